@@ -1,0 +1,1 @@
+//! The launcher: starts a hook on whatever this machine has.

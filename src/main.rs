@@ -1,0 +1,3 @@
+//! The `hookwright` command: parse, dispatch, exit.
+
+fn main() {}
