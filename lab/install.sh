@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs the lab on Debian 12 (x86-64, as root). `cargo xtask lab` runs this.
+#
+#   install.sh FOLDER [PART...]    PART: linters, hosts, windows (default: all)
+set -euo pipefail
+SOURCE=$(dirname "$(realpath "$0")")
+source "$SOURCE/versions.sh"
+source "$SOURCE/steps.sh"
+
+linters() {
+  conda "$LAB/linters" linux-64 mypy="$MYPY" ruff="$RUFF" shellcheck="$SHELLCHECK"
+}
+
+claude() {
+  unpack_npm "@anthropic-ai/claude-code-linux-x64@$CLAUDE" "$LAB/claude" --strip-components=1
+}
+
+codex() {
+  unpack_npm "@openai/codex@$CODEX-linux-x64" "$LAB/codex" --strip-components=3 --exclude='*/voice/*'
+}
+
+gemini() {
+  unpack_npm "@google/gemini-cli@$GEMINI" "$LAB/gemini" --strip-components=1
+}
+
+for tool in micromamba node npm; do
+  command -v $tool >/dev/null || die "$tool must be on PATH"
+done
+node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || die "Gemini CLI needs node 20 or later"
+open_lab "${1:?usage: install.sh FOLDER [PART...]}"
+shift
+(($#)) || set -- linters hosts windows
+
+for part; do
+  case $part in
+  linters) step linters "$MYPY $RUFF $SHELLCHECK" ;;
+  hosts)
+    debian git iproute2 jq python3 tmux
+    ln -sfn "$(node -p process.execPath)" "$LAB/bin/node"
+    step claude "$CLAUDE"
+    step codex "$CODEX"
+    step gemini "$GEMINI"
+    install -C -m 644 "$SOURCE/gemini-defaults.json" "$LAB"
+    ;;
+  windows) "$SOURCE/windows/install.sh" "$LAB/windows" 9>&- ;;
+  *) die "no part is called $part: choose from linters, hosts and windows" ;;
+  esac
+done
+rm -rf "$TMP"
+echo "the lab is ready in $LAB"
