@@ -1,0 +1,7 @@
+//! Black-box tests of the binary that need nothing but Rust.
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod sandbox;

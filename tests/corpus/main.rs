@@ -1,0 +1,7 @@
+//! Tests over other people's real hook files and bug reports. Their commands are never run.
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod configs;

@@ -1,0 +1,9 @@
+//! Tests against the real hosts, runtimes and Wine. They need the lab: `cargo xtask lab`.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod lab;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod drivers;
