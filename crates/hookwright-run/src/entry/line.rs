@@ -1,0 +1,96 @@
+//! An entry as one line for a shell, for the hosts that have no exec form.
+
+use super::escape::escape_also;
+use super::{Entry, HostName, Target, is_launcher};
+use crate::machine::{Dialect, Os, posix_quote};
+
+/// Gemini pastes this into an extension's commands and exports nothing like it, so it stays in the open.
+const EXTENSION_PATH: &str = "${extensionPath}";
+/// Gemini takes a shell's exit 127 for a block, and exit 1 for a warning.
+const UNLESS_MISSING: &str = " || exit 1; exec ";
+
+impl Entry {
+    /// The line that starts `launcher` with this entry in whichever shell the host uses on `os`.
+    pub fn to_line(&self, launcher: &str, os: Os) -> String {
+        let also: &[char] = match (os, self.host) {
+            // Git Bash rewrites arguments that look like Unix paths.
+            (Os::Windows, Some(HostName::Claude)) => &['\\', '/'],
+            (Os::Windows, Some(HostName::Codex) | None) => &[],
+            _ => &['\\'],
+        };
+        let mut words: Vec<_> = self.option_args(also).iter().map(|word| quote_argument(word)).collect();
+        let (opening, texts) = match &self.target {
+            Target::Text(text) => ("-e", std::slice::from_ref(text)),
+            Target::Program(program) => ("--escaped --", program.as_slice()),
+        };
+        let names_extension =
+            texts.iter().chain(&self.options.needs).any(|text| text.contains(EXTENSION_PATH));
+        if self.host == Some(HostName::Gemini) && names_extension {
+            words.push(format!("--extension-path \"{EXTENSION_PATH}\""));
+        }
+        words.push(opening.to_owned());
+        words.extend(texts.iter().map(|text| format!("\"{}\"", escape_also(text, also))));
+        format!("{} {}", self.opening(launcher, os), words.join(" "))
+    }
+
+    /// Reads a line back into the launcher's path and the entry; `None` if the line does anything more.
+    pub fn from_line(line: &str) -> Option<(String, Entry)> {
+        let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
+        let line = guarded.map_or(line, |(_, rest)| rest);
+        let mut words = split(line.strip_prefix("& ").unwrap_or(line))?;
+        let launcher = words.drain(..words.len().min(1)).next().filter(|first| is_launcher(first))?;
+        let entry = Entry::from_args(&words)?;
+        let has_drive = launcher.as_bytes().get(1) == Some(&b':');
+        Some((if has_drive { launcher.replace('/', "\\") } else { launcher }, entry))
+    }
+
+    /// The part of the line that names the launcher.
+    fn opening(&self, launcher: &str, os: Os) -> String {
+        match (os, self.host) {
+            (Os::Windows, Some(HostName::Claude)) => quote_after_root(&launcher.replace('\\', "/")),
+            (Os::Windows, _) => quote_after_root(launcher),
+            (_, Some(HostName::Gemini)) => format!("test -x {0}{UNLESS_MISSING}{0}", posix_quote(launcher)),
+            _ if self.dialect == Some(Dialect::Pwsh) => quote_after_root(launcher),
+            _ => posix_quote(launcher),
+        }
+    }
+}
+
+/// PowerShell only prints a word that starts with a quote, and cmd.exe has no call operator. Both run a word
+/// whose quote opens after the root.
+fn quote_after_root(path: &str) -> String {
+    let quote = |text: &str| match text.contains(['$', '`', '"', '\u{201c}', '\u{201d}', '\u{201e}']) {
+        true => format!("'{}'", text.replace('\'', r#"'"'"'"#)),
+        false => format!("\"{text}\""),
+    };
+    let root = match path.as_bytes() {
+        [_, b':', b'\\' | b'/', ..] => 3,
+        [b'\\' | b'/', ..] => 1,
+        _ => return posix_quote(path),
+    };
+    format!("{}{}", &path[..root], quote(&path[root..]))
+}
+
+fn quote_argument(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    if is_plain { word.to_owned() } else { format!("\"{word}\"") }
+}
+
+/// The words of a line in which a shell would do nothing but remove quotes. The launcher's path may hold a variable.
+fn split(line: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for (at, c) in line.trim().char_indices() {
+        let may_expand = words.is_empty() || line.trim()[at..].starts_with(EXTENSION_PATH);
+        match (quote, c) {
+            (Some(open), _) if open == c => quote = None,
+            (None, '"' | '\'') => (quote, word) = (Some(c), word.or(Some(String::new()))),
+            (None, ' ' | '\t') => words.extend(word.take()),
+            (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n' | '#' | '*' | '?') => return None,
+            (None, '\\') if !words.is_empty() => return None,
+            (None | Some('"'), '$' | '`') if !may_expand => return None,
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    quote.is_none().then_some(words)
+}

@@ -1,0 +1,29 @@
+//! This machine: its variables, paths, runtimes and shells, and how a process is started on it.
+
+mod candidates;
+mod dialect;
+mod environment;
+mod files;
+mod finder;
+mod folders;
+mod os;
+pub mod powershell;
+mod probe;
+pub mod process;
+mod runtime;
+mod search;
+mod shebang;
+mod shell;
+mod version;
+
+pub use candidates::{Candidate, Origin};
+pub use dialect::Dialect;
+pub use environment::Environment;
+pub use files::{Identity, base_name, drive_form, mode, private_temp_folder, read_head, set_mode};
+pub use finder::{Finder, Found, Wanted};
+pub use os::Os;
+pub use probe::Probe;
+pub use runtime::Runtime;
+pub use shebang::Shebang;
+pub use shell::{Shell, posix_quote};
+pub use version::{Version, VersionRange};

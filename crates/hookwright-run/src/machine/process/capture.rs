@@ -1,0 +1,126 @@
+//! Collects one output stream of a process, without waiting for a background child to close it.
+//!
+//! Once the process has exited, a fence is written into its pipe. All that it wrote lies ahead of the fence,
+//! so nothing is lost however late the reading thread runs.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
+
+/// What a process wrote to one stream.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Captured {
+    pub bytes: Vec<u8>,
+    /// How many bytes past the cap were dropped.
+    pub dropped: usize,
+    /// Whether a background child still had the stream open after the exit.
+    pub held_open: bool,
+}
+
+#[derive(Default)]
+struct Progress {
+    captured: Captured,
+    /// The fence, while it is on its way through the pipe.
+    fence: Option<[u8; 16]>,
+    /// Bytes that may turn out to be the start of the fence.
+    undecided: Vec<u8>,
+    ended: bool,
+}
+
+impl Progress {
+    fn take_in(&mut self, chunk: &[u8], cap: usize) {
+        let Some(fence) = self.fence else { return self.keep(chunk, cap) };
+        let mut bytes = std::mem::take(&mut self.undecided);
+        bytes.extend_from_slice(chunk);
+        if let Some(at) = bytes.windows(fence.len()).position(|window| window == fence) {
+            bytes.drain(at..at + fence.len());
+            self.fence = None;
+        } else {
+            self.undecided = bytes.split_off(bytes.len().saturating_sub(fence.len()));
+        }
+        self.keep(&bytes, cap);
+    }
+
+    fn keep(&mut self, bytes: &[u8], cap: usize) {
+        let room = cap.saturating_sub(self.captured.bytes.len()).min(bytes.len());
+        self.captured.bytes.extend_from_slice(&bytes[..room]);
+        self.captured.dropped += bytes.len() - room;
+    }
+}
+
+type Shared = Arc<(Mutex<Progress>, Condvar)>;
+
+pub(super) struct Capture {
+    shared: Shared,
+    own_end: PipeWriter,
+}
+
+impl Capture {
+    /// Also gives the end of the pipe that the process writes to.
+    pub(super) fn open(cap: usize) -> io::Result<(Capture, PipeWriter)> {
+        let (reader, writer) = io::pipe()?;
+        let capture = Capture { shared: Shared::default(), own_end: writer.try_clone()? };
+        let shared = capture.shared.clone();
+        thread::Builder::new().spawn(move || drain(reader, &shared, cap))?;
+        Ok((capture, writer))
+    }
+
+    /// Call after the exit. Waits for the fence, and then for the end of the stream until `deadline`.
+    pub(super) fn finish(self, deadline: Instant) -> Captured {
+        let Capture { shared, mut own_end } = self;
+        let (progress, changed) = &*shared;
+        let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let random = RandomState::new();
+        let fence = (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes();
+        lock().fence = Some(fence);
+        let _ = own_end.write_all(&fence);
+        drop(own_end);
+        let fenced = changed.wait_while(lock(), |now| now.fence.is_some() && !now.ended);
+        let left = deadline.saturating_duration_since(Instant::now());
+        let waited =
+            changed
+                .wait_timeout_while(fenced.unwrap_or_else(PoisonError::into_inner), left, |now| !now.ended);
+        let (mut now, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        Captured { held_open: !now.ended, ..std::mem::take(&mut now.captured) }
+    }
+}
+
+fn drain(mut reader: PipeReader, shared: &Shared, cap: usize) {
+    let (progress, changed) = &**shared;
+    let mut chunk = vec![0; 16 << 10];
+    loop {
+        let length = match reader.read(&mut chunk) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            result => result.unwrap_or(0),
+        };
+        let mut now = progress.lock().unwrap_or_else(PoisonError::into_inner);
+        now.take_in(&chunk[..length], cap);
+        now.ended = length == 0;
+        changed.notify_one();
+        if now.ended || Arc::strong_count(shared) == 1 {
+            return;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fence_is_removed_wherever_a_read_splits_it() {
+        let fence = *b"0123456789abcdef";
+        let stream = [b"before".as_slice(), &fence, b"after"].concat();
+        for split in 0..stream.len() {
+            let mut progress = Progress { fence: Some(fence), ..Progress::default() };
+            progress.take_in(&stream[..split], 8);
+            progress.take_in(&stream[split..], 8);
+            assert_eq!(
+                (progress.captured.bytes.as_slice(), progress.captured.dropped),
+                (&b"beforeaf"[..], 3)
+            );
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Starts processes: handed over to, or bounded in time and output.
+
+mod bounded;
+mod capture;
+mod start;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub use bounded::{Bounded, Ending, Finished, Input};
+pub use capture::Captured;
+pub use start::Start;
+pub use system::{exit_like, hand_over, on_signal};
+
+/// What a request to end this process (Ctrl-C, `SIGTERM`) does while a bounded child runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum OnSignal {
+    /// The child gets the signal and decides.
+    Forward,
+    /// The children are ended, and then this process.
+    EndAll,
+}

@@ -1,0 +1,62 @@
+//! A process to start, as a value.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::system;
+use crate::machine::{Environment, Os, base_name, posix_quote};
+
+/// Git Bash parses its command line by rules of its own, which damage quotes, globs and backslashes.
+/// A variable arrives whole.
+const TEXT_VARIABLE: &str = "HOOKWRIGHT_TEXT";
+const EVALUATE: [&str; 2] = ["-c", "eval \"unset HOOKWRIGHT_TEXT; $HOOKWRIGHT_TEXT\""];
+
+/// A program with its arguments and all of its variables.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Start {
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// The end of the command line, which cmd.exe must get without quoting.
+    pub verbatim: Option<String>,
+    pub environment: Environment,
+}
+
+impl Start {
+    pub fn new(program: impl Into<PathBuf>, environment: Environment) -> Start {
+        Start { program: program.into(), args: Vec::new(), verbatim: None, environment }
+    }
+
+    pub fn push(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+    }
+
+    /// Makes Git Bash run `text`.
+    pub(in crate::machine) fn evaluate(&mut self, text: &str) {
+        self.environment.set(TEXT_VARIABLE, text);
+        self.args = EVALUATE.map(OsString::from).into();
+    }
+
+    /// Sends arguments that Git Bash would damage through a variable. Other programs are left as they are.
+    pub fn shield_from_git_bash(&mut self) {
+        let is_bash = matches!(base_name(&self.program.to_string_lossy()).as_str(), "bash" | "sh");
+        if self.environment.os() != Os::Windows || !is_bash {
+            return;
+        }
+        let args: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
+        let is_safe = |c: char| c.is_alphanumeric() || " /\\:._-=,+".contains(c);
+        if args.iter().any(|arg| !arg.chars().all(is_safe) || arg.contains(r"\\") || arg.ends_with('\\')) {
+            let words: Vec<_> = args.iter().map(|arg| posix_quote(arg)).collect();
+            self.evaluate(&format!("exec \"$BASH\" {}", words.join(" ")));
+        }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args).env_clear().envs(self.environment.variables());
+        if let Some(text) = &self.verbatim {
+            system::append_verbatim(&mut command, text);
+        }
+        command
+    }
+}

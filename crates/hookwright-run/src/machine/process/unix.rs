@@ -1,0 +1,146 @@
+//! Processes on Unix: `exec`, process groups and signals.
+
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::{emulate_default_handler, raise};
+
+use super::{Ending, OnSignal};
+use crate::machine::read_head;
+
+/// The groups of the bounded children that are running.
+static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+
+fn running() -> MutexGuard<'static, Vec<Pid>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Lets `command` take this process's place, with its streams and signals. An error means that it did not start.
+pub fn hand_over(mut command: Command) -> io::Result<Ending> {
+    // `exec` gives a binary for another processor to /bin/sh, which exits 2 on it. Spawning reports the error.
+    if read_head(command.get_program().as_ref()).is_ok_and(|head| is_foreign(&head)) {
+        return command.status().map(ending);
+    }
+    Err(command.exec())
+}
+
+fn is_foreign(head: &[u8]) -> bool {
+    match head {
+        [b'#', b'!', ..] => false,
+        [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "macos") => match std::env::consts::ARCH {
+            "x86_64" => head.get(18) != Some(&62),
+            "aarch64" => head.get(18) != Some(&183),
+            _ => false,
+        },
+        [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => !cfg!(target_os = "macos"),
+        _ => true,
+    }
+}
+
+/// Ends this process the way a child ended: with its code, or by its signal.
+pub fn exit_like(ending: Ending) -> ExitCode {
+    match ending {
+        Ending::Exited(code) => ExitCode::from(code as u8),
+        Ending::Signalled(signal) => {
+            let _ = emulate_default_handler(signal).or_else(|_| raise(signal));
+            ExitCode::from(128 + signal as u8)
+        }
+        Ending::TimedOut => ExitCode::from(124),
+    }
+}
+
+/// A bounded child has a process group of its own, so a signal to this one no longer reaches it by itself.
+/// The first call decides.
+pub fn on_signal(action: OnSignal) {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(|| {
+        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
+        std::thread::spawn(move || signals.forever().for_each(|signal| react(signal, action)));
+    });
+}
+
+fn react(number: i32, action: OnSignal) {
+    let groups = running();
+    for &group in groups.iter() {
+        match (action, Signal::from_named_raw(number)) {
+            (OnSignal::Forward, Some(signal)) => drop(kill_process_group(group, signal)),
+            _ => kill_tree(group),
+        }
+    }
+    if action == OnSignal::EndAll || groups.is_empty() {
+        let _ = emulate_default_handler(number);
+    }
+}
+
+pub(super) fn ending(status: ExitStatus) -> Ending {
+    status.signal().map_or(Ending::Exited(status.code().unwrap_or(1)), Ending::Signalled)
+}
+
+pub(super) fn append_verbatim(command: &mut Command, text: &str) {
+    command.arg(text);
+}
+
+/// A child and all that it starts. Dropping it lets them live on.
+pub(super) struct Tree(Pid);
+
+impl Tree {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
+        let mut groups = running();
+        let child = command.process_group(0).spawn()?;
+        let group = Pid::from_child(&child);
+        groups.push(group);
+        Ok((child, Tree(group)))
+    }
+
+    pub(super) fn kill(&self) {
+        kill_tree(self.0);
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        running().retain(|group| *group != self.0);
+    }
+}
+
+/// Kills the group, and the descendants that left it, as those of `setsid` and `timeout` do.
+fn kill_tree(root: Pid) {
+    let _ = kill_process_group(root, Signal::STOP);
+    let parents = parents();
+    let mut family = vec![root.as_raw_nonzero().get()];
+    let mut next = 0;
+    while let Some(&member) = family.get(next) {
+        let children = parents.iter().filter(|(child, parent)| *parent == member && !family.contains(child));
+        family.extend(children.map(|(child, _)| *child).collect::<Vec<_>>());
+        next += 1;
+    }
+    for member in family.into_iter().filter_map(Pid::from_raw) {
+        let _ = kill_process_group(member, Signal::KILL);
+        let _ = kill_process(member, Signal::KILL);
+    }
+}
+
+/// Every process with its parent.
+fn parents() -> Vec<(i32, i32)> {
+    if cfg!(target_os = "linux") {
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let pair = |entry: std::fs::DirEntry| {
+            let id = entry.file_name().to_str()?.parse().ok()?;
+            let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            Some((id, status.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?))
+        };
+        return entries.filter_map(pair).collect();
+    }
+    let listing = Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
+    let listing = listing.map(|output| output.stdout).unwrap_or_default();
+    let pair = |line: &str| {
+        let (id, parent) = line.trim().split_once(' ')?;
+        Some((id.parse().ok()?, parent.trim().parse().ok()?))
+    };
+    String::from_utf8_lossy(&listing).lines().filter_map(pair).collect()
+}

@@ -1,0 +1,108 @@
+//! Processes on Windows: job objects, hidden consoles and handles that must not leak.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::ptr;
+
+use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Console::GetConsoleCP;
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
+
+use super::{Ending, OnSignal};
+
+// The standard library does not give out the handle of a child's first thread.
+#[link(name = "ntdll")]
+unsafe extern "system" {
+    fn NtResumeProcess(process: HANDLE) -> i32;
+}
+
+/// Runs `command` on this process's streams and waits for it. An error means that it did not start.
+pub fn hand_over(mut command: Command) -> io::Result<Ending> {
+    let (mut child, _tree) = Tree::spawn(&mut command)?;
+    Ok(child.wait().map_or(Ending::Exited(1), ending))
+}
+
+/// Ends this process with a child's code.
+#[allow(clippy::exit, reason = "an ExitCode holds 8 bits, and Windows has 32")]
+pub fn exit_like(ending: Ending) -> ExitCode {
+    match ending {
+        Ending::Exited(code) | Ending::Signalled(code) => {
+            u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
+        }
+        Ending::TimedOut => ExitCode::from(124),
+    }
+}
+
+/// Nothing to arrange: a child's job dies with this process.
+pub fn on_signal(_: OnSignal) {}
+
+pub(super) fn ending(status: ExitStatus) -> Ending {
+    Ending::Exited(status.code().unwrap_or(1))
+}
+
+pub(super) fn append_verbatim(command: &mut Command, text: &str) {
+    command.raw_arg(text);
+}
+
+/// A child and all that it starts. They die if this process is killed; dropping the tree lets them live on.
+pub(super) struct Tree(OwnedHandle);
+
+impl Tree {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
+        // SAFETY: both arguments may be null, and the result is a new handle or null.
+        let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
+        let tree = Tree(job.try_into().map_err(|_| io::Error::last_os_error())?);
+        tree.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
+        keep_own_streams_private();
+        // SAFETY: takes no arguments.
+        let has_console = unsafe { GetConsoleCP() } != 0;
+        // Suspended, so that it starts nothing before it is in the job.
+        let child = command.creation_flags(CREATE_SUSPENDED | window_flag(has_console)).spawn()?;
+        // SAFETY: both handles are open for as long as `tree` and `child` live.
+        unsafe {
+            AssignProcessToJobObject(tree.0.as_raw_handle(), child.as_raw_handle());
+            NtResumeProcess(child.as_raw_handle());
+        }
+        Ok((child, tree))
+    }
+
+    pub(super) fn kill(&self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
+    }
+
+    fn set_limits(&self, flags: u32) {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+        let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        // SAFETY: the handle is open, and the pointer and size describe the structure that this class takes.
+        unsafe { SetInformationJobObject(self.0.as_raw_handle(), class, (&raw const limits).cast(), size) };
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        self.set_limits(0);
+    }
+}
+
+/// A child shares its parent's console. Only a parent without one would make a window flash.
+fn window_flag(has_console: bool) -> u32 {
+    if has_console { 0 } else { CREATE_NO_WINDOW }
+}
+
+/// A child inherits every inheritable handle, and a background child would then hold the host's pipes open.
+fn keep_own_streams_private() {
+    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call only fails on a handle that is not open.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+}

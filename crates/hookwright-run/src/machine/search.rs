@@ -1,0 +1,90 @@
+//! Finds programs by name without starting any.
+
+use std::path::{Path, PathBuf};
+
+use super::files::is_program;
+use super::{Finder, Os, folders};
+
+impl Finder {
+    /// What a shell would find for `name` in the absolute entries of PATH.
+    pub fn on_path(&self, name: &str) -> Option<PathBuf> {
+        self.search(&self.environment().path(), name).next()
+    }
+
+    /// `name` on PATH, or else under a version manager, in a known install folder or among Git's tools.
+    pub fn locate(&self, name: &str) -> Option<PathBuf> {
+        self.on_path(name)
+            .or_else(|| self.search(self.install_folders(), name).next())
+            .or_else(|| self.search(&self.git_tool_folders(), name).next())
+    }
+
+    /// Git Bash as Claude Code finds it: by its variable, in Program Files, or beside a `git.exe` on PATH.
+    pub fn git_bash(&self) -> Option<PathBuf> {
+        let environment = self.environment();
+        if environment.os() != Os::Windows {
+            return None;
+        }
+        let bash_of = |git: &Path| git.join("bin").join("bash.exe");
+        let configured = environment.var("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from);
+        let installed =
+            [("ProgramFiles", r"C:\Program Files"), ("ProgramFiles(x86)", r"C:\Program Files (x86)")].map(
+                |(name, default)| bash_of(&Path::new(environment.text(name).unwrap_or(default)).join("Git")),
+            );
+        let usable = |bash: &PathBuf| is_program(bash) && self.is_trusted(bash);
+        configured.into_iter().chain(installed).find(usable).or_else(|| {
+            // git.exe lies in Git\cmd, Git\bin or Git\mingw64\bin.
+            self.on_path("git")?.ancestors().skip(2).take(2).map(bash_of).find(usable)
+        })
+    }
+
+    /// The folders that Git Bash puts ahead of PATH, with `grep`, `sed` and the like.
+    pub fn git_tool_folders(&self) -> Vec<PathBuf> {
+        let bash = self.git_bash();
+        let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else { return Vec::new() };
+        ["mingw64", "usr"]
+            .iter()
+            .map(|part| git.join(part).join("bin"))
+            .filter(|folder| folder.is_dir())
+            .collect()
+    }
+
+    /// The program that `path` names: on Windows, with the extension that it may have left out.
+    pub fn program_at(&self, path: &Path) -> Option<PathBuf> {
+        if self.environment().os() != Os::Windows {
+            return is_program(path).then(|| path.to_owned());
+        }
+        let listed = self.environment().text("PATHEXT").unwrap_or(".COM;.EXE;.BAT;.CMD").to_ascii_lowercase();
+        let extensions = listed.split(';').filter_map(|extension| extension.strip_prefix('.'));
+        // Git Bash also runs a script that has no extension.
+        let spellings =
+            extensions.map(|extension| path.with_added_extension(extension)).chain([path.to_owned()]);
+        spellings.into_iter().find(|file| is_program(file))
+    }
+
+    pub(super) fn search(&self, folders: &[PathBuf], name: &str) -> impl Iterator<Item = PathBuf> {
+        let is_bare = !name.is_empty() && !name.contains(['/', '\\']);
+        let folders = folders.iter().filter(move |folder| is_bare && folder.is_absolute());
+        folders
+            .filter_map(move |folder| self.program_at(&folder.join(name)))
+            .filter(|file| self.is_trusted(file))
+    }
+
+    pub(super) fn install_folders(&self) -> &[PathBuf] {
+        self.install_folders.get_or_init(|| folders::install_folders(self.environment()))
+    }
+
+    /// Whether `file` lies outside the project and the plugins, by its name and by where it leads.
+    pub(super) fn is_trusted(&self, file: &Path) -> bool {
+        if self.untrusted.is_empty() {
+            return file.is_absolute();
+        }
+        let home = self.environment().home();
+        let holds = |folder: &PathBuf, file: &Path| {
+            // A session started in the user's folder does not make every version manager part of the project.
+            let holds_home = home.as_ref().is_some_and(|home| home.starts_with(folder));
+            if holds_home { file.parent() == Some(folder) } else { file.starts_with(folder) }
+        };
+        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        file.is_absolute() && !self.untrusted.iter().any(|folder| holds(folder, file) || holds(folder, &real))
+    }
+}

@@ -1,0 +1,103 @@
+//! The records of hooks that the launcher had to answer for: one file per hook and kind of failure.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::{State, VERSION, file_name_for, remove_stale, write_whole};
+
+/// How long a record outlives the last failure.
+pub(super) const KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+/// Why the launcher answered in a hook's place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailureKind {
+    CouldNotStart,
+    Crashed,
+    InvalidOutput,
+    TimedOut,
+    BadArguments,
+}
+
+/// A hook's latest failure. It holds nothing of the payload, the hook's output or the environment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub version: u32,
+    pub kind: FailureKind,
+    /// The author's command, shortened.
+    pub command: String,
+    /// The folder of the plugin that the hook belongs to.
+    pub plugin: Option<String>,
+    pub host: Option<String>,
+    pub event: Option<String>,
+    /// What happened, as the rest of a sentence that starts with "the hook".
+    pub reason: String,
+    pub count: u64,
+    /// When it last happened, in seconds since 1970.
+    pub last: u64,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, command: String, plugin: Option<String>, reason: String) -> Failure {
+        Failure {
+            version: VERSION,
+            kind,
+            command,
+            plugin,
+            host: None,
+            event: None,
+            reason,
+            count: 1,
+            last: now(),
+        }
+    }
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}
+
+fn read(file: &Path) -> Option<Failure> {
+    let failure: Failure = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+    (failure.version == VERSION && now().saturating_sub(failure.last) < KEPT.as_secs()).then_some(failure)
+}
+
+impl State {
+    /// The failures of the last week, newest first.
+    pub fn failures(&self) -> Vec<Failure> {
+        let files =
+            fs::read_dir(self.failure_folder()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let records = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
+        let mut failures: Vec<_> = records.filter_map(|file| read(&file)).collect();
+        failures.sort_by(|a, b| b.last.cmp(&a.last).then_with(|| a.command.cmp(&b.command)));
+        failures
+    }
+
+    /// Adds `failure` to its hook's count.
+    pub fn record(&self, failure: &Failure) -> io::Result<()> {
+        let file = self.failure_file(failure.kind, &failure.command, failure.plugin.as_deref());
+        let earlier = read(&file).map_or(0, |earlier| earlier.count);
+        if earlier == 0 {
+            remove_stale(&self.failure_folder());
+        }
+        let counted = Failure { count: earlier.saturating_add(failure.count), ..failure.clone() };
+        write_whole(&file, &serde_json::to_vec(&counted)?, 0o600)
+    }
+
+    /// Drops the record of a failure that is over.
+    pub fn forget(&self, kind: FailureKind, command: &str, plugin: Option<&str>) {
+        let _ = fs::remove_file(self.failure_file(kind, command, plugin));
+    }
+
+    fn failure_folder(&self) -> PathBuf {
+        self.dir.join("failures")
+    }
+
+    fn failure_file(&self, kind: FailureKind, command: &str, plugin: Option<&str>) -> PathBuf {
+        let name = file_name_for(&format!("{}\n{}\n{command}", kind as u8, plugin.unwrap_or_default()));
+        self.failure_folder().join(name + ".json")
+    }
+}

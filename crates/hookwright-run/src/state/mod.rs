@@ -1,0 +1,89 @@
+//! The state folder, and what the launcher keeps in it.
+
+mod failures;
+mod notices;
+mod probes;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use failures::{Failure, FailureKind};
+
+use crate::machine::{Environment, Os, private_temp_folder, set_mode};
+
+/// The version of every format that the launcher stores.
+pub const VERSION: u32 = 1;
+
+/// Tells a state folder from any other that has a `bin`, such as `~/.cargo`.
+const MARK: &str = ".hookwright-state";
+
+/// The folder that holds the launcher's copy, the journal, the probe cache and the records.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct State {
+    dir: PathBuf,
+}
+
+impl State {
+    /// `HOOKWRIGHT_HOME`, else the state folder that this program was started from, else `~/.hookwright`.
+    pub fn locate(environment: &Environment) -> Option<State> {
+        let moved = environment.var("HOOKWRIGHT_HOME").and_then(|dir| std::path::absolute(dir).ok());
+        let dir = moved.or_else(own_folder).or_else(|| Some(environment.home()?.join(".hookwright")))?;
+        Some(State { dir })
+    }
+
+    /// The places that the launcher may write to, best first: the state folder, then a temporary one.
+    pub fn with_fallback(environment: &Environment) -> impl Iterator<Item = State> {
+        let temporary = std::iter::once_with(|| Some(State { dir: private_temp_folder(environment)? }));
+        State::locate(environment).into_iter().chain(temporary.flatten())
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The copy of hookwright that repaired hooks name.
+    pub fn launcher(&self) -> PathBuf {
+        self.dir.join("bin").join(Os::CURRENT.program_file("hookwright"))
+    }
+
+    /// Makes the folder, and marks it so that the launcher in it finds it without `HOOKWRIGHT_HOME`.
+    pub fn create(&self) -> io::Result<()> {
+        let mark = self.dir.join(MARK);
+        if mark.exists() { Ok(()) } else { write_whole(&mark, format!("{VERSION}\n").as_bytes(), 0o600) }
+    }
+}
+
+fn own_folder() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?;
+    let dir = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
+    (dir.ends_with(".hookwright") || dir.join(MARK).exists()).then(|| dir.to_owned())
+}
+
+/// Hooks run in parallel, so a file appears whole or not at all.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    place(path, |draft| fs::write(draft, bytes).and_then(|()| set_mode(draft, mode)))
+}
+
+/// Lets `make` build a file under another name, and then renames it to `path`.
+pub(crate) fn place(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    make(&draft).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// A short file name for any text (FNV-1a), the same in every release.
+pub(crate) fn file_name_for(text: &str) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// Removes the files in `folder` that were last written more than a week ago.
+fn remove_stale(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age =
+            entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > failures::KEPT) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
