@@ -3,5 +3,6 @@
 //! Imports point down this list: `launch`, `entry`, `state`, `machine`.
 
 pub mod entry;
+pub mod launch;
 pub mod machine;
 pub mod state;

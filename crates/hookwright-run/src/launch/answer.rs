@@ -1,0 +1,143 @@
+//! What the launcher tells the host in a hook's place: the neutral answer, the one notice, or a block.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::{Map, Value, json};
+
+use super::explain;
+use super::hook::Hook;
+use super::payload::Facts;
+use crate::entry::{HostName, OnFailure};
+use crate::machine::process::Start;
+use crate::state::{Failure, FailureKind, State};
+
+/// A block here makes the model go on, so a hook that always fails would never let it stop.
+const TURN_ENDS: [&str; 3] = ["Stop", "SubagentStop", "AfterAgent"];
+/// The events at which Claude Code and Codex obey a top-level `decision`.
+const DECIDED_AT_TOP: [&str; 9] = [
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+    "SubagentStop",
+    "PreCompact",
+    "ConfigChange",
+];
+const GEMINI_DECIDED: [&str; 6] =
+    ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "BeforeModel", "AfterModel"];
+
+/// Why a hook gave no verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Trouble {
+    pub kind: FailureKind,
+    /// The rest of a sentence that starts with "the hook".
+    pub reason: String,
+}
+
+impl Trouble {
+    pub(super) fn could_not_start(why: &str) -> Trouble {
+        Trouble { kind: FailureKind::CouldNotStart, reason: format!("could not start: {why}") }
+    }
+
+    pub(super) fn refused(start: &Start, error: &io::Error) -> Trouble {
+        Trouble::could_not_start(&format!("{}: {error}", start.program.display()))
+    }
+
+    pub(super) fn mistaken(hook: &Hook) -> Trouble {
+        Trouble {
+            kind: FailureKind::BadArguments,
+            reason: format!("is set up wrongly: {}", hook.mistakes.join("; ")),
+        }
+    }
+}
+
+/// Records the trouble, and lets the action go ahead unless the hook was told to fail closed.
+pub(super) fn for_trouble(hook: &Hook, trouble: &Trouble, facts: &Facts) -> ExitCode {
+    record(hook, trouble, facts);
+    let ends_turn = facts.event.as_deref().is_some_and(|event| TURN_ENDS.contains(&event));
+    if hook.options.on_failure == OnFailure::Pass || ends_turn || trouble.kind == FailureKind::BadArguments {
+        return neutral(facts, notice(hook, trouble, facts));
+    }
+    let reason = format!("{} It is set to block when it fails.\n", sentence(hook, trouble));
+    hook.options.block_as_json.then(|| block_in_json(hook, &reason, facts)).flatten().unwrap_or_else(|| {
+        write(b"", reason.as_bytes());
+        ExitCode::from(2)
+    })
+}
+
+pub(super) fn record(hook: &Hook, trouble: &Trouble, facts: &Facts) {
+    explain(&hook.environment, || format!("the hook {}", trouble.reason));
+    let failure = Failure {
+        host: hook.host.map(|host| host.as_str().to_owned()),
+        event: facts.event.clone(),
+        ..Failure::new(trouble.kind, hook.label.clone(), hook.plugin.clone(), trouble.reason.clone())
+    };
+    if let Some(state) = State::locate(&hook.environment) {
+        let _ = state.record(&failure);
+    }
+}
+
+/// The message for the user, unless this session has had one. With nowhere to keep count, it is said every time.
+pub(super) fn notice(hook: &Hook, trouble: &Trouble, facts: &Facts) -> Option<String> {
+    let exported = || {
+        ["CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID"].iter().find_map(|name| hook.environment.text(name))
+    };
+    let session = facts.session.as_deref().or_else(exported);
+    let claim =
+        |session| State::with_fallback(&hook.environment).find_map(|state| state.claim_notice(session));
+    let advice = "Run `hookwright status` to see every hook that is failing.";
+    session.and_then(claim).unwrap_or(true).then(|| format!("{} {advice}", sentence(hook, trouble)))
+}
+
+fn sentence(hook: &Hook, trouble: &Trouble) -> String {
+    let place = hook.plugin.as_ref().map(|root| format!(" in {root}")).unwrap_or_default();
+    let sentence = format!("hookwright: the hook `{}`{place} {}.", hook.label, trouble.reason);
+    sentence.replace(char::is_control, " ")
+}
+
+/// Decides nothing. An explicit allow would skip the host's own permission prompt.
+pub(super) fn neutral(facts: &Facts, notice: Option<String>) -> ExitCode {
+    let mut fields = Map::new();
+    if facts.event.as_deref() == Some("PreToolUse") {
+        fields.insert("hookSpecificOutput".to_owned(), json!({"hookEventName": "PreToolUse"}));
+    }
+    fields.extend(notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
+    if fields.is_empty() { ExitCode::SUCCESS } else { say(&fields.into()) }
+}
+
+/// Blocks through JSON and exit 0; `None` at an event where the host has no JSON for that.
+pub(super) fn block_in_json(hook: &Hook, reason: &str, facts: &Facts) -> Option<ExitCode> {
+    // Codex refuses a block that has no reason.
+    let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("Blocked by a hook.");
+    let event = facts.event.as_deref();
+    let block = match event {
+        _ if hook.host == Some(HostName::Gemini)
+            || event.is_some_and(|event| GEMINI_DECIDED.contains(&event)) =>
+        {
+            json!({"decision": "deny", "reason": reason})
+        }
+        Some("PreToolUse") => json!({"hookSpecificOutput": {
+            "hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason,
+        }}),
+        Some("PermissionRequest") => json!({"hookSpecificOutput": {
+            "hookEventName": event, "decision": {"behavior": "deny", "message": reason},
+        }}),
+        Some(event) if !DECIDED_AT_TOP.contains(&event) => return None,
+        _ => json!({"decision": "block", "reason": reason}),
+    };
+    Some(say(&block))
+}
+
+fn say(answer: &Value) -> ExitCode {
+    write(format!("{answer}\n").as_bytes(), b"");
+    ExitCode::SUCCESS
+}
+
+/// A host that has stopped listening is not an error.
+pub(super) fn write(stdout: &[u8], stderr: &[u8]) {
+    let _ = io::stdout().write_all(stdout).and_then(|()| io::stdout().flush());
+    let _ = io::stderr().write_all(stderr);
+}

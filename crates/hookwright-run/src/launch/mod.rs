@@ -1,0 +1,116 @@
+//! Starts one hook, and answers in its place when it cannot.
+
+mod answer;
+mod hook;
+mod needs;
+mod operand;
+mod payload;
+mod placeholders;
+mod plan;
+mod script;
+mod shims;
+mod simple;
+mod watch;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+pub use shims::as_shim;
+pub use simple::is_simple;
+
+use crate::machine::{Environment, Finder, process};
+use crate::state::{FailureKind, State};
+use answer::Trouble;
+use hook::Hook;
+use payload::Payload;
+use plan::Planner;
+
+const HELP: &str = "\
+Start a hook on whatever this machine has
+
+Usage: hookwright run [OPTIONS] (-c TEXT | -e ESCAPED | [--] PROGRAM [ARGS]...)
+
+Options:
+      --host HOST          The host that calls: claude, codex or gemini
+      --dialect NAME       The shell that TEXT is written for
+      --supervise          Never let a crash, a hang or bad output of the hook reach the host
+      --timeout SECONDS    End the hook, and all that it started, after this long
+      --on-failure ACTION  pass (the default) or block, when the hook fails
+      --needs PROGRAM      A program or file without which the hook cannot start; repeatable
+      --supply LIST        Make python3, jq or both work for the hook and its scripts
+      --python RANGE       The versions of Python that will do, such as '>=3.10'
+      --block-as-json      Turn the hook's exit 2 into the host's JSON block
+      --off                Run nothing and give the neutral answer
+
+Set HOOKWRIGHT_DEBUG=1 to see each decision.
+";
+
+/// Which binary this is: only the full one has a jq built in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Build {
+    Full,
+    Slim,
+}
+
+/// `hookwright run`, given the arguments after `run`. It exits 2 only to pass a hook's own 2 on, or under
+/// `--on-failure block`.
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    run(&args, Build::Full)
+}
+
+/// [`main`] for a binary that has no `jq` verb.
+pub fn slim_main(args: Vec<OsString>) -> ExitCode {
+    run(&args, Build::Slim)
+}
+
+fn run(args: &[OsString], build: Build) -> ExitCode {
+    if matches!(args, [only] if only == "--help" || only == "-h") {
+        let _ = io::stdout().write_all(HELP.as_bytes());
+        return ExitCode::SUCCESS;
+    }
+    panic::set_hook(Box::new(|panic| explain(&Environment::current(), || panic.to_string())));
+    let launched = panic::catch_unwind(|| {
+        let hook = Hook::read(args, Environment::current());
+        panic::catch_unwind(AssertUnwindSafe(|| launch(&hook, build))).unwrap_or_else(|_| {
+            answer::for_trouble(
+                &hook,
+                &Trouble::could_not_start("hookwright met an error of its own"),
+                &Payload::skim(),
+            )
+        })
+    });
+    launched.unwrap_or(ExitCode::SUCCESS)
+}
+
+fn launch(hook: &Hook, build: Build) -> ExitCode {
+    if hook.options.off {
+        return answer::neutral(&Payload::skim(), None);
+    }
+    let mut planner = Planner::new(hook, Finder::cached(hook.environment.clone()), build);
+    let planned = planner.plan();
+    planner.finder.save_news();
+    let start = match planned {
+        Ok(start) => start,
+        Err(trouble) => return answer::for_trouble(hook, &trouble, &Payload::skim()),
+    };
+    explain(&hook.environment, || format!("starting {} with {:?}", start.program.display(), start.args));
+    if let Some(state) = State::locate(&hook.environment) {
+        state.forget(FailureKind::CouldNotStart, &hook.label, hook.plugin.as_deref());
+    }
+    if hook.is_watched() {
+        return watch::run(hook, &start);
+    }
+    match process::hand_over(start.command()) {
+        Ok(ending) => process::exit_like(ending),
+        Err(error) => answer::for_trouble(hook, &Trouble::refused(&start, &error), &Payload::skim()),
+    }
+}
+
+/// Says why something was decided, under `HOOKWRIGHT_DEBUG=1`.
+fn explain(environment: &Environment, decision: impl FnOnce() -> String) {
+    if environment.var("HOOKWRIGHT_DEBUG").is_some_and(|value| value != "0") {
+        let _ = writeln!(io::stderr(), "hookwright: {}", decision());
+    }
+}

@@ -1,0 +1,191 @@
+//! Does the pasting of placeholders that the host would have done, had the command not been escaped.
+
+use std::path::{Path, PathBuf};
+
+use crate::entry::HostName;
+use crate::machine::{Dialect, Environment, Os, drive_form, posix_quote};
+
+pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
+const CLAUDE: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
+const CODEX: [&str; 4] = ["PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
+/// Gemini pastes these already quoted, and only where they have no braces.
+const GEMINI_QUOTED: [&str; 2] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
+/// Gemini exports these to the hook, but does not have them when it expands the variables in its settings.
+const GEMINI_EXPORTED: [&str; 3] = ["GEMINI_CWD", "GEMINI_SESSION_ID", "GEMINI_PLANS_DIR"];
+
+fn roots() -> impl Iterator<Item = &'static str> {
+    CLAUDE.into_iter().chain(CODEX).chain(GEMINI_QUOTED)
+}
+
+/// Gives the root variables the spelling that `shell` expects, and a vendored launcher's plugin if that is unset.
+pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell: Option<Dialect>) {
+    for name in PLUGIN_ROOTS {
+        let is_missed = environment.var(name).is_none() && command.contains(name);
+        if let Some(root) = is_missed.then(own_plugin).flatten() {
+            environment.set(name, root);
+        }
+    }
+    if environment.os() != Os::Windows {
+        return;
+    }
+    let is_posix = shell.is_some_and(Dialect::is_posix);
+    if let Some(home) = environment.home().filter(|_| is_posix && environment.var("HOME").is_none()) {
+        environment.set("HOME", home);
+    }
+    for name in roots().chain(is_posix.then_some("HOME")) {
+        if let Some(value) = environment.text(name) {
+            let native = drive_form(value).unwrap_or_else(|| value.to_owned());
+            environment.set(name, if is_posix { native.replace('\\', "/") } else { native });
+        }
+    }
+}
+
+/// The plugin that this binary was vendored into.
+pub(super) fn own_plugin() -> Option<PathBuf> {
+    let marks = [".claude-plugin", ".codex-plugin", "gemini-extension.json", "hooks/hooks.json"];
+    let is_plugin = |folder: &&Path| marks.iter().any(|mark| folder.join(mark).exists());
+    std::env::current_exe().ok()?.ancestors().skip(1).take(3).find(is_plugin).map(Path::to_owned)
+}
+
+/// One `$NAME`, `${NAME}` or `${NAME:-default}`.
+struct Placeholder<'a> {
+    name: &'a str,
+    braced: bool,
+    default: Option<&'a str>,
+}
+
+/// Replaces each placeholder for which `value` has an answer, in one pass, so that a pasted path is never read again.
+fn replace(text: &str, value: impl Fn(&Placeholder) -> Option<String>) -> String {
+    let (mut pasted, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('$') {
+        let (inner, length, braced) = match after.strip_prefix('{').and_then(|open| open.split_once('}')) {
+            Some((inner, _)) => (inner, inner.len() + 2, true),
+            None => {
+                let length =
+                    after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+                (&after[..length], length, false)
+            }
+        };
+        let (name, default) =
+            inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
+        let found = value(&Placeholder { name, braced, default });
+        pasted.extend([before, found.as_deref().unwrap_or("$")]);
+        rest = if found.is_some() { &after[length..] } else { after };
+    }
+    pasted + rest
+}
+
+pub(super) struct Pasting<'a> {
+    pub host: Option<HostName>,
+    pub shell: Option<Dialect>,
+    pub extension_path: Option<&'a str>,
+    pub environment: &'a Environment,
+}
+
+impl Pasting<'_> {
+    /// A shell-form command as the host would have given it to the shell.
+    pub(super) fn text(&self, text: &str) -> String {
+        replace(text, |placeholder| {
+            let Placeholder { name, braced, default } = *placeholder;
+            let is_plain = braced && default.is_none();
+            let pasted = match self.host {
+                Some(HostName::Codex) if is_plain && CODEX.contains(&name) => self.variable(name),
+                Some(HostName::Gemini) => self.as_gemini(placeholder),
+                _ => None,
+            };
+            let is_for_powershell =
+                self.shell == Some(Dialect::Pwsh) && is_plain && roots().any(|root| root == name);
+            pasted.or_else(|| is_for_powershell.then(|| format!("${{env:{name}}}")))
+        })
+    }
+
+    /// An exec-form word, in which only the roots are pasted.
+    pub(super) fn word(&self, word: &str) -> String {
+        replace(word, |&Placeholder { name, braced, default }| {
+            let is_root = braced && default.is_none() && CLAUDE.contains(&name);
+            self.for_extension(name).or_else(|| self.variable(name).filter(|_| is_root))
+        })
+    }
+
+    /// The value of `--needs`, with `~` and every variable expanded.
+    pub(super) fn path(&self, path: &str) -> String {
+        let expanded = replace(path, |&Placeholder { name, default, .. }| {
+            let value = self.for_extension(name).or_else(|| self.variable(name.trim_start_matches("env:")));
+            value.or_else(|| default.map(|default| self.path(default)))
+        });
+        match (expanded.strip_prefix("~/"), self.environment.home()) {
+            (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
+            _ => expanded,
+        }
+    }
+
+    fn as_gemini(&self, &Placeholder { name, braced, default }: &Placeholder) -> Option<String> {
+        if GEMINI_QUOTED.contains(&name) {
+            let value = self.variable(name).filter(|_| !braced)?;
+            let for_powershell = || format!("'{}'", value.replace('\'', "''"));
+            return Some(if self.shell == Some(Dialect::Pwsh) {
+                for_powershell()
+            } else {
+                posix_quote(&value)
+            });
+        }
+        let in_settings = || self.variable(name).or(default.map(str::to_owned));
+        let is_expanded = self.extension_path.is_none() && !GEMINI_EXPORTED.contains(&name);
+        self.for_extension(name).or_else(|| is_expanded.then(in_settings).flatten())
+    }
+
+    fn for_extension(&self, name: &str) -> Option<String> {
+        let native = self.environment.os() == Os::Windows && !self.shell.is_some_and(Dialect::is_posix);
+        match name {
+            _ if self.host != Some(HostName::Gemini) => None,
+            "extensionPath" if self.environment.os() == Os::Windows && !native => {
+                self.extension_path.map(|path| path.replace('\\', "/"))
+            }
+            "extensionPath" => self.extension_path.map(str::to_owned),
+            "workspacePath" => self.variable("GEMINI_PROJECT_DIR"),
+            "/" | "pathSeparator" => Some(if native { "\\" } else { "/" }.to_owned()),
+            _ => None,
+        }
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.environment.text(name).map(str::to_owned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn paste(host: HostName, shell: Dialect, extension_path: Option<&str>, text: &str) -> String {
+        let variables = [("CLAUDE_PLUGIN_ROOT", "/$A b"), ("GEMINI_PROJECT_DIR", "/p q"), ("A", "a")];
+        let environment = &Environment::new(Os::Linux, &variables);
+        Pasting { host: Some(host), shell: Some(shell), extension_path, environment }.text(text)
+    }
+
+    #[test]
+    fn each_host_pastes_what_it_would_have() {
+        let text = "'${CLAUDE_PLUGIN_ROOT}' $CLAUDE_PLUGIN_ROOT ${A}";
+        assert_eq!(paste(HostName::Claude, Dialect::Sh, None, text), text);
+        assert_eq!(paste(HostName::Claude, Dialect::Pwsh, None, text), text.replacen("${", "${env:", 1));
+        assert_eq!(paste(HostName::Codex, Dialect::Bash, None, text), "'/$A b' $CLAUDE_PLUGIN_ROOT ${A}");
+        let settings = "'$A' ${B:-b} $B $GEMINI_PROJECT_DIR ${GEMINI_PROJECT_DIR}";
+        assert_eq!(
+            paste(HostName::Gemini, Dialect::Bash, None, settings),
+            "'a' b $B '/p q' ${GEMINI_PROJECT_DIR}"
+        );
+        assert_eq!(paste(HostName::Gemini, Dialect::Bash, Some("/e"), "${extensionPath}${/}x $A"), "/e/x $A");
+    }
+
+    #[test]
+    fn windows_roots_take_the_form_that_the_shell_expects() {
+        let root = |value, shell| {
+            let mut environment = Environment::new(Os::Windows, &[("CLAUDE_PLUGIN_ROOT", value)]);
+            prepare_roots(&mut environment, "", Some(shell));
+            environment.text("CLAUDE_PLUGIN_ROOT").unwrap().to_owned()
+        };
+        assert_eq!(root(r"C:\my plug", Dialect::Bash), "C:/my plug");
+        assert_eq!(root(r"C:\my plug", Dialect::Pwsh), r"C:\my plug");
+        assert_eq!(root("/c/p", Dialect::Bash), "C:/p");
+    }
+}

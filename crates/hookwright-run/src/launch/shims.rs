@@ -1,0 +1,80 @@
+//! Small programs that stand in for `python3`, `jq` and the like on a hook's PATH.
+//!
+//! On Unix a shim is a shell script. On Windows it is this binary under the other name, with a note beside it:
+//! only an `.exe` gets its arguments whole from Git Bash, PowerShell and native programs alike.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
+
+use super::operand::is_python_selector;
+use crate::machine::{Environment, Identity, Os, base_name, posix_quote, process};
+use crate::state::{State, VERSION, file_name_for, place, write_whole};
+
+const NOTE: &str = "hookwright-shim";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Shim {
+    pub name: String,
+    pub program: PathBuf,
+    pub args: Vec<String>,
+}
+
+impl Shim {
+    /// Writes the shim unless it is there, and gives its folder, which holds no other.
+    pub(super) fn install(&self, environment: &Environment) -> Result<PathBuf, String> {
+        // A shim on Windows is a copy of one build of this binary.
+        let build = (Os::CURRENT == Os::Windows).then(|| Identity::of(&env::current_exe().ok()?));
+        let name = file_name_for(&format!("{VERSION} {self:?} {build:?}"));
+        let mut folders =
+            State::with_fallback(environment).map(|state| state.dir().join("shims").join(&name));
+        let installed = folders.find(|folder| self.write(folder).is_ok());
+        installed.ok_or_else(|| format!("no folder can be written to supply `{}`", self.name))
+    }
+
+    fn write(&self, folder: &Path) -> io::Result<()> {
+        let ensure = |file: &Path, bytes: &[u8]| match fs::read(file) {
+            Ok(present) if present == bytes => Ok(()),
+            _ => write_whole(file, bytes, 0o700),
+        };
+        if Os::CURRENT != Os::Windows {
+            return ensure(&folder.join(&self.name), self.script().as_bytes());
+        }
+        let file = folder.join(Os::Windows.program_file(&base_name(&self.name)));
+        let note = serde_json::to_vec(&(VERSION, self))?;
+        let copy = |draft: &Path| fs::copy(env::current_exe()?, draft).map(drop);
+        let written = ensure(&file.with_extension(NOTE), &note)
+            .and_then(|()| if file.exists() { Ok(()) } else { place(&file, copy) });
+        // A hook that runs in parallel may have got there first, and be using its copy.
+        written.or_else(|error| if file.exists() { Ok(()) } else { Err(error) })
+    }
+
+    fn script(&self) -> String {
+        let program = self.program.to_string_lossy();
+        let words: Vec<_> =
+            [&*program].into_iter().chain(self.args.iter().map(String::as_str)).map(posix_quote).collect();
+        let drop_selector = if self.name == "py" { "case $1 in -3*) shift ;; esac\n" } else { "" };
+        format!("#!/bin/sh\n{drop_selector}exec {} \"$@\"\n", words.join(" "))
+    }
+}
+
+/// If this binary was started as a shim, runs what it stands for. Call it before reading any argument.
+pub fn as_shim() -> Option<ExitCode> {
+    let own = (Os::CURRENT == Os::Windows).then(env::current_exe)?.ok()?;
+    let (_version, shim): (u32, Shim) =
+        serde_json::from_slice(&fs::read(own.with_extension(NOTE)).ok()?).ok()?;
+    let mut args = env::args_os().skip(1).peekable();
+    args.next_if(|first| shim.name == "py" && is_python_selector(first));
+    let mut command = Command::new(&shim.program);
+    command.args(&shim.args).args(args);
+    Some(process::hand_over(command).map_or_else(
+        |error| {
+            let _ = writeln!(io::stderr(), "{}: cannot start {}: {error}", shim.name, shim.program.display());
+            ExitCode::from(127)
+        },
+        process::exit_like,
+    ))
+}
