@@ -53,5 +53,6 @@ step hosts "$CLAUDE $CODEX"
 step pwsh_linux "$PWSH"
 step commands "$(cat "$HERE"/{win,winbox} "$HERE"/../mock_model/*.py)"
 wait $targets
-step git_tools "$COREUTILS"
+step coreutils "$COREUTILS" "${GIT_TOOLS[*]}"
+step git_tools
 rm -rf "$TMP"

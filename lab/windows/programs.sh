@@ -39,18 +39,28 @@ git_bash() {
   # Empty the harmless "Cygwin WARNING: Couldn't compute FAST_CWD", which would end up in hooks' stderr.
   "$HERE/patch_once.py" "$runtime" 43796777696e205741524e494e473a0a2020436f756c646e \
     00796777696e205741524e494e473a0a2020436f756c646e
+  # Signal delivery assumes that the XSAVE area is a multiple of 64 bytes, and crashes on processors where it is
+  # not (Xeons with protection keys): round it up. Without this bash dies when its first child ends.
+  "$HERE/patch_once.py" "$runtime" 4889d94883c3484829dc895c24244831c0 89d983cb3f83c3494829dc895c242431c0
   compile gitbash "$git/bin/bash.exe"
   rm -f "$LAB/done/git_tools"
 }
 
-# The Unix tools that Git for Windows ships and hooks take for granted. These are uutils' native builds.
-git_tools() {
-  local tool tools=(basename cat cp cut date dirname env head mkdir rm sleep tail touch tr uname wc)
+GIT_TOOLS=(basename cat cp cut date dirname env head mkdir rm sleep tail touch tr uname wc)
+
+# Native builds, by uutils, of the Unix tools that Git for Windows ships and hooks take for granted.
+coreutils() {
   env -u CARGO_ENCODED_RUSTFLAGS RUSTFLAGS="--sysroot=$LAB/sysroot -Cstrip=symbols -Cdebuginfo=0" \
-    cargo install coreutils --version "$COREUTILS" --locked --debug --no-default-features --features "${tools[*]}" \
-    --target x86_64-pc-windows-gnu --target-dir coreutils-build --root coreutils
-  for tool in "${tools[@]}"; do
-    ln -f coreutils/bin/coreutils.exe "$C/Program Files/Git/usr/bin/$tool.exe"
+    cargo install coreutils --version "$COREUTILS" --locked --debug --no-default-features \
+    --features "${GIT_TOOLS[*]}" --target x86_64-pc-windows-gnu --target-dir coreutils-build --root coreutils
+  place coreutils/bin/coreutils.exe "$LAB/coreutils.exe"
+  rm -f "$LAB/done/git_tools"
+}
+
+git_tools() {
+  local tool
+  for tool in "${GIT_TOOLS[@]}"; do
+    ln -f "$LAB/coreutils.exe" "$C/Program Files/Git/usr/bin/$tool.exe"
   done
 }
 

@@ -7,7 +7,7 @@ use crate::support::{Sandbox, feed};
 fn a_program_sees_only_the_sandbox() {
     let sandbox = Sandbox::new();
     let output = feed(&mut sandbox.command("env"), "").exits(0).prints("/home/Jo Doe\n");
-    for line in output.stdout.lines().filter(|line| !line.starts_with("LANG=")) {
+    for line in output.stdout.lines().filter(|line| line.contains('/')) {
         assert!(line.contains(&format!("={}/", sandbox.root.as_str())), "{line}");
     }
     feed(sandbox.command("sh").args(["-c", "python3 -V"]), "").exits(127);

@@ -1,7 +1,7 @@
 //! Each driver starts its host, and tells a call that a hook blocked from one that ran.
 
-use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session};
-use crate::support::{Sandbox, hooks};
+use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session, Wine};
+use crate::support::{Sandbox, feed, hooks};
 
 const GUARD: &str = "#!/bin/sh\ncase $(cat) in *forbidden*) echo 'not that' >&2; exit 2 ;; esac\n";
 
@@ -77,4 +77,30 @@ fn gemini_runs_an_extension() {
     assert_guarded(&sandbox, &session);
     assert_eq!(session.codes("BeforeTool"), [0, 2]);
     assert_eq!(session.hooks[0].stderr, "not that\n");
+}
+
+#[test]
+fn wine_runs_the_runtimes_and_both_hosts() {
+    let mut wine = Wine::new();
+    wine.add_store_alias("python3");
+    let sandbox = &wine.sandbox;
+    feed(&mut wine.command("python3"), "").exits(49).complains("Microsoft Store");
+    let python = ["-c", "import os, sys; print(sys.platform, input(), os.path.expanduser('~')); sys.exit(3)"];
+    feed(wine.command("python").args(python), "hello").exits(3).prints(r"win32 hello C:\users\Jo Doe");
+    let script = sandbox.project.script("tools", "#!/usr/bin/env bash\ncat \"$(dirname \"$0\")/note\"\n");
+    sandbox.project.write("note", "found");
+    let line = sandbox.spell(script).replace('\\', "/");
+    feed(wine.command(r"C:\Program Files\Git\bin\bash.exe").args(["-c", &line]), "").exits(0).prints("found");
+
+    install_claude_guard(sandbox);
+    assert_guarded(sandbox, &wine.claude(&two_calls()));
+
+    sandbox.project.remove("allowed");
+    sandbox.bin.write(
+        "guard.js",
+        "if (/forbidden/.test(require('fs').readFileSync(0))) { console.error('not that'); process.exit(2) }",
+    );
+    sandbox.codex.write_json("hooks.json", &hooks("PreToolUse", &["node C:/bin/guard.js"]));
+    let model = Model::new([Reply::shell("New-Item forbidden"), Reply::shell("New-Item allowed")]);
+    assert_guarded(sandbox, &wine.codex(&model));
 }

@@ -14,6 +14,9 @@ use super::folder::Folder;
 const BASIC_TOOLS: &str = "awk basename bash cat chmod cp cut date dirname echo env false find grep head ls mkdir \
     mktemp mv printf readlink rm sed sh sleep sort tail tee test touch tr true uname wc";
 
+/// Long enough that a loaded machine never makes a sound interpreter look dead.
+const PROBE_SECONDS: &str = "60";
+
 pub struct Sandbox {
     /// Holds all the folders below.
     pub root: Folder,
@@ -65,7 +68,9 @@ impl Sandbox {
 
     /// The same folders on Wine's drive C:. Wine supplies the environment.
     pub fn on_drive_c(drive: &Path, user: &str) -> Self {
-        Self::lay_out(Folder::new(drive), "users", user, Disk::DriveC)
+        let mut sandbox = Self::lay_out(Folder::new(drive), "users", user, Disk::DriveC);
+        sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);
+        sandbox
     }
 
     fn lay_out(root: Folder, homes: &str, user: &str, disk: Disk) -> Self {
@@ -104,6 +109,7 @@ impl Sandbox {
             self.set_env(name, folder);
         }
         self.set_env("LANG", "C.UTF-8");
+        self.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);
     }
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
