@@ -1,3 +1,22 @@
-//! Chores of the project.
+//! Chores of the project, run as `cargo xtask CHORE`.
+#![allow(clippy::print_stdout, reason = "no host reads this program's stdout")]
 
-fn main() {}
+mod bench;
+mod lab;
+mod shell;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask CHORE
+
+  lab [PART...]     install the linters, the hosts and Wine
+  bench [NAME...]   measure speed against its targets";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.split_first().map(|(chore, rest)| (chore.as_str(), rest)) {
+        Some(("lab", parts)) => lab::install(parts),
+        Some(("bench", names)) => bench::run(names),
+        _ => bail!(USAGE),
+    }
+}

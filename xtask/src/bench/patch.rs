@@ -1,0 +1,66 @@
+//! A first `patch` of many broken plugins, beside the mere start of node.
+
+use anyhow::{Context, Result, ensure};
+
+use super::Bench;
+use super::race::{Runner, race};
+use super::support::{Sandbox, feed, find_tool, hooks};
+
+/// The first splits at the space in the home's name, the second names a Python that is not there.
+const COMMANDS: [&str; 3] = [
+    "bash ${CLAUDE_PLUGIN_ROOT}/hooks/start.sh",
+    r#"python3 "${CLAUDE_PLUGIN_ROOT}/hooks/guard.py""#,
+    r#"node "${CLAUDE_PLUGIN_ROOT}/hooks/log.js""#,
+];
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (few, many) = (broken_machine(bench, 18)?, broken_machine(bench, 180)?);
+    let mut node = few.command(few.bin.join("node"));
+    node.args(["-e", "0"]);
+    let patch = |name, sandbox| {
+        Runner::new(name, bench.hookwright(sandbox, &["patch"])).before(|| break_again(sandbox))
+    };
+    let runners = [
+        Runner::new("node -e 0", node),
+        patch("patch, 18 plugins", &few),
+        patch("patch, 180 plugins", &many),
+    ];
+    let [node, few, many] = race(15, runners)?;
+
+    bench.at_most("patch of 18 plugins / node -e 0", few.cpu_ms / node.cpu_ms, 0.7);
+    bench.at_most("patch of 180 plugins / of 18", many.cpu_ms / few.cpu_ms, 10.0);
+    bench.at_most("MB for a patch of 180 plugins", many.peak_mb, 50.0);
+    Ok(())
+}
+
+/// Two of each plugin's three hooks are dead, and every third hooks file has a BOM and CRLF.
+fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
+    let sandbox = Sandbox::new();
+    sandbox.bin.symlink("node", find_tool("node").context("node is not installed")?);
+    sandbox.bin.symlink("python", find_tool("python3").context("python3 is not installed")?);
+    for number in 0..plugins {
+        let plugin = sandbox.claude_plugin(&format!("plugin-{number}"), &hooks("PreToolUse", &COMMANDS));
+        plugin.script("hooks/start.sh", "#!/bin/bash\ninput=$(cat)\n[ -n \"$input\" ] || exit 0\n");
+        plugin.write("hooks/guard.py", "import json, sys\n\njson.load(sys.stdin)\n");
+        plugin.write("hooks/log.js", "JSON.parse(require('fs').readFileSync(0, 'utf8'));\n");
+        if number % 3 == 0 {
+            let saved_on_windows =
+                format!("\u{feff}{}", plugin.read("hooks/hooks.json").replace('\n', "\r\n"));
+            plugin.write("hooks/hooks.json", saved_on_windows);
+        }
+    }
+    feed(sandbox.command("cp").arg("-a").arg(&sandbox.home).arg(sandbox.root.join("broken")), "").exits(0);
+
+    let before = sandbox.claude.snapshot();
+    feed(&mut bench.hookwright(&sandbox, &["patch"]), "").exits(0);
+    let repaired = before.changed().iter().filter(|name| name.ends_with("hooks.json")).count();
+    ensure!(repaired == plugins, "patch changed {repaired} of {plugins} hooks files");
+    Ok(sandbox)
+}
+
+/// Also removes hookwright's own folder, so that each run copies the launcher and probes afresh.
+fn break_again(sandbox: &Sandbox) {
+    sandbox.root.remove(&sandbox.home);
+    let mut copy = sandbox.command("cp");
+    feed(copy.arg("-a").arg(sandbox.root.join("broken")).arg(&sandbox.home), "").exits(0);
+}
