@@ -1,3 +1,10 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
-fn main() {}
+mod cli;
+mod output;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    hookwright_run::launch::as_shim().unwrap_or_else(|| cli::main(std::env::args_os().collect()))
+}

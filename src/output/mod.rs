@@ -1,0 +1,5 @@
+//! What the verbs print: one file per format or subject.
+
+mod terminal;
+
+pub use terminal::*;

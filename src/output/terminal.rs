@@ -1,0 +1,56 @@
+//! Writing to stdout and stderr: colour only in a terminal, and other people's text as mere text.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
+pub fn print(text: &str) {
+    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+}
+
+pub fn print_json(value: &impl serde::Serialize) {
+    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    // JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
+    let text = replace(&text, |c| c >= '\u{7f}' && is_unsafe(c), |c| format!("\\u{:04x}", u32::from(c)));
+    let _ = writeln!(std::io::stdout().lock(), "{text}");
+}
+
+/// Says on stderr why the job could not be done.
+pub fn complain(message: &str) {
+    let _ = writeln!(anstream::stderr().lock(), "{BAD}error{BAD:#}: {}", clean_lines(message));
+}
+
+/// `text` on one line, with whatever could steer a terminal spelt out as an escape.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    replace(text, is_unsafe, |c| c.escape_default().to_string())
+}
+
+/// As [`clean`], but line feeds and tabs stay.
+pub fn clean_lines(text: &str) -> Cow<'_, str> {
+    replace(text, |c| is_unsafe(c) && !matches!(c, '\n' | '\t'), |c| c.escape_default().to_string())
+}
+
+/// "1 hook", "2 hooks".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Control characters, and those that break a line or turn its direction.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn replace(text: &str, wanted: impl Fn(char) -> bool, spell: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(&wanted) {
+        return text.into();
+    }
+    text.chars().map(|c| if wanted(c) { spell(c) } else { c.into() }).collect::<String>().into()
+}
