@@ -1,6 +1,7 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
 mod cli;
+mod jq;
 mod output;
 
 use std::process::ExitCode;

@@ -49,6 +49,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     // flag must not fail the hook.
     match args.get(1).and_then(|verb| verb.to_str()) {
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
+        Some("jq") => crate::jq::main(&args[2..]),
         _ => for_people(args).into(),
     }
 }

@@ -1,0 +1,150 @@
+//! jq's command line.
+
+use std::ffi::OsString;
+
+use jaq_json::{Val, read};
+
+use super::Refusal;
+use super::input::read_file;
+use super::print::Style;
+
+const USAGE: &str = "Usage: jq [OPTIONS] FILTER [FILES...]\n\nThis is hookwright's built-in jq. It takes -n -r -j -a -s -R -c \
+    -e -S -f -M, --tab, --indent, --raw-output0,\n--arg, --argjson, --slurpfile, --rawfile, --args and --jsonargs.\n";
+
+const SHORT: [(char, &str); 15] = [
+    ('n', "--null-input"),
+    ('r', "--raw-output"),
+    ('j', "--join-output"),
+    ('a', "--ascii-output"),
+    ('s', "--slurp"),
+    ('R', "--raw-input"),
+    ('c', "--compact-output"),
+    ('e', "--exit-status"),
+    ('S', "--sort-keys"),
+    ('f', "--from-file"),
+    ('M', "--monochrome-output"),
+    ('C', "--color-output"),
+    ('b', "--binary"),
+    ('h', "--help"),
+    ('V', "--version"),
+];
+
+pub(super) enum Request {
+    Say(&'static str),
+    Filter(Box<Flags>),
+}
+
+/// What the words after the filter are.
+#[derive(Clone, Copy, Default)]
+enum Operands {
+    #[default]
+    Files,
+    Strings,
+    Json,
+}
+
+#[derive(Default)]
+pub(super) struct Flags {
+    pub filter: Option<String>,
+    pub files: Vec<String>,
+    pub named: Vec<(String, Val)>,
+    pub positional: Vec<Val>,
+    pub null_input: bool,
+    pub raw_input: bool,
+    pub slurp: bool,
+    pub exit_status: bool,
+    pub style: Style,
+    from_file: bool,
+    operands: Operands,
+}
+
+impl Request {
+    pub(super) fn read(args: &[OsString]) -> Result<Request, Refusal> {
+        let mut words = args.iter().map(|arg| arg.to_string_lossy().into_owned());
+        let mut flags = Flags::default();
+        while let Some(word) = words.next() {
+            let names = match word.strip_prefix('-') {
+                Some("-") => break,
+                Some(long) if long.starts_with('-') => vec![word.as_str()],
+                Some(letters) if letters.starts_with(char::is_alphabetic) => {
+                    let long = |letter| {
+                        SHORT.iter().find(|(short, _)| *short == letter).map_or(&*word, |flag| flag.1)
+                    };
+                    letters.chars().map(long).collect()
+                }
+                _ => {
+                    flags.take_operand(word)?;
+                    continue;
+                }
+            };
+            for name in names {
+                match name {
+                    "--help" => return Ok(Request::Say(USAGE)),
+                    "--version" => return Ok(Request::Say("jq-1.7 (hookwright)\n")),
+                    _ => flags.take_flag(name, &mut words)?,
+                }
+            }
+        }
+        words.try_for_each(|word| flags.take_operand(word))?;
+        if let Some(file) = flags.filter.as_ref().filter(|_| flags.from_file) {
+            flags.filter =
+                Some(String::from_utf8_lossy(&read_file(file).map_err(Refusal::Input)?).into_owned());
+        }
+        Ok(Request::Filter(Box::new(flags)))
+    }
+}
+
+impl Flags {
+    fn take_operand(&mut self, word: String) -> Result<(), Refusal> {
+        match self.operands {
+            _ if self.filter.is_none() => self.filter = Some(word),
+            Operands::Files => self.files.push(word),
+            Operands::Strings => self.positional.push(word.into()),
+            Operands::Json => self.positional.push(json(&word)?),
+        }
+        Ok(())
+    }
+
+    fn take_flag(&mut self, flag: &str, words: &mut impl Iterator<Item = String>) -> Result<(), Refusal> {
+        let mut value = || words.next().ok_or_else(|| Refusal::Unsupported(format!("{flag} lacks a value")));
+        match flag {
+            "--null-input" => self.null_input = true,
+            "--raw-input" => self.raw_input = true,
+            "--slurp" => self.slurp = true,
+            "--exit-status" => self.exit_status = true,
+            "--from-file" => self.from_file = true,
+            "--args" => self.operands = Operands::Strings,
+            "--jsonargs" => self.operands = Operands::Json,
+            "--raw-output" => self.style.raw = true,
+            "--join-output" => (self.style.raw, self.style.terminator) = (true, ""),
+            "--raw-output0" => (self.style.raw, self.style.terminator) = (true, "\0"),
+            "--ascii-output" => self.style.ascii = true,
+            "--sort-keys" => self.style.sort_keys = true,
+            "--compact-output" => self.style.indent = None,
+            "--tab" => self.style.indent = Some("\t".to_owned()),
+            "--indent" => {
+                let width = value()?.parse().ok().filter(|width| *width <= 7);
+                let width = width.ok_or_else(|| Refusal::Unsupported("--indent takes 0 to 7".to_owned()))?;
+                self.style.indent = (width > 0).then(|| " ".repeat(width));
+            }
+            "--arg" => self.named.push((value()?, value()?.into())),
+            "--argjson" => self.named.push((value()?, json(&value()?)?)),
+            "--rawfile" => {
+                self.named.push((value()?, Val::utf8_str(read_file(&value()?).map_err(Refusal::Input)?)))
+            }
+            "--slurpfile" => self.named.push((value()?, json_file(&value()?).map_err(Refusal::Input)?)),
+            "--monochrome-output" | "--color-output" | "--unbuffered" | "--binary" => {}
+            _ => return Err(Refusal::Unsupported(format!("{flag} is not supported"))),
+        }
+        Ok(())
+    }
+}
+
+fn json(text: &str) -> Result<Val, Refusal> {
+    read::parse_single(text.as_bytes())
+        .map_err(|error| Refusal::Input(format!("an argument is not JSON: {error}")))
+}
+
+fn json_file(file: &str) -> Result<Val, String> {
+    read::parse_many(&read_file(file)?).collect::<Result<_, _>>().map_err(|error| format!("{file}: {error}"))
+}
