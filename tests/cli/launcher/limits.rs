@@ -1,0 +1,77 @@
+//! `--timeout`, `--on-failure block` and `--block-as-json`.
+
+use std::process::Stdio;
+
+use super::*;
+
+#[test]
+fn a_time_out_ends_the_whole_tree() {
+    for mode in ["--host=claude", "--supervise"] {
+        let sandbox = Sandbox::new();
+        // `setsid` leaves the process group, where the system has it.
+        let text =
+            format!("trap '' TERM; echo partial; {SURVIVOR} & /usr/bin/setsid {SURVIVOR} & {SURVIVOR}");
+        let output =
+            run_to_the_last_descendant(&sandbox, &["run", mode, "--timeout", "1", "sh", "-c", &text]);
+        assert_notice(output, "was stopped after 1 s");
+        assert_eq!(records(&sandbox)[0]["kind"], "timed-out");
+    }
+}
+
+#[test]
+fn a_background_child_neither_holds_the_launcher_nor_is_killed() {
+    let sandbox = Sandbox::new();
+    sandbox.project.write("hold", "");
+    let text =
+        "(n=0; while [ -e hold ] && [ $n -lt 60 ]; do sleep 1; n=$((n+1)); done; touch lived) & echo done";
+    assert_eq!(run_text(&sandbox, "--timeout 600", text).exits(0).stdout, "done\n");
+    assert!(!sandbox.project.join("lived").exists());
+    sandbox.project.remove("hold");
+    wait_for(&sandbox, "lived");
+}
+
+#[test]
+fn a_signal_reaches_a_hook_that_has_a_time_limit() {
+    let sandbox = Sandbox::new();
+    let text = "trap 'echo tidied; exit 7' TERM; sleep 60 & touch ready; wait";
+    let mut command = sandbox.hookwright(&["run", "--timeout", "600", "sh", "-c", text]);
+    let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+    wait_for(&sandbox, "ready");
+    feed(sandbox.command("/bin/sh").args(["-c", &format!("kill {}", child.id())]), "").exits(0);
+    Output::from(child.wait_with_output().unwrap()).exits(7).prints("tidied");
+}
+
+#[test]
+fn on_failure_block_fails_closed_with_a_reason_but_lets_a_turn_end() {
+    let sandbox = Sandbox::new();
+    run_text(&sandbox, "--on-failure block", "./gone").exits(2).complains("./gone does not exist");
+    run_text(&sandbox, "--on-failure block --timeout 0.1", "sleep 60").exits(2).complains("was stopped");
+    run_text(&sandbox, "--on-failure block --supervise", "exit 1").exits(2).complains("crashed");
+    run_text(&sandbox, "--on-failure block --block-as-json", "./gone").exits(0).prints("\"deny\"");
+    run_text(&sandbox, "--on-failure block", "exit 1").exits(1);
+    sandbox.run_with_stdin(&["run", "--on-failure", "block", "./gone"], payload("Stop", "one")).exits(0);
+}
+
+#[test]
+fn exit_2_becomes_the_hosts_own_block() {
+    let sandbox = Sandbox::new();
+    let block = |host, event, text| {
+        sandbox.run_with_stdin(
+            &["run", "--host", host, "--block-as-json", "sh", "-c", text],
+            payload(event, "one"),
+        )
+    };
+    let refuses = "echo ignored; echo 'not \"that\"' >&2; exit 2";
+    let reason = "not \"that\"";
+    let deny = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
+    assert_eq!(block("codex", "PreToolUse", refuses).exits(0).json(), json!({"hookSpecificOutput": deny}));
+    assert_eq!(block("claude", "Stop", refuses).json(), json!({"decision": "block", "reason": reason}));
+    assert_eq!(block("gemini", "BeforeTool", refuses).json(), json!({"decision": "deny", "reason": reason}));
+    assert_eq!(
+        block("claude", "PermissionRequest", refuses).json()["hookSpecificOutput"]["decision"]["behavior"],
+        "deny"
+    );
+    assert_eq!(block("codex", "Stop", "exit 2").json()["reason"], "Blocked by a hook.");
+    block("claude", "SessionStart", refuses).exits(2).complains(reason);
+    block("claude", "Stop", "echo out; exit 1").exits(1).prints("out");
+}

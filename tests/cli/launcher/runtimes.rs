@@ -1,0 +1,187 @@
+//! Which interpreter starts a hook.
+
+use super::*;
+
+fn with_guard() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.project.write("g.py", "");
+    sandbox
+}
+
+#[test]
+fn python_is_tried_as_py_then_python3_then_python() {
+    let sandbox = with_guard();
+    ["py", "python3", "python"].iter().for_each(|name| python(&sandbox.bin, name));
+    for (name, started) in
+        [("py", "py <-3> <./g.py>"), ("python3", "python3 <./g.py>"), ("python", "python <./g.py>")]
+    {
+        assert_eq!(run(&sandbox, &["./g.py"]).stdout, started);
+        sandbox.bin.remove(name);
+    }
+    assert_notice(run(&sandbox, &["./g.py"]), "no working Python");
+}
+
+#[test]
+fn a_candidate_must_print_the_marker_and_exit_0() {
+    let impostors = [
+        "",
+        "#!/bin/sh\nexit 49",
+        "#!/bin/sh\n",
+        "#!/bin/sh\necho \"$@\"",
+        "#!/bin/sh\necho hookwright-ok 3.12; exit 1",
+    ];
+    for impostor in impostors {
+        let sandbox = with_guard();
+        sandbox.bin.script("py", impostor);
+        sandbox.bin.script("python3", impostor);
+        python(&sandbox.bin, "python");
+        assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>", "{impostor}");
+    }
+}
+
+#[test]
+fn a_name_or_pinned_path_is_kept_if_it_works_and_replaced_if_not() {
+    let sandbox = with_guard();
+    python(&sandbox.bin, "python3");
+    python(&sandbox.project, "venv/python");
+    runtime(&sandbox.bin, "nodejs", "nodejs", "20.1.0");
+    for (text, started) in [
+        ("venv/python g.py", "python <g.py>"),
+        ("/gone/bin/python -I -X utf8 g.py a", "python3 <-I> <-X> <utf8> <g.py> <a>"),
+        ("python3.11 g.py", "python3 <g.py>"),
+        ("py -3 g.py", "python3 <g.py>"),
+        ("/gone/bin/node -e 1", "nodejs <-e> <1>"),
+    ] {
+        assert_eq!(run_text(&sandbox, "", text).stdout, started);
+    }
+    python(&sandbox.bin, "py");
+    assert_eq!(run_text(&sandbox, "", "py -3.11 g.py").stdout, "py <-3.11> <g.py>");
+}
+
+#[test]
+fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
+    let sandbox = Sandbox::new();
+    ["python3", "node", "bash", "pwsh", "ruby"].iter().for_each(|name| python(&sandbox.bin, name));
+    let powershell = "pwsh <-NoLogo> <-NoProfile> <-NonInteractive> <-ExecutionPolicy> <Bypass> <-File>";
+    for (file, content, started) in [
+        ("./a.sh", "\u{feff}#!/usr/bin/env python3\r\n", "python3"),
+        ("./b", "#!/gone/python3.9 -u\n", "python3 <-u>"),
+        ("./c", "#!/usr/bin/env -S ruby -w\n", "ruby <-w>"),
+        ("./d", "#!/gone/ruby\n", "ruby"),
+        ("./e.mjs", "", "node"),
+        ("./f.sh", "true\n", "bash"),
+        ("./g.cmd", ": <<'BATCH'\n", "bash"),
+        ("./h.ps1", "", powershell),
+    ] {
+        sandbox.project.write(file, content);
+        assert_eq!(run(&sandbox, &[file, "x y"]).stdout, format!("{started} <{file}> <x y>"));
+    }
+}
+
+#[test]
+fn version_managers_and_install_folders_are_searched() {
+    for place in [
+        ".nvm/versions/node/v20.1.0/bin/node",
+        ".local/share/fnm/node-versions/v20.1.0/installation/bin/node",
+        ".volta/tools/image/node/20.1.0/bin/node",
+        ".local/share/mise/installs/node/20.1.0/bin/node",
+        ".asdf/installs/nodejs/20.1.0/bin/node",
+        ".pyenv/versions/3.12.1/bin/python3",
+        ".local/share/uv/python/cpython-3.12.1-linux/bin/python3",
+        "../../system/opt/homebrew/bin/python3",
+    ] {
+        let (sandbox, name) = (Sandbox::new(), place.rsplit('/').next().unwrap());
+        python(&sandbox.home, place);
+        assert_eq!(run(&sandbox, &[name, "-V"]).stdout, format!("{name} <-V>"), "{place}");
+    }
+}
+
+#[test]
+fn nvms_default_wins_and_otherwise_the_newest() {
+    let sandbox = Sandbox::new();
+    for version in ["9.0.0", "18.2.0", "20.1.0"] {
+        runtime(&sandbox.home, &format!(".nvm/versions/node/v{version}/bin/node"), version, version);
+    }
+    assert_eq!(run(&sandbox, &["node", "-"]).stdout, "20.1.0 <->");
+    sandbox.home.write(".nvm/alias/default", "18\n");
+    assert_eq!(run(&sandbox, &["node", "-"]).stdout, "18.2.0 <->");
+}
+
+#[test]
+fn a_range_narrows_the_choice_of_python() {
+    let sandbox = with_guard();
+    runtime(&sandbox.bin, "python3", "old", "3.9.18");
+    runtime(&sandbox.bin, "python3.12", "new", "3.12.1");
+    assert_eq!(run_text(&sandbox, "--python >=3.10", "python3 g.py").stdout, "new <g.py>");
+    assert_notice(run_text(&sandbox, "--python >=3.13", "python3 g.py"), "no working Python >=3.13");
+}
+
+#[test]
+fn a_variable_overrides_each_choice() {
+    for (name, variable) in [("python3", "PYTHON"), ("node", "NODE"), ("bash", "BASH"), ("pwsh", "PWSH")] {
+        let mut sandbox = Sandbox::new();
+        python(&sandbox.bin, name);
+        python(&sandbox.home, "mine");
+        sandbox.set_env(&format!("HOOKWRIGHT_{variable}"), sandbox.home.join("mine"));
+        assert_eq!(run(&sandbox, &[name, "-"]).stdout, "mine <->");
+    }
+}
+
+#[test]
+fn a_runtime_never_comes_from_the_working_directory() {
+    let mut sandbox = with_guard();
+    python(&sandbox.project, "python3");
+    sandbox.set_env("PATH", format!(".::{}", sandbox.bin.display()));
+    assert_notice(run_text(&sandbox, "", "python3 g.py"), "no working Python");
+    assert!(!sandbox.home.join("probes").exists());
+}
+
+#[test]
+fn a_bash_must_prove_that_it_sees_the_script() {
+    let silent = "#!/bin/sh\n";
+    let elsewhere = "#!/bin/sh\ncase $HOOKWRIGHT_SEE in *.sh) exit 1 ;; esac\necho hookwright-ok 5.1\n";
+    for wsl in [silent, elsewhere] {
+        let sandbox = Sandbox::new();
+        sandbox.project.write("x.sh", "");
+        sandbox.bin.script("bash", wsl);
+        runtime(&sandbox.system, "usr/bin/bash", "real", "5.2");
+        assert_eq!(run_text(&sandbox, "", "bash -eu x.sh").stdout, "real <-eu> <x.sh>");
+    }
+}
+
+#[test]
+fn a_warm_call_probes_nothing_until_a_file_changes() {
+    let sandbox = with_guard();
+    store_alias(&sandbox, "python3");
+    python(&sandbox.bin, "python");
+    for _ in 0..3 {
+        assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>");
+    }
+    assert_eq!(sandbox.home.read("probes"), "alias\npython\n");
+    python(&sandbox.bin, "python3");
+    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python3 <g.py>");
+}
+
+#[test]
+fn a_hanging_candidate_is_killed_with_its_children_and_remembered() {
+    let mut sandbox = with_guard();
+    python(&sandbox.bin, "python3");
+    run(&sandbox, &["./g.py"]).prints("python3");
+    sandbox.bin.script("py", format!("#!/bin/sh\ntrap '' TERM\n{SURVIVOR}\n"));
+    // A second probe of `py` would get the whole minute, and its child would then survive.
+    for seconds in ["1", "90"] {
+        sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", seconds);
+        assert_eq!(run_to_the_last_descendant(&sandbox, &["run", "./g.py"]).stdout, "python3 <./g.py>");
+    }
+}
+
+#[test]
+fn debugging_explains_each_decision() {
+    let mut sandbox = with_guard();
+    store_alias(&sandbox, "python3");
+    python(&sandbox.bin, "python");
+    sandbox.set_env("HOOKWRIGHT_DEBUG", "1");
+    run_text(&sandbox, "", "python3 g.py")
+        .complains("python3 exits with code 49 and prints nothing")
+        .complains("starting");
+}

@@ -1,0 +1,97 @@
+//! `--supervise`: an optional guard never locks its user out, and never fails unseen.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use super::*;
+
+#[test]
+fn a_valid_answer_is_forwarded_byte_for_byte_with_its_stderr() {
+    let sandbox = Sandbox::new();
+    for answer in [
+        "{ \"hookSpecificOutput\" : {\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"deny\"} }\r\n",
+        "{\"decision\":\"block\",\"reason\":\"한글\"}",
+        "{\"systemMessage\":\"careful\"}\n",
+    ] {
+        sandbox.project.write("answer", answer);
+        let output = run_text(&sandbox, "--supervise", "cat answer; echo note >&2").exits(0);
+        assert_eq!((&*output.stdout, &*output.stderr), (answer, "note\n"));
+    }
+}
+
+#[test]
+fn silence_becomes_the_neutral_answer() {
+    let sandbox = Sandbox::new();
+    assert_eq!(run_text(&sandbox, "--supervise", "echo").exits(0).stdout, NEUTRAL);
+    assert_eq!(
+        sandbox.run_with_stdin(&["run", "--supervise", "true"], payload("Stop", "one")).exits(0).stdout,
+        ""
+    );
+    assert!(records(&sandbox).is_empty());
+}
+
+#[test]
+fn every_failure_is_neutral_recorded_and_mentioned_once() {
+    for (guard, kind, why) in [
+        ("echo secret >&2; exit 1", "crashed", "exit code 1"),
+        ("kill -9 $$", "crashed", "signal 9"),
+        ("if then", "crashed", "code 2"),
+        ("exit 2", "crashed", "belongs under plain `hookwright run`"),
+        ("echo '{\"decision\":\"block\"}'; exit 1", "crashed", "exit code 1"),
+        ("echo secret; echo '{\"decision\":\"block\"}'", "invalid-output", "one JSON answer"),
+        ("echo '{\"other\":1}'", "invalid-output", "one JSON answer"),
+        ("echo '[]'", "invalid-output", "one JSON answer"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.project.script("guard", format!("#!/bin/sh\necho >> runs\n{guard}\n"));
+        assert_notice(run(&sandbox, &["--supervise", "./guard"]), why);
+        assert_eq!(sandbox.project.read("runs"), "\n", "a guard that started is not run again");
+        let again = run(&sandbox, &["--supervise", "./guard"]).exits(0);
+        assert_eq!((&*again.stdout, &*again.stderr), (NEUTRAL, ""));
+        let [record] = &records(&sandbox)[..] else { panic!("one record") };
+        assert_eq!((&record["kind"], &record["count"]), (&json!(kind), &json!(2)));
+        assert!(!record.to_string().contains("secret"));
+    }
+}
+
+#[test]
+fn a_guard_with_windows_line_ends_does_not_block() {
+    let sandbox = Sandbox::new();
+    sandbox.project.write("guard.sh", "if true; then\r\n:\r\nfi\r\n");
+    assert_notice(run(&sandbox, &["--supervise", "sh", "guard.sh"]), "counts as a crash");
+}
+
+#[test]
+fn the_payload_is_closed_once_it_is_whole() {
+    let sandbox = Sandbox::new();
+    for (options, sent, received) in
+        [("--supervise", "\u{feff}{\"a\":\"}\"}\n", 3), ("--timeout=600", "\u{feff}[{}]", 0)]
+    {
+        let mut command =
+            sandbox.hookwright(&["run", options, "--timeout=60", "sh", "-c", "cat > got; touch closed"]);
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        let mut left_open = child.stdin.take().unwrap();
+        left_open.write_all(sent.as_bytes()).unwrap();
+        assert!(child.wait().unwrap().success());
+        assert_eq!(sandbox.project.read("got"), sent[received..]);
+        std::fs::remove_file(sandbox.project.join("closed")).unwrap();
+    }
+}
+
+#[test]
+fn a_vendored_guard_needs_no_root_variable_temp_folder_or_other_program() {
+    let mut sandbox = Sandbox::new();
+    let plugin = sandbox.home.folder("my plug");
+    plugin.write(".claude-plugin/plugin.json", "{}");
+    plugin.write("guard", "#!/bin/sh\necho '{\"decision\":\"block\"}'\n");
+    let launcher = plugin.script("libexec/hookwright", std::fs::read(PRODUCT).unwrap());
+    // Windows has a `timeout` that is nothing like GNU's.
+    let only_timeout = sandbox.root.folder("windows");
+    only_timeout.script("timeout", "#!/bin/sh\nexit 1\n");
+    sandbox.set_env("PATH", only_timeout);
+    sandbox.set_env("TMPDIR", "/does/not/exist");
+    for guard in ["${CLAUDE_PLUGIN_ROOT}/guard", "./guard"] {
+        let output = feed(sandbox.command(&launcher).args(["run", "--supervise", "--", guard]), "{}");
+        assert_eq!(output.json(), json!({"decision": "block"}));
+    }
+}
