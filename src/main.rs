@@ -1,8 +1,18 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
+#![allow(dead_code, unused_imports)]
+
 mod cli;
+mod document;
+mod files;
+mod finding;
+mod hook;
+mod host;
 mod jq;
+mod machine;
 mod output;
+mod script;
+mod trace;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,182 @@
+//! The smallest edits that change a document's values. JSON is valid YAML, so one spelling serves both.
+
+use super::{Document, Member, Node, Span, Splice, Syntax, apply};
+
+/// A value as one line of JSON.
+fn spell(value: &serde_json::Value) -> String {
+    match value.as_array() {
+        Some(items) => format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(", ")),
+        None => value.to_string(),
+    }
+}
+
+impl Document {
+    pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> Splice {
+        Splice::replace(self.block_header(node)..node.span.end, spell(&value.into()))
+    }
+
+    /// Gives `key` a value. A new member goes after the member `neighbour`, or else after the last.
+    pub fn set(
+        &self,
+        object: &Node,
+        key: &str,
+        value: impl Into<serde_json::Value>,
+        neighbour: &str,
+    ) -> Splice {
+        match object.get(key) {
+            Some(node) => self.replace(node, value),
+            None => self.add(object, key, &spell(&value.into()), neighbour),
+        }
+    }
+
+    /// Adds a member whose value is already spelt, laid out as its neighbour is.
+    pub fn add(&self, object: &Node, key: &str, spelt: &str, neighbour: &str) -> Splice {
+        let quoted = serde_json::Value::from(key);
+        let Some(last) = object.member(neighbour).or(object.members().last()) else {
+            return Splice::insert(object.span.start + 1, format!("{quoted}: {spelt}"));
+        };
+        let before = &self.text[..last.key_span.start];
+        if self.is_block(object) {
+            let indent = " ".repeat(before.rsplit('\n').next().unwrap_or_default().chars().count());
+            let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+            return Splice::insert(self.line_end(last), format!("{newline}{indent}{key}: {spelt}"));
+        }
+        let gap = &before[before.trim_end().len()..];
+        let colon = if self.text[last.key_span.end..last.node.span.start] == *":" { ":" } else { ": " };
+        Splice::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{spelt}"))
+    }
+
+    /// Removes a member, with the comma or the line that goes with it.
+    pub fn remove(&self, object: &Node, key: &str) -> Option<Splice> {
+        let members = object.members();
+        let index = members.iter().rposition(|member| member.key == key)?;
+        let (member, previous) = (&members[index], index.checked_sub(1).map(|index| &members[index]));
+        Some(Splice::remove(match (previous, members.get(index + 1)) {
+            (Some(previous), _) if self.is_block(object) => self.line_end(previous)..self.line_end(member),
+            (Some(previous), _) => previous.node.span.end..member.node.span.end,
+            (None, Some(next)) => member.key_span.start..next.key_span.start,
+            (None, None) => member.key_span.start..member.node.span.end,
+        }))
+    }
+
+    /// Turns edits of a string's value into edits of the file, keeping the escapes around them.
+    pub fn edit_string(&self, node: &Node, splices: &[Splice]) -> Option<Vec<Splice>> {
+        if self.syntax != Syntax::Json {
+            return Some(vec![self.replace(node, apply(node.as_str()?, splices)?)]);
+        }
+        let in_file = |splice: &Splice| {
+            let quoted = serde_json::Value::from(splice.text.as_str()).to_string();
+            Splice::replace(self.span_in_string(node, &splice.span), &quoted[1..quoted.len() - 1])
+        };
+        Some(splices.iter().map(in_file).collect())
+    }
+
+    /// Where a span of a string's value stands in the file.
+    pub fn span_in_string(&self, node: &Node, inner: &Span) -> Span {
+        let raw = &self.text[node.span.clone()];
+        if self.syntax == Syntax::Json {
+            return node.span.start + raw_offset(raw, inner.start)
+                ..node.span.start + raw_offset(raw, inner.end);
+        }
+        let start = node.as_str().and_then(|value| raw.find(value)).map(|at| node.span.start + at);
+        start.map_or(node.span.clone(), |start| start + inner.start..start + inner.end)
+    }
+
+    fn is_block(&self, object: &Node) -> bool {
+        self.syntax == Syntax::Frontmatter && !self.text[object.span.start..].starts_with('{')
+    }
+
+    fn line_end(&self, member: &Member) -> usize {
+        let end = member.node.span.end;
+        self.text[end..].find(['\r', '\n']).map_or(self.text.len(), |length| end + length)
+    }
+
+    /// Where a value starts, counting the `|` or `>` that introduces a YAML block of text.
+    fn block_header(&self, node: &Node) -> usize {
+        let before = self.text[..node.span.start].trim_end().trim_end_matches(|c| "+-123456789".contains(c));
+        let is_header = self.syntax == Syntax::Frontmatter && before.ends_with(['|', '>']);
+        if is_header { before.len() - 1 } else { node.span.start }
+    }
+}
+
+/// The offset in a JSON string literal of a byte offset in its value.
+fn raw_offset(literal: &str, wanted: usize) -> usize {
+    let (bytes, mut raw, mut value) = (literal.as_bytes(), 1, 0);
+    while value < wanted && raw + 1 < bytes.len() {
+        let unit = literal.get(raw + 2..raw + 6).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let (width, decoded) = match (bytes[raw], bytes[raw + 1], unit) {
+            (b'\\', b'u', Some(0xD800..=0xDBFF)) => (12, 4),
+            (b'\\', b'u', Some(unit)) => (6, char::from_u32(unit).map_or(3, char::len_utf8)),
+            (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', _) => (2, 1),
+            _ => (1, 1),
+        };
+        raw += width;
+        value += decoded;
+    }
+    literal.floor_char_boundary(raw.min(bytes.len() - 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn edit(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<Splice>) -> String {
+        let document = Document::parse(Path::new(name), text.as_bytes());
+        let splices = make(&document, document.get("hooks").unwrap());
+        String::from_utf8(document.edited(&splices).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_new_member_is_laid_out_like_its_neighbour_and_removed_whole() {
+        for (name, before, after) in [
+            ("a.json", r#"{"hooks":{"a":1,"c":3}}"#, r#"{"hooks":{"a":1,"b":["x", "y"],"c":3}}"#),
+            (
+                "a.json",
+                "{\"hooks\": {\r\n\t\"a\": 1\r\n}}",
+                "{\"hooks\": {\r\n\t\"a\": 1,\r\n\t\"b\": [\"x\", \"y\"]\r\n}}",
+            ),
+            (
+                "a.md",
+                "---\nhooks:\n  a: 'é' # why\nname: n\n---\n",
+                "---\nhooks:\n  a: 'é' # why\n  b: [\"x\", \"y\"]\nname: n\n---\n",
+            ),
+            ("a.md", "---\nhooks: {a: 1}\n---\n", "---\nhooks: {a: 1,\"b\": [\"x\", \"y\"]}\n---\n"),
+        ] {
+            assert_eq!(edit(name, before, |d, hooks| vec![d.set(hooks, "b", vec!["x", "y"], "a")]), after);
+            assert_eq!(edit(name, after, |d, hooks| vec![d.remove(hooks, "b").unwrap()]), before);
+        }
+    }
+
+    #[test]
+    fn an_edit_inside_a_string_keeps_the_other_escapes() {
+        let quote = [Splice::insert(7, "\""), Splice::insert(10, "\"")];
+        let edited = edit("a.json", r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#, |d, n| {
+            d.edit_string(n, &quote).unwrap()
+        });
+        assert_eq!(edited, r#"{"hooks": "\u00e9\ud83d\ude42 \"a\/b\" c"}"#);
+    }
+
+    #[test]
+    fn a_yaml_block_of_text_is_replaced_with_its_header() {
+        let before = "---\nhooks:\n  a: |-\n    one\n    two\n  b: 2\n---\n";
+        let edited = edit("a.md", before, |d, hooks| vec![d.set(hooks, "a", "x", "")]);
+        assert_eq!(edited, "---\nhooks:\n  a: \"x\"\n  b: 2\n---\n");
+    }
+
+    #[test]
+    fn slips_with_one_reading_are_mended() {
+        let before = "{ // why\n \"hooks\": [\"C:\\Users\\nina\\x.js\", \"a//b\", /* c */ ], }";
+        let edited = edit("a.json", before, |d, _| d.flaw.clone().unwrap().mends);
+        assert_eq!(edited, "{ \n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\"  ] }");
+    }
+
+    #[test]
+    fn a_text_with_two_readings_has_no_tree() {
+        for text in [r#"{"a": "grep \d; printf 'x\n'"}"#, r#"{"a": 1 "b": 2}"#, "{\"a\": ", ""] {
+            let document = Document::parse(Path::new("a.json"), text.as_bytes());
+            assert!(document.root.is_none() && document.flaw.unwrap().mends.is_empty(), "{text}");
+        }
+    }
+}

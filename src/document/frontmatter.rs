@@ -1,0 +1,123 @@
+//! Reads the YAML block at the top of a skill's or an agent's Markdown file.
+
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+
+use super::{Flaw, MAX_DEPTH, Member, Node, Span, Value};
+
+/// Only the `hooks` entry is parsed: descriptions are often not valid YAML, and the host forgives that.
+pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
+    let Some(block) = hooks_entry(text) else { return (None, None) };
+    let yaml = &text[block.clone()];
+    let offsets = yaml.char_indices().map(|(at, _)| block.start + at).chain([block.end]).collect();
+    let mut reader = Reader { parser: Parser::new_from_str(yaml), text, offsets };
+    match reader.node(0) {
+        Ok(root) => (root, None),
+        Err(flaw) => (None, Some(flaw)),
+    }
+}
+
+fn hooks_entry(text: &str) -> Option<Span> {
+    let mut lines = text.split_inclusive('\n');
+    let mut at = lines.next().filter(|first| first.trim_end() == "---")?.len();
+    let mut start = None;
+    for line in lines {
+        let is_top_level = !line.starts_with([' ', '\t', '\r', '\n', '#']) && !line.starts_with("- ");
+        match start {
+            Some(start) if is_top_level && !line.starts_with(['}', ']']) => return Some(start..at),
+            None if line.trim_end() == "---" => return None,
+            None if line.starts_with("hooks:") => start = Some(at),
+            _ => {}
+        }
+        at += line.len();
+    }
+    None
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    text: &'a str,
+    /// The parser counts characters; this is the byte offset of each.
+    offsets: Vec<usize>,
+}
+
+impl Reader<'_> {
+    fn offset(&self, index: usize) -> usize {
+        self.offsets[index.min(self.offsets.len() - 1)]
+    }
+
+    /// The next value, or `None` at the end of the collection that holds it.
+    fn node(&mut self, depth: usize) -> Result<Option<Node>, Flaw> {
+        let flaw = |at: usize, cause: &str| Flaw { span: at..at, cause: cause.into(), mends: Vec::new() };
+        let Some(next) = self.parser.next_event() else { return Ok(None) };
+        let (event, marks) = next.map_err(|error| flaw(self.offset(error.marker().index()), error.info()))?;
+        let (start, end) = (self.offset(marks.start.index()), self.offset(marks.end.index()));
+        if depth > MAX_DEPTH {
+            return Err(flaw(start, "it is nested too deeply"));
+        }
+        let (value, end) = match event {
+            Event::StreamStart | Event::DocumentStart(_) => return self.node(depth),
+            Event::Scalar(text, style, ..) => (scalar(&text, style), self.scalar_end(start..end, style)),
+            Event::Alias(_) => {
+                return Err(flaw(start, "it uses a YAML alias, which hookwright does not follow"));
+            }
+            Event::SequenceStart(..) => {
+                let items = self.children(depth)?;
+                let end = items.last().map_or(end, |last| last.span.end);
+                (Value::Array(items), self.collection_end(start, end))
+            }
+            Event::MappingStart(..) => {
+                let children = self.children(depth)?;
+                let end = children.last().map_or(end, |last| last.span.end);
+                let members = children.as_chunks().0.iter().map(|[key, node]| Member {
+                    key: key.as_str().unwrap_or_default().into(),
+                    key_span: key.span.clone(),
+                    node: node.clone(),
+                });
+                (Value::Object(members.collect()), self.collection_end(start, end))
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Node { span: start..end.max(start), value }))
+    }
+
+    fn children(&mut self, depth: usize) -> Result<Vec<Node>, Flaw> {
+        std::iter::from_fn(|| self.node(depth + 1).transpose()).collect()
+    }
+
+    /// The parser's span can run on over blanks and a comment.
+    fn scalar_end(&self, span: Span, style: ScalarStyle) -> usize {
+        let raw = self.text.get(span.clone()).unwrap_or_default();
+        let escape = match style {
+            ScalarStyle::DoubleQuoted => b"\\",
+            ScalarStyle::SingleQuoted => b"'",
+            _ => return span.start + raw.trim_end().len(),
+        };
+        let (bytes, mut at) = (raw.as_bytes(), 1);
+        while at < bytes.len() {
+            let is_escape = bytes[at] == escape[0] && (escape == b"\\" || bytes.get(at + 1) == Some(&b'\''));
+            if !is_escape && bytes[at] == bytes[0] {
+                return span.start + at + 1;
+            }
+            at += if is_escape { 2 } else { 1 };
+        }
+        span.end
+    }
+
+    /// A collection in brackets ends at its closing one.
+    fn collection_end(&self, start: usize, last_item_end: usize) -> usize {
+        let closer = self.text[last_item_end..].find([']', '}']);
+        closer
+            .filter(|_| self.text[start..].starts_with(['[', '{']))
+            .map_or(last_item_end, |at| last_item_end + at + 1)
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle) -> Value {
+    let number = || text.parse().ok().filter(|number: &f64| number.is_finite());
+    match (style, text) {
+        (ScalarStyle::Plain, "true" | "false") => Value::Bool(text == "true"),
+        (ScalarStyle::Plain, "" | "~" | "null") => Value::Null,
+        (ScalarStyle::Plain, _) => number().map_or_else(|| Value::String(text.into()), Value::Number),
+        _ => Value::String(text.into()),
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds the slips in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
+
+use super::{MAX_DEPTH, Span, Splice};
+
+pub(super) struct Slip {
+    pub span: Span,
+    pub cause: &'static str,
+    pub mend: Splice,
+    filler: char,
+}
+
+impl Slip {
+    /// A stand-in of the same length that parses.
+    pub fn blank(&self) -> Splice {
+        Splice::replace(self.span.clone(), self.filler.to_string().repeat(self.span.len()))
+    }
+
+    fn removed(span: Span, cause: &'static str) -> Self {
+        Self { mend: Splice::remove(span.clone()), span, cause, filler: ' ' }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub slips: Vec<Slip>,
+    pub too_deep_at: Option<usize>,
+}
+
+const COMMENT: &str = "JSON allows no comments";
+
+pub(super) fn survey(text: &str) -> Survey {
+    let (bytes, mut survey) = (text.as_bytes(), Survey::default());
+    let (mut at, mut depth, mut open_comma) = (0, 0_usize, None);
+    while let Some(&byte) = bytes.get(at) {
+        let mut end = at + 1;
+        match (byte, bytes.get(end)) {
+            (b'/', Some(b'/')) => {
+                end = text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length);
+                survey.slips.push(Slip::removed(at..end, COMMENT));
+            }
+            (b'/', Some(b'*')) => {
+                let Some(length) = text[at + 2..].find("*/") else { break };
+                end = at + length + 4;
+                survey.slips.push(Slip::removed(at..end, COMMENT));
+            }
+            (b' ' | b'\t' | b'\r' | b'\n', _) => {}
+            (b',', _) => open_comma = Some(at),
+            (b'}' | b']', _) => {
+                depth = depth.saturating_sub(1);
+                let cause = "JSON allows no comma after the last item";
+                survey.slips.extend(open_comma.take().map(|comma| Slip::removed(comma..comma + 1, cause)));
+            }
+            _ => {
+                open_comma = None;
+                if byte == b'"' {
+                    end = string_end(bytes, at);
+                    survey.slips.extend(windows_paths(bytes, at + 1..end));
+                } else if matches!(byte, b'{' | b'[') {
+                    depth += 1;
+                    survey.too_deep_at = survey.too_deep_at.or((depth > MAX_DEPTH).then_some(at));
+                }
+            }
+        }
+        at = end;
+    }
+    survey.slips.sort_by_key(|slip| slip.span.start);
+    survey
+}
+
+fn string_end(bytes: &[u8], start: usize) -> usize {
+    let mut at = start + 1;
+    while at < bytes.len() && bytes[at] != b'"' {
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    (at + 1).min(bytes.len())
+}
+
+/// The lone backslashes of a string that holds an invalid escape.
+///
+/// Whoever wrote `\U` meant a backslash, so the `\n` of `C:\Users\nina` is one too. That holds only in a
+/// string with no doubled backslash: its writer knew the rule, and a `\n` there may be meant.
+fn windows_paths(bytes: &[u8], content: Span) -> Vec<Slip> {
+    let (mut invalid, mut doubtful, mut knows_the_rule) = (Vec::new(), Vec::new(), false);
+    let mut at = content.start;
+    while at + 1 < content.end {
+        if bytes[at] == b'\\' {
+            let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
+            match bytes[at + 1] {
+                b'\\' => knows_the_rule = true,
+                b'"' | b'/' => {}
+                b'u' if bytes.get(at + 2..at + 6).is_some_and(is_hex) => {}
+                b'b' | b'f' | b'n' | b'r' | b't' => doubtful.push(at),
+                _ => invalid.push(at),
+            }
+            at += 1;
+        }
+        at += 1;
+    }
+    let is_path = |at: &usize| in_path(&bytes[content.start..*at]);
+    let is_certain = doubtful.is_empty() || (!knows_the_rule && doubtful.iter().all(is_path));
+    if invalid.is_empty() || !is_certain {
+        return Vec::new();
+    }
+    let cause = "in JSON a backslash must be written twice";
+    let slip = |at| Slip { span: at..at + 1, cause, mend: Splice::replace(at..at + 1, r"\\"), filler: '/' };
+    invalid.into_iter().chain(doubtful).map(slip).collect()
+}
+
+/// Whether what follows `before` continues a path that began with a drive, a variable or a dot.
+fn in_path(before: &[u8]) -> bool {
+    const LONGEST_PATH: usize = 260;
+    let near = &before[before.len().saturating_sub(LONGEST_PATH)..];
+    let quoted = near.rsplit(|byte| matches!(byte, b'\'' | b';' | b'|' | b'&')).next().unwrap_or(near);
+    let starts = |pair: &[u8]| matches!(pair, [b':' | b'}' | b'%' | b'.', b'\\']);
+    matches!(quoted.last(), Some(b':' | b'}' | b'%' | b'.')) || quoted.windows(2).any(starts)
+}

@@ -1,0 +1,89 @@
+//! A configuration file as a tree that knows where each value stands, so that an edit keeps every other byte.
+
+mod edit;
+mod frontmatter;
+mod json;
+mod mend;
+mod node;
+mod splice;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use node::{Member, Node, Value};
+pub use splice::{Place, Span, Splice, apply};
+
+use crate::files::{Encoding, Files, Unreadable};
+
+/// The deepest nesting that is read. Real hook files reach 6.
+pub const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    /// The YAML block at the top of a Markdown file.
+    Frontmatter,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("md") => Self::Frontmatter,
+            _ => Self::Json,
+        }
+    }
+}
+
+/// Why a strict parser refuses a document.
+#[derive(Debug, Clone)]
+pub struct Flaw {
+    pub span: Span,
+    pub cause: String,
+    /// The edits that make it valid. Empty unless the text has only one reading.
+    pub mends: Vec<Splice>,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub path: PathBuf,
+    pub syntax: Syntax,
+    pub encoding: Encoding,
+    /// False when some bytes are not valid in `encoding`, so that writing the text back would lose them.
+    pub is_lossless: bool,
+    pub text: Rc<str>,
+    /// The tree, also of a flawed text that has only one reading.
+    pub root: Option<Node>,
+    pub flaw: Option<Flaw>,
+}
+
+impl Document {
+    pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, Unreadable> {
+        Ok(Rc::new(Self::parse(path, &files.read(path)?)))
+    }
+
+    pub fn parse(path: &Path, bytes: &[u8]) -> Self {
+        let (syntax, encoding) = (Syntax::of(path), Encoding::of(bytes));
+        let (text, is_lossless) = encoding.decode(bytes);
+        let (root, flaw) = match syntax {
+            Syntax::Json => json::parse(&text),
+            Syntax::Frontmatter => frontmatter::parse(&text),
+        };
+        Self { path: path.to_owned(), syntax, encoding, is_lossless, text: text.into(), root, flaw }
+    }
+
+    /// A top-level value.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.root.as_ref()?.get(key)
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        Place { file: self.path.clone(), text: self.text.clone(), span }
+    }
+
+    /// The file's bytes after `splices`, in the encoding that it has. `None` unless the result can be read back.
+    pub fn edited(&self, splices: &[Splice]) -> Option<Vec<u8>> {
+        let bytes = self.encoding.encode(&apply(&self.text, splices)?);
+        let is_readable = Self::parse(&self.path, &bytes).root.is_some();
+        (self.is_lossless && is_readable).then_some(bytes)
+    }
+}

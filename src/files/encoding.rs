@@ -1,0 +1,106 @@
+//! The encodings and line ends that editors and shells save text in.
+
+const BOM: char = '\u{feff}';
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf8Bom,
+    Utf16 { big_endian: bool, bom: bool },
+}
+
+impl Encoding {
+    pub fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xEF, 0xBB, 0xBF, ..] => Self::Utf8Bom,
+            [0xFF, 0xFE, ..] => Self::Utf16 { big_endian: false, bom: true },
+            [0xFE, 0xFF, ..] => Self::Utf16 { big_endian: true, bom: true },
+            [1..=0x7E, 0, 1..=0x7E, 0, ..] => Self::Utf16 { big_endian: false, bom: false },
+            [0, 1..=0x7E, 0, 1..=0x7E, ..] => Self::Utf16 { big_endian: true, bom: false },
+            _ => Self::Utf8,
+        }
+    }
+
+    /// The text, without its byte-order mark, and whether it encodes back to exactly `bytes`.
+    pub fn decode(self, bytes: &[u8]) -> (String, bool) {
+        let text = match self {
+            Self::Utf8 => String::from_utf8_lossy(bytes).into_owned(),
+            Self::Utf8Bom => String::from_utf8_lossy(&bytes[3..]).into_owned(),
+            Self::Utf16 { big_endian, bom } => {
+                let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+                let pairs = bytes.as_chunks().0.iter().skip(usize::from(bom));
+                String::from_utf16_lossy(&pairs.map(|pair| unit(*pair)).collect::<Vec<_>>())
+            }
+        };
+        let exact = self.encode(&text) == bytes;
+        (text, exact)
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8Bom => format!("{BOM}{text}").into(),
+            Self::Utf16 { big_endian, bom } => {
+                let pair = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+                bom.then_some(BOM as u16).into_iter().chain(text.encode_utf16()).flat_map(pair).collect()
+            }
+        }
+    }
+
+    /// `bytes` as UTF-8 with no byte-order mark, unless that would lose something.
+    pub fn to_plain_utf8(bytes: &[u8]) -> Option<Vec<u8>> {
+        match Self::of(bytes) {
+            Self::Utf8 => Some(bytes.into()),
+            Self::Utf8Bom => Some(bytes[3..].into()),
+            wide => Some(wide.decode(bytes)).filter(|(_, exact)| *exact).map(|(text, _)| text.into()),
+        }
+    }
+
+    /// Completes "the file is saved ...".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Utf8 => "as UTF-8",
+            Self::Utf8Bom => "with an invisible byte-order mark (BOM) at its start",
+            Self::Utf16 { .. } => "as UTF-16",
+        }
+    }
+}
+
+/// `bytes` with every carriage return that ends a line removed.
+pub fn without_carriage_returns(bytes: &[u8]) -> Vec<u8> {
+    let mut clean = Vec::with_capacity(bytes.len());
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        let body = line.strip_suffix(b"\n").unwrap_or(line);
+        let kept = body.iter().rposition(|byte| *byte != b'\r').map_or(0, |last| last + 1);
+        clean.extend(&body[..kept]);
+        clean.extend(&line[body.len()..]);
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_is_recognised_and_round_trips() {
+        let wide = [(false, true), (true, true), (false, false), (true, false)];
+        let wide = wide.map(|(big_endian, bom)| Encoding::Utf16 { big_endian, bom });
+        for encoding in [Encoding::Utf8, Encoding::Utf8Bom].into_iter().chain(wide) {
+            let bytes = encoding.encode("{\"é\": \"🙂\"}");
+            assert_eq!(Encoding::of(&bytes), encoding);
+            assert_eq!(encoding.decode(&bytes), ("{\"é\": \"🙂\"}".into(), true));
+        }
+    }
+
+    #[test]
+    fn a_lossy_reading_says_so() {
+        assert!(!Encoding::Utf8.decode(b"caf\xE9").1);
+        assert_eq!(Encoding::to_plain_utf8(b"\xFF\xFEa\0b"), None);
+    }
+
+    #[test]
+    fn only_line_ending_carriage_returns_go() {
+        assert_eq!(without_carriage_returns(b"a\r\nb\rc\r\r\n\r\nd\r"), b"a\nb\rc\n\nd");
+    }
+}

@@ -1,0 +1,123 @@
+//! A repair, as data.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_run::entry::{Entry, Supply};
+use hookwright_run::machine::Dialect;
+
+use crate::document::{Document, Splice};
+
+/// Actions that are taken together or not at all.
+#[derive(Debug, Clone)]
+pub struct Repair {
+    pub actions: Vec<Action>,
+    /// It only stops the noise: the hook is then off, and the finding stays.
+    pub silences: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    /// To UTF-8 with no byte-order mark.
+    Reencode(PathBuf),
+    ConvertLineEnds(PathBuf),
+    MakeExecutable(PathBuf),
+    EditScript(PathBuf, Vec<Splice>),
+    EditDocument(Rc<Document>, Vec<Splice>),
+    /// Edits the author's command of the finding's hook. An exec-form one is its words joined by NUL.
+    EditCommand(Vec<Splice>),
+    /// Puts the finding's hook behind this machine's launcher.
+    Launch(Wanted),
+    /// Copies the launcher to its lasting place.
+    InstallLauncher,
+}
+
+/// What a hook needs from the launcher.
+#[derive(Debug, Clone, Default)]
+pub struct Wanted {
+    pub dialect: Option<Dialect>,
+    pub needs: Vec<String>,
+    pub supply: Vec<Supply>,
+    pub off: bool,
+}
+
+impl Repair {
+    pub fn silence(wanted: Wanted) -> Self {
+        Self { actions: vec![Action::Launch(wanted)], silences: true }
+    }
+
+    /// Whether it may go into a file that other machines read.
+    pub fn is_portable(&self) -> bool {
+        !self.actions.iter().any(|action| matches!(action, Action::Launch(_) | Action::InstallLauncher))
+    }
+}
+
+impl From<Action> for Repair {
+    fn from(action: Action) -> Self {
+        vec![action].into()
+    }
+}
+
+impl From<Vec<Action>> for Repair {
+    fn from(actions: Vec<Action>) -> Self {
+        Self { actions, silences: false }
+    }
+}
+
+impl From<Wanted> for Repair {
+    fn from(wanted: Wanted) -> Self {
+        Action::Launch(wanted).into()
+    }
+}
+
+impl Action {
+    /// The file that it names. Actions on a command change the hook's own file.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Reencode(path)
+            | Self::ConvertLineEnds(path)
+            | Self::MakeExecutable(path)
+            | Self::EditScript(path, _) => Some(path),
+            Self::EditDocument(document, _) => Some(&document.path),
+            Self::EditCommand(_) | Self::Launch(_) | Self::InstallLauncher => None,
+        }
+    }
+
+    pub fn changes_command(&self) -> bool {
+        matches!(self, Self::EditCommand(_) | Self::Launch(_))
+    }
+}
+
+impl Wanted {
+    pub fn needs(what: impl Into<String>) -> Self {
+        Self { needs: vec![what.into()], ..Self::default() }
+    }
+
+    pub fn supply(supply: Supply) -> Self {
+        Self { supply: vec![supply], ..Self::default() }
+    }
+
+    pub fn dialect(dialect: Dialect) -> Self {
+        Self { dialect: Some(dialect), ..Self::default() }
+    }
+
+    pub fn add_to(&self, entry: &mut Entry) {
+        fn include<T: Clone + Ord>(list: &mut Vec<T>, more: &[T]) {
+            if more.iter().any(|item| !list.contains(item)) {
+                list.extend_from_slice(more);
+                list.sort();
+                list.dedup();
+            }
+        }
+        entry.dialect = entry.dialect.map(|asked| self.dialect.unwrap_or(asked));
+        entry.options.off |= self.off;
+        include(&mut entry.options.needs, &self.needs);
+        include(&mut entry.options.supply, &self.supply);
+    }
+
+    pub fn is_met_by(&self, entry: &Entry) -> bool {
+        let mut with = entry.clone();
+        self.add_to(&mut with);
+        with == *entry
+    }
+}

@@ -1,0 +1,112 @@
+//! Everything that was found for one host.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_run::entry::HostName;
+
+use super::{Holder, Hook, Plugin, Source};
+use crate::document::{Place, Span, Splice};
+
+#[derive(Debug)]
+pub struct Inventory {
+    pub host: HostName,
+    /// The host's own folder.
+    pub folder: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    /// Whether there is any sign of the host on this machine.
+    pub is_present: bool,
+    /// Where its files were looked for.
+    pub looked_in: Vec<PathBuf>,
+    /// False for a host too old to read `args`.
+    pub has_exec_form: bool,
+    /// Variables that its settings give to hooks.
+    pub environment: Vec<(String, String)>,
+    pub plugins: Vec<Rc<Plugin>>,
+    pub hooks: Vec<Rc<Hook>>,
+    pub defects: Vec<Defect>,
+}
+
+impl Inventory {
+    pub fn new(host: HostName, folder: PathBuf, home: &Path, project: &Path) -> Self {
+        Self {
+            host,
+            folder,
+            home: home.to_owned(),
+            project: project.to_owned(),
+            is_present: false,
+            looked_in: Vec::new(),
+            has_exec_form: false,
+            environment: Vec::new(),
+            plugins: Vec::new(),
+            hooks: Vec::new(),
+            defects: Vec::new(),
+        }
+    }
+}
+
+/// What a host's reader can see wrong with a file. Each kind is reported by one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DefectKind {
+    Encoding,
+    /// CRLF in a configuration file, which harms no current host.
+    LineEnds,
+    InvalidJson,
+    InvalidEntry,
+    /// An entry that the host loads and then cannot start.
+    Unstartable,
+    /// The file or folder cannot be read, or the host does not read it.
+    Unread,
+    /// Hooks that do not run because somebody, perhaps unknowingly, chose so.
+    SwitchedOff,
+    IgnoredField,
+    /// A field that the host ignores, without which the hook cannot work.
+    IgnoredArguments,
+    /// A manifest names the file that is loaded anyway.
+    RepeatedFile,
+}
+
+#[derive(Debug, Clone)]
+pub struct Defect {
+    pub kind: DefectKind,
+    pub holder: Holder,
+    /// `None` when the file could not be read at all.
+    pub source: Option<Rc<Source>>,
+    pub place: Place,
+    pub event: Option<String>,
+    pub message: String,
+    pub advice: String,
+    /// The edits that mend it, where it has only one reading.
+    pub mends: Vec<Splice>,
+}
+
+impl Defect {
+    /// A defect of a file or folder as a whole.
+    pub fn at(kind: DefectKind, holder: &Holder, place: Place, message: impl Into<String>) -> Self {
+        let (holder, message) = (holder.clone(), message.into());
+        Self {
+            kind,
+            holder,
+            source: None,
+            place,
+            event: None,
+            message,
+            advice: String::new(),
+            mends: Vec::new(),
+        }
+    }
+
+    pub fn within(kind: DefectKind, source: &Rc<Source>, span: &Span, message: impl Into<String>) -> Self {
+        let place = source.document.place(span.clone());
+        Self { source: Some(source.clone()), ..Self::at(kind, &source.holder, place, message) }
+    }
+
+    pub fn advise(self, advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), ..self }
+    }
+
+    pub fn mend(self, mends: impl IntoIterator<Item = Splice>) -> Self {
+        Self { mends: mends.into_iter().collect(), ..self }
+    }
+}

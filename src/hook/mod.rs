@@ -1,0 +1,170 @@
+//! The model: the hooks that a host has, where each is declared, and what it runs.
+
+mod command;
+mod inventory;
+mod owner;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use command::{Command, Launch, Wrapper};
+use hookwright_run::entry::{HostName, Target};
+pub use inventory::{Defect, DefectKind, Inventory};
+pub use owner::Owner;
+use sha2::{Digest, Sha256};
+
+use crate::document::{Document, Node, Place, Span};
+
+/// The kind of place that declares a hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    Project,
+    Local,
+    Managed,
+    Plugin,
+    Skill,
+    Agent,
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+            Self::Managed => "managed",
+            Self::Plugin => "plugin",
+            Self::Skill => "skill",
+            Self::Agent => "agent",
+        }
+    }
+
+    pub fn is_settings(self) -> bool {
+        matches!(self, Self::User | Self::Project | Self::Local | Self::Managed)
+    }
+}
+
+#[derive(Debug)]
+pub struct Plugin {
+    /// As the host's own commands take it, such as `name@marketplace`.
+    pub id: String,
+    /// The folder that really runs.
+    pub root: PathBuf,
+    pub data: PathBuf,
+    pub owner: Owner,
+    /// `None` when no settings that apply here mention it; another project's may.
+    pub enabled: Option<bool>,
+}
+
+/// Whose hooks these are, in the user's terms.
+#[derive(Debug, Clone)]
+pub struct Holder {
+    pub origin: Origin,
+    /// The first part of its hooks' ids: a plugin's id, `user`, `skill/NAME`.
+    pub name: String,
+    pub plugin: Option<Rc<Plugin>>,
+}
+
+impl Holder {
+    pub fn settings(origin: Origin) -> Self {
+        Self { origin, name: origin.as_str().into(), plugin: None }
+    }
+
+    pub fn plugin(plugin: &Rc<Plugin>) -> Self {
+        Self { origin: Origin::Plugin, name: plugin.id.clone(), plugin: Some(plugin.clone()) }
+    }
+
+    /// Such as "plugin demo@market" or "user settings".
+    pub fn title(&self) -> String {
+        match self.origin {
+            Origin::Plugin => format!("plugin {}", self.name),
+            Origin::Skill | Origin::Agent => self.name.replacen('/', " ", 1),
+            _ => format!("{} settings", self.name),
+        }
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.plugin.as_ref().is_some_and(|plugin| plugin.enabled == Some(false))
+    }
+}
+
+/// A file that declares hooks.
+#[derive(Debug)]
+pub struct Source {
+    pub holder: Holder,
+    pub document: Rc<Document>,
+    pub owner: Owner,
+}
+
+/// Whether the host takes a hook in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loading {
+    Loaded,
+    /// A defect in its file or its entry loses it.
+    Lost,
+    /// Somebody chose that it should not run: a disabled plugin, hooks switched off, a replaced event.
+    Dormant,
+}
+
+#[derive(Debug, Clone)]
+pub struct Hook {
+    /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update.
+    pub id: String,
+    pub host: HostName,
+    pub source: Rc<Source>,
+    pub event: String,
+    /// The object that maps events to their groups.
+    pub events: Rc<Node>,
+    pub matcher: Option<Node>,
+    pub handler: Node,
+    /// `None` for the handler types that start no process.
+    pub command: Option<Command>,
+    pub loading: Loading,
+}
+
+impl Hook {
+    pub fn document(&self) -> &Rc<Document> {
+        &self.source.document
+    }
+
+    pub fn plugin(&self) -> Option<&Rc<Plugin>> {
+        self.source.holder.plugin.as_ref()
+    }
+
+    pub fn place(&self, span: &Span) -> Place {
+        self.document().place(span.clone())
+    }
+
+    pub fn matcher_text(&self) -> &str {
+        self.matcher.as_ref().and_then(Node::as_str).unwrap_or_default()
+    }
+
+    /// The handler's `type`.
+    pub fn kind(&self) -> &str {
+        self.handler.text("type").unwrap_or("command")
+    }
+
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        self.command.as_ref()?.wrapper.as_ref()
+    }
+
+    /// What the hook does, in one text: the author's command, or a URL, tool or prompt.
+    pub fn summary(&self) -> String {
+        match self.command.as_ref().map(|command| &command.target) {
+            Some(Target::Text(text)) => text.clone(),
+            Some(Target::Program(words)) => words.join(" "),
+            None => {
+                let fields = ["url", "server", "tool", "prompt"].map(|key| self.handler.text(key));
+                fields.into_iter().flatten().collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+
+    /// The id of the hook as its file has it now. After a text repair the journal knows the first one.
+    pub fn derive_id(&self) -> String {
+        let hash = Sha256::digest(format!("{}\0{}", self.matcher_text(), self.summary()));
+        let digits: String = hash[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("{}:{}:{digits}", self.source.holder.name, self.event)
+    }
+}

@@ -1,0 +1,59 @@
+//! Who a file belongs to, which decides who may change it.
+
+use std::path::Path;
+
+use super::{Inventory, Source};
+use crate::files::Files;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// User settings, and installed copies of plugins.
+    Machine,
+    /// This machine's file inside a project.
+    Local,
+    /// It reaches other machines, through git or a link.
+    Shared,
+    Administrator,
+}
+
+impl Owner {
+    /// `self`, unless git tracks the file or a link below `folder` leads to it.
+    pub fn unless_shared(self, files: &Files, folder: &Path, path: &Path) -> Self {
+        let unlinked = path.strip_prefix(folder).map(|rest| files.real(folder).join(rest));
+        let is_linked = unlinked.is_ok_and(|unlinked| !is_same(&unlinked, &files.real(path)));
+        if is_linked || files.is_tracked(path) { Self::Shared } else { self }
+    }
+}
+
+/// Real paths have the disk's own capitals, which Windows and macOS do not ask of a name.
+fn is_same(one: &Path, other: &Path) -> bool {
+    one.iter().count() == other.iter().count()
+        && one.iter().zip(other).all(|(a, b)| a.eq_ignore_ascii_case(b))
+}
+
+impl Inventory {
+    /// The owner of a file that `source` is or names. `None` when a plugin reaches outside its own folder.
+    pub fn owner_of(&self, files: &Files, source: &Source, path: &Path) -> Option<Owner> {
+        let real = files.real(path);
+        let is_in = |folder: &Path| real.starts_with(files.real(folder));
+        let is_source = path == source.document.path;
+        if let Some(plugin) = &source.holder.plugin {
+            let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
+            let owner = if is_source { source.owner } else { plugin.owner };
+            return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
+        }
+        Some(if is_source {
+            source.owner
+        } else if let Some(plugin) = self.plugins.iter().find(|plugin| is_in(&plugin.root)) {
+            plugin.owner
+        } else if is_in(&self.folder) {
+            Owner::Machine.unless_shared(files, &self.folder, path)
+        } else if is_in(&self.project) && !self.home.starts_with(&self.project) {
+            Owner::Shared
+        } else if is_in(&self.home) {
+            Owner::Machine.unless_shared(files, &self.home, path)
+        } else {
+            Owner::Administrator
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Claude Code, as measured on 2.1.358.
+
+mod events;
+mod frontmatter;
+mod launch;
+mod plugin;
+mod registry;
+mod schema;
+mod settings;
+mod version;
+
+use hookwright_run::entry::HostName;
+use hookwright_run::machine::Os;
+
+use super::reader::Reader;
+use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use crate::document::Splice;
+use crate::files::Files;
+use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::machine::Machine;
+
+pub struct Claude;
+
+impl Host for Claude {
+    fn name(&self) -> HostName {
+        HostName::Claude
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn discover(&self, places: &Places, files: &Files) -> Inventory {
+        let folder = places.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.join(".claude"));
+        let mut inventory = Inventory::new(self.name(), folder, &places.home, &places.project);
+        inventory.looked_in =
+            vec![inventory.folder.clone(), places.project.join(".claude"), settings::managed_folder(places)];
+        inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));
+        let has_exec_form = version::has_exec_form(places, files);
+        inventory.has_exec_form = has_exec_form;
+        let mut reader = Reader { files, schema: &schema::Handlers { has_exec_form }, inventory };
+        let settings = settings::read(&mut reader, places);
+        registry::read(&mut reader, places, &settings);
+        frontmatter::read_own(&mut reader);
+        reader.set_loading(0, Loading::Dormant, |hook| {
+            hook.source.holder.is_disabled() || settings.switches_off(hook)
+        });
+        reader.inventory
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, machine: &dyn Machine) -> &'static str {
+        if machine.os() == Os::Windows && !machine.has_git_bash() { "PowerShell" } else { "Bash" }
+    }
+
+    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+        let is_list = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
+        if text.is_empty() || text == "*" || subject == Subject::None {
+            Matcher::Everything
+        } else if is_list {
+            Matcher::Names(text.split(['|', ',']).map(|name| name.trim().into()).collect())
+        } else {
+            Matcher::javascript(text)
+        }
+    }
+
+    fn launch(&self, hook: &Hook, command: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+        launch::launch(hook, command, inventory, machine)
+    }
+
+    fn refuses_launcher(&self, hook: &Hook) -> Option<&'static str> {
+        launch::refuses_launcher(hook)
+    }
+
+    /// Identical commands run once across all settings files, and once within a plugin.
+    fn are_twins(&self, one: &Hook, other: &Hook) -> bool {
+        let (a, b) = (&one.source.holder, &other.source.holder);
+        let is_together = a.name == b.name || (a.origin.is_settings() && b.origin.is_settings());
+        let is_same = |key| one.handler.get(key) == other.handler.get(key);
+        is_together
+            && one.event == other.event
+            && one.command.is_some()
+            && is_same("command")
+            && is_same("args")
+    }
+
+    fn rewrite(
+        &self,
+        hook: &Hook,
+        spelling: &Spelling,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Vec<Splice> {
+        launch::rewrite(hook, spelling, inventory, machine)
+    }
+
+    fn takes_effect(&self, in_plugins: bool) -> &'static str {
+        if in_plugins {
+            "In a Claude Code session that is already open, type /reload-plugins, or restart it."
+        } else {
+            "Claude Code notices changed settings within seconds; if a session does not, restart it."
+        }
+    }
+}

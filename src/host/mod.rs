@@ -1,0 +1,115 @@
+//! Everything in which hosts differ: where hooks live, how they are chosen and started, how an entry is written.
+
+mod claude;
+mod places;
+mod reader;
+
+use hookwright_run::entry::{HostName, Target};
+pub use places::Places;
+
+use crate::document::Splice;
+use crate::files::Files;
+use crate::hook::{Command, Hook, Inventory, Launch, Wrapper};
+use crate::machine::Machine;
+
+/// The roster.
+pub const HOSTS: [&dyn Host; 1] = [&claude::Claude];
+
+pub fn host(name: HostName) -> Option<&'static dyn Host> {
+    HOSTS.into_iter().find(|host| host.name() == name)
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub name: &'static str,
+    pub subject: Subject,
+    /// Whether a hook can stop what is about to happen.
+    pub can_block: bool,
+}
+
+/// What an event's matcher is compared with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Tool,
+    OneOf(&'static [&'static str]),
+    /// A name from no fixed list.
+    Open,
+    /// The matcher is ignored.
+    None,
+}
+
+/// A matcher, as its host reads it.
+pub enum Matcher {
+    Everything,
+    Names(Vec<String>),
+    Pattern(Box<dyn Fn(&str) -> bool>),
+    /// A regular expression that does not compile, and why.
+    Invalid(String),
+}
+
+impl Matcher {
+    pub fn matches(&self, subject: &str) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Names(names) => names.iter().any(|name| name == subject),
+            Self::Pattern(matches) => matches(subject),
+            Self::Invalid(_) => false,
+        }
+    }
+
+    fn javascript(pattern: &str) -> Self {
+        match regress::Regex::new(pattern) {
+            Ok(regex) => Self::Pattern(Box::new(move |subject| regex.find(subject).is_some())),
+            Err(error) => Self::Invalid(error.to_string().to_lowercase()),
+        }
+    }
+}
+
+/// How a command is to be written into its entry.
+pub enum Spelling {
+    Plain(Target),
+    Wrapped(Wrapper),
+}
+
+pub trait Host {
+    fn name(&self) -> HostName;
+
+    /// What people call it.
+    fn title(&self) -> &'static str;
+
+    fn discover(&self, places: &Places, files: &Files) -> Inventory;
+
+    fn events(&self) -> &'static [Event];
+
+    /// The names of its built-in tools.
+    fn tools(&self) -> &'static [&'static str];
+
+    /// The name of the tool that runs shell commands on this machine.
+    fn shell_tool(&self, machine: &dyn Machine) -> &'static str;
+
+    fn matcher(&self, text: &str, subject: Subject) -> Matcher;
+
+    fn launch(&self, hook: &Hook, command: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch;
+
+    /// Why this hook must not be put behind the launcher, if it must not.
+    fn refuses_launcher(&self, hook: &Hook) -> Option<&'static str>;
+
+    /// Whether the host runs only one of these two hooks, taking them for the same.
+    fn are_twins(&self, one: &Hook, other: &Hook) -> bool;
+
+    /// The edits that give a hook this command and leave the rest of its entry alone.
+    fn rewrite(
+        &self,
+        hook: &Hook,
+        spelling: &Spelling,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Vec<Splice>;
+
+    /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
+    fn takes_effect(&self, in_plugins: bool) -> &'static str;
+
+    fn event(&self, name: &str) -> Option<&'static Event> {
+        self.events().iter().find(|event| event.name == name)
+    }
+}

@@ -1,0 +1,40 @@
+//! The folders from which the search for hooks starts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use hookwright_run::machine::Environment;
+
+#[derive(Debug, Clone)]
+pub struct Places {
+    pub environment: Environment,
+    pub home: PathBuf,
+    /// The project that holds the working directory.
+    pub project: PathBuf,
+}
+
+const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
+
+impl Places {
+    pub fn here() -> anyhow::Result<Self> {
+        let environment = Environment::current().without_own_wrappers();
+        let home = environment.home().context("cannot tell where your home folder is: set HOME")?;
+        let folder = std::env::current_dir().unwrap_or_else(|_| home.clone());
+        let real_home = dunce::canonicalize(&home).unwrap_or_else(|_| home.clone());
+        let is_project = |folder: &&Path| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists());
+        let mut below_home = folder.ancestors().take_while(|folder| *folder != home && *folder != real_home);
+        let project = below_home.find(is_project).unwrap_or(&folder).to_owned();
+        Ok(Self { environment, home, project })
+    }
+
+    /// The folder that a variable names, if it is set.
+    pub fn folder(&self, variable: &str) -> Option<PathBuf> {
+        self.environment.var(variable).and_then(|value| std::path::absolute(value).ok())
+    }
+
+    /// A machine-wide folder. `HOOKWRIGHT_SYSTEM_ROOT` stands in for `/` or the drive, for tests and images.
+    pub fn system(&self, absolute: &str) -> PathBuf {
+        let below_root = absolute.split_once(['/', '\\']).map_or(absolute, |(_, rest)| rest);
+        self.folder("HOOKWRIGHT_SYSTEM_ROOT").map_or_else(|| absolute.into(), |root| root.join(below_root))
+    }
+}

@@ -1,0 +1,293 @@
+//! Reads the shape that all hosts share, events to groups to handlers, into an inventory.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::document::{Document, Member, Node, Place, Splice, Syntax};
+use crate::files::{Encoding, Files, Unreadable};
+use crate::hook::{Command, Defect, DefectKind as Kind, Holder, Hook, Inventory, Loading, Owner, Source};
+
+/// What one host accepts.
+pub(super) trait Schema {
+    /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
+    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect>;
+
+    fn command(&self, handler: &Node) -> Option<Command>;
+
+    /// Whether an invalid entry under this event loses the whole file.
+    fn loses_file(&self, event: &str) -> bool;
+}
+
+/// Whether a host copes with a byte-order mark and with UTF-16 in some kind of file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reads {
+    PlainUtf8,
+    Utf8,
+    Utf8OrUtf16,
+}
+
+pub(super) struct Reader<'a> {
+    pub files: &'a Files,
+    pub schema: &'a dyn Schema,
+    pub inventory: Inventory,
+}
+
+/// A file that has been opened, and whether the host gets as far as its hooks.
+#[derive(Clone)]
+pub(super) struct Opened {
+    pub source: Rc<Source>,
+    pub is_lost: bool,
+}
+
+impl Opened {
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.source.document.get(key)
+    }
+}
+
+impl Reader<'_> {
+    /// Opens a file if there is one. What keeps the host from reading it becomes a defect that ends in `loss`.
+    pub fn open(
+        &mut self,
+        path: &Path,
+        holder: &Holder,
+        owner: Owner,
+        reads: Reads,
+        loss: &str,
+    ) -> Option<Opened> {
+        let document = match Document::read(self.files, path) {
+            Ok(document) => document,
+            Err(Unreadable::Missing) => return None,
+            Err(cause) => {
+                let message = format!("This file cannot be read ({cause}), so {loss}.");
+                let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
+                self.inventory.defects.push(defect.advise("Make it an ordinary file that you may read."));
+                return None;
+            }
+        };
+        let source = Rc::new(Source { holder: holder.clone(), document: document.clone(), owner });
+        let is_understood = match document.encoding {
+            Encoding::Utf8 => true,
+            Encoding::Utf8Bom => reads != Reads::PlainUtf8,
+            Encoding::Utf16 { big_endian, bom } => reads == Reads::Utf8OrUtf16 && bom && !big_endian,
+        };
+        let mut defects = Vec::new();
+        if !is_understood && (document.syntax == Syntax::Json || document.root.is_some()) {
+            let message = format!("This file is saved {}, so {loss}.", document.encoding.describe());
+            defects.push(
+                Defect::within(Kind::Encoding, &source, &(0..0), message)
+                    .advise("Save it as UTF-8 without a BOM."),
+            );
+        }
+        if let Some(flaw) = &document.flaw {
+            let language = if document.syntax == Syntax::Json { "JSON" } else { "YAML" };
+            let line = document.place(flaw.span.clone()).line();
+            let message = format!("Line {line} is not valid {language} ({}), so {loss}.", flaw.cause);
+            let defect = Defect::within(Kind::InvalidJson, &source, &flaw.span, message);
+            defects.push(defect.advise("Correct that line in a text editor.").mend(flaw.mends.clone()));
+        } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
+            let message =
+                format!("This file holds {} where an object {{ ... }} belongs, so {loss}.", root.describe());
+            defects.push(Defect::within(Kind::InvalidEntry, &source, &(0..0), message));
+        }
+        let is_lost = !defects.is_empty();
+        self.inventory.defects.append(&mut defects);
+        Some(Opened { source, is_lost })
+    }
+
+    /// Takes in a map of events. Returns whether its file is lost, which it may have become.
+    pub fn events(&mut self, opened: &Opened, events: &Node) -> bool {
+        let (source, first) = (&opened.source, self.inventory.hooks.len());
+        let mut is_lost = opened.is_lost;
+        let events = Rc::new(self.event_map(source, events, &mut is_lost).clone());
+        for member in events.members().iter().filter(|member| is_last(&events, member)) {
+            let (defects_before, hooks_before) = (self.inventory.defects.len(), self.inventory.hooks.len());
+            self.event(source, &events, member);
+            let defects = &mut self.inventory.defects[defects_before..];
+            let loses_file = self.schema.loses_file(&member.key);
+            for defect in defects {
+                defect.event = Some(member.key.clone());
+                if defect.kind == Kind::InvalidEntry {
+                    is_lost |= loses_file;
+                    defect.message += if loses_file {
+                        " Because of that, this whole file is ignored."
+                    } else {
+                        " This hook never runs."
+                    };
+                }
+            }
+            if !member.node.is_array() {
+                self.set_loading(hooks_before, Loading::Lost, |_| true);
+            }
+        }
+        self.set_loading(first, Loading::Lost, |_| is_lost);
+        let has_crlf = source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
+        if has_crlf && source.holder.plugin.is_some() && self.inventory.hooks.len() > first {
+            let message = "This file has Windows line ends. They do no harm here, but scripts beside it may have them too.";
+            self.inventory.defects.push(Defect::within(Kind::LineEnds, source, &(0..0), message));
+        }
+        is_lost
+    }
+
+    /// Changes how the host treats some of the hooks read since `first`.
+    pub fn set_loading(&mut self, first: usize, loading: Loading, chosen: impl Fn(&Hook) -> bool) {
+        for hook in self.inventory.hooks[first..].iter_mut().filter(|hook| chosen(hook)) {
+            Rc::make_mut(hook).loading = loading;
+        }
+    }
+
+    fn invalid(&mut self, source: &Rc<Source>, node: &Node, message: String, mends: Vec<Splice>) {
+        let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
+        let mends = mends.into_iter().filter(|_| source.document.syntax == Syntax::Json);
+        self.inventory
+            .defects
+            .push(Defect::within(Kind::InvalidEntry, source, &node.span, message).advise(advice).mend(mends));
+    }
+
+    /// Looks through a second `hooks` wrapper, and notes what else is wrong with the map itself.
+    fn event_map<'n>(&mut self, source: &Rc<Source>, events: &'n Node, is_lost: &mut bool) -> &'n Node {
+        self.repeated_keys(source, events);
+        if !events.is_object() {
+            let message = format!(
+                "`hooks` is {} where an object of events belongs, so none of these hooks runs.",
+                events.describe()
+            );
+            self.invalid(source, events, message, Vec::new());
+        }
+        let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else { return events };
+        let unwrap =
+            [events.span.start..inner.span.start, inner.span.end..events.span.end].map(Splice::remove);
+        let is_alone = events.members().len() == 1;
+        let message = "The events are inside a second `hooks` object, so none of these hooks runs.";
+        self.invalid(source, inner, message.into(), unwrap.into_iter().filter(|_| is_alone).collect());
+        *is_lost |= is_alone;
+        if is_alone { inner } else { events }
+    }
+
+    /// Of a repeated key only the last counts.
+    pub fn repeated_keys(&mut self, source: &Rc<Source>, object: &Node) {
+        let holds_hooks = |member: &Member| {
+            member.key == "hooks" || member.node.items().iter().any(|item| item.get("hooks").is_some())
+        };
+        let is_shadowed =
+            |member: &&Member| !is_last(object, member) && object.get(&member.key) != Some(&member.node);
+        for member in object.members().iter().filter(|member| holds_hooks(member)).filter(is_shadowed) {
+            let message = format!(
+                "`{}` is written twice here. Only the last counts, so the hooks under this one are lost.",
+                member.key
+            );
+            let defect = Defect::within(Kind::InvalidJson, source, &member.key_span, message);
+            self.inventory.defects.push(defect.advise("Move them into the last one, and delete this one."));
+        }
+    }
+
+    fn event(&mut self, source: &Rc<Source>, events: &Rc<Node>, event: &Member) {
+        if event.key == "hooks" {
+            return;
+        }
+        if !event.node.is_array() {
+            let message = format!("`{}` is {} where a list belongs.", event.key, event.node.describe());
+            self.invalid(source, &event.node, message, enclosed(&event.node, "[", "]"));
+        }
+        for group in
+            event.node.one_or_many().iter().filter(|group| event.node.is_array() || group.is_object())
+        {
+            let first = self.inventory.hooks.len();
+            let is_valid = self.check_group(source, group);
+            let is_flat = group.get("hooks").is_none() && is_handler(group);
+            let handlers = if is_flat {
+                std::slice::from_ref(group)
+            } else {
+                group.get("hooks").map_or(&[][..], Node::one_or_many)
+            };
+            for handler in handlers {
+                self.handler(source, events, &event.key, group.get("matcher"), handler);
+            }
+            self.set_loading(first, Loading::Lost, |_| !is_valid);
+        }
+    }
+
+    fn check_group(&mut self, source: &Rc<Source>, group: &Node) -> bool {
+        let (document, before) = (&source.document, self.inventory.defects.len());
+        match group.get("hooks") {
+            Some(hooks) if hooks.is_array() => {}
+            Some(hooks) => self.invalid(
+                source,
+                hooks,
+                format!("`hooks` is {} where a list belongs.", hooks.describe()),
+                enclosed(hooks, "[", "]"),
+            ),
+            None if is_handler(group) => {
+                let matcher = group
+                    .get("matcher")
+                    .map(|matcher| format!("\"matcher\": {}, ", &document.text[matcher.span.clone()]));
+                let mut mends =
+                    enclosed(group, &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()), "]}");
+                mends.extend(document.remove(group, "matcher"));
+                self.invalid(source, group, "This hook is not inside a `hooks` list.".into(), mends);
+            }
+            None => self.invalid(source, group, "This entry has no `hooks` list.".into(), Vec::new()),
+        }
+        if let Some(matcher) = group.get("matcher").filter(|matcher| matcher.as_str().is_none()) {
+            let names = matcher.as_strings().filter(|names| !names.is_empty());
+            let mend = names.map(|names| document.replace(matcher, names.join("|")));
+            self.invalid(
+                source,
+                matcher,
+                format!("`matcher` is {} where text belongs.", matcher.describe()),
+                mend.into_iter().collect(),
+            );
+        }
+        let is_valid = self.inventory.defects.len() == before;
+        self.repeated_keys(source, group);
+        is_valid
+    }
+
+    fn handler(
+        &mut self,
+        source: &Rc<Source>,
+        events: &Rc<Node>,
+        event: &str,
+        matcher: Option<&Node>,
+        handler: &Node,
+    ) {
+        if !handler.is_object() {
+            return self.invalid(
+                source,
+                handler,
+                format!("This hook is {} where an object belongs.", handler.describe()),
+                Vec::new(),
+            );
+        }
+        let defects = self.schema.check_handler(source, handler);
+        let is_valid = defects.iter().all(|defect| defect.kind != Kind::InvalidEntry);
+        self.inventory.defects.extend(defects);
+        let mut hook = Hook {
+            id: String::new(),
+            host: self.inventory.host,
+            source: source.clone(),
+            event: event.into(),
+            events: events.clone(),
+            matcher: matcher.cloned(),
+            handler: handler.clone(),
+            command: self.schema.command(handler),
+            loading: if is_valid { Loading::Loaded } else { Loading::Lost },
+        };
+        hook.id = hook.derive_id();
+        self.inventory.hooks.push(hook.into());
+    }
+}
+
+fn is_last(object: &Node, member: &Member) -> bool {
+    object.member(&member.key).is_some_and(|last| std::ptr::eq(last, member))
+}
+
+fn is_handler(node: &Node) -> bool {
+    node.get("command").is_some() || node.get("type").is_some()
+}
+
+/// Puts brackets around an object. Any other value has no certain reading.
+pub(super) fn enclosed(node: &Node, open: &str, close: &str) -> Vec<Splice> {
+    let splices = [Splice::insert(node.span.start, open), Splice::insert(node.span.end, close)];
+    splices.into_iter().filter(|_| node.is_object()).collect()
+}

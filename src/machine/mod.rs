@@ -1,0 +1,71 @@
+//! What the rules may ask about the machine that a hook runs on.
+
+mod install;
+mod probed;
+
+use std::path::PathBuf;
+
+use hookwright_run::machine::{Dialect, Os, Runtime};
+pub use install::install_command;
+pub use probed::Probed;
+
+/// What becomes of a program that a hook names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Presence {
+    Works,
+    /// The name leads to this file, which fails for this reason.
+    Dead(PathBuf, String),
+    /// It is installed here, where the host does not look.
+    OffPath(PathBuf),
+    Absent,
+    /// There is no telling, so nothing is reported.
+    Unknown,
+}
+
+impl Presence {
+    pub fn is_fault(&self) -> bool {
+        !matches!(self, Self::Works | Self::Unknown)
+    }
+}
+
+/// The state of the launcher's lasting copy.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum LauncherHealth {
+    Sound,
+    Missing,
+    Damaged,
+    Older(String),
+}
+
+pub trait Machine {
+    /// As findings name it in `os`.
+    fn name(&self) -> &'static str;
+
+    fn os(&self) -> Os;
+
+    /// A variable of the environment that hooks get.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// A bare name or an absolute path, as started by this shell, or by none.
+    fn program(&self, name: &str, shell: Option<Dialect>) -> Presence;
+
+    /// Whether the launcher would find a working one.
+    fn has_runtime(&self, runtime: Runtime) -> bool;
+
+    /// Whether the hosts find Git for Windows' bash.
+    fn has_git_bash(&self) -> bool;
+
+    /// Whether `/bin/sh` understands bash's syntax.
+    fn sh_is_bash(&self) -> bool;
+
+    /// Whether this folder's name falls apart in a shell when it is not quoted.
+    fn splits(&self, folder: &str) -> bool;
+
+    /// Where an absolute path of that machine can be looked at, if anywhere.
+    fn path(&self, absolute: &str) -> Option<PathBuf>;
+
+    /// The launcher's lasting place.
+    fn launcher(&self) -> Option<PathBuf>;
+
+    fn launcher_health(&self) -> LauncherHealth;
+}

@@ -1,0 +1,155 @@
+//! This machine, as its probes find it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use hookwright_run::machine::process::Bounded;
+use hookwright_run::machine::{Dialect, Environment, Finder, Os, Runtime, Version, base_name, drive_form};
+use hookwright_run::state::State;
+
+use super::{LauncherHealth, Machine, Presence};
+
+pub struct Probed {
+    finder: Finder,
+    state: Option<State>,
+    programs: RefCell<HashMap<(String, bool), Presence>>,
+    git_tools: OnceCell<Vec<PathBuf>>,
+    launcher_health: RefCell<Option<LauncherHealth>>,
+}
+
+impl Probed {
+    /// `environment` is the one that the host gives its hooks. Nothing under `untrusted` is ever started.
+    pub fn new(environment: Environment, untrusted: Vec<PathBuf>, state: Option<State>) -> Self {
+        let finder = Finder::fresh(environment, untrusted);
+        Self {
+            finder,
+            state,
+            programs: RefCell::default(),
+            git_tools: OnceCell::new(),
+            launcher_health: RefCell::default(),
+        }
+    }
+
+    /// Hands what was learnt to the launcher, so that the first hook need not probe again.
+    pub fn save_probes(&self) {
+        self.state.iter().for_each(|state| self.finder.save(state));
+    }
+
+    /// Judges from now on as if the launcher had been copied into place.
+    pub fn expect_launcher(&self) {
+        self.launcher_health.replace(Some(LauncherHealth::Sound));
+    }
+
+    fn look_for(&self, name: &str, in_git_bash: bool) -> Presence {
+        let is_path = name.contains(['/', '\\']);
+        let in_git_tools = || {
+            let folders = self.git_tools.get_or_init(|| self.finder.git_tool_folders());
+            folders.iter().any(|folder| self.finder.program_at(&folder.join(base_name(name))).is_some())
+        };
+        if in_git_bash
+            && (!is_path || name.starts_with("/bin/") || name.starts_with("/usr/bin/"))
+            && in_git_tools()
+        {
+            return Presence::Works;
+        }
+        let on_path = self.finder.on_path(name.rsplit(['/', '\\']).next().unwrap_or(name));
+        if is_path {
+            // A path that a plugin names is started for a probe only if PATH leads there too.
+            match self.path(name).and_then(|path| self.finder.program_at(&path)) {
+                None => return Presence::Absent,
+                pinned if pinned != on_path => return Presence::Works,
+                Some(_) => {}
+            }
+        }
+        match (on_path, Runtime::of_program(name)) {
+            (Some(path), Some(runtime)) => match self.finder.probe(runtime, &path) {
+                Ok(()) => Presence::Works,
+                Err(why) => Presence::Dead(path, why),
+            },
+            (Some(_), None) => Presence::Works,
+            (None, _) => self.finder.locate(name).map_or(Presence::Absent, Presence::OffPath),
+        }
+    }
+}
+
+impl Machine for Probed {
+    fn name(&self) -> &'static str {
+        self.os().as_str()
+    }
+
+    fn os(&self) -> Os {
+        self.finder.environment().os()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let environment = self.finder.environment();
+        match name {
+            "HOME" if self.os() == Os::Windows => Some(environment.home()?.to_str()?.replace('\\', "/")),
+            _ => environment.text(name).map(String::from),
+        }
+    }
+
+    fn program(&self, name: &str, shell: Option<Dialect>) -> Presence {
+        let in_git_bash = self.os() == Os::Windows && shell.is_some_and(Dialect::is_posix);
+        let mut programs = self.programs.borrow_mut();
+        programs.entry((name.into(), in_git_bash)).or_insert_with(|| self.look_for(name, in_git_bash)).clone()
+    }
+
+    fn has_runtime(&self, runtime: Runtime) -> bool {
+        self.finder.runtime(runtime).is_some()
+    }
+
+    fn has_git_bash(&self) -> bool {
+        self.os() == Os::Windows && self.finder.git_bash().is_some()
+    }
+
+    fn sh_is_bash(&self) -> bool {
+        self.os() != Os::Linux
+            || Path::new("/bin/sh").canonicalize().is_ok_and(|shell| shell.ends_with("bash"))
+    }
+
+    fn splits(&self, folder: &str) -> bool {
+        folder.contains([' ', '\t', '\n'])
+    }
+
+    /// On Windows, a path with no drive is one of Git Bash's own, or was meant for another system.
+    fn path(&self, absolute: &str) -> Option<PathBuf> {
+        if self.os() != Os::Windows || !absolute.starts_with('/') {
+            return Some(absolute.into());
+        }
+        let is_git_bash_own =
+            ["/tmp/", "/usr/", "/bin/", "/etc/", "/mingw64/"].iter().any(|top| absolute.starts_with(top));
+        drive_form(absolute).or_else(|| (!is_git_bash_own).then(|| absolute.into())).map(PathBuf::from)
+    }
+
+    fn launcher(&self) -> Option<PathBuf> {
+        self.state.as_ref().map(State::launcher)
+    }
+
+    fn launcher_health(&self) -> LauncherHealth {
+        let examine = || self.launcher().map_or(LauncherHealth::Missing, |path| examine_launcher(&path));
+        self.launcher_health.borrow_mut().get_or_insert_with(examine).clone()
+    }
+}
+
+fn examine_launcher(path: &Path) -> LauncherHealth {
+    if !path.exists() {
+        return LauncherHealth::Missing;
+    }
+    let mut command = Command::new(path);
+    command.arg("--version");
+    let finished = Bounded::new(command).time_limit(Some(Duration::from_secs(10))).output_cap(256).run();
+    let printed = finished
+        .map(|finished| String::from_utf8_lossy(&finished.stdout.bytes).into_owned())
+        .unwrap_or_default();
+    match printed.trim().strip_prefix("hookwright ") {
+        Some(version) if Version::within(version) < Version::within(env!("CARGO_PKG_VERSION")) => {
+            LauncherHealth::Older(version.into())
+        }
+        Some(_) => LauncherHealth::Sound,
+        None => LauncherHealth::Damaged,
+    }
+}

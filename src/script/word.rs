@@ -1,0 +1,196 @@
+//! One shell word, cut into its literal and expanding parts.
+
+use std::rc::Rc;
+
+use brush_parser::ParserOptions;
+use brush_parser::word::{
+    self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
+};
+
+use super::{Bashism, Statement, parse_at};
+use crate::document::Span;
+
+#[derive(Debug, Clone)]
+pub struct Word {
+    pub span: Span,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// Without the quotes around it.
+    pub span: Span,
+    pub quoting: Quoting,
+    pub kind: PartKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    Bare,
+    Single,
+    Double,
+}
+
+#[derive(Debug, Clone)]
+pub enum PartKind {
+    Text(String),
+    /// A backslash and this text, which is all that the shell keeps.
+    Escape(String),
+    Home,
+    Variable(String, Expansion),
+    /// `$(...)`, or a process substitution.
+    Output(Rc<Statement>),
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub enum Expansion {
+    Plain,
+    /// `${NAME:-word}`
+    Default(Word),
+    /// `${NAME%/*}`
+    Folder,
+    Other,
+}
+
+impl Word {
+    pub fn text(span: Span, text: &str) -> Self {
+        Self::of(span, Quoting::Bare, PartKind::Text(text.into()))
+    }
+
+    pub(super) fn of(span: Span, quoting: Quoting, kind: PartKind) -> Self {
+        Self { span: span.clone(), parts: vec![Part { span, quoting, kind }] }
+    }
+
+    /// The word's value, if nothing in it expands.
+    pub fn literal(&self) -> Option<String> {
+        self.parts.iter().map(Part::literal).collect()
+    }
+}
+
+impl Part {
+    pub fn literal(&self) -> Option<&str> {
+        match &self.kind {
+            PartKind::Text(text) | PartKind::Escape(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+/// Cuts up the word `raw`, which starts at `base`.
+pub(super) struct Cutter<'a> {
+    pub raw: &'a str,
+    pub base: usize,
+    pub bashisms: &'a mut Vec<Bashism>,
+}
+
+impl Cutter<'_> {
+    pub fn word(mut self, quoting: Quoting) -> Word {
+        let span = self.base..self.base + self.raw.len();
+        if !self.raw.contains(['$', '`', '\'', '"', '\\', '~']) {
+            return Word::of(span, quoting, PartKind::Text(self.raw.into()));
+        }
+        let pieces = std::panic::catch_unwind(|| word::parse(self.raw, &ParserOptions::default()));
+        let Ok(Ok(pieces)) = pieces else { return Word::of(span, quoting, PartKind::Unknown) };
+        Word { span, parts: self.parts(pieces, quoting) }
+    }
+
+    pub fn here_document(mut self) -> Word {
+        let pieces = std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
+        let parts = self.parts(pieces.ok().and_then(Result::ok).unwrap_or_default(), Quoting::Double);
+        Word { span: self.base..self.base + self.raw.len(), parts }
+    }
+
+    fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+            let span = self.base + start_index..self.base + end_index;
+            let kind = match piece {
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    parts.extend(self.parts(inner, Quoting::Double));
+                    continue;
+                }
+                WordPiece::SingleQuotedText(text) => {
+                    let span = span.start + 1..span.end - 1;
+                    parts.push(Part { span, quoting: Quoting::Single, kind: PartKind::Text(text) });
+                    continue;
+                }
+                WordPiece::Text(text) => PartKind::Text(text),
+                WordPiece::EscapeSequence(text) => PartKind::Escape(text[1..].replace('\n', "")),
+                WordPiece::TildeExpansion(TildeExpr::Home) => PartKind::Home,
+                WordPiece::ParameterExpansion(expression) => self.variable(&expression, &span, quoting),
+                WordPiece::CommandSubstitution(text) => self.output(&text, span.start + 2),
+                WordPiece::BackquotedCommandSubstitution(text) => self.output(&text, span.start + 1),
+                WordPiece::AnsiCQuotedText(_) => {
+                    self.bashisms.push(Bashism { span: span.clone(), what: "$'...' quoting" });
+                    PartKind::Unknown
+                }
+                WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => PartKind::Unknown,
+            };
+            parts.push(Part { span, quoting, kind });
+        }
+        parts
+    }
+
+    /// Backquotes lose their escapes on the way, and then the inner spans would not fit.
+    fn output(&mut self, text: &str, start: usize) -> PartKind {
+        let is_verbatim = self.raw.get(start - self.base..).is_some_and(|rest| rest.starts_with(text));
+        let statement = is_verbatim.then(|| parse_at(text, start, self.bashisms).ok()).flatten();
+        statement.map_or(PartKind::Unknown, |statement| PartKind::Output(statement.into()))
+    }
+
+    fn variable(&mut self, expression: &ParameterExpr, span: &Span, quoting: Quoting) -> PartKind {
+        use ParameterExpr as E;
+        let (parameter, expansion, bashism) = match expression {
+            E::Parameter { parameter, indirect: true } => (parameter, Expansion::Other, Some("${!name}")),
+            E::Parameter { parameter, .. } | E::IndicateErrorIfNullOrUnset { parameter, .. } => {
+                (parameter, Expansion::Plain, None)
+            }
+            E::UseDefaultValues { parameter, default_value, .. }
+            | E::AssignDefaultValues { parameter, default_value, .. } => {
+                let raw = default_value.as_deref().unwrap_or_default();
+                let base = (span.end - 1).saturating_sub(raw.len());
+                (
+                    parameter,
+                    Expansion::Default(Cutter { raw, base, bashisms: self.bashisms }.word(quoting)),
+                    None,
+                )
+            }
+            E::RemoveSmallestSuffixPattern { parameter, pattern: Some(pattern), .. } if pattern == "/*" => {
+                (parameter, Expansion::Folder, None)
+            }
+            E::UseAlternativeValue { parameter, .. }
+            | E::ParameterLength { parameter, .. }
+            | E::RemoveSmallestSuffixPattern { parameter, .. }
+            | E::RemoveLargestSuffixPattern { parameter, .. }
+            | E::RemoveSmallestPrefixPattern { parameter, .. }
+            | E::RemoveLargestPrefixPattern { parameter, .. } => (parameter, Expansion::Other, None),
+            E::Substring { parameter, .. } => (parameter, Expansion::Other, Some("${name:offset}")),
+            E::ReplaceSubstring { parameter, .. } => (parameter, Expansion::Other, Some("${name/old/new}")),
+            E::Transform { parameter, .. } => (parameter, Expansion::Other, Some("${name@operator}")),
+            E::UppercaseFirstChar { parameter, .. }
+            | E::UppercasePattern { parameter, .. }
+            | E::LowercaseFirstChar { parameter, .. }
+            | E::LowercasePattern { parameter, .. } => {
+                (parameter, Expansion::Other, Some("${name^^} or ${name,,}"))
+            }
+            E::VariableNames { .. } | E::MemberKeys { .. } => {
+                self.bashisms.push(Bashism { span: span.clone(), what: "${!name[@]}" });
+                return PartKind::Unknown;
+            }
+        };
+        let (name, is_array) = match parameter {
+            Parameter::Named(name) => (name.clone(), false),
+            Parameter::Positional(number) => (number.to_string(), false),
+            Parameter::Special(SpecialParameter::ShellName) => ("0".into(), false),
+            Parameter::Special(special) => (special.to_string(), false),
+            Parameter::NamedWithIndex { name, .. } if name == "BASH_SOURCE" => (name.clone(), true),
+            Parameter::NamedWithIndex { name, .. } | Parameter::NamedWithAllIndices { name, .. } => {
+                (format!("{name}[]"), true)
+            }
+        };
+        let bashism = bashism.or(is_array.then_some("an array"));
+        self.bashisms.extend(bashism.map(|what| Bashism { span: span.clone(), what }));
+        PartKind::Variable(name, expansion)
+    }
+}

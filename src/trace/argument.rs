@@ -1,0 +1,233 @@
+//! Works out a word's value, and the path that its author meant by it.
+
+use super::shell::{Folder, Shell, Value};
+use super::walk::Walker;
+use super::{Failure, Flow, Read};
+use crate::document::Span;
+use crate::script::{Expansion, Part, PartKind, Quoting, Word};
+
+#[derive(Debug, Clone)]
+pub struct Argument {
+    pub word: Word,
+    /// As if every expansion were quoted.
+    pub(super) value: Option<Value>,
+    /// The value with separators for backslashes, and with roots that single quotes kept literal expanded.
+    pub meant: Option<String>,
+    /// The unquoted parts that expand to a folder, by index, with their values.
+    pub unquoted_folders: Vec<(usize, String)>,
+    /// The roots that stay literal text: in single quotes, or in exec form without braces.
+    pub literal_roots: Vec<(Span, &'static str)>,
+    /// The backslashes that stand where a path's separators would.
+    pub separators: Vec<Span>,
+}
+
+impl Argument {
+    pub fn text(&self) -> Option<&str> {
+        self.value.as_ref().map(|value| value.text.as_str())
+    }
+
+    /// Whether its value rests on a variable that the host's environment may set differently.
+    pub fn is_guess(&self) -> bool {
+        self.value.as_ref().is_some_and(|value| value.is_guess)
+    }
+
+    pub(super) fn known(word: &Word, value: Option<Value>) -> Self {
+        let meant = value.as_ref().map(|value| value.text.clone());
+        Self {
+            word: word.clone(),
+            value,
+            meant,
+            unquoted_folders: Vec::new(),
+            literal_roots: Vec::new(),
+            separators: Vec::new(),
+        }
+    }
+}
+
+impl Walker<'_> {
+    /// The arguments that words become. `"$@"` becomes several.
+    pub fn arguments(&mut self, words: &[Word], shell: &mut Shell, flow: Flow) -> Vec<Argument> {
+        let mut arguments = Vec::new();
+        for word in words {
+            match (word.parts.as_slice(), &shell.parameters) {
+                ([Part { kind: PartKind::Variable(name, Expansion::Plain), .. }], Some(parameters))
+                    if name == "@" =>
+                {
+                    arguments.extend(parameters.iter().map(|value| Argument::known(word, value.clone())));
+                }
+                _ => arguments.push(self.argument(word, shell, flow)),
+            }
+        }
+        arguments
+    }
+
+    pub fn argument(&mut self, word: &Word, shell: &mut Shell, flow: Flow) -> Argument {
+        let mut argument = Argument::known(word, Some(Value::of("")));
+        for (index, part) in word.parts.iter().enumerate() {
+            let value = self.part(part, shell, flow);
+            let meant = match (&part.kind, &value) {
+                (PartKind::Text(text), _) => Some(self.meant_by_text(part, text, shell, &mut argument)),
+                (PartKind::Escape(text), _) => Some(meant_by_escape(part, text, &mut argument)),
+                (PartKind::Variable(..) | PartKind::Output(_), Some(value)) => {
+                    if part.quoting == Quoting::Bare && self.is_one_path(&value.text) {
+                        argument.unquoted_folders.push((index, value.text.clone()));
+                    }
+                    Some(value.text.clone())
+                }
+                _ => value.as_ref().map(|value| value.text.clone()),
+            };
+            argument.meant = argument.meant.take().zip(meant).map(|(start, more)| start + &more);
+            argument.value = argument.value.take().zip(value).and_then(|(start, more)| joined(start, &more));
+            if argument.value.is_none() {
+                argument.meant = None;
+            }
+        }
+        argument
+    }
+
+    /// Whether a value is a root or a path below one, and not a list of words that is meant to be split.
+    fn is_one_path(&self, value: &str) -> bool {
+        let roots = self.trace.launch.roots.iter().map(|(_, root)| root.clone()).chain(self.home());
+        roots
+            .into_iter()
+            .any(|root| value.strip_prefix(&root).is_some_and(|rest| !rest.contains(char::is_whitespace)))
+    }
+
+    pub fn home(&self) -> Option<String> {
+        self.machine.variable("HOME").or_else(|| self.machine.variable("USERPROFILE"))
+    }
+
+    fn meant_by_text(&self, part: &Part, text: &str, shell: &Shell, argument: &mut Argument) -> String {
+        let at = |offset: usize, length: usize| part.span.start + offset..part.span.start + offset + length;
+        let separators =
+            text.match_indices('\\').filter(|(offset, _)| text[offset + 1..].starts_with(starts_a_name));
+        let mut meant = text.to_owned();
+        for (offset, _) in separators {
+            argument.separators.push(at(offset, 1));
+            meant.replace_range(offset..=offset, "/");
+        }
+        if (part.quoting != Quoting::Single && shell.text.dialect.is_some()) || !text.starts_with('$') {
+            return meant;
+        }
+        for (name, root) in &self.trace.launch.roots {
+            let spellings = [format!("${{{name}}}"), format!("${name}")];
+            let Some(spelling) = spellings.iter().find(|spelling| is_whole_prefix(text, spelling)) else {
+                continue;
+            };
+            let is_pasted =
+                self.trace.launch.pastes_roots && spelling.ends_with('}') && !shell.text.is_script();
+            if !is_pasted && !shell.text.is_expanded_outside(&at(0, spelling.len())) {
+                argument.literal_roots.push((at(0, spelling.len()), name));
+            }
+            return format!("{root}{}", &meant[spelling.len()..]);
+        }
+        meant
+    }
+
+    fn part(&mut self, part: &Part, shell: &mut Shell, flow: Flow) -> Option<Value> {
+        match &part.kind {
+            PartKind::Text(text) | PartKind::Escape(text) => Some(Value::of(text)),
+            PartKind::Home => self.home().map(Value::of),
+            PartKind::Variable(name, expansion) => self.expand(name, expansion, &part.span, shell, flow),
+            PartKind::Output(statement) => {
+                let mut subshell = Shell { printed: None, ..shell.clone() };
+                let flow = if shell.exits_on_error { flow } else { flow.failing(Failure::Ignored) };
+                self.statement(statement, &mut subshell, flow);
+                subshell.printed
+            }
+            PartKind::Unknown => None,
+        }
+    }
+
+    fn expand(
+        &mut self,
+        name: &str,
+        expansion: &Expansion,
+        span: &Span,
+        shell: &mut Shell,
+        flow: Flow,
+    ) -> Option<Value> {
+        let found = self.variable(name, shell);
+        if found.is_none() {
+            let has_default = !matches!(expansion, Expansion::Plain);
+            self.trace.unset_reads.push(Read {
+                text: shell.text.clone(),
+                span: span.clone(),
+                name: name.into(),
+                has_default,
+            });
+        }
+        match (expansion, found) {
+            (Expansion::Plain, found) => found?,
+            (Expansion::Folder, found) => {
+                Some(found??.map(|path| path.rsplit_once('/').map_or(path, |(folder, _)| folder).into()))
+            }
+            (Expansion::Default(_), Some(value))
+                if value.as_ref().is_none_or(|value| !value.text.is_empty()) =>
+            {
+                value
+            }
+            (Expansion::Default(word), _) => {
+                Some(Value { is_guess: true, ..self.argument(word, shell, flow.uncertain()).value? })
+            }
+            (Expansion::Other, _) => None,
+        }
+    }
+
+    /// `None` when nothing sets it; `Some(None)` when it is set to something unknown.
+    pub fn variable(&self, name: &str, shell: &Shell) -> Option<Option<Value>> {
+        let name = name.trim_start_matches("____");
+        let root = || {
+            self.trace.launch.roots.iter().find(|(root, _)| *root == name).map(|(_, root)| Value::of(root))
+        };
+        if shell.text.dialect.is_none() {
+            return root().map(Some);
+        }
+        if let Some(value) = shell.variables.get(name) {
+            return Some(value.clone());
+        }
+        match name.parse::<usize>() {
+            Ok(number) => {
+                Some(number.checked_sub(1).and_then(|at| shell.parameters.as_ref()?.get(at)?.clone()))
+            }
+            Err(_) if name == "PWD" => Some(self.working_folder(shell)),
+            Err(_) if name == "HOME" => self.home().map(|home| Some(Value::of(home))),
+            Err(_) => root().or_else(|| self.machine.variable(name).map(Value::of)).map(Some),
+        }
+    }
+
+    pub fn working_folder(&self, shell: &Shell) -> Option<Value> {
+        match &shell.folder {
+            Folder::Session => Some(Value::of(self.trace.launch.folder.to_string_lossy())),
+            Folder::Known(folder) => Some(Value::of(folder.to_string_lossy())),
+            Folder::Unknown => None,
+        }
+    }
+}
+
+/// A text that doubles itself in a loop of assignments soon stops being a path.
+fn joined(start: Value, more: &Value) -> Option<Value> {
+    const LONGEST: usize = 1 << 16;
+    let is_guess = start.is_guess || more.is_guess;
+    (start.text.len() + more.text.len() <= LONGEST).then(|| Value { text: start.text + &more.text, is_guess })
+}
+
+fn starts_a_name(next: char) -> bool {
+    next.is_alphanumeric() || "._-@".contains(next)
+}
+
+fn is_whole_prefix(text: &str, variable: &str) -> bool {
+    text.strip_prefix(variable).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
+}
+
+fn meant_by_escape(part: &Part, text: &str, argument: &mut Argument) -> String {
+    if text == "\\" {
+        argument.separators.push(part.span.clone());
+        "/".into()
+    } else if text.starts_with(starts_a_name) {
+        argument.separators.push(part.span.start..part.span.start + 1);
+        format!("/{text}")
+    } else {
+        text.into()
+    }
+}

@@ -1,0 +1,297 @@
+//! Turns one simple command into steps, and follows it into the function or script that it starts.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_run::machine::{Dialect, Os, Runtime, Shebang, base_name};
+
+use super::builtin::{is_builtin, name_script};
+use super::interpreter::{Code, wrapped_command};
+use super::shell::{Folder, INHERITED_PATH, Shell, Value};
+use super::walk::Walker;
+use super::{Argument, Flow, Language, Program, Script, Start, Step, Text};
+use crate::files::Unreadable;
+use crate::machine::Presence;
+use crate::script::Call;
+
+/// How many functions and scripts deep a hook is followed.
+const MAX_FOLLOWED: usize = 12;
+
+fn is_absolute(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..])
+}
+
+fn values(arguments: &[Argument]) -> Option<Vec<Option<Value>>> {
+    Some(arguments.iter().map(|argument| argument.value.clone()).collect())
+}
+
+impl Walker<'_> {
+    pub fn call(&mut self, call: &Call, shell: &mut Shell, mut flow: Flow) {
+        let mut arguments = self.arguments(&call.words, shell, flow);
+        let mut redirects: Vec<_> =
+            call.redirects.iter().map(|r| (r.kind, self.argument(&r.target, shell, flow))).collect();
+        let mut temporary = None;
+        let lasts = call.name().map_or(call.words.is_empty(), |name| is_builtin(&name) && name != "exec");
+        for (name, word) in &call.assignments {
+            let value = word.as_ref().and_then(|word| self.argument(word, shell, flow).value);
+            if lasts { &mut *shell } else { temporary.get_or_insert_with(|| shell.clone()) }.set(name, value);
+        }
+        while let Some(inner) = wrapped_command(&arguments) {
+            let wrapper: Vec<_> = arguments.drain(..inner).collect();
+            for (name, value) in wrapper.iter().filter_map(|argument| argument.text()?.split_once('=')) {
+                temporary.get_or_insert_with(|| shell.clone()).set(name, Some(Value::of(value)));
+            }
+            match wrapper[0].text() {
+                Some("exec") => flow.failure = shell.failure,
+                Some("xargs") => flow = flow.uncertain(),
+                _ => {}
+            }
+            let mut step = self.step(call, wrapper, temporary.as_ref().unwrap_or(shell), flow);
+            step.program = (!is_builtin(step.name())).then(|| self.program(step.name(), false, shell));
+            self.trace.steps.push(step);
+        }
+        let environment = temporary.as_mut().unwrap_or(&mut *shell);
+        let step = Step {
+            redirects: std::mem::take(&mut redirects),
+            ..self.step(call, arguments, environment, flow)
+        };
+        self.start(step, environment);
+        shell.may_have_left |= call.name().as_deref() == Some("exec") && call.words.len() > 1;
+    }
+
+    fn step(&self, call: &Call, arguments: Vec<Argument>, shell: &Shell, flow: Flow) -> Step {
+        let is_set = |name| shell.variables.contains_key(name) || self.machine.variable(name).is_some();
+        Step {
+            text: shell.text.clone(),
+            span: call.span.clone(),
+            arguments,
+            redirects: Vec::new(),
+            program: None,
+            script: None,
+            inline: None,
+            flow,
+            parent: shell.parent,
+            fallback_of: None,
+            has_utf8_python: is_set("PYTHONIOENCODING") || is_set("PYTHONUTF8"),
+        }
+    }
+
+    fn start(&mut self, mut step: Step, shell: &mut Shell) {
+        let name = step.arguments.first().and_then(|first| first.meant.clone()).unwrap_or_default();
+        let has_shell = shell.text.dialect.is_some();
+        if let Some((body, text)) = shell.functions.get(&name).cloned() {
+            let (flow, parameters) = (step.flow, values(&step.arguments[1..]));
+            self.trace.steps.push(step);
+            let outer = (
+                std::mem::replace(&mut shell.text, text),
+                std::mem::replace(&mut shell.parameters, parameters),
+            );
+            self.follow(name, |walker| walker.statement(&body, shell, flow));
+            (shell.text, shell.parameters) = outer;
+            return;
+        }
+        self.effect(&name, step.arguments.get(1..).unwrap_or_default(), shell);
+        if has_shell && matches!(name.as_str(), "." | "source") {
+            let language = Language::Shell(shell.text.dialect.unwrap_or(Dialect::Sh));
+            step.script = self.script(&step.arguments, 1, Start::Sourced, Some(language), shell);
+            shell.is_opaque |= step.script.as_ref().is_none_or(|script| script.text.is_none());
+        } else if self.is_script_path(&name) {
+            self.start_directly(&mut step, shell);
+        } else if !(name.is_empty() || (has_shell && is_builtin(&name))) {
+            step.program = Some(self.program(&name, false, shell));
+            self.interpret(&mut step, Language::of_program(&name), shell);
+        }
+        self.descend(step, shell);
+    }
+
+    /// A path to an interpreter outside the hook's own folders is a program; any other path is the hook's.
+    fn is_script_path(&self, name: &str) -> bool {
+        let is_own =
+            self.trace.launch.roots.iter().any(|(_, root)| name.starts_with(root)) || name.contains("venv");
+        let is_interpreter = Language::of_program(name).is_some() && is_absolute(name) && !is_own;
+        name.contains('/') && !is_interpreter
+    }
+
+    fn start_directly(&mut self, step: &mut Step, shell: &Shell) {
+        step.script = self.script(&step.arguments, 0, Start::Direct, None, shell);
+        let Some(script) = &step.script else { return };
+        let is_given_to_bash = self.trace.launch.starts_sh_files
+            && Rc::ptr_eq(&step.text, &self.trace.command)
+            && step.arguments[0].word.span.start == 0
+            && script.name().ends_with(".sh");
+        let shebang = script.shebang.as_ref().filter(|_| !is_given_to_bash);
+        step.program = shebang.map(|shebang| self.program(&shebang.program, true, shell));
+    }
+
+    fn interpret(&mut self, step: &mut Step, language: Option<Language>, shell: &Shell) {
+        match language.and_then(|language| language.code(&step.arguments)) {
+            Some(Code::File(at)) => {
+                step.script = self.script(&step.arguments, at, Start::Interpreted, language, shell)
+            }
+            Some(Code::Inline(at)) => {
+                if let (Some(Language::Shell(dialect @ (Dialect::Sh | Dialect::Bash))), Some(code)) =
+                    (language, step.arguments.get(at))
+                {
+                    step.inline = Text::of_word(&step.text, &code.word, dialect).map(Rc::new);
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Records a step, then walks the shell text that it runs.
+    fn descend(&mut self, step: Step, shell: &mut Shell) {
+        let script = step.script.as_ref();
+        let text = step.inline.clone().or_else(|| script?.text.clone());
+        let (path, start) = (script.map(|script| script.path.clone()), script.map(|script| script.start));
+        let parameters = script.and_then(|script| values(&step.arguments[script.argument + 1..]));
+        let flags =
+            step.arguments.iter().take(script.map_or(2, |script| script.argument)).filter_map(Argument::text);
+        let shebang_flags = script
+            .and_then(|s| s.shebang.as_ref())
+            .into_iter()
+            .flat_map(|s| s.args.iter().map(String::as_str));
+        let exits_on_error =
+            flags.chain(shebang_flags).any(|f| f.starts_with('-') && !f.starts_with("--") && f.contains('e'));
+        let (flow, parent) = (step.flow, Some(self.trace.steps.len()));
+        self.trace.steps.push(step);
+        let Some(text) = text else { return };
+        let is_sourced = start == Some(Start::Sourced);
+        let mut inner = Shell { text: text.clone(), parent, ..shell.clone() };
+        if !is_sourced {
+            inner = Shell {
+                functions: Rc::default(),
+                parameters,
+                exits_on_error,
+                may_have_left: false,
+                failure: flow.failure,
+                ..inner
+            };
+        }
+        if let Some(path) = &path {
+            name_script(&mut inner, path, is_sourced);
+        }
+        let key = path.map_or_else(|| text.text.to_string(), |path| path.to_string_lossy().into_owned());
+        self.follow(key, |walker| walker.text(&mut inner, flow));
+        if is_sourced {
+            inner.set("BASH_SOURCE", shell.variables.get("BASH_SOURCE").cloned().flatten());
+            *shell = Shell { text: shell.text.clone(), parent: shell.parent, ..inner };
+        }
+    }
+
+    fn follow(&mut self, key: String, walk: impl FnOnce(&mut Self)) {
+        if self.following.len() < MAX_FOLLOWED && !self.following.contains(&key) {
+            self.following.push(key);
+            walk(self);
+            self.following.pop();
+        }
+    }
+
+    fn program(&self, name: &str, is_shebang: bool, shell: &Shell) -> Program {
+        let is_tested =
+            [Some(name.into()), Some(base_name(name)), None].iter().any(|key| self.tested.contains(key));
+        let search_path = shell.variables.get("PATH").cloned().flatten().map(|path| path.text);
+        let in_folder = |folder: &str| {
+            self.locate(folder, shell).is_some_and(|folder| self.files.is_file(&folder.join(name)))
+        };
+        let presence = match search_path {
+            _ if is_absolute(name) => self.machine.program(name, shell.text.dialect),
+            Some(path) if path.split(':').filter(|folder| *folder != INHERITED_PATH).any(in_folder) => {
+                Presence::Works
+            }
+            Some(path) if path.contains(INHERITED_PATH) => {
+                match self.machine.program(name, shell.text.dialect) {
+                    Presence::Absent | Presence::OffPath(_) if shell.is_opaque => Presence::Unknown,
+                    presence => presence,
+                }
+            }
+            _ => Presence::Unknown,
+        };
+        Program { name: name.into(), runtime: Runtime::of_program(name), presence, is_shebang, is_tested }
+    }
+
+    /// Where a path, as this shell would read it, can be looked at.
+    pub fn locate(&self, path: &str, shell: &Shell) -> Option<PathBuf> {
+        if self.trace.launch.roots.iter().any(|(_, root)| path.starts_with(root)) {
+            return Some(path.into());
+        }
+        if is_absolute(path) {
+            return self.machine.path(path);
+        }
+        Some(Path::new(&self.working_folder(shell)?.text).join(path))
+    }
+
+    fn script(
+        &self,
+        arguments: &[Argument],
+        at: usize,
+        start: Start,
+        language: Option<Language>,
+        shell: &Shell,
+    ) -> Option<Script> {
+        let argument = arguments.get(at)?;
+        let is_pattern = |path: &&str| {
+            path.contains(['*', '?']) || path.contains("{}") || path.is_empty() || path.starts_with("/dev/")
+        };
+        let meant = argument.meant.as_deref().filter(|path| !is_pattern(path))?;
+        let as_given =
+            argument.text().and_then(|text| self.locate(text, shell)).filter(|path| self.files.exists(path));
+        let mut path = as_given.or_else(|| self.locate(meant, shell))?;
+        if !self.files.exists(&path) {
+            let implied = match (start, language) {
+                (Start::Direct, _) if self.machine.os() == Os::Windows => [".exe"].as_slice(),
+                (_, Some(Language::Node)) => &[".js"],
+                _ => &[],
+            };
+            let mut with_ending =
+                implied.iter().map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
+            path = with_ending.find(|path| self.files.exists(path)).unwrap_or(path);
+        }
+        let bytes = match self.files.head(&path) {
+            Ok(bytes) => Some(bytes),
+            Err(Unreadable::Missing) => None,
+            Err(_) => return None,
+        };
+        let shebang = bytes.as_deref().and_then(Shebang::parse);
+        let language = language
+            .unwrap_or_else(|| self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell));
+        let text = match (language, self.files.read(&path)) {
+            (Language::Shell(dialect), Ok(whole)) if language.is_posix() => {
+                Some(Rc::new(Text::of_file(&path, &whole, dialect)))
+            }
+            _ => None,
+        };
+        let is_tested = self.tested.iter().flatten().any(|tested| {
+            meant.strip_prefix(tested.as_str()).is_some_and(|rest| {
+                rest.is_empty() || (rest.starts_with('/') && !self.files.exists(Path::new(tested)))
+            })
+        });
+        let relative = (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
+        Some(Script { argument: at, path, relative, start, language, bytes, shebang, is_tested, text })
+    }
+
+    /// A file with no shebang is read by the shell that starts it.
+    fn direct_language(
+        &self,
+        path: &Path,
+        bytes: Option<&[u8]>,
+        shebang: Option<&Shebang>,
+        shell: &Shell,
+    ) -> Language {
+        let is_binary = |bytes: &[u8]| {
+            crate::files::Encoding::of(bytes) == crate::files::Encoding::Utf8
+                && bytes.iter().take(512).any(|byte| *byte == 0)
+        };
+        match (shebang, Language::of_extension(path)) {
+            (Some(shebang), _) => Language::of_program(&shebang.program).unwrap_or(Language::Other),
+            _ if bytes.is_some_and(is_binary) => Language::Binary,
+            (_, Some(Language::Shell(Dialect::Cmd))) if self.machine.os() == Os::Windows => {
+                Language::Shell(Dialect::Cmd)
+            }
+            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => {
+                Language::Shell(shell.text.dialect.filter(|_| shell.text.is_posix()).unwrap_or(Dialect::Bash))
+            }
+            (_, Some(language)) => language,
+        }
+    }
+}

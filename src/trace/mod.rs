@@ -1,0 +1,188 @@
+//! Follows a hook's command, without running it, into the programs it starts and the scripts it runs or sources.
+//!
+//! What cannot be known without running something is left unknown, and the rules say nothing about it.
+
+mod argument;
+mod builtin;
+mod call;
+mod interpreter;
+mod shell;
+mod text;
+mod walk;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use argument::Argument;
+use hookwright_run::machine::{Runtime, Shebang};
+pub use interpreter::Language;
+pub use text::Text;
+pub use walk::trace;
+
+use crate::document::Span;
+use crate::hook::Launch;
+use crate::machine::Presence;
+use crate::script::RedirectKind;
+
+#[derive(Debug)]
+pub struct Trace {
+    pub launch: Launch,
+    /// The hook's own command.
+    pub command: Rc<Text>,
+    /// Every simple command that may run, in order.
+    pub steps: Vec<Step>,
+    /// The variables that are read, and that nothing sets.
+    pub unset_reads: Vec<Read>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Read {
+    pub text: Rc<Text>,
+    pub span: Span,
+    pub name: String,
+    pub has_default: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub text: Rc<Text>,
+    /// The whole simple command, with its assignments and any `timeout` or `env` before the program.
+    pub span: Span,
+    /// The program and its arguments.
+    pub arguments: Vec<Argument>,
+    pub redirects: Vec<(RedirectKind, Argument)>,
+    /// `None` for a builtin, a function, and a script that names no interpreter.
+    pub program: Option<Program>,
+    pub script: Option<Script>,
+    /// The text after `bash -c`.
+    pub inline: Option<Rc<Text>>,
+    pub flow: Flow,
+    /// The step that runs or sources the script in which this one stands.
+    pub parent: Option<usize>,
+    /// The step before the `||` that leads to this one.
+    pub fallback_of: Option<usize>,
+    /// Whether Python would read its input as UTF-8 whatever the locale.
+    pub has_utf8_python: bool,
+}
+
+/// Where a step stands in the flow of control.
+#[derive(Debug, Clone, Copy)]
+pub struct Flow {
+    /// It runs each time that the hook does.
+    pub is_certain: bool,
+    pub failure: Failure,
+}
+
+/// What becomes of a step's failure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    /// It is the hook's.
+    Fatal,
+    /// The next command runs regardless.
+    Ignored,
+    /// A condition or an `||` looks at it.
+    Handled,
+    /// `|| true` hides it.
+    Masked,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub name: String,
+    pub runtime: Option<Runtime>,
+    pub presence: Presence,
+    /// A script's first line names it, not the command.
+    pub is_shebang: bool,
+    /// `command -v` or its like has looked for it.
+    pub is_tested: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Direct,
+    Interpreted,
+    Sourced,
+}
+
+#[derive(Debug)]
+pub struct Script {
+    /// Its index among the step's arguments.
+    pub argument: usize,
+    /// Where the author meant it to be, whatever quotes and backslashes do to the word.
+    pub path: PathBuf,
+    /// The path as given, when it depends on the folder that the agent is in.
+    pub relative: Option<String>,
+    pub start: Start,
+    /// What will read it.
+    pub language: Language,
+    /// Its bytes, or the first of a large one. `None` when it is not there.
+    pub bytes: Option<Rc<[u8]>>,
+    pub shebang: Option<Shebang>,
+    /// A test has looked for it, or for its folder.
+    pub is_tested: bool,
+    /// A shell script's text.
+    pub text: Option<Rc<Text>>,
+}
+
+impl Step {
+    /// The first word's value.
+    pub fn name(&self) -> &str {
+        self.arguments.first().and_then(Argument::text).unwrap_or_default()
+    }
+
+    pub fn runtime(&self) -> Option<Runtime> {
+        self.program.as_ref()?.runtime
+    }
+
+    pub fn has_argument(&self, wanted: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.text() == Some(wanted))
+    }
+}
+
+impl Script {
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.language == Language::Binary
+    }
+}
+
+impl Trace {
+    /// Whether `inner` is `outer`, or stands in a script that `outer` runs.
+    pub fn is_within(&self, inner: &Step, outer: &Step) -> bool {
+        std::iter::successors(Some(inner), |step| Some(&self.steps[step.parent?]))
+            .any(|step| std::ptr::eq(step, outer))
+    }
+
+    /// Whether the hook does nothing of its own without this step, so that switching it off loses nothing.
+    pub fn stands_or_falls_with(&self, step: &Step) -> bool {
+        let position = self.steps.iter().position(|other| std::ptr::eq(other, step)).unwrap_or(0);
+        let works = |other: &Step| {
+            let runs_code =
+                other.script.as_ref().is_some_and(|s| s.bytes.is_some() && s.start != Start::Sourced);
+            let is_sound = other.program.as_ref().is_none_or(|program| !program.presence.is_fault());
+            runs_code && is_sound && !self.is_within(step, other) && !self.is_within(other, step)
+        };
+        let ends_it = step.flow.is_certain && step.flow.failure == Failure::Fatal;
+        let acts = |other: &Step| match &other.program {
+            Some(program) => !program.presence.is_fault() && !is_filter(&program.name),
+            None => other.script.is_none() && matches!(other.name(), "echo" | "printf" | "exit"),
+        };
+        let is_alone = || {
+            let mut others = self
+                .steps
+                .iter()
+                .filter(|other| !self.is_within(step, other) && !self.is_within(other, step));
+            !step.text.is_script() && !others.any(|other| works(other) || acts(other))
+        };
+        (ends_it && !self.steps[..position].iter().any(works)) || is_alone()
+    }
+}
+
+/// Programs that only pass text on.
+fn is_filter(program: &str) -> bool {
+    ["cat", "jq", "tr", "head", "tail", "xargs", "env", "timeout", "nohup", "dirname", "basename", "date"]
+        .contains(&program)
+}

@@ -1,0 +1,99 @@
+//! What is known of one shell at one point of its text.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::{Failure, Text};
+use crate::script::Statement;
+
+/// Stands for the inherited value inside `PATH`.
+pub(super) const INHERITED_PATH: &str = "\u{1}";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Value {
+    pub text: String,
+    /// It rests on a variable being unset here, which the host's environment may set.
+    pub is_guess: bool,
+}
+
+impl Value {
+    pub fn of(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_guess: false }
+    }
+
+    pub fn map(&self, change: impl FnOnce(&str) -> String) -> Self {
+        Self { text: change(&self.text), is_guess: self.is_guess }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Folder {
+    /// Wherever the agent is.
+    Session,
+    Known(PathBuf),
+    Unknown,
+}
+
+#[derive(Clone)]
+pub(super) struct Shell {
+    pub text: Rc<Text>,
+    /// A variable that is set to something unknown is `None`.
+    pub variables: Rc<HashMap<String, Option<Value>>>,
+    pub parameters: Option<Vec<Option<Value>>>,
+    pub functions: Rc<HashMap<String, (Rc<Statement>, Rc<Text>)>>,
+    pub folder: Folder,
+    /// What the last command printed.
+    pub printed: Option<Value>,
+    pub exits_on_error: bool,
+    /// Something unknown was sourced or evaluated, so any name may be a function or on `PATH`.
+    pub is_opaque: bool,
+    /// An `exit` may have been passed.
+    pub may_have_left: bool,
+    /// What becomes of this shell's own failure.
+    pub failure: Failure,
+    pub parent: Option<usize>,
+}
+
+impl Shell {
+    pub fn new(text: Rc<Text>) -> Self {
+        Self {
+            text,
+            variables: HashMap::from([("PATH".into(), Some(Value::of(INHERITED_PATH)))]).into(),
+            parameters: None,
+            functions: Rc::default(),
+            folder: Folder::Session,
+            printed: None,
+            exits_on_error: false,
+            is_opaque: false,
+            may_have_left: false,
+            failure: Failure::Fatal,
+            parent: None,
+        }
+    }
+
+    pub fn set(&mut self, name: &str, value: Option<Value>) {
+        Rc::make_mut(&mut self.variables).insert(name.into(), value);
+    }
+
+    /// Takes in a branch that may or may not have run: whatever it changed is now unknown.
+    pub fn merge(&mut self, branch: Self) {
+        if !Rc::ptr_eq(&self.variables, &branch.variables) {
+            for (name, value) in branch.variables.iter() {
+                if self.variables.get(name) != Some(value) {
+                    self.set(name, None);
+                }
+            }
+        }
+        if self.folder != branch.folder {
+            self.folder = Folder::Unknown;
+        }
+        if self.parameters != branch.parameters {
+            self.parameters = None;
+        }
+        self.functions = branch.functions;
+        self.printed = None;
+        self.is_opaque |= branch.is_opaque;
+        self.may_have_left |= branch.may_have_left;
+    }
+}

@@ -1,0 +1,203 @@
+//! A shell text met on the way, and how a span or an edit of it maps back to the file that holds it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_run::entry::Target;
+use hookwright_run::machine::Dialect;
+
+use crate::document::{Place, Span, Splice};
+use crate::files::{Encoding, without_carriage_returns};
+use crate::finding::Action;
+use crate::hook::Hook;
+use crate::script::{self, Call, Parsed, Part, PartKind, Quoting, Statement, Word};
+
+#[derive(Debug)]
+pub struct Text {
+    origin: Origin,
+    pub text: Rc<str>,
+    /// The shell that reads it. `None` for the words of an exec-form hook.
+    pub dialect: Option<Dialect>,
+    pub parsed: Rc<Parsed>,
+}
+
+#[derive(Debug)]
+enum Origin {
+    Command,
+    /// Spans fit the file only if it needed no cleaning of BOM or CRLF.
+    File {
+        path: PathBuf,
+        is_clean: bool,
+    },
+    /// The argument of `bash -c`, put together from these parts of a word of the outer text.
+    Inline {
+        outer: Rc<Text>,
+        pieces: Vec<(Span, Part)>,
+    },
+}
+
+impl Text {
+    pub(super) fn of_command(target: &Target, dialect: Dialect) -> Self {
+        let (text, dialect, parsed) = match target {
+            Target::Text(text) => (text.clone(), Some(dialect), script::parse(&as_posix(text, dialect))),
+            Target::Program(words) => (words.join("\0"), None, exec_form(words).into()),
+        };
+        Self { origin: Origin::Command, text: text.into(), dialect, parsed }
+    }
+
+    pub(super) fn of_file(path: &Path, bytes: &[u8], dialect: Dialect) -> Self {
+        let decoded = Encoding::of(bytes).decode(bytes).0;
+        let text = String::from_utf8_lossy(&without_carriage_returns(decoded.as_bytes())).into_owned();
+        let origin = Origin::File { path: path.to_owned(), is_clean: text.as_bytes() == bytes };
+        Self { origin, parsed: script::parse(&text), text: text.into(), dialect: Some(dialect) }
+    }
+
+    /// What the outer shell expands is kept as written: the inner one then splits it just the same.
+    pub(super) fn of_word(outer: &Rc<Text>, word: &Word, dialect: Dialect) -> Option<Self> {
+        let (mut text, mut pieces) = (String::new(), Vec::new());
+        for part in &word.parts {
+            let start = text.len();
+            text += match &part.kind {
+                PartKind::Unknown | PartKind::Output(_) => return None,
+                _ => part.literal().or(outer.text.get(part.span.clone()))?,
+            };
+            pieces.push((start..text.len(), part.clone()));
+        }
+        let origin = Origin::Inline { outer: outer.clone(), pieces };
+        Some(Self { origin, parsed: script::parse(&text), text: text.into(), dialect: Some(dialect) })
+    }
+
+    /// Whether it is, or stands in, a script file and not the hook's own command.
+    pub fn is_script(&self) -> bool {
+        match &self.origin {
+            Origin::Command => false,
+            Origin::File { .. } => true,
+            Origin::Inline { outer, .. } => outer.is_script(),
+        }
+    }
+
+    pub fn is_posix(&self) -> bool {
+        matches!(self.dialect, Some(Dialect::Sh | Dialect::Bash))
+    }
+
+    /// Whether something outside has already expanded the variable at this span, so that quotes do not stop it.
+    pub fn is_expanded_outside(&self, span: &Span) -> bool {
+        let Origin::Inline { pieces, .. } = &self.origin else { return false };
+        pieces
+            .iter()
+            .any(|(inner, part)| part.literal().is_none() && inner.start < span.end && span.start < inner.end)
+    }
+
+    pub fn slice(&self, span: &Span) -> &str {
+        self.text.get(span.clone()).unwrap_or_default()
+    }
+
+    /// Words to put before another word.
+    pub fn words_before(&self, words: &[&str]) -> String {
+        let separator = if self.dialect.is_some() { " " } else { "\0" };
+        words.join(separator) + separator
+    }
+
+    pub fn place(&self, hook: &Hook, span: &Span) -> Place {
+        match (&self.origin, &hook.command) {
+            (Origin::File { path, .. }, _) => {
+                Place { file: path.clone(), text: self.text.clone(), span: span.clone() }
+            }
+            (Origin::Inline { outer, pieces }, _) => {
+                let outward = |at, is_end| outward(pieces, at, is_end).map_or(0, |(at, _)| at);
+                outer.place(hook, &(outward(span.start, false)..outward(span.end, true)))
+            }
+            (Origin::Command, Some(command)) if command.wrapper.is_none() => {
+                let before =
+                    self.text.get(..span.start).filter(|_| self.dialect.is_none()).unwrap_or_default();
+                let word_start = before.rfind('\0').map_or(0, |at| at + 1);
+                let mut words =
+                    std::iter::once(&command.node).chain(command.args.iter().flat_map(|args| args.items()));
+                let node = words.nth(before.matches('\0').count()).unwrap_or(&command.node);
+                hook.place(
+                    &hook.document().span_in_string(
+                        node,
+                        &(span.start - word_start..span.end.max(span.start) - word_start),
+                    ),
+                )
+            }
+            (Origin::Command, command) => hook
+                .place(&command.as_ref().map_or(&hook.handler, |c| c.args.as_ref().unwrap_or(&c.node)).span),
+        }
+    }
+
+    /// The action that makes these edits, if they can be made for certain.
+    pub fn edit(&self, splices: Vec<Splice>) -> Option<Action> {
+        match &self.origin {
+            Origin::Command => Some(Action::EditCommand(splices)),
+            Origin::File { path, is_clean } => is_clean.then(|| Action::EditScript(path.clone(), splices)),
+            Origin::Inline { outer, pieces } => {
+                let lift = |splice: &Splice| {
+                    let (start, quoting) = outward(pieces, splice.span.start, false)?;
+                    let (end, end_quoting) = outward(pieces, splice.span.end, !splice.span.is_empty())?;
+                    let text = match quoting {
+                        _ if quoting != end_quoting => return None,
+                        _ if outer.dialect.is_none() => splice.text.clone(),
+                        Quoting::Single if !splice.text.contains('\'') => splice.text.clone(),
+                        Quoting::Double if !splice.text.contains(['\\', '`']) => {
+                            splice.text.replace('"', "\\\"")
+                        }
+                        _ => return None,
+                    };
+                    Some(Splice::replace(start..end, text))
+                };
+                outer.edit(splices.iter().map(lift).collect::<Option<_>>()?)
+            }
+        }
+    }
+}
+
+/// An offset of an inline text as one of the outer text, with the quoting there.
+fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Quoting)> {
+    let holds = |(inner, _): &&(Span, Part)| at < inner.end || (is_end && at == inner.end);
+    let (inner, part) = pieces.iter().find(holds).or(pieces.last())?;
+    let offset = if at >= inner.end { part.span.end } else { part.span.start + (at - inner.start) };
+    Some((offset, part.quoting))
+}
+
+/// Blanks, at the same length, what the host takes out before a shell sees it, and the call operator of PowerShell.
+fn as_posix(text: &str, dialect: Dialect) -> String {
+    let mut text = text.replace("${user_config.", "${user_config_");
+    if let Some(at) = text.find('&').filter(|at| text[..*at].trim().is_empty()) {
+        text.replace_range(at..=at, " ");
+    }
+    match dialect {
+        Dialect::Sh | Dialect::Bash => text,
+        Dialect::Pwsh | Dialect::Cmd => text.replace('\\', "/").replace("${env:", "${____"),
+    }
+}
+
+/// Exec form has no shell, but the host pastes in `${NAME}`.
+fn exec_form(arguments: &[String]) -> Parsed {
+    let (mut words, mut start) = (Vec::new(), 0);
+    for argument in arguments {
+        let (mut parts, mut done) = (Vec::new(), 0);
+        let mut push = |span: Span, kind| {
+            parts.push(Part { span: start + span.start..start + span.end, quoting: Quoting::Double, kind });
+        };
+        for (open, _) in argument.match_indices("${") {
+            let Some(close) = argument[open..].find('}').map(|length| open + length).filter(|_| open >= done)
+            else {
+                continue;
+            };
+            if done < open {
+                push(done..open, PartKind::Text(argument[done..open].into()));
+            }
+            push(
+                open..close + 1,
+                PartKind::Variable(argument[open + 2..close].into(), script::Expansion::Plain),
+            );
+            done = close + 1;
+        }
+        push(done..argument.len(), PartKind::Text(argument[done..].into()));
+        words.push(Word { span: start..start + argument.len(), parts });
+        start += argument.len() + 1;
+    }
+    let call = Call { span: 0..start.saturating_sub(1), words, ..Call::default() };
+    Parsed { root: Ok(Statement::Call(call)), bashisms: Vec::new() }
+}
