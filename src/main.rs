@@ -9,6 +9,7 @@ mod finding;
 mod hook;
 mod host;
 mod jq;
+mod leak;
 mod machine;
 mod output;
 mod script;

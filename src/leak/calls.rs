@@ -1,0 +1,107 @@
+//! Follows a run of calls from its first tag, and says how it ends. Values are skipped, never interpreted.
+
+use memchr::memchr_iter;
+
+use super::tag::{self, Element, NoTag, Tag};
+use super::{Tokens, is_blank};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending<'a> {
+    /// The text ends after a whole call.
+    Whole,
+    /// The text ends in or between tags.
+    Cut,
+    /// The text ends in this value.
+    CutInValue(&'a str),
+    /// The text goes on with this, which is no part of a call.
+    Before(&'a str),
+}
+
+/// One or more calls with nothing meaningful between them.
+#[derive(Debug)]
+pub(super) struct Calls<'a> {
+    pub ending: Ending<'a>,
+    /// How many `invoke` tags were begun.
+    pub begun: usize,
+    /// How many calls were closed.
+    pub closed: usize,
+    /// How many values were closed, and how many of those were a mere `...`.
+    pub values: usize,
+    pub elided: usize,
+}
+
+/// Reads the calls that `text` starts with.
+pub(super) fn read<'a>(text: &'a str, tokens: &Tokens) -> Calls<'a> {
+    let mut calls = Calls { ending: Ending::Cut, begun: 0, closed: 0, values: 0, elided: 0 };
+    calls.ending = calls.follow(text, tokens);
+    calls
+}
+
+impl<'a> Calls<'a> {
+    fn follow(&mut self, mut rest: &'a str, tokens: &Tokens) -> Ending<'a> {
+        loop {
+            let is_inside = self.begun > self.closed;
+            let mut next = rest.trim_start_matches(is_blank);
+            if !is_inside {
+                next = tokens.strip_from_start(next).trim_start_matches(is_blank);
+            }
+            if next.is_empty() && !is_inside {
+                return Ending::Whole;
+            }
+            rest = match (tag::read(next), is_inside) {
+                (Err(NoTag::Cut), _) => {
+                    self.begun += usize::from(tag::opens(next) == Some(Element::Invoke));
+                    return Ending::Cut;
+                }
+                (Ok((Tag::Open(Element::Wrapper) | Tag::Close(Element::Wrapper), after)), _) => after,
+                (Ok((Tag::Open(Element::Invoke), after)), false) => {
+                    self.begun += 1;
+                    after
+                }
+                (Ok((Tag::Close(Element::Invoke), after)), true) => {
+                    self.closed += 1;
+                    after
+                }
+                (Ok((Tag::Open(Element::Parameter), inside)), true) => {
+                    let Some((value, after)) = split_value(inside) else { return Ending::CutInValue(inside) };
+                    self.values += 1;
+                    self.elided += usize::from(matches!(value.trim(), "..." | "…"));
+                    after
+                }
+                _ => return Ending::Before(rest),
+            };
+        }
+    }
+}
+
+/// A value and what follows its closing tag. A value may hold tags, and even whole calls, of its own.
+fn split_value(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    // Where the value ends if the `parameter` tags opened in it turn out never to be closed.
+    let mut fallback = None;
+    for at in memchr_iter(b'<', text.as_bytes()) {
+        match tag::read(&text[at..]) {
+            Ok((Tag::Open(Element::Parameter), _)) => depth += 1,
+            Ok((Tag::Close(Element::Parameter), after)) if goes_on_as_a_call(after) => {
+                if depth == 0 {
+                    return Some((&text[..at], after));
+                }
+                depth -= 1;
+                fallback = Some((&text[..at], after));
+            }
+            Ok((Tag::Close(Element::Parameter), after)) => {
+                depth = depth.saturating_sub(1);
+                fallback = Some((&text[..at], after));
+            }
+            _ => {}
+        }
+    }
+    fallback
+}
+
+fn goes_on_as_a_call(text: &str) -> bool {
+    matches!(
+        tag::read(text.trim_start_matches(is_blank)),
+        Ok((Tag::Open(Element::Parameter) | Tag::Close(Element::Invoke), _)) | Err(NoTag::Cut)
+    )
+}
