@@ -3,6 +3,7 @@
 mod claude;
 mod places;
 mod reader;
+pub mod transcript;
 
 use hookwright_run::entry::{HostName, Target};
 pub use places::Places;

@@ -7,10 +7,15 @@ mod plugin;
 mod registry;
 mod schema;
 mod settings;
+mod transcript;
+mod transcript_hooks;
 mod version;
+
+use std::path::PathBuf;
 
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
+pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
 use super::{Event, Host, Matcher, Places, Spelling, Subject};
@@ -20,6 +25,10 @@ use crate::hook::{Command, Hook, Inventory, Launch, Loading};
 use crate::machine::Machine;
 
 pub struct Claude;
+
+fn folder(places: &Places) -> PathBuf {
+    places.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.join(".claude"))
+}
 
 impl Host for Claude {
     fn name(&self) -> HostName {
@@ -31,8 +40,7 @@ impl Host for Claude {
     }
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let folder = places.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.join(".claude"));
-        let mut inventory = Inventory::new(self.name(), folder, &places.home, &places.project);
+        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
         inventory.looked_in =
             vec![inventory.folder.clone(), places.project.join(".claude"), settings::managed_folder(places)];
         inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));

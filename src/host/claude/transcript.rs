@@ -1,0 +1,137 @@
+//! Claude Code's transcripts: where they are, and what each row means for the turn.
+
+use std::path::{Path, PathBuf};
+
+use hookwright_run::entry::HostName;
+
+use super::transcript_hooks as hooks;
+use crate::hook::Hook;
+use crate::host::Places;
+use crate::host::transcript::{Entry, Format, Reply, Retry, Row, Unreadable, Value};
+
+/// What the host writes in the user's name. Older versions have the second wording for a malformed call.
+const NOTICES: [(&str, Entry); 6] = [
+    ("The previous response failed to produce a valid tool call.", Entry::HostRetry(Retry::Malformed)),
+    ("Your tool call was malformed and could not be parsed.", Entry::HostRetry(Retry::Malformed)),
+    ("[Your previous response had no visible output.", Entry::HostRetry(Retry::Empty)),
+    ("[Request interrupted by user", Entry::Interrupt),
+    ("Stop hook feedback:", Entry::StopBlocked),
+    ("SubagentStop hook feedback:", Entry::StopBlocked),
+];
+
+#[rustfmt::skip]
+const BOOKKEEPING: [&str; 22] = [
+    "api-request", "api-request-blob", "api-request-route", "api-request-shape", "last-prompt", "atis-latch",
+    "queue-operation", "tools-used", "cost-state", "progress", "file-history-snapshot", "summary", "ai-title",
+    "custom-title", "agent-name", "agent-color", "agent-setting", "mode", "permission-mode", "pr-link", "tag",
+    "worktree-state",
+];
+
+pub struct Transcripts;
+
+impl Format for Transcripts {
+    fn host(&self) -> HostName {
+        HostName::Claude
+    }
+
+    fn folders(&self, places: &Places) -> Vec<PathBuf> {
+        vec![super::folder(places).join("projects")]
+    }
+
+    /// `SESSION.jsonl`, or a file below `SESSION/subagents/`.
+    fn session<'a>(&self, file: &'a Path) -> Option<&'a str> {
+        let parent = file.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
+        parent.map_or(file.file_stem(), Path::file_name)?.to_str()
+    }
+
+    fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>> {
+        Some(match kind {
+            "assistant" => assistant(row),
+            "user" => Ok(user(row)),
+            "attachment" => Ok(hooks::attachment(row)),
+            "system" => Ok(system(row)),
+            _ => return BOOKKEEPING.contains(&kind).then(|| Ok(Row::default())),
+        })
+    }
+
+    fn name_of(&self, hook: &Hook) -> Option<String> {
+        Some(hooks::name_of(hook))
+    }
+}
+
+fn assistant(row: Value) -> Result<Row, Unreadable> {
+    let [message, own_content, own_reason, is_error, is_sidechain] =
+        row.fields(["message", "content", "stop_reason", "isApiErrorMessage", "isSidechain"]);
+    let [id, model, content, reason] = message.fields(["id", "model", "content", "stop_reason"]);
+    let entry = if is_error.is_true() {
+        Entry::ApiError
+    } else if model.name() == "<synthetic>" {
+        Entry::Other
+    } else if message.is_object() || own_content.is_text() || own_content.is_list() {
+        let stop_reason = reason.text().or_else(|| own_reason.text()).map(Into::into);
+        let reply = reply(if message.is_object() { content } else { own_content });
+        Entry::Reply(Reply { id: id.text().map(Into::into), stop_reason, ..reply })
+    } else {
+        return Err(Unreadable::Damaged);
+    };
+    Ok(Row { is_sidechain: is_sidechain.is_true(), ..entry.into() })
+}
+
+fn reply(content: Value) -> Reply {
+    let mut reply = Reply::default();
+    if content.is_list() {
+        content.items().for_each(|block| add_block(&mut reply, block));
+    } else {
+        add_block(&mut reply, content);
+    }
+    reply
+}
+
+fn add_block(reply: &mut Reply, block: Value) {
+    let [kind, text] = block.fields(["type", "text"]);
+    match (kind.name(), if kind.name() == "text" { text } else { block }.text()) {
+        (_, Some(text)) => reply.add_text(text.into()),
+        ("tool_use" | "server_tool_use" | "mcp_tool_use", _) => reply.has_call = true,
+        _ => reply.has_other_content = true,
+    }
+}
+
+fn user(row: Value) -> Row {
+    let [message, own_content, is_meta, is_summary, permission, turn, is_sidechain] = row.fields([
+        "message",
+        "content",
+        "isMeta",
+        "isCompactSummary",
+        "permissionDecision",
+        "promptId",
+        "isSidechain",
+    ]);
+    let content = if message.is_object() { message.get("content") } else { own_content };
+    let first = content.items().next().unwrap_or(content);
+    let [kind, text, result] = first.fields(["type", "text", "content"]);
+    let text = if first.is_text() { first } else { text };
+    let (entry, run) = if kind.name() == "tool_result" {
+        (Entry::ToolResult, hooks::denial(permission, result))
+    } else if let Some((_, entry)) = NOTICES.iter().find(|(words, _)| text.starts_with(words)) {
+        (entry.clone(), None)
+    } else if is_meta.is_true() || is_summary.is_true() {
+        (Entry::Other, None)
+    } else {
+        (Entry::Prompt, None)
+    };
+    let is_sidechain = is_sidechain.is_true();
+    let run = if entry == Entry::StopBlocked { hooks::stop_feedback(text, is_sidechain) } else { run };
+    Row { is_sidechain, turn: turn.text().map(Into::into), hooks: run.into_iter().collect(), ..entry.into() }
+}
+
+fn system(row: Value) -> Row {
+    let [kind, infos, notice, content, is_sidechain] =
+        row.fields(["subtype", "hookInfos", "promptHookNotice", "content", "isSidechain"]);
+    let is_sidechain = is_sidechain.is_true();
+    let (entry, hooks) = match kind.name() {
+        "stop_hook_summary" => (Entry::StopHooksRan, hooks::stop_summary(infos, is_sidechain)),
+        "informational" => (Entry::Other, hooks::dropped_prompt(notice, content).into_iter().collect()),
+        _ => (Entry::Other, Vec::new()),
+    };
+    Row { is_sidechain, hooks, ..entry.into() }
+}

@@ -1,0 +1,123 @@
+//! What a row of a transcript means, whichever host wrote it.
+
+use jiff::Timestamp;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Row {
+    pub time: Option<Timestamp>,
+    /// Whether the row is a subagent's.
+    pub is_sidechain: bool,
+    /// The turn's id as payloads have it, on the rows that say: Claude Code's user rows, and most of Codex's.
+    pub turn: Option<String>,
+    pub entry: Entry,
+    pub hooks: Vec<HookRun>,
+}
+
+/// A row's part in the conversation.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Entry {
+    /// A turn begins.
+    Prompt,
+    /// A message of the model, or some blocks of one.
+    Reply(Reply),
+    /// The model has finished a response. On Codex an empty one leaves nothing else.
+    Responded,
+    ToolResult,
+    /// The host itself asks the model to try again.
+    HostRetry(Retry),
+    /// A hook kept the turn from ending.
+    StopBlocked,
+    /// The Stop hooks have run. The row's `hooks` are all of them, also those that had a row of their own.
+    StopHooksRan,
+    /// The user, or the host for a reason of its own, broke off.
+    Interrupt,
+    ApiError,
+    /// The host's mark that the turn is over. Not every turn has one.
+    TurnEnded,
+    /// Bookkeeping.
+    #[default]
+    Other,
+    /// A type of row that no host is known to write.
+    Unknown,
+}
+
+/// Why the host asks again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Retry {
+    /// The response had no visible output. One with no blocks at all leaves no row of its own.
+    Empty,
+    /// The response announced a tool call and held none.
+    Malformed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reply {
+    /// Shared by the rows of one message.
+    pub id: Option<String>,
+    /// The text blocks, with a line feed between them.
+    pub text: String,
+    pub has_call: bool,
+    /// Thinking, an image, or content of an unknown shape.
+    pub has_other_content: bool,
+    pub stop_reason: Option<String>,
+}
+
+impl Reply {
+    /// Whether the two are rows of one message. Tool results can lie between such rows.
+    pub fn is_same_message(&self, other: &Self) -> bool {
+        self.id.is_some() && self.id == other.id
+    }
+
+    /// Adds a later row of the same message.
+    pub fn merge(&mut self, later: Self) {
+        self.add_text(later.text);
+        self.has_call |= later.has_call;
+        self.has_other_content |= later.has_other_content;
+        self.stop_reason = later.stop_reason.or(self.stop_reason.take());
+    }
+
+    pub fn add_text(&mut self, text: String) {
+        if self.text.is_empty() {
+            self.text = text;
+        } else if !text.is_empty() {
+            self.text.extend(["\n", &text]);
+        }
+    }
+
+    pub fn has_text(&self) -> bool {
+        !self.text.trim_start().is_empty()
+    }
+
+    /// Whether the model stopped of its own accord: it did not refuse, run out of tokens or wait for a tool.
+    pub fn ends_turn(&self) -> bool {
+        self.stop_reason.as_deref().is_none_or(|reason| reason == "end_turn")
+    }
+
+    /// Whether this whole message is an empty turn.
+    pub fn is_empty(&self) -> bool {
+        self.ends_turn() && !self.has_text() && !self.has_call && !self.has_other_content
+    }
+}
+
+/// A host's record of one run of a hook.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HookRun {
+    pub event: String,
+    /// What the host calls the hook: see [`super::Format::name_of`].
+    pub name: String,
+    pub outcome: Outcome,
+    pub milliseconds: Option<u32>,
+    /// What the hook or the host said, unless the run succeeded.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Succeeded,
+    /// By a verdict or by exit code 2, which a hook can also give by accident.
+    Blocked,
+    Failed,
+    /// The host refused its output, or took its verdict for plain text.
+    BadOutput,
+    TimedOut,
+}

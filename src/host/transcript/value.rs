@@ -1,0 +1,149 @@
+//! A value in an outlined line, parsed only when asked for. A missing value answers every question with "no".
+
+use std::borrow::Cow;
+use std::fmt;
+
+use memchr::memchr2;
+use serde::Deserializer;
+use serde::de::{IgnoredAny, Visitor};
+
+use super::outline::Mark;
+
+#[derive(Clone, Copy, Default)]
+pub struct Value<'a> {
+    line: &'a str,
+    marks: &'a [Mark],
+    /// Where the value starts in the line.
+    at: usize,
+    /// The first mark at or after that place.
+    mark: usize,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn root(line: &'a str, marks: &'a [Mark]) -> Self {
+        Self { line, marks, at: 0, mark: 0 }
+    }
+
+    /// Several members of an object, in one pass over it.
+    #[inline]
+    pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        let (mut index, end) = (self.mark + 1, if self.is_object() { self.last_mark() } else { 0 });
+        while index < end {
+            let mark = self.marks[index];
+            if mark.last as usize == index {
+                let before = self.line.as_bytes()[..mark.at as usize].trim_ascii_end();
+                if let Some(slot) = keys.iter().position(|key| ends_with_key(before, key)) {
+                    found[slot] = self.starting(mark.at as usize + 1, index + 1);
+                }
+            }
+            index = mark.last as usize + 1;
+        }
+        found
+    }
+
+    #[inline]
+    pub fn get(self, key: &str) -> Self {
+        self.fields([key])[0]
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let first = self.is_list().then(|| self.starting(self.at + 1, self.mark + 1));
+        std::iter::successors(first.filter(|first| first.opening() != Some(b']')), |item| item.next_item())
+    }
+
+    pub fn is_object(self) -> bool {
+        self.opening() == Some(b'{')
+    }
+
+    pub fn is_list(self) -> bool {
+        self.opening() == Some(b'[')
+    }
+
+    pub fn is_text(self) -> bool {
+        self.opening() == Some(b'"')
+    }
+
+    pub fn is_true(self) -> bool {
+        self.rest().starts_with("true")
+    }
+
+    pub fn number(self) -> Option<f64> {
+        self.rest().split([',', '}', ']']).next()?.trim_end().parse().ok()
+    }
+
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        let inside = self.rest().strip_prefix('"')?;
+        let (plain, rest) = inside.split_at(memchr2(b'"', b'\\', inside.as_bytes())?);
+        if rest.starts_with('"') {
+            return Some(plain.into());
+        }
+        serde_json::Deserializer::from_str(self.rest()).deserialize_bytes(LossyText).ok().map(Cow::from)
+    }
+
+    /// A string that needs no escapes, such as a type. Anything else is empty.
+    pub fn name(self) -> &'a str {
+        let inside = self.rest().strip_prefix('"').unwrap_or_default();
+        &inside[..memchr2(b'"', b'\\', inside.as_bytes()).unwrap_or(0)]
+    }
+
+    /// Whether this is a string that opens with `words`, which must need no escapes. It is not decoded for that.
+    pub fn starts_with(self, words: &str) -> bool {
+        let mut inside = self.rest().strip_prefix('"').unwrap_or_default();
+        while let Some(rest) = [" ", "\\n", "\\r", "\\t"].iter().find_map(|blank| inside.strip_prefix(blank))
+        {
+            inside = rest;
+        }
+        inside.starts_with(words)
+    }
+
+    fn next_item(self) -> Option<Self> {
+        let (end, mark) = if self.is_object() || self.is_list() {
+            (self.marks.get(self.last_mark())?.at as usize + 1, self.last_mark() + 1)
+        } else {
+            let mut values = serde_json::Deserializer::from_str(self.rest()).into_iter::<IgnoredAny>();
+            values.next()?.ok()?;
+            (self.at + values.byte_offset(), self.mark)
+        };
+        let comma = self.starting(end, mark);
+        (comma.opening() == Some(b',')).then(|| self.starting(comma.at + 1, mark))
+    }
+
+    fn starting(self, from: usize, mark: usize) -> Self {
+        Self { at: self.line.len() - self.line.as_bytes()[from..].trim_ascii_start().len(), mark, ..self }
+    }
+
+    fn last_mark(self) -> usize {
+        self.marks.get(self.mark).map_or(self.mark, |mark| mark.last as usize)
+    }
+
+    fn opening(self) -> Option<u8> {
+        self.line.as_bytes().get(self.at).copied()
+    }
+
+    fn rest(self) -> &'a str {
+        &self.line[self.at..]
+    }
+}
+
+#[inline]
+fn ends_with_key(before_colon: &[u8], key: &str) -> bool {
+    let quoted = before_colon.len().checked_sub(key.len() + 2).map(|start| &before_colon[start..]);
+    matches!(quoted, Some([b'"', name @ .., b'"']) if name == key.as_bytes())
+}
+
+/// JavaScript hosts cut text between the halves of a surrogate pair, which serde_json accepts only as bytes.
+struct LossyText;
+
+impl Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(simdutf8::basic::from_utf8(bytes)
+            .map_or_else(|_| String::from_utf8_lossy(bytes).into(), str::to_owned))
+    }
+}
