@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod cli;
+mod config;
 mod document;
 mod files;
 mod finding;

@@ -23,6 +23,12 @@ impl Index {
         let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.as_encoded_bytes());
         self.modes.as_ref()?.get(&parts.collect::<Vec<_>>().join(&b'/')).copied()
     }
+
+    /// Every tracked file whose name is valid UTF-8.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let names = self.modes.iter().flat_map(HashMap::keys).filter_map(|name| str::from_utf8(name).ok());
+        names.map(|name| self.root.join(name).components().collect())
+    }
 }
 
 impl Files {

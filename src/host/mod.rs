@@ -1,6 +1,7 @@
 //! Everything in which hosts differ: where hooks live, how they are chosen and started, how an entry is written.
 
 mod claude;
+pub mod package;
 mod places;
 mod reader;
 pub mod transcript;

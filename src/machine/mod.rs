@@ -2,12 +2,14 @@
 
 mod install;
 mod probed;
+mod system;
 
 use std::path::PathBuf;
 
 use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
 pub use probed::Probed;
+pub use system::System;
 
 /// What becomes of a program that a hook names.
 #[derive(Debug, Clone, PartialEq, Eq)]

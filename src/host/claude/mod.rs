@@ -3,6 +3,7 @@
 mod events;
 mod frontmatter;
 mod launch;
+mod package;
 mod plugin;
 mod registry;
 mod schema;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
+pub(super) use package::LAYOUT;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;

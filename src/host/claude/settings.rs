@@ -57,6 +57,18 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Settings {
     layers.extend(managed.map(|path| (Origin::Managed, Owner::Administrator, path)));
     never_read(reader, &folder.join("hooks.json"), Origin::User, &folder);
 
+    read_layers(reader, layers)
+}
+
+/// The project's settings alone.
+pub(super) fn read_project(reader: &mut Reader<'_>) -> Settings {
+    let folder = reader.inventory.project.join(".claude");
+    never_read(reader, &folder.join("hooks").join("hooks.json"), Origin::Project, &folder);
+    let layers = [(Origin::Project, "settings.json"), (Origin::Local, "settings.local.json")];
+    read_layers(reader, layers.map(|(origin, name)| (origin, Owner::Shared, folder.join(name))).into())
+}
+
+fn read_layers(reader: &mut Reader<'_>, layers: Vec<(Origin, Owner, PathBuf)>) -> Settings {
     let mut settings = Settings::default();
     for (origin, owner, path) in layers {
         if let Some(file) = read_file(reader, &path, origin, owner) {

@@ -1,0 +1,234 @@
+//! Turns a path into the packages at or below it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use hookwright_run::entry::HostName;
+
+use super::speaker::{self, Speaker};
+use super::{Kind, LAYOUTS, Layout, Package, below, catalogue, layout, root_of, walk};
+use crate::document::Document;
+use crate::files::{Encoding, Files};
+
+/// Every host's plugins keep their hooks here, so the name does not say whose they are.
+const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+
+#[derive(Debug, Default)]
+pub struct Found {
+    /// By folder, then by host. Some may hold no hooks.
+    pub packages: Vec<Package>,
+    /// The hook files of other agents, each with that agent's name.
+    pub others: Vec<(PathBuf, &'static str)>,
+    /// Why some folders could not be listed.
+    pub refusals: Vec<String>,
+}
+
+/// What lies at or below `path`, for these hosts. With none, for each host that it is written for.
+pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Found> {
+    let path = locate(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let is_named = !files.is_folder(&path);
+    let (candidates, refusals) =
+        if is_named { (BTreeSet::from([path.clone()]), Vec::new()) } else { walk::candidates(&path, files) };
+    let mut search =
+        Search { path: &path, files, packages: BTreeMap::new(), others: Vec::new(), sources: HashMap::new() };
+    let unmarked: Vec<_> = candidates.iter().filter(|file| !search.marks(file)).collect();
+    for file in unmarked {
+        search.stray(file, is_named);
+    }
+    let packages =
+        for_hosts(search.packages.into_values().collect(), hosts, is_named.then_some(&path), files);
+    Ok(Found { packages, others: search.others, refusals })
+}
+
+/// A file keeps its own name, which says what it is, even when it is a link.
+fn locate(path: &Path) -> std::io::Result<PathBuf> {
+    let absolute = std::path::absolute(path)?;
+    match (absolute.metadata()?.is_dir(), absolute.parent().zip(absolute.file_name())) {
+        (false, Some((folder, name))) => Ok(dunce::canonicalize(folder)?.join(name)),
+        _ => dunce::canonicalize(absolute),
+    }
+}
+
+struct Search<'a> {
+    path: &'a Path,
+    files: &'a Files,
+    packages: BTreeMap<(PathBuf, HostName, Kind), Package>,
+    others: Vec<(PathBuf, &'static str)>,
+    /// The files that each plugin reads hooks from.
+    sources: HashMap<(PathBuf, HostName), BTreeSet<PathBuf>>,
+}
+
+impl Search<'_> {
+    fn add(&mut self, package: Package) {
+        let key = (package.root.clone(), package.host, package.kind.clone());
+        let known = self.packages.entry(key).or_insert_with(|| package.clone());
+        known.listing = known.listing.take().or(package.listing);
+        known.scope = known.scope.take().and(package.scope);
+    }
+
+    /// Adds the part of a package that lies in the path that was asked for.
+    fn add_part(&mut self, host: HostName, kind: Kind, root: &Path) {
+        let scope = (!root.starts_with(self.path)).then(|| self.path.to_owned());
+        self.add(Package { scope, ..Package::new(host, kind, root) });
+    }
+
+    /// Takes in a file whose name alone says what it belongs to, and says whether it is one.
+    fn marks(&mut self, file: &Path) -> bool {
+        LAYOUTS.iter().any(|layout| {
+            let in_project = |name: &&str| root_of(root_of(file, name)?, layout.folder);
+            if let Some(root) = root_of(file, layout.manifest) {
+                if self.is_meant_for(layout, root) {
+                    self.add(Package::new(layout.host, Kind::Plugin, root));
+                }
+            } else if let Some(root) = layout.catalogue.and_then(|name| root_of(file, name)) {
+                catalogue::packages(layout, root, file, self.files).into_iter().for_each(|one| self.add(one));
+            } else if let Some(root) = layout.project_files.iter().find_map(in_project) {
+                self.add_part(layout.host, Kind::Project, root);
+            } else {
+                return false;
+            }
+            true
+        })
+    }
+
+    /// Many plugins are also a Gemini extension for the sake of their skills, with hooks for another host only.
+    fn is_meant_for(&self, own: &Layout, root: &Path) -> bool {
+        let Ok(document) = Document::read(self.files, &below(root, PLUGIN_HOOKS)) else { return true };
+        let is_rival = |other: &&Layout| {
+            other.host != own.host && self.has_manifest(other, root) && speaker::speaks(other, &document)
+        };
+        own.catalogue.is_some() || speaker::speaks(own, &document) || !LAYOUTS.iter().any(is_rival)
+    }
+
+    fn has_manifest(&self, layout: &Layout, root: &Path) -> bool {
+        self.files.exists(&below(root, layout.manifest))
+    }
+
+    /// The nearest plugin above a file, once for each host that has a manifest there.
+    fn plugins_above(&self, file: &Path) -> Vec<(HostName, PathBuf)> {
+        for folder in file.ancestors().skip(1) {
+            let is_its =
+                |layout: &&&Layout| self.has_manifest(layout, folder) && self.is_meant_for(layout, folder);
+            let found: Vec<_> = LAYOUTS.iter().filter(is_its).map(|one| (one.host, folder.into())).collect();
+            if !found.is_empty() || self.files.exists(&folder.join(".git")) {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn reads(&mut self, host: HostName, root: &Path, file: &Path) -> bool {
+        let files = self.files;
+        let sources = self.sources.entry((root.to_owned(), host)).or_insert_with(|| {
+            let inventory = Package::new(host, Kind::Plugin, root).read(root, root, files);
+            let of_hooks = inventory.hooks.iter().map(|hook| hook.document().path.clone());
+            of_hooks.chain(inventory.defects.iter().map(|defect| defect.place.file.clone())).collect()
+        });
+        sources.contains(file)
+    }
+
+    /// Takes in a file that a manifest may name, or that nothing loads.
+    fn stray(&mut self, file: &Path, is_named: bool) {
+        let default_root = root_of(file, PLUGIN_HOOKS);
+        let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, Kind::Plugin);
+        if default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)))
+            && !self.mentions(file, "\"version\"")
+        {
+            return;
+        }
+        if !(is_named
+            || default_root.is_some()
+            || self.mentions(file, "hooks")
+            || file.ends_with("hooks.json"))
+        {
+            return;
+        }
+        let above = self.plugins_above(file);
+        let readers: Vec<_> = above.iter().filter(|(host, root)| self.reads(*host, root, file)).collect();
+        if !readers.is_empty() {
+            return readers.into_iter().for_each(|(host, root)| self.add_part(*host, Kind::Plugin, root));
+        }
+        let document = Document::read(self.files, file).unwrap_or_else(|_| Document::parse(file, b"").into());
+        let is_json = file.extension().is_some_and(|ending| ending == "json");
+        let is_damaged = document.flaw.is_some() && is_json && (is_named || file.ends_with("hooks.json"));
+        if !(speaker::declares_hooks(&document) || is_damaged || default_root.is_some()) {
+            return;
+        }
+        let hosts = match speaker::of(&document) {
+            Speaker::Other(agent) => return self.others.push((file.to_owned(), agent)),
+            Speaker::Hosts(hosts) => hosts,
+        };
+        let plugin = above.first().map(|(_, root)| root.as_path());
+        for host in hosts {
+            match default_root.filter(|root| Some(*root) != plugin && plugin.is_none_or(|_| !is_hidden(root)))
+            {
+                // Claude Code needs no manifest.
+                Some(root) if host == HostName::Claude && !is_hidden(root) => {
+                    self.add_part(host, Kind::Plugin, root)
+                }
+                _ => self.add(lone_file(host, &document, plugin)),
+            }
+        }
+    }
+
+    fn mentions(&self, file: &Path, word: &str) -> bool {
+        let has = |bytes: &[u8]| memchr::memmem::find(bytes, word.as_bytes()).is_some();
+        self.files
+            .read(file)
+            .is_ok_and(|bytes| has(&bytes) || Encoding::to_plain_utf8(&bytes).is_some_and(|b| has(&b)))
+    }
+}
+
+fn is_hidden(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// A file that names a plugin's folder belongs to the plugin above it, or else to the folder above `hooks`.
+fn lone_file(host: HostName, document: &Document, plugin: Option<&Path>) -> Package {
+    let (file, mut roots) = (&document.path, LAYOUTS.iter().flat_map(|layout| layout.plugin_roots));
+    let folder = file.parent().unwrap_or(file);
+    if !roots.any(|word| document.text.contains(word)) {
+        return Package::new(host, Kind::Snippet(file.clone()), folder);
+    }
+    let is_for_hooks = |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
+    let outside = folder.ancestors().take(3).find(|folder| !is_for_hooks(folder));
+    Package::new(host, Kind::PluginFile(file.clone()), plugin.or(outside).unwrap_or(folder))
+}
+
+/// Keeps what the wanted hosts can load. A host that would be left with nothing is given the plugins and lone
+/// files all the same, since whoever names it knows better than the manifests.
+fn for_hosts(
+    packages: Vec<Package>,
+    hosts: &[HostName],
+    named: Option<&PathBuf>,
+    files: &Files,
+) -> Vec<Package> {
+    if hosts.is_empty() {
+        return packages;
+    }
+    let mut chosen = BTreeMap::new();
+    for layout in hosts.iter().filter_map(|host| layout(*host)) {
+        let loads = |package: &&Package| {
+            let has = |manifest: &&str| files.exists(&below(&package.root, manifest));
+            package.host == layout.host
+                || (package.kind == Kind::Plugin && layout.borrowed_manifests.iter().any(has))
+        };
+        let has_own = packages.iter().any(|package| loads(&package));
+        for package in packages.iter().filter(|package| !has_own || loads(package)) {
+            let kind = match (&package.kind, named) {
+                _ if package.host == layout.host => package.kind.clone(),
+                (Kind::Project, Some(file)) => Kind::Snippet(file.clone()),
+                (Kind::Project | Kind::Marketplace, _) => continue,
+                (kind, _) => kind.clone(),
+            };
+            let key = (package.root.clone(), layout.host, kind.clone());
+            let listing = package.listing.clone().filter(|_| package.host == layout.host);
+            let one = Package { host: layout.host, kind, listing, ..package.clone() };
+            if package.host == layout.host || !chosen.contains_key(&key) {
+                chosen.insert(key, one);
+            }
+        }
+    }
+    chosen.into_values().collect()
+}

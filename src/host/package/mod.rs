@@ -1,0 +1,121 @@
+//! What an author has at hand: plugins, marketplaces, projects, extensions and lone files, each read as one host
+//! would load it. Nothing of this machine's own settings is read.
+
+mod catalogue;
+mod find;
+mod speaker;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use find::{Found, find};
+use hookwright_run::entry::HostName;
+
+use crate::document::Document;
+use crate::files::Files;
+use crate::hook::{Inventory, Owner, Plugin};
+
+/// The roster.
+const LAYOUTS: [&Layout; 1] = [&super::claude::LAYOUT];
+
+/// Where one host looks in a folder, and how it reads what it finds.
+pub(super) struct Layout {
+    pub host: HostName,
+    /// Its folder in a home and in a project.
+    pub folder: &'static str,
+    /// What it reads in a project's folder. `*` is any one name.
+    pub project_files: &'static [&'static str],
+    /// The file that makes a folder its plugin.
+    pub manifest: &'static str,
+    /// Other hosts' manifests, from which it can install a plugin too.
+    pub borrowed_manifests: &'static [&'static str],
+    /// The file that makes a folder its marketplace.
+    pub catalogue: Option<&'static str>,
+    /// How its hooks name their plugin's folder.
+    pub plugin_roots: &'static [&'static str],
+    /// Other words that only its hooks use.
+    pub words: &'static [&'static str],
+    /// Fills an empty inventory.
+    pub read: fn(&Package, Inventory, &Files) -> Inventory,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Only the catalogue. Each plugin in it is a package of its own.
+    Marketplace,
+    /// Also a Gemini extension.
+    Plugin,
+    Project,
+    /// A hooks file that is written for a plugin, though no manifest names it.
+    PluginFile(PathBuf),
+    /// Hooks that no host loads from where they lie: a template, or a snippet to paste into settings.
+    Snippet(PathBuf),
+}
+
+/// One thing that one host loads.
+#[derive(Debug, Clone)]
+pub struct Package {
+    pub host: HostName,
+    pub kind: Kind,
+    /// A real, absolute folder.
+    pub root: PathBuf,
+    /// The catalogue whose entry gives a plugin more hooks, and that entry's name.
+    pub listing: Option<(PathBuf, String)>,
+    /// Only hooks declared at or below this path count.
+    pub scope: Option<PathBuf>,
+}
+
+impl Package {
+    fn new(host: HostName, kind: Kind, root: &Path) -> Self {
+        Self { host, kind, root: root.to_owned(), listing: None, scope: None }
+    }
+
+    /// Its hooks, for a user with this home who works in `project`. A project is its own.
+    pub fn read(&self, home: &Path, project: &Path, files: &Files) -> Inventory {
+        let project = if self.kind == Kind::Project { &self.root } else { project };
+        let layout = layout(self.host);
+        let folder = home.join(layout.map_or("", |layout| layout.folder));
+        let mut inventory = Inventory::new(self.host, folder, home, project);
+        inventory.is_present = true;
+        inventory.has_exec_form = true;
+        inventory.looked_in = vec![self.root.clone()];
+        if let Some(layout) = layout {
+            inventory = (layout.read)(self, inventory, files);
+        }
+        if let Some(scope) = &self.scope {
+            inventory.hooks.retain(|hook| hook.document().path.starts_with(scope));
+            inventory.defects.retain(|defect| defect.place.file.starts_with(scope));
+        }
+        inventory
+    }
+
+    /// The plugin that this is, under its manifest's name or else its folder's.
+    pub(super) fn plugin(&self, inventory: &Inventory, files: &Files) -> Rc<Plugin> {
+        let named = |layout: &&Layout| {
+            let manifest = Document::read(files, &below(&self.root, layout.manifest)).ok()?;
+            manifest.get("name")?.as_str().map(String::from)
+        };
+        let id = layout(self.host).iter().chain(&LAYOUTS).find_map(named);
+        let id = id.unwrap_or_else(|| self.root.file_name().unwrap_or_default().to_string_lossy().into());
+        let name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        let data = inventory.folder.join("plugins").join("data").join(name);
+        Rc::new(Plugin { id, root: self.root.clone(), data, owner: Owner::Shared, enabled: Some(true) })
+    }
+}
+
+fn layout(host: HostName) -> Option<&'static Layout> {
+    LAYOUTS.into_iter().find(|layout| layout.host == host)
+}
+
+/// `relative`, written with slashes, below `root`, with this system's separators and no `.`.
+pub(super) fn below(root: &Path, relative: &str) -> PathBuf {
+    root.join(relative).components().collect()
+}
+
+/// The folder below which `file` has the name `relative`.
+fn root_of<'a>(file: &'a Path, relative: &str) -> Option<&'a Path> {
+    relative.rsplit('/').try_fold(file, |path, name| {
+        (name == "*" || path.file_name().is_some_and(|own| own == name)).then(|| path.parent())?
+    })
+}
