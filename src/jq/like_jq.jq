@@ -43,6 +43,24 @@ def _without($path):
 def delpaths($paths): reduce ($paths | unique | reverse[]) as $path (.; _without($path));
 def del(f): delpaths([path(f)]);
 
+def pick(f): . as $whole | reduce path(f) as $path (null; setpath($path; $whole | getpath($path)));
+
+# What rewrite.rs turns operators into.
+def _reach(f): reduce (path(f)? | select(all(isstring or isnumber))) as $path
+  (.; if getpath($path) == null then setpath($path; null) end);
+def _divide(left; right): right as $divisor | left
+  | if $divisor == 0 and isnumber then error("\(.) cannot be divided by zero") else . / $divisor end;
+
+# jaq's regular expressions have no look-around and no back-references, which guards use. JavaScript's do.
+def _jaq_test($pattern; $flags): test($pattern; $flags);
+def test($pattern; $flags): . as $text
+  | try _jaq_test($pattern; $flags // "")
+    catch (. as $error | $text
+      | if isstring and ($pattern | isstring) then _looks_around($pattern; $flags // "") else null end
+      | if . == null then $error | error end);
+def test($pattern): test($pattern; null);
+
+def trimstr($s): ltrimstr($s) | rtrimstr($s);
 def leaf_paths: paths(scalars);
 def IN(source): . as $x | any(source; . == $x);
 def IN(source; other): any(source == other; .);

@@ -4,6 +4,7 @@ mod flags;
 mod input;
 mod print;
 mod program;
+mod rewrite;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};

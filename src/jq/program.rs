@@ -3,15 +3,18 @@
 use std::io::{self, Write};
 
 use jaq_core::data::HasLut;
+use jaq_core::load::parse::Def;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::native::{self, bome, v};
 use jaq_core::{Compiler, Ctx, DataT, Exn, Filter, Lut, RunPtr, Vars};
 use jaq_json::Val;
 use jaq_std::input::{self, HasInputs, Inputs};
 
-use super::Refusal;
 use super::flags::Flags;
 use super::print::with_plain_numbers;
+use super::{Refusal, rewrite};
+
+const MAIN: &str = "_main";
 
 /// Tells jaq that filters work on JSON and may read more input.
 struct Json;
@@ -55,10 +58,17 @@ impl Program {
         let code = flags.filter.as_deref().filter(|code| !code.trim().is_empty()).unwrap_or(".");
         let (names, variables): (Vec<_>, Vec<_>) = variables(flags).unzip();
         let own = load::parse(include_str!("like_jq.jq"), |parser| parser.defs()).into_iter().flatten();
-        let definitions = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(own);
+        let unreadable = || Refusal::Unsupported(format!("cannot read the filter {code}"));
+        let mut body = load::parse(code, |parser| parser.term()).ok_or_else(unreadable)?;
+        rewrite::like_jq(&mut body);
+        // jaq takes a parsed filter only as a definition.
+        let main = Def { name: MAIN, args: Vec::new(), body };
+        let library = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(own);
+        let mut definitions: Vec<Def<&str>> = library.collect();
+        definitions.push(main);
         let arena = Arena::default();
-        let modules = Loader::new(definitions).load(&arena, File { code, path: () });
-        let modules = modules.map_err(|_| Refusal::Unsupported(format!("cannot read the filter {code}")))?;
+        let modules = Loader::new(definitions).load(&arena, File { code: MAIN, path: () });
+        let modules = modules.map_err(|_| unreadable())?;
         let natives = own_natives().into_iter().chain(input::funs::<Json>()).map(native::run::<Json>);
         let natives = natives.chain(jaq_core::funs()).chain(jaq_std::funs()).chain(jaq_json::funs());
         let compiler =
@@ -110,8 +120,13 @@ fn variables(flags: &Flags) -> impl Iterator<Item = (String, Val)> {
 }
 
 /// What `like_jq.jq` builds on.
-fn own_natives() -> [native::Filter<RunPtr<Json>>; 2] {
+fn own_natives() -> [native::Filter<RunPtr<Json>>; 3] {
     [
+        ("_looks_around", v(2), |(mut context, value)| {
+            let (flags, pattern) = (context.pop_var(), context.pop_var());
+            let regex = regress::Regex::with_flags(&text_of(&pattern), text_of(&flags).as_str());
+            bome(Ok(regex.map_or(Val::Null, |regex| regex.find(&text_of(&value)).is_some().into())))
+        }),
         ("_plain_numbers", v(0), |(_, value)| bome(Ok(with_plain_numbers(&value)))),
         ("_to_stderr", v(0), |(_, value)| {
             let _ = io::stderr().write_all(text_of(&value).as_bytes());

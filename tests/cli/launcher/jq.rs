@@ -20,6 +20,12 @@ fn it_filters_and_never_exits_2() {
 }
 
 #[test]
+fn an_assignment_builds_the_objects_on_its_way() {
+    let output = Sandbox::new().run_with_stdin(&["jq", "-c", ".a.b = 1 | .c[1].d += 2"], "{}");
+    assert_eq!(output.stdout, "{\"a\":{\"b\":1},\"c\":[null,{\"d\":2}]}\n");
+}
+
+#[test]
 fn null_input_leaves_stdin_to_the_rest_of_the_script() {
     let output = run_text(&Sandbox::new(), "--supply jq", "jq -n 1; cat");
     assert_eq!(output.stdout, format!("1\n{}", payload("PreToolUse", "one")));
