@@ -1,10 +1,14 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
+mod shell;
+mod which;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
+use hookwright_run::machine::process::{self, Ending};
 
 use crate::output;
 
@@ -18,7 +22,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Verb {
     /// Start a hook on whatever this machine has
+    #[command(override_help = hookwright_run::launch::HELP)]
     Run,
+    /// Run a command in this platform's shell, or say which one that is
+    Shell(shell::Args),
+    /// Show the runtime that `run` would pick, and why each other was passed over
+    Which(which::Args),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -31,16 +40,23 @@ enum Format {
 /// How a verb for people ends. There is no 2, which a host reads as "block".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    Well = 0,
+    Well,
     /// An error-level finding or a failed case remains.
-    Faults = 1,
+    Faults,
     /// The job could not be done.
-    Unable = 3,
+    Unable,
+    /// As the command that `shell` ran.
+    Like(Ending),
 }
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        match exit {
+            Exit::Well => Self::SUCCESS,
+            Exit::Faults => Self::from(1),
+            Exit::Unable => Self::from(3),
+            Exit::Like(ending) => process::exit_like(ending),
+        }
     }
 }
 
@@ -67,6 +83,8 @@ fn for_people(args: Vec<OsString>) -> Exit {
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     match verb {
+        Some(Verb::Shell(args)) => shell::run(args),
+        Some(Verb::Which(args)) => which::run(args),
         None | Some(Verb::Run) => anyhow::bail!("name a verb: see `hookwright --help`"),
     }
 }

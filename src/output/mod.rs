@@ -1,5 +1,7 @@
 //! What the verbs print: one file per format or subject.
 
+pub mod shell;
 mod terminal;
+pub mod which;
 
 pub use terminal::*;

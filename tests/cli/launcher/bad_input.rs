@@ -39,6 +39,8 @@ fn after_a_mistyped_flag_the_hook_still_runs() {
         assert!(sandbox.project.join("ran").exists(), "{flags}");
         assert_eq!(run_text(&sandbox, flags, "echo verdict").exits(0).stdout, "verdict\n");
         assert_eq!(records(&sandbox)[0]["kind"], "bad-arguments");
+        run_text(&sandbox, "", "touch ran").exits(0);
+        assert_eq!(records(&sandbox).len(), 1, "the record of the mended hook goes");
     }
 }
 

@@ -121,3 +121,12 @@ fn a_copy_in_a_state_folder_uses_that_folder() {
     feed(sandbox.command(copy).args(["run", "./missing"]), "").exits(0);
     assert!(moved.join("failures").exists() && !sandbox.home.join(".hookwright").exists());
 }
+
+#[test]
+fn help_is_the_launchers_unless_it_follows_a_program() {
+    let sandbox = Sandbox::new();
+    for args in [&["run", "--help"][..], &["run", "--supervise", "-h"], &["help", "run"]] {
+        sandbox.run(args).exits(0).prints("--block-as-json");
+    }
+    assert_eq!(run(&sandbox, &["printf", "%s", "--help"]).stdout, "--help");
+}

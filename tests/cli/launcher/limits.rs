@@ -1,5 +1,6 @@
 //! `--timeout`, `--on-failure block` and `--block-as-json`.
 
+use std::io::Write;
 use std::process::Stdio;
 
 use super::*;
@@ -74,4 +75,19 @@ fn exit_2_becomes_the_hosts_own_block() {
     assert_eq!(block("codex", "Stop", "exit 2").json()["reason"], "Blocked by a hook.");
     block("claude", "SessionStart", refuses).exits(2).complains(reason);
     block("claude", "Stop", "echo out; exit 1").exits(1).prints("out");
+}
+
+#[test]
+fn a_time_limit_leaves_stdin_open_after_a_whole_value() {
+    let sandbox = Sandbox::new();
+    let text = "read -r first; touch ready; cat";
+    let mut command = sandbox.hookwright(&["run", "--timeout", "600", "sh", "-c", text]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(b"{}\n").unwrap();
+    wait_for(&sandbox, "ready");
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    stdin.write_all(b"[2]").unwrap();
+    drop(stdin);
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"[2]");
 }

@@ -7,7 +7,9 @@ mod jq;
 mod limits;
 mod needs;
 mod runtimes;
+mod shell;
 mod supervise;
+mod which;
 
 use crate::support::{Folder, Output, PRODUCT, Sandbox, Value, feed, json};
 

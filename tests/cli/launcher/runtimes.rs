@@ -113,6 +113,7 @@ fn a_range_narrows_the_choice_of_python() {
     runtime(&sandbox.bin, "python3", "old", "3.9.18");
     runtime(&sandbox.bin, "python3.12", "new", "3.12.1");
     assert_eq!(run_text(&sandbox, "--python >=3.10", "python3 g.py").stdout, "new <g.py>");
+    assert_eq!(run_text(&sandbox, "--python >=3.10", "cd . && python3 g.py").stdout, "new <g.py>");
     assert_notice(run_text(&sandbox, "--python >=3.13", "python3 g.py"), "no working Python >=3.13");
 }
 
@@ -184,4 +185,19 @@ fn debugging_explains_each_decision() {
     run_text(&sandbox, "", "python3 g.py")
         .complains("python3 exits with code 49 and prints nothing")
         .complains("starting");
+}
+
+#[test]
+fn hooks_that_probe_at_the_same_time_keep_each_others_answers() {
+    let sandbox = with_guard();
+    python(&sandbox.bin, "node");
+    // While it is probed, another launcher learns about node.
+    let meanwhile = format!("'{PRODUCT}' run node - >/dev/null");
+    sandbox
+        .bin
+        .script("python3", format!("#!/bin/sh\n[ $1 = -E ] && {meanwhile}\necho hookwright-ok 3.12\n"));
+    run(&sandbox, &["python3", "g.py"]).exits(0);
+    assert_eq!(sandbox.home.read("probes"), "node\n");
+    run(&sandbox, &["node", "-"]).prints("node");
+    assert_eq!(sandbox.home.read("probes"), "node\n");
 }

@@ -64,18 +64,30 @@ fn a_guard_with_windows_line_ends_does_not_block() {
 #[test]
 fn the_payload_is_closed_once_it_is_whole() {
     let sandbox = Sandbox::new();
-    for (options, sent, received) in
-        [("--supervise", "\u{feff}{\"a\":\"}\"}\n", 3), ("--timeout=600", "\u{feff}[{}]", 0)]
+    let mut command = sandbox.hookwright(&["run", "--supervise", "--timeout=60", "sh", "-c", "cat > got"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut left_open = child.stdin.take().unwrap();
+    left_open.write_all("\u{feff}{\"a\":\"}\"}\n".as_bytes()).unwrap();
+    assert_eq!(Output::from(child.wait_with_output().unwrap()).exits(0).stdout, "");
+    assert_eq!(sandbox.project.read("got"), "{\"a\":\"}\"}\n");
+}
+
+#[test]
+fn a_missing_or_slow_guard_is_recorded() {
+    for (options, guard, kind) in
+        [("", "./gone", "could-not-start"), ("--timeout 0.1", "sleep 60", "timed-out")]
     {
-        let mut command =
-            sandbox.hookwright(&["run", options, "--timeout=60", "sh", "-c", "cat > got; touch closed"]);
-        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
-        let mut left_open = child.stdin.take().unwrap();
-        left_open.write_all(sent.as_bytes()).unwrap();
-        assert!(child.wait().unwrap().success());
-        assert_eq!(sandbox.project.read("got"), sent[received..]);
-        std::fs::remove_file(sandbox.project.join("closed")).unwrap();
+        let sandbox = Sandbox::new();
+        notice(run_text(&sandbox, &format!("--supervise {options}"), guard));
+        assert_eq!(records(&sandbox)[0]["kind"], kind);
     }
+}
+
+#[test]
+fn a_guard_may_take_longer_than_a_probe() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", "0.01");
+    run_text(&sandbox, "--supervise", r#"sleep 0.2; echo '{"decision":"block"}'"#).prints("block");
 }
 
 #[test]

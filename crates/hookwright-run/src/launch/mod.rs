@@ -27,7 +27,8 @@ use hook::Hook;
 use payload::Payload;
 use plan::Planner;
 
-const HELP: &str = "\
+/// What `run --help` prints.
+pub const HELP: &str = "\
 Start a hook on whatever this machine has
 
 Usage: hookwright run [OPTIONS] (-c TEXT | -e ESCAPED | [--] PROGRAM [ARGS]...)
@@ -37,7 +38,7 @@ Options:
       --dialect NAME       The shell that TEXT is written for
       --supervise          Never let a crash, a hang or bad output of the hook reach the host
       --timeout SECONDS    End the hook, and all that it started, after this long
-      --on-failure ACTION  pass (the default) or block, when the hook fails
+      --on-failure ACTION  pass (the default) or block, when the hook cannot start or is stopped
       --needs PROGRAM      A program or file without which the hook cannot start; repeatable
       --supply LIST        Make python3, jq or both work for the hook and its scripts
       --python RANGE       The versions of Python that will do, such as '>=3.10'
@@ -66,13 +67,13 @@ pub fn slim_main(args: Vec<OsString>) -> ExitCode {
 }
 
 fn run(args: &[OsString], build: Build) -> ExitCode {
-    if matches!(args, [only] if only == "--help" || only == "-h") {
-        let _ = io::stdout().write_all(HELP.as_bytes());
-        return ExitCode::SUCCESS;
-    }
     panic::set_hook(Box::new(|panic| explain(&Environment::current(), || panic.to_string())));
     let launched = panic::catch_unwind(|| {
         let hook = Hook::read(args, Environment::current());
+        if hook.command.is_none() && args.iter().any(|arg| arg == "--help" || arg == "-h") {
+            answer::write(HELP.as_bytes(), b"");
+            return ExitCode::SUCCESS;
+        }
         panic::catch_unwind(AssertUnwindSafe(|| launch(&hook, build))).unwrap_or_else(|_| {
             answer::for_trouble(
                 &hook,
@@ -98,6 +99,9 @@ fn launch(hook: &Hook, build: Build) -> ExitCode {
     explain(&hook.environment, || format!("starting {} with {:?}", start.program.display(), start.args));
     if let Some(state) = State::locate(&hook.environment) {
         state.forget(FailureKind::CouldNotStart, &hook.label, hook.plugin.as_deref());
+        if hook.mistakes.is_empty() {
+            state.forget(FailureKind::BadArguments, &hook.label, hook.plugin.as_deref());
+        }
     }
     if hook.is_watched() {
         return watch::run(hook, &start);

@@ -17,12 +17,7 @@ impl Planner<'_> {
             match supply {
                 Supply::Jq if self.finder.on_path("jq").is_some() => {}
                 Supply::Jq => shims.push(self.jq()?),
-                Supply::Python3 => {
-                    if let Some(python3) = self.stand_in(Runtime::Python, "python3")? {
-                        shims.push(python3);
-                        shims.extend(self.stand_in(Runtime::Python, "python")?);
-                    }
-                }
+                Supply::Python3 => shims.extend(self.pythons()?),
             }
         }
         for need in &options.needs {
@@ -35,6 +30,25 @@ impl Planner<'_> {
                 None => drop(self.find_program(need.as_ref())?),
             }
         }
+        self.install(shims)
+    }
+
+    /// `--python` also holds for the Python that a shell will look up.
+    pub(super) fn narrow_python(&mut self) -> Result<(), String> {
+        let options = &self.hook.options;
+        if options.python.is_none() || options.supply.contains(&Supply::Python3) {
+            return Ok(());
+        }
+        let shims = self.pythons()?;
+        self.install(shims)
+    }
+
+    fn pythons(&mut self) -> Result<Vec<Shim>, String> {
+        let Some(python3) = self.stand_in(Runtime::Python, "python3")? else { return Ok(Vec::new()) };
+        Ok([python3].into_iter().chain(self.stand_in(Runtime::Python, "python")?).collect())
+    }
+
+    fn install(&mut self, shims: Vec<Shim>) -> Result<(), String> {
         for shim in shims {
             explain(self.environment(), || format!("`{}` stands for {}", shim.name, shim.program.display()));
             let folder = shim.install(self.environment())?;

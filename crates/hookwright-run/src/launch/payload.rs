@@ -21,10 +21,13 @@ pub(super) struct Facts {
     pub session: Option<String>,
 }
 
+/// What a hook gets of the host's stdin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bom {
-    Keep,
-    Drop,
+pub(super) enum Passing {
+    /// Every byte, until the host closes it.
+    Untouched,
+    /// No BOM, and its end as soon as it is one whole JSON value.
+    OneValue,
 }
 
 /// The waiting end of a [`Relay`].
@@ -34,14 +37,14 @@ pub(super) struct Payload {
 }
 
 impl Payload {
-    pub(super) fn relay(bom: Bom) -> (Payload, Relay) {
+    pub(super) fn relay(passing: Passing) -> (Payload, Relay) {
         let (scanner, (running, done)) = (Arc::<Mutex<Scanner>>::default(), mpsc::channel());
-        (Payload { scanner: scanner.clone(), done }, Relay { scanner, bom, _running: running })
+        (Payload { scanner: scanner.clone(), done }, Relay { scanner, passing, running })
     }
 
     /// Reads the payload when no hook will.
     pub(super) fn skim() -> Facts {
-        let (payload, relay) = Payload::relay(Bom::Keep);
+        let (payload, relay) = Payload::relay(Passing::OneValue);
         thread::spawn(move || relay.copy_to(io::sink()));
         payload.facts()
     }
@@ -54,18 +57,19 @@ impl Payload {
     }
 }
 
-/// Copies stdin up to its end, or to the end of one whole JSON value.
+/// Copies stdin to the hook.
 pub(super) struct Relay {
     scanner: Arc<Mutex<Scanner>>,
-    bom: Bom,
-    _running: Sender<()>,
+    passing: Passing,
+    /// Dropped once the facts are in.
+    running: Sender<()>,
 }
 
 impl Relay {
     pub(super) fn copy_to(self, mut hook: impl Write) {
         let chunks = read_stdin();
         // The first bytes are held back for as long as they could be a BOM.
-        let mut opening = (self.bom == Bom::Drop).then(Vec::new);
+        let mut opening = (self.passing == Passing::OneValue).then(Vec::new);
         let mut is_whole = false;
         while let Ok(mut chunk) = chunks.recv_timeout(if is_whole { LINGER } else { Duration::MAX }) {
             is_whole = self.scanner.lock().unwrap_or_else(PoisonError::into_inner).scan(&chunk);
@@ -81,6 +85,10 @@ impl Relay {
             let _ = hook.write_all(&chunk);
         }
         let _ = hook.write_all(&opening.unwrap_or_default());
+        drop(self.running);
+        if self.passing == Passing::Untouched {
+            chunks.iter().for_each(|chunk| drop(hook.write_all(&chunk)));
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use super::hook::{Command, Hook};
 use super::{Build, explain, operand, placeholders, simple};
 use crate::machine::process::Start;
 use crate::machine::{
-    Dialect, Environment, Finder, Found, Os, Runtime, Shell, VersionRange, Wanted, base_name, drive_form,
-    powershell,
+    Dialect, Environment, Finder, Found, Os, Runtime, Shell, Trial, VersionRange, Wanted, base_name,
+    drive_form, powershell,
 };
 
 pub(super) struct Planner<'a> {
@@ -63,6 +63,7 @@ impl Planner<'_> {
         let simple = simple::read(text, dialect, self.environment());
         let Some(simple) = simple.filter(|simple| !self.is_for_git_bash(&simple.words[0], dialect)) else {
             explain(self.environment(), || format!("the command needs a shell: {dialect}"));
+            self.narrow_python()?;
             return Ok(Shell::find(dialect, &self.finder)?.start(text, self.environment().clone()));
         };
         for (name, value) in &simple.variables {
@@ -157,27 +158,13 @@ impl Planner<'_> {
     ) -> Result<Found, String> {
         let script = script.and_then(|script| std::path::absolute(script).ok());
         let wanted = Wanted { python: self.python.as_ref(), script: script.as_deref() };
-        let pinned = name.contains(['/', '\\']).then(|| std::path::absolute(name).ok());
-        let asked_for = match pinned {
-            Some(path) => path.and_then(|path| self.finder.program_at(&path)),
-            None if self.finder.configured(runtime).is_some() => None,
-            // On Windows a hook's `bash` means Git's, whatever comes first on PATH.
-            None if runtime == Runtime::Bash && self.on_windows() => None,
-            None => {
-                self.finder.on_path(name).or_else(|| name.contains('.').then(|| self.finder.locate(name))?)
-            }
-        };
-        let noted = |program: &Path, verdict: Result<Found, String>| {
-            verdict
-                .inspect_err(|why| explain(self.environment(), || format!("{} {why}", program.display())))
-                .ok()
-        };
-        let kept =
-            asked_for.and_then(|program| noted(&program, self.finder.examine(runtime, &program, wanted)));
-        let found = kept.or_else(|| {
-            let mut programs = self.finder.candidates(runtime).map(|candidate| candidate.program);
-            programs.find_map(|program| noted(&program, self.finder.consider(runtime, &program, wanted)))
-        });
+        let found =
+            self.finder.trials(runtime, Some(name), wanted).find_map(|Trial { candidate, outcome }| {
+                let note = |why: &String| {
+                    explain(self.environment(), || format!("{} {why}", candidate.program.display()))
+                };
+                outcome.inspect_err(note).ok()
+            });
         let range = wanted.python.filter(|_| runtime == Runtime::Python).map(|range| format!(" {range}"));
         let missing = || {
             format!("no working {}{} was found on this machine", runtime.title(), range.unwrap_or_default())

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::answer::{self, Trouble};
 use super::hook::Hook;
-use super::payload::{BOM, Bom, Payload};
+use super::payload::{BOM, Passing, Payload};
 use crate::machine::process::{self, Bounded, Ending, Finished, Input, OnSignal, Start};
 use crate::state::FailureKind;
 
@@ -21,7 +21,8 @@ const GENERAL_FIELDS: [&str; 4] = ["continue", "stopReason", "suppressOutput", "
 pub(super) fn run(hook: &Hook, start: &Start) -> ExitCode {
     let options = &hook.options;
     let limit = options.timeout.or(options.supervise.then_some(SUPERVISED_LIMIT));
-    let (payload, relay) = Payload::relay(if options.supervise { Bom::Drop } else { Bom::Keep });
+    let (payload, relay) =
+        Payload::relay(if options.supervise { Passing::OneValue } else { Passing::Untouched });
     let input = if io::stdin().is_terminal() {
         Input::Nothing
     } else {

@@ -9,10 +9,24 @@ use super::{Finder, Os, Runtime, powershell};
 /// Why a file was considered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Origin {
+    /// The hook asks for it by name.
+    Name,
     Variable,
     Git,
     Path,
     InstallFolder,
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Origin::Name => "name",
+            Origin::Variable => "variable",
+            Origin::Git => "git",
+            Origin::Path => "path",
+            Origin::InstallFolder => "install-folder",
+        }
+    }
 }
 
 /// A file that might be a runtime.
@@ -42,6 +56,17 @@ impl Finder {
         all.filter(move |candidate| seen.insert(candidate.program.clone()))
     }
 
+    /// The file that a hook means by `name`. If it works it is kept, ahead of every candidate.
+    pub(super) fn named(&self, runtime: Runtime, name: &str) -> Option<PathBuf> {
+        match runtime {
+            _ if name.contains(['/', '\\']) => self.program_at(&std::path::absolute(name).ok()?),
+            _ if self.configured(runtime).is_some() => None,
+            // On Windows a hook's `bash` means Git's, whatever comes first on PATH.
+            Runtime::Bash if self.environment().os() == Os::Windows => None,
+            _ => self.on_path(name).or_else(|| name.contains('.').then(|| self.locate(name))?),
+        }
+    }
+
     /// The file that the runtime's variable names.
     pub fn configured(&self, runtime: Runtime) -> Option<PathBuf> {
         let value = self.environment().var(runtime.variable())?;
@@ -54,7 +79,7 @@ impl Finder {
         match origin {
             Origin::Variable => Box::new(self.configured(runtime).into_iter()),
             Origin::Git if runtime == Runtime::Bash => Box::new(self.git_bashes().into_iter()),
-            Origin::Git => Box::new(iter::empty()),
+            Origin::Git | Origin::Name => Box::new(iter::empty()),
             Origin::Path => {
                 // Starting a Store alias is slow and can open the Store, so those come last.
                 let (aliases, others) =

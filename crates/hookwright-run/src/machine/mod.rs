@@ -1,6 +1,7 @@
 //! This machine: its variables, paths, runtimes and shells, and how a process is started on it.
 
 mod candidates;
+mod choice;
 mod dialect;
 mod environment;
 mod files;
@@ -17,6 +18,7 @@ mod shell;
 mod version;
 
 pub use candidates::{Candidate, Origin};
+pub use choice::{Choice, Trial};
 pub use dialect::Dialect;
 pub use environment::Environment;
 pub use files::{Identity, base_name, drive_form, mode, private_temp_folder, read_head, set_mode};

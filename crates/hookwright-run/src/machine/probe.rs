@@ -48,8 +48,12 @@ impl Probe {
         Probe { question, identity, answer, asked: now() }
     }
 
+    pub(crate) fn asks_the_same_as(&self, other: &Probe) -> bool {
+        self.question == other.question
+    }
+
     /// Even a success expires: `py` and a version manager's shim outlive the Python behind them.
-    pub(super) fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         let seconds = match self.answer {
             Answer::Works(_) => 24 * 60 * 60,
             Answer::Fails(_) => 5 * 60,

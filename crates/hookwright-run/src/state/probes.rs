@@ -31,9 +31,14 @@ impl Finder {
         Finder::remembering(environment, probes.unwrap_or_default())
     }
 
-    /// Replaces the launcher's cache with what this finder knows. Failing to costs only time, so it is not an error.
+    /// Adds what this finder knows to the launcher's cache, in which hooks that run in parallel keep their answers
+    /// too. Failing to costs only time, so it is not an error.
     pub fn save(&self, state: &State) {
-        if let Ok(bytes) = serde_json::to_vec(&Cache { version: VERSION, probes: self.probes() }) {
+        let mut probes = self.probes();
+        let mut others = state.read_cache().unwrap_or_default();
+        others.retain(|other| other.is_current() && !probes.iter().any(|own| own.asks_the_same_as(other)));
+        probes.append(&mut others);
+        if let Ok(bytes) = serde_json::to_vec(&Cache { version: VERSION, probes }) {
             let _ = state.create().and_then(|()| write_whole(&state.cache_file(), &bytes, 0o600));
         }
     }

@@ -1,0 +1,66 @@
+//! `shell`: runs a command in this platform's shell, or says which one that is.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hookwright_run::entry::time_limit;
+use hookwright_run::machine::process::{self, Bounded, Input, OnSignal};
+use hookwright_run::machine::{Dialect, Environment, Finder, Shell};
+
+use super::{Exit, Format};
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("job").required(true).args(["command", "describe"]))]
+pub struct Args {
+    /// The command to run
+    #[arg(short, value_name = "TEXT", allow_hyphen_values = true)]
+    command: Option<String>,
+    /// Say which shell runs commands, in words for a model's prompt
+    #[arg(long)]
+    describe: bool,
+    /// The shell that TEXT is written for [default: pwsh on Windows, bash elsewhere]
+    #[arg(long, value_name = "NAME", value_parser = dialects())]
+    dialect: Option<Dialect>,
+    /// End the command, and all that it started, after this long
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = time_limit)]
+    timeout: Duration,
+    /// Keep this much of stdout, and of stderr
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20)]
+    max_output: usize,
+    /// The format of --describe
+    #[arg(long, value_enum, default_value_t, conflicts_with = "command")]
+    format: Format,
+}
+
+fn dialects() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.as_str()))
+        .try_map(|name| name.parse())
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let finder = Finder::cached(Environment::current());
+    let os = finder.environment().os();
+    let found = Shell::find(args.dialect.unwrap_or(Dialect::default_for(os)), &finder);
+    finder.save_news();
+    let shell = found.map_err(|missing| anyhow!(missing))?;
+    let Some(text) = &args.command else {
+        let description = output::shell::Description::of(&shell, &finder, args.timeout, args.max_output);
+        match args.format {
+            Format::Text => output::print(&description.text()),
+            Format::Json => output::print_json(&description),
+        }
+        return Ok(Exit::Well);
+    };
+    // The command has a process group of its own, which would be stopped if it read from the terminal.
+    let input = if std::io::stdin().is_terminal() { Input::Nothing } else { Input::Inherited };
+    process::on_signal(OnSignal::EndAll);
+    let command = shell.start_unattended(text, finder.environment().clone()).command();
+    let finished =
+        Bounded::new(command).input(input).time_limit(Some(args.timeout)).output_cap(args.max_output).run();
+    let finished = finished.with_context(|| format!("cannot start {}", shell.program.display()))?;
+    output::shell::relay(&finished, args.timeout);
+    Ok(Exit::Like(finished.ending))
+}
