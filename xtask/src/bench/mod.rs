@@ -2,6 +2,7 @@
 
 mod patch;
 mod race;
+mod run;
 mod support;
 
 use std::env;
@@ -18,6 +19,7 @@ type Benchmark = fn(&mut Bench) -> Result<()>;
 #[rustfmt::skip]
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("patch", patch::run),
+    ("run", run::run),
 ];
 
 /// The binary under measurement, and the targets that it has missed so far.

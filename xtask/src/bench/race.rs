@@ -33,7 +33,6 @@ impl<'a> Runner<'a> {
         Self { name: name.into(), command, stdin: None, code: 0, set_up: Box::new(|| {}) }
     }
 
-    #[allow(dead_code)]
     pub fn stdin(self, file: impl Into<PathBuf>) -> Self {
         Self { stdin: Some(file.into()), ..self }
     }
