@@ -67,6 +67,10 @@ impl Capture {
         Ok((capture, writer))
     }
 
+    pub(super) fn has_overflowed(&self) -> bool {
+        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner).captured.dropped > 0
+    }
+
     /// Call after the exit. Waits for the fence, and then for the end of the stream until `deadline`.
     pub(super) fn finish(self, deadline: Instant) -> Captured {
         let Capture { shared, mut own_end } = self;

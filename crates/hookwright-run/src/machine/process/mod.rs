@@ -2,6 +2,7 @@
 
 mod bounded;
 mod capture;
+mod contained;
 mod start;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -9,8 +10,9 @@ mod system;
 
 pub use bounded::{Bounded, Ending, Finished, Input};
 pub use capture::Captured;
+pub use contained::{Contained, Containment};
 pub use start::Start;
-pub use system::{exit_like, hand_over, on_signal};
+pub use system::{Orphanage, exit_like, hand_over, on_signal};
 
 /// What a request to end this process (Ctrl-C, `SIGTERM`) does while a bounded child runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -5,7 +5,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, raise};
@@ -100,6 +100,16 @@ impl Tree {
     pub(super) fn kill(&self) {
         kill_tree(self.0);
     }
+
+    pub(super) fn ask_to_end(&self) {
+        let _ = kill_process_group(self.0, Signal::TERM);
+    }
+
+    /// The quick test also counts processes that have ended and that nobody has waited for.
+    pub(super) fn is_alive(&self) -> bool {
+        let group = self.0.as_raw_nonzero().get();
+        test_kill_process_group(self.0).is_ok() && living().iter().any(|process| process.group == group)
+    }
 }
 
 impl Drop for Tree {
@@ -108,15 +118,41 @@ impl Drop for Tree {
     }
 }
 
+/// On Linux, takes in the daemons that children leave behind, which no process group holds any more.
+pub struct Orphanage {
+    /// A shell that `exec`s this program hands its own children on.
+    inherited: Vec<i32>,
+}
+
+impl Orphanage {
+    pub fn open() -> Orphanage {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        Orphanage { inherited: own_children() }
+    }
+
+    /// Kills them, and says how many there were. Call it when no child is meant to be running.
+    pub fn close(self) -> usize {
+        let orphans = own_children().into_iter().filter(|id| !self.inherited.contains(id));
+        orphans.filter_map(Pid::from_raw).map(kill_tree).count()
+    }
+}
+
+fn own_children() -> Vec<i32> {
+    let own = rustix::process::getpid().as_raw_nonzero().get();
+    let processes = if cfg!(target_os = "linux") { living() } else { Vec::new() };
+    processes.iter().filter(|process| process.parent == own).map(|process| process.id).collect()
+}
+
 /// Kills the group, and the descendants that left it, as those of `setsid` and `timeout` do.
 fn kill_tree(root: Pid) {
     let _ = kill_process_group(root, Signal::STOP);
-    let parents = parents();
+    let processes = living();
     let mut family = vec![root.as_raw_nonzero().get()];
     let mut next = 0;
     while let Some(&member) = family.get(next) {
-        let children = parents.iter().filter(|(child, parent)| *parent == member && !family.contains(child));
-        family.extend(children.map(|(child, _)| *child).collect::<Vec<_>>());
+        let children = processes.iter().filter(|child| child.parent == member && !family.contains(&child.id));
+        family.extend(children.map(|child| child.id).collect::<Vec<_>>());
         next += 1;
     }
     for member in family.into_iter().filter_map(Pid::from_raw) {
@@ -125,22 +161,37 @@ fn kill_tree(root: Pid) {
     }
 }
 
-/// Every process with its parent.
-fn parents() -> Vec<(i32, i32)> {
+struct Process {
+    id: i32,
+    parent: i32,
+    group: i32,
+}
+
+impl Process {
+    /// From an id and the words `STATE PARENT GROUP`. `None` for one that has ended.
+    fn read(id: &str, rest: &str) -> Option<Process> {
+        let mut words = rest.split_whitespace();
+        words.next().filter(|state| !state.starts_with('Z'))?;
+        Some(Process {
+            id: id.parse().ok()?,
+            parent: words.next()?.parse().ok()?,
+            group: words.next()?.parse().ok()?,
+        })
+    }
+}
+
+fn living() -> Vec<Process> {
     if cfg!(target_os = "linux") {
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let pair = |entry: std::fs::DirEntry| {
-            let id = entry.file_name().to_str()?.parse().ok()?;
+        let read = |entry: std::fs::DirEntry| {
             let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            Some((id, status.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?))
+            Process::read(entry.file_name().to_str()?, status.rsplit_once(')')?.1)
         };
-        return entries.filter_map(pair).collect();
+        return entries.filter_map(read).collect();
     }
-    let listing = Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
-    let listing = listing.map(|output| output.stdout).unwrap_or_default();
-    let pair = |line: &str| {
-        let (id, parent) = line.trim().split_once(' ')?;
-        Some((id.parse().ok()?, parent.trim().parse().ok()?))
-    };
-    String::from_utf8_lossy(&listing).lines().filter_map(pair).collect()
+    let columns = ["-A", "-o", "pid=", "-o", "state=", "-o", "ppid=", "-o", "pgid="];
+    let listing =
+        Command::new("/bin/ps").args(columns).output().map(|output| output.stdout).unwrap_or_default();
+    let read = |line: &str| line.trim().split_once(' ').and_then(|(id, rest)| Process::read(id, rest));
+    String::from_utf8_lossy(&listing).lines().filter_map(read).collect()
 }

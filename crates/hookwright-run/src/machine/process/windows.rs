@@ -11,8 +11,10 @@ use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInfor
 use windows_sys::Win32::System::Console::GetConsoleCP;
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
-    JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
 };
 use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
@@ -79,6 +81,20 @@ impl Tree {
         unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
     }
 
+    /// Windows has no signal that asks.
+    pub(super) fn ask_to_end(&self) {
+        self.kill();
+    }
+
+    pub(super) fn is_alive(&self) -> bool {
+        let mut account = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        let (class, size) = (JobObjectBasicAccountingInformation, size_of_val(&account) as u32);
+        let (job, into) = (self.0.as_raw_handle(), (&raw mut account).cast());
+        // SAFETY: the handle is open, and the pointer and size describe the structure that this class gives.
+        unsafe { QueryInformationJobObject(job, class, into, size, ptr::null_mut()) };
+        account.ActiveProcesses > 0
+    }
+
     fn set_limits(&self, flags: u32) {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
@@ -91,6 +107,19 @@ impl Tree {
 impl Drop for Tree {
     fn drop(&mut self) {
         self.set_limits(0);
+    }
+}
+
+/// Has nothing to do: a child's job holds all that it leaves behind.
+pub struct Orphanage;
+
+impl Orphanage {
+    pub fn open() -> Orphanage {
+        Orphanage
+    }
+
+    pub fn close(self) -> usize {
+        0
     }
 }
 
