@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 pub use find::{Found, find};
 use hookwright_run::entry::HostName;
+use hookwright_run::machine::Os;
 
 use crate::document::Document;
 use crate::files::Files;
@@ -57,6 +58,8 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Package {
     pub host: HostName,
+    /// The system that it is read for, which decides on Codex which command counts. This one, unless changed.
+    pub os: Os,
     pub kind: Kind,
     /// A real, absolute folder.
     pub root: PathBuf,
@@ -68,7 +71,7 @@ pub struct Package {
 
 impl Package {
     fn new(host: HostName, kind: Kind, root: &Path) -> Self {
-        Self { host, kind, root: root.to_owned(), listing: None, scope: None }
+        Self { host, os: Os::CURRENT, kind, root: root.to_owned(), listing: None, scope: None }
     }
 
     /// Its hooks, for a user with this home who works in `project`. A project is its own.
