@@ -1,5 +1,6 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
+mod completions;
 mod shell;
 mod which;
 
@@ -28,6 +29,8 @@ enum Verb {
     Shell(shell::Args),
     /// Show the runtime that `run` would pick, and why each other was passed over
     Which(which::Args),
+    /// Print the script that completes hookwright's verbs and flags in a shell
+    Completions(completions::Args),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -85,6 +88,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     match verb {
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
+        Some(Verb::Completions(args)) => completions::run(args),
         None | Some(Verb::Run) => anyhow::bail!("name a verb: see `hookwright --help`"),
     }
 }

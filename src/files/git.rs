@@ -18,6 +18,10 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// The mode that git has for a real path.
     pub fn mode(&self, path: &Path) -> Option<u32> {
         let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.as_encoded_bytes());

@@ -3,6 +3,7 @@
 //! Repairs are staged here and judged again before anything is written, so `--dry-run` shows exactly what a
 //! real run writes.
 
+pub mod checkout;
 mod encoding;
 pub mod git;
 

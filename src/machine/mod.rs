@@ -1,13 +1,17 @@
 //! What the rules may ask about the machine that a hook runs on.
 
+mod described;
 mod install;
+mod options;
 mod probed;
 mod system;
 
 use std::path::PathBuf;
 
+pub use described::Described;
 use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
+pub use options::refused_option;
 pub use probed::Probed;
 pub use system::System;
 
@@ -44,6 +48,11 @@ pub trait Machine {
     fn name(&self) -> &'static str;
 
     fn os(&self) -> Os;
+
+    /// What it stands for, when it is not this machine but one that an author's users may have.
+    fn system(&self) -> Option<System> {
+        None
+    }
 
     /// A variable of the environment that hooks get.
     fn variable(&self, name: &str) -> Option<String>;

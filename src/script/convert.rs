@@ -72,6 +72,15 @@ impl<'a> Converter<'a> {
     fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Statement {
         let stages =
             one_or(pipeline.seq.iter().map(|stage| self.command(stage)).collect(), Statement::Pipeline);
+        if let Statement::Pipeline(stages) = &stages {
+            for end in stages.iter().filter_map(Statement::as_call).map(|call| call.span.end) {
+                let rest = self.slice(&(end..self.base + self.text.len()));
+                let at = end + rest.len() - rest.trim_start().len();
+                if rest.trim_start().starts_with("|&") {
+                    self.bash_only(at..at + 2, "|&");
+                }
+            }
+        }
         if pipeline.bang { Statement::Not(Box::new(stages)) } else { stages }
     }
 
@@ -129,6 +138,13 @@ impl<'a> Converter<'a> {
                 )
             }
             Compound::CaseClause(case) => {
+                if case
+                    .cases
+                    .iter()
+                    .any(|item| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase))
+                {
+                    self.bash_only(self.span(&case.loc), ";& in a case");
+                }
                 let head = unsplit(self.span(&case.loc), vec![self.word(&case.value)], None);
                 (head, case.cases.iter().filter_map(|item| Some(self.list(item.cmd.as_ref()?))).collect())
             }
@@ -161,6 +177,9 @@ impl<'a> Converter<'a> {
             Test::Not(inner) | Test::Parenthesized(inner) => self.test_words(inner, words),
             Test::UnaryTest(predicate, operand) => {
                 let operand = self.word(operand);
+                if predicate.to_string() == "-v" {
+                    self.bash_only(operand.span.clone(), "[[ -v name ]]");
+                }
                 words.extend([
                     Word::text(operand.span.start..operand.span.start, &predicate.to_string()),
                     operand,
@@ -192,6 +211,7 @@ impl<'a> Converter<'a> {
         let (starts, ends) = (spans.iter().map(|span| span.start), spans.iter().map(|span| span.end));
         call.span = starts.min().unwrap_or(self.base)..ends.max().unwrap_or(self.base);
         self.note_bash_builtin(&call);
+        self.bashisms.extend(super::newer_bash::in_call(&call));
         call
     }
 
@@ -261,7 +281,9 @@ impl<'a> Converter<'a> {
                 (RedirectKind::Here, if expands { cutter.here_document() } else { verbatim() })
             }
             Io::HereString(_, word) => (RedirectKind::Here, self.bash_only_word(word, "<<<")),
-            Io::OutputAndError(word, _) => (RedirectKind::Write(1), self.bash_only_word(word, "&>")),
+            Io::OutputAndError(word, appends) => {
+                (RedirectKind::Write(1), self.bash_only_word(word, if *appends { "&>>" } else { "&>" }))
+            }
         };
         Some(Redirect { kind, target })
     }

@@ -2,6 +2,8 @@
 
 mod convert;
 mod nesting;
+mod newer_bash;
+pub mod python;
 mod word;
 
 use std::cell::RefCell;
@@ -10,6 +12,7 @@ use std::panic;
 use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
+pub use newer_bash::needs_bash_4;
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
 
 use crate::document::Span;

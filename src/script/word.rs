@@ -189,7 +189,9 @@ impl Cutter<'_> {
                 (format!("{name}[]"), true)
             }
         };
-        let bashism = bashism.or(is_array.then_some("an array"));
+        let is_from_end =
+            matches!(parameter, Parameter::NamedWithIndex { index, .. } if index.starts_with('-'));
+        let bashism = bashism.or(is_from_end.then_some("${array[-1]}")).or(is_array.then_some("an array"));
         self.bashisms.extend(bashism.map(|what| Bashism { span: span.clone(), what }));
         PartKind::Variable(name, expansion)
     }

@@ -6,6 +6,7 @@ mod argument;
 mod builtin;
 mod call;
 mod interpreter;
+mod printed;
 mod shell;
 mod text;
 mod walk;

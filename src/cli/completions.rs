@@ -1,0 +1,20 @@
+//! `completions`: the script that teaches a shell hookwright's verbs and flags.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Exit};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    shell: Shell,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    // The generator panics when it cannot write, as into a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "hookwright", &mut script);
+    output::print(&String::from_utf8_lossy(&script));
+    Ok(Exit::Well)
+}

@@ -1,0 +1,142 @@
+//! A machine that nobody here has: a fresh install of a system, with node and git, and a space in the home's name.
+
+use std::path::PathBuf;
+
+use hookwright_run::machine::{Dialect, Os, Runtime, base_name};
+
+use super::{LauncherHealth, Machine, Presence, System};
+
+const EVERYWHERE: &str = "node npm npx git";
+/// On macOS, on a small Linux and in Git for Windows.
+const UNIX: &str = "awk base64 basename bash cat chmod chown cksum cmp comm cp curl cut date dd df diff dirname du \
+    echo egrep env expand expr false fgrep file find fmt fold grep gunzip gzip head hostname id install join kill \
+    ln ls mkdir mkfifo mktemp mv nice nl nohup od openssl paste perl printenv printf ps pwd readlink realpath rm \
+    rmdir sed seq sh sleep sort split stat sync tail tar tee test touch tput tr true tty uname uniq unlink wc which \
+    whoami xargs yes";
+/// On Linux and in Git for Windows.
+const GNU: &str =
+    "dash md5sum nproc numfmt sha1sum sha256sum sha512sum shred shuf stdbuf tac timeout truncate";
+const LINUX: &str = "flock free getent logger pgrep pkill python3 rev setsid shasum uptime";
+/// Having git, a Mac has the developer tools, and with them `python3` and `make`.
+const MACOS: &str = "afplay bc caffeinate column dash defaults launchctl logger lsof make md5 open osascript \
+    pbcopy pbpaste pgrep pkill plutil python3 rev say shasum sqlite3 sw_vers sysctl unzip uptime uuidgen xxd zsh";
+const GIT_FOR_WINDOWS: &str = "column cygpath start unzip xxd";
+const WINDOWS: &str =
+    "clip cmd curl explorer findstr hostname powershell reg tar taskkill tasklist where whoami";
+/// PowerShell's own words, and its aliases for Unix commands.
+const POWERSHELL: &str = "cat cp diff else foreach if ls mkdir mv ps rm rmdir sleep sort start tee try";
+
+pub struct Described(pub System);
+
+fn among(lists: &[&str], name: &str) -> bool {
+    lists.iter().flat_map(|list| list.split_ascii_whitespace()).any(|known| known == name)
+}
+
+impl Described {
+    /// Nothing is ever there on the machine that does the checking.
+    pub fn home() -> PathBuf {
+        PathBuf::from("/hookwright-described/Jo Doe")
+    }
+
+    /// The project in which the user of a plugin works.
+    pub fn project() -> PathBuf {
+        Self::home().join("project")
+    }
+
+    fn has_on_path(&self, name: &str, shell: Option<Dialect>) -> bool {
+        let in_git_bash = self.has_git_bash() && shell.is_some_and(Dialect::is_posix);
+        match self.os() {
+            Os::Linux => among(&[EVERYWHERE, UNIX, GNU, LINUX], name),
+            Os::Macos => among(&[EVERYWHERE, UNIX, MACOS], name),
+            Os::Windows if in_git_bash => among(&[EVERYWHERE, WINDOWS, UNIX, GNU, GIT_FOR_WINDOWS], name),
+            Os::Windows => among(&[EVERYWHERE, WINDOWS], name),
+        }
+    }
+
+    /// Only the system's own programs have a place that is the same on every machine.
+    fn has_at(&self, path: &str, shell: Option<Dialect>) -> bool {
+        let name = base_name(path);
+        let is_in = |folder: &str| path.strip_prefix(folder) == Some(&name);
+        let is_system_folder = match self.os() {
+            Os::Macos if matches!(name.as_str(), "bash" | "sh" | "zsh" | "dash") => is_in("/bin/"),
+            _ => is_in("/bin/") || is_in("/usr/bin/"),
+        };
+        let is_windows_own = self.os() == Os::Windows && path.to_lowercase().contains("system32");
+        let is_unix_own = is_system_folder && !among(&[EVERYWHERE, WINDOWS], &name);
+        (is_windows_own || is_unix_own) && self.has_on_path(&name, shell)
+    }
+}
+
+impl Machine for Described {
+    fn name(&self) -> &'static str {
+        self.0.as_str()
+    }
+
+    fn os(&self) -> Os {
+        self.0.os()
+    }
+
+    fn system(&self) -> Option<System> {
+        Some(self.0)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let is_home = name == "HOME" || (name == "USERPROFILE" && self.os() == Os::Windows);
+        is_home.then(|| Self::home().to_string_lossy().into_owned())
+    }
+
+    fn program(&self, name: &str, shell: Option<Dialect>) -> Presence {
+        if name.contains(['/', '\\']) {
+            return if self.has_at(name, shell) { Presence::Works } else { Presence::Absent };
+        }
+        let is_windows = self.os() == Os::Windows;
+        let name = if is_windows { base_name(name).trim_end_matches(".cmd").into() } else { name.to_owned() };
+        let dead =
+            |folder: &str, why: &str| Presence::Dead(format!(r"{folder}\{name}.exe").into(), why.into());
+        match name.as_str() {
+            name if self.has_on_path(name, shell) => Presence::Works,
+            name if shell == Some(Dialect::Pwsh) && (name.contains('-') || among(&[POWERSHELL], name)) => {
+                Presence::Unknown
+            }
+            "python" | "python3" if is_windows => {
+                dead(r"%LOCALAPPDATA%\Microsoft\WindowsApps", "it is only a link to the Microsoft Store")
+            }
+            "bash" if is_windows => {
+                dead(r"C:\Windows\System32", "it starts WSL, which cannot open Windows paths")
+            }
+            _ => Presence::Absent,
+        }
+    }
+
+    fn has_runtime(&self, runtime: Runtime) -> bool {
+        match runtime {
+            Runtime::Node | Runtime::Python => true,
+            Runtime::Bash => self.0 != System::WindowsNoBash,
+            Runtime::Pwsh => self.os() == Os::Windows,
+        }
+    }
+
+    fn has_git_bash(&self) -> bool {
+        self.0 == System::Windows
+    }
+
+    fn sh_is_bash(&self) -> bool {
+        self.os() != Os::Linux
+    }
+
+    fn splits(&self, _folder: &str) -> bool {
+        true
+    }
+
+    fn path(&self, _absolute: &str) -> Option<PathBuf> {
+        None
+    }
+
+    fn launcher(&self) -> Option<PathBuf> {
+        None
+    }
+
+    fn launcher_health(&self) -> LauncherHealth {
+        LauncherHealth::Missing
+    }
+}
