@@ -1,6 +1,6 @@
 //! Finds the slips in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
 
-use super::{MAX_DEPTH, Span, Splice};
+use super::{MAX_DEPTH, Span, Splice, apply};
 
 pub(super) struct Slip {
     pub span: Span,
@@ -65,6 +65,16 @@ pub(super) fn survey(text: &str) -> Survey {
     }
     survey.slips.sort_by_key(|slip| slip.span.start);
     survey
+}
+
+/// The text with spaces for its comments, so that every offset and line stays where it is.
+pub(super) fn without_comments(text: &str) -> String {
+    let blank = |slip: &Slip| {
+        let spaces = text[slip.span.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        Splice::replace(slip.span.clone(), spaces.collect::<String>())
+    };
+    let blanks: Vec<_> = survey(text).slips.iter().filter(|slip| slip.cause == COMMENT).map(blank).collect();
+    apply(text, &blanks).unwrap_or_else(|| text.into())
 }
 
 fn string_end(bytes: &[u8], start: usize) -> usize {

@@ -6,6 +6,7 @@ mod json;
 mod mend;
 mod node;
 mod splice;
+mod toml;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,13 +24,23 @@ pub enum Syntax {
     Json,
     /// The YAML block at the top of a Markdown file.
     Frontmatter,
+    Toml,
 }
 
 impl Syntax {
     pub fn of(path: &Path) -> Self {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("md") => Self::Frontmatter,
+            Some(extension) if extension.eq_ignore_ascii_case("toml") => Self::Toml,
             _ => Self::Json,
+        }
+    }
+
+    pub fn language(self) -> &'static str {
+        match self {
+            Self::Json => "JSON",
+            Self::Frontmatter => "YAML",
+            Self::Toml => "TOML",
         }
     }
 }
@@ -67,8 +78,15 @@ impl Document {
         let (root, flaw) = match syntax {
             Syntax::Json => json::parse(&text),
             Syntax::Frontmatter => frontmatter::parse(&text),
+            Syntax::Toml => toml::parse(&text),
         };
         Self { path: path.to_owned(), syntax, encoding, is_lossless, text: text.into(), root, flaw }
+    }
+
+    /// The same JSON, as a host that strips comments first reads it.
+    pub fn allowing_comments(&self) -> Self {
+        let (root, flaw) = json::parse(&mend::without_comments(&self.text));
+        Self { path: self.path.clone(), text: self.text.clone(), root, flaw, ..*self }
     }
 
     /// A top-level value.
@@ -84,6 +102,6 @@ impl Document {
     pub fn edited(&self, splices: &[Splice]) -> Option<Vec<u8>> {
         let bytes = self.encoding.encode(&apply(&self.text, splices)?);
         let is_readable = Self::parse(&self.path, &bytes).root.is_some();
-        (self.is_lossless && is_readable).then_some(bytes)
+        (self.is_lossless && is_readable && self.syntax != Syntax::Toml).then_some(bytes)
     }
 }

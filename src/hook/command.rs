@@ -1,9 +1,9 @@
 //! What a command hook runs, and how its host starts it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::{Entry, Target, is_launcher};
-use hookwright_run::machine::Dialect;
+use hookwright_run::machine::{Dialect, Os};
 
 use crate::document::Node;
 
@@ -56,4 +56,12 @@ pub struct Launch {
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
     pub starts_sh_files: bool,
     pub folder: PathBuf,
+}
+
+impl Launch {
+    /// A folder as a root, which has forward slashes on every system.
+    pub fn spell(folder: &Path, os: Os) -> String {
+        let text = folder.to_string_lossy();
+        if os == Os::Windows { text.replace('\\', "/") } else { text.into_owned() }
+    }
 }

@@ -107,6 +107,24 @@ pub enum Loading {
     Dormant,
 }
 
+/// Whether the user has let a hook run, on a host that asks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Approval {
+    NotNeeded,
+    Given,
+    Missing,
+    /// It was given to the hook that then stood in this position, which was different.
+    HookChanged,
+    /// It was given before some file of the hook's plugin changed.
+    PluginChanged,
+    /// The plugin holds a link or an unreadable file, so the host cannot tell whether it has changed.
+    Unapprovable,
+    /// The host does not look at this project's hooks.
+    UntrustedProject,
+    /// The record of approvals cannot be read.
+    Unknown,
+}
+
 #[derive(Debug, Clone)]
 pub struct Hook {
     /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update.
@@ -121,6 +139,7 @@ pub struct Hook {
     /// `None` for the handler types that start no process.
     pub command: Option<Command>,
     pub loading: Loading,
+    pub approval: Approval,
 }
 
 impl Hook {

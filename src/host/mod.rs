@@ -1,12 +1,16 @@
 //! Everything in which hosts differ: where hooks live, how they are chosen and started, how an entry is written.
 
 mod claude;
+mod codex;
+mod gemini;
+mod handler;
 pub mod package;
 mod places;
 mod reader;
 pub mod transcript;
 
 use hookwright_run::entry::{HostName, Target};
+use hookwright_run::machine::{Os, posix_quote};
 pub use places::Places;
 
 use crate::document::Splice;
@@ -15,7 +19,7 @@ use crate::hook::{Command, Hook, Inventory, Launch, Wrapper};
 use crate::machine::Machine;
 
 /// The roster.
-pub const HOSTS: [&dyn Host; 1] = [&claude::Claude];
+pub const HOSTS: [&dyn Host; 3] = [&claude::Claude, &codex::Codex, &gemini::Gemini];
 
 pub fn host(name: HostName) -> Option<&'static dyn Host> {
     HOSTS.into_iter().find(|host| host.name() == name)
@@ -27,6 +31,12 @@ pub struct Event {
     pub subject: Subject,
     /// Whether a hook can stop what is about to happen.
     pub can_block: bool,
+}
+
+impl Event {
+    const fn new(name: &'static str, subject: Subject, can_block: bool) -> Self {
+        Self { name, subject, can_block }
+    }
 }
 
 /// What an event's matcher is compared with.
@@ -71,6 +81,19 @@ impl Matcher {
 pub enum Spelling {
     Plain(Target),
     Wrapped(Wrapper),
+}
+
+impl Spelling {
+    /// As one line for a shell, for a host that has no exec form.
+    fn line(&self, os: Os) -> String {
+        match self {
+            Self::Plain(Target::Text(text)) => text.clone(),
+            Self::Plain(Target::Program(words)) => {
+                words.iter().map(|word| posix_quote(word)).collect::<Vec<_>>().join(" ")
+            }
+            Self::Wrapped(wrapper) => wrapper.entry.to_line(&wrapper.launcher, os),
+        }
+    }
 }
 
 pub trait Host {

@@ -3,9 +3,12 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::document::{Document, Member, Node, Place, Splice, Syntax};
+use super::Event;
+use crate::document::{Document, Member, Node, Place, Splice, Syntax, Value};
 use crate::files::{Encoding, Files, Unreadable};
-use crate::hook::{Command, Defect, DefectKind as Kind, Holder, Hook, Inventory, Loading, Owner, Source};
+use crate::hook::{
+    Approval, Command, Defect, DefectKind as Kind, Holder, Hook, Inventory, Loading, Owner, Source,
+};
 
 /// What one host accepts.
 pub(super) trait Schema {
@@ -16,12 +19,34 @@ pub(super) trait Schema {
 
     /// Whether an invalid entry under this event loses the whole file.
     fn loses_file(&self, event: &str) -> bool;
+
+    fn groups(&self) -> Groups {
+        Groups::Strict
+    }
+
+    /// Whether this key among the events is a setting and no event.
+    fn is_setting(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// Whether a repeated key costs the file, which the host's own reader then says.
+    fn refuses_repeats(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Groups {
+    Strict,
+    /// A matcher may be null, and a group with no `hooks` list is passed over, at no cost to its file.
+    Lenient,
 }
 
 /// Whether a host copes with a byte-order mark and with UTF-16 in some kind of file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reads {
     PlainUtf8,
+    PlainUtf8WithComments,
     Utf8,
     Utf8OrUtf16,
 }
@@ -56,6 +81,9 @@ impl Reader<'_> {
         loss: &str,
     ) -> Option<Opened> {
         let document = match Document::read(self.files, path) {
+            Ok(document) if reads == Reads::PlainUtf8WithComments && document.flaw.is_some() => {
+                Rc::new(document.allowing_comments())
+            }
             Ok(document) => document,
             Err(Unreadable::Missing) => return None,
             Err(cause) => {
@@ -68,7 +96,7 @@ impl Reader<'_> {
         let source = Rc::new(Source { holder: holder.clone(), document: document.clone(), owner });
         let is_understood = match document.encoding {
             Encoding::Utf8 => true,
-            Encoding::Utf8Bom => reads != Reads::PlainUtf8,
+            Encoding::Utf8Bom => matches!(reads, Reads::Utf8 | Reads::Utf8OrUtf16),
             Encoding::Utf16 { big_endian, bom } => reads == Reads::Utf8OrUtf16 && bom && !big_endian,
         };
         let mut defects = Vec::new();
@@ -80,7 +108,7 @@ impl Reader<'_> {
             );
         }
         if let Some(flaw) = &document.flaw {
-            let language = if document.syntax == Syntax::Json { "JSON" } else { "YAML" };
+            let language = document.syntax.language();
             let line = document.place(flaw.span.clone()).line();
             let message = format!("Line {line} is not valid {language} ({}), so {loss}.", flaw.cause);
             let defect = Defect::within(Kind::InvalidJson, &source, &flaw.span, message);
@@ -100,7 +128,12 @@ impl Reader<'_> {
         let (source, first) = (&opened.source, self.inventory.hooks.len());
         let mut is_lost = opened.is_lost;
         let events = Rc::new(self.event_map(source, events, &mut is_lost).clone());
-        for member in events.members().iter().filter(|member| is_last(&events, member)) {
+        let schema = self.schema;
+        for member in events
+            .members()
+            .iter()
+            .filter(|member| is_last(&events, member) && !schema.is_setting(&member.key))
+        {
             let (defects_before, hooks_before) = (self.inventory.defects.len(), self.inventory.hooks.len());
             self.event(source, &events, member);
             let defects = &mut self.inventory.defects[defects_before..];
@@ -127,6 +160,28 @@ impl Reader<'_> {
             self.inventory.defects.push(Defect::within(Kind::LineEnds, source, &(0..0), message));
         }
         is_lost
+    }
+
+    /// Takes in a file whose events belong inside `{"hooks": ...}`.
+    pub fn wrapped_events(&mut self, file: Opened, known: &[Event], loss: &str) {
+        let source = file.source.clone();
+        let Some(root) = source.document.root.as_ref().filter(|root| root.is_object()) else { return };
+        self.repeated_keys(&source, root);
+        let is_event = |key: &str| known.iter().any(|event| event.name.eq_ignore_ascii_case(key));
+        let events = root.members().iter().filter(|member| is_event(&member.key)).count();
+        if let Some(hooks) = root.get("hooks") {
+            self.events(&file, hooks);
+        } else if events > 0 {
+            let message = format!("The events are not inside a `hooks` object, so {loss}.");
+            let is_certain = events == root.members().len();
+            let mends = enclosed(root, "{\"hooks\": ", "}").into_iter().filter(|_| is_certain);
+            let defect =
+                Defect::within(Kind::InvalidEntry, &source, &(root.span.start..root.span.start + 1), message);
+            self.inventory.defects.push(defect.advise("Put {\"hooks\": ... } around them.").mend(mends));
+            if is_certain {
+                self.events(&Opened { is_lost: true, ..file }, root);
+            }
+        }
     }
 
     /// Changes how the host treats some of the hooks read since `first`.
@@ -166,6 +221,9 @@ impl Reader<'_> {
 
     /// Of a repeated key only the last counts.
     pub fn repeated_keys(&mut self, source: &Rc<Source>, object: &Node) {
+        if self.schema.refuses_repeats() {
+            return;
+        }
         let holds_hooks = |member: &Member| {
             member.key == "hooks" || member.node.items().iter().any(|item| item.get("hooks").is_some())
         };
@@ -228,7 +286,16 @@ impl Reader<'_> {
             }
             None => self.invalid(source, group, "This entry has no `hooks` list.".into(), Vec::new()),
         }
-        if let Some(matcher) = group.get("matcher").filter(|matcher| matcher.as_str().is_none()) {
+        let is_lenient = self.schema.groups() == Groups::Lenient;
+        if is_lenient && group.is_object() && group.get("hooks").is_none() {
+            for defect in &mut self.inventory.defects[before..] {
+                defect.kind = Kind::Unstartable;
+                defect.message += " It is passed over without a word.";
+            }
+        }
+        let is_accepted =
+            |node: &&Node| node.as_str().is_some() || (is_lenient && matches!(node.value, Value::Null));
+        if let Some(matcher) = group.get("matcher").filter(|matcher| !is_accepted(matcher)) {
             let names = matcher.as_strings().filter(|names| !names.is_empty());
             let mend = names.map(|names| document.replace(matcher, names.join("|")));
             self.invalid(
@@ -272,6 +339,7 @@ impl Reader<'_> {
             handler: handler.clone(),
             command: self.schema.command(handler),
             loading: if is_valid { Loading::Loaded } else { Loading::Lost },
+            approval: Approval::NotNeeded,
         };
         hook.id = hook.derive_id();
         self.inventory.hooks.push(hook.into());

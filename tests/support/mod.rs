@@ -2,7 +2,9 @@
 #![allow(dead_code, unused_imports, reason = "each test binary uses its own share")]
 
 mod claude_files;
+mod codex_files;
 mod folder;
+mod gemini_files;
 mod hooks_json;
 mod output;
 mod product;

@@ -19,10 +19,7 @@ pub(super) fn launch(hook: &Hook, command: &Command, inventory: &Inventory, mach
         None if !machine.has_git_bash() => Dialect::Pwsh,
         _ => Dialect::Bash,
     };
-    let spell = |folder: &Path| {
-        let text = folder.to_string_lossy();
-        if is_windows { text.replace('\\', "/") } else { text.into_owned() }
-    };
+    let spell = |folder: &Path| Launch::spell(folder, machine.os());
     let mut roots = Vec::new();
     if let Some(plugin) = hook.plugin() {
         roots.extend([

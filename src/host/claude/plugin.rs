@@ -8,7 +8,7 @@ use super::frontmatter;
 use crate::document::{Node, Place};
 use crate::files::Files;
 use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Plugin, Source};
-use crate::host::reader::{Opened, Reader, Reads, enclosed};
+use crate::host::reader::{Opened, Reader, Reads};
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const LOSS: &str = "Claude Code runs none of the hooks in it";
@@ -114,7 +114,6 @@ pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Pa
     };
     let source = file.source.clone();
     let Some(root) = source.document.root.as_ref().filter(|root| root.is_object()) else { return };
-    reader.repeated_keys(&source, root);
     if let Some(node) = root.get("description").filter(|node| node.as_str().is_none()) {
         let message = format!("`description` is {} where text belongs, so {LOSS}.", node.describe());
         reader.inventory.defects.push(
@@ -122,21 +121,7 @@ pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Pa
         );
         file.is_lost = true;
     }
-    let is_event = |key: &str| EVENTS.iter().any(|event| event.name.eq_ignore_ascii_case(key));
-    let events = root.members().iter().filter(|member| is_event(&member.key)).count();
-    if let Some(hooks) = root.get("hooks") {
-        reader.events(&file, hooks);
-    } else if events > 0 {
-        let message = format!("The events are not inside a `hooks` object, so {LOSS}.");
-        let is_certain = events == root.members().len();
-        let mends = enclosed(root, "{\"hooks\": ", "}").into_iter().filter(|_| is_certain);
-        let defect =
-            Defect::within(Kind::InvalidEntry, &source, &(root.span.start..root.span.start + 1), message);
-        reader.inventory.defects.push(defect.advise("Put {\"hooks\": ... } around them.").mend(mends));
-        if is_certain {
-            reader.events(&Opened { is_lost: true, ..file }, root);
-        }
-    }
+    reader.wrapped_events(file, &EVENTS, LOSS);
 }
 
 /// Inline hooks in a marketplace entry replace the plugin's own for each event that they name.

@@ -18,7 +18,7 @@ impl Format for Transcripts {
     }
 
     fn folders(&self, places: &Places) -> Vec<PathBuf> {
-        let home = places.folder("CODEX_HOME").unwrap_or_else(|| places.home.join(".codex"));
+        let home = super::folder(places);
         vec![home.join("sessions"), home.join("archived_sessions")]
     }
 

@@ -18,7 +18,7 @@ use crate::files::Files;
 use crate::hook::{Inventory, Owner, Plugin};
 
 /// The roster.
-const LAYOUTS: [&Layout; 1] = [&super::claude::LAYOUT];
+const LAYOUTS: [&Layout; 3] = [&super::claude::LAYOUT, &super::codex::LAYOUT, &super::gemini::LAYOUT];
 
 /// Where one host looks in a folder, and how it reads what it finds.
 pub(super) struct Layout {

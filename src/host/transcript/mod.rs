@@ -6,10 +6,6 @@ mod row;
 mod tests;
 mod value;
 
-// Until the host's own module names it.
-#[path = "../codex/transcript.rs"]
-mod codex;
-
 use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::HostName;
@@ -18,7 +14,7 @@ use jiff::tz::TimeZone;
 pub use row::{Entry, HookRun, Outcome, Reply, Retry, Row};
 pub(super) use value::Value;
 
-use super::{Places, claude};
+use super::{Places, claude, codex};
 use crate::hook::Hook;
 use outline::Outline;
 

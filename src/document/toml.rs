@@ -1,0 +1,87 @@
+//! Reads TOML into the same tree as JSON. It is only ever read: Codex keeps its approvals in it.
+
+use toml_edit::{Item, TableLike};
+
+use super::{Flaw, Member, Node, Span, Value};
+
+pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
+    match toml_edit::Document::parse(text) {
+        Ok(document) => (Some(table(document.as_table(), 0..0)), None),
+        Err(error) => {
+            let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let cause = error.message().lines().next().unwrap_or_default().to_owned();
+            (None, Some(Flaw { span: at..text.ceil_char_boundary(at + 1), cause, mends: Vec::new() }))
+        }
+    }
+}
+
+fn table(table: &dyn TableLike, span: Span) -> Node {
+    let member = |(key, found): (&str, &Item)| {
+        let key_span = table.key(key).and_then(toml_edit::Key::span).unwrap_or_else(|| span.clone());
+        Member { key: key.into(), node: item(found, &key_span), key_span }
+    };
+    Node { value: Value::Object(table.iter().map(member).collect()), span }
+}
+
+/// A table that only a dotted key implies has no text of its own, and stands at that key.
+fn item(item: &Item, key: &Span) -> Node {
+    let span = item.span().unwrap_or_else(|| key.clone());
+    match item {
+        Item::None => Node { span, value: Value::Null },
+        Item::Value(found) => value(found, key),
+        Item::Table(found) => table(found, span),
+        Item::ArrayOfTables(tables) => {
+            let tables = tables.iter().map(|found| table(found, found.span().unwrap_or_else(|| key.clone())));
+            Node { span, value: Value::Array(tables.collect()) }
+        }
+    }
+}
+
+fn value(found: &toml_edit::Value, key: &Span) -> Node {
+    use toml_edit::Value as Toml;
+    let span = found.span().unwrap_or_else(|| key.clone());
+    let value = match found {
+        Toml::String(text) => Value::String(text.value().clone()),
+        Toml::Integer(number) => Value::Number(*number.value() as f64),
+        Toml::Float(number) => Value::Number(*number.value()),
+        Toml::Boolean(switch) => Value::Bool(*switch.value()),
+        Toml::Datetime(time) => Value::String(time.value().to_string()),
+        Toml::Array(items) => Value::Array(items.iter().map(|inner| value(inner, key)).collect()),
+        Toml::InlineTable(inner) => return table(inner, span),
+    };
+    Node { span, value }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::document::{Document, Splice};
+
+    fn read(text: &str) -> Document {
+        Document::parse(Path::new("config.toml"), text.as_bytes())
+    }
+
+    #[test]
+    fn both_ways_to_write_a_hook_give_one_tree() {
+        let headers = read("\u{feff}[[hooks.Stop]]\r\n[[hooks.Stop.hooks]]\r\ncommand = 'é'\r\ntimeout = 5");
+        let inline = read("hooks.Stop = [{hooks = [{command = \"é\", timeout = 5}]}]\n");
+        assert_eq!(headers.root, inline.root);
+        let handler =
+            &headers.get("hooks").unwrap().get("Stop").unwrap().items()[0].get("hooks").unwrap().items()[0];
+        assert_eq!(headers.place(handler.span.clone()).line(), 2);
+        assert_eq!(&headers.text[handler.get("command").unwrap().span.clone()], "'é'");
+    }
+
+    #[test]
+    fn a_flaw_has_its_line_and_deep_nesting_is_one() {
+        let document = read("a = 1\nb = \"C:\\Users\"\n");
+        assert_eq!(document.place(document.flaw.clone().unwrap().span).line(), 2);
+        assert!(read(&format!("a = {}", "[".repeat(100_000))).flaw.is_some());
+    }
+
+    #[test]
+    fn no_edit_is_ever_made() {
+        assert_eq!(read("a = 1\n").edited(&[Splice::replace(4..5, "2")]), None);
+    }
+}

@@ -1,0 +1,96 @@
+//! Which hooks the user has approved, worked out from Codex's files. Asking Codex itself would make it write some.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::config::Config;
+use super::fingerprint;
+use crate::document::Node;
+use crate::files::Files;
+use crate::hook::{Approval, Hook, Loading, Origin, Plugin};
+use crate::host::reader::Reader;
+
+pub(super) fn judge(reader: &mut Reader<'_>, config: &Config) {
+    let folder = reader.inventory.folder.clone();
+    let mut judge = Judge { files: reader.files, folder, contents: HashMap::new() };
+    for hook in reader.inventory.hooks.iter_mut().filter(|hook| hook.source.holder.origin != Origin::Managed)
+    {
+        let record =
+            config.approvals().and_then(|all| keys(hook, judge.files).iter().find_map(|key| all.get(key)));
+        let approval = if !config.is_understood() {
+            Approval::Unknown
+        } else if config.untrusted.iter().any(|folder| hook.document().path.parent() == Some(folder)) {
+            Approval::UntrustedProject
+        } else {
+            record.map_or(Approval::Missing, |record| judge.approval(hook, record))
+        };
+        let hook = Rc::make_mut(hook);
+        hook.approval = approval;
+        if record.and_then(|record| record.get("enabled")?.as_bool()) == Some(false) {
+            hook.loading = Loading::Dormant;
+        }
+    }
+}
+
+struct Judge<'a> {
+    files: &'a Files,
+    folder: PathBuf,
+    /// Each plugin's fingerprint, or `None` for one that has none.
+    contents: HashMap<String, Option<String>>,
+}
+
+impl Judge<'_> {
+    fn approval(&mut self, hook: &Hook, record: &Node) -> Approval {
+        let Some(approved) = record.text("trusted_hash") else { return Approval::Missing };
+        if approved != fingerprint::of_declaration(hook) {
+            return Approval::HookChanged;
+        }
+        let Some(plugin) = hook.plugin() else { return Approval::Given };
+        let approved =
+            record.text("trusted_content_hash").map(String::from).or_else(|| self.baseline(plugin));
+        let contents = self.contents.entry(plugin.id.clone());
+        match contents.or_insert_with(|| fingerprint::of_folder(self.files, &plugin.root).ok()) {
+            None => Approval::Unapprovable,
+            Some(now) if approved.is_some_and(|approved| approved != *now) => Approval::PluginChanged,
+            Some(_) => Approval::Given,
+        }
+    }
+
+    /// An approval from before Codex looked at a plugin's files covers them as Codex first saw them.
+    fn baseline(&self, plugin: &Plugin) -> Option<String> {
+        [self.files.real(&self.folder), self.folder.clone()].iter().find_map(|folder| {
+            let name = fingerprint::of_names(&folder.join("config.toml"), &plugin.id);
+            String::from_utf8(self.files.read(&folder.join(".hook-trust").join(name)).ok()?.to_vec()).ok()
+        })
+    }
+}
+
+/// The keys under which Codex may have recorded a hook: its file, its event and its position.
+fn keys(hook: &Hook, files: &Files) -> Vec<String> {
+    let groups = hook.events.get(&hook.event).map_or(&[][..], Node::one_or_many);
+    let position = groups.iter().enumerate().find_map(|(group, node)| {
+        let handlers = node.get("hooks").map_or(std::slice::from_ref(node), Node::one_or_many);
+        Some((group, handlers.iter().position(|handler| handler.span == hook.handler.span)?))
+    });
+    let Some((group, handler)) = position else { return Vec::new() };
+    let event = fingerprint::event_label(&hook.event);
+    file_names(hook, files).iter().map(|file| format!("{file}:{event}:{group}:{handler}")).collect()
+}
+
+fn file_names(hook: &Hook, files: &Files) -> Vec<String> {
+    let path = &hook.document().path;
+    let Some(plugin) = hook.plugin() else {
+        // Codex resolves links in a CODEX_HOME that is set, and not in its default.
+        let resolved =
+            path.parent().zip(path.file_name()).map(|(folder, name)| files.real(folder).join(name));
+        return resolved.iter().chain([path]).map(|path| path.to_string_lossy().into_owned()).collect();
+    };
+    let holds_hook = |inline: &Node| inline.span.contains(&hook.handler.span.start);
+    let inline = hook.document().get("hooks").and_then(|all| all.one_or_many().iter().position(holds_hook));
+    let file = match inline.filter(|_| path.ends_with("plugin.json")) {
+        Some(index) => format!("plugin.json#hooks[{index}]"),
+        None => path.strip_prefix(&plugin.root).unwrap_or(path).to_string_lossy().replace('\\', "/"),
+    };
+    vec![format!("{}:{file}", plugin.id)]
+}

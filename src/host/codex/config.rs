@@ -1,0 +1,160 @@
+//! The layers of configuration, managed, user and project, each with a `config.toml` and a `hooks.json`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use hookwright_run::machine::Os;
+
+use super::hooks_file;
+use crate::document::Node;
+use crate::files::Files;
+use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
+use crate::host::Places;
+use crate::host::reader::{Opened, Reader, Reads};
+
+/// What the layers say together, the later overriding the earlier.
+#[derive(Default)]
+pub(super) struct Config {
+    /// The user's `config.toml`, which alone holds approvals.
+    user: Option<Opened>,
+    /// Whether each plugin is enabled.
+    pub plugins: BTreeMap<String, bool>,
+    /// The `.codex` folders of a project that the user has not told Codex to trust.
+    pub untrusted: Vec<PathBuf>,
+    /// What turns every hook off.
+    no_hooks: Option<Defect>,
+    /// What leaves only managed hooks.
+    only_managed: Option<Defect>,
+}
+
+impl Config {
+    pub fn switches_off(&self, hook: &Hook) -> bool {
+        self.no_hooks.is_some()
+            || (self.only_managed.is_some() && hook.source.holder.origin != Origin::Managed)
+    }
+
+    /// The table of approvals, by each hook's key.
+    pub fn approvals(&self) -> Option<&Node> {
+        self.user.as_ref()?.get("hooks")?.get("state")
+    }
+
+    /// False while the file that holds the approvals cannot be understood.
+    pub fn is_understood(&self) -> bool {
+        self.user.as_ref().is_none_or(|file| file.source.document.root.is_some())
+    }
+
+    fn take_in(&mut self, file: &Opened) {
+        let plugins = file.get("plugins").map_or(&[][..], Node::members).iter();
+        let is_enabled = |plugin: &Node| plugin.get("enabled").and_then(Node::as_bool) != Some(false);
+        self.plugins.extend(plugins.map(|member| (member.key.clone(), is_enabled(&member.node))));
+        let switch = |node: &Node, message: &str| {
+            Defect::within(Kind::SwitchedOff, &file.source, &node.span, message)
+                .advise("If that is not meant, remove the setting.")
+        };
+        if let Some(node) = file.get("features").and_then(|all| all.get("hooks").or(all.get("codex_hooks"))) {
+            let message = "The `hooks` feature is off, so Codex runs no hook at all.";
+            self.no_hooks = (node.as_bool() == Some(false)).then(|| switch(node, message));
+        }
+        let is_requirement = file.source.document.path.ends_with("requirements.toml");
+        if let Some(node) = file.get("allow_managed_hooks_only").filter(|_| is_requirement) {
+            let message =
+                "`allow_managed_hooks_only` is on, so your own hooks and those of your plugins do not run.";
+            self.only_managed = (node.as_bool() == Some(true)).then(|| switch(node, message));
+        }
+    }
+
+    /// The nearest entry decides: that of the folder itself, or else that of its repository.
+    fn trusts(&self, files: &Files, folders: [&Path; 2], os: Os) -> bool {
+        let projects =
+            self.user.as_ref().and_then(|file| file.get("projects")).map_or(&[][..], Node::members);
+        let plain = |path: &str| match os {
+            Os::Windows => path.trim_start_matches(r"\\?\").replace('/', "\\").to_lowercase(),
+            _ => path.to_owned(),
+        };
+        let level = |folder: PathBuf| {
+            let entry =
+                projects.iter().find(|entry| plain(&entry.key) == plain(&folder.to_string_lossy()))?;
+            entry.node.text("trust_level")
+        };
+        let mut names = folders.into_iter().flat_map(|folder| [folder.to_owned(), files.real(folder)]);
+        names.find_map(level).or_else(|| level(main_work_tree(files, folders[1])?)) == Some("trusted")
+    }
+}
+
+/// A linked work tree is trusted with the repository that it came from.
+fn main_work_tree(files: &Files, root: &Path) -> Option<PathBuf> {
+    let link = String::from_utf8(files.read(&root.join(".git")).ok()?.to_vec()).ok()?;
+    let git_folder = root.join(link.strip_prefix("gitdir:")?.trim());
+    Some(files.real(git_folder.parent().filter(|up| up.ends_with(".git/worktrees"))?.parent()?.parent()?))
+}
+
+pub(super) fn managed_folder(places: &Places) -> PathBuf {
+    let is_windows = places.environment.os() == Os::Windows;
+    places.system(if is_windows { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" })
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Config {
+    let (files, folder, managed) = (reader.files, reader.inventory.folder.clone(), managed_folder(places));
+    let mut config = Config::default();
+    let system = read_layer(reader, &managed, Origin::Managed, |_| Owner::Administrator);
+    let user =
+        read_layer(reader, &folder, Origin::User, |path| Owner::Machine.unless_shared(files, &folder, path));
+    system.iter().chain(&user).for_each(|file| config.take_in(file));
+    config.user = user;
+    read_profiles(reader, &folder);
+
+    let root =
+        places.project.ancestors().find(|up| files.exists(&up.join(".git"))).unwrap_or(&places.project);
+    let mut downward: Vec<_> = places.project.ancestors().take_while(|up| up.starts_with(root)).collect();
+    downward.reverse();
+    for project in downward.into_iter().filter(|up| files.real(&up.join(".codex")) != files.real(&folder)) {
+        let file = read_layer(reader, &project.join(".codex"), Origin::Project, |_| Owner::Shared);
+        if config.trusts(files, [project, root], places.environment.os()) {
+            file.iter().for_each(|file| config.take_in(file));
+        } else {
+            config.untrusted.push(project.join(".codex"));
+        }
+    }
+    for name in ["managed_config.toml", "requirements.toml"] {
+        let file = read_file(reader, &managed.join(name), &Holder::settings(Origin::Managed));
+        file.iter().for_each(|file| config.take_in(file));
+    }
+    reader.inventory.defects.extend(config.no_hooks.iter().chain(&config.only_managed).cloned());
+    config
+}
+
+/// Reads one folder's two files, and gives back its `config.toml`.
+pub(super) fn read_layer(
+    reader: &mut Reader<'_>,
+    folder: &Path,
+    origin: Origin,
+    owner: impl Fn(&Path) -> Owner,
+) -> Option<Opened> {
+    let (holder, path) = (Holder::settings(origin), folder.join("hooks.json"));
+    hooks_file::read(reader, &path, &holder, owner(&path));
+    read_file(reader, &folder.join("config.toml"), &holder)
+}
+
+pub(super) fn read_file(reader: &mut Reader<'_>, path: &Path, holder: &Holder) -> Option<Opened> {
+    let file = reader.open(path, holder, Owner::Administrator, Reads::Utf8, "Codex refuses to start")?;
+    if let Some(hooks) = file.get("hooks") {
+        reader.events(&file, hooks);
+    }
+    Some(file)
+}
+
+/// A profile's hooks run only under `codex -p NAME`.
+fn read_profiles(reader: &mut Reader<'_>, folder: &Path) {
+    let (hooks, defects) = (reader.inventory.hooks.len(), reader.inventory.defects.len());
+    for path in reader.files.list(folder).iter() {
+        if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".config.toml")) {
+            read_file(
+                reader,
+                path,
+                &Holder { name: format!("profile/{name}"), ..Holder::settings(Origin::User) },
+            );
+        }
+    }
+    reader.set_loading(hooks, Loading::Dormant, |_| true);
+    reader.inventory.defects.truncate(defects);
+}

@@ -1,0 +1,135 @@
+//! The hashes against which Codex records an approval.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::events;
+use crate::document::{Node, Value};
+use crate::files::{Change, Files};
+use crate::hook::Hook;
+use crate::host::Subject;
+
+const GIVES_CONTEXT: [&str; 5] =
+    ["PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart"];
+const DEFAULT_CONTEXT_LIMIT: f64 = 2500.0;
+
+/// `pre_tool_use` for `PreToolUse`.
+pub(super) fn event_label(event: &str) -> String {
+    let spell = |(at, c): (usize, char)| {
+        (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain(c.to_lowercase())
+    };
+    event.char_indices().flat_map(spell).collect()
+}
+
+/// The seconds that Codex gives a hook, after its defaults and limits.
+pub(super) fn seconds(hook: &Hook) -> u64 {
+    let written = hook.handler.get("timeout").and_then(Node::as_number).map(|seconds| seconds as u64);
+    match hook.event.as_str() {
+        "SessionEnd" | "Interrupt" => written.unwrap_or(1).clamp(1, 3),
+        _ => written.unwrap_or(600).max(1),
+    }
+}
+
+/// A hook as Codex understood it: with its defaults, with this system's command, and without what is ignored.
+pub(super) fn of_declaration(hook: &Hook) -> String {
+    let given = |key| hook.handler.get(key).filter(|node| !matches!(node.value, Value::Null));
+    let mut handler = json!({"type": hook.kind(), "timeout": seconds(hook)});
+    let mut copied = vec!["statusMessage", "onFailure"];
+    if let Some(command) = &hook.command {
+        handler["command"] = command.node.to_json();
+        handler["async"] = given("async").map_or(false.into(), Node::to_json);
+        let is_default =
+            given("additionalContextLimit").and_then(Node::as_number) == Some(DEFAULT_CONTEXT_LIMIT);
+        let applies = GIVES_CONTEXT.contains(&hook.event.as_str()) && !is_default;
+        copied.extend(applies.then_some("additionalContextLimit"));
+    } else {
+        handler["input"] = json!({});
+        copied.extend(["server", "tool", "input"]);
+    }
+    for (key, node) in copied.into_iter().filter_map(|key| Some((key, given(key)?))) {
+        handler[key] = node.to_json();
+    }
+    let mut declaration = json!({"event_name": event_label(&hook.event), "hooks": [handler]});
+    let has_matcher = events::find(&hook.event).is_some_and(|event| event.subject != Subject::None);
+    if let Some(matcher) = hook.matcher.as_ref().and_then(Node::as_str).filter(|_| has_matcher) {
+        declaration["matcher"] = matcher.into();
+    }
+    declaration.sort_all_objects();
+    format!("sha256:{}", digits(Sha256::new_with_prefix(declaration.to_string())))
+}
+
+/// Every name and byte below a plugin's root, staged repairs included. A link or a device has no fingerprint.
+pub(super) fn of_folder(files: &Files, root: &Path) -> io::Result<String> {
+    let mut walk = Walk { root: files.real(root), staged: files.changes(), hash: Sha256::new() };
+    walk.hash.update("codex-plugin-bundle-v1");
+    walk.entry(Path::new(""))?;
+    Ok(format!("sha256:{}", digits(walk.hash)))
+}
+
+/// The name of the file in which Codex pins a plugin's contents for older approvals.
+pub(super) fn of_names(config: &Path, plugin: &str) -> String {
+    let mut hash = Sha256::new();
+    add_counted(&mut hash, config.as_os_str().as_encoded_bytes());
+    add_counted(&mut hash, plugin.as_bytes());
+    digits(hash)
+}
+
+struct Walk {
+    root: PathBuf,
+    staged: BTreeMap<PathBuf, Change>,
+    hash: Sha256,
+}
+
+impl Walk {
+    fn entry(&mut self, relative: &Path) -> io::Result<()> {
+        let path: PathBuf = self.root.join(relative).components().collect();
+        let found = fs::symlink_metadata(&path)?;
+        add_counted(&mut self.hash, relative.as_os_str().as_encoded_bytes());
+        if found.is_file() {
+            return self.file(&path, found.len());
+        }
+        if !found.is_dir() {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        self.hash.update("directory");
+        let mut names =
+            fs::read_dir(&path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        names.retain(|name| !is_made_by_python(&name.to_string_lossy()));
+        names.sort();
+        names.iter().try_for_each(|name| self.entry(&relative.join(name)))
+    }
+
+    fn file(&mut self, path: &Path, length: u64) -> io::Result<()> {
+        self.hash.update("file");
+        if let Some(staged) = self.staged.get(path).and_then(|change| change.bytes.as_ref()) {
+            add_counted(&mut self.hash, &staged.after);
+            return Ok(());
+        }
+        self.hash.update(length.to_le_bytes());
+        let mut file = BufReader::with_capacity(1 << 16, fs::File::open(path)?);
+        while let chunk @ [_, ..] = file.fill_buf()? {
+            self.hash.update(chunk);
+            let length = chunk.len();
+            file.consume(length);
+        }
+        Ok(())
+    }
+}
+
+fn is_made_by_python(name: &str) -> bool {
+    matches!(name, "__pycache__" | ".venv") || name.ends_with(".pyc") || name.ends_with(".egg-info")
+}
+
+fn add_counted(hash: &mut Sha256, bytes: &[u8]) {
+    hash.update((bytes.len() as u64).to_le_bytes());
+    hash.update(bytes);
+}
+
+fn digits(hash: Sha256) -> String {
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,94 @@
+//! Codex, as measured on 0.177.3.
+
+mod approval;
+mod config;
+mod events;
+mod fingerprint;
+mod hooks_file;
+mod launch;
+mod package;
+mod plugin;
+mod schema;
+mod transcript;
+
+use std::path::PathBuf;
+
+use hookwright_run::entry::HostName;
+pub(super) use package::LAYOUT;
+pub(super) use transcript::Transcripts;
+
+use super::reader::Reader;
+use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use crate::document::Splice;
+use crate::files::Files;
+use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::machine::Machine;
+
+pub struct Codex;
+
+fn folder(places: &Places) -> PathBuf {
+    places.folder("CODEX_HOME").unwrap_or_else(|| places.home.join(".codex"))
+}
+
+impl Host for Codex {
+    fn name(&self) -> HostName {
+        HostName::Codex
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn discover(&self, places: &Places, files: &Files) -> Inventory {
+        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
+        let os = places.environment.os();
+        inventory.looked_in =
+            vec![inventory.folder.clone(), places.project.join(".codex"), config::managed_folder(places)];
+        inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));
+        let mut reader = Reader { files, schema: &schema::Handlers { os }, inventory };
+        let config = config::read(&mut reader, places);
+        plugin::read_installed(&mut reader, &config);
+        schema::skip_refused(&mut reader, os);
+        reader.set_loading(0, Loading::Dormant, |hook| {
+            hook.source.holder.is_disabled() || config.switches_off(hook)
+        });
+        approval::judge(&mut reader, &config);
+        reader.inventory
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, _: &dyn Machine) -> &'static str {
+        "Bash"
+    }
+
+    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+        events::matcher(text, subject)
+    }
+
+    fn launch(&self, hook: &Hook, _: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+        launch::launch(hook, inventory, machine)
+    }
+
+    fn refuses_launcher(&self, _: &Hook) -> Option<&'static str> {
+        None
+    }
+
+    fn are_twins(&self, _: &Hook, _: &Hook) -> bool {
+        false
+    }
+
+    fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
+        launch::rewrite(hook, spelling, machine.os())
+    }
+
+    fn takes_effect(&self, _: bool) -> &'static str {
+        "Codex reads hooks when a session starts: restart it, and approve changed hooks when it asks (or type /hooks)."
+    }
+}

@@ -1,0 +1,119 @@
+//! Gemini CLI, as measured on 0.72.0.
+
+mod events;
+mod extension;
+mod package;
+mod schema;
+mod settings;
+
+use std::path::PathBuf;
+
+use hookwright_run::entry::HostName;
+use hookwright_run::machine::Dialect;
+pub(super) use package::LAYOUT;
+
+use super::reader::Reader;
+use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use crate::document::Splice;
+use crate::files::Files;
+use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::machine::Machine;
+
+pub struct Gemini;
+
+fn folder(places: &Places) -> PathBuf {
+    places.folder("GEMINI_CLI_HOME").unwrap_or_else(|| places.home.clone()).join(".gemini")
+}
+
+impl Host for Gemini {
+    fn name(&self) -> HostName {
+        HostName::Gemini
+    }
+
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn discover(&self, places: &Places, files: &Files) -> Inventory {
+        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
+        inventory.looked_in =
+            vec![inventory.folder.clone(), places.project.join(".gemini"), settings::system_file(places)];
+        inventory.is_present = inventory.looked_in.iter().any(|path| files.exists(path));
+        let mut reader = Reader { files, schema: &schema::Handlers, inventory };
+        let settings = settings::read(&mut reader, places);
+        extension::read_installed(&mut reader);
+        reader.set_loading(0, Loading::Dormant, |hook| {
+            hook.source.holder.is_disabled() || settings.switches_off(hook)
+        });
+        reader.inventory
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, _: &dyn Machine) -> &'static str {
+        "run_shell_command"
+    }
+
+    /// Only a tool's name is matched as a pattern: `startup|resume` never fires.
+    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+        match (text.trim(), subject) {
+            ("" | "*", _) | (_, Subject::None) => Matcher::Everything,
+            (pattern, Subject::Tool) => Matcher::javascript(pattern),
+            (name, _) => Matcher::Names(vec![name.into()]),
+        }
+    }
+
+    fn launch(&self, hook: &Hook, _: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+        let project = Launch::spell(&inventory.project, machine.os());
+        let mut roots = Vec::new();
+        if let Some(plugin) = hook.plugin() {
+            roots.extend([
+                ("extensionPath", Launch::spell(&plugin.root, machine.os())),
+                ("workspacePath", project.clone()),
+            ]);
+        }
+        roots.extend(
+            ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"].map(|name| (name, project.clone())),
+        );
+        Launch {
+            dialect: Dialect::default_for(machine.os()),
+            roots,
+            pastes_roots: true,
+            starts_sh_files: false,
+            folder: inventory.project.clone(),
+        }
+    }
+
+    fn refuses_launcher(&self, _: &Hook) -> Option<&'static str> {
+        None
+    }
+
+    /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
+    fn are_twins(&self, one: &Hook, other: &Hook) -> bool {
+        let is_same = |key| one.handler.text(key) == other.handler.text(key);
+        let names_own_folder =
+            one.handler.text("command").is_some_and(|text| text.contains("${extensionPath}"));
+        let is_apart = names_own_folder && one.source.holder.name != other.source.holder.name;
+        one.event == other.event
+            && one.command.is_some()
+            && is_same("command")
+            && is_same("name")
+            && !is_apart
+    }
+
+    fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
+        let line =
+            Some(spelling.line(machine.os())).filter(|line| hook.handler.text("command") != Some(line));
+        line.map(|line| hook.document().set(&hook.handler, "command", line, "")).into_iter().collect()
+    }
+
+    fn takes_effect(&self, _: bool) -> &'static str {
+        "Gemini CLI reads hooks when it starts: restart it."
+    }
+}

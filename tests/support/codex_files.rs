@@ -1,0 +1,45 @@
+//! Codex's configuration and installed plugins, laid out as version 0.177.3 does.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::folder::Folder;
+use super::sandbox::Sandbox;
+
+impl Sandbox {
+    /// Writes the user's `hooks.json`.
+    pub fn codex_hooks(&self, hooks: &Value) -> PathBuf {
+        self.codex.write_json("hooks.json", hooks)
+    }
+
+    /// Adds lines to the end of the user's `config.toml`.
+    pub fn codex_config(&self, lines: &str) -> PathBuf {
+        let before = std::fs::read_to_string(self.codex.join("config.toml")).unwrap_or_default();
+        self.codex.write("config.toml", format!("{before}{lines}\n"))
+    }
+
+    /// Has Codex look at the project's `.codex` folder.
+    pub fn codex_trusts_project(&self) {
+        self.codex_config(&format!(
+            "[projects.{}]\ntrust_level = \"trusted\"",
+            json!(self.spell(&self.project))
+        ));
+    }
+
+    /// Installs and enables `NAME@market` 1.0.0, with `hooks` as its `hooks/hooks.json`. None of them is approved.
+    /// Returns the folder in the cache, which is the one that runs.
+    pub fn codex_plugin(&self, name: &str, hooks: &Value) -> Folder {
+        let plugin = self.codex.folder("plugins/cache/market").folder(name).folder("1.0.0");
+        plugin.write_json(".codex-plugin/plugin.json", &json!({"name": name, "version": "1.0.0"}));
+        plugin.write_json("hooks/hooks.json", hooks);
+        self.codex_config(&format!("[plugins.\"{name}@market\"]\nenabled = true"));
+        plugin
+    }
+
+    /// Records an approval as Codex does. `key` and `hash` are those in Codex's own list of hooks.
+    /// For a plugin this is the older form, which covers its files as Codex next sees them.
+    pub fn codex_approves(&self, key: &str, hash: &str) {
+        self.codex_config(&format!("[hooks.state.{}]\ntrusted_hash = \"{hash}\"", json!(key)));
+    }
+}
