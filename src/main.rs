@@ -7,6 +7,7 @@ mod config;
 mod document;
 mod files;
 mod finding;
+mod guard;
 mod hook;
 mod host;
 mod jq;

@@ -1,6 +1,7 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
 mod completions;
+mod guard;
 mod shell;
 mod which;
 
@@ -25,6 +26,9 @@ enum Verb {
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
+    /// The built-in hooks: rescue dead turns, and fence subagents
+    #[command(subcommand)]
+    Guard(guard::Guard),
     /// Run a command in this platform's shell, or say which one that is
     Shell(shell::Args),
     /// Show the runtime that `run` would pick, and why each other was passed over
@@ -68,6 +72,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     // flag must not fail the hook.
     match args.get(1).and_then(|verb| verb.to_str()) {
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
+        Some("guard") => guard::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
         _ => for_people(args).into(),
     }
@@ -89,7 +94,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),
-        None | Some(Verb::Run) => anyhow::bail!("name a verb: see `hookwright --help`"),
+        None | Some(Verb::Run | Verb::Guard(_)) => anyhow::bail!("name a verb: see `hookwright --help`"),
     }
 }
 

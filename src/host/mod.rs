@@ -7,11 +7,12 @@ mod handler;
 pub mod package;
 mod places;
 mod reader;
+pub mod received;
 pub mod transcript;
 
 use hookwright_run::entry::{HostName, Target};
 use hookwright_run::machine::{Os, posix_quote};
-pub use places::Places;
+pub use places::{Places, project_of};
 
 use crate::document::Splice;
 use crate::files::Files;

@@ -15,15 +15,20 @@ pub struct Places {
 
 const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
 
+/// The project that holds `folder`, or else that folder itself.
+pub fn project_of(folder: &Path, home: &Path) -> PathBuf {
+    let real_home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());
+    let is_project = |folder: &&Path| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists());
+    let mut below_home = folder.ancestors().take_while(|folder| *folder != home && *folder != real_home);
+    below_home.find(is_project).unwrap_or(folder).to_owned()
+}
+
 impl Places {
     pub fn here() -> anyhow::Result<Self> {
         let environment = Environment::current().without_own_wrappers();
         let home = environment.home().context("cannot tell where your home folder is: set HOME")?;
         let folder = std::env::current_dir().unwrap_or_else(|_| home.clone());
-        let real_home = dunce::canonicalize(&home).unwrap_or_else(|_| home.clone());
-        let is_project = |folder: &&Path| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists());
-        let mut below_home = folder.ancestors().take_while(|folder| *folder != home && *folder != real_home);
-        let project = below_home.find(is_project).unwrap_or(&folder).to_owned();
+        let project = project_of(&folder, &home);
         Ok(Self { environment, home, project })
     }
 

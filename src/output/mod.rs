@@ -1,5 +1,6 @@
 //! What the verbs print: one file per format or subject.
 
+pub mod leak;
 pub mod shell;
 mod terminal;
 pub mod which;

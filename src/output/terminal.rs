@@ -17,9 +17,13 @@ pub fn print(text: &str) {
 }
 
 pub fn print_json(value: &impl serde::Serialize) {
-    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    print_json_text(&serde_json::to_string_pretty(value).unwrap_or_default());
+}
+
+/// Writes JSON that is already laid out, and a line feed.
+pub fn print_json_text(text: &str) {
     // JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
-    let text = replace(&text, |c| c >= '\u{7f}' && is_unsafe(c), |c| format!("\\u{:04x}", u32::from(c)));
+    let text = replace(text, |c| c >= '\u{7f}' && is_unsafe(c), |c| format!("\\u{:04x}", u32::from(c)));
     let _ = writeln!(std::io::stdout().lock(), "{text}");
 }
 

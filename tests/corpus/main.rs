@@ -5,4 +5,5 @@
 mod support;
 
 mod configs;
+mod guard;
 mod jq;

@@ -7,3 +7,4 @@ mod lab;
 mod support;
 
 mod drivers;
+mod guard;

@@ -6,6 +6,7 @@ mod codex_files;
 mod folder;
 mod gemini_files;
 mod hooks_json;
+mod leak;
 mod output;
 mod product;
 mod sandbox;
@@ -14,6 +15,7 @@ mod snapshot;
 
 pub use folder::Folder;
 pub use hooks_json::{handlers, hooks};
+pub use leak::leaked_call;
 pub use output::{Output, feed, json_lines};
 pub use product::PRODUCT;
 pub use sandbox::{Sandbox, find_tool};

@@ -1,7 +1,9 @@
 //! Reading the hosts' transcripts, a line at a time. A row itself says whose format it is in.
 
+mod gemini;
 mod outline;
 mod row;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -12,6 +14,7 @@ use hookwright_run::entry::HostName;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 pub use row::{Entry, HookRun, Outcome, Reply, Retry, Row};
+pub use tail::{Lost, Tail};
 pub(super) use value::Value;
 
 use super::{Places, claude, codex};

@@ -1,5 +1,6 @@
 //! The benchmarks. Each measures CPU time as a ratio to a peer or a floor in the same run, against a target.
 
+mod guard;
 mod patch;
 mod race;
 mod run;
@@ -18,6 +19,7 @@ type Benchmark = fn(&mut Bench) -> Result<()>;
 
 #[rustfmt::skip]
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("guard", guard::run),
     ("patch", patch::run),
     ("run", run::run),
 ];

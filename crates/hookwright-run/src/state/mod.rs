@@ -60,7 +60,7 @@ fn own_folder() -> Option<PathBuf> {
 }
 
 /// Hooks run in parallel, so a file appears whole or not at all.
-pub(crate) fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     place(path, |draft| fs::write(draft, bytes).and_then(|()| set_mode(draft, mode)))
 }
 
@@ -72,13 +72,13 @@ pub(crate) fn place(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> 
 }
 
 /// A short file name for any text (FNV-1a), the same in every release.
-pub(crate) fn file_name_for(text: &str) -> String {
+pub fn file_name_for(text: &str) -> String {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
 /// Removes the files in `folder` that were last written more than a week ago.
-fn remove_stale(folder: &Path) {
+pub fn remove_stale(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age =
             entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());

@@ -1,0 +1,62 @@
+//! The stop guard's settings: its flags, and the variables that it shares with stop-guard.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use hookwright_run::machine::Environment;
+
+use crate::leak::Tokens;
+
+pub const MOST_RETRIES: u32 = 3;
+
+#[derive(Debug)]
+pub struct Settings {
+    pub environment: Environment,
+    pub tokens: Tokens,
+    /// How many retries may be asked for without a tool call between them.
+    pub retries: u32,
+    pub only_observes: bool,
+    pub(super) is_disabled: bool,
+    pub(super) rescues_empty_turns: bool,
+    /// `None` for no log.
+    pub(super) log: Option<PathBuf>,
+    pub(super) logs_paths: bool,
+    explains: bool,
+}
+
+impl Settings {
+    /// As in stop-guard, a switch is on for any value that is not empty, even `0`.
+    pub fn new(environment: Environment, observe: bool, retries: u32) -> Settings {
+        let is_on = |name: &str| environment.var(name).is_some();
+        Settings {
+            tokens: Tokens::from_list(environment.text("STOP_GUARD_TOKENS").unwrap_or_default()),
+            retries,
+            only_observes: observe || is_on("STOP_GUARD_OBSERVE"),
+            is_disabled: is_on("STOP_GUARD_DISABLE"),
+            rescues_empty_turns: !is_on("STOP_GUARD_NO_EMPTY_TURN"),
+            log: (!is_on("STOP_GUARD_NOLOG")).then(|| log_file(&environment)),
+            logs_paths: is_on("STOP_GUARD_LOG_PATHS"),
+            explains: is_on("STOP_GUARD_DEBUG")
+                || environment.var("HOOKWRIGHT_DEBUG").is_some_and(|on| on != "0"),
+            environment,
+        }
+    }
+
+    pub fn explain(&self, decision: &str) {
+        if self.explains {
+            say(decision);
+        }
+    }
+}
+
+/// Empty when the variable is, or when there is no home: writing then fails, with the usual warning.
+fn log_file(environment: &Environment) -> PathBuf {
+    let named =
+        environment.variables().find(|(name, _)| *name == "STOP_GUARD_LOG").map(|(_, file)| file.into());
+    named.or_else(|| Some(environment.home()?.join(".claude").join("stop-guard.log"))).unwrap_or_default()
+}
+
+/// Writes a line to stderr, under the prefix that stop-guard's users search for.
+pub(super) fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "[stop-guard] {}", message.replace(char::is_control, " "));
+}

@@ -1,0 +1,173 @@
+//! Finds the file that a path really names, however the model spelt it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use hookwright_run::machine::{Os, drive_form};
+
+/// As many links as Linux follows.
+const MOST_LINKS: u32 = 40;
+
+/// The folders that paths are relative to.
+pub(super) struct Ground {
+    pub os: Os,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub worktree: Option<PathBuf>,
+    /// The agent's working directory.
+    pub folder: PathBuf,
+}
+
+/// Every file that a host could take a path for. One host drops `link/..` as text, and another asks the system.
+pub(super) struct Target {
+    /// With links left as they are.
+    pub named: Vec<PathBuf>,
+    pub real: Vec<PathBuf>,
+}
+
+impl Ground {
+    /// The folders to which the policy's patterns apply.
+    pub(super) fn roots(&self) -> impl Iterator<Item = PathBuf> {
+        [&self.project].into_iter().chain(&self.worktree).map(|root| real(root))
+    }
+
+    pub(super) fn absolute(&self, path: &str, from: &Path) -> PathBuf {
+        let path = if self.os == Os::Windows { as_windows_reads(path) } else { path.to_owned() };
+        match path.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                self.home.join(rest.trim_start_matches('/'))
+            }
+            _ => from.join(path),
+        }
+    }
+
+    pub(super) fn target(&self, path: &str) -> Target {
+        let mut spellings = vec![self.absolute(path, &self.folder), self.absolute(path.trim(), &self.folder)];
+        spellings.dedup();
+        let in_real_project = |path: PathBuf| match path.strip_prefix(&self.project) {
+            Ok(rest) => real(&self.project).join(rest),
+            Err(_) => path,
+        };
+        let named: Vec<_> = spellings.iter().map(|path| in_real_project(tidy(path))).collect();
+        let mut real: Vec<_> = named.iter().chain(&spellings).map(|path| real(path)).collect();
+        real.dedup();
+        Target { named, real }
+    }
+
+    /// The target for a message: relative to the project, and with where it leads if that is elsewhere.
+    pub(super) fn shown(&self, target: &Target) -> String {
+        let project = real(&self.project);
+        let short = |path: &PathBuf| path.strip_prefix(&project).unwrap_or(path).display().to_string();
+        let named = target.named.first().map(short).unwrap_or_default();
+        match target.real.iter().map(short).find(|real| *real != named) {
+            Some(real) => format!("`{named}` (really `{real}`)"),
+            None => format!("`{named}`"),
+        }
+    }
+}
+
+impl Target {
+    pub(super) fn is(&self, other: &Target, os: Os) -> bool {
+        self.real.iter().any(|own| other.real.iter().any(|other| below(own, other, os).is_some()))
+    }
+}
+
+/// `path` with `.` and `..` taken out as text.
+pub(super) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+/// `path` with links and short names resolved, even if it does not exist yet or ends in a dangling link.
+pub(super) fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| follow(path, &mut { MOST_LINKS }))
+}
+
+fn follow(path: &Path, links_left: &mut u32) -> PathBuf {
+    let mut reached = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(reached.pop()),
+            Component::Normal(name) => {
+                let next = reached.join(name);
+                reached = dunce::canonicalize(&next).unwrap_or_else(|_| match fs::read_link(&next) {
+                    Ok(target) if *links_left > 0 => {
+                        *links_left -= 1;
+                        follow(&reached.join(target), links_left)
+                    }
+                    _ => next,
+                });
+            }
+            other => reached.push(other),
+        }
+    }
+    reached
+}
+
+/// The part of `path` below `folder`, in comparable form: empty if they are the same, `None` if it is elsewhere.
+pub(super) fn below(path: &Path, folder: &Path, os: Os) -> Option<String> {
+    let text = |path: &Path| {
+        let path = path.to_string_lossy();
+        comparable(&if os == Os::Windows { as_windows_reads(&path) } else { path.into_owned() }, os)
+    };
+    let path = text(path);
+    let rest = path.strip_prefix(text(folder).trim_end_matches('/'))?;
+    if rest.is_empty() { Some(String::new()) } else { rest.strip_prefix('/').map(str::to_owned) }
+}
+
+/// Windows ignores case, and so does macOS unless the disk was formatted otherwise.
+pub(super) fn comparable(text: &str, os: Os) -> String {
+    if os == Os::Linux { text.to_owned() } else { text.to_lowercase() }
+}
+
+/// With forward slashes, and without what Windows ignores: a device prefix, a stream, and final dots and spaces.
+fn as_windows_reads(path: &str) -> String {
+    let slashed = path.replace('\\', "/");
+    let plain = match slashed.strip_prefix("//?/").or_else(|| slashed.strip_prefix("//./")) {
+        Some(rest) => rest.strip_prefix("UNC/").map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
+        None => drive_form(&slashed).unwrap_or(slashed),
+    };
+    let (drive, rest) = plain.split_at(if plain.get(1..2) == Some(":") { 2 } else { 0 });
+    let names = rest.split('/').map(|name| match name {
+        "." | ".." => name,
+        _ => name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']),
+    });
+    format!("{drive}{}", names.collect::<Vec<_>>().join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_windows_spelling_of_a_file_is_the_same_file() {
+        for path in [
+            r"C:\Work\hooks\a.sh",
+            "c:/work/HOOKS/A.SH",
+            r"\\?\C:\Work\hooks\a.sh",
+            "/c/Work/hooks/a.sh",
+            r"C:\Work\hooks.\a.sh. ",
+            r"C:\Work\hooks\a.sh::$DATA",
+        ] {
+            let rest = below(Path::new(path), Path::new(r"C:\Work\"), Os::Windows);
+            assert_eq!(rest.as_deref(), Some("hooks/a.sh"), "{path}");
+        }
+        assert_eq!(below(Path::new(r"C:\Workshop\a"), Path::new(r"C:\Work"), Os::Windows), None);
+        assert_eq!(
+            below(Path::new(r"\\?\UNC\s\w\a"), Path::new(r"\\s\w"), Os::Windows).as_deref(),
+            Some("a")
+        );
+    }
+
+    #[test]
+    fn case_counts_on_linux_only() {
+        assert_eq!(below(Path::new("/Work/A"), Path::new("/work"), Os::Linux), None);
+        assert_eq!(below(Path::new("/Work/A"), Path::new("/work"), Os::Macos).as_deref(), Some("a"));
+    }
+}

@@ -1,0 +1,71 @@
+//! Which of the hosts' tools write files, and which run commands.
+
+use serde_json::Value;
+
+const SHELLS: [&str; 4] = ["Bash", "PowerShell", "Monitor", "run_shell_command"];
+const EDITORS: [&str; 6] = ["Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace"];
+
+/// MCP has no mark for a tool that writes, so one is known by a word of its name and a path among its inputs.
+const WRITING_WORDS: [&str; 14] = [
+    "write", "edit", "create", "append", "insert", "replace", "patch", "update", "save", "move", "rename",
+    "copy", "delete", "remove",
+];
+const PATH_KEYS: [&str; 7] =
+    ["file_path", "notebook_path", "filePath", "path", "paths", "relative_path", "destination"];
+
+const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+
+/// What a tool call can do to files.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    /// It writes these paths, as the model spelt them. With none, its input was not understood.
+    Writes(Vec<String>),
+    /// It runs a command. The paths are those of a patch that the command hands to `apply_patch`.
+    Runs(Vec<String>),
+}
+
+impl Effect {
+    pub(super) fn of(tool: &str, input: &Value) -> Effect {
+        let command = input["command"].as_str().or(input.as_str()).unwrap_or_default();
+        if SHELLS.contains(&tool) {
+            let applies_patch = command.lines().next().is_some_and(|line| line.contains("apply_patch"));
+            Effect::Runs(if applies_patch { patched(command) } else { Vec::new() })
+        } else if tool == "apply_patch" {
+            Effect::Writes(patched(command))
+        } else if EDITORS.contains(&tool) {
+            Effect::Writes(named(input, &PATH_KEYS))
+        } else {
+            Some(written_by_mcp(tool, input))
+                .filter(|paths| !paths.is_empty())
+                .map_or(Effect::None, Effect::Writes)
+        }
+    }
+}
+
+fn named(input: &Value, keys: &[&str]) -> Vec<String> {
+    let values = keys.iter().map(|key| &input[key]);
+    let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn patched(patch: &str) -> Vec<String> {
+    let path = |line: &str| {
+        PATCH_HEADERS.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.trim().into()))
+    };
+    patch.lines().filter_map(path).collect()
+}
+
+/// The names are `mcp__SERVER__TOOL`, or `mcp_SERVER_TOOL` on Gemini CLI.
+fn written_by_mcp(tool: &str, input: &Value) -> Vec<String> {
+    let Some(name) = tool.strip_prefix("mcp_").and_then(|name| name.rsplit("__").next()) else {
+        return Vec::new();
+    };
+    let words = name.split(['_', '-']).filter_map(|word| word.split(char::is_uppercase).next());
+    let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word));
+    let mut paths = if has(&WRITING_WORDS) { named(input, &PATH_KEYS) } else { Vec::new() };
+    if has(&["move", "rename"]) && !paths.is_empty() {
+        paths.extend(named(input, &["source"]));
+    }
+    paths
+}
