@@ -10,6 +10,8 @@ use crate::hook::{
     Approval, Command, Defect, DefectKind as Kind, Holder, Hook, Inventory, Loading, Owner, Source,
 };
 
+pub(super) const FILE_IS_LOST: &str = "this whole file is ignored";
+
 /// What one host accepts.
 pub(super) trait Schema {
     /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
@@ -142,10 +144,10 @@ impl Reader<'_> {
                 defect.event = Some(member.key.clone());
                 if defect.kind == Kind::InvalidEntry {
                     is_lost |= loses_file;
-                    defect.message += if loses_file {
-                        " Because of that, this whole file is ignored."
+                    defect.message += &if loses_file {
+                        format!(" Because of that, {FILE_IS_LOST}.")
                     } else {
-                        " This hook never runs."
+                        " This hook never runs.".into()
                     };
                 }
             }

@@ -10,7 +10,9 @@ use crate::document::Node;
 use crate::files::Files;
 use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
 use crate::host::Places;
-use crate::host::reader::{Opened, Reader, Reads};
+use crate::host::reader::{FILE_IS_LOST, Opened, Reader, Reads};
+
+const LOSS: &str = "Codex refuses to start";
 
 /// What the layers say together, the later overriding the earlier.
 #[derive(Default)]
@@ -136,9 +138,12 @@ pub(super) fn read_layer(
 }
 
 pub(super) fn read_file(reader: &mut Reader<'_>, path: &Path, holder: &Holder) -> Option<Opened> {
-    let file = reader.open(path, holder, Owner::Administrator, Reads::Utf8, "Codex refuses to start")?;
-    if let Some(hooks) = file.get("hooks") {
-        reader.events(&file, hooks);
+    let file = reader.open(path, holder, Owner::Administrator, Reads::Utf8, LOSS)?;
+    let first = reader.inventory.defects.len();
+    if file.get("hooks").is_some_and(|hooks| reader.events(&file, hooks)) {
+        for defect in reader.inventory.defects[first..].iter_mut().filter(|d| d.kind == Kind::InvalidEntry) {
+            defect.message = defect.message.replace(FILE_IS_LOST, LOSS);
+        }
     }
     Some(file)
 }

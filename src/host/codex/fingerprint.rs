@@ -48,8 +48,8 @@ pub(super) fn of_declaration(hook: &Hook) -> String {
         let applies = GIVES_CONTEXT.contains(&hook.event.as_str()) && !is_default;
         copied.extend(applies.then_some("additionalContextLimit"));
     } else {
-        handler["input"] = json!({});
-        copied.extend(["server", "tool", "input"]);
+        handler["input"] = given("input").map_or(json!({}), as_hashed);
+        copied.extend(["server", "tool"]);
     }
     for (key, node) in copied.into_iter().filter_map(|key| Some((key, given(key)?))) {
         handler[key] = node.to_json();
@@ -61,6 +61,16 @@ pub(super) fn of_declaration(hook: &Hook) -> String {
     }
     declaration.sort_all_objects();
     format!("sha256:{}", digits(Sha256::new_with_prefix(declaration.to_string())))
+}
+
+/// A number in a tool's input reaches the hash as the object that Codex's JSON library keeps it in.
+fn as_hashed(node: &Node) -> serde_json::Value {
+    match &node.value {
+        Value::Number(_) => json!({"$serde_json::private::Number": node.to_json().to_string()}),
+        Value::Array(items) => items.iter().map(as_hashed).collect(),
+        Value::Object(members) => members.iter().map(|m| (m.key.clone(), as_hashed(&m.node))).collect(),
+        _ => node.to_json(),
+    }
 }
 
 /// Every name and byte below a plugin's root, staged repairs included. A link or a device has no fingerprint.

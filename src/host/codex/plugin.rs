@@ -101,6 +101,9 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
     let path = manifest_path(reader.files, &plugin.root);
     let manifest = path.and_then(|path| reader.open(&path, &holder, plugin.owner, Reads::PlainUtf8, LOSS));
     let mut replaces_default = false;
+    if let Some(defect) = manifest.as_ref().and_then(mixed_list) {
+        return reader.inventory.defects.push(defect);
+    }
     if let Some(manifest) = &manifest {
         for declared in manifest.get("hooks").map_or(&[][..], Node::one_or_many) {
             replaces_default |= match declared.as_str() {
@@ -118,6 +121,16 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
         reader.inventory.defects.push(defect.advise("Install the plugin again, or tell its author."));
     }
     reader.set_loading(first, Loading::Lost, |_| manifest.as_ref().is_none_or(|manifest| manifest.is_lost));
+}
+
+fn mixed_list(manifest: &Opened) -> Option<Defect> {
+    let list = manifest.get("hooks")?;
+    let paths = list.items().iter().filter(|item| item.as_str().is_some()).count();
+    let message =
+        "This list mixes paths and objects. Codex takes one kind or the other, so none of these hooks runs.";
+    let defect = Defect::within(Kind::InvalidEntry, &manifest.source, &list.span, message);
+    (paths > 0 && paths < list.items().len())
+        .then(|| defect.advise("Its author should move the objects into files."))
 }
 
 /// Returns whether Codex accepts the path, and so leaves the default file alone.

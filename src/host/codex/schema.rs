@@ -101,8 +101,9 @@ pub(super) fn skip_refused(reader: &mut Reader<'_>, os: Os) {
 fn refusal(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'static str)> {
     let is_async = hook.handler.get("async").and_then(Node::as_bool) == Some(true);
     let cannot_block = is_async || NEVER_BLOCKED.contains(&hook.event.as_str());
-    if matches!(hook.kind(), "prompt" | "agent") {
-        let message = format!("Codex skips hooks of type `{}`, so this one never runs.", hook.kind());
+    if matches!((hook.kind(), hook.event.as_str()), ("prompt" | "agent", _) | ("mcp_tool", "SessionEnd")) {
+        let message =
+            format!("Codex skips a {} hook of type `{}`, so this one never runs.", hook.event, hook.kind());
         Some(("type", message, "Write it as a command, or delete it."))
     } else if is_blank {
         Some((
