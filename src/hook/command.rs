@@ -53,12 +53,70 @@ pub struct Launch {
     pub roots: Vec<(&'static str, String)>,
     /// Whether the host pastes `${ROOT}` into a shell-form command itself, even inside single quotes.
     pub pastes_roots: bool,
+    /// The roots that the host pastes, already in quotes, as `$ROOT`, and leaves to the shell as `${ROOT}`.
+    pub quoted_roots: &'static [&'static str],
+    /// Placeholders that the host replaces with a path's separator.
+    pub separators: &'static [&'static str],
+    /// Whether the shell hands exit code 2 on to the host as 1.
+    pub loses_exit_2: bool,
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
     pub starts_sh_files: bool,
     pub folder: PathBuf,
+    pub working: Working,
+}
+
+/// How far a hook can rely on its working directory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Working {
+    /// It follows the agent's `cd`.
+    WithAgent,
+    /// It is wherever in the project the host was started.
+    WhereStarted,
+    /// It is the folder whose settings the host has read.
+    InProject,
+}
+
+/// Who turns a variable in a shell-form command into its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filling {
+    ByShell,
+    /// The host, as raw text, whatever quotes stand around it.
+    Pasted,
+    PastedInQuotes,
 }
 
 impl Launch {
+    /// A host that only exports its roots.
+    pub fn new(
+        dialect: Dialect,
+        roots: Vec<(&'static str, String)>,
+        folder: &Path,
+        working: Working,
+    ) -> Self {
+        Self {
+            dialect,
+            roots,
+            pastes_roots: false,
+            quoted_roots: &[],
+            separators: &[],
+            loses_exit_2: false,
+            starts_sh_files: false,
+            folder: folder.to_owned(),
+            working,
+        }
+    }
+
+    /// For a variable as it is written, such as `$ROOT` or `${ROOT}`.
+    pub fn filling(&self, written: &str) -> Filling {
+        let braced = written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+        let is_pasted = |name| self.pastes_roots && self.roots.iter().any(|(root, _)| *root == name);
+        match (braced, written.strip_prefix('$')) {
+            (Some(name), _) if is_pasted(name) && !self.quoted_roots.contains(&name) => Filling::Pasted,
+            (None, Some(name)) if self.quoted_roots.contains(&name) => Filling::PastedInQuotes,
+            _ => Filling::ByShell,
+        }
+    }
+
     /// A folder as a root, which has forward slashes on every system.
     pub fn spell(folder: &Path, os: Os) -> String {
         let text = folder.to_string_lossy();

@@ -21,6 +21,8 @@ pub struct Inventory {
     pub looked_in: Vec<PathBuf>,
     /// False for a host too old to read `args`.
     pub has_exec_form: bool,
+    /// True for a host so old that on Windows it never sees exit code 2.
+    pub loses_exit_2: bool,
     /// Variables that its settings give to hooks.
     pub environment: Vec<(String, String)>,
     pub plugins: Vec<Rc<Plugin>>,
@@ -38,6 +40,7 @@ impl Inventory {
             is_present: false,
             looked_in: Vec::new(),
             has_exec_form: false,
+            loses_exit_2: false,
             environment: Vec::new(),
             plugins: Vec::new(),
             hooks: Vec::new(),

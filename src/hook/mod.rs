@@ -7,7 +7,7 @@ mod owner;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use command::{Command, Launch, Wrapper};
+pub use command::{Command, Filling, Launch, Working, Wrapper};
 use hookwright_run::entry::{HostName, Target};
 pub use inventory::{Defect, DefectKind, Inventory};
 pub use owner::Owner;

@@ -4,6 +4,7 @@ use super::shell::{Folder, Shell, Value};
 use super::walk::Walker;
 use super::{Failure, Flow, Read};
 use crate::document::Span;
+use crate::hook::Filling;
 use crate::script::{Expansion, Part, PartKind, Quoting, Word};
 
 #[derive(Debug, Clone)]
@@ -17,6 +18,8 @@ pub struct Argument {
     pub unquoted_folders: Vec<(usize, String)>,
     /// The roots that stay literal text: in single quotes, or in exec form without braces.
     pub literal_roots: Vec<(Span, &'static str)>,
+    /// The roots that the host pastes in quotes of its own, between the author's, with their values.
+    pub twice_quoted: Vec<(Span, Quoting, String)>,
     /// The backslashes that stand where a path's separators would.
     pub separators: Vec<Span>,
 }
@@ -39,6 +42,7 @@ impl Argument {
             meant,
             unquoted_folders: Vec::new(),
             literal_roots: Vec::new(),
+            twice_quoted: Vec::new(),
             separators: Vec::new(),
         }
     }
@@ -69,7 +73,10 @@ impl Walker<'_> {
                 (PartKind::Text(text), _) => Some(self.meant_by_text(part, text, shell, &mut argument)),
                 (PartKind::Escape(text), _) => Some(meant_by_escape(part, text, &mut argument)),
                 (PartKind::Variable(..) | PartKind::Output(_), Some(value)) => {
-                    if part.quoting == Quoting::Bare && self.is_one_path(&value.text) {
+                    if self.filling(shell.text.slice(&part.span), shell) == Filling::PastedInQuotes {
+                        let found = (part.span.clone(), part.quoting, value.text.clone());
+                        argument.twice_quoted.extend((part.quoting != Quoting::Bare).then_some(found));
+                    } else if part.quoting == Quoting::Bare && self.is_one_path(&value.text) {
                         argument.unquoted_folders.push((index, value.text.clone()));
                     }
                     Some(value.text.clone())
@@ -93,6 +100,10 @@ impl Walker<'_> {
             .any(|root| value.strip_prefix(&root).is_some_and(|rest| !rest.contains(char::is_whitespace)))
     }
 
+    fn filling(&self, written: &str, shell: &Shell) -> Filling {
+        if shell.text.is_script() { Filling::ByShell } else { self.trace.launch.filling(written) }
+    }
+
     pub fn home(&self) -> Option<String> {
         self.machine.variable("HOME").or_else(|| self.machine.variable("USERPROFILE"))
     }
@@ -114,10 +125,12 @@ impl Walker<'_> {
             let Some(spelling) = spellings.iter().find(|spelling| is_whole_prefix(text, spelling)) else {
                 continue;
             };
-            let is_pasted =
-                self.trace.launch.pastes_roots && spelling.ends_with('}') && !shell.text.is_script();
-            if !is_pasted && !shell.text.is_expanded_outside(&at(0, spelling.len())) {
-                argument.literal_roots.push((at(0, spelling.len()), name));
+            let span = at(0, spelling.len());
+            match self.filling(spelling, shell) {
+                _ if shell.text.is_expanded_outside(&span) => {}
+                Filling::ByShell => argument.literal_roots.push((span, name)),
+                Filling::PastedInQuotes => argument.twice_quoted.push((span, part.quoting, root.clone())),
+                Filling::Pasted => {}
             }
             return format!("{root}{}", &meant[spelling.len()..]);
         }

@@ -9,7 +9,7 @@ use hookwright_run::machine::Dialect;
 use crate::document::{Place, Span, Splice};
 use crate::files::{Encoding, without_carriage_returns};
 use crate::finding::Action;
-use crate::hook::Hook;
+use crate::hook::{Hook, Launch};
 use crate::script::{self, Call, Parsed, Part, PartKind, Quoting, Statement, Word};
 
 #[derive(Debug)]
@@ -37,9 +37,10 @@ enum Origin {
 }
 
 impl Text {
-    pub(super) fn of_command(target: &Target, dialect: Dialect) -> Self {
+    pub(super) fn of_command(target: &Target, launch: &Launch) -> Self {
+        let dialect = launch.dialect;
         let (text, dialect, parsed) = match target {
-            Target::Text(text) => (text.clone(), Some(dialect), script::parse(&as_posix(text, dialect))),
+            Target::Text(text) => (text.clone(), Some(dialect), script::parse(&as_posix(text, launch))),
             Target::Program(words) => (words.join("\0"), None, exec_form(words).into()),
         };
         Self { origin: Origin::Command, text: text.into(), dialect, parsed }
@@ -161,15 +162,37 @@ fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Q
 }
 
 /// Blanks, at the same length, what the host takes out before a shell sees it, and the call operator of PowerShell.
-fn as_posix(text: &str, dialect: Dialect) -> String {
+fn as_posix(text: &str, launch: &Launch) -> String {
     let mut text = text.replace("${user_config.", "${user_config_");
     if let Some(at) = text.find('&').filter(|at| text[..*at].trim().is_empty()) {
         text.replace_range(at..=at, " ");
     }
-    match dialect {
+    for separator in launch.separators {
+        text = text.replace(separator, &"/".repeat(separator.len()));
+    }
+    if launch.dialect == Dialect::Cmd {
+        text = with_dollars(&text);
+    }
+    match launch.dialect {
         Dialect::Sh | Dialect::Bash => text,
         Dialect::Pwsh | Dialect::Cmd => text.replace('\\', "/").replace("${env:", "${____"),
     }
+}
+
+/// cmd.exe's `%NAME%` as `$NAME/` before a separator, and elsewhere as a variable of which nothing is known.
+fn with_dollars(text: &str) -> String {
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let Some((before, after)) = text.split_once('%') else { return text.into() };
+    let (mut spelt, mut pieces) = (before.to_owned(), after.split('%').peekable());
+    while let Some(piece) = pieces.next() {
+        spelt += &match pieces.next_if(|_| is_name(piece)) {
+            Some(rest) if rest.starts_with(['/', '\\']) => format!("${piece}/{rest}"),
+            Some(rest) => format!("${piece}_{rest}"),
+            None => format!("%{piece}"),
+        };
+    }
+    spelt
 }
 
 /// Exec form has no shell, but the host pastes in `${NAME}`.

@@ -30,7 +30,7 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
     if let Some(wrapper) = &command.wrapper {
         launch.dialect = wrapper.entry.dialect.unwrap_or(launch.dialect);
     }
-    let text = Rc::new(Text::of_command(&command.target, launch.dialect));
+    let text = Rc::new(Text::of_command(&command.target, &launch));
     let trace = Trace { launch, command: text.clone(), steps: Vec::new(), unset_reads: Vec::new() };
     let mut walker = Walker {
         machine,

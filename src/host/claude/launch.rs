@@ -6,7 +6,7 @@ use hookwright_run::entry::Target;
 use hookwright_run::machine::{Dialect, Os};
 
 use crate::document::Splice;
-use crate::hook::{Command, Hook, Inventory, Launch};
+use crate::hook::{Command, Hook, Inventory, Launch, Working};
 use crate::host::Spelling;
 use crate::machine::Machine;
 
@@ -30,11 +30,8 @@ pub(super) fn launch(hook: &Hook, command: &Command, inventory: &Inventory, mach
     roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
     let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
     Launch {
-        dialect,
-        roots,
-        pastes_roots: false,
         starts_sh_files: is_git_bash,
-        folder: inventory.project.clone(),
+        ..Launch::new(dialect, roots, &inventory.project, Working::WithAgent)
     }
 }
 

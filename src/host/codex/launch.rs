@@ -3,7 +3,7 @@
 use hookwright_run::machine::{Dialect, Os, base_name};
 
 use crate::document::{Node, Splice};
-use crate::hook::{Hook, Inventory, Launch};
+use crate::hook::{Hook, Inventory, Launch, Working};
 use crate::host::Spelling;
 use crate::machine::Machine;
 
@@ -31,12 +31,12 @@ pub(super) fn launch(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) 
             ("CLAUDE_PLUGIN_DATA", data),
         ]
     });
+    let loses_exit_2 =
+        if machine.os() == Os::Windows { inventory.loses_exit_2 } else { dialect == Dialect::Pwsh };
     Launch {
-        dialect,
-        roots: roots.collect(),
         pastes_roots: true,
-        starts_sh_files: false,
-        folder: inventory.project.clone(),
+        loses_exit_2,
+        ..Launch::new(dialect, roots.collect(), &inventory.project, Working::WhereStarted)
     }
 }
 

@@ -10,10 +10,12 @@ mod package;
 mod plugin;
 mod schema;
 mod transcript;
+mod version;
 
 use std::path::PathBuf;
 
 use hookwright_run::entry::HostName;
+use hookwright_run::machine::Os;
 pub(super) use package::LAYOUT;
 pub(super) use transcript::Transcripts;
 
@@ -45,6 +47,8 @@ impl Host for Codex {
         inventory.looked_in =
             vec![inventory.folder.clone(), places.project.join(".codex"), config::managed_folder(places)];
         inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));
+        inventory.loses_exit_2 =
+            os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.folder);
         let mut reader = Reader { files, schema: &schema::Handlers { os }, inventory };
         let config = config::read(&mut reader, places);
         plugin::read_installed(&mut reader, &config);

@@ -16,8 +16,10 @@ use super::reader::Reader;
 use super::{Event, Host, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::hook::{Command, Hook, Inventory, Launch, Loading, Working};
 use crate::machine::Machine;
+
+const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
 
 pub struct Gemini;
 
@@ -78,15 +80,12 @@ impl Host for Gemini {
                 ("workspacePath", project.clone()),
             ]);
         }
-        roots.extend(
-            ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"].map(|name| (name, project.clone())),
-        );
+        roots.extend(PROJECT_ROOTS.map(|name| (name, project.clone())));
         Launch {
-            dialect: Dialect::default_for(machine.os()),
-            roots,
             pastes_roots: true,
-            starts_sh_files: false,
-            folder: inventory.project.clone(),
+            quoted_roots: &PROJECT_ROOTS,
+            separators: if hook.plugin().is_some() { &["${/}", "${pathSeparator}"] } else { &[] },
+            ..Launch::new(Dialect::default_for(machine.os()), roots, &inventory.project, Working::InProject)
         }
     }
 
