@@ -14,6 +14,7 @@ mod jq;
 mod leak;
 mod machine;
 mod output;
+mod report;
 mod script;
 mod trace;
 

@@ -2,6 +2,7 @@
 
 mod completions;
 mod guard;
+mod report;
 mod shell;
 mod which;
 
@@ -23,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
+    Report(report::Args),
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
@@ -91,6 +94,7 @@ fn for_people(args: Vec<OsString>) -> Exit {
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     match verb {
+        Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),

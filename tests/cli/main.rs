@@ -6,4 +6,5 @@ mod support;
 
 mod guard;
 mod launcher;
+mod report;
 mod sandbox;

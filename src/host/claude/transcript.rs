@@ -1,5 +1,6 @@
 //! Claude Code's transcripts: where they are, and what each row means for the turn.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::HostName;
@@ -54,8 +55,8 @@ impl Format for Transcripts {
         })
     }
 
-    fn name_of(&self, hook: &Hook) -> Option<String> {
-        Some(hooks::name_of(hook))
+    fn is_named(&self, hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
+        hooks::is_named(hook, name, plugins)
     }
 }
 
@@ -97,15 +98,8 @@ fn add_block(reply: &mut Reply, block: Value) {
 }
 
 fn user(row: Value) -> Row {
-    let [message, own_content, is_meta, is_summary, permission, turn, is_sidechain] = row.fields([
-        "message",
-        "content",
-        "isMeta",
-        "isCompactSummary",
-        "permissionDecision",
-        "promptId",
-        "isSidechain",
-    ]);
+    let [message, own_content, is_meta, is_summary, permission, is_sidechain] =
+        row.fields(["message", "content", "isMeta", "isCompactSummary", "permissionDecision", "isSidechain"]);
     let content = if message.is_object() { message.get("content") } else { own_content };
     let first = content.items().next().unwrap_or(content);
     let [kind, text, result] = first.fields(["type", "text", "content"]);
@@ -121,7 +115,7 @@ fn user(row: Value) -> Row {
     };
     let is_sidechain = is_sidechain.is_true();
     let run = if entry == Entry::StopBlocked { hooks::stop_feedback(text, is_sidechain) } else { run };
-    Row { is_sidechain, turn: turn.text().map(Into::into), hooks: run.into_iter().collect(), ..entry.into() }
+    Row { is_sidechain, hooks: run.into_iter().collect(), ..entry.into() }
 }
 
 fn system(row: Value) -> Row {

@@ -1,5 +1,7 @@
 //! The records of hook runs in Claude Code's transcripts. A silent success leaves none, except on Stop.
 
+use std::collections::BTreeSet;
+
 use crate::document::Node;
 use crate::hook::Hook;
 use crate::host::transcript::{Entry, HookRun, Outcome, Row, Value};
@@ -10,20 +12,32 @@ const FAILURE_LEADS: [&str; 3] = [
     "Failed to run: ",
     "Error occurred while executing hook command: ",
 ];
+const ROOT: &str = "$CLAUDE_PLUGIN_ROOT";
 const VERDICT_KEYS: [&str; 4] =
     ["\"decision\"", "\"hookSpecificOutput\"", "\"continue\"", "\"systemMessage\""];
 
-/// The `statusMessage` if there is one, or else the entry's words, unexpanded. A background hook has no name.
-pub(super) fn name_of(hook: &Hook) -> String {
-    let handler = &hook.handler;
-    if handler.get("async").and_then(Node::as_bool) == Some(true) {
-        return String::new();
+/// A record has the hook's `statusMessage` if there is one, else its command, and for a background hook nothing.
+/// After exit 2 it names the plugin, and has the command with its folder pasted in, perhaps an older version's.
+pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
+    if name.is_empty() {
+        return hook.handler.get("async").and_then(Node::as_bool) == Some(true);
     }
-    let written = handler.text("command").map(|command| {
-        let args = handler.get("args").and_then(Node::as_strings).unwrap_or_default();
-        [vec![command.to_owned()], args].concat().join(" ")
-    });
-    handler.text("statusMessage").map(str::to_owned).or(written).unwrap_or_else(|| hook.summary())
+    // The commonest text repair adds quotes, and the hook is still the same one.
+    let plain = |text: &str| text.replace(['"', '\''], "").replace("${CLAUDE_PLUGIN_ROOT}", ROOT);
+    if plugins.is_empty() {
+        return hook.handler.text("statusMessage") == Some(name) || plain(&hook.summary()) == plain(name);
+    }
+    hook.plugin().is_some_and(|plugin| plugins.contains(&plugin.id))
+        && fits(&plain(&hook.summary()), &plain(name))
+}
+
+/// Whether `name` is `command`, as it is or with some folder for the plugin's root.
+fn fits(command: &str, name: &str) -> bool {
+    let (Some(start), roots) = (command.find(ROOT), command.matches(ROOT).count()) else {
+        return command == name;
+    };
+    let length = (name.len() + roots * ROOT.len()).saturating_sub(command.len()) / roots;
+    name.get(start..start + length).is_some_and(|folder| command.replace(ROOT, folder) == name)
 }
 
 pub(super) fn attachment(row: Value) -> Row {
@@ -40,7 +54,7 @@ pub(super) fn attachment(row: Value) -> Row {
 }
 
 fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
-    let [mut command, code, duration, stderr, stdout, plain, timed_out, block] = record.fields([
+    let [command, code, duration, stderr, stdout, plain, timed_out, block] = record.fields([
         "command",
         "exitCode",
         "durationMs",
@@ -61,22 +75,13 @@ fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
         "hook_non_blocking_error" | "async_hook_response" => (Outcome::Failed, failure(stderr, code)),
         "hook_cancelled" if timed_out.is_true() => (Outcome::TimedOut, String::new()),
         "hook_blocking_error" => {
-            command = block.get("command");
-            let said = text(block.get("blockingError"));
-            (
-                Outcome::Blocked,
-                said.strip_prefix(&format!("[{}]: ", text(command))).unwrap_or(&said).to_owned(),
-            )
+            let (name, said) = (text(block.get("command")), text(block.get("blockingError")));
+            return Some(blocked(event, &name, said.strip_prefix(&format!("[{name}]: ")).unwrap_or(&said)));
         }
         _ => return None,
     };
-    Some(HookRun {
-        event: event.into(),
-        name: text(command),
-        outcome,
-        milliseconds: milliseconds(duration),
-        message,
-    })
+    let (event, name, milliseconds) = (event.into(), text(command), milliseconds(duration));
+    Some(HookRun { event, name, plugin: None, outcome, milliseconds, message })
 }
 
 /// Whether output that the host took for plain text begins or ends with a verdict, or is one in UTF-16.
@@ -124,17 +129,25 @@ pub(super) fn dropped_prompt(notice: Value, content: Value) -> Option<HookRun> {
 /// Reads `[COMMAND]: STDERR`.
 fn block(event: &str, said: &str) -> Option<HookRun> {
     let (name, message) = said.strip_prefix('[')?.split_once("]: ")?;
+    Some(blocked(event, name, message))
+}
+
+fn blocked(event: &str, name: &str, said: &str) -> HookRun {
+    let signed = said
+        .trim_end()
+        .strip_suffix(" plugin.")
+        .and_then(|said| said.rsplit_once("This hook comes from the "));
+    let (message, plugin) = signed.map_or((said, None), |(message, plugin)| (message, Some(plugin.into())));
     let (event, name, message) = (event.into(), name.into(), message.into());
-    Some(HookRun { event, name, outcome: Outcome::Blocked, milliseconds: None, message })
+    HookRun { event, name, plugin, outcome: Outcome::Blocked, milliseconds: None, message }
 }
 
 pub(super) fn stop_summary(infos: Value, is_sidechain: bool) -> Vec<HookRun> {
     let run = |info: Value| HookRun {
         event: stop_event(is_sidechain).into(),
         name: text(info.get("command")),
-        outcome: Outcome::Succeeded,
         milliseconds: milliseconds(info.get("durationMs")),
-        message: String::new(),
+        ..HookRun::default()
     };
     infos.items().map(run).collect()
 }

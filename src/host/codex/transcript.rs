@@ -38,9 +38,7 @@ impl Format for Transcripts {
             "session_meta" | "turn_context" | "world_state" => Entry::Other,
             _ => return None,
         };
-        let [turn, metadata] = payload.fields(["turn_id", "internal_chat_message_metadata_passthrough"]);
-        let turn = turn.text().or_else(|| metadata.get("turn_id").text()).map(Into::into);
-        Some(Ok(Row { turn, ..entry.into() }))
+        Some(Ok(entry.into()))
     }
 }
 

@@ -8,6 +8,7 @@ mod tail;
 mod tests;
 mod value;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::HostName;
@@ -39,9 +40,10 @@ pub trait Format: Sync {
     /// The meaning of a row with this `type`, or `None` if the host writes no such row.
     fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>>;
 
-    /// What the transcripts call this hook. `None` where they hold no record of hooks.
-    fn name_of(&self, _hook: &Hook) -> Option<String> {
-        None
+    /// Whether a record with this name, seen through the launcher, can be of this hook. `plugins` are those
+    /// that such records named.
+    fn is_named(&self, _hook: &Hook, _name: &str, _plugins: &BTreeSet<String>) -> bool {
+        false
     }
 }
 

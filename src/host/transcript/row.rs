@@ -7,8 +7,6 @@ pub struct Row {
     pub time: Option<Timestamp>,
     /// Whether the row is a subagent's.
     pub is_sidechain: bool,
-    /// The turn's id as payloads have it, on the rows that say: Claude Code's user rows, and most of Codex's.
-    pub turn: Option<String>,
     pub entry: Entry,
     pub hooks: Vec<HookRun>,
 }
@@ -100,19 +98,22 @@ impl Reply {
 }
 
 /// A host's record of one run of a hook.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct HookRun {
     pub event: String,
-    /// What the host calls the hook: see [`super::Format::name_of`].
+    /// What the host calls the hook: see [`super::Format::is_named`].
     pub name: String,
+    /// Named only when the hook exited with 2.
+    pub plugin: Option<String>,
     pub outcome: Outcome,
     pub milliseconds: Option<u32>,
     /// What the hook or the host said, unless the run succeeded.
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    #[default]
     Succeeded,
     /// By a verdict or by exit code 2, which a hook can also give by accident.
     Blocked,

@@ -3,6 +3,7 @@
 mod guard;
 mod patch;
 mod race;
+mod report;
 mod run;
 mod support;
 
@@ -21,6 +22,7 @@ type Benchmark = fn(&mut Bench) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("guard", guard::run),
     ("patch", patch::run),
+    ("report", report::run),
     ("run", run::run),
 ];
 

@@ -1,0 +1,49 @@
+//! The incidents of the latest days, with bars in a terminal.
+
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+
+use anstyle::Style;
+
+use super::RECENT_DAYS;
+use crate::output::{BAD, DOUBTFUL, FAINT, STRONG};
+use crate::report::{Kind, Report};
+
+const WIDTH: usize = 28;
+/// Each kind has a shade as well as a colour, which not everyone sees.
+const COLUMNS: [(Kind, &str, &str, Style); 4] = [
+    (Kind::Leak, "as text", "█", BAD),
+    (Kind::Empty, "empty", "▓", DOUBTFUL),
+    (Kind::MalformedRetry, "malformed", "▒", Style::new()),
+    (Kind::ApiError, "API", "░", FAINT),
+];
+
+/// No lines when no incident has a date.
+pub(super) fn chart(report: &Report) -> Vec<String> {
+    let days: Vec<_> = report.by_day().into_iter().collect();
+    let days = &days[days.len().saturating_sub(RECENT_DAYS)..];
+    let Some(most) = days.iter().map(|(_, counts)| counts.values().sum::<usize>()).max() else {
+        return Vec::new();
+    };
+    let has_bars = std::io::stdout().is_terminal();
+    let heading = COLUMNS.map(|(_, title, shade, style)| match has_bars {
+        true => format!("  {style}{shade}{style:#} {title}"),
+        false => format!("    {title}"),
+    });
+    let mut lines = vec![format!("{STRONG}Per day (UTC){STRONG:#}{}", heading.concat())];
+    for (day, counts) in days {
+        let figures = COLUMNS
+            .map(|(kind, title, ..)| format!("{:1$}", counts.get(&kind).unwrap_or(&0), title.len() + 4));
+        let bar = if has_bars { bar(counts, most) } else { String::new() };
+        lines.push(format!("  {day} {}{bar}", figures.concat()));
+    }
+    lines
+}
+
+fn bar(counts: &BTreeMap<Kind, usize>, most: usize) -> String {
+    let parts = COLUMNS.iter().filter_map(|(kind, _, shade, style)| {
+        let cells = (counts.get(kind)? * WIDTH).div_ceil(most.max(WIDTH));
+        Some(format!("{style}{}{style:#}", shade.repeat(cells)))
+    });
+    format!("  {}", parts.collect::<String>())
+}

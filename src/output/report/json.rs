@@ -1,0 +1,119 @@
+//! The report as JSON: first the keys of stop-guard's `scan_corpus.py --report`, in their order, then our own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::{RECENT_DAYS, View};
+use crate::report::{Fate, Incident, Kind, Report, TracedHook};
+
+pub fn json(view: &View) -> Value {
+    let report = view.report;
+    let days: Vec<_> =
+        report.by_day().iter().map(|(day, counts)| (day.to_string(), by_kind(counts))).collect();
+    let mut all = json!({
+        "scanned_files": report.scanned_files,
+        "skipped_files": report.skipped.len(),
+        "unparseable_lines": report.lines.damaged + report.lines.too_long,
+        "distinct_days": report.days.len(),
+        "date_span": report.days.first().zip(report.days.last()).map(|(a, b)| [a.to_string(), b.to_string()]),
+        "categories": categories(|kind| report.count(kind)),
+        "invoke_leak_by_stop_reason": object(report.leaks_by(Incident::stop_reason_key)),
+        "sessions_affected": categories(|kind| report.sessions_with(kind)),
+        "per_day_rate": categories(|kind| report.per_day(kind)),
+        "by_day": object(days.clone()),
+        "recent_days": days[days.len().saturating_sub(RECENT_DAYS)..],
+        "version": 1,
+        "since": view.since.moment().map(|moment| moment.to_string()),
+        "lines": report.lines.all,
+        "overlong_lines": report.lines.too_long,
+        "unknown_rows": report.lines.unknown,
+        "skipped": report.skipped.iter().map(|(file, error)| json!({"file": name(file), "error": error})).collect::<Value>(),
+        "by_token": object(report.leaks_by(Incident::token_key)),
+        "per_session": per_session(report),
+        Kind::EmptyRetry.as_str(): report.count(Kind::EmptyRetry),
+        "turns": turns(report),
+        "hooks": view.hooks.iter().map(hook).collect::<Value>(),
+    });
+    if view.lists {
+        all["incidents"] = report.incidents().map(|(file, one)| incident(file, one)).collect();
+    }
+    all
+}
+
+/// The leaks of each file that has any, by stop reason.
+fn per_session(report: &Report) -> Value {
+    let mut files: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
+    for (file, leak) in report.incidents().filter(|(_, incident)| incident.kind == Kind::Leak) {
+        *files.entry(name(file)).or_default().entry(leak.stop_reason_key()).or_default() += 1;
+    }
+    json!(files)
+}
+
+fn turns(report: &Report) -> Value {
+    let fates = Fate::ALL.map(|fate| (fate.as_str(), report.turns(|other| other == fate)));
+    object([("died", report.turns(Fate::is_death))].into_iter().chain(fates))
+}
+
+fn hook(hook: &TracedHook) -> Value {
+    let runs = &hook.runs;
+    let installed = hook.hooks.iter().filter_map(|hook| Some(&hook.plugin()?.id));
+    let plugins: BTreeSet<_> =
+        if hook.hooks.is_empty() { runs.plugins.iter().collect() } else { installed.collect() };
+    let origins = hook.hooks.iter().map(|hook| {
+        json!({
+            "id": hook.id,
+            "origin": hook.source.holder.origin.as_str(),
+            "file": name(&hook.document().path),
+        })
+    });
+    json!({
+        "event": hook.event,
+        "command": hook.command,
+        "runs": runs.all,
+        "failed": runs.failed,
+        "timed_out": runs.timed_out,
+        "bad_output": runs.bad_output,
+        "blocked": runs.blocked,
+        "blocked_by_accident": runs.blocked_by_accident,
+        "slow": runs.is_slow(),
+        "median_ms": runs.percentile(50),
+        "p95_ms": runs.percentile(95),
+        "total_ms": runs.total_milliseconds(),
+        "last_trouble": runs.last_trouble.map(|time| time.to_string()),
+        "message": runs.message(),
+        "plugins": plugins,
+        "origins": origins.collect::<Value>(),
+        "rules": hook.causes.iter().map(|cause| json!({"rule": cause.rule, "finding": cause.finding})).collect::<Value>(),
+    })
+}
+
+fn incident(file: &Path, incident: &Incident) -> Value {
+    json!({
+        "file": name(file),
+        "line": incident.at.line,
+        "time": incident.at.time.map(|time| time.to_string()),
+        "category": incident.kind.as_str(),
+        "signature": incident.leak.as_ref().map(|leak| leak.signature()),
+        "token": incident.leak.as_ref().map(|leak| &leak.token),
+        "stop_reason": incident.stop_reason,
+        "turn": incident.fate.map(Fate::as_str),
+    })
+}
+
+fn categories<T: Into<Value>>(figure: impl Fn(Kind) -> T) -> Value {
+    object(Kind::CATEGORIES.map(|kind| (kind.as_str(), figure(kind))))
+}
+
+fn by_kind(counts: &BTreeMap<Kind, usize>) -> Value {
+    object(counts.iter().map(|(kind, count)| (kind.as_str(), *count)))
+}
+
+fn object(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>) -> Value {
+    pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect::<Map<_, _>>().into()
+}
+
+fn name(file: &Path) -> String {
+    file.display().to_string()
+}

@@ -1,0 +1,141 @@
+//! Traces a recorded hook to the plugin or settings that hold it, and to the rules that explain its trouble.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hookwright_run::entry::{Entry, Target, is_launcher, unescape};
+
+use super::{HookRecords, Runs, symptom};
+use crate::finding::{Finding, Severity};
+use crate::hook::{Hook, Loading};
+use crate::host::transcript::FORMATS;
+
+pub struct TracedHook {
+    pub event: String,
+    /// The author's command. Empty for background hooks that cannot be told apart.
+    pub command: String,
+    pub runs: Runs,
+    /// The hooks of this machine that it can be. A transcript names no plugin, and two may share a command.
+    pub hooks: Vec<Rc<Hook>>,
+    pub causes: Vec<Cause>,
+}
+
+pub struct Cause {
+    pub rule: &'static str,
+    /// What the rule finds in the hook's files now. `None` where only the transcripts point to the rule.
+    pub finding: Option<String>,
+}
+
+/// The hooks in trouble come first, and then those that took the most time.
+pub fn trace(records: HookRecords, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<TracedHook> {
+    let mut merged: BTreeMap<_, (Runs, Vec<Rc<Hook>>)> = BTreeMap::new();
+    for ((event, name), runs) in records.0 {
+        let name = through_launcher(&name).unwrap_or(name);
+        let named = named(hooks, &event, &name, &runs);
+        let (all_runs, all_named) =
+            merged.entry((event, shared_command(&named).unwrap_or(name))).or_default();
+        all_runs.merge(runs);
+        all_named.extend(named);
+    }
+    let mut traced: Vec<_> = merged
+        .into_iter()
+        .filter(|(_, (runs, _))| runs.all > 0)
+        .map(|((event, command), (runs, named))| {
+            let hooks = suspects(named, &runs, findings);
+            TracedHook { causes: causes(&runs, &hooks, findings), event, command, runs, hooks }
+        })
+        .collect();
+    traced.sort_by_key(|hook| Reverse((hook.runs.troubles(), hook.runs.total_milliseconds())));
+    traced
+}
+
+/// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
+fn through_launcher(name: &str) -> Option<String> {
+    if let Some((_, entry)) = Entry::from_line(name).filter(|_| name.ends_with('"')) {
+        return Some(match entry.target {
+            Target::Text(text) => text,
+            Target::Program(words) => words.join(" "),
+        });
+    }
+    let (at, _) = name.match_indices(" run ").find(|(at, _)| is_launcher(&name[..*at]))?;
+    let rest = &name[at..];
+    let (at, flag) =
+        [" -e ", " -c ", " -- "].into_iter().filter_map(|flag| Some((rest.find(flag)?, flag))).min()?;
+    let command = &rest[at + flag.len()..];
+    if flag == " -e " || rest[..at].contains(" --escaped") { unescape(command) } else { Some(command.into()) }
+}
+
+fn named(hooks: &[Rc<Hook>], event: &str, name: &str, runs: &Runs) -> Vec<Rc<Hook>> {
+    let is_named = |hook: &Hook| {
+        FORMATS.iter().any(|format| format.host() == hook.host && format.is_named(hook, name, &runs.plugins))
+    };
+    let mut named: Vec<_> =
+        hooks.iter().filter(|hook| hook.event == event && is_named(hook)).cloned().collect();
+    prefer(&mut named, |hook| hook.loading == Loading::Loaded);
+    named
+}
+
+fn suspects(mut suspects: Vec<Rc<Hook>>, runs: &Runs, findings: &[Finding]) -> Vec<Rc<Hook>> {
+    suspects.sort_by(|a, b| a.id.cmp(&b.id));
+    suspects.dedup_by(|a, b| a.id == b.id);
+    if let Some(failure) = runs.failure() {
+        let is_blamed = |hook: &Hook| {
+            let root = hook.plugin().map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
+            root.is_some_and(|root| failure.replace('\\', "/").contains(&format!("{root}/")))
+        };
+        prefer(&mut suspects, |hook| is_blamed(hook) || findings_of(hook, findings).any(Finding::is_error));
+    }
+    suspects
+}
+
+/// Keeps the hooks that pass the test, unless none does.
+fn prefer(hooks: &mut Vec<Rc<Hook>>, test: impl Fn(&Hook) -> bool) {
+    if hooks.iter().any(|hook| test(hook)) {
+        hooks.retain(|hook| test(hook));
+    }
+}
+
+fn shared_command(hooks: &[Rc<Hook>]) -> Option<String> {
+    hooks
+        .first()
+        .map(|first| first.summary())
+        .filter(|first| hooks.iter().all(|hook| hook.summary() == *first))
+}
+
+fn findings_of<'a>(hook: &Hook, findings: &'a [Finding]) -> impl Iterator<Item = &'a Finding> {
+    findings
+        .iter()
+        .filter(|finding| finding.hook.as_ref().is_some_and(|its| its.host == hook.host && its.id == hook.id))
+}
+
+fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
+    let symptom = runs.failure().and_then(symptom::rule);
+    // A warning says that something may happen. It explains a failure whose message shows that it did.
+    let explains = |finding: &&Finding| {
+        let shows_as = if finding.rule.id == "relative-path" { "missing-script" } else { finding.rule.id };
+        finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
+    };
+    let found = hooks
+        .iter()
+        .filter(|_| runs.troubles() > 0)
+        .flat_map(|hook| findings_of(hook, findings))
+        .filter(explains);
+    let found: Vec<_> = found
+        .map(|finding| Cause { rule: finding.rule.id, finding: Some(finding.message.clone()) })
+        .collect();
+    let shown = [
+        symptom.filter(|_| found.is_empty()),
+        (runs.bad_output > 0).then_some("bad-output"),
+        (runs.timed_out > 0).then_some("hangs"),
+    ];
+    let mut causes: Vec<Cause> = Vec::new();
+    for cause in
+        found.into_iter().chain(shown.into_iter().flatten().map(|rule| Cause { rule, finding: None }))
+    {
+        if causes.iter().all(|earlier| earlier.rule != cause.rule) {
+            causes.push(cause);
+        }
+    }
+    causes
+}

@@ -1,0 +1,161 @@
+//! Adds up the recorded runs of each hook.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::Timestamp;
+
+use super::symptom;
+use crate::host::transcript::{Entry, HookRun, Outcome};
+
+/// A hook is slow when one run in twenty takes this long: the agent and its user wait for it.
+const SLOW_MILLISECONDS: u32 = 1000;
+
+/// The runs of each hook, by its event and the name that the host recorded.
+#[derive(Default)]
+pub struct HookRecords(pub(super) HashMap<(String, String), Runs>);
+
+impl HookRecords {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_trouble(&self) -> bool {
+        self.0.values().any(|runs| runs.troubles() > 0)
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for (hook, runs) in other.0 {
+            self.0.entry(hook).or_default().merge(runs);
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Runs {
+    pub all: usize,
+    /// On purpose, as far as can be told.
+    pub blocked: usize,
+    pub failed: usize,
+    /// The failures that ended with exit code 2, which the host took for a block.
+    pub blocked_by_accident: usize,
+    pub bad_output: usize,
+    pub timed_out: usize,
+    /// When it last failed, gave bad output or timed out.
+    pub last_trouble: Option<Timestamp>,
+    /// The plugins that the host named, which it does only for some runs.
+    pub plugins: BTreeSet<String>,
+    /// The latest message of each kind of trouble.
+    said: BTreeMap<Outcome, (Option<Timestamp>, String)>,
+    /// How many runs took each number of milliseconds.
+    times: BTreeMap<u32, usize>,
+}
+
+impl Runs {
+    pub fn troubles(&self) -> usize {
+        self.failed + self.bad_output + self.timed_out
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.percentile(95).is_some_and(|time| time >= SLOW_MILLISECONDS)
+    }
+
+    /// By nearest rank, so it is always the time of a real run.
+    pub fn percentile(&self, percent: usize) -> Option<u32> {
+        let (rank, mut passed) = ((self.times.values().sum::<usize>() * percent).div_ceil(100), 0);
+        self.times.iter().find_map(|(time, runs)| {
+            passed += runs;
+            (passed >= rank).then_some(*time)
+        })
+    }
+
+    pub fn total_milliseconds(&self) -> u64 {
+        self.times.iter().map(|(time, runs)| u64::from(*time) * *runs as u64).sum()
+    }
+
+    /// The telling line of the latest failure, or else of the latest bad output.
+    pub fn message(&self) -> Option<&str> {
+        self.said.values().find_map(|(_, message)| symptom::gist(message))
+    }
+
+    pub(super) fn failure(&self) -> Option<&str> {
+        self.said.get(&Outcome::Failed).map(|(_, message)| message.as_str())
+    }
+
+    fn add(&mut self, outcome: Outcome, message: String, time: Option<Timestamp>) {
+        let is_accident = outcome == Outcome::Blocked && symptom::is_accident(&message);
+        let outcome = if is_accident { Outcome::Failed } else { outcome };
+        self.all += 1;
+        self.blocked_by_accident += usize::from(is_accident);
+        match outcome {
+            Outcome::Succeeded => return,
+            Outcome::Blocked => return self.blocked += 1,
+            Outcome::Failed => self.failed += 1,
+            Outcome::BadOutput => self.bad_output += 1,
+            Outcome::TimedOut => self.timed_out += 1,
+        }
+        self.remember(outcome, (time, message));
+    }
+
+    fn remember(&mut self, outcome: Outcome, said: (Option<Timestamp>, String)) {
+        self.last_trouble = self.last_trouble.max(said.0);
+        let latest = self.said.entry(outcome).or_default();
+        if said > *latest {
+            *latest = said;
+        }
+    }
+
+    fn add_times(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
+        times.into_iter().for_each(|(time, runs)| *self.times.entry(time).or_default() += runs);
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.all += other.all;
+        self.blocked += other.blocked;
+        self.failed += other.failed;
+        self.blocked_by_accident += other.blocked_by_accident;
+        self.bad_output += other.bad_output;
+        self.timed_out += other.timed_out;
+        self.plugins.extend(other.plugins);
+        self.add_times(other.times);
+        other.said.into_iter().for_each(|(outcome, said)| self.remember(outcome, said));
+    }
+}
+
+/// Takes in one transcript's records, in their order.
+#[derive(Default)]
+pub(super) struct HookLog {
+    pub records: HookRecords,
+    /// The runs of Stop hooks since the model last spoke, which their summary repeats.
+    recent: Vec<HookRun>,
+}
+
+impl HookLog {
+    pub fn add(&mut self, entry: &Entry, runs: Vec<HookRun>, time: Option<Timestamp>) {
+        let is_summary = *entry == Entry::StopHooksRan;
+        for run in runs {
+            let earlier = if is_summary { self.take_earlier(&run) } else { None };
+            if !is_summary && run.event.ends_with("Stop") {
+                self.recent.push(run.clone());
+            }
+            let runs = self.records.0.entry((run.event, run.name)).or_default();
+            let is_timed_already = earlier.as_ref().is_some_and(|earlier| earlier.milliseconds.is_some());
+            runs.add_times(run.milliseconds.filter(|_| !is_timed_already).map(|time| (time, 1)));
+            runs.plugins.extend(run.plugin);
+            if earlier.is_none() {
+                runs.add(run.outcome, run.message, time);
+            }
+        }
+        if is_summary || matches!(entry, Entry::Reply(_) | Entry::Prompt) {
+            self.recent.clear();
+        }
+    }
+
+    /// A hook that blocked can go by another name in the summary, where it has no time.
+    fn take_earlier(&mut self, run: &HookRun) -> Option<HookRun> {
+        let is_renamed =
+            |earlier: &HookRun| earlier.outcome == Outcome::Blocked && run.milliseconds.is_none();
+        let same = self.recent.iter().position(|earlier| earlier.name == run.name);
+        let index = same.or_else(|| self.recent.iter().position(is_renamed))?;
+        Some(self.recent.swap_remove(index))
+    }
+}

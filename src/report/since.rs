@@ -1,0 +1,40 @@
+//! The moment from which a report counts.
+
+use std::str::FromStr;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+
+/// By default, the beginning of time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Since(Option<Timestamp>);
+
+impl Since {
+    pub fn moment(self) -> Option<Timestamp> {
+        self.0
+    }
+
+    /// What has no time is counted rather than hidden.
+    pub(super) fn includes(self, time: Option<Timestamp>) -> bool {
+        self.0.zip(time).is_none_or(|(since, time)| time >= since)
+    }
+}
+
+impl FromStr for Since {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let ago = || {
+            Timestamp::now()
+                .to_zoned_datetime(TimeZone::UTC)
+                .checked_sub(text.parse::<Span>().ok()?.abs())
+                .ok()
+        };
+        let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
+        let moment = text.parse().ok().or_else(|| Some(ago().or_else(local)?.timestamp()));
+        moment
+            .map(|moment| Self(Some(moment)))
+            .ok_or("give a length of time such as 30m, 12h or 7d, or a date such as 2026-03-01")
+    }
+}
