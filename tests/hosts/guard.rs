@@ -1,9 +1,10 @@
 //! The built-in guards under the real hosts.
 
-use std::fs;
+use std::path::PathBuf;
+use std::{env, fs};
 
-use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session};
-use crate::support::{PRODUCT, Sandbox, Value, handlers, hooks, json, json_lines, leaked_call};
+use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session, Wine, installed};
+use crate::support::{PRODUCT, Sandbox, Value, feed, handlers, hooks, json, json_lines, leaked_call};
 
 const POLICY: &str = "protected = ['hooks/*.sh']\n[agents.writer]\nwrite = ['docs/**']\n";
 
@@ -11,9 +12,9 @@ fn leak() -> Reply {
     Reply::text(&leaked_call())
 }
 
-fn claude_guards(sandbox: &Sandbox) {
-    let stop = json!({"command": PRODUCT, "args": ["guard", "stop", "--host", "claude"]});
-    let fence = json!({"command": PRODUCT, "args": ["guard", "write-scope", "--policy", "scope.toml"]});
+fn claude_guards(sandbox: &Sandbox, program: &str) {
+    let stop = json!({"command": program, "args": ["guard", "stop", "--host", "claude"]});
+    let fence = json!({"command": program, "args": ["guard", "write-scope", "--policy", "scope.toml"]});
     let mut settings = handlers("Stop", [stop]);
     settings["hooks"]["SubagentStop"] = settings["hooks"]["Stop"].clone();
     settings["hooks"]["PreToolUse"] = handlers("PreToolUse", [fence])["hooks"]["PreToolUse"].take();
@@ -56,7 +57,7 @@ fn assert_rescued(sandbox: &Sandbox, session: &Session) {
 #[test]
 fn claude_is_rescued_three_times_in_one_prompt() {
     let sandbox = Sandbox::new();
-    claude_guards(&sandbox);
+    claude_guards(&sandbox, PRODUCT);
     let session = Claude(&sandbox).turn(&Model::new(three_deaths()));
     assert_rescued(&sandbox, &session);
     assert_eq!(session.requests.len(), 7);
@@ -66,7 +67,7 @@ fn claude_is_rescued_three_times_in_one_prompt() {
 fn claudes_endless_leaks_end_even_with_no_transcript() {
     for flags in [&["hi"][..], &["hi", "--no-session-persistence"]] {
         let sandbox = Sandbox::new();
-        claude_guards(&sandbox);
+        claude_guards(&sandbox, PRODUCT);
         let session = Claude(&sandbox).turn_with(&Model::default().afterwards(leak()), flags);
         assert_eq!(logged(&sandbox), ["block leak", "give-up leak"]);
         assert_eq!(session.requests.len(), 2);
@@ -80,7 +81,7 @@ fn claudes_turns_without_a_last_message_are_not_all_empty() {
     let refusal = Reply::empty().with("stop_reason", "refusal");
     for replies in [[answer(), answer()], [thinking(), thinking()], [Reply::empty(), refusal]] {
         let sandbox = Sandbox::new();
-        claude_guards(&sandbox);
+        claude_guards(&sandbox, PRODUCT);
         let session = Claude(&sandbox).turn(&Model::new(replies));
         assert!(logged(&sandbox).is_empty() && !session.model_saw("hookwright: "), "{session:?}");
     }
@@ -89,7 +90,7 @@ fn claudes_turns_without_a_last_message_are_not_all_empty() {
 #[test]
 fn claude_in_a_terminal_is_judged_by_the_turn_that_ends() {
     let sandbox = Sandbox::new();
-    claude_guards(&sandbox);
+    claude_guards(&sandbox, PRODUCT);
     // Another hook counts the stops, which a screen does not show.
     sandbox.project_settings(&hooks("Stop", &["echo >>stops"]));
     let answer_then_blank = Reply::empty().with("text", json!(["a sound answer", " "]));
@@ -118,7 +119,7 @@ fn claude_in_a_terminal_is_judged_by_the_turn_that_ends() {
 #[test]
 fn claudes_subagent_is_fenced_and_rescued() {
     let sandbox = Sandbox::new();
-    claude_guards(&sandbox);
+    claude_guards(&sandbox, PRODUCT);
     sandbox
         .claude
         .write("agents/writer.md", "---\nname: writer\ndescription: Writes docs\n---\nWrite docs.\n");
@@ -171,8 +172,11 @@ fn codex_is_rescued_and_kept_from_protected_files() {
 fn gemini_is_rescued_and_kept_from_protected_files() {
     let sandbox = Sandbox::new();
     sandbox.gemini.write_json("settings.json", &shell_guards(&sandbox, ["AfterAgent", "BeforeTool"]));
+    sandbox.project.write("hooks/b.sh", "old");
+    let edit = json!({"file_path": "b.sh", "instruction": "renew", "old_string": "old", "new_string": "new"});
     let write = |name: &str| Reply::tool("write_file", json!({"file_path": name, "content": "x"}));
-    let replies = [leak(), write("hooks/a.sh"), write("a.md"), Reply::empty(), Reply::shell("true")];
+    let replies =
+        [leak(), write("@hooks/a%2Esh"), write("a.md"), Reply::empty(), Reply::tool("replace", edit)];
     let session = Gemini(&sandbox).turn(&Model::new(replies).afterwards(leak()));
     assert_eq!(logged(&sandbox), ["block leak", "block empty", "block leak", "give-up leak"], "{session:?}");
     assert_eq!(
@@ -180,4 +184,45 @@ fn gemini_is_rescued_and_kept_from_protected_files() {
         [false, true],
         "{session:?}"
     );
+    assert_eq!(sandbox.project.read("hooks/b.sh"), "old");
+}
+
+#[test]
+fn wine_fences_and_rescues_claude() {
+    let wine = Wine::new();
+    let sandbox = &wine.sandbox;
+    claude_guards(sandbox, r"C:\bin\hookwright.exe");
+    let write = |path: &str| Reply::tool("Write", json!({"file_path": path, "content": "x"}));
+    let protected = [
+        r"C:\project\hooks\a.sh",
+        "c:/PROJECT/docs/../Hooks/a.SH",
+        "/c/project/hooks/a.sh",
+        r"C:\project\SCOPE.toml",
+    ];
+    let replies = [leak()].into_iter().chain(protected.map(write)).chain([write(r"C:\project\a.md")]);
+    let session = wine.claude(&Model::new(replies));
+    assert_eq!(logged(sandbox), ["block leak"], "{session:?}");
+    assert!(!sandbox.project.join("hooks").exists() && sandbox.project.join("a.md").exists(), "{session:?}");
+    assert!(session.tools()[..3].iter().all(|call| call.result.contains("is protected")), "{session:?}");
+    assert_eq!(sandbox.project.read("scope.toml"), POLICY);
+}
+
+#[test]
+fn no_markdown_file_of_the_dependencies_or_the_lab_is_blocked() {
+    let sandbox = Sandbox::new();
+    let cargo =
+        env::var_os("CARGO_HOME").map_or_else(|| env::home_dir().unwrap().join(".cargo"), PathBuf::from);
+    let mut find = sandbox.command("find");
+    find.args([cargo.join("registry/src"), installed("")]).args(["-name", "*.md", "-type", "f"]);
+    let files = feed(&mut find, "").stdout;
+    assert!(files.lines().count() > 500, "{files}");
+    for file in files.lines() {
+        let text = String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned();
+        let payload = json!({"hook_event_name": "Stop", "last_assistant_message": text});
+        assert_eq!(
+            sandbox.run_with_stdin(&["guard", "stop"], payload.to_string()).exits(0).stdout,
+            "",
+            "{file}"
+        );
+    }
 }

@@ -97,7 +97,14 @@ impl Judge<'_> {
             (Effect::Writes(paths), Some((agent, _))) if paths.is_empty() => {
                 return Ok(Some(format!("this call names no file, so the agent `{agent}` may not make it.")));
             }
-            (Effect::Runs(paths) | Effect::Writes(paths), _) => paths,
+            (Effect::EditsNearest(paths), _)
+                if !paths.iter().any(|path| self.ground.folder.join(path).exists()) =>
+            {
+                return Ok(Some(
+                    "there is no file at that path. Call the tool again with the file's full path.".into(),
+                ));
+            }
+            (Effect::Runs(paths) | Effect::Writes(paths) | Effect::EditsNearest(paths), _) => paths,
             (Effect::None, _) => return Ok(None),
         };
         for path in paths {

@@ -37,13 +37,19 @@ impl Ground {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 self.home.join(rest.trim_start_matches('/'))
             }
-            _ => from.join(path),
+            // On Windows, a path such as `C:a` is still relative after the join.
+            _ => Some(from.join(&path))
+                .filter(|joined| joined.is_absolute())
+                .or_else(|| std::path::absolute(&path).ok())
+                .unwrap_or_default(),
         }
     }
 
     pub(super) fn target(&self, path: &str) -> Target {
         let mut spellings = vec![self.absolute(path, &self.folder), self.absolute(path.trim(), &self.folder)];
         spellings.dedup();
+        // Not every host expands `~`, and for one that does not, `~/../a` is `a`.
+        spellings.extend((path.starts_with('~') && path.contains("..")).then(|| self.folder.join(path)));
         let in_real_project = |path: PathBuf| match path.strip_prefix(&self.project) {
             Ok(rest) => real(&self.project).join(rest),
             Err(_) => path,

@@ -1,9 +1,12 @@
 //! Which of the hosts' tools write files, and which run commands.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 const SHELLS: [&str; 4] = ["Bash", "PowerShell", "Monitor", "run_shell_command"];
-const EDITORS: [&str; 6] = ["Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace"];
+const EDITORS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const GEMINI_EDITORS: [&str; 2] = ["write_file", "replace"];
 
 /// MCP has no mark for a tool that writes, so one is known by a word of its name and a path among its inputs.
 const WRITING_WORDS: [&str; 14] = [
@@ -21,6 +24,8 @@ pub enum Effect {
     None,
     /// It writes these paths, as the model spelt them. With none, its input was not understood.
     Writes(Vec<String>),
+    /// It edits the file that these paths spell. If there is none, the host picks any whose path ends the same way.
+    EditsNearest(Vec<String>),
     /// It runs a command. The paths are those of a patch that the command hands to `apply_patch`.
     Runs(Vec<String>),
 }
@@ -35,6 +40,15 @@ impl Effect {
             Effect::Writes(patched(command))
         } else if EDITORS.contains(&tool) {
             Effect::Writes(named(input, &PATH_KEYS))
+        } else if GEMINI_EDITORS.contains(&tool) {
+            let path = input["file_path"].as_str().unwrap_or_default();
+            let is_guessed = input["old_string"].as_str().is_some_and(|old| !old.is_empty())
+                && Path::new(path).is_relative();
+            if is_guessed {
+                Effect::EditsNearest(as_gemini_reads(path))
+            } else {
+                Effect::Writes(as_gemini_reads(path))
+            }
         } else {
             Some(written_by_mcp(tool, input))
                 .filter(|paths| !paths.is_empty())
@@ -47,6 +61,28 @@ fn named(input: &Value, keys: &[&str]) -> Vec<String> {
     let values = keys.iter().map(|key| &input[key]);
     let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     items.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+/// Gemini CLI 0.72.0 may drop a leading `@` and NULs, and decodes `%2E`, after the hook has seen the path.
+fn as_gemini_reads(path: &str) -> Vec<String> {
+    let path = path.replace('\0', "");
+    let unmarked = path.strip_prefix('@').map_or(path.as_str(), |rest| rest.trim_start_matches(['/', '\\']));
+    let mut paths =
+        vec![path.clone(), percent_decoded(&path), unmarked.to_owned(), percent_decoded(unmarked)];
+    paths.dedup();
+    paths
+}
+
+fn percent_decoded(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
+            None => bytes.extend(format!("%{piece}").bytes()),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn patched(patch: &str) -> Vec<String> {

@@ -78,8 +78,15 @@ fn a_fenced_agent_writes_only_its_own_files() {
 fn everyone_else_meets_only_what_is_protected() {
     let sandbox = fenced();
     for agent in ["main", "unlisted"] {
-        let denied =
-            ["hooks/a.sh", "hooks/a.sh ", "a/../hooks/a.sh", "secrets/a/b", "~/.ssh/config", "./scope.toml"];
+        let denied = [
+            "hooks/a.sh",
+            "hooks/a.sh ",
+            "a/../hooks/a.sh",
+            "~/../hooks/a.sh",
+            "secrets/a/b",
+            "~/.ssh/config",
+            "./scope.toml",
+        ];
         assert_writes(&sandbox, agent, &["src/a.rs", "hooks/old/a.sh", "secrets2", "../a"], &denied);
         assert!(!denies(&sandbox, call(&sandbox, agent, "Bash", json!({"command": "ls"}))));
     }
@@ -173,13 +180,24 @@ fn every_file_of_a_codex_patch_counts() {
 }
 
 #[test]
-fn gemini_gets_its_own_form_of_denial() {
+fn gemini_is_denied_in_its_own_form_whatever_it_makes_of_a_path() {
     let sandbox = fenced();
-    for tool in ["write_file", "replace"] {
-        let mut payload = call(&sandbox, "main", tool, json!({"file_path": "hooks/a.sh"}));
+    sandbox.project.write("hooks/a.sh", "old");
+    sandbox.project.write("100%.md", "old");
+    let denied = |tool, path| {
+        let mut payload = call(&sandbox, "main", tool, json!({"file_path": path}));
         payload["hook_event_name"] = "BeforeTool".into();
-        assert_eq!(run(&sandbox, &[], payload).json()["decision"], "deny");
+        payload["tool_input"]["old_string"] = (tool == "replace").then_some("old").into();
+        run(&sandbox, &[], payload).stdout.starts_with(r#"{"decision":"deny""#)
+    };
+    for tool in ["write_file", "replace"] {
+        assert!(
+            ["hooks/a.sh", "@hooks/a.sh", "hooks/a%2Esh"].iter().all(|path| denied(tool, *path)),
+            "{tool}"
+        );
+        assert!(!denied(tool, "100%.md"), "{tool}");
     }
+    assert!(denied("replace", "a.sh") && !denied("write_file", "a.sh"));
 }
 
 #[test]
