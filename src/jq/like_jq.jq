@@ -49,7 +49,9 @@ def pick(f): . as $whole | reduce path(f) as $path (null; setpath($path; $whole 
 def _reach(f): reduce (path(f)? | select(all(isstring or isnumber))) as $path
   (.; if getpath($path) == null then setpath($path; null) end);
 def _divide(left; right): right as $divisor | left
-  | if $divisor == 0 and isnumber then error("\(.) cannot be divided by zero") else . / $divisor end;
+  | if $divisor == 0 and isnumber then error("\(.) cannot be divided by zero") else . / $divisor end
+  | if isnumber then _plain_numbers end;
+def _unless_null(f): if . != null then f end;
 
 # jaq's regular expressions have no look-around and no back-references, which guards use. JavaScript's do.
 def _jaq_test($pattern; $flags): test($pattern; $flags);

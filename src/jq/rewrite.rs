@@ -3,12 +3,15 @@
 use jaq_core::load::lex::StrPart;
 use jaq_core::load::parse::{BinaryOp, Pattern, Term};
 use jaq_core::ops::Math;
-use jaq_core::path::Part;
+use jaq_core::path::{Part, Path};
 
 type Filter<'a> = Term<&'a str>;
 
 /// Holds the right side of an assignment, which must see the input as it was.
 const VALUE: &str = "$_assigned";
+/// Holds the input of a path, which the bounds of a slice must see.
+const INPUT: &str = "$_sliced";
+const PIPE: BinaryOp<&str> = BinaryOp::Pipe(None);
 
 /// Makes assignments build the objects on their way, as in `{} | .a.b = 1`, and a division by zero an error.
 pub(super) fn like_jq(filter: &mut Filter) {
@@ -20,16 +23,33 @@ pub(super) fn like_jq(filter: &mut Filter) {
             place,
             how @ (BinaryOp::Assign | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt),
             value,
-        ) => {
-            let bind = BinaryOp::Pipe(Some(Pattern::Var(VALUE)));
-            join(*value, bind, reaching(*place, how, Term::Var(VALUE)))
-        }
+        ) => join(*value, bind(VALUE), reaching(*place, how, Term::Var(VALUE))),
+        Term::Path(start, path) => sparing_null(*start, path),
         other => other,
     };
 }
 
+/// A final slice of null is null, as in `.tool_input.command[:80]` for a tool that has no command.
+fn sparing_null<'a>(start: Filter<'a>, Path(mut steps): Path<Filter<'a>>) -> Filter<'a> {
+    let (from, to, optional) = match steps.pop() {
+        Some((Part::Range(from, to), optional)) if from.is_some() || to.is_some() => (from, to, optional),
+        other => {
+            steps.extend(other);
+            return Term::Path(start.into(), Path(steps));
+        }
+    };
+    let of_input = |bound| join(Term::Var(INPUT), PIPE, bound);
+    let slice = Path(vec![(Part::Range(from.map(of_input), to.map(of_input)), optional)]);
+    let sliced = Term::Call("_unless_null", vec![Term::Path(Term::Id.into(), slice)]);
+    join(Term::Id, bind(INPUT), join(Term::Path(start.into(), Path(steps)), PIPE, sliced))
+}
+
 fn reaching<'a>(place: Filter<'a>, how: BinaryOp<&'a str>, value: Filter<'a>) -> Filter<'a> {
-    join(Term::Call("_reach", vec![place.clone()]), BinaryOp::Pipe(None), join(place, how, value))
+    join(Term::Call("_reach", vec![place.clone()]), PIPE, join(place, how, value))
+}
+
+fn bind(variable: &str) -> BinaryOp<&str> {
+    BinaryOp::Pipe(Some(Pattern::Var(variable)))
 }
 
 fn join<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
