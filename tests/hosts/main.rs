@@ -9,3 +9,4 @@ mod support;
 mod drivers;
 mod guard;
 mod report;
+mod launcher;

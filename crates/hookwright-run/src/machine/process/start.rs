@@ -46,7 +46,8 @@ impl Start {
         let args: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
         let is_safe = |c: char| c.is_alphanumeric() || " /\\:._-=,+".contains(c);
         if args.iter().any(|arg| !arg.chars().all(is_safe) || arg.contains(r"\\") || arg.ends_with('\\')) {
-            let words: Vec<_> = args.iter().map(|arg| posix_quote(arg)).collect();
+            // Its parser drops a bare carriage return, even between quotes.
+            let words: Vec<_> = args.iter().map(|arg| posix_quote(arg).replace('\r', r"'$'\r''")).collect();
             self.evaluate(&format!("exec \"$BASH\" {}", words.join(" ")));
         }
     }
