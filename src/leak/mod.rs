@@ -148,6 +148,7 @@ fn reads_as_prose(value: &str, is_sure: bool) -> bool {
     let has_paragraphs = value.lines().any(|line| line.trim().is_empty());
     value.ends_with("...")
         || value.ends_with('…')
-        || (value.contains('\n') && value.ends_with(SENTENCE_ENDS))
+        || (value.contains('\n')
+            && value.trim_end_matches(['*', '_', ')', '"', '”']).ends_with(SENTENCE_ENDS))
         || (has_paragraphs && !is_sure)
 }

@@ -79,6 +79,7 @@ fn examples_and_prose_are_not_leaks() {
         "«invoke-all name=\"a\"»\n«/invoke»",
         "«invoke name=\"a\" port=\"b\"»\n«/invoke»",
         "count\nOPEN_VALUEls\n\nand there it stops. I added a test.",
+        "count\nOPEN_VALUEls\n\n**There it stops.**",
         "OPEN_VALUEls\n\nChanges:\n- a test",
         "count\nOPEN_VALUEls«/parameter»\n\nand no closing tag",
         "count\n«invoke name= is how it begins",
