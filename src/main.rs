@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod care;
 mod cli;
 mod config;
 mod document;
@@ -14,7 +15,9 @@ mod jq;
 mod leak;
 mod machine;
 mod output;
+mod repair;
 mod report;
+mod rules;
 mod script;
 mod trace;
 

@@ -1,9 +1,15 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
 mod completions;
+mod explain;
 mod guard;
+mod list;
+mod patch;
 mod report;
+mod restore;
 mod shell;
+mod status;
+mod welcome;
 mod which;
 
 use std::ffi::OsString;
@@ -13,6 +19,9 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 use hookwright_run::machine::process::{self, Ending};
 
+use hookwright_run::entry::HostName;
+
+use crate::care::Here;
 use crate::output;
 
 #[derive(Parser)]
@@ -24,6 +33,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Show what is wrong with this machine's hooks. Changes nothing
+    Status(Scope),
+    /// Repair this machine's hooks
+    Patch(patch::Args),
+    /// Undo every repair
+    Restore(Scope),
+    /// Show every hook, with its id and where it comes from
+    List(Scope),
+    /// Show a rule's page, or list the rules
+    Explain(explain::Args),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
     Report(report::Args),
     /// Start a hook on whatever this machine has
@@ -45,6 +64,21 @@ enum Format {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Default, clap::Args)]
+struct Scope {
+    /// claude, codex or gemini. Without it, every host that is found
+    host: Option<HostName>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Scope {
+    fn here(&self) -> anyhow::Result<Here> {
+        Here::open(self.host)
+    }
 }
 
 /// How a verb for people ends. There is no 2, which a host reads as "block".
@@ -94,11 +128,17 @@ fn for_people(args: Vec<OsString>) -> Exit {
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     match verb {
+        None => welcome::run(),
+        Some(Verb::Status(scope)) => status::run(&scope),
+        Some(Verb::Patch(args)) => patch::run(args),
+        Some(Verb::Restore(scope)) => restore::run(&scope),
+        Some(Verb::List(scope)) => list::run(&scope),
+        Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),
-        None | Some(Verb::Run | Verb::Guard(_)) => anyhow::bail!("name a verb: see `hookwright --help`"),
+        Some(Verb::Run | Verb::Guard(_)) => anyhow::bail!("name a verb: see `hookwright --help`"),
     }
 }
 

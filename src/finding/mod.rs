@@ -2,6 +2,7 @@
 
 mod repair;
 
+use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
@@ -10,7 +11,7 @@ pub use repair::{Action, Repair, Wanted};
 use crate::document::Place;
 use crate::hook::{Defect, Holder, Hook, Source};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Note,
     /// It probably fails, or will.
@@ -121,6 +122,13 @@ impl Finding {
     pub fn repair(mut self, repair: Option<impl Into<Repair>>) -> Self {
         self.repairs.extend(repair.map(Into::into));
         self
+    }
+
+    /// The files that its first repair changes.
+    pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
+        let own = self.hook.as_ref().map(|hook| hook.document().path.as_path());
+        let actions = self.repairs.iter().take(1).flat_map(|repair| &repair.actions);
+        actions.filter_map(move |action| action.file().or(own.filter(|_| action.changes_command())))
     }
 
     pub fn is_error(&self) -> bool {

@@ -97,6 +97,15 @@ impl Spelling {
     }
 }
 
+/// One host's hooks on one machine: what rules judge, and what repairs are made to.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub host: &'static dyn Host,
+    pub inventory: &'a Inventory,
+    pub machine: &'a dyn Machine,
+    pub files: &'a Files,
+}
+
 pub trait Host {
     fn name(&self) -> HostName;
 
@@ -134,6 +143,21 @@ pub trait Host {
 
     /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
     fn takes_effect(&self, in_plugins: bool) -> &'static str;
+
+    /// Whether `timeout` is in milliseconds, not in seconds.
+    fn counts_milliseconds(&self) -> bool {
+        false
+    }
+
+    /// Whether a handler's `if` is a condition on the tool call.
+    fn reads_if(&self) -> bool {
+        false
+    }
+
+    /// Whether the entry asks that its failure blocks. At the end of a turn, that would never let the turn end.
+    fn fails_closed(&self, hook: &Hook) -> bool {
+        hook.handler.text("onFailure") == Some("block") && !hook.event.ends_with("Stop")
+    }
 
     fn event(&self, name: &str) -> Option<&'static Event> {
         self.events().iter().find(|event| event.name == name)

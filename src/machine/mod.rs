@@ -79,4 +79,7 @@ pub trait Machine {
     fn launcher(&self) -> Option<PathBuf>;
 
     fn launcher_health(&self) -> LauncherHealth;
+
+    /// Judges from now on as if the launcher had been copied into place.
+    fn expect_launcher(&self) {}
 }

@@ -1,6 +1,6 @@
 //! This machine, as its probes find it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,7 +17,8 @@ pub struct Probed {
     state: Option<State>,
     programs: RefCell<HashMap<(String, bool), Presence>>,
     git_tools: OnceCell<Vec<PathBuf>>,
-    launcher_health: RefCell<Option<LauncherHealth>>,
+    found_launcher: OnceCell<LauncherHealth>,
+    expects_launcher: Cell<bool>,
 }
 
 impl Probed {
@@ -29,7 +30,8 @@ impl Probed {
             state,
             programs: RefCell::default(),
             git_tools: OnceCell::new(),
-            launcher_health: RefCell::default(),
+            found_launcher: OnceCell::new(),
+            expects_launcher: Cell::new(false),
         }
     }
 
@@ -38,9 +40,10 @@ impl Probed {
         self.state.iter().for_each(|state| self.finder.save(state));
     }
 
-    /// Judges from now on as if the launcher had been copied into place.
-    pub fn expect_launcher(&self) {
-        self.launcher_health.replace(Some(LauncherHealth::Sound));
+    /// The launcher as it is on disk, whatever is expected.
+    pub fn found_launcher(&self) -> LauncherHealth {
+        let examine = || self.launcher().map_or(LauncherHealth::Missing, |path| examine_launcher(&path));
+        self.found_launcher.get_or_init(examine).clone()
     }
 
     fn look_for(&self, name: &str, in_git_bash: bool) -> Presence {
@@ -130,8 +133,11 @@ impl Machine for Probed {
     }
 
     fn launcher_health(&self) -> LauncherHealth {
-        let examine = || self.launcher().map_or(LauncherHealth::Missing, |path| examine_launcher(&path));
-        self.launcher_health.borrow_mut().get_or_insert_with(examine).clone()
+        if self.expects_launcher.get() { LauncherHealth::Sound } else { self.found_launcher() }
+    }
+
+    fn expect_launcher(&self) {
+        self.expects_launcher.set(true);
     }
 }
 

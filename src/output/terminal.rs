@@ -1,7 +1,7 @@
 //! Writing to stdout and stderr: colour only in a terminal, and other people's text as mere text.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -30,6 +30,16 @@ pub fn print_json_text(text: &str) {
 /// Says on stderr why the job could not be done.
 pub fn complain(message: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{BAD}error{BAD:#}: {}", clean_lines(message));
+}
+
+/// Asks in the terminal. Anything but a yes is a no, and so is having no terminal.
+pub fn confirm(question: &str) -> bool {
+    let (stdin, mut answer) = (std::io::stdin(), String::new());
+    if stdin.is_terminal() {
+        let _ = write!(anstream::stderr().lock(), "{STRONG}{}{STRONG:#} [y/N] ", clean_lines(question));
+        let _ = stdin.read_line(&mut answer);
+    }
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.

@@ -247,6 +247,15 @@ impl Walker<'_> {
                 implied.iter().map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
             path = with_ending.find(|path| self.files.exists(path)).unwrap_or(path);
         }
+        // With no shell, Windows takes `tool.exe` even where `tool` exists.
+        let program = path.with_added_extension("exe");
+        if start == Start::Direct
+            && self.machine.os() == Os::Windows
+            && !shell.text.is_posix()
+            && self.files.is_file(&program)
+        {
+            path = program;
+        }
         let bytes = match self.files.head(&path) {
             Ok(bytes) => Some(bytes),
             Err(Unreadable::Missing) => None,

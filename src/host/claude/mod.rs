@@ -111,6 +111,10 @@ impl Host for Claude {
         launch::rewrite(hook, spelling, inventory, machine)
     }
 
+    fn reads_if(&self) -> bool {
+        true
+    }
+
     fn takes_effect(&self, in_plugins: bool) -> &'static str {
         if in_plugins {
             "In a Claude Code session that is already open, type /reload-plugins, or restart it."

@@ -112,6 +112,14 @@ impl Host for Gemini {
         line.map(|line| hook.document().set(&hook.handler, "command", line, "")).into_iter().collect()
     }
 
+    fn counts_milliseconds(&self) -> bool {
+        true
+    }
+
+    fn fails_closed(&self, _hook: &Hook) -> bool {
+        false
+    }
+
     fn takes_effect(&self, _: bool) -> &'static str {
         "Gemini CLI reads hooks when it starts: restart it."
     }

@@ -1,0 +1,70 @@
+//! This machine, as one run sees it: its folders, its files and the hosts on it.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use hookwright_run::entry::HostName;
+use hookwright_run::state::State;
+
+use crate::files::Files;
+use crate::hook::Inventory;
+use crate::host::{HOSTS, Host, Places};
+use crate::machine::Probed;
+
+pub struct Here {
+    pub places: Places,
+    pub state: State,
+    pub files: Files,
+    only: Option<HostName>,
+}
+
+/// The hosts that are on this machine, and where the others were looked for.
+pub struct Found {
+    pub hosts: Vec<(&'static dyn Host, Inventory)>,
+    pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
+}
+
+impl Here {
+    /// With a host's name, the others are passed over.
+    pub fn open(only: Option<HostName>) -> anyhow::Result<Self> {
+        let places = Places::here()?;
+        let state =
+            State::locate(&places.environment).context("cannot tell where your home folder is: set HOME")?;
+        Ok(Self { places, state, files: Files::default(), only })
+    }
+
+    /// The same machine, with nothing staged and nothing remembered of its files.
+    pub fn afresh(&self) -> Self {
+        Self {
+            places: self.places.clone(),
+            state: self.state.clone(),
+            files: Files::default(),
+            only: self.only,
+        }
+    }
+
+    pub fn covers(&self, host: &str) -> bool {
+        self.only.is_none_or(|only| only.as_str() == host)
+    }
+
+    pub fn discover(&self) -> Found {
+        let mut found = Found { hosts: Vec::new(), absent: Vec::new() };
+        for host in HOSTS.into_iter().filter(|host| self.covers(host.name().as_str())) {
+            match host.discover(&self.places, &self.files) {
+                inventory if inventory.is_present => found.hosts.push((host, inventory)),
+                inventory => found.absent.push((host, inventory.looked_in)),
+            }
+        }
+        found
+    }
+
+    /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
+    pub fn machine(&self, inventory: &Inventory) -> Probed {
+        let mut environment = self.places.environment.clone();
+        inventory.environment.iter().for_each(|(name, value)| environment.set(name, value));
+        let project = Some(&self.places.project)
+            .filter(|project| !self.files.real(&self.places.home).starts_with(self.files.real(project)));
+        let untrusted = project.into_iter().chain(inventory.plugins.iter().map(|plugin| &plugin.root));
+        Probed::new(environment, untrusted.cloned().collect(), Some(self.state.clone()))
+    }
+}

@@ -1,0 +1,56 @@
+//! `restore`: undo every repair.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::Here;
+use crate::host::{Host, Site};
+use crate::repair::{Journal, Refusal, Store, Undone, commit, undo_file, unwrap_entries};
+
+#[derive(Default)]
+pub struct Restored {
+    pub files: BTreeMap<PathBuf, Undone>,
+    pub refusals: Vec<Refusal>,
+    /// The hosts on this machine.
+    pub hosts: Vec<&'static dyn Host>,
+    /// The others, and where they were looked for.
+    pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
+    pub notices: Vec<String>,
+}
+
+/// The launcher stays, for sessions that are still open.
+pub fn restore(here: &Here) -> anyhow::Result<Restored> {
+    let mut journal = Journal::read(&here.state)?;
+    let restored = stage(here, &journal);
+    if restored.files.is_empty() && !journal.files.values().any(|history| here.covers(&history.host)) {
+        return Ok(restored);
+    }
+    let (store, here) = (Store::lock(&here.state)?, here.afresh());
+    journal = Journal::read(&here.state)?;
+    let mut restored = stage(&here, &journal);
+    restored.refusals = commit(&store.writer, &here.files.changes());
+    let is_refused = |path: &PathBuf| restored.refusals.iter().any(|refusal| refusal.path == *path);
+    restored.files.retain(|path, _| !is_refused(path));
+    // A file that cannot be read now keeps its record, so that a later run can still undo it.
+    let is_pending = |path: &PathBuf| is_refused(path) || here.files.read(path).is_err();
+    journal.files.retain(|path, history| !here.covers(&history.host) || is_pending(path));
+    restored.notices.extend(journal.save(&store)?);
+    Ok(restored)
+}
+
+fn stage(here: &Here, journal: &Journal) -> Restored {
+    let mut restored = Restored::default();
+    for (path, history) in journal.files.iter().filter(|(_, history)| here.covers(&history.host)) {
+        restored.files.insert(path.clone(), undo_file(&here.files, path, history));
+    }
+    let found = here.discover();
+    for (host, inventory) in &found.hosts {
+        let site = Site { host: *host, inventory, machine: &here.machine(inventory), files: &here.files };
+        restored.files.extend(
+            unwrap_entries(site).into_iter().map(|path| (here.files.real(path), Undone::AroundEdits)),
+        );
+        restored.hosts.push(*host);
+    }
+    restored.files.retain(|_, undone| *undone != Undone::Needless);
+    Restored { absent: found.absent, ..restored }
+}

@@ -1,0 +1,37 @@
+//! `hookwright patch`.
+
+use super::{Exit, Format, Scope, status};
+use crate::care::{Request, patch};
+use crate::finding::Rule;
+use crate::repair::Reach;
+use crate::{output, rules};
+
+#[derive(Default, clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Also edit files that other machines read, such as a project's. `restore` does not undo these edits
+    #[arg(long)]
+    shared: bool,
+    /// Repair only what this rule finds, its warnings too. May be given several times
+    #[arg(long = "rule", value_name = "ID", value_parser = rules::named)]
+    rules: Vec<&'static Rule>,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let reach = if args.shared { Reach::Shared } else { Reach::Local };
+    let patched =
+        patch(&args.scope.here()?, &Request { reach, rules: args.rules, is_dry_run: args.dry_run })?;
+    match args.scope.format {
+        Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
+        Format::Text if patched.survey.hosts.is_empty() => {}
+        Format::Text => output::print(&output::patch_text(&patched, args.dry_run)),
+    }
+    // After a dry run, what it would repair is still there.
+    let is_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
+    status::verdict(&patched.survey)
+        .map(|exit| if is_left || !patched.refusals.is_empty() { Exit::Faults } else { exit })
+}

@@ -1,0 +1,21 @@
+//! `hookwright status`.
+
+use super::{Exit, Format, Scope};
+use crate::care::{Survey, survey};
+use crate::output;
+
+pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
+    let survey = survey(&scope.here()?);
+    match scope.format {
+        Format::Json => output::print_json(&output::survey_json(&survey)),
+        Format::Text if survey.hosts.is_empty() => {}
+        Format::Text => output::print(&output::status_text(&survey)),
+    }
+    verdict(&survey)
+}
+
+/// Finding nothing must not read as healthy.
+pub(super) fn verdict(survey: &Survey) -> anyhow::Result<Exit> {
+    anyhow::ensure!(!survey.hosts.is_empty(), output::no_host(&survey.absent));
+    Ok(if survey.has_errors() { Exit::Faults } else { Exit::Well })
+}

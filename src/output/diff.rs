@@ -1,0 +1,50 @@
+//! Staged changes, as a unified diff.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anstyle::{AnsiColor, Style};
+use similar::TextDiff;
+
+use super::{STRONG, clean_lines, shown};
+use crate::files::{Change, Encoding, without_carriage_returns};
+
+/// One file's change as plain text. What a diff cannot show, such as a mode, is said in words.
+pub fn change_text(change: &Change) -> String {
+    let mut text = String::new();
+    if let Some(mode) = &change.mode {
+        let _ = writeln!(text, "mode {:o} becomes {:o}", mode.before, mode.after);
+    }
+    let Some(bytes) = &change.bytes else { return text };
+    let (was, becomes) = (Encoding::of(&bytes.before), Encoding::of(&bytes.after));
+    if was != becomes {
+        let _ = writeln!(text, "saved {}, no longer {}", becomes.describe(), was.describe());
+    }
+    let [before, after] = [was.decode(&bytes.before).0, becomes.decode(&bytes.after).0];
+    if before.contains("\r\n") && !after.contains("\r\n") {
+        text += "line ends CRLF become LF\n";
+    }
+    let [before, after] = [before, after]
+        .map(|it| String::from_utf8_lossy(&without_carriage_returns(it.as_bytes())).into_owned());
+    let _ = write!(text, "{}", TextDiff::from_lines(&before, &after).unified_diff().context_radius(2));
+    text
+}
+
+pub fn diff(changes: &BTreeMap<PathBuf, Change>) -> String {
+    let mut text = String::new();
+    for (path, change) in changes {
+        let _ = writeln!(text, "{STRONG}--- {0}\n+++ {0}{STRONG:#}", shown(path));
+        for line in change_text(change).lines() {
+            let style = match line.chars().next() {
+                Some('-') => AnsiColor::Red.on_default(),
+                Some('+') => AnsiColor::Green.on_default(),
+                Some(' ') => Style::new(),
+                _ => AnsiColor::Cyan.on_default(),
+            };
+            let _ = writeln!(text, "{style}{}{style:#}", clean_lines(line));
+        }
+        text.push('\n');
+    }
+    text
+}

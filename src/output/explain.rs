@@ -1,0 +1,35 @@
+//! The rules' pages, and their index.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::STRONG;
+use crate::finding::Rule;
+
+pub fn rule_json(rule: &Rule) -> Value {
+    json!({"rule": rule.id, "severity": rule.severity.as_str(), "summary": rule.summary, "page": rule.page})
+}
+
+/// The page with its headings in bold and its examples indented.
+pub fn rule_text(rule: &Rule) -> String {
+    let mut text = format!("{STRONG}{}{STRONG:#} ({}): {}.\n", rule.id, rule.severity.as_str(), rule.summary);
+    let mut is_example = false;
+    for line in rule.page.lines().skip(1) {
+        let _ = match (line.starts_with("```"), line.strip_prefix("## ")) {
+            (true, _) => {
+                is_example = !is_example;
+                continue;
+            }
+            _ if is_example => writeln!(text, "    {line}"),
+            (_, Some(heading)) => writeln!(text, "{STRONG}{heading}{STRONG:#}"),
+            _ => writeln!(text, "{line}"),
+        };
+    }
+    text
+}
+
+pub fn rules_text<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
+    let line = |rule: &Rule| format!("{STRONG}{:17}{STRONG:#} {}\n", rule.id, rule.summary);
+    rules.map(line).collect::<String>() + "\n`hookwright explain RULE` shows a rule's page.\n"
+}

@@ -1,0 +1,34 @@
+//! Copies this program to the place from which repaired hooks start it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use anyhow::Context;
+use hookwright_run::machine::set_mode;
+
+use super::Writer;
+
+pub fn install_launcher(writer: &Writer, place: &Path) -> anyhow::Result<()> {
+    copy_self(writer, place).with_context(|| format!("cannot copy hookwright to {}", place.display()))
+}
+
+fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {
+    let own = std::env::current_exe()?;
+    fs::create_dir_all(place.parent().unwrap_or(place))?;
+    let copy = || {
+        writer.place(place, &|| true, &|draft, file| {
+            io::copy(&mut File::open(&own)?, file)?;
+            set_mode(draft, 0o755)
+        })
+    };
+    // Windows refuses to replace a program that is running, but lets it be renamed.
+    let aside = place.with_added_extension("old");
+    let _ = fs::remove_file(&aside);
+    copy().or_else(|error| match error.kind() {
+        io::ErrorKind::PermissionDenied if fs::rename(place, &aside).is_ok() => {
+            copy().inspect_err(|_| drop(fs::rename(&aside, place)))
+        }
+        _ => Err(error),
+    })
+}

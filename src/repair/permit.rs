@@ -1,0 +1,115 @@
+//! Which repairs may be made: that depends on who owns each file that they would change.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::finding::{Action, Finding, Repair};
+use crate::hook::{Hook, Loading, Owner, Source};
+use crate::host::Site;
+
+/// Whose files a verb may change, beyond those of this machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Machine,
+    /// Also this machine's files inside a project.
+    Local,
+    /// Also files that other machines read, with portable edits only.
+    Shared,
+}
+
+/// Drops the repairs that are out of reach, and says why where none is left.
+pub fn permit(site: Site, reach: Reach, findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|finding| !finding.repairs.is_empty()) {
+        let repairs = std::mem::take(&mut finding.repairs);
+        let mut obstacles = Vec::new();
+        for repair in repairs {
+            match obstacle(site, reach, finding, &repair) {
+                Some(obstacle) => obstacles.push((repair, obstacle)),
+                None => finding.repairs.push(repair),
+            }
+        }
+        // What stands in the way of a portable repair is the more useful thing to know.
+        let obstacle = obstacles
+            .into_iter()
+            .filter(|(repair, _)| !repair.silences)
+            .min_by_key(|(repair, _)| !repair.is_portable());
+        finding.obstacle = obstacle.filter(|_| finding.repairs.is_empty()).map(|(_, obstacle)| obstacle);
+    }
+}
+
+/// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
+pub(super) fn with_twins<'a>(site: Site<'a>, hook: &'a Rc<Hook>) -> impl Iterator<Item = &'a Rc<Hook>> {
+    let text = |hook: &'a Hook| hook.command.as_ref().and_then(|command| command.node.as_str());
+    site.inventory.hooks.iter().filter(move |other| {
+        let is_alike =
+            other.event == hook.event && text(other) == text(hook) && other.loading != Loading::Dormant;
+        Rc::ptr_eq(other, hook) || (is_alike && site.host.are_twins(hook, other))
+    })
+}
+
+fn obstacle(site: Site, reach: Reach, finding: &Finding, repair: &Repair) -> Option<String> {
+    let Some(source) = &finding.source else { return Some("the file could not be read".into()) };
+    repair.actions.iter().find_map(|action| match (action.file(), &finding.hook) {
+        // An edit that is portable by itself is no use without the launcher that goes with it.
+        (Some(path), _) => of_file(
+            site,
+            reach,
+            source,
+            path,
+            repair.is_portable(),
+            matches!(action, Action::MakeExecutable(_)),
+        ),
+        (None, Some(hook)) if action.changes_command() => of_command(site, reach, hook, repair),
+        (None, _) => None,
+    })
+}
+
+fn of_command(site: Site, reach: Reach, hook: &Rc<Hook>, repair: &Repair) -> Option<String> {
+    if !repair.is_portable() {
+        if site.machine.launcher().is_none() {
+            return Some("only hookwright's launcher can repair it: see `hookwright vendor`".into());
+        }
+        if let Some(reason) = site.host.refuses_launcher(hook) {
+            return Some(format!("hookwright's launcher cannot start it, because {reason}"));
+        }
+    }
+    with_twins(site, hook).find_map(|twin| {
+        let path = &twin.document().path;
+        let obstacle = of_file(site, reach, &twin.source, path, repair.is_portable(), false)?;
+        Some(match *path == hook.document().path {
+            true => obstacle,
+            false => format!(
+                "the same command is in {}, the two must stay alike, and {obstacle}",
+                twin.source.holder.title()
+            ),
+        })
+    })
+}
+
+fn of_file(
+    site: Site,
+    reach: Reach,
+    source: &Source,
+    path: &Path,
+    is_portable: bool,
+    is_mode: bool,
+) -> Option<String> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let why = match site.inventory.owner_of(site.files, source, path) {
+        None => "lies outside the plugin's own folder",
+        Some(Owner::Administrator) => "is not yours to change: it belongs to an administrator or to the host",
+        Some(Owner::Shared) if !is_portable => {
+            "is shared with other machines, so it cannot name this machine's launcher. Its author can use `hookwright vendor`"
+        }
+        Some(Owner::Shared) if reach < Reach::Shared => {
+            "is shared with other machines. `hookwright patch --shared` changes it"
+        }
+        Some(Owner::Local) if reach < Reach::Local => "is inside a project. `hookwright patch` changes it",
+        _ if !is_mode && site.files.is_read_only(path) => "is read-only",
+        _ if path == source.document.path && !source.document.is_lossless => {
+            "holds bytes that are not valid text, and would lose them"
+        }
+        _ => return None,
+    };
+    Some(format!("{name} {why}"))
+}

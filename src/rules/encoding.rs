@@ -1,0 +1,37 @@
+//! A byte-order mark or UTF-16, in a configuration file or a script.
+
+use hookwright_run::machine::Dialect;
+
+use super::{At, Scene, rule};
+use crate::files::Encoding;
+use crate::finding::{Action, Finding};
+use crate::hook::DefectKind;
+use crate::trace::{Language, Script, Start};
+
+rule!("encoding", Error, "A file is saved with a byte-order mark or as UTF-16");
+
+pub fn judge(scene: &Scene) -> Vec<Finding> {
+    let files = scene.defects(&RULE, DefectKind::Encoding, RULE.severity).into_iter();
+    let scripts = scene.scripts().filter_map(|(at, script, bytes)| of_script(at, script, bytes));
+    let with_repair = |finding: Finding| {
+        let path = finding.place.file.clone();
+        let is_lossless =
+            scene.files.read(&path).is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
+        finding.repair(is_lossless.then_some(Action::Reencode(path)))
+    };
+    files.chain(scripts).map(with_repair).collect()
+}
+
+fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
+    let encoding = Encoding::of(bytes);
+    let is_harmed = match (encoding, script.language) {
+        // PowerShell 5.1 reads a script as UTF-8 only if it has the mark.
+        (Encoding::Utf8, _) | (_, Language::Shell(Dialect::Pwsh)) => false,
+        (Encoding::Utf8Bom, Language::Shell(_)) | (Encoding::Utf16 { .. }, _) => true,
+        // Python and node skip the mark, but it hides the first line from the system.
+        (Encoding::Utf8Bom, _) => script.start == Start::Direct && script.shebang.is_some(),
+    };
+    let message =
+        format!("{} is saved {}, so it does not start properly.", script.name(), encoding.describe());
+    is_harmed.then(|| at.in_script(&RULE, script, 0..0, message).advise("Save it as UTF-8 without a BOM."))
+}

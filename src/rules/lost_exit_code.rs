@@ -1,0 +1,57 @@
+//! A guard's exit code 2 that never reaches the host.
+
+use hookwright_run::machine::Runtime;
+
+use super::{At, Scene, rule};
+use crate::finding::{Finding, Severity};
+use crate::trace::Failure;
+
+rule!("lost-exit-code", Error, "The exit code with which a hook says no does not reach the host");
+
+const REFUSALS: [&str; 5] = ["exit 2", "exit(2)", "Exit(2)", "exitCode = 2", "return 2"];
+
+pub fn judge(scene: &Scene) -> Vec<Finding> {
+    let steps = scene.steps().filter(|at| at.can_block() && !at.step.text.is_script());
+    steps.filter_map(|at| through_powershell(at).or_else(|| masked(at))).collect()
+}
+
+fn can_refuse(source: &[u8]) -> bool {
+    let source = crate::files::Encoding::of(source).decode(source).0;
+    let is_whole =
+        |line: &str, refusal| line.split(refusal).skip(1).any(|rest| !rest.starts_with(char::is_numeric));
+    let mut code = source.lines().filter(|line| !line.trim_start().starts_with(['#', '/', '*']));
+    code.any(|line| REFUSALS.into_iter().any(|refusal| is_whole(line, refusal)))
+}
+
+/// `-Command` ends with 1 for whatever failed inside it.
+fn through_powershell(at: At) -> Option<Finding> {
+    let is_flag = |word: &str| word.eq_ignore_ascii_case("-command") || word.eq_ignore_ascii_case("-c");
+    let words = at.step.arguments.iter().filter(|_| at.step.runtime() == Some(Runtime::Pwsh));
+    let mut words = words.skip_while(|word| !word.text().is_some_and(is_flag));
+    let flag = words.next()?;
+    let code = words.map(|word| word.meant.as_deref().unwrap_or("")).collect::<Vec<_>>().join(" ");
+    let end = code.to_ascii_lowercase().find(".ps1")? + ".ps1".len();
+    if at.step.text.slice(&at.step.span).to_ascii_lowercase().contains("lastexitcode") {
+        return None;
+    }
+    let path = code[..end].rsplit(['\'', '"', '&']).next()?.trim().trim_start_matches(". ");
+    let source = at.site.files.read(&at.trace.launch.folder.join(path)).ok();
+    if source.as_deref().is_some_and(|source| !can_refuse(source)) {
+        return None;
+    }
+    let message = "PowerShell's -Command turns the script's exit code 2 into 1, so its refusal is ignored.";
+    let finding = at
+        .finding(&RULE, &flag.word.span, message)
+        .advise("Start the script with -File instead of -Command.");
+    Some(finding.only(Severity::Warning, source.is_none()).repair(at.by_launcher()))
+}
+
+fn masked(at: At) -> Option<Finding> {
+    let script = at.step.script.as_ref().filter(|_| at.step.flow.failure == Failure::Masked)?;
+    let message =
+        format!("{} says no with exit code 2, but the `||` after it turns that into a yes.", script.name());
+    let finding = at
+        .finding(&RULE, &at.step.span, message)
+        .advise("If it is meant to block, remove the `||` and what follows.");
+    can_refuse(script.bytes.as_deref()?).then(|| finding.only(Severity::Warning, true))
+}

@@ -1,0 +1,108 @@
+//! A script that is not there.
+
+use std::path::Path;
+
+use super::{At, Scene, dead_interpreter, relative_path, rule};
+use crate::document::Splice;
+use crate::finding::{Action, Finding, Severity, Wanted};
+use crate::trace::{Failure, Script, Start};
+
+rule!("missing-script", Error, "The script that the hook runs does not exist");
+
+const BUILD_FOLDERS: [&str; 7] = ["dist", "build", "out", "target", "node_modules", ".venv", "venv"];
+/// What code page 1252 has at 0x80 to 0x9F.
+const CP1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+pub fn judge(scene: &Scene) -> Vec<Finding> {
+    let missing =
+        scene.steps().filter_map(|at| Some((at, at.step.script.as_ref().filter(|s| s.bytes.is_none())?)));
+    let is_ours = |(at, script): &(At, &Script)| {
+        relative_path::intended(*at).is_none()
+            && dead_interpreter::moved_program(*at).is_none()
+            && !is_made_first(*at, script)
+    };
+    missing.filter(is_ours).map(|(at, script)| of_script(at, script)).collect()
+}
+
+/// An earlier step that names the same path, such as a download, may create it.
+fn is_made_first(at: At, script: &Script) -> bool {
+    let earlier = at.trace.steps.iter().take_while(|step| !std::ptr::eq(*step, at.step));
+    let earlier =
+        earlier.filter(|step| step.script.is_none() && !matches!(step.name(), "[" | "[[" | "test" | "echo"));
+    let mut words =
+        earlier.flat_map(|step| step.arguments.iter().chain(step.redirects.iter().map(|(_, to)| to)));
+    words.any(|word| word.meant == at.word_of(script).meant)
+}
+
+fn of_script(at: At, script: &Script) -> Finding {
+    let (argument, flow) = (at.word_of(script), at.step.flow);
+    let path = argument.meant.as_deref().unwrap_or_default();
+    let is_optional =
+        script.start == Start::Sourced && matches!(flow.failure, Failure::Masked | Failure::Handled);
+    if script.is_tested || is_optional {
+        let message = format!("{path} does not exist. The hook allows for that, and does without it.");
+        return at.finding(&RULE, &argument.word.span, message).only(Severity::Note, true);
+    }
+    let finding = at.finding(
+        &RULE,
+        &argument.word.span,
+        format!("{path} does not exist, so this hook cannot do its job."),
+    );
+    if let Some(edit) = ungarbled(at, script) {
+        return finding
+            .advise("An installer has garbled the accented letters in this path. Type them again.")
+            .repair(Some(edit));
+    }
+    // A plugin fills its data folder itself, at the first start.
+    let is_made_later = at.hook.plugin().is_some_and(|plugin| script.path.starts_with(&plugin.data));
+    let is_doubtful = argument.is_guess() || is_made_later || (at.step.text.is_script() && !flow.is_certain);
+    let is_checked_at_launch =
+        at.is_launched_directly() && (script.start == Start::Direct || at.step.runtime().is_some());
+    let needed = at
+        .anchored(path)
+        .unwrap_or_else(|| if path.contains('/') { path.into() } else { format!("./{path}") });
+    let wanted = if is_checked_at_launch { Wanted::default() } else { Wanted::needs(needed) };
+    let silence = at.silenced(wanted).filter(|_| flow.failure != Failure::Masked && !is_doubtful);
+    finding.advise(advice(at, path)).only(Severity::Warning, is_doubtful).repair(silence)
+}
+
+/// `__SCRIPTS_DIR__`, `{{ROOT}}`, `/path/to/` and their like.
+pub(super) fn is_placeholder(path: &str) -> bool {
+    let is_token = |part: &str| {
+        part.len() > 4 && part.starts_with("__") && part.ends_with("__") && !part.contains(char::is_lowercase)
+    };
+    path.split('/').any(is_token) || path.contains("{{") || path.contains("/path/to/") || path.contains('<')
+}
+
+pub(super) fn is_build_product(path: &str) -> bool {
+    path.split('/').any(|part| BUILD_FOLDERS.contains(&part))
+}
+
+fn advice(at: At, path: &str) -> String {
+    let below_root = at.anchored(path).unwrap_or_else(|| path.into());
+    match at.hook.plugin() {
+        _ if is_placeholder(path) => {
+            "This path is a placeholder that an installer should have filled in. Run that installer.".into()
+        }
+        _ if is_build_product(&below_root) => {
+            "It looks like the product of a build or install step that has not been run.".into()
+        }
+        Some(_) => "Install the plugin again. If the file is still missing, tell the plugin's author.".into(),
+        None => "Correct the path, or remove the hook.".into(),
+    }
+}
+
+/// Undoes UTF-8 that was read as code page 1252 and saved again, if that names a real file.
+fn ungarbled(at: At, script: &Script) -> Option<Action> {
+    let decode = |text: &str| {
+        let byte = |c: char| {
+            CP1252.chars().position(|known| known == c).map(|at| 0x80 + at as u8).or(u8::try_from(c).ok())
+        };
+        String::from_utf8(text.chars().map(byte).collect::<Option<_>>()?)
+            .ok()
+            .filter(|decoded| decoded != text)
+    };
+    let span = &at.word_of(script).word.span;
+    let is_there = at.site.files.is_file(Path::new(&decode(script.path.to_str()?)?));
+    is_there.then(|| at.edit([Splice::replace(span.clone(), decode(at.step.text.slice(span))?)]))?
+}

@@ -1,0 +1,138 @@
+//! The rules: each judges a host's hooks against a machine. None writes a file or starts a process.
+
+mod backslash_path;
+mod crlf;
+mod dead_interpreter;
+mod dead_matcher;
+mod duplicate_hook;
+mod encoding;
+mod fallback_chain;
+mod ignored_field;
+mod invalid_entry;
+mod invalid_json;
+mod lost_exit_code;
+mod missing_script;
+mod missing_tool;
+mod not_executable;
+mod phantom_input;
+mod python_encoding;
+mod recursive_script;
+mod relative_path;
+mod scene;
+mod stale_launcher;
+mod timeout_unit;
+mod unknown_event;
+mod unquoted_path;
+mod unread_file;
+mod wrong_shell;
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::rc::Rc;
+
+use scene::{At, Run, Scene};
+
+use crate::finding::{Action, Finding, Repair, Rule, Severity};
+use crate::hook::Loading;
+use crate::host::Site;
+
+/// Declares the rule of the file in which it stands. Its page is `docs/rules/ID.md`.
+macro_rules! rule {
+    ($id:literal, $severity:ident, $summary:literal) => {
+        pub static RULE: $crate::finding::Rule = $crate::finding::Rule {
+            id: $id,
+            severity: $crate::finding::Severity::$severity,
+            summary: $summary,
+            page: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules/", $id, ".md")),
+        };
+    };
+}
+use rule;
+
+type Judge = fn(&Scene) -> Vec<Finding>;
+
+/// In the order in which a hook can fail: its file, its event, its start, its verdict.
+static ROSTER: &[(&Rule, Judge)] = &[
+    (&encoding::RULE, encoding::judge),
+    (&invalid_json::RULE, invalid_json::judge),
+    (&invalid_entry::RULE, invalid_entry::judge),
+    (&unread_file::RULE, unread_file::judge),
+    (&unknown_event::RULE, unknown_event::judge),
+    (&dead_matcher::RULE, dead_matcher::judge),
+    (&ignored_field::RULE, ignored_field::judge),
+    (&timeout_unit::RULE, timeout_unit::judge),
+    (&duplicate_hook::RULE, duplicate_hook::judge),
+    (&unquoted_path::RULE, unquoted_path::judge),
+    (&backslash_path::RULE, backslash_path::judge),
+    (&relative_path::RULE, relative_path::judge),
+    (&missing_script::RULE, missing_script::judge),
+    (&not_executable::RULE, not_executable::judge),
+    (&crlf::RULE, crlf::judge),
+    (&dead_interpreter::RULE, dead_interpreter::judge),
+    (&wrong_shell::RULE, wrong_shell::judge),
+    (&missing_tool::RULE, missing_tool::judge),
+    (&recursive_script::RULE, recursive_script::judge),
+    (&python_encoding::RULE, python_encoding::judge),
+    (&fallback_chain::RULE, fallback_chain::judge),
+    (&lost_exit_code::RULE, lost_exit_code::judge),
+    (&phantom_input::RULE, phantom_input::judge),
+    (&stale_launcher::RULE, stale_launcher::judge),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    ROSTER.iter().map(|(rule, _)| *rule)
+}
+
+/// The rule with this id, or a sentence that names the nearest.
+pub fn named(id: &str) -> Result<&'static Rule, String> {
+    all().find(|rule| rule.id == id).ok_or_else(|| {
+        let nearest = all().min_by_key(|rule| strsim::damerau_levenshtein(rule.id, id));
+        let nearest = nearest.map(|rule| rule.id).unwrap_or_default();
+        format!(
+            "no rule is called `{id}`. The nearest is `{nearest}`, and `hookwright explain` lists them all"
+        )
+    })
+}
+
+/// What is wrong with a host's hooks on a machine, by file and position.
+pub fn judge(site: Site) -> Vec<Finding> {
+    let scene = Scene::new(site);
+    let mut seen = HashSet::new();
+    let mut is_new = |finding: &Finding| {
+        let (hook, place) = (finding.hook.as_ref().map(Rc::as_ptr), &finding.place);
+        seen.insert((hook, place.file.clone(), place.span.clone(), finding.message.clone()))
+    };
+    let found = ROSTER.iter().flat_map(|(_, judge)| judge(&scene)).filter_map(behind_launcher);
+    let mut findings: Vec<_> = found.filter(&mut is_new).map(unless_dormant).collect();
+    findings.iter_mut().for_each(|finding| finding.systems = vec![site.machine.name()]);
+    fn position(finding: &Finding) -> (&str, &OsStr, usize) {
+        (&finding.holder.name, finding.place.file.as_os_str(), finding.place.span.start)
+    }
+    findings.sort_by(|a, b| position(a).cmp(&position(b)));
+    findings
+}
+
+/// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or off.
+fn behind_launcher(mut finding: Finding) -> Option<Finding> {
+    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else { return Some(finding) };
+    let is_met =
+        |action: &Action| matches!(action, Action::Launch(wanted) if wanted.is_met_by(&wrapper.entry));
+    let made = finding.repairs.iter().find(|repair| repair.actions.iter().all(is_met));
+    match made {
+        None => {}
+        Some(Repair { silences: false, .. }) => return None,
+        Some(_) => (finding.is_off, finding.repairs) = (true, Vec::new()),
+    }
+    Some(finding)
+}
+
+/// What somebody has switched off harms nobody, and is not touched.
+fn unless_dormant(mut finding: Finding) -> Finding {
+    if finding.holder.is_disabled()
+        || finding.hook.as_ref().is_some_and(|hook| hook.loading == Loading::Dormant)
+    {
+        finding.severity = Severity::Note;
+        finding.repairs.clear();
+    }
+    finding
+}

@@ -1,0 +1,53 @@
+//! A script that is started as a program, and cannot be one.
+
+use hookwright_run::machine::Os;
+
+use super::{At, Scene, rule, wrong_shell};
+use crate::finding::{Action, Finding};
+use crate::trace::{Language, Script, Start};
+
+rule!("not-executable", Error, "A script is started as a program, but is not marked as one");
+
+pub fn judge(scene: &Scene) -> Vec<Finding> {
+    let direct = scene.steps().filter_map(|at| {
+        let script = at
+            .step
+            .script
+            .as_ref()
+            .filter(|script| script.start == Start::Direct && script.bytes.is_some())?;
+        (!wrong_shell::cannot_start(at, script)).then_some((at, script))
+    });
+    direct
+        .filter_map(|(at, script)| without_first_line(at, script).or_else(|| without_exec_bit(at, script)))
+        .collect()
+}
+
+fn without_exec_bit(at: At, script: &Script) -> Option<Finding> {
+    let mode = at.site.files.mode(&script.path).filter(|_| at.site.machine.os() != Os::Windows)?;
+    let name = script.name();
+    let message = format!("{name} is not marked as a program, so the system refuses to start it.");
+    let finding = at.finding(&RULE, at.first_word(), message).advise(format!("Mark it: chmod +x {name}"));
+    let finding = finding.repair(Some(Action::MakeExecutable(script.path.clone())));
+    (mode & 0o111 == 0).then(|| finding.repair(at.by_launcher().filter(|_| !script.is_binary())))
+}
+
+/// A shell reads a file without `#!` as a shell script, and with no shell it does not start at all.
+fn without_first_line(at: At, script: &Script) -> Option<Finding> {
+    let interpreter = match script.language {
+        _ if script.shebang.is_some()
+            || crate::files::Encoding::of(script.bytes.as_deref()?) != crate::files::Encoding::Utf8 =>
+        {
+            return None;
+        }
+        Language::Python => "python3",
+        Language::Node => "node",
+        Language::Shell(_) if at.step.text.dialect.is_none() => "bash",
+        _ => return None,
+    };
+    let message =
+        format!("{} has no first line that says what runs it, so it does not start.", script.name());
+    let finding = at.finding(&RULE, at.first_word(), message);
+    let finding = finding
+        .advise(format!("Put `{interpreter}` before it, or begin it with #!/usr/bin/env {interpreter}"));
+    Some(finding.repair(at.by_launcher()).repair(at.put_interpreter_before(interpreter)))
+}

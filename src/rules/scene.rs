@@ -1,0 +1,204 @@
+//! What the rules are given: a site, and the trace of each of its command hooks.
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use hookwright_run::entry::Target;
+use hookwright_run::launch::is_simple;
+use hookwright_run::machine::{Dialect, Environment};
+
+use crate::document::{Place, Span, Splice};
+use crate::finding::{Action, Finding, Repair, Rule, Severity, Wanted};
+use crate::hook::{DefectKind, Hook};
+use crate::host::Site;
+use crate::machine::install_command;
+use crate::trace::{Argument, Script, Step, Trace, trace};
+
+pub struct Scene<'a> {
+    site: Site<'a>,
+    traces: Vec<(&'a Rc<Hook>, Trace)>,
+}
+
+/// One command hook.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub site: Site<'a>,
+    pub hook: &'a Rc<Hook>,
+    pub trace: &'a Trace,
+}
+
+/// One step of a command hook.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    pub run: Run<'a>,
+    pub step: &'a Step,
+}
+
+impl<'a> Deref for Scene<'a> {
+    type Target = Site<'a>;
+
+    fn deref(&self) -> &Site<'a> {
+        &self.site
+    }
+}
+
+impl<'a> Deref for At<'a> {
+    type Target = Run<'a>;
+
+    fn deref(&self) -> &Run<'a> {
+        &self.run
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(site: Site<'a>) -> Self {
+        let follow = |hook: &'a Rc<Hook>| {
+            let command = hook.command.as_ref()?;
+            let launch = site.host.launch(hook, command, site.inventory, site.machine);
+            Some((hook, trace(command, launch, site.machine, site.files)))
+        };
+        Self { site, traces: site.inventory.hooks.iter().filter_map(follow).collect() }
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
+        self.traces.iter().map(|(hook, trace)| Run { site: self.site, hook, trace })
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = At<'_>> {
+        self.runs().flat_map(Run::steps)
+    }
+
+    /// Each script that is there, with its bytes.
+    pub fn scripts(&self) -> impl Iterator<Item = (At<'_>, &Script, &[u8])> {
+        self.steps().filter_map(|at| {
+            let script = at.step.script.as_ref().filter(|script| !script.is_binary())?;
+            Some((at, script, &**script.bytes.as_ref()?))
+        })
+    }
+
+    /// The reader's defects of one kind, as findings.
+    pub fn defects(&self, rule: &'static Rule, kind: DefectKind, severity: Severity) -> Vec<Finding> {
+        let defects = self.inventory.defects.iter().filter(|defect| defect.kind == kind);
+        defects
+            .map(|defect| Finding { severity, ..Finding::of_defect(rule, self.inventory.host, defect) })
+            .collect()
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn steps(self) -> impl Iterator<Item = At<'a>> {
+        self.trace.steps.iter().map(move |step| At { run: self, step })
+    }
+
+    /// A finding at a span of the hook's own command.
+    pub fn of_command(&self, rule: &'static Rule, span: &Span, message: impl Into<String>) -> Finding {
+        Finding::of_hook(rule, self.hook, self.trace.command.place(self.hook, span), message)
+    }
+
+    pub fn can_block(&self) -> bool {
+        let is_async = self.hook.handler.get("async").and_then(|node| node.as_bool()) == Some(true);
+        !is_async && self.site.host.event(&self.hook.event).is_some_and(|event| event.can_block)
+    }
+
+    /// Whether the launcher, given this dialect, would start the command with no shell.
+    pub fn is_simple(&self, dialect: Dialect) -> bool {
+        let Some(Target::Text(text)) = self.hook.command.as_ref().map(|command| &command.target) else {
+            return true;
+        };
+        let roots: Vec<_> =
+            self.trace.launch.roots.iter().map(|(name, root)| (*name, root.as_str())).collect();
+        let mut environment = Environment::new(self.site.machine.os(), &roots);
+        self.site.machine.variable("HOME").into_iter().for_each(|home| environment.set("HOME", home));
+        is_simple(text, dialect, &environment)
+    }
+
+    /// A path as an entry can carry it to the plugin's next version: from the nearest root that holds it.
+    pub fn anchored(&self, path: &str) -> Option<String> {
+        self.trace.launch.roots.iter().find_map(|(name, root)| {
+            let rest = path.strip_prefix(root.as_str()).filter(|rest| rest.starts_with('/'))?;
+            Some(format!("${{{name}}}{rest}"))
+        })
+    }
+
+    /// Adds the command that installs `program`, and the advice to run it.
+    pub fn to_install(&self, finding: Finding, program: &str) -> Finding {
+        let install = install_command(program, self.site.machine.os());
+        let advice = match &install {
+            Some(command) => format!("Install it: {command}"),
+            None => format!("Install {program}, or switch the hook off: hookwright disable {}", self.hook.id),
+        };
+        Finding { install, ..finding.advise(advice) }
+    }
+}
+
+impl<'a> At<'a> {
+    pub fn finding(&self, rule: &'static Rule, span: &Span, message: impl Into<String>) -> Finding {
+        Finding::of_hook(rule, self.hook, self.step.text.place(self.hook, span), message)
+    }
+
+    /// A finding at a span of a script's own bytes.
+    pub fn in_script(&self, rule: &'static Rule, script: &Script, span: Span, message: String) -> Finding {
+        let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default()).into();
+        Finding::of_hook(rule, self.hook, Place { file: script.path.clone(), text, span }, message)
+    }
+
+    pub fn first_word(&self) -> &'a Span {
+        self.step.arguments.first().map_or(&self.step.span, |first| &first.word.span)
+    }
+
+    pub fn word_of(&self, script: &Script) -> &'a Argument {
+        &self.step.arguments[script.argument]
+    }
+
+    pub fn is_in_command(&self) -> bool {
+        Rc::ptr_eq(&self.step.text, &self.trace.command)
+    }
+
+    /// Whether the launcher would start this step itself, and so choose its interpreter and look for its script.
+    pub fn is_launched_directly(&self) -> bool {
+        std::ptr::eq(self.step, &self.trace.steps[0])
+            && self.is_in_command()
+            && self.is_simple(self.trace.launch.dialect)
+    }
+
+    /// The launcher alone, where it would start this step itself.
+    pub fn by_launcher(&self) -> Option<Wanted> {
+        self.is_launched_directly().then(Wanted::default)
+    }
+
+    /// Stops the noise, unless that would also stop something that works.
+    pub fn silenced(&self, wanted: Wanted) -> Option<Repair> {
+        self.trace.stands_or_falls_with(self.step).then(|| Repair::silence(wanted))
+    }
+
+    pub fn edit(&self, splices: impl Into<Vec<Splice>>) -> Option<Action> {
+        self.step.text.edit(splices.into())
+    }
+
+    /// Names the program by `name` instead.
+    pub fn rename_program(&self, name: &str) -> Option<Action> {
+        self.edit([Splice::replace(self.first_word().clone(), name)])
+    }
+
+    /// Puts an interpreter, with the flags that the script's first line gives it, before a script run directly.
+    pub fn put_interpreter_before(&self, interpreter: &str) -> Option<Action> {
+        let shebang = self.step.script.as_ref()?.shebang.iter();
+        let flags = shebang.flat_map(|shebang| &shebang.args).map(String::as_str);
+        let words: Vec<_> = [interpreter].into_iter().chain(flags).collect();
+        let is_plain = |word: &&str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=.+/".contains(c));
+        let splice = Splice::insert(self.first_word().start, self.step.text.words_before(&words));
+        words.iter().all(is_plain).then(|| self.edit([splice]))?
+    }
+
+    /// The step that runs when this one fails.
+    pub fn fallback(&self) -> Option<At<'a>> {
+        let is_this = |index: usize| std::ptr::eq(&self.trace.steps[index], self.step);
+        self.steps().find(|other| other.step.fallback_of.is_some_and(is_this))
+    }
+
+    /// Whether a program that works here stands somewhere after this step's `||`.
+    pub fn has_working_fallback(&self) -> bool {
+        let mut fallbacks = std::iter::successors(self.fallback(), At::fallback);
+        fallbacks.any(|other| other.step.program.as_ref().is_some_and(|program| !program.presence.is_fault()))
+    }
+}

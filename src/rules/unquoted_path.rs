@@ -1,0 +1,92 @@
+//! A folder that the shell splits at its spaces, or that the wrong quotes keep from being filled in.
+
+use hookwright_run::machine::Dialect;
+
+use super::{At, Scene, rule};
+use crate::document::{Span, Splice};
+use crate::finding::{Finding, Severity};
+use crate::script::{PartKind, Quoting, Word};
+use crate::trace::Argument;
+
+rule!("unquoted-path", Error, "A path falls apart at a space, or is quoted so that it is never filled in");
+
+/// Splitting changes nothing that matters in their arguments.
+const UNHARMED: [&str; 4] = ["echo", "[[", ":", "eval"];
+
+pub fn judge(scene: &Scene) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for at in scene.steps() {
+        let step = at.step;
+        let arguments = step.arguments.iter().filter(|_| !UNHARMED.contains(&step.name()));
+        // dash does not split the target of a redirection, but bash refuses one that would split.
+        let targets = step.redirects.iter().map(|(_, target)| target);
+        let targets = targets.filter(|_| step.text.dialect != Some(Dialect::Sh));
+        for argument in arguments.chain(targets) {
+            findings.extend(split(at, argument));
+            findings.extend(literal(at, argument));
+        }
+    }
+    findings
+}
+
+fn split(at: At, argument: &Argument) -> Option<Finding> {
+    let text = &at.step.text;
+    let is_pasted = at.trace.launch.pastes_roots && !text.is_script();
+    let (_, folder) = argument.unquoted_folders.first().filter(|_| text.is_posix() || is_pasted)?;
+    let splits = argument.unquoted_folders.iter().any(|(_, folder)| at.site.machine.splits(folder));
+    if !splits && text.is_script() {
+        return None;
+    }
+    let message = if splits {
+        format!("This path is not in quotes, so it falls apart at the space in {folder}.")
+    } else {
+        "This path is not in quotes. It works here, but falls apart where a folder has a space in its name."
+            .into()
+    };
+    let spans = argument.unquoted_folders.iter().map(|(index, _)| quotable(&argument.word, *index));
+    let quotes: Vec<_> = spans.flat_map(|span| [span.start, span.end]).collect();
+    // Where one stretch ends and the next begins, the quotes would cancel out.
+    let quotes = quotes.iter().filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
+    let edit = at.edit(quotes.map(|at| Splice::insert(*at, "\"")).collect::<Vec<_>>());
+    let finding = at.finding(&RULE, &argument.word.span, message).advise("Put double quotes around it.");
+    Some(finding.only(Severity::Warning, !splits).repair(edit))
+}
+
+/// An expansion with the plain text that follows it, up to any pattern, which quotes would switch off.
+fn quotable(word: &Word, index: usize) -> Span {
+    let (part, next) = (&word.parts[index], word.parts.get(index + 1));
+    let plain = match next.map(|next| (&next.kind, next.quoting)) {
+        Some((PartKind::Text(text), Quoting::Bare)) => {
+            text.find(['*', '?', '[', '{', '$']).unwrap_or(text.len())
+        }
+        _ => 0,
+    };
+    part.span.start..part.span.end + plain
+}
+
+fn literal(at: At, argument: &Argument) -> Option<Finding> {
+    let (span, name) = argument.literal_roots.first().filter(|_| at.step.inline.is_none())?;
+    let is_script = at.step.script.as_ref().is_some_and(|script| std::ptr::eq(at.word_of(script), argument));
+    if !is_script && !at.site.files.exists(argument.meant.as_deref()?.as_ref()) {
+        return None;
+    }
+    let (text, word) = (&at.step.text, &argument.word);
+    let (why, advice, splices) = if text.dialect.is_none() {
+        (
+            "With `args` only the form in braces is filled in",
+            "Add the braces.",
+            vec![Splice::replace(span.clone(), format!("${{{name}}}"))],
+        )
+    } else {
+        let rest = text.slice(&(span.end..word.span.end));
+        let splices = if word.parts.len() == 1 && !rest.contains(['"', '$', '`', '\\']) {
+            [word.span.start, word.span.end - 1].map(|at| Splice::replace(at..at + 1, "\"")).into()
+        } else {
+            vec![Splice::insert(span.start, "'\""), Splice::insert(span.end, "\"'")]
+        };
+        ("Nothing is filled in between single quotes", "Use double quotes.", splices)
+    };
+    let message =
+        format!("{why}, so the hook looks for a folder that is really called {}.", text.slice(span));
+    Some(at.finding(&RULE, &word.span, message).advise(advice).repair(at.edit(splices)))
+}
