@@ -12,7 +12,8 @@ use crate::finding::{Action, Finding, Rule};
 use crate::hook::{Hook, Owner};
 use crate::machine::{LauncherHealth, Machine, Probed};
 use crate::repair::{
-    Ids, Journal, Reach, Refusal, Settle, Settled, Store, commit, install_launcher, is_current, settle,
+    Approvals, Ids, Journal, Reach, Refusal, Settle, Settled, Store, commit, install_launcher, is_current,
+    settle,
 };
 use crate::rules;
 
@@ -24,6 +25,8 @@ pub struct Request {
     /// Only these rules, their warnings too. With none, every error.
     pub rules: Vec<&'static Rule>,
     pub is_dry_run: bool,
+    /// Says whether the repairs may cost the approval of these hooks. It is asked only if they would.
+    pub consents: fn(&[&Rc<Hook>]) -> bool,
 }
 
 pub struct Patched {
@@ -49,7 +52,8 @@ struct Plan {
 
 impl Request {
     fn wants(&self, finding: &Finding) -> bool {
-        let is_own_upkeep = matches!(finding.repairs[0].actions[..], [Action::InstallLauncher]);
+        let is_own_upkeep =
+            finding.repairs.first().is_some_and(|it| matches!(it.actions[..], [Action::InstallLauncher]));
         let is_named = self.rules.iter().any(|rule| rule.id == finding.rule.id);
         if self.rules.is_empty() { finding.is_error() || is_own_upkeep } else { is_named }
     }
@@ -57,7 +61,13 @@ impl Request {
 
 pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
     let journal = Journal::read(&here.state)?;
-    let mut plan = Plan::make(here, request, &journal.ids);
+    let mut approvals = Approvals::Keep;
+    let mut plan = Plan::make(here, request, approvals, &journal.ids);
+    let at_stake = plan.patched.at_stake(request);
+    if !at_stake.is_empty() && (request.consents)(&at_stake) {
+        approvals = Approvals::Spend;
+        plan = Plan::make(&here.afresh(), request, approvals, &journal.ids);
+    }
     if request.is_dry_run || (plan.patched.repaired.is_empty() && journal.damage.is_none()) {
         return Ok(plan.patched);
     }
@@ -67,13 +77,13 @@ pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
         if plan.patched.changes.iter().all(|(path, change)| is_current(path, change)) {
             break;
         }
-        plan = Plan::make(&here.afresh(), request, &journal.ids);
+        plan = Plan::make(&here.afresh(), request, approvals, &journal.ids);
     }
     plan.carry_out(here, &store, &mut journal)
 }
 
 impl Plan {
-    fn make(here: &Here, request: &Request, ids: &Ids) -> Self {
+    fn make(here: &Here, request: &Request, approvals: Approvals, ids: &Ids) -> Self {
         let found = here.discover();
         let (mut ids, mut journalled, mut copies_launcher) = (ids.clone(), Vec::new(), false);
         let (mut hosts, mut repaired, mut woken, mut machines) =
@@ -85,6 +95,7 @@ impl Plan {
                 machine: &machine,
                 files: &here.files,
                 reach: request.reach,
+                approvals,
                 discover: &|| host.discover(&here.places, &here.files),
                 judge: &rules::judge,
                 wants: &|finding| request.wants(finding),
@@ -125,6 +136,12 @@ impl Plan {
 }
 
 impl Patched {
+    /// The hooks whose approval stood in the way of a repair that was wanted, each once.
+    fn at_stake(&self, request: &Request) -> Vec<&Rc<Hook>> {
+        let (wanted, mut seen) = (self.survey.findings().filter(|it| request.wants(it)), HashSet::new());
+        wanted.flat_map(|finding| &finding.at_stake).filter(|hook| seen.insert(Rc::as_ptr(hook))).collect()
+    }
+
     fn keep_only_what_was_written(&mut self, here: &Here) {
         self.survey = survey(&here.afresh());
         let refused: HashSet<_> = self.refusals.iter().map(|refusal| &refusal.path).collect();

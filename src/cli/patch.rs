@@ -1,8 +1,11 @@
 //! `hookwright patch`.
 
+use std::rc::Rc;
+
 use super::{Exit, Format, Scope, status};
 use crate::care::{Request, patch};
 use crate::finding::Rule;
+use crate::hook::Hook;
 use crate::repair::Reach;
 use crate::{output, rules};
 
@@ -19,12 +22,22 @@ pub(super) struct Args {
     /// Repair only what this rule finds, its warnings too. May be given several times
     #[arg(long = "rule", value_name = "ID", value_parser = rules::named)]
     rules: Vec<&'static Rule>,
+    /// Do not ask before a repair after which Codex needs hooks approved again
+    #[arg(long, short)]
+    yes: bool,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let reach = if args.shared { Reach::Shared } else { Reach::Local };
-    let patched =
-        patch(&args.scope.here()?, &Request { reach, rules: args.rules, is_dry_run: args.dry_run })?;
+    let consents: fn(&[&Rc<Hook>]) -> bool = match (args.yes, args.dry_run) {
+        (true, _) => |_| true,
+        (_, true) => |_| false,
+        _ => |hooks| output::confirm(&output::approval_question(hooks)),
+    };
+    let patched = patch(
+        &args.scope.here()?,
+        &Request { reach, rules: args.rules, is_dry_run: args.dry_run, consents },
+    )?;
     match args.scope.format {
         Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         Format::Text if patched.survey.hosts.is_empty() => {}

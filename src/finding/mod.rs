@@ -61,6 +61,8 @@ pub struct Finding {
     pub repairs: Vec<Repair>,
     /// Why none of those ways is open.
     pub obstacle: Option<String>,
+    /// The hooks whose approval a repair would have cost, if that is the obstacle.
+    pub at_stake: Vec<Rc<Hook>>,
     /// The command that installs what is missing.
     pub install: Option<String>,
     /// The launcher keeps the hook from failing noisily, but it still does not run.
@@ -83,6 +85,7 @@ impl Finding {
             advice: String::new(),
             repairs: Vec::new(),
             obstacle: None,
+            at_stake: Vec::new(),
             install: None,
             is_off: false,
         }

@@ -38,6 +38,7 @@ pub struct Wanted {
     pub dialect: Option<Dialect>,
     pub needs: Vec<String>,
     pub supply: Vec<Supply>,
+    pub block_as_json: bool,
     pub off: bool,
 }
 
@@ -110,6 +111,7 @@ impl Wanted {
             }
         }
         entry.dialect = entry.dialect.map(|asked| self.dialect.unwrap_or(asked));
+        entry.options.block_as_json |= self.block_as_json;
         entry.options.off |= self.off;
         include(&mut entry.options.needs, &self.needs);
         include(&mut entry.options.supply, &self.supply);

@@ -55,7 +55,7 @@ pub struct Launch {
     pub pastes_roots: bool,
     /// The roots that the host pastes, already in quotes, as `$ROOT`, and leaves to the shell as `${ROOT}`.
     pub quoted_roots: &'static [&'static str],
-    /// Placeholders that the host replaces with a path's separator.
+    /// Placeholders that the host replaces with a path's separator, the shortest first.
     pub separators: &'static [&'static str],
     /// Whether the shell hands exit code 2 on to the host as 1.
     pub loses_exit_2: bool,

@@ -125,6 +125,21 @@ pub enum Approval {
     Unknown,
 }
 
+impl Approval {
+    /// `None` where no approval is asked for.
+    pub fn as_str(self) -> Option<&'static str> {
+        Some(match self {
+            Self::NotNeeded => return None,
+            Self::Given => "given",
+            Self::Missing => "missing",
+            Self::HookChanged | Self::PluginChanged => "changed",
+            Self::Unapprovable => "impossible",
+            Self::UntrustedProject => "untrusted-project",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Hook {
     /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update.

@@ -20,7 +20,9 @@ impl<'a> Check<'a> {
     }
 
     pub fn report(&mut self, kind: Kind, node: &Node, message: String, advice: &str, mend: Option<Splice>) {
-        let mend = mend.filter(|_| self.source.document.syntax != Syntax::Toml);
+        // Adding and removing a member is spelt as in JSON, and only a new value suits TOML too.
+        let is_new_value = |mend: &Splice| !mend.span.is_empty() && !mend.text.is_empty();
+        let mend = mend.filter(|mend| self.source.document.syntax != Syntax::Toml || is_new_value(mend));
         self.defects.push(Defect::within(kind, self.source, &node.span, message).advise(advice).mend(mend));
     }
 

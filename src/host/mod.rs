@@ -10,6 +10,8 @@ mod reader;
 pub mod received;
 pub mod transcript;
 
+use std::path::Path;
+
 use hookwright_run::entry::{HostName, Target};
 use hookwright_run::machine::{Os, posix_quote};
 pub use places::{Places, project_of};
@@ -157,6 +159,21 @@ pub trait Host {
     /// Whether the entry asks that its failure blocks. At the end of a turn, that would never let the turn end.
     fn fails_closed(&self, hook: &Hook) -> bool {
         hook.handler.text("onFailure") == Some("block") && !hook.event.ends_with("Stop")
+    }
+
+    /// Whether a hook that cannot start, and says so, blocks the action like one that refuses it.
+    fn takes_failure_for_refusal(&self) -> bool {
+        false
+    }
+
+    /// For a host that asks before it runs a hook.
+    fn how_to_approve(&self) -> &'static str {
+        ""
+    }
+
+    /// Where a file's replacement is put together, if the host would mind it beside the file.
+    fn drafts_folder<'a>(&self, _file: &'a Path) -> Option<&'a Path> {
+        None
     }
 
     fn event(&self, name: &str) -> Option<&'static Event> {

@@ -84,6 +84,7 @@ pub fn list_json(survey: &Survey) -> Value {
             "args": args,
             "summary": hook.summary(),
             "launcher": hook.wrapper().is_some(),
+            "approval": hook.approval.as_str(),
             "state": condition.as_str(),
         })
     });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 
@@ -12,6 +13,7 @@ use super::{
 };
 use crate::care::{Patched, Restored};
 use crate::finding::Finding;
+use crate::hook::Hook;
 use crate::host::host;
 use crate::repair::{Refusal, Undone};
 
@@ -23,6 +25,15 @@ fn silences(finding: &Finding) -> bool {
 pub fn takes_effect(patched: &Patched) -> BTreeSet<&'static str> {
     let step = |finding: &Finding| Some(host(finding.host)?.takes_effect(finding.holder.plugin.is_some()));
     patched.repaired.iter().filter_map(step).collect()
+}
+
+/// Asks whether repairs may cost the approval of these hooks.
+pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
+    let title = hooks.first().and_then(|hook| host(hook.host)).map_or("The host", |host| host.title());
+    let ids: String = hooks.iter().map(|hook| format!("  {}\n", clean(&hook.id))).collect();
+    format!(
+        "After the repairs, {title} skips these hooks until you approve them again:\n{ids}Repair all the same?"
+    )
 }
 
 pub fn patch_json(patched: &Patched, is_dry_run: bool) -> Value {

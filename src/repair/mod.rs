@@ -1,5 +1,7 @@
 //! Stages repairs, writes them so that nothing is lost, and undoes them. Nothing else writes a host's files.
 
+mod approvals;
+mod by_hand;
 mod commit;
 mod ids;
 mod journal;
@@ -11,6 +13,7 @@ mod store;
 mod undo;
 mod write;
 
+pub use approvals::Approvals;
 pub use commit::{Refusal, commit, is_current};
 pub use ids::Ids;
 pub use journal::Journal;

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::by_hand;
+use crate::document::Syntax;
 use crate::finding::{Action, Finding, Repair};
 use crate::hook::{Hook, Loading, Owner, Source};
 use crate::host::Site;
@@ -33,8 +35,18 @@ pub fn permit(site: Site, reach: Reach, findings: &mut [Finding]) {
             .into_iter()
             .filter(|(repair, _)| !repair.silences)
             .min_by_key(|(repair, _)| !repair.is_portable());
-        finding.obstacle = obstacle.filter(|_| finding.repairs.is_empty()).map(|(_, obstacle)| obstacle);
+        finding.obstacle = obstacle.filter(|_| finding.repairs.is_empty()).map(|(repair, obstacle)| {
+            let instruction = is_in_toml(finding, &repair).then(|| by_hand::instruction(finding, &repair));
+            [obstacle].into_iter().chain(instruction.flatten()).collect::<Vec<_>>().join(". ")
+        });
     }
+}
+
+fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
+    let edits_source =
+        |action: &Action| action.changes_command() || matches!(action, Action::EditDocument(..));
+    finding.source.as_ref().is_some_and(|source| source.document.syntax == Syntax::Toml)
+        && repair.actions.iter().all(edits_source)
 }
 
 /// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
@@ -96,6 +108,7 @@ fn of_file(
 ) -> Option<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let why = match site.inventory.owner_of(site.files, source, path) {
+        _ if Syntax::of(path) == Syntax::Toml => "is the host's own file, which hookwright never writes",
         None => "lies outside the plugin's own folder",
         Some(Owner::Administrator) => "is not yours to change: it belongs to an administrator or to the host",
         Some(Owner::Shared) if !is_portable => {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::stage::stage;
-use super::{Ids, Reach, permit};
+use super::{Approvals, Ids, Reach, approvals, permit};
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::hook::Inventory;
@@ -33,6 +33,7 @@ pub struct Settle<'a> {
     pub machine: &'a dyn Machine,
     pub files: &'a Files,
     pub reach: Reach,
+    pub approvals: Approvals,
     /// Reads the hooks through `files`.
     pub discover: &'a dyn Fn() -> Inventory,
     pub judge: &'a dyn Fn(Site) -> Vec<Finding>,
@@ -71,6 +72,9 @@ impl Settle<'_> {
     fn judged(&self, inventory: Inventory) -> Rc<Judged> {
         let mut findings = (self.judge)(self.site(&inventory));
         permit(self.site(&inventory), self.reach, &mut findings);
+        if self.approvals == Approvals::Keep {
+            approvals::keep(self.site(&inventory), &mut findings);
+        }
         Rc::new(Judged { inventory, findings })
     }
 }

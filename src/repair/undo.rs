@@ -49,7 +49,8 @@ struct Repaired<'a> {
 }
 
 /// The fields that repairs change. The rest of a repair, such as a bracket that was missing, stays.
-const FIELDS: [&[&str]; 4] = [&["command", "args"], &["commandWindows"], &["matcher"], &["timeout"]];
+const FIELDS: [&[&str]; 4] =
+    [&["command", "args"], &["commandWindows", "command_windows"], &["matcher"], &["timeout"]];
 
 fn undo_fields(before: &Document, after: &Document, now: &Document) -> Option<Vec<u8>> {
     let (mut repaired, mut candidates, mut splices) = (Vec::new(), Vec::new(), Vec::new());

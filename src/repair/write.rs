@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::set_mode;
 
+use crate::host::HOSTS;
+
 const DRAFT_PREFIX: &str = ".hookwright-draft-";
 
 /// Writes a draft, and renames it into place.
 #[derive(Default)]
 pub struct Writer {
-    /// Where drafts go, so that a host never sees one. Without it, or on another disk, they go beside the file.
+    /// Where drafts go, so that a host never sees one. Without it, or on another disk, they go near the file.
     pub drafts: Option<PathBuf>,
 }
 
@@ -46,7 +48,7 @@ impl Writer {
             }
             draft.into_temp_path().persist(path).map_err(|refused| refused.error)
         };
-        let beside = path.parent().unwrap_or(path);
+        let beside = HOSTS.iter().find_map(|host| host.drafts_folder(path)).or(path.parent()).unwrap_or(path);
         match self.drafts.as_deref().map(attempt) {
             Some(Err(error)) if error.kind() == io::ErrorKind::CrossesDevices => attempt(beside),
             Some(outcome) => outcome,

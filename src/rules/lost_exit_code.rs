@@ -3,7 +3,8 @@
 use hookwright_run::machine::Runtime;
 
 use super::{At, Scene, rule};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Severity, Wanted};
+use crate::host::Subject;
 use crate::trace::Failure;
 
 rule!("lost-exit-code", Error, "The exit code with which a hook says no does not reach the host");
@@ -12,7 +13,9 @@ const REFUSALS: [&str; 5] = ["exit 2", "exit(2)", "Exit(2)", "exitCode = 2", "re
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let steps = scene.steps().filter(|at| at.can_block() && !at.step.text.is_script());
-    steps.filter_map(|at| through_powershell(at).or_else(|| masked(at))).collect()
+    steps
+        .filter_map(|at| through_powershell(at).or_else(|| masked(at)).or_else(|| through_host(at)))
+        .collect()
 }
 
 fn can_refuse(source: &[u8]) -> bool {
@@ -54,4 +57,29 @@ fn masked(at: At) -> Option<Finding> {
         .finding(&RULE, &at.step.span, message)
         .advise("If it is meant to block, remove the `||` and what follows.");
     can_refuse(script.bytes.as_deref()?).then(|| finding.only(Severity::Warning, true))
+}
+
+/// The host's own `-Command` does the same to whatever the hook starts.
+fn through_host(at: At) -> Option<Finding> {
+    let is_passed_on = at.trace.command.text.to_ascii_lowercase().contains("lastexitcode");
+    if !at.trace.launch.loses_exit_2 || at.step.flow.failure != Failure::Fatal || is_passed_on {
+        return None;
+    }
+    let may_refuse = match &at.step.script {
+        Some(script) if !script.is_binary() => can_refuse(script.bytes.as_deref()?),
+        // There is no reading a native program, but one that is told of each tool call is there to judge it.
+        script => {
+            let is_native =
+                script.is_some() || at.step.program.as_ref().is_some_and(|it| it.runtime.is_none());
+            is_native && at.site.host.event(&at.hook.event)?.subject == Subject::Tool
+        }
+    };
+    let host = at.site.host.title();
+    let message = format!(
+        "{host} starts this hook through PowerShell, which turns its exit code 2 into 1, so its refusal is ignored."
+    );
+    let finding = at
+        .finding(&RULE, at.first_word(), message)
+        .advise("Have the hook print its refusal as JSON, and exit 0.");
+    may_refuse.then(|| finding.repair(Some(Wanted { block_as_json: true, ..Wanted::default() })))
 }

@@ -1,11 +1,13 @@
 //! A script that is not there.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::{At, Scene, dead_interpreter, relative_path, rule};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::trace::{Failure, Script, Start};
+use crate::script::{Expansion, Part, PartKind};
+use crate::trace::{Failure, ROOTS, Script, Start};
 
 rule!("missing-script", Error, "The script that the hook runs does not exist");
 
@@ -21,7 +23,11 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             && dead_interpreter::moved_program(*at).is_none()
             && !is_made_first(*at, script)
     };
-    missing.filter(is_ours).map(|(at, script)| of_script(at, script)).collect()
+    missing
+        .filter(is_ours)
+        .map(|(at, script)| of_script(at, script))
+        .chain(scene.steps().filter_map(foreign_root))
+        .collect()
 }
 
 /// An earlier step that names the same path, such as a download, may create it.
@@ -64,6 +70,39 @@ fn of_script(at: At, script: &Script) -> Finding {
     let wanted = if is_checked_at_launch { Wanted::default() } else { Wanted::needs(needed) };
     let silence = at.silenced(wanted).filter(|_| flow.failure != Failure::Masked && !is_doubtful);
     finding.advise(advice(at, path)).only(Severity::Warning, is_doubtful).repair(silence)
+}
+
+/// A path below a folder that another host names to its hooks, and this one does not.
+fn foreign_root(at: At) -> Option<Finding> {
+    let launch = &at.trace.launch;
+    let is_judged = at.is_in_command() && (launch.pastes_roots || at.hook.plugin().is_some());
+    let is_unset = |part: &Part| {
+        at.trace
+            .unset_reads
+            .iter()
+            .any(|read| Rc::ptr_eq(&read.text, &at.step.text) && read.span == part.span)
+    };
+    let started = if at.step.runtime().is_some() { 2 } else { 1 };
+    let (name, part, rest) =
+        at.step.arguments.iter().take(started).filter(|_| is_judged).find_map(|argument| {
+            let [part, next, ..] = &argument.word.parts[..] else { return None };
+            let PartKind::Variable(name, Expansion::Plain) = &part.kind else { return None };
+            let rest = next.literal().filter(|rest| rest.starts_with('/'))?;
+            (ROOTS.contains(&name.as_str()) && is_unset(part)).then_some((name, part, rest))
+        })?;
+    let message =
+        format!("{} does not set ${name} for this hook, so its script is not found.", at.site.host.title());
+    let finding = at.finding(&RULE, &part.span, message).only(Severity::Warning, !at.step.flow.is_certain);
+    // A plugin's first root is its own folder.
+    let own = launch.roots.first().filter(|_| at.hook.plugin().is_some() && !name.ends_with("_DIR"));
+    Some(match own.map(|(own, _)| format!("${{{own}}}")) {
+        Some(own) => {
+            finding.advise(format!("Write {own}.")).repair(at.edit([Splice::replace(part.span.clone(), own)]))
+        }
+        None => finding
+            .advise("Write the script's full path.")
+            .repair(at.silenced(Wanted::needs(format!("${{{name}}}{rest}")))),
+    })
 }
 
 /// `__SCRIPTS_DIR__`, `{{ROOT}}`, `/path/to/` and their like.

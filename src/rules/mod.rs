@@ -21,6 +21,7 @@ mod relative_path;
 mod scene;
 mod stale_launcher;
 mod timeout_unit;
+mod unapproved;
 mod unknown_event;
 mod unquoted_path;
 mod unread_file;
@@ -33,7 +34,7 @@ use std::rc::Rc;
 use scene::{At, Run, Scene};
 
 use crate::finding::{Action, Finding, Repair, Rule, Severity};
-use crate::hook::Loading;
+use crate::hook::{Hook, Loading};
 use crate::host::Site;
 
 /// Declares the rule of the file in which it stands. Its page is `docs/rules/ID.md`.
@@ -62,6 +63,7 @@ static ROSTER: &[(&Rule, Judge)] = &[
     (&ignored_field::RULE, ignored_field::judge),
     (&timeout_unit::RULE, timeout_unit::judge),
     (&duplicate_hook::RULE, duplicate_hook::judge),
+    (&unapproved::RULE, unapproved::judge),
     (&unquoted_path::RULE, unquoted_path::judge),
     (&backslash_path::RULE, backslash_path::judge),
     (&relative_path::RULE, relative_path::judge),
@@ -104,6 +106,7 @@ pub fn judge(site: Site) -> Vec<Finding> {
     };
     let found = ROSTER.iter().flat_map(|(_, judge)| judge(&scene)).filter_map(behind_launcher);
     let mut findings: Vec<_> = found.filter(&mut is_new).map(unless_dormant).collect();
+    findings.iter_mut().for_each(|finding| say_if_it_blocks(site, finding));
     findings.iter_mut().for_each(|finding| finding.systems = vec![site.machine.name()]);
     fn position(finding: &Finding) -> (&str, &OsStr, usize) {
         (&finding.holder.name, finding.place.file.as_os_str(), finding.place.span.start)
@@ -124,6 +127,32 @@ fn behind_launcher(mut finding: Finding) -> Option<Finding> {
         Some(_) => (finding.is_off, finding.repairs) = (true, Vec::new()),
     }
     Some(finding)
+}
+
+/// A hook that does not start ends with a complaint and an exit code above 1, which one host reads as a no.
+fn say_if_it_blocks(site: Site, finding: &mut Finding) {
+    let fails_to_start = [
+        &missing_script::RULE,
+        &missing_tool::RULE,
+        &not_executable::RULE,
+        &dead_interpreter::RULE,
+        &unquoted_path::RULE,
+        &relative_path::RULE,
+        &backslash_path::RULE,
+        &crlf::RULE,
+    ];
+    let can_block = |hook: &Rc<Hook>| {
+        hook.loading == Loading::Loaded && site.host.event(&hook.event).is_some_and(|event| event.can_block)
+    };
+    if site.host.takes_failure_for_refusal()
+        && finding.is_error()
+        && !finding.is_off
+        && finding.hook.as_ref().is_some_and(can_block)
+        && fails_to_start.iter().any(|rule| rule.id == finding.rule.id)
+    {
+        finding.message +=
+            &format!(" {} can take that failure for a no, and block the action.", site.host.title());
+    }
 }
 
 /// What somebody has switched off harms nobody, and is not touched.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{At, Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Finding, Severity};
-use crate::hook::Origin;
+use crate::hook::{Origin, Working};
 
 rule!("relative-path", Error, "A script is named from whatever folder the agent happens to be in");
 
@@ -33,7 +33,16 @@ fn of_step(at: At) -> Option<Finding> {
     let (relative, word) = (script.relative.as_deref()?, &at.word_of(script).word);
     let works_here = script.bytes.is_some();
     let is_in_plugin = at.hook.plugin().is_some();
-    let message = if works_here && !is_in_plugin {
+    let working = at.trace.launch.working;
+    if works_here && working == Working::InProject && at.hook.source.holder.origin == Origin::Project {
+        return None;
+    }
+    let message = if works_here && !is_in_plugin && working != Working::WithAgent {
+        format!(
+            "{relative} is looked for in the folder where {} was started, so the hook fails in any other.",
+            at.site.host.title()
+        )
+    } else if works_here && !is_in_plugin {
         format!(
             "{relative} is looked for in the agent's current folder, so the hook fails once the agent has left this one."
         )
@@ -64,6 +73,13 @@ fn spell(at: At, path: &Path) -> Option<String> {
     let from_home = || Some(format!("${{HOME}}{}", path.strip_prefix(&slashed(&at.site.inventory.home))?));
     let spelt = match at.hook.source.holder.origin {
         Origin::User => from_home().filter(|_| has_shell)?,
+        // With no variable for the project, only git knows where it is on another machine.
+        Origin::Project if at.trace.launch.roots.is_empty() => {
+            let root =
+                at.site.inventory.project.ancestors().find(|up| at.site.files.exists(&up.join(".git")))?;
+            let rest = path.strip_prefix(&slashed(root)).filter(|rest| !rest.contains(['"', '$', '`']))?;
+            return Some(format!("\"$(git rev-parse --show-toplevel){rest}\""));
+        }
         _ => {
             at.anchored(&path).or_else(|| from_home().filter(|_| has_shell && at.hook.plugin().is_none()))?
         }

@@ -5,6 +5,7 @@ use hookwright_run::machine::Dialect;
 use super::{At, Scene, rule};
 use crate::document::{Span, Splice};
 use crate::finding::{Finding, Severity};
+use crate::hook::Filling;
 use crate::script::{PartKind, Quoting, Word};
 use crate::trace::Argument;
 
@@ -24,6 +25,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         for argument in arguments.chain(targets) {
             findings.extend(split(at, argument));
             findings.extend(literal(at, argument));
+            findings.extend(twice_quoted(at, argument));
         }
     }
     findings
@@ -31,19 +33,28 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 
 fn split(at: At, argument: &Argument) -> Option<Finding> {
     let text = &at.step.text;
-    let is_pasted = at.trace.launch.pastes_roots && !text.is_script();
-    let (_, folder) = argument.unquoted_folders.first().filter(|_| text.is_posix() || is_pasted)?;
-    let splits = argument.unquoted_folders.iter().any(|(_, folder)| at.site.machine.splits(folder));
+    let is_pasted = |index: usize| {
+        !text.is_script()
+            && at.trace.launch.filling(text.slice(&argument.word.parts[index].span)) == Filling::Pasted
+    };
+    let folders: Vec<_> =
+        argument.unquoted_folders.iter().filter(|(index, _)| text.is_posix() || is_pasted(*index)).collect();
+    let (_, folder) = folders.first()?;
+    // What the host pastes in is read as part of the command, so more than a space can break it.
+    let splits = folders.iter().any(|(index, folder)| {
+        at.site.machine.splits(folder) || (is_pasted(*index) && folder.contains(['\'', '&', ';', '(', ')']))
+    });
     if !splits && text.is_script() {
         return None;
     }
     let message = if splits {
-        format!("This path is not in quotes, so it falls apart at the space in {folder}.")
+        let cause = if at.site.machine.splits(folder) { "space" } else { "punctuation" };
+        format!("This path is not in quotes, so it falls apart at the {cause} in {folder}.")
     } else {
         "This path is not in quotes. It works here, but falls apart where a folder has a space in its name."
             .into()
     };
-    let spans = argument.unquoted_folders.iter().map(|(index, _)| quotable(&argument.word, *index));
+    let spans = folders.iter().map(|(index, _)| quotable(&argument.word, *index));
     let quotes: Vec<_> = spans.flat_map(|span| [span.start, span.end]).collect();
     // Where one stretch ends and the next begins, the quotes would cancel out.
     let quotes = quotes.iter().filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
@@ -89,4 +100,28 @@ fn literal(at: At, argument: &Argument) -> Option<Finding> {
     let message =
         format!("{why}, so the hook looks for a folder that is really called {}.", text.slice(span));
     Some(at.finding(&RULE, &word.span, message).advise(advice).repair(at.edit(splices)))
+}
+
+/// Braces keep the host from pasting the folder in, and leave it to the shell.
+fn twice_quoted(at: At, argument: &Argument) -> Option<Finding> {
+    let text = &at.step.text;
+    // The shell that is handed this text takes the host's quotes off again.
+    let is_code = at.step.inline.is_some() || at.step.name() == "eval";
+    let mut roots =
+        argument.twice_quoted.iter().filter(|(_, quoting, _)| !is_code || *quoting == Quoting::Single);
+    let (span, _, folder) = roots.next().filter(|_| text.is_posix())?;
+    let breaks =
+        at.site.machine.splits(folder) || folder.contains(|c| "'\"!#$&()*,:;<=>?@[]^`{|}".contains(c));
+    let (written, host) = (text.slice(span), at.site.host.title());
+    let outcome = if breaks {
+        format!("spoil the path {folder}")
+    } else {
+        "spoil it where a folder has a space in its name".into()
+    };
+    let message = format!("{host} puts quotes of its own around {written}. With these, they {outcome}.");
+    let braced = format!("${{{}}}", written.trim_start_matches('$'));
+    let finding = at
+        .finding(&RULE, &argument.word.span, message)
+        .advise(format!("Write \"{braced}\", with the braces."));
+    Some(finding.only(Severity::Warning, !breaks).repair(at.edit([Splice::replace(span.clone(), braced)])))
 }

@@ -2,7 +2,7 @@
 
 use super::shell::{Folder, Shell, Value};
 use super::walk::Walker;
-use super::{Failure, Flow, Read};
+use super::{Failure, Flow, ROOTS, Read};
 use crate::document::Span;
 use crate::hook::Filling;
 use crate::script::{Expansion, Part, PartKind, Quoting, Word};
@@ -70,7 +70,9 @@ impl Walker<'_> {
         for (index, part) in word.parts.iter().enumerate() {
             let value = self.part(part, shell, flow);
             let meant = match (&part.kind, &value) {
-                (PartKind::Text(text), _) => Some(self.meant_by_text(part, text, shell, &mut argument)),
+                (PartKind::Text(text), _) => {
+                    Some(self.with_separators(&self.meant_by_text(part, text, shell, &mut argument)))
+                }
                 (PartKind::Escape(text), _) => Some(meant_by_escape(part, text, &mut argument)),
                 (PartKind::Variable(..) | PartKind::Output(_), Some(value)) => {
                     if self.filling(shell.text.slice(&part.span), shell) == Filling::PastedInQuotes {
@@ -98,6 +100,12 @@ impl Walker<'_> {
         roots
             .into_iter()
             .any(|root| value.strip_prefix(&root).is_some_and(|rest| !rest.contains(char::is_whitespace)))
+    }
+
+    /// Each of the host's placeholders for a separator was parsed as a run of slashes of its own length.
+    fn with_separators(&self, text: &str) -> String {
+        let longest_first = self.trace.launch.separators.iter().rev();
+        longest_first.fold(text.into(), |text, separator| text.replace(&"/".repeat(separator.len()), "/"))
     }
 
     fn filling(&self, written: &str, shell: &Shell) -> Filling {
@@ -139,7 +147,7 @@ impl Walker<'_> {
 
     fn part(&mut self, part: &Part, shell: &mut Shell, flow: Flow) -> Option<Value> {
         match &part.kind {
-            PartKind::Text(text) | PartKind::Escape(text) => Some(Value::of(text)),
+            PartKind::Text(text) | PartKind::Escape(text) => Some(Value::of(self.with_separators(text))),
             PartKind::Home => self.home().map(Value::of),
             PartKind::Variable(name, expansion) => self.expand(name, expansion, &part.span, shell, flow),
             PartKind::Output(statement) => {
@@ -205,6 +213,8 @@ impl Walker<'_> {
             }
             Err(_) if name == "PWD" => Some(self.working_folder(shell)),
             Err(_) if name == "HOME" => self.home().map(|home| Some(Value::of(home))),
+            // hookwright may itself be running as another host's hook.
+            Err(_) if ROOTS.contains(&name) => root().map(Some),
             Err(_) => root().or_else(|| self.machine.variable(name).map(Value::of)).map(Some),
         }
     }

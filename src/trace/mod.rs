@@ -25,6 +25,10 @@ use crate::hook::Launch;
 use crate::machine::Presence;
 use crate::script::RedirectKind;
 
+/// The names that some host has for a plugin's folder or the project's. Only that host sets them.
+pub const ROOTS: [&str; 5] =
+    ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"];
+
 #[derive(Debug)]
 pub struct Trace {
     pub launch: Launch,

@@ -8,5 +8,5 @@ mod support;
 
 mod drivers;
 mod guard;
-mod report;
 mod launcher;
+mod report;

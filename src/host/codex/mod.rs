@@ -12,7 +12,7 @@ mod schema;
 mod transcript;
 mod version;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
@@ -90,6 +90,15 @@ impl Host for Codex {
 
     fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
         launch::rewrite(hook, spelling, machine.os())
+    }
+
+    fn how_to_approve(&self) -> &'static str {
+        "Start `codex` and answer its review, or type /hooks there."
+    }
+
+    /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
+    fn drafts_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        file.ancestors().filter(|folder| folder.ends_with("plugins/cache")).last()?.parent()
     }
 
     fn takes_effect(&self, _: bool) -> &'static str {

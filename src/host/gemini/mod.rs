@@ -120,6 +120,10 @@ impl Host for Gemini {
         false
     }
 
+    fn takes_failure_for_refusal(&self) -> bool {
+        true
+    }
+
     fn takes_effect(&self, _: bool) -> &'static str {
         "Gemini CLI reads hooks when it starts: restart it."
     }

@@ -1,6 +1,7 @@
 //! A command or script in another language than the shell that reads it.
 
 mod bash_syntax;
+mod batch_syntax;
 mod no_unix_shell;
 mod windows_syntax;
 
@@ -15,7 +16,7 @@ rule!("wrong-shell", Error, "The command is written for another shell than the o
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for run in scene.runs() {
-        if let Some(finding) = no_unix_shell::judge(run) {
+        if let Some(finding) = batch_syntax::judge(run).or_else(|| no_unix_shell::judge(run)) {
             findings.push(finding);
             continue;
         }

@@ -5,6 +5,7 @@ use hookwright_run::machine::{Dialect, Os, Runtime};
 use super::{RULE, by_launcher, cannot_start, runtime_of};
 use crate::document::{Span, Splice};
 use crate::finding::{Action, Finding, Wanted};
+use crate::hook::Filling;
 use crate::rules::{At, Run};
 use crate::script::{Expansion, PartKind, Quoting, Word};
 use crate::trace::Start;
@@ -99,6 +100,8 @@ fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
 fn starts_with_value(run: Run) -> bool {
     let text = run.trace.command.text.trim_start();
     let is_root = text.starts_with("${") && !run.trace.launch.pastes_roots;
+    let is_root =
+        is_root || run.trace.launch.quoted_roots.iter().any(|name| text.starts_with(&format!("${name}")));
     let is_call = run.trace.steps.first().is_some_and(|step| step.program.is_some() || step.script.is_some());
     (text.starts_with(['"', '\'']) || is_root) && is_call
 }
@@ -137,7 +140,14 @@ fn misread(at: At, word: &Word) -> Option<&'static str> {
     let is_root = |name: &str| at.trace.launch.roots.iter().any(|(root, _)| *root == name);
     let is_unfilled = word.parts.iter().any(|part| match &part.kind {
         PartKind::Variable(name, Expansion::Plain) => {
-            is_root(name) && !at.step.text.slice(&part.span).ends_with('}')
+            let (launch, written) = (&at.trace.launch, at.step.text.slice(&part.span));
+            match launch.filling(written) {
+                Filling::Pasted => false,
+                // The host's own quotes end the word, or become part of it.
+                Filling::PastedInQuotes => word.parts.len() > 1 || part.quoting != Quoting::Bare,
+                // A host that pastes nothing turns `${ROOT}` into PowerShell's own spelling.
+                Filling::ByShell => is_root(name) && (launch.pastes_roots || !written.ends_with('}')),
+            }
         }
         PartKind::Variable(..) => true,
         _ => false,
