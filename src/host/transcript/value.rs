@@ -24,25 +24,32 @@ impl<'a> Value<'a> {
         Self { line, marks, at: 0, mark: 0 }
     }
 
-    /// Several members of an object, in one pass over it.
-    #[inline]
+    /// Several members of an object, in one pass over it. Inlined, the keys are compared as constants.
+    #[inline(always)]
     pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
-        let mut found = [Self::default(); N];
+        // The index of each key's colon. The mark at 0 is never one.
+        let (mut colons, mut missing) = ([0; N], N);
         let (mut index, end) = (self.mark + 1, if self.is_object() { self.last_mark() } else { 0 });
-        while index < end {
+        while index < end && missing > 0 {
             let mark = self.marks[index];
             if mark.last as usize == index {
                 let before = self.line.as_bytes()[..mark.at as usize].trim_ascii_end();
-                if let Some(slot) = keys.iter().position(|key| ends_with_key(before, key)) {
-                    found[slot] = self.starting(mark.at as usize + 1, index + 1);
+                for slot in 0..N {
+                    if ends_with_key(before, keys[slot]) {
+                        missing -= usize::from(colons[slot] == 0);
+                        colons[slot] = index;
+                    }
                 }
             }
             index = mark.last as usize + 1;
         }
-        found
+        colons.map(|colon| match colon {
+            0 => Self::default(),
+            _ => self.starting(self.marks[colon].at as usize + 1, colon + 1),
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Self {
         self.fields([key])[0]
     }
@@ -126,7 +133,7 @@ impl<'a> Value<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn ends_with_key(before_colon: &[u8], key: &str) -> bool {
     let quoted = before_colon.len().checked_sub(key.len() + 2).map(|start| &before_colon[start..]);
     matches!(quoted, Some([b'"', name @ .., b'"']) if name == key.as_bytes())
