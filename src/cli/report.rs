@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::{Exit, Format};
-use crate::files::Files;
-use crate::host::{HOSTS, Places};
+use crate::care::{Here, Survey, survey};
+use crate::host::Places;
 use crate::output;
 use crate::output::report::{Progress, View};
 use crate::report::{self, Fate, HookRecords, Since, Sources, TracedHook};
@@ -63,11 +63,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     }
 }
 
+/// Transcripts from elsewhere can be read on a machine that has no home folder, and so no hooks.
 fn trace(records: HookRecords) -> Vec<TracedHook> {
-    let Some(places) = Places::here().ok().filter(|_| !records.is_empty()) else {
-        return report::trace(records, &[], &[]);
-    };
-    let files = Files::default();
-    let hooks: Vec<_> = HOSTS.iter().flat_map(|host| host.discover(&places, &files).hooks).collect();
-    report::trace(records, &hooks, &[])
+    let here = Here::open(None).ok().filter(|_| !records.is_empty());
+    let survey = here.as_ref().map(survey);
+    let hooks: Vec<_> = survey.iter().flat_map(Survey::hooks).map(|(hook, _)| hook.clone()).collect();
+    let findings: Vec<_> = survey.iter().flat_map(Survey::findings).cloned().collect();
+    report::trace(records, &hooks, &findings)
 }

@@ -19,10 +19,6 @@ impl HookRecords {
         self.0.is_empty()
     }
 
-    pub fn has_trouble(&self) -> bool {
-        self.0.values().any(|runs| runs.troubles() > 0)
-    }
-
     pub(super) fn merge(&mut self, other: Self) {
         for (hook, runs) in other.0 {
             self.0.entry(hook).or_default().merge(runs);

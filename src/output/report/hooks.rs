@@ -28,7 +28,7 @@ pub(super) fn troubles(view: &View) -> Vec<String> {
         lines.extend(
             hook.runs.message().map(|message| format!("    said: {}", shorten(message, MESSAGE_CHARS))),
         );
-        lines.extend(hook.causes.iter().map(cause));
+        lines.extend(hook.causes.iter().map(|one| cause(hook, one)));
     }
     let causes = || troubled.iter().flat_map(|hook| &hook.causes);
     if causes().any(|cause| cause.finding.is_some()) {
@@ -93,14 +93,15 @@ fn last_time(hook: &TracedHook) -> String {
         .unwrap_or_default()
 }
 
-fn cause(cause: &Cause) -> String {
+fn cause(hook: &TracedHook, cause: &Cause) -> String {
     let why = match (&cause.finding, cause.rule) {
         (Some(finding), _) => clean(finding),
         (None, "hangs") => "the host ended it at its time limit, and went on without its answer".into(),
         (None, "bad-output") => {
             "it must print one JSON object that the host accepts, and nothing else".into()
         }
-        (None, _) => "a guess from that message".into(),
+        (None, _) if hook.hooks.is_empty() => "a guess from that message".into(),
+        (None, _) => "a guess from that message, as no rule finds a fault in the hook now".into(),
     };
     format!("    rule {STRONG}{}{STRONG:#}: {why}", cause.rule)
 }

@@ -22,7 +22,7 @@ pub fn text(view: &View) -> String {
 fn scope(view: &View) -> Vec<String> {
     let report = view.report;
     let roots: Vec<_> = report.roots.iter().map(|root| name(root)).collect();
-    let mut read = format!("Read {} in {}", count(report.scanned_files, "transcript"), roots.join(" and "));
+    let mut read = format!("Read {} in {}", count(report.scanned_files, "transcript"), roots.join(", "));
     read.extend(view.since.moment().map(|moment| format!(", since {} UTC", moment.strftime("%F %R"))));
     match report.days.first().zip(report.days.last()) {
         Some((first, last)) if first == last => read += &format!(": {first}"),

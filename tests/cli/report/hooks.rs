@@ -116,3 +116,26 @@ fn a_block_names_its_plugin_and_an_older_folder_of_it() {
         json!([[command, ["kept@market"], 2, 1], [gone, ["gone@market"], 1, 1]])
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn the_rule_that_finds_the_fault_outranks_a_guess_from_the_message() {
+    let command = "sh ${CLAUDE_PLUGIN_ROOT}/stop.sh";
+    let sandbox =
+        machine_with(lines(&[failure("Stop", command, "sh: 0: cannot open /home/Jo: No such file")]));
+    sandbox.claude_plugin("tidy", &hooks("Stop", &[command])).script("stop.sh", "#!/bin/sh\ntrue\n");
+    let before = sandbox.root.snapshot();
+    sandbox
+        .run(&["report"])
+        .exits(0)
+        .prints("(plugin tidy@market)")
+        .prints("rule unquoted-path")
+        .prints("hookwright patch");
+    assert_eq!(rules(&hooks_in(&sandbox)[0]), ["unquoted-path"]);
+    before.assert_unchanged();
+
+    let id = hooks_in(&sandbox)[0]["origins"][0]["id"].clone();
+    sandbox.run(&["patch"]).exits(0);
+    sandbox.run(&["report"]).exits(0).prints("no rule finds a fault in the hook now");
+    assert_eq!(hooks_in(&sandbox)[0]["origins"][0]["id"], id);
+}
