@@ -1,7 +1,7 @@
 //! `report` on transcripts that the real hosts wrote.
 
-use crate::lab::{Claude, Codex, Model, Reply};
-use crate::support::{Sandbox, Value, feed, handlers, hooks, json};
+use crate::lab::{Claude, Codex, Model, Reply, Terminal};
+use crate::support::{Sandbox, Value, handlers, hooks, json};
 
 const LEAK: &str =
     "Next.\n\ncall\n<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
@@ -81,10 +81,29 @@ fn claude_codes_stalled_turns_are_told_apart() {
         [1; 3]
     );
     assert_eq!(["runs", "blocked", "failed"].map(|key| &one["hooks"][0][key]), [2, 1, 0]);
+}
 
-    let line = format!("'{}' report --since 1h", env!("CARGO_BIN_EXE_hookwright"));
-    sandbox.link_tools(&["script"]);
-    feed(sandbox.command("script").args(["-qec", &line, "/dev/null"]), "").exits(0).prints("▓▓▓");
+#[test]
+fn the_guards_rescue_in_the_terminal_ui_is_counted_and_charted() {
+    let sandbox = Sandbox::new();
+    let guard =
+        json!({"command": env!("CARGO_BIN_EXE_hookwright"), "args": ["guard", "stop", "--host", "claude"]});
+    sandbox.user_settings(&handlers("Stop", [guard]));
+    let replies = [Reply::text(LEAK), Reply::text("all over"), Reply::shell("touch busy; sleep 100")];
+    let claude = Claude(&sandbox).terminal(&Model::new(replies));
+    claude.enter("go ahead");
+    claude.wait_for("all over");
+    claude.enter("once more");
+    claude.wait_until("the tool runs", || sandbox.project.join("busy").exists());
+    claude.press("Escape");
+    claude.wait_for("Interrupted");
+    claude.enter("/exit");
+    claude.exit_code();
+    drop(claude);
+
+    let report = report(&sandbox, &[], 0);
+    assert_eq!([&report["turns"]["rescued_by_guard"], &report["categories"]["empty_end_turn"]], [1, 0]);
+    Terminal::open(&sandbox, &sandbox.hookwright(&["report", "--since", "1h"])).wait_for("0  █");
 }
 
 #[test]

@@ -21,11 +21,11 @@ const NOTICES: [(&str, Entry); 6] = [
 ];
 
 #[rustfmt::skip]
-const BOOKKEEPING: [&str; 22] = [
+const BOOKKEEPING: [&str; 23] = [
     "api-request", "api-request-blob", "api-request-route", "api-request-shape", "last-prompt", "atis-latch",
     "queue-operation", "tools-used", "cost-state", "progress", "file-history-snapshot", "summary", "ai-title",
     "custom-title", "agent-name", "agent-color", "agent-setting", "mode", "permission-mode", "pr-link", "tag",
-    "worktree-state",
+    "worktree-state", "call-started",
 ];
 
 pub struct Transcripts;
