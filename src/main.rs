@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod author;
 mod care;
 mod cli;
 mod config;

@@ -1,5 +1,6 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
+mod check;
 mod completions;
 mod explain;
 mod guard;
@@ -45,6 +46,8 @@ enum Verb {
     Explain(explain::Args),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
     Report(report::Args),
+    /// Find what will break in your hooks on other people's machines
+    Check(check::Args),
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
@@ -135,6 +138,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::List(scope)) => list::run(&scope),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
+        Some(Verb::Check(args)) => check::run(args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),

@@ -29,7 +29,7 @@ pub struct Section {
 pub struct Waiver {
     pub rule: Spanned<String>,
     pub path: Option<Pattern>,
-    /// A hook's id, or its start.
+    /// A hook's id, or some text of its command.
     pub hook: Option<String>,
     pub reason: Spanned<String>,
 }

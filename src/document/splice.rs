@@ -27,6 +27,11 @@ impl Place {
         (before.matches('\n').count() + 1, line.chars().count() + 1)
     }
 
+    /// The text at its span.
+    pub fn marked(&self) -> &str {
+        self.text.get(self.span.clone()).unwrap_or_default()
+    }
+
     pub fn line(&self) -> usize {
         self.position(self.span.start).0
     }

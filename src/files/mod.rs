@@ -141,10 +141,10 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        let found = self.metadata(path)?;
         if let Some(staged) = self.staged(path).and_then(|change| change.bytes) {
             return Ok(staged.after);
         }
+        let found = self.metadata(path)?;
         remember(&self.contents, path, || {
             if !found.is_file() {
                 return Err(Unreadable::NotAFile);
@@ -178,11 +178,30 @@ impl Files {
     /// Stages new bytes for an existing file, and says whether they differ from what it held.
     pub fn stage_bytes(&self, path: &Path, bytes: Vec<u8>) -> bool {
         let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else { return false };
+        self.stage(path, now, bytes);
+        true
+    }
+
+    /// Stages a last line for a file that may be new, and says whether the file now ends in it.
+    pub fn stage_line(&self, path: &Path, line: &str) -> bool {
+        let now = match self.read(path) {
+            Err(Unreadable::Missing) => Rc::default(),
+            Ok(now) if !now.contains(&0) => now,
+            _ => return false,
+        };
+        let end = if now.ends_with(b"\r\n") { "\r\n" } else { "\n" };
+        let gap = if now.is_empty() || now.ends_with(b"\n") { "" } else { end };
+        if !now.split(|byte| *byte == b'\n').rev().take(2).any(|last| last.trim_ascii() == line.as_bytes()) {
+            self.stage(path, now.clone(), [&now, format!("{gap}{line}{end}").as_bytes()].concat());
+        }
+        true
+    }
+
+    fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real(path)).or_default();
         let before = change.bytes.take().map_or(now, |staged| staged.before);
         change.bytes = Some(Staged { before, after: bytes.into() });
-        true
     }
 
     /// Stages a new mode for an existing file, and says whether it differs from what it had.

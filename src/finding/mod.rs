@@ -9,7 +9,7 @@ use hookwright_run::entry::HostName;
 pub use repair::{Action, Repair, Wanted};
 
 use crate::document::Place;
-use crate::hook::{Defect, Holder, Hook, Source};
+use crate::hook::{Defect, Holder, Hook, Origin, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -98,6 +98,11 @@ impl Finding {
             event: Some(hook.event.clone()),
             ..Self::new(rule, hook.host, &hook.source.holder, place, message.into())
         }
+    }
+
+    /// A finding that concerns no host, and so bites on no system.
+    pub fn of_file(rule: &'static Rule, place: Place, message: String) -> Self {
+        Self::new(rule, HostName::Claude, &Holder::settings(Origin::Project), place, message)
     }
 
     pub fn of_defect(rule: &'static Rule, host: HostName, defect: &Defect) -> Self {

@@ -22,6 +22,8 @@ pub enum Action {
     Reencode(PathBuf),
     ConvertLineEnds(PathBuf),
     MakeExecutable(PathBuf),
+    /// Appends a line to a file, which is made if it is not there.
+    AddLine(PathBuf, String),
     EditScript(PathBuf, Vec<Splice>),
     EditDocument(Rc<Document>, Vec<Splice>),
     /// Edits the author's command of the finding's hook. An exec-form one is its words joined by NUL.
@@ -78,6 +80,7 @@ impl Action {
             Self::Reencode(path)
             | Self::ConvertLineEnds(path)
             | Self::MakeExecutable(path)
+            | Self::AddLine(path, _)
             | Self::EditScript(path, _) => Some(path),
             Self::EditDocument(document, _) => Some(&document.path),
             Self::EditCommand(_) | Self::Launch(_) | Self::InstallLauncher => None,

@@ -26,7 +26,11 @@ const WINDOWS: &str =
 /// PowerShell's own words, and its aliases for Unix commands.
 const POWERSHELL: &str = "cat cp diff else foreach if ls mkdir mv ps rm rmdir sleep sort start tee try";
 
-pub struct Described(pub System);
+pub struct Described {
+    pub system: System,
+    /// It was asked for by name, so what it lacks is lacking for certain.
+    pub is_named: bool,
+}
 
 fn among(lists: &[&str], name: &str) -> bool {
     lists.iter().flat_map(|list| list.split_ascii_whitespace()).any(|known| known == name)
@@ -35,7 +39,7 @@ fn among(lists: &[&str], name: &str) -> bool {
 impl Described {
     /// Nothing is ever there on the machine that does the checking.
     pub fn home() -> PathBuf {
-        PathBuf::from("/hookwright-described/Jo Doe")
+        PathBuf::from("/described/Jo Doe")
     }
 
     /// The project in which the user of a plugin works.
@@ -69,15 +73,19 @@ impl Described {
 
 impl Machine for Described {
     fn name(&self) -> &'static str {
-        self.0.as_str()
+        self.system.as_str()
     }
 
     fn os(&self) -> Os {
-        self.0.os()
+        self.system.os()
     }
 
     fn system(&self) -> Option<System> {
-        Some(self.0)
+        Some(self.system)
+    }
+
+    fn may_differ(&self) -> bool {
+        !self.is_named
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -86,6 +94,10 @@ impl Machine for Described {
     }
 
     fn program(&self, name: &str, shell: Option<Dialect>) -> Presence {
+        // With no bash a shell script never gets as far as its programs, and that is the one thing to say.
+        if self.system == System::WindowsNoBash && shell.is_some_and(Dialect::is_posix) {
+            return Presence::Unknown;
+        }
         if name.contains(['/', '\\']) {
             return if self.has_at(name, shell) { Presence::Works } else { Presence::Absent };
         }
@@ -99,10 +111,10 @@ impl Machine for Described {
                 Presence::Unknown
             }
             "python" | "python3" if is_windows => {
-                dead(r"%LOCALAPPDATA%\Microsoft\WindowsApps", "it is only a link to the Microsoft Store")
+                dead(r"%LOCALAPPDATA%\Microsoft\WindowsApps", "is often only a link to the Microsoft Store")
             }
             "bash" if is_windows => {
-                dead(r"C:\Windows\System32", "it starts WSL, which cannot open Windows paths")
+                dead(r"C:\Windows\System32", "starts WSL, which cannot open Windows paths")
             }
             _ => Presence::Absent,
         }
@@ -111,13 +123,13 @@ impl Machine for Described {
     fn has_runtime(&self, runtime: Runtime) -> bool {
         match runtime {
             Runtime::Node | Runtime::Python => true,
-            Runtime::Bash => self.0 != System::WindowsNoBash,
+            Runtime::Bash => self.system != System::WindowsNoBash,
             Runtime::Pwsh => self.os() == Os::Windows,
         }
     }
 
     fn has_git_bash(&self) -> bool {
-        self.0 == System::Windows
+        self.system == System::Windows
     }
 
     fn sh_is_bash(&self) -> bool {

@@ -54,6 +54,11 @@ pub trait Machine {
         None
     }
 
+    /// Whether the real machines that it stands for may have programs and settings that it lacks.
+    fn may_differ(&self) -> bool {
+        false
+    }
+
     /// A variable of the environment that hooks get.
     fn variable(&self, name: &str) -> Option<String>;
 

@@ -1,12 +1,15 @@
 //! What the verbs print: one file per format or subject.
 
+pub mod check;
 mod diff;
 mod explain;
 mod findings;
+pub mod github;
 pub mod leak;
 mod list;
 mod patch;
 pub mod report;
+pub mod sarif;
 pub mod shell;
 mod survey;
 mod terminal;

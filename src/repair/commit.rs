@@ -18,7 +18,10 @@ pub struct Refusal {
 
 /// Whether the file still holds the bytes from which its change was worked out.
 pub fn is_current(path: &Path, change: &Change) -> bool {
-    change.bytes.as_ref().is_none_or(|staged| fs::read(path).is_ok_and(|now| *now == *staged.before))
+    change.bytes.as_ref().is_none_or(|staged| match fs::read(path) {
+        Ok(now) => *now == *staged.before,
+        Err(error) => error.kind() == io::ErrorKind::NotFound && staged.before.is_empty(),
+    })
 }
 
 /// One file's failure does not stop the others.
@@ -35,7 +38,8 @@ fn write(writer: &Writer, path: &Path, change: &Change) -> io::Result<()> {
     let new_mode = change.mode.as_ref().map(|staged| staged.after);
     match &change.bytes {
         Some(staged) => {
-            let mode = new_mode.or(mode(&fs::metadata(path)?).map(|mode| mode & 0o7777));
+            let old_mode = fs::metadata(path).map_or(Some(0o644), |found| mode(&found));
+            let mode = new_mode.or(old_mode.map(|mode| mode & 0o7777));
             writer.replace(path, &staged.after, mode, &|| is_current(path, change))
         }
         None => new_mode.map_or(Ok(()), |mode| set_mode(path, mode)),

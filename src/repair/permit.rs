@@ -118,7 +118,8 @@ fn of_file(
             "is shared with other machines. `hookwright patch --shared` changes it"
         }
         Some(Owner::Local) if reach < Reach::Local => "is inside a project. `hookwright patch` changes it",
-        _ if !is_mode && site.files.is_read_only(path) => "is read-only",
+        // An author has asked for this very file to be mended, as with any formatter.
+        _ if !is_mode && site.machine.system().is_none() && site.files.is_read_only(path) => "is read-only",
         _ if path == source.document.path && !source.document.is_lossless => {
             "holds bytes that are not valid text, and would lose them"
         }

@@ -219,6 +219,7 @@ impl<'f> Round<'_, 'f> {
         let perform = |action: &Action| match action {
             Action::Reencode(path) => convert(path, Encoding::to_plain_utf8),
             Action::ConvertLineEnds(path) => convert(path, |bytes| Some(without_carriage_returns(bytes))),
+            Action::AddLine(path, line) => files.stage_line(path, line),
             // Whoever may read it may run it.
             Action::MakeExecutable(path) => {
                 files.mode(path).map(|mode| files.stage_mode(path, mode | (mode & 0o444) >> 2)).is_some()

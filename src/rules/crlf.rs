@@ -28,8 +28,7 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         script.name()
     );
     let finding = at.in_script(&RULE, script, first..first, message);
-    let finding = finding
-        .advise("Save it with LF line ends. Its author can pin them in .gitattributes: * text=auto eol=lf");
+    let finding = finding.advise("Save it with LF line ends. Pin them in .gitattributes: * text=auto eol=lf");
     let is_only_data = script.language.is_posix() && is_only_in_here_documents(bytes);
     Some(
         finding

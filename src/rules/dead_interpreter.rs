@@ -21,7 +21,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             let Some(program) = at.step.program.as_ref().filter(|program| is_dead(at, program)) else {
                 continue;
             };
-            let finding = of_program(at, program);
+            let finding = of_program(at, program).only(Severity::Warning, scene.machine.may_differ());
             // A bare name is repaired once for the whole hook, a path wherever it stands.
             if is_pinned(program) || reported.insert((&program.name, finding.severity)) {
                 findings.push(finding);
@@ -85,6 +85,7 @@ fn of_program(at: At, program: &Program) -> Finding {
         Presence::OffPath(path) => {
             format!("which is installed as {}, where {} does not look", path.display(), at.site.host.title())
         }
+        _ if at.is_for_author() => "which many machines do not have".into(),
         _ if is_pinned(program) => "which does not exist".into(),
         _ => "which is not installed under that name".into(),
     };
@@ -103,8 +104,15 @@ fn of_program(at: At, program: &Program) -> Finding {
         let finding = at.to_install(finding, &bare).repair(at.silenced(wanted));
         return finding.only(Severity::Warning, !at.step.flow.is_certain && at.step.text.is_script());
     }
-    let finding = finding
-        .advise(format!("Another {bare} does work here, and hookwright's launcher picks it at each start."));
+    let finding = finding.advise(match (at.is_for_author(), is_pinned(program)) {
+        (true, true) => format!("Write just `{bare}`."),
+        (true, false) => {
+            format!("No one name works everywhere. hookwright's launcher finds a {bare} at each start.")
+        }
+        (false, _) => {
+            format!("Another {bare} does work here, and hookwright's launcher picks it at each start.")
+        }
+    });
     let finding = finding.repair(at.by_launcher());
     match (is_pinned(program), program.is_shebang) {
         (false, _) => finding.repair(Some(supplied(name))),

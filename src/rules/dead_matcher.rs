@@ -35,7 +35,8 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
         (Matcher::Invalid(cause), _) => {
             let finding =
                 finding(&format!("is not a valid regular expression ({cause}), so this hook never runs"));
-            return Some(finding.advise("Write tool names joined by |, such as Edit|Write."));
+            let finding = finding.advise("Write tool names joined by |, such as Edit|Write.");
+            return Some(finding.repair(closed(scene, hook, text)));
         }
         (Matcher::Everything, _) | (_, Subject::Open | Subject::None) => return None,
         (_, Subject::Tool) => scene.host.tools(),
@@ -66,6 +67,14 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
             .advise(advice)
             .only(Severity::Warning, !is_certain),
     )
+}
+
+/// `(Edit|Write` has one reading. The mend wakes the hook, so it is the author's to make.
+fn closed(scene: &Scene, hook: &Hook, text: &str) -> Option<Action> {
+    let names = text.strip_prefix('(').filter(|_| scene.machine.system().is_some())?;
+    let edit = hook.document().edit_string(hook.matcher.as_ref()?, &[Splice::insert(text.len(), ")")])?;
+    let is_list = names.split('|').all(|name| scene.host.tools().contains(&name));
+    is_list.then(|| Action::EditDocument(hook.document().clone(), edit))
 }
 
 /// The edits that give unmatched names their right capitals.

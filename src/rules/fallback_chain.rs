@@ -57,7 +57,9 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
     if first.step.text.is_script() && first.step.script.is_none() && !is_dead {
         return None;
     }
-    let message = if is_dead {
+    let message = if is_dead && first.is_for_author() {
+        format!("On many machines none of the names that this hook tries for {} works.", runtime.title())
+    } else if is_dead {
         format!("None of the names that this hook tries for {} works here.", runtime.title())
     } else {
         "When the first command says no, the second runs as well. It gets no input, so the refusal is lost."
@@ -70,7 +72,8 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
             first.to_install(finding, name).repair(silence.then(|| Repair::silence(Wanted::needs(name)))),
         );
     }
-    let bites = is_dead || (first.can_block() && earlier.iter().any(works));
+    let bites =
+        (is_dead && !first.site.machine.may_differ()) || (first.can_block() && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
     let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(supplied(name))]);
     Some(finding.advise(advice).only(Severity::Warning, !bites).repair(repair))

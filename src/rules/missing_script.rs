@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{At, Scene, dead_interpreter, relative_path, rule};
+use super::{At, Scene, dead_interpreter, relative_path, rule, shipped};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::script::{Expansion, Part, PartKind};
@@ -22,6 +22,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         relative_path::intended(*at).is_none()
             && dead_interpreter::moved_program(*at).is_none()
             && !is_made_first(*at, script)
+            && !shipped::explains_absence(*at, script)
     };
     missing
         .filter(is_ours)
@@ -61,7 +62,11 @@ fn of_script(at: At, script: &Script) -> Finding {
     }
     // A plugin fills its data folder itself, at the first start.
     let is_made_later = at.hook.plugin().is_some_and(|plugin| script.path.starts_with(&plugin.data));
-    let is_doubtful = argument.is_guess() || is_made_later || (at.step.text.is_script() && !flow.is_certain);
+    let is_built_later = at.is_for_author() && at.anchored(path).as_deref().is_some_and(is_build_product);
+    let is_doubtful = argument.is_guess()
+        || is_made_later
+        || is_built_later
+        || (at.step.text.is_script() && !flow.is_certain);
     let is_checked_at_launch =
         at.is_launched_directly() && (script.start == Start::Direct || at.step.runtime().is_some());
     let needed = at
@@ -110,7 +115,13 @@ pub(super) fn is_placeholder(path: &str) -> bool {
     let is_token = |part: &str| {
         part.len() > 4 && part.starts_with("__") && part.ends_with("__") && !part.contains(char::is_lowercase)
     };
-    path.split('/').any(is_token) || path.contains("{{") || path.contains("/path/to/") || path.contains('<')
+    let is_variable_name =
+        |first: &str| first.contains('_') && first.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    path.split('/').any(is_token)
+        || path.split_once('/').is_some_and(|(first, _)| is_variable_name(first))
+        || path.contains("{{")
+        || path.contains("/path/to/")
+        || path.contains('<')
 }
 
 pub(super) fn is_build_product(path: &str) -> bool {
@@ -126,6 +137,7 @@ fn advice(at: At, path: &str) -> String {
         _ if is_build_product(&below_root) => {
             "It looks like the product of a build or install step that has not been run.".into()
         }
+        _ if at.is_for_author() => "Add the script, or correct the path.".into(),
         Some(_) => "Install the plugin again. If the file is still missing, tell the plugin's author.".into(),
         None => "Correct the path, or remove the hook.".into(),
     }

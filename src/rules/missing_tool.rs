@@ -26,8 +26,11 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     for run in scene.runs() {
         let missing =
             run.steps().filter_map(|at| Some((at, at.step.program.as_ref().filter(|p| is_missing(at, p))?)));
-        let mut found: Vec<_> =
-            missing.map(|(at, program)| (&program.name, of_program(at, program))).collect();
+        let mut found: Vec<_> = missing
+            .map(|(at, program)| {
+                (&program.name, of_program(at, program).only(Severity::Warning, scene.machine.may_differ()))
+            })
+            .collect();
         found.sort_by_key(|(_, finding)| (std::cmp::Reverse(finding.severity), finding.repairs.is_empty()));
         let mut reported = HashSet::new();
         findings
@@ -60,9 +63,10 @@ fn of_program(at: At, program: &Program) -> Finding {
     let (name, flow) = (program.name.as_str(), at.step.flow);
     let finding =
         |why: String| at.finding(&RULE, at.first_word(), format!("This hook needs `{name}`, which {why}."));
+    let absent = if at.is_for_author() { "many machines do not have" } else { "is not installed" };
     if name == "jq" {
-        let finding = finding("is not installed".into())
-            .advise("hookwright's launcher has a jq built in, and supplies it.");
+        let finding =
+            finding(absent.into()).advise("hookwright's launcher has a jq built in, and supplies it.");
         return finding.repair(Some(Wanted::supply(Supply::Jq)));
     }
     let hides_complaints = at.step.redirects.iter().any(|(kind, _)| *kind == RedirectKind::Write(2));
@@ -80,7 +84,7 @@ fn of_program(at: At, program: &Program) -> Finding {
             .repair(Some(Wanted::needs(name)));
     }
     let silence = at.silenced(Wanted::needs(name)).filter(|_| is_needed);
-    at.to_install(finding("is not installed".into()), &base_name(name))
+    at.to_install(finding(absent.into()), &base_name(name))
         .only(Severity::Warning, !is_needed)
         .repair(silence)
 }

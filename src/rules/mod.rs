@@ -1,6 +1,7 @@
 //! The rules: each judges a host's hooks against a machine. None writes a file or starts a process.
 
 mod backslash_path;
+mod bad_output;
 mod crlf;
 mod dead_interpreter;
 mod dead_matcher;
@@ -14,17 +15,20 @@ mod lost_exit_code;
 mod missing_script;
 mod missing_tool;
 mod not_executable;
+mod other_host;
 mod phantom_input;
 mod python_encoding;
 mod recursive_script;
 mod relative_path;
 mod scene;
+mod shipped;
 mod stale_launcher;
 mod timeout_unit;
 mod unapproved;
 mod unknown_event;
 mod unquoted_path;
 mod unread_file;
+mod unused_waiver;
 mod wrong_shell;
 
 use std::collections::HashSet;
@@ -78,11 +82,16 @@ static ROSTER: &[(&Rule, Judge)] = &[
     (&fallback_chain::RULE, fallback_chain::judge),
     (&lost_exit_code::RULE, lost_exit_code::judge),
     (&phantom_input::RULE, phantom_input::judge),
+    (&bad_output::RULE, bad_output::judge),
     (&stale_launcher::RULE, stale_launcher::judge),
 ];
 
+pub static OTHER_HOST: &Rule = &other_host::RULE;
+pub static UNREAD_FILE: &Rule = &unread_file::RULE;
+pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
+
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule)
+    ROSTER.iter().map(|(rule, _)| *rule).chain([OTHER_HOST, UNUSED_WAIVER])
 }
 
 /// The rule with this id, or a sentence that names the nearest.
@@ -104,7 +113,11 @@ pub fn judge(site: Site) -> Vec<Finding> {
         let (hook, place) = (finding.hook.as_ref().map(Rc::as_ptr), &finding.place);
         seen.insert((hook, place.file.clone(), place.span.clone(), finding.message.clone()))
     };
-    let found = ROSTER.iter().flat_map(|(_, judge)| judge(&scene)).filter_map(behind_launcher);
+    let found = ROSTER
+        .iter()
+        .flat_map(|(_, judge)| judge(&scene))
+        .chain(shipped::judge(&scene))
+        .filter_map(behind_launcher);
     let mut findings: Vec<_> = found.filter(&mut is_new).map(unless_dormant).collect();
     findings.iter_mut().for_each(|finding| say_if_it_blocks(site, finding));
     findings.iter_mut().for_each(|finding| finding.systems = vec![site.machine.name()]);

@@ -1,6 +1,6 @@
 //! A script that is started as a program, and cannot be one.
 
-use hookwright_run::machine::Os;
+use hookwright_run::machine::{Os, base_name};
 
 use super::{At, Scene, rule, wrong_shell};
 use crate::finding::{Action, Finding};
@@ -23,12 +23,31 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 }
 
 fn without_exec_bit(at: At, script: &Script) -> Option<Finding> {
-    let mode = at.site.files.mode(&script.path).filter(|_| at.site.machine.os() != Os::Windows)?;
-    let name = script.name();
+    let (files, name) = (at.site.files, script.name());
+    let in_git = at.is_for_author().then(|| files.tracked_mode(&script.path)).flatten();
+    let mode = in_git.or_else(|| files.mode(&script.path)).filter(|_| at.site.machine.os() != Os::Windows)?;
+    if in_git.is_some() {
+        return (mode & 0o111 == 0).then(|| without_exec_bit_in_git(at, script));
+    }
     let message = format!("{name} is not marked as a program, so the system refuses to start it.");
     let finding = at.finding(&RULE, at.first_word(), message).advise(format!("Mark it: chmod +x {name}"));
     let finding = finding.repair(Some(Action::MakeExecutable(script.path.clone())));
     (mode & 0o111 == 0).then(|| finding.repair(at.by_launcher().filter(|_| !script.is_binary())))
+}
+
+/// Users get the mode that git has. The index is not ours to write, so the mend is one that needs no mode.
+fn without_exec_bit_in_git(at: At, script: &Script) -> Finding {
+    let name = script.name();
+    let message =
+        format!("git does not have {name} marked as a program, so users' systems refuse to start it.");
+    let interpreter = match &script.shebang {
+        Some(shebang) => Some(base_name(&shebang.program)),
+        None => script.language.is_posix().then(|| "bash".into()),
+    };
+    let advice = format!("Mark it (git add --chmod=+x {name}), or put its interpreter before it.");
+    at.finding(&RULE, at.first_word(), message)
+        .advise(advice)
+        .repair(interpreter.and_then(|name| at.put_interpreter_before(&name)))
 }
 
 /// A shell reads a file without `#!` as a shell script, and with no shell it does not start at all.

@@ -95,6 +95,11 @@ impl<'a> Run<'a> {
         Finding::of_hook(rule, self.hook, self.trace.command.place(self.hook, span), message)
     }
 
+    /// Whether the reader is the hook's author, and the machine one of their users'.
+    pub fn is_for_author(&self) -> bool {
+        self.site.machine.system().is_some()
+    }
+
     pub fn can_block(&self) -> bool {
         let is_async = self.hook.handler.get("async").and_then(|node| node.as_bool()) == Some(true);
         !is_async && self.site.host.event(&self.hook.event).is_some_and(|event| event.can_block)
@@ -122,6 +127,11 @@ impl<'a> Run<'a> {
 
     /// Adds the command that installs `program`, and the advice to run it.
     pub fn to_install(&self, finding: Finding, program: &str) -> Finding {
+        if self.is_for_author() {
+            return finding.advise(format!(
+                "Do without it, or test for it (command -v {program}) and say that it is needed."
+            ));
+        }
         let install = install_command(program, self.site.machine.os());
         let advice = match &install {
             Some(command) => format!("Install it: {command}"),

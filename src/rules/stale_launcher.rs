@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Run, Scene, rule};
 use crate::finding::{Action, Finding, Severity, Wanted};
+use crate::hook::Origin;
 use crate::machine::LauncherHealth;
 
 rule!("stale-launcher", Error, "hookwright's own launcher is missing, damaged or out of date");
@@ -19,9 +20,13 @@ fn of_run(run: Run) -> Option<Finding> {
         let message = format!("This hook starts through hookwright's launcher, {named}, which {why}.");
         Finding::of_hook(&RULE, run.hook, place.clone(), message).advise("Put a fresh copy there.")
     };
-    let own = machine.launcher()?;
+    let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
+    let Some(own) = machine.launcher() else {
+        let is_shipped = run.is_for_author() && run.hook.source.holder.origin != Origin::Local;
+        let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
+        return (is_full_path && is_shipped).then(|| finding("only one machine has").advise(advice));
+    };
     if Path::new(named) != own {
-        let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
         let is_gone = is_full_path && !run.site.files.is_file(named.as_ref());
         let retarget = vec![Action::InstallLauncher, Action::Launch(Wanted::default())];
         let finding = finding("is not on this machine").advise(format!("Name {} instead.", own.display()));

@@ -47,7 +47,10 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     if !splits && text.is_script() {
         return None;
     }
-    let message = if splits {
+    let message = if at.is_for_author() {
+        "This path is not in quotes, so it falls apart for everyone whose folder has a space in its name."
+            .into()
+    } else if splits {
         let cause = if at.site.machine.splits(folder) { "space" } else { "punctuation" };
         format!("This path is not in quotes, so it falls apart at the {cause} in {folder}.")
     } else {

@@ -17,6 +17,7 @@ use std::rc::Rc;
 pub use argument::Argument;
 use hookwright_run::machine::{Runtime, Shebang};
 pub use interpreter::Language;
+pub use printed::Stray;
 pub use text::Text;
 pub use walk::trace;
 
@@ -147,6 +148,11 @@ impl Step {
 impl Script {
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Also one that `uv` or a wrapper script starts.
+    pub fn is_python(&self) -> bool {
+        self.language == Language::Python || Language::of_extension(&self.path) == Some(Language::Python)
     }
 
     pub fn is_binary(&self) -> bool {

@@ -74,6 +74,14 @@ impl Package {
         Self { host, os: Os::CURRENT, kind, root: root.to_owned(), listing: None, scope: None }
     }
 
+    /// Its lone file, or else its folder.
+    pub fn path(&self) -> &Path {
+        match &self.kind {
+            Kind::PluginFile(file) | Kind::Snippet(file) => file,
+            _ => &self.root,
+        }
+    }
+
     /// Its hooks, for a user with this home who works in `project`. A project is its own.
     pub fn read(&self, home: &Path, project: &Path, files: &Files) -> Inventory {
         let project = if self.kind == Kind::Project { &self.root } else { project };

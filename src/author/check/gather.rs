@@ -1,0 +1,140 @@
+//! From the paths on the command line to the folders that are judged, each with its settings.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+
+use super::Request;
+use super::folder::Folder;
+use super::waivers::Waivers;
+use crate::config::Config;
+use crate::document::Place;
+use crate::files::Files;
+use crate::finding::{Finding, Severity};
+use crate::host::package::{self, Package};
+use crate::machine::{Described, System};
+use crate::rules::{OTHER_HOST, UNREAD_FILE};
+
+pub(super) struct Gathered<'a> {
+    request: &'a Request,
+    pub folders: Vec<Folder>,
+    /// About files that were passed over.
+    pub notes: Vec<Finding>,
+    pub waivers: Vec<Rc<Waivers>>,
+    /// Each of the request's paths, made real, and whether it holds another agent's hooks.
+    paths: Vec<(PathBuf, bool)>,
+}
+
+/// Every `hookwright.toml` that has been read.
+#[derive(Default)]
+struct Settings(HashMap<PathBuf, Rc<Waivers>>);
+
+impl Settings {
+    /// The nearest first.
+    fn above(&mut self, path: &Path, files: &Files) -> Result<Vec<Rc<Waivers>>> {
+        let mut found = Vec::new();
+        for path in Config::paths_above(path, files) {
+            if !self.0.contains_key(&path) {
+                self.0.insert(path.clone(), Waivers::new(Config::read(&path, files)?)?.into());
+            }
+            found.push(self.0[&path].clone());
+        }
+        Ok(found)
+    }
+}
+
+pub(super) fn gather<'a>(request: &'a Request, files: &Files) -> Result<Gathered<'a>> {
+    let (mut settings, mut folders) = (Settings::default(), BTreeMap::<PathBuf, Folder>::new());
+    let (mut notes, mut paths) = (Vec::new(), Vec::new());
+    for (origin, path) in request.paths.iter().enumerate() {
+        let real = files.real(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+        let nearest = settings.above(&real, files)?;
+        let mut defaults = nearest.iter().map(|waivers| &waivers.section().hosts);
+        let hosts =
+            defaults.find(|hosts| request.hosts.is_empty() && !hosts.is_empty()).unwrap_or(&request.hosts);
+        let found = package::find(path, hosts, files)?;
+        // What is asked for by name is checked, even if a wider run leaves it out.
+        let is_excluded = |above: &[Rc<Waivers>], path: &Path| {
+            above.iter().any(|it| it.excludes(path) && !it.excludes(&real))
+        };
+        for package in found.packages {
+            let above = settings.above(&package.root, files)?;
+            if !is_excluded(&above, package.path()) {
+                let folder = folders.entry(package.root.clone());
+                add(
+                    folder.or_insert_with(|| Folder::new(machines(request, &above), above, &real)),
+                    package,
+                    origin,
+                );
+            }
+        }
+        paths.push((real.clone(), !found.others.is_empty()));
+        for (file, agent) in found.others {
+            if !is_excluded(&settings.above(&file, files)?, &file) {
+                let message = format!("These hooks are for {agent}, which hookwright does not check.");
+                notes.push(Finding::of_file(OTHER_HOST, Place::file(&file), message));
+            }
+        }
+        notes.extend(found.refusals.iter().map(|cause| {
+            let message = format!("Something here could not be read, and is not checked: {cause}");
+            Finding::of_file(UNREAD_FILE, Place::file(&real), message).only(Severity::Warning, true)
+        }));
+    }
+    Ok(Gathered {
+        request,
+        folders: folders.into_values().collect(),
+        notes,
+        waivers: settings.0.into_values().collect(),
+        paths,
+    })
+}
+
+fn add(folder: &mut Folder, package: Package, origin: usize) {
+    folder.origins.push(origin);
+    let is_same = |known: &&mut Package| (known.host, &known.kind) == (package.host, &package.kind);
+    match folder.packages.iter_mut().find(is_same) {
+        Some(known) if known.scope != package.scope => known.scope = None,
+        Some(_) => {}
+        None => folder.packages.push(package),
+    }
+}
+
+fn machines(request: &Request, above: &[Rc<Waivers>]) -> Vec<Described> {
+    let is_named = !request.systems.is_empty();
+    let mut lists = [&request.systems].into_iter().chain(above.iter().map(|waivers| &waivers.section().os));
+    let systems = lists.find(|systems| !systems.is_empty()).map_or(System::USUAL.as_slice(), Vec::as_slice);
+    System::ALL
+        .into_iter()
+        .filter(|one| systems.contains(one))
+        .map(|system| Described { system, is_named })
+        .collect()
+}
+
+impl Gathered<'_> {
+    /// `holding` are the paths, by index, in which hooks were found.
+    pub fn ensure_hooks(&self, holding: &[usize]) -> Result<()> {
+        let is_empty =
+            |(origin, (_, has_others)): &(usize, &(PathBuf, bool))| !has_others && !holding.contains(origin);
+        let Some((origin, _)) = self.paths.iter().enumerate().find(is_empty) else { return Ok(()) };
+        let whose = if self.request.hosts.is_empty() { "" } else { " for that host" };
+        bail!(
+            "{} holds no hooks{whose}. Name a plugin, a marketplace, a project, a Gemini extension or a hooks file",
+            self.request.paths[origin].display()
+        )
+    }
+
+    /// A run that leaves out some files, systems or hosts cannot tell that a waiver is not needed.
+    pub fn unused_waivers(&self) -> Vec<Finding> {
+        let is_whole = self.request.systems.is_empty() && self.request.hosts.is_empty();
+        let is_covered =
+            |waivers: &&Rc<Waivers>| self.paths.iter().any(|(path, _)| waivers.folder().starts_with(path));
+        self.waivers
+            .iter()
+            .filter(|_| is_whole)
+            .filter(is_covered)
+            .flat_map(|waivers| waivers.unused())
+            .collect()
+    }
+}

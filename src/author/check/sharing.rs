@@ -1,0 +1,59 @@
+//! One file that several hosts load. What one of them ignores may be there for another.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use hookwright_run::entry::HostName;
+
+use crate::finding::Finding;
+use crate::hook::{DefectKind, Inventory};
+use crate::host::host;
+
+#[derive(Default)]
+pub(super) struct Sharing {
+    readers: HashMap<PathBuf, BTreeSet<HostName>>,
+    /// The fields that each host ignores, by file and name.
+    ignored: BTreeSet<(HostName, PathBuf, String)>,
+}
+
+impl Sharing {
+    pub fn of(inventories: impl Iterator<Item = Inventory>) -> Self {
+        let mut sharing = Self::default();
+        for inventory in inventories {
+            for hook in &inventory.hooks {
+                sharing.readers.entry(hook.document().path.clone()).or_default().insert(inventory.host);
+            }
+            let is_field = |kind| matches!(kind, DefectKind::IgnoredField | DefectKind::IgnoredArguments);
+            let places =
+                inventory.defects.iter().filter(|defect| is_field(defect.kind)).map(|defect| &defect.place);
+            sharing
+                .ignored
+                .extend(places.map(|place| (inventory.host, place.file.clone(), place.marked().into())));
+        }
+        sharing
+    }
+
+    /// Drops a finding about what is meant for another host, and a mend that would break the hook for one.
+    pub fn allow_for(&self, mut finding: Finding) -> Option<Finding> {
+        let file = finding.source.as_ref().map_or(&finding.place.file, |source| &source.document.path);
+        let readers = self.readers.get(file).into_iter().flatten();
+        let own = host(finding.host)?;
+        for other in readers.filter(|name| **name != finding.host).filter_map(|name| host(*name)) {
+            let is_its_event = |event: &String| own.event(event).is_none() && other.event(event).is_some();
+            let is_its_field = finding.rule.id == "ignored-field"
+                && !finding.is_error()
+                && !self.ignored.contains(&(other.name(), file.clone(), finding.place.marked().into()));
+            if is_its_field || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some() {
+                return None;
+            }
+            let runs_it_too = finding.event.as_ref().is_some_and(|event| other.event(event).is_some());
+            let differs = own.counts_milliseconds() != other.counts_milliseconds();
+            if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path") {
+                finding.repairs.clear();
+                finding.obstacle =
+                    Some(format!("{} loads this hook too, and reads it otherwise", other.title()));
+            }
+        }
+        Some(finding)
+    }
+}

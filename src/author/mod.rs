@@ -1,0 +1,3 @@
+//! The verbs for people who write hooks.
+
+pub mod check;

@@ -1,0 +1,76 @@
+//! `hookwright check`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hookwright_run::entry::HostName;
+
+use super::Exit;
+use crate::author::check::{Fixing, Request, check};
+use crate::finding::Severity;
+use crate::machine::System;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A plugin, a marketplace, a project, a Gemini extension, a folder that holds many, or one file
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Judge for this system, where a missing program is then an error [default: windows, macos and linux]
+    #[arg(long = "os", value_name = "OS", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(System::ALL.map(System::as_str)).try_map(|name| name.parse::<System>()))]
+    systems: Vec<System>,
+    /// Judge for this host [default: those that each file is written for]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(HostName::ALL.map(HostName::as_str)).try_map(|name| name.parse::<HostName>()))]
+    hosts: Vec<HostName>,
+    /// Make the mends that work on every machine
+    #[arg(long)]
+    fix: bool,
+    /// Show what --fix would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let fixing = match (args.dry_run, args.fix) {
+        (true, _) => Fixing::DryRun,
+        (_, true) => Fixing::Yes,
+        _ => Fixing::No,
+    };
+    let checked = check(&Request { paths: args.paths, systems: args.systems, hosts: args.hosts, fixing })?;
+    match args.format {
+        Format::Text => output::print(&output::check::text(&checked, fixing)),
+        Format::Json => output::print_json(&output::check::json(&checked, fixing)),
+        Format::Sarif => output::print_json(&output::sarif::log(&checked.findings)),
+        Format::Github => output::print(
+            &(output::github::annotations(&checked.findings) + &output::check::summary(&checked)),
+        ),
+    }
+    for refusal in &checked.refusals {
+        output::complain(&format!("cannot change {}: {}", output::shown(&refusal.path), refusal.cause));
+    }
+    let failing =
+        checked.count(Severity::Error) + if args.strict { checked.count(Severity::Warning) } else { 0 };
+    Ok(match (checked.refusals.is_empty(), failing) {
+        (false, _) => Exit::Unable,
+        (_, 0) => Exit::Well,
+        _ => Exit::Faults,
+    })
+}

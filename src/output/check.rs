@@ -1,0 +1,129 @@
+//! What `check` found and mended, as text and as JSON.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::{
+    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, change_text, clean, count, diff, finding_json, shown,
+};
+use crate::author::check::{Checked, Fixing};
+use crate::finding::{Finding, Severity};
+use crate::host::host;
+
+pub fn json(checked: &Checked, fixing: Fixing) -> Value {
+    let listed = |findings: &[Finding]| findings.iter().map(one_json).collect::<Vec<_>>();
+    let changes = checked.changes.iter();
+    let changes =
+        changes.map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
+    json!({
+        "version": 1,
+        "hooks": checked.hooks,
+        "findings": listed(&checked.findings),
+        "hosts": checked.hosts.iter().map(|host| host.as_str()).collect::<Vec<_>>(),
+        "os": checked.systems.iter().map(|system| system.as_str()).collect::<Vec<_>>(),
+        "waived": checked.waived,
+        "dry_run": fixing == Fixing::DryRun,
+        "repaired": listed(&checked.fixed),
+        "changes": changes.collect::<Vec<_>>(),
+    })
+}
+
+fn one_json(finding: &Finding) -> Value {
+    let mut value = finding_json(finding);
+    if finding.systems.is_empty() {
+        (value["host"], value["owner"]) = (Value::Null, Value::Null);
+    }
+    value
+}
+
+/// Errors come last, next to the summary. A note gets one line.
+pub fn text(checked: &Checked, fixing: Fixing) -> String {
+    let of = |severity| checked.findings.iter().filter(move |finding| finding.severity == severity);
+    let mut text = lines("note", of(Severity::Note));
+    if fixing == Fixing::Yes {
+        text += &lines("fixed", checked.fixed.iter());
+    }
+    text += &annotated(of(Severity::Warning).chain(of(Severity::Error)), |finding| {
+        footer(finding, &checked.findings)
+    });
+    let (fixes, files) = (count(checked.fixed.len(), "finding"), count(checked.changes.len(), "file"));
+    let fixable =
+        checked.findings.iter().filter(|it| it.severity > Severity::Note && it.is_repairable()).count();
+    if fixing == Fixing::DryRun {
+        text += &diff(&checked.changes);
+    }
+    text += &summary(checked);
+    let _ = match fixing {
+        Fixing::Yes => writeln!(text, "Fixed {fixes} in {files}."),
+        Fixing::DryRun => writeln!(text, "--fix would mend {fixes} in {files}. Nothing was changed."),
+        Fixing::No if fixable > 0 => {
+            writeln!(text, "{STRONG}--fix{STRONG:#} mends {fixable} of them. Add --dry-run to see how.")
+        }
+        Fixing::No => Ok(()),
+    };
+    if checked.findings.iter().any(|finding| finding.severity > Severity::Note) {
+        let _ = writeln!(text, "{FAINT}`hookwright explain RULE` shows a rule's page.{FAINT:#}");
+    }
+    text
+}
+
+fn lines<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
+    let line = |finding: &Finding| {
+        let (file, line) = (shown(&finding.place.file), finding.place.line());
+        format!("{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n", finding.rule.id, clean(&finding.message))
+    };
+    let mut lines: Vec<_> = findings.map(line).collect();
+    lines.dedup();
+    if lines.is_empty() { String::new() } else { lines.concat() + "\n" }
+}
+
+/// Such as "Claude Code on windows, macos".
+pub(super) fn where_it_bites(finding: &Finding) -> Option<String> {
+    let title = host(finding.host).filter(|_| !finding.systems.is_empty())?.title();
+    Some(format!("{title} on {}", finding.systems.join(", ")))
+}
+
+/// The message, where it bites and what to do, for formats that have room for one text.
+pub(super) fn whole_message(finding: &Finding) -> String {
+    let bites = where_it_bites(finding).map(|places| format!("Affects {places}."));
+    let parts = [Some(finding.message.clone()), bites, Some(finding.advice.clone()), mend(finding)];
+    clean(&parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+        .into_owned()
+}
+
+fn mend(finding: &Finding) -> Option<String> {
+    match &finding.obstacle {
+        _ if finding.is_repairable() => Some("--fix mends this.".into()),
+        obstacle => obstacle.as_ref().map(|obstacle| format!("--fix leaves it, because {obstacle}.")),
+    }
+}
+
+/// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by place.
+fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
+    let place = (&finding.place.file, finding.place.span.start);
+    let first = all.partition_point(|other| (&other.place.file, other.place.span.start) < place);
+    let here = all[first..].iter().take_while(|other| (&other.place.file, other.place.span.start) == place);
+    let places: Vec<_> =
+        here.filter(|other| other.message == finding.message).filter_map(where_it_bites).collect();
+    let mend = mend(finding).map(|mend| format!(" {mend}")).unwrap_or_default();
+    (!places.is_empty()).then(|| format!("Affects {}.{mend}", places.join("; ")))
+}
+
+pub fn summary(checked: &Checked) -> String {
+    let (errors, warnings) = (checked.count(Severity::Error), checked.count(Severity::Warning));
+    let (style, found) = match (errors, warnings) {
+        (0, 0) => (GOOD, "nothing wrong".into()),
+        (0, _) => (DOUBTFUL, count(warnings, "warning")),
+        _ => (BAD, format!("{}, {}", count(errors, "error"), count(warnings, "warning"))),
+    };
+    let hosts: Vec<_> = checked.hosts.iter().filter_map(|name| Some(host(*name)?.title())).collect();
+    let systems: Vec<_> = checked.systems.iter().map(|system| system.as_str()).collect();
+    let scope = if hosts.is_empty() {
+        String::new()
+    } else {
+        format!(" for {} on {}", hosts.join(", "), systems.join(", "))
+    };
+    let waived = if checked.waived > 0 { format!(" ({} waived)", checked.waived) } else { String::new() };
+    format!("{style}Checked {}{scope}: {found}{waived}.{style:#}\n", count(checked.hooks, "hook"))
+}

@@ -1,0 +1,75 @@
+//! Findings as a SARIF 2.1.0 log, for code scanning and editors.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::check::whole_message;
+use super::github::{checkout, slashed};
+use crate::finding::{Finding, Rule};
+use crate::rules;
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ROOT: &str = "SRCROOT";
+
+pub fn log(findings: &[Finding]) -> Value {
+    let top = checkout();
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "hookwright",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": rules::all().map(rule).collect::<Vec<_>>(),
+            }},
+            "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}},
+            "columnKind": "unicodeCodePoints",
+            "results": findings.iter().map(|finding| result(finding, &top)).collect::<Vec<_>>(),
+        }],
+    })
+}
+
+fn rule(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "help": {"text": rule.page, "markdown": rule.page},
+        "defaultConfiguration": {"level": rule.severity.as_str()},
+    })
+}
+
+fn result(finding: &Finding, top: &Path) -> Value {
+    let place = &finding.place;
+    let [(line, column), (end_line, end_column)] =
+        [place.span.start, place.span.end].map(|at| place.position(at));
+    let file = match place.file.strip_prefix(top) {
+        Ok(below) => json!({"uri": escaped(&slashed(below)), "uriBaseId": ROOT}),
+        Err(_) => json!({"uri": file_uri(&place.file)}),
+    };
+    let region =
+        json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
+    // In a message, brackets would be read as a link.
+    let message = whole_message(finding).replace('[', "\\[").replace(']', "\\]");
+    json!({
+        "ruleId": finding.rule.id,
+        "ruleIndex": rules::all().position(|rule| rule.id == finding.rule.id),
+        "level": finding.severity.as_str(),
+        "message": {"text": message},
+        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
+        "properties": {"os": finding.systems, "repairable": finding.is_repairable()},
+    })
+}
+
+fn file_uri(absolute: &Path) -> String {
+    format!("file:///{}", escaped(slashed(absolute).trim_start_matches('/')).replacen("%3A/", ":/", 1))
+}
+
+fn escaped(path: &str) -> String {
+    let spell = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(spell).collect()
+}
