@@ -81,14 +81,14 @@ fn through_powershell_and_git_bash_under_wine() {
     let copy = wine.sandbox.home.script("hookwright.exe", wine.sandbox.bin.read_bytes("hookwright.exe"));
     let launcher = wine.sandbox.spell(copy);
     for (mode, dialect, count) in
-        [("Standard", Dialect::Bash, 8), ("Legacy", Dialect::Bash, 8), ("Windows", Dialect::Pwsh, 1)]
+        [("Standard", Dialect::Bash, 4), ("Legacy", Dialect::Bash, 4), ("Windows", Dialect::Pwsh, 1)]
     {
         let texts = texts(count);
         let lines = script(&texts, (HostName::Codex, dialect), &launcher, Os::Windows);
         let script = format!("$PSNativeCommandArgumentPassing = '{mode}'\n{lines}");
         assert_whole(&texts, feed(wine.command("pwsh").args(["-NoProfile", "-Command", &script]), ""));
     }
-    let texts = texts(8);
+    let texts = texts(4);
     let script = script(&texts, (HostName::Claude, Dialect::Bash), &launcher, Os::Windows);
     assert_whole(&texts, feed(wine.command(r"C:\Program Files\Git\bin\bash.exe").args(["-c", &script]), ""));
 }

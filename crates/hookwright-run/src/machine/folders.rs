@@ -118,3 +118,32 @@ fn prefer_default(root: &Path, folders: &mut [PathBuf]) {
         !parts.any(|part| format!("{}.", part.trim_start_matches('v')).starts_with(&prefix))
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_installers_and_version_managers_are_known() {
+        let home = tempfile::tempdir().unwrap();
+        let expected = [
+            "Local/Programs/Python/Python312",
+            "Local/Programs/Python/Python39",
+            "Local/Volta/tools/image/node/20.1.0",
+            "Roaming/nvm/v20.1.0",
+            "Roaming/fnm/node-versions/v20.1.0/installation",
+            "Local/mise/installs/node/20.1.0",
+            ".pyenv/pyenv-win/versions/3.12.1",
+            "Roaming/uv/python/cpython-3.12.1-windows",
+            "scoop/apps/python/current",
+            "scoop/apps/nodejs-lts/current",
+        ]
+        .map(|folder| home.path().join(folder));
+        expected.iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        let mut environment = Environment::new(Os::Windows, &[]);
+        for (name, folder) in [("USERPROFILE", ""), ("LOCALAPPDATA", "Local"), ("APPDATA", "Roaming")] {
+            environment.set(name, home.path().join(folder));
+        }
+        assert_eq!(install_folders(&environment), expected);
+    }
+}
