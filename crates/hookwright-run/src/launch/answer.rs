@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::explain;
 use super::hook::Hook;
-use super::payload::Facts;
+use super::scanner::Facts;
 use crate::entry::{HostName, OnFailure};
 use crate::machine::process::Start;
 use crate::state::{Failure, FailureKind, State};

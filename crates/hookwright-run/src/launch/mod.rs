@@ -7,6 +7,7 @@ mod operand;
 mod payload;
 mod placeholders;
 mod plan;
+mod scanner;
 mod script;
 mod shims;
 mod simple;

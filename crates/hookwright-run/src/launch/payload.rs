@@ -1,25 +1,17 @@
-//! Passes the host's payload on as it arrives, and picks the event and the session out of it on the way.
+//! Passes the host's payload on as it arrives, and has it scanned on the way.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
 use std::time::Duration;
+use std::{iter, thread};
 
-pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
+use super::scanner::{BOM, Facts, Scanner};
+
 /// How long a host that leaves stdin open may take over what follows a whole value, such as its newline.
 const LINGER: Duration = Duration::from_millis(50);
 /// How long an answer waits for a payload that never becomes whole.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// Longer strings are not the ones looked for.
-const LONGEST_FACT: usize = 200;
-
-/// What the launcher needs to know of a payload.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Facts {
-    pub event: Option<String>,
-    pub session: Option<String>,
-}
 
 /// What a hook gets of the host's stdin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,11 +59,11 @@ pub(super) struct Relay {
 
 impl Relay {
     pub(super) fn copy_to(self, mut hook: impl Write) {
-        let chunks = read_stdin();
+        let mut stdin = Chunks::default();
         // The first bytes are held back for as long as they could be a BOM.
         let mut opening = (self.passing == Passing::OneValue).then(Vec::new);
         let mut is_whole = false;
-        while let Ok(mut chunk) = chunks.recv_timeout(if is_whole { LINGER } else { Duration::MAX }) {
+        while let Some(mut chunk) = stdin.next(is_whole.then_some(LINGER)) {
             is_whole = self.scanner.lock().unwrap_or_else(PoisonError::into_inner).scan(&chunk);
             if let Some(mut held) = opening.take() {
                 held.append(&mut chunk);
@@ -87,114 +79,42 @@ impl Relay {
         let _ = hook.write_all(&opening.unwrap_or_default());
         drop(self.running);
         if self.passing == Passing::Untouched {
-            chunks.iter().for_each(|chunk| drop(hook.write_all(&chunk)));
+            iter::from_fn(|| stdin.next(None)).for_each(|chunk| drop(hook.write_all(&chunk)));
         }
     }
 }
 
-fn read_stdin() -> Receiver<Vec<u8>> {
-    let (sender, chunks) = mpsc::sync_channel(4);
-    thread::spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
-        loop {
-            match io::stdin().read(&mut buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    thread::sleep(Duration::from_millis(1))
-                }
-                Ok(length @ 1..) if sender.send(buffer[..length].to_vec()).is_ok() => {}
-                _ => return,
-            }
+/// Stdin, which moves to a thread of its own only when a read must be able to give up.
+#[derive(Default)]
+struct Chunks(Option<Receiver<Vec<u8>>>);
+
+impl Chunks {
+    fn next(&mut self, patience: Option<Duration>) -> Option<Vec<u8>> {
+        if self.0.is_none() && patience.is_none() {
+            return read_chunk();
         }
-    });
-    chunks
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Place {
-    #[default]
-    Before,
-    Inside,
-    InString,
-    AfterBackslash,
-    After,
-    /// Not one JSON object or array, so only the end of stdin ends it.
-    Astray,
-}
-
-/// Follows the brackets and strings of a JSON value without keeping it.
-#[derive(Debug, Default)]
-struct Scanner {
-    place: Place,
-    depth: usize,
-    string: Vec<u8>,
-    /// The key whose value comes next.
-    key: Option<Vec<u8>>,
-    facts: Facts,
-}
-
-impl Scanner {
-    /// Whether all that was scanned is exactly one value.
-    fn scan(&mut self, chunk: &[u8]) -> bool {
-        let mut rest = chunk;
-        while let Some((&byte, after)) = rest.split_first().filter(|_| self.place != Place::Astray) {
-            self.place = self.step(byte);
-            rest = after;
-            if self.place == Place::InString && self.string.len() >= LONGEST_FACT {
-                rest =
-                    &rest[rest.iter().position(|byte| matches!(byte, b'"' | b'\\')).unwrap_or(rest.len())..];
-            }
-        }
-        self.place == Place::After
-    }
-
-    fn step(&mut self, byte: u8) -> Place {
-        match (self.place, byte) {
-            (Place::InString, b'\\') => return Place::AfterBackslash,
-            (Place::InString, b'"') => self.end_string(),
-            (Place::InString | Place::AfterBackslash, _) => {
-                self.string.extend((self.string.len() < LONGEST_FACT).then_some(byte));
-                return Place::InString;
-            }
-            (Place::Before | Place::Inside, b'{' | b'[') => self.depth += 1,
-            (Place::Inside, b'}' | b']') => self.depth -= 1,
-            (Place::Inside, b'"') => {
-                self.string.clear();
-                return Place::InString;
-            }
-            (Place::Inside, b':') => self.key = Some(std::mem::take(&mut self.string)),
-            (Place::Inside, b',') => self.key = None,
-            (Place::Inside, _) => {}
-            (Place::Before, _) if BOM.contains(&byte) => return Place::Before,
-            (place, _) if byte.is_ascii_whitespace() => return place,
-            _ => return Place::Astray,
-        }
-        if self.depth == 0 { Place::After } else { Place::Inside }
-    }
-
-    fn end_string(&mut self) {
-        let fact = match self.key.take().filter(|_| self.depth == 1).as_deref() {
-            Some(b"hook_event_name") => &mut self.facts.event,
-            Some(b"session_id") => &mut self.facts.session,
-            _ => return,
-        };
-        *fact = Some(String::from_utf8_lossy(&self.string).into_owned());
+        let chunks = self.0.get_or_insert_with(|| {
+            let (sender, chunks) = mpsc::sync_channel(4);
+            thread::spawn(move || iter::from_fn(read_chunk).try_for_each(|chunk| sender.send(chunk)));
+            chunks
+        });
+        chunks.recv_timeout(patience.unwrap_or(Duration::MAX)).ok()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_is_whole_only_at_its_own_end() {
-        let payload =
-            br#"{"a":"}\"","session_id":"s","hook_event_name":"Stop","b":[{"hook_event_name":"No"}]}"#;
-        let mut scanner = Scanner::default();
-        let whole: Vec<_> = [BOM, payload].concat().iter().map(|byte| scanner.scan(&[*byte])).collect();
-        assert_eq!(whole.iter().position(|whole| *whole), Some(whole.len() - 1));
-        assert_eq!(scanner.facts, Facts { event: Some("Stop".into()), session: Some("s".into()) });
-        assert!(scanner.scan(b"\r\n") && !scanner.scan(b"{}"));
-        assert!(!Scanner::default().scan(b"text {}"));
+fn read_chunk() -> Option<Vec<u8>> {
+    let mut chunk = vec![0; 64 << 10];
+    loop {
+        match io::stdin().read(&mut chunk) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                thread::sleep(Duration::from_millis(1))
+            }
+            Ok(length @ 1..) => {
+                chunk.truncate(length);
+                return Some(chunk);
+            }
+            _ => return None,
+        }
     }
 }

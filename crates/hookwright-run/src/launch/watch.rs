@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use super::answer::{self, Trouble};
 use super::hook::Hook;
-use super::payload::{BOM, Passing, Payload};
+use super::payload::{Passing, Payload};
+use super::scanner::BOM;
 use crate::machine::process::{self, Bounded, Ending, Finished, Input, OnSignal, Start};
 use crate::state::FailureKind;
 
