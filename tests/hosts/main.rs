@@ -6,7 +6,11 @@ mod lab;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod codex_approvals;
+mod codex_repairs;
 mod drivers;
+mod gemini_repairs;
 mod guard;
 mod launcher;
+mod recorded;
 mod report;

@@ -38,8 +38,10 @@ impl Sandbox {
     }
 
     /// Records an approval as Codex does. `key` and `hash` are those in Codex's own list of hooks.
-    /// For a plugin this is the older form, which covers its files as Codex next sees them.
     pub fn codex_approves(&self, key: &str, hash: &str) {
-        self.codex_config(&format!("[hooks.state.{}]\ntrusted_hash = \"{hash}\"", json!(key)));
+        // A plugin's hook has two: one of its entry and one of the plugin's files.
+        let hashes = ["trusted_hash", "trusted_content_hash"].into_iter().zip(hash.split('/'));
+        let lines: String = hashes.map(|(name, hash)| format!("\n{name} = \"{hash}\"")).collect();
+        self.codex_config(&format!("[hooks.state.{}]{lines}", json!(key)));
     }
 }

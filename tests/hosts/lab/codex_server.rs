@@ -32,7 +32,8 @@ impl<'a> CodexServer<'a> {
 
     /// Codex's own list for the project: `hooks`, each with its `trustStatus`, and `warnings`.
     pub fn hooks(&mut self) -> Value {
-        self.call("hooks/list", json!({"cwds": [self.sandbox.project.as_str()]}))["data"][0].take()
+        self.call("hooks/list", json!({"cwds": [self.sandbox.spell(&self.sandbox.project)]}))["data"][0]
+            .take()
     }
 
     /// Starts a thread and gives its id. With `{}` as `config`, only approved hooks run.

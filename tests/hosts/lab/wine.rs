@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
+use super::codex_server::CodexServer;
 use super::model::Model;
 use super::session::Session;
 use super::start::{REPOSITORY, SYSTEM_PATH, installed};
 use super::{claude, codex};
-use crate::support::{Output, Sandbox, feed, json_lines};
+use crate::support::{Output, Sandbox, Value, feed, json_lines};
 
 const MODEL_PORT: &str = "18080";
 const PATH: &str = r"C:\bin;C:\Program Files\nodejs;C:\Python312;C:\Program Files\PowerShell\7;C:\hosts\claude;C:\hosts\codex\bin";
@@ -87,6 +88,11 @@ impl Wine {
         let mut command = self.host("codex", model);
         command.args(["-c", &address]).args(codex::UNATTENDED).args(codex::EXEC).args(codex::AS_IF_APPROVED);
         codex::read_exec(feed(&mut command, ""), &self.sandbox.root.read("run/requests.jsonl"))
+    }
+
+    /// `codex.exe`'s own list of the project's hooks.
+    pub fn codex_list(&self) -> Value {
+        CodexServer::start(&self.sandbox, self.host("codex", &Model::default()).arg("app-server")).hooks()
     }
 
     pub fn remove_git_bash(&self) {
