@@ -1,17 +1,33 @@
-/* Stands in for Git for Windows' bin\bash.exe launcher: sets MSYSTEM and PATH, then runs ..\usr\bin\bash.exe. */
+/* Stands in for Git for Windows' bin\bash.exe: sets MSYSTEM and PATH, then runs ..\usr\bin\bash.exe. */
 #include <windows.h>
+
 #include <stdio.h>
+
 int wmain(void) {
-  static wchar_t dir[1024], old[32768], buf[34000];
-  GetModuleFileNameW(0, dir, 1000); *wcsrchr(dir, L'\\') = 0; *wcsrchr(dir, L'\\') = 0; wcscat(dir, L"\\usr\\bin");
-  GetEnvironmentVariableW(L"PATH", old, 32768); _snwprintf(buf, 34000, L"%ls;%ls", dir, old);
-  SetEnvironmentVariableW(L"PATH", buf); SetEnvironmentVariableW(L"MSYSTEM", L"MINGW64");
-  wchar_t *c = GetCommandLineW();
-  for (int q = 0; *c && (q || *c != L' '); c++) if (*c == L'"') q = !q;
-  _snwprintf(buf, 34000, L"\"%ls\\bash.exe\"%ls", dir, c);
-  STARTUPINFOW si = { .cb = sizeof si, .dwFlags = STARTF_USESTDHANDLES, .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
-    .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE), .hStdError = GetStdHandle(STD_ERROR_HANDLE) };
-  PROCESS_INFORMATION pi; DWORD rc = 127;
-  if (CreateProcessW(0, buf, 0, 0, TRUE, 0, 0, 0, &si, &pi)) { WaitForSingleObject(pi.hProcess, INFINITE); GetExitCodeProcess(pi.hProcess, &rc); }
-  return rc;
+  static wchar_t tools[1024], path[32768], text[34000];
+  GetModuleFileNameW(NULL, tools, 1000);
+  *wcsrchr(tools, L'\\') = 0;
+  *wcsrchr(tools, L'\\') = 0;
+  wcscat(tools, L"\\usr\\bin");
+
+  GetEnvironmentVariableW(L"PATH", path, ARRAYSIZE(path));
+  _snwprintf(text, ARRAYSIZE(text), L"%ls;%ls", tools, path);
+  SetEnvironmentVariableW(L"PATH", text);
+  SetEnvironmentVariableW(L"MSYSTEM", L"MINGW64");
+
+  wchar_t *arguments = GetCommandLineW();
+  for (BOOL quoted = FALSE; *arguments && (quoted || *arguments != L' '); arguments++)
+    if (*arguments == L'"') quoted = !quoted;
+  _snwprintf(text, ARRAYSIZE(text), L"\"%ls\\bash.exe\"%ls", tools, arguments);
+
+  STARTUPINFOW start = {.cb = sizeof start, .dwFlags = STARTF_USESTDHANDLES,
+                        .hStdInput = GetStdHandle(STD_INPUT_HANDLE), .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+                        .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+  PROCESS_INFORMATION bash;
+  DWORD code = 127;
+  if (CreateProcessW(NULL, text, NULL, NULL, TRUE, 0, NULL, NULL, &start, &bash)) {
+    WaitForSingleObject(bash.hProcess, INFINITE);
+    GetExitCodeProcess(bash.hProcess, &code);
+  }
+  return code;
 }

@@ -3,8 +3,8 @@
 
 # compile NAME EXE
 compile() {
-  rm -f "$2" # It is a hard link in every running box.
-  x86_64-w64-mingw32-gcc -O2 -s -municode -Wall -Werror "$HERE/$1.c" -lntdll -o "$2"
+  x86_64-w64-mingw32-gcc -O2 -s -municode -Wall -Werror "$HERE/$1.c" -lntdll -o "$1.exe"
+  mv "$1.exe" "$2" # The old file is a hard link in every running box.
 }
 
 small_programs() {

@@ -1,27 +1,49 @@
-/* spy: append own command line, its ancestors' command lines, cwd and stdin to %SPY_LOG% (default C:\spy.log). */
+/* spy: appends its own and its ancestors' command lines, its folder and its stdin to %SPY_LOG% or C:\spy.log. */
 #include <windows.h>
-#include <winternl.h>
+
 #include <stdio.h>
-static char out[1 << 20]; static int n;
-static void put(const char *k, const wchar_t *w, int len) {
-  n += sprintf(out + n, "%s: ", k);
-  n += WideCharToMultiByte(CP_UTF8, 0, w, len, out + n, 100000, 0, 0); out[n++] = '\n';
+#include <winternl.h>
+
+enum { GENERATIONS = 4, LINE_BYTES = 100000, CHUNK = 4096 };
+
+static wchar_t wide[32768];
+static char record[1 << 20];
+static int used;
+
+static void add_line(const char *key, int length) {
+  used += sprintf(record + used, "%s: ", key);
+  used += WideCharToMultiByte(CP_UTF8, 0, wide, length, record + used, LINE_BYTES, NULL, NULL);
+  record[used++] = '\n';
 }
+
+/* Returns the id of the process's parent, or 0. */
+static DWORD add_command_line(const char *key, DWORD id) {
+  HANDLE process = OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, id);
+  PROCESS_BASIC_INFORMATION basic;
+  PEB peb;
+  RTL_USER_PROCESS_PARAMETERS parameters;
+  if (!process || NtQueryInformationProcess(process, ProcessBasicInformation, &basic, sizeof basic, NULL) ||
+      !ReadProcessMemory(process, basic.PebBaseAddress, &peb, sizeof peb, NULL) ||
+      !ReadProcessMemory(process, peb.ProcessParameters, &parameters, sizeof parameters, NULL) ||
+      !ReadProcessMemory(process, parameters.CommandLine.Buffer, wide, parameters.CommandLine.Length, NULL))
+    return 0;
+  add_line(key, parameters.CommandLine.Length / sizeof *wide);
+  return basic.InheritedFromUniqueProcessId;
+}
+
 int wmain(void) {
-  static wchar_t w[32768]; DWORD pid = GetCurrentProcessId(), r;
-  for (int i = 0; i < 4; i++) {
-    HANDLE h = OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, 0, pid);
-    PROCESS_BASIC_INFORMATION b; PEB peb; RTL_USER_PROCESS_PARAMETERS p;
-    if (!h || NtQueryInformationProcess(h, ProcessBasicInformation, &b, sizeof b, 0)
-        || !ReadProcessMemory(h, b.PebBaseAddress, &peb, sizeof peb, 0) || !ReadProcessMemory(h, peb.ProcessParameters, &p, sizeof p, 0)
-        || !ReadProcessMemory(h, p.CommandLine.Buffer, w, p.CommandLine.Length, 0)) break;
-    put(i ? "parent" : "self", w, p.CommandLine.Length / 2); pid = b.InheritedFromUniqueProcessId;
-  }
-  put("cwd", w, GetCurrentDirectoryW(32768, w));
-  n += sprintf(out + n, "stdin: ");
-  while (n < 1000000 && ReadFile(GetStdHandle(STD_INPUT_HANDLE), out + n, 4096, &r, 0) && r) n += r;
-  n += sprintf(out + n, "\n\n");
-  if (!GetEnvironmentVariableW(L"SPY_LOG", w, 32768)) wcscpy(w, L"C:\\spy.log");
-  WriteFile(CreateFileW(w, FILE_APPEND_DATA, 3, 0, OPEN_ALWAYS, 0, 0), out, n, &r, 0);
-  return 0;
+  DWORD id = GetCurrentProcessId(), length;
+  for (int i = 0; id && i < GENERATIONS; i++) id = add_command_line(i ? "parent" : "self", id);
+  add_line("cwd", GetCurrentDirectoryW(ARRAYSIZE(wide), wide));
+
+  used += sprintf(record + used, "stdin: ");
+  HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+  while (used < sizeof record - 2 * CHUNK && ReadFile(input, record + used, CHUNK, &length, NULL) && length)
+    used += length;
+  used += sprintf(record + used, "\n\n");
+
+  /* One write, so that hooks running side by side do not interleave. */
+  if (!GetEnvironmentVariableW(L"SPY_LOG", wide, ARRAYSIZE(wide))) wcscpy(wide, L"C:\\spy.log");
+  HANDLE log = CreateFileW(wide, FILE_APPEND_DATA, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_ALWAYS, 0, NULL);
+  return !WriteFile(log, record, used, &length, NULL);
 }

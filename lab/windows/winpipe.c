@@ -1,39 +1,75 @@
-/* winpipe PROGRAM ARGS...: run the rest of the command line verbatim with real Windows pipes as its stdio. */
+/* winpipe PROGRAM ARGS...: runs the rest of its command line verbatim, with real Windows pipes as its streams. */
 #include <windows.h>
+
 #include <stdio.h>
-typedef struct { HANDLE from, to; int close_to; } Pump;
-static DWORD WINAPI pump(void *v) {
-  Pump *p = v; char b[16384]; DWORD n, w;
-  for (;;) {
-    if (!ReadFile(p->from, b, sizeof b, &n, 0)) break;
-    if (!n) { if (p->close_to) break; continue; }
-    for (DWORD o = 0; o < n; o += w) if (!WriteFile(p->to, b + o, n - o, &w, 0)) goto done;
+
+typedef struct {
+  HANDLE from, to;
+  BOOL is_stdin;
+} Pump;
+
+static BOOL write_all(HANDLE to, const char *bytes, DWORD length) {
+  for (DWORD offset = 0, written; offset < length; offset += written)
+    if (!WriteFile(to, bytes + offset, length - offset, &written, NULL)) return FALSE;
+  return TRUE;
+}
+
+static DWORD WINAPI run_pump(void *argument) {
+  Pump *pump = argument;
+  char buffer[16384];
+  DWORD length;
+  while (ReadFile(pump->from, buffer, sizeof buffer, &length, NULL)) {
+    /* An empty read ends a Unix stream; on a Windows pipe it is only an empty write. */
+    if (!length && pump->is_stdin) break;
+    if (!write_all(pump->to, buffer, length)) break;
   }
-done:
-  if (p->close_to) CloseHandle(p->to); else CloseHandle(p->from);
+  CloseHandle(pump->is_stdin ? pump->to : pump->from);
   return 0;
 }
-int wmain(void) {
+
+static wchar_t *command_line(void) {
   static wchar_t raw[32768];
-  wchar_t *c = GetCommandLineW(); int q = 0;
-  for (; *c && (q || *c != L' '); c++) if (*c == L'"') q = !q;
-  while (*c == L' ') c++;
-  if (GetEnvironmentVariableW(L"WINLAB_RAW", raw, 32768)) { c = raw; SetEnvironmentVariableW(L"WINLAB_RAW", 0); }
-  HANDLE child[3], mine[3], t[3]; Pump p[3];
-  DWORD ids[3] = { STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE }, rc = 1;
-  for (int i = 0; i < 3; i++) {
-    HANDLE s = GetStdHandle(ids[i]);
-    SetHandleInformation(s, HANDLE_FLAG_INHERIT, 0);
-    if (i) CreatePipe(&mine[i], &child[i], 0, 65536); else CreatePipe(&child[i], &mine[i], 0, 65536);
-    SetHandleInformation(child[i], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    p[i] = i ? (Pump){ mine[i], s, 0 } : (Pump){ s, mine[i], 1 };
+  if (GetEnvironmentVariableW(L"WINLAB_RAW", raw, ARRAYSIZE(raw))) {
+    SetEnvironmentVariableW(L"WINLAB_RAW", NULL);
+    return raw;
   }
-  STARTUPINFOW si = { .cb = sizeof si, .dwFlags = STARTF_USESTDHANDLES, .hStdInput = child[0], .hStdOutput = child[1], .hStdError = child[2] };
-  PROCESS_INFORMATION pi;
-  if (!CreateProcessW(0, c, 0, 0, TRUE, CREATE_NO_WINDOW, 0, 0, &si, &pi)) { fprintf(stderr, "winpipe: CreateProcess error %lu\n", GetLastError()); return 127; }
-  for (int i = 0; i < 3; i++) { CloseHandle(child[i]); t[i] = CreateThread(0, 0, pump, &p[i], 0, 0); }
-  WaitForSingleObject(pi.hProcess, INFINITE); GetExitCodeProcess(pi.hProcess, &rc);
-  WaitForMultipleObjects(2, t + 1, TRUE, 2000);
-  TerminateProcess(GetCurrentProcess(), rc);
-  return rc;
+  wchar_t *rest = GetCommandLineW();
+  for (BOOL quoted = FALSE; *rest && (quoted || *rest != L' '); rest++)
+    if (*rest == L'"') quoted = !quoted;
+  while (*rest == L' ') rest++;
+  return rest;
+}
+
+int wmain(void) {
+  const DWORD streams[3] = {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE};
+  HANDLE theirs[3], threads[3];
+  Pump pumps[3];
+  for (int i = 0; i < 3; i++) {
+    HANDLE stream = GetStdHandle(streams[i]), reader, writer;
+    SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0);
+    CreatePipe(&reader, &writer, NULL, 65536);
+    theirs[i] = i == 0 ? reader : writer;
+    pumps[i] = i == 0 ? (Pump){stream, writer, TRUE} : (Pump){reader, stream, FALSE};
+    SetHandleInformation(theirs[i], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+  }
+
+  STARTUPINFOW start = {.cb = sizeof start, .dwFlags = STARTF_USESTDHANDLES,
+                        .hStdInput = theirs[0], .hStdOutput = theirs[1], .hStdError = theirs[2]};
+  PROCESS_INFORMATION child;
+  if (!CreateProcessW(NULL, command_line(), NULL, NULL, TRUE, CREATE_NO_WINDOW, NULL, NULL, &start, &child)) {
+    fprintf(stderr, "winpipe: CreateProcess error %lu\n", GetLastError());
+    return 127;
+  }
+  for (int i = 0; i < 3; i++) {
+    CloseHandle(theirs[i]);
+    threads[i] = CreateThread(NULL, 0, run_pump, &pumps[i], 0, NULL);
+  }
+
+  DWORD code = 1;
+  WaitForSingleObject(child.hProcess, INFINITE);
+  GetExitCodeProcess(child.hProcess, &code);
+  /* A background grandchild may hold the pipes open, and the stdin pump may never end. */
+  WaitForMultipleObjects(2, threads + 1, TRUE, 2000);
+  TerminateProcess(GetCurrentProcess(), code);
+  return code;
 }
