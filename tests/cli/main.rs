@@ -6,5 +6,6 @@ mod support;
 
 mod guard;
 mod launcher;
+mod patch;
 mod report;
 mod sandbox;

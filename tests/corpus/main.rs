@@ -7,3 +7,4 @@ mod support;
 mod configs;
 mod guard;
 mod jq;
+mod patch;

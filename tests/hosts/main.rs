@@ -13,4 +13,5 @@ mod gemini_repairs;
 mod guard;
 mod launcher;
 mod recorded;
+mod repairs;
 mod report;

@@ -3,6 +3,7 @@
 
 mod claude_files;
 mod codex_files;
+mod findings;
 mod folder;
 mod gemini_files;
 mod hooks_json;
@@ -13,6 +14,7 @@ mod sandbox;
 mod shared;
 mod snapshot;
 
+pub use findings::labels;
 pub use folder::Folder;
 pub use hooks_json::{handlers, hooks};
 pub use leak::leaked_call;
