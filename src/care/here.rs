@@ -60,11 +60,10 @@ impl Here {
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn machine(&self, inventory: &Inventory) -> Probed {
-        let mut environment = self.places.environment.clone();
-        inventory.environment.iter().for_each(|(name, value)| environment.set(name, value));
+        let environment = self.places.environment.clone();
         let project = Some(&self.places.project)
             .filter(|project| !self.files.real(&self.places.home).starts_with(self.files.real(project)));
         let untrusted = project.into_iter().chain(inventory.plugins.iter().map(|plugin| &plugin.root));
-        Probed::new(environment, untrusted.cloned().collect(), Some(self.state.clone()))
+        Probed::new(environment, &inventory.environment, untrusted.cloned().collect(), Some(self.state.clone()))
     }
 }

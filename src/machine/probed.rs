@@ -14,6 +14,7 @@ use super::{LauncherHealth, Machine, Presence};
 
 pub struct Probed {
     finder: Finder,
+    of_hooks: Environment,
     state: Option<State>,
     programs: RefCell<HashMap<(String, bool), Presence>>,
     git_tools: OnceCell<Vec<PathBuf>>,
@@ -22,11 +23,23 @@ pub struct Probed {
 }
 
 impl Probed {
-    /// `environment` is the one that the host gives its hooks. Nothing under `untrusted` is ever started.
-    pub fn new(environment: Environment, untrusted: Vec<PathBuf>, state: Option<State>) -> Self {
-        let finder = Finder::fresh(environment, untrusted);
+    /// The host gives its hooks `environment`, and `settings` on top. Nothing under `untrusted` is ever started.
+    pub fn new(
+        mut environment: Environment,
+        settings: &[(String, String)],
+        untrusted: Vec<PathBuf>,
+        state: Option<State>,
+    ) -> Self {
+        let mut of_hooks = environment.clone();
+        for (name, value) in settings {
+            of_hooks.set(name, value);
+            if says_where_programs_are(name) {
+                environment.set(name, value);
+            }
+        }
         Self {
-            finder,
+            finder: Finder::fresh(environment, untrusted),
+            of_hooks,
             state,
             programs: RefCell::default(),
             git_tools: OnceCell::new(),
@@ -88,7 +101,7 @@ impl Machine for Probed {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        let environment = self.finder.environment();
+        let environment = &self.of_hooks;
         match name {
             "HOME" if self.os() == Os::Windows => Some(environment.home()?.to_str()?.replace('\\', "/")),
             _ => environment.text(name).map(String::from),
@@ -139,6 +152,13 @@ impl Machine for Probed {
     fn expect_launcher(&self) {
         self.expects_launcher.set(true);
     }
+}
+
+/// A project's settings could name any other variable, and `LD_PRELOAD` or `NODE_OPTIONS` would put its code into a probe.
+fn says_where_programs_are(variable: &str) -> bool {
+    let overrides = Runtime::ALL.iter().map(|runtime| runtime.variable());
+    let mut names = ["PATH", "PATHEXT", "CLAUDE_CODE_GIT_BASH_PATH"].into_iter().chain(overrides);
+    names.any(|name| name.eq_ignore_ascii_case(variable))
 }
 
 fn examine_launcher(path: &Path) -> LauncherHealth {

@@ -29,6 +29,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
     };
     let installed = open("installed_plugins.json", "no installed plugin can be found");
     let known = open("known_marketplaces.json", "the plugins of its marketplaces may not load");
+    reader.inventory.defects.extend(installed.as_ref().and_then(misshapen));
     let known = known.as_ref().and_then(|file| file.source.document.root.as_ref());
     let mut marketplaces = Vec::new();
     let records = installed
@@ -70,6 +71,16 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         let enabled = settings.enabled_plugins.get(&id).copied().or(Some(true));
         plugin::read(reader, &new_plugin(&id, root.clone(), owner, &folder, enabled), None);
     }
+}
+
+fn misshapen(registry: &Opened) -> Option<Defect> {
+    let plugins = registry.get("plugins").filter(|plugins| !plugins.is_object())?;
+    let message = format!(
+        "`plugins` is {} where an object {{ ... }} belongs, so no installed plugin can be found.",
+        plugins.describe()
+    );
+    let defect = Defect::within(Kind::InvalidEntry, &registry.source, &plugins.span, message);
+    Some(defect.advise("Move this file away, and install your plugins again."))
 }
 
 fn new_plugin(id: &str, root: PathBuf, owner: Owner, plugins: &Path, enabled: Option<bool>) -> Rc<Plugin> {

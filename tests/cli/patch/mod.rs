@@ -76,7 +76,7 @@ fn spelt(entry: &Value) -> String {
     };
     let options = words[3..at].join(" ").replace("--dialect sh", "");
     let unescape = hookwright_run::entry::unescape;
-    format!("[{}] {}", unescape(options.trim()), unescape(&words[at + 1]))
+    format!("[{}] {}", unescape(options.trim()).unwrap(), unescape(&words[at + 1]).unwrap())
 }
 
 /// Patches all the cases in one run, patches again to no effect, and restores every byte.
