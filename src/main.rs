@@ -10,6 +10,7 @@ mod document;
 mod files;
 mod finding;
 mod guard;
+mod harness;
 mod hook;
 mod host;
 mod jq;

@@ -3,13 +3,16 @@
 mod check;
 mod completions;
 mod explain;
+mod fire;
 mod guard;
 mod list;
+mod parity;
 mod patch;
 mod report;
 mod restore;
 mod shell;
 mod status;
+mod test;
 mod welcome;
 mod which;
 
@@ -48,6 +51,12 @@ enum Verb {
     Report(report::Args),
     /// Find what will break in your hooks on other people's machines
     Check(check::Args),
+    /// Run the hooks of one event as their host would, and say what the host would do
+    Fire(fire::Args),
+    /// Run a plugin's or project's hook cases, and the hook contract
+    Test(test::Args),
+    /// Show that two commands behave alike, as when porting a hook
+    Parity(parity::Args),
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
@@ -139,6 +148,9 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Check(args)) => check::run(args),
+        Some(Verb::Fire(args)) => fire::run(args),
+        Some(Verb::Test(args)) => test::run(args),
+        Some(Verb::Parity(args)) => parity::run(args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),

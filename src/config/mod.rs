@@ -1,6 +1,7 @@
 //! `hookwright.toml`: what an author tells hookwright about a plugin, a project or a repository.
 
 pub mod check;
+pub mod test;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -28,6 +29,7 @@ pub struct Sections {
     #[serde(rename = "version")]
     _version: Option<i64>,
     pub check: check::Section,
+    pub test: test::Section,
 }
 
 impl Config {

@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+pub mod conduct;
 mod gemini;
 mod handler;
 pub mod package;
@@ -115,6 +116,9 @@ pub trait Host {
     fn title(&self) -> &'static str;
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory;
+
+    /// How it runs hooks, and what it makes of their answers.
+    fn conduct(&self) -> &'static dyn conduct::Conduct;
 
     fn events(&self) -> &'static [Event];
 

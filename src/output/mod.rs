@@ -5,6 +5,7 @@ mod diff;
 mod explain;
 mod findings;
 pub mod github;
+pub mod harness;
 pub mod leak;
 mod list;
 mod patch;

@@ -20,6 +20,7 @@ mod phantom_input;
 mod python_encoding;
 mod recursive_script;
 mod relative_path;
+mod running;
 mod scene;
 mod shipped;
 mod stale_launcher;
@@ -35,6 +36,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::rc::Rc;
 
+pub use running::{HANGS, STOP_LOOP};
 use scene::{At, Run, Scene};
 
 use crate::finding::{Action, Finding, Repair, Rule, Severity};
@@ -86,12 +88,13 @@ static ROSTER: &[(&Rule, Judge)] = &[
     (&stale_launcher::RULE, stale_launcher::judge),
 ];
 
+pub static BAD_OUTPUT: &Rule = &bad_output::RULE;
 pub static OTHER_HOST: &Rule = &other_host::RULE;
 pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule).chain([OTHER_HOST, UNUSED_WAIVER])
+    ROSTER.iter().map(|(rule, _)| *rule).chain([HANGS, STOP_LOOP, OTHER_HOST, UNUSED_WAIVER])
 }
 
 /// The rule with this id, or a sentence that names the nearest.

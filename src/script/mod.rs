@@ -1,5 +1,6 @@
 //! A shell command or script, parsed into the small tree that the rules need. Spans count bytes.
 
+mod calls;
 mod convert;
 mod nesting;
 mod newer_bash;

@@ -8,6 +8,7 @@ mod support;
 
 mod codex_approvals;
 mod codex_repairs;
+mod conformance;
 mod drivers;
 mod gemini_repairs;
 mod guard;

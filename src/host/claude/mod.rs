@@ -1,5 +1,6 @@
 //! Claude Code, as measured on 2.1.358.
 
+mod conduct;
 mod events;
 mod frontmatter;
 mod launch;
@@ -56,6 +57,10 @@ impl Host for Claude {
             hook.source.holder.is_disabled() || settings.switches_off(hook)
         });
         reader.inventory
+    }
+
+    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+        &Self
     }
 
     fn events(&self) -> &'static [Event] {

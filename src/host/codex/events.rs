@@ -25,7 +25,7 @@ pub(super) static TOOLS: [&str; 8] =
     ["Bash", "apply_patch", "Write", "Edit", "spawn_agent", "Agent", "update_plan", "view_image"];
 
 /// A tool also answers to Claude Code's names for it.
-const ALIASES: [(&str, &str); 3] =
+pub(super) const ALIASES: [(&str, &str); 3] =
     [("Write", "apply_patch"), ("Edit", "apply_patch"), ("Agent", "spawn_agent")];
 
 pub(super) fn find(name: &str) -> Option<&'static Event> {

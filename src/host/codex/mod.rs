@@ -1,6 +1,7 @@
 //! Codex, as measured on 0.177.3.
 
 mod approval;
+mod conduct;
 mod config;
 mod events;
 mod fingerprint;
@@ -58,6 +59,10 @@ impl Host for Codex {
         });
         approval::judge(&mut reader, &config);
         reader.inventory
+    }
+
+    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+        &Self
     }
 
     fn events(&self) -> &'static [Event] {

@@ -1,5 +1,6 @@
 //! Gemini CLI, as measured on 0.72.0.
 
+mod conduct;
 mod events;
 mod extension;
 mod package;
@@ -48,6 +49,10 @@ impl Host for Gemini {
             hook.source.holder.is_disabled() || settings.switches_off(hook)
         });
         reader.inventory
+    }
+
+    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+        &Self
     }
 
     fn events(&self) -> &'static [Event] {

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "a driver offers more than today's tests ask of it")]
 
 mod claude;
+mod claude_conversation;
 mod codex;
 mod codex_server;
 mod gemini;

@@ -1,0 +1,85 @@
+//! `test`: run a plugin's or project's cases, and the contract.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use hookwright_run::entry::{HostName, time_limit};
+
+use super::{Exit, Format};
+use crate::config::test::Level;
+use crate::harness::case::Options;
+use crate::harness::test::{self, Reach, Request};
+use crate::host::Places;
+use crate::output;
+use crate::output::harness::{junit, test as shown};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plugin, extension or project, or a folder that holds several
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Hold every hook to the contract, not only those that have cases [default: basic]
+    #[arg(long, value_name = "LEVEL", value_enum, num_args = 0..=1)]
+    contract: Option<Option<Level>>,
+    /// The folder of cases [default: tests/hooks in PATH]
+    #[arg(long, value_name = "DIR")]
+    cases: Option<PathBuf>,
+    /// Write what happens into the cases, in place of what they expect
+    #[arg(long)]
+    update: bool,
+    /// Also write the results there, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    flags: CaseFlags,
+}
+
+/// What `test` and `parity` share.
+#[derive(clap::Args)]
+pub struct CaseFlags {
+    /// Run only the cases whose name holds this text; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// claude, codex or gemini: the host of the cases that name none
+    #[arg(long)]
+    host: Option<HostName>,
+    /// Cut a command off after this long [default: the hook's own timeout, or 30]
+    #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
+    timeout: Option<Duration>,
+    /// How many cases run at once [default: one for each processor, and at least 4]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) format: Format,
+}
+
+impl CaseFlags {
+    pub(super) fn options(&self) -> Options<'_> {
+        Options { filters: &self.filter, host: self.host, patience: self.timeout, jobs: self.jobs }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let request = Request {
+        path: &args.path,
+        cases: args.cases.as_deref(),
+        contract: args.contract.map_or(Reach::ThoseWithCases, Reach::All),
+        update: args.update,
+        options: args.flags.options(),
+    };
+    let report = test::run(&request, &Places::here()?)?;
+    match args.flags.format {
+        Format::Text => output::print(&shown::text(&report)),
+        Format::Json => output::print_json(&shown::json(&report)),
+    }
+    if let Some(path) = &args.junit {
+        let written = path
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| std::fs::write(path, junit::xml(&report)));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(if report.passes() { Exit::Well } else { Exit::Faults })
+}

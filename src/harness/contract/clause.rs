@@ -1,0 +1,63 @@
+//! The one roster of the contract's clauses.
+
+use crate::config::test::Level;
+
+macro_rules! clauses {
+    ($($name:ident $id:literal $level:ident,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Clause { $($name,)* }
+
+        impl Clause {
+            pub const ALL: [Self; [$($id),*].len()] = [$(Self::$name),*];
+
+            /// As reports and waivers name it.
+            pub fn id(self) -> &'static str {
+                match self { $(Self::$name => $id,)* }
+            }
+
+            pub fn level(self) -> Level {
+                match self { $(Self::$name => Level::$level,)* }
+            }
+        }
+    };
+}
+
+clauses! {
+    Runs "runs" Basic,
+    EmptyInput "empty-input" Basic,
+    MalformedInput "malformed-input" Basic,
+    MissingFields "missing-fields" Basic,
+    MultilineInput "multiline-input" Basic,
+    NonAsciiInput "non-ascii-input" Basic,
+    Utf8Output "utf8-output" Basic,
+    BadOutput "bad-output" Basic,
+    BlockReason "block-reason" Basic,
+    StopLoop "stop-loop" Basic,
+    Hangs "hangs" Basic,
+    QuietOnEmpty "quiet-on-empty" Strict,
+    NoColour "no-colour" Strict,
+    NoTrailingSpace "no-trailing-space" Strict,
+    AdvisoryForm "advisory-form" Strict,
+    BlockForm "block-form" Strict,
+    StderrAlone "stderr-alone" Strict,
+    ExitCodes "exit-codes" Strict,
+    DeclaredVariables "declared-variables" Strict,
+    PythonImports "python-imports" Strict,
+    PythonVersion "python-version" Strict,
+    PythonShell "python-shell" Strict,
+    Sigterm "sigterm" Strict,
+    StoresPayload "stores-payload" Strict,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_guide_has_a_row_for_every_clause() {
+        let guide = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/testing.md"));
+        for clause in Clause::ALL {
+            assert!(guide.contains(&format!("\n| `{}` |", clause.id())), "{}", clause.id());
+        }
+    }
+}

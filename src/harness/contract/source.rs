@@ -1,0 +1,133 @@
+//! The clauses that are read from a hook's source: the variables that it reads, and how its Python is written.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use hookwright_run::machine::process::{Bounded, Input, Start};
+use hookwright_run::machine::{Finder, Runtime, VersionRange, Wanted};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Clause, Found};
+use crate::harness::occasion::Occasion;
+use crate::harness::subject::Subject;
+use crate::hook::Hook;
+use crate::trace::{Language, Step, Trace};
+
+/// What the system or the shell sets.
+const EVERYWHERE: &str = "HOME PATH PWD OLDPWD USER LOGNAME SHELL LANG TERM TZ TMPDIR TEMP TMP USERPROFILE APPDATA \
+    LOCALAPPDATA IFS RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE OPTARG OPTIND REPLY PIPESTATUS FUNCNAME \
+    EPOCHSECONDS EPOCHREALTIME MAPFILE";
+const FAMILIES: [&str; 3] = ["BASH", "LC_", "XDG_"];
+
+/// What `read_python.py` prints.
+#[derive(Default, Deserialize)]
+struct PythonReport {
+    variables: Vec<String>,
+    imports: Vec<String>,
+    version: Vec<String>,
+    shell: Vec<String>,
+}
+
+pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> {
+    let Some(trace) = subject.trace(hook) else { return Ok(Vec::new()) };
+    let python = read_python(subject, &trace)?;
+    // A shell's lower-case names are its own by custom.
+    let is_upper =
+        |name: &String| name.starts_with(|c: char| c.is_ascii_uppercase()) && *name == name.to_uppercase();
+    let in_shell =
+        trace.unset_reads.iter().map(|read| read.name.trim_start_matches("____").to_owned()).filter(is_upper);
+    let read: BTreeSet<_> =
+        in_shell.chain(python.variables).chain(trace.steps.iter().flat_map(read_by_node)).collect();
+    let given = given(subject, hook);
+    let is_known = |name: &String| {
+        EVERYWHERE.split_whitespace().any(|known| known == name)
+            || FAMILIES.iter().any(|family| name.starts_with(family))
+            || given.contains(name)
+            || subject.settings.declares(name)
+    };
+    let undeclared = read.into_iter().filter(|name| !is_known(name)).collect();
+    let lists = [
+        (Clause::DeclaredVariables, "It reads what `variables` does not declare", undeclared),
+        (
+            Clause::PythonImports,
+            "It imports what is neither its own nor in the standard library",
+            python.imports,
+        ),
+        (Clause::PythonVersion, "It does not compile for Python 3.10", python.version),
+        (Clause::PythonShell, "It hands a computed string to a shell", python.shell),
+    ];
+    let breaches = lists.into_iter().filter(|(.., items)| !items.is_empty());
+    Ok(breaches.map(|(clause, what, items)| (clause, format!("{what}: {}.", items.join(", ")))).collect())
+}
+
+/// The variables that the hook's host sets.
+fn given(subject: &Subject<'_>, hook: &Hook) -> Vec<String> {
+    let variables = || {
+        let host = crate::host::host(hook.host)?;
+        let scene = subject.set(host, Occasion::ordinary(host, host.event(&hook.event)?, "")).scene;
+        Some(host.conduct().variables(Some(hook), &scene))
+    };
+    variables().into_iter().flatten().map(|(name, _)| name).collect()
+}
+
+/// A step's source in this language: a script with its path, or the text after `flag`.
+fn source(step: &Step, language: Language, runtime: Runtime, flag: &str) -> Option<(String, String)> {
+    if let Some(script) = step.script.as_ref().filter(|script| script.language == language) {
+        return Some((
+            script.path.to_string_lossy().into(),
+            String::from_utf8_lossy(script.bytes.as_ref()?).into(),
+        ));
+    }
+    let pair = step
+        .arguments
+        .windows(2)
+        .find(|pair| pair[0].text() == Some(flag) && step.runtime() == Some(runtime))?;
+    Some((String::new(), pair[1].text()?.into()))
+}
+
+fn read_by_node(step: &Step) -> Vec<String> {
+    static READ: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r#"process\.env(?:\.|\[["'`])([A-Za-z_][0-9A-Za-z_]*)|\{([^{}]*)\}[ ]*=[ ]*process\.env[;\r\n]"#,
+        )
+        .expect("the pattern is valid")
+    });
+    let Some((_, text)) = source(step, Language::Node, Runtime::Node, "-e") else { return Vec::new() };
+    let lists = READ.captures_iter(&text).filter_map(|found| found.get(1).or(found.get(2)));
+    let names =
+        lists.flat_map(|list| list.as_str().split(',')).filter_map(|item| item.split([':', '=']).next());
+    names.map(str::trim).filter(|name| !name.is_empty() && !name.starts_with('.')).map(String::from).collect()
+}
+
+/// Python's own parser is the authority on Python.
+fn read_python(subject: &Subject<'_>, trace: &Trace) -> Result<PythonReport> {
+    let sources = trace.steps.iter().filter_map(|step| source(step, Language::Python, Runtime::Python, "-c"));
+    let sources: Vec<Value> = sources.map(|(path, text)| json!({"path": path, "text": text})).collect();
+    if sources.is_empty() {
+        return Ok(PythonReport::default());
+    }
+    let (environment, root) = (subject.stage.environment(), &subject.suite.root);
+    let range: Option<VersionRange> = ">=3.10".parse().ok();
+    let python = Finder::fresh(environment.clone(), vec![root.clone()])
+        .runtime_for(Runtime::Python, Wanted { python: range.as_ref(), script: None })
+        .context(
+            "the strict contract needs Python 3.10 or later to read a Python hook, and none was found",
+        )?;
+    let mut start = Start::new(python.program, environment.clone());
+    start.push(python.args);
+    start.push(["-I", "-c", include_str!("read_python.py")]);
+    let input = Input::Bytes(json!({"root": root.to_string_lossy(), "sources": sources}).to_string().into());
+    let finished =
+        Bounded::new(start.command()).input(input).time_limit(Some(Duration::from_secs(60))).run()?;
+    serde_json::from_slice(&finished.stdout.bytes).with_context(|| {
+        format!(
+            "Python could not read the hook's source: {}",
+            String::from_utf8_lossy(&finished.stderr.bytes)
+        )
+    })
+}

@@ -1,0 +1,111 @@
+//! Folders as a whole: copying, reading and removing one, without following a link.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use hookwright_run::machine::{mode, set_mode};
+use sha2::{Digest, Sha256};
+
+use crate::files::MAX_FILE_BYTES;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Content {
+    Folder,
+    Bytes(Vec<u8>),
+    /// The hash of a file that is too large to keep.
+    Large(Vec<u8>),
+    Link(PathBuf),
+    /// A pipe, a socket or a device, or what cannot be read.
+    Other,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub content: Content,
+    pub mode: Option<u32>,
+}
+
+/// Everything below `folder`, by its name from there, with slashes.
+pub fn read(folder: &Path) -> BTreeMap<String, Entry> {
+    let named = |path: PathBuf| {
+        let name =
+            path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>();
+        Some((name.join("/"), entry(&path)?))
+    };
+    list(folder).into_iter().filter_map(named).collect()
+}
+
+/// Every path below `folder`.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let (mut paths, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for found in fs::read_dir(folder).into_iter().flatten().flatten() {
+            folders.extend(found.file_type().is_ok_and(|kind| kind.is_dir()).then(|| found.path()));
+            paths.push(found.path());
+        }
+    }
+    paths
+}
+
+pub fn entry(path: &Path) -> Option<Entry> {
+    let found = path.symlink_metadata().ok()?;
+    let content = match found.file_type() {
+        kind if kind.is_dir() => Ok(Content::Folder),
+        kind if kind.is_symlink() => fs::read_link(path).map(Content::Link),
+        kind if kind.is_file() && found.len() > MAX_FILE_BYTES => hash(path).map(Content::Large),
+        kind if kind.is_file() => fs::read(path).map(Content::Bytes),
+        _ => Ok(Content::Other),
+    };
+    Some(Entry { content: content.unwrap_or(Content::Other), mode: mode(&found) })
+}
+
+fn hash(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut hash, mut chunk) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut chunk)? {
+            0 => return Ok(hash.finalize().to_vec()),
+            length => hash.update(&chunk[..length]),
+        }
+    }
+}
+
+/// Copies a file, or a folder's files, with their modes. A link to a file becomes that file, so that nothing
+/// written to the copy reaches the original; a link to a folder inside is left out.
+pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    if !from.is_dir() {
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir_all(to)?;
+    for found in fs::read_dir(from)? {
+        let found = found?;
+        if found.file_name() != "__pycache__" && (found.file_type()?.is_dir() || found.path().is_file()) {
+            copy(&found.path(), &to.join(found.file_name()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes a file and the folders above it. One that starts with `#!` is executable.
+pub fn write(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, text)?;
+    if text.starts_with("#!") { set_mode(path, 0o755) } else { Ok(()) }
+}
+
+/// Also removes what a hook has made read-only.
+pub fn remove(folder: &Path) {
+    if fs::remove_dir_all(folder).is_err() {
+        unlock(folder);
+        let _ = fs::remove_dir_all(folder);
+    }
+}
+
+fn unlock(folder: &Path) {
+    if folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        let _ = set_mode(folder, 0o700);
+        fs::read_dir(folder).into_iter().flatten().flatten().for_each(|found| unlock(&found.path()));
+    }
+}

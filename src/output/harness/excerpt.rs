@@ -1,0 +1,72 @@
+//! A hook's output and its differences, cut to a size that a person can read.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use similar::{ChangeTag, TextDiff};
+
+use crate::output::{DOUBTFUL, FAINT, clean, count};
+
+const MOST_LINES: usize = 40;
+const LONGEST_LINE: usize = 400;
+
+fn line(text: &str) -> String {
+    let cut = text.floor_char_boundary(LONGEST_LINE);
+    format!("{}{}", clean(&text[..cut].replace('\t', "    ")), if cut < text.len() { "..." } else { "" })
+}
+
+fn limited(lines: impl Iterator<Item = String>, margin: &str) -> String {
+    let (mut lines, mut text) = (lines.fuse(), String::new());
+    for line in lines.by_ref().take(MOST_LINES) {
+        let _ = writeln!(text, "{margin}{line}");
+    }
+    match lines.count() {
+        0 => text,
+        more => format!("{text}{margin}{FAINT}... and {}{FAINT:#}\n", count(more, "more line")),
+    }
+}
+
+/// `text` behind a bar, so that it cannot pass for hookwright's own words.
+pub fn quoted(text: &str, indent: usize) -> String {
+    limited(text.lines().map(line), &format!("{:indent$}{FAINT}|{FAINT:#} ", ""))
+}
+
+/// The lines that differ, with what an eye would miss spelt out.
+pub fn difference(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent: usize) -> String {
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
+    let (red, green) = (AnsiColor::Red.on_default(), AnsiColor::Green.on_default());
+    let mut lines = vec![format!("{red}--- {old_name}{red:#}"), format!("{green}+++ {new_name}{green:#}")];
+    for (index, group) in diff.grouped_ops(2).iter().enumerate() {
+        lines.extend((index > 0).then(|| format!("{FAINT}...{FAINT:#}")));
+        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
+            let (sign, style) = match change.tag() {
+                ChangeTag::Delete => ('-', red),
+                ChangeTag::Insert => ('+', green),
+                ChangeTag::Equal => (' ', Style::new()),
+            };
+            let body = change.value().strip_suffix('\n');
+            let remark = match body {
+                _ if change.tag() == ChangeTag::Equal => "",
+                None => " (no newline at the end)",
+                Some(body) if body.ends_with([' ', '\t']) => " (ends in white space)",
+                Some(_) => "",
+            };
+            lines.push(format!(
+                "{style}{sign}{}{style:#}{FAINT}{remark}{FAINT:#}",
+                line(body.unwrap_or(change.value()))
+            ));
+        }
+    }
+    limited(lines.into_iter(), &" ".repeat(indent))
+}
+
+pub fn orphans(number: usize) -> String {
+    let which =
+        if number == 1 { "a process that was".into() } else { format!("{number} processes that were") };
+    if number == 0 {
+        String::new()
+    } else {
+        format!("{DOUBTFUL}note{DOUBTFUL:#}: hookwright ended {which} left running\n")
+    }
+}

@@ -1,0 +1,7 @@
+//! What `fire`, `test` and `parity` print.
+
+mod excerpt;
+pub mod fire;
+pub mod junit;
+pub mod parity;
+pub mod test;
