@@ -1,7 +1,5 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
-#![allow(dead_code, unused_imports)]
-
 mod author;
 mod care;
 mod cli;

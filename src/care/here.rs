@@ -64,6 +64,11 @@ impl Here {
         let project = Some(&self.places.project)
             .filter(|project| !self.files.real(&self.places.home).starts_with(self.files.real(project)));
         let untrusted = project.into_iter().chain(inventory.plugins.iter().map(|plugin| &plugin.root));
-        Probed::new(environment, &inventory.environment, untrusted.cloned().collect(), Some(self.state.clone()))
+        Probed::new(
+            environment,
+            &inventory.environment,
+            untrusted.cloned().collect(),
+            Some(self.state.clone()),
+        )
     }
 }
