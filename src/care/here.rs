@@ -10,12 +10,14 @@ use crate::files::Files;
 use crate::hook::Inventory;
 use crate::host::{HOSTS, Host, Places};
 use crate::machine::Probed;
+use crate::repair::{Healers, Stored};
 
 pub struct Here {
     pub places: Places,
     pub state: State,
     pub files: Files,
-    only: Option<HostName>,
+    /// The hosts that this run is about.
+    covered: Vec<HostName>,
 }
 
 /// The hosts that are on this machine, and where the others were looked for.
@@ -30,7 +32,8 @@ impl Here {
         let places = Places::here()?;
         let state =
             State::locate(&places.environment).context("cannot tell where your home folder is: set HOME")?;
-        Ok(Self { places, state, files: Files::default(), only })
+        let covered = only.map_or(HostName::ALL.to_vec(), |host| vec![host]);
+        Ok(Self { places, state, files: Files::default(), covered })
     }
 
     /// The same machine, with nothing staged and nothing remembered of its files.
@@ -39,12 +42,16 @@ impl Here {
             places: self.places.clone(),
             state: self.state.clone(),
             files: Files::default(),
-            only: self.only,
+            covered: self.covered.clone(),
         }
     }
 
     pub fn covers(&self, host: &str) -> bool {
-        self.only.is_none_or(|only| only.as_str() == host)
+        self.covered.iter().any(|covered| covered.as_str() == host)
+    }
+
+    pub fn pass_over(&mut self, host: &str) {
+        self.covered.retain(|covered| covered.as_str() != host);
     }
 
     pub fn discover(&self) -> Found {
@@ -60,7 +67,12 @@ impl Here {
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn machine(&self, inventory: &Inventory) -> Probed {
-        let environment = self.places.environment.clone();
+        let mut environment = self.places.environment.clone();
+        let healers = Stored::<Healers>::read(&self.state).map(|stored| stored.content).unwrap_or_default();
+        if let Some(path) = healers.hosts.get(inventory.host.as_str()).and_then(|healer| healer.path.as_ref())
+        {
+            environment.set("PATH", path);
+        }
         let project = Some(&self.places.project)
             .filter(|project| !self.files.real(&self.places.home).starts_with(self.files.real(project)));
         let untrusted = project.into_iter().chain(inventory.plugins.iter().map(|plugin| &plugin.root));

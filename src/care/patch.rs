@@ -6,28 +6,20 @@ use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
 
-use super::{Condition, Here, Survey, conditions, survey};
+use super::request::permission;
+use super::{Aim, Condition, Here, Request, Survey, conditions, survey};
 use crate::files::Change;
-use crate::finding::{Action, Finding, Rule};
+use crate::finding::Finding;
 use crate::hook::{Hook, Owner};
-use crate::machine::{LauncherHealth, Machine, Probed};
+use crate::host::Site;
+use crate::machine::{LauncherHealth, Probed};
 use crate::repair::{
-    Approvals, Ids, Journal, Reach, Refusal, Settle, Settled, Store, commit, install_launcher, is_current,
-    settle,
+    Approvals, Choices, Ids, Journal, Refusal, Settle, Settled, Store, Stored, commit, install_launcher,
+    is_current, settle,
 };
-use crate::rules;
 
 /// How often to start over when a file changes under our hands.
 const ATTEMPTS: usize = 3;
-
-pub struct Request {
-    pub reach: Reach,
-    /// Only these rules, their warnings too. With none, every error.
-    pub rules: Vec<&'static Rule>,
-    pub is_dry_run: bool,
-    /// Says whether the repairs may cost the approval of these hooks. It is asked only if they would.
-    pub consents: fn(&[&Rc<Hook>]) -> bool,
-}
 
 pub struct Patched {
     /// The machine afterwards.
@@ -44,52 +36,75 @@ pub struct Patched {
 struct Plan {
     patched: Patched,
     ids: Ids,
+    choices: BTreeMap<String, Choices>,
     /// The changed files that are this machine's own, each with the host that it belongs to.
-    journalled: Vec<(PathBuf, HostName)>,
+    journalled: BTreeMap<PathBuf, HostName>,
     copies_launcher: bool,
     machines: Vec<Probed>,
-}
-
-impl Request {
-    fn wants(&self, finding: &Finding) -> bool {
-        let is_own_upkeep =
-            finding.repairs.first().is_some_and(|it| matches!(it.actions[..], [Action::InstallLauncher]));
-        let is_named = self.rules.iter().any(|rule| rule.id == finding.rule.id);
-        if self.rules.is_empty() { finding.is_error() || is_own_upkeep } else { is_named }
-    }
+    /// The hooks whose approval stands in the way of a repair that is wanted.
+    at_stake: Vec<Rc<Hook>>,
 }
 
 pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
-    let journal = Journal::read(&here.state)?;
+    let journal = Stored::<Journal>::read(&here.state)?;
+    let mut plan = Plan::make(here, request, Approvals::Keep, &journal);
+    let mut seen = HashSet::new();
+    let at_stake: Vec<_> = plan.at_stake.iter().filter(|hook| seen.insert(Rc::as_ptr(hook))).collect();
     let mut approvals = Approvals::Keep;
-    let mut plan = Plan::make(here, request, approvals, &journal.ids);
-    let at_stake = plan.patched.at_stake(request);
     if !at_stake.is_empty() && (request.consents)(&at_stake) {
         approvals = Approvals::Spend;
-        plan = Plan::make(&here.afresh(), request, approvals, &journal.ids);
+        plan = Plan::make(&here.afresh(), request, approvals, &journal);
     }
-    if request.is_dry_run || (plan.patched.repaired.is_empty() && journal.damage.is_none()) {
+    if request.is_dry_run || plan.is_idle(&journal) {
         return Ok(plan.patched);
     }
-    let store = Store::lock(&here.state)?;
-    let mut journal = Journal::read(&here.state)?;
-    for _ in 1..ATTEMPTS {
-        if plan.patched.changes.iter().all(|(path, change)| is_current(path, change)) {
-            break;
-        }
-        plan = Plan::make(&here.afresh(), request, approvals, &journal.ids);
+    plan.carry_out(here, request, approvals, &Store::lock(&here.state)?)
+}
+
+/// The same for a caller that holds the lock. It asks nothing, and costs no approval.
+pub(super) fn patch_locked(here: &Here, request: &Request, store: &Store) -> anyhow::Result<Patched> {
+    let journal = Stored::<Journal>::read(&here.state)?;
+    let plan = Plan::make(here, request, Approvals::Keep, &journal);
+    if plan.is_idle(&journal) {
+        Ok(plan.patched)
+    } else {
+        plan.carry_out(here, request, Approvals::Keep, store)
     }
-    plan.carry_out(here, &store, &mut journal)
 }
 
 impl Plan {
-    fn make(here: &Here, request: &Request, approvals: Approvals, ids: &Ids) -> Self {
+    fn make(here: &Here, request: &Request, approvals: Approvals, journal: &Stored<Journal>) -> Self {
         let found = here.discover();
-        let (mut ids, mut journalled, mut copies_launcher) = (ids.clone(), Vec::new(), false);
-        let (mut hosts, mut repaired, mut woken, mut machines) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (host, inventory) in found.hosts {
-            let machine = here.machine(&inventory);
+        let survey = Survey::new(here, Vec::new(), found.absent, Vec::new());
+        let mut plan = Self {
+            patched: Patched {
+                survey,
+                repaired: Vec::new(),
+                woken: Vec::new(),
+                changes: BTreeMap::new(),
+                refusals: Vec::new(),
+            },
+            ids: journal.content.ids.clone(),
+            choices: BTreeMap::new(),
+            journalled: BTreeMap::new(),
+            copies_launcher: false,
+            machines: Vec::new(),
+            at_stake: Vec::new(),
+        };
+        for (host, mut inventory) in found.hosts {
+            let (machine, aim) = (here.machine(&inventory), &request.aim);
+            let mut choices = journal.content.choices_for(host.name());
+            plan.ids.apply(&mut inventory);
+            // With no record of the user's choices, the hooks that are off are all that tells of them.
+            if !journal.content.choices.contains_key(host.name().as_str()) {
+                choices
+                    .disabled
+                    .extend(inventory.hooks.iter().filter(|it| it.is_switched_off()).map(|it| it.id.clone()));
+            }
+            aim.amend(
+                Site { host, inventory: &inventory, machine: &machine, files: &here.files },
+                &mut choices,
+            );
             let how = Settle {
                 host,
                 machine: &machine,
@@ -97,33 +112,70 @@ impl Plan {
                 reach: request.reach,
                 approvals,
                 discover: &|| host.discover(&here.places, &here.files),
-                judge: &rules::judge,
-                wants: &|finding| request.wants(finding),
+                judge: &|site| aim.judge(site, &choices),
+                wants: &|finding| aim.wants(finding, &choices),
             };
-            let settled = settle(&how, inventory, &mut ids);
-            copies_launcher |= settled.needs_launcher() && machine.found_launcher() != LauncherHealth::Sound;
-            journalled.extend(own_files(here, &settled).map(|path| (path, host.name())));
-            woken.extend(woken_by(&settled));
-            repaired.extend(settled.repaired);
-            hosts.push((host, settled.after));
-            machines.push(machine);
+            let settled = settle(&how, inventory, &mut plan.ids);
+            let wanted = settled.after.findings.iter().filter(|finding| aim.wants(finding, &choices));
+            plan.at_stake.extend(wanted.flat_map(|finding| finding.at_stake.iter().cloned()));
+            if matches!(aim, Aim::Errors | Aim::Rules(_)) {
+                choices.allowed.extend(settled.repaired.iter().filter_map(permission));
+            }
+            // A switch that could not be thrown is not remembered.
+            if matches!(aim, Aim::Disable(_) | Aim::Enable(_))
+                && settled.after.findings.iter().any(|it| is_unthrown(aim, it))
+            {
+                choices = journal.content.choices_for(host.name());
+            }
+            plan.choices.insert(host.name().as_str().into(), choices);
+            plan.copies_launcher |=
+                settled.needs_launcher() && machine.found_launcher() != LauncherHealth::Sound;
+            plan.journalled.extend(own_files(here, &settled).map(|path| (path, host.name())));
+            plan.patched.woken.extend(woken_by(&settled));
+            plan.patched.repaired.extend(settled.repaired);
+            plan.patched.survey.hosts.push((host, settled.after));
+            plan.machines.push(machine);
         }
-        let survey = Survey::new(here, hosts, found.absent, Vec::new());
-        let patched =
-            Patched { survey, repaired, woken, changes: here.files.changes(), refusals: Vec::new() };
-        Self { patched, ids, journalled, copies_launcher, machines }
+        plan.patched.changes = here.files.changes();
+        plan
+    }
+
+    fn is_idle(&self, journal: &Stored<Journal>) -> bool {
+        let is_known = |(host, choices): (&String, &Choices)| {
+            journal.content.choices.get(host).map_or(*choices == Choices::default(), |known| known == choices)
+        };
+        self.patched.repaired.is_empty() && journal.damage.is_none() && self.choices.iter().all(is_known)
     }
 
     /// The launcher before any entry names it, and the journal before any file changes.
-    fn carry_out(self, here: &Here, store: &Store, journal: &mut Journal) -> anyhow::Result<Patched> {
-        let Self { mut patched, ids, journalled, copies_launcher, machines } = self;
+    fn carry_out(
+        mut self,
+        here: &Here,
+        request: &Request,
+        approvals: Approvals,
+        store: &Store,
+    ) -> anyhow::Result<Patched> {
+        let mut journal = Stored::<Journal>::read(&here.state)?;
+        for _ in 1..ATTEMPTS {
+            if self.patched.changes.iter().all(|(path, change)| is_current(path, change)) {
+                break;
+            }
+            self = Self::make(&here.afresh(), request, approvals, &journal);
+        }
+        let Self { mut patched, ids, choices, journalled, copies_launcher, machines, .. } = self;
         if copies_launcher {
             install_launcher(&store.writer, &here.state.launcher())?;
         }
-        for (path, host) in journalled.into_iter().collect::<BTreeMap<_, _>>() {
-            patched.changes.get(&path).into_iter().for_each(|change| journal.record(host, &path, change));
+        for (path, host) in journalled {
+            patched
+                .changes
+                .get(&path)
+                .into_iter()
+                .for_each(|change| journal.content.record(host, &path, change));
         }
-        journal.ids.extend(&ids);
+        journal.content.ids.extend(&ids);
+        journal.content.choices.extend(choices);
+        journal.content.forget_deleted();
         let notice = journal.save(store)?;
         patched.refusals = commit(&store.writer, &patched.changes);
         machines.iter().for_each(Probed::save_probes);
@@ -135,13 +187,14 @@ impl Plan {
     }
 }
 
-impl Patched {
-    /// The hooks whose approval stood in the way of a repair that was wanted, each once.
-    fn at_stake(&self, request: &Request) -> Vec<&Rc<Hook>> {
-        let (wanted, mut seen) = (self.survey.findings().filter(|it| request.wants(it)), HashSet::new());
-        wanted.flat_map(|finding| &finding.at_stake).filter(|hook| seen.insert(Rc::as_ptr(hook))).collect()
-    }
+/// Whether the finding says that the hook which was to be switched is as it was.
+pub(super) fn is_unthrown(aim: &Aim, finding: &Finding) -> bool {
+    let (Aim::Disable(id) | Aim::Enable(id)) = aim else { return false };
+    finding.rule.id == crate::rules::DISABLED_HOOK.id
+        && finding.hook.as_ref().is_some_and(|hook| hook.id == *id)
+}
 
+impl Patched {
     fn keep_only_what_was_written(&mut self, here: &Here) {
         self.survey = survey(&here.afresh());
         let refused: HashSet<_> = self.refusals.iter().map(|refusal| &refusal.path).collect();

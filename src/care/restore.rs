@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::Here;
+use super::healing::has_healer;
 use crate::host::{Host, Site};
-use crate::repair::{Journal, Refusal, Store, Undone, commit, undo_file, unwrap_entries};
+use crate::repair::{Journal, Refusal, Store, Stored, Undone, commit, undo_file, unwrap_entries};
 
 #[derive(Default)]
 pub struct Restored {
@@ -16,25 +17,35 @@ pub struct Restored {
     /// The others, and where they were looked for.
     pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
     pub notices: Vec<String>,
+    /// Whether self-healing is installed, and will make the repairs again.
+    pub will_heal: bool,
 }
 
 /// The launcher stays, for sessions that are still open.
 pub fn restore(here: &Here) -> anyhow::Result<Restored> {
-    let mut journal = Journal::read(&here.state)?;
+    let journal = Stored::<Journal>::read(&here.state)?.content;
     let restored = stage(here, &journal);
-    if restored.files.is_empty() && !journal.files.values().any(|history| here.covers(&history.host)) {
+    let mut hosts = journal.files.values().map(|history| &history.host).chain(journal.choices.keys());
+    if restored.files.is_empty() && !hosts.any(|host| here.covers(host)) {
         return Ok(restored);
     }
-    let (store, here) = (Store::lock(&here.state)?, here.afresh());
-    journal = Journal::read(&here.state)?;
-    let mut restored = stage(&here, &journal);
+    restore_locked(&here.afresh(), &Store::lock(&here.state)?)
+}
+
+pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Restored> {
+    let mut journal = Stored::<Journal>::read(&here.state)?;
+    let mut restored = stage(here, &journal.content);
     restored.refusals = commit(&store.writer, &here.files.changes());
     let is_refused = |path: &PathBuf| restored.refusals.iter().any(|refusal| refusal.path == *path);
     restored.files.retain(|path, _| !is_refused(path));
     // A file that cannot be read now keeps its record, so that a later run can still undo it.
     let is_pending = |path: &PathBuf| is_refused(path) || here.files.read(path).is_err();
-    journal.files.retain(|path, history| !here.covers(&history.host) || is_pending(path));
-    restored.notices.extend(journal.save(&store)?);
+    journal.content.files.retain(|path, history| !here.covers(&history.host) || is_pending(path));
+    journal.content.forget_deleted();
+    let dropped = journal.content.choices.extract_if(.., |host, _| here.covers(host));
+    let enabled = dropped.flat_map(|(_, choices)| choices.disabled);
+    restored.notices.extend(enabled.map(|id| format!("{id} is no longer disabled.")));
+    restored.notices.extend(journal.save(store)?);
     Ok(restored)
 }
 
@@ -50,6 +61,7 @@ fn stage(here: &Here, journal: &Journal) -> Restored {
             unwrap_entries(site).into_iter().map(|path| (here.files.real(path), Undone::AroundEdits)),
         );
         restored.hosts.push(*host);
+        restored.will_heal |= has_healer(inventory);
     }
     restored.files.retain(|_, undone| *undone != Undone::Needless);
     Restored { absent: found.absent, ..restored }

@@ -6,12 +6,11 @@ use std::rc::Rc;
 
 use hookwright_run::state::Failure;
 
-use super::Here;
+use super::{Aim, Here};
 use crate::finding::Finding;
 use crate::hook::{Hook, Loading};
 use crate::host::{Host, Site};
-use crate::repair::{Journal, Judged, Reach, permit};
-use crate::rules;
+use crate::repair::{Journal, Judged, Reach, Stored, permit};
 
 pub struct Survey {
     pub hosts: Vec<(&'static dyn Host, Rc<Judged>)>,
@@ -42,11 +41,9 @@ pub struct Tally {
 
 /// Changes nothing.
 pub fn survey(here: &Here) -> Survey {
-    let (journal, notice) = match Journal::read(&here.state) {
-        Ok(mut journal) => {
-            let notice =
-                journal.damage.take().map(|damage| format!("{damage}. The next repair sets it aside."));
-            (journal, notice)
+    let (journal, notice) = match Stored::<Journal>::read(&here.state) {
+        Ok(Stored { content, damage }) => {
+            (content, damage.map(|damage| format!("{damage}. The next repair sets it aside.")))
         }
         Err(error) => (Journal::default(), Some(format!("{error:#}."))),
     };
@@ -55,7 +52,7 @@ pub fn survey(here: &Here) -> Survey {
         journal.ids.apply(&mut inventory);
         let site =
             Site { host, inventory: &inventory, machine: &here.machine(&inventory), files: &here.files };
-        let mut findings = rules::judge(site);
+        let mut findings = Aim::Errors.judge(site, &journal.choices_for(host.name()));
         permit(site, Reach::Local, &mut findings);
         (host, Rc::new(Judged { inventory, findings }))
     });
@@ -127,7 +124,7 @@ pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition
             (Loading::Lost, _) => Condition::Broken,
             (_, Some((condition, _))) => *condition,
             _ if is_defective => Condition::Broken,
-            _ if hook.wrapper().is_some_and(|wrapper| wrapper.entry.options.off) => Condition::Disabled,
+            _ if hook.is_switched_off() => Condition::Disabled,
             _ => Condition::Works,
         };
         (hook, condition)

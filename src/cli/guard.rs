@@ -133,7 +133,7 @@ fn guard_writes(flags: WriteScope) -> Option<Value> {
 }
 
 /// A panic's message could quote the payload, so only its place is shown.
-fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(super) fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         output::complain(&format!("unexpected error at {place}"));
@@ -148,11 +148,7 @@ fn is_by_hand(args: &[OsString]) -> bool {
 }
 
 fn mistaken(args: &[OsString], error: &clap::Error) -> Option<Value> {
-    let rendered = error.render().to_string();
-    let mistake = match rendered.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next()) {
-        Some(mistake) => mistake.split_whitespace().collect::<Vec<_>>().join(" "),
-        None => "it names no guard".to_owned(),
-    };
+    let mistake = super::mistake(error);
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let trouble = Trouble {
         kind: FailureKind::BadArguments,

@@ -5,6 +5,8 @@ mod completions;
 mod explain;
 mod fire;
 mod guard;
+mod heal;
+mod install;
 mod list;
 mod parity;
 mod patch;
@@ -12,6 +14,7 @@ mod report;
 mod restore;
 mod shell;
 mod status;
+mod switch;
 mod test;
 mod welcome;
 mod which;
@@ -45,6 +48,14 @@ enum Verb {
     Restore(Scope),
     /// Show every hook, with its id and where it comes from
     List(Scope),
+    /// Switch one hook off, also after its plugin's updates
+    Disable(switch::Args),
+    /// Switch a disabled hook on again
+    Enable(switch::Args),
+    /// Repair now, and again whenever a plugin's update breaks a hook
+    Install(install::Args),
+    /// Remove what `install` added, and undo every repair
+    Uninstall(Scope),
     /// Show a rule's page, or list the rules
     Explain(explain::Args),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
@@ -60,6 +71,8 @@ enum Verb {
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
+    /// Repair with nobody watching, as the hooks of `install` do
+    Heal(heal::Args),
     /// The built-in hooks: rescue dead turns, and fence subagents
     #[command(subcommand)]
     Guard(guard::Guard),
@@ -122,6 +135,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
     match args.get(1).and_then(|verb| verb.to_str()) {
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
         Some("guard") => guard::main(&args[1..]).into(),
+        Some("heal") => heal::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
         _ => for_people(args).into(),
     }
@@ -145,6 +159,10 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Patch(args)) => patch::run(args),
         Some(Verb::Restore(scope)) => restore::run(&scope),
         Some(Verb::List(scope)) => list::run(&scope),
+        Some(Verb::Disable(args)) => switch::run(&args, false),
+        Some(Verb::Enable(args)) => switch::run(&args, true),
+        Some(Verb::Install(args)) => install::run(&args),
+        Some(Verb::Uninstall(scope)) => install::undo(&scope),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Check(args)) => check::run(args),
@@ -154,7 +172,9 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),
-        Some(Verb::Run | Verb::Guard(_)) => anyhow::bail!("name a verb: see `hookwright --help`"),
+        Some(Verb::Run | Verb::Heal(_) | Verb::Guard(_)) => {
+            anyhow::bail!("name a verb: see `hookwright --help`")
+        }
     }
 }
 
@@ -164,5 +184,14 @@ fn refuse(error: &clap::Error) -> Exit {
         ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Well,
         ErrorKind::InvalidSubcommand => Exit::Faults,
         _ => Exit::Unable,
+    }
+}
+
+/// What is wrong with the arguments, on one line.
+fn mistake(error: &clap::Error) -> String {
+    let rendered = error.render().to_string();
+    match rendered.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next()) {
+        Some(mistake) => mistake.split_whitespace().collect::<Vec<_>>().join(" "),
+        None => "it names no guard".to_owned(),
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Exit, Format, Scope, status};
-use crate::care::{Request, patch};
+use crate::care::{Aim, Request, patch};
 use crate::finding::Rule;
 use crate::hook::Hook;
 use crate::repair::Reach;
@@ -29,15 +29,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let reach = if args.shared { Reach::Shared } else { Reach::Local };
-    let consents: fn(&[&Rc<Hook>]) -> bool = match (args.yes, args.dry_run) {
-        (true, _) => |_| true,
-        (_, true) => |_| false,
-        _ => |hooks| output::confirm(&output::approval_question(hooks)),
-    };
-    let patched = patch(
-        &args.scope.here()?,
-        &Request { reach, rules: args.rules, is_dry_run: args.dry_run, consents },
-    )?;
+    let consents = if args.dry_run && !args.yes { |_: &[&Rc<Hook>]| false } else { consent(args.yes) };
+    let aim = if args.rules.is_empty() { Aim::Errors } else { Aim::Rules(args.rules) };
+    let patched = patch(&args.scope.here()?, &Request { aim, reach, is_dry_run: args.dry_run, consents })?;
     match args.scope.format {
         Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         Format::Text if patched.survey.hosts.is_empty() => {}
@@ -47,4 +41,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let is_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
     status::verdict(&patched.survey)
         .map(|exit| if is_left || !patched.refusals.is_empty() { Exit::Faults } else { exit })
+}
+
+/// How to find out whether repairs may cost approvals.
+pub(super) fn consent(is_given: bool) -> fn(&[&Rc<Hook>]) -> bool {
+    if is_given { |_| true } else { |hooks| output::confirm(&output::approval_question(hooks)) }
 }

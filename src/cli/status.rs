@@ -1,15 +1,21 @@
 //! `hookwright status`.
 
 use super::{Exit, Format, Scope};
-use crate::care::{Survey, survey};
+use crate::care::{Survey, healing, survey};
 use crate::output;
 
 pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
-    let survey = survey(&scope.here()?);
+    let here = scope.here()?;
+    let survey = survey(&here);
+    let healing = healing(&here, &survey);
     match scope.format {
-        Format::Json => output::print_json(&output::survey_json(&survey)),
+        Format::Json => {
+            output::print_json(&output::heal::with_healing(output::survey_json(&survey), &healing))
+        }
         Format::Text if survey.hosts.is_empty() => {}
-        Format::Text => output::print(&output::status_text(&survey)),
+        Format::Text => {
+            output::print(&(output::status_text(&survey) + &output::heal::healing_text(&healing)))
+        }
     }
     verdict(&survey)
 }

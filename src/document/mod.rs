@@ -3,6 +3,7 @@
 mod edit;
 mod frontmatter;
 mod json;
+mod list;
 mod mend;
 mod node;
 mod splice;

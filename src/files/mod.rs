@@ -6,8 +6,9 @@
 pub mod checkout;
 mod encoding;
 pub mod git;
+mod staging;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use std::{fmt, fs};
 
 pub use encoding::{Encoding, without_carriage_returns};
 use hookwright_run::machine;
+pub use staging::Change;
 
 /// The largest hook file or script that is read. Real ones stay under 1 MB.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -59,20 +61,6 @@ impl From<io::Error> for Unreadable {
     }
 }
 
-/// A value as it is on disk and as it is to become.
-#[derive(Debug, Clone)]
-pub struct Staged<T> {
-    pub before: T,
-    pub after: T,
-}
-
-/// What is to happen to one file.
-#[derive(Debug, Clone, Default)]
-pub struct Change {
-    pub bytes: Option<Staged<Rc<[u8]>>>,
-    pub mode: Option<Staged<u32>>,
-}
-
 type Memo<T> = RefCell<HashMap<PathBuf, T>>;
 
 #[derive(Default)]
@@ -83,6 +71,7 @@ pub struct Files {
     real_paths: Memo<PathBuf>,
     indexes: Memo<Option<Rc<git::Index>>>,
     changes: RefCell<BTreeMap<PathBuf, Change>>,
+    has_removals: Cell<bool>,
 }
 
 fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> T {
@@ -102,6 +91,9 @@ impl Files {
     /// What is at `path`, following links.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
         let found = self.metadata(path).ok()?;
+        if found.is_file() && self.has_removals.get() && self.read(path) == Err(Unreadable::Missing) {
+            return None;
+        }
         Some(match (found.is_file(), found.is_dir()) {
             (true, _) => Kind::File,
             (_, true) => Kind::Folder,
@@ -141,8 +133,10 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        if let Some(staged) = self.staged(path).and_then(|change| change.bytes) {
-            return Ok(staged.after);
+        match self.staged(path) {
+            Some(Change { removes_below: Some(_), .. }) => return Err(Unreadable::Missing),
+            Some(Change { bytes: Some(staged), .. }) => return Ok(staged.after),
+            _ => {}
         }
         let found = self.metadata(path)?;
         remember(&self.contents, path, || {
@@ -168,55 +162,6 @@ impl Files {
     pub fn mode(&self, path: &Path) -> Option<u32> {
         let on_disk = machine::mode(&self.metadata(path).ok()?)? & 0o7777;
         Some(self.staged(path).and_then(|change| change.mode).map_or(on_disk, |staged| staged.after))
-    }
-
-    fn staged(&self, path: &Path) -> Option<Change> {
-        let changes = self.changes.borrow();
-        if changes.is_empty() { None } else { changes.get(&self.real(path)).cloned() }
-    }
-
-    /// Stages new bytes for an existing file, and says whether they differ from what it held.
-    pub fn stage_bytes(&self, path: &Path, bytes: Vec<u8>) -> bool {
-        let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else { return false };
-        self.stage(path, now, bytes);
-        true
-    }
-
-    /// Stages a last line for a file that may be new, and says whether the file now ends in it.
-    pub fn stage_line(&self, path: &Path, line: &str) -> bool {
-        let now = match self.read(path) {
-            Err(Unreadable::Missing) => Rc::default(),
-            Ok(now) if !now.contains(&0) => now,
-            _ => return false,
-        };
-        let end = if now.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-        let gap = if now.is_empty() || now.ends_with(b"\n") { "" } else { end };
-        if !now.split(|byte| *byte == b'\n').rev().take(2).any(|last| last.trim_ascii() == line.as_bytes()) {
-            self.stage(path, now.clone(), [&now, format!("{gap}{line}{end}").as_bytes()].concat());
-        }
-        true
-    }
-
-    fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
-        let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path)).or_default();
-        let before = change.bytes.take().map_or(now, |staged| staged.before);
-        change.bytes = Some(Staged { before, after: bytes.into() });
-    }
-
-    /// Stages a new mode for an existing file, and says whether it differs from what it had.
-    pub fn stage_mode(&self, path: &Path, mode: u32) -> bool {
-        let Some(now) = self.mode(path).filter(|now| *now != mode) else { return false };
-        let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path)).or_default();
-        let before = change.mode.take().map_or(now, |staged| staged.before);
-        change.mode = Some(Staged { before, after: mode });
-        true
-    }
-
-    /// Everything staged, by real path.
-    pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
-        self.changes.borrow().clone()
     }
 }
 

@@ -30,6 +30,10 @@ pub enum Action {
     EditCommand(Vec<Splice>),
     /// Puts the finding's hook behind this machine's launcher.
     Launch(Wanted),
+    /// Lets the finding's hook, which the launcher keeps off, run again.
+    SwitchOn,
+    /// Removes a file of a plugin, and the folders in the plugin that it leaves empty.
+    Remove(PathBuf),
     /// Copies the launcher to its lasting place.
     InstallLauncher,
 }
@@ -80,15 +84,16 @@ impl Action {
             Self::Reencode(path)
             | Self::ConvertLineEnds(path)
             | Self::MakeExecutable(path)
+            | Self::Remove(path)
             | Self::AddLine(path, _)
             | Self::EditScript(path, _) => Some(path),
             Self::EditDocument(document, _) => Some(&document.path),
-            Self::EditCommand(_) | Self::Launch(_) | Self::InstallLauncher => None,
+            Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn | Self::InstallLauncher => None,
         }
     }
 
     pub fn changes_command(&self) -> bool {
-        matches!(self, Self::EditCommand(_) | Self::Launch(_))
+        matches!(self, Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::{Entry, Target, is_launcher};
-use hookwright_run::machine::{Dialect, Os};
+use hookwright_run::entry::{Entry, Target, is_launcher, read_call};
+use hookwright_run::machine::{Dialect, Environment, Os};
+use hookwright_run::state::State;
 
 use crate::document::Node;
 
@@ -26,6 +27,31 @@ pub struct Wrapper {
     pub entry: Entry,
 }
 
+/// A hook that is hookwright itself.
+#[derive(Debug, Clone)]
+pub struct BuiltIn {
+    pub program: PathBuf,
+    pub job: Job,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Job {
+    Heal,
+    GuardStop { observes: bool },
+}
+
+impl BuiltIn {
+    /// Whether `install` wrote it: it then names one of the lasting copies.
+    pub fn is_installed(&self) -> bool {
+        let folder = self.program.parent().filter(|bin| bin.ends_with("bin")).and_then(Path::parent);
+        folder.is_some_and(|folder| {
+            let is_named = folder.ends_with("hookwright") || folder.ends_with(".hookwright");
+            folder.is_absolute()
+                && (is_named || State::locate(&Environment::current()).is_some_and(|it| it.dir() == folder))
+        })
+    }
+}
+
 impl Command {
     /// Reads a `command` string, and the `args` that make it exec form.
     pub fn read(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
@@ -41,6 +67,23 @@ impl Command {
         let wrapper = wrapped.map(|(launcher, entry)| Wrapper { launcher, entry });
         let target = wrapper.as_ref().map_or(target, |wrapper| wrapper.entry.target.clone());
         Some(Self { target, node: node.clone(), args: args.cloned(), shell, wrapper })
+    }
+
+    /// Which of hookwright's built-in hooks this is, if it is nothing more.
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        let (program, args) = match &self.target {
+            Target::Text(text) if text.contains("hookwright") => read_call(text)?,
+            Target::Program(words) if is_launcher(words.first()?) => (words[0].clone(), words[1..].to_vec()),
+            _ => return None,
+        };
+        let job = match &args[..] {
+            [verb, ..] if verb == "heal" => Job::Heal,
+            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
+                Job::GuardStop { observes: flags.iter().any(|flag| flag == "--observe") }
+            }
+            _ => return None,
+        };
+        Some(BuiltIn { program: program.into(), job })
     }
 }
 

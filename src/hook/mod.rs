@@ -7,7 +7,7 @@ mod owner;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use command::{Command, Filling, Launch, Working, Wrapper};
+pub use command::{BuiltIn, Command, Filling, Job, Launch, Working, Wrapper};
 use hookwright_run::entry::{HostName, Target};
 pub use inventory::{Defect, DefectKind, Inventory};
 pub use owner::Owner;
@@ -181,6 +181,19 @@ impl Hook {
 
     pub fn wrapper(&self) -> Option<&Wrapper> {
         self.command.as_ref()?.wrapper.as_ref()
+    }
+
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        self.command.as_ref()?.built_in()
+    }
+
+    /// Whether `hookwright install` registered it.
+    pub fn is_installed_by_us(&self) -> bool {
+        self.built_in().is_some_and(|own| own.is_installed())
+    }
+
+    pub fn is_switched_off(&self) -> bool {
+        self.wrapper().is_some_and(|wrapper| wrapper.entry.options.off)
     }
 
     /// What the hook does, in one text: the author's command, or a URL, tool or prompt.

@@ -5,16 +5,18 @@ mod codex;
 pub mod conduct;
 mod gemini;
 mod handler;
+mod lodging;
 pub mod package;
 mod places;
 mod reader;
 pub mod received;
 pub mod transcript;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::{HostName, Target};
 use hookwright_run::machine::{Os, posix_quote};
+pub use lodging::Lodging;
 pub use places::{Places, project_of};
 
 use crate::document::Splice;
@@ -149,6 +151,11 @@ pub trait Host {
 
     /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
     fn takes_effect(&self, in_plugins: bool) -> &'static str;
+
+    /// The files and folders, there or not, in which a change can bring new hooks to this machine.
+    fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf>;
+
+    fn lodging(&self, inventory: &Inventory) -> Lodging;
 
     /// Whether `timeout` is in milliseconds, not in seconds.
     fn counts_milliseconds(&self) -> bool {

@@ -12,7 +12,7 @@ pub use described::Described;
 use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
 pub use options::refused_option;
-pub use probed::Probed;
+pub use probed::{Probed, examine_launcher};
 pub use system::System;
 
 /// What becomes of a program that a hook names.

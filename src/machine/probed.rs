@@ -161,7 +161,8 @@ fn says_where_programs_are(variable: &str) -> bool {
     names.any(|name| name.eq_ignore_ascii_case(variable))
 }
 
-fn examine_launcher(path: &Path) -> LauncherHealth {
+/// Asks a copy of hookwright for its version.
+pub fn examine_launcher(path: &Path) -> LauncherHealth {
     if !path.exists() {
         return LauncherHealth::Missing;
     }

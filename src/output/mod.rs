@@ -6,6 +6,8 @@ mod explain;
 mod findings;
 pub mod github;
 pub mod harness;
+pub mod heal;
+pub mod install;
 pub mod leak;
 mod list;
 mod patch;

@@ -74,6 +74,11 @@ fn refusals_text(refusals: &[Refusal]) -> String {
 }
 
 pub fn patch_text(patched: &Patched, is_dry_run: bool) -> String {
+    let first = if patched.repaired.is_empty() { "Nothing was changed.\n\n" } else { "" };
+    first.to_owned() + &repairs_text(patched, is_dry_run)
+}
+
+pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
     let mut text = if is_dry_run { diff(&patched.changes) } else { String::new() };
     let verbs = if is_dry_run { ["would repair", "would switch off"] } else { ["repaired", "switched off"] };
     let mut lines: Vec<_> =
@@ -84,7 +89,7 @@ pub fn patch_text(patched: &Patched, is_dry_run: bool) -> String {
         let (style, verb) = if *silenced { (DOUBTFUL, verbs[1]) } else { (GOOD, verbs[0]) };
         let _ = writeln!(text, "{style}{verb}[{rule}]{style:#}: {subject}: {}", clean(message));
     }
-    text += if lines.is_empty() { "Nothing was changed.\n\n" } else { "\n" };
+    text += if lines.is_empty() { "" } else { "\n" };
     if !patched.woken.is_empty() {
         let _ = writeln!(
             text,
@@ -135,6 +140,24 @@ pub fn restore_text(restored: &Restored) -> String {
         return if restored.refusals.is_empty() { text + "There is no repair to undo.\n" } else { text };
     }
     let _ = writeln!(text, "Restored {}.", count(restored.files.len(), "file"));
+    if restored.will_heal {
+        text += "Self-healing is installed, and will repair them again. `hookwright uninstall` stops that.\n";
+    }
     text.extend(restored.hosts.iter().map(|host| format!("{}\n", host.takes_effect(true))));
     text
+}
+
+pub fn switch_json(id: &str, is_enabled: bool, patched: &Patched) -> Value {
+    json!({"version": 1, "id": id, "enabled": is_enabled, "takes_effect": takes_effect(patched)})
+}
+
+pub fn switch_text(id: &str, is_enabled: bool, patched: &Patched) -> String {
+    let id = clean(id);
+    let first = match is_enabled {
+        true => format!("{GOOD}enabled{GOOD:#} {id}\n"),
+        false => format!(
+            "{DOUBTFUL}disabled{DOUBTFUL:#} {id}\n`patch` and `heal` keep it off across updates, until `hookwright enable {id}`.\n"
+        ),
+    };
+    takes_effect(patched).into_iter().fold(first, |text, step| text + step + "\n")
 }

@@ -7,6 +7,7 @@ use std::{fs, io};
 use hookwright_run::machine::{mode, set_mode};
 
 use super::Writer;
+use super::write::CHANGED_MEANWHILE;
 use crate::files::Change;
 
 /// A file that could not be written, and is as it was.
@@ -24,24 +25,49 @@ pub fn is_current(path: &Path, change: &Change) -> bool {
     })
 }
 
-/// One file's failure does not stop the others.
+/// One file's failure does not stop the others. New files come first and removals last, so that at no moment does
+/// a hook name a file that is gone.
 pub fn commit(writer: &Writer, changes: &BTreeMap<PathBuf, Change>) -> Vec<Refusal> {
-    let attempt = |(path, change): (&PathBuf, _)| {
-        write(writer, path, change)
-            .err()
-            .map(|error| Refusal { path: path.clone(), cause: error.to_string() })
-    };
-    changes.iter().filter_map(attempt).collect()
+    let mut ordered: Vec<_> = changes.iter().collect();
+    ordered.sort_by_key(|(_, change)| {
+        (change.removes_below.is_some(), change.bytes.as_ref().is_none_or(|staged| !staged.before.is_empty()))
+    });
+    let mut refusals = Vec::<Refusal>::new();
+    for (path, change) in ordered {
+        let outcome = match &change.removes_below {
+            Some(kept) if refusals.iter().any(|refusal| refusal.path.starts_with(kept)) => {
+                Err(io::Error::other("a file that may still need it could not be changed"))
+            }
+            Some(kept) => remove(path, change, kept),
+            None => write(writer, path, change),
+        };
+        refusals.extend(outcome.err().map(|error| Refusal { path: path.clone(), cause: error.to_string() }));
+    }
+    refusals
 }
 
 fn write(writer: &Writer, path: &Path, change: &Change) -> io::Result<()> {
     let new_mode = change.mode.as_ref().map(|staged| staged.after);
-    match &change.bytes {
-        Some(staged) => {
-            let old_mode = fs::metadata(path).map_or(Some(0o644), |found| mode(&found));
-            let mode = new_mode.or(old_mode.map(|mode| mode & 0o7777));
-            writer.replace(path, &staged.after, mode, &|| is_current(path, change))
-        }
-        None => new_mode.map_or(Ok(()), |mode| set_mode(path, mode)),
+    let Some(staged) = &change.bytes else { return new_mode.map_or(Ok(()), |mode| set_mode(path, mode)) };
+    if staged.before.is_empty() {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
     }
+    let old_mode = fs::metadata(path).map_or(Some(0o644), |found| mode(&found));
+    writer.replace(path, &staged.after, new_mode.or(old_mode), &|| is_current(path, change))
+}
+
+fn remove(path: &Path, change: &Change, kept: &Path) -> io::Result<()> {
+    if !is_current(path, change) {
+        return Err(io::Error::other(CHANGED_MEANWHILE));
+    }
+    remove_with_folders(path, kept)
+}
+
+/// Removes a file if it is there, and the folders below `kept` that are then empty.
+pub fn remove_with_folders(path: &Path, kept: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+    let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(kept) && *folder != kept);
+    let _ = folders.into_iter().try_for_each(fs::remove_dir);
+    Ok(())
 }

@@ -1,30 +1,41 @@
 //! The record of every change to this machine's files. It is written before they are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use anyhow::{Context, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hookwright_run::entry::HostName;
-use hookwright_run::state::State;
 use serde::{Deserialize, Serialize};
 
-use super::{Ids, Store};
-use crate::files::{Change, Encoding};
-
-const VERSION: u32 = 1;
-const NAME: &str = "journal.json";
+use super::stored::Format;
+use super::{Ids, Registration};
+use crate::files::Change;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Journal {
-    version: u32,
     pub ids: Ids,
-    /// By real path.
+    /// The repairs, by real path.
     pub files: BTreeMap<PathBuf, History>,
-    /// Why the file on disk was passed over, if it was.
-    #[serde(skip)]
-    pub damage: Option<String>,
+    /// By host.
+    #[serde(default)]
+    pub choices: BTreeMap<String, Choices>,
+    /// What `install` changed in files that hold hooks, by real path. `restore` leaves these alone.
+    #[serde(default)]
+    pub registrations: BTreeMap<PathBuf, Registration>,
+}
+
+/// What the user decided about one host's hooks, which outlasts the updates of its plugins.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choices {
+    /// The ids of the hooks that are to stay off.
+    pub disabled: BTreeSet<String>,
+    /// The repairs that `patch` has made in plugins, and `heal` may therefore make again.
+    pub allowed: BTreeSet<String>,
+}
+
+impl Format for Journal {
+    const NAME: &str = "journal.json";
+    const VERSION: u64 = 1;
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,6 +51,9 @@ pub struct Record {
     pub bytes: Option<Pair<Content>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<Pair<u32>>,
+    /// The file was removed from below this folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed_below: Option<PathBuf>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -79,57 +93,16 @@ impl TryFrom<Spelt> for Content {
 }
 
 impl Journal {
-    pub fn path(state: &State) -> PathBuf {
-        state.dir().join(NAME)
+    pub fn choices_for(&self, host: HostName) -> Choices {
+        self.choices.get(host.as_str()).cloned().unwrap_or_default()
     }
 
-    /// A journal that is missing or damaged reads as empty. One of a newer version is an error.
-    pub fn read(state: &State) -> anyhow::Result<Self> {
-        #[derive(Deserialize)]
-        struct Head {
-            version: u64,
-        }
-        let path = Self::path(state);
-        let bytes = match fs::read(&path) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Ok(Self::default());
-            }
-            read => read.with_context(|| format!("cannot read {}", path.display()))?,
-        };
-        let text = Encoding::of(&bytes).decode(&bytes).0;
-        let journal = serde_json::from_str::<Self>(&text);
-        let version = journal
-            .as_ref()
-            .map(|it| it.version.into())
-            .or_else(|_| serde_json::from_str(&text).map(|head: Head| head.version));
-        if let Some(version) = version.ok().filter(|version| *version > VERSION.into()) {
-            bail!(
-                "{} has version {version}, so a newer hookwright wrote it. Upgrade hookwright; nothing was changed",
-                path.display()
-            );
-        }
-        Ok(journal.unwrap_or_else(|error| Self {
-            damage: Some(format!("{} is damaged ({error})", path.display())),
-            ..Self::default()
-        }))
-    }
-
-    /// Also sets a damaged journal aside, and then returns a notice.
-    pub fn save(&mut self, store: &Store) -> anyhow::Result<Option<String>> {
-        let path = Self::path(&store.state);
-        let notice = self.damage.take().map(|damage| {
-            let mut names = (1..).map(|number| path.with_extension(format!("damaged-{number}.json")));
-            let aside = names.find(|name| !name.exists()).unwrap_or_default();
-            fs::rename(&path, &aside)
-                .map(|()| format!("{damage}. It is kept as {}, and a new one begun.", aside.display()))
+    /// Drops the past of files that are gone for good, as a plugin's old versions are.
+    pub fn forget_deleted(&mut self) {
+        self.files.retain(|path, history| {
+            let anchor = history.changes.last().and_then(|record| record.removed_below.as_ref());
+            anchor.unwrap_or(path).try_exists().unwrap_or(true)
         });
-        let notice = notice.transpose().with_context(|| format!("cannot set {} aside", path.display()))?;
-        self.version = VERSION;
-        // The host deletes a plugin's old versions.
-        self.files.retain(|path, _| path.try_exists().unwrap_or(true));
-        let written = store.writer.replace(&path, &serde_json::to_vec(self)?, Some(0o600), &|| true);
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(notice)
     }
 
     pub fn record(&mut self, host: HostName, path: &Path, change: &Change) {
@@ -146,6 +119,6 @@ impl Journal {
                 && last.mode.as_ref().map(|it| it.before) == mode.as_ref().map(|it| it.before)
         };
         changes.pop_if(starts_alike);
-        changes.push(Record { bytes, mode });
+        changes.push(Record { bytes, mode, removed_below: change.removes_below.clone() });
     }
 }

@@ -8,6 +8,14 @@ use anyhow::Context;
 use hookwright_run::machine::set_mode;
 
 use super::Writer;
+use crate::machine::{LauncherHealth, examine_launcher};
+
+/// Copies it only if what is there is missing, damaged or older.
+pub fn keep_copy(writer: &Writer, place: &Path) -> anyhow::Result<()> {
+    let is_self = std::env::current_exe().is_ok_and(|own| own == place);
+    let is_due = !is_self && examine_launcher(place) != LauncherHealth::Sound;
+    if is_due { install_launcher(writer, place) } else { Ok(()) }
+}
 
 pub fn install_launcher(writer: &Writer, place: &Path) -> anyhow::Result<()> {
     copy_self(writer, place).with_context(|| format!("cannot copy hookwright to {}", place.display()))

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use hookwright_run::entry::{Entry, OnFailure, Options, Target};
 
 use super::permit::with_twins;
+use super::undo::was_wrapped_by_repair;
 use crate::document::{Document, Splice, apply};
 use crate::files::{Encoding, without_carriage_returns};
 use crate::finding::{Action, Finding, Repair};
@@ -163,6 +164,11 @@ impl<'f> Round<'_, 'f> {
                 Target::Program(apply(&words.join("\0"), splices)?.split('\0').map(String::from).collect())
             }
         };
+        if actions.iter().any(|action| matches!(action, Action::SwitchOn))
+            && was_wrapped_by_repair(self.site, hook)
+        {
+            return Some(host.rewrite(hook, &Spelling::Plain(target), inventory, machine));
+        }
         let launches = actions.iter().any(|action| matches!(action, Action::Launch(_)));
         let mut wrapper = match (&command.wrapper, &target) {
             (Some(wrapper), _) => wrapper.clone(),
@@ -176,6 +182,7 @@ impl<'f> Round<'_, 'f> {
         for action in actions {
             match action {
                 Action::Launch(wanted) => wanted.add_to(&mut wrapper.entry),
+                Action::SwitchOn => wrapper.entry.options.off = false,
                 Action::InstallLauncher => wrapper.launcher = machine.launcher()?.to_str()?.into(),
                 _ => {}
             }
@@ -216,7 +223,10 @@ impl<'f> Round<'_, 'f> {
                 .map(|bytes| files.stage_bytes(path, bytes))
                 .is_some()
         };
-        let perform = |action: &Action| match action {
+        let perform = |finding: &Finding, action: &Action| match action {
+            Action::Remove(path) => {
+                finding.holder.plugin.as_ref().is_some_and(|plugin| files.stage_removal(path, &plugin.root))
+            }
             Action::Reencode(path) => convert(path, Encoding::to_plain_utf8),
             Action::ConvertLineEnds(path) => convert(path, |bytes| Some(without_carriage_returns(bytes))),
             Action::AddLine(path, line) => files.stage_line(path, line),
@@ -227,7 +237,8 @@ impl<'f> Round<'_, 'f> {
             _ => true,
         };
         let is_done = |(finding, paths): &(&Finding, Vec<PathBuf>)| {
-            paths.iter().all(|path| edited.contains(path)) && repair_of(finding).actions.iter().all(perform)
+            paths.iter().all(|path| edited.contains(path))
+                && repair_of(finding).actions.iter().all(|action| perform(finding, action))
         };
         self.staged.into_iter().filter(is_done).map(|(finding, _)| finding).collect()
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::journal::{History, Pair};
 use crate::document::{Document, Member, Node, Splice, Syntax};
-use crate::files::Files;
+use crate::files::{Files, Unreadable};
 use crate::hook::{Hook, Owner};
 use crate::host::{Site, Spelling};
 
@@ -21,6 +21,14 @@ pub enum Undone {
 pub fn undo_file(files: &Files, path: &Path, history: &History) -> Undone {
     let mut undone = Undone::Needless;
     for record in history.changes.iter().rev() {
+        if let (Some(kept), Some(bytes)) = (&record.removed_below, &record.bytes) {
+            if files.is_folder(kept) && files.read(path) == Err(Unreadable::Missing) {
+                let _ = files.stage_file(path, bytes.before.0.clone());
+                record.mode.iter().for_each(|mode| _ = files.stage_mode(path, mode.before));
+                undone = undone.max(Undone::Exactly);
+            }
+            continue;
+        }
         if let Some(mode) = record.mode.as_ref().filter(|mode| files.mode(path) == Some(mode.after)) {
             files.stage_mode(path, mode.before);
             undone = undone.max(Undone::Exactly);
@@ -129,7 +137,7 @@ pub fn unwrap_entries(site: Site<'_>) -> Vec<&Path> {
 }
 
 /// An entry that somebody wrote by hand, or that an author vendored, is theirs.
-fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
+pub(super) fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
     hook.wrapper().is_some_and(|wrapper| {
         let (path, options) = (Path::new(&wrapper.launcher), &wrapper.entry.options);
         let is_lasting_copy =

@@ -8,6 +8,7 @@ use hookwright_run::machine::set_mode;
 
 use crate::host::HOSTS;
 
+pub(super) const CHANGED_MEANWHILE: &str = "something else changed it at the same moment";
 const DRAFT_PREFIX: &str = ".hookwright-draft-";
 
 /// Writes a draft, and renames it into place.
@@ -44,7 +45,7 @@ impl Writer {
             fill(&draft.path().to_owned(), draft.as_file_mut())?;
             draft.as_file().sync_data()?;
             if !is_unchanged() {
-                return Err(io::Error::other("something else changed it at the same moment"));
+                return Err(io::Error::other(CHANGED_MEANWHILE));
             }
             draft.into_temp_path().persist(path).map_err(|refused| refused.error)
         };

@@ -5,6 +5,7 @@ mod bad_output;
 mod crlf;
 mod dead_interpreter;
 mod dead_matcher;
+mod disabled;
 mod duplicate_hook;
 mod encoding;
 mod fallback_chain;
@@ -36,6 +37,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::rc::Rc;
 
+pub use disabled::heed as heed_disabled;
 pub use running::{HANGS, STOP_LOOP};
 use scene::{At, Run, Scene};
 
@@ -89,12 +91,13 @@ static ROSTER: &[(&Rule, Judge)] = &[
 ];
 
 pub static BAD_OUTPUT: &Rule = &bad_output::RULE;
+pub static DISABLED_HOOK: &Rule = &disabled::RULE;
 pub static OTHER_HOST: &Rule = &other_host::RULE;
 pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule).chain([HANGS, STOP_LOOP, OTHER_HOST, UNUSED_WAIVER])
+    ROSTER.iter().map(|(rule, _)| *rule).chain([HANGS, STOP_LOOP, DISABLED_HOOK, OTHER_HOST, UNUSED_WAIVER])
 }
 
 /// The rule with this id, or a sentence that names the nearest.

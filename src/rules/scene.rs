@@ -53,7 +53,11 @@ impl<'a> Deref for At<'a> {
 impl<'a> Scene<'a> {
     pub fn new(site: Site<'a>) -> Self {
         let follow = |hook: &'a Rc<Hook>| {
-            let command = hook.command.as_ref()?;
+            // `heal` looks after its own hooks.
+            let command = hook
+                .command
+                .as_ref()
+                .filter(|_| site.machine.system().is_some() || !hook.is_installed_by_us())?;
             let launch = site.host.launch(hook, command, site.inventory, site.machine);
             Some((hook, trace(command, launch, site.machine, site.files)))
         };

@@ -21,7 +21,7 @@ pub(super) use package::LAYOUT;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
-use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
 use crate::hook::{Command, Hook, Inventory, Launch, Loading};
@@ -114,6 +114,33 @@ impl Host for Claude {
         machine: &dyn Machine,
     ) -> Vec<Splice> {
         launch::rewrite(hook, spelling, inventory, machine)
+    }
+
+    fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf> {
+        let (own, plugins) = (&inventory.folder, registry::folder(places, inventory));
+        vec![
+            own.join("settings.json"),
+            own.join("skills"),
+            own.join("agents"),
+            plugins.join(registry::INSTALLED),
+        ]
+    }
+
+    /// A folder among the skills loads as a plugin, with no edit to settings. A host too old for `args` predates that.
+    fn lodging(&self, inventory: &Inventory) -> Lodging {
+        let own = inventory.folder.join("skills").join("hookwright");
+        let manifest = inventory.has_exec_form.then(|| own.join(plugin::MANIFEST).components().collect());
+        let hooks_file = match manifest {
+            Some(_) => own.join("hooks").join("hooks.json"),
+            None => inventory.folder.join("settings.json"),
+        };
+        Lodging {
+            hooks_file,
+            manifest,
+            skill: own.join("SKILL.md"),
+            prompt: "UserPromptSubmit",
+            stops: &["Stop", "SubagentStop"],
+        }
     }
 
     fn reads_if(&self) -> bool {

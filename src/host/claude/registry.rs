@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::plugin::{self, Entry};
 use super::settings::Settings;
 use crate::document::Node;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Origin, Owner, Plugin};
+use crate::hook::{Defect, DefectKind as Kind, Holder, Inventory, Origin, Owner, Plugin};
 use crate::host::Places;
 use crate::host::reader::{Opened, Reader, Reads};
 
@@ -18,16 +18,22 @@ struct Marketplace {
     catalogue: Option<Opened>,
 }
 
+pub(super) const INSTALLED: &str = "installed_plugins.json";
+
+pub(super) fn folder(places: &Places, inventory: &Inventory) -> PathBuf {
+    places.folder("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or_else(|| inventory.folder.join("plugins"))
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings) {
     let own = reader.inventory.folder.clone();
-    let folder = places.folder("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or_else(|| own.join("plugins"));
+    let folder = folder(places, &reader.inventory);
     let holder = Holder { origin: Origin::Plugin, name: "registry".into(), plugin: None };
     let mut open = |name: &str, loss| {
         let path = folder.join(name);
         // The host writes these itself, and a wrong guess at their meaning would lose plugins.
         reader.open(&path, &holder, Owner::Administrator, Reads::Utf8OrUtf16, loss)
     };
-    let installed = open("installed_plugins.json", "no installed plugin can be found");
+    let installed = open(INSTALLED, "no installed plugin can be found");
     let known = open("known_marketplaces.json", "the plugins of its marketplaces may not load");
     reader.inventory.defects.extend(installed.as_ref().and_then(misshapen));
     let known = known.as_ref().and_then(|file| file.source.document.root.as_ref());

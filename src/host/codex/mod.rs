@@ -21,7 +21,7 @@ pub(super) use package::LAYOUT;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
-use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
 use crate::hook::{Command, Hook, Inventory, Launch, Loading};
@@ -95,6 +95,26 @@ impl Host for Codex {
 
     fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
         launch::rewrite(hook, spelling, machine.os())
+    }
+
+    /// An update only adds a folder beside the version that runs.
+    fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
+        let caches = inventory.plugins.iter().filter_map(|plugin| plugin.root.parent().map(Path::to_owned));
+        ["config.toml", "hooks.json"]
+            .map(|name| inventory.folder.join(name))
+            .into_iter()
+            .chain(caches)
+            .collect()
+    }
+
+    fn lodging(&self, inventory: &Inventory) -> Lodging {
+        Lodging {
+            hooks_file: inventory.folder.join("hooks.json"),
+            manifest: None,
+            skill: inventory.folder.join("skills").join("hookwright").join("SKILL.md"),
+            prompt: "UserPromptSubmit",
+            stops: &["Stop"],
+        }
     }
 
     fn how_to_approve(&self) -> &'static str {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::events::EVENTS;
-use crate::document::{Document, Node, Place};
+use crate::document::{Document, Place};
 use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Owner, Plugin};
 use crate::host::reader::{Opened, Reader, Reads};
 

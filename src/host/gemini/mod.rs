@@ -14,7 +14,7 @@ use hookwright_run::machine::Dialect;
 pub(super) use package::LAYOUT;
 
 use super::reader::Reader;
-use super::{Event, Host, Matcher, Places, Spelling, Subject};
+use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
 use crate::hook::{Command, Hook, Inventory, Launch, Loading, Working};
@@ -115,6 +115,22 @@ impl Host for Gemini {
         let line =
             Some(spelling.line(machine.os())).filter(|line| hook.handler.text("command") != Some(line));
         line.map(|line| hook.document().set(&hook.handler, "command", line, "")).into_iter().collect()
+    }
+
+    fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
+        let extensions = inventory.folder.join("extensions");
+        vec![inventory.folder.join("settings.json"), extensions.join("extension-enablement.json"), extensions]
+    }
+
+    fn lodging(&self, inventory: &Inventory) -> Lodging {
+        let own = inventory.folder.join("extensions").join("hookwright");
+        Lodging {
+            hooks_file: own.join("hooks").join("hooks.json"),
+            manifest: Some(own.join(extension::MANIFEST)),
+            skill: own.join("skills").join("hookwright").join("SKILL.md"),
+            prompt: "BeforeAgent",
+            stops: &["AfterAgent"],
+        }
     }
 
     fn counts_milliseconds(&self) -> bool {

@@ -9,7 +9,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use find::{Found, find};
+pub use find::find;
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
 

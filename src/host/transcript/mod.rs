@@ -82,10 +82,6 @@ impl RowReader {
     }
 }
 
-pub fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
-    RowReader::default().read(line)
-}
-
 impl From<Entry> for Row {
     fn from(entry: Entry) -> Self {
         Self { entry, ..Self::default() }

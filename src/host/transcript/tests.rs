@@ -82,3 +82,7 @@ fn damaged_lines_are_told_from_unknown_rows() {
     assert_eq!(read_row(b" \r\n"), Err(Unreadable::Blank));
     assert_eq!(read_row(b"\xef\xbb\xbf{\"type\":\"newer\"}\r\n").unwrap().entry, Entry::Unknown);
 }
+
+fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
+    RowReader::default().read(line)
+}

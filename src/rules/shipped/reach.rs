@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use hookwright_run::machine::Os;
 
 use crate::document::Splice;
-use crate::finding::{Action, Finding, Severity};
+use crate::finding::{Finding, Severity};
 use crate::hook::Origin;
 use crate::machine::Described;
 use crate::rules::missing_script::{RULE, is_build_product, is_placeholder};

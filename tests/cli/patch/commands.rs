@@ -38,7 +38,7 @@ fn an_unquoted_root_is_quoted_and_nothing_else_is() {
             case("cat $HOME/notes", r#"cat "$HOME/notes""#),
             sound(r#""R"/a.sh"#),
             sound("echo R/a.sh # bash R/a.sh"),
-            sound("cat ~/notes"),
+            sound("cat ~/diary"),
             sound(r#"bash -c '"R/a.sh"'"#),
         ],
     );

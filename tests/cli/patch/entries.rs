@@ -8,11 +8,14 @@ const H: &str = r#"{"type": "command", "command": "true"}"#;
 /// Each row is a hooks file, what is found, and what `patch` makes of it (nothing, if empty). `H` is a sound handler.
 #[track_caller]
 fn assert_files(rows: &[(&str, &str, &str)]) {
-    let (sandbox, spell) = (machine(), |text: &str| text.replace('H', H));
+    let sandbox = machine();
+    // The same command in two plugins would be a duplicate.
+    let spell =
+        |text: &str, number: usize| text.replace('H', H).replace(r#""true""#, &format!(r#""true {number}""#));
     let plugins: Vec<_> =
         (0..rows.len()).map(|number| plugin_with(&sandbox, &format!("p{number}"), &json!({}))).collect();
-    for (plugin, (text, ..)) in plugins.iter().zip(rows) {
-        plugin.write("hooks/hooks.json", spell(text));
+    for (number, (plugin, (text, ..))) in plugins.iter().zip(rows).enumerate() {
+        plugin.write("hooks/hooks.json", spell(text, number));
     }
     let (original, before) = (sandbox.claude.snapshot(), sandbox.status());
     let after = sandbox.run(&["patch", "--format", "json"]).json();
@@ -20,7 +23,7 @@ fn assert_files(rows: &[(&str, &str, &str)]) {
         let owner = format!("p{number}@market");
         let (left, becomes) = if becomes.is_empty() { (*found, text) } else { ("", becomes) };
         let got = (labels_of(&before, &owner), plugin.read("hooks/hooks.json"), labels_of(&after, &owner));
-        assert_eq!(got, (found.to_string(), spell(becomes), left.to_owned()), "{text}");
+        assert_eq!(got, (found.to_string(), spell(becomes, number), left.to_owned()), "{text}");
     }
     sandbox.run(&["restore"]).exits(0);
     original.assert_unchanged();

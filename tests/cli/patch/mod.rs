@@ -21,6 +21,7 @@ fn machine() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.stand_in("python");
     sandbox.stand_in("node");
+    sandbox.stand_in("timeout");
     sandbox
 }
 

@@ -19,7 +19,7 @@ impl Entry {
             _ => &['\\'],
         };
         let mut words: Vec<_> = self.option_args(also).iter().map(|word| quote_argument(word)).collect();
-        let (opening, texts) = match &self.target {
+        let (flag, texts) = match &self.target {
             Target::Text(text) => ("-e", std::slice::from_ref(text)),
             Target::Program(program) => ("--escaped --", program.as_slice()),
         };
@@ -28,31 +28,45 @@ impl Entry {
         if self.host == Some(HostName::Gemini) && names_extension {
             words.push(format!("--extension-path \"{EXTENSION_PATH}\""));
         }
-        words.push(opening.to_owned());
+        words.push(flag.to_owned());
         words.extend(texts.iter().map(|text| format!("\"{}\"", escape_also(text, also))));
-        format!("{} {}", self.opening(launcher, os), words.join(" "))
+        format!(
+            "{} {}",
+            opening(launcher, self.host, self.dialect == Some(Dialect::Pwsh), os),
+            words.join(" ")
+        )
     }
 
     /// Reads a line back into the launcher's path and the entry; `None` if the line does anything more.
     pub fn from_line(line: &str) -> Option<(String, Entry)> {
-        let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
-        let line = guarded.map_or(line, |(_, rest)| rest);
-        let mut words = split(line.strip_prefix("& ").unwrap_or(line))?;
-        let launcher = words.drain(..words.len().min(1)).next().filter(|first| is_launcher(first))?;
-        let entry = Entry::from_args(&words)?;
-        let has_drive = launcher.as_bytes().get(1) == Some(&b':');
-        Some((if has_drive { launcher.replace('/', "\\") } else { launcher }, entry))
+        let (launcher, args) = read_call(line)?;
+        Some((launcher, Entry::from_args(&args)?))
     }
+}
 
-    /// The part of the line that names the launcher.
-    fn opening(&self, launcher: &str, os: Os) -> String {
-        match (os, self.host) {
-            (Os::Windows, Some(HostName::Claude)) => quote_after_root(&launcher.replace('\\', "/")),
-            (Os::Windows, _) => quote_after_root(launcher),
-            (_, Some(HostName::Gemini)) => format!("test -x {0}{UNLESS_MISSING}{0}", posix_quote(launcher)),
-            _ if self.dialect == Some(Dialect::Pwsh) => quote_after_root(launcher),
-            _ => posix_quote(launcher),
-        }
+/// The line that starts hookwright with arguments that need no quotes, in any shell that the host may use on `os`.
+pub fn call_line(program: &str, args: &[&str], host: HostName, os: Os) -> String {
+    format!("{} {}", opening(program, Some(host), host == HostName::Codex, os), args.join(" "))
+}
+
+/// The path and the arguments of a line that starts hookwright and does nothing more.
+pub fn read_call(line: &str) -> Option<(String, Vec<String>)> {
+    let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
+    let line = guarded.map_or(line, |(_, rest)| rest);
+    let mut words = split(line.strip_prefix("& ").unwrap_or(line))?;
+    let program = words.drain(..words.len().min(1)).next().filter(|first| is_launcher(first))?;
+    let has_drive = program.as_bytes().get(1) == Some(&b':');
+    Some((if has_drive { program.replace('/', "\\") } else { program }, words))
+}
+
+/// The part of a line that names the launcher.
+fn opening(launcher: &str, host: Option<HostName>, may_be_powershell: bool, os: Os) -> String {
+    match (os, host) {
+        (Os::Windows, Some(HostName::Claude)) => quote_after_root(&launcher.replace('\\', "/")),
+        (Os::Windows, _) => quote_after_root(launcher),
+        (_, Some(HostName::Gemini)) => format!("test -x {0}{UNLESS_MISSING}{0}", posix_quote(launcher)),
+        _ if may_be_powershell => quote_after_root(launcher),
+        _ => posix_quote(launcher),
     }
 }
 

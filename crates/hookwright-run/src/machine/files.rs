@@ -62,10 +62,18 @@ impl Identity {
         let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let inode = cfg_select! {
             unix => { std::os::unix::fs::MetadataExt::ino(&metadata) }
-            _ => { 0 }
+            _ => { std::os::windows::fs::MetadataExt::creation_time(&metadata) }
         };
         let modified = modified.map_or(0, |since| since.as_nanos() as u64);
         Some(Identity { size: metadata.len(), modified, inode, mode: mode(&metadata) })
+    }
+
+    /// As one number, the same in every release.
+    pub fn digest(self) -> u64 {
+        let parts = [self.size, self.modified, self.inode, self.mode.unwrap_or(0).into()];
+        parts
+            .into_iter()
+            .fold(1, |hash: u64, part| (hash ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
     }
 }
 

@@ -16,6 +16,8 @@ pub const VERSION: u32 = 1;
 
 /// Tells a state folder from any other that has a `bin`, such as `~/.cargo`.
 const MARK: &str = ".hookwright-state";
+/// Beside the `bin` of a copy that lives elsewhere, this file names the state folder.
+pub const POINTER: &str = "state-folder";
 
 /// The folder that holds the launcher's copy, the journal, the probe cache and the records.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub struct State {
 }
 
 impl State {
-    /// `HOOKWRIGHT_HOME`, else the state folder that this program was started from, else `~/.hookwright`.
+    /// `HOOKWRIGHT_HOME`, else the state folder that this copy belongs to, else `~/.hookwright`.
     pub fn locate(environment: &Environment) -> Option<State> {
         let moved = environment.var("HOOKWRIGHT_HOME").and_then(|dir| std::path::absolute(dir).ok());
         let dir = moved.or_else(own_folder).or_else(|| Some(environment.home()?.join(".hookwright")))?;
@@ -56,7 +58,10 @@ impl State {
 fn own_folder() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?;
     let dir = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
-    (dir.ends_with(".hookwright") || dir.join(MARK).exists()).then(|| dir.to_owned())
+    if dir.ends_with(".hookwright") || dir.join(MARK).exists() {
+        return Some(dir.to_owned());
+    }
+    fs::read_to_string(dir.join(POINTER)).ok().map(PathBuf::from).filter(|named| named.is_absolute())
 }
 
 /// Hooks run in parallel, so a file appears whole or not at all.

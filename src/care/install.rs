@@ -1,0 +1,237 @@
+//! `install`: repair now, and register the hooks that keep things repaired.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, ensure};
+use hookwright_run::entry::call_line;
+use hookwright_run::state::{POINTER, write_whole};
+use serde_json::json;
+
+use super::healing::{has_healer, healer_copy, healer_folder};
+use super::{Here, own_files, rival};
+use crate::document::Node;
+use crate::files::Files;
+use crate::hook::{Hook, Inventory, Job, Owner};
+use crate::host::{Host, Lodging};
+use crate::repair::{
+    Content, Group, Healers, HooksFile, Journal, Registration, Store, Stored, commit, is_ours, keep_copy,
+};
+
+/// A first heal probes each runtime, and may wait for another heal's lock.
+const HEAL_SECONDS: u64 = 60;
+const GUARD_SECONDS: u64 = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Guard {
+    /// Rescue dead turns
+    On,
+    /// Log dead turns, and never block
+    Observe,
+    Off,
+}
+
+pub struct Wish {
+    /// `None` keeps what is registered, and otherwise observes.
+    pub guard: Option<Guard>,
+    /// Says whether this stop guard may make way for hookwright's.
+    pub replaces: fn(&Hook) -> bool,
+}
+
+/// What one host now has.
+pub struct Lodged {
+    pub lodging: Lodging,
+    pub guard: Guard,
+    /// The stop guards that made way.
+    pub replaced: Vec<Rc<Hook>>,
+    /// A stop guard that stays, so that hookwright's was not added.
+    pub rival: Option<Rc<Hook>>,
+}
+
+pub struct Installed {
+    /// One host's failure does not stop the others.
+    pub hosts: Vec<(&'static dyn Host, anyhow::Result<Lodged>)>,
+    pub notices: Vec<String>,
+}
+
+pub fn install(here: &Here, wish: &Wish) -> anyhow::Result<Installed> {
+    // A project's files alone do not show that its user has the host. Questions come before the lock.
+    let hosts =
+        here.discover().hosts.into_iter().filter(|(_, inventory)| here.files.is_folder(&inventory.folder));
+    let plans: Vec<_> =
+        hosts.map(|(host, inventory)| (host, decide(host, &inventory, wish), inventory)).collect();
+    let store = Store::lock(&here.state)?;
+    let mut installed = Installed { hosts: Vec::new(), notices: Vec::new() };
+    let mut healers = Stored::<Healers>::read(&here.state)?;
+    for (host, lodged, inventory) in plans {
+        let outcome = lodge(&here.afresh(), &store, host, &inventory, &lodged);
+        if outcome.is_ok() {
+            healers.content.hosts.entry(host.name().as_str().into()).or_default().is_uninstalled = false;
+        }
+        let outcome = outcome.map(|notice| installed.notices.extend(notice));
+        installed.hosts.push((host, outcome.map(|()| lodged)));
+    }
+    installed.notices.extend(healers.save(&store)?);
+    Ok(installed)
+}
+
+fn decide(host: &dyn Host, inventory: &Inventory, wish: &Wish) -> Lodged {
+    let rivals = rival::guards(inventory);
+    let own =
+        inventory.hooks.iter().filter(|hook| hook.is_installed_by_us()).filter_map(|hook| hook.built_in());
+    let present = own.map(|own| match own.job {
+        Job::Heal => Guard::Off,
+        Job::GuardStop { observes } => {
+            if observes {
+                Guard::Observe
+            } else {
+                Guard::On
+            }
+        }
+    });
+    // A guard that blocked must not give way to one that only watches.
+    let inherited = rivals.iter().any(|hook| !rival::only_observes(hook)).then_some(Guard::On);
+    let guard =
+        wish.guard.or(inherited).or(present.min_by_key(|guard| *guard as u8)).unwrap_or(Guard::Observe);
+    let mut lodged = Lodged { lodging: host.lodging(inventory), guard, replaced: Vec::new(), rival: None };
+    if guard != Guard::Off {
+        let stays = rivals.iter().find(|hook| !rival::is_replaceable(hook));
+        match stays.or(rivals.first().filter(|hook| !(wish.replaces)(hook))) {
+            Some(hook) => (lodged.guard, lodged.rival) = (Guard::Off, Some(Rc::clone(hook))),
+            None => lodged.replaced = rivals.into_iter().cloned().collect(),
+        }
+    }
+    lodged
+}
+
+/// The copies before any hook names them, and the journal before any file changes.
+fn lodge(
+    here: &Here,
+    store: &Store,
+    host: &dyn Host,
+    inventory: &Inventory,
+    lodged: &Lodged,
+) -> anyhow::Result<Option<String>> {
+    let (files, lodging) = (&here.files, &lodged.lodging);
+    let mut journal = Stored::<Journal>::read(&here.state)?;
+    let owner = Owner::Machine.unless_shared(files, &inventory.folder, &lodging.hooks_file);
+    ensure!(
+        lodging.manifest.is_some() || owner == Owner::Machine || !files.exists(&lodging.hooks_file),
+        "{} is a link or is tracked by git, so it reaches other machines and cannot name a program on this one",
+        lodging.hooks_file.display()
+    );
+    for hook in &lodged.replaced {
+        let is_it = |handler: &Node| *handler == hook.handler;
+        edit(files, &mut journal.content, host, &hook.document().path, |file| {
+            let displaced = file.groups(&is_it);
+            file.remove(&is_it).map(|()| displaced)
+        })?;
+    }
+    let wanted = groups(here, host, inventory, lodged)?;
+    edit(files, &mut journal.content, host, &lodging.hooks_file, |file| {
+        // What is already right keeps its place, and so its approval.
+        file.remove(&|handler| {
+            is_ours(handler) && !wanted.iter().any(|it| it.group["hooks"][0] == handler.to_json())
+        })?;
+        let present = file.groups(&is_ours);
+        wanted.iter().filter(|group| !present.contains(group)).try_for_each(|group| file.add(group))?;
+        Ok(Vec::new())
+    })?;
+    own_files::stage(files, lodging, &here.state.launcher())?;
+    keep_copies(here, store, inventory)?;
+    let notice = journal.save(store)?;
+    match commit(&store.writer, &files.changes()).first() {
+        Some(refusal) => anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause),
+        None => Ok(notice),
+    }
+}
+
+/// Stages and journals one edit of a hooks file. `change` returns the hooks that it displaced.
+fn edit(
+    files: &Files,
+    journal: &mut Journal,
+    host: &dyn Host,
+    path: &Path,
+    change: impl FnOnce(&mut HooksFile) -> anyhow::Result<Vec<Group>>,
+) -> anyhow::Result<()> {
+    let mut file = HooksFile::open(files, path)?;
+    let mut displaced = change(&mut file)?;
+    let (after, mut before) = (file.bytes(), file.found.clone().map(Content));
+    if file.found.as_ref() == Some(&after) {
+        return Ok(());
+    }
+    if let Some(earlier) = journal.registrations.remove(&files.real(path)) {
+        displaced.extend(
+            earlier.displaced.into_iter().filter(|group| !displaced.contains(group)).collect::<Vec<_>>(),
+        );
+        if file.found.as_ref() == Some(&earlier.after.0) {
+            before = earlier.before;
+        }
+    }
+    let registration =
+        Registration { host: host.name().as_str().into(), before, after: Content(after.clone()), displaced };
+    journal.registrations.insert(files.real(path), registration);
+    files.stage_file(path, after).map_err(|cause| anyhow::anyhow!("cannot read {}: {cause}", path.display()))
+}
+
+/// The start of a session runs one copy and each prompt the other, so that either can bring the other back.
+fn groups(
+    here: &Here,
+    host: &dyn Host,
+    inventory: &Inventory,
+    lodged: &Lodged,
+) -> anyhow::Result<Vec<Group>> {
+    let (name, launcher) = (host.name().as_str(), here.state.launcher());
+    let group = |event: &str, program: &Path, args: &[&str], seconds: u64| {
+        let program = program.to_str().with_context(|| format!("{} is not valid text", program.display()))?;
+        let mut handler = match inventory.has_exec_form {
+            true => json!({"type": "command", "command": program, "args": args}),
+            false => {
+                json!({"type": "command", "command": call_line(program, args, host.name(), here.places.environment.os())})
+            }
+        };
+        handler["timeout"] = (seconds * if host.counts_milliseconds() { 1000 } else { 1 }).into();
+        Ok(Group { event: event.into(), group: json!({"hooks": [handler]}) })
+    };
+    let mut groups = Vec::new();
+    // A healer that a plugin brought does the same work.
+    if !has_healer(inventory)
+        || inventory
+            .hooks
+            .iter()
+            .any(|hook| hook.built_in().is_some_and(|it| it.job == Job::Heal && it.is_installed()))
+    {
+        groups.push(group(
+            "SessionStart",
+            &healer_copy(inventory),
+            &["heal", "--announce", "--from", name],
+            HEAL_SECONDS,
+        ));
+        groups.push(group(
+            lodged.lodging.prompt,
+            &launcher,
+            &["heal", "--changed-only", "--from", name],
+            HEAL_SECONDS,
+        ));
+    }
+    let flags = ["guard", "stop", "--host", name, "--observe"];
+    let args = &flags[..flags.len() - usize::from(lodged.guard == Guard::On)];
+    let stops = lodged.lodging.stops.iter().filter(|_| lodged.guard != Guard::Off);
+    groups.extend(stops.map(|event| group(event, &launcher, args, GUARD_SECONDS)));
+    groups.into_iter().collect()
+}
+
+/// Makes sure of the launcher and of this host's healer.
+pub(super) fn keep_copies(here: &Here, store: &Store, inventory: &Inventory) -> anyhow::Result<()> {
+    let (folder, state) = (healer_folder(inventory), here.state.dir().to_string_lossy());
+    keep_copy(&store.writer, &here.state.launcher())?;
+    for (name, text) in [(POINTER, &*state), (".gitignore", "*\n")] {
+        let path = folder.join(name);
+        if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+            write_whole(&path, text.as_bytes(), 0o644)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
+    keep_copy(&store.writer, &healer_copy(inventory))
+}

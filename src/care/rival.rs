@@ -1,0 +1,38 @@
+//! Stop guards that are already registered, beside which `install` must not put a second.
+
+use std::rc::Rc;
+
+use crate::document::Syntax;
+use crate::hook::{Hook, Inventory, Job, Loading, Owner};
+
+pub(super) fn guards(inventory: &Inventory) -> Vec<&Rc<Hook>> {
+    let is_guard = |hook: &Hook| match hook.built_in() {
+        Some(own) => own.job != Job::Heal && !own.is_installed(),
+        None => hook.command.is_some() && names_guard(&hook.summary()),
+    };
+    let is_live = |hook: &Hook| hook.loading != Loading::Dormant && !hook.is_switched_off();
+    inventory
+        .hooks
+        .iter()
+        .filter(|hook| hook.event.ends_with("Stop") && is_live(hook) && is_guard(hook))
+        .collect()
+}
+
+/// The package runs as `stop-guard`, through `uvx` or `pipx`, or as the module or script `stop_guard`.
+fn names_guard(command: &str) -> bool {
+    let words: Vec<_> = command.split(|c: char| c.is_whitespace() || "\"';&|".contains(c)).collect();
+    let name = |word: &str| hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word));
+    words.iter().any(|word| matches!(name(word).trim_end_matches(".py"), "stop-guard" | "stop_guard"))
+        || (command.contains("hookwright") && command.contains(" guard stop"))
+}
+
+/// Whether it stands in the user's own settings, from which `install` may take it.
+pub(super) fn is_replaceable(hook: &Hook) -> bool {
+    hook.source.owner == Owner::Machine
+        && hook.source.holder.origin.is_settings()
+        && hook.document().syntax == Syntax::Json
+}
+
+pub(super) fn only_observes(hook: &Hook) -> bool {
+    ["--observe", "STOP_GUARD_OBSERVE="].iter().any(|sign| hook.summary().contains(sign))
+}

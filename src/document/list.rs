@@ -1,0 +1,22 @@
+//! The smallest edits that add an item to a JSON list, and take one out.
+
+use super::{Document, Node, Splice};
+
+impl Document {
+    /// Adds an item, already spelt, at the end of a list, laid out as the last one is.
+    pub fn push(&self, list: &Node, spelt: &str) -> Splice {
+        let Some(last) = list.items().last() else { return Splice::insert(list.span.start + 1, spelt) };
+        let before = &self.text[..last.span.start];
+        Splice::insert(last.span.end, format!(",{}{spelt}", &before[before.trim_end().len()..]))
+    }
+
+    /// Removes an item, with the comma that goes with it.
+    pub fn pull(&self, list: &Node, index: usize) -> Splice {
+        let (items, item) = (list.items(), &list.items()[index].span);
+        Splice::remove(match (index.checked_sub(1), items.get(index + 1)) {
+            (Some(previous), _) => items[previous].span.end..item.end,
+            (None, Some(next)) => item.start..next.span.start,
+            (None, None) => item.clone(),
+        })
+    }
+}

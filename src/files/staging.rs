@@ -1,0 +1,97 @@
+//! Changes that are staged on the view of the disk, and not yet written.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Files, Unreadable};
+
+/// A value as it is on disk and as it is to become.
+#[derive(Debug, Clone)]
+pub struct Staged<T> {
+    pub before: T,
+    pub after: T,
+}
+
+/// What is to happen to one file.
+#[derive(Debug, Clone, Default)]
+pub struct Change {
+    pub bytes: Option<Staged<Rc<[u8]>>>,
+    pub mode: Option<Staged<u32>>,
+    /// The file goes, and so do the folders that it leaves empty, up to this one.
+    pub removes_below: Option<PathBuf>,
+}
+
+impl Files {
+    pub(super) fn staged(&self, path: &Path) -> Option<Change> {
+        let changes = self.changes.borrow();
+        if changes.is_empty() { None } else { changes.get(&self.real(path)).cloned() }
+    }
+
+    /// Stages new bytes for an existing file, and says whether they differ from what it held.
+    pub fn stage_bytes(&self, path: &Path, bytes: Vec<u8>) -> bool {
+        let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else { return false };
+        self.stage(path, now, bytes);
+        true
+    }
+
+    /// Stages a file that may be new.
+    pub fn stage_file(&self, path: &Path, bytes: Vec<u8>) -> Result<(), Unreadable> {
+        match self.read(path) {
+            Err(Unreadable::Missing) => self.stage(path, Rc::default(), bytes),
+            read => _ = self.stage_bytes(path, read.map(|_| bytes)?),
+        }
+        Ok(())
+    }
+
+    /// Stages the removal of a file, and of the folders below `kept` that it leaves empty. Says whether it was there.
+    pub fn stage_removal(&self, path: &Path, kept: &Path) -> bool {
+        let Ok(now) = self.read(path) else { return false };
+        self.stage(path, now, Vec::new());
+        let mode = self.mode(path).map(|mode| Staged { before: mode, after: mode });
+        let mut changes = self.changes.borrow_mut();
+        let change = changes.entry(self.real(path)).or_default();
+        (change.mode, change.removes_below) = (change.mode.take().or(mode), Some(self.real(kept)));
+        self.has_removals.set(true);
+        true
+    }
+
+    /// Stages a last line for a file that may be new, and says whether the file now ends in it.
+    pub fn stage_line(&self, path: &Path, line: &str) -> bool {
+        let now = match self.read(path) {
+            Err(Unreadable::Missing) => Rc::default(),
+            Ok(now) if !now.contains(&0) => now,
+            _ => return false,
+        };
+        let end = if now.ends_with(b"\r\n") { "\r\n" } else { "\n" };
+        let gap = if now.is_empty() || now.ends_with(b"\n") { "" } else { end };
+        if !now.split(|byte| *byte == b'\n').rev().take(2).any(|last| last.trim_ascii() == line.as_bytes()) {
+            self.stage(path, now.clone(), [&now, format!("{gap}{line}{end}").as_bytes()].concat());
+        }
+        true
+    }
+
+    fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
+        let mut changes = self.changes.borrow_mut();
+        let change = changes.entry(self.real(path)).or_default();
+        let before = change.bytes.take().map_or(now, |staged| staged.before);
+        change.bytes = Some(Staged { before, after: bytes.into() });
+        change.removes_below = None;
+    }
+
+    /// Stages a new mode for a file that exists or is staged, and says whether it differs from what it had.
+    pub fn stage_mode(&self, path: &Path, mode: u32) -> bool {
+        let now = self.mode(path).or_else(|| self.staged(path).map(|_| 0o644));
+        let Some(now) = now.filter(|now| *now != mode) else { return false };
+        let mut changes = self.changes.borrow_mut();
+        let change = changes.entry(self.real(path)).or_default();
+        let before = change.mode.take().map_or(now, |staged| staged.before);
+        change.mode = Some(Staged { before, after: mode });
+        true
+    }
+
+    /// Everything staged, by real path.
+    pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
+        self.changes.borrow().clone()
+    }
+}

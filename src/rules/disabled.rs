@@ -1,0 +1,38 @@
+//! Hooks that the user has switched off with `disable`.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::{rule, stale_launcher};
+use crate::finding::{Finding, Repair, Severity, Wanted};
+use crate::hook::{Hook, Loading};
+use crate::host::Site;
+
+rule!("disabled-hook", Warning, "A hook that you disabled runs again, after an update of its plugin");
+
+/// Adds a finding for each hook in `disabled` that is on. What is wrong with the others harms nobody.
+pub fn heed(site: Site, disabled: &BTreeSet<String>, findings: &mut Vec<Finding>) {
+    for finding in findings.iter_mut().filter(|finding| finding.rule.id != stale_launcher::RULE.id) {
+        let Some(hook) = &finding.hook else { continue };
+        if (disabled.contains(&hook.id) && hook.is_switched_off())
+            || (hook.is_switched_off() && !finding.is_off)
+        {
+            (finding.severity, finding.repairs, finding.is_off) = (Severity::Note, Vec::new(), false);
+        }
+    }
+    let is_on = |hook: &&Rc<Hook>| hook.loading != Loading::Dormant && !hook.is_switched_off();
+    for hook in site.inventory.hooks.iter().filter(|hook| disabled.contains(&hook.id)).filter(is_on) {
+        // Mending its scripts first would be work for nothing.
+        findings.retain(|finding| finding.hook.as_ref().is_none_or(|own| !Rc::ptr_eq(own, hook)));
+        let off = Repair::silence(Wanted { off: true, ..Wanted::default() });
+        let finding = Finding::of_hook(
+            &RULE,
+            hook,
+            hook.place(&hook.handler.span),
+            "You disabled this hook, and it is on.",
+        );
+        let finding =
+            finding.advise(format!("To let it run: hookwright enable {}", hook.id)).repair(Some(off));
+        findings.push(Finding { systems: vec![site.machine.name()], ..finding });
+    }
+}
