@@ -33,7 +33,7 @@ pub fn permit(site: Site, reach: Reach, findings: &mut [Finding]) {
         // What stands in the way of a portable repair is the more useful thing to know.
         let obstacle = obstacles
             .into_iter()
-            .filter(|(repair, _)| !repair.silences)
+            .filter(|(repair, _)| !repair.silences || !finding.is_error())
             .min_by_key(|(repair, _)| !repair.is_portable());
         finding.obstacle = obstacle.filter(|_| finding.repairs.is_empty()).map(|(repair, obstacle)| {
             let instruction = is_in_toml(finding, &repair).then(|| by_hand::instruction(finding, &repair));

@@ -9,6 +9,7 @@ mod disabled;
 mod duplicate_hook;
 mod encoding;
 mod fallback_chain;
+mod foreign_wrapper;
 mod ignored_field;
 mod invalid_entry;
 mod invalid_json;
@@ -88,6 +89,7 @@ static ROSTER: &[(&Rule, Judge)] = &[
     (&phantom_input::RULE, phantom_input::judge),
     (&bad_output::RULE, bad_output::judge),
     (&stale_launcher::RULE, stale_launcher::judge),
+    (&foreign_wrapper::RULE, foreign_wrapper::judge),
 ];
 
 pub static BAD_OUTPUT: &Rule = &bad_output::RULE;

@@ -7,6 +7,7 @@ use hookwright_run::entry::Target;
 use hookwright_run::launch::is_simple;
 use hookwright_run::machine::{Dialect, Environment};
 
+use super::foreign_wrapper;
 use crate::document::{Place, Span, Splice};
 use crate::finding::{Action, Finding, Repair, Rule, Severity, Wanted};
 use crate::hook::{DefectKind, Hook};
@@ -54,10 +55,9 @@ impl<'a> Scene<'a> {
     pub fn new(site: Site<'a>) -> Self {
         let follow = |hook: &'a Rc<Hook>| {
             // `heal` looks after its own hooks.
-            let command = hook
-                .command
-                .as_ref()
-                .filter(|_| site.machine.system().is_some() || !hook.is_installed_by_us())?;
+            let is_ours = site.machine.system().is_none() && hook.is_installed_by_us();
+            let command =
+                hook.command.as_ref().filter(|_| !is_ours && !foreign_wrapper::runs_dispatcher(hook))?;
             let launch = site.host.launch(hook, command, site.inventory, site.machine);
             Some((hook, trace(command, launch, site.machine, site.files)))
         };

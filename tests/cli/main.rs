@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod care;
 mod guard;
 mod launcher;
 mod patch;

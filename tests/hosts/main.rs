@@ -12,6 +12,7 @@ mod conformance;
 mod drivers;
 mod gemini_repairs;
 mod guard;
+mod healing;
 mod launcher;
 mod recorded;
 mod repairs;
