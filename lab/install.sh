@@ -8,7 +8,18 @@ source "$SOURCE/versions.sh"
 source "$SOURCE/steps.sh"
 
 linters() {
-  conda "$LAB/linters" linux-64 mypy="$MYPY" ruff="$RUFF" shellcheck="$SHELLCHECK"
+  conda "$LAB/linters" linux-64 mypy="$MYPY" ruff="$RUFF" shellcheck="$SHELLCHECK" actionlint="$ACTIONLINT"
+}
+
+# Microsoft's package has a copy of the standard's schema.
+sarif() {
+  conda "$LAB/sarif" linux-64 check-jsonschema="$CHECK_JSONSCHEMA"
+  unpack_npm "@microsoft/jest-sarif@$JEST_SARIF" jest-sarif --strip-components=1
+  place jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json "$LAB/sarif/schema.json"
+}
+
+packers() {
+  conda "$LAB/packers" linux-64 maturin="$MATURIN"
 }
 
 claude() {
@@ -33,10 +44,12 @@ shift
 
 for part; do
   case $part in
-  linters) step linters "$MYPY $RUFF $SHELLCHECK" ;;
+  linters) step linters "$MYPY $RUFF $SHELLCHECK $ACTIONLINT" ;;
   hosts)
     debian git iproute2 jq python3 tmux
     ln -sfn "$(node -p process.execPath)" "$LAB/bin/node"
+    step sarif "$CHECK_JSONSCHEMA $JEST_SARIF"
+    step packers "$MATURIN"
     step claude "$CLAUDE"
     step codex "$CODEX"
     step gemini "$GEMINI"

@@ -3,6 +3,7 @@
 use hookwright_run::entry::Supply;
 
 use super::dead_interpreter::{supplied, usual_name};
+use super::lost_exit_code::can_refuse;
 use super::{At, Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Repair, Severity, Wanted};
@@ -72,8 +73,10 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
             first.to_install(finding, name).repair(silence.then(|| Repair::silence(Wanted::needs(name)))),
         );
     }
-    let bites =
-        (is_dead && !first.site.machine.may_differ()) || (first.can_block() && earlier.iter().any(works));
+    // An author is told of an error only where the script can be seen to say no.
+    let source = first.step.script.as_ref().and_then(|script| script.bytes.as_deref());
+    let may_refuse = first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
+    let bites = (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
     let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(supplied(name))]);
     Some(finding.advise(advice).only(Severity::Warning, !bites).repair(repair))

@@ -18,7 +18,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         .collect()
 }
 
-fn can_refuse(source: &[u8]) -> bool {
+pub(super) fn can_refuse(source: &[u8]) -> bool {
     let source = crate::files::Encoding::of(source).decode(source).0;
     let is_whole =
         |line: &str, refusal| line.split(refusal).skip(1).any(|rest| !rest.starts_with(char::is_numeric));

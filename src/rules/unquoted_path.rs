@@ -47,6 +47,12 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     if !splits && text.is_script() {
         return None;
     }
+    // Such a word names no file on any machine, so a hook that has users gets by without it.
+    if text.slice(&argument.word.span).starts_with("\\\"") {
+        let message = "The backslashes make these quotes part of the path, so it is not found.";
+        let finding = at.finding(&RULE, &argument.word.span, message).advise("Remove the backslashes.");
+        return Some(finding.only(Severity::Warning, true));
+    }
     let message = if at.is_for_author() {
         "This path is not in quotes, so it falls apart for everyone whose folder has a space in its name."
             .into()

@@ -5,8 +5,11 @@
 mod support;
 
 mod care;
+mod check;
 mod guard;
+mod harness;
 mod launcher;
+mod layers;
 mod patch;
 mod report;
 mod sandbox;

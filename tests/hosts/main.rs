@@ -6,9 +6,11 @@ mod lab;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod author;
 mod codex_approvals;
 mod codex_repairs;
 mod conformance;
+mod contract;
 mod drivers;
 mod gemini_repairs;
 mod guard;

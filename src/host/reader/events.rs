@@ -1,141 +1,22 @@
 //! Reads the shape that all hosts share, events to groups to handlers, into an inventory.
 
-use std::path::Path;
 use std::rc::Rc;
 
-use super::Event;
-use crate::document::{Document, Member, Node, Place, Splice, Syntax, Value};
-use crate::files::{Encoding, Files, Unreadable};
-use crate::hook::{
-    Approval, Command, Defect, DefectKind as Kind, Holder, Hook, Inventory, Loading, Owner, Source,
-};
-
-pub(super) const FILE_IS_LOST: &str = "this whole file is ignored";
-
-/// What one host accepts.
-pub(super) trait Schema {
-    /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
-    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect>;
-
-    fn command(&self, handler: &Node) -> Option<Command>;
-
-    /// Whether an invalid entry under this event loses the whole file.
-    fn loses_file(&self, event: &str) -> bool;
-
-    fn groups(&self) -> Groups {
-        Groups::Strict
-    }
-
-    /// Whether this key among the events is a setting and no event.
-    fn is_setting(&self, _key: &str) -> bool {
-        false
-    }
-
-    /// Whether a repeated key costs the file, which the host's own reader then says.
-    fn refuses_repeats(&self) -> bool {
-        false
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Groups {
-    Strict,
-    /// A matcher may be null, and a group with no `hooks` list is passed over, at no cost to its file.
-    Lenient,
-}
-
-/// Whether a host copes with a byte-order mark and with UTF-16 in some kind of file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reads {
-    PlainUtf8,
-    PlainUtf8WithComments,
-    Utf8,
-    Utf8OrUtf16,
-}
-
-pub(super) struct Reader<'a> {
-    pub files: &'a Files,
-    pub schema: &'a dyn Schema,
-    pub inventory: Inventory,
-}
-
-/// A file that has been opened, and whether the host gets as far as its hooks.
-#[derive(Clone)]
-pub(super) struct Opened {
-    pub source: Rc<Source>,
-    pub is_lost: bool,
-}
-
-impl Opened {
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        self.source.document.get(key)
-    }
-}
+use super::{FILE_IS_LOST, Groups, Opened, Reader};
+use crate::document::{Member, Node, Splice, Syntax, Value};
+use crate::hook::{Approval, Defect, DefectKind as Kind, Hook, Loading, Source};
+use crate::host::Event;
 
 impl Reader<'_> {
-    /// Opens a file if there is one. What keeps the host from reading it becomes a defect that ends in `loss`.
-    pub fn open(
-        &mut self,
-        path: &Path,
-        holder: &Holder,
-        owner: Owner,
-        reads: Reads,
-        loss: &str,
-    ) -> Option<Opened> {
-        let document = match Document::read(self.files, path) {
-            Ok(document) if reads == Reads::PlainUtf8WithComments && document.flaw.is_some() => {
-                Rc::new(document.allowing_comments())
-            }
-            Ok(document) => document,
-            Err(Unreadable::Missing) => return None,
-            Err(cause) => {
-                let message = format!("This file cannot be read ({cause}), so {loss}.");
-                let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
-                self.inventory.defects.push(defect.advise("Make it an ordinary file that you may read."));
-                return None;
-            }
-        };
-        let source = Rc::new(Source { holder: holder.clone(), document: document.clone(), owner });
-        let is_understood = match document.encoding {
-            Encoding::Utf8 => true,
-            Encoding::Utf8Bom => matches!(reads, Reads::Utf8 | Reads::Utf8OrUtf16),
-            Encoding::Utf16 { big_endian, bom } => reads == Reads::Utf8OrUtf16 && bom && !big_endian,
-        };
-        let mut defects = Vec::new();
-        if !is_understood && (document.syntax == Syntax::Json || document.root.is_some()) {
-            let message = format!("This file is saved {}, so {loss}.", document.encoding.describe());
-            defects.push(
-                Defect::within(Kind::Encoding, &source, &(0..0), message)
-                    .advise("Save it as UTF-8 without a BOM."),
-            );
-        }
-        if let Some(flaw) = &document.flaw {
-            let language = document.syntax.language();
-            let line = document.place(flaw.span.clone()).line();
-            let message = format!("Line {line} is not valid {language} ({}), so {loss}.", flaw.cause);
-            let defect = Defect::within(Kind::InvalidJson, &source, &flaw.span, message);
-            defects.push(defect.advise("Correct that line in a text editor.").mend(flaw.mends.clone()));
-        } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
-            let message =
-                format!("This file holds {} where an object {{ ... }} belongs, so {loss}.", root.describe());
-            defects.push(Defect::within(Kind::InvalidEntry, &source, &(0..0), message));
-        }
-        let is_lost = !defects.is_empty();
-        self.inventory.defects.append(&mut defects);
-        Some(Opened { source, is_lost })
-    }
-
     /// Takes in a map of events. Returns whether its file is lost, which it may have become.
     pub fn events(&mut self, opened: &Opened, events: &Node) -> bool {
         let (source, first) = (&opened.source, self.inventory.hooks.len());
         let mut is_lost = opened.is_lost;
         let events = Rc::new(self.event_map(source, events, &mut is_lost).clone());
         let schema = self.schema;
-        for member in events
-            .members()
-            .iter()
-            .filter(|member| is_last(&events, member) && !schema.is_setting(&member.key))
-        {
+        for member in events.members().iter().filter(|member| {
+            is_last(&events, member) && !schema.is_setting(&member.key) && !is_remark(member)
+        }) {
             let (defects_before, hooks_before) = (self.inventory.defects.len(), self.inventory.hooks.len());
             self.event(source, &events, member);
             let defects = &mut self.inventory.defects[defects_before..];
@@ -352,12 +233,19 @@ fn is_last(object: &Node, member: &Member) -> bool {
     object.member(&member.key).is_some_and(|last| std::ptr::eq(last, member))
 }
 
+/// JSON has no comments, so authors write keys such as `_note`, which hosts pass over.
+fn is_remark(member: &Member) -> bool {
+    !member.node.is_array()
+        && (!member.key.starts_with(char::is_alphabetic)
+            || ["comment", "description"].contains(&&*member.key))
+}
+
 fn is_handler(node: &Node) -> bool {
     node.get("command").is_some() || node.get("type").is_some()
 }
 
 /// Puts brackets around an object. Any other value has no certain reading.
-pub(super) fn enclosed(node: &Node, open: &str, close: &str) -> Vec<Splice> {
+pub fn enclosed(node: &Node, open: &str, close: &str) -> Vec<Splice> {
     let splices = [Splice::insert(node.span.start, open), Splice::insert(node.span.end, close)];
     splices.into_iter().filter(|_| node.is_object()).collect()
 }

@@ -1,0 +1,35 @@
+//! Every format gives the same line and column, also inside a JSON string and in a script.
+
+use super::{plugin, report};
+use crate::support::{Sandbox, json};
+
+#[test]
+fn lines_and_columns() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, &[r#"echo "é\\" >&2; node R/a.js; bash "R/x.sh""#]);
+    plugin.write("x.sh", "#!/bin/bash\n\necho 🙂 | jq .\n");
+    let text = plugin.read("hooks/hooks.json");
+    let (index, line) = text.lines().enumerate().find(|(_, line)| line.contains("a.js")).unwrap();
+    let places = [
+        ("hooks/hooks.json", index + 1, line[..line.find("${").unwrap()].chars().count() + 1),
+        ("x.sh", 3, 10),
+    ];
+
+    let (findings, sarif) = (
+        report(&sandbox, &[])["findings"].clone(),
+        sandbox.run(&["check", "--format", "sarif"]).exits(1).json(),
+    );
+    for (at, (file, line, column)) in places.into_iter().enumerate() {
+        assert_eq!(json!([findings[at]["line"], findings[at]["column"]]), json!([line, column]));
+        let place = &sarif["runs"][0]["results"][at]["locations"][0]["physicalLocation"];
+        let region = &place["region"];
+        assert_eq!(
+            json!([place["artifactLocation"]["uri"], region["startLine"], region["startColumn"]]),
+            json!([file, line, column])
+        );
+        sandbox
+            .run(&["check", "--format", "github"])
+            .prints(&format!("file={file},line={line},endLine={line},col={column},"));
+        sandbox.run(&["check"]).prints(&format!("{file}:{line}:{column}"));
+    }
+}

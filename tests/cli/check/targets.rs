@@ -1,0 +1,52 @@
+//! What `check` can be pointed at.
+
+use super::{found, plugin_in, report, rooted};
+use crate::support::{Sandbox, hooks, json};
+
+#[test]
+fn a_repository_with_many_kinds_is_walked_and_each_can_be_named_alone() {
+    let (sandbox, broken) = (Sandbox::new(), hooks("PreToolUse", &[&rooted("node R/a.js")]));
+    let top = &sandbox.project;
+    top.folder(".git");
+    top.write(".gitignore", "build/\n");
+    plugin_in(&top.folder("build/copy"), &broken);
+    plugin_in(&top.folder("plugins/one"), &broken);
+    let entry =
+        json!({"name": "one", "source": "./plugins/one", "hooks": hooks("Stop", &["[[ a ]]"])["hooks"]});
+    top.write_json(".claude-plugin/marketplace.json", &json!({"name": "market", "plugins": [entry]}));
+    top.write_json("app/.claude/settings.json", &hooks("Stop", &["true"]));
+    top.write_json("extension/gemini-extension.json", &json!({"name": "e", "version": "1.0.0"}));
+    top.write_json("extension/hooks/hooks.json", &hooks("BeforeTool", &["echo hi"]));
+    top.write_json(
+        ".cursor/hooks.json",
+        &json!({"version": 1, "hooks": {"afterFileEdit": [{"command": "./gone.sh"}]}}),
+    );
+    top.write_json(
+        ".github/hooks/a.json",
+        &json!({"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "./gone.sh"}]}}),
+    );
+
+    assert_eq!(found(&sandbox, &[]), "error unquoted-path, error wrong-shell, note other-host");
+    for (path, count) in
+        [(".", 4), ("plugins/one/hooks/hooks.json", 1), ("app", 1), ("extension", 1), ("build/copy", 1)]
+    {
+        assert_eq!(report(&sandbox, &[path])["hooks"], count, "{path}");
+    }
+    assert_eq!(report(&sandbox, &["plugins/one", "--host", "codex"])["hosts"], json!(["codex"]));
+    assert_eq!(found(&sandbox, &[".cursor/hooks.json"]), "note other-host");
+}
+
+#[test]
+fn a_script_outside_the_plugin_does_not_reach_its_users() {
+    let sandbox = Sandbox::new();
+    plugin_in(&sandbox.project.folder("plugin"), &hooks("Stop", &[&rooted(r#"node "R/../shared.js""#)]));
+    sandbox.project.write("shared.js", "\n");
+    assert_eq!(found(&sandbox, &[]), "error missing-script");
+}
+
+#[test]
+fn completions_are_offered_for_each_shell() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        Sandbox::new().run(&["completions", shell]).exits(0).prints("uninstall").prints("dry-run");
+    }
+}

@@ -1,0 +1,82 @@
+//! `fire`. That it agrees with the hosts is tested against them, in `tests/hosts/conformance`.
+
+use super::{GUARD, plugin};
+use crate::support::{Sandbox, Value, feed, handlers, hooks, json};
+
+fn fire(sandbox: &Sandbox, flags: &[&str]) -> Value {
+    sandbox.run(&[&["fire", "PreToolUse", ".", "--format", "json"], flags].concat()).exits(0).json()
+}
+
+#[test]
+fn it_shows_each_hook_and_the_outcome_and_exits_0_whatever_they_decide() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &hooks("PreToolUse", &[GUARD]));
+    let dangerous = ["--input", r#"{"command": "rm -rf x"}"#];
+    assert_eq!(
+        [fire(&sandbox, &[])["verdict"].clone(), fire(&sandbox, &dangerous)["verdict"].clone()],
+        ["pass", "block"]
+    );
+    sandbox
+        .run(&[&["fire", "PreToolUse", "."], &dangerous[..]].concat())
+        .exits(0)
+        .prints("guard.sh")
+        .prints("exit 2")
+        .prints("no rm")
+        .prints("model");
+    for decision in ["ask", "allow"] {
+        let answer =
+            json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}});
+        plugin(&sandbox, &hooks("PreToolUse", &[&format!("echo '{answer}'")]));
+        assert_eq!(fire(&sandbox, &[])["verdict"], decision);
+    }
+}
+
+#[test]
+fn this_machines_hooks_are_listed_and_run_only_on_a_yes() {
+    let sandbox = Sandbox::new();
+    sandbox.user_settings(&hooks("Stop", &["touch ran"]));
+    sandbox.run(&["fire", "Stop"]).exits(3).complains("touch ran").complains("--yes");
+    assert!(!sandbox.project.join("ran").exists());
+    sandbox.run(&["fire", "Stop", "--yes"]).exits(0);
+    assert!(sandbox.project.join("ran").exists());
+}
+
+#[test]
+fn a_wrong_name_gets_the_nearest_right_one() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &hooks("PreToolUse", &[GUARD]));
+    sandbox.run(&["fire", "PreTolUse", "."]).exits(3).complains("`PreToolUse`");
+    sandbox.run(&["fire", "PreToolUse", ".", "--tool", "bsh"]).exits(3).complains("`Bash`");
+}
+
+#[test]
+fn a_lost_decision_is_explained() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &hooks("PreToolUse", &[r#"echo hello; echo '{"decision": "block", "reason": "no"}'"#]));
+    let fired = fire(&sandbox, &[]);
+    assert_eq!(json!([fired["verdict"], fired["findings"][0]["rule"]]), json!(["pass", "bad-output"]));
+}
+
+#[test]
+fn a_hook_that_hangs_floods_or_leaves_children_is_cut_off_cleaned_up_and_reported() {
+    let sandbox = Sandbox::new();
+    let all = [
+        json!({"command": "echo $$ >hung; trap '' TERM; while :; do sleep 1; done", "timeout": 2}),
+        json!({"command": "cat /dev/zero"}),
+        json!({"command": "sleep 600 & echo $! >child"}),
+    ];
+    plugin(&sandbox, &handlers("PreToolUse", all));
+    let printed = sandbox
+        .run(&["fire", "PreToolUse", "."])
+        .exits(0)
+        .prints("hangs")
+        .prints("bad-output")
+        .prints("child")
+        .stdout;
+    assert!(printed.len() < 100_000);
+    for name in ["hung", "child"] {
+        let id = sandbox.project.read(name);
+        let state = feed(std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]), "").stdout;
+        assert!(state.trim().is_empty() || state.contains('Z'), "{name} is {state}");
+    }
+}
