@@ -4,7 +4,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{At, Scene, dead_interpreter, relative_path, rule, shipped};
-use crate::document::Splice;
+use crate::document::{Place, Splice};
+use crate::hook::DefectKind;
 use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::script::{Expansion, Part, PartKind};
 use crate::trace::{Failure, ROOTS, Script, Start};
@@ -22,6 +23,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         relative_path::intended(*at).is_none()
             && dead_interpreter::moved_program(*at).is_none()
             && !is_made_first(*at, script)
+            && !is_misshapen(*at)
             && !shipped::explains_absence(*at, script)
     };
     missing
@@ -29,6 +31,13 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         .map(|(at, script)| of_script(at, script))
         .chain(scene.steps().filter_map(foreign_root))
         .collect()
+}
+
+/// A whole command line that stands where a program belongs is `invalid-entry`'s to report.
+fn is_misshapen(at: At) -> bool {
+    let is_own = |place: &Place| place.file == at.hook.document().path && at.hook.handler.span.contains(&place.span.start);
+    let defects = &at.site.inventory.defects;
+    at.step.text.dialect.is_none() && defects.iter().any(|it| it.kind == DefectKind::Unstartable && is_own(&it.place))
 }
 
 /// An earlier step that names the same path, such as a download, may create it.

@@ -6,6 +6,7 @@ mod argument;
 mod builtin;
 mod call;
 mod interpreter;
+mod locate;
 mod printed;
 mod shell;
 mod text;

@@ -105,7 +105,8 @@ fn codex_heals_every_host_once_approved_and_config_toml_is_never_written() {
         session.hooks.len() == 3 && session.hooks.iter().all(|hook| hook.record["status"] == "completed"),
         "{session:?}"
     );
-    assert!(!plugin.read("guard.sh").contains('\r') && session.model_saw("bad interpreter"));
+    assert!(!plugin.read("guard.sh").contains('\r'));
+    assert!(session.model_saw("bad interpreter"), "the agent is offered the skill");
     assert_eq!(sandbox.status()["healing"]["codex"], "working");
 }
 

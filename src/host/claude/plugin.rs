@@ -7,22 +7,28 @@ use super::events::EVENTS;
 use super::frontmatter;
 use crate::document::{Node, Place};
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Plugin, Source};
+use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Owner, Plugin, Source};
 use crate::host::reader::{Opened, Reader, Reads};
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const LOSS: &str = "Claude Code runs none of the hooks in it";
 
-/// A plugin's entry in its marketplace's catalogue.
+/// A plugin's entry in its marketplace's catalogue, or the registry's copy of it.
 pub(super) struct Entry<'a> {
     catalogue: &'a Opened,
     pub node: &'a Node,
+    owner: Owner,
 }
 
 impl<'a> Entry<'a> {
     pub fn find(catalogue: &'a Opened, name: &str) -> Option<Self> {
         let node = catalogue.get("plugins")?.items().iter().find(|entry| entry.text("name") == Some(name))?;
-        Some(Self { catalogue, node })
+        Some(Self { catalogue, node, owner: catalogue.source.owner })
+    }
+
+    /// Claude Code 2.1.358 runs what the entry declared when the plugin was installed, whatever it says now.
+    pub fn recorded(registry: &'a Opened, record: &'a Node) -> Option<Self> {
+        Some(Self { catalogue: registry, node: record.get("entryDeclarations")?, owner: Owner::Machine })
     }
 }
 
@@ -131,7 +137,7 @@ fn marketplace_hooks(reader: &mut Reader<'_>, holder: &Holder, entry: &Entry<'_>
     let source = Rc::new(Source {
         holder: holder.clone(),
         document: catalogue.document.clone(),
-        owner: catalogue.owner,
+        owner: entry.owner,
     });
     let own = &reader.inventory.hooks[first..];
     if !hooks.is_object() {

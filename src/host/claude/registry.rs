@@ -50,6 +50,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         let market = marketplaces.iter().find(|known| known.name == market);
         let entry = market.and_then(|market| Entry::find(market.catalogue.as_ref()?, name));
         let (root, owner) = root(record, market, entry.as_ref());
+        let entry = Entry::recorded(file, record).filter(|_| owner == Owner::Machine).or(entry);
         let plugin =
             new_plugin(&member.key, root, owner, &folder, settings.enabled_plugins.get(&member.key).copied());
         if plugin.root.is_absolute() && reader.files.is_folder(&plugin.root) {

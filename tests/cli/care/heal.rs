@@ -158,7 +158,7 @@ fn eight_at_once_leave_the_same_files_as_one() {
     let outcome = |count: usize| {
         let sandbox = Sandbox::new();
         sandbox.stand_in("python");
-        let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[UNQUOTED, "python3 -c pass"]));
+        let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[UNQUOTED, "python3 -m json.tool"]));
         let original = sandbox.claude.snapshot();
         let start = |_| sandbox.hookwright(&["heal", "--changed-only"]).spawn().unwrap();
         for mut child in (0..count).map(start).collect::<Vec<_>>() {

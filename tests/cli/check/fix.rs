@@ -35,7 +35,7 @@ fn it_makes_the_smallest_portable_edits_in_one_pass_and_a_dry_run_only_shows_the
 #[test]
 fn where_only_the_launcher_helps_it_recommends_vendor() {
     let sandbox = Sandbox::new();
-    let before = plugin(&sandbox, &["python3 -c pass"]).snapshot();
+    let before = plugin(&sandbox, &["python3 -m json.tool"]).snapshot();
     sandbox.run(&["check", "--fix", "--os", "windows"]).exits(1).prints("hookwright vendor");
     before.assert_unchanged();
     assert_eq!(found(&sandbox, &[]), "warning dead-interpreter");

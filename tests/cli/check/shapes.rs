@@ -32,7 +32,7 @@ fn commands() {
             (r#"bash "R/x.sh" "R/a.js""#, r#"exec node "$1""#, ""),
             (r#""$CLAUDE_PLUGIN_ROOT"/a.sh"#, "", ""),
             (r#"node "${CLAUDE_PLUGIN_ROOT:-.}/a.js""#, "", ""),
-            (r#"node "${PLUGIN_ROOT:-${CLAUDE_PLUGIN_ROOT}}/gone.js""#, "", "error missing-script"),
+            (r#"node "${PLUGIN_ROOT:-${CLAUDE_PLUGIN_ROOT}}/gone.js""#, "", "warning missing-script"),
             (r#"node "$(git rev-parse --show-toplevel)/tools/a.js""#, "", ""),
             ("cd $CLAUDE_PROJECT_DIR && git status", "", "error unquoted-path"),
             (r#"node "__SCRIPTS_DIR__/a.js""#, "", "note missing-script"),

@@ -46,7 +46,7 @@ fn each_machine_has_its_own_faults_and_each_finding_says_where() {
         (X, "sed -i s/a/b/ f", "missing-tool", json!(["macos"])),
         ("[[ -f a ]]", "", "wrong-shell", json!(["linux"])),
         (r#"node "R/A.js""#, "", "missing-script", json!(["linux"])),
-        ("python3 -c pass", "", "dead-interpreter", json!(["windows"])),
+        ("python3 -m json.tool", "", "dead-interpreter", json!(["windows"])),
     ] {
         let sandbox = Sandbox::new();
         plugin(&sandbox, &[command]).script("x.sh", format!("#!/bin/bash\n{script}\n"));

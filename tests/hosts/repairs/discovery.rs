@@ -13,7 +13,7 @@ fn says(event: &str, word: &str) -> Value {
 fn marketplace(sandbox: &Sandbox, name: &str) -> Folder {
     let market = sandbox.root.folder(name);
     let entry =
-        json!({"name": "p", "source": "./p", "hooks": says("Stop", &format!("{name}-entry"))["hooks"]});
+        json!({"name": name, "source": "./p", "hooks": says("Stop", &format!("{name}-entry"))["hooks"]});
     market.write_json(
         ".claude-plugin/marketplace.json",
         &json!({"name": name, "owner": {"name": "tests"}, "plugins": [entry]}),
@@ -21,7 +21,7 @@ fn marketplace(sandbox: &Sandbox, name: &str) -> Folder {
     let inline = says("UserPromptSubmit", &format!("{name}-inline"));
     market.write_json(
         "p/.claude-plugin/plugin.json",
-        &json!({"name": "p", "version": "1.0.0", "hooks": inline["hooks"]}),
+        &json!({"name": name, "version": "1.0.0", "hooks": inline["hooks"]}),
     );
     market.write_json("p/hooks/hooks.json", &says("Stop", &format!("{name}-replaced")));
     market.merge_json("p/hooks/hooks.json", &says("SessionStart", &format!("{name}-file")));
@@ -55,16 +55,24 @@ fn plugins_that_the_host_installed_are_read_from_where_they_run() {
     );
     for (name, source) in [("local", local.as_str()), ("cloned", "https://git.invalid/cloned.git")] {
         Claude(&sandbox).run(&["plugin", "marketplace", "add", source]).exits(0);
-        Claude(&sandbox).run(&["plugin", "install", &format!("p@{name}")]).exits(0);
+        Claude(&sandbox).run(&["plugin", "install", &format!("{name}@{name}")]).exits(0);
     }
     local.merge_json("p/hooks/hooks.json", &says("SessionStart", "source-not-copy"));
     let catalogue = "plugins/marketplaces/cloned/.claude-plugin/marketplace.json";
     sandbox
         .claude
-        .write(catalogue, sandbox.claude.read(catalogue).replace("cloned-entry", "catalogue-not-record"));
+        .write(catalogue, sandbox.claude.read(catalogue).replace("cloned-entry", "never-read"));
+    let catalogue = ".claude-plugin/marketplace.json";
+    local.write(catalogue, local.read(catalogue).replace("local-entry", "catalogue-not-record"));
+    let registry = "plugins/installed_plugins.json";
+    sandbox.claude.write(registry, sandbox.claude.read(registry).replace("echo cloned-entry", "[[ a ]] && echo mended"));
+    sandbox.run(&["patch"]).exits(0).prints("repaired[wrong-shell]");
+    assert!(Claude(&sandbox).turn(&Model::says("bye")).hooks.iter().any(|hook| hook.stdout == "mended\n"));
+    sandbox.run(&["restore"]).exits(0);
+    sandbox.claude.write(registry, sandbox.claude.read(registry).replace("[[ a ]] && ", ""));
     assert_agreement(&sandbox, &Model::says("bye"), 6);
 
-    sandbox.user_settings(&json!({"enabledPlugins": {"p@local": false}}));
+    sandbox.user_settings(&json!({"enabledPlugins": {"local@local": false}}));
     assert_agreement(&sandbox, &Model::says("bye"), 3);
 }
 

@@ -55,8 +55,8 @@ fn assert_works(session: &Session, code: i32) {
 
 #[track_caller]
 fn assert_guard_blocks(session: &Session) {
-    let call = session.tool();
-    assert!(call.blocked && call.result.contains("not Müller"), "{session:?}");
+    let has_refused = session.hooks.iter().any(|hook| hook.code == Some(2) && hook.stderr.contains("not Müller"));
+    assert!(has_refused && session.tool().blocked, "{session:?}");
 }
 
 #[test]
@@ -125,9 +125,10 @@ fn commands_for_the_wrong_windows_shell_work_after_patch() {
     plugin.write("scripts/record.js", RECORD_JS);
     plugin.write("scripts/record.sh", "#!/bin/bash\nnode \"$CLAUDE_PLUGIN_ROOT/scripts/record.js\" \"$@\"\n");
     sandbox.bin.write("exit.cmd", "@exit /b %1\r\n");
-    let (model, files) = (Model::runs("echo ok"), plugin.snapshot());
+    let model = Model::runs("echo ok");
 
     let dead = wine.claude(&model);
+    let files = plugin.snapshot();
     assert!((11..=14).all(|code| !dead.codes("PreToolUse").contains(&code)), "{dead:?}");
     wine.run(&["patch"]).exits(0).prints("6 working");
     let repaired = wine.claude(&model);
@@ -159,7 +160,7 @@ fn without_git_bash_what_can_run_does_and_the_rest_is_off() {
 
     assert_eq!(wine.claude(&model).codes("PreToolUse"), [1, 1, 1, 10]);
     let report = wine.run(&["patch", "--format", "json"]).exits(1).json();
-    assert_eq!(labels(&report), ["error dead-matcher", "off wrong-shell"]);
+    assert_eq!(labels(&report), ["error dead-matcher", "off dead-interpreter", "off wrong-shell"]);
     assert_eq!(report["install"], json!(["winget install Git.Git"]));
     let repaired = wine.claude(&model);
     assert_eq!(repaired.codes("PreToolUse"), [0, 10, 11, 13], "{repaired:?}");

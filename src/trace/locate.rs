@@ -1,0 +1,115 @@
+//! Finds the script that a call names, and tells its language.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_run::machine::{Dialect, Os, Runtime, Shebang, base_name};
+
+use super::builtin::{is_builtin, name_script};
+use super::interpreter::{Code, wrapped_command};
+use super::shell::{Folder, INHERITED_PATH, Shell, Value};
+use super::walk::Walker;
+use super::{Argument, Flow, Language, Program, Script, Start, Step, Text};
+use crate::files::Unreadable;
+use crate::machine::Presence;
+use crate::script::Call;
+
+
+use super::call::is_absolute;
+
+impl Walker<'_> {
+    /// Where a path, as this shell would read it, can be looked at.
+    pub fn locate(&self, path: &str, shell: &Shell) -> Option<PathBuf> {
+        if self.trace.launch.roots.iter().any(|(_, root)| path.starts_with(root)) {
+            return Some(path.into());
+        }
+        if is_absolute(path) {
+            return self.machine.path(path);
+        }
+        Some(Path::new(&self.working_folder(shell)?.text).join(path))
+    }
+
+    pub fn script(
+        &self,
+        arguments: &[Argument],
+        at: usize,
+        start: Start,
+        language: Option<Language>,
+        shell: &Shell,
+    ) -> Option<Script> {
+        let argument = arguments.get(at)?;
+        let is_pattern = |path: &&str| {
+            path.contains(['*', '?']) || path.contains("{}") || path.is_empty() || path.starts_with("/dev/")
+        };
+        let meant = argument.meant.as_deref().filter(|path| !is_pattern(path))?;
+        let as_given =
+            argument.text().and_then(|text| self.locate(text, shell)).filter(|path| self.files.exists(path));
+        let mut path = as_given.or_else(|| self.locate(meant, shell))?;
+        if !self.files.exists(&path) {
+            let implied = match (start, language) {
+                (Start::Direct, _) if self.machine.os() == Os::Windows => [".exe"].as_slice(),
+                (_, Some(Language::Node)) => &[".js"],
+                _ => &[],
+            };
+            let mut with_ending =
+                implied.iter().map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
+            path = with_ending.find(|path| self.files.exists(path)).unwrap_or(path);
+        }
+        // With no shell, Windows takes `tool.exe` even where `tool` exists.
+        let program = path.with_added_extension("exe");
+        if start == Start::Direct
+            && self.machine.os() == Os::Windows
+            && !shell.text.is_posix()
+            && self.files.is_file(&program)
+        {
+            path = program;
+        }
+        let bytes = match self.files.head(&path) {
+            Ok(bytes) => Some(bytes),
+            Err(Unreadable::Missing) => None,
+            Err(_) if path.is_symlink() && !self.files.exists(&path) => None,
+            Err(_) => return None,
+        };
+        let shebang = bytes.as_deref().and_then(Shebang::parse);
+        let language = language
+            .unwrap_or_else(|| self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell));
+        let text = match (language, self.files.read(&path)) {
+            (Language::Shell(dialect), Ok(whole)) if language.is_posix() => {
+                Some(Rc::new(Text::of_file(&path, &whole, dialect)))
+            }
+            _ => None,
+        };
+        let is_tested = self.tested.iter().flatten().any(|tested| {
+            meant.strip_prefix(tested.as_str()).is_some_and(|rest| {
+                rest.is_empty() || (rest.starts_with('/') && !self.files.exists(Path::new(tested)))
+            })
+        });
+        let relative = (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
+        Some(Script { argument: at, path, relative, start, language, bytes, shebang, is_tested, text })
+    }
+
+    /// A file with no shebang is read by the shell that starts it.
+    fn direct_language(
+        &self,
+        path: &Path,
+        bytes: Option<&[u8]>,
+        shebang: Option<&Shebang>,
+        shell: &Shell,
+    ) -> Language {
+        let is_binary = |bytes: &[u8]| {
+            crate::files::Encoding::of(bytes) == crate::files::Encoding::Utf8
+                && bytes.iter().take(512).any(|byte| *byte == 0)
+        };
+        match (shebang, Language::of_extension(path)) {
+            (Some(shebang), _) => Language::of_program(&shebang.program).unwrap_or(Language::Other),
+            _ if bytes.is_some_and(is_binary) => Language::Binary,
+            (_, Some(Language::Shell(Dialect::Cmd))) if self.machine.os() == Os::Windows => {
+                Language::Shell(Dialect::Cmd)
+            }
+            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => {
+                Language::Shell(shell.text.dialect.filter(|_| shell.text.is_posix()).unwrap_or(Dialect::Bash))
+            }
+            (_, Some(language)) => language,
+        }
+    }
+}
