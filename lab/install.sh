@@ -18,6 +18,15 @@ sarif() {
   place jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json "$LAB/sarif/schema.json"
 }
 
+javascript() {
+  rm -rf "$LAB/javascript"
+  npm install --silent --prefix "$LAB/javascript" --cache "$TMP/npm" "eslint@$ESLINT" "@eslint/js@$ESLINT" \
+    "typescript@$TYPESCRIPT" "@types/node@$NODE_TYPES"
+  echo 'module.exports = [require("@eslint/js").configs.recommended,
+    {languageOptions: {sourceType: "commonjs", globals: {console: false, process: false}}}];' \
+    >"$LAB/javascript/eslint.config.js"
+}
+
 packers() {
   conda "$LAB/packers" linux-64 maturin="$MATURIN"
 }
@@ -44,9 +53,12 @@ shift
 
 for part; do
   case $part in
-  linters) step linters "$MYPY $RUFF $SHELLCHECK $ACTIONLINT" ;;
+  linters)
+    step linters "$MYPY $RUFF $SHELLCHECK $ACTIONLINT"
+    step javascript "$ESLINT $TYPESCRIPT $NODE_TYPES"
+    ;;
   hosts)
-    debian git iproute2 jq python3 tmux
+    debian git iproute2 jq procps python3 python3-venv strace tmux zip
     ln -sfn "$(node -p process.execPath)" "$LAB/bin/node"
     step sarif "$CHECK_JSONSCHEMA $JEST_SARIF"
     step packers "$MATURIN"

@@ -1,5 +1,7 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
+#![cfg_attr(fuzzing, no_main, allow(unused))]
+
 mod author;
 mod care;
 mod cli;
@@ -7,6 +9,8 @@ mod config;
 mod document;
 mod files;
 mod finding;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod guard;
 mod harness;
 mod hook;

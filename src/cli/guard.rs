@@ -133,7 +133,7 @@ fn guard_writes(flags: WriteScope) -> Option<Value> {
 }
 
 /// A panic's message could quote the payload, so only its place is shown.
-pub(super) fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         output::complain(&format!("unexpected error at {place}"));

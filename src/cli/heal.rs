@@ -9,7 +9,6 @@ use hookwright_run::machine::Environment;
 use hookwright_run::state::{Failure, FailureKind, State};
 use serde_json::json;
 
-use super::guard::without_panic;
 use super::{Exit, Format};
 use crate::care::{Call, Healed, heal};
 use crate::output;
@@ -60,13 +59,11 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
-            match without_panic(|| heal(&call))
-                .unwrap_or_else(|| Err(anyhow::anyhow!("an error in hookwright itself")))
-            {
-                Ok(healed) => healed.iter().for_each(|healed| show(&args, healed)),
-                Err(error) => {
-                    fail(FailureKind::Crashed, format!("failed: {error:#}"), is_quiet || !args.announce)
-                }
+            let outcome = super::on_deep_stack(|| {
+                heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
+            });
+            if let Err(error) = outcome {
+                fail(FailureKind::Crashed, format!("failed: {error:#}"), is_quiet || !args.announce);
             }
         }
     }

@@ -16,6 +16,7 @@ mod shell;
 mod status;
 mod switch;
 mod test;
+mod vendor;
 mod welcome;
 mod which;
 
@@ -68,6 +69,8 @@ enum Verb {
     Test(test::Args),
     /// Show that two commands behave alike, as when porting a hook
     Parity(parity::Args),
+    /// Put the launcher into a plugin, so that its users install nothing
+    Vendor(vendor::Args),
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
@@ -146,9 +149,18 @@ fn for_people(args: Vec<OsString>) -> Exit {
         Ok(cli) => cli.verb,
         Err(error) => return refuse(&error),
     };
-    dispatch(verb).unwrap_or_else(|error| {
+    on_deep_stack(|| dispatch(verb)).unwrap_or_else(|error| {
         output::complain(&format!("{error:#}"));
         Exit::Unable
+    })
+}
+
+/// Reading a script recurses as deep as the script nests.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    std::thread::scope(|scope| {
+        let worker =
+            std::thread::Builder::new().stack_size(crate::script::STACK_BYTES).spawn_scoped(scope, work)?;
+        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
     })
 }
 
@@ -169,6 +181,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Fire(args)) => fire::run(args),
         Some(Verb::Test(args)) => test::run(args),
         Some(Verb::Parity(args)) => parity::run(args),
+        Some(Verb::Vendor(args)) => vendor::run(&args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args),

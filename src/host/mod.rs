@@ -14,10 +14,11 @@ pub mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::{HostName, Target};
+use hookwright_run::entry::{Entry, HostName, Target};
 use hookwright_run::machine::{Os, posix_quote};
 pub use lodging::Lodging;
 pub use places::{Places, project_of};
+use serde_json::Value;
 
 use crate::document::Splice;
 use crate::files::Files;
@@ -63,6 +64,8 @@ pub enum Matcher {
     Pattern(Box<dyn Fn(&str) -> bool>),
     /// A regular expression that does not compile, and why.
     Invalid(String),
+    /// One that could take for ever to try.
+    TooIntricate,
 }
 
 impl Matcher {
@@ -71,14 +74,21 @@ impl Matcher {
             Self::Everything => true,
             Self::Names(names) => names.iter().any(|name| name == subject),
             Self::Pattern(matches) => matches(subject),
-            Self::Invalid(_) => false,
+            Self::Invalid(_) | Self::TooIntricate => false,
         }
     }
 
     fn javascript(pattern: &str) -> Self {
+        let repeats = pattern.matches(['*', '+', '?', '{']).count();
+        let backtracks = repeats > 5 || [")*", ")+", "){"].iter().any(|sign| pattern.contains(sign));
         match regress::Regex::new(pattern) {
-            Ok(regex) => Self::Pattern(Box::new(move |subject| regex.find(subject).is_some())),
             Err(error) => Self::Invalid(error.to_string().to_lowercase()),
+            Ok(regex) if !backtracks => Self::Pattern(Box::new(move |subject| regex.find(subject).is_some())),
+            // Rust's engine takes linear time, and reads such a pattern alike unless it looks around.
+            Ok(_) => match regex::Regex::new(pattern) {
+                Ok(regex) => Self::Pattern(Box::new(move |subject| regex.is_match(subject))),
+                Err(_) => Self::TooIntricate,
+            },
         }
     }
 }
@@ -156,6 +166,10 @@ pub trait Host {
     fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf>;
 
     fn lodging(&self, inventory: &Inventory) -> Lodging;
+
+    /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
+    /// `is_alone` is false where another host reads the same handler.
+    fn vendored(&self, entry: &Entry, path: &str, os: Os, is_alone: bool) -> Vec<(&'static str, Value)>;
 
     /// Whether `timeout` is in milliseconds, not in seconds.
     fn counts_milliseconds(&self) -> bool {

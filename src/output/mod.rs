@@ -16,6 +16,7 @@ pub mod sarif;
 pub mod shell;
 mod survey;
 mod terminal;
+pub mod vendor;
 pub mod which;
 
 pub use diff::*;

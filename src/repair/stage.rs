@@ -171,6 +171,10 @@ impl<'f> Round<'_, 'f> {
         }
         let launches = actions.iter().any(|action| matches!(action, Action::Launch(_)));
         let mut wrapper = match (&command.wrapper, &target) {
+            // A vendored launcher is the slim one, and its path is no literal.
+            (Some(wrapper), _) if wrapper.launcher.starts_with('$') => {
+                Wrapper { launcher: machine.launcher()?.to_str()?.into(), ..wrapper.clone() }
+            }
             (Some(wrapper), _) => wrapper.clone(),
             (None, _) if launches => self.new_wrapper(hook, command, fails_closed)?,
             (None, Target::Text(_)) => return hook.document().edit_string(&command.node, splices),

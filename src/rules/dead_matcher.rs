@@ -38,6 +38,10 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
             let finding = finding.advise("Write tool names joined by |, such as Edit|Write.");
             return Some(finding.repair(closed(scene, hook, text)));
         }
+        (Matcher::TooIntricate, _) => {
+            let finding = finding("is past hookwright's limits, and may hold the host up too");
+            return Some(finding.advise("Write tool names joined by |.").only(Severity::Warning, true));
+        }
         (Matcher::Everything, _) | (_, Subject::Open | Subject::None) => return None,
         (_, Subject::Tool) => scene.host.tools(),
         (_, Subject::OneOf(names)) => names,

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::{At, Scene, dead_interpreter, relative_path, rule, shipped};
 use crate::document::{Place, Splice};
-use crate::hook::DefectKind;
 use crate::finding::{Action, Finding, Severity, Wanted};
+use crate::hook::DefectKind;
 use crate::script::{Expansion, Part, PartKind};
 use crate::trace::{Failure, ROOTS, Script, Start};
 
@@ -35,9 +35,12 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 
 /// A whole command line that stands where a program belongs is `invalid-entry`'s to report.
 fn is_misshapen(at: At) -> bool {
-    let is_own = |place: &Place| place.file == at.hook.document().path && at.hook.handler.span.contains(&place.span.start);
+    let is_own = |place: &Place| {
+        place.file == at.hook.document().path && at.hook.handler.span.contains(&place.span.start)
+    };
     let defects = &at.site.inventory.defects;
-    at.step.text.dialect.is_none() && defects.iter().any(|it| it.kind == DefectKind::Unstartable && is_own(&it.place))
+    at.step.text.dialect.is_none()
+        && defects.iter().any(|it| it.kind == DefectKind::Unstartable && is_own(&it.place))
 }
 
 /// An earlier step that names the same path, such as a download, may create it.

@@ -65,6 +65,10 @@ fn of_program(at: At, program: &Program) -> Finding {
         |why: String| at.finding(&RULE, at.first_word(), format!("This hook needs `{name}`, which {why}."));
     let absent = if at.is_for_author() { "many machines do not have" } else { "is not installed" };
     if name == "jq" {
+        // The slim launcher that authors ship has no jq.
+        if at.is_for_author() {
+            return at.to_install(finding(absent.into()), name);
+        }
         let finding =
             finding(absent.into()).advise("hookwright's launcher has a jq built in, and supplies it.");
         return finding.repair(Some(Wanted::supply(Supply::Jq)));

@@ -1,5 +1,6 @@
 //! What the rules are given: a site, and the trace of each of its command hooks.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -18,7 +19,12 @@ use crate::trace::{Argument, Script, Step, Trace, trace};
 pub struct Scene<'a> {
     site: Site<'a>,
     traces: Vec<(&'a Rc<Hook>, Trace)>,
+    /// The hooks that were not followed to their end.
+    pub cut_short: Vec<&'a Rc<Hook>>,
 }
+
+/// How many steps the hooks of one plugin or settings file may have between them.
+const MAX_STEPS: usize = 20_000;
 
 /// One command hook.
 #[derive(Clone, Copy)]
@@ -53,15 +59,23 @@ impl<'a> Deref for At<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(site: Site<'a>) -> Self {
-        let follow = |hook: &'a Rc<Hook>| {
+        let (mut scene, mut steps) =
+            (Self { site, traces: Vec::new(), cut_short: Vec::new() }, HashMap::new());
+        for hook in &site.inventory.hooks {
             // `heal` looks after its own hooks.
             let is_ours = site.machine.system().is_none() && hook.is_installed_by_us();
             let command =
-                hook.command.as_ref().filter(|_| !is_ours && !foreign_wrapper::runs_dispatcher(hook))?;
+                hook.command.as_ref().filter(|_| !is_ours && !foreign_wrapper::runs_dispatcher(hook));
+            let (Some(command), taken) = (command, steps.entry(&hook.source.holder.name).or_insert(0)) else {
+                continue;
+            };
             let launch = site.host.launch(hook, command, site.inventory, site.machine);
-            Some((hook, trace(command, launch, site.machine, site.files)))
-        };
-        Self { site, traces: site.inventory.hooks.iter().filter_map(follow).collect() }
+            let trace = (*taken < MAX_STEPS).then(|| trace(command, launch, site.machine, site.files));
+            scene.cut_short.extend(trace.as_ref().is_none_or(|trace| trace.is_cut_short).then_some(hook));
+            *taken += trace.as_ref().map_or(0, |trace| trace.steps.len());
+            scene.traces.extend(trace.map(|trace| (hook, trace)));
+        }
+        scene
     }
 
     pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {

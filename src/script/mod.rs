@@ -13,6 +13,7 @@ use std::panic;
 use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
+pub use nesting::STACK_BYTES;
 pub use newer_bash::needs_bash_4;
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
 
@@ -101,18 +102,20 @@ pub fn parse(text: &str) -> Rc<Parsed> {
 
 /// Parses a text that starts at `base` in a larger one.
 fn parse_at(text: &str, base: usize, bashisms: &mut Vec<Bashism>) -> Result<Statement, Unparsed> {
-    let mut converter = convert::Converter::new(text, base, bashisms);
-    if nesting::of_brackets(text) > nesting::LIMIT {
+    if nesting::is_too_much(text) {
         return Err(Unparsed::Limit);
     }
+    let mut converter = convert::Converter::new(text, base, bashisms);
     let options = ParserOptions::default();
     let program = panic::catch_unwind(|| {
         let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
         let tokens = tokens.map_err(|_| Some(usize::MAX))?;
-        if nesting::of_keywords(&tokens) > nesting::LIMIT {
+        if nesting::are_too_many(&tokens) {
             return Err(None);
         }
-        brush_parser::parse_tokens(&tokens, &options).map_err(|error| match error {
+        let parsed =
+            nesting::in_time(tokens, |tokens| brush_parser::parse_tokens(tokens, &ParserOptions::default()));
+        parsed.ok_or(None)?.map_err(|error| match error {
             ParseError::ParsingNear(position) => Some(position.index),
             _ => Some(usize::MAX),
         })

@@ -1,16 +1,14 @@
 //! Turns one simple command into steps, and follows it into the function or script that it starts.
 
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_run::machine::{Dialect, Os, Runtime, Shebang, base_name};
+use hookwright_run::machine::{Dialect, Runtime, base_name};
 
 use super::builtin::{is_builtin, name_script};
-use super::interpreter::{batch_file, Code, wrapped_command};
-use super::shell::{Folder, INHERITED_PATH, Shell, Value};
+use super::interpreter::{Code, batch_file, wrapped_command};
+use super::shell::{INHERITED_PATH, Shell, Value};
 use super::walk::Walker;
-use super::{Argument, Flow, Language, Program, Script, Start, Step, Text};
-use crate::files::Unreadable;
+use super::{Argument, Flow, Language, Program, Start, Step, Text};
 use crate::machine::Presence;
 use crate::script::Call;
 
@@ -37,6 +35,10 @@ impl Walker<'_> {
             if lasts { &mut *shell } else { temporary.get_or_insert_with(|| shell.clone()) }.set(name, value);
         }
         while let Some(inner) = wrapped_command(&arguments) {
+            if self.trace.steps.len() > super::walk::MAX_STATEMENTS {
+                self.trace.is_cut_short = true;
+                return;
+            }
             let wrapper: Vec<_> = arguments.drain(..inner).collect();
             for (name, value) in wrapper.iter().filter_map(|argument| argument.text()?.split_once('=')) {
                 temporary.get_or_insert_with(|| shell.clone()).set(name, Some(Value::of(value)));
@@ -100,8 +102,16 @@ impl Walker<'_> {
         } else if !(name.is_empty() || (has_shell && is_builtin(&name))) {
             step.program = Some(self.program(&name, false, shell));
             self.interpret(&mut step, Language::of_program(&name), shell);
-            if let Some(at) = batch_file(&step.arguments).filter(|_| shell.text.dialect == Some(Dialect::Pwsh)) {
-                step.script = self.script(&step.arguments, at, Start::Interpreted, Some(Language::Shell(Dialect::Cmd)), shell);
+            if let Some(at) =
+                batch_file(&step.arguments).filter(|_| shell.text.dialect == Some(Dialect::Pwsh))
+            {
+                step.script = self.script(
+                    &step.arguments,
+                    at,
+                    Start::Interpreted,
+                    Some(Language::Shell(Dialect::Cmd)),
+                    shell,
+                );
             }
         }
         self.descend(step, shell);

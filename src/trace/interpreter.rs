@@ -138,7 +138,12 @@ pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
 /// For `cmd /c PATH.cmd`: the index of that path.
 pub(super) fn batch_file(arguments: &[Argument]) -> Option<usize> {
     let is_switch = |word: &Argument| word.text().is_some_and(|text| text.eq_ignore_ascii_case("/c"));
-    let at = arguments.iter().position(is_switch).filter(|_| arguments[0].text().is_some_and(|it| base_name(it) == "cmd"))? + 1;
-    let path = arguments.get(at)?.meant.as_deref().filter(|path| path.contains('/') && !path.contains('%'))?;
+    let at = arguments
+        .iter()
+        .position(is_switch)
+        .filter(|_| arguments[0].text().is_some_and(|it| base_name(it) == "cmd"))?
+        + 1;
+    let path =
+        arguments.get(at)?.meant.as_deref().filter(|path| path.contains('/') && !path.contains('%'))?;
     (Language::of_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd))).then_some(at)
 }

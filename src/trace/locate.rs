@@ -3,17 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_run::machine::{Dialect, Os, Runtime, Shebang, base_name};
+use hookwright_run::machine::{Dialect, Os, Shebang};
 
-use super::builtin::{is_builtin, name_script};
-use super::interpreter::{Code, wrapped_command};
-use super::shell::{Folder, INHERITED_PATH, Shell, Value};
+use super::shell::{Folder, Shell};
 use super::walk::Walker;
-use super::{Argument, Flow, Language, Program, Script, Start, Step, Text};
+use super::{Argument, Language, Script, Start, Text};
 use crate::files::Unreadable;
-use crate::machine::Presence;
-use crate::script::Call;
-
 
 use super::call::is_absolute;
 

@@ -40,6 +40,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// The variables that are read, and that nothing sets.
     pub unset_reads: Vec<Read>,
+    /// Some of it is past the limits on size and nesting.
+    pub is_cut_short: bool,
 }
 
 #[derive(Debug, Clone)]

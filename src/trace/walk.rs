@@ -8,10 +8,10 @@ use super::{Failure, Flow, Text, Trace};
 use crate::files::Files;
 use crate::hook::{Command, Launch};
 use crate::machine::Machine;
-use crate::script::{Link, Statement};
+use crate::script::{Link, Statement, Unparsed};
 
 /// How many statements one hook may make us look at, and how deep in functions and scripts.
-const MAX_STATEMENTS: usize = 20_000;
+pub(super) const MAX_STATEMENTS: usize = 5_000;
 const MAX_DEPTH: usize = 160;
 
 pub(super) struct Walker<'a> {
@@ -31,7 +31,13 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         launch.dialect = wrapper.entry.dialect.unwrap_or(launch.dialect);
     }
     let text = Rc::new(Text::of_command(&command.target, &launch));
-    let trace = Trace { launch, command: text.clone(), steps: Vec::new(), unset_reads: Vec::new() };
+    let trace = Trace {
+        launch,
+        command: text.clone(),
+        steps: Vec::new(),
+        unset_reads: Vec::new(),
+        is_cut_short: false,
+    };
     let mut walker = Walker {
         machine,
         files,
@@ -61,14 +67,17 @@ impl Walker<'_> {
     pub fn text(&mut self, shell: &mut Shell, flow: Flow) {
         match &shell.text.parsed.clone().root {
             Ok(root) => self.statement(root, shell, flow),
-            Err(_) => shell.is_opaque = true,
+            Err(why) => {
+                shell.is_opaque = true;
+                self.trace.is_cut_short |= matches!(why, Unparsed::Limit);
+            }
         }
     }
 
     pub fn statement(&mut self, statement: &Statement, shell: &mut Shell, flow: Flow) {
         self.statements += 1;
         if self.statements > MAX_STATEMENTS || self.depth > MAX_DEPTH {
-            shell.is_opaque = true;
+            (shell.is_opaque, self.trace.is_cut_short) = (true, true);
             return;
         }
         self.depth += 1;

@@ -6,10 +6,14 @@ mod support;
 
 mod care;
 mod check;
+mod compatibility;
 mod guard;
 mod harness;
+mod hostile;
 mod launcher;
 mod layers;
 mod patch;
+mod properties;
 mod report;
 mod sandbox;
+mod vendor;

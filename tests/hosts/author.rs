@@ -21,15 +21,15 @@ fn repository(commands: &[&str]) -> Sandbox {
 #[test]
 fn check_judges_what_a_clone_would_get() {
     let sandbox =
-        repository(&[r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#, r#"node "${CLAUDE_PLUGIN_ROOT}/dist/a.js""#]);
+        repository(&[r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#, r#"node "${CLAUDE_PLUGIN_ROOT}/lib/a.js""#]);
     sandbox.project.script("a.sh", "#!/bin/sh\n");
-    sandbox.project.write("dist/a.js", "\n");
-    sandbox.project.write(".gitignore", "dist/\n");
+    sandbox.project.write("lib/a.js", "\n");
+    sandbox.project.write(".gitignore", "lib/\n");
     git(&sandbox, &["add", "--chmod=-x", "."]);
     let found = || labels(&sandbox.run(&["check", "--format", "json"]).json());
     assert_eq!(found(), ["error missing-script", "error not-executable", "warning crlf"]);
     sandbox.run(&["check", "--fix"]).exits(1).prints("--chmod=+x");
-    git(&sandbox, &["add", "--force", "--chmod=+x", "a.sh", "dist"]);
+    git(&sandbox, &["add", "--force", "--chmod=+x", "a.sh", "lib"]);
     assert_eq!(found(), [""; 0]);
 }
 
@@ -58,7 +58,7 @@ fn sarif_is_valid_by_its_schema() {
         let mut command = sandbox.command(installed("sarif/bin/check-jsonschema"));
         feed(
             command
-                .arg("--schemafile")
+                .args(["--regex-variant=nonunicode", "--schemafile"])
                 .arg(installed("sarif/schema.json"))
                 .arg(sandbox.root.write_json("log.json", log)),
             "",

@@ -106,7 +106,7 @@ fn codex_heals_every_host_once_approved_and_config_toml_is_never_written() {
         "{session:?}"
     );
     assert!(!plugin.read("guard.sh").contains('\r'));
-    assert!(session.model_saw("bad interpreter"), "the agent is offered the skill");
+    assert!(session.model_saw("hookwright/SKILL.md"), "the agent is offered the skill");
     assert_eq!(sandbox.status()["healing"]["codex"], "working");
 }
 
@@ -148,10 +148,8 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
         session.hooks.len() == 3 && session.hooks.iter().all(|hook| hook.record["status"] == "completed"),
         "{session:?}"
     );
-    let shim = sandbox.spell(sandbox.home.join("AppData/Local/Microsoft/WindowsApps/hookwright.cmd"));
-    crate::support::feed(wine.command("cmd").args(["/c", "call", &shim, "--version"]), "")
-        .exits(0)
-        .prints("hookwright ");
+    let by_name = r"cmd /c call %LOCALAPPDATA%\Microsoft\WindowsApps\hookwright.cmd --version";
+    crate::support::feed(wine.command("--raw").arg(by_name), "").exits(0).prints("hookwright ");
 
     // An older release is today's, with another version in its bytes.
     let (state, version) = (Folder::new(sandbox.home.join(".hookwright")), env!("CARGO_PKG_VERSION"));

@@ -15,6 +15,7 @@ mod drivers;
 mod gemini_repairs;
 mod guard;
 mod healing;
+mod interrupted;
 mod launcher;
 mod recorded;
 mod repairs;

@@ -21,7 +21,6 @@ pub fn install(parts: &[String]) -> Result<()> {
 }
 
 /// The `bin` folder of a virtual environment with this version of a PyPI package, installed on first use.
-#[allow(dead_code)]
 pub fn peer(package: &str, version: &str) -> Result<PathBuf> {
     let environment = folder().join(format!("peers/{package}-{version}"));
     let (bin, finished) = (environment.join("bin"), environment.join("installed"));

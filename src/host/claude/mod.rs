@@ -15,9 +15,10 @@ mod version;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::HostName;
+use hookwright_run::entry::{Entry, HostName};
 use hookwright_run::machine::Os;
 pub(super) use package::LAYOUT;
+use serde_json::Value;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
@@ -140,6 +141,15 @@ impl Host for Claude {
             skill: own.join("SKILL.md"),
             prompt: "UserPromptSubmit",
             stops: &["Stop", "SubagentStop"],
+        }
+    }
+
+    /// Exec form needs no shell, and on Windows finds the `.exe`. Codex would ignore its `args`.
+    fn vendored(&self, entry: &Entry, path: &str, _: Os, is_alone: bool) -> Vec<(&'static str, Value)> {
+        let launcher = format!("${{CLAUDE_PLUGIN_ROOT}}/{path}");
+        match is_alone {
+            true => vec![("command", launcher.into()), ("args", entry.to_args().into())],
+            false => vec![("command", format!("\"{launcher}\" {}", entry.to_words(Os::Windows)).into())],
         }
     }
 

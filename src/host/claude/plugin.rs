@@ -134,11 +134,8 @@ pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Pa
 fn marketplace_hooks(reader: &mut Reader<'_>, holder: &Holder, entry: &Entry<'_>, first: usize) {
     let Some(hooks) = entry.node.get("hooks") else { return };
     let catalogue = &entry.catalogue.source;
-    let source = Rc::new(Source {
-        holder: holder.clone(),
-        document: catalogue.document.clone(),
-        owner: entry.owner,
-    });
+    let source =
+        Rc::new(Source { holder: holder.clone(), document: catalogue.document.clone(), owner: entry.owner });
     let own = &reader.inventory.hooks[first..];
     if !hooks.is_object() {
         let root = holder.plugin.as_ref().map(|plugin| plugin.root.clone()).unwrap_or_default();

@@ -15,9 +15,10 @@ mod version;
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::HostName;
+use hookwright_run::entry::{Entry, HostName};
 use hookwright_run::machine::Os;
 pub(super) use package::LAYOUT;
+use serde_json::Value;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
@@ -115,6 +116,14 @@ impl Host for Codex {
             prompt: "UserPromptSubmit",
             stops: &["Stop"],
         }
+    }
+
+    fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
+        let (key, launcher) = match os {
+            Os::Windows => (launch::WINDOWS_KEYS[0], format!("& \"${{env:PLUGIN_ROOT}}/{path}.exe\"")),
+            _ => ("command", format!("\"$PLUGIN_ROOT/{path}\"")),
+        };
+        vec![(key, format!("{launcher} {}", entry.to_words(os)).into())]
     }
 
     fn how_to_approve(&self) -> &'static str {

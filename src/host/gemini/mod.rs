@@ -9,9 +9,10 @@ mod settings;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::HostName;
-use hookwright_run::machine::Dialect;
+use hookwright_run::entry::{Entry, HostName};
+use hookwright_run::machine::{Dialect, Os};
 pub(super) use package::LAYOUT;
+use serde_json::Value;
 
 use super::reader::Reader;
 use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
@@ -131,6 +132,11 @@ impl Host for Gemini {
             prompt: "BeforeAgent",
             stops: &["AfterAgent"],
         }
+    }
+
+    /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.
+    fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
+        vec![("command", format!(". \"${{extensionPath}}/{path}\" {}", entry.to_words(os)).into())]
     }
 
     fn counts_milliseconds(&self) -> bool {

@@ -69,6 +69,9 @@ fn without_git_bash(run: Run) -> Option<Finding> {
 
 fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
     let text = &run.trace.command.text;
+    if let Some(finding) = run.steps().filter(|_| shell == "PowerShell").find_map(expanded_too_early) {
+        return Some(finding);
+    }
     let is_native = looks_like_powershell(text) || text.trim_start().starts_with('&');
     let is_path_first = shell == "PowerShell" && starts_with_value(run);
     let (span, why) = if is_path_first {
@@ -94,6 +97,22 @@ fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
         if keeps_dialect { run.steps().next()?.by_launcher() } else { Some(Wanted::dialect(Dialect::Bash)) };
     let finding = finding.advise("Name the interpreter first, with the path in double quotes after it.");
     Some(by_launcher(run, finding, wanted, needed_runtime(run)))
+}
+
+/// `powershell -Command "$r = ..."` under PowerShell, which fills in `$r` before the inner one can set it.
+fn expanded_too_early(at: At) -> Option<Finding> {
+    let words =
+        at.step.arguments.iter().filter(|_| at.is_in_command() && at.step.runtime() == Some(Runtime::Pwsh));
+    let part = words.flat_map(|argument| argument.word.parts.windows(2)).find_map(|pair| {
+        let is_assigned = pair[1].literal().is_some_and(|rest| rest.trim_start().starts_with('='));
+        (matches!(pair[0].kind, PartKind::Variable(..)) && pair[0].quoting == Quoting::Double && is_assigned)
+            .then_some(&pair[0])
+    })?;
+    let message = "PowerShell runs this hook here, and it fills in this variable before the inner PowerShell can set it.";
+    let finding = at
+        .finding(&RULE, &part.span, message)
+        .advise("Write the commands themselves, with no `powershell -Command`.");
+    Some(finding)
 }
 
 /// A quoted text or a variable, which to PowerShell is a value and not a command.

@@ -105,8 +105,9 @@ fn a_manifest_adds_hooks_and_a_marketplace_entry_replaces_them() {
     plugin.merge_json(".claude-plugin/plugin.json", &json!({"hooks": ["./more.json", inline]}));
     assert_eq!(listed(&sandbox), ["plugin file works", "plugin inline works", "plugin named works"]);
 
-    let catalogue = json!({"name": "market", "plugins": [{"name": "p", "source": "./plugins/p", "hooks": says("entry")["hooks"]}]});
-    sandbox.claude.write_json("plugins/marketplaces/market/.claude-plugin/marketplace.json", &catalogue);
+    let mut registry = sandbox.claude.read_json("plugins/installed_plugins.json");
+    registry["plugins"]["p@market"][0]["entryDeclarations"]["hooks"] = says("entry")["hooks"].clone();
+    sandbox.claude.write_json("plugins/installed_plugins.json", &registry);
     assert_eq!(
         listed(&sandbox),
         ["plugin entry works", "plugin file disabled", "plugin inline works", "plugin named works"]

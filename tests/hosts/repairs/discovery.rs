@@ -59,13 +59,14 @@ fn plugins_that_the_host_installed_are_read_from_where_they_run() {
     }
     local.merge_json("p/hooks/hooks.json", &says("SessionStart", "source-not-copy"));
     let catalogue = "plugins/marketplaces/cloned/.claude-plugin/marketplace.json";
-    sandbox
-        .claude
-        .write(catalogue, sandbox.claude.read(catalogue).replace("cloned-entry", "never-read"));
+    sandbox.claude.write(catalogue, sandbox.claude.read(catalogue).replace("cloned-entry", "never-read"));
     let catalogue = ".claude-plugin/marketplace.json";
     local.write(catalogue, local.read(catalogue).replace("local-entry", "catalogue-not-record"));
     let registry = "plugins/installed_plugins.json";
-    sandbox.claude.write(registry, sandbox.claude.read(registry).replace("echo cloned-entry", "[[ a ]] && echo mended"));
+    sandbox.claude.write(
+        registry,
+        sandbox.claude.read(registry).replace("echo cloned-entry", "[[ a ]] && echo mended"),
+    );
     sandbox.run(&["patch"]).exits(0).prints("repaired[wrong-shell]");
     assert!(Claude(&sandbox).turn(&Model::says("bye")).hooks.iter().any(|hook| hook.stdout == "mended\n"));
     sandbox.run(&["restore"]).exits(0);

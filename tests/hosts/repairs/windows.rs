@@ -55,7 +55,8 @@ fn assert_works(session: &Session, code: i32) {
 
 #[track_caller]
 fn assert_guard_blocks(session: &Session) {
-    let has_refused = session.hooks.iter().any(|hook| hook.code == Some(2) && hook.stderr.contains("not Müller"));
+    let has_refused =
+        session.hooks.iter().any(|hook| hook.code == Some(2) && hook.stderr.contains("not Müller"));
     assert!(has_refused && session.tool().blocked, "{session:?}");
 }
 

@@ -1,6 +1,9 @@
 //! The benchmarks. Each measures CPU time as a ratio to a peer or a floor in the same run, against a target.
 
+mod cases;
+mod check;
 mod guard;
+mod heal;
 mod patch;
 mod race;
 mod report;
@@ -20,7 +23,10 @@ type Benchmark = fn(&mut Bench) -> Result<()>;
 
 #[rustfmt::skip]
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("cases", cases::run),
+    ("check", check::run),
     ("guard", guard::run),
+    ("heal", heal::run),
     ("patch", patch::run),
     ("report", report::run),
     ("run", run::run),

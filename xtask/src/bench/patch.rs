@@ -34,7 +34,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// Two of each plugin's three hooks are dead, and every third hooks file has a BOM and CRLF.
-fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
+pub(super) fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
     let sandbox = Sandbox::new();
     sandbox.bin.symlink("node", find_tool("node").context("node is not installed")?);
     sandbox.bin.symlink("python", find_tool("python3").context("python3 is not installed")?);

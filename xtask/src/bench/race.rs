@@ -37,7 +37,6 @@ impl<'a> Runner<'a> {
         Self { stdin: Some(file.into()), ..self }
     }
 
-    #[allow(dead_code)]
     pub fn exits(self, code: i32) -> Self {
         Self { code, ..self }
     }

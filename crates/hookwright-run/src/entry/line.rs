@@ -12,6 +12,15 @@ const UNLESS_MISSING: &str = " || exit 1; exec ";
 impl Entry {
     /// The line that starts `launcher` with this entry in whichever shell the host uses on `os`.
     pub fn to_line(&self, launcher: &str, os: Os) -> String {
+        format!(
+            "{} {}",
+            opening(launcher, self.host, self.dialect == Some(Dialect::Pwsh), os),
+            self.to_words(os)
+        )
+    }
+
+    /// The part of that line which follows the launcher.
+    pub fn to_words(&self, os: Os) -> String {
         let also: &[char] = match (os, self.host) {
             // Git Bash rewrites arguments that look like Unix paths.
             (Os::Windows, Some(HostName::Claude)) => &['\\', '/'],
@@ -30,11 +39,7 @@ impl Entry {
         }
         words.push(flag.to_owned());
         words.extend(texts.iter().map(|text| format!("\"{}\"", escape_also(text, also))));
-        format!(
-            "{} {}",
-            opening(launcher, self.host, self.dialect == Some(Dialect::Pwsh), os),
-            words.join(" ")
-        )
+        words.join(" ")
     }
 
     /// Reads a line back into the launcher's path and the entry; `None` if the line does anything more.
@@ -53,7 +58,7 @@ pub fn call_line(program: &str, args: &[&str], host: HostName, os: Os) -> String
 pub fn read_call(line: &str) -> Option<(String, Vec<String>)> {
     let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
     let line = guarded.map_or(line, |(_, rest)| rest);
-    let mut words = split(line.strip_prefix("& ").unwrap_or(line))?;
+    let mut words = split(line.strip_prefix("& ").or(line.strip_prefix(". ")).unwrap_or(line))?;
     let program = words.drain(..words.len().min(1)).next().filter(|first| is_launcher(first))?;
     let has_drive = program.as_bytes().get(1) == Some(&b':');
     Some((if has_drive { program.replace('/', "\\") } else { program }, words))

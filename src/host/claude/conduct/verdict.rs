@@ -39,7 +39,11 @@ pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
     } else if can_fail_closed && answer.verdict != Verdict::Block && (is_failure || answer.failure.is_some())
     {
         let why = answer.failure.get_or_insert("it exited with an error".into()).clone();
-        let said = if let Ended::Exited { stderr, .. } = ended { String::from_utf8_lossy(stderr) } else { "".into() };
+        let said = if let Ended::Exited { stderr, .. } = ended {
+            String::from_utf8_lossy(stderr)
+        } else {
+            "".into()
+        };
         answer.block(event, Some(format!("The hook failed: {why}\n{said}").trim_end()), "");
     }
     answer

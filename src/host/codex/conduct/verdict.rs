@@ -59,7 +59,9 @@ fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
     let text = String::from_utf8_lossy(stdout);
     let (text, lost) = (text.trim(), lost_decision(stdout));
     match serde_json::from_str::<Value>(text) {
-        Ok(json) if json.is_object() => read_json(event, without_nulls(event, json)).unwrap_or_else(Answer::refused),
+        Ok(json) if json.is_object() => {
+            read_json(event, without_nulls(event, json)).unwrap_or_else(Answer::refused)
+        }
         _ if text.is_empty() => Answer::default(),
         _ if text.starts_with(['{', '[']) => {
             Answer::refused(lost.unwrap_or("its output starts like JSON, and is not one JSON object".into()))
@@ -78,7 +80,9 @@ fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
 /// A known field that may be missing may also be null.
 fn without_nulls(event: &Event, mut json: Value) -> Value {
     let own = fields(event.stage()).0;
-    let is_optional = |key: &str| ["stopReason", "systemMessage"].contains(&key) || own.iter().any(|(name, _)| *name == key);
+    let is_optional = |key: &str| {
+        ["stopReason", "systemMessage"].contains(&key) || own.iter().any(|(name, _)| *name == key)
+    };
     if let Some(fields) = json.as_object_mut() {
         fields.retain(|key, value| !(value.is_null() && is_optional(key)));
     }

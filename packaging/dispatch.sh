@@ -1,0 +1,17 @@
+#!/bin/sh
+# Starts this machine's build of the program of the same name. On Windows, hosts take the .exe themselves.
+# shellcheck disable=SC3028 # Gemini CLI's bash sources this file, so that one line suits PowerShell too.
+self=${BASH_SOURCE:-$0}
+case $(uname -sm) in
+"Linux x86_64") program=$self-linux-x64 ;;
+"Linux aarch64" | "Linux arm64") program=$self-linux-arm64 ;;
+"Darwin x86_64") program=$self-macos-x64 ;;
+"Darwin arm64") program=$self-macos-arm64 ;;
+MINGW* | MSYS* | CYGWIN*) program=$self.exe ;;
+*) program= ;;
+esac
+# A checkout that was committed on Windows, or an archive, may have lost the exec bit.
+if [ -f "$program" ] && { [ -x "$program" ] || chmod +x "$program"; }; then
+  exec "$program" "$@"
+fi
+echo '{"systemMessage": "hookwright: a hook did not run, because its plugin has no launcher for this kind of machine."}'

@@ -1,0 +1,31 @@
+//! `hookwright vendor`.
+
+use std::path::PathBuf;
+
+use super::{Exit, Format};
+use crate::author::vendor::vendor;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The folder of a plugin or a Gemini extension
+    dir: PathBuf,
+    /// The folder with a release's hookwright-run-* files [default: the one that holds hookwright]
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
+    let vendored = vendor(&args.dir, args.from.as_deref())?;
+    if let Some(refusal) = vendored.refusals.first() {
+        anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause);
+    }
+    match args.format {
+        Format::Text => output::print(&output::vendor::text(&vendored)),
+        Format::Json => output::print_json(&output::vendor::json(&vendored)),
+    }
+    Ok(if vendored.missing.is_empty() { Exit::Well } else { Exit::Faults })
+}

@@ -1,0 +1,111 @@
+//! A plugin's files cannot make hookwright run them, write outside the plugin, hang or crash.
+#![cfg(unix)]
+
+use crate::support::{Sandbox, Value, feed, hooks, json, labels};
+
+const X: &str = r#"bash "${CLAUDE_PLUGIN_ROOT}/x.sh""#;
+
+/// What is found once `heal` has ended by itself, with a neighbour's fault repaired.
+fn survives(file: &Value, script: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.claude_plugin("hostile", file).write("x.sh", script);
+    let neighbour = sandbox.claude_plugin("neighbour", &hooks("Stop", &[X]));
+    neighbour.write("x.sh", "exit 0\r\n");
+    let mut found = labels(&sandbox.run(&["heal", "--format", "json"]).exits(0).json());
+    assert_eq!(neighbour.read("x.sh"), "exit 0\n");
+    found.dedup();
+    found.join(", ")
+}
+
+#[test]
+fn a_script_past_the_limits_gets_a_warning() {
+    let calls: String = (0..40).map(|at| format!("f{at}() {{ f{0}; f{0}; f{0}; }}\n", at + 1)).collect();
+    for script in [
+        "(".repeat(60) + "a",
+        "( echo ')'; ".repeat(20_000),
+        format!("[[ {}a ]]", "! ".repeat(50_000)),
+        format!("[[ {}a ]]", "a && ".repeat(40_000)),
+        "env ".repeat(50_000) + "true",
+        "true\n".repeat(100_000),
+        calls + "f40() { :; }; f0",
+    ] {
+        assert_eq!(survives(&hooks("Stop", &[X]), &script), "warning unread-file", "{}", &script[..60]);
+    }
+}
+
+#[test]
+fn what_is_just_inside_them_fits_the_stack_and_the_memory() {
+    for script in [
+        "{ echo '}'; ".repeat(3_900) + &"}; ".repeat(3_900),
+        format!("[[ {}a ]]", "! ".repeat(7_900)),
+        format!("echo {}", "\"$(echo ')' ".repeat(1_000)),
+        format!("a=xxxxxxxx\n{}echo $a", "a=$a$a\n".repeat(60)),
+        "set -- a \"$@\" \"$@\"\n".repeat(60),
+    ] {
+        assert!(!survives(&hooks("Stop", &[X]), &script).contains("missing"), "{}", &script[..60]);
+    }
+}
+
+#[test]
+fn a_pathological_matcher_or_a_flood_of_hooks_ends_at_once() {
+    let matching = |matcher: &str| json!({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]}]}});
+    survives(&matching("^((.*)*)*(.*)*(.*)*!"), "");
+    assert_eq!(survives(&matching("(?=((.*)*)*!)x"), ""), "warning dead-matcher");
+    assert_eq!(survives(&hooks("Stop", &["true"; 2_000]), ""), "error unread-file");
+    assert_eq!(survives(&json!({"description": "x".repeat(9 << 20)}), ""), "error unread-file");
+}
+
+#[test]
+fn pipes_devices_and_link_loops_are_never_opened() {
+    let sandbox = Sandbox::new();
+    let commands = ["fifo.sh", "zero.sh", "loop.sh"].map(|name| X.replace("x.sh", name));
+    let plugin = sandbox.claude_plugin("scripts", &hooks("Stop", &commands.each_ref().map(String::as_str)));
+    let other = sandbox.codex_plugin("file", &json!({}));
+    other.remove("hooks/hooks.json");
+    let pipes = [
+        plugin.join("fifo.sh"),
+        plugin.join(".git"),
+        plugin.folder("skills/a").join("SKILL.md"),
+        other.join("hooks/hooks.json"),
+    ];
+    feed(std::process::Command::new("mkfifo").args(pipes), "").exits(0);
+    plugin.symlink("zero.sh", "/dev/zero");
+    plugin.symlink("loop.sh", "loop.sh");
+    plugin.symlink("agents/up", "..");
+    sandbox.run(&["patch"]).exits(1).prints("not an ordinary file");
+    sandbox.run(&["check", plugin.as_str()]).exits(1);
+}
+
+#[test]
+fn nothing_of_a_plugin_is_run_and_nothing_outside_it_written() {
+    let sandbox = Sandbox::new();
+    let victim = sandbox.home.write("victim.sh", "#!/bin/sh\r\n");
+    let commands = [
+        r#""${CLAUDE_PLUGIN_ROOT}/link.sh""#.to_owned(),
+        r#""${CLAUDE_PLUGIN_ROOT}/../../../../../../victim.sh""#.into(),
+        format!("'{}'", victim.display()),
+        r#""${CLAUDE_PLUGIN_ROOT}/bin/python3" a.py"#.into(),
+        r#"PATH="${CLAUDE_PLUGIN_ROOT}/bin" node a.js $(touch ran)"#.into(),
+        r#""${CLAUDE_PLUGIN_ROOT}/bin/hookwright" run --host claude -- true"#.into(),
+        r#""${CLAUDE_PLUGIN_ROOT}/_hooks/run-hook.cmd" ../../../../../../../victim.sh"#.into(),
+    ];
+    let plugin = sandbox.claude_plugin("hostile", &hooks("Stop", &commands.each_ref().map(String::as_str)));
+    plugin.symlink("link.sh", &victim);
+    for name in ["python3", "node", "hookwright"] {
+        plugin.script(format!("bin/{name}"), format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.project.as_str()));
+    }
+    // Leftovers of win-hooks are removed, so they too may lead elsewhere.
+    sandbox.home.write("folder/run-hook.cmd", "mine");
+    sandbox.claude_plugin("linked", &hooks("Stop", &["true"])).symlink("_hooks", sandbox.home.join("folder"));
+    let outside = sandbox.home.write("outside.json", format!("\u{feff}{}", hooks("Stop", &["true"])));
+    sandbox.claude_plugin("named", &json!({})).symlink("hooks/hooks.json", &outside);
+    let before = sandbox.home.snapshot();
+    for verb in ["status", "patch", "heal", "restore"] {
+        assert!(sandbox.run(&[verb]).code <= 1);
+        let is_own = |name: &String| {
+            name.starts_with(".claude/plugins/cache/market/hostile/") || name.starts_with(".hookwright")
+        };
+        assert!(before.changed().iter().all(is_own), "{verb}: {:?}", before.changed());
+    }
+    assert!(!sandbox.project.join("ran").exists());
+}

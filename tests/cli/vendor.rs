@@ -1,0 +1,61 @@
+//! `vendor`, with stand-ins for the launchers. The real ones are tried in `tests/packages`.
+#![cfg(unix)]
+
+use crate::support::{Folder, Sandbox, feed, hooks, json};
+
+const NAMES: [&str; 5] = ["linux-x64", "linux-arm64", "macos-x64", "macos-arm64", "windows-x64.exe"];
+const SOUND: &str = r#"node "${CLAUDE_PLUGIN_ROOT}/a.js""#;
+
+fn release(sandbox: &Sandbox, version: &str) -> Folder {
+    let release = sandbox.root.folder("release");
+    NAMES.iter().for_each(|name| {
+        drop(release.write(format!("hookwright-run-{name}"), format!("#!/bin/sh\necho {version} \"$@\"\n")))
+    });
+    release
+}
+
+fn plugin(sandbox: &Sandbox) -> &Folder {
+    let chain = r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py" || python "${CLAUDE_PLUGIN_ROOT}/a.py""#;
+    sandbox.project.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
+    sandbox.project.write_json("hooks/hooks.json", &hooks("PreToolUse", &[SOUND, chain]));
+    sandbox.project.write("a.js", "");
+    sandbox.project.write("a.py", "import sys\nsys.exit(2)\n");
+    &sandbox.project
+}
+
+#[test]
+fn only_the_hooks_that_need_it_are_pointed_at_it_and_a_second_run_upgrades() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox);
+    sandbox.run(&["vendor", ".", "--from", release(&sandbox, "old").as_str()]).exits(0);
+    let handlers = &plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"];
+    assert_eq!(handlers[0], json!({"type": "command", "command": SOUND}));
+    assert_eq!(handlers[1]["command"], "${CLAUDE_PLUGIN_ROOT}/libexec/hookwright-run");
+    assert!(!handlers[1]["args"].to_string().contains("||"));
+    sandbox.run(&["check", "--strict"]).exits(0);
+
+    let before = plugin.snapshot();
+    sandbox
+        .run(&["vendor", ".", "--from", release(&sandbox, "new").as_str()])
+        .exits(0)
+        .prints("No hook had to change");
+    assert!(
+        before.changed().len() == NAMES.len()
+            && before.changed().iter().all(|name| name.starts_with("libexec/hookwright-run"))
+    );
+    feed(sandbox.command(plugin.join("libexec/hookwright-run")).arg("a b"), "").exits(0).prints("new a b");
+}
+
+#[test]
+fn a_missing_platform_is_named_and_a_damaged_launcher_refused() {
+    let sandbox = Sandbox::new();
+    let (before, release) = (plugin(&sandbox).snapshot(), release(&sandbox, "1"));
+    sandbox.run(&["vendor", ".", "--from", "nowhere"]).exits(3).complains("macos-arm64");
+    sandbox.run(&["vendor", "hooks", "--from", release.as_str()]).exits(3);
+    release.write("SHA256SUMS", "00  hookwright-run-linux-x64\n");
+    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(3).complains("does not match");
+    before.assert_unchanged();
+    release.remove("SHA256SUMS");
+    release.remove("hookwright-run-macos-x64");
+    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(1).prints("no launcher for macos-x64");
+}

@@ -1,0 +1,27 @@
+//! `check` on the plugin with fifteen faults, beside agnix, and on many copies of it.
+
+use anyhow::Result;
+
+use super::Bench;
+use super::race::{Runner, race};
+use super::support::{Sandbox, feed, shared};
+use crate::lab;
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (sandbox, original) = (Sandbox::new(), shared().join("corpus/fifteen-faults"));
+    for count in [1, 100, 1_000] {
+        for number in 0..count {
+            let copy = sandbox.project.folder(count.to_string()).join(format!("plugin {number}"));
+            feed(sandbox.command("cp").arg("-a").arg(&original).arg(copy), "").exits(0);
+        }
+    }
+    let check =
+        |name: &str, path: &str| Runner::new(name, bench.hookwright(&sandbox, &["check", path])).exits(1);
+    let mut agnix = sandbox.command(lab::peer("agnix", "0.59.3")?.join("agnix"));
+    agnix.arg("1/plugin 0");
+    let [agnix, one] = race(30, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
+    let [few, many] = race(3, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
+    bench.at_most("check / agnix", one.cpu_ms / agnix.cpu_ms, 0.2);
+    bench.at_most("check of 1,000 plugins / of 100", many.cpu_ms / few.cpu_ms, 12.0);
+    Ok(())
+}

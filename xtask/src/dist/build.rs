@@ -1,0 +1,60 @@
+//! Compiles both programs for one platform, and has maturin make its wheel.
+
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+
+use super::Platform;
+use crate::lab;
+use crate::shell::{cargo, fresh_folder, repository, run};
+
+/// Plugins carry one for each platform.
+const MAX_SLIM_BYTES: u64 = 1_500_000;
+
+pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
+    // Only MinGW links for Windows from elsewhere.
+    let target = if cfg!(windows) { platform.target.into() } else { platform.target.replace("msvc", "gnu") };
+    let (variable, flags) =
+        (format!("CARGO_TARGET_{}_RUSTFLAGS", target.to_uppercase().replace('-', "_")), flags(&target));
+    let (profile, folder) = if is_debug { ("dev", "debug") } else { ("release", "release") };
+    let choice = ["--locked", "--profile", profile, "--target", &target];
+    let (built, compiled) =
+        (fresh_folder(platform.built())?, repository().join("target").join(&target).join(folder));
+
+    let own = lab::folder().join("packers/bin/maturin");
+    let mut maturin = Command::new(if own.exists() { own } else { "maturin".into() });
+    maturin.current_dir(repository()).arg("build").args(choice).arg("--out").arg(&built);
+    if target.ends_with("musl") {
+        // Being static, it runs with any C library.
+        maturin.args(["--compatibility", "manylinux2014", "musllinux_1_1", "--auditwheel", "skip"]);
+    }
+    run(maturin.env(&variable, &flags).env_remove("RUSTFLAGS"))?;
+
+    // The slim launcher trades a little speed for size.
+    let mut slim = cargo();
+    slim.args(["build", "--package", "hookwright-run"])
+        .args(choice)
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+    run(slim.env(&variable, &flags).env_remove("RUSTFLAGS"))?;
+    for name in ["hookwright", "hookwright-run"] {
+        fs::copy(compiled.join(format!("{name}{}", platform.ending())), platform.program(name))?;
+    }
+    let size = platform.program("hookwright-run").metadata()?.len();
+    println!("{}: the slim launcher has {size} bytes", platform.name);
+    ensure!(is_debug || size < MAX_SLIM_BYTES, "that is more than {MAX_SLIM_BYTES}");
+    Ok(())
+}
+
+fn flags(target: &str) -> String {
+    let (sysroot, mut flags) = (lab::folder().join("windows/sysroot"), Vec::new());
+    if sysroot.join("lib/rustlib").join(target).exists() {
+        flags.push(format!("--sysroot={}", sysroot.display()));
+    }
+    // A program with no relocations to make starts in half the time.
+    flags.extend(target.ends_with("musl").then(|| "-Crelocation-model=static".into()));
+    // Not every Windows has the Visual C++ runtime.
+    flags.extend(target.ends_with("msvc").then(|| "-Ctarget-feature=+crt-static".into()));
+    flags.extend(env::var("RUSTFLAGS"));
+    flags.join(" ")
+}
