@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, ensure};
 use hookwright_run::entry::call_line;
-use hookwright_run::state::{POINTER, write_whole};
+use hookwright_run::state::POINTER;
 use serde_json::json;
 
 use super::healing::{has_healer, healer_copy, healer_folder};
@@ -229,8 +229,9 @@ pub(super) fn keep_copies(here: &Here, store: &Store, inventory: &Inventory) -> 
     for (name, text) in [(POINTER, &*state), (".gitignore", "*\n")] {
         let path = folder.join(name);
         if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-            write_whole(&path, text.as_bytes(), 0o644)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            let written = std::fs::create_dir_all(&folder)
+                .and_then(|()| store.writer.replace(&path, text.as_bytes(), Some(0o644), &|| true));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
     keep_copy(&store.writer, &healer_copy(inventory))

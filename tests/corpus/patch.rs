@@ -127,3 +127,30 @@ fn as_user_settings() {
     }
     assert!(repairs > 100, "{repairs}");
 }
+
+/// A file that names its plugin's folder is laid out as a plugin, and every file as the user's own.
+#[test]
+fn the_files_of_codex_and_gemini() {
+    let (mut files, mut repairs) = (0, 0);
+    for config in
+        configs().iter().filter(|config| config["host_guess"] == "codex" || config["host_guess"] == "gemini")
+    {
+        let (text, is_codex) = (config["text"].as_str().unwrap(), config["host_guess"] == "codex");
+        for is_plugin in [true, false] {
+            let sandbox = machine();
+            let (root, name) = match (is_codex, is_plugin) {
+                (true, true) => (sandbox.codex_plugin("p", &json!({})), "hooks/hooks.json"),
+                (false, true) => (sandbox.gemini_extension("p", &json!({})), "hooks/hooks.json"),
+                (true, false) => (sandbox.codex.clone(), "hooks.json"),
+                (false, false) => (sandbox.gemini.clone(), "settings.json"),
+            };
+            root.write(name, text);
+            add_scripts(&sandbox, if is_plugin { &root } else { &sandbox.home }, config);
+            assert!(sandbox.listed().len() >= handlers_in(config), "{}", config["path"]);
+            let folder = if is_codex { &sandbox.codex } else { &sandbox.gemini };
+            repairs += assert_safe(&sandbox, folder, config["path"].as_str().unwrap());
+        }
+        files += 1;
+    }
+    assert!(files == 14 && repairs > 20, "{repairs} repairs in {files} files");
+}

@@ -28,7 +28,9 @@ fn check_judges_what_a_clone_would_get() {
     git(&sandbox, &["add", "--chmod=-x", "."]);
     let found = || labels(&sandbox.run(&["check", "--format", "json"]).json());
     assert_eq!(found(), ["error missing-script", "error not-executable", "warning crlf"]);
-    sandbox.run(&["check", "--fix"]).exits(1).prints("--chmod=+x");
+    sandbox.run(&["check"]).exits(1).prints("--chmod=+x");
+    sandbox.run(&["check", "--fix"]).exits(1);
+    assert_eq!(found(), ["error missing-script"]);
     git(&sandbox, &["add", "--force", "--chmod=+x", "a.sh", "lib"]);
     assert_eq!(found(), [""; 0]);
 }

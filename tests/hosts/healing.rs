@@ -139,7 +139,7 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
     let sandbox = &wine.sandbox;
     sandbox.claude.folder("");
     sandbox.codex.folder("");
-    wine.run(&["install", "--path"]).exits(1);
+    wine.run(&["install"]).exits(1);
     update(sandbox, "1.0.0");
     assert!(wine.claude(&Model::says("hello")).hook("SessionStart").stdout.contains("1 repaired"));
     assert!(wine.claude(&Model::runs("echo ok")).tool().blocked);
@@ -148,8 +148,6 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
         session.hooks.len() == 3 && session.hooks.iter().all(|hook| hook.record["status"] == "completed"),
         "{session:?}"
     );
-    let by_name = r"cmd /c call %LOCALAPPDATA%\Microsoft\WindowsApps\hookwright.cmd --version";
-    crate::support::feed(wine.command("--raw").arg(by_name), "").exits(0).prints("hookwright ");
 
     // An older release is today's, with another version in its bytes.
     let (state, version) = (Folder::new(sandbox.home.join(".hookwright")), env!("CARGO_PKG_VERSION"));
@@ -175,4 +173,11 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
     assert!(state.read_bytes("bin/hookwright.exe") != older && state.join("bin/hookwright.exe.old").exists());
     drop(running.stdin.take());
     assert!(running.wait().unwrap().success());
+
+    sandbox.bin.remove("hookwright.exe");
+    crate::support::feed(wine.command(&launcher).args(["install", "claude", "--path"]), "").exits(0);
+    let shim = sandbox.spell(sandbox.home.join("AppData/Local/Microsoft/WindowsApps/hookwright.cmd"));
+    crate::support::feed(wine.command("cmd").args(["/c", "call", &shim, "--version"]), "")
+        .exits(0)
+        .prints("hookwright ");
 }

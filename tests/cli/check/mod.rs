@@ -5,6 +5,7 @@ mod bad_input;
 mod fix;
 mod formats;
 mod pages;
+mod reported;
 mod settings;
 mod shapes;
 mod structure;
