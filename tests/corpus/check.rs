@@ -82,7 +82,7 @@ fn the_errors_in_real_files() {
         ("phantom-input", 104),
         ("timeout-unit", 1),
         ("unknown-event", 8),
-        ("unquoted-path", 75),
+        ("unquoted-path", 81),
         ("wrong-shell", 89),
     ];
     assert_eq!(counts, expected.map(|(rule, count)| (rule.to_owned(), count)).into());

@@ -9,3 +9,4 @@ mod configs;
 mod guard;
 mod jq;
 mod patch;
+mod reports;

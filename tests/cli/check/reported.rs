@@ -40,7 +40,7 @@ fn codex_on_windows() {
 }
 
 #[test]
-fn gemini() {
+fn gemini_on_windows() {
     for (handler, expected) in [
         (json!({"command": r#""node" "${extensionPath}/x.js""#}), "error wrong-shell"),
         (json!({"command": "${extensionPath}/x.sh"}), "error wrong-shell"),
@@ -49,14 +49,16 @@ fn gemini() {
     ] {
         assert_found("gemini", "windows", handler, expected);
     }
+    let sandbox = Sandbox::new();
+    sandbox.gemini_settings(&json!({"hooks": {"BeforeTool": [{"type": "command", "command": "echo flat"}]}}));
+    sandbox.run(&["patch"]).exits(0).prints("repaired[invalid-entry]");
 }
 
 #[test]
-fn claude_code() {
+fn claude_code_on_each_system() {
     for (system, handler, expected) in [
         ("windows-no-bash", json!({"command": r#""${CLAUDE_PLUGIN_ROOT}"/x.sh"#}), "error wrong-shell"),
         ("linux", json!({"command": r#""${CLAUDE_PLUGIN_ROOT}/polyglot.cmd""#}), "error wrong-shell"),
-        ("linux", json!({"command": "echo '{}'; echo '{}'"}), "bad-output"),
         ("windows", json!({"command": "true", "commandWindows": "exit 0"}), "ignored-field"),
     ] {
         assert_found("claude", system, handler, expected);

@@ -52,9 +52,12 @@ fn a_wrong_name_gets_the_nearest_right_one() {
 #[test]
 fn a_lost_decision_is_explained() {
     let sandbox = Sandbox::new();
-    plugin(&sandbox, &hooks("PreToolUse", &[r#"echo hello; echo '{"decision": "block", "reason": "no"}'"#]));
-    let fired = fire(&sandbox, &[]);
-    assert_eq!(json!([fired["verdict"], fired["findings"][0]["rule"]]), json!(["pass", "bad-output"]));
+    for first in ["hello", "{}"] {
+        let command = format!(r#"echo '{first}'; echo '{{"decision": "block", "reason": "no"}}'"#);
+        plugin(&sandbox, &hooks("PreToolUse", &[&command]));
+        let fired = fire(&sandbox, &[]);
+        assert_eq!(json!([fired["verdict"], fired["findings"][0]["rule"]]), json!(["pass", "bad-output"]));
+    }
 }
 
 #[test]
