@@ -17,27 +17,28 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
     let target = if cfg!(windows) { platform.target.into() } else { platform.target.replace("msvc", "gnu") };
     let (variable, flags) =
         (format!("CARGO_TARGET_{}_RUSTFLAGS", target.to_uppercase().replace('-', "_")), flags(&target));
-    let (profile, folder) = if is_debug { ("dev", "debug") } else { ("release", "release") };
-    let choice = ["--locked", "--profile", profile, "--target", &target];
-    let (built, compiled) =
-        (fresh_folder(platform.built())?, repository().join("target").join(&target).join(folder));
+    let built = fresh_folder(platform.built())?;
+    let choice =
+        |profile| ["--locked", "--target", &target, "--profile", if is_debug { "dev" } else { profile }];
 
     let own = lab::folder().join("packers/bin/maturin");
     let mut maturin = Command::new(if own.exists() { own } else { "maturin".into() });
-    maturin.current_dir(repository()).arg("build").args(choice).arg("--out").arg(&built);
+    maturin.current_dir(repository()).arg("build").args(choice("release")).arg("--out").arg(&built);
     if target.ends_with("musl") {
         // Being static, it runs with any C library.
         maturin.args(["--compatibility", "manylinux2014", "musllinux_1_1", "--auditwheel", "skip"]);
     }
     run(maturin.env(&variable, &flags).env_remove("RUSTFLAGS"))?;
 
-    // The slim launcher trades a little speed for size.
     let mut slim = cargo();
-    slim.args(["build", "--package", "hookwright-run"])
-        .args(choice)
-        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
-    run(slim.env(&variable, &flags).env_remove("RUSTFLAGS"))?;
-    for name in ["hookwright", "hookwright-run"] {
+    run(slim
+        .args(["build", "--package", "hookwright-run"])
+        .args(choice("slim"))
+        .env(&variable, &flags)
+        .env_remove("RUSTFLAGS"))?;
+    for (name, profile) in [("hookwright", "release"), ("hookwright-run", "slim")] {
+        let compiled =
+            repository().join("target").join(&target).join(if is_debug { "debug" } else { profile });
         fs::copy(compiled.join(format!("{name}{}", platform.ending())), platform.program(name))?;
     }
     let size = platform.program("hookwright-run").metadata()?.len();
