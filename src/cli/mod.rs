@@ -21,6 +21,7 @@ mod welcome;
 mod which;
 
 use std::ffi::OsString;
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -156,12 +157,9 @@ fn for_people(args: Vec<OsString>) -> Exit {
 }
 
 /// Reading a script recurses as deep as the script nests.
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-    std::thread::scope(|scope| {
-        let worker =
-            std::thread::Builder::new().stack_size(crate::script::STACK_BYTES).spawn_scoped(scope, work)?;
-        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
-    })
+fn on_deep_stack<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let outcome = stacker::grow(crate::script::STACK_BYTES, || panic::catch_unwind(AssertUnwindSafe(work)));
+    outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
 }
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {

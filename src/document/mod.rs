@@ -9,6 +9,9 @@ mod node;
 mod splice;
 mod toml;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,6 +22,7 @@ use crate::files::{Encoding, Files, Unreadable};
 
 /// The deepest nesting that is read. Real hook files reach 6.
 pub const MAX_DEPTH: usize = 64;
+const REMEMBERED: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -69,8 +73,22 @@ pub struct Document {
 }
 
 impl Document {
+    /// Remembers its last answers: a file is read again for each machine and after each round of repairs.
     pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, Unreadable> {
-        Ok(Rc::new(Self::parse(path, &files.read(path)?)))
+        type Known = HashMap<OsString, (Rc<[u8]>, Rc<Document>)>;
+        thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
+        let bytes = files.read(path)?;
+        KNOWN.with_borrow_mut(|known| {
+            if let Some((_, document)) = known.get(path.as_os_str()).filter(|(parsed, _)| *parsed == bytes) {
+                return Ok(document.clone());
+            }
+            if known.len() == REMEMBERED {
+                known.clear();
+            }
+            let document = Rc::new(Self::parse(path, &bytes));
+            known.insert(path.into(), (bytes, document.clone()));
+            Ok(document)
+        })
     }
 
     pub fn parse(path: &Path, bytes: &[u8]) -> Self {

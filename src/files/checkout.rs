@@ -22,11 +22,9 @@ impl Files {
 
     /// The `.gitignore` that keeps a file out of its repository.
     pub fn ignored_by(&self, file: &Path) -> Option<PathBuf> {
-        if self.is_tracked(file) {
-            return None;
-        }
         let real = self.real(file);
-        let folders = self.folders_above(&real);
+        let folders = Some(self.folders_above(&real))
+            .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
         let lists: Vec<_> =
             folders.iter().map(|folder| matcher(folder, self.text(folder, ".gitignore").lines())).collect();
         // Nothing inside an ignored folder can be taken back, so the outermost path decides first.

@@ -10,6 +10,7 @@ mod staging;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -61,7 +62,8 @@ impl From<io::Error> for Unreadable {
     }
 }
 
-type Memo<T> = RefCell<HashMap<PathBuf, T>>;
+/// By a path's bytes, which hash much faster than its components.
+type Memo<T> = RefCell<HashMap<OsString, T, foldhash::fast::RandomState>>;
 
 #[derive(Default)]
 pub struct Files {
@@ -75,11 +77,11 @@ pub struct Files {
 }
 
 fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> T {
-    if let Some(known) = memo.borrow().get(path) {
+    if let Some(known) = memo.borrow().get(path.as_os_str()) {
         return known.clone();
     }
     let found = find();
-    memo.borrow_mut().insert(path.to_owned(), found.clone());
+    memo.borrow_mut().insert(path.into(), found.clone());
     found
 }
 
@@ -119,7 +121,14 @@ impl Files {
 
     /// `path` with links and `..` resolved, or as it is when it does not exist.
     pub fn real(&self, path: &Path) -> PathBuf {
-        remember(&self.real_paths, path, || dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+        remember(&self.real_paths, path, || match path.parent().zip(path.file_name()) {
+            // One call for each new name, where `canonicalize` makes one for each folder above it. On other systems
+            // that also corrects a name's capitals.
+            Some((folder, name)) if cfg!(target_os = "linux") && path.is_absolute() && is_no_link(path) => {
+                self.real(folder).join(name)
+            }
+            _ => dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+        })
     }
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
@@ -163,6 +172,12 @@ impl Files {
         let on_disk = machine::mode(&self.metadata(path).ok()?)? & 0o7777;
         Some(self.staged(path).and_then(|change| change.mode).map_or(on_disk, |staged| staged.after))
     }
+}
+
+fn is_no_link(path: &Path) -> bool {
+    // After a final slash or dot, the system would look through a link.
+    let bare = path.components().as_path();
+    fs::symlink_metadata(bare).is_ok_and(|found| !found.is_symlink())
 }
 
 fn read_at_most(path: &Path, expected: u64, limit: u64) -> Result<Rc<[u8]>, Unreadable> {

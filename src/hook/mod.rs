@@ -211,7 +211,7 @@ impl Hook {
     /// The id of the hook as its file has it now. After a text repair the journal knows the first one.
     pub fn derive_id(&self) -> String {
         let hash = Sha256::digest(format!("{}\0{}", self.matcher_text(), self.summary()));
-        let digits: String = hash[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("{}:{}:{digits}", self.source.holder.name, self.event)
+        let first = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
+        format!("{}:{}:{first:08x}", self.source.holder.name, self.event)
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
 
+use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 
 pub const STRONG: Style = Style::new().bold();
@@ -13,7 +14,13 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
-    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+    let (stdout, is_plain) =
+        (std::io::stdout(), anstream::AutoStream::choice(&std::io::stdout()) == ColorChoice::Never);
+    // Stripping on the way would write each line by itself.
+    let _ = match is_plain {
+        true => stdout.lock().write_all(anstream::adapter::strip_str(text).to_string().as_bytes()),
+        false => anstream::stdout().lock().write_all(text.as_bytes()),
+    };
 }
 
 pub fn print_json(value: &impl serde::Serialize) {

@@ -26,7 +26,8 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
     let distances = scene.host.events().iter().map(|event| event.name);
     let distances =
         distances.map(|event| (strsim::damerau_levenshtein(&letters(event), &letters(name)), event));
-    let (distance, nearest) = distances.min()?;
+    let recased = scene.host.events().iter().find(|event| event.name.eq_ignore_ascii_case(name));
+    let (distance, nearest) = recased.map(|event| (0, event.name)).or_else(|| distances.min())?;
     let other_host = HOSTS.into_iter().find(|host| host.event(name).is_some());
     let could_be_newer = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
     Some(match (distance, other_host) {

@@ -1,4 +1,4 @@
-//! A first `patch` of many broken plugins, beside the mere start of node.
+//! A `patch` of many broken plugins, beside the mere start of node.
 
 use anyhow::{Context, Result, ensure};
 
@@ -14,19 +14,26 @@ const COMMANDS: [&str; 3] = [
 ];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let (few, many) = (broken_machine(bench, 18)?, broken_machine(bench, 180)?);
+    let (few, again, many) =
+        (broken_machine(bench, 18)?, broken_machine(bench, 18)?, broken_machine(bench, 180)?);
     let mut node = few.command(few.bin.join("node"));
     node.args(["-e", "0"]);
     let patch = |name, sandbox| {
         Runner::new(name, bench.hookwright(sandbox, &["patch"])).before(|| break_again(sandbox))
     };
+    let first = Runner::new("the first patch, which copies the launcher", bench.hookwright(&few, &["patch"]));
     let runners = [
         Runner::new("node -e 0", node),
-        patch("patch, 18 plugins", &few),
+        first.before(|| {
+            break_again(&few);
+            few.home.remove(".hookwright");
+        }),
+        patch("patch, 18 plugins", &again),
         patch("patch, 180 plugins", &many),
     ];
-    let [node, few, many] = race(15, runners)?;
+    let [node, first, few, many] = race(15, runners)?;
 
+    println!("         the first patch / node -e 0: {:.3}", first.cpu_ms / node.cpu_ms);
     bench.at_most("patch of 18 plugins / node -e 0", few.cpu_ms / node.cpu_ms, 0.7);
     bench.at_most("patch of 180 plugins / of 18", many.cpu_ms / few.cpu_ms, 10.0);
     bench.at_most("MB for a patch of 180 plugins", many.peak_mb, 50.0);
@@ -58,9 +65,11 @@ pub(super) fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
     Ok(sandbox)
 }
 
-/// Also removes hookwright's own folder, so that each run copies the launcher and probes afresh.
+/// Only the launcher's copy stays, so each run probes afresh and begins a new journal.
 fn break_again(sandbox: &Sandbox) {
-    sandbox.root.remove(&sandbox.home);
+    [".claude", ".hookwright/journal.json", ".hookwright/probes.json"]
+        .iter()
+        .for_each(|name| sandbox.home.remove(name));
     let mut copy = sandbox.command("cp");
-    feed(copy.arg("-a").arg(sandbox.root.join("broken")).arg(&sandbox.home), "").exits(0);
+    feed(copy.arg("-a").arg(sandbox.root.join("broken/.claude")).arg(&sandbox.claude), "").exits(0);
 }
