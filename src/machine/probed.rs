@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use hookwright_run::machine::process::Bounded;
@@ -17,6 +18,7 @@ pub struct Probed {
     of_hooks: Environment,
     state: Option<State>,
     programs: RefCell<HashMap<(String, bool), Presence>>,
+    runtimes: RefCell<HashMap<&'static str, bool>>,
     git_tools: OnceCell<Vec<PathBuf>>,
     found_launcher: OnceCell<LauncherHealth>,
     expects_launcher: Cell<bool>,
@@ -42,6 +44,7 @@ impl Probed {
             of_hooks,
             state,
             programs: RefCell::default(),
+            runtimes: RefCell::default(),
             git_tools: OnceCell::new(),
             found_launcher: OnceCell::new(),
             expects_launcher: Cell::new(false),
@@ -115,7 +118,11 @@ impl Machine for Probed {
     }
 
     fn has_runtime(&self, runtime: Runtime) -> bool {
-        self.finder.runtime(runtime).is_some()
+        *self
+            .runtimes
+            .borrow_mut()
+            .entry(runtime.as_str())
+            .or_insert_with(|| self.finder.runtime(runtime).is_some())
     }
 
     fn has_git_bash(&self) -> bool {
@@ -123,8 +130,9 @@ impl Machine for Probed {
     }
 
     fn sh_is_bash(&self) -> bool {
-        self.os() != Os::Linux
-            || Path::new("/bin/sh").canonicalize().is_ok_and(|shell| shell.ends_with("bash"))
+        static IS_BASH: LazyLock<bool> =
+            LazyLock::new(|| Path::new("/bin/sh").canonicalize().is_ok_and(|shell| shell.ends_with("bash")));
+        self.os() != Os::Linux || *IS_BASH
     }
 
     fn splits(&self, folder: &str) -> bool {

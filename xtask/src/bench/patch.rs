@@ -67,9 +67,13 @@ pub(super) fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
 
 /// Only the launcher's copy stays, so each run probes afresh and begins a new journal.
 fn break_again(sandbox: &Sandbox) {
-    [".claude", ".hookwright/journal.json", ".hookwright/probes.json"]
-        .iter()
-        .for_each(|name| sandbox.home.remove(name));
+    // Moved, not deleted: for a while after a deletion, ext4 is slow to create the next file.
+    let aside = tempfile::tempdir_in(&sandbox.root).expect("the sandbox can be written").keep();
+    for (number, name) in
+        [".claude", ".hookwright/journal.json", ".hookwright/probes.json"].iter().enumerate()
+    {
+        let _ = std::fs::rename(sandbox.home.join(name), aside.join(number.to_string()));
+    }
     let mut copy = sandbox.command("cp");
     feed(copy.arg("-a").arg(sandbox.root.join("broken/.claude")).arg(&sandbox.claude), "").exits(0);
 }
