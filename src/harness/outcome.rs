@@ -110,12 +110,12 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
     let mut findings = Vec::new();
     if run.floods() {
         let message = format!("It floods its output, and was cut off after {} MB.", OUTPUT_CAP >> 20);
-        return vec![finding(&BAD_OUTPUT, message, "Print only the answer, and send logs to a file.")];
+        return vec![finding(BAD_OUTPUT, message, "Print only the answer, and send logs to a file.")];
     }
     if let Some(why) = &run.answer.bad_output {
         let message = format!("{title} does not take this hook's output as it is meant: {why}.");
         findings.push(finding(
-            &BAD_OUTPUT,
+            BAD_OUTPUT,
             message,
             "Print one JSON object that this event accepts, and nothing else.",
         ));
@@ -133,25 +133,25 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
     if run.timed_out() && run.code().is_some() {
         let message =
             format!("A background child kept its output open, and was cut off after {limit:?}. {waiting}.");
-        findings.push(finding(&HANGS, message, detach));
+        findings.push(finding(HANGS, message, detach));
     } else if run.timed_out() {
         let message = format!("It did not end, and was cut off after {limit:?}. {waiting}.");
         findings.push(finding(
-            &HANGS,
+            HANGS,
             message,
             "Find what it waits for, or move the slow work to the background.",
         ));
     } else if run.answer.is_spoilt_by_child {
         let message =
             format!("A background child keeps its output open, so {title} does not trust its answer.");
-        findings.push(finding(&HANGS, message, detach));
+        findings.push(finding(HANGS, message, detach));
     } else if run.is_held_open() || lingered > NOTICEABLE {
         let message = format!("A background child keeps its output open, which makes {title} wait.");
-        findings.push(finding(&HANGS, message, detach).only(Severity::Warning, true));
+        findings.push(finding(HANGS, message, detach).only(Severity::Warning, true));
     } else if run.left_children() {
         let message =
             format!("It left a process running, which hookwright ended. Under {title} it would live on.");
-        findings.push(finding(&HANGS, message, "").only(Severity::Note, true));
+        findings.push(finding(HANGS, message, "").only(Severity::Note, true));
     }
     findings
 }

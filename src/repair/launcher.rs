@@ -25,8 +25,8 @@ fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {
     let own = std::env::current_exe()?;
     fs::create_dir_all(place.parent().unwrap_or(place))?;
     let copy = || {
-        writer.place(place, &|| true, &|draft, file| {
-            io::copy(&mut File::open(&own)?, file)?;
+        writer.place(place, &|| true, &|draft, mut file| {
+            io::copy(&mut File::open(&own)?, &mut file)?;
             set_mode(draft, 0o755)
         })
     };

@@ -27,7 +27,7 @@ impl Writer {
         mode: Option<u32>,
         is_unchanged: &dyn Fn() -> bool,
     ) -> io::Result<()> {
-        self.place(path, is_unchanged, &|draft, file| {
+        self.place(path, is_unchanged, &|draft, mut file| {
             file.write_all(bytes)?;
             keep_owner(path, file);
             mode.map_or(Ok(()), |mode| set_mode(draft, mode))
@@ -38,11 +38,11 @@ impl Writer {
         &self,
         path: &Path,
         is_unchanged: &dyn Fn() -> bool,
-        fill: &dyn Fn(&Path, &mut File) -> io::Result<()>,
+        fill: &dyn Fn(&Path, &File) -> io::Result<()>,
     ) -> io::Result<()> {
         let attempt = |folder: &Path| {
-            let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
-            fill(&draft.path().to_owned(), draft.as_file_mut())?;
+            let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
+            fill(draft.path(), draft.as_file())?;
             draft.as_file().sync_data()?;
             if !is_unchanged() {
                 return Err(io::Error::other(CHANGED_MEANWHILE));

@@ -101,7 +101,7 @@ fn of_program(at: At, program: &Program) -> Finding {
     if !has_stand_in {
         let wanted =
             at.by_launcher().unwrap_or_else(|| Wanted::needs(if is_pinned(program) { &bare } else { name }));
-        let finding = at.to_install(finding, &bare).repair(at.silenced(wanted));
+        let finding = at.advise_install(finding, &bare).repair(at.silenced(wanted));
         return finding.only(Severity::Warning, !at.step.flow.is_certain && at.step.text.is_script());
     }
     let finding = finding.advise(match (at.is_for_author(), is_pinned(program)) {

@@ -70,7 +70,7 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
     if is_dead && !first.site.machine.has_runtime(runtime) {
         let silence = chain.len() == first.steps().filter(At::is_in_command).count();
         return Some(
-            first.to_install(finding, name).repair(silence.then(|| Repair::silence(Wanted::needs(name)))),
+            first.advise_install(finding, name).repair(silence.then(|| Repair::silence(Wanted::needs(name)))),
         );
     }
     // An author is told of an error only where the script can be seen to say no.

@@ -67,7 +67,7 @@ fn of_program(at: At, program: &Program) -> Finding {
     if name == "jq" {
         // The slim launcher that authors ship has no jq.
         if at.is_for_author() {
-            return at.to_install(finding(absent.into()), name);
+            return at.advise_install(finding(absent.into()), name);
         }
         let finding =
             finding(absent.into()).advise("hookwright's launcher has a jq built in, and supplies it.");
@@ -88,7 +88,7 @@ fn of_program(at: At, program: &Program) -> Finding {
             .repair(Some(Wanted::needs(name)));
     }
     let silence = at.silenced(Wanted::needs(name)).filter(|_| is_needed);
-    at.to_install(finding(absent.into()), &base_name(name))
+    at.advise_install(finding(absent.into()), &base_name(name))
         .only(Severity::Warning, !is_needed)
         .repair(silence)
 }

@@ -144,7 +144,7 @@ impl<'a> Run<'a> {
     }
 
     /// Adds the command that installs `program`, and the advice to run it.
-    pub fn to_install(&self, finding: Finding, program: &str) -> Finding {
+    pub fn advise_install(&self, finding: Finding, program: &str) -> Finding {
         if self.is_for_author() {
             return finding.advise(format!(
                 "Do without it, or test for it (command -v {program}) and say that it is needed."

@@ -35,13 +35,16 @@ pub(super) enum Folder {
     Unknown,
 }
 
+/// A body, and the text that it stands in.
+type Function = (Rc<Statement>, Rc<Text>);
+
 #[derive(Clone)]
 pub(super) struct Shell {
     pub text: Rc<Text>,
     /// A variable that is set to something unknown is `None`.
     pub variables: Rc<HashMap<String, Option<Value>>>,
     pub parameters: Option<Vec<Option<Value>>>,
-    pub functions: Rc<HashMap<String, (Rc<Statement>, Rc<Text>)>>,
+    pub functions: Rc<HashMap<String, Function>>,
     pub folder: Folder,
     /// What the last command printed.
     pub printed: Option<Value>,

@@ -93,7 +93,6 @@ fn assert_nothing_is_lost(first: Option<&str>, verb: &str, undo: &str) {
             faults += 1;
         }
     }
-    println!("{verb}: {faults} faults");
     assert!(faults > 20 && home.join(SCRIPTS).join("a.sh").is_symlink());
 }
 

@@ -89,7 +89,9 @@ class Reader:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.seen: set[Path] = set()
-        self.report: dict[str, set[str]] = {key: set() for key in ("variables", "imports", "version", "shell")}
+        self.report: dict[str, set[str]] = {
+            key: set() for key in ("variables", "imports", "version", "shell")
+        }
 
     def read(self, path: Path, text: str) -> None:
         name = path.name if path != self.root else "the command"

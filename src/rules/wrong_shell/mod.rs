@@ -76,7 +76,7 @@ fn runtime_of(script: &Script) -> Option<Runtime> {
 fn by_launcher(run: Run, finding: Finding, wanted: Option<Wanted>, runtime: Option<Runtime>) -> Finding {
     match runtime.filter(|runtime| !run.site.machine.has_runtime(*runtime)) {
         Some(absent) => run
-            .to_install(finding, super::dead_interpreter::usual_name(absent))
+            .advise_install(finding, super::dead_interpreter::usual_name(absent))
             .repair(wanted.map(Repair::silence)),
         None => finding.repair(wanted),
     }

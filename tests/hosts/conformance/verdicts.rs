@@ -123,7 +123,6 @@ impl<'a> Bench<'a> {
     }
 
     fn assert_agreement(&self) {
-        println!("{}: {} rows", self.host.name(), self.rows);
         assert!(self.disagreements.is_empty(), "of {} rows:\n{}", self.rows, self.disagreements.join("\n"));
     }
 }
