@@ -1,13 +1,15 @@
 #!/bin/sh
 # Starts this machine's build of the program of the same name. On Windows, hosts take the .exe themselves.
-# shellcheck disable=SC3028 # Gemini CLI's bash sources this file, so that one line suits PowerShell too.
+# shellcheck disable=SC3028 # Gemini CLI's bash sources a copy, so that one line suits PowerShell too.
 self=${BASH_SOURCE:-$0}
-case $(uname -sm) in
+self=${self%.exe.sh}
+if [ "${OS:-}" = Windows_NT ]; then machine=Windows; else machine=$(uname -sm); fi
+case $machine in
 "Linux x86_64") program=$self-linux-x64 ;;
 "Linux aarch64" | "Linux arm64") program=$self-linux-arm64 ;;
 "Darwin x86_64") program=$self-macos-x64 ;;
 "Darwin arm64") program=$self-macos-arm64 ;;
-MINGW* | MSYS* | CYGWIN*) program=$self.exe ;;
+Windows | MINGW* | MSYS* | CYGWIN*) program=$self.exe ;;
 *) program= ;;
 esac
 # A checkout that was committed on Windows, or an archive, may have lost the exec bit.

@@ -47,6 +47,25 @@ fn only_the_hooks_that_need_it_are_pointed_at_it_and_a_second_run_upgrades() {
 }
 
 #[test]
+fn a_vendored_line_is_read_back_so_that_a_second_run_leaves_it() {
+    for (manifest, event, root) in [
+        ("gemini-extension.json", "BeforeTool", "extensionPath"),
+        (".codex-plugin/plugin.json", "PreToolUse", "PLUGIN_ROOT"),
+    ] {
+        let (sandbox, command) = (Sandbox::new(), format!(r#"python3 "${{{root}}}/a.py""#));
+        sandbox.project.write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
+        sandbox.project.write_json("hooks/hooks.json", &hooks(event, &[&command]));
+        sandbox.project.write("a.py", "");
+        let release = release(&sandbox, "1");
+        sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0).prints("pointed");
+        let before = sandbox.project.snapshot();
+        sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+        before.assert_unchanged();
+        sandbox.run(&["check", "--strict"]).exits(0);
+    }
+}
+
+#[test]
 fn a_missing_platform_is_named_and_a_damaged_launcher_refused() {
     let sandbox = Sandbox::new();
     let (before, release) = (plugin(&sandbox).snapshot(), release(&sandbox, "1"));

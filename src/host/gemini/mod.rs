@@ -9,7 +9,7 @@ mod settings;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::{Entry, HostName};
+use hookwright_run::entry::{ENDING_IN_BASH, Entry, HostName};
 use hookwright_run::machine::{Dialect, Os};
 pub(super) use package::LAYOUT;
 use serde_json::Value;
@@ -136,7 +136,10 @@ impl Host for Gemini {
 
     /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.
     fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
-        vec![("command", format!(". \"${{extensionPath}}/{path}\" {}", entry.to_words(os)).into())]
+        vec![(
+            "command",
+            format!(". \"${{extensionPath}}/{path}.exe{ENDING_IN_BASH}\" {}", entry.to_words(os)).into(),
+        )]
     }
 
     fn counts_milliseconds(&self) -> bool {

@@ -9,6 +9,9 @@ const EXTENSION_PATH: &str = "${extensionPath}";
 /// Gemini takes a shell's exit 127 for a block, and exit 1 for a warning.
 const UNLESS_MISSING: &str = " || exit 1; exec ";
 
+/// After a program's name, bash makes `.sh` of this and PowerShell nothing, so that one line serves both.
+pub const ENDING_IN_BASH: &str = "${BASH:+.sh}";
+
 impl Entry {
     /// The line that starts `launcher` with this entry in whichever shell the host uses on `os`.
     pub fn to_line(&self, launcher: &str, os: Os) -> String {
@@ -59,7 +62,9 @@ pub fn read_call(line: &str) -> Option<(String, Vec<String>)> {
     let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
     let line = guarded.map_or(line, |(_, rest)| rest);
     let mut words = split(line.strip_prefix("& ").or(line.strip_prefix(". ")).unwrap_or(line))?;
-    let program = words.drain(..words.len().min(1)).next().filter(|first| is_launcher(first))?;
+    let program = words.drain(..words.len().min(1)).next()?;
+    let program =
+        Some(program.trim_end_matches(ENDING_IN_BASH).to_owned()).filter(|first| is_launcher(first))?;
     let has_drive = program.as_bytes().get(1) == Some(&b':');
     Some((if has_drive { program.replace('/', "\\") } else { program }, words))
 }

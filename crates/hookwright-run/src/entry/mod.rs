@@ -12,7 +12,7 @@ use std::time::Duration;
 pub(crate) use args::Reading;
 pub use args::time_limit;
 pub use escape::{escape, unescape};
-pub use line::{call_line, read_call};
+pub use line::{ENDING_IN_BASH, call_line, read_call};
 
 use crate::machine::{Dialect, base_name};
 
