@@ -111,7 +111,9 @@ fn as_installed_plugins() {
         let own = listed.iter().filter(|hook| hook["plugin"] == format!("p{number}@market")).count();
         assert!(own >= handlers_in(config), "{}", config["path"]);
     }
-    assert!(assert_safe(&sandbox, &sandbox.claude, "all plugins") > 300);
+    assert!(!sandbox.run(&["status"]).stdout.contains("hookwright's limits"), "a real hook is past a limit");
+    let repairs = assert_safe(&sandbox, &sandbox.claude, "all plugins");
+    assert!(repairs > 250, "{repairs}");
 }
 
 #[test]

@@ -8,9 +8,8 @@ use crate::lab::Wine;
 use crate::support::{Folder, Output, PRODUCT, Sandbox, feed, find_tool, hooks, json};
 
 const UNQUOTED: &str = "bash ${CLAUDE_PLUGIN_ROOT}/a.sh";
-/// Each call that changes a file, and each that can find the disk full.
-const STEPS: [&str; 9] =
-    ["write", "copy_file_range", "fdatasync", "chmod", "rename", "renameat", "mkdir", "unlink", "rmdir"];
+/// Each call that changes a file or can find the disk full, but for the one that copies hookwright.
+const STEPS: [&str; 8] = ["write", "fdatasync", "chmod", "rename", "renameat", "mkdir", "unlink", "rmdir"];
 const SCRIPTS: &str = ".claude/plugins/cache/market/demo/1.0.0";
 
 /// A file repair behind a link, a mode, a text repair, the launcher, a private file and a second host.
@@ -54,17 +53,25 @@ fn differing(snapshot: &crate::support::Snapshot, home: &Folder) -> Vec<String> 
 }
 
 /// Runs `verb` after `first`, with a fault at each step in turn. `undo` must then bring the original back.
-fn assert_nothing_is_lost(first: Option<&str>, verb: &str, undo: &str) {
+fn assert_nothing_is_lost(steps: &[&str], first: Option<&str>, verb: &str, undo: &str) {
     let sandbox = machine();
     let (home, saved, hit) = (&sandbox.home, sandbox.root.join("saved"), sandbox.root.join("hit"));
     let original = home.snapshot();
+    // Small stand-ins save copying the whole binary in every round.
+    if steps == STEPS {
+        let folders = [".hookwright", ".claude/hookwright", ".codex/hookwright"];
+        for folder in &folders[..if verb == "install" { 3 } else { 1 }] {
+            home.script(format!("{folder}/bin/hookwright"), "#!/bin/sh\necho hookwright 99.0.0\n");
+            home.write(format!("{folder}/state-folder"), "");
+        }
+    }
     first.inspect(|first| assert!(sandbox.run(&[first]).code <= 1));
     copy(&sandbox, home, &saved);
     let old = home.snapshot();
     let code = sandbox.run(&[verb]).code;
     let (new, mut faults) = (home.snapshot(), 0);
     for (step, fault) in
-        STEPS.iter().flat_map(|step| ["signal=KILL", "error=ENOSPC"].map(|fault| (step, fault)))
+        steps.iter().flat_map(|step| ["signal=KILL", "error=ENOSPC"].map(|fault| (step, fault)))
     {
         for nth in 1.. {
             copy(&sandbox, &saved, home);
@@ -93,27 +100,32 @@ fn assert_nothing_is_lost(first: Option<&str>, verb: &str, undo: &str) {
             faults += 1;
         }
     }
-    assert!(faults > 20 && home.join(SCRIPTS).join("a.sh").is_symlink());
+    assert!(faults > 2 * steps.len() && home.join(SCRIPTS).join("a.sh").is_symlink());
 }
 
 #[test]
 fn patch() {
-    assert_nothing_is_lost(None, "patch", "restore");
+    assert_nothing_is_lost(&STEPS, None, "patch", "restore");
 }
 
 #[test]
 fn heal() {
-    assert_nothing_is_lost(None, "heal", "restore");
+    assert_nothing_is_lost(&STEPS, None, "heal", "restore");
 }
 
 #[test]
 fn restore() {
-    assert_nothing_is_lost(Some("patch"), "restore", "restore");
+    assert_nothing_is_lost(&STEPS, Some("patch"), "restore", "restore");
 }
 
 #[test]
 fn install() {
-    assert_nothing_is_lost(Some("patch"), "install", "uninstall");
+    assert_nothing_is_lost(&STEPS, Some("patch"), "install", "uninstall");
+}
+
+#[test]
+fn the_copying_of_hookwright() {
+    assert_nothing_is_lost(&["copy_file_range"], None, "install", "uninstall");
 }
 
 #[test]

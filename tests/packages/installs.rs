@@ -55,6 +55,14 @@ fn the_wheel() {
 #[test]
 fn cargo_install_from_git() {
     let (sandbox, repository) = (broken_machine(), env!("CARGO_MANIFEST_DIR"));
+    let compiled = sandbox.root.folder("target/debug");
+    feed(
+        shell(&sandbox, r#"cp -a .fingerprint build deps "$0""#)
+            .arg(&compiled)
+            .current_dir(format!("{repository}/target/debug")),
+        "",
+    )
+    .exits(0);
     let mut cargo = std::process::Command::new(env!("CARGO"));
     cargo
         .args([
@@ -67,11 +75,7 @@ fn cargo_install_from_git() {
             "--root",
         ])
         .arg(&sandbox.project);
-    feed(
-        cargo.arg("--target-dir").arg(format!("{repository}/target/installed")).current_dir(&sandbox.home),
-        "",
-    )
-    .exits(0);
+    feed(cargo.arg("--target-dir").arg(sandbox.root.join("target")).current_dir(&sandbox.home), "").exits(0);
     sh(&sandbox, "bin/hookwright patch; rm -r bin").exits(0);
     assert!(blocks(&sandbox));
 }
