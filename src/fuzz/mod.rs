@@ -95,7 +95,7 @@ fn spans(bytes: &[u8]) {
         (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => check(&document, root),
         (Some(flaw), Some(_)) if !flaw.mends.is_empty() => {
             let mended = apply(&document.text, &flaw.mends).unwrap_or_default();
-            assert!(serde_json::from_str::<serde_json::Value>(&mended).is_ok());
+            assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok());
         }
         _ => drop(document.allowing_comments()),
     }

@@ -57,6 +57,11 @@ fn assert_nothing_is_lost(steps: &[&str], first: Option<&str>, verb: &str, undo:
     let sandbox = machine();
     let (home, saved, hit) = (&sandbox.home, sandbox.root.join("saved"), sandbox.root.join("hit"));
     let original = home.snapshot();
+    // A fault in asking a stand-in for its version has it replaced by the real thing.
+    let differing = |snapshot| {
+        let names = differing(snapshot, home).into_iter();
+        names.filter(|name| steps != STEPS || !name.ends_with("bin/hookwright")).collect::<Vec<_>>()
+    };
     // Small stand-ins save copying the whole binary in every round.
     if steps == STEPS {
         let folders = [".hookwright", ".claude/hookwright", ".codex/hookwright"];
@@ -82,21 +87,13 @@ fn assert_nothing_is_lost(steps: &[&str], first: Option<&str>, verb: &str, undo:
             }
             let case = format!("{verb}, {fault} at {step} {nth}: {output:?}");
             assert!(matches!(output.code, 0 | 1 | 3 | 137), "{case}");
-            let (not_old, not_new) = (differing(&old, home), differing(&new, home));
+            let (not_old, not_new) = (differing(&old), differing(&new));
             assert!(not_old.iter().all(|name| !not_new.contains(name)), "{case}\n{not_old:?}\n{not_new:?}");
 
             copy(&sandbox, home, &hit);
-            assert_eq!(
-                (sandbox.run(&[verb]).code, differing(&new, home)),
-                (code, vec![]),
-                "finishing {case}"
-            );
+            assert_eq!((sandbox.run(&[verb]).code, differing(&new)), (code, vec![]), "finishing {case}");
             copy(&sandbox, &hit, home);
-            assert_eq!(
-                (sandbox.run(&[undo]).code, differing(&original, home)),
-                (0, vec![]),
-                "undoing {case}"
-            );
+            assert_eq!((sandbox.run(&[undo]).code, differing(&original)), (0, vec![]), "undoing {case}");
             faults += 1;
         }
     }
