@@ -8,7 +8,7 @@ use hookwright_run::entry::call_line;
 use hookwright_run::state::POINTER;
 use serde_json::json;
 
-use super::healing::{has_healer, healer_copy, healer_folder};
+use super::healing::{healer_copy, healer_folder};
 use super::{Here, own_files, rival};
 use crate::document::Node;
 use crate::files::Files;
@@ -194,27 +194,10 @@ fn groups(
         handler["timeout"] = (seconds * if host.counts_milliseconds() { 1000 } else { 1 }).into();
         Ok(Group { event: event.into(), group: json!({"hooks": [handler]}) })
     };
-    let mut groups = Vec::new();
-    // A healer that a plugin brought does the same work.
-    if !has_healer(inventory)
-        || inventory
-            .hooks
-            .iter()
-            .any(|hook| hook.built_in().is_some_and(|it| it.job == Job::Heal && it.is_installed()))
-    {
-        groups.push(group(
-            "SessionStart",
-            &healer_copy(inventory),
-            &["heal", "--announce", "--from", name],
-            HEAL_SECONDS,
-        ));
-        groups.push(group(
-            lodged.lodging.prompt,
-            &launcher,
-            &["heal", "--changed-only", "--from", name],
-            HEAL_SECONDS,
-        ));
-    }
+    let mut groups = vec![
+        group("SessionStart", &healer_copy(inventory), &["heal", "--announce", "--from", name], HEAL_SECONDS),
+        group(lodged.lodging.prompt, &launcher, &["heal", "--changed-only", "--from", name], HEAL_SECONDS),
+    ];
     let flags = ["guard", "stop", "--host", name, "--observe"];
     let args = &flags[..flags.len() - usize::from(lodged.guard == Guard::On)];
     let stops = lodged.lodging.stops.iter().filter(|_| lodged.guard != Guard::Off);

@@ -23,6 +23,7 @@ mod which;
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::thread;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
@@ -32,6 +33,7 @@ use hookwright_run::entry::HostName;
 
 use crate::care::Here;
 use crate::output;
+use crate::script::STACK_BYTES;
 
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright", version, about)]
@@ -157,8 +159,14 @@ fn for_people(args: Vec<OsString>) -> Exit {
 }
 
 /// Reading a script recurses as deep as the script nests.
-fn on_deep_stack<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let outcome = stacker::grow(crate::script::STACK_BYTES, || panic::catch_unwind(AssertUnwindSafe(work)));
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    // A new stack is cheaper than a thread, but Windows would commit all of it at once.
+    let outcome = match cfg!(windows) {
+        true => thread::scope(|scope| {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|it| it.join())
+        })?,
+        false => stacker::grow(STACK_BYTES, || panic::catch_unwind(AssertUnwindSafe(work))),
+    };
     outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
 }
 
