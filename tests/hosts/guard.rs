@@ -213,7 +213,9 @@ fn no_markdown_file_of_the_dependencies_or_the_lab_is_blocked() {
     let cargo =
         env::var_os("CARGO_HOME").map_or_else(|| env::home_dir().unwrap().join(".cargo"), PathBuf::from);
     let mut find = sandbox.command("find");
-    find.args([cargo.join("registry/src"), installed("")]).args(["-name", "*.md", "-type", "f"]);
+    find.args([cargo.join("registry/src"), installed("")]);
+    // Other tests make and delete their Wine machines in `boxes` meanwhile.
+    find.args(["-path", "*/boxes", "-prune", "-o", "-name", "*.md", "-type", "f", "-print"]);
     let files = feed(&mut find, "").stdout;
     assert!(files.lines().count() > 500, "{files}");
     for file in files.lines() {

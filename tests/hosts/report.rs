@@ -52,7 +52,8 @@ fn claude_codes_hooks_are_traced_to_their_plugin_and_rule() {
         assert_eq!([&hook["runs"], &hook[counted]], [1, 1], "{hook:#}");
         assert!(hook["origins"][0]["id"].as_str().is_some_and(|id| id.starts_with(owner)), "{hook:#}");
         assert_eq!(hook["rules"][0]["rule"].as_str(), rule, "{hook:#}");
-        let is_in_its_files = rule.is_some_and(|rule| rule.starts_with("missing-"));
+        let is_in_its_files =
+            rule.is_some_and(|rule| rule.starts_with("missing-")) || command == "echo Welcome";
         assert_eq!(hook["rules"][0]["finding"].is_string(), is_in_its_files, "{hook:#}");
         assert!(!command.starts_with("sleep") || hook["slow"] == true, "{hook:#}");
     }
