@@ -197,7 +197,9 @@ fn gemini_reads_tool_hooks_as_fire_does() {
         let (results, hooks) = (session.tools(), session.hooks_of("BeforeTool"));
         assert_eq!((results.len(), hooks.len()), (rows.len(), rows.len()), "{session:?}");
         for ((((event, row), call), result), hook) in rows.iter().zip(&calls).zip(results).zip(hooks) {
-            let blocked = result.blocked || result.result.contains("Tool result blocked");
+            // After a tool, Gemini CLI 0.72.0 sends the model a block's bare reason in place of the output.
+            let blocked =
+                if *event == EVENTS[0] { result.blocked } else { !result.result.contains("Output:") };
             let failed = (*event == EVENTS[0]).then(|| hook.record["success"] != true);
             let rewritten = !result.blocked && !sandbox.project.join(format!("ran-{call}-")).exists();
             let seen =

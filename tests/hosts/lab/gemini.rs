@@ -19,7 +19,6 @@ impl Gemini<'_> {
             ("GEMINI_TELEMETRY_TARGET", "local"),
         ];
         let mut command = host_command("gemini", self.0, model, &variables);
-        command.env("RUN_TIMEOUT", "600");
         let output = feed(command.args(["--yolo", "--output-format=stream-json", "-p", "hi"]), "");
         let records = self.0.root.read(telemetry);
         let hooks = serde_json::Deserializer::from_str(&records)
