@@ -7,6 +7,7 @@ use hookwright_run::entry::HostName;
 
 use super::{Holder, Hook, Plugin, Source};
 use crate::document::{Place, Span, Splice};
+use crate::files::Files;
 
 #[derive(Debug)]
 pub struct Inventory {
@@ -46,6 +47,12 @@ impl Inventory {
             hooks: Vec::new(),
             defects: Vec::new(),
         }
+    }
+
+    /// The host is present if its own folder is, or one of `others`.
+    pub fn look_for_host(&mut self, files: &Files, others: impl IntoIterator<Item = PathBuf>) {
+        self.looked_in = [self.folder.clone()].into_iter().chain(others).collect();
+        self.is_present = self.looked_in.iter().any(|path| files.exists(path));
     }
 }
 

@@ -25,7 +25,7 @@ use super::reader::Reader;
 use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::hook::{Command, Hook, Inventory, Launch};
 use crate::machine::Machine;
 
 pub struct Claude;
@@ -45,18 +45,14 @@ impl Host for Claude {
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
-        inventory.looked_in =
-            vec![inventory.folder.clone(), places.project.join(".claude"), settings::managed_folder(places)];
-        inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));
+        inventory.look_for_host(files, [places.project.join(".claude"), settings::managed_folder(places)]);
         let has_exec_form = version::has_exec_form(places, files);
         inventory.has_exec_form = has_exec_form;
         let mut reader = Reader { files, schema: &schema::Handlers { has_exec_form }, inventory };
         let settings = settings::read(&mut reader, places);
         registry::read(&mut reader, places, &settings);
         frontmatter::read_own(&mut reader);
-        reader.set_loading(0, Loading::Dormant, |hook| {
-            hook.source.holder.is_disabled() || settings.switches_off(hook)
-        });
+        reader.mark_dormant(|hook| settings.switches_off(hook));
         reader.inventory
     }
 

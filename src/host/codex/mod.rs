@@ -25,7 +25,7 @@ use super::reader::Reader;
 use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Loading};
+use crate::hook::{Command, Hook, Inventory, Launch};
 use crate::machine::Machine;
 
 pub struct Codex;
@@ -46,18 +46,14 @@ impl Host for Codex {
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
         let os = places.environment.os();
-        inventory.looked_in =
-            vec![inventory.folder.clone(), places.project.join(".codex"), config::managed_folder(places)];
-        inventory.is_present = inventory.looked_in.iter().any(|folder| files.exists(folder));
+        inventory.look_for_host(files, [places.project.join(".codex"), config::managed_folder(places)]);
         inventory.loses_exit_2 =
             os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.folder);
         let mut reader = Reader { files, schema: &schema::Handlers { os }, inventory };
         let config = config::read(&mut reader, places);
         plugin::read_installed(&mut reader, &config);
         schema::skip_refused(&mut reader, os);
-        reader.set_loading(0, Loading::Dormant, |hook| {
-            hook.source.holder.is_disabled() || config.switches_off(hook)
-        });
+        reader.mark_dormant(|hook| config.switches_off(hook));
         approval::judge(&mut reader, &config);
         reader.inventory
     }

@@ -18,7 +18,7 @@ use super::reader::Reader;
 use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
 use crate::document::Splice;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Loading, Working};
+use crate::hook::{Command, Hook, Inventory, Launch, Working};
 use crate::machine::Machine;
 
 const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
@@ -40,15 +40,11 @@ impl Host for Gemini {
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
-        inventory.looked_in =
-            vec![inventory.folder.clone(), places.project.join(".gemini"), settings::system_file(places)];
-        inventory.is_present = inventory.looked_in.iter().any(|path| files.exists(path));
+        inventory.look_for_host(files, [places.project.join(".gemini"), settings::system_file(places)]);
         let mut reader = Reader { files, schema: &schema::Handlers, inventory };
         let settings = settings::read(&mut reader, places);
         extension::read_installed(&mut reader);
-        reader.set_loading(0, Loading::Dormant, |hook| {
-            hook.source.holder.is_disabled() || settings.switches_off(hook)
-        });
+        reader.mark_dormant(|hook| settings.switches_off(hook));
         reader.inventory
     }
 

@@ -90,6 +90,13 @@ impl Reader<'_> {
         }
     }
 
+    /// Marks the hooks of disabled plugins, and those that the host's settings switch off.
+    pub fn mark_dormant(&mut self, is_switched_off: impl Fn(&Hook) -> bool) {
+        self.set_loading(0, Loading::Dormant, |hook| {
+            hook.source.holder.is_disabled() || is_switched_off(hook)
+        });
+    }
+
     fn invalid(&mut self, source: &Rc<Source>, node: &Node, message: String, mends: Vec<Splice>) {
         let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
         let mends = mends.into_iter().filter(|_| source.document.syntax == Syntax::Json);
