@@ -19,6 +19,8 @@ mod jq;
 mod leak;
 mod machine;
 mod output;
+#[cfg(target_os = "linux")]
+mod pool;
 mod repair;
 mod report;
 mod rules;
@@ -26,6 +28,10 @@ mod script;
 mod trace;
 
 use std::process::ExitCode;
+
+#[cfg(all(target_os = "linux", not(fuzzing)))]
+#[global_allocator]
+static ALLOCATOR: pool::Pool = pool::Pool;
 
 fn main() -> ExitCode {
     hookwright_run::launch::as_shim().unwrap_or_else(|| cli::main(std::env::args_os().collect()))

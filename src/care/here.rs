@@ -80,6 +80,7 @@ impl Here {
             environment,
             &inventory.environment,
             untrusted.cloned().collect(),
+            &self.files,
             Some(self.state.clone()),
         )
     }

@@ -1,9 +1,11 @@
 //! `patch`: work out the repairs, journal them, write them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use hookwright_run::entry::HostName;
 
 use super::request::permission;
@@ -38,7 +40,7 @@ struct Plan {
     ids: Ids,
     choices: BTreeMap<String, Choices>,
     /// The changed files that are this machine's own, each with the host that it belongs to.
-    journalled: BTreeMap<PathBuf, HostName>,
+    journalled: HashMap<OsString, HostName>,
     copies_launcher: bool,
     machines: Vec<Probed>,
     /// The hooks whose approval stands in the way of a repair that is wanted.
@@ -48,7 +50,7 @@ struct Plan {
 pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
     let journal = Stored::<Journal>::read(&here.state)?;
     let mut plan = Plan::make(here, request, Approvals::Keep, &journal);
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let at_stake: Vec<_> = plan.at_stake.iter().filter(|hook| seen.insert(Rc::as_ptr(hook))).collect();
     let mut approvals = Approvals::Keep;
     if !at_stake.is_empty() && (request.consents)(&at_stake) {
@@ -86,7 +88,7 @@ impl Plan {
             },
             ids: journal.content.ids.clone(),
             choices: BTreeMap::new(),
-            journalled: BTreeMap::new(),
+            journalled: HashMap::default(),
             copies_launcher: false,
             machines: Vec::new(),
             at_stake: Vec::new(),
@@ -130,7 +132,7 @@ impl Plan {
             plan.choices.insert(host.name().as_str().into(), choices);
             plan.copies_launcher |=
                 settled.needs_launcher() && machine.found_launcher() != LauncherHealth::Sound;
-            plan.journalled.extend(own_files(here, &settled).map(|path| (path, host.name())));
+            plan.journalled.extend(own_files(here, &settled).map(|path| (path.into(), host.name())));
             plan.patched.woken.extend(woken_by(&settled));
             plan.patched.repaired.extend(settled.repaired);
             plan.patched.survey.hosts.push((host, settled.after));
@@ -166,12 +168,11 @@ impl Plan {
         if copies_launcher {
             install_launcher(&store.writer, &here.state.launcher())?;
         }
-        for (path, host) in journalled {
-            patched
-                .changes
-                .get(&path)
+        for (path, change) in &patched.changes {
+            journalled
+                .get(path.as_os_str())
                 .into_iter()
-                .for_each(|change| journal.content.record(host, &path, change));
+                .for_each(|host| journal.content.record(*host, path, change));
         }
         journal.content.ids.extend(&ids);
         journal.content.choices.extend(choices);
@@ -213,7 +214,8 @@ fn own_files<'a>(here: &'a Here, settled: &'a Settled) -> impl Iterator<Item = P
     let named = settled.repaired.iter().filter_map(|finding| Some((finding.source.as_ref()?, finding)));
     let named = named.flat_map(|(source, finding)| finding.changed_files().map(move |path| (source, path)));
     // A twin's file changes with no finding of its own.
-    let sources = inventory.hooks.iter().map(|hook| (&hook.source, hook.document().path.as_path()));
+    let by_file = inventory.hooks.chunk_by(|one, other| Rc::ptr_eq(&one.source, &other.source));
+    let sources = by_file.map(|hooks| (&hooks[0].source, hooks[0].document().path.as_path()));
     let own = named
         .chain(sources)
         .filter(|(source, path)| inventory.owner_of(&here.files, source, path) != Some(Owner::Shared));

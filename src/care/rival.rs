@@ -21,7 +21,9 @@ pub(super) fn guards(inventory: &Inventory) -> Vec<&Rc<Hook>> {
 /// The package runs as `stop-guard`, through `uvx` or `pipx`, or as the module or script `stop_guard`.
 fn names_guard(command: &str) -> bool {
     let words: Vec<_> = command.split(|c: char| c.is_whitespace() || "\"';&|".contains(c)).collect();
-    let name = |word: &str| hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word));
+    let name = |word: &str| {
+        hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word)).into_owned()
+    };
     words.iter().any(|word| matches!(name(word).trim_end_matches(".py"), "stop-guard" | "stop_guard"))
         || (command.contains("hookwright") && command.contains(" guard stop"))
 }

@@ -1,9 +1,9 @@
 //! `status` and `list`: this machine's hooks, and how each of them fares.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use hookwright_run::state::Failure;
 
 use super::{Aim, Here};
@@ -107,17 +107,20 @@ impl Survey {
 }
 
 pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition)> {
-    let mut worst = HashMap::new();
+    let mut worst = HashMap::default();
     for finding in judged.findings.iter().filter(|finding| finding.is_error()) {
-        let key =
-            (finding.hook.as_ref().map(Rc::as_ptr), finding.hook.is_none().then_some(&finding.place.file));
+        let key = (
+            finding.hook.as_ref().map(Rc::as_ptr),
+            finding.hook.is_none().then_some(finding.place.file.as_os_str()),
+        );
         let (condition, spans) = worst.entry(key).or_insert((Condition::Broken, Vec::new()));
         *condition = (*condition).max(if finding.is_off { Condition::Off } else { Condition::Broken });
         spans.push(&finding.place.span);
     }
     judged.inventory.hooks.iter().map(move |hook| {
         // A defect of the file counts against the hook in whose entry it stands.
-        let in_file = worst.get(&(None, Some(&hook.document().path))).map_or(&[][..], |(_, spans)| spans);
+        let in_file =
+            worst.get(&(None, Some(hook.document().path.as_os_str()))).map_or(&[][..], |(_, spans)| spans);
         let is_defective = in_file.iter().any(|span| hook.handler.span.contains(&span.start));
         let condition = match (hook.loading, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
             (Loading::Dormant, _) => Condition::Disabled,

@@ -43,6 +43,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Verb {
     /// Show what is wrong with this machine's hooks. Changes nothing
     Status(Scope),
@@ -148,6 +149,11 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
 }
 
 fn for_people(args: Vec<OsString>) -> Exit {
+    // `patch` and `heal` ask the launcher's copy for its version.
+    #[cfg(target_os = "linux")]
+    if args.get(1).is_some_and(|verb| verb != "--version") {
+        crate::pool::open();
+    }
     let verb = match Cli::try_parse_from(args) {
         Ok(cli) => cli.verb,
         Err(error) => return refuse(&error),

@@ -63,7 +63,7 @@ impl Reader<'_> {
             Event::SequenceStart(..) => {
                 let items = self.children(depth)?;
                 let end = items.last().map_or(end, |last| last.span.end);
-                (Value::Array(items), self.collection_end(start, end))
+                (Value::Array(items.into()), self.collection_end(start, end))
             }
             Event::MappingStart(..) => {
                 let children = self.children(depth)?;

@@ -1,5 +1,7 @@
 //! Reads JSON: `serde_json` judges it as strictly as the hosts do, and `jsonc-parser` gives the spans.
 
+use std::cell::LazyCell;
+
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde::de::IgnoredAny;
@@ -7,8 +9,9 @@ use serde::de::IgnoredAny;
 use super::{Flaw, MAX_DEPTH, Member, Node, Span, Value, apply, mend};
 
 pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
-    let survey = mend::survey(text);
-    if let Some(at) = survey.too_deep_at {
+    let survey = LazyCell::new(|| mend::survey(text));
+    let may_be_deep = memchr::memchr2_iter(b'{', b'[', text.as_bytes()).nth(MAX_DEPTH).is_some();
+    if let Some(at) = may_be_deep.then(|| survey.too_deep_at).flatten() {
         let cause = format!("it is nested more than {MAX_DEPTH} levels deep");
         return (None, Some(Flaw { span: at..at + 1, cause, mends: Vec::new() }));
     }
@@ -69,7 +72,7 @@ fn node(value: ast::Value<'_>) -> Node {
         ast::Value::NullKeyword(_) => Value::Null,
         ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
         ast::Value::NumberLit(literal) => literal.value.parse().map_or(Value::Null, Value::Number),
-        ast::Value::StringLit(literal) => Value::String(literal.value.into_owned()),
+        ast::Value::StringLit(literal) => Value::String(literal.value.into()),
         ast::Value::Array(array) => Value::Array(array.elements.into_iter().map(node).collect()),
         ast::Value::Object(object) => Value::Object(object.properties.into_iter().map(member).collect()),
     };

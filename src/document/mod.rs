@@ -10,10 +10,11 @@ mod splice;
 mod toml;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use node::{Member, Node, Value};
 pub use splice::{Place, Span, Splice, apply};
@@ -73,21 +74,24 @@ pub struct Document {
 }
 
 impl Document {
-    /// Remembers its last answers: a file is read again for each machine and after each round of repairs.
     pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, Unreadable> {
+        Ok(Self::remembered(path, files.read(path)?))
+    }
+
+    /// Remembers its last answers: a file is parsed again for each machine, each edit and each round of repairs.
+    fn remembered(path: &Path, bytes: Rc<[u8]>) -> Rc<Self> {
         type Known = HashMap<OsString, (Rc<[u8]>, Rc<Document>)>;
         thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
-        let bytes = files.read(path)?;
         KNOWN.with_borrow_mut(|known| {
             if let Some((_, document)) = known.get(path.as_os_str()).filter(|(parsed, _)| *parsed == bytes) {
-                return Ok(document.clone());
+                return document.clone();
             }
             if known.len() == REMEMBERED {
                 known.clear();
             }
             let document = Rc::new(Self::parse(path, &bytes));
             known.insert(path.into(), (bytes, document.clone()));
-            Ok(document)
+            document
         })
     }
 
@@ -120,7 +124,7 @@ impl Document {
     /// The file's bytes after `splices`, in the encoding that it has. `None` unless the result can be read back.
     pub fn edited(&self, splices: &[Splice]) -> Option<Vec<u8>> {
         let bytes = self.encoding.encode(&apply(&self.text, splices)?);
-        let is_readable = Self::parse(&self.path, &bytes).root.is_some();
+        let is_readable = Self::remembered(&self.path, bytes[..].into()).root.is_some();
         (self.is_lossless && is_readable && self.syntax != Syntax::Toml).then_some(bytes)
     }
 }

@@ -1,5 +1,7 @@
 //! The values of a document, each with its span.
 
+use std::rc::Rc;
+
 use super::Span;
 
 #[derive(Debug, Clone)]
@@ -13,10 +15,10 @@ pub enum Value {
     Null,
     Bool(bool),
     Number(f64),
-    String(String),
-    Array(Vec<Node>),
+    String(Rc<str>),
+    Array(Rc<[Node]>),
     /// In the file's order, with repeated keys kept.
-    Object(Vec<Member>),
+    Object(Rc<[Member]>),
 }
 
 #[derive(Debug, Clone)]
@@ -99,7 +101,7 @@ impl Node {
             Value::Bool(value) => (*value).into(),
             Value::Number(value) if value.fract() == 0.0 && value.abs() < 1e15 => (*value as i64).into(),
             Value::Number(value) => (*value).into(),
-            Value::String(text) => text.as_str().into(),
+            Value::String(text) => text.as_ref().into(),
             Value::Array(items) => items.iter().map(Self::to_json).collect(),
             Value::Object(members) => members.iter().map(|m| (m.key.clone(), m.node.to_json())).collect(),
         }

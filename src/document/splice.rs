@@ -1,5 +1,6 @@
 //! Stretches of a text: pointing at one, and replacing one.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -24,7 +25,12 @@ impl Place {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        (before.matches('\n').count() + 1, line.chars().count() + 1)
+        (memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, line.chars().count() + 1)
+    }
+
+    /// Sorts places by file and position.
+    pub fn order(&self) -> (&OsStr, usize) {
+        (self.file.as_os_str(), self.span.start)
     }
 
     /// The text at its span.

@@ -41,11 +41,11 @@ fn value(found: &toml_edit::Value, key: &Span) -> Node {
     use toml_edit::Value as Toml;
     let span = found.span().unwrap_or_else(|| key.clone());
     let value = match found {
-        Toml::String(text) => Value::String(text.value().clone()),
+        Toml::String(text) => Value::String(text.value().as_str().into()),
         Toml::Integer(number) => Value::Number(*number.value() as f64),
         Toml::Float(number) => Value::Number(*number.value()),
         Toml::Boolean(switch) => Value::Bool(*switch.value()),
-        Toml::Datetime(time) => Value::String(time.value().to_string()),
+        Toml::Datetime(time) => Value::String(time.value().to_string().into()),
         Toml::Array(items) => Value::Array(items.iter().map(|inner| value(inner, key)).collect()),
         Toml::InlineTable(inner) => return table(inner, span),
     };

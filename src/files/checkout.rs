@@ -1,17 +1,19 @@
 //! What becomes of a file when somebody else checks its repository out.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Encoding, Files};
+use super::{Encoding, Files, remember};
 
 pub const ATTRIBUTES: &str = ".gitattributes";
+pub const IGNORED: &str = ".gitignore";
 
 impl Files {
     /// The top of the git work tree that holds a file.
     pub fn repository(&self, file: &Path) -> Option<PathBuf> {
-        Some(self.git_index(self.real(file).parent()?)?.root().to_owned())
+        Some(self.git_index(self.resolved(file).parent()?)?.root().to_owned())
     }
 
     /// The mode that git has for a file that it tracks.
@@ -22,19 +24,30 @@ impl Files {
 
     /// The `.gitignore` that keeps a file out of its repository.
     pub fn ignored_by(&self, file: &Path) -> Option<PathBuf> {
-        let real = self.real(file);
+        let real = self.resolved(file);
         let folders = Some(self.folders_above(&real))
             .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
-        let lists: Vec<_> =
-            folders.iter().map(|folder| matcher(folder, self.text(folder, ".gitignore").lines())).collect();
+        let lists: Vec<_> = folders.iter().map(|folder| self.ignore_list(folder)).collect();
         // Nothing inside an ignored folder can be taken back, so the outermost path decides first.
-        let paths =
-            folders.iter().skip(1).map(|folder| (folder.as_path(), true)).chain([(real.as_path(), false)]);
+        let paths = folders.iter().skip(1).map(|folder| (folder.as_path(), true)).chain([(&*real, false)]);
         paths.enumerate().find_map(|(depth, (path, is_folder))| {
-            let mut verdicts =
-                lists.iter().take(depth + 1).rev().map(|list| (list, list.matched(path, is_folder)));
+            let mut verdicts = lists
+                .iter()
+                .take(depth + 1)
+                .flatten()
+                .rev()
+                .map(|list| (list, list.matched(path, is_folder)));
             let (list, verdict) = verdicts.find(|(_, verdict)| !verdict.is_none())?;
-            verdict.is_ignore().then(|| list.path().join(".gitignore"))
+            verdict.is_ignore().then(|| list.path().join(IGNORED))
+        })
+    }
+
+    /// The patterns in a folder's `.gitignore`, if there are any.
+    pub fn ignore_list(&self, folder: &Path) -> Option<Rc<Gitignore>> {
+        remember(&self.ignore_lists, folder, || {
+            Some(self.text(folder, IGNORED))
+                .filter(|text| !text.is_empty())
+                .map(|text| matcher(folder, text.lines()).into())
         })
     }
 

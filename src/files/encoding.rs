@@ -23,9 +23,13 @@ impl Encoding {
 
     /// The text, without its byte-order mark, and whether it encodes back to exactly `bytes`.
     pub fn decode(self, bytes: &[u8]) -> (String, bool) {
+        let utf8 = |bytes| match str::from_utf8(bytes) {
+            Ok(text) => (text.into(), true),
+            Err(_) => (String::from_utf8_lossy(bytes).into_owned(), false),
+        };
         let text = match self {
-            Self::Utf8 => String::from_utf8_lossy(bytes).into_owned(),
-            Self::Utf8Bom => String::from_utf8_lossy(&bytes[3..]).into_owned(),
+            Self::Utf8 => return utf8(bytes),
+            Self::Utf8Bom => return utf8(&bytes[3..]),
             Self::Utf16 { big_endian, bom } => {
                 let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
                 let pairs = bytes.as_chunks().0.iter().skip(usize::from(bom));

@@ -2,10 +2,11 @@
 //!
 //! Running `git` would obey the repository's own configuration, which can name programs to start.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Files, remember};
 
@@ -46,7 +47,7 @@ impl Files {
             let index = self.git_folder(folder, marker).join("index");
             let bytes = self.is_file(&index).then(|| fs::read(&index).ok());
             let modes = match bytes {
-                None => Some(HashMap::new()),
+                None => Some(HashMap::default()),
                 Some(bytes) => bytes.and_then(|bytes| [20, 32].into_iter().find_map(|n| entries(&bytes, n))),
             };
             Some(Rc::new(Index { root: folder.to_owned(), modes }))
@@ -73,7 +74,7 @@ fn entries(bytes: &[u8], hash_length: usize) -> Option<HashMap<Vec<u8>, u32>> {
     const NAME_LENGTH: u16 = 0x0FFF;
     let number = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
     let version = number(4).filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
-    let (mut modes, mut name, mut at) = (HashMap::new(), Vec::new(), 12);
+    let (mut modes, mut name, mut at) = (HashMap::default(), Vec::new(), 12);
     for _ in 0..number(8)? {
         let start = at;
         at += 40 + hash_length;

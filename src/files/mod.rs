@@ -9,7 +9,6 @@ pub mod git;
 mod staging;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,7 +16,9 @@ use std::rc::Rc;
 use std::{fmt, fs};
 
 pub use encoding::{Encoding, without_carriage_returns};
+use foldhash::HashMap;
 use hookwright_run::machine;
+use ignore::gitignore::Gitignore;
 pub use staging::Change;
 
 /// The largest hook file or script that is read. Real ones stay under 1 MB.
@@ -63,16 +64,35 @@ impl From<io::Error> for Unreadable {
 }
 
 /// By a path's bytes, which hash much faster than its components.
-type Memo<T> = RefCell<HashMap<OsString, T, foldhash::fast::RandomState>>;
+type Memo<T> = RefCell<HashMap<OsString, T>>;
+
+/// What one look at a path tells.
+#[derive(Clone)]
+struct Status {
+    /// Its last name is there, and is no link.
+    is_plain: bool,
+    /// With links followed.
+    found: Result<Found, Unreadable>,
+}
+
+#[derive(Clone, Copy)]
+struct Found {
+    kind: Kind,
+    length: u64,
+    mode: Option<u32>,
+    is_read_only: bool,
+}
 
 #[derive(Default)]
 pub struct Files {
-    metadata: Memo<Result<fs::Metadata, Unreadable>>,
+    statuses: Memo<Status>,
     contents: Memo<Result<Rc<[u8]>, Unreadable>>,
     listings: Memo<Rc<[PathBuf]>>,
-    real_paths: Memo<PathBuf>,
+    real_paths: Memo<Rc<Path>>,
     indexes: Memo<Option<Rc<git::Index>>>,
-    changes: RefCell<BTreeMap<PathBuf, Change>>,
+    ignore_lists: Memo<Option<Rc<Gitignore>>>,
+    /// By real path.
+    changes: Memo<Change>,
     has_removals: Cell<bool>,
 }
 
@@ -85,22 +105,37 @@ fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> 
     found
 }
 
+impl Status {
+    fn of(path: &Path) -> Self {
+        let (is_plain, metadata) = match fs::symlink_metadata(path) {
+            Ok(link) if link.is_symlink() => (false, fs::metadata(path)),
+            other => (other.is_ok(), other),
+        };
+        let found = metadata.map_err(Unreadable::from).map(|metadata| Found {
+            kind: match (metadata.is_file(), metadata.is_dir()) {
+                (true, _) => Kind::File,
+                (_, true) => Kind::Folder,
+                _ => Kind::Special,
+            },
+            length: metadata.len(),
+            mode: machine::mode(&metadata),
+            is_read_only: metadata.permissions().readonly(),
+        });
+        Self { is_plain, found }
+    }
+}
+
 impl Files {
-    fn metadata(&self, path: &Path) -> Result<fs::Metadata, Unreadable> {
-        remember(&self.metadata, path, || Ok(fs::metadata(path)?))
+    fn status(&self, path: &Path) -> Status {
+        remember(&self.statuses, path, || Status::of(path))
     }
 
     /// What is at `path`, following links.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
-        let found = self.metadata(path).ok()?;
-        if found.is_file() && self.has_removals.get() && self.read(path) == Err(Unreadable::Missing) {
-            return None;
-        }
-        Some(match (found.is_file(), found.is_dir()) {
-            (true, _) => Kind::File,
-            (_, true) => Kind::Folder,
-            _ => Kind::Special,
-        })
+        let kind = self.status(path).found.ok()?.kind;
+        let is_removed =
+            kind == Kind::File && self.has_removals.get() && self.read(path) == Err(Unreadable::Missing);
+        (!is_removed).then_some(kind)
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -116,29 +151,43 @@ impl Files {
     }
 
     pub fn is_read_only(&self, path: &Path) -> bool {
-        self.metadata(path).is_ok_and(|found| found.permissions().readonly())
+        self.status(path).found.is_ok_and(|found| found.is_read_only)
     }
 
     /// `path` with links and `..` resolved, or as it is when it does not exist.
     pub fn real(&self, path: &Path) -> PathBuf {
-        remember(&self.real_paths, path, || match path.parent().zip(path.file_name()) {
+        self.resolved(path).to_path_buf()
+    }
+
+    /// Whether `path` leads to somewhere in `folder`.
+    pub fn leads_into(&self, path: &Path, folder: &Path) -> bool {
+        is_within(&self.resolved(path), &self.resolved(folder))
+    }
+
+    fn resolved(&self, path: &Path) -> Rc<Path> {
+        remember(&self.real_paths, path, || {
             // One call for each new name, where `canonicalize` makes one for each folder above it. On other systems
             // that also corrects a name's capitals.
-            Some((folder, name)) if cfg!(target_os = "linux") && path.is_absolute() && is_no_link(path) => {
-                self.real(folder).join(name)
+            let named = last_name(path).filter(|_| cfg!(target_os = "linux") && path.is_absolute());
+            match named.map(|named| (named, self.status(path))) {
+                Some(((folder, name), Status { is_plain: true, .. })) => {
+                    self.resolved(folder).join(name).into()
+                }
+                Some((_, Status { found: Err(_), .. })) => path.into(),
+                _ => dunce::canonicalize(path).map_or_else(|_| path.into(), Rc::from),
             }
-            _ => dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
         })
     }
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
     pub fn list(&self, folder: &Path) -> Rc<[PathBuf]> {
-        remember(&self.listings, folder, || {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-            paths.sort();
-            paths.into()
-        })
+        remember(&self.listings, folder, || paths(folder, &read_entries(folder).unwrap_or_default()))
+    }
+
+    /// The same with their kinds, or why they cannot be had.
+    pub fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        read_entries(folder)
+            .inspect(|entries| drop(remember(&self.listings, folder, || paths(folder, entries))))
     }
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
@@ -147,15 +196,10 @@ impl Files {
             Some(Change { bytes: Some(staged), .. }) => return Ok(staged.after),
             _ => {}
         }
-        let found = self.metadata(path)?;
-        remember(&self.contents, path, || {
-            if !found.is_file() {
-                return Err(Unreadable::NotAFile);
-            }
-            if found.len() > MAX_FILE_BYTES {
-                return Err(Unreadable::TooLarge);
-            }
-            read_at_most(path, found.len(), MAX_FILE_BYTES)
+        remember(&self.contents, path, || match self.status(path).found? {
+            Found { kind: Kind::Folder | Kind::Special, .. } => Err(Unreadable::NotAFile),
+            Found { length, .. } if length > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            Found { length, .. } => read_at_most(path, length, MAX_FILE_BYTES),
         })
     }
 
@@ -169,19 +213,53 @@ impl Files {
 
     /// The Unix permission bits. `None` on Windows.
     pub fn mode(&self, path: &Path) -> Option<u32> {
-        let on_disk = machine::mode(&self.metadata(path).ok()?)? & 0o7777;
+        let on_disk = self.status(path).found.ok()?.mode?;
         Some(self.staged(path).and_then(|change| change.mode).map_or(on_disk, |staged| staged.after))
     }
 }
 
-fn is_no_link(path: &Path) -> bool {
-    // After a final slash or dot, the system would look through a link.
-    let bare = path.components().as_path();
-    fs::symlink_metadata(bare).is_ok_and(|found| !found.is_symlink())
+/// A name in a folder.
+pub struct Entry {
+    pub name: OsString,
+    /// A link to one is none.
+    pub is_folder: bool,
+}
+
+fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let entry = |found: fs::DirEntry| Entry {
+        name: found.file_name(),
+        is_folder: found.file_type().is_ok_and(|it| it.is_dir()),
+    };
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(entry).collect();
+    entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+    Ok(entries)
+}
+
+fn paths(folder: &Path, entries: &[Entry]) -> Rc<[PathBuf]> {
+    entries.iter().map(|entry| folder.join(&entry.name)).collect()
+}
+
+/// The folder and the name of a path that ends in one. After a final slash or dot, the system looks through a link.
+fn last_name(path: &Path) -> Option<(&Path, &str)> {
+    let (folder, name) = path.to_str()?.rsplit_once('/')?;
+    (!matches!(name, "" | "." | ".."))
+        .then_some((Path::new(if folder.is_empty() { "/" } else { folder }), name))
+}
+
+/// `Path::starts_with`, but quick where the answer is yes.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes());
+    matches!(rest, Some([] | [b'/', ..])) || path.starts_with(folder)
 }
 
 fn read_at_most(path: &Path, expected: u64, limit: u64) -> Result<Rc<[u8]>, Unreadable> {
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (fs::File::open(path)?.take(limit), Vec::new());
+    bytes.resize(expected as usize + 1, 0);
+    // With room for one more, exactly as many bytes as were expected are all of them.
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    if length as u64 != expected {
+        file.read_to_end(&mut bytes)?;
+    }
     Ok(bytes.into())
 }

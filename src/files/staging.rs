@@ -25,7 +25,7 @@ pub struct Change {
 impl Files {
     pub(super) fn staged(&self, path: &Path) -> Option<Change> {
         let changes = self.changes.borrow();
-        if changes.is_empty() { None } else { changes.get(&self.real(path)).cloned() }
+        if changes.is_empty() { None } else { changes.get(self.resolved(path).as_os_str()).cloned() }
     }
 
     /// Stages new bytes for an existing file, and says whether they differ from what it held.
@@ -50,7 +50,7 @@ impl Files {
         self.stage(path, now, Vec::new());
         let mode = self.mode(path).map(|mode| Staged { before: mode, after: mode });
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path)).or_default();
+        let change = changes.entry(self.real(path).into()).or_default();
         (change.mode, change.removes_below) = (change.mode.take().or(mode), Some(self.real(kept)));
         self.has_removals.set(true);
         true
@@ -73,7 +73,7 @@ impl Files {
 
     fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path)).or_default();
+        let change = changes.entry(self.real(path).into()).or_default();
         let before = change.bytes.take().map_or(now, |staged| staged.before);
         change.bytes = Some(Staged { before, after: bytes.into() });
         change.removes_below = None;
@@ -84,7 +84,7 @@ impl Files {
         let now = self.mode(path).or_else(|| self.staged(path).map(|_| 0o644));
         let Some(now) = now.filter(|now| *now != mode) else { return false };
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path)).or_default();
+        let change = changes.entry(self.real(path).into()).or_default();
         let before = change.mode.take().map_or(now, |staged| staged.before);
         change.mode = Some(Staged { before, after: mode });
         true
@@ -92,6 +92,6 @@ impl Files {
 
     /// Everything staged, by real path.
     pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
-        self.changes.borrow().clone()
+        self.changes.borrow().iter().map(|(path, change)| (path.into(), change.clone())).collect()
     }
 }

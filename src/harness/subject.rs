@@ -40,7 +40,7 @@ impl<'a> Subject<'a> {
         // With nothing else set, a trace shows every variable that a script reads.
         let mut bare = Environment::new(stage.environment().os(), &[]);
         stage.environment().var("PATH").into_iter().for_each(|path| bare.set("PATH", path));
-        let machine = Probed::new(bare, &[], vec![suite.root.clone()], None);
+        let machine = Probed::new(bare, &[], vec![suite.root.clone()], files, None);
         let settings = Settings::of(&suite.root, files)?;
         Ok(Self { suite, settings, stage, files, patience, machine, copies: OnceCell::new() })
     }

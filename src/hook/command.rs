@@ -162,7 +162,7 @@ impl Launch {
 
     /// A folder as a root, which has forward slashes on every system.
     pub fn spell(folder: &Path, os: Os) -> String {
-        let text = folder.to_string_lossy();
-        if os == Os::Windows { text.replace('\\', "/") } else { text.into_owned() }
+        let text = folder.to_str().map_or_else(|| folder.to_string_lossy(), Into::into);
+        if os == Os::Windows && text.contains('\\') { text.replace('\\', "/") } else { text.into_owned() }
     }
 }

@@ -210,8 +210,8 @@ impl Hook {
 
     /// The id of the hook as its file has it now. After a text repair the journal knows the first one.
     pub fn derive_id(&self) -> String {
-        let hash = Sha256::digest(format!("{}\0{}", self.matcher_text(), self.summary()));
+        let hash = Sha256::digest([self.matcher_text(), &self.summary()].join("\0"));
         let first = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
-        format!("{}:{}:{first:08x}", self.source.holder.name, self.event)
+        [self.source.holder.name.as_str(), &self.event, &format!("{first:08x}")].join(":")
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Inventory, Source};
-use crate::files::Files;
+use crate::files::{Files, is_within};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
@@ -34,11 +34,10 @@ fn is_same(one: &Path, other: &Path) -> bool {
 impl Inventory {
     /// The owner of a file that `source` is or names. `None` when a plugin reaches outside its own folder.
     pub fn owner_of(&self, files: &Files, source: &Source, path: &Path) -> Option<Owner> {
-        let real = files.real(path);
-        let is_in = |folder: &Path| real.starts_with(files.real(folder));
+        let is_in = |folder: &Path| files.leads_into(path, folder);
         let is_source = path == source.document.path;
         if let Some(plugin) = &source.holder.plugin {
-            let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
+            let is_marketplace_entry = is_source && !is_within(path, &plugin.root);
             let owner = if is_source { source.owner } else { plugin.owner };
             return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
         }

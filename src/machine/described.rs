@@ -33,7 +33,10 @@ pub struct Described {
 }
 
 fn among(lists: &[&str], name: &str) -> bool {
-    lists.iter().flat_map(|list| list.split_ascii_whitespace()).any(|known| known == name)
+    lists
+        .iter()
+        .filter(|list| list.contains(name))
+        .any(|list| list.as_bytes().split(|byte| *byte == b' ').any(|known| known == name.as_bytes()))
 }
 
 impl Described {
@@ -62,7 +65,7 @@ impl Described {
         let name = base_name(path);
         let is_in = |folder: &str| path.strip_prefix(folder) == Some(&name);
         let is_system_folder = match self.os() {
-            Os::Macos if matches!(name.as_str(), "bash" | "sh" | "zsh" | "dash") => is_in("/bin/"),
+            Os::Macos if matches!(&*name, "bash" | "sh" | "zsh" | "dash") => is_in("/bin/"),
             _ => is_in("/bin/") || is_in("/usr/bin/"),
         };
         let is_windows_own = self.os() == Os::Windows && path.to_lowercase().contains("system32");

@@ -1,17 +1,18 @@
 //! This machine, as its probes find it.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use hookwright_run::machine::process::Bounded;
+use foldhash::HashMap;
+use hookwright_run::machine::process::run_briefly;
 use hookwright_run::machine::{Dialect, Environment, Finder, Os, Runtime, Version, base_name, drive_form};
 use hookwright_run::state::State;
 
 use super::{LauncherHealth, Machine, Presence};
+use crate::files::Files;
 
 pub struct Probed {
     finder: Finder,
@@ -30,6 +31,7 @@ impl Probed {
         mut environment: Environment,
         settings: &[(String, String)],
         untrusted: Vec<PathBuf>,
+        files: &Files,
         state: Option<State>,
     ) -> Self {
         let mut of_hooks = environment.clone();
@@ -40,7 +42,7 @@ impl Probed {
             }
         }
         Self {
-            finder: Finder::fresh(environment, untrusted),
+            finder: Finder::fresh_with(environment, untrusted, |folder| files.real(folder)),
             of_hooks,
             state,
             programs: RefCell::default(),
@@ -66,7 +68,7 @@ impl Probed {
         let is_path = name.contains(['/', '\\']);
         let in_git_tools = || {
             let folders = self.git_tools.get_or_init(|| self.finder.git_tool_folders());
-            folders.iter().any(|folder| self.finder.program_at(&folder.join(base_name(name))).is_some())
+            folders.iter().any(|folder| self.finder.program_at(&folder.join(&*base_name(name))).is_some())
         };
         if in_git_bash
             && (!is_path || name.starts_with("/bin/") || name.starts_with("/usr/bin/"))
@@ -176,7 +178,7 @@ pub fn examine_launcher(path: &Path) -> LauncherHealth {
     }
     let mut command = Command::new(path);
     command.arg("--version");
-    let finished = Bounded::new(command).time_limit(Some(Duration::from_secs(10))).output_cap(256).run();
+    let finished = run_briefly(command, Duration::from_secs(10), 256);
     let printed = finished
         .map(|finished| String::from_utf8_lossy(&finished.stdout.bytes).into_owned())
         .unwrap_or_default();

@@ -101,9 +101,9 @@ fn mend(finding: &Finding) -> Option<String> {
 
 /// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by place.
 fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
-    let place = (&finding.place.file, finding.place.span.start);
-    let first = all.partition_point(|other| (&other.place.file, other.place.span.start) < place);
-    let here = all[first..].iter().take_while(|other| (&other.place.file, other.place.span.start) == place);
+    let place = finding.place.order();
+    let first = all.partition_point(|other| other.place.order() < place);
+    let here = all[first..].iter().take_while(|other| other.place.order() == place);
     let places: Vec<_> =
         here.filter(|other| other.message == finding.message).filter_map(where_it_bites).collect();
     let mend = mend(finding).map(|mend| format!(" {mend}")).unwrap_or_default();

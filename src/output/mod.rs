@@ -14,6 +14,7 @@ mod patch;
 pub mod report;
 pub mod sarif;
 pub mod shell;
+mod snippet;
 mod survey;
 mod terminal;
 pub mod vendor;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
+use std::sync::LazyLock;
 
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
@@ -12,15 +13,23 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+pub(super) static IS_PLAIN: LazyLock<bool> =
+    LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) == ColorChoice::Never);
+
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
-    let (stdout, is_plain) =
-        (std::io::stdout(), anstream::AutoStream::choice(&std::io::stdout()) == ColorChoice::Never);
     // Stripping on the way would write each line by itself.
-    let _ = match is_plain {
-        true => stdout.lock().write_all(anstream::adapter::strip_str(text).to_string().as_bytes()),
+    let _ = match *IS_PLAIN {
+        true => std::io::stdout().lock().write_all(without_styles(text).as_bytes()),
         false => anstream::stdout().lock().write_all(text.as_bytes()),
     };
+}
+
+/// Other people's text has been cleaned, so each escape starts one of our styles.
+fn without_styles(text: &str) -> String {
+    let mut pieces = text.split('\u{1b}');
+    let first = pieces.next().into_iter();
+    first.chain(pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, rest)| rest))).collect()
 }
 
 pub fn print_json(value: &impl serde::Serialize) {
@@ -51,6 +60,10 @@ pub fn confirm(question: &str) -> bool {
 
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.
 pub fn clean(text: &str) -> Cow<'_, str> {
+    // With no early exit, this tests many bytes at once.
+    if text.bytes().fold(true, |is_printable, byte| is_printable & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     replace(text, is_unsafe, |c| c.escape_default().to_string())
 }
 

@@ -44,7 +44,7 @@ fn withdraws(site: Site, finding: &Finding, action: &Action, approved: &Hook) ->
         (Action::MakeExecutable(_), _) => false,
         (_, Some(plugin)) => {
             let file = action.file().or(changed.map(|hook| hook.document().path.as_path()));
-            file.is_some_and(|file| site.files.real(file).starts_with(site.files.real(&plugin.root)))
+            file.is_some_and(|file| site.files.leads_into(file, &plugin.root))
         }
         (Action::EditDocument(document, splices), None) => {
             let is_edited = |span: &Span| splices.iter().any(|it| it.touches(&Splice::remove(span.clone())));

@@ -7,8 +7,11 @@ use std::{fs, io};
 use hookwright_run::machine::{mode, set_mode};
 
 use super::Writer;
-use super::write::CHANGED_MEANWHILE;
+use super::write::{CHANGED_MEANWHILE, Draft, filling};
 use crate::files::Change;
+
+/// Drafts that are written together share most of the cost of their syncs. Each holds a file open.
+const BATCH: usize = 32;
 
 /// A file that could not be written, and is as it was.
 #[derive(Debug, Clone)]
@@ -33,27 +36,35 @@ pub fn commit(writer: &Writer, changes: &BTreeMap<PathBuf, Change>) -> Vec<Refus
         (change.removes_below.is_some(), change.bytes.as_ref().is_none_or(|staged| !staged.before.is_empty()))
     });
     let mut refusals = Vec::<Refusal>::new();
-    for (path, change) in ordered {
-        let outcome = match &change.removes_below {
-            Some(kept) if refusals.iter().any(|refusal| refusal.path.starts_with(kept)) => {
-                Err(io::Error::other("a file that may still need it could not be changed"))
-            }
-            Some(kept) => remove(path, change, kept),
-            None => write(writer, path, change),
-        };
-        refusals.extend(outcome.err().map(|error| Refusal { path: path.clone(), cause: error.to_string() }));
+    for batch in ordered.chunks(BATCH) {
+        let drafts: Vec<_> = batch.iter().map(|(path, change)| draft(writer, path, change)).collect();
+        let drafts: Vec<_> = drafts.into_iter().map(|draft| draft.map(|draft| draft?.synced())).collect();
+        for (&(path, change), draft) in batch.iter().zip(drafts) {
+            let outcome = match (&change.removes_below, draft) {
+                (Some(kept), _) if refusals.iter().any(|refusal| refusal.path.starts_with(kept)) => {
+                    Err(io::Error::other("a file that may still need it could not be changed"))
+                }
+                (Some(kept), _) => remove(path, change, kept),
+                (None, Some(draft)) => {
+                    draft.and_then(|draft| writer.finish(draft, path, &|| is_current(path, change)))
+                }
+                (None, None) => change.mode.as_ref().map_or(Ok(()), |staged| set_mode(path, staged.after)),
+            };
+            refusals
+                .extend(outcome.err().map(|error| Refusal { path: path.clone(), cause: error.to_string() }));
+        }
     }
     refusals
 }
 
-fn write(writer: &Writer, path: &Path, change: &Change) -> io::Result<()> {
-    let new_mode = change.mode.as_ref().map(|staged| staged.after);
-    let Some(staged) = &change.bytes else { return new_mode.map_or(Ok(()), |mode| set_mode(path, mode)) };
-    if staged.before.is_empty() {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-    }
-    let old_mode = fs::metadata(path).map_or(Some(0o644), |found| mode(&found));
-    writer.replace(path, &staged.after, new_mode.or(old_mode), &|| is_current(path, change))
+/// `None` for a change that writes no bytes.
+fn draft(writer: &Writer, path: &Path, change: &Change) -> Option<io::Result<Draft>> {
+    let staged = change.bytes.as_ref().filter(|_| change.removes_below.is_none())?;
+    let folder =
+        if staged.before.is_empty() { fs::create_dir_all(path.parent().unwrap_or(path)) } else { Ok(()) };
+    let old = fs::metadata(path).ok();
+    let mode = change.mode.as_ref().map(|staged| staged.after).or(old.as_ref().map_or(Some(0o644), mode));
+    Some(folder.and_then(|()| writer.draft(path, &filling(&staged.after, mode, old))))
 }
 
 fn remove(path: &Path, change: &Change, kept: &Path) -> io::Result<()> {

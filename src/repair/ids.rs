@@ -1,8 +1,9 @@
 //! Keeps a hook's id when a repair changes the text from which that id is derived.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::hook::Inventory;
@@ -23,12 +24,12 @@ impl Ids {
     /// Gives the hooks of `after` the ids that they had one round of repairs ago.
     pub(super) fn follow(&mut self, before: &Inventory, after: &mut Inventory) {
         self.apply(after);
-        let mut files = HashMap::<_, (Vec<&String>, Vec<&String>)>::new();
+        let mut files = HashMap::<_, (Vec<&String>, Vec<&String>)>::default();
         for hook in &before.hooks {
-            files.entry(&hook.document().path).or_default().0.push(&hook.id);
+            files.entry(hook.document().path.as_os_str()).or_default().0.push(&hook.id);
         }
         for hook in &after.hooks {
-            let (gone, new) = files.entry(&hook.document().path).or_default();
+            let (gone, new) = files.entry(hook.document().path.as_os_str()).or_default();
             match gone.iter().position(|id| **id == hook.id) {
                 Some(at) => _ = gone.remove(at),
                 None => new.push(&hook.id),

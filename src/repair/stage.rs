@@ -1,9 +1,11 @@
 //! One round of repairs, staged on the view of the disk. What would collide waits for the next round.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use hookwright_run::entry::{Entry, OnFailure, Options, Target};
 
 use super::permit::with_twins;
@@ -32,10 +34,9 @@ pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding
     for finding in of_commands {
         by_hook
             .entry(
-                finding
-                    .hook
-                    .as_ref()
-                    .map(|hook| (&hook.document().path, hook.handler.span.start, Rc::as_ptr(hook))),
+                finding.hook.as_ref().map(|hook| {
+                    (hook.document().path.as_os_str(), hook.handler.span.start, Rc::as_ptr(hook))
+                }),
             )
             .or_default()
             .push(finding);
@@ -93,15 +94,16 @@ fn join(taken: &mut Vec<Splice>, new: &[Splice]) {
 struct Round<'a, 'f> {
     site: Site<'a>,
     /// By real path.
-    edits: BTreeMap<PathBuf, Edit>,
+    edits: BTreeMap<OsString, Edit>,
     /// Each finding that was taken, with the files that it edits.
-    staged: Vec<(&'f Finding, Vec<PathBuf>)>,
+    staged: Vec<(&'f Finding, Vec<OsString>)>,
 }
 
 impl<'f> Round<'_, 'f> {
     fn take(&mut self, findings: &[&'f Finding], edits: Vec<Edit>) {
-        let paths: Vec<_> = edits.iter().map(|edit| self.site.files.real(&edit.path)).collect();
-        let is_free = |(edit, path): (&Edit, &PathBuf)| {
+        let paths: Vec<_> =
+            edits.iter().map(|edit| self.site.files.real(&edit.path).into_os_string()).collect();
+        let is_free = |(edit, path): (&Edit, &OsString)| {
             // A text with a slip of syntax is mended first, and only then edited.
             let is_sound = edit
                 .document
@@ -240,7 +242,7 @@ impl<'f> Round<'_, 'f> {
             }
             _ => true,
         };
-        let is_done = |(finding, paths): &(&Finding, Vec<PathBuf>)| {
+        let is_done = |(finding, paths): &(&Finding, Vec<OsString>)| {
             paths.iter().all(|path| edited.contains(path))
                 && repair_of(finding).actions.iter().all(|action| perform(finding, action))
         };

@@ -1,7 +1,6 @@
 //! An interpreter that is absent, does not work, or is not where the hook looks for it.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use hookwright_run::entry::Supply;
 use hookwright_run::machine::{Runtime, base_name};
 
@@ -15,7 +14,7 @@ rule!("dead-interpreter", Error, "The Python, node or bash that the hook names i
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for run in scene.runs() {
-        let mut reported = HashSet::new();
+        let mut reported = HashSet::default();
         for at in run.steps() {
             findings.extend(moved_program(at).map(|name| moved(at, &name)));
             let Some(program) = at.step.program.as_ref().filter(|program| is_dead(at, program)) else {
@@ -100,7 +99,7 @@ fn of_program(at: At, program: &Program) -> Finding {
     };
     if !has_stand_in {
         let wanted =
-            at.by_launcher().unwrap_or_else(|| Wanted::needs(if is_pinned(program) { &bare } else { name }));
+            at.by_launcher().unwrap_or_else(|| Wanted::needs(if is_pinned(program) { &*bare } else { name }));
         let finding = at.advise_install(finding, &bare).repair(at.silenced(wanted));
         return finding.only(Severity::Warning, !at.step.flow.is_certain && at.step.text.is_script());
     }

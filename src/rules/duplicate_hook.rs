@@ -1,6 +1,6 @@
 //! One hook, registered in two places that both run.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Run, Scene, rule};
 use crate::finding::Finding;
@@ -10,7 +10,7 @@ rule!("duplicate-hook", Warning, "The same hook is registered twice, and runs tw
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = scene.defects(&RULE, DefectKind::RepeatedFile, RULE.severity);
-    let mut firsts = HashMap::<_, &Hook>::new();
+    let mut firsts = HashMap::<_, &Hook>::default();
     let is_always_on = |run: &Run| {
         run.hook.loading == Loading::Loaded
             && !matches!(run.hook.source.holder.origin, Origin::Skill | Origin::Agent)

@@ -32,6 +32,6 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         (Encoding::Utf8Bom, _) => script.start == Start::Direct && script.shebang.is_some(),
     };
     let message =
-        format!("{} is saved {}, so it does not start properly.", script.name(), encoding.describe());
-    is_harmed.then(|| at.in_script(&RULE, script, 0..0, message).advise("Save it as UTF-8 without a BOM."))
+        || format!("{} is saved {}, so it does not start properly.", script.name(), encoding.describe());
+    is_harmed.then(|| at.in_script(&RULE, script, 0..0, message()).advise("Save it as UTF-8 without a BOM."))
 }

@@ -166,6 +166,7 @@ fn ungarbled(at: At, script: &Script) -> Option<Action> {
             .filter(|decoded| decoded != text)
     };
     let span = &at.word_of(script).word.span;
-    let is_there = at.site.files.is_file(Path::new(&decode(script.path.to_str()?)?));
+    let is_there =
+        at.site.files.is_file(Path::new(&decode(script.path.to_str().filter(|path| !path.is_ascii())?)?));
     is_there.then(|| at.edit([Splice::replace(span.clone(), decode(at.step.text.slice(span))?)]))?
 }

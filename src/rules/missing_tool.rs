@@ -1,7 +1,6 @@
 //! A program that the command or its script needs, and that is not installed.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use hookwright_run::entry::Supply;
 use hookwright_run::machine::base_name;
 
@@ -32,7 +31,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             })
             .collect();
         found.sort_by_key(|(_, finding)| (std::cmp::Reverse(finding.severity), finding.repairs.is_empty()));
-        let mut reported = HashSet::new();
+        let mut reported = HashSet::default();
         findings
             .extend(found.into_iter().filter(|(name, _)| reported.insert(*name)).map(|(_, finding)| finding));
     }
@@ -50,7 +49,7 @@ fn is_missing(at: At, program: &Program) -> bool {
     let is_program = at.step.text.is_posix()
         || at.step.text.dialect.is_none()
         || install_command(name, at.site.machine.os()).is_some();
-    let is_another_systems = !at.step.flow.is_certain && OF_ONE_SYSTEM.contains(&base_name(name).as_str());
+    let is_another_systems = !at.step.flow.is_certain && OF_ONE_SYSTEM.contains(&&*base_name(name));
     let is_stand_in = at.step.fallback_of.is_some_and(|before| {
         at.trace.steps[before].program.as_ref().is_some_and(|first| !first.presence.is_fault())
     });

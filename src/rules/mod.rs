@@ -34,9 +34,9 @@ mod unread_file;
 mod unused_waiver;
 mod wrong_shell;
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::rc::Rc;
+
+use foldhash::{HashSet, HashSetExt};
 
 pub use disabled::heed as heed_disabled;
 pub use running::{HANGS, STOP_LOOP};
@@ -116,38 +116,43 @@ pub fn named(id: &str) -> Result<&'static Rule, String> {
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn judge(site: Site) -> Vec<Finding> {
     let scene = Scene::new(site);
-    let mut seen = HashSet::new();
-    let mut is_new = |finding: &Finding| {
-        let (hook, place) = (finding.hook.as_ref().map(Rc::as_ptr), &finding.place);
-        seen.insert((hook, place.file.clone(), place.span.clone(), finding.message.clone()))
-    };
-    let found = ROSTER
-        .iter()
-        .flat_map(|(_, judge)| judge(&scene))
-        .chain(shipped::judge(&scene))
-        .filter_map(behind_launcher);
-    let mut findings: Vec<_> = found.filter(&mut is_new).map(unless_dormant).collect();
-    findings.iter_mut().for_each(|finding| say_if_it_blocks(site, finding));
-    findings.iter_mut().for_each(|finding| finding.systems = vec![site.machine.name()]);
-    fn position(finding: &Finding) -> (&str, &OsStr, usize) {
-        (&finding.holder.name, finding.place.file.as_os_str(), finding.place.span.start)
+    let mut findings = Vec::new();
+    for judge in ROSTER.iter().map(|(_, judge)| *judge).chain([shipped::judge as Judge]) {
+        findings.append(&mut judge(&scene));
     }
-    findings.sort_by(|a, b| position(a).cmp(&position(b)));
+    let mut seen = HashSet::with_capacity(findings.len());
+    findings.retain_mut(|finding| {
+        let key = |Finding { hook, place, message, .. }: &Finding| {
+            (
+                hook.as_ref().map(Rc::as_ptr),
+                place.file.clone().into_os_string(),
+                place.span.clone(),
+                message.clone(),
+            )
+        };
+        stands_behind_launcher(finding) && seen.insert(key(finding))
+    });
+    for finding in &mut findings {
+        spare_if_dormant(finding);
+        say_if_it_blocks(site, finding);
+        finding.systems = vec![site.machine.name()];
+    }
+    findings.sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
     findings
 }
 
 /// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or off.
-fn behind_launcher(mut finding: Finding) -> Option<Finding> {
-    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else { return Some(finding) };
+fn stands_behind_launcher(finding: &mut Finding) -> bool {
+    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else { return true };
     let is_met =
         |action: &Action| matches!(action, Action::Launch(wanted) if wanted.is_met_by(&wrapper.entry));
     let made = finding.repairs.iter().find(|repair| repair.actions.iter().all(is_met));
     match made {
         None => {}
-        Some(Repair { silences: false, .. }) => return None,
+        Some(Repair { silences: false, .. }) => return false,
         Some(_) => (finding.is_off, finding.repairs) = (true, Vec::new()),
     }
-    Some(finding)
+    true
 }
 
 /// A hook that does not start ends with a complaint and an exit code above 1, which one host reads as a no.
@@ -177,12 +182,11 @@ fn say_if_it_blocks(site: Site, finding: &mut Finding) {
 }
 
 /// What somebody has switched off harms nobody, and is not touched.
-fn unless_dormant(mut finding: Finding) -> Finding {
+fn spare_if_dormant(finding: &mut Finding) {
     if finding.holder.is_disabled()
         || finding.hook.as_ref().is_some_and(|hook| hook.loading == Loading::Dormant)
     {
         finding.severity = Severity::Note;
         finding.repairs.clear();
     }
-    finding
 }

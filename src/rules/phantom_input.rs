@@ -1,6 +1,6 @@
 //! Input that the hook expects in a variable or template, where no host puts it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Run, Scene, rule};
 use crate::finding::{Finding, Severity};
@@ -42,7 +42,7 @@ fn may_work_anyway(run: Run) -> bool {
 }
 
 fn variables(run: Run) -> Vec<Finding> {
-    let mut reported = HashSet::new();
+    let mut reported = HashSet::default();
     let reads = run.trace.unset_reads.iter().filter(|read| !(read.has_default && read.text.is_script()));
     let phantoms = reads.filter_map(|read| Some((read, field_for(&read.name)?)));
     let phantoms = phantoms.filter(|(read, _)| !read.text.is_script() || read.name.starts_with("CLAUDE_"));
@@ -56,7 +56,7 @@ fn variables(run: Run) -> Vec<Finding> {
 }
 
 fn template(run: Run) -> Option<Finding> {
-    let text = &run.trace.command.text;
+    let text = Some(&run.trace.command.text).filter(|text| text.contains("{{"))?;
     text.match_indices("{{").find_map(|(start, _)| {
         let name = text[start + 2..].split_once("}}")?.0;
         let field = field_for(&name.trim().replace('.', "_").to_uppercase())

@@ -1,9 +1,9 @@
 //! What the rules are given: a site, and the trace of each of its command hooks.
 
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use hookwright_run::entry::Target;
 use hookwright_run::launch::is_simple;
 use hookwright_run::machine::{Dialect, Environment};
@@ -60,7 +60,7 @@ impl<'a> Deref for At<'a> {
 impl<'a> Scene<'a> {
     pub fn new(site: Site<'a>) -> Self {
         let (mut scene, mut steps) =
-            (Self { site, traces: Vec::new(), cut_short: Vec::new() }, HashMap::new());
+            (Self { site, traces: Vec::new(), cut_short: Vec::new() }, HashMap::default());
         for hook in &site.inventory.hooks {
             // `heal` looks after its own hooks.
             let is_ours = site.machine.system().is_none() && hook.is_installed_by_us();

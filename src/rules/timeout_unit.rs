@@ -18,17 +18,20 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
     let node = hook.handler.get("timeout")?;
     let (number, host) = (node.as_number()?, scene.host.title());
-    let (severity, message, meant) = if scene.host.counts_milliseconds() {
-        let message =
-            format!("{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms.");
-        (number > 0.0 && number < DIVIDE).then_some((Severity::Error, message, Some(number * DIVIDE)))?
-    } else {
-        let minutes = (number / 60.0).round();
-        let message =
-            format!("{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes.");
-        // 1800 or 3600 may well be meant as seconds.
-        let meant = (number % 500.0 == 0.0).then_some((number / DIVIDE).ceil());
-        (number >= DIVIDE).then_some((Severity::Warning, message, meant))?
+    let (severity, message, meant) = match scene.host.counts_milliseconds() {
+        true if number > 0.0 && number < DIVIDE => {
+            let message =
+                format!("{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms.");
+            (Severity::Error, message, Some(number * DIVIDE))
+        }
+        false if number >= DIVIDE => {
+            let minutes = (number / 60.0).round();
+            let message =
+                format!("{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes.");
+            // 1800 or 3600 may well be meant as seconds.
+            (Severity::Warning, message, (number % 500.0 == 0.0).then_some((number / DIVIDE).ceil()))
+        }
+        _ => return None,
     };
     let edit = |meant: f64| {
         Action::EditDocument(

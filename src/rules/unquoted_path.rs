@@ -22,7 +22,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         // dash does not split the target of a redirection, but bash refuses one that would split.
         let targets = step.redirects.iter().map(|(_, target)| target);
         let targets = targets.filter(|_| step.text.dialect != Some(Dialect::Sh));
-        for argument in arguments.chain(targets) {
+        for argument in arguments.chain(targets).filter(|argument| argument.has_doubtful_quotes()) {
             findings.extend(split(at, argument));
             findings.extend(literal(at, argument));
             findings.extend(twice_quoted(at, argument));

@@ -8,7 +8,7 @@ impl Statement {
         let inner: Vec<&Self> = match self {
             Self::Call(call) => {
                 let values = call.assignments.iter().filter_map(|(_, value)| value.as_ref());
-                let parts = values.chain(&call.words).flat_map(|word| &word.parts);
+                let parts = values.chain(&call.words).flat_map(|word| word.parts.iter());
                 parts
                     .filter_map(
                         |part| if let PartKind::Output(inner) = &part.kind { Some(&**inner) } else { None },

@@ -195,7 +195,7 @@ impl<'a> Converter<'a> {
             self.item(item, true, &mut call);
         }
         call.words.extend(simple.word_or_name.as_ref().map(|name| self.word(name)));
-        let declares = call.name().is_some_and(|name| DECLARATIONS.contains(&name.as_str()));
+        let declares = call.name().is_some_and(|name| DECLARATIONS.contains(&&*name));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             self.item(item, declares, &mut call);
         }
@@ -218,7 +218,7 @@ impl<'a> Converter<'a> {
     fn note_bash_builtin(&mut self, call: &Call) {
         let Some(name) = call.name() else { return };
         let has = |wanted: &str| call.words.iter().any(|word| word.literal().as_deref() == Some(wanted));
-        let what = match name.as_str() {
+        let what = match &*name {
             "set" if has("pipefail") => Some("set -o pipefail"),
             "[" | "test" if has("==") => Some("== in a test"),
             _ => BASH_BUILTINS.into_iter().find(|builtin| *builtin == name),
@@ -277,7 +277,8 @@ impl<'a> Converter<'a> {
                 let span = self.locate(&here.doc);
                 let expands = here.requires_expansion && self.slice(&span) == here.doc.value;
                 let cutter = Cutter { raw: &here.doc.value, base: span.start, bashisms: self.bashisms };
-                let verbatim = || Word::of(span, Quoting::Single, PartKind::Text(here.doc.value.clone()));
+                let verbatim =
+                    || Word::of(span, Quoting::Single, PartKind::Text(here.doc.value.as_str().into()));
                 (RedirectKind::Here, if expands { cutter.here_document() } else { verbatim() })
             }
             Io::HereString(_, word) => (RedirectKind::Here, self.bash_only_word(word, "<<<")),
@@ -297,6 +298,9 @@ impl<'a> Converter<'a> {
     /// The parser's span can take in the blanks and line continuations before a word.
     fn locate(&self, word: &ast::Word) -> Span {
         let span = word.loc.as_ref().map_or(self.base..self.base, |location| self.span(location));
+        if self.slice(&span) == word.value {
+            return span;
+        }
         let start = self.slice(&span).find(&word.value).map(|at| span.start + at);
         start.map_or(span, |start| start..start + word.value.len())
     }

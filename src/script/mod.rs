@@ -4,15 +4,17 @@ mod calls;
 mod convert;
 mod nesting;
 mod newer_bash;
+mod plain;
 pub mod python;
 mod word;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::panic;
 use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
+use foldhash::HashMap;
 pub use nesting::STACK_BYTES;
 pub use newer_bash::needs_bash_4;
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
@@ -136,7 +138,7 @@ impl Statement {
 
 impl Call {
     /// The first word, if it is plain text.
-    pub fn name(&self) -> Option<String> {
+    pub fn name(&self) -> Option<Cow<'_, str>> {
         self.words.first()?.literal()
     }
 }

@@ -1,5 +1,7 @@
 //! What bash learnt after 3.2, the version that macOS has.
 
+use std::borrow::Cow;
+
 use super::{Bashism, Call};
 
 /// Each construct as the parser names it, and what works in 3.2 as well.
@@ -36,8 +38,8 @@ pub(super) fn in_call(call: &Call) -> Option<Bashism> {
     let has_flag =
         |letters: &[char]| words.iter().any(|word| word.starts_with('-') && word.contains(letters));
     let is_fraction =
-        |pair: &[String]| pair[0].starts_with('-') && pair[0].ends_with('t') && pair[1].contains('.');
-    let what = match name.as_str() {
+        |pair: &[Cow<str>]| pair[0].starts_with('-') && pair[0].ends_with('t') && pair[1].contains('.');
+    let what = match &*name {
         "shopt" if has("globstar") => "shopt -s globstar",
         "shopt" if has("lastpipe") || has("inherit_errexit") => "shopt -s lastpipe or inherit_errexit",
         "wait" if has("-n") => "wait -n",

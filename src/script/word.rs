@@ -1,5 +1,6 @@
 //! One shell word, cut into its literal and expanding parts.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use brush_parser::ParserOptions;
@@ -7,13 +8,13 @@ use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::{Bashism, Statement, parse_at};
+use super::{Bashism, Statement, parse_at, plain};
 use crate::document::Span;
 
 #[derive(Debug, Clone)]
 pub struct Word {
     pub span: Span,
-    pub parts: Vec<Part>,
+    pub parts: Rc<[Part]>,
 }
 
 #[derive(Debug, Clone)]
@@ -33,9 +34,9 @@ pub enum Quoting {
 
 #[derive(Debug, Clone)]
 pub enum PartKind {
-    Text(String),
+    Text(Rc<str>),
     /// A backslash and this text, which is all that the shell keeps.
-    Escape(String),
+    Escape(Rc<str>),
     Home,
     Variable(String, Expansion),
     /// `$(...)`, or a process substitution.
@@ -59,12 +60,15 @@ impl Word {
     }
 
     pub(super) fn of(span: Span, quoting: Quoting, kind: PartKind) -> Self {
-        Self { span: span.clone(), parts: vec![Part { span, quoting, kind }] }
+        Self { span: span.clone(), parts: [Part { span, quoting, kind }].into() }
     }
 
     /// The word's value, if nothing in it expands.
-    pub fn literal(&self) -> Option<String> {
-        self.parts.iter().map(Part::literal).collect()
+    pub fn literal(&self) -> Option<Cow<'_, str>> {
+        match &*self.parts {
+            [only] => only.literal().map(Cow::from),
+            parts => parts.iter().map(Part::literal).collect(),
+        }
     }
 }
 
@@ -87,18 +91,21 @@ pub(super) struct Cutter<'a> {
 impl Cutter<'_> {
     pub fn word(mut self, quoting: Quoting) -> Word {
         let span = self.base..self.base + self.raw.len();
-        if !self.raw.contains(['$', '`', '\'', '"', '\\', '~']) {
+        if !self.raw.bytes().any(plain::is_special) {
             return Word::of(span, quoting, PartKind::Text(self.raw.into()));
+        }
+        if let Some(pieces) = plain::pieces(self.raw) {
+            return Word { span, parts: self.parts(pieces, quoting).into() };
         }
         let pieces = std::panic::catch_unwind(|| word::parse(self.raw, &ParserOptions::default()));
         let Ok(Ok(pieces)) = pieces else { return Word::of(span, quoting, PartKind::Unknown) };
-        Word { span, parts: self.parts(pieces, quoting) }
+        Word { span, parts: self.parts(pieces, quoting).into() }
     }
 
     pub fn here_document(mut self) -> Word {
         let pieces = std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
         let parts = self.parts(pieces.ok().and_then(Result::ok).unwrap_or_default(), Quoting::Double);
-        Word { span: self.base..self.base + self.raw.len(), parts }
+        Word { span: self.base..self.base + self.raw.len(), parts: parts.into() }
     }
 
     fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<Part> {
@@ -112,11 +119,11 @@ impl Cutter<'_> {
                 }
                 WordPiece::SingleQuotedText(text) => {
                     let span = span.start + 1..span.end - 1;
-                    parts.push(Part { span, quoting: Quoting::Single, kind: PartKind::Text(text) });
+                    parts.push(Part { span, quoting: Quoting::Single, kind: PartKind::Text(text.into()) });
                     continue;
                 }
-                WordPiece::Text(text) => PartKind::Text(text),
-                WordPiece::EscapeSequence(text) => PartKind::Escape(text[1..].replace('\n', "")),
+                WordPiece::Text(text) => PartKind::Text(text.into()),
+                WordPiece::EscapeSequence(text) => PartKind::Escape(text[1..].replace('\n', "").into()),
                 WordPiece::TildeExpansion(TildeExpr::Home) => PartKind::Home,
                 WordPiece::ParameterExpansion(expression) => self.variable(&expression, &span, quoting),
                 WordPiece::CommandSubstitution(text) => self.output(&text, span.start + 2),

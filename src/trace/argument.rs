@@ -1,5 +1,7 @@
 //! Works out a word's value, and the path that its author meant by it.
 
+use std::rc::Rc;
+
 use super::shell::{Folder, Shell, Value};
 use super::walk::Walker;
 use super::{Failure, Flow, ROOTS, Read};
@@ -13,7 +15,7 @@ pub struct Argument {
     /// As if every expansion were quoted.
     pub(super) value: Option<Value>,
     /// The value with separators for backslashes, and with roots that single quotes kept literal expanded.
-    pub meant: Option<String>,
+    pub meant: Option<Rc<str>>,
     /// The unquoted parts that expand to a folder, by index, with their values.
     pub unquoted_folders: Vec<(usize, String)>,
     /// The roots that stay literal text: in single quotes, or in exec form without braces.
@@ -26,12 +28,17 @@ pub struct Argument {
 
 impl Argument {
     pub fn text(&self) -> Option<&str> {
-        self.value.as_ref().map(|value| value.text.as_str())
+        self.value.as_ref().map(|value| &*value.text)
     }
 
     /// Whether its value rests on a variable that the host's environment may set differently.
     pub fn is_guess(&self) -> bool {
         self.value.as_ref().is_some_and(|value| value.is_guess)
+    }
+
+    /// Whether some folder in it has no quotes, or the wrong ones.
+    pub fn has_doubtful_quotes(&self) -> bool {
+        !(self.unquoted_folders.is_empty() && self.literal_roots.is_empty() && self.twice_quoted.is_empty())
     }
 
     pub(super) fn known(word: &Word, value: Option<Value>) -> Self {
@@ -46,14 +53,31 @@ impl Argument {
             separators: Vec::new(),
         }
     }
+
+    /// Adds a part's value, and what is meant by it if that is something else. A text that doubles itself in a loop
+    /// of assignments soon stops being a path.
+    fn append(&mut self, more: Option<Value>, respelt: Option<Rc<str>>) {
+        const LONGEST: usize = 1 << 16;
+        let (Some(start), Some(meant), Some(more)) = (self.value.take(), self.meant.take(), more) else {
+            return;
+        };
+        if start.text.len() + more.text.len() <= LONGEST {
+            let text: Rc<str> = [&*start.text, &more.text].concat().into();
+            self.meant = Some(match respelt {
+                None if meant == start.text => text.clone(),
+                respelt => [&*meant, respelt.as_ref().unwrap_or(&more.text)].concat().into(),
+            });
+            self.value = Some(Value { text, is_guess: start.is_guess || more.is_guess });
+        }
+    }
 }
 
 impl Walker<'_> {
     /// The arguments that words become. `"$@"` becomes several.
     pub fn arguments(&mut self, words: &[Word], shell: &mut Shell, flow: Flow) -> Vec<Argument> {
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(words.len());
         for word in words {
-            match (word.parts.as_slice(), &shell.parameters) {
+            match (&*word.parts, &shell.parameters) {
                 ([Part { kind: PartKind::Variable(name, Expansion::Plain), .. }], Some(parameters))
                     if name == "@" =>
                 {
@@ -66,32 +90,33 @@ impl Walker<'_> {
     }
 
     pub fn argument(&mut self, word: &Word, shell: &mut Shell, flow: Flow) -> Argument {
-        let mut argument = Argument::known(word, Some(Value::of("")));
+        let mut argument = Argument::known(word, None);
         for (index, part) in word.parts.iter().enumerate() {
             let value = self.part(part, shell, flow);
-            let meant = match (&part.kind, &value) {
-                (PartKind::Text(text), _) => {
-                    Some(self.with_separators(&self.meant_by_text(part, text, shell, &mut argument)))
-                }
-                (PartKind::Escape(text), _) => Some(meant_by_escape(part, text, &mut argument)),
+            let respelt = match (&part.kind, &value) {
+                (PartKind::Text(text), _) => self
+                    .meant_by_text(part, text, shell, &mut argument)
+                    .map(|meant| self.with_separators(&meant.into())),
+                (PartKind::Escape(text), _) => Some(meant_by_escape(part, text, &mut argument).into()),
                 (PartKind::Variable(..) | PartKind::Output(_), Some(value)) => {
                     if self.filling(shell.text.slice(&part.span), shell) == Filling::PastedInQuotes {
-                        let found = (part.span.clone(), part.quoting, value.text.clone());
+                        let found = (part.span.clone(), part.quoting, value.text.to_string());
                         argument.twice_quoted.extend((part.quoting != Quoting::Bare).then_some(found));
                     } else if part.quoting == Quoting::Bare && self.is_one_path(&value.text) {
-                        argument.unquoted_folders.push((index, value.text.clone()));
+                        argument.unquoted_folders.push((index, value.text.to_string()));
                     }
-                    Some(value.text.clone())
+                    None
                 }
-                _ => value.as_ref().map(|value| value.text.clone()),
+                _ => None,
             };
-            argument.meant = argument.meant.take().zip(meant).map(|(start, more)| start + &more);
-            argument.value = argument.value.take().zip(value).and_then(|(start, more)| joined(start, &more));
-            if argument.value.is_none() {
-                argument.meant = None;
+            if index == 0 {
+                argument.meant = value.as_ref().map(|value| respelt.unwrap_or_else(|| value.text.clone()));
+                argument.value = value;
+            } else {
+                argument.append(value, respelt);
             }
         }
-        argument
+        if word.parts.is_empty() { Argument::known(word, Some(Value::of(""))) } else { argument }
     }
 
     /// Whether a value is a root or a path below one, and not a list of words that is meant to be split.
@@ -103,9 +128,10 @@ impl Walker<'_> {
     }
 
     /// Each of the host's placeholders for a separator was parsed as a run of slashes of its own length.
-    fn with_separators(&self, text: &str) -> String {
+    fn with_separators(&self, text: &Rc<str>) -> Rc<str> {
         let longest_first = self.trace.launch.separators.iter().rev();
-        longest_first.fold(text.into(), |text, separator| text.replace(&"/".repeat(separator.len()), "/"))
+        longest_first
+            .fold(text.clone(), |text, separator| text.replace(&"/".repeat(separator.len()), "/").into())
     }
 
     fn filling(&self, written: &str, shell: &Shell) -> Filling {
@@ -116,7 +142,17 @@ impl Walker<'_> {
         self.machine.variable("HOME").or_else(|| self.machine.variable("USERPROFILE"))
     }
 
-    fn meant_by_text(&self, part: &Part, text: &str, shell: &Shell, argument: &mut Argument) -> String {
+    /// `None` where that is plainly the text itself.
+    fn meant_by_text(
+        &self,
+        part: &Part,
+        text: &str,
+        shell: &Shell,
+        argument: &mut Argument,
+    ) -> Option<String> {
+        if !text.starts_with('$') && !text.as_bytes().contains(&b'\\') {
+            return None;
+        }
         let at = |offset: usize, length: usize| part.span.start + offset..part.span.start + offset + length;
         let separators =
             text.match_indices('\\').filter(|(offset, _)| text[offset + 1..].starts_with(starts_a_name));
@@ -126,7 +162,7 @@ impl Walker<'_> {
             meant.replace_range(offset..=offset, "/");
         }
         if (part.quoting != Quoting::Single && shell.text.dialect.is_some()) || !text.starts_with('$') {
-            return meant;
+            return Some(meant);
         }
         for (name, root) in &self.trace.launch.roots {
             let spellings = [format!("${{{name}}}"), format!("${name}")];
@@ -140,9 +176,9 @@ impl Walker<'_> {
                 Filling::PastedInQuotes => argument.twice_quoted.push((span, part.quoting, root.clone())),
                 Filling::Pasted => {}
             }
-            return format!("{root}{}", &meant[spelling.len()..]);
+            return Some(format!("{root}{}", &meant[spelling.len()..]));
         }
-        meant
+        Some(meant)
     }
 
     fn part(&mut self, part: &Part, shell: &mut Shell, flow: Flow) -> Option<Value> {
@@ -199,7 +235,7 @@ impl Walker<'_> {
     pub fn variable(&self, name: &str, shell: &Shell) -> Option<Option<Value>> {
         let name = name.trim_start_matches("____");
         let root = || {
-            self.trace.launch.roots.iter().find(|(root, _)| *root == name).map(|(_, root)| Value::of(root))
+            self.trace.launch.roots.iter().find(|(root, _)| *root == name).map(|(_, root)| Value::of(&**root))
         };
         if shell.text.dialect.is_none() {
             return root().map(Some);
@@ -226,13 +262,6 @@ impl Walker<'_> {
             Folder::Unknown => None,
         }
     }
-}
-
-/// A text that doubles itself in a loop of assignments soon stops being a path.
-fn joined(start: Value, more: &Value) -> Option<Value> {
-    const LONGEST: usize = 1 << 16;
-    let is_guess = start.is_guess || more.is_guess;
-    (start.text.len() + more.text.len() <= LONGEST).then(|| Value { text: start.text + &more.text, is_guess })
 }
 
 fn starts_a_name(next: char) -> bool {

@@ -24,14 +24,14 @@ fn is_flag(argument: &Argument) -> bool {
 impl Walker<'_> {
     /// Applies a command's effect on the shell, and notes what it tests for or prints.
     pub fn effect(&mut self, name: &str, rest: &[Argument], shell: &mut Shell) {
-        let operands: Vec<_> = rest.iter().filter(|argument| !is_flag(argument)).collect();
-        let first = operands.first().and_then(|operand| operand.value.clone());
+        let operands = || rest.iter().filter(|argument| !is_flag(argument));
+        let first = operands().next().and_then(|operand| operand.value.clone());
         let has = |wanted: &str| rest.iter().any(|argument| argument.text() == Some(wanted));
         shell.printed = None;
         match name {
             "cd" | "pushd" => {
-                let folder = operands
-                    .first()
+                let folder = operands()
+                    .next()
                     .filter(|to| !to.is_guess())
                     .and_then(|to| self.locate(to.meant.as_deref()?, shell));
                 shell.folder =
@@ -47,17 +47,18 @@ impl Walker<'_> {
             "exit" | "return" => shell.may_have_left = true,
             "eval" | "alias" => shell.is_opaque = true,
             "read" | "mapfile" | "readarray" | "getopts" | "unset" | "local" | "declare" => {
-                operands.iter().filter_map(|operand| operand.text()).for_each(|name| shell.set(name, None));
+                operands().filter_map(|operand| operand.text()).for_each(|name| shell.set(name, None));
             }
             "printf" if has("-v") => first.into_iter().for_each(|name| shell.set(&name.text, None)),
             "command" | "which" | "type" | "hash" | "where" => {
-                self.tested.extend(operands.iter().map(|operand| operand.text().map(String::from)));
+                self.tested.extend(operands().map(|operand| operand.text().map(String::from)));
             }
             "[" | "[[" | "test" => {
                 let is_file_test =
                     |flag: &Argument| matches!(flag.text(), Some("-f" | "-e" | "-x" | "-r" | "-s" | "-d"));
                 let paths = rest.windows(2).filter(|pair| is_file_test(&pair[0]));
-                self.tested.extend(paths.filter_map(|pair| pair[1].meant.clone()).map(Some));
+                self.tested
+                    .extend(paths.filter_map(|pair| pair[1].meant.as_deref().map(String::from)).map(Some));
             }
             "pwd" => shell.printed = self.working_folder(shell),
             "dirname" => shell.printed = first.map(|path| path.map(dirname)),

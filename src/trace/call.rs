@@ -79,21 +79,21 @@ impl Walker<'_> {
     }
 
     fn start(&mut self, mut step: Step, shell: &mut Shell) {
-        let name = step.arguments.first().and_then(|first| first.meant.clone()).unwrap_or_default();
+        let name = step.arguments.first().and_then(|first| first.meant.clone()).unwrap_or_else(|| "".into());
         let has_shell = shell.text.dialect.is_some();
-        if let Some((body, text)) = shell.functions.get(&name).cloned() {
+        if let Some((body, text)) = shell.functions.get(&*name).cloned() {
             let (flow, parameters) = (step.flow, values(&step.arguments[1..]));
             self.trace.steps.push(step);
             let outer = (
                 std::mem::replace(&mut shell.text, text),
                 std::mem::replace(&mut shell.parameters, parameters),
             );
-            self.follow(name, |walker| walker.statement(&body, shell, flow));
+            self.follow(name.to_string(), |walker| walker.statement(&body, shell, flow));
             (shell.text, shell.parameters) = outer;
             return;
         }
         self.effect(&name, step.arguments.get(1..).unwrap_or_default(), shell);
-        if has_shell && matches!(name.as_str(), "." | "source") {
+        if has_shell && matches!(&*name, "." | "source") {
             let language = Language::Shell(shell.text.dialect.unwrap_or(Dialect::Sh));
             step.script = self.script(&step.arguments, 1, Start::Sourced, Some(language), shell);
             shell.is_opaque |= step.script.as_ref().is_none_or(|script| script.text.is_none());
@@ -119,10 +119,11 @@ impl Walker<'_> {
 
     /// A path to an interpreter outside the hook's own folders is a program; any other path is the hook's.
     fn is_script_path(&self, name: &str) -> bool {
-        let is_own =
-            self.trace.launch.roots.iter().any(|(_, root)| name.starts_with(root)) || name.contains("venv");
-        let is_interpreter = Language::of_program(name).is_some() && is_absolute(name) && !is_own;
-        name.contains('/') && !is_interpreter
+        let is_own = || {
+            self.trace.launch.roots.iter().any(|(_, root)| name.starts_with(root)) || name.contains("venv")
+        };
+        let is_interpreter = || is_absolute(name) && Language::of_program(name).is_some() && !is_own();
+        name.contains('/') && !is_interpreter()
     }
 
     fn start_directly(&mut self, step: &mut Step, shell: &Shell) {
@@ -201,8 +202,8 @@ impl Walker<'_> {
     }
 
     fn program(&self, name: &str, is_shebang: bool, shell: &Shell) -> Program {
-        let is_tested =
-            [Some(name.into()), Some(base_name(name)), None].iter().any(|key| self.tested.contains(key));
+        let keys = || [Some(name.into()), Some(base_name(name).into()), None];
+        let is_tested = !self.tested.is_empty() && keys().iter().any(|key| self.tested.contains(key));
         let search_path = shell.variables.get("PATH").cloned().flatten().map(|path| path.text);
         let in_folder = |folder: &str| {
             self.locate(folder, shell).is_some_and(|folder| self.files.is_file(&folder.join(name)))

@@ -24,7 +24,7 @@ pub(super) enum Code {
 
 impl Language {
     pub fn of_program(program: &str) -> Option<Self> {
-        Some(match (Runtime::of_program(program), base_name(program).as_str()) {
+        Some(match (Runtime::of_program(program), &*base_name(program)) {
             (Some(Runtime::Python), _) => Self::Python,
             (Some(Runtime::Node), _) => Self::Node,
             (Some(Runtime::Bash), _) => Self::Shell(Dialect::Bash),
@@ -107,7 +107,7 @@ impl Language {
 /// For a program that only starts another, such as `timeout 5`: the index of that other.
 pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
     let name = base_name(arguments.first()?.text()?);
-    let name = name.as_str();
+    let name = &*name;
     let (with_value, operands): (&[&str], usize) = match name {
         "exec" | "command" | "builtin" | "time" | "nohup" | "setsid" => (&["-a"], 0),
         "env" => (&["-u", "--unset"], 0),

@@ -21,7 +21,7 @@ impl Walker<'_> {
         if is_absolute(path) {
             return self.machine.path(path);
         }
-        Some(Path::new(&self.working_folder(shell)?.text).join(path))
+        Some(Path::new(&*self.working_folder(shell)?.text).join(path))
     }
 
     pub fn script(
@@ -51,13 +51,13 @@ impl Walker<'_> {
             path = with_ending.find(|path| self.files.exists(path)).unwrap_or(path);
         }
         // With no shell, Windows takes `tool.exe` even where `tool` exists.
-        let program = path.with_added_extension("exe");
+        let program = || path.with_added_extension("exe");
         if start == Start::Direct
             && self.machine.os() == Os::Windows
             && !shell.text.is_posix()
-            && self.files.is_file(&program)
+            && self.files.is_file(&program())
         {
-            path = program;
+            path = program();
         }
         let bytes = match self.files.head(&path) {
             Ok(bytes) => Some(bytes),
@@ -68,9 +68,9 @@ impl Walker<'_> {
         let shebang = bytes.as_deref().and_then(Shebang::parse);
         let language = language
             .unwrap_or_else(|| self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell));
-        let text = match (language, self.files.read(&path)) {
-            (Language::Shell(dialect), Ok(whole)) if language.is_posix() => {
-                Some(Rc::new(Text::of_file(&path, &whole, dialect)))
+        let text = match language {
+            Language::Shell(dialect) if language.is_posix() => {
+                self.files.read(&path).ok().map(|whole| Rc::new(Text::of_file(&path, &whole, dialect)))
             }
             _ => None,
         };

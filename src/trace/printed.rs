@@ -1,7 +1,8 @@
 //! Follows what a hook prints, to find plain text on the same path as a JSON answer.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Text, Trace};
 use crate::document::Span;
@@ -54,8 +55,13 @@ struct Listener<'a> {
 
 impl Trace {
     pub fn stray_text(&self) -> Vec<Stray> {
-        let mut listener =
-            Listener { trace: self, functions: HashMap::new(), found: Vec::new(), statements: 0, depth: 0 };
+        let mut listener = Listener {
+            trace: self,
+            functions: HashMap::default(),
+            found: Vec::new(),
+            statements: 0,
+            depth: 0,
+        };
         let mut stdout = Stdout::default();
         if self.command.dialect.is_none() || self.command.is_posix() {
             listener.text(&self.command, &mut stdout);
@@ -144,10 +150,10 @@ impl Listener<'_> {
             stdout.is_unknown |= name == "exec";
             return;
         }
-        if let Some((body, home)) = self.functions.get(&name).cloned() {
+        if let Some((body, home)) = self.functions.get(&*name).cloned() {
             return self.statement(&body, &home, stdout);
         }
-        match (name.as_str(), printed(call, &name)) {
+        match (&*name, printed(call, &name)) {
             ("exit", _) => {
                 // Exit 2 blocks whatever stdout holds, and after another failure no answer is expected.
                 if call.words.get(1).is_none_or(|code| code.literal().as_deref() == Some("0")) {
@@ -189,13 +195,16 @@ fn diverts(redirects: &[Redirect]) -> bool {
 /// A word's text, with NUL for each part that expands.
 fn outline(word: &Word) -> String {
     let part = |part: &crate::script::Part| match &part.kind {
-        PartKind::Escape(text) if text == "n" => "\\n".into(),
+        PartKind::Escape(text) if &**text == "n" => "\\n".into(),
         _ => part.literal().unwrap_or("\0").to_owned(),
     };
     word.parts.iter().map(part).collect()
 }
 
 fn printed(call: &Call, name: &str) -> Printed {
+    if !matches!(name, "echo" | "printf" | "cat" | "jq") {
+        return Printed::Nothing;
+    }
     let words: Vec<_> = call.words.iter().skip(1).map(outline).collect();
     let is_flag = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en" | "--");
     let mut operands = words.iter().skip_while(is_flag).map(String::as_str);

@@ -1,8 +1,9 @@
 //! What is known of one shell at one point of its text.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Failure, Text};
 use crate::script::Statement;
@@ -12,18 +13,18 @@ pub(super) const INHERITED_PATH: &str = "\u{1}";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Value {
-    pub text: String,
+    pub text: Rc<str>,
     /// It rests on a variable being unset here, which the host's environment may set.
     pub is_guess: bool,
 }
 
 impl Value {
-    pub fn of(text: impl Into<String>) -> Self {
+    pub fn of(text: impl Into<Rc<str>>) -> Self {
         Self { text: text.into(), is_guess: false }
     }
 
     pub fn map(&self, change: impl FnOnce(&str) -> String) -> Self {
-        Self { text: change(&self.text), is_guess: self.is_guess }
+        Self { text: change(&self.text).into(), is_guess: self.is_guess }
     }
 }
 
@@ -42,7 +43,7 @@ type Function = (Rc<Statement>, Rc<Text>);
 pub(super) struct Shell {
     pub text: Rc<Text>,
     /// A variable that is set to something unknown is `None`.
-    pub variables: Rc<HashMap<String, Option<Value>>>,
+    pub variables: Rc<HashMap<Rc<str>, Option<Value>>>,
     pub parameters: Option<Vec<Option<Value>>>,
     pub functions: Rc<HashMap<String, Function>>,
     pub folder: Folder,
@@ -62,7 +63,7 @@ impl Shell {
     pub fn new(text: Rc<Text>) -> Self {
         Self {
             text,
-            variables: HashMap::from([("PATH".into(), Some(Value::of(INHERITED_PATH)))]).into(),
+            variables: HashMap::from_iter([("PATH".into(), Some(Value::of(INHERITED_PATH)))]).into(),
             parameters: None,
             functions: Rc::default(),
             folder: Folder::Session,

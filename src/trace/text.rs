@@ -47,8 +47,10 @@ impl Text {
     }
 
     pub(super) fn of_file(path: &Path, bytes: &[u8], dialect: Dialect) -> Self {
-        let decoded = Encoding::of(bytes).decode(bytes).0;
-        let text = String::from_utf8_lossy(&without_carriage_returns(decoded.as_bytes())).into_owned();
+        let mut text = Encoding::of(bytes).decode(bytes).0;
+        if text.contains('\r') {
+            text = String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned();
+        }
         let origin = Origin::File { path: path.to_owned(), is_clean: text.as_bytes() == bytes };
         Self { origin, parsed: script::parse(&text), text: text.into(), dialect: Some(dialect) }
     }
@@ -56,7 +58,7 @@ impl Text {
     /// What the outer shell expands is kept as written: the inner one then splits it just the same.
     pub(super) fn of_word(outer: &Rc<Text>, word: &Word, dialect: Dialect) -> Option<Self> {
         let (mut text, mut pieces) = (String::new(), Vec::new());
-        for part in &word.parts {
+        for part in word.parts.iter() {
             let start = text.len();
             text += match &part.kind {
                 PartKind::Unknown | PartKind::Output(_) => return None,
@@ -163,7 +165,10 @@ fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Q
 
 /// Blanks, at the same length, what the host takes out before a shell sees it, and the call operator of PowerShell.
 fn as_posix(text: &str, launch: &Launch) -> String {
-    let mut text = text.replace("${user_config.", "${user_config_");
+    let mut text = match text.contains("${user_config.") {
+        true => text.replace("${user_config.", "${user_config_"),
+        false => text.to_owned(),
+    };
     if let Some(at) = text.find('&').filter(|at| text[..*at].trim().is_empty()) {
         text.replace_range(at..=at, " ");
     }
@@ -218,7 +223,7 @@ fn exec_form(arguments: &[String]) -> Parsed {
             done = close + 1;
         }
         push(done..argument.len(), PartKind::Text(argument[done..].into()));
-        words.push(Word { span: start..start + argument.len(), parts });
+        words.push(Word { span: start..start + argument.len(), parts: parts.into() });
         start += argument.len() + 1;
     }
     let call = Call { span: 0..start.saturating_sub(1), words, ..Call::default() };

@@ -1,7 +1,8 @@
 //! Walks a text's control flow, keeping track of what runs for certain and what becomes of a failure.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::shell::Shell;
 use super::{Failure, Flow, Text, Trace};
@@ -42,7 +43,7 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         machine,
         files,
         trace,
-        tested: HashSet::new(),
+        tested: HashSet::default(),
         following: Vec::new(),
         statements: 0,
         depth: 0,
@@ -179,5 +180,5 @@ impl Walker<'_> {
 /// `true`, `:` or `exit 0`.
 fn succeeds(statement: &Statement) -> bool {
     let words = statement.as_call().and_then(|call| call.words.iter().map(|word| word.literal()).collect());
-    words.is_some_and(|words: Vec<String>| words == ["true"] || words == [":"] || words == ["exit", "0"])
+    words.is_some_and(|words: Vec<_>| words == ["true"] || words == [":"] || words == ["exit", "0"])
 }

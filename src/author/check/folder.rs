@@ -1,9 +1,9 @@
 //! The packages that share one root, judged and mended on each described machine.
 
-use std::collections::HashSet;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use hookwright_run::entry::HostName;
 
 use super::sharing::Sharing;
@@ -46,19 +46,25 @@ impl Folder {
     }
 
     pub fn judge(&self, files: &Files) -> Judged {
-        let (sharing, mut judged, mut hooks) = (self.sharing(files), Judged::default(), HashSet::new());
-        for (package, machine) in self.turns() {
-            let (inventory, Some(host)) = (read(package, machine, files), host(package.host)) else {
-                continue;
-            };
-            let site = Site { host, inventory: &inventory, machine, files };
-            let mut findings = self.findings(package, site, &sharing);
-            permit(site, Reach::Shared, &mut findings);
-            judged.findings.extend(findings);
-            judged.hosts.extend(inventory.hooks.first().map(|hook| hook.host));
-            hooks.extend(
-                inventory.hooks.iter().map(|hook| (hook.document().path.clone(), hook.handler.span.start)),
-            );
+        let (sharing, mut judged, mut hooks) = (self.sharing(files), Judged::default(), HashSet::default());
+        for package in &self.packages {
+            let (Some(host), mut known) = (host(package.host), None) else { continue };
+            for machine in &self.machines {
+                let inventory = known.take().filter(|_| !package.differs_by_system()).unwrap_or_else(|| {
+                    let inventory = read(package, machine, files);
+                    let places = inventory
+                        .hooks
+                        .iter()
+                        .map(|hook| (hook.document().path.clone(), hook.handler.span.start));
+                    hooks.extend(places.map(|(file, start)| (file.into_os_string(), start)));
+                    judged.hosts.extend(inventory.hooks.first().map(|hook| hook.host));
+                    inventory
+                });
+                let site = Site { host, inventory: known.insert(inventory), machine, files };
+                let mut findings = self.findings(package, site, &sharing);
+                permit(site, Reach::Shared, &mut findings);
+                judged.findings.extend(findings);
+            }
         }
         Judged { hooks: hooks.len(), ..judged }
     }
@@ -111,29 +117,37 @@ impl Folder {
         let is_guess = |finding: &Finding| {
             matches!(package.kind, Kind::PluginFile(_)) && finding.rule.id == "missing-script"
         };
-        let findings = rules::judge(site).into_iter().filter(|finding| !is_excluded(finding));
-        let findings = findings.filter_map(|finding| sharing.allow_for(finding)).map(|finding| {
-            let is_guess = is_guess(&finding);
-            from_root(finding.only(Severity::Warning, is_guess), &package.root, site.files)
-        });
-        without_echoes(findings.collect())
+        let (root, mut findings) = (package.root.to_string_lossy(), rules::judge(site));
+        let prefixes = [format!("{root}{MAIN_SEPARATOR}"), format!("{}/", root.replace(MAIN_SEPARATOR, "/"))];
+        findings.retain_mut(|finding| !is_excluded(finding) && sharing.allows_for(finding));
+        for finding in &mut findings {
+            if is_guess(finding) {
+                finding.severity = finding.severity.min(Severity::Warning);
+            }
+            from_root(finding, &prefixes, site.files);
+        }
+        without_echoes(findings)
     }
 }
 
-/// Names files as their author knows them, and the same on every laptop.
-fn from_root(mut finding: Finding, root: &Path, files: &Files) -> Finding {
+/// Names files as their author knows them, and the same on every laptop. `prefixes` are the root's spellings.
+fn from_root(finding: &mut Finding, prefixes: &[String], files: &Files) {
     let file = &mut finding.place.file;
-    *file = if file.iter().any(|name| name == "..") { files.real(file) } else { file.components().collect() };
-    let root = root.to_string_lossy();
-    for prefix in [format!("{root}{MAIN_SEPARATOR}"), format!("{}/", root.replace(MAIN_SEPARATOR, "/"))] {
-        finding.message = finding.message.replace(&prefix, "");
+    // A hook's own file has been named that way from the start.
+    if finding.source.as_ref().is_none_or(|source| source.document.path.as_os_str() != file.as_os_str()) {
+        let goes_up = file.iter().any(|name| name == "..");
+        *file = if goes_up { files.real(file) } else { file.components().collect() };
     }
-    finding
+    for prefix in prefixes {
+        if finding.message.contains(prefix) {
+            finding.message = finding.message.replace(prefix, "");
+        }
+    }
 }
 
 /// Under PowerShell a missing `bash` is both a dead interpreter and a word of another shell.
 fn without_echoes(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let place = |finding: &Finding| (finding.place.file.clone(), finding.place.span.clone());
+    let place = |finding: &Finding| (finding.place.file.clone().into_os_string(), finding.place.span.clone());
     let dead: HashSet<_> = findings.iter().filter(|it| it.rule.id == "dead-interpreter").map(place).collect();
     findings.retain(|it| {
         it.rule.id != "wrong-shell" || it.place.marked() != "bash" || !dead.contains(&place(it))

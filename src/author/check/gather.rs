@@ -1,10 +1,11 @@
 //! From the paths on the command line to the folders that are judged, each with its settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use foldhash::HashMap;
 
 use super::Request;
 use super::folder::Folder;

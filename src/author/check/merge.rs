@@ -1,23 +1,15 @@
 //! Makes one finding of those that several systems, or several hooks of one script, have alike.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::ffi::OsStr;
 
 use hookwright_run::entry::HostName;
 
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
 
-fn key(finding: &Finding) -> (&Path, usize, Reverse<Severity>, &str, HostName, &str) {
-    let place = &finding.place;
-    (
-        &place.file,
-        place.span.start,
-        Reverse(finding.severity),
-        finding.rule.id,
-        finding.host,
-        &finding.message,
-    )
+fn key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName, &str) {
+    (finding.place.order(), Reverse(finding.severity), finding.rule.id, finding.host, &finding.message)
 }
 
 pub(super) fn is_same(one: &Finding, other: &Finding) -> bool {

@@ -1,8 +1,9 @@
 //! One file that several hosts load. What one of them ignores may be there for another.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use hookwright_run::entry::HostName;
 
 use crate::finding::Finding;
@@ -33,18 +34,18 @@ impl Sharing {
         sharing
     }
 
-    /// Drops a finding about what is meant for another host, and a mend that would break the hook for one.
-    pub fn allow_for(&self, mut finding: Finding) -> Option<Finding> {
+    /// False for a finding about what is meant for another host. Drops a mend that would break the hook for one.
+    pub fn allows_for(&self, finding: &mut Finding) -> bool {
         let file = finding.source.as_ref().map_or(&finding.place.file, |source| &source.document.path);
         let readers = self.readers.get(file).into_iter().flatten();
-        let own = host(finding.host)?;
-        for other in readers.filter(|name| **name != finding.host).filter_map(|name| host(*name)) {
+        let Some(own) = host(finding.host) else { return false };
+        for other in readers.filter(|name| **name != own.name()).filter_map(|name| host(*name)) {
             let is_its_event = |event: &String| own.event(event).is_none() && other.event(event).is_some();
             let is_its_field = finding.rule.id == "ignored-field"
                 && !finding.is_error()
                 && !self.ignored.contains(&(other.name(), file.clone(), finding.place.marked().into()));
             if is_its_field || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some() {
-                return None;
+                return false;
             }
             let runs_it_too = finding.event.as_ref().is_some_and(|event| other.event(event).is_some());
             let differs = own.counts_milliseconds() != other.counts_milliseconds();
@@ -54,6 +55,6 @@ impl Sharing {
                     Some(format!("{} loads this hook too, and reads it otherwise", other.title()));
             }
         }
-        Some(finding)
+        true
     }
 }

@@ -56,7 +56,7 @@ fn script_line(path: &Path, finder: &Finder) -> String {
     let found = runtime
         .and_then(|runtime| finder.runtime(runtime))
         .map(|found| with_args(&quoted(&found.program), &found.args, Dialect::Bash));
-    let interpreter = found.or(shebang.as_ref().map(|shebang| base_name(&shebang.program)));
+    let interpreter = found.or(shebang.as_ref().map(|shebang| base_name(&shebang.program).into()));
     let args = shebang.map(|shebang| shebang.args).unwrap_or_default();
     format!("{} {}", with_args(&interpreter.unwrap_or_default(), &args, Dialect::Bash), quoted(path))
         .trim_start()
@@ -72,6 +72,7 @@ fn anchored(text: &str, here: &Path) -> String {
         // A first word with no slash is looked up on PATH, whatever lies here.
         let name = word
             .literal()
+            .map(String::from)
             .filter(|name| Path::new(name).is_relative() && (index > 0 || name.contains('/')))?;
         here.join(&name).is_file().then(|| Splice::replace(word.span.clone(), quoted(&here.join(name))))
     };

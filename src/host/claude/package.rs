@@ -29,6 +29,7 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
     catalogue: Some(CATALOGUE),
     plugin_roots: &["CLAUDE_PLUGIN_ROOT"],
     words: &[],
+    differs_by_system: false,
     read,
 };
 

@@ -136,7 +136,7 @@ fn split(command: &str) -> Option<Vec<String>> {
     let parsed = script::parse(command);
     let call = parsed.root.as_ref().ok().and_then(Statement::as_call)?;
     let spell = |part: &script::Part| match &part.kind {
-        script::PartKind::Text(text) => Some(text.clone()),
+        script::PartKind::Text(text) => Some(text.to_string()),
         script::PartKind::Variable(name, script::Expansion::Plain) if name.starts_with("CLAUDE_P") => {
             Some(format!("${{{name}}}"))
         }

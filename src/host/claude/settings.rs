@@ -1,8 +1,8 @@
 //! User, project, local and managed settings.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use hookwright_run::machine::Os;
 
 use super::events::EVENTS;

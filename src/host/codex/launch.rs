@@ -16,7 +16,7 @@ pub(super) fn command_key(handler: &Node, os: Os) -> &'static str {
 
 pub(super) fn launch(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) -> Launch {
     // Codex takes the account's shell, which a login puts in SHELL. Hooks that work in bash work in zsh too.
-    let dialect = match machine.variable("SHELL").map(|shell| base_name(&shell)).as_deref() {
+    let dialect = match machine.variable("SHELL").map(|shell| base_name(&shell).into_owned()).as_deref() {
         _ if machine.os() == Os::Windows => Dialect::Pwsh,
         Some("pwsh") => Dialect::Pwsh,
         Some("sh") => Dialect::Sh,

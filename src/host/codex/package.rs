@@ -20,6 +20,7 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
     catalogue: Some(CATALOGUE),
     plugin_roots: &["${PLUGIN_ROOT}", "$PLUGIN_ROOT"],
     words: &["commandWindows", "command_windows"],
+    differs_by_system: true,
     read,
 };
 

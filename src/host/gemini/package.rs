@@ -17,6 +17,7 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
     catalogue: None,
     plugin_roots: &["${extensionPath}"],
     words: &["GEMINI_PROJECT_DIR", "run_shell_command"],
+    differs_by_system: false,
     read,
 };
 

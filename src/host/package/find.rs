@@ -1,9 +1,10 @@
 //! Turns a path into the packages at or below it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use foldhash::HashMap;
 use hookwright_run::entry::HostName;
 
 use super::speaker::{self, Speaker};
@@ -26,12 +27,17 @@ pub struct Found {
 
 /// What lies at or below `path`, for these hosts. With none, for each host that it is written for.
 pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Found> {
-    let path = locate(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let path = locate(path, files).with_context(|| format!("cannot read {}", path.display()))?;
     let is_named = !files.is_folder(&path);
     let (candidates, refusals) =
         if is_named { (BTreeSet::from([path.clone()]), Vec::new()) } else { walk::candidates(&path, files) };
-    let mut search =
-        Search { path: &path, files, packages: BTreeMap::new(), others: Vec::new(), sources: HashMap::new() };
+    let mut search = Search {
+        path: &path,
+        files,
+        packages: BTreeMap::new(),
+        others: Vec::new(),
+        sources: HashMap::default(),
+    };
     let unmarked: Vec<_> = candidates.iter().filter(|file| !search.marks(file)).collect();
     for file in unmarked {
         search.stray(file, is_named);
@@ -42,12 +48,12 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
 }
 
 /// A file keeps its own name, which says what it is, even when it is a link.
-fn locate(path: &Path) -> std::io::Result<PathBuf> {
+fn locate(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    match (absolute.metadata()?.is_dir(), absolute.parent().zip(absolute.file_name())) {
-        (false, Some((folder, name))) => Ok(dunce::canonicalize(folder)?.join(name)),
-        _ => dunce::canonicalize(absolute),
-    }
+    Ok(match (absolute.metadata()?.is_dir(), absolute.parent().zip(absolute.file_name())) {
+        (false, Some((folder, name))) => files.real(folder).join(name),
+        _ => files.real(&absolute),
+    })
 }
 
 struct Search<'a> {

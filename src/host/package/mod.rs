@@ -37,6 +37,8 @@ pub(super) struct Layout {
     pub plugin_roots: &'static [&'static str],
     /// Other words that only its hooks use.
     pub words: &'static [&'static str],
+    /// Whether what it takes from a file depends on the system.
+    pub differs_by_system: bool,
     /// Fills an empty inventory.
     pub read: fn(&Package, Inventory, &Files) -> Inventory,
 }
@@ -80,6 +82,10 @@ impl Package {
             Kind::PluginFile(file) | Kind::Snippet(file) => file,
             _ => &self.root,
         }
+    }
+
+    pub fn differs_by_system(&self) -> bool {
+        layout(self.host).is_some_and(|layout| layout.differs_by_system)
     }
 
     /// Its hooks, for a user with this home who works in `project`. A project is its own.

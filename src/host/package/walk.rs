@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use crate::files::Files;
+use crate::files::checkout::IGNORED;
 
 /// Other people's code, whether or not a `.gitignore` says so.
 const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
@@ -13,17 +12,36 @@ const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
 /// The candidates, and the causes for which some folders could not be listed. Links to folders are not followed.
 pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Vec<String>) {
     let index = files.git_index(folder);
-    let mut walk = WalkBuilder::new(folder);
-    // The author's own ignore lists say nothing about what others receive.
-    walk.hidden(false).ignore(false).git_global(false).git_exclude(false);
-    walk.parents(index.is_some()).require_git(index.is_some());
-    walk.filter_entry(|entry| !SKIPPED.iter().any(|name| entry.file_name() == *name));
+    // The author's own ignore lists, outside the repository, say nothing about what others receive.
+    let above = folder
+        .ancestors()
+        .skip(1)
+        .take_while(|up| index.as_ref().is_some_and(|it| up.starts_with(it.root())));
+    let mut lists: Vec<_> = above.filter_map(|up| files.ignore_list(up)).collect();
+    lists.reverse();
     let (mut found, mut refusals) = (BTreeSet::new(), Vec::new());
-    for entry in walk.build() {
-        match entry {
-            Ok(entry) if is_candidate(entry.path()) => drop(found.insert(entry.into_path())),
-            Err(error) if error.is_io() => refusals.push(error.to_string()),
-            _ => {}
+    let mut waiting = vec![(folder.to_owned(), lists)];
+    while let Some((folder, mut lists)) = waiting.pop() {
+        let entries = files.entries(&folder).unwrap_or_else(|error| {
+            refusals.push(format!("{}: {error}", folder.display()));
+            Vec::new()
+        });
+        let named = |name: &str| entries.iter().any(|entry| entry.name == name);
+        if named(".git") {
+            lists.clear();
+        }
+        lists.extend(named(IGNORED).then(|| files.ignore_list(&folder)).flatten());
+        for entry in entries.iter().filter(|entry| !SKIPPED.iter().any(|name| entry.name == *name)) {
+            let path = folder.join(&entry.name);
+            let is_ignored = || {
+                let mut verdicts = lists.iter().rev().map(|list| list.matched(&path, entry.is_folder));
+                verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+            };
+            let is_wanted = is_candidate(&path);
+            if (is_wanted || entry.is_folder) && !is_ignored() {
+                waiting.extend(entry.is_folder.then(|| (path.clone(), lists.clone())));
+                found.extend(is_wanted.then_some(path));
+            }
         }
     }
     // A file that was added by force is received although it is ignored.

@@ -24,7 +24,8 @@ static IN_PLUGIN: LazyLock<Regex> = LazyLock::new(|| {
 
 impl<'a> Wrapped<'a> {
     pub fn read(command: &'a str) -> Option<Self> {
-        let (start, rest) = command.split_once("run-hook.cmd")?;
+        const DISPATCHER: &str = "run-hook.cmd";
+        let (start, rest) = command.contains(DISPATCHER).then(|| command.split_once(DISPATCHER))??;
         let start =
             start.trim_start().trim_start_matches("cmd /c ").trim_start_matches('"').replace('\\', "/");
         let (root, folder) = start.split_once('/')?;

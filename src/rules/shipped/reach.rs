@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use hookwright_run::machine::Os;
 
 use crate::document::Splice;
+use crate::files::is_within;
 use crate::finding::{Finding, Severity};
 use crate::hook::Origin;
 use crate::machine::Described;
@@ -117,10 +118,14 @@ fn recased(at: At, script: &Script) -> Option<Vec<(String, String)>> {
             continue;
         };
         let entries = at.site.files.list(&folder);
-        let names = || entries.iter().filter_map(|entry| entry.file_name());
-        let right = names()
-            .find(|own| *own == name)
-            .or_else(|| names().find(|own| own.eq_ignore_ascii_case(name)))?;
+        let exact = folder.join(name);
+        let right = match entries.iter().any(|entry| entry.as_os_str() == exact.as_os_str()) {
+            true => name,
+            false => entries
+                .iter()
+                .filter_map(|entry| entry.file_name())
+                .find(|own| own.eq_ignore_ascii_case(name))?,
+        };
         if right != name {
             wrong.push((name.to_str()?.to_owned(), right.to_str()?.to_owned()));
         }
@@ -130,7 +135,7 @@ fn recased(at: At, script: &Script) -> Option<Vec<(String, String)>> {
 }
 
 fn wrong_case(at: At, script: &Script) -> Option<Finding> {
-    let wrong = recased(at, script).filter(|_| at.site.machine.os() == Os::Linux)?;
+    let wrong = (at.site.machine.os() == Os::Linux).then(|| recased(at, script))??;
     let span = &at.word_of(script).word.span;
     let written = at.step.text.slice(span);
     let splice = |(name, right): &(String, String)| {
@@ -148,8 +153,8 @@ fn wrong_case(at: At, script: &Script) -> Option<Finding> {
 /// Installing copies the plugin's folder and nothing else.
 fn outside(at: At, script: &Script) -> Option<Finding> {
     let plugin =
-        at.hook.plugin().filter(|plugin| script.bytes.is_some() && script.path.starts_with(&plugin.root))?;
-    if at.site.files.real(&script.path).starts_with(&plugin.root) {
+        at.hook.plugin().filter(|plugin| script.bytes.is_some() && is_within(&script.path, &plugin.root))?;
+    if is_within(&at.site.files.real(&script.path), &plugin.root) {
         return None;
     }
     let mut plain = PathBuf::new();
@@ -172,8 +177,9 @@ fn outside(at: At, script: &Script) -> Option<Finding> {
 
 fn ignored(at: At, script: &Script) -> Option<Finding> {
     let (files, origin) = (at.site.files, at.hook.source.holder.origin);
-    let is_received = origin != Origin::Local && files.ignored_by(&at.hook.document().path).is_none();
-    let list = files.ignored_by(&script.path).filter(|_| script.bytes.is_some() && is_received)?;
+    let is_received = || origin != Origin::Local && files.ignored_by(&at.hook.document().path).is_none();
+    let list =
+        script.bytes.as_ref().and_then(|_| files.ignored_by(&script.path)).filter(|_| is_received())?;
     let message = format!(
         "{} is ignored by {}, so nobody who clones this repository has it.",
         script.name(),

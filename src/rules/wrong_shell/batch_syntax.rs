@@ -15,9 +15,12 @@ const OPENINGS: [&str; 8] =
 /// Judged on what the host would use, so that the finding still stands, as met, behind the launcher.
 pub(super) fn judge(run: Run) -> Option<Finding> {
     let (site, text) = (run.site, &run.trace.command.text);
+    if site.machine.os() != Os::Windows {
+        return None;
+    }
     let launch = site.host.launch(run.hook, run.hook.command.as_ref()?, site.inventory, site.machine);
     let is_for_powershell = run.trace.command.dialect.is_some() && launch.dialect == Dialect::Pwsh;
-    let span = batch_trait(text).filter(|_| is_for_powershell && site.machine.os() == Os::Windows)?;
+    let span = is_for_powershell.then(|| batch_trait(text))??;
     let message =
         "This command is written for cmd.exe, but PowerShell runs it, and does not understand this.";
     let finding = run.of_command(&RULE, &span, message);

@@ -9,11 +9,12 @@ use crate::rules::{At, Run};
 use crate::script::RedirectKind;
 
 pub(super) fn judge(run: Run) -> Vec<Finding> {
-    let steps = run.steps().filter(|at| at.step.text.is_posix());
-    call_operator(run)
-        .into_iter()
-        .chain(steps.flat_map(|at| cmd_layer(at).into_iter().chain(null_device(at))))
-        .collect()
+    let mut findings = Vec::from_iter(call_operator(run));
+    for at in run.steps().filter(|at| at.step.text.is_posix()) {
+        findings.extend(cmd_layer(at));
+        findings.extend(null_device(at));
+    }
+    findings
 }
 
 fn call_operator(run: Run) -> Option<Finding> {
@@ -46,8 +47,8 @@ fn null_device(at: At) -> Option<Finding> {
 /// Git Bash takes `/c` for a path and rewrites it. cmd.exe then starts interactively, and runs the payload.
 fn cmd_layer(at: At) -> Option<Finding> {
     let (step, text) = (at.step, &at.step.text);
-    let is_converted = at.site.machine.os() == Os::Windows && !text.text.contains("MSYS");
-    let words = step.arguments.get(1..).filter(|_| is_converted && base_name(step.name()) == "cmd")?;
+    let is_converted = || at.site.machine.os() == Os::Windows && !text.text.contains("MSYS");
+    let words = step.arguments.get(1..).filter(|_| base_name(step.name()) == "cmd" && is_converted())?;
     let is_switch = |word: &str| word.len() == 2 && word.starts_with('/');
     let switches: Vec<_> = words.iter().take_while(|word| word.text().is_some_and(is_switch)).collect();
     let last = switches.last().filter(|last| last.text().is_some_and(|it| it.eq_ignore_ascii_case("/c")))?;

@@ -110,5 +110,5 @@ impl Supply {
 
 /// Whether `program` names hookwright or its slim launcher.
 pub fn is_launcher(program: &str) -> bool {
-    matches!(base_name(program).as_str(), "hookwright" | "hookwright-run")
+    matches!(&*base_name(program), "hookwright" | "hookwright-run")
 }

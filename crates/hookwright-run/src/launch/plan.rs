@@ -127,11 +127,10 @@ impl Planner<'_> {
         let runtime = Runtime::of_program(name)
             .or((base_name(name) == "sh" && self.on_windows()).then_some(Runtime::Bash));
         let Some(runtime) = runtime else {
-            let program =
-                self.find_program(name.as_ref()).or_else(|missing| match base_name(name).as_str() {
-                    "sh" => Ok("/bin/sh".into()),
-                    bare => self.find_program(bare.as_ref()).map_err(|_| missing),
-                })?;
+            let program = self.find_program(name.as_ref()).or_else(|missing| match &*base_name(name) {
+                "sh" => Ok("/bin/sh".into()),
+                bare => self.find_program(bare.as_ref()).map_err(|_| missing),
+            })?;
             return Ok(Start { args, ..Start::new(program, self.environment().clone()) });
         };
         let mut found = self.resolve(runtime, name, script)?;

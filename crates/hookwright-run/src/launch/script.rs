@@ -40,7 +40,7 @@ impl Planner<'_> {
             }
             None => (self.by_extension(&extension).to_owned(), Vec::new()),
         };
-        let is_shell = matches!(base_name(&interpreter).as_str(), "sh" | "bash" | "dash" | "zsh");
+        let is_shell = matches!(&*base_name(&interpreter), "sh" | "bash" | "dash" | "zsh");
         if is_shell
             && !self.on_windows()
             && head.split(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"))

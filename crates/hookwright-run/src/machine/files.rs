@@ -1,5 +1,6 @@
 //! What a file is on this system: its mode, its identity and the spellings of its path.
 
+use std::borrow::Cow;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -93,6 +94,11 @@ pub(super) fn is_program(path: &Path) -> bool {
         .is_some_and(|found| !found.is_dir() && mode(&found).is_none_or(|bits| bits & 0o111 != 0))
 }
 
+/// `path` with links resolved, and on Windows without the `\\?\` that no other spelling of it has.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// The first bytes of a file: enough for a shebang or a binary's header.
 pub fn read_head(path: &Path) -> io::Result<Vec<u8>> {
     let mut head = Vec::with_capacity(512);
@@ -101,10 +107,16 @@ pub fn read_head(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// A program's name in lower case, without its folder (either slash) and `.exe`.
-pub fn base_name(program: &str) -> String {
-    let mut name = program.rsplit(['/', '\\']).next().unwrap_or(program).to_ascii_lowercase();
-    name.truncate(name.strip_suffix(".exe").map_or(name.len(), str::len));
-    name
+pub fn base_name(program: &str) -> Cow<'_, str> {
+    let name =
+        &program[program.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..];
+    let parts = name.split_at_checked(name.len().saturating_sub(".exe".len()));
+    let name = parts.filter(|(_, ending)| ending.eq_ignore_ascii_case(".exe")).map_or(name, |(stem, _)| stem);
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        name.to_ascii_lowercase().into()
+    } else {
+        name.into()
+    }
 }
 
 /// `C:/x` for Git Bash's `/c/x`, which a native program would look for under the current drive.

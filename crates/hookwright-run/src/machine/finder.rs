@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::files::is_program;
+use super::files::{is_program, real_path};
 use super::probe::{self, Answer, Probe, Question};
 use super::{Environment, Identity, Os, Runtime, Version, VersionRange};
 
@@ -48,12 +48,19 @@ pub struct Finder {
 
 impl Finder {
     /// Probes afresh, and never looks under the `untrusted` folders: the project and the plugins.
-    pub fn fresh(environment: Environment, mut untrusted: Vec<PathBuf>) -> Finder {
-        let real: Vec<_> = untrusted
-            .iter()
-            .filter_map(|folder| folder.canonicalize().ok().filter(|real| real != folder))
-            .collect();
-        untrusted.extend(real);
+    pub fn fresh(environment: Environment, untrusted: Vec<PathBuf>) -> Finder {
+        Finder::fresh_with(environment, untrusted, real_path)
+    }
+
+    /// The same, for a caller that already knows where those folders really are.
+    pub fn fresh_with(
+        environment: Environment,
+        untrusted: Vec<PathBuf>,
+        real: impl Fn(&Path) -> PathBuf,
+    ) -> Finder {
+        let mut untrusted: Vec<_> =
+            untrusted.iter().flat_map(|folder| [folder.components().collect(), real(folder)]).collect();
+        untrusted.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
         Finder { environment, untrusted, install_folders: OnceLock::new(), memory: Arc::default() }
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::process::{Bounded, Ending, Finished, Start};
+use super::process::{Ending, Finished, Start, run_briefly};
 use super::{Environment, Identity, Os, Runtime, Version, base_name, powershell};
 
 /// Each probe builds this from two halves, so a program that repeats its arguments does not pass.
@@ -102,7 +102,7 @@ pub(super) fn ask(
     let mut command = start.command();
     // A version manager's shim obeys the configuration in the working directory, which is the project's.
     command.current_dir(program.parent().unwrap_or(program));
-    match Bounded::new(command).time_limit(Some(limit)).output_cap(4096).run() {
+    match run_briefly(command, limit, 4096) {
         Ok(finished) => judge(runtime, &finished),
         Err(error) => Answer::Fails(format!("cannot be started: {error}")),
     }

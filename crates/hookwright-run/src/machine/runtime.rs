@@ -18,7 +18,7 @@ impl Runtime {
     pub fn of_program(program: &str) -> Option<Runtime> {
         let name = base_name(program);
         let is_minor = |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
-        match name.as_str() {
+        match &*name {
             "python" | "python3" | "py" => Some(Runtime::Python),
             "node" | "nodejs" => Some(Runtime::Node),
             "bash" => Some(Runtime::Bash),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::is_program;
+use super::files::{is_program, real_path};
 use super::{Finder, Os, folders};
 
 impl Finder {
@@ -80,11 +80,14 @@ impl Finder {
         }
         let home = self.environment().home();
         let holds = |folder: &PathBuf, file: &Path| {
+            if file.as_os_str().len() < folder.as_os_str().len() {
+                return false;
+            }
             // A session started in the user's folder does not make every version manager part of the project.
             let holds_home = home.as_ref().is_some_and(|home| home.starts_with(folder));
             if holds_home { file.parent() == Some(folder) } else { file.starts_with(folder) }
         };
-        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let real = real_path(file);
         file.is_absolute() && !self.untrusted.iter().any(|folder| holds(folder, file) || holds(folder, &real))
     }
 }

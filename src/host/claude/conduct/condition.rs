@@ -40,7 +40,9 @@ fn command_holds(pattern: &str, command: &str) -> bool {
     root.calls().iter().any(|call| {
         let is_computed = call.words.iter().any(|word| word.literal().is_none());
         let is_unknown = call.words.first().is_some_and(|word| word.literal().is_none());
-        let spell = |word: &script::Word| word.literal().or(command.get(word.span.clone()).map(String::from));
+        let spell = |word: &script::Word| {
+            word.literal().as_deref().or(command.get(word.span.clone())).map(String::from)
+        };
         let words: Vec<_> = call.words.iter().filter_map(spell).collect();
         let is_wrapped = words.first().is_some_and(|word| WRAPPERS.contains(&word.as_str()));
         let mut tails = (0..if is_wrapped { words.len() } else { 1 }).map(|start| words[start..].join(" "));

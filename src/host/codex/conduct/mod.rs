@@ -39,7 +39,7 @@ impl Conduct for Codex {
         let variables = self.variables(Some(hook), scene);
         let text = paste(command.node.as_str().unwrap_or_default(), &ROOTS, &variables);
         let program = shell(scene);
-        let is_powershell = matches!(base_name(&program.to_string_lossy()).as_str(), "pwsh" | "powershell");
+        let is_powershell = matches!(&*base_name(&program.to_string_lossy()), "pwsh" | "powershell");
         let mut start = scene.start(program, &variables);
         if is_powershell {
             let ending = if scene.environment.os() == Os::Windows { KEEP_EXIT_CODE } else { "" };

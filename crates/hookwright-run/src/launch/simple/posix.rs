@@ -16,7 +16,7 @@ const SHELLS_OWN_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPO
     SRANDOM TERM UID";
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
 fn is_shells_own(variable: &str) -> bool {

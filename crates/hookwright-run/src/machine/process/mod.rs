@@ -1,6 +1,8 @@
 //! Starts processes: handed over to, or bounded in time and output.
 
 mod bounded;
+#[cfg(unix)]
+mod brief;
 mod capture;
 mod contained;
 mod start;
@@ -9,6 +11,8 @@ mod start;
 mod system;
 
 pub use bounded::{Bounded, Ending, Finished, Input};
+#[cfg(unix)]
+pub use brief::run_briefly;
 pub use capture::Captured;
 pub use contained::{Contained, Containment};
 pub use start::Start;
@@ -21,4 +25,14 @@ pub enum OnSignal {
     Forward,
     /// The children are ended, and then this process.
     EndAll,
+}
+
+/// Runs a process that reads nothing, and keeps the first `cap` bytes of each stream.
+#[cfg(windows)]
+pub fn run_briefly(
+    command: std::process::Command,
+    limit: std::time::Duration,
+    cap: usize,
+) -> std::io::Result<Finished> {
+    Bounded::new(command).time_limit(Some(limit)).output_cap(cap).run()
 }

@@ -39,7 +39,7 @@ impl Start {
 
     /// Sends arguments that Git Bash would damage through a variable. Other programs are left as they are.
     pub fn shield_from_git_bash(&mut self) {
-        let is_bash = matches!(base_name(&self.program.to_string_lossy()).as_str(), "bash" | "sh");
+        let is_bash = matches!(&*base_name(&self.program.to_string_lossy()), "bash" | "sh");
         if self.environment.os() != Os::Windows || !is_bash {
             return;
         }

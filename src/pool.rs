@@ -1,0 +1,159 @@
+//! The allocator. Judging hooks makes many small, short-lived values, on which the C library's spends a quarter of
+//! the time. A general one such as mimalloc is as quick, but doubles the cost of each hook's start.
+#![allow(unsafe_code, reason = "an allocator hands out raw memory")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+
+/// One of them costs the kernel as much as sixty small pages.
+const HUGE_PAGE: usize = 2 << 20;
+const ARENA: Layout = match Layout::from_size_align(4 * HUGE_PAGE, HUGE_PAGE) {
+    Ok(layout) => layout,
+    Err(_) => panic!("the alignment is a power of two"),
+};
+/// Every block's alignment, and the step between sizes up to `FINE`. Above that, sizes double up to `LARGEST`.
+const STEP: usize = 16;
+const FINE: usize = 512;
+const LARGEST: usize = 64 << 10;
+const CLASSES: usize = FINE / STEP + (LARGEST / FINE).ilog2() as usize;
+
+/// Null until [`open`].
+static START: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
+static USED: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// For each class, the block that this thread freed last. It holds the address of the one before.
+    static FREED: [Cell<*mut u8>; CLASSES] = const { [const { Cell::new(ptr::null_mut()) }; CLASSES] };
+}
+
+/// Cuts blocks from one arena, which is never given back. What does not fit there comes from the system.
+pub struct Pool;
+
+/// Sets the arena aside. The verbs that hosts start allocate too little to gain from it.
+pub fn open() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: the layout has a size, and the advice is about memory that nothing else uses.
+    ONCE.call_once(|| unsafe {
+        let start = System.alloc(ARENA);
+        if !start.is_null() {
+            let _ = rustix::mm::madvise(start.cast(), ARENA.size(), rustix::mm::Advice::LinuxHugepage);
+            START.store(start, Ordering::Release);
+        }
+    });
+}
+
+/// The class of the blocks that hold `size` bytes, and their own size.
+fn class(size: usize) -> (usize, usize) {
+    if size <= FINE {
+        return ((size - 1) / STEP, size.next_multiple_of(STEP));
+    }
+    let rounded = size.next_power_of_two();
+    (FINE / STEP - 1 + (rounded / FINE).ilog2() as usize, rounded)
+}
+
+fn is_pooled(block: *mut u8) -> bool {
+    let start = START.load(Ordering::Acquire);
+    !start.is_null() && block.addr().wrapping_sub(start.addr()) < ARENA.size()
+}
+
+fn cut(size: usize) -> Option<*mut u8> {
+    let start = START.load(Ordering::Acquire);
+    let grown = |used| Some(used + size).filter(|end| !start.is_null() && *end <= ARENA.size());
+    Some(start.wrapping_add(USED.try_update(Ordering::Relaxed, Ordering::Relaxed, grown).ok()?))
+}
+
+// SAFETY: `cut` gives each stretch of the arena out once, aligned to `STEP` and with the size of its class. A block
+// is then either its caller's, or on one thread's list for that class.
+unsafe impl GlobalAlloc for Pool {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > LARGEST || layout.align() > STEP {
+            // SAFETY: the caller's promises are those that the system asks for.
+            return unsafe { System.alloc(layout) };
+        }
+        let (class, size) = class(layout.size());
+        // SAFETY: a freed block starts with the address that `dealloc` wrote.
+        FREED.with(|freed| unsafe {
+            let block = freed[class].get();
+            if block.is_null() {
+                return cut(size).unwrap_or_else(|| System.alloc(layout));
+            }
+            freed[class].set(block.cast::<*mut u8>().read());
+            block
+        })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the block is the system's or the arena's, and then large and aligned enough for an address.
+        unsafe {
+            match is_pooled(block) {
+                true => FREED.with(|freed| {
+                    block.cast::<*mut u8>().write(freed[class(layout.size()).0].replace(block))
+                }),
+                false => System.dealloc(block, layout),
+            }
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller promises a live block and a valid size, and the new block is another one.
+        unsafe {
+            if !is_pooled(block) {
+                return System.realloc(block, layout, size);
+            }
+            if size <= LARGEST && class(size) == class(layout.size()) {
+                return block;
+            }
+            let new = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !new.is_null() {
+                ptr::copy_nonoverlapping(block, new, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            new
+        }
+    }
+
+    /// The system's zeros cost nothing until they are touched.
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are those that the system asks for.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_size_has_a_class_that_holds_it_and_each_class_one_size() {
+        let mut sizes = [0; CLASSES];
+        for size in 1..=LARGEST {
+            let (class, held) = class(size);
+            assert!(held >= size && held.is_multiple_of(STEP), "{size}");
+            assert!([0, held].contains(&std::mem::replace(&mut sizes[class], held)), "{size}");
+        }
+        assert!(!sizes.contains(&0));
+    }
+
+    /// Together they need several arenas, so they also cross its end.
+    #[test]
+    fn blocks_keep_their_bytes_while_they_grow_shrink_and_change_threads() {
+        open();
+        let mut blocks: Vec<Vec<u8>> = (0..2_000).map(|_| Vec::new()).collect();
+        for round in 1..8 {
+            let resize = |(index, block): (usize, &mut Vec<u8>)| {
+                assert!(block.iter().all(|byte| *byte == index as u8), "block {index} in round {round}");
+                block.resize((index * 7_919 * round) % (LARGEST * 2) >> (index % 9), index as u8);
+                block.shrink_to_fit();
+            };
+            std::thread::scope(|scope| {
+                for share in blocks.chunks_mut(500) {
+                    scope.spawn(|| share.iter_mut().enumerate().for_each(resize));
+                }
+            });
+        }
+        assert!(USED.load(Ordering::Relaxed) > ARENA.size() - LARGEST);
+    }
+}
