@@ -18,9 +18,8 @@ mod host;
 mod jq;
 mod leak;
 mod machine;
+mod memory;
 mod output;
-#[cfg(target_os = "linux")]
-mod pool;
 mod repair;
 mod report;
 mod rules;
@@ -28,10 +27,6 @@ mod script;
 mod trace;
 
 use std::process::ExitCode;
-
-#[cfg(all(target_os = "linux", not(fuzzing)))]
-#[global_allocator]
-static ALLOCATOR: pool::Pool = pool::Pool;
 
 fn main() -> ExitCode {
     hookwright_run::launch::as_shim().unwrap_or_else(|| cli::main(std::env::args_os().collect()))

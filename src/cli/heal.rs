@@ -59,6 +59,7 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
+            crate::memory::expect_work();
             let outcome = super::on_deep_stack(|| {
                 heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
             });

@@ -21,9 +21,7 @@ mod welcome;
 mod which;
 
 use std::ffi::OsString;
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
-use std::thread;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
@@ -32,8 +30,7 @@ use hookwright_run::machine::process::{self, Ending};
 use hookwright_run::entry::HostName;
 
 use crate::care::Here;
-use crate::output;
-use crate::script::STACK_BYTES;
+use crate::{memory, output};
 
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright", version, about)]
@@ -150,9 +147,8 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
 
 fn for_people(args: Vec<OsString>) -> Exit {
     // `patch` and `heal` ask the launcher's copy for its version.
-    #[cfg(target_os = "linux")]
     if args.get(1).is_some_and(|verb| verb != "--version") {
-        crate::pool::open();
+        memory::expect_work();
     }
     let verb = match Cli::try_parse_from(args) {
         Ok(cli) => cli.verb,
@@ -164,15 +160,8 @@ fn for_people(args: Vec<OsString>) -> Exit {
     })
 }
 
-/// Reading a script recurses as deep as the script nests.
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-    // A new stack is cheaper than a thread, but Windows would commit all of it at once.
-    let outcome = match cfg!(windows) {
-        true => thread::scope(|scope| {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|it| it.join())
-        })?,
-        false => stacker::grow(STACK_BYTES, || panic::catch_unwind(AssertUnwindSafe(work))),
-    };
+    let outcome = memory::on_deep_stack(work)?;
     outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
 }
 

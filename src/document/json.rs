@@ -1,12 +1,11 @@
-//! Reads JSON: `serde_json` judges it as strictly as the hosts do, and `jsonc-parser` gives the spans.
+//! Reads JSON: `serde_json` judges it as strictly as the hosts do, and says where it fails.
 
 use std::cell::LazyCell;
 
-use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde::de::IgnoredAny;
 
-use super::{Flaw, MAX_DEPTH, Member, Node, Span, Value, apply, mend};
+use super::json_tree::tree;
+use super::{Flaw, MAX_DEPTH, Node, apply, mend};
 
 pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
     let survey = LazyCell::new(|| mend::survey(text));
@@ -17,7 +16,7 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
     }
     let Err(error) = serde_json::from_str::<IgnoredAny>(text) else {
         return match tree(text) {
-            Ok(root) => (root, None),
+            Ok(root) => (Some(root), None),
             Err(flaw) => (None, Some(flaw)),
         };
     };
@@ -28,7 +27,7 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
     match survey.slips.first().filter(|_| apply(text, &mends).is_some_and(|mended| is_valid(&mended))) {
         Some(first) => {
             let flaw = Flaw { span: first.span.clone(), cause: first.cause.into(), mends };
-            (tree(&blanked).ok().flatten(), Some(flaw))
+            (is_valid(&blanked).then(|| tree(&blanked).ok()).flatten(), Some(flaw))
         }
         None => {
             let error = serde_json::from_str::<IgnoredAny>(&blanked).err().unwrap_or(error);
@@ -49,36 +48,4 @@ fn unmendable(text: &str, error: &serde_json::Error) -> Flaw {
         None => message,
     };
     Flaw { span: at..text.ceil_char_boundary(at + 1), cause, mends: Vec::new() }
-}
-
-fn tree(text: &str) -> Result<Option<Node>, Flaw> {
-    match parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()) {
-        Ok(parsed) => Ok(parsed.value.map(node)),
-        Err(error) => Err(Flaw {
-            span: error.range().start..error.range().end,
-            cause: error.kind().to_string(),
-            mends: Vec::new(),
-        }),
-    }
-}
-
-fn span(ranged: &impl Ranged) -> Span {
-    ranged.start()..ranged.end()
-}
-
-fn node(value: ast::Value<'_>) -> Node {
-    let span = span(&value);
-    let value = match value {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
-        ast::Value::NumberLit(literal) => literal.value.parse().map_or(Value::Null, Value::Number),
-        ast::Value::StringLit(literal) => Value::String(literal.value.into()),
-        ast::Value::Array(array) => Value::Array(array.elements.into_iter().map(node).collect()),
-        ast::Value::Object(object) => Value::Object(object.properties.into_iter().map(member).collect()),
-    };
-    Node { span, value }
-}
-
-fn member(property: ast::ObjectProp<'_>) -> Member {
-    Member { key_span: span(&property.name), key: property.name.into_string(), node: node(property.value) }
 }

@@ -3,6 +3,7 @@
 mod edit;
 mod frontmatter;
 mod json;
+mod json_tree;
 mod list;
 mod mend;
 mod node;

@@ -4,20 +4,21 @@
 //! real run writes.
 
 pub mod checkout;
+mod disk;
 mod encoding;
 pub mod git;
 mod staging;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fmt, fs};
 
+use disk::{Entry, Found, Status, read_entries};
+pub use disk::{Kind, Unreadable, read_at_most};
 pub use encoding::{Encoding, without_carriage_returns};
 use foldhash::HashMap;
-use hookwright_run::machine;
 use ignore::gitignore::Gitignore;
 pub use staging::Change;
 
@@ -26,62 +27,8 @@ pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// Enough of a file for its shebang or magic number.
 const HEAD_BYTES: u64 = 512;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Folder,
-    /// A pipe, socket or device: opening it could hang.
-    Special,
-}
-
-/// Why a file's bytes could not be had.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Unreadable {
-    Missing,
-    NotAFile,
-    TooLarge,
-    Refused(String),
-}
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing => write!(out, "it does not exist"),
-            Self::NotAFile => write!(out, "it is not an ordinary file"),
-            Self::TooLarge => write!(out, "it is larger than {} MB", MAX_FILE_BYTES >> 20),
-            Self::Refused(cause) => write!(out, "{cause}"),
-        }
-    }
-}
-
-impl From<io::Error> for Unreadable {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
-            _ => Self::Refused(error.to_string()),
-        }
-    }
-}
-
 /// By a path's bytes, which hash much faster than its components.
 type Memo<T> = RefCell<HashMap<OsString, T>>;
-
-/// What one look at a path tells.
-#[derive(Clone)]
-struct Status {
-    /// Its last name is there, and is no link.
-    is_plain: bool,
-    /// With links followed.
-    found: Result<Found, Unreadable>,
-}
-
-#[derive(Clone, Copy)]
-struct Found {
-    kind: Kind,
-    length: u64,
-    mode: Option<u32>,
-    is_read_only: bool,
-}
 
 #[derive(Default)]
 pub struct Files {
@@ -103,26 +50,6 @@ fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> 
     let found = find();
     memo.borrow_mut().insert(path.into(), found.clone());
     found
-}
-
-impl Status {
-    fn of(path: &Path) -> Self {
-        let (is_plain, metadata) = match fs::symlink_metadata(path) {
-            Ok(link) if link.is_symlink() => (false, fs::metadata(path)),
-            other => (other.is_ok(), other),
-        };
-        let found = metadata.map_err(Unreadable::from).map(|metadata| Found {
-            kind: match (metadata.is_file(), metadata.is_dir()) {
-                (true, _) => Kind::File,
-                (_, true) => Kind::Folder,
-                _ => Kind::Special,
-            },
-            length: metadata.len(),
-            mode: machine::mode(&metadata),
-            is_read_only: metadata.permissions().readonly(),
-        });
-        Self { is_plain, found }
-    }
 }
 
 impl Files {
@@ -218,23 +145,6 @@ impl Files {
     }
 }
 
-/// A name in a folder.
-pub struct Entry {
-    pub name: OsString,
-    /// A link to one is none.
-    pub is_folder: bool,
-}
-
-fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
-    let entry = |found: fs::DirEntry| Entry {
-        name: found.file_name(),
-        is_folder: found.file_type().is_ok_and(|it| it.is_dir()),
-    };
-    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(entry).collect();
-    entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
-    Ok(entries)
-}
-
 fn paths(folder: &Path, entries: &[Entry]) -> Rc<[PathBuf]> {
     entries.iter().map(|entry| folder.join(&entry.name)).collect()
 }
@@ -250,16 +160,4 @@ fn last_name(path: &Path) -> Option<(&Path, &str)> {
 pub fn is_within(path: &Path, folder: &Path) -> bool {
     let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes());
     matches!(rest, Some([] | [b'/', ..])) || path.starts_with(folder)
-}
-
-fn read_at_most(path: &Path, expected: u64, limit: u64) -> Result<Rc<[u8]>, Unreadable> {
-    let (mut file, mut bytes) = (fs::File::open(path)?.take(limit), Vec::new());
-    bytes.resize(expected as usize + 1, 0);
-    // With room for one more, exactly as many bytes as were expected are all of them.
-    let length = file.read(&mut bytes)?;
-    bytes.truncate(length);
-    if length as u64 != expected {
-        file.read_to_end(&mut bytes)?;
-    }
-    Ok(bytes.into())
 }

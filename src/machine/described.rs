@@ -6,25 +6,47 @@ use hookwright_run::machine::{Dialect, Os, Runtime, base_name};
 
 use super::{LauncherHealth, Machine, Presence, System};
 
-const EVERYWHERE: &str = "node npm npx git";
+const EVERYWHERE: &[&str] = &["git", "node", "npm", "npx"];
 /// On macOS, on a small Linux and in Git for Windows.
-const UNIX: &str = "awk base64 basename bash cat chmod chown cksum cmp comm cp curl cut date dd df diff dirname du \
-    echo egrep env expand expr false fgrep file find fmt fold grep gunzip gzip head hostname id install join kill \
-    ln ls mkdir mkfifo mktemp mv nice nl nohup od openssl paste perl printenv printf ps pwd readlink realpath rm \
-    rmdir sed seq sh sleep sort split stat sync tail tar tee test touch tput tr true tty uname uniq unlink wc which \
-    whoami xargs yes";
+#[rustfmt::skip]
+const UNIX: &[&str] = &[
+    "awk", "base64", "basename", "bash", "cat", "chmod", "chown", "cksum", "cmp", "comm", "cp", "curl", "cut",
+    "date", "dd", "df", "diff", "dirname", "du", "echo", "egrep", "env", "expand", "expr", "false", "fgrep", "file",
+    "find", "fmt", "fold", "grep", "gunzip", "gzip", "head", "hostname", "id", "install", "join", "kill", "ln",
+    "ls", "mkdir", "mkfifo", "mktemp", "mv", "nice", "nl", "nohup", "od", "openssl", "paste", "perl", "printenv",
+    "printf", "ps", "pwd", "readlink", "realpath", "rm", "rmdir", "sed", "seq", "sh", "sleep", "sort", "split",
+    "stat", "sync", "tail", "tar", "tee", "test", "touch", "tput", "tr", "true", "tty", "uname", "uniq", "unlink",
+    "wc", "which", "whoami", "xargs", "yes",
+];
 /// On Linux and in Git for Windows.
-const GNU: &str =
-    "dash md5sum nproc numfmt sha1sum sha256sum sha512sum shred shuf stdbuf tac timeout truncate";
-const LINUX: &str = "flock free getent logger pgrep pkill python3 rev setsid shasum uptime";
+#[rustfmt::skip]
+const GNU: &[&str] = &[
+    "dash", "md5sum", "nproc", "numfmt", "sha1sum", "sha256sum", "sha512sum", "shred", "shuf", "stdbuf", "tac",
+    "timeout", "truncate",
+];
+#[rustfmt::skip]
+const LINUX: &[&str] = &[
+    "flock", "free", "getent", "logger", "pgrep", "pkill", "python3", "rev", "setsid", "shasum", "uptime",
+];
 /// Having git, a Mac has the developer tools, and with them `python3` and `make`.
-const MACOS: &str = "afplay bc caffeinate column dash defaults launchctl logger lsof make md5 open osascript \
-    pbcopy pbpaste pgrep pkill plutil python3 rev say shasum sqlite3 sw_vers sysctl unzip uptime uuidgen xxd zsh";
-const GIT_FOR_WINDOWS: &str = "column cygpath start unzip xxd";
-const WINDOWS: &str =
-    "clip cmd curl explorer findstr hostname powershell reg tar taskkill tasklist where whoami";
+#[rustfmt::skip]
+const MACOS: &[&str] = &[
+    "afplay", "bc", "caffeinate", "column", "dash", "defaults", "launchctl", "logger", "lsof", "make", "md5",
+    "open", "osascript", "pbcopy", "pbpaste", "pgrep", "pkill", "plutil", "python3", "rev", "say", "shasum",
+    "sqlite3", "sw_vers", "sysctl", "unzip", "uptime", "uuidgen", "xxd", "zsh",
+];
+const GIT_FOR_WINDOWS: &[&str] = &["column", "cygpath", "start", "unzip", "xxd"];
+#[rustfmt::skip]
+const WINDOWS: &[&str] = &[
+    "clip", "cmd", "curl", "explorer", "findstr", "hostname", "powershell", "reg", "tar", "taskkill", "tasklist",
+    "where", "whoami",
+];
 /// PowerShell's own words, and its aliases for Unix commands.
-const POWERSHELL: &str = "cat cp diff else foreach if ls mkdir mv ps rm rmdir sleep sort start tee try";
+#[rustfmt::skip]
+const POWERSHELL: &[&str] = &[
+    "cat", "cp", "diff", "else", "foreach", "if", "ls", "mkdir", "mv", "ps", "rm", "rmdir", "sleep", "sort",
+    "start", "tee", "try",
+];
 
 pub struct Described {
     pub system: System,
@@ -32,11 +54,8 @@ pub struct Described {
     pub is_named: bool,
 }
 
-fn among(lists: &[&str], name: &str) -> bool {
-    lists
-        .iter()
-        .filter(|list| list.contains(name))
-        .any(|list| list.as_bytes().split(|byte| *byte == b' ').any(|known| known == name.as_bytes()))
+fn among(lists: &[&[&str]], name: &str) -> bool {
+    lists.iter().any(|list| list.binary_search(&name).is_ok())
 }
 
 impl Described {
@@ -153,5 +172,17 @@ impl Machine for Described {
 
     fn launcher_health(&self) -> LauncherHealth {
         LauncherHealth::Missing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lists_are_sorted_for_their_search() {
+        for list in [EVERYWHERE, UNIX, GNU, LINUX, MACOS, GIT_FOR_WINDOWS, WINDOWS, POWERSHELL] {
+            assert!(list.is_sorted(), "{list:?}");
+        }
     }
 }

@@ -8,7 +8,7 @@ use hookwright_run::machine::{mode, set_mode};
 
 use super::Writer;
 use super::write::{CHANGED_MEANWHILE, Draft, filling};
-use crate::files::Change;
+use crate::files::{Change, Unreadable, read_at_most};
 
 /// Drafts that are written together share most of the cost of their syncs. Each holds a file open.
 const BATCH: usize = 32;
@@ -22,9 +22,11 @@ pub struct Refusal {
 
 /// Whether the file still holds the bytes from which its change was worked out.
 pub fn is_current(path: &Path, change: &Change) -> bool {
-    change.bytes.as_ref().is_none_or(|staged| match fs::read(path) {
-        Ok(now) => *now == *staged.before,
-        Err(error) => error.kind() == io::ErrorKind::NotFound && staged.before.is_empty(),
+    change.bytes.as_ref().is_none_or(|staged| {
+        match read_at_most(path, staged.before.len() as u64, u64::MAX) {
+            Ok(now) => now == staged.before,
+            Err(error) => error == Unreadable::Missing && staged.before.is_empty(),
+        }
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use super::{Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity};
@@ -10,10 +12,16 @@ use crate::host::{Matcher, Subject};
 
 rule!("dead-matcher", Error, "The matcher matches nothing, so the hook never runs");
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let of_hook = |hook: &Rc<Hook>| {
-        let subject = scene.host.event(&hook.event)?.subject;
-        condition(scene, hook, subject).or_else(|| matcher(scene, hook, subject))
+pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
+    // Many hooks share one matcher.
+    let mut sound = HashSet::default();
+    let of_hook = |hook: &'a Rc<Hook>| {
+        let (subject, key) = (scene.host.event(&hook.event)?.subject, (&hook.event, hook.matcher_text()));
+        condition(scene, hook, subject).or_else(|| {
+            let finding = (!sound.contains(&key)).then(|| matcher(scene, hook, subject))?;
+            sound.extend(finding.is_none().then_some(key));
+            finding
+        })
     };
     scene.inventory.hooks.iter().filter_map(of_hook).collect()
 }

@@ -15,7 +15,6 @@ use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
 use foldhash::HashMap;
-pub use nesting::STACK_BYTES;
 pub use newer_bash::needs_bash_4;
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
 

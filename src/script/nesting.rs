@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use brush_parser::Token;
 
+use crate::memory::STACK_BYTES;
+
 /// Real scripts stay under 100 KB, and nest less than ten deep.
 const MAX_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 /// A quoted bracket can hide how deep the others nest, so their number is bounded too, to what the stack holds.
 const MAX_OPENERS: usize = 8_000;
-/// What a thread needs that reads hooks.
-pub const STACK_BYTES: usize = 512 << 20;
 /// Backtracking doubles with each open parenthesis, and up to this many it is no matter.
 const HARMLESS_PARENTHESES: usize = 10;
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -47,6 +47,9 @@ impl Host for Codex {
         let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
         let os = places.environment.os();
         inventory.look_for_host(files, [places.project.join(".codex"), config::managed_folder(places)]);
+        if !inventory.is_present {
+            return inventory;
+        }
         inventory.loses_exit_2 =
             os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.folder);
         let mut reader = Reader { files, schema: &schema::Handlers { os }, inventory };

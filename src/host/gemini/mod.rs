@@ -41,6 +41,9 @@ impl Host for Gemini {
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
         inventory.look_for_host(files, [places.project.join(".gemini"), settings::system_file(places)]);
+        if !inventory.is_present {
+            return inventory;
+        }
         let mut reader = Reader { files, schema: &schema::Handlers, inventory };
         let settings = settings::read(&mut reader, places);
         extension::read_installed(&mut reader);

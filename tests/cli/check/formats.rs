@@ -33,3 +33,14 @@ fn lines_and_columns() {
         sandbox.run(&["check"]).prints(&format!("{file}:{line}:{column}"));
     }
 }
+
+#[test]
+fn the_marks_stand_under_their_word_after_wide_letters_and_tabs_and_colour_changes_no_text() {
+    let mut sandbox = Sandbox::new();
+    plugin(&sandbox, &[r#"bash "R/x.sh""#]).script("x.sh", "#!/bin/bash\n\techo 日本é\t| jq .\n");
+    let expected = " --> x.sh:2:13\n  |\n2 |  echo 日本é | jq .\n  |               ^^\n  |\n  = help: ";
+    let plain = sandbox.run(&["check"]).prints(expected).stdout;
+    sandbox.set_env("CLICOLOR_FORCE", "1");
+    let coloured = sandbox.run(&["check"]).prints("\u{1b}[33m^^").stdout;
+    assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+}

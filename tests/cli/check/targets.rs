@@ -37,6 +37,24 @@ fn a_repository_with_many_kinds_is_walked_and_each_can_be_named_alone() {
 }
 
 #[test]
+fn ignore_lists_are_read_as_git_reads_them() {
+    let (sandbox, sound) = (Sandbox::new(), hooks("Stop", &["true"]));
+    let top = &sandbox.project;
+    top.folder(".git");
+    top.write(".gitignore", "\u{feff}old*\r\n/all/anchored\r\n");
+    top.write("all/.gitignore", "!old-but-kept\nnear/\n");
+    top.folder("all/own-repository/.git");
+    let kept = ["old-but-kept", "deep/anchored", "own-repository/old"];
+    for name in kept.iter().chain(&["old", "anchored", "deep/near", "node_modules/x"]) {
+        plugin_in(&top.folder("all").folder(name), &sound);
+    }
+    top.symlink("all/loop", top.join("all"));
+    for path in [".", "all"] {
+        assert_eq!(report(&sandbox, &[path])["hooks"], kept.len(), "{path}");
+    }
+}
+
+#[test]
 fn a_script_outside_the_plugin_does_not_reach_its_users() {
     let sandbox = Sandbox::new();
     plugin_in(&sandbox.project.folder("plugin"), &hooks("Stop", &[&rooted(r#"node "R/../shared.js""#)]));

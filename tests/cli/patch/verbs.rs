@@ -117,3 +117,20 @@ fn a_mistake_on_the_command_line_never_exits_2() {
         sandbox.run(&[]).exits(0).json()["systemMessage"].as_str().unwrap().contains("without arguments")
     );
 }
+
+/// More files than are written at once, and each draft has to move.
+#[cfg(target_os = "linux")]
+#[test]
+fn many_files_are_repaired_and_restored_with_the_state_folder_on_another_disk() {
+    let (mut sandbox, elsewhere) = (machine(), tempfile::tempdir_in("/dev/shm").unwrap());
+    sandbox.set_env("HOOKWRIGHT_HOME", elsewhere.path());
+    for number in 0..40 {
+        plugin(&sandbox, &format!("p{number}"), &[UNQUOTED]).chmod("hooks/hooks.json", 0o640);
+    }
+    let before = sandbox.claude.snapshot();
+    sandbox.run(&["patch"]).exits(0);
+    let changed = before.changed();
+    assert!(changed.len() == 40 && changed.iter().all(|name| name.ends_with("hooks.json")), "{changed:?}");
+    sandbox.run(&["restore"]).exits(0);
+    before.assert_unchanged();
+}

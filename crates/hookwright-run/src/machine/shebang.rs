@@ -21,7 +21,9 @@ impl Shebang {
     pub fn parse_with_variables(script: &[u8]) -> Option<(Shebang, Vec<(String, String)>)> {
         let script = script.strip_prefix("\u{feff}".as_bytes()).unwrap_or(script);
         let line = script.strip_prefix(b"#!")?.split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
-        let mut words = split(&String::from_utf8_lossy(line)).into_iter();
+        let mut words =
+            split(&str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into))
+                .into_iter();
         let mut program = words.next()?;
         let via_env = base_name(&program) == "env";
         let mut variables = Vec::new();
@@ -52,6 +54,9 @@ fn after_env(
 }
 
 fn split(line: &str) -> Vec<String> {
+    if !line.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'\t')) {
+        return line.split(' ').filter(|word| !word.is_empty()).map(String::from).collect();
+    }
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for c in line.chars() {
         match (quote, c) {

@@ -4,41 +4,42 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::ioctl_fionread;
 
 use super::system::{self, Tree};
 use super::{Captured, Ending, Finished};
 
-/// How soon an exit is noticed while a background child holds the streams open.
+/// How often the pipes are emptied.
 const PULSE: Duration = Duration::from_millis(20);
-/// A process closes its streams about this long before it can be waited for.
-const MOMENT: Duration = Duration::from_micros(100);
+/// The shortest wait where the system gives no notice of an exit.
+const MOMENT: Duration = Duration::from_micros(500);
 const DYING: Duration = Duration::from_secs(2);
 
 struct Stream {
-    /// `None` after its end.
     pipe: Option<File>,
     captured: Captured,
 }
 
-/// Runs a process that reads nothing, and keeps the first `cap` bytes of each stream, which one read can bring.
+/// Runs a process that reads nothing, and keeps the first `cap` bytes of each stream.
 pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Result<Finished> {
     let began = Instant::now();
     let (mut child, tree) =
         Tree::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
     let mut streams = pipes.map(|pipe| Stream { pipe: pipe.map(File::from), captured: Captured::default() });
-    let (mut pause, mut is_killed) = (MOMENT, false);
+    let (exit, mut is_killed) = (exit_notice(&child), false);
     let ending = loop {
-        if streams.iter().any(|stream| stream.pipe.is_some()) {
-            read_some(&mut streams, PULSE, cap);
-        } else {
-            std::thread::sleep(pause);
-            pause = PULSE.min(pause * 2);
+        match &exit {
+            Some(exit) => {
+                _ = poll(&mut [PollFd::new(exit, PollFlags::IN)], Timespec::try_from(PULSE).ok().as_ref())
+            }
+            None => std::thread::sleep(PULSE.min(MOMENT + began.elapsed() / 8)),
         }
+        streams.iter_mut().for_each(|stream| stream.drain(cap));
         match child.try_wait() {
             Ok(None) if began.elapsed() < limit + if is_killed { DYING } else { Duration::ZERO } => {}
             _ if is_killed => break Ending::TimedOut,
@@ -49,25 +50,35 @@ pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Res
             ended => break ended.ok().flatten().map_or(Ending::Exited(1), system::ending),
         }
     };
-    read_some(&mut streams, Duration::ZERO, cap);
+    streams.iter_mut().for_each(|stream| stream.drain(cap));
     let [stdout, stderr] = streams.map(|stream| stream.captured);
     Ok(Finished { ending, stdout, stderr, elapsed: began.elapsed() })
 }
 
-/// Waits for news on the open streams, and reads once from each that has any.
-fn read_some(streams: &mut [Stream], patience: Duration, cap: usize) {
-    let open = streams.iter().filter_map(|stream| stream.pipe.as_ref());
-    let mut polled: Vec<_> = open.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
-    let _ = poll(&mut polled, Timespec::try_from(patience).ok().as_ref());
-    let news: Vec<_> = polled.iter().map(|pipe| !pipe.revents().is_empty()).collect();
-    let open = streams.iter_mut().filter(|stream| stream.pipe.is_some());
-    for (stream, _) in open.zip(news).filter(|(_, has_news)| *has_news) {
-        let (mut chunk, captured) = (vec![0; cap], &mut stream.captured);
-        let length = stream.pipe.as_mut().and_then(|pipe| pipe.read(&mut chunk).ok()).unwrap_or(0);
-        let kept = length.min(cap - captured.bytes.len());
-        captured.bytes.extend(&chunk[..kept]);
-        captured.dropped += length - kept;
-        stream.pipe.take_if(|_| length == 0);
+/// A file that can be read once the child has ended.
+fn exit_notice(child: &Child) -> Option<OwnedFd> {
+    cfg_select! {
+        target_os = "linux" => {{
+            use rustix::process::{Pid, PidfdFlags, pidfd_open};
+            pidfd_open(Pid::from_child(child), PidfdFlags::empty()).ok()
+        }}
+        _ => {{
+            let _ = child;
+            None
+        }}
+    }
+}
+
+impl Stream {
+    /// Takes what is in the pipe now, and waits for nothing.
+    fn drain(&mut self, cap: usize) {
+        let Some(pipe) = &mut self.pipe else { return };
+        let mut bytes = vec![0; ioctl_fionread(&*pipe).unwrap_or(0) as usize];
+        if pipe.read_exact(&mut bytes).is_ok() {
+            let kept = bytes.len().min(cap - self.captured.bytes.len());
+            self.captured.bytes.extend(&bytes[..kept]);
+            self.captured.dropped += bytes.len() - kept;
+        }
     }
 }
 

@@ -31,7 +31,7 @@ thread_local! {
 /// Cuts blocks from one arena, which is never given back. What does not fit there comes from the system.
 pub struct Pool;
 
-/// Sets the arena aside. The verbs that hosts start allocate too little to gain from it.
+/// Sets the arena aside.
 pub fn open() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     // SAFETY: the layout has a size, and the advice is about memory that nothing else uses.
@@ -45,9 +45,11 @@ pub fn open() {
 }
 
 /// The class of the blocks that hold `size` bytes, and their own size.
+#[inline(always)]
 fn class(size: usize) -> (usize, usize) {
     if size <= FINE {
-        return ((size - 1) / STEP, size.next_multiple_of(STEP));
+        let class = (size - 1) / STEP;
+        return (class, (class + 1) * STEP);
     }
     let rounded = size.next_power_of_two();
     (FINE / STEP - 1 + (rounded / FINE).ilog2() as usize, rounded)
@@ -67,7 +69,6 @@ fn cut(size: usize) -> Option<*mut u8> {
 // SAFETY: `cut` gives each stretch of the arena out once, aligned to `STEP` and with the size of its class. A block
 // is then either its caller's, or on one thread's list for that class.
 unsafe impl GlobalAlloc for Pool {
-    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if layout.size() > LARGEST || layout.align() > STEP {
             // SAFETY: the caller's promises are those that the system asks for.
@@ -115,10 +116,19 @@ unsafe impl GlobalAlloc for Pool {
         }
     }
 
-    /// The system's zeros cost nothing until they are touched.
+    /// The system's zeros cost nothing until they are touched, which is worth it for a large block.
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are those that the system asks for.
-        unsafe { System.alloc_zeroed(layout) }
+        // SAFETY: the caller's promises are those that both ask for, and a block has the layout's size.
+        unsafe {
+            if layout.size() > LARGEST {
+                return System.alloc_zeroed(layout);
+            }
+            let block = self.alloc(layout);
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
+            block
+        }
     }
 }
 
@@ -154,6 +164,8 @@ mod tests {
                 }
             });
         }
+        drop(blocks);
+        assert!((1..2_000).all(|size| vec![0_u8; size].iter().all(|byte| *byte == 0)));
         assert!(USED.load(Ordering::Relaxed) > ARENA.size() - LARGEST);
     }
 }

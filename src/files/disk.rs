@@ -1,0 +1,114 @@
+//! The disk itself: one look at a path, a folder or a file, with nothing remembered.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::Path;
+use std::rc::Rc;
+use std::{fmt, fs};
+
+use hookwright_run::machine;
+
+use super::MAX_FILE_BYTES;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A pipe, socket or device: opening it could hang.
+    Special,
+}
+
+/// Why a file's bytes could not be had.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing,
+    NotAFile,
+    TooLarge,
+    Refused(String),
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => write!(out, "it does not exist"),
+            Self::NotAFile => write!(out, "it is not an ordinary file"),
+            Self::TooLarge => write!(out, "it is larger than {} MB", MAX_FILE_BYTES >> 20),
+            Self::Refused(cause) => write!(out, "{cause}"),
+        }
+    }
+}
+
+impl From<io::Error> for Unreadable {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Refused(error.to_string()),
+        }
+    }
+}
+
+/// What one look at a path tells.
+#[derive(Clone)]
+pub(super) struct Status {
+    /// Its last name is there, and is no link.
+    pub is_plain: bool,
+    /// With links followed.
+    pub found: Result<Found, Unreadable>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    pub kind: Kind,
+    pub length: u64,
+    pub mode: Option<u32>,
+    pub is_read_only: bool,
+}
+
+impl Status {
+    pub fn of(path: &Path) -> Self {
+        let (is_plain, metadata) = match fs::symlink_metadata(path) {
+            Ok(link) if link.is_symlink() => (false, fs::metadata(path)),
+            other => (other.is_ok(), other),
+        };
+        let found = metadata.map_err(Unreadable::from).map(|metadata| Found {
+            kind: match (metadata.is_file(), metadata.is_dir()) {
+                (true, _) => Kind::File,
+                (_, true) => Kind::Folder,
+                _ => Kind::Special,
+            },
+            length: metadata.len(),
+            mode: machine::mode(&metadata),
+            is_read_only: metadata.permissions().readonly(),
+        });
+        Self { is_plain, found }
+    }
+}
+
+/// A name in a folder.
+pub struct Entry {
+    pub name: OsString,
+    /// A link to one is none.
+    pub is_folder: bool,
+}
+
+pub(super) fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let entry = |found: fs::DirEntry| Entry {
+        name: found.file_name(),
+        is_folder: found.file_type().is_ok_and(|it| it.is_dir()),
+    };
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(entry).collect();
+    entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+    Ok(entries)
+}
+
+/// Takes one call if the file is as long as `expected`.
+pub fn read_at_most(path: &Path, expected: u64, limit: u64) -> Result<Rc<[u8]>, Unreadable> {
+    let (mut file, mut bytes) = (fs::File::open(path)?.take(limit), vec![0; expected as usize + 1]);
+    // With room for one more, exactly as many bytes as were expected are all of them.
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    if length as u64 != expected {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes.into())
+}
