@@ -155,7 +155,7 @@ mod tests {
         for round in 1..8 {
             let resize = |(index, block): (usize, &mut Vec<u8>)| {
                 assert!(block.iter().all(|byte| *byte == index as u8), "block {index} in round {round}");
-                block.resize((index * 7_919 * round) % (LARGEST * 2) >> (index % 9), index as u8);
+                block.resize(((index * 7_919 * round) % (LARGEST * 2)) >> (index % 9), index as u8);
                 block.shrink_to_fit();
             };
             std::thread::scope(|scope| {
