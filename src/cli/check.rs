@@ -1,5 +1,7 @@
 //! `hookwright check`.
 
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -12,7 +14,7 @@ use crate::finding::Severity;
 use crate::machine::System;
 use crate::output;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct Args {
     /// A plugin, a marketplace, a project, a Gemini extension, a folder that holds many, or one file
     #[arg(value_name = "PATH", default_value = ".")]
@@ -39,6 +41,12 @@ pub(super) struct Args {
     format: Format,
 }
 
+impl Args {
+    pub fn of_paths(paths: &[OsString]) -> Self {
+        Self { paths: paths.iter().map(PathBuf::from).collect(), ..Self::default() }
+    }
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
     #[default]
@@ -54,7 +62,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         (_, true) => Fixing::Yes,
         _ => Fixing::No,
     };
-    let checked = check(&Request { paths: args.paths, systems: args.systems, hosts: args.hosts, fixing })?;
+    let request = Request { paths: args.paths, systems: args.systems, hosts: args.hosts, fixing };
+    // The exit frees it at no cost.
+    let checked = ManuallyDrop::new(check(&request)?);
     match args.format {
         Format::Text => output::print(&output::check::text(&checked, fixing)),
         Format::Json => output::print_json(&output::check::json(&checked, fixing)),

@@ -59,10 +59,8 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
-            crate::memory::expect_work();
-            let outcome = super::on_deep_stack(|| {
-                heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
-            });
+            let outcome =
+                super::with_room(|| heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it))));
             if let Err(error) = outcome {
                 fail(FailureKind::Crashed, format!("failed: {error:#}"), is_quiet || !args.announce);
             }

@@ -141,28 +141,41 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
-        _ => for_people(args).into(),
+        // `patch` and `heal` ask the launcher's copy for this.
+        Some("--version") => {
+            output::print(concat!("hookwright ", env!("CARGO_PKG_VERSION"), "\n"));
+            ExitCode::SUCCESS
+        }
+        _ => for_people(&args).into(),
     }
 }
 
-fn for_people(args: Vec<OsString>) -> Exit {
-    // `patch` and `heal` ask the launcher's copy for its version.
-    if args.get(1).is_some_and(|verb| verb != "--version") {
-        memory::expect_work();
-    }
-    let verb = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.verb,
-        Err(error) => return refuse(&error),
+fn for_people(args: &[OsString]) -> Exit {
+    let parse = || {
+        args.get(1..)
+            .and_then(plain)
+            .map_or_else(|| Ok(Cli::try_parse_from(args)?.verb), |verb| Ok(Some(verb)))
     };
-    on_deep_stack(|| dispatch(verb)).unwrap_or_else(|error| {
+    with_room(|| parse().map_or_else(|error| Ok(refuse(&error)), dispatch)).unwrap_or_else(|error| {
         output::complain(&format!("{error:#}"));
         Exit::Unable
     })
 }
 
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-    let outcome = memory::on_deep_stack(work)?;
-    outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
+/// The commonest calls, which have no flag. Building the parser would add a twentieth to the cost of `check`.
+fn plain(args: &[OsString]) -> Option<Verb> {
+    let is_path = |arg: &OsString| arg.as_encoded_bytes().first().is_some_and(|first| *first != b'-');
+    match args.split_first()? {
+        (verb, []) if verb == "patch" => Some(Verb::Patch(patch::Args::default())),
+        (verb, paths @ [_, ..]) if verb == "check" && paths.iter().all(is_path) => {
+            Some(Verb::Check(check::Args::of_paths(paths)))
+        }
+        _ => None,
+    }
+}
+
+fn with_room<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    memory::with_room(work)?.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
 }
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {

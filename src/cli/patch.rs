@@ -1,5 +1,6 @@
 //! `hookwright patch`.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::{Exit, Format, Scope, status};
@@ -31,7 +32,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let reach = if args.shared { Reach::Shared } else { Reach::Local };
     let consents = if args.dry_run && !args.yes { |_: &[&Rc<Hook>]| false } else { consent(args.yes) };
     let aim = if args.rules.is_empty() { Aim::Errors } else { Aim::Rules(args.rules) };
-    let patched = patch(&args.scope.here()?, &Request { aim, reach, is_dry_run: args.dry_run, consents })?;
+    let request = Request { aim, reach, is_dry_run: args.dry_run, consents };
+    // The exit frees it at no cost.
+    let patched = ManuallyDrop::new(patch(&args.scope.here()?, &request)?);
     match args.scope.format {
         Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         Format::Text if patched.survey.hosts.is_empty() => {}

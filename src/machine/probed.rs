@@ -86,6 +86,7 @@ impl Probed {
             }
         }
         match (on_path, Runtime::of_program(name)) {
+            (Some(path), Some(Runtime::Bash)) if is_systems_bash(&path) => Presence::Works,
             (Some(path), Some(runtime)) => match self.finder.probe(runtime, &path) {
                 Ok(()) => Presence::Works,
                 Err(why) => Presence::Dead(path, why),
@@ -162,6 +163,11 @@ impl Machine for Probed {
     fn expect_launcher(&self) {
         self.expects_launcher.set(true);
     }
+}
+
+/// It is as little in doubt as `sh` or `cat`, which are not probed either.
+fn is_systems_bash(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == Path::new("/bin/bash") || real == Path::new("/usr/bin/bash"))
 }
 
 /// A project's settings could name any other variable, and `LD_PRELOAD` or `NODE_OPTIONS` would put its code into a probe.

@@ -4,14 +4,19 @@
 mod pool;
 mod stack;
 
-pub use stack::{STACK_BYTES, on_deep_stack};
+use std::{io, thread};
+
+pub use stack::STACK_BYTES;
 
 #[cfg(all(target_os = "linux", not(fuzzing)))]
 #[global_allocator]
 static ALLOCATOR: pool::Pool = pool::Pool;
 
-/// Prepares for many allocations. The verbs that hosts start make too few to gain from it.
-pub fn expect_work() {
-    #[cfg(target_os = "linux")]
-    pool::open();
+/// Runs `work` on a deep stack, and prepared for many allocations. The inner error is its panic.
+pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<thread::Result<T>> {
+    stack::on_deep_stack(|| {
+        #[cfg(target_os = "linux")]
+        pool::open();
+        work()
+    })
 }

@@ -5,14 +5,17 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+use std::sync::Once;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// One of them costs the kernel as much as sixty small pages.
+use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap_anonymous};
+
+/// Only the part that is used takes memory.
+const ARENA: usize = 256 << 20;
+/// The arena's start is filled a stride at a time, which is cheaper than a fault for each page. The rest is huge pages.
+const SMALL_PAGES: usize = 1 << 20;
+const STRIDE: usize = 128 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-const ARENA: Layout = match Layout::from_size_align(4 * HUGE_PAGE, HUGE_PAGE) {
-    Ok(layout) => layout,
-    Err(_) => panic!("the alignment is a power of two"),
-};
 /// Every block's alignment, and the step between sizes up to `FINE`. Above that, sizes double up to `LARGEST`.
 const STEP: usize = 16;
 const FINE: usize = 512;
@@ -21,26 +24,28 @@ const CLASSES: usize = FINE / STEP + (LARGEST / FINE).ilog2() as usize;
 
 /// Null until [`open`].
 static START: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
-static USED: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// For each class, the block that this thread freed last. It holds the address of the one before.
     static FREED: [Cell<*mut u8>; CLASSES] = const { [const { Cell::new(ptr::null_mut()) }; CLASSES] };
+    /// Other threads than the one that opened the arena find it full, since their freed blocks would end with them.
+    static USED: Cell<usize> = const { Cell::new(ARENA) };
 }
 
 /// Cuts blocks from one arena, which is never given back. What does not fit there comes from the system.
 pub struct Pool;
 
-/// Sets the arena aside.
+/// Sets the arena aside for this thread.
 pub fn open() {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    // SAFETY: the layout has a size, and the advice is about memory that nothing else uses.
+    static ONCE: Once = Once::new();
+    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
+    // SAFETY: the mapping is new, and the arena lies within it.
     ONCE.call_once(|| unsafe {
-        let start = System.alloc(ARENA);
-        if !start.is_null() {
-            let _ = rustix::mm::madvise(start.cast(), ARENA.size(), rustix::mm::Advice::LinuxHugepage);
-            START.store(start, Ordering::Release);
-        }
+        let Ok(mapped) = mmap_anonymous(ptr::null_mut(), ARENA + HUGE_PAGE, access, flags) else { return };
+        let huge = mapped.map_addr(|address| (address + SMALL_PAGES).next_multiple_of(HUGE_PAGE));
+        let _ = madvise(huge, ARENA - SMALL_PAGES, Advice::LinuxHugepage);
+        START.store(huge.cast::<u8>().sub(SMALL_PAGES), Ordering::Release);
+        USED.set(0);
     });
 }
 
@@ -57,13 +62,18 @@ fn class(size: usize) -> (usize, usize) {
 
 fn is_pooled(block: *mut u8) -> bool {
     let start = START.load(Ordering::Acquire);
-    !start.is_null() && block.addr().wrapping_sub(start.addr()) < ARENA.size()
+    !start.is_null() && block.addr().wrapping_sub(start.addr()) < ARENA
 }
 
 fn cut(size: usize) -> Option<*mut u8> {
-    let start = START.load(Ordering::Acquire);
-    let grown = |used| Some(used + size).filter(|end| !start.is_null() && *end <= ARENA.size());
-    Some(start.wrapping_add(USED.try_update(Ordering::Relaxed, Ordering::Relaxed, grown).ok()?))
+    let (start, used) = (START.load(Ordering::Acquire), USED.get());
+    USED.set(Some(used + size).filter(|end| *end <= ARENA)?);
+    let filled = used.next_multiple_of(STRIDE);
+    if used + size > filled && filled < SMALL_PAGES {
+        // SAFETY: the stride lies in the arena, and the advice changes no byte.
+        let _ = unsafe { madvise(start.add(filled).cast(), STRIDE, Advice::LinuxPopulateWrite) };
+    }
+    Some(start.wrapping_add(used))
 }
 
 // SAFETY: `cut` gives each stretch of the arena out once, aligned to `STEP` and with the size of its class. A block
@@ -147,7 +157,6 @@ mod tests {
         assert!(!sizes.contains(&0));
     }
 
-    /// Together they need several arenas, so they also cross its end.
     #[test]
     fn blocks_keep_their_bytes_while_they_grow_shrink_and_change_threads() {
         open();
@@ -158,14 +167,21 @@ mod tests {
                 block.resize(((index * 7_919 * round) % (LARGEST * 2)) >> (index % 9), index as u8);
                 block.shrink_to_fit();
             };
+            let (first, second) = blocks.split_at_mut(1_000);
+            let (own, other) = if round % 2 == 0 { (first, second) } else { (second, first) };
             std::thread::scope(|scope| {
-                for share in blocks.chunks_mut(500) {
-                    scope.spawn(|| share.iter_mut().enumerate().for_each(resize));
-                }
+                scope.spawn(|| other.iter_mut().enumerate().for_each(resize));
+                own.iter_mut().enumerate().for_each(resize);
             });
         }
         drop(blocks);
         assert!((1..2_000).all(|size| vec![0_u8; size].iter().all(|byte| *byte == 0)));
-        assert!(USED.load(Ordering::Relaxed) > ARENA.size() - LARGEST);
+        assert!((SMALL_PAGES..ARENA).contains(&USED.get()));
+
+        let mut past_the_end: Vec<Vec<u8>> =
+            (0..=ARENA / LARGEST).map(|_| Vec::with_capacity(LARGEST)).collect();
+        assert!(
+            is_pooled(past_the_end[0].as_mut_ptr()) && !is_pooled(past_the_end[ARENA / LARGEST].as_mut_ptr())
+        );
     }
 }

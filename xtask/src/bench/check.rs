@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, feed, shared};
+use super::{Bench, installed};
 use crate::lab;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
@@ -17,10 +17,12 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     let check =
         |name: &str, path: &str| Runner::new(name, bench.hookwright(&sandbox, &["check", path])).exits(1);
-    let mut agnix = sandbox.command(lab::peer("agnix", "0.59.3")?.join("agnix"));
+    let peer = lab::peer("agnix", "0.59.3")?.join("agnix");
+    let mut agnix = sandbox.command(installed(&peer, &sandbox.root.join("agnix"))?);
     agnix.arg("1/plugin 0");
-    let [agnix, one] = race(30, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
-    let [few, many] = race(3, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
+    let [agnix, one] =
+        race(300, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
+    let [few, many] = race(9, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
     bench.at_most("check / agnix", one.cpu_ms / agnix.cpu_ms, 0.2);
     bench.at_most("check of 1,000 plugins / of 100", many.cpu_ms / few.cpu_ms, 12.0);
     Ok(())

@@ -10,9 +10,9 @@ mod report;
 mod run;
 mod support;
 
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -61,7 +61,9 @@ pub fn run(names: &[String]) -> Result<()> {
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
         bail!("no benchmark is called {unknown}: choose from {}", known.join(", "));
     }
-    let mut bench = Bench { binary: binary()?, missed: Vec::new() };
+    let folder = tempfile::tempdir()?;
+    let mut bench =
+        Bench { binary: installed(&binary()?, &folder.path().join("hookwright"))?, missed: Vec::new() };
     for (name, benchmark) in BENCHMARKS {
         if names.is_empty() || names.iter().any(|wanted| wanted == name) {
             println!("{name}");
@@ -70,6 +72,12 @@ pub fn run(names: &[String]) -> Result<()> {
     }
     ensure!(bench.missed.is_empty(), "missed: {}", bench.missed.join("; "));
     Ok(())
+}
+
+/// A new copy, such as an installer makes. How a file came into the page cache changes its start by a tenth.
+fn installed(program: &Path, place: &Path) -> Result<PathBuf> {
+    fs::copy(program, place).with_context(|| format!("cannot copy {}", program.display()))?;
+    Ok(place.to_owned())
 }
 
 /// `$HOOKWRIGHT_BENCH_BINARY`, or a release build such as `cargo install` makes.

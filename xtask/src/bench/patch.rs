@@ -31,7 +31,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         patch("patch, 18 plugins", &again),
         patch("patch, 180 plugins", &many),
     ];
-    let [node, first, few, many] = race(15, runners)?;
+    let [node, first, few, many] = race(60, runners)?;
 
     println!("         the first patch / node -e 0: {:.3}", first.cpu_ms / node.cpu_ms);
     bench.at_most("patch of 18 plugins / node -e 0", few.cpu_ms / node.cpu_ms, 0.7);
