@@ -26,13 +26,14 @@ fn main() {
 
 /// A package cannot ask for `crt-static` itself, so linker scripts stand in for the shared libraries. `None` unless
 /// a trial program links that way and runs.
-fn static_flags(folder: &Path) -> Option<[String; 3]> {
+fn static_flags(folder: &Path) -> Option<[String; 4]> {
     for library in LIBRARIES {
         fs::write(folder.join(format!("lib{library}.so")), ARCHIVES).ok()?;
     }
     // The standard library names that function weakly, and without it starts programs by the slower `fork`.
     let spawning = "-Wl,-u,posix_spawn_file_actions_addchdir_np".to_owned();
-    let flags = ["-static".to_owned(), format!("-L{}", folder.to_str()?), spawning];
+    let flags =
+        ["-static".to_owned(), format!("-L{}", folder.to_str()?), spawning, hot_functions_first(folder)?];
     let (source, trial) = (folder.join("trial.rs"), folder.join("trial"));
     fs::write(&source, "fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }").ok()?;
     let mut rustc = Command::new(env::var_os("RUSTC")?);
@@ -41,4 +42,16 @@ fn static_flags(folder: &Path) -> Option<[String; 3]> {
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
     (succeeds(&mut rustc) && succeeds(&mut Command::new(&trial))).then_some(flags)
+}
+
+/// Spread over the binary, the functions that `check` runs cost it a tenth more, in page faults and cache misses.
+fn hot_functions_first(folder: &Path) -> Option<String> {
+    let listed =
+        if env::var("PROFILE").ok()? == "release" { include_str!("packaging/hot-functions.txt") } else { "" };
+    let names = listed.lines().filter(|line| !line.starts_with('#'));
+    let sections: String =
+        names.map(|name| format!("*(.text.{name}17h* .text.unlikely.{name}17h*)\n")).collect();
+    let script = folder.join("order.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n")).ok()?;
+    Some(format!("-T{}", script.to_str()?))
 }

@@ -182,6 +182,9 @@ pub fn examine_launcher(path: &Path) -> LauncherHealth {
     if !path.exists() {
         return LauncherHealth::Missing;
     }
+    if is_this_program(path) {
+        return LauncherHealth::Sound;
+    }
     let mut command = Command::new(path);
     command.arg("--version");
     let finished = run_briefly(command, Duration::from_secs(10), 256);
@@ -195,4 +198,15 @@ pub fn examine_launcher(path: &Path) -> LauncherHealth {
         Some(_) => LauncherHealth::Sound,
         None => LauncherHealth::Damaged,
     }
+}
+
+/// Whether `path` is this program or an untouched copy of it, and may be started. Elsewhere only a start shows
+/// whether a policy or a virus scanner forbids that.
+fn is_this_program(path: &Path) -> bool {
+    let stamp = |path: &Path| path.metadata().and_then(|found| Ok((found.len(), found.modified()?))).ok();
+    let may_start = cfg_select! {
+        target_os = "linux" => { rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok() }
+        _ => { false }
+    };
+    may_start && stamp(path).is_some_and(|found| stamp(Path::new("/proc/self/exe")) == Some(found))
 }

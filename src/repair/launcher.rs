@@ -27,6 +27,8 @@ fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {
     let copy = || {
         writer.place(place, &|| true, &|draft, mut file| {
             io::copy(&mut File::open(&own)?, &mut file)?;
+            // By its time and size, a later run knows the copy without starting it.
+            let _ = own.metadata().and_then(|own| file.set_modified(own.modified()?));
             set_mode(draft, 0o755)
         })
     };

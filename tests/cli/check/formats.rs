@@ -44,3 +44,14 @@ fn the_marks_stand_under_their_word_after_wide_letters_and_tabs_and_colour_chang
     let coloured = sandbox.run(&["check"]).prints("\u{1b}[33m^^").stdout;
     assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
 }
+
+#[test]
+fn calls_that_skip_the_parser_give_what_it_would() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &["node R/a.js"]);
+    let pairs: [[&[&str]; 2]; 2] = [[&["check", "."], &["check", "--", "."]], [&["--version"], &["-V"]]];
+    for [plain, parsed] in pairs.map(|pair| pair.map(|args| sandbox.run(args))) {
+        assert!(!plain.stdout.is_empty());
+        assert_eq!((plain.code, plain.stdout), (parsed.code, parsed.stdout));
+    }
+}

@@ -118,7 +118,10 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
     let plugin = plugin(&sandbox, "p", &[PYTHON]);
     sandbox.run(&["patch"]).exits(0);
     let (repaired, launcher) = (plugin.read("hooks/hooks.json"), sandbox.home.join(LAUNCHER));
-    let harms: [(&dyn Fn(), &str); 4] = [
+    let length = launcher.metadata().unwrap().len() as usize;
+    let harms: [(&dyn Fn(), &str); 6] = [
+        (&|| std::fs::write(&launcher, vec![0; length]).unwrap(), "error"),
+        (&|| hookwright_run::machine::set_mode(&launcher, 0o644).unwrap(), "error"),
         (&|| sandbox.home.remove(LAUNCHER), "error"),
         (&|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\nexit 1\n")), "error"),
         (&|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\necho hookwright 0.0.1\n")), "warning"),
