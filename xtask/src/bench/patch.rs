@@ -16,26 +16,27 @@ const COMMANDS: [&str; 3] = [
 pub fn run(bench: &mut Bench) -> Result<()> {
     let (few, again, many) =
         (broken_machine(bench, 18)?, broken_machine(bench, 18)?, broken_machine(bench, 180)?);
-    let mut node = few.command(few.bin.join("node"));
-    node.args(["-e", "0"]);
+    let node = || {
+        let mut node = few.command(few.bin.join("node"));
+        node.args(["-e", "0"]);
+        Runner::new("node -e 0", node)
+    };
     let patch = |name, sandbox| {
         Runner::new(name, bench.hookwright(sandbox, &["patch"])).before(|| break_again(sandbox))
     };
+    // Apart, so that one does not pay for the megabytes that another has just written.
+    let [floor, usual] = race(150, [node(), patch("patch, 18 plugins", &again)])?;
+    let [small, many] = race(15, [patch("patch, 18 plugins", &again), patch("patch, 180 plugins", &many)])?;
     let first = Runner::new("the first patch, which copies the launcher", bench.hookwright(&few, &["patch"]));
-    let runners = [
-        Runner::new("node -e 0", node),
-        first.before(|| {
-            break_again(&few);
-            few.home.remove(".hookwright");
-        }),
-        patch("patch, 18 plugins", &again),
-        patch("patch, 180 plugins", &many),
-    ];
-    let [node, first, few, many] = race(60, runners)?;
+    let first = first.before(|| {
+        break_again(&few);
+        few.home.remove(".hookwright");
+    });
+    let [beside, first] = race(30, [node(), first])?;
 
-    println!("         the first patch / node -e 0: {:.3}", first.cpu_ms / node.cpu_ms);
-    bench.at_most("patch of 18 plugins / node -e 0", few.cpu_ms / node.cpu_ms, 0.7);
-    bench.at_most("patch of 180 plugins / of 18", many.cpu_ms / few.cpu_ms, 10.0);
+    println!("         the first patch / node -e 0: {:.3}", first.cpu_ms / beside.cpu_ms);
+    bench.at_most("patch of 18 plugins / node -e 0", usual.cpu_ms / floor.cpu_ms, 0.7);
+    bench.at_most("patch of 180 plugins / of 18", many.cpu_ms / small.cpu_ms, 10.0);
     bench.at_most("MB for a patch of 180 plugins", many.peak_mb, 50.0);
     Ok(())
 }
@@ -67,7 +68,8 @@ pub(super) fn broken_machine(bench: &Bench, plugins: usize) -> Result<Sandbox> {
 
 /// Only the launcher's copy stays, so each run probes afresh and begins a new journal.
 fn break_again(sandbox: &Sandbox) {
-    // Moved, not deleted: for a while after a deletion, ext4 is slow to create the next file.
+    // Nothing is deleted, and what `patch` replaces keeps a second name. For a minute after each deletion ext4 is
+    // slower to create a file, so every round would pay for those before it.
     let aside = tempfile::tempdir_in(&sandbox.root).expect("the sandbox can be written").keep();
     for (number, name) in
         [".claude", ".hookwright/journal.json", ".hookwright/probes.json"].iter().enumerate()
@@ -76,4 +78,5 @@ fn break_again(sandbox: &Sandbox) {
     }
     let mut copy = sandbox.command("cp");
     feed(copy.arg("-a").arg(sandbox.root.join("broken/.claude")).arg(&sandbox.claude), "").exits(0);
+    feed(sandbox.command("cp").arg("-al").arg(&sandbox.claude).arg(aside.join("kept")), "").exits(0);
 }

@@ -18,11 +18,13 @@ pub struct Runner<'a> {
     set_up: Box<dyn FnMut() + 'a>,
 }
 
-/// Medians over the rounds, but the highest peak.
+/// Medians over the rounds, unless a field says otherwise, and the highest peak.
 #[derive(Clone, Copy)]
 pub struct Timing {
     /// User plus system time, with that of the children that were waited for.
     pub cpu_ms: f64,
+    /// For runs of very different lengths: a long one spans a shared machine's slow spells, and most short ones miss them.
+    pub mean_cpu_ms: f64,
     pub wall_ms: f64,
     pub peak_mb: f64,
 }
@@ -70,8 +72,10 @@ impl<'a> Runner<'a> {
         let used = command.spawn()?.wait4()?;
         let wall = started.elapsed();
         ensure!(used.status.code() == Some(self.code), "{} ended with {}", self.name, used.status);
+        let cpu_ms = (used.rusage.utime + used.rusage.stime).as_secs_f64() * 1e3;
         Ok(Timing {
-            cpu_ms: (used.rusage.utime + used.rusage.stime).as_secs_f64() * 1e3,
+            cpu_ms,
+            mean_cpu_ms: cpu_ms,
             wall_ms: wall.as_secs_f64() * 1e3,
             peak_mb: used.rusage.maxrss as f64 / 1e6,
         })
@@ -90,7 +94,7 @@ pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[
         }
     }
     let timings = samples.map(|samples| summarise(&samples));
-    for (Runner { name, .. }, Timing { cpu_ms, wall_ms, peak_mb }) in runners.iter().zip(timings) {
+    for (Runner { name, .. }, Timing { cpu_ms, wall_ms, peak_mb, .. }) in runners.iter().zip(timings) {
         println!("  {name:<44} {cpu_ms:>9.2} ms CPU {wall_ms:>9.2} ms wall {peak_mb:>7.1} MB");
     }
     Ok(timings)
@@ -99,6 +103,7 @@ pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[
 fn summarise(samples: &[Timing]) -> Timing {
     Timing {
         cpu_ms: median(samples.iter().map(|sample| sample.cpu_ms).collect()),
+        mean_cpu_ms: samples.iter().map(|sample| sample.cpu_ms).sum::<f64>() / samples.len() as f64,
         wall_ms: median(samples.iter().map(|sample| sample.wall_ms).collect()),
         peak_mb: samples.iter().map(|sample| sample.peak_mb).fold(0.0, f64::max),
     }
