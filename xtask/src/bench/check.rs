@@ -20,10 +20,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let peer = lab::peer("agnix", "0.59.3")?.join("agnix");
     let mut agnix = sandbox.command(installed(&peer, &sandbox.root.join("agnix"))?);
     agnix.arg("1/plugin 0");
-    let [agnix, one] =
-        race(300, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
-    let [few, many] = race(15, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
-    bench.at_most("check / agnix", one.cpu_ms / agnix.cpu_ms, 0.2);
-    bench.at_most("check of 1,000 plugins / of 100", many.mean_cpu_ms / few.mean_cpu_ms, 12.0);
+    let [_, one] = race(300, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
+    let [_, many] = race(15, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
+    bench.at_most("check / agnix", one.to_first, 0.2);
+    bench.at_most("check of 1,000 plugins / of 100", many.to_first, 12.0);
     Ok(())
 }

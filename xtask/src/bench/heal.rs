@@ -24,7 +24,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
     let mut from_package = sandbox.command(packaged);
     from_package.args(ARGUMENTS);
-    let [nothing, built, packaged] = race(
+    let [_, built, packaged] = race(
         500,
         [
             Runner::new("/bin/true", sandbox.command("/bin/true")),
@@ -33,7 +33,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         ],
     )?;
     ensure!(before.changed().is_empty(), "it wrote {:?}", before.changed());
-    bench.at_most("heal --changed-only, by cargo / true", built.cpu_ms / nothing.cpu_ms, 2.5);
-    bench.at_most("heal --changed-only, packaged / true", packaged.cpu_ms / nothing.cpu_ms, 1.5);
+    bench.at_most("heal --changed-only, by cargo / true", built.to_first, 2.5);
+    bench.at_most("heal --changed-only, packaged / true", packaged.to_first, 1.5);
     Ok(())
 }

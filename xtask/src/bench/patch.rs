@@ -25,18 +25,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         Runner::new(name, bench.hookwright(sandbox, &["patch"])).before(|| break_again(sandbox))
     };
     // Apart, so that one does not pay for the megabytes that another has just written.
-    let [floor, usual] = race(150, [node(), patch("patch, 18 plugins", &again)])?;
-    let [small, many] = race(15, [patch("patch, 18 plugins", &again), patch("patch, 180 plugins", &many)])?;
+    let [_, usual] = race(150, [node(), patch("patch, 18 plugins", &again)])?;
+    let [_, many] = race(15, [patch("patch, 18 plugins", &again), patch("patch, 180 plugins", &many)])?;
     let first = Runner::new("the first patch, which copies the launcher", bench.hookwright(&few, &["patch"]));
     let first = first.before(|| {
         break_again(&few);
         few.home.remove(".hookwright");
     });
-    let [beside, first] = race(30, [node(), first])?;
+    let [_, first] = race(30, [node(), first])?;
 
-    println!("         the first patch / node -e 0: {:.3}", first.cpu_ms / beside.cpu_ms);
-    bench.at_most("patch of 18 plugins / node -e 0", usual.cpu_ms / floor.cpu_ms, 0.7);
-    bench.at_most("patch of 180 plugins / of 18", many.cpu_ms / small.cpu_ms, 10.0);
+    println!("         the first patch / node -e 0: {:.3}", first.to_first);
+    bench.at_most("patch of 18 plugins / node -e 0", usual.to_first, 0.7);
+    bench.at_most("patch of 180 plugins / of 18", many.to_first, 10.0);
     bench.at_most("MB for a patch of 180 plugins", many.peak_mb, 50.0);
     Ok(())
 }

@@ -18,13 +18,14 @@ pub struct Runner<'a> {
     set_up: Box<dyn FnMut() + 'a>,
 }
 
-/// Medians over the rounds, unless a field says otherwise, and the highest peak.
+/// Medians over the rounds, but the highest peak.
 #[derive(Clone, Copy)]
 pub struct Timing {
     /// User plus system time, with that of the children that were waited for.
     pub cpu_ms: f64,
-    /// For runs of very different lengths: a long one spans a shared machine's slow spells, and most short ones miss them.
-    pub mean_cpu_ms: f64,
+    /// CPU time as a multiple of the first runner's in the same round. A shared machine changes pace every few
+    /// seconds, so two medians can stem from different paces.
+    pub to_first: f64,
     pub wall_ms: f64,
     pub peak_mb: f64,
 }
@@ -72,10 +73,9 @@ impl<'a> Runner<'a> {
         let used = command.spawn()?.wait4()?;
         let wall = started.elapsed();
         ensure!(used.status.code() == Some(self.code), "{} ended with {}", self.name, used.status);
-        let cpu_ms = (used.rusage.utime + used.rusage.stime).as_secs_f64() * 1e3;
         Ok(Timing {
-            cpu_ms,
-            mean_cpu_ms: cpu_ms,
+            cpu_ms: (used.rusage.utime + used.rusage.stime).as_secs_f64() * 1e3,
+            to_first: 1.0,
             wall_ms: wall.as_secs_f64() * 1e3,
             peak_mb: used.rusage.maxrss as f64 / 1e6,
         })
@@ -93,17 +93,17 @@ pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[
             samples[index].push(runners[index].time()?);
         }
     }
-    let timings = samples.map(|samples| summarise(&samples));
+    let timings = samples.each_ref().map(|own| summarise(own, &samples[0]));
     for (Runner { name, .. }, Timing { cpu_ms, wall_ms, peak_mb, .. }) in runners.iter().zip(timings) {
         println!("  {name:<44} {cpu_ms:>9.2} ms CPU {wall_ms:>9.2} ms wall {peak_mb:>7.1} MB");
     }
     Ok(timings)
 }
 
-fn summarise(samples: &[Timing]) -> Timing {
+fn summarise(samples: &[Timing], first: &[Timing]) -> Timing {
     Timing {
         cpu_ms: median(samples.iter().map(|sample| sample.cpu_ms).collect()),
-        mean_cpu_ms: samples.iter().map(|sample| sample.cpu_ms).sum::<f64>() / samples.len() as f64,
+        to_first: median(samples.iter().zip(first).map(|(own, first)| own.cpu_ms / first.cpu_ms).collect()),
         wall_ms: median(samples.iter().map(|sample| sample.wall_ms).collect()),
         peak_mb: samples.iter().map(|sample| sample.peak_mb).fold(0.0, f64::max),
     }

@@ -37,8 +37,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let runners =
             [("directly", direct), ("run", launcher(&[])), ("run --supervise", launcher(&["--supervise"]))]
                 .map(|(name, command)| Runner::new(format!("{name}, {size}"), command).stdin(&stdin));
-        let [direct, plain, supervised] = race(rounds, runners)?;
-        ratios.push((size, plain.cpu_ms / direct.cpu_ms, supervised.cpu_ms / direct.cpu_ms));
+        let [_, plain, supervised] = race(rounds, runners)?;
+        ratios.push((size, plain.to_first, supervised.to_first));
     }
     // A probe would have changed the cache, and a failure would have left a record.
     ensure!(warm.changed().is_empty(), "a warm call wrote {:?}", warm.changed());
