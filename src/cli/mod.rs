@@ -151,12 +151,11 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
 }
 
 fn for_people(args: &[OsString]) -> Exit {
-    let parse = || {
-        args.get(1..)
-            .and_then(plain)
-            .map_or_else(|| Ok(Cli::try_parse_from(args)?.verb), |verb| Ok(Some(verb)))
+    let work = || match args.get(1..).and_then(plain) {
+        Some(verb) => dispatch(Some(verb)),
+        None => Cli::try_parse_from(args).map_or_else(|error| Ok(refuse(&error)), |cli| dispatch(cli.verb)),
     };
-    with_room(|| parse().map_or_else(|error| Ok(refuse(&error)), dispatch)).unwrap_or_else(|error| {
+    with_room(work).unwrap_or_else(|error| {
         output::complain(&format!("{error:#}"));
         Exit::Unable
     })

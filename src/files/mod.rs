@@ -19,6 +19,7 @@ use disk::{Entry, Found, Status, read_entries};
 pub use disk::{Kind, Unreadable, read_at_most};
 pub use encoding::{Encoding, without_carriage_returns};
 use foldhash::HashMap;
+use hookwright_run::machine::real_path;
 use ignore::gitignore::Gitignore;
 pub use staging::Change;
 
@@ -101,7 +102,7 @@ impl Files {
                     self.resolved(folder).join(name).into()
                 }
                 Some((_, Status { found: Err(_), .. })) => path.into(),
-                _ => dunce::canonicalize(path).map_or_else(|_| path.into(), Rc::from),
+                _ => real_path(path).into(),
             }
         })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use hookwright_run::machine::Environment;
+use hookwright_run::machine::{Environment, real_path};
 
 #[derive(Debug, Clone)]
 pub struct Places {
@@ -17,7 +17,7 @@ const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
 
 /// The project that holds `folder`, or else that folder itself.
 pub fn project_of(folder: &Path, home: &Path) -> PathBuf {
-    let real_home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());
+    let real_home = real_path(home);
     let is_project = |folder: &&Path| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists());
     let mut below_home = folder.ancestors().take_while(|folder| *folder != home && *folder != real_home);
     below_home.find(is_project).unwrap_or(folder).to_owned()

@@ -1,5 +1,6 @@
 //! Follows what a hook prints, to find plain text on the same path as a JSON answer.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -202,17 +203,15 @@ fn outline(word: &Word) -> String {
 }
 
 fn printed(call: &Call, name: &str) -> Printed {
-    if !matches!(name, "echo" | "printf" | "cat" | "jq") {
-        return Printed::Nothing;
-    }
-    let words: Vec<_> = call.words.iter().skip(1).map(outline).collect();
+    let words = LazyCell::new(|| call.words.iter().skip(1).map(outline).collect::<Vec<_>>());
     let is_flag = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en" | "--");
-    let mut operands = words.iter().skip_while(is_flag).map(String::as_str);
+    let operands = || words.iter().skip_while(is_flag).map(String::as_str);
     let here = call.redirects.iter().find(|redirect| redirect.kind == RedirectKind::Here);
     let text = match (name, here) {
-        ("echo", _) => operands.collect::<Vec<_>>().join(" "),
+        ("echo", _) => operands().collect::<Vec<_>>().join(" "),
         ("printf", _) if words.first().is_some_and(|word| word == "-v") => return Printed::Nothing,
         ("printf", _) => {
+            let mut operands = operands();
             let format = operands.next().unwrap_or_default().to_owned();
             operands.fold(format, |text, operand| text.replacen("%s", operand, 1)).replace('%', "\0")
         }

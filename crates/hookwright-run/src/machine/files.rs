@@ -95,7 +95,7 @@ pub(super) fn is_program(path: &Path) -> bool {
 }
 
 /// `path` with links resolved, and on Windows without the `\\?\` that no other spelling of it has.
-pub(super) fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 

@@ -21,7 +21,7 @@ pub use candidates::{Candidate, Origin};
 pub use choice::{Choice, Trial};
 pub use dialect::Dialect;
 pub use environment::Environment;
-pub use files::{Identity, base_name, drive_form, mode, private_temp_folder, read_head, set_mode};
+pub use files::{Identity, base_name, drive_form, mode, private_temp_folder, read_head, real_path, set_mode};
 pub use finder::{Finder, Found, Wanted};
 pub use os::Os;
 pub use probe::Probe;

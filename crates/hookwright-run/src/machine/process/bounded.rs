@@ -12,7 +12,7 @@ use super::system::{self, Tree};
 /// How long output may trail the exit, as it does behind `exec > >(tee log)`.
 const TRAILING_OUTPUT: Duration = Duration::from_millis(200);
 /// How long a killed process is waited for. One that is stuck in the kernel is left behind.
-const DYING: Duration = Duration::from_secs(2);
+pub(super) const DYING: Duration = Duration::from_secs(2);
 
 /// What a process reads.
 pub enum Input {

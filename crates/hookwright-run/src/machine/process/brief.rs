@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::ioctl_fionread;
 
+use super::bounded::DYING;
 use super::system::{self, Tree};
 use super::{Captured, Ending, Finished};
 
@@ -17,7 +18,6 @@ use super::{Captured, Ending, Finished};
 const PULSE: Duration = Duration::from_millis(20);
 /// The shortest wait where the system gives no notice of an exit.
 const MOMENT: Duration = Duration::from_micros(500);
-const DYING: Duration = Duration::from_secs(2);
 
 struct Stream {
     pipe: Option<File>,
@@ -75,9 +75,7 @@ impl Stream {
         let Some(pipe) = &mut self.pipe else { return };
         let mut bytes = vec![0; ioctl_fionread(&*pipe).unwrap_or(0) as usize];
         if pipe.read_exact(&mut bytes).is_ok() {
-            let kept = bytes.len().min(cap - self.captured.bytes.len());
-            self.captured.bytes.extend(&bytes[..kept]);
-            self.captured.dropped += bytes.len() - kept;
+            self.captured.keep(&bytes, cap);
         }
     }
 }

@@ -19,6 +19,14 @@ pub struct Captured {
     pub held_open: bool,
 }
 
+impl Captured {
+    pub(super) fn keep(&mut self, bytes: &[u8], cap: usize) {
+        let room = cap.saturating_sub(self.bytes.len()).min(bytes.len());
+        self.bytes.extend_from_slice(&bytes[..room]);
+        self.dropped += bytes.len() - room;
+    }
+}
+
 #[derive(Default)]
 struct Progress {
     captured: Captured,
@@ -31,7 +39,7 @@ struct Progress {
 
 impl Progress {
     fn take_in(&mut self, chunk: &[u8], cap: usize) {
-        let Some(fence) = self.fence else { return self.keep(chunk, cap) };
+        let Some(fence) = self.fence else { return self.captured.keep(chunk, cap) };
         let mut bytes = std::mem::take(&mut self.undecided);
         bytes.extend_from_slice(chunk);
         if let Some(at) = bytes.windows(fence.len()).position(|window| window == fence) {
@@ -40,13 +48,7 @@ impl Progress {
         } else {
             self.undecided = bytes.split_off(bytes.len().saturating_sub(fence.len()));
         }
-        self.keep(&bytes, cap);
-    }
-
-    fn keep(&mut self, bytes: &[u8], cap: usize) {
-        let room = cap.saturating_sub(self.captured.bytes.len()).min(bytes.len());
-        self.captured.bytes.extend_from_slice(&bytes[..room]);
-        self.captured.dropped += bytes.len() - room;
+        self.captured.keep(&bytes, cap);
     }
 }
 
