@@ -31,6 +31,11 @@ packers() {
   conda "$LAB/packers" linux-64 maturin="$MATURIN"
 }
 
+newer_jq() {
+  conda "$LAB/jq-1.7" linux-64 jq="$JQ_17"
+  conda "$LAB/jq-1.8" linux-64 jq="$JQ_18"
+}
+
 claude() {
   unpack_npm "@anthropic-ai/claude-code-linux-x64@$CLAUDE" "$LAB/claude" --strip-components=1
 }
@@ -41,6 +46,10 @@ codex() {
 
 gemini() {
   unpack_npm "@google/gemini-cli@$GEMINI" "$LAB/gemini" --strip-components=1
+}
+
+copilot() {
+  unpack_npm "@github/copilot-linux-x64@$COPILOT" "$LAB/copilot" --strip-components=1
 }
 
 for tool in micromamba node npm; do
@@ -62,9 +71,11 @@ for part; do
     ln -sfn "$(node -p process.execPath)" "$LAB/bin/node"
     step sarif "$CHECK_JSONSCHEMA $JEST_SARIF"
     step packers "$MATURIN"
+    step newer_jq "$JQ_17 $JQ_18"
     step claude "$CLAUDE"
     step codex "$CODEX"
     step gemini "$GEMINI"
+    step copilot "$COPILOT"
     install -C -m 644 "$SOURCE/gemini-defaults.json" "$LAB"
     ;;
   windows) "$SOURCE/windows/install.sh" "$LAB/windows" 9>&- ;;
