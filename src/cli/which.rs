@@ -5,7 +5,7 @@ use hookwright_run::machine::{Finder, Runtime, VersionRange, Wanted};
 use hookwright_run::state::State;
 
 use super::{Exit, Format};
-use crate::host::Places;
+use crate::care::Here;
 use crate::output;
 use crate::output::which::Answer;
 
@@ -21,8 +21,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let places = Places::here()?;
-    let finder = Finder::fresh(places.environment, vec![places.project]);
+    let here = Here::open(None)?;
+    let mut untrusted = vec![here.places.project.clone()];
+    for (_, inventory) in here.discover().hosts {
+        untrusted.extend(inventory.plugins.iter().map(|plugin| plugin.root.clone()));
+    }
+    let finder = Finder::fresh(here.places.environment, untrusted);
     let wanted = Wanted { python: args.python.as_ref(), script: None };
     let answers = match args.name.as_deref() {
         None => Runtime::ALL.map(|runtime| Answer::for_runtime(&finder.choice(runtime, None, wanted))).into(),

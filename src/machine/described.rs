@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hookwright_run::machine::{Dialect, Os, Runtime, base_name};
 
-use super::{LauncherHealth, Machine, Presence, System};
+use super::{LauncherHealth, Machine, Presence, Sh, System};
 
 const EVERYWHERE: &[&str] = &["git", "node", "npm", "npx"];
 /// On macOS, on a small Linux and in Git for Windows.
@@ -35,6 +35,14 @@ const MACOS: &[&str] = &[
     "open", "osascript", "pbcopy", "pbpaste", "pgrep", "pkill", "plutil", "python3", "rev", "say", "shasum",
     "sqlite3", "sw_vers", "sysctl", "unzip", "uptime", "uuidgen", "xxd", "zsh",
 ];
+/// macOS keeps each program in one folder only. What is in none of these three is in `/usr/bin`.
+#[rustfmt::skip]
+const MACOS_BIN: &[&str] = &[
+    "bash", "cat", "chmod", "cp", "dash", "date", "dd", "df", "echo", "expr", "hostname", "kill", "launchctl", "ln",
+    "ls", "mkdir", "mv", "ps", "pwd", "realpath", "rm", "rmdir", "sh", "sleep", "sync", "test", "unlink", "zsh",
+];
+const MACOS_SBIN: &[&str] = &["md5"];
+const MACOS_USR_SBIN: &[&str] = &["chown", "lsof", "sysctl"];
 const GIT_FOR_WINDOWS: &[&str] = &["column", "cygpath", "start", "unzip", "xxd"];
 #[rustfmt::skip]
 const WINDOWS: &[&str] = &[
@@ -84,7 +92,10 @@ impl Described {
         let name = base_name(path);
         let is_in = |folder: &str| path.strip_prefix(folder) == Some(&name);
         let is_system_folder = match self.os() {
-            Os::Macos if matches!(&*name, "bash" | "sh" | "zsh" | "dash") => is_in("/bin/"),
+            Os::Macos if among(&[MACOS_BIN], &name) => is_in("/bin/"),
+            Os::Macos if among(&[MACOS_SBIN], &name) => is_in("/sbin/"),
+            Os::Macos if among(&[MACOS_USR_SBIN], &name) => is_in("/usr/sbin/"),
+            Os::Macos => is_in("/usr/bin/"),
             _ => is_in("/bin/") || is_in("/usr/bin/"),
         };
         let is_windows_own = self.os() == Os::Windows && path.to_lowercase().contains("system32");
@@ -154,8 +165,8 @@ impl Machine for Described {
         self.system == System::Windows
     }
 
-    fn sh_is_bash(&self) -> bool {
-        self.os() != Os::Linux
+    fn sh(&self) -> Sh {
+        Sh::usual(self.os())
     }
 
     fn splits(&self, _folder: &str) -> bool {
@@ -183,6 +194,18 @@ mod tests {
     fn the_lists_are_sorted_for_their_search() {
         for list in [EVERYWHERE, UNIX, GNU, LINUX, MACOS, GIT_FOR_WINDOWS, WINDOWS, POWERSHELL] {
             assert!(list.is_sorted(), "{list:?}");
+        }
+        assert!(MACOS_BIN.is_sorted() && MACOS_USR_SBIN.is_sorted());
+    }
+
+    #[test]
+    fn macos_has_each_program_in_one_folder_and_linux_in_both() {
+        let has = |system, path| Described { system, is_named: true }.program(path, None) == Presence::Works;
+        for (there, not_there) in
+            [("/bin/cat", "/usr/bin/cat"), ("/usr/bin/sed", "/bin/sed"), ("/usr/bin/env", "/bin/env")]
+        {
+            assert!(has(System::Macos, there) && !has(System::Macos, not_there), "{there}");
+            assert!(has(System::Linux, there) && has(System::Linux, not_there), "{there}");
         }
     }
 }

@@ -4,6 +4,7 @@ mod described;
 mod install;
 mod options;
 mod probed;
+mod sh;
 mod system;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
 pub use options::refused_option;
 pub use probed::{Probed, examine_launcher};
+pub use sh::Sh;
 pub use system::System;
 
 /// What becomes of a program that a hook names.
@@ -65,14 +67,19 @@ pub trait Machine {
     /// A bare name or an absolute path, as started by this shell, or by none.
     fn program(&self, name: &str, shell: Option<Dialect>) -> Presence;
 
-    /// Whether the launcher would find a working one.
+    /// Whether the launcher would find one that works, or one that could not be tried.
     fn has_runtime(&self, runtime: Runtime) -> bool;
 
     /// Whether the hosts find Git for Windows' bash.
     fn has_git_bash(&self) -> bool;
 
+    /// Which shell `/bin/sh` is.
+    fn sh(&self) -> Sh;
+
     /// Whether `/bin/sh` understands bash's syntax.
-    fn sh_is_bash(&self) -> bool;
+    fn sh_is_bash(&self) -> bool {
+        matches!(self.sh(), Sh::Bash | Sh::MacosBash)
+    }
 
     /// Whether this folder's name falls apart in a shell when it is not quoted.
     fn splits(&self, folder: &str) -> bool;

@@ -3,15 +3,16 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use hookwright_run::machine::process::run_briefly;
-use hookwright_run::machine::{Dialect, Environment, Finder, Os, Runtime, Version, base_name, drive_form};
+use hookwright_run::machine::{
+    Dialect, Environment, Finder, GIT_BUILDS, Os, Runtime, Unfit, Version, Wanted, base_name, drive_form,
+};
 use hookwright_run::state::State;
 
-use super::{LauncherHealth, Machine, Presence};
+use super::{LauncherHealth, Machine, Presence, Sh};
 use crate::files::Files;
 
 pub struct Probed {
@@ -21,6 +22,8 @@ pub struct Probed {
     programs: RefCell<HashMap<(String, bool), Presence>>,
     runtimes: RefCell<HashMap<&'static str, bool>>,
     git_tools: OnceCell<Vec<PathBuf>>,
+    git_bash_path: OnceCell<Vec<PathBuf>>,
+    sh: OnceCell<Sh>,
     found_launcher: OnceCell<LauncherHealth>,
     expects_launcher: Cell<bool>,
 }
@@ -48,6 +51,8 @@ impl Probed {
             programs: RefCell::default(),
             runtimes: RefCell::default(),
             git_tools: OnceCell::new(),
+            git_bash_path: OnceCell::new(),
+            sh: OnceCell::new(),
             found_launcher: OnceCell::new(),
             expects_launcher: Cell::new(false),
         }
@@ -67,7 +72,11 @@ impl Probed {
     fn look_for(&self, name: &str, in_git_bash: bool) -> Presence {
         let is_path = name.contains(['/', '\\']);
         let in_git_tools = || {
-            let folders = self.git_tools.get_or_init(|| self.finder.git_tool_folders());
+            let folders = if is_path {
+                self.git_tools.get_or_init(|| self.finder.git_tool_folders())
+            } else {
+                self.git_bash_path.get_or_init(|| self.finder.git_bash_path())
+            };
             folders.iter().any(|folder| self.finder.program_at(&folder.join(&*base_name(name))).is_some())
         };
         if in_git_bash
@@ -89,7 +98,15 @@ impl Probed {
             (Some(path), Some(Runtime::Bash)) if is_systems_bash(&path) => Presence::Works,
             (Some(path), Some(runtime)) => match self.finder.probe(runtime, &path) {
                 Ok(()) => Presence::Works,
-                Err(why) => Presence::Dead(path, why),
+                Err(Unfit::Fails(why)) => Presence::Dead(path, why),
+                // It may only be slow, so it is at fault only where the launcher would start another.
+                Err(hangs @ Unfit::Hangs) => {
+                    match self.finder.to_start(runtime, Some(name), Wanted::default()) {
+                        Some(other) if other.program != path => Presence::Dead(path, hangs.to_string()),
+                        _ => Presence::Unknown,
+                    }
+                }
+                Err(Unfit::Unknown(_)) => Presence::Unknown,
             },
             (Some(_), None) => Presence::Works,
             (None, _) => self.finder.locate(name).map_or(Presence::Absent, Presence::OffPath),
@@ -109,7 +126,10 @@ impl Machine for Probed {
     fn variable(&self, name: &str) -> Option<String> {
         let environment = &self.of_hooks;
         match name {
-            "HOME" if self.os() == Os::Windows => Some(environment.home()?.to_str()?.replace('\\', "/")),
+            "HOME" if self.os() == Os::Windows => {
+                let home = environment.shell_home()?.to_str()?.replace('\\', "/");
+                Some(drive_form(&home).unwrap_or(home))
+            }
             _ => environment.text(name).map(String::from),
         }
     }
@@ -125,17 +145,19 @@ impl Machine for Probed {
             .runtimes
             .borrow_mut()
             .entry(runtime.as_str())
-            .or_insert_with(|| self.finder.runtime(runtime).is_some())
+            .or_insert_with(|| self.finder.to_start(runtime, None, Wanted::default()).is_some())
     }
 
     fn has_git_bash(&self) -> bool {
         self.os() == Os::Windows && self.finder.git_bash().is_some()
     }
 
-    fn sh_is_bash(&self) -> bool {
-        static IS_BASH: LazyLock<bool> =
-            LazyLock::new(|| Path::new("/bin/sh").canonicalize().is_ok_and(|shell| shell.ends_with("bash")));
-        self.os() != Os::Linux || *IS_BASH
+    fn sh(&self) -> Sh {
+        *self.sh.get_or_init(|| {
+            let stand_in = self.finder.environment().var("HOOKWRIGHT_SYSTEM_ROOT").map(Path::new);
+            let root = stand_in.filter(|root| root.join("bin/sh").exists()).unwrap_or(Path::new("/"));
+            Sh::installed(self.os(), root)
+        })
     }
 
     fn splits(&self, folder: &str) -> bool {
@@ -147,8 +169,9 @@ impl Machine for Probed {
         if self.os() != Os::Windows || !absolute.starts_with('/') {
             return Some(absolute.into());
         }
-        let is_git_bash_own =
-            ["/tmp/", "/usr/", "/bin/", "/etc/", "/mingw64/"].iter().any(|top| absolute.starts_with(top));
+        let is_git_bash_own = absolute[1..]
+            .split_once('/')
+            .is_some_and(|(top, _)| ["tmp", "usr", "bin", "etc"].contains(&top) || GIT_BUILDS.contains(&top));
         drive_form(absolute).or_else(|| (!is_git_bash_own).then(|| absolute.into())).map(PathBuf::from)
     }
 

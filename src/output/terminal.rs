@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
+pub use hookwright_run::machine::is_unsafe;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -43,9 +44,9 @@ pub fn print_json_text(text: &str) {
     let _ = writeln!(std::io::stdout().lock(), "{text}");
 }
 
-/// Says on stderr why the job could not be done.
+/// Says on stderr why the job could not be done. It takes one line, since any part of it may be a plugin's text.
 pub fn complain(message: &str) {
-    let _ = writeln!(anstream::stderr().lock(), "{BAD}error{BAD:#}: {}", clean_lines(message));
+    let _ = writeln!(anstream::stderr().lock(), "{BAD}error{BAD:#}: {}", clean(message));
 }
 
 /// Asks in the terminal. Anything but a yes is a no, and so is having no terminal.
@@ -75,11 +76,6 @@ pub fn clean_lines(text: &str) -> Cow<'_, str> {
 /// "1 hook", "2 hooks".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Control characters, and those that break a line or turn its direction.
-pub fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn replace(text: &str, wanted: impl Fn(char) -> bool, spell: impl Fn(char) -> String) -> Cow<'_, str> {

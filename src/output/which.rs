@@ -25,7 +25,7 @@ struct Row {
     origin: &'static str,
     status: Status,
     version: Option<String>,
-    /// Why it was passed over.
+    /// Why it was passed over, or why it is not known to work.
     reason: Option<String>,
 }
 
@@ -42,9 +42,14 @@ impl Answer {
         let chosen = choice.chosen();
         let rows = choice.trials.iter().map(|trial| {
             let (status, reason) = match &trial.outcome {
-                Ok(found) if Some(found) == chosen => (Status::Chosen, None),
+                Ok(found) if Some(found) == chosen.as_ref() => (Status::Chosen, None),
+                Err(doubt)
+                    if chosen.as_ref().is_some_and(|found| found.program == trial.candidate.program) =>
+                {
+                    (Status::Chosen, Some(doubt.to_string()))
+                }
                 Ok(_) => (Status::Spare, Some("works, but comes later in the order".to_owned())),
-                Err(why) => (Status::Unusable, Some(why.clone())),
+                Err(why) => (Status::Unusable, Some(why.to_string())),
             };
             let version = trial.outcome.as_ref().ok().map(|found| found.version.to_string());
             Row {
@@ -59,6 +64,7 @@ impl Answer {
         Self {
             name: choice.runtime.as_str().to_owned(),
             chosen: chosen
+                .as_ref()
                 .map(|found| [vec![found.program.display().to_string()], found.args.clone()].concat()),
             candidates: rows.collect(),
             advice: format!("Install {title}, or set {variable} to its path."),

@@ -6,6 +6,7 @@ mod commands;
 mod jq;
 mod limits;
 mod needs;
+mod probes;
 mod runtimes;
 mod shell;
 mod supervise;

@@ -71,3 +71,14 @@ fn it_starts_nothing_in_the_project_and_no_other_tool() {
     sandbox.run(&["which", "jq"]).exits(1).prints("--supply jq");
     assert!(!sandbox.home.join("probes").exists());
 }
+
+#[test]
+fn it_starts_nothing_in_a_plugin_whose_folder_is_on_path() {
+    let mut sandbox = Sandbox::new();
+    let plugin = sandbox.claude_plugin("tools", &json!({"hooks": {}}));
+    python(&plugin, "bin/python3");
+    sandbox.set_env("PATH", format!("{}/bin:{}", plugin.display(), sandbox.bin.display()));
+    sandbox.run(&["which", "python3"]).exits(1);
+    sandbox.run(&["which"]).exits(0);
+    assert!(!sandbox.home.join("probes").exists());
+}

@@ -9,6 +9,7 @@ use super::explain;
 use super::hook::Hook;
 use super::scanner::Facts;
 use crate::entry::{HostName, OnFailure};
+use crate::machine::on_one_line;
 use crate::machine::process::Start;
 use crate::state::{Failure, FailureKind, State};
 
@@ -94,8 +95,7 @@ pub(super) fn notice(hook: &Hook, trouble: &Trouble, facts: &Facts) -> Option<St
 
 fn sentence(hook: &Hook, trouble: &Trouble) -> String {
     let place = hook.plugin.as_ref().map(|root| format!(" in {root}")).unwrap_or_default();
-    let sentence = format!("hookwright: the hook `{}`{place} {}.", hook.label, trouble.reason);
-    sentence.replace(char::is_control, " ")
+    on_one_line(&format!("hookwright: the hook `{}`{place} {}.", hook.label, trouble.reason))
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt.

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 pub use shims::as_shim;
 pub use simple::is_simple;
 
-use crate::machine::{Environment, Finder, process};
+use crate::machine::{Environment, Finder, on_one_line, process};
 use crate::state::{FailureKind, State};
 use answer::Trouble;
 use hook::Hook;
@@ -116,6 +116,6 @@ fn launch(hook: &Hook, build: Build) -> ExitCode {
 /// Says why something was decided, under `HOOKWRIGHT_DEBUG=1`.
 fn explain(environment: &Environment, decision: impl FnOnce() -> String) {
     if environment.var("HOOKWRIGHT_DEBUG").is_some_and(|value| value != "0") {
-        let _ = writeln!(io::stderr(), "hookwright: {}", decision());
+        let _ = writeln!(io::stderr(), "hookwright: {}", on_one_line(&decision()));
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell:
         return;
     }
     let is_posix = shell.is_some_and(Dialect::is_posix);
-    if let Some(home) = environment.home().filter(|_| is_posix && environment.var("HOME").is_none()) {
+    if is_posix && let Some(home) = environment.shell_home() {
         environment.set("HOME", home);
     }
     for name in roots().chain(is_posix.then_some("HOME")) {
@@ -113,7 +113,9 @@ impl Pasting<'_> {
             let value = self.for_extension(name).or_else(|| self.variable(name.trim_start_matches("env:")));
             value.or_else(|| default.map(|default| self.path(default)))
         });
-        match (expanded.strip_prefix("~/"), self.environment.home()) {
+        let is_posix = self.shell.is_some_and(Dialect::is_posix);
+        let home = if is_posix { self.environment.shell_home() } else { self.environment.home() };
+        match (expanded.strip_prefix("~/"), home) {
             (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
             _ => expanded,
         }

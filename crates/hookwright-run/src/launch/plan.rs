@@ -8,7 +8,7 @@ use super::hook::{Command, Hook};
 use super::{Build, explain, operand, placeholders, simple};
 use crate::machine::process::Start;
 use crate::machine::{
-    Dialect, Environment, Finder, Found, Os, Runtime, Shell, Trial, VersionRange, Wanted, base_name,
+    Dialect, Environment, Finder, Found, Os, Runtime, Shell, Trial, VersionRange, Wanted, base_name, choose,
     drive_form, powershell,
 };
 
@@ -46,6 +46,10 @@ impl Planner<'_> {
         self.environment().os() == Os::Windows
     }
 
+    pub(super) fn has_bash(&self) -> bool {
+        self.finder.to_start(Runtime::Bash, None, Wanted::default()).is_some()
+    }
+
     fn set_variables(&mut self) {
         let (windows, environment) = (self.on_windows(), self.finder.environment_mut());
         environment.set("PYTHONIOENCODING", "utf-8");
@@ -71,7 +75,7 @@ impl Planner<'_> {
         }
         if dialect.is_posix() {
             // The program may call the tools that Git Bash would have put on its PATH.
-            for folder in self.finder.git_tool_folders().iter().rev() {
+            for folder in self.finder.git_bash_path().iter().rev() {
                 self.finder.environment_mut().prepend_path(folder);
             }
         }
@@ -83,11 +87,7 @@ impl Planner<'_> {
         let is_its_own =
             !program.contains(['/', '\\']) || (program.starts_with('/') && drive_form(program).is_none());
         let is_known = Runtime::of_program(program).is_some() || base_name(program) == "sh";
-        self.on_windows()
-            && dialect.is_posix()
-            && is_its_own
-            && !is_known
-            && self.finder.runtime(Runtime::Bash).is_some()
+        self.on_windows() && dialect.is_posix() && is_its_own && !is_known && self.has_bash()
     }
 
     fn program(&mut self, words: &[OsString]) -> Result<Start, String> {
@@ -157,13 +157,13 @@ impl Planner<'_> {
     ) -> Result<Found, String> {
         let script = script.and_then(|script| std::path::absolute(script).ok());
         let wanted = Wanted { python: self.python.as_ref(), script: script.as_deref() };
-        let found =
-            self.finder.trials(runtime, Some(name), wanted).find_map(|Trial { candidate, outcome }| {
-                let note = |why: &String| {
-                    explain(self.environment(), || format!("{} {why}", candidate.program.display()))
-                };
-                outcome.inspect_err(note).ok()
+        let trials =
+            self.finder.trials(runtime, Some(name), wanted).inspect(|Trial { candidate, outcome }| {
+                if let Err(why) = outcome {
+                    explain(self.environment(), || format!("{} {why}", candidate.program.display()));
+                }
             });
+        let found = choose(trials);
         let range = wanted.python.filter(|_| runtime == Runtime::Python).map(|range| format!(" {range}"));
         let missing = || {
             format!("no working {}{} was found on this machine", runtime.title(), range.unwrap_or_default())

@@ -69,7 +69,7 @@ impl Planner<'_> {
             "rb" => "ruby",
             "bash" => "bash",
             _ if self.hook.dialect == Some(Dialect::Sh) && !matches!(extension, "sh" | "cmd") => "sh",
-            _ if self.finder.runtime(Runtime::Bash).is_some() => "bash",
+            _ if self.has_bash() => "bash",
             _ => "sh",
         }
     }

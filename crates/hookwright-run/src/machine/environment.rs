@@ -66,6 +66,21 @@ impl Environment {
         profile.or_else(|| self.var("HOME")).map(PathBuf::from)
     }
 
+    /// What `~` and `$HOME` are to a Unix shell. Git Bash prefers a roaming home to the profile.
+    pub fn shell_home(&self) -> Option<PathBuf> {
+        if let Some(home) = self.var("HOME") {
+            return Some(home.into());
+        }
+        if self.os != Os::Windows {
+            return None;
+        }
+        let roaming =
+            self.text("HOMEPATH").map(|path| [self.text("HOMEDRIVE").unwrap_or_default(), path].concat());
+        let is_usable =
+            |home: &String| Path::new(home).is_dir() && !home.to_lowercase().ends_with("system32");
+        roaming.filter(is_usable).map(PathBuf::from).or_else(|| self.home())
+    }
+
     /// The entries of PATH in order, relative ones included. Windows allows quotes around an entry.
     pub fn path(&self) -> Vec<PathBuf> {
         let Some(path) = self.var("PATH") else { return Vec::new() };
@@ -153,6 +168,23 @@ mod tests {
         assert_eq!(Environment::new(Os::Windows, &variables).text("PATH"), Some("x"));
         assert_eq!(Environment::new(Os::Linux, &variables).text("PATH"), None);
         assert_eq!(Environment::new(Os::Linux, &variables).text("EMPTY"), None);
+    }
+
+    #[test]
+    fn git_bash_takes_home_then_a_roaming_folder_that_exists_then_the_profile() {
+        let drive = tempfile::tempdir().unwrap();
+        std::fs::create_dir(drive.path().join("jo")).unwrap();
+        let mut environment =
+            Environment::new(Os::Windows, &[("USERPROFILE", "profile"), ("HOMEPATH", "/gone")]);
+        environment.set("HOMEDRIVE", drive.path());
+        assert_eq!(environment.shell_home(), Some("profile".into()));
+        environment.set("HOMEPATH", "/jo");
+        assert_eq!(environment.shell_home(), Some(drive.path().join("jo")));
+        environment.set("HOME", "own");
+        assert_eq!(
+            (environment.shell_home(), environment.home()),
+            (Some("own".into()), Some("profile".into()))
+        );
     }
 
     #[test]

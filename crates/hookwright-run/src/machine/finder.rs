@@ -1,11 +1,12 @@
 //! Chooses a runtime by running the candidates, and remembers each answer.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::files::{is_program, real_path};
-use super::probe::{self, Answer, Probe, Question};
+use super::probe::{self, Answer, Probe, Question, Setting};
 use super::{Environment, Identity, Os, Runtime, Version, VersionRange};
 
 /// How long one probe may take, unless `HOOKWRIGHT_PROBE_SECONDS` says otherwise.
@@ -20,6 +21,39 @@ pub struct Found {
     pub version: Version,
 }
 
+impl Found {
+    /// A file that is started although no probe has shown that it works.
+    pub fn unproven(program: &Path) -> Found {
+        Found { program: program.to_owned(), args: probe::leading_args(program), version: Version::default() }
+    }
+}
+
+/// Why a file was not shown to work. As text, it completes a sentence that starts with the file's name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unfit {
+    /// It does not work, or is not what is wanted.
+    Fails(String),
+    /// It slept until its time was up, as a slow program can too.
+    Hangs,
+    /// The probe says nothing about it.
+    Unknown(String),
+}
+
+impl Unfit {
+    pub fn is_certain(&self) -> bool {
+        matches!(self, Unfit::Fails(_))
+    }
+}
+
+impl fmt::Display for Unfit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Unfit::Fails(why) | Unfit::Unknown(why) => formatter.write_str(why),
+            Unfit::Hangs => formatter.write_str("hangs without answering"),
+        }
+    }
+}
+
 /// What a runtime must be good for, beyond starting.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Wanted<'a> {
@@ -32,6 +66,7 @@ pub struct Wanted<'a> {
 #[derive(Debug, Default)]
 struct Memory {
     probes: Vec<Probe>,
+    expired: Vec<Probe>,
     has_news: bool,
     /// The time left for probing, if someone is waiting for a hook.
     budget: Option<Duration>,
@@ -65,10 +100,11 @@ impl Finder {
     }
 
     /// Starts from earlier answers, and spends about four seconds at most on new ones.
-    pub fn remembering(environment: Environment, mut probes: Vec<Probe>) -> Finder {
-        probes.retain(Probe::is_current);
+    pub fn remembering(environment: Environment, probes: Vec<Probe>) -> Finder {
+        let (probes, expired) = probes.into_iter().partition(Probe::is_current);
         let finder = Finder::fresh(environment, Vec::new());
-        *finder.memory() = Memory { probes, has_news: false, budget: Some(finder.probe_limit() * 3 / 2) };
+        *finder.memory() =
+            Memory { probes, expired, has_news: false, budget: Some(finder.probe_limit() * 3 / 2) };
         finder
     }
 
@@ -80,9 +116,9 @@ impl Finder {
         &mut self.environment
     }
 
-    /// Every answer that is known.
+    /// Every answer that is worth keeping.
     pub fn probes(&self) -> Vec<Probe> {
-        self.memory().probes.clone()
+        self.memory().probes.iter().filter(|probe| probe.is_current()).cloned().collect()
     }
 
     /// Whether any answer is new.
@@ -91,7 +127,7 @@ impl Finder {
     }
 
     /// Whether this very file works. A file inside the project or a plugin is not run: it works if it is there.
-    pub fn probe(&self, runtime: Runtime, program: &Path) -> Result<(), String> {
+    pub fn probe(&self, runtime: Runtime, program: &Path) -> Result<(), Unfit> {
         self.examine(runtime, program, Wanted::default()).map(drop)
     }
 
@@ -105,28 +141,42 @@ impl Finder {
         self.candidates(runtime).find_map(|candidate| self.consider(runtime, &candidate.program, wanted).ok())
     }
 
-    /// Whether `program` may stand in for the runtime; the error completes a sentence that starts with its name.
-    pub fn consider(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, String> {
+    /// Whether `program` may stand in for the runtime.
+    pub fn consider(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, Unfit> {
         let found = self.examine(runtime, program, wanted)?;
         if runtime == Runtime::Python && found.version.major() == Some(2) {
-            return Err(format!("is Python {}, not Python 3", found.version));
+            return Err(Unfit::Fails(format!("is Python {}, not Python 3", found.version)));
         }
         Ok(found)
     }
 
     /// Whether `program`, which a hook asks for by name, is good for what is `wanted`.
-    pub fn examine(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, String> {
+    pub fn examine(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, Unfit> {
         let version = self.ask(runtime, program, None)?;
         if let Some(range) =
             wanted.python.filter(|range| runtime == Runtime::Python && !range.contains(&version))
         {
-            return Err(format!("is Python {version}, and {range} is wanted"));
+            return Err(Unfit::Fails(format!("is Python {version}, and {range} is wanted")));
         }
         if let Some(script) = wanted.script.filter(|script| self.may_be_hidden(runtime, script)) {
-            self.ask(runtime, program, Some(script))
-                .map_err(|_| format!("cannot see {}", script.display()))?;
+            self.ask(runtime, program, Some(script)).map_err(|unfit| match unfit {
+                Unfit::Fails(_) => Unfit::Fails(format!("cannot see {}", script.display())),
+                doubtful => doubtful,
+            })?;
         }
         Ok(Found { program: program.to_owned(), args: probe::leading_args(program), version })
+    }
+
+    /// Whether `program` may work in the working directory and with the hook's variables. The answer is not kept.
+    pub fn may_work_here(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> bool {
+        match probe::ask(&self.environment, runtime, program, None, self.probe_limit(), Setting::LikeTheHook)
+        {
+            Answer::Works(version) => {
+                runtime != Runtime::Python || wanted.python.is_none_or(|range| range.contains(&version))
+            }
+            Answer::Fails(_) => false,
+            Answer::Hangs | Answer::Inconclusive(_) => true,
+        }
     }
 
     /// A bash may live in another file system, and the Store's apps each see an AppData of their own.
@@ -136,10 +186,10 @@ impl Finder {
             || (runtime == Runtime::Python && self.environment.os() == Os::Windows && in_app_data())
     }
 
-    fn ask(&self, runtime: Runtime, program: &Path, script: Option<&Path>) -> Result<Version, String> {
-        let identity = Identity::of(program).ok_or("does not exist")?;
+    fn ask(&self, runtime: Runtime, program: &Path, script: Option<&Path>) -> Result<Version, Unfit> {
+        let identity = Identity::of(program).ok_or_else(|| Unfit::Fails("does not exist".to_owned()))?;
         if !is_program(program) {
-            return Err("is not marked as a program".to_owned());
+            return Err(Unfit::Fails("is not marked as a program".to_owned()));
         }
         if !self.is_trusted(program) {
             return Ok(Version::default());
@@ -159,21 +209,25 @@ impl Finder {
                 // Each probe leaves a third of the time to the candidates after it.
                 let limit = memory.budget.map_or(self.probe_limit(), |left| left * 2 / 3);
                 let began = Instant::now();
-                let answer = probe::ask(&self.environment, runtime, program, script, limit);
+                let answer =
+                    probe::ask(&self.environment, runtime, program, script, limit, Setting::Isolated);
                 memory.budget = memory.budget.map(|left| left.saturating_sub(began.elapsed()));
-                let had_a_fair_chance = answer != Answer::Hangs || limit >= self.probe_limit() / 4;
-                if had_a_fair_chance {
-                    memory.probes.retain(|probe| probe.question != question);
-                    memory.probes.push(Probe::new(question, identity, answer.clone()));
-                    memory.has_news = true;
+                let mut probe = Probe::new(question, identity, answer);
+                let was_rushed = probe.answer == Answer::Hangs && limit < self.probe_limit() / 4;
+                if was_rushed || memory.expired.iter().any(|earlier| probe.is_slow_repeat_of(earlier)) {
+                    probe.answer = Answer::Inconclusive(probe::TOO_SLOW.to_owned());
                 }
-                answer
+                memory.has_news |= probe.is_current();
+                memory.probes.retain(|other| !other.asks_the_same_as(&probe));
+                memory.probes.push(probe.clone());
+                probe.answer
             }
         };
         match answer {
             Answer::Works(version) => Ok(version),
-            Answer::Fails(reason) => Err(reason),
-            Answer::Hangs => Err("hangs without answering".to_owned()),
+            Answer::Fails(reason) => Err(Unfit::Fails(reason)),
+            Answer::Hangs => Err(Unfit::Hangs),
+            Answer::Inconclusive(reason) => Err(Unfit::Unknown(reason)),
         }
     }
 

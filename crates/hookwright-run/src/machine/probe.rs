@@ -6,7 +6,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::process::{Ending, Finished, Start, run_briefly};
-use super::{Environment, Identity, Os, Runtime, Version, base_name, powershell};
+use super::{
+    Environment, Identity, Os, Runtime, Version, base_name, is_shortage, is_unsafe, powershell, shortage,
+};
 
 /// Each probe builds this from two halves, so a program that repeats its arguments does not pass.
 const MARKER: &str = "hookwright-ok";
@@ -19,6 +21,8 @@ const PYTHON: &str = "import sys;print('hookwright'+'-ok '+sys.version.split()[0
 const PYTHON_SIGHT: &str = "import os;os.stat(os.environ['HOOKWRIGHT_SEE']);";
 const BASH: &str = "test -e \"$HOOKWRIGHT_SEE\" && echo hookwright-'ok' $BASH_VERSION";
 const PWSH: &str = "'hookwright' + '-ok ' + $PSVersionTable.PSVersion";
+
+pub(super) const TOO_SLOW: &str = "did not answer in the time that there was";
 
 /// What is asked: whether this file works as this runtime and, if there is a script, can see it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +38,18 @@ pub(super) enum Answer {
     Works(Version),
     Fails(String),
     Hangs,
+    /// The machine was short of something, so nothing was learnt. This is never stored.
+    #[serde(skip)]
+    Inconclusive(String),
+}
+
+/// The conditions under which a file is asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    /// Away from the project and the user's settings, so that the answer holds for every hook.
+    Isolated,
+    /// In the working directory and with the variables that the hook gets.
+    LikeTheHook,
 }
 
 /// One answer, tied to the file that gave it.
@@ -54,12 +70,20 @@ impl Probe {
         self.question == other.question
     }
 
+    /// Whether this is a time-out of a file that worked when it was asked `earlier`. It is then only slow.
+    pub(crate) fn is_slow_repeat_of(&self, earlier: &Probe) -> bool {
+        self.answer == Answer::Hangs
+            && matches!(earlier.answer, Answer::Works(_))
+            && (&self.question, self.identity) == (&earlier.question, earlier.identity)
+    }
+
     /// Even a success expires: `py` and a version manager's shim outlive the Python behind them.
     pub(crate) fn is_current(&self) -> bool {
         let seconds = match self.answer {
             Answer::Works(_) => 24 * 60 * 60,
             Answer::Fails(_) => 5 * 60,
             Answer::Hangs => 60,
+            Answer::Inconclusive(_) => 0,
         };
         now().abs_diff(self.asked) < seconds
     }
@@ -80,6 +104,7 @@ pub(super) fn ask(
     program: &Path,
     script: Option<&Path>,
     limit: Duration,
+    setting: Setting,
 ) -> Answer {
     if opens_a_dialog(environment, program, Path::exists) {
         return Answer::Fails("only offers to install Apple's developer tools".to_owned());
@@ -89,10 +114,17 @@ pub(super) fn ask(
     // These would run the user's own code ahead of the probe.
     start.environment.unset("BASH_ENV");
     start.environment.unset("NODE_OPTIONS");
+    // Python's launcher and its install manager would download a Python when they have none.
+    start.environment.set("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false");
+    start.environment.unset("PYLAUNCHER_ALLOW_INSTALL");
+    start.environment.unset("PYLAUNCHER_ALWAYS_INSTALL");
     start.push(leading_args(program));
     match runtime {
         Runtime::Python => {
-            start.push(["-E", "-S", "-c", &[script.map_or("", |_| PYTHON_SIGHT), PYTHON].concat()])
+            if setting == Setting::Isolated {
+                start.push(["-E"]);
+            }
+            start.push(["-S", "-c", &[script.map_or("", |_| PYTHON_SIGHT), PYTHON].concat()])
         }
         // Evaluating anything costs node ten times as much as this.
         Runtime::Node => start.push(["--version"]),
@@ -100,10 +132,13 @@ pub(super) fn ask(
         Runtime::Pwsh => start.push(powershell::FLAGS.iter().chain([&PWSH])),
     }
     let mut command = start.command();
-    // A version manager's shim obeys the configuration in the working directory, which is the project's.
-    command.current_dir(program.parent().unwrap_or(program));
+    if setting == Setting::Isolated {
+        // A version manager's shim obeys the configuration in the working directory, which is the project's.
+        command.current_dir(program.parent().unwrap_or(program));
+    }
     match run_briefly(command, limit, 4096) {
         Ok(finished) => judge(runtime, &finished),
+        Err(error) if is_shortage(&error) => Answer::Inconclusive(format!("could not be tried: {error}")),
         Err(error) => Answer::Fails(format!("cannot be started: {error}")),
     }
 }
@@ -116,7 +151,7 @@ fn judge(runtime: Runtime, finished: &Finished) -> Answer {
         }
         _ => line.trim_start_matches('\u{feff}').strip_prefix(MARKER).map(Version::within),
     });
-    match (finished.ending, version) {
+    let answer = match (finished.ending, version) {
         (Ending::Exited(0), Some(version)) => Answer::Works(version),
         // PowerShell can take this long to start cold, and nothing that hangs goes by its name.
         (Ending::TimedOut, _) if runtime == Runtime::Pwsh => Answer::Works(Version::default()),
@@ -126,6 +161,13 @@ fn judge(runtime: Runtime, finished: &Finished) -> Answer {
             Answer::Fails(format!("exits with code {code} and {}", last_words(finished)))
         }
         (Ending::Signalled(signal), _) => Answer::Fails(format!("crashes with signal {signal}")),
+    };
+    match answer {
+        Answer::Fails(how) if shortage::may_explain(finished) => {
+            Answer::Inconclusive(format!("{how}, perhaps because the machine is short of resources"))
+        }
+        Answer::Hangs if shortage::may_explain(finished) => Answer::Inconclusive(TOO_SLOW.to_owned()),
+        answer => answer,
     }
 }
 
@@ -134,7 +176,7 @@ fn last_words(finished: &Finished) -> String {
     let output = String::from_utf8_lossy(&output);
     match output.lines().map(str::trim).find(|line| !line.is_empty()) {
         Some(line) => {
-            format!("says \"{}\"", line.chars().filter(|c| !c.is_control()).take(120).collect::<String>())
+            format!("says \"{}\"", line.chars().filter(|c| !is_unsafe(*c)).take(120).collect::<String>())
         }
         None => "prints nothing".to_owned(),
     }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{is_program, real_path};
-use super::{Finder, Os, folders};
+use super::{Finder, Os, drive_form, folders};
+
+/// Each build of Git for Windows keeps its native programs in one of these.
+pub const GIT_BUILDS: [&str; 4] = ["ucrt64", "mingw64", "clangarm64", "mingw32"];
 
 impl Finder {
     /// What a shell would find for `name` in the absolute entries of PATH.
@@ -15,7 +18,7 @@ impl Finder {
     pub fn locate(&self, name: &str) -> Option<PathBuf> {
         self.on_path(name)
             .or_else(|| self.search(self.install_folders(), name).next())
-            .or_else(|| self.search(&self.git_tool_folders(), name).next())
+            .or_else(|| self.search(&self.git_bash_path(), name).next())
     }
 
     /// Git Bash as Claude Code finds it: by its variable, in Program Files, or beside a `git.exe` on PATH.
@@ -32,20 +35,29 @@ impl Finder {
             );
         let usable = |bash: &PathBuf| is_program(bash) && self.is_trusted(bash);
         configured.into_iter().chain(installed).find(usable).or_else(|| {
-            // git.exe lies in Git\cmd, Git\bin or Git\mingw64\bin.
+            // git.exe lies in Git\cmd, Git\bin or a folder such as Git\mingw64\bin.
             self.on_path("git")?.ancestors().skip(2).take(2).map(bash_of).find(usable)
         })
     }
 
-    /// The folders that Git Bash puts ahead of PATH, with `grep`, `sed` and the like.
+    /// Git's own folders, which Git Bash puts ahead of PATH, with `grep`, `sed` and the like.
     pub fn git_tool_folders(&self) -> Vec<PathBuf> {
         let bash = self.git_bash();
         let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else { return Vec::new() };
-        ["mingw64", "usr"]
-            .iter()
-            .map(|part| git.join(part).join("bin"))
-            .filter(|folder| folder.is_dir())
-            .collect()
+        let folders = GIT_BUILDS.iter().chain(&["usr"]).map(|part| git.join(part).join("bin"));
+        folders.filter(|folder| folder.is_dir()).collect()
+    }
+
+    /// All that Git Bash puts ahead of PATH: Git's own folders, and then `~/bin`.
+    pub fn git_bash_path(&self) -> Vec<PathBuf> {
+        let mut folders = self.git_tool_folders();
+        if !folders.is_empty()
+            && let Some(home) = self.environment().shell_home()
+        {
+            let home = home.to_str().and_then(drive_form).map_or(home, PathBuf::from);
+            folders.extend(Some(home.join("bin")).filter(|folder| folder.is_dir()));
+        }
+        folders
     }
 
     /// The program that `path` names: on Windows, with the extension that it may have left out.

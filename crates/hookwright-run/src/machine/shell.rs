@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::process::Start;
-use super::{Dialect, Environment, Finder, Os, Runtime, base_name, powershell};
+use super::{Dialect, Environment, Finder, Os, Runtime, Wanted, base_name, powershell};
 
 /// A dialect and the program that will run it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,7 +20,10 @@ impl Shell {
         let program = match dialect {
             Dialect::Sh if !windows => "/bin/sh".into(),
             Dialect::Sh | Dialect::Bash => {
-                finder.runtime(Runtime::Bash).ok_or("no working bash was found on this machine")?.program
+                finder
+                    .to_start(Runtime::Bash, Some("bash"), Wanted::default())
+                    .ok_or("no working bash was found on this machine")?
+                    .program
             }
             Dialect::Pwsh => powershell::choose(environment, powershell::exists).into(),
             Dialect::Cmd if windows => {

@@ -36,6 +36,7 @@ impl Finder {
     pub fn save(&self, state: &State) {
         let mut probes = self.probes();
         let mut others = state.read_cache().unwrap_or_default();
+        probes.retain(|own| !others.iter().any(|other| own.is_slow_repeat_of(other)));
         others.retain(|other| other.is_current() && !probes.iter().any(|own| own.asks_the_same_as(other)));
         probes.append(&mut others);
         if let Ok(bytes) = serde_json::to_vec(&Cache { version: VERSION, probes }) {

@@ -40,6 +40,8 @@ pub struct Finished {
     pub stderr: Captured,
     /// From the start to the exit.
     pub elapsed: Duration,
+    /// Whether a probe that timed out was waiting for the processor or the disk, and so was merely slow.
+    pub was_busy: bool,
 }
 
 /// A command and its bounds. By default it reads nothing, has no time limit and keeps 128 MiB of each stream.
@@ -96,6 +98,12 @@ impl Bounded {
         let elapsed = began.elapsed();
         drop(tree);
         let deadline = Instant::now() + TRAILING_OUTPUT;
-        Ok(Finished { ending, stdout: stdout.finish(deadline), stderr: stderr.finish(deadline), elapsed })
+        Ok(Finished {
+            ending,
+            stdout: stdout.finish(deadline),
+            stderr: stderr.finish(deadline),
+            elapsed,
+            was_busy: false,
+        })
     }
 }

@@ -31,7 +31,7 @@ pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Res
         Tree::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
     let mut streams = pipes.map(|pipe| Stream { pipe: pipe.map(File::from), captured: Captured::default() });
-    let (exit, mut is_killed) = (exit_notice(&child), false);
+    let (exit, mut is_killed, mut was_busy) = (exit_notice(&child), false, false);
     let ending = loop {
         match &exit {
             Some(exit) => {
@@ -44,6 +44,7 @@ pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Res
             Ok(None) if began.elapsed() < limit + if is_killed { DYING } else { Duration::ZERO } => {}
             _ if is_killed => break Ending::TimedOut,
             Ok(None) => {
+                was_busy = tree.is_busy();
                 tree.kill();
                 is_killed = true;
             }
@@ -52,7 +53,7 @@ pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Res
     };
     streams.iter_mut().for_each(|stream| stream.drain(cap));
     let [stdout, stderr] = streams.map(|stream| stream.captured);
-    Ok(Finished { ending, stdout, stderr, elapsed: began.elapsed() })
+    Ok(Finished { ending, stdout, stderr, elapsed: began.elapsed(), was_busy })
 }
 
 /// A file that can be read once the child has ended.

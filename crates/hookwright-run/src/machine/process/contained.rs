@@ -69,7 +69,7 @@ impl Containment {
         let lingered = ended.elapsed();
         was_killed |= kill_after(&tree, GRACE);
         Ok(Contained {
-            finished: Finished { ending, stdout, stderr, elapsed },
+            finished: Finished { ending, stdout, stderr, elapsed, was_busy: false },
             process_id,
             lingered,
             was_killed,

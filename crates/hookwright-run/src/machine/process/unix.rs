@@ -110,6 +110,12 @@ impl Tree {
         let group = self.0.as_raw_nonzero().get();
         test_kill_process_group(self.0).is_ok() && living().iter().any(|process| process.group == group)
     }
+
+    /// Whether any of them is doing something other than sleeping.
+    pub(super) fn is_busy(&self) -> bool {
+        let group = self.0.as_raw_nonzero().get();
+        living().iter().any(|process| process.group == group && !process.is_asleep)
+    }
 }
 
 impl Drop for Tree {
@@ -165,17 +171,19 @@ struct Process {
     id: i32,
     parent: i32,
     group: i32,
+    is_asleep: bool,
 }
 
 impl Process {
     /// From an id and the words `STATE PARENT GROUP`. `None` for one that has ended.
     fn read(id: &str, rest: &str) -> Option<Process> {
         let mut words = rest.split_whitespace();
-        words.next().filter(|state| !state.starts_with('Z'))?;
+        let state = words.next().filter(|state| !state.starts_with('Z'))?;
         Some(Process {
             id: id.parse().ok()?,
             parent: words.next()?.parse().ok()?,
             group: words.next()?.parse().ok()?,
+            is_asleep: state.starts_with(['S', 'I']),
         })
     }
 }

@@ -1,0 +1,91 @@
+//! A probe that says nothing about a runtime never keeps a guard from running on it.
+
+use super::*;
+use crate::support::hooks;
+
+/// A `python3` that does `trouble` when probed while `~/short` exists, and otherwise refuses the call.
+fn troubled_python(folder: &Folder, name: &str, trouble: &str) {
+    let probed = format!("if [ -e \"$HOME/short\" ]; then {trouble}; fi; echo hookwright-ok 3.12");
+    folder.script(name, format!("#!/bin/sh\ncase \"$*\" in *-ok*) {probed} ;; *) exit 2 ;; esac\n"));
+}
+
+fn short_of_resources() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.home.write("short", "");
+    sandbox.project.write("g.py", "");
+    sandbox
+}
+
+#[test]
+fn a_shortage_is_neither_cached_nor_reported_and_changes_no_runtime() {
+    for trouble in [
+        "echo 'sh: 1: Cannot fork' >&2; exit 2",
+        "echo 'pyenv: fork: retry: Resource temporarily unavailable' >&2; exit 254",
+        "echo MemoryError >&2; exit 1",
+        "echo 'libm.so.6: cannot open shared object file: Too many open files' >&2; exit 127",
+        "kill -9 $$",
+        "exit 137",
+    ] {
+        let sandbox = short_of_resources();
+        troubled_python(&sandbox.bin, "python3", trouble);
+        python(&sandbox.bin, "python");
+        let settings =
+            sandbox.user_settings(&hooks("PreToolUse", &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#]));
+        let before = sandbox.home.read(&settings);
+        assert_eq!(sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"], json!([]));
+        sandbox.run(&["heal"]).exits(0);
+        assert_eq!(sandbox.home.read(&settings), before, "{trouble}");
+        run_text(&sandbox, "", "python3 g.py").exits(2);
+        run_text(&sandbox, "--supply python3", "true; python3 g.py").exits(2);
+        sandbox.home.remove("short");
+        run_text(&sandbox, "", "python3 g.py").exits(2);
+        assert!(!sandbox.home.read(".hookwright/probes.json").contains("fails"), "{trouble}");
+    }
+}
+
+#[test]
+fn the_only_runtime_is_started_even_if_its_probe_times_out() {
+    let mut sandbox = short_of_resources();
+    sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", "0.2");
+    troubled_python(&sandbox.bin, "python3", "sleep 600");
+    troubled_python(&sandbox.bin, "bash", "sleep 600");
+    sandbox.user_settings(&hooks("PreToolUse", &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#]));
+    assert_eq!(sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"], json!([]));
+    run_text(&sandbox, "", "python3 g.py").exits(2);
+    run_text(&sandbox, "--needs python3", "true; python3 g.py").exits(2);
+    sandbox.bin.script("bash", "#!/bin/sh\ncase \"$*\" in *ok*) sleep 600 ;; esac\nexit 2\n");
+    run(&sandbox, &["--dialect", "bash", "-c", "true; true"]).exits(2);
+}
+
+#[test]
+fn a_slow_runtime_is_not_replaced_if_it_is_pinned_at_work_or_has_worked() {
+    let mut sandbox = short_of_resources();
+    python(&sandbox.bin, "python");
+    troubled_python(&sandbox.bin, "python3", "sleep 600");
+    sandbox.home.remove("short");
+    sandbox.run(&["which", "python3"]).exits(0);
+    run_text(&sandbox, "", "python g.py").prints("python <g.py>");
+    run_text(&sandbox, "", "python3 g.py").exits(2);
+    sandbox.home.write("short", "");
+    sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", "0.2");
+    sandbox.run(&["which", "python3"]);
+    run_text(&sandbox, "", "python3 g.py").exits(2);
+
+    troubled_python(&sandbox.home, "tools/python3", "sleep 600");
+    run_text(&sandbox, "", "~/tools/python3 g.py").exits(2);
+    troubled_python(&sandbox.bin, "python3", "while :; do :; done");
+    run_text(&sandbox, "", "python3 g.py").exits(2);
+}
+
+#[test]
+fn a_probe_never_lets_python_install_itself() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("PYLAUNCHER_ALLOW_INSTALL", "1");
+    let manager = "#!/bin/sh\n[ \"$PYTHON_MANAGER_AUTOMATIC_INSTALL$PYLAUNCHER_ALLOW_INSTALL\" = false ] || \
+                   touch \"$HOME/downloaded\"\necho 'No runtimes are installed' >&2\nexit 1\n";
+    for name in ["py", "python", "python3"] {
+        sandbox.bin.script(name, manager);
+    }
+    sandbox.run(&["which", "python3"]).exits(1).prints("No runtimes are installed");
+    assert!(!sandbox.home.join("downloaded").exists());
+}
