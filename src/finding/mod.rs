@@ -51,6 +51,8 @@ pub struct Finding {
     pub holder: Holder,
     pub source: Option<Rc<Source>>,
     pub hook: Option<Rc<Hook>>,
+    /// The index, in the hook's trace, of the step that it is about.
+    pub step: Option<usize>,
     pub event: Option<String>,
     pub place: Place,
     /// What goes wrong, for someone who has never heard of a shebang.
@@ -79,6 +81,7 @@ impl Finding {
             holder: holder.clone(),
             source: None,
             hook: None,
+            step: None,
             event: None,
             place,
             message,

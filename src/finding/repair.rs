@@ -32,6 +32,10 @@ pub enum Action {
     Launch(Wanted),
     /// Lets the finding's hook, which the launcher keeps off, run again.
     SwitchOn,
+    /// Lets the finding's hook start without these programs and files, which its launcher insists on.
+    Relax(Vec<String>),
+    /// Takes the launcher out of the finding's hook.
+    Unwrap,
     /// Removes a file of a plugin, and the folders in the plugin that it leaves empty.
     Remove(PathBuf),
     /// Copies the launcher to its lasting place.
@@ -44,6 +48,7 @@ pub struct Wanted {
     pub dialect: Option<Dialect>,
     pub needs: Vec<String>,
     pub supply: Vec<Supply>,
+    pub find: Vec<String>,
     pub block_as_json: bool,
     pub off: bool,
 }
@@ -88,12 +93,20 @@ impl Action {
             | Self::AddLine(path, _)
             | Self::EditScript(path, _) => Some(path),
             Self::EditDocument(document, _) => Some(&document.path),
-            Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn | Self::InstallLauncher => None,
+            Self::EditCommand(_)
+            | Self::Launch(_)
+            | Self::SwitchOn
+            | Self::Relax(_)
+            | Self::Unwrap
+            | Self::InstallLauncher => None,
         }
     }
 
     pub fn changes_command(&self) -> bool {
-        matches!(self, Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn)
+        matches!(
+            self,
+            Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn | Self::Relax(_) | Self::Unwrap
+        )
     }
 }
 
@@ -104,6 +117,10 @@ impl Wanted {
 
     pub fn supply(supply: Supply) -> Self {
         Self { supply: vec![supply], ..Self::default() }
+    }
+
+    pub fn find(name: impl Into<String>) -> Self {
+        Self { find: vec![name.into()], ..Self::default() }
     }
 
     pub fn dialect(dialect: Dialect) -> Self {
@@ -123,6 +140,12 @@ impl Wanted {
         entry.options.off |= self.off;
         include(&mut entry.options.needs, &self.needs);
         include(&mut entry.options.supply, &self.supply);
+        // `--needs` and `--supply` find a program too.
+        let is_found = |name: &String| {
+            entry.options.needs.contains(name) || (name == "python3" && entry.options.finds_python())
+        };
+        let find: Vec<_> = self.find.iter().filter(|name| !is_found(name)).cloned().collect();
+        include(&mut entry.options.find, &find);
     }
 
     pub fn is_met_by(&self, entry: &Entry) -> bool {

@@ -104,6 +104,8 @@ pub struct Launch {
     pub loses_exit_2: bool,
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
     pub starts_sh_files: bool,
+    /// Whether the shell is zsh, which reads bash's syntax but has its own `echo` and start-up file.
+    pub is_zsh: bool,
     pub folder: PathBuf,
     pub working: Working,
 }
@@ -144,6 +146,7 @@ impl Launch {
             separators: &[],
             loses_exit_2: false,
             starts_sh_files: false,
+            is_zsh: false,
             folder: folder.to_owned(),
             working,
         }

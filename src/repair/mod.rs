@@ -28,6 +28,6 @@ pub use registration::{Group, HooksFile, Registration, is_ours};
 pub use settle::{Judged, Settle, Settled, settle};
 pub use store::Store;
 pub use stored::Stored;
-pub use undo::{Undone, undo_file, unwrap_entries};
+pub use undo::{Undone, undo_file, unwrap_entries, was_wrapped_by_repair};
 pub use watch::{Sighting, Since, WatchList};
 pub use write::Writer;

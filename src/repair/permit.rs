@@ -8,6 +8,7 @@ use crate::document::Syntax;
 use crate::finding::{Action, Finding, Repair};
 use crate::hook::{Hook, Loading, Owner, Source};
 use crate::host::Site;
+use crate::trace::is_link_as_text;
 
 /// Whose files a verb may change, beyond those of this machine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,6 +110,9 @@ fn of_file(
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let why = match site.inventory.owner_of(site.files, source, path) {
         _ if Syntax::of(path) == Syntax::Toml => "is the host's own file, which hookwright never writes",
+        _ if is_link_as_text(site.files, path) => {
+            "is a link that git has checked out as text, and an edit would break the link for everyone else"
+        }
         None => "lies outside the plugin's own folder",
         Some(Owner::Administrator) => "is not yours to change: it belongs to an administrator or to the host",
         Some(Owner::Shared) if !is_portable => {

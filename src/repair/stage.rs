@@ -166,9 +166,12 @@ impl<'f> Round<'_, 'f> {
                 Target::Program(apply(&words.join("\0"), splices)?.split('\0').map(String::from).collect())
             }
         };
-        if actions.iter().any(|action| matches!(action, Action::SwitchOn))
-            && was_wrapped_by_repair(self.site, hook)
-        {
+        let unwraps = |action: &&Action| match action {
+            Action::Unwrap => true,
+            Action::SwitchOn => was_wrapped_by_repair(self.site, hook),
+            _ => false,
+        };
+        if actions.iter().any(unwraps) {
             return Some(host.rewrite(hook, &Spelling::Plain(target), inventory, machine));
         }
         let launches = actions.iter().any(|action| matches!(action, Action::Launch(_)));
@@ -185,6 +188,11 @@ impl<'f> Round<'_, 'f> {
             }
         };
         wrapper.entry.target = target;
+        for action in actions {
+            if let Action::Relax(names) = action {
+                wrapper.entry.options.relax(names);
+            }
+        }
         for action in actions {
             match action {
                 Action::Launch(wanted) => wanted.add_to(&mut wrapper.entry),

@@ -137,7 +137,7 @@ pub fn unwrap_entries(site: Site<'_>) -> Vec<&Path> {
 }
 
 /// An entry that somebody wrote by hand, or that an author vendored, is theirs.
-pub(super) fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
+pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
     hook.wrapper().is_some_and(|wrapper| {
         let (path, options) = (Path::new(&wrapper.launcher), &wrapper.entry.options);
         let is_lasting_copy =

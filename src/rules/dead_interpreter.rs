@@ -68,9 +68,20 @@ pub(super) fn usual_name(runtime: Runtime) -> &'static str {
     if runtime == Runtime::Python { "python3" } else { runtime.as_str() }
 }
 
-/// Makes a bare name work in the hook's shell.
+/// Makes a bare name work in the hook's shell, and lets the hook start even on a day when it does not.
 pub(super) fn supplied(name: &str) -> Wanted {
-    if name == "python3" { Wanted::supply(Supply::Python3) } else { Wanted::needs(name) }
+    Wanted::find(name)
+}
+
+/// Makes the name of this step's program work. Only the hook's own program may be insisted on.
+pub(super) fn made_to_work(at: At, name: &str) -> Wanted {
+    if !at.is_own_program() {
+        Wanted::find(name)
+    } else if name == "python3" {
+        Wanted::supply(Supply::Python3)
+    } else {
+        Wanted::needs(name)
+    }
 }
 
 fn of_program(at: At, program: &Program) -> Finding {
@@ -98,8 +109,7 @@ fn of_program(at: At, program: &Program) -> Finding {
         ),
     };
     if !has_stand_in {
-        let wanted =
-            at.by_launcher().unwrap_or_else(|| Wanted::needs(if is_pinned(program) { &*bare } else { name }));
+        let wanted = at.by_launcher().unwrap_or_else(|| Wanted::needs(name));
         let finding = at.advise_install(finding, &bare).repair(at.silenced(wanted));
         return finding.only(Severity::Warning, !at.step.flow.is_certain && at.step.text.is_script());
     }
@@ -114,7 +124,7 @@ fn of_program(at: At, program: &Program) -> Finding {
     });
     let finding = finding.repair(at.by_launcher());
     match (is_pinned(program), program.is_shebang) {
-        (false, _) => finding.repair(Some(supplied(name))),
+        (false, _) => finding.repair(Some(made_to_work(at, name))),
         (true, false) => finding.repair(at.rename_program(&bare)),
         (true, true) => finding.repair(at.put_interpreter_before(&bare)),
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{At, Scene, dead_interpreter, relative_path, rule, shipped};
+use super::{At, Scene, dead_interpreter, installed_path, relative_path, rule, shipped};
 use crate::document::{Place, Splice};
 use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::hook::DefectKind;
@@ -22,6 +22,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     let is_ours = |(at, script): &(At, &Script)| {
         relative_path::intended(*at).is_none()
             && dead_interpreter::moved_program(*at).is_none()
+            && installed_path::intended(*at).is_none()
             && !is_made_first(*at, script)
             && !is_misshapen(*at)
             && !shipped::explains_absence(*at, script)
@@ -30,6 +31,8 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         .filter(is_ours)
         .map(|(at, script)| of_script(at, script))
         .chain(scene.steps().filter_map(foreign_root))
+        .chain(scene.steps().filter_map(link_as_text))
+        .chain(scene.steps().filter_map(installed_path::finding))
         .collect()
 }
 
@@ -58,7 +61,7 @@ fn of_script(at: At, script: &Script) -> Finding {
     let path = argument.meant.as_deref().unwrap_or_default();
     let is_optional =
         script.start == Start::Sourced && matches!(flow.failure, Failure::Masked | Failure::Handled);
-    if script.is_tested || is_optional {
+    if script.is_tested || is_optional || is_spare_copy(at, script) || relative_path::is_projects_copy(at) {
         let message = format!("{path} does not exist. The hook allows for that, and does without it.");
         return at.finding(&RULE, &argument.word.span, message).only(Severity::Note, true);
     }
@@ -81,12 +84,35 @@ fn of_script(at: At, script: &Script) -> Finding {
         || (at.step.text.is_script() && !flow.is_certain);
     let is_checked_at_launch =
         at.is_launched_directly() && (script.start == Start::Direct || at.step.runtime().is_some());
-    let needed = at
-        .anchored(path)
-        .unwrap_or_else(|| if path.contains('/') { path.into() } else { format!("./{path}") });
-    let wanted = if is_checked_at_launch { Wanted::default() } else { Wanted::needs(needed) };
-    let silence = at.silenced(wanted).filter(|_| flow.failure != Failure::Masked && !is_doubtful);
-    finding.advise(advice(at, path)).only(Severity::Warning, is_doubtful).repair(silence)
+    let finding = finding.advise(advice(at, path));
+    if is_doubtful {
+        return finding.only(Severity::Warning, true);
+    }
+    let wanted = if is_checked_at_launch {
+        Some(Wanted::default())
+    } else {
+        at.path_at_launch(script).map(Wanted::needs)
+    };
+    finding.repair(wanted.and_then(|wanted| at.silenced(wanted)))
+}
+
+/// Whether the step stands after the `||` of one that does start, as in "the project's copy, else mine".
+fn is_spare_copy(at: At, script: &Script) -> bool {
+    let first = at.step.fallback_of.and_then(|index| at.trace.steps[index].script.as_ref());
+    first.is_some_and(|first| first.bytes.is_some() && first.name() == script.name())
+}
+
+fn link_as_text(at: At) -> Option<Finding> {
+    let script = at.step.script.as_ref().filter(|script| script.is_link_as_text)?;
+    let message = format!(
+        "{} is a link, but git has checked it out as a text file, so it does not run.",
+        script.name()
+    );
+    let finding = at.finding(&RULE, &at.word_of(script).word.span, message);
+    Some(finding.advise(
+        "Name the link's target in the hook. Or allow links (on Windows: Developer Mode), run \
+         `git config core.symlinks true`, and check the file out again.",
+    ))
 }
 
 /// A path below a folder that another host names to its hooks, and this one does not.

@@ -84,10 +84,12 @@ fn of_program(at: At, program: &Program) -> Finding {
         return finding
             .advise("Put its folder on your PATH.")
             .only(Severity::Warning, !is_needed)
-            .repair(Some(Wanted::needs(name)));
+            .repair(Some(dead_interpreter::made_to_work(at, name)));
     }
-    let silence = at.silenced(Wanted::needs(name)).filter(|_| is_needed);
-    at.advise_install(finding(absent.into()), &base_name(name))
-        .only(Severity::Warning, !is_needed)
-        .repair(silence)
+    let finding = at.advise_install(finding(absent.into()), &base_name(name));
+    let is_off = at.hook.wrapper().is_some_and(|it| it.entry.options.needs.iter().any(|need| need == name));
+    if is_off {
+        return Finding { is_off, ..finding };
+    }
+    finding.only(Severity::Warning, !is_needed).repair(at.silenced(Wanted::needs(name)))
 }

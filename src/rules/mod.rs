@@ -11,6 +11,7 @@ mod encoding;
 mod fallback_chain;
 mod foreign_wrapper;
 mod ignored_field;
+mod installed_path;
 mod invalid_entry;
 mod invalid_json;
 mod lost_exit_code;
@@ -18,6 +19,8 @@ mod missing_script;
 mod missing_tool;
 mod not_executable;
 mod other_host;
+mod outdated_repair;
+mod own_program;
 mod phantom_input;
 mod python_encoding;
 mod recursive_script;
@@ -26,6 +29,7 @@ mod running;
 mod scene;
 mod shipped;
 mod stale_launcher;
+mod stand_in;
 mod timeout_unit;
 mod unapproved;
 mod unknown_event;
@@ -89,6 +93,7 @@ static ROSTER: &[(&Rule, Judge)] = &[
     (&phantom_input::RULE, phantom_input::judge),
     (&bad_output::RULE, bad_output::judge),
     (&stale_launcher::RULE, stale_launcher::judge),
+    (&outdated_repair::RULE, outdated_repair::judge),
     (&foreign_wrapper::RULE, foreign_wrapper::judge),
 ];
 
@@ -132,6 +137,12 @@ pub fn judge(site: Site) -> Vec<Finding> {
         };
         stands_behind_launcher(finding) && seen.insert(key(finding))
     });
+    for run in scene.runs().filter(|run| run.trace.steps.iter().any(|step| step.fallback_of.is_some())) {
+        let is_own = |finding: &Finding| finding.hook.as_ref().is_some_and(|hook| Rc::ptr_eq(hook, run.hook));
+        let mut own: Vec<_> =
+            findings.iter_mut().filter(|it| is_own(it) && keeps_from_starting(it)).collect();
+        stand_in::spare(run, &mut own);
+    }
     for finding in &mut findings {
         spare_if_dormant(finding);
         say_if_it_blocks(site, finding);
@@ -155,9 +166,14 @@ fn stands_behind_launcher(finding: &mut Finding) -> bool {
     true
 }
 
-/// A hook that does not start ends with a complaint and an exit code above 1, which one host reads as a no.
-fn say_if_it_blocks(site: Site, finding: &mut Finding) {
-    let fails_to_start = [
+fn keeps_from_starting(finding: &Finding) -> bool {
+    fails_loudly(finding)
+        || [&encoding::RULE, &wrong_shell::RULE].iter().any(|rule| rule.id == finding.rule.id)
+}
+
+/// Whether the step ends with a complaint and an exit code above 1.
+fn fails_loudly(finding: &Finding) -> bool {
+    let rules = [
         &missing_script::RULE,
         &missing_tool::RULE,
         &not_executable::RULE,
@@ -167,6 +183,11 @@ fn say_if_it_blocks(site: Site, finding: &mut Finding) {
         &backslash_path::RULE,
         &crlf::RULE,
     ];
+    rules.iter().any(|rule| rule.id == finding.rule.id)
+}
+
+/// One host reads a hook's complaint and its exit code above 1 as a no.
+fn say_if_it_blocks(site: Site, finding: &mut Finding) {
     let can_block = |hook: &Rc<Hook>| {
         hook.loading == Loading::Loaded && site.host.event(&hook.event).is_some_and(|event| event.can_block)
     };
@@ -174,7 +195,7 @@ fn say_if_it_blocks(site: Site, finding: &mut Finding) {
         && finding.is_error()
         && !finding.is_off
         && finding.hook.as_ref().is_some_and(can_block)
-        && fails_to_start.iter().any(|rule| rule.id == finding.rule.id)
+        && fails_loudly(finding)
     {
         finding.message +=
             &format!(" {} can take that failure for a no, and block the action.", site.host.title());

@@ -3,7 +3,7 @@
 use hookwright_run::machine::Runtime;
 
 use super::{At, Scene, rule};
-use crate::finding::{Finding, Wanted};
+use crate::finding::Finding;
 use crate::script::{self, Call, PartKind, Statement};
 use crate::trace::{Language, Script};
 
@@ -38,7 +38,7 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
     let advice =
         format!("Install the plugin again, or switch the hook off: hookwright disable {}", at.hook.id);
     let finding = at.finding(&RULE, &at.word_of(script).word.span, message).advise(advice);
-    Some(finding.repair(at.silenced(Wanted { off: true, ..Wanted::default() })))
+    Some(Finding { is_off: at.hook.is_switched_off(), ..finding })
 }
 
 fn starts_itself(call: &Call, name: &str) -> bool {

@@ -6,6 +6,7 @@ use super::{At, Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Finding, Severity};
 use crate::hook::{Origin, Working};
+use crate::trace::{Failure, Step};
 
 rule!("relative-path", Error, "A script is named from whatever folder the agent happens to be in");
 
@@ -13,8 +14,27 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     scene.steps().filter_map(of_step).collect()
 }
 
+/// Whether a hook that runs in every project names a file that only some of them have, and allows for that.
+pub(super) fn is_projects_copy(at: At) -> bool {
+    let Some(script) = at.step.script.as_ref().filter(|script| script.relative.is_some()) else {
+        return false;
+    };
+    let is_other_copy = |step: &Step| {
+        step.script.as_ref().is_some_and(|other| other.relative.is_none() && other.name() == script.name())
+    };
+    let is_optional = matches!(at.step.flow.failure, Failure::Handled | Failure::Masked);
+    match at.hook.source.holder.origin {
+        Origin::Project | Origin::Local => false,
+        Origin::User if is_optional && at.is_in_command() => true,
+        _ => at.trace.steps.iter().any(is_other_copy),
+    }
+}
+
 /// The file that a relative path was meant to name.
 pub(super) fn intended(at: At) -> Option<PathBuf> {
+    if is_projects_copy(at) {
+        return None;
+    }
     let relative = at.step.script.as_ref().filter(|script| !script.is_tested)?.relative.as_deref()?;
     let (inventory, holder) = (at.site.inventory, &at.hook.source.holder);
     let beside = |file: &Path| file.parent().map(Path::to_owned);
@@ -52,7 +72,7 @@ fn of_step(at: At) -> Option<Finding> {
             path.parent()?.display()
         )
     };
-    let spelt = spell(at, &path).filter(|_| word.literal().is_some());
+    let spelt = spell(at, relative, &path).filter(|_| word.literal().is_some());
     let advice = spelt.as_ref().map_or("Write its full path.".into(), |spelt| format!("Write {spelt}."));
     let edit = spelt.and_then(|spelt| at.edit([Splice::replace(word.span.clone(), spelt)]));
     // A plugin's hook may mean the project's file of the same name, unless the plugin is itself the project.
@@ -67,23 +87,30 @@ fn of_step(at: At) -> Option<Finding> {
 }
 
 /// The path as a word that holds on every machine.
-fn spell(at: At, path: &Path) -> Option<String> {
+fn spell(at: At, relative: &str, path: &Path) -> Option<String> {
     let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
-    let (path, has_shell) = (slashed(path), at.step.text.dialect.is_some());
-    let from_home = || Some(format!("${{HOME}}{}", path.strip_prefix(&slashed(&at.site.inventory.home))?));
-    let spelt = match at.hook.source.holder.origin {
-        Origin::User => from_home().filter(|_| has_shell)?,
+    let text = slashed(path);
+    let below_home = text.strip_prefix(&slashed(&at.site.inventory.home));
+    match at.hook.source.holder.origin {
+        // The user's hook runs in every project, and one that has such a file must go on running its own.
+        Origin::User => {
+            let relative = relative.trim_start_matches("./");
+            let folder = below_home?.strip_suffix(relative)?.strip_suffix('/')?;
+            let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "/._-@".contains(c));
+            (at.step.text.is_posix() && is_plain(relative) && is_plain(folder))
+                .then(|| format!("\"$([ -e ./{relative} ] && echo . || echo \"$HOME{folder}\")/{relative}\""))
+        }
         // With no variable for the project, only git knows where it is on another machine.
         Origin::Project if at.trace.launch.roots.is_empty() => {
             let root =
                 at.site.inventory.project.ancestors().find(|up| at.site.files.exists(&up.join(".git")))?;
-            let rest = path.strip_prefix(&slashed(root)).filter(|rest| !rest.contains(['"', '$', '`']))?;
-            return Some(format!("\"$(git rev-parse --show-toplevel){rest}\""));
+            let rest = text.strip_prefix(&slashed(root)).filter(|rest| !rest.contains(['"', '$', '`']))?;
+            Some(format!("\"$(git rev-parse --show-toplevel){rest}\""))
         }
-        _ => {
-            at.anchored(&path).or_else(|| from_home().filter(|_| has_shell && at.hook.plugin().is_none()))?
+        _ if at.anchored(&text).is_some() => at.spell_from_root(path),
+        _ if at.step.text.dialect.is_some() && at.hook.plugin().is_none() => {
+            at.quoted(format!("${{HOME}}{}", below_home?))
         }
-    };
-    let is_plain = !spelt[1..].contains(['"', '$', '`']);
-    is_plain.then(|| if has_shell { format!("\"{spelt}\"") } else { spelt })
+        _ => None,
+    }
 }

@@ -1,6 +1,7 @@
 //! What the rules are given: a site, and the trace of each of its command hooks.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -10,7 +11,7 @@ use hookwright_run::machine::{Dialect, Environment};
 
 use super::foreign_wrapper;
 use crate::document::{Place, Span, Splice};
-use crate::finding::{Action, Finding, Repair, Rule, Severity, Wanted};
+use crate::finding::{Action, Finding, Rule, Severity, Wanted};
 use crate::hook::{DefectKind, Hook};
 use crate::host::Site;
 use crate::machine::install_command;
@@ -161,13 +162,21 @@ impl<'a> Run<'a> {
 
 impl<'a> At<'a> {
     pub fn finding(&self, rule: &'static Rule, span: &Span, message: impl Into<String>) -> Finding {
-        Finding::of_hook(rule, self.hook, self.step.text.place(self.hook, span), message)
+        let finding = Finding::of_hook(rule, self.hook, self.step.text.place(self.hook, span), message);
+        Finding { step: Some(self.index()), ..finding }
+    }
+
+    /// Its place among the trace's steps.
+    pub fn index(&self) -> usize {
+        self.trace.steps.iter().position(|step| std::ptr::eq(step, self.step)).unwrap_or_default()
     }
 
     /// A finding at a span of a script's own bytes.
     pub fn in_script(&self, rule: &'static Rule, script: &Script, span: Span, message: String) -> Finding {
         let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default()).into();
-        Finding::of_hook(rule, self.hook, Place { file: script.path.clone(), text, span }, message)
+        let finding =
+            Finding::of_hook(rule, self.hook, Place { file: script.path.clone(), text, span }, message);
+        Finding { step: Some(self.index()), ..finding }
     }
 
     pub fn first_word(&self) -> &'a Span {
@@ -194,9 +203,17 @@ impl<'a> At<'a> {
         self.is_launched_directly().then(Wanted::default)
     }
 
-    /// Stops the noise, unless that would also stop something that works.
-    pub fn silenced(&self, wanted: Wanted) -> Option<Repair> {
-        self.trace.stands_or_falls_with(self.step).then(|| Repair::silence(wanted))
+    /// A file as a word that starts at one of the host's roots, in quotes where a shell reads it.
+    pub fn spell_from_root(&self, file: &Path) -> Option<String> {
+        self.quoted(self.anchored(&file.to_string_lossy().replace('\\', "/"))?)
+    }
+
+    /// A path that starts with a variable, as one word. `None` if the rest holds something that a shell would expand.
+    pub fn quoted(&self, path: String) -> Option<String> {
+        if path[1..].contains(['"', '$', '`']) {
+            return None;
+        }
+        Some(if self.step.text.dialect.is_some() { format!("\"{path}\"") } else { path })
     }
 
     pub fn edit(&self, splices: impl Into<Vec<Splice>>) -> Option<Action> {

@@ -7,7 +7,7 @@ use super::walk::Walker;
 use super::{Failure, Flow, ROOTS, Read};
 use crate::document::Span;
 use crate::hook::Filling;
-use crate::script::{Expansion, Part, PartKind, Quoting, Word};
+use crate::script::{Expansion, Link, Part, PartKind, Quoting, Statement, Word};
 
 #[derive(Debug, Clone)]
 pub struct Argument {
@@ -102,7 +102,10 @@ impl Walker<'_> {
                     if self.filling(shell.text.slice(&part.span), shell) == Filling::PastedInQuotes {
                         let found = (part.span.clone(), part.quoting, value.text.to_string());
                         argument.twice_quoted.extend((part.quoting != Quoting::Bare).then_some(found));
-                    } else if part.quoting == Quoting::Bare && self.is_one_path(&value.text) {
+                    } else if part.quoting == Quoting::Bare
+                        && splits_at_spaces(shell)
+                        && self.is_one_path(&value.text)
+                    {
                         argument.unquoted_folders.push((index, value.text.to_string()));
                     }
                     None
@@ -119,12 +122,11 @@ impl Walker<'_> {
         if word.parts.is_empty() { Argument::known(word, Some(Value::of(""))) } else { argument }
     }
 
-    /// Whether a value is a root or a path below one, and not a list of words that is meant to be split.
+    /// Whether a value is a root or a path below one, and not a list of words or a pattern, which quotes would spoil.
     fn is_one_path(&self, value: &str) -> bool {
         let roots = self.trace.launch.roots.iter().map(|(_, root)| root.clone()).chain(self.home());
-        roots
-            .into_iter()
-            .any(|root| value.strip_prefix(&root).is_some_and(|rest| !rest.contains(char::is_whitespace)))
+        let is_one_name = |rest: &str| !rest.contains(|c: char| c.is_whitespace() || "*?[".contains(c));
+        roots.into_iter().any(|root| value.strip_prefix(&root).is_some_and(is_one_name))
     }
 
     /// Each of the host's placeholders for a separator was parsed as a run of slashes of its own length.
@@ -189,10 +191,28 @@ impl Walker<'_> {
             PartKind::Output(statement) => {
                 let mut subshell = Shell { printed: None, ..shell.clone() };
                 let flow = if shell.exits_on_error { flow } else { flow.failing(Failure::Ignored) };
+                let first_step = self.trace.steps.len();
                 self.statement(statement, &mut subshell, flow);
-                subshell.printed
+                subshell.printed.or_else(|| self.chosen_by_file_test(statement, first_step, shell))
             }
             PartKind::Unknown => None,
+        }
+    }
+
+    /// What `[ -e FILE ] && echo A || echo B` prints. Its steps start at `first_step`.
+    fn chosen_by_file_test(&self, statement: &Statement, first_step: usize, shell: &Shell) -> Option<Value> {
+        let Statement::Chain(_, links) = statement else { return None };
+        let ([(Link::And, _), (Link::Or, _)], [test, found, absent]) =
+            (&links[..], &self.trace.steps[first_step..])
+        else {
+            return None;
+        };
+        let words: Vec<_> = test.arguments.iter().map(Argument::text).collect::<Option<_>>()?;
+        let ["[", "-e", file, "]"] = words[..] else { return None };
+        let chosen = if self.files.exists(&self.locate(file, shell)?) { found } else { absent };
+        match &chosen.arguments[..] {
+            [_, printed] if chosen.name() == "echo" => printed.value.clone(),
+            _ => None,
         }
     }
 
@@ -261,6 +281,13 @@ impl Walker<'_> {
             Folder::Known(folder) => Some(Value::of(folder.to_string_lossy())),
             Folder::Unknown => None,
         }
+    }
+}
+
+fn splits_at_spaces(shell: &Shell) -> bool {
+    match shell.variables.get("IFS") {
+        Some(Some(separators)) => separators.text.contains(' '),
+        _ => true,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Argument;
 use super::shell::{Folder, Shell, Value};
+use super::switches::Switches;
 use super::walk::Walker;
 
 #[rustfmt::skip]
@@ -39,6 +40,7 @@ impl Walker<'_> {
             }
             "popd" => shell.folder = Folder::Unknown,
             "set" => set(rest, shell),
+            "shopt" if has("errexit") => shell.exits_on_error = false,
             "shift" => {
                 let count = first.map_or(Some(1), |count| count.text.parse().ok());
                 shell.parameters =
@@ -74,15 +76,11 @@ impl Walker<'_> {
 }
 
 fn set(rest: &[Argument], shell: &mut Shell) {
-    for word in rest.iter().map(Argument::text) {
-        match word {
-            Some("--") | None => shell.parameters = None,
-            Some("errexit") => shell.exits_on_error = true,
-            Some(flags) if flags.starts_with(['-', '+']) && flags.contains('e') => {
-                shell.exits_on_error = flags.starts_with('-')
-            }
-            Some(_) => {}
-        }
+    let words: Vec<_> = rest.iter().map(Argument::text).collect();
+    let switches = Switches::read(&words);
+    shell.exits_on_error = switches.exits_on_error.unwrap_or(shell.exits_on_error);
+    if switches.has_operands {
+        shell.parameters = None;
     }
 }
 

@@ -7,6 +7,7 @@ use hookwright_run::machine::{Dialect, Runtime, base_name};
 use super::builtin::{is_builtin, name_script};
 use super::interpreter::{Code, batch_file, wrapped_command};
 use super::shell::{INHERITED_PATH, Shell, Value};
+use super::switches::Switches;
 use super::walk::Walker;
 use super::{Argument, Flow, Language, Program, Start, Step, Text};
 use crate::machine::Presence;
@@ -21,6 +22,22 @@ pub(super) fn is_absolute(path: &str) -> bool {
 
 fn values(arguments: &[Argument]) -> Option<Vec<Option<Value>>> {
     Some(arguments.iter().map(|argument| argument.value.clone()).collect())
+}
+
+fn unresolved(arguments: &[Argument], at: usize) -> Option<usize> {
+    arguments.get(at)?.meant.is_none().then_some(at)
+}
+
+/// The options of the shell that a step starts, from its words or else from its script's first line.
+fn switches(step: &Step) -> Switches {
+    let words: Vec<_> = match &step.script {
+        Some(script) if script.start == Start::Direct => {
+            script.shebang.iter().flat_map(|shebang| &shebang.args).map(|word| Some(word.as_str())).collect()
+        }
+        Some(script) => step.arguments[1..script.argument].iter().map(Argument::text).collect(),
+        None => step.arguments.iter().skip(1).map_while(|word| word.text().map(Some)).collect(),
+    };
+    Switches::read(&words)
 }
 
 impl Walker<'_> {
@@ -40,10 +57,18 @@ impl Walker<'_> {
                 return;
             }
             let wrapper: Vec<_> = arguments.drain(..inner).collect();
-            for (name, value) in wrapper.iter().filter_map(|argument| argument.text()?.split_once('=')) {
-                temporary.get_or_insert_with(|| shell.clone()).set(name, Some(Value::of(value)));
+            for argument in &wrapper {
+                let start = argument.word.parts.first().and_then(|part| part.literal()).unwrap_or_default();
+                let Some((name, _)) = start.split_once('=') else { continue };
+                let value = argument.text().and_then(|text| Some(Value::of(text.split_once('=')?.1)));
+                temporary.get_or_insert_with(|| shell.clone()).set(name, value);
             }
+            let has_flag = wrapper.iter().any(|word| word.text().is_some_and(|text| text.starts_with('-')));
             match wrapper[0].text() {
+                // `env -i` and `command -p` search the system's own folders.
+                Some("env" | "command") if has_flag => {
+                    temporary.get_or_insert_with(|| shell.clone()).set("PATH", None);
+                }
                 Some("exec") => flow.failure = shell.failure,
                 Some("xargs") => flow = flow.uncertain(),
                 _ => {}
@@ -70,6 +95,7 @@ impl Walker<'_> {
             redirects: Vec::new(),
             program: None,
             script: None,
+            unresolved: None,
             inline: None,
             flow,
             parent: shell.parent,
@@ -95,11 +121,14 @@ impl Walker<'_> {
         self.effect(&name, step.arguments.get(1..).unwrap_or_default(), shell);
         if has_shell && matches!(&*name, "." | "source") {
             let language = Language::Shell(shell.text.dialect.unwrap_or(Dialect::Sh));
+            step.unresolved = unresolved(&step.arguments, 1);
             step.script = self.script(&step.arguments, 1, Start::Sourced, Some(language), shell);
             shell.is_opaque |= step.script.as_ref().is_none_or(|script| script.text.is_none());
+        } else if name.is_empty() {
+            step.unresolved = unresolved(&step.arguments, 0);
         } else if self.is_script_path(&name) {
             self.start_directly(&mut step, shell);
-        } else if !(name.is_empty() || (has_shell && is_builtin(&name))) {
+        } else if !(has_shell && is_builtin(&name)) {
             step.program = Some(self.program(&name, false, shell));
             self.interpret(&mut step, Language::of_program(&name), shell);
             if let Some(at) =
@@ -140,6 +169,7 @@ impl Walker<'_> {
     fn interpret(&mut self, step: &mut Step, language: Option<Language>, shell: &Shell) {
         match language.and_then(|language| language.code(&step.arguments)) {
             Some(Code::File(at)) => {
+                step.unresolved = unresolved(&step.arguments, at);
                 step.script = self.script(&step.arguments, at, Start::Interpreted, language, shell)
             }
             Some(Code::Inline(at)) => {
@@ -159,14 +189,7 @@ impl Walker<'_> {
         let text = step.inline.clone().or_else(|| script?.text.clone());
         let (path, start) = (script.map(|script| script.path.clone()), script.map(|script| script.start));
         let parameters = script.and_then(|script| values(&step.arguments[script.argument + 1..]));
-        let flags =
-            step.arguments.iter().take(script.map_or(2, |script| script.argument)).filter_map(Argument::text);
-        let shebang_flags = script
-            .and_then(|s| s.shebang.as_ref())
-            .into_iter()
-            .flat_map(|s| s.args.iter().map(String::as_str));
-        let exits_on_error =
-            flags.chain(shebang_flags).any(|f| f.starts_with('-') && !f.starts_with("--") && f.contains('e'));
+        let switches = switches(&step);
         let (flow, parent) = (step.flow, Some(self.trace.steps.len()));
         self.trace.steps.push(step);
         let Some(text) = text else { return };
@@ -176,11 +199,14 @@ impl Walker<'_> {
             inner = Shell {
                 functions: Rc::default(),
                 parameters,
-                exits_on_error,
+                exits_on_error: switches.exits_on_error.unwrap_or(false),
                 may_have_left: false,
                 failure: flow.failure,
                 ..inner
             };
+            if switches.reads_profile || self.reads_bash_env(&inner) {
+                inner.read_profile();
+            }
         }
         if let Some(path) = &path {
             name_script(&mut inner, path, is_sourced);
@@ -208,7 +234,12 @@ impl Walker<'_> {
         let in_folder = |folder: &str| {
             self.locate(folder, shell).is_some_and(|folder| self.files.is_file(&folder.join(name)))
         };
+        // A shell that the host did not start itself can hand a function down.
+        let is_function = shell.text.is_posix()
+            && !is_shebang
+            && self.machine.variable(&format!("BASH_FUNC_{name}%%")).is_some();
         let presence = match search_path {
+            _ if is_function => Presence::Unknown,
             _ if is_absolute(name) => self.machine.program(name, shell.text.dialect),
             Some(path) if path.split(':').filter(|folder| *folder != INHERITED_PATH).any(in_folder) => {
                 Presence::Works

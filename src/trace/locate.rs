@@ -8,9 +8,17 @@ use hookwright_run::machine::{Dialect, Os, Shebang};
 use super::shell::{Folder, Shell};
 use super::walk::Walker;
 use super::{Argument, Language, Script, Start, Text};
-use crate::files::Unreadable;
+use crate::files::{Files, Unreadable};
+use crate::hook::Launch;
 
 use super::call::is_absolute;
+
+/// Whether git has the file as a link, and has checked it out as text that holds the link's target. Git for Windows
+/// does that by default.
+pub fn is_link_as_text(files: &Files, path: &Path) -> bool {
+    const LINK_MODE: u32 = 0o120000;
+    files.head(path).is_ok_and(|bytes| !bytes.contains(&b'\n')) && files.tracked_mode(path) == Some(LINK_MODE)
+}
 
 impl Walker<'_> {
     /// Where a path, as this shell would read it, can be looked at.
@@ -36,7 +44,8 @@ impl Walker<'_> {
         let is_pattern = |path: &&str| {
             path.contains(['*', '?']) || path.contains("{}") || path.is_empty() || path.starts_with("/dev/")
         };
-        let meant = argument.meant.as_deref().filter(|path| !is_pattern(path))?;
+        let guess = if start == Start::Sourced { self.beside_script(argument, shell) } else { None };
+        let meant = argument.meant.as_deref().or(guess.as_deref()).filter(|path| !is_pattern(path))?;
         let as_given =
             argument.text().and_then(|text| self.locate(text, shell)).filter(|path| self.files.exists(path));
         let mut path = as_given.or_else(|| self.locate(meant, shell))?;
@@ -68,7 +77,9 @@ impl Walker<'_> {
         let shebang = bytes.as_deref().and_then(Shebang::parse);
         let language = language
             .unwrap_or_else(|| self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell));
+        let is_link_as_text = is_link_as_text(self.files, &path);
         let text = match language {
+            _ if is_link_as_text => None,
             Language::Shell(dialect) if language.is_posix() => {
                 self.files.read(&path).ok().map(|whole| Rc::new(Text::of_file(&path, &whole, dialect)))
             }
@@ -80,7 +91,25 @@ impl Walker<'_> {
             })
         });
         let relative = (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
-        Some(Script { argument: at, path, relative, start, language, bytes, shebang, is_tested, text })
+        Some(Script {
+            argument: at,
+            path,
+            relative,
+            start,
+            language,
+            bytes,
+            shebang,
+            is_tested,
+            is_link_as_text,
+            text,
+        })
+    }
+
+    /// `. "$HERE/lib.sh"` with an unknown `HERE` nearly always means the file beside the script, if there is one.
+    fn beside_script(&self, argument: &Argument, shell: &Shell) -> Option<String> {
+        let [_, rest] = &argument.word.parts[..] else { return None };
+        let path = shell.text.file()?.parent()?.join(rest.literal()?.strip_prefix('/')?);
+        self.files.is_file(&path).then(|| Launch::spell(&path, self.machine.os()))
     }
 
     /// A file with no shebang is read by the shell that starts it.

@@ -9,6 +9,7 @@ mod interpreter;
 mod locate;
 mod printed;
 mod shell;
+mod switches;
 mod text;
 mod walk;
 
@@ -18,6 +19,7 @@ use std::rc::Rc;
 pub use argument::Argument;
 use hookwright_run::machine::{Runtime, Shebang};
 pub use interpreter::Language;
+pub use locate::is_link_as_text;
 pub use printed::Stray;
 pub use text::Text;
 pub use walk::trace;
@@ -63,6 +65,8 @@ pub struct Step {
     /// `None` for a builtin, a function, and a script that names no interpreter.
     pub program: Option<Program>,
     pub script: Option<Script>,
+    /// The index of the argument that names a script, where its value cannot be worked out.
+    pub unresolved: Option<usize>,
     /// The text after `bash -c`.
     pub inline: Option<Rc<Text>>,
     pub flow: Flow,
@@ -129,6 +133,8 @@ pub struct Script {
     pub shebang: Option<Shebang>,
     /// A test has looked for it, or for its folder.
     pub is_tested: bool,
+    /// Git has it as a link, and has checked it out as a file that holds the link's target.
+    pub is_link_as_text: bool,
     /// A shell script's text.
     pub text: Option<Rc<Text>>,
 }
@@ -161,42 +167,4 @@ impl Script {
     pub fn is_binary(&self) -> bool {
         self.language == Language::Binary
     }
-}
-
-impl Trace {
-    /// Whether `inner` is `outer`, or stands in a script that `outer` runs.
-    pub fn is_within(&self, inner: &Step, outer: &Step) -> bool {
-        std::iter::successors(Some(inner), |step| Some(&self.steps[step.parent?]))
-            .any(|step| std::ptr::eq(step, outer))
-    }
-
-    /// Whether the hook does nothing of its own without this step, so that switching it off loses nothing.
-    pub fn stands_or_falls_with(&self, step: &Step) -> bool {
-        let position = self.steps.iter().position(|other| std::ptr::eq(other, step)).unwrap_or(0);
-        let works = |other: &Step| {
-            let runs_code =
-                other.script.as_ref().is_some_and(|s| s.bytes.is_some() && s.start != Start::Sourced);
-            let is_sound = other.program.as_ref().is_none_or(|program| !program.presence.is_fault());
-            runs_code && is_sound && !self.is_within(step, other) && !self.is_within(other, step)
-        };
-        let ends_it = step.flow.is_certain && step.flow.failure == Failure::Fatal;
-        let acts = |other: &Step| match &other.program {
-            Some(program) => !program.presence.is_fault() && !is_filter(&program.name),
-            None => other.script.is_none() && matches!(other.name(), "echo" | "printf" | "exit"),
-        };
-        let is_alone = || {
-            let mut others = self
-                .steps
-                .iter()
-                .filter(|other| !self.is_within(step, other) && !self.is_within(other, step));
-            !step.text.is_script() && !others.any(|other| works(other) || acts(other))
-        };
-        (ends_it && !self.steps[..position].iter().any(works)) || is_alone()
-    }
-}
-
-/// Programs that only pass text on.
-fn is_filter(program: &str) -> bool {
-    ["cat", "jq", "tr", "head", "tail", "xargs", "env", "timeout", "nohup", "dirname", "basename", "date"]
-        .contains(&program)
 }

@@ -80,6 +80,12 @@ impl Shell {
         Rc::make_mut(&mut self.variables).insert(name.into(), value);
     }
 
+    /// Takes in a start-up file, which is not read here and can put any program on PATH or define any function.
+    pub fn read_profile(&mut self) {
+        self.set("PATH", None);
+        self.is_opaque = true;
+    }
+
     /// Takes in a branch that may or may not have run: whatever it changed is now unknown.
     pub fn merge(&mut self, branch: Self) {
         if !Rc::ptr_eq(&self.variables, &branch.variables) {
@@ -97,6 +103,7 @@ impl Shell {
         }
         self.functions = branch.functions;
         self.printed = None;
+        self.exits_on_error &= branch.exits_on_error;
         self.is_opaque |= branch.is_opaque;
         self.may_have_left |= branch.may_have_left;
     }

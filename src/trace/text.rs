@@ -72,10 +72,15 @@ impl Text {
 
     /// Whether it is, or stands in, a script file and not the hook's own command.
     pub fn is_script(&self) -> bool {
+        self.file().is_some()
+    }
+
+    /// The script file that it is, or stands in.
+    pub fn file(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::Command => false,
-            Origin::File { .. } => true,
-            Origin::Inline { outer, .. } => outer.is_script(),
+            Origin::Command => None,
+            Origin::File { path, .. } => Some(path),
+            Origin::Inline { outer, .. } => outer.file(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use foldhash::HashSet;
+use hookwright_run::machine::Dialect;
 
 use super::shell::Shell;
 use super::{Failure, Flow, Text, Trace};
@@ -48,7 +49,11 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         statements: 0,
         depth: 0,
     };
-    walker.text(&mut Shell::new(text), Flow { is_certain: true, failure: Failure::Fatal });
+    let mut shell = Shell::new(text);
+    if walker.reads_bash_env(&shell) || walker.reads_zshenv() {
+        shell.read_profile();
+    }
+    walker.text(&mut shell, Flow { is_certain: true, failure: Failure::Fatal });
     walker.trace
 }
 
@@ -64,6 +69,19 @@ impl Flow {
 }
 
 impl Walker<'_> {
+    /// Every bash, even one that only runs a script, first reads the file that `BASH_ENV` names.
+    pub fn reads_bash_env(&self, shell: &Shell) -> bool {
+        shell.text.dialect == Some(Dialect::Bash) && self.variable("BASH_ENV", shell).is_some()
+    }
+
+    /// Every zsh first reads `.zshenv`.
+    fn reads_zshenv(&self) -> bool {
+        let folder = || self.machine.path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?);
+        self.trace.launch.is_zsh
+            && self.trace.command.is_posix()
+            && folder().is_some_and(|folder| self.files.exists(&folder.join(".zshenv")))
+    }
+
     /// Walks the whole of the shell's text.
     pub fn text(&mut self, shell: &mut Shell, flow: Flow) {
         match &shell.text.parsed.clone().root {

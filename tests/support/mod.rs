@@ -13,6 +13,7 @@ mod product;
 mod sandbox;
 mod shared;
 mod snapshot;
+mod start_hook;
 
 pub use findings::labels;
 pub use folder::Folder;

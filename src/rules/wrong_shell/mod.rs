@@ -2,6 +2,7 @@
 
 mod bash_syntax;
 mod batch_syntax;
+mod echo_escapes;
 mod no_unix_shell;
 mod windows_syntax;
 
@@ -23,6 +24,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         findings.extend(bash_syntax::judge(run));
         findings.extend(windows_syntax::judge(run));
         findings.extend(run.steps().filter_map(unstartable));
+        findings.extend(echo_escapes::judge(run));
     }
     findings
 }
@@ -51,7 +53,11 @@ fn unstartable(at: At) -> Option<Finding> {
     if is_batch && at.site.machine.os() != Os::Windows {
         let finding = finding("is a batch file, which runs only on Windows")
             .advise("Its author should add a shell script.");
-        return at.step.flow.is_certain.then(|| finding.repair(at.by_launcher().map(Repair::silence)));
+        return at
+            .step
+            .flow
+            .is_certain
+            .then(|| finding.repair(at.by_launcher().and_then(|wanted| at.silenced(wanted))));
     }
     let finding = finding("is a script, and cannot be started here by its name alone");
     Some(by_launcher(
@@ -72,12 +78,28 @@ fn runtime_of(script: &Script) -> Option<Runtime> {
     }
 }
 
-/// The launcher repairs it where the machine has `runtime`, and otherwise stops the noise.
+/// The launcher repairs it where the machine has `runtime`, and otherwise stops the noise of a hook that starts nothing.
 fn by_launcher(run: Run, finding: Finding, wanted: Option<Wanted>, runtime: Option<Runtime>) -> Finding {
-    match runtime.filter(|runtime| !run.site.machine.has_runtime(*runtime)) {
-        Some(absent) => run
-            .advise_install(finding, super::dead_interpreter::usual_name(absent))
-            .repair(wanted.map(Repair::silence)),
-        None => finding.repair(wanted),
+    let Some(absent) = runtime.filter(|runtime| !run.site.machine.has_runtime(*runtime)) else {
+        return finding.repair(wanted);
+    };
+    let finding = run.advise_install(finding, super::dead_interpreter::usual_name(absent));
+    if starts_something(run) { finding } else { finding.repair(wanted.map(Repair::silence)) }
+}
+
+/// Whether the host's shell, wrong as it is, may run some part of the command.
+fn starts_something(run: Run) -> bool {
+    let machine = run.site.machine;
+    let Some(command) = &run.hook.command else { return false };
+    let shell = run.site.host.launch(run.hook, command, run.site.inventory, machine).dialect;
+    if machine.os() == Os::Windows && shell.is_posix() && !machine.has_git_bash() {
+        return false;
     }
+    let acts = |at: At| match (&at.step.script, &at.step.program) {
+        (Some(script), _) if script.bytes.is_none() || cannot_start(at, script) => false,
+        (_, Some(program)) => !program.presence.is_fault(),
+        (Some(_), None) => true,
+        (None, None) => at.step.unresolved.is_some() || matches!(at.step.name(), "echo" | "printf" | "exit"),
+    };
+    run.steps().filter(At::is_in_command).any(acts)
 }

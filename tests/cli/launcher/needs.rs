@@ -59,3 +59,24 @@ fn jq_is_supplied_even_when_the_state_folder_cannot_be_written() {
     sandbox.set_env("HOOKWRIGHT_HOME", sandbox.home.write("a file", "").join("state"));
     assert_eq!(run_text(&sandbox, "--supply jq", text).stdout, "PreToolUse\n");
 }
+
+#[test]
+fn find_makes_a_name_work_and_never_keeps_the_hook_from_starting() {
+    let sandbox = Sandbox::new();
+    let (find, text) = ("--find python3 --find node --find bun", "python3 a; node b; bun c; exit 2");
+    store_alias(&sandbox, "python3");
+    assert_eq!(run_text(&sandbox, find, text).exits(2).stdout, "");
+    python(&sandbox.bin, "python");
+    python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/node");
+    python(&sandbox.home, ".bun/bin/bun");
+    assert_eq!(run_text(&sandbox, find, text).exits(2).stdout, "python <a>node <b>bun <c>");
+}
+
+#[test]
+fn a_hook_starts_where_no_shim_can_be_written() {
+    let mut sandbox = Sandbox::new();
+    let file = sandbox.home.write("a file", "");
+    sandbox.set_env("HOOKWRIGHT_HOME", file.join("state"));
+    sandbox.set_env("TMPDIR", file.join("tmp"));
+    run_text(&sandbox, "--supply jq", "echo no >&2; exit 2").exits(2).complains("no");
+}

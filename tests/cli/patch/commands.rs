@@ -90,7 +90,8 @@ fn a_relative_path_is_anchored_where_the_script_lies() {
     sandbox.run(&["patch"]).exits(0);
     sandbox.run(&["patch", "--shared", "--rule", "relative-path"]).exits(0);
     let commands: Vec<_> = sandbox.listed().iter().map(|hook| hook["command"].clone()).collect();
-    assert_eq!(commands, [r#""${HOME}/.claude/hooks/mine.sh""#, r#""${CLAUDE_PROJECT_DIR}/ours.sh""#]);
+    let mine = r#""$([ -e ./.claude/hooks/mine.sh ] && echo . || echo "$HOME")/.claude/hooks/mine.sh""#;
+    assert_eq!(commands, [mine, r#""${CLAUDE_PROJECT_DIR}/ours.sh""#]);
 }
 
 #[test]
@@ -126,10 +127,7 @@ fn a_dead_interpreter_gets_the_launcher() {
             case(r#"/gone/v18/bin/node "R/a.js""#, r#"[] /gone/v18/bin/node "R/a.js""#),
             case(r#"cat | /gone/v18/bin/node "R/a.js""#, r#"cat | node "R/a.js""#),
             case(r#"timeout 5 python3 "R/a.py""#, r#"[--supply python3] timeout 5 python3 "R/a.py""#),
-            case(
-                "x=$(python3 -c 'print(1)' || echo)",
-                "[--supply python3] x=$(python3 -c 'print(1)' || echo)",
-            ),
+            case("x=$(python3 -c 'print(1)' || echo)", "[--find python3] x=$(python3 -c 'print(1)' || echo)"),
             case("/opt/Cellar/grep/1.0/bin/grep x", "grep x"),
             sound(r#"command -v python3 >/dev/null && python3 "R/a.py""#),
             sound("echo python3 is gone"),
@@ -145,7 +143,7 @@ fn a_store_alias_is_dead_even_behind_command_v_and_is_named() {
     assert_cases(
         &sandbox,
         &[
-            repaired(tested, "error dead-interpreter", &format!("[--supply python3] {tested}")),
+            repaired(tested, "error dead-interpreter", &format!("[--find python3] {tested}")),
             sound(r#"if python3 --version; then python3 "R/a.py"; fi"#),
         ],
     );
@@ -167,7 +165,7 @@ fn with_no_python_at_all_the_hook_is_off_and_the_way_to_install_it_is_given() {
 
 #[test]
 fn a_fallback_chain_becomes_one_call() {
-    let once = r#"[--supply python3] python3 "R/a.py" x"#;
+    let once = r#"[--find python3] python3 "R/a.py" x"#;
     assert_cases(
         &machine(),
         &[

@@ -75,7 +75,7 @@ fn what_a_script_calls_is_supplied() {
             supplied(
                 &[("b.sh", SOURCES), ("lib.sh", "python3 -c 'print(1)' | jq .\n")],
                 "error dead-interpreter, error missing-tool",
-                r#"[--supply python3,jq] bash "R/b.sh""#,
+                r#"[--supply jq --find python3] bash "R/b.sh""#,
             ),
             Case {
                 becomes: r#"cat | node "R/b""#,
@@ -124,18 +124,14 @@ fn a_bash_script_that_sh_would_read_is_given_to_bash() {
 }
 
 #[test]
-fn a_script_that_starts_itself_is_switched_off_and_never_overwritten() {
+fn a_script_that_starts_itself_is_reported_and_never_overwritten() {
     let run = r#"python "R/b.py""#;
     let itself = [("b.py", "#!/bin/bash\nexec python \"$(dirname \"$0\")/b.py\" \"$@\"\n")];
     let shim = [("check", "#!/bin/bash\npython \"$(dirname \"$0\")/check.py\"\n"), ("check.py", "print()\n")];
     assert_cases(
         &machine(),
         &[
-            Case {
-                becomes: r#"[--off] python "R/b.py""#,
-                left: "off recursive-script",
-                ..case(run, &itself, "error recursive-script")
-            },
+            Case { left: "error recursive-script", ..case(run, &itself, "error recursive-script") },
             case(run, &[("b.py", "#!/bin/sh\n''''exec python \"$0\" #'''\nprint()\n")], ""),
             case(r#""R/check""#, &shim, ""),
         ],

@@ -7,13 +7,14 @@ use super::{Entry, HostName, OnFailure, Options, Supply, Target};
 use crate::machine::{Dialect, Runtime, VersionRange};
 
 const SWITCHES: [&str; 4] = ["--supervise", "--block-as-json", "--off", "--escaped"];
-const WITH_VALUE: [&str; 8] = [
+const WITH_VALUE: [&str; 9] = [
     "--host",
     "--dialect",
     "--timeout",
     "--on-failure",
     "--needs",
     "--supply",
+    "--find",
     "--python",
     "--extension-path",
 ];
@@ -39,7 +40,7 @@ impl Entry {
 
     /// `run` and the options, with the characters in `also` escaped on top of the usual ones.
     pub(super) fn option_args(&self, also: &[char]) -> Vec<String> {
-        let Options { supervise, timeout, on_failure, needs, supply, python, block_as_json, off } =
+        let Options { supervise, timeout, on_failure, needs, supply, find, python, block_as_json, off } =
             &self.options;
         let supplied: Vec<_> = supply.iter().map(|program| program.as_str()).collect();
         let mut values = vec![
@@ -51,6 +52,7 @@ impl Entry {
             ("--python", python.as_ref().map(|range| escape_also(range, also))),
         ];
         values.extend(needs.iter().map(|need| ("--needs", Some(escape_also(need, also)))));
+        values.extend(find.iter().map(|name| ("--find", Some(escape_also(name, also)))));
         let switches = [("--supervise", supervise), ("--block-as-json", block_as_json), ("--off", off)];
         let mut args = vec!["run".to_owned()];
         args.extend(values.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten());
@@ -128,6 +130,7 @@ impl Reading {
                 return Err(format!("--on-failure takes pass or block, not `{other}`"));
             }
             ("--needs", Some(need)) => options.needs.push(unescaped(need)?),
+            ("--find", Some(name)) => options.find.push(unescaped(name)?),
             ("--python", Some(range)) => {
                 options.python = Some(unescaped(range)?.parse::<VersionRange>()?.to_string())
             }

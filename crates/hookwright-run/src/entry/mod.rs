@@ -76,10 +76,26 @@ pub struct Options {
     /// Programs and files without which the hook cannot start.
     pub needs: Vec<String>,
     pub supply: Vec<Supply>,
+    /// Programs whose names are made to work where that is possible. The hook starts either way.
+    pub find: Vec<String>,
     /// The versions of Python that will do, such as `>=3.10`.
     pub python: Option<String>,
     pub block_as_json: bool,
     pub off: bool,
+}
+
+impl Options {
+    /// Whether the hook's `python3` and `python` lead to a Python that works, if the machine has one.
+    pub fn finds_python(&self) -> bool {
+        self.supply.contains(&Supply::Python3) || self.find.iter().any(|name| name == "python3")
+    }
+
+    /// Lets the hook start without these programs and files.
+    pub fn relax(&mut self, names: &[String]) {
+        self.needs.retain(|need| !names.contains(need));
+        self.supply
+            .retain(|supply| !names.iter().any(|name| name == supply.as_str()) || *supply == Supply::Jq);
+    }
 }
 
 /// What becomes of the action when its hook fails.

@@ -28,6 +28,7 @@ fn every_option_is_frozen() {
         on_failure: OnFailure::Block,
         needs: words("node $R/x"),
         supply: Supply::ALL.into(),
+        find: words("bun"),
         python: Some(">=3.10".to_owned()),
         block_as_json: true,
         off: true,
@@ -35,7 +36,7 @@ fn every_option_is_frozen() {
     let full = Entry { options, ..entry(HostName::Claude, Dialect::Sh, "$x") };
     let args = words(
         "run --host claude --dialect sh --timeout 1.5 --on-failure block --supply python3,jq --python >=3.10 \
-         --needs node --needs ~24R/x --supervise --block-as-json --off -e ~24x",
+         --needs node --needs ~24R/x --find bun --supervise --block-as-json --off -e ~24x",
     );
     assert_eq!(full.to_args(), args);
     assert_eq!(Entry::from_args(&args), Some(full));

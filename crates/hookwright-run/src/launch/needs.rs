@@ -1,11 +1,11 @@
-//! `--needs` and `--supply`: makes the names that a hook calls work, or finds that they cannot.
+//! `--needs`, `--supply` and `--find`: makes the names that a hook calls work, or finds that they cannot.
 
 use std::path::PathBuf;
 
 use super::plan::Planner;
 use super::shims::Shim;
 use super::{Build, explain};
-use crate::entry::Supply;
+use crate::entry::{OnFailure, Supply};
 use crate::machine::Runtime;
 use crate::state::State;
 
@@ -30,6 +30,21 @@ impl Planner<'_> {
                 None => drop(self.find_program(need.as_ref())?),
             }
         }
+        self.install(shims)?;
+        for name in &options.find {
+            if let Err(why) = self.make_name_work(name) {
+                explain(self.environment(), || format!("the hook starts without `{name}`: {why}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn make_name_work(&mut self, name: &str) -> Result<(), String> {
+        let shims = match Runtime::of_program(name) {
+            Some(Runtime::Python) if name == "python3" => self.pythons()?,
+            Some(runtime) => Vec::from_iter(self.stand_in(runtime, name)?),
+            None => return self.find_program(name.as_ref()).map(drop),
+        };
         self.install(shims)
     }
 
@@ -48,11 +63,15 @@ impl Planner<'_> {
         Ok([python3].into_iter().chain(self.stand_in(Runtime::Python, "python")?).collect())
     }
 
+    /// A hook may refuse a call without ever using the shim, so it starts even if none can be written.
     fn install(&mut self, shims: Vec<Shim>) -> Result<(), String> {
         for shim in shims {
             explain(self.environment(), || format!("`{}` stands for {}", shim.name, shim.program.display()));
-            let folder = shim.install(self.environment())?;
-            self.finder.environment_mut().prepend_path(&folder);
+            match shim.install(self.environment()) {
+                Ok(folder) => self.finder.environment_mut().prepend_path(&folder),
+                Err(why) if self.hook.options.on_failure == OnFailure::Block => return Err(why),
+                Err(why) => explain(self.environment(), || why),
+            }
         }
         Ok(())
     }

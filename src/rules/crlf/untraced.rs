@@ -1,0 +1,155 @@
+//! The files with Windows line ends that a hook may use, beyond those to which its scripts could be traced.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use memchr::memmem;
+
+use super::is_only_in_here_documents;
+use crate::files::Files;
+use crate::hook::Owner;
+use crate::rules::{At, Run};
+
+/// How many files and folders are looked at below one folder.
+const MAX_ENTRIES: usize = 50_000;
+const SKIPPED_FOLDERS: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
+const SHELL_ENDINGS: [&str; 4] = ["sh", "bash", "zsh", "ksh"];
+/// Files that are scripts if their first line says so.
+const SCRIPT_ENDINGS: [&str; 10] = ["", "py", "js", "mjs", "cjs", "ts", "pl", "rb", "php", "awk"];
+/// Files whose readers take either kind of line end, or need Windows' own.
+const UNHARMED_ENDINGS: [&str; 13] =
+    ["json", "md", "toml", "cmd", "bat", "ps1", "psm1", "py", "js", "mjs", "cjs", "ts", "html"];
+
+/// Remembers each folder's scripts, since the hooks of one plugin share them.
+#[derive(Default)]
+pub(super) struct Neighbours(HashMap<PathBuf, Option<Rc<[PathBuf]>>>);
+
+impl Neighbours {
+    /// What to convert beside the traced scripts. `None` when there is no telling.
+    pub fn of_hook(&mut self, run: Run) -> Option<Vec<PathBuf>> {
+        let mut folders = Vec::from_iter(installed_root(run));
+        for at in run.steps().filter(|at| lost_name(*at).is_some()) {
+            match own_folder(at) {
+                Some(folder) if !folders.contains(&folder) => folders.push(folder),
+                None if at.step.text.is_script() && at.step.script.is_none() => return None,
+                _ => {}
+            }
+        }
+        let mut found = Vec::new();
+        for folder in folders {
+            found.extend_from_slice(&self.below(run.site.files, folder)?);
+        }
+        Some(found)
+    }
+
+    /// The script with Windows line ends that this step most likely runs, although it could not be traced.
+    pub fn run_by(&mut self, at: At) -> Option<PathBuf> {
+        let files = at.site.files;
+        let is_shell_script = |file: &&PathBuf| SHELL_ENDINGS.contains(&&*ending(file));
+        if let Some(name) = lost_name(at) {
+            let candidates = self.below(files, own_folder(at)?)?;
+            return match name {
+                Some(name) => candidates.iter().find(|file| file.ends_with(name)).cloned(),
+                None => candidates.iter().find(is_shell_script).cloned(),
+            };
+        }
+        // Python and JavaScript are not traced. One that came through the same checkout and names a script may start it.
+        let source = at.step.script.as_ref().filter(|script| script.text.is_none())?.bytes.as_deref()?;
+        if !has_windows_line_ends(source) || memmem::find(source, b".sh").is_none() {
+            return None;
+        }
+        let candidates = self.below(files, installed_root(at.run)?)?;
+        candidates.iter().filter(is_shell_script).find(|file| is_named_in(source, file)).cloned()
+    }
+
+    fn below(&mut self, files: &Files, folder: &Path) -> Option<Rc<[PathBuf]>> {
+        self.0.entry(folder.to_owned()).or_insert_with(|| to_convert(files, folder).map(Rc::from)).clone()
+    }
+}
+
+fn installed_root(run: Run<'_>) -> Option<&Path> {
+    run.hook.plugin().filter(|plugin| plugin.owner == Owner::Machine).map(|plugin| plugin.root.as_path())
+}
+
+/// The plugin, or else the folder of the script in which the step stands, unless that holds much else.
+fn own_folder(at: At<'_>) -> Option<&Path> {
+    let inventory = at.site.inventory;
+    let is_wide = |folder: &Path| {
+        [&inventory.home, &inventory.project, &inventory.folder].iter().any(|wide| wide.starts_with(folder))
+    };
+    installed_root(at.run).or_else(|| at.step.text.file()?.parent().filter(|folder| !is_wide(folder)))
+}
+
+/// For a step whose script could not be traced: that script's file name, if its word ends in one.
+fn lost_name(at: At<'_>) -> Option<Option<&str>> {
+    let word = &at.step.arguments[at.step.unresolved?].word;
+    let name = word.parts.last()?.literal().and_then(|end| Some(end.rsplit_once('/')?.1));
+    // A variable alone, as a program or as an interpreter's script, is seldom one of the hook's own files.
+    (name.is_some() || matches!(at.step.name(), "." | "source")).then_some(name)
+}
+
+/// The scripts with Windows line ends, and the lists and settings that those scripts name.
+fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
+    let (mut scripts, mut others, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    for file in all_files(files, folder)? {
+        let ending = ending(&file);
+        let is_shell = SHELL_ENDINGS.contains(&&*ending);
+        let bytes =
+            if is_shell || SCRIPT_ENDINGS.contains(&&*ending) { files.read(&file).ok() } else { None };
+        match bytes {
+            Some(bytes) if is_shell || bytes.starts_with(b"#!") => {
+                if has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes) {
+                    scripts.push(file);
+                    sources.extend((is_shell || ending.is_empty()).then_some(bytes));
+                }
+            }
+            _ if UNHARMED_ENDINGS.contains(&&*ending) => {}
+            _ => others.push(file),
+        }
+    }
+    let is_read_by_script = |file: &PathBuf| {
+        sources.iter().any(|source| is_named_in(source, file))
+            && files.read(file).is_ok_and(|bytes| has_windows_line_ends(&bytes))
+    };
+    scripts.extend(others.into_iter().filter(is_read_by_script));
+    Some(scripts)
+}
+
+/// Links are left out: they may lead out of the folder.
+fn all_files(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
+    let (mut found, mut folders, mut entries) = (Vec::new(), vec![folder.to_owned()], 0);
+    while let Some(folder) = folders.pop() {
+        for entry in files.entries(&folder).unwrap_or_default() {
+            entries += 1;
+            let path = folder.join(&entry.name);
+            if entries > MAX_ENTRIES {
+                return None;
+            } else if !entry.is_folder {
+                found.extend((!path.is_symlink()).then_some(path));
+            } else if !SKIPPED_FOLDERS.iter().any(|name| entry.name == *name) {
+                folders.push(path);
+            }
+        }
+    }
+    Some(found)
+}
+
+fn ending(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn has_windows_line_ends(bytes: &[u8]) -> bool {
+    memmem::find(bytes, b"\r\n").is_some() && !bytes.contains(&0)
+}
+
+/// Whether the file's name stands in the source as the end of a path.
+fn is_named_in(source: &[u8], file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    let continues_a_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+    memmem::find_iter(source, name).any(|start| {
+        let before = start.checked_sub(1).map(|at| source[at]);
+        before.is_some_and(|byte| b"/'\"`".contains(&byte))
+            && !source.get(start + name.len()).is_some_and(continues_a_name)
+    })
+}

@@ -1,0 +1,58 @@
+//! `missing-script`: a plugin that names its own script by the folder into which its author expects it to be installed.
+
+use std::path::PathBuf;
+
+use super::At;
+use super::missing_script::RULE;
+use crate::document::Splice;
+use crate::finding::Finding;
+use crate::trace::Argument;
+
+/// The word, and the plugin's own file that it was meant to name.
+pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
+    let plugin = at.hook.plugin()?;
+    let script = at.step.script.as_ref()?;
+    if script.bytes.is_some() || script.is_tested || script.relative.is_some() {
+        return None;
+    }
+    let argument = at.word_of(script);
+    let path = argument.meant.as_deref()?;
+    let names: Vec<_> = path.split('/').collect();
+    let installed = names.iter().position(|name| ["plugins", "extensions"].contains(name))?;
+    if script.path.starts_with(&plugin.root) || script.path.starts_with(&plugin.data) {
+        return None;
+    }
+    let own_name = plugin.id.split('@').next()?;
+    // The marketplace may have the plugin's name too, and a version may or may not follow.
+    let after_name =
+        (installed..names.len()).filter(|index| names[*index] == own_name).map(|index| index + 1);
+    let starts = after_name.flat_map(|index| {
+        let is_version = names.get(index).is_some_and(|name| is_version(name));
+        [index, index + usize::from(is_version)]
+    });
+    let mut files = starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
+    Some((argument, files.find(|file| at.site.files.is_file(file))?))
+}
+
+/// A version's number, a commit's name, or what a host takes for a plugin with neither.
+fn is_version(name: &str) -> bool {
+    name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        || (name.len() >= 7 && name.chars().all(|c| c.is_ascii_hexdigit()))
+        || ["unknown", "local", "latest"].contains(&name)
+}
+
+pub(super) fn finding(at: At) -> Option<Finding> {
+    let (argument, file) = intended(at)?;
+    let message = "This path guesses where the plugin is installed, and the script is not there.";
+    let finding = at.finding(&RULE, &argument.word.span, message);
+    let Some(spelt) = at.spell_from_root(&file) else {
+        return Some(finding.advise("Start the path at the plugin's root."));
+    };
+    // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
+    let is_written_out = at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_script();
+    let finding = finding.advise(format!("Write {spelt}."));
+    if !is_written_out {
+        return Some(finding);
+    }
+    Some(finding.repair(at.edit([Splice::replace(argument.word.span.clone(), spelt)])))
+}

@@ -1,0 +1,113 @@
+//! Line ends are converted in all that a hook may use, or in nothing.
+
+use super::{entry, plugin, with_root};
+use crate::support::{Folder, Sandbox, hooks, labels};
+
+const LIBRARY: &str = "check() {\n  if grep -q -f \"$HERE/rules/words.txt\"; then exit 2; fi\n}\n";
+const FINDS_ITSELF: &str = "HERE=${BASH_SOURCE[0]%/*}; [ \"$HERE\" = \"${BASH_SOURCE[0]}\" ] && HERE=.\n";
+const WAYS_TO_SOURCE: [&str; 3] = [
+    "source \"$HERE/lib/check.sh\"\n",
+    "LIB=$HERE/lib; source \"$LIB/check.sh\"\n",
+    "for file in \"$HERE\"/lib/*.sh; do . \"$file\"; done\n",
+];
+
+fn crlf(text: &str) -> String {
+    text.replace('\n', "\r\n")
+}
+
+fn guard(way_to_source: &str) -> String {
+    format!("#!/bin/bash\n{FINDS_ITSELF}{way_to_source}check\nexit 0\n")
+}
+
+fn write_library(folder: &Folder) {
+    folder.write("lib/check.sh", crlf(LIBRARY));
+    folder.write("rules/words.txt", crlf("force\n"));
+}
+
+#[test]
+fn a_guard_refuses_once_it_is_converted_however_it_finds_its_library() {
+    let cases = WAYS_TO_SOURCE.iter().flat_map(|way| [crlf(&guard(way)), guard(way)]);
+    for script in cases {
+        let sandbox = Sandbox::new();
+        let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/guard.sh""#)]);
+        sandbox.user_settings(&hooks("PreToolUse", &[r#"bash "$HOME/.claude/hooks/guard.sh""#]));
+        for folder in [&plugin, &sandbox.claude.folder("hooks")] {
+            folder.script("guard.sh", &script);
+            write_library(folder);
+        }
+        let before = sandbox.claude.snapshot();
+        sandbox.run(&["status"]).exits(1).prints("0 working");
+        sandbox.run(&["heal"]).exits(0);
+        for (file, root) in [
+            (plugin.read_json("hooks/hooks.json"), Some(&*plugin)),
+            (sandbox.claude.read_json("settings.json"), None),
+        ] {
+            assert_eq!(sandbox.start_hook(entry(&file), root, "git push --force").code, 2, "{script}");
+            assert_eq!(sandbox.start_hook(entry(&file), root, "git push").code, 0, "{script}");
+        }
+        sandbox.run(&["restore"]).exits(0);
+        before.assert_unchanged();
+    }
+}
+
+#[test]
+fn all_of_an_installed_plugins_scripts_are_converted_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);
+    let converted = ["b.sh", "deep/er/c.bash", "bin/tool", "d.py"];
+    for name in converted {
+        plugin.write(name, crlf("#!/bin/sh\n"));
+    }
+    for name in ["README.md", "run.cmd", "x.ps1", "plain.py", "fixtures/request.http", "node_modules/a/b.sh"]
+    {
+        plugin.write(name, crlf("a\n"));
+    }
+    plugin.write("archive.sh", "#!/bin/sh\r\n\0");
+    plugin.write("request.sh", "cat <<END\nGET /\r\nEND\n");
+    let outside = sandbox.home.write("outside.sh", crlf("a\n"));
+    plugin.symlink("link.sh", outside);
+    let before = plugin.snapshot();
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!(before.changed(), ["b.sh", "bin/tool", "d.py", "deep/er/c.bash"]);
+    assert_eq!(sandbox.home.read("outside.sh"), crlf("a\n"));
+}
+
+#[test]
+fn a_script_that_no_hook_uses_is_no_fault() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, "p", &[&with_root(r#"bash "R/a.sh""#)]).write("release.sh", crlf("#!/bin/sh\n"));
+    assert_eq!(labels(&sandbox.status()), [""; 0]);
+}
+
+#[test]
+fn a_script_that_a_node_hook_names_is_converted() {
+    let sandbox = super::machine();
+    let plugin = plugin(&sandbox, "p", &[&with_root(r#"node "R/b.js""#)]);
+    plugin.write("b.js", crlf("execFileSync('bash', [`${__dirname}/check.sh`])\n"));
+    plugin.write("check.sh", crlf("exit 2\n"));
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!(plugin.read("check.sh"), "exit 2\n");
+}
+
+#[test]
+fn nothing_is_converted_if_one_file_may_not_be_or_cannot_be_found() {
+    for way_to_source in [". \"$CLAUDE_PROJECT_DIR/team.sh\"\n", WAYS_TO_SOURCE[2]] {
+        let sandbox = Sandbox::new();
+        sandbox.project.write("team.sh", crlf(LIBRARY));
+        sandbox.home.script("guard.sh", crlf(&guard(way_to_source)));
+        write_library(&sandbox.home);
+        sandbox.user_settings(&hooks("PreToolUse", &["bash ~/guard.sh"]));
+        sandbox.run(&["patch"]).exits(1).prints("1 broken");
+        assert_eq!(sandbox.home.read("guard.sh"), crlf(&guard(way_to_source)));
+    }
+}
+
+#[test]
+fn git_bash_is_not_harmed_by_them() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);
+    plugin.write("b.sh", crlf("#!/bin/bash\n"));
+    let on = |os| labels(&sandbox.run(&["check", plugin.as_str(), "--os", os, "--format", "json"]).json());
+    assert_eq!(on("windows"), ["note crlf"]);
+    assert_eq!(on("macos"), ["error crlf"]);
+}
