@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use hookwright_run::machine::{Dialect, Os, Runtime};
+use hookwright_run::machine::{Dialect, Runtime};
 
 use super::RULE;
 use crate::document::Splice;
 use crate::finding::{Finding, Severity};
+use crate::machine::Sh;
 use crate::rules::{At, Run};
 use crate::script::{Call, PartKind, Quoting, Word};
 
@@ -46,7 +47,7 @@ fn expanding_shell(at: At) -> Option<&'static str> {
         return Some("zsh");
     }
     let is_sh = at.step.text.dialect == Some(Dialect::Sh);
-    (is_sh && (machine.os() == Os::Macos || !machine.sh_is_bash())).then_some("sh")
+    (is_sh && matches!(machine.sh(), Sh::Dash | Sh::MacosBash)).then_some("sh")
 }
 
 fn feeds_payload_to_parser(at: At) -> bool {

@@ -59,7 +59,7 @@ fn a_program_is_not_missing_where_the_shell_may_look_elsewhere() {
     sandbox.home.write(".bash_profile", "PATH=$HOME/own:$PATH\n");
     let commands = [
         "bash -lc myguard",
-        "bash --login -c 'python3 x.py'",
+        "bash --login -c 'python3 -m guard'",
         r#". ~/.bash_profile && myguard"#,
         r#"eval "$(cat ~/.bash_profile)"; myguard"#,
         r#"PATH="$(echo "R/tools"):$PATH" myguard"#,
@@ -125,7 +125,7 @@ fn a_repaired_guard_still_starts_once_the_program_that_its_script_calls_is_gone(
     sandbox.stand_in("python");
     sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/g.sh""#)]);
-    plugin.script("g.sh", format!("bun warm-up </dev/null\npython3 log </dev/null\n{CHECK}"));
+    plugin.script("g.sh", format!("bun warm-up </dev/null\npython3 -m log </dev/null\n{CHECK}"));
     sandbox.run(&["patch"]).exits(0);
     assert!(plugin.read("hooks/hooks.json").contains("--find"));
     sandbox.bin.remove("python");
