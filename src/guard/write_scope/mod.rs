@@ -3,6 +3,7 @@
 mod pattern;
 mod place;
 mod policy;
+mod worktree;
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +15,8 @@ use serde_json::Value;
 use super::Trouble;
 use crate::host::project_of;
 use crate::host::received::{Effect, Received};
-use pattern::Links;
-use place::Ground;
+use pattern::Purpose;
+use place::{Ground, Target};
 use policy::{Fence, Policy};
 
 pub struct Settings {
@@ -120,13 +121,18 @@ impl Judge<'_> {
         let target = ground.target(path);
         let shown = ground.shown(&target);
         let advice = "Do not try another way to write it. If the task needs that change, finish and say so.";
-        if target.is(&ground.target(&self.file.to_string_lossy()), ground.os) {
+        let spellings: Vec<&Path> = target.named.iter().chain(&target.real).map(PathBuf::as_path).collect();
+        let mut roots = ground.roots();
+        for path in &target.real {
+            roots.extend(worktree::copy_that_holds(path, &ground.project));
+        }
+        if self.is_policy(&target, &roots) {
             return Ok(Some(format!(
                 "{shown} is the policy on what agents may write, and none may change it. {advice}"
             )));
         }
         for pattern in &self.policy.protected {
-            if pattern.matches_any(target.named.iter().chain(&target.real), ground, Links::Followed)? {
+            if pattern.matches_any(&spellings, &roots, ground, Purpose::Protects)? {
                 return Ok(Some(format!(
                     "{shown} is protected by `{pattern}`, and no agent may write it. {advice}"
                 )));
@@ -142,5 +148,19 @@ impl Judge<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether `target` is the policy, or its copy in one of `roots`, which a session started there would obey.
+    fn is_policy(&self, target: &Target, roots: &[PathBuf]) -> bool {
+        let ground = self.ground;
+        let policy = ground.target(&self.file.to_string_lossy());
+        let mut copies = Vec::new();
+        for file in policy.named.iter().chain(&policy.real) {
+            let own_root = worktree::copy_that_holds(file, &ground.project);
+            if let Ok(within) = file.strip_prefix(own_root.unwrap_or_else(|| place::real(&ground.project))) {
+                copies.extend(roots.iter().map(|root| ground.target(&root.join(within).to_string_lossy())));
+            }
+        }
+        copies.iter().chain([&policy]).any(|copy| target.is(copy, ground.os))
     }
 }

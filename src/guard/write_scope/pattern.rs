@@ -8,21 +8,32 @@ use serde::Deserialize;
 
 use super::place::{Ground, below, comparable, real, tidy};
 
+/// A bound on what braces may multiply a pattern into.
+const MOST_FORMS: usize = 1024;
+
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Pattern {
     text: String,
+    /// One for each choice that the braces leave.
+    forms: Vec<Form>,
+}
+
+#[derive(Debug)]
+struct Form {
     /// The leading segments that hold no wildcard.
     start: String,
     /// Empty for a plain name, which also covers all that is below it.
     glob: String,
 }
 
-/// Whether a link in a pattern's fixed start, within the project, counts for what it leads to.
+/// What a pattern is for. Where it can be read in two ways, the one that lets less be written counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Links {
-    Followed,
-    Ignored,
+pub(super) enum Purpose {
+    /// A link in the fixed start counts for what it leads to, and a folder that matches covers all below it.
+    Protects,
+    /// A link in the project counts for nothing, and a last segment with `*` covers nothing below it.
+    Permits,
 }
 
 impl TryFrom<String> for Pattern {
@@ -33,41 +44,109 @@ impl TryFrom<String> for Pattern {
         if text.trim().is_empty() || text.starts_with('!') {
             return Err(format!("`{text}` is not a pattern: it must name files, and cannot exclude any"));
         }
-        let slashed = text.replace('\\', "/");
-        let fixed =
-            slashed.find(['*', '?', '[', '{']).map(|wild| slashed[..wild].rfind('/').map_or(0, |at| at + 1));
-        let (start, glob) = slashed.split_at(fixed.unwrap_or(slashed.len()));
-        let glob = if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() };
-        compile(&glob)?;
-        Ok(Pattern { start: start.to_owned(), glob, text })
+        let mut forms = Vec::new();
+        let mut open = vec![text.replace('\\', "/")];
+        while let Some(next) = open.pop() {
+            match choices(&next) {
+                Some(choices) => open.extend(choices),
+                // An empty choice, as in `{a,}`, would name the whole project.
+                None if next.is_empty() => {}
+                None => forms.push(Form::read(&next)?),
+            }
+            if forms.len() + open.len() > MOST_FORMS {
+                return Err(format!("the braces in `{text}` leave more than {MOST_FORMS} choices"));
+            }
+        }
+        Ok(Pattern { text, forms })
     }
 }
 
+/// `text` with each choice in place of its first braces, if it has a pair.
+fn choices(text: &str) -> Option<Vec<String>> {
+    let (mut depth, mut in_class, mut cuts) = (0, false, Vec::new());
+    for (at, sign) in text.char_indices() {
+        match sign {
+            '[' | ']' => in_class = sign == '[',
+            _ if in_class => {}
+            '{' if depth == 0 => (depth, cuts) = (1, vec![at]),
+            '{' => depth += 1,
+            ',' if depth == 1 => cuts.push(at),
+            '}' if depth == 1 => {
+                cuts.push(at);
+                let (before, after) = (&text[..cuts[0]], &text[at + 1..]);
+                let choice = |cut: &[usize]| format!("{before}{}{after}", &text[cut[0] + 1..cut[1]]);
+                return Some(cuts.windows(2).map(choice).collect());
+            }
+            '}' if depth > 1 => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 impl Pattern {
+    /// Whether it covers one of `paths`, when it starts at one of `roots`.
     pub(super) fn matches_any(
         &self,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        paths: &[&Path],
+        roots: &[PathBuf],
         ground: &Ground,
-        links: Links,
+        purpose: Purpose,
     ) -> Result<bool, String> {
-        let starts = self.starts(ground, links);
-        let mut rests: Vec<String> = Vec::new();
-        for path in paths {
-            rests.extend(starts.iter().filter_map(|start| below(path.as_ref(), start, ground.os)));
+        for form in &self.forms {
+            let starts = form.starts(roots, ground, purpose);
+            let mut rests = Vec::new();
+            for path in paths {
+                rests.extend(starts.iter().filter_map(|start| below(path, start, ground.os)));
+            }
+            if !rests.is_empty() && form.covers_any(&rests, ground, purpose)? {
+                return Ok(true);
+            }
         }
-        if rests.is_empty() || self.glob.is_empty() {
-            return Ok(!rests.is_empty());
-        }
-        let matcher = compile(&comparable(&self.glob, ground.os))?.compile_matcher();
-        Ok(rests.iter().any(|rest| matcher.is_match(rest)))
+        Ok(false)
+    }
+}
+
+impl Form {
+    fn read(text: &str) -> Result<Form, String> {
+        let fixed =
+            text.find(['*', '?', '[', '{']).map(|wild| text[..wild].rfind('/').map_or(0, |at| at + 1));
+        let (start, glob) = text.split_at(fixed.unwrap_or(text.len()));
+        let glob = if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() };
+        let segments: Vec<_> = glob.split('/').filter(|segment| !["", "."].contains(segment)).collect();
+        let glob = segments.join("/");
+        compile(&glob)?;
+        Ok(Form { start: start.to_owned(), glob })
     }
 
-    fn starts(&self, ground: &Ground, links: Links) -> Vec<PathBuf> {
+    /// `rests` are paths below the fixed start.
+    fn covers_any(&self, rests: &[String], ground: &Ground, purpose: Purpose) -> Result<bool, String> {
+        if self.glob.is_empty() {
+            return Ok(true);
+        }
+        let matcher = compile(&comparable(&self.glob, ground.os))?.compile_matcher();
+        let ends_in_name = self.glob.rsplit('/').next().is_some_and(|last| !last.contains('*'));
+        let covers_below = purpose == Purpose::Protects || ends_in_name;
+        Ok(rests.iter().any(|rest| {
+            let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
+            // To move or delete `a/secrets` is to write all that `*/secrets/**` protects.
+            let is_whole_folder = purpose == Purpose::Protects
+                && self.glob.ends_with("/**")
+                && !self.glob.ends_with("*/**")
+                && matcher.is_match(format!("{rest}/"));
+            matcher.is_match(rest)
+                || is_whole_folder
+                || (covers_below && folders.any(|folder| matcher.is_match(folder)))
+        }))
+    }
+
+    fn starts(&self, roots: &[PathBuf], ground: &Ground, purpose: Purpose) -> Vec<PathBuf> {
         let mut starts = Vec::new();
-        for root in ground.roots() {
-            let start = tidy(&ground.absolute(&self.start, &root));
-            let is_inside = start.starts_with(&root);
-            starts.extend((links == Links::Followed || !is_inside).then(|| real(&start)));
+        for root in roots {
+            let start = tidy(&ground.absolute(&self.start, root));
+            if purpose == Purpose::Protects || !start.starts_with(root) {
+                starts.push(real(&start));
+            }
             starts.push(start);
         }
         starts

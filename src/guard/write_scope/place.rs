@@ -27,8 +27,8 @@ pub(super) struct Target {
 
 impl Ground {
     /// The folders to which the policy's patterns apply.
-    pub(super) fn roots(&self) -> impl Iterator<Item = PathBuf> {
-        [&self.project].into_iter().chain(&self.worktree).map(|root| real(root))
+    pub(super) fn roots(&self) -> Vec<PathBuf> {
+        [&self.project].into_iter().chain(&self.worktree).map(|root| real(root)).collect()
     }
 
     pub(super) fn absolute(&self, path: &str, from: &Path) -> PathBuf {

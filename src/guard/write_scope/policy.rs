@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::pattern::{Links, Pattern};
+use super::pattern::{Pattern, Purpose};
 use super::place::Ground;
 use crate::files::{Encoding, Files};
 
@@ -48,7 +48,7 @@ impl Fence {
     /// Links are not followed, so a link inside the fence does not carry it to wherever the link leads.
     pub(super) fn holds(&self, real: &Path, ground: &Ground) -> Result<bool, String> {
         for pattern in &self.write {
-            if pattern.matches_any([real], ground, Links::Ignored)? {
+            if pattern.matches_any(&[real], &ground.roots(), ground, Purpose::Permits)? {
                 return Ok(true);
             }
         }

@@ -159,6 +159,130 @@ fn every_tool_that_writes_or_runs_is_covered() {
 }
 
 #[test]
+fn an_mcp_tool_that_writes_is_known_however_its_name_is_spelt() {
+    let sandbox = fenced();
+    let denied = |tool: &str, input| denies(&sandbox, call(&sandbox, "writer", tool, input));
+    let writers = "Write Edit WriteFile multiEdit WRITE_FILE writefile write-file fs.write FSWrite write__file \
+        multiedit overwrite_file str_replace_editor search_and_replace find_replace read_write_file mkdir rm \
+        apply_diff file_writer add_file edit__write_file create_list write2";
+    for name in writers.split(' ') {
+        let tool = format!("mcp__read__{name}");
+        assert!(
+            denied(&tool, json!({"path": "src/a"})) && !denied(&tool, json!({"path": "docs/a"})),
+            "{name}"
+        );
+    }
+    let readers = "Read ReadFile readfile get_edit_history listUpdates preview_edit editor_read_file credit \
+        dispatch search_files directory_tree upload_file write__read_file";
+    for name in readers.split(' ') {
+        assert!(!denied(&format!("mcp__write__{name}"), json!({"path": "secrets/a"})), "{name}");
+    }
+    assert!(denied("mcp_search_write_file", json!({"path": "src/a"})));
+    assert!(!denied("mcp_edit_read_file", json!({"path": "src/a"})));
+    for tool in ["mcp__a__str_replace_editor", "mcp__a__filesystem"] {
+        assert!(denied(tool, json!({"command": "create", "path": "src/a"})), "{tool}");
+        assert!(!denied(tool, json!({"command": "view", "path": "src/a"})), "{tool}");
+    }
+    assert!(denied("mcp__a__write_file", json!({"command": "view", "path": "src/a"})));
+}
+
+#[test]
+fn every_path_that_an_mcp_tool_writes_counts_wherever_it_lies_in_the_input() {
+    let sandbox = fenced();
+    let uri = format!("file://{}", sandbox.spell(sandbox.project.join("@/a.txt")).replace(' ', "%20"));
+    // `@` stands for the folder that decides.
+    for (tool, input) in [
+        ("write_file", json!({"filepath": "@/a"})),
+        ("write_file", json!({"FileName": "@/a"})),
+        ("write_file", json!({"target_file": "@/a"})),
+        ("write_file", json!({"target": "@/a"})),
+        ("write_file", json!({"uri": uri})),
+        ("write_file", json!({"directory": "@", "filename": "a"})),
+        ("write_file", json!({"cwd": "@", "path": "a"})),
+        ("write_json", json!({"path": "@/a", "content": {"path": "/api"}})),
+        ("write_files", json!({"files": [{"path": "docs/a"}, {"path": "@/a"}]})),
+        ("write_files", json!({"files": [{"name": "@/a", "content": "b/c.d"}]})),
+        ("write_files", json!({"files": {"docs/a": "x", "@/a": "y"}})),
+        ("edit", json!({"request": {"edits": [{"file": "@/a", "old": "a/b.c", "new": "d/e.f"}]}})),
+        ("edit_cell", json!({"notebookPath": "@/a", "source": "a/b.c"})),
+        ("replace_text", json!({"pathInProject": "@/a", "projectPath": sandbox.project.as_str()})),
+        ("replace_symbol", json!({"relative_path": "@/a", "name_path": "Shape/area"})),
+        ("delete", json!({"files_to_delete": ["docs/a", "@/a"]})),
+        ("create_directory", json!({"dir": "@/a"})),
+        ("rename_file", json!({"path": "docs/a", "new_path": "@/a"})),
+        ("rename_file", json!({"oldPath": "@/a", "newPath": "docs/a"})),
+        ("rename_file", json!({"path": "docs/a", "new_name": "@/b"})),
+        ("rename_file", json!({"path": "@/a", "new_name": "b"})),
+        ("mv", json!({"src": "@/a", "dst": "docs/a"})),
+        ("move_files", json!({"moves": [{"from": "docs/a", "to": "@/a"}]})),
+        ("move_files", json!({"sources": ["@/a"], "target": "docs/b"})),
+        ("copy_file", json!({"source_path": "secrets/a", "destination_path": "@/a"})),
+        ("copy_file", json!({"source": {"path": "secrets/a"}, "target": {"path": "@/a"}})),
+        ("apply_patch", json!({"patch": "--- /dev/null\n+++ b/@/a\n"})),
+    ] {
+        for (folder, is_denied) in [("src", true), ("docs", false)] {
+            let input: Value = serde_json::from_str(&input.to_string().replace('@', folder)).unwrap();
+            let payload = call(&sandbox, "writer", &format!("mcp__a__{tool}"), input.clone());
+            assert_eq!(denies(&sandbox, payload), is_denied, "{tool} {input}");
+        }
+    }
+    for (tool, input) in [
+        ("move_issue", json!({"from": "open", "to": "done"})),
+        ("create_draft", json!({"to": "a@example.com"})),
+        ("update_page", json!({"uri": "https://example.com/a.html"})),
+    ] {
+        assert!(!denies(&sandbox, call(&sandbox, "writer", &format!("mcp__a__{tool}"), input)), "{tool}");
+    }
+}
+
+#[test]
+fn a_pattern_that_names_a_folder_covers_its_files() {
+    let sandbox = fenced();
+    let policy = r#"
+        protected = ["{infra,deploy}", "**/secrets", "packages/*/dist", "env-?", "keys/*", "{a/,b/{c,d}}", "{~/x,y}"]
+        agents.writer.write = ["{docs,site}", "packages/*/notes", "top/*", "{lib,*.md}", "v[12]"]
+    "#;
+    sandbox.project.write("scope.toml", policy);
+    let denied = [
+        "infra/main.tf",
+        "deploy/a/b",
+        "secrets/key",
+        "x/y/secrets/z/key",
+        "packages/a/dist/x.js",
+        "env-1/a",
+        "keys/old/a",
+        "a/a",
+        "b/d/a",
+        "~/x/a",
+    ];
+    assert_writes(&sandbox, "main", &["infra2/a", "x/secrets2/a", "packages/a/b/dist/x", "b/e/a"], &denied);
+    let allowed = ["site/a/b", "packages/a/notes/b/c", "top/a", "lib/a/b", "v1/a"];
+    assert_writes(&sandbox, "writer", &allowed, &["top/a/b", "a.md/b", "packages/a/src/b", "docs/secrets/a"]);
+}
+
+#[test]
+fn the_policy_and_what_it_protects_are_safe_in_every_worktree() {
+    let mut sandbox = fenced();
+    sandbox.project.write(".git/worktrees/linked/commondir", "../..\n");
+    sandbox.root.write("linked/.git", "gitdir: ../project/.git/worktrees/linked\n");
+    sandbox.root.folder("other/.git");
+    let mut payload = write(&sandbox, "builder", "scope.toml");
+    payload["cwd"] = sandbox.project.folder(".claude/worktrees/w").as_str().into();
+    run(&sandbox, &[], payload).prints("is the policy");
+    let denied = [
+        ".claude/worktrees/w/scope.toml",
+        ".claude/worktrees/w/hooks/a.sh",
+        "../linked/scope.toml",
+        "../linked/secrets/a",
+    ];
+    assert_writes(&sandbox, "main", &["../linked/a", "../other/scope.toml", "docs/scope.toml"], &denied);
+
+    sandbox.root.write("linked/scope.toml", POLICY);
+    sandbox.set_env("CLAUDE_PROJECT_DIR", sandbox.root.join("linked"));
+    assert_writes(&sandbox, "main", &["src/a"], &["scope.toml", "hooks/a.sh"]);
+}
+
+#[test]
 fn every_file_of_a_codex_patch_counts() {
     let mut sandbox = fenced();
     sandbox.set_env("CLAUDE_PROJECT_DIR", sandbox.home.clone());

@@ -1,0 +1,46 @@
+//! Finds the copies of a project in the other checkouts of its repository.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::place::real;
+
+/// The folder that stands for `project` in the checkout that holds `path`, if that is the same repository's.
+pub(super) fn copy_that_holds(path: &Path, project: &Path) -> Option<PathBuf> {
+    let project = real(project);
+    let own = project.ancestors().find_map(|top| Some((repository(top)?, project.strip_prefix(top).ok()?)));
+    for top in path.ancestors().skip(1) {
+        if let Some((own, within)) = &own
+            && repository(top).as_ref() == Some(own)
+        {
+            return Some(top.join(within));
+        }
+        // A WorktreeCreate hook can make Claude Code's worktrees without git.
+        if top.parent() == Some(&project.join(".claude/worktrees")) {
+            return Some(top.to_owned());
+        }
+    }
+    None
+}
+
+/// The git folder that all checkouts of a repository share, if `top` is one of them.
+fn repository(top: &Path) -> Option<PathBuf> {
+    let marker = top.join(".git");
+    if marker.is_dir() {
+        return Some(real(&marker));
+    }
+    let own = top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim());
+    Some(real(&own.join(first_line(&own.join("commondir")).unwrap_or_default())))
+}
+
+fn first_line(file: &Path) -> Option<String> {
+    const LONGEST_PATH: u64 = 32 << 10;
+    // Opening a named pipe would wait for ever.
+    if !file.is_file() {
+        return None;
+    }
+    let mut text = String::new();
+    File::open(file).ok()?.take(LONGEST_PATH).read_to_string(&mut text).ok()?;
+    text.lines().next().map(str::to_owned)
+}

@@ -1,0 +1,103 @@
+//! Reads the name of a tool or of an input as words, and tells from its verbs what the tool does.
+
+/// What a tool does to the paths that it is given. Of two verbs in one name, the later kind here counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Action {
+    Reads,
+    /// It reads a source and writes a destination.
+    Copies,
+    Writes,
+    Deletes,
+    Moves,
+}
+
+const VERBS: [(Action, &str); 5] = [
+    (
+        Action::Reads,
+        "read get list view show preview describe check validate count search find stat can is has",
+    ),
+    (Action::Copies, "copy cp duplicate download export extract unzip link symlink"),
+    (
+        Action::Writes,
+        "write overwrite rewrite edit create append prepend insert replace patch update save modify put touch \
+         mkdir mkdirs make apply truncate chmod",
+    ),
+    (Action::Deletes, "delete remove rm rmdir del unlink trash erase"),
+    (Action::Moves, "move mv rename"),
+];
+/// These say that a tool writes only where no verb says otherwise, as one does in `editor_read_file`.
+const WRITING_NOUNS: [&str; 4] = ["editor", "writer", "edits", "writes"];
+pub(super) const FILE_NOUNS: [&str; 9] =
+    ["file", "dir", "directory", "directorie", "folder", "path", "notebook", "fs", "filesystem"];
+/// Further words that are run together with others, as in `multiedit` and `newpath`.
+const OTHER_WORDS: &str = "files paths dirs directories multi multiple batch bulk text str string line lines \
+    block content cell diff name to in and or new old source src dest dst destination target output out input";
+
+/// The words of `name` in lower case, whether it is `write_file`, `WriteFile`, `WRITE-FILE` or `writefile`.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, letter) in letters.iter().enumerate() {
+        let follows_small = at > 0 && letters[at - 1].is_lowercase();
+        let leads_small = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+        if letter.is_uppercase() && (follows_small || leads_small) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    let parts = spaced.split_whitespace().flat_map(|run| known_words(run).unwrap_or_else(|| vec![run]));
+    parts.map(str::to_owned).collect()
+}
+
+/// `run` as a row of known words, the longest first. `credit` and `dispatch` are none.
+fn known_words(run: &str) -> Option<Vec<&str>> {
+    const LONGEST_RUN: usize = 32;
+    if run.is_empty() {
+        return Some(Vec::new());
+    }
+    if run.len() > LONGEST_RUN {
+        return None;
+    }
+    (1..=run.len()).rev().find_map(|end| {
+        let (word, rest) = run.split_at(end);
+        let is_known = verb(word).is_some()
+            || WRITING_NOUNS.contains(&word)
+            || FILE_NOUNS.contains(&word)
+            || OTHER_WORDS.split(' ').any(|other| other == word);
+        if is_known { Some([vec![word], known_words(rest)?].concat()) } else { None }
+    })
+}
+
+fn verb(word: &str) -> Option<Action> {
+    VERBS.iter().find(|(_, verbs)| verbs.split(' ').any(|verb| verb == word)).map(|(action, _)| *action)
+}
+
+/// What a tool with these words in its name does, if they tell.
+pub(super) fn action(words: &[String]) -> Option<Action> {
+    let mut found = None;
+    // After a verb that reads, others are nouns, as in `get_edit_history`, until a new clause starts.
+    let mut is_reading = false;
+    let mut previous = "";
+    for word in words.iter().map(String::as_str) {
+        let is_pair =
+            matches!((previous, word), ("search" | "find", "replace") | ("read", "write" | "modify"));
+        if is_pair || ["and", "or", "then"].contains(&previous) {
+            is_reading = false;
+        }
+        if !is_reading {
+            is_reading = verb(word) == Some(Action::Reads);
+            found = found.max(verb(word));
+        }
+        previous = word;
+    }
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    match found {
+        None if has(&WRITING_NOUNS) => Some(Action::Writes),
+        None if has(&["add", "new", "set"]) && has(&FILE_NOUNS) => Some(Action::Writes),
+        // `create_symlink` and `make_copy` do not write their source.
+        Some(Action::Writes) if has(&["copy", "link", "symlink"]) && has(&["create", "make", "save"]) => {
+            Some(Action::Copies)
+        }
+        other => other,
+    }
+}
