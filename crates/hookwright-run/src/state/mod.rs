@@ -2,12 +2,14 @@
 
 mod failures;
 mod notices;
+mod ownership;
 mod probes;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use failures::{Failure, FailureKind};
+pub use ownership::{create_folders, inherit_owner};
 
 use crate::machine::{Environment, Os, private_temp_folder, set_mode};
 
@@ -61,7 +63,9 @@ fn own_folder() -> Option<PathBuf> {
     if dir.ends_with(".hookwright") || dir.join(MARK).exists() {
         return Some(dir.to_owned());
     }
-    fs::read_to_string(dir.join(POINTER)).ok().map(PathBuf::from).filter(|named| named.is_absolute())
+    let named = PathBuf::from(fs::read_to_string(dir.join(POINTER)).ok()?);
+    // After a home is renamed, the pointer names a place in the old one.
+    (named.is_absolute() && named.parent()?.is_dir()).then_some(named)
 }
 
 /// Hooks run in parallel, so a file appears whole or not at all.
@@ -71,9 +75,11 @@ pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
 
 /// Lets `make` build a file under another name, and then renames it to `path`.
 pub(crate) fn place(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let folder = path.parent().unwrap_or(path);
+    create_folders(folder)?;
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    make(&draft).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    let made = make(&draft).inspect(|()| inherit_owner(&draft, folder));
+    made.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// A short file name for any text (FNV-1a), the same in every release.
