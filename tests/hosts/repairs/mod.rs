@@ -2,6 +2,7 @@
 
 mod discovery;
 mod meaning;
+mod never_worse;
 mod rules;
 mod windows;
 
