@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::by_hand;
 use crate::document::Syntax;
-use crate::finding::{Action, Finding, Repair};
+use crate::finding::{Action, Finding, Repair, Wanted};
 use crate::hook::{Hook, Loading, Owner, Source};
 use crate::host::Site;
 use crate::trace::is_link_as_text;
@@ -60,6 +60,19 @@ pub(super) fn with_twins<'a>(site: Site<'a>, hook: &'a Rc<Hook>) -> impl Iterato
     })
 }
 
+/// The hooks whose command a repair changes. Twins with another matcher or `if` are switched on and off by themselves.
+pub(super) fn changed_hooks<'a>(site: Site<'a>, hook: &'a Rc<Hook>, repair: &Repair) -> Vec<&'a Rc<Hook>> {
+    let is_switch =
+        |action: &Action| matches!(action, Action::SwitchOn | Action::Launch(Wanted { off: true, .. }));
+    let mut twins: Vec<_> = with_twins(site, hook).collect();
+    if repair.actions.iter().any(is_switch) {
+        twins.retain(|twin| {
+            twin.matcher_text() == hook.matcher_text() && twin.handler.get("if") == hook.handler.get("if")
+        });
+    }
+    twins
+}
+
 fn obstacle(site: Site, reach: Reach, finding: &Finding, repair: &Repair) -> Option<String> {
     let Some(source) = &finding.source else { return Some("the file could not be read".into()) };
     repair.actions.iter().find_map(|action| match (action.file(), &finding.hook) {
@@ -86,7 +99,7 @@ fn of_command(site: Site, reach: Reach, hook: &Rc<Hook>, repair: &Repair) -> Opt
             return Some(format!("hookwright's launcher cannot start it, because {reason}"));
         }
     }
-    with_twins(site, hook).find_map(|twin| {
+    changed_hooks(site, hook, repair).into_iter().find_map(|twin| {
         let path = &twin.document().path;
         let obstacle = of_file(site, reach, &twin.source, path, repair.is_portable(), false)?;
         Some(match *path == hook.document().path {

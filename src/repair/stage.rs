@@ -8,7 +8,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use hookwright_run::entry::{Entry, OnFailure, Options, Target};
 
-use super::permit::with_twins;
+use super::permit::changed_hooks;
 use super::undo::was_wrapped_by_repair;
 use crate::document::{Document, Splice, apply};
 use crate::files::{Encoding, without_carriage_returns};
@@ -45,7 +45,7 @@ pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding
         let Some(hook) = of_hook[0].hook.as_ref().filter(|hook| !busy.contains(&Rc::as_ptr(hook))) else {
             continue;
         };
-        busy.extend(with_twins(site, hook).map(Rc::as_ptr));
+        busy.extend(changed_hooks(site, hook, repair_of(of_hook[0])).into_iter().map(Rc::as_ptr));
         round.command(hook, of_hook);
     }
     round.finish()
@@ -140,7 +140,7 @@ impl<'f> Round<'_, 'f> {
             splices = command_splices(repair_of(chosen[0]));
         }
         let actions: Vec<_> = chosen.iter().flat_map(|finding| &repair_of(finding).actions).collect();
-        let twins: Vec<_> = with_twins(self.site, hook).collect();
+        let twins = changed_hooks(self.site, hook, repair_of(chosen[0]));
         let fails_closed = twins.iter().any(|twin| self.site.host.fails_closed(twin));
         let rewritten = twins.iter().map(|twin| {
             Some(Edit::of(twin.document(), self.rewrite(twin, &splices, &actions, fails_closed)?))

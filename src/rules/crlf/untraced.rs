@@ -13,6 +13,8 @@ use crate::rules::{At, Run};
 
 /// How many files and folders are looked at below one folder.
 const MAX_ENTRIES: usize = 50_000;
+/// How much is converted in one folder. Old and new bytes are all held until they are written.
+const MAX_BYTES: usize = 16 << 20;
 const SKIPPED_FOLDERS: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
 const SHELL_ENDINGS: [&str; 4] = ["sh", "bash", "zsh", "ksh"];
 /// Files that are scripts if their first line says so.
@@ -113,7 +115,8 @@ fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
             && files.read(file).is_ok_and(|bytes| has_windows_line_ends(&bytes))
     };
     scripts.extend(others.into_iter().filter(is_read_by_script));
-    Some(scripts)
+    let bytes: usize = scripts.iter().map(|file| files.read(file).map_or(0, |bytes| bytes.len())).sum();
+    (bytes <= MAX_BYTES).then_some(scripts)
 }
 
 /// Links are left out: they may lead out of the folder.

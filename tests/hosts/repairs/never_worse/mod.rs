@@ -38,7 +38,8 @@ impl Outcome {
     fn is_worse_than(&self, before: &Self) -> bool {
         let (old, new) = (&before.harmless, &self.harmless);
         // A script with Windows line ends prints them too.
-        let ends_alike = new.stdout == old.stdout.replace('\r', "") && (new.code == old.code || new.code == 0);
+        let ends_alike =
+            new.stdout.trim_end() == old.stdout.trim_end() && (new.code == old.code || new.code == 0);
         (before.refuses() && !self.refuses()) || (before.ends() && !ends_alike)
     }
 }
