@@ -146,6 +146,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
             output::print(concat!("hookwright ", env!("CARGO_PKG_VERSION"), "\n"));
             ExitCode::SUCCESS
         }
+        _ if args.len() < 2 && !welcome::is_for_a_person() => hookwright_run::launch::started_bare(),
         _ => for_people(&args).into(),
     }
 }

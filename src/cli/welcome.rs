@@ -2,20 +2,16 @@
 
 use std::io::{IsTerminal, stdin, stdout};
 
-use serde_json::json;
-
 use super::{Exit, patch, status};
 use crate::care::{Here, survey};
 use crate::output;
 
-const STARTED_BARE: &str = "hookwright was started without arguments and did nothing. \
-    If a hook did that, its host is too old to pass `args`: update it, or run `hookwright restore` in a terminal.";
+/// Otherwise a host has started it.
+pub(super) fn is_for_a_person() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
 
 pub(super) fn run() -> anyhow::Result<Exit> {
-    if !stdin().is_terminal() || !stdout().is_terminal() {
-        output::print(&format!("{}\n", json!({"systemMessage": STARTED_BARE})));
-        return Ok(Exit::Well);
-    }
     let survey = survey(&Here::open(None)?);
     let exit = status::verdict(&survey)?;
     output::print(&output::status_text(&survey));

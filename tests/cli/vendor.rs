@@ -78,3 +78,26 @@ fn a_missing_platform_is_named_and_a_damaged_launcher_refused() {
     release.remove("hookwright-run-macos-x64");
     sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(1).prints("no launcher for macos-x64");
 }
+
+#[test]
+fn an_entry_has_lines_for_copilot_and_one_without_them_gets_them() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.project.clone());
+    let (plugin, release) = (plugin(&sandbox), release(&sandbox, "1"));
+    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+    let vendored = plugin.read_json("hooks/hooks.json");
+    let entry = &vendored["hooks"]["PreToolUse"][0]["hooks"][1];
+    let in_bash = feed(sandbox.command("bash").args(["-c", entry["bash"].as_str().unwrap()]), "");
+    in_bash.exits(0).prints("1 run --host claude --dialect bash");
+    assert!(entry["powershell"].as_str().unwrap().contains(r#"/libexec/hookwright-run.exe" run "#));
+
+    let mut earlier = vendored.clone();
+    let fields = earlier["hooks"]["PreToolUse"][0]["hooks"][1].as_object_mut().unwrap();
+    fields.remove("bash");
+    fields["powershell"] = json!("the author's own");
+    plugin.write_json("hooks/hooks.json", &earlier);
+    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+    let upgraded = &plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][1];
+    assert_eq!((&upgraded["bash"], &upgraded["args"]), (&entry["bash"], &entry["args"]));
+    assert_eq!(upgraded["powershell"], "the author's own");
+}

@@ -1,6 +1,6 @@
 //! The slim launcher that plugins ship: `run`, and nothing else.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use hookwright_run::launch;
@@ -15,6 +15,8 @@ fn main() -> ExitCode {
             let _ = writeln!(std::io::stdout(), "hookwright-run {}", env!("CARGO_PKG_VERSION"));
             ExitCode::SUCCESS
         }
+        _ if args.is_empty() && std::io::stdin().is_terminal() => launch::slim_main(vec!["--help".into()]),
+        _ if args.is_empty() => launch::started_bare(),
         Some("run") => launch::slim_main(args.split_off(1)),
         _ => launch::slim_main(args),
     }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use hookwright_run::entry::Target;
+use hookwright_run::entry::{Entry, Target};
 use hookwright_run::machine::{Dialect, Os};
 
-use crate::document::Splice;
+use super::copilot;
+use crate::document::{Node, Splice};
 use crate::hook::{Command, Hook, Inventory, Launch, Working};
 use crate::host::Spelling;
 use crate::machine::Machine;
@@ -46,28 +47,63 @@ pub(super) fn refuses_launcher(hook: &Hook) -> Option<&'static str> {
     }
 }
 
+/// Gives no edit for an entry that is already as it should be.
 pub(super) fn rewrite(
     hook: &Hook,
     spelling: &Spelling,
     inventory: &Inventory,
     machine: &dyn Machine,
 ) -> Vec<Splice> {
-    let (command, args) = match spelling {
+    let (command, args): (String, Option<Vec<String>>) = match spelling {
         Spelling::Plain(Target::Text(text)) => (text.clone(), None),
         Spelling::Plain(Target::Program(words)) => {
             (words.first().cloned().unwrap_or_default(), Some(words.iter().skip(1).cloned().collect()))
         }
-        Spelling::Wrapped(wrapper) if inventory.has_exec_form => {
+        Spelling::Wrapped(wrapper) if inventory.has_exec_form && !needs_line(hook, inventory, machine) => {
             (wrapper.launcher.clone(), Some(wrapper.entry.to_args()))
         }
         Spelling::Wrapped(wrapper) => (wrapper.entry.to_line(&wrapper.launcher, machine.os()), None),
     };
     let (document, handler) = (hook.document(), &hook.handler);
-    let command =
-        (handler.text("command") != Some(&command)).then(|| document.set(handler, "command", command, ""));
-    let args = match args {
-        Some(args) => Some(document.set(handler, "args", args, "command")),
-        None => document.remove(handler, "args"),
+    let mut splices = Vec::new();
+    if handler.text("command") != Some(&command) {
+        splices.push(document.set(handler, "command", command, ""));
+    }
+    let last = if args.is_some() && handler.get("args").is_some() { "args" } else { "command" };
+    match args {
+        Some(args) if handler.get("args").and_then(Node::as_strings).as_ref() == Some(&args) => {}
+        Some(args) => splices.push(document.set(handler, "args", args, "command")),
+        None => splices.extend(document.remove(handler, "args")),
+    }
+    let lines = match spelling {
+        Spelling::Wrapped(wrapper) => copilot::lines(wrapper, machine.os()).map(Some),
+        Spelling::Plain(_) => [None, None],
     };
-    command.into_iter().chain(args).collect()
+    for (key, line) in copilot::KEYS.into_iter().zip(lines) {
+        let is_ours = handler.text(key).is_some_and(|old| starts_the_same_hook(old, hook));
+        let is_wanted = is_ours || (handler.get(key).is_none() && copilot::reads(hook));
+        match line {
+            Some(line) if is_wanted && handler.text(key) != Some(&line) => {
+                splices.push(document.set(handler, key, line, last));
+            }
+            None if is_ours => splices.extend(document.remove(handler, key)),
+            _ => {}
+        }
+    }
+    splices
+}
+
+/// Cursor's editor runs all of Claude Code's hooks, drops `args` and has no field of its own, so on a machine that
+/// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1.
+fn needs_line(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) -> bool {
+    let has_unix_shell = machine.os() != Os::Windows || machine.has_git_bash();
+    has_unix_shell
+        && hook.handler.text("shell") != Some("powershell")
+        && inventory.home.join(".cursor").is_dir()
+}
+
+/// Whether `line` is the launcher in front of this wrapped hook's own command, and so not the author's.
+fn starts_the_same_hook(line: &str, hook: &Hook) -> bool {
+    let wrapped = Entry::from_line(line).zip(hook.wrapper());
+    wrapped.is_some_and(|((_, entry), wrapper)| entry.target == wrapper.entry.target)
 }

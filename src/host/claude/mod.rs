@@ -1,6 +1,7 @@
 //! Claude Code, as measured on 2.1.358.
 
 mod conduct;
+mod copilot;
 mod events;
 mod frontmatter;
 mod launch;
@@ -11,6 +12,7 @@ mod schema;
 mod settings;
 mod transcript;
 mod transcript_hooks;
+mod vendored;
 mod version;
 
 use std::path::PathBuf;
@@ -140,13 +142,8 @@ impl Host for Claude {
         }
     }
 
-    /// Exec form needs no shell, and on Windows finds the `.exe`. Codex would ignore its `args`.
     fn vendored(&self, entry: &Entry, path: &str, _: Os, is_alone: bool) -> Vec<(&'static str, Value)> {
-        let launcher = format!("${{CLAUDE_PLUGIN_ROOT}}/{path}");
-        match is_alone {
-            true => vec![("command", launcher.into()), ("args", entry.to_args().into())],
-            false => vec![("command", format!("\"{launcher}\" {}", entry.to_words(Os::Windows)).into())],
-        }
+        vendored::fields(entry, path, is_alone)
     }
 
     fn reads_if(&self) -> bool {

@@ -3,13 +3,14 @@
 mod conduct;
 mod events;
 mod extension;
+mod launch;
 mod package;
 mod schema;
 mod settings;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::{ENDING_IN_BASH, Entry, HostName};
+use hookwright_run::entry::{Entry, HostName};
 use hookwright_run::machine::{Dialect, Os};
 pub(super) use package::LAYOUT;
 use serde_json::Value;
@@ -112,9 +113,7 @@ impl Host for Gemini {
     }
 
     fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
-        let line =
-            Some(spelling.line(machine.os())).filter(|line| hook.handler.text("command") != Some(line));
-        line.map(|line| hook.document().set(&hook.handler, "command", line, "")).into_iter().collect()
+        launch::rewrite(hook, spelling, machine.os())
     }
 
     fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
@@ -133,12 +132,8 @@ impl Host for Gemini {
         }
     }
 
-    /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.
     fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
-        vec![(
-            "command",
-            format!(". \"${{extensionPath}}/{path}.exe{ENDING_IN_BASH}\" {}", entry.to_words(os)).into(),
-        )]
+        vec![("command", launch::vendored_line(entry, path, os).into())]
     }
 
     fn counts_milliseconds(&self) -> bool {

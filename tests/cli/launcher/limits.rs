@@ -91,3 +91,13 @@ fn a_time_limit_leaves_stdin_open_after_a_whole_value() {
     drop(stdin);
     assert_eq!(child.wait_with_output().unwrap().stdout, b"[2]");
 }
+
+#[test]
+fn a_permission_request_is_refused_in_json_because_exit_2_is_ignored_there() {
+    let sandbox = Sandbox::new();
+    for hook in [&["./gone"][..], &["--timeout", "0.1", "sleep", "60"], &["--supervise", "false"]] {
+        let args = [&["run", "--host", "claude", "--on-failure", "block"], hook].concat();
+        let answer = sandbox.run_with_stdin(&args, payload("PermissionRequest", "one")).exits(0).json();
+        assert_eq!(answer["hookSpecificOutput"]["decision"]["behavior"], "deny", "{hook:?}");
+    }
+}

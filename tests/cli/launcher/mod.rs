@@ -3,6 +3,8 @@
 
 mod bad_input;
 mod commands;
+mod gemini;
+mod guests;
 mod jq;
 mod limits;
 mod needs;

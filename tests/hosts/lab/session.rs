@@ -38,7 +38,13 @@ pub struct ToolCall {
 }
 
 /// How each host words a block to the model.
-const BLOCK_WORDINGS: [&str; 3] = [" hook error: ", " blocked by PreToolUse hook", "Tool execution blocked"];
+const BLOCK_WORDINGS: [&str; 5] = [
+    " hook error: ",
+    "Denied by preToolUse hook",
+    "denied by a PermissionRequest hook",
+    " blocked by PreToolUse hook",
+    "Tool execution blocked",
+];
 
 impl Session {
     pub(super) fn new(output: Output, events: Vec<Value>, hooks: Vec<HookRun>, model_log: &str) -> Self {

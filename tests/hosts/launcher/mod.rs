@@ -1,5 +1,7 @@
 //! The launcher with real runtimes, shells and hosts.
 
+mod answers;
+mod copilot;
 mod entry_form;
 mod linux;
 mod windows;

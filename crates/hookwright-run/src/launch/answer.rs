@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use serde_json::{Map, Value, json};
 
 use super::explain;
+use super::guest::Guest;
 use super::hook::Hook;
 use super::scanner::Facts;
 use crate::entry::{HostName, OnFailure};
@@ -60,13 +61,16 @@ pub(super) fn for_trouble(hook: &Hook, trouble: &Trouble, facts: &Facts) -> Exit
     record(hook, trouble, facts);
     let ends_turn = facts.event.as_deref().is_some_and(|event| TURN_ENDS.contains(&event));
     if hook.options.on_failure == OnFailure::Pass || ends_turn || trouble.kind == FailureKind::BadArguments {
-        return neutral(facts, notice(hook, trouble, facts));
+        return neutral(hook, facts, notice(hook, trouble, facts));
     }
     let reason = format!("{} It is set to block when it fails.\n", sentence(hook, trouble));
-    hook.options.block_as_json.then(|| block_in_json(hook, &reason, facts)).flatten().unwrap_or_else(|| {
-        write(b"", reason.as_bytes());
-        ExitCode::from(2)
-    })
+    // Claude Code 2.1.358 ignores exit 2 at this event.
+    let needs_json = hook.options.block_as_json || facts.is_event("PermissionRequest");
+    if needs_json && let Some(blocked) = block_in_json(hook, &reason, facts) {
+        return blocked;
+    }
+    write(b"", reason.as_bytes());
+    ExitCode::from(2)
 }
 
 pub(super) fn record(hook: &Hook, trouble: &Trouble, facts: &Facts) {
@@ -99,7 +103,13 @@ fn sentence(hook: &Hook, trouble: &Trouble) -> String {
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt.
-pub(super) fn neutral(facts: &Facts, notice: Option<String>) -> ExitCode {
+pub(super) fn neutral(hook: &Hook, facts: &Facts, notice: Option<String>) -> ExitCode {
+    if let Some(notice) = &notice
+        && Guest::calling(facts, &hook.environment) == Some(Guest::Copilot)
+    {
+        // Copilot CLI 1.0.102 shows no `systemMessage`, but does show this.
+        return say(&json!({"type": "progress", "message": notice}));
+    }
     let mut fields = Map::new();
     if facts.event.as_deref() == Some("PreToolUse") {
         fields.insert("hookSpecificOutput".to_owned(), json!({"hookEventName": "PreToolUse"}));
@@ -112,6 +122,11 @@ pub(super) fn neutral(facts: &Facts, notice: Option<String>) -> ExitCode {
 pub(super) fn block_in_json(hook: &Hook, reason: &str, facts: &Facts) -> Option<ExitCode> {
     // Codex refuses a block that has no reason.
     let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("Blocked by a hook.");
+    if Guest::calling(facts, &hook.environment) == Some(Guest::Copilot)
+        && let Some(denied) = deny_for_copilot(reason, facts)
+    {
+        return Some(denied);
+    }
     let event = facts.event.as_deref();
     let block = match event {
         _ if hook.host == Some(HostName::Gemini)
@@ -131,7 +146,18 @@ pub(super) fn block_in_json(hook: &Hook, reason: &str, facts: &Facts) -> Option<
     Some(say(&block))
 }
 
-fn say(answer: &Value) -> ExitCode {
+/// Refuses a tool call as Copilot CLI understands it; `None` at its other events.
+pub(super) fn deny_for_copilot(reason: &str, facts: &Facts) -> Option<ExitCode> {
+    if facts.is_event("PermissionRequest") {
+        Some(say(&json!({"behavior": "deny", "message": reason})))
+    } else if facts.is_event("PreToolUse") {
+        Some(say(&json!({"permissionDecision": "deny", "permissionDecisionReason": reason})))
+    } else {
+        None
+    }
+}
+
+pub(super) fn say(answer: &Value) -> ExitCode {
     write(format!("{answer}\n").as_bytes(), b"");
     ExitCode::SUCCESS
 }

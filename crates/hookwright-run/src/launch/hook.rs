@@ -59,7 +59,8 @@ impl Hook {
         });
         options.needs = options.needs.iter().map(|need| pasting.path(need)).collect();
         let exported = placeholders::PLUGIN_ROOTS.iter().find_map(|name| environment.text(name));
-        let plugin = extension_path.or(exported.map(str::to_owned));
+        let extension = extension_path.filter(|path| path != placeholders::UNNAMED_EXTENSION);
+        let plugin = extension.or(exported.map(str::to_owned));
         Hook { host, dialect: shell.or(dialect), options, command, mistakes, label, plugin, environment }
     }
 

@@ -1,6 +1,9 @@
 //! Starts one hook, and answers in its place when it cannot.
 
 mod answer;
+mod bare;
+mod gemini;
+mod guest;
 mod hook;
 mod needs;
 mod operand;
@@ -18,6 +21,8 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+pub use bare::started_bare;
+pub use placeholders::UNNAMED_EXTENSION;
 pub use shims::as_shim;
 pub use simple::is_simple;
 
@@ -88,7 +93,7 @@ fn run(args: &[OsString], build: Build) -> ExitCode {
 
 fn launch(hook: &Hook, build: Build) -> ExitCode {
     if hook.options.off {
-        return answer::neutral(&Payload::skim(), None);
+        return answer::neutral(hook, &Payload::skim(), None);
     }
     let mut planner = Planner::new(hook, Finder::cached(hook.environment.clone()), build);
     let planned = planner.plan();

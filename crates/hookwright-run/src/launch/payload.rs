@@ -37,7 +37,8 @@ impl Payload {
     /// Reads the payload when no hook will.
     pub(super) fn skim() -> Facts {
         let (payload, relay) = Payload::relay(Passing::OneValue);
-        thread::spawn(move || relay.copy_to(io::sink()));
+        // With no thread to be had, nothing is known of the payload, and the answer still goes out.
+        let _ = thread::Builder::new().spawn(move || relay.copy_to(io::sink()));
         payload.facts()
     }
 

@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use super::gemini;
 use crate::entry::HostName;
-use crate::machine::{Dialect, Environment, Os, drive_form, posix_quote};
+use crate::machine::{Dialect, Environment, Os, drive_form};
 
 pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
 const CLAUDE: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
 const CODEX: [&str; 4] = ["PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
-/// Gemini pastes these already quoted, and only where they have no braces.
-const GEMINI_QUOTED: [&str; 2] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
-/// Gemini exports these to the hook, but does not have them when it expands the variables in its settings.
-const GEMINI_EXPORTED: [&str; 3] = ["GEMINI_CWD", "GEMINI_SESSION_ID", "GEMINI_PLANS_DIR"];
+/// The value of `--extension-path` for an extension's hook that has no use for its folder. With the folder in it,
+/// a command that two extensions share would differ between them, and Gemini would run it twice.
+pub const UNNAMED_EXTENSION: &str = "none";
 
 fn roots() -> impl Iterator<Item = &'static str> {
-    CLAUDE.into_iter().chain(CODEX).chain(GEMINI_QUOTED)
+    CLAUDE.into_iter().chain(CODEX).chain(gemini::EXPORTED)
 }
 
 /// Gives the root variables the spelling that `shell` expects, and a vendored launcher's plugin if that is unset.
@@ -85,7 +85,7 @@ pub(super) struct Pasting<'a> {
 impl Pasting<'_> {
     /// A shell-form command as the host would have given it to the shell.
     pub(super) fn text(&self, text: &str) -> String {
-        replace(text, |placeholder| {
+        let pasted = replace(text, |placeholder| {
             let Placeholder { name, braced, default } = *placeholder;
             let is_plain = braced && default.is_none();
             let pasted = match self.host {
@@ -96,7 +96,11 @@ impl Pasting<'_> {
             let is_for_powershell =
                 self.shell == Some(Dialect::Pwsh) && is_plain && roots().any(|root| root == name);
             pasted.or_else(|| is_for_powershell.then(|| format!("${{env:{name}}}")))
-        })
+        });
+        match self.host {
+            Some(HostName::Gemini) => gemini::paste_quoted(pasted, self.shell, self.environment),
+            _ => pasted,
+        }
     }
 
     /// An exec-form word, in which only the roots are pasted.
@@ -122,18 +126,16 @@ impl Pasting<'_> {
     }
 
     fn as_gemini(&self, &Placeholder { name, braced, default }: &Placeholder) -> Option<String> {
-        if GEMINI_QUOTED.contains(&name) {
-            let value = self.variable(name).filter(|_| !braced)?;
-            let for_powershell = || format!("'{}'", value.replace('\'', "''"));
-            return Some(if self.shell == Some(Dialect::Pwsh) {
-                for_powershell()
-            } else {
-                posix_quote(&value)
-            });
+        let is_plain = braced && default.is_none();
+        if is_plain && let Some(value) = self.for_extension(name) {
+            return Some(value);
         }
-        let in_settings = || self.variable(name).or(default.map(str::to_owned));
-        let is_expanded = self.extension_path.is_none() && !GEMINI_EXPORTED.contains(&name);
-        self.for_extension(name).or_else(|| is_expanded.then(in_settings).flatten())
+        match self.extension_path {
+            None => gemini::in_settings(name, default, self.environment),
+            Some(UNNAMED_EXTENSION) => None,
+            Some(folder) if is_plain && gemini::is_setting_of(folder.as_ref(), name) => self.variable(name),
+            Some(_) => None,
+        }
     }
 
     fn for_extension(&self, name: &str) -> Option<String> {

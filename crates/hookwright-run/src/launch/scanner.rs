@@ -9,6 +9,17 @@ const LONGEST_FACT: usize = 200;
 pub(super) struct Facts {
     pub event: Option<String>,
     pub session: Option<String>,
+    /// Those of [`TELLING_KEYS`] that it has at its top.
+    pub keys: Vec<&'static str>,
+}
+
+/// The keys by which one host's payloads differ from another's.
+const TELLING_KEYS: [&str; 4] = ["cursor_version", "sessionId", "timestamp", "transcript_path"];
+
+impl Facts {
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.keys.contains(&key)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -62,7 +73,7 @@ impl Scanner {
                 self.string.clear();
                 return Place::InString;
             }
-            (Place::Inside, b':') => self.key = Some(std::mem::take(&mut self.string)),
+            (Place::Inside, b':') => self.end_key(),
             (Place::Inside, b',') => self.key = None,
             (Place::Inside, _) => {}
             (Place::Before, _) if BOM.contains(&byte) => return Place::Before,
@@ -72,10 +83,21 @@ impl Scanner {
         if self.depth == 0 { Place::After } else { Place::Inside }
     }
 
+    fn end_key(&mut self) {
+        let telling = TELLING_KEYS.into_iter().find(|key| key.as_bytes() == self.string);
+        if let Some(key) = telling
+            && self.depth == 1
+            && !self.facts.has(key)
+        {
+            self.facts.keys.push(key);
+        }
+        self.key = Some(std::mem::take(&mut self.string));
+    }
+
     fn end_string(&mut self) {
         let fact = match self.key.take().filter(|_| self.depth == 1).as_deref() {
-            Some(b"hook_event_name") => &mut self.facts.event,
-            Some(b"session_id") => &mut self.facts.session,
+            Some(b"hook_event_name" | b"hookName") => &mut self.facts.event,
+            Some(b"session_id" | b"sessionId" | b"conversation_id") => &mut self.facts.session,
             _ => return,
         };
         *fact = Some(String::from_utf8_lossy(&self.string).into_owned());
@@ -100,7 +122,10 @@ mod tests {
         let mut scanner = Scanner::default();
         let whole: Vec<_> = [BOM, payload].concat().iter().map(|byte| scanner.scan(&[*byte])).collect();
         assert_eq!(whole.iter().position(|whole| *whole), Some(whole.len() - 1));
-        assert_eq!(scanner.facts, Facts { event: Some("Stop".into()), session: Some("s".into()) });
+        assert_eq!(
+            scanner.facts,
+            Facts { event: Some("Stop".into()), session: Some("s".into()), keys: Vec::new() }
+        );
         assert!(scanner.scan(b"\r\n") && !scanner.scan(b"{}"));
         assert!(!Scanner::default().scan(b"text {}"));
     }

@@ -51,7 +51,7 @@ pub(super) fn run(hook: &Hook, start: &Start) -> ExitCode {
             answer::write(b"", &finished.stderr.bytes);
             let facts = payload.facts();
             answer::record(hook, &Trouble::mistaken(hook), &facts);
-            answer::neutral(&facts, answer::notice(hook, &Trouble::mistaken(hook), &facts))
+            answer::neutral(hook, &facts, answer::notice(hook, &Trouble::mistaken(hook), &facts))
         }
         Ok(verdict) => {
             if !hook.mistakes.is_empty() {
@@ -76,7 +76,7 @@ fn deliver(hook: &Hook, verdict: Verdict, finished: &Finished, payload: Payload)
         Verdict::Own => None,
         Verdict::Silence => {
             answer::write(b"", stderr);
-            Some(answer::neutral(&payload.facts(), None))
+            Some(answer::neutral(hook, &payload.facts(), None))
         }
         Verdict::Block => answer::block_in_json(hook, &String::from_utf8_lossy(stderr), &payload.facts()),
     };

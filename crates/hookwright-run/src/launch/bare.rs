@@ -1,0 +1,42 @@
+//! What a launcher says when a host starts it with no arguments, as one does that drops an entry's `args`.
+//!
+//! The hook behind it may be a guard, so this must never look like a hook that had no objection.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::answer::{deny_for_copilot, say, write};
+use super::guest::Guest;
+use super::payload::Payload;
+use crate::machine::Environment;
+
+const TO_ANY_HOST: &str = "hookwright was started without arguments, so the hook behind it did not run. \
+    If a hook did that, its host is too old to pass `args`: update it, or run `hookwright restore` in a terminal.";
+
+pub fn started_bare() -> ExitCode {
+    let facts = Payload::skim();
+    let Some(guest) = Guest::calling(&facts, &Environment::current()) else {
+        return say(&json!({"systemMessage": TO_ANY_HOST}));
+    };
+    let host = if guest == Guest::Copilot { "Copilot CLI" } else { "Cursor" };
+    let reason = format!(
+        "hookwright was started without arguments, so the hook behind it did not run: {host} drops a hook's `args`. \
+         Run `hookwright patch` in this project. If the hook is a plugin's, update or disable the plugin."
+    );
+    // Neither host shows a `systemMessage`. Both show why a tool call was refused.
+    match guest {
+        Guest::Copilot => deny_for_copilot(&reason, &facts).unwrap_or_else(|| {
+            // At its other events, Copilot CLI 1.0.102 takes exit 2 for a warning and shows stderr.
+            write(b"", format!("{reason}\n").as_bytes());
+            ExitCode::from(2)
+        }),
+        Guest::Cursor if facts.is_event("PreToolUse") => {
+            say(&json!({"permission": "deny", "user_message": reason, "agent_message": reason}))
+        }
+        Guest::Cursor => {
+            write(b"", format!("{reason}\n").as_bytes());
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The fields that make a wrapped entry work on Copilot CLI too.
+//!
+//! Copilot CLI 1.0.102 runs a project's Claude Code settings, and Claude Code's plugins. It drops `args`, and prefers
+//! `bash` or `powershell` to `command`. Claude Code ignores those two.
+
+use hookwright_run::entry::Entry;
+use hookwright_run::machine::{Dialect, Os};
+
+use crate::hook::{Hook, Origin, Wrapper};
+
+pub(super) const KEYS: [&str; 2] = ["bash", "powershell"];
+
+/// It reads neither the user's settings nor the plugins that Claude Code has installed.
+pub(super) fn reads(hook: &Hook) -> bool {
+    matches!(hook.source.holder.origin, Origin::Project | Origin::Local)
+}
+
+/// The value of each of [`KEYS`] that starts this machine's launcher.
+pub(super) fn lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
+    let entry = with_copilots_shell(&wrapper.entry);
+    let mut quoted = String::new();
+    for c in wrapper.launcher.chars() {
+        // PowerShell takes each of these for a single quote.
+        if matches!(c, '\'' | '\u{2018}'..='\u{201b}') {
+            quoted.push(c);
+        }
+        quoted.push(c);
+    }
+    [entry.to_line(&wrapper.launcher, os), format!("& '{quoted}' {}", entry.to_words(os))]
+}
+
+/// The same for the launcher at `path` in the hook's own plugin.
+pub(super) fn vendored_lines(entry: &Entry, path: &str) -> [(&'static str, String); 2] {
+    let words = with_copilots_shell(entry).to_words(Os::Windows);
+    [
+        (KEYS[0], format!("\"$CLAUDE_PLUGIN_ROOT/{path}\" {words}")),
+        (KEYS[1], format!("& \"${{env:CLAUDE_PLUGIN_ROOT}}/{path}.exe\" {words}")),
+    ]
+}
+
+/// Where Claude Code gives a command to `sh`, Copilot CLI gives it to bash.
+fn with_copilots_shell(entry: &Entry) -> Entry {
+    let mut entry = entry.clone();
+    if entry.dialect == Some(Dialect::Sh) {
+        entry.dialect = Some(Dialect::Bash);
+    }
+    entry
+}
