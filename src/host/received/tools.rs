@@ -1,5 +1,8 @@
 //! Which of the hosts' tools write files, and which run commands.
 
+mod mcp;
+mod words;
+
 use std::path::Path;
 
 use serde_json::Value;
@@ -8,11 +11,6 @@ const SHELLS: [&str; 4] = ["Bash", "PowerShell", "Monitor", "run_shell_command"]
 const EDITORS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const GEMINI_EDITORS: [&str; 2] = ["write_file", "replace"];
 
-/// MCP has no mark for a tool that writes, so one is known by a word of its name and a path among its inputs.
-const WRITING_WORDS: [&str; 14] = [
-    "write", "edit", "create", "append", "insert", "replace", "patch", "update", "save", "move", "rename",
-    "copy", "delete", "remove",
-];
 const PATH_KEYS: [&str; 7] =
     ["file_path", "notebook_path", "filePath", "path", "paths", "relative_path", "destination"];
 
@@ -50,9 +48,8 @@ impl Effect {
                 Effect::Writes(as_gemini_reads(path))
             }
         } else {
-            Some(written_by_mcp(tool, input))
-                .filter(|paths| !paths.is_empty())
-                .map_or(Effect::None, Effect::Writes)
+            let paths = mcp::written(tool, input);
+            if paths.is_empty() { Effect::None } else { Effect::Writes(paths) }
         }
     }
 }
@@ -90,18 +87,4 @@ fn patched(patch: &str) -> Vec<String> {
         PATCH_HEADERS.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.trim().into()))
     };
     patch.lines().filter_map(path).collect()
-}
-
-/// The names are `mcp__SERVER__TOOL`, or `mcp_SERVER_TOOL` on Gemini CLI.
-fn written_by_mcp(tool: &str, input: &Value) -> Vec<String> {
-    let Some(name) = tool.strip_prefix("mcp_").and_then(|name| name.rsplit("__").next()) else {
-        return Vec::new();
-    };
-    let words = name.split(['_', '-']).filter_map(|word| word.split(char::is_uppercase).next());
-    let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word));
-    let mut paths = if has(&WRITING_WORDS) { named(input, &PATH_KEYS) } else { Vec::new() };
-    if has(&["move", "rename"]) && !paths.is_empty() {
-        paths.extend(named(input, &["source"]));
-    }
-    paths
 }
