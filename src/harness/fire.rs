@@ -56,7 +56,11 @@ pub fn load(request: &Request<'_>, places: &Places) -> Result<Loaded> {
     let temporary = stage.scene(&suite.root, &occasion, &[]);
     stage::furnish(&temporary, &occasion.furniture)?;
     let mut scene = Scene {
-        project: if suite.source == Source::Project { suite.root.clone() } else { places.project.clone() },
+        project: match suite.source {
+            Source::Project => suite.root.clone(),
+            Source::Plugin => places.project.clone(),
+            Source::Machine => places.start.clone(),
+        },
         home: places.home.clone(),
         data: temporary.data.clone().filter(|_| suite.source != Source::Machine),
         environment: places.environment.clone(),

@@ -134,6 +134,9 @@ impl Suite {
             {
                 "it is not approved"
             }
+            Loading::Loaded if self.of_host(hook.host).any(|inventory| inventory.needs_other_start(hook)) => {
+                "it runs only in a session that starts in the project's own folder"
+            }
             Loading::Loaded if is_occasional => "it runs only while its skill or agent is in use",
             Loading::Loaded => return None,
         };

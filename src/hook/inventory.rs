@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
 
-use super::{Holder, Hook, Plugin, Source};
+use super::{Holder, Hook, Origin, Plugin, Source};
 use crate::document::{Place, Span, Splice};
 use crate::files::Files;
 
@@ -16,6 +16,14 @@ pub struct Inventory {
     pub folder: PathBuf,
     pub home: PathBuf,
     pub project: PathBuf,
+    /// Where a session starts: the project, or a folder inside it.
+    pub start: PathBuf,
+    /// The root of the project's repository and, last, the main checkout of a linked worktree. Never the home.
+    pub checkouts: Vec<PathBuf>,
+    /// The files and plugins' folders that the host loads when it starts in the project, and not in `start`.
+    pub not_loaded_here: Vec<PathBuf>,
+    /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
+    pub former_names: Vec<(String, String)>,
     /// Whether there is any sign of the host on this machine.
     pub is_present: bool,
     /// Where its files were looked for.
@@ -38,6 +46,10 @@ impl Inventory {
             folder,
             home: home.to_owned(),
             project: project.to_owned(),
+            start: project.to_owned(),
+            checkouts: Vec::new(),
+            not_loaded_here: Vec::new(),
+            former_names: Vec::new(),
             is_present: false,
             looked_in: Vec::new(),
             has_exec_form: false,
@@ -54,6 +66,29 @@ impl Inventory {
         self.looked_in = [self.folder.clone()].into_iter().chain(others).collect();
         self.is_present = self.looked_in.iter().any(|path| files.exists(path));
     }
+
+    /// Whether this hook runs only in a session that starts in the project's own folder, which `start` is not.
+    pub fn needs_other_start(&self, hook: &Hook) -> bool {
+        self.not_loaded_here.iter().any(|path| match hook.plugin() {
+            Some(plugin) if hook.source.holder.origin == Origin::Plugin => plugin.root == *path,
+            _ => hook.document().path == *path,
+        })
+    }
+
+    /// The id that earlier releases gave to the hook that has this one, where the two differ.
+    pub fn former_id(&self, id: &str) -> Option<String> {
+        self.former_names.iter().find_map(|(name, former)| {
+            let (skill, rest) = id.split_once(&format!("{name}:"))?;
+            let is_whole_name = skill.is_empty() || skill.ends_with('/');
+            is_whole_name.then(|| format!("{skill}{former}:{rest}"))
+        })
+    }
+
+    /// Where the main checkout has, or would have, a file of this linked worktree.
+    pub fn in_main_checkout(&self, path: &Path) -> Option<PathBuf> {
+        let [worktree, main] = &self.checkouts[..] else { return None };
+        Some(main.join(path.strip_prefix(worktree).ok()?))
+    }
 }
 
 /// What a host's reader can see wrong with a file. Each kind is reported by one rule.
@@ -66,6 +101,8 @@ pub enum DefectKind {
     InvalidEntry,
     /// An entry that the host loads and then cannot start.
     Unstartable,
+    /// A setting of which the host complains at each start, and then runs the hooks all the same.
+    InvalidSetting,
     /// The file or folder cannot be read, or the host does not read it.
     Unread,
     /// Hooks that do not run because somebody, perhaps unknowingly, chose so.

@@ -1,6 +1,6 @@
 //! Who a file belongs to, which decides who may change it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Inventory, Source};
 use crate::files::{Files, is_within};
@@ -41,13 +41,14 @@ impl Inventory {
             let owner = if is_source { source.owner } else { plugin.owner };
             return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
         }
+        let is_in_project = |project: &PathBuf| is_in(project) && !self.home.starts_with(project);
         Some(if is_source {
             source.owner
         } else if let Some(plugin) = self.plugins.iter().find(|plugin| is_in(&plugin.root)) {
             plugin.owner
         } else if is_in(&self.folder) {
             Owner::Machine.unless_shared(files, &self.folder, path)
-        } else if is_in(&self.project) && !self.home.starts_with(&self.project) {
+        } else if self.checkouts.iter().chain([&self.project]).any(is_in_project) {
             Owner::Shared
         } else if is_in(&self.home) {
             Owner::Machine.unless_shared(files, &self.home, path)

@@ -10,7 +10,9 @@ pub mod package;
 mod places;
 mod reader;
 pub mod received;
+mod subfolder;
 pub mod transcript;
+mod worktree;
 
 use std::path::{Path, PathBuf};
 
@@ -38,12 +40,25 @@ pub struct Event {
     pub subject: Subject,
     /// Whether a hook can stop what is about to happen.
     pub can_block: bool,
+    /// Whether exit code 2 does that. Where it does not, only a decision in JSON does.
+    pub blocks_on_exit_2: bool,
 }
 
 impl Event {
     const fn new(name: &'static str, subject: Subject, can_block: bool) -> Self {
-        Self { name, subject, can_block }
+        Self { name, subject, can_block, blocks_on_exit_2: can_block }
     }
+
+    const fn ignoring_exit_2(self) -> Self {
+        Self { blocks_on_exit_2: false, ..self }
+    }
+}
+
+/// Why a host does not run some type of handler on some event.
+pub struct Unsupported {
+    pub why: &'static str,
+    /// False where it runs on some of the event's occasions.
+    pub is_certain: bool,
 }
 
 /// What an event's matcher is compared with.
@@ -139,6 +154,16 @@ pub trait Host {
 
     /// The name of the tool that runs shell commands on this machine.
     fn shell_tool(&self, machine: &dyn Machine) -> &'static str;
+
+    /// Another tool that runs shell commands on this machine, beside that one.
+    fn second_shell_tool(&self, _inventory: &Inventory, _machine: &dyn Machine) -> Option<&'static str> {
+        None
+    }
+
+    /// Why the host does not run this hook's type of handler on its event, if it does not.
+    fn unsupported(&self, _hook: &Hook) -> Option<Unsupported> {
+        None
+    }
 
     fn matcher(&self, text: &str, subject: Subject) -> Matcher;
 

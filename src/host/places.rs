@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use hookwright_run::entry::HostName;
 use hookwright_run::machine::{Environment, real_path};
+
+use super::worktree;
+use crate::hook::Inventory;
 
 #[derive(Debug, Clone)]
 pub struct Places {
@@ -11,16 +15,60 @@ pub struct Places {
     pub home: PathBuf,
     /// The project that holds the working directory.
     pub project: PathBuf,
+    /// Where a session starts: the project, or a folder inside it.
+    pub start: PathBuf,
+    /// The root of the git work tree that holds the project.
+    pub repository: Option<PathBuf>,
+    /// The repository's first work tree, where `repository` is a linked one.
+    pub main_checkout: Option<PathBuf>,
 }
 
 const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
 
 /// The project that holds `folder`, or else that folder itself.
 pub fn project_of(folder: &Path, home: &Path) -> PathBuf {
-    let real_home = real_path(home);
-    let is_project = |folder: &&Path| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists());
-    let mut below_home = folder.ancestors().take_while(|folder| *folder != home && *folder != real_home);
-    below_home.find(is_project).unwrap_or(folder).to_owned()
+    let is_project = |up: &&Path| PROJECT_MARKERS.iter().any(|marker| is_own(&up.join(marker), folder, home));
+    folders_up(folder, home).find(is_project).unwrap_or(folder).to_owned()
+}
+
+/// `folder` and those above it, nearest first, as far as they can belong to a project. The search ends below any
+/// account's home, and below the folders that hold this one's, unless such a folder is a repository.
+pub fn folders_up<'a>(folder: &'a Path, home: &Path) -> impl Iterator<Item = &'a Path> + use<'a> {
+    let homes = [home.to_owned(), real_path(home)];
+    folder.ancestors().take_while(move |up| {
+        if homes.iter().any(|home| home == up) {
+            return false;
+        }
+        if *up == folder {
+            return true;
+        }
+        let holds_home = homes.iter().any(|home| home.starts_with(up));
+        let is_among_homes = up.parent().is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
+        // Claude Code keeps `.claude.json` in the home of whoever has used it.
+        !up.join(".claude.json").exists() && (!(holds_home || is_among_homes) || up.join(".git").exists())
+    })
+}
+
+/// Whether `marker` exists, and belongs to this user or to whoever owns the folder that the user works in.
+fn is_own(marker: &Path, folder: &Path, home: &Path) -> bool {
+    marker.exists()
+        && (marker.parent() == Some(folder) || have_one_owner(marker, home) || have_one_owner(marker, folder))
+}
+
+/// True where there is no telling.
+#[cfg(unix)]
+pub(super) fn have_one_owner(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    match (one.metadata(), other.metadata()) {
+        (Ok(one), Ok(other)) => one.uid() == other.uid(),
+        _ => true,
+    }
+}
+
+#[cfg(not(unix))]
+pub(super) fn have_one_owner(_: &Path, _: &Path) -> bool {
+    true
 }
 
 impl Places {
@@ -29,7 +77,28 @@ impl Places {
         let home = environment.home().context("cannot tell where your home folder is: set HOME")?;
         let folder = std::env::current_dir().unwrap_or_else(|_| home.clone());
         let project = project_of(&folder, &home);
-        Ok(Self { environment, home, project })
+        // A hook's working directory follows the agent's `cd`, and this variable does not.
+        let session = environment.var("CLAUDE_PROJECT_DIR").map(|named| real_path(Path::new(named)));
+        let start = session.filter(|start| folder.starts_with(start) && start.starts_with(&project));
+        let repository = folders_up(&project, &home).find(|up| is_own(&up.join(".git"), &folder, &home));
+        let repository = repository.map(Path::to_owned);
+        let main_checkout = repository.as_deref().and_then(worktree::main_checkout);
+        Ok(Self { environment, home, project, start: start.unwrap_or(folder), repository, main_checkout })
+    }
+
+    /// An empty inventory for a host that keeps its own files in `folder`.
+    pub(super) fn inventory(&self, host: HostName, folder: PathBuf) -> Inventory {
+        let mut inventory = Inventory::new(host, folder, &self.home, &self.project);
+        inventory.start.clone_from(&self.start);
+        let main_checkout = self.main_checkout.iter().filter(|main| **main != real_path(&self.home));
+        inventory.checkouts = self.repository.iter().chain(main_checkout).cloned().collect();
+        inventory
+    }
+
+    /// The folders from the project up to the root of its repository, or as far as a project can reach.
+    pub(super) fn project_and_above(&self) -> impl Iterator<Item = &Path> {
+        let is_inside = |up: &&Path| self.repository.as_ref().is_none_or(|root| up.starts_with(root));
+        folders_up(&self.project, &self.home).take_while(is_inside)
     }
 
     /// The folder that a variable names, if it is set.

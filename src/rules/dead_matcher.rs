@@ -1,5 +1,7 @@
 //! A matcher or condition that never lets its hook run.
 
+mod second_shell;
+
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -23,7 +25,9 @@ pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
             finding
         })
     };
-    scene.inventory.hooks.iter().filter_map(of_hook).collect()
+    let mut findings: Vec<_> = scene.inventory.hooks.iter().filter_map(of_hook).collect();
+    findings.extend(second_shell::judge(scene));
+    findings
 }
 
 fn condition(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> {

@@ -68,8 +68,9 @@ fn output(hook: &Rc<Hook>, trial: &Trial<'_>) -> Option<(Clause, String)> {
     if let Some((name, _)) = streams.iter().find(|(_, bytes)| !is_utf8(bytes) && !run.floods()) {
         return Some((Clause::Utf8Output, format!("On {label} its {name} is not UTF-8.")));
     }
-    let is_mute =
-        run.code() == Some(2) && trial.outcome.event().can_block && run.stderr().trim_ascii().is_empty();
+    let is_mute = run.code() == Some(2)
+        && trial.outcome.event().blocks_on_exit_2
+        && run.stderr().trim_ascii().is_empty();
     let is_lost = is_mute && run.stdout().trim_ascii().is_empty() && !run.terms.is_async;
     if run.answer.reason.is_none() && (run.answer.verdict == Verdict::Block || is_lost) {
         let remedy = if is_mute { " After exit code 2, the reason is read from stderr." } else { "" };

@@ -1,14 +1,16 @@
 //! Claude Code's events and tools.
 
-use crate::host::{Event, Subject};
+use super::Claude;
+use crate::hook::Hook;
+use crate::host::{Event, Host, Subject, Unsupported};
 
 const COMPACTION: Subject = Subject::OneOf(&["manual", "auto"]);
 
 pub(super) static EVENTS: [Event; 35] = [
     Event::new("PreToolUse", Subject::Tool, true),
     Event::new("PostToolUse", Subject::Tool, true),
-    Event::new("PostToolUseFailure", Subject::Tool, false),
-    Event::new("PermissionRequest", Subject::Tool, true),
+    Event::new("PostToolUseFailure", Subject::Tool, true),
+    Event::new("PermissionRequest", Subject::Tool, true).ignoring_exit_2(),
     Event::new("PermissionDenied", Subject::Tool, false),
     Event::new("SessionStart", Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]), false),
     Event::new("SessionEnd", Subject::Open, false),
@@ -48,3 +50,30 @@ pub(super) static TOOLS: [&str; 26] = [
     "Agent", "Task", "Skill", "TodoWrite", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TaskCreate",
     "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "TaskStop", "ToolSearch", "LSP",
 ];
+
+/// The events that have no conversation for a model to judge.
+#[rustfmt::skip]
+const WITHOUT_CONVERSATION: [&str; 18] = [
+    "SessionStart", "Setup", "SubagentStart", "SessionEnd", "ConfigChange", "CwdChanged", "DirectoryAdded", "Elicitation",
+    "ElicitationResult", "FileChanged", "InstructionsLoaded", "MessageDisplay", "Notification", "PostCompact",
+    "PreCompact", "StopFailure", "WorktreeCreate", "WorktreeRemove",
+];
+
+pub(super) fn unsupported(hook: &Hook) -> Option<Unsupported> {
+    let never = |why| Some(Unsupported { why, is_certain: true });
+    let before_servers = "no MCP server is connected yet when the program starts";
+    match (hook.kind(), hook.event.as_str()) {
+        ("prompt" | "agent", event) if WITHOUT_CONVERSATION.contains(&event) => {
+            never("that event has no conversation for a model to judge")
+        }
+        ("agent", "PermissionRequest") => never("an agent cannot give the decision that a request needs"),
+        ("http", "SessionStart" | "Setup") => never("it sends no request that early"),
+        ("mcp_tool", "Setup") => never(before_servers),
+        ("mcp_tool", "SessionStart")
+            if Claude.matcher(hook.matcher_text(), Subject::Open).matches("startup") =>
+        {
+            Some(Unsupported { why: before_servers, is_certain: false })
+        }
+        _ => None,
+    }
+}

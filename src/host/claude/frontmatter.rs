@@ -1,61 +1,179 @@
-//! Hooks in the frontmatter of skills and agents.
+//! Hooks in the frontmatter of skills, commands and agents.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::plugin::has_manifest;
+use foldhash::HashSet;
+
+use super::plugin::{has_manifest, inside};
+use super::skills_folder::MARKETPLACE;
+use crate::document::Node;
+use crate::files::Files;
 use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Origin, Owner, Plugin};
+use crate::host::Places;
 use crate::host::reader::{Reader, Reads};
+
+const SKILL: &str = "SKILL.md";
+
+/// The kinds of file that have a frontmatter, each in a folder of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Skill,
+    Command,
+    Agent,
+}
+
+const PARTS: [Part; 3] = [Part::Skill, Part::Command, Part::Agent];
+
+impl Part {
+    fn folder(self) -> &'static str {
+        match self {
+            Self::Skill => "skills",
+            Self::Command => "commands",
+            Self::Agent => "agents",
+        }
+    }
+
+    fn word(self) -> &'static str {
+        self.folder().trim_end_matches('s')
+    }
+
+    /// A command is a skill in a single file.
+    fn holder(self, file: &Path, plugin: Option<Rc<Plugin>>) -> Holder {
+        let name =
+            if self == Self::Skill { file.parent().and_then(Path::file_name) } else { file.file_stem() };
+        let origin = if self == Self::Agent { Origin::Agent } else { Origin::Skill };
+        Holder {
+            origin,
+            name: format!("{}/{}", self.word(), name.unwrap_or_default().to_string_lossy()),
+            plugin,
+        }
+    }
+
+    /// The files of this kind in a folder of them.
+    fn files_in(self, files: &Files, folder: &Path) -> Vec<PathBuf> {
+        if self == Self::Skill {
+            return files.list(folder).iter().map(|skill| skill.join(SKILL)).collect();
+        }
+        let (mut found, mut waiting, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::default());
+        while let Some(folder) = waiting.pop() {
+            for path in files.list(&folder).iter() {
+                if path.extension().is_some_and(|ending| ending == "md") {
+                    found.push(path.clone());
+                } else if files.is_folder(path) && seen.len() < MAX_FOLDERS && seen.insert(files.real(path)) {
+                    waiting.push(path.clone());
+                }
+            }
+        }
+        found
+    }
+}
+
+/// How many folders are searched below one of commands or agents. A link there can lead to the whole disk.
+const MAX_FOLDERS: usize = 500;
 
 /// Those of the user and of the project.
 pub(super) fn read_own(reader: &mut Reader<'_>) {
     let (files, folder, project) =
         (reader.files, reader.inventory.folder.clone(), reader.inventory.project.join(".claude"));
-    let is_home = files.real(&project) == files.real(&folder);
-    for (origin, name, path) in find(reader, &folder) {
-        let plugin = path.parent().filter(|skill| has_manifest(files, skill));
-        let plugin =
-            reader.inventory.plugins.iter().find(|known| Some(known.root.as_path()) == plugin).cloned();
-        read_file(reader, &path, Holder { origin, name, plugin }, || {
-            Owner::Machine.unless_shared(files, &folder, &path)
-        });
+    for part in PARTS {
+        for path in part.files_in(files, &folder.join(part.folder())) {
+            let root = path.parent().filter(|skill| has_manifest(files, skill));
+            let plugin =
+                reader.inventory.plugins.iter().find(|known| Some(known.root.as_path()) == root).cloned();
+            read_file(reader, &path, part.holder(&path, plugin), || {
+                Owner::Machine.unless_shared(files, &folder, &path)
+            });
+        }
     }
-    for (origin, name, path) in find(reader, &project).into_iter().filter(|_| !is_home) {
-        read_file(reader, &path, Holder { origin, name, plugin: None }, || Owner::Shared);
-    }
+    PARTS.into_iter().for_each(|part| read_shared(reader, part, &project));
 }
 
-pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
-    for (origin, name, path) in find(reader, &plugin.root) {
-        let first = reader.inventory.hooks.len();
-        let holder = Holder { origin, name: format!("{name}/{}", plugin.id), plugin: Some(plugin.clone()) };
-        read_file(reader, &path, holder, || plugin.owner);
-        if let Some(hook) = reader.inventory.hooks.get(first).filter(|_| origin == Origin::Agent).cloned() {
-            let message = "Claude Code does not run hooks in the frontmatter of a plugin's agent.";
-            let defect = Defect::within(Kind::SwitchedOff, &hook.source, &hook.handler.span, message);
-            reader.inventory.defects.push(defect.advise("Its author should move them to hooks/hooks.json."));
-            reader.set_loading(first, Loading::Dormant, |_| true);
+/// Those of the folders above the project. A worktree that lacks one of the three folders gets the main checkout's.
+pub(super) fn read_above(reader: &mut Reader<'_>, places: &Places) {
+    for part in PARTS {
+        for folder in places.project_and_above().skip(1) {
+            read_shared(reader, part, &folder.join(".claude"));
+        }
+        if let (Some(worktree), Some(main)) = (&places.repository, &places.main_checkout)
+            && !reader.files.exists(&worktree.join(".claude").join(part.folder()))
+        {
+            read_shared(reader, part, &main.join(".claude"));
         }
     }
 }
 
-fn find(reader: &Reader<'_>, folder: &Path) -> Vec<(Origin, String, PathBuf)> {
-    let named = |origin: Origin, name: Option<&std::ffi::OsStr>, path| {
-        (origin, format!("{}/{}", origin.as_str(), name.unwrap_or_default().to_string_lossy()), path)
+fn read_shared(reader: &mut Reader<'_>, part: Part, folder: &Path) {
+    if reader.files.real(folder) == reader.files.real(&reader.inventory.folder) {
+        return;
+    }
+    for path in part.files_in(reader.files, &folder.join(part.folder())) {
+        read_file(reader, &path, part.holder(&path, None), || Owner::Shared);
+    }
+}
+
+/// `declarations` are the plugin's manifest and its entry in a marketplace, which can each name more places.
+pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, declarations: &[&Node]) {
+    for part in PARTS {
+        for path in files_of_plugin(reader.files, plugin, part, declarations) {
+            let first = reader.inventory.hooks.len();
+            let mut holder = part.holder(&path, Some(plugin.clone()));
+            if path.parent() == Some(&plugin.root) && part == Part::Skill {
+                // An installed plugin's folder is named after its version, and an id must outlast an update.
+                holder.name = "skill".into();
+            }
+            holder.name = format!("{}/{}", holder.name, plugin.id);
+            read_file(reader, &path, holder, || plugin.owner);
+            if let Some(hook) = reader.inventory.hooks.get(first).cloned()
+                && part != Part::Skill
+            {
+                let message = format!(
+                    "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
+                    part.word()
+                );
+                let defect = Defect::within(Kind::SwitchedOff, &hook.source, &hook.handler.span, message);
+                reader
+                    .inventory
+                    .defects
+                    .push(defect.advise("Its author should move them to hooks/hooks.json."));
+                reader.set_loading(first, Loading::Dormant, |_| true);
+            }
+        }
+    }
+}
+
+fn files_of_plugin(files: &Files, plugin: &Plugin, part: Part, declarations: &[&Node]) -> Vec<PathBuf> {
+    let default = plugin.root.join(part.folder());
+    let stays_inside = |name: &&str| {
+        Path::new(name).components().all(|step| matches!(step, Component::CurDir | Component::Normal(_)))
     };
-    let (skills, agents) =
-        (reader.files.list(&folder.join("skills")), reader.files.list(&folder.join("agents")));
-    let skills = skills.iter().map(|skill| named(Origin::Skill, skill.file_name(), skill.join("SKILL.md")));
-    let nested = agents
-        .iter()
-        .filter(|path| path.extension().is_none())
-        .flat_map(|path| reader.files.list(path).to_vec());
-    let agents = agents
-        .iter()
-        .cloned()
-        .chain(nested)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "md"));
-    skills.chain(agents.map(|path| named(Origin::Agent, path.file_stem(), path.clone()))).collect()
+    let named = declarations.iter().filter_map(|node| node.get(part.folder())).flat_map(Node::one_or_many);
+    let mut places: Vec<_> =
+        named.filter_map(Node::as_str).filter(stays_inside).map(|name| inside(&plugin.root, name)).collect();
+    if part == Part::Skill
+        && places.is_empty()
+        && !files.exists(&default)
+        && files.is_file(&plugin.root.join(SKILL))
+    {
+        places.push(plugin.root.clone());
+    }
+    let mut found = part.files_in(files, &default);
+    for place in places {
+        match part {
+            Part::Skill if files.is_file(&place.join(SKILL)) => found.push(place.join(SKILL)),
+            Part::Command | Part::Agent if files.is_file(&place) => found.push(place),
+            _ => found.extend(part.files_in(files, &place)),
+        }
+    }
+    // The top of a plugin that lies among the skills is read as one of those.
+    let is_among_skills = plugin.id.ends_with(MARKETPLACE)
+        || plugin.root.parent().is_some_and(|up| up.ends_with(".claude/skills"));
+    let mut seen = HashSet::default();
+    if is_among_skills {
+        seen.insert(plugin.root.join(SKILL));
+    }
+    found.retain(|path| seen.insert(path.clone()));
+    found
 }
 
 pub(super) fn read_file(reader: &mut Reader<'_>, path: &Path, holder: Holder, owner: impl FnOnce() -> Owner) {

@@ -22,12 +22,8 @@ pub(super) fn launch(hook: &Hook, command: &Command, inventory: &Inventory, mach
     };
     let spell = |folder: &Path| Launch::spell(folder, machine.os());
     let mut roots = Vec::new();
-    if let Some(plugin) = hook.plugin() {
-        roots.extend([
-            ("CLAUDE_PLUGIN_ROOT", spell(&plugin.root)),
-            ("CLAUDE_PLUGIN_DATA", spell(&plugin.data)),
-        ]);
-    }
+    roots.extend(super::roots::plugin_root(&hook.source).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))));
+    roots.extend(super::roots::plugin_data(&hook.source).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))));
     roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
     let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
     Launch {
@@ -42,6 +38,8 @@ pub(super) fn refuses_launcher(hook: &Hook) -> Option<&'static str> {
         Some("it uses a plugin option, which only Claude Code itself can fill in")
     } else if hook.source.holder.origin.is_settings() && command.contains("${CLAUDE_PLUGIN_") {
         Some("Claude Code refuses a hook in settings that names a plugin's folder")
+    } else if super::roots::refused_placeholder(&hook.source, |name| command.contains(name)).is_some() {
+        Some("Claude Code refuses a hook in this file that names a plugin's folder")
     } else {
         None
     }

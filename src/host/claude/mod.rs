@@ -7,9 +7,13 @@ mod frontmatter;
 mod launch;
 mod package;
 mod plugin;
+mod powershell_tool;
 mod registry;
+mod roots;
 mod schema;
 mod settings;
+mod skills_folder;
+mod store;
 mod transcript;
 mod transcript_hooks;
 mod vendored;
@@ -24,7 +28,7 @@ use serde_json::Value;
 pub(super) use transcript::Transcripts;
 
 use super::reader::Reader;
-use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
+use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject, Unsupported};
 use crate::document::Splice;
 use crate::files::Files;
 use crate::hook::{Command, Hook, Inventory, Launch};
@@ -46,14 +50,17 @@ impl Host for Claude {
     }
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
+        let mut inventory = places.inventory(self.name(), folder(places));
         inventory.look_for_host(files, [places.project.join(".claude"), settings::managed_folder(places)]);
-        let has_exec_form = version::has_exec_form(places, files);
+        let version = version::Installed::find(places, files);
+        let has_exec_form = version.has_exec_form();
         inventory.has_exec_form = has_exec_form;
         let mut reader = Reader { files, schema: &schema::Handlers { has_exec_form }, inventory };
-        let settings = settings::read(&mut reader, places);
+        let settings = settings::read(&mut reader, places, &version);
         registry::read(&mut reader, places, &settings);
+        skills_folder::read(&mut reader, places, &settings);
         frontmatter::read_own(&mut reader);
+        frontmatter::read_above(&mut reader, places);
         reader.mark_dormant(|hook| settings.switches_off(hook));
         reader.inventory
     }
@@ -72,6 +79,15 @@ impl Host for Claude {
 
     fn shell_tool(&self, machine: &dyn Machine) -> &'static str {
         if machine.os() == Os::Windows && !machine.has_git_bash() { "PowerShell" } else { "Bash" }
+    }
+
+    fn second_shell_tool(&self, inventory: &Inventory, machine: &dyn Machine) -> Option<&'static str> {
+        (self.shell_tool(machine) == "Bash" && powershell_tool::is_on(inventory, machine))
+            .then_some("PowerShell")
+    }
+
+    fn unsupported(&self, hook: &Hook) -> Option<Unsupported> {
+        events::unsupported(hook)
     }
 
     fn matcher(&self, text: &str, subject: Subject) -> Matcher {
@@ -116,11 +132,12 @@ impl Host for Claude {
     }
 
     fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf> {
-        let (own, plugins) = (&inventory.folder, registry::folder(places, inventory));
+        let (own, plugins) = (&inventory.folder, store::folder(places, inventory));
         vec![
             own.join("settings.json"),
             own.join("skills"),
             own.join("agents"),
+            own.join("commands"),
             plugins.join(registry::INSTALLED),
         ]
     }

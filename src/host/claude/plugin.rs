@@ -36,7 +36,7 @@ pub(super) fn has_manifest(files: &Files, root: &Path) -> bool {
     files.exists(&inside(root, MANIFEST))
 }
 
-fn inside(root: &Path, relative: &str) -> PathBuf {
+pub(super) fn inside(root: &Path, relative: &str) -> PathBuf {
     root.join(relative).components().collect()
 }
 
@@ -60,10 +60,12 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, entry: Option<E
         }
     }
     reader.set_loading(first, Loading::Lost, |_| is_lost);
-    if let Some(entry) = entry {
-        marketplace_hooks(reader, &holder, &entry, first);
+    if let Some(entry) = &entry {
+        marketplace_hooks(reader, &holder, entry, first);
     }
-    frontmatter::read_plugin(reader, plugin);
+    let manifest = manifest.as_ref().and_then(|file| file.source.document.root.as_ref());
+    let declarations: Vec<_> = manifest.into_iter().chain(entry.map(|entry| entry.node)).collect();
+    frontmatter::read_plugin(reader, plugin, &declarations);
 }
 
 fn named_file(

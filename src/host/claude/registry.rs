@@ -5,31 +5,27 @@ use std::rc::Rc;
 
 use super::plugin::{self, Entry};
 use super::settings::Settings;
+use super::store::Store;
 use crate::document::Node;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Inventory, Origin, Owner, Plugin};
-use crate::host::Places;
+use crate::hook::{Defect, DefectKind as Kind, Holder, Origin, Owner, Plugin};
 use crate::host::reader::{Opened, Reader, Reads};
+use crate::host::{Places, subfolder};
 
 struct Marketplace {
     name: String,
     folder: PathBuf,
-    /// The plugins inside a local folder run from there, not from their copies in the cache.
+    /// The plugins of a marketplace that is a local folder or file run from there, not from their copies in the cache.
     is_local: bool,
     catalogue: Option<Opened>,
 }
 
 pub(super) const INSTALLED: &str = "installed_plugins.json";
 
-pub(super) fn folder(places: &Places, inventory: &Inventory) -> PathBuf {
-    places.folder("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or_else(|| inventory.folder.join("plugins"))
-}
-
 pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings) {
-    let own = reader.inventory.folder.clone();
-    let folder = folder(places, &reader.inventory);
+    let store = Store::new(places, &reader.inventory, reader.files);
     let holder = Holder { origin: Origin::Plugin, name: "registry".into(), plugin: None };
     let mut open = |name: &str, loss| {
-        let path = folder.join(name);
+        let path = store.own.join(name);
         // The host writes these itself, and a wrong guess at their meaning would lose plugins.
         reader.open(&path, &holder, Owner::Administrator, Reads::Utf8OrUtf16, loss)
     };
@@ -45,16 +41,24 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         let Some(record) = active_record(&member.node, &places.project) else { continue };
         let (name, market) = member.key.rsplit_once('@').unwrap_or((&member.key, ""));
         if !marketplaces.iter().any(|known: &Marketplace| known.name == market) {
-            marketplaces.extend(known.and_then(|known| marketplace(reader, market, known.get(market)?)));
+            marketplaces.extend(marketplace(
+                reader,
+                &store,
+                market,
+                known.and_then(|known| known.get(market)),
+            ));
         }
         let market = marketplaces.iter().find(|known| known.name == market);
         let entry = market.and_then(|market| Entry::find(market.catalogue.as_ref()?, name));
-        let (root, owner) = root(record, market, entry.as_ref());
+        let (root, owner) = root(&store, record, market, entry.as_ref());
         let entry = Entry::recorded(file, record).filter(|_| owner == Owner::Machine).or(entry);
         let plugin =
-            new_plugin(&member.key, root, owner, &folder, settings.enabled_plugins.get(&member.key).copied());
+            new_plugin(&member.key, root, owner, &store, settings.enabled_plugins.get(&member.key).copied());
         if plugin.root.is_absolute() && reader.files.is_folder(&plugin.root) {
             plugin::read(reader, &plugin, entry);
+            if plugin.enabled.is_none() && settings.enabled_elsewhere.contains(&plugin.id) {
+                subfolder::note_not_loaded(reader, &plugin.root, "Claude Code");
+            }
         } else {
             let message = format!(
                 "The folder of this plugin, {}, is gone, so none of its hooks runs.",
@@ -71,13 +75,24 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
                 .push(Defect::at(Kind::Unread, &Holder::plugin(&plugin), place, message).advise(advice));
         }
     }
-    let skills = own.join("skills");
-    for root in reader.files.list(&skills).iter().filter(|root| plugin::has_manifest(reader.files, root)) {
-        let id = format!("{}@skills-dir", root.file_name().unwrap_or_default().to_string_lossy());
-        let owner = Owner::Machine.unless_shared(reader.files, &own, &root.join(plugin::MANIFEST));
-        let enabled = settings.enabled_plugins.get(&id).copied().or(Some(true));
-        plugin::read(reader, &new_plugin(&id, root.clone(), owner, &folder, enabled), None);
+    let is_recorded = |id: &str| {
+        installed.as_ref().is_some_and(|file| file.get("plugins").is_some_and(|all| all.get(id).is_some()))
+    };
+    let mut unrecorded: Vec<_> =
+        settings.enabled_plugins.iter().filter(|(id, is_on)| **is_on && !is_recorded(id)).collect();
+    unrecorded.sort();
+    for (id, _) in unrecorded {
+        read_seeded(reader, &store, id);
     }
+}
+
+/// Claude Code records an enabled plugin of a seed at its first start, and runs it in place.
+fn read_seeded(reader: &mut Reader<'_>, store: &Store<'_>, id: &str) {
+    let Some((name, market)) = id.rsplit_once('@') else { return };
+    let Some(root) = store.seeded_copy(name, market) else { return };
+    let catalogue = marketplace(reader, store, market, None).and_then(|market| market.catalogue);
+    let entry = catalogue.as_ref().and_then(|catalogue| Entry::find(catalogue, name));
+    plugin::read(reader, &new_plugin(id, root, Owner::Administrator, store, Some(true)), entry);
 }
 
 fn misshapen(registry: &Opened) -> Option<Defect> {
@@ -90,9 +105,14 @@ fn misshapen(registry: &Opened) -> Option<Defect> {
     Some(defect.advise("Move this file away, and install your plugins again."))
 }
 
-fn new_plugin(id: &str, root: PathBuf, owner: Owner, plugins: &Path, enabled: Option<bool>) -> Rc<Plugin> {
-    let data = plugins.join("data").join(id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-"));
-    Rc::new(Plugin { id: id.into(), root, data, owner, enabled })
+pub(super) fn new_plugin(
+    id: &str,
+    root: PathBuf,
+    owner: Owner,
+    store: &Store<'_>,
+    enabled: Option<bool>,
+) -> Rc<Plugin> {
+    Rc::new(Plugin { id: id.into(), root, data: store.data(id), owner, enabled })
 }
 
 /// Version 1 of the registry has one record for a plugin, version 2 one for each scope.
@@ -105,24 +125,43 @@ fn active_record<'a>(records: &'a Node, project: &Path) -> Option<&'a Node> {
     records.one_or_many().iter().min_by_key(rank)
 }
 
-fn marketplace(reader: &mut Reader<'_>, name: &str, record: &Node) -> Option<Marketplace> {
-    let folder = PathBuf::from(record.text("installLocation")?);
-    let is_local = record.get("source").and_then(|source| source.text("source")) == Some("directory");
+fn marketplace(
+    reader: &mut Reader<'_>,
+    store: &Store<'_>,
+    name: &str,
+    record: Option<&Node>,
+) -> Option<Marketplace> {
+    let location = record.and_then(|record| record.text("installLocation"));
+    let source = record.and_then(|record| record.get("source"));
+    let kind = source.and_then(|source| source.text("source"));
+    let is_local = matches!(kind, Some("directory" | "file"));
+    let (folder, owner) = if is_local {
+        (PathBuf::from(location?), Owner::Shared)
+    } else {
+        store.marketplace(name, location)?
+    };
+    let path = match (kind, source.and_then(|source| source.text("path"))) {
+        (Some("file"), Some(file)) => PathBuf::from(file),
+        _ => folder.join(".claude-plugin").join("marketplace.json"),
+    };
     let holder = Holder { origin: Origin::Plugin, name: format!("marketplace {name}"), plugin: None };
-    let owner = if is_local { Owner::Shared } else { Owner::Machine };
-    let path = folder.join(".claude-plugin").join("marketplace.json");
     let catalogue =
         reader.open(&path, &holder, owner, Reads::Utf8, "the plugins of this marketplace may not load");
     Some(Marketplace { name: name.into(), folder, is_local, catalogue })
 }
 
-fn root(record: &Node, marketplace: Option<&Marketplace>, entry: Option<&Entry<'_>>) -> (PathBuf, Owner) {
+fn root(
+    store: &Store<'_>,
+    record: &Node,
+    marketplace: Option<&Marketplace>,
+    entry: Option<&Entry<'_>>,
+) -> (PathBuf, Owner) {
     let declared = record.get("entryDeclarations").and_then(|declared| declared.text("relativeSource"));
     let relative = declared.or_else(|| entry?.node.text("source"));
     match (marketplace.filter(|market| market.is_local), relative) {
         (Some(market), Some(relative)) => {
             (market.folder.join(relative).components().collect(), Owner::Shared)
         }
-        _ => (record.text("installPath").unwrap_or_default().into(), Owner::Machine),
+        _ => store.installed_copy(record.text("installPath").unwrap_or_default()),
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use hookwright_run::machine::Dialect;
 
+use super::roots;
 use crate::document::{Node, Value};
 use crate::hook::{Command, Defect, DefectKind as Kind, Source};
 use crate::host::handler::{Check, Type};
@@ -102,18 +103,21 @@ fn program(check: &mut Check<'_>) {
         return;
     };
     let args = check.handler.get("args").and_then(Node::as_strings);
-    let names_plugin = |text: &String| {
-        ["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"].iter().any(|name| text.contains(name))
-    };
-    if check.source.holder.origin.is_settings()
-        && args.iter().flatten().chain([&command.into()]).any(names_plugin)
-    {
-        let message =
-            "This hook is in settings but names a plugin's folder, so Claude Code refuses to run it.";
-        let defect = Defect::within(Kind::Unstartable, check.source, &node.span, message);
-        check
-            .defects
-            .push(defect.advise("Install the plugin that it came from, or write the script's full path."));
+    let names = |name: &str| command.contains(name) || args.iter().flatten().any(|arg| arg.contains(name));
+    if let Some(name) = roots::refused_placeholder(check.source, names) {
+        let (message, advice) = if check.source.holder.origin.is_settings() {
+            (
+                "This hook is in settings but names a plugin's folder, so Claude Code refuses to run it."
+                    .into(),
+                "Install the plugin that it came from, or write the script's full path.",
+            )
+        } else {
+            (
+                format!("A hook in this file gets no {name}, so Claude Code refuses to run it."),
+                "Write the full path, or move the hook into a plugin's hooks/hooks.json.",
+            )
+        };
+        check.report(Kind::Unstartable, node, message, advice, None);
     }
     let first_word = command.split_once(' ').map(|(first, _)| first);
     let (Some(args), Some(_)) = (args, first_word.filter(|first| !first.contains(['/', '\\', '$']))) else {

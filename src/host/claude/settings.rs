@@ -2,30 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
-use hookwright_run::machine::Os;
+use foldhash::{HashMap, HashSet};
+use hookwright_run::machine::{Os, real_path};
 
 use super::events::EVENTS;
+use super::store::MOVERS;
+use super::version::Installed;
 use crate::document::{Document, Node};
 use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
-use crate::host::Places;
+use crate::host::places::have_one_owner;
 use crate::host::reader::{Opened, Reader, Reads};
+use crate::host::{Places, subfolder, worktree};
 
 /// What the settings files say together, the later overriding the earlier.
 #[derive(Default)]
 pub(super) struct Settings {
     pub enabled_plugins: HashMap<String, bool>,
-    /// The file that leaves only managed hooks, or none at all, and the key that does.
-    switch: Option<(Opened, &'static str)>,
+    /// The plugins that the project enables in a file which a session in this subfolder does not load.
+    pub enabled_elsewhere: HashSet<String>,
+    /// The plugins that managed settings enable, whose hooks count as managed.
+    managed_plugins: HashSet<String>,
+    /// The file in which `disableAllHooks` is on.
+    no_hooks: Option<Opened>,
+    /// The file in which `allowManagedHooksOnly` is on.
+    only_managed: Option<Opened>,
 }
 
 impl Settings {
     pub fn switches_off(&self, hook: &Hook) -> bool {
-        self.switch.as_ref().is_some_and(|(file, key)| {
-            let spares_managed =
-                *key == "allowManagedHooksOnly" || file.source.holder.origin != Origin::Managed;
-            !(spares_managed && hook.source.holder.origin == Origin::Managed)
-        })
+        let is_managed = hook.source.holder.origin == Origin::Managed
+            || hook.plugin().is_some_and(|plugin| self.managed_plugins.contains(&plugin.id));
+        match &self.no_hooks {
+            Some(file) => file.source.holder.origin == Origin::Managed || !is_managed,
+            None => self.only_managed.is_some() && !is_managed,
+        }
     }
 }
 
@@ -37,7 +47,7 @@ pub(super) fn managed_folder(places: &Places) -> PathBuf {
     })
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Settings {
+pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed) -> Settings {
     let (files, folder, project) =
         (reader.files, reader.inventory.folder.clone(), places.project.join(".claude"));
     let (user, local, managed) =
@@ -49,7 +59,19 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Settings {
         never_read(reader, &folder.join("settings.local.json"), Origin::User, &folder);
         never_read(reader, &project.join("hooks").join("hooks.json"), Origin::Project, &project);
     }
-    layers.push((Origin::Local, Owner::Local.unless_shared(files, &places.project, &local), local));
+    let mut only_at_start = vec![project.join("settings.json")];
+    let shared_local = if version.shares_local_settings() { local_root(places) } else { None };
+    if shared_local != Some(&places.project) {
+        only_at_start.push(local.clone());
+        layers.push((Origin::Local, Owner::Local.unless_shared(files, &places.project, &local), local));
+    }
+    if let Some(root) = shared_local {
+        let local = root.join(".claude").join("settings.local.json");
+        layers.push((Origin::Local, Owner::Local.unless_shared(files, root, &local), local));
+    } else {
+        worktree::note_if_lacking(reader, &project.join("settings.local.json"), Origin::Local);
+    }
+    worktree::note_if_lacking(reader, &project.join("settings.json"), Origin::Project);
     let drop_ins = files.list(&managed.join("managed-settings.d"));
     let drop_ins =
         drop_ins.iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")).cloned();
@@ -57,7 +79,14 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Settings {
     layers.extend(managed.map(|path| (Origin::Managed, Owner::Administrator, path)));
     never_read(reader, &folder.join("hooks.json"), Origin::User, &folder);
 
-    read_layers(reader, layers)
+    read_layers(reader, layers, if places.start == places.project { &[] } else { &only_at_start })
+}
+
+/// The checkout whose `settings.local.json` counts in all of the repository's folders and worktrees.
+fn local_root(places: &Places) -> Option<&PathBuf> {
+    let root = places.main_checkout.as_ref().or(places.repository.as_ref())?;
+    let is_own = ["", ".git", ".claude"].iter().all(|name| have_one_owner(&root.join(name), &places.home));
+    (is_own && places.environment.os() != Os::Windows && *root != real_path(&places.home)).then_some(root)
 }
 
 /// The project's settings alone.
@@ -65,17 +94,30 @@ pub(super) fn read_project(reader: &mut Reader<'_>) -> Settings {
     let folder = reader.inventory.project.join(".claude");
     never_read(reader, &folder.join("hooks").join("hooks.json"), Origin::Project, &folder);
     let layers = [(Origin::Project, "settings.json"), (Origin::Local, "settings.local.json")];
-    read_layers(reader, layers.map(|(origin, name)| (origin, Owner::Shared, folder.join(name))).into())
+    read_layers(reader, layers.map(|(origin, name)| (origin, Owner::Shared, folder.join(name))).into(), &[])
 }
 
-fn read_layers(reader: &mut Reader<'_>, layers: Vec<(Origin, Owner, PathBuf)>) -> Settings {
+/// The files in `not_loaded` are read for their hooks, and their other settings do not count.
+fn read_layers(
+    reader: &mut Reader<'_>,
+    layers: Vec<(Origin, Owner, PathBuf)>,
+    not_loaded: &[PathBuf],
+) -> Settings {
     let mut settings = Settings::default();
     for (origin, owner, path) in layers {
-        if let Some(file) = read_file(reader, &path, origin, owner) {
+        let Some(file) = read_file(reader, &path, origin, owner) else { continue };
+        if not_loaded.contains(&path) {
+            subfolder::note_not_loaded(reader, &path, "Claude Code");
+            settings
+                .enabled_elsewhere
+                .extend(plugin_choices(&file).filter(|(_, is_on)| *is_on).map(|(id, _)| id));
+        } else {
             take_in(&mut settings, reader, &file);
         }
     }
-    if let Some((file, key)) = &settings.switch {
+    let switches =
+        [(&settings.no_hooks, "disableAllHooks"), (&settings.only_managed, "allowManagedHooksOnly")];
+    if let Some((file, key)) = switches.into_iter().find_map(|(file, key)| Some((file.as_ref()?, key))) {
         let span = file.get(key).map_or(0..0, |node| node.span.clone());
         let message = format!("`{key}` is on, so your own hooks and those of your plugins do not run.");
         let defect = Defect::within(Kind::SwitchedOff, &file.source, &span, message);
@@ -130,22 +172,33 @@ pub(super) fn read_file(
     Some(file)
 }
 
+fn plugin_choices(file: &Opened) -> impl Iterator<Item = (String, bool)> {
+    let members = file.get("enabledPlugins").map_or(&[][..], Node::members);
+    members.iter().map(|member| (member.key.clone(), member.node.as_bool().unwrap_or(true)))
+}
+
 /// A lost file's plugins still count as enabled, as they are once it is repaired.
 fn take_in(settings: &mut Settings, reader: &mut Reader<'_>, file: &Opened) {
-    let members = |key| file.get(key).map_or(&[][..], Node::members);
-    let choices = members("enabledPlugins")
-        .iter()
-        .map(|member| (member.key.clone(), member.node.as_bool().unwrap_or(true)));
-    settings.enabled_plugins.extend(choices);
-    let variables =
-        members("env").iter().filter_map(|member| Some((member.key.clone(), member.node.as_str()?.into())));
+    let origin = file.source.holder.origin;
+    settings.enabled_plugins.extend(plugin_choices(file));
+    let is_in_project = matches!(origin, Origin::Project | Origin::Local);
+    let variables = file.get("env").map_or(&[][..], Node::members).iter();
+    let variables = variables
+        .filter(|member| !(is_in_project && MOVERS.contains(&member.key.as_str())))
+        .filter_map(|member| Some((member.key.clone(), member.node.as_str()?.into())));
     reader.inventory.environment.extend(variables);
-    let is_on = |key| file.get(key).and_then(Node::as_bool).filter(|_| !file.is_lost);
-    if let Some(is_on) = is_on("disableAllHooks") {
-        settings.switch = is_on.then(|| (file.clone(), "disableAllHooks"));
+    if file.is_lost {
+        return;
     }
-    if file.source.holder.origin == Origin::Managed && is_on("allowManagedHooksOnly") == Some(true) {
-        settings.switch.get_or_insert((file.clone(), "allowManagedHooksOnly"));
+    let is_on = |key| file.get(key).and_then(Node::as_bool);
+    if let Some(is_on) = is_on("disableAllHooks") {
+        settings.no_hooks = is_on.then(|| file.clone());
+    }
+    if origin == Origin::Managed {
+        settings.managed_plugins.extend(plugin_choices(file).filter(|(_, is_on)| *is_on).map(|(id, _)| id));
+        if let Some(is_on) = is_on("allowManagedHooksOnly") {
+            settings.only_managed = is_on.then(|| file.clone());
+        }
     }
 }
 

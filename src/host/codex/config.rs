@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::Os;
 
-use super::hooks_file;
+use super::{hooks_file, project};
 use crate::document::Node;
 use crate::files::Files;
 use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
 use crate::host::Places;
 use crate::host::reader::{FILE_IS_LOST, Opened, Reader, Reads};
 
-const LOSS: &str = "Codex refuses to start";
+pub(super) const LOSS: &str = "Codex refuses to start";
 
 /// What the layers say together, the later overriding the earlier.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Config {
         self.user.as_ref().is_none_or(|file| file.source.document.root.is_some())
     }
 
-    fn take_in(&mut self, file: &Opened) {
+    pub fn take_in(&mut self, file: &Opened) {
         let plugins = file.get("plugins").map_or(&[][..], Node::members).iter();
         let is_enabled = |plugin: &Node| plugin.get("enabled").and_then(Node::as_bool) != Some(false);
         self.plugins.extend(plugins.map(|member| (member.key.clone(), is_enabled(&member.node))));
@@ -65,8 +65,8 @@ impl Config {
         }
     }
 
-    /// The nearest entry decides: that of the folder itself, or else that of its repository.
-    fn trusts(&self, files: &Files, folders: [&Path; 2], os: Os) -> bool {
+    /// The nearest entry decides: that of the folder itself, of its work tree, or of the main checkout.
+    pub fn trusts(&self, files: &Files, folders: &[&Path], os: Os) -> bool {
         let projects =
             self.user.as_ref().and_then(|file| file.get("projects")).map_or(&[][..], Node::members);
         let plain = |path: &str| match os {
@@ -78,16 +78,9 @@ impl Config {
                 projects.iter().find(|entry| plain(&entry.key) == plain(&folder.to_string_lossy()))?;
             entry.node.text("trust_level")
         };
-        let mut names = folders.into_iter().flat_map(|folder| [folder.to_owned(), files.real(folder)]);
-        names.find_map(level).or_else(|| level(main_work_tree(files, folders[1])?)) == Some("trusted")
+        let mut names = folders.iter().flat_map(|folder| [folder.to_path_buf(), files.real(folder)]);
+        names.find_map(level) == Some("trusted")
     }
-}
-
-/// A linked work tree is trusted with the repository that it came from.
-fn main_work_tree(files: &Files, root: &Path) -> Option<PathBuf> {
-    let link = String::from_utf8(files.read(&root.join(".git")).ok()?.to_vec()).ok()?;
-    let git_folder = root.join(link.strip_prefix("gitdir:")?.trim());
-    Some(files.real(git_folder.parent().filter(|up| up.ends_with(".git/worktrees"))?.parent()?.parent()?))
 }
 
 pub(super) fn managed_folder(places: &Places) -> PathBuf {
@@ -105,18 +98,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Config {
     config.user = user;
     read_profiles(reader, &folder);
 
-    let root =
-        places.project.ancestors().find(|up| files.exists(&up.join(".git"))).unwrap_or(&places.project);
-    let mut downward: Vec<_> = places.project.ancestors().take_while(|up| up.starts_with(root)).collect();
-    downward.reverse();
-    for project in downward.into_iter().filter(|up| files.real(&up.join(".codex")) != files.real(&folder)) {
-        let file = read_layer(reader, &project.join(".codex"), Origin::Project, |_| Owner::Shared);
-        if config.trusts(files, [project, root], places.environment.os()) {
-            file.iter().for_each(|file| config.take_in(file));
-        } else {
-            config.untrusted.push(project.join(".codex"));
-        }
-    }
+    project::read(reader, places, &mut config);
     for name in ["managed_config.toml", "requirements.toml"] {
         let file = read_file(reader, &managed.join(name), &Holder::settings(Origin::Managed));
         file.iter().for_each(|file| config.take_in(file));

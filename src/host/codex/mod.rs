@@ -9,6 +9,7 @@ mod hooks_file;
 mod launch;
 mod package;
 mod plugin;
+mod project;
 mod schema;
 mod transcript;
 mod version;
@@ -44,7 +45,7 @@ impl Host for Codex {
     }
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
+        let mut inventory = places.inventory(self.name(), folder(places));
         let os = places.environment.os();
         inventory.look_for_host(files, [places.project.join(".codex"), config::managed_folder(places)]);
         if !inventory.is_present {

@@ -13,7 +13,7 @@ const LOSS: &str = "Gemini CLI runs none of this extension's hooks";
 
 pub(super) fn read_installed(reader: &mut Reader<'_>) {
     let (files, own) = (reader.files, reader.inventory.folder.clone());
-    let (folder, project) = (own.join("extensions"), reader.inventory.project.clone());
+    let (folder, project) = (own.join("extensions"), reader.inventory.start.clone());
     let read_json = |path: PathBuf| Document::read(files, &path).ok();
     let enablement = read_json(folder.join("extension-enablement.json"));
     for installed in files.list(&folder).iter().filter(|path| files.is_folder(path)) {
@@ -24,6 +24,10 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
             .and_then(|r| r.text("source"))
         {
             Some(source) => (installed.join(source), Owner::Shared),
+            // A copy that Gemini CLI made keeps its source's `.git`, and is this machine's all the same.
+            None if record.is_some() && files.exists(&installed.join(".git")) => {
+                (installed.clone(), Owner::Machine.unless_shared(files, &own, installed))
+            }
             None => (installed.clone(), Owner::Machine.unless_shared(files, &own, &installed.join(MANIFEST))),
         };
         let named =

@@ -40,7 +40,7 @@ impl Host for Gemini {
     }
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = Inventory::new(self.name(), folder(places), &places.home, &places.project);
+        let mut inventory = places.inventory(self.name(), folder(places));
         inventory.look_for_host(files, [places.project.join(".gemini"), settings::system_file(places)]);
         if !inventory.is_present {
             return inventory;

@@ -7,8 +7,8 @@ use hookwright_run::machine::Os;
 use super::events::EVENTS;
 use crate::document::{Node, Place};
 use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Origin, Owner};
-use crate::host::Places;
 use crate::host::reader::{Opened, Reader, Reads};
+use crate::host::{Places, subfolder, worktree};
 
 /// What the settings files say together, the later overriding the earlier.
 #[derive(Default)]
@@ -57,10 +57,17 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Settings {
         .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
     let user = folder.join("settings.json");
     let is_home = files.real(&places.project.join(".gemini")) == files.real(&folder);
+    let read_project_here = |reader: &mut Reader<'_>| {
+        let path = places.project.join(".gemini").join("settings.json");
+        worktree::note_if_lacking(reader, &path, Origin::Project);
+        let file = read_project(reader, &places.project);
+        subfolder::note_not_loaded(reader, &path, "Gemini CLI");
+        if places.start == places.project { file } else { None }
+    };
     let layers = [
         read_file(reader, &defaults, Origin::Managed, Owner::Administrator),
         read_file(reader, &user, Origin::User, Owner::Machine.unless_shared(files, &folder, &user)),
-        (!is_home).then(|| read_project(reader, &places.project)).flatten(),
+        (!is_home).then(|| read_project_here(reader)).flatten(),
         read_file(reader, &system, Origin::Managed, Owner::Administrator),
     ];
     never_read(reader, &folder, Origin::User);
@@ -88,6 +95,7 @@ pub(super) fn read_file(
     reader.repeated_keys(&file.source, root);
     if let Some(hooks) = root.get("hooks") {
         reader.events(&file, hooks);
+        settings_among_events(reader, &file, hooks);
     }
     for member in root.members().iter().filter(|member| EVENTS.iter().any(|event| event.name == member.key)) {
         let message = format!("`{}` is outside the `hooks` object, so its hooks never run.", member.key);
@@ -95,6 +103,34 @@ pub(super) fn read_file(
         reader.inventory.defects.push(defect.advise("Move it inside \"hooks\": { ... }."));
     }
     Some(file)
+}
+
+/// Gemini CLI 0.72.0 wants a list under every key of `hooks`. It complains of anything else, and goes on.
+fn settings_among_events(reader: &mut Reader<'_>, file: &Opened, hooks: &Node) {
+    let is_reported = |reader: &Reader<'_>, node: &Node| {
+        let mut defects = reader.inventory.defects.iter();
+        defects.any(|defect| defect.place.file == file.source.document.path && defect.place.span == node.span)
+    };
+    for member in hooks.members().iter().filter(|member| !member.node.is_array()) {
+        if is_reported(reader, &member.node) {
+            continue;
+        }
+        let message = format!(
+            "`hooks.{}` is {} where a list belongs, so Gemini CLI ignores it and reports an invalid configuration at each start.",
+            member.key,
+            member.node.describe()
+        );
+        let defect = Defect::within(Kind::InvalidSetting, &file.source, &member.key_span, message);
+        // Only a switch that is on says nothing that its removal would lose.
+        let defect = if !reader.schema.is_setting(&member.key) {
+            defect.advise("Make it a // comment, or remove it.")
+        } else if member.node.as_bool() == Some(member.key != "disabled") {
+            defect.advise("Remove it.").mend(file.source.document.remove(hooks, &member.key))
+        } else {
+            defect.advise("Move it into `hooksConfig`, or remove it.")
+        };
+        reader.inventory.defects.push(defect);
+    }
 }
 
 /// The name that Codex reads in its own folder.

@@ -83,3 +83,31 @@ fn a_hook_that_hangs_floods_or_leaves_children_is_cut_off_cleaned_up_and_reporte
         assert!(state.trim().is_empty() || state.contains('Z'), "{name} is {state}");
     }
 }
+
+#[test]
+fn each_event_is_refused_only_in_the_ways_that_claude_code_heeds() {
+    let specific = |event: &str, fields: &str| {
+        format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {fields}}}}}'"#)
+    };
+    let (exit_2, block) = ("echo no >&2; exit 2", r#"echo '{"decision": "block", "reason": "no"}'"#);
+    let deny = specific("PermissionRequest", r#""decision": {"behavior": "deny"}"#);
+    let decline = specific("Elicitation", r#""action": "decline""#);
+    let cases = [
+        ("PermissionRequest", exit_2, "continue", "pass bad-output"),
+        ("PermissionRequest", exit_2, "block", "pass bad-output"),
+        ("PermissionRequest", block, "continue", "pass bad-output"),
+        ("PermissionRequest", &deny, "continue", "block"),
+        ("PermissionRequest", "exit 1", "block", "block"),
+        ("PostToolUseFailure", block, "continue", "block"),
+        ("WorktreeCreate", "exit 1", "continue", "block"),
+        ("Elicitation", &decline, "continue", "block"),
+        ("Notification", exit_2, "continue", "pass"),
+    ];
+    for (event, command, on_failure, expected) in cases {
+        let sandbox = Sandbox::new();
+        plugin(&sandbox, &handlers(event, [json!({"command": command, "onFailure": on_failure})]));
+        let fired = sandbox.run(&["fire", event, ".", "--format", "json"]).exits(0).json();
+        let words = [&fired["verdict"], &fired["findings"][0]["rule"]].map(Value::as_str);
+        assert_eq!(words.into_iter().flatten().collect::<Vec<_>>().join(" "), expected, "{event}: {command}");
+    }
+}

@@ -1,5 +1,9 @@
 //! Every place where Claude Code keeps hooks.
 
+mod folders;
+mod plugins;
+mod settings;
+
 use super::{UNQUOTED, machine, plugin};
 use crate::support::{Sandbox, Value, handlers, hooks, json, labels};
 
@@ -25,7 +29,7 @@ fn frontmatter(word: &str) -> String {
 }
 
 #[test]
-fn every_settings_file_is_read_from_anywhere_in_the_project() {
+fn every_settings_file_is_found_from_anywhere_in_the_project() {
     let sandbox = machine();
     sandbox.user_settings(&says("a"));
     sandbox.project_settings(&says("b"));

@@ -2,6 +2,8 @@
 //! host is the oracle. `cargo test --test hosts conformance` vets a new version of a host.
 
 mod choosing;
+mod loading;
+mod refusing;
 mod rows;
 mod starting;
 mod verdicts;

@@ -11,7 +11,7 @@ use hookwright_run::machine::process::Start;
 use hookwright_run::machine::{Dialect, Os, powershell, read_head};
 use serde_json::Value;
 
-use super::Claude;
+use super::{Claude, roots};
 use crate::hook::{Command, Hook};
 use crate::host::Event;
 use crate::host::conduct::{Answer, Conduct, Ended, SESSION, Samples, Scene, Terms, paste, with_args};
@@ -53,9 +53,11 @@ impl Conduct for Claude {
             ("AI_AGENT", "claude-code_2-1-358_harness".into()),
             ("NoDefaultCurrentDirectoryInExePath", "1".into()),
         ];
-        if let Some(plugin) = hook.and_then(Hook::plugin) {
-            variables.push(("CLAUDE_PLUGIN_ROOT", text(&plugin.root)));
-            variables.push(("CLAUDE_PLUGIN_DATA", text(scene.data_of(plugin))));
+        if let Some(root) = hook.and_then(|hook| roots::plugin_root(&hook.source)) {
+            variables.push(("CLAUDE_PLUGIN_ROOT", text(root)));
+        }
+        if let Some(data) = hook.and_then(|hook| roots::plugin_data(&hook.source)) {
+            variables.push(("CLAUDE_PLUGIN_DATA", text(scene.data.as_deref().unwrap_or(data))));
         }
         if hook.is_some_and(|hook| {
             ["SessionStart", "Setup", "CwdChanged", "FileChanged"].contains(&&*hook.event)
@@ -71,8 +73,8 @@ impl Conduct for Claude {
         let own_args = command.args.as_ref().and_then(|args| args.as_strings());
         let names =
             |word: &str| text.contains(word) || own_args.iter().flatten().any(|arg| arg.contains(word));
-        if hook.plugin().is_none() && names("${CLAUDE_PLUGIN_ROOT}") {
-            return Err("it names ${CLAUDE_PLUGIN_ROOT}, and belongs to no plugin".into());
+        if let Some(name) = roots::refused_placeholder(&hook.source, names) {
+            return Err(format!("it names {name}, which only a plugin's own hooks get"));
         }
         if names("${user_config.") {
             return Err("it uses a plugin option, which only Claude Code itself can fill in".into());

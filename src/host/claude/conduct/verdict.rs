@@ -19,6 +19,7 @@ const BEFORE_TOOL: [(&str, Field); 3] = [
     ("permissionDecisionReason", Field::Text),
     ("updatedInput", Field::Object),
 ];
+const HOW_TO_DENY: &str = r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
 const NO_REASON: &str = "Blocked by hook";
 
 pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
@@ -33,7 +34,11 @@ pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
             (answer, code != Some(0))
         }
     };
-    let can_fail_closed = terms.fails_closed && event.can_block && event.stage() != Stage::Stop;
+    // Exit code 2 is an answer, and no failure, also on an event that then ignores it.
+    let exits_2 = matches!(ended, Ended::Exited { code: Some(2), .. });
+    let can_fail_closed = terms.fails_closed && event.can_block && event.stage() != Stage::Stop && !exits_2;
+    // The hook takes the place of `git worktree add`, so any failure leaves no worktree.
+    let can_fail_closed = can_fail_closed || event.name == "WorktreeCreate";
     if terms.is_async {
         answer = Answer { failure: answer.failure, bad_output: answer.bad_output, ..Answer::default() };
     } else if can_fail_closed && answer.verdict != Verdict::Block && (is_failure || answer.failure.is_some())
@@ -66,11 +71,11 @@ fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> A
         let lower = stderr.to_lowercase();
         let lacks_script =
             text.is_empty() && (lower.contains("no such file") || lower.contains("can't open"));
-        if event.can_block && !(lacks_script && event.stage() == Stage::Stop) {
+        if event.blocks_on_exit_2 && !(lacks_script && event.stage() == Stage::Stop) {
             answer = Answer { failure: None, bad_output: None, ..answer };
             answer.block(event, Some(stderr), "No stderr output");
-        } else if event.stage() == Stage::AfterTool {
-            answer.tell_model(Some(stderr));
+        } else if event.stage() == Stage::Permission {
+            answer.bad_output = Some(format!("{} ignores exit code 2: {HOW_TO_DENY}", event.name));
         }
     }
     if answer.failure.is_some() {
@@ -111,7 +116,7 @@ fn read_json(event: &Event, json: &Value) -> Answer {
         return Answer::refused(why);
     }
     let mut answer = Answer { bad_output: misplaced(event, json), ..Answer::default() };
-    let blocks = json["decision"] == "block" && event.can_block;
+    let blocks = json["decision"] == "block" && event.can_block && event.stage() != Stage::Permission;
     let mut specific = &json["hookSpecificOutput"];
     if let Some(named) = specific["hookEventName"].as_str().filter(|named| *named != event.name) {
         let why = format!("`hookEventName` is \"{named}\" where \"{}\" belongs", event.name);
@@ -133,6 +138,11 @@ fn read_json(event: &Event, json: &Value) -> Answer {
             }
             _ => {}
         },
+        Stage::Other if event.name.starts_with("Elicitation") => {
+            if matches!(specific["action"].as_str(), Some("decline" | "cancel")) {
+                answer.block(event, None, NO_REASON);
+            }
+        }
         // Context keeps the turn going just as a block does.
         Stage::Stop if !answer.to_model.is_empty() => {
             (answer.verdict, answer.reason) = (Verdict::Block, answer.to_model.first().cloned());
@@ -161,6 +171,11 @@ fn misplaced(event: &Event, json: &Value) -> Option<String> {
         keys.iter().find(|key| json.get(key).is_some() && json["hookSpecificOutput"].get(key).is_none());
     if let Some(key) = outside.filter(|_| json.get("decision").is_none()) {
         Some(format!("`{key}` counts only inside `hookSpecificOutput`"))
+    } else if event.stage() == Stage::Permission
+        && json["decision"] == "block"
+        && json["hookSpecificOutput"].get("decision").is_none()
+    {
+        Some(format!("{} ignores a `decision` at the top: {HOW_TO_DENY}", event.name))
     } else if json["hookSpecificOutput"].get(keys[0]).is_some() && event.stage() != Stage::BeforeTool {
         json.get("decision").is_none().then(|| format!("`{}` means nothing on {}", keys[0], event.name))
     } else {

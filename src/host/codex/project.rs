@@ -1,0 +1,81 @@
+//! A project's layers of configuration.
+
+use std::path::Path;
+
+use super::config::{Config, LOSS, read_layer};
+use crate::document::{Document, Place};
+use crate::hook::{Defect, DefectKind as Kind, Holder, Origin, Owner};
+use crate::host::reader::{Opened, Reader, Reads};
+use crate::host::{Places, subfolder};
+
+const LAYER: [&str; 2] = ["hooks.json", "config.toml"];
+
+/// Each `.codex` from the root of the repository down to the project.
+pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config) {
+    let (files, own) = (reader.files, reader.files.real(&reader.inventory.folder));
+    // Codex also takes a home that is a repository, as for dotfiles, for the root of the folders in it.
+    let home = files.real(&places.home);
+    let dotfiles = (places.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
+    let repository = places.repository.as_ref().or(dotfiles);
+    let root = repository.unwrap_or(&places.project);
+    let mut downward: Vec<_> = places.project.ancestors().take_while(|up| up.starts_with(root)).collect();
+    downward.reverse();
+    for project in downward.into_iter().filter(|up| files.real(&up.join(".codex")) != own) {
+        let folder = project.join(".codex");
+        let original = reader.inventory.in_main_checkout(&folder);
+        let file = match &original {
+            Some(original) => read_worktree_layer(reader, &folder, original),
+            None => read_layer(reader, &folder, Origin::Project, |_| Owner::Shared),
+        };
+        if repository.is_none() {
+            for name in LAYER {
+                subfolder::note_not_loaded(reader, &folder.join(name), "Codex");
+            }
+        }
+        let deciding: Vec<_> = [project, root].into_iter().chain(places.main_checkout.as_deref()).collect();
+        if config.trusts(files, &deciding, places.environment.os()) {
+            file.iter().for_each(|file| config.take_in(file));
+        } else {
+            config.untrusted.push(original.unwrap_or(folder));
+        }
+    }
+}
+
+/// In a linked worktree Codex 0.177.3 takes a layer's hooks from the main checkout's folder, `original`, and its
+/// other settings from the worktree's. Where the worktree has no such folder, it takes neither.
+fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) -> Option<Opened> {
+    let (files, holder) = (reader.files, Holder::settings(Origin::Project));
+    let hooks_in = |path: &Path| {
+        let hooks = Document::read(files, path).ok()?.get("hooks")?.to_json();
+        hooks.as_object()?.values().any(|groups| groups.is_array()).then_some(hooks)
+    };
+    let has_folder = files.is_folder(folder);
+    for name in LAYER {
+        let (own, original) = (folder.join(name), original.join(name));
+        let (own_hooks, original_hooks) = (hooks_in(&own), hooks_in(&original));
+        let (path, message, advice) = if !has_folder && original_hooks.is_some() {
+            let cause = if files.is_tracked(&original) {
+                "its branch has none"
+            } else {
+                "that is not tracked by git"
+            };
+            let message = format!(
+                "The main checkout has hooks that this worktree lacks. Codex runs them only where the worktree has a .codex folder too, and {cause}."
+            );
+            (original, message, format!("Create {}. It may be empty.", folder.display()))
+        } else if own_hooks.is_some() && own_hooks != original_hooks {
+            let message =
+                "In a linked worktree Codex runs the main checkout's hooks, and not those in this file.";
+            (own, message.into(), format!("Make the same change in {}.", original.display()))
+        } else {
+            continue;
+        };
+        let defect = Defect::at(Kind::SwitchedOff, &holder, Place::file(&path), message);
+        reader.inventory.defects.push(defect.advise(advice));
+    }
+    if !has_folder {
+        return None;
+    }
+    read_layer(reader, original, Origin::Project, |_| Owner::Shared);
+    reader.open(&folder.join("config.toml"), &holder, Owner::Administrator, Reads::Utf8, LOSS)
+}

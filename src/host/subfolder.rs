@@ -1,0 +1,30 @@
+//! A project's files that a host loads only when it starts in the project's own folder.
+
+use std::path::Path;
+
+use super::reader::Reader;
+use crate::document::Place;
+use crate::hook::{Defect, DefectKind as Kind};
+
+/// Notes, for a session that starts in a subfolder, that the host does not load this file or plugin.
+/// Its hooks are still judged and repaired, for the sessions in which they do run.
+pub(super) fn note_not_loaded(reader: &mut Reader<'_>, path: &Path, host: &str) {
+    let inventory = &mut reader.inventory;
+    if inventory.start == inventory.project {
+        return;
+    }
+    inventory.not_loaded_here.push(path.to_owned());
+    let is_its = |file: &Path, plugin: Option<&Path>| file == path || plugin == Some(path);
+    let hook = inventory.hooks.iter().find(|hook| {
+        is_its(&hook.document().path, hook.plugin().map(|plugin| &*plugin.root))
+            && inventory.needs_other_start(hook)
+    });
+    let Some(hook) = hook else { return };
+    let message = format!(
+        "{host} reads a project's settings only in the folder where it starts, so these hooks do not run in a session that starts in {}.",
+        inventory.start.display()
+    );
+    let defect =
+        Defect::at(Kind::SwitchedOff, &hook.source.holder, Place::file(&hook.document().path), message);
+    inventory.defects.push(defect.advise(format!("Start {host} in {}.", inventory.project.display())));
+}
