@@ -135,7 +135,7 @@ impl Suite {
                 "it is not approved"
             }
             Loading::Loaded if self.of_host(hook.host).any(|inventory| inventory.needs_other_start(hook)) => {
-                "it runs only in a session that starts in the project's own folder"
+                "nothing that the host reads in this folder turns it on"
             }
             Loading::Loaded if is_occasional => "it runs only while its skill or agent is in use",
             Loading::Loaded => return None,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
 
-use super::{Holder, Hook, Origin, Plugin, Source};
+use super::{Holder, Hook, Plugin, Source};
 use crate::document::{Place, Span, Splice};
 use crate::files::Files;
 
@@ -20,7 +20,7 @@ pub struct Inventory {
     pub start: PathBuf,
     /// The root of the project's repository and, last, the main checkout of a linked worktree. Never the home.
     pub checkouts: Vec<PathBuf>,
-    /// The files and plugins' folders that the host loads when it starts in the project, and not in `start`.
+    /// The files and plugins' folders that the host does not load in `start`, and may load when it starts elsewhere.
     pub not_loaded_here: Vec<PathBuf>,
     /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
     pub former_names: Vec<(String, String)>,
@@ -67,10 +67,10 @@ impl Inventory {
         self.is_present = self.looked_in.iter().any(|path| files.exists(path));
     }
 
-    /// Whether this hook runs only in a session that starts in the project's own folder, which `start` is not.
+    /// Whether this hook runs only in a session that starts somewhere else than `start`.
     pub fn needs_other_start(&self, hook: &Hook) -> bool {
         self.not_loaded_here.iter().any(|path| match hook.plugin() {
-            Some(plugin) if hook.source.holder.origin == Origin::Plugin => plugin.root == *path,
+            Some(plugin) => plugin.root == *path,
             _ => hook.document().path == *path,
         })
     }

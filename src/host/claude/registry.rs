@@ -58,6 +58,9 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
             plugin::read(reader, &plugin, entry);
             if plugin.enabled.is_none() && settings.enabled_elsewhere.contains(&plugin.id) {
                 subfolder::note_not_loaded(reader, &plugin.root, "Claude Code");
+            } else if plugin.enabled.is_none() {
+                // It is still repaired, since another project's settings may enable it.
+                reader.inventory.not_loaded_here.push(plugin.root.clone());
             }
         } else {
             let message = format!(

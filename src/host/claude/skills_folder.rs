@@ -1,6 +1,8 @@
 //! The plugins that load with no install step: a folder with a manifest, among the user's or the project's skills.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::plugin::{self, MANIFEST};
 use super::registry::new_plugin;
@@ -18,7 +20,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
     let (files, own, project) =
         (reader.files, reader.inventory.folder.clone(), places.project.join(".claude"));
     let store = Store::new(places, &reader.inventory, files);
-    for root in files.list(&own.join("skills")).iter().filter(|root| plugin::has_manifest(files, root)) {
+    for root in &plugins_in(files, &own.join("skills")) {
         let owner = Owner::Machine.unless_shared(files, &own, &root.join(MANIFEST));
         read_plugin(reader, &store, settings, root, owner);
     }
@@ -26,7 +28,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         return;
     }
     let skills = project.join("skills");
-    for root in files.list(&skills).iter().filter(|root| plugin::has_manifest(files, root)) {
+    for root in &plugins_in(files, &skills) {
         let first = reader.inventory.hooks.len();
         read_plugin(reader, &store, settings, root, Owner::Shared);
         if is_trusted(places, files) {
@@ -39,11 +41,27 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         }
     }
     if let Some(original) = reader.inventory.in_main_checkout(&skills) {
-        for root in files.list(&original).iter().filter(|root| plugin::has_manifest(files, root)) {
+        for root in &plugins_in(files, &original) {
             let hooks = skills.join(root.file_name().unwrap_or_default()).join("hooks").join("hooks.json");
             worktree::note_if_lacking(reader, &hooks, Origin::Project);
         }
     }
+}
+
+/// Of two plugins with one name, Claude Code 2.1.358 loads the one that the file system lists first.
+fn plugins_in(files: &Files, skills: &Path) -> Vec<PathBuf> {
+    let mut roots: Vec<_> =
+        files.list(skills).iter().filter(|root| plugin::has_manifest(files, root)).cloned().collect();
+    let name = |root: &PathBuf| {
+        Some(Document::read(files, &root.join(MANIFEST)).ok()?.get("name")?.as_str()?.to_owned())
+    };
+    let mut names = HashSet::default();
+    if !roots.iter().filter_map(name).all(|name| names.insert(name)) {
+        let unsorted: Vec<_> =
+            skills.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        roots.sort_by_cached_key(|root| unsorted.iter().position(|path| path == root));
+    }
+    roots
 }
 
 /// The plugin's id comes from the name in its manifest, whatever its folder is called.

@@ -138,15 +138,18 @@ fn claude_loads_the_skills_commands_and_skills_folder_plugins_that_list_says() {
         write(&plugin, file, name);
     }
     write(&sandbox.claude, "commands/x/y/deep.md", "deep");
-    for (folder, manifest) in
-        [("twin", json!({"name": "named"})), ("nameless", json!({})), ("off", json!({"name": "other"}))]
-    {
+    for (folder, manifest) in [
+        ("twin", json!({"name": "pair"})),
+        ("other-twin", json!({"name": "pair"})),
+        ("nameless", json!({})),
+        ("off", json!({"name": "other"})),
+    ] {
         skills_folder_plugin(&sandbox, &sandbox.claude, folder, &manifest);
     }
     sandbox
         .user_settings(&json!({"enabledPlugins": {"folder@skills-dir": false, "other@skills-dir": false}}));
     let session =
-        assert_claude_agrees(&sandbox, 5, &["named:a", "named:one", "named:c", "folder", "x:y:deep"]);
+        assert_claude_agrees(&sandbox, 6, &["named:a", "named:one", "named:c", "folder", "x:y:deep"]);
     assert!(!session.model_saw("Unknown skill"), "{session:?}");
 }
 

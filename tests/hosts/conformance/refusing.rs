@@ -78,7 +78,10 @@ fn claude_refuses_the_types_of_handler_that_status_reports() {
         for event in events {
             let is_refusal =
                 |text: &str| ["not supported for", "not available for"].iter().any(|it| text.contains(it));
-            let is_refused = session.hooks_of(event).iter().all(|hook| is_refusal(&hook.stderr));
+            let runs = session.hooks_of(event);
+            // The host passes over an http hook without a word, and reports no prompt hook that it did run.
+            let is_refused =
+                runs.iter().any(|run| is_refusal(&run.stderr)) || (kind == "http" && runs.is_empty());
             let is_its = |finding: &Value| finding["event"] == event && finding["rule"] == "invalid-entry";
             let is_reported = status["findings"].as_array().unwrap().iter().any(is_its);
             assert_eq!(is_reported, is_refused, "{kind} on {event}: {session:?}");

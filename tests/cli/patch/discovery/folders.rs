@@ -26,9 +26,10 @@ fn from_a_subfolder_the_roots_settings_do_not_run_and_its_local_ones_do() {
     sandbox.project_settings(&json!({"disableAllHooks": true}));
     sandbox.local_settings(&hooks("Stop", &["touch local"]));
     let root = enter_subfolder(&mut sandbox);
+    assert_eq!(listed(&sandbox), ["local touch local works", "project touch shared disabled"]);
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
     sandbox.run(&["status"]).exits(0).prints(&format!("Start Claude Code in {}", root.as_str()));
-    sandbox.run(&["fire", "Stop", "--yes"]).exits(0).prints("project's own folder");
+    sandbox.run(&["fire", "Stop", "--yes"]).exits(0).prints("in this folder");
     assert_eq!(["shared", "local"].map(|name| sandbox.project.join(name).exists()), [false, true]);
 }
 
@@ -144,4 +145,24 @@ fn a_repository_that_holds_the_home_is_a_project() {
     sandbox.root.folder(".git");
     sandbox.root.write_json(".claude/settings.local.json", &says("a"));
     assert_eq!(listed(&sandbox), ["local a works"]);
+}
+
+#[test]
+fn a_script_that_only_the_main_checkout_has_is_named_as_such() {
+    let mut sandbox = machine();
+    sandbox.project.write(".claude/helpers/sync.js", "\n");
+    enter_worktree(&mut sandbox);
+    sandbox.project_settings(&hooks("Stop", &[r#"node "$CLAUDE_PROJECT_DIR/.claude/helpers/sync.js""#]));
+    sandbox.run(&["status"]).exits(1).prints("missing-script").prints("main checkout").prints("untracked");
+}
+
+#[test]
+fn a_local_hook_misses_the_roots_script_from_a_subfolder_and_is_left_alone() {
+    let mut sandbox = machine();
+    sandbox.project.write("a.js", "\n");
+    sandbox.local_settings(&hooks("Stop", &[r#"node "$CLAUDE_PROJECT_DIR/a.js""#]));
+    sandbox.run(&["status"]).exits(0);
+    let before = enter_subfolder(&mut sandbox).snapshot();
+    sandbox.run(&["patch"]).exits(1).prints("src/deep/a.js does not exist");
+    before.assert_unchanged();
 }

@@ -169,3 +169,12 @@ fn an_extension_that_gemini_cloned_is_repaired_and_the_users_own_clone_is_not() 
     sandbox.run(&["restore"]).exits(0);
     before[0].assert_unchanged();
 }
+
+#[test]
+fn a_plugin_that_nothing_enables_here_does_not_run_and_is_still_repaired() {
+    let sandbox = machine();
+    plugin(&sandbox, "p", &[UNQUOTED]);
+    sandbox.claude.write_json("settings.json", &json!({}));
+    sandbox.run(&["patch"]).exits(0).prints("repaired[unquoted-path]");
+    assert_eq!(sandbox.listed()[0]["state"], "disabled");
+}

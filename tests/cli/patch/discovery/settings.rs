@@ -125,3 +125,21 @@ fn a_switch_among_geminis_events_is_reported_and_removed_on_request() {
     sandbox.gemini_settings(&json!({"hooks": {"enabled": false}}));
     sandbox.run(&["patch", "--rule", "invalid-entry"]).prints("Nothing was changed").prints("hooksConfig");
 }
+
+#[test]
+fn exit_2_is_a_lost_refusal_on_claude_codes_permission_request_alone() {
+    let sandbox = machine();
+    sandbox.project.folder(".git");
+    sandbox.project.write("a.sh", "echo no >&2\nexit 2\n");
+    let command = r#"sh "$CLAUDE_PROJECT_DIR/a.sh""#;
+    sandbox.project_settings(&hooks("PermissionRequest", &[command]));
+    assert_eq!(labels(&sandbox.status()), ["error lost-exit-code"]);
+    assert_eq!(check(&sandbox, "linux"), ["error lost-exit-code"]);
+    sandbox.project_settings(&hooks("PreToolUse", &[command]));
+    assert_eq!(labels(&sandbox.status()), ["warning lost-exit-code"]);
+
+    let deny = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}});
+    sandbox.project.write("a.sh", format!("echo '{deny}'\nexit 2\n"));
+    sandbox.project.write_json(".codex/hooks.json", &hooks("PermissionRequest", &["echo no >&2; exit 2"]));
+    assert!(check(&sandbox, "linux").is_empty());
+}
