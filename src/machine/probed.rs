@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use hookwright_run::machine::process::run_briefly;
 use hookwright_run::machine::{
     Dialect, Environment, Finder, GIT_BUILDS, Os, Runtime, Unfit, Version, Wanted, base_name, drive_form,
+    is_shortage,
 };
 use hookwright_run::state::State;
 
@@ -210,10 +211,13 @@ pub fn examine_launcher(path: &Path) -> LauncherHealth {
     }
     let mut command = Command::new(path);
     command.arg("--version");
-    let finished = run_briefly(command, Duration::from_secs(10), 256);
-    let printed = finished
-        .map(|finished| String::from_utf8_lossy(&finished.stdout.bytes).into_owned())
-        .unwrap_or_default();
+    // A start that fails for lack of resources says nothing against the copy.
+    let printed = match run_briefly(command, Duration::from_secs(10), 256) {
+        Ok(finished) if finished.was_busy => return LauncherHealth::Sound,
+        Ok(finished) => String::from_utf8_lossy(&finished.stdout.bytes).into_owned(),
+        Err(error) if is_shortage(&error) => return LauncherHealth::Sound,
+        Err(_) => String::new(),
+    };
     match printed.trim().strip_prefix("hookwright ") {
         Some(version) if Version::within(version) < Version::within(env!("CARGO_PKG_VERSION")) => {
             LauncherHealth::Older(version.into())

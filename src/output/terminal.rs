@@ -19,6 +19,9 @@ pub(super) static IS_PLAIN: LazyLock<bool> =
 
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
+    // The last defence, for text that its writer did not clean.
+    let is_stray = |c| is_unsafe(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
+    let text = &replace(text, is_stray, |c| c.escape_default().to_string());
     // Stripping on the way would write each line by itself.
     let _ = match *IS_PLAIN {
         true => std::io::stdout().lock().write_all(without_styles(text).as_bytes()),

@@ -109,3 +109,62 @@ fn nothing_of_a_plugin_is_run_and_nothing_outside_it_written() {
     }
     assert!(!sandbox.project.join("ran").exists());
 }
+
+#[test]
+fn a_plugins_text_stays_on_its_line_and_keeps_its_direction_in_every_verb() {
+    const EVIL: &str = "a\n::error::b\u{202e}c\u{1b}]0;d\u{85}e";
+    let sandbox = Sandbox::new();
+    let commands = [
+        format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{EVIL}.sh\""),
+        format!("\"${{CLAUDE_PLUGIN_ROOT}}/gone {EVIL}\""),
+        format!("'{EVIL}' x"),
+    ];
+    let mut declared = hooks("PreToolUse", &commands.each_ref().map(String::as_str));
+    declared["hooks"]["PreToolUse"][0]["matcher"] = format!("Bash|{EVIL}").into();
+    declared["hooks"][EVIL] = json!([]);
+    let plugin = sandbox.claude_plugin(EVIL, &declared);
+    plugin.write(format!("{EVIL}.sh"), "#!/bin/sh\r\necho \"$0\"\r\n");
+    sandbox.claude_plugin("broken", &json!({})).write("hooks/hooks.json", format!("{{\"{EVIL}"));
+    let id = sandbox.run(&["list", "--format", "json"]).json()["hooks"][0]["id"].as_str().unwrap().to_owned();
+    let (folder, payload) = (plugin.as_str(), json!({"hook_event_name": "PreToolUse"}).to_string());
+    for args in [
+        &["list"][..],
+        &["status"],
+        &["check", folder],
+        &["check", folder, "--format", "github"],
+        &["fire", "PreToolUse", "--tool", "Bash"],
+        &["fire", "PreToolUse", "--tool", "Bash", "--yes"],
+        &["test", folder],
+        &["patch", "--dry-run"],
+        &["heal", "--announce"],
+        &["restore"],
+        &["patch"],
+        &["disable", "nope"],
+        &["disable", &id],
+        &["enable", &id],
+        &["install"],
+        &["run", "--", EVIL],
+        &["run", "--on-failure", "block", "--", EVIL],
+        &["run", "--on-failure", "block", "--block-as-json", "--", EVIL],
+        &["run", &format!("--{EVIL}"), "--", "true"],
+        &["guard", "write-scope", "--policy", EVIL],
+        &["status"],
+        &["which", EVIL],
+        &["vendor", folder, "--from", EVIL],
+        &["uninstall"],
+    ] {
+        let output = feed(sandbox.hookwright(args).env("HOOKWRIGHT_DEBUG", "1"), &payload);
+        // A host shows a message as its JSON decodes.
+        let answer = serde_json::from_str::<Value>(&output.stdout).unwrap_or_default();
+        let reason = answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
+        for shown in
+            [&output.stdout, &output.stderr, answer["systemMessage"].as_str().unwrap_or_default(), reason]
+        {
+            let leaves_line = shown.lines().any(|line| line.trim_start().starts_with("::error::b"));
+            assert!(
+                !leaves_line && !shown.contains(['\u{202e}', '\u{1b}', '\u{85}']),
+                "{args:?}: {output:?}"
+            );
+        }
+    }
+}

@@ -95,7 +95,7 @@ impl Host for Codex {
     }
 
     fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
-        launch::rewrite(hook, spelling, machine.os())
+        launch::rewrite(hook, spelling, machine)
     }
 
     /// An update only adds a folder beside the version that runs.
@@ -123,6 +123,7 @@ impl Host for Codex {
             Os::Windows => (launch::WINDOWS_KEYS[0], format!("& \"${{env:PLUGIN_ROOT}}/{path}.exe\"")),
             _ => ("command", format!("\"$PLUGIN_ROOT/{path}\"")),
         };
+        let entry = if os == Os::Windows { entry.clone() } else { launch::for_account_shell(entry) };
         vec![(key, format!("{launcher} {}", entry.to_words(os)).into())]
     }
 

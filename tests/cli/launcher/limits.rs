@@ -101,3 +101,26 @@ fn a_permission_request_is_refused_in_json_because_exit_2_is_ignored_there() {
         assert_eq!(answer["hookSpecificOutput"]["decision"]["behavior"], "deny", "{hook:?}");
     }
 }
+
+#[test]
+fn killing_the_launcher_outright_ends_the_hook() {
+    for mode in ["--timeout=600", "--supervise", "--block-as-json"] {
+        let sandbox = Sandbox::new();
+        // The payload reaches the hook only once the launcher has taken it into its care.
+        let text = format!("read -r payload; {SURVIVOR} & touch ready; wait");
+        let mut sh = sandbox.command("/bin/sh");
+        sh.args(["-c", r#"exec "$0" "$@" 3>&1"#, PRODUCT, "run", mode, "sh", "-c", &text]);
+        let mut launcher = sh.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        launcher.stdin.take().unwrap().write_all(b"{}\n").unwrap();
+        wait_for(&sandbox, "ready");
+        launcher.kill().unwrap();
+        assert_eq!(Output::from(launcher.wait_with_output().unwrap()).stdout, "", "{mode}");
+    }
+}
+
+#[test]
+fn a_hook_gives_its_verdict_when_the_launcher_has_no_pipes_to_watch_it_with() {
+    let sandbox = Sandbox::new();
+    let limited = r#"ulimit -n 6; exec "$0" run --timeout 600 -- sh -c 'exit 2'"#;
+    feed(sandbox.command("/bin/sh").args(["-c", limited, PRODUCT]), "{}").exits(2);
+}

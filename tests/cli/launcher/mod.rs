@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod commands;
+mod differential;
 mod gemini;
 mod guests;
 mod jq;

@@ -129,12 +129,40 @@ fn a_variable_overrides_each_choice() {
 }
 
 #[test]
-fn a_runtime_never_comes_from_the_working_directory() {
+fn a_stand_in_never_comes_from_the_working_directory() {
     let mut sandbox = with_guard();
     python(&sandbox.project, "python3");
     sandbox.set_env("PATH", format!(".::{}", sandbox.bin.display()));
-    assert_notice(run_text(&sandbox, "", "python3 g.py"), "no working Python");
+    assert_notice(run_text(&sandbox, "", "python g.py"), "no working Python");
+    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python3 <g.py>", "as the shell has it");
     assert!(!sandbox.home.join("probes").exists());
+}
+
+#[test]
+fn a_runtime_that_works_only_in_the_project_is_kept_there() {
+    let sandbox = with_guard();
+    python(&sandbox.bin, "python");
+    python(&sandbox.home, "versions/chosen");
+    let shim = "#!/bin/sh\n[ -e .python-version ] && exec \"$HOME/versions/chosen\" \"$@\"\nexit 127\n";
+    sandbox.bin.script("python3", shim);
+    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>");
+    sandbox.project.write(".python-version", "3.12\n");
+    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "chosen <g.py>");
+    assert_eq!(run_text(&sandbox, "--supply python3", "true; python3 g.py").stdout, "chosen <g.py>");
+}
+
+#[test]
+fn a_bare_argument_keeps_its_meaning_when_one_powershell_stands_in_for_the_other() {
+    let mut sandbox = Sandbox::new();
+    python(&sandbox.bin, "pwsh");
+    let started = |sandbox: &Sandbox, text| run_text(sandbox, "", text).stdout;
+    assert_eq!(started(&sandbox, "pwsh -nop a.ps1 -c b -f c"), "pwsh <-nop> <a.ps1> <-c> <b> <-f> <c>");
+    let swapped = started(&sandbox, "powershell -ep Bypass Get-Date");
+    assert!(swapped.starts_with("pwsh <-ep> <Bypass> <-Command> <Get-Date>"), "{swapped}");
+    assert_eq!(started(&sandbox, "powershell -enc QQA="), "pwsh <-enc> <QQA=>");
+    python(&sandbox.home, "powershell");
+    sandbox.set_env("HOOKWRIGHT_PWSH", sandbox.home.join("powershell"));
+    assert_eq!(started(&sandbox, "pwsh -w Hidden a.ps1 b"), "powershell <-w> <Hidden> <-File> <a.ps1> <b>");
 }
 
 #[test]

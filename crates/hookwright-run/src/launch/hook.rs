@@ -17,6 +17,8 @@ pub(super) enum Command {
 pub(super) struct Hook {
     pub host: Option<HostName>,
     pub dialect: Option<Dialect>,
+    /// Whether the entry names the dialect, and does not leave it to the host's custom.
+    pub names_dialect: bool,
     pub options: Options,
     pub command: Option<Command>,
     /// What was wrong with the arguments.
@@ -61,7 +63,21 @@ impl Hook {
         let exported = placeholders::PLUGIN_ROOTS.iter().find_map(|name| environment.text(name));
         let extension = extension_path.filter(|path| path != placeholders::UNNAMED_EXTENSION);
         let plugin = extension.or(exported.map(str::to_owned));
-        Hook { host, dialect: shell.or(dialect), options, command, mistakes, label, plugin, environment }
+        Hook {
+            host,
+            dialect: shell.or(dialect),
+            names_dialect: dialect.is_some(),
+            options,
+            command,
+            mistakes,
+            label,
+            plugin,
+            environment,
+        }
+    }
+
+    pub(super) fn is_for_unix_shell(&self) -> bool {
+        self.dialect.is_some_and(Dialect::is_posix)
     }
 
     /// Whether the launcher must own the pipes. After a mistake it does, to get its notice to the user.

@@ -5,13 +5,17 @@ mod bare;
 mod gemini;
 mod guest;
 mod hook;
+mod interpreter;
+mod lookup;
 mod needs;
 mod operand;
 mod payload;
 mod placeholders;
 mod plan;
+mod powershell;
 mod scanner;
 mod script;
+mod shell;
 mod shims;
 mod simple;
 mod watch;
@@ -26,6 +30,7 @@ pub use placeholders::UNNAMED_EXTENSION;
 pub use shims::as_shim;
 pub use simple::is_simple;
 
+use crate::machine::process::Start;
 use crate::machine::{Environment, Finder, on_one_line, process};
 use crate::state::{FailureKind, State};
 use answer::Trouble;
@@ -46,6 +51,7 @@ Options:
       --timeout SECONDS    End the hook, and all that it started, after this long
       --on-failure ACTION  pass (the default) or block, when the hook cannot start or is stopped
       --needs PROGRAM      A program or file without which the hook cannot start; repeatable
+      --find PROGRAM       Make this name work if it can, and start the hook either way; repeatable
       --supply LIST        Make python3, jq or both work for the hook and its scripts
       --python RANGE       The versions of Python that will do, such as '>=3.10'
       --block-as-json      Turn the hook's exit 2 into the host's JSON block
@@ -112,9 +118,13 @@ fn launch(hook: &Hook, build: Build) -> ExitCode {
     if hook.is_watched() {
         return watch::run(hook, &start);
     }
+    hand_over(hook, &start)
+}
+
+fn hand_over(hook: &Hook, start: &Start) -> ExitCode {
     match process::hand_over(start.command()) {
         Ok(ending) => process::exit_like(ending),
-        Err(error) => answer::for_trouble(hook, &Trouble::refused(&start, &error), &Payload::skim()),
+        Err(error) => answer::for_trouble(hook, &Trouble::refused(start, &error), &Payload::skim()),
     }
 }
 

@@ -3,24 +3,53 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use crate::machine::{Finder, Runtime};
+use super::powershell;
+use crate::machine::{Environment, Finder, Runtime};
 
 /// The position of the file that must exist; `None` if there is none, or in doubt.
 pub(super) fn script(runtime: Runtime, args: &[OsString], finder: &Finder) -> Option<usize> {
     let texts: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let words: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     match runtime {
-        Runtime::Python => after_options(&words, "cm", "WX", &["--check-hash-based-pycs"]),
-        // bash also looks on PATH.
-        Runtime::Bash => after_options(&words, "cs", "oO", &["--rcfile", "--init-file"])
-            .filter(|at| !finder.environment().path().iter().any(|entry| entry.join(words[*at]).is_file())),
+        Runtime::Python if words.iter().any(|word| ["--version", "--help"].contains(word)) => None,
+        Runtime::Python => after_options(&words, "cmVh", "WX", &["--check-hash-based-pycs"]),
+        Runtime::Bash => shell_script(&words, finder.environment()),
         Runtime::Node => node_script(&words),
-        Runtime::Pwsh => {
-            let at =
-                words.iter().position(|word| abbreviates(word, "-file") || abbreviates(word, "-command"))?;
-            (abbreviates(words[at], "-file") && *words.get(at + 1)? != "-").then_some(at + 1)
+        Runtime::Pwsh => powershell::script(&words),
+    }
+}
+
+fn shell_script(words: &[&str], environment: &Environment) -> Option<usize> {
+    let mut reads_start_up_files = environment.var("BASH_ENV").is_some();
+    let mut at = 0;
+    loop {
+        let word = *words.get(at)?;
+        at += 1;
+        match word {
+            "--" | "-" => break,
+            "--rcfile" | "--init-file" => at += 1,
+            "--login" => reads_start_up_files = true,
+            "--norc" | "--noprofile" | "--posix" | "--noediting" | "--verbose" => {}
+            _ if word.starts_with("--") => return None,
+            _ if word.starts_with(['-', '+']) => {
+                if word.contains(['c', 's']) {
+                    return None;
+                }
+                reads_start_up_files |= word.contains(['l', 'i']);
+                // Each of these takes the next word, wherever it stands among the letters.
+                at += word.matches(['o', 'O']).count();
+            }
+            _ => {
+                at -= 1;
+                break;
+            }
         }
     }
+    // bash also looks on PATH, and a start-up file may change that and the working directory.
+    let script = Path::new(words.get(at)?);
+    let may_lie_elsewhere =
+        reads_start_up_files || environment.path().iter().any(|entry| entry.join(script).is_file());
+    (script.is_absolute() || !may_lie_elsewhere).then_some(at)
 }
 
 /// Skips options. A letter of `inline` means that there is no script, and one of `valued` takes a value.
@@ -48,27 +77,25 @@ fn after_options(words: &[&str], inline: &str, valued: &str, long_valued: &[&str
 /// node has too many options to know which take a value, and finds `x.js` for `x`: only a full name counts.
 fn node_script(words: &[&str]) -> Option<usize> {
     let valued = ["--require", "--import", "--loader", "--experimental-loader"];
-    let at = after_options(words, "ep", "rC", &valued)?;
-    let has_no_script = words[..at]
-        .iter()
-        .any(|word| ["--eval", "--print", "--test", "--run"].iter().any(|flag| word.starts_with(flag)));
+    let at = after_options(words, "epvh", "rC", &valued)?;
+    // A loader may find `x.ts` for `x.js`.
+    let doubtful = [
+        "--eval",
+        "--print",
+        "--test",
+        "--run",
+        "--version",
+        "--import",
+        "--loader",
+        "--experimental-loader",
+    ];
+    let has_no_script = words[..at].iter().any(|word| doubtful.iter().any(|flag| word.starts_with(flag)));
+    let may_be_a_value = at + 1 < words.len()
+        && words[..at].last().is_some_and(|flag| flag.starts_with("--") && !flag.contains('='));
     let is_full_name = Path::new(words[at])
         .extension()
         .is_some_and(|end| ["js", "mjs", "cjs", "ts", "mts"].iter().any(|known| end == *known));
-    (is_full_name && !has_no_script).then_some(at)
-}
-
-/// PowerShell takes any prefix of a flag, in any case.
-fn abbreviates(word: &str, flag: &str) -> bool {
-    word.len() > 1 && flag.starts_with(&word.to_ascii_lowercase())
-}
-
-/// Whether PowerShell is given text with `-Command`, which would lose the exit code.
-pub(super) fn runs_powershell_text(args: &[OsString]) -> bool {
-    let is = |arg: &OsString, flag| abbreviates(&arg.to_string_lossy(), flag);
-    let mut from_flag = args.iter().skip_while(|arg| !is(arg, "-file") && !is(arg, "-command"));
-    from_flag.next().is_some_and(|flag| is(flag, "-command"))
-        && from_flag.next().is_some_and(|text| text != "-")
+    (is_full_name && !has_no_script && !may_be_a_value).then_some(at)
 }
 
 /// Whether `arg` picks a version for Python's Windows launcher, as in `py -3.11`.
@@ -79,7 +106,7 @@ pub(super) fn is_python_selector(arg: &OsStr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::machine::{Environment, Os};
+    use crate::machine::Os;
 
     #[test]
     fn the_script_is_found_behind_the_options() {
@@ -90,6 +117,14 @@ mod tests {
             (Runtime::Python, "-m a", None),
             (Runtime::Python, "- a.py", None),
             (Runtime::Bash, "--norc -euo pipefail a.sh", Some(3)),
+            (Runtime::Python, "-V a.py", None),
+            (Runtime::Bash, "-ox pipefail a.sh", Some(2)),
+            (Runtime::Bash, "-oO pipefail extglob +o errexit -- a.sh", Some(6)),
+            (Runtime::Bash, "-oc pipefail a.sh", None),
+            (Runtime::Bash, "-l a.sh", None),
+            (Runtime::Node, "--title a.js b.js", None),
+            (Runtime::Pwsh, "a.ps1 -f b", None),
+            (Runtime::Pwsh, "-wd x -File a.ps1", None),
             (Runtime::Bash, "-lc a.sh", None),
             (Runtime::Node, "--no-warnings -r b.js a.mjs", Some(3)),
             (Runtime::Node, "--eval a.js", None),

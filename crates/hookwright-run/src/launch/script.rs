@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::plan::Planner;
 use crate::machine::process::Start;
-use crate::machine::{Dialect, Runtime, Shebang, base_name, read_head};
+use crate::machine::{Dialect, Runtime, Shebang, base_name, may_execute, read_head};
 
 const POWERSHELL_FILE: [&str; 6] =
     ["-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File"];
@@ -29,37 +29,64 @@ impl Planner<'_> {
             };
             return Ok(Start { args: args.to_vec(), ..Start::new(file, self.environment().clone()) });
         };
-        let (interpreter, mut words) = match Shebang::parse_with_variables(&head) {
-            Some((shebang, variables)) => {
-                variables.iter().for_each(|(name, value)| self.finder.environment_mut().set(name, value));
-                (shebang.program, shebang.args.into_iter().map(OsString::from).collect())
-            }
+        let first_line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();
+        let first_line = String::from_utf8_lossy(first_line);
+        let is_executable = !self.on_windows() && may_execute(file);
+        let mut words = vec![OsString::from(file)];
+        words.extend_from_slice(args);
+        let Some((shebang, variables)) = Shebang::parse_with_variables(&head) else {
             // A file that is both a batch file and a shell script starts with a label.
-            None if is_batch && !head.starts_with(b":") => {
+            if is_batch && !head.starts_with(b":") {
                 return Err(format!("{} runs only on Windows", file.display()));
             }
-            None => (self.by_extension(&extension).to_owned(), Vec::new()),
+            let interpreter = self.by_extension(&extension, is_executable);
+            if !is_executable {
+                self.refuse_windows_line_ends(file, interpreter, &first_line)?;
+            }
+            if extension == "ps1" {
+                words.splice(..0, POWERSHELL_FILE.map(OsString::from));
+            }
+            return self.any_interpreter(interpreter, words, file);
         };
-        let is_shell = matches!(&*base_name(&interpreter), "sh" | "bash" | "dash" | "zsh");
-        if is_shell
-            && !self.on_windows()
-            && head.split(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"))
-        {
-            // The shell would stumble over them with exit 2, which blocks.
+        self.refuse_windows_line_ends(file, &shebang.program, &first_line)?;
+        let is_for_powershell =
+            extension == "ps1" && Runtime::of_program(&shebang.program) == Some(Runtime::Pwsh);
+        let system_can_start =
+            is_executable && !is_for_powershell && system_reads_alike(&first_line, &shebang);
+        let as_it_is = Start { args: args.to_vec(), ..Start::new(file, self.environment().clone()) };
+        // Only `env` itself knows what these come to.
+        if system_can_start && shebang.via_env && (first_line.contains('$') || first_line.contains(" -P")) {
+            return Ok(as_it_is);
+        }
+        variables.iter().for_each(|(name, value)| self.finder.environment_mut().set(name, value));
+        if is_for_powershell {
+            words.splice(..0, POWERSHELL_FILE.map(OsString::from));
+        } else {
+            words.splice(..0, shebang.args.iter().map(OsString::from));
+        }
+        let start = self.interpreter(&shebang.program, words, Some(file))?;
+        let has_own_interpreter = start.name.is_some();
+        Ok(if system_can_start && has_own_interpreter { as_it_is } else { start })
+    }
+
+    /// For a script that the system would not start either. Its shell would stumble with exit 2, which blocks.
+    fn refuse_windows_line_ends(
+        &self,
+        file: &Path,
+        interpreter: &str,
+        first_line: &str,
+    ) -> Result<(), String> {
+        let is_shell = matches!(&*base_name(interpreter), "sh" | "bash" | "dash" | "zsh");
+        if is_shell && !self.on_windows() && first_line.ends_with('\r') {
             return Err(format!(
                 "{} has Windows line ends, which `hookwright patch` repairs",
                 file.display()
             ));
         }
-        if extension == "ps1" && Runtime::of_program(&interpreter) == Some(Runtime::Pwsh) {
-            words = POWERSHELL_FILE.map(OsString::from).into();
-        }
-        words.push(file.into());
-        words.extend_from_slice(args);
-        self.interpreter(&interpreter, words, Some(file))
+        Ok(())
     }
 
-    fn by_extension(&self, extension: &str) -> &'static str {
+    fn by_extension(&self, extension: &str, is_executable: bool) -> &'static str {
         match extension {
             // `py -3` is also the first candidate, so this leaves the usual order as it is.
             "py" | "pyw" | "pyz" => "py",
@@ -67,6 +94,8 @@ impl Planner<'_> {
             "ps1" => "pwsh",
             "pl" => "perl",
             "rb" => "ruby",
+            // A shell runs such a file itself.
+            _ if is_executable && self.hook.dialect == Some(Dialect::Sh) => "/bin/sh",
             "bash" => "bash",
             _ if self.hook.dialect == Some(Dialect::Sh) && !matches!(extension, "sh" | "cmd") => "sh",
             _ if self.has_bash() => "bash",
@@ -78,4 +107,16 @@ impl Planner<'_> {
 /// PowerShell's scripts are often UTF-16 and Python's can be archives, so a zero byte does not rule those out.
 fn is_script(head: &[u8], extension: &str) -> bool {
     head.starts_with(b"#!") || !head.contains(&0) || matches!(extension, "ps1" | "pyz")
+}
+
+/// Whether the system makes of this first line what the launcher does. It is less forgiving: it knows no BOM or
+/// carriage return, looks no name up on PATH, and passes all that follows the interpreter as one argument.
+fn system_reads_alike(first_line: &str, shebang: &Shebang) -> bool {
+    let Some(line) = first_line.strip_prefix("#!") else { return false };
+    let words: Vec<_> = line.split_ascii_whitespace().collect();
+    let is_split_by_env = shebang.via_env && words.get(1).is_some_and(|word| word.starts_with("-S"));
+    !line.contains('\r')
+        && line.len() < 250
+        && words.first().is_some_and(|program| program.contains('/') && may_execute(program.as_ref()))
+        && (words.len() <= 2 || is_split_by_env)
 }

@@ -7,9 +7,12 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::answer::{self, Trouble};
+use super::hand_over;
 use super::hook::Hook;
 use super::payload::{Passing, Payload};
 use super::scanner::BOM;
+use crate::entry::OnFailure;
+use crate::machine::is_shortage;
 use crate::machine::process::{self, Bounded, Ending, Finished, Input, OnSignal, Start};
 use crate::state::FailureKind;
 
@@ -32,6 +35,10 @@ pub(super) fn run(hook: &Hook, start: &Start) -> ExitCode {
     process::on_signal(if options.supervise { OnSignal::EndAll } else { OnSignal::Forward });
     let finished = match Bounded::new(start.command()).input(input).time_limit(limit).run() {
         Ok(finished) => finished,
+        // Taking the launcher's place needs no new process, pipe or thread, so the hook can still give its verdict.
+        Err(error) if is_shortage(&error) && !options.supervise && options.on_failure == OnFailure::Pass => {
+            return hand_over(hook, start);
+        }
         Err(error) => return answer::for_trouble(hook, &Trouble::refused(start, &error), &Payload::skim()),
     };
     let verdict = match finished.ending {

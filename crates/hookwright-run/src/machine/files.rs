@@ -94,6 +94,15 @@ pub(super) fn is_program(path: &Path) -> bool {
         .is_some_and(|found| !found.is_dir() && mode(&found).is_none_or(|bits| bits & 0o111 != 0))
 }
 
+/// Whether this user may start it from where it lies, which its owner or a `noexec` mount can forbid.
+pub fn may_execute(path: &Path) -> bool {
+    let is_allowed = cfg_select! {
+        unix => { rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok() }
+        _ => { true }
+    };
+    is_allowed && is_program(path)
+}
+
 /// `path` with links resolved, and on Windows without the `\\?\` that no other spelling of it has.
 pub fn real_path(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())

@@ -231,7 +231,7 @@ impl Finder {
         }
     }
 
-    fn probe_limit(&self) -> Duration {
+    pub(crate) fn probe_limit(&self) -> Duration {
         let seconds =
             self.environment.text("HOOKWRIGHT_PROBE_SECONDS").and_then(|text| text.parse::<f64>().ok());
         seconds

@@ -23,7 +23,9 @@ pub use candidates::{Candidate, Origin};
 pub use choice::{Choice, Trial, choose};
 pub use dialect::Dialect;
 pub use environment::Environment;
-pub use files::{Identity, base_name, drive_form, mode, private_temp_folder, read_head, real_path, set_mode};
+pub use files::{
+    Identity, base_name, drive_form, may_execute, mode, private_temp_folder, read_head, real_path, set_mode,
+};
 pub use finder::{Finder, Found, Unfit, Wanted};
 pub use os::Os;
 pub use probe::Probe;

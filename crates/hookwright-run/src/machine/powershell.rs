@@ -50,6 +50,26 @@ pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> Strin
     configured.or_else(found).unwrap_or_else(|| "pwsh".to_owned())
 }
 
+/// Takes PowerShell 7's folders off `PSModulePath`, as version 7 does when it starts 5.1 itself. With them, 5.1
+/// finds modules that it cannot load, and loses commands such as `Get-FileHash`.
+pub(super) fn drop_modules_of_version_7(environment: &mut Environment) {
+    let Some(path) = environment.text("PSModulePath") else { return };
+    let is_of_version_7 = |entry: &str| {
+        let lower = entry.to_lowercase().replace('/', "\\");
+        let Some(owner) = lower.trim_end_matches('\\').strip_suffix(r"\modules") else { return false };
+        owner.ends_with(r"\powershell")
+            || owner.contains(r"\powershell\7")
+            || owner.contains(r"\microsoft.powershell")
+            || Path::new(entry).with_file_name("pwsh.exe").exists()
+    };
+    let kept: Vec<_> = path.split(';').filter(|entry| !is_of_version_7(entry)).collect();
+    if kept.is_empty() {
+        environment.unset("PSModulePath");
+    } else {
+        environment.set("PSModulePath", kept.join(";"));
+    }
+}
+
 /// Looks without following links, which the Store's alias refuses.
 pub(super) fn exists(path: &str) -> bool {
     Path::new(path).symlink_metadata().is_ok_and(|found| !found.is_dir())
@@ -77,6 +97,19 @@ mod tests {
         let environment = Environment::new(Os::Windows, &VARIABLES);
         for gone in 0..chain.len() {
             assert_eq!(choose(&environment, |place| !chain[..gone].contains(&place)), chain[gone]);
+        }
+    }
+
+    #[test]
+    fn only_version_5_loses_the_modules_of_version_7() {
+        let seven = r"C:\Jo\Documents\PowerShell\Modules;c:\program files\powershell\7\Modules";
+        let others =
+            r"D:\Mine;C:\Program Files\WindowsPowerShell\Modules;C:\Win\WindowsPowerShell\v1.0\Modules";
+        let all = format!("{seven};{others}");
+        let environment = Environment::new(Os::Windows, &[("PSMODULEPATH", &all)]);
+        for (program, expected) in [(r"C:\Win\PowerShell.exe", others), (r"C:\7\pwsh.exe", &all)] {
+            let start = crate::machine::process::Start::new(program, environment.clone());
+            assert_eq!(start.environment.text("PSModulePath"), Some(expected));
         }
     }
 

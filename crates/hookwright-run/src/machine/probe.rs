@@ -6,9 +6,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::process::{Ending, Finished, Start, run_briefly};
-use super::{
-    Environment, Identity, Os, Runtime, Version, base_name, is_shortage, is_unsafe, powershell, shortage,
-};
+use super::shortage::may_be_shortage;
+use super::{Environment, Identity, Os, Runtime, Version, base_name, is_shortage, is_unsafe, powershell};
 
 /// Each probe builds this from two halves, so a program that repeats its arguments does not pass.
 const MARKER: &str = "hookwright-ok";
@@ -163,10 +162,10 @@ fn judge(runtime: Runtime, finished: &Finished) -> Answer {
         (Ending::Signalled(signal), _) => Answer::Fails(format!("crashes with signal {signal}")),
     };
     match answer {
-        Answer::Fails(how) if shortage::may_explain(finished) => {
+        Answer::Fails(how) if may_be_shortage(finished) => {
             Answer::Inconclusive(format!("{how}, perhaps because the machine is short of resources"))
         }
-        Answer::Hangs if shortage::may_explain(finished) => Answer::Inconclusive(TOO_SLOW.to_owned()),
+        Answer::Hangs if may_be_shortage(finished) => Answer::Inconclusive(TOO_SLOW.to_owned()),
         answer => answer,
     }
 }

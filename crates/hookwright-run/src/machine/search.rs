@@ -67,10 +67,19 @@ impl Finder {
         }
         let listed = self.environment().text("PATHEXT").unwrap_or(".COM;.EXE;.BAT;.CMD").to_ascii_lowercase();
         let extensions = listed.split(';').filter_map(|extension| extension.strip_prefix('.'));
-        // Git Bash also runs a script that has no extension.
-        let spellings =
-            extensions.map(|extension| path.with_added_extension(extension)).chain([path.to_owned()]);
-        spellings.into_iter().find(|file| is_program(file))
+        let completed = extensions.map(|extension| path.with_added_extension(extension));
+        // A name with an extension is tried as it is first, and a script that has none comes last.
+        let exact = path.extension().map(|_| path.to_owned());
+        exact.into_iter().chain(completed).chain([path.to_owned()]).find(|file| is_program(file))
+    }
+
+    /// The same for a Unix shell. Git Bash tries the exact name first, then `.exe`, and knows no PATHEXT.
+    pub fn program_for_unix_shell(&self, path: &Path) -> Option<PathBuf> {
+        if self.environment().os() != Os::Windows {
+            return self.program_at(path);
+        }
+        let spellings = [path.to_owned(), path.with_added_extension("exe")];
+        spellings.into_iter().find(|file| is_program(file)).or_else(|| self.program_at(path))
     }
 
     pub(super) fn search(&self, folders: &[PathBuf], name: &str) -> impl Iterator<Item = PathBuf> {
@@ -101,5 +110,27 @@ impl Finder {
         };
         let real = real_path(file);
         file.is_absolute() && !self.untrusted.iter().any(|folder| holds(folder, file) || holds(folder, &real))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::machine::{Environment, set_mode};
+
+    #[test]
+    fn git_bash_takes_the_exact_name_where_windows_takes_pathext() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str| folder.path().join(name);
+        for name in ["guard", "guard.cmd", "tool.com", "tool.exe", "a.sh", "a.sh.cmd"] {
+            std::fs::write(file(name), "").and_then(|()| set_mode(&file(name), 0o755)).unwrap();
+        }
+        let finder = Finder::fresh(Environment::new(Os::Windows, &[]), Vec::new());
+        for (name, in_git_bash, in_windows) in
+            [("guard", "guard", "guard.cmd"), ("tool", "tool.exe", "tool.com"), ("a.sh", "a.sh", "a.sh")]
+        {
+            assert_eq!(finder.program_for_unix_shell(&file(name)), Some(file(in_git_bash)));
+            assert_eq!(finder.program_at(&file(name)), Some(file(in_windows)));
+        }
     }
 }

@@ -45,7 +45,7 @@ pub fn is_shortage(error: &io::Error) -> bool {
 }
 
 /// Whether a process that failed may have done so through no fault of its own.
-pub(super) fn may_explain(finished: &Finished) -> bool {
+pub(super) fn may_be_shortage(finished: &Finished) -> bool {
     let was_stopped = match finished.ending {
         Ending::Signalled(signal) => SENT_SIGNALS.contains(&signal),
         // A wrapper script passes on 128 and the signal that ended its child.

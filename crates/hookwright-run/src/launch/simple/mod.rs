@@ -10,16 +10,22 @@ use crate::machine::{Dialect, Environment};
 pub(super) struct Simple {
     pub variables: Vec<(String, String)>,
     pub words: Vec<String>,
+    /// How many bytes at the end of the text the words take.
+    pub length_of_words: usize,
 }
 
 pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> Option<Simple> {
-    let text = text.trim_matches([' ', '\t', '\n']);
+    let text = trimmed(text);
     let simple = if dialect.is_posix() {
         posix::read(text, environment)
     } else {
         windows::read(text, dialect, environment)
     };
     simple.filter(|simple| simple.words.first().is_some_and(|program| !program.is_empty()))
+}
+
+pub(super) fn trimmed(text: &str) -> &str {
+    text.trim_matches([' ', '\t', '\n'])
 }
 
 /// Whether the launcher would start `text` with no shell, and so choose its runtime without `--needs`.

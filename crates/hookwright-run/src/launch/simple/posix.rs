@@ -12,7 +12,7 @@ const SHELLS_OWN_WORDS: &str = ". : alias bg bind break builtin caller case cd c
 
 /// The variables that a shell sets by itself, besides those that start with `BASH`.
 const SHELLS_OWN_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOCHSECONDS EUID GROUPS HISTCMD HOSTNAME \
-    HOSTTYPE IFS LINENO MACHTYPE OLDPWD OPTERR OPTIND OSTYPE PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELL SHELLOPTS SHLVL \
+    HOSTTYPE IFS LINENO MACHTYPE OLDPWD OPTERR OPTIND OSTYPE POSIXLY_CORRECT PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELL SHELLOPTS SHLVL \
     SRANDOM TERM UID";
 
 fn is_listed(list: &str, word: &str) -> bool {
@@ -27,11 +27,15 @@ pub(super) fn read(text: &str, environment: &Environment) -> Option<Simple> {
     let mut reader =
         Reader { rest: text, environment, simple: Simple::default(), word: None, assigning: false };
     while !reader.rest.is_empty() {
+        if reader.simple.words.is_empty() {
+            reader.simple.length_of_words = reader.rest.len();
+        }
         reader.word_or_assignment()?;
         reader.rest = reader.rest.trim_start_matches([' ', '\t']);
     }
     let program = reader.simple.words.first()?;
-    (!is_listed(SHELLS_OWN_WORDS, program) && !program.starts_with('%')).then_some(reader.simple)
+    (!is_listed(SHELLS_OWN_WORDS, program) && !program.starts_with('%') && !program.contains("+="))
+        .then_some(reader.simple)
 }
 
 struct Reader<'a> {

@@ -35,7 +35,7 @@ pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> O
     let program = words.first()?;
     let is_string = is_powershell && called.is_none() && text.starts_with(['"', '\'']);
     let is_program = Runtime::of_program(program).is_some() || program.contains(['/', '\\']);
-    (is_program && !is_string).then_some(Simple { variables: Vec::new(), words })
+    (is_program && !is_string).then_some(Simple { variables: Vec::new(), words, length_of_words: text.len() })
 }
 
 fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) -> Option<String> {

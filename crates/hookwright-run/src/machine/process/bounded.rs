@@ -1,7 +1,7 @@
 //! Runs a process within a time limit and an output cap, and returns as soon as it exits.
 
 use std::io::{self, Write};
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -80,22 +80,39 @@ impl Bounded {
             Input::Inherited => Stdio::inherit(),
             Input::Bytes(_) | Input::Fed(_) => Stdio::piped(),
         });
+        // The threads come first, so that a lack of them is an error before anything has started.
+        let (hand_pipe, pipe) = mpsc::channel::<ChildStdin>();
+        match input {
+            Input::Bytes(bytes) => in_background(move || pipe.recv().map(|mut pipe| pipe.write_all(&bytes)))?,
+            Input::Fed(feed) => in_background(move || pipe.recv().map(feed))?,
+            Input::Nothing | Input::Inherited => {}
+        }
+        let ((hand_child, started), (exited, exit)) = (mpsc::channel::<Child>(), mpsc::channel());
+        in_background(move || {
+            started
+                .recv()
+                .map(|mut child| exited.send(child.wait().map_or(Ending::Exited(1), system::ending)))
+        })?;
+        // On Windows, the tree's job dies with this process.
+        #[cfg(unix)]
+        let mut watchdog = system::Watchdog::start();
         let began = Instant::now();
         let (mut child, tree) = Tree::spawn(&mut command)?;
+        #[cfg(unix)]
+        watchdog.watch(&tree);
         drop(command);
-        match (input, child.stdin.take()) {
-            (Input::Bytes(bytes), Some(mut pipe)) => drop(thread::spawn(move || pipe.write_all(&bytes))),
-            (Input::Fed(feed), Some(pipe)) => drop(thread::spawn(move || feed(pipe))),
-            _ => {}
+        if let Some(pipe) = child.stdin.take() {
+            let _ = hand_pipe.send(pipe);
         }
-        let (exited, exit) = mpsc::channel();
-        thread::spawn(move || exited.send(child.wait().map_or(Ending::Exited(1), system::ending)));
+        let _ = hand_child.send(child);
         let ending = exit.recv_timeout(time_limit.unwrap_or(Duration::MAX)).unwrap_or_else(|_| {
             tree.kill();
             let _ = exit.recv_timeout(DYING);
             Ending::TimedOut
         });
         let elapsed = began.elapsed();
+        #[cfg(unix)]
+        drop(watchdog);
         drop(tree);
         let deadline = Instant::now() + TRAILING_OUTPUT;
         Ok(Finished {
@@ -106,4 +123,8 @@ impl Bounded {
             was_busy: false,
         })
     }
+}
+
+fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<()> {
+    thread::Builder::new().spawn(work).map(drop)
 }

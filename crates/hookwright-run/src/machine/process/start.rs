@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::system;
-use crate::machine::{Environment, Os, base_name, posix_quote};
+use crate::machine::{Environment, Os, base_name, posix_quote, powershell};
 
 /// Git Bash parses its command line by rules of its own, which damage quotes, globs and backslashes.
 /// A variable arrives whole.
@@ -16,6 +16,8 @@ const EVALUATE: [&str; 2] = ["-c", "eval \"unset HOOKWRIGHT_TEXT; $HOOKWRIGHT_TE
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Start {
     pub program: PathBuf,
+    /// What the program is told that it was called, where that is not its path. Some print it, or go by it.
+    pub name: Option<OsString>,
     pub args: Vec<OsString>,
     /// The end of the command line, which cmd.exe must get without quoting.
     pub verbatim: Option<String>,
@@ -23,8 +25,12 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn new(program: impl Into<PathBuf>, environment: Environment) -> Start {
-        Start { program: program.into(), args: Vec::new(), verbatim: None, environment }
+    pub fn new(program: impl Into<PathBuf>, mut environment: Environment) -> Start {
+        let program = program.into();
+        if environment.os() == Os::Windows && base_name(&program.to_string_lossy()) == "powershell" {
+            powershell::drop_modules_of_version_7(&mut environment);
+        }
+        Start { program, name: None, args: Vec::new(), verbatim: None, environment }
     }
 
     pub fn push(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) {
@@ -55,6 +61,10 @@ impl Start {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.args).env_clear().envs(self.environment.variables());
+        #[cfg(unix)]
+        if let Some(name) = &self.name {
+            std::os::unix::process::CommandExt::arg0(&mut command, name);
+        }
         if let Some(text) = &self.verbatim {
             system::append_verbatim(&mut command, text);
         }

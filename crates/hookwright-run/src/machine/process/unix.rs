@@ -1,8 +1,8 @@
 //! Processes on Unix: `exec`, process groups and signals.
 
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
@@ -60,7 +60,8 @@ pub fn on_signal(action: OnSignal) {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
         let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
-        std::thread::spawn(move || signals.forever().for_each(|signal| react(signal, action)));
+        let _ = std::thread::Builder::new()
+            .spawn(move || signals.forever().for_each(|signal| react(signal, action)));
     });
 }
 
@@ -121,6 +122,34 @@ impl Tree {
 impl Drop for Tree {
     fn drop(&mut self) {
         running().retain(|group| *group != self.0);
+    }
+}
+
+/// Kills a tree if this process dies first. `SIGKILL` cannot be passed on, and one that is sent to this process's
+/// group misses the tree's. So a shell in a third group waits for the end of a pipe that only this process holds.
+pub(super) struct Watchdog(Option<Child>);
+
+impl Watchdog {
+    /// Where no shell can be started, it does nothing.
+    pub(super) fn start() -> Watchdog {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", r#"read -r group && { read -r _; kill -9 "-$group"; }"#]).env_clear();
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Watchdog(shell.process_group(0).spawn().ok())
+    }
+
+    pub(super) fn watch(&mut self, tree: &Tree) {
+        if let Some(pipe) = self.0.as_mut().and_then(|shell| shell.stdin.as_mut()) {
+            let _ = pipe.write_all(format!("{}\n", tree.0.as_raw_nonzero()).as_bytes());
+        }
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
     }
 }
 

@@ -1,0 +1,96 @@
+//! Finds the files that a hook names, in every place where its shell would look.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::hook::Command;
+use super::placeholders;
+use super::plan::Planner;
+use crate::machine::{Dialect, Environment, drive_form, may_execute};
+
+impl Planner<'_> {
+    /// The file that the hook's shell would start for `program`. Relative entries of PATH count, as they do to it.
+    pub(super) fn look_up(&self, program: &Path) -> Option<PathBuf> {
+        self.look_up_in(self.environment(), program)
+    }
+
+    pub(super) fn look_up_in(&self, environment: &Environment, program: &Path) -> Option<PathBuf> {
+        if self.is_path(program) {
+            return self.program_at(program);
+        }
+        environment.path().into_iter().find_map(|entry| {
+            let folder = match (entry.strip_prefix("~"), environment.shell_home()) {
+                (Ok(rest), Some(home)) if self.hook.dialect == Some(Dialect::Bash) => home.join(rest),
+                _ if entry.as_os_str().is_empty() => ".".into(),
+                _ => entry,
+            };
+            self.program_at(&folder.join(program))
+        })
+    }
+
+    pub(super) fn is_path(&self, program: &Path) -> bool {
+        let name = program.to_string_lossy();
+        name.contains('/') || (self.on_windows() && name.contains('\\'))
+    }
+
+    fn program_at(&self, path: &Path) -> Option<PathBuf> {
+        let file = if self.hook.is_for_unix_shell() {
+            self.finder.program_for_unix_shell(path)
+        } else {
+            self.finder.program_at(path)
+        };
+        file.filter(|file| may_execute(file))
+    }
+
+    /// The file behind a program that is not a runtime. One found off PATH gets its folder added.
+    pub(super) fn find_program(&mut self, program: &Path) -> Result<PathBuf, String> {
+        if let Some(file) = self.look_up(program) {
+            return Ok(file);
+        }
+        if self.is_path(program) {
+            return self.existing(program);
+        }
+        let name = program.to_string_lossy();
+        if let Some(file) = self.finder.locate(&name) {
+            self.finder.environment_mut().append_path(file.parent().unwrap_or(&file));
+            return Ok(file);
+        }
+        let is_script =
+            program.extension().is_some() && matches!(self.hook.command, Some(Command::Program(_)));
+        if is_script {
+            self.existing(&Path::new(".").join(program))
+        } else {
+            Err(format!("`{name}` is not installed"))
+        }
+    }
+
+    /// `file` unless it is certainly not there. A vendored launcher also looks in its own plugin.
+    pub(super) fn existing(&self, file: &Path) -> Result<PathBuf, String> {
+        let is_absent = match file.try_exists() {
+            Ok(exists) => !exists && !is_in_archive(file),
+            Err(error) => error.kind() == std::io::ErrorKind::InvalidFilename,
+        };
+        if !is_absent {
+            return Ok(file.to_owned());
+        }
+        let in_plugin = placeholders::own_plugin().map(|root| root.join(file)).filter(|file| file.exists());
+        in_plugin.ok_or_else(|| format!("{} does not exist", file.display()))
+    }
+
+    /// A path of Git Bash's as a native program must get it.
+    pub(super) fn native_form(&self, word: &OsString) -> OsString {
+        let Some(text) = word.to_str().filter(|_| self.on_windows()) else { return word.clone() };
+        let in_temp =
+            || Some(format!("{}/{}", self.environment().text("TEMP")?, text.strip_prefix("/tmp/")?));
+        let converted = match self.hook.dialect {
+            Some(Dialect::Sh | Dialect::Bash) => drive_form(text).or_else(in_temp),
+            _ => drive_form(text).filter(|path| Path::new(path).exists()),
+        };
+        converted.map_or_else(|| word.clone(), OsString::from)
+    }
+}
+
+/// Python runs a folder inside a zip file.
+fn is_in_archive(file: &Path) -> bool {
+    file.ancestors().skip(1).any(Path::is_file)
+}

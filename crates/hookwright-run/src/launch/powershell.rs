@@ -1,0 +1,89 @@
+//! Reads PowerShell's arguments, so that they mean the same to whichever PowerShell gets them.
+
+use std::ffi::OsString;
+
+use crate::machine::base_name;
+use crate::machine::powershell::KEEP_EXIT_CODE;
+
+/// The options that take a value, each with its shortest spelling.
+const WITH_VALUE: [(&str, &str); 13] = [
+    ("configurationfile", "config"),
+    ("configurationname", "config"),
+    ("custompipename", "cus"),
+    ("ep", "ep"),
+    ("executionpolicy", "ex"),
+    ("if", "if"),
+    ("inputformat", "inp"),
+    ("of", "of"),
+    ("outputformat", "o"),
+    ("psconsolefile", "ps"),
+    ("settingsfile", "set"),
+    ("version", "v"),
+    ("windowstyle", "w"),
+];
+const ENCODED: [(&str, &str); 4] =
+    [("encodedcommand", "e"), ("ec", "ec"), ("commandwithargs", "commandw"), ("cwa", "cwa")];
+const MOVING: [(&str, &str); 2] = [("workingdirectory", "wo"), ("wd", "wd")];
+
+/// What PowerShell is to run, and the position of its first word. All that follows is not PowerShell's to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Operand {
+    File(usize),
+    Command(usize),
+    /// A file to `pwsh`, and a command to `powershell`.
+    Bare(usize),
+}
+
+/// The option that `word` is, in lower case.
+fn option(word: &str) -> Option<String> {
+    let name = word.strip_prefix("--").or(word.strip_prefix(['-', '/']))?;
+    (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic())).then(|| name.to_ascii_lowercase())
+}
+
+fn is_among(options: &[(&str, &str)], written: &str) -> bool {
+    options.iter().any(|(whole, shortest)| whole.starts_with(written) && written.starts_with(shortest))
+}
+
+/// `None` where it reads stdin, or an encoded command.
+fn operand(words: &[impl AsRef<str>]) -> Option<Operand> {
+    let is_given = |at: usize| words.get(at).is_some_and(|word| word.as_ref() != "-");
+    let mut at = 0;
+    while let Some(name) = option(words.get(at)?.as_ref()) {
+        at += 1;
+        if "file".starts_with(&name) {
+            return is_given(at).then_some(Operand::File(at));
+        } else if "command".starts_with(&name) {
+            return is_given(at).then_some(Operand::Command(at));
+        } else if is_among(&ENCODED, &name) {
+            return None;
+        } else if is_among(&WITH_VALUE, &name) || is_among(&MOVING, &name) {
+            at += 1;
+        }
+    }
+    (!words[at].as_ref().starts_with('-')).then_some(Operand::Bare(at))
+}
+
+/// The position of the file that must exist.
+pub(super) fn script(words: &[&str]) -> Option<usize> {
+    let Operand::File(at) = operand(words)? else { return None };
+    let moves = words[..at].iter().filter_map(|word| option(word)).any(|name| is_among(&MOVING, &name));
+    (!moves).then_some(at)
+}
+
+/// Where `program` stands in for the PowerShell called `name`, spells out what a bare argument means to that one.
+pub(super) fn keep_meaning(name: &str, program: &str, args: &mut Vec<OsString>) {
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    if let Some(Operand::Bare(at)) = operand(&words)
+        && base_name(name) != base_name(program)
+    {
+        args.insert(at, if base_name(name) == "pwsh" { "-File" } else { "-Command" }.into());
+    }
+}
+
+/// Text that is given with `-Command` would lose its exit code.
+pub(super) fn keep_exit_code(args: &mut Vec<OsString>) {
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    if matches!(operand(&words), Some(Operand::Command(_))) {
+        args.push(KEEP_EXIT_CODE.into());
+    }
+}

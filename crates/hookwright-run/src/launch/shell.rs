@@ -1,0 +1,124 @@
+//! Hands a hook's text to the shell that its host would have used.
+
+use std::path::PathBuf;
+
+use super::hook::Command;
+use super::plan::{Planner, is_below_git_bashs_root};
+use super::simple::{self, Simple};
+use crate::entry::{Entry, HostName, Options, Target};
+use crate::machine::process::{Ending, Start, run_briefly};
+use crate::machine::{Dialect, Os, Runtime, Shell, base_name, may_execute, posix_quote};
+
+/// bash reads the first as it starts, and takes options from the others.
+const START_UP_VARIABLES: [&str; 3] = ["BASH_ENV", "SHELLOPTS", "BASHOPTS"];
+
+impl Planner<'_> {
+    pub(super) fn in_shell(&mut self, text: &str, dialect: Dialect) -> Result<Start, String> {
+        self.narrow_python()?;
+        Ok(self.shell(dialect)?.start(text, self.environment().clone()))
+    }
+
+    fn shell(&self, dialect: Dialect) -> Result<Shell, String> {
+        match self.account_shell() {
+            Some(program) => Ok(Shell { dialect, program }),
+            None => Shell::find(dialect, &self.finder),
+        }
+    }
+
+    /// Codex takes the account's shell, which a login puts in SHELL: its bash may not be the first on PATH, and an
+    /// entry that names no dialect gets its zsh. On macOS, zsh also stands in for a shell that Codex does not know.
+    fn account_shell(&self) -> Option<PathBuf> {
+        let environment = self.environment();
+        let is_for_bash = self.hook.host == Some(HostName::Codex) && self.hook.dialect == Some(Dialect::Bash);
+        if !is_for_bash || self.on_windows() || self.finder.configured(Runtime::Bash).is_some() {
+            return None;
+        }
+        let account = environment.text("SHELL").unwrap_or_default();
+        let program = match &*base_name(account) {
+            "bash" => account,
+            _ if self.hook.names_dialect => return None,
+            "zsh" => account,
+            "sh" | "pwsh" => return None,
+            _ if environment.os() == Os::Macos => "/bin/zsh",
+            _ => return None,
+        };
+        Some(PathBuf::from(program)).filter(|program| program.is_absolute() && may_execute(program))
+    }
+
+    /// Whether the hook's shell, as it starts, runs code or takes options or functions that bear on `program`.
+    fn shell_may_differ(&self, program: &str) -> bool {
+        if !self.hook.is_for_unix_shell() || !matches!(self.hook.command, Some(Command::Text(_))) {
+            return false;
+        }
+        let environment = self.environment();
+        let is_zsh = self.account_shell().is_some_and(|shell| shell.ends_with("zsh"));
+        let is_function = |name: &str| {
+            ["%%", "()"].iter().any(|ending| environment.var(&format!("BASH_FUNC_{name}{ending}")).is_some())
+        };
+        let has_functions = is_function(program) || is_function("command_not_found_handle");
+        let has_start_up = START_UP_VARIABLES.iter().any(|name| environment.var(name).is_some());
+        is_zsh || ((has_functions || has_start_up) && (!self.on_windows() || self.has_bash()))
+    }
+
+    /// Where the shell may read a simple command otherwise than the launcher does, the text with which the shell
+    /// expands the words and then calls the launcher on them. A function, alias or built-in of that name wins.
+    pub(super) fn after_start_up(&self, text: &str, simple: &Simple) -> Option<String> {
+        let program = &simple.words[0];
+        if !self.shell_may_differ(program) && !self.has_paths_for_git_bash(simple) {
+            return None;
+        }
+        let text = simple::trimmed(text);
+        let Some(launcher) =
+            std::env::current_exe().ok().and_then(|own| own.into_os_string().into_string().ok())
+        else {
+            return Some(text.to_owned());
+        };
+        let launcher = if self.on_windows() { launcher.replace('\\', "/") } else { launcher };
+        let Options { on_failure, python, .. } = self.hook.options.clone();
+        let options = Options { on_failure, python, ..Options::default() };
+        let target = Target::Program(Vec::new());
+        let entry = Entry { host: self.hook.host, dialect: self.hook.dialect, options, target };
+        let call: Vec<_> = [launcher].iter().chain(&entry.to_args()).map(|word| posix_quote(word)).collect();
+        let (assignments, words) = text.split_at(text.len() - simple.length_of_words);
+        let launched = format!("{assignments}{} {words}", call.join(" "));
+        if self.is_path(program.as_ref()) {
+            return Some(launched);
+        }
+        let meaning = format!(
+            "command -v -- {} || command -v command_not_found_handle || command -v command_not_found_handler",
+            posix_quote(program)
+        );
+        Some(format!("case $({meaning}) in\n''|/*) {launched}\n;; *) {text}\n;; esac"))
+    }
+
+    /// Git Bash turns an argument such as `/etc/x` into a path that a native program can open.
+    fn has_paths_for_git_bash(&self, simple: &Simple) -> bool {
+        self.on_windows()
+            && self.hook.is_for_unix_shell()
+            && matches!(Runtime::of_program(&simple.words[0]), Some(Runtime::Python | Runtime::Node))
+            && simple.words[1..].iter().any(|word| is_below_git_bashs_root(word))
+            && self.has_bash()
+    }
+
+    /// Whether the shell, once it has started, has a needed program that the launcher cannot see.
+    pub(super) fn shell_meets_a_need(&self) -> bool {
+        let Options { needs, supply, .. } = &self.hook.options;
+        let names = needs.iter().map(String::as_str).chain(supply.iter().map(|program| program.as_str()));
+        names.filter(|name| !self.is_path(name.as_ref()) && self.shell_may_differ(name)).any(|name| {
+            let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.shell(dialect)) else { return false };
+            let asking =
+                shell.start(&format!("command -v -- {}", posix_quote(name)), self.environment().clone());
+            let Ok(answer) = run_briefly(asking.command(), self.finder.probe_limit(), 4096) else {
+                return true;
+            };
+            let said = String::from_utf8_lossy(&answer.stdout.bytes);
+            match answer.ending {
+                Ending::Exited(0) => {
+                    self.look_up(name.as_ref()).is_none_or(|own| !said.contains(&*own.to_string_lossy()))
+                }
+                Ending::Exited(_) => false,
+                Ending::Signalled(_) | Ending::TimedOut => true,
+            }
+        })
+    }
+}
