@@ -15,6 +15,7 @@ use crate::files::{Encoding, Files, Unreadable};
 pub const FILE_NAME: &str = "hookwright.toml";
 /// The newest form of the file that this release reads. A file that names none has the first.
 const VERSION: i64 = 1;
+const MAX_BYTES: usize = 128 << 10;
 
 #[derive(Debug)]
 pub struct Config {
@@ -47,6 +48,9 @@ impl Config {
     pub fn read(path: &Path, files: &Files) -> anyhow::Result<Self> {
         let unreadable = |cause: Unreadable| anyhow!("cannot read {}: {cause}", path.display());
         let bytes = files.read(path).map_err(unreadable)?;
+        if bytes.len() > MAX_BYTES {
+            bail!("cannot read {}: it is larger than {} KB", path.display(), MAX_BYTES >> 10);
+        }
         let text: Rc<str> = Encoding::of(&bytes).decode(&bytes).0.into();
         let empty = Self { path: path.to_owned(), text: text.clone(), sections: Sections::default() };
         let document = toml_edit::Document::parse(text.to_string())

@@ -12,7 +12,18 @@ fn spell(value: &serde_json::Value) -> String {
 
 impl Document {
     pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> Splice {
-        Splice::replace(self.block_header(node)..node.span.end, spell(&value.into()))
+        let value = value.into();
+        let spelt = self.spell_like_list(node, &value).unwrap_or_else(|| spell(&value));
+        Splice::replace(self.block_header(node)..node.span.end, spelt)
+    }
+
+    /// A list that takes the place of one with a line for each item has the same.
+    fn spell_like_list(&self, old: &Node, value: &serde_json::Value) -> Option<String> {
+        let before = &self.text[old.span.start..old.items().first()?.span.start];
+        let gap = before.strip_prefix('[').filter(|gap| gap.contains('\n') && gap.trim().is_empty())?;
+        let after = &self.text[old.items().last()?.span.end..old.span.end];
+        let items: Vec<_> = value.as_array()?.iter().map(spell).collect();
+        (!items.is_empty()).then(|| format!("[{gap}{}{after}", items.join(&format!(",{gap}"))))
     }
 
     /// Gives `key` a value. A new member goes after the member `neighbour`, or else after the last.
@@ -55,8 +66,22 @@ impl Document {
             (Some(previous), _) if self.is_block(object) => self.line_end(previous)..self.line_end(member),
             (Some(previous), _) => previous.node.span.end..member.node.span.end,
             (None, Some(next)) => member.key_span.start..next.key_span.start,
-            (None, None) => member.key_span.start..member.node.span.end,
+            (None, None) => self.only_child(object, member.key_span.start..member.node.span.end),
         }))
+    }
+
+    /// What goes with the only member or item: the lines around it, if it has one to itself.
+    pub(super) fn only_child(&self, parent: &Node, child: Span) -> Span {
+        if self.syntax != Syntax::Json {
+            return child;
+        }
+        let inside = parent.span.start + 1..parent.span.end - 1;
+        let (before, after) = (&self.text[inside.start..child.start], &self.text[child.end..inside.end]);
+        if before.contains('\n') && before.trim().is_empty() && after.trim().is_empty() {
+            inside
+        } else {
+            child
+        }
     }
 
     /// Turns edits of a string's value into edits of the file, keeping the escapes around them.
@@ -150,6 +175,21 @@ mod tests {
     }
 
     #[test]
+    fn what_is_added_to_an_indented_text_is_indented_and_removed_whole() {
+        let pretty =
+            |value: serde_json::Value| format!("{value:#}\n").replace("  ", "\t").replace('\n', "\r\n");
+        let (group, before) =
+            (serde_json::json!([{"hooks": [{"a": 1}]}]), pretty(serde_json::json!({"hooks": {}})));
+        let after = edit("a.json", &before, |d, hooks| vec![d.add(hooks, "Stop", &group.to_string(), "")]);
+        assert_eq!(after, pretty(serde_json::json!({"hooks": {"Stop": group}})));
+        assert_eq!(edit("a.json", &after, |d, hooks| vec![d.remove(hooks, "Stop").unwrap()]), before);
+
+        let list = pretty(serde_json::json!({"hooks": ["a"]}));
+        let longer = edit("a.json", &list, |d, hooks| vec![d.replace(hooks, vec!["b", "c"])]);
+        assert_eq!(longer, pretty(serde_json::json!({"hooks": ["b", "c"]})));
+    }
+
+    #[test]
     fn an_edit_inside_a_string_keeps_the_other_escapes() {
         let quote = [Splice::insert(7, "\""), Splice::insert(10, "\"")];
         let edited = edit("a.json", r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#, |d, n| {
@@ -169,7 +209,7 @@ mod tests {
     fn slips_with_one_reading_are_mended() {
         let before = "{ // why\n \"hooks\": [\"C:\\Users\\nina\\x.js\", \"a//b\", /* c */ ], }";
         let edited = edit("a.json", before, |d, _| d.flaw.clone().unwrap().mends);
-        assert_eq!(edited, "{ \n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\"  ] }");
+        assert_eq!(edited, "{\n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\" ] }");
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
     }
 }
 
-fn hooks_entry(text: &str) -> Option<Span> {
+pub(super) fn hooks_entry(text: &str) -> Option<Span> {
     let mut lines = text.split_inclusive('\n');
     let mut at = lines.next().filter(|first| first.trim_end() == "---")?.len();
     let mut start = None;

@@ -16,7 +16,7 @@ impl Document {
         Splice::remove(match (index.checked_sub(1), items.get(index + 1)) {
             (Some(previous), _) => items[previous].span.end..item.end,
             (None, Some(next)) => item.start..next.span.start,
-            (None, None) => item.clone(),
+            (None, None) => self.only_child(list, item.clone()),
         })
     }
 }

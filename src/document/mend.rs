@@ -18,14 +18,30 @@ impl Slip {
     fn removed(span: Span, cause: &'static str) -> Self {
         Self { mend: Splice::remove(span.clone()), span, cause, filler: ' ' }
     }
+
+    /// The blanks before a comment go with it, and so does a line that holds nothing else.
+    fn comment(text: &str, span: Span) -> Self {
+        let before = text[..span.start].trim_end_matches([' ', '\t']);
+        let after = text[span.end..].trim_start_matches([' ', '\t', '\r']);
+        let removed = match after.strip_prefix('\n') {
+            _ if !before.is_empty() && !before.ends_with('\n') => before.len()..span.end,
+            Some(next_line) => before.len()..text.len() - next_line.len(),
+            None => span.clone(),
+        };
+        Self { mend: Splice::remove(removed), ..Self::removed(span, COMMENT) }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Survey {
     pub slips: Vec<Slip>,
     pub too_deep_at: Option<usize>,
+    /// About how many the text has.
+    pub values: usize,
 }
 
+/// A text with more than these is left to its author.
+const MAX_SLIPS: usize = 5_000;
 const COMMENT: &str = "JSON allows no comments";
 
 pub(super) fn survey(text: &str) -> Survey {
@@ -36,15 +52,15 @@ pub(super) fn survey(text: &str) -> Survey {
         match (byte, bytes.get(end)) {
             (b'/', Some(b'/')) => {
                 end = text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length);
-                survey.slips.push(Slip::removed(at..end, COMMENT));
+                survey.slips.push(Slip::comment(text, at..end));
             }
             (b'/', Some(b'*')) => {
                 let Some(length) = text[at + 2..].find("*/") else { break };
                 end = at + length + 4;
-                survey.slips.push(Slip::removed(at..end, COMMENT));
+                survey.slips.push(Slip::comment(text, at..end));
             }
             (b' ' | b'\t' | b'\r' | b'\n', _) => {}
-            (b',', _) => open_comma = Some(at),
+            (b',', _) => (open_comma, survey.values) = (Some(at), survey.values + 1),
             (b'}' | b']', _) => {
                 depth = depth.saturating_sub(1);
                 let cause = "JSON allows no comma after the last item";
@@ -57,10 +73,12 @@ pub(super) fn survey(text: &str) -> Survey {
                     survey.slips.extend(windows_paths(bytes, at + 1..end));
                 } else if matches!(byte, b'{' | b'[') {
                     depth += 1;
+                    survey.values += 1;
                     survey.too_deep_at = survey.too_deep_at.or((depth > MAX_DEPTH).then_some(at));
                 }
             }
         }
+        survey.slips.truncate(MAX_SLIPS);
         at = end;
     }
     survey.slips.sort_by_key(|slip| slip.span.start);
@@ -92,7 +110,7 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
 fn windows_paths(bytes: &[u8], content: Span) -> Vec<Slip> {
     let (mut invalid, mut doubtful, mut knows_the_rule) = (Vec::new(), Vec::new(), false);
     let mut at = content.start;
-    while at + 1 < content.end {
+    while at + 1 < content.end && invalid.len() + doubtful.len() <= MAX_SLIPS {
         if bytes[at] == b'\\' {
             let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
             match bytes[at + 1] {
@@ -105,6 +123,9 @@ fn windows_paths(bytes: &[u8], content: Span) -> Vec<Slip> {
             at += 1;
         }
         at += 1;
+    }
+    if at + 1 < content.end {
+        return Vec::new();
     }
     let is_path = |at: &usize| in_path(&bytes[content.start..*at]);
     let is_certain = doubtful.is_empty() || (!knows_the_rule && doubtful.iter().all(is_path));

@@ -4,6 +4,8 @@ mod edit;
 mod frontmatter;
 mod json;
 mod json_tree;
+mod layout;
+mod limits;
 mod list;
 mod mend;
 mod node;
@@ -20,11 +22,11 @@ use foldhash::HashMap;
 pub use node::{Member, Node, Value};
 pub use splice::{Place, Span, Splice, apply};
 
+use crate::files::budget::{Cached, has_room};
 use crate::files::{Encoding, Files, Unreadable};
 
 /// The deepest nesting that is read. Real hook files reach 6.
 pub const MAX_DEPTH: usize = 64;
-const REMEMBERED: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -72,45 +74,78 @@ pub struct Document {
     /// The tree, also of a flawed text that has only one reading.
     pub root: Option<Node>,
     pub flaw: Option<Flaw>,
+    /// What it was read from.
+    bytes: Rc<[u8]>,
 }
 
 impl Document {
     pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, Unreadable> {
-        Ok(Self::remembered(path, files.read(path)?))
+        Self::remembered(path, files.read(path)?)
     }
 
     /// Remembers its last answers: a file is parsed again for each machine, each edit and each round of repairs.
-    fn remembered(path: &Path, bytes: Rc<[u8]>) -> Rc<Self> {
-        type Known = HashMap<OsString, (Rc<[u8]>, Rc<Document>)>;
-        thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
+    fn remembered(path: &Path, bytes: Rc<[u8]>) -> Result<Rc<Self>, Unreadable> {
+        thread_local!(static KNOWN: RefCell<HashMap<OsString, Cached<Document>>> = RefCell::default());
         KNOWN.with_borrow_mut(|known| {
-            if let Some((_, document)) = known.get(path.as_os_str()).filter(|(parsed, _)| *parsed == bytes) {
-                return document.clone();
+            let last = known.get(path.as_os_str()).and_then(Cached::get);
+            if let Some(document) = last.filter(|document| document.bytes == bytes) {
+                return Ok(document);
             }
-            if known.len() == REMEMBERED {
-                known.clear();
+            let unparsed = Self::decode(path, bytes);
+            let size =
+                limits::size_of_tree(unparsed.syntax, &unparsed.text).map_err(Unreadable::PastLimit)?;
+            if !has_room(size) {
+                return Err(Unreadable::NO_ROOM);
             }
-            let document = Rc::new(Self::parse(path, &bytes));
-            known.insert(path.into(), (bytes, document.clone()));
-            document
+            let document = Rc::new(unparsed.with_tree());
+            known.insert(path.into(), Cached::new(&document, size));
+            Ok(document)
         })
     }
 
+    /// Being past the limits on size counts as a flaw here.
     pub fn parse(path: &Path, bytes: &[u8]) -> Self {
-        let (syntax, encoding) = (Syntax::of(path), Encoding::of(bytes));
-        let (text, is_lossless) = encoding.decode(bytes);
-        let (root, flaw) = match syntax {
-            Syntax::Json => json::parse(&text),
-            Syntax::Frontmatter => frontmatter::parse(&text),
-            Syntax::Toml => toml::parse(&text),
+        let unparsed = Self::decode(path, bytes.into());
+        match limits::size_of_tree(unparsed.syntax, &unparsed.text) {
+            Ok(_) => unparsed.with_tree(),
+            Err(cause) => {
+                Self { flaw: Some(Flaw { span: 0..0, cause: cause.into(), mends: Vec::new() }), ..unparsed }
+            }
+        }
+    }
+
+    fn decode(path: &Path, bytes: Rc<[u8]>) -> Self {
+        let (syntax, encoding) = (Syntax::of(path), Encoding::of(&bytes));
+        let (text, is_lossless) = encoding.decode(&bytes);
+        let (path, text) = (path.to_owned(), text.into());
+        Self { path, syntax, encoding, is_lossless, text, root: None, flaw: None, bytes }
+    }
+
+    fn with_tree(self) -> Self {
+        let (root, flaw) = match self.syntax {
+            Syntax::Json => json::parse(&self.text),
+            Syntax::Frontmatter => frontmatter::parse(&self.text),
+            Syntax::Toml => toml::parse(&self.text),
         };
-        Self { path: path.to_owned(), syntax, encoding, is_lossless, text: text.into(), root, flaw }
+        Self { root, flaw, ..self }
     }
 
     /// The same JSON, as a host that strips comments first reads it.
     pub fn allowing_comments(&self) -> Self {
         let (root, flaw) = json::parse(&mend::without_comments(&self.text));
-        Self { path: self.path.clone(), text: self.text.clone(), root, flaw, ..*self }
+        let (path, text, bytes) = (self.path.clone(), self.text.clone(), self.bytes.clone());
+        Self { path, text, bytes, root, flaw, ..*self }
+    }
+
+    /// [`Self::allowing_comments`], for a document that is kept and so needs room.
+    pub fn kept_allowing_comments(&self) -> Result<Rc<Self>, Unreadable> {
+        let size = limits::size_of_tree(self.syntax, &self.text).map_err(Unreadable::PastLimit)?;
+        if !has_room(size) {
+            return Err(Unreadable::NO_ROOM);
+        }
+        let document = Rc::new(self.allowing_comments());
+        Cached::new(&document, size);
+        Ok(document)
     }
 
     /// A top-level value.
@@ -122,10 +157,19 @@ impl Document {
         Place { file: self.path.clone(), text: self.text.clone(), span }
     }
 
-    /// The file's bytes after `splices`, in the encoding that it has. `None` unless the result can be read back.
+    /// The file's bytes after `splices`, in the encoding and the layout that it has. `None` unless the result can be
+    /// read back.
     pub fn edited(&self, splices: &[Splice]) -> Option<Vec<u8>> {
-        let bytes = self.encoding.encode(&apply(&self.text, splices)?);
-        let is_readable = Self::remembered(&self.path, bytes[..].into()).root.is_some();
-        (self.is_lossless && is_readable && self.syntax != Syntax::Toml).then_some(bytes)
+        if !self.is_lossless || self.syntax == Syntax::Toml {
+            return None;
+        }
+        let spliced =
+            Self::remembered(&self.path, self.encoding.encode(&apply(&self.text, splices)?).into()).ok()?;
+        let root = spliced.root.as_ref()?;
+        let adjustments = match self.syntax {
+            Syntax::Json => layout::adjustments(&self.text, splices, &spliced.text, root),
+            _ => Vec::new(),
+        };
+        Some(self.encoding.encode(&apply(&spliced.text, &adjustments)?))
     }
 }

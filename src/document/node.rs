@@ -1,5 +1,6 @@
 //! The values of a document, each with its span.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Span;
@@ -111,6 +112,17 @@ impl Node {
 /// Equal in meaning, wherever they stand and however their keys are ordered.
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.to_json() == other.to_json()
+        fn by_key(members: &[Member]) -> BTreeMap<&str, &Node> {
+            members.iter().map(|member| (member.key.as_str(), &member.node)).collect()
+        }
+        match (&self.value, &other.value) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(one), Value::Bool(other)) => one == other,
+            (Value::Number(one), Value::Number(other)) => one == other,
+            (Value::String(one), Value::String(other)) => one == other,
+            (Value::Array(one), Value::Array(other)) => one == other,
+            (Value::Object(one), Value::Object(other)) => by_key(one) == by_key(other),
+            _ => false,
+        }
     }
 }

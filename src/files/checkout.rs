@@ -5,10 +5,14 @@ use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Encoding, Files, remember};
+use super::budget::{Cached, has_room};
+use super::{Encoding, Files, Unreadable};
 
 pub const ATTRIBUTES: &str = ".gitattributes";
 pub const IGNORED: &str = ".gitignore";
+const MAX_PATTERN: usize = 4 << 10;
+/// For one list once it is compiled. The longest real ones take a tenth of this.
+const MAX_COMPILED_BYTES: usize = 24 << 20;
 
 impl Files {
     /// The top of the git work tree that holds a file.
@@ -27,7 +31,7 @@ impl Files {
         let real = self.resolved(file);
         let folders = Some(self.folders_above(&real))
             .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
-        let lists: Vec<_> = folders.iter().map(|folder| self.ignore_list(folder)).collect();
+        let lists: Vec<_> = folders.iter().map(|folder| self.ignore_list(folder).ok()).collect();
         // Nothing inside an ignored folder can be taken back, so the outermost path decides first.
         let paths = folders.iter().skip(1).map(|folder| (folder.as_path(), true)).chain([(&*real, false)]);
         paths.enumerate().find_map(|(depth, (path, is_folder))| {
@@ -42,13 +46,23 @@ impl Files {
         })
     }
 
-    /// The patterns in a folder's `.gitignore`, if there are any.
-    pub fn ignore_list(&self, folder: &Path) -> Option<Rc<Gitignore>> {
-        remember(&self.ignore_lists, folder, || {
-            Some(self.text(folder, IGNORED))
-                .filter(|text| !text.is_empty())
-                .map(|text| matcher(folder, text.lines()).into())
-        })
+    /// The patterns in a folder's `.gitignore`.
+    pub fn ignore_list(&self, folder: &Path) -> Result<Rc<Gitignore>, Unreadable> {
+        if let Some(known) = self.ignore_lists.borrow().get(folder.as_os_str()).and_then(Cached::get) {
+            return Ok(known);
+        }
+        let bytes = self.read(&folder.join(IGNORED))?;
+        let text = Encoding::of(&bytes).decode(&bytes).0;
+        let size = text.lines().map(compiled_size).sum();
+        if size > MAX_COMPILED_BYTES {
+            return Err(Unreadable::PastLimit("it has more patterns than hookwright holds in memory"));
+        }
+        if !has_room(size) {
+            return Err(Unreadable::NO_ROOM);
+        }
+        let list = Rc::new(matcher(folder, text.lines()));
+        self.ignore_lists.borrow_mut().insert(folder.into(), Cached::new(&list, size));
+        Ok(list)
     }
 
     /// Whether `.gitattributes` keeps git on Windows from giving a file CRLF line ends.
@@ -63,7 +77,10 @@ impl Files {
                 };
                 let is_about_ends =
                     ["text", "eol", "binary", "crlf"].iter().any(|word| attributes.contains(word));
-                if !is_about_ends || !matcher(&folder, [pattern]).matched(&real, false).is_ignore() {
+                if !is_about_ends
+                    || pattern.len() > MAX_PATTERN
+                    || !matcher(&folder, [pattern]).matched(&real, false).is_ignore()
+                {
                     continue;
                 }
                 for attribute in attributes.split_whitespace() {
@@ -98,7 +115,33 @@ impl Files {
 fn matcher<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> Gitignore {
     let mut builder = GitignoreBuilder::new(folder);
     for pattern in patterns {
-        let _ = builder.add_line(None, pattern);
+        let _ = builder.add_line(None, &with_literal_braces(pattern));
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// An estimate. A pattern with a wildcard may become a regular expression.
+fn compiled_size(pattern: &str) -> usize {
+    match pattern {
+        _ if pattern.is_empty() || pattern.starts_with('#') => 0,
+        _ if pattern.contains(['*', '?', '[']) => 2_000 + 400 * pattern.len(),
+        _ => 500 + 40 * pattern.len(),
+    }
+}
+
+/// To git a brace is a character like any other. The matcher would read `{a,b}` as a choice.
+fn with_literal_braces(pattern: &str) -> String {
+    let (mut escaped, mut is_escaped, mut is_in_class) = (String::new(), false, false);
+    for c in pattern.chars() {
+        match c {
+            _ if is_escaped => {}
+            '[' => is_in_class = true,
+            ']' => is_in_class = false,
+            '{' | '}' if !is_in_class => escaped.push('\\'),
+            _ => {}
+        }
+        is_escaped = c == '\\' && !is_escaped;
+        escaped.push(c);
+    }
+    escaped
 }

@@ -24,7 +24,20 @@ pub enum Unreadable {
     Missing,
     NotAFile,
     TooLarge,
+    /// It is past another of hookwright's own limits, for this cause.
+    PastLimit(&'static str),
     Refused(String),
+}
+
+impl Unreadable {
+    pub const NO_ROOM: Self = Self::PastLimit(
+        "with the files that were read before it, it is more than hookwright holds in memory",
+    );
+
+    /// Whether the cause lies with hookwright, so that a host may well read the file.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TooLarge | Self::PastLimit(_))
+    }
 }
 
 impl fmt::Display for Unreadable {
@@ -33,6 +46,7 @@ impl fmt::Display for Unreadable {
             Self::Missing => write!(out, "it does not exist"),
             Self::NotAFile => write!(out, "it is not an ordinary file"),
             Self::TooLarge => write!(out, "it is larger than {} MB", MAX_FILE_BYTES >> 20),
+            Self::PastLimit(cause) => write!(out, "{cause}"),
             Self::Refused(cause) => write!(out, "{cause}"),
         }
     }
@@ -82,6 +96,22 @@ impl Status {
         });
         Self { is_plain, found }
     }
+}
+
+impl Found {
+    /// The length of a file that may be read whole.
+    pub fn readable_length(self) -> Result<u64, Unreadable> {
+        match self.kind {
+            Kind::Folder | Kind::Special => Err(Unreadable::NotAFile),
+            Kind::File if self.length > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            Kind::File => Ok(self.length),
+        }
+    }
+}
+
+/// A file's bytes, for one look. Nothing is remembered of it.
+pub fn read_once(path: &Path) -> Result<Rc<[u8]>, Unreadable> {
+    read_at_most(path, Status::of(path).found?.readable_length()?, MAX_FILE_BYTES)
 }
 
 /// A name in a folder.

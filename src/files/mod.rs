@@ -3,11 +3,15 @@
 //! Repairs are staged here and judged again before anything is written, so `--dry-run` shows exactly what a
 //! real run writes.
 
+pub mod budget;
 pub mod checkout;
+mod contents;
 mod disk;
 mod encoding;
 pub mod git;
+mod git_index;
 mod staging;
+mod texts;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::OsString;
@@ -15,18 +19,22 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use disk::{Entry, Found, Status, read_entries};
-pub use disk::{Kind, Unreadable, read_at_most};
+use budget::Cached;
+use contents::Content;
+use disk::{Entry, Status, read_entries};
+pub use disk::{Kind, Unreadable, read_at_most, read_once};
 pub use encoding::{Encoding, without_carriage_returns};
 use foldhash::HashMap;
 use hookwright_run::machine::real_path;
 use ignore::gitignore::Gitignore;
 pub use staging::Change;
+pub use texts::shared_text;
 
 /// The largest hook file or script that is read. Real ones stay under 1 MB.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
-/// Enough of a file for its shebang or magic number.
-const HEAD_BYTES: u64 = 512;
+/// Past these, a path is looked at afresh each time, and a memo starts over.
+const MAX_REMEMBERED_PATH: usize = 400;
+const MAX_REMEMBERED: usize = 20_000;
 
 /// By a path's bytes, which hash much faster than its components.
 type Memo<T> = RefCell<HashMap<OsString, T>>;
@@ -34,22 +42,30 @@ type Memo<T> = RefCell<HashMap<OsString, T>>;
 #[derive(Default)]
 pub struct Files {
     statuses: Memo<Status>,
-    contents: Memo<Result<Rc<[u8]>, Unreadable>>,
-    listings: Memo<Rc<[PathBuf]>>,
+    contents: Memo<Content>,
+    listings: Memo<Cached<[PathBuf]>>,
     real_paths: Memo<Rc<Path>>,
     indexes: Memo<Option<Rc<git::Index>>>,
-    ignore_lists: Memo<Option<Rc<Gitignore>>>,
+    ignore_lists: Memo<Cached<Gitignore>>,
     /// By real path.
     changes: Memo<Change>,
     has_removals: Cell<bool>,
 }
+
+pub struct Checkpoint(HashMap<OsString, Change>);
 
 fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> T {
     if let Some(known) = memo.borrow().get(path.as_os_str()) {
         return known.clone();
     }
     let found = find();
-    memo.borrow_mut().insert(path.into(), found.clone());
+    let mut memo = memo.borrow_mut();
+    if memo.len() == MAX_REMEMBERED {
+        memo.clear();
+    }
+    if path.as_os_str().len() <= MAX_REMEMBERED_PATH {
+        memo.insert(path.into(), found.clone());
+    }
     found
 }
 
@@ -109,13 +125,18 @@ impl Files {
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
     pub fn list(&self, folder: &Path) -> Rc<[PathBuf]> {
-        remember(&self.listings, folder, || paths(folder, &read_entries(folder).unwrap_or_default()))
+        if let Some(known) = self.listings.borrow().get(folder.as_os_str()).and_then(Cached::get) {
+            return known;
+        }
+        let paths = paths(folder, &read_entries(folder).unwrap_or_default());
+        let size = paths.iter().map(|path| size_of::<PathBuf>() + path.capacity()).sum();
+        self.listings.borrow_mut().insert(folder.into(), Cached::new(&paths, size));
+        paths
     }
 
     /// The same with their kinds, or why they cannot be had.
     pub fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
         read_entries(folder)
-            .inspect(|entries| drop(remember(&self.listings, folder, || paths(folder, entries))))
     }
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
@@ -124,19 +145,16 @@ impl Files {
             Some(Change { bytes: Some(staged), .. }) => return Ok(staged.after),
             _ => {}
         }
-        remember(&self.contents, path, || match self.status(path).found? {
-            Found { kind: Kind::Folder | Kind::Special, .. } => Err(Unreadable::NotAFile),
-            Found { length, .. } if length > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
-            Found { length, .. } => read_at_most(path, length, MAX_FILE_BYTES),
-        })
+        self.content(path)
     }
 
-    /// A file's first bytes, and perhaps more, however large it is.
-    pub fn head(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        match self.read(path) {
-            Err(Unreadable::TooLarge) => read_at_most(path, HEAD_BYTES, HEAD_BYTES),
-            whole => whole,
-        }
+    /// What is staged, to go back to with [`Self::roll_back`].
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.changes.borrow().clone())
+    }
+
+    pub fn roll_back(&self, checkpoint: Checkpoint) {
+        self.changes.replace(checkpoint.0);
     }
 
     /// The Unix permission bits. `None` on Windows.

@@ -10,6 +10,9 @@ use similar::TextDiff;
 use super::{STRONG, clean_lines, shown};
 use crate::files::{Change, Encoding, without_carriage_returns};
 
+const MAX_BYTES: usize = 1 << 20;
+const MAX_LINES: usize = 50_000;
+
 /// One file's change as plain text. What a diff cannot show, such as a mode, is said in words.
 pub fn change_text(change: &Change) -> String {
     let mut text = String::new();
@@ -24,6 +27,9 @@ pub fn change_text(change: &Change) -> String {
     let [before, after] = [was.decode(&bytes.before).0, becomes.decode(&bytes.after).0];
     if before.contains("\r\n") && !after.contains("\r\n") {
         text += "line ends CRLF become LF\n";
+    }
+    if [&before, &after].iter().any(|text| text.len() > MAX_BYTES || text.lines().count() > MAX_LINES) {
+        return text + "the file is too long for its lines to be shown\n";
     }
     let [before, after] = [before, after]
         .map(|it| String::from_utf8_lossy(&without_carriage_returns(it.as_bytes())).into_owned());

@@ -10,6 +10,8 @@ use crate::host::HOSTS;
 
 rule!("unknown-event", Error, "The host has no event of this name, so the hook never runs");
 
+const MAX_MOVED_BYTES: usize = 32 << 10;
+
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let unknown = scene.inventory.hooks.iter().filter(|hook| scene.host.event(&hook.event).is_none());
     unknown.filter_map(|hook| of_hook(scene, hook)).collect()
@@ -58,15 +60,13 @@ fn rename(scene: &Scene, hook: &Hook, member: &Member, right: &str) -> Option<Ac
             let key = document.text[first.key_span.clone()].replace(&first.key, right);
             vec![Splice::replace(first.key_span.clone(), key)]
         }
-        Some(_) if document.syntax != Syntax::Json => return None,
+        Some(list) if document.syntax != Syntax::Json || !list.is_array() => return None,
+        // Each hook under the name would hold a copy of them all.
+        Some(_) if member.node.span.len() > MAX_MOVED_BYTES => return None,
         Some(list) => {
-            let (last, moved) = (list.items().last(), member.node.items());
+            let moved = member.node.items();
             let groups = &document.text[moved.first()?.span.start..moved.last()?.span.end];
-            let append = match last {
-                Some(last) => Splice::insert(last.span.end, format!(", {groups}")),
-                None => Splice::replace(list.span.clone(), format!("[{groups}]")),
-            };
-            vec![append, document.remove(&hook.events, &member.key).filter(|_| list.is_array())?]
+            vec![document.push(list, groups), document.remove(&hook.events, &member.key)?]
         }
     };
     Some(Action::EditDocument(document.clone(), splices))

@@ -1,15 +1,18 @@
 //! A shell command or script, parsed into the small tree that the rules need. Spans count bytes.
 
 mod calls;
+mod case_patterns;
 mod convert;
 mod nesting;
 mod newer_bash;
 mod plain;
 pub mod python;
+mod size;
 mod word;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::panic;
 use std::rc::Rc;
 
@@ -19,6 +22,7 @@ pub use newer_bash::needs_bash_4;
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
 
 use crate::document::Span;
+use crate::files::budget::{Cached, has_room};
 
 #[derive(Debug, Clone)]
 pub enum Statement {
@@ -88,21 +92,53 @@ pub struct Parsed {
     pub bashisms: Vec<Bashism>,
 }
 
+/// How much larger than its text the tree of a real script is.
+const USUAL_BYTES_PER_BYTE: usize = 16;
+
 /// Remembers its answers: a text is met again for each hook that runs it and after each round of repairs.
 pub fn parse(text: &str) -> Rc<Parsed> {
-    thread_local!(static KNOWN: RefCell<HashMap<String, Rc<Parsed>>> = RefCell::default());
+    /// By two hashes, since the texts themselves would fill the memory.
+    type Known = HashMap<(u64, u64), Cached<Parsed>>;
+    thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
     KNOWN.with_borrow_mut(|known| {
-        if let Some(parsed) = known.get(text) {
-            return parsed.clone();
+        let key = (known.hasher().hash_one(text), known.hasher().hash_one((text.len(), text)));
+        if let Some(parsed) = known.get(&key).and_then(Cached::get) {
+            return parsed;
+        }
+        if !has_room(USUAL_BYTES_PER_BYTE * text.len()) {
+            return Rc::new(Parsed { root: Err(Unparsed::Limit), bashisms: Vec::new() });
         }
         let mut bashisms = Vec::new();
         let root = parse_at(text, 0, &mut bashisms);
-        known.entry(text.into()).or_insert(Rc::new(Parsed { root, bashisms })).clone()
+        let size = root.as_ref().map_or(0, Statement::size) + bashisms.capacity() * size_of::<Bashism>();
+        let parsed = Rc::new(Parsed { root, bashisms });
+        known.insert(key, Cached::new(&parsed, size));
+        parsed
     })
+}
+
+/// The tree that `make` gives for a text which no shell reads, such as the words of an exec-form hook.
+pub fn within_limits(text: &str, make: impl FnOnce() -> Parsed) -> Rc<Parsed> {
+    if text.len() > nesting::MAX_BYTES || !has_room(USUAL_BYTES_PER_BYTE * text.len()) {
+        return Rc::new(Parsed { root: Err(Unparsed::Limit), bashisms: Vec::new() });
+    }
+    let parsed = Rc::new(make());
+    Cached::new(&parsed, parsed.root.as_ref().map_or(0, Statement::size));
+    parsed
 }
 
 /// Parses a text that starts at `base` in a larger one.
 fn parse_at(text: &str, base: usize, bashisms: &mut Vec<Bashism>) -> Result<Statement, Unparsed> {
+    match parse_as_written(text, base, bashisms) {
+        refused @ Err(Unparsed::Syntax(_)) => match case_patterns::balanced(text) {
+            Some(balanced) => parse_as_written(&balanced, base, bashisms),
+            None => refused,
+        },
+        other => other,
+    }
+}
+
+fn parse_as_written(text: &str, base: usize, bashisms: &mut Vec<Bashism>) -> Result<Statement, Unparsed> {
     if nesting::is_too_much(text) {
         return Err(Unparsed::Limit);
     }

@@ -10,10 +10,12 @@ use brush_parser::Token;
 use crate::memory::STACK_BYTES;
 
 /// Real scripts stay under 100 KB, and nest less than ten deep.
-const MAX_BYTES: usize = 256 << 10;
+pub(super) const MAX_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 /// A quoted bracket can hide how deep the others nest, so their number is bounded too, to what the stack holds.
 const MAX_OPENERS: usize = 8_000;
+/// The parser needs about a kilobyte for each word or operator.
+const MAX_TOKENS: usize = 40_000;
 /// Backtracking doubles with each open parenthesis, and up to this many it is no matter.
 const HARMLESS_PARENTHESES: usize = 10;
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -43,7 +45,7 @@ pub(super) fn are_too_many(tokens: &[Token]) -> bool {
     });
     let openers =
         tokens.iter().filter(|token| matches!(token.to_str(), "if" | "do" | "case" | "!" | "&&" | "||"));
-    deepest(keywords) > MAX_DEPTH || openers.count() > MAX_OPENERS
+    tokens.len() > MAX_TOKENS || deepest(keywords) > MAX_DEPTH || openers.count() > MAX_OPENERS
 }
 
 /// Parses against the clock where that could take for ever. After one such text, others like it are not tried.

@@ -32,6 +32,7 @@ pub fn unix_only_imports(text: &str) -> Vec<(&'static str, Span)> {
                 );
             }
         }
+        found.truncate(UNIX_ONLY.len());
         start += line.len();
     }
     found
@@ -42,17 +43,43 @@ pub fn without_strings_and_comments(text: &str) -> String {
     let (bytes, mut code, mut at) = (text.as_bytes(), Vec::with_capacity(text.len()), 0);
     while at < bytes.len() {
         let rest = &bytes[at..];
-        let length = match rest {
-            [b'#', ..] => rest.iter().position(|byte| *byte == b'\n').unwrap_or(rest.len()),
-            [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => string_length(rest, 3),
-            [b'"' | b'\'', ..] => string_length(rest, 1),
-            _ => 0,
-        };
+        let length = string_or_comment_length(rest);
         code.extend(rest[..length].iter().map(|byte| if *byte == b'\n' { b'\n' } else { b' ' }));
         code.extend(rest.first().filter(|_| length == 0));
         at += length.max(1);
     }
     String::from_utf8_lossy(&code).into_owned()
+}
+
+/// Where the line starts on which the statement at `offset` begins. Brackets, strings and backslashes carry a
+/// statement over to further lines.
+pub fn statement_start(text: &str, offset: usize) -> usize {
+    let (bytes, mut start, mut depth, mut at) = (text.as_bytes(), 0, 0_usize, 0);
+    while at < offset {
+        let rest = &bytes[at..];
+        match rest {
+            [b'(' | b'[' | b'{', ..] => depth += 1,
+            [b')' | b']' | b'}', ..] => depth = depth.saturating_sub(1),
+            [b'\n', ..] if depth == 0 => start = at + 1,
+            _ => {}
+        }
+        at += match rest {
+            [b'\\', b'\r', b'\n', ..] => 3,
+            [b'\\', ..] => 2,
+            _ => string_or_comment_length(rest).max(1),
+        };
+    }
+    start
+}
+
+/// Zero where neither starts.
+fn string_or_comment_length(rest: &[u8]) -> usize {
+    match rest {
+        [b'#', ..] => rest.iter().position(|byte| *byte == b'\n').unwrap_or(rest.len()),
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => string_length(rest, 3),
+        [b'"' | b'\'', ..] => string_length(rest, 1),
+        _ => 0,
+    }
 }
 
 fn string_length(text: &[u8], quotes: usize) -> usize {

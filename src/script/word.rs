@@ -11,6 +11,10 @@ use brush_parser::word::{
 use super::{Bashism, Statement, parse_at, plain};
 use crate::document::Span;
 
+/// Of a word with more bytes, or more quotes and expansions, nothing is known: the parser would keep its pieces.
+const MAX_BYTES: usize = 64 << 10;
+const MAX_MARKS: usize = 1_000;
+
 #[derive(Debug, Clone)]
 pub struct Word {
     pub span: Span,
@@ -96,6 +100,11 @@ impl Cutter<'_> {
         }
         if let Some(pieces) = plain::pieces(self.raw) {
             return Word { span, parts: self.parts(pieces, quoting).into() };
+        }
+        if self.raw.len() > MAX_BYTES
+            || self.raw.bytes().filter(|byte| plain::is_special(*byte)).count() > MAX_MARKS
+        {
+            return Word::of(span, quoting, PartKind::Unknown);
         }
         let pieces = std::panic::catch_unwind(|| word::parse(self.raw, &ParserOptions::default()));
         let Ok(Ok(pieces)) = pieces else { return Word::of(span, quoting, PartKind::Unknown) };

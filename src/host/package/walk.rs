@@ -8,6 +8,7 @@ use crate::files::checkout::IGNORED;
 
 /// Other people's code, whether or not a `.gitignore` says so.
 const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
+const MAX_CANDIDATES: usize = 100_000;
 
 /// The candidates, and the causes for which some folders could not be listed. Links to folders are not followed.
 pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Vec<String>) {
@@ -17,7 +18,7 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         .ancestors()
         .skip(1)
         .take_while(|up| index.as_ref().is_some_and(|it| up.starts_with(it.root())));
-    let mut lists: Vec<_> = above.filter_map(|up| files.ignore_list(up)).collect();
+    let mut lists: Vec<_> = above.filter_map(|up| files.ignore_list(up).ok()).collect();
     lists.reverse();
     let (mut found, mut refusals) = (BTreeSet::new(), Vec::new());
     let mut waiting = vec![(folder.to_owned(), lists)];
@@ -30,7 +31,13 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         if named(".git") {
             lists.clear();
         }
-        lists.extend(named(IGNORED).then(|| files.ignore_list(&folder)).flatten());
+        match named(IGNORED).then(|| files.ignore_list(&folder)) {
+            Some(Ok(list)) => lists.push(list),
+            Some(Err(cause)) if cause.is_limit() => {
+                refusals.push(format!("{}: {cause}", folder.join(IGNORED).display()));
+            }
+            _ => {}
+        }
         for entry in entries.iter().filter(|entry| !SKIPPED.iter().any(|name| entry.name == *name)) {
             let path = folder.join(&entry.name);
             let is_ignored = || {
@@ -42,14 +49,25 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
                 waiting.extend(entry.is_folder.then(|| (path.clone(), lists.clone())));
                 found.extend(is_wanted.then_some(path));
             }
+            if found.len() + waiting.len() > MAX_CANDIDATES {
+                let (name, cause) =
+                    (folder.display(), "there are more files than hookwright looks at in one run");
+                refusals.push(format!("{name}, and the folders that had not been reached: {cause}"));
+                return (found, refusals);
+            }
         }
     }
     // A file that was added by force is received although it is ignored.
     let is_wanted = |path: &PathBuf| {
         let is_own = |rest: &Path| !rest.iter().any(|part| SKIPPED.iter().any(|name| part == *name));
-        is_candidate(path) && path.strip_prefix(folder).is_ok_and(is_own) && files.exists(path)
+        is_candidate(path)
+            && path.strip_prefix(folder).is_ok_and(is_own)
+            && !found.contains(path)
+            && files.exists(path)
     };
-    found.extend(index.iter().flat_map(|index| index.paths()).filter(is_wanted));
+    let forced: Vec<_> =
+        index.iter().flat_map(|index| index.paths()).filter(is_wanted).take(MAX_CANDIDATES).collect();
+    found.extend(forced);
     (found, refusals)
 }
 

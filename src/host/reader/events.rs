@@ -2,28 +2,17 @@
 
 use std::rc::Rc;
 
-use super::{FILE_IS_LOST, Groups, Opened, Reader};
+use super::{FILE_IS_LOST, Groups, Opened, Reader, limits};
 use crate::document::{Member, Node, Splice, Syntax, Value};
 use crate::hook::{Approval, Defect, DefectKind as Kind, Hook, Loading, Source};
 use crate::host::Event;
-
-/// For one plugin or settings file. The largest real ones have under 100.
-const MAX_ENTRIES: usize = 1_000;
 
 impl Reader<'_> {
     /// Takes in a map of events. Returns whether its file is lost, which it may have become.
     pub fn events(&mut self, opened: &Opened, events: &Node) -> bool {
         let (source, first) = (&opened.source, self.inventory.hooks.len());
-        let earlier = self
-            .inventory
-            .hooks
-            .iter()
-            .rev()
-            .take_while(|hook| hook.source.holder.name == source.holder.name);
-        if earlier.count() + entries(events) > MAX_ENTRIES {
-            let message = format!(
-                "There are more than {MAX_ENTRIES} hooks and groups here, which is past what hookwright checks."
-            );
+        if let Some(cause) = limits::of_events(&self.inventory, &source.holder, events) {
+            let message = format!("These hooks are not checked, because {cause}.");
             self.inventory.defects.push(Defect::within(Kind::Unread, source, &(0..0), message));
             return opened.is_lost;
         }
@@ -135,7 +124,13 @@ impl Reader<'_> {
         };
         let is_shadowed =
             |member: &&Member| !is_last(object, member) && object.get(&member.key) != Some(&member.node);
-        for member in object.members().iter().filter(|member| holds_hooks(member)).filter(is_shadowed) {
+        for member in object
+            .members()
+            .iter()
+            .filter(|member| holds_hooks(member))
+            .filter(is_shadowed)
+            .take(limits::MAX_REPEATS)
+        {
             let message = format!(
                 "`{}` is written twice here. Only the last counts, so the hooks under this one are lost.",
                 member.key
@@ -250,18 +245,6 @@ impl Reader<'_> {
         hook.id = hook.derive_id();
         self.inventory.hooks.push(hook.into());
     }
-}
-
-/// The events, groups and handlers at or below a node.
-fn entries(node: &Node) -> usize {
-    let nested =
-        node.members().iter().filter(|member| member.key == "hooks" || node.get("command").is_none());
-    let children = nested.map(|member| &member.node).filter(|node| !matches!(node.value, Value::String(_)));
-    node.items().len()
-        + children
-            .chain(node.items())
-            .map(|inner| entries(inner) + usize::from(!node.is_array() && !inner.is_array()))
-            .sum::<usize>()
 }
 
 fn is_last(object: &Node, member: &Member) -> bool {

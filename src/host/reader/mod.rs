@@ -1,6 +1,7 @@
 //! Opens a host's files, and notes in its inventory what keeps the host from reading them.
 
 mod events;
+mod limits;
 
 use std::path::Path;
 use std::rc::Rc;
@@ -82,12 +83,17 @@ impl Reader<'_> {
         reads: Reads,
         loss: &str,
     ) -> Option<Opened> {
-        let document = match Document::read(self.files, path) {
-            Ok(document) if reads == Reads::PlainUtf8WithComments && document.flaw.is_some() => {
-                Rc::new(document.allowing_comments())
-            }
+        let document = match self.document(path, holder, reads) {
             Ok(document) => document,
             Err(Unreadable::Missing) => return None,
+            Err(cause) if cause.is_limit() => {
+                let message = format!("This file is not checked, because {cause}.");
+                let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
+                self.inventory
+                    .defects
+                    .push(defect.advise("The limits are listed in hookwright's SECURITY.md."));
+                return None;
+            }
             Err(cause) => {
                 let message = format!("This file cannot be read ({cause}), so {loss}.");
                 let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
@@ -123,5 +129,16 @@ impl Reader<'_> {
         let is_lost = !defects.is_empty();
         self.inventory.defects.append(&mut defects);
         Some(Opened { source, is_lost })
+    }
+
+    fn document(&self, path: &Path, holder: &Holder, reads: Reads) -> Result<Rc<Document>, Unreadable> {
+        let document = Document::read(self.files, path)?;
+        if let Some(cause) = limits::of_file(&self.inventory, holder, &document) {
+            return Err(Unreadable::PastLimit(cause));
+        }
+        if reads == Reads::PlainUtf8WithComments && document.flaw.is_some() {
+            return document.kept_allowing_comments();
+        }
+        Ok(document)
     }
 }

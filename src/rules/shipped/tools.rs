@@ -2,7 +2,7 @@
 
 use hookwright_run::machine::Os;
 
-use crate::files::Encoding;
+use crate::files::{Encoding, shared_text};
 use crate::finding::{Finding, Severity};
 use crate::machine::{Presence, refused_option};
 use crate::rules::missing_tool::RULE;
@@ -57,7 +57,7 @@ fn imports(at: At, script: &Script, bytes: &[u8]) -> Vec<Finding> {
         let message =
             format!("Python for Windows has no module `{module}`, so {} stops at this line.", script.name());
         let mut finding = at.in_script(&RULE, script, span, message);
-        finding.place.text = text.as_str().into();
+        finding.place.text = shared_text(&text);
         finding
             .advise("Import it inside `try:`, and do without it on `except ImportError:`.")
             .only(Severity::Warning, !at.step.flow.is_certain)

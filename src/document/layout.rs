@@ -1,0 +1,163 @@
+//! Lays out what an edit adds to a JSON text as the rest of it is, and indents what the edit has moved.
+
+use super::{Node, Span, Splice};
+
+/// The changes of white space for `new`, which is `old` after `splices`. A text that is not indented gets none.
+pub(super) fn adjustments(old: &str, splices: &[Splice], new: &str, root: &Node) -> Vec<Splice> {
+    let Some(step) = step_of(old) else { return Vec::new() };
+    let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut layout = Layout { old, new, edits: edits(splices), step, newline, adjustments: Vec::new() };
+    layout.node(root, indent_at(new, root.span.start), true);
+    layout.adjustments
+}
+
+/// One level of indentation.
+fn step_of(text: &str) -> Option<&str> {
+    let mut keys = text.lines().filter(|line| line.trim_start().starts_with('"'));
+    let first = indent_at(keys.find(|line| line.starts_with([' ', '\t']))?, 0);
+    let outer = indent_at(text, text.find(['{', '['])?);
+    first.strip_prefix(outer).filter(|step| !step.is_empty())
+}
+
+/// The indentation of the line that holds an offset.
+fn indent_at(text: &str, offset: usize) -> &str {
+    let line = &text[text[..offset].rfind('\n').map_or(0, |at| at + 1)..];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+struct Edit {
+    /// Where its text stands in the new text.
+    added: Span,
+    /// Where what it replaced ends in the old text.
+    old_end: usize,
+}
+
+fn edits(splices: &[Splice]) -> Vec<Edit> {
+    let mut ordered: Vec<_> = splices.iter().collect();
+    ordered.sort_by_key(|splice| (splice.span.start, splice.span.end));
+    let mut edits = Vec::<Edit>::new();
+    for Splice { span, text } in ordered {
+        let start = edits.last().map_or(span.start, |last| last.added.end + span.start - last.old_end);
+        edits.push(Edit { added: start..start + text.len(), old_end: span.end });
+    }
+    edits
+}
+
+/// Each member or item of a node: where it starts, and its value.
+fn children(node: &Node) -> impl Iterator<Item = (usize, &Node)> {
+    let members = node.members().iter().map(|member| (member.key_span.start, &member.node));
+    members.chain(node.items().iter().map(|item| (item.span.start, item)))
+}
+
+struct Layout<'a> {
+    old: &'a str,
+    new: &'a str,
+    edits: Vec<Edit>,
+    step: &'a str,
+    newline: &'static str,
+    adjustments: Vec<Splice>,
+}
+
+impl Layout<'_> {
+    /// Where a byte of the new text stood in the old one. `None` for one that was added.
+    fn old_offset(&self, offset: usize) -> Option<usize> {
+        let earlier = &self.edits[..self.edits.partition_point(|edit| edit.added.start <= offset)];
+        match earlier.last() {
+            Some(edit) => Some(edit.old_end + offset.checked_sub(edit.added.end)?),
+            None => Some(offset),
+        }
+    }
+
+    fn is_all_added(&self, span: &Span) -> bool {
+        self.edits.iter().any(|edit| edit.added.start <= span.start && span.end <= edit.added.end)
+    }
+
+    /// `indent` is that of the line on which the node starts, once adjusted. `has_own_line` is false where the node
+    /// shares that line with its neighbours.
+    fn node(&mut self, node: &Node, indent: &str, has_own_line: bool) {
+        let Some((first, _)) = children(node).next() else { return };
+        let (text, origin) = (&self.new[node.span.clone()], self.old_offset(node.span.start));
+        let has_lines = text.contains('\n');
+        let was_empty = || origin.is_some_and(|at| self.old[at + 1..].trim_start().starts_with(['}', ']']));
+        let is_list_of_words = node.is_array() && node.items().iter().all(|item| children(item).count() == 0);
+        match origin {
+            Some(_) if was_empty() && self.old_offset(first).is_none() => {
+                if has_own_line && !is_list_of_words {
+                    self.spread(node, indent);
+                }
+            }
+            Some(at) if has_lines => self.shift(node, indent_at(self.old, at), indent),
+            Some(_) => {}
+            // It is new, around what was there.
+            None if !self.is_all_added(&node.span) => {
+                if has_lines {
+                    self.spread(node, indent);
+                }
+            }
+            None if is_list_of_words => {}
+            None => match self.old.find(text) {
+                Some(moved_from) => self.shift(node, indent_at(self.old, moved_from), indent),
+                None if has_own_line => self.spread(node, indent),
+                None => {}
+            },
+        }
+    }
+
+    /// Gives each child a line of its own.
+    fn spread(&mut self, node: &Node, indent: &str) {
+        let (inner, newline) = (format!("{indent}{}", self.step), self.newline);
+        let (mut end, mut comma) = (node.span.start + 1, "");
+        for (start, child) in children(node) {
+            self.set_gap(end..start, format!("{comma}{newline}{inner}"));
+            self.node(child, &inner, true);
+            (end, comma) = (child.span.end, ",");
+        }
+        self.set_gap(end..node.span.end - 1, format!("{newline}{indent}"));
+        node.members().iter().for_each(|member| self.space_after_key(member.key_span.end, &member.node));
+    }
+
+    fn space_after_key(&mut self, key_end: usize, value: &Node) {
+        if self.old_offset(key_end).is_none() {
+            self.set_gap(key_end..value.span.start, ": ".into());
+        }
+    }
+
+    /// A gap that holds a comment stays as it is.
+    fn set_gap(&mut self, gap: Span, text: String) {
+        let now = &self.new[gap.clone()];
+        if now != text && !now.contains('/') {
+            self.adjustments.push(Splice::replace(gap, text));
+        }
+    }
+
+    /// Keeps a node's own lines, with `indent` in place of `old_indent` at the start of each.
+    fn shift(&mut self, node: &Node, old_indent: &str, indent: &str) {
+        let (mut end, mut current) = (node.span.start + 1, indent.to_owned());
+        for (start, child) in children(node) {
+            let own = self.shift_gap(end..start, old_indent, indent);
+            let has_own_line = own.is_some();
+            current = own.unwrap_or(current);
+            self.node(child, &current, has_own_line);
+            end = child.span.end;
+        }
+        self.shift_gap(end..node.span.end - 1, old_indent, indent);
+    }
+
+    /// Gives the indentation of the last line that starts in the gap, if any does.
+    fn shift_gap(&mut self, gap: Span, old_indent: &str, indent: &str) -> Option<String> {
+        let mut last = None;
+        for (at, _) in self.new[gap.clone()].match_indices('\n') {
+            let start = gap.start + at + 1;
+            let own = indent_at(self.new, start);
+            let is_blank = self.new[start + own.len()..].starts_with(['\r', '\n']);
+            last = Some(match own.strip_prefix(old_indent) {
+                Some(rest) if indent != old_indent && !is_blank => {
+                    self.adjustments.push(Splice::replace(start..start + old_indent.len(), indent));
+                    format!("{indent}{rest}")
+                }
+                _ => own.to_owned(),
+            });
+        }
+        last
+    }
+}
