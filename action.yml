@@ -27,6 +27,8 @@ runs:
     - name: Install hookwright
       shell: bash
       run: |
+        # In the workspace, its own rust-toolchain.toml would choose the compiler.
+        cd "$RUNNER_TEMP"
         cargo install --locked --quiet --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/hookwright"
         echo "$RUNNER_TEMP/hookwright/bin" >>"$GITHUB_PATH"
 

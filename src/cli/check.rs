@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// Make the mends that work on every machine
     #[arg(long)]
     fix: bool,
+    /// Let --fix edit the code of hooks' scripts too
+    #[arg(long)]
+    unsafe_fixes: bool,
     /// Show what --fix would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -62,7 +65,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         (_, true) => Fixing::Yes,
         _ => Fixing::No,
     };
-    let request = Request { paths: args.paths, systems: args.systems, hosts: args.hosts, fixing };
+    let request = Request {
+        paths: args.paths,
+        systems: args.systems,
+        hosts: args.hosts,
+        fixing,
+        has_unsafe_fixes: args.unsafe_fixes,
+    };
     // The exit frees it at no cost.
     let checked = ManuallyDrop::new(check(&request)?);
     match args.format {

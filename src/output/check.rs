@@ -23,6 +23,7 @@ pub fn json(checked: &Checked, fixing: Fixing) -> Value {
         "hosts": checked.hosts.iter().map(|host| host.as_str()).collect::<Vec<_>>(),
         "os": checked.systems.iter().map(|system| system.as_str()).collect::<Vec<_>>(),
         "waived": checked.waived,
+        "unsafe_fixes": checked.unsafe_fixes(),
         "dry_run": fixing == Fixing::DryRun,
         "repaired": listed(&checked.fixed),
         "changes": changes.collect::<Vec<_>>(),
@@ -62,6 +63,10 @@ pub fn text(checked: &Checked, fixing: Fixing) -> String {
         }
         Fixing::No => Ok(()),
     };
+    if let left @ 1.. = checked.unsafe_fixes() {
+        let flags = format!("{STRONG}--fix --unsafe-fixes{STRONG:#}");
+        let _ = writeln!(text, "{flags} also edits the code of scripts, for {}.", count(left, "finding"));
+    }
     if checked.findings.iter().any(|finding| finding.severity > Severity::Note) {
         let _ = writeln!(text, "{FAINT}`hookwright explain RULE` shows a rule's page.{FAINT:#}");
     }

@@ -50,8 +50,9 @@ fn result(finding: &Finding, top: &Path) -> Value {
     };
     let region =
         json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
-    // In a message, brackets would be read as a link.
-    let message = whole_message(finding).replace('[', "\\[").replace(']', "\\]");
+    // In a message, brackets would be read as a link, and braces as a placeholder.
+    let message =
+        whole_message(finding).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
     json!({
         "ruleId": finding.rule.id,
         "ruleIndex": rules::all().position(|rule| rule.id == finding.rule.id),

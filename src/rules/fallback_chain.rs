@@ -1,12 +1,10 @@
 //! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
 
-use hookwright_run::entry::Supply;
-
 use super::dead_interpreter::{supplied, usual_name};
 use super::lost_exit_code::can_refuse;
 use super::{At, Scene, rule};
 use crate::document::Splice;
-use crate::finding::{Action, Finding, Repair, Severity, Wanted};
+use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::trace::Step;
 
 rule!("fallback-chain", Error, "`python3 x || python x` runs the hook again after it has said no");
@@ -46,8 +44,7 @@ fn is_same_job(one: &Step, other: &Step) -> bool {
 fn of_chain(chain: &[At]) -> Option<Finding> {
     let (last, earlier) = chain.split_last()?;
     let (first, runtime) = (chain[0], last.step.runtime()?);
-    let is_supplied =
-        first.hook.wrapper().is_some_and(|it| it.entry.options.supply.contains(&Supply::Python3));
+    let is_supplied = first.hook.wrapper().is_some_and(|it| it.entry.options.finds_python());
     let works = |at: &At| {
         let is_shimmed = is_supplied && matches!(at.step.name(), "python3" | "python");
         is_shimmed || at.step.program.as_ref().is_some_and(|program| !program.presence.is_fault())
@@ -58,28 +55,51 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
     if first.step.text.is_script() && first.step.script.is_none() && !is_dead {
         return None;
     }
+    // An author is told of a lost refusal only where the script can be seen to say no.
+    let source = first.step.script.as_ref().and_then(|script| script.bytes.as_deref());
+    let may_refuse = first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
+    if !is_dead && first.is_for_author() && always_succeeds(first) {
+        return None;
+    }
     let message = if is_dead && first.is_for_author() {
         format!("On many machines none of the names that this hook tries for {} works.", runtime.title())
     } else if is_dead {
         format!("None of the names that this hook tries for {} works here.", runtime.title())
+    } else if !may_refuse {
+        "When the first command fails, the second runs as well, and gets no input.".into()
     } else {
         "When the first command says no, the second runs as well. It gets no input, so the refusal is lost."
             .into()
     };
     let finding = first.finding(&RULE, &span, message);
     if is_dead && !first.site.machine.has_runtime(runtime) {
-        let silence = chain.len() == first.steps().filter(At::is_in_command).count();
         return Some(
-            first.advise_install(finding, name).repair(silence.then(|| Repair::silence(Wanted::needs(name)))),
+            first
+                .advise_install(finding, name)
+                .repair(first.silenced_chain(chain.len(), Wanted::needs(name))),
         );
     }
-    // An author is told of an error only where the script can be seen to say no.
-    let source = first.step.script.as_ref().and_then(|script| script.bytes.as_deref());
-    let may_refuse = first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
     let bites = (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
     let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(supplied(name))]);
     Some(finding.advise(advice).only(Severity::Warning, !bites).repair(repair))
+}
+
+/// Whether the script names no way to end but with 0, and no file beside it that might.
+fn always_succeeds(at: At) -> bool {
+    let Some(script) = &at.step.script else { return false };
+    let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else { return false };
+    let source = String::from_utf8_lossy(bytes).to_lowercase();
+    let is_zero = |rest: &str| ["(0)", "()", " 0"].iter().any(|code| rest.starts_with(code));
+    let imports: Vec<_> =
+        source.lines().filter(|line| line.contains("import") || line.contains("require")).collect();
+    let is_imported = |neighbour: &std::path::PathBuf| {
+        let name = neighbour.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        *neighbour != script.path && imports.iter().any(|line| line.contains(&name))
+    };
+    source.split("exit").skip(1).all(is_zero)
+        && !["raise", "throw", "assert"].iter().any(|word| source.contains(word))
+        && !at.site.files.list(folder).iter().any(is_imported)
 }
 
 /// The last alternative is the one whose complaints the author left visible.

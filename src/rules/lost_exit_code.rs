@@ -22,8 +22,15 @@ pub(super) fn can_refuse(source: &[u8]) -> bool {
     let source = crate::files::Encoding::of(source).decode(source).0;
     let is_whole =
         |line: &str, refusal| line.split(refusal).skip(1).any(|rest| !rest.starts_with(char::is_numeric));
-    let mut code = source.lines().filter(|line| !line.trim_start().starts_with(['#', '/', '*']));
+    let mut code = source.lines().filter(|line| !is_comment(line.trim_start()));
     code.any(|line| REFUSALS.into_iter().any(|refusal| is_whole(line, refusal)))
+}
+
+/// In any language. An arm of a shell's `case`, such as `*) exit 2` or `/*) exit 2`, starts much as a comment does.
+fn is_comment(line: &str) -> bool {
+    let in_block = line.strip_prefix("/**").or(line.strip_prefix("/*")).or(line.strip_prefix('*'));
+    let is_prose = |rest: &str| rest.starts_with([' ', '\t']) && !rest.trim_start().starts_with([')', '|']);
+    line.starts_with('#') || line.starts_with("//") || in_block.is_some_and(is_prose)
 }
 
 /// `-Command` ends with 1 for whatever failed inside it.

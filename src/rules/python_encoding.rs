@@ -1,11 +1,13 @@
 //! Python on Windows, reading the UTF-8 payload in the ANSI code page.
 
+use std::path::Path;
+
 use hookwright_run::machine::{Os, Runtime};
 
 use super::{At, Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::script::python::without_strings_and_comments;
+use crate::script::python::{statement_start, without_strings_and_comments};
 use crate::trace::Script;
 
 rule!("python-encoding", Error, "On Windows, Python misreads accented and non-Latin text in its input");
@@ -35,25 +37,64 @@ fn of_step(at: At) -> Option<Finding> {
         Some(script) => in_script(at, script, &source, message),
         None => at.finding(&RULE, at.first_word(), message),
     })?;
-    let finding = finding.advise("In the script, read bytes: json.load(sys.stdin.buffer)");
+    let finding =
+        finding.advise(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
     Some(finding.only(Severity::Warning, at.site.machine.may_differ()).repair(Some(Wanted::default())))
 }
 
-/// An author is shown the line that reads, and the usual two ways of reading are mended.
+/// An author is shown the line that reads. The mend needs a script that is plainly the hook, with one place that reads.
 fn in_script(at: At, script: &Script, source: &str, message: &str) -> Finding {
     const STDIN: &str = "sys.stdin";
     let code = without_strings_and_comments(source);
-    let ends = code.match_indices(STDIN).map(|(start, _)| start + STDIN.len());
-    let ends: Vec<_> = ends.filter(|end| is_read(&code[*end..])).collect();
-    let mend = |end: &usize| match code[*end..].starts_with(".read()") {
-        true => Some(Splice::replace(*end..end + ".read()".len(), ".buffer.read().decode()")),
-        false => code[..*end].ends_with("json.load(sys.stdin").then(|| Splice::insert(*end, ".buffer")),
-    };
-    let is_exact = !ends.is_empty() && script.bytes.as_deref() == Some(source.as_bytes());
-    let splices = ends.iter().map(mend).collect::<Option<Vec<_>>>().filter(|_| is_exact);
-    let span = ends.first().map_or(0..0, |end| end - STDIN.len()..*end);
-    let edit = splices.map(|splices| Action::EditScript(script.path.clone(), splices));
-    at.in_script(&RULE, script, span, message.into()).repair(edit)
+    let mut ends =
+        code.match_indices(STDIN).map(|(start, _)| start + STDIN.len()).filter(|end| is_read(&code[*end..]));
+    let (first, is_only) = (ends.next(), ends.next().is_none());
+    let span = first.map_or(0..0, |end| end - STDIN.len()..end);
+    let finding = at.in_script(&RULE, script, span.clone(), message.into());
+    let is_exact = script.bytes.as_deref() == Some(source.as_bytes());
+    let reads_all =
+        code[span.end..].starts_with(".read()") || code[..span.end].ends_with("json.load(sys.stdin");
+    if !(is_only && is_exact && reads_all && is_the_hook(at, script)) {
+        return finding;
+    }
+    let edit =
+        reconfigure_before(source, span.start).map(|it| Action::EditScript(script.path.clone(), vec![it]));
+    finding.repair(edit)
+}
+
+/// The hook's command names it, or a wrapper in its own folder starts it. What else a hook calls has other callers too.
+fn is_the_hook(at: At, script: &Script) -> bool {
+    let caller = at.step.parent.and_then(|parent| at.trace.steps[parent].script.as_ref());
+    let is_given = caller.is_some() && at.trace.command.text.contains(&script.name());
+    let is_beside = caller.is_some_and(|caller| {
+        let folder = |script: &Script| at.site.files.real(&script.path).parent().map(Path::to_owned);
+        folder(caller) == folder(script)
+            && (at.step.text.slice(&at.step.span).starts_with("exec ")
+                || caller.path.file_stem() == script.path.file_stem())
+    });
+    !at.step.text.is_script() || is_given || is_beside
+}
+
+/// Two lines before the statement at `offset`. Reading `sys.stdin.buffer` would be shorter, and would break each test
+/// that puts a `StringIO` or a mock in the place of `sys.stdin`.
+fn reconfigure_before(code: &str, offset: usize) -> Option<Splice> {
+    let start = statement_start(code, offset);
+    let statement = code[start..offset].trim_start_matches([' ', '\t']);
+    let indent = &code[start..offset - statement.len()];
+    let first_word = statement.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+    let takes_no_line_before = ["async", "case", "class", "def", "elif", "else", "except", "finally"];
+    if takes_no_line_before.contains(&first_word) || statement.contains(';') || statement.contains("lambda") {
+        return None;
+    }
+    let blocks = code.split(":\n").flat_map(|it| it.split(":\r\n")).skip(1);
+    let indents = blocks.map(|block| &block[..block.len() - block.trim_start_matches([' ', '\t']).len()]);
+    let step =
+        indents.filter(|indent| !indent.is_empty()).min_by_key(|indent| indent.len()).unwrap_or("    ");
+    let end = if code.contains("\r\n") { "\r\n" } else { "\n" };
+    let lines = format!(
+        "{indent}if hasattr(sys.stdin, \"reconfigure\"):{end}{indent}{step}sys.stdin.reconfigure(encoding=\"utf-8\"){end}"
+    );
+    Some(Splice::insert(start, lines))
 }
 
 fn is_read(after_stdin: &str) -> bool {

@@ -43,7 +43,8 @@ fn all_fifteen_faults_are_found_and_those_with_a_portable_mend_are_fixed() {
     ];
     assert_eq!(findings(&sandbox, &[]), expected);
     assert!(findings(&sandbox, &["--os", "windows-no-bash"]).contains(&"wrong-shell hooks.json:39".into()));
-    assert_eq!(findings(&sandbox, &["--fix"]), [expected[0], expected[3], expected[13]]);
+    assert_eq!(findings(&sandbox, &["--fix"]), [0, 3, 12, 13, 14].map(|at| expected[at]));
+    assert_eq!(findings(&sandbox, &["--fix", "--unsafe-fixes"]), [0, 3, 13].map(|at| expected[at]));
 }
 
 /// Every one of these errors has been read and is true. Read a new one before you change a count.

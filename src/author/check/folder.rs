@@ -1,16 +1,21 @@
 //! The packages that share one root, judged and mended on each described machine.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use hookwright_run::entry::HostName;
 
+use super::fixable::Fixable;
+use super::merge::Kept;
 use super::sharing::Sharing;
+use super::unused::is_layer;
 use super::waivers::Waivers;
 use crate::files::Files;
 use crate::finding::{Finding, Severity};
-use crate::hook::Inventory;
+use crate::hook::{Inventory, Loading};
 use crate::host::package::{Kind, Package};
 use crate::host::{Site, host};
 use crate::machine::{Described, Machine};
@@ -27,25 +32,49 @@ pub(super) struct Folder {
     pub origins: Vec<usize>,
     waivers: Vec<Rc<Waivers>>,
     asked_for: PathBuf,
+    fixable: Rc<Fixable>,
 }
 
 #[derive(Default)]
 pub(super) struct Judged {
     pub hooks: usize,
     pub hosts: Vec<HostName>,
-    pub findings: Vec<Finding>,
+    pub has_findings: bool,
 }
+
+/// What a run of `--fix` has staged, and what it has taken back because a hook was gone after it.
+#[derive(Default)]
+pub(super) struct Fixes {
+    pub made: Kept,
+    pub taken_back: Kept,
+}
+
+/// How many hooks a file declares for a package, and how many of them load.
+type Census = HashMap<(usize, PathBuf), (usize, usize)>;
 
 fn read(package: &Package, machine: &Described, files: &Files) -> Inventory {
     Package { os: machine.os(), ..package.clone() }.read(&Described::home(), &Described::project(), files)
 }
 
 impl Folder {
-    pub fn new(machines: Vec<Described>, waivers: Vec<Rc<Waivers>>, asked_for: &Path) -> Self {
-        Self { packages: Vec::new(), machines, origins: Vec::new(), waivers, asked_for: asked_for.to_owned() }
+    pub fn new(
+        machines: Vec<Described>,
+        waivers: Vec<Rc<Waivers>>,
+        asked_for: &Path,
+        fixable: Rc<Fixable>,
+    ) -> Self {
+        Self {
+            packages: Vec::new(),
+            machines,
+            origins: Vec::new(),
+            waivers,
+            asked_for: asked_for.to_owned(),
+            fixable,
+        }
     }
 
-    pub fn judge(&self, files: &Files) -> Judged {
+    /// Adds each finding to `found` or to `waived`.
+    pub fn judge(&self, files: &Files, found: &mut Kept, waived: &mut Kept) -> Judged {
         let (sharing, mut judged, mut hooks) = (self.sharing(files), Judged::default(), HashSet::default());
         for package in &self.packages {
             let (Some(host), mut known) = (host(package.host), None) else { continue };
@@ -61,46 +90,118 @@ impl Folder {
                     inventory
                 });
                 let site = Site { host, inventory: known.insert(inventory), machine, files };
-                let mut findings = self.findings(package, site, &sharing);
-                permit(site, Reach::Shared, &mut findings);
-                judged.findings.extend(findings);
+                for finding in self.findings(package, site, &sharing) {
+                    judged.has_findings = true;
+                    if self.waives(&finding) { waived.push(finding) } else { found.push(finding) }
+                }
             }
         }
         Judged { hooks: hooks.len(), ..judged }
     }
 
-    /// Stages every portable mend on `files`, and returns what each was for.
-    pub fn fix(&self, files: &Files) -> Vec<Finding> {
-        let mut fixed = Vec::new();
+    /// Stages every portable mend on `files`.
+    pub fn fix(&self, files: &Files, fixes: &mut Fixes) {
         for _ in 0..MAX_PASSES {
-            let (sharing, before) = (self.sharing(files), fixed.len());
-            for (package, machine) in self.turns() {
-                let Some(host) = host(package.host) else { continue };
-                let how = Settle {
-                    host,
-                    machine,
-                    files,
-                    reach: Reach::Shared,
-                    approvals: Approvals::Spend,
-                    discover: &|| read(package, machine, files),
-                    judge: &|site| self.findings(package, site, &sharing),
-                    wants: &|finding| finding.severity > Severity::Note && !self.waives(finding),
+            let (sharing, mut is_done) = (self.sharing(files), true);
+            for (package, machine) in self.turns().filter(|(package, _)| !package.is_unused) {
+                let attempt = |rule| self.attempt(package, machine, files, &sharing, rule);
+                let outcomes = match attempt(None) {
+                    Ok(made) => vec![Ok(made)],
+                    // The fixes of the other rules can still be made.
+                    Err(taken_back) => {
+                        let rules: BTreeSet<_> = taken_back.iter().map(|finding| finding.rule.id).collect();
+                        rules.into_iter().map(|rule| attempt(Some(rule))).collect()
+                    }
                 };
-                fixed.extend(settle(&how, (how.discover)(), &mut Ids::default()).repaired);
+                for outcome in outcomes {
+                    is_done &= !outcome.as_ref().is_ok_and(|made| !made.is_empty());
+                    match outcome {
+                        Ok(made) => made.into_iter().for_each(|finding| fixes.made.push(finding)),
+                        Err(lossy) => lossy.into_iter().for_each(|finding| fixes.taken_back.push(finding)),
+                    }
+                }
             }
-            if fixed.len() == before {
+            if is_done {
                 break;
             }
         }
-        fixed
     }
 
-    pub fn waives(&self, finding: &Finding) -> bool {
+    /// Stages the fixes of one rule or of all, and gives what they were for. If any host has lost a hook by them,
+    /// it takes them back, and gives the same as an error.
+    fn attempt(
+        &self,
+        package: &Package,
+        machine: &Described,
+        files: &Files,
+        sharing: &Sharing,
+        rule: Option<&str>,
+    ) -> Result<Vec<Finding>, Vec<Finding>> {
+        let Some(host) = host(package.host) else { return Ok(Vec::new()) };
+        let before = OnceCell::new();
+        let wants = |finding: &Finding| {
+            let is_wanted = finding.severity > Severity::Note
+                && rule.is_none_or(|rule| rule == finding.rule.id)
+                && !self.waives(finding);
+            // Nothing is staged before the first finding is wanted, and most turns want none.
+            if is_wanted {
+                before.get_or_init(|| (files.checkpoint(), self.census(machine, files)));
+            }
+            is_wanted
+        };
+        let how = Settle {
+            host,
+            machine,
+            files,
+            reach: Reach::Shared,
+            approvals: Approvals::Spend,
+            discover: &|| read(package, machine, files),
+            judge: &|site| self.findings(package, site, sharing),
+            wants: &wants,
+        };
+        let made = settle(&how, (how.discover)(), &mut Ids::default()).repaired;
+        let Some((checkpoint, before)) = before.into_inner() else { return Ok(made) };
+        let after = self.census(machine, files);
+        if before
+            .iter()
+            .all(|(file, was)| after.get(file).is_some_and(|now| now.0 >= was.0 && now.1 >= was.1))
+        {
+            return Ok(made);
+        }
+        files.roll_back(checkpoint);
+        Err(made)
+    }
+
+    fn census(&self, machine: &Described, files: &Files) -> Census {
+        let mut census = Census::default();
+        for (index, package) in self.packages.iter().enumerate().filter(|(_, package)| !package.is_unused) {
+            for hook in read(package, machine, files).hooks {
+                let (declared, loaded) = census.entry((index, hook.document().path.clone())).or_default();
+                *declared += 1;
+                *loaded += usize::from(hook.loading == Loading::Loaded);
+            }
+        }
+        census
+    }
+
+    fn waives(&self, finding: &Finding) -> bool {
         self.waivers.iter().filter(|waivers| waivers.waive(finding)).count() > 0
     }
 
     fn turns(&self) -> impl Iterator<Item = (&Package, &Described)> {
         self.packages.iter().flat_map(|package| self.machines.iter().map(move |machine| (package, machine)))
+    }
+
+    /// Whether a script that is missing here may be there once the package is in use.
+    fn may_find_script(&self, package: &Package, finding: &Finding, files: &Files) -> bool {
+        match package.kind {
+            // With no manifest to name the file, the plugin's folder is a guess.
+            Kind::PluginFile(_) => true,
+            Kind::Project => finding.message.split_once(" does not exist").is_some_and(|(script, _)| {
+                is_layer(&package.root, &package.root.join(script), &self.asked_for, files)
+            }),
+            _ => false,
+        }
     }
 
     fn sharing(&self, files: &Files) -> Sharing {
@@ -113,20 +214,19 @@ impl Folder {
         let is_excluded = |finding: &Finding| {
             self.waivers.iter().any(|it| it.excludes(&finding.place.file) && !it.excludes(&self.asked_for))
         };
-        // With no manifest to name the file, the plugin's folder is a guess.
-        let is_guess = |finding: &Finding| {
-            matches!(package.kind, Kind::PluginFile(_)) && finding.rule.id == "missing-script"
-        };
         let (root, mut findings) = (package.root.to_string_lossy(), rules::judge(site));
         let prefixes = [format!("{root}{MAIN_SEPARATOR}"), format!("{}/", root.replace(MAIN_SEPARATOR, "/"))];
         findings.retain_mut(|finding| !is_excluded(finding) && sharing.allows_for(finding));
         for finding in &mut findings {
-            if is_guess(finding) {
+            if finding.rule.id == "missing-script" && self.may_find_script(package, finding, site.files) {
                 finding.severity = finding.severity.min(Severity::Warning);
             }
             from_root(finding, &prefixes, site.files);
         }
-        without_echoes(findings)
+        let mut findings = without_echoes(findings);
+        permit(site, Reach::Shared, &mut findings);
+        self.fixable.restrict(package, site, &mut findings);
+        findings
     }
 }
 

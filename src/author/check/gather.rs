@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Request;
+use super::fixable::Fixable;
 use super::folder::Folder;
+use super::unused::is_unused;
 use super::waivers::Waivers;
 use crate::config::Config;
 use crate::document::Place;
 use crate::files::Files;
 use crate::finding::{Finding, Severity};
-use crate::host::package::{self, Package};
+use crate::host::Places;
+use crate::host::package::{self, HostFolders, Package};
 use crate::machine::{Described, System};
 use crate::rules::{OTHER_HOST, UNREAD_FILE};
 
@@ -49,26 +52,29 @@ impl Settings {
 pub(super) fn gather<'a>(request: &'a Request, files: &Files) -> Result<Gathered<'a>> {
     let (mut settings, mut folders) = (Settings::default(), BTreeMap::<PathBuf, Folder>::new());
     let (mut notes, mut paths) = (Vec::new(), Vec::new());
+    let host_folders = Places::here().map(|places| HostFolders::of(&places)).unwrap_or_default();
+    let fixable = Rc::new(Fixable { is_unsafe: request.has_unsafe_fixes, host_folders });
+    let mut indexes = HashSet::default();
     for (origin, path) in request.paths.iter().enumerate() {
         let real = files.real(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
         let nearest = settings.above(&real, files)?;
         let mut defaults = nearest.iter().map(|waivers| &waivers.section().hosts);
         let hosts =
             defaults.find(|hosts| request.hosts.is_empty() && !hosts.is_empty()).unwrap_or(&request.hosts);
-        let found = package::find(path, hosts, files)?;
+        let mut found = package::find(path, hosts, files)?;
         // What is asked for by name is checked, even if a wider run leaves it out.
         let is_excluded = |above: &[Rc<Waivers>], path: &Path| {
             above.iter().any(|it| it.excludes(path) && !it.excludes(&real))
         };
         for package in found.packages {
+            let package = Package { is_unused: is_unused(&package, &real, files), ..package };
+            let package = fixable.host_folders.recognise(package, files);
             let above = settings.above(&package.root, files)?;
             if !is_excluded(&above, package.path()) {
-                let folder = folders.entry(package.root.clone());
-                add(
-                    folder.or_insert_with(|| Folder::new(machines(request, &above), above, &real)),
-                    package,
-                    origin,
-                );
+                let index = files.git_index(&package.root).filter(|it| indexes.insert(it.root().to_owned()));
+                found.refusals.extend(index.and_then(|index| index.refusal()));
+                let new = || Folder::new(machines(request, &above), above, &real, fixable.clone());
+                add(folders.entry(package.root.clone()).or_insert_with(new), package, origin);
             }
         }
         paths.push((real.clone(), !found.others.is_empty()));
@@ -96,8 +102,12 @@ fn add(folder: &mut Folder, package: Package, origin: usize) {
     folder.origins.push(origin);
     let is_same = |known: &&mut Package| (known.host, &known.kind) == (package.host, &package.kind);
     match folder.packages.iter_mut().find(is_same) {
-        Some(known) if known.scope != package.scope => known.scope = None,
-        Some(_) => {}
+        Some(known) => {
+            known.is_unused &= package.is_unused;
+            if known.scope != package.scope {
+                known.scope = None;
+            }
+        }
         None => folder.packages.push(package),
     }
 }

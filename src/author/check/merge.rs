@@ -8,6 +8,43 @@ use hookwright_run::entry::HostName;
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
 
+const MAX_KEPT: usize = 10_000;
+
+/// Findings, of which only the gravest are kept once there are too many to hold.
+#[derive(Default)]
+pub(super) struct Kept {
+    findings: Vec<Finding>,
+    /// How many were left out, some perhaps once for each system.
+    left_out: usize,
+}
+
+impl Kept {
+    pub fn push(&mut self, finding: Finding) {
+        self.findings.push(finding);
+        if self.findings.len() >= MAX_KEPT + MAX_KEPT / 2 {
+            self.reduce();
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.left_out > 0
+    }
+
+    /// The merged findings by file and position, and the number of those that were left out.
+    pub fn finish(mut self) -> (Vec<Finding>, usize) {
+        self.reduce();
+        (merge(self.findings), self.left_out)
+    }
+
+    fn reduce(&mut self) {
+        self.findings = merge(std::mem::take(&mut self.findings));
+        if self.findings.len() > MAX_KEPT {
+            self.findings.sort_by_key(|finding| Reverse(finding.severity));
+            self.left_out += self.findings.drain(MAX_KEPT..).len();
+        }
+    }
+}
+
 fn key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName, &str) {
     (finding.place.order(), Reverse(finding.severity), finding.rule.id, finding.host, &finding.message)
 }
@@ -17,14 +54,16 @@ pub(super) fn is_same(one: &Finding, other: &Finding) -> bool {
 }
 
 /// By file and position.
-pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
+fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|one, other| key(one).cmp(&key(other)));
     findings.dedup_by(|later, kept| {
         let is_same = is_same(later, kept);
         if is_same {
             let bites = |name: &&str| kept.systems.contains(name) || later.systems.contains(name);
             kept.systems = System::ALL.map(System::as_str).into_iter().filter(bites).collect();
-            kept.repairs.append(&mut later.repairs);
+            if !kept.is_repairable() {
+                kept.repairs.append(&mut later.repairs);
+            }
         }
         is_same
     });

@@ -1,9 +1,11 @@
 //! `check`: judges an author's packages on described machines, with the rules that `status` uses.
 
+mod fixable;
 mod folder;
 mod gather;
 mod merge;
 mod sharing;
+mod unused;
 mod waivers;
 
 use std::collections::BTreeMap;
@@ -11,11 +13,16 @@ use std::path::PathBuf;
 
 use hookwright_run::entry::HostName;
 
+use self::fixable::{LOSES_HOOK, NEEDS_UNSAFE};
+use self::folder::Fixes;
 use self::gather::Gathered;
+use self::merge::Kept;
+use crate::document::Place;
 use crate::files::{Change, Files};
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
 use crate::repair::{Refusal, Writer, commit};
+use crate::rules::UNREAD_FILE;
 
 pub struct Request {
     pub paths: Vec<PathBuf>,
@@ -24,6 +31,8 @@ pub struct Request {
     /// Empty for those of `hookwright.toml`, or else those that each file is written for.
     pub hosts: Vec<HostName>,
     pub fixing: Fixing,
+    /// Whether a fix may edit a script's code.
+    pub has_unsafe_fixes: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +60,22 @@ impl Checked {
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
+
+    /// How many findings are left for want of `--unsafe-fixes`.
+    pub fn unsafe_fixes(&self) -> usize {
+        let is_left = |it: &&Finding| !it.is_repairable() && it.obstacle.as_deref() == Some(NEEDS_UNSAFE);
+        self.findings.iter().filter(|it| it.severity > Severity::Note).filter(is_left).count()
+    }
+
+    /// Withdraws the offer of fixes that have been tried and taken back.
+    fn without_fixes_of(mut self, taken_back: &[Finding]) -> Self {
+        for finding in self.findings.iter_mut().filter(|it| it.is_repairable()) {
+            if taken_back.iter().any(|other| merge::is_same(finding, other)) {
+                (finding.repairs, finding.obstacle) = (Vec::new(), Some(LOSES_HOOK.into()));
+            }
+        }
+        self
+    }
 }
 
 pub fn check(request: &Request) -> anyhow::Result<Checked> {
@@ -60,15 +85,25 @@ pub fn check(request: &Request) -> anyhow::Result<Checked> {
     if request.fixing == Fixing::No {
         return Ok(before);
     }
-    let fixed = merge::merge(gathered.folders.iter().flat_map(|folder| folder.fix(&files)).collect());
+    // What is judged of the files as they were is needed again only if they stay so.
+    let before = (request.fixing == Fixing::DryRun).then_some(before);
+    let mut fixes = Fixes::default();
+    for folder in &gathered.folders {
+        // The rest is left to the next run, so that every fix that is made is also listed.
+        if !fixes.made.is_full() {
+            folder.fix(&files, &mut fixes);
+        }
+    }
+    let (fixed, taken_back) = (fixes.made.finish().0, fixes.taken_back.finish().0);
     let mut changes = files.changes();
-    if request.fixing == Fixing::DryRun || changes.is_empty() {
-        return Ok(Checked { fixed, changes, ..before });
+    if let Some(before) = before {
+        return Ok(Checked { fixed, changes, ..before.without_fixes_of(&taken_back) });
     }
     let refusals = commit(&Writer::default(), &changes);
     changes.retain(|path, _| refusals.iter().all(|refusal| refusal.path != *path));
+    drop((gathered, files));
     let files = Files::default();
-    let after = judge(&gather::gather(request, &files)?, &files)?;
+    let after = judge(&gather::gather(request, &files)?, &files)?.without_fixes_of(&taken_back);
     let is_left = |old: &Finding| after.findings.iter().any(|new| merge::is_same(old, new));
     let fixed = fixed.into_iter().filter(|finding| refusals.is_empty() || !is_left(finding)).collect();
     Ok(Checked { fixed, changes, refusals, ..after })
@@ -76,24 +111,31 @@ pub fn check(request: &Request) -> anyhow::Result<Checked> {
 
 fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
     let mut checked = Checked::default();
-    let (mut findings, mut waived, mut holding) = (gathered.notes.clone(), Vec::new(), Vec::new());
+    let (mut found, mut waived, mut holding) = (Kept::default(), Kept::default(), Vec::new());
     for folder in &gathered.folders {
-        let judged = folder.judge(files);
-        if judged.hooks > 0 || !judged.findings.is_empty() {
+        let judged = folder.judge(files, &mut found, &mut waived);
+        if judged.hooks > 0 || judged.has_findings {
             holding.push(folder.origins.as_slice());
         }
         checked.hooks += judged.hooks;
         checked.hosts.extend(judged.hosts);
         checked.systems.extend(folder.machines.iter().map(|machine| machine.system));
-        for finding in judged.findings {
-            if folder.waives(&finding) { waived.push(finding) } else { findings.push(finding) }
-        }
     }
     gathered.ensure_hooks(&holding.concat())?;
-    findings.extend(gathered.unused_waivers());
+    gathered.notes.iter().cloned().chain(gathered.unused_waivers()).for_each(|finding| found.push(finding));
+    let ((mut findings, left_out), (waived, more_waived)) = (found.finish(), waived.finish());
+    if let (Some(last), 1..) = (findings.last(), left_out) {
+        let message = format!(
+            "Only the gravest {} findings are shown. There are up to {left_out} more.",
+            findings.len()
+        );
+        let place = Place { span: last.place.span.end..last.place.span.end, ..last.place.clone() };
+        let finding = Finding::of_file(UNREAD_FILE, place, message).advise("Check fewer folders at a time.");
+        findings.push(finding.only(Severity::Warning, true));
+    }
     checked.hosts.sort();
     checked.hosts.dedup();
     checked.systems.sort();
     checked.systems.dedup();
-    Ok(Checked { findings: merge::merge(findings), waived: merge::merge(waived).len(), ..checked })
+    Ok(Checked { findings, waived: waived.len() + more_waived, ..checked })
 }

@@ -17,6 +17,7 @@ const CATALOGUE: &str = ".claude-plugin/marketplace.json";
 pub(in crate::host) const LAYOUT: Layout = Layout {
     host: HostName::Claude,
     folder: ".claude",
+    users_folder: super::folder,
     project_files: &[
         "settings.json",
         "settings.local.json",

@@ -14,6 +14,7 @@ const CATALOGUE: &str = ".agents/plugins/marketplace.json";
 pub(in crate::host) const LAYOUT: Layout = Layout {
     host: HostName::Codex,
     folder: ".codex",
+    users_folder: super::folder,
     project_files: &["hooks.json", "config.toml"],
     manifest: ".codex-plugin/plugin.json",
     borrowed_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],

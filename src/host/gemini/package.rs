@@ -11,6 +11,7 @@ use crate::host::reader::Reader;
 pub(in crate::host) const LAYOUT: Layout = Layout {
     host: HostName::Gemini,
     folder: ".gemini",
+    users_folder: super::folder,
     project_files: &["settings.json", "hooks.json"],
     manifest: extension::MANIFEST,
     borrowed_manifests: &[],

@@ -23,7 +23,8 @@ pub(super) fn packages(layout: &Layout, root: &Path, catalogue: &Path, files: &F
         };
         let name = entry.text("name").filter(|_| entry.get("hooks").is_some());
         let listing = name.map(|name| (catalogue.to_owned(), name.to_owned()));
-        packages.push(Package { listing, ..Package::new(layout.host, Kind::Plugin, folder) });
+        let marketplace = Some(root.to_owned());
+        packages.push(Package { listing, marketplace, ..Package::new(layout.host, Kind::Plugin, folder) });
     }
     packages
 }

@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use hookwright_run::entry::HostName;
 
 use super::speaker::{self, Speaker};
-use super::{Kind, LAYOUTS, Layout, Package, below, catalogue, layout, root_of, walk};
+use super::{Kind, LAYOUTS, Layout, Package, below, catalogue, foreign, layout, root_of, walk};
 use crate::document::Document;
-use crate::files::{Encoding, Files};
+use crate::files::{Encoding, Files, read_once};
+use crate::host::HOSTS;
 
 /// Every host's plugins keep their hooks here, so the name does not say whose they are.
 const PLUGIN_HOOKS: &str = "hooks/hooks.json";
@@ -21,7 +22,7 @@ pub struct Found {
     pub packages: Vec<Package>,
     /// The hook files of other agents, each with that agent's name.
     pub others: Vec<(PathBuf, &'static str)>,
-    /// Why some folders could not be listed.
+    /// Each folder or file that could not be read, with the cause.
     pub refusals: Vec<String>,
 }
 
@@ -36,6 +37,8 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
         files,
         packages: BTreeMap::new(),
         others: Vec::new(),
+        refusals,
+        has_named_hosts: !hosts.is_empty(),
         sources: HashMap::default(),
     };
     let unmarked: Vec<_> = candidates.iter().filter(|file| !search.marks(file)).collect();
@@ -44,7 +47,7 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
     }
     let packages =
         for_hosts(search.packages.into_values().collect(), hosts, is_named.then_some(&path), files);
-    Ok(Found { packages, others: search.others, refusals })
+    Ok(Found { packages, others: search.others, refusals: search.refusals })
 }
 
 /// A file keeps its own name, which says what it is, even when it is a link.
@@ -61,6 +64,8 @@ struct Search<'a> {
     files: &'a Files,
     packages: BTreeMap<(PathBuf, HostName, Kind), Package>,
     others: Vec<(PathBuf, &'static str)>,
+    refusals: Vec<String>,
+    has_named_hosts: bool,
     /// The files that each plugin reads hooks from.
     sources: HashMap<(PathBuf, HostName), BTreeSet<PathBuf>>,
 }
@@ -70,6 +75,7 @@ impl Search<'_> {
         let key = (package.root.clone(), package.host, package.kind.clone());
         let known = self.packages.entry(key).or_insert_with(|| package.clone());
         known.listing = known.listing.take().or(package.listing);
+        known.marketplace = known.marketplace.take().or(package.marketplace);
         known.scope = known.scope.take().and(package.scope);
     }
 
@@ -138,16 +144,12 @@ impl Search<'_> {
     fn stray(&mut self, file: &Path, is_named: bool) {
         let default_root = root_of(file, PLUGIN_HOOKS);
         let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, Kind::Plugin);
-        if default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)))
-            && !self.mentions(file, "\"version\"")
-        {
+        let is_taken = default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)));
+        if is_taken && !mentions(file, &["\"version\""]) {
             return;
         }
-        if !(is_named
-            || default_root.is_some()
-            || self.mentions(file, "hooks")
-            || file.ends_with("hooks.json"))
-        {
+        let is_for_hooks = is_named || file.ends_with("hooks.json");
+        if !is_for_hooks && !mentions(file, &["hooks"]) {
             return;
         }
         let above = self.plugins_above(file);
@@ -155,15 +157,26 @@ impl Search<'_> {
         if !readers.is_empty() {
             return readers.into_iter().for_each(|(host, root)| self.add_part(*host, Kind::Plugin, root));
         }
-        let document = Document::read(self.files, file).unwrap_or_else(|_| Document::parse(file, b"").into());
+        let document = match Document::read(self.files, file) {
+            Ok(document) => document,
+            Err(cause) if cause.is_limit() && !is_for_hooks => {
+                let events = HOSTS.iter().flat_map(|host| host.events()).map(|event| event.name);
+                if mentions(file, &events.collect::<Vec<_>>()) {
+                    self.refusals.push(format!("{}: {cause}", file.display()));
+                }
+                return;
+            }
+            Err(_) => Document::parse(file, b"").into(),
+        };
         let is_json = file.extension().is_some_and(|ending| ending == "json");
-        let is_damaged = document.flaw.is_some() && is_json && (is_named || file.ends_with("hooks.json"));
+        let is_damaged = document.flaw.is_some() && is_json && is_for_hooks;
         if !(speaker::declares_hooks(&document) || is_damaged || default_root.is_some()) {
             return;
         }
-        let hosts = match speaker::of(&document) {
-            Speaker::Other(agent) => return self.others.push((file.to_owned(), agent)),
-            Speaker::Hosts(hosts) => hosts,
+        let hosts = match (speaker::of(&document), self.foreign_owner(file)) {
+            (Speaker::Other(agent), _) => return self.others.push((file.to_owned(), agent)),
+            (_, Some(agent)) if !is_taken => return self.others.push((file.to_owned(), agent)),
+            (Speaker::Hosts(hosts), _) => hosts,
         };
         let plugin = above.first().map(|(_, root)| root.as_path());
         for host in hosts {
@@ -178,12 +191,25 @@ impl Search<'_> {
         }
     }
 
-    fn mentions(&self, file: &Path, word: &str) -> bool {
-        let has = |bytes: &[u8]| memchr::memmem::find(bytes, word.as_bytes()).is_some();
-        self.files
-            .read(file)
-            .is_ok_and(|bytes| has(&bytes) || Encoding::to_plain_utf8(&bytes).is_some_and(|b| has(&b)))
+    /// Whoever names both a host and a plugin or a file knows better.
+    fn foreign_owner(&self, file: &Path) -> Option<&'static str> {
+        if self.has_named_hosts && (self.path == file || root_of(file, PLUGIN_HOOKS) == Some(self.path)) {
+            return None;
+        }
+        // Above the path that was asked for, only the nearest folders can be the file's plugin.
+        let folders = file.ancestors().skip(1).enumerate();
+        let folders = folders.take_while(|(up, folder)| *up < 2 || folder.starts_with(self.path));
+        foreign::of_file(file, folders.map(|(_, folder)| folder), self.files)
     }
+}
+
+/// Most files that are looked at are mere data, so none is kept.
+fn mentions(file: &Path, words: &[&str]) -> bool {
+    let has = |bytes: &[u8]| words.iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some());
+    read_once(file).is_ok_and(|bytes| match Encoding::of(&bytes) {
+        Encoding::Utf8 | Encoding::Utf8Bom => has(&bytes),
+        wide => has(wide.decode(&bytes).0.as_bytes()),
+    })
 }
 
 fn is_hidden(folder: &Path) -> bool {

@@ -3,6 +3,9 @@
 
 mod catalogue;
 mod find;
+mod foreign;
+mod own;
+mod removal;
 mod speaker;
 mod walk;
 
@@ -12,10 +15,13 @@ use std::rc::Rc;
 pub use find::find;
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
+pub use own::HostFolders;
+pub use removal::removes_hook;
 
 use crate::document::Document;
 use crate::files::Files;
 use crate::hook::{Inventory, Owner, Plugin};
+use crate::host::Places;
 
 /// The roster.
 const LAYOUTS: [&Layout; 3] = [&super::claude::LAYOUT, &super::codex::LAYOUT, &super::gemini::LAYOUT];
@@ -25,6 +31,8 @@ pub(super) struct Layout {
     pub host: HostName,
     /// Its folder in a home and in a project.
     pub folder: &'static str,
+    /// Where that folder is for this user.
+    pub users_folder: fn(&Places) -> PathBuf,
     /// What it reads in a project's folder. `*` is any one name.
     pub project_files: &'static [&'static str],
     /// The file that makes a folder its plugin.
@@ -67,13 +75,34 @@ pub struct Package {
     pub root: PathBuf,
     /// The catalogue whose entry gives a plugin more hooks, and that entry's name.
     pub listing: Option<(PathBuf, String)>,
+    /// The folder of the marketplace that offers it.
+    pub marketplace: Option<PathBuf>,
+    /// These are the user's own settings, which look like a project's.
+    pub is_users_own: bool,
+    /// No host is known to load it from where it lies.
+    pub is_unused: bool,
     /// Only hooks declared at or below this path count.
     pub scope: Option<PathBuf>,
 }
 
 impl Package {
     fn new(host: HostName, kind: Kind, root: &Path) -> Self {
-        Self { host, os: Os::CURRENT, kind, root: root.to_owned(), listing: None, scope: None }
+        Self {
+            host,
+            os: Os::CURRENT,
+            kind,
+            root: root.to_owned(),
+            listing: None,
+            marketplace: None,
+            is_users_own: false,
+            is_unused: false,
+            scope: None,
+        }
+    }
+
+    /// For any host.
+    pub fn has_manifest(&self, files: &Files) -> bool {
+        LAYOUTS.iter().any(|layout| files.exists(&below(&self.root, layout.manifest)))
     }
 
     /// Its lone file, or else its folder.
@@ -90,10 +119,10 @@ impl Package {
 
     /// Its hooks, for a user with this home who works in `project`. A project is its own.
     pub fn read(&self, home: &Path, project: &Path, files: &Files) -> Inventory {
-        let project = if self.kind == Kind::Project { &self.root } else { project };
+        let read_from = if self.kind == Kind::Project { &self.root } else { project };
         let layout = layout(self.host);
         let folder = home.join(layout.map_or("", |layout| layout.folder));
-        let mut inventory = Inventory::new(self.host, folder, home, project);
+        let mut inventory = Inventory::new(self.host, folder, home, read_from);
         inventory.is_present = true;
         inventory.has_exec_form = true;
         inventory.looked_in = vec![self.root.clone()];
@@ -104,7 +133,7 @@ impl Package {
             inventory.hooks.retain(|hook| hook.document().path.starts_with(scope));
             inventory.defects.retain(|defect| defect.place.file.starts_with(scope));
         }
-        inventory
+        if self.is_users_own { own::as_users(inventory, project) } else { inventory }
     }
 
     /// The plugin that this is, under its manifest's name or else its folder's.

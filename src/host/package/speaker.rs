@@ -50,7 +50,8 @@ pub(super) fn declares_hooks(document: &Document) -> bool {
     }
 }
 
-/// The file's own name counts first, then what it says, then the two folders above it.
+/// The file's own name counts first, then a host's folder that holds it, then what it says, then the names of the
+/// two folders above it.
 pub(super) fn of(document: &Document) -> Speaker {
     let named = |words: &[String]| -> Vec<HostName> {
         let hosts = LAYOUTS.iter().map(|layout| layout.host);
@@ -60,11 +61,18 @@ pub(super) fn of(document: &Document) -> Speaker {
     if !by_name.is_empty() {
         return Speaker::Hosts(by_name);
     }
+    let is_in_folder =
+        |layout: &&&Layout| document.path.parent().is_some_and(|up| up.ends_with(layout.folder));
+    if let Some(layout) = LAYOUTS.iter().find(is_in_folder) {
+        return Speaker::Hosts(vec![layout.host]);
+    }
     if let Some(agent) = other_agent(document) {
         return Speaker::Other(agent);
     }
     let spoken = LAYOUTS.iter().filter(|layout| speaks(layout, document)).map(|layout| layout.host).collect();
-    let hosts = [spoken, named(&folder_words(&document.path))].into_iter().find(|hosts| !hosts.is_empty());
+    // A folder that is named after several hosts says nothing of this file.
+    let by_folder = Some(named(&folder_words(&document.path))).filter(|hosts| hosts.len() == 1);
+    let hosts = Some(spoken).filter(|hosts: &Vec<_>| !hosts.is_empty()).or(by_folder);
     Speaker::Hosts(hosts.unwrap_or_else(|| vec![HostName::Claude]))
 }
 
@@ -103,7 +111,13 @@ fn other_agent(document: &Document) -> Option<&'static str> {
     (has_version && is_flat && is_camel_case).then_some("Cursor")
 }
 
-fn words(name: Option<&std::ffi::OsStr>) -> Vec<String> {
+/// The name of the agent that one of these words stands for.
+pub(super) fn title_of(words: &[String]) -> &'static str {
+    let known = OTHERS.iter().find(|(word, _)| words.iter().any(|one| one == word));
+    known.map_or("another agent", |(_, title)| title)
+}
+
+pub(super) fn words(name: Option<&std::ffi::OsStr>) -> Vec<String> {
     let name = name.unwrap_or_default().to_string_lossy().to_lowercase();
     name.split(|c: char| !c.is_alphanumeric()).map(String::from).collect()
 }

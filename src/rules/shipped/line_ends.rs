@@ -1,4 +1,5 @@
-//! `crlf`: a script to which git on Windows will give Windows line ends.
+//! `crlf`: a script to which git on Windows will give Windows line ends. Git Bash drops them, so it fails only where
+//! Linux runs it from that checkout: under WSL, or in a container.
 
 use std::path::Path;
 
@@ -11,9 +12,10 @@ use crate::rules::{At, Scene};
 use crate::trace::Script;
 
 pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
-    let scripts = scene
-        .scripts()
-        .filter(|(_, script, _)| scene.machine.os() == Os::Windows && script.language.is_posix());
+    if scene.machine.os() != Os::Linux {
+        return Vec::new();
+    }
+    let scripts = scene.scripts().filter(|(_, script, _)| script.language.is_posix());
     scripts.filter_map(|(at, script, _)| of_script(at, script)).collect()
 }
 
@@ -25,23 +27,35 @@ fn of_script(at: At, script: &Script) -> Option<Finding> {
     }
     // A plugin's own file goes wherever the plugin is copied.
     let folder = at.hook.plugin().map_or(&at.site.inventory.project, |plugin| &plugin.root);
-    let line = format!(
-        "{} text eol=lf",
-        pattern(path.strip_prefix(folder).ok().filter(|_| folder.starts_with(&top))?)?
-    );
+    if !folder.starts_with(&top) || !path.starts_with(folder) {
+        return None;
+    }
+    // The nearest file has the last word.
+    let mut nearer = path.ancestors().skip(1).take_while(|up| up != folder);
+    let folder = nearer.find(|up| files.exists(&up.join(ATTRIBUTES))).unwrap_or(folder);
+    let line = format!("{} text eol=lf", pattern(path.strip_prefix(folder).ok()?)?);
     let message = format!(
-        "No rule in {ATTRIBUTES} keeps the line ends of {}, so git on Windows changes them, and the script then fails.",
+        "No rule in {ATTRIBUTES} keeps the line ends of {}, so git on Windows changes them. \
+        The script then fails if WSL or a container runs it from that checkout.",
         script.name()
     );
     let finding =
         at.in_script(&RULE, script, 0..0, message).advise(format!("Add this line to {ATTRIBUTES}: {line}"));
-    Some(finding.only(Severity::Warning, true).repair(Some(Action::AddLine(folder.join(ATTRIBUTES), line))))
+    // Whoever names the systems may have no Windows in mind.
+    let severity = if at.site.machine.may_differ() { Severity::Warning } else { Severity::Note };
+    Some(finding.only(severity, true).repair(Some(Action::AddLine(folder.join(ATTRIBUTES), line))))
 }
 
+/// Matches this one file. A wider pattern would make git show every other file with CRLF in it as changed.
 fn pattern(relative: &Path) -> Option<String> {
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-+@".contains(c);
-    Some(match relative.extension().and_then(|ending| ending.to_str()) {
-        Some(ending @ ("sh" | "bash")) => format!("*.{ending}"),
-        _ => format!("/{}", relative.to_str()?.replace('\\', "/").replace(|c| !is_plain(c), "?")),
-    })
+    let mut pattern = String::from("/");
+    for c in relative.to_str()?.chars() {
+        match c {
+            std::path::MAIN_SEPARATOR => pattern.push('/'),
+            '*' | '?' | '[' => pattern.extend(['[', c, ']']),
+            _ if matches!(c, '"' | '\\') || c.is_control() => pattern.push('?'),
+            _ => pattern.push(c),
+        }
+    }
+    Some(if pattern.contains(' ') { format!("\"{pattern}\"") } else { pattern })
 }

@@ -60,6 +60,13 @@ fn root<'a>(at: At<'a>) -> &'a Path {
     at.hook.plugin().map_or(&at.site.inventory.project, |plugin| &plugin.root)
 }
 
+/// Local settings, and the user's own settings, skills and agents, which belong to no project that is here.
+fn is_for_one_machine(at: At) -> bool {
+    let origin = at.hook.source.holder.origin;
+    let is_outside_project = at.hook.plugin().is_none() && at.site.inventory.project == Described::project();
+    matches!(origin, Origin::Local | Origin::User) || (is_outside_project && !origin.is_settings())
+}
+
 fn placeholder(at: At) -> Option<Finding> {
     let word =
         code_word(at).filter(|_| at.step.script.as_ref().is_none_or(|script| script.bytes.is_none()))?;
@@ -71,7 +78,10 @@ fn placeholder(at: At) -> Option<Finding> {
 
 /// A path that is written out in full, and leads to its author's own folders.
 fn own_path(at: At) -> Option<Finding> {
-    let word = code_word(at).filter(|_| at.hook.source.holder.origin != Origin::Local)?;
+    if is_for_one_machine(at) {
+        return None;
+    }
+    let word = code_word(at)?;
     let path = word.word.literal().and(word.meant.as_deref()).filter(|path| !is_placeholder(path))?;
     let is_inside = Path::new(path).is_absolute() && Path::new(path).starts_with(root(at));
     let without_drive = path.get(1..).and_then(|rest| rest.strip_prefix(':')).unwrap_or(path);

@@ -55,3 +55,16 @@ fn calls_that_skip_the_parser_give_what_it_would() {
         assert_eq!((plain.code, plain.stdout), (parsed.code, parsed.stdout));
     }
 }
+
+#[test]
+fn sarif_doubles_the_braces_in_a_message() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &["node a.js"]);
+    let log = sandbox.run(&["check", "--format", "sarif"]).exits(1).json();
+    assert!(
+        log["runs"][0]["results"][0]["message"]["text"]
+            .as_str()
+            .unwrap()
+            .contains("${{CLAUDE_PLUGIN_ROOT}}/a.js")
+    );
+}

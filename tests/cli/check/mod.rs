@@ -4,12 +4,15 @@
 mod bad_input;
 mod fix;
 mod formats;
+mod layout;
+mod other_agents;
 mod pages;
 mod reported;
 mod settings;
 mod shapes;
 mod structure;
 mod targets;
+mod unsafe_fixes;
 
 use crate::support::{Folder, Sandbox, Value, hooks, json, labels};
 

@@ -139,3 +139,19 @@ fn the_path_does_not_tell_the_host() {
         .write_json(".codex-plugin/plugin.json", &json!({"name": "demo"}));
     assert_eq!(report(&sandbox, &[])["hosts"], json!(["claude", "codex"]));
 }
+
+#[test]
+fn no_refusal_is_lost_by_a_script_that_never_refuses() {
+    for (source, expected) in [
+        ("import sys\nsys.exit(0)\n", ""),
+        ("import sys\nsys.exit(len(sys.argv))\n", "warning fallback-chain"),
+        ("import rules\n", "warning fallback-chain"),
+    ] {
+        let sandbox = Sandbox::new();
+        let plugin = plugin(&sandbox, &[r#"python3 "R/a.py" || python "R/a.py""#]);
+        plugin.write("a.py", source);
+        plugin.write("rules.py", "\n");
+        assert_eq!(found(&sandbox, &["--os", "linux"]), expected, "{source}");
+        assert!(!sandbox.run(&["check"]).stdout.contains("refusal is lost"));
+    }
+}

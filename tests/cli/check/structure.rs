@@ -85,3 +85,57 @@ fn python_is_read_for_its_encoding_and_for_imports_that_windows_lacks() {
         assert_eq!(own.map(|finding| finding["rule"].as_str().unwrap()), expected, "{source}");
     }
 }
+
+#[test]
+fn a_case_inside_a_substitution_is_read_and_followed() {
+    assert_rows(
+        &["--os", "linux"],
+        &[
+            ("x=$(case $m in a) echo 1;; esac)", "", ""),
+            ("x=$(case $m in a|'b c')echo 1;;*) echo $(date);; esac); true", "", ""),
+            (X, "x=$(\ncase \"$m\" in\na)\n  jq .\n  ;;\n(b) : ;;\n*) : ;;\nesac\n)", "error missing-tool"),
+            (X, "x=$(case $m in\n  # why\n  a) echo 1;;\nesac)", ""),
+            ("x=$(case $m in a) echo 1;; esac); fi", "", "error wrong-shell"),
+        ],
+    );
+}
+
+#[test]
+fn an_arm_of_a_case_is_no_comment() {
+    let (masked, lost) = (r#"bash "R/x.sh" || true"#, "warning lost-exit-code");
+    assert_rows(
+        &[],
+        &[
+            (masked, "case $1 in\n  *) exit 2 ;;\nesac", lost),
+            (masked, "case $1 in\n  *\"rm -rf\"*) exit 2 ;;\nesac", lost),
+            (masked, "case $1 in\n  /*) exit 2 ;;\nesac", lost),
+            (masked, "# exit 2\n: '\n * exit 2 blocks\n'", ""),
+        ],
+    );
+}
+
+#[test]
+fn macos_refuses_a_process_substitution_only_under_sh() {
+    assert_rows(
+        &["--os", "macos"],
+        &[
+            ("cat <(date)", "", "error wrong-shell"),
+            (r#"sh "R/x.sh""#, "[[ -n a ]]\ncat < <(date)", "error wrong-shell"),
+            (X, "cat < <(date)", ""),
+            ("[[ -n a ]] && cat <<< a", "", ""),
+        ],
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn busybox_knows_more_of_bash_than_dash_does() {
+    for (command, expected) in
+        [("[[ -n a ]] && cat <(date) &>/dev/null", 0), ("cat <<< a", 1), ("a=(1 2)", 1)]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.system.symlink("bin/sh", sandbox.system.script("bin/busybox", ""));
+        sandbox.user_settings(&crate::support::hooks("Stop", &[command]));
+        assert_eq!(crate::support::labels(&sandbox.status()), ["error wrong-shell"][..expected], "{command}");
+    }
+}

@@ -68,3 +68,14 @@ fn completions_are_offered_for_each_shell() {
         Sandbox::new().run(&["completions", shell]).exits(0).prints("uninstall").prints("dry-run");
     }
 }
+
+#[test]
+fn a_brace_in_an_ignore_list_is_a_plain_character() {
+    let sandbox = Sandbox::new();
+    sandbox.project.folder(".git");
+    sandbox.project.write(".gitignore", "{a,b}\n{{name}}/\nc[{]\n");
+    for name in ["a", "b", "{a,b}", "{{name}}", "c{"] {
+        plugin_in(&sandbox.project.folder(name), &hooks("Stop", &["true"]));
+    }
+    assert_eq!(report(&sandbox, &[])["hooks"], 2);
+}
