@@ -1,5 +1,7 @@
 //! A guard's exit code 2 that never reaches the host.
 
+mod ignored;
+
 use hookwright_run::machine::Runtime;
 
 use super::{At, Scene, rule};
@@ -12,9 +14,11 @@ rule!("lost-exit-code", Error, "The exit code with which a hook says no does not
 const REFUSALS: [&str; 5] = ["exit 2", "exit(2)", "Exit(2)", "exitCode = 2", "return 2"];
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let steps = scene.steps().filter(|at| at.can_block() && !at.step.text.is_script());
+    let heeds_exit_2 = |at: &At| scene.host.event(&at.hook.event).is_some_and(|event| event.blocks_on_exit_2);
+    let steps = scene.steps().filter(|at| at.can_block() && heeds_exit_2(at) && !at.step.text.is_script());
     steps
         .filter_map(|at| through_powershell(at).or_else(|| masked(at)).or_else(|| through_host(at)))
+        .chain(ignored::judge(scene))
         .collect()
 }
 
