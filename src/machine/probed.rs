@@ -70,6 +70,19 @@ impl Probed {
         self.found_launcher.get_or_init(examine).clone()
     }
 
+    /// Such a file is never probed, and whether a hook gets it depends on the hook's folder and shell.
+    fn is_in_relative_entry(&self, name: &str) -> bool {
+        let environment = self.finder.environment();
+        environment.path().into_iter().filter(|entry| entry.is_relative()).any(|entry| {
+            let in_home = entry
+                .strip_prefix("~")
+                .ok()
+                .zip(environment.shell_home())
+                .map(|(rest, home)| home.join(rest));
+            self.finder.program_at(&in_home.unwrap_or(entry).join(name)).is_some()
+        })
+    }
+
     fn look_for(&self, name: &str, in_git_bash: bool) -> Presence {
         let is_path = name.contains(['/', '\\']);
         let in_git_tools = || {
@@ -110,6 +123,7 @@ impl Probed {
                 Err(Unfit::Unknown(_)) => Presence::Unknown,
             },
             (Some(_), None) => Presence::Works,
+            (None, _) if self.is_in_relative_entry(name) => Presence::Unknown,
             (None, _) => self.finder.locate(name).map_or(Presence::Absent, Presence::OffPath),
         }
     }

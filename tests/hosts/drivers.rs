@@ -1,6 +1,6 @@
 //! Each driver starts its host, and tells a call that a hook blocked from one that ran.
 
-use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session, Wine};
+use crate::lab::{Claude, Codex, Copilot, Gemini, Model, Reply, Session, Wine};
 use crate::support::{Sandbox, feed, hooks};
 
 const GUARD: &str = "#!/bin/sh\ncase $(cat) in *forbidden*) echo 'not that' >&2; exit 2 ;; esac\n";
@@ -34,6 +34,15 @@ fn claude_runs_the_newest_plugin_from_its_cache() {
     assert_guarded(&sandbox, &session);
     assert_eq!(session.codes("PreToolUse"), [0, 2]);
     assert_eq!(session.hooks[0].stderr, "not that\n");
+}
+
+#[test]
+fn copilot_runs_a_projects_claude_settings() {
+    let sandbox = Sandbox::new();
+    let denies = r#"echo '{"permissionDecision": "deny", "permissionDecisionReason": "not that"}'"#;
+    sandbox
+        .project_settings(&hooks("PreToolUse", &[&format!("case $(cat) in *forbidden*) {denies} ;; esac")]));
+    assert_guarded(&sandbox, &Copilot(&sandbox).turn(&two_calls()));
 }
 
 #[test]

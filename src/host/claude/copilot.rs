@@ -6,13 +6,17 @@
 use hookwright_run::entry::Entry;
 use hookwright_run::machine::{Dialect, Os};
 
-use crate::hook::{Hook, Origin, Wrapper};
+use super::Claude;
+use crate::hook::{Hook, Inventory, Origin, Wrapper};
+use crate::host::Host;
 
 pub(super) const KEYS: [&str; 2] = ["bash", "powershell"];
 
-/// It reads neither the user's settings nor the plugins that Claude Code has installed.
-pub(super) fn reads(hook: &Hook) -> bool {
-    matches!(hook.source.holder.origin, Origin::Project | Origin::Local)
+/// Copilot CLI reads neither the user's settings nor the plugins that Claude Code has installed. A twin of a hook
+/// that it does read gets the fields too, so that the two entries stay alike.
+pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
+    let is_read = |hook: &Hook| matches!(hook.source.holder.origin, Origin::Project | Origin::Local);
+    is_read(hook) || inventory.hooks.iter().any(|other| is_read(other) && Claude.are_twins(hook, other))
 }
 
 /// The value of each of [`KEYS`] that starts this machine's launcher.

@@ -79,7 +79,7 @@ pub(super) fn rewrite(
     };
     for (key, line) in copilot::KEYS.into_iter().zip(lines) {
         let is_ours = handler.text(key).is_some_and(|old| starts_the_same_hook(old, hook));
-        let is_wanted = is_ours || (handler.get(key).is_none() && copilot::reads(hook));
+        let is_wanted = is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
         match line {
             Some(line) if is_wanted && handler.text(key) != Some(&line) => {
                 splices.push(document.set(handler, key, line, last));

@@ -89,3 +89,14 @@ fn a_probe_never_lets_python_install_itself() {
     sandbox.run(&["which", "python3"]).exits(1).prints("No runtimes are installed");
     assert!(!sandbox.home.join("downloaded").exists());
 }
+
+#[test]
+fn a_program_in_a_relative_entry_of_path_is_neither_started_nor_called_missing() {
+    let mut sandbox = Sandbox::new();
+    python(&sandbox.project, "venv/bin/python3");
+    python(&sandbox.home, "tools/guard");
+    sandbox.set_env("PATH", format!("venv/bin:~/tools:{}", sandbox.bin.display()));
+    sandbox.user_settings(&hooks("PreToolUse", &["python3 -", "bash -c guard"]));
+    assert_eq!(sandbox.run(&["status", "--format", "json"]).exits(0).json()["findings"], json!([]));
+    assert!(!sandbox.home.join("probes").exists());
+}

@@ -105,7 +105,8 @@ fn a_powershell_script_keeps_exit_2_however_it_is_started() {
     let sandbox = Sandbox::new();
     sandbox.bin.symlink("pwsh", installed("windows/bin/pwsh-linux"));
     sandbox.project.write("guard.ps1", "exit 2");
-    for text in ["./guard.ps1", "powershell -NoProfile -Command '& ./guard.ps1'"] {
+    for text in ["./guard.ps1", "powershell -NoProfile -Command '& ./guard.ps1'", "powershell -nop 'exit 2'"]
+    {
         sandbox.run(&["run", "--dialect", "sh", "-c", text]).exits(2);
     }
 }

@@ -47,6 +47,24 @@ fn hooks_start_whatever_their_shell_and_runtime() {
     in_bash(&wine, &[], "a | b", "").exits(0).prints("no working bash");
 }
 
+#[test]
+fn a_simple_command_does_what_it_does_in_git_bash() {
+    let mut wine = Wine::with_user("Jo");
+    let home = wine.sandbox.root.folder("roaming");
+    wine.sandbox.set_env("HOME", wine.sandbox.spell(&home));
+    home.write("x.js", "console.log('at home', process.argv[2])");
+    home.write("bin/python3", "#!/bin/sh\necho my own \"$@\"\n");
+    wine.sandbox.project.write("guard", "#!/bin/sh\necho script\n");
+    wine.sandbox.project.write("guard.cmd", "@echo batch\r\n");
+    let bash = r"C:\Program Files\Git\bin\bash.exe";
+    for text in ["./guard", "node ~/x.js a", "node ~/x.js /etc/hosts"] {
+        let real = feed(wine.command(bash).args(["-c", text]), "").exits(0);
+        assert_eq!(run(&wine, &["--dialect", "bash", "-c", text], "").stdout, real.stdout, "{text}");
+    }
+    run(&wine, &["--dialect", "cmd", "-c", r".\guard"], "").prints("batch");
+    run(&wine, &["--dialect", "bash", "-c", "python3 -V"], "").prints("my own -V");
+}
+
 /// Plays the host, the hook and the hook's child. The host is a Windows program too, since under Wine every
 /// descendant holds the Linux side's stderr. Windows refuses to delete a file that a living process has open.
 const FAMILY: &str = r#"

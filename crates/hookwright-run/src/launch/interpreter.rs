@@ -112,7 +112,7 @@ impl Planner<'_> {
     }
 
     fn probe_for(&mut self, runtime: Runtime, name: &str, script: Option<&Path>) -> Result<Found, String> {
-        let script = script.and_then(|script| path::absolute(script).ok());
+        let script = script.filter(|script| script.exists()).and_then(|script| path::absolute(script).ok());
         let wanted = Wanted { python: self.python.as_ref(), script: script.as_deref() };
         let mut own = None;
         let trials =

@@ -11,7 +11,7 @@ pub(super) fn script(runtime: Runtime, args: &[OsString], finder: &Finder) -> Op
     let texts: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let words: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     match runtime {
-        Runtime::Python if words.iter().any(|word| ["--version", "--help"].contains(word)) => None,
+        Runtime::Python if matches!(words.first(), Some(&("--version" | "--help"))) => None,
         Runtime::Python => after_options(&words, "cmVh", "WX", &["--check-hash-based-pycs"]),
         Runtime::Bash => shell_script(&words, finder.environment()),
         Runtime::Node => node_script(&words),

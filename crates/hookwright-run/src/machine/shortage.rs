@@ -64,7 +64,7 @@ fn has_tight_limits() -> bool {
     cfg_select! {
         unix => {{
             use rustix::process::{Resource, getrlimit};
-            let enough = [(Resource::As, 1 << 30), (Resource::Data, 1 << 28), (Resource::Nofile, 32), (Resource::Nproc, 32)];
+            let enough = [(Resource::As, 1 << 28), (Resource::Data, 1 << 28), (Resource::Nofile, 32), (Resource::Nproc, 32)];
             enough.into_iter().any(|(resource, enough)| getrlimit(resource).current.is_some_and(|limit| limit < enough))
         }}
         _ => { false }
