@@ -31,22 +31,27 @@ pub fn project_of(folder: &Path, home: &Path) -> PathBuf {
     folders_up(folder, home).find(is_project).unwrap_or(folder).to_owned()
 }
 
-/// `folder` and those above it, nearest first, as far as they can belong to a project. The search ends below any
-/// account's home, and below the folders that hold this one's, unless such a folder is a repository.
+/// `folder` and those above it, nearest first, as far as they can belong to a project: up to below any account's home.
 pub fn folders_up<'a>(folder: &'a Path, home: &Path) -> impl Iterator<Item = &'a Path> + use<'a> {
     let homes = [home.to_owned(), real_path(home)];
     folder.ancestors().take_while(move |up| {
-        if homes.iter().any(|home| home == up) {
-            return false;
-        }
-        if *up == folder {
-            return true;
-        }
-        let holds_home = homes.iter().any(|home| home.starts_with(up));
-        let is_among_homes = up.parent().is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
-        // Claude Code keeps `.claude.json` in the home of whoever has used it.
-        !up.join(".claude.json").exists() && (!(holds_home || is_among_homes) || up.join(".git").exists())
+        !homes.iter().any(|home| home == up) && (*up == folder || !may_be_another_home(up, &homes))
     })
+}
+
+/// `homes` are the spellings of this account's own. Claude Code keeps `.claude.json` in the home of whoever has used it.
+fn may_be_another_home(folder: &Path, homes: &[PathBuf]) -> bool {
+    let is_in_own_home = homes.iter().any(|home| folder.starts_with(home));
+    let is_among_homes = folder.parent().is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
+    let lies_like_one =
+        homes.iter().any(|home| home.starts_with(folder)) || (is_among_homes && !is_in_own_home);
+    let has_record = folder.join(".claude.json").exists();
+    if folder.join(".git").exists() {
+        // A repository can hold the home of a build, or a file of that name, so one sign is not enough.
+        has_record && (lies_like_one || folder.join(".claude").join("projects").exists())
+    } else {
+        has_record || lies_like_one
+    }
 }
 
 /// Whether `marker` exists, and belongs to this user or to whoever owns the folder that the user works in.

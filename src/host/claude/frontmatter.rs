@@ -56,6 +56,7 @@ impl Part {
             return files.list(folder).iter().map(|skill| skill.join(SKILL)).collect();
         }
         let (mut found, mut waiting, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::default());
+        seen.insert(files.real(folder));
         while let Some(folder) = waiting.pop() {
             for path in files.list(&folder).iter() {
                 if path.extension().is_some_and(|ending| ending == "md") {

@@ -10,6 +10,9 @@ use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Origin, Owner};
 use crate::host::reader::{Opened, Reader, Reads};
 use crate::host::{Places, subfolder, worktree};
 
+/// How many stray keys among one file's events are reported.
+const MAX_REPORTED: usize = 20;
+
 /// What the settings files say together, the later overriding the earlier.
 #[derive(Default)]
 pub(super) struct Settings {
@@ -111,7 +114,7 @@ fn settings_among_events(reader: &mut Reader<'_>, file: &Opened, hooks: &Node) {
         let mut defects = reader.inventory.defects.iter();
         defects.any(|defect| defect.place.file == file.source.document.path && defect.place.span == node.span)
     };
-    for member in hooks.members().iter().filter(|member| !member.node.is_array()) {
+    for member in hooks.members().iter().filter(|member| !member.node.is_array()).take(MAX_REPORTED) {
         if is_reported(reader, &member.node) {
             continue;
         }

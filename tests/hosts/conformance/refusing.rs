@@ -1,7 +1,7 @@
 //! Claude Code's rarer events and tools: what refuses there, and which hooks it refuses itself.
 
 use super::Host;
-use crate::lab::{Claude, Model, Reply, Session, installed};
+use crate::lab::{Claude, Model, Reply, Session, Wine, installed};
 use crate::support::{Sandbox, Value, handlers, hooks, json, labels};
 
 /// The commands print `MARKED` without holding the word, since the host quotes a command to the model.
@@ -102,5 +102,24 @@ fn claudes_powershell_tool_goes_round_a_guard_when_status_says_so() {
         let session = Claude(&sandbox).turn(&Model::new([call]));
         let is_reported = labels(&sandbox.status()) == ["warning dead-matcher"];
         assert_eq!(is_reported, session.model_saw("ran-42"), "{switch}, {matcher}: {session:?}");
+    }
+}
+
+#[test]
+fn under_wine_status_warns_wherever_claude_offers_its_powershell_tool() {
+    for switch in [None, Some("0"), Some("1")] {
+        let wine = Wine::new();
+        let mut settings = hooks("PreToolUse", &["exit 2"]);
+        settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash".into();
+        if let Some(switch) = switch {
+            settings["env"] = json!({"CLAUDE_CODE_USE_POWERSHELL_TOOL": switch});
+        }
+        wine.sandbox.user_settings(&settings);
+        let session = wine.claude(&Model::default());
+        let tools = session.requests[0]["tools"].as_array().unwrap();
+        let is_offered = tools.iter().any(|tool| tool["name"] == "PowerShell");
+        let is_reported = labels(&wine.run(&["status", "--format=json"]).json()) == ["warning dead-matcher"];
+        // With the variable unset the account decides, and the lab has none.
+        assert_eq!(is_reported, is_offered || switch.is_none(), "{switch:?}");
     }
 }

@@ -127,6 +127,7 @@ fn another_accounts_folder_is_not_taken_for_a_project() {
     // Above this home, beside it, and anywhere that Claude Code has been at home.
     sandbox.root.write_json("elsewhere/.claude.json", &json!({}));
     sandbox.root.folder("elsewhere/.git");
+    sandbox.root.folder("elsewhere/.claude/projects");
     for account in [sandbox.root.clone(), sandbox.root.folder("home/other"), sandbox.root.folder("elsewhere")]
     {
         account.write_json(".claude/settings.json", &says("theirs"));
@@ -137,6 +138,14 @@ fn another_accounts_folder_is_not_taken_for_a_project() {
         sandbox.project = account.folder("work/deep");
         assert_eq!(listed(&sandbox), ["user mine works"], "below {}", account.as_str());
     }
+}
+
+#[test]
+fn a_repository_with_a_claude_json_of_its_own_is_a_project() {
+    let mut sandbox = machine();
+    sandbox.local_settings(&says("a"));
+    enter_subfolder(&mut sandbox).write(".claude.json", "{}");
+    assert_eq!(listed(&sandbox), ["local a works"]);
 }
 
 #[test]

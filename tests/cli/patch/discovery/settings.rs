@@ -130,6 +130,7 @@ fn a_switch_among_geminis_events_is_reported_and_removed_on_request() {
 fn exit_2_is_a_lost_refusal_on_claude_codes_permission_request_alone() {
     let sandbox = machine();
     sandbox.project.folder(".git");
+    sandbox.project.write(".gitattributes", "* text=auto eol=lf\n");
     sandbox.project.write("a.sh", "echo no >&2\nexit 2\n");
     let command = r#"sh "$CLAUDE_PROJECT_DIR/a.sh""#;
     sandbox.project_settings(&hooks("PermissionRequest", &[command]));
