@@ -9,9 +9,10 @@ use hookwright_run::machine::{Finder, Os, base_name, posix_quote};
 
 use super::Here;
 use crate::files::Files;
-use crate::repair::{Refusal, Store, commit};
+use crate::repair::{Appended, Journal, Refusal, Store, commit};
 
 const MARK: &str = "added by hookwright install";
+const LOGIN_FILES: [&str; 3] = [".bash_profile", ".bash_login", ".profile"];
 
 /// What would be written.
 pub struct Offer {
@@ -64,19 +65,25 @@ fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
 
 /// Each shell's start-up file and its line. The last serves any other shell.
 fn profiles(here: &Here) -> Vec<(&'static str, PathBuf, String)> {
-    let (home, export) = (&here.places.home, format!("export PATH=\"$PATH:$HOME/.local/bin\" # {MARK}"));
-    let bash = if Os::CURRENT == Os::Macos { ".bash_profile" } else { ".bashrc" };
+    let (home, export) = (&here.places.home, export_line());
+    let config = here.places.folder("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
     let all = vec![
         ("zsh", here.places.folder("ZDOTDIR").unwrap_or_else(|| home.clone()).join(".zshrc"), export.clone()),
-        ("bash", home.join(bash), export.clone()),
-        (
-            "fish",
-            home.join(".config/fish/conf.d/hookwright.fish"),
-            format!("set -gx PATH $PATH $HOME/.local/bin # {MARK}"),
-        ),
+        ("bash", bash_start_up_file(home, Os::CURRENT), export.clone()),
+        ("fish", config.join("fish/conf.d/hookwright.fish"), fish_line()),
         ("sh", home.join(".profile"), export),
     ];
     if Os::CURRENT == Os::Windows { Vec::new() } else { all }
+}
+
+/// On macOS a terminal starts bash as a login shell, which reads only the first of these files that is there. Making
+/// an earlier one would hide the user's.
+fn bash_start_up_file(home: &Path, os: Os) -> PathBuf {
+    if os != Os::Macos {
+        return home.join(".bashrc");
+    }
+    let present = LOGIN_FILES.iter().map(|name| home.join(name)).find(|path| path.exists());
+    present.unwrap_or_else(|| home.join(".profile"))
 }
 
 fn is_marked(files: &Files, path: &Path) -> bool {
@@ -85,6 +92,7 @@ fn is_marked(files: &Files, path: &Path) -> bool {
 
 pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
     let (store, files) = (Store::lock(&here.state)?, Files::default());
+    let mut journal = here.open_journal(&store)?;
     for (path, text) in &offer.scripts {
         let is_free = path.symlink_metadata().is_err() || is_marked(&files, path);
         anyhow::ensure!(is_free, "{} is in the way", path.display());
@@ -92,32 +100,81 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
         files.stage_mode(path, 0o755);
     }
     if let Some((path, line)) = offer.profile.as_ref().filter(|(path, _)| !is_marked(&files, path)) {
+        let old_length = files.read(path).map(|bytes| bytes.len());
         anyhow::ensure!(
             !files.is_read_only(path) && files.stage_line(path, line),
             "cannot add a line to {}",
             path.display()
         );
+        let bytes = files.read(path).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes[*old_length.as_ref().unwrap_or(&0)..]).into_owned();
+        journal.profiles.insert(files.real(path), Appended { text, is_new_file: old_length.is_err() });
     }
+    files.tie(files.changes().keys().map(PathBuf::as_path));
+    files.changes().keys().for_each(|path| journal.note_empty_folder(path));
+    journal.save(&store)?;
     match commit(&store.writer, &files.changes()).first() {
         Some(refusal) => anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause),
         None => Ok(()),
     }
 }
 
-pub(super) fn take_off_path(here: &Here, store: &Store) -> Vec<Refusal> {
-    let (files, home) = (Files::default(), &here.places.home);
-    let kept = if Os::CURRENT == Os::Windows { folder(here) } else { home.clone() };
+pub(super) fn take_off_path(here: &Here, store: &Store, journal: &mut Journal) -> Vec<Refusal> {
+    let files = Files::default();
+    let home = files.real(&here.places.home);
+    let outermost = if Os::CURRENT == Os::Windows { files.real(&folder(here)) } else { home.clone() };
+    let remove = |path: &Path| files.stage_removal(path, journal.kept_above(&files.real(path), &outermost));
     for (path, _) in scripts(here).iter().filter(|(path, _)| is_marked(&files, path)) {
-        files.stage_removal(path, &kept);
+        remove(path);
     }
-    for (_, path, line) in profiles(here).iter().filter(|(_, path, _)| is_marked(&files, path)) {
-        let bytes = files.read(path).unwrap_or_default();
-        let lines =
-            bytes.split_inclusive(|byte| *byte == b'\n').filter(|own| own.trim_ascii() != line.as_bytes());
-        match lines.collect::<Vec<_>>().concat() {
-            rest if rest.is_empty() && !path.is_symlink() => files.stage_removal(path, home),
-            rest => files.stage_bytes(path, rest),
-        };
+    let usual =
+        profiles(here).into_iter().map(|(_, path, _)| path).chain(LOGIN_FILES.map(|name| home.join(name)));
+    for path in usual.chain(journal.profiles.keys().cloned()) {
+        if !is_marked(&files, &path) {
+            continue;
+        }
+        let appended = journal.profiles.get(&files.real(&path));
+        let rest = without_our_line(&files.read(&path).unwrap_or_default(), appended);
+        if rest.is_empty() && !path.is_symlink() && appended.is_none_or(|it| it.is_new_file) {
+            remove(&path);
+        } else {
+            files.stage_bytes(&path, rest);
+        }
     }
-    commit(&store.writer, &files.changes())
+    let refusals = commit(&store.writer, &files.changes());
+    journal.profiles.retain(|path, _| refusals.iter().any(|refusal| refusal.path == *path));
+    refusals
+}
+
+/// The line feed that ended the user's last line goes too, unless they have written more since.
+fn without_our_line(bytes: &[u8], appended: Option<&Appended>) -> Vec<u8> {
+    let bytes = appended.and_then(|it| bytes.strip_suffix(it.text.as_bytes())).unwrap_or(bytes);
+    let is_ours =
+        |line: &[u8]| [export_line(), fish_line()].iter().any(|own| line.trim_ascii() == own.as_bytes());
+    bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| !is_ours(line)).collect::<Vec<_>>().concat()
+}
+
+fn export_line() -> String {
+    format!("export PATH=\"$PATH:$HOME/.local/bin\" # {MARK}")
+}
+
+fn fish_line() -> String {
+    format!("set -gx PATH $PATH $HOME/.local/bin # {MARK}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_macos_the_line_goes_where_a_login_bash_reads_and_hides_no_file() {
+        let home = tempfile::tempdir().unwrap();
+        let chosen = |os| bash_start_up_file(home.path(), os);
+        assert_eq!(chosen(Os::Macos), home.path().join(".profile"));
+        for name in [".profile", ".bash_login", ".bash_profile"] {
+            std::fs::write(home.path().join(name), "").unwrap();
+            assert_eq!(chosen(Os::Macos), home.path().join(name));
+        }
+        assert_eq!(chosen(Os::Linux), home.path().join(".bashrc"));
+    }
 }

@@ -13,8 +13,13 @@ use super::here::Found;
 use super::install::keep_copies;
 use super::patch::patch_locked;
 use super::{Aim, Condition, Here, Patched, Request, conditions};
+use crate::finding::Finding;
 use crate::hook::Owner;
-use crate::repair::{Heal, HealLog, Healers, Judged, Reach, Sighting, Since, Store, Stored, WatchList};
+use crate::host::HOSTS;
+use crate::repair::{
+    Heal, HealLog, Healer, Healers, Judged, Reach, Sighting, Since, Store, Stored, WatchList,
+};
+use crate::rules;
 
 /// The variables that move a host's files.
 const MOVERS: [&str; 4] =
@@ -94,6 +99,14 @@ pub fn heal(call: &Call) -> anyhow::Result<Option<Healed>> {
     notices.extend(
         patched.refusals.iter().map(|it| format!("cannot write {}: {}.", it.path.display(), it.cause)),
     );
+    let is_running_again = |finding: &&Finding| finding.rule.id == rules::DISABLED_HOOK.id;
+    notices.extend(
+        patched
+            .survey
+            .findings()
+            .filter(is_running_again)
+            .map(|finding| format!("{} {}.", finding.message, finding.advice)),
+    );
 
     let counts: Vec<_> = patched.survey.hosts.iter().map(|(_, judged)| patched.counts(judged)).collect();
     let mut line = Heal {
@@ -114,17 +127,24 @@ pub fn heal(call: &Call) -> anyhow::Result<Option<Healed>> {
 /// Records the calling host's PATH, and passes over the hosts from which healing was uninstalled.
 fn note_caller(call: &Call, here: &mut Here, store: &Store) -> anyhow::Result<Option<String>> {
     let mut healers = Stored::<Healers>::read(&here.state)?;
-    let before = healers.content.hosts.clone();
-    if let Some(host) = call.from {
-        let healer = healers.content.hosts.entry(host.as_str().into()).or_default();
+    let mut is_changed = healers.damage.is_some();
+    for host in HOSTS {
+        let is_caller = call.from == Some(host.name());
+        if call.from.is_none() || !(is_caller || here.covers(host.name().as_str())) {
+            continue;
+        }
+        let inventory = host.discover(&here.places, &here.files);
         // A session that starts with the hook has been set up again.
-        healer.is_uninstalled &= call.changed_only;
-        healer.path =
-            here.places.environment.text("PATH").filter(|_| !healer.is_uninstalled).map(String::from);
-        let uninstalled = healers.content.hosts.iter().filter(|(_, healer)| healer.is_uninstalled);
-        uninstalled.for_each(|(host, _)| here.pass_over(host));
+        let is_uninstalled =
+            here.healer(&healers.content, &inventory).is_uninstalled && (call.changed_only || !is_caller);
+        if is_uninstalled {
+            here.pass_over(host.name().as_str());
+        } else if is_caller {
+            let path = here.places.environment.text("PATH").map(String::from);
+            is_changed |= here.set_healer(&mut healers.content, &inventory, Healer::new(path, false));
+        }
     }
-    if healers.content.hosts == before && healers.damage.is_none() { Ok(None) } else { healers.save(store) }
+    if is_changed { healers.save(store) } else { Ok(None) }
 }
 
 /// The hook files that `heal` may change, their folders in plugins, the hosts' registries, and hookwright's copies.

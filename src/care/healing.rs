@@ -1,6 +1,6 @@
 //! Whether self-healing is installed, and whether it works.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::Os;
 
@@ -51,8 +51,7 @@ pub fn healing(here: &Here, survey: &Survey) -> Healing {
             .iter()
             .filter_map(|hook| Some((hook, hook.built_in().filter(|it| it.job == Job::Heal)?)));
         let own: Vec<_> = own.collect();
-        let has_fired =
-            healers.hosts.get(inventory.host.as_str()).is_some_and(|healer| healer.path.is_some());
+        let has_fired = here.healer(&healers, inventory).path.is_some();
         if own.is_empty() {
             Standing::NotInstalled
         } else if own.iter().any(|(_, call)| call.is_installed() && !call.program.exists()) {
@@ -85,5 +84,9 @@ pub(super) fn healer_folder(inventory: &Inventory) -> PathBuf {
 }
 
 pub(super) fn healer_copy(inventory: &Inventory) -> PathBuf {
-    healer_folder(inventory).join("bin").join(Os::CURRENT.program_file("hookwright"))
+    healer_copy_in(&inventory.folder)
+}
+
+pub(super) fn healer_copy_in(config_folder: &Path) -> PathBuf {
+    config_folder.join("hookwright").join("bin").join(Os::CURRENT.program_file("hookwright"))
 }

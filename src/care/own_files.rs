@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::files::{Files, Unreadable};
 use crate::host::Lodging;
+use crate::repair::Journal;
 use crate::rules;
 
 /// Tells these files from a user's own of the same name.
@@ -60,12 +61,12 @@ pub(super) fn stage(files: &Files, lodging: &Lodging, launcher: &Path) -> anyhow
 }
 
 /// The manifest stays while the plugin holds hooks that the user added.
-pub(super) fn stage_removal(files: &Files, lodging: &Lodging, kept: &Path) {
+pub(super) fn stage_removal(files: &Files, journal: &Journal, lodging: &Lodging, config_folder: &Path) {
     let is_needed =
         |path: &PathBuf| lodging.manifest.as_ref() == Some(path) && files.exists(&lodging.hooks_file);
     for (path, _) in all(lodging, Path::new("")).iter().filter(|(path, _)| !is_needed(path)) {
         if files.read(path).is_ok_and(|bytes| is_marked(&bytes)) {
-            files.stage_removal(path, kept);
+            files.stage_removal(path, journal.kept_above(&files.real(path), &files.real(config_folder)));
         }
     }
 }

@@ -6,18 +6,18 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use hookwright_run::entry::HostName;
 
+use super::recall::{completed, recall};
 use super::request::permission;
 use super::{Aim, Condition, Here, Request, Survey, conditions, survey};
 use crate::files::Change;
 use crate::finding::Finding;
 use crate::hook::{Hook, Owner};
 use crate::host::Site;
-use crate::machine::{LauncherHealth, Probed};
+use crate::machine::Probed;
 use crate::repair::{
-    Approvals, Choices, Ids, Journal, Refusal, Settle, Settled, Store, Stored, commit, install_launcher,
-    is_current, settle,
+    Approvals, Choices, ConfigFolder, FolderRecord, Ids, JournalFile, NoStart, Refusal, Settle, Settled,
+    Store, is_current, keep_copy, note_wrapped, settle, tie_repairs,
 };
 
 /// How often to start over when a file changes under our hands.
@@ -38,17 +38,18 @@ pub struct Patched {
 struct Plan {
     patched: Patched,
     ids: Ids,
-    choices: BTreeMap<String, Choices>,
-    /// The changed files that are this machine's own, each with the host that it belongs to.
-    journalled: HashMap<OsString, HostName>,
-    copies_launcher: bool,
+    /// Each config folder's record as it is to become, and as the journal had it.
+    records: Vec<(FolderRecord, Option<FolderRecord>)>,
+    /// The changed files that are this machine's own, each with the config folder that it was repaired for.
+    journalled: HashMap<OsString, ConfigFolder>,
+    needs_launcher: bool,
     machines: Vec<Probed>,
     /// The hooks whose approval stands in the way of a repair that is wanted.
     at_stake: Vec<Rc<Hook>>,
 }
 
 pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
-    let journal = Stored::<Journal>::read(&here.state)?;
+    let journal = JournalFile::read(&here.state, &here.places)?;
     let mut plan = Plan::make(here, request, Approvals::Keep, &journal);
     let mut seen = HashSet::default();
     let at_stake: Vec<_> = plan.at_stake.iter().filter(|hook| seen.insert(Rc::as_ptr(hook))).collect();
@@ -65,7 +66,7 @@ pub fn patch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
 
 /// The same for a caller that holds the lock. It asks nothing, and costs no approval.
 pub(super) fn patch_locked(here: &Here, request: &Request, store: &Store) -> anyhow::Result<Patched> {
-    let journal = Stored::<Journal>::read(&here.state)?;
+    let journal = JournalFile::read(&here.state, &here.places)?;
     let plan = Plan::make(here, request, Approvals::Keep, &journal);
     if plan.is_idle(&journal) {
         Ok(plan.patched)
@@ -75,7 +76,7 @@ pub(super) fn patch_locked(here: &Here, request: &Request, store: &Store) -> any
 }
 
 impl Plan {
-    fn make(here: &Here, request: &Request, approvals: Approvals, journal: &Stored<Journal>) -> Self {
+    fn make(here: &Here, request: &Request, approvals: Approvals, journal: &JournalFile) -> Self {
         let found = here.discover();
         let survey = Survey::new(here, Vec::new(), found.absent, Vec::new());
         let mut plan = Self {
@@ -86,27 +87,20 @@ impl Plan {
                 changes: BTreeMap::new(),
                 refusals: Vec::new(),
             },
-            ids: journal.content.ids.clone(),
-            choices: BTreeMap::new(),
+            ids: journal.ids.clone(),
+            records: Vec::new(),
             journalled: HashMap::default(),
-            copies_launcher: false,
+            needs_launcher: false,
             machines: Vec::new(),
             at_stake: Vec::new(),
         };
         for (host, mut inventory) in found.hosts {
             let (machine, aim) = (here.machine(&inventory), &request.aim);
-            let mut choices = journal.content.choices_for(host.name());
             plan.ids.apply(&mut inventory);
-            // With no record of the user's choices, the hooks that are off are all that tells of them.
-            if !journal.content.choices.contains_key(host.name().as_str()) {
-                choices
-                    .disabled
-                    .extend(inventory.hooks.iter().filter(|it| it.is_switched_off()).map(|it| it.id.clone()));
-            }
-            aim.amend(
-                Site { host, inventory: &inventory, machine: &machine, files: &here.files },
-                &mut choices,
-            );
+            let site = Site { host, inventory: &inventory, machine: &machine, files: &here.files };
+            let mut record = recall(here, journal, site);
+            let mut next = completed(here, journal, site, record.clone());
+            aim.amend(site, &plan.ids, &mut record.choices);
             let how = Settle {
                 host,
                 machine: &machine,
@@ -114,25 +108,31 @@ impl Plan {
                 reach: request.reach,
                 approvals,
                 discover: &|| host.discover(&here.places, &here.files),
-                judge: &|site| aim.judge(site, &choices),
-                wants: &|finding| aim.wants(finding, &choices),
+                judge: &|site| aim.judge(here, site, &record),
+                wants: &|finding| aim.wants(finding, &record.choices),
             };
             let settled = settle(&how, inventory, &mut plan.ids);
-            let wanted = settled.after.findings.iter().filter(|finding| aim.wants(finding, &choices));
+            let wanted = settled.after.findings.iter().filter(|finding| aim.wants(finding, &record.choices));
             plan.at_stake.extend(wanted.flat_map(|finding| finding.at_stake.iter().cloned()));
+            let after = &settled.after.inventory;
+            tie_repairs(
+                Site { host, inventory: after, machine: &machine, files: &here.files },
+                &settled.repaired,
+            );
+            // The choice to switch a hook is remembered only if it can be switched.
+            if !settled.after.findings.iter().any(|it| is_unthrown(aim, it)) {
+                next.choices = record.choices.clone();
+            }
             if matches!(aim, Aim::Errors | Aim::Rules(_)) {
-                choices.allowed.extend(settled.repaired.iter().filter_map(permission));
+                next.choices.allowed.extend(settled.repaired.iter().filter_map(permission));
             }
-            // A switch that could not be thrown is not remembered.
-            if matches!(aim, Aim::Disable(_) | Aim::Enable(_))
-                && settled.after.findings.iter().any(|it| is_unthrown(aim, it))
-            {
-                choices = journal.content.choices_for(host.name());
+            if let Some(wrapped) = &mut next.wrapped {
+                note_wrapped(wrapped, &settled.before.inventory, after);
             }
-            plan.choices.insert(host.name().as_str().into(), choices);
-            plan.copies_launcher |=
-                settled.needs_launcher() && machine.found_launcher() != LauncherHealth::Sound;
-            plan.journalled.extend(own_files(here, &settled).map(|path| (path.into(), host.name())));
+            plan.needs_launcher |= settled.needs_launcher();
+            plan.journalled
+                .extend(own_files(here, &settled).map(|path| (path.into(), record.folder.clone())));
+            plan.records.push((next, journal.of_folder(&record.folder).cloned()));
             plan.patched.woken.extend(woken_by(&settled));
             plan.patched.repaired.extend(settled.repaired);
             plan.patched.survey.hosts.push((host, settled.after));
@@ -142,14 +142,23 @@ impl Plan {
         plan
     }
 
-    fn is_idle(&self, journal: &Stored<Journal>) -> bool {
-        let is_known = |(host, choices): (&String, &Choices)| {
-            journal.content.choices.get(host).map_or(*choices == Choices::default(), |known| known == choices)
+    fn is_idle(&self, journal: &JournalFile) -> bool {
+        let is_known = |(next, known): &(FolderRecord, Option<FolderRecord>)| {
+            next.choices == known.as_ref().map_or_else(Choices::default, |known| known.choices.clone())
         };
-        self.patched.repaired.is_empty() && journal.damage.is_none() && self.choices.iter().all(is_known)
+        self.patched.repaired.is_empty()
+            && journal.damage().is_none()
+            && !journal.is_outdated()
+            && self.records.iter().all(is_known)
     }
 
-    /// The launcher before any entry names it, and the journal before any file changes.
+    /// Whether all that it was worked out from is still so.
+    fn is_current(&self, journal: &JournalFile) -> bool {
+        self.patched.changes.iter().all(|(path, change)| is_current(path, change))
+            && self.records.iter().all(|(next, known)| journal.of_folder(&next.folder) == known.as_ref())
+    }
+
+    /// The launcher is seen to start before any entry names it, and the journal is written before any file changes.
     fn carry_out(
         mut self,
         here: &Here,
@@ -157,42 +166,58 @@ impl Plan {
         approvals: Approvals,
         store: &Store,
     ) -> anyhow::Result<Patched> {
-        let mut journal = Stored::<Journal>::read(&here.state)?;
+        let mut journal = here.open_journal(store)?;
         for _ in 1..ATTEMPTS {
-            if self.patched.changes.iter().all(|(path, change)| is_current(path, change)) {
+            if self.is_current(&journal) {
                 break;
             }
             self = Self::make(&here.afresh(), request, approvals, &journal);
         }
-        let Self { mut patched, ids, choices, journalled, copies_launcher, machines, .. } = self;
-        if copies_launcher {
-            install_launcher(&store.writer, &here.state.launcher())?;
+        let launcher = here.state.launcher();
+        if self.needs_launcher
+            && let Some(no_start) = keep_copy(&store.writer, &launcher)?
+        {
+            // The copy that is there now shows the new plan that the launcher is of no use.
+            if matches!(no_start, NoStart::Forbidden(_)) {
+                self = Self::make(&here.afresh(), request, approvals, &journal);
+            }
+            anyhow::ensure!(!self.needs_launcher, "nothing was changed: {}", no_start.explain(&launcher));
         }
+        let Self { mut patched, ids, records, journalled, machines, .. } = self;
         for (path, change) in &patched.changes {
-            journalled
-                .get(path.as_os_str())
-                .into_iter()
-                .for_each(|host| journal.content.record(*host, path, change));
+            if let Some(folder) = journalled.get(path.as_os_str()) {
+                journal.record(&here.state, folder, path, change);
+            }
         }
-        journal.content.ids.extend(&ids);
-        journal.content.choices.extend(choices);
-        journal.content.forget_deleted();
-        let notice = journal.save(store)?;
-        patched.refusals = commit(&store.writer, &patched.changes);
+        journal.ids.extend(&ids);
+        records.iter().for_each(|(next, _)| journal.set_folder(next.clone()));
+        let mut notices = Vec::from_iter(journal.save(store)?);
+        patched.refusals = journal.commit(store, &patched.changes);
         machines.iter().for_each(Probed::save_probes);
         if !patched.refusals.is_empty() {
+            for refusal in patched.refusals.iter().filter(|it| journalled.contains_key(it.path.as_os_str())) {
+                journal.retract(&refusal.path);
+            }
+            if matches!(request.aim, Aim::Disable(_) | Aim::Enable(_)) {
+                for (next, known) in records {
+                    let choices = known.map(|known| known.choices).unwrap_or_default();
+                    journal.set_folder(FolderRecord { choices, ..next });
+                }
+            }
+            // A record of a change that was never made undoes nothing, so this may fail.
+            notices.extend(journal.save(store).err().map(|error| format!("{error:#}.")));
             patched.keep_only_what_was_written(here);
         }
-        patched.survey.notices.extend(notice);
+        patched.survey.notices.extend(notices);
         Ok(patched)
     }
 }
 
 /// Whether the finding says that the hook which was to be switched is as it was.
 pub(super) fn is_unthrown(aim: &Aim, finding: &Finding) -> bool {
-    let (Aim::Disable(id) | Aim::Enable(id)) = aim else { return false };
+    let (Aim::Disable(ids) | Aim::Enable(ids)) = aim else { return false };
     finding.rule.id == crate::rules::DISABLED_HOOK.id
-        && finding.hook.as_ref().is_some_and(|hook| hook.id == *id)
+        && finding.hook.as_ref().is_some_and(|hook| ids.contains(&hook.id))
 }
 
 impl Patched {

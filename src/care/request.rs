@@ -1,16 +1,20 @@
 //! What a run of the repair engine is for, and so which findings it repairs.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::{Here, no_start};
 use crate::document::{Node, Span};
 use crate::finding::{Action, Finding, Rule};
 use crate::hook::Hook;
-use crate::host::Site;
-use crate::repair::{Choices, Reach};
+use crate::host::{Site, Spelling};
+use crate::repair::{Choices, FolderRecord, Ids, Reach, is_handwritten};
 use crate::rules;
 
 /// The rules whose repairs change when a hook fires, or for how long it runs.
 const REWIRING_RULES: [&str; 3] = ["unknown-event", "dead-matcher", "timeout-unit"];
+
+pub(super) const STALE_LAUNCHER: &str = "stale-launcher";
 
 pub struct Request {
     pub aim: Aim,
@@ -26,50 +30,56 @@ pub enum Aim {
     Rules(Vec<&'static Rule>),
     /// The errors that may be repaired with nobody watching.
     Healing,
-    /// Only switching off the hook with this id.
-    Disable(String),
-    /// Only switching it on, and repairing it.
-    Enable(String),
+    /// Only switching off the hooks with these ids.
+    Disable(BTreeSet<String>),
+    /// Only switching them on, and repairing them.
+    Enable(BTreeSet<String>),
 }
 
 impl Aim {
     /// The choices as they are once this is done.
-    pub(super) fn amend(&self, site: Site, choices: &mut Choices) {
-        match self {
-            Self::Disable(id) if site.inventory.hooks.iter().any(|hook| hook.id == *id) => {
-                choices.disabled.insert(id.clone());
+    pub(super) fn amend(&self, site: Site, lasting: &Ids, choices: &mut Choices) {
+        if let Self::Disable(ids) | Self::Enable(ids) = self {
+            let is_disabled = matches!(self, Self::Disable(_));
+            for id in
+                ids.iter().filter(|id| !is_disabled || site.inventory.hooks.iter().any(|it| it.id == **id))
+            {
+                choices.switch(site.inventory, lasting, id, is_disabled);
             }
-            Self::Enable(id) => _ = choices.disabled.remove(id),
-            _ => {}
         }
+        choices.note_neighbours(site.inventory);
     }
 
-    pub(super) fn judge(&self, site: Site, choices: &Choices) -> Vec<Finding> {
+    pub(super) fn judge(&self, here: &Here, site: Site, record: &FolderRecord) -> Vec<Finding> {
+        let is_users = |hook: &Hook| is_handwritten(site.inventory, record.wrapped.as_ref(), hook);
         let mut findings = rules::judge(site);
-        rules::heed_disabled(site, &choices.disabled, &mut findings);
-        if let Self::Enable(id) = self {
-            let off = site.inventory.hooks.iter().filter(|hook| hook.id == *id && hook.is_switched_off());
-            findings.extend(off.map(|hook| {
-                Finding::of_hook(
-                    rules::DISABLED_HOOK,
-                    hook,
-                    hook.place(&hook.handler.span),
-                    "This hook is off.",
-                )
-                .repair(Some(Action::SwitchOn))
-            }));
+        findings.retain(|it| {
+            it.rule.id != rules::OUTDATED_REPAIR.id || !it.hook.as_deref().is_some_and(is_users)
+        });
+        rules::heed_disabled(site, &record.choices, &mut findings);
+        if let Self::Enable(ids) = self {
+            for hook in site.inventory.hooks.iter().filter(|it| ids.contains(&it.id) && it.is_switched_off())
+            {
+                let action = if is_users(hook) { without_off(site, hook) } else { Some(Action::SwitchOn) };
+                let place = hook.place(&hook.handler.span);
+                findings.push(
+                    Finding::of_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.").repair(action),
+                );
+            }
         }
+        no_start::heed(here, site, record, &mut findings);
         findings
     }
 
     pub(super) fn wants(&self, finding: &Finding, choices: &Choices) -> bool {
         let repair = finding.repairs.first();
-        let is_upkeep = finding.rule.id == rules::DISABLED_HOOK.id
+        let is_upkeep = [rules::DISABLED_HOOK.id, rules::OUTDATED_REPAIR.id, STALE_LAUNCHER]
+            .contains(&finding.rule.id)
             || repair.is_some_and(|it| {
                 it.actions.iter().all(|it| matches!(it, Action::InstallLauncher | Action::Remove(_)))
             });
         let is_due = finding.is_error() || is_upkeep;
-        let is_of = |id: &str| finding.hook.as_ref().is_some_and(|hook| hook.id == id);
+        let is_of = |ids: &BTreeSet<String>| finding.hook.as_ref().is_some_and(|hook| ids.contains(&hook.id));
         match self {
             Self::Errors => is_due,
             Self::Rules(rules) => rules.iter().any(|rule| rule.id == finding.rule.id),
@@ -77,10 +87,18 @@ impl Aim {
                 (is_due && !needs_a_person(finding))
                     || permission(finding).is_some_and(|key| choices.allowed.contains(&key))
             }
-            Self::Disable(id) => is_of(id) && is_upkeep,
-            Self::Enable(id) => is_of(id) && is_due && repair.is_none_or(|it| !it.silences),
+            Self::Disable(ids) => is_of(ids) && is_upkeep,
+            Self::Enable(ids) => is_of(ids) && is_due && repair.is_none_or(|it| !it.silences),
         }
     }
+}
+
+/// Switches on a launcher entry that is to keep all else.
+fn without_off(site: Site, hook: &Hook) -> Option<Action> {
+    let mut wrapper = hook.wrapper()?.clone();
+    wrapper.entry.options.off = false;
+    let splices = site.host.rewrite(hook, &Spelling::Wrapped(wrapper), site.inventory, site.machine);
+    Some(Action::EditDocument(hook.document().clone(), splices))
 }
 
 /// How the journal remembers a repair that `heal` would not have made by itself. Only a plugin's are remembered:

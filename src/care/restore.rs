@@ -1,16 +1,25 @@
-//! `restore`: undo every repair.
+//! `restore`: undo every repair, and name what cannot be undone.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::Here;
 use super::healing::has_healer;
+use super::here::Found;
+use super::recall::{hides_hooks, recall};
+use crate::hook::{Inventory, Origin};
 use crate::host::{Host, Site};
-use crate::repair::{Journal, Refusal, Store, Stored, Undone, commit, undo_file, unwrap_entries};
+use crate::repair::{
+    ConfigFolder, FolderRecord, History, JournalFile, Refusal, Store, Undone, is_handwritten, undo_file,
+    unwrap_entries, was_wrapped_by_repair,
+};
 
 #[derive(Default)]
 pub struct Restored {
+    /// The files in which nothing of a repair is left.
     pub files: BTreeMap<PathBuf, Undone>,
+    /// The files in which some or all of one is left, and why. They keep their records.
+    pub not_restored: BTreeMap<PathBuf, String>,
     pub refusals: Vec<Refusal>,
     /// The hosts on this machine.
     pub hosts: Vec<&'static dyn Host>,
@@ -19,50 +28,170 @@ pub struct Restored {
     pub notices: Vec<String>,
     /// Whether self-healing is installed, and will make the repairs again.
     pub will_heal: bool,
+    /// Whether some record or hook still depends on the state folder.
+    pub needs_state: bool,
+}
+
+/// The undoing, staged.
+#[derive(Default)]
+struct Plan {
+    restored: Restored,
+    /// The files whose records it has dealt with.
+    recorded: Vec<PathBuf>,
+    /// With the hooks as the journal's records leave them.
+    folders: Vec<(FolderRecord, Inventory)>,
 }
 
 /// The launcher stays, for sessions that are still open.
 pub fn restore(here: &Here) -> anyhow::Result<Restored> {
-    let journal = Stored::<Journal>::read(&here.state)?.content;
-    let restored = stage(here, &journal);
-    let mut hosts = journal.files.values().map(|history| &history.host).chain(journal.choices.keys());
-    if restored.files.is_empty() && !hosts.any(|host| here.covers(host)) {
-        return Ok(restored);
+    let mut journal = JournalFile::read(&here.state, &here.places)?;
+    let hosts = journal.files.values().map(|history| &history.host);
+    if !hosts.chain(journal.folders.iter().map(|record| &record.folder.host)).any(|host| here.covers(host)) {
+        let restored = stage(here, &mut journal).restored;
+        if here.files.changes().is_empty() {
+            return Ok(restored);
+        }
     }
     restore_locked(&here.afresh(), &Store::lock(&here.state)?)
 }
 
 pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Restored> {
-    let mut journal = Stored::<Journal>::read(&here.state)?;
-    let mut restored = stage(here, &journal.content);
-    restored.refusals = commit(&store.writer, &here.files.changes());
-    let is_refused = |path: &PathBuf| restored.refusals.iter().any(|refusal| refusal.path == *path);
-    restored.files.retain(|path, _| !is_refused(path));
-    // A file that cannot be read now keeps its record, so that a later run can still undo it.
-    let is_pending = |path: &PathBuf| is_refused(path) || here.files.read(path).is_err();
-    journal.content.files.retain(|path, history| !here.covers(&history.host) || is_pending(path));
-    journal.content.forget_deleted();
-    let dropped = journal.content.choices.extract_if(.., |host, _| here.covers(host));
-    let enabled = dropped.flat_map(|(_, choices)| choices.disabled);
-    restored.notices.extend(enabled.map(|id| format!("{id} is no longer disabled.")));
+    let mut journal = here.open_journal(store)?;
+    let Plan { mut restored, recorded, folders } = stage(here, &mut journal);
+    restored.refusals = journal.commit(store, &here.files.changes());
+    let refused = restored.refusals.iter().map(|refusal| &refusal.path);
+    let pending: BTreeSet<_> =
+        refused.chain(restored.not_restored.keys()).map(|it| here.files.real(it)).collect();
+    let is_pending = |path: &Path| pending.contains(&here.files.real(path));
+    restored.files.retain(|path, _| !is_pending(path));
+    for path in recorded.iter().filter(|path| !is_pending(path)) {
+        journal.files.remove(path);
+    }
+    for (path, why) in &mut restored.not_restored {
+        let first =
+            journal.files.get_mut(path).and_then(|it| it.changes.iter_mut().find_map(|it| it.bytes.as_mut()));
+        if let Some(copy) =
+            first.and_then(|bytes| bytes.before.put_apart(store).ok()).filter(|it| it.exists())
+        {
+            *why += &format!(". The original is kept as {}", copy.display());
+        }
+    }
+    for (mut record, inventory) in folders {
+        let is_unfinished = |id: &String| match inventory.hooks.iter().find(|hook| hook.id == *id) {
+            Some(hook) => is_pending(&hook.document().path),
+            None => !pending.is_empty(),
+        };
+        let enabled = record.choices.reset(is_unfinished);
+        restored.notices.extend(enabled.iter().map(|id| format!("{id} is no longer disabled.")));
+        if pending.is_empty() && !hides_hooks(&inventory) {
+            record.wrapped = Some(BTreeSet::new());
+        } else {
+            record.wrapped = journal.of_folder(&record.folder).and_then(|known| known.wrapped.clone());
+        }
+        journal.set_folder(record);
+    }
+    restored.needs_state |=
+        !pending.is_empty() || !journal.files.is_empty() || !journal.registrations.is_empty();
     restored.notices.extend(journal.save(store)?);
     Ok(restored)
 }
 
-fn stage(here: &Here, journal: &Journal) -> Restored {
-    let mut restored = Restored::default();
-    for (path, history) in journal.files.iter().filter(|(_, history)| here.covers(&history.host)) {
-        restored.files.insert(path.clone(), undo_file(&here.files, path, history));
-    }
+fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
+    let mut plan = Plan::default();
     let found = here.discover();
-    for (host, inventory) in &found.hosts {
-        let site = Site { host: *host, inventory, machine: &here.machine(inventory), files: &here.files };
-        restored.files.extend(
-            unwrap_entries(site).into_iter().map(|path| (here.files.real(path), Undone::AroundEdits)),
-        );
-        restored.hosts.push(*host);
-        restored.will_heal |= has_healer(inventory);
+    follow_moved_project(here, &found, journal);
+    let mut elsewhere = BTreeSet::new();
+    for (path, history) in journal.files.iter().filter(|(_, history)| here.covers(&history.host)) {
+        if !is_in_use(here, &found, path, history) {
+            elsewhere.extend(&history.folder);
+            continue;
+        }
+        let is_removal = history.changes.iter().any(|record| record.removed_below.is_some());
+        if !is_removal
+            && path.parent().is_some_and(|folder| folder.try_exists().is_ok_and(|is_there| !is_there))
+        {
+            let notice =
+                format!("{} was repaired, and its folder is gone. Its record is kept.", path.display());
+            plan.restored.notices.push(notice);
+            continue;
+        }
+        let (undone, obstacle) = undo_file(&here.files, &here.state, path, history);
+        plan.restored.files.insert(path.clone(), undone);
+        plan.restored.not_restored.extend(obstacle.map(|why| (path.clone(), why)));
+        plan.recorded.push(path.clone());
     }
-    restored.files.retain(|_, undone| *undone != Undone::Needless);
-    Restored { absent: found.absent, ..restored }
+    plan.restored.notices.extend(elsewhere.into_iter().map(|folder| {
+        format!(
+            "The repairs for {} stay. To undo them, run this with that config folder in use.",
+            folder.display()
+        )
+    }));
+    let found = here.discover();
+    for (host, mut inventory) in found.hosts {
+        journal.ids.apply(&mut inventory);
+        let site =
+            Site { host, inventory: &inventory, machine: &here.machine(&inventory), files: &here.files };
+        let record = recall(here, journal, site);
+        unwrap(site, &record, &mut plan.restored);
+        plan.restored.hosts.push(host);
+        plan.restored.will_heal |= has_healer(&inventory);
+        plan.folders.push((record, inventory));
+    }
+    plan.restored.files.retain(|_, undone| *undone != Undone::Needless);
+    plan.restored.absent = found.absent;
+    plan
+}
+
+/// Whether the file was repaired for a config folder of this run's, or is one that such a folder shares with another.
+fn is_in_use(here: &Here, found: &Found, path: &Path, history: &History) -> bool {
+    let serves = |inventory: &Inventory| {
+        let folder = ConfigFolder::of(inventory, &here.files);
+        folder.owns(&history.host, history.folder.as_deref())
+            || inventory.plugins.iter().any(|plugin| here.files.leads_into(path, &plugin.root))
+            || local_settings(here, inventory).any(|local| local == path)
+    };
+    let mut own = found.hosts.iter().filter(|(host, _)| host.name().as_str() == history.host);
+    history.folder.is_none() || own.any(|(_, inventory)| serves(inventory))
+}
+
+fn local_settings(here: &Here, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
+    let local = inventory.hooks.iter().filter(|hook| hook.source.holder.origin == Origin::Local);
+    local.map(|hook| here.files.real(&hook.document().path))
+}
+
+/// This project's settings may be the ones that were repaired under another name.
+fn follow_moved_project(here: &Here, found: &Found, journal: &mut JournalFile) {
+    let files: BTreeSet<_> = found.hosts.iter().flat_map(|(_, it)| local_settings(here, it)).collect();
+    for new in files {
+        let is_it = |(old, history): &(&PathBuf, &History)| {
+            old.file_name() == new.file_name() && !old.exists() && history.ends_with(&new)
+        };
+        if !journal.files.contains_key(&new)
+            && let Some(old) = journal.files.iter().find(is_it).map(|(old, _)| old.clone())
+        {
+            journal.rename(&old, &new);
+        }
+    }
+}
+
+/// For the launcher entries that the journal's records have not taken out.
+fn unwrap(site: Site, record: &FolderRecord, restored: &mut Restored) {
+    let wrapped = record.wrapped.as_ref();
+    let (changed, left) = unwrap_entries(site, wrapped);
+    restored.files.extend(changed.into_iter().map(|path| (site.files.real(path), Undone::AroundEdits)));
+    for Refusal { path, cause } in left {
+        restored.not_restored.entry(path).or_insert(cause);
+    }
+    let launcher = site.machine.launcher();
+    for hook in &site.inventory.hooks {
+        let names_it = hook.wrapper().is_some_and(|it| Some(Path::new(&it.launcher)) == launcher.as_deref());
+        if names_it && (!was_wrapped_by_repair(site, hook) || is_handwritten(site.inventory, wrapped, hook)) {
+            restored.needs_state = true;
+            restored.notices.push(format!(
+                "{} in {} still starts through hookwright's launcher: no repair wrote that entry.",
+                hook.id,
+                hook.document().path.display()
+            ));
+        }
+    }
 }

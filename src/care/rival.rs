@@ -4,17 +4,18 @@ use std::rc::Rc;
 
 use crate::document::Syntax;
 use crate::hook::{Hook, Inventory, Job, Loading, Owner};
+use crate::host::Lodging;
 
-pub(super) fn guards(inventory: &Inventory) -> Vec<&Rc<Hook>> {
+pub(super) fn guards<'a>(inventory: &'a Inventory, lodging: &Lodging) -> Vec<&'a Rc<Hook>> {
     let is_guard = |hook: &Hook| match hook.built_in() {
-        Some(own) => own.job != Job::Heal && !own.is_installed(),
+        Some(own) => own.job != Job::Heal && !hook.is_installed_by_us(),
         None => hook.command.is_some() && names_guard(&hook.summary()),
     };
     let is_live = |hook: &Hook| hook.loading != Loading::Dormant && !hook.is_switched_off();
     inventory
         .hooks
         .iter()
-        .filter(|hook| hook.event.ends_with("Stop") && is_live(hook) && is_guard(hook))
+        .filter(|hook| lodging.stops.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook))
         .collect()
 }
 

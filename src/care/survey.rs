@@ -6,11 +6,12 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_run::state::Failure;
 
+use super::recall::recall;
 use super::{Aim, Here};
 use crate::finding::Finding;
 use crate::hook::{Hook, Loading};
 use crate::host::{Host, Site};
-use crate::repair::{Journal, Judged, Reach, Stored, permit};
+use crate::repair::{JournalFile, Judged, Reach, permit};
 
 pub struct Survey {
     pub hosts: Vec<(&'static dyn Host, Rc<Judged>)>,
@@ -41,18 +42,19 @@ pub struct Tally {
 
 /// Changes nothing.
 pub fn survey(here: &Here) -> Survey {
-    let (journal, notice) = match Stored::<Journal>::read(&here.state) {
-        Ok(Stored { content, damage }) => {
-            (content, damage.map(|damage| format!("{damage}. The next repair sets it aside.")))
+    let (journal, notice) = match JournalFile::read(&here.state, &here.places) {
+        Ok(journal) => {
+            let notice = journal.damage().map(|damage| format!("{damage}. The next repair sets it aside."));
+            (journal, notice)
         }
-        Err(error) => (Journal::default(), Some(format!("{error:#}."))),
+        Err(error) => (JournalFile::default(), Some(format!("{error:#}."))),
     };
     let found = here.discover();
     let hosts = found.hosts.into_iter().map(|(host, mut inventory)| {
         journal.ids.apply(&mut inventory);
         let site =
             Site { host, inventory: &inventory, machine: &here.machine(&inventory), files: &here.files };
-        let mut findings = Aim::Errors.judge(site, &journal.choices_for(host.name()));
+        let mut findings = Aim::Errors.judge(here, site, &recall(here, &journal, site));
         permit(site, Reach::Local, &mut findings);
         (host, Rc::new(Judged { inventory, findings }))
     });
@@ -128,6 +130,7 @@ pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition
             (_, Some((condition, _))) => *condition,
             _ if is_defective => Condition::Broken,
             _ if hook.is_switched_off() => Condition::Disabled,
+            _ if judged.inventory.needs_other_start(hook) => Condition::Disabled,
             _ => Condition::Works,
         };
         (hook, condition)

@@ -1,28 +1,60 @@
 //! `disable` and `enable`: one hook, switched off or on for good.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::{Context, bail, ensure};
 
 use super::patch::is_unthrown;
-use super::{Aim, Here, Patched, Request, patch, survey};
-use crate::hook::Hook;
-use crate::repair::{Journal, Stored};
+use super::{Aim, Here, Patched, Request, Survey, patch, survey};
+use crate::hook::{Hook, Inventory};
+use crate::repair::{ConfigFolder, JournalFile};
 
-/// The whole id of the hook that the user means, who may give only its last part.
-pub fn full_id(here: &Here, given: &str) -> anyhow::Result<String> {
-    let (survey, journal) = (survey(here), Stored::<Journal>::read(&here.state)?.content);
-    let remembered = journal.choices.values().flat_map(|choices| &choices.disabled);
-    let mut known: Vec<_> = survey.hooks().map(|(hook, _)| &hook.id).chain(remembered).collect();
-    known.sort();
-    known.dedup();
+/// What the user named.
+pub struct Chosen {
+    /// The whole of the id that they gave.
+    pub id: String,
+    /// The ids that it stands for: itself, or those of the hooks that had it in release 0.1.
+    pub ids: BTreeSet<String>,
+    pub hooks: Vec<Rc<Hook>>,
+}
+
+/// The user may give only the last part of an id.
+pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Chosen> {
+    let (survey, journal) = (survey(here), JournalFile::read(&here.state, &here.places)?);
+    let choices =
+        |inventory: &Inventory| Some(&journal.of_folder(&ConfigFolder::of(inventory, &here.files))?.choices);
+    let inventories = || survey.hosts.iter().map(|(_, judged)| &judged.inventory);
+    let hooks = inventories().flat_map(|inventory| inventory.hooks.iter().map(move |hook| (inventory, hook)));
+    let hooks: Vec<_> =
+        hooks.map(|(inventory, hook)| (inventory, hook, journal.ids.former(inventory, hook))).collect();
+    let remembered = inventories().filter_map(choices).flat_map(|choices| &choices.disabled);
+    let current = hooks.iter().map(|(_, hook, _)| &hook.id);
+    let known = current.clone().chain(hooks.iter().map(|(.., former)| former)).chain(remembered).collect();
+    let id = whole_id(&known, given, &survey)?;
+
+    let is_current = current.clone().any(|current| *current == id);
+    let mut ids = BTreeSet::from([id.clone()]);
+    for (inventory, hook, _) in hooks.iter().filter(|(.., former)| *former == id) {
+        // One `enable` undoes what one `disable` did under that id.
+        let went_off_with_it = choices(inventory).is_some_and(|it| it.formerly_disabled.contains(&id));
+        if !is_current || (is_enabling && went_off_with_it) {
+            ids.insert(hook.id.clone());
+        }
+    }
+    let hooks =
+        hooks.iter().map(|(_, hook, _)| *hook).filter(|hook| ids.contains(&hook.id)).cloned().collect();
+    Ok(Chosen { id, ids, hooks })
+}
+
+fn whole_id(known: &BTreeSet<&String>, given: &str, survey: &Survey) -> anyhow::Result<String> {
     let meant: Vec<_> =
         known.iter().filter(|id| **id == given || id.ends_with(&format!(":{given}"))).collect();
     match meant[..] {
         [id] => Ok(id.to_string()),
         [] => {
-            let nearest = known
-                .iter()
+            let listed = survey.hooks().map(|(hook, _)| &hook.id);
+            let nearest = listed
                 .min_by_key(|id| strsim::levenshtein(id, given))
                 .context("this machine has no hooks")?;
             bail!(
@@ -34,10 +66,9 @@ pub fn full_id(here: &Here, given: &str) -> anyhow::Result<String> {
 }
 
 /// `request` has one of the two aims.
-pub fn switch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
-    if let Aim::Disable(id) = &request.aim {
-        let is_meant = |hook: &&Rc<Hook>| hook.id == *id;
-        for hook in survey(here).hooks().map(|(hook, _)| hook).filter(is_meant) {
+pub fn switch(here: &Here, chosen: &Chosen, request: &Request) -> anyhow::Result<Patched> {
+    if matches!(request.aim, Aim::Disable(_)) {
+        for hook in &chosen.hooks {
             let file = hook.document().path.display();
             ensure!(
                 hook.command.is_some(),
@@ -56,7 +87,11 @@ pub fn switch(here: &Here, request: &Request) -> anyhow::Result<Patched> {
     }
     if let Some(finding) = patched.survey.findings().find(|finding| is_unthrown(&request.aim, finding)) {
         let why = finding.obstacle.as_deref().unwrap_or("its file cannot be edited");
-        bail!("the hook is as it was, because {}", why.replace("`hookwright patch --yes`", "--yes"));
+        let which = match &finding.hook {
+            Some(hook) if chosen.hooks.len() > 1 => &hook.id,
+            _ => "the hook",
+        };
+        bail!("{which} is as it was, because {}", why.replace("`hookwright patch --yes`", "--yes"));
     }
     Ok(patched)
 }

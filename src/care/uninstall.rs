@@ -10,7 +10,7 @@ use crate::files::Files;
 use crate::hook::Inventory;
 use crate::host::Host;
 use crate::repair::{
-    Healers, HooksFile, Journal, Refusal, Registration, Store, Stored, commit, is_ours, remove_with_folders,
+    ConfigFolder, Healer, Healers, HooksFile, Journal, Refusal, Store, Stored, is_ours, remove_with_folders,
 };
 
 pub struct Uninstalled {
@@ -22,81 +22,94 @@ pub struct Uninstalled {
 /// The launcher stays, for sessions that are still open.
 pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
     let store = Store::lock(&here.state)?;
-    let mut journal = Stored::<Journal>::read(&here.state)?;
+    let mut journal = here.open_journal(&store)?;
     let (mut healers, found) = (Stored::<Healers>::read(&here.state)?, here.discover());
-    for (host, _) in &found.hosts {
-        let healer = healers.content.hosts.entry(host.name().as_str().into()).or_default();
-        (healer.is_uninstalled, healer.path) = (true, None);
+    for (_, inventory) in &found.hosts {
+        here.set_healer(&mut healers.content, inventory, Healer::new(None, true));
     }
     let mut notices = Vec::from_iter(healers.save(&store)?);
     let (mut hosts, mut refusals) = (Vec::new(), Vec::new());
     for (host, inventory) in &found.hosts {
         let files = Files::default();
-        let mut refused = stage(&files, *host, inventory, &journal.content);
-        refused.extend(commit(&store.writer, &files.changes()));
+        let mut refused = stage(here, &files, *host, inventory, &journal);
+        refused.extend(journal.commit(&store, &files.changes()));
         if refused.is_empty() {
-            journal.content.registrations.retain(|_, it| it.host != host.name().as_str());
+            let folder = ConfigFolder::of(inventory, &files);
+            journal.registrations.retain(|_, it| !folder.owns(&it.host, it.folder.as_deref()));
+            journal.empty_folders.retain(|empty| !empty.starts_with(&folder.path));
             refused.extend(remove_healer(inventory));
         }
         hosts.extend((!files.changes().is_empty()).then_some(*host));
         refusals.extend(refused);
     }
-    notices.extend(journal.save(&store)?);
-    if !Here::open(None)?.discover().hosts.iter().any(|(_, inventory)| has_healer(inventory)) {
-        refusals.extend(command::take_off_path(here, &store));
+    let is_installed_elsewhere = journal.registrations.keys().any(|path| path.exists())
+        || Here::open(None)?.discover().hosts.iter().any(|(_, inventory)| has_healer(inventory));
+    if !is_installed_elsewhere {
+        refusals.extend(command::take_off_path(here, &store, &mut journal));
     }
+    notices.extend(journal.save(&store)?);
     let mut restored = restore_locked(&here.afresh(), &store)?;
+    restored.needs_state |= is_installed_elsewhere || !refusals.is_empty();
     restored.refusals.extend(refusals);
     restored.notices.extend(notices);
     Ok(Uninstalled { hosts, restored })
 }
 
-fn stage(files: &Files, host: &dyn Host, inventory: &Inventory, journal: &Journal) -> Vec<Refusal> {
-    let lodging = host.lodging(inventory);
+fn stage(
+    here: &Here,
+    files: &Files,
+    host: &dyn Host,
+    inventory: &Inventory,
+    journal: &Journal,
+) -> Vec<Refusal> {
+    let (lodging, folder) = (host.lodging(inventory), ConfigFolder::of(inventory, files));
+    let recorded = journal.registrations.iter().filter(|(_, it)| folder.owns(&it.host, it.folder.as_deref()));
+    let recorded: Vec<_> = recorded.map(|(path, _)| path).collect();
+    // With no record, any of the user's settings may be where an earlier version of the host took the hooks.
     let own = inventory
         .hooks
         .iter()
-        .filter(|hook| hook.is_installed_by_us() && hook.source.holder.origin.is_settings());
-    let own = own
-        .filter(|hook| hook.document().path.starts_with(&inventory.folder))
-        .map(|hook| &hook.document().path);
-    let recorded =
-        journal.registrations.iter().filter(|(_, it)| it.host == host.name().as_str()).map(|(path, _)| path);
+        .filter(|hook| hook.is_installed_by_us() && hook.source.holder.origin.is_settings())
+        .map(|hook| &hook.document().path)
+        .filter(|path| {
+            **path == lodging.hooks_file || (recorded.is_empty() && path.starts_with(&inventory.folder))
+        });
     let in_plugin = Some(&lodging.hooks_file).filter(|_| lodging.manifest.is_some());
     let paths: BTreeSet<PathBuf> =
-        own.chain(recorded).chain(in_plugin).map(|path| files.real(path)).collect();
+        own.chain(recorded.iter().copied()).chain(in_plugin).map(|path| files.real(path)).collect();
     let attempt = |path: &PathBuf| {
         let is_ours_alone = in_plugin.is_some_and(|own| files.real(own) == *path);
-        let outcome =
-            unregister(files, path, journal.registrations.get(path), is_ours_alone, &inventory.folder);
+        let outcome = unregister(here, files, inventory, path, journal, is_ours_alone);
         outcome.err().map(|error| Refusal { path: path.clone(), cause: format!("{error:#}") })
     };
     let refusals = paths.iter().filter(|path| files.exists(path)).filter_map(attempt).collect();
-    own_files::stage_removal(files, &lodging, &inventory.folder);
+    own_files::stage_removal(files, journal, &lodging, &inventory.folder);
     refusals
 }
 
 /// The old bytes where nobody has edited the file since, and otherwise hook by hook.
 fn unregister(
+    here: &Here,
     files: &Files,
+    inventory: &Inventory,
     path: &Path,
-    record: Option<&Registration>,
+    journal: &Journal,
     is_ours_alone: bool,
-    kept: &Path,
 ) -> anyhow::Result<()> {
-    let mut file = HooksFile::open(files, path)?;
-    let untouched = record.filter(|record| file.found.as_ref() == Some(&record.after.0));
+    let record = journal.registrations.get(path);
+    let mut file = HooksFile::open(files, inventory.host, path)?;
+    let untouched = record.filter(|record| file.found.as_ref().is_some_and(|found| record.after.is(found)));
     // A second install that followed an edit by the user has our first hooks in its `before`.
-    if let Some(before) = untouched.and_then(|record| record.before.as_ref()) {
-        files.stage_bytes(path, before.0.clone());
-        file = HooksFile::open(files, path)?;
+    if let Some(before) = untouched.and_then(|record| record.before.as_ref()?.load(&here.state).ok()) {
+        files.stage_bytes(path, before.to_vec());
+        file = HooksFile::open(files, inventory.host, path)?;
     }
     file.remove(&is_ours)?;
     let present = file.groups(&|_| true);
     let displaced = record.iter().flat_map(|record| &record.displaced);
     displaced.filter(|group| !present.contains(group)).try_for_each(|group| file.add(group))?;
     if file.is_blank() && (is_ours_alone || record.is_some_and(|record| record.before.is_none())) {
-        files.stage_removal(path, kept);
+        files.stage_removal(path, journal.kept_above(path, &files.real(&inventory.folder)));
     } else {
         files.stage_bytes(path, file.bytes());
     }

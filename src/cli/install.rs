@@ -55,7 +55,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     let failures = installed.hosts.iter().filter_map(|(host, outcome)| Some((host, outcome.as_ref().err()?)));
     let failures: Vec<_> =
         failures.map(|(host, error)| format!("not installed for {}: {error:#}", host.title())).collect();
-    anyhow::ensure!(failures.is_empty(), failures.join("\n"));
+    anyhow::ensure!(failures.is_empty(), failures.join("; "));
     status::verdict(&patched.survey)
 }
 
@@ -68,5 +68,5 @@ pub(super) fn undo(scope: &Scope) -> anyhow::Result<Exit> {
         Format::Json => output::print_json(&shown::undone_json(&uninstalled)),
         Format::Text => output::print(&shown::undone_text(&uninstalled, here.state.dir())),
     }
-    Ok(if uninstalled.restored.refusals.is_empty() { Exit::Well } else { Exit::Unable })
+    Ok(super::restore::verdict(&uninstalled.restored))
 }

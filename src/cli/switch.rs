@@ -2,7 +2,7 @@
 
 use super::patch::consent;
 use super::{Exit, Format};
-use crate::care::{Aim, Here, Request, full_id, switch};
+use crate::care::{Aim, Here, Request, choose, switch};
 use crate::output;
 use crate::repair::Reach;
 
@@ -20,13 +20,16 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, is_enabled: bool) -> anyhow::Result<Exit> {
     let here = Here::open(None)?;
-    let id = full_id(&here, &args.id)?;
-    let aim = if is_enabled { Aim::Enable(id.clone()) } else { Aim::Disable(id.clone()) };
-    let patched =
-        switch(&here, &Request { aim, reach: Reach::Local, is_dry_run: false, consents: consent(args.yes) })?;
+    let chosen = choose(&here, &args.id, is_enabled)?;
+    let aim = if is_enabled { Aim::Enable(chosen.ids.clone()) } else { Aim::Disable(chosen.ids.clone()) };
+    let patched = switch(
+        &here,
+        &chosen,
+        &Request { aim, reach: Reach::Local, is_dry_run: false, consents: consent(args.yes) },
+    )?;
     match args.format {
-        Format::Text => output::print(&output::switch_text(&id, is_enabled, &patched)),
-        Format::Json => output::print_json(&output::switch_json(&id, is_enabled, &patched)),
+        Format::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),
+        Format::Json => output::print_json(&output::switch_json(&chosen, is_enabled, &patched)),
     }
     Ok(Exit::Well)
 }

@@ -20,6 +20,8 @@ pub struct Change {
     pub mode: Option<Staged<u32>>,
     /// The file goes, and so do the folders that it leaves empty, up to this one.
     pub removes_below: Option<PathBuf>,
+    /// Changes that have the same one are all written, or none is.
+    pub tie: Option<Rc<Path>>,
 }
 
 impl Files {
@@ -88,6 +90,25 @@ impl Files {
         let before = change.mode.take().map_or(now, |staged| staged.before);
         change.mode = Some(Staged { before, after: mode });
         true
+    }
+
+    /// Makes what is staged for these files, and for those already tied to one of them, stand or fall together.
+    pub fn tie<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) {
+        let mut paths: Vec<_> = paths.into_iter().map(|path| self.resolved(path)).collect();
+        let mut changes = self.changes.borrow_mut();
+        paths.retain(|path| changes.contains_key(path.as_os_str()));
+        paths.dedup();
+        let [first, _, ..] = &paths[..] else { return };
+        let tie = changes[first.as_os_str()].tie.clone().unwrap_or_else(|| first.clone());
+        for path in &paths {
+            let earlier =
+                changes.get_mut(path.as_os_str()).and_then(|change| change.tie.replace(tie.clone()));
+            if earlier.as_ref().is_some_and(|earlier| *earlier != tie) {
+                for change in changes.values_mut().filter(|change| change.tie == earlier) {
+                    change.tie = Some(tie.clone());
+                }
+            }
+        }
     }
 
     /// Everything staged, by real path.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use command::{BuiltIn, Command, Filling, Job, Launch, Working, Wrapper};
-use hookwright_run::entry::{HostName, Target};
+use hookwright_run::entry::{HostName, Target, read_call};
 pub use inventory::{Defect, DefectKind, Inventory};
 pub use owner::Owner;
 use sha2::{Digest, Sha256};
@@ -142,7 +142,7 @@ impl Approval {
 
 #[derive(Debug, Clone)]
 pub struct Hook {
-    /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update.
+    /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update. No two hosts share one.
     pub id: String,
     pub host: HostName,
     pub source: Rc<Source>,
@@ -189,7 +189,7 @@ impl Hook {
 
     /// Whether `hookwright install` registered it.
     pub fn is_installed_by_us(&self) -> bool {
-        self.built_in().is_some_and(|own| own.is_installed())
+        self.command.as_ref().is_some_and(is_registered)
     }
 
     pub fn is_switched_off(&self) -> bool {
@@ -210,8 +210,50 @@ impl Hook {
 
     /// The id of the hook as its file has it now. After a text repair the journal knows the first one.
     pub fn derive_id(&self) -> String {
-        let hash = Sha256::digest([self.matcher_text(), &self.summary()].join("\0"));
-        let first = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
-        [self.source.holder.name.as_str(), &self.event, &format!("{first:08x}")].join(":")
+        self.id_from(self.plain_id())
     }
+
+    /// The id that its matcher and command alone give. Release 0.1 had no other.
+    pub fn plain_id(&self) -> String {
+        let hash = short_hash(&[self.matcher_text(), &self.summary()]);
+        [self.source.holder.name.as_str(), &self.event, &hash].join(":")
+    }
+
+    /// Whether this is its id, or the one that release 0.1 derived for it.
+    pub fn has_id(&self, id: &str) -> bool {
+        self.id == id || self.plain_id() == id
+    }
+
+    /// Tells it from the hooks of other hosts, and those with other conditions, that have the same plain id.
+    pub fn id_from(&self, plain: String) -> String {
+        let condition = self.handler.text("if").unwrap_or_default();
+        match plain.rsplit_once(':') {
+            Some((start, hash)) if self.host != HostName::Claude || !condition.is_empty() => {
+                format!("{start}:{}", short_hash(&[hash, self.host.as_str(), condition]))
+            }
+            _ => plain,
+        }
+    }
+}
+
+fn short_hash(parts: &[&str]) -> String {
+    let hash = Sha256::digest(parts.join("\0"));
+    format!("{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
+}
+
+/// Whether it is, word for word, one of the calls that `hookwright install` registers.
+pub fn is_registered(command: &Command) -> bool {
+    if command.wrapper.is_some() || !command.built_in().is_some_and(|own| own.is_installed()) {
+        return false;
+    }
+    let args = match &command.target {
+        Target::Text(line) => read_call(line).map(|(_, args)| args).unwrap_or_default(),
+        Target::Program(words) => words[1..].to_vec(),
+    };
+    matches!(
+        args.iter().map(String::as_str).collect::<Vec<_>>()[..],
+        ["heal", "--announce" | "--changed-only", "--from", _]
+            | ["guard", "stop", "--host", _]
+            | ["guard", "stop", "--host", _, "--observe"]
+    )
 }

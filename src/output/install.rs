@@ -94,9 +94,10 @@ pub fn undone_json(uninstalled: &Uninstalled) -> Value {
 pub fn undone_text(uninstalled: &Uninstalled, state: &Path) -> String {
     let hosts =
         uninstalled.hosts.iter().map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.title()));
-    let last = format!(
-        "Sessions that are still open use {}. With no host left to heal, delete it once they have ended.\n",
-        shown(state)
-    );
+    let state = shown(state);
+    let last = match uninstalled.restored.needs_state {
+        true => format!("Keep {state}: some hooks or records still depend on it.\n"),
+        false => format!("Sessions that are still open use {state}. Delete it once they have ended.\n"),
+    };
     hosts.collect::<String>() + &restore_text(&uninstalled.restored) + &last
 }

@@ -48,14 +48,16 @@ pub fn list_text(survey: &Survey) -> String {
             let matcher = Some(hook.matcher_text())
                 .filter(|it| !it.is_empty())
                 .map(|it| format!("  on {}", shortened(it)));
+            let condition_text = hook.handler.text("if").map(|it| format!("  if {}", shortened(it)));
             let kind =
                 if hook.kind() == "command" { String::new() } else { format!("{}: ", clean(hook.kind())) };
             let _ = writeln!(
                 text,
-                "  {style}{:8}{style:#}  {}{}",
+                "  {style}{:8}{style:#}  {}{}{}",
                 condition.as_str(),
                 clean(&hook.id),
-                matcher.unwrap_or_default()
+                matcher.unwrap_or_default(),
+                condition_text.unwrap_or_default()
             );
             let _ = writeln!(text, "            {FAINT}{kind}{}{FAINT:#}", shortened(&hook.summary()));
         }
@@ -79,6 +81,7 @@ pub fn list_json(survey: &Survey) -> Value {
             "line": hook.place(&hook.handler.span).line(),
             "event": hook.event,
             "matcher": hook.matcher.as_ref().map(|node| node.to_json()),
+            "if": hook.handler.text("if"),
             "type": hook.kind(),
             "command": command,
             "args": args,

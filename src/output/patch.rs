@@ -11,7 +11,7 @@ use super::{
     BAD, DOUBTFUL, FAINT, GOOD, STRONG, change_text, clean, count, diff, finding_json, hook_line, shown,
     subject, survey_json,
 };
-use crate::care::{Patched, Restored};
+use crate::care::{Chosen, Patched, Restored};
 use crate::finding::Finding;
 use crate::hook::Hook;
 use crate::host::host;
@@ -117,9 +117,12 @@ pub fn restore_json(restored: &Restored) -> Value {
         .files
         .iter()
         .map(|(path, undone)| json!({"file": path.to_string_lossy(), "exact": *undone == Undone::Exactly}));
+    let left =
+        restored.not_restored.iter().map(|(path, why)| json!({"file": path.to_string_lossy(), "cause": why}));
     json!({
         "version": 1,
         "restored": files.collect::<Vec<_>>(),
+        "not_restored": left.collect::<Vec<_>>(),
         "not_written": refusals_json(&restored.refusals),
         "notices": restored.notices,
     })
@@ -135,9 +138,14 @@ pub fn restore_text(restored: &Restored) -> String {
         let how = if *undone == Undone::Exactly { "" } else { " (hook by hook, keeping every other edit)" };
         let _ = writeln!(text, "{GOOD}restored{GOOD:#} {}{how}", shown(path));
     }
+    for (path, why) in &restored.not_restored {
+        let _ =
+            writeln!(text, "{BAD}error{BAD:#}: cannot undo the repair of {}: {}.", shown(path), clean(why));
+    }
     text += &refusals_text(&restored.refusals);
     if restored.files.is_empty() {
-        return if restored.refusals.is_empty() { text + "There is no repair to undo.\n" } else { text };
+        let is_all_done = restored.refusals.is_empty() && restored.not_restored.is_empty();
+        return if is_all_done { text + "There is no repair to undo.\n" } else { text };
     }
     let _ = writeln!(text, "Restored {}.", count(restored.files.len(), "file"));
     if restored.will_heal {
@@ -147,17 +155,33 @@ pub fn restore_text(restored: &Restored) -> String {
     text
 }
 
-pub fn switch_json(id: &str, is_enabled: bool, patched: &Patched) -> Value {
-    json!({"version": 1, "id": id, "enabled": is_enabled, "takes_effect": takes_effect(patched)})
+pub fn switch_json(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Value {
+    let hooks = chosen.hooks.iter().map(|hook| {
+        json!({"id": hook.id, "host": hook.host.as_str(), "file": hook.document().path.to_string_lossy()})
+    });
+    json!({
+        "version": 1,
+        "id": chosen.id,
+        "enabled": is_enabled,
+        "hooks": hooks.collect::<Vec<_>>(),
+        "takes_effect": takes_effect(patched),
+    })
 }
 
-pub fn switch_text(id: &str, is_enabled: bool, patched: &Patched) -> String {
-    let id = clean(id);
-    let first = match is_enabled {
-        true => format!("{GOOD}enabled{GOOD:#} {id}\n"),
-        false => format!(
-            "{DOUBTFUL}disabled{DOUBTFUL:#} {id}\n`patch` and `heal` keep it off across updates, until `hookwright enable {id}`.\n"
-        ),
-    };
-    takes_effect(patched).into_iter().fold(first, |text, step| text + step + "\n")
+pub fn switch_text(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> String {
+    let (id, mut text) = (clean(&chosen.id), String::new());
+    let (style, verb) = if is_enabled { (GOOD, "enabled") } else { (DOUBTFUL, "disabled") };
+    let _ = writeln!(text, "{style}{verb}{style:#} {id}");
+    for hook in &chosen.hooks {
+        let title = host(hook.host).map_or("", |host| host.title());
+        let condition = hook.handler.text("if").map(|it| format!(", if {}", clean(it))).unwrap_or_default();
+        let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));
+    }
+    if !is_enabled {
+        let _ = writeln!(
+            text,
+            "`patch` and `heal` keep it off until `hookwright enable {id}`, and tell you if an update changes its command."
+        );
+    }
+    takes_effect(patched).into_iter().fold(text, |text, step| text + step + "\n")
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use hookwright_run::state::State;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
 use super::stored::{Format, set_aside};
+use super::{ConfigFolder, Store};
 use crate::files::Encoding;
 
 const KEPT_LINES: usize = 50;
@@ -17,7 +17,31 @@ const VERSION: u64 = 1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Healers {
-    pub hosts: BTreeMap<String, Healer>,
+    /// By host and config folder. An entry of version 1 names only the host, and serves each of its folders.
+    hosts: BTreeMap<String, Healer>,
+}
+
+impl Healers {
+    /// A PATH that was seen in another home names that home's folders, and is left out.
+    pub fn of(&self, folder: &ConfigFolder, home: &Path) -> Healer {
+        let found = self.hosts.get(&key(folder, home)).or_else(|| self.hosts.get(&folder.host));
+        let mut healer = found.cloned().unwrap_or_default();
+        if healer.home.take().is_some_and(|seen_in| seen_in != home) {
+            healer.path = None;
+        }
+        healer
+    }
+
+    /// Says whether that is a change.
+    pub fn set(&mut self, folder: &ConfigFolder, home: &Path, healer: Healer) -> bool {
+        let healer = Healer { home: Some(home.to_owned()), ..healer };
+        self.hosts.insert(key(folder, home), healer.clone()) != Some(healer)
+    }
+}
+
+/// It stays the same when the home is renamed.
+fn key(folder: &ConfigFolder, home: &Path) -> String {
+    format!("{} {}", folder.host, folder.path.strip_prefix(home).unwrap_or(&folder.path).display())
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,11 +51,18 @@ pub struct Healer {
     pub path: Option<String>,
     /// Sessions that are still open go on calling `heal` after `uninstall`, and must not bring the repairs back.
     pub is_uninstalled: bool,
+    home: Option<PathBuf>,
+}
+
+impl Healer {
+    pub fn new(path: Option<String>, is_uninstalled: bool) -> Self {
+        Self { path, is_uninstalled, home: None }
+    }
 }
 
 impl Format for Healers {
     const NAME: &str = "healers.json";
-    const VERSION: u64 = 1;
+    const VERSION: u64 = 2;
 }
 
 /// One line of the log.

@@ -6,37 +6,60 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::hook::Inventory;
+use crate::hook::{Hook, Inventory};
 
-/// From the id that a repaired hook's text gives, to the one that its author's gave.
+/// From the [plain id](Hook::plain_id) that a repaired hook's text gives, to the one that its author's gave.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ids(BTreeMap<String, String>);
 
 impl Ids {
     pub fn apply(&self, inventory: &mut Inventory) {
-        for hook in &mut inventory.hooks {
-            if let Some(first) = self.0.get(&hook.id) {
-                Rc::make_mut(hook).id.clone_from(first);
-            }
+        if self.0.is_empty() {
+            return;
         }
+        let ids: Vec<_> =
+            inventory.hooks.iter().map(|hook| hook.id_from(self.plain(inventory, hook))).collect();
+        for (hook, id) in inventory.hooks.iter_mut().zip(ids).filter(|(hook, id)| hook.id != *id) {
+            Rc::make_mut(hook).id = id;
+        }
+    }
+
+    /// The plain id of the hook as its author wrote it.
+    fn plain(&self, inventory: &Inventory, hook: &Hook) -> String {
+        let derived = hook.plain_id();
+        if let Some(first) = self.0.get(&derived) {
+            return first.clone();
+        }
+        // It may have been repaired while its plugin went by another name.
+        let first = inventory.former_id(&derived).and_then(|former| self.0.get(&former));
+        match first.map(|first| first.rsplitn(3, ':').collect::<Vec<_>>()).as_deref() {
+            Some([hash, event, _]) => format!("{}:{event}:{hash}", hook.source.holder.name),
+            _ => derived,
+        }
+    }
+
+    /// The id that release 0.1 gave the hook.
+    pub fn former(&self, inventory: &Inventory, hook: &Hook) -> String {
+        let plain = self.plain(inventory, hook);
+        inventory.former_id(&plain).unwrap_or(plain)
     }
 
     /// Gives the hooks of `after` the ids that they had one round of repairs ago.
     pub(super) fn follow(&mut self, before: &Inventory, after: &mut Inventory) {
-        self.apply(after);
-        let mut files = HashMap::<_, (Vec<&String>, Vec<&String>)>::default();
+        let mut files = HashMap::<_, (Vec<String>, Vec<String>)>::default();
         for hook in &before.hooks {
-            files.entry(hook.document().path.as_os_str()).or_default().0.push(&hook.id);
+            files.entry(hook.document().path.as_os_str()).or_default().0.push(self.plain(before, hook));
         }
         for hook in &after.hooks {
             let (gone, new) = files.entry(hook.document().path.as_os_str()).or_default();
-            match gone.iter().position(|id| **id == hook.id) {
+            let plain = self.plain(after, hook);
+            match gone.iter().position(|id| *id == plain) {
                 Some(at) => _ = gone.remove(at),
-                None => new.push(&hook.id),
+                None => new.push(hook.plain_id()),
             }
         }
         for (gone, new) in files.into_values().filter(|(gone, new)| gone.len() == new.len()) {
-            self.0.extend(new.into_iter().cloned().zip(gone.into_iter().cloned()));
+            self.0.extend(new.into_iter().zip(gone));
         }
         self.apply(after);
     }

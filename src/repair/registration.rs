@@ -1,20 +1,24 @@
 //! Adds whole hooks to a file and takes them out, for `install` and `uninstall`. Every other byte stays.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::journal::Content;
+use super::{Content, fields};
 use crate::document::{Document, Node, Splice};
 use crate::files::{Files, Unreadable};
-use crate::hook::Command;
+use crate::hook::{Command, is_registered};
+use hookwright_run::entry::HostName;
 
 /// What `install` did to one file.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Registration {
     pub host: String,
+    /// The config folder for which it was done.
+    #[serde(default)]
+    pub folder: Option<PathBuf>,
     /// `None` for a file that was not there.
     pub before: Option<Content>,
     pub after: Content,
@@ -41,18 +45,19 @@ const BLANK: &str = "{\n  \"hooks\": {}\n}\n";
 /// Whether `install` wrote this handler.
 pub fn is_ours(handler: &Node) -> bool {
     let command = handler.get("command").and_then(|node| Command::read(node, handler.get("args"), None));
-    command.and_then(|command| command.built_in()).is_some_and(|own| own.is_installed())
+    command.as_ref().is_some_and(is_registered)
 }
 
 impl HooksFile {
     /// Refuses a file that it cannot understand, and names the line.
-    pub fn open(files: &Files, path: &Path) -> anyhow::Result<Self> {
+    pub fn open(files: &Files, host: HostName, path: &Path) -> anyhow::Result<Self> {
         let found = match files.read(path) {
             Err(Unreadable::Missing) => None,
             Err(cause) => bail!("cannot read {}: {cause}", path.display()),
             Ok(bytes) => Some(bytes.to_vec()),
         };
-        let document = Document::parse(path, found.as_deref().unwrap_or(BLANK.as_bytes()));
+        let parse = if host == HostName::Gemini { fields::parse } else { Document::parse };
+        let document = parse(path, found.as_deref().unwrap_or(BLANK.as_bytes()));
         let refuse = |span, cause: &str| {
             anyhow::anyhow!(
                 "{}, line {}: {cause}. Mend that, and try again",
@@ -146,7 +151,7 @@ impl HooksFile {
         let path = self.document.path.clone();
         let bytes =
             self.document.edited(&[splice]).with_context(|| format!("cannot edit {}", path.display()))?;
-        self.document = Document::parse(&path, &bytes);
+        self.document = fields::parse(&path, &bytes);
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! The state folder, locked for one writer.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::io::ErrorKind;
 
-use anyhow::Context;
-use hookwright_run::state::State;
+use hookwright_run::state::{State, create_folders, inherit_owner};
 
 use super::write::{Writer, sweep};
 
@@ -20,12 +20,26 @@ impl Store {
         let drafts = state.dir().join("drafts");
         let open = || {
             state.create()?;
-            fs::create_dir_all(&drafts)?;
-            let lock = File::options().create(true).append(true).read(true).open(state.dir().join("lock"))?;
+            create_folders(&drafts)?;
+            let (path, mut options) = (state.dir().join("lock"), File::options());
+            let lock = match options.append(true).read(true).clone().create_new(true).open(&path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => options.open(&path),
+                new => new.inspect(|_| inherit_owner(&path, state.dir())),
+            }?;
             lock.lock().map(|()| lock)
         };
-        let lock = open()
-            .with_context(|| format!("cannot write to {}, so nothing was changed", state.dir().display()))?;
+        let lock = open().map_err(|error| {
+            let hint = match error.kind() {
+                ErrorKind::PermissionDenied if cfg!(unix) && state.dir().exists() => {
+                    ". If root owns it or a file in it, take them back with chown -R"
+                }
+                _ => "",
+            };
+            anyhow::anyhow!(
+                "cannot write to {}, so nothing was changed: {error}{hint}",
+                state.dir().display()
+            )
+        })?;
         sweep(&drafts);
         Ok(Self { state: state.clone(), writer: Writer { drafts: Some(drafts) }, _lock: lock })
     }

@@ -1,7 +1,8 @@
 //! A JSON file in the state folder: it has a version, and when it is damaged it is set aside and begun again.
 
+use std::fs::{self, File};
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, bail};
 use hookwright_run::state::State;
@@ -11,15 +12,21 @@ use serde::{Deserialize, Serialize};
 use super::Store;
 use crate::files::Encoding;
 
+/// A larger file is parsed as it is read, and never held whole.
+const MAX_HELD_BYTES: u64 = 8 << 20;
+
 pub trait Format: Default + Serialize + DeserializeOwned {
     const NAME: &str;
     const VERSION: u64;
 }
 
+#[derive(Default)]
 pub struct Stored<T> {
     pub content: T,
     /// Why the file on disk was passed over, if it was.
     pub damage: Option<String>,
+    /// Whether the file on disk has an earlier version.
+    pub is_outdated: bool,
 }
 
 #[derive(Deserialize)]
@@ -34,36 +41,73 @@ struct Versioned<'a, T> {
     content: &'a T,
 }
 
+/// A stored file's text, in whatever encoding an editor has saved it.
+pub(super) enum Text {
+    Held(String),
+    Large(PathBuf),
+}
+
+impl Text {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        if fs::metadata(path)?.len() > MAX_HELD_BYTES {
+            return File::open(path).map(|_| Self::Large(path.to_owned()));
+        }
+        let bytes = fs::read(path)?;
+        Ok(Self::Held(Encoding::of(&bytes).decode(&bytes).0))
+    }
+
+    pub fn reader(&self) -> io::Result<Box<dyn io::Read + '_>> {
+        Ok(match self {
+            Self::Held(text) => Box::new(text.as_bytes()),
+            Self::Large(path) => Box::new(BufReader::new(File::open(path)?)),
+        })
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        match self {
+            Self::Held(text) => serde_json::from_str(text),
+            Self::Large(_) => serde_json::from_reader(self.reader().map_err(serde_json::Error::io)?),
+        }
+    }
+}
+
 impl<T: Format> Stored<T> {
     /// A file that is missing or damaged reads as empty. One of a newer version is an error.
     pub fn read(state: &State) -> anyhow::Result<Self> {
         let path = state.dir().join(T::NAME);
-        let bytes = match fs::read(&path) {
+        let empty = |damage| Self { content: T::default(), damage, is_outdated: false };
+        let text = match Text::of(&path) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Ok(Self { content: T::default(), damage: None });
+                return Ok(empty(None));
             }
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let text = Encoding::of(&bytes).decode(&bytes).0;
-        let content = match serde_json::from_str(&text) {
+        let read = match text.parse() {
             Ok(Head { version }) if version > T::VERSION => bail!(
                 "{} has version {version}, so a newer hookwright wrote it. Upgrade hookwright; nothing was changed",
                 path.display()
             ),
-            head => head.and_then(|_| serde_json::from_str(&text)),
+            head => head.and_then(|head| Ok((head, text.parse()?))),
         };
-        let damage = content.as_ref().err().map(|error| format!("{} is damaged ({error})", path.display()));
-        Ok(Self { content: content.unwrap_or_default(), damage })
+        match read {
+            Ok((head, content)) => Ok(Self { content, damage: None, is_outdated: head.version < T::VERSION }),
+            Err(error) if error.is_io() => bail!("cannot read {}: {error}", path.display()),
+            Err(error) => Ok(empty(Some(format!("{} is damaged ({error})", path.display())))),
+        }
     }
 
     /// Also sets a damaged file aside, and then returns a notice.
     pub fn save(&mut self, store: &Store) -> anyhow::Result<Option<String>> {
         let path = store.state.dir().join(T::NAME);
         let notice = self.damage.take().map(|damage| set_aside(&path, &damage)).transpose()?;
-        let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, content: &self.content })?;
-        let written = store.writer.replace(&path, &bytes, Some(0o600), &|| true);
+        let written = store.writer.replace(&path, &self.to_bytes()?, Some(0o600), &|| true);
         written.with_context(|| format!("cannot write {}", path.display()))?;
+        self.is_outdated = false;
         Ok(notice)
+    }
+
+    pub(super) fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
+        serde_json::to_vec(&Versioned { version: T::VERSION, content: &self.content })
     }
 }
 

@@ -1,13 +1,19 @@
-//! Stages the undoing of repairs: the old bytes where nobody has edited since, and otherwise field by field.
+//! Works out the undoing of a file's repairs: the old bytes where nobody has edited since, and otherwise field by
+//! field. What cannot be undone is said.
 
-use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 
-use super::journal::{History, Pair};
-use crate::document::{Document, Member, Node, Splice, Syntax};
+use hookwright_run::state::State;
+
+use super::Content;
+use super::content::{hash_of, hash_of_file};
+use super::fields::undo_fields;
+use super::journal::{History, Pair, Record};
+pub(super) use super::wrapped::was_wrapped_by_repair;
 use crate::files::{Files, Unreadable};
-use crate::hook::{Hook, Owner};
-use crate::host::{Site, Spelling};
+
+const EDITED: &str = "it has been edited or replaced since its repair";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Undone {
@@ -18,131 +24,138 @@ pub enum Undone {
     AroundEdits,
 }
 
-pub fn undo_file(files: &Files, path: &Path, history: &History) -> Undone {
-    let mut undone = Undone::Needless;
-    for record in history.changes.iter().rev() {
-        if let (Some(kept), Some(bytes)) = (&record.removed_below, &record.bytes) {
-            if files.is_folder(kept) && files.read(path) == Err(Unreadable::Missing) {
-                let _ = files.stage_file(path, bytes.before.0.clone());
-                record.mode.iter().for_each(|mode| _ = files.stage_mode(path, mode.before));
-                undone = undone.max(Undone::Exactly);
+/// A file at one moment.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Version {
+    /// `None` for a file that is missing or too large to read.
+    pub bytes: Option<Rc<[u8]>>,
+    pub mode: Option<u32>,
+}
+
+impl Version {
+    pub fn on_disk(path: &Path, files: &Files) -> Self {
+        Self { bytes: files.read(path).ok(), mode: files.mode(path) }
+    }
+}
+
+pub(super) struct Undoing {
+    /// With as much undone as can be.
+    pub version: Version,
+    is_exact: bool,
+    /// Why some of a repair is still in it.
+    pub obstacle: Option<String>,
+}
+
+/// Stages all that can be undone. With it comes the reason why the rest cannot be, if there is a rest.
+pub fn undo_file(files: &Files, state: &State, path: &Path, history: &History) -> (Undone, Option<String>) {
+    let (mut now, mut records) = (Version::on_disk(path, files), &history.changes[..]);
+    let found = now.clone();
+    match (files.read(path), records.split_last()) {
+        (
+            Err(Unreadable::Missing),
+            Some((Record { removed_below: Some(kept), bytes: Some(bytes), mode, .. }, earlier)),
+        ) if files.is_folder(kept) => {
+            match bytes.before.load(state) {
+                Ok(bytes) => {
+                    now = Version { bytes: Some(bytes), mode: mode.as_ref().map(|mode| mode.before) }
+                }
+                Err(why) => return (Undone::Needless, Some(why)),
             }
-            continue;
+            records = earlier;
         }
-        if let Some(mode) = record.mode.as_ref().filter(|mode| files.mode(path) == Some(mode.after)) {
-            files.stage_mode(path, mode.before);
-            undone = undone.max(Undone::Exactly);
-        }
-        let (Some(Pair { before, after }), Ok(now)) = (&record.bytes, files.read(path)) else { continue };
-        if *now == after.0 {
-            files.stage_bytes(path, before.0.clone());
-            undone = undone.max(Undone::Exactly);
-        } else if *now != before.0 {
-            let [before, after, now] = [&before.0, &after.0, &*now].map(|bytes| Document::parse(path, bytes));
-            let now = if now.syntax == Syntax::Json { now.allowing_comments() } else { now };
-            if let Some(bytes) = undo_fields(&before, &after, &now) {
-                files.stage_bytes(path, bytes);
+        (Err(Unreadable::Missing), _) => return (Undone::Needless, None),
+        (Ok(_) | Err(Unreadable::TooLarge), _) => {}
+        (Err(cause), _) => return (Undone::Needless, Some(format!("it cannot be read: {cause}"))),
+    }
+    let Undoing { version, is_exact, obstacle } = turn_back(state, path, records, &now, usize::MAX);
+    if version == found {
+        return (Undone::Needless, obstacle);
+    }
+    if let Some(bytes) = version.bytes {
+        let _ = files.stage_file(path, bytes.to_vec());
+    }
+    if let Some(mode) = version.mode {
+        files.stage_mode(path, mode);
+    }
+    (if is_exact { Undone::Exactly } else { Undone::AroundEdits }, obstacle)
+}
+
+/// Whether a file can hold hooks, whose repairs can be undone one by one.
+pub(super) fn has_fields(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("md"))
+}
+
+/// Undoes `records` on a file that is there. An edited one is parsed only if it has at most `max_parsed` bytes.
+pub(super) fn turn_back(
+    state: &State,
+    path: &Path,
+    records: &[Record],
+    now: &Version,
+    max_parsed: usize,
+) -> Undoing {
+    let mut undoing = Undoing { version: now.clone(), is_exact: true, obstacle: None };
+    for record in records.iter().rev().filter(|record| record.removed_below.is_none()) {
+        let present = undoing.version.bytes.as_deref();
+        let is_same_version = match (&record.bytes, &record.sha256) {
+            (Some(bytes), _) => {
+                present.is_some_and(|present| bytes.after.is(present) || bytes.before.is(present))
             }
-            undone = Undone::AroundEdits;
-        }
-    }
-    undone
-}
-
-/// An object as it was before a repair and after it, and the event under which it stands.
-struct Repaired<'a> {
-    event: &'a str,
-    before: &'a Node,
-    after: &'a Node,
-}
-
-/// The fields that repairs change. The rest of a repair, such as a bracket that was missing, stays.
-const FIELDS: [&[&str]; 4] =
-    [&["command", "args"], &["commandWindows", "command_windows"], &["matcher"], &["timeout"]];
-
-fn undo_fields(before: &Document, after: &Document, now: &Document) -> Option<Vec<u8>> {
-    let (mut repaired, mut candidates, mut splices) = (Vec::new(), Vec::new(), Vec::new());
-    pair_up("", before.root.as_ref()?, after.root.as_ref()?, &mut repaired);
-    objects("", now.root.as_ref().filter(|_| now.flaw.is_none())?, &mut candidates);
-    for fields in FIELDS {
-        let is_same =
-            |one: &Node, other: &Node| fields.iter().all(|field| one.get(field) == other.get(field));
-        let mut unclaimed = candidates.clone();
-        for change in repaired.iter().filter(|change| !is_same(change.before, change.after)) {
-            let is_it = |(event, node): &(&str, &Node)| {
-                *event == change.event && is_same(node, change.after) && shares_command(node, change.after)
-            };
-            let Some(at) = unclaimed.iter().position(is_it) else { continue };
-            let (_, node) = unclaimed.remove(at);
-            for field in fields.iter().filter(|field| change.before.get(field) != node.get(field)) {
-                splices.extend(match change.before.get(field) {
-                    Some(old) => Some(now.set(node, field, old.to_json(), "command")),
-                    None => now.remove(node, field),
-                });
+            (None, Some(hash)) => present.map(hash_of).or_else(|| hash_of_file(path)).as_ref() == Some(hash),
+            (None, None) => true,
+        };
+        if let Some(mode) = &record.mode
+            && undoing.version.mode == Some(mode.after)
+        {
+            if is_same_version {
+                undoing.version.mode = Some(mode.before);
+            } else {
+                let (before, after) = (mode.before, mode.after);
+                undoing
+                    .obstacle
+                    .get_or_insert(format!("{EDITED}, so its mode stays {after:o}; it was {before:o}"));
             }
         }
-    }
-    now.edited(&splices)
-}
-
-fn event_of<'a>(outer: &'a str, member: &'a Member) -> &'a str {
-    if member.node.is_array() && member.key != "hooks" { &member.key } else { outer }
-}
-
-/// Walks two trees side by side, for as long as they have the same shape.
-fn pair_up<'a>(event: &'a str, before: &'a Node, after: &'a Node, found: &mut Vec<Repaired<'a>>) {
-    if after.is_object() {
-        found.push(Repaired { event, before, after });
-    }
-    for member in after.members() {
-        let is_renamed = |old: &&Member| old.key.eq_ignore_ascii_case(&member.key);
-        if let Some(old) = before.member(&member.key).or_else(|| before.members().iter().find(is_renamed)) {
-            pair_up(event_of(event, member), &old.node, &member.node, found);
+        if let Some(bytes) = &record.bytes
+            && let Err(why) = undoing.turn_bytes_back(state, path, bytes, max_parsed)
+        {
+            undoing.obstacle.get_or_insert(why);
         }
     }
-    for (old, new) in before.items().iter().zip(after.items()) {
-        pair_up(event, old, new, found);
+    undoing
+}
+
+impl Undoing {
+    fn turn_bytes_back(
+        &mut self,
+        state: &State,
+        path: &Path,
+        Pair { before, after }: &Pair<Content>,
+        max_parsed: usize,
+    ) -> Result<(), String> {
+        let now = self.version.bytes.clone().ok_or(EDITED)?;
+        if after.is(&now) {
+            self.version.bytes = Some(before.load(state)?);
+            return Ok(());
+        }
+        if before.is(&now) {
+            return Ok(());
+        }
+        self.is_exact = false;
+        let (before, after) = (before.load(state)?, after.load(state)?);
+        if !has_fields(path) {
+            let is_fault_back = has_crlf(&before) && !has_crlf(&after) && has_crlf(&now);
+            return if is_fault_back { Ok(()) } else { Err(EDITED.into()) };
+        }
+        if [&before, &after, &now].iter().any(|bytes| bytes.len() > max_parsed) {
+            return Err(EDITED.into());
+        }
+        let (bytes, rest) = undo_fields(path, &before, &after, &now)?;
+        self.version.bytes = Some(bytes.into());
+        rest.map_or(Ok(()), |rest| Err(format!("{EDITED}, so the change to its {rest} stays")))
     }
 }
 
-fn objects<'a>(event: &'a str, node: &'a Node, found: &mut Vec<(&'a str, &'a Node)>) {
-    found.extend(node.is_object().then_some((event, node)));
-    node.members().iter().for_each(|member| objects(event_of(event, member), &member.node, found));
-    node.items().iter().for_each(|item| objects(event, item, found));
-}
-
-/// Whether two handlers, or two groups, are recognisably the same one.
-fn shares_command(one: &Node, other: &Node) -> bool {
-    fn handlers(node: &Node) -> &[Node] {
-        node.get("hooks").map_or(std::slice::from_ref(node), Node::items)
-    }
-    let is_same =
-        |a: &Node, b: &Node| ["command", "args", "prompt", "url"].iter().all(|key| a.get(key) == b.get(key));
-    handlers(one).iter().any(|a| handlers(other).iter().any(|b| is_same(a, b)))
-}
-
-/// Takes the launcher out of every entry that a repair wrote, which needs no journal. Returns the files.
-pub fn unwrap_entries(site: Site<'_>) -> Vec<&Path> {
-    let mut edits = BTreeMap::<&Path, (&Document, Vec<Splice>)>::new();
-    for hook in site.inventory.hooks.iter().filter(|hook| was_wrapped_by_repair(site, hook)) {
-        let Some(command) = &hook.command else { continue };
-        let splices =
-            site.host.rewrite(hook, &Spelling::Plain(command.target.clone()), site.inventory, site.machine);
-        edits.entry(&hook.document().path).or_insert((hook.document(), Vec::new())).1.extend(splices);
-    }
-    edits.retain(|path, (document, splices)| {
-        document.edited(splices).is_some_and(|bytes| site.files.stage_bytes(path, bytes))
-    });
-    edits.into_keys().collect()
-}
-
-/// An entry that somebody wrote by hand, or that an author vendored, is theirs.
-pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
-    hook.wrapper().is_some_and(|wrapper| {
-        let (path, options) = (Path::new(&wrapper.launcher), &wrapper.entry.options);
-        let is_lasting_copy =
-            Some(path) == site.machine.launcher().as_deref() || wrapper.launcher.contains(".hookwright");
-        let is_ours = wrapper.entry.host.is_some() && !options.supervise && options.python.is_none();
-        is_lasting_copy && is_ours && matches!(hook.source.owner, Owner::Machine | Owner::Local)
-    })
+pub(super) fn has_crlf(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, b"\r\n").is_some()
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use hookwright_run::machine::Identity;
-use hookwright_run::state::{State, file_name_for};
+use hookwright_run::state::{State, create_folders, file_name_for};
 
 use super::Store;
 use super::stored::set_aside;
@@ -72,7 +72,7 @@ impl WatchList {
         let damage = format!("{} is damaged", self.file.display());
         let notice =
             (self.compare() == Since::Damaged).then(|| set_aside(&self.file, &damage)).transpose()?;
-        let written = fs::create_dir_all(self.file.parent().unwrap_or(&self.file))
+        let written = create_folders(self.file.parent().unwrap_or(&self.file))
             .and_then(|()| store.writer.replace(&self.file, sighting.0.as_bytes(), Some(0o600), &|| true));
         written.with_context(|| format!("cannot write {}", self.file.display()))?;
         Ok(notice)

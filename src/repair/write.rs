@@ -1,16 +1,20 @@
 //! Replaces a file in one step, so that it is always whole: the old one or the new one.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use hookwright_run::machine::{mode, set_mode};
+use hookwright_run::machine::set_mode;
+use hookwright_run::state::inherit_owner;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::host::HOSTS;
 
 pub(super) const CHANGED_MEANWHILE: &str = "something else changed it at the same moment";
 const DRAFT_PREFIX: &str = ".hookwright-draft-";
+/// How long to wait before each new try at a file that another program holds open, in milliseconds.
+const PAUSES: [u64; 7] = [10, 20, 50, 100, 200, 400, 800];
 
 /// Writes a draft, and renames it into place.
 #[derive(Default)]
@@ -33,83 +37,163 @@ impl Writer {
         mode: Option<u32>,
         is_unchanged: &dyn Fn() -> bool,
     ) -> io::Result<()> {
-        self.place(path, is_unchanged, &filling(bytes, mode, fs::metadata(path).ok()))
+        self.place(path, is_unchanged, &filling(path, bytes, mode))
     }
 
     pub(super) fn place(&self, path: &Path, is_unchanged: &dyn Fn() -> bool, fill: Fill) -> io::Result<()> {
-        self.finish(self.draft(path, fill)?.synced()?, path, is_unchanged)
+        self.finish(self.draft(path, fill)?.synced()?, path, is_unchanged, fill)
     }
 
+    /// On Windows a file keeps the access list of the folder in which it was made, so its draft is made near it.
     pub(super) fn draft(&self, path: &Path, fill: Fill) -> io::Result<Draft> {
-        Draft::new(self.drafts.as_deref().unwrap_or_else(|| beside(path)), fill)
+        match &self.drafts {
+            Some(drafts) if !cfg!(windows) => Draft::new(drafts, path, fill),
+            _ => Draft::new(beside(path), path, fill),
+        }
     }
 
-    /// Renames a draft that is synced. One that turns out to lie on another disk is first copied near the file.
+    /// Renames a draft that is synced. One that turns out to lie on another disk is made again near the file.
     pub(super) fn finish(
         &self,
-        draft: Draft,
+        draft: TempPath,
         path: &Path,
         is_unchanged: &dyn Fn() -> bool,
+        fill: Fill,
     ) -> io::Result<()> {
-        let rename = |draft: TempPath| match is_unchanged() {
-            true => draft.persist(path).map_err(|refused| (refused.error, Some(refused.path))),
-            false => Err((io::Error::other(CHANGED_MEANWHILE), None)),
-        };
-        let outcome = match rename(draft.0.into_temp_path()) {
-            Err((error, Some(far))) if error.kind() == io::ErrorKind::CrossesDevices => {
-                let (bytes, found) = (fs::read(&far)?, fs::metadata(&far)?);
-                let near = Draft::new(beside(path), &filling(&bytes, mode(&found), Some(found)))?;
-                rename(near.synced()?.0.into_temp_path())
+        match rename(draft, path, is_unchanged) {
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+                rename(Draft::new(beside(path), path, fill)?.synced()?, path, is_unchanged)
             }
             outcome => outcome,
-        };
-        outcome.map_err(|(error, _)| error)
+        }
     }
+}
+
+/// Unlike `persist`, the standard rename replaces a file on Windows that node or an indexer has open.
+fn rename(draft: TempPath, path: &Path, is_unchanged: &dyn Fn() -> bool) -> io::Result<()> {
+    let draft = draft.keep()?;
+    let attempt = || match is_unchanged() {
+        true => fs::rename(&draft, path),
+        false => Err(io::Error::other(CHANGED_MEANWHILE)),
+    };
+    retried(attempt, is_held_open, std::thread::sleep).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Windows' "access denied", "sharing violation" and "lock violation", which a virus scanner causes for a moment.
+fn is_held_open(error: &io::Error) -> bool {
+    cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33))
+}
+
+pub(super) fn retried<T>(
+    mut attempt: impl FnMut() -> io::Result<T>,
+    may_pass: impl Fn(&io::Error) -> bool,
+    mut wait: impl FnMut(Duration),
+) -> io::Result<T> {
+    for pause in PAUSES {
+        match attempt() {
+            Err(error) if may_pass(&error) => wait(Duration::from_millis(pause)),
+            outcome => return outcome,
+        }
+    }
+    attempt()
 }
 
 impl Draft {
-    fn new(folder: &Path, fill: Fill) -> io::Result<Self> {
+    fn new(folder: &Path, path: &Path, fill: Fill) -> io::Result<Self> {
         let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
+        inherit_owner(draft.path(), path.parent().unwrap_or(path));
         fill(draft.path(), draft.as_file()).map(|()| Self(draft))
     }
 
-    pub fn synced(self) -> io::Result<Self> {
-        self.0.as_file().sync_data().map(|()| self)
+    /// Also closes it.
+    pub fn synced(self) -> io::Result<TempPath> {
+        self.0.as_file().sync_data().map(|()| self.0.into_temp_path())
     }
 }
 
-fn beside(path: &Path) -> &Path {
+pub(super) fn beside(path: &Path) -> &Path {
     HOSTS.iter().find_map(|host| host.drafts_folder(path)).or(path.parent()).unwrap_or(path)
 }
 
-/// Gives a draft its bytes, its mode, and the owner of the `old` file.
+/// Gives a draft its bytes and its mode, and the owner and extended attributes of the file at `old`.
 pub(super) fn filling(
+    old: &Path,
     bytes: &[u8],
     mode: Option<u32>,
-    old: Option<Metadata>,
 ) -> impl Fn(&Path, &File) -> io::Result<()> {
     move |draft, mut file| {
         file.write_all(bytes)?;
-        old.iter().for_each(|old| keep_owner(old, file));
+        keep_attributes(old, file);
         mode.map_or(Ok(()), |mode| set_mode(draft, mode))
     }
 }
 
-/// Under `sudo`, a user's file must not become root's.
+/// On Linux the extended attributes hold a file's access list too. What this user may not set is passed over.
 #[cfg(unix)]
-fn keep_owner(old: &Metadata, new: &File) {
+fn keep_attributes(old: &Path, new: &File) {
     use std::os::unix::fs::{MetadataExt, fchown};
-    let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+
+    use xattr::FileExt;
+
+    let Ok(found) = fs::metadata(old) else { return };
+    let _ = fchown(new, Some(found.uid()), Some(found.gid()));
+    for name in xattr::list_deref(old).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get_deref(old, &name) {
+            let _ = new.set_xattr(&name, &value);
+        }
+    }
 }
 
 #[cfg(not(unix))]
-fn keep_owner(_old: &Metadata, _new: &File) {}
+fn keep_attributes(_old: &Path, _new: &File) {}
+
+/// Whether the file has a second name, from which a rename would cut it off.
+pub(super) fn is_hard_linked(path: &Path) -> bool {
+    cfg_select! {
+        unix => { fs::metadata(path).is_ok_and(|found| std::os::unix::fs::MetadataExt::nlink(&found) > 1) }
+        _ => {{
+            let _ = path;
+            false
+        }}
+    }
+}
+
+/// Writes over a file that must stay the same file. If that fails, it gets its `old` bytes again.
+pub(super) fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let write = |bytes: &[u8]| {
+        let mut file = File::options().write(true).open(path)?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_data()
+    };
+    write(new).inspect_err(|_| drop(write(old)))
+}
 
 /// Removes the drafts that a killed run left in a folder.
 pub(super) fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
             let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_failure_that_may_pass_is_tried_again_and_not_for_ever() {
+        let busy = io::ErrorKind::ResourceBusy;
+        for (kind, failures, expected) in [
+            (busy, 3, (true, 3)),
+            (busy, 99, (false, PAUSES.len())),
+            (io::ErrorKind::NotFound, 3, (false, 0)),
+        ] {
+            let (mut errors, mut waits) = (std::iter::repeat_n(kind, failures), 0);
+            let attempt = || errors.next().map_or(Ok(()), |kind| Err(kind.into()));
+            let outcome = retried(attempt, |error| error.kind() == busy, |_| waits += 1);
+            assert_eq!((outcome.is_ok(), waits), expected);
         }
     }
 }

@@ -1,17 +1,18 @@
 //! Hooks that the user has switched off with `disable`.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{rule, stale_launcher};
 use crate::finding::{Finding, Repair, Severity, Wanted};
 use crate::hook::{Hook, Loading};
 use crate::host::Site;
+use crate::repair::Choices;
 
 rule!("disabled-hook", Warning, "A hook that you disabled runs again, after an update of its plugin");
 
-/// Adds a finding for each hook in `disabled` that is on. What is wrong with the others harms nobody.
-pub fn heed(site: Site, disabled: &BTreeSet<String>, findings: &mut Vec<Finding>) {
+/// Adds a finding for each disabled hook that is on. What is wrong with the others harms nobody.
+pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
+    let disabled = &choices.disabled;
     for finding in findings.iter_mut().filter(|finding| finding.rule.id != stale_launcher::RULE.id) {
         let Some(hook) = &finding.hook else { continue };
         if (disabled.contains(&hook.id) && hook.is_switched_off())
@@ -33,6 +34,16 @@ pub fn heed(site: Site, disabled: &BTreeSet<String>, findings: &mut Vec<Finding>
         );
         let finding =
             finding.advise(format!("To let it run: hookwright enable {}", hook.id)).repair(Some(off));
+        findings.push(Finding { systems: vec![site.machine.name()], ..finding });
+    }
+    // It may as well be a new guard, so only the user can say whether it is to be off.
+    for (gone, hook) in choices.successors(site.inventory) {
+        let message = format!("You disabled {gone}, which is gone, and {} runs in its place.", hook.id);
+        let advice = format!(
+            "To switch it off: hookwright disable {0}. To let it run: hookwright enable {0}",
+            hook.id
+        );
+        let finding = Finding::of_hook(&RULE, hook, hook.place(&hook.handler.span), message).advise(advice);
         findings.push(Finding { systems: vec![site.machine.name()], ..finding });
     }
 }

@@ -1,5 +1,7 @@
 //! After one `install`, the real hosts keep their hooks repaired by themselves.
 
+mod system_limits;
+
 use std::process::Stdio;
 
 use crate::lab::{Claude, Codex, Gemini, Model, Reply, Wine};

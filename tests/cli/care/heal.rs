@@ -147,9 +147,9 @@ fn its_own_trouble_is_a_notice_and_never_an_exit_code() {
     broken(&sandbox, "1.0.0");
     sandbox.run(&["heal", "--anounce"]).exits(0).prints("systemMessage");
     assert_eq!(sandbox.run(&["heal", "--changed-only", "--nonsense"]).exits(0).stdout, "");
-    state(&sandbox).write("journal.json", r#"{"version": 2}"#);
+    state(&sandbox).write("journal.json", r#"{"version": 99}"#);
     assert!(announced(&sandbox).contains("a newer hookwright wrote it"));
-    assert_eq!(state(&sandbox).read("journal.json"), r#"{"version": 2}"#);
+    assert_eq!(state(&sandbox).read("journal.json"), r#"{"version": 99}"#);
     sandbox.run(&["status"]).prints("`hookwright heal` failed");
 }
 

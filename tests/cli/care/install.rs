@@ -217,3 +217,18 @@ fn the_command_goes_on_path_only_when_asked() {
     sandbox.run(&["uninstall"]).exits(0);
     assert!(sandbox.home.read(profile) == "alias a=b\n" && !sandbox.home.join(".local").exists());
 }
+
+#[test]
+fn a_stop_guard_on_gemini_is_not_doubled_either() {
+    let sandbox = Sandbox::new();
+    sandbox.bin.script("stop-guard", "#!/bin/sh\n");
+    sandbox.gemini.write("settings.json", format!("// mine\n{}", hooks("AfterAgent", &["stop-guard"])));
+    let before = sandbox.gemini.snapshot();
+    let count = || sandbox.listed().iter().filter(|hook| hook["event"] == "AfterAgent").count();
+    sandbox.run(&["install"]).exits(0).prints("already runs one");
+    assert_eq!(count(), 1);
+    sandbox.run(&["install", "--yes"]).exits(0).prints("It replaces the one");
+    assert_eq!(count(), 1);
+    sandbox.run(&["uninstall"]).exits(0);
+    before.assert_unchanged();
+}

@@ -1,9 +1,11 @@
 //! `install`, `heal`, `disable`, and taking over from win-hooks.
 #![cfg(unix)]
 
+mod folders;
 mod heal;
 mod install;
 mod switch;
+mod undo;
 mod win_hooks;
 
 use crate::support::{Folder, Sandbox, Value, hooks};

@@ -1,7 +1,7 @@
 //! `disable` and `enable`.
 
 use super::{QUOTED, broken, entry, release, state};
-use crate::support::{Folder, Sandbox, feed, handlers, hooks, json, labels};
+use crate::support::{Folder, Sandbox, Value, feed, handlers, hooks, json, labels};
 
 fn id(sandbox: &Sandbox) -> String {
     sandbox.listed()[0]["id"].as_str().unwrap().into()
@@ -67,4 +67,68 @@ fn what_cannot_be_switched_off_says_why_and_is_not_remembered() {
     assert_eq!(labels(&sandbox.status()), [""; 0]);
     sandbox.user_settings(&handlers("Stop", [json!({"type": "prompt", "prompt": "Done?"})]));
     sandbox.run(&["disable", &id(&sandbox)]).exits(3).complains("only a command");
+}
+
+fn states(sandbox: &Sandbox) -> Vec<String> {
+    let is_off = |hook: &Value| if hook["launcher"] == true { "off" } else { "on" };
+    sandbox.listed().iter().map(|hook| is_off(hook).to_owned()).collect()
+}
+
+/// What release 0.1 called `echo a` under PreToolUse in any host's user settings, whatever its `if`.
+const FORMER_ID: &str = "user:PreToolUse:56b216ed";
+
+#[test]
+fn hooks_that_differ_in_host_condition_or_matcher_are_switched_one_by_one() {
+    let sandbox = Sandbox::new();
+    let with = |condition| json!({"command": "echo a", "if": condition});
+    let mut settings =
+        handlers("PreToolUse", [json!({"command": "echo a"}), with("Bash(git *)"), with("Bash(rm *)")]);
+    let group = json!({"matcher": "Edit", "hooks": [{"type": "command", "command": "echo a"}]});
+    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(group);
+    sandbox.user_settings(&settings);
+    sandbox.codex_hooks(&hooks("PreToolUse", &["echo a"]));
+    assert_eq!(id(&sandbox), FORMER_ID);
+    for (at, hook) in sandbox.listed().iter().enumerate() {
+        let (id, mut expected) = (hook["id"].as_str().unwrap(), ["on"; 5]);
+        expected[at] = "off";
+        sandbox.run(&["disable", id]).exits(0);
+        sandbox.run(&["heal"]).exits(0);
+        assert_eq!(states(&sandbox), expected);
+        sandbox.run(&["enable", id]).exits(0);
+    }
+    assert_eq!(sandbox.claude.read_json("settings.json"), settings);
+}
+
+#[test]
+fn a_former_id_is_accepted_and_each_hook_that_had_it_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.user_settings(&handlers("PreToolUse", [json!({"command": "echo a", "if": "Bash(git *)"})]));
+    sandbox.codex_hooks(&hooks("PreToolUse", &["echo a"]));
+    sandbox.run(&["disable", FORMER_ID]).exits(0).prints("Claude Code, if Bash(git *): ").prints("Codex: ");
+    assert_eq!(states(&sandbox), ["off", "off"]);
+    let report =
+        sandbox.run(&["enable", FORMER_ID.rsplit(':').next().unwrap(), "--format", "json"]).exits(0).json();
+    assert_eq!((report["hooks"].as_array().unwrap().len(), &report["id"]), (2, &json!(FORMER_ID)));
+    assert_eq!(states(&sandbox), ["on", "on"]);
+}
+
+#[test]
+fn when_an_update_changes_a_disabled_hooks_command_the_user_is_told_until_they_decide() {
+    for (verb, state) in [("disable", "off"), ("enable", "on")] {
+        let sandbox = Sandbox::new();
+        release(&sandbox, "1.0.0", &hooks("PreToolUse", &["echo one", "echo guard"]));
+        let gone = id(&sandbox);
+        sandbox.run(&["disable", &gone]).exits(0);
+        release(&sandbox, "2.0.0", &hooks("PreToolUse", &["echo guard"]));
+        assert_eq!(labels(&sandbox.status()), [""; 0]);
+
+        release(&sandbox, "3.0.0", &hooks("PreToolUse", &["echo two", "echo guard"]));
+        let new = id(&sandbox);
+        let told = format!("You disabled {gone}, which is gone, and {new} runs in its place");
+        sandbox.run(&["heal", "--announce", "--from", "claude"]).exits(0).prints(&told);
+        assert_eq!(labels(&sandbox.status()), ["warning disabled-hook"]);
+        sandbox.run(&[verb, &new]).exits(0);
+        assert_eq!(labels(&sandbox.status()), [""; 0]);
+        assert_eq!(states(&sandbox), [state, "on"]);
+    }
 }

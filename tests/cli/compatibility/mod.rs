@@ -1,6 +1,8 @@
 //! What a release has stored opens whole in every later one. Never edit `version-1.json`: add a file beside it.
 #![cfg(unix)]
 
+mod folders;
+
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hookwright_run::state::file_name_for;

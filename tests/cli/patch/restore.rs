@@ -98,10 +98,10 @@ fn a_hooks_id_survives_repairs_a_reordering_and_an_update() {
 fn a_damaged_journal_is_set_aside_and_a_newer_one_is_refused() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[UNQUOTED]);
-    sandbox.home.write(JOURNAL, r#"{"version": 2, "anything": []}"#);
+    sandbox.home.write(JOURNAL, r#"{"version": 99, "anything": []}"#);
     let before = sandbox.home.snapshot();
     for verb in ["patch", "restore"] {
-        sandbox.run(&[verb]).exits(3).complains("journal.json has version 2");
+        sandbox.run(&[verb]).exits(3).complains("journal.json has version 99");
     }
     sandbox.run(&["status"]).exits(1).prints("newer hookwright");
     before.assert_unchanged();

@@ -1,0 +1,117 @@
+//! Tells an update of a plugin in place from an edit of one of its files.
+//!
+//! An update writes the manifest again, and usually with another version. It ends the records of the files that it
+//! replaces, even where its author has made the very change that a repair made.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use hookwright_run::state::{State, write_whole};
+use serde::{Deserialize, Serialize};
+
+use super::{History, Journal};
+use crate::document::Document;
+use crate::files::Files;
+use crate::repair::Stored;
+use crate::repair::stored::Format;
+
+const MANIFESTS: [&str; 3] =
+    [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Release {
+    pub manifest: PathBuf,
+    version: Option<String>,
+}
+
+impl Release {
+    /// The release that is installed around `file`, if that is a plugin's.
+    pub fn holding(file: &Path, config_folder: &Path) -> Option<Self> {
+        let folders = file.ancestors().skip(1).take_while(|folder| !config_folder.starts_with(folder));
+        let mut manifests = folders.flat_map(|folder| MANIFESTS.map(|name| folder.join(name)));
+        let manifest: PathBuf = manifests.find(|manifest| manifest.is_file())?.components().collect();
+        // A plugin that its author works on has its project's settings beside it, which no update replaces.
+        if file.ends_with("settings.local.json") {
+            return None;
+        }
+        Some(Self { version: version_in(&manifest), manifest })
+    }
+}
+
+fn version_in(manifest: &Path) -> Option<String> {
+    let bytes = Files::default().read(manifest).ok()?;
+    Some(Document::parse(manifest, &bytes).get("version")?.to_json().to_string())
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|found| found.modified()).ok()
+}
+
+/// When each repaired file of a plugin, and its manifest, had last been written as hookwright left them. Without
+/// these times, only a new version in the manifest shows an update.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Times {
+    /// That of the state folder's lock file, which is never written. A copy of the home that gives it a new time has
+    /// given one to every file.
+    lock: Option<SystemTime>,
+    files: BTreeMap<PathBuf, SystemTime>,
+}
+
+impl Format for Times {
+    const NAME: &str = "times.json";
+    const VERSION: u64 = 1;
+}
+
+impl Times {
+    pub fn file(state: &State) -> PathBuf {
+        state.dir().join(Self::NAME)
+    }
+
+    pub fn read(state: &State) -> Self {
+        let lock = modified(&state.dir().join("lock"));
+        match Stored::<Self>::read(state) {
+            Ok(stored) if stored.content.lock == lock => stored.content,
+            _ => Self { lock, files: BTreeMap::new() },
+        }
+    }
+
+    /// Whether `history` is about the file that is at `path` today. One that has outlived an update becomes the new
+    /// release's.
+    pub fn is_current(&self, path: &Path, history: &mut History) -> bool {
+        let Some(release) = &mut history.release else { return true };
+        let was_rewritten = |path: &Path| Some(*self.files.get(path)? != modified(path)?);
+        let version = version_in(&release.manifest);
+        // A manifest that cannot be read is no sign of anything, and one that holds the hooks may have been edited.
+        let is_new_version = version.is_some() && version != release.version;
+        let is_reinstalled = release.manifest != path && was_rewritten(&release.manifest) == Some(true);
+        if !is_new_version && !is_reinstalled {
+            return true;
+        }
+        // A new mode leaves a file's time alone, and so does an archive that gives all its files the same one.
+        let has_new_bytes = history.changes.iter().any(|record| record.bytes.is_some());
+        release.version = version;
+        was_rewritten(path) == Some(false) && (has_new_bytes || !is_new_version)
+    }
+
+    /// Failing to write the times is no error.
+    pub fn note<'a>(&mut self, state: &State, journal: &Journal, written: impl Iterator<Item = &'a PathBuf>) {
+        let mut earlier = std::mem::take(&mut self.files);
+        written.for_each(|path| _ = earlier.remove(path));
+        for (path, history) in &journal.files {
+            let Some(Release { manifest, .. }) = &history.release else { continue };
+            let own = earlier.get(path).copied().or_else(|| modified(path));
+            if let Some(time) = own {
+                self.files.entry(path.clone()).or_insert(time);
+            }
+            self.files.extend(modified(manifest).map(|time| (manifest.clone(), time)));
+        }
+        let stored = Stored { content: std::mem::take(self), damage: None, is_outdated: false };
+        if !stored.content.files.is_empty()
+            && let Ok(bytes) = stored.to_bytes()
+        {
+            let _ = write_whole(&Self::file(state), &bytes, 0o600);
+        }
+        *self = stored.content;
+    }
+}
