@@ -1,6 +1,6 @@
 //! What a guard does when it cannot do its job: it keeps a record, and tells the user once.
 
-use hookwright_run::machine::Environment;
+use hookwright_run::machine::{Environment, on_one_line};
 use hookwright_run::state::{Failure, FailureKind, State};
 use serde_json::{Value, json};
 
@@ -40,6 +40,6 @@ impl Trouble {
     }
 
     pub fn sentence(&self) -> String {
-        format!("hookwright: the hook `{}` {}.", self.command, self.reason).replace(char::is_control, " ")
+        on_one_line(&format!("hookwright: the hook `{}` {}.", self.command, self.reason))
     }
 }

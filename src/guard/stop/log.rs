@@ -1,11 +1,12 @@
 //! The log of dead turns: one line of JSON each, where stop-guard keeps its own and under the same names.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hookwright_run::machine::set_mode;
+use hookwright_run::state::{create_folders, inherit_owner};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
@@ -69,11 +70,12 @@ fn hashed(text: &str) -> String {
 
 /// One write, so that the lines of parallel sessions do not mix.
 fn write_line(path: &Path, line: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    path.parent().map_or(Ok(()), create_folders)?;
     let mut file = File::options().append(true).create(true).open(path)?;
     if file.metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
         // Some file systems have no modes.
         let _ = set_mode(path, 0o600);
+        inherit_owner(path, path.parent().unwrap_or(path));
     }
     file.write_all(line.as_bytes())
 }

@@ -8,7 +8,7 @@ mod worktree;
 use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::OnFailure;
-use hookwright_run::machine::Environment;
+use hookwright_run::machine::{Environment, on_one_line};
 use hookwright_run::state::{FailureKind, State};
 use serde_json::Value;
 
@@ -41,7 +41,7 @@ pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
             if let Some(state) = State::locate(&settings.environment) {
                 state.forget(FailureKind::CouldNotStart, &settings.command(), None);
             }
-            objection.map(|objection| received.deny(&format!("hookwright: {objection}")))
+            objection.map(|objection| received.deny(&on_one_line(&format!("hookwright: {objection}"))))
         }
         Err(cause) => {
             let reason = format!("cannot use its policy {}: {cause}", file.display());
