@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 
-use jaq_json::{Val, read};
-
 use super::Refusal;
 use super::input::read_file;
+use super::json::{self, Reader};
 use super::print::Style;
+use super::value::Value;
 
 const USAGE: &str = "Usage: jq [OPTIONS] FILTER [FILES...]\n\nThis is hookwright's built-in jq. It takes -n -r -j -a -s -R -c \
-    -e -S -f -M, --tab, --indent, --raw-output0,\n--arg, --argjson, --slurpfile, --rawfile, --args and --jsonargs.\n";
+    -e -S -f -C -M, --tab, --indent, --raw-output0,\n--arg, --argjson, --slurpfile, --rawfile, --args and --jsonargs.\n";
 
 const SHORT: [(char, &str); 15] = [
     ('n', "--null-input"),
@@ -47,13 +47,15 @@ enum Operands {
 pub(super) struct Flags {
     pub filter: Option<String>,
     pub files: Vec<String>,
-    pub named: Vec<(String, Val)>,
-    pub positional: Vec<Val>,
+    pub named: Vec<(String, Value)>,
+    pub positional: Vec<Value>,
     pub null_input: bool,
     pub raw_input: bool,
     pub slurp: bool,
     pub exit_status: bool,
     pub style: Style,
+    pub unbuffered: bool,
+    monochrome: bool,
     from_file: bool,
     operands: Operands,
 }
@@ -86,9 +88,13 @@ impl Request {
             }
         }
         words.try_for_each(|word| flags.take_operand(word))?;
-        if let Some(file) = flags.filter.as_ref().filter(|_| flags.from_file) {
-            flags.filter =
-                Some(String::from_utf8_lossy(&read_file(file).map_err(Refusal::Input)?).into_owned());
+        if flags.from_file {
+            let file = flags.filter.ok_or_else(|| Refusal::Unsupported("-f lacks a file".to_owned()))?;
+            flags.filter = Some(text_file(&file)?);
+        }
+        flags.style.colour &= !flags.monochrome;
+        if flags.style.colour && std::env::var_os("JQ_COLORS").is_some() {
+            return Err(Refusal::Unsupported("JQ_COLORS is not supported".to_owned()));
         }
         Ok(Request::Filter(Box::new(flags)))
     }
@@ -100,7 +106,7 @@ impl Flags {
             _ if self.filter.is_none() => self.filter = Some(word),
             Operands::Files => self.files.push(word),
             Operands::Strings => self.positional.push(word.into()),
-            Operands::Json => self.positional.push(json(&word)?),
+            Operands::Json => self.positional.push(json_argument(&word)?),
         }
         Ok(())
     }
@@ -116,6 +122,7 @@ impl Flags {
             "--args" => self.operands = Operands::Strings,
             "--jsonargs" => self.operands = Operands::Json,
             "--raw-output" => self.style.raw = true,
+            "--join-output" if self.style.terminator == "\0" => {}
             "--join-output" => (self.style.raw, self.style.terminator) = (true, ""),
             "--raw-output0" => (self.style.raw, self.style.terminator) = (true, "\0"),
             "--ascii-output" => self.style.ascii = true,
@@ -128,23 +135,28 @@ impl Flags {
                 self.style.indent = (width > 0).then(|| " ".repeat(width));
             }
             "--arg" => self.named.push((value()?, value()?.into())),
-            "--argjson" => self.named.push((value()?, json(&value()?)?)),
-            "--rawfile" => {
-                self.named.push((value()?, Val::utf8_str(read_file(&value()?).map_err(Refusal::Input)?)))
-            }
-            "--slurpfile" => self.named.push((value()?, json_file(&value()?).map_err(Refusal::Input)?)),
-            "--monochrome-output" | "--color-output" | "--unbuffered" | "--binary" => {}
+            "--argjson" => self.named.push((value()?, json_argument(&value()?)?)),
+            "--rawfile" => self.named.push((value()?, text_file(&value()?)?.into())),
+            "--slurpfile" => self.named.push((value()?, json_file(&value()?)?)),
+            "--color-output" => self.style.colour = true,
+            "--monochrome-output" => self.monochrome = true,
+            "--unbuffered" => self.unbuffered = true,
+            "--binary" => {}
             _ => return Err(Refusal::Unsupported(format!("{flag} is not supported"))),
         }
         Ok(())
     }
 }
 
-fn json(text: &str) -> Result<Val, Refusal> {
-    read::parse_single(text.as_bytes())
-        .map_err(|error| Refusal::Input(format!("an argument is not JSON: {error}")))
+fn json_argument(text: &str) -> Result<Value, Refusal> {
+    json::parse(text).map_err(|error| Refusal::Input(format!("an argument is not JSON: {error}")))
 }
 
-fn json_file(file: &str) -> Result<Val, String> {
-    read::parse_many(&read_file(file)?).collect::<Result<_, _>>().map_err(|error| format!("{file}: {error}"))
+fn text_file(file: &str) -> Result<String, Refusal> {
+    Ok(json::decode(&read_file(file).map_err(Refusal::Input)?))
+}
+
+fn json_file(file: &str) -> Result<Value, Refusal> {
+    let values = Reader::new(read_file(file).map_err(Refusal::Input)?.into_iter());
+    values.collect::<Result<_, _>>().map_err(|error| Refusal::Input(format!("{file}: {error}")))
 }

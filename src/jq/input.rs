@@ -1,56 +1,58 @@
 //! The values that jq reads, from stdin or from files.
 
-use std::io::{self, Read};
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
 use std::iter;
 
-use jaq_json::{Val, read};
-
 use super::flags::Flags;
+use super::json::{self, Reader};
+use super::value::Value;
 
-type Values = Vec<Result<Val, String>>;
+pub(super) type Values<'a> = Box<dyn Iterator<Item = Result<Value, String>> + 'a>;
 
-/// Reads nothing until the first value is asked for, since `jq -n` must leave stdin to the rest of the script.
-pub(super) fn values(flags: &Flags) -> impl Iterator<Item = Result<Val, String>> {
-    iter::once_with(|| read_all(flags).map_or_else(|error| vec![Err(error)], |bytes| split(bytes, flags)))
-        .flatten()
+/// Reads nothing until a value is asked for, since `jq -n` must leave stdin to the rest of the script. A file that
+/// cannot be read ends the values, and its error is left in `failure`, where no filter can catch it.
+pub(super) fn values<'a>(flags: &'a Flags, failure: &'a Cell<Option<String>>) -> Values<'a> {
+    let files = flags.files.iter().map(String::as_str).chain(flags.files.is_empty().then_some("-"));
+    let mut bytes =
+        files.flat_map(bytes_of).map_while(|byte| byte.map_err(|cause| failure.set(Some(cause))).ok()).fuse();
+    match (flags.raw_input, flags.slurp) {
+        (true, true) => Box::new(iter::once_with(|| Ok(json::decode(&Vec::from_iter(bytes)).into()))),
+        (true, false) => Box::new(iter::from_fn(move || {
+            let first = bytes.next()?;
+            let line: Vec<u8> =
+                iter::once(first).chain(&mut bytes).take_while(|byte| *byte != b'\n').collect();
+            Some(Ok(json::decode(&line).into()))
+        })),
+        (false, true) => Box::new(iter::once_with(|| Reader::new(bytes).collect())),
+        (false, false) => {
+            let mut has_failed = false;
+            Box::new(
+                Reader::new(bytes)
+                    .take_while(move |value| !std::mem::replace(&mut has_failed, value.is_err())),
+            )
+        }
+    }
 }
 
 pub(super) fn read_file(file: &str) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    let read = match file {
-        "-" | "/dev/stdin" => io::stdin().read_to_end(&mut bytes),
-        _ => std::fs::File::open(file).and_then(|mut opened| opened.read_to_end(&mut bytes)),
-    };
-    read.map(|_| bytes).map_err(|error| format!("could not open {file}: {error}"))
+    bytes_of(file).collect()
 }
 
-fn read_all(flags: &Flags) -> Result<Vec<u8>, String> {
-    if flags.files.is_empty() {
-        return read_file("-");
-    }
-    Ok(flags.files.iter().map(|file| read_file(file)).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
-fn split(bytes: Vec<u8>, flags: &Flags) -> Values {
-    match (flags.raw_input, flags.slurp) {
-        (true, true) => vec![Ok(Val::utf8_str(bytes))],
-        (true, false) => {
-            let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-            lines.map(|line| Ok(Val::utf8_str(line.strip_suffix(b"\n").unwrap_or(line).to_vec()))).collect()
-        }
-        (false, true) => vec![parse(&bytes).into_iter().collect()],
-        (false, false) => parse(&bytes),
+fn bytes_of(file: &str) -> Box<dyn Iterator<Item = Result<u8, String>> + '_> {
+    let explain = move |error| format!("could not open {file}: {error}");
+    match open(file) {
+        Ok(opened) => Box::new(BufReader::new(opened).bytes().map(move |byte| byte.map_err(explain))),
+        Err(error) => Box::new(iter::once(Err(explain(error)))),
     }
 }
 
-/// Every value up to the first that does not parse.
-fn parse(bytes: &[u8]) -> Values {
-    let mut values = Values::new();
-    for value in read::parse_many(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)) {
-        values.push(value.map_err(|error| format!("the input is not JSON: {error}")));
-        if values.last().is_some_and(Result::is_err) {
-            break;
-        }
-    }
-    values
+fn open(file: &str) -> io::Result<Box<dyn Read>> {
+    Ok(match file {
+        "-" | "/dev/stdin" => Box::new(io::stdin()),
+        // Git Bash has this name, and Windows does not.
+        "/dev/null" => Box::new(io::empty()),
+        _ => Box::new(File::open(file)?),
+    })
 }

@@ -1,20 +1,29 @@
-//! The built-in jq, for hooks on machines without one: `jaq` behind jq's flags.
+//! The built-in jq, for hooks on machines without one. It gives the answer of jq 1.7, or fails aloud.
+//!
+//! jaq parses and runs a filter. Its values and built-ins differ from jq's, so those are here.
 
+mod builtins;
 mod flags;
 mod input;
+mod json;
+mod number;
+mod operators;
+mod paths;
 mod print;
 mod program;
 mod rewrite;
+mod syntax;
+mod value;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
-
-use jaq_core::ValT;
-use jaq_std::input::RcIter;
+use std::thread;
 
 use flags::{Flags, Request};
-use program::{Program, Stop};
+use program::{Program, Session, Stop, Surroundings};
+use value::Value;
 
 /// Why jq gave up. Neither exits 2, as the real one sometimes does: under `set -e` that would block a tool.
 enum Refusal {
@@ -27,48 +36,89 @@ enum Refusal {
 const UNSUPPORTED: u8 = 3;
 const FAILED: u8 = 5;
 
+/// Filters and values recurse as deep as they nest, and Windows gives the main thread 1 MB.
+const STACK_BYTES: usize = 128 << 20;
+
 /// Runs jq with the arguments that follow its name.
 pub fn main(args: &[OsString]) -> ExitCode {
+    let code = thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || run(args)) {
+            Ok(running) => running.join().unwrap_or(UNSUPPORTED),
+            Err(_) => run(args),
+        }
+    });
+    ExitCode::from(code)
+}
+
+fn run(args: &[OsString]) -> u8 {
     let mut out = BufWriter::new(io::stdout().lock());
     let outcome = Request::read(args).and_then(|request| match request {
         Request::Say(text) => Ok(u8::from(out.write_all(text.as_bytes()).is_err())),
         Request::Filter(flags) => filter(&flags, &mut out),
     });
-    let _ = out.flush();
-    ExitCode::from(outcome.unwrap_or_else(|refusal| match refusal {
-        Refusal::Unsupported(why) => {
+    let written = out.flush();
+    match outcome {
+        Ok(code) => written.map_or_else(|error| could_not_write(&error), |()| code),
+        Err(Refusal::Unsupported(why)) => {
             complain(&format!("{why} (this is hookwright's built-in jq)"), UNSUPPORTED)
         }
-        Refusal::Input(why) => complain(&why, FAILED),
-    }))
+        Err(Refusal::Input(why)) => complain(&why, FAILED),
+    }
 }
 
 fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
     let program = Program::compile(flags)?;
-    let inputs = RcIter::new(input::values(flags));
-    let mut null = std::iter::once(Ok(jaq_json::Val::Null));
-    let subjects: &mut dyn Iterator<Item = _> = if flags.null_input { &mut null } else { &mut &inputs };
+    let unread = Cell::new(None);
+    let session = Session::new(input::values(flags, &unread));
+    let mut null = std::iter::once(Ok(Value::Null));
     // With -e, no output at all is 4.
     let mut code = if flags.exit_status { 4 } else { 0 };
-    for subject in subjects {
-        code = if code == FAILED { 0 } else { code };
-        for result in program.run(subject.map_err(Refusal::Input)?, &inputs) {
-            match result {
-                Ok(value) => {
-                    code = u8::from(flags.exit_status && !value.as_bool());
-                    if print::value(out, &value, &flags.style).is_err() {
-                        return Ok(code);
+    let mut has_failed = false;
+    while let Some(subject) = if flags.null_input { null.next() } else { session.next_input() } {
+        unread.take().map_or(Ok(()), |cause| Err(Refusal::Input(cause)))?;
+        let subject = subject.map_err(|cause| Refusal::Input(format!("the input is not JSON: {cause}")))?;
+        // As in jq, only an error on the last input sets the exit code.
+        has_failed = false;
+        for result in program.run(subject, &session) {
+            let text = result.and_then(|value| {
+                code = u8::from(flags.exit_status && !value.is_true());
+                print::result(&value, &flags.style).map_err(|cause| Stop::Error(cause.to_owned()))
+            });
+            match text {
+                Ok(text) => {
+                    let written = out.write_all(text.as_bytes());
+                    if written.and_then(|()| if flags.unbuffered { out.flush() } else { Ok(()) }).is_err() {
+                        return Ok(FAILED);
                     }
                 }
                 Err(Stop::Halt(code)) => return Ok(code as u8),
+                Err(Stop::Unsupported(what)) => return Err(Refusal::unsupported(&what)),
                 Err(Stop::Error(message)) => {
-                    code = complain(&message, FAILED);
+                    complain(&message, FAILED);
+                    has_failed = true;
                     break;
                 }
             }
         }
     }
-    Ok(code)
+    match unread.take() {
+        Some(cause) => Err(Refusal::Input(cause)),
+        None => Ok(if has_failed { FAILED } else { code }),
+    }
+}
+
+impl Refusal {
+    fn unsupported(what: &str) -> Refusal {
+        Refusal::Unsupported(format!("{what} is not supported"))
+    }
+}
+
+/// A reader that has left, as `head` does, is no cause for words.
+fn could_not_write(error: &io::Error) -> u8 {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        return FAILED;
+    }
+    complain(&format!("could not write the output: {error}"), FAILED)
 }
 
 fn complain(message: &str, code: u8) -> u8 {

@@ -1,64 +1,142 @@
 //! Writes a value the way jq does.
 
-use std::io::{self, Write};
+use std::fmt::{self, Write};
 
-use jaq_json::write::{self, Pp};
-use jaq_json::{Num, Val};
-
-/// From here on a float no longer holds every whole number.
-const EXACT_BELOW: f64 = 9_007_199_254_740_992.0;
+use super::value::{Value, sorted_keys};
 
 pub(super) struct Style {
     pub raw: bool,
     pub ascii: bool,
     pub sort_keys: bool,
+    pub colour: bool,
     pub indent: Option<String>,
     pub terminator: &'static str,
 }
 
+impl Style {
+    pub(super) const COMPACT: Style =
+        Style { raw: false, ascii: false, sort_keys: false, colour: false, indent: None, terminator: "\n" };
+}
+
 impl Default for Style {
     fn default() -> Style {
-        Style { raw: false, ascii: false, sort_keys: false, indent: Some("  ".to_owned()), terminator: "\n" }
+        Style { indent: Some("  ".to_owned()), ..Style::COMPACT }
     }
 }
 
-pub(super) fn value(out: &mut impl Write, value: &Val, style: &Style) -> io::Result<()> {
-    let mut text = Vec::new();
+/// One result of a filter, with what ends it.
+pub(super) fn result(value: &Value, style: &Style) -> Result<String, &'static str> {
+    let mut text = String::new();
     match value {
-        Val::TStr(string) if style.raw && !style.ascii => text.extend_from_slice(string),
-        _ => {
-            let Style { indent, sort_keys, .. } = style;
-            let layout = Pp {
-                indent: indent.clone(),
-                sort_keys: *sort_keys,
-                sep_space: indent.is_some(),
-                ..Pp::default()
-            };
-            write::write(&mut text, &layout, 0, &with_plain_numbers(value))?;
+        Value::String(string) if style.raw && !style.ascii => {
+            if style.terminator == "\0" && string.contains('\0') {
+                return Err("Cannot dump a string containing NUL with --raw-output0 option");
+            }
+            text.push_str(string);
         }
+        _ => Printer { out: &mut text, style }.value(value, 0).map_err(|_| "cannot print a value")?,
     }
-    if style.ascii {
-        let escape = |unit: u16| {
-            if unit < 128 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") }
-        };
-        text = String::from_utf8_lossy(&text).encode_utf16().map(escape).collect::<String>().into_bytes();
-    }
-    out.write_all(&text)?;
-    out.write_all(style.terminator.as_bytes())
+    Ok(text + style.terminator)
 }
 
-/// jaq writes `4 / 2` as `2.0`, which a shell's arithmetic refuses, and `nan` as something that is not JSON.
-pub(super) fn with_plain_numbers(value: &Val) -> Val {
-    match value {
-        Val::Num(Num::Float(number)) if number.is_nan() => Val::Null,
-        Val::Num(Num::Float(number)) if number.fract() == 0.0 && number.abs() < EXACT_BELOW => {
-            Val::from(*number as isize)
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Printer { out, style: &Style::COMPACT }.value(self, 0)
+    }
+}
+
+struct Printer<'a> {
+    out: &'a mut dyn Write,
+    style: &'a Style,
+}
+
+const PLAIN: &str = "0;39";
+const BOLD: &str = "1;39";
+
+impl Printer<'_> {
+    fn value(&mut self, value: &Value, depth: usize) -> fmt::Result {
+        match value {
+            Value::Null => self.coloured("0;90", |own| own.out.write_str("null")),
+            Value::Bool(truth) => self.coloured(PLAIN, |own| write!(own.out, "{truth}")),
+            Value::Number(number) if number.get().is_nan() => self.value(&Value::Null, depth),
+            Value::Number(number) => self.coloured(PLAIN, |own| write!(own.out, "{number}")),
+            Value::String(text) => self.coloured("0;32", |own| own.string(text)),
+            Value::Array(items) => {
+                self.container("[]", items.iter().map(|item| (None, item)).collect(), depth)
+            }
+            Value::Object(fields) if self.style.sort_keys => {
+                let sorted = sorted_keys(fields).into_iter().map(|key| (Some(key), &fields[key]));
+                self.container("{}", sorted.collect(), depth)
+            }
+            Value::Object(fields) => {
+                self.container("{}", fields.iter().map(|(key, value)| (Some(&**key), value)).collect(), depth)
+            }
         }
-        Val::Num(Num::Float(number)) => Val::from(number.clamp(f64::MIN, f64::MAX)),
-        Val::Arr(items) => items.iter().map(with_plain_numbers).collect(),
-        Val::Obj(fields) => {
-            Val::obj(fields.iter().map(|(key, field)| (key.clone(), with_plain_numbers(field))).collect())
+    }
+
+    fn container(
+        &mut self,
+        brackets: &str,
+        members: Vec<(Option<&str>, &Value)>,
+        depth: usize,
+    ) -> fmt::Result {
+        if members.is_empty() {
+            return self.sign(brackets);
         }
-        other => other.clone(),
+        for (at, (key, value)) in members.into_iter().enumerate() {
+            self.sign(if at == 0 { &brackets[..1] } else { "," })?;
+            self.new_line(depth + 1)?;
+            if let Some(key) = key {
+                self.coloured("1;34", |own| own.string(key))?;
+                self.sign(":")?;
+                if self.style.indent.is_some() {
+                    self.out.write_char(' ')?;
+                }
+            }
+            self.value(value, depth + 1)?;
+        }
+        self.new_line(depth)?;
+        self.sign(&brackets[1..])
+    }
+
+    fn sign(&mut self, sign: &str) -> fmt::Result {
+        self.coloured(BOLD, |own| own.out.write_str(sign))
+    }
+
+    fn coloured(&mut self, colour: &str, write: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
+        if !self.style.colour {
+            return write(self);
+        }
+        write!(self.out, "\x1b[{colour}m")?;
+        write(self)?;
+        self.out.write_str("\x1b[0m")
+    }
+
+    fn new_line(&mut self, depth: usize) -> fmt::Result {
+        match &self.style.indent {
+            Some(indent) => write!(self.out, "\n{}", indent.repeat(depth)),
+            None => Ok(()),
+        }
+    }
+
+    fn string(&mut self, text: &str) -> fmt::Result {
+        self.out.write_char('"')?;
+        for letter in text.chars() {
+            match letter {
+                '"' | '\\' => write!(self.out, "\\{letter}")?,
+                '\x08' => self.out.write_str("\\b")?,
+                '\x0c' => self.out.write_str("\\f")?,
+                '\n' => self.out.write_str("\\n")?,
+                '\r' => self.out.write_str("\\r")?,
+                '\t' => self.out.write_str("\\t")?,
+                _ if letter.is_ascii_control() || (self.style.ascii && !letter.is_ascii()) => {
+                    for unit in letter.encode_utf16(&mut [0; 2]) {
+                        write!(self.out, "\\u{unit:04x}")?;
+                    }
+                }
+                _ => self.out.write_char(letter)?,
+            }
+        }
+        self.out.write_char('"')
     }
 }

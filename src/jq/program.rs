@@ -1,33 +1,32 @@
 //! Compiles a filter with jq's variables and definitions, and runs it.
 
-use std::io::{self, Write};
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use jaq_core::data::HasLut;
-use jaq_core::load::parse::Def;
-use jaq_core::load::{self, Arena, File, Loader};
-use jaq_core::native::{self, bome, v};
-use jaq_core::{Compiler, Ctx, DataT, Exn, Filter, Lut, RunPtr, Vars};
-use jaq_json::Val;
-use jaq_std::input::{self, HasInputs, Inputs};
+use jaq_core::load::parse::{Def, Term};
+use jaq_core::load::{Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, DataT, Exn, Filter, Lut, Vars};
 
 use super::flags::Flags;
-use super::print::with_plain_numbers;
-use super::{Refusal, rewrite};
+use super::input::Values;
+use super::value::{Fields, Value};
+use super::{Refusal, UNSUPPORTED, builtins, rewrite, syntax};
 
 const MAIN: &str = "_main";
 
-/// Tells jaq that filters work on JSON and may read more input.
-struct Json;
+/// Tells jaq which values filters work on, and what else they may reach.
+pub(super) struct Json;
 
 impl DataT for Json {
-    type V<'a> = Val;
+    type V<'a> = Value;
     type Data<'a> = Running<'a>;
 }
 
 #[derive(Clone)]
-struct Running<'a> {
+pub(super) struct Running<'a> {
     definitions: &'a Lut<Json>,
-    inputs: Inputs<'a, Val>,
+    pub session: &'a dyn Surroundings,
 }
 
 impl<'a> HasLut<'a, Json> for Running<'a> {
@@ -36,9 +35,34 @@ impl<'a> HasLut<'a, Json> for Running<'a> {
     }
 }
 
-impl<'a> HasInputs<'a, Val> for Running<'a> {
-    fn inputs(&self) -> Inputs<'a, Val> {
-        self.inputs
+/// What a built-in can do besides giving values.
+pub(super) trait Surroundings {
+    fn next_input(&self) -> Option<Result<Value, String>>;
+
+    /// Ends the run. It is a halt and no error, so that `try`, `?` and `//` cannot turn it into an answer.
+    fn refuse(&self, what: &str) -> Exn<'static, Value>;
+}
+
+/// What lasts from one input to the next.
+pub(super) struct Session<'a> {
+    inputs: RefCell<Values<'a>>,
+    unsupported: OnceCell<String>,
+}
+
+impl Session<'_> {
+    pub(super) fn new(inputs: Values<'_>) -> Session<'_> {
+        Session { inputs: RefCell::new(inputs), unsupported: OnceCell::new() }
+    }
+}
+
+impl Surroundings for Session<'_> {
+    fn next_input(&self) -> Option<Result<Value, String>> {
+        self.inputs.borrow_mut().next()
+    }
+
+    fn refuse(&self, what: &str) -> Exn<'static, Value> {
+        self.unsupported.get_or_init(|| what.to_owned());
+        Exn::halt(UNSUPPORTED.into())
     }
 }
 
@@ -46,33 +70,32 @@ impl<'a> HasInputs<'a, Val> for Running<'a> {
 pub(super) enum Stop {
     Error(String),
     Halt(i32),
+    Unsupported(String),
 }
 
 pub(super) struct Program {
     filter: Filter<Json>,
-    variables: Vec<Val>,
+    variables: Vec<Value>,
 }
 
 impl Program {
     pub(super) fn compile(flags: &Flags) -> Result<Program, Refusal> {
-        let code = flags.filter.as_deref().filter(|code| !code.trim().is_empty()).unwrap_or(".");
-        let (names, variables): (Vec<_>, Vec<_>) = variables(flags).unzip();
-        let own = load::parse(include_str!("like_jq.jq"), |parser| parser.defs()).into_iter().flatten();
+        let code = flags.filter.as_deref().unwrap_or_default();
+        let is_blank = code.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
         let unreadable = || Refusal::Unsupported(format!("cannot read the filter {code}"));
-        let mut body = load::parse(code, |parser| parser.term()).ok_or_else(unreadable)?;
-        rewrite::like_jq(&mut body);
+        let spelt = syntax::respell(if is_blank { "." } else { code }).ok_or_else(unreadable)?;
+        let body = syntax::parse(&spelt).ok_or_else(unreadable)?;
+        let mut whole = Term::Def(builtins::definitions_for(&spelt), body.into());
+        rewrite::like_jq(&mut whole).map_err(Refusal::unsupported)?;
         // jaq takes a parsed filter only as a definition.
-        let main = Def { name: MAIN, args: Vec::new(), body };
-        let library = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(own);
-        let mut definitions: Vec<Def<&str>> = library.collect();
-        definitions.push(main);
+        let main = Def { name: MAIN, args: Vec::new(), body: whole };
         let arena = Arena::default();
-        let modules = Loader::new(definitions).load(&arena, File { code: MAIN, path: () });
-        let modules = modules.map_err(|_| unreadable())?;
-        let natives = own_natives().into_iter().chain(input::funs::<Json>()).map(native::run::<Json>);
-        let natives = natives.chain(jaq_core::funs()).chain(jaq_std::funs()).chain(jaq_json::funs());
-        let compiler =
-            Compiler::default().with_funs(natives).with_global_vars(names.iter().map(String::as_str));
+        let modules =
+            Loader::new([main]).load(&arena, File { code: MAIN, path: () }).map_err(|_| unreadable())?;
+        let (names, variables): (Vec<_>, Vec<_>) = variables(flags).into_iter().unzip();
+        let compiler = Compiler::default()
+            .with_funs(builtins::natives())
+            .with_global_vars(names.iter().map(String::as_str));
         let filter = compiler.compile(modules).map_err(|errors| {
             let unknown: Vec<_> =
                 errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).collect();
@@ -83,54 +106,35 @@ impl Program {
 
     pub(super) fn run<'a>(
         &'a self,
-        subject: Val,
-        inputs: Inputs<'a, Val>,
-    ) -> impl Iterator<Item = Result<Val, Stop>> {
-        let running = Running { definitions: &self.filter.lut, inputs };
+        subject: Value,
+        session: &'a Session,
+    ) -> impl Iterator<Item = Result<Value, Stop>> {
+        let running = Running { definitions: &self.filter.lut, session };
         let context = Ctx::<Json>::new(running, Vars::new(self.variables.clone()));
-        self.filter.id.run((context, subject)).map(|result| result.map_err(stop))
+        self.filter.id.run((context, subject)).map(|result| match session.unsupported.get() {
+            Some(what) => Err(Stop::Unsupported(what.clone())),
+            None => result.map_err(stop),
+        })
     }
 }
 
-fn stop(exception: Exn<Val>) -> Stop {
+fn stop(exception: Exn<Value>) -> Stop {
     match exception.get_err() {
-        Ok(error) => Stop::Error(text_of(&error.into_val())),
+        Ok(error) => Stop::Error(error.into_val().to_text().to_string()),
         Err(other) => Stop::Halt(other.get_halt().unwrap_or(super::FAILED.into())),
     }
 }
 
-fn text_of(value: &Val) -> String {
-    match value {
-        Val::TStr(text) => String::from_utf8_lossy(text).into_owned(),
-        other => other.to_string(),
+/// `$ENV`, `$ARGS` and those that the command line names. Of two with one name, the first counts.
+fn variables(flags: &Flags) -> Vec<(String, Value)> {
+    let mut named = Fields::default();
+    for (name, value) in &flags.named {
+        named.entry(name.as_str().into()).or_insert_with(|| value.clone());
     }
-}
-
-/// `$ENV`, `$ARGS` and those that the command line names.
-fn variables(flags: &Flags) -> impl Iterator<Item = (String, Val)> {
-    let object = |fields: Vec<(String, Val)>| {
-        Val::obj(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
-    };
-    let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-    let environment = std::env::vars_os().map(|(name, value)| (text(name), text(value).into())).collect();
-    let positional = ("positional".to_owned(), flags.positional.iter().cloned().collect());
-    let arguments = object(vec![positional, ("named".to_owned(), object(flags.named.clone()))]);
-    let given = [("ENV".to_owned(), object(environment)), ("ARGS".to_owned(), arguments)];
-    given.into_iter().chain(flags.named.clone()).map(|(name, value)| (format!("${name}"), value))
-}
-
-/// What `like_jq.jq` builds on.
-fn own_natives() -> [native::Filter<RunPtr<Json>>; 3] {
-    [
-        ("_looks_around", v(2), |(mut context, value)| {
-            let (flags, pattern) = (context.pop_var(), context.pop_var());
-            let regex = regress::Regex::with_flags(&text_of(&pattern), text_of(&flags).as_str());
-            bome(Ok(regex.map_or(Val::Null, |regex| regex.find(&text_of(&value)).is_some().into())))
-        }),
-        ("_plain_numbers", v(0), |(_, value)| bome(Ok(with_plain_numbers(&value)))),
-        ("_to_stderr", v(0), |(_, value)| {
-            let _ = io::stderr().write_all(text_of(&value).as_bytes());
-            Box::new(std::iter::empty())
-        }),
-    ]
+    let mut all: Vec<_> = named.iter().map(|(name, value)| (format!("${name}"), value.clone())).collect();
+    let arguments =
+        [("positional", flags.positional.clone().into()), ("named", Value::Object(Rc::new(named)))];
+    all.push(("$ARGS".to_owned(), Value::object(arguments)));
+    all.push(("$ENV".to_owned(), builtins::environment()));
+    all
 }

@@ -1,59 +1,173 @@
-//! Rewrites the operators of a parsed filter that jaq evaluates differently from jq.
+//! Rewrites what jaq evaluates differently from jq into what both evaluate alike.
+//!
+//! The names that start with `_` are in `builtins/control.rs`.
+
+use std::mem;
 
 use jaq_core::load::lex::StrPart;
-use jaq_core::load::parse::{BinaryOp, Pattern, Term};
+use jaq_core::load::parse::{BinaryOp, Def, Pattern, Term};
 use jaq_core::ops::Math;
-use jaq_core::path::{Part, Path};
+use jaq_core::path::{Opt, Part, Path};
 
-type Filter<'a> = Term<&'a str>;
+use super::syntax::{Filter, join, regroup};
 
-/// Holds the right side of an assignment, which must see the input as it was.
-const VALUE: &str = "$_assigned";
-/// Holds the input of a path, which the bounds of a slice must see.
-const INPUT: &str = "$_sliced";
-const PIPE: BinaryOp<&str> = BinaryOp::Pipe(None);
+// No filter can spell these variables, and an inner one never outlives the operand that binds it.
+const RIGHT: &str = "$ right";
+const KEY: &str = "$ key";
+const END: &str = "$ end";
+const OBJECT: &str = "$ object";
 
-/// Makes assignments build the objects on their way, as in `{} | .a.b = 1`, and a division by zero an error.
-pub(super) fn like_jq(filter: &mut Filter) {
-    parts(filter).into_iter().for_each(like_jq);
-    *filter = match std::mem::take(filter) {
-        Term::BinOp(left, BinaryOp::Math(Math::Div), right) => Term::Call("_divide", vec![*left, *right]),
-        Term::BinOp(place, BinaryOp::Update, update) => reaching(*place, BinaryOp::Update, *update),
-        Term::BinOp(
-            place,
-            how @ (BinaryOp::Assign | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt),
-            value,
-        ) => join(*value, bind(VALUE), reaching(*place, how, Term::Var(VALUE))),
-        Term::Path(start, path) => sparing_null(*start, path),
+/// The error names a construct that is not supported.
+pub(super) fn like_jq(filter: &mut Filter) -> Result<(), &'static str> {
+    *filter = regroup(mem::take(filter))?;
+    parts(filter).into_iter().try_for_each(like_jq)?;
+    *filter = match mem::take(filter) {
+        Term::BinOp(left, operator, right) => binary(*left, operator, *right),
+        Term::Str(format, pieces) => interpolated(format, pieces),
+        Term::Obj(fields) => object(fields),
+        Term::Path(start, Path(steps)) => steps.into_iter().fold(*start, step),
+        Term::Fold(kind, source, pattern, steps) => fold(kind, source, pattern, steps),
+        Term::TryCatch(mut body, handler) => {
+            if breaks_out(&mut body, &[]) {
+                return Err("a `break` out of a `try`");
+            }
+            let handler = handler.map_or_else(|| call("_empty", []), |handler| *handler);
+            Term::TryCatch(body, Some(pipe(call("_caught", []), handler).into()))
+        }
+        Term::Def(definitions, rest) => Term::Def(definitions.into_iter().map(definition).collect(), rest),
         other => other,
     };
+    Ok(())
 }
 
-/// A final slice of null is null, as in `.tool_input.command[:80]` for a tool that has no command.
-fn sparing_null<'a>(start: Filter<'a>, Path(mut steps): Path<Filter<'a>>) -> Filter<'a> {
-    let (from, to, optional) = match steps.pop() {
-        Some((Part::Range(from, to), optional)) if from.is_some() || to.is_some() => (from, to, optional),
-        other => {
-            steps.extend(other);
-            return Term::Path(start.into(), Path(steps));
+/// jq runs the right side first, and assigns through paths.
+fn binary<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
+    let modify = |place, how| call("_modify", [place, join(Term::Id, how, Term::Var(RIGHT))]);
+    match operator {
+        BinaryOp::Pipe(None) if matches!(left, Term::Id) => right,
+        BinaryOp::Math(_) | BinaryOp::Cmp(_) => bind(right, RIGHT, join(left, operator, Term::Var(RIGHT))),
+        BinaryOp::Update => call("_modify", [left, right]),
+        BinaryOp::Assign => bind(right, RIGHT, call("_modify", [left, Term::Var(RIGHT)])),
+        BinaryOp::UpdateMath(how) => bind(right, RIGHT, modify(left, BinaryOp::Math(how))),
+        BinaryOp::UpdateAlt => bind(right, RIGHT, modify(left, BinaryOp::Alt)),
+        // As a path, jaq would keep those on the left that lead to null.
+        BinaryOp::Alt => {
+            let if_true = Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(call("_empty", []).into()));
+            join(pipe(left, if_true), BinaryOp::Alt, right)
         }
-    };
-    let of_input = |bound| join(Term::Var(INPUT), PIPE, bound);
-    let slice = Path(vec![(Part::Range(from.map(of_input), to.map(of_input)), optional)]);
-    let sliced = Term::Call("_unless_null", vec![Term::Path(Term::Id.into(), slice)]);
-    join(Term::Id, bind(INPUT), join(Term::Path(start.into(), Path(steps)), PIPE, sliced))
+        _ => join(left, operator, right),
+    }
 }
 
-fn reaching<'a>(place: Filter<'a>, how: BinaryOp<&'a str>, value: Filter<'a>) -> Filter<'a> {
-    join(Term::Call("_reach", vec![place.clone()]), PIPE, join(place, how, value))
+/// A sum of the pieces, so that the last one runs first.
+fn interpolated<'a>(format: Option<&'a str>, pieces: Vec<StrPart<&'a str, Filter<'a>>>) -> Filter<'a> {
+    let mut whole = Term::Str(None, Vec::new());
+    for piece in pieces {
+        whole = match (whole, piece) {
+            (Term::Str(_, mut plain), piece @ (StrPart::Str(_) | StrPart::Char(_))) => {
+                plain.push(piece);
+                Term::Str(None, plain)
+            }
+            (before, piece) => binary(before, BinaryOp::Math(Math::Add), Term::Str(format, vec![piece])),
+        };
+    }
+    whole
 }
 
-fn bind(variable: &str) -> BinaryOp<&str> {
-    BinaryOp::Pipe(Some(Pattern::Var(variable)))
+/// One field after another, so that an error is not lost when a later field has no value.
+fn object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
+    let mut whole = Term::Obj(Vec::new());
+    for (key, value) in fields {
+        let (key, value) = match (key, value) {
+            (key, Some(value)) => (key, value),
+            (Term::Var(name), None) => (Term::Str(None, vec![StrPart::Str(&name[1..])]), Term::Var(name)),
+            (key, None) => (key, index(Term::Id, Part::Index(Term::Var(KEY)), Opt::Essential)),
+        };
+        let field = Term::Obj(vec![(Term::Var(KEY), Some(Term::Var(RIGHT)))]);
+        let grown = join(Term::Var(OBJECT), BinaryOp::Math(Math::Add), field);
+        whole = bind(whole, OBJECT, bind(key, KEY, bind(value, RIGHT, grown)));
+    }
+    whole
 }
 
-fn join<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
-    Term::BinOp(left.into(), operator, right.into())
+/// jq computes an index before what it indexes.
+fn step<'a>(start: Filter<'a>, (part, optional): (Part<Filter<'a>>, Opt)) -> Filter<'a> {
+    match part {
+        Part::Range(None, None) | Part::Index(Term::Str(..) | Term::Num(_)) => index(start, part, optional),
+        Part::Index(key) => bind(key, KEY, index(start, Part::Index(Term::Var(KEY)), optional)),
+        Part::Range(from, to) => {
+            let slice = index(start, Part::Range(Some(Term::Var(KEY)), Some(Term::Var(END))), optional);
+            let or_null = |bound: Option<_>| bound.unwrap_or_else(|| call("null", []));
+            bind(or_null(from), KEY, bind(or_null(to), END, slice))
+        }
+    }
+}
+
+/// jq goes on with the last result of an update, or with null. jaq would go on with each.
+fn fold<'a>(
+    kind: &'a str,
+    source: Box<Filter<'a>>,
+    pattern: Pattern<&'a str>,
+    steps: Vec<Filter<'a>>,
+) -> Filter<'a> {
+    let mut steps = steps.into_iter();
+    let mut own = Vec::new();
+    match (kind, steps.next(), steps.next()) {
+        ("reduce", Some(first), Some(update)) => {
+            own.extend([call("_only", [first]), call("_last", [update])])
+        }
+        // The state is the list of the update's results.
+        (_, Some(first), Some(update)) => own.extend([
+            Term::Arr(Some(call("_only", [first]).into())),
+            pipe(index(Term::Id, Part::Index(Term::Num("-1")), Opt::Essential), call("_all", [update])),
+            pipe(index(Term::Id, Part::Range(None, None), Opt::Essential), steps.next().unwrap_or(Term::Id)),
+        ]),
+        _ => {}
+    }
+    own.extend(steps);
+    Term::Fold(kind, source, pattern, own)
+}
+
+/// In jq a parameter `$a` is also the filter `a`.
+fn definition<'a>(Def { name, mut args, mut body }: Def<&'a str>) -> Def<&'a str> {
+    for parameter in args.iter_mut().rev() {
+        if let Some(bare) = parameter.strip_prefix('$')
+            && calls(&mut body, bare)
+        {
+            body = bind(call(bare, []), mem::replace(parameter, bare), body);
+        }
+    }
+    Def { name, args, body }
+}
+
+fn calls(filter: &mut Filter, name: &str) -> bool {
+    matches!(filter, Term::Call(called, args) if *called == name && args.is_empty())
+        || parts(filter).into_iter().any(|part| calls(part, name))
+}
+
+/// Whether it breaks to a label that lies outside it. jq's `try` catches that, and jaq's does not.
+fn breaks_out<'a>(filter: &mut Filter<'a>, labels: &[&'a str]) -> bool {
+    match filter {
+        Term::Break(label) => !labels.contains(label),
+        Term::Label(label, body) => breaks_out(body, &[labels, &[*label]].concat()),
+        _ => parts(filter).into_iter().any(|part| breaks_out(part, labels)),
+    }
+}
+
+fn call<'a, const N: usize>(name: &'a str, args: [Filter<'a>; N]) -> Filter<'a> {
+    Term::Call(name, args.into())
+}
+
+fn pipe<'a>(left: Filter<'a>, right: Filter<'a>) -> Filter<'a> {
+    join(left, BinaryOp::Pipe(None), right)
+}
+
+fn bind<'a>(value: Filter<'a>, variable: &'a str, body: Filter<'a>) -> Filter<'a> {
+    join(value, BinaryOp::Pipe(Some(Pattern::Var(variable))), body)
+}
+
+fn index<'a>(start: Filter<'a>, part: Part<Filter<'a>>, optional: Opt) -> Filter<'a> {
+    Term::Path(start.into(), Path(vec![(part, optional)]))
 }
 
 /// The filters directly inside `filter`.
@@ -69,8 +183,13 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
             fields.iter_mut().flat_map(|(key, value)| [key].into_iter().chain(value)).collect()
         }
         Term::Neg(inner) | Term::Label(_, inner) => vec![inner],
+        Term::BinOp(left, BinaryOp::Pipe(Some(pattern)), right) => {
+            keys(pattern).into_iter().chain([&mut **left, right]).collect()
+        }
         Term::BinOp(left, _, right) => vec![left, right],
-        Term::Fold(_, source, _, steps) => steps.iter_mut().chain([&mut **source]).collect(),
+        Term::Fold(_, source, pattern, steps) => {
+            steps.iter_mut().chain([&mut **source]).chain(keys(pattern)).collect()
+        }
         Term::TryCatch(body, handler) => handler.as_deref_mut().into_iter().chain([&mut **body]).collect(),
         Term::IfThenElse(branches, otherwise) => branches
             .iter_mut()
@@ -87,6 +206,17 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
                 Part::Range(from, to) => [from.as_mut(), to.as_mut()],
             });
             steps.flatten().chain([&mut **start]).collect()
+        }
+    }
+}
+
+/// The filters that compute the keys of a pattern.
+fn keys<'f, 'a>(pattern: &'f mut Pattern<&'a str>) -> Vec<&'f mut Filter<'a>> {
+    match pattern {
+        Pattern::Var(_) => Vec::new(),
+        Pattern::Arr(items) => items.iter_mut().flat_map(keys).collect(),
+        Pattern::Obj(fields) => {
+            fields.iter_mut().flat_map(|(key, inner)| [key].into_iter().chain(keys(inner))).collect()
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The built-in jq against the real one: on every filter in the corpus, and on the idioms of hook scripts.
 
+mod generate;
+mod generated;
+
 use std::collections::BTreeSet;
 
 use crate::configs::configs;
 use crate::support::{Sandbox, Value, feed, find_tool, json};
 
 /// Each line is the flags, ` # `, and the filter.
-const IDIOMS: &str = include_str!("jq_idioms.txt");
+const IDIOMS: &str = include_str!("idioms.txt");
 
 fn inputs() -> [String; 3] {
     let deployments = json!([

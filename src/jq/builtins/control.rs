@@ -1,0 +1,172 @@
+//! The built-ins that run other filters, follow paths, read input or end the run.
+
+use std::io::{self, Write};
+use std::iter;
+
+use jaq_core::native::{bome, v};
+use jaq_core::{Bind, Cv, Exn, ValX, ValXs};
+
+use super::{Failure, Native, Outcome, environment};
+use crate::jq::paths::{delete_paths, get_path, set_path, steps};
+use crate::jq::program::Json;
+use crate::jq::value::{Error, Value};
+
+/// How jaq's error starts. jq follows some paths that jaq does not, such as one through a variable.
+const NO_PATH: &str = "invalid path expression with input ";
+
+pub(super) fn natives() -> Vec<Native> {
+    let filters = |count| iter::repeat_n(Bind::Fun(()), count).collect();
+    let new = jaq_core::Native::<Json>::new;
+    let mut natives = vec![
+        function!("null", 0, |_, _| Ok(Value::Null)),
+        function!("true", 0, |_, _| Ok(true.into())),
+        function!("false", 0, |_, _| Ok(false.into())),
+        function!("env", 0, |_, _| Ok(environment())),
+        function!("_caught", 0, caught),
+        function!("_setpath", 2, |input, args| Ok(set_path(input, steps(&args[0])?, args[1].clone())?)),
+        function!("delpaths", 1, |input, args| Ok(delete_paths(input, &args[0])?)),
+        ("_empty", v(0), new(|_| Box::new(iter::empty())).with_paths(|_| Box::new(iter::empty()))),
+        ("error", v(0), new(|(_, input)| fail(input)).with_paths(|(_, (input, _))| fail(input))),
+        ("halt", v(0), new(|_| once(Err(Exn::halt(0)))).with_paths(|_| once(Err(Exn::halt(0))))),
+        ("halt_error", v(1), new(halt_error)),
+        (
+            "debug",
+            v(0),
+            new(|(_, input)| once(Ok(debug(input))))
+                .with_paths(|(_, (input, path))| once(Ok((debug(input), path)))),
+        ),
+        function!("stderr", 0, |input, _| {
+            to_stderr(&input.to_text());
+            Ok(input)
+        }),
+        (
+            "input",
+            v(0),
+            new(|call| once(inputs(call).next().unwrap_or_else(|| Err(Error::str("break").into())))),
+        ),
+        ("inputs", v(0), new(inputs)),
+        ("path", filters(1), new(path)),
+        ("getpath", v(1), getpath()),
+        ("_modify", filters(2), new(|call| once(modify(call)))),
+        ("_last", filters(1), new(|call| once(results(call).try_fold(Value::Null, |_, next| next)))),
+        ("_only", filters(1), new(only)),
+        ("_all", filters(1), new(|call| once(all(call)))),
+    ];
+    for (name, args, native) in jaq_core::funs() {
+        let own = ["_range", "_limit", "_skip"].into_iter().find(|own| own[1..] == *name);
+        natives.extend(own.map(|own| (own, args, native)));
+    }
+    natives
+}
+
+fn once<'a, T: 'a>(result: ValX<'a, T, Value>) -> ValXs<'a, T, Value> {
+    Box::new(iter::once(result))
+}
+
+fn fail<'a, T: 'a>(value: Value) -> ValXs<'a, T, Value> {
+    once(Err(Error::new(value).into()))
+}
+
+/// Every `catch` starts with this.
+fn caught(error: Value, _: &[Value]) -> Outcome {
+    if error.as_str().is_some_and(|message| message.starts_with(NO_PATH)) {
+        return Err(Failure::Unsupported("catching an invalid path expression".to_owned()));
+    }
+    Ok(error)
+}
+
+fn to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn debug(input: Value) -> Value {
+    to_stderr(&format!("[\"DEBUG:\",{input}]\n"));
+    input
+}
+
+fn halt_error((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+    let Some(code) = context.pop_var().as_f64() else {
+        return bome(Err(input.error("halt_error/1: number required")));
+    };
+    match &input {
+        Value::Null => {}
+        Value::String(text) => to_stderr(text),
+        other => to_stderr(&format!("{other}\n")),
+    }
+    once(Err(Exn::halt(code as i32)))
+}
+
+fn inputs((context, _): Cv<'_, Json>) -> ValXs<'_, Value> {
+    let session = context.data().session;
+    Box::new(
+        iter::from_fn(|| session.next_input()).map(|next| next.map_err(|cause| Error::str(cause).into())),
+    )
+}
+
+/// The results of the last argument.
+fn results((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+    let (filter, scope) = context.pop_fun();
+    filter.run((scope, input))
+}
+
+/// From a second first value on, jq's versions disagree with their own manual.
+fn only(call: Cv<'_, Json>) -> ValXs<'_, Value> {
+    let session = call.0.data().session;
+    Box::new(results(call).enumerate().map(|(at, result)| {
+        if at == 0 {
+            result
+        } else {
+            Err(session.refuse("a `reduce` or `foreach` with several first values"))
+        }
+    }))
+}
+
+fn all(call: Cv<'_, Json>) -> ValX<'_, Value> {
+    let session = call.0.data().session;
+    let mut all = Vec::new();
+    for result in results(call) {
+        match result {
+            Err(_) if !all.is_empty() => {
+                return Err(session.refuse("a `foreach` that stops within an update"));
+            }
+            _ => all.push(result?),
+        }
+    }
+    Ok(all.into())
+}
+
+fn path((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+    let (filter, scope) = context.pop_fun();
+    Box::new(filter.paths((scope, (input, Default::default()))).map(|found| {
+        let mut path: Vec<Value> = found?.1.iter().cloned().collect();
+        path.reverse();
+        Ok(path.into())
+    }))
+}
+
+fn getpath() -> jaq_core::Native<Json> {
+    let native = jaq_core::Native::<Json>::new(|(mut context, input)| {
+        bome(steps(&context.pop_var()).and_then(|steps| get_path(&input, steps)))
+    });
+    native.with_paths(|(mut context, (input, start))| {
+        let found = steps(&context.pop_var()).and_then(|steps| {
+            Ok((get_path(&input, steps)?, steps.iter().fold(start, |path, step| path.cons(step.clone()))))
+        });
+        once(found.map_err(Exn::from))
+    })
+}
+
+/// `PATHS |= UPDATE`. The first result counts, and a path with none is deleted at the end.
+fn modify((mut context, input): Cv<'_, Json>) -> ValX<'_, Value> {
+    let (update, scope) = context.pop_fun();
+    let (mut whole, mut deleted) = (input.clone(), Vec::new());
+    for found in path((context, input)) {
+        let found = found?;
+        let at = steps(&found)?;
+        match update.run((scope.clone(), get_path(&whole, at)?)).next() {
+            Some(new) => whole = set_path(whole, at, new?)?,
+            None => deleted.push(found),
+        }
+    }
+    Ok(delete_paths(whole, &deleted.into())?)
+}

@@ -1,0 +1,183 @@
+//! Regular expressions. ferroni is a port of Oniguruma, jq's own engine, and gets the syntax and options that jq gives that.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use ferroni::api::{Captures, Regex, SearchOptions};
+use ferroni::error::RegexError;
+use ferroni::oniguruma::{ONIG_SYN_ESC_P_WITH_ONE_CHAR_PROP, OnigOptionType as Options, OnigSyntaxType};
+use ferroni::regsyntax::OnigSyntaxPerl_NG;
+
+use super::{Failure, Native, Outcome};
+use crate::jq::paths::get;
+use crate::jq::value::{Error, Value};
+
+/// As in Oniguruma 6.9.10, where `\pL` is two plain letters.
+static SYNTAX: LazyLock<OnigSyntaxType> = LazyLock::new(|| OnigSyntaxType {
+    behavior: OnigSyntaxPerl_NG.behavior & !ONIG_SYN_ESC_P_WITH_ONE_CHAR_PROP,
+    ..OnigSyntaxPerl_NG.clone()
+});
+
+pub(super) fn natives() -> Vec<Native> {
+    vec![
+        function!("_test", 2, |input, args| {
+            let search = Search::new(&input, args)?;
+            Ok(search.from(0)?.is_some().into())
+        }),
+        function!("_match", 2, |input, args| Search::new(&input, args)?.matches()),
+        function!("_between", 1, |input, args| Ok(between(&input, &args[0])?.into())),
+        function!("_replace", 2, replace),
+    ]
+}
+
+struct Search<'a> {
+    text: &'a str,
+    regex: Rc<Regex>,
+    is_global: bool,
+}
+
+impl<'a> Search<'a> {
+    /// `args` are the pattern and the flags.
+    fn new(input: &'a Value, args: &[Value]) -> Result<Search<'a>, Failure> {
+        let text = input.as_str().ok_or_else(|| input.error("cannot be matched, as it is not a string"))?;
+        let pattern = args[0].as_str().ok_or_else(|| args[0].error("is not a string"))?;
+        let flags = match &args[1] {
+            Value::Null => "",
+            other => other.as_str().ok_or_else(|| other.error("is not a string"))?,
+        };
+        let mut options = Options::CAPTURE_GROUP;
+        for flag in flags.chars() {
+            options |= match flag {
+                'g' => Options::NONE,
+                'i' => Options::IGNORECASE,
+                'x' => Options::EXTEND,
+                'm' => Options::MULTILINE,
+                's' => Options::SINGLELINE,
+                'p' => Options::MULTILINE | Options::SINGLELINE,
+                'l' => Options::FIND_LONGEST,
+                'n' => Options::FIND_NOT_EMPTY,
+                _ => return Err(Error::str(format!("{flags} is not a valid modifier string")).into()),
+            };
+        }
+        Ok(Search { text, regex: compile(pattern, options)?, is_global: flags.contains('g') })
+    }
+
+    fn from(&self, start: usize) -> Result<Option<Captures<'a>>, Failure> {
+        // The engine counts its steps otherwise than jq's, so jq may well have an answer.
+        self.regex
+            .captures_bytes_at_with(self.text.as_bytes(), start, SearchOptions::new())
+            .map_err(|error| Failure::Unsupported(format!("a search that ends in \"{error}\"")))
+    }
+
+    fn matches(&self) -> Outcome {
+        let (mut all, mut start, mut counted) = (Vec::new(), 0, (0, 0));
+        while start <= self.text.len()
+            && let Some(groups) = self.from(start)?
+            && let Some(whole) = groups.get(0)
+        {
+            counted = (whole.start(), self.letters_before(whole.start(), counted));
+            let mut captures = Vec::new();
+            for (at, name) in self.regex.capture_names().enumerate().skip(1) {
+                let name = ("name", name.map_or(Value::Null, Value::from));
+                let [offset, length, string] =
+                    self.describe(groups.get(at).map(|group| group.range()), counted)?;
+                let is_empty = length.1 == 0.0.into();
+                captures.push(Value::object(if is_empty {
+                    [offset, string, length, name]
+                } else {
+                    [offset, length, string, name]
+                }));
+            }
+            let fields = self.describe(Some(whole.range()), counted)?;
+            all.push(Value::object(fields.into_iter().chain([("captures", captures.into())])));
+            if !self.is_global {
+                break;
+            }
+            // After an empty match jq steps one byte, even into a letter.
+            let next = whole.end() + usize::from(whole.is_empty());
+            if next <= start {
+                return Err(Failure::Unsupported("a match that ends where its search began".to_owned()));
+            }
+            start = next;
+        }
+        Ok(all.into())
+    }
+
+    /// `counted` is a place in bytes, and the number of letters that start before it.
+    fn letters_before(&self, place: usize, (known, letters): (usize, usize)) -> usize {
+        let count = |bytes: Range<usize>| bytes.filter(|at| self.text.is_char_boundary(*at)).count();
+        letters + count(known..place) - count(place..known)
+    }
+
+    fn describe(
+        &self,
+        found: Option<Range<usize>>,
+        counted: (usize, usize),
+    ) -> Result<[(&'static str, Value); 3], Failure> {
+        let Some(found) = found else {
+            return Ok([("offset", (-1.0).into()), ("length", 0.0.into()), ("string", Value::Null)]);
+        };
+        let offset = self.letters_before(found.start, counted);
+        let string = if found.start == found.end { Some("") } else { self.text.get(found) };
+        let string =
+            string.ok_or_else(|| Failure::Unsupported("a match that starts within a letter".to_owned()))?;
+        Ok([("offset", offset.into()), ("length", string.chars().count().into()), ("string", string.into())])
+    }
+}
+
+/// Keeps the latest, since a filter often tries the same few on every line of a transcript.
+fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
+    const MOST_KEPT: usize = 32;
+    thread_local!(static KEPT: RefCell<Vec<(Options, Rc<Regex>)>> = RefCell::default());
+    KEPT.with_borrow_mut(|kept| {
+        if let Some((_, regex)) =
+            kept.iter().find(|(own, regex)| *own == options && regex.as_str() == Some(pattern))
+        {
+            return Ok(regex.clone());
+        }
+        let regex = match Regex::builder(pattern).syntax(&SYNTAX).option(options).build() {
+            Ok(regex) => Rc::new(regex),
+            Err(RegexError::Syntax { message, .. }) => {
+                return Err(Error::str(format!("Regex failure: {message}")).into());
+            }
+            Err(error) => return Err(Failure::Unsupported(format!("a pattern that ends in \"{error}\""))),
+        };
+        kept.truncate(MOST_KEPT);
+        kept.insert(0, (options, regex.clone()));
+        Ok(regex)
+    })
+}
+
+/// The text before, between and after the results of `match`.
+fn between(input: &Value, matches: &Value) -> Result<Vec<Value>, Error> {
+    let letters: Vec<char> = input.as_str().unwrap_or_default().chars().collect();
+    let piece = |from: usize, to: usize| String::from_iter(letters.get(from..to).unwrap_or_default()).into();
+    let (mut pieces, mut from) = (Vec::new(), 0);
+    for found in matches.children()? {
+        let count =
+            |key: &str| get(&found, &key.into()).map(|count| count.as_f64().unwrap_or_default() as usize);
+        pieces.push(piece(from, count("offset")?));
+        from = count("offset")? + count("length")?;
+    }
+    pieces.push(piece(from, letters.len()));
+    Ok(pieces)
+}
+
+/// `args` are the matches, and for each the results of the replacement. The nth results make the nth text.
+fn replace(input: Value, args: &[Value]) -> Outcome {
+    let mut gaps = between(&input, &args[0])?;
+    let tail = gaps.pop().unwrap_or_default().to_text();
+    let mut texts: Vec<String> = Vec::new();
+    for (gap, results) in gaps.iter().zip(args[1].children()?) {
+        for (at, result) in results.children()?.into_iter().enumerate() {
+            texts.resize(texts.len().max(at + 1), String::new());
+            texts[at].push_str(&(gap.clone() + result)?.to_text());
+        }
+    }
+    if texts.is_empty() {
+        return Ok(vec![input].into());
+    }
+    Ok(texts.into_iter().map(|text| (text + &tail).into()).collect())
+}

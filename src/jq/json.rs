@@ -1,0 +1,255 @@
+//! Reads JSON as jq does.
+//!
+//! serde_json cannot stand in: jq keeps a number's digits, takes `nan`, `01` and broken UTF-8, and lets a filter
+//! catch the words of its complaint.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::number::Number;
+use super::value::{Fields, Value};
+
+const DEEPEST: usize = 10_000;
+
+/// The values in a stream of bytes. It is not to be read on after an error.
+pub(super) struct Reader<I> {
+    bytes: I,
+    line: usize,
+    column: usize,
+    /// A byte that ended the last value, and may start the next.
+    pending: Option<u8>,
+    open: Vec<Open>,
+    /// The value that has been read and not yet put into its container.
+    last: Option<Value>,
+    token: Vec<u8>,
+}
+
+enum Open {
+    Array(Vec<Value>),
+    /// With the key whose value comes next.
+    Object(Fields, Option<Rc<str>>),
+}
+
+type Step = Result<(), &'static str>;
+
+/// The one value in `text`.
+pub(super) fn parse(text: &str) -> Result<Value, String> {
+    let mut reader = Reader::new(text.bytes());
+    let only =
+        reader.next().unwrap_or_else(|| Err("Expected JSON value".to_owned())).and_then(|value| match reader
+            .next()
+            .transpose()?
+        {
+            Some(_) => Err("Unexpected extra JSON values".to_owned()),
+            None => Ok(value),
+        });
+    only.map_err(|cause| format!("{cause} (while parsing '{text}')"))
+}
+
+impl<I: Iterator<Item = u8>> Iterator for Reader<I> {
+    type Item = Result<Value, String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.read_value() {
+            Ok(()) => self.last.take().map(Ok),
+            Err(cause) => Some(Err(format!("{cause} at line {}, column {}", self.line, self.column))),
+        }
+    }
+}
+
+impl<I: Iterator<Item = u8>> Reader<I> {
+    pub(super) fn new(bytes: I) -> Reader<I> {
+        Reader { bytes, line: 1, column: 0, pending: None, open: Vec::new(), last: None, token: Vec::new() }
+    }
+
+    fn byte(&mut self) -> Option<u8> {
+        let byte = self.bytes.next()?;
+        (self.line, self.column) =
+            if byte == b'\n' { (self.line + 1, 0) } else { (self.line, self.column + 1) };
+        Some(byte)
+    }
+
+    fn is_done(&self) -> bool {
+        self.open.is_empty() && self.last.is_some()
+    }
+
+    fn read_value(&mut self) -> Result<(), String> {
+        while let Some(byte) = self.pending.take().or_else(|| self.byte()) {
+            if !b" \t\r\n\"[,]{:}".contains(&byte) {
+                self.token.push(byte);
+                if (self.line, self.column) == (1, 3) && self.token == "\u{feff}".as_bytes() {
+                    (self.token, self.column) = (Vec::new(), 0);
+                }
+                continue;
+            }
+            self.end_literal()?;
+            if self.is_done() && !b",]:}".contains(&byte) {
+                self.pending = Some(byte);
+                return Ok(());
+            }
+            match byte {
+                b'"' => self.read_string()?,
+                _ => self.punctuate(byte)?,
+            }
+            if self.is_done() {
+                return Ok(());
+            }
+        }
+        self.end_literal().map_err(|cause| format!("{cause} at EOF"))?;
+        if self.open.is_empty() { Ok(()) } else { Err("Unfinished JSON term at EOF".to_owned()) }
+    }
+
+    fn found(&mut self, value: Value) -> Step {
+        if self.last.replace(value).is_some() { Err("Expected separator between values") } else { Ok(()) }
+    }
+
+    fn end_literal(&mut self) -> Step {
+        let value = match self.token.as_slice() {
+            [] => return Ok(()),
+            b"true" => Value::Bool(true),
+            b"false" => Value::Bool(false),
+            b"null" => Value::Null,
+            [b't' | b'f', ..] | [b'n', b'u', ..] => return Err("Invalid literal"),
+            other => Value::Number(
+                str::from_utf8(other).ok().and_then(Number::read).ok_or("Invalid numeric literal")?,
+            ),
+        };
+        self.token.clear();
+        self.found(value)
+    }
+
+    fn read_string(&mut self) -> Step {
+        let (mut raw, mut is_escaped) = (Vec::new(), false);
+        loop {
+            match self.byte().ok_or("Unfinished string at EOF")? {
+                b'"' if !is_escaped => return self.found(unescape(&raw)?.into()),
+                byte => {
+                    is_escaped = byte == b'\\' && !is_escaped;
+                    raw.push(byte);
+                }
+            }
+        }
+    }
+
+    fn punctuate(&mut self, sign: u8) -> Step {
+        match sign {
+            b'[' | b'{' if self.last.is_some() => return Err("Expected separator between values"),
+            b'[' | b'{' if self.open.len() >= DEEPEST => return Err("Exceeds depth limit for parsing"),
+            b'[' => self.open.push(Open::Array(Vec::new())),
+            b'{' => self.open.push(Open::Object(Fields::default(), None)),
+            b':' => match (self.last.take().ok_or("Expected string key before ':'")?, self.open.last_mut()) {
+                (Value::String(name), Some(Open::Object(_, key @ None))) => *key = Some(name),
+                (_, Some(Open::Object(_, None))) => return Err("Object keys must be strings"),
+                _ => return Err("':' not as part of an object"),
+            },
+            b',' => {
+                let value = self.last.take().ok_or("Expected value before ','")?;
+                self.open.last_mut().ok_or("',' not as part of an object or array")?.add(value)?;
+            }
+            b']' | b'}' => self.close(sign)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, sign: u8) -> Step {
+        let mut open = match (self.open.pop(), sign) {
+            (Some(open @ Open::Array(_)), b']') | (Some(open @ Open::Object(..)), b'}') => open,
+            (_, b']') => return Err("Unmatched ']'"),
+            (Some(_), _) if self.last.is_some() => return Err("Objects must consist of key:value pairs"),
+            _ => return Err("Unmatched '}'"),
+        };
+        match (self.last.take(), &open) {
+            (Some(value), _) => open.add(value)?,
+            (None, Open::Array(items)) if !items.is_empty() => return Err("Expected another array element"),
+            (None, Open::Object(_, Some(_))) => return Err("Unmatched '}'"),
+            (None, Open::Object(fields, _)) if !fields.is_empty() => {
+                return Err("Expected another key-value pair");
+            }
+            (None, _) => {}
+        }
+        self.found(match open {
+            Open::Array(items) => items.into(),
+            Open::Object(fields, _) => Value::Object(Rc::new(fields)),
+        })
+    }
+}
+
+impl Open {
+    fn add(&mut self, value: Value) -> Step {
+        match self {
+            Open::Array(items) => items.push(value),
+            Open::Object(fields, key) => {
+                fields.insert(mem::take(key).ok_or("Objects must consist of key:value pairs")?, value);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
+    let mut bytes = Vec::with_capacity(raw.len());
+    loop {
+        raw = match raw {
+            [] => return Ok(decode(&bytes)),
+            [b'\\', b'u', rest @ ..] => {
+                let (letter, rest) = escaped_letter(rest)?;
+                bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes());
+                rest
+            }
+            [b'\\', sign, rest @ ..] => {
+                let at = b"\"\\/bfnrt".iter().position(|known| known == sign).ok_or("Invalid escape")?;
+                bytes.push(b"\"\\/\x08\x0c\n\r\t"[at]);
+                rest
+            }
+            [0..0x20, ..] => {
+                return Err("Invalid string: control characters from U+0000 through U+001F must be escaped");
+            }
+            [byte, rest @ ..] => {
+                bytes.push(*byte);
+                rest
+            }
+        };
+    }
+}
+
+/// The letter that follows `\u`, and what follows that.
+pub(super) fn escaped_letter(raw: &[u8]) -> Result<(char, &[u8]), &'static str> {
+    let unit = |digits: &[u8]| {
+        digits.iter().try_fold(0, |sum, digit| Some(sum * 16 + char::from(*digit).to_digit(16)?))
+    };
+    let (digits, mut rest) = raw.split_at_checked(4).ok_or("Invalid \\uXXXX escape")?;
+    let mut code: u32 = unit(digits).ok_or("Invalid characters in \\uXXXX escape")?;
+    if (0xd800..0xdc00).contains(&code) {
+        let Some(low @ 0xdc00..0xe000) = rest.strip_prefix(b"\\u").and_then(|rest| unit(rest.get(..4)?))
+        else {
+            return Err("Invalid \\uXXXX\\uXXXX surrogate pair escape");
+        };
+        code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
+        rest = &rest[6..];
+    }
+    Ok((char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), rest))
+}
+
+/// Replaces what is not UTF-8. jq drops as many bytes as the first one announces, where Rust can drop fewer.
+pub(super) fn decode(mut bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        text.push_str(chunk.valid());
+        bytes = &bytes[chunk.valid().len()..];
+        let announced = match bytes.first() {
+            None => break,
+            Some(0xc2..=0xdf) => 2,
+            Some(0xe0..=0xef) => 3,
+            Some(0xf0..=0xf4) => 4,
+            Some(_) => 1,
+        };
+        let dropped = match bytes.get(1..announced) {
+            Some(tail) => 1 + tail.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count(),
+            None => bytes.len(),
+        };
+        text.push(char::REPLACEMENT_CHARACTER);
+        bytes = &bytes[dropped..];
+    }
+    text
+}

@@ -1,0 +1,124 @@
+//! Parses a filter with jaq's parser, and mends where that reads the text otherwise than jq.
+
+use jaq_core::load::lex::{Lexer, StrPart, Tok, Token};
+use jaq_core::load::parse::{BinaryOp, Def, Parser, Term};
+use jaq_core::ops::Math;
+
+use super::json::escaped_letter;
+
+pub(super) type Filter<'a> = Term<&'a str>;
+
+/// `code` without the spellings that jaq's lexer lacks: a surrogate pair in a string, and a number such as `.5`.
+/// There is none with `?//`, which jaq would take for `?` and `//`.
+pub(super) fn respell(code: &str) -> Option<String> {
+    let (mut spelt, mut rest) = (String::new(), code);
+    // For each interpolation that is open, how many parentheses are open in it.
+    let mut depths = Vec::new();
+    let mut in_string = false;
+    while let Some(sign) = rest.chars().next() {
+        let mut taken = sign.len_utf8();
+        let after = &rest[taken..];
+        match (in_string, sign, depths.last_mut()) {
+            (_, '"', _) => in_string = !in_string,
+            (true, '\\', _) if after.starts_with('(') => {
+                depths.push(0);
+                (in_string, taken) = (false, 2);
+            }
+            (true, '\\', _) => {
+                match after.strip_prefix('u').map(|digits| escaped_letter(digits.as_bytes())) {
+                    Some(Ok((letter, left))) if !letter.is_ascii() => {
+                        spelt.push(letter);
+                        rest = &rest[rest.len() - left.len()..];
+                        continue;
+                    }
+                    _ => taken += after.chars().next().map_or(0, char::len_utf8),
+                }
+            }
+            (false, '?', _) if after.starts_with("//") => return None,
+            (false, '#', _) => taken = rest.find('\n').unwrap_or(rest.len()),
+            (false, '(', Some(depth)) => *depth += 1,
+            (false, ')', Some(0)) => in_string = depths.pop().is_some(),
+            (false, ')', Some(depth)) => *depth -= 1,
+            (false, '.', _) if after.starts_with(|next: char| next.is_ascii_digit()) => {
+                if !spelt.ends_with(|last: char| last.is_alphanumeric() || "_.$".contains(last)) {
+                    spelt.push('0');
+                }
+            }
+            _ => {}
+        }
+        spelt.push_str(&rest[..taken]);
+        rest = &rest[taken..];
+    }
+    Some(spelt)
+}
+
+/// Each filter in parentheses comes out as `. | FILTER`, which keeps [`regroup`] from reaching into it.
+pub(super) fn parse(code: &str) -> Option<Filter<'_>> {
+    Parser::new(&tokens(code)?).parse(|parser| parser.term()).ok()
+}
+
+pub(super) fn parse_definitions(code: &str) -> Option<Vec<Def<&str>>> {
+    Parser::new(&tokens(code)?).parse(|parser| parser.defs()).ok()
+}
+
+fn tokens(code: &str) -> Option<Vec<Token<&str>>> {
+    let mut tokens = Lexer::new(code).lex().ok()?;
+    mark_parentheses(&mut tokens);
+    Some(tokens)
+}
+
+fn mark_parentheses(tokens: &mut [Token<&str>]) {
+    for at in 0..tokens.len() {
+        let holds_parameters = at >= 2 && tokens[at - 2].0 == "def";
+        match &mut tokens[at] {
+            Token(text, Tok::Block(inner)) => {
+                mark_parentheses(inner);
+                if text.starts_with('(') && !holds_parameters {
+                    inner.splice(..0, [Token(".", Tok::Sym), Token("|", Tok::Sym)]);
+                }
+            }
+            Token(_, Tok::Str(parts)) => {
+                for part in parts {
+                    if let StrPart::Term(inner) = part {
+                        mark_parentheses(std::slice::from_mut(inner));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Gives the top of `filter` jq's precedence. jaq binds `%` tighter than `*` and `/`, and `//` tighter than `=`.
+pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
+    let Term::BinOp(left, operator, right) = filter else { return Ok(filter) };
+    Ok(match (*left, operator, *right) {
+        (
+            a,
+            first @ BinaryOp::Math(Math::Mul | Math::Div),
+            Term::BinOp(b, second @ BinaryOp::Math(Math::Rem), c),
+        ) => join(join(a, first, *b), second, *c),
+        (a, how, Term::BinOp(b, BinaryOp::Alt, c)) if is_assignment(&how) => {
+            join(join(a, how, *b), BinaryOp::Alt, *c)
+        }
+        (Term::BinOp(a, BinaryOp::Alt, b), how, c) if is_assignment(&how) => {
+            join(*a, BinaryOp::Alt, join(*b, how, c))
+        }
+        (_, how, Term::BinOp(_, next, _)) if is_assignment(&how) && is_assignment(&next) => {
+            return Err("a row of assignments with no parentheses");
+        }
+        (Term::BinOp(_, BinaryOp::Cmp(_), _), BinaryOp::Cmp(_), _)
+        | (_, BinaryOp::Cmp(_), Term::BinOp(_, BinaryOp::Cmp(_), _)) => {
+            return Err("a row of comparisons with no parentheses");
+        }
+        (left, operator, right) => join(left, operator, right),
+    })
+}
+
+fn is_assignment(operator: &BinaryOp<&str>) -> bool {
+    matches!(operator, BinaryOp::Assign | BinaryOp::Update | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt)
+}
+
+pub(super) fn join<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
+    Term::BinOp(left.into(), operator, right.into())
+}
