@@ -40,7 +40,7 @@ mod wrong_shell;
 
 use std::rc::Rc;
 
-use foldhash::{HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use disabled::heed as heed_disabled;
 pub use running::{HANGS, STOP_LOOP};
@@ -138,11 +138,14 @@ pub fn judge(site: Site) -> Vec<Finding> {
         };
         stands_behind_launcher(finding) && seen.insert(key(finding))
     });
-    for run in scene.runs().filter(|run| run.trace.steps.iter().any(|step| step.fallback_of.is_some())) {
-        let is_own = |finding: &Finding| finding.hook.as_ref().is_some_and(|hook| Rc::ptr_eq(hook, run.hook));
-        let mut own: Vec<_> =
-            findings.iter_mut().filter(|it| is_own(it) && keeps_from_starting(it)).collect();
-        stand_in::spare(run, &mut own);
+    let mut by_hook = HashMap::<_, Vec<_>>::default();
+    for finding in findings.iter_mut().filter(|finding| keeps_from_starting(finding)) {
+        by_hook.entry(finding.hook.as_ref().map(Rc::as_ptr)).or_default().push(finding);
+    }
+    for run in scene.runs() {
+        if let Some(own) = by_hook.get_mut(&Some(Rc::as_ptr(run.hook))) {
+            stand_in::spare(run, own);
+        }
     }
     for finding in &mut findings {
         spare_if_dormant(finding);

@@ -45,6 +45,7 @@ impl Walker<'_> {
         let mut arguments = self.arguments(&call.words, shell, flow);
         let mut redirects: Vec<_> =
             call.redirects.iter().map(|r| (r.kind, self.argument(&r.target, shell, flow))).collect();
+        flow = flow.redirected(&call.redirects);
         let mut temporary = None;
         let lasts = call.name().map_or(call.words.is_empty(), |name| is_builtin(&name) && name != "exec");
         for (name, word) in &call.assignments {

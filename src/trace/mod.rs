@@ -84,6 +84,8 @@ pub struct Flow {
     /// It runs each time that the hook does.
     pub is_certain: bool,
     pub failure: Failure,
+    /// Its stdin is the hook's own, and not a pipe or a file.
+    pub has_payload: bool,
 }
 
 /// What becomes of a step's failure.
@@ -147,6 +149,25 @@ impl Step {
 
     pub fn runtime(&self) -> Option<Runtime> {
         self.program.as_ref()?.runtime
+    }
+
+    /// Whether it evidently reads the hook's stdin, which only one step can do.
+    pub fn reads_payload(&self) -> bool {
+        let words = || self.arguments.iter().skip(1).map(|argument| argument.text().unwrap_or_default());
+        let operands = words().filter(|word| !word.starts_with('-')).count();
+        let names_stdin = |code: &str| code.contains("stdin") || code.contains("readFileSync(0");
+        let reads = match (self.name(), &self.script) {
+            (_, Some(script)) => {
+                script.text.is_none()
+                    && script.bytes.as_ref().is_some_and(|bytes| names_stdin(&String::from_utf8_lossy(bytes)))
+            }
+            ("read", _) => true,
+            ("cat", _) => operands == 0,
+            ("grep", _) => operands == 1,
+            ("jq", _) => operands == 1 && !words().any(|word| word.starts_with('-') && word.contains('n')),
+            _ => self.runtime().is_some() && self.inline.is_none() && words().any(names_stdin),
+        };
+        reads && self.flow.has_payload
     }
 
     pub fn has_argument(&self, wanted: &str) -> bool {

@@ -10,7 +10,7 @@ use super::{Failure, Flow, Text, Trace};
 use crate::files::Files;
 use crate::hook::{Command, Launch};
 use crate::machine::Machine;
-use crate::script::{Link, Statement, Unparsed};
+use crate::script::{Link, Redirect, RedirectKind, Statement, Unparsed};
 
 /// How many statements one hook may make us look at, and how deep in functions and scripts.
 pub(super) const MAX_STATEMENTS: usize = 5_000;
@@ -53,13 +53,18 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
     if walker.reads_bash_env(&shell) || walker.reads_zshenv() {
         shell.read_profile();
     }
-    walker.text(&mut shell, Flow { is_certain: true, failure: Failure::Fatal });
+    walker.text(&mut shell, Flow { is_certain: true, failure: Failure::Fatal, has_payload: true });
     walker.trace
 }
 
 impl Flow {
     pub(super) fn uncertain(self) -> Self {
         Self { is_certain: false, ..self }
+    }
+
+    pub(super) fn redirected(self, redirects: &[Redirect]) -> Self {
+        let replaces_stdin = |it: &Redirect| matches!(it.kind, RedirectKind::Read | RedirectKind::Here);
+        Self { has_payload: self.has_payload && !redirects.iter().any(replaces_stdin), ..self }
     }
 
     /// A masked failure stays masked however it arises.
@@ -108,6 +113,7 @@ impl Walker<'_> {
             Statement::Pipeline(stages) => {
                 for (index, stage) in stages.iter().enumerate() {
                     let is_last = index + 1 == stages.len();
+                    let flow = Flow { has_payload: flow.has_payload && index == 0, ..flow };
                     self.statement(
                         stage,
                         &mut shell.clone(),
@@ -129,7 +135,7 @@ impl Walker<'_> {
                 for redirect in redirects {
                     self.argument(&redirect.target, shell, flow);
                 }
-                self.statement(inner, shell, flow);
+                self.statement(inner, shell, flow.redirected(redirects));
             }
             Statement::Branch(condition, bodies) => {
                 self.statement(condition, shell, flow.failing(Failure::Handled));

@@ -23,6 +23,9 @@ const SCRIPT_ENDINGS: [&str; 10] = ["", "py", "js", "mjs", "cjs", "ts", "pl", "r
 const UNHARMED_ENDINGS: [&str; 13] =
     ["json", "md", "toml", "cmd", "bat", "ps1", "psm1", "py", "js", "mjs", "cjs", "ts", "html"];
 
+/// What Python and JavaScript use to start another program.
+const STARTING_PROGRAMS: [&str; 4] = ["subprocess", "os.system", "child_process", "Bun.spawn"];
+
 /// Remembers each folder's scripts, since the hooks of one plugin share them.
 #[derive(Default)]
 pub(super) struct Neighbours(HashMap<PathBuf, Option<Rc<[PathBuf]>>>);
@@ -58,7 +61,9 @@ impl Neighbours {
         }
         // Python and JavaScript are not traced. One that came through the same checkout and names a script may start it.
         let source = at.step.script.as_ref().filter(|script| script.text.is_none())?.bytes.as_deref()?;
-        if !has_windows_line_ends(source) || memmem::find(source, b".sh").is_none() {
+        let starts_programs =
+            STARTING_PROGRAMS.iter().any(|word| memmem::find(source, word.as_bytes()).is_some());
+        if !has_windows_line_ends(source) || !starts_programs {
             return None;
         }
         let candidates = self.below(files, installed_root(at.run)?)?;

@@ -80,13 +80,18 @@ fn a_script_that_no_hook_uses_is_no_fault() {
 }
 
 #[test]
-fn a_script_that_a_node_hook_names_is_converted() {
+fn a_script_that_a_node_hook_starts_is_converted() {
     let sandbox = super::machine();
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"node "R/b.js""#)]);
-    plugin.write("b.js", crlf("execFileSync('bash', [`${__dirname}/check.sh`])\n"));
+    plugin.write("b.js", crlf("require('child_process').execFileSync('bash', [`${__dirname}/check.sh`])\n"));
     plugin.write("check.sh", crlf("exit 2\n"));
+    let advises = super::plugin(&sandbox, "advises", &[&with_root(r#"node "R/b.js""#)]);
+    advises.write("b.js", crlf("console.log('now run ./setup.sh')\n"));
+    advises.write("setup.sh", crlf("exit 2\n"));
+    let before = advises.snapshot();
     sandbox.run(&["patch"]).exits(0);
     assert_eq!(plugin.read("check.sh"), "exit 2\n");
+    before.assert_unchanged();
 }
 
 #[test]

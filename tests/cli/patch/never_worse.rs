@@ -104,6 +104,26 @@ fn a_step_is_not_woken_if_its_fallback_does_the_job() {
 }
 
 #[test]
+fn a_step_is_not_woken_if_it_would_use_up_the_guards_input() {
+    let sandbox = machine();
+    assert_left_alone(
+        &sandbox,
+        &[
+            (r#"jq -c . >>log; bash "R/g.sh""#, "CHECK\n"),
+            (r#""R/not-a-program.sh"; bash "R/g.sh""#, "CHECK\n"),
+            (r#"bash "R/g.sh""#, "python3 -c 'import sys; sys.stdin.read()'\nCHECK\n"),
+        ],
+    );
+    let run = r#"bash "R/b.sh""#;
+    let files = [("b.sh", "jq -n 1; echo {} | jq .; jq . <x; jq . x\ninput=$(cat)\n")];
+    let becomes = r#"[--supply jq] bash "R/b.sh""#;
+    assert_cases(
+        &machine(),
+        &[Case { command: run, files: &files, found: "error missing-tool", becomes, left: "" }],
+    );
+}
+
+#[test]
 fn a_step_is_repaired_if_its_fallback_only_reports_or_is_as_broken() {
     let case = |command, found, becomes| Case { command, found, becomes, ..Case::default() };
     assert_cases(

@@ -49,7 +49,7 @@ const LOADERS: [&str; 5] = [
     "for file in \"$(dirname \"$0\")\"/lib/*.sh; do . \"$file\"; done",
 ];
 /// `R` is the guard's folder, `FILE` its script, `RUN` its interpreter, and `TOOL` a name that a profile puts on PATH.
-const COMMANDS: [&str; 27] = [
+const COMMANDS: [&str; 28] = [
     "RUN \"R/FILE\"",
     "RUN \"R/FILE\"",
     "\"R/FILE\"",
@@ -69,6 +69,7 @@ const COMMANDS: [&str; 27] = [
     "BASH_ENV=\"$HOME/.bash_profile\" bash -c TOOL",
     "linter; RUN \"R/FILE\"",
     "RUN \"R/FILE\" && linter",
+    "jq -c . >/dev/null; RUN \"R/FILE\"",
     "linter || RUN \"R/FILE\"",
     "\"R/FILE\" || RUN \"R/FILE\"",
     "RUN R/FILE || RUN \"R/FILE\"",
