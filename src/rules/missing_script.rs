@@ -1,5 +1,7 @@
 //! A script that is not there.
 
+mod other_folder;
+
 use std::path::Path;
 use std::rc::Rc;
 
@@ -31,6 +33,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         .filter(is_ours)
         .map(|(at, script)| of_script(at, script))
         .chain(scene.steps().filter_map(foreign_root))
+        .chain(scene.steps().filter_map(other_folder::from_subfolder))
         .chain(scene.steps().filter_map(link_as_text))
         .chain(scene.steps().filter_map(installed_path::finding))
         .collect()
@@ -84,7 +87,8 @@ fn of_script(at: At, script: &Script) -> Finding {
         || (at.step.text.is_script() && !flow.is_certain);
     let is_checked_at_launch =
         at.is_launched_directly() && (script.start == Start::Direct || at.step.runtime().is_some());
-    let finding = finding.advise(advice(at, path));
+    let finding =
+        finding.advise(other_folder::in_main_checkout(at, script).unwrap_or_else(|| advice(at, path)));
     if is_doubtful {
         return finding.only(Severity::Warning, true);
     }

@@ -163,10 +163,12 @@ fn not_executable() {
 #[test]
 fn crlf() {
     let sandbox = machine();
-    let all = plugins(&sandbox, [r#""R/record.sh" @"#, SH, r#""R/outer.sh" @"#]);
+    let all = plugins(&sandbox, [r#""R/record.sh" @"#, SH, r#""R/outer.sh" @"#, r#""R/outer.sh" @"#]);
     all.iter().for_each(|plugin| edit(plugin, "record.sh", |text| text.replace('\n', "\r\n")));
     all[2].script("outer.sh", "#!/bin/bash\n. \"${0%/*}/record.sh\"\n");
-    assert_repaired(&sandbox, "crlf", 3);
+    let untraced = "#!/bin/bash\r\nfor file in \"${0%/*}\"/rec*.sh; do . \"$file\"; done\r\n";
+    all[3].script("outer.sh", untraced);
+    assert_repaired(&sandbox, "crlf", 4);
 }
 
 #[test]
@@ -243,15 +245,13 @@ fn a_tool_that_cannot_be_supplied_stops_failing_on_every_call() {
 }
 
 #[test]
-fn recursive_script() {
+fn a_script_that_starts_itself_is_reported_and_not_kept_from_starting() {
     let sandbox = machine();
     plugins(&sandbox, [r#"python "R/self.py""#])[0]
         .write("self.py", "#!/bin/bash\nexec python \"$0\" \"$@\"\n");
-    let [dead, off] = before_and_after(&sandbox, "recursive-script", 1);
-    assert_eq!(
-        (dead.codes("PreToolUse"), off.codes("PreToolUse")),
-        (vec![1, SOUND_CODE], vec![0, SOUND_CODE])
-    );
+    for session in before_and_after(&sandbox, "recursive-script", 1) {
+        assert_eq!(session.codes("PreToolUse"), [1, SOUND_CODE]);
+    }
 }
 
 #[test]

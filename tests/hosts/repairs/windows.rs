@@ -167,3 +167,21 @@ fn without_git_bash_what_can_run_does_and_the_rest_is_off() {
     assert_eq!(repaired.codes("PreToolUse"), [0, 10, 11, 13], "{repaired:?}");
     [11, 13].into_iter().for_each(|code| assert_works(&repaired, code));
 }
+
+#[test]
+fn git_bash_runs_scripts_with_windows_line_ends_and_they_are_left_alone() {
+    let wine = Wine::new();
+    let commands = [
+        r#""${CLAUDE_PLUGIN_ROOT}/exit.sh" 11"#,
+        r#"bash "${CLAUDE_PLUGIN_ROOT}/exit.sh" 12"#,
+        r#""${CLAUDE_PLUGIN_ROOT}/sources.sh" 13"#,
+    ];
+    let plugin = wine.sandbox.claude_plugin("crlf", &hooks("PreToolUse", &commands));
+    plugin.write("exit.sh", "#!/bin/bash\r\nset -eu\r\nif true; then\r\n  exit \"$1\"\r\nfi\r\n");
+    plugin.write("sources.sh", "#!/bin/bash\r\n. \"$CLAUDE_PLUGIN_ROOT/exit.sh\"\r\n");
+    assert_eq!(wine.claude(&Model::runs("echo ok")).codes("PreToolUse"), [11, 12, 13]);
+    let before = plugin.snapshot();
+    let report = wine.run(&["patch", "--format", "json"]).exits(0).json();
+    assert_eq!(labels(&report), ["note crlf"; 4]);
+    before.assert_unchanged();
+}
