@@ -9,6 +9,7 @@ mod disabled;
 mod duplicate_hook;
 mod encoding;
 mod fallback_chain;
+mod flood;
 mod foreign_wrapper;
 mod ignored_field;
 mod installed_path;
@@ -122,12 +123,16 @@ pub fn named(id: &str) -> Result<&'static Rule, String> {
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn judge(site: Site) -> Vec<Finding> {
     let scene = Scene::new(site);
-    let mut findings = Vec::new();
+    let (mut findings, mut flood) = (Vec::new(), flood::Flood::default());
     for judge in ROSTER.iter().map(|(_, judge)| *judge).chain([shipped::judge as Judge]) {
-        findings.append(&mut judge(&scene));
+        let mut found = judge(&scene);
+        found.retain_mut(stands_behind_launcher);
+        findings.append(&mut found);
+        flood.stem(&mut findings);
     }
+    findings.extend(flood.finding());
     let mut seen = HashSet::with_capacity(findings.len());
-    findings.retain_mut(|finding| {
+    findings.retain(|finding| {
         let key = |Finding { hook, place, message, .. }: &Finding| {
             (
                 hook.as_ref().map(Rc::as_ptr),
@@ -136,7 +141,7 @@ pub fn judge(site: Site) -> Vec<Finding> {
                 message.clone(),
             )
         };
-        stands_behind_launcher(finding) && seen.insert(key(finding))
+        seen.insert(key(finding))
     });
     let mut by_hook = HashMap::<_, Vec<_>>::default();
     for finding in findings.iter_mut().filter(|finding| keeps_from_starting(finding)) {

@@ -11,6 +11,7 @@ use hookwright_run::machine::{Dialect, Environment};
 
 use super::foreign_wrapper;
 use crate::document::{Place, Span, Splice};
+use crate::files::shared_text;
 use crate::finding::{Action, Finding, Rule, Severity, Wanted};
 use crate::hook::{DefectKind, Hook};
 use crate::host::Site;
@@ -72,7 +73,14 @@ impl<'a> Scene<'a> {
             };
             let launch = site.host.launch(hook, command, site.inventory, site.machine);
             let trace = (*taken < MAX_STEPS).then(|| trace(command, launch, site.machine, site.files));
-            scene.cut_short.extend(trace.as_ref().is_none_or(|trace| trace.is_cut_short).then_some(hook));
+            let is_partly_read = |script: &Script| {
+                script.bytes.as_ref().is_some_and(|head| site.files.is_partly_read(&script.path, head))
+            };
+            let is_cut_short = |trace: &Trace| {
+                trace.is_cut_short
+                    || trace.steps.iter().filter_map(|step| step.script.as_ref()).any(is_partly_read)
+            };
+            scene.cut_short.extend(trace.as_ref().is_none_or(is_cut_short).then_some(hook));
             *taken += trace.as_ref().map_or(0, |trace| trace.steps.len());
             scene.traces.extend(trace.map(|trace| (hook, trace)));
         }
@@ -173,7 +181,7 @@ impl<'a> At<'a> {
 
     /// A finding at a span of a script's own bytes.
     pub fn in_script(&self, rule: &'static Rule, script: &Script, span: Span, message: String) -> Finding {
-        let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default()).into();
+        let text = shared_text(&String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default()));
         let finding =
             Finding::of_hook(rule, self.hook, Place { file: script.path.clone(), text, span }, message);
         Finding { step: Some(self.index()), ..finding }

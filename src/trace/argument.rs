@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::room::{FINDING_BYTES, PART_BYTES};
 use super::shell::{Folder, Shell, Value};
 use super::walk::Walker;
 use super::{Failure, Flow, ROOTS, Read};
@@ -75,12 +76,17 @@ impl Argument {
 impl Walker<'_> {
     /// The arguments that words become. `"$@"` becomes several.
     pub fn arguments(&mut self, words: &[Word], shell: &mut Shell, flow: Flow) -> Vec<Argument> {
-        let mut arguments = Vec::with_capacity(words.len());
+        let mut arguments = Vec::new();
         for word in words {
+            if self.is_full {
+                arguments.push(Argument::known(word, None));
+                break;
+            }
             match (&*word.parts, &shell.parameters) {
                 ([Part { kind: PartKind::Variable(name, Expansion::Plain), .. }], Some(parameters))
                     if name == "@" =>
                 {
+                    self.take_room(parameters.len() * PART_BYTES);
                     arguments.extend(parameters.iter().map(|value| Argument::known(word, value.clone())));
                 }
                 _ => arguments.push(self.argument(word, shell, flow)),
@@ -93,6 +99,9 @@ impl Walker<'_> {
         let mut argument = Argument::known(word, None);
         for (index, part) in word.parts.iter().enumerate() {
             let value = self.part(part, shell, flow);
+            if !self.take_room(PART_BYTES + 2 * value.as_ref().map_or(0, |value| value.text.len())) {
+                return Argument::known(word, None);
+            }
             let respelt = match (&part.kind, &value) {
                 (PartKind::Text(text), _) => self
                     .meant_by_text(part, text, shell, &mut argument)
@@ -119,6 +128,9 @@ impl Walker<'_> {
                 argument.append(value, respelt);
             }
         }
+        let doubts =
+            argument.unquoted_folders.len() + argument.literal_roots.len() + argument.twice_quoted.len();
+        self.take_room(FINDING_BYTES * (doubts + argument.separators.len().div_ceil(10)));
         if word.parts.is_empty() { Argument::known(word, Some(Value::of(""))) } else { argument }
     }
 

@@ -8,6 +8,7 @@ mod call;
 mod interpreter;
 mod locate;
 mod printed;
+mod room;
 mod shell;
 mod switches;
 mod text;
@@ -25,6 +26,7 @@ pub use text::Text;
 pub use walk::trace;
 
 use crate::document::Span;
+use crate::files::budget::Room;
 use crate::hook::Launch;
 use crate::machine::Presence;
 use crate::script::RedirectKind;
@@ -44,6 +46,7 @@ pub struct Trace {
     pub unset_reads: Vec<Read>,
     /// Some of it is past the limits on size and nesting.
     pub is_cut_short: bool,
+    room: Room,
 }
 
 #[derive(Debug, Clone)]

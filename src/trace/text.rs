@@ -7,7 +7,7 @@ use hookwright_run::entry::Target;
 use hookwright_run::machine::Dialect;
 
 use crate::document::{Place, Span, Splice};
-use crate::files::{Encoding, without_carriage_returns};
+use crate::files::{Encoding, shared_text, without_carriage_returns};
 use crate::finding::Action;
 use crate::hook::{Hook, Launch};
 use crate::script::{self, Call, Parsed, Part, PartKind, Quoting, Statement, Word};
@@ -41,7 +41,11 @@ impl Text {
         let dialect = launch.dialect;
         let (text, dialect, parsed) = match target {
             Target::Text(text) => (text.clone(), Some(dialect), script::parse(&as_posix(text, launch))),
-            Target::Program(words) => (words.join("\0"), None, exec_form(words).into()),
+            Target::Program(words) => {
+                let text = words.join("\0");
+                let parsed = script::within_limits(&text, || exec_form(words));
+                (text, None, parsed)
+            }
         };
         Self { origin: Origin::Command, text: text.into(), dialect, parsed }
     }
@@ -52,7 +56,7 @@ impl Text {
             text = String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned();
         }
         let origin = Origin::File { path: path.to_owned(), is_clean: text.as_bytes() == bytes };
-        Self { origin, parsed: script::parse(&text), text: text.into(), dialect: Some(dialect) }
+        Self { origin, parsed: script::parse(&text), text: shared_text(&text), dialect: Some(dialect) }
     }
 
     /// What the outer shell expands is kept as written: the inner one then splits it just the same.
@@ -67,7 +71,7 @@ impl Text {
             pieces.push((start..text.len(), part.clone()));
         }
         let origin = Origin::Inline { outer: outer.clone(), pieces };
-        Some(Self { origin, parsed: script::parse(&text), text: text.into(), dialect: Some(dialect) })
+        Some(Self { origin, parsed: script::parse(&text), text: shared_text(&text), dialect: Some(dialect) })
     }
 
     /// Whether it is, or stands in, a script file and not the hook's own command.

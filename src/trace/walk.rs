@@ -5,9 +5,11 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use hookwright_run::machine::Dialect;
 
+use super::room::STATEMENT_BYTES;
 use super::shell::Shell;
 use super::{Failure, Flow, Text, Trace};
 use crate::files::Files;
+use crate::files::budget::Room;
 use crate::hook::{Command, Launch};
 use crate::machine::Machine;
 use crate::script::{Link, Redirect, RedirectKind, Statement, Unparsed};
@@ -15,6 +17,8 @@ use crate::script::{Link, Redirect, RedirectKind, Statement, Unparsed};
 /// How many statements one hook may make us look at, and how deep in functions and scripts.
 pub(super) const MAX_STATEMENTS: usize = 5_000;
 const MAX_DEPTH: usize = 160;
+/// Each level of depth may hold a copy of them.
+const MAX_VARIABLES: usize = 2_000;
 
 pub(super) struct Walker<'a> {
     pub machine: &'a dyn Machine,
@@ -24,6 +28,8 @@ pub(super) struct Walker<'a> {
     pub tested: HashSet<Option<String>>,
     /// The functions and scripts being followed, so that one that calls itself ends.
     pub following: Vec<String>,
+    /// The budget of memory is used up.
+    pub is_full: bool,
     statements: usize,
     depth: usize,
 }
@@ -39,6 +45,7 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         steps: Vec::new(),
         unset_reads: Vec::new(),
         is_cut_short: false,
+        room: Room::default(),
     };
     let mut walker = Walker {
         machine,
@@ -46,6 +53,7 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         trace,
         tested: HashSet::default(),
         following: Vec::new(),
+        is_full: false,
         statements: 0,
         depth: 0,
     };
@@ -100,7 +108,10 @@ impl Walker<'_> {
 
     pub fn statement(&mut self, statement: &Statement, shell: &mut Shell, flow: Flow) {
         self.statements += 1;
-        if self.statements > MAX_STATEMENTS || self.depth > MAX_DEPTH {
+        let is_too_much = self.statements > MAX_STATEMENTS
+            || self.depth > MAX_DEPTH
+            || shell.variables.len() > MAX_VARIABLES;
+        if is_too_much || !self.take_room(STATEMENT_BYTES) {
             (shell.is_opaque, self.trace.is_cut_short) = (true, true);
             return;
         }

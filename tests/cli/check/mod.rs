@@ -5,6 +5,7 @@ mod bad_input;
 mod fix;
 mod formats;
 mod layout;
+mod memory;
 mod other_agents;
 mod pages;
 mod reported;

@@ -1,0 +1,125 @@
+//! `check` and `heal` stay under 200 MB, and name what they leave unread for it.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::time::Duration;
+
+use super::{plugin, rooted};
+use crate::support::{Sandbox, hooks, json};
+
+const ALMOST_8_MB: usize = (8 << 20) - 1_000;
+const X: &str = r#"bash "R/x.sh""#;
+
+/// What it prints. The kernel's mark of the highest use is read until the process ends.
+#[track_caller]
+fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
+    let mut command = sandbox.hookwright(&[args, &["--format", "json"]].concat());
+    let mut child = command.stdout(File::create(sandbox.root.join("out")).unwrap()).spawn().unwrap();
+    let mut peak = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let mark = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        peak = peak.max(mark.map_or(0, |mark| mark.trim().parse::<usize>().unwrap() >> 10));
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(matches!(child.wait().unwrap().code(), Some(0 | 1)), "{args:?}");
+    assert!((1..200).contains(&peak), "{args:?} took {peak} MB");
+    sandbox.root.read("out")
+}
+
+/// Both verbs say `expected` about this many copies of a plugin, and `heal` still repairs a small one after them.
+#[track_caller]
+fn assert_bounded(copies: usize, file: &str, script: &str, expected: &str) {
+    let sandbox = Sandbox::new();
+    for copy in 0..copies {
+        let plugin = sandbox.claude_plugin(&format!("large{copy}"), &json!({}));
+        plugin.write("hooks/hooks.json", file);
+        plugin.write("x.sh", format!("#{copy}\n{script}"));
+    }
+    let small = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
+    small.write("x.sh", "exit 0\r\n");
+    for args in [&["check", sandbox.claude.as_str()][..], &["heal"]] {
+        assert!(within_200_mb(&sandbox, args).contains(expected), "{args:?}");
+    }
+    assert_eq!(small.read("x.sh"), "exit 0\n");
+}
+
+/// A file with one faulty hook, and `value` beside it.
+fn padded(value: &str) -> String {
+    format!(r#"{{"x": {value}, "hooks": {}}}"#, hooks("Stop", &[&rooted("cat R/x.sh")])["hooks"])
+}
+
+fn running(commands: impl Iterator<Item = String>) -> String {
+    let commands: Vec<_> = commands.map(|command| rooted(&command)).collect();
+    hooks("Stop", &commands.iter().map(String::as_str).collect::<Vec<_>>()).to_string()
+}
+
+#[test]
+fn a_hooks_file_just_under_the_size_limit() {
+    assert_bounded(
+        1,
+        &padded(&format!("[{}0]", "0,".repeat(ALMOST_8_MB / 2))),
+        "",
+        "more than 200,000 values",
+    );
+    assert_bounded(1, &padded(&format!("\"{}\"", "\\q".repeat(ALMOST_8_MB / 2))), "", "invalid-json");
+}
+
+#[test]
+fn many_large_hooks_files() {
+    let values = padded(&format!("[{}0]", r#"{"a":"b"},"#.repeat(95_000)));
+    assert_bounded(10, &values, "", "more than hookwright holds in memory");
+}
+
+#[test]
+fn many_large_scripts() {
+    let script = format!("nosuch\n#{}", "x".repeat(ALMOST_8_MB));
+    assert_bounded(14, &running([X.to_owned()].into_iter()), &script, "unread-file");
+}
+
+#[test]
+fn a_small_script_whose_words_grow() {
+    let calls: String =
+        (0..10).map(|at| format!("f{at}() {{ f{} {}; }}\n", at + 1, r#""$@" "#.repeat(50))).collect();
+    let long_value = format!("a={}\necho {}", "x".repeat(60_000), "y$a ".repeat(10_000));
+    for script in [calls + "f0 a", long_value] {
+        assert_bounded(1, &running([X.to_owned()].into_iter()), &script, "not checked to its end");
+    }
+}
+
+#[test]
+fn many_findings_in_one_large_script() {
+    let file = running((0..500).map(|at| format!("{X} {at}")));
+    assert_bounded(1, &file, &format!("nosuch\r\n#{}", "x".repeat(250_000)), "missing-tool");
+}
+
+#[test]
+fn thousands_of_findings() {
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &[])
+        .write("hooks/hooks.json", running((0..300).map(|at| format!("cat {at} {}", "R/a ".repeat(300)))));
+    assert!(within_200_mb(&sandbox, &["check", "--os", "linux"]).contains("more findings, from here on"));
+}
+
+#[test]
+fn data_files_are_looked_at_and_not_kept() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, &["true"]);
+    let data = format!(r#"{{"hooks": [{}0]}}"#, r#"{"a":"b"},"#.repeat(95_000));
+    for copy in 0..12 {
+        plugin.write(format!("data/{copy}.json"), &data);
+    }
+    assert!(within_200_mb(&sandbox, &["check"]).contains(r#""findings": []"#));
+}
+
+#[test]
+fn a_git_index_whose_names_swell() {
+    // Version 4 stores what each name adds to the one before.
+    let mut index = [&b"DIRC"[..], &4_u32.to_be_bytes(), &4_000_u32.to_be_bytes()].concat();
+    for _ in 0..4_000 {
+        index.extend([&[0; 60][..], &[0x0F, 0xFF, 0], &[b'a'; 4_095], &[0]].concat());
+    }
+    let sandbox = Sandbox::new();
+    plugin(&sandbox, &["true"]).write(".git/index", index);
+    assert!(within_200_mb(&sandbox, &["check"]).contains("index, which has the exec bits"));
+}
