@@ -16,4 +16,8 @@ esac
 if [ -f "$program" ] && { [ -x "$program" ] || chmod +x "$program"; }; then
   exec "$program" "$@"
 fi
-echo '{"systemMessage": "hookwright: a hook did not run, because its plugin has no launcher for this kind of machine."}'
+message='"hookwright: a hook did not run, because its plugin has no launcher for this kind of machine."'
+progress=
+# Copilot CLI shows a line of progress, and no systemMessage.
+[ -z "${COPILOT_CLI:-}" ] || progress='"type": "progress", "message": '"$message, "
+echo "{$progress\"systemMessage\": $message}"

@@ -8,6 +8,7 @@ use crate::document::Syntax;
 use crate::finding::{Action, Finding, Repair, Wanted};
 use crate::hook::{Hook, Loading, Owner, Source};
 use crate::host::Site;
+use crate::host::package::removes_hook;
 use crate::trace::is_link_as_text;
 
 /// Whose files a verb may change, beyond those of this machine.
@@ -75,6 +76,10 @@ pub(super) fn changed_hooks<'a>(site: Site<'a>, hook: &'a Rc<Hook>, repair: &Rep
 
 fn obstacle(site: Site, reach: Reach, finding: &Finding, repair: &Repair) -> Option<String> {
     let Some(source) = &finding.source else { return Some("the file could not be read".into()) };
+    let loses_hook = |action: &Action| matches!(action, Action::EditDocument(document, splices) if removes_hook(document, splices));
+    if repair.actions.iter().any(loses_hook) {
+        return Some("a hook would be lost with that edit".into());
+    }
     repair.actions.iter().find_map(|action| match (action.file(), &finding.hook) {
         // An edit that is portable by itself is no use without the launcher that goes with it.
         (Some(path), _) => of_file(

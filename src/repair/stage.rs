@@ -251,8 +251,14 @@ impl<'f> Round<'_, 'f> {
             _ => true,
         };
         let is_done = |(finding, paths): &(&Finding, Vec<OsString>)| {
-            paths.iter().all(|path| edited.contains(path))
-                && repair_of(finding).actions.iter().all(|action| perform(finding, action))
+            let actions = &repair_of(finding).actions;
+            // All are read before any is converted, and held meanwhile, so that the repair is whole or not made.
+            let converted = actions.iter().filter(|action| matches!(action, Action::ConvertLineEnds(_)));
+            let held: Result<Vec<_>, _> =
+                converted.filter_map(Action::file).map(|path| files.read(path)).collect();
+            held.is_ok()
+                && paths.iter().all(|path| edited.contains(path))
+                && actions.iter().all(|action| perform(finding, action))
         };
         self.staged.into_iter().filter(is_done).map(|(finding, _)| finding).collect()
     }

@@ -101,6 +101,7 @@ fn spell(at: At, relative: &str, path: &Path) -> Option<String> {
                 .then(|| format!("\"$([ -e ./{relative} ] && echo . || echo \"$HOME{folder}\")/{relative}\""))
         }
         // With no variable for the project, only git knows where it is on another machine.
+        Origin::Project if at.trace.launch.roots.is_empty() && !at.step.text.is_posix() => None,
         Origin::Project if at.trace.launch.roots.is_empty() => {
             let root =
                 at.site.inventory.project.ancestors().find(|up| at.site.files.exists(&up.join(".git")))?;

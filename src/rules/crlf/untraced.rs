@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use memchr::memmem;
 
 use super::is_only_in_here_documents;
-use crate::files::Files;
+use crate::files::{Files, Unreadable};
 use crate::hook::Owner;
 use crate::rules::{At, Run};
 
@@ -98,30 +98,43 @@ fn lost_name(at: At<'_>) -> Option<Option<&str>> {
 
 /// The scripts with Windows line ends, and the lists and settings that those scripts name.
 fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
-    let (mut scripts, mut others, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut found, mut others, mut sources, mut size) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for file in all_files(files, folder)? {
         let ending = ending(&file);
         let is_shell = SHELL_ENDINGS.contains(&&*ending);
         let bytes =
-            if is_shell || SCRIPT_ENDINGS.contains(&&*ending) { files.read(&file).ok() } else { None };
-        match bytes {
-            Some(bytes) if is_shell || bytes.starts_with(b"#!") => {
-                if has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes) {
-                    scripts.push(file);
-                    sources.extend((is_shell || ending.is_empty()).then_some(bytes));
-                }
+            if is_shell || SCRIPT_ENDINGS.contains(&&*ending) { read(files, &file)? } else { Rc::default() };
+        if !is_shell && !bytes.starts_with(b"#!") {
+            if !UNHARMED_ENDINGS.contains(&&*ending) {
+                others.push(file);
             }
-            _ if UNHARMED_ENDINGS.contains(&&*ending) => {}
-            _ => others.push(file),
+        } else if has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes) {
+            size += bytes.len();
+            found.push(file);
+            if is_shell || ending.is_empty() {
+                sources.push(bytes);
+            }
+        }
+        if size > MAX_BYTES {
+            return None;
         }
     }
-    let is_read_by_script = |file: &PathBuf| {
-        sources.iter().any(|source| is_named_in(source, file))
-            && files.read(file).is_ok_and(|bytes| has_windows_line_ends(&bytes))
-    };
-    scripts.extend(others.into_iter().filter(is_read_by_script));
-    let bytes: usize = scripts.iter().map(|file| files.read(file).map_or(0, |bytes| bytes.len())).sum();
-    (bytes <= MAX_BYTES).then_some(scripts)
+    for file in others.into_iter().filter(|file| sources.iter().any(|source| is_named_in(source, file))) {
+        let bytes = read(files, &file)?;
+        if has_windows_line_ends(&bytes) {
+            size += bytes.len();
+            found.push(file);
+        }
+    }
+    (size <= MAX_BYTES).then_some(found)
+}
+
+/// Empty for what is no script, being huge or unreadable. `None` when there is no memory left to tell.
+fn read(files: &Files, file: &Path) -> Option<Rc<[u8]>> {
+    match files.read(file) {
+        Err(Unreadable::PastLimit) => None,
+        read => Some(read.unwrap_or_default()),
+    }
 }
 
 /// Links are left out: they may lead out of the folder.

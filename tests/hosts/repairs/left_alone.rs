@@ -9,7 +9,7 @@ fn guards_that_run_are_not_switched_off() {
     sandbox.home.script("tools/myguard", RECORD_SH);
     sandbox.home.write(".bash_profile", "PATH=$HOME/tools:$PATH\n");
     let commands = [
-        r#"bash -lc 'myguard "$@" 2>&3' myguard @ 3>&2 2>/dev/null"#,
+        r#"bash -lc 'myguard "$0" "$1" "$2" "$3" "$4" 2>&3' @ 3>&2 2>/dev/null"#,
         r#"bash "R/optional.sh" @"#,
         r#"bash scripts/record.sh @ 2>/dev/null || bash "R/record.sh" @"#,
     ];

@@ -11,7 +11,8 @@ use std::{env, fs};
 use serde::{Deserialize, Serialize};
 
 use super::operand::is_python_selector;
-use crate::machine::{Environment, Identity, Os, base_name, posix_quote, process};
+use super::powershell;
+use crate::machine::{Environment, Identity, Os, Runtime, base_name, posix_quote, process};
 use crate::state::{State, VERSION, file_name_for, place, write_whole};
 
 const NOTE: &str = "hookwright-shim";
@@ -68,6 +69,10 @@ pub fn as_shim() -> Option<ExitCode> {
         serde_json::from_slice(&fs::read(own.with_extension(NOTE)).ok()?).ok()?;
     let mut args = env::args_os().skip(1).peekable();
     args.next_if(|first| shim.name == "py" && is_python_selector(first));
+    let mut args: Vec<_> = args.collect();
+    if Runtime::of_program(&shim.name) == Some(Runtime::Pwsh) {
+        powershell::keep_meaning(&shim.name, &shim.program.to_string_lossy(), &mut args);
+    }
     let mut command = Command::new(&shim.program);
     command.args(&shim.args).args(args);
     Some(process::hand_over(command).map_or_else(
