@@ -132,7 +132,7 @@ fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
 /// Empty for what is no script, being huge or unreadable. `None` when there is no memory left to tell.
 fn read(files: &Files, file: &Path) -> Option<Rc<[u8]>> {
     match files.read(file) {
-        Err(Unreadable::PastLimit) => None,
+        Err(Unreadable::PastLimit(_)) => None,
         read => Some(read.unwrap_or_default()),
     }
 }
