@@ -83,7 +83,9 @@ impl Settings {
     }
 }
 
-/// Whether `part` is in the hook's command or id. No part at all names every hook.
+/// Whether `part` is in the hook's command, its id or the id that release 0.1 gave it. No part at all names every hook.
 pub fn is_named(hook: &Hook, part: Option<&str>) -> bool {
-    part.is_none_or(|part| hook.summary().contains(part) || hook.id.contains(part))
+    part.is_none_or(|part| {
+        hook.summary().contains(part) || hook.id.contains(part) || hook.plain_id().contains(part)
+    })
 }

@@ -59,7 +59,10 @@ fn twins_are_repaired_together_or_not_at_all() {
     let before = sandbox.project.snapshot();
     sandbox.run(&["patch"]).exits(0);
     let local = sandbox.project.read_json(".claude/settings.local.json");
-    assert_eq!(entry(&local), entry(&sandbox.claude.read_json("settings.json")));
+    // The host tells twins by these two. A project's entry also gets keys for Copilot CLI.
+    for key in ["command", "args"] {
+        assert_eq!(entry(&local)[key], entry(&sandbox.claude.read_json("settings.json"))[key]);
+    }
     assert!(entry(&local)["args"].is_array());
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
