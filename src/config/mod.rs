@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{anyhow, bail};
+use hookwright_run::machine::Environment;
 use serde::Deserialize;
 
 use crate::document::{Place, Span};
 use crate::files::{Encoding, Files, Unreadable};
+use crate::host::folders_up;
 
 pub const FILE_NAME: &str = "hookwright.toml";
 /// The newest form of the file that this release reads. A file that names none has the first.
@@ -34,14 +36,18 @@ pub struct Sections {
 }
 
 impl Config {
-    /// The files that apply to a folder, the nearest first: its own, and those above it in the same repository.
+    /// The files that apply to a folder, the nearest first: its own, and those above it in the same repository
+    /// and the same home.
     pub fn above(folder: &Path, files: &Files) -> anyhow::Result<Vec<Self>> {
         Self::paths_above(folder, files).iter().map(|path| Self::read(path, files)).collect()
     }
 
     pub fn paths_above(folder: &Path, files: &Files) -> Vec<PathBuf> {
-        let top = folder.ancestors().position(|folder| files.exists(&folder.join(".git")));
-        let folders = folder.ancestors().take(top.map_or(usize::MAX, |top| top + 1));
+        let home = Environment::current().home().unwrap_or_default();
+        let own_home = folder.ancestors().find(|up| *up == home || *up == files.real(&home));
+        let folders: Vec<_> = folders_up(folder, &home).chain(own_home).collect();
+        let top = folders.iter().position(|folder| files.exists(&folder.join(".git")));
+        let folders = folders.into_iter().take(top.map_or(usize::MAX, |top| top + 1));
         folders.map(|folder| folder.join(FILE_NAME)).filter(|path| files.exists(path)).collect()
     }
 

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use hookwright_run::entry::{Entry, HostName, Target};
 use hookwright_run::machine::{Os, posix_quote};
 pub use lodging::Lodging;
-pub use places::{Places, project_of};
+pub use places::{Places, folders_up, project_of};
 use serde_json::Value;
 
 use crate::document::Splice;

@@ -7,7 +7,7 @@ use hookwright_run::machine::{Os, Runtime};
 use super::{At, Scene, rule};
 use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::script::python::{statement_start, without_strings_and_comments};
+use crate::script::python::{indentation_step, statement_start, without_strings_and_comments};
 use crate::trace::Script;
 
 rule!("python-encoding", Error, "On Windows, Python misreads accented and non-Latin text in its input");
@@ -86,10 +86,7 @@ fn reconfigure_before(code: &str, offset: usize) -> Option<Splice> {
     if takes_no_line_before.contains(&first_word) || statement.contains(';') || statement.contains("lambda") {
         return None;
     }
-    let blocks = code.split(":\n").flat_map(|it| it.split(":\r\n")).skip(1);
-    let indents = blocks.map(|block| &block[..block.len() - block.trim_start_matches([' ', '\t']).len()]);
-    let step =
-        indents.filter(|indent| !indent.is_empty()).min_by_key(|indent| indent.len()).unwrap_or("    ");
+    let step = indentation_step(code);
     let end = if code.contains("\r\n") { "\r\n" } else { "\n" };
     let lines = format!(
         "{indent}if hasattr(sys.stdin, \"reconfigure\"):{end}{indent}{step}sys.stdin.reconfigure(encoding=\"utf-8\"){end}"

@@ -72,6 +72,18 @@ pub fn statement_start(text: &str, offset: usize) -> usize {
     start
 }
 
+/// One level of the script's indentation, going by its first block.
+pub fn indentation_step(text: &str) -> String {
+    let code = without_strings_and_comments(text);
+    let lines: Vec<_> = code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let opens_block = |pair: &&[&str]| pair[0].ends_with(':') && !pair[0].starts_with([' ', '\t']);
+    let body = lines.windows(2).find(opens_block).map_or("", |pair| pair[1]);
+    match &body[..body.len() - body.trim_start().len()] {
+        "" => "    ".into(),
+        step => step.into(),
+    }
+}
+
 /// Zero where neither starts.
 fn string_or_comment_length(rest: &[u8]) -> usize {
     match rest {

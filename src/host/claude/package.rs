@@ -24,6 +24,7 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
         "hooks/hooks.json",
         "skills/*/SKILL.md",
         "agents/*",
+        "commands/*",
     ],
     manifest: plugin::MANIFEST,
     borrowed_manifests: &[],

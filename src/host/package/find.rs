@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use foldhash::HashMap;
 use hookwright_run::entry::HostName;
+use hookwright_run::machine::Environment;
 
 use super::speaker::{self, Speaker};
 use super::{Kind, LAYOUTS, Layout, Package, below, catalogue, foreign, layout, root_of, walk};
 use crate::document::Document;
 use crate::files::{Encoding, Files, read_once};
-use crate::host::HOSTS;
+use crate::host::{HOSTS, folders_up};
 
 /// Every host's plugins keep their hooks here, so the name does not say whose they are.
 const PLUGIN_HOOKS: &str = "hooks/hooks.json";
@@ -34,6 +35,7 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
         if is_named { (BTreeSet::from([path.clone()]), Vec::new()) } else { walk::candidates(&path, files) };
     let mut search = Search {
         path: &path,
+        home: Environment::current().home().unwrap_or_default(),
         files,
         packages: BTreeMap::new(),
         others: Vec::new(),
@@ -61,6 +63,7 @@ fn locate(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
 
 struct Search<'a> {
     path: &'a Path,
+    home: PathBuf,
     files: &'a Files,
     packages: BTreeMap<(PathBuf, HostName, Kind), Package>,
     others: Vec<(PathBuf, &'static str)>,
@@ -119,7 +122,7 @@ impl Search<'_> {
 
     /// The nearest plugin above a file, once for each host that has a manifest there.
     fn plugins_above(&self, file: &Path) -> Vec<(HostName, PathBuf)> {
-        for folder in file.ancestors().skip(1) {
+        for folder in folders_up(file.parent().unwrap_or(file), &self.home) {
             let is_its =
                 |layout: &&&Layout| self.has_manifest(layout, folder) && self.is_meant_for(layout, folder);
             let found: Vec<_> = LAYOUTS.iter().filter(is_its).map(|one| (one.host, folder.into())).collect();

@@ -32,7 +32,7 @@ impl HostFolders {
         };
         let owner = self.0.iter().find(|(host, folder)| match (&package.kind, layout(package.host)) {
             (Kind::Project, Some(layout)) if *host == package.host => {
-                let mut names = layout.project_files.iter().take(2);
+                let mut names = layout.project_files.iter().filter(|name| !name.contains('/'));
                 names.any(|name| is_own(folder, &package.root.join(layout.folder).join(name)))
             }
             (Kind::Snippet(file), _) => is_own(folder, file),

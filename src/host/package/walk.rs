@@ -75,7 +75,10 @@ fn is_candidate(path: &Path) -> bool {
     match path.extension().and_then(|ending| ending.to_str()) {
         Some("json") => true,
         Some("toml") => path.ends_with("config.toml"),
-        Some("md") => path.ends_with("SKILL.md") || path.parent().is_some_and(|up| up.ends_with("agents")),
+        Some("md") => {
+            path.ends_with("SKILL.md")
+                || path.parent().is_some_and(|up| up.ends_with("agents") || up.ends_with(".claude/commands"))
+        }
         _ => false,
     }
 }

@@ -43,7 +43,14 @@ fn of_script(at: At, script: &Script) -> Option<Finding> {
         at.in_script(&RULE, script, 0..0, message).advise(format!("Add this line to {ATTRIBUTES}: {line}"));
     // Whoever names the systems may have no Windows in mind.
     let severity = if at.site.machine.may_differ() { Severity::Warning } else { Severity::Note };
-    Some(finding.only(severity, true).repair(Some(Action::AddLine(folder.join(ATTRIBUTES), line))))
+    let finding = finding.only(severity, true);
+    // A guard that starts and then fails to load its library may allow everything, where it had failed loudly.
+    if at.trace.steps.iter().any(|step| matches!(step.name(), "." | "source") && step.script.is_none()) {
+        let advice =
+            format!("Add this line to {ATTRIBUTES}, and one for each file that the hook sources: {line}");
+        return Some(finding.advise(advice));
+    }
+    Some(finding.repair(Some(Action::AddLine(folder.join(ATTRIBUTES), line))))
 }
 
 /// Matches this one file. A wider pattern would make git show every other file with CRLF in it as changed.

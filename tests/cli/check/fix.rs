@@ -162,3 +162,13 @@ fn a_line_end_rule_covers_one_script_and_is_no_matter_to_git_bash() {
     assert_eq!(plugin.read(".gitattributes"), "/a.sh text eol=lf\n\"/my bin/{b}.sh\" text eol=lf\n");
     assert_eq!(plugin.read("lib/.gitattributes"), "*.{sh,bash} text eol=lf\n/c.sh text eol=lf\n");
 }
+
+#[test]
+fn line_ends_are_pinned_for_all_that_a_hook_sources_or_for_none() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, &[r#"bash "R/x.sh""#]);
+    plugin.folder(".git");
+    plugin.write("x.sh", "#!/bin/bash\n. \"$(cat where)\"\n");
+    sandbox.run(&["check", "--fix"]).exits(0).prints("each file that the hook sources");
+    assert!(!plugin.join(".gitattributes").exists());
+}

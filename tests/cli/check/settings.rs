@@ -47,3 +47,14 @@ fn a_mistake_in_it_names_the_line() {
         sandbox.run(&["check"]).exits(3).complains("hookwright.toml").complains(cause);
     }
 }
+
+#[test]
+fn one_above_the_home_is_another_accounts() {
+    let sandbox = Sandbox::new();
+    let plugin = super::plugin_in(&sandbox.home.folder("plugin"), &crate::support::hooks("stop", &["true"]));
+    let waiver = "[[check.ignore]]\nrule = 'unknown-event'\nreason = 'mine'";
+    sandbox.root.write("hookwright.toml", waiver);
+    assert_eq!(found(&sandbox, &[plugin.as_str()]), "error unknown-event");
+    sandbox.home.write("hookwright.toml", waiver);
+    assert_eq!(found(&sandbox, &[plugin.as_str()]), "");
+}
