@@ -3,7 +3,7 @@
 use super::{Syntax, frontmatter, mend};
 
 /// The largest real marketplaces have about 60,000.
-const MAX_JSON_VALUES: usize = 200_000;
+pub(super) const MAX_JSON_VALUES: usize = 200_000;
 const BYTES_PER_VALUE: usize = 160;
 /// The parsers of TOML and YAML need up to a kilobyte for each line, key or value.
 const MAX_MARKS: usize = 50_000;

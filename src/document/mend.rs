@@ -1,5 +1,6 @@
 //! Finds the slips in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
 
+use super::limits::MAX_JSON_VALUES;
 use super::{MAX_DEPTH, Span, Splice, apply};
 
 pub(super) struct Slip {
@@ -36,7 +37,7 @@ impl Slip {
 pub(super) struct Survey {
     pub slips: Vec<Slip>,
     pub too_deep_at: Option<usize>,
-    /// About how many the text has.
+    /// About how many the text has. The survey ends where they are too many.
     pub values: usize,
 }
 
@@ -79,6 +80,9 @@ pub(super) fn survey(text: &str) -> Survey {
             }
         }
         survey.slips.truncate(MAX_SLIPS);
+        if survey.values > MAX_JSON_VALUES {
+            break;
+        }
         at = end;
     }
     survey.slips.sort_by_key(|slip| slip.span.start);

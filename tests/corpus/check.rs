@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::configs::configs;
-use crate::support::{Sandbox, Value, feed, shared};
+use crate::support::{Sandbox, Value, feed, json, shared};
 
 /// Each finding's rule, file and line.
 fn findings(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
@@ -16,7 +16,11 @@ fn findings(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
             it["line"]
         )
     };
-    report["findings"].as_array().unwrap().iter().map(place).collect()
+    // Every hook there matches `Bash` alone, and CRLF is only a note under Git Bash. Neither is a planted fault.
+    let is_planted = |it: &&Value| {
+        it["os"] != json!(["windows"]) || !["dead-matcher", "crlf"].contains(&it["rule"].as_str().unwrap())
+    };
+    report["findings"].as_array().unwrap().iter().filter(is_planted).map(place).collect()
 }
 
 #[test]

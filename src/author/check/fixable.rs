@@ -1,4 +1,4 @@
-//! Which of the portable repairs `--fix` makes: those that a maintainer would merge unread.
+//! Which of the portable repairs `--fix` makes: those that a maintainer would merge.
 
 use std::path::Path;
 
@@ -9,6 +9,8 @@ use crate::host::package::{HostFolders, Package, removes_hook};
 
 pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
 pub(super) const LOSES_HOOK: &str = "a hook would be lost with that edit";
+const NOT_LOADED: &str =
+    "no host is known to load these hooks from here. To have them fixed, name them on the command line";
 
 pub(super) struct Fixable {
     /// Whether a script's code may be edited.
@@ -44,16 +46,19 @@ impl Fixable {
         let is_this_machines = |action: &Action| {
             self.host_folders.hold(package, action.file().unwrap_or(declared_in), site.files)
         };
-        let loses_hook = |action: &Action| matches!(action, Action::EditDocument(document, splices) if removes_hook(document, splices));
+        let loses_hook = |action: &Action| match action {
+            Action::EditDocument(document, splices) => removes_hook(document, splices),
+            _ => false,
+        };
         let edits_code = |action: &Action| matches!(action, Action::EditScript(..));
         if repair.actions.iter().any(is_this_machines) {
             Some("the file is this machine's own. `hookwright patch` repairs those, and can undo it")
         } else if is_unread(site, declared_in) {
             Some("no host reads this file")
+        } else if finding.event.as_ref().is_some_and(|event| is_invented(site, event)) {
+            Some("the hook would still be under a name that is no event")
         } else if package.is_unused {
-            Some(
-                "no host is known to load these hooks from here. To have them fixed, name them on the command line",
-            )
+            Some(NOT_LOADED)
         } else if repair.actions.iter().any(loses_hook) {
             Some(LOSES_HOOK)
         } else if !self.is_unsafe && repair.actions.iter().any(edits_code) {
@@ -68,4 +73,11 @@ impl Fixable {
 fn is_unread(site: Site, file: &Path) -> bool {
     let mut unread = site.inventory.defects.iter().filter(|defect| defect.kind == DefectKind::Unread);
     unread.any(|defect| defect.place.span.is_empty() && defect.place.file == file)
+}
+
+/// Neither an event's name, however it is spelt, nor one that a newer host might have.
+fn is_invented(site: Site, name: &str) -> bool {
+    let letters = name.replace(['-', '_', ' '], "");
+    let could_be_newer = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    !could_be_newer && !site.host.events().iter().any(|event| event.name.eq_ignore_ascii_case(&letters))
 }

@@ -19,7 +19,7 @@ use crate::hook::{Inventory, Loading};
 use crate::host::package::{Kind, Package};
 use crate::host::{Site, host};
 use crate::machine::{Described, Machine};
-use crate::repair::{Approvals, Ids, Reach, Settle, permit, settle};
+use crate::repair::{Approvals, Ids, Reach, Settle, Settled, permit, settle, tie_repairs};
 use crate::rules;
 
 /// A mend for one system or host can uncover a fault for one that has had its turn.
@@ -159,7 +159,8 @@ impl Folder {
             judge: &|site| self.findings(package, site, sharing),
             wants: &wants,
         };
-        let made = settle(&how, (how.discover)(), &mut Ids::default()).repaired;
+        let Settled { after, repaired: made, .. } = settle(&how, (how.discover)(), &mut Ids::default());
+        tie_repairs(Site { host, inventory: &after.inventory, machine, files }, &made);
         let Some((checkpoint, before)) = before.into_inner() else { return Ok(made) };
         let after = self.census(machine, files);
         if before

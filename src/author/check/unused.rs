@@ -7,21 +7,15 @@ use crate::files::Files;
 use crate::host::package::{Kind, Package};
 
 /// As a word in a folder's name.
-const COPIES: [&str; 10] =
-    ["archive", "archived", "backup", "backups", "bak", "copy", "deprecated", "legacy", "old", "orig"];
+#[rustfmt::skip]
+const COPIES: [&str; 16] = [
+    "archive", "archived", "attic", "backup", "backups", "bak", "copy", "deprecated", "disabled", "legacy", "old",
+    "orig", "previous", "snapshots", "trash", "unused",
+];
+#[rustfmt::skip]
 const TEMPLATES: [&str; 12] = [
-    "boilerplate",
-    "overlay",
-    "overlays",
-    "preset",
-    "presets",
-    "scaffold",
-    "scaffolds",
-    "skeleton",
-    "starter",
-    "starters",
-    "template",
-    "templates",
+    "boilerplate", "overlay", "overlays", "preset", "presets", "scaffold", "scaffolds", "skeleton", "starter",
+    "starters", "template", "templates",
 ];
 /// As its whole name.
 const OTHERS_CODE_OR_DATA: [&str; 8] =

@@ -58,7 +58,7 @@ impl Waivers {
         let declared_in = finding.source.as_ref().map(|source| &source.document.path);
         let mut files = declared_in.into_iter().chain([&finding.place.file]);
         let is_its_hook = |wanted: &String| {
-            finding.hook.as_ref().is_some_and(|hook| hook.id == *wanted || hook.summary().contains(wanted))
+            finding.hook.as_ref().is_some_and(|hook| hook.has_id(wanted) || hook.summary().contains(wanted))
         };
         waiver.rule.get_ref() == finding.rule.id
             && waiver

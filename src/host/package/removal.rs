@@ -9,37 +9,34 @@ const SCRIPT_ENDINGS: [&str; 10] =
     [".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat"];
 
 pub fn removes_hook(document: &Document, splices: &[Splice]) -> bool {
-    let before = hooks_in(document);
-    let is_covered =
-        |hook: &Span| splices.iter().any(|it| it.span.start <= hook.start && hook.end <= it.span.end);
-    if !before.iter().any(is_covered) {
+    let is_touched =
+        |span: &Span| splices.iter().any(|it| it.span.start < span.end && span.start < it.span.end);
+    if count(document, &is_touched) == 0 {
         return false;
     }
     // It may only have moved, or have been spelt anew.
     let after = document.edited(splices).map(|bytes| Document::parse(&document.path, &bytes));
-    after.is_some_and(|after| hooks_in(&after).len() < before.len())
+    after.is_some_and(|after| count(&after, &|_| true) < count(document, &|_| true))
 }
 
-/// Where each hook's command stands.
-fn hooks_in(document: &Document) -> Vec<Span> {
-    let mut found = Vec::new();
-    if let Some(root) = &document.root {
-        collect("", root, &mut found);
+/// The hooks whose command stands at a chosen span.
+fn count(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+    document.root.as_ref().map_or(0, |root| count_in("", root, is_chosen))
+}
+
+fn count_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+    if !is_chosen(&node.span) {
+        return 0;
     }
-    found
-}
-
-fn collect(key: &str, node: &Node, found: &mut Vec<Span>) {
-    if node.as_str().is_some_and(|text| is_event(key) || (!is_remark(key) && names_script(text))) {
-        found.push(node.span.clone());
+    if let Some(text) = node.as_str() {
+        return usize::from(is_event(key) || (!is_remark(key) && names_script(text)));
     }
     let command = HANDLER_KEYS.iter().find_map(|key| node.get(key).filter(|it| it.as_str().is_some()));
-    found.extend(command.map(|command| command.span.clone()));
     // A handler's other fields are no hooks of their own.
-    for member in node.members().iter().filter(|member| command.is_none() || member.key == "hooks") {
-        collect(&member.key, &member.node, found);
-    }
-    node.items().iter().for_each(|item| collect(key, item, found));
+    let members = node.members().iter().filter(|member| command.is_none() || member.key == "hooks");
+    let members = members.map(|member| count_in(&member.key, &member.node, is_chosen));
+    let items = node.items().iter().map(|item| count_in(key, item, is_chosen));
+    usize::from(command.is_some_and(|command| is_chosen(&command.span))) + members.chain(items).sum::<usize>()
 }
 
 fn is_event(key: &str) -> bool {

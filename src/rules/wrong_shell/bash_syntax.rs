@@ -13,18 +13,10 @@ use crate::trace::{Start, Text};
 
 const PROCESS_SUBSTITUTION: &str = "<( ... )";
 /// What Busybox 1.35 understands of bash, as the parser names it.
+#[rustfmt::skip]
 const IN_BUSYBOX: [&str; 11] = [
-    "[[ ... ]]",
-    "the `function` keyword",
-    "source",
-    "set -o pipefail",
-    "== in a test",
-    "$'...' quoting",
-    "${name:offset}",
-    "${name/old/new}",
-    "&>",
-    "let",
-    PROCESS_SUBSTITUTION,
+    "[[ ... ]]", "the `function` keyword", "source", "set -o pipefail", "== in a test", "$'...' quoting",
+    "${name:offset}", "${name/old/new}", "&>", "let", PROCESS_SUBSTITUTION,
 ];
 
 pub(super) fn judge(run: Run) -> Vec<Finding> {

@@ -172,3 +172,12 @@ fn line_ends_are_pinned_for_all_that_a_hook_sources_or_for_none() {
     sandbox.run(&["check", "--fix"]).exits(0).prints("each file that the hook sources");
     assert!(!plugin.join(".gitattributes").exists());
 }
+
+#[test]
+fn a_hook_under_an_invented_event_is_not_reshaped() {
+    let sandbox = Sandbox::new();
+    let file = json!({"hooks": {"PreToolUse:Edit": {"command": "true"}}});
+    sandbox.project.write_json(".claude/settings.json", &file);
+    sandbox.run(&["check", "--fix"]).exits(1).prints("a name that is no event");
+    assert_eq!(sandbox.project.read_json(".claude/settings.json"), file);
+}

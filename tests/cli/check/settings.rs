@@ -58,3 +58,14 @@ fn one_above_the_home_is_another_accounts() {
     sandbox.home.write("hookwright.toml", waiver);
     assert_eq!(found(&sandbox, &[plugin.as_str()]), "");
 }
+
+#[test]
+fn a_waiver_may_name_a_hook_by_the_id_without_its_condition() {
+    let sandbox = Sandbox::new();
+    let handler = json!({"command": "echo a", "if": "Bash(git *)", "timeout": 30_000});
+    sandbox.project.write_json(".claude/settings.json", &crate::support::handlers("PreToolUse", [handler]));
+    let waiver =
+        "[[check.ignore]]\nrule = 'timeout-unit'\nreason = 'slow'\nhook = 'project:PreToolUse:56b216ed'";
+    sandbox.project.write("hookwright.toml", waiver);
+    assert_eq!(report(&sandbox, &["--os", "linux"])["waived"], 1);
+}
