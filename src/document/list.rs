@@ -7,7 +7,12 @@ impl Document {
     pub fn push(&self, list: &Node, spelt: &str) -> Splice {
         let Some(last) = list.items().last() else { return Splice::insert(list.span.start + 1, spelt) };
         let before = &self.text[..last.span.start];
-        Splice::insert(last.span.end, format!(",{}{spelt}", &before[before.trim_end().len()..]))
+        let gap = match &before[before.trim_end().len()..] {
+            // A first item has no comma before it to go by.
+            "" if self.text[last.span.clone()].contains("\": ") && list.items().len() == 1 => " ",
+            gap => gap,
+        };
+        Splice::insert(last.span.end, format!(",{gap}{spelt}"))
     }
 
     /// Removes an item, with the comma that goes with it.
