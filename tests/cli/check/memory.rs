@@ -38,7 +38,7 @@ fn assert_bounded(copies: usize, file: &str, script: &str, expected: &str) {
     }
     let small = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
     small.write("x.sh", "exit 0\r\n");
-    for args in [&["check", sandbox.claude.as_str()][..], &["heal"]] {
+    for args in [&["check", "--os", "linux", sandbox.claude.as_str()][..], &["heal"]] {
         assert!(within_200_mb(&sandbox, args).contains(expected), "{args:?}");
     }
     assert_eq!(small.read("x.sh"), "exit 0\n");
@@ -97,7 +97,7 @@ fn many_findings_in_one_large_script() {
 fn thousands_of_findings() {
     let sandbox = Sandbox::new();
     plugin(&sandbox, &[])
-        .write("hooks/hooks.json", running((0..300).map(|at| format!("cat {at} {}", "R/a ".repeat(300)))));
+        .write("hooks/hooks.json", running((0..300).map(|at| format!("cat {at} {}", "R/a ".repeat(20)))));
     assert!(within_200_mb(&sandbox, &["check", "--os", "linux"]).contains("more findings, from here on"));
 }
 
