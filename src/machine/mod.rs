@@ -13,7 +13,7 @@ pub use described::Described;
 use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
 pub use options::refused_option;
-pub use probed::{Probed, examine_launcher};
+pub use probed::Probed;
 pub use sh::Sh;
 pub use system::System;
 

@@ -65,7 +65,7 @@ impl Probed {
     }
 
     /// The launcher as it is on disk, whatever is expected.
-    pub fn found_launcher(&self) -> LauncherHealth {
+    fn found_launcher(&self) -> LauncherHealth {
         let examine = || self.launcher().map_or(LauncherHealth::Missing, |path| examine_launcher(&path));
         self.found_launcher.get_or_init(examine).clone()
     }
@@ -216,7 +216,7 @@ fn says_where_programs_are(variable: &str) -> bool {
 }
 
 /// Asks a copy of hookwright for its version.
-pub fn examine_launcher(path: &Path) -> LauncherHealth {
+fn examine_launcher(path: &Path) -> LauncherHealth {
     if !path.exists() {
         return LauncherHealth::Missing;
     }

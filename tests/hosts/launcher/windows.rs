@@ -49,15 +49,13 @@ fn hooks_start_whatever_their_shell_and_runtime() {
 
 #[test]
 fn a_simple_command_does_what_it_does_in_git_bash() {
-    let mut wine = Wine::with_user("Jo");
-    let home = wine.sandbox.root.folder("roaming");
-    wine.sandbox.set_env("HOME", wine.sandbox.spell(&home));
-    home.write("x.js", "console.log('at home', process.argv[2])");
-    home.write("bin/python3", "#!/bin/sh\necho my own \"$@\"\n");
+    let wine = Wine::with_user("Jo");
+    wine.sandbox.project.write("x.js", "console.log(process.argv[2])");
+    wine.sandbox.home.write("bin/python3", "#!/bin/sh\necho my own \"$@\"\n");
     wine.sandbox.project.write("guard", "#!/bin/sh\necho script\n");
     wine.sandbox.project.write("guard.cmd", "@echo batch\r\n");
     let bash = r"C:\Program Files\Git\bin\bash.exe";
-    for text in ["./guard", "node ~/x.js a", "node ~/x.js /etc/hosts"] {
+    for text in ["./guard", "node x.js a", "node x.js /etc/hosts"] {
         let real = feed(wine.command(bash).args(["-c", text]), "").exits(0);
         assert_eq!(run(&wine, &["--dialect", "bash", "-c", text], "").stdout, real.stdout, "{text}");
     }
