@@ -81,8 +81,10 @@ impl<'a> Search<'a> {
             let mut captures = Vec::new();
             for (at, name) in self.regex.capture_names().enumerate().skip(1) {
                 let name = ("name", name.map_or(Value::Null, Value::from));
-                let [offset, length, string] =
-                    self.describe(groups.get(at).map(|group| group.range()), counted)?;
+                // In an empty match jq reports each group as empty, even one in a look-ahead.
+                let group =
+                    groups.get(at).map(|group| if whole.is_empty() { whole.range() } else { group.range() });
+                let [offset, length, string] = self.describe(group, counted)?;
                 let is_empty = length.1 == 0.0.into();
                 captures.push(Value::object(if is_empty {
                     [offset, string, length, name]
@@ -136,6 +138,10 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
             kept.iter().find(|(own, regex)| *own == options && regex.as_str() == Some(pattern))
         {
             return Ok(regex.clone());
+        }
+        // ferroni reads this as NUL, and jq's Oniguruma as the letter.
+        if pattern.replace(r"\\", "__").ends_with(r"\x") {
+            return Err(Failure::Unsupported(r"\x with no digits".to_owned()));
         }
         let regex = match Regex::builder(pattern).syntax(&SYNTAX).option(options).build() {
             Ok(regex) => Rc::new(regex),

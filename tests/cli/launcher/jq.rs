@@ -60,6 +60,7 @@ fn regular_expressions_mean_what_they_do_to_oniguruma() {
         "日本" | test("\\p{Han}"), test("^\\p{L}+$"), test("^\\w+$"), test("^[[:alpha:]]+$") => true true true true
         "ÉCOLE Straße" | test("école strasse"; "i"), test("\\bCOLE") => true false
         "a.*b", "axb" | test("a\\Q.*\\Eb") => true false
+        "git" | match("(?=(git))").captures[0].string => ""
         "a", "pL" | test("\\pL") => false true
         "&" | test("[a&&b]") => true
         "rm -rf" | test("rm \\s -rf # forced"; "x") => true
@@ -140,6 +141,7 @@ fn no_filter_can_catch_a_refusal() {
         "[reduce 1 as $x (0, 1; .)]",
         ". as $x | path($x)",
         "label $out | try break $out",
+        r#""x" | test("\\x")"#,
         "significand",
         ".a?//1",
     ];
