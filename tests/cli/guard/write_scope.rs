@@ -164,7 +164,7 @@ fn an_mcp_tool_that_writes_is_known_however_its_name_is_spelt() {
     let denied = |tool: &str, input| denies(&sandbox, call(&sandbox, "writer", tool, input));
     let writers = "Write Edit WriteFile multiEdit WRITE_FILE writefile write-file fs.write FSWrite write__file \
         multiedit overwrite_file str_replace_editor search_and_replace find_replace read_write_file mkdir rm \
-        apply_diff file_writer add_file edit__write_file create_list write2";
+        apply_diff file_writer add_file edit__write_file create_list put_file write2";
     for name in writers.split(' ') {
         let tool = format!("mcp__read__{name}");
         assert!(
@@ -173,11 +173,11 @@ fn an_mcp_tool_that_writes_is_known_however_its_name_is_spelt() {
         );
     }
     let readers = "Read ReadFile readfile get_edit_history listUpdates preview_edit editor_read_file credit \
-        dispatch search_files directory_tree upload_file write__read_file";
+        dispatch search_files directory_tree upload_file extract_text kubectl_apply put_object write__read_file";
     for name in readers.split(' ') {
         assert!(!denied(&format!("mcp__write__{name}"), json!({"path": "secrets/a"})), "{name}");
     }
-    assert!(denied("mcp_search_write_file", json!({"path": "src/a"})));
+    assert!(denied("mcp_my_search_write_file", json!({"path": "src/a"})));
     assert!(!denied("mcp_edit_read_file", json!({"path": "src/a"})));
     for tool in ["mcp__a__str_replace_editor", "mcp__a__filesystem"] {
         assert!(denied(tool, json!({"command": "create", "path": "src/a"})), "{tool}");
@@ -213,6 +213,10 @@ fn every_path_that_an_mcp_tool_writes_counts_wherever_it_lies_in_the_input() {
         ("rename_file", json!({"oldPath": "@/a", "newPath": "docs/a"})),
         ("rename_file", json!({"path": "docs/a", "new_name": "@/b"})),
         ("rename_file", json!({"path": "@/a", "new_name": "b"})),
+        ("move_item", json!({"source": "@", "destination": "docs/a"})),
+        ("move_item", json!({"from": "docs/a", "to": "@/a"})),
+        ("move_file", json!({"path": "@/a", "directory": "docs"})),
+        ("create_folder", json!({"base_path": "@/a"})),
         ("mv", json!({"src": "@/a", "dst": "docs/a"})),
         ("move_files", json!({"moves": [{"from": "docs/a", "to": "@/a"}]})),
         ("move_files", json!({"sources": ["@/a"], "target": "docs/b"})),

@@ -25,7 +25,7 @@ const ASIDES: [&str; 10] =
 const CONTENTS: [&str; 8] =
     ["content", "contents", "data", "body", "value", "json", "metadata", "frontmatter"];
 /// With these a tool for several jobs is told which one to do.
-const JOB_KEYS: [&str; 6] = ["command", "operation", "action", "op", "method", "mode"];
+const JOB_KEYS: [&str; 5] = ["command", "operation", "action", "op", "mode"];
 
 /// What a string among the inputs stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,11 @@ pub(super) fn written(tool: &str, input: &Value) -> Vec<String> {
     let is_about_files = name.len() == 1 || name.iter().any(|word| FILE_NOUNS.contains(&singular(word)));
     let mut call = Call { action, is_about_files, found: Vec::new() };
     call.search(input, None);
+    // One path among the inputs of `move_item` shows that its `source` or `to` is one too.
+    if action != Action::Writes && !call.is_about_files && !call.found.is_empty() {
+        call = Call { action, is_about_files: true, found: Vec::new() };
+        call.search(input, None);
+    }
     let mut paths = call.written();
     if paths.is_empty() {
         for patch in ["patch", "diff", "input"].iter().filter_map(|key| input[key].as_str()) {
@@ -132,7 +137,7 @@ impl Call {
             self.search(value, key);
         }
         let own = self.found.split_off(start);
-        self.found.extend(joined(&own));
+        self.found.extend(joined(&own, self.action));
     }
 
     /// Judges a value whose key leaves it open.
@@ -144,7 +149,10 @@ impl Call {
             (Action::Writes, _) if self.is_about_files => is_one_word && text.contains(['/', '\\', '.']),
             _ if self.is_about_files => !text.contains('\n'),
             // `/docs/a` is as likely to be a route on a web site, so a file's extension is asked for.
-            _ => is_one_word && text.contains(['/', '\\']) && Path::new(text).extension().is_some(),
+            (Action::Writes, _) => {
+                is_one_word && text.contains(['/', '\\']) && Path::new(text).extension().is_some()
+            }
+            _ => is_one_word && text.contains(['/', '\\']),
         }
     }
 
@@ -159,6 +167,7 @@ impl Call {
         };
         let paths = choices.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default();
         match with(&[Role::Base]).first() {
+            Some(base) if paths.is_empty() && self.is_about_files => vec![base.clone()],
             Some(base) => paths.iter().map(|path| below(base, path)).collect(),
             None => paths,
         }
@@ -166,14 +175,23 @@ impl Call {
 }
 
 /// Puts together the paths that one object gives in parts: a folder and a file's name, or a path and a new name.
-fn joined(found: &[(Role, String)]) -> Vec<(Role, String)> {
+fn joined(found: &[(Role, String)], action: Action) -> Vec<(Role, String)> {
     let first = |roles: &[Role]| found.iter().find(|(role, _)| roles.contains(role)).map(|(_, path)| path);
     let (folder, file) = (first(&[Role::Folder]), first(&[Role::File]));
+    let is_moved_into_folder = matches!(action, Action::Moves | Action::Copies)
+        && first(&[Role::Destination, Role::NewName]).is_none();
     let mut whole = Vec::new();
     for (role, path) in found {
         match (role, folder) {
+            (Role::Folder, _) if is_moved_into_folder => whole.push((Role::Destination, path.clone())),
             (Role::Folder, _) if file.is_some() => {}
-            (Role::File, Some(folder)) => whole.push((Role::File, below(folder, path))),
+            (Role::File, Some(folder)) if !is_moved_into_folder => {
+                whole.push((Role::File, below(folder, path)));
+                // More than a bare name may as well start at the working directory.
+                if path.contains(['/', '\\']) {
+                    whole.push((Role::File, path.clone()));
+                }
+            }
             (Role::NewName, _) => {
                 let old = first(&[Role::File, Role::Source]).map(|old| below(folder.map_or("", |f| f), old));
                 let old = old.or(folder.cloned()).unwrap_or_default();

@@ -16,11 +16,11 @@ const VERBS: [(Action, &str); 5] = [
         Action::Reads,
         "read get list view show preview describe check validate count search find stat can is has",
     ),
-    (Action::Copies, "copy cp duplicate download export extract unzip link symlink"),
+    (Action::Copies, "copy cp duplicate download export unzip symlink"),
     (
         Action::Writes,
-        "write overwrite rewrite edit create append prepend insert replace patch update save modify put touch \
-         mkdir mkdirs make apply truncate chmod",
+        "write overwrite rewrite edit create append prepend insert replace patch update save modify touch mkdir \
+         mkdirs truncate chmod",
     ),
     (Action::Deletes, "delete remove rm rmdir del unlink trash erase"),
     (Action::Moves, "move mv rename"),
@@ -31,7 +31,8 @@ pub(super) const FILE_NOUNS: [&str; 9] =
     ["file", "dir", "directory", "directorie", "folder", "path", "notebook", "fs", "filesystem"];
 /// Further words that are run together with others, as in `multiedit` and `newpath`.
 const OTHER_WORDS: &str = "files paths dirs directories multi multiple batch bulk text str string line lines \
-    block content cell diff name to in and or new old source src dest dst destination target output out input";
+    block content cell diff name to in and or new old source src dest dst destination target output out input \
+    apply make put add link";
 
 /// The words of `name` in lower case, whether it is `write_file`, `WriteFile`, `WRITE-FILE` or `writefile`.
 pub(super) fn words(name: &str) -> Vec<String> {
@@ -79,8 +80,7 @@ pub(super) fn action(words: &[String]) -> Option<Action> {
     let mut is_reading = false;
     let mut previous = "";
     for word in words.iter().map(String::as_str) {
-        let is_pair =
-            matches!((previous, word), ("search" | "find", "replace") | ("read", "write" | "modify"));
+        let is_pair = matches!((previous, word), ("search" | "find", _) | ("read", "write" | "modify"));
         if is_pair || ["and", "or", "then"].contains(&previous) {
             is_reading = false;
         }
@@ -93,9 +93,11 @@ pub(super) fn action(words: &[String]) -> Option<Action> {
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
     match found {
         None if has(&WRITING_NOUNS) => Some(Action::Writes),
-        None if has(&["add", "new", "set"]) && has(&FILE_NOUNS) => Some(Action::Writes),
-        // `create_symlink` and `make_copy` do not write their source.
-        Some(Action::Writes) if has(&["copy", "link", "symlink"]) && has(&["create", "make", "save"]) => {
+        // Alone, these verbs are as often about something else: `kubectl_apply`, `put_object`.
+        None if has(&["apply"]) && has(&["diff", "changes"]) => Some(Action::Writes),
+        None if has(&["add", "new", "set", "make", "put"]) && has(&FILE_NOUNS) => Some(Action::Writes),
+        // `create_symlink` and `save_copy` do not write their source.
+        Some(Action::Writes) if has(&["copy", "link", "symlink"]) && has(&["create", "save"]) => {
             Some(Action::Copies)
         }
         other => other,
