@@ -7,6 +7,7 @@ use super::Here;
 use super::healing::has_healer;
 use super::here::Found;
 use super::recall::{hides_hooks, recall};
+use crate::files::MAX_FILE_BYTES;
 use crate::hook::{Inventory, Origin};
 use crate::host::{Host, Site};
 use crate::repair::{
@@ -52,12 +53,30 @@ pub fn restore(here: &Here) -> anyhow::Result<Restored> {
             return Ok(restored);
         }
     }
-    restore_locked(&here.afresh(), &Store::lock(&here.state)?)
+    restore_locked(here, &Store::lock(&here.state)?)
 }
 
+/// There is room in memory for only so many large files, so after a pass that has restored some, another follows.
 pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Restored> {
+    let size = |path: &PathBuf| path.metadata().map_or(0, |found| found.len());
+    let mut restored = restore_once(&here.afresh(), store)?;
+    let mut written: u64 = restored.files.keys().map(size).sum();
+    while written > MAX_FILE_BYTES {
+        let mut later = restore_once(&here.afresh(), store)?;
+        later.files.retain(|path, _| !restored.files.contains_key(path));
+        written = later.files.keys().map(size).sum();
+        later.files.append(&mut restored.files);
+        restored.notices.retain(|notice| !later.notices.contains(notice));
+        later.notices.append(&mut restored.notices);
+        restored = later;
+    }
+    Ok(restored)
+}
+
+fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
     let mut journal = here.open_journal(store)?;
     let Plan { mut restored, recorded, folders } = stage(here, &mut journal);
+    restored.notices.extend(replaced_notices(&journal));
     restored.refusals = journal.commit(store, &here.files.changes());
     let refused = restored.refusals.iter().map(|refusal| &refusal.path);
     let pending: BTreeSet<_> =
@@ -94,6 +113,11 @@ pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Resto
         !pending.is_empty() || !journal.files.is_empty() || !journal.registrations.is_empty();
     restored.notices.extend(journal.save(store)?);
     Ok(restored)
+}
+
+pub(super) fn replaced_notices(journal: &JournalFile) -> impl Iterator<Item = String> {
+    let notice = |path: &PathBuf| format!("{} came with an update of its plugin, and stays.", path.display());
+    journal.replaced.iter().filter(|path| path.exists()).map(notice)
 }
 
 fn stage(here: &Here, journal: &mut JournalFile) -> Plan {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::healing::{has_healer, healer_copy, healer_folder};
-use super::restore::restore_locked;
+use super::restore::{replaced_notices, restore_locked};
 use super::{Here, Restored, command, own_files};
 use crate::files::Files;
 use crate::hook::Inventory;
@@ -28,6 +28,7 @@ pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
         here.set_healer(&mut healers.content, inventory, Healer::new(None, true));
     }
     let mut notices = Vec::from_iter(healers.save(&store)?);
+    notices.extend(replaced_notices(&journal));
     let (mut hosts, mut refusals) = (Vec::new(), Vec::new());
     for (host, inventory) in &found.hosts {
         let files = Files::default();
@@ -48,7 +49,7 @@ pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
         refusals.extend(command::take_off_path(here, &store, &mut journal));
     }
     notices.extend(journal.save(&store)?);
-    let mut restored = restore_locked(&here.afresh(), &store)?;
+    let mut restored = restore_locked(here, &store)?;
     restored.needs_state |= is_installed_elsewhere || !refusals.is_empty();
     restored.refusals.extend(refusals);
     restored.notices.extend(notices);

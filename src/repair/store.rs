@@ -41,6 +41,9 @@ impl Store {
             )
         })?;
         sweep(&drafts);
+        if cfg!(windows) {
+            sweep(state.dir());
+        }
         Ok(Self { state: state.clone(), writer: Writer { drafts: Some(drafts) }, _lock: lock })
     }
 }

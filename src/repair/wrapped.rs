@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use hookwright_run::entry::{OnFailure, Target};
+use hookwright_run::entry::{HostName, OnFailure, Target, unescape};
 use hookwright_run::state::State;
 
 use super::journal::{FolderRecord, History};
@@ -20,19 +20,25 @@ pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
     let (entry, options) = (&wrapper.entry, &wrapper.entry.options);
     let is_lasting_copy = Some(Path::new(&wrapper.launcher)) == site.machine.launcher().as_deref()
         || wrapper.launcher.contains(".hookwright");
+    let unescaped = |args: Vec<String>| -> Vec<_> { args.iter().map(|arg| unescape(arg)).collect() };
     let is_spelt_so = match &command.args {
-        Some(args) => args.as_strings() == Some(entry.to_args()),
+        Some(args) => args.as_strings().map(unescaped) == Some(unescaped(entry.to_args())),
         None => command
             .node
             .as_str()
             .is_some_and(|line| line.contains(" -e \"") || line.contains(" --escaped -- ")),
+    };
+    // On a zsh account, a Codex entry leaves the shell to the launcher.
+    let has_fitting_dialect = match entry.target {
+        Target::Text(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
+        Target::Program(_) => entry.dialect.is_none(),
     };
     let fails_closed = |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.are_twins(hook, other);
     let is_asked_to_block = || site.host.fails_closed(hook) || site.inventory.hooks.iter().any(fails_closed);
     is_lasting_copy
         && is_spelt_so
         && entry.host.is_some()
-        && entry.dialect.is_some() == matches!(entry.target, Target::Text(_))
+        && has_fitting_dialect
         && (!options.supervise && options.python.is_none() && options.timeout.is_none())
         && (options.on_failure == OnFailure::Pass || is_asked_to_block())
         && matches!(hook.source.owner, Owner::Machine | Owner::Local)

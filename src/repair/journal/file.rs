@@ -23,6 +23,8 @@ const INLINE_BUDGET: usize = 4 << 20;
 pub struct JournalFile {
     stored: Stored<Journal>,
     times: Times,
+    /// The files whose records were dropped on opening, because an update has replaced them.
+    pub replaced: Vec<PathBuf>,
 }
 
 impl Deref for JournalFile {
@@ -52,7 +54,7 @@ impl JournalFile {
             version_1::migrate(journal, state, &whereabouts, &in_use());
         }
         moves::follow(journal, whereabouts, &in_use);
-        Ok(Self { stored, times: Times::default() })
+        Ok(Self { stored, times: Times::default(), replaced: Vec::new() })
     }
 
     /// For a writer. The records of plugins that have been updated since are dropped.
@@ -63,7 +65,9 @@ impl JournalFile {
         }
         file.times = Times::read(&store.state);
         file.stored.content.forget_deleted();
-        file.stored.content.files.retain(|path, history| file.times.is_current(path, history));
+        let replaced =
+            file.stored.content.files.extract_if(.., |path, history| !file.times.is_current(path, history));
+        file.replaced = replaced.map(|(path, _)| path).collect();
         Ok(file)
     }
 

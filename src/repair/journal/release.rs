@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{History, Journal};
 use crate::document::Document;
-use crate::files::Files;
+use crate::files::{MAX_FILE_BYTES, read_at_most};
 use crate::repair::Stored;
 use crate::repair::stored::Format;
 
@@ -40,7 +40,10 @@ impl Release {
 }
 
 fn version_in(manifest: &Path) -> Option<String> {
-    let bytes = Files::default().read(manifest).ok()?;
+    if !manifest.is_file() {
+        return None;
+    }
+    let bytes = read_at_most(manifest, 0, MAX_FILE_BYTES).ok()?;
     Some(Document::parse(manifest, &bytes).get("version")?.to_json().to_string())
 }
 

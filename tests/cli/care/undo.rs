@@ -39,7 +39,8 @@ fn an_update_in_place_keeps_its_authors_own_mends_even_if_they_are_the_repairs()
         if is_healed {
             sandbox.run(&["heal"]).exits(0);
         }
-        sandbox.run(&["restore"]).exits(0);
+        let output = sandbox.run(&["restore"]).exits(0);
+        assert!(is_healed || output.stdout.contains("g.sh came with an update"), "{output:?}");
         updated.assert_unchanged();
         assert_eq!(records(&sandbox), 0);
     }
@@ -169,6 +170,21 @@ fn an_entry_in_an_older_form_is_written_afresh_and_still_undone() {
     assert_eq!(sandbox.project.read_json(&name), repaired);
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(sandbox.project.read_json(&name), original);
+}
+
+#[test]
+fn with_no_journal_a_codex_entry_is_unwrapped_whatever_the_accounts_shell() {
+    for shell in ["/bin/bash", "/bin/zsh"] {
+        let mut sandbox = Sandbox::new();
+        sandbox.set_env("SHELL", shell);
+        sandbox.codex_hooks(&hooks("Stop", &["jq ."]));
+        let original = sandbox.codex.snapshot();
+        sandbox.run(&["patch"]);
+        assert_eq!(original.changed(), ["hooks.json"]);
+        state(&sandbox).remove("");
+        sandbox.run(&["restore"]).exits(0);
+        original.assert_unchanged();
+    }
 }
 
 fn own_entry(sandbox: &Sandbox, options: &[&str]) -> Value {
