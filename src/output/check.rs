@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::findings::Listed;
 use super::{
     BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, change_text, clean, count, diff, finding_json, shown,
 };
@@ -11,23 +13,36 @@ use crate::author::check::{Checked, Fixing};
 use crate::finding::{Finding, Severity};
 use crate::host::host;
 
-pub fn json(checked: &Checked, fixing: Fixing) -> Value {
-    let listed = |findings: &[Finding]| findings.iter().map(one_json).collect::<Vec<_>>();
+#[derive(Serialize)]
+struct Report<List> {
+    version: u32,
+    hooks: usize,
+    findings: List,
+    hosts: Vec<&'static str>,
+    os: Vec<&'static str>,
+    waived: usize,
+    unsafe_fixes: usize,
+    dry_run: bool,
+    repaired: List,
+    changes: Vec<Value>,
+}
+
+pub fn json(checked: &Checked, fixing: Fixing) -> impl Serialize {
     let changes = checked.changes.iter();
     let changes =
         changes.map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
-    json!({
-        "version": 1,
-        "hooks": checked.hooks,
-        "findings": listed(&checked.findings),
-        "hosts": checked.hosts.iter().map(|host| host.as_str()).collect::<Vec<_>>(),
-        "os": checked.systems.iter().map(|system| system.as_str()).collect::<Vec<_>>(),
-        "waived": checked.waived,
-        "unsafe_fixes": checked.unsafe_fixes(),
-        "dry_run": fixing == Fixing::DryRun,
-        "repaired": listed(&checked.fixed),
-        "changes": changes.collect::<Vec<_>>(),
-    })
+    Report {
+        version: 1,
+        hooks: checked.hooks,
+        findings: Listed(&checked.findings, one_json),
+        hosts: checked.hosts.iter().map(|host| host.as_str()).collect(),
+        os: checked.systems.iter().map(|system| system.as_str()).collect(),
+        waived: checked.waived,
+        unsafe_fixes: checked.unsafe_fixes(),
+        dry_run: fixing == Fixing::DryRun,
+        repaired: Listed(&checked.fixed, one_json),
+        changes: changes.collect(),
+    }
 }
 
 fn one_json(finding: &Finding) -> Value {

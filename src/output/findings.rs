@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{clean, snippet};
@@ -38,6 +39,15 @@ pub fn shown(path: &Path) -> String {
         .and_then(|folder| path.strip_prefix(folder).ok())
         .filter(|rest| rest.iter().count() > 0);
     clean(&relative.unwrap_or(path).to_string_lossy()).into_owned()
+}
+
+/// Findings as a JSON list. Each becomes a value only while it is written, since thousands of those fill the memory.
+pub(super) struct Listed<'a, F: Fn(&Finding) -> Value>(pub &'a [Finding], pub F);
+
+impl<F: Fn(&Finding) -> Value> Serialize for Listed<'_, F> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.0.iter().map(&self.1))
+    }
 }
 
 pub fn finding_json(finding: &Finding) -> Value {

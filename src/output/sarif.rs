@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::whole_message;
+use super::findings::Listed;
 use super::github::{checkout, slashed};
 use crate::finding::{Finding, Rule};
 use crate::rules;
@@ -13,22 +15,36 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ROOT: &str = "SRCROOT";
 
-pub fn log(findings: &[Finding]) -> Value {
+#[derive(Serialize)]
+struct Log<List> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<List>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<List> {
+    tool: Value,
+    original_uri_base_ids: Value,
+    column_kind: &'static str,
+    results: List,
+}
+
+pub fn log(findings: &[Finding]) -> impl Serialize {
     let top = checkout();
-    json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": "hookwright",
-                "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": rules::all().map(rule).collect::<Vec<_>>(),
-            }},
-            "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}},
-            "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(|finding| result(finding, &top)).collect::<Vec<_>>(),
-        }],
-    })
+    let run = Run {
+        tool: json!({"driver": {
+            "name": "hookwright",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": rules::all().map(rule).collect::<Vec<_>>(),
+        }}),
+        original_uri_base_ids: json!({ROOT: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}}),
+        column_kind: "unicodeCodePoints",
+        results: Listed(findings, move |finding: &Finding| result(finding, &top)),
+    };
+    Log { schema: SCHEMA, version: "2.1.0", runs: [run] }
 }
 
 fn rule(rule: &Rule) -> Value {

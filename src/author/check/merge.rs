@@ -21,7 +21,7 @@ pub(super) struct Kept {
 impl Kept {
     pub fn push(&mut self, finding: Finding) {
         self.findings.push(finding);
-        if self.findings.len() >= MAX_KEPT + MAX_KEPT / 2 {
+        if self.findings.len() >= MAX_KEPT + MAX_KEPT / 5 {
             self.reduce();
         }
     }

@@ -6,13 +6,13 @@ use crate::hook::{Holder, Inventory};
 /// For one plugin or settings file. The largest real ones have under 100.
 const MAX_ENTRIES: usize = 1_000;
 /// Hooks and faults, for one host.
-const MAX_TOTAL: usize = 5_000;
+const MAX_TOTAL: usize = 3_000;
 const MAX_NAME: usize = 500;
 const MAX_MATCHER: usize = 8 << 10;
 /// The repeated keys of one object that are reported.
 pub(super) const MAX_REPEATS: usize = 5;
 
-const TOO_MANY_IN_ALL: &str = "5,000 hooks and faults have been read already";
+const TOO_MANY_IN_ALL: &str = "3,000 hooks and faults have been read already";
 
 /// Why a file is past the limits, if it is.
 pub(super) fn of_file(inventory: &Inventory, holder: &Holder, document: &Document) -> Option<&'static str> {
