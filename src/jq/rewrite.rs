@@ -118,7 +118,7 @@ fn fold<'a>(
         }
         // The state is the list of the update's results.
         (_, Some(first), Some(update)) => own.extend([
-            Term::Arr(Some(call("_only", [first]).into())),
+            pipe(call("_only", [first]), Term::Arr(Some(Term::Id.into()))),
             pipe(index(Term::Id, Part::Index(Term::Num("-1")), Opt::Essential), call("_all", [update])),
             pipe(index(Term::Id, Part::Range(None, None), Opt::Essential), steps.next().unwrap_or(Term::Id)),
         ]),
@@ -129,7 +129,7 @@ fn fold<'a>(
 }
 
 /// In jq a parameter `$a` is also the filter `a`.
-fn definition<'a>(Def { name, mut args, mut body }: Def<&'a str>) -> Def<&'a str> {
+fn definition(Def { name, mut args, mut body }: Def<&str>) -> Def<&str> {
     for parameter in args.iter_mut().rev() {
         if let Some(bare) = parameter.strip_prefix('$')
             && calls(&mut body, bare)

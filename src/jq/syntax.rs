@@ -40,7 +40,9 @@ pub(super) fn respell(code: &str) -> Option<String> {
             (false, ')', Some(0)) => in_string = depths.pop().is_some(),
             (false, ')', Some(depth)) => *depth -= 1,
             (false, '.', _) if after.starts_with(|next: char| next.is_ascii_digit()) => {
-                if !spelt.ends_with(|last: char| last.is_alphanumeric() || "_.$".contains(last)) {
+                let follows_word =
+                    spelt.ends_with(|last: char| last.is_alphanumeric() || "_.$".contains(last));
+                if !follows_word {
                     spelt.push('0');
                 }
             }

@@ -17,7 +17,12 @@ pub(super) fn natives() -> Vec<Native> {
             let time = put_together(fields, "mktime", TimeZone::UTC)?;
             Ok((time.timestamp().as_second() as f64).into())
         }),
-        function!("strftime", 1, |input, args| format(&input, &args[0], "strftime/1", TimeZone::UTC)),
+        function!("strftime", 1, |input, args| format(
+            &input,
+            &args[0],
+            "strftime/1",
+            universal_zone(&args[0])?
+        )),
         function!("strflocaltime", 1, |input, args| format(
             &input,
             &args[0],
@@ -39,6 +44,15 @@ fn local_zone() -> Result<TimeZone, Failure> {
         (_, Ok(name)) if name != "UTC" => Err(Failure::Unsupported(format!("the time zone TZ={name}"))),
         _ => Ok(TimeZone::UTC),
     }
+}
+
+/// UTC under the name that `%Z` gives it: on a machine in another zone, that is GMT in jq 1.8.
+fn universal_zone(format: &Value) -> Result<TimeZone, Failure> {
+    let is_named = format.as_str().is_some_and(|format| format.contains("%Z"));
+    if is_named && local_zone()?.to_offset_info(Timestamp::UNIX_EPOCH).abbreviation() != "UTC" {
+        return TimeZone::posix("GMT0").map_err(|error| Failure::Unsupported(format!("%Z ({error})")));
+    }
+    Ok(TimeZone::UTC)
 }
 
 fn at(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, Failure> {

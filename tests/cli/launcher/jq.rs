@@ -32,7 +32,7 @@ fn null_input_leaves_stdin_to_the_rest_of_the_script() {
     assert_eq!(output.stdout, format!("1\n{}", payload("PreToolUse", "one")));
 }
 
-/// Each line is a filter, ` => `, and what jq 1.7 prints, with a space between two results.
+/// Each line is a filter, ` => `, and what jq prints, with a space between two results.
 #[track_caller]
 fn assert_answers(cases: &str) {
     let mut sandbox = Sandbox::new();
@@ -97,6 +97,7 @@ fn dates_are_those_of_c() {
         1767323045 | strftime("%c|%x|%r|%-d|%j|%N") => "Fri Jan  2 03:04:05 2026|01/02/26|03:04:05 AM|2|002|%N"
         1719792000 | strflocaltime("%H"), strftime("%s"), (gmtime | .[2] += 31 | mktime | todate) => "02" "1719788400" "2024-08-01T00:00:00Z"
         ["2026-01-02T03:04:05.678Z", "2026-01-02T03:04:05+01:00", "2026-01-02T03:04:05Z" | fromdate?] => [1767323045]
+        0 | strftime("%Z"), strflocaltime("%Z %z") => "GMT" "CET +0100"
         "2026-01-02 03:04 +0100" | strptime("%F %R %z") => [2026,0,2,3,4,0,5,1]
         "#,
     );
@@ -120,6 +121,7 @@ fn streams_errors_and_text_are_jqs() {
         r#"
         [(1, 2) + (10, 20)], ["\(1, 2)\(3, 4)"] => [11,12,21,22] ["13","23","14","24"]
         reduce (1, 2) as $x (0; ., $x), reduce 1 as $x (0; empty), [foreach (1, 2) as $x (0; . + $x, 10)] => 2 null [1,10,12,10]
+        [foreach 1 as $x (empty; 1)] => []
         def f($length): length; f(7) => 7
         try {a: error("x"), b: empty} catch . => "x"
         try ("a" | .b) catch ., try (1 | {(.): 2}) catch . => "Cannot index string with string \"b\"" "Cannot use number (1) as object key"
