@@ -1,7 +1,7 @@
 //! A JSON file in the state folder: it has a version, and when it is damaged it is set aside and begun again.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -56,11 +56,20 @@ impl Text {
         Ok(Self::Held(Encoding::of(&bytes).decode(&bytes).0))
     }
 
-    pub fn reader(&self) -> io::Result<Box<dyn io::Read + '_>> {
-        Ok(match self {
+    pub fn reader(&self) -> io::Result<BufReader<Box<dyn Read + '_>>> {
+        Ok(BufReader::new(match self {
             Self::Held(text) => Box::new(text.as_bytes()),
-            Self::Large(path) => Box::new(BufReader::new(File::open(path)?)),
-        })
+            Self::Large(path) => Box::new(File::open(path)?),
+        }))
+    }
+
+    /// Every release writes the version first, which saves a pass over a large file.
+    fn head(&self) -> serde_json::Result<Head> {
+        let mut start = Vec::new();
+        let _ = self.reader().and_then(|reader| reader.take(32).read_until(b',', &mut start));
+        start.pop();
+        start.push(b'}');
+        serde_json::from_slice(&start).or_else(|_| self.parse())
     }
 
     fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
@@ -82,7 +91,7 @@ impl<T: Format> Stored<T> {
             }
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let read = match text.parse() {
+        let read = match text.head() {
             Ok(Head { version }) if version > T::VERSION => bail!(
                 "{} has version {version}, so a newer hookwright wrote it. Upgrade hookwright; nothing was changed",
                 path.display()

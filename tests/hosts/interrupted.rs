@@ -175,7 +175,7 @@ fn settings_that_the_host_writes_just_before_the_rename_are_kept() {
 }
 
 #[test]
-fn under_wine_a_file_that_is_held_for_a_moment_is_written_from_a_draft_beside_it() {
+fn under_wine_a_file_that_is_held_for_a_moment_is_written_from_a_draft_near_it() {
     let wine = Wine::new();
     let plugin = wine.sandbox.claude_plugin("demo", &hooks("Stop", &[UNQUOTED]));
     plugin.write("a.sh", "exit 0\n");
@@ -183,10 +183,18 @@ fn under_wine_a_file_that_is_held_for_a_moment_is_written_from_a_draft_beside_it
     // It lets go a little after the draft has appeared, and so after the first try.
     let holds = "import os, subprocess, sys, time\nheld = open(sys.argv[1])\n\
         patch = subprocess.Popen(['hookwright', 'patch'])\n\
-        while len(os.listdir(os.path.dirname(sys.argv[1]))) < 2: assert patch.poll() is None\n\
+        while not any('-draft-' in name for name in os.listdir(sys.argv[2])): assert patch.poll() is None\n\
         time.sleep(0.2); held.close(); sys.exit(patch.wait())\n";
     let script = wine.sandbox.spell(wine.sandbox.root.write("holds.py", holds));
-    feed(wine.command("python").args([&script, &file]), "").exits(0);
+    feed(
+        wine.command("python").args([
+            &script,
+            &file,
+            &wine.sandbox.spell(wine.sandbox.claude.join("plugins")),
+        ]),
+        "",
+    )
+    .exits(0);
     assert!(!plugin.read("hooks/hooks.json").contains(UNQUOTED));
 }
 
