@@ -1,25 +1,28 @@
 //! `missing-script`: a plugin that names its own script by the folder into which its author expects it to be installed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::At;
 use super::missing_script::RULE;
+use super::{At, shipped};
 use crate::document::Splice;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::trace::Argument;
 
 /// The word, and the plugin's own file that it was meant to name.
 pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
     let plugin = at.hook.plugin()?;
-    let script = at.step.script.as_ref()?;
-    if script.bytes.is_some() || script.is_tested || script.relative.is_some() {
-        return None;
-    }
-    let argument = at.word_of(script);
+    let argument = match &at.step.script {
+        Some(script) if script.bytes.is_none() && !script.is_tested && script.relative.is_none() => {
+            at.word_of(script)
+        }
+        // On a machine that is only described, no path outside the plugin can be looked at.
+        None if at.is_for_author() && at.step.flow.is_certain => shipped::code_word(at)?,
+        _ => return None,
+    };
     let path = argument.meant.as_deref()?;
     let names: Vec<_> = path.split('/').collect();
     let installed = names.iter().position(|name| ["plugins", "extensions"].contains(name))?;
-    if script.path.starts_with(&plugin.root) || script.path.starts_with(&plugin.data) {
+    if [&plugin.root, &plugin.data].iter().any(|folder| Path::new(path).starts_with(folder)) {
         return None;
     }
     let own_name = plugin.id.split('@').next()?;
@@ -43,8 +46,12 @@ fn is_version(name: &str) -> bool {
 
 pub(super) fn finding(at: At) -> Option<Finding> {
     let (argument, file) = intended(at)?;
-    let message = "This path guesses where the plugin is installed, and the script is not there.";
-    let finding = at.finding(&RULE, &argument.word.span, message);
+    // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
+    let may_be_right = at.is_for_author() && argument.meant.as_deref()?.contains("/.gemini/extensions/");
+    let outcome =
+        if may_be_right { "which is not the same for everyone" } else { "and the script is not there" };
+    let message = format!("This path guesses where the plugin is installed, {outcome}.");
+    let finding = at.finding(&RULE, &argument.word.span, message).only(Severity::Warning, may_be_right);
     let Some(spelt) = at.spell_from_root(&file) else {
         return Some(finding.advise("Start the path at the plugin's root."));
     };

@@ -101,6 +101,7 @@ impl Walker<'_> {
             flow,
             parent: shell.parent,
             fallback_of: None,
+            exits_on_error: shell.exits_on_error,
             has_utf8_python: is_set("PYTHONIOENCODING") || is_set("PYTHONUTF8"),
         }
     }

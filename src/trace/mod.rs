@@ -77,6 +77,8 @@ pub struct Step {
     pub parent: Option<usize>,
     /// The step before the `||` that leads to this one.
     pub fallback_of: Option<usize>,
+    /// Whether `set -e` is in force.
+    pub exits_on_error: bool,
     /// Whether Python would read its input as UTF-8 whatever the locale.
     pub has_utf8_python: bool,
 }

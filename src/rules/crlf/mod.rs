@@ -1,5 +1,6 @@
 //! Windows line ends in a script.
 
+mod errexit;
 mod untraced;
 
 use std::path::{Path, PathBuf};
@@ -18,14 +19,16 @@ const ADVICE: &str = "Save it with LF line ends. Pin them in .gitattributes: * t
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut neighbours = Neighbours::default();
-    let mut findings: Vec<_> = scene.runs().flat_map(|run| of_run(run, &mut neighbours)).collect();
+    let on_this_machine = scene.runs().filter(|run| !run.is_for_author());
+    let kept: Vec<_> = on_this_machine.flat_map(errexit::would_end_sooner).collect();
+    let mut findings: Vec<_> = scene.runs().flat_map(|run| of_run(run, &mut neighbours, &kept)).collect();
     findings.extend(scene.defects(&RULE, DefectKind::LineEnds, Severity::Note));
     findings
 }
 
 /// With only some of its scripts converted, a guard can fail to load its checks and then allow everything. So each
-/// error has the same repair, which converts all of them.
-fn of_run(run: Run, neighbours: &mut Neighbours) -> Vec<Finding> {
+/// error has the same repair, which converts all of them. The `kept` scripts are never converted.
+fn of_run(run: Run, neighbours: &mut Neighbours, kept: &[&Path]) -> Vec<Finding> {
     let traced = run.steps().filter_map(|at| of_script(at, at.step.script.as_ref()?));
     let (mut errors, mut findings): (Vec<_>, Vec<_>) = traced.partition(Finding::is_error);
     for finding in &mut findings {
@@ -40,23 +43,36 @@ fn of_run(run: Run, neighbours: &mut Neighbours) -> Vec<Finding> {
     if errors.is_empty() {
         return findings;
     }
-    let repair = neighbours.of_hook(run).map(|untraced| {
-        let traced = errors.iter().filter(|it| it.step.is_some()).map(|finding| finding.place.file.clone());
-        conversion(traced.chain(untraced).collect())
-    });
-    let obstacle = repair
-        .is_none()
-        .then(|| "not all the files that it uses could be found, and they must be converted together".into());
-    findings.extend(
-        errors.into_iter().map(|it| Finding { obstacle: obstacle.clone(), ..it }.repair(repair.clone())),
-    );
+    let traced = errors.iter().filter(|it| it.step.is_some()).map(|finding| finding.place.file.clone());
+    let repair = conversion(run, traced.collect(), neighbours, kept);
+    for finding in errors {
+        findings.push(match &repair {
+            Ok(repair) => finding.repair(Some(repair.clone())),
+            Err(obstacle) => Finding { obstacle: Some(obstacle.to_string()), ..finding },
+        });
+    }
     findings
 }
 
-fn conversion(mut files: Vec<PathBuf>) -> Repair {
+/// The repair, or what stands in its way.
+fn conversion(
+    run: Run,
+    mut files: Vec<PathBuf>,
+    neighbours: &mut Neighbours,
+    kept: &[&Path],
+) -> Result<Repair, &'static str> {
+    if files.iter().any(|file| kept.contains(&file.as_path())) {
+        return Err("its `set -e` would then end it early, at a program or script that is missing");
+    }
+    let untraced = neighbours.of_hook(run);
+    files.extend(
+        untraced
+            .ok_or("not all the files that it uses could be found, and they must be converted together")?,
+    );
+    files.retain(|file| !kept.contains(&file.as_path()));
     files.sort();
     files.dedup();
-    files.into_iter().map(Action::ConvertLineEnds).collect::<Vec<_>>().into()
+    Ok(files.into_iter().map(Action::ConvertLineEnds).collect::<Vec<_>>().into())
 }
 
 fn message(file: &Path) -> String {

@@ -5,7 +5,7 @@ mod old_bash;
 mod reach;
 mod tools;
 
-pub(super) use reach::explains_absence;
+pub(super) use reach::{code_word, explains_absence};
 
 use super::Scene;
 use crate::finding::Finding;

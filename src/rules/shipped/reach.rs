@@ -10,7 +10,7 @@ use crate::finding::{Finding, Severity};
 use crate::hook::Origin;
 use crate::machine::Described;
 use crate::rules::missing_script::{RULE, is_build_product, is_placeholder};
-use crate::rules::{At, Scene, relative_path};
+use crate::rules::{At, Scene, installed_path, relative_path};
 use crate::trace::{Argument, Script};
 
 /// Below these lie the folders of one person or one container.
@@ -40,7 +40,7 @@ pub(in crate::rules) fn explains_absence(at: At, script: &Script) -> bool {
 }
 
 /// The word that names the code: the script's, or else the first that looks like one.
-fn code_word<'a>(at: At<'a>) -> Option<&'a Argument> {
+pub(in crate::rules) fn code_word<'a>(at: At<'a>) -> Option<&'a Argument> {
     let is_path = |argument: &&Argument| argument.meant.as_deref().is_some_and(|word| word.contains('/'));
     let is_interpreter =
         at.step.runtime().is_some() || matches!(at.step.name(), "sh" | "." | "source" | "bun");
@@ -89,6 +89,7 @@ fn own_path(at: At) -> Option<Finding> {
         || (path.starts_with("/opt/homebrew/") && at.site.machine.os() != Os::Macos);
     let is_looked_for = at.step.text.text.matches(path).count() > 1 && !at.step.flow.is_certain;
     if !(is_inside || is_personal)
+        || installed_path::intended(at).is_some()
         || is_looked_for
         || !word.literal_roots.is_empty()
         || at.step.text.slice(&word.word.span).contains('$')

@@ -108,6 +108,23 @@ fn nothing_is_converted_if_one_file_may_not_be_or_cannot_be_found() {
 }
 
 #[test]
+fn a_guard_that_gets_past_a_missing_program_only_by_its_line_ends_keeps_them() {
+    let sandbox = Sandbox::new();
+    let commands = [r#"bash "R/guard.sh""#, r#"bash "R/other.sh""#].map(with_root);
+    let plugin = plugin(&sandbox, "p", &[&commands[0], &commands[1]]);
+    plugin.write("guard.sh", crlf("set -e\nlinter\ngrep -q force && exit 2 # no\nexit 0 # yes\n"));
+    plugin.write("other.sh", crlf("set -e\nif true; then\n  linter\nfi\n"));
+    let verdict =
+        || sandbox.start_hook(entry(&plugin.read_json("hooks/hooks.json")), Some(&plugin), "force").code;
+    let before = plugin.snapshot();
+    sandbox.run(&["patch"]).exits(1).prints("would then end it early");
+    assert_eq!((before.changed(), verdict()), (vec!["other.sh".to_owned()], 2));
+    sandbox.bin.script("linter", "#!/bin/sh\n");
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!((before.changed().len(), verdict()), (2, 2));
+}
+
+#[test]
 fn git_bash_is_not_harmed_by_them() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);

@@ -1,7 +1,7 @@
 //! A guard that refuses a call still refuses it after `heal` and `patch`.
 
 use super::{Case, assert_cases, entry, machine, plugin, with_root};
-use crate::support::{Folder, Sandbox, hooks, labels};
+use crate::support::{Folder, Sandbox, hooks, json, labels};
 
 const CHECK: &str = "case $(cat) in *force*) echo no >&2; exit 2 ;; esac\n";
 
@@ -205,6 +205,24 @@ fn a_guess_at_the_plugins_install_folder_becomes_its_root() {
             },
         ],
     );
+}
+
+#[test]
+fn check_finds_such_a_guess_too() {
+    let sandbox = Sandbox::new();
+    let plugin = sandbox.project.folder("plugin");
+    plugin.write_json(".claude-plugin/plugin.json", &json!({"name": "p"}));
+    plugin.write_json(
+        "hooks/hooks.json",
+        &hooks("PreToolUse", &["node ~/.claude/plugins/cache/market/p/a.js"]),
+    );
+    plugin.write("a.js", "");
+    assert_eq!(
+        labels(&sandbox.run(&["check", "plugin", "--format", "json"]).json()),
+        ["error missing-script"]
+    );
+    sandbox.run(&["check", "plugin", "--fix"]).exits(0);
+    assert_eq!(entry(&plugin.read_json("hooks/hooks.json"))["command"], with_root(r#"node "R/a.js""#));
 }
 
 #[test]

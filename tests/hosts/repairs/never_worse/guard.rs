@@ -136,6 +136,10 @@ pub fn guards() -> impl Strategy<Value = Guard> {
 }
 
 impl Guard {
+    pub fn has_windows_line_ends(&self) -> bool {
+        self.line_ends == LineEnds::Windows
+    }
+
     /// Writes its scripts into `folder`, which its command calls `root`, and returns its handler.
     pub fn write(&self, sandbox: &Sandbox, folder: &Folder, root: &str, name: &str) -> Value {
         let (interpreter, file, source) = match self.language {

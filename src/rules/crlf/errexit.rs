@@ -1,0 +1,37 @@
+//! A script that gets further with its Windows line ends than it would without.
+//!
+//! The extra character voids `set -e`. A script of one-line commands then carries on past a program that is missing, and
+//! may refuse a call further down. Once converted, it would end at that program.
+
+use std::path::Path;
+
+use crate::machine::Presence;
+use crate::rules::{At, Run};
+use crate::script;
+
+/// The scripts of this hook that are to keep their line ends until what they lack is installed.
+pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
+    let mut scripts = Vec::new();
+    for at in run.steps().filter(|at| at.step.exits_on_error && is_unavailable(*at)) {
+        let Some(caller) = at.step.parent.map(|index| &run.trace.steps[index]) else { continue };
+        let Some(script) = &caller.script else { continue };
+        let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default());
+        let ends_script = at.step.flow.failure == caller.flow.failure;
+        if ends_script && text.contains("\r\n") && script::parse(&text).root.is_ok() {
+            scripts.push(script.path.as_path());
+        }
+    }
+    scripts
+}
+
+/// Whether the step fails, and no repair can change that.
+fn is_unavailable(at: At) -> bool {
+    if at.step.script.as_ref().is_some_and(|script| script.bytes.is_none() && !script.is_tested) {
+        return true;
+    }
+    let Some(program) = at.step.program.as_ref().filter(|program| !program.is_tested) else { return false };
+    match program.runtime {
+        Some(runtime) => program.presence.is_fault() && !at.site.machine.has_runtime(runtime),
+        None => program.presence == Presence::Absent && program.name != "jq",
+    }
+}
