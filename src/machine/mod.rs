@@ -2,6 +2,7 @@
 
 mod described;
 mod install;
+mod mount;
 mod options;
 mod probed;
 mod sh;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 pub use described::Described;
 use hookwright_run::machine::{Dialect, Os, Runtime};
 pub use install::install_command;
+pub use mount::is_on_noexec_mount;
 pub use options::refused_option;
 pub use probed::Probed;
 pub use sh::Sh;

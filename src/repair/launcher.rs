@@ -14,6 +14,7 @@ use hookwright_run::state::create_folders;
 use super::Writer;
 use super::content::hash_of_file;
 use super::write::retried;
+use crate::machine::is_on_noexec_mount;
 
 const START_LIMIT: Duration = Duration::from_secs(20);
 
@@ -127,20 +128,6 @@ fn is_sound_copy(place: &Path) -> bool {
     mode(&found).is_none_or(|mode| mode & 0o555 == 0o555)
         && own.metadata().is_ok_and(|own| own.len() == found.len())
         && hash_of_file(place) == hash_of_file(&own)
-}
-
-/// Elsewhere only a start shows it.
-fn is_on_noexec_mount(place: &Path) -> bool {
-    cfg_select! {
-        target_os = "linux" => {{
-            let found = place.ancestors().find_map(|path| rustix::fs::statvfs(path).ok());
-            found.is_some_and(|found| found.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
-        }}
-        _ => {{
-            let _ = place;
-            false
-        }}
-    }
 }
 
 fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {

@@ -1,9 +1,10 @@
 //! A script that is started as a program, and cannot be one.
 
-use hookwright_run::machine::{Os, base_name};
+use hookwright_run::machine::{Dialect, Os, base_name};
 
 use super::{At, Scene, rule, wrong_shell};
 use crate::finding::{Action, Finding};
+use crate::machine::is_on_noexec_mount;
 use crate::trace::{Language, Script, Start};
 
 rule!("not-executable", Error, "A script is started as a program, but is not marked as one");
@@ -18,8 +19,30 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         (!wrong_shell::cannot_start(at, script)).then_some((at, script))
     });
     direct
-        .filter_map(|(at, script)| without_first_line(at, script).or_else(|| without_exec_bit(at, script)))
+        .filter_map(|(at, script)| {
+            without_first_line(at, script)
+                .or_else(|| on_noexec_mount(at, script))
+                .or_else(|| without_exec_bit(at, script))
+        })
         .collect()
+}
+
+/// There no mode helps, but an interpreter can still read the script.
+fn on_noexec_mount(at: At, script: &Script) -> Option<Finding> {
+    if at.is_for_author() || !is_on_noexec_mount(&script.path) {
+        return None;
+    }
+    let message =
+        format!("{} lies on a disk from which the system starts no program (noexec).", script.name());
+    let interpreter = match (&script.shebang, script.language) {
+        (Some(shebang), _) => Some(shebang.program.as_str()),
+        (None, Language::Shell(Dialect::Sh)) => Some("sh"),
+        (None, Language::Shell(Dialect::Bash)) => Some("bash"),
+        _ => None,
+    };
+    let finding =
+        at.finding(&RULE, at.first_word(), message).advise("Put its interpreter before it, or move it.");
+    Some(finding.repair(interpreter.and_then(|name| at.put_interpreter_before(name))))
 }
 
 fn without_exec_bit(at: At, script: &Script) -> Option<Finding> {

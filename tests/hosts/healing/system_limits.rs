@@ -35,6 +35,21 @@ fn failing_to_start(sandbox: &Sandbox, error: &str, args: &[&str]) -> Output {
 }
 
 #[test]
+fn a_script_on_a_noexec_home_gets_its_interpreter() {
+    let sandbox = Sandbox::new();
+    sandbox.home.script("g.sh", "#!/bin/bash\nexit 2\n");
+    sandbox.user_settings(&hooks("PreToolUse", &["~/g.sh"]));
+    let verdict = || {
+        on_noexec_home(&sandbox, &["fire", "PreToolUse", "--yes", "--format", "json"]).json()["verdict"]
+            .clone()
+    };
+    assert_ne!(verdict(), "block");
+    on_noexec_home(&sandbox, &["status"]).exits(1).prints("noexec");
+    on_noexec_home(&sandbox, &["patch"]).exits(0);
+    assert_eq!(verdict(), "block");
+}
+
+#[test]
 fn no_entry_names_a_launcher_that_cannot_start_and_the_other_repairs_are_made() {
     let forbidding: [fn(&Sandbox, &[&str]) -> Output; 2] =
         [on_noexec_home, |sandbox, args| failing_to_start(sandbox, "EACCES", args)];

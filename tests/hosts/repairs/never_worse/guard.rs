@@ -122,15 +122,14 @@ pub fn guards() -> impl Strategy<Value = Guard> {
         prop::bool::weighted(0.8),
         prop::bool::weighted(0.7),
     )
-        .prop_map(
-            |(language, lines, refuses_in_json, command, line_ends, is_executable, is_in_plugin)| Guard {
-                language,
-                lines,
-                refuses_in_json,
-                command,
-                line_ends,
-                is_executable,
-                is_in_plugin,
+        .prop_map(|(language, lines, refuses_in_json, command, line_ends, is_executable, is_in_plugin)| {
+            Guard { language, lines, refuses_in_json, command, line_ends, is_executable, is_in_plugin }
+        })
+        .prop_filter(
+            "it refuses only while it fails, since its own command uses up its input",
+            |guard| {
+                !(guard.lines[0].contains("trap")
+                    && guard.command.is_some_and(|command| command.starts_with("jq")))
             },
         )
 }
