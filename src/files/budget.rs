@@ -2,6 +2,10 @@
 //!
 //! Whatever grows with the input is entered here with an estimate of its size, and counts for as long as something
 //! uses it. A reader asks for room first. Where there is none it reads nothing, and a finding says so.
+#![allow(
+    clippy::missing_const_for_thread_local,
+    reason = "on Windows it is raised for values that are const"
+)]
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
