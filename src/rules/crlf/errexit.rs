@@ -8,6 +8,7 @@ use std::path::Path;
 use crate::machine::Presence;
 use crate::rules::{At, Run};
 use crate::script;
+use crate::trace::Failure;
 
 /// The scripts of this hook that are to keep their line ends until what they lack is installed.
 pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
@@ -30,8 +31,11 @@ fn is_unavailable(at: At) -> bool {
         return true;
     }
     let Some(program) = at.step.program.as_ref().filter(|program| !program.is_tested) else { return false };
-    match program.runtime {
-        Some(runtime) => program.presence.is_fault() && !at.site.machine.has_runtime(runtime),
-        None => program.presence == Presence::Absent && program.name != "jq",
+    match (program.runtime, &program.presence) {
+        (Some(runtime), presence) => presence.is_fault() && !at.site.machine.has_runtime(runtime),
+        _ if program.name == "jq" => false,
+        // The launcher is asked to find it only where the hook surely needs it.
+        (None, Presence::OffPath(_)) => !(at.step.flow.is_certain && at.step.flow.failure == Failure::Fatal),
+        (None, presence) => presence.is_fault(),
     }
 }

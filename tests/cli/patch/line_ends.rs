@@ -125,6 +125,16 @@ fn a_guard_that_gets_past_a_missing_program_only_by_its_line_ends_keeps_them() {
 }
 
 #[test]
+fn so_does_one_whose_program_is_off_path_and_would_not_be_supplied() {
+    let sandbox = Sandbox::new();
+    sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
+    let plugin = plugin(&sandbox, "p", &[&with_root(r#"[ -n "$SKIP" ] || bash "R/guard.sh""#)]);
+    plugin.write("guard.sh", crlf("set -e\nbun x\ngrep -q force && exit 2 # no\nexit 0 # yes\n"));
+    sandbox.run(&["patch"]).exits(1);
+    sandbox.start_hook(entry(&plugin.read_json("hooks/hooks.json")), Some(&plugin), "force").exits(2);
+}
+
+#[test]
 fn git_bash_is_not_harmed_by_them() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);

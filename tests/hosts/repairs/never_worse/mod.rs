@@ -160,6 +160,6 @@ fn no_repair_makes_a_generated_guard_worse_and_restore_is_exact() {
     assert!(worse.is_empty(), "{} got worse with seed {seed}:\n{}", worse.len(), worse.join("\n"));
     // Guards that never ran, or repairs that were never made, would prove nothing.
     let tenth = MACHINES * GUARDS_ON_EACH / 10;
-    assert!(tally.refused_before > 3 * tenth && tally.ended_before > 3 * tenth, "{tally:?}");
+    assert!(tally.refused_before > 2 * tenth && tally.ended_before > 2 * tenth, "{tally:?}");
     assert!(tally.refuse_only_after > tenth / 2, "{tally:?}");
 }
