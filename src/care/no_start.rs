@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::Here;
-use super::request::STALE_LAUNCHER;
 use crate::finding::{Action, Finding, Repair};
 use crate::hook::{Hook, Loading};
 use crate::host::Site;
@@ -27,7 +26,8 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
     if behind.is_empty() && !is_wanted {
         return;
     }
-    let (Some(no_start), Ok(rule)) = (here.why_no_launcher(), rules::named(STALE_LAUNCHER)) else { return };
+    let Some(no_start) = here.why_no_launcher() else { return };
+    let rule = rules::STALE_LAUNCHER;
     // Whatever seemed wrong with the copy, a fresh one would not help.
     findings.retain(|finding| finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_it));
     if matches!(no_start, NoStart::Unknown(_)) {

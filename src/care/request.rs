@@ -14,8 +14,6 @@ use crate::rules;
 /// The rules whose repairs change when a hook fires, or for how long it runs.
 const REWIRING_RULES: [&str; 3] = ["unknown-event", "dead-matcher", "timeout-unit"];
 
-pub(super) const STALE_LAUNCHER: &str = "stale-launcher";
-
 pub struct Request {
     pub aim: Aim,
     pub reach: Reach,
@@ -73,7 +71,7 @@ impl Aim {
 
     pub(super) fn wants(&self, finding: &Finding, choices: &Choices) -> bool {
         let repair = finding.repairs.first();
-        let is_upkeep = [rules::DISABLED_HOOK.id, rules::OUTDATED_REPAIR.id, STALE_LAUNCHER]
+        let is_upkeep = [rules::DISABLED_HOOK.id, rules::OUTDATED_REPAIR.id, rules::STALE_LAUNCHER.id]
             .contains(&finding.rule.id)
             || repair.is_some_and(|it| {
                 it.actions.iter().all(|it| matches!(it, Action::InstallLauncher | Action::Remove(_)))

@@ -78,11 +78,6 @@ pub trait Machine {
     /// Which shell `/bin/sh` is.
     fn sh(&self) -> Sh;
 
-    /// Whether `/bin/sh` understands bash's syntax.
-    fn sh_is_bash(&self) -> bool {
-        matches!(self.sh(), Sh::Bash | Sh::MacosBash)
-    }
-
     /// Whether this folder's name falls apart in a shell when it is not quoted.
     fn splits(&self, folder: &str) -> bool;
 

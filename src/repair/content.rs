@@ -138,7 +138,8 @@ fn in_hex(hash: &[u8]) -> String {
     hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub(super) fn hash_of(bytes: &[u8]) -> String {
+/// SHA-256, in hex.
+pub fn hash_of(bytes: &[u8]) -> String {
     in_hex(&Sha256::digest(bytes))
 }
 

@@ -11,6 +11,8 @@ use crate::host::Site;
 use crate::host::package::removes_hook;
 use crate::trace::is_link_as_text;
 
+pub const LOSES_HOOK: &str = "a hook would be lost with that edit";
+
 /// Whose files a verb may change, beyond those of this machine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -52,7 +54,7 @@ fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
 }
 
 /// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
-pub(super) fn with_twins<'a>(site: Site<'a>, hook: &'a Rc<Hook>) -> impl Iterator<Item = &'a Rc<Hook>> {
+fn with_twins<'a>(site: Site<'a>, hook: &'a Rc<Hook>) -> impl Iterator<Item = &'a Rc<Hook>> {
     let text = |hook: &'a Hook| hook.command.as_ref().and_then(|command| command.node.as_str());
     site.inventory.hooks.iter().filter(move |other| {
         let is_alike =
@@ -78,7 +80,7 @@ fn obstacle(site: Site, reach: Reach, finding: &Finding, repair: &Repair) -> Opt
     let Some(source) = &finding.source else { return Some("the file could not be read".into()) };
     let loses_hook = |action: &Action| matches!(action, Action::EditDocument(document, splices) if removes_hook(document, splices));
     if repair.actions.iter().any(loses_hook) {
-        return Some("a hook would be lost with that edit".into());
+        return Some(LOSES_HOOK.into());
     }
     repair.actions.iter().find_map(|action| match (action.file(), &finding.hook) {
         // An edit that is portable by itself is no use without the launcher that goes with it.

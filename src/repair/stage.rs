@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use hookwright_run::entry::{Entry, OnFailure, Options, Target};
 
 use super::permit::changed_hooks;
-use super::undo::was_wrapped_by_repair;
+use super::wrapped::was_wrapped_by_repair;
 use crate::document::{Document, Splice, apply};
 use crate::files::{Encoding, without_carriage_returns};
 use crate::finding::{Action, Finding, Repair};

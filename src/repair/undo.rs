@@ -10,7 +10,6 @@ use super::Content;
 use super::content::{hash_of, hash_of_file};
 use super::fields::undo_fields;
 use super::journal::{History, Pair, Record};
-pub(super) use super::wrapped::was_wrapped_by_repair;
 use crate::files::{Files, Unreadable};
 
 const EDITED: &str = "it has been edited or replaced since its repair";

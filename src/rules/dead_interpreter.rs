@@ -68,11 +68,6 @@ pub(super) fn usual_name(runtime: Runtime) -> &'static str {
     if runtime == Runtime::Python { "python3" } else { runtime.as_str() }
 }
 
-/// Makes a bare name work in the hook's shell, and lets the hook start even on a day when it does not.
-pub(super) fn supplied(name: &str) -> Wanted {
-    Wanted::find(name)
-}
-
 /// Makes the name of this step's program work. Only the hook's own program may be insisted on.
 pub(super) fn made_to_work(at: At, name: &str) -> Wanted {
     if !at.is_own_program() {

@@ -1,6 +1,6 @@
 //! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
 
-use super::dead_interpreter::{supplied, usual_name};
+use super::dead_interpreter::usual_name;
 use super::lost_exit_code::can_refuse;
 use super::{At, Scene, rule};
 use crate::document::Splice;
@@ -81,7 +81,7 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
     }
     let bites = (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
-    let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(supplied(name))]);
+    let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(Wanted::find(name))]);
     Some(finding.advise(advice).only(Severity::Warning, !bites).repair(repair))
 }
 

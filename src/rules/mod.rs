@@ -102,6 +102,7 @@ pub static BAD_OUTPUT: &Rule = &bad_output::RULE;
 pub static DISABLED_HOOK: &Rule = &disabled::RULE;
 pub static OTHER_HOST: &Rule = &other_host::RULE;
 pub static OUTDATED_REPAIR: &Rule = &outdated_repair::RULE;
+pub static STALE_LAUNCHER: &Rule = &stale_launcher::RULE;
 pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
 

@@ -5,10 +5,9 @@ use std::path::Path;
 use crate::finding::{Action, Finding, Repair};
 use crate::hook::DefectKind;
 use crate::host::Site;
-use crate::host::package::{HostFolders, Package, removes_hook};
+use crate::host::package::{HostFolders, Package};
 
 pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
-pub(super) const LOSES_HOOK: &str = "a hook would be lost with that edit";
 const NOT_LOADED: &str =
     "no host is known to load these hooks from here. To have them fixed, name them on the command line";
 
@@ -46,10 +45,6 @@ impl Fixable {
         let is_this_machines = |action: &Action| {
             self.host_folders.hold(package, action.file().unwrap_or(declared_in), site.files)
         };
-        let loses_hook = |action: &Action| match action {
-            Action::EditDocument(document, splices) => removes_hook(document, splices),
-            _ => false,
-        };
         let edits_code = |action: &Action| matches!(action, Action::EditScript(..));
         if repair.actions.iter().any(is_this_machines) {
             Some("the file is this machine's own. `hookwright patch` repairs those, and can undo it")
@@ -59,8 +54,6 @@ impl Fixable {
             Some("the hook would still be under a name that is no event")
         } else if package.is_unused {
             Some(NOT_LOADED)
-        } else if repair.actions.iter().any(loses_hook) {
-            Some(LOSES_HOOK)
         } else if !self.is_unsafe && repair.actions.iter().any(edits_code) {
             Some(NEEDS_UNSAFE)
         } else {

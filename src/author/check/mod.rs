@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use hookwright_run::entry::HostName;
 
-use self::fixable::{LOSES_HOOK, NEEDS_UNSAFE};
+use self::fixable::NEEDS_UNSAFE;
 use self::folder::Fixes;
 use self::gather::Gathered;
 use self::merge::Kept;
@@ -21,7 +21,7 @@ use crate::document::Place;
 use crate::files::{Change, Files};
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
-use crate::repair::{Refusal, Writer, commit};
+use crate::repair::{LOSES_HOOK, Refusal, Writer, commit};
 use crate::rules::UNREAD_FILE;
 
 pub struct Request {

@@ -96,9 +96,7 @@ fn own_path(at: At) -> Option<Finding> {
     {
         return None;
     }
-    let spelt = at.anchored(path).filter(|spelt| is_inside && !spelt[1..].contains(['"', '$', '`']));
-    let spelt =
-        spelt.map(|spelt| if at.step.text.dialect.is_some() { format!("\"{spelt}\"") } else { spelt });
+    let spelt = if is_inside { at.anchored(path).and_then(|path| at.quoted(path)) } else { None };
     let advice = spelt
         .as_ref()
         .map_or("Ship the script, and name it from the plugin's or the project's folder.".into(), |spelt| {

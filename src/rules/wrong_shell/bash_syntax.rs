@@ -63,7 +63,7 @@ fn bash_only(run: Run, text: &Text, reader: Option<At>) -> Option<Finding> {
     let refused = text.parsed.bashisms.iter().filter(|bashism| is_refused(sh, bashism.what));
     let first = refused.min_by_key(|bashism| bashism.span.start)?;
     // A script that asks which shell reads it may start itself again. To macOS's sh the question is about its mode.
-    let questions: &[&str] = if run.site.machine.sh_is_bash() {
+    let questions: &[&str] = if matches!(sh, Sh::Bash | Sh::MacosBash) {
         &["+o posix", "POSIXLY_CORRECT", "SHELLOPTS"]
     } else {
         &["BASH_VERSION"]
