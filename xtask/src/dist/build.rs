@@ -23,7 +23,7 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
 
     let own = lab::folder().join("packers/bin/maturin");
     let mut maturin = Command::new(if own.exists() { own } else { "maturin".into() });
-    maturin.current_dir(repository()).arg("build").args(choice("release")).arg("--out").arg(&built);
+    maturin.current_dir(repository()).arg("build").args(choice("packaged")).arg("--out").arg(&built);
     if target.ends_with("musl") {
         // Being static, it runs with any C library.
         maturin.args(["--compatibility", "manylinux2014", "musllinux_1_1", "--auditwheel", "skip"]);
@@ -36,7 +36,7 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
         .args(choice("slim"))
         .env(&variable, &flags)
         .env_remove("RUSTFLAGS"))?;
-    for (name, profile) in [("hookwright", "release"), ("hookwright-run", "slim")] {
+    for (name, profile) in [("hookwright", "packaged"), ("hookwright-run", "slim")] {
         let compiled =
             repository().join("target").join(&target).join(if is_debug { "debug" } else { profile });
         fs::copy(compiled.join(format!("{name}{}", platform.ending())), platform.program(name))?;
@@ -52,8 +52,6 @@ fn flags(target: &str) -> String {
     if sysroot.join("lib/rustlib").join(target).exists() {
         flags.push(format!("--sysroot={}", sysroot.display()));
     }
-    // A program with no relocations to make starts in half the time.
-    flags.extend(target.ends_with("musl").then(|| "-Crelocation-model=static".into()));
     // Not every Windows has the Visual C++ runtime.
     flags.extend(target.ends_with("msvc").then(|| "-Ctarget-feature=+crt-static".into()));
     flags.extend(env::var("RUSTFLAGS"));
