@@ -16,4 +16,5 @@ mod patch;
 mod properties;
 mod report;
 mod sandbox;
+mod snapshots;
 mod vendor;
