@@ -1,8 +1,9 @@
 //! `check` on the plugin with fifteen planted faults, and on real hook files.
 
-use std::collections::BTreeMap;
+use regex::{Captures, Regex};
 
 use crate::configs::configs;
+use crate::pinned::{assert_matches, finding_line, short_hash};
 use crate::support::{Sandbox, Value, feed, json, shared};
 
 /// Each finding's rule, file and line.
@@ -23,11 +24,38 @@ fn findings(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
     report["findings"].as_array().unwrap().iter().filter(is_planted).map(place).collect()
 }
 
-#[test]
-fn all_fifteen_faults_are_found_and_those_with_a_portable_mend_are_fixed() {
+fn fifteen_faults() -> Sandbox {
     let sandbox = Sandbox::new();
     feed(sandbox.command("cp").arg("-a").arg(shared().join("corpus/fifteen-faults")).arg("a plugin"), "")
         .exits(0);
+    sandbox
+}
+
+#[test]
+fn the_whole_output_for_the_fifteen_faults() {
+    let sandbox = fifteen_faults();
+    sandbox.project.folder(".git");
+    let source_line = Regex::new(r"(?m)^( *[0-9]+ \|) (.+)$").unwrap();
+    for format in ["text", "json", "sarif"] {
+        let output = sandbox.run(&["check", "a plugin", "--format", format]).exits(1);
+        assert_eq!(output.stderr, "");
+        let mut text = output.stdout.clone();
+        if format == "sarif" {
+            // The list of rules is pinned among the tests of the command line.
+            let mut log = output.json();
+            log["runs"][0]["tool"]["driver"]["rules"] = "[RULES]".into();
+            text = format!("{log:#}");
+        }
+        let text =
+            text.replace(sandbox.root.as_str(), "[ROOT]").replace(env!("CARGO_PKG_VERSION"), "[VERSION]");
+        let hashed = |line: &Captures| format!("{} [SOURCE {}]", &line[1], short_hash(&line[2]));
+        assert_matches(&format!("fifteen-faults-{format}"), &source_line.replace_all(&text, hashed));
+    }
+}
+
+#[test]
+fn all_fifteen_faults_are_found_and_those_with_a_portable_mend_are_fixed() {
+    let sandbox = fifteen_faults();
     let expected = [
         "dead-interpreter hooks.json:29",
         "not-executable hooks.json:49",
@@ -51,10 +79,10 @@ fn all_fifteen_faults_are_found_and_those_with_a_portable_mend_are_fixed() {
     assert_eq!(findings(&sandbox, &["--fix", "--unsafe-fixes"]), [0, 3, 13].map(|at| expected[at]));
 }
 
-/// Every one of these errors has been read and is true. Read a new one before you change a count.
+/// Every error among them has been read and is true. Read a new one before you record it.
 #[test]
-fn the_errors_in_real_files() {
-    let mut counts = BTreeMap::<String, usize>::new();
+fn the_findings_in_real_files() {
+    let mut lines = String::new();
     for config in configs() {
         let (sandbox, path) = (Sandbox::new(), config["path"].as_str().unwrap());
         for script in config["scripts"].as_array().unwrap().iter().filter(|script| script["exists"] == true) {
@@ -72,23 +100,10 @@ fn the_errors_in_real_files() {
         }
         sandbox.project.write(path, config["text"].as_str().unwrap());
         let report = sandbox.run(&["check", path, "--format", "json"]).json();
-        for error in
-            report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error")
-        {
-            assert_ne!(config["host_guess"], "cursor");
-            *counts.entry(error["rule"].as_str().unwrap().into()).or_default() += 1;
+        for finding in report["findings"].as_array().unwrap() {
+            assert!(finding["severity"] != "error" || config["host_guess"] != "cursor", "{path}: {finding}");
+            lines += &finding_line(&sandbox, &config, finding);
         }
     }
-    let expected = [
-        ("dead-matcher", 12),
-        ("invalid-entry", 30),
-        ("missing-script", 5),
-        ("not-executable", 9),
-        ("phantom-input", 104),
-        ("timeout-unit", 1),
-        ("unknown-event", 8),
-        ("unquoted-path", 81),
-        ("wrong-shell", 89),
-    ];
-    assert_eq!(counts, expected.map(|(rule, count)| (rule.to_owned(), count)).into());
+    assert_matches("check", &lines);
 }

@@ -9,4 +9,5 @@ mod configs;
 mod guard;
 mod jq;
 mod patch;
+mod pinned;
 mod reports;

@@ -1,6 +1,7 @@
 //! `patch` and `restore` over real hook files, laid out as installed plugins and as settings, with stand-in scripts.
 
 use crate::configs::configs;
+use crate::pinned::{assert_matches, finding_line};
 use crate::support::{Folder, Sandbox, Value, json};
 
 /// Every program that a corpus command starts with is a trap or is absent, so that running one would show.
@@ -55,9 +56,9 @@ pub fn add_scripts(sandbox: &Sandbox, root: &Folder, config: &Value) {
 }
 
 /// No panic, no hook lost, nothing run, nothing left for a second `patch`, and an exact `restore`.
-/// Returns how many repairs were made.
+/// Returns the report of the first `patch`.
 #[track_caller]
-pub fn assert_safe(sandbox: &Sandbox, folder: &Folder, name: &str) -> usize {
+pub fn assert_safe(sandbox: &Sandbox, folder: &Folder, name: &str) -> Value {
     let ids = || {
         let mut ids: Vec<_> =
             sandbox.listed().iter().map(|hook| hook["id"].as_str().unwrap().to_owned()).collect();
@@ -67,19 +68,30 @@ pub fn assert_safe(sandbox: &Sandbox, folder: &Folder, name: &str) -> usize {
     let patch = || {
         let output = sandbox.run(&["patch", "--format", "json"]);
         assert!(matches!(output.code, 0 | 1) && output.stderr.is_empty(), "{name}: {output:?}");
-        output.json()["repaired"].as_array().unwrap().len()
+        output.json()
     };
     let (original, hooks) = (folder.snapshot(), ids());
-    let repairs = patch();
+    let report = patch();
     assert_eq!(ids(), hooks, "{name}");
     let repaired = folder.snapshot();
-    assert_eq!(patch(), 0, "{name}");
+    assert_eq!(patch()["repaired"], json!([]), "{name}");
     repaired.assert_unchanged();
     assert!(sandbox.run(&["status"]).code <= 1, "{name}");
     sandbox.run(&["restore"]).exits(0);
     original.assert_unchanged();
     assert!(!sandbox.root.join("ran").exists(), "{name} was run");
-    repairs
+    report
+}
+
+/// A line for each repair in a report of `patch` and for each finding that is left. `config_of` names its file.
+fn outcome<'a>(sandbox: &Sandbox, report: &Value, config_of: impl Fn(&Value) -> &'a Value) -> String {
+    let mut lines = String::new();
+    for (key, label) in [("repaired", "repaired"), ("findings", "left")] {
+        for finding in report[key].as_array().unwrap() {
+            lines += &format!("{label} {}", finding_line(sandbox, config_of(finding), finding));
+        }
+    }
+    lines
 }
 
 fn claude_files() -> Vec<Value> {
@@ -112,28 +124,33 @@ fn as_installed_plugins() {
         assert!(own >= handlers_in(config), "{}", config["path"]);
     }
     assert!(!sandbox.run(&["status"]).stdout.contains("hookwright's limits"), "a real hook is past a limit");
-    let repairs = assert_safe(&sandbox, &sandbox.claude, "all plugins");
-    assert!(repairs > 250, "{repairs}");
+    let report = assert_safe(&sandbox, &sandbox.claude, "all plugins");
+    let config_of = |finding: &Value| {
+        let number = finding["owner"].as_str().unwrap().trim_start_matches('p').trim_end_matches("@market");
+        &files[number.parse::<usize>().unwrap()]
+    };
+    assert_matches("patch-plugins", &outcome(&sandbox, &report, config_of));
 }
 
 #[test]
 fn as_user_settings() {
-    let mut repairs = 0;
+    let mut lines = String::new();
     for config in
         claude_files().iter().filter(|config| !config["text"].as_str().unwrap().contains("PLUGIN_ROOT"))
     {
         let sandbox = machine();
         sandbox.claude.write("settings.json", config["text"].as_str().unwrap());
         add_scripts(&sandbox, &sandbox.home, config);
-        repairs += assert_safe(&sandbox, &sandbox.claude, config["path"].as_str().unwrap());
+        let report = assert_safe(&sandbox, &sandbox.claude, config["path"].as_str().unwrap());
+        lines += &outcome(&sandbox, &report, |_| config);
     }
-    assert!(repairs > 100, "{repairs}");
+    assert_matches("patch-settings", &lines);
 }
 
 /// A file that names its plugin's folder is laid out as a plugin, and every file as the user's own.
 #[test]
 fn the_files_of_codex_and_gemini() {
-    let (mut files, mut repairs) = (0, 0);
+    let mut lines = String::new();
     for config in
         configs().iter().filter(|config| config["host_guess"] == "codex" || config["host_guess"] == "gemini")
     {
@@ -150,9 +167,10 @@ fn the_files_of_codex_and_gemini() {
             add_scripts(&sandbox, if is_plugin { &root } else { &sandbox.home }, config);
             assert!(sandbox.listed().len() >= handlers_in(config), "{}", config["path"]);
             let folder = if is_codex { &sandbox.codex } else { &sandbox.gemini };
-            repairs += assert_safe(&sandbox, folder, config["path"].as_str().unwrap());
+            let report = assert_safe(&sandbox, folder, config["path"].as_str().unwrap());
+            lines += if is_plugin { "as a plugin:\n" } else { "as the user's own:\n" };
+            lines += &outcome(&sandbox, &report, |_| config);
         }
-        files += 1;
     }
-    assert!(files == 14 && repairs > 20, "{repairs} repairs in {files} files");
+    assert_matches("patch-codex-and-gemini", &lines);
 }
