@@ -127,7 +127,10 @@ esac
         sandbox.project.write("cases/alike.json", "{}");
         sandbox.project.write("cases/unlike.json", r#"{"a": 1}"#);
         sandbox.project.write("old.sh", "cat\n");
-        sandbox.project.write("new.sh", "if grep a; then echo x >made; echo oh >&2; exit 1; fi; printf {}\n");
+        sandbox.project.write(
+            "new.sh",
+            "if grep a; then echo x >made; chmod 644 made; echo oh >&2; exit 1; fi; printf {}\n",
+        );
         let mut recording = Recording::new(&sandbox);
         recording.hide_durations();
         recording.text_and_json("parity old.sh new.sh --cases cases");

@@ -18,6 +18,7 @@ fn broken_machine() -> Sandbox {
 
     sandbox.user_settings(&hooks("Stop", &["~/notify.sh"]));
     sandbox.home.write("notify.sh", SCRIPT);
+    sandbox.home.chmod("notify.sh", 0o644);
     sandbox.project_settings(&hooks("PostToolUse", &["bash scripts/format.sh"]));
     sandbox.project.script("scripts/format.sh", SCRIPT);
     let commands = [UNQUOTED, r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py""#];
