@@ -1,85 +1,52 @@
-//! Finds where each value of a JSON text stands. The text is known to be valid, so its first bytes tell.
+//! Turns valid JSON into a tree with spans, by way of `jsonc-parser`.
 
-use std::borrow::Cow;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast, parse_to_ast};
 
-use super::{Flaw, Member, Node, Span, Value};
+use super::{Flaw, Member, Node, Span, Value, mend};
 
+/// The text must have passed `serde_json`, since this parser accepts more than the hosts do.
+///
 /// Fails only on half a surrogate pair, which is valid JSON and no character.
 pub(super) fn tree(valid: &str) -> Result<Node, Flaw> {
-    Cursor { text: valid, at: 0 }.node()
+    let parsed = parse_to_ast(valid, &CollectOptions::default(), &ParseOptions::default());
+    match parsed.ok().and_then(|parsed| parsed.value) {
+        Some(root) => Ok(node(root)),
+        None => Err(Flaw {
+            span: refused_string(valid),
+            cause: "a \\u escape in it is half a character".into(),
+            mends: Vec::new(),
+        }),
+    }
 }
 
-struct Cursor<'a> {
-    text: &'a str,
-    at: usize,
+/// The whole string at which the parser stops. Its own error covers only the escape.
+fn refused_string(text: &str) -> Span {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    while let Ok(Some(_)) = scanner.scan() {}
+    let start = scanner.token_start();
+    start..mend::string_end(text.as_bytes(), start)
 }
 
-impl<'a> Cursor<'a> {
-    fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) {
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|byte| is_skipped(**byte)).count();
-    }
+fn node(value: ast::Value<'_>) -> Node {
+    let span = span(&value);
+    let value = match value {
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
+        ast::Value::NumberLit(literal) => literal.value.parse().map_or(Value::Null, Value::Number),
+        ast::Value::StringLit(literal) => Value::String(literal.value.into()),
+        ast::Value::Array(array) => Value::Array(array.elements.into_iter().map(node).collect()),
+        ast::Value::Object(object) => Value::Object(object.properties.into_iter().map(member).collect()),
+    };
+    Node { span, value }
+}
 
-    /// Moves to the next value, key or closing bracket, and gives its first byte.
-    fn next(&mut self) -> u8 {
-        self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b',' | b':'));
-        self.text.as_bytes()[self.at]
-    }
+fn member(property: ast::ObjectProp<'_>) -> Member {
+    Member { key_span: span(&property.name), key: property.name.into_string(), node: node(property.value) }
+}
 
-    fn node(&mut self) -> Result<Node, Flaw> {
-        let (first, start) = (self.next(), self.at);
-        let value = match first {
-            b'"' => Value::String(self.string()?.1.into()),
-            b'[' => Value::Array(self.until(b']', Self::node)?.into()),
-            b'{' => Value::Object(self.until(b'}', Self::member)?.into()),
-            _ => {
-                self.skip(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'));
-                match first {
-                    b't' | b'f' => Value::Bool(first == b't'),
-                    _ => self.text[start..self.at].parse().map_or(Value::Null, Value::Number),
-                }
-            }
-        };
-        Ok(Node { span: start..self.at, value })
-    }
-
-    fn member(&mut self) -> Result<Member, Flaw> {
-        let (key_span, key) = self.string()?;
-        Ok(Member { key: key.into(), key_span, node: self.node()? })
-    }
-
-    /// What stands between the bracket at the cursor and `closing`.
-    fn until<T>(&mut self, closing: u8, read: fn(&mut Self) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
-        let mut all = Vec::new();
-        self.at += 1;
-        while self.next() != closing {
-            all.push(read(self)?);
-        }
-        self.at += 1;
-        Ok(all)
-    }
-
-    fn string(&mut self) -> Result<(Span, Cow<'a, str>), Flaw> {
-        let (start, mut has_escapes) = (self.at, false);
-        self.at += 1;
-        loop {
-            self.skip(|byte| !matches!(byte, b'"' | b'\\'));
-            if self.text.as_bytes()[self.at] == b'"' {
-                break;
-            }
-            (self.at, has_escapes) = (self.at + 2, true);
-        }
-        self.at += 1;
-        let (span, literal) = (start..self.at, &self.text[start..self.at]);
-        if !has_escapes {
-            return Ok((span, literal[1..literal.len() - 1].into()));
-        }
-        match serde_json::from_str::<String>(literal) {
-            Ok(text) => Ok((span, text.into())),
-            Err(_) => {
-                Err(Flaw { span, cause: "a \\u escape in it is half a character".into(), mends: Vec::new() })
-            }
-        }
-    }
+fn span(ranged: &impl Ranged) -> Span {
+    ranged.start()..ranged.end()
 }
 
 #[cfg(test)]
@@ -112,5 +79,6 @@ mod tests {
     #[test]
     fn half_a_character_is_a_flaw_of_its_string() {
         assert_eq!(tree(r#"["\ud83d"]"#).unwrap_err().span, 1..9);
+        assert_eq!(tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span, 9..21);
     }
 }

@@ -1,4 +1,6 @@
 //! Finds the slips in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
+//!
+//! The scanner of `jsonc-parser` cannot do this: it stops at the first lone backslash.
 
 use super::limits::MAX_JSON_VALUES;
 use super::{MAX_DEPTH, Span, Splice, apply};
@@ -99,7 +101,8 @@ pub(super) fn without_comments(text: &str) -> String {
     apply(text, &blanks).unwrap_or_else(|| text.into())
 }
 
-fn string_end(bytes: &[u8], start: usize) -> usize {
+/// The offset after the string whose opening quote is at `start`.
+pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while at < bytes.len() && bytes[at] != b'"' {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
