@@ -4,6 +4,7 @@
 mod catalogue;
 mod find;
 mod foreign;
+mod ignore_stack;
 mod own;
 mod removal;
 mod speaker;

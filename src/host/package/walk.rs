@@ -1,10 +1,16 @@
 //! Lists the files below a folder that could declare hooks, as git would hand them to others.
 
 use std::collections::BTreeSet;
+use std::error::Error;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use ignore::{DirEntry, WalkBuilder};
+
+use super::ignore_stack::IgnoreStack;
 use crate::files::Files;
 use crate::files::checkout::IGNORED;
+use crate::files::git::Index;
 
 /// Other people's code, whether or not a `.gitignore` says so.
 const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
@@ -13,55 +19,49 @@ const MAX_CANDIDATES: usize = 100_000;
 /// The candidates, and the causes for which some folders could not be listed. Links to folders are not followed.
 pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Vec<String>) {
     let index = files.git_index(folder);
-    // The author's own ignore lists, outside the repository, say nothing about what others receive.
-    let above = folder
-        .ancestors()
-        .skip(1)
-        .take_while(|up| index.as_ref().is_some_and(|it| up.starts_with(it.root())));
-    let mut lists: Vec<_> = above.filter_map(|up| files.ignore_list(up).ok()).collect();
-    lists.reverse();
+    let mut ignores = IgnoreStack::above(folder, index.as_deref().map(Index::root), files);
+    let is_ignored = ignores.matcher();
+    let walk = WalkBuilder::new(folder)
+        .standard_filters(false)
+        // Any fixed order will do: it keeps the refusals the same on every file system.
+        .sort_by_file_name(|one, other| other.cmp(one))
+        .filter_entry(move |entry| {
+            let is_wanted = is_folder(entry) || is_candidate(entry.path());
+            is_wanted && !is_skipped(entry.file_name()) && !is_ignored(entry.path(), is_folder(entry))
+        })
+        .build();
+
     let (mut found, mut refusals) = (BTreeSet::new(), Vec::new());
-    let mut waiting = vec![(folder.to_owned(), lists)];
-    while let Some((folder, mut lists)) = waiting.pop() {
-        let entries = files.entries(&folder).unwrap_or_else(|error| {
-            refusals.push(format!("{}: {error}", folder.display()));
-            Vec::new()
-        });
-        let named = |name: &str| entries.iter().any(|entry| entry.name == name);
-        if named(".git") {
-            lists.clear();
+    for entry in walk {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                refusals.extend(refusal(&error));
+                continue;
+            }
+        };
+        let path = entry.path();
+        if is_folder(&entry)
+            && let Err(cause) = ignores.enter(path, files)
+            && cause.is_limit()
+        {
+            refusals.push(format!("{}: {cause}", path.join(IGNORED).display()));
         }
-        match named(IGNORED).then(|| files.ignore_list(&folder)) {
-            Some(Ok(list)) => lists.push(list),
-            Some(Err(cause)) if cause.is_limit() => {
-                refusals.push(format!("{}: {cause}", folder.join(IGNORED).display()));
-            }
-            _ => {}
+        if entry.depth() > 0 && is_candidate(path) {
+            found.insert(path.to_owned());
         }
-        for entry in entries.iter().filter(|entry| !SKIPPED.iter().any(|name| entry.name == *name)) {
-            let path = folder.join(&entry.name);
-            let is_ignored = || {
-                let mut verdicts = lists.iter().rev().map(|list| list.matched(&path, entry.is_folder));
-                verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-            };
-            let is_wanted = is_candidate(&path);
-            if (is_wanted || entry.is_folder) && !is_ignored() {
-                waiting.extend(entry.is_folder.then(|| (path.clone(), lists.clone())));
-                found.extend(is_wanted.then_some(path));
-            }
-            if found.len() + waiting.len() > MAX_CANDIDATES {
-                let (name, cause) =
-                    (folder.display(), "there are more files than hookwright looks at in one run");
-                refusals.push(format!("{name}, and the folders that had not been reached: {cause}"));
-                return (found, refusals);
-            }
+        if found.len() > MAX_CANDIDATES {
+            let name = path.parent().unwrap_or(folder).display();
+            let cause = "there are more files than hookwright looks at in one run";
+            refusals.push(format!("{name}, and the folders that had not been reached: {cause}"));
+            return (found, refusals);
         }
     }
+
     // A file that was added by force is received although it is ignored.
     let is_wanted = |path: &PathBuf| {
-        let is_own = |rest: &Path| !rest.iter().any(|part| SKIPPED.iter().any(|name| part == *name));
         is_candidate(path)
-            && path.strip_prefix(folder).is_ok_and(is_own)
+            && path.strip_prefix(folder).is_ok_and(|rest| !rest.iter().any(is_skipped))
             && !found.contains(path)
             && files.exists(path)
     };
@@ -69,6 +69,22 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         index.iter().flat_map(|index| index.paths()).filter(is_wanted).take(MAX_CANDIDATES).collect();
     found.extend(forced);
     (found, refusals)
+}
+
+/// The folder that could not be listed and the system's reason. The walker's own message names the folder twice.
+fn refusal(error: &ignore::Error) -> Option<String> {
+    let ignore::Error::WithPath { path, .. } = error else { return None };
+    let wrapped = error.io_error()?;
+    Some(format!("{}: {}", path.display(), wrapped.source().unwrap_or(wrapped)))
+}
+
+/// A link to a folder counts only where the walk starts.
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+fn is_skipped(name: &OsStr) -> bool {
+    SKIPPED.iter().any(|skipped| name == *skipped)
 }
 
 fn is_candidate(path: &Path) -> bool {
