@@ -1,68 +1,149 @@
 //! One finding, laid out as a compiler would: what is wrong, the line with the place marked, and what to do.
 
-use std::fmt::{Display, Write};
-
-use anstyle::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
 
 use super::terminal::IS_PLAIN;
-use super::{BAD, DOUBTFUL, GOOD, STRONG, clean, shown, subject};
-use crate::document::Place;
+use super::{BAD, DOUBTFUL, GOOD, clean, shown, subject};
+use crate::document::{Place, Span};
 use crate::finding::{Finding, Severity};
 
-/// How many characters of a long line are shown before a finding, and of it.
+/// How many characters of a long line are shown before the marked text, of it, and after it.
 const BEFORE: usize = 40;
-const WIDTH: usize = 100;
-const GUTTER: Style = AnsiColor::BrightBlue.on_default().bold();
+const MARKED: usize = 100;
+const AFTER: usize = 80;
+/// Wider than any [`Excerpt`], even one that is all escapes, so that the renderer does not cut it a second time.
+const TERMINAL_WIDTH: usize = 10_000;
 
+/// Appends a finding and an empty line.
 pub(super) fn write(text: &mut String, finding: &Finding, footer: Option<&str>) {
-    let (style, level) = match finding.severity {
-        Severity::Error => (BAD, if finding.is_off { "off" } else { "error" }),
-        Severity::Warning => (DOUBTFUL, "warning"),
-        Severity::Note => (GOOD, "note"),
+    let level = match finding.severity {
+        Severity::Error if finding.is_off => Level::ERROR.with_name("off"),
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
     };
-    let (place, rule, file) = (&finding.place, finding.rule.id, shown(&finding.place.file));
-    // Spelling a style is slow, and so is taking it out again.
-    let spell = |style: &dyn Display| if *IS_PLAIN { String::new() } else { style.to_string() };
-    let [style, strong, gutter] = [style, STRONG, GUTTER].map(|style| spell(&style));
-    let (end, message) = (spell(&anstyle::Reset), clean(&finding.message));
-    let _ = writeln!(text, "{style}{level}[{rule}]{end}{strong}: {}: {message}{end}", subject(finding));
-    let mut margin = String::new();
-    if let Some([before, marked, after]) = excerpt(place) {
-        let (line, column) = place.position(place.span.start);
-        margin = " ".repeat(line.ilog10() as usize + 1);
-        let (blanks, marks) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
-        let _ = writeln!(text, "{margin}{gutter}--> {end}{file}:{line}:{column}\n{margin} {gutter}|{end}");
-        let _ = writeln!(text, "{gutter}{line} |{end} {before}{marked}{after}");
-        let _ =
-            writeln!(text, "{margin} {gutter}|{end} {blanks}{style}{marks}{end}\n{margin} {gutter}|{end}");
-    } else {
-        let _ = writeln!(text, "{gutter}--> {end}{file}");
-    }
-    for (label, remark) in [("help", Some(finding.advice.as_str())), ("note", footer)] {
-        if let Some(remark) = remark.filter(|remark| !remark.is_empty()) {
-            let _ = writeln!(text, "{margin} {gutter}= {end}{strong}{label}{end}: {}", clean(remark));
-        }
-    }
-    text.push('\n');
+    let title = format!("{}: {}", subject(finding), clean(&finding.message));
+    let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
+    let remarks = [(Level::HELP, finding.advice.as_str()), (Level::NOTE, footer.unwrap_or_default())];
+    text.push_str(&render(heading, level, &finding.place, &remarks));
+    text.push_str("\n\n");
 }
 
-/// The finding's line, cut to size and made harmless: before its span, in it and after it. A whole file has none.
-fn excerpt(place: &Place) -> Option<[String; 3]> {
-    let text = &*place.text;
-    let (start, end) = (text.floor_char_boundary(place.span.start), text.floor_char_boundary(place.span.end));
-    let line = text[..start].rfind('\n').map_or(0, |at| at + 1)
-        ..text[start..].find('\n').map_or(text.len(), |at| start + at);
-    let end = end.clamp(start, line.end);
-    let piece = |text: &str, most: usize| {
-        let (kept, rest) = text.split_at(text.char_indices().nth(most).map_or(text.len(), |(at, _)| at));
-        clean(&kept.replace('\t', " ")).into_owned() + if rest.is_empty() { "" } else { "..." }
+fn render<'a>(
+    heading: Group<'a>,
+    level: Level<'a>,
+    place: &Place,
+    remarks: &[(Level<'a>, &'a str)],
+) -> String {
+    let renderer = if *IS_PLAIN {
+        Renderer::plain()
+    } else {
+        Renderer::styled().error(BAD).warning(DOUBTFUL).note(GOOD)
     };
-    let (indented, before) = (&text[line.start..start], text[line.start..start].trim_start());
-    let before = match before.char_indices().nth_back(BEFORE) {
-        Some((cut, _)) => format!("...{}", piece(&before[cut..], usize::MAX)),
-        None => " ".repeat((indented.len() - before.len()).min(BEFORE)) + &piece(before, usize::MAX),
+    let renderer = renderer.term_width(TERMINAL_WIDTH);
+    let origin = Origin::path(shown(&place.file));
+    let remarks = remarks.iter().filter(|(_, remark)| !remark.is_empty());
+    let remarks = remarks.map(|(level, remark)| level.clone().message(clean(remark)));
+    let Some(excerpt) = Excerpt::of(place) else {
+        return renderer.render(&[heading.element(origin).elements(remarks)]);
     };
-    let pieces = [before, piece(&text[start..end], WIDTH), piece(text[end..line.end].trim_end(), 2 * BEFORE)];
-    (place.span != (0..0) && !line.is_empty()).then_some(pieces)
+
+    // Given a path, a snippet would count the column in the excerpt, not in the file. So the place stands in one group
+    // and the snippet in the next. The renderer draws a spare line after the first group, so that one is left empty.
+    let (line, column) = place.position(place.span.start);
+    let mark = AnnotationKind::Primary.span(excerpt.marked);
+    let snippet = Snippet::source(excerpt.text).line_start(line).annotation(mark);
+    let groups = [
+        Group::with_level(level.clone()),
+        heading.element(origin.line(line).char_column(column)),
+        Group::with_level(level).element(snippet).element(Padding).elements(remarks),
+    ];
+    renderer.render(&groups).trim_start_matches('\n').to_owned()
+}
+
+/// A finding's line, cut to size and with nothing in it that could steer a terminal.
+struct Excerpt {
+    text: String,
+    marked: Span,
+}
+
+impl Excerpt {
+    /// A whole file has none, nor has an empty line.
+    fn of(place: &Place) -> Option<Self> {
+        let text = &*place.text;
+        let start = text.floor_char_boundary(place.span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        if place.span == (0..0) || line_start == line_end {
+            return None;
+        }
+        let end = text.floor_char_boundary(place.span.end).clamp(start, line_end);
+        let before = tail(&text[line_start..start]);
+        let marked = head(&text[start..end], MARKED);
+        let after = head(text[end..line_end].trim_end(), AFTER);
+        Some(Self { marked: before.len()..before.len() + marked.len(), text: before + &marked + &after })
+    }
+}
+
+/// The first `most` characters.
+fn head(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((cut, _)) => printable(&text[..cut]) + "...",
+        None => printable(text),
+    }
+}
+
+/// The last characters of the start of a line. Its indentation is kept if all the rest fits.
+fn tail(indented: &str) -> String {
+    let text = indented.trim_start();
+    match text.char_indices().nth_back(BEFORE) {
+        Some((cut, _)) => format!("...{}", printable(&text[cut..])),
+        None => " ".repeat((indented.len() - text.len()).min(BEFORE)) + &printable(text),
+    }
+}
+
+fn printable(text: &str) -> String {
+    clean(&text.replace('\t', " ")).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::output::is_unsafe;
+
+    fn drawn(text: &str, span: Span) -> String {
+        let place = Place { file: "x.sh".into(), text: text.into(), span };
+        let heading = Group::with_title(Level::ERROR.primary_title("wrong"));
+        let drawn = render(heading, Level::ERROR, &place, &[(Level::HELP, "mend\u{7} it")]);
+        anstream::adapter::strip_str(&drawn).to_string()
+    }
+
+    #[test]
+    fn a_long_line_is_cut_and_its_column_is_that_in_the_file() {
+        let text = format!("\n\u{1b}{}jq{}", "é".repeat(5_000), "z".repeat(5_000));
+        let line = format!("...{}jq{}...", "é".repeat(BEFORE + 1), "z".repeat(AFTER));
+        let marks = " ".repeat(BEFORE + 4) + "^^";
+        assert_eq!(
+            drawn(&text, 10_002..10_004),
+            format!(
+                "error: wrong\n --> x.sh:2:5002\n  |\n2 | {line}\n  | {marks}\n  |\n  = help: mend\\u{{7}} it"
+            )
+        );
+    }
+
+    proptest! {
+        #[test]
+        fn any_span_of_any_text_is_drawn_as_mere_text(
+            text in "[ \u{3000}]{0,45}[ a日é🙂\t\r\n\u{1b}\u{9b}\u{301}\u{200d}\u{202e}\u{3000}]{0,12}",
+            from_end in 0..60_usize,
+            length in 0..30_usize,
+        ) {
+            let start = text.len().saturating_sub(from_end);
+            let drawn = drawn(&text, start..start + length);
+            prop_assert!(drawn.ends_with("= help: mend\\u{7} it"), "{drawn}");
+            prop_assert!(!drawn.contains(|c| is_unsafe(c) && c != '\n'), "{drawn:?}");
+        }
+    }
 }
