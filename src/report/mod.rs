@@ -10,7 +10,6 @@ mod sources;
 mod symptom;
 mod transcript;
 mod turn;
-mod utf16;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

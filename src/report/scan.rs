@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytes;
 use rayon::prelude::*;
 
 use super::sources::{Source, Sources};
 use super::transcript::{Sieve, Transcript};
-use super::utf16::Utf16;
 use super::{Report, Since, lines};
 use crate::files::Encoding;
 use crate::host::transcript::{Row, RowReader};
@@ -55,8 +55,8 @@ fn read_whole(
     let (mut file, mut sieve) = (open(&source.path)?, Sieve::new(since));
     let follow = |line, row| transcript.follow(line, row);
     let outcome = match Encoding::of(file.fill_buf()?) {
-        Encoding::Utf16 { big_endian, .. } => {
-            sift(&mut BufReader::new(Utf16::new(file, big_endian)), u64::MAX, &mut sieve, follow)
+        Encoding::Utf16 { big_endian, bom } => {
+            sift(&mut decode_utf16(file, big_endian, bom), u64::MAX, &mut sieve, follow)
         }
         Encoding::Utf8 | Encoding::Utf8Bom => sift(&mut file, u64::MAX, &mut sieve, follow),
     };
@@ -113,6 +113,31 @@ fn sift(
     })
 }
 
+/// No host writes UTF-16, but Windows PowerShell's `>` does.
+fn decode_utf16(file: impl Read, big_endian: bool, has_bom: bool) -> impl BufRead {
+    // The decoder learns the byte order from the mark, so a file without one is given one.
+    let missing_bom: &[u8] = match (has_bom, big_endian) {
+        (true, _) => b"",
+        (false, true) => b"\xFE\xFF",
+        (false, false) => b"\xFF\xFE",
+    };
+    BufReader::new(DecodeReaderBytes::new(missing_bom.chain(file)))
+}
+
 fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(BUFFER_BYTES, File::open(path)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_surrogate_pair_across_two_reads_survives() {
+        let text = format!("a{}", "🙂".repeat(BUFFER_BYTES / 2));
+        for (big_endian, bom) in [(false, false), (false, true), (true, false), (true, true)] {
+            let bytes = Encoding::Utf16 { big_endian, bom }.encode(&text);
+            assert!(io::read_to_string(decode_utf16(&bytes[..], big_endian, bom)).unwrap() == text);
+        }
+    }
 }

@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::error::Error;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, ensure};
+use ignore::{DirEntry, WalkBuilder};
 use jiff::Timestamp;
 
 use super::Since;
@@ -19,8 +22,19 @@ pub struct Sources {
     /// The largest first, so that no core is left with one at the end.
     pub(super) files: Vec<Source>,
     pub(super) skipped: Vec<(PathBuf, String)>,
-    /// Real paths. Links and overlapping roots lead to a file twice, or round in a circle.
-    seen: HashSet<PathBuf>,
+    seen: Seen,
+}
+
+/// Real paths. Links and overlapping roots lead to a file twice, or round in a circle.
+/// Clones share one set, because the walker must own its filter.
+#[derive(Clone, Default)]
+struct Seen(Arc<Mutex<HashSet<PathBuf>>>);
+
+impl Seen {
+    /// Whether the path is new.
+    fn insert(&self, real: &Path) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(real.to_owned())
+    }
 }
 
 pub(super) struct Source {
@@ -47,9 +61,7 @@ impl Sources {
     pub fn find(roots: Vec<PathBuf>, session: Option<&str>, since: Since) -> anyhow::Result<Self> {
         let mut sources = Self::default();
         for root in &roots {
-            sources
-                .add_root(root)
-                .with_context(|| format!("cannot read transcripts from {}", root.display()))?;
+            sources.add(root).with_context(|| format!("cannot read transcripts from {}", root.display()))?;
         }
         if let Some(session) = session {
             sources.files.retain(|file| is_of_session(&file.path, session));
@@ -69,18 +81,17 @@ impl Sources {
         self.files.iter().map(|file| file.bytes).sum()
     }
 
-    fn add_root(&mut self, root: &Path) -> io::Result<()> {
-        let real = fs::canonicalize(root)?;
-        self.add(root, real, &fs::metadata(root)?)
-    }
-
-    fn add(&mut self, path: &Path, real: PathBuf, found: &Metadata) -> io::Result<()> {
-        if !self.seen.insert(real.clone()) {
+    /// Adds a root, or what a link leads to.
+    fn add(&mut self, path: &Path) -> io::Result<()> {
+        let real = fs::canonicalize(path)?;
+        let found = fs::metadata(path)?;
+        if !self.seen.insert(&real) {
             return Ok(());
         }
-        if found.is_dir() {
-            return self.add_folder(path, &real);
-        }
+        if found.is_dir() { self.add_folder(path, &real) } else { self.add_file(path, &found) }
+    }
+
+    fn add_file(&mut self, path: &Path, found: &Metadata) -> io::Result<()> {
         // Opening a pipe could wait for ever.
         if !found.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
@@ -90,26 +101,52 @@ impl Sources {
         Ok(())
     }
 
+    /// The walk starts at the real path and follows no link, so every path that it finds is real.
+    /// The report names them as they are reached from `folder`.
     fn add_folder(&mut self, folder: &Path, real: &Path) -> io::Result<()> {
-        let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-        entries.sort_by_cached_key(fs::DirEntry::file_name);
-        for entry in entries {
-            if let Err(error) = self.add_entry(&entry, real) {
-                self.skipped.push((entry.path(), error.to_string()));
+        let named = |found: &Path| folder.join(found.strip_prefix(real).unwrap_or(found));
+        let seen = self.seen.clone();
+        let walk = WalkBuilder::new(real)
+            .standard_filters(false)
+            .sort_by_file_name(Ord::cmp)
+            .filter_entry(move |entry| may_hold_transcripts(entry) && seen.insert(entry.path()))
+            .build();
+        for entry in walk {
+            match entry {
+                Ok(entry) => {
+                    let path = named(entry.path());
+                    if let Err(error) = self.add_entry(&entry, &path) {
+                        self.skipped.push((path, error.to_string()));
+                    }
+                }
+                Err(ignore::Error::WithPath { path, err }) if path != real => {
+                    self.skipped.push((named(&path), reason(&err)));
+                }
+                Err(error) => return Err(io::Error::other(reason(&error))),
             }
         }
         Ok(())
     }
 
-    fn add_entry(&mut self, entry: &fs::DirEntry, real_folder: &Path) -> io::Result<()> {
-        let (path, kind) = (entry.path(), entry.file_type()?);
-        let is_transcript = path.extension().is_some_and(|extension| extension == "jsonl");
-        if !(is_transcript || kind.is_dir() || (kind.is_symlink() && path.is_dir())) {
-            return Ok(());
+    fn add_entry(&mut self, entry: &DirEntry, path: &Path) -> io::Result<()> {
+        match entry.file_type() {
+            Some(kind) if kind.is_dir() => Ok(()),
+            Some(kind) if kind.is_symlink() => self.add(path),
+            _ => self.add_file(path, &fs::metadata(path)?),
         }
-        let real =
-            if kind.is_symlink() { fs::canonicalize(&path)? } else { real_folder.join(entry.file_name()) };
-        self.add(&path, real, &fs::metadata(&path)?)
+    }
+}
+
+/// A `.jsonl` file, a folder, or a link to a folder.
+fn may_hold_transcripts(entry: &DirEntry) -> bool {
+    entry.path().extension().is_some_and(|extension| extension == "jsonl") || entry.path().is_dir()
+}
+
+/// The system's own words, without the path that the walker adds to them.
+fn reason(error: &ignore::Error) -> String {
+    match error.io_error().and_then(Error::source) {
+        Some(cause) => cause.to_string(),
+        None => error.to_string(),
     }
 }
 
