@@ -45,6 +45,10 @@ impl Format for Transcripts {
         parent.map_or(file.file_stem(), Path::file_name)?.to_str()
     }
 
+    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2] {
+        row.fields(["type", "timestamp"])
+    }
+
     fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>> {
         Some(match kind {
             "assistant" => assistant(row),

@@ -27,6 +27,10 @@ impl Format for Transcripts {
         file.file_stem()?.to_str()?.strip_prefix("rollout-")?.get(TIME_IN_NAME..)
     }
 
+    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2] {
+        row.fields(["type", "timestamp"])
+    }
+
     fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>> {
         let payload = row.get("payload");
         let entry = match kind {

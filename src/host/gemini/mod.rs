@@ -7,6 +7,7 @@ mod launch;
 mod package;
 mod schema;
 mod settings;
+pub(super) mod transcript;
 
 use std::path::PathBuf;
 

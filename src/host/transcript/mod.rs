@@ -1,6 +1,5 @@
 //! Reading the hosts' transcripts, a line at a time. A row itself says whose format it is in.
 
-mod gemini;
 mod outline;
 mod row;
 mod tail;
@@ -37,7 +36,10 @@ pub trait Format: Sync {
     /// The session that a file belongs to, if it is named in this host's way.
     fn session<'a>(&self, file: &'a Path) -> Option<&'a str>;
 
-    /// The meaning of a row with this `type`, or `None` if the host writes no such row.
+    /// The members that hold a row's type and its time, in that order.
+    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2];
+
+    /// The meaning of a row of this type, or `None` if the host writes no such row.
     fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>>;
 
     /// Whether a record with this name, seen through the launcher, can be of this hook. `plugins` are those
@@ -71,14 +73,22 @@ impl RowReader {
         }
         let line = simdutf8::basic::from_utf8(line).map_err(|_| Unreadable::Damaged)?;
         let root = self.0.read(line)?;
-        let [kind, time] = root.fields(["type", "timestamp"]);
-        let row = FORMATS.iter().find_map(|format| format.read(kind.name(), root));
+        let mut unknown = Row::from(Entry::Unknown);
+        let mut has_kind = false;
+        for format in FORMATS {
+            let [kind, time] = format.kind_and_time(root);
+            let time = read_time(time.name());
+            if let Some(row) = format.read(kind.name(), root) {
+                return Ok(Row { time, ..row? });
+            }
+            has_kind |= kind.is_text();
+            unknown.time = unknown.time.or(time);
+        }
         // An outline proves only that brackets and quotes pair up.
-        if !kind.is_text() && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err() {
+        if !has_kind && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err() {
             return Err(Unreadable::Damaged);
         }
-        let row = row.unwrap_or_else(|| Ok(Entry::Unknown.into()))?;
-        Ok(Row { time: read_time(time.name()), ..row })
+        Ok(unknown)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the brackets and colons of a line of JSON, 64 bytes at a time, so that only the wanted values are parsed.
 //!
 //! Most of a transcript is tool output that nobody here reads, and a JSON parser spends its time walking through it.
+//! With serde_json alone, reading the rows takes over twice the CPU time of `grep`, the limit for all of `report`.
 //! The method is the first stage of Langdale and Lemire's "Parsing Gigabytes of JSON per Second".
 
 use wide::u8x16;

@@ -7,8 +7,9 @@ use std::path::Path;
 use hookwright_run::entry::HostName;
 use memchr::memrchr;
 
-use super::{MAX_LINE_BYTES, Row, RowReader, Unreadable, gemini};
+use super::{MAX_LINE_BYTES, Row, RowReader, Unreadable};
 use crate::files::Encoding;
+use crate::host::gemini;
 
 const CHUNK: u64 = 16 << 10;
 
@@ -87,8 +88,11 @@ impl Iterator for Tail {
     fn next(&mut self) -> Option<Self::Item> {
         while self.start > self.floor || !self.unread.is_empty() {
             let Some(line) = self.previous_line().ok()? else { return Some(Err(Lost)) };
-            let row =
-                if self.host == HostName::Gemini { gemini::read_row(&line) } else { self.reader.read(&line) };
+            let row = if self.host == HostName::Gemini {
+                gemini::transcript::read_row(&line)
+            } else {
+                self.reader.read(&line)
+            };
             match row {
                 Ok(row) => return Some(Ok(row)),
                 Err(Unreadable::Damaged | Unreadable::TooLong) if line.trim_ascii().starts_with(b"{") => {

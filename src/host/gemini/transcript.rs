@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Entry, Reply, Row, Unreadable};
+use crate::host::transcript::{Entry, Reply, Row, Unreadable};
 
 /// A message is written anew whenever it changes (0.72.0), so rows are never merged and carry no id here.
-pub(super) fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
+pub fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
     let row: Value = serde_json::from_slice(line).map_err(|_| Unreadable::Damaged)?;
     let has_items = |key: &str| row[key].as_array().is_some_and(|items| !items.is_empty());
     let entry = match row["type"].as_str() {
