@@ -109,7 +109,6 @@ impl Probed {
             }
         }
         match (on_path, Runtime::of_program(name)) {
-            (Some(path), Some(Runtime::Bash)) if is_systems_bash(&path) => Presence::Works,
             (Some(path), Some(runtime)) => match self.finder.probe(runtime, &path) {
                 Ok(()) => Presence::Works,
                 Err(Unfit::Fails(why)) => Presence::Dead(path, why),
@@ -203,11 +202,6 @@ impl Machine for Probed {
     }
 }
 
-/// It is as little in doubt as `sh` or `cat`, which are not probed either.
-fn is_systems_bash(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real == Path::new("/bin/bash") || real == Path::new("/usr/bin/bash"))
-}
-
 /// A project's settings could name any other variable, and `LD_PRELOAD` or `NODE_OPTIONS` would put its code into a probe.
 fn says_where_programs_are(variable: &str) -> bool {
     let overrides = Runtime::ALL.iter().map(|runtime| runtime.variable());
@@ -219,9 +213,6 @@ fn says_where_programs_are(variable: &str) -> bool {
 fn examine_launcher(path: &Path) -> LauncherHealth {
     if !path.exists() {
         return LauncherHealth::Missing;
-    }
-    if is_this_program(path) {
-        return LauncherHealth::Sound;
     }
     let mut command = Command::new(path);
     command.arg("--version");
@@ -239,15 +230,4 @@ fn examine_launcher(path: &Path) -> LauncherHealth {
         Some(_) => LauncherHealth::Sound,
         None => LauncherHealth::Damaged,
     }
-}
-
-/// Whether `path` is this program or an untouched copy of it, and may be started. Elsewhere only a start shows
-/// whether a policy or a virus scanner forbids that.
-fn is_this_program(path: &Path) -> bool {
-    let stamp = |path: &Path| path.metadata().and_then(|found| Ok((found.len(), found.modified()?))).ok();
-    let may_start = cfg_select! {
-        target_os = "linux" => { rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok() }
-        _ => { false }
-    };
-    may_start && stamp(path).is_some_and(|found| stamp(Path::new("/proc/self/exe")) == Some(found))
 }

@@ -14,9 +14,7 @@ const MARKER: &str = "hookwright-ok";
 /// Holds the file that the runtime must see. WSL's launcher passes no variable on.
 const SIGHT: &str = "HOOKWRIGHT_SEE";
 
-/// It leaves at once, since tidying up is a fifth of the cost.
-const PYTHON: &str = "import sys;print('hookwright'+'-ok '+sys.version.split()[0]);sys.stdout.flush();\
-    __import__('nt' if sys.platform=='win32' else 'posix')._exit(0)";
+const PYTHON: &str = "import sys;print('hookwright'+'-ok '+sys.version.split()[0])";
 const PYTHON_SIGHT: &str = "import os;os.stat(os.environ['HOOKWRIGHT_SEE']);";
 const BASH: &str = "test -e \"$HOOKWRIGHT_SEE\" && echo hookwright-'ok' $BASH_VERSION";
 const PWSH: &str = "'hookwright' + '-ok ' + $PSVersionTable.PSVersion";
