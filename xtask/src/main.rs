@@ -13,7 +13,6 @@ const USAGE: &str = "usage: cargo xtask CHORE
 
   lab [PART...]     install the linters, the hosts and Wine
   bench [NAME...]   measure speed against its targets
-  order             list the functions that the linker keeps together
   fuzz [SECONDS]    run each fuzz target for this long
   dist [build|pack] [--debug] [--url URL] [PLATFORM...]
                     make the packages in target/dist";
@@ -23,7 +22,6 @@ fn main() -> Result<()> {
     match arguments.split_first().map(|(chore, rest)| (chore.as_str(), rest)) {
         Some(("lab", parts)) => lab::install(parts),
         Some(("bench", names)) => bench::run(names),
-        Some(("order", [])) => bench::order::run(),
         Some(("fuzz", rest)) => fuzz::run(rest.first().map_or("180", String::as_str)),
         Some(("dist", rest)) => dist::run(rest),
         _ => bail!(USAGE),

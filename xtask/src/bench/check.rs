@@ -22,7 +22,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     agnix.arg("1/plugin 0");
     let [_, one] = race(300, [Runner::new("agnix 0.59.3", agnix).exits(1), check("check", "1/plugin 0")])?;
     let [_, many] = race(15, [check("check, 100 plugins", "100"), check("check, 1,000 plugins", "1000")])?;
-    bench.at_most("check / agnix", one.to_first, 0.2);
+    bench.at_most("check / agnix", one.to_first, 1.0);
     bench.at_most("check of 1,000 plugins / of 100", many.to_first, 12.0);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What each prompt costs when nothing has changed, beside a program that does nothing.
+//! What each prompt costs when nothing has changed, beside programs that do nothing.
 
 use anyhow::{Context, Result, ensure};
 
@@ -24,16 +24,24 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
     let mut from_package = sandbox.command(packaged);
     from_package.args(ARGUMENTS);
-    let [_, built, packaged] = race(
+    let [_, packaged] = race(
         500,
         [
             Runner::new("/bin/true", sandbox.command("/bin/true")),
-            Runner::new("heal --changed-only, by cargo", bench.hookwright(&sandbox, &ARGUMENTS)),
             Runner::new("heal --changed-only, packaged", from_package),
         ],
     )?;
+    let mut node = sandbox.command(sandbox.bin.join("node"));
+    node.args(["-e", "0"]);
+    let [_, built] = race(
+        150,
+        [
+            Runner::new("node -e 0", node),
+            Runner::new("heal --changed-only, by cargo", bench.hookwright(&sandbox, &ARGUMENTS)),
+        ],
+    )?;
     ensure!(before.changed().is_empty(), "it wrote {:?}", before.changed());
-    bench.at_most("heal --changed-only, by cargo / true", built.to_first, 2.5);
+    bench.at_most("heal --changed-only, by cargo / node -e 0", built.to_first, 0.1);
     bench.at_most("heal --changed-only, packaged / true", packaged.to_first, 1.5);
     Ok(())
 }

@@ -4,7 +4,6 @@ mod cases;
 mod check;
 mod guard;
 mod heal;
-pub mod order;
 mod patch;
 mod race;
 mod report;
@@ -86,18 +85,14 @@ fn binary() -> Result<PathBuf> {
     if let Some(named) = env::var_os("HOOKWRIGHT_BENCH_BINARY").map(PathBuf::from) {
         return named.canonicalize().with_context(|| format!("HOOKWRIGHT_BENCH_BINARY: {}", named.display()));
     }
-    release_build(&[])
-}
-
-fn release_build(flags: &[&str]) -> Result<PathBuf> {
     let arguments = [
-        "rustc",
+        "build",
         "--release",
         "--bin=hookwright",
         "--package=hookwright",
         "--message-format=json-render-diagnostics",
     ];
-    let build = cargo().args(arguments).args(flags).stderr(Stdio::inherit()).output()?;
+    let build = cargo().args(arguments).stderr(Stdio::inherit()).output()?;
     ensure!(build.status.success(), "the release build failed");
     let messages = json_lines(&String::from_utf8_lossy(&build.stdout));
     let binary = messages.iter().find_map(|message| message["executable"].as_str());

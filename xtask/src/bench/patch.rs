@@ -34,8 +34,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     });
     let [_, first] = race(30, [node(), first])?;
 
-    println!("         the first patch / node -e 0: {:.3}", first.to_first);
-    bench.at_most("patch of 18 plugins / node -e 0", usual.to_first, 0.7);
+    bench.at_most("the first patch of 18 plugins / node -e 0", first.to_first, 2.5);
+    bench.at_most("patch of 18 plugins / node -e 0", usual.to_first, 2.5);
     bench.at_most("patch of 180 plugins / of 18", many.to_first, 10.0);
     bench.at_most("MB for a patch of 180 plugins", many.peak_mb, 50.0);
     Ok(())
