@@ -1,5 +1,6 @@
 //! The `hookwright` command: parse, dispatch, exit.
 
+#![forbid(unsafe_code)]
 #![cfg_attr(fuzzing, no_main, allow(unused))]
 
 mod author;
@@ -18,7 +19,6 @@ mod host;
 mod jq;
 mod leak;
 mod machine;
-mod memory;
 mod output;
 mod repair;
 mod report;

@@ -1,7 +1,5 @@
 //! `hookwright check`.
 
-use std::ffi::OsString;
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -14,7 +12,7 @@ use crate::finding::Severity;
 use crate::machine::System;
 use crate::output;
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub(super) struct Args {
     /// A plugin, a marketplace, a project, a Gemini extension, a folder that holds many, or one file
     #[arg(value_name = "PATH", default_value = ".")]
@@ -44,12 +42,6 @@ pub(super) struct Args {
     format: Format,
 }
 
-impl Args {
-    pub fn of_paths(paths: &[OsString]) -> Self {
-        Self { paths: paths.iter().map(PathBuf::from).collect(), ..Self::default() }
-    }
-}
-
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
     #[default]
@@ -72,8 +64,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         fixing,
         has_unsafe_fixes: args.unsafe_fixes,
     };
-    // The exit frees it at no cost.
-    let checked = ManuallyDrop::new(check(&request)?);
+    let checked = check(&request)?;
     match args.format {
         Format::Text => output::print(&output::check::text(&checked, fixing)),
         Format::Json => output::print_json(&output::check::json(&checked, fixing)),

@@ -35,7 +35,8 @@ pub(super) struct Args {
 
 /// `args` starts with the verb.
 pub(super) fn main(args: &[OsString]) -> Exit {
-    // Building the parser would cost more than all the rest of a prompt's check.
+    // Hosts start this on every prompt, where it may cost 1.5 times `/bin/true`. It costs about as much as that
+    // (0.7 ms) without the parser, the thread and the lock below.
     let is_usual = match &args[1..] {
         [flag] => flag == "--changed-only",
         [flag, from, _] => flag == "--changed-only" && from == "--from",
@@ -59,8 +60,9 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
-            let outcome =
-                super::with_room(|| heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it))));
+            let outcome = super::on_large_stack(|| {
+                heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
+            });
             if let Err(error) = outcome {
                 fail(FailureKind::Crashed, format!("failed: {error:#}"), is_quiet || !args.announce);
             }

@@ -22,6 +22,7 @@ mod which;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::thread;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
@@ -30,7 +31,7 @@ use hookwright_run::machine::process::{self, Ending};
 use hookwright_run::entry::HostName;
 
 use crate::care::Here;
-use crate::{memory, output};
+use crate::{output, script};
 
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright", version, about)]
@@ -134,48 +135,34 @@ impl From<Exit> for ExitCode {
 }
 
 pub fn main(mut args: Vec<OsString>) -> ExitCode {
-    // Hosts start these verbs on every tool call. They skip the parser below, for speed and because a mistyped
-    // flag must not fail the hook.
+    // Hosts and hooks start these verbs. Each has a parser of its own, because a mistyped flag must not fail the hook.
     match args.get(1).and_then(|verb| verb.to_str()) {
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
-        // `patch` and `heal` ask the launcher's copy for this.
-        Some("--version") => {
-            output::print(concat!("hookwright ", env!("CARGO_PKG_VERSION"), "\n"));
-            ExitCode::SUCCESS
-        }
         _ if args.len() < 2 && !welcome::is_for_a_person() => hookwright_run::launch::started_bare(),
         _ => for_people(&args).into(),
     }
 }
 
 fn for_people(args: &[OsString]) -> Exit {
-    let work = || match args.get(1..).and_then(plain) {
-        Some(verb) => dispatch(Some(verb)),
-        None => Cli::try_parse_from(args).map_or_else(|error| Ok(refuse(&error)), |cli| dispatch(cli.verb)),
+    let work = || match Cli::try_parse_from(args) {
+        Ok(cli) => dispatch(cli.verb),
+        Err(error) => Ok(refuse(&error)),
     };
-    with_room(work).unwrap_or_else(|error| {
+    on_large_stack(work).unwrap_or_else(|error| {
         output::complain(&format!("{error:#}"));
         Exit::Unable
     })
 }
 
-/// The commonest calls, which have no flag. Building the parser would add a twentieth to the cost of `check`.
-fn plain(args: &[OsString]) -> Option<Verb> {
-    let is_path = |arg: &OsString| arg.as_encoded_bytes().first().is_some_and(|first| *first != b'-');
-    match args.split_first()? {
-        (verb, []) if verb == "patch" => Some(Verb::Patch(patch::Args::default())),
-        (verb, paths @ [_, ..]) if verb == "check" && paths.iter().all(is_path) => {
-            Some(Verb::Check(check::Args::of_paths(paths)))
-        }
-        _ => None,
-    }
-}
-
-fn with_room<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-    memory::with_room(work)?.unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
+/// Runs `work` on a thread whose stack holds the deepest script that is read. A panic becomes an error.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(script::STACK_BYTES).spawn_scoped(scope, work)?;
+        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
+    })
 }
 
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {

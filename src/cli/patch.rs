@@ -1,6 +1,5 @@
 //! `hookwright patch`.
 
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::{Exit, Format, Scope, status};
@@ -33,9 +32,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let consents = if args.dry_run && !args.yes { |_: &[&Rc<Hook>]| false } else { consent(args.yes) };
     let aim = if args.rules.is_empty() { Aim::Errors } else { Aim::Rules(args.rules) };
     let request = Request { aim, reach, is_dry_run: args.dry_run, consents };
-    // The exit frees these at no cost.
-    let here = ManuallyDrop::new(args.scope.here()?);
-    let patched = ManuallyDrop::new(patch(&here, &request)?);
+    let here = args.scope.here()?;
+    let patched = patch(&here, &request)?;
     match args.scope.format {
         Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         Format::Text if patched.survey.hosts.is_empty() => {}

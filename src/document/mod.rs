@@ -92,8 +92,10 @@ impl Document {
                 return Ok(document);
             }
             let unparsed = Self::decode(path, bytes);
-            let size =
+            let tree =
                 limits::size_of_tree(unparsed.syntax, &unparsed.text).map_err(Unreadable::PastLimit)?;
+            // A document keeps its bytes, and a repair stages a second copy of them.
+            let size = tree + 2 * unparsed.bytes.len();
             if !has_room(size) {
                 return Err(Unreadable::NO_ROOM);
             }

@@ -1,7 +1,8 @@
-//! How much a run may hold in memory of other people's files, and of what it has made of them.
+//! How much a run may hold in memory of configuration files: hooks files, settings, `.gitignore` and git's index.
 //!
-//! Whatever grows with the input is entered here with an estimate of its size, and counts for as long as something
-//! uses it. A reader asks for room first. Where there is none it reads nothing, and a finding says so.
+//! Every hook keeps its file's tree for the whole run, so only a cap on all of them together bounds the memory. Each is
+//! entered here with an estimate of its size, and counts for as long as something uses it. A reader asks for room
+//! first. Where there is none it reads nothing, and a finding says so. Scripts are never entered here.
 #![allow(
     clippy::missing_const_for_thread_local,
     reason = "on Windows it is raised for values that are const"
@@ -10,8 +11,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-/// The rest of the 200 MB that a run may take is for parsers at work, findings and output.
-const CEILING: usize = 96 << 20;
+/// The rest of the 200 MB that a run may take is for scripts, traces, findings and output.
+const CEILING: usize = 80 << 20;
 /// Large things stop earlier, so that one plugin with huge files leaves room for its neighbours.
 const CEILING_FOR_LARGE: usize = 72 << 20;
 const LARGE: usize = 256 << 10;

@@ -1,10 +1,9 @@
-//! The bytes of the files that have been read, for as long as there is room for them.
+//! The bytes of the files that have been read.
 
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::budget::{Cached, has_room};
 use super::{Encoding, Files, MAX_FILE_BYTES, Unreadable, read_at_most};
 
 /// Enough of a file for its shebang or magic number.
@@ -12,38 +11,27 @@ const HEAD_BYTES: u64 = 512;
 /// A larger file is first looked at, to see whether it is a native program.
 const SMALL_BYTES: u64 = 256 << 10;
 
-pub(super) struct Content {
-    bytes: Cached<[u8]>,
-    /// Bytes that are read again must be the same, or an edit of the first would overwrite the second.
-    hash: u64,
-}
-
 impl Files {
     /// What is on the disk, whatever is staged.
     pub(super) fn content(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        let mut contents = self.contents.borrow_mut();
-        let known = contents.get(path.as_os_str());
-        if let Some(bytes) = known.and_then(|known| known.bytes.get()) {
+        if let Some(bytes) = self.contents.borrow().get(path.as_os_str()) {
             return Ok(bytes);
         }
-        let length = self.status(path).found?.readable_length()?;
-        // A repair stages a second copy.
-        let size = 2 * length as usize;
-        if !has_room(size) {
-            return Err(Unreadable::NO_ROOM);
-        }
-        let bytes = read_at_most(path, length, MAX_FILE_BYTES)?;
-        let hash = contents.hasher().hash_one(&*bytes);
-        if known.is_some_and(|known| known.hash != hash) {
+        self.status(path).found?.readable_length()?;
+        let bytes = read_at_most(path, MAX_FILE_BYTES)?;
+        // Bytes that are read again must be the same, or an edit of the first would overwrite the second.
+        let mut hashes = self.content_hashes.borrow_mut();
+        let hash = hashes.hasher().hash_one(&*bytes);
+        if *hashes.entry(path.into()).or_insert(hash) != hash {
             return Err(Unreadable::Refused("it changed while it was being read".into()));
         }
-        contents.insert(path.into(), Content { bytes: Cached::new(&bytes, size), hash });
+        self.contents.borrow_mut().insert(path.into(), &bytes, bytes.len());
         Ok(bytes)
     }
 
     /// A file's bytes. Of a large native program, and of a file that is past a limit, only the first.
     pub fn head(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        let first = || read_at_most(path, HEAD_BYTES, HEAD_BYTES);
+        let first = || read_at_most(path, HEAD_BYTES);
         if self.length(path).is_some_and(|length| length > SMALL_BYTES) {
             let first = first()?;
             if Encoding::of(&first) == Encoding::Utf8 && first.contains(&0) {
@@ -63,7 +51,7 @@ impl Files {
             && self.length(path).is_some_and(|length| length > HEAD_BYTES)
     }
 
-    fn length(&self, path: &Path) -> Option<u64> {
+    pub fn length(&self, path: &Path) -> Option<u64> {
         let found = self.status(path).found.ok()?;
         (found.kind == super::Kind::File).then_some(found.length)
     }

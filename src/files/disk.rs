@@ -64,8 +64,6 @@ impl From<io::Error> for Unreadable {
 /// What one look at a path tells.
 #[derive(Clone)]
 pub(super) struct Status {
-    /// Its last name is there, and is no link.
-    pub is_plain: bool,
     /// With links followed.
     pub found: Result<Found, Unreadable>,
 }
@@ -80,11 +78,7 @@ pub(super) struct Found {
 
 impl Status {
     pub fn of(path: &Path) -> Self {
-        let (is_plain, metadata) = match fs::symlink_metadata(path) {
-            Ok(link) if link.is_symlink() => (false, fs::metadata(path)),
-            other => (other.is_ok(), other),
-        };
-        let found = metadata.map_err(Unreadable::from).map(|metadata| Found {
+        let found = fs::metadata(path).map_err(Unreadable::from).map(|metadata| Found {
             kind: match (metadata.is_file(), metadata.is_dir()) {
                 (true, _) => Kind::File,
                 (_, true) => Kind::Folder,
@@ -94,7 +88,7 @@ impl Status {
             mode: machine::mode(&metadata),
             is_read_only: metadata.permissions().readonly(),
         });
-        Self { is_plain, found }
+        Self { found }
     }
 }
 
@@ -111,7 +105,8 @@ impl Found {
 
 /// A file's bytes, for one look. Nothing is remembered of it.
 pub fn read_once(path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-    read_at_most(path, Status::of(path).found?.readable_length()?, MAX_FILE_BYTES)
+    Status::of(path).found?.readable_length()?;
+    read_at_most(path, MAX_FILE_BYTES)
 }
 
 /// A name in a folder.
@@ -131,14 +126,9 @@ pub(super) fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Takes one call if the file is as long as `expected`.
-pub fn read_at_most(path: &Path, expected: u64, limit: u64) -> Result<Rc<[u8]>, Unreadable> {
-    let (mut file, mut bytes) = (fs::File::open(path)?.take(limit), vec![0; expected as usize + 1]);
-    // With room for one more, exactly as many bytes as were expected are all of them.
-    let length = file.read(&mut bytes)?;
-    bytes.truncate(length);
-    if length as u64 != expected {
-        file.read_to_end(&mut bytes)?;
-    }
+/// The first `limit` bytes of a file.
+pub fn read_at_most(path: &Path, limit: u64) -> Result<Rc<[u8]>, Unreadable> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes.into())
 }

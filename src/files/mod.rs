@@ -4,6 +4,7 @@
 //! real run writes.
 
 pub mod budget;
+mod cache;
 pub mod checkout;
 mod contents;
 mod disk;
@@ -20,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use budget::Cached;
-use contents::Content;
+pub use cache::Cache;
 use disk::{Entry, Status, read_entries};
 pub use disk::{Kind, Unreadable, read_at_most, read_once};
 pub use encoding::{Encoding, without_carriage_returns};
@@ -36,14 +37,15 @@ pub const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_REMEMBERED_PATH: usize = 400;
 const MAX_REMEMBERED: usize = 20_000;
 
-/// By a path's bytes, which hash much faster than its components.
+/// By a path as it is spelt. As a `Path`, `a/` would equal `a`, although only one of them can name a file.
 type Memo<T> = RefCell<HashMap<OsString, T>>;
 
 #[derive(Default)]
 pub struct Files {
     statuses: Memo<Status>,
-    contents: Memo<Content>,
-    listings: Memo<Cached<[PathBuf]>>,
+    contents: RefCell<Cache<OsString, [u8]>>,
+    content_hashes: Memo<u64>,
+    listings: RefCell<Cache<OsString, [PathBuf]>>,
     real_paths: Memo<Rc<Path>>,
     indexes: Memo<Option<Rc<git::Index>>>,
     ignore_lists: Memo<Cached<Gitignore>>,
@@ -105,32 +107,21 @@ impl Files {
 
     /// Whether `path` leads to somewhere in `folder`.
     pub fn leads_into(&self, path: &Path, folder: &Path) -> bool {
-        is_within(&self.resolved(path), &self.resolved(folder))
+        self.resolved(path).starts_with(self.resolved(folder))
     }
 
     fn resolved(&self, path: &Path) -> Rc<Path> {
-        remember(&self.real_paths, path, || {
-            // One call for each new name, where `canonicalize` makes one for each folder above it. On other systems
-            // that also corrects a name's capitals.
-            let named = last_name(path).filter(|_| cfg!(target_os = "linux") && path.is_absolute());
-            match named.map(|named| (named, self.status(path))) {
-                Some(((folder, name), Status { is_plain: true, .. })) => {
-                    self.resolved(folder).join(name).into()
-                }
-                Some((_, Status { found: Err(_), .. })) => path.into(),
-                _ => real_path(path).into(),
-            }
-        })
+        remember(&self.real_paths, path, || real_path(path).into())
     }
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
     pub fn list(&self, folder: &Path) -> Rc<[PathBuf]> {
-        if let Some(known) = self.listings.borrow().get(folder.as_os_str()).and_then(Cached::get) {
+        if let Some(known) = self.listings.borrow().get(folder.as_os_str()) {
             return known;
         }
         let paths = paths(folder, &read_entries(folder).unwrap_or_default());
         let size = paths.iter().map(|path| size_of::<PathBuf>() + path.capacity()).sum();
-        self.listings.borrow_mut().insert(folder.into(), Cached::new(&paths, size));
+        self.listings.borrow_mut().insert(folder.into(), &paths, size);
         paths
     }
 
@@ -166,17 +157,4 @@ impl Files {
 
 fn paths(folder: &Path, entries: &[Entry]) -> Rc<[PathBuf]> {
     entries.iter().map(|entry| folder.join(&entry.name)).collect()
-}
-
-/// The folder and the name of a path that ends in one. After a final slash or dot, the system looks through a link.
-fn last_name(path: &Path) -> Option<(&Path, &str)> {
-    let (folder, name) = path.to_str()?.rsplit_once('/')?;
-    (!matches!(name, "" | "." | ".."))
-        .then_some((Path::new(if folder.is_empty() { "/" } else { folder }), name))
-}
-
-/// `Path::starts_with`, but quick where the answer is yes.
-pub fn is_within(path: &Path, folder: &Path) -> bool {
-    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes());
-    matches!(rest, Some([] | [b'/', ..])) || path.starts_with(folder)
 }

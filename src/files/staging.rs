@@ -111,6 +111,13 @@ impl Files {
         }
     }
 
+    /// The memory that staged changes take, with the bytes that they replace.
+    pub fn staged_size(&self) -> usize {
+        let changes = self.changes.borrow();
+        let staged = changes.values().filter_map(|change| change.bytes.as_ref());
+        staged.map(|bytes| bytes.before.len() + bytes.after.len()).sum()
+    }
+
     /// Everything staged, by real path.
     pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
         self.changes.borrow().iter().map(|(path, change)| (path.into(), change.clone())).collect()

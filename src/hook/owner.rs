@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Inventory, Source};
-use crate::files::{Files, is_within};
+use crate::files::Files;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
@@ -37,7 +37,7 @@ impl Inventory {
         let is_in = |folder: &Path| files.leads_into(path, folder);
         let is_source = path == source.document.path;
         if let Some(plugin) = &source.holder.plugin {
-            let is_marketplace_entry = is_source && !is_within(path, &plugin.root);
+            let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
             let owner = if is_source { source.owner } else { plugin.owner };
             return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
         }

@@ -30,7 +30,7 @@ pub fn is_current(path: &Path, change: &Change) -> bool {
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
-    match read_at_most(path, bytes.len() as u64, bytes.len() as u64 + 1) {
+    match read_at_most(path, bytes.len() as u64 + 1) {
         Ok(now) => *now == *bytes,
         Err(error) => error == Unreadable::Missing && bytes.is_empty(),
     }

@@ -11,7 +11,7 @@ use hookwright_run::entry::{Entry, OnFailure, Options, Target};
 use super::permit::changed_hooks;
 use super::wrapped::was_wrapped_by_repair;
 use crate::document::{Document, Splice, apply};
-use crate::files::{Encoding, without_carriage_returns};
+use crate::files::{Encoding, Files, without_carriage_returns};
 use crate::finding::{Action, Finding, Repair};
 use crate::hook::{Command, Hook, Wrapper};
 use crate::host::{Site, Spelling};
@@ -19,6 +19,7 @@ use crate::host::{Site, Spelling};
 /// Stages the first repair of each finding that it can, and returns those findings.
 pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding> {
     let mut round = Round { site, edits: BTreeMap::new(), staged: Vec::new() };
+    let findings = that_fit_in_memory(site.files, findings);
     let (of_commands, of_files): (Vec<&Finding>, Vec<_>) =
         findings.iter().partition(|finding| repair_of(finding).actions.iter().any(Action::changes_command));
     for finding in &of_files {
@@ -49,6 +50,38 @@ pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding
         round.command(hook, of_hook);
     }
     round.finish()
+}
+
+/// A rewritten file is held, old and new, until the run ends. Repairs that do not fit are left to the next run.
+fn that_fit_in_memory<'f>(files: &Files, findings: &[&'f Finding]) -> Vec<&'f Finding> {
+    const MAX_STAGED: usize = 32 << 20;
+    /// Large files stop earlier, so that they leave room for the usual ones.
+    const MAX_STAGED_WITH_LARGE: usize = 24 << 20;
+    const LARGE: usize = 256 << 10;
+
+    let (mut total, mut counted, mut fitting) =
+        (files.staged_size(), HashSet::<&PathBuf>::default(), Vec::new());
+    for finding in findings {
+        let mut paths = Vec::new();
+        for action in &repair_of(finding).actions {
+            if let Action::Reencode(path)
+            | Action::ConvertLineEnds(path)
+            | Action::EditScript(path, _)
+            | Action::Remove(path) = action
+                && !counted.contains(path)
+            {
+                paths.push(path);
+            }
+        }
+        let size: usize = paths.iter().map(|path| 2 * files.length(path).unwrap_or(0) as usize).sum();
+        let limit = if size > LARGE { MAX_STAGED_WITH_LARGE } else { MAX_STAGED };
+        if size == 0 || total + size <= limit {
+            total += size;
+            counted.extend(paths);
+            fitting.push(*finding);
+        }
+    }
+    fitting
 }
 
 fn repair_of(finding: &Finding) -> &Repair {

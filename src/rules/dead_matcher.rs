@@ -25,7 +25,7 @@ pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
             finding
         })
     };
-    let mut findings: Vec<_> = scene.inventory.hooks.iter().filter_map(of_hook).collect();
+    let mut findings: Vec<_> = scene.declared.iter().filter_map(of_hook).collect();
     findings.extend(second_shell::judge(scene));
     findings
 }

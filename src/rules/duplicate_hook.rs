@@ -1,25 +1,27 @@
 //! One hook, registered in two places that both run.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use super::{Run, Scene, rule};
 use crate::finding::Finding;
-use crate::hook::{DefectKind, Hook, Loading, Origin};
+use crate::hook::{DefectKind, Loading, Origin};
 
 rule!("duplicate-hook", Warning, "The same hook is registered twice, and runs twice");
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = scene.defects(&RULE, DefectKind::RepeatedFile, RULE.severity);
-    let mut firsts = HashMap::<_, &Hook>::default();
+    let mut firsts = scene.first_hooks.borrow_mut();
     let is_always_on = |run: &Run| {
         run.hook.loading == Loading::Loaded
             && !matches!(run.hook.source.holder.origin, Origin::Skill | Origin::Agent)
     };
     for run in scene.runs().filter(is_always_on) {
         let (hook, Some(words)) = (run.hook, resolved_words(run)) else { continue };
-        let first =
-            *firsts.entry((&hook.event, hook.matcher_text(), hook.handler.text("if"), words)).or_insert(hook);
-        if !std::ptr::eq(first, &**hook) && !scene.host.are_twins(first, hook) {
+        let key =
+            firsts.hasher().hash_one((&hook.event, hook.matcher_text(), hook.handler.text("if"), words));
+        let first = firsts.entry(key).or_insert_with(|| hook.clone());
+        if !Rc::ptr_eq(first, hook) && !scene.host.are_twins(first, hook) {
             let message = format!("This hook is also in {}, so it runs twice.", first.source.holder.title());
             let finding = run.of_command(&RULE, &(0..run.trace.command.text.len()), message);
             findings.push(finding.advise("Remove one of the two."));

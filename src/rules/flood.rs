@@ -1,10 +1,12 @@
 //! Keeps the findings of one run few and short enough to hold in memory.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::UNREAD_FILE;
+use crate::document::Place;
 use crate::finding::{Finding, Severity};
 
 /// Past this many, each hook keeps only its gravest finding, so that a broken one is still known as broken.
@@ -66,6 +68,29 @@ impl Flood {
         let (advice, severity) =
             ("Deal with those that are shown, and run it again.".into(), Severity::Warning);
         Some(Finding { rule: UNREAD_FILE, severity, message, advice, repairs: Vec::new(), ..self.first? })
+    }
+}
+
+/// Each finding holds the text of its script, to show a line of it. Where these texts are too much together, the
+/// findings in the largest point at their file as a whole.
+pub fn drop_largest_texts(findings: &mut [Finding]) {
+    const MAX_BYTES: usize = 16 << 20;
+    let is_in_script = |finding: &Finding| {
+        finding.hook.as_ref().is_some_and(|hook| !Rc::ptr_eq(&hook.document().text, &finding.place.text))
+    };
+    let key = |finding: &Finding| (finding.place.text.len(), finding.place.file.clone());
+    let texts: BTreeSet<_> = findings.iter().filter(|finding| is_in_script(finding)).map(key).collect();
+    let mut total = 0;
+    let Some(first_dropped) = texts.into_iter().find(|(length, _)| {
+        total += length;
+        total > MAX_BYTES
+    }) else {
+        return;
+    };
+    for finding in findings {
+        if is_in_script(finding) && key(finding) >= first_dropped {
+            finding.place = Place::file(&finding.place.file);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
         .map(|kind| scene.defects(&RULE, kind, RULE.severity))
         .concat();
     findings.extend(scene.defects(&RULE, DefectKind::InvalidSetting, Severity::Warning));
-    findings.extend(scene.inventory.hooks.iter().filter_map(|hook| unsupported_type(scene, hook)));
+    findings.extend(scene.declared.iter().filter_map(|hook| unsupported_type(scene, hook)));
     findings
 }
 

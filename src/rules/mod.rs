@@ -44,6 +44,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use disabled::heed as heed_disabled;
+pub use flood::drop_largest_texts;
 pub use running::{HANGS, STOP_LOOP};
 use scene::{At, Run, Scene};
 
@@ -123,15 +124,33 @@ pub fn named(id: &str) -> Result<&'static Rule, String> {
 
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn judge(site: Site) -> Vec<Finding> {
-    let scene = Scene::new(site);
+    let mut scene = Scene::new(site);
     let (mut findings, mut flood) = (Vec::new(), flood::Flood::default());
-    for judge in ROSTER.iter().map(|(_, judge)| *judge).chain([shipped::judge as Judge]) {
-        let mut found = judge(&scene);
-        found.retain_mut(stands_behind_launcher);
-        findings.append(&mut found);
-        flood.stem(&mut findings);
+    loop {
+        judge_batch(&scene, &mut findings, &mut flood);
+        if !scene.next_batch() {
+            break;
+        }
+        drop_largest_texts(&mut findings);
     }
     findings.extend(flood.finding());
+    for finding in &mut findings {
+        spare_if_dormant(finding);
+        say_if_it_blocks(site, finding);
+        finding.systems = vec![site.machine.name()];
+    }
+    findings.sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
+    findings
+}
+
+/// Adds to `findings` what is wrong with the hooks of the scene's batch.
+fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Flood) {
+    for judge in ROSTER.iter().map(|(_, judge)| *judge).chain([shipped::judge as Judge]) {
+        let mut found = judge(scene);
+        found.retain_mut(stands_behind_launcher);
+        findings.append(&mut found);
+        flood.stem(findings);
+    }
     let mut seen = HashSet::with_capacity(findings.len());
     findings.retain(|finding| {
         let key = |Finding { hook, place, message, .. }: &Finding| {
@@ -153,13 +172,6 @@ pub fn judge(site: Site) -> Vec<Finding> {
             stand_in::spare(run, own);
         }
     }
-    for finding in &mut findings {
-        spare_if_dormant(finding);
-        say_if_it_blocks(site, finding);
-        finding.systems = vec![site.machine.name()];
-    }
-    findings.sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
-    findings
 }
 
 /// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or off.

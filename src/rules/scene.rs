@@ -1,7 +1,10 @@
-//! What the rules are given: a site, and the trace of each of its command hooks.
+//! What the rules are given: a site, and the traces of its command hooks.
+//!
+//! Traces that do not fit in memory together are judged in batches, so that no script goes unread because of another.
 
+use std::cell::RefCell;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -13,7 +16,7 @@ use super::foreign_wrapper;
 use crate::document::{Place, Span, Splice};
 use crate::files::shared_text;
 use crate::finding::{Action, Finding, Rule, Severity, Wanted};
-use crate::hook::{DefectKind, Hook};
+use crate::hook::{Defect, DefectKind, Hook};
 use crate::host::Site;
 use crate::machine::install_command;
 use crate::trace::{Argument, Script, Step, Trace, trace};
@@ -23,6 +26,35 @@ pub struct Scene<'a> {
     traces: Vec<(&'a Rc<Hook>, Trace)>,
     /// The hooks that were not followed to their end.
     pub cut_short: Vec<&'a Rc<Hook>>,
+    /// For the rules that need no trace: all hooks with the first batch, and none after it.
+    pub declared: &'a [Rc<Hook>],
+    defects: &'a [Defect],
+    /// The first hook that does each thing, by a hash of that, from this batch and all before it.
+    pub first_hooks: RefCell<HashMap<u64, Rc<Hook>>>,
+    /// The hooks of later batches.
+    untraced: &'a [Rc<Hook>],
+    steps_by_holder: HashMap<&'a str, usize>,
+}
+
+/// A batch ends after the plugin or settings file that takes it past this size, or within one that is larger by itself.
+const BATCH_BYTES: usize = 16 << 20;
+
+/// The memory that some traces take between them.
+#[derive(Default)]
+struct Size {
+    bytes: usize,
+    scripts: HashMap<PathBuf, usize>,
+}
+
+impl Size {
+    fn add(&mut self, trace: &Trace) {
+        self.bytes += trace.own_size;
+        for (path, size) in &trace.script_sizes {
+            let counted = self.scripts.entry(path.clone()).or_default();
+            self.bytes += size.saturating_sub(*counted);
+            *counted = (*size).max(*counted);
+        }
+    }
 }
 
 /// How many steps the hooks of one plugin or settings file may have between them.
@@ -60,31 +92,78 @@ impl<'a> Deref for At<'a> {
 }
 
 impl<'a> Scene<'a> {
+    /// With the first batch of traces.
     pub fn new(site: Site<'a>) -> Self {
-        let (mut scene, mut steps) =
-            (Self { site, traces: Vec::new(), cut_short: Vec::new() }, HashMap::default());
-        for hook in &site.inventory.hooks {
-            // `heal` looks after its own hooks.
-            let is_ours = site.machine.system().is_none() && hook.is_installed_by_us();
-            let command =
-                hook.command.as_ref().filter(|_| !is_ours && !foreign_wrapper::runs_dispatcher(hook));
-            let (Some(command), taken) = (command, steps.entry(&hook.source.holder.name).or_insert(0)) else {
-                continue;
-            };
-            let launch = site.host.launch(hook, command, site.inventory, site.machine);
-            let trace = (*taken < MAX_STEPS).then(|| trace(command, launch, site.machine, site.files));
-            let is_partly_read = |script: &Script| {
-                script.bytes.as_ref().is_some_and(|head| site.files.is_partly_read(&script.path, head))
-            };
-            let is_cut_short = |trace: &Trace| {
-                trace.is_cut_short
-                    || trace.steps.iter().filter_map(|step| step.script.as_ref()).any(is_partly_read)
-            };
-            scene.cut_short.extend(trace.as_ref().is_none_or(is_cut_short).then_some(hook));
-            *taken += trace.as_ref().map_or(0, |trace| trace.steps.len());
-            scene.traces.extend(trace.map(|trace| (hook, trace)));
-        }
+        let mut scene = Self {
+            site,
+            traces: Vec::new(),
+            cut_short: Vec::new(),
+            declared: &site.inventory.hooks,
+            defects: &site.inventory.defects,
+            first_hooks: RefCell::default(),
+            untraced: &site.inventory.hooks,
+            steps_by_holder: HashMap::default(),
+        };
+        scene.trace_batch();
         scene
+    }
+
+    /// Drops the traces, and takes those of the next hooks. False when there are no more.
+    pub fn next_batch(&mut self) -> bool {
+        if self.untraced.is_empty() {
+            return false;
+        }
+        self.traces.clear();
+        self.cut_short.clear();
+        (self.declared, self.defects) = (&[], &[]);
+        self.trace_batch();
+        true
+    }
+
+    fn trace_batch(&mut self) {
+        let (mut of_batch, mut of_holder) = (Size::default(), Size::default());
+        while let Some((hook, rest)) = self.untraced.split_first() {
+            self.untraced = rest;
+            if let Some(trace) = self.trace(hook) {
+                of_batch.add(&trace);
+                of_holder.add(&trace);
+                self.traces.push((hook, trace));
+            }
+            let ends_holder =
+                rest.first().is_none_or(|next| next.source.holder.name != hook.source.holder.name);
+            if of_holder.bytes > BATCH_BYTES || (ends_holder && of_batch.bytes > BATCH_BYTES) {
+                return;
+            }
+            if ends_holder {
+                of_holder = Size::default();
+            }
+        }
+    }
+
+    fn trace(&mut self, hook: &'a Rc<Hook>) -> Option<Trace> {
+        let (site, command) = (self.site, hook.command.as_ref()?);
+        // `heal` looks after its own hooks.
+        let is_ours = site.machine.system().is_none() && hook.is_installed_by_us();
+        if is_ours || foreign_wrapper::runs_dispatcher(hook) {
+            return None;
+        }
+        let steps = self.steps_by_holder.entry(&hook.source.holder.name).or_default();
+        if *steps >= MAX_STEPS {
+            self.cut_short.push(hook);
+            return None;
+        }
+        let launch = site.host.launch(hook, command, site.inventory, site.machine);
+        let trace = trace(command, launch, site.machine, site.files);
+        *steps += trace.steps.len();
+        let is_partly_read = |script: &Script| {
+            script.bytes.as_ref().is_some_and(|head| site.files.is_partly_read(&script.path, head))
+        };
+        if trace.is_cut_short
+            || trace.steps.iter().filter_map(|step| step.script.as_ref()).any(is_partly_read)
+        {
+            self.cut_short.push(hook);
+        }
+        Some(trace)
     }
 
     pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
@@ -105,7 +184,7 @@ impl<'a> Scene<'a> {
 
     /// The reader's defects of one kind, as findings.
     pub fn defects(&self, rule: &'static Rule, kind: DefectKind, severity: Severity) -> Vec<Finding> {
-        let defects = self.inventory.defects.iter().filter(|defect| defect.kind == kind);
+        let defects = self.defects.iter().filter(|defect| defect.kind == kind);
         defects
             .map(|defect| Finding { severity, ..Finding::of_defect(rule, self.inventory.host, defect) })
             .collect()

@@ -12,7 +12,7 @@ rule!("timeout-unit", Error, "The timeout is in milliseconds where seconds are r
 const DIVIDE: f64 = 1000.0;
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.inventory.hooks.iter().filter_map(|hook| of_hook(scene, hook)).collect()
+    scene.declared.iter().filter_map(|hook| of_hook(scene, hook)).collect()
 }
 
 fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {

@@ -11,7 +11,7 @@ rule!("unapproved", Error, "The host skips the hook, without a word, until you a
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let is_listed =
         |hook: &&Rc<Hook>| hook.loading == Loading::Loaded && scene.host.event(&hook.event).is_some();
-    scene.inventory.hooks.iter().filter(is_listed).filter_map(|hook| of_hook(scene, hook)).collect()
+    scene.declared.iter().filter(is_listed).filter_map(|hook| of_hook(scene, hook)).collect()
 }
 
 fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {

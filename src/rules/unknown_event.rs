@@ -13,7 +13,7 @@ rule!("unknown-event", Error, "The host has no event of this name, so the hook n
 const MAX_MOVED_BYTES: usize = 32 << 10;
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let unknown = scene.inventory.hooks.iter().filter(|hook| scene.host.event(&hook.event).is_none());
+    let unknown = scene.declared.iter().filter(|hook| scene.host.event(&hook.event).is_none());
     unknown.filter_map(|hook| of_hook(scene, hook)).collect()
 }
 

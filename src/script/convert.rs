@@ -3,6 +3,7 @@
 use brush_parser::SourceSpan;
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
 
+use super::nesting::Allowance;
 use super::word::Cutter;
 use super::{Bashism, Call, Link, PartKind, Quoting, Redirect, RedirectKind, Statement, Word};
 use crate::document::Span;
@@ -17,12 +18,13 @@ pub(super) struct Converter<'a> {
     /// The parser counts characters; this is the byte offset of each, unless the text is ASCII.
     offsets: Option<Vec<usize>>,
     bashisms: &'a mut Vec<Bashism>,
+    allowance: &'a Allowance,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(text: &'a str, base: usize, bashisms: &'a mut Vec<Bashism>) -> Self {
+    pub fn new(text: &'a str, base: usize, bashisms: &'a mut Vec<Bashism>, allowance: &'a Allowance) -> Self {
         let offsets = (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect());
-        Self { text, base, offsets, bashisms }
+        Self { text, base, offsets, bashisms, allowance }
     }
 
     pub fn offset(&self, index: usize) -> usize {
@@ -276,7 +278,12 @@ impl<'a> Converter<'a> {
             Io::HereDocument(_, here) => {
                 let span = self.locate(&here.doc);
                 let expands = here.requires_expansion && self.slice(&span) == here.doc.value;
-                let cutter = Cutter { raw: &here.doc.value, base: span.start, bashisms: self.bashisms };
+                let cutter = Cutter {
+                    raw: &here.doc.value,
+                    base: span.start,
+                    bashisms: self.bashisms,
+                    allowance: self.allowance,
+                };
                 let verbatim =
                     || Word::of(span, Quoting::Single, PartKind::Text(here.doc.value.as_str().into()));
                 (RedirectKind::Here, if expands { cutter.here_document() } else { verbatim() })
@@ -314,7 +321,8 @@ impl<'a> Converter<'a> {
         if self.slice(&span) != raw {
             return Word::of(span, Quoting::Bare, PartKind::Unknown);
         }
-        Cutter { raw, base: span.start, bashisms: self.bashisms }.word(Quoting::Bare)
+        Cutter { raw, base: span.start, bashisms: self.bashisms, allowance: self.allowance }
+            .word(Quoting::Bare)
     }
 }
 

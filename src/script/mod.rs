@@ -1,28 +1,29 @@
 //! A shell command or script, parsed into the small tree that the rules need. Spans count bytes.
 
+mod backtracking;
 mod calls;
 mod case_patterns;
 mod convert;
 mod nesting;
 mod newer_bash;
-mod plain;
 pub mod python;
 mod size;
 mod word;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::hash::BuildHasher;
 use std::panic;
 use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
-use foldhash::HashMap;
+use nesting::Allowance;
+pub use nesting::STACK_BYTES;
 pub use newer_bash::needs_bash_4;
+use sha2::{Digest, Sha256};
 pub use word::{Expansion, Part, PartKind, Quoting, Word};
 
 use crate::document::Span;
-use crate::files::budget::{Cached, has_room};
+use crate::files::Cache;
 
 #[derive(Debug, Clone)]
 pub enum Statement {
@@ -92,76 +93,79 @@ pub struct Parsed {
     pub bashisms: Vec<Bashism>,
 }
 
-/// How much larger than its text the tree of a real script is.
-const USUAL_BYTES_PER_BYTE: usize = 16;
-
 /// Remembers its answers: a text is met again for each hook that runs it and after each round of repairs.
 pub fn parse(text: &str) -> Rc<Parsed> {
-    /// By two hashes, since the texts themselves would fill the memory.
-    type Known = HashMap<(u64, u64), Cached<Parsed>>;
-    thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
+    if text.len() > nesting::MAX_BYTES {
+        return Rc::new(Parsed::PAST_LIMIT);
+    }
+    // By digest, since the texts themselves would fill the memory.
+    thread_local!(static KNOWN: RefCell<Cache<[u8; 32], Parsed>> = RefCell::default());
     KNOWN.with_borrow_mut(|known| {
-        let key = (known.hasher().hash_one(text), known.hasher().hash_one((text.len(), text)));
-        if let Some(parsed) = known.get(&key).and_then(Cached::get) {
+        let key = Sha256::digest(text).into();
+        if let Some(parsed) = known.get(&key) {
             return parsed;
         }
-        if !has_room(USUAL_BYTES_PER_BYTE * text.len()) {
-            return Rc::new(Parsed { root: Err(Unparsed::Limit), bashisms: Vec::new() });
-        }
-        let mut bashisms = Vec::new();
-        let root = parse_at(text, 0, &mut bashisms);
-        let size = root.as_ref().map_or(0, Statement::size) + bashisms.capacity() * size_of::<Bashism>();
-        let parsed = Rc::new(Parsed { root, bashisms });
-        known.insert(key, Cached::new(&parsed, size));
+        let (mut bashisms, allowance) = (Vec::new(), Allowance::default());
+        let root = parse_at(text, 0, &mut bashisms, &allowance);
+        let parsed =
+            Rc::new(if allowance.is_exceeded() { Parsed::PAST_LIMIT } else { Parsed { root, bashisms } });
+        known.insert(key, &parsed, parsed.size());
         parsed
     })
 }
 
 /// The tree that `make` gives for a text which no shell reads, such as the words of an exec-form hook.
 pub fn within_limits(text: &str, make: impl FnOnce() -> Parsed) -> Rc<Parsed> {
-    if text.len() > nesting::MAX_BYTES || !has_room(USUAL_BYTES_PER_BYTE * text.len()) {
-        return Rc::new(Parsed { root: Err(Unparsed::Limit), bashisms: Vec::new() });
-    }
-    let parsed = Rc::new(make());
-    Cached::new(&parsed, parsed.root.as_ref().map_or(0, Statement::size));
-    parsed
+    Rc::new(if text.len() > nesting::MAX_BYTES { Parsed::PAST_LIMIT } else { make() })
 }
 
 /// Parses a text that starts at `base` in a larger one.
-fn parse_at(text: &str, base: usize, bashisms: &mut Vec<Bashism>) -> Result<Statement, Unparsed> {
-    match parse_as_written(text, base, bashisms) {
+fn parse_at(
+    text: &str,
+    base: usize,
+    bashisms: &mut Vec<Bashism>,
+    allowance: &Allowance,
+) -> Result<Statement, Unparsed> {
+    allowance.one_level_down(|| match parse_as_written(text, base, bashisms, allowance) {
         refused @ Err(Unparsed::Syntax(_)) => match case_patterns::balanced(text) {
-            Some(balanced) => parse_as_written(&balanced, base, bashisms),
+            Some(balanced) => parse_as_written(&balanced, base, bashisms, allowance),
             None => refused,
         },
         other => other,
+    })
+}
+
+fn parse_as_written(
+    text: &str,
+    base: usize,
+    bashisms: &mut Vec<Bashism>,
+    allowance: &Allowance,
+) -> Result<Statement, Unparsed> {
+    if nesting::is_too_much(text) || !allowance.take_steps(text.len()) {
+        return Err(Unparsed::Limit);
+    }
+    let mut converter = convert::Converter::new(text, base, bashisms, allowance);
+    let options = ParserOptions::default();
+    let tokens =
+        match panic::catch_unwind(|| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()))
+        {
+            Ok(Ok(tokens)) => tokens,
+            Ok(Err(_)) => return Err(Unparsed::Syntax(converter.offset(usize::MAX))),
+            Err(_) => return Err(Unparsed::Limit),
+        };
+    if !allowance.take_tokens(&tokens) {
+        return Err(Unparsed::Limit);
+    }
+    match panic::catch_unwind(move || brush_parser::parse_tokens(&tokens, &options)) {
+        Ok(Ok(program)) => Ok(converter.program(&program)),
+        Ok(Err(ParseError::ParsingNear(position))) => Err(Unparsed::Syntax(converter.offset(position.index))),
+        Ok(Err(_)) => Err(Unparsed::Syntax(converter.offset(usize::MAX))),
+        Err(_) => Err(Unparsed::Limit),
     }
 }
 
-fn parse_as_written(text: &str, base: usize, bashisms: &mut Vec<Bashism>) -> Result<Statement, Unparsed> {
-    if nesting::is_too_much(text) {
-        return Err(Unparsed::Limit);
-    }
-    let mut converter = convert::Converter::new(text, base, bashisms);
-    let options = ParserOptions::default();
-    let program = panic::catch_unwind(|| {
-        let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
-        let tokens = tokens.map_err(|_| Some(usize::MAX))?;
-        if nesting::are_too_many(&tokens) {
-            return Err(None);
-        }
-        let parsed =
-            nesting::in_time(tokens, |tokens| brush_parser::parse_tokens(tokens, &ParserOptions::default()));
-        parsed.ok_or(None)?.map_err(|error| match error {
-            ParseError::ParsingNear(position) => Some(position.index),
-            _ => Some(usize::MAX),
-        })
-    });
-    match program.unwrap_or(Err(None)) {
-        Ok(program) => Ok(converter.program(&program)),
-        Err(Some(index)) => Err(Unparsed::Syntax(converter.offset(index))),
-        Err(None) => Err(Unparsed::Limit),
-    }
+impl Parsed {
+    const PAST_LIMIT: Self = Self { root: Err(Unparsed::Limit), bashisms: Vec::new() };
 }
 
 impl Statement {

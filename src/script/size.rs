@@ -1,12 +1,19 @@
 //! About how much memory a tree takes.
 
-use super::{Call, Expansion, Part, PartKind, Redirect, Statement, Word};
+use super::{Bashism, Call, Expansion, Parsed, Part, PartKind, Redirect, Statement, Word};
 
 /// What a small block of the heap takes beyond its contents.
 const BLOCK: usize = 32;
 
+impl Parsed {
+    /// An estimate, in bytes.
+    pub fn size(&self) -> usize {
+        self.root.as_ref().map_or(0, Statement::size) + self.bashisms.capacity() * size_of::<Bashism>()
+    }
+}
+
 impl Statement {
-    pub(super) fn size(&self) -> usize {
+    fn size(&self) -> usize {
         let all = |statements: &[Self]| statements.iter().map(Self::size).sum::<usize>();
         let inner = match self {
             Self::Call(call) => call.size(),

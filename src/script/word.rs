@@ -8,7 +8,8 @@ use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::{Bashism, Statement, parse_at, plain};
+use super::nesting::{self, Allowance};
+use super::{Bashism, Statement, backtracking, parse_at};
 use crate::document::Span;
 
 /// Of a word with more bytes, or more quotes and expansions, nothing is known: the parser would keep its pieces.
@@ -90,19 +91,22 @@ pub(super) struct Cutter<'a> {
     pub raw: &'a str,
     pub base: usize,
     pub bashisms: &'a mut Vec<Bashism>,
+    pub allowance: &'a Allowance,
 }
 
 impl Cutter<'_> {
     pub fn word(mut self, quoting: Quoting) -> Word {
         let span = self.base..self.base + self.raw.len();
-        if !self.raw.bytes().any(plain::is_special) {
+        let marks = self.raw.matches(['$', '`', '\'', '"', '\\', '~']).count();
+        if marks == 0 {
             return Word::of(span, quoting, PartKind::Text(self.raw.into()));
         }
-        if let Some(pieces) = plain::pieces(self.raw) {
-            return Word { span, parts: self.parts(pieces, quoting).into() };
-        }
-        if self.raw.len() > MAX_BYTES
-            || self.raw.bytes().filter(|byte| plain::is_special(*byte)).count() > MAX_MARKS
+        // Such as a whole program after `python -c`. It is one piece, however much it holds.
+        let is_one_quotation =
+            self.raw.starts_with('\'') && self.raw.ends_with('\'') && self.raw.matches('\'').count() == 2;
+        let is_too_large =
+            self.raw.len() > MAX_BYTES || marks > MAX_MARKS || nesting::may_nest_too_deep(self.raw);
+        if (is_too_large && !is_one_quotation) || !self.allowance.take_steps(backtracking::of_word(self.raw))
         {
             return Word::of(span, quoting, PartKind::Unknown);
         }
@@ -112,9 +116,15 @@ impl Cutter<'_> {
     }
 
     pub fn here_document(mut self) -> Word {
+        let span = self.base..self.base + self.raw.len();
+        if nesting::may_nest_too_deep(self.raw)
+            || !self.allowance.take_steps(backtracking::of_here_document(self.raw))
+        {
+            return Word::of(span, Quoting::Double, PartKind::Unknown);
+        }
         let pieces = std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
         let parts = self.parts(pieces.ok().and_then(Result::ok).unwrap_or_default(), Quoting::Double);
-        Word { span: self.base..self.base + self.raw.len(), parts: parts.into() }
+        Word { span, parts: parts.into() }
     }
 
     fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<Part> {
@@ -151,7 +161,8 @@ impl Cutter<'_> {
     /// Backquotes lose their escapes on the way, and then the inner spans would not fit.
     fn output(&mut self, text: &str, start: usize) -> PartKind {
         let is_verbatim = self.raw.get(start - self.base..).is_some_and(|rest| rest.starts_with(text));
-        let statement = is_verbatim.then(|| parse_at(text, start, self.bashisms).ok()).flatten();
+        let statement =
+            is_verbatim.then(|| parse_at(text, start, self.bashisms, self.allowance).ok()).flatten();
         statement.map_or(PartKind::Unknown, |statement| PartKind::Output(statement.into()))
     }
 
@@ -168,7 +179,10 @@ impl Cutter<'_> {
                 let base = (span.end - 1).saturating_sub(raw.len());
                 (
                     parameter,
-                    Expansion::Default(Cutter { raw, base, bashisms: self.bashisms }.word(quoting)),
+                    Expansion::Default(
+                        Cutter { raw, base, bashisms: self.bashisms, allowance: self.allowance }
+                            .word(quoting),
+                    ),
                     None,
                 )
             }

@@ -187,6 +187,7 @@ impl Walker<'_> {
 
     /// Records a step, then walks the shell text that it runs.
     fn descend(&mut self, step: Step, shell: &mut Shell) {
+        self.count_texts(&step);
         let script = step.script.as_ref();
         let text = step.inline.clone().or_else(|| script?.text.clone());
         let (path, start) = (script.map(|script| script.path.clone()), script.map(|script| script.start));

@@ -14,6 +14,7 @@ mod switches;
 mod text;
 mod walk;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -26,7 +27,6 @@ pub use text::Text;
 pub use walk::trace;
 
 use crate::document::Span;
-use crate::files::budget::Room;
 use crate::hook::Launch;
 use crate::machine::Presence;
 use crate::script::RedirectKind;
@@ -46,7 +46,10 @@ pub struct Trace {
     pub unset_reads: Vec<Read>,
     /// Some of it is past the limits on size and nesting.
     pub is_cut_short: bool,
-    room: Room,
+    /// About how much memory it takes, without its scripts.
+    pub own_size: usize,
+    /// The same for each script, which other traces may share.
+    pub script_sizes: HashMap<PathBuf, usize>,
 }
 
 #[derive(Debug, Clone)]

@@ -88,6 +88,11 @@ impl Text {
         }
     }
 
+    /// About how much memory it takes, with its tree.
+    pub(super) fn size(&self) -> usize {
+        self.text.len() + self.parsed.size()
+    }
+
     pub fn is_posix(&self) -> bool {
         matches!(self.dialect, Some(Dialect::Sh | Dialect::Bash))
     }

@@ -9,7 +9,6 @@ use super::room::STATEMENT_BYTES;
 use super::shell::Shell;
 use super::{Failure, Flow, Text, Trace};
 use crate::files::Files;
-use crate::files::budget::Room;
 use crate::hook::{Command, Launch};
 use crate::machine::Machine;
 use crate::script::{Link, Redirect, RedirectKind, Statement, Unparsed};
@@ -28,8 +27,10 @@ pub(super) struct Walker<'a> {
     pub tested: HashSet<Option<String>>,
     /// The functions and scripts being followed, so that one that calls itself ends.
     pub following: Vec<String>,
-    /// The budget of memory is used up.
+    /// The trace takes as much memory as one may.
     pub is_full: bool,
+    /// The sum of the trace's `script_sizes`.
+    pub size_of_scripts: usize,
     statements: usize,
     depth: usize,
 }
@@ -45,7 +46,8 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         steps: Vec::new(),
         unset_reads: Vec::new(),
         is_cut_short: false,
-        room: Room::default(),
+        own_size: text.size(),
+        script_sizes: Default::default(),
     };
     let mut walker = Walker {
         machine,
@@ -54,6 +56,7 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
         tested: HashSet::default(),
         following: Vec::new(),
         is_full: false,
+        size_of_scripts: 0,
         statements: 0,
         depth: 0,
     };

@@ -22,7 +22,12 @@ fn a_script_past_the_limits_gets_a_warning() {
     let calls: String = (0..40).map(|at| format!("f{at}() {{ f{0}; f{0}; f{0}; }}\n", at + 1)).collect();
     for script in [
         "(".repeat(60) + "a",
+        "case a in a) ".repeat(60),
+        format!("echo {}1{}", "${a[".repeat(10), "]}".repeat(10)),
+        format!("cat <<E\n{}\nE\n", "$(".repeat(60)),
         "( echo ')'; ".repeat(20_000),
+        "{ echo '}'; ".repeat(3_900) + &"}; ".repeat(3_900),
+        format!("[[ {}a ]]", "! ".repeat(7_900)),
         format!("[[ {}a ]]", "! ".repeat(50_000)),
         format!("[[ {}a ]]", "a && ".repeat(40_000)),
         "env ".repeat(50_000) + "true",
@@ -36,8 +41,11 @@ fn a_script_past_the_limits_gets_a_warning() {
 #[test]
 fn what_is_just_inside_them_fits_the_stack_and_the_memory() {
     for script in [
-        "{ echo '}'; ".repeat(3_900) + &"}; ".repeat(3_900),
-        format!("[[ {}a ]]", "! ".repeat(7_900)),
+        "{ echo '}'; ".repeat(2_000) + &"}; ".repeat(2_000),
+        "if : fi; then ".repeat(2_000) + ":; " + &"fi; ".repeat(2_000),
+        format!("[[ {}a ]]", "! ".repeat(2_000)),
+        format!("[[ {}a ]]", "a && ".repeat(8_000)),
+        "$(: ')' ".repeat(2_000) + &")".repeat(2_000),
         format!("echo {}", "\"$(echo ')' ".repeat(1_000)),
         format!("a=xxxxxxxx\n{}echo $a", "a=$a$a\n".repeat(60)),
         "set -- a \"$@\" \"$@\"\n".repeat(60),

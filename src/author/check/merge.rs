@@ -7,8 +7,10 @@ use hookwright_run::entry::HostName;
 
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
+use crate::rules::drop_largest_texts;
 
 const MAX_KEPT: usize = 10_000;
+const MAX_NEW_TEXT: usize = 4 << 20;
 
 /// Findings, of which only the gravest are kept once there are too many to hold.
 #[derive(Default)]
@@ -16,11 +18,20 @@ pub(super) struct Kept {
     findings: Vec<Finding>,
     /// How many were left out, some perhaps once for each system.
     left_out: usize,
+    /// The bytes of text that have come in since the largest texts were last dropped.
+    new_text: usize,
 }
 
 impl Kept {
     pub fn push(&mut self, finding: Finding) {
+        if self.findings.last().is_none_or(|last| last.place.file != finding.place.file) {
+            self.new_text += finding.place.text.len();
+        }
         self.findings.push(finding);
+        if self.new_text > MAX_NEW_TEXT {
+            drop_largest_texts(&mut self.findings);
+            self.new_text = 0;
+        }
         if self.findings.len() >= MAX_KEPT + MAX_KEPT / 5 {
             self.reduce();
         }

@@ -96,7 +96,7 @@ fn from_transcript(program: &Path, places: &Places, files: &Files) -> Option<Ver
     if modified(latest)? < installed_at(program)? {
         return None;
     }
-    let head = read_at_most(latest, TRANSCRIPT_HEAD_BYTES, TRANSCRIPT_HEAD_BYTES).ok()?;
+    let head = read_at_most(latest, TRANSCRIPT_HEAD_BYTES).ok()?;
     head.split(|byte| *byte == b'\n').find_map(|line| {
         let row: serde_json::Value = serde_json::from_slice(line).ok()?;
         // The desktop app and the editors' extensions bring a copy of their own.

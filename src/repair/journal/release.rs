@@ -43,7 +43,7 @@ fn version_in(manifest: &Path) -> Option<String> {
     if !manifest.is_file() {
         return None;
     }
-    let bytes = read_at_most(manifest, 0, MAX_FILE_BYTES).ok()?;
+    let bytes = read_at_most(manifest, MAX_FILE_BYTES).ok()?;
     Some(Document::parse(manifest, &bytes).get("version")?.to_json().to_string())
 }
 

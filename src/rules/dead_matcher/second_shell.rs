@@ -16,7 +16,7 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
     // Many hooks share one matcher.
     let mut matches = HashMap::default();
     let (mut for_bash_alone, mut covered) = (Vec::new(), HashSet::default());
-    for hook in &scene.inventory.hooks {
+    for hook in scene.declared {
         if scene.host.event(&hook.event).is_none_or(|event| event.subject != Subject::Tool) {
             continue;
         }

@@ -15,7 +15,7 @@ const FOLDERS: [(&str, &str); 2] = [("_hooks", "bak"), ("_codex_hooks", "codex-w
 const MACHINERY: [&str; 3] = ["run-hook.cmd", "run.mjs", "hooks.map.json"];
 
 pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
-    let hooks: Vec<_> = scene.inventory.hooks.iter().collect();
+    let hooks: Vec<_> = scene.declared.iter().collect();
     let by_plugin = hooks.chunk_by(|one, other| one.source.holder.name == other.source.holder.name);
     by_plugin
         .flat_map(|hooks| FOLDERS.into_iter().filter_map(|names| of_plugin(scene.files, hooks, names)))

@@ -18,7 +18,7 @@ rule!("foreign-wrapper", Error, "win-hooks has rewritten the hook, and may have 
 const WINDOWS_KEY: &str = "commandWindows";
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut findings: Vec<_> = scene.inventory.hooks.iter().filter_map(|hook| of_hook(scene, hook)).collect();
+    let mut findings: Vec<_> = scene.declared.iter().filter_map(|hook| of_hook(scene, hook)).collect();
     findings.extend(overwritten_scripts(scene));
     if scene.machine.system().is_none() {
         findings.extend(leftovers::judge(scene).into_iter().chain(settings::judge(scene)));

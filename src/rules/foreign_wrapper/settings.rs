@@ -12,7 +12,7 @@ use crate::hook::{Hook, Origin};
 use crate::rules::Scene;
 
 pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
-    let hooks = scene.inventory.hooks.iter().filter(|hook| hook.source.holder.origin == Origin::User);
+    let hooks = scene.declared.iter().filter(|hook| hook.source.holder.origin == Origin::User);
     hooks.filter_map(|hook| of_hook(scene, hook)).collect()
 }
 

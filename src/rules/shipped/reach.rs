@@ -5,7 +5,6 @@ use std::path::{Component, Path, PathBuf};
 use hookwright_run::machine::Os;
 
 use crate::document::Splice;
-use crate::files::is_within;
 use crate::finding::{Finding, Severity};
 use crate::hook::Origin;
 use crate::machine::Described;
@@ -162,8 +161,8 @@ fn wrong_case(at: At, script: &Script) -> Option<Finding> {
 /// Installing copies the plugin's folder and nothing else.
 fn outside(at: At, script: &Script) -> Option<Finding> {
     let plugin =
-        at.hook.plugin().filter(|plugin| script.bytes.is_some() && is_within(&script.path, &plugin.root))?;
-    if is_within(&at.site.files.real(&script.path), &plugin.root) {
+        at.hook.plugin().filter(|plugin| script.bytes.is_some() && script.path.starts_with(&plugin.root))?;
+    if at.site.files.real(&script.path).starts_with(&plugin.root) {
         return None;
     }
     let mut plain = PathBuf::new();

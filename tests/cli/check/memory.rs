@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::time::Duration;
 
 use super::{plugin, rooted};
-use crate::support::{Sandbox, hooks, json};
+use crate::support::{PRODUCT, Sandbox, Value, feed, hooks, json};
 
 const ALMOST_8_MB: usize = (8 << 20) - 1_000;
 const X: &str = r#"bash "R/x.sh""#;
@@ -91,6 +91,67 @@ fn a_small_script_whose_words_grow() {
 fn many_findings_in_one_large_script() {
     let file = running((0..500).map(|at| format!("{X} {at}")));
     assert_bounded(1, &file, &format!("nosuch\r\n#{}", "x".repeat(250_000)), "missing-tool");
+}
+
+#[test]
+fn many_large_scripts_that_need_a_repair() {
+    let script = format!("true\r\n#{}", "x".repeat(ALMOST_8_MB / 4));
+    assert_bounded(50, &running([X.to_owned()].into_iter()), &script, "crlf");
+}
+
+#[test]
+fn a_scripts_findings_are_the_same_beside_hostile_and_huge_scripts() {
+    let sandbox = Sandbox::new();
+    let file = hooks("Stop", &[&rooted(X)]);
+    let functions: String = (0..20).map(|at| format!("f{at}() {{ (true); }}\n")).collect();
+    let faulty = format!("{functions}nosuch\ncat $CLAUDE_PLUGIN_ROOT/x.sh\n#{}", "x".repeat(200_000));
+    sandbox.claude_plugin("victim", &file).write("x.sh", faulty);
+    let findings = || {
+        [&["check", "--os", "linux", sandbox.claude.as_str()][..], &["status"]].map(|args| {
+            let printed: Value = serde_json::from_str(&within_200_mb(&sandbox, args)).unwrap();
+            let all = printed["findings"].as_array().unwrap().iter().map(Value::to_string);
+            all.filter(|finding| finding.contains("victim")).collect::<Vec<_>>()
+        })
+    };
+    let alone = findings();
+    assert!(alone.iter().all(|found| found.iter().any(|finding| finding.contains("nosuch"))), "{alone:?}");
+
+    let growing = format!("a={}\necho {}", "x".repeat(60_000), "y$a ".repeat(300));
+    let huge = [ALMOST_8_MB, 1 << 20, 100_000].map(|size| format!("#{}", "x".repeat(size)));
+    let kinds = ["(".repeat(60), growing].into_iter().chain(huge);
+    for (kind, script) in kinds.enumerate() {
+        for copy in 0..4 {
+            sandbox
+                .claude_plugin(&format!("a{kind}{copy}"), &file)
+                .write("x.sh", format!("#{copy}\n{script}"));
+        }
+    }
+    assert_eq!(findings(), alone);
+}
+
+#[test]
+fn the_verbs_work_in_512_mb_of_address_space() {
+    let sandbox = Sandbox::new();
+    let plugin = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
+    let limited = |args: &[&str]| {
+        let script = r#"ulimit -v 524288 && exec "$0" "$@""#;
+        feed(sandbox.command("/bin/sh").args(["-c", script, PRODUCT]).args(args), "{}")
+    };
+    limited(&["--help"]).exits(0).prints("Usage");
+    for repair in [&["patch"][..], &["heal", "--announce"]] {
+        plugin.write("x.sh", "exit 0\r\n");
+        limited(&["status"]).exits(1).prints("crlf");
+        limited(&["check", plugin.as_str()]).exits(1).prints("crlf");
+        limited(repair).exits(0);
+        assert_eq!(plugin.read("x.sh"), "exit 0\n");
+        limited(&["restore"]).exits(0);
+        assert_eq!(plugin.read("x.sh"), "exit 0\r\n");
+    }
+    plugin.write("x.sh", "exit 2\n");
+    assert_eq!(limited(&["fire", "Stop", "--yes", "--format", "json"]).exits(0).json()["verdict"], "block");
+    plugin.write("x.sh", "exit 0\n");
+    limited(&["test", plugin.as_str(), "--contract"]).exits(0);
+    limited(&["jq", "-n", "1 + 1"]).exits(0).prints("2");
 }
 
 #[test]
