@@ -23,23 +23,36 @@ pub struct Offer {
 /// `None` when the shell already finds the command.
 pub fn path_offer(here: &Here) -> Option<Offer> {
     let environment = &here.places.environment;
-    if Finder::fresh(environment.clone(), Vec::new()).on_path("hookwright").is_some() {
+    if Finder::fresh(environment.clone(), Vec::new())
+        .on_path("hookwright")
+        .is_some()
+    {
         return None;
     }
     let is_on_path = environment.path().contains(&folder(here));
     let shell = base_name(environment.text("SHELL").unwrap_or_default());
     let profiles = profiles(here);
-    let profile = profiles.iter().find(|(name, ..)| *name == shell).or(profiles.last());
-    let profile = profile.filter(|_| !is_on_path).map(|(_, path, line)| (path.clone(), line.clone()));
-    Some(Offer { scripts: scripts(here), profile })
+    let profile = profiles
+        .iter()
+        .find(|(name, ..)| *name == shell)
+        .or(profiles.last());
+    let profile = profile
+        .filter(|_| !is_on_path)
+        .map(|(_, path, line)| (path.clone(), line.clone()));
+    Some(Offer {
+        scripts: scripts(here),
+        profile,
+    })
 }
 
 fn folder(here: &Here) -> PathBuf {
     let home = &here.places.home;
     match Os::CURRENT {
         Os::Windows => {
-            let local =
-                here.places.folder("LOCALAPPDATA").unwrap_or_else(|| home.join("AppData").join("Local"));
+            let local = here
+                .places
+                .folder("LOCALAPPDATA")
+                .unwrap_or_else(|| home.join("AppData").join("Local"));
             local.join("Microsoft").join("WindowsApps")
         }
         _ => home.join(".local").join("bin"),
@@ -55,9 +68,13 @@ fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
     )];
     if Os::CURRENT == Os::Windows {
         // cmd.exe reads a batch file in the console's code page, which may lack the letters of the user's name.
-        let from_home =
-            launcher.strip_prefix(&here.places.home).map(|rest| Path::new("%USERPROFILE%").join(rest));
-        let text = format!("@rem {MARK}\r\n@\"{}\" %*\r\n", from_home.unwrap_or(launcher).display());
+        let from_home = launcher
+            .strip_prefix(&here.places.home)
+            .map(|rest| Path::new("%USERPROFILE%").join(rest));
+        let text = format!(
+            "@rem {MARK}\r\n@\"{}\" %*\r\n",
+            from_home.unwrap_or(launcher).display()
+        );
         scripts.push((folder.join("hookwright.cmd"), text));
     }
     scripts
@@ -66,14 +83,36 @@ fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
 /// Each shell's start-up file and its line. The last serves any other shell.
 fn profiles(here: &Here) -> Vec<(&'static str, PathBuf, String)> {
     let (home, export) = (&here.places.home, export_line());
-    let config = here.places.folder("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
+    let config = here
+        .places
+        .folder("XDG_CONFIG_HOME")
+        .unwrap_or_else(|| home.join(".config"));
     let all = vec![
-        ("zsh", here.places.folder("ZDOTDIR").unwrap_or_else(|| home.clone()).join(".zshrc"), export.clone()),
-        ("bash", bash_start_up_file(home, Os::CURRENT), export.clone()),
-        ("fish", config.join("fish/conf.d/hookwright.fish"), fish_line()),
+        (
+            "zsh",
+            here.places
+                .folder("ZDOTDIR")
+                .unwrap_or_else(|| home.clone())
+                .join(".zshrc"),
+            export.clone(),
+        ),
+        (
+            "bash",
+            bash_start_up_file(home, Os::CURRENT),
+            export.clone(),
+        ),
+        (
+            "fish",
+            config.join("fish/conf.d/hookwright.fish"),
+            fish_line(),
+        ),
         ("sh", home.join(".profile"), export),
     ];
-    if Os::CURRENT == Os::Windows { Vec::new() } else { all }
+    if Os::CURRENT == Os::Windows {
+        Vec::new()
+    } else {
+        all
+    }
 }
 
 /// On macOS a terminal starts bash as a login shell, which reads only the first of these files that is there. Making
@@ -82,12 +121,17 @@ fn bash_start_up_file(home: &Path, os: Os) -> PathBuf {
     if os != Os::Macos {
         return home.join(".bashrc");
     }
-    let present = LOGIN_FILES.iter().map(|name| home.join(name)).find(|path| path.exists());
+    let present = LOGIN_FILES
+        .iter()
+        .map(|name| home.join(name))
+        .find(|path| path.exists());
     present.unwrap_or_else(|| home.join(".profile"))
 }
 
 fn is_marked(files: &Files, path: &Path) -> bool {
-    files.read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, MARK.as_bytes()).is_some())
+    files
+        .read(path)
+        .is_ok_and(|bytes| memchr::memmem::find(&bytes, MARK.as_bytes()).is_some())
 }
 
 pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
@@ -99,7 +143,11 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
         let _ = files.stage_file(path, text.clone().into());
         files.stage_mode(path, 0o755);
     }
-    if let Some((path, line)) = offer.profile.as_ref().filter(|(path, _)| !is_marked(&files, path)) {
+    if let Some((path, line)) = offer
+        .profile
+        .as_ref()
+        .filter(|(path, _)| !is_marked(&files, path))
+    {
         let old_length = files.read(path).map(|bytes| bytes.len());
         anyhow::ensure!(
             !files.is_read_only(path) && files.stage_line(path, line),
@@ -107,14 +155,26 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
             path.display()
         );
         let bytes = files.read(path).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes[*old_length.as_ref().unwrap_or(&0)..]).into_owned();
-        journal.profiles.insert(files.real(path), Appended { text, is_new_file: old_length.is_err() });
+        let text =
+            String::from_utf8_lossy(&bytes[*old_length.as_ref().unwrap_or(&0)..]).into_owned();
+        journal.profiles.insert(
+            files.real(path),
+            Appended {
+                text,
+                is_new_file: old_length.is_err(),
+            },
+        );
     }
     files.tie(files.changes().keys().map(PathBuf::as_path));
-    files.changes().keys().for_each(|path| journal.note_empty_folder(path));
+    files
+        .changes()
+        .keys()
+        .for_each(|path| journal.note_empty_folder(path));
     journal.save(&store)?;
     match commit(&store.writer, &files.changes()).first() {
-        Some(refusal) => anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause),
+        Some(refusal) => {
+            anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause)
+        }
         None => Ok(()),
     }
 }
@@ -122,13 +182,23 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
 pub(super) fn take_off_path(here: &Here, store: &Store, journal: &mut Journal) -> Vec<Refusal> {
     let files = Files::default();
     let home = files.real(&here.places.home);
-    let outermost = if Os::CURRENT == Os::Windows { files.real(&folder(here)) } else { home.clone() };
-    let remove = |path: &Path| files.stage_removal(path, journal.kept_above(&files.real(path), &outermost));
-    for (path, _) in scripts(here).iter().filter(|(path, _)| is_marked(&files, path)) {
+    let outermost = if Os::CURRENT == Os::Windows {
+        files.real(&folder(here))
+    } else {
+        home.clone()
+    };
+    let remove =
+        |path: &Path| files.stage_removal(path, journal.kept_above(&files.real(path), &outermost));
+    for (path, _) in scripts(here)
+        .iter()
+        .filter(|(path, _)| is_marked(&files, path))
+    {
         remove(path);
     }
-    let usual =
-        profiles(here).into_iter().map(|(_, path, _)| path).chain(LOGIN_FILES.map(|name| home.join(name)));
+    let usual = profiles(here)
+        .into_iter()
+        .map(|(_, path, _)| path)
+        .chain(LOGIN_FILES.map(|name| home.join(name)));
     for path in usual.chain(journal.profiles.keys().cloned()) {
         if !is_marked(&files, &path) {
             continue;
@@ -142,16 +212,27 @@ pub(super) fn take_off_path(here: &Here, store: &Store, journal: &mut Journal) -
         }
     }
     let refusals = commit(&store.writer, &files.changes());
-    journal.profiles.retain(|path, _| refusals.iter().any(|refusal| refusal.path == *path));
+    journal
+        .profiles
+        .retain(|path, _| refusals.iter().any(|refusal| refusal.path == *path));
     refusals
 }
 
 /// The line feed that ended the user's last line goes too, unless they have written more since.
 fn without_our_line(bytes: &[u8], appended: Option<&Appended>) -> Vec<u8> {
-    let bytes = appended.and_then(|it| bytes.strip_suffix(it.text.as_bytes())).unwrap_or(bytes);
-    let is_ours =
-        |line: &[u8]| [export_line(), fish_line()].iter().any(|own| line.trim_ascii() == own.as_bytes());
-    bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| !is_ours(line)).collect::<Vec<_>>().concat()
+    let bytes = appended
+        .and_then(|it| bytes.strip_suffix(it.text.as_bytes()))
+        .unwrap_or(bytes);
+    let is_ours = |line: &[u8]| {
+        [export_line(), fish_line()]
+            .iter()
+            .any(|own| line.trim_ascii() == own.as_bytes())
+    };
+    bytes
+        .split_inclusive(|byte| *byte == b'\n')
+        .filter(|line| !is_ours(line))
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 fn export_line() -> String {

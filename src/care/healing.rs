@@ -44,7 +44,9 @@ impl Standing {
 }
 
 pub fn healing(here: &Here, survey: &Survey) -> Healing {
-    let healers = Stored::<Healers>::read(&here.state).map(|stored| stored.content).unwrap_or_default();
+    let healers = Stored::<Healers>::read(&here.state)
+        .map(|stored| stored.content)
+        .unwrap_or_default();
     let standing = |inventory: &Inventory| {
         let own = inventory
             .hooks
@@ -54,7 +56,10 @@ pub fn healing(here: &Here, survey: &Survey) -> Healing {
         let has_fired = here.healer(&healers, inventory).path.is_some();
         if own.is_empty() {
             Standing::NotInstalled
-        } else if own.iter().any(|(_, call)| call.is_installed() && !call.program.exists()) {
+        } else if own
+            .iter()
+            .any(|(_, call)| call.is_installed() && !call.program.exists())
+        {
             Standing::Incomplete
         } else if own.iter().all(|(hook, _)| hook.loading != Loading::Loaded) {
             Standing::NotLoaded
@@ -69,13 +74,23 @@ pub fn healing(here: &Here, survey: &Survey) -> Healing {
             Standing::NotFired
         }
     };
-    let hosts = survey.hosts.iter().map(|(host, judged)| (*host, standing(&judged.inventory))).collect();
-    Healing { hosts, heals: HealLog::read(&here.state).last(SHOWN) }
+    let hosts = survey
+        .hosts
+        .iter()
+        .map(|(host, judged)| (*host, standing(&judged.inventory)))
+        .collect();
+    Healing {
+        hosts,
+        heals: HealLog::read(&here.state).last(SHOWN),
+    }
 }
 
 /// Also one that a plugin brought, or that the user wrote.
 pub(super) fn has_healer(inventory: &Inventory) -> bool {
-    inventory.hooks.iter().any(|hook| hook.built_in().is_some_and(|own| own.job == Job::Heal))
+    inventory
+        .hooks
+        .iter()
+        .any(|hook| hook.built_in().is_some_and(|own| own.job == Job::Heal))
 }
 
 /// The folder of the second copy, which outlives the state folder.
@@ -88,5 +103,8 @@ pub(super) fn healer_copy(inventory: &Inventory) -> PathBuf {
 }
 
 pub(super) fn healer_copy_in(config_folder: &Path) -> PathBuf {
-    config_folder.join("hookwright").join("bin").join(Os::CURRENT.program_file("hookwright"))
+    config_folder
+        .join("hookwright")
+        .join("bin")
+        .join(Os::CURRENT.program_file("hookwright"))
 }

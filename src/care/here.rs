@@ -12,7 +12,9 @@ use crate::files::Files;
 use crate::hook::Inventory;
 use crate::host::{HOSTS, Host, Places};
 use crate::machine::Probed;
-use crate::repair::{ConfigFolder, Healer, Healers, JournalFile, NoStart, Store, Stored, why_no_start};
+use crate::repair::{
+    ConfigFolder, Healer, Healers, JournalFile, NoStart, Store, Stored, why_no_start,
+};
 
 pub struct Here {
     pub places: Places,
@@ -33,10 +35,16 @@ impl Here {
     /// With a host's name, the others are passed over.
     pub fn open(only: Option<HostName>) -> anyhow::Result<Self> {
         let places = Places::here()?;
-        let state =
-            State::locate(&places.environment).context("cannot tell where your home folder is: set HOME")?;
+        let state = State::locate(&places.environment)
+            .context("cannot tell where your home folder is: set HOME")?;
         let covered = only.map_or(HostName::ALL.to_vec(), |host| vec![host]);
-        Ok(Self { places, state, files: Files::default(), covered, no_start: OnceCell::new() })
+        Ok(Self {
+            places,
+            state,
+            files: Files::default(),
+            covered,
+            no_start: OnceCell::new(),
+        })
     }
 
     /// The same machine, with nothing staged and nothing remembered of its files.
@@ -59,8 +67,14 @@ impl Here {
     }
 
     pub fn discover(&self) -> Found {
-        let mut found = Found { hosts: Vec::new(), absent: Vec::new() };
-        for host in HOSTS.into_iter().filter(|host| self.covers(host.name().as_str())) {
+        let mut found = Found {
+            hosts: Vec::new(),
+            absent: Vec::new(),
+        };
+        for host in HOSTS
+            .into_iter()
+            .filter(|host| self.covers(host.name().as_str()))
+        {
             match host.discover(&self.places, &self.files) {
                 inventory if inventory.is_present => found.hosts.push((host, inventory)),
                 inventory => found.absent.push((host, inventory.looked_in)),
@@ -71,7 +85,9 @@ impl Here {
 
     /// Why hooks cannot count on the launcher, if they cannot.
     pub(super) fn why_no_launcher(&self) -> Option<&NoStart> {
-        self.no_start.get_or_init(|| why_no_start(&self.state.launcher())).as_ref()
+        self.no_start
+            .get_or_init(|| why_no_start(&self.state.launcher()))
+            .as_ref()
     }
 
     /// For a writer. Copies of hookwright that would refuse the journal once it is migrated are replaced first.
@@ -84,23 +100,41 @@ impl Here {
     }
 
     pub(super) fn healer(&self, healers: &Healers, inventory: &Inventory) -> Healer {
-        healers.of(&ConfigFolder::of(inventory, &self.files), &self.files.real(&self.places.home))
+        healers.of(
+            &ConfigFolder::of(inventory, &self.files),
+            &self.files.real(&self.places.home),
+        )
     }
 
     /// Says whether that is a change.
-    pub(super) fn set_healer(&self, healers: &mut Healers, inventory: &Inventory, healer: Healer) -> bool {
-        healers.set(&ConfigFolder::of(inventory, &self.files), &self.files.real(&self.places.home), healer)
+    pub(super) fn set_healer(
+        &self,
+        healers: &mut Healers,
+        inventory: &Inventory,
+        healer: Healer,
+    ) -> bool {
+        healers.set(
+            &ConfigFolder::of(inventory, &self.files),
+            &self.files.real(&self.places.home),
+            healer,
+        )
     }
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn machine(&self, inventory: &Inventory) -> Probed {
         let mut environment = self.places.environment.clone();
-        let healers = Stored::<Healers>::read(&self.state).map(|stored| stored.content).unwrap_or_default();
+        let healers = Stored::<Healers>::read(&self.state)
+            .map(|stored| stored.content)
+            .unwrap_or_default();
         if let Some(path) = self.healer(&healers, inventory).path {
             environment.set("PATH", path);
         }
-        let project = Some(&self.places.project)
-            .filter(|project| !self.files.real(&self.places.home).starts_with(self.files.real(project)));
+        let project = Some(&self.places.project).filter(|project| {
+            !self
+                .files
+                .real(&self.places.home)
+                .starts_with(self.files.real(project))
+        });
         let untrusted = project
             .into_iter()
             .chain(inventory.plugins.iter().map(|plugin| &plugin.root))

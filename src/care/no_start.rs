@@ -22,19 +22,29 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
         .iter()
         .filter(|hook| hook.loading != Loading::Dormant && names_it(hook))
         .collect();
-    let is_wanted = findings.iter().flat_map(|finding| &finding.repairs).any(|repair| !repair.is_portable());
+    let is_wanted = findings
+        .iter()
+        .flat_map(|finding| &finding.repairs)
+        .any(|repair| !repair.is_portable());
     if behind.is_empty() && !is_wanted {
         return;
     }
-    let Some(no_start) = here.why_no_launcher() else { return };
+    let Some(no_start) = here.why_no_launcher() else {
+        return;
+    };
     let rule = rules::STALE_LAUNCHER;
     // Whatever seemed wrong with the copy, a fresh one would not help.
-    findings.retain(|finding| finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_it));
+    findings.retain(|finding| {
+        finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_it)
+    });
     if matches!(no_start, NoStart::Unknown(_)) {
         return;
     }
     let why = no_start.explain(&launcher);
-    for finding in findings.iter_mut().filter(|finding| !finding.repairs.is_empty()) {
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| !finding.repairs.is_empty())
+    {
         finding.repairs.retain(Repair::is_portable);
         if finding.repairs.is_empty() {
             finding.obstacle = Some(why.clone());
@@ -48,8 +58,13 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
         let message = format!("This hook does not run, because {why}.");
         let mut finding = Finding::of_hook(rule, hook, hook.place(&hook.handler.span), message);
         if may_unwrap {
-            finding = finding.advise("Put the original command back.").repair(Some(Action::Unwrap));
+            finding = finding
+                .advise("Put the original command back.")
+                .repair(Some(Action::Unwrap));
         }
-        findings.push(Finding { systems: vec![site.machine.name()], ..finding });
+        findings.push(Finding {
+            systems: vec![site.machine.name()],
+            ..finding
+        });
     }
 }

@@ -39,8 +39,9 @@ impl Aim {
     pub(super) fn amend(&self, site: Site, lasting: &Ids, choices: &mut Choices) {
         if let Self::Disable(ids) | Self::Enable(ids) = self {
             let is_disabled = matches!(self, Self::Disable(_));
-            for id in
-                ids.iter().filter(|id| !is_disabled || site.inventory.hooks.iter().any(|it| it.id == **id))
+            for id in ids
+                .iter()
+                .filter(|id| !is_disabled || site.inventory.hooks.iter().any(|it| it.id == **id))
             {
                 choices.switch(site.inventory, lasting, id, is_disabled);
             }
@@ -56,12 +57,21 @@ impl Aim {
         });
         rules::heed_disabled(site, &record.choices, &mut findings);
         if let Self::Enable(ids) = self {
-            for hook in site.inventory.hooks.iter().filter(|it| ids.contains(&it.id) && it.is_switched_off())
+            for hook in site
+                .inventory
+                .hooks
+                .iter()
+                .filter(|it| ids.contains(&it.id) && it.is_switched_off())
             {
-                let action = if is_users(hook) { without_off(site, hook) } else { Some(Action::SwitchOn) };
+                let action = if is_users(hook) {
+                    without_off(site, hook)
+                } else {
+                    Some(Action::SwitchOn)
+                };
                 let place = hook.place(&hook.handler.span);
                 findings.push(
-                    Finding::of_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.").repair(action),
+                    Finding::of_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.")
+                        .repair(action),
                 );
             }
         }
@@ -71,13 +81,24 @@ impl Aim {
 
     pub(super) fn wants(&self, finding: &Finding, choices: &Choices) -> bool {
         let repair = finding.repairs.first();
-        let is_upkeep = [rules::DISABLED_HOOK.id, rules::OUTDATED_REPAIR.id, rules::STALE_LAUNCHER.id]
-            .contains(&finding.rule.id)
+        let is_upkeep = [
+            rules::DISABLED_HOOK.id,
+            rules::OUTDATED_REPAIR.id,
+            rules::STALE_LAUNCHER.id,
+        ]
+        .contains(&finding.rule.id)
             || repair.is_some_and(|it| {
-                it.actions.iter().all(|it| matches!(it, Action::InstallLauncher | Action::Remove(_)))
+                it.actions
+                    .iter()
+                    .all(|it| matches!(it, Action::InstallLauncher | Action::Remove(_)))
             });
         let is_due = finding.is_error() || is_upkeep;
-        let is_of = |ids: &BTreeSet<String>| finding.hook.as_ref().is_some_and(|hook| ids.contains(&hook.id));
+        let is_of = |ids: &BTreeSet<String>| {
+            finding
+                .hook
+                .as_ref()
+                .is_some_and(|hook| ids.contains(&hook.id))
+        };
         match self {
             Self::Errors => is_due,
             Self::Rules(rules) => rules.iter().any(|rule| rule.id == finding.rule.id),
@@ -95,44 +116,61 @@ impl Aim {
 fn without_off(site: Site, hook: &Hook) -> Option<Action> {
     let mut wrapper = hook.wrapper()?.clone();
     wrapper.entry.options.off = false;
-    let splices = site.host.rewrite(hook, &Spelling::Wrapped(wrapper), site.inventory, site.machine);
+    let splices = site.host.rewrite(
+        hook,
+        &Spelling::Wrapped(wrapper),
+        site.inventory,
+        site.machine,
+    );
     Some(Action::EditDocument(hook.document().clone(), splices))
 }
 
 /// How the journal remembers a repair that `heal` would not have made by itself. Only a plugin's are remembered:
 /// where the user's own file is as it was again, the user made it so.
 pub(super) fn permission(finding: &Finding) -> Option<String> {
-    let subject = finding.hook.as_ref().map_or(&finding.message, |hook| &hook.id);
+    let subject = finding
+        .hook
+        .as_ref()
+        .map_or(&finding.message, |hook| &hook.id);
     (!is_users_own(finding) && (needs_a_person(finding) || !finding.is_error()))
         .then(|| format!("{} {} {subject}", finding.rule.id, finding.holder.name))
 }
 
 fn is_users_own(finding: &Finding) -> bool {
-    finding
-        .holder
-        .plugin
-        .as_ref()
-        .is_none_or(|plugin| plugin.root.parent().is_some_and(|it| it.ends_with("skills")))
+    finding.holder.plugin.as_ref().is_none_or(|plugin| {
+        plugin
+            .root
+            .parent()
+            .is_some_and(|it| it.ends_with("skills"))
+    })
 }
 
 /// Such a repair can start hooks at moments, or from a file, that their user has never seen.
 fn needs_a_person(finding: &Finding) -> bool {
     let edits_wiring = |action: &Action| match action {
-        Action::EditDocument(document, splices) => {
-            document.root.as_ref().is_some_and(|root| splices.iter().any(|it| is_wiring(root, &it.span)))
-        }
+        Action::EditDocument(document, splices) => document
+            .root
+            .as_ref()
+            .is_some_and(|root| splices.iter().any(|it| is_wiring(root, &it.span))),
         _ => false,
     };
     REWIRING_RULES.contains(&finding.rule.id)
         || (finding.hook.is_none() && is_users_own(finding))
         || (finding.rule.id == "invalid-entry"
-            && finding.repairs.iter().flat_map(|it| &it.actions).any(edits_wiring))
+            && finding
+                .repairs
+                .iter()
+                .flat_map(|it| &it.actions)
+                .any(edits_wiring))
 }
 
 /// Whether the span reaches into a matcher or a timeout.
 fn is_wiring(node: &Node, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
-    ["matcher", "timeout"].iter().filter_map(|key| node.get(key)).any(overlaps)
+    ["matcher", "timeout"]
+        .iter()
+        .filter_map(|key| node.get(key))
+        .any(overlaps)
         || node
             .members()
             .iter()

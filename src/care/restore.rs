@@ -11,8 +11,8 @@ use crate::files::MAX_FILE_BYTES;
 use crate::hook::{Inventory, Origin};
 use crate::host::{Host, Site};
 use crate::repair::{
-    ConfigFolder, FolderRecord, History, JournalFile, Refusal, Store, Undone, is_handwritten, undo_file,
-    unwrap_entries, was_wrapped_by_repair,
+    ConfigFolder, FolderRecord, History, JournalFile, Refusal, Store, Undone, is_handwritten,
+    undo_file, unwrap_entries, was_wrapped_by_repair,
 };
 
 #[derive(Default)]
@@ -47,7 +47,10 @@ struct Plan {
 pub fn restore(here: &Here) -> anyhow::Result<Restored> {
     let mut journal = JournalFile::read(&here.state, &here.places)?;
     let hosts = journal.files.values().map(|history| &history.host);
-    if !hosts.chain(journal.folders.iter().map(|record| &record.folder.host)).any(|host| here.covers(host)) {
+    if !hosts
+        .chain(journal.folders.iter().map(|record| &record.folder.host))
+        .any(|host| here.covers(host))
+    {
         let restored = stage(here, &mut journal).restored;
         if here.files.changes().is_empty() {
             return Ok(restored);
@@ -63,10 +66,14 @@ pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Resto
     let mut written: u64 = restored.files.keys().map(size).sum();
     while written > MAX_FILE_BYTES {
         let mut later = restore_once(&here.afresh(), store)?;
-        later.files.retain(|path, _| !restored.files.contains_key(path));
+        later
+            .files
+            .retain(|path, _| !restored.files.contains_key(path));
         written = later.files.keys().map(size).sum();
         later.files.append(&mut restored.files);
-        restored.notices.retain(|notice| !later.notices.contains(notice));
+        restored
+            .notices
+            .retain(|notice| !later.notices.contains(notice));
         later.notices.append(&mut restored.notices);
         restored = later;
     }
@@ -75,22 +82,31 @@ pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Resto
 
 fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
     let mut journal = here.open_journal(store)?;
-    let Plan { mut restored, recorded, folders } = stage(here, &mut journal);
+    let Plan {
+        mut restored,
+        recorded,
+        folders,
+    } = stage(here, &mut journal);
     restored.notices.extend(replaced_notices(&journal));
     restored.refusals = journal.commit(store, &here.files.changes());
     let refused = restored.refusals.iter().map(|refusal| &refusal.path);
-    let pending: BTreeSet<_> =
-        refused.chain(restored.not_restored.keys()).map(|it| here.files.real(it)).collect();
+    let pending: BTreeSet<_> = refused
+        .chain(restored.not_restored.keys())
+        .map(|it| here.files.real(it))
+        .collect();
     let is_pending = |path: &Path| pending.contains(&here.files.real(path));
     restored.files.retain(|path, _| !is_pending(path));
     for path in recorded.iter().filter(|path| !is_pending(path)) {
         journal.files.remove(path);
     }
     for (path, why) in &mut restored.not_restored {
-        let first =
-            journal.files.get_mut(path).and_then(|it| it.changes.iter_mut().find_map(|it| it.bytes.as_mut()));
-        if let Some(copy) =
-            first.and_then(|bytes| bytes.before.put_apart(store).ok()).filter(|it| it.exists())
+        let first = journal
+            .files
+            .get_mut(path)
+            .and_then(|it| it.changes.iter_mut().find_map(|it| it.bytes.as_mut()));
+        if let Some(copy) = first
+            .and_then(|bytes| bytes.before.put_apart(store).ok())
+            .filter(|it| it.exists())
         {
             *why += &format!(". The original is kept as {}", copy.display());
         }
@@ -101,11 +117,17 @@ fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
             None => !pending.is_empty(),
         };
         let enabled = record.choices.reset(is_unfinished);
-        restored.notices.extend(enabled.iter().map(|id| format!("{id} is no longer disabled.")));
+        restored.notices.extend(
+            enabled
+                .iter()
+                .map(|id| format!("{id} is no longer disabled.")),
+        );
         if pending.is_empty() && !hides_hooks(&inventory) {
             record.wrapped = Some(BTreeSet::new());
         } else {
-            record.wrapped = journal.of_folder(&record.folder).and_then(|known| known.wrapped.clone());
+            record.wrapped = journal
+                .of_folder(&record.folder)
+                .and_then(|known| known.wrapped.clone());
         }
         journal.set_folder(record);
     }
@@ -116,8 +138,17 @@ fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
 }
 
 pub(super) fn replaced_notices(journal: &JournalFile) -> impl Iterator<Item = String> {
-    let notice = |path: &PathBuf| format!("{} came with an update of its plugin, and stays.", path.display());
-    journal.replaced.iter().filter(|path| path.exists()).map(notice)
+    let notice = |path: &PathBuf| {
+        format!(
+            "{} came with an update of its plugin, and stays.",
+            path.display()
+        )
+    };
+    journal
+        .replaced
+        .iter()
+        .filter(|path| path.exists())
+        .map(notice)
 }
 
 fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
@@ -125,43 +156,64 @@ fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
     let found = here.discover();
     follow_moved_project(here, &found, journal);
     let mut elsewhere = BTreeSet::new();
-    for (path, history) in journal.files.iter().filter(|(_, history)| here.covers(&history.host)) {
+    for (path, history) in journal
+        .files
+        .iter()
+        .filter(|(_, history)| here.covers(&history.host))
+    {
         if !is_in_use(here, &found, path, history) {
             elsewhere.extend(&history.folder);
             continue;
         }
-        let is_removal = history.changes.iter().any(|record| record.removed_below.is_some());
+        let is_removal = history
+            .changes
+            .iter()
+            .any(|record| record.removed_below.is_some());
         if !is_removal
-            && path.parent().is_some_and(|folder| folder.try_exists().is_ok_and(|is_there| !is_there))
+            && path
+                .parent()
+                .is_some_and(|folder| folder.try_exists().is_ok_and(|is_there| !is_there))
         {
-            let notice =
-                format!("{} was repaired, and its folder is gone. Its record is kept.", path.display());
+            let notice = format!(
+                "{} was repaired, and its folder is gone. Its record is kept.",
+                path.display()
+            );
             plan.restored.notices.push(notice);
             continue;
         }
         let (undone, obstacle) = undo_file(&here.files, &here.state, path, history);
         plan.restored.files.insert(path.clone(), undone);
-        plan.restored.not_restored.extend(obstacle.map(|why| (path.clone(), why)));
+        plan.restored
+            .not_restored
+            .extend(obstacle.map(|why| (path.clone(), why)));
         plan.recorded.push(path.clone());
     }
-    plan.restored.notices.extend(elsewhere.into_iter().map(|folder| {
-        format!(
-            "The repairs for {} stay. To undo them, run this with that config folder in use.",
-            folder.display()
-        )
-    }));
+    plan.restored
+        .notices
+        .extend(elsewhere.into_iter().map(|folder| {
+            format!(
+                "The repairs for {} stay. To undo them, run this with that config folder in use.",
+                folder.display()
+            )
+        }));
     let found = here.discover();
     for (host, mut inventory) in found.hosts {
         journal.ids.apply(&mut inventory);
-        let site =
-            Site { host, inventory: &inventory, machine: &here.machine(&inventory), files: &here.files };
+        let site = Site {
+            host,
+            inventory: &inventory,
+            machine: &here.machine(&inventory),
+            files: &here.files,
+        };
         let record = recall(here, journal, site);
         unwrap(site, &record, &mut plan.restored);
         plan.restored.hosts.push(host);
         plan.restored.will_heal |= has_healer(&inventory);
         plan.folders.push((record, inventory));
     }
-    plan.restored.files.retain(|_, undone| *undone != Undone::Needless);
+    plan.restored
+        .files
+        .retain(|_, undone| *undone != Undone::Needless);
     plan.restored.absent = found.absent;
     plan
 }
@@ -171,21 +223,34 @@ fn is_in_use(here: &Here, found: &Found, path: &Path, history: &History) -> bool
     let serves = |inventory: &Inventory| {
         let folder = ConfigFolder::of(inventory, &here.files);
         folder.owns(&history.host, history.folder.as_deref())
-            || inventory.plugins.iter().any(|plugin| here.files.leads_into(path, &plugin.root))
+            || inventory
+                .plugins
+                .iter()
+                .any(|plugin| here.files.leads_into(path, &plugin.root))
             || local_settings(here, inventory).any(|local| local == path)
     };
-    let mut own = found.hosts.iter().filter(|(host, _)| host.name().as_str() == history.host);
+    let mut own = found
+        .hosts
+        .iter()
+        .filter(|(host, _)| host.name().as_str() == history.host);
     history.folder.is_none() || own.any(|(_, inventory)| serves(inventory))
 }
 
 fn local_settings(here: &Here, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
-    let local = inventory.hooks.iter().filter(|hook| hook.source.holder.origin == Origin::Local);
+    let local = inventory
+        .hooks
+        .iter()
+        .filter(|hook| hook.source.holder.origin == Origin::Local);
     local.map(|hook| here.files.real(&hook.document().path))
 }
 
 /// This project's settings may be the ones that were repaired under another name.
 fn follow_moved_project(here: &Here, found: &Found, journal: &mut JournalFile) {
-    let files: BTreeSet<_> = found.hosts.iter().flat_map(|(_, it)| local_settings(here, it)).collect();
+    let files: BTreeSet<_> = found
+        .hosts
+        .iter()
+        .flat_map(|(_, it)| local_settings(here, it))
+        .collect();
     for new in files {
         let is_it = |(old, history): &(&PathBuf, &History)| {
             old.file_name() == new.file_name() && !old.exists() && history.ends_with(&new)
@@ -202,14 +267,22 @@ fn follow_moved_project(here: &Here, found: &Found, journal: &mut JournalFile) {
 fn unwrap(site: Site, record: &FolderRecord, restored: &mut Restored) {
     let wrapped = record.wrapped.as_ref();
     let (changed, left) = unwrap_entries(site, wrapped);
-    restored.files.extend(changed.into_iter().map(|path| (site.files.real(path), Undone::AroundEdits)));
+    restored.files.extend(
+        changed
+            .into_iter()
+            .map(|path| (site.files.real(path), Undone::AroundEdits)),
+    );
     for Refusal { path, cause } in left {
         restored.not_restored.entry(path).or_insert(cause);
     }
     let launcher = site.machine.launcher();
     for hook in &site.inventory.hooks {
-        let names_it = hook.wrapper().is_some_and(|it| Some(Path::new(&it.launcher)) == launcher.as_deref());
-        if names_it && (!was_wrapped_by_repair(site, hook) || is_handwritten(site.inventory, wrapped, hook)) {
+        let names_it = hook
+            .wrapper()
+            .is_some_and(|it| Some(Path::new(&it.launcher)) == launcher.as_deref());
+        if names_it
+            && (!was_wrapped_by_repair(site, hook) || is_handwritten(site.inventory, wrapped, hook))
+        {
             restored.needs_state = true;
             restored.notices.push(format!(
                 "{} in {} still starts through hookwright's launcher: no repair wrote that entry.",

@@ -15,18 +15,27 @@ pub(super) fn guards<'a>(inventory: &'a Inventory, lodging: &Lodging) -> Vec<&'a
     inventory
         .hooks
         .iter()
-        .filter(|hook| lodging.stops.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook))
+        .filter(|hook| {
+            lodging.stops.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook)
+        })
         .collect()
 }
 
 /// The package runs as `stop-guard`, through `uvx` or `pipx`, or as the module or script `stop_guard`.
 fn names_guard(command: &str) -> bool {
-    let words: Vec<_> = command.split(|c: char| c.is_whitespace() || "\"';&|".contains(c)).collect();
+    let words: Vec<_> = command
+        .split(|c: char| c.is_whitespace() || "\"';&|".contains(c))
+        .collect();
     let name = |word: &str| {
-        hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word)).into_owned()
+        hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word))
+            .into_owned()
     };
-    words.iter().any(|word| matches!(name(word).trim_end_matches(".py"), "stop-guard" | "stop_guard"))
-        || (command.contains("hookwright") && command.contains(" guard stop"))
+    words.iter().any(|word| {
+        matches!(
+            name(word).trim_end_matches(".py"),
+            "stop-guard" | "stop_guard"
+        )
+    }) || (command.contains("hookwright") && command.contains(" guard stop"))
 }
 
 /// Whether it stands in the user's own settings, from which `install` may take it.
@@ -37,5 +46,7 @@ pub(super) fn is_replaceable(hook: &Hook) -> bool {
 }
 
 pub(super) fn only_observes(hook: &Hook) -> bool {
-    ["--observe", "STOP_GUARD_OBSERVE="].iter().any(|sign| hook.summary().contains(sign))
+    ["--observe", "STOP_GUARD_OBSERVE="]
+        .iter()
+        .any(|sign| hook.summary().contains(sign))
 }

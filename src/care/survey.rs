@@ -44,7 +44,9 @@ pub struct Tally {
 pub fn survey(here: &Here) -> Survey {
     let (journal, notice) = match JournalFile::read(&here.state, &here.places) {
         Ok(journal) => {
-            let notice = journal.damage().map(|damage| format!("{damage}. The next repair sets it aside."));
+            let notice = journal
+                .damage()
+                .map(|damage| format!("{damage}. The next repair sets it aside."));
             (journal, notice)
         }
         Err(error) => (JournalFile::default(), Some(format!("{error:#}."))),
@@ -52,13 +54,28 @@ pub fn survey(here: &Here) -> Survey {
     let found = here.discover();
     let hosts = found.hosts.into_iter().map(|(host, mut inventory)| {
         journal.ids.apply(&mut inventory);
-        let site =
-            Site { host, inventory: &inventory, machine: &here.machine(&inventory), files: &here.files };
+        let site = Site {
+            host,
+            inventory: &inventory,
+            machine: &here.machine(&inventory),
+            files: &here.files,
+        };
         let mut findings = Aim::Errors.judge(here, site, &recall(here, &journal, site));
         permit(site, Reach::Local, &mut findings);
-        (host, Rc::new(Judged { inventory, findings }))
+        (
+            host,
+            Rc::new(Judged {
+                inventory,
+                findings,
+            }),
+        )
     });
-    Survey::new(here, hosts.collect(), found.absent, notice.into_iter().collect())
+    Survey::new(
+        here,
+        hosts.collect(),
+        found.absent,
+        notice.into_iter().collect(),
+    )
 }
 
 impl Survey {
@@ -70,7 +87,12 @@ impl Survey {
     ) -> Self {
         let mut failures = here.state.failures();
         failures.retain(|failure| failure.host.as_deref().is_none_or(|host| here.covers(host)));
-        Self { hosts, absent, failures, notices }
+        Self {
+            hosts,
+            absent,
+            failures,
+            notices,
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -101,7 +123,9 @@ impl Survey {
     /// The commands that install what hooks are missing, each once.
     pub fn installs(&self) -> Vec<&str> {
         let errors = self.findings().filter(|finding| finding.is_error());
-        let mut commands: Vec<_> = errors.filter_map(|finding| finding.install.as_deref()).collect();
+        let mut commands: Vec<_> = errors
+            .filter_map(|finding| finding.install.as_deref())
+            .collect();
         commands.sort_unstable();
         commands.dedup();
         commands
@@ -113,17 +137,27 @@ pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition
     for finding in judged.findings.iter().filter(|finding| finding.is_error()) {
         let key = (
             finding.hook.as_ref().map(Rc::as_ptr),
-            finding.hook.is_none().then_some(finding.place.file.as_os_str()),
+            finding
+                .hook
+                .is_none()
+                .then_some(finding.place.file.as_os_str()),
         );
         let (condition, spans) = worst.entry(key).or_insert((Condition::Broken, Vec::new()));
-        *condition = (*condition).max(if finding.is_off { Condition::Off } else { Condition::Broken });
+        *condition = (*condition).max(if finding.is_off {
+            Condition::Off
+        } else {
+            Condition::Broken
+        });
         spans.push(&finding.place.span);
     }
     judged.inventory.hooks.iter().map(move |hook| {
         // A defect of the file counts against the hook in whose entry it stands.
-        let in_file =
-            worst.get(&(None, Some(hook.document().path.as_os_str()))).map_or(&[][..], |(_, spans)| spans);
-        let is_defective = in_file.iter().any(|span| hook.handler.span.contains(&span.start));
+        let in_file = worst
+            .get(&(None, Some(hook.document().path.as_os_str())))
+            .map_or(&[][..], |(_, spans)| spans);
+        let is_defective = in_file
+            .iter()
+            .any(|span| hook.handler.span.contains(&span.start));
         let condition = match (hook.loading, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
             (Loading::Dormant, _) => Condition::Disabled,
             (Loading::Lost, _) => Condition::Broken,

@@ -22,34 +22,54 @@ pub struct Chosen {
 /// The user may give only the last part of an id.
 pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Chosen> {
     let (survey, journal) = (survey(here), JournalFile::read(&here.state, &here.places)?);
-    let choices =
-        |inventory: &Inventory| Some(&journal.of_folder(&ConfigFolder::of(inventory, &here.files))?.choices);
+    let choices = |inventory: &Inventory| {
+        Some(
+            &journal
+                .of_folder(&ConfigFolder::of(inventory, &here.files))?
+                .choices,
+        )
+    };
     let inventories = || survey.hosts.iter().map(|(_, judged)| &judged.inventory);
-    let hooks = inventories().flat_map(|inventory| inventory.hooks.iter().map(move |hook| (inventory, hook)));
-    let hooks: Vec<_> =
-        hooks.map(|(inventory, hook)| (inventory, hook, journal.ids.former(inventory, hook))).collect();
-    let remembered = inventories().filter_map(choices).flat_map(|choices| &choices.disabled);
+    let hooks = inventories()
+        .flat_map(|inventory| inventory.hooks.iter().map(move |hook| (inventory, hook)));
+    let hooks: Vec<_> = hooks
+        .map(|(inventory, hook)| (inventory, hook, journal.ids.former(inventory, hook)))
+        .collect();
+    let remembered = inventories()
+        .filter_map(choices)
+        .flat_map(|choices| &choices.disabled);
     let current = hooks.iter().map(|(_, hook, _)| &hook.id);
-    let known = current.clone().chain(hooks.iter().map(|(.., former)| former)).chain(remembered).collect();
+    let known = current
+        .clone()
+        .chain(hooks.iter().map(|(.., former)| former))
+        .chain(remembered)
+        .collect();
     let id = whole_id(&known, given, &survey)?;
 
     let is_current = current.clone().any(|current| *current == id);
     let mut ids = BTreeSet::from([id.clone()]);
     for (inventory, hook, _) in hooks.iter().filter(|(.., former)| *former == id) {
         // One `enable` undoes what one `disable` did under that id.
-        let went_off_with_it = choices(inventory).is_some_and(|it| it.formerly_disabled.contains(&id));
+        let went_off_with_it =
+            choices(inventory).is_some_and(|it| it.formerly_disabled.contains(&id));
         if !is_current || (is_enabling && went_off_with_it) {
             ids.insert(hook.id.clone());
         }
     }
-    let hooks =
-        hooks.iter().map(|(_, hook, _)| *hook).filter(|hook| ids.contains(&hook.id)).cloned().collect();
+    let hooks = hooks
+        .iter()
+        .map(|(_, hook, _)| *hook)
+        .filter(|hook| ids.contains(&hook.id))
+        .cloned()
+        .collect();
     Ok(Chosen { id, ids, hooks })
 }
 
 fn whole_id(known: &BTreeSet<&String>, given: &str, survey: &Survey) -> anyhow::Result<String> {
-    let meant: Vec<_> =
-        known.iter().filter(|id| **id == given || id.ends_with(&format!(":{given}"))).collect();
+    let meant: Vec<_> = known
+        .iter()
+        .filter(|id| **id == given || id.ends_with(&format!(":{given}")))
+        .collect();
     match meant[..] {
         [id] => Ok(id.to_string()),
         [] => {
@@ -61,7 +81,10 @@ fn whole_id(known: &BTreeSet<&String>, given: &str, survey: &Survey) -> anyhow::
                 "no hook has the id `{given}`. The nearest is `{nearest}`, and `hookwright list` shows them all"
             )
         }
-        _ => bail!("`{given}` ends the ids of {} hooks: give the whole id", meant.len()),
+        _ => bail!(
+            "`{given}` ends the ids of {} hooks: give the whole id",
+            meant.len()
+        ),
     }
 }
 
@@ -85,13 +108,23 @@ pub fn switch(here: &Here, chosen: &Chosen, request: &Request) -> anyhow::Result
     if let Some(refusal) = patched.refusals.first() {
         bail!("cannot write {}: {}", refusal.path.display(), refusal.cause);
     }
-    if let Some(finding) = patched.survey.findings().find(|finding| is_unthrown(&request.aim, finding)) {
-        let why = finding.obstacle.as_deref().unwrap_or("its file cannot be edited");
+    if let Some(finding) = patched
+        .survey
+        .findings()
+        .find(|finding| is_unthrown(&request.aim, finding))
+    {
+        let why = finding
+            .obstacle
+            .as_deref()
+            .unwrap_or("its file cannot be edited");
         let which = match &finding.hook {
             Some(hook) if chosen.hooks.len() > 1 => &hook.id,
             _ => "the hook",
         };
-        bail!("{which} is as it was, because {}", why.replace("`hookwright patch --yes`", "--yes"));
+        bail!(
+            "{which} is as it was, because {}",
+            why.replace("`hookwright patch --yes`", "--yes")
+        );
     }
     Ok(patched)
 }

@@ -10,7 +10,8 @@ use crate::files::Files;
 use crate::hook::Inventory;
 use crate::host::Host;
 use crate::repair::{
-    ConfigFolder, Healer, Healers, HooksFile, Journal, Refusal, Store, Stored, is_ours, remove_with_folders,
+    ConfigFolder, Healer, Healers, HooksFile, Journal, Refusal, Store, Stored, is_ours,
+    remove_with_folders,
 };
 
 pub struct Uninstalled {
@@ -36,15 +37,23 @@ pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
         refused.extend(journal.commit(&store, &files.changes()));
         if refused.is_empty() {
             let folder = ConfigFolder::of(inventory, &files);
-            journal.registrations.retain(|_, it| !folder.owns(&it.host, it.folder.as_deref()));
-            journal.empty_folders.retain(|empty| !empty.starts_with(&folder.path));
+            journal
+                .registrations
+                .retain(|_, it| !folder.owns(&it.host, it.folder.as_deref()));
+            journal
+                .empty_folders
+                .retain(|empty| !empty.starts_with(&folder.path));
             refused.extend(remove_healer(inventory));
         }
         hosts.extend((!files.changes().is_empty()).then_some(*host));
         refusals.extend(refused);
     }
     let is_installed_elsewhere = journal.registrations.keys().any(|path| path.exists())
-        || Here::open(None)?.discover().hosts.iter().any(|(_, inventory)| has_healer(inventory));
+        || Here::open(None)?
+            .discover()
+            .hosts
+            .iter()
+            .any(|(_, inventory)| has_healer(inventory));
     if !is_installed_elsewhere {
         refusals.extend(command::take_off_path(here, &store, &mut journal));
     }
@@ -64,7 +73,10 @@ fn stage(
     journal: &Journal,
 ) -> Vec<Refusal> {
     let (lodging, folder) = (host.lodging(inventory), ConfigFolder::of(inventory, files));
-    let recorded = journal.registrations.iter().filter(|(_, it)| folder.owns(&it.host, it.folder.as_deref()));
+    let recorded = journal
+        .registrations
+        .iter()
+        .filter(|(_, it)| folder.owns(&it.host, it.folder.as_deref()));
     let recorded: Vec<_> = recorded.map(|(path, _)| path).collect();
     // With no record, any of the user's settings may be where an earlier version of the host took the hooks.
     let own = inventory
@@ -73,17 +85,28 @@ fn stage(
         .filter(|hook| hook.is_installed_by_us() && hook.source.holder.origin.is_settings())
         .map(|hook| &hook.document().path)
         .filter(|path| {
-            **path == lodging.hooks_file || (recorded.is_empty() && path.starts_with(&inventory.folder))
+            **path == lodging.hooks_file
+                || (recorded.is_empty() && path.starts_with(&inventory.folder))
         });
     let in_plugin = Some(&lodging.hooks_file).filter(|_| lodging.manifest.is_some());
-    let paths: BTreeSet<PathBuf> =
-        own.chain(recorded.iter().copied()).chain(in_plugin).map(|path| files.real(path)).collect();
+    let paths: BTreeSet<PathBuf> = own
+        .chain(recorded.iter().copied())
+        .chain(in_plugin)
+        .map(|path| files.real(path))
+        .collect();
     let attempt = |path: &PathBuf| {
         let is_ours_alone = in_plugin.is_some_and(|own| files.real(own) == *path);
         let outcome = unregister(here, files, inventory, path, journal, is_ours_alone);
-        outcome.err().map(|error| Refusal { path: path.clone(), cause: format!("{error:#}") })
+        outcome.err().map(|error| Refusal {
+            path: path.clone(),
+            cause: format!("{error:#}"),
+        })
     };
-    let refusals = paths.iter().filter(|path| files.exists(path)).filter_map(attempt).collect();
+    let refusals = paths
+        .iter()
+        .filter(|path| files.exists(path))
+        .filter_map(attempt)
+        .collect();
     own_files::stage_removal(files, journal, &lodging, &inventory.folder);
     refusals
 }
@@ -99,18 +122,29 @@ fn unregister(
 ) -> anyhow::Result<()> {
     let record = journal.registrations.get(path);
     let mut file = HooksFile::open(files, inventory.host, path)?;
-    let untouched = record.filter(|record| file.found.as_ref().is_some_and(|found| record.after.is(found)));
+    let untouched = record.filter(|record| {
+        file.found
+            .as_ref()
+            .is_some_and(|found| record.after.is(found))
+    });
     // A second install that followed an edit by the user has our first hooks in its `before`.
-    if let Some(before) = untouched.and_then(|record| record.before.as_ref()?.load(&here.state).ok()) {
+    if let Some(before) =
+        untouched.and_then(|record| record.before.as_ref()?.load(&here.state).ok())
+    {
         files.stage_bytes(path, before.to_vec());
         file = HooksFile::open(files, inventory.host, path)?;
     }
     file.remove(&is_ours)?;
     let present = file.groups(&|_| true);
     let displaced = record.iter().flat_map(|record| &record.displaced);
-    displaced.filter(|group| !present.contains(group)).try_for_each(|group| file.add(group))?;
+    displaced
+        .filter(|group| !present.contains(group))
+        .try_for_each(|group| file.add(group))?;
     if file.is_blank() && (is_ours_alone || record.is_some_and(|record| record.before.is_none())) {
-        files.stage_removal(path, journal.kept_above(path, &files.real(&inventory.folder)));
+        files.stage_removal(
+            path,
+            journal.kept_above(path, &files.real(&inventory.folder)),
+        );
     } else {
         files.stage_bytes(path, file.bytes());
     }
@@ -127,7 +161,9 @@ fn remove_healer(inventory: &Inventory) -> Option<Refusal> {
     ];
     let is_ours = paths[3].exists();
     paths.into_iter().filter(|_| is_ours).find_map(|path| {
-        let cause = remove_with_folders(&path, &inventory.folder).err()?.to_string();
+        let cause = remove_with_folders(&path, &inventory.folder)
+            .err()?
+            .to_string();
         Some(Refusal { path, cause })
     })
 }

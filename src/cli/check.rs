@@ -74,10 +74,18 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         ),
     }
     for refusal in &checked.refusals {
-        output::complain(&format!("cannot change {}: {}", output::shown(&refusal.path), refusal.cause));
+        output::complain(&format!(
+            "cannot change {}: {}",
+            output::shown(&refusal.path),
+            refusal.cause
+        ));
     }
-    let failing =
-        checked.count(Severity::Error) + if args.strict { checked.count(Severity::Warning) } else { 0 };
+    let failing = checked.count(Severity::Error)
+        + if args.strict {
+            checked.count(Severity::Warning)
+        } else {
+            0
+        };
     Ok(match (checked.refusals.is_empty(), failing) {
         (false, _) => Exit::Unable,
         (_, 0) => Exit::Well,

@@ -15,7 +15,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
-    let rule = args.rule.as_deref().map(rules::named).transpose().map_err(anyhow::Error::msg)?;
+    let rule = args
+        .rule
+        .as_deref()
+        .map(rules::named)
+        .transpose()
+        .map_err(anyhow::Error::msg)?;
     match (args.format, rule) {
         (Format::Text, Some(rule)) => output::print(&output::rule_text(rule)),
         (Format::Text, None) => output::print(&output::rules_text(rules::all())),

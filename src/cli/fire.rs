@@ -44,8 +44,13 @@ pub struct Args {
 }
 
 fn object(text: &str) -> Result<Value, String> {
-    let value: Value = serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
-    if value.is_object() { Ok(value) } else { Err("it must be a JSON object: {...}".into()) }
+    let value: Value =
+        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+    if value.is_object() {
+        Ok(value)
+    } else {
+        Err("it must be a JSON object: {...}".into())
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -71,9 +76,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn get_consent(outcome: &Outcome) -> anyhow::Result<()> {
-    let listing =
-        shown::listing(outcome) + "They are real: they may change files, commit or call a service.\n";
+    let listing = shown::listing(outcome)
+        + "They are real: they may change files, commit or call a service.\n";
     let _ = std::io::stderr().write_all(listing.as_bytes());
-    ensure!(output::confirm("Run them?"), "nothing was run. To run them without being asked, add --yes");
+    ensure!(
+        output::confirm("Run them?"),
+        "nothing was run. To run them without being asked, add --yes"
+    );
     Ok(())
 }

@@ -22,7 +22,12 @@ const OWN_ERROR: &str = "met an error in hookwright itself";
 
 /// The built-in hooks: rescue dead turns, and fence subagents
 #[derive(Parser)]
-#[command(name = "hookwright", bin_name = "hookwright guard", version, propagate_version = true)]
+#[command(
+    name = "hookwright",
+    bin_name = "hookwright guard",
+    version,
+    propagate_version = true
+)]
 struct Call {
     #[command(subcommand)]
     guard: Guard,
@@ -90,8 +95,12 @@ pub(super) fn main(args: &[OsString]) -> Exit {
         Err(error) if !error.use_stderr() || is_by_hand(args) => return super::refuse(&error),
         Err(error) => mistaken(args, &error),
         Ok(Guard::Stop(Stop { check: true, .. })) => return check(),
-        Ok(Guard::Stop(Stop { scan: Some(file), .. })) => return scan(&file),
-        Ok(Guard::Stop(Stop { self_test: true, .. })) => return self_test(),
+        Ok(Guard::Stop(Stop {
+            scan: Some(file), ..
+        })) => return scan(&file),
+        Ok(Guard::Stop(Stop {
+            self_test: true, ..
+        })) => return self_test(),
         Ok(_) if io::stdin().is_terminal() => {
             output::complain(
                 "a host starts this guard, with a payload on stdin: see `hookwright guard --help`",
@@ -108,11 +117,17 @@ pub(super) fn main(args: &[OsString]) -> Exit {
 fn guard_stop(flags: &Stop) -> Option<Value> {
     let settings = stop::Settings::new(Environment::current(), flags.observe, flags.retries);
     let received = Received::read(&stdin(), flags.host);
-    let received = received.inspect_err(|cause| settings.explain(&format!("allow: {cause}"))).ok()?;
+    let received = received
+        .inspect_err(|cause| settings.explain(&format!("allow: {cause}")))
+        .ok()?;
     without_panic(|| stop::answer(&received, &settings)).unwrap_or_else(|| {
         let command = "hookwright guard stop".to_owned();
-        Trouble { kind: FailureKind::Crashed, command, reason: OWN_ERROR.to_owned() }
-            .pass(&received, &settings.environment)
+        Trouble {
+            kind: FailureKind::Crashed,
+            command,
+            reason: OWN_ERROR.to_owned(),
+        }
+        .pass(&received, &settings.environment)
     })
 }
 
@@ -121,21 +136,32 @@ fn guard_writes(flags: WriteScope) -> Option<Value> {
         Action::Pass => OnFailure::Pass,
         Action::Block => OnFailure::Block,
     };
-    let settings =
-        write_scope::Settings { environment: Environment::current(), policy: flags.policy, on_failure };
+    let settings = write_scope::Settings {
+        environment: Environment::current(),
+        policy: flags.policy,
+        on_failure,
+    };
     match Received::read(&stdin(), flags.host) {
-        Ok(received) => without_panic(|| write_scope::answer(&received, &settings))
-            .unwrap_or_else(|| settings.fail(FailureKind::Crashed, OWN_ERROR.to_owned(), &received)),
-        Err(cause) => {
-            settings.fail(FailureKind::Crashed, format!("failed: {cause}"), &Received::nothing(flags.host))
+        Ok(received) => {
+            without_panic(|| write_scope::answer(&received, &settings)).unwrap_or_else(|| {
+                settings.fail(FailureKind::Crashed, OWN_ERROR.to_owned(), &received)
+            })
         }
+        Err(cause) => settings.fail(
+            FailureKind::Crashed,
+            format!("failed: {cause}"),
+            &Received::nothing(flags.host),
+        ),
     }
 }
 
 /// A panic's message could quote the payload, so only its place is shown.
 fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let place = panic
+            .location()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         output::complain(&format!("unexpected error at {place}"));
     }));
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
@@ -144,7 +170,11 @@ fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
 /// Whether a person is calling, who is better served by the usual complaint and exit code.
 fn is_by_hand(args: &[OsString]) -> bool {
     io::stdin().is_terminal()
-        || args.iter().any(|arg| ["--check", "--scan", "--self-test"].iter().any(|flag| arg == flag))
+        || args.iter().any(|arg| {
+            ["--check", "--scan", "--self-test"]
+                .iter()
+                .any(|flag| arg == flag)
+        })
 }
 
 fn mistaken(args: &[OsString], error: &clap::Error) -> Option<Value> {
@@ -161,7 +191,11 @@ fn mistaken(args: &[OsString], error: &clap::Error) -> Option<Value> {
 
 fn check() -> Exit {
     let bytes = stdin();
-    output::leak::verdict(None, leak::find(&Encoding::of(&bytes).decode(&bytes).0, &tokens()).as_ref(), None);
+    output::leak::verdict(
+        None,
+        leak::find(&Encoding::of(&bytes).decode(&bytes).0, &tokens()).as_ref(),
+        None,
+    );
     Exit::Well
 }
 
@@ -174,8 +208,11 @@ fn scan(file: &Path) -> Exit {
         }
         Err(error) => error,
     };
-    let cause =
-        if error.kind() == io::ErrorKind::NotFound { "file not found".to_owned() } else { error.to_string() };
+    let cause = if error.kind() == io::ErrorKind::NotFound {
+        "file not found".to_owned()
+    } else {
+        error.to_string()
+    };
     output::leak::verdict(Some(file), None, Some(&cause));
     output::complain(&format!("cannot read {}: {cause}", file.display()));
     Exit::Faults
@@ -184,10 +221,18 @@ fn scan(file: &Path) -> Exit {
 fn self_test() -> Exit {
     let results = stop::samples().map(|sample| {
         let found = leak::find(&sample.text, &Tokens::default());
-        output::leak::Trial { label: sample.label, passed: found.is_some() == sample.is_leak, found }
+        output::leak::Trial {
+            label: sample.label,
+            passed: found.is_some() == sample.is_leak,
+            found,
+        }
     });
     output::leak::trials(&results);
-    if results.iter().all(|trial| trial.passed) { Exit::Well } else { Exit::Faults }
+    if results.iter().all(|trial| trial.passed) {
+        Exit::Well
+    } else {
+        Exit::Faults
+    }
 }
 
 fn tokens() -> Tokens {

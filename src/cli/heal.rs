@@ -42,12 +42,20 @@ pub(super) fn main(args: &[OsString]) -> Exit {
         [flag, from, _] => flag == "--changed-only" && from == "--from",
         _ => false,
     };
-    if is_usual && (Call { changed_only: true, ..Call::default() }).is_needless(&Environment::current()) {
+    if is_usual
+        && (Call {
+            changed_only: true,
+            ..Call::default()
+        })
+        .is_needless(&Environment::current())
+    {
         return Exit::Well;
     }
     let is_quiet = args.iter().any(|arg| arg == "--changed-only");
     match Args::try_parse_from(args) {
-        Err(error) if !error.use_stderr() || io::stdin().is_terminal() => return super::refuse(&error),
+        Err(error) if !error.use_stderr() || io::stdin().is_terminal() => {
+            return super::refuse(&error);
+        }
         Err(error) => fail(
             FailureKind::BadArguments,
             format!("is set up wrongly: {}", super::mistake(&error)),
@@ -64,7 +72,11 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
             });
             if let Err(error) = outcome {
-                fail(FailureKind::Crashed, format!("failed: {error:#}"), is_quiet || !args.announce);
+                fail(
+                    FailureKind::Crashed,
+                    format!("failed: {error:#}"),
+                    is_quiet || !args.announce,
+                );
             }
         }
     }
@@ -78,7 +90,11 @@ fn show(args: &Args, healed: &Healed) {
         state.forget(FailureKind::Crashed, COMMAND, None);
     }
     if args.changed_only {
-        healed.line.notices.iter().for_each(|notice| output::complain(notice));
+        healed
+            .line
+            .notices
+            .iter()
+            .for_each(|notice| output::complain(notice));
     } else if args.announce {
         say(&output::heal::announcement(healed, args.from));
     } else if args.format == Format::Json {

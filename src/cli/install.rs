@@ -2,7 +2,9 @@
 
 use super::patch::consent;
 use super::{Exit, Format, Scope, status};
-use crate::care::{Aim, Guard, Request, Wish, install, patch, path_offer, put_on_path, survey, uninstall};
+use crate::care::{
+    Aim, Guard, Request, Wish, install, patch, path_offer, put_on_path, survey, uninstall,
+};
 use crate::hook::Hook;
 use crate::output::{self, install as shown};
 use crate::repair::Reach;
@@ -24,20 +26,36 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     let here = args.scope.here()?;
-    let request =
-        Request { aim: Aim::Errors, reach: Reach::Local, is_dry_run: false, consents: consent(args.yes) };
+    let request = Request {
+        aim: Aim::Errors,
+        reach: Reach::Local,
+        is_dry_run: false,
+        consents: consent(args.yes),
+    };
     let mut patched = patch(&here, &request)?;
     status::verdict(&patched.survey)?;
-    let replaces: fn(&Hook) -> bool =
-        if args.yes { |_| true } else { |hook| output::confirm(&shown::rival_question(hook)) };
-    let mut installed = install(&here.afresh(), &Wish { guard: args.guard, replaces })?;
+    let replaces: fn(&Hook) -> bool = if args.yes {
+        |_| true
+    } else {
+        |hook| output::confirm(&shown::rival_question(hook))
+    };
+    let mut installed = install(
+        &here.afresh(),
+        &Wish {
+            guard: args.guard,
+            replaces,
+        },
+    )?;
     anyhow::ensure!(
         !installed.hosts.is_empty(),
         "no coding agent has a folder in your home yet. Start yours once, and try again"
     );
 
-    let mut offer = path_offer(&here).filter(|_| installed.hosts.iter().any(|(_, outcome)| outcome.is_ok()));
-    if let Some(taken) = offer.take_if(|offer| args.path || output::confirm(&shown::path_question(offer))) {
+    let mut offer =
+        path_offer(&here).filter(|_| installed.hosts.iter().any(|(_, outcome)| outcome.is_ok()));
+    if let Some(taken) =
+        offer.take_if(|offer| args.path || output::confirm(&shown::path_question(offer)))
+    {
         installed.notices.push(match put_on_path(&here, &taken) {
             Ok(()) => "`hookwright` is on PATH in new terminals.".into(),
             Err(error) => format!("`hookwright` is not on PATH: {error:#}."),
@@ -48,13 +66,19 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     patched.survey.notices.extend(notices);
     match args.scope.format {
         Format::Json => output::print_json(&shown::json(&patched, &installed)),
-        Format::Text => {
-            output::print(&shown::text(&patched, &installed, offer.map(|_| here.state.launcher())))
-        }
+        Format::Text => output::print(&shown::text(
+            &patched,
+            &installed,
+            offer.map(|_| here.state.launcher()),
+        )),
     }
-    let failures = installed.hosts.iter().filter_map(|(host, outcome)| Some((host, outcome.as_ref().err()?)));
-    let failures: Vec<_> =
-        failures.map(|(host, error)| format!("not installed for {}: {error:#}", host.title())).collect();
+    let failures = installed
+        .hosts
+        .iter()
+        .filter_map(|(host, outcome)| Some((host, outcome.as_ref().err()?)));
+    let failures: Vec<_> = failures
+        .map(|(host, error)| format!("not installed for {}: {error:#}", host.title()))
+        .collect();
     anyhow::ensure!(failures.is_empty(), failures.join("; "));
     status::verdict(&patched.survey)
 }

@@ -141,7 +141,9 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
-        _ if args.len() < 2 && !welcome::is_for_a_person() => hookwright_run::launch::started_bare(),
+        _ if args.len() < 2 && !welcome::is_for_a_person() => {
+            hookwright_run::launch::started_bare()
+        }
         _ => for_people(&args).into(),
     }
 }
@@ -160,8 +162,12 @@ fn for_people(args: &[OsString]) -> Exit {
 /// Runs `work` on a thread whose stack holds the deepest script that is read. A panic becomes an error.
 fn on_large_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
     thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(script::STACK_BYTES).spawn_scoped(scope, work)?;
-        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
+        let worker = thread::Builder::new()
+            .stack_size(script::STACK_BYTES)
+            .spawn_scoped(scope, work)?;
+        worker
+            .join()
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
     })
 }
 
@@ -204,7 +210,10 @@ fn refuse(error: &clap::Error) -> Exit {
 /// What is wrong with the arguments, on one line.
 fn mistake(error: &clap::Error) -> String {
     let rendered = error.render().to_string();
-    match rendered.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next()) {
+    match rendered
+        .strip_prefix("error: ")
+        .and_then(|rest| rest.split("\n\n").next())
+    {
         Some(mistake) => mistake.split_whitespace().collect::<Vec<_>>().join(" "),
         None => "it names no guard".to_owned(),
     }

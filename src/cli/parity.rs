@@ -23,12 +23,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let request =
-        Request { commands: [&args.old, &args.new], cases: &args.cases, options: args.flags.options() };
+    let request = Request {
+        commands: [&args.old, &args.new],
+        cases: &args.cases,
+        options: args.flags.options(),
+    };
     let report = parity::run(&request, &Places::here()?)?;
     match args.flags.format {
         Format::Text => output::print(&shown::text(&report)),
         Format::Json => output::print_json(&shown::json(&report)),
     }
-    Ok(if report.is_equal() { Exit::Well } else { Exit::Faults })
+    Ok(if report.is_equal() {
+        Exit::Well
+    } else {
+        Exit::Faults
+    })
 }

@@ -28,10 +28,27 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
-    let reach = if args.shared { Reach::Shared } else { Reach::Local };
-    let consents = if args.dry_run && !args.yes { |_: &[&Rc<Hook>]| false } else { consent(args.yes) };
-    let aim = if args.rules.is_empty() { Aim::Errors } else { Aim::Rules(args.rules) };
-    let request = Request { aim, reach, is_dry_run: args.dry_run, consents };
+    let reach = if args.shared {
+        Reach::Shared
+    } else {
+        Reach::Local
+    };
+    let consents = if args.dry_run && !args.yes {
+        |_: &[&Rc<Hook>]| false
+    } else {
+        consent(args.yes)
+    };
+    let aim = if args.rules.is_empty() {
+        Aim::Errors
+    } else {
+        Aim::Rules(args.rules)
+    };
+    let request = Request {
+        aim,
+        reach,
+        is_dry_run: args.dry_run,
+        consents,
+    };
     let here = args.scope.here()?;
     let patched = patch(&here, &request)?;
     match args.scope.format {
@@ -41,11 +58,20 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     // After a dry run, what it would repair is still there.
     let is_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
-    status::verdict(&patched.survey)
-        .map(|exit| if is_left || !patched.refusals.is_empty() { Exit::Faults } else { exit })
+    status::verdict(&patched.survey).map(|exit| {
+        if is_left || !patched.refusals.is_empty() {
+            Exit::Faults
+        } else {
+            exit
+        }
+    })
 }
 
 /// How to find out whether repairs may cost approvals.
 pub(super) fn consent(is_given: bool) -> fn(&[&Rc<Hook>]) -> bool {
-    if is_given { |_| true } else { |hooks| output::confirm(&output::approval_question(hooks)) }
+    if is_given {
+        |_| true
+    } else {
+        |hooks| output::confirm(&output::approval_question(hooks))
+    }
 }

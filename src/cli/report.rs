@@ -41,14 +41,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let since = args.since.unwrap_or_default();
-    let roots = if args.root.is_empty() { Sources::usual_roots(&Places::here()?)? } else { args.root };
+    let roots = if args.root.is_empty() {
+        Sources::usual_roots(&Places::here()?)?
+    } else {
+        args.root
+    };
     let sources = Sources::find(roots, args.session.as_deref(), since)?;
     let progress = Progress::new(sources.bytes());
     let mut report = report::scan(sources, since, &|bytes| progress.advance(bytes));
     drop(progress);
 
     let hooks = trace(std::mem::take(&mut report.hooks));
-    let view = View { report: &report, hooks: &hooks, since, lists: args.list };
+    let view = View {
+        report: &report,
+        hooks: &hooks,
+        since,
+        lists: args.list,
+    };
     if args.json || args.format == Format::Json {
         output::print_json(&output::report::json(&view));
     } else {
@@ -58,7 +67,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Faults);
     }
     match report.skipped.first().filter(|_| args.strict) {
-        Some((file, why)) => anyhow::bail!("cannot tell whether a turn died in {}: {why}", file.display()),
+        Some((file, why)) => anyhow::bail!(
+            "cannot tell whether a turn died in {}: {why}",
+            file.display()
+        ),
         None => Ok(Exit::Well),
     }
 }
@@ -67,7 +79,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 fn trace(records: HookRecords) -> Vec<TracedHook> {
     let here = Here::open(None).ok().filter(|_| !records.is_empty());
     let survey = here.as_ref().map(survey);
-    let hooks: Vec<_> = survey.iter().flat_map(Survey::hooks).map(|(hook, _)| hook.clone()).collect();
+    let hooks: Vec<_> = survey
+        .iter()
+        .flat_map(Survey::hooks)
+        .map(|(hook, _)| hook.clone())
+        .collect();
     let findings: Vec<_> = survey.iter().flat_map(Survey::findings).cloned().collect();
     report::trace(records, &hooks, &findings)
 }

@@ -7,7 +7,9 @@ use crate::output;
 pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
     let restored = restore(&scope.here()?)?;
     anyhow::ensure!(
-        !restored.hosts.is_empty() || !restored.files.is_empty() || !restored.not_restored.is_empty(),
+        !restored.hosts.is_empty()
+            || !restored.files.is_empty()
+            || !restored.not_restored.is_empty(),
         output::no_host(&restored.absent)
     );
     match scope.format {

@@ -47,7 +47,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     finder.save_news();
     let shell = found.map_err(|missing| anyhow!(missing))?;
     let Some(text) = &args.command else {
-        let description = output::shell::Description::of(&shell, &finder, args.timeout, args.max_output);
+        let description =
+            output::shell::Description::of(&shell, &finder, args.timeout, args.max_output);
         match args.format {
             Format::Text => output::print(&description.text()),
             Format::Json => output::print_json(&description),
@@ -55,11 +56,20 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Well);
     };
     // The command has a process group of its own, which would be stopped if it read from the terminal.
-    let input = if std::io::stdin().is_terminal() { Input::Nothing } else { Input::Inherited };
+    let input = if std::io::stdin().is_terminal() {
+        Input::Nothing
+    } else {
+        Input::Inherited
+    };
     process::on_signal(OnSignal::EndAll);
-    let command = shell.start_unattended(text, finder.environment().clone()).command();
-    let finished =
-        Bounded::new(command).input(input).time_limit(Some(args.timeout)).output_cap(args.max_output).run();
+    let command = shell
+        .start_unattended(text, finder.environment().clone())
+        .command();
+    let finished = Bounded::new(command)
+        .input(input)
+        .time_limit(Some(args.timeout))
+        .output_cap(args.max_output)
+        .run();
     let finished = finished.with_context(|| format!("cannot start {}", shell.program.display()))?;
     output::shell::relay(&finished, args.timeout);
     Ok(Exit::Like(finished.ending))

@@ -21,11 +21,20 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, is_enabled: bool) -> anyhow::Result<Exit> {
     let here = Here::open(None)?;
     let chosen = choose(&here, &args.id, is_enabled)?;
-    let aim = if is_enabled { Aim::Enable(chosen.ids.clone()) } else { Aim::Disable(chosen.ids.clone()) };
+    let aim = if is_enabled {
+        Aim::Enable(chosen.ids.clone())
+    } else {
+        Aim::Disable(chosen.ids.clone())
+    };
     let patched = switch(
         &here,
         &chosen,
-        &Request { aim, reach: Reach::Local, is_dry_run: false, consents: consent(args.yes) },
+        &Request {
+            aim,
+            reach: Reach::Local,
+            is_dry_run: false,
+            consents: consent(args.yes),
+        },
     )?;
     match args.format {
         Format::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),

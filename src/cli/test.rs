@@ -57,7 +57,12 @@ pub struct CaseFlags {
 
 impl CaseFlags {
     pub(super) fn options(&self) -> Options<'_> {
-        Options { filters: &self.filter, host: self.host, patience: self.timeout, jobs: self.jobs }
+        Options {
+            filters: &self.filter,
+            host: self.host,
+            patience: self.timeout,
+            jobs: self.jobs,
+        }
     }
 }
 
@@ -81,5 +86,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             .and_then(|()| std::fs::write(path, junit::xml(&report)));
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(if report.passes() { Exit::Well } else { Exit::Faults })
+    Ok(if report.passes() {
+        Exit::Well
+    } else {
+        Exit::Faults
+    })
 }

@@ -27,5 +27,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
         Format::Text => output::print(&output::vendor::text(&vendored)),
         Format::Json => output::print_json(&output::vendor::json(&vendored)),
     }
-    Ok(if vendored.missing.is_empty() { Exit::Well } else { Exit::Faults })
+    Ok(if vendored.missing.is_empty() {
+        Exit::Well
+    } else {
+        Exit::Faults
+    })
 }

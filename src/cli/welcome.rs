@@ -15,6 +15,12 @@ pub(super) fn run() -> anyhow::Result<Exit> {
     let survey = survey(&Here::open(None)?);
     let exit = status::verdict(&survey)?;
     output::print(&output::status_text(&survey));
-    let can_help = survey.findings().any(|finding| finding.is_error() && !finding.repairs.is_empty());
-    if can_help && output::confirm("\nRepair now?") { patch::run(patch::Args::default()) } else { Ok(exit) }
+    let can_help = survey
+        .findings()
+        .any(|finding| finding.is_error() && !finding.repairs.is_empty());
+    if can_help && output::confirm("\nRepair now?") {
+        patch::run(patch::Args::default())
+    } else {
+        Ok(exit)
+    }
 }

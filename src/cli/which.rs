@@ -27,10 +27,17 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         untrusted.extend(inventory.plugins.iter().map(|plugin| plugin.root.clone()));
     }
     let finder = Finder::fresh(here.places.environment, untrusted);
-    let wanted = Wanted { python: args.python.as_ref(), script: None };
+    let wanted = Wanted {
+        python: args.python.as_ref(),
+        script: None,
+    };
     let answers = match args.name.as_deref() {
-        None => Runtime::ALL.map(|runtime| Answer::for_runtime(&finder.choice(runtime, None, wanted))).into(),
-        Some(name) => vec![answer(name, &finder, wanted).context("give a program's name, not a path")?],
+        None => Runtime::ALL
+            .map(|runtime| Answer::for_runtime(&finder.choice(runtime, None, wanted)))
+            .into(),
+        Some(name) => {
+            vec![answer(name, &finder, wanted).context("give a program's name, not a path")?]
+        }
     };
     // The launcher then stops passing over a runtime that has since been mended.
     State::locate(finder.environment())
@@ -41,7 +48,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         Format::Json => output::print_json(&output::which::json(&answers)),
     }
     // Few machines have every runtime, so only one that was asked for can be missing.
-    Ok(if args.name.is_none() || answers.iter().all(Answer::is_found) { Exit::Well } else { Exit::Faults })
+    Ok(
+        if args.name.is_none() || answers.iter().all(Answer::is_found) {
+            Exit::Well
+        } else {
+            Exit::Faults
+        },
+    )
 }
 
 /// `None` for a path, which may be a plugin's own file and is not to be started.

@@ -44,17 +44,26 @@ impl TryFrom<String> for Pattern {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let text = text.trim_start_matches("./").trim_matches('/');
-        Ok(Self(GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher()))
+        Ok(Self(
+            GlobBuilder::new(text)
+                .literal_separator(true)
+                .build()?
+                .compile_matcher(),
+        ))
     }
 }
 
 impl Pattern {
     pub fn matches(&self, folder: &Path, path: &Path) -> bool {
-        path.strip_prefix(folder).is_ok_and(|rest| rest.ancestors().any(|path| self.0.is_match(path)))
+        path.strip_prefix(folder)
+            .is_ok_and(|rest| rest.ancestors().any(|path| self.0.is_match(path)))
     }
 }
 
 fn names<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(list: D) -> Result<Vec<T>, D::Error> {
     let names = Vec::<String>::deserialize(list)?;
-    names.iter().map(|name| name.parse().map_err(serde::de::Error::custom)).collect()
+    names
+        .iter()
+        .map(|name| name.parse().map_err(serde::de::Error::custom))
+        .collect()
 }

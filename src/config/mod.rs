@@ -39,30 +39,52 @@ impl Config {
     /// The files that apply to a folder, the nearest first: its own, and those above it in the same repository
     /// and the same home.
     pub fn above(folder: &Path, files: &Files) -> anyhow::Result<Vec<Self>> {
-        Self::paths_above(folder, files).iter().map(|path| Self::read(path, files)).collect()
+        Self::paths_above(folder, files)
+            .iter()
+            .map(|path| Self::read(path, files))
+            .collect()
     }
 
     pub fn paths_above(folder: &Path, files: &Files) -> Vec<PathBuf> {
         let home = Environment::current().home().unwrap_or_default();
-        let own_home = folder.ancestors().find(|up| *up == home || *up == files.real(&home));
+        let own_home = folder
+            .ancestors()
+            .find(|up| *up == home || *up == files.real(&home));
         let folders: Vec<_> = folders_up(folder, &home).chain(own_home).collect();
-        let top = folders.iter().position(|folder| files.exists(&folder.join(".git")));
-        let folders = folders.into_iter().take(top.map_or(usize::MAX, |top| top + 1));
-        folders.map(|folder| folder.join(FILE_NAME)).filter(|path| files.exists(path)).collect()
+        let top = folders
+            .iter()
+            .position(|folder| files.exists(&folder.join(".git")));
+        let folders = folders
+            .into_iter()
+            .take(top.map_or(usize::MAX, |top| top + 1));
+        folders
+            .map(|folder| folder.join(FILE_NAME))
+            .filter(|path| files.exists(path))
+            .collect()
     }
 
     pub fn read(path: &Path, files: &Files) -> anyhow::Result<Self> {
         let unreadable = |cause: Unreadable| anyhow!("cannot read {}: {cause}", path.display());
         let bytes = files.read(path).map_err(unreadable)?;
         if bytes.len() > MAX_BYTES {
-            bail!("cannot read {}: it is larger than {} KB", path.display(), MAX_BYTES >> 10);
+            bail!(
+                "cannot read {}: it is larger than {} KB",
+                path.display(),
+                MAX_BYTES >> 10
+            );
         }
         let text: Rc<str> = Encoding::of(&bytes).decode(&bytes).0.into();
-        let empty = Self { path: path.to_owned(), text: text.clone(), sections: Sections::default() };
+        let empty = Self {
+            path: path.to_owned(),
+            text: text.clone(),
+            sections: Sections::default(),
+        };
         let document = toml_edit::Document::parse(text.to_string())
             .map_err(|error| empty.error(error.span().unwrap_or_default(), error.message()))?;
-        if let Some(version) =
-            document.get("version").and_then(|item| item.as_integer()).filter(|v| *v > VERSION)
+        if let Some(version) = document
+            .get("version")
+            .and_then(|item| item.as_integer())
+            .filter(|v| *v > VERSION)
         {
             bail!(
                 "{} has version {version}, and this hookwright reads up to {VERSION}: update it",
@@ -80,11 +102,20 @@ impl Config {
     }
 
     pub fn place(&self, span: Span) -> Place {
-        Place { file: self.path.clone(), text: self.text.clone(), span }
+        Place {
+            file: self.path.clone(),
+            text: self.text.clone(),
+            span,
+        }
     }
 
     /// An error that names the file and the line.
     pub fn error(&self, span: Span, cause: &str) -> anyhow::Error {
-        anyhow!("{}, line {}: {}", self.path.display(), self.place(span).line(), cause.trim())
+        anyhow!(
+            "{}, line {}: {}",
+            self.path.display(),
+            self.place(span).line(),
+            cause.trim()
+        )
     }
 }

@@ -5,7 +5,10 @@ use super::{Document, Member, Node, Span, Splice, Syntax, apply};
 /// A value as one line of JSON.
 fn spell(value: &serde_json::Value) -> String {
     match value.as_array() {
-        Some(items) => format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(", ")),
+        Some(items) => format!(
+            "[{}]",
+            items.iter().map(spell).collect::<Vec<_>>().join(", ")
+        ),
         None => value.to_string(),
     }
 }
@@ -13,14 +16,18 @@ fn spell(value: &serde_json::Value) -> String {
 impl Document {
     pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> Splice {
         let value = value.into();
-        let spelt = self.spell_like_list(node, &value).unwrap_or_else(|| spell(&value));
+        let spelt = self
+            .spell_like_list(node, &value)
+            .unwrap_or_else(|| spell(&value));
         Splice::replace(self.block_header(node)..node.span.end, spelt)
     }
 
     /// A list that takes the place of one with a line for each item has the same.
     fn spell_like_list(&self, old: &Node, value: &serde_json::Value) -> Option<String> {
         let before = &self.text[old.span.start..old.items().first()?.span.start];
-        let gap = before.strip_prefix('[').filter(|gap| gap.contains('\n') && gap.trim().is_empty())?;
+        let gap = before
+            .strip_prefix('[')
+            .filter(|gap| gap.contains('\n') && gap.trim().is_empty())?;
         let after = &self.text[old.items().last()?.span.end..old.span.end];
         let items: Vec<_> = value.as_array()?.iter().map(spell).collect();
         (!items.is_empty()).then(|| format!("[{gap}{}{after}", items.join(&format!(",{gap}"))))
@@ -48,12 +55,30 @@ impl Document {
         };
         let before = &self.text[..last.key_span.start];
         if self.is_block(object) {
-            let indent = " ".repeat(before.rsplit('\n').next().unwrap_or_default().chars().count());
-            let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-            return Splice::insert(self.line_end(last), format!("{newline}{indent}{key}: {spelt}"));
+            let indent = " ".repeat(
+                before
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or_default()
+                    .chars()
+                    .count(),
+            );
+            let newline = if self.text.contains("\r\n") {
+                "\r\n"
+            } else {
+                "\n"
+            };
+            return Splice::insert(
+                self.line_end(last),
+                format!("{newline}{indent}{key}: {spelt}"),
+            );
         }
         let gap = &before[before.trim_end().len()..];
-        let colon = if self.text[last.key_span.end..last.node.span.start] == *":" { ":" } else { ": " };
+        let colon = if self.text[last.key_span.end..last.node.span.start] == *":" {
+            ":"
+        } else {
+            ": "
+        };
         Splice::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{spelt}"))
     }
 
@@ -61,9 +86,14 @@ impl Document {
     pub fn remove(&self, object: &Node, key: &str) -> Option<Splice> {
         let members = object.members();
         let index = members.iter().rposition(|member| member.key == key)?;
-        let (member, previous) = (&members[index], index.checked_sub(1).map(|index| &members[index]));
+        let (member, previous) = (
+            &members[index],
+            index.checked_sub(1).map(|index| &members[index]),
+        );
         Some(Splice::remove(match (previous, members.get(index + 1)) {
-            (Some(previous), _) if self.is_block(object) => self.line_end(previous)..self.line_end(member),
+            (Some(previous), _) if self.is_block(object) => {
+                self.line_end(previous)..self.line_end(member)
+            }
             (Some(previous), _) => previous.node.span.end..member.node.span.end,
             (None, Some(next)) => member.key_span.start..next.key_span.start,
             (None, None) => self.only_child(object, member.key_span.start..member.node.span.end),
@@ -76,7 +106,10 @@ impl Document {
             return child;
         }
         let inside = parent.span.start + 1..parent.span.end - 1;
-        let (before, after) = (&self.text[inside.start..child.start], &self.text[child.end..inside.end]);
+        let (before, after) = (
+            &self.text[inside.start..child.start],
+            &self.text[child.end..inside.end],
+        );
         if before.contains('\n') && before.trim().is_empty() && after.trim().is_empty() {
             inside
         } else {
@@ -91,7 +124,10 @@ impl Document {
         }
         let in_file = |splice: &Splice| {
             let quoted = serde_json::Value::from(splice.text.as_str()).to_string();
-            Splice::replace(self.span_in_string(node, &splice.span), &quoted[1..quoted.len() - 1])
+            Splice::replace(
+                self.span_in_string(node, &splice.span),
+                &quoted[1..quoted.len() - 1],
+            )
         };
         Some(splices.iter().map(in_file).collect())
     }
@@ -103,8 +139,13 @@ impl Document {
             return node.span.start + raw_offset(raw, inner.start)
                 ..node.span.start + raw_offset(raw, inner.end);
         }
-        let start = node.as_str().and_then(|value| raw.find(value)).map(|at| node.span.start + at);
-        start.map_or(node.span.clone(), |start| start + inner.start..start + inner.end)
+        let start = node
+            .as_str()
+            .and_then(|value| raw.find(value))
+            .map(|at| node.span.start + at);
+        start.map_or(node.span.clone(), |start| {
+            start + inner.start..start + inner.end
+        })
     }
 
     fn is_block(&self, object: &Node) -> bool {
@@ -113,14 +154,22 @@ impl Document {
 
     fn line_end(&self, member: &Member) -> usize {
         let end = member.node.span.end;
-        self.text[end..].find(['\r', '\n']).map_or(self.text.len(), |length| end + length)
+        self.text[end..]
+            .find(['\r', '\n'])
+            .map_or(self.text.len(), |length| end + length)
     }
 
     /// Where a value starts, counting the `|` or `>` that introduces a YAML block of text.
     fn block_header(&self, node: &Node) -> usize {
-        let before = self.text[..node.span.start].trim_end().trim_end_matches(|c| "+-123456789".contains(c));
+        let before = self.text[..node.span.start]
+            .trim_end()
+            .trim_end_matches(|c| "+-123456789".contains(c));
         let is_header = self.syntax == Syntax::Frontmatter && before.ends_with(['|', '>']);
-        if is_header { before.len() - 1 } else { node.span.start }
+        if is_header {
+            before.len() - 1
+        } else {
+            node.span.start
+        }
     }
 }
 
@@ -128,7 +177,9 @@ impl Document {
 fn raw_offset(literal: &str, wanted: usize) -> usize {
     let (bytes, mut raw, mut value) = (literal.as_bytes(), 1, 0);
     while value < wanted && raw + 1 < bytes.len() {
-        let unit = literal.get(raw + 2..raw + 6).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let unit = literal
+            .get(raw + 2..raw + 6)
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok());
         let (width, decoded) = match (bytes[raw], bytes[raw + 1], unit) {
             (b'\\', b'u', Some(0xD800..=0xDBFF)) => (12, 4),
             (b'\\', b'u', Some(unit)) => (6, char::from_u32(unit).map_or(3, char::len_utf8)),
@@ -156,7 +207,11 @@ mod tests {
     #[test]
     fn a_new_member_is_laid_out_like_its_neighbour_and_removed_whole() {
         for (name, before, after) in [
-            ("a.json", r#"{"hooks":{"a":1,"c":3}}"#, r#"{"hooks":{"a":1,"b":["x", "y"],"c":3}}"#),
+            (
+                "a.json",
+                r#"{"hooks":{"a":1,"c":3}}"#,
+                r#"{"hooks":{"a":1,"b":["x", "y"],"c":3}}"#,
+            ),
             (
                 "a.json",
                 "{\"hooks\": {\r\n\t\"a\": 1\r\n}}",
@@ -167,34 +222,65 @@ mod tests {
                 "---\nhooks:\n  a: 'é' # why\nname: n\n---\n",
                 "---\nhooks:\n  a: 'é' # why\n  b: [\"x\", \"y\"]\nname: n\n---\n",
             ),
-            ("a.md", "---\nhooks: {a: 1}\n---\n", "---\nhooks: {a: 1,\"b\": [\"x\", \"y\"]}\n---\n"),
+            (
+                "a.md",
+                "---\nhooks: {a: 1}\n---\n",
+                "---\nhooks: {a: 1,\"b\": [\"x\", \"y\"]}\n---\n",
+            ),
         ] {
-            assert_eq!(edit(name, before, |d, hooks| vec![d.set(hooks, "b", vec!["x", "y"], "a")]), after);
-            assert_eq!(edit(name, after, |d, hooks| vec![d.remove(hooks, "b").unwrap()]), before);
+            assert_eq!(
+                edit(name, before, |d, hooks| vec![d.set(
+                    hooks,
+                    "b",
+                    vec!["x", "y"],
+                    "a"
+                )]),
+                after
+            );
+            assert_eq!(
+                edit(name, after, |d, hooks| vec![d.remove(hooks, "b").unwrap()]),
+                before
+            );
         }
     }
 
     #[test]
     fn what_is_added_to_an_indented_text_is_indented_and_removed_whole() {
-        let pretty =
-            |value: serde_json::Value| format!("{value:#}\n").replace("  ", "\t").replace('\n', "\r\n");
-        let (group, before) =
-            (serde_json::json!([{"hooks": [{"a": 1}]}]), pretty(serde_json::json!({"hooks": {}})));
-        let after = edit("a.json", &before, |d, hooks| vec![d.add(hooks, "Stop", &group.to_string(), "")]);
+        let pretty = |value: serde_json::Value| {
+            format!("{value:#}\n")
+                .replace("  ", "\t")
+                .replace('\n', "\r\n")
+        };
+        let (group, before) = (
+            serde_json::json!([{"hooks": [{"a": 1}]}]),
+            pretty(serde_json::json!({"hooks": {}})),
+        );
+        let after = edit("a.json", &before, |d, hooks| {
+            vec![d.add(hooks, "Stop", &group.to_string(), "")]
+        });
         assert_eq!(after, pretty(serde_json::json!({"hooks": {"Stop": group}})));
-        assert_eq!(edit("a.json", &after, |d, hooks| vec![d.remove(hooks, "Stop").unwrap()]), before);
+        assert_eq!(
+            edit("a.json", &after, |d, hooks| vec![
+                d.remove(hooks, "Stop").unwrap()
+            ]),
+            before
+        );
 
         let list = pretty(serde_json::json!({"hooks": ["a"]}));
-        let longer = edit("a.json", &list, |d, hooks| vec![d.replace(hooks, vec!["b", "c"])]);
+        let longer = edit("a.json", &list, |d, hooks| {
+            vec![d.replace(hooks, vec!["b", "c"])]
+        });
         assert_eq!(longer, pretty(serde_json::json!({"hooks": ["b", "c"]})));
     }
 
     #[test]
     fn an_edit_inside_a_string_keeps_the_other_escapes() {
         let quote = [Splice::insert(7, "\""), Splice::insert(10, "\"")];
-        let edited = edit("a.json", r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#, |d, n| {
-            d.edit_string(n, &quote).unwrap()
-        });
+        let edited = edit(
+            "a.json",
+            r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#,
+            |d, n| d.edit_string(n, &quote).unwrap(),
+        );
         assert_eq!(edited, r#"{"hooks": "\u00e9\ud83d\ude42 \"a\/b\" c"}"#);
     }
 
@@ -209,14 +295,25 @@ mod tests {
     fn slips_with_one_reading_are_mended() {
         let before = "{ // why\n \"hooks\": [\"C:\\Users\\nina\\x.js\", \"a//b\", /* c */ ], }";
         let edited = edit("a.json", before, |d, _| d.flaw.clone().unwrap().mends);
-        assert_eq!(edited, "{\n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\" ] }");
+        assert_eq!(
+            edited,
+            "{\n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\" ] }"
+        );
     }
 
     #[test]
     fn a_text_with_two_readings_has_no_tree() {
-        for text in [r#"{"a": "grep \d; printf 'x\n'"}"#, r#"{"a": 1 "b": 2}"#, "{\"a\": ", ""] {
+        for text in [
+            r#"{"a": "grep \d; printf 'x\n'"}"#,
+            r#"{"a": 1 "b": 2}"#,
+            "{\"a\": ",
+            "",
+        ] {
             let document = Document::parse(Path::new("a.json"), text.as_bytes());
-            assert!(document.root.is_none() && document.flaw.unwrap().mends.is_empty(), "{text}");
+            assert!(
+                document.root.is_none() && document.flaw.unwrap().mends.is_empty(),
+                "{text}"
+            );
         }
     }
 }

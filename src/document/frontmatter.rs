@@ -6,10 +6,20 @@ use super::{Flaw, MAX_DEPTH, Member, Node, Span, Value};
 
 /// Only the `hooks` entry is parsed: descriptions are often not valid YAML, and the host forgives that.
 pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
-    let Some(block) = hooks_entry(text) else { return (None, None) };
+    let Some(block) = hooks_entry(text) else {
+        return (None, None);
+    };
     let yaml = &text[block.clone()];
-    let offsets = yaml.char_indices().map(|(at, _)| block.start + at).chain([block.end]).collect();
-    let mut reader = Reader { parser: Parser::new_from_str(yaml), text, offsets };
+    let offsets = yaml
+        .char_indices()
+        .map(|(at, _)| block.start + at)
+        .chain([block.end])
+        .collect();
+    let mut reader = Reader {
+        parser: Parser::new_from_str(yaml),
+        text,
+        offsets,
+    };
     match reader.node(0) {
         Ok(root) => (root, None),
         Err(flaw) => (None, Some(flaw)),
@@ -18,10 +28,14 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
 
 pub(super) fn hooks_entry(text: &str) -> Option<Span> {
     let mut lines = text.split_inclusive('\n');
-    let mut at = lines.next().filter(|first| first.trim_end() == "---")?.len();
+    let mut at = lines
+        .next()
+        .filter(|first| first.trim_end() == "---")?
+        .len();
     let mut start = None;
     for line in lines {
-        let is_top_level = !line.starts_with([' ', '\t', '\r', '\n', '#']) && !line.starts_with("- ");
+        let is_top_level =
+            !line.starts_with([' ', '\t', '\r', '\n', '#']) && !line.starts_with("- ");
         match start {
             Some(start) if is_top_level && !line.starts_with(['}', ']']) => return Some(start..at),
             None if line.trim_end() == "---" => return None,
@@ -47,18 +61,33 @@ impl Reader<'_> {
 
     /// The next value, or `None` at the end of the collection that holds it.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Flaw> {
-        let flaw = |at: usize, cause: &str| Flaw { span: at..at, cause: cause.into(), mends: Vec::new() };
-        let Some(next) = self.parser.next_event() else { return Ok(None) };
-        let (event, marks) = next.map_err(|error| flaw(self.offset(error.marker().index()), error.info()))?;
-        let (start, end) = (self.offset(marks.start.index()), self.offset(marks.end.index()));
+        let flaw = |at: usize, cause: &str| Flaw {
+            span: at..at,
+            cause: cause.into(),
+            mends: Vec::new(),
+        };
+        let Some(next) = self.parser.next_event() else {
+            return Ok(None);
+        };
+        let (event, marks) =
+            next.map_err(|error| flaw(self.offset(error.marker().index()), error.info()))?;
+        let (start, end) = (
+            self.offset(marks.start.index()),
+            self.offset(marks.end.index()),
+        );
         if depth > MAX_DEPTH {
             return Err(flaw(start, "it is nested too deeply"));
         }
         let (value, end) = match event {
             Event::StreamStart | Event::DocumentStart(_) => return self.node(depth),
-            Event::Scalar(text, style, ..) => (scalar(&text, style), self.scalar_end(start..end, style)),
+            Event::Scalar(text, style, ..) => {
+                (scalar(&text, style), self.scalar_end(start..end, style))
+            }
             Event::Alias(_) => {
-                return Err(flaw(start, "it uses a YAML alias, which hookwright does not follow"));
+                return Err(flaw(
+                    start,
+                    "it uses a YAML alias, which hookwright does not follow",
+                ));
             }
             Event::SequenceStart(..) => {
                 let items = self.children(depth)?;
@@ -73,11 +102,17 @@ impl Reader<'_> {
                     key_span: key.span.clone(),
                     node: node.clone(),
                 });
-                (Value::Object(members.collect()), self.collection_end(start, end))
+                (
+                    Value::Object(members.collect()),
+                    self.collection_end(start, end),
+                )
             }
             _ => return Ok(None),
         };
-        Ok(Some(Node { span: start..end.max(start), value }))
+        Ok(Some(Node {
+            span: start..end.max(start),
+            value,
+        }))
     }
 
     fn children(&mut self, depth: usize) -> Result<Vec<Node>, Flaw> {
@@ -94,7 +129,8 @@ impl Reader<'_> {
         };
         let (bytes, mut at) = (raw.as_bytes(), 1);
         while at < bytes.len() {
-            let is_escape = bytes[at] == escape[0] && (escape == b"\\" || bytes.get(at + 1) == Some(&b'\''));
+            let is_escape =
+                bytes[at] == escape[0] && (escape == b"\\" || bytes.get(at + 1) == Some(&b'\''));
             if !is_escape && bytes[at] == bytes[0] {
                 return span.start + at + 1;
             }
@@ -117,7 +153,9 @@ fn scalar(text: &str, style: ScalarStyle) -> Value {
     match (style, text) {
         (ScalarStyle::Plain, "true" | "false") => Value::Bool(text == "true"),
         (ScalarStyle::Plain, "" | "~" | "null") => Value::Null,
-        (ScalarStyle::Plain, _) => number().map_or_else(|| Value::String(text.into()), Value::Number),
+        (ScalarStyle::Plain, _) => {
+            number().map_or_else(|| Value::String(text.into()), Value::Number)
+        }
         _ => Value::String(text.into()),
     }
 }

@@ -36,13 +36,19 @@ fn node(value: ast::Value<'_>) -> Node {
         ast::Value::NumberLit(literal) => literal.value.parse().map_or(Value::Null, Value::Number),
         ast::Value::StringLit(literal) => Value::String(literal.value.into()),
         ast::Value::Array(array) => Value::Array(array.elements.into_iter().map(node).collect()),
-        ast::Value::Object(object) => Value::Object(object.properties.into_iter().map(member).collect()),
+        ast::Value::Object(object) => {
+            Value::Object(object.properties.into_iter().map(member).collect())
+        }
     };
     Node { span, value }
 }
 
 fn member(property: ast::ObjectProp<'_>) -> Member {
-    Member { key_span: span(&property.name), key: property.name.into_string(), node: node(property.value) }
+    Member {
+        key_span: span(&property.name),
+        key: property.name.into_string(),
+        node: node(property.value),
+    }
 }
 
 fn span(ranged: &impl Ranged) -> Span {
@@ -58,7 +64,10 @@ mod tests {
         fn check(text: &str, node: &Node) {
             let spanned = &text[node.span.clone()];
             assert_eq!(spanned.trim(), spanned);
-            assert_eq!(serde_json::from_str::<serde_json::Value>(spanned).unwrap(), node.to_json());
+            assert_eq!(
+                serde_json::from_str::<serde_json::Value>(spanned).unwrap(),
+                node.to_json()
+            );
             node.items().iter().for_each(|item| check(text, item));
             for member in node.members() {
                 assert_eq!(
@@ -79,6 +88,9 @@ mod tests {
     #[test]
     fn half_a_character_is_a_flaw_of_its_string() {
         assert_eq!(tree(r#"["\ud83d"]"#).unwrap_err().span, 1..9);
-        assert_eq!(tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span, 9..21);
+        assert_eq!(
+            tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span,
+            9..21
+        );
     }
 }

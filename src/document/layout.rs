@@ -4,16 +4,27 @@ use super::{Node, Span, Splice};
 
 /// The changes of white space for `new`, which is `old` after `splices`. A text that is not indented gets none.
 pub(super) fn adjustments(old: &str, splices: &[Splice], new: &str, root: &Node) -> Vec<Splice> {
-    let Some(step) = step_of(old) else { return Vec::new() };
+    let Some(step) = step_of(old) else {
+        return Vec::new();
+    };
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut layout = Layout { old, new, edits: edits(splices), step, newline, adjustments: Vec::new() };
+    let mut layout = Layout {
+        old,
+        new,
+        edits: edits(splices),
+        step,
+        newline,
+        adjustments: Vec::new(),
+    };
     layout.node(root, indent_at(new, root.span.start), true);
     layout.adjustments
 }
 
 /// One level of indentation.
 fn step_of(text: &str) -> Option<&str> {
-    let mut keys = text.lines().filter(|line| line.trim_start().starts_with('"'));
+    let mut keys = text
+        .lines()
+        .filter(|line| line.trim_start().starts_with('"'));
     let first = indent_at(keys.find(|line| line.starts_with([' ', '\t']))?, 0);
     let outer = indent_at(text, text.find(['{', '['])?);
     first.strip_prefix(outer).filter(|step| !step.is_empty())
@@ -37,15 +48,23 @@ fn edits(splices: &[Splice]) -> Vec<Edit> {
     ordered.sort_by_key(|splice| (splice.span.start, splice.span.end));
     let mut edits = Vec::<Edit>::new();
     for Splice { span, text } in ordered {
-        let start = edits.last().map_or(span.start, |last| last.added.end + span.start - last.old_end);
-        edits.push(Edit { added: start..start + text.len(), old_end: span.end });
+        let start = edits.last().map_or(span.start, |last| {
+            last.added.end + span.start - last.old_end
+        });
+        edits.push(Edit {
+            added: start..start + text.len(),
+            old_end: span.end,
+        });
     }
     edits
 }
 
 /// Each member or item of a node: where it starts, and its value.
 fn children(node: &Node) -> impl Iterator<Item = (usize, &Node)> {
-    let members = node.members().iter().map(|member| (member.key_span.start, &member.node));
+    let members = node
+        .members()
+        .iter()
+        .map(|member| (member.key_span.start, &member.node));
     members.chain(node.items().iter().map(|item| (item.span.start, item)))
 }
 
@@ -61,7 +80,9 @@ struct Layout<'a> {
 impl Layout<'_> {
     /// Where a byte of the new text stood in the old one. `None` for one that was added.
     fn old_offset(&self, offset: usize) -> Option<usize> {
-        let earlier = &self.edits[..self.edits.partition_point(|edit| edit.added.start <= offset)];
+        let earlier = &self.edits[..self
+            .edits
+            .partition_point(|edit| edit.added.start <= offset)];
         match earlier.last() {
             Some(edit) => Some(edit.old_end + offset.checked_sub(edit.added.end)?),
             None => Some(offset),
@@ -69,17 +90,26 @@ impl Layout<'_> {
     }
 
     fn is_all_added(&self, span: &Span) -> bool {
-        self.edits.iter().any(|edit| edit.added.start <= span.start && span.end <= edit.added.end)
+        self.edits
+            .iter()
+            .any(|edit| edit.added.start <= span.start && span.end <= edit.added.end)
     }
 
     /// `indent` is that of the line on which the node starts, once adjusted. `has_own_line` is false where the node
     /// shares that line with its neighbours.
     fn node(&mut self, node: &Node, indent: &str, has_own_line: bool) {
-        let Some((first, _)) = children(node).next() else { return };
-        let (text, origin) = (&self.new[node.span.clone()], self.old_offset(node.span.start));
+        let Some((first, _)) = children(node).next() else {
+            return;
+        };
+        let (text, origin) = (
+            &self.new[node.span.clone()],
+            self.old_offset(node.span.start),
+        );
         let has_lines = text.contains('\n');
-        let was_empty = || origin.is_some_and(|at| self.old[at + 1..].trim_start().starts_with(['}', ']']));
-        let is_list_of_words = node.is_array() && node.items().iter().all(|item| children(item).count() == 0);
+        let was_empty =
+            || origin.is_some_and(|at| self.old[at + 1..].trim_start().starts_with(['}', ']']));
+        let is_list_of_words =
+            node.is_array() && node.items().iter().all(|item| children(item).count() == 0);
         match origin {
             Some(_) if was_empty() && self.old_offset(first).is_none() => {
                 if has_own_line && !is_list_of_words {
@@ -113,7 +143,9 @@ impl Layout<'_> {
             (end, comma) = (child.span.end, ",");
         }
         self.set_gap(end..node.span.end - 1, format!("{newline}{indent}"));
-        node.members().iter().for_each(|member| self.space_after_key(member.key_span.end, &member.node));
+        node.members()
+            .iter()
+            .for_each(|member| self.space_after_key(member.key_span.end, &member.node));
     }
 
     fn space_after_key(&mut self, key_end: usize, value: &Node) {
@@ -152,7 +184,8 @@ impl Layout<'_> {
             let is_blank = self.new[start + own.len()..].starts_with(['\r', '\n']);
             last = Some(match own.strip_prefix(old_indent) {
                 Some(rest) if indent != old_indent && !is_blank => {
-                    self.adjustments.push(Splice::replace(start..start + old_indent.len(), indent));
+                    self.adjustments
+                        .push(Splice::replace(start..start + old_indent.len(), indent));
                     format!("{indent}{rest}")
                 }
                 _ => own.to_owned(),

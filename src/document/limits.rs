@@ -14,7 +14,9 @@ pub(super) fn size_of_tree(syntax: Syntax, text: &str) -> Result<usize, &'static
     let values = match syntax {
         Syntax::Json => json_values(text)?,
         Syntax::Toml => marks(text)?,
-        Syntax::Frontmatter => marks(frontmatter::hooks_entry(text).map_or("", |block| &text[block]))?,
+        Syntax::Frontmatter => {
+            marks(frontmatter::hooks_entry(text).map_or("", |block| &text[block]))?
+        }
     };
     // The text, its strings in the tree, and each command once more in its hook.
     Ok(3 * text.len() + values * BYTES_PER_VALUE)
@@ -32,7 +34,10 @@ fn json_values(text: &str) -> Result<usize, &'static str> {
 }
 
 fn marks(text: &str) -> Result<usize, &'static str> {
-    let marks = text.bytes().filter(|byte| b"\n,.=[{-".contains(byte)).count();
+    let marks = text
+        .bytes()
+        .filter(|byte| b"\n,.=[{-".contains(byte))
+        .count();
     if text.len() > MAX_MARKED_BYTES || marks > MAX_MARKS {
         return Err("it has more than 1 MB of settings, or more than 50,000 lines and separators");
     }

@@ -5,7 +5,9 @@ use super::{Document, Node, Splice};
 impl Document {
     /// Adds an item, already spelt, at the end of a list, laid out as the last one is.
     pub fn push(&self, list: &Node, spelt: &str) -> Splice {
-        let Some(last) = list.items().last() else { return Splice::insert(list.span.start + 1, spelt) };
+        let Some(last) = list.items().last() else {
+            return Splice::insert(list.span.start + 1, spelt);
+        };
         let before = &self.text[..last.span.start];
         let gap = match &before[before.trim_end().len()..] {
             // A first item has no comma before it to go by.

@@ -15,11 +15,19 @@ pub(super) struct Slip {
 impl Slip {
     /// A stand-in of the same length that parses.
     pub fn blank(&self) -> Splice {
-        Splice::replace(self.span.clone(), self.filler.to_string().repeat(self.span.len()))
+        Splice::replace(
+            self.span.clone(),
+            self.filler.to_string().repeat(self.span.len()),
+        )
     }
 
     fn removed(span: Span, cause: &'static str) -> Self {
-        Self { mend: Splice::remove(span.clone()), span, cause, filler: ' ' }
+        Self {
+            mend: Splice::remove(span.clone()),
+            span,
+            cause,
+            filler: ' ',
+        }
     }
 
     /// The blanks before a comment go with it, and so does a line that holds nothing else.
@@ -31,7 +39,10 @@ impl Slip {
             Some(next_line) => before.len()..text.len() - next_line.len(),
             None => span.clone(),
         };
-        Self { mend: Splice::remove(removed), ..Self::removed(span, COMMENT) }
+        Self {
+            mend: Splice::remove(removed),
+            ..Self::removed(span, COMMENT)
+        }
     }
 }
 
@@ -54,11 +65,15 @@ pub(super) fn survey(text: &str) -> Survey {
         let mut end = at + 1;
         match (byte, bytes.get(end)) {
             (b'/', Some(b'/')) => {
-                end = text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length);
+                end = text[at..]
+                    .find(['\r', '\n'])
+                    .map_or(text.len(), |length| at + length);
                 survey.slips.push(Slip::comment(text, at..end));
             }
             (b'/', Some(b'*')) => {
-                let Some(length) = text[at + 2..].find("*/") else { break };
+                let Some(length) = text[at + 2..].find("*/") else {
+                    break;
+                };
                 end = at + length + 4;
                 survey.slips.push(Slip::comment(text, at..end));
             }
@@ -67,7 +82,11 @@ pub(super) fn survey(text: &str) -> Survey {
             (b'}' | b']', _) => {
                 depth = depth.saturating_sub(1);
                 let cause = "JSON allows no comma after the last item";
-                survey.slips.extend(open_comma.take().map(|comma| Slip::removed(comma..comma + 1, cause)));
+                survey.slips.extend(
+                    open_comma
+                        .take()
+                        .map(|comma| Slip::removed(comma..comma + 1, cause)),
+                );
             }
             _ => {
                 open_comma = None;
@@ -94,10 +113,17 @@ pub(super) fn survey(text: &str) -> Survey {
 /// The text with spaces for its comments, so that every offset and line stays where it is.
 pub(super) fn without_comments(text: &str) -> String {
     let blank = |slip: &Slip| {
-        let spaces = text[slip.span.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        let spaces = text[slip.span.clone()]
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { ' ' });
         Splice::replace(slip.span.clone(), spaces.collect::<String>())
     };
-    let blanks: Vec<_> = survey(text).slips.iter().filter(|slip| slip.cause == COMMENT).map(blank).collect();
+    let blanks: Vec<_> = survey(text)
+        .slips
+        .iter()
+        .filter(|slip| slip.cause == COMMENT)
+        .map(blank)
+        .collect();
     apply(text, &blanks).unwrap_or_else(|| text.into())
 }
 
@@ -140,7 +166,12 @@ fn windows_paths(bytes: &[u8], content: Span) -> Vec<Slip> {
         return Vec::new();
     }
     let cause = "in JSON a backslash must be written twice";
-    let slip = |at| Slip { span: at..at + 1, cause, mend: Splice::replace(at..at + 1, r"\\"), filler: '/' };
+    let slip = |at| Slip {
+        span: at..at + 1,
+        cause,
+        mend: Splice::replace(at..at + 1, r"\\"),
+        filler: '/',
+    };
     invalid.into_iter().chain(doubtful).map(slip).collect()
 }
 
@@ -148,7 +179,10 @@ fn windows_paths(bytes: &[u8], content: Span) -> Vec<Slip> {
 fn in_path(before: &[u8]) -> bool {
     const LONGEST_PATH: usize = 260;
     let near = &before[before.len().saturating_sub(LONGEST_PATH)..];
-    let quoted = near.rsplit(|byte| matches!(byte, b'\'' | b';' | b'|' | b'&')).next().unwrap_or(near);
+    let quoted = near
+        .rsplit(|byte| matches!(byte, b'\'' | b';' | b'|' | b'&'))
+        .next()
+        .unwrap_or(near);
     let starts = |pair: &[u8]| matches!(pair, [b':' | b'}' | b'%' | b'.', b'\\']);
     matches!(quoted.last(), Some(b':' | b'}' | b'%' | b'.')) || quoted.windows(2).any(starts)
 }

@@ -92,8 +92,8 @@ impl Document {
                 return Ok(document);
             }
             let unparsed = Self::decode(path, bytes);
-            let tree =
-                limits::size_of_tree(unparsed.syntax, &unparsed.text).map_err(Unreadable::PastLimit)?;
+            let tree = limits::size_of_tree(unparsed.syntax, &unparsed.text)
+                .map_err(Unreadable::PastLimit)?;
             // A document keeps its bytes, and a repair stages a second copy of them.
             let size = tree + 2 * unparsed.bytes.len();
             if !has_room(size) {
@@ -110,9 +110,14 @@ impl Document {
         let unparsed = Self::decode(path, bytes.into());
         match limits::size_of_tree(unparsed.syntax, &unparsed.text) {
             Ok(_) => unparsed.with_tree(),
-            Err(cause) => {
-                Self { flaw: Some(Flaw { span: 0..0, cause: cause.into(), mends: Vec::new() }), ..unparsed }
-            }
+            Err(cause) => Self {
+                flaw: Some(Flaw {
+                    span: 0..0,
+                    cause: cause.into(),
+                    mends: Vec::new(),
+                }),
+                ..unparsed
+            },
         }
     }
 
@@ -120,7 +125,16 @@ impl Document {
         let (syntax, encoding) = (Syntax::of(path), Encoding::of(&bytes));
         let (text, is_lossless) = encoding.decode(&bytes);
         let (path, text) = (path.to_owned(), text.into());
-        Self { path, syntax, encoding, is_lossless, text, root: None, flaw: None, bytes }
+        Self {
+            path,
+            syntax,
+            encoding,
+            is_lossless,
+            text,
+            root: None,
+            flaw: None,
+            bytes,
+        }
     }
 
     fn with_tree(self) -> Self {
@@ -136,7 +150,14 @@ impl Document {
     pub fn allowing_comments(&self) -> Self {
         let (root, flaw) = json::parse(&mend::without_comments(&self.text));
         let (path, text, bytes) = (self.path.clone(), self.text.clone(), self.bytes.clone());
-        Self { path, text, bytes, root, flaw, ..*self }
+        Self {
+            path,
+            text,
+            bytes,
+            root,
+            flaw,
+            ..*self
+        }
     }
 
     /// [`Self::allowing_comments`], for a document that is kept and so needs room.
@@ -156,7 +177,11 @@ impl Document {
     }
 
     pub fn place(&self, span: Span) -> Place {
-        Place { file: self.path.clone(), text: self.text.clone(), span }
+        Place {
+            file: self.path.clone(),
+            text: self.text.clone(),
+            span,
+        }
     }
 
     /// The file's bytes after `splices`, in the encoding and the layout that it has. `None` unless the result can be
@@ -165,8 +190,11 @@ impl Document {
         if !self.is_lossless || self.syntax == Syntax::Toml {
             return None;
         }
-        let spliced =
-            Self::remembered(&self.path, self.encoding.encode(&apply(&self.text, splices)?).into()).ok()?;
+        let spliced = Self::remembered(
+            &self.path,
+            self.encoding.encode(&apply(&self.text, splices)?).into(),
+        )
+        .ok()?;
         let root = spliced.root.as_ref()?;
         let adjustments = match self.syntax {
             Syntax::Json => layout::adjustments(&self.text, splices, &spliced.text, root),

@@ -46,17 +46,29 @@ impl Node {
 
     /// An object's members, or none.
     pub fn members(&self) -> &[Member] {
-        if let Value::Object(members) = &self.value { members } else { &[] }
+        if let Value::Object(members) = &self.value {
+            members
+        } else {
+            &[]
+        }
     }
 
     /// An array's items, or none.
     pub fn items(&self) -> &[Node] {
-        if let Value::Array(items) = &self.value { items } else { &[] }
+        if let Value::Array(items) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// An array's items, or else the value itself.
     pub fn one_or_many(&self) -> &[Node] {
-        if self.is_array() { self.items() } else { std::slice::from_ref(self) }
+        if self.is_array() {
+            self.items()
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub fn is_object(&self) -> bool {
@@ -68,20 +80,37 @@ impl Node {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = &self.value { Some(text) } else { None }
+        if let Value::String(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(value) = self.value { Some(value) } else { None }
+        if let Value::Bool(value) = self.value {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn as_number(&self) -> Option<f64> {
-        if let Value::Number(value) = self.value { Some(value) } else { None }
+        if let Value::Number(value) = self.value {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// The strings of an array that holds nothing else.
     pub fn as_strings(&self) -> Option<Vec<String>> {
-        self.is_array().then(|| self.items().iter().map(|item| item.as_str().map(String::from)).collect())?
+        self.is_array().then(|| {
+            self.items()
+                .iter()
+                .map(|item| item.as_str().map(String::from))
+                .collect()
+        })?
     }
 
     /// Completes "it is ...".
@@ -100,11 +129,16 @@ impl Node {
         match &self.value {
             Value::Null => serde_json::Value::Null,
             Value::Bool(value) => (*value).into(),
-            Value::Number(value) if value.fract() == 0.0 && value.abs() < 1e15 => (*value as i64).into(),
+            Value::Number(value) if value.fract() == 0.0 && value.abs() < 1e15 => {
+                (*value as i64).into()
+            }
             Value::Number(value) => (*value).into(),
             Value::String(text) => text.as_ref().into(),
             Value::Array(items) => items.iter().map(Self::to_json).collect(),
-            Value::Object(members) => members.iter().map(|m| (m.key.clone(), m.node.to_json())).collect(),
+            Value::Object(members) => members
+                .iter()
+                .map(|m| (m.key.clone(), m.node.to_json()))
+                .collect(),
         }
     }
 }
@@ -113,7 +147,10 @@ impl Node {
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         fn by_key(members: &[Member]) -> BTreeMap<&str, &Node> {
-            members.iter().map(|member| (member.key.as_str(), &member.node)).collect()
+            members
+                .iter()
+                .map(|member| (member.key.as_str(), &member.node))
+                .collect()
         }
         match (&self.value, &other.value) {
             (Value::Null, Value::Null) => true,

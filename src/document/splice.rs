@@ -18,14 +18,21 @@ pub struct Place {
 impl Place {
     /// A file as a whole.
     pub fn file(path: &Path) -> Self {
-        Self { file: path.to_owned(), text: "".into(), span: 0..0 }
+        Self {
+            file: path.to_owned(),
+            text: "".into(),
+            span: 0..0,
+        }
     }
 
     /// The line and the column in characters, both from 1, of a byte offset.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        (memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, line.chars().count() + 1)
+        (
+            memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1,
+            line.chars().count() + 1,
+        )
     }
 
     /// Sorts places by file and position.
@@ -52,7 +59,10 @@ pub struct Splice {
 
 impl Splice {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
+        Self {
+            span,
+            text: text.into(),
+        }
     }
 
     pub fn insert(at: usize, text: impl Into<String>) -> Self {

@@ -9,30 +9,60 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
         Ok(document) => (Some(table(document.as_table(), 0..0)), None),
         Err(error) => {
             let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-            let cause = error.message().lines().next().unwrap_or_default().to_owned();
-            (None, Some(Flaw { span: at..text.ceil_char_boundary(at + 1), cause, mends: Vec::new() }))
+            let cause = error
+                .message()
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            (
+                None,
+                Some(Flaw {
+                    span: at..text.ceil_char_boundary(at + 1),
+                    cause,
+                    mends: Vec::new(),
+                }),
+            )
         }
     }
 }
 
 fn table(table: &dyn TableLike, span: Span) -> Node {
     let member = |(key, found): (&str, &Item)| {
-        let key_span = table.key(key).and_then(toml_edit::Key::span).unwrap_or_else(|| span.clone());
-        Member { key: key.into(), node: item(found, &key_span), key_span }
+        let key_span = table
+            .key(key)
+            .and_then(toml_edit::Key::span)
+            .unwrap_or_else(|| span.clone());
+        Member {
+            key: key.into(),
+            node: item(found, &key_span),
+            key_span,
+        }
     };
-    Node { value: Value::Object(table.iter().map(member).collect()), span }
+    Node {
+        value: Value::Object(table.iter().map(member).collect()),
+        span,
+    }
 }
 
 /// A table that only a dotted key implies has no text of its own, and stands at that key.
 fn item(item: &Item, key: &Span) -> Node {
     let span = item.span().unwrap_or_else(|| key.clone());
     match item {
-        Item::None => Node { span, value: Value::Null },
+        Item::None => Node {
+            span,
+            value: Value::Null,
+        },
         Item::Value(found) => value(found, key),
         Item::Table(found) => table(found, span),
         Item::ArrayOfTables(tables) => {
-            let tables = tables.iter().map(|found| table(found, found.span().unwrap_or_else(|| key.clone())));
-            Node { span, value: Value::Array(tables.collect()) }
+            let tables = tables
+                .iter()
+                .map(|found| table(found, found.span().unwrap_or_else(|| key.clone())));
+            Node {
+                span,
+                value: Value::Array(tables.collect()),
+            }
         }
     }
 }
@@ -64,19 +94,28 @@ mod tests {
 
     #[test]
     fn both_ways_to_write_a_hook_give_one_tree() {
-        let headers = read("\u{feff}[[hooks.Stop]]\r\n[[hooks.Stop.hooks]]\r\ncommand = 'é'\r\ntimeout = 5");
+        let headers =
+            read("\u{feff}[[hooks.Stop]]\r\n[[hooks.Stop.hooks]]\r\ncommand = 'é'\r\ntimeout = 5");
         let inline = read("hooks.Stop = [{hooks = [{command = \"é\", timeout = 5}]}]\n");
         assert_eq!(headers.root, inline.root);
-        let handler =
-            &headers.get("hooks").unwrap().get("Stop").unwrap().items()[0].get("hooks").unwrap().items()[0];
+        let handler = &headers.get("hooks").unwrap().get("Stop").unwrap().items()[0]
+            .get("hooks")
+            .unwrap()
+            .items()[0];
         assert_eq!(headers.place(handler.span.clone()).line(), 2);
-        assert_eq!(&headers.text[handler.get("command").unwrap().span.clone()], "'é'");
+        assert_eq!(
+            &headers.text[handler.get("command").unwrap().span.clone()],
+            "'é'"
+        );
     }
 
     #[test]
     fn a_flaw_has_its_line_and_deep_nesting_is_one() {
         let document = read("a = 1\nb = \"C:\\Users\"\n");
-        assert_eq!(document.place(document.flaw.clone().unwrap().span).line(), 2);
+        assert_eq!(
+            document.place(document.flaw.clone().unwrap().span).line(),
+            2
+        );
         assert!(read(&format!("a = {}", "[".repeat(100_000))).flaw.is_some());
     }
 

@@ -39,7 +39,11 @@ pub fn has_room(size: usize) -> bool {
 }
 
 fn fits(more: usize, whole: usize) -> bool {
-    let ceiling = if whole > LARGE { CEILING_FOR_LARGE } else { CEILING };
+    let ceiling = if whole > LARGE {
+        CEILING_FOR_LARGE
+    } else {
+        CEILING
+    };
     if TOTAL.get() + more > ceiling || SINCE_SWEEP.get() > SWEEP_AFTER {
         sweep();
     }
@@ -121,7 +125,10 @@ mod tests {
         assert_eq!(cached.get(), None);
 
         let mut rooms = [Room::default(), Room::default(), Room::default()];
-        assert_eq!(rooms.each_mut().map(|room| room.grow(30 << 20)), [true, true, false]);
+        assert_eq!(
+            rooms.each_mut().map(|room| room.grow(30 << 20)),
+            [true, true, false]
+        );
         drop(rooms);
         assert!(has_room(CEILING_FOR_LARGE));
     }

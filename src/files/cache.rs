@@ -17,7 +17,10 @@ pub struct Cache<K, T: ?Sized> {
 
 impl<K, T: ?Sized> Default for Cache<K, T> {
     fn default() -> Self {
-        Self { values: HashMap::new(), added_bytes: 0 }
+        Self {
+            values: HashMap::new(),
+            added_bytes: 0,
+        }
     }
 }
 

@@ -17,7 +17,11 @@ const MAX_COMPILED_BYTES: usize = 24 << 20;
 impl Files {
     /// The top of the git work tree that holds a file.
     pub fn repository(&self, file: &Path) -> Option<PathBuf> {
-        Some(self.git_index(self.resolved(file).parent()?)?.root().to_owned())
+        Some(
+            self.git_index(self.resolved(file).parent()?)?
+                .root()
+                .to_owned(),
+        )
     }
 
     /// The mode that git has for a file that it tracks.
@@ -31,9 +35,16 @@ impl Files {
         let real = self.resolved(file);
         let folders = Some(self.folders_above(&real))
             .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
-        let lists: Vec<_> = folders.iter().map(|folder| self.ignore_list(folder).ok()).collect();
+        let lists: Vec<_> = folders
+            .iter()
+            .map(|folder| self.ignore_list(folder).ok())
+            .collect();
         // Nothing inside an ignored folder can be taken back, so the outermost path decides first.
-        let paths = folders.iter().skip(1).map(|folder| (folder.as_path(), true)).chain([(&*real, false)]);
+        let paths = folders
+            .iter()
+            .skip(1)
+            .map(|folder| (folder.as_path(), true))
+            .chain([(&*real, false)]);
         paths.enumerate().find_map(|(depth, (path, is_folder))| {
             let mut verdicts = lists
                 .iter()
@@ -48,20 +59,29 @@ impl Files {
 
     /// The patterns in a folder's `.gitignore`.
     pub fn ignore_list(&self, folder: &Path) -> Result<Rc<Gitignore>, Unreadable> {
-        if let Some(known) = self.ignore_lists.borrow().get(folder.as_os_str()).and_then(Cached::get) {
+        if let Some(known) = self
+            .ignore_lists
+            .borrow()
+            .get(folder.as_os_str())
+            .and_then(Cached::get)
+        {
             return Ok(known);
         }
         let bytes = self.read(&folder.join(IGNORED))?;
         let text = Encoding::of(&bytes).decode(&bytes).0;
         let size = text.lines().map(compiled_size).sum();
         if size > MAX_COMPILED_BYTES {
-            return Err(Unreadable::PastLimit("it has more patterns than hookwright holds in memory"));
+            return Err(Unreadable::PastLimit(
+                "it has more patterns than hookwright holds in memory",
+            ));
         }
         if !has_room(size) {
             return Err(Unreadable::NO_ROOM);
         }
         let list = Rc::new(matcher(folder, text.lines()));
-        self.ignore_lists.borrow_mut().insert(folder.into(), Cached::new(&list, size));
+        self.ignore_lists
+            .borrow_mut()
+            .insert(folder.into(), Cached::new(&list, size));
         Ok(list)
     }
 
@@ -72,14 +92,18 @@ impl Files {
         for folder in self.folders_above(&real) {
             for line in self.text(&folder, ATTRIBUTES).lines().map(str::trim) {
                 let quoted = line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-                let Some((pattern, attributes)) = quoted.or_else(|| line.split_once([' ', '\t'])) else {
+                let Some((pattern, attributes)) = quoted.or_else(|| line.split_once([' ', '\t']))
+                else {
                     continue;
                 };
-                let is_about_ends =
-                    ["text", "eol", "binary", "crlf"].iter().any(|word| attributes.contains(word));
+                let is_about_ends = ["text", "eol", "binary", "crlf"]
+                    .iter()
+                    .any(|word| attributes.contains(word));
                 if !is_about_ends
                     || pattern.len() > MAX_PATTERN
-                    || !matcher(&folder, [pattern]).matched(&real, false).is_ignore()
+                    || !matcher(&folder, [pattern])
+                        .matched(&real, false)
+                        .is_ignore()
                 {
                     continue;
                 }
@@ -99,15 +123,23 @@ impl Files {
 
     /// From the top of the repository down to the file's own folder.
     fn folders_above(&self, real: &Path) -> Vec<PathBuf> {
-        let Some(top) = self.repository(real) else { return Vec::new() };
-        let mut folders: Vec<_> =
-            real.ancestors().skip(1).take_while(|up| up.starts_with(&top)).map(Path::to_owned).collect();
+        let Some(top) = self.repository(real) else {
+            return Vec::new();
+        };
+        let mut folders: Vec<_> = real
+            .ancestors()
+            .skip(1)
+            .take_while(|up| up.starts_with(&top))
+            .map(Path::to_owned)
+            .collect();
         folders.reverse();
         folders
     }
 
     fn text(&self, folder: &Path, name: &str) -> String {
-        self.read(&folder.join(name)).map(|bytes| Encoding::of(&bytes).decode(&bytes).0).unwrap_or_default()
+        self.read(&folder.join(name))
+            .map(|bytes| Encoding::of(&bytes).decode(&bytes).0)
+            .unwrap_or_default()
     }
 }
 

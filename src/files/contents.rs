@@ -23,9 +23,13 @@ impl Files {
         let mut hashes = self.content_hashes.borrow_mut();
         let hash = hashes.hasher().hash_one(&*bytes);
         if *hashes.entry(path.into()).or_insert(hash) != hash {
-            return Err(Unreadable::Refused("it changed while it was being read".into()));
+            return Err(Unreadable::Refused(
+                "it changed while it was being read".into(),
+            ));
         }
-        self.contents.borrow_mut().insert(path.into(), &bytes, bytes.len());
+        self.contents
+            .borrow_mut()
+            .insert(path.into(), &bytes, bytes.len());
         Ok(bytes)
     }
 

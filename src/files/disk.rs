@@ -78,16 +78,18 @@ pub(super) struct Found {
 
 impl Status {
     pub fn of(path: &Path) -> Self {
-        let found = fs::metadata(path).map_err(Unreadable::from).map(|metadata| Found {
-            kind: match (metadata.is_file(), metadata.is_dir()) {
-                (true, _) => Kind::File,
-                (_, true) => Kind::Folder,
-                _ => Kind::Special,
-            },
-            length: metadata.len(),
-            mode: machine::mode(&metadata),
-            is_read_only: metadata.permissions().readonly(),
-        });
+        let found = fs::metadata(path)
+            .map_err(Unreadable::from)
+            .map(|metadata| Found {
+                kind: match (metadata.is_file(), metadata.is_dir()) {
+                    (true, _) => Kind::File,
+                    (_, true) => Kind::Folder,
+                    _ => Kind::Special,
+                },
+                length: metadata.len(),
+                mode: machine::mode(&metadata),
+                is_read_only: metadata.permissions().readonly(),
+            });
         Self { found }
     }
 }

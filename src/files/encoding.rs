@@ -13,10 +13,22 @@ impl Encoding {
     pub fn of(bytes: &[u8]) -> Self {
         match bytes {
             [0xEF, 0xBB, 0xBF, ..] => Self::Utf8Bom,
-            [0xFF, 0xFE, ..] => Self::Utf16 { big_endian: false, bom: true },
-            [0xFE, 0xFF, ..] => Self::Utf16 { big_endian: true, bom: true },
-            [1..=0x7E, 0, 1..=0x7E, 0, ..] => Self::Utf16 { big_endian: false, bom: false },
-            [0, 1..=0x7E, 0, 1..=0x7E, ..] => Self::Utf16 { big_endian: true, bom: false },
+            [0xFF, 0xFE, ..] => Self::Utf16 {
+                big_endian: false,
+                bom: true,
+            },
+            [0xFE, 0xFF, ..] => Self::Utf16 {
+                big_endian: true,
+                bom: true,
+            },
+            [1..=0x7E, 0, 1..=0x7E, 0, ..] => Self::Utf16 {
+                big_endian: false,
+                bom: false,
+            },
+            [0, 1..=0x7E, 0, 1..=0x7E, ..] => Self::Utf16 {
+                big_endian: true,
+                bom: false,
+            },
             _ => Self::Utf8,
         }
     }
@@ -31,7 +43,11 @@ impl Encoding {
             Self::Utf8 => return utf8(bytes),
             Self::Utf8Bom => return utf8(&bytes[3..]),
             Self::Utf16 { big_endian, bom } => {
-                let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+                let unit = if big_endian {
+                    u16::from_be_bytes
+                } else {
+                    u16::from_le_bytes
+                };
                 let pairs = bytes.as_chunks().0.iter().skip(usize::from(bom));
                 String::from_utf16_lossy(&pairs.map(|pair| unit(*pair)).collect::<Vec<_>>())
             }
@@ -45,8 +61,16 @@ impl Encoding {
             Self::Utf8 => text.into(),
             Self::Utf8Bom => format!("{BOM}{text}").into(),
             Self::Utf16 { big_endian, bom } => {
-                let pair = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                bom.then_some(BOM as u16).into_iter().chain(text.encode_utf16()).flat_map(pair).collect()
+                let pair = if big_endian {
+                    u16::to_be_bytes
+                } else {
+                    u16::to_le_bytes
+                };
+                bom.then_some(BOM as u16)
+                    .into_iter()
+                    .chain(text.encode_utf16())
+                    .flat_map(pair)
+                    .collect()
             }
         }
     }
@@ -56,7 +80,9 @@ impl Encoding {
         match Self::of(bytes) {
             Self::Utf8 => Some(bytes.into()),
             Self::Utf8Bom => Some(bytes[3..].into()),
-            wide => Some(wide.decode(bytes)).filter(|(_, exact)| *exact).map(|(text, _)| text.into()),
+            wide => Some(wide.decode(bytes))
+                .filter(|(_, exact)| *exact)
+                .map(|(text, _)| text.into()),
         }
     }
 
@@ -75,7 +101,10 @@ pub fn without_carriage_returns(bytes: &[u8]) -> Vec<u8> {
     let mut clean = Vec::with_capacity(bytes.len());
     for line in bytes.split_inclusive(|byte| *byte == b'\n') {
         let body = line.strip_suffix(b"\n").unwrap_or(line);
-        let kept = body.iter().rposition(|byte| *byte != b'\r').map_or(0, |last| last + 1);
+        let kept = body
+            .iter()
+            .rposition(|byte| *byte != b'\r')
+            .map_or(0, |last| last + 1);
         clean.extend(&body[..kept]);
         clean.extend(&line[body.len()..]);
     }
@@ -105,6 +134,9 @@ mod tests {
 
     #[test]
     fn only_line_ending_carriage_returns_go() {
-        assert_eq!(without_carriage_returns(b"a\r\nb\rc\r\r\n\r\nd\r"), b"a\nb\rc\n\nd");
+        assert_eq!(
+            without_carriage_returns(b"a\r\nb\rc\r\r\n\r\nd\r"),
+            b"a\nb\rc\n\nd"
+        );
     }
 }

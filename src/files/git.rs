@@ -23,13 +23,24 @@ impl Index {
 
     /// The mode that git has for a real path.
     pub fn mode(&self, path: &Path) -> Option<u32> {
-        let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.as_encoded_bytes());
-        self.tracked.as_ref().ok()?.mode(&parts.collect::<Vec<_>>().join(&b'/'))
+        let parts = path
+            .strip_prefix(&self.root)
+            .ok()?
+            .iter()
+            .map(|part| part.as_encoded_bytes());
+        self.tracked
+            .as_ref()
+            .ok()?
+            .mode(&parts.collect::<Vec<_>>().join(&b'/'))
     }
 
     /// Every tracked file whose name is valid UTF-8.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        let names = self.tracked.iter().flat_map(Tracked::names).filter_map(|name| str::from_utf8(name).ok());
+        let names = self
+            .tracked
+            .iter()
+            .flat_map(Tracked::names)
+            .filter_map(|name| str::from_utf8(name).ok());
         names.map(|name| self.root.join(name).components().collect())
     }
 
@@ -39,7 +50,10 @@ impl Index {
             Fault::Damaged => "it is damaged, or in a form that hookwright does not know",
             Fault::TooLarge => "it lists more files than hookwright holds in memory",
         };
-        Some(format!("{}, which has the exec bits that users receive: {cause}", self.file.display()))
+        Some(format!(
+            "{}, which has the exec bits that users receive: {cause}",
+            self.file.display()
+        ))
     }
 }
 
@@ -52,8 +66,16 @@ impl Files {
                 return self.git_index(folder.parent()?);
             }
             let file = self.git_folder(folder, marker).join("index");
-            let tracked = if self.is_file(&file) { Tracked::read(&file) } else { Ok(Tracked::default()) };
-            Some(Rc::new(Index { root: folder.to_owned(), file, tracked }))
+            let tracked = if self.is_file(&file) {
+                Tracked::read(&file)
+            } else {
+                Ok(Tracked::default())
+            };
+            Some(Rc::new(Index {
+                root: folder.to_owned(),
+                file,
+                tracked,
+            }))
         })
     }
 
@@ -66,7 +88,11 @@ impl Files {
 
     /// In a linked work tree or a submodule, `.git` is a file that names the folder.
     fn git_folder(&self, root: &Path, marker: PathBuf) -> PathBuf {
-        let link = self.read(&marker).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        link.and_then(|link| Some(root.join(link.strip_prefix("gitdir:")?.trim()))).unwrap_or(marker)
+        let link = self
+            .read(&marker)
+            .ok()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        link.and_then(|link| Some(root.join(link.strip_prefix("gitdir:")?.trim())))
+            .unwrap_or(marker)
     }
 }

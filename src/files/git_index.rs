@@ -53,7 +53,10 @@ impl Tracked {
     }
 
     pub fn mode(&self, wanted: &[u8]) -> Option<u32> {
-        let at = self.entries.binary_search_by(|entry| name(&self.names, entry).cmp(wanted)).ok()?;
+        let at = self
+            .entries
+            .binary_search_by(|entry| name(&self.names, entry).cmp(wanted))
+            .ok()?;
         Some(self.entries[at].mode)
     }
 
@@ -67,17 +70,25 @@ impl Tracked {
             let (hash, bitmaps) = link.split_at_checked(hash_length).ok_or(Fault::Damaged)?;
             if hash.iter().any(|byte| *byte != 0) {
                 let mut shared = String::from("sharedindex.");
-                hash.iter().for_each(|byte| _ = write!(shared, "{byte:02x}"));
+                hash.iter()
+                    .for_each(|byte| _ = write!(shared, "{byte:02x}"));
                 tracked.add_shared(&index.with_file_name(shared), hash_length, bitmaps)?;
             }
         }
-        tracked.entries.sort_by(|one, other| name(&tracked.names, one).cmp(name(&tracked.names, other)));
+        tracked
+            .entries
+            .sort_by(|one, other| name(&tracked.names, one).cmp(name(&tracked.names, other)));
         Ok(tracked)
     }
 
     /// A split index says which entries of the shared one it deletes, and which it replaces with its own first
     /// entries. Those have no name.
-    fn add_shared(&mut self, path: &Path, hash_length: usize, mut bitmaps: &[u8]) -> Result<(), Fault> {
+    fn add_shared(
+        &mut self,
+        path: &Path,
+        hash_length: usize,
+        mut bitmaps: &[u8],
+    ) -> Result<(), Fault> {
         let own = self.entries.len();
         self.add_file(path, hash_length)?;
         if bitmaps.is_empty() {
@@ -118,7 +129,10 @@ impl Tracked {
             }
             let start = self.names.len() as u32;
             self.names.extend(&name);
-            self.entries.push(Entry { name: start..self.names.len() as u32, mode });
+            self.entries.push(Entry {
+                name: start..self.names.len() as u32,
+                mode,
+            });
         }
         link(&mut file)
     }
@@ -139,10 +153,16 @@ fn entry(
     let flags = u16::from_be_bytes(bytes(file)?);
     let more_flags = if flags & EXTENDED == 0 { 0 } else { 2 };
     skip(file, more_flags)?;
-    let dropped = if version == 4 { varint(file)? } else { name.len() };
+    let dropped = if version == 4 {
+        varint(file)?
+    } else {
+        name.len()
+    };
     name.truncate(name.len().checked_sub(dropped).ok_or(Fault::Damaged)?);
     let length = file.take(MAX_NAME).read_until(0, name)?;
-    if name.pop() != Some(0) || name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
+    if name.pop() != Some(0)
+        || name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH)
+    {
         return Err(Fault::Damaged);
     }
     if version < 4 {
@@ -181,7 +201,10 @@ fn bitmap(input: &mut &[u8], length: usize) -> Result<Vec<bool>, Fault> {
             literals -= 1;
         } else {
             let run = u64::from((word >> 1) as u32) * 64;
-            bits.extend(std::iter::repeat_n(word & 1 == 1, run.min(length as u64) as usize));
+            bits.extend(std::iter::repeat_n(
+                word & 1 == 1,
+                run.min(length as u64) as usize,
+            ));
             literals = word >> 33;
         }
         bits.truncate(length);
@@ -214,6 +237,9 @@ fn varint(input: &mut impl Read) -> Result<usize, Fault> {
         if byte & 0x80 == 0 {
             return Ok(value);
         }
-        value = value.checked_add(1).and_then(|value| value.checked_mul(0x80)).ok_or(Fault::Damaged)?;
+        value = value
+            .checked_add(1)
+            .and_then(|value| value.checked_mul(0x80))
+            .ok_or(Fault::Damaged)?;
     }
 }

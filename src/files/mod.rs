@@ -79,8 +79,9 @@ impl Files {
     /// What is at `path`, following links.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
         let kind = self.status(path).found.ok()?.kind;
-        let is_removed =
-            kind == Kind::File && self.has_removals.get() && self.read(path) == Err(Unreadable::Missing);
+        let is_removed = kind == Kind::File
+            && self.has_removals.get()
+            && self.read(path) == Err(Unreadable::Missing);
         (!is_removed).then_some(kind)
     }
 
@@ -97,7 +98,9 @@ impl Files {
     }
 
     pub fn is_read_only(&self, path: &Path) -> bool {
-        self.status(path).found.is_ok_and(|found| found.is_read_only)
+        self.status(path)
+            .found
+            .is_ok_and(|found| found.is_read_only)
     }
 
     /// `path` with links and `..` resolved, or as it is when it does not exist.
@@ -120,8 +123,13 @@ impl Files {
             return known;
         }
         let paths = paths(folder, &read_entries(folder).unwrap_or_default());
-        let size = paths.iter().map(|path| size_of::<PathBuf>() + path.capacity()).sum();
-        self.listings.borrow_mut().insert(folder.into(), &paths, size);
+        let size = paths
+            .iter()
+            .map(|path| size_of::<PathBuf>() + path.capacity())
+            .sum();
+        self.listings
+            .borrow_mut()
+            .insert(folder.into(), &paths, size);
         paths
     }
 
@@ -132,8 +140,14 @@ impl Files {
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
         match self.staged(path) {
-            Some(Change { removes_below: Some(_), .. }) => return Err(Unreadable::Missing),
-            Some(Change { bytes: Some(staged), .. }) => return Ok(staged.after),
+            Some(Change {
+                removes_below: Some(_),
+                ..
+            }) => return Err(Unreadable::Missing),
+            Some(Change {
+                bytes: Some(staged),
+                ..
+            }) => return Ok(staged.after),
             _ => {}
         }
         self.content(path)
@@ -151,10 +165,17 @@ impl Files {
     /// The Unix permission bits. `None` on Windows.
     pub fn mode(&self, path: &Path) -> Option<u32> {
         let on_disk = self.status(path).found.ok()?.mode?;
-        Some(self.staged(path).and_then(|change| change.mode).map_or(on_disk, |staged| staged.after))
+        Some(
+            self.staged(path)
+                .and_then(|change| change.mode)
+                .map_or(on_disk, |staged| staged.after),
+        )
     }
 }
 
 fn paths(folder: &Path, entries: &[Entry]) -> Rc<[PathBuf]> {
-    entries.iter().map(|entry| folder.join(&entry.name)).collect()
+    entries
+        .iter()
+        .map(|entry| folder.join(&entry.name))
+        .collect()
 }

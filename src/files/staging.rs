@@ -27,12 +27,18 @@ pub struct Change {
 impl Files {
     pub(super) fn staged(&self, path: &Path) -> Option<Change> {
         let changes = self.changes.borrow();
-        if changes.is_empty() { None } else { changes.get(self.resolved(path).as_os_str()).cloned() }
+        if changes.is_empty() {
+            None
+        } else {
+            changes.get(self.resolved(path).as_os_str()).cloned()
+        }
     }
 
     /// Stages new bytes for an existing file, and says whether they differ from what it held.
     pub fn stage_bytes(&self, path: &Path, bytes: Vec<u8>) -> bool {
-        let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else { return false };
+        let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else {
+            return false;
+        };
         self.stage(path, now, bytes);
         true
     }
@@ -48,9 +54,14 @@ impl Files {
 
     /// Stages the removal of a file, and of the folders below `kept` that it leaves empty. Says whether it was there.
     pub fn stage_removal(&self, path: &Path, kept: &Path) -> bool {
-        let Ok(now) = self.read(path) else { return false };
+        let Ok(now) = self.read(path) else {
+            return false;
+        };
         self.stage(path, now, Vec::new());
-        let mode = self.mode(path).map(|mode| Staged { before: mode, after: mode });
+        let mode = self.mode(path).map(|mode| Staged {
+            before: mode,
+            after: mode,
+        });
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real(path).into()).or_default();
         (change.mode, change.removes_below) = (change.mode.take().or(mode), Some(self.real(kept)));
@@ -66,9 +77,22 @@ impl Files {
             _ => return false,
         };
         let end = if now.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-        let gap = if now.is_empty() || now.ends_with(b"\n") { "" } else { end };
-        if !now.split(|byte| *byte == b'\n').rev().take(2).any(|last| last.trim_ascii() == line.as_bytes()) {
-            self.stage(path, now.clone(), [&now, format!("{gap}{line}{end}").as_bytes()].concat());
+        let gap = if now.is_empty() || now.ends_with(b"\n") {
+            ""
+        } else {
+            end
+        };
+        if !now
+            .split(|byte| *byte == b'\n')
+            .rev()
+            .take(2)
+            .any(|last| last.trim_ascii() == line.as_bytes())
+        {
+            self.stage(
+                path,
+                now.clone(),
+                [&now, format!("{gap}{line}{end}").as_bytes()].concat(),
+            );
         }
         true
     }
@@ -77,18 +101,26 @@ impl Files {
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real(path).into()).or_default();
         let before = change.bytes.take().map_or(now, |staged| staged.before);
-        change.bytes = Some(Staged { before, after: bytes.into() });
+        change.bytes = Some(Staged {
+            before,
+            after: bytes.into(),
+        });
         change.removes_below = None;
     }
 
     /// Stages a new mode for a file that exists or is staged, and says whether it differs from what it had.
     pub fn stage_mode(&self, path: &Path, mode: u32) -> bool {
         let now = self.mode(path).or_else(|| self.staged(path).map(|_| 0o644));
-        let Some(now) = now.filter(|now| *now != mode) else { return false };
+        let Some(now) = now.filter(|now| *now != mode) else {
+            return false;
+        };
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real(path).into()).or_default();
         let before = change.mode.take().map_or(now, |staged| staged.before);
-        change.mode = Some(Staged { before, after: mode });
+        change.mode = Some(Staged {
+            before,
+            after: mode,
+        });
         true
     }
 
@@ -99,10 +131,14 @@ impl Files {
         paths.retain(|path| changes.contains_key(path.as_os_str()));
         paths.dedup();
         let [first, _, ..] = &paths[..] else { return };
-        let tie = changes[first.as_os_str()].tie.clone().unwrap_or_else(|| first.clone());
+        let tie = changes[first.as_os_str()]
+            .tie
+            .clone()
+            .unwrap_or_else(|| first.clone());
         for path in &paths {
-            let earlier =
-                changes.get_mut(path.as_os_str()).and_then(|change| change.tie.replace(tie.clone()));
+            let earlier = changes
+                .get_mut(path.as_os_str())
+                .and_then(|change| change.tie.replace(tie.clone()));
             if earlier.as_ref().is_some_and(|earlier| *earlier != tie) {
                 for change in changes.values_mut().filter(|change| change.tie == earlier) {
                     change.tie = Some(tie.clone());
@@ -115,11 +151,17 @@ impl Files {
     pub fn staged_size(&self) -> usize {
         let changes = self.changes.borrow();
         let staged = changes.values().filter_map(|change| change.bytes.as_ref());
-        staged.map(|bytes| bytes.before.len() + bytes.after.len()).sum()
+        staged
+            .map(|bytes| bytes.before.len() + bytes.after.len())
+            .sum()
     }
 
     /// Everything staged, by real path.
     pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
-        self.changes.borrow().iter().map(|(path, change)| (path.into(), change.clone())).collect()
+        self.changes
+            .borrow()
+            .iter()
+            .map(|(path, change)| (path.into(), change.clone()))
+            .collect()
     }
 }

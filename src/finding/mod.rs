@@ -72,7 +72,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(rule: &'static Rule, host: HostName, holder: &Holder, place: Place, message: String) -> Self {
+    fn new(
+        rule: &'static Rule,
+        host: HostName,
+        holder: &Holder,
+        place: Place,
+        message: String,
+    ) -> Self {
         Self {
             rule,
             severity: rule.severity,
@@ -94,7 +100,12 @@ impl Finding {
         }
     }
 
-    pub fn of_hook(rule: &'static Rule, hook: &Rc<Hook>, place: Place, message: impl Into<String>) -> Self {
+    pub fn of_hook(
+        rule: &'static Rule,
+        hook: &Rc<Hook>,
+        place: Place,
+        message: impl Into<String>,
+    ) -> Self {
         Self {
             source: Some(hook.source.clone()),
             hook: Some(hook.clone()),
@@ -105,16 +116,33 @@ impl Finding {
 
     /// A finding that concerns no host, and so bites on no system.
     pub fn of_file(rule: &'static Rule, place: Place, message: String) -> Self {
-        Self::new(rule, HostName::Claude, &Holder::settings(Origin::Project), place, message)
+        Self::new(
+            rule,
+            HostName::Claude,
+            &Holder::settings(Origin::Project),
+            place,
+            message,
+        )
     }
 
     pub fn of_defect(rule: &'static Rule, host: HostName, defect: &Defect) -> Self {
         let mend = defect.source.as_ref().filter(|_| !defect.mends.is_empty());
-        let mend = mend.map(|source| Action::EditDocument(source.document.clone(), defect.mends.clone()));
-        let finding = Self::new(rule, host, &defect.holder, defect.place.clone(), defect.message.clone());
-        Self { source: defect.source.clone(), event: defect.event.clone(), ..finding }
-            .advise(&defect.advice)
-            .repair(mend)
+        let mend =
+            mend.map(|source| Action::EditDocument(source.document.clone(), defect.mends.clone()));
+        let finding = Self::new(
+            rule,
+            host,
+            &defect.holder,
+            defect.place.clone(),
+            defect.message.clone(),
+        );
+        Self {
+            source: defect.source.clone(),
+            event: defect.event.clone(),
+            ..finding
+        }
+        .advise(&defect.advice)
+        .repair(mend)
     }
 
     /// Lowers the severity to `severity` when `condition` holds.
@@ -126,7 +154,10 @@ impl Finding {
     }
 
     pub fn advise(self, advice: impl Into<String>) -> Self {
-        Self { advice: advice.into(), ..self }
+        Self {
+            advice: advice.into(),
+            ..self
+        }
     }
 
     /// Adds a way to repair it, if there is one, after those that it has.
@@ -137,8 +168,15 @@ impl Finding {
 
     /// The files that its first repair changes.
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
-        let own = self.hook.as_ref().map(|hook| hook.document().path.as_path());
-        let actions = self.repairs.iter().take(1).flat_map(|repair| &repair.actions);
+        let own = self
+            .hook
+            .as_ref()
+            .map(|hook| hook.document().path.as_path());
+        let actions = self
+            .repairs
+            .iter()
+            .take(1)
+            .flat_map(|repair| &repair.actions);
         actions.filter_map(move |action| action.file().or(own.filter(|_| action.changes_command())))
     }
 

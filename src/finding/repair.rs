@@ -55,12 +55,18 @@ pub struct Wanted {
 
 impl Repair {
     pub fn silence(wanted: Wanted) -> Self {
-        Self { actions: vec![Action::Launch(wanted)], silences: true }
+        Self {
+            actions: vec![Action::Launch(wanted)],
+            silences: true,
+        }
     }
 
     /// Whether it may go into a file that other machines read.
     pub fn is_portable(&self) -> bool {
-        !self.actions.iter().any(|action| matches!(action, Action::Launch(_) | Action::InstallLauncher))
+        !self
+            .actions
+            .iter()
+            .any(|action| matches!(action, Action::Launch(_) | Action::InstallLauncher))
     }
 }
 
@@ -72,7 +78,10 @@ impl From<Action> for Repair {
 
 impl From<Vec<Action>> for Repair {
     fn from(actions: Vec<Action>) -> Self {
-        Self { actions, silences: false }
+        Self {
+            actions,
+            silences: false,
+        }
     }
 }
 
@@ -112,19 +121,31 @@ impl Action {
 
 impl Wanted {
     pub fn needs(what: impl Into<String>) -> Self {
-        Self { needs: vec![what.into()], ..Self::default() }
+        Self {
+            needs: vec![what.into()],
+            ..Self::default()
+        }
     }
 
     pub fn supply(supply: Supply) -> Self {
-        Self { supply: vec![supply], ..Self::default() }
+        Self {
+            supply: vec![supply],
+            ..Self::default()
+        }
     }
 
     pub fn find(name: impl Into<String>) -> Self {
-        Self { find: vec![name.into()], ..Self::default() }
+        Self {
+            find: vec![name.into()],
+            ..Self::default()
+        }
     }
 
     pub fn dialect(dialect: Dialect) -> Self {
-        Self { dialect: Some(dialect), ..Self::default() }
+        Self {
+            dialect: Some(dialect),
+            ..Self::default()
+        }
     }
 
     pub fn add_to(&self, entry: &mut Entry) {
@@ -142,9 +163,15 @@ impl Wanted {
         include(&mut entry.options.supply, &self.supply);
         // `--needs` and `--supply` find a program too.
         let is_found = |name: &String| {
-            entry.options.needs.contains(name) || (name == "python3" && entry.options.finds_python())
+            entry.options.needs.contains(name)
+                || (name == "python3" && entry.options.finds_python())
         };
-        let find: Vec<_> = self.find.iter().filter(|name| !is_found(name)).cloned().collect();
+        let find: Vec<_> = self
+            .find
+            .iter()
+            .filter(|name| !is_found(name))
+            .cloned()
+            .collect();
         include(&mut entry.options.find, &find);
     }
 

@@ -13,19 +13,29 @@ use crate::leak::{self, Tokens};
 
 type Check = fn(&[u8]);
 
-const TARGETS: [(&str, Check); 4] =
-    [("entry", entry), ("leak", leaked_call), ("transcript", transcript), ("spans", spans)];
+const TARGETS: [(&str, Check); 4] = [
+    ("entry", entry),
+    ("leak", leaked_call),
+    ("transcript", transcript),
+    ("spans", spans),
+];
 
 #[cfg(fuzzing)]
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     static NAME: std::sync::LazyLock<String> =
         std::sync::LazyLock::new(|| std::env::var("FUZZ_TARGET").unwrap_or_default());
-    TARGETS.iter().find(|(name, _)| *name == *NAME).expect("FUZZ_TARGET names a target").1(bytes);
+    TARGETS
+        .iter()
+        .find(|(name, _)| *name == *NAME)
+        .expect("FUZZ_TARGET names a target")
+        .1(bytes);
 });
 
 /// Any text survives being wrapped, and any entry that can be read can be written again.
 fn entry(bytes: &[u8]) {
-    let Ok(text) = str::from_utf8(bytes) else { return };
+    let Ok(text) = str::from_utf8(bytes) else {
+        return;
+    };
     assert_eq!(unescape(&escape(text)).as_deref(), Some(text));
     let wrapped = HostName::ALL.map(|host| Entry {
         host: Some(host),
@@ -33,9 +43,15 @@ fn entry(bytes: &[u8]) {
         options: Options::default(),
         target: Target::Text(text.into()),
     });
-    for entry in wrapped.into_iter().chain(Entry::from_line(text).map(|(_, entry)| entry)) {
+    for entry in wrapped
+        .into_iter()
+        .chain(Entry::from_line(text).map(|(_, entry)| entry))
+    {
         assert_eq!(Entry::from_args(&entry.to_args()).as_ref(), Some(&entry));
-        for (os, launcher) in [(Os::Linux, "/a b/hookwright"), (Os::Windows, r"C:\a b\hookwright.exe")] {
+        for (os, launcher) in [
+            (Os::Linux, "/a b/hookwright"),
+            (Os::Windows, r"C:\a b\hookwright.exe"),
+        ] {
             assert_eq!(
                 Entry::from_line(&entry.to_line(launcher, os)),
                 Some((launcher.into(), entry.clone()))
@@ -58,7 +74,8 @@ fn transcript(bytes: &[u8]) {
     for line in bytes.split(|byte| *byte == b'\n') {
         let row = reader.read(line);
         assert_eq!(row, RowReader::default().read(line));
-        let is_of_no_host = |json: serde_json::Value| json.is_object() && json.get("type").is_none();
+        let is_of_no_host =
+            |json: serde_json::Value| json.is_object() && json.get("type").is_none();
         assert!(
             row != Err(Unreadable::Damaged)
                 || !serde_json::from_slice(line).is_ok_and(is_of_no_host)
@@ -70,17 +87,25 @@ fn transcript(bytes: &[u8]) {
 /// Each span holds its own value, an edit inside a string lands where it was aimed, and mends mend.
 fn spans(bytes: &[u8]) {
     fn check(document: &Document, node: &Node) {
-        let own =
-            Document::parse(&document.path, format!("[{}]", &document.text[node.span.clone()]).as_bytes());
-        assert_eq!(own.root.as_ref().map(Node::items), Some(std::slice::from_ref(node)));
+        let own = Document::parse(
+            &document.path,
+            format!("[{}]", &document.text[node.span.clone()]).as_bytes(),
+        );
+        assert_eq!(
+            own.root.as_ref().map(Node::items),
+            Some(std::slice::from_ref(node))
+        );
         if let Some(text) = node.as_str() {
-            let splice = [Splice::insert(text.floor_char_boundary(text.len() / 2), "\"é")];
+            let splice = [Splice::insert(
+                text.floor_char_boundary(text.len() / 2),
+                "\"é",
+            )];
             let edited = document
                 .edit_string(node, &splice)
                 .and_then(|splices| apply(&document.text, &splices))
                 .unwrap_or_default();
-            let mut literals =
-                serde_json::Deserializer::from_str(&edited[node.span.start..]).into_iter::<String>();
+            let mut literals = serde_json::Deserializer::from_str(&edited[node.span.start..])
+                .into_iter::<String>();
             assert_eq!(literals.next().and_then(Result::ok), apply(text, &splice));
         }
         node.members()
@@ -92,7 +117,9 @@ fn spans(bytes: &[u8]) {
     }
     let document = Document::parse(Path::new("a.json"), bytes);
     match (&document.flaw, &document.root) {
-        (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => check(&document, root),
+        (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => {
+            check(&document, root)
+        }
         (Some(flaw), Some(_)) if !flaw.mends.is_empty() => {
             let mended = apply(&document.text, &flaw.mends).unwrap_or_default();
             assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok());
@@ -104,8 +131,13 @@ fn spans(bytes: &[u8]) {
 #[test]
 fn the_seeds_and_all_that_was_found_hold() {
     for (name, check) in TARGETS {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/fuzz/inputs").join(name);
-        let inputs = folder.read_dir().unwrap().map(|input| std::fs::read(input.unwrap().path()).unwrap());
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("src/fuzz/inputs")
+            .join(name);
+        let inputs = folder
+            .read_dir()
+            .unwrap()
+            .map(|input| std::fs::read(input.unwrap().path()).unwrap());
         assert!(inputs.inspect(|bytes| check(bytes)).count() > 0, "{name}");
     }
 }

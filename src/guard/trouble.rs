@@ -40,6 +40,9 @@ impl Trouble {
     }
 
     pub fn sentence(&self) -> String {
-        on_one_line(&format!("hookwright: the hook `{}` {}.", self.command, self.reason))
+        on_one_line(&format!(
+            "hookwright: the hook `{}` {}.",
+            self.command, self.reason
+        ))
     }
 }

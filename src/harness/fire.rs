@@ -45,12 +45,18 @@ pub struct Fired {
 pub fn load(request: &Request<'_>, places: &Places) -> Result<Loaded> {
     let files = Files::default();
     let suite = match request.path {
-        Some(path) => Suite::at(&files.real(path), &Suite::each_below(path, request.host, places, &files)?),
+        Some(path) => Suite::at(
+            &files.real(path),
+            &Suite::each_below(path, request.host, places, &files)?,
+        ),
         None => Suite::of_machine(places, &files),
     };
     let (host, event) = suite.event(request.event, request.host)?;
     let occasion = Occasion::of(host, event, request.tool, request.input, request.payload)?;
-    let occasion = Occasion { patience: request.patience, ..occasion };
+    let occasion = Occasion {
+        patience: request.patience,
+        ..occasion
+    };
 
     let stage = Stage::open(&places.environment, None)?;
     let temporary = stage.scene(&suite.root, &occasion, &[]);
@@ -62,27 +68,46 @@ pub fn load(request: &Request<'_>, places: &Places) -> Result<Loaded> {
             Source::Machine => places.start.clone(),
         },
         home: places.home.clone(),
-        data: temporary.data.clone().filter(|_| suite.source != Source::Machine),
+        data: temporary
+            .data
+            .clone()
+            .filter(|_| suite.source != Source::Machine),
         environment: places.environment.clone(),
         ..temporary
     };
-    let settings = suite.of_host(host.name()).flat_map(|inventory| &inventory.environment);
+    let settings = suite
+        .of_host(host.name())
+        .flat_map(|inventory| &inventory.environment);
     settings.for_each(|(name, value)| scene.environment.set(name, value));
 
-    let candidates = suite.hooks(host.name()).filter(|hook| hook.event == event.name);
+    let candidates = suite
+        .hooks(host.name())
+        .filter(|hook| hook.event == event.name);
     let (hooks, skipped) = suite.choose(host, candidates, &occasion.payload_in(&scene), &scene);
     let explains_a_loss = |defect: &&Defect| {
         let is_its = |file: &Path| file == defect.place.file;
-        let is_unreadable = defect.source.as_ref().is_none_or(|source| source.document.root.is_none());
+        let is_unreadable = defect
+            .source
+            .as_ref()
+            .is_none_or(|source| source.document.root.is_none());
         is_unreadable
             || skipped
                 .iter()
                 .any(|one| one.hook.loading == Loading::Lost && is_its(&one.hook.document().path))
     };
-    let defects = suite.of_host(host.name()).flat_map(|inventory| &inventory.defects);
+    let defects = suite
+        .of_host(host.name())
+        .flat_map(|inventory| &inventory.defects);
     let defects = defects.filter(explains_a_loss).cloned().collect();
     Ok(Loaded {
-        outcome: Outcome { host, occasion, scene, hooks, skipped, runs: Vec::new() },
+        outcome: Outcome {
+            host,
+            occasion,
+            scene,
+            hooks,
+            skipped,
+            runs: Vec::new(),
+        },
         defects,
         stage,
     })
@@ -91,6 +116,10 @@ pub fn load(request: &Request<'_>, places: &Places) -> Result<Loaded> {
 impl Loaded {
     pub fn fire(mut self) -> Fired {
         self.outcome.runs = self.outcome.plan().run();
-        Fired { outcome: self.outcome, defects: self.defects, orphans: self.stage.close() }
+        Fired {
+            outcome: self.outcome,
+            defects: self.defects,
+            orphans: self.stage.close(),
+        }
     }
 }

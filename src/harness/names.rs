@@ -7,37 +7,64 @@ use crate::host::{Event, HOSTS, Host, Subject};
 
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
     let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
-    names.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    names
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .unwrap_or_default()
 }
 
 /// The event of this name, on the first of `hosts` that has it.
-pub fn event(typed: &str, hosts: &[&'static dyn Host]) -> Result<(&'static dyn Host, &'static Event)> {
-    if let Some(found) = hosts.iter().find_map(|host| Some((*host, host.event(typed)?))) {
+pub fn event(
+    typed: &str,
+    hosts: &[&'static dyn Host],
+) -> Result<(&'static dyn Host, &'static Event)> {
+    if let Some(found) = hosts
+        .iter()
+        .find_map(|host| Some((*host, host.event(typed)?)))
+    {
         return Ok(found);
     }
     let events = || hosts.iter().flat_map(|host| host.events());
-    let foreign = HOSTS.iter().find_map(|host| host.event(typed)).map(Event::stage);
-    let namesake = events().find(|event| Some(event.stage()) == foreign && event.stage() != Stage::Other);
-    let nearest =
-        namesake.map_or_else(|| nearest(typed, events().map(|event| event.name)), |event| event.name);
-    let whose = if let [host] = hosts { format!(" of {}", host.title()) } else { String::new() };
+    let foreign = HOSTS
+        .iter()
+        .find_map(|host| host.event(typed))
+        .map(Event::stage);
+    let namesake =
+        events().find(|event| Some(event.stage()) == foreign && event.stage() != Stage::Other);
+    let nearest = namesake.map_or_else(
+        || nearest(typed, events().map(|event| event.name)),
+        |event| event.name,
+    );
+    let whose = if let [host] = hosts {
+        format!(" of {}", host.title())
+    } else {
+        String::new()
+    };
     bail!("`{typed}` is not an event{whose}; did you mean `{nearest}`?")
 }
 
 /// The name that the host puts into the payload for this tool. Without one, that of its shell.
 pub fn tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<String> {
     let conduct = host.conduct();
-    let Some(typed) = typed else { return Ok(conduct.samples().tools().next().unwrap_or_default().into()) };
+    let Some(typed) = typed else {
+        return Ok(conduct.samples().tools().next().unwrap_or_default().into());
+    };
     if event.subject != Subject::Tool {
         bail!("{} is not about a tool, so it takes none", event.name);
     }
-    if let Some(tool) = conduct.samples().tools().find(|tool| conduct.aliases(tool).contains(&typed)) {
+    if let Some(tool) = conduct
+        .samples()
+        .tools()
+        .find(|tool| conduct.aliases(tool).contains(&typed))
+    {
         return Ok(tool.into());
     }
     if host.tools().contains(&typed) || typed.starts_with("mcp_") {
         return Ok(typed.into());
     }
-    let is_shell = HOSTS.iter().any(|other| other.conduct().samples().tools().next() == Some(typed));
+    let is_shell = HOSTS
+        .iter()
+        .any(|other| other.conduct().samples().tools().next() == Some(typed));
     let shell = conduct.samples().tools().next().filter(|_| is_shell);
     bail!(
         "`{typed}` is not a tool of {}; did you mean `{}`? For a tool that hookwright does not know, set `tool_name` \

@@ -22,12 +22,23 @@ pub enum Stdin {
 
 impl Stdin {
     pub fn filled(&self, scene: &Scene) -> Self {
-        let Self::Bytes(bytes) = self else { return self.clone() };
-        let Ok(text) = str::from_utf8(bytes) else { return self.clone() };
+        let Self::Bytes(bytes) = self else {
+            return self.clone();
+        };
+        let Ok(text) = str::from_utf8(bytes) else {
+            return self.clone();
+        };
         // Inside JSON, a path of Windows needs its backslashes doubled.
         let is_json = text.trim_start().starts_with('{') && !text.starts_with("{{");
         let fill = |text: String, (name, path): &(&str, String)| {
-            text.replace(name, &if is_json { path.replace('\\', r"\\") } else { path.clone() })
+            text.replace(
+                name,
+                &if is_json {
+                    path.replace('\\', r"\\")
+                } else {
+                    path.clone()
+                },
+            )
         };
         Self::Bytes(scene.placeholders().iter().fold(text.into(), fill).into())
     }
@@ -99,18 +110,31 @@ impl Occasion {
     ) -> Result<Self> {
         let is_payload = |input: &&Value| {
             event.subject != Subject::Tool
-                || ["tool_input", "tool_name", "hook_event_name"].iter().any(|key| input.get(key).is_some())
+                || ["tool_input", "tool_name", "hook_event_name"]
+                    .iter()
+                    .any(|key| input.get(key).is_some())
         };
-        let (inner, outer) = (input.filter(|input| !is_payload(input)), input.filter(is_payload));
-        let named = fields.into_iter().chain(outer).find_map(|fields| fields["tool_name"].as_str());
+        let (inner, outer) = (
+            input.filter(|input| !is_payload(input)),
+            input.filter(is_payload),
+        );
+        let named = fields
+            .into_iter()
+            .chain(outer)
+            .find_map(|fields| fields["tool_name"].as_str());
         let tool = named.map_or_else(|| names::tool(tool, host, event), |name| Ok(name.into()))?;
         let mut occasion = Self::ordinary(host, event, &tool);
         ensure!(
             input.into_iter().chain(fields).all(Value::is_object),
             "a payload or an input must be an object"
         );
-        inner.into_iter().for_each(|input| merge(&mut occasion.payload["tool_input"], input));
-        outer.into_iter().chain(fields).for_each(|fields| merge(&mut occasion.payload, fields));
+        inner
+            .into_iter()
+            .for_each(|input| merge(&mut occasion.payload["tool_input"], input));
+        outer
+            .into_iter()
+            .chain(fields)
+            .for_each(|fields| merge(&mut occasion.payload, fields));
         Ok(occasion)
     }
 }

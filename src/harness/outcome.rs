@@ -34,7 +34,13 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn plan(&self) -> Plan {
-        Plan::new(self.host, &self.hooks, &self.occasion, self.payload(), &self.scene)
+        Plan::new(
+            self.host,
+            &self.hooks,
+            &self.occasion,
+            self.payload(),
+            &self.scene,
+        )
     }
 
     pub fn event(&self) -> &'static Event {
@@ -60,7 +66,11 @@ impl Outcome {
     pub fn verdict(&self) -> Verdict {
         // A hook that ends the turn overrules one that would keep it going.
         let is_overruled = self.ends_turn() && self.event().stage() == Stage::Stop;
-        self.answers().map(|answer| answer.verdict).max().filter(|_| !is_overruled).unwrap_or_default()
+        self.answers()
+            .map(|answer| answer.verdict)
+            .max()
+            .filter(|_| !is_overruled)
+            .unwrap_or_default()
     }
 
     /// The reasons of the hooks whose verdict holds.
@@ -74,13 +84,19 @@ impl Outcome {
 
     pub fn model_sees(&self) -> Vec<&str> {
         let is_dropped = self.event().stage() == Stage::Prompt && self.verdict() == Verdict::Block;
-        let texts = self.answers().flat_map(|answer| &answer.to_model).map(String::as_str);
+        let texts = self
+            .answers()
+            .flat_map(|answer| &answer.to_model)
+            .map(String::as_str);
         texts.filter(|_| !is_dropped && !self.ends_turn()).collect()
     }
 
     pub fn user_sees(&self) -> Vec<String> {
         let notices = |answer: &Answer| {
-            let failure = answer.failure.iter().filter(|_| answer.verdict != Verdict::Block);
+            let failure = answer
+                .failure
+                .iter()
+                .filter(|_| answer.verdict != Verdict::Block);
             failure
                 .map(|why| format!("A hook failed: {why}"))
                 .chain(answer.to_user.clone())
@@ -97,20 +113,33 @@ impl Outcome {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        self.runs().flat_map(|(hook, run)| faults(self.host, hook, run)).collect()
+        self.runs()
+            .flat_map(|(hook, run)| faults(self.host, hook, run))
+            .collect()
     }
 }
 
 pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding> {
     let (title, limit) = (host.title(), run.time_limit);
     let finding = |rule: &'static Rule, message: String, advice: &str| {
-        let span = &hook.command.as_ref().map_or(&hook.handler, |command| &command.node).span;
+        let span = &hook
+            .command
+            .as_ref()
+            .map_or(&hook.handler, |command| &command.node)
+            .span;
         Finding::of_hook(rule, hook, hook.place(span), message).advise(advice)
     };
     let mut findings = Vec::new();
     if run.floods() {
-        let message = format!("It floods its output, and was cut off after {} MB.", OUTPUT_CAP >> 20);
-        return vec![finding(BAD_OUTPUT, message, "Print only the answer, and send logs to a file.")];
+        let message = format!(
+            "It floods its output, and was cut off after {} MB.",
+            OUTPUT_CAP >> 20
+        );
+        return vec![finding(
+            BAD_OUTPUT,
+            message,
+            "Print only the answer, and send logs to a file.",
+        )];
     }
     if let Some(why) = &run.answer.bad_output {
         let message = format!("{title} does not take this hook's output as it is meant: {why}.");
@@ -129,10 +158,14 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
     } else {
         format!("{title} drops its answer")
     };
-    let lingered = run.process.as_ref().map_or(Duration::ZERO, |process| process.lingered);
+    let lingered = run
+        .process
+        .as_ref()
+        .map_or(Duration::ZERO, |process| process.lingered);
     if run.timed_out() && run.code().is_some() {
-        let message =
-            format!("A background child kept its output open, and was cut off after {limit:?}. {waiting}.");
+        let message = format!(
+            "A background child kept its output open, and was cut off after {limit:?}. {waiting}."
+        );
         findings.push(finding(HANGS, message, detach));
     } else if run.timed_out() {
         let message = format!("It did not end, and was cut off after {limit:?}. {waiting}.");
@@ -142,15 +175,18 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
             "Find what it waits for, or move the slow work to the background.",
         ));
     } else if run.answer.is_spoilt_by_child {
-        let message =
-            format!("A background child keeps its output open, so {title} does not trust its answer.");
+        let message = format!(
+            "A background child keeps its output open, so {title} does not trust its answer."
+        );
         findings.push(finding(HANGS, message, detach));
     } else if run.is_held_open() || lingered > NOTICEABLE {
-        let message = format!("A background child keeps its output open, which makes {title} wait.");
+        let message =
+            format!("A background child keeps its output open, which makes {title} wait.");
         findings.push(finding(HANGS, message, detach).only(Severity::Warning, true));
     } else if run.left_children() {
-        let message =
-            format!("It left a process running, which hookwright ended. Under {title} it would live on.");
+        let message = format!(
+            "It left a process running, which hookwright ended. Under {title} it would live on."
+        );
         findings.push(finding(HANGS, message, "").only(Severity::Note, true));
     }
     findings

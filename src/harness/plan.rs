@@ -78,14 +78,26 @@ impl Plan {
         let args: Vec<_> = occasion.args.iter().map(|arg| scene.fill(arg)).collect();
         let process = |hook: &Rc<Hook>| {
             let terms = conduct.terms(hook);
-            let usual = if hook.handler.get("timeout").is_some() { PATIENCE_WITH_TIMEOUT } else { PATIENCE };
+            let usual = if hook.handler.get("timeout").is_some() {
+                PATIENCE_WITH_TIMEOUT
+            } else {
+                PATIENCE
+            };
             let time_limit = terms.time_limit.min(occasion.patience.unwrap_or(usual));
             let linger = terms.linger.unwrap_or(time_limit);
-            let command = hook.command.as_ref().ok_or_else(|| "it is not a command".to_owned());
+            let command = hook
+                .command
+                .as_ref()
+                .ok_or_else(|| "it is not a command".to_owned());
             Process {
                 start: command.and_then(|command| conduct.start(hook, command, &args, scene)),
                 terms,
-                bounds: Containment { time_limit, linger, output_cap: OUTPUT_CAP, grace: occasion.grace },
+                bounds: Containment {
+                    time_limit,
+                    linger,
+                    output_cap: OUTPUT_CAP,
+                    grace: occasion.grace,
+                },
             }
         };
         let (stdin, folder) = (occasion.stdin.filled(scene), scene.project.clone());
@@ -100,12 +112,24 @@ impl Plan {
     }
 
     pub fn run(&self) -> Vec<Run> {
-        if self.processes.len() > 1 && !self.processes.iter().any(|process| process.terms.takes_turns) {
+        if self.processes.len() > 1
+            && !self
+                .processes
+                .iter()
+                .any(|process| process.terms.takes_turns)
+        {
             return thread::scope(|scope| {
-                let threads =
-                    self.processes.iter().map(|one| scope.spawn(|| self.run_one(one, &self.payload)));
-                let joined = threads.collect::<Vec<_>>().into_iter().map(|thread| thread.join());
-                joined.map(|run| run.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+                let threads = self
+                    .processes
+                    .iter()
+                    .map(|one| scope.spawn(|| self.run_one(one, &self.payload)));
+                let joined = threads
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .map(|thread| thread.join());
+                joined
+                    .map(|run| run.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    .collect()
             });
         }
         let mut payload = self.payload.clone();
@@ -119,18 +143,35 @@ impl Plan {
         self.processes.iter().map(in_turn).collect()
     }
 
-    fn run_one(&self, Process { start, terms, bounds }: &Process, payload: &Value) -> Run {
+    fn run_one(
+        &self,
+        Process {
+            start,
+            terms,
+            bounds,
+        }: &Process,
+        payload: &Value,
+    ) -> Run {
         let process = start.as_ref().map_err(String::clone).and_then(|start| {
             let mut command = start.command();
             command.current_dir(&self.folder);
             let cannot = |error| format!("{} cannot be started: {error}", start.program.display());
-            bounds.run(command, self.stdin.bytes(self.conduct, payload)).map_err(cannot)
+            bounds
+                .run(command, self.stdin.bytes(self.conduct, payload))
+                .map_err(cannot)
         });
-        let mut run =
-            Run { terms: *terms, time_limit: bounds.time_limit, process, answer: Answer::default() };
+        let mut run = Run {
+            terms: *terms,
+            time_limit: bounds.time_limit,
+            process,
+            answer: Answer::default(),
+        };
         run.answer = self.conduct.read(self.event, terms, &run.ended());
         if let (true, Ok(process)) = (run.floods(), &mut run.process) {
-            run.answer = Answer { failure: Some("it floods its output".into()), ..Answer::default() };
+            run.answer = Answer {
+                failure: Some("it floods its output".into()),
+                ..Answer::default()
+            };
             for stream in [&mut process.finished.stdout, &mut process.finished.stderr] {
                 stream.bytes = stream.bytes[..stream.bytes.len().min(SAMPLE)].to_vec();
             }
@@ -158,23 +199,36 @@ impl Run {
     }
 
     pub fn ending(&self) -> Option<Ending> {
-        self.process.as_ref().ok().map(|process| process.finished.ending)
+        self.process
+            .as_ref()
+            .ok()
+            .map(|process| process.finished.ending)
     }
 
     pub fn code(&self) -> Option<i32> {
-        if let Ending::Exited(code) = self.ending()? { Some(code) } else { None }
+        if let Ending::Exited(code) = self.ending()? {
+            Some(code)
+        } else {
+            None
+        }
     }
 
     pub fn stdout(&self) -> &[u8] {
-        self.process.as_ref().map_or(&[], |process| &process.finished.stdout.bytes)
+        self.process
+            .as_ref()
+            .map_or(&[], |process| &process.finished.stdout.bytes)
     }
 
     pub fn stderr(&self) -> &[u8] {
-        self.process.as_ref().map_or(&[], |process| &process.finished.stderr.bytes)
+        self.process
+            .as_ref()
+            .map_or(&[], |process| &process.finished.stderr.bytes)
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.process.as_ref().map_or(Duration::ZERO, |process| process.finished.elapsed)
+        self.process
+            .as_ref()
+            .map_or(Duration::ZERO, |process| process.finished.elapsed)
     }
 
     pub fn floods(&self) -> bool {
@@ -206,8 +260,15 @@ impl Run {
     pub fn crash(&self) -> Option<String> {
         let stderr = String::from_utf8_lossy(self.stderr());
         let is_error = |line: &&str| line.to_lowercase().contains("error");
-        let mut lines = stderr.lines().map(str::trim).filter(|line| !line.is_empty());
-        let last = lines.clone().rfind(is_error).or(lines.next_back()).map(|line| format!(": {line}"));
+        let mut lines = stderr
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty());
+        let last = lines
+            .clone()
+            .rfind(is_error)
+            .or(lines.next_back())
+            .map(|line| format!(": {line}"));
         match self.process.as_ref().map(|process| process.finished.ending) {
             Err(why) => Some(format!("does not start: {why}")),
             Ok(Ending::Signalled(signal)) => Some(format!("is ended by signal {signal}")),

@@ -47,24 +47,33 @@ impl Settings {
         self.exit_codes.extend(&section.exit_codes);
         for name in &section.copy {
             let is_elsewhere = config.folder() != root;
-            if !stage::is_inside(name.get_ref()) || !(is_elsewhere || root.join(name.get_ref()).exists()) {
-                return Err(config.error(name.span(), &format!("`{}` is not in the project", name.get_ref())));
+            if !stage::is_inside(name.get_ref())
+                || !(is_elsewhere || root.join(name.get_ref()).exists())
+            {
+                return Err(config.error(
+                    name.span(),
+                    &format!("`{}` is not in the project", name.get_ref()),
+                ));
             }
             self.copy.push(name.get_ref().clone());
         }
         for waiver in &section.waive {
             let name = waiver.clause.get_ref();
-            let clause = Clause::ALL.into_iter().find(|clause| clause.id() == name).ok_or_else(|| {
-                let nearest = names::nearest(name, Clause::ALL.map(Clause::id));
-                config.error(
-                    waiver.clause.span(),
-                    &format!("`{name}` is not a clause; did you mean `{nearest}`?"),
-                )
-            })?;
+            let clause = Clause::ALL
+                .into_iter()
+                .find(|clause| clause.id() == name)
+                .ok_or_else(|| {
+                    let nearest = names::nearest(name, Clause::ALL.map(Clause::id));
+                    config.error(
+                        waiver.clause.span(),
+                        &format!("`{name}` is not a clause; did you mean `{nearest}`?"),
+                    )
+                })?;
             if waiver.reason.get_ref().trim().is_empty() {
                 return Err(config.error(waiver.reason.span(), "a waiver needs a reason"));
             }
-            self.waivers.push((clause, waiver.hook.clone(), waiver.reason.get_ref().clone()));
+            self.waivers
+                .push((clause, waiver.hook.clone(), waiver.reason.get_ref().clone()));
         }
         Ok(())
     }
@@ -72,12 +81,15 @@ impl Settings {
     /// The reason for which the clause or rule with this id does not apply to a hook.
     pub fn waiver(&self, id: &str, hook: &Hook) -> Option<&str> {
         let mut waivers = self.waivers.iter().filter(|(clause, ..)| clause.id() == id);
-        waivers.find(|(_, part, _)| is_named(hook, part.as_deref())).map(|(.., reason)| reason.as_str())
+        waivers
+            .find(|(_, part, _)| is_named(hook, part.as_deref()))
+            .map(|(.., reason)| reason.as_str())
     }
 
     pub fn declares(&self, variable: &str) -> bool {
         let fits = |name: &String| {
-            name.strip_suffix('*').map_or(name == variable, |start| variable.starts_with(start))
+            name.strip_suffix('*')
+                .map_or(name == variable, |start| variable.starts_with(start))
         };
         self.variables.iter().any(fits)
     }

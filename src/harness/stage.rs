@@ -34,12 +34,16 @@ impl Stage {
     /// `jobs` scenes are played at once: by default one for each processor, and at least four.
     pub fn open(outside: &Environment, jobs: Option<NonZero<usize>>) -> Result<Self> {
         on_signal(OnSignal::EndAll);
-        let temporary = TempDir::with_prefix("hookwright-").context("cannot make a temporary folder")?;
+        let temporary =
+            TempDir::with_prefix("hookwright-").context("cannot make a temporary folder")?;
         let mut environment = Environment::new(outside.os(), &[("PYTHONDONTWRITEBYTECODE", "1")]);
         let own = outside.variables().filter_map(|(name, _)| name.to_str());
         let own = own.filter(|name| name.starts_with("HOOKWRIGHT_") && *name != "HOOKWRIGHT_HOME");
         for name in INHERITED.split_whitespace().chain(own) {
-            outside.var(name).into_iter().for_each(|value| environment.set(name, value));
+            outside
+                .var(name)
+                .into_iter()
+                .for_each(|value| environment.set(name, value));
         }
         let processors = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
@@ -61,7 +65,9 @@ impl Stage {
 
     /// Names the folders of a scene that no other has. [`furnish`] makes them.
     pub fn scene(&self, root: &Path, occasion: &Occasion, settings: &[(String, String)]) -> Scene {
-        let folder = self.folder.join(self.scenes.replace(self.scenes.get() + 1).to_string());
+        let folder = self
+            .folder
+            .join(self.scenes.replace(self.scenes.get() + 1).to_string());
         let (home, mut environment) = (folder.join("home"), self.environment.clone());
         let mut folders = vec![("HOME", home.clone()), ("TMPDIR", folder.join("tmp"))];
         if environment.os() == Os::Windows {
@@ -75,9 +81,21 @@ impl Stage {
                 ("LOCALAPPDATA", home.join(r"AppData\Local")),
             ]);
         }
-        folders.iter().for_each(|(name, path)| environment.set(name, path));
-        let (project, data) = (folder.join(&occasion.project_name), Some(folder.join("data")));
-        let mut scene = Scene { project, home, data, session: folder, root: root.to_owned(), environment };
+        folders
+            .iter()
+            .for_each(|(name, path)| environment.set(name, path));
+        let (project, data) = (
+            folder.join(&occasion.project_name),
+            Some(folder.join("data")),
+        );
+        let mut scene = Scene {
+            project,
+            home,
+            data,
+            session: folder,
+            root: root.to_owned(),
+            environment,
+        };
         for (name, value) in settings.iter().chain(&occasion.environment) {
             scene.environment.set(name, scene.fill(value));
         }
@@ -85,8 +103,13 @@ impl Stage {
     }
 
     /// The results of `play` for each item, in order.
-    pub fn in_parallel<T: Sync, R: Send>(&self, items: &[T], play: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        self.workers.install(|| items.par_iter().with_max_len(1).map(&play).collect())
+    pub fn in_parallel<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        play: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        self.workers
+            .install(|| items.par_iter().with_max_len(1).map(&play).collect())
     }
 
     /// Ends the daemons that hooks left, says how many there were, and removes the folder.
@@ -100,7 +123,10 @@ impl Stage {
 /// Makes a scene's folders and starting files.
 pub fn furnish(scene: &Scene, furniture: &Furniture) -> Result<()> {
     let temporary = scene.session.join("tmp");
-    for folder in [&scene.session, &scene.project, &scene.home, &temporary].into_iter().chain(&scene.data) {
+    for folder in [&scene.session, &scene.project, &scene.home, &temporary]
+        .into_iter()
+        .chain(&scene.data)
+    {
         fs::create_dir(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
     fs::write(scene.transcript(), "")?;
@@ -126,13 +152,20 @@ const FOLDERS: [&str; 4] = ["~/", "{{home}}/", "{{data}}/", "{{project}}/"];
 
 /// Whether a file's name stays inside a scene.
 pub fn is_inside(name: &str) -> bool {
-    let rest = FOLDERS.iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(name);
-    let is_plain =
-        Path::new(rest).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let rest = FOLDERS
+        .iter()
+        .find_map(|folder| name.strip_prefix(folder))
+        .unwrap_or(name);
+    let is_plain = Path::new(rest)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     name == "{{transcript}}" || (is_plain && !rest.is_empty() && !rest.contains("{{"))
 }
 
 /// Where a name that [`is_inside`] leads.
 pub fn locate(name: &str, scene: &Scene) -> PathBuf {
-    name.strip_prefix("~/").map_or_else(|| scene.project.join(scene.fill(name)), |rest| scene.home.join(rest))
+    name.strip_prefix("~/").map_or_else(
+        || scene.project.join(scene.fill(name)),
+        |rest| scene.home.join(rest),
+    )
 }

@@ -33,8 +33,15 @@ pub enum Source {
 
 impl Suite {
     pub fn of_machine(places: &Places, files: &Files) -> Self {
-        let inventories = HOSTS.iter().map(|host| host.discover(places, files).into()).collect();
-        Self { root: places.project.clone(), inventories, source: Source::Machine }
+        let inventories = HOSTS
+            .iter()
+            .map(|host| host.discover(places, files).into())
+            .collect();
+        Self {
+            root: places.project.clone(),
+            inventories,
+            source: Source::Machine,
+        }
     }
 
     /// Each plugin and project at or below `path`. Where one folder is both, the plugin is what is meant.
@@ -53,7 +60,11 @@ impl Suite {
                 Kind::Plugin | Kind::PluginFile(_) => Source::Plugin,
                 Kind::Project | Kind::Snippet(_) => Source::Project,
             };
-            let new = Self { root: package.root.clone(), inventories: Vec::new(), source };
+            let new = Self {
+                root: package.root.clone(),
+                inventories: Vec::new(),
+                source,
+            };
             let suite = suites.entry(package.root).or_insert(new.clone());
             if suite.source == Source::Project && source == Source::Plugin {
                 *suite = new;
@@ -62,22 +73,34 @@ impl Suite {
                 suite.inventories.push(inventory.into());
             }
         }
-        ensure!(!suites.is_empty(), "there are no hooks in {}", path.display());
+        ensure!(
+            !suites.is_empty(),
+            "there are no hooks in {}",
+            path.display()
+        );
         Ok(suites.into_values().collect())
     }
 
     /// The one of `suites` that `folder` itself is, or the only one; or else all of them as one.
     pub fn at(folder: &Path, suites: &[Self]) -> Self {
-        let own = suites.iter().find(|suite| suite.root == folder || suites.len() == 1);
+        let own = suites
+            .iter()
+            .find(|suite| suite.root == folder || suites.len() == 1);
         own.cloned().unwrap_or_else(|| Self {
             root: folder.to_owned(),
-            inventories: suites.iter().flat_map(|suite| suite.inventories.clone()).collect(),
+            inventories: suites
+                .iter()
+                .flat_map(|suite| suite.inventories.clone())
+                .collect(),
             source: Source::Plugin,
         })
     }
 
     pub fn of_host(&self, host: HostName) -> impl Iterator<Item = &Inventory> {
-        self.inventories.iter().map(Rc::as_ref).filter(move |inventory| inventory.host == host)
+        self.inventories
+            .iter()
+            .map(Rc::as_ref)
+            .filter(move |inventory| inventory.host == host)
     }
 
     pub fn hooks(&self, host: HostName) -> impl Iterator<Item = &Rc<Hook>> {
@@ -85,7 +108,11 @@ impl Suite {
     }
 
     /// The event of this name, on the host that is asked for, or else the first that has hooks for it.
-    pub fn event(&self, name: &str, wanted: Option<HostName>) -> Result<(&'static dyn Host, &'static Event)> {
+    pub fn event(
+        &self,
+        name: &str,
+        wanted: Option<HostName>,
+    ) -> Result<(&'static dyn Host, &'static Event)> {
         let is_served = |host: &&dyn Host| self.of_host(host.name()).next().is_some();
         let mut hosts: Vec<_> = HOSTS
             .into_iter()
@@ -110,12 +137,22 @@ impl Suite {
                 .unloaded(hook)
                 .or_else(|| unmatched(host, hook, payload))
                 .or_else(|| host.conduct().declines(hook, payload, scene))
-                .or_else(|| chosen.iter().any(is_twin).then(|| "the same command runs only once".into()))
                 .or_else(|| {
-                    hook.command.is_none().then(|| format!("hookwright does not run {} hooks", hook.kind()))
+                    chosen
+                        .iter()
+                        .any(is_twin)
+                        .then(|| "the same command runs only once".into())
+                })
+                .or_else(|| {
+                    hook.command
+                        .is_none()
+                        .then(|| format!("hookwright does not run {} hooks", hook.kind()))
                 });
             match obstacle {
-                Some(why) => skipped.push(Skipped { hook: hook.clone(), why }),
+                Some(why) => skipped.push(Skipped {
+                    hook: hook.clone(),
+                    why,
+                }),
                 None => chosen.push(hook.clone()),
             }
         }
@@ -130,11 +167,18 @@ impl Suite {
             Loading::Dormant => "it is switched off",
             Loading::Loaded if self.source != Source::Machine => return None,
             Loading::Loaded
-                if !matches!(hook.approval, Approval::NotNeeded | Approval::Given | Approval::Unknown) =>
+                if !matches!(
+                    hook.approval,
+                    Approval::NotNeeded | Approval::Given | Approval::Unknown
+                ) =>
             {
                 "it is not approved"
             }
-            Loading::Loaded if self.of_host(hook.host).any(|inventory| inventory.needs_other_start(hook)) => {
+            Loading::Loaded
+                if self
+                    .of_host(hook.host)
+                    .any(|inventory| inventory.needs_other_start(hook)) =>
+            {
                 "nothing that the host reads in this folder turns it on"
             }
             Loading::Loaded if is_occasional => "it runs only while its skill or agent is in use",
@@ -148,8 +192,21 @@ fn unmatched(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<String> {
     let (event, conduct) = (host.event(&hook.event)?, host.conduct());
     let key = conduct.samples().subject_key(event)?;
     let subject = payload[key].as_str().unwrap_or_default();
-    let subject = if key == "file_path" { subject.rsplit(['/', '\\']).next()? } else { subject };
+    let subject = if key == "file_path" {
+        subject.rsplit(['/', '\\']).next()?
+    } else {
+        subject
+    };
     let matcher = host.matcher(hook.matcher_text(), event.subject);
-    let matches = conduct.aliases(subject).into_iter().chain([subject]).any(|name| matcher.matches(name));
-    (!matches).then(|| format!("its matcher `{}` does not match `{subject}`", hook.matcher_text()))
+    let matches = conduct
+        .aliases(subject)
+        .into_iter()
+        .chain([subject])
+        .any(|name| matcher.matches(name));
+    (!matches).then(|| {
+        format!(
+            "its matcher `{}` does not match `{subject}`",
+            hook.matcher_text()
+        )
+    })
 }

@@ -69,7 +69,10 @@ impl Report {
 
 pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
     let (files, mut report) = (Files::default(), Report::default());
-    let (folder, stage) = (files.real(request.path), Stage::open(&places.environment, request.options.jobs)?);
+    let (folder, stage) = (
+        files.real(request.path),
+        Stage::open(&places.environment, request.options.jobs)?,
+    );
     let suites = suites(request, &folder, places, &files)?;
     let is_one_of_many = suites.len() > 1;
     // Every case is read before any hook runs, so that a bad one stops the run at once.
@@ -77,9 +80,18 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
     for suite in suites {
         let subject = Subject::new(suite, &stage, &files, request.options.patience)?;
         let mut cases = case::read_all(request.cases.unwrap_or(&subject.settings.cases), &files)?;
-        let prefix = subject.suite.root.strip_prefix(&folder).ok().filter(|_| is_one_of_many);
+        let prefix = subject
+            .suite
+            .root
+            .strip_prefix(&folder)
+            .ok()
+            .filter(|_| is_one_of_many);
         for case in &mut cases {
-            case.name = prefix.unwrap_or(Path::new("")).join(&case.name).to_string_lossy().replace('\\', "/");
+            case.name = prefix
+                .unwrap_or(Path::new(""))
+                .join(&case.name)
+                .to_string_lossy()
+                .replace('\\', "/");
         }
         let found = cases.len();
         cases.retain(|case| case.is_chosen(&request.options));
@@ -91,13 +103,22 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
         work.push((subject, cases, outcomes));
     }
     if work.iter().all(|(_, cases, _)| cases.is_empty()) {
-        ensure!(report.left_out == 0, "none of the cases is chosen by the filter and the host");
-        if matches!(request.contract, Reach::ThoseWithCases | Reach::All(Some(Level::Off))) {
+        ensure!(
+            report.left_out == 0,
+            "none of the cases is chosen by the filter and the host"
+        );
+        if matches!(
+            request.contract,
+            Reach::ThoseWithCases | Reach::All(Some(Level::Off))
+        ) {
             let place = request
                 .cases
                 .or(work.first().map(|(subject, ..)| &*subject.settings.cases))
                 .unwrap_or(&folder);
-            bail!("there are no cases in {}: write one, or test every hook with --contract", place.display());
+            bail!(
+                "there are no cases in {}: write one, or test every hook with --contract",
+                place.display()
+            );
         }
     }
     for (subject, cases, outcomes) in work {
@@ -107,8 +128,13 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
             Reach::All(level) => level.unwrap_or(subject.settings.level.max(Level::Basic)),
             Reach::ThoseWithCases => subject.settings.level,
         };
-        let outcomes: Vec<_> = results.iter().map(|result| (result.name.as_str(), &result.outcome)).collect();
-        report.audits.extend(contract::apply(&subject, &hooks, level, &outcomes)?);
+        let outcomes: Vec<_> = results
+            .iter()
+            .map(|result| (result.name.as_str(), &result.outcome))
+            .collect();
+        report
+            .audits
+            .extend(contract::apply(&subject, &hooks, level, &outcomes)?);
         report.cases.extend(results);
     }
     ensure!(
@@ -116,11 +142,19 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
         "{} has no command hook to test",
         request.path.display()
     );
-    Ok(Report { orphans: stage.close(), ..report })
+    Ok(Report {
+        orphans: stage.close(),
+        ..report
+    })
 }
 
 /// Each plugin and project with its own cases, and all of them as one for cases that lie above them.
-fn suites(request: &Request<'_>, folder: &Path, places: &Places, files: &Files) -> Result<Vec<Suite>> {
+fn suites(
+    request: &Request<'_>,
+    folder: &Path,
+    places: &Places,
+    files: &Files,
+) -> Result<Vec<Suite>> {
     let mut suites = Suite::each_below(request.path, request.options.host, places, files)?;
     let whole = Suite::at(folder, &suites);
     if let Some(cases) = request.cases {
@@ -129,7 +163,13 @@ fn suites(request: &Request<'_>, folder: &Path, places: &Places, files: &Files) 
     }
     let is_own = suites.iter().any(|suite| suite.root == folder);
     if !is_own && files.is_folder(folder) && files.is_folder(&Settings::of(folder, files)?.cases) {
-        suites.insert(0, Suite { root: folder.to_owned(), ..whole });
+        suites.insert(
+            0,
+            Suite {
+                root: folder.to_owned(),
+                ..whole
+            },
+        );
     }
     Ok(suites)
 }
@@ -138,9 +178,11 @@ fn stage_case(subject: &Subject<'_>, case: &Case, host: Option<HostName>) -> Res
     let (suite, wanted) = (&subject.suite, case.host()?.or(host));
     let (host, event) = case.event(|name| suite.event(name, wanted))?;
     let mut outcome = subject.set(host, case.occasion(host, event)?);
-    let is_meant = |hook: &&Rc<Hook>| hook.event == event.name && is_named(hook, case.hook_filter());
+    let is_meant =
+        |hook: &&Rc<Hook>| hook.event == event.name && is_named(hook, case.hook_filter());
     let candidates = suite.hooks(host.name()).filter(is_meant);
-    (outcome.hooks, outcome.skipped) = suite.choose(host, candidates, &outcome.payload(), &outcome.scene);
+    (outcome.hooks, outcome.skipped) =
+        suite.choose(host, candidates, &outcome.payload(), &outcome.scene);
     Ok(outcome)
 }
 
@@ -150,13 +192,22 @@ fn run_cases(
     mut outcomes: Vec<Outcome>,
     update: bool,
 ) -> Result<Vec<CaseResult>> {
-    let files = subject.play(&mut outcomes, |index, scene| cases[index].expect().read_files(scene))?;
+    let files = subject.play(&mut outcomes, |index, scene| {
+        cases[index].expect().read_files(scene)
+    })?;
     let judge = |((mut case, outcome), files): ((Case, Outcome), _)| {
         let observed = Observed::of(&outcome, files);
         let is_waived = |one: &Finding| {
-            one.hook.as_ref().and_then(|hook| subject.settings.waiver(one.rule.id, hook)).is_some()
+            one.hook
+                .as_ref()
+                .and_then(|hook| subject.settings.waiver(one.rule.id, hook))
+                .is_some()
         };
-        let findings: Vec<_> = outcome.findings().into_iter().filter(|one| !is_waived(one)).collect();
+        let findings: Vec<_> = outcome
+            .findings()
+            .into_iter()
+            .filter(|one| !is_waived(one))
+            .collect();
         // What a broken hook did is not to become what is expected of it.
         let is_sound = !findings.iter().any(Finding::is_error)
             && outcome.runs().all(|(_, run)| run.crash().is_none())
@@ -169,30 +220,58 @@ fn run_cases(
                 .chain(failures(&case, &outcome))
                 .map(Mismatch::plain),
         );
-        Ok(CaseResult { name: case.name, path: case.path, outcome, mismatches, findings, is_updated })
+        Ok(CaseResult {
+            name: case.name,
+            path: case.path,
+            outcome,
+            mismatches,
+            findings,
+            is_updated,
+        })
     };
-    cases.into_iter().zip(outcomes).zip(files).map(judge).collect()
+    cases
+        .into_iter()
+        .zip(outcomes)
+        .zip(files)
+        .map(judge)
+        .collect()
 }
 
 /// A case that no hook could ever answer would pass whatever became of the hooks.
 fn absence(subject: &Subject<'_>, case: &Case, outcome: &Outcome) -> Option<String> {
     let can_run = |hook: &Hook| hook.command.is_some() && subject.suite.unloaded(hook).is_none();
-    let is_absent = outcome.hooks.is_empty() && !outcome.skipped.iter().any(|one| can_run(&one.hook));
-    let named = case.hook_filter().map(|part| format!(" with {part:?} in its command")).unwrap_or_default();
-    (is_absent && !case.expect().names_no_hooks())
-        .then(|| format!("{} loads no {} hook{named}", outcome.host.title(), outcome.event().name))
+    let is_absent =
+        outcome.hooks.is_empty() && !outcome.skipped.iter().any(|one| can_run(&one.hook));
+    let named = case
+        .hook_filter()
+        .map(|part| format!(" with {part:?} in its command"))
+        .unwrap_or_default();
+    (is_absent && !case.expect().names_no_hooks()).then(|| {
+        format!(
+            "{} loads no {} hook{named}",
+            outcome.host.title(),
+            outcome.event().name
+        )
+    })
 }
 
 /// A hook that fails lets everything pass, and one that crashes may block by accident.
 fn failures(case: &Case, outcome: &Outcome) -> Vec<String> {
     let failure = |(hook, run): (&Rc<Hook>, &super::Run)| {
         let is_reported = run.timed_out() || run.floods() || run.answer.bad_output.is_some();
-        let failure =
-            run.answer.failure.as_ref().filter(|_| !is_reported && run.answer.verdict != Verdict::Block);
+        let failure = run
+            .answer
+            .failure
+            .as_ref()
+            .filter(|_| !is_reported && run.answer.verdict != Verdict::Block);
         let how = run.crash().or(failure.map(|why| format!("fails: {why}")))?;
         Some(format!("`{}` {how}", hook.summary()))
     };
-    outcome.runs().filter(|_| !case.expect().names_a_failure()).filter_map(failure).collect()
+    outcome
+        .runs()
+        .filter(|_| !case.expect().names_a_failure())
+        .filter_map(failure)
+        .collect()
 }
 
 fn bound_hooks(
@@ -201,10 +280,22 @@ fn bound_hooks(
     request: &Request<'_>,
     done: &[Audit],
 ) -> Vec<Rc<Hook>> {
-    let has_case =
-        |hook| results.iter().flat_map(|result| &result.outcome.hooks).any(|own| Rc::ptr_eq(own, hook));
-    let hooks = subject.suite.inventories.iter().flat_map(|inventory| &inventory.hooks);
-    let hooks = hooks.filter(|hook| hook.command.is_some() && hook.loading != crate::hook::Loading::Dormant);
+    let has_case = |hook| {
+        results
+            .iter()
+            .flat_map(|result| &result.outcome.hooks)
+            .any(|own| Rc::ptr_eq(own, hook))
+    };
+    let hooks = subject
+        .suite
+        .inventories
+        .iter()
+        .flat_map(|inventory| &inventory.hooks);
+    let hooks = hooks
+        .filter(|hook| hook.command.is_some() && hook.loading != crate::hook::Loading::Dormant);
     let hooks = hooks.filter(|hook| !done.iter().any(|audit| Rc::ptr_eq(&audit.hook, hook)));
-    hooks.filter(|hook| request.contract != Reach::ThoseWithCases || has_case(hook)).cloned().collect()
+    hooks
+        .filter(|hook| request.contract != Reach::ThoseWithCases || has_case(hook))
+        .cloned()
+        .collect()
 }

@@ -30,8 +30,12 @@ pub struct Entry {
 /// Everything below `folder`, by its name from there, with slashes.
 pub fn read(folder: &Path) -> BTreeMap<String, Entry> {
     let named = |path: PathBuf| {
-        let name =
-            path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>();
+        let name = path
+            .strip_prefix(folder)
+            .ok()?
+            .iter()
+            .map(|part| part.to_string_lossy())
+            .collect::<Vec<_>>();
         Some((name.join("/"), entry(&path)?))
     };
     list(folder).into_iter().filter_map(named).collect()
@@ -42,7 +46,12 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     let (mut paths, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(folder) = folders.pop() {
         for found in fs::read_dir(folder).into_iter().flatten().flatten() {
-            folders.extend(found.file_type().is_ok_and(|kind| kind.is_dir()).then(|| found.path()));
+            folders.extend(
+                found
+                    .file_type()
+                    .is_ok_and(|kind| kind.is_dir())
+                    .then(|| found.path()),
+            );
             paths.push(found.path());
         }
     }
@@ -58,7 +67,10 @@ pub fn entry(path: &Path) -> Option<Entry> {
         kind if kind.is_file() => fs::read(path).map(Content::Bytes),
         _ => Ok(Content::Other),
     };
-    Some(Entry { content: content.unwrap_or(Content::Other), mode: mode(&found) })
+    Some(Entry {
+        content: content.unwrap_or(Content::Other),
+        mode: mode(&found),
+    })
 }
 
 fn hash(path: &Path) -> io::Result<Vec<u8>> {
@@ -81,7 +93,9 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to)?;
     for found in fs::read_dir(from)? {
         let found = found?;
-        if found.file_name() != "__pycache__" && (found.file_type()?.is_dir() || found.path().is_file()) {
+        if found.file_name() != "__pycache__"
+            && (found.file_type()?.is_dir() || found.path().is_file())
+        {
             copy(&found.path(), &to.join(found.file_name()))?;
         }
     }
@@ -92,7 +106,11 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
 pub fn write(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(path, text)?;
-    if text.starts_with("#!") { set_mode(path, 0o755) } else { Ok(()) }
+    if text.starts_with("#!") {
+        set_mode(path, 0o755)
+    } else {
+        Ok(())
+    }
 }
 
 /// Also removes what a hook has made read-only.
@@ -106,6 +124,10 @@ pub fn remove(folder: &Path) {
 fn unlock(folder: &Path) {
     if folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         let _ = set_mode(folder, 0o700);
-        fs::read_dir(folder).into_iter().flatten().flatten().for_each(|found| unlock(&found.path()));
+        fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .for_each(|found| unlock(&found.path()));
     }
 }

@@ -43,11 +43,16 @@ pub enum Job {
 impl BuiltIn {
     /// Whether `install` wrote it: it then names one of the lasting copies.
     pub fn is_installed(&self) -> bool {
-        let folder = self.program.parent().filter(|bin| bin.ends_with("bin")).and_then(Path::parent);
+        let folder = self
+            .program
+            .parent()
+            .filter(|bin| bin.ends_with("bin"))
+            .and_then(Path::parent);
         folder.is_some_and(|folder| {
             let is_named = folder.ends_with("hookwright") || folder.ends_with(".hookwright");
             folder.is_absolute()
-                && (is_named || State::locate(&Environment::current()).is_some_and(|it| it.dir() == folder))
+                && (is_named
+                    || State::locate(&Environment::current()).is_some_and(|it| it.dir() == folder))
         })
     }
 }
@@ -60,30 +65,46 @@ impl Command {
             Some(args) => {
                 let args = args.as_strings()?;
                 let entry = Entry::from_args(&args).filter(|_| is_launcher(text));
-                (Target::Program([vec![text.into()], args].concat()), entry.map(|entry| (text.into(), entry)))
+                (
+                    Target::Program([vec![text.into()], args].concat()),
+                    entry.map(|entry| (text.into(), entry)),
+                )
             }
             None => (Target::Text(text.into()), Entry::from_line(text)),
         };
         let wrapper = wrapped.map(|(launcher, entry)| Wrapper { launcher, entry });
-        let target = wrapper.as_ref().map_or(target, |wrapper| wrapper.entry.target.clone());
-        Some(Self { target, node: node.clone(), args: args.cloned(), shell, wrapper })
+        let target = wrapper
+            .as_ref()
+            .map_or(target, |wrapper| wrapper.entry.target.clone());
+        Some(Self {
+            target,
+            node: node.clone(),
+            args: args.cloned(),
+            shell,
+            wrapper,
+        })
     }
 
     /// Which of hookwright's built-in hooks this is, if it is nothing more.
     pub fn built_in(&self) -> Option<BuiltIn> {
         let (program, args) = match &self.target {
             Target::Text(text) if text.contains("hookwright") => read_call(text)?,
-            Target::Program(words) if is_launcher(words.first()?) => (words[0].clone(), words[1..].to_vec()),
+            Target::Program(words) if is_launcher(words.first()?) => {
+                (words[0].clone(), words[1..].to_vec())
+            }
             _ => return None,
         };
         let job = match &args[..] {
             [verb, ..] if verb == "heal" => Job::Heal,
-            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
-                Job::GuardStop { observes: flags.iter().any(|flag| flag == "--observe") }
-            }
+            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => Job::GuardStop {
+                observes: flags.iter().any(|flag| flag == "--observe"),
+            },
             _ => return None,
         };
-        Some(BuiltIn { program: program.into(), job })
+        Some(BuiltIn {
+            program: program.into(),
+            job,
+        })
     }
 }
 
@@ -154,10 +175,15 @@ impl Launch {
 
     /// For a variable as it is written, such as `$ROOT` or `${ROOT}`.
     pub fn filling(&self, written: &str) -> Filling {
-        let braced = written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
-        let is_pasted = |name| self.pastes_roots && self.roots.iter().any(|(root, _)| *root == name);
+        let braced = written
+            .strip_prefix("${")
+            .and_then(|rest| rest.strip_suffix('}'));
+        let is_pasted =
+            |name| self.pastes_roots && self.roots.iter().any(|(root, _)| *root == name);
         match (braced, written.strip_prefix('$')) {
-            (Some(name), _) if is_pasted(name) && !self.quoted_roots.contains(&name) => Filling::Pasted,
+            (Some(name), _) if is_pasted(name) && !self.quoted_roots.contains(&name) => {
+                Filling::Pasted
+            }
             (None, Some(name)) if self.quoted_roots.contains(&name) => Filling::PastedInQuotes,
             _ => Filling::ByShell,
         }
@@ -165,7 +191,13 @@ impl Launch {
 
     /// A folder as a root, which has forward slashes on every system.
     pub fn spell(folder: &Path, os: Os) -> String {
-        let text = folder.to_str().map_or_else(|| folder.to_string_lossy(), Into::into);
-        if os == Os::Windows && text.contains('\\') { text.replace('\\', "/") } else { text.into_owned() }
+        let text = folder
+            .to_str()
+            .map_or_else(|| folder.to_string_lossy(), Into::into);
+        if os == Os::Windows && text.contains('\\') {
+            text.replace('\\', "/")
+        } else {
+            text.into_owned()
+        }
     }
 }

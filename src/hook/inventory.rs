@@ -86,7 +86,9 @@ impl Inventory {
 
     /// Where the main checkout has, or would have, a file of this linked worktree.
     pub fn in_main_checkout(&self, path: &Path) -> Option<PathBuf> {
-        let [worktree, main] = &self.checkouts[..] else { return None };
+        let [worktree, main] = &self.checkouts[..] else {
+            return None;
+        };
         Some(main.join(path.strip_prefix(worktree).ok()?))
     }
 }
@@ -144,16 +146,30 @@ impl Defect {
         }
     }
 
-    pub fn within(kind: DefectKind, source: &Rc<Source>, span: &Span, message: impl Into<String>) -> Self {
+    pub fn within(
+        kind: DefectKind,
+        source: &Rc<Source>,
+        span: &Span,
+        message: impl Into<String>,
+    ) -> Self {
         let place = source.document.place(span.clone());
-        Self { source: Some(source.clone()), ..Self::at(kind, &source.holder, place, message) }
+        Self {
+            source: Some(source.clone()),
+            ..Self::at(kind, &source.holder, place, message)
+        }
     }
 
     pub fn advise(self, advice: impl Into<String>) -> Self {
-        Self { advice: advice.into(), ..self }
+        Self {
+            advice: advice.into(),
+            ..self
+        }
     }
 
     pub fn mend(self, mends: impl IntoIterator<Item = Splice>) -> Self {
-        Self { mends: mends.into_iter().collect(), ..self }
+        Self {
+            mends: mends.into_iter().collect(),
+            ..self
+        }
     }
 }

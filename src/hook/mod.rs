@@ -41,7 +41,10 @@ impl Origin {
     }
 
     pub fn is_settings(self) -> bool {
-        matches!(self, Self::User | Self::Project | Self::Local | Self::Managed)
+        matches!(
+            self,
+            Self::User | Self::Project | Self::Local | Self::Managed
+        )
     }
 }
 
@@ -68,11 +71,19 @@ pub struct Holder {
 
 impl Holder {
     pub fn settings(origin: Origin) -> Self {
-        Self { origin, name: origin.as_str().into(), plugin: None }
+        Self {
+            origin,
+            name: origin.as_str().into(),
+            plugin: None,
+        }
     }
 
     pub fn plugin(plugin: &Rc<Plugin>) -> Self {
-        Self { origin: Origin::Plugin, name: plugin.id.clone(), plugin: Some(plugin.clone()) }
+        Self {
+            origin: Origin::Plugin,
+            name: plugin.id.clone(),
+            plugin: Some(plugin.clone()),
+        }
     }
 
     /// Such as "plugin demo@market" or "user settings".
@@ -85,7 +96,9 @@ impl Holder {
     }
 
     pub fn is_disabled(&self) -> bool {
-        self.plugin.as_ref().is_some_and(|plugin| plugin.enabled == Some(false))
+        self.plugin
+            .as_ref()
+            .is_some_and(|plugin| plugin.enabled == Some(false))
     }
 }
 
@@ -171,7 +184,10 @@ impl Hook {
     }
 
     pub fn matcher_text(&self) -> &str {
-        self.matcher.as_ref().and_then(Node::as_str).unwrap_or_default()
+        self.matcher
+            .as_ref()
+            .and_then(Node::as_str)
+            .unwrap_or_default()
     }
 
     /// The handler's `type`.
@@ -193,7 +209,8 @@ impl Hook {
     }
 
     pub fn is_switched_off(&self) -> bool {
-        self.wrapper().is_some_and(|wrapper| wrapper.entry.options.off)
+        self.wrapper()
+            .is_some_and(|wrapper| wrapper.entry.options.off)
     }
 
     /// What the hook does, in one text: the author's command, or a URL, tool or prompt.
@@ -229,7 +246,10 @@ impl Hook {
         let condition = self.handler.text("if").unwrap_or_default();
         match plain.rsplit_once(':') {
             Some((start, hash)) if self.host != HostName::Claude || !condition.is_empty() => {
-                format!("{start}:{}", short_hash(&[hash, self.host.as_str(), condition]))
+                format!(
+                    "{start}:{}",
+                    short_hash(&[hash, self.host.as_str(), condition])
+                )
             }
             _ => plain,
         }
@@ -238,7 +258,10 @@ impl Hook {
 
 fn short_hash(parts: &[&str]) -> String {
     let hash = Sha256::digest(parts.join("\0"));
-    format!("{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
+    format!(
+        "{:08x}",
+        u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]])
+    )
 }
 
 /// Whether it is, word for word, one of the calls that `hookwright install` registers.

@@ -19,16 +19,25 @@ pub enum Owner {
 impl Owner {
     /// `self`, unless git tracks the file or a link below `folder` leads to it.
     pub fn unless_shared(self, files: &Files, folder: &Path, path: &Path) -> Self {
-        let unlinked = path.strip_prefix(folder).map(|rest| files.real(folder).join(rest));
+        let unlinked = path
+            .strip_prefix(folder)
+            .map(|rest| files.real(folder).join(rest));
         let is_linked = unlinked.is_ok_and(|unlinked| !is_same(&unlinked, &files.real(path)));
-        if is_linked || files.is_tracked(path) { Self::Shared } else { self }
+        if is_linked || files.is_tracked(path) {
+            Self::Shared
+        } else {
+            self
+        }
     }
 }
 
 /// Real paths have the disk's own capitals, which Windows and macOS do not ask of a name.
 fn is_same(one: &Path, other: &Path) -> bool {
     one.iter().count() == other.iter().count()
-        && one.iter().zip(other).all(|(a, b)| a.eq_ignore_ascii_case(b))
+        && one
+            .iter()
+            .zip(other)
+            .all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 impl Inventory {
@@ -38,7 +47,11 @@ impl Inventory {
         let is_source = path == source.document.path;
         if let Some(plugin) = &source.holder.plugin {
             let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
-            let owner = if is_source { source.owner } else { plugin.owner };
+            let owner = if is_source {
+                source.owner
+            } else {
+                plugin.owner
+            };
             return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
         }
         let is_in_project = |project: &PathBuf| is_in(project) && !self.home.starts_with(project);
@@ -48,7 +61,12 @@ impl Inventory {
             plugin.owner
         } else if is_in(&self.folder) {
             Owner::Machine.unless_shared(files, &self.folder, path)
-        } else if self.checkouts.iter().chain([&self.project]).any(is_in_project) {
+        } else if self
+            .checkouts
+            .iter()
+            .chain([&self.project])
+            .any(is_in_project)
+        {
             Owner::Shared
         } else if is_in(&self.home) {
             Owner::Machine.unless_shared(files, &self.home, path)

@@ -16,14 +16,30 @@ pub(super) struct Check<'a> {
 
 impl<'a> Check<'a> {
     pub fn new(source: &'a Rc<Source>, handler: &'a Node) -> Self {
-        Self { source, handler, defects: Vec::new() }
+        Self {
+            source,
+            handler,
+            defects: Vec::new(),
+        }
     }
 
-    pub fn report(&mut self, kind: Kind, node: &Node, message: String, advice: &str, mend: Option<Splice>) {
+    pub fn report(
+        &mut self,
+        kind: Kind,
+        node: &Node,
+        message: String,
+        advice: &str,
+        mend: Option<Splice>,
+    ) {
         // Adding and removing a member is spelt as in JSON, and only a new value suits TOML too.
         let is_new_value = |mend: &Splice| !mend.span.is_empty() && !mend.text.is_empty();
-        let mend = mend.filter(|mend| self.source.document.syntax != Syntax::Toml || is_new_value(mend));
-        self.defects.push(Defect::within(kind, self.source, &node.span, message).advise(advice).mend(mend));
+        let mend =
+            mend.filter(|mend| self.source.document.syntax != Syntax::Toml || is_new_value(mend));
+        self.defects.push(
+            Defect::within(kind, self.source, &node.span, message)
+                .advise(advice)
+                .mend(mend),
+        );
     }
 
     pub fn invalid(&mut self, node: &Node, message: String, advice: &str, mend: Option<Splice>) {
@@ -32,7 +48,9 @@ impl<'a> Check<'a> {
 
     /// A field that is there and is not null.
     pub fn given(&self, key: &str) -> Option<&'a Node> {
-        self.handler.get(key).filter(|node| !matches!(node.value, Value::Null))
+        self.handler
+            .get(key)
+            .filter(|node| !matches!(node.value, Value::Null))
     }
 
     pub fn kind(&mut self, types: &[Type], advice: &str) {
@@ -43,9 +61,15 @@ impl<'a> Check<'a> {
             return self.invalid(handler, "This hook has no `type`.".into(), advice, mend);
         };
         let written = node.as_str().unwrap_or_default();
-        match types.iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) {
+        match types
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(written))
+        {
             Some((name, required)) if *name == written => {
-                for field in required.iter().filter(|field| handler.text(field).is_none()) {
+                for field in required
+                    .iter()
+                    .filter(|field| handler.text(field).is_none())
+                {
                     let message = format!("A hook of type `{name}` needs `{field}`, as text.");
                     let node = handler.get(field).unwrap_or(handler);
                     self.invalid(node, message, "Add it, or delete the hook.", None);
@@ -53,13 +77,22 @@ impl<'a> Check<'a> {
             }
             near => {
                 let mend = near.map(|(name, _)| document.replace(node, *name));
-                self.invalid(node, format!("`{}` is not a type of hook.", node.to_json()), advice, mend);
+                self.invalid(
+                    node,
+                    format!("`{}` is not a type of hook.", node.to_json()),
+                    advice,
+                    mend,
+                );
             }
         }
     }
 
     pub fn switch(&mut self, key: &str) {
-        if let Some(node) = self.handler.get(key).filter(|node| node.as_bool().is_none()) {
+        if let Some(node) = self
+            .handler
+            .get(key)
+            .filter(|node| node.as_bool().is_none())
+        {
             let value = node.as_str().and_then(|text| text.parse::<bool>().ok());
             let mend = value.map(|value| self.source.document.replace(node, value));
             let message = format!("`{key}` is {}.", node.describe());
@@ -74,34 +107,55 @@ impl<'a> Check<'a> {
         }
     }
 
-    pub fn choice(&mut self, key: &str, node: Option<&Node>, allowed: [&str; 2], mend: Option<Splice>) {
-        if let Some(node) = node.filter(|node| !node.as_str().is_some_and(|text| allowed.contains(&text))) {
+    pub fn choice(
+        &mut self,
+        key: &str,
+        node: Option<&Node>,
+        allowed: [&str; 2],
+        mend: Option<Splice>,
+    ) {
+        if let Some(node) =
+            node.filter(|node| !node.as_str().is_some_and(|text| allowed.contains(&text)))
+        {
             let advice = format!("`{key}` must be \"{}\" or \"{}\".", allowed[0], allowed[1]);
-            self.invalid(node, format!("`{key}` cannot be {}.", node.to_json()), &advice, mend);
+            self.invalid(
+                node,
+                format!("`{key}` cannot be {}.", node.to_json()),
+                &advice,
+                mend,
+            );
         }
     }
 
     /// Fields that other hosts have, or that authors expect. `unit` is the one in which this host reads `timeout`.
     pub fn ignored(&mut self, host: &str, keys: &[&str], unit: &str) {
         for member in keys.iter().filter_map(|key| self.handler.member(key)) {
-            let mut message = format!("{host} does not know `{}` in a hook, and ignores it.", member.key);
+            let mut message = format!(
+                "{host} does not know `{}` in a hook, and ignores it.",
+                member.key
+            );
             let mut kind = Kind::IgnoredField;
             let advice = match member.key.as_str() {
                 "matcher" => "Move it up, beside the `hooks` list.".into(),
                 "timeoutMs" | "timeoutSec" => format!("Use `timeout`, in {unit}."),
                 "args" if !member.node.items().is_empty() => {
                     kind = Kind::IgnoredArguments;
-                    message = format!("{host} ignores `args`, so the program starts without its arguments.");
+                    message = format!(
+                        "{host} ignores `args`, so the program starts without its arguments."
+                    );
                     "Write the arguments into `command`, in quotes where they hold a path.".into()
                 }
                 _ => "Make `command` itself do what the field was meant to do.".to_owned(),
             };
-            self.defects.push(Defect::within(kind, self.source, &member.key_span, message).advise(advice));
+            self.defects
+                .push(Defect::within(kind, self.source, &member.key_span, message).advise(advice));
         }
     }
 }
 
 /// A number, also one that is written in quotes.
 pub(super) fn number_in(node: &Node) -> Option<f64> {
-    node.as_number().or_else(|| node.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+    node.as_number()
+        .or_else(|| node.as_str()?.trim().parse().ok())
+        .filter(|number| number.is_finite())
 }

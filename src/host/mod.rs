@@ -46,11 +46,19 @@ pub struct Event {
 
 impl Event {
     const fn new(name: &'static str, subject: Subject, can_block: bool) -> Self {
-        Self { name, subject, can_block, blocks_on_exit_2: can_block }
+        Self {
+            name,
+            subject,
+            can_block,
+            blocks_on_exit_2: can_block,
+        }
     }
 
     const fn ignoring_exit_2(self) -> Self {
-        Self { blocks_on_exit_2: false, ..self }
+        Self {
+            blocks_on_exit_2: false,
+            ..self
+        }
     }
 }
 
@@ -95,10 +103,13 @@ impl Matcher {
 
     fn javascript(pattern: &str) -> Self {
         let repeats = pattern.matches(['*', '+', '?', '{']).count();
-        let backtracks = repeats > 5 || [")*", ")+", "){"].iter().any(|sign| pattern.contains(sign));
+        let backtracks =
+            repeats > 5 || [")*", ")+", "){"].iter().any(|sign| pattern.contains(sign));
         match regress::Regex::new(pattern) {
             Err(error) => Self::Invalid(error.to_string().to_lowercase()),
-            Ok(regex) if !backtracks => Self::Pattern(Box::new(move |subject| regex.find(subject).is_some())),
+            Ok(regex) if !backtracks => {
+                Self::Pattern(Box::new(move |subject| regex.find(subject).is_some()))
+            }
             // Rust's engine takes linear time, and reads such a pattern alike unless it looks around.
             Ok(_) => match regex::Regex::new(pattern) {
                 Ok(regex) => Self::Pattern(Box::new(move |subject| regex.is_match(subject))),
@@ -119,9 +130,11 @@ impl Spelling {
     fn line(&self, os: Os) -> String {
         match self {
             Self::Plain(Target::Text(text)) => text.clone(),
-            Self::Plain(Target::Program(words)) => {
-                words.iter().map(|word| posix_quote(word)).collect::<Vec<_>>().join(" ")
-            }
+            Self::Plain(Target::Program(words)) => words
+                .iter()
+                .map(|word| posix_quote(word))
+                .collect::<Vec<_>>()
+                .join(" "),
             Self::Wrapped(wrapper) => wrapper.entry.to_line(&wrapper.launcher, os),
         }
     }
@@ -156,7 +169,11 @@ pub trait Host {
     fn shell_tool(&self, machine: &dyn Machine) -> &'static str;
 
     /// Another tool that runs shell commands on this machine, beside that one.
-    fn second_shell_tool(&self, _inventory: &Inventory, _machine: &dyn Machine) -> Option<&'static str> {
+    fn second_shell_tool(
+        &self,
+        _inventory: &Inventory,
+        _machine: &dyn Machine,
+    ) -> Option<&'static str> {
         None
     }
 
@@ -167,7 +184,13 @@ pub trait Host {
 
     fn matcher(&self, text: &str, subject: Subject) -> Matcher;
 
-    fn launch(&self, hook: &Hook, command: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch;
+    fn launch(
+        &self,
+        hook: &Hook,
+        command: &Command,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Launch;
 
     /// Why this hook must not be put behind the launcher, if it must not.
     fn refuses_launcher(&self, hook: &Hook) -> Option<&'static str>;
@@ -194,7 +217,13 @@ pub trait Host {
 
     /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
     /// `is_alone` is false where another host reads the same handler.
-    fn vendored(&self, entry: &Entry, path: &str, os: Os, is_alone: bool) -> Vec<(&'static str, Value)>;
+    fn vendored(
+        &self,
+        entry: &Entry,
+        path: &str,
+        os: Os,
+        is_alone: bool,
+    ) -> Vec<(&'static str, Value)>;
 
     /// Whether `timeout` is in milliseconds, not in seconds.
     fn counts_milliseconds(&self) -> bool {

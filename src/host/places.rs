@@ -27,8 +27,15 @@ const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
 
 /// The project that holds `folder`, or else that folder itself.
 pub fn project_of(folder: &Path, home: &Path) -> PathBuf {
-    let is_project = |up: &&Path| PROJECT_MARKERS.iter().any(|marker| is_own(&up.join(marker), folder, home));
-    folders_up(folder, home).find(is_project).unwrap_or(folder).to_owned()
+    let is_project = |up: &&Path| {
+        PROJECT_MARKERS
+            .iter()
+            .any(|marker| is_own(&up.join(marker), folder, home))
+    };
+    folders_up(folder, home)
+        .find(is_project)
+        .unwrap_or(folder)
+        .to_owned()
 }
 
 /// `folder` and those above it, nearest first, as far as they can belong to a project: up to below any account's home.
@@ -42,7 +49,9 @@ pub fn folders_up<'a>(folder: &'a Path, home: &Path) -> impl Iterator<Item = &'a
 /// `homes` are the spellings of this account's own. Claude Code keeps `.claude.json` in the home of whoever has used it.
 fn may_be_another_home(folder: &Path, homes: &[PathBuf]) -> bool {
     let is_in_own_home = homes.iter().any(|home| folder.starts_with(home));
-    let is_among_homes = folder.parent().is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
+    let is_among_homes = folder
+        .parent()
+        .is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
     let lies_like_one =
         homes.iter().any(|home| home.starts_with(folder)) || (is_among_homes && !is_in_own_home);
     let has_record = folder.join(".claude.json").exists();
@@ -57,7 +66,9 @@ fn may_be_another_home(folder: &Path, homes: &[PathBuf]) -> bool {
 /// Whether `marker` exists, and belongs to this user or to whoever owns the folder that the user works in.
 fn is_own(marker: &Path, folder: &Path, home: &Path) -> bool {
     marker.exists()
-        && (marker.parent() == Some(folder) || have_one_owner(marker, home) || have_one_owner(marker, folder))
+        && (marker.parent() == Some(folder)
+            || have_one_owner(marker, home)
+            || have_one_owner(marker, folder))
 }
 
 /// True where there is no telling.
@@ -79,41 +90,71 @@ pub(super) fn have_one_owner(_: &Path, _: &Path) -> bool {
 impl Places {
     pub fn here() -> anyhow::Result<Self> {
         let environment = Environment::current().without_own_wrappers();
-        let home = environment.home().context("cannot tell where your home folder is: set HOME")?;
+        let home = environment
+            .home()
+            .context("cannot tell where your home folder is: set HOME")?;
         let folder = std::env::current_dir().unwrap_or_else(|_| home.clone());
         let project = project_of(&folder, &home);
         // A hook's working directory follows the agent's `cd`, and this variable does not.
-        let session = environment.var("CLAUDE_PROJECT_DIR").map(|named| real_path(Path::new(named)));
-        let start = session.filter(|start| folder.starts_with(start) && start.starts_with(&project));
-        let repository = folders_up(&project, &home).find(|up| is_own(&up.join(".git"), &folder, &home));
+        let session = environment
+            .var("CLAUDE_PROJECT_DIR")
+            .map(|named| real_path(Path::new(named)));
+        let start =
+            session.filter(|start| folder.starts_with(start) && start.starts_with(&project));
+        let repository =
+            folders_up(&project, &home).find(|up| is_own(&up.join(".git"), &folder, &home));
         let repository = repository.map(Path::to_owned);
         let main_checkout = repository.as_deref().and_then(worktree::main_checkout);
-        Ok(Self { environment, home, project, start: start.unwrap_or(folder), repository, main_checkout })
+        Ok(Self {
+            environment,
+            home,
+            project,
+            start: start.unwrap_or(folder),
+            repository,
+            main_checkout,
+        })
     }
 
     /// An empty inventory for a host that keeps its own files in `folder`.
     pub(super) fn inventory(&self, host: HostName, folder: PathBuf) -> Inventory {
         let mut inventory = Inventory::new(host, folder, &self.home, &self.project);
         inventory.start.clone_from(&self.start);
-        let main_checkout = self.main_checkout.iter().filter(|main| **main != real_path(&self.home));
-        inventory.checkouts = self.repository.iter().chain(main_checkout).cloned().collect();
+        let main_checkout = self
+            .main_checkout
+            .iter()
+            .filter(|main| **main != real_path(&self.home));
+        inventory.checkouts = self
+            .repository
+            .iter()
+            .chain(main_checkout)
+            .cloned()
+            .collect();
         inventory
     }
 
     /// The folders from the project up to the root of its repository, or as far as a project can reach.
     pub(super) fn project_and_above(&self) -> impl Iterator<Item = &Path> {
-        let is_inside = |up: &&Path| self.repository.as_ref().is_none_or(|root| up.starts_with(root));
+        let is_inside = |up: &&Path| {
+            self.repository
+                .as_ref()
+                .is_none_or(|root| up.starts_with(root))
+        };
         folders_up(&self.project, &self.home).take_while(is_inside)
     }
 
     /// The folder that a variable names, if it is set.
     pub fn folder(&self, variable: &str) -> Option<PathBuf> {
-        self.environment.var(variable).and_then(|value| std::path::absolute(value).ok())
+        self.environment
+            .var(variable)
+            .and_then(|value| std::path::absolute(value).ok())
     }
 
     /// A machine-wide folder. `HOOKWRIGHT_SYSTEM_ROOT` stands in for `/` or the drive, for tests and images.
     pub fn system(&self, absolute: &str) -> PathBuf {
-        let below_root = absolute.split_once(['/', '\\']).map_or(absolute, |(_, rest)| rest);
-        self.folder("HOOKWRIGHT_SYSTEM_ROOT").map_or_else(|| absolute.into(), |root| root.join(below_root))
+        let below_root = absolute
+            .split_once(['/', '\\'])
+            .map_or(absolute, |(_, rest)| rest);
+        self.folder("HOOKWRIGHT_SYSTEM_ROOT")
+            .map_or_else(|| absolute.into(), |root| root.join(below_root))
     }
 }

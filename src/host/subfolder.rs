@@ -16,15 +16,23 @@ pub(super) fn note_not_loaded(reader: &mut Reader<'_>, path: &Path, host: &str) 
     inventory.not_loaded_here.push(path.to_owned());
     let is_its = |file: &Path, plugin: Option<&Path>| file == path || plugin == Some(path);
     let hook = inventory.hooks.iter().find(|hook| {
-        is_its(&hook.document().path, hook.plugin().map(|plugin| &*plugin.root))
-            && inventory.needs_other_start(hook)
+        is_its(
+            &hook.document().path,
+            hook.plugin().map(|plugin| &*plugin.root),
+        ) && inventory.needs_other_start(hook)
     });
     let Some(hook) = hook else { return };
     let message = format!(
         "{host} reads a project's settings only in the folder where it starts, so these hooks do not run in a session that starts in {}.",
         inventory.start.display()
     );
-    let defect =
-        Defect::at(Kind::SwitchedOff, &hook.source.holder, Place::file(&hook.document().path), message);
-    inventory.defects.push(defect.advise(format!("Start {host} in {}.", inventory.project.display())));
+    let defect = Defect::at(
+        Kind::SwitchedOff,
+        &hook.source.holder,
+        Place::file(&hook.document().path),
+        message,
+    );
+    inventory
+        .defects
+        .push(defect.advise(format!("Start {host} in {}.", inventory.project.display())));
 }

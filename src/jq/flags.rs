@@ -70,7 +70,10 @@ impl Request {
                 Some(long) if long.starts_with('-') => vec![word.as_str()],
                 Some(letters) if letters.starts_with(char::is_alphabetic) => {
                     let long = |letter| {
-                        SHORT.iter().find(|(short, _)| *short == letter).map_or(&*word, |flag| flag.1)
+                        SHORT
+                            .iter()
+                            .find(|(short, _)| *short == letter)
+                            .map_or(&*word, |flag| flag.1)
                     };
                     letters.chars().map(long).collect()
                 }
@@ -89,12 +92,16 @@ impl Request {
         }
         words.try_for_each(|word| flags.take_operand(word))?;
         if flags.from_file {
-            let file = flags.filter.ok_or_else(|| Refusal::Unsupported("-f lacks a file".to_owned()))?;
+            let file = flags
+                .filter
+                .ok_or_else(|| Refusal::Unsupported("-f lacks a file".to_owned()))?;
             flags.filter = Some(text_file(&file)?);
         }
         flags.style.colour &= !flags.monochrome;
         if flags.style.colour && std::env::var_os("JQ_COLORS").is_some() {
-            return Err(Refusal::Unsupported("JQ_COLORS is not supported".to_owned()));
+            return Err(Refusal::Unsupported(
+                "JQ_COLORS is not supported".to_owned(),
+            ));
         }
         Ok(Request::Filter(Box::new(flags)))
     }
@@ -111,8 +118,16 @@ impl Flags {
         Ok(())
     }
 
-    fn take_flag(&mut self, flag: &str, words: &mut impl Iterator<Item = String>) -> Result<(), Refusal> {
-        let mut value = || words.next().ok_or_else(|| Refusal::Unsupported(format!("{flag} lacks a value")));
+    fn take_flag(
+        &mut self,
+        flag: &str,
+        words: &mut impl Iterator<Item = String>,
+    ) -> Result<(), Refusal> {
+        let mut value = || {
+            words
+                .next()
+                .ok_or_else(|| Refusal::Unsupported(format!("{flag} lacks a value")))
+        };
         match flag {
             "--null-input" => self.null_input = true,
             "--raw-input" => self.raw_input = true,
@@ -131,7 +146,8 @@ impl Flags {
             "--tab" => self.style.indent = Some("\t".to_owned()),
             "--indent" => {
                 let width = value()?.parse().ok().filter(|width| *width <= 7);
-                let width = width.ok_or_else(|| Refusal::Unsupported("--indent takes 0 to 7".to_owned()))?;
+                let width = width
+                    .ok_or_else(|| Refusal::Unsupported("--indent takes 0 to 7".to_owned()))?;
                 self.style.indent = (width > 0).then(|| " ".repeat(width));
             }
             "--arg" => self.named.push((value()?, value()?.into())),
@@ -158,5 +174,7 @@ fn text_file(file: &str) -> Result<String, Refusal> {
 
 fn json_file(file: &str) -> Result<Value, Refusal> {
     let values = Reader::new(read_file(file).map_err(Refusal::Input)?.into_iter());
-    values.collect::<Result<_, _>>().map_err(|error| Refusal::Input(format!("{file}: {error}")))
+    values
+        .collect::<Result<_, _>>()
+        .map_err(|error| Refusal::Input(format!("{file}: {error}")))
 }

@@ -14,15 +14,25 @@ pub(super) type Values<'a> = Box<dyn Iterator<Item = Result<Value, String>> + 'a
 /// Reads nothing until a value is asked for, since `jq -n` must leave stdin to the rest of the script. A file that
 /// cannot be read ends the values, and its error is left in `failure`, where no filter can catch it.
 pub(super) fn values<'a>(flags: &'a Flags, failure: &'a Cell<Option<String>>) -> Values<'a> {
-    let files = flags.files.iter().map(String::as_str).chain(flags.files.is_empty().then_some("-"));
-    let mut bytes =
-        files.flat_map(bytes_of).map_while(|byte| byte.map_err(|cause| failure.set(Some(cause))).ok()).fuse();
+    let files = flags
+        .files
+        .iter()
+        .map(String::as_str)
+        .chain(flags.files.is_empty().then_some("-"));
+    let mut bytes = files
+        .flat_map(bytes_of)
+        .map_while(|byte| byte.map_err(|cause| failure.set(Some(cause))).ok())
+        .fuse();
     match (flags.raw_input, flags.slurp) {
-        (true, true) => Box::new(iter::once_with(|| Ok(json::decode(&Vec::from_iter(bytes)).into()))),
+        (true, true) => Box::new(iter::once_with(|| {
+            Ok(json::decode(&Vec::from_iter(bytes)).into())
+        })),
         (true, false) => Box::new(iter::from_fn(move || {
             let first = bytes.next()?;
-            let line: Vec<u8> =
-                iter::once(first).chain(&mut bytes).take_while(|byte| *byte != b'\n').collect();
+            let line: Vec<u8> = iter::once(first)
+                .chain(&mut bytes)
+                .take_while(|byte| *byte != b'\n')
+                .collect();
             Some(Ok(json::decode(&line).into()))
         })),
         (false, true) => Box::new(iter::once_with(|| Reader::new(bytes).collect())),
@@ -43,7 +53,11 @@ pub(super) fn read_file(file: &str) -> Result<Vec<u8>, String> {
 fn bytes_of(file: &str) -> Box<dyn Iterator<Item = Result<u8, String>> + '_> {
     let explain = move |error| format!("could not open {file}: {error}");
     match open(file) {
-        Ok(opened) => Box::new(BufReader::new(opened).bytes().map(move |byte| byte.map_err(explain))),
+        Ok(opened) => Box::new(
+            BufReader::new(opened)
+                .bytes()
+                .map(move |byte| byte.map_err(explain)),
+        ),
         Err(error) => Box::new(iter::once(Err(explain(error)))),
     }
 }

@@ -35,11 +35,10 @@ type Step = Result<(), &'static str>;
 /// The one value in `text`.
 pub(super) fn parse(text: &str) -> Result<Value, String> {
     let mut reader = Reader::new(text.bytes());
-    let only =
-        reader.next().unwrap_or_else(|| Err("Expected JSON value".to_owned())).and_then(|value| match reader
-            .next()
-            .transpose()?
-        {
+    let only = reader
+        .next()
+        .unwrap_or_else(|| Err("Expected JSON value".to_owned()))
+        .and_then(|value| match reader.next().transpose()? {
             Some(_) => Err("Unexpected extra JSON values".to_owned()),
             None => Ok(value),
         });
@@ -52,20 +51,34 @@ impl<I: Iterator<Item = u8>> Iterator for Reader<I> {
     fn next(&mut self) -> Option<Self::Item> {
         match self.read_value() {
             Ok(()) => self.last.take().map(Ok),
-            Err(cause) => Some(Err(format!("{cause} at line {}, column {}", self.line, self.column))),
+            Err(cause) => Some(Err(format!(
+                "{cause} at line {}, column {}",
+                self.line, self.column
+            ))),
         }
     }
 }
 
 impl<I: Iterator<Item = u8>> Reader<I> {
     pub(super) fn new(bytes: I) -> Reader<I> {
-        Reader { bytes, line: 1, column: 0, pending: None, open: Vec::new(), last: None, token: Vec::new() }
+        Reader {
+            bytes,
+            line: 1,
+            column: 0,
+            pending: None,
+            open: Vec::new(),
+            last: None,
+            token: Vec::new(),
+        }
     }
 
     fn byte(&mut self) -> Option<u8> {
         let byte = self.bytes.next()?;
-        (self.line, self.column) =
-            if byte == b'\n' { (self.line + 1, 0) } else { (self.line, self.column + 1) };
+        (self.line, self.column) = if byte == b'\n' {
+            (self.line + 1, 0)
+        } else {
+            (self.line, self.column + 1)
+        };
         Some(byte)
     }
 
@@ -95,12 +108,21 @@ impl<I: Iterator<Item = u8>> Reader<I> {
                 return Ok(());
             }
         }
-        self.end_literal().map_err(|cause| format!("{cause} at EOF"))?;
-        if self.open.is_empty() { Ok(()) } else { Err("Unfinished JSON term at EOF".to_owned()) }
+        self.end_literal()
+            .map_err(|cause| format!("{cause} at EOF"))?;
+        if self.open.is_empty() {
+            Ok(())
+        } else {
+            Err("Unfinished JSON term at EOF".to_owned())
+        }
     }
 
     fn found(&mut self, value: Value) -> Step {
-        if self.last.replace(value).is_some() { Err("Expected separator between values") } else { Ok(()) }
+        if self.last.replace(value).is_some() {
+            Err("Expected separator between values")
+        } else {
+            Ok(())
+        }
     }
 
     fn end_literal(&mut self) -> Step {
@@ -111,7 +133,10 @@ impl<I: Iterator<Item = u8>> Reader<I> {
             b"null" => Value::Null,
             [b't' | b'f', ..] | [b'n', b'u', ..] => return Err("Invalid literal"),
             other => Value::Number(
-                str::from_utf8(other).ok().and_then(Number::read).ok_or("Invalid numeric literal")?,
+                str::from_utf8(other)
+                    .ok()
+                    .and_then(Number::read)
+                    .ok_or("Invalid numeric literal")?,
             ),
         };
         self.token.clear();
@@ -134,17 +159,25 @@ impl<I: Iterator<Item = u8>> Reader<I> {
     fn punctuate(&mut self, sign: u8) -> Step {
         match sign {
             b'[' | b'{' if self.last.is_some() => return Err("Expected separator between values"),
-            b'[' | b'{' if self.open.len() >= DEEPEST => return Err("Exceeds depth limit for parsing"),
+            b'[' | b'{' if self.open.len() >= DEEPEST => {
+                return Err("Exceeds depth limit for parsing");
+            }
             b'[' => self.open.push(Open::Array(Vec::new())),
             b'{' => self.open.push(Open::Object(Fields::default(), None)),
-            b':' => match (self.last.take().ok_or("Expected string key before ':'")?, self.open.last_mut()) {
+            b':' => match (
+                self.last.take().ok_or("Expected string key before ':'")?,
+                self.open.last_mut(),
+            ) {
                 (Value::String(name), Some(Open::Object(_, key @ None))) => *key = Some(name),
                 (_, Some(Open::Object(_, None))) => return Err("Object keys must be strings"),
                 _ => return Err("':' not as part of an object"),
             },
             b',' => {
                 let value = self.last.take().ok_or("Expected value before ','")?;
-                self.open.last_mut().ok_or("',' not as part of an object or array")?.add(value)?;
+                self.open
+                    .last_mut()
+                    .ok_or("',' not as part of an object or array")?
+                    .add(value)?;
             }
             b']' | b'}' => self.close(sign)?,
             _ => {}
@@ -156,12 +189,16 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         let mut open = match (self.open.pop(), sign) {
             (Some(open @ Open::Array(_)), b']') | (Some(open @ Open::Object(..)), b'}') => open,
             (_, b']') => return Err("Unmatched ']'"),
-            (Some(_), _) if self.last.is_some() => return Err("Objects must consist of key:value pairs"),
+            (Some(_), _) if self.last.is_some() => {
+                return Err("Objects must consist of key:value pairs");
+            }
             _ => return Err("Unmatched '}'"),
         };
         match (self.last.take(), &open) {
             (Some(value), _) => open.add(value)?,
-            (None, Open::Array(items)) if !items.is_empty() => return Err("Expected another array element"),
+            (None, Open::Array(items)) if !items.is_empty() => {
+                return Err("Expected another array element");
+            }
             (None, Open::Object(_, Some(_))) => return Err("Unmatched '}'"),
             (None, Open::Object(fields, _)) if !fields.is_empty() => {
                 return Err("Expected another key-value pair");
@@ -180,7 +217,10 @@ impl Open {
         match self {
             Open::Array(items) => items.push(value),
             Open::Object(fields, key) => {
-                fields.insert(mem::take(key).ok_or("Objects must consist of key:value pairs")?, value);
+                fields.insert(
+                    mem::take(key).ok_or("Objects must consist of key:value pairs")?,
+                    value,
+                );
             }
         }
         Ok(())
@@ -198,12 +238,17 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
                 rest
             }
             [b'\\', sign, rest @ ..] => {
-                let at = b"\"\\/bfnrt".iter().position(|known| known == sign).ok_or("Invalid escape")?;
+                let at = b"\"\\/bfnrt"
+                    .iter()
+                    .position(|known| known == sign)
+                    .ok_or("Invalid escape")?;
                 bytes.push(b"\"\\/\x08\x0c\n\r\t"[at]);
                 rest
             }
             [0..0x20, ..] => {
-                return Err("Invalid string: control characters from U+0000 through U+001F must be escaped");
+                return Err(
+                    "Invalid string: control characters from U+0000 through U+001F must be escaped",
+                );
             }
             [byte, rest @ ..] => {
                 bytes.push(*byte);
@@ -216,19 +261,26 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
 /// The letter that follows `\u`, and what follows that.
 pub(super) fn escaped_letter(raw: &[u8]) -> Result<(char, &[u8]), &'static str> {
     let unit = |digits: &[u8]| {
-        digits.iter().try_fold(0, |sum, digit| Some(sum * 16 + char::from(*digit).to_digit(16)?))
+        digits.iter().try_fold(0, |sum, digit| {
+            Some(sum * 16 + char::from(*digit).to_digit(16)?)
+        })
     };
     let (digits, mut rest) = raw.split_at_checked(4).ok_or("Invalid \\uXXXX escape")?;
     let mut code: u32 = unit(digits).ok_or("Invalid characters in \\uXXXX escape")?;
     if (0xd800..0xdc00).contains(&code) {
-        let Some(low @ 0xdc00..0xe000) = rest.strip_prefix(b"\\u").and_then(|rest| unit(rest.get(..4)?))
+        let Some(low @ 0xdc00..0xe000) = rest
+            .strip_prefix(b"\\u")
+            .and_then(|rest| unit(rest.get(..4)?))
         else {
             return Err("Invalid \\uXXXX\\uXXXX surrogate pair escape");
         };
         code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
         rest = &rest[6..];
     }
-    Ok((char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), rest))
+    Ok((
+        char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER),
+        rest,
+    ))
 }
 
 /// Replaces what is not UTF-8. jq drops as many bytes as the first one announces, where Rust can drop fewer.
@@ -245,7 +297,12 @@ pub(super) fn decode(mut bytes: &[u8]) -> String {
             Some(_) => 1,
         };
         let dropped = match bytes.get(1..announced) {
-            Some(tail) => 1 + tail.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count(),
+            Some(tail) => {
+                1 + tail
+                    .iter()
+                    .take_while(|byte| (0x80..0xc0).contains(*byte))
+                    .count()
+            }
             None => bytes.len(),
         };
         text.push(char::REPLACEMENT_CHARACTER);

@@ -42,7 +42,10 @@ const STACK_BYTES: usize = 128 << 20;
 /// Runs jq with the arguments that follow its name.
 pub fn main(args: &[OsString]) -> ExitCode {
     let code = thread::scope(|scope| {
-        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || run(args)) {
+        match thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, || run(args))
+        {
             Ok(running) => running.join().unwrap_or(UNSUPPORTED),
             Err(_) => run(args),
         }
@@ -59,9 +62,10 @@ fn run(args: &[OsString]) -> u8 {
     let written = out.flush();
     match outcome {
         Ok(code) => written.map_or_else(|error| could_not_write(&error), |()| code),
-        Err(Refusal::Unsupported(why)) => {
-            complain(&format!("{why} (this is hookwright's built-in jq)"), UNSUPPORTED)
-        }
+        Err(Refusal::Unsupported(why)) => complain(
+            &format!("{why} (this is hookwright's built-in jq)"),
+            UNSUPPORTED,
+        ),
         Err(Refusal::Input(why)) => complain(&why, FAILED),
     }
 }
@@ -74,9 +78,16 @@ fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
     // With -e, no output at all is 4.
     let mut code = if flags.exit_status { 4 } else { 0 };
     let mut has_failed = false;
-    while let Some(subject) = if flags.null_input { null.next() } else { session.next_input() } {
-        unread.take().map_or(Ok(()), |cause| Err(Refusal::Input(cause)))?;
-        let subject = subject.map_err(|cause| Refusal::Input(format!("the input is not JSON: {cause}")))?;
+    while let Some(subject) = if flags.null_input {
+        null.next()
+    } else {
+        session.next_input()
+    } {
+        unread
+            .take()
+            .map_or(Ok(()), |cause| Err(Refusal::Input(cause)))?;
+        let subject =
+            subject.map_err(|cause| Refusal::Input(format!("the input is not JSON: {cause}")))?;
         // As in jq, only an error on the last input sets the exit code.
         has_failed = false;
         for result in program.run(subject, &session) {
@@ -87,7 +98,16 @@ fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
             match text {
                 Ok(text) => {
                     let written = out.write_all(text.as_bytes());
-                    if written.and_then(|()| if flags.unbuffered { out.flush() } else { Ok(()) }).is_err() {
+                    if written
+                        .and_then(|()| {
+                            if flags.unbuffered {
+                                out.flush()
+                            } else {
+                                Ok(())
+                            }
+                        })
+                        .is_err()
+                    {
                         return Ok(FAILED);
                     }
                 }

@@ -19,7 +19,10 @@ struct Decimal {
 
 impl From<f64> for Number {
     fn from(value: f64) -> Number {
-        Number { value, written: None }
+        Number {
+            value,
+            written: None,
+        }
     }
 }
 
@@ -28,19 +31,27 @@ impl Number {
     pub(super) fn read(text: &str) -> Option<Number> {
         let value: f64 = text.parse().ok()?;
         let unsigned = text.trim_start_matches(['+', '-']);
-        let is_small_integer = unsigned.len() <= 15 && unsigned.bytes().all(|byte| byte.is_ascii_digit());
+        let is_small_integer =
+            unsigned.len() <= 15 && unsigned.bytes().all(|byte| byte.is_ascii_digit());
         if is_small_integer || unsigned.starts_with(char::is_alphabetic) {
             return Some(value.into());
         }
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let Ok(exponent) = exponent.parse::<i32>() else { return Some(value.into()) };
+        let Ok(exponent) = exponent.parse::<i32>() else {
+            return Some(value.into());
+        };
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let mut digits = format!("{whole}{fraction}").trim_start_matches('0').to_owned();
+        let mut digits = format!("{whole}{fraction}")
+            .trim_start_matches('0')
+            .to_owned();
         if digits.is_empty() {
             digits.push('0');
         }
         let exponent = i64::from(exponent) - fraction.len() as i64;
-        Some(Number { value, written: Some(Rc::new(Decimal { digits, exponent })) })
+        Some(Number {
+            value,
+            written: Some(Rc::new(Decimal { digits, exponent })),
+        })
     }
 
     pub(super) fn get(&self) -> f64 {
@@ -49,12 +60,20 @@ impl Number {
 
     /// NaN is below every number, itself included. Two written numbers are compared by all their digits.
     pub(super) fn compare(&self, other: &Number) -> Ordering {
-        match (self.value.partial_cmp(&other.value), &self.written, &other.written) {
+        match (
+            self.value.partial_cmp(&other.value),
+            &self.written,
+            &other.written,
+        ) {
             (None, ..) if self.value.is_nan() => Ordering::Less,
             (None, ..) => Ordering::Greater,
             (Some(Ordering::Equal), Some(own), Some(theirs)) if self.value != 0.0 => {
                 let order = own.size().cmp(&theirs.size());
-                if self.value < 0.0 { order.reverse() } else { order }
+                if self.value < 0.0 {
+                    order.reverse()
+                } else {
+                    order
+                }
             }
             (Some(order), ..) => order,
         }
@@ -76,7 +95,10 @@ impl Decimal {
         let text = format!("{:e}", value.abs().min(f64::MAX));
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         let digits = mantissa.replace('.', "");
-        Decimal { exponent: exponent.parse::<i64>().unwrap_or(0) + 1 - digits.len() as i64, digits }
+        Decimal {
+            exponent: exponent.parse::<i64>().unwrap_or(0) + 1 - digits.len() as i64,
+            digits,
+        }
     }
 
     fn plain(&self) -> String {
@@ -84,13 +106,21 @@ impl Decimal {
         match self.point() {
             _ if self.exponent >= 0 => format!("{}{}", self.digits, zeros(self.exponent)),
             point if point <= 0 => format!("0.{}{}", zeros(-point), self.digits),
-            point => format!("{}.{}", &self.digits[..point as usize], &self.digits[point as usize..]),
+            point => format!(
+                "{}.{}",
+                &self.digits[..point as usize],
+                &self.digits[point as usize..]
+            ),
         }
     }
 
     fn mantissa(&self) -> String {
         let (first, rest) = self.digits.split_at(1);
-        if rest.is_empty() { first.to_owned() } else { format!("{first}.{rest}") }
+        if rest.is_empty() {
+            first.to_owned()
+        } else {
+            format!("{first}.{rest}")
+        }
     }
 }
 
@@ -103,10 +133,14 @@ impl fmt::Display for Number {
             out.write_str("-")?;
         }
         match &self.written {
-            Some(written) if written.exponent <= 0 && written.point() > -6 => out.write_str(&written.plain()),
+            Some(written) if written.exponent <= 0 && written.point() > -6 => {
+                out.write_str(&written.plain())
+            }
             Some(written) => write!(out, "{}E{:+}", written.mantissa(), written.point() - 1),
             None => match Decimal::shortest(self.value) {
-                short if short.exponent <= 15 && short.point() > -4 => out.write_str(&short.plain()),
+                short if short.exponent <= 15 && short.point() > -4 => {
+                    out.write_str(&short.plain())
+                }
                 short => write!(out, "{}e{:+03}", short.mantissa(), short.point() - 1),
             },
         }

@@ -41,9 +41,11 @@ impl Sub for Value {
     fn sub(self, other: Value) -> Computed {
         match (&self, &other) {
             (Value::Number(left), Value::Number(right)) => Ok((left.get() - right.get()).into()),
-            (Value::Array(left), Value::Array(right)) => {
-                Ok(left.iter().filter(|item| !right.contains(item)).cloned().collect())
-            }
+            (Value::Array(left), Value::Array(right)) => Ok(left
+                .iter()
+                .filter(|item| !right.contains(item))
+                .cloned()
+                .collect()),
             _ => Err(self.error_with(&other, "cannot be subtracted")),
         }
     }
@@ -55,9 +57,8 @@ impl Mul for Value {
     fn mul(self, other: Value) -> Computed {
         match (&self, &other) {
             (Value::Number(left), Value::Number(right)) => Ok((left.get() * right.get()).into()),
-            (Value::String(text), Value::Number(times)) | (Value::Number(times), Value::String(text)) => {
-                repeat(text, times.get())
-            }
+            (Value::String(text), Value::Number(times))
+            | (Value::Number(times), Value::String(text)) => repeat(text, times.get()),
             (Value::Object(left), Value::Object(right)) => Ok(merge(left, right)),
             _ => Err(self.error_with(&other, "cannot be multiplied")),
         }
@@ -97,7 +98,9 @@ impl Div for Value {
             (Value::Number(left), Value::Number(right)) => Ok((left.get() / right.get()).into()),
             (Value::String(text), Value::String(separator)) => {
                 Ok(if text.is_empty() || separator.is_empty() {
-                    text.chars().map(|letter| letter.to_string().into()).collect()
+                    text.chars()
+                        .map(|letter| letter.to_string().into())
+                        .collect()
                 } else {
                     text.split(&**separator).map(Value::from).collect()
                 })
@@ -114,10 +117,13 @@ impl Rem for Value {
     fn rem(self, other: Value) -> Computed {
         match (self.as_f64(), other.as_f64()) {
             (Some(left), Some(right)) if left.is_nan() || right.is_nan() => Ok(f64::NAN.into()),
-            (Some(_), Some(right)) if right as i64 == 0 => {
-                Err(self.error_with(&other, "cannot be divided (remainder) because the divisor is zero"))
+            (Some(_), Some(right)) if right as i64 == 0 => Err(self.error_with(
+                &other,
+                "cannot be divided (remainder) because the divisor is zero",
+            )),
+            (Some(left), Some(right)) => {
+                Ok(((left as i64).wrapping_rem(right as i64) as f64).into())
             }
-            (Some(left), Some(right)) => Ok(((left as i64).wrapping_rem(right as i64) as f64).into()),
             _ => Err(self.error_with(&other, "cannot be divided (remainder)")),
         }
     }
@@ -127,28 +133,40 @@ impl Neg for Value {
     type Output = Computed;
 
     fn neg(self) -> Computed {
-        self.as_f64().map(|number| (-number).into()).ok_or_else(|| self.error("cannot be negated"))
+        self.as_f64()
+            .map(|number| (-number).into())
+            .ok_or_else(|| self.error("cannot be negated"))
     }
 }
 
 /// A slice as a step of a path.
 impl From<Range<Value>> for Value {
     fn from(range: Range<Value>) -> Value {
-        Value::object([("start", range.start.unwrap_or_default()), ("end", range.end.unwrap_or_default())])
+        Value::object([
+            ("start", range.start.unwrap_or_default()),
+            ("end", range.end.unwrap_or_default()),
+        ])
     }
 }
 
 impl ValT for Value {
     fn from_num(text: &str) -> Computed {
-        Number::read(text).map(Value::Number).ok_or_else(|| Error::str("Invalid numeric literal"))
+        Number::read(text)
+            .map(Value::Number)
+            .ok_or_else(|| Error::str("Invalid numeric literal"))
     }
 
     fn from_map<I: IntoIterator<Item = (Value, Value)>>(pairs: I) -> Computed {
         let field = |(key, value): (Value, Value)| match key {
             Value::String(key) => Ok((key, value)),
-            _ => Err(Error::str(format!("Cannot use {} as object key", key.describe()))),
+            _ => Err(Error::str(format!(
+                "Cannot use {} as object key",
+                key.describe()
+            ))),
         };
-        Ok(Value::Object(Rc::new(pairs.into_iter().map(field).collect::<Result<_, _>>()?)))
+        Ok(Value::Object(Rc::new(
+            pairs.into_iter().map(field).collect::<Result<_, _>>()?,
+        )))
     }
 
     fn key_values(self) -> Box<dyn Iterator<Item = Result<(Value, Value), Error>>> {

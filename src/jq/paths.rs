@@ -13,24 +13,42 @@ const LARGEST_INDEX: i64 = (i32::MAX >> 2) as i64;
 pub(super) fn get(value: &Value, key: &Value) -> Result<Value, Error> {
     Ok(match (value, key) {
         (Value::Object(fields), Value::String(key)) => fields.get(key).cloned().unwrap_or_default(),
-        (Value::Array(items), Value::Number(index)) => {
-            position(index.get(), items.len()).and_then(|at| items.get(at)).cloned().unwrap_or_default()
+        (Value::Array(items), Value::Number(index)) => position(index.get(), items.len())
+            .and_then(|at| items.get(at))
+            .cloned()
+            .unwrap_or_default(),
+        (Value::Array(items), Value::Object(slice)) => {
+            items[bounds(slice, items.len())?].to_vec().into()
         }
-        (Value::Array(items), Value::Object(slice)) => items[bounds(slice, items.len())?].to_vec().into(),
         (Value::String(text), Value::Object(slice)) => {
             let range = bounds(slice, text.chars().count())?;
-            text.chars().skip(range.start).take(range.len()).collect::<String>().into()
+            text.chars()
+                .skip(range.start)
+                .take(range.len())
+                .collect::<String>()
+                .into()
         }
         (Value::Array(_), Value::Array(wanted)) if wanted.is_empty() => Vec::new().into(),
         (Value::Array(items), Value::Array(wanted)) => {
             let rows = items.windows(wanted.len()).enumerate();
-            rows.filter(|(_, row)| *row == wanted.as_slice()).map(|(at, _)| at.into()).collect()
+            rows.filter(|(_, row)| *row == wanted.as_slice())
+                .map(|(at, _)| at.into())
+                .collect()
         }
         (Value::Null, Value::String(_) | Value::Number(_) | Value::Object(_)) => Value::Null,
         (_, Value::String(key)) => {
-            return Err(Error::str(format!("Cannot index {} with string \"{key}\"", value.kind())));
+            return Err(Error::str(format!(
+                "Cannot index {} with string \"{key}\"",
+                value.kind()
+            )));
         }
-        _ => return Err(Error::str(format!("Cannot index {} with {}", value.kind(), key.kind()))),
+        _ => {
+            return Err(Error::str(format!(
+                "Cannot index {} with {}",
+                value.kind(),
+                key.kind()
+            )));
+        }
     })
 }
 
@@ -40,7 +58,12 @@ fn position(index: f64, length: usize) -> Option<usize> {
         return None;
     }
     let index = i64::from(index as i32);
-    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok()
+    usize::try_from(if index < 0 {
+        index + length as i64
+    } else {
+        index
+    })
+    .ok()
 }
 
 /// The start is rounded down and the end up, and both are kept within `length`.
@@ -82,28 +105,36 @@ fn set(value: Value, key: &Value, new: Value) -> Result<Value, Error> {
         (Value::Array(mut items), Value::Object(slice)) => {
             let range = bounds(slice, items.len())?;
             let Some(new) = new.as_array() else {
-                return Err(Error::str("A slice of an array can only be assigned another array"));
+                return Err(Error::str(
+                    "A slice of an array can only be assigned another array",
+                ));
             };
             Rc::make_mut(&mut items).splice(range, new.iter().cloned());
             Ok(Value::Array(items))
         }
         (Value::String(_), Value::Object(_)) => Err(Error::str("Cannot update string slices")),
-        (value, _) => {
-            Err(Error::str(format!("Cannot update field at {} index of {}", key.kind(), value.kind())))
-        }
+        (value, _) => Err(Error::str(format!(
+            "Cannot update field at {} index of {}",
+            key.kind(),
+            value.kind()
+        ))),
     }
 }
 
 pub(super) fn steps(path: &Value) -> Result<&[Value], Error> {
-    path.as_array().ok_or_else(|| Error::str("Path must be specified as an array"))
+    path.as_array()
+        .ok_or_else(|| Error::str("Path must be specified as an array"))
 }
 
 pub(super) fn get_path(value: &Value, path: &[Value]) -> Result<Value, Error> {
-    path.iter().try_fold(value.clone(), |value, key| get(&value, key))
+    path.iter()
+        .try_fold(value.clone(), |value, key| get(&value, key))
 }
 
 pub(super) fn set_path(mut value: Value, path: &[Value], new: Value) -> Result<Value, Error> {
-    let Some((key, rest)) = path.split_first() else { return Ok(new) };
+    let Some((key, rest)) = path.split_first() else {
+        return Ok(new);
+    };
     let child = take(&mut value, key)?;
     set(value, key, set_path(child, rest, new)?)
 }
@@ -122,12 +153,19 @@ fn take(value: &mut Value, key: &Value) -> Result<Value, Error> {
 
 /// Every path is read against the value as it was, so deleting one element does not shift the others.
 pub(super) fn delete_paths(value: Value, paths: &Value) -> Result<Value, Error> {
-    let paths = paths.as_array().ok_or_else(|| Error::str("Paths must be specified as an array"))?;
+    let paths = paths
+        .as_array()
+        .ok_or_else(|| Error::str("Paths must be specified as an array"))?;
     let mut sorted: Vec<&Value> = paths.iter().collect();
     sorted.sort_by(|left, right| left.order(right));
     let mut all = Vec::new();
     for path in sorted {
-        let refusal = || Error::str(format!("Path must be specified as array, not {}", path.kind()));
+        let refusal = || {
+            Error::str(format!(
+                "Path must be specified as array, not {}",
+                path.kind()
+            ))
+        };
         all.push(path.as_array().ok_or_else(refusal)?);
     }
     match all.first() {
@@ -161,13 +199,19 @@ fn delete(value: Value, keys: &[&Value]) -> Result<Value, Error> {
             for key in keys {
                 match key {
                     Value::Number(index) => {
-                        let slot = position(index.get(), items.len()).and_then(|at| is_kept.get_mut(at));
+                        let slot =
+                            position(index.get(), items.len()).and_then(|at| is_kept.get_mut(at));
                         if let Some(slot) = slot {
                             *slot = false;
                         }
                     }
                     Value::Object(slice) => is_kept[bounds(slice, items.len())?].fill(false),
-                    _ => return Err(Error::str(format!("Cannot delete {} element of array", key.kind()))),
+                    _ => {
+                        return Err(Error::str(format!(
+                            "Cannot delete {} element of array",
+                            key.kind()
+                        )));
+                    }
                 }
             }
             Ok(items
@@ -179,11 +223,15 @@ fn delete(value: Value, keys: &[&Value]) -> Result<Value, Error> {
         }
         Value::Object(mut fields) => {
             for key in keys {
-                let refusal = || Error::str(format!("Cannot delete {} field of object", key.kind()));
+                let refusal =
+                    || Error::str(format!("Cannot delete {} field of object", key.kind()));
                 Rc::make_mut(&mut fields).shift_remove(key.as_str().ok_or_else(refusal)?);
             }
             Ok(Value::Object(fields))
         }
-        _ => Err(Error::str(format!("Cannot delete fields from {}", value.kind()))),
+        _ => Err(Error::str(format!(
+            "Cannot delete fields from {}",
+            value.kind()
+        ))),
     }
 }

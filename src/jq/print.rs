@@ -14,13 +14,22 @@ pub(super) struct Style {
 }
 
 impl Style {
-    pub(super) const COMPACT: Style =
-        Style { raw: false, ascii: false, sort_keys: false, colour: false, indent: None, terminator: "\n" };
+    pub(super) const COMPACT: Style = Style {
+        raw: false,
+        ascii: false,
+        sort_keys: false,
+        colour: false,
+        indent: None,
+        terminator: "\n",
+    };
 }
 
 impl Default for Style {
     fn default() -> Style {
-        Style { indent: Some("  ".to_owned()), ..Style::COMPACT }
+        Style {
+            indent: Some("  ".to_owned()),
+            ..Style::COMPACT
+        }
     }
 }
 
@@ -34,14 +43,23 @@ pub(super) fn result(value: &Value, style: &Style) -> Result<String, &'static st
             }
             text.push_str(string);
         }
-        _ => Printer { out: &mut text, style }.value(value, 0).map_err(|_| "cannot print a value")?,
+        _ => Printer {
+            out: &mut text,
+            style,
+        }
+        .value(value, 0)
+        .map_err(|_| "cannot print a value")?,
     }
     Ok(text + style.terminator)
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Printer { out, style: &Style::COMPACT }.value(self, 0)
+        Printer {
+            out,
+            style: &Style::COMPACT,
+        }
+        .value(self, 0)
     }
 }
 
@@ -65,12 +83,19 @@ impl Printer<'_> {
                 self.container("[]", items.iter().map(|item| (None, item)).collect(), depth)
             }
             Value::Object(fields) if self.style.sort_keys => {
-                let sorted = sorted_keys(fields).into_iter().map(|key| (Some(key), &fields[key]));
+                let sorted = sorted_keys(fields)
+                    .into_iter()
+                    .map(|key| (Some(key), &fields[key]));
                 self.container("{}", sorted.collect(), depth)
             }
-            Value::Object(fields) => {
-                self.container("{}", fields.iter().map(|(key, value)| (Some(&**key), value)).collect(), depth)
-            }
+            Value::Object(fields) => self.container(
+                "{}",
+                fields
+                    .iter()
+                    .map(|(key, value)| (Some(&**key), value))
+                    .collect(),
+                depth,
+            ),
         }
     }
 
@@ -103,7 +128,11 @@ impl Printer<'_> {
         self.coloured(BOLD, |own| own.out.write_str(sign))
     }
 
-    fn coloured(&mut self, colour: &str, write: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
+    fn coloured(
+        &mut self,
+        colour: &str,
+        write: impl FnOnce(&mut Self) -> fmt::Result,
+    ) -> fmt::Result {
         if !self.style.colour {
             return write(self);
         }

@@ -51,7 +51,10 @@ pub(super) struct Session<'a> {
 
 impl Session<'_> {
     pub(super) fn new(inputs: Values<'_>) -> Session<'_> {
-        Session { inputs: RefCell::new(inputs), unsupported: OnceCell::new() }
+        Session {
+            inputs: RefCell::new(inputs),
+            unsupported: OnceCell::new(),
+        }
     }
 }
 
@@ -81,24 +84,40 @@ pub(super) struct Program {
 impl Program {
     pub(super) fn compile(flags: &Flags) -> Result<Program, Refusal> {
         let code = flags.filter.as_deref().unwrap_or_default();
-        let is_blank = code.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+        let is_blank = code
+            .lines()
+            .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
         let unreadable = || Refusal::Unsupported(format!("cannot read the filter {code}"));
         let spelt = syntax::respell(if is_blank { "." } else { code }).ok_or_else(unreadable)?;
         let body = syntax::parse(&spelt).ok_or_else(unreadable)?;
         let mut whole = Term::Def(builtins::definitions_for(&spelt), body.into());
         rewrite::like_jq(&mut whole).map_err(Refusal::unsupported)?;
         // jaq takes a parsed filter only as a definition.
-        let main = Def { name: MAIN, args: Vec::new(), body: whole };
+        let main = Def {
+            name: MAIN,
+            args: Vec::new(),
+            body: whole,
+        };
         let arena = Arena::default();
-        let modules =
-            Loader::new([main]).load(&arena, File { code: MAIN, path: () }).map_err(|_| unreadable())?;
+        let modules = Loader::new([main])
+            .load(
+                &arena,
+                File {
+                    code: MAIN,
+                    path: (),
+                },
+            )
+            .map_err(|_| unreadable())?;
         let (names, variables): (Vec<_>, Vec<_>) = variables(flags).into_iter().unzip();
         let compiler = Compiler::default()
             .with_funs(builtins::natives())
             .with_global_vars(names.iter().map(String::as_str));
         let filter = compiler.compile(modules).map_err(|errors| {
-            let unknown: Vec<_> =
-                errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).collect();
+            let unknown: Vec<_> = errors
+                .iter()
+                .flat_map(|(_, undefined)| undefined)
+                .map(|(name, _)| *name)
+                .collect();
             Refusal::Unsupported(format!("{} is not defined", unknown.join(", ")))
         })?;
         Ok(Program { filter, variables })
@@ -109,12 +128,18 @@ impl Program {
         subject: Value,
         session: &'a Session,
     ) -> impl Iterator<Item = Result<Value, Stop>> {
-        let running = Running { definitions: &self.filter.lut, session };
+        let running = Running {
+            definitions: &self.filter.lut,
+            session,
+        };
         let context = Ctx::<Json>::new(running, Vars::new(self.variables.clone()));
-        self.filter.id.run((context, subject)).map(|result| match session.unsupported.get() {
-            Some(what) => Err(Stop::Unsupported(what.clone())),
-            None => result.map_err(stop),
-        })
+        self.filter
+            .id
+            .run((context, subject))
+            .map(|result| match session.unsupported.get() {
+                Some(what) => Err(Stop::Unsupported(what.clone())),
+                None => result.map_err(stop),
+            })
     }
 }
 
@@ -129,11 +154,18 @@ fn stop(exception: Exn<Value>) -> Stop {
 fn variables(flags: &Flags) -> Vec<(String, Value)> {
     let mut named = Fields::default();
     for (name, value) in &flags.named {
-        named.entry(name.as_str().into()).or_insert_with(|| value.clone());
+        named
+            .entry(name.as_str().into())
+            .or_insert_with(|| value.clone());
     }
-    let mut all: Vec<_> = named.iter().map(|(name, value)| (format!("${name}"), value.clone())).collect();
-    let arguments =
-        [("positional", flags.positional.clone().into()), ("named", Value::Object(Rc::new(named)))];
+    let mut all: Vec<_> = named
+        .iter()
+        .map(|(name, value)| (format!("${name}"), value.clone()))
+        .collect();
+    let arguments = [
+        ("positional", flags.positional.clone().into()),
+        ("named", Value::Object(Rc::new(named))),
+    ];
     all.push(("$ARGS".to_owned(), Value::object(arguments)));
     all.push(("$ENV".to_owned(), builtins::environment()));
     all

@@ -34,7 +34,9 @@ pub(super) fn like_jq(filter: &mut Filter) -> Result<(), &'static str> {
             let handler = handler.map_or_else(|| call("_empty", []), |handler| *handler);
             Term::TryCatch(body, Some(pipe(call("_caught", []), handler).into()))
         }
-        Term::Def(definitions, rest) => Term::Def(definitions.into_iter().map(definition).collect(), rest),
+        Term::Def(definitions, rest) => {
+            Term::Def(definitions.into_iter().map(definition).collect(), rest)
+        }
         other => other,
     };
     Ok(())
@@ -45,14 +47,17 @@ fn binary<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) 
     let modify = |place, how| call("_modify", [place, join(Term::Id, how, Term::Var(RIGHT))]);
     match operator {
         BinaryOp::Pipe(None) if matches!(left, Term::Id) => right,
-        BinaryOp::Math(_) | BinaryOp::Cmp(_) => bind(right, RIGHT, join(left, operator, Term::Var(RIGHT))),
+        BinaryOp::Math(_) | BinaryOp::Cmp(_) => {
+            bind(right, RIGHT, join(left, operator, Term::Var(RIGHT)))
+        }
         BinaryOp::Update => call("_modify", [left, right]),
         BinaryOp::Assign => bind(right, RIGHT, call("_modify", [left, Term::Var(RIGHT)])),
         BinaryOp::UpdateMath(how) => bind(right, RIGHT, modify(left, BinaryOp::Math(how))),
         BinaryOp::UpdateAlt => bind(right, RIGHT, modify(left, BinaryOp::Alt)),
         // As a path, jaq would keep those on the left that lead to null.
         BinaryOp::Alt => {
-            let if_true = Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(call("_empty", []).into()));
+            let if_true =
+                Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(call("_empty", []).into()));
             join(pipe(left, if_true), BinaryOp::Alt, right)
         }
         _ => join(left, operator, right),
@@ -60,7 +65,10 @@ fn binary<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) 
 }
 
 /// A sum of the pieces, so that the last one runs first.
-fn interpolated<'a>(format: Option<&'a str>, pieces: Vec<StrPart<&'a str, Filter<'a>>>) -> Filter<'a> {
+fn interpolated<'a>(
+    format: Option<&'a str>,
+    pieces: Vec<StrPart<&'a str, Filter<'a>>>,
+) -> Filter<'a> {
     let mut whole = Term::Str(None, Vec::new());
     for piece in pieces {
         whole = match (whole, piece) {
@@ -68,7 +76,11 @@ fn interpolated<'a>(format: Option<&'a str>, pieces: Vec<StrPart<&'a str, Filter
                 plain.push(piece);
                 Term::Str(None, plain)
             }
-            (before, piece) => binary(before, BinaryOp::Math(Math::Add), Term::Str(format, vec![piece])),
+            (before, piece) => binary(
+                before,
+                BinaryOp::Math(Math::Add),
+                Term::Str(format, vec![piece]),
+            ),
         };
     }
     whole
@@ -80,8 +92,14 @@ fn object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
     for (key, value) in fields {
         let (key, value) = match (key, value) {
             (key, Some(value)) => (key, value),
-            (Term::Var(name), None) => (Term::Str(None, vec![StrPart::Str(&name[1..])]), Term::Var(name)),
-            (key, None) => (key, index(Term::Id, Part::Index(Term::Var(KEY)), Opt::Essential)),
+            (Term::Var(name), None) => (
+                Term::Str(None, vec![StrPart::Str(&name[1..])]),
+                Term::Var(name),
+            ),
+            (key, None) => (
+                key,
+                index(Term::Id, Part::Index(Term::Var(KEY)), Opt::Essential),
+            ),
         };
         let field = Term::Obj(vec![(Term::Var(KEY), Some(Term::Var(RIGHT)))]);
         let grown = join(Term::Var(OBJECT), BinaryOp::Math(Math::Add), field);
@@ -93,10 +111,20 @@ fn object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
 /// jq computes an index before what it indexes.
 fn step<'a>(start: Filter<'a>, (part, optional): (Part<Filter<'a>>, Opt)) -> Filter<'a> {
     match part {
-        Part::Range(None, None) | Part::Index(Term::Str(..) | Term::Num(_)) => index(start, part, optional),
-        Part::Index(key) => bind(key, KEY, index(start, Part::Index(Term::Var(KEY)), optional)),
+        Part::Range(None, None) | Part::Index(Term::Str(..) | Term::Num(_)) => {
+            index(start, part, optional)
+        }
+        Part::Index(key) => bind(
+            key,
+            KEY,
+            index(start, Part::Index(Term::Var(KEY)), optional),
+        ),
         Part::Range(from, to) => {
-            let slice = index(start, Part::Range(Some(Term::Var(KEY)), Some(Term::Var(END))), optional);
+            let slice = index(
+                start,
+                Part::Range(Some(Term::Var(KEY)), Some(Term::Var(END))),
+                optional,
+            );
             let or_null = |bound: Option<_>| bound.unwrap_or_else(|| call("null", []));
             bind(or_null(from), KEY, bind(or_null(to), END, slice))
         }
@@ -119,8 +147,14 @@ fn fold<'a>(
         // The state is the list of the update's results.
         (_, Some(first), Some(update)) => own.extend([
             pipe(call("_only", [first]), Term::Arr(Some(Term::Id.into()))),
-            pipe(index(Term::Id, Part::Index(Term::Num("-1")), Opt::Essential), call("_all", [update])),
-            pipe(index(Term::Id, Part::Range(None, None), Opt::Essential), steps.next().unwrap_or(Term::Id)),
+            pipe(
+                index(Term::Id, Part::Index(Term::Num("-1")), Opt::Essential),
+                call("_all", [update]),
+            ),
+            pipe(
+                index(Term::Id, Part::Range(None, None), Opt::Essential),
+                steps.next().unwrap_or(Term::Id),
+            ),
         ]),
         _ => {}
     }
@@ -129,7 +163,13 @@ fn fold<'a>(
 }
 
 /// In jq a parameter `$a` is also the filter `a`.
-fn definition(Def { name, mut args, mut body }: Def<&str>) -> Def<&str> {
+fn definition(
+    Def {
+        name,
+        mut args,
+        mut body,
+    }: Def<&str>,
+) -> Def<&str> {
     for parameter in args.iter_mut().rev() {
         if let Some(bare) = parameter.strip_prefix('$')
             && calls(&mut body, bare)
@@ -150,7 +190,9 @@ fn breaks_out<'a>(filter: &mut Filter<'a>, labels: &[&'a str]) -> bool {
     match filter {
         Term::Break(label) => !labels.contains(label),
         Term::Label(label, body) => breaks_out(body, &[labels, &[*label]].concat()),
-        _ => parts(filter).into_iter().any(|part| breaks_out(part, labels)),
+        _ => parts(filter)
+            .into_iter()
+            .any(|part| breaks_out(part, labels)),
     }
 }
 
@@ -176,29 +218,45 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
         Term::Id | Term::Recurse | Term::Num(_) | Term::Break(_) | Term::Var(_) => Vec::new(),
         Term::Str(_, pieces) => pieces
             .iter_mut()
-            .filter_map(|piece| if let StrPart::Term(inner) = piece { Some(inner) } else { None })
+            .filter_map(|piece| {
+                if let StrPart::Term(inner) = piece {
+                    Some(inner)
+                } else {
+                    None
+                }
+            })
             .collect(),
         Term::Arr(items) => items.as_deref_mut().into_iter().collect(),
-        Term::Obj(fields) => {
-            fields.iter_mut().flat_map(|(key, value)| [key].into_iter().chain(value)).collect()
-        }
+        Term::Obj(fields) => fields
+            .iter_mut()
+            .flat_map(|(key, value)| [key].into_iter().chain(value))
+            .collect(),
         Term::Neg(inner) | Term::Label(_, inner) => vec![inner],
-        Term::BinOp(left, BinaryOp::Pipe(Some(pattern)), right) => {
-            keys(pattern).into_iter().chain([&mut **left, right]).collect()
-        }
+        Term::BinOp(left, BinaryOp::Pipe(Some(pattern)), right) => keys(pattern)
+            .into_iter()
+            .chain([&mut **left, right])
+            .collect(),
         Term::BinOp(left, _, right) => vec![left, right],
-        Term::Fold(_, source, pattern, steps) => {
-            steps.iter_mut().chain([&mut **source]).chain(keys(pattern)).collect()
-        }
-        Term::TryCatch(body, handler) => handler.as_deref_mut().into_iter().chain([&mut **body]).collect(),
+        Term::Fold(_, source, pattern, steps) => steps
+            .iter_mut()
+            .chain([&mut **source])
+            .chain(keys(pattern))
+            .collect(),
+        Term::TryCatch(body, handler) => handler
+            .as_deref_mut()
+            .into_iter()
+            .chain([&mut **body])
+            .collect(),
         Term::IfThenElse(branches, otherwise) => branches
             .iter_mut()
             .flat_map(|(test, then)| [test, then])
             .chain(otherwise.as_deref_mut())
             .collect(),
-        Term::Def(definitions, rest) => {
-            definitions.iter_mut().map(|definition| &mut definition.body).chain([&mut **rest]).collect()
-        }
+        Term::Def(definitions, rest) => definitions
+            .iter_mut()
+            .map(|definition| &mut definition.body)
+            .chain([&mut **rest])
+            .collect(),
         Term::Call(_, args) => args.iter_mut().collect(),
         Term::Path(start, path) => {
             let steps = path.0.iter_mut().flat_map(|(step, _)| match step {
@@ -215,8 +273,9 @@ fn keys<'f, 'a>(pattern: &'f mut Pattern<&'a str>) -> Vec<&'f mut Filter<'a>> {
     match pattern {
         Pattern::Var(_) => Vec::new(),
         Pattern::Arr(items) => items.iter_mut().flat_map(keys).collect(),
-        Pattern::Obj(fields) => {
-            fields.iter_mut().flat_map(|(key, inner)| [key].into_iter().chain(keys(inner))).collect()
-        }
+        Pattern::Obj(fields) => fields
+            .iter_mut()
+            .flat_map(|(key, inner)| [key].into_iter().chain(keys(inner)))
+            .collect(),
     }
 }

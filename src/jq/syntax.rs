@@ -25,7 +25,10 @@ pub(super) fn respell(code: &str) -> Option<String> {
                 (in_string, taken) = (false, 2);
             }
             (true, '\\', _) => {
-                match after.strip_prefix('u').map(|digits| escaped_letter(digits.as_bytes())) {
+                match after
+                    .strip_prefix('u')
+                    .map(|digits| escaped_letter(digits.as_bytes()))
+                {
                     Some(Ok((letter, left))) if !letter.is_ascii() => {
                         spelt.push(letter);
                         rest = &rest[rest.len() - left.len()..];
@@ -56,11 +59,15 @@ pub(super) fn respell(code: &str) -> Option<String> {
 
 /// Each filter in parentheses comes out as `. | FILTER`, which keeps [`regroup`] from reaching into it.
 pub(super) fn parse(code: &str) -> Option<Filter<'_>> {
-    Parser::new(&tokens(code)?).parse(|parser| parser.term()).ok()
+    Parser::new(&tokens(code)?)
+        .parse(|parser| parser.term())
+        .ok()
 }
 
 pub(super) fn parse_definitions(code: &str) -> Option<Vec<Def<&str>>> {
-    Parser::new(&tokens(code)?).parse(|parser| parser.defs()).ok()
+    Parser::new(&tokens(code)?)
+        .parse(|parser| parser.defs())
+        .ok()
 }
 
 fn tokens(code: &str) -> Option<Vec<Token<&str>>> {
@@ -93,7 +100,9 @@ fn mark_parentheses(tokens: &mut [Token<&str>]) {
 
 /// Gives the top of `filter` jq's precedence. jaq binds `%` tighter than `*` and `/`, and `//` tighter than `=`.
 pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
-    let Term::BinOp(left, operator, right) = filter else { return Ok(filter) };
+    let Term::BinOp(left, operator, right) = filter else {
+        return Ok(filter);
+    };
     Ok(match (*left, operator, *right) {
         (
             a,
@@ -118,9 +127,16 @@ pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
 }
 
 fn is_assignment(operator: &BinaryOp<&str>) -> bool {
-    matches!(operator, BinaryOp::Assign | BinaryOp::Update | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt)
+    matches!(
+        operator,
+        BinaryOp::Assign | BinaryOp::Update | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt
+    )
 }
 
-pub(super) fn join<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
+pub(super) fn join<'a>(
+    left: Filter<'a>,
+    operator: BinaryOp<&'a str>,
+    right: Filter<'a>,
+) -> Filter<'a> {
     Term::BinOp(left.into(), operator, right.into())
 }

@@ -25,7 +25,12 @@ pub(super) type Error = jaq_core::Error<Value>;
 
 impl Value {
     pub(super) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-        Value::Object(Rc::new(fields.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+        Value::Object(Rc::new(
+            fields
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect(),
+        ))
     }
 
     pub(super) fn kind(&self) -> &'static str {
@@ -44,20 +49,36 @@ impl Value {
     }
 
     pub(super) fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = self { Some(text) } else { None }
+        if let Value::String(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub(super) fn as_f64(&self) -> Option<f64> {
-        if let Value::Number(number) = self { Some(number.get()) } else { None }
+        if let Value::Number(number) = self {
+            Some(number.get())
+        } else {
+            None
+        }
     }
 
     pub(super) fn as_array(&self) -> Option<&[Value]> {
-        if let Value::Array(items) = self { Some(items) } else { None }
+        if let Value::Array(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     /// A string as it is, and anything else as JSON.
     pub(super) fn to_text(&self) -> Rc<str> {
-        if let Value::String(text) = self { text.clone() } else { self.to_string().into() }
+        if let Value::String(text) = self {
+            text.clone()
+        } else {
+            self.to_string().into()
+        }
     }
 
     /// What `.[]` gives.
@@ -65,7 +86,10 @@ impl Value {
         match self {
             Value::Array(items) => Ok(items.to_vec()),
             Value::Object(fields) => Ok(fields.values().cloned().collect()),
-            _ => Err(Error::str(format!("Cannot iterate over {}", self.describe()))),
+            _ => Err(Error::str(format!(
+                "Cannot iterate over {}",
+                self.describe()
+            ))),
         }
     }
 
@@ -83,7 +107,11 @@ impl Value {
         if json.len() <= 14 {
             format!("{} ({json})", self.kind())
         } else {
-            format!("{} ({}...)", self.kind(), String::from_utf8_lossy(&json.as_bytes()[..11]))
+            format!(
+                "{} ({}...)",
+                self.kind(),
+                String::from_utf8_lossy(&json.as_bytes()[..11])
+            )
         }
     }
 
@@ -106,7 +134,8 @@ impl Value {
             (Value::Object(own), Value::Object(theirs)) => {
                 let keys = sorted_keys(own);
                 let pairs = keys.iter().map(|key| (&own[*key], &theirs[*key]));
-                keys.cmp(&sorted_keys(theirs)).then_with(|| first_difference(pairs))
+                keys.cmp(&sorted_keys(theirs))
+                    .then_with(|| first_difference(pairs))
             }
             _ => self.rank().cmp(&other.rank()),
         }
@@ -139,7 +168,10 @@ pub(super) fn sorted_keys(fields: &Fields) -> Vec<&str> {
 }
 
 fn first_difference<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Ordering {
-    pairs.map(|(own, theirs)| own.compare(theirs)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    pairs
+        .map(|(own, theirs)| own.compare(theirs))
+        .find(|order| order.is_ne())
+        .unwrap_or(Ordering::Equal)
 }
 
 impl PartialEq for Value {

@@ -32,7 +32,13 @@ pub(super) struct Calls<'a> {
 
 /// Reads the calls that `text` starts with.
 pub(super) fn read<'a>(text: &'a str, tokens: &Tokens) -> Calls<'a> {
-    let mut calls = Calls { ending: Ending::Cut, begun: 0, closed: 0, values: 0, elided: 0 };
+    let mut calls = Calls {
+        ending: Ending::Cut,
+        begun: 0,
+        closed: 0,
+        values: 0,
+        elided: 0,
+    };
     calls.ending = calls.follow(text, tokens);
     calls
 }
@@ -53,7 +59,9 @@ impl<'a> Calls<'a> {
                     self.begun += usize::from(tag::opens(next) == Some(Element::Invoke));
                     return Ending::Cut;
                 }
-                (Ok((Tag::Open(Element::Wrapper) | Tag::Close(Element::Wrapper), after)), _) => after,
+                (Ok((Tag::Open(Element::Wrapper) | Tag::Close(Element::Wrapper), after)), _) => {
+                    after
+                }
                 (Ok((Tag::Open(Element::Invoke), after)), false) => {
                     self.begun += 1;
                     after
@@ -63,7 +71,9 @@ impl<'a> Calls<'a> {
                     after
                 }
                 (Ok((Tag::Open(Element::Parameter), inside)), true) => {
-                    let Some((value, after)) = split_value(inside) else { return Ending::CutInValue(inside) };
+                    let Some((value, after)) = split_value(inside) else {
+                        return Ending::CutInValue(inside);
+                    };
                     self.values += 1;
                     self.elided += usize::from(matches!(value.trim(), "..." | "…"));
                     after
@@ -102,6 +112,9 @@ fn split_value(text: &str) -> Option<(&str, &str)> {
 fn goes_on_as_a_call(text: &str) -> bool {
     matches!(
         tag::read(text.trim_start_matches(is_blank)),
-        Ok((Tag::Open(Element::Parameter) | Tag::Close(Element::Invoke), _)) | Err(NoTag::Cut)
+        Ok((
+            Tag::Open(Element::Parameter) | Tag::Close(Element::Invoke),
+            _
+        )) | Err(NoTag::Cut)
     )
 }

@@ -5,7 +5,15 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 /// What makes the rest of a block of raw HTML an example. CommonMark sees no code in such a block.
-const SHOWN_IN_HTML: [&str; 7] = ["`", "~~~", "<pre", "<code", "<blockquote", "<textarea", "<!--"];
+const SHOWN_IN_HTML: [&str; 7] = [
+    "`",
+    "~~~",
+    "<pre",
+    "<code",
+    "<blockquote",
+    "<textarea",
+    "<!--",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Setting {
@@ -27,12 +35,18 @@ impl Markdown {
         for (event, range) in Parser::new(&text[from..]).into_offset_iter() {
             let range = range.start + from..range.end + from;
             match event {
-                Event::Start(Tag::CodeBlock(_) | Tag::BlockQuote(_)) => markdown.add(Setting::Shown, range),
+                Event::Start(Tag::CodeBlock(_) | Tag::BlockQuote(_)) => {
+                    markdown.add(Setting::Shown, range)
+                }
                 Event::Start(Tag::Item) => markdown.add(Setting::ListItem, range),
                 Event::Code(_) => markdown.add(Setting::CodeSpan, range),
                 Event::Start(Tag::HtmlBlock) => {
                     let block = &text[range.clone()];
-                    if let Some(first) = SHOWN_IN_HTML.iter().filter_map(|mark| block.find(mark)).min() {
+                    if let Some(first) = SHOWN_IN_HTML
+                        .iter()
+                        .filter_map(|mark| block.find(mark))
+                        .min()
+                    {
                         markdown.add(Setting::Shown, range.start + first..range.end);
                     }
                 }
@@ -44,13 +58,20 @@ impl Markdown {
 
     pub(super) fn setting(&self, offset: usize) -> Setting {
         let holds = |ranges: &[Range<usize>]| {
-            ranges.get(ranges.partition_point(|range| range.end <= offset)).is_some_and(|r| r.start <= offset)
+            ranges
+                .get(ranges.partition_point(|range| range.end <= offset))
+                .is_some_and(|r| r.start <= offset)
         };
-        self.0.iter().find(|(_, ranges)| holds(ranges)).map_or(Setting::Prose, |(setting, _)| *setting)
+        self.0
+            .iter()
+            .find(|(_, ranges)| holds(ranges))
+            .map_or(Setting::Prose, |(setting, _)| *setting)
     }
 
     fn add(&mut self, setting: Setting, range: Range<usize>) {
-        let Some((_, ranges)) = self.0.iter_mut().find(|(kind, _)| *kind == setting) else { return };
+        let Some((_, ranges)) = self.0.iter_mut().find(|(kind, _)| *kind == setting) else {
+            return;
+        };
         if ranges.last().is_none_or(|outer| outer.end <= range.start) {
             ranges.push(range);
         }

@@ -29,13 +29,19 @@ pub struct Leak {
 impl Leak {
     /// The name that stop-guard has for this kind of leak.
     pub fn signature(&self) -> &'static str {
-        if self.token.is_some() { "stray-token+invoke" } else { "bare-invoke-element" }
+        if self.token.is_some() {
+            "stray-token+invoke"
+        } else {
+            "bare-invoke-element"
+        }
     }
 }
 
 /// The leak that `message` ends with, if it ends with one.
 pub fn find(message: &str, tokens: &Tokens) -> Option<Leak> {
-    let text = message.trim_start_matches('\u{feff}').trim_end_matches(is_blank);
+    let text = message
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(is_blank);
     let mut at = next_opener(text, 0)?;
     let (mut markdown, mut parses) = (Markdown::parse(text, 0), 1);
     loop {
@@ -44,9 +50,9 @@ pub fn find(message: &str, tokens: &Tokens) -> Option<Leak> {
         if let Some(start) = Start::of(&text[..at], &text[at..], setting, tokens) {
             let calls = calls::read(&text[at..], tokens);
             let Ending::Before(rest) = calls.ending else {
-                return start
-                    .is_leak(&calls, setting)
-                    .then(|| Leak { token: start.token.map(str::to_owned) });
+                return start.is_leak(&calls, setting).then(|| Leak {
+                    token: start.token.map(str::to_owned),
+                });
             };
             resume = resume.max(text.len() - rest.len());
             if setting == Setting::Prose && markdown.setting(resume - 1) != Setting::Prose {
@@ -61,7 +67,10 @@ pub fn find(message: &str, tokens: &Tokens) -> Option<Leak> {
 fn next_opener(text: &str, mut from: usize) -> Option<usize> {
     loop {
         let at = from + memchr(b'<', &text.as_bytes()[from..])?;
-        if matches!(tag::opens(&text[at..]), Some(Element::Wrapper | Element::Invoke)) {
+        if matches!(
+            tag::opens(&text[at..]),
+            Some(Element::Wrapper | Element::Invoke)
+        ) {
             return Some(at);
         }
         from = at + 1;
@@ -96,10 +105,14 @@ impl<'a> Start<'a> {
             return None;
         }
         let token = tokens.split_from_end(lead.trim_end());
-        let token =
-            token.filter(|(rest, _)| !begins_line || is_line_start(rest.trim_end_matches([' ', '\t'])));
+        let token = token
+            .filter(|(rest, _)| !begins_line || is_line_start(rest.trim_end_matches([' ', '\t'])));
         let is_wrapped = matches!(tag::read(markup), Ok((Tag::Open(Element::Wrapper), _)));
-        Some(Start { token: token.map(|(_, token)| token), is_wrapped, begins_line })
+        Some(Start {
+            token: token.map(|(_, token)| token),
+            is_wrapped,
+            begins_line,
+        })
     }
 
     /// Whether calls that begin here and reach the end of the message are meant as calls.
@@ -112,7 +125,9 @@ impl<'a> Start<'a> {
         match calls.ending {
             Ending::Whole => true,
             _ if setting == Setting::CodeSpan => false,
-            Ending::CutInValue(value) => (is_sure || self.begins_line) && !reads_as_prose(value, is_sure),
+            Ending::CutInValue(value) => {
+                (is_sure || self.begins_line) && !reads_as_prose(value, is_sure)
+            }
             Ending::Cut | Ending::Before(_) => is_sure,
         }
     }
@@ -139,7 +154,9 @@ fn follows_a_sentence(lead: &str, markup: &str, tokens: &Tokens) -> bool {
 }
 
 fn is_abbreviation(text: &str) -> bool {
-    ["e.g.", "i.e.", "E.g.", "I.e.", "cf.", "vs."].iter().any(|short| text.ends_with(short))
+    ["e.g.", "i.e.", "E.g.", "I.e.", "cf.", "vs."]
+        .iter()
+        .any(|short| text.ends_with(short))
 }
 
 /// Whether an unclosed value is more likely an example that breaks off, with the explanation after it.
@@ -149,6 +166,8 @@ fn reads_as_prose(value: &str, is_sure: bool) -> bool {
     value.ends_with("...")
         || value.ends_with('…')
         || (value.contains('\n')
-            && value.trim_end_matches(['*', '_', ')', '"', '”']).ends_with(SENTENCE_ENDS))
+            && value
+                .trim_end_matches(['*', '_', ')', '"', '”'])
+                .ends_with(SENTENCE_ENDS))
         || (has_paragraphs && !is_sure)
 }

@@ -45,7 +45,14 @@ pub(super) fn read(text: &str) -> Result<(Tag, &str), NoTag> {
     }
     cursor.take(char::is_whitespace)?;
     cursor.expect(">")?;
-    Ok((if closes { Tag::Close(element) } else { Tag::Open(element) }, cursor.0))
+    Ok((
+        if closes {
+            Tag::Close(element)
+        } else {
+            Tag::Open(element)
+        },
+        cursor.0,
+    ))
 }
 
 /// The element of a tag that `text` starts to open, whole or not.
@@ -67,19 +74,32 @@ impl<'a> Cursor<'a> {
     }
 
     fn take(&mut self, wanted: impl Fn(char) -> bool) -> Result<&'a str, NoTag> {
-        let (taken, rest) = self.0.split_at(self.0.find(|c| !wanted(c)).ok_or(NoTag::Cut)?);
+        let (taken, rest) = self
+            .0
+            .split_at(self.0.find(|c| !wanted(c)).ok_or(NoTag::Cut)?);
         self.0 = rest;
         Ok(taken)
     }
 
     /// An element's name, with or without a namespace.
     fn element(&mut self) -> Result<Element, NoTag> {
-        let length = self.0.find(|c| !is_name_character(c)).unwrap_or(self.0.len());
+        let length = self
+            .0
+            .find(|c| !is_name_character(c))
+            .unwrap_or(self.0.len());
         let (name, rest) = self.0.split_at(length);
         let local = name.split_once(':').map_or(name, |(_, local)| local);
         self.0 = rest;
-        let known = ELEMENTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(local));
-        known.map(|(_, element)| *element).ok_or(if rest.is_empty() { NoTag::Cut } else { NoTag::Other })
+        let known = ELEMENTS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(local));
+        known
+            .map(|(_, element)| *element)
+            .ok_or(if rest.is_empty() {
+                NoTag::Cut
+            } else {
+                NoTag::Other
+            })
     }
 
     /// ` name="Bash"`. A placeholder such as `...` or `$TOOL` is no name.

@@ -4,12 +4,16 @@ use proptest::prelude::*;
 
 use super::*;
 
-const CALL: &str = "«invoke name=\"Bash\"»\n«parameter name=\"command\"»ls -l«/parameter»\n«/invoke»";
+const CALL: &str =
+    "«invoke name=\"Bash\"»\n«parameter name=\"command\"»ls -l«/parameter»\n«/invoke»";
 const ONE_LINE: &str = "«invoke name=\"Bash\"»«parameter name=\"command\"»ls«/parameter»«/invoke»";
 const OPEN_VALUE: &str = "«invoke name=\"Bash\"»\n«parameter name=\"command\"»";
 
 fn spelt(text: &str) -> String {
-    let text = text.replace("CALL", CALL).replace("ONE_LINE", ONE_LINE).replace("OPEN_VALUE", OPEN_VALUE);
+    let text = text
+        .replace("CALL", CALL)
+        .replace("ONE_LINE", ONE_LINE)
+        .replace("OPEN_VALUE", OPEN_VALUE);
     text.replace('«', "<").replace('»', ">")
 }
 
@@ -90,8 +94,12 @@ fn examples_and_prose_are_not_leaks() {
 
 #[test]
 fn only_a_listed_word_on_its_own_is_the_token() {
-    let token = |text: &str, list: &str| find(&spelt(text), &Tokens::from_list(list)).unwrap().token;
-    assert_eq!(token("Hm.\r\n  Court \r\nCALL", " , ").as_deref(), Some("court"));
+    let token =
+        |text: &str, list: &str| find(&spelt(text), &Tokens::from_list(list)).unwrap().token;
+    assert_eq!(
+        token("Hm.\r\n  Court \r\nCALL", " , ").as_deref(),
+        Some("court")
+    );
     assert_eq!(token("Hm. count CALL", "").as_deref(), Some("count"));
     assert_eq!(token("Let me count\nCALL", ""), None);
     assert_eq!(token("count\nCALL", "호출, a.b"), None);

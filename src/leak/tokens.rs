@@ -15,16 +15,24 @@ impl Default for Tokens {
 impl Tokens {
     /// The words of a comma-separated list, or the usual ones if it has none.
     pub fn from_list(list: &str) -> Tokens {
-        let words = list.split(',').map(str::trim).filter(|word| !word.is_empty());
+        let words = list
+            .split(',')
+            .map(str::trim)
+            .filter(|word| !word.is_empty());
         let words: Vec<_> = words.map(str::to_lowercase).collect();
-        if words.is_empty() { Tokens::default() } else { Tokens(words) }
+        if words.is_empty() {
+            Tokens::default()
+        } else {
+            Tokens(words)
+        }
     }
 
     /// `text` without the token that it starts with as a whole word, if any.
     pub(super) fn strip_from_start<'a>(&self, text: &'a str) -> &'a str {
         let after = |token: &String| {
             let (word, rest) = text.split_at_checked(token.len())?;
-            (word.to_lowercase() == *token && !rest.starts_with(char::is_alphanumeric)).then_some(rest)
+            (word.to_lowercase() == *token && !rest.starts_with(char::is_alphanumeric))
+                .then_some(rest)
         };
         self.0.iter().find_map(after).unwrap_or(text)
     }

@@ -82,7 +82,9 @@ impl Described {
         match self.os() {
             Os::Linux => among(&[EVERYWHERE, UNIX, GNU, LINUX], name),
             Os::Macos => among(&[EVERYWHERE, UNIX, MACOS], name),
-            Os::Windows if in_git_bash => among(&[EVERYWHERE, WINDOWS, UNIX, GNU, GIT_FOR_WINDOWS], name),
+            Os::Windows if in_git_bash => {
+                among(&[EVERYWHERE, WINDOWS, UNIX, GNU, GIT_FOR_WINDOWS], name)
+            }
             Os::Windows => among(&[EVERYWHERE, WINDOWS], name),
         }
     }
@@ -132,23 +134,36 @@ impl Machine for Described {
             return Presence::Unknown;
         }
         if name.contains(['/', '\\']) {
-            return if self.has_at(name, shell) { Presence::Works } else { Presence::Absent };
+            return if self.has_at(name, shell) {
+                Presence::Works
+            } else {
+                Presence::Absent
+            };
         }
         let is_windows = self.os() == Os::Windows;
-        let name = if is_windows { base_name(name).trim_end_matches(".cmd").into() } else { name.to_owned() };
-        let dead =
-            |folder: &str, why: &str| Presence::Dead(format!(r"{folder}\{name}.exe").into(), why.into());
+        let name = if is_windows {
+            base_name(name).trim_end_matches(".cmd").into()
+        } else {
+            name.to_owned()
+        };
+        let dead = |folder: &str, why: &str| {
+            Presence::Dead(format!(r"{folder}\{name}.exe").into(), why.into())
+        };
         match name.as_str() {
             name if self.has_on_path(name, shell) => Presence::Works,
-            name if shell == Some(Dialect::Pwsh) && (name.contains('-') || among(&[POWERSHELL], name)) => {
+            name if shell == Some(Dialect::Pwsh)
+                && (name.contains('-') || among(&[POWERSHELL], name)) =>
+            {
                 Presence::Unknown
             }
-            "python" | "python3" if is_windows => {
-                dead(r"%LOCALAPPDATA%\Microsoft\WindowsApps", "is often only a link to the Microsoft Store")
-            }
-            "bash" if is_windows => {
-                dead(r"C:\Windows\System32", "starts WSL, which cannot open Windows paths")
-            }
+            "python" | "python3" if is_windows => dead(
+                r"%LOCALAPPDATA%\Microsoft\WindowsApps",
+                "is often only a link to the Microsoft Store",
+            ),
+            "bash" if is_windows => dead(
+                r"C:\Windows\System32",
+                "starts WSL, which cannot open Windows paths",
+            ),
             _ => Presence::Absent,
         }
     }
@@ -192,7 +207,16 @@ mod tests {
 
     #[test]
     fn the_lists_are_sorted_for_their_search() {
-        for list in [EVERYWHERE, UNIX, GNU, LINUX, MACOS, GIT_FOR_WINDOWS, WINDOWS, POWERSHELL] {
+        for list in [
+            EVERYWHERE,
+            UNIX,
+            GNU,
+            LINUX,
+            MACOS,
+            GIT_FOR_WINDOWS,
+            WINDOWS,
+            POWERSHELL,
+        ] {
             assert!(list.is_sorted(), "{list:?}");
         }
         assert!(MACOS_BIN.is_sorted() && MACOS_USR_SBIN.is_sorted());
@@ -200,12 +224,27 @@ mod tests {
 
     #[test]
     fn macos_has_each_program_in_one_folder_and_linux_in_both() {
-        let has = |system, path| Described { system, is_named: true }.program(path, None) == Presence::Works;
-        for (there, not_there) in
-            [("/bin/cat", "/usr/bin/cat"), ("/usr/bin/sed", "/bin/sed"), ("/usr/bin/env", "/bin/env")]
-        {
-            assert!(has(System::Macos, there) && !has(System::Macos, not_there), "{there}");
-            assert!(has(System::Linux, there) && has(System::Linux, not_there), "{there}");
+        let has = |system, path| {
+            Described {
+                system,
+                is_named: true,
+            }
+            .program(path, None)
+                == Presence::Works
+        };
+        for (there, not_there) in [
+            ("/bin/cat", "/usr/bin/cat"),
+            ("/usr/bin/sed", "/bin/sed"),
+            ("/usr/bin/env", "/bin/env"),
+        ] {
+            assert!(
+                has(System::Macos, there) && !has(System::Macos, not_there),
+                "{there}"
+            );
+            assert!(
+                has(System::Linux, there) && has(System::Linux, not_there),
+                "{there}"
+            );
         }
     }
 }

@@ -24,9 +24,16 @@ const PACKAGES: [[&str; 4]; 21] = [
     ["make", "make", "make", "ezwinports.make"],
     ["bc", "bc", "bc", ""],
     ["timeout", "coreutils", "coreutils", ""],
-    ["shellcheck", "shellcheck", "shellcheck", "koalaman.shellcheck"],
+    [
+        "shellcheck",
+        "shellcheck",
+        "shellcheck",
+        "koalaman.shellcheck",
+    ],
 ];
-const FROM_NPM: [&str; 7] = ["bun", "pnpm", "yarn", "prettier", "eslint", "tsx", "ts-node"];
+const FROM_NPM: [&str; 7] = [
+    "bun", "pnpm", "yarn", "prettier", "eslint", "tsx", "ts-node",
+];
 const FROM_PYPI: [&str; 5] = ["uv", "ruff", "black", "mypy", "pytest"];
 
 pub fn install_command(program: &str, os: Os) -> Option<String> {
@@ -35,7 +42,10 @@ pub fn install_command(program: &str, os: Os) -> Option<String> {
         Os::Macos => (2, "brew install"),
         Os::Windows => (3, "winget install"),
     };
-    let package = PACKAGES.iter().find(|row| row[0] == program).map(|row| row[column]);
+    let package = PACKAGES
+        .iter()
+        .find(|row| row[0] == program)
+        .map(|row| row[column]);
     let program = match program {
         "bunx" => "bun",
         "uvx" => "uv",

@@ -21,49 +21,98 @@ const DATE_SUMS: &str = "Count in seconds from date +%s, or try both forms, join
 
 /// The program, the only family that has the option, its letters, its long name, and what to do instead.
 const OPTIONS: [(&str, Family, &str, &str, &str); 11] = [
-    ("grep", Family::Gnu, "P", "--perl-regexp", "Use grep -E, or perl -ne."),
+    (
+        "grep",
+        Family::Gnu,
+        "P",
+        "--perl-regexp",
+        "Use grep -E, or perl -ne.",
+    ),
     ("date", Family::Gnu, "d", "--date", DATE_SUMS),
     ("date", Family::Bsd, "vj", "", DATE_SUMS),
     ("stat", Family::Gnu, "c", "--format", EITHER_STAT),
     ("stat", Family::Gnu, "", "--printf", EITHER_STAT),
-    ("sed", Family::Gnu, "z", "--in-place", "Use perl -pi -e, which is the same everywhere."),
-    ("xargs", Family::Gnu, "d", "--delimiter", r"Use tr '\n' '\0' | xargs -0."),
+    (
+        "sed",
+        Family::Gnu,
+        "z",
+        "--in-place",
+        "Use perl -pi -e, which is the same everywhere.",
+    ),
+    (
+        "xargs",
+        Family::Gnu,
+        "d",
+        "--delimiter",
+        r"Use tr '\n' '\0' | xargs -0.",
+    ),
     ("du", Family::Gnu, "b", "--bytes", "Use wc -c."),
-    ("cp", Family::Gnu, "", "--parents", "Make the folder with mkdir -p first."),
-    ("realpath", Family::Gnu, "m", "--relative-to", "Use cd and pwd -P."),
+    (
+        "cp",
+        Family::Gnu,
+        "",
+        "--parents",
+        "Make the folder with mkdir -p first.",
+    ),
+    (
+        "realpath",
+        Family::Gnu,
+        "m",
+        "--relative-to",
+        "Use cd and pwd -P.",
+    ),
     ("find", Family::Gnu, "", "-printf", "Use -print, or -exec."),
 ];
 
 /// The first option among `arguments` that this system's tool does not take. `None` is a word that is not known.
 pub fn refused_option(os: Os, arguments: &[Option<&str>]) -> Option<Refused> {
-    let family = if os == Os::Macos { Family::Bsd } else { Family::Gnu };
+    let family = if os == Os::Macos {
+        Family::Bsd
+    } else {
+        Family::Gnu
+    };
     let program = (*arguments.first()?)?;
-    let options = arguments.iter().enumerate().skip(1).take_while(|(_, word)| **word != Some("--"));
-    options.filter_map(|(at, word)| Some((at, (*word)?))).find_map(|(argument, word)| {
-        let next = arguments.get(argument + 1).copied().flatten();
-        let instead = by_operand(family, program, word, next).or_else(|| by_name(family, program, word))?;
-        Some(Refused { argument, instead })
-    })
+    let options = arguments
+        .iter()
+        .enumerate()
+        .skip(1)
+        .take_while(|(_, word)| **word != Some("--"));
+    options
+        .filter_map(|(at, word)| Some((at, (*word)?)))
+        .find_map(|(argument, word)| {
+            let next = arguments.get(argument + 1).copied().flatten();
+            let instead = by_operand(family, program, word, next)
+                .or_else(|| by_name(family, program, word))?;
+            Some(Refused { argument, instead })
+        })
 }
 
 fn by_name(family: Family, program: &str, word: &str) -> Option<&'static str> {
     // Only letters that take no value can stand before another in one word.
     let letter = word.strip_prefix('-').and_then(|rest| match program {
-        "grep" => rest.trim_start_matches(|c| "EFGHILRchilnoqrsvwx".contains(c)).chars().next(),
+        "grep" => rest
+            .trim_start_matches(|c| "EFGHILRchilnoqrsvwx".contains(c))
+            .chars()
+            .next(),
         "date" | "stat" | "du" => rest.trim_start_matches(['u', 'L', 's']).chars().next(),
         _ => rest.chars().next(),
     });
     let name = word.split('=').next().unwrap_or(word);
     let (.., instead) = OPTIONS.iter().find(|(tool, owner, letters, long, _)| {
-        let is_it =
-            letter.is_some_and(|letter| letters.contains(letter)) || (name == *long && !long.is_empty());
+        let is_it = letter.is_some_and(|letter| letters.contains(letter))
+            || (name == *long && !long.is_empty());
         *tool == program && *owner != family && is_it
     })?;
     Some(instead)
 }
 
 /// Options that both families have, and follow with different things.
-fn by_operand(family: Family, program: &str, word: &str, next: Option<&str>) -> Option<&'static str> {
+fn by_operand(
+    family: Family,
+    program: &str,
+    word: &str,
+    next: Option<&str>,
+) -> Option<&'static str> {
     let is_suffix = |next: &str| next.is_empty() || next.starts_with('.');
     match (program, word, family) {
         ("sed", "-i", Family::Bsd) if !next.is_some_and(is_suffix) => Some(SED_IN_PLACE),
@@ -100,7 +149,11 @@ mod tests {
         ] {
             let words: Vec<_> = line.split(' ').map(Some).collect();
             let refuses = |os| refused_option(os, &words).is_some();
-            assert_eq!((refuses(Os::Macos), refuses(Os::Linux)), (on_macos, on_linux), "{line}");
+            assert_eq!(
+                (refuses(Os::Macos), refuses(Os::Linux)),
+                (on_macos, on_linux),
+                "{line}"
+            );
         }
     }
 }

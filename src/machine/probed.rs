@@ -8,8 +8,8 @@ use std::time::Duration;
 use foldhash::HashMap;
 use hookwright_run::machine::process::run_briefly;
 use hookwright_run::machine::{
-    Dialect, Environment, Finder, GIT_BUILDS, Os, Runtime, Unfit, Version, Wanted, base_name, drive_form,
-    is_shortage,
+    Dialect, Environment, Finder, GIT_BUILDS, Os, Runtime, Unfit, Version, Wanted, base_name,
+    drive_form, is_shortage,
 };
 use hookwright_run::state::State;
 
@@ -66,32 +66,47 @@ impl Probed {
 
     /// The launcher as it is on disk, whatever is expected.
     fn found_launcher(&self) -> LauncherHealth {
-        let examine = || self.launcher().map_or(LauncherHealth::Missing, |path| examine_launcher(&path));
+        let examine = || {
+            self.launcher()
+                .map_or(LauncherHealth::Missing, |path| examine_launcher(&path))
+        };
         self.found_launcher.get_or_init(examine).clone()
     }
 
     /// Such a file is never probed, and whether a hook gets it depends on the hook's folder and shell.
     fn is_in_relative_entry(&self, name: &str) -> bool {
         let environment = self.finder.environment();
-        environment.path().into_iter().filter(|entry| entry.is_relative()).any(|entry| {
-            let in_home = entry
-                .strip_prefix("~")
-                .ok()
-                .zip(environment.shell_home())
-                .map(|(rest, home)| home.join(rest));
-            self.finder.program_at(&in_home.unwrap_or(entry).join(name)).is_some()
-        })
+        environment
+            .path()
+            .into_iter()
+            .filter(|entry| entry.is_relative())
+            .any(|entry| {
+                let in_home = entry
+                    .strip_prefix("~")
+                    .ok()
+                    .zip(environment.shell_home())
+                    .map(|(rest, home)| home.join(rest));
+                self.finder
+                    .program_at(&in_home.unwrap_or(entry).join(name))
+                    .is_some()
+            })
     }
 
     fn look_for(&self, name: &str, in_git_bash: bool) -> Presence {
         let is_path = name.contains(['/', '\\']);
         let in_git_tools = || {
             let folders = if is_path {
-                self.git_tools.get_or_init(|| self.finder.git_tool_folders())
+                self.git_tools
+                    .get_or_init(|| self.finder.git_tool_folders())
             } else {
-                self.git_bash_path.get_or_init(|| self.finder.git_bash_path())
+                self.git_bash_path
+                    .get_or_init(|| self.finder.git_bash_path())
             };
-            folders.iter().any(|folder| self.finder.program_at(&folder.join(&*base_name(name))).is_some())
+            folders.iter().any(|folder| {
+                self.finder
+                    .program_at(&folder.join(&*base_name(name)))
+                    .is_some()
+            })
         };
         if in_git_bash
             && (!is_path || name.starts_with("/bin/") || name.starts_with("/usr/bin/"))
@@ -99,10 +114,15 @@ impl Probed {
         {
             return Presence::Works;
         }
-        let on_path = self.finder.on_path(name.rsplit(['/', '\\']).next().unwrap_or(name));
+        let on_path = self
+            .finder
+            .on_path(name.rsplit(['/', '\\']).next().unwrap_or(name));
         if is_path {
             // A path that a plugin names is started for a probe only if PATH leads there too.
-            match self.path(name).and_then(|path| self.finder.program_at(&path)) {
+            match self
+                .path(name)
+                .and_then(|path| self.finder.program_at(&path))
+            {
                 None => return Presence::Absent,
                 pinned if pinned != on_path => return Presence::Works,
                 Some(_) => {}
@@ -115,7 +135,9 @@ impl Probed {
                 // It may only be slow, so it is at fault only where the launcher would start another.
                 Err(hangs @ Unfit::Hangs) => {
                     match self.finder.to_start(runtime, Some(name), Wanted::default()) {
-                        Some(other) if other.program != path => Presence::Dead(path, hangs.to_string()),
+                        Some(other) if other.program != path => {
+                            Presence::Dead(path, hangs.to_string())
+                        }
                         _ => Presence::Unknown,
                     }
                 }
@@ -123,7 +145,10 @@ impl Probed {
             },
             (Some(_), None) => Presence::Works,
             (None, _) if self.is_in_relative_entry(name) => Presence::Unknown,
-            (None, _) => self.finder.locate(name).map_or(Presence::Absent, Presence::OffPath),
+            (None, _) => self
+                .finder
+                .locate(name)
+                .map_or(Presence::Absent, Presence::OffPath),
         }
     }
 }
@@ -151,7 +176,10 @@ impl Machine for Probed {
     fn program(&self, name: &str, shell: Option<Dialect>) -> Presence {
         let in_git_bash = self.os() == Os::Windows && shell.is_some_and(Dialect::is_posix);
         let mut programs = self.programs.borrow_mut();
-        programs.entry((name.into(), in_git_bash)).or_insert_with(|| self.look_for(name, in_git_bash)).clone()
+        programs
+            .entry((name.into(), in_git_bash))
+            .or_insert_with(|| self.look_for(name, in_git_bash))
+            .clone()
     }
 
     fn has_runtime(&self, runtime: Runtime) -> bool {
@@ -159,7 +187,11 @@ impl Machine for Probed {
             .runtimes
             .borrow_mut()
             .entry(runtime.as_str())
-            .or_insert_with(|| self.finder.to_start(runtime, None, Wanted::default()).is_some())
+            .or_insert_with(|| {
+                self.finder
+                    .to_start(runtime, None, Wanted::default())
+                    .is_some()
+            })
     }
 
     fn has_git_bash(&self) -> bool {
@@ -168,8 +200,14 @@ impl Machine for Probed {
 
     fn sh(&self) -> Sh {
         *self.sh.get_or_init(|| {
-            let stand_in = self.finder.environment().var("HOOKWRIGHT_SYSTEM_ROOT").map(Path::new);
-            let root = stand_in.filter(|root| root.join("bin/sh").exists()).unwrap_or(Path::new("/"));
+            let stand_in = self
+                .finder
+                .environment()
+                .var("HOOKWRIGHT_SYSTEM_ROOT")
+                .map(Path::new);
+            let root = stand_in
+                .filter(|root| root.join("bin/sh").exists())
+                .unwrap_or(Path::new("/"));
             Sh::installed(self.os(), root)
         })
     }
@@ -183,10 +221,12 @@ impl Machine for Probed {
         if self.os() != Os::Windows || !absolute.starts_with('/') {
             return Some(absolute.into());
         }
-        let is_git_bash_own = absolute[1..]
-            .split_once('/')
-            .is_some_and(|(top, _)| ["tmp", "usr", "bin", "etc"].contains(&top) || GIT_BUILDS.contains(&top));
-        drive_form(absolute).or_else(|| (!is_git_bash_own).then(|| absolute.into())).map(PathBuf::from)
+        let is_git_bash_own = absolute[1..].split_once('/').is_some_and(|(top, _)| {
+            ["tmp", "usr", "bin", "etc"].contains(&top) || GIT_BUILDS.contains(&top)
+        });
+        drive_form(absolute)
+            .or_else(|| (!is_git_bash_own).then(|| absolute.into()))
+            .map(PathBuf::from)
     }
 
     fn launcher(&self) -> Option<PathBuf> {
@@ -194,7 +234,11 @@ impl Machine for Probed {
     }
 
     fn launcher_health(&self) -> LauncherHealth {
-        if self.expects_launcher.get() { LauncherHealth::Sound } else { self.found_launcher() }
+        if self.expects_launcher.get() {
+            LauncherHealth::Sound
+        } else {
+            self.found_launcher()
+        }
     }
 
     fn expect_launcher(&self) {
@@ -205,7 +249,9 @@ impl Machine for Probed {
 /// A project's settings could name any other variable, and `LD_PRELOAD` or `NODE_OPTIONS` would put its code into a probe.
 fn says_where_programs_are(variable: &str) -> bool {
     let overrides = Runtime::ALL.iter().map(|runtime| runtime.variable());
-    let mut names = ["PATH", "PATHEXT", "CLAUDE_CODE_GIT_BASH_PATH"].into_iter().chain(overrides);
+    let mut names = ["PATH", "PATHEXT", "CLAUDE_CODE_GIT_BASH_PATH"]
+        .into_iter()
+        .chain(overrides);
     names.any(|name| name.eq_ignore_ascii_case(variable))
 }
 

@@ -39,7 +39,8 @@ impl Sh {
         // An image may hold a copy or a hard link, which has the size of its original.
         let size = |file: &Path| file.metadata().map(|found| found.len()).ok();
         let is = |other: &str| {
-            name.starts_with(other) || (name == "sh" && size(&shell) == size(&root.join("bin").join(other)))
+            name.starts_with(other)
+                || (name == "sh" && size(&shell) == size(&root.join("bin").join(other)))
         };
         if os == Os::Macos && (name.is_empty() || is("bash")) {
             Self::MacosBash
@@ -69,12 +70,21 @@ mod tests {
             link(&bin.join(name), &bin.join("sh")).unwrap();
             Sh::installed(Os::Linux, root.path())
         };
-        for (name, sh) in
-            [("dash", Sh::Dash), ("bash", Sh::Bash), ("busybox", Sh::Busybox), ("mksh", Sh::Unknown)]
-        {
-            assert_eq!(behind(name, |shell, sh| std::os::unix::fs::symlink(shell, sh)), sh);
+        for (name, sh) in [
+            ("dash", Sh::Dash),
+            ("bash", Sh::Bash),
+            ("busybox", Sh::Busybox),
+            ("mksh", Sh::Unknown),
+        ] {
+            assert_eq!(
+                behind(name, |shell, sh| std::os::unix::fs::symlink(shell, sh)),
+                sh
+            );
             assert_eq!(behind(name, |shell, sh| std::fs::hard_link(shell, sh)), sh);
         }
-        assert_eq!(Sh::installed(Os::Macos, Path::new("/nowhere")), Sh::MacosBash);
+        assert_eq!(
+            Sh::installed(Os::Macos, Path::new("/nowhere")),
+            Sh::MacosBash
+        );
     }
 }

@@ -40,8 +40,14 @@ impl FromStr for System {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|system| system.as_str() == name).ok_or_else(|| {
-            format!("`{name}` is not a system; the systems are {}", Self::ALL.map(Self::as_str).join(", "))
-        })
+        Self::ALL
+            .into_iter()
+            .find(|system| system.as_str() == name)
+            .ok_or_else(|| {
+                format!(
+                    "`{name}` is not a system; the systems are {}",
+                    Self::ALL.map(Self::as_str).join(", ")
+                )
+            })
     }
 }

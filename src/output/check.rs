@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::findings::Listed;
 use super::{
-    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, change_text, clean, count, diff, finding_json, shown,
+    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, change_text, clean, count, diff, finding_json,
+    shown,
 };
 use crate::author::check::{Checked, Fixing};
 use crate::finding::{Finding, Severity};
@@ -29,14 +30,18 @@ struct Report<List> {
 
 pub fn json(checked: &Checked, fixing: Fixing) -> impl Serialize {
     let changes = checked.changes.iter();
-    let changes =
-        changes.map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
+    let changes = changes
+        .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
     Report {
         version: 1,
         hooks: checked.hooks,
         findings: Listed(&checked.findings, one_json),
         hosts: checked.hosts.iter().map(|host| host.as_str()).collect(),
-        os: checked.systems.iter().map(|system| system.as_str()).collect(),
+        os: checked
+            .systems
+            .iter()
+            .map(|system| system.as_str())
+            .collect(),
         waived: checked.waived,
         unsafe_fixes: checked.unsafe_fixes(),
         dry_run: fixing == Fixing::DryRun,
@@ -55,35 +60,64 @@ fn one_json(finding: &Finding) -> Value {
 
 /// Errors come last, next to the summary. A note gets one line.
 pub fn text(checked: &Checked, fixing: Fixing) -> String {
-    let of = |severity| checked.findings.iter().filter(move |finding| finding.severity == severity);
+    let of = |severity| {
+        checked
+            .findings
+            .iter()
+            .filter(move |finding| finding.severity == severity)
+    };
     let mut text = lines("note", of(Severity::Note));
     if fixing == Fixing::Yes {
         text += &lines("fixed", checked.fixed.iter());
     }
-    text += &annotated(of(Severity::Warning).chain(of(Severity::Error)), |finding| {
-        footer(finding, &checked.findings)
-    });
-    let (fixes, files) = (count(checked.fixed.len(), "finding"), count(checked.changes.len(), "file"));
-    let fixable =
-        checked.findings.iter().filter(|it| it.severity > Severity::Note && it.is_repairable()).count();
+    text += &annotated(
+        of(Severity::Warning).chain(of(Severity::Error)),
+        |finding| footer(finding, &checked.findings),
+    );
+    let (fixes, files) = (
+        count(checked.fixed.len(), "finding"),
+        count(checked.changes.len(), "file"),
+    );
+    let fixable = checked
+        .findings
+        .iter()
+        .filter(|it| it.severity > Severity::Note && it.is_repairable())
+        .count();
     if fixing == Fixing::DryRun {
         text += &diff(&checked.changes);
     }
     text += &summary(checked);
     let _ = match fixing {
         Fixing::Yes => writeln!(text, "Fixed {fixes} in {files}."),
-        Fixing::DryRun => writeln!(text, "--fix would mend {fixes} in {files}. Nothing was changed."),
+        Fixing::DryRun => writeln!(
+            text,
+            "--fix would mend {fixes} in {files}. Nothing was changed."
+        ),
         Fixing::No if fixable > 0 => {
-            writeln!(text, "{STRONG}--fix{STRONG:#} mends {fixable} of them. Add --dry-run to see how.")
+            writeln!(
+                text,
+                "{STRONG}--fix{STRONG:#} mends {fixable} of them. Add --dry-run to see how."
+            )
         }
         Fixing::No => Ok(()),
     };
     if let left @ 1.. = checked.unsafe_fixes() {
         let flags = format!("{STRONG}--fix --unsafe-fixes{STRONG:#}");
-        let _ = writeln!(text, "{flags} also edits the code of scripts, for {}.", count(left, "finding"));
+        let _ = writeln!(
+            text,
+            "{flags} also edits the code of scripts, for {}.",
+            count(left, "finding")
+        );
     }
-    if checked.findings.iter().any(|finding| finding.severity > Severity::Note) {
-        let _ = writeln!(text, "{FAINT}`hookwright explain RULE` shows a rule's page.{FAINT:#}");
+    if checked
+        .findings
+        .iter()
+        .any(|finding| finding.severity > Severity::Note)
+    {
+        let _ = writeln!(
+            text,
+            "{FAINT}`hookwright explain RULE` shows a rule's page.{FAINT:#}"
+        );
     }
     text
 }
@@ -91,31 +125,55 @@ pub fn text(checked: &Checked, fixing: Fixing) -> String {
 fn lines<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
     let line = |finding: &Finding| {
         let (file, line) = (shown(&finding.place.file), finding.place.line());
-        format!("{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n", finding.rule.id, clean(&finding.message))
+        format!(
+            "{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n",
+            finding.rule.id,
+            clean(&finding.message)
+        )
     };
     let mut lines: Vec<_> = findings.map(line).collect();
     lines.dedup();
-    if lines.is_empty() { String::new() } else { lines.concat() + "\n" }
+    if lines.is_empty() {
+        String::new()
+    } else {
+        lines.concat() + "\n"
+    }
 }
 
 /// Such as "Claude Code on windows, macos".
 pub(super) fn where_it_bites(finding: &Finding) -> Option<String> {
-    let title = host(finding.host).filter(|_| !finding.systems.is_empty())?.title();
+    let title = host(finding.host)
+        .filter(|_| !finding.systems.is_empty())?
+        .title();
     Some(format!("{title} on {}", finding.systems.join(", ")))
 }
 
 /// The message, where it bites and what to do, for formats that have room for one text.
 pub(super) fn whole_message(finding: &Finding) -> String {
     let bites = where_it_bites(finding).map(|places| format!("Affects {places}."));
-    let parts = [Some(finding.message.clone()), bites, Some(finding.advice.clone()), mend(finding)];
-    clean(&parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
-        .into_owned()
+    let parts = [
+        Some(finding.message.clone()),
+        bites,
+        Some(finding.advice.clone()),
+        mend(finding),
+    ];
+    clean(
+        &parts
+            .into_iter()
+            .flatten()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
+    .into_owned()
 }
 
 fn mend(finding: &Finding) -> Option<String> {
     match &finding.obstacle {
         _ if finding.is_repairable() => Some("--fix mends this.".into()),
-        obstacle => obstacle.as_ref().map(|obstacle| format!("--fix leaves it, because {obstacle}.")),
+        obstacle => obstacle
+            .as_ref()
+            .map(|obstacle| format!("--fix leaves it, because {obstacle}.")),
     }
 }
 
@@ -123,27 +181,54 @@ fn mend(finding: &Finding) -> Option<String> {
 fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
     let place = finding.place.order();
     let first = all.partition_point(|other| other.place.order() < place);
-    let here = all[first..].iter().take_while(|other| other.place.order() == place);
-    let places: Vec<_> =
-        here.filter(|other| other.message == finding.message).filter_map(where_it_bites).collect();
-    let mend = mend(finding).map(|mend| format!(" {mend}")).unwrap_or_default();
+    let here = all[first..]
+        .iter()
+        .take_while(|other| other.place.order() == place);
+    let places: Vec<_> = here
+        .filter(|other| other.message == finding.message)
+        .filter_map(where_it_bites)
+        .collect();
+    let mend = mend(finding)
+        .map(|mend| format!(" {mend}"))
+        .unwrap_or_default();
     (!places.is_empty()).then(|| format!("Affects {}.{mend}", places.join("; ")))
 }
 
 pub fn summary(checked: &Checked) -> String {
-    let (errors, warnings) = (checked.count(Severity::Error), checked.count(Severity::Warning));
+    let (errors, warnings) = (
+        checked.count(Severity::Error),
+        checked.count(Severity::Warning),
+    );
     let (style, found) = match (errors, warnings) {
         (0, 0) => (GOOD, "nothing wrong".into()),
         (0, _) => (DOUBTFUL, count(warnings, "warning")),
-        _ => (BAD, format!("{}, {}", count(errors, "error"), count(warnings, "warning"))),
+        _ => (
+            BAD,
+            format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+        ),
     };
-    let hosts: Vec<_> = checked.hosts.iter().filter_map(|name| Some(host(*name)?.title())).collect();
-    let systems: Vec<_> = checked.systems.iter().map(|system| system.as_str()).collect();
+    let hosts: Vec<_> = checked
+        .hosts
+        .iter()
+        .filter_map(|name| Some(host(*name)?.title()))
+        .collect();
+    let systems: Vec<_> = checked
+        .systems
+        .iter()
+        .map(|system| system.as_str())
+        .collect();
     let scope = if hosts.is_empty() {
         String::new()
     } else {
         format!(" for {} on {}", hosts.join(", "), systems.join(", "))
     };
-    let waived = if checked.waived > 0 { format!(" ({} waived)", checked.waived) } else { String::new() };
-    format!("{style}Checked {}{scope}: {found}{waived}.{style:#}\n", count(checked.hooks, "hook"))
+    let waived = if checked.waived > 0 {
+        format!(" ({} waived)", checked.waived)
+    } else {
+        String::new()
+    };
+    format!(
+        "{style}Checked {}{scope}: {found}{waived}.{style:#}\n",
+        count(checked.hooks, "hook")
+    )
 }

@@ -19,21 +19,37 @@ pub fn change_text(change: &Change) -> String {
     if let Some(mode) = &change.mode {
         let _ = writeln!(text, "mode {:o} becomes {:o}", mode.before, mode.after);
     }
-    let Some(bytes) = &change.bytes else { return text };
+    let Some(bytes) = &change.bytes else {
+        return text;
+    };
     let (was, becomes) = (Encoding::of(&bytes.before), Encoding::of(&bytes.after));
     if was != becomes {
-        let _ = writeln!(text, "saved {}, no longer {}", becomes.describe(), was.describe());
+        let _ = writeln!(
+            text,
+            "saved {}, no longer {}",
+            becomes.describe(),
+            was.describe()
+        );
     }
     let [before, after] = [was.decode(&bytes.before).0, becomes.decode(&bytes.after).0];
     if before.contains("\r\n") && !after.contains("\r\n") {
         text += "line ends CRLF become LF\n";
     }
-    if [&before, &after].iter().any(|text| text.len() > MAX_BYTES || text.lines().count() > MAX_LINES) {
+    if [&before, &after]
+        .iter()
+        .any(|text| text.len() > MAX_BYTES || text.lines().count() > MAX_LINES)
+    {
         return text + "the file is too long for its lines to be shown\n";
     }
     let [before, after] = [before, after]
         .map(|it| String::from_utf8_lossy(&without_carriage_returns(it.as_bytes())).into_owned());
-    let _ = write!(text, "{}", TextDiff::from_lines(&before, &after).unified_diff().context_radius(2));
+    let _ = write!(
+        text,
+        "{}",
+        TextDiff::from_lines(&before, &after)
+            .unified_diff()
+            .context_radius(2)
+    );
     text
 }
 

@@ -13,7 +13,12 @@ pub fn rule_json(rule: &Rule) -> Value {
 
 /// The page with its headings in bold and its examples indented.
 pub fn rule_text(rule: &Rule) -> String {
-    let mut text = format!("{STRONG}{}{STRONG:#} ({}): {}.\n", rule.id, rule.severity.as_str(), rule.summary);
+    let mut text = format!(
+        "{STRONG}{}{STRONG:#} ({}): {}.\n",
+        rule.id,
+        rule.severity.as_str(),
+        rule.summary
+    );
     let mut is_example = false;
     for line in rule.page.lines().skip(1) {
         let _ = match (line.starts_with("```"), line.strip_prefix("## ")) {

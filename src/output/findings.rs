@@ -17,7 +17,11 @@ pub fn annotated<'a>(
 ) -> String {
     let (mut text, mut seen) = (String::new(), HashSet::default());
     for finding in findings {
-        if seen.insert((finding.place.file.as_os_str(), &finding.place.span, &finding.message)) {
+        if seen.insert((
+            finding.place.file.as_os_str(),
+            &finding.place.span,
+            &finding.message,
+        )) {
             snippet::write(&mut text, finding, footer(finding).as_deref());
         }
     }
@@ -26,14 +30,21 @@ pub fn annotated<'a>(
 
 /// Such as "plugin demo@market, PreToolUse".
 pub fn subject(finding: &Finding) -> String {
-    let event = finding.event.as_ref().map(|event| format!(", {event}")).unwrap_or_default();
+    let event = finding
+        .event
+        .as_ref()
+        .map(|event| format!(", {event}"))
+        .unwrap_or_default();
     clean(&format!("{}{event}", finding.holder.title())).into_owned()
 }
 
 /// A path for people: from the working directory where it lies below that.
 pub fn shown(path: &Path) -> String {
-    static WORKING: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| std::env::current_dir().ok().filter(|folder| folder.parent().is_some()));
+    static WORKING: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        std::env::current_dir()
+            .ok()
+            .filter(|folder| folder.parent().is_some())
+    });
     let relative = WORKING
         .as_ref()
         .and_then(|folder| path.strip_prefix(folder).ok())

@@ -10,14 +10,21 @@ use crate::finding::{Finding, Severity};
 /// GitHub shows only the first few of a step, so errors come first.
 pub fn annotations(findings: &[Finding]) -> String {
     let (mut text, top) = (String::new(), checkout());
-    for (severity, command) in
-        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")]
-    {
-        for finding in findings.iter().filter(|finding| finding.severity == severity) {
+    for (severity, command) in [
+        (Severity::Error, "error"),
+        (Severity::Warning, "warning"),
+        (Severity::Note, "notice"),
+    ] {
+        for finding in findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+        {
             let place = &finding.place;
             let [(line, column), (end_line, end_column)] =
                 [place.span.start, place.span.end].map(|at| place.position(at));
-            let file = property(&slashed(place.file.strip_prefix(&top).unwrap_or(&place.file)));
+            let file = property(&slashed(
+                place.file.strip_prefix(&top).unwrap_or(&place.file),
+            ));
             // Columns are refused on an annotation of several lines.
             let columns = if line == end_line {
                 format!(",col={column},endColumn={end_column}")
@@ -36,14 +43,23 @@ pub fn annotations(findings: &[Finding]) -> String {
 
 /// The folder from which GitHub reads paths: the top of the repository that holds the working directory.
 pub(super) fn checkout() -> PathBuf {
-    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
-    here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here).to_owned()
+    let here = std::env::current_dir()
+        .and_then(dunce::canonicalize)
+        .unwrap_or_default();
+    here.ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .unwrap_or(&here)
+        .to_owned()
 }
 
 pub(super) fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn property(text: &str) -> String {
-    clean(text).replace('%', "%25").replace(':', "%3A").replace(',', "%2C")
+    clean(text)
+        .replace('%', "%25")
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }

@@ -20,7 +20,10 @@ pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -
     for (host, judged) in hosts {
         let counts = patched.counts(judged);
         let waits = |approval| {
-            matches!(approval, Approval::Missing | Approval::HookChanged | Approval::PluginChanged)
+            matches!(
+                approval,
+                Approval::Missing | Approval::HookChanged | Approval::PluginChanged
+            )
         };
         let unapproved = judged
             .inventory
@@ -60,7 +63,11 @@ pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -
         parts.push(format!("Now running: {named}{}.", more.unwrap_or_default()));
     }
     parts.extend(takes_effect(patched).into_iter().map(String::from));
-    if patched.survey.findings().any(|finding| finding.is_error() && !finding.repairs.is_empty()) {
+    if patched
+        .survey
+        .findings()
+        .any(|finding| finding.is_error() && !finding.repairs.is_empty())
+    {
         parts.push("`hookwright patch` can repair more.".into());
     } else if line.open > 0 {
         parts.push("`hookwright status` says why.".into());
@@ -87,11 +94,19 @@ pub fn healing_text(healing: &Healing) -> String {
             Standing::Incomplete => {
                 "a copy of hookwright that it needs is gone. Run `hookwright install`.".into()
             }
-            Standing::NotLoaded => "its hooks are switched off, or their file does not load.".into(),
-            Standing::Unapproved => {
-                format!("has not fired, because you have not approved it. {}", host.how_to_approve())
+            Standing::NotLoaded => {
+                "its hooks are switched off, or their file does not load.".into()
             }
-            Standing::NotFired => format!("has not fired yet. It fires when {} next starts.", host.title()),
+            Standing::Unapproved => {
+                format!(
+                    "has not fired, because you have not approved it. {}",
+                    host.how_to_approve()
+                )
+            }
+            Standing::NotFired => format!(
+                "has not fired yet. It fires when {} next starts.",
+                host.title()
+            ),
         };
         let _ = writeln!(
             text,
@@ -99,18 +114,41 @@ pub fn healing_text(healing: &Healing) -> String {
             host.title()
         );
     }
-    if healing.hosts.iter().all(|(_, standing)| *standing == Standing::NotInstalled) {
-        let _ =
-            writeln!(text, "{FAINT}`hookwright install` keeps hooks repaired when plugins update.{FAINT:#}");
+    if healing
+        .hosts
+        .iter()
+        .all(|(_, standing)| *standing == Standing::NotInstalled)
+    {
+        let _ = writeln!(
+            text,
+            "{FAINT}`hookwright install` keeps hooks repaired when plugins update.{FAINT:#}"
+        );
     }
-    text += if healing.heals.is_empty() { "" } else { "The last heals:\n" };
+    text += if healing.heals.is_empty() {
+        ""
+    } else {
+        "The last heals:\n"
+    };
     for heal in &healing.heals {
-        let from = heal.from.as_ref().map(|host| format!(" ({host})")).unwrap_or_default();
-        let counts = format!("{} checked, {} repaired, {} open", heal.checked, heal.repaired, heal.open);
-        let line = format!("{}  {}{from}: {counts}, {} ms", heal.time, heal.trigger, heal.duration_ms);
+        let from = heal
+            .from
+            .as_ref()
+            .map(|host| format!(" ({host})"))
+            .unwrap_or_default();
+        let counts = format!(
+            "{} checked, {} repaired, {} open",
+            heal.checked, heal.repaired, heal.open
+        );
+        let line = format!(
+            "{}  {}{from}: {counts}, {} ms",
+            heal.time, heal.trigger, heal.duration_ms
+        );
         let _ = writeln!(text, "  {}", clean(&line));
-        for more in
-            heal.now_running.iter().map(|id| format!("now running: {id}")).chain(heal.notices.iter().cloned())
+        for more in heal
+            .now_running
+            .iter()
+            .map(|id| format!("now running: {id}"))
+            .chain(heal.notices.iter().cloned())
         {
             let _ = writeln!(text, "    {}", clean(&more));
         }

@@ -18,9 +18,19 @@ pub fn rival_question(hook: &Hook) -> String {
 }
 
 pub fn path_question(offer: &Offer) -> String {
-    let script = offer.scripts.last().map(|(path, _)| shown(path)).unwrap_or_default();
-    let profile = offer.profile.as_ref().map(|(path, _)| format!(", and a line in {}", shown(path)));
-    format!("Put the command `hookwright` on PATH? That writes {script}{}.", profile.unwrap_or_default())
+    let script = offer
+        .scripts
+        .last()
+        .map(|(path, _)| shown(path))
+        .unwrap_or_default();
+    let profile = offer
+        .profile
+        .as_ref()
+        .map(|(path, _)| format!(", and a line in {}", shown(path)));
+    format!(
+        "Put the command `hookwright` on PATH? That writes {script}{}.",
+        profile.unwrap_or_default()
+    )
 }
 
 pub fn json(patched: &Patched, installed: &Installed) -> Value {
@@ -36,15 +46,23 @@ pub fn json(patched: &Patched, installed: &Installed) -> Value {
     });
     let mut report = patch_json(patched, false);
     report["installed"] = hosts.collect();
-    report["notices"] = patched.survey.notices.iter().chain(&installed.notices).cloned().collect();
+    report["notices"] = patched
+        .survey
+        .notices
+        .iter()
+        .chain(&installed.notices)
+        .cloned()
+        .collect();
     report
 }
 
 /// `off_path` is the launcher, if the user's shell does not find the command.
 pub fn text(patched: &Patched, installed: &Installed, off_path: Option<PathBuf>) -> String {
     let mut text = repairs_text(patched, false) + "\n";
-    for (host, lodged) in
-        installed.hosts.iter().filter_map(|(host, outcome)| Some((host, outcome.as_ref().ok()?)))
+    for (host, lodged) in installed
+        .hosts
+        .iter()
+        .filter_map(|(host, outcome)| Some((host, outcome.as_ref().ok()?)))
     {
         let _ = writeln!(
             text,
@@ -60,24 +78,34 @@ pub fn text(patched: &Patched, installed: &Installed, off_path: Option<PathBuf>)
         let _ = writeln!(text, "  {}", guard_line(lodged));
     }
     text.extend(
-        installed.notices.iter().map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice))),
+        installed
+            .notices
+            .iter()
+            .map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice))),
     );
-    text.extend(
-        off_path.map(|launcher| {
-            format!("The command is {}. `install --path` puts it on PATH.\n", shown(&launcher))
-        }),
-    );
+    text.extend(off_path.map(|launcher| {
+        format!(
+            "The command is {}. `install --path` puts it on PATH.\n",
+            shown(&launcher)
+        )
+    }));
     text.replace(". \n", ".\n")
 }
 
 fn guard_line(lodged: &Lodged) -> String {
-    let replaced = if lodged.replaced.is_empty() { "" } else { " It replaces the one that you had." };
+    let replaced = if lodged.replaced.is_empty() {
+        ""
+    } else {
+        " It replaces the one that you had."
+    };
     match (&lodged.rival, lodged.guard) {
         (Some(hook), _) => format!(
             "The stop guard was not added, because {} already runs one. Where that is your own file, `install --yes` replaces it.",
             shown(&hook.document().path)
         ),
-        (_, Guard::On) => format!("The stop guard rescues turns that end with nothing done.{replaced}"),
+        (_, Guard::On) => {
+            format!("The stop guard rescues turns that end with nothing done.{replaced}")
+        }
         (_, Guard::Observe) => format!(
             "The stop guard logs turns that end with nothing done; `install --guard on` rescues them.{replaced}"
         ),
@@ -87,17 +115,25 @@ fn guard_line(lodged: &Lodged) -> String {
 
 pub fn undone_json(uninstalled: &Uninstalled) -> Value {
     let mut report = restore_json(&uninstalled.restored);
-    report["uninstalled"] = uninstalled.hosts.iter().map(|host| host.name().as_str()).collect();
+    report["uninstalled"] = uninstalled
+        .hosts
+        .iter()
+        .map(|host| host.name().as_str())
+        .collect();
     report
 }
 
 pub fn undone_text(uninstalled: &Uninstalled, state: &Path) -> String {
-    let hosts =
-        uninstalled.hosts.iter().map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.title()));
+    let hosts = uninstalled
+        .hosts
+        .iter()
+        .map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.title()));
     let state = shown(state);
     let last = match uninstalled.restored.needs_state {
         true => format!("Keep {state}: some hooks or records still depend on it.\n"),
-        false => format!("Sessions that are still open use {state}. Delete it once they have ended.\n"),
+        false => {
+            format!("Sessions that are still open use {state}. Delete it once they have ended.\n")
+        }
     };
     hosts.collect::<String>() + &restore_text(&uninstalled.restored) + &last
 }

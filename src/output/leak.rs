@@ -22,17 +22,31 @@ pub fn verdict(file: Option<&Path>, leak: Option<&Leak>, error: Option<&str>) {
         ("signature", Some(leak.map(Leak::signature).into())),
         ("error", error.map(Value::from)),
     ];
-    let fields: Vec<_> =
-        fields.into_iter().filter_map(|(key, value)| Some(format!("\"{key}\": {}", value?))).collect();
+    let fields: Vec<_> = fields
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("\"{key}\": {}", value?)))
+        .collect();
     print_json_text(&format!("{{{}}}", fields.join(", ")));
 }
 
 pub fn trials(trials: &[Trial]) {
-    for Trial { label, found, passed } in trials {
+    for Trial {
+        label,
+        found,
+        passed,
+    } in trials
+    {
         let mark = if *passed { "ok " } else { "FAIL" };
-        let (is_leak, signature) =
-            found.as_ref().map_or(("False", "None"), |leak| ("True", leak.signature()));
-        print(&format!("[{mark}] {label}: leak={is_leak} sig={signature}\n"));
+        let (is_leak, signature) = found
+            .as_ref()
+            .map_or(("False", "None"), |leak| ("True", leak.signature()));
+        print(&format!(
+            "[{mark}] {label}: leak={is_leak} sig={signature}\n"
+        ));
     }
-    print(&format!("\n{}/{} passed\n", trials.iter().filter(|trial| trial.passed).count(), trials.len()));
+    print(&format!(
+        "\n{}/{} passed\n",
+        trials.iter().filter(|trial| trial.passed).count(),
+        trials.len()
+    ));
 }

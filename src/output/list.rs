@@ -13,7 +13,11 @@ const LONGEST_COMMAND: usize = 100;
 
 /// The id, and the start of what the hook does.
 pub fn hook_line(hook: &Hook) -> String {
-    format!("{}  {FAINT}{}{FAINT:#}", clean(&hook.id), shortened(&hook.summary()))
+    format!(
+        "{}  {FAINT}{}{FAINT:#}",
+        clean(&hook.id),
+        shortened(&hook.summary())
+    )
 }
 
 fn shortened(text: &str) -> String {
@@ -48,9 +52,15 @@ pub fn list_text(survey: &Survey) -> String {
             let matcher = Some(hook.matcher_text())
                 .filter(|it| !it.is_empty())
                 .map(|it| format!("  on {}", shortened(it)));
-            let condition_text = hook.handler.text("if").map(|it| format!("  if {}", shortened(it)));
-            let kind =
-                if hook.kind() == "command" { String::new() } else { format!("{}: ", clean(hook.kind())) };
+            let condition_text = hook
+                .handler
+                .text("if")
+                .map(|it| format!("  if {}", shortened(it)));
+            let kind = if hook.kind() == "command" {
+                String::new()
+            } else {
+                format!("{}: ", clean(hook.kind()))
+            };
             let _ = writeln!(
                 text,
                 "  {style}{:8}{style:#}  {}{}{}",
@@ -59,7 +69,11 @@ pub fn list_text(survey: &Survey) -> String {
                 matcher.unwrap_or_default(),
                 condition_text.unwrap_or_default()
             );
-            let _ = writeln!(text, "            {FAINT}{kind}{}{FAINT:#}", shortened(&hook.summary()));
+            let _ = writeln!(
+                text,
+                "            {FAINT}{kind}{}{FAINT:#}",
+                shortened(&hook.summary())
+            );
         }
     }
     text + "\n" + &super::survey::summary(survey)

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::survey::{open_findings, summary};
 use super::{
-    BAD, DOUBTFUL, FAINT, GOOD, STRONG, change_text, clean, count, diff, finding_json, hook_line, shown,
-    subject, survey_json,
+    BAD, DOUBTFUL, FAINT, GOOD, STRONG, change_text, clean, count, diff, finding_json, hook_line,
+    shown, subject, survey_json,
 };
 use crate::care::{Chosen, Patched, Restored};
 use crate::finding::Finding;
@@ -23,14 +23,21 @@ fn silences(finding: &Finding) -> bool {
 
 /// What the user must do before the repairs count.
 pub fn takes_effect(patched: &Patched) -> BTreeSet<&'static str> {
-    let step = |finding: &Finding| Some(host(finding.host)?.takes_effect(finding.holder.plugin.is_some()));
+    let step =
+        |finding: &Finding| Some(host(finding.host)?.takes_effect(finding.holder.plugin.is_some()));
     patched.repaired.iter().filter_map(step).collect()
 }
 
 /// Asks whether repairs may cost the approval of these hooks.
 pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
-    let title = hooks.first().and_then(|hook| host(hook.host)).map_or("The host", |host| host.title());
-    let ids: String = hooks.iter().map(|hook| format!("  {}\n", clean(&hook.id))).collect();
+    let title = hooks
+        .first()
+        .and_then(|hook| host(hook.host))
+        .map_or("The host", |host| host.title());
+    let ids: String = hooks
+        .iter()
+        .map(|hook| format!("  {}\n", clean(&hook.id)))
+        .collect();
     format!(
         "After the repairs, {title} skips these hooks until you approve them again:\n{ids}Repair all the same?"
     )
@@ -38,7 +45,12 @@ pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
 
 pub fn patch_json(patched: &Patched, is_dry_run: bool) -> Value {
     let of = |silenced| {
-        patched.repaired.iter().filter(|it| silences(it) == silenced).map(finding_json).collect::<Vec<_>>()
+        patched
+            .repaired
+            .iter()
+            .filter(|it| silences(it) == silenced)
+            .map(finding_json)
+            .collect::<Vec<_>>()
     };
     let changes = patched
         .changes
@@ -74,20 +86,43 @@ fn refusals_text(refusals: &[Refusal]) -> String {
 }
 
 pub fn patch_text(patched: &Patched, is_dry_run: bool) -> String {
-    let first = if patched.repaired.is_empty() { "Nothing was changed.\n\n" } else { "" };
+    let first = if patched.repaired.is_empty() {
+        "Nothing was changed.\n\n"
+    } else {
+        ""
+    };
     first.to_owned() + &repairs_text(patched, is_dry_run)
 }
 
 pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
-    let mut text = if is_dry_run { diff(&patched.changes) } else { String::new() };
-    let verbs = if is_dry_run { ["would repair", "would switch off"] } else { ["repaired", "switched off"] };
-    let mut lines: Vec<_> =
-        patched.repaired.iter().map(|it| (subject(it), silences(it), it.rule.id, &it.message)).collect();
+    let mut text = if is_dry_run {
+        diff(&patched.changes)
+    } else {
+        String::new()
+    };
+    let verbs = if is_dry_run {
+        ["would repair", "would switch off"]
+    } else {
+        ["repaired", "switched off"]
+    };
+    let mut lines: Vec<_> = patched
+        .repaired
+        .iter()
+        .map(|it| (subject(it), silences(it), it.rule.id, &it.message))
+        .collect();
     lines.sort();
     lines.dedup();
     for (subject, silenced, rule, message) in &lines {
-        let (style, verb) = if *silenced { (DOUBTFUL, verbs[1]) } else { (GOOD, verbs[0]) };
-        let _ = writeln!(text, "{style}{verb}[{rule}]{style:#}: {subject}: {}", clean(message));
+        let (style, verb) = if *silenced {
+            (DOUBTFUL, verbs[1])
+        } else {
+            (GOOD, verbs[0])
+        };
+        let _ = writeln!(
+            text,
+            "{style}{verb}[{rule}]{style:#}: {subject}: {}",
+            clean(message)
+        );
     }
     text += if lines.is_empty() { "" } else { "\n" };
     if !patched.woken.is_empty() {
@@ -96,14 +131,23 @@ pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
             "{STRONG}These hooks {} now start running:{STRONG:#}",
             if is_dry_run { "would" } else { "will" }
         );
-        text.extend(patched.woken.iter().map(|hook| format!("  {}\n", hook_line(hook))));
+        text.extend(
+            patched
+                .woken
+                .iter()
+                .map(|hook| format!("  {}\n", hook_line(hook))),
+        );
         text.push('\n');
     }
     text += &(open_findings(&patched.survey) + &refusals_text(&patched.refusals));
     if is_dry_run && !lines.is_empty() {
         text += "This was a dry run, so nothing was changed. Afterwards it would be:\n";
     } else if !lines.is_empty() {
-        text.extend(takes_effect(patched).into_iter().map(|step| format!("{step}\n")));
+        text.extend(
+            takes_effect(patched)
+                .into_iter()
+                .map(|step| format!("{step}\n")),
+        );
         let _ = writeln!(
             text,
             "{FAINT}`hookwright restore` undoes the repairs to this machine's own files.{FAINT:#}"
@@ -117,8 +161,10 @@ pub fn restore_json(restored: &Restored) -> Value {
         .files
         .iter()
         .map(|(path, undone)| json!({"file": path.to_string_lossy(), "exact": *undone == Undone::Exactly}));
-    let left =
-        restored.not_restored.iter().map(|(path, why)| json!({"file": path.to_string_lossy(), "cause": why}));
+    let left = restored
+        .not_restored
+        .iter()
+        .map(|(path, why)| json!({"file": path.to_string_lossy(), "cause": why}));
     json!({
         "version": 1,
         "restored": files.collect::<Vec<_>>(),
@@ -135,23 +181,40 @@ pub fn restore_text(restored: &Restored) -> String {
         .map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice)))
         .collect();
     for (path, undone) in &restored.files {
-        let how = if *undone == Undone::Exactly { "" } else { " (hook by hook, keeping every other edit)" };
+        let how = if *undone == Undone::Exactly {
+            ""
+        } else {
+            " (hook by hook, keeping every other edit)"
+        };
         let _ = writeln!(text, "{GOOD}restored{GOOD:#} {}{how}", shown(path));
     }
     for (path, why) in &restored.not_restored {
-        let _ =
-            writeln!(text, "{BAD}error{BAD:#}: cannot undo the repair of {}: {}.", shown(path), clean(why));
+        let _ = writeln!(
+            text,
+            "{BAD}error{BAD:#}: cannot undo the repair of {}: {}.",
+            shown(path),
+            clean(why)
+        );
     }
     text += &refusals_text(&restored.refusals);
     if restored.files.is_empty() {
         let is_all_done = restored.refusals.is_empty() && restored.not_restored.is_empty();
-        return if is_all_done { text + "There is no repair to undo.\n" } else { text };
+        return if is_all_done {
+            text + "There is no repair to undo.\n"
+        } else {
+            text
+        };
     }
     let _ = writeln!(text, "Restored {}.", count(restored.files.len(), "file"));
     if restored.will_heal {
         text += "Self-healing is installed, and will repair them again. `hookwright uninstall` stops that.\n";
     }
-    text.extend(restored.hosts.iter().map(|host| format!("{}\n", host.takes_effect(true))));
+    text.extend(
+        restored
+            .hosts
+            .iter()
+            .map(|host| format!("{}\n", host.takes_effect(true))),
+    );
     text
 }
 
@@ -170,11 +233,19 @@ pub fn switch_json(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Valu
 
 pub fn switch_text(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> String {
     let (id, mut text) = (clean(&chosen.id), String::new());
-    let (style, verb) = if is_enabled { (GOOD, "enabled") } else { (DOUBTFUL, "disabled") };
+    let (style, verb) = if is_enabled {
+        (GOOD, "enabled")
+    } else {
+        (DOUBTFUL, "disabled")
+    };
     let _ = writeln!(text, "{style}{verb}{style:#} {id}");
     for hook in &chosen.hooks {
         let title = host(hook.host).map_or("", |host| host.title());
-        let condition = hook.handler.text("if").map(|it| format!(", if {}", clean(it))).unwrap_or_default();
+        let condition = hook
+            .handler
+            .text("if")
+            .map(|it| format!(", if {}", clean(it)))
+            .unwrap_or_default();
         let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));
     }
     if !is_enabled {
@@ -183,5 +254,7 @@ pub fn switch_text(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Stri
             "`patch` and `heal` keep it off until `hookwright enable {id}`, and tell you if an update changes its command."
         );
     }
-    takes_effect(patched).into_iter().fold(text, |text, step| text + step + "\n")
+    takes_effect(patched)
+        .into_iter()
+        .fold(text, |text, step| text + step + "\n")
 }

@@ -44,7 +44,11 @@ pub fn log(findings: &[Finding]) -> impl Serialize {
         column_kind: "unicodeCodePoints",
         results: Listed(findings, move |finding: &Finding| result(finding, &top)),
     };
-    Log { schema: SCHEMA, version: "2.1.0", runs: [run] }
+    Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [run],
+    }
 }
 
 fn rule(rule: &Rule) -> Value {
@@ -64,11 +68,13 @@ fn result(finding: &Finding, top: &Path) -> Value {
         Ok(below) => json!({"uri": escaped(&slashed(below)), "uriBaseId": ROOT}),
         Err(_) => json!({"uri": file_uri(&place.file)}),
     };
-    let region =
-        json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
+    let region = json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
     // In a message, brackets would be read as a link, and braces as a placeholder.
-    let message =
-        whole_message(finding).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
+    let message = whole_message(finding)
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
     json!({
         "ruleId": finding.rule.id,
         "ruleIndex": rules::all().position(|rule| rule.id == finding.rule.id),
@@ -80,7 +86,10 @@ fn result(finding: &Finding, top: &Path) -> Value {
 }
 
 fn file_uri(absolute: &Path) -> String {
-    format!("file:///{}", escaped(slashed(absolute).trim_start_matches('/')).replacen("%3A/", ":/", 1))
+    format!(
+        "file:///{}",
+        escaped(slashed(absolute).trim_start_matches('/')).replacen("%3A/", ":/", 1)
+    )
 }
 
 fn escaped(path: &str) -> String {

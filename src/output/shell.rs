@@ -23,10 +23,19 @@ pub struct Description {
 
 impl Description {
     pub fn of(shell: &Shell, finder: &Finder, time_limit: Duration, output_cap: usize) -> Self {
-        let (os, program) = (finder.environment().os(), shell.program.to_string_lossy().into_owned());
-        let installed = finder.program_at(&shell.program).or_else(|| finder.on_path(&program)).is_some();
-        let warning =
-            if installed { "" } else { " That program is not installed, so every command will fail." };
+        let (os, program) = (
+            finder.environment().os(),
+            shell.program.to_string_lossy().into_owned(),
+        );
+        let installed = finder
+            .program_at(&shell.program)
+            .or_else(|| finder.on_path(&program))
+            .is_some();
+        let warning = if installed {
+            ""
+        } else {
+            " That program is not installed, so every command will fail."
+        };
         Self {
             version: 1,
             dialect: shell.dialect.as_str(),
@@ -49,18 +58,29 @@ pub fn relay(finished: &Finished, time_limit: Duration) {
     let mut notes = Vec::new();
     for (name, stream) in [("stdout", &finished.stdout), ("stderr", &finished.stderr)] {
         if stream.dropped > 0 {
-            notes
-                .push(format!("the last {} of {name} went over --max-output", count(stream.dropped, "byte")));
+            notes.push(format!(
+                "the last {} of {name} went over --max-output",
+                count(stream.dropped, "byte")
+            ));
         }
     }
     if finished.ending == Ending::TimedOut {
-        notes.push(format!("the command was stopped after {} s", time_limit.as_secs_f64()));
+        notes.push(format!(
+            "the command was stopped after {} s",
+            time_limit.as_secs_f64()
+        ));
     }
     let mut stderr = finished.stderr.bytes.clone();
     if !notes.is_empty() && stderr.last().is_some_and(|last| *last != b'\n') {
         stderr.push(b'\n');
     }
-    stderr.extend(notes.iter().flat_map(|note| format!("hookwright: {note}\n").into_bytes()));
-    let _ = io::stdout().write_all(&finished.stdout.bytes).and_then(|()| io::stdout().flush());
+    stderr.extend(
+        notes
+            .iter()
+            .flat_map(|note| format!("hookwright: {note}\n").into_bytes()),
+    );
+    let _ = io::stdout()
+        .write_all(&finished.stdout.bytes)
+        .and_then(|()| io::stdout().flush());
     let _ = io::stderr().write_all(&stderr);
 }

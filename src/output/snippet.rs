@@ -24,7 +24,10 @@ pub(super) fn write(text: &mut String, finding: &Finding, footer: Option<&str>) 
     };
     let title = format!("{}: {}", subject(finding), clean(&finding.message));
     let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
-    let remarks = [(Level::HELP, finding.advice.as_str()), (Level::NOTE, footer.unwrap_or_default())];
+    let remarks = [
+        (Level::HELP, finding.advice.as_str()),
+        (Level::NOTE, footer.unwrap_or_default()),
+    ];
     text.push_str(&render(heading, level, &finding.place, &remarks));
     text.push_str("\n\n");
 }
@@ -52,11 +55,16 @@ fn render<'a>(
     // and the snippet in the next. The renderer draws a spare line after the first group, so that one is left empty.
     let (line, column) = place.position(place.span.start);
     let mark = AnnotationKind::Primary.span(excerpt.marked);
-    let snippet = Snippet::source(excerpt.text).line_start(line).annotation(mark);
+    let snippet = Snippet::source(excerpt.text)
+        .line_start(line)
+        .annotation(mark);
     let groups = [
         Group::with_level(level.clone()),
         heading.element(origin.line(line).char_column(column)),
-        Group::with_level(level).element(snippet).element(Padding).elements(remarks),
+        Group::with_level(level)
+            .element(snippet)
+            .element(Padding)
+            .elements(remarks),
     ];
     renderer.render(&groups).trim_start_matches('\n').to_owned()
 }
@@ -77,11 +85,16 @@ impl Excerpt {
         if place.span == (0..0) || line_start == line_end {
             return None;
         }
-        let end = text.floor_char_boundary(place.span.end).clamp(start, line_end);
+        let end = text
+            .floor_char_boundary(place.span.end)
+            .clamp(start, line_end);
         let before = tail(&text[line_start..start]);
         let marked = head(&text[start..end], MARKED);
         let after = head(text[end..line_end].trim_end(), AFTER);
-        Some(Self { marked: before.len()..before.len() + marked.len(), text: before + &marked + &after })
+        Some(Self {
+            marked: before.len()..before.len() + marked.len(),
+            text: before + &marked + &after,
+        })
     }
 }
 
@@ -114,9 +127,18 @@ mod tests {
     use crate::output::is_unsafe;
 
     fn drawn(text: &str, span: Span) -> String {
-        let place = Place { file: "x.sh".into(), text: text.into(), span };
+        let place = Place {
+            file: "x.sh".into(),
+            text: text.into(),
+            span,
+        };
         let heading = Group::with_title(Level::ERROR.primary_title("wrong"));
-        let drawn = render(heading, Level::ERROR, &place, &[(Level::HELP, "mend\u{7} it")]);
+        let drawn = render(
+            heading,
+            Level::ERROR,
+            &place,
+            &[(Level::HELP, "mend\u{7} it")],
+        );
         anstream::adapter::strip_str(&drawn).to_string()
     }
 

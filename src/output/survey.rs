@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, clean, count, finding_json, shown, subject};
+use super::{
+    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, clean, count, finding_json, shown, subject,
+};
 use crate::care::{Survey, Tally};
 use crate::finding::{Finding, Severity};
 use crate::host::Host;
@@ -31,14 +33,23 @@ pub fn survey_json(survey: &Survey) -> Value {
 }
 
 fn paths(paths: &[PathBuf]) -> Vec<String> {
-    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+    paths
+        .iter()
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect()
 }
 
 /// Says that no host was found, and where each was looked for.
 pub fn no_host(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
-    let mut text = String::from("found no coding agent on this machine, so nothing was checked. Looked for");
+    let mut text =
+        String::from("found no coding agent on this machine, so nothing was checked. Looked for");
     for (host, looked_in) in absent {
-        let _ = write!(text, "\n  {} in {}", host.title(), paths(looked_in).join(", "));
+        let _ = write!(
+            text,
+            "\n  {} in {}",
+            host.title(),
+            paths(looked_in).join(", ")
+        );
     }
     text
 }
@@ -46,7 +57,9 @@ pub fn no_host(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
 pub fn status_text(survey: &Survey) -> String {
     let mut text = open_findings(survey) + &launcher_failures(survey) + &summary(survey);
     let errors = || survey.findings().filter(|finding| finding.is_error());
-    let repairable = errors().filter(|finding| !finding.repairs.is_empty()).count();
+    let repairable = errors()
+        .filter(|finding| !finding.repairs.is_empty())
+        .count();
     if repairable > 0 {
         let errors = count(errors().count(), "error");
         let _ = writeln!(
@@ -63,7 +76,11 @@ pub fn status_text(survey: &Survey) -> String {
 
 /// Errors come last, next to the summary. A note gets one line.
 pub(super) fn open_findings(survey: &Survey) -> String {
-    let of = |severity| survey.findings().filter(move |finding| finding.severity == severity);
+    let of = |severity| {
+        survey
+            .findings()
+            .filter(move |finding| finding.severity == severity)
+    };
     let mut notes: Vec<_> = of(Severity::Note).map(note).collect();
     notes.dedup();
     notes.extend((!notes.is_empty()).then(|| "\n".into()));
@@ -71,7 +88,11 @@ pub(super) fn open_findings(survey: &Survey) -> String {
 }
 
 fn note(finding: &Finding) -> String {
-    let disabled = if finding.holder.is_disabled() { " (disabled)" } else { "" };
+    let disabled = if finding.holder.is_disabled() {
+        " (disabled)"
+    } else {
+        ""
+    };
     format!(
         "{FAINT}note[{}]: {}{disabled}: {}{FAINT:#}\n",
         finding.rule.id,
@@ -81,10 +102,15 @@ fn note(finding: &Finding) -> String {
 }
 
 fn next_step(finding: &Finding) -> Option<String> {
-    let flag = if finding.is_error() { String::new() } else { format!(" --rule {}", finding.rule.id) };
+    let flag = if finding.is_error() {
+        String::new()
+    } else {
+        format!(" --rule {}", finding.rule.id)
+    };
     Some(match (&finding.obstacle, finding.repairs.first()) {
         _ if finding.is_off => {
-            "This hook is off: it causes no errors, and does nothing until the cause is gone.".into()
+            "This hook is off: it causes no errors, and does nothing until the cause is gone."
+                .into()
         }
         (Some(obstacle), _) => format!("Not repaired, because {obstacle}."),
         (_, Some(repair)) if repair.silences => {
@@ -98,10 +124,16 @@ fn next_step(finding: &Finding) -> Option<String> {
 fn launcher_failures(survey: &Survey) -> String {
     let mut text = String::new();
     for failure in &survey.failures {
-        let plugin =
-            failure.plugin.as_ref().map(|root| format!(" of {}", shown(root.as_ref()))).unwrap_or_default();
-        let (command, reason, times) =
-            (clean(&failure.command), clean(&failure.reason), count(failure.count as usize, "time"));
+        let plugin = failure
+            .plugin
+            .as_ref()
+            .map(|root| format!(" of {}", shown(root.as_ref())))
+            .unwrap_or_default();
+        let (command, reason, times) = (
+            clean(&failure.command),
+            clean(&failure.reason),
+            count(failure.count as usize, "time"),
+        );
         let _ = writeln!(text, "  `{command}`{plugin} {reason} ({times})");
     }
     if text.is_empty() {
@@ -120,12 +152,31 @@ pub(super) fn summary(survey: &Survey) -> String {
         .iter()
         .map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice)))
         .collect();
-    let hosts = survey.hosts.iter().map(|(host, _)| host.title()).collect::<Vec<_>>().join(", ");
-    let Tally { working, off, broken, disabled } = survey.tally();
-    let (total, style) = (working + off + broken + disabled, if survey.has_errors() { BAD } else { GOOD });
-    let disabled = if disabled > 0 { format!(", {disabled} disabled") } else { String::new() };
+    let hosts = survey
+        .hosts
+        .iter()
+        .map(|(host, _)| host.title())
+        .collect::<Vec<_>>()
+        .join(", ");
+    let Tally {
+        working,
+        off,
+        broken,
+        disabled,
+    } = survey.tally();
+    let (total, style) = (
+        working + off + broken + disabled,
+        if survey.has_errors() { BAD } else { GOOD },
+    );
+    let disabled = if disabled > 0 {
+        format!(", {disabled} disabled")
+    } else {
+        String::new()
+    };
     let _ = match total {
-        0 if survey.has_errors() => writeln!(text, "{style}{hosts}: no hook could be read.{style:#}"),
+        0 if survey.has_errors() => {
+            writeln!(text, "{style}{hosts}: no hook could be read.{style:#}")
+        }
         0 => writeln!(text, "{hosts}: no hooks are set up."),
         _ => writeln!(
             text,
@@ -133,7 +184,10 @@ pub(super) fn summary(survey: &Survey) -> String {
             count(total, "hook")
         ),
     };
-    let unread = survey.findings().filter(|finding| finding.is_error() && finding.hook.is_none()).count();
+    let unread = survey
+        .findings()
+        .filter(|finding| finding.is_error() && finding.hook.is_none())
+        .count();
     if unread > 0 && broken == 0 && total > 0 {
         let _ = writeln!(
             text,
@@ -142,7 +196,10 @@ pub(super) fn summary(survey: &Survey) -> String {
         );
     }
     for command in survey.installs() {
-        let _ = writeln!(text, "To install what is missing: {STRONG}{command}{STRONG:#}");
+        let _ = writeln!(
+            text,
+            "To install what is missing: {STRONG}{command}{STRONG:#}"
+        );
     }
     text
 }

@@ -24,7 +24,9 @@ pub fn print(text: &str) {
     let text = &replace(text, is_stray, |c| c.escape_default().to_string());
     // Stripping on the way would write each line by itself.
     let _ = match *IS_PLAIN {
-        true => std::io::stdout().lock().write_all(without_styles(text).as_bytes()),
+        true => std::io::stdout()
+            .lock()
+            .write_all(without_styles(text).as_bytes()),
         false => anstream::stdout().lock().write_all(text.as_bytes()),
     };
 }
@@ -33,7 +35,9 @@ pub fn print(text: &str) {
 fn without_styles(text: &str) -> String {
     let mut pieces = text.split('\u{1b}');
     let first = pieces.next().into_iter();
-    first.chain(pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, rest)| rest))).collect()
+    first
+        .chain(pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, rest)| rest)))
+        .collect()
 }
 
 pub fn print_json(value: &impl serde::Serialize) {
@@ -43,20 +47,32 @@ pub fn print_json(value: &impl serde::Serialize) {
 /// Writes JSON that is already laid out, and a line feed.
 pub fn print_json_text(text: &str) {
     // JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
-    let text = replace(text, |c| c >= '\u{7f}' && is_unsafe(c), |c| format!("\\u{:04x}", u32::from(c)));
+    let text = replace(
+        text,
+        |c| c >= '\u{7f}' && is_unsafe(c),
+        |c| format!("\\u{:04x}", u32::from(c)),
+    );
     let _ = writeln!(std::io::stdout().lock(), "{text}");
 }
 
 /// Says on stderr why the job could not be done. It takes one line, since any part of it may be a plugin's text.
 pub fn complain(message: &str) {
-    let _ = writeln!(anstream::stderr().lock(), "{BAD}error{BAD:#}: {}", clean(message));
+    let _ = writeln!(
+        anstream::stderr().lock(),
+        "{BAD}error{BAD:#}: {}",
+        clean(message)
+    );
 }
 
 /// Asks in the terminal. Anything but a yes is a no, and so is having no terminal.
 pub fn confirm(question: &str) -> bool {
     let (stdin, mut answer) = (std::io::stdin(), String::new());
     if stdin.is_terminal() {
-        let _ = write!(anstream::stderr().lock(), "{STRONG}{}{STRONG:#} [y/N] ", clean_lines(question));
+        let _ = write!(
+            anstream::stderr().lock(),
+            "{STRONG}{}{STRONG:#} [y/N] ",
+            clean_lines(question)
+        );
         let _ = stdin.read_line(&mut answer);
     }
     matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
@@ -65,7 +81,9 @@ pub fn confirm(question: &str) -> bool {
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.
 pub fn clean(text: &str) -> Cow<'_, str> {
     // With no early exit, this tests many bytes at once.
-    if text.bytes().fold(true, |is_printable, byte| is_printable & matches!(byte, b' '..=b'~')) {
+    if text.bytes().fold(true, |is_printable, byte| {
+        is_printable & matches!(byte, b' '..=b'~')
+    }) {
         return text.into();
     }
     replace(text, is_unsafe, |c| c.escape_default().to_string())
@@ -73,7 +91,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 
 /// As [`clean`], but line feeds and tabs stay.
 pub fn clean_lines(text: &str) -> Cow<'_, str> {
-    replace(text, |c| is_unsafe(c) && !matches!(c, '\n' | '\t'), |c| c.escape_default().to_string())
+    replace(
+        text,
+        |c| is_unsafe(c) && !matches!(c, '\n' | '\t'),
+        |c| c.escape_default().to_string(),
+    )
 }
 
 /// "1 hook", "2 hooks".
@@ -81,9 +103,16 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn replace(text: &str, wanted: impl Fn(char) -> bool, spell: impl Fn(char) -> String) -> Cow<'_, str> {
+fn replace(
+    text: &str,
+    wanted: impl Fn(char) -> bool,
+    spell: impl Fn(char) -> String,
+) -> Cow<'_, str> {
     if !text.contains(&wanted) {
         return text.into();
     }
-    text.chars().map(|c| if wanted(c) { spell(c) } else { c.into() }).collect::<String>().into()
+    text.chars()
+        .map(|c| if wanted(c) { spell(c) } else { c.into() })
+        .collect::<String>()
+        .into()
 }

@@ -19,12 +19,21 @@ pub fn json(vendored: &Vendored) -> Value {
 
 pub fn text(vendored: &Vendored) -> String {
     let folder = shown(&vendored.folder);
-    let mut text =
-        format!("{GOOD}copied{GOOD:#} the launcher for {} into {folder}\n", vendored.platforms.join(", "));
-    text.extend(
-        vendored.pointed.iter().map(|hook| format!("{GOOD}pointed{GOOD:#} at it: {}\n", hook_line(hook))),
+    let mut text = format!(
+        "{GOOD}copied{GOOD:#} the launcher for {} into {folder}\n",
+        vendored.platforms.join(", ")
     );
-    text += if vendored.pointed.is_empty() { "No hook had to change.\n" } else { "" };
+    text.extend(
+        vendored
+            .pointed
+            .iter()
+            .map(|hook| format!("{GOOD}pointed{GOOD:#} at it: {}\n", hook_line(hook))),
+    );
+    text += if vendored.pointed.is_empty() {
+        "No hook had to change.\n"
+    } else {
+        ""
+    };
     let _ = writeln!(
         text,
         "Commit it with its exec bits (git add --chmod=+x {folder}/hookwright-run*), and run `hookwright check`."

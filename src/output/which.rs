@@ -44,14 +44,23 @@ impl Answer {
             let (status, reason) = match &trial.outcome {
                 Ok(found) if Some(found) == chosen.as_ref() => (Status::Chosen, None),
                 Err(doubt)
-                    if chosen.as_ref().is_some_and(|found| found.program == trial.candidate.program) =>
+                    if chosen
+                        .as_ref()
+                        .is_some_and(|found| found.program == trial.candidate.program) =>
                 {
                     (Status::Chosen, Some(doubt.to_string()))
                 }
-                Ok(_) => (Status::Spare, Some("works, but comes later in the order".to_owned())),
+                Ok(_) => (
+                    Status::Spare,
+                    Some("works, but comes later in the order".to_owned()),
+                ),
                 Err(why) => (Status::Unusable, Some(why.to_string())),
             };
-            let version = trial.outcome.as_ref().ok().map(|found| found.version.to_string());
+            let version = trial
+                .outcome
+                .as_ref()
+                .ok()
+                .map(|found| found.version.to_string());
             Row {
                 program: trial.candidate.program.display().to_string(),
                 origin: trial.candidate.origin.as_str(),
@@ -63,9 +72,13 @@ impl Answer {
         let (title, variable) = (choice.runtime.title(), choice.runtime.variable());
         Self {
             name: choice.runtime.as_str().to_owned(),
-            chosen: chosen
-                .as_ref()
-                .map(|found| [vec![found.program.display().to_string()], found.args.clone()].concat()),
+            chosen: chosen.as_ref().map(|found| {
+                [
+                    vec![found.program.display().to_string()],
+                    found.args.clone(),
+                ]
+                .concat()
+            }),
             candidates: rows.collect(),
             advice: format!("Install {title}, or set {variable} to its path."),
         }
@@ -74,8 +87,19 @@ impl Answer {
     /// Any other program is looked for, but never started.
     pub fn for_tool(name: &str, file: Option<PathBuf>, is_on_path: bool) -> Self {
         let program = file.map(|file| file.display().to_string());
-        let origin = if is_on_path { Origin::Path } else { Origin::InstallFolder }.as_str();
-        let row = |program| Row { program, origin, status: Status::Chosen, version: None, reason: None };
+        let origin = if is_on_path {
+            Origin::Path
+        } else {
+            Origin::InstallFolder
+        }
+        .as_str();
+        let row = |program| Row {
+            program,
+            origin,
+            status: Status::Chosen,
+            version: None,
+            reason: None,
+        };
         let advice = match name {
             "jq" => "`hookwright run --supply jq` gives a hook the built-in one.",
             _ => "It is neither on PATH nor in a known install folder.",
@@ -109,15 +133,29 @@ impl Row {
             Status::Spare => (FAINT, "spare"),
             Status::Unusable => (BAD, "unusable"),
         };
-        let version = self.version.as_ref().map(|version| format!("{version}, ")).unwrap_or_default();
-        let reason = self.reason.as_ref().map(|reason| format!(" {}", clean(reason))).unwrap_or_default();
+        let version = self
+            .version
+            .as_ref()
+            .map(|version| format!("{version}, "))
+            .unwrap_or_default();
+        let reason = self
+            .reason
+            .as_ref()
+            .map(|reason| format!(" {}", clean(reason)))
+            .unwrap_or_default();
         let (program, origin) = (clean(&self.program), self.origin);
-        format!("  {style}{word:<8}{style:#}  {program} {FAINT}({version}{origin}){FAINT:#}{reason}\n")
+        format!(
+            "  {style}{word:<8}{style:#}  {program} {FAINT}({version}{origin}){FAINT:#}{reason}\n"
+        )
     }
 }
 
 pub fn text(answers: &[Answer]) -> String {
-    answers.iter().map(Answer::text).collect::<Vec<_>>().join("\n")
+    answers
+        .iter()
+        .map(Answer::text)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn json(answers: &[Answer]) -> Value {

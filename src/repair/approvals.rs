@@ -16,18 +16,39 @@ pub enum Approvals {
 
 /// Drops the repairs that would cost one. Where none is left, the finding names the hooks at stake.
 pub(super) fn keep(site: Site, findings: &mut [Finding]) {
-    let approved = site.inventory.hooks.iter().filter(|hook| hook.approval == Approval::Given);
-    let approved: Vec<_> = approved.filter(|hook| hook.loading == Loading::Loaded).collect();
-    for finding in findings.iter_mut().filter(|finding| !finding.repairs.is_empty()) {
+    let approved = site
+        .inventory
+        .hooks
+        .iter()
+        .filter(|hook| hook.approval == Approval::Given);
+    let approved: Vec<_> = approved
+        .filter(|hook| hook.loading == Loading::Loaded)
+        .collect();
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| !finding.repairs.is_empty())
+    {
         let at_stake = |repair: &Repair| -> Vec<Rc<Hook>> {
-            let loses =
-                |hook: &Hook| repair.actions.iter().any(|action| withdraws(site, finding, action, hook));
-            approved.iter().copied().filter(|hook| loses(hook)).cloned().collect()
+            let loses = |hook: &Hook| {
+                repair
+                    .actions
+                    .iter()
+                    .any(|action| withdraws(site, finding, action, hook))
+            };
+            approved
+                .iter()
+                .copied()
+                .filter(|hook| loses(hook))
+                .cloned()
+                .collect()
         };
         let first = at_stake(&finding.repairs[0]);
         // A lesser repair must not take the place of one that a yes would allow.
         if !first.is_empty() {
-            let (host, hooks) = (site.host.title(), if first.len() == 1 { "a hook" } else { "hooks" });
+            let (host, hooks) = (
+                site.host.title(),
+                if first.len() == 1 { "a hook" } else { "hooks" },
+            );
             finding.obstacle = Some(format!(
                 "{host} would then skip {hooks} that you have approved, until you approve again. `hookwright patch --yes` goes ahead"
             ));
@@ -43,11 +64,17 @@ fn withdraws(site: Site, finding: &Finding, action: &Action, approved: &Hook) ->
     match (action, approved.plugin()) {
         (Action::MakeExecutable(_), _) => false,
         (_, Some(plugin)) => {
-            let file = action.file().or(changed.map(|hook| hook.document().path.as_path()));
+            let file = action
+                .file()
+                .or(changed.map(|hook| hook.document().path.as_path()));
             file.is_some_and(|file| site.files.leads_into(file, &plugin.root))
         }
         (Action::EditDocument(document, splices), None) => {
-            let is_edited = |span: &Span| splices.iter().any(|it| it.touches(&Splice::remove(span.clone())));
+            let is_edited = |span: &Span| {
+                splices
+                    .iter()
+                    .any(|it| it.touches(&Splice::remove(span.clone())))
+            };
             let mut nodes = approved.matcher.iter().chain([&approved.handler]);
             document.path == approved.document().path && nodes.any(|node| is_edited(&node.span))
         }

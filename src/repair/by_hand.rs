@@ -15,21 +15,36 @@ pub(super) fn instruction(finding: &Finding, repair: &Repair) -> Option<String> 
     }
     match &repair.actions[..] {
         [Action::EditCommand(splices)] => {
-            let (hook, command) =
-                finding.hook.as_ref().and_then(|hook| Some((hook, hook.command.as_ref()?)))?;
-            let Target::Text(text) = &command.target else { return None };
-            let member =
-                hook.handler.members().iter().find(|member| member.node.span == command.node.span)?;
+            let (hook, command) = finding
+                .hook
+                .as_ref()
+                .and_then(|hook| Some((hook, hook.command.as_ref()?)))?;
+            let Target::Text(text) = &command.target else {
+                return None;
+            };
+            let member = hook
+                .handler
+                .members()
+                .iter()
+                .find(|member| member.node.span == command.node.span)?;
             let (line, text) = (hook.place(&member.key_span).line(), apply(text, splices)?);
             // A string in JSON's spelling is one in TOML's too.
             let written = format!("{} = {}", member.key, serde_json::Value::from(text));
-            command.wrapper.is_none().then(|| format!("In line {line}, write: {written}"))
+            command
+                .wrapper
+                .is_none()
+                .then(|| format!("In line {line}, write: {written}"))
         }
         [Action::EditDocument(document, splices)] => {
             let [splice] = &splices[..] else { return None };
-            let (line, old) =
-                (document.place(splice.span.clone()).line(), &document.text[splice.span.clone()]);
-            Some(format!("In line {line}, replace {old} with {}", splice.text))
+            let (line, old) = (
+                document.place(splice.span.clone()).line(),
+                &document.text[splice.span.clone()],
+            );
+            Some(format!(
+                "In line {line}, replace {old} with {}",
+                splice.text
+            ))
         }
         _ => None,
     }

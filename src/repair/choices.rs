@@ -23,7 +23,12 @@ pub struct Choices {
 
 impl Choices {
     pub(super) fn under_former_ids(disabled: BTreeSet<String>, allowed: BTreeSet<String>) -> Self {
-        Self { formerly_disabled: disabled.clone(), disabled, allowed, ..Self::default() }
+        Self {
+            formerly_disabled: disabled.clone(),
+            disabled,
+            allowed,
+            ..Self::default()
+        }
     }
 
     /// Carries choices that were made under former ids over to the hooks that had them.
@@ -31,8 +36,15 @@ impl Choices {
         if self.formerly_disabled.is_empty() && self.allowed.is_empty() {
             return;
         }
-        let pairs: Vec<_> = inventory.hooks.iter().map(|hook| (ids.former(inventory, hook), hook)).collect();
-        for (former, _) in pairs.iter().filter(|(former, _)| self.formerly_disabled.contains(former)) {
+        let pairs: Vec<_> = inventory
+            .hooks
+            .iter()
+            .map(|hook| (ids.former(inventory, hook), hook))
+            .collect();
+        for (former, _) in pairs
+            .iter()
+            .filter(|(former, _)| self.formerly_disabled.contains(former))
+        {
             self.disabled.remove(former);
         }
         for (former, hook) in &pairs {
@@ -42,9 +54,16 @@ impl Choices {
             if *former != hook.id {
                 let ending = format!(" {former}");
                 let own = self.allowed.iter().filter(|key| key.ends_with(&ending));
-                let rules: Vec<_> = own.filter_map(|key| key.split(' ').next()).map(String::from).collect();
+                let rules: Vec<_> = own
+                    .filter_map(|key| key.split(' ').next())
+                    .map(String::from)
+                    .collect();
                 let holder = &hook.source.holder.name;
-                self.allowed.extend(rules.iter().map(|rule| format!("{rule} {holder} {}", hook.id)));
+                self.allowed.extend(
+                    rules
+                        .iter()
+                        .map(|rule| format!("{rule} {holder} {}", hook.id)),
+                );
             }
         }
     }
@@ -53,7 +72,10 @@ impl Choices {
     pub fn switch(&mut self, inventory: &Inventory, ids: &Ids, id: &str, is_disabled: bool) {
         let own = inventory.hooks.iter().find(|hook| hook.id == id);
         let successors = self.successors(inventory).into_iter();
-        let mut over: Vec<_> = successors.filter(|(_, hook)| hook.id == id).map(|(gone, _)| gone).collect();
+        let mut over: Vec<_> = successors
+            .filter(|(_, hook)| hook.id == id)
+            .map(|(gone, _)| gone)
+            .collect();
         over.push(id.to_owned());
         for id in &over {
             self.disabled.remove(id);
@@ -68,10 +90,19 @@ impl Choices {
     }
 
     pub fn note_neighbours(&mut self, inventory: &Inventory) {
-        for hook in inventory.hooks.iter().filter(|hook| self.disabled.contains(&hook.id)) {
-            let beside =
-                inventory.hooks.iter().filter(|other| other.source.holder.name == hook.source.holder.name);
-            self.neighbours.insert(hook.id.clone(), beside.map(|other| other.id.clone()).collect());
+        for hook in inventory
+            .hooks
+            .iter()
+            .filter(|hook| self.disabled.contains(&hook.id))
+        {
+            let beside = inventory
+                .hooks
+                .iter()
+                .filter(|other| other.source.holder.name == hook.source.holder.name);
+            self.neighbours.insert(
+                hook.id.clone(),
+                beside.map(|other| other.id.clone()).collect(),
+            );
         }
     }
 
@@ -79,7 +110,11 @@ impl Choices {
     /// or else all. An update that changes a hook's command gives it a new id.
     pub fn successors<'a>(&self, inventory: &'a Inventory) -> Vec<(String, &'a Rc<Hook>)> {
         let mut found = Vec::new();
-        for gone in self.disabled.iter().filter(|id| !inventory.hooks.iter().any(|hook| hook.id == **id)) {
+        for gone in self
+            .disabled
+            .iter()
+            .filter(|id| !inventory.hooks.iter().any(|hook| hook.id == **id))
+        {
             let known = self.neighbours.get(gone);
             let is_new = |hook: &&Rc<Hook>| {
                 gone.starts_with(&format!("{}:", hook.source.holder.name))
@@ -97,7 +132,11 @@ impl Choices {
                 .iter()
                 .filter(is_new)
                 .partition(|hook| hook.event.eq_ignore_ascii_case(event));
-            let hooks = if of_event.is_empty() && known.is_some() { others } else { of_event };
+            let hooks = if of_event.is_empty() && known.is_some() {
+                others
+            } else {
+                of_event
+            };
             found.extend(hooks.into_iter().map(|hook| (gone.clone(), hook)));
         }
         found
@@ -107,7 +146,8 @@ impl Choices {
     pub fn reset(&mut self, stays_off: impl Fn(&String) -> bool) -> Vec<String> {
         let enabled = self.disabled.extract_if(.., |id| !stays_off(id)).collect();
         self.neighbours.retain(|id, _| self.disabled.contains(id));
-        self.formerly_disabled.retain(|id| self.disabled.contains(id));
+        self.formerly_disabled
+            .retain(|id| self.disabled.contains(id));
         self.allowed.clear();
         enabled
     }

@@ -53,11 +53,17 @@ impl TryFrom<Spelt> for Content {
     fn try_from(spelt: Spelt) -> Result<Self, String> {
         let bytes = match spelt {
             Spelt::Text(text) => text.into_bytes(),
-            Spelt::Base64(digits) => BASE64_STANDARD.decode(digits).map_err(|error| error.to_string())?,
+            Spelt::Base64(digits) => BASE64_STANDARD
+                .decode(digits)
+                .map_err(|error| error.to_string())?,
             Spelt::Sha256(hash) if is_hash(&hash) => return Ok(Self::Apart(hash)),
             Spelt::Sha256(_) => return Err("a hash is not 64 hex digits".into()),
         };
-        Ok(if bytes.len() > MAX_INLINE { Self::Apart(hash_of(&bytes)) } else { Self::Inline(bytes.into()) })
+        Ok(if bytes.len() > MAX_INLINE {
+            Self::Apart(hash_of(&bytes))
+        } else {
+            Self::Inline(bytes.into())
+        })
     }
 }
 
@@ -97,8 +103,14 @@ impl Content {
         };
         match fs::read(&file) {
             Ok(bytes) if self.is(&bytes) => Ok(bytes.into()),
-            Ok(_) => Err(format!("the journal's copy, {}, is damaged", file.display())),
-            Err(error) => Err(format!("the journal's copy, {}, cannot be read: {error}", file.display())),
+            Ok(_) => Err(format!(
+                "the journal's copy, {}, is damaged",
+                file.display()
+            )),
+            Err(error) => Err(format!(
+                "the journal's copy, {}, cannot be read: {error}",
+                file.display()
+            )),
         }
     }
 
@@ -124,7 +136,11 @@ pub(super) fn folder(state: &State) -> PathBuf {
 /// Removes the copies that no record names.
 pub(super) fn remove_unused(state: &State, used: &BTreeSet<String>) {
     for entry in fs::read_dir(folder(state)).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| is_hash(name) && !used.contains(name)) {
+        if entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| is_hash(name) && !used.contains(name))
+        {
             let _ = fs::remove_file(entry.path());
         }
     }
@@ -148,7 +164,8 @@ pub(super) fn hash_of_file(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }
-    let (mut file, mut hasher, mut buffer) = (File::open(path).ok()?, Sha256::new(), vec![0; 64 << 10]);
+    let (mut file, mut hasher, mut buffer) =
+        (File::open(path).ok()?, Sha256::new(), vec![0; 64 << 10]);
     loop {
         match file.read(&mut buffer).ok()? {
             0 => return Some(in_hex(&hasher.finalize())),

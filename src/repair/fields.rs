@@ -12,7 +12,14 @@ use crate::document::{Document, Node, Splice, Syntax};
 /// The fields by which a handler is recognised.
 const IDENTITY: [&str; 5] = ["command", "args", "prompt", "url", "tool"];
 /// The fields that say what is started, which stay in the handler however its file is reshaped.
-const STARTING: [&str; 6] = ["command", "args", "commandWindows", "command_windows", "bash", "powershell"];
+const STARTING: [&str; 6] = [
+    "command",
+    "args",
+    "commandWindows",
+    "command_windows",
+    "bash",
+    "powershell",
+];
 
 /// One hook's entry, and where it stands.
 pub(super) struct Handler<'a> {
@@ -30,7 +37,11 @@ impl Handler<'_> {
     }
 
     fn identity(&self) -> String {
-        json!([self.event_name(), IDENTITY.map(|key| self.node.get(key).map(Node::to_json))]).to_string()
+        json!([
+            self.event_name(),
+            IDENTITY.map(|key| self.node.get(key).map(Node::to_json))
+        ])
+        .to_string()
     }
 
     fn identity_and_matcher(&self) -> String {
@@ -52,20 +63,44 @@ pub(super) fn handlers(document: &Document) -> Vec<Handler<'_>> {
         }
         for member in node.members() {
             let is_event = member.node.is_array() && member.key != "hooks";
-            let event = if is_event { Some((node, member.key.as_str())) } else { at.event };
+            let event = if is_event {
+                Some((node, member.key.as_str()))
+            } else {
+                at.event
+            };
             let group = (at.event.is_some() && member.key == "hooks").then_some(node);
             collect(
-                Handler { node: &member.node, group, event, route: format!("{}/{}", at.route, member.key) },
+                Handler {
+                    node: &member.node,
+                    group,
+                    event,
+                    route: format!("{}/{}", at.route, member.key),
+                },
                 found,
             );
         }
         for item in node.items() {
-            collect(Handler { node: item, route: format!("{}[]", at.route), ..at }, found);
+            collect(
+                Handler {
+                    node: item,
+                    route: format!("{}[]", at.route),
+                    ..at
+                },
+                found,
+            );
         }
     }
     let mut found = Vec::new();
     if let Some(node) = &document.root {
-        collect(Handler { node, group: None, event: None, route: String::new() }, &mut found);
+        collect(
+            Handler {
+                node,
+                group: None,
+                event: None,
+                route: String::new(),
+            },
+            &mut found,
+        );
     }
     found
 }
@@ -77,7 +112,11 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Document {
         return strict;
     }
     let lenient = strict.allowing_comments();
-    if lenient.flaw.is_none() { lenient } else { strict }
+    if lenient.flaw.is_none() {
+        lenient
+    } else {
+        strict
+    }
 }
 
 /// Why a file has no tree, with the line.
@@ -85,7 +124,10 @@ pub(super) fn unreadable(document: &Document) -> String {
     let language = document.syntax.language();
     match &document.flaw {
         Some(flaw) => {
-            let (line, cause) = (document.place(flaw.span.clone()).line(), flaw.cause.trim_end_matches('.'));
+            let (line, cause) = (
+                document.place(flaw.span.clone()).line(),
+                flaw.cause.trim_end_matches('.'),
+            );
             format!("it is not valid {language} (line {line}: {cause}). Mend that, and try again")
         }
         None => format!("it cannot be read as {language}"),
@@ -103,8 +145,13 @@ pub(super) fn undo_fields(
     if present.root.is_none() {
         return Err(unreadable(&present));
     }
-    let repair = Repaired { before: handlers(&old), after: handlers(&new) };
-    let undone = repair.undo(path, now).ok_or("its text cannot be edited without loss")?;
+    let repair = Repaired {
+        before: handlers(&old),
+        after: handlers(&new),
+    };
+    let undone = repair
+        .undo(path, now)
+        .ok_or("its text cannot be edited without loss")?;
 
     // Where none of its hooks is left, the file is another one.
     let result = parse(path, &undone);
@@ -114,13 +161,20 @@ pub(super) fn undo_fields(
         return Ok((undone, None));
     }
     let is_flawed = |bytes| Document::parse(path, bytes).flaw.is_some();
-    let is_reshaped = repair.pairs().any(|(_, before, after)| before.route != after.route);
+    let is_reshaped = repair
+        .pairs()
+        .any(|(_, before, after)| before.route != after.route);
     let keeps_shape = repair.pairs().any(|(at, before, after)| {
         before.route != after.route
-            && as_after[at].or(as_before[at]).is_some_and(|found| left[found].route == after.route)
+            && as_after[at]
+                .or(as_before[at])
+                .is_some_and(|found| left[found].route == after.route)
     });
-    let is_all_in_fields =
-        || repair.undo(path, after).is_some_and(|bytes| parse(path, &bytes).root == old.root);
+    let is_all_in_fields = || {
+        repair
+            .undo(path, after)
+            .is_some_and(|bytes| parse(path, &bytes).root == old.root)
+    };
     let rest = if old.encoding != new.encoding && present.encoding == new.encoding {
         Some("encoding")
     } else if has_crlf(old.text.as_bytes())
@@ -141,14 +195,21 @@ pub(super) fn undo_fields(
 /// For each of `wanted`, its position among `present`. Of several that are alike, the most alike is taken first.
 fn find(wanted: &[Handler], present: &[Handler]) -> Vec<Option<usize>> {
     let (mut found, mut is_taken) = (vec![None; wanted.len()], vec![false; present.len()]);
-    let keys: [fn(&Handler) -> String; 3] =
-        [|it| it.whole(), |it| it.identity_and_matcher(), |it| it.identity()];
+    let keys: [fn(&Handler) -> String; 3] = [
+        |it| it.whole(),
+        |it| it.identity_and_matcher(),
+        |it| it.identity(),
+    ];
     for key in keys {
         let mut free = HashMap::<String, Vec<usize>>::default();
         for at in (0..present.len()).rev().filter(|at| !is_taken[*at]) {
             free.entry(key(&present[at])).or_default().push(at);
         }
-        for (handler, position) in wanted.iter().zip(&mut found).filter(|(_, position)| position.is_none()) {
+        for (handler, position) in wanted
+            .iter()
+            .zip(&mut found)
+            .filter(|(_, position)| position.is_none())
+        {
             *position = free.get_mut(&key(handler)).and_then(Vec::pop);
             position.iter().for_each(|at| is_taken[*at] = true);
         }
@@ -164,10 +225,17 @@ struct Repaired<'a> {
 
 impl<'a> Repaired<'a> {
     fn pairs(&self) -> impl Iterator<Item = (usize, &Handler<'a>, &Handler<'a>)> {
-        let count = if self.before.len() == self.after.len() { self.after.len() } else { 0 };
-        (0..count).map(|at| (at, &self.before[at], &self.after[at])).filter(|(_, before, after)| {
-            before.event.is_none() || before.event_name().eq_ignore_ascii_case(after.event_name())
-        })
+        let count = if self.before.len() == self.after.len() {
+            self.after.len()
+        } else {
+            0
+        };
+        (0..count)
+            .map(|at| (at, &self.before[at], &self.after[at]))
+            .filter(|(_, before, after)| {
+                before.event.is_none()
+                    || before.event_name().eq_ignore_ascii_case(after.event_name())
+            })
     }
 
     /// One field at a time, since the removals of two neighbours can overlap. Handlers keep their positions throughout.
@@ -176,8 +244,15 @@ impl<'a> Repaired<'a> {
         let positions = find(&self.after, &handlers(&document));
         let mut keys = BTreeSet::new();
         for (_, before, after) in self.pairs() {
-            for (old, new) in [(before.node, after.node)].into_iter().chain(before.group.zip(after.group)) {
-                let named = old.members().iter().chain(new.members()).map(|member| member.key.as_str());
+            for (old, new) in [(before.node, after.node)]
+                .into_iter()
+                .chain(before.group.zip(after.group))
+            {
+                let named = old
+                    .members()
+                    .iter()
+                    .chain(new.members())
+                    .map(|member| member.key.as_str());
                 keys.extend(named.filter(|key| *key != "hooks" && old.get(key) != new.get(key)));
             }
         }
@@ -208,12 +283,17 @@ impl<'a> Repaired<'a> {
     ) -> Vec<Splice> {
         let mut splices = Vec::new();
         for (at, before, after) in self.pairs() {
-            let Some(now) = positions[at].and_then(|position| present.get(position)) else { continue };
+            let Some(now) = positions[at].and_then(|position| present.get(position)) else {
+                continue;
+            };
             if !before.route.eq_ignore_ascii_case(&after.route) && !STARTING.contains(&key) {
                 continue;
             }
             let groups = before.group.zip(after.group).zip(now.group);
-            for ((old, new), node) in [((before.node, after.node), now.node)].into_iter().chain(groups) {
+            for ((old, new), node) in [((before.node, after.node), now.node)]
+                .into_iter()
+                .chain(groups)
+            {
                 if old.get(key) != new.get(key) && node.get(key) == new.get(key) {
                     splices.extend(match old.get(key) {
                         Some(value) => Some(document.set(node, key, value.to_json(), "command")),
@@ -239,12 +319,16 @@ impl<'a> Repaired<'a> {
         let named: Vec<_> = present.iter().zip(old_names).collect();
         let rename = |of_event: &[(&Handler, Option<&str>)]| {
             let ((events, name), old) = (of_event[0].0.event?, of_event[0].1?);
-            let is_free = of_event.iter().all(|(_, other)| *other == Some(old)) && events.get(old).is_none();
+            let is_free =
+                of_event.iter().all(|(_, other)| *other == Some(old)) && events.get(old).is_none();
             let span = events.member(name)?.key_span.clone();
             // A key in YAML may have no quotes.
             let quote = (span.len().checked_sub(name.len())? / 2).min(1);
             is_free.then(|| Splice::replace(span.start + quote..span.end - quote, old))
         };
-        named.chunk_by(|one, other| one.0.event_name() == other.0.event_name()).filter_map(rename).collect()
+        named
+            .chunk_by(|one, other| one.0.event_name() == other.0.event_name())
+            .filter_map(rename)
+            .collect()
     }
 }

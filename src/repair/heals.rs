@@ -24,7 +24,10 @@ pub struct Healers {
 impl Healers {
     /// A PATH that was seen in another home names that home's folders, and is left out.
     pub fn of(&self, folder: &ConfigFolder, home: &Path) -> Healer {
-        let found = self.hosts.get(&key(folder, home)).or_else(|| self.hosts.get(&folder.host));
+        let found = self
+            .hosts
+            .get(&key(folder, home))
+            .or_else(|| self.hosts.get(&folder.host));
         let mut healer = found.cloned().unwrap_or_default();
         if healer.home.take().is_some_and(|seen_in| seen_in != home) {
             healer.path = None;
@@ -34,14 +37,25 @@ impl Healers {
 
     /// Says whether that is a change.
     pub fn set(&mut self, folder: &ConfigFolder, home: &Path, healer: Healer) -> bool {
-        let healer = Healer { home: Some(home.to_owned()), ..healer };
+        let healer = Healer {
+            home: Some(home.to_owned()),
+            ..healer
+        };
         self.hosts.insert(key(folder, home), healer.clone()) != Some(healer)
     }
 }
 
 /// It stays the same when the home is renamed.
 fn key(folder: &ConfigFolder, home: &Path) -> String {
-    format!("{} {}", folder.host, folder.path.strip_prefix(home).unwrap_or(&folder.path).display())
+    format!(
+        "{} {}",
+        folder.host,
+        folder
+            .path
+            .strip_prefix(home)
+            .unwrap_or(&folder.path)
+            .display()
+    )
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +70,11 @@ pub struct Healer {
 
 impl Healer {
     pub fn new(path: Option<String>, is_uninstalled: bool) -> Self {
-        Self { path, is_uninstalled, home: None }
+        Self {
+            path,
+            is_uninstalled,
+            home: None,
+        }
     }
 }
 
@@ -96,28 +114,42 @@ impl HealLog {
         let bytes = fs::read(&file).unwrap_or_default();
         let text = Encoding::of(&bytes).decode(&bytes).0;
         let written = text.lines().filter(|line| !line.trim().is_empty());
-        let read = written.clone().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+        let read = written
+            .clone()
+            .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
         let lines: Vec<_> = read.filter(|line| line["version"].is_u64()).collect();
-        Self { file, is_damaged: lines.len() < written.count(), lines }
+        Self {
+            file,
+            is_damaged: lines.len() < written.count(),
+            lines,
+        }
     }
 
     /// Oldest first.
     pub fn last(&self, count: usize) -> Vec<Heal> {
         let recent = &self.lines[self.lines.len().saturating_sub(count)..];
-        recent.iter().filter_map(|line| Heal::deserialize(line).ok()).collect()
+        recent
+            .iter()
+            .filter_map(|line| Heal::deserialize(line).ok())
+            .collect()
     }
 
     /// A damaged log is set aside, its whole lines are kept, and `heal` gets a notice.
     pub fn append(mut self, store: &Store, heal: &mut Heal) -> anyhow::Result<()> {
         if self.is_damaged {
-            heal.notices.push(set_aside(&self.file, &format!("{} is damaged", self.file.display()))?);
+            heal.notices.push(set_aside(
+                &self.file,
+                &format!("{} is damaged", self.file.display()),
+            )?);
         }
         let mut line = serde_json::to_value(&*heal)?;
         line["version"] = VERSION.into();
         self.lines.push(line);
         let kept = &self.lines[self.lines.len().saturating_sub(KEPT_LINES)..];
         let text: String = kept.iter().map(|line| format!("{line}\n")).collect();
-        let written = store.writer.replace(&self.file, text.as_bytes(), Some(0o600), &|| true);
+        let written = store
+            .writer
+            .replace(&self.file, text.as_bytes(), Some(0o600), &|| true);
         written.with_context(|| format!("cannot write {}", self.file.display()))
     }
 }

@@ -17,9 +17,17 @@ impl Ids {
         if self.0.is_empty() {
             return;
         }
-        let ids: Vec<_> =
-            inventory.hooks.iter().map(|hook| hook.id_from(self.plain(inventory, hook))).collect();
-        for (hook, id) in inventory.hooks.iter_mut().zip(ids).filter(|(hook, id)| hook.id != *id) {
+        let ids: Vec<_> = inventory
+            .hooks
+            .iter()
+            .map(|hook| hook.id_from(self.plain(inventory, hook)))
+            .collect();
+        for (hook, id) in inventory
+            .hooks
+            .iter_mut()
+            .zip(ids)
+            .filter(|(hook, id)| hook.id != *id)
+        {
             Rc::make_mut(hook).id = id;
         }
     }
@@ -31,8 +39,13 @@ impl Ids {
             return first.clone();
         }
         // It may have been repaired while its plugin went by another name.
-        let first = inventory.former_id(&derived).and_then(|former| self.0.get(&former));
-        match first.map(|first| first.rsplitn(3, ':').collect::<Vec<_>>()).as_deref() {
+        let first = inventory
+            .former_id(&derived)
+            .and_then(|former| self.0.get(&former));
+        match first
+            .map(|first| first.rsplitn(3, ':').collect::<Vec<_>>())
+            .as_deref()
+        {
             Some([hash, event, _]) => format!("{}:{event}:{hash}", hook.source.holder.name),
             _ => derived,
         }
@@ -48,7 +61,11 @@ impl Ids {
     pub(super) fn follow(&mut self, before: &Inventory, after: &mut Inventory) {
         let mut files = HashMap::<_, (Vec<String>, Vec<String>)>::default();
         for hook in &before.hooks {
-            files.entry(hook.document().path.as_os_str()).or_default().0.push(self.plain(before, hook));
+            files
+                .entry(hook.document().path.as_os_str())
+                .or_default()
+                .0
+                .push(self.plain(before, hook));
         }
         for hook in &after.hooks {
             let (gone, new) = files.entry(hook.document().path.as_os_str()).or_default();
@@ -58,7 +75,10 @@ impl Ids {
                 None => new.push(hook.plain_id()),
             }
         }
-        for (gone, new) in files.into_values().filter(|(gone, new)| gone.len() == new.len()) {
+        for (gone, new) in files
+            .into_values()
+            .filter(|(gone, new)| gone.len() == new.len())
+        {
             self.0.extend(new.into_iter().zip(gone));
         }
         self.apply(after);

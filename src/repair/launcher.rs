@@ -37,19 +37,26 @@ enum Tried {
 
 /// Why hooks could not count on a copy at `place`, as far as that shows without making one.
 pub fn why_no_start(place: &Path) -> Option<NoStart> {
-    if let Tried::Failed(why) = try_start(place) { Some(why) } else { None }
+    if let Tried::Failed(why) = try_start(place) {
+        Some(why)
+    } else {
+        None
+    }
 }
 
 /// Makes a copy if what is there is missing, damaged or older. `None` once the copy has been seen to start.
 pub fn keep_copy(writer: &Writer, place: &Path) -> anyhow::Result<Option<NoStart>> {
     let mut tried = try_start(place);
     if matches!(tried, Tried::NeedsCopy) {
-        copy_self(writer, place).with_context(|| format!("cannot copy hookwright to {}", place.display()))?;
+        copy_self(writer, place)
+            .with_context(|| format!("cannot copy hookwright to {}", place.display()))?;
         tried = try_start(place);
     }
     Ok(match tried {
         Tried::Started => None,
-        Tried::NeedsCopy => Some(NoStart::Forbidden("a fresh copy is changed or removed at once".into())),
+        Tried::NeedsCopy => Some(NoStart::Forbidden(
+            "a fresh copy is changed or removed at once".into(),
+        )),
         Tried::Failed(why) => Some(why),
     })
 }
@@ -62,7 +69,9 @@ impl NoStart {
             Self::Forbidden(why) => format!(
                 "hookwright's launcher cannot start from {place}: {why}. Set HOOKWRIGHT_HOME to a folder from which programs may start"
             ),
-            Self::Unknown(why) => format!("{place} could not be started just now ({why}). Try again"),
+            Self::Unknown(why) => {
+                format!("{place} could not be started just now ({why}). Try again")
+            }
         }
     }
 }
@@ -72,7 +81,9 @@ fn try_start(place: &Path) -> Tried {
         return Tried::Started;
     }
     if is_on_noexec_mount(place) {
-        return Tried::Failed(NoStart::Forbidden("its file system is mounted noexec".into()));
+        return Tried::Failed(NoStart::Forbidden(
+            "its file system is mounted noexec".into(),
+        ));
     }
     if !place.is_file() {
         return Tried::NeedsCopy;
@@ -93,27 +104,42 @@ fn try_start(place: &Path) -> Tried {
                 }
                 (Some(_), _) => return Tried::Started,
                 (None, Ending::TimedOut) => NoStart::Unknown("it did not answer in time".into()),
-                (None, Ending::Signalled(signal)) => NoStart::Unknown(format!("signal {signal} ended it")),
+                (None, Ending::Signalled(signal)) => {
+                    NoStart::Unknown(format!("signal {signal} ended it"))
+                }
                 (None, Ending::Exited(code)) => NoStart::Unknown(format!("it exited with {code}")),
             }
         }
-        Err(error) if lacks_resources(&error) => return Tried::Failed(NoStart::Unknown(error.to_string())),
+        Err(error) if lacks_resources(&error) => {
+            return Tried::Failed(NoStart::Unknown(error.to_string()));
+        }
         Err(error) if is_forbidden(&error) => NoStart::Forbidden(error.to_string()),
         Err(error) => NoStart::Unknown(error.to_string()),
     };
-    if is_sound_copy(place) { Tried::Failed(why) } else { Tried::NeedsCopy }
+    if is_sound_copy(place) {
+        Tried::Failed(why)
+    } else {
+        Tried::NeedsCopy
+    }
 }
 
 /// A virus scanner holds a new program for a moment, and so does a child that is just being forked.
 fn is_still_being_written(error: &io::Error) -> bool {
-    error.kind() == ErrorKind::ExecutableFileBusy || (cfg!(windows) && error.raw_os_error() == Some(32))
+    error.kind() == ErrorKind::ExecutableFileBusy
+        || (cfg!(windows) && error.raw_os_error() == Some(32))
 }
 
 fn lacks_resources(error: &io::Error) -> bool {
     // Too many open files, and on Windows no memory, system resources, paging file or quota.
-    let codes: &[i32] = if cfg!(windows) { &[4, 1450, 1455, 1816] } else { &[23, 24] };
+    let codes: &[i32] = if cfg!(windows) {
+        &[4, 1450, 1455, 1816]
+    } else {
+        &[23, 24]
+    };
     matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::WouldBlock)
-        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
+        || error
+            .raw_os_error()
+            .is_some_and(|code| codes.contains(&code))
 }
 
 fn is_forbidden(error: &io::Error) -> bool {
@@ -124,7 +150,9 @@ fn is_forbidden(error: &io::Error) -> bool {
 
 /// Whether a fresh copy would be the same file.
 fn is_sound_copy(place: &Path) -> bool {
-    let (Ok(own), Ok(found)) = (std::env::current_exe(), place.metadata()) else { return false };
+    let (Ok(own), Ok(found)) = (std::env::current_exe(), place.metadata()) else {
+        return false;
+    };
     mode(&found).is_none_or(|mode| mode & 0o555 == 0o555)
         && own.metadata().is_ok_and(|own| own.len() == found.len())
         && hash_of_file(place) == hash_of_file(&own)
@@ -137,7 +165,9 @@ fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {
         writer.place(place, &|| true, &|draft, mut file| {
             io::copy(&mut File::open(&own)?, &mut file)?;
             // By its time and size, a later run knows the copy without starting it.
-            let _ = own.metadata().and_then(|own| file.set_modified(own.modified()?));
+            let _ = own
+                .metadata()
+                .and_then(|own| file.set_modified(own.modified()?));
             set_mode(draft, 0o755)
         })
     };

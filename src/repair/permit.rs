@@ -25,7 +25,10 @@ pub enum Reach {
 
 /// Drops the repairs that are out of reach, and says why where none is left.
 pub fn permit(site: Site, reach: Reach, findings: &mut [Finding]) {
-    for finding in findings.iter_mut().filter(|finding| !finding.repairs.is_empty()) {
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| !finding.repairs.is_empty())
+    {
         let repairs = std::mem::take(&mut finding.repairs);
         let mut obstacles = Vec::new();
         for repair in repairs {
@@ -39,84 +42,120 @@ pub fn permit(site: Site, reach: Reach, findings: &mut [Finding]) {
             .into_iter()
             .filter(|(repair, _)| !repair.silences || !finding.is_error())
             .min_by_key(|(repair, _)| !repair.is_portable());
-        finding.obstacle = obstacle.filter(|_| finding.repairs.is_empty()).map(|(repair, obstacle)| {
-            let instruction = is_in_toml(finding, &repair).then(|| by_hand::instruction(finding, &repair));
-            [obstacle].into_iter().chain(instruction.flatten()).collect::<Vec<_>>().join(". ")
-        });
+        finding.obstacle =
+            obstacle
+                .filter(|_| finding.repairs.is_empty())
+                .map(|(repair, obstacle)| {
+                    let instruction = is_in_toml(finding, &repair)
+                        .then(|| by_hand::instruction(finding, &repair));
+                    [obstacle]
+                        .into_iter()
+                        .chain(instruction.flatten())
+                        .collect::<Vec<_>>()
+                        .join(". ")
+                });
     }
 }
 
 fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
     let edits_source =
         |action: &Action| action.changes_command() || matches!(action, Action::EditDocument(..));
-    finding.source.as_ref().is_some_and(|source| source.document.syntax == Syntax::Toml)
+    finding
+        .source
+        .as_ref()
+        .is_some_and(|source| source.document.syntax == Syntax::Toml)
         && repair.actions.iter().all(edits_source)
 }
 
 /// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
 fn with_twins<'a>(site: Site<'a>, hook: &'a Rc<Hook>) -> impl Iterator<Item = &'a Rc<Hook>> {
-    let text = |hook: &'a Hook| hook.command.as_ref().and_then(|command| command.node.as_str());
+    let text = |hook: &'a Hook| {
+        hook.command
+            .as_ref()
+            .and_then(|command| command.node.as_str())
+    };
     site.inventory.hooks.iter().filter(move |other| {
-        let is_alike =
-            other.event == hook.event && text(other) == text(hook) && other.loading != Loading::Dormant;
+        let is_alike = other.event == hook.event
+            && text(other) == text(hook)
+            && other.loading != Loading::Dormant;
         Rc::ptr_eq(other, hook) || (is_alike && site.host.are_twins(hook, other))
     })
 }
 
 /// The hooks whose command a repair changes. Twins with another matcher or `if` are switched on and off by themselves.
-pub(super) fn changed_hooks<'a>(site: Site<'a>, hook: &'a Rc<Hook>, repair: &Repair) -> Vec<&'a Rc<Hook>> {
-    let is_switch =
-        |action: &Action| matches!(action, Action::SwitchOn | Action::Launch(Wanted { off: true, .. }));
+pub(super) fn changed_hooks<'a>(
+    site: Site<'a>,
+    hook: &'a Rc<Hook>,
+    repair: &Repair,
+) -> Vec<&'a Rc<Hook>> {
+    let is_switch = |action: &Action| {
+        matches!(
+            action,
+            Action::SwitchOn | Action::Launch(Wanted { off: true, .. })
+        )
+    };
     let mut twins: Vec<_> = with_twins(site, hook).collect();
     if repair.actions.iter().any(is_switch) {
         twins.retain(|twin| {
-            twin.matcher_text() == hook.matcher_text() && twin.handler.get("if") == hook.handler.get("if")
+            twin.matcher_text() == hook.matcher_text()
+                && twin.handler.get("if") == hook.handler.get("if")
         });
     }
     twins
 }
 
 fn obstacle(site: Site, reach: Reach, finding: &Finding, repair: &Repair) -> Option<String> {
-    let Some(source) = &finding.source else { return Some("the file could not be read".into()) };
+    let Some(source) = &finding.source else {
+        return Some("the file could not be read".into());
+    };
     let loses_hook = |action: &Action| matches!(action, Action::EditDocument(document, splices) if removes_hook(document, splices));
     if repair.actions.iter().any(loses_hook) {
         return Some(LOSES_HOOK.into());
     }
-    repair.actions.iter().find_map(|action| match (action.file(), &finding.hook) {
-        // An edit that is portable by itself is no use without the launcher that goes with it.
-        (Some(path), _) => of_file(
-            site,
-            reach,
-            source,
-            path,
-            repair.is_portable(),
-            matches!(action, Action::MakeExecutable(_)),
-        ),
-        (None, Some(hook)) if action.changes_command() => of_command(site, reach, hook, repair),
-        (None, _) => None,
-    })
+    repair
+        .actions
+        .iter()
+        .find_map(|action| match (action.file(), &finding.hook) {
+            // An edit that is portable by itself is no use without the launcher that goes with it.
+            (Some(path), _) => of_file(
+                site,
+                reach,
+                source,
+                path,
+                repair.is_portable(),
+                matches!(action, Action::MakeExecutable(_)),
+            ),
+            (None, Some(hook)) if action.changes_command() => of_command(site, reach, hook, repair),
+            (None, _) => None,
+        })
 }
 
 fn of_command(site: Site, reach: Reach, hook: &Rc<Hook>, repair: &Repair) -> Option<String> {
     if !repair.is_portable() {
         if site.machine.launcher().is_none() {
-            return Some("only hookwright's launcher can repair it: see `hookwright vendor`".into());
+            return Some(
+                "only hookwright's launcher can repair it: see `hookwright vendor`".into(),
+            );
         }
         if let Some(reason) = site.host.refuses_launcher(hook) {
-            return Some(format!("hookwright's launcher cannot start it, because {reason}"));
+            return Some(format!(
+                "hookwright's launcher cannot start it, because {reason}"
+            ));
         }
     }
-    changed_hooks(site, hook, repair).into_iter().find_map(|twin| {
-        let path = &twin.document().path;
-        let obstacle = of_file(site, reach, &twin.source, path, repair.is_portable(), false)?;
-        Some(match *path == hook.document().path {
-            true => obstacle,
-            false => format!(
-                "the same command is in {}, the two must stay alike, and {obstacle}",
-                twin.source.holder.title()
-            ),
+    changed_hooks(site, hook, repair)
+        .into_iter()
+        .find_map(|twin| {
+            let path = &twin.document().path;
+            let obstacle = of_file(site, reach, &twin.source, path, repair.is_portable(), false)?;
+            Some(match *path == hook.document().path {
+                true => obstacle,
+                false => format!(
+                    "the same command is in {}, the two must stay alike, and {obstacle}",
+                    twin.source.holder.title()
+                ),
+            })
         })
-    })
 }
 
 fn of_file(
@@ -129,21 +168,29 @@ fn of_file(
 ) -> Option<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let why = match site.inventory.owner_of(site.files, source, path) {
-        _ if Syntax::of(path) == Syntax::Toml => "is the host's own file, which hookwright never writes",
+        _ if Syntax::of(path) == Syntax::Toml => {
+            "is the host's own file, which hookwright never writes"
+        }
         _ if is_link_as_text(site.files, path) => {
             "is a link that git has checked out as text, and an edit would break the link for everyone else"
         }
         None => "lies outside the plugin's own folder",
-        Some(Owner::Administrator) => "is not yours to change: it belongs to an administrator or to the host",
+        Some(Owner::Administrator) => {
+            "is not yours to change: it belongs to an administrator or to the host"
+        }
         Some(Owner::Shared) if !is_portable => {
             "is shared with other machines, so it cannot name this machine's launcher. Its author can use `hookwright vendor`"
         }
         Some(Owner::Shared) if reach < Reach::Shared => {
             "is shared with other machines. `hookwright patch --shared` changes it"
         }
-        Some(Owner::Local) if reach < Reach::Local => "is inside a project. `hookwright patch` changes it",
+        Some(Owner::Local) if reach < Reach::Local => {
+            "is inside a project. `hookwright patch` changes it"
+        }
         // An author has asked for this very file to be mended, as with any formatter.
-        _ if !is_mode && site.machine.system().is_none() && site.files.is_read_only(path) => "is read-only",
+        _ if !is_mode && site.machine.system().is_none() && site.files.is_read_only(path) => {
+            "is read-only"
+        }
         _ if path == source.document.path && !source.document.is_lossless => {
             "holds bytes that are not valid text, and would lose them"
         }

@@ -44,7 +44,9 @@ const BLANK: &str = "{\n  \"hooks\": {}\n}\n";
 
 /// Whether `install` wrote this handler.
 pub fn is_ours(handler: &Node) -> bool {
-    let command = handler.get("command").and_then(|node| Command::read(node, handler.get("args"), None));
+    let command = handler
+        .get("command")
+        .and_then(|node| Command::read(node, handler.get("args"), None));
     command.as_ref().is_some_and(is_registered)
 }
 
@@ -56,7 +58,11 @@ impl HooksFile {
             Err(cause) => bail!("cannot read {}: {cause}", path.display()),
             Ok(bytes) => Some(bytes.to_vec()),
         };
-        let parse = if host == HostName::Gemini { fields::parse } else { Document::parse };
+        let parse = if host == HostName::Gemini {
+            fields::parse
+        } else {
+            Document::parse
+        };
         let document = parse(path, found.as_deref().unwrap_or(BLANK.as_bytes()));
         let refuse = |span, cause: &str| {
             anyhow::anyhow!(
@@ -69,16 +75,32 @@ impl HooksFile {
             return Err(refuse(flaw.span.clone(), flaw.cause.trim_end_matches('.')));
         }
         let events = document.get("hooks");
-        if let Some(node) = document.root.iter().chain(events).find(|node| !node.is_object()) {
+        if let Some(node) = document
+            .root
+            .iter()
+            .chain(events)
+            .find(|node| !node.is_object())
+        {
             return Err(refuse(
                 node.span.clone(),
                 &format!("{} stands where an object belongs", node.describe()),
             ));
         }
-        if let Some(member) = events.map_or(&[][..], Node::members).iter().find(|it| !it.node.is_array()) {
-            return Err(refuse(member.key_span.clone(), &format!("`{}` is not a list", member.key)));
+        if let Some(member) = events
+            .map_or(&[][..], Node::members)
+            .iter()
+            .find(|it| !it.node.is_array())
+        {
+            return Err(refuse(
+                member.key_span.clone(),
+                &format!("`{}` is not a list", member.key),
+            ));
         }
-        ensure!(document.is_lossless, "{} holds bytes that are not valid text", path.display());
+        ensure!(
+            document.is_lossless,
+            "{} holds bytes that are not valid text",
+            path.display()
+        );
         ensure!(!files.is_read_only(path), "{} is read-only", path.display());
         Ok(Self { document, found })
     }
@@ -102,7 +124,10 @@ impl HooksFile {
                 for handler in handlers(group).iter().filter(|handler| is_chosen(handler)) {
                     let mut alone = group.to_json();
                     alone["hooks"] = json!([handler.to_json()]);
-                    found.push(Group { event: event.key.clone(), group: alone });
+                    found.push(Group {
+                        event: event.key.clone(),
+                        group: alone,
+                    });
                 }
             }
         }
@@ -111,7 +136,10 @@ impl HooksFile {
 
     /// At the end of its event's list: Codex's approvals go by position.
     pub fn add(&mut self, Group { event, group }: &Group) -> anyhow::Result<()> {
-        let (document, root) = (&self.document, self.document.root.as_ref().context("the file is empty")?);
+        let (document, root) = (
+            &self.document,
+            self.document.root.as_ref().context("the file is empty")?,
+        );
         let splice = match root.get("hooks").map(|events| (events, events.get(event))) {
             Some((_, Some(list))) => document.push(list, &group.to_string()),
             Some((events, None)) => document.add(events, event, &json!([group]).to_string(), ""),
@@ -119,7 +147,12 @@ impl HooksFile {
         };
         self.edit(splice)?;
         if self.found.is_none() {
-            let whole = self.document.root.as_ref().map(Node::to_json).unwrap_or_default();
+            let whole = self
+                .document
+                .root
+                .as_ref()
+                .map(Node::to_json)
+                .unwrap_or_default();
             self.document = Document::parse(&self.document.path, format!("{whole:#}\n").as_bytes());
         }
         Ok(())
@@ -136,21 +169,28 @@ impl HooksFile {
     fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<Splice> {
         let (document, events) = (&self.document, self.document.get("hooks")?);
         events.members().iter().find_map(|event| {
-            event.node.items().iter().enumerate().find_map(|(index, group)| {
-                let at = handlers(group).iter().position(is_chosen)?;
-                match (handlers(group).len(), event.node.items().len()) {
-                    (1, 1) => document.remove(events, &event.key),
-                    (1, _) => Some(document.pull(&event.node, index)),
-                    _ => Some(document.pull(group.get("hooks")?, at)),
-                }
-            })
+            event
+                .node
+                .items()
+                .iter()
+                .enumerate()
+                .find_map(|(index, group)| {
+                    let at = handlers(group).iter().position(is_chosen)?;
+                    match (handlers(group).len(), event.node.items().len()) {
+                        (1, 1) => document.remove(events, &event.key),
+                        (1, _) => Some(document.pull(&event.node, index)),
+                        _ => Some(document.pull(group.get("hooks")?, at)),
+                    }
+                })
         })
     }
 
     fn edit(&mut self, splice: Splice) -> anyhow::Result<()> {
         let path = self.document.path.clone();
-        let bytes =
-            self.document.edited(&[splice]).with_context(|| format!("cannot edit {}", path.display()))?;
+        let bytes = self
+            .document
+            .edited(&[splice])
+            .with_context(|| format!("cannot edit {}", path.display()))?;
         self.document = fields::parse(&path, &bytes);
         Ok(())
     }

@@ -47,13 +47,19 @@ pub fn settle(how: &Settle, mut inventory: Inventory, ids: &mut Ids) -> Settled 
     let before = how.judged(inventory);
     let (mut after, mut repaired) = (before.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
-        let wanted: Vec<_> =
-            after.findings.iter().filter(|it| !it.repairs.is_empty() && (how.wants)(it)).collect();
+        let wanted: Vec<_> = after
+            .findings
+            .iter()
+            .filter(|it| !it.repairs.is_empty() && (how.wants)(it))
+            .collect();
         let staged = stage(how.site(&after.inventory), &wanted);
         if staged.is_empty() {
             break;
         }
-        if staged.iter().any(|finding| !finding.repairs[0].is_portable()) {
+        if staged
+            .iter()
+            .any(|finding| !finding.repairs[0].is_portable())
+        {
             how.machine.expect_launcher();
         }
         repaired.extend(staged.into_iter().cloned());
@@ -61,12 +67,21 @@ pub fn settle(how: &Settle, mut inventory: Inventory, ids: &mut Ids) -> Settled 
         ids.follow(&after.inventory, &mut next);
         after = how.judged(next);
     }
-    Settled { before, after, repaired }
+    Settled {
+        before,
+        after,
+        repaired,
+    }
 }
 
 impl Settle<'_> {
     fn site<'a>(&'a self, inventory: &'a Inventory) -> Site<'a> {
-        Site { host: self.host, inventory, machine: self.machine, files: self.files }
+        Site {
+            host: self.host,
+            inventory,
+            machine: self.machine,
+            files: self.files,
+        }
     }
 
     fn judged(&self, inventory: Inventory) -> Rc<Judged> {
@@ -75,13 +90,18 @@ impl Settle<'_> {
         if self.approvals == Approvals::Keep {
             approvals::keep(self.site(&inventory), &mut findings);
         }
-        Rc::new(Judged { inventory, findings })
+        Rc::new(Judged {
+            inventory,
+            findings,
+        })
     }
 }
 
 impl Settled {
     /// Whether the launcher must be in its place before the staged changes are written.
     pub fn needs_launcher(&self) -> bool {
-        self.repaired.iter().any(|finding| !finding.repairs[0].is_portable())
+        self.repaired
+            .iter()
+            .any(|finding| !finding.repairs[0].is_portable())
     }
 }

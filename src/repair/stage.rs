@@ -18,35 +18,58 @@ use crate::host::{Site, Spelling};
 
 /// Stages the first repair of each finding that it can, and returns those findings.
 pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding> {
-    let mut round = Round { site, edits: BTreeMap::new(), staged: Vec::new() };
+    let mut round = Round {
+        site,
+        edits: BTreeMap::new(),
+        staged: Vec::new(),
+    };
     let findings = that_fit_in_memory(site.files, findings);
-    let (of_commands, of_files): (Vec<&Finding>, Vec<_>) =
-        findings.iter().partition(|finding| repair_of(finding).actions.iter().any(Action::changes_command));
+    let (of_commands, of_files): (Vec<&Finding>, Vec<_>) = findings.iter().partition(|finding| {
+        repair_of(finding)
+            .actions
+            .iter()
+            .any(Action::changes_command)
+    });
     for finding in &of_files {
         round.take(&[finding], edits_of(repair_of(finding)));
     }
     // The launcher comes last: once the hook's files are mended it may not be needed.
-    let mut busy: HashSet<_> =
-        of_files.iter().filter_map(|finding| finding.hook.as_ref().map(Rc::as_ptr)).collect();
+    let mut busy: HashSet<_> = of_files
+        .iter()
+        .filter_map(|finding| finding.hook.as_ref().map(Rc::as_ptr))
+        .collect();
     busy.retain(|hook| {
-        round.staged.iter().any(|(finding, _)| finding.hook.as_ref().map(Rc::as_ptr) == Some(*hook))
+        round
+            .staged
+            .iter()
+            .any(|(finding, _)| finding.hook.as_ref().map(Rc::as_ptr) == Some(*hook))
     });
     let mut by_hook = BTreeMap::<_, Vec<_>>::new();
     for finding in of_commands {
         by_hook
-            .entry(
-                finding.hook.as_ref().map(|hook| {
-                    (hook.document().path.as_os_str(), hook.handler.span.start, Rc::as_ptr(hook))
-                }),
-            )
+            .entry(finding.hook.as_ref().map(|hook| {
+                (
+                    hook.document().path.as_os_str(),
+                    hook.handler.span.start,
+                    Rc::as_ptr(hook),
+                )
+            }))
             .or_default()
             .push(finding);
     }
     for of_hook in by_hook.values() {
-        let Some(hook) = of_hook[0].hook.as_ref().filter(|hook| !busy.contains(&Rc::as_ptr(hook))) else {
+        let Some(hook) = of_hook[0]
+            .hook
+            .as_ref()
+            .filter(|hook| !busy.contains(&Rc::as_ptr(hook)))
+        else {
             continue;
         };
-        busy.extend(changed_hooks(site, hook, repair_of(of_hook[0])).into_iter().map(Rc::as_ptr));
+        busy.extend(
+            changed_hooks(site, hook, repair_of(of_hook[0]))
+                .into_iter()
+                .map(Rc::as_ptr),
+        );
         round.command(hook, of_hook);
     }
     round.finish()
@@ -59,8 +82,11 @@ fn that_fit_in_memory<'f>(files: &Files, findings: &[&'f Finding]) -> Vec<&'f Fi
     const MAX_STAGED_WITH_LARGE: usize = 24 << 20;
     const LARGE: usize = 256 << 10;
 
-    let (mut total, mut counted, mut fitting) =
-        (files.staged_size(), HashSet::<&PathBuf>::default(), Vec::new());
+    let (mut total, mut counted, mut fitting) = (
+        files.staged_size(),
+        HashSet::<&PathBuf>::default(),
+        Vec::new(),
+    );
     for finding in findings {
         let mut paths = Vec::new();
         for action in &repair_of(finding).actions {
@@ -73,8 +99,15 @@ fn that_fit_in_memory<'f>(files: &Files, findings: &[&'f Finding]) -> Vec<&'f Fi
                 paths.push(path);
             }
         }
-        let size: usize = paths.iter().map(|path| 2 * files.length(path).unwrap_or(0) as usize).sum();
-        let limit = if size > LARGE { MAX_STAGED_WITH_LARGE } else { MAX_STAGED };
+        let size: usize = paths
+            .iter()
+            .map(|path| 2 * files.length(path).unwrap_or(0) as usize)
+            .sum();
+        let limit = if size > LARGE {
+            MAX_STAGED_WITH_LARGE
+        } else {
+            MAX_STAGED
+        };
         if size == 0 || total + size <= limit {
             total += size;
             counted.extend(paths);
@@ -97,15 +130,21 @@ struct Edit {
 
 impl Edit {
     fn of(document: &Rc<Document>, splices: Vec<Splice>) -> Self {
-        Self { path: document.path.clone(), document: Some(document.clone()), splices }
+        Self {
+            path: document.path.clone(),
+            document: Some(document.clone()),
+            splices,
+        }
     }
 }
 
 fn edits_of(repair: &Repair) -> Vec<Edit> {
     let edit = |action: &Action| match action {
-        Action::EditScript(path, splices) => {
-            Some(Edit { path: path.clone(), document: None, splices: splices.clone() })
-        }
+        Action::EditScript(path, splices) => Some(Edit {
+            path: path.clone(),
+            document: None,
+            splices: splices.clone(),
+        }),
         Action::EditDocument(document, splices) => Some(Edit::of(document, splices.clone())),
         _ => None,
     };
@@ -115,7 +154,9 @@ fn edits_of(repair: &Repair) -> Vec<Edit> {
 /// Whether `new` can join `taken`. Edits that several hooks ask for alike are made once.
 fn fits(taken: &[Splice], new: &[Splice]) -> bool {
     new.iter().all(|splice| taken.contains(splice))
-        || !new.iter().any(|splice| taken.iter().any(|other| other.touches(splice)))
+        || !new
+            .iter()
+            .any(|splice| taken.iter().any(|other| other.touches(splice)))
 }
 
 fn join(taken: &mut Vec<Splice>, new: &[Splice]) {
@@ -134,8 +175,10 @@ struct Round<'a, 'f> {
 
 impl<'f> Round<'_, 'f> {
     fn take(&mut self, findings: &[&'f Finding], edits: Vec<Edit>) {
-        let paths: Vec<_> =
-            edits.iter().map(|edit| self.site.files.real(&edit.path).into_os_string()).collect();
+        let paths: Vec<_> = edits
+            .iter()
+            .map(|edit| self.site.files.real(&edit.path).into_os_string())
+            .collect();
         let is_free = |(edit, path): (&Edit, &OsString)| {
             // A text with a slip of syntax is mended first, and only then edited.
             let is_sound = edit
@@ -143,7 +186,11 @@ impl<'f> Round<'_, 'f> {
                 .as_ref()
                 .and_then(|it| it.flaw.as_ref())
                 .is_none_or(|flaw| flaw.mends == edit.splices);
-            is_sound && self.edits.get(path).is_none_or(|taken| fits(&taken.splices, &edit.splices))
+            is_sound
+                && self
+                    .edits
+                    .get(path)
+                    .is_none_or(|taken| fits(&taken.splices, &edit.splices))
         };
         if !edits.iter().zip(&paths).all(is_free) {
             return;
@@ -154,13 +201,17 @@ impl<'f> Round<'_, 'f> {
                 None => drop(self.edits.insert(path.clone(), edit)),
             }
         }
-        self.staged.extend(findings.iter().map(|finding| (*finding, paths.clone())));
+        self.staged
+            .extend(findings.iter().map(|finding| (*finding, paths.clone())));
     }
 
     /// Takes the edits of a hook's text that fit together; with none, what it wants of the launcher.
     fn command(&mut self, hook: &Rc<Hook>, findings: &[&'f Finding]) {
         let (mut splices, mut chosen) = (Vec::new(), Vec::new());
-        for finding in findings.iter().filter(|finding| repair_of(finding).is_portable()) {
+        for finding in findings
+            .iter()
+            .filter(|finding| repair_of(finding).is_portable())
+        {
             let own = command_splices(repair_of(finding));
             if fits(&splices, &own) {
                 join(&mut splices, &own);
@@ -169,17 +220,30 @@ impl<'f> Round<'_, 'f> {
         }
         if chosen.is_empty() {
             let edits_text = |finding: &&&Finding| !command_splices(repair_of(finding)).is_empty();
-            chosen = findings.iter().find(edits_text).map_or_else(|| findings.to_vec(), |first| vec![*first]);
+            chosen = findings
+                .iter()
+                .find(edits_text)
+                .map_or_else(|| findings.to_vec(), |first| vec![*first]);
             splices = command_splices(repair_of(chosen[0]));
         }
-        let actions: Vec<_> = chosen.iter().flat_map(|finding| &repair_of(finding).actions).collect();
+        let actions: Vec<_> = chosen
+            .iter()
+            .flat_map(|finding| &repair_of(finding).actions)
+            .collect();
         let twins = changed_hooks(self.site, hook, repair_of(chosen[0]));
         let fails_closed = twins.iter().any(|twin| self.site.host.fails_closed(twin));
         let rewritten = twins.iter().map(|twin| {
-            Some(Edit::of(twin.document(), self.rewrite(twin, &splices, &actions, fails_closed)?))
+            Some(Edit::of(
+                twin.document(),
+                self.rewrite(twin, &splices, &actions, fails_closed)?,
+            ))
         });
         if let Some(mut edits) = rewritten.collect::<Option<Vec<_>>>() {
-            edits.extend(chosen.iter().flat_map(|finding| edits_of(repair_of(finding))));
+            edits.extend(
+                chosen
+                    .iter()
+                    .flat_map(|finding| edits_of(repair_of(finding))),
+            );
             self.take(&chosen, edits);
         }
     }
@@ -191,13 +255,21 @@ impl<'f> Round<'_, 'f> {
         actions: &[&Action],
         fails_closed: bool,
     ) -> Option<Vec<Splice>> {
-        let Site { host, inventory, machine, .. } = self.site;
+        let Site {
+            host,
+            inventory,
+            machine,
+            ..
+        } = self.site;
         let command = hook.command.as_ref()?;
         let target = match &command.target {
             Target::Text(text) => Target::Text(apply(text, splices)?),
-            Target::Program(words) => {
-                Target::Program(apply(&words.join("\0"), splices)?.split('\0').map(String::from).collect())
-            }
+            Target::Program(words) => Target::Program(
+                apply(&words.join("\0"), splices)?
+                    .split('\0')
+                    .map(String::from)
+                    .collect(),
+            ),
         };
         let unwraps = |action: &&Action| match action {
             Action::Unwrap => true,
@@ -207,12 +279,15 @@ impl<'f> Round<'_, 'f> {
         if actions.iter().any(unwraps) {
             return Some(host.rewrite(hook, &Spelling::Plain(target), inventory, machine));
         }
-        let launches = actions.iter().any(|action| matches!(action, Action::Launch(_)));
+        let launches = actions
+            .iter()
+            .any(|action| matches!(action, Action::Launch(_)));
         let mut wrapper = match (&command.wrapper, &target) {
             // A vendored launcher is the slim one, and its path is no literal.
-            (Some(wrapper), _) if wrapper.launcher.starts_with('$') => {
-                Wrapper { launcher: machine.launcher()?.to_str()?.into(), ..wrapper.clone() }
-            }
+            (Some(wrapper), _) if wrapper.launcher.starts_with('$') => Wrapper {
+                launcher: machine.launcher()?.to_str()?.into(),
+                ..wrapper.clone()
+            },
             (Some(wrapper), _) => wrapper.clone(),
             (None, _) if launches => self.new_wrapper(hook, command, fails_closed)?,
             (None, Target::Text(_)) => return hook.document().edit_string(&command.node, splices),
@@ -238,13 +313,33 @@ impl<'f> Round<'_, 'f> {
     }
 
     fn new_wrapper(&self, hook: &Hook, command: &Command, fails_closed: bool) -> Option<Wrapper> {
-        let Site { host, inventory, machine, .. } = self.site;
+        let Site {
+            host,
+            inventory,
+            machine,
+            ..
+        } = self.site;
         let is_text = matches!(command.target, Target::Text(_));
         let dialect = is_text.then(|| host.launch(hook, command, inventory, machine).dialect);
-        let on_failure = if fails_closed { OnFailure::Block } else { OnFailure::Pass };
-        let options = Options { on_failure, ..Options::default() };
-        let entry = Entry { host: Some(host.name()), dialect, options, target: command.target.clone() };
-        Some(Wrapper { launcher: machine.launcher()?.to_str()?.into(), entry })
+        let on_failure = if fails_closed {
+            OnFailure::Block
+        } else {
+            OnFailure::Pass
+        };
+        let options = Options {
+            on_failure,
+            ..Options::default()
+        };
+        let entry = Entry {
+            host: Some(host.name()),
+            dialect,
+            options,
+            target: command.target.clone(),
+        };
+        Some(Wrapper {
+            launcher: machine.launcher()?.to_str()?.into(),
+            entry,
+        })
     }
 
     /// Edits first: their spans fit the text as it is, and a change of encoding or line ends would move them.
@@ -260,8 +355,12 @@ impl<'f> Round<'_, 'f> {
             };
             bytes.is_some_and(|bytes| files.stage_bytes(&edit.path, bytes))
         };
-        let edited: HashSet<_> =
-            self.edits.iter().filter(|(_, edit)| is_made(edit)).map(|(path, _)| path).collect();
+        let edited: HashSet<_> = self
+            .edits
+            .iter()
+            .filter(|(_, edit)| is_made(edit))
+            .map(|(path, _)| path)
+            .collect();
         let convert = |path: &Path, change: fn(&[u8]) -> Option<Vec<u8>>| {
             files
                 .read(path)
@@ -271,35 +370,52 @@ impl<'f> Round<'_, 'f> {
                 .is_some()
         };
         let perform = |finding: &Finding, action: &Action| match action {
-            Action::Remove(path) => {
-                finding.holder.plugin.as_ref().is_some_and(|plugin| files.stage_removal(path, &plugin.root))
-            }
+            Action::Remove(path) => finding
+                .holder
+                .plugin
+                .as_ref()
+                .is_some_and(|plugin| files.stage_removal(path, &plugin.root)),
             Action::Reencode(path) => convert(path, Encoding::to_plain_utf8),
-            Action::ConvertLineEnds(path) => convert(path, |bytes| Some(without_carriage_returns(bytes))),
+            Action::ConvertLineEnds(path) => {
+                convert(path, |bytes| Some(without_carriage_returns(bytes)))
+            }
             Action::AddLine(path, line) => files.stage_line(path, line),
             // Whoever may read it may run it.
-            Action::MakeExecutable(path) => {
-                files.mode(path).map(|mode| files.stage_mode(path, mode | (mode & 0o444) >> 2)).is_some()
-            }
+            Action::MakeExecutable(path) => files
+                .mode(path)
+                .map(|mode| files.stage_mode(path, mode | (mode & 0o444) >> 2))
+                .is_some(),
             _ => true,
         };
         let is_done = |(finding, paths): &(&Finding, Vec<OsString>)| {
             let actions = &repair_of(finding).actions;
             // All are read before any is converted, and held meanwhile, so that the repair is whole or not made.
-            let converted = actions.iter().filter(|action| matches!(action, Action::ConvertLineEnds(_)));
-            let held: Result<Vec<_>, _> =
-                converted.filter_map(Action::file).map(|path| files.read(path)).collect();
+            let converted = actions
+                .iter()
+                .filter(|action| matches!(action, Action::ConvertLineEnds(_)));
+            let held: Result<Vec<_>, _> = converted
+                .filter_map(Action::file)
+                .map(|path| files.read(path))
+                .collect();
             held.is_ok()
                 && paths.iter().all(|path| edited.contains(path))
                 && actions.iter().all(|action| perform(finding, action))
         };
-        self.staged.into_iter().filter(is_done).map(|(finding, _)| finding).collect()
+        self.staged
+            .into_iter()
+            .filter(is_done)
+            .map(|(finding, _)| finding)
+            .collect()
     }
 }
 
 fn command_splices(repair: &Repair) -> Vec<Splice> {
     let of = |action: &Action| {
-        if let Action::EditCommand(splices) = action { splices.clone() } else { Vec::new() }
+        if let Action::EditCommand(splices) = action {
+            splices.clone()
+        } else {
+            Vec::new()
+        }
     };
     repair.actions.iter().flat_map(of).collect()
 }

@@ -22,7 +22,13 @@ impl Store {
             state.create()?;
             create_folders(&drafts)?;
             let (path, mut options) = (state.dir().join("lock"), File::options());
-            let lock = match options.append(true).read(true).clone().create_new(true).open(&path) {
+            let lock = match options
+                .append(true)
+                .read(true)
+                .clone()
+                .create_new(true)
+                .open(&path)
+            {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => options.open(&path),
                 new => new.inspect(|_| inherit_owner(&path, state.dir())),
             }?;
@@ -44,6 +50,12 @@ impl Store {
         if cfg!(windows) {
             sweep(state.dir());
         }
-        Ok(Self { state: state.clone(), writer: Writer { drafts: Some(drafts) }, _lock: lock })
+        Ok(Self {
+            state: state.clone(),
+            writer: Writer {
+                drafts: Some(drafts),
+            },
+            _lock: lock,
+        })
     }
 }

@@ -66,7 +66,9 @@ impl Text {
     /// Every release writes the version first, which saves a pass over a large file.
     fn head(&self) -> serde_json::Result<Head> {
         let mut start = Vec::new();
-        let _ = self.reader().and_then(|reader| reader.take(32).read_until(b',', &mut start));
+        let _ = self
+            .reader()
+            .and_then(|reader| reader.take(32).read_until(b',', &mut start));
         start.pop();
         start.push(b'}');
         serde_json::from_slice(&start).or_else(|_| self.parse())
@@ -75,7 +77,9 @@ impl Text {
     fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         match self {
             Self::Held(text) => serde_json::from_str(text),
-            Self::Large(_) => serde_json::from_reader(self.reader().map_err(serde_json::Error::io)?),
+            Self::Large(_) => {
+                serde_json::from_reader(self.reader().map_err(serde_json::Error::io)?)
+            }
         }
     }
 }
@@ -84,9 +88,18 @@ impl<T: Format> Stored<T> {
     /// A file that is missing or damaged reads as empty. One of a newer version is an error.
     pub fn read(state: &State) -> anyhow::Result<Self> {
         let path = state.dir().join(T::NAME);
-        let empty = |damage| Self { content: T::default(), damage, is_outdated: false };
+        let empty = |damage| Self {
+            content: T::default(),
+            damage,
+            is_outdated: false,
+        };
         let text = match Text::of(&path) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
                 return Ok(empty(None));
             }
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
@@ -99,24 +112,40 @@ impl<T: Format> Stored<T> {
             head => head.and_then(|head| Ok((head, text.parse()?))),
         };
         match read {
-            Ok((head, content)) => Ok(Self { content, damage: None, is_outdated: head.version < T::VERSION }),
+            Ok((head, content)) => Ok(Self {
+                content,
+                damage: None,
+                is_outdated: head.version < T::VERSION,
+            }),
             Err(error) if error.is_io() => bail!("cannot read {}: {error}", path.display()),
-            Err(error) => Ok(empty(Some(format!("{} is damaged ({error})", path.display())))),
+            Err(error) => Ok(empty(Some(format!(
+                "{} is damaged ({error})",
+                path.display()
+            )))),
         }
     }
 
     /// Also sets a damaged file aside, and then returns a notice.
     pub fn save(&mut self, store: &Store) -> anyhow::Result<Option<String>> {
         let path = store.state.dir().join(T::NAME);
-        let notice = self.damage.take().map(|damage| set_aside(&path, &damage)).transpose()?;
-        let written = store.writer.replace(&path, &self.to_bytes()?, Some(0o600), &|| true);
+        let notice = self
+            .damage
+            .take()
+            .map(|damage| set_aside(&path, &damage))
+            .transpose()?;
+        let written = store
+            .writer
+            .replace(&path, &self.to_bytes()?, Some(0o600), &|| true);
         written.with_context(|| format!("cannot write {}", path.display()))?;
         self.is_outdated = false;
         Ok(notice)
     }
 
     pub(super) fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
-        serde_json::to_vec(&Versioned { version: T::VERSION, content: &self.content })
+        serde_json::to_vec(&Versioned {
+            version: T::VERSION,
+            content: &self.content,
+        })
     }
 }
 
@@ -126,5 +155,8 @@ pub(super) fn set_aside(path: &Path, damage: &str) -> anyhow::Result<String> {
     let mut names = (1..).map(|number| path.with_extension(format!("damaged-{number}.{ending}")));
     let aside: PathBuf = names.find(|name| !name.exists()).unwrap_or_default();
     fs::rename(path, &aside).with_context(|| format!("cannot set {} aside", path.display()))?;
-    Ok(format!("{damage}. It is kept as {}, and a new one begun.", aside.display()))
+    Ok(format!(
+        "{damage}. It is kept as {}, and a new one begun.",
+        aside.display()
+    ))
 }

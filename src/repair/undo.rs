@@ -33,7 +33,10 @@ pub(super) struct Version {
 
 impl Version {
     pub fn on_disk(path: &Path, files: &Files) -> Self {
-        Self { bytes: files.read(path).ok(), mode: files.mode(path) }
+        Self {
+            bytes: files.read(path).ok(),
+            mode: files.mode(path),
+        }
     }
 }
 
@@ -46,17 +49,33 @@ pub(super) struct Undoing {
 }
 
 /// Stages all that can be undone. With it comes the reason why the rest cannot be, if there is a rest.
-pub fn undo_file(files: &Files, state: &State, path: &Path, history: &History) -> (Undone, Option<String>) {
+pub fn undo_file(
+    files: &Files,
+    state: &State,
+    path: &Path,
+    history: &History,
+) -> (Undone, Option<String>) {
     let (mut now, mut records) = (Version::on_disk(path, files), &history.changes[..]);
     let found = now.clone();
     match (files.read(path), records.split_last()) {
         (
             Err(Unreadable::Missing),
-            Some((Record { removed_below: Some(kept), bytes: Some(bytes), mode, .. }, earlier)),
+            Some((
+                Record {
+                    removed_below: Some(kept),
+                    bytes: Some(bytes),
+                    mode,
+                    ..
+                },
+                earlier,
+            )),
         ) if files.is_folder(kept) => {
             match bytes.before.load(state) {
                 Ok(bytes) => {
-                    now = Version { bytes: Some(bytes), mode: mode.as_ref().map(|mode| mode.before) }
+                    now = Version {
+                        bytes: Some(bytes),
+                        mode: mode.as_ref().map(|mode| mode.before),
+                    }
                 }
                 Err(why) => return (Undone::Needless, Some(why)),
             }
@@ -64,9 +83,18 @@ pub fn undo_file(files: &Files, state: &State, path: &Path, history: &History) -
         }
         (Err(Unreadable::Missing), _) => return (Undone::Needless, None),
         (Ok(_) | Err(Unreadable::TooLarge), _) => {}
-        (Err(cause), _) => return (Undone::Needless, Some(format!("it cannot be read: {cause}"))),
+        (Err(cause), _) => {
+            return (
+                Undone::Needless,
+                Some(format!("it cannot be read: {cause}")),
+            );
+        }
     }
-    let Undoing { version, is_exact, obstacle } = turn_back(state, path, records, &now, usize::MAX);
+    let Undoing {
+        version,
+        is_exact,
+        obstacle,
+    } = turn_back(state, path, records, &now, usize::MAX);
     if version == found {
         return (Undone::Needless, obstacle);
     }
@@ -76,13 +104,21 @@ pub fn undo_file(files: &Files, state: &State, path: &Path, history: &History) -
     if let Some(mode) = version.mode {
         files.stage_mode(path, mode);
     }
-    (if is_exact { Undone::Exactly } else { Undone::AroundEdits }, obstacle)
+    (
+        if is_exact {
+            Undone::Exactly
+        } else {
+            Undone::AroundEdits
+        },
+        obstacle,
+    )
 }
 
 /// Whether a file can hold hooks, whose repairs can be undone one by one.
 pub(super) fn has_fields(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("md"))
+    path.extension().is_some_and(|ending| {
+        ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("md")
+    })
 }
 
 /// Undoes `records` on a file that is there. An edited one is parsed only if it has at most `max_parsed` bytes.
@@ -93,14 +129,24 @@ pub(super) fn turn_back(
     now: &Version,
     max_parsed: usize,
 ) -> Undoing {
-    let mut undoing = Undoing { version: now.clone(), is_exact: true, obstacle: None };
-    for record in records.iter().rev().filter(|record| record.removed_below.is_none()) {
+    let mut undoing = Undoing {
+        version: now.clone(),
+        is_exact: true,
+        obstacle: None,
+    };
+    for record in records
+        .iter()
+        .rev()
+        .filter(|record| record.removed_below.is_none())
+    {
         let present = undoing.version.bytes.as_deref();
         let is_same_version = match (&record.bytes, &record.sha256) {
             (Some(bytes), _) => {
                 present.is_some_and(|present| bytes.after.is(present) || bytes.before.is(present))
             }
-            (None, Some(hash)) => present.map(hash_of).or_else(|| hash_of_file(path)).as_ref() == Some(hash),
+            (None, Some(hash)) => {
+                present.map(hash_of).or_else(|| hash_of_file(path)).as_ref() == Some(hash)
+            }
             (None, None) => true,
         };
         if let Some(mode) = &record.mode
@@ -110,9 +156,9 @@ pub(super) fn turn_back(
                 undoing.version.mode = Some(mode.before);
             } else {
                 let (before, after) = (mode.before, mode.after);
-                undoing
-                    .obstacle
-                    .get_or_insert(format!("{EDITED}, so its mode stays {after:o}; it was {before:o}"));
+                undoing.obstacle.get_or_insert(format!(
+                    "{EDITED}, so its mode stays {after:o}; it was {before:o}"
+                ));
             }
         }
         if let Some(bytes) = &record.bytes
@@ -144,14 +190,23 @@ impl Undoing {
         let (before, after) = (before.load(state)?, after.load(state)?);
         if !has_fields(path) {
             let is_fault_back = has_crlf(&before) && !has_crlf(&after) && has_crlf(&now);
-            return if is_fault_back { Ok(()) } else { Err(EDITED.into()) };
+            return if is_fault_back {
+                Ok(())
+            } else {
+                Err(EDITED.into())
+            };
         }
-        if [&before, &after, &now].iter().any(|bytes| bytes.len() > max_parsed) {
+        if [&before, &after, &now]
+            .iter()
+            .any(|bytes| bytes.len() > max_parsed)
+        {
             return Err(EDITED.into());
         }
         let (bytes, rest) = undo_fields(path, &before, &after, &now)?;
         self.version.bytes = Some(bytes.into());
-        rest.map_or(Ok(()), |rest| Err(format!("{EDITED}, so the change to its {rest} stays")))
+        rest.map_or(Ok(()), |rest| {
+            Err(format!("{EDITED}, so the change to its {rest} stays"))
+        })
     }
 }
 

@@ -38,14 +38,19 @@ fn digest(path: &Path) -> u64 {
 impl Sighting {
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let record = |path: PathBuf| format!("{:016x}{}\0", digest(&path), path.to_string_lossy());
-        Self(format!("{HEAD}{}\0", paths.into_iter().map(record).collect::<String>()))
+        Self(format!(
+            "{HEAD}{}\0",
+            paths.into_iter().map(record).collect::<String>()
+        ))
     }
 }
 
 impl WatchList {
     /// Each set of host folders has its own list, under a `key` that tells them apart.
     pub fn new(state: &State, key: &str) -> Self {
-        Self { file: state.dir().join("watch").join(file_name_for(key) + ".list") }
+        Self {
+            file: state.dir().join("watch").join(file_name_for(key) + ".list"),
+        }
     }
 
     pub fn compare(&self) -> Since {
@@ -53,11 +58,19 @@ impl WatchList {
             Err(error) if error.kind() != ErrorKind::InvalidData => return Since::Changed,
             read => read.unwrap_or_default(),
         };
-        let Some(records) = text.strip_prefix(HEAD).and_then(|rest| rest.strip_suffix("\0\0")) else {
+        let Some(records) = text
+            .strip_prefix(HEAD)
+            .and_then(|rest| rest.strip_suffix("\0\0"))
+        else {
             return Since::Damaged;
         };
         for record in records.split('\0') {
-            let read = |(digits, path)| Some((u64::from_str_radix(digits, 16).ok()?, Path::new::<str>(path)));
+            let read = |(digits, path)| {
+                Some((
+                    u64::from_str_radix(digits, 16).ok()?,
+                    Path::new::<str>(path),
+                ))
+            };
             match record.split_at_checked(DIGITS).and_then(read) {
                 None => return Since::Damaged,
                 Some((seen, path)) if seen != digest(path) => return Since::Changed,
@@ -70,10 +83,14 @@ impl WatchList {
     /// Also sets a damaged list aside, and then returns a notice.
     pub fn save(&self, store: &Store, sighting: &Sighting) -> anyhow::Result<Option<String>> {
         let damage = format!("{} is damaged", self.file.display());
-        let notice =
-            (self.compare() == Since::Damaged).then(|| set_aside(&self.file, &damage)).transpose()?;
-        let written = create_folders(self.file.parent().unwrap_or(&self.file))
-            .and_then(|()| store.writer.replace(&self.file, sighting.0.as_bytes(), Some(0o600), &|| true));
+        let notice = (self.compare() == Since::Damaged)
+            .then(|| set_aside(&self.file, &damage))
+            .transpose()?;
+        let written = create_folders(self.file.parent().unwrap_or(&self.file)).and_then(|()| {
+            store
+                .writer
+                .replace(&self.file, sighting.0.as_bytes(), Some(0o600), &|| true)
+        });
         written.with_context(|| format!("cannot write {}", self.file.display()))?;
         Ok(notice)
     }

@@ -21,7 +21,9 @@ pub fn tie_repairs(site: Site, repaired: &[Finding]) {
     for hook in &site.inventory.hooks {
         let others = alike.entry((&hook.event, hook.summary())).or_default();
         match others.iter().find(|other| site.host.are_twins(hook, other)) {
-            Some(twin) => site.files.tie([&*hook.document().path, &*twin.document().path]),
+            Some(twin) => site
+                .files
+                .tie([&*hook.document().path, &*twin.document().path]),
             None => others.push(hook),
         }
     }

@@ -16,11 +16,14 @@ use crate::host::{Site, Spelling};
 /// Whether the entry has the form that a repair writes, which is all there is to go by without a journal. One that
 /// somebody wrote by hand, or that an author vendored, is theirs.
 pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
-    let (Some(command), Some(wrapper)) = (&hook.command, hook.wrapper()) else { return false };
+    let (Some(command), Some(wrapper)) = (&hook.command, hook.wrapper()) else {
+        return false;
+    };
     let (entry, options) = (&wrapper.entry, &wrapper.entry.options);
     let is_lasting_copy = Some(Path::new(&wrapper.launcher)) == site.machine.launcher().as_deref()
         || wrapper.launcher.contains(".hookwright");
-    let unescaped = |args: Vec<String>| -> Vec<_> { args.iter().map(|arg| unescape(arg)).collect() };
+    let unescaped =
+        |args: Vec<String>| -> Vec<_> { args.iter().map(|arg| unescape(arg)).collect() };
     let is_spelt_so = match &command.args {
         Some(args) => args.as_strings().map(unescaped) == Some(unescaped(entry.to_args())),
         None => command
@@ -33,8 +36,10 @@ pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
         Target::Text(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
         Target::Program(_) => entry.dialect.is_none(),
     };
-    let fails_closed = |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.are_twins(hook, other);
-    let is_asked_to_block = || site.host.fails_closed(hook) || site.inventory.hooks.iter().any(fails_closed);
+    let fails_closed =
+        |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.are_twins(hook, other);
+    let is_asked_to_block =
+        || site.host.fails_closed(hook) || site.inventory.hooks.iter().any(fails_closed);
     is_lasting_copy
         && is_spelt_so
         && entry.host.is_some()
@@ -52,14 +57,21 @@ fn is_followed(hook: &Hook) -> bool {
 
 /// Whether the journal shows that the user wrote this launcher entry, whatever its form. It does not where a hook that
 /// a repair wrapped is missing from the same place, since this may be that one, edited.
-pub fn is_handwritten(inventory: &Inventory, wrapped: Option<&BTreeSet<String>>, hook: &Hook) -> bool {
+pub fn is_handwritten(
+    inventory: &Inventory,
+    wrapped: Option<&BTreeSet<String>>,
+    hook: &Hook,
+) -> bool {
     let Some(wrapped) = wrapped else { return false };
     let owner = format!("{}:", hook.source.holder.name);
     let is_there = |id: &String| inventory.hooks.iter().any(|other| other.id == *id);
     hook.wrapper().is_some()
         && is_followed(hook)
         && !wrapped.contains(&hook.id)
-        && wrapped.iter().filter(|id| id.starts_with(&owner)).all(is_there)
+        && wrapped
+            .iter()
+            .filter(|id| id.starts_with(&owner))
+            .all(is_there)
 }
 
 /// The ids of the user's hooks that repairs have wrapped, as far as the journal tells. `None` if it does not.
@@ -81,35 +93,55 @@ pub fn wrapped_by_journal(
 }
 
 fn was_there_first(state: &State, history: &History, hook: &Hook) -> bool {
-    let first = history.changes.iter().find_map(|record| record.bytes.as_ref()?.before.load(state).ok());
+    let first = history
+        .changes
+        .iter()
+        .find_map(|record| record.bytes.as_ref()?.before.load(state).ok());
     let original = fields::parse(&hook.document().path, &first.unwrap_or_default());
     let commands = fields::handlers(&original).into_iter();
     let mut commands =
         commands.filter_map(|it| Command::read(it.node.get("command")?, it.node.get("args"), None));
-    commands
-        .any(|old| old.wrapper.is_some() && hook.command.as_ref().is_some_and(|new| new.target == old.target))
+    commands.any(|old| {
+        old.wrapper.is_some()
+            && hook
+                .command
+                .as_ref()
+                .is_some_and(|new| new.target == old.target)
+    })
 }
 
 /// The same for a folder that the journal meets for the first time: the entries may be from a journal that is lost.
 /// Nobody writes an escaped command by hand, but `run --host claude -- PROGRAM` is a repair's only if hookwright has
 /// been here before.
 pub fn wrapped_before_journal(site: Site, has_been_here: bool) -> BTreeSet<String> {
-    let is_escaped =
-        |hook: &Hook| hook.wrapper().is_some_and(|it| matches!(it.entry.target, Target::Text(_)));
-    followed_entries(site, |hook| has_been_here || is_escaped(hook) || hook.is_switched_off())
+    let is_escaped = |hook: &Hook| {
+        hook.wrapper()
+            .is_some_and(|it| matches!(it.entry.target, Target::Text(_)))
+    };
+    followed_entries(site, |hook| {
+        has_been_here || is_escaped(hook) || hook.is_switched_off()
+    })
 }
 
 fn followed_entries(site: Site, is_chosen: impl Fn(&Hook) -> bool) -> BTreeSet<String> {
-    let hooks =
-        site.inventory.hooks.iter().filter(|hook| is_followed(hook) && was_wrapped_by_repair(site, hook));
-    hooks.filter(|hook| is_chosen(hook)).map(|hook| hook.id.clone()).collect()
+    let hooks = site
+        .inventory
+        .hooks
+        .iter()
+        .filter(|hook| is_followed(hook) && was_wrapped_by_repair(site, hook));
+    hooks
+        .filter(|hook| is_chosen(hook))
+        .map(|hook| hook.id.clone())
+        .collect()
 }
 
 /// Brings `wrapped` up to date with the repairs that made `after` of `before`.
 pub fn note_wrapped(wrapped: &mut BTreeSet<String>, before: &Inventory, after: &Inventory) {
     let ids = |inventory: &Inventory, is_wrapped: bool| -> BTreeSet<String> {
-        let hooks =
-            inventory.hooks.iter().filter(|hook| is_followed(hook) && hook.wrapper().is_some() == is_wrapped);
+        let hooks = inventory
+            .hooks
+            .iter()
+            .filter(|hook| is_followed(hook) && hook.wrapper().is_some() == is_wrapped);
         hooks.map(|hook| hook.id.clone()).collect()
     };
     let (behind, bare, were_behind) = (ids(after, true), ids(after, false), ids(before, true));
@@ -124,19 +156,37 @@ pub fn unwrap_entries<'a>(
     wrapped: Option<&BTreeSet<String>>,
 ) -> (Vec<&'a Path>, Vec<Refusal>) {
     let mut edits = BTreeMap::<&Path, (&Document, Vec<Splice>)>::new();
-    let hooks = site.inventory.hooks.iter().filter(|hook| was_wrapped_by_repair(site, hook));
+    let hooks = site
+        .inventory
+        .hooks
+        .iter()
+        .filter(|hook| was_wrapped_by_repair(site, hook));
     for hook in hooks.filter(|hook| !is_handwritten(site.inventory, wrapped, hook)) {
-        let Some(command) = &hook.command else { continue };
-        let splices =
-            site.host.rewrite(hook, &Spelling::Plain(command.target.clone()), site.inventory, site.machine);
-        let taken = &mut edits.entry(&hook.document().path).or_insert((hook.document(), Vec::new())).1;
+        let Some(command) = &hook.command else {
+            continue;
+        };
+        let splices = site.host.rewrite(
+            hook,
+            &Spelling::Plain(command.target.clone()),
+            site.inventory,
+            site.machine,
+        );
+        let taken = &mut edits
+            .entry(&hook.document().path)
+            .or_insert((hook.document(), Vec::new()))
+            .1;
         // One file may be read under two names.
         if !splices.iter().all(|splice| taken.contains(splice)) {
             taken.extend(splices);
         }
     }
     let (mut changed, mut left) = (Vec::new(), Vec::new());
-    let mut leave = |path: &Path, cause: String| left.push(Refusal { path: site.files.real(path), cause });
+    let mut leave = |path: &Path, cause: String| {
+        left.push(Refusal {
+            path: site.files.real(path),
+            cause,
+        })
+    };
     for (path, (document, splices)) in edits {
         match document.edited(&splices) {
             Some(bytes) => changed.extend(site.files.stage_bytes(path, bytes).then_some(path)),
@@ -144,11 +194,23 @@ pub fn unwrap_entries<'a>(
         }
     }
     let launcher = site.machine.launcher().unwrap_or_default();
-    let state_name = launcher.iter().nth_back(2).unwrap_or_default().to_string_lossy();
-    for source in site.inventory.defects.iter().filter_map(|defect| defect.source.as_ref()) {
+    let state_name = launcher
+        .iter()
+        .nth_back(2)
+        .unwrap_or_default()
+        .to_string_lossy();
+    for source in site
+        .inventory
+        .defects
+        .iter()
+        .filter_map(|defect| defect.source.as_ref())
+    {
         let document = &source.document;
-        let names_launcher =
-            || [&*state_name, "hookwright", "--host"].iter().all(|it| document.text.contains(it));
+        let names_launcher = || {
+            [&*state_name, "hookwright", "--host"]
+                .iter()
+                .all(|it| document.text.contains(it))
+        };
         if document.root.is_none()
             && matches!(source.owner, Owner::Machine | Owner::Local)
             && names_launcher()

@@ -40,7 +40,12 @@ impl Writer {
         self.place(path, is_unchanged, &filling(path, bytes, mode))
     }
 
-    pub(super) fn place(&self, path: &Path, is_unchanged: &dyn Fn() -> bool, fill: Fill) -> io::Result<()> {
+    pub(super) fn place(
+        &self,
+        path: &Path,
+        is_unchanged: &dyn Fn() -> bool,
+        fill: Fill,
+    ) -> io::Result<()> {
         self.finish(self.draft(path, fill)?.synced()?, path, is_unchanged, fill)
     }
 
@@ -61,9 +66,11 @@ impl Writer {
         fill: Fill,
     ) -> io::Result<()> {
         match rename(draft, path, is_unchanged) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-                rename(Draft::new(beside(path), path, fill)?.synced()?, path, is_unchanged)
-            }
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => rename(
+                Draft::new(beside(path), path, fill)?.synced()?,
+                path,
+                is_unchanged,
+            ),
             outcome => outcome,
         }
     }
@@ -76,7 +83,8 @@ fn rename(draft: TempPath, path: &Path, is_unchanged: &dyn Fn() -> bool) -> io::
         true => fs::rename(&draft, path),
         false => Err(io::Error::other(CHANGED_MEANWHILE)),
     };
-    retried(attempt, is_held_open, std::thread::sleep).inspect_err(|_| drop(fs::remove_file(&draft)))
+    retried(attempt, is_held_open, std::thread::sleep)
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// Windows' "access denied", "sharing violation" and "lock violation", which a virus scanner causes for a moment.
@@ -100,19 +108,28 @@ pub(super) fn retried<T>(
 
 impl Draft {
     fn new(folder: &Path, path: &Path, fill: Fill) -> io::Result<Self> {
-        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
+        let draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .tempfile_in(folder)?;
         inherit_owner(draft.path(), path.parent().unwrap_or(path));
         fill(draft.path(), draft.as_file()).map(|()| Self(draft))
     }
 
     /// Also closes it.
     pub fn synced(self) -> io::Result<TempPath> {
-        self.0.as_file().sync_data().map(|()| self.0.into_temp_path())
+        self.0
+            .as_file()
+            .sync_data()
+            .map(|()| self.0.into_temp_path())
     }
 }
 
 pub(super) fn beside(path: &Path) -> &Path {
-    HOSTS.iter().find_map(|host| host.drafts_folder(path)).or(path.parent()).unwrap_or(path)
+    HOSTS
+        .iter()
+        .find_map(|host| host.drafts_folder(path))
+        .or(path.parent())
+        .unwrap_or(path)
 }
 
 /// Gives a draft its bytes and its mode, and the owner and extended attributes of the file at `old`.
@@ -172,7 +189,11 @@ pub(super) fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
 /// Removes the drafts that a killed run left in a folder.
 pub(super) fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX)
+        {
             let _ = fs::remove_file(entry.path());
         }
     }

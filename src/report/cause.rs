@@ -33,8 +33,9 @@ pub fn trace(records: HookRecords, hooks: &[Rc<Hook>], findings: &[Finding]) -> 
     for ((event, name), runs) in records.0 {
         let name = through_launcher(&name).unwrap_or(name);
         let named = named(hooks, &event, &name, &runs);
-        let (all_runs, all_named) =
-            merged.entry((event, shared_command(&named).unwrap_or(name))).or_default();
+        let (all_runs, all_named) = merged
+            .entry((event, shared_command(&named).unwrap_or(name)))
+            .or_default();
         all_runs.merge(runs);
         all_named.extend(named);
     }
@@ -43,7 +44,13 @@ pub fn trace(records: HookRecords, hooks: &[Rc<Hook>], findings: &[Finding]) -> 
         .filter(|(_, (runs, _))| runs.all > 0)
         .map(|((event, command), (runs, named))| {
             let hooks = suspects(named, &runs, findings);
-            TracedHook { causes: causes(&runs, &hooks, findings), event, command, runs, hooks }
+            TracedHook {
+                causes: causes(&runs, &hooks, findings),
+                event,
+                command,
+                runs,
+                hooks,
+            }
         })
         .collect();
     traced.sort_by_key(|hook| Reverse((hook.runs.troubles(), hook.runs.total_milliseconds())));
@@ -58,20 +65,33 @@ fn through_launcher(name: &str) -> Option<String> {
             Target::Program(words) => words.join(" "),
         });
     }
-    let (at, _) = name.match_indices(" run ").find(|(at, _)| is_launcher(&name[..*at]))?;
+    let (at, _) = name
+        .match_indices(" run ")
+        .find(|(at, _)| is_launcher(&name[..*at]))?;
     let rest = &name[at..];
-    let (at, flag) =
-        [" -e ", " -c ", " -- "].into_iter().filter_map(|flag| Some((rest.find(flag)?, flag))).min()?;
+    let (at, flag) = [" -e ", " -c ", " -- "]
+        .into_iter()
+        .filter_map(|flag| Some((rest.find(flag)?, flag)))
+        .min()?;
     let command = &rest[at + flag.len()..];
-    if flag == " -e " || rest[..at].contains(" --escaped") { unescape(command) } else { Some(command.into()) }
+    if flag == " -e " || rest[..at].contains(" --escaped") {
+        unescape(command)
+    } else {
+        Some(command.into())
+    }
 }
 
 fn named(hooks: &[Rc<Hook>], event: &str, name: &str, runs: &Runs) -> Vec<Rc<Hook>> {
     let is_named = |hook: &Hook| {
-        FORMATS.iter().any(|format| format.host() == hook.host && format.is_named(hook, name, &runs.plugins))
+        FORMATS
+            .iter()
+            .any(|format| format.host() == hook.host && format.is_named(hook, name, &runs.plugins))
     };
-    let mut named: Vec<_> =
-        hooks.iter().filter(|hook| hook.event == event && is_named(hook)).cloned().collect();
+    let mut named: Vec<_> = hooks
+        .iter()
+        .filter(|hook| hook.event == event && is_named(hook))
+        .cloned()
+        .collect();
     prefer(&mut named, |hook| hook.loading == Loading::Loaded);
     named
 }
@@ -81,10 +101,14 @@ fn suspects(mut suspects: Vec<Rc<Hook>>, runs: &Runs, findings: &[Finding]) -> V
     suspects.dedup_by(|a, b| a.id == b.id);
     if let Some(failure) = runs.failure() {
         let is_blamed = |hook: &Hook| {
-            let root = hook.plugin().map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
+            let root = hook
+                .plugin()
+                .map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
             root.is_some_and(|root| failure.replace('\\', "/").contains(&format!("{root}/")))
         };
-        prefer(&mut suspects, |hook| is_blamed(hook) || findings_of(hook, findings).any(Finding::is_error));
+        prefer(&mut suspects, |hook| {
+            is_blamed(hook) || findings_of(hook, findings).any(Finding::is_error)
+        });
     }
     suspects
 }
@@ -104,16 +128,23 @@ fn shared_command(hooks: &[Rc<Hook>]) -> Option<String> {
 }
 
 fn findings_of<'a>(hook: &Hook, findings: &'a [Finding]) -> impl Iterator<Item = &'a Finding> {
-    findings
-        .iter()
-        .filter(|finding| finding.hook.as_ref().is_some_and(|its| its.host == hook.host && its.id == hook.id))
+    findings.iter().filter(|finding| {
+        finding
+            .hook
+            .as_ref()
+            .is_some_and(|its| its.host == hook.host && its.id == hook.id)
+    })
 }
 
 fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
     let symptom = runs.failure().and_then(symptom::rule);
     // A warning says that something may happen. It explains a failure whose message shows that it did.
     let explains = |finding: &&Finding| {
-        let shows_as = if finding.rule.id == "relative-path" { "missing-script" } else { finding.rule.id };
+        let shows_as = if finding.rule.id == "relative-path" {
+            "missing-script"
+        } else {
+            finding.rule.id
+        };
         finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
     };
     let found = hooks
@@ -122,7 +153,10 @@ fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
         .flat_map(|hook| findings_of(hook, findings))
         .filter(explains);
     let found: Vec<_> = found
-        .map(|finding| Cause { rule: finding.rule.id, finding: Some(finding.message.clone()) })
+        .map(|finding| Cause {
+            rule: finding.rule.id,
+            finding: Some(finding.message.clone()),
+        })
         .collect();
     let shown = [
         symptom.filter(|_| found.is_empty()),
@@ -130,8 +164,12 @@ fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
         (runs.timed_out > 0).then_some("hangs"),
     ];
     let mut causes: Vec<Cause> = Vec::new();
-    for cause in
-        found.into_iter().chain(shown.into_iter().flatten().map(|rule| Cause { rule, finding: None }))
+    for cause in found
+        .into_iter()
+        .chain(shown.into_iter().flatten().map(|rule| Cause {
+            rule,
+            finding: None,
+        }))
     {
         if causes.iter().all(|earlier| earlier.rule != cause.rule) {
             causes.push(cause);

@@ -52,12 +52,16 @@ impl Runs {
     }
 
     pub fn is_slow(&self) -> bool {
-        self.percentile(95).is_some_and(|time| time >= SLOW_MILLISECONDS)
+        self.percentile(95)
+            .is_some_and(|time| time >= SLOW_MILLISECONDS)
     }
 
     /// By nearest rank, so it is always the time of a real run.
     pub fn percentile(&self, percent: usize) -> Option<u32> {
-        let (rank, mut passed) = ((self.times.values().sum::<usize>() * percent).div_ceil(100), 0);
+        let (rank, mut passed) = (
+            (self.times.values().sum::<usize>() * percent).div_ceil(100),
+            0,
+        );
         self.times.iter().find_map(|(time, runs)| {
             passed += runs;
             (passed >= rank).then_some(*time)
@@ -65,21 +69,32 @@ impl Runs {
     }
 
     pub fn total_milliseconds(&self) -> u64 {
-        self.times.iter().map(|(time, runs)| u64::from(*time) * *runs as u64).sum()
+        self.times
+            .iter()
+            .map(|(time, runs)| u64::from(*time) * *runs as u64)
+            .sum()
     }
 
     /// The telling line of the latest failure, or else of the latest bad output.
     pub fn message(&self) -> Option<&str> {
-        self.said.values().find_map(|(_, message)| symptom::gist(message))
+        self.said
+            .values()
+            .find_map(|(_, message)| symptom::gist(message))
     }
 
     pub(super) fn failure(&self) -> Option<&str> {
-        self.said.get(&Outcome::Failed).map(|(_, message)| message.as_str())
+        self.said
+            .get(&Outcome::Failed)
+            .map(|(_, message)| message.as_str())
     }
 
     fn add(&mut self, outcome: Outcome, message: String, time: Option<Timestamp>) {
         let is_accident = outcome == Outcome::Blocked && symptom::is_accident(&message);
-        let outcome = if is_accident { Outcome::Failed } else { outcome };
+        let outcome = if is_accident {
+            Outcome::Failed
+        } else {
+            outcome
+        };
         self.all += 1;
         self.blocked_by_accident += usize::from(is_accident);
         match outcome {
@@ -101,7 +116,9 @@ impl Runs {
     }
 
     fn add_times(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
-        times.into_iter().for_each(|(time, runs)| *self.times.entry(time).or_default() += runs);
+        times
+            .into_iter()
+            .for_each(|(time, runs)| *self.times.entry(time).or_default() += runs);
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -113,7 +130,10 @@ impl Runs {
         self.timed_out += other.timed_out;
         self.plugins.extend(other.plugins);
         self.add_times(other.times);
-        other.said.into_iter().for_each(|(outcome, said)| self.remember(outcome, said));
+        other
+            .said
+            .into_iter()
+            .for_each(|(outcome, said)| self.remember(outcome, said));
     }
 }
 
@@ -129,13 +149,23 @@ impl HookLog {
     pub fn add(&mut self, entry: &Entry, runs: Vec<HookRun>, time: Option<Timestamp>) {
         let is_summary = *entry == Entry::StopHooksRan;
         for run in runs {
-            let earlier = if is_summary { self.take_earlier(&run) } else { None };
+            let earlier = if is_summary {
+                self.take_earlier(&run)
+            } else {
+                None
+            };
             if !is_summary && run.event.ends_with("Stop") {
                 self.recent.push(run.clone());
             }
             let runs = self.records.0.entry((run.event, run.name)).or_default();
-            let is_timed_already = earlier.as_ref().is_some_and(|earlier| earlier.milliseconds.is_some());
-            runs.add_times(run.milliseconds.filter(|_| !is_timed_already).map(|time| (time, 1)));
+            let is_timed_already = earlier
+                .as_ref()
+                .is_some_and(|earlier| earlier.milliseconds.is_some());
+            runs.add_times(
+                run.milliseconds
+                    .filter(|_| !is_timed_already)
+                    .map(|time| (time, 1)),
+            );
             runs.plugins.extend(run.plugin);
             if earlier.is_none() {
                 runs.add(run.outcome, run.message, time);
@@ -150,7 +180,10 @@ impl HookLog {
     fn take_earlier(&mut self, run: &HookRun) -> Option<HookRun> {
         let is_renamed =
             |earlier: &HookRun| earlier.outcome == Outcome::Blocked && run.milliseconds.is_none();
-        let same = self.recent.iter().position(|earlier| earlier.name == run.name);
+        let same = self
+            .recent
+            .iter()
+            .position(|earlier| earlier.name == run.name);
         let index = same.or_else(|| self.recent.iter().position(is_renamed))?;
         Some(self.recent.swap_remove(index))
     }

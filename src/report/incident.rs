@@ -19,7 +19,12 @@ pub enum Kind {
 
 impl Kind {
     /// The kinds that stop-guard's scan counts, in its order.
-    pub const CATEGORIES: [Self; 4] = [Self::MalformedRetry, Self::Leak, Self::Empty, Self::ApiError];
+    pub const CATEGORIES: [Self; 4] = [
+        Self::MalformedRetry,
+        Self::Leak,
+        Self::Empty,
+        Self::ApiError,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -61,7 +66,10 @@ impl Fate {
     ];
 
     pub fn is_death(self) -> bool {
-        matches!(self, Self::DiedUnguarded | Self::DiedAfterRetry | Self::DiedBeforeStop)
+        matches!(
+            self,
+            Self::DiedUnguarded | Self::DiedAfterRetry | Self::DiedBeforeStop
+        )
     }
 
     pub fn as_str(self) -> &'static str {
@@ -99,7 +107,14 @@ pub struct Incident {
 
 impl Incident {
     pub(super) fn new(kind: Kind, at: Position) -> Self {
-        Self { kind, at, leak: None, stop_reason: None, fate: None, ends_stall: false }
+        Self {
+            kind,
+            at,
+            leak: None,
+            stop_reason: None,
+            fate: None,
+            ends_stall: false,
+        }
     }
 
     pub fn day(&self) -> Option<Date> {
@@ -112,7 +127,10 @@ impl Incident {
     }
 
     pub fn token_key(&self) -> &str {
-        self.leak.as_ref().and_then(|leak| leak.token.as_deref()).unwrap_or("(bare-invoke-element)")
+        self.leak
+            .as_ref()
+            .and_then(|leak| leak.token.as_deref())
+            .unwrap_or("(bare-invoke-element)")
     }
 }
 

@@ -65,7 +65,9 @@ fn gather(
 
 /// Reads on until the line ends or has `limit` bytes, and says whether it ended.
 fn complete(reader: &mut impl BufRead, line: &mut Vec<u8>, limit: usize) -> io::Result<bool> {
-    reader.take((limit - line.len()) as u64).read_until(b'\n', line)?;
+    reader
+        .take((limit - line.len()) as u64)
+        .read_until(b'\n', line)?;
     Ok(line.len() < limit || line.ends_with(b"\n"))
 }
 
@@ -77,7 +79,9 @@ mod tests {
 
     fn lengths(text: &[u8], buffer: usize, span: u64) -> Vec<Option<usize>> {
         let mut lengths = Vec::new();
-        let visit = |line: Result<&[u8], _>| lengths.push(line.ok().map(|line| line.trim_ascii_end().len()));
+        let visit = |line: Result<&[u8], _>| {
+            lengths.push(line.ok().map(|line| line.trim_ascii_end().len()))
+        };
         for_each(&mut BufReader::with_capacity(buffer, text), span, visit).unwrap();
         lengths
     }
@@ -85,15 +89,33 @@ mod tests {
     #[test]
     fn a_line_belongs_to_the_span_in_which_it_starts() {
         for buffer in 1..12 {
-            for (span, lines) in [(0, 0), (1, 1), (3, 1), (4, 2), (5, 3), (9, 3), (10, 4), (99, 4)] {
-                assert_eq!(lengths(b"ab\n\ncdef\ng", buffer, span), [2, 0, 4, 1].map(Some)[..lines]);
+            for (span, lines) in [
+                (0, 0),
+                (1, 1),
+                (3, 1),
+                (4, 2),
+                (5, 3),
+                (9, 3),
+                (10, 4),
+                (99, 4),
+            ] {
+                assert_eq!(
+                    lengths(b"ab\n\ncdef\ng", buffer, span),
+                    [2, 0, 4, 1].map(Some)[..lines]
+                );
             }
         }
     }
 
     #[test]
     fn only_the_overlong_line_is_lost() {
-        let sizes = [OWN_BYTES - 1, OWN_BYTES, MAX_LINE_BYTES - 1, MAX_LINE_BYTES + 1, 3];
+        let sizes = [
+            OWN_BYTES - 1,
+            OWN_BYTES,
+            MAX_LINE_BYTES - 1,
+            MAX_LINE_BYTES + 1,
+            3,
+        ];
         let text = sizes.map(|size| "x".repeat(size)).join("\n");
         let expected = sizes.map(|size| (size < MAX_LINE_BYTES).then_some(size));
         assert_eq!(lengths(text.as_bytes(), 4096, u64::MAX), expected);

@@ -39,16 +39,23 @@ pub struct Report {
 
 impl Report {
     pub fn incidents(&self) -> impl Iterator<Item = (&Path, &Incident)> {
-        self.files.iter().flat_map(|(file, incidents)| incidents.iter().map(move |one| (file.as_path(), one)))
+        self.files
+            .iter()
+            .flat_map(|(file, incidents)| incidents.iter().map(move |one| (file.as_path(), one)))
     }
 
     pub fn count(&self, kind: Kind) -> usize {
-        self.incidents().filter(|(_, incident)| incident.kind == kind).count()
+        self.incidents()
+            .filter(|(_, incident)| incident.kind == kind)
+            .count()
     }
 
     /// A session is a file, so a subagent's transcript counts by itself.
     pub fn sessions_with(&self, kind: Kind) -> usize {
-        self.files.values().filter(|incidents| incidents.iter().any(|one| one.kind == kind)).count()
+        self.files
+            .values()
+            .filter(|incidents| incidents.iter().any(|one| one.kind == kind))
+            .count()
     }
 
     pub fn per_day(&self, kind: Kind) -> f64 {
@@ -58,9 +65,16 @@ impl Report {
     /// Only the days with an incident of one of [`Kind::CATEGORIES`].
     pub fn by_day(&self) -> BTreeMap<Date, BTreeMap<Kind, usize>> {
         let mut days: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for (_, incident) in self.incidents().filter(|(_, one)| Kind::CATEGORIES.contains(&one.kind)) {
+        for (_, incident) in self
+            .incidents()
+            .filter(|(_, one)| Kind::CATEGORIES.contains(&one.kind))
+        {
             if let Some(day) = incident.day() {
-                *days.entry(day).or_default().entry(incident.kind).or_default() += 1;
+                *days
+                    .entry(day)
+                    .or_default()
+                    .entry(incident.kind)
+                    .or_default() += 1;
             }
         }
         days
@@ -69,7 +83,10 @@ impl Report {
     /// How many leaks there are for each value of `key`, the most frequent first.
     pub fn leaks_by(&self, key: fn(&Incident) -> &str) -> Vec<(&str, usize)> {
         let mut counts = BTreeMap::new();
-        for (_, leak) in self.incidents().filter(|(_, incident)| incident.kind == Kind::Leak) {
+        for (_, leak) in self
+            .incidents()
+            .filter(|(_, incident)| incident.kind == Kind::Leak)
+        {
             *counts.entry(key(leak)).or_default() += 1;
         }
         let mut counts: Vec<_> = counts.into_iter().collect();
@@ -79,7 +96,9 @@ impl Report {
 
     /// How often a turn stalled and came to such an end. Failures in a row are one stall.
     pub fn turns(&self, wanted: impl Fn(Fate) -> bool) -> usize {
-        self.incidents().filter(|(_, one)| one.ends_stall && one.fate.is_some_and(&wanted)).count()
+        self.incidents()
+            .filter(|(_, one)| one.ends_stall && one.fate.is_some_and(&wanted))
+            .count()
     }
 
     fn merge(mut self, other: Self) -> Self {

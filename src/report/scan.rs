@@ -27,13 +27,21 @@ pub fn scan(sources: Sources, since: Since, progress: Progress) -> Report {
     let half_share = sources.bytes() / (2 * rayon::current_num_threads() as u64);
     let is_huge = |source: &&Source| source.bytes > half_share.max(2 * STRETCH_BYTES);
     let (huge, others): (Vec<_>, Vec<_>) = sources.files.iter().partition(is_huge);
-    let others = others.into_iter().par_bridge().map(|source| read(source, since, progress, read_whole));
+    let others = others
+        .into_iter()
+        .par_bridge()
+        .map(|source| read(source, since, progress, read_whole));
     let others = others.reduce(Report::default, Report::merge);
-    let huge = huge.into_iter().map(|source| read(source, since, progress, read_in_stretches));
+    let huge = huge
+        .into_iter()
+        .map(|source| read(source, since, progress, read_in_stretches));
     let mut report = huge.fold(others, Report::merge);
     report.skipped.extend(sources.skipped);
     report.skipped.sort();
-    Report { roots: sources.roots, ..report }
+    Report {
+        roots: sources.roots,
+        ..report
+    }
 }
 
 type Method = fn(&Source, Since, Progress, &mut Transcript) -> io::Result<()>;
@@ -42,8 +50,14 @@ type Method = fn(&Source, Since, Progress, &mut Transcript) -> io::Result<()>;
 fn read(source: &Source, since: Since, progress: Progress, method: Method) -> Report {
     let mut transcript = Transcript::new(since);
     let error = method(source, since, progress, &mut transcript).err();
-    let skipped = error.map(|error| (source.path.clone(), error.to_string())).into_iter().collect();
-    Report { skipped, ..transcript.finish(&source.path) }
+    let skipped = error
+        .map(|error| (source.path.clone(), error.to_string()))
+        .into_iter()
+        .collect();
+    Report {
+        skipped,
+        ..transcript.finish(&source.path)
+    }
 }
 
 fn read_whole(
@@ -55,9 +69,12 @@ fn read_whole(
     let (mut file, mut sieve) = (open(&source.path)?, Sieve::new(since));
     let follow = |line, row| transcript.follow(line, row);
     let outcome = match Encoding::of(file.fill_buf()?) {
-        Encoding::Utf16 { big_endian, bom } => {
-            sift(&mut decode_utf16(file, big_endian, bom), u64::MAX, &mut sieve, follow)
-        }
+        Encoding::Utf16 { big_endian, bom } => sift(
+            &mut decode_utf16(file, big_endian, bom),
+            u64::MAX,
+            &mut sieve,
+            follow,
+        ),
         Encoding::Utf8 | Encoding::Utf8Bom => sift(&mut file, u64::MAX, &mut sieve, follow),
     };
     transcript.end_stretch(sieve);
@@ -71,15 +88,24 @@ fn read_in_stretches(
     progress: Progress,
     transcript: &mut Transcript,
 ) -> io::Result<()> {
-    if matches!(Encoding::of(open(&source.path)?.fill_buf()?), Encoding::Utf16 { .. }) {
+    if matches!(
+        Encoding::of(open(&source.path)?.fill_buf()?),
+        Encoding::Utf16 { .. }
+    ) {
         return read_whole(source, since, progress, transcript);
     }
     let starts: Vec<_> = (0..source.bytes).step_by(STRETCH_BYTES as usize).collect();
     for starts in starts.chunks(STRETCHES_AT_ONCE) {
-        let stretches =
-            starts.par_iter().with_max_len(1).map(|start| read_stretch(&source.path, *start, since));
-        for (start, (sieve, rows)) in starts.iter().zip(stretches.collect::<io::Result<Vec<_>>>()?) {
-            rows.into_iter().for_each(|(line, row)| transcript.follow(line, row));
+        let stretches = starts
+            .par_iter()
+            .with_max_len(1)
+            .map(|start| read_stretch(&source.path, *start, since));
+        for (start, (sieve, rows)) in starts
+            .iter()
+            .zip(stretches.collect::<io::Result<Vec<_>>>()?)
+        {
+            rows.into_iter()
+                .for_each(|(line, row)| transcript.follow(line, row));
             transcript.end_stretch(sieve);
             progress(STRETCH_BYTES.min(source.bytes - start));
         }
@@ -95,7 +121,9 @@ fn read_stretch(path: &Path, start: u64, since: Since) -> io::Result<(Sieve, Vec
         span = span + 1 - file.by_ref().take(span + 1).skip_until(b'\n')? as u64;
     }
     let (mut sieve, mut rows) = (Sieve::new(since), Vec::new());
-    sift(&mut file, span, &mut sieve, |line, row| rows.push((line, row)))?;
+    sift(&mut file, span, &mut sieve, |line, row| {
+        rows.push((line, row))
+    })?;
     Ok((sieve, rows))
 }
 

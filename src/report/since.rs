@@ -31,8 +31,16 @@ impl FromStr for Since {
                 .checked_sub(text.parse::<Span>().ok()?.abs())
                 .ok()
         };
-        let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
-        let moment = text.parse().ok().or_else(|| Some(ago().or_else(local)?.timestamp()));
+        let local = || {
+            text.parse::<DateTime>()
+                .ok()?
+                .to_zoned_datetime(TimeZone::system())
+                .ok()
+        };
+        let moment = text
+            .parse()
+            .ok()
+            .or_else(|| Some(ago().or_else(local)?.timestamp()));
         moment
             .map(|moment| Self(Some(moment)))
             .ok_or("give a length of time such as 30m, 12h or 7d, or a date such as 2026-03-01")

@@ -33,7 +33,10 @@ struct Seen(Arc<Mutex<HashSet<PathBuf>>>);
 impl Seen {
     /// Whether the path is new.
     fn insert(&self, real: &Path) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(real.to_owned())
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(real.to_owned())
     }
 }
 
@@ -61,11 +64,17 @@ impl Sources {
     pub fn find(roots: Vec<PathBuf>, session: Option<&str>, since: Since) -> anyhow::Result<Self> {
         let mut sources = Self::default();
         for root in &roots {
-            sources.add(root).with_context(|| format!("cannot read transcripts from {}", root.display()))?;
+            sources
+                .add(root)
+                .with_context(|| format!("cannot read transcripts from {}", root.display()))?;
         }
         if let Some(session) = session {
-            sources.files.retain(|file| is_of_session(&file.path, session));
-            sources.skipped.retain(|(path, _)| path.is_dir() || is_of_session(path, session));
+            sources
+                .files
+                .retain(|file| is_of_session(&file.path, session));
+            sources
+                .skipped
+                .retain(|(path, _)| path.is_dir() || is_of_session(path, session));
             ensure!(
                 sources.files.len() + sources.skipped.len() > 0,
                 "no transcript of session {session} in {}",
@@ -88,7 +97,11 @@ impl Sources {
         if !self.seen.insert(&real) {
             return Ok(());
         }
-        if found.is_dir() { self.add_folder(path, &real) } else { self.add_file(path, &found) }
+        if found.is_dir() {
+            self.add_folder(path, &real)
+        } else {
+            self.add_file(path, &found)
+        }
     }
 
     fn add_file(&mut self, path: &Path, found: &Metadata) -> io::Result<()> {
@@ -97,7 +110,11 @@ impl Sources {
             return Err(io::Error::other("it is not an ordinary file"));
         }
         let changed = found.modified().ok().and_then(|time| time.try_into().ok());
-        self.files.push(Source { path: path.to_owned(), bytes: found.len(), changed });
+        self.files.push(Source {
+            path: path.to_owned(),
+            bytes: found.len(),
+            changed,
+        });
         Ok(())
     }
 
@@ -139,7 +156,11 @@ impl Sources {
 
 /// A `.jsonl` file, a folder, or a link to a folder.
 fn may_hold_transcripts(entry: &DirEntry) -> bool {
-    entry.path().extension().is_some_and(|extension| extension == "jsonl") || entry.path().is_dir()
+    entry
+        .path()
+        .extension()
+        .is_some_and(|extension| extension == "jsonl")
+        || entry.path().is_dir()
 }
 
 /// The system's own words, without the path that the walker adds to them.
@@ -152,9 +173,16 @@ fn reason(error: &ignore::Error) -> String {
 
 /// The beginning of an id will do.
 fn is_of_session(file: &Path, id: &str) -> bool {
-    FORMATS.iter().filter_map(|format| format.session(file)).any(|session| session.starts_with(id))
+    FORMATS
+        .iter()
+        .filter_map(|format| format.session(file))
+        .any(|session| session.starts_with(id))
 }
 
 fn listed(paths: &[PathBuf]) -> String {
-    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" or ")
+    paths
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect::<Vec<_>>()
+        .join(" or ")
 }

@@ -38,7 +38,11 @@ pub(super) fn rule(message: &str) -> Option<&'static str> {
         return Some(rule);
     }
     let (before, after) = line.split_once(words)?;
-    let program = if words.ends_with(": ") { after } else { before.rsplit(": ").next()? };
+    let program = if words.ends_with(": ") {
+        after
+    } else {
+        before.rsplit(": ").next()?
+    };
     Some(match program.trim_matches(['"', '\'', ' ']) {
         program if program.contains(['/', '\\']) => "missing-script",
         program if INTERPRETERS.contains(&program) => "dead-interpreter",
@@ -50,30 +54,50 @@ pub(super) fn rule(message: &str) -> Option<&'static str> {
 /// a linter said has words of its own first.
 pub(super) fn is_accident(message: &str) -> bool {
     let first = message.lines().next().unwrap_or_default();
-    let is_of_interpreter =
-        [": can't open file '", ": 0: cannot open ", ": Bad substitution", ": Illegal option -"]
-            .iter()
-            .any(|words| first.contains(words));
+    let is_of_interpreter = [
+        ": can't open file '",
+        ": 0: cannot open ",
+        ": Bad substitution",
+        ": Illegal option -",
+    ]
+    .iter()
+    .any(|words| first.contains(words));
     is_of_interpreter || (is_of_shell(first) && first.contains(": Syntax error: "))
 }
 
 /// The line that says the most.
 pub(super) fn gist(message: &str) -> Option<&str> {
-    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut lines = message
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     let recognised = recognise(message).map(|(line, ..)| line.trim());
-    recognised.or_else(|| if message.starts_with("Traceback") { lines.next_back() } else { lines.next() })
+    recognised.or_else(|| {
+        if message.starts_with("Traceback") {
+            lines.next_back()
+        } else {
+            lines.next()
+        }
+    })
 }
 
 fn recognise(message: &str) -> Option<(&str, &'static str, &'static str)> {
     SYMPTOMS.iter().find_map(|(words, rule)| {
-        let shows =
-            |line: &&str| line.contains(words) && (!NEED_A_SHELL.contains(words) || is_of_shell(line));
-        message.lines().find(shows).map(|line| (line, *words, *rule))
+        let shows = |line: &&str| {
+            line.contains(words) && (!NEED_A_SHELL.contains(words) || is_of_shell(line))
+        };
+        message
+            .lines()
+            .find(shows)
+            .map(|line| (line, *words, *rule))
     })
 }
 
 fn is_of_shell(line: &str) -> bool {
-    let speaker = line.split(": ").next().and_then(|speaker| speaker.rsplit('/').next());
+    let speaker = line
+        .split(": ")
+        .next()
+        .and_then(|speaker| speaker.rsplit('/').next());
     matches!(speaker, Some("sh" | "bash" | "dash" | "zsh"))
 }
 
@@ -86,10 +110,19 @@ mod tests {
         let cases = [
             ("/bin/sh: 1: jq: not found", Some("missing-tool")),
             ("/bin/sh: 1: python3: not found", Some("dead-interpreter")),
-            ("Executable not found in $PATH: \"node\"", Some("dead-interpreter")),
+            (
+                "Executable not found in $PATH: \"node\"",
+                Some("dead-interpreter"),
+            ),
             ("/bin/sh: 1: /p/x.sh: not found", Some("missing-script")),
-            ("bash: /p/x.sh: No such file or directory", Some("missing-script")),
-            ("/bin/sh: 1: /p/x.sh: Permission denied", Some("not-executable")),
+            (
+                "bash: /p/x.sh: No such file or directory",
+                Some("missing-script"),
+            ),
+            (
+                "/bin/sh: 1: /p/x.sh: Permission denied",
+                Some("not-executable"),
+            ),
             ("/p/x.sh: line 2: $'\\r': command not found", Some("crlf")),
             ("/bin/sh: 1: [[: not found", Some("wrong-shell")),
             ("cat: notes.txt: No such file or directory", None),
@@ -103,9 +136,13 @@ mod tests {
 
     #[test]
     fn a_guard_that_quotes_an_error_blocks_on_purpose() {
-        assert!(is_accident("python3: can't open file '/x.py': [Errno 2] No such file or directory\n"));
+        assert!(is_accident(
+            "python3: can't open file '/x.py': [Errno 2] No such file or directory\n"
+        ));
         assert!(is_accident("/bin/sh: 1: Syntax error: \"(\" unexpected"));
-        assert!(!is_accident("Fix this first:\nbuild.sh: 3: Bad substitution"));
+        assert!(!is_accident(
+            "Fix this first:\nbuild.sh: 3: Bad substitution"
+        ));
         assert!(!is_accident("build.sh: 3: Syntax error: \"fi\" unexpected"));
     }
 }

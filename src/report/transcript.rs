@@ -43,13 +43,23 @@ pub(super) struct Sieve {
 
 impl Sieve {
     pub fn new(since: Since) -> Self {
-        Self { since, ..Self::default() }
+        Self {
+            since,
+            ..Self::default()
+        }
     }
 
     /// The row and its line within the stretch.
-    pub fn sift(&mut self, reader: &mut RowReader, line: Result<&[u8], Unreadable>) -> Option<(u64, Row)> {
+    pub fn sift(
+        &mut self,
+        reader: &mut RowReader,
+        line: Result<&[u8], Unreadable>,
+    ) -> Option<(u64, Row)> {
         self.lines.all += 1;
-        let row = line.and_then(|line| reader.read(line)).inspect_err(|why| self.count_lost(*why)).ok()?;
+        let row = line
+            .and_then(|line| reader.read(line))
+            .inspect_err(|why| self.count_lost(*why))
+            .ok()?;
         self.lines.unknown += u64::from(row.entry == Entry::Unknown);
         if let Some(time) = row.time.filter(|_| self.since.includes(row.time)) {
             let day = Some(time.as_second().div_euclid(SECONDS_IN_A_DAY));
@@ -57,7 +67,8 @@ impl Sieve {
                 self.days.insert(day_of(time));
             }
         }
-        let means_something = !matches!(row.entry, Entry::Other | Entry::Unknown) || !row.hooks.is_empty();
+        let means_something =
+            !matches!(row.entry, Entry::Other | Entry::Unknown) || !row.hooks.is_empty();
         means_something.then_some((self.lines.all, row))
     }
 
@@ -82,12 +93,18 @@ pub(super) struct Transcript {
 
 impl Transcript {
     pub fn new(since: Since) -> Self {
-        Self { since, ..Self::default() }
+        Self {
+            since,
+            ..Self::default()
+        }
     }
 
     pub fn follow(&mut self, line: u64, row: Row) {
         self.latest_time = row.time.or(self.latest_time);
-        let at = Position { line: self.report.lines.all + line, time: self.latest_time };
+        let at = Position {
+            line: self.report.lines.all + line,
+            time: self.latest_time,
+        };
         if self.since.includes(at.time) {
             self.hooks.add(&row.entry, row.hooks, at.time);
         }
@@ -102,10 +119,19 @@ impl Transcript {
 
     pub fn finish(self, file: &Path) -> Report {
         let incidents = self.turns.into_iter().flat_map(Turns::finish);
-        let mut incidents: Vec<_> =
-            incidents.filter(|incident| self.since.includes(incident.at.time)).collect();
+        let mut incidents: Vec<_> = incidents
+            .filter(|incident| self.since.includes(incident.at.time))
+            .collect();
         incidents.sort_by_key(|incident| (incident.at.line, incident.kind));
-        let files = (!incidents.is_empty()).then(|| (file.to_owned(), incidents)).into_iter().collect();
-        Report { scanned_files: 1, files, hooks: self.hooks.records, ..self.report }
+        let files = (!incidents.is_empty())
+            .then(|| (file.to_owned(), incidents))
+            .into_iter()
+            .collect();
+        Report {
+            scanned_files: 1,
+            files,
+            hooks: self.hooks.records,
+            ..self.report
+        }
     }
 }

@@ -75,7 +75,11 @@ impl Turns {
 
     /// The results of parallel calls lie between the rows of their message.
     fn add_tool_result(&mut self) {
-        if !self.message.as_ref().is_some_and(|(_, message)| message.id.is_some() && message.has_call) {
+        if !self
+            .message
+            .as_ref()
+            .is_some_and(|(_, message)| message.id.is_some() && message.has_call)
+        {
             self.judge_message();
             self.recover();
         }
@@ -83,14 +87,24 @@ impl Turns {
     }
 
     fn judge_message(&mut self) {
-        let Some((at, message)) = self.message.take() else { return };
+        let Some((at, message)) = self.message.take() else {
+            return;
+        };
         let leak = leak::find(&message.text, &TOKENS);
         let has_worked = message.has_call || (leak.is_none() && message.has_text());
         if leak.is_some() || message.is_empty() {
-            let kind = if leak.is_some() { Kind::Leak } else { Kind::Empty };
+            let kind = if leak.is_some() {
+                Kind::Leak
+            } else {
+                Kind::Empty
+            };
             let reaches_stop = message.stop_reason.as_deref() != Some("tool_use");
             self.fail(
-                Incident { leak, stop_reason: message.stop_reason, ..Incident::new(kind, at) },
+                Incident {
+                    leak,
+                    stop_reason: message.stop_reason,
+                    ..Incident::new(kind, at)
+                },
                 reaches_stop,
             );
         }
@@ -140,8 +154,13 @@ impl Turns {
         self.reach_stop();
         self.answer = Answer::Awaited;
         self.settle(match self.stall {
-            Stall { rescue: Some(Fate::RescuedByGuard), .. } => Fate::DiedAfterRetry,
-            Stall { reaches_stop: true, .. } => Fate::DiedUnguarded,
+            Stall {
+                rescue: Some(Fate::RescuedByGuard),
+                ..
+            } => Fate::DiedAfterRetry,
+            Stall {
+                reaches_stop: true, ..
+            } => Fate::DiedUnguarded,
             _ => Fate::DiedBeforeStop,
         });
     }
@@ -149,11 +168,13 @@ impl Turns {
     fn break_off(&mut self, fate: Fate) {
         self.judge_message();
         self.answer = Answer::Given;
-        self.settle(if fate.is_death() && self.stall.rescue == Some(Fate::RescuedByGuard) {
-            Fate::DiedAfterRetry
-        } else {
-            fate
-        });
+        self.settle(
+            if fate.is_death() && self.stall.rescue == Some(Fate::RescuedByGuard) {
+                Fate::DiedAfterRetry
+            } else {
+                fate
+            },
+        );
     }
 
     fn fail(&mut self, incident: Incident, reaches_stop: bool) {
@@ -170,7 +191,11 @@ impl Turns {
         if let Some(last) = failures.last_mut() {
             last.ends_stall = true;
         }
-        self.incidents.extend(failures.into_iter().map(|failure| Incident { fate: Some(fate), ..failure }));
+        self.incidents
+            .extend(failures.into_iter().map(|failure| Incident {
+                fate: Some(fate),
+                ..failure
+            }));
     }
 }
 
@@ -178,6 +203,7 @@ impl Turns {
 fn continues(message: &Reply, next: &Reply) -> bool {
     let is_item = |reply: &Reply| reply.id.is_none() && reply.stop_reason.is_none();
     let is_wordless = |reply: &Reply| !reply.has_text() && !reply.is_empty();
-    let is_one_response = is_item(message) && is_item(next) && (is_wordless(message) || is_wordless(next));
+    let is_one_response =
+        is_item(message) && is_item(next) && (is_wordless(message) || is_wordless(next));
     (message.is_same_message(next) || is_one_response) && message.text.len() < MAX_LINE_BYTES
 }

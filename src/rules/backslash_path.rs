@@ -7,22 +7,41 @@ use crate::document::Splice;
 use crate::finding::Finding;
 use crate::trace::Argument;
 
-rule!("backslash-path", Error, "A path has backslashes, which the shell removes");
+rule!(
+    "backslash-path",
+    Error,
+    "A path has backslashes, which the shell removes"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let words = scene.steps().flat_map(|at| {
         let targets = at.step.redirects.iter().map(|(_, target)| target);
-        at.step.arguments.iter().chain(targets).map(move |argument| (at, argument))
+        at.step
+            .arguments
+            .iter()
+            .chain(targets)
+            .map(move |argument| (at, argument))
     });
-    words.filter_map(|(at, argument)| of_word(at, argument)).collect()
+    words
+        .filter_map(|(at, argument)| of_word(at, argument))
+        .collect()
 }
 
 fn of_word(at: At, argument: &Argument) -> Option<Finding> {
-    let (given, meant) =
-        (argument.text()?, argument.meant.as_deref().filter(|_| !argument.separators.is_empty())?);
-    let is_eaten = given.replace('\\', "/") != meant.replace('\\', "/") && argument.literal_roots.is_empty();
+    let (given, meant) = (
+        argument.text()?,
+        argument
+            .meant
+            .as_deref()
+            .filter(|_| !argument.separators.is_empty())?,
+    );
+    let is_eaten =
+        given.replace('\\', "/") != meant.replace('\\', "/") && argument.literal_roots.is_empty();
     let is_windows = at.site.machine.os() == Os::Windows;
-    if (is_windows && !is_eaten) || !is_path(at, argument, meant) || at.site.files.exists(given.as_ref()) {
+    if (is_windows && !is_eaten)
+        || !is_path(at, argument, meant)
+        || at.site.files.exists(given.as_ref())
+    {
         return None;
     }
     let message = if is_eaten {
@@ -30,9 +49,17 @@ fn of_word(at: At, argument: &Argument) -> Option<Finding> {
     } else {
         "Backslashes separate folders only on Windows, so this file is not found."
     };
-    let splices: Vec<_> = argument.separators.iter().map(|span| Splice::replace(span.clone(), "/")).collect();
+    let splices: Vec<_> = argument
+        .separators
+        .iter()
+        .map(|span| Splice::replace(span.clone(), "/"))
+        .collect();
     let finding = at.finding(&RULE, &argument.word.span, message);
-    Some(finding.advise("Write forward slashes, which work on Windows too.").repair(at.edit(splices)))
+    Some(
+        finding
+            .advise("Write forward slashes, which work on Windows too.")
+            .repair(at.edit(splices)),
+    )
 }
 
 /// A regular expression has backslashes too. So a word counts only if it names the script, a drive or a real file.
@@ -42,7 +69,12 @@ fn is_path(at: At, argument: &Argument, meant: &str) -> bool {
         return at.site.machine.os() == Os::Windows
             && (starts_code || !matches!(at.step.name(), "grep" | "sed" | "echo"));
     }
-    match at.step.script.as_ref().filter(|script| std::ptr::eq(at.word_of(script), argument)) {
+    match at
+        .step
+        .script
+        .as_ref()
+        .filter(|script| std::ptr::eq(at.word_of(script), argument))
+    {
         Some(script) => script.bytes.is_some() || super::relative_path::intended(at).is_some(),
         None => at.anchored(meant).is_some() && at.site.files.exists(meant.as_ref()),
     }

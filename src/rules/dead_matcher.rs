@@ -12,13 +12,20 @@ use crate::finding::{Action, Finding, Severity};
 use crate::hook::Hook;
 use crate::host::{Matcher, Subject};
 
-rule!("dead-matcher", Error, "The matcher matches nothing, so the hook never runs");
+rule!(
+    "dead-matcher",
+    Error,
+    "The matcher matches nothing, so the hook never runs"
+);
 
 pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
     // Many hooks share one matcher.
     let mut sound = HashSet::default();
     let of_hook = |hook: &'a Rc<Hook>| {
-        let (subject, key) = (scene.host.event(&hook.event)?.subject, (&hook.event, hook.matcher_text()));
+        let (subject, key) = (
+            scene.host.event(&hook.event)?.subject,
+            (&hook.event, hook.matcher_text()),
+        );
         condition(scene, hook, subject).or_else(|| {
             let finding = (!sound.contains(&key)).then(|| matcher(scene, hook, subject))?;
             sound.extend(finding.is_none().then_some(key));
@@ -31,50 +38,83 @@ pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
 }
 
 fn condition(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> {
-    let member = hook.handler.member("if").filter(|_| subject != Subject::Tool && scene.host.reads_if())?;
-    let message = format!("`if` tests a tool call, and {} has none, so this hook never runs.", hook.event);
-    Some(Finding::of_hook(&RULE, hook, hook.place(&member.key_span), message).advise("Remove `if`."))
+    let member = hook
+        .handler
+        .member("if")
+        .filter(|_| subject != Subject::Tool && scene.host.reads_if())?;
+    let message = format!(
+        "`if` tests a tool call, and {} has none, so this hook never runs.",
+        hook.event
+    );
+    Some(
+        Finding::of_hook(&RULE, hook, hook.place(&member.key_span), message).advise("Remove `if`."),
+    )
 }
 
 fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> {
     let node = hook.matcher.as_ref()?;
     let text = node.as_str()?;
     let finding = |why: &str| {
-        Finding::of_hook(&RULE, hook, hook.place(&node.span), format!("The matcher `{text}` {why}."))
+        Finding::of_hook(
+            &RULE,
+            hook,
+            hook.place(&node.span),
+            format!("The matcher `{text}` {why}."),
+        )
     };
     let matcher = scene.host.matcher(text, subject);
     let names = match (&matcher, subject) {
         (Matcher::Invalid(cause), _) => {
-            let finding =
-                finding(&format!("is not a valid regular expression ({cause}), so this hook never runs"));
+            let finding = finding(&format!(
+                "is not a valid regular expression ({cause}), so this hook never runs"
+            ));
             let finding = finding.advise("Write tool names joined by |, such as Edit|Write.");
             return Some(finding.repair(closed(scene, hook, text)));
         }
         (Matcher::TooIntricate, _) => {
             let finding = finding("is past hookwright's limits, and may hold the host up too");
-            return Some(finding.advise("Write tool names joined by |.").only(Severity::Warning, true));
+            return Some(
+                finding
+                    .advise("Write tool names joined by |.")
+                    .only(Severity::Warning, true),
+            );
         }
         (Matcher::Everything, _) | (_, Subject::Open | Subject::None) => return None,
         (_, Subject::Tool) => scene.host.tools(),
         (_, Subject::OneOf(names)) => names,
     };
-    let matched: Vec<_> = names.iter().copied().filter(|name| matcher.matches(name)).collect();
+    let matched: Vec<_> = names
+        .iter()
+        .copied()
+        .filter(|name| matcher.matches(name))
+        .collect();
     let recased = recased(text, names, &matched);
     if let Some(first) = recased.first() {
-        let finding = finding(&format!("does not match {}, because capitals count", first.text));
+        let finding = finding(&format!(
+            "does not match {}, because capitals count",
+            first.text
+        ));
         let edit = hook.document().edit_string(node, &recased);
-        let finding =
-            finding.advise(format!("Write `{}`.", first.text)).only(Severity::Warning, !matched.is_empty());
-        return Some(finding.repair(edit.map(|edit| Action::EditDocument(hook.document().clone(), edit))));
+        let finding = finding
+            .advise(format!("Write `{}`.", first.text))
+            .only(Severity::Warning, !matched.is_empty());
+        return Some(
+            finding.repair(edit.map(|edit| Action::EditDocument(hook.document().clone(), edit))),
+        );
     }
     let shell_tool = scene.host.shell_tool(scene.machine);
     if matched.contains(&"Bash") && !matcher.matches(shell_tool) {
         let finding = finding(&format!(
             "misses shell commands, which go through the {shell_tool} tool without Git Bash"
         ));
-        let advice =
-            format!("Install Git for Windows, or have the author make the hook understand {shell_tool} too.");
-        return Some(finding.advise(advice).only(Severity::Warning, matched.len() > 1));
+        let advice = format!(
+            "Install Git for Windows, or have the author make the hook understand {shell_tool} too."
+        );
+        return Some(
+            finding
+                .advise(advice)
+                .only(Severity::Warning, matched.len() > 1),
+        );
     }
     let (why, advice, is_certain) =
         why_unmatched(text, subject, scene.host.tools()).filter(|_| matched.is_empty())?;
@@ -87,25 +127,40 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
 
 /// `(Edit|Write` has one reading. The mend wakes the hook, so it is the author's to make.
 fn closed(scene: &Scene, hook: &Hook, text: &str) -> Option<Action> {
-    let names = text.strip_prefix('(').filter(|_| scene.machine.system().is_some())?;
-    let edit = hook.document().edit_string(hook.matcher.as_ref()?, &[Splice::insert(text.len(), ")")])?;
-    let is_list = names.split('|').all(|name| scene.host.tools().contains(&name));
+    let names = text
+        .strip_prefix('(')
+        .filter(|_| scene.machine.system().is_some())?;
+    let edit = hook
+        .document()
+        .edit_string(hook.matcher.as_ref()?, &[Splice::insert(text.len(), ")")])?;
+    let is_list = names
+        .split('|')
+        .all(|name| scene.host.tools().contains(&name));
     is_list.then(|| Action::EditDocument(hook.document().clone(), edit))
 }
 
 /// The edits that give unmatched names their right capitals.
 fn recased(text: &str, names: &[&str], matched: &[&str]) -> Vec<Splice> {
     let mut start = 0;
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter_map(|word| {
-        let at = start + text[start..].find(word)?;
-        start = at + word.len();
-        let stands_alone = !text[..at].ends_with(['*', '.', '-', '+']) && !text[start..].starts_with('-');
-        let is_meant =
-            |name: &&&str| name.eq_ignore_ascii_case(word) && **name != word && !matched.contains(name);
-        Some(Splice::replace(at..start, *names.iter().find(is_meant).filter(|_| stands_alone)?))
-    });
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter_map(|word| {
+            let at = start + text[start..].find(word)?;
+            start = at + word.len();
+            let stands_alone =
+                !text[..at].ends_with(['*', '.', '-', '+']) && !text[start..].starts_with('-');
+            let is_meant = |name: &&&str| {
+                name.eq_ignore_ascii_case(word) && **name != word && !matched.contains(name)
+            };
+            Some(Splice::replace(
+                at..start,
+                *names.iter().find(is_meant).filter(|_| stands_alone)?,
+            ))
+        });
     // The words of a tool server's name, or of an argument, are not tools.
-    words.filter(|_| !text.contains("mcp_") && !text.contains("==")).collect()
+    words
+        .filter(|_| !text.contains("mcp_") && !text.contains("=="))
+        .collect()
 }
 
 /// A name that we do not know may be a newer or a server's tool, so only a shape that no name has is certain.
@@ -114,18 +169,30 @@ fn why_unmatched(text: &str, subject: Subject, tools: &[&str]) -> Option<(String
     let (why, advice) = match subject {
         Subject::OneOf(names) => {
             let advice = format!("Use one of {}, or no matcher.", names.join(", "));
-            return Some(("is nothing that this event reports".into(), advice, text.split('|').all(is_tool)));
+            return Some((
+                "is nothing that this event reports".into(),
+                advice,
+                text.split('|').all(is_tool),
+            ));
         }
         _ if text.contains("==") || text.contains("&&") => (
             "is an expression, but a matcher is only compared with the tool's name",
             "Name the tool, and test the rest in the hook.",
         ),
-        _ if text.split('|').all(|part| part.split_once('(').is_some_and(|(tool, _)| is_tool(tool))) => (
-            "is a permission rule, but a matcher is only compared with the tool's name",
-            "Name the tool alone, and put the rule in the hook's `if`.",
-        ),
+        _ if text
+            .split('|')
+            .all(|part| part.split_once('(').is_some_and(|(tool, _)| is_tool(tool))) =>
+        {
+            (
+                "is a permission rule, but a matcher is only compared with the tool's name",
+                "Name the tool alone, and put the rule in the hook's `if`.",
+            )
+        }
         _ if text.contains([' ', ','])
-            && text.split([' ', ',']).filter(|word| !word.is_empty()).all(is_tool) =>
+            && text
+                .split([' ', ','])
+                .filter(|word| !word.is_empty())
+                .all(is_tool) =>
         {
             ("is read as one name", "Join the names with |.")
         }

@@ -8,42 +8,75 @@ use crate::hook::{Hook, Loading};
 use crate::host::Site;
 use crate::repair::Choices;
 
-rule!("disabled-hook", Warning, "A hook that you disabled runs again, after an update of its plugin");
+rule!(
+    "disabled-hook",
+    Warning,
+    "A hook that you disabled runs again, after an update of its plugin"
+);
 
 /// Adds a finding for each disabled hook that is on. What is wrong with the others harms nobody.
 pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
     let disabled = &choices.disabled;
-    for finding in findings.iter_mut().filter(|finding| finding.rule.id != stale_launcher::RULE.id) {
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| finding.rule.id != stale_launcher::RULE.id)
+    {
         let Some(hook) = &finding.hook else { continue };
         if (disabled.contains(&hook.id) && hook.is_switched_off())
             || (hook.is_switched_off() && !finding.is_off)
         {
-            (finding.severity, finding.repairs, finding.is_off) = (Severity::Note, Vec::new(), false);
+            (finding.severity, finding.repairs, finding.is_off) =
+                (Severity::Note, Vec::new(), false);
         }
     }
     let is_on = |hook: &&Rc<Hook>| hook.loading != Loading::Dormant && !hook.is_switched_off();
-    for hook in site.inventory.hooks.iter().filter(|hook| disabled.contains(&hook.id)).filter(is_on) {
+    for hook in site
+        .inventory
+        .hooks
+        .iter()
+        .filter(|hook| disabled.contains(&hook.id))
+        .filter(is_on)
+    {
         // Mending its scripts first would be work for nothing.
-        findings.retain(|finding| finding.hook.as_ref().is_none_or(|own| !Rc::ptr_eq(own, hook)));
-        let off = Repair::silence(Wanted { off: true, ..Wanted::default() });
+        findings.retain(|finding| {
+            finding
+                .hook
+                .as_ref()
+                .is_none_or(|own| !Rc::ptr_eq(own, hook))
+        });
+        let off = Repair::silence(Wanted {
+            off: true,
+            ..Wanted::default()
+        });
         let finding = Finding::of_hook(
             &RULE,
             hook,
             hook.place(&hook.handler.span),
             "You disabled this hook, and it is on.",
         );
-        let finding =
-            finding.advise(format!("To let it run: hookwright enable {}", hook.id)).repair(Some(off));
-        findings.push(Finding { systems: vec![site.machine.name()], ..finding });
+        let finding = finding
+            .advise(format!("To let it run: hookwright enable {}", hook.id))
+            .repair(Some(off));
+        findings.push(Finding {
+            systems: vec![site.machine.name()],
+            ..finding
+        });
     }
     // It may as well be a new guard, so only the user can say whether it is to be off.
     for (gone, hook) in choices.successors(site.inventory) {
-        let message = format!("You disabled {gone}, which is gone, and {} runs in its place.", hook.id);
+        let message = format!(
+            "You disabled {gone}, which is gone, and {} runs in its place.",
+            hook.id
+        );
         let advice = format!(
             "To switch it off: hookwright disable {0}. To let it run: hookwright enable {0}",
             hook.id
         );
-        let finding = Finding::of_hook(&RULE, hook, hook.place(&hook.handler.span), message).advise(advice);
-        findings.push(Finding { systems: vec![site.machine.name()], ..finding });
+        let finding =
+            Finding::of_hook(&RULE, hook, hook.place(&hook.handler.span), message).advise(advice);
+        findings.push(Finding {
+            systems: vec![site.machine.name()],
+            ..finding
+        });
     }
 }

@@ -8,15 +8,25 @@ use crate::finding::{Action, Finding};
 use crate::hook::DefectKind;
 use crate::trace::{Language, Script, Start};
 
-rule!("encoding", Error, "A file is saved with a byte-order mark or as UTF-16");
+rule!(
+    "encoding",
+    Error,
+    "A file is saved with a byte-order mark or as UTF-16"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let files = scene.defects(&RULE, DefectKind::Encoding, RULE.severity).into_iter();
-    let scripts = scene.scripts().filter_map(|(at, script, bytes)| of_script(at, script, bytes));
+    let files = scene
+        .defects(&RULE, DefectKind::Encoding, RULE.severity)
+        .into_iter();
+    let scripts = scene
+        .scripts()
+        .filter_map(|(at, script, bytes)| of_script(at, script, bytes));
     let with_repair = |finding: Finding| {
         let path = finding.place.file.clone();
-        let is_lossless =
-            scene.files.read(&path).is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
+        let is_lossless = scene
+            .files
+            .read(&path)
+            .is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
         finding.repair(is_lossless.then_some(Action::Reencode(path)))
     };
     files.chain(scripts).map(with_repair).collect()
@@ -31,7 +41,15 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         // Python and node skip the mark, but it hides the first line from the system.
         (Encoding::Utf8Bom, _) => script.start == Start::Direct && script.shebang.is_some(),
     };
-    let message =
-        || format!("{} is saved {}, so it does not start properly.", script.name(), encoding.describe());
-    is_harmed.then(|| at.in_script(&RULE, script, 0..0, message()).advise("Save it as UTF-8 without a BOM."))
+    let message = || {
+        format!(
+            "{} is saved {}, so it does not start properly.",
+            script.name(),
+            encoding.describe()
+        )
+    };
+    is_harmed.then(|| {
+        at.in_script(&RULE, script, 0..0, message())
+            .advise("Save it as UTF-8 without a BOM.")
+    })
 }

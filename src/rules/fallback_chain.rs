@@ -7,12 +7,20 @@ use crate::document::Splice;
 use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::trace::Step;
 
-rule!("fallback-chain", Error, "`python3 x || python x` runs the hook again after it has said no");
+rule!(
+    "fallback-chain",
+    Error,
+    "`python3 x || python x` runs the hook again after it has said no"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let firsts = scene.steps().filter(|at| !follows(*at) && next(*at).is_some());
+    let firsts = scene
+        .steps()
+        .filter(|at| !follows(*at) && next(*at).is_some());
     firsts
-        .filter_map(|first| of_chain(&std::iter::successors(Some(first), |at| next(*at)).collect::<Vec<_>>()))
+        .filter_map(|first| {
+            of_chain(&std::iter::successors(Some(first), |at| next(*at)).collect::<Vec<_>>())
+        })
         .collect()
 }
 
@@ -21,7 +29,9 @@ pub(super) fn is_link(at: At) -> bool {
 }
 
 fn follows(at: At) -> bool {
-    at.step.fallback_of.is_some_and(|before| is_same_job(&at.trace.steps[before], at.step))
+    at.step
+        .fallback_of
+        .is_some_and(|before| is_same_job(&at.trace.steps[before], at.step))
 }
 
 fn next(at: At) -> Option<At> {
@@ -32,39 +42,71 @@ fn next(at: At) -> Option<At> {
 /// The same code and arguments, given to another name for the same interpreter.
 fn is_same_job(one: &Step, other: &Step) -> bool {
     fn operands(step: &Step) -> Vec<&str> {
-        let words = step.arguments.iter().skip(1).map(|argument| step.text.slice(&argument.word.span));
+        let words = step
+            .arguments
+            .iter()
+            .skip(1)
+            .map(|argument| step.text.slice(&argument.word.span));
         words.skip_while(|word| *word == "-3").collect()
     }
-    let is_named = |step: &Step| step.program.as_ref().is_some_and(|program| !program.is_shebang);
-    let is_job =
-        one.runtime().is_some() && is_named(one) && is_named(other) && !one.has_argument("--version");
+    let is_named = |step: &Step| {
+        step.program
+            .as_ref()
+            .is_some_and(|program| !program.is_shebang)
+    };
+    let is_job = one.runtime().is_some()
+        && is_named(one)
+        && is_named(other)
+        && !one.has_argument("--version");
     is_job && one.runtime() == other.runtime() && operands(one) == operands(other)
 }
 
 fn of_chain(chain: &[At]) -> Option<Finding> {
     let (last, earlier) = chain.split_last()?;
     let (first, runtime) = (chain[0], last.step.runtime()?);
-    let is_supplied = first.hook.wrapper().is_some_and(|it| it.entry.options.finds_python());
+    let is_supplied = first
+        .hook
+        .wrapper()
+        .is_some_and(|it| it.entry.options.finds_python());
     let works = |at: &At| {
         let is_shimmed = is_supplied && matches!(at.step.name(), "python3" | "python");
-        is_shimmed || at.step.program.as_ref().is_some_and(|program| !program.presence.is_fault())
+        is_shimmed
+            || at
+                .step
+                .program
+                .as_ref()
+                .is_some_and(|program| !program.presence.is_fault())
     };
-    let (span, name) = (first.step.span.start..last.step.span.end, usual_name(runtime));
+    let (span, name) = (
+        first.step.span.start..last.step.span.end,
+        usual_name(runtime),
+    );
     let is_dead = !chain.iter().any(works);
     // What a script does with a helper's exit code is its own affair, as long as one of the names works.
     if first.step.text.is_script() && first.step.script.is_none() && !is_dead {
         return None;
     }
     // An author is told of a lost refusal only where the script can be seen to say no.
-    let source = first.step.script.as_ref().and_then(|script| script.bytes.as_deref());
-    let may_refuse = first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
+    let source = first
+        .step
+        .script
+        .as_ref()
+        .and_then(|script| script.bytes.as_deref());
+    let may_refuse =
+        first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
     if !is_dead && first.is_for_author() && always_succeeds(first) {
         return None;
     }
     let message = if is_dead && first.is_for_author() {
-        format!("On many machines none of the names that this hook tries for {} works.", runtime.title())
+        format!(
+            "On many machines none of the names that this hook tries for {} works.",
+            runtime.title()
+        )
     } else if is_dead {
-        format!("None of the names that this hook tries for {} works here.", runtime.title())
+        format!(
+            "None of the names that this hook tries for {} works here.",
+            runtime.title()
+        )
     } else if !may_refuse {
         "When the first command fails, the second runs as well, and gets no input.".into()
     } else {
@@ -79,33 +121,64 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
                 .repair(first.silenced_chain(chain.len(), Wanted::needs(name))),
         );
     }
-    let bites = (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
+    let bites =
+        (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
-    let repair = keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(Wanted::find(name))]);
-    Some(finding.advise(advice).only(Severity::Warning, !bites).repair(repair))
+    let repair =
+        keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(Wanted::find(name))]);
+    Some(
+        finding
+            .advise(advice)
+            .only(Severity::Warning, !bites)
+            .repair(repair),
+    )
 }
 
 /// Whether the script names no way to end but with 0, and no file beside it that might.
 fn always_succeeds(at: At) -> bool {
-    let Some(script) = &at.step.script else { return false };
-    let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else { return false };
+    let Some(script) = &at.step.script else {
+        return false;
+    };
+    let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else {
+        return false;
+    };
     let source = String::from_utf8_lossy(bytes).to_lowercase();
-    let is_zero = |rest: &str| ["(0)", "()", " 0"].iter().any(|code| rest.starts_with(code));
-    let imports: Vec<_> =
-        source.lines().filter(|line| line.contains("import") || line.contains("require")).collect();
+    let is_zero = |rest: &str| {
+        ["(0)", "()", " 0"]
+            .iter()
+            .any(|code| rest.starts_with(code))
+    };
+    let imports: Vec<_> = source
+        .lines()
+        .filter(|line| line.contains("import") || line.contains("require"))
+        .collect();
     let is_imported = |neighbour: &std::path::PathBuf| {
-        let name = neighbour.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = neighbour
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         *neighbour != script.path && imports.iter().any(|line| line.contains(&name))
     };
     source.split("exit").skip(1).all(is_zero)
-        && !["raise", "throw", "assert"].iter().any(|word| source.contains(word))
+        && !["raise", "throw", "assert"]
+            .iter()
+            .any(|word| source.contains(word))
         && !at.site.files.list(folder).iter().any(is_imported)
 }
 
 /// The last alternative is the one whose complaints the author left visible.
 fn keep_last(first: At, last: At, name: &str) -> Option<Action> {
-    let selector = last.step.arguments.get(1).filter(|word| word.text() == Some("-3"));
-    let program = last.first_word().start..selector.map_or(last.first_word().end, |word| word.word.span.end);
+    let selector = last
+        .step
+        .arguments
+        .get(1)
+        .filter(|word| word.text() == Some("-3"));
+    let program =
+        last.first_word().start..selector.map_or(last.first_word().end, |word| word.word.span.end);
     let before_program = last.step.text.slice(&(last.step.span.start..program.start));
-    first.edit([Splice::replace(first.step.span.start..program.end, format!("{before_program}{name}"))])
+    first.edit([Splice::replace(
+        first.step.span.start..program.end,
+        format!("{before_program}{name}"),
+    )])
 }

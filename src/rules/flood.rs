@@ -33,7 +33,10 @@ impl Flood {
         let key = |finding: &Finding| match &finding.hook {
             Some(hook) => (Rc::as_ptr(hook).addr(), 0),
             None => (
-                finding.source.as_ref().map_or(0, |source| Rc::as_ptr(source).addr()),
+                finding
+                    .source
+                    .as_ref()
+                    .map_or(0, |source| Rc::as_ptr(source).addr()),
                 finding.place.span.start,
             ),
         };
@@ -65,9 +68,18 @@ impl Flood {
             "{} more findings, from here on, are not shown: hookwright keeps {MAX_FINDINGS}, and then one for each hook.",
             self.left_out
         );
-        let (advice, severity) =
-            ("Deal with those that are shown, and run it again.".into(), Severity::Warning);
-        Some(Finding { rule: UNREAD_FILE, severity, message, advice, repairs: Vec::new(), ..self.first? })
+        let (advice, severity) = (
+            "Deal with those that are shown, and run it again.".into(),
+            Severity::Warning,
+        );
+        Some(Finding {
+            rule: UNREAD_FILE,
+            severity,
+            message,
+            advice,
+            repairs: Vec::new(),
+            ..self.first?
+        })
     }
 }
 
@@ -76,10 +88,17 @@ impl Flood {
 pub fn drop_largest_texts(findings: &mut [Finding]) {
     const MAX_BYTES: usize = 16 << 20;
     let is_in_script = |finding: &Finding| {
-        finding.hook.as_ref().is_some_and(|hook| !Rc::ptr_eq(&hook.document().text, &finding.place.text))
+        finding
+            .hook
+            .as_ref()
+            .is_some_and(|hook| !Rc::ptr_eq(&hook.document().text, &finding.place.text))
     };
     let key = |finding: &Finding| (finding.place.text.len(), finding.place.file.clone());
-    let texts: BTreeSet<_> = findings.iter().filter(|finding| is_in_script(finding)).map(key).collect();
+    let texts: BTreeSet<_> = findings
+        .iter()
+        .filter(|finding| is_in_script(finding))
+        .map(key)
+        .collect();
     let mut total = 0;
     let Some(first_dropped) = texts.into_iter().find(|(length, _)| {
         total += length;
@@ -97,8 +116,10 @@ pub fn drop_largest_texts(findings: &mut [Finding]) {
 /// Keeps the start and the end, which says what follows from the fault.
 fn shorten(text: &mut String) {
     if text.len() > MAX_TEXT {
-        let (start, end) =
-            (text.floor_char_boundary(MAX_TEXT / 3), text.ceil_char_boundary(text.len() - MAX_TEXT / 3));
+        let (start, end) = (
+            text.floor_char_boundary(MAX_TEXT / 3),
+            text.ceil_char_boundary(text.len() - MAX_TEXT / 3),
+        );
         *text = format!("{}...{}", &text[..start], &text[end..]);
     }
 }

@@ -12,7 +12,9 @@ use crate::trace::Argument;
 pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
     let plugin = at.hook.plugin()?;
     let argument = match &at.step.script {
-        Some(script) if script.bytes.is_none() && !script.is_tested && script.relative.is_none() => {
+        Some(script)
+            if script.bytes.is_none() && !script.is_tested && script.relative.is_none() =>
+        {
             at.word_of(script)
         }
         // On a machine that is only described, no path outside the plugin can be looked at.
@@ -21,25 +23,33 @@ pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
     };
     let path = argument.meant.as_deref()?;
     let names: Vec<_> = path.split('/').collect();
-    let installed = names.iter().position(|name| ["plugins", "extensions"].contains(name))?;
-    if [&plugin.root, &plugin.data].iter().any(|folder| Path::new(path).starts_with(folder)) {
+    let installed = names
+        .iter()
+        .position(|name| ["plugins", "extensions"].contains(name))?;
+    if [&plugin.root, &plugin.data]
+        .iter()
+        .any(|folder| Path::new(path).starts_with(folder))
+    {
         return None;
     }
     let own_name = plugin.id.split('@').next()?;
     // The marketplace may have the plugin's name too, and a version may or may not follow.
-    let after_name =
-        (installed..names.len()).filter(|index| names[*index] == own_name).map(|index| index + 1);
+    let after_name = (installed..names.len())
+        .filter(|index| names[*index] == own_name)
+        .map(|index| index + 1);
     let starts = after_name.flat_map(|index| {
         let is_version = names.get(index).is_some_and(|name| is_version(name));
         [index, index + usize::from(is_version)]
     });
-    let mut files = starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
+    let mut files =
+        starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
     Some((argument, files.find(|file| at.site.files.is_file(file))?))
 }
 
 /// A version's number, a commit's name, or what a host takes for a plugin with neither.
 fn is_version(name: &str) -> bool {
-    name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+    name.trim_start_matches('v')
+        .starts_with(|c: char| c.is_ascii_digit())
         || (name.len() >= 7 && name.chars().all(|c| c.is_ascii_hexdigit()))
         || ["unknown", "local", "latest"].contains(&name)
 }
@@ -47,16 +57,23 @@ fn is_version(name: &str) -> bool {
 pub(super) fn finding(at: At) -> Option<Finding> {
     let (argument, file) = intended(at)?;
     // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
-    let may_be_right = at.is_for_author() && argument.meant.as_deref()?.contains("/.gemini/extensions/");
-    let outcome =
-        if may_be_right { "which is not the same for everyone" } else { "and the script is not there" };
+    let may_be_right =
+        at.is_for_author() && argument.meant.as_deref()?.contains("/.gemini/extensions/");
+    let outcome = if may_be_right {
+        "which is not the same for everyone"
+    } else {
+        "and the script is not there"
+    };
     let message = format!("This path guesses where the plugin is installed, {outcome}.");
-    let finding = at.finding(&RULE, &argument.word.span, message).only(Severity::Warning, may_be_right);
+    let finding = at
+        .finding(&RULE, &argument.word.span, message)
+        .only(Severity::Warning, may_be_right);
     let Some(spelt) = at.spell_from_root(&file) else {
         return Some(finding.advise("Start the path at the plugin's root."));
     };
     // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
-    let is_written_out = at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_script();
+    let is_written_out =
+        at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_script();
     let finding = finding.advise(format!("Write {spelt}."));
     if !is_written_out {
         return Some(finding);

@@ -6,14 +6,23 @@ use super::{Scene, rule};
 use crate::finding::{Finding, Severity};
 use crate::hook::{DefectKind, Hook};
 
-rule!("invalid-entry", Error, "A hook is not written in the shape that the host accepts");
+rule!(
+    "invalid-entry",
+    Error,
+    "A hook is not written in the shape that the host accepts"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = [DefectKind::InvalidEntry, DefectKind::Unstartable]
         .map(|kind| scene.defects(&RULE, kind, RULE.severity))
         .concat();
     findings.extend(scene.defects(&RULE, DefectKind::InvalidSetting, Severity::Warning));
-    findings.extend(scene.declared.iter().filter_map(|hook| unsupported_type(scene, hook)));
+    findings.extend(
+        scene
+            .declared
+            .iter()
+            .filter_map(|hook| unsupported_type(scene, hook)),
+    );
     findings
 }
 
@@ -26,7 +35,12 @@ fn unsupported_type(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
         hook.event,
         unsupported.why
     );
-    let finding = Finding::of_hook(&RULE, hook, hook.place(&hook.handler.get("type")?.span), message);
+    let finding = Finding::of_hook(
+        &RULE,
+        hook,
+        hook.place(&hook.handler.get("type")?.span),
+        message,
+    );
     Some(
         finding
             .advise("Use a hook of type `command` instead.")

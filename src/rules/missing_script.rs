@@ -12,15 +12,28 @@ use crate::hook::DefectKind;
 use crate::script::{Expansion, Part, PartKind};
 use crate::trace::{Failure, ROOTS, Script, Start};
 
-rule!("missing-script", Error, "The script that the hook runs does not exist");
+rule!(
+    "missing-script",
+    Error,
+    "The script that the hook runs does not exist"
+);
 
-const BUILD_FOLDERS: [&str; 7] = ["dist", "build", "out", "target", "node_modules", ".venv", "venv"];
+const BUILD_FOLDERS: [&str; 7] = [
+    "dist",
+    "build",
+    "out",
+    "target",
+    "node_modules",
+    ".venv",
+    "venv",
+];
 /// What code page 1252 has at 0x80 to 0x9F.
 const CP1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let missing =
-        scene.steps().filter_map(|at| Some((at, at.step.script.as_ref().filter(|s| s.bytes.is_none())?)));
+    let missing = scene
+        .steps()
+        .filter_map(|at| Some((at, at.step.script.as_ref().filter(|s| s.bytes.is_none())?)));
     let is_ours = |(at, script): &(At, &Script)| {
         relative_path::intended(*at).is_none()
             && dead_interpreter::moved_program(*at).is_none()
@@ -46,27 +59,44 @@ fn is_misshapen(at: At) -> bool {
     };
     let defects = &at.site.inventory.defects;
     at.step.text.dialect.is_none()
-        && defects.iter().any(|it| it.kind == DefectKind::Unstartable && is_own(&it.place))
+        && defects
+            .iter()
+            .any(|it| it.kind == DefectKind::Unstartable && is_own(&it.place))
 }
 
 /// An earlier step that names the same path, such as a download, may create it.
 fn is_made_first(at: At, script: &Script) -> bool {
-    let earlier = at.trace.steps.iter().take_while(|step| !std::ptr::eq(*step, at.step));
-    let earlier =
-        earlier.filter(|step| step.script.is_none() && !matches!(step.name(), "[" | "[[" | "test" | "echo"));
-    let mut words =
-        earlier.flat_map(|step| step.arguments.iter().chain(step.redirects.iter().map(|(_, to)| to)));
+    let earlier = at
+        .trace
+        .steps
+        .iter()
+        .take_while(|step| !std::ptr::eq(*step, at.step));
+    let earlier = earlier.filter(|step| {
+        step.script.is_none() && !matches!(step.name(), "[" | "[[" | "test" | "echo")
+    });
+    let mut words = earlier.flat_map(|step| {
+        step.arguments
+            .iter()
+            .chain(step.redirects.iter().map(|(_, to)| to))
+    });
     words.any(|word| word.meant == at.word_of(script).meant)
 }
 
 fn of_script(at: At, script: &Script) -> Finding {
     let (argument, flow) = (at.word_of(script), at.step.flow);
     let path = argument.meant.as_deref().unwrap_or_default();
-    let is_optional =
-        script.start == Start::Sourced && matches!(flow.failure, Failure::Masked | Failure::Handled);
-    if script.is_tested || is_optional || is_spare_copy(at, script) || relative_path::is_projects_copy(at) {
-        let message = format!("{path} does not exist. The hook allows for that, and does without it.");
-        return at.finding(&RULE, &argument.word.span, message).only(Severity::Note, true);
+    let is_optional = script.start == Start::Sourced
+        && matches!(flow.failure, Failure::Masked | Failure::Handled);
+    if script.is_tested
+        || is_optional
+        || is_spare_copy(at, script)
+        || relative_path::is_projects_copy(at)
+    {
+        let message =
+            format!("{path} does not exist. The hook allows for that, and does without it.");
+        return at
+            .finding(&RULE, &argument.word.span, message)
+            .only(Severity::Note, true);
     }
     let finding = at.finding(
         &RULE,
@@ -79,16 +109,20 @@ fn of_script(at: At, script: &Script) -> Finding {
             .repair(Some(edit));
     }
     // A plugin fills its data folder itself, at the first start.
-    let is_made_later = at.hook.plugin().is_some_and(|plugin| script.path.starts_with(&plugin.data));
-    let is_built_later = at.is_for_author() && at.anchored(path).as_deref().is_some_and(is_build_product);
+    let is_made_later = at
+        .hook
+        .plugin()
+        .is_some_and(|plugin| script.path.starts_with(&plugin.data));
+    let is_built_later =
+        at.is_for_author() && at.anchored(path).as_deref().is_some_and(is_build_product);
     let is_doubtful = argument.is_guess()
         || is_made_later
         || is_built_later
         || (at.step.text.is_script() && !flow.is_certain);
     let is_checked_at_launch =
         at.is_launched_directly() && (script.start == Start::Direct || at.step.runtime().is_some());
-    let finding =
-        finding.advise(other_folder::in_main_checkout(at, script).unwrap_or_else(|| advice(at, path)));
+    let finding = finding
+        .advise(other_folder::in_main_checkout(at, script).unwrap_or_else(|| advice(at, path)));
     if is_doubtful {
         return finding.only(Severity::Warning, true);
     }
@@ -102,12 +136,19 @@ fn of_script(at: At, script: &Script) -> Finding {
 
 /// Whether the step stands after the `||` of one that does start, as in "the project's copy, else mine".
 fn is_spare_copy(at: At, script: &Script) -> bool {
-    let first = at.step.fallback_of.and_then(|index| at.trace.steps[index].script.as_ref());
+    let first = at
+        .step
+        .fallback_of
+        .and_then(|index| at.trace.steps[index].script.as_ref());
     first.is_some_and(|first| first.bytes.is_some() && first.name() == script.name())
 }
 
 fn link_as_text(at: At) -> Option<Finding> {
-    let script = at.step.script.as_ref().filter(|script| script.is_link_as_text)?;
+    let script = at
+        .step
+        .script
+        .as_ref()
+        .filter(|script| script.is_link_as_text)?;
     let message = format!(
         "{} is a link, but git has checked it out as a text file, so it does not run.",
         script.name()
@@ -130,22 +171,38 @@ fn foreign_root(at: At) -> Option<Finding> {
             .any(|read| Rc::ptr_eq(&read.text, &at.step.text) && read.span == part.span)
     };
     let started = if at.step.runtime().is_some() { 2 } else { 1 };
-    let (name, part, rest) =
-        at.step.arguments.iter().take(started).filter(|_| is_judged).find_map(|argument| {
-            let [part, next, ..] = &argument.word.parts[..] else { return None };
-            let PartKind::Variable(name, Expansion::Plain) = &part.kind else { return None };
+    let (name, part, rest) = at
+        .step
+        .arguments
+        .iter()
+        .take(started)
+        .filter(|_| is_judged)
+        .find_map(|argument| {
+            let [part, next, ..] = &argument.word.parts[..] else {
+                return None;
+            };
+            let PartKind::Variable(name, Expansion::Plain) = &part.kind else {
+                return None;
+            };
             let rest = next.literal().filter(|rest| rest.starts_with('/'))?;
             (ROOTS.contains(&name.as_str()) && is_unset(part)).then_some((name, part, rest))
         })?;
-    let message =
-        format!("{} does not set ${name} for this hook, so its script is not found.", at.site.host.title());
-    let finding = at.finding(&RULE, &part.span, message).only(Severity::Warning, !at.step.flow.is_certain);
+    let message = format!(
+        "{} does not set ${name} for this hook, so its script is not found.",
+        at.site.host.title()
+    );
+    let finding = at
+        .finding(&RULE, &part.span, message)
+        .only(Severity::Warning, !at.step.flow.is_certain);
     // A plugin's first root is its own folder.
-    let own = launch.roots.first().filter(|_| at.hook.plugin().is_some() && !name.ends_with("_DIR"));
+    let own = launch
+        .roots
+        .first()
+        .filter(|_| at.hook.plugin().is_some() && !name.ends_with("_DIR"));
     Some(match own.map(|(own, _)| format!("${{{own}}}")) {
-        Some(own) => {
-            finding.advise(format!("Write {own}.")).repair(at.edit([Splice::replace(part.span.clone(), own)]))
-        }
+        Some(own) => finding
+            .advise(format!("Write {own}."))
+            .repair(at.edit([Splice::replace(part.span.clone(), own)])),
         None => finding
             .advise("Write the script's full path.")
             .repair(at.silenced(Wanted::needs(format!("${{{name}}}{rest}")))),
@@ -155,12 +212,18 @@ fn foreign_root(at: At) -> Option<Finding> {
 /// `__SCRIPTS_DIR__`, `{{ROOT}}`, `/path/to/` and their like.
 pub(super) fn is_placeholder(path: &str) -> bool {
     let is_token = |part: &str| {
-        part.len() > 4 && part.starts_with("__") && part.ends_with("__") && !part.contains(char::is_lowercase)
+        part.len() > 4
+            && part.starts_with("__")
+            && part.ends_with("__")
+            && !part.contains(char::is_lowercase)
     };
-    let is_variable_name =
-        |first: &str| first.contains('_') && first.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let is_variable_name = |first: &str| {
+        first.contains('_') && first.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+    };
     path.split('/').any(is_token)
-        || path.split_once('/').is_some_and(|(first, _)| is_variable_name(first))
+        || path
+            .split_once('/')
+            .is_some_and(|(first, _)| is_variable_name(first))
         || path.contains("{{")
         || path.contains("/path/to/")
         || path.contains('<')
@@ -189,14 +252,24 @@ fn advice(at: At, path: &str) -> String {
 fn ungarbled(at: At, script: &Script) -> Option<Action> {
     let decode = |text: &str| {
         let byte = |c: char| {
-            CP1252.chars().position(|known| known == c).map(|at| 0x80 + at as u8).or(u8::try_from(c).ok())
+            CP1252
+                .chars()
+                .position(|known| known == c)
+                .map(|at| 0x80 + at as u8)
+                .or(u8::try_from(c).ok())
         };
         String::from_utf8(text.chars().map(byte).collect::<Option<_>>()?)
             .ok()
             .filter(|decoded| decoded != text)
     };
     let span = &at.word_of(script).word.span;
-    let is_there =
-        at.site.files.is_file(Path::new(&decode(script.path.to_str().filter(|path| !path.is_ascii())?)?));
-    is_there.then(|| at.edit([Splice::replace(span.clone(), decode(at.step.text.slice(span))?)]))?
+    let is_there = at.site.files.is_file(Path::new(&decode(
+        script.path.to_str().filter(|path| !path.is_ascii())?,
+    )?));
+    is_there.then(|| {
+        at.edit([Splice::replace(
+            span.clone(),
+            decode(at.step.text.slice(span))?,
+        )])
+    })?
 }

@@ -59,7 +59,12 @@ macro_rules! rule {
             id: $id,
             severity: $crate::finding::Severity::$severity,
             summary: $summary,
-            page: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules/", $id, ".md")),
+            page: include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/docs/rules/",
+                $id,
+                ".md"
+            )),
         };
     };
 }
@@ -108,7 +113,13 @@ pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule).chain([HANGS, STOP_LOOP, DISABLED_HOOK, OTHER_HOST, UNUSED_WAIVER])
+    ROSTER.iter().map(|(rule, _)| *rule).chain([
+        HANGS,
+        STOP_LOOP,
+        DISABLED_HOOK,
+        OTHER_HOST,
+        UNUSED_WAIVER,
+    ])
 }
 
 /// The rule with this id, or a sentence that names the nearest.
@@ -139,13 +150,18 @@ pub fn judge(site: Site) -> Vec<Finding> {
         say_if_it_blocks(site, finding);
         finding.systems = vec![site.machine.name()];
     }
-    findings.sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
+    findings
+        .sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
     findings
 }
 
 /// Adds to `findings` what is wrong with the hooks of the scene's batch.
 fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Flood) {
-    for judge in ROSTER.iter().map(|(_, judge)| *judge).chain([shipped::judge as Judge]) {
+    for judge in ROSTER
+        .iter()
+        .map(|(_, judge)| *judge)
+        .chain([shipped::judge as Judge])
+    {
         let mut found = judge(scene);
         found.retain_mut(stands_behind_launcher);
         findings.append(&mut found);
@@ -153,7 +169,12 @@ fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Fl
     }
     let mut seen = HashSet::with_capacity(findings.len());
     findings.retain(|finding| {
-        let key = |Finding { hook, place, message, .. }: &Finding| {
+        let key = |Finding {
+                       hook,
+                       place,
+                       message,
+                       ..
+                   }: &Finding| {
             (
                 hook.as_ref().map(Rc::as_ptr),
                 place.file.clone().into_os_string(),
@@ -164,8 +185,14 @@ fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Fl
         seen.insert(key(finding))
     });
     let mut by_hook = HashMap::<_, Vec<_>>::default();
-    for finding in findings.iter_mut().filter(|finding| keeps_from_starting(finding)) {
-        by_hook.entry(finding.hook.as_ref().map(Rc::as_ptr)).or_default().push(finding);
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| keeps_from_starting(finding))
+    {
+        by_hook
+            .entry(finding.hook.as_ref().map(Rc::as_ptr))
+            .or_default()
+            .push(finding);
     }
     for run in scene.runs() {
         if let Some(own) = by_hook.get_mut(&Some(Rc::as_ptr(run.hook))) {
@@ -176,13 +203,19 @@ fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Fl
 
 /// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or off.
 fn stands_behind_launcher(finding: &mut Finding) -> bool {
-    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else { return true };
-    let is_met =
-        |action: &Action| matches!(action, Action::Launch(wanted) if wanted.is_met_by(&wrapper.entry));
-    let made = finding.repairs.iter().find(|repair| repair.actions.iter().all(is_met));
+    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else {
+        return true;
+    };
+    let is_met = |action: &Action| matches!(action, Action::Launch(wanted) if wanted.is_met_by(&wrapper.entry));
+    let made = finding
+        .repairs
+        .iter()
+        .find(|repair| repair.actions.iter().all(is_met));
     match made {
         None => {}
-        Some(Repair { silences: false, .. }) => return false,
+        Some(Repair {
+            silences: false, ..
+        }) => return false,
         Some(_) => (finding.is_off, finding.repairs) = (true, Vec::new()),
     }
     true
@@ -190,7 +223,9 @@ fn stands_behind_launcher(finding: &mut Finding) -> bool {
 
 fn keeps_from_starting(finding: &Finding) -> bool {
     fails_loudly(finding)
-        || [&encoding::RULE, &wrong_shell::RULE].iter().any(|rule| rule.id == finding.rule.id)
+        || [&encoding::RULE, &wrong_shell::RULE]
+            .iter()
+            .any(|rule| rule.id == finding.rule.id)
 }
 
 /// Whether the step ends with a complaint and an exit code above 1.
@@ -211,7 +246,11 @@ fn fails_loudly(finding: &Finding) -> bool {
 /// One host reads a hook's complaint and its exit code above 1 as a no.
 fn say_if_it_blocks(site: Site, finding: &mut Finding) {
     let can_block = |hook: &Rc<Hook>| {
-        hook.loading == Loading::Loaded && site.host.event(&hook.event).is_some_and(|event| event.can_block)
+        hook.loading == Loading::Loaded
+            && site
+                .host
+                .event(&hook.event)
+                .is_some_and(|event| event.can_block)
     };
     if site.host.takes_failure_for_refusal()
         && finding.is_error()
@@ -219,15 +258,20 @@ fn say_if_it_blocks(site: Site, finding: &mut Finding) {
         && finding.hook.as_ref().is_some_and(can_block)
         && fails_loudly(finding)
     {
-        finding.message +=
-            &format!(" {} can take that failure for a no, and block the action.", site.host.title());
+        finding.message += &format!(
+            " {} can take that failure for a no, and block the action.",
+            site.host.title()
+        );
     }
 }
 
 /// What somebody has switched off harms nobody, and is not touched.
 fn spare_if_dormant(finding: &mut Finding) {
     if finding.holder.is_disabled()
-        || finding.hook.as_ref().is_some_and(|hook| hook.loading == Loading::Dormant)
+        || finding
+            .hook
+            .as_ref()
+            .is_some_and(|hook| hook.loading == Loading::Dormant)
     {
         finding.severity = Severity::Note;
         finding.repairs.clear();

@@ -7,7 +7,11 @@ use crate::finding::{Action, Finding};
 use crate::machine::is_on_noexec_mount;
 use crate::trace::{Language, Script, Start};
 
-rule!("not-executable", Error, "A script is started as a program, but is not marked as one");
+rule!(
+    "not-executable",
+    Error,
+    "A script is started as a program, but is not marked as one"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let direct = scene.steps().filter_map(|at| {
@@ -32,28 +36,38 @@ fn on_noexec_mount(at: At, script: &Script) -> Option<Finding> {
     if at.is_for_author() || !is_on_noexec_mount(&script.path) {
         return None;
     }
-    let message =
-        format!("{} lies on a disk from which the system starts no program (noexec).", script.name());
+    let message = format!(
+        "{} lies on a disk from which the system starts no program (noexec).",
+        script.name()
+    );
     let interpreter = match (&script.shebang, script.language) {
         (Some(shebang), _) => Some(shebang.program.as_str()),
         (None, Language::Shell(Dialect::Sh)) => Some("sh"),
         (None, Language::Shell(Dialect::Bash)) => Some("bash"),
         _ => None,
     };
-    let finding =
-        at.finding(&RULE, at.first_word(), message).advise("Put its interpreter before it, or move it.");
+    let finding = at
+        .finding(&RULE, at.first_word(), message)
+        .advise("Put its interpreter before it, or move it.");
     Some(finding.repair(interpreter.and_then(|name| at.put_interpreter_before(name))))
 }
 
 fn without_exec_bit(at: At, script: &Script) -> Option<Finding> {
     let (files, name) = (at.site.files, script.name());
-    let in_git = at.is_for_author().then(|| files.tracked_mode(&script.path)).flatten();
-    let mode = in_git.or_else(|| files.mode(&script.path)).filter(|_| at.site.machine.os() != Os::Windows)?;
+    let in_git = at
+        .is_for_author()
+        .then(|| files.tracked_mode(&script.path))
+        .flatten();
+    let mode = in_git
+        .or_else(|| files.mode(&script.path))
+        .filter(|_| at.site.machine.os() != Os::Windows)?;
     if in_git.is_some() {
         return (mode & 0o111 == 0).then(|| without_exec_bit_in_git(at, script));
     }
     let message = format!("{name} is not marked as a program, so the system refuses to start it.");
-    let finding = at.finding(&RULE, at.first_word(), message).advise(format!("Mark it: chmod +x {name}"));
+    let finding = at
+        .finding(&RULE, at.first_word(), message)
+        .advise(format!("Mark it: chmod +x {name}"));
     let finding = finding.repair(Some(Action::MakeExecutable(script.path.clone())));
     (mode & 0o111 == 0).then(|| finding.repair(at.by_launcher().filter(|_| !script.is_binary())))
 }
@@ -61,8 +75,9 @@ fn without_exec_bit(at: At, script: &Script) -> Option<Finding> {
 /// Users get the mode that git has. The index is not ours to write, so the mend is one that needs no mode.
 fn without_exec_bit_in_git(at: At, script: &Script) -> Finding {
     let name = script.name();
-    let message =
-        format!("git does not have {name} marked as a program, so users' systems refuse to start it.");
+    let message = format!(
+        "git does not have {name} marked as a program, so users' systems refuse to start it."
+    );
     let interpreter = match &script.shebang {
         Some(shebang) => Some(base_name(&shebang.program)),
         None => script.language.is_posix().then(|| "bash".into()),
@@ -77,7 +92,8 @@ fn without_exec_bit_in_git(at: At, script: &Script) -> Finding {
 fn without_first_line(at: At, script: &Script) -> Option<Finding> {
     let interpreter = match script.language {
         _ if script.shebang.is_some()
-            || crate::files::Encoding::of(script.bytes.as_deref()?) != crate::files::Encoding::Utf8 =>
+            || crate::files::Encoding::of(script.bytes.as_deref()?)
+                != crate::files::Encoding::Utf8 =>
         {
             return None;
         }
@@ -86,10 +102,17 @@ fn without_first_line(at: At, script: &Script) -> Option<Finding> {
         Language::Shell(_) if at.step.text.dialect.is_none() => "bash",
         _ => return None,
     };
-    let message =
-        format!("{} has no first line that says what runs it, so it does not start.", script.name());
+    let message = format!(
+        "{} has no first line that says what runs it, so it does not start.",
+        script.name()
+    );
     let finding = at.finding(&RULE, at.first_word(), message);
-    let finding = finding
-        .advise(format!("Put `{interpreter}` before it, or begin it with #!/usr/bin/env {interpreter}"));
-    Some(finding.repair(at.by_launcher()).repair(at.put_interpreter_before(interpreter)))
+    let finding = finding.advise(format!(
+        "Put `{interpreter}` before it, or begin it with #!/usr/bin/env {interpreter}"
+    ));
+    Some(
+        finding
+            .repair(at.by_launcher())
+            .repair(at.put_interpreter_before(interpreter)),
+    )
 }

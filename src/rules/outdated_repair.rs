@@ -8,7 +8,11 @@ use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::machine::Presence;
 use crate::repair::was_wrapped_by_repair;
 
-rule!("outdated-repair", Error, "An earlier repair keeps a hook from starting that might well run");
+rule!(
+    "outdated-repair",
+    Error,
+    "An earlier repair keeps a hook from starting that might well run"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     scene.runs().filter_map(of_run).collect()
@@ -18,7 +22,9 @@ fn of_run(run: Run) -> Option<Finding> {
     let entry = &run.hook.wrapper()?.entry;
     let mut demands = entry.options.needs.clone();
     // `--supply python3` stands in the way only on a machine with no Python.
-    if entry.options.supply.contains(&Supply::Python3) && !run.site.machine.has_runtime(Runtime::Python) {
+    if entry.options.supply.contains(&Supply::Python3)
+        && !run.site.machine.has_runtime(Runtime::Python)
+    {
         demands.push("python3".into());
     }
     if demands.is_empty() || !was_wrapped_by_repair(run.site, run.hook) {
@@ -37,15 +43,21 @@ fn of_run(run: Run) -> Option<Finding> {
         ),
     };
     let place = run.hook.place(&run.hook.command.as_ref()?.node.span);
-    let finding = Finding::of_hook(&RULE, run.hook, place, message).advise("Let the hook decide for itself.");
-    Some(finding.only(Severity::Warning, absent.is_none()).repair(Some(taken_back(run, entry, demands))))
+    let finding =
+        Finding::of_hook(&RULE, run.hook, place, message).advise("Let the hook decide for itself.");
+    Some(
+        finding
+            .only(Severity::Warning, absent.is_none())
+            .repair(Some(taken_back(run, entry, demands))),
+    )
 }
 
 fn is_absent(run: Run, need: &str) -> bool {
     if need.contains(['/', '\\']) {
         let roots = run.trace.launch.roots.iter();
-        let path =
-            roots.fold(need.to_owned(), |path, (name, root)| path.replace(&format!("${{{name}}}"), root));
+        let path = roots.fold(need.to_owned(), |path, (name, root)| {
+            path.replace(&format!("${{{name}}}"), root)
+        });
         return !run.site.files.exists(&run.trace.launch.folder.join(path));
     }
     match Runtime::of_program(need) {
@@ -59,22 +71,39 @@ fn taken_back(run: Run, entry: &Entry, demands: Vec<String>) -> Vec<Action> {
     let is_found_by_launcher = |need: &&String| {
         !need.contains(['/', '\\'])
             && !is_absent(run, need)
-            && run.site.machine.program(need, run.trace.command.dialect).is_fault()
+            && run
+                .site
+                .machine
+                .program(need, run.trace.command.dialect)
+                .is_fault()
     };
-    let find: Vec<_> = demands.iter().filter(is_found_by_launcher).cloned().collect();
-    let mut rest = Options { on_failure: Default::default(), ..entry.options.clone() };
+    let find: Vec<_> = demands
+        .iter()
+        .filter(is_found_by_launcher)
+        .cloned()
+        .collect();
+    let mut rest = Options {
+        on_failure: Default::default(),
+        ..entry.options.clone()
+    };
     rest.relax(&demands);
     let site = run.site;
-    let hosts_shell = run
-        .hook
-        .command
-        .as_ref()
-        .map(|it| site.host.launch(run.hook, it, site.inventory, site.machine).dialect);
+    let hosts_shell = run.hook.command.as_ref().map(|it| {
+        site.host
+            .launch(run.hook, it, site.inventory, site.machine)
+            .dialect
+    });
     if find.is_empty()
         && rest == Options::default()
         && (entry.dialect.is_none() || entry.dialect == hosts_shell)
     {
         return vec![Action::Unwrap];
     }
-    vec![Action::Relax(demands), Action::Launch(Wanted { find, ..Wanted::default() })]
+    vec![
+        Action::Relax(demands),
+        Action::Launch(Wanted {
+            find,
+            ..Wanted::default()
+        }),
+    ]
 }

@@ -13,10 +13,18 @@ use crate::script::{Call, Expansion, Link, PartKind, RedirectKind, Statement, Wo
 use crate::trace::{ROOTS, Script, Text};
 
 /// Variables that change what a name or a path leads to.
-const STEERING: [&str; 6] = ["PATH", "HOME", "BASH_ENV", "ENV", "CDPATH", "CLAUDE_PLUGIN_DATA"];
+const STEERING: [&str; 6] = [
+    "PATH",
+    "HOME",
+    "BASH_ENV",
+    "ENV",
+    "CDPATH",
+    "CLAUDE_PLUGIN_DATA",
+];
 /// Commands that do nothing but print.
-const PRINTING: [&str; 11] =
-    ["basename", "cat", "date", "dirname", "echo", "head", "jq", "printf", "pwd", "tail", "tr"];
+const PRINTING: [&str; 11] = [
+    "basename", "cat", "date", "dirname", "echo", "head", "jq", "printf", "pwd", "tail", "tr",
+];
 
 impl<'a> Run<'a> {
     /// The steps without which the hook does nothing at all: one call with its wrappers, such as `timeout`.
@@ -25,7 +33,9 @@ impl<'a> Run<'a> {
         while let [call] = self.own_calls(text)[..] {
             own.extend(self.steps_of(call, text));
             // `bash -c TEXT` hands on to that text. With any other option it may read a profile first.
-            let Some(shell) = own.last().map(|at| at.step) else { break };
+            let Some(shell) = own.last().map(|at| at.step) else {
+                break;
+            };
             match &shell.inline {
                 Some(inline) if shell.arguments[1].text() == Some("-c") => text = inline,
                 _ => break,
@@ -38,23 +48,41 @@ impl<'a> Run<'a> {
     /// The calls of `a || b || c`, if the hook's command is nothing more and each names a runtime on PATH.
     fn own_alternatives(self) -> Vec<At<'a>> {
         let text = &self.trace.command;
-        let steps: Vec<_> = self.own_calls(text).iter().flat_map(|call| self.steps_of(call, text)).collect();
+        let steps: Vec<_> = self
+            .own_calls(text)
+            .iter()
+            .flat_map(|call| self.steps_of(call, text))
+            .collect();
         let runtime = steps.first().and_then(|first| first.step.runtime());
         let is_alternative = |at: &At| {
-            runtime.is_some() && at.step.runtime() == runtime && !at.step.name().contains(['/', '\\'])
+            runtime.is_some()
+                && at.step.runtime() == runtime
+                && !at.step.name().contains(['/', '\\'])
         };
-        if steps.iter().all(is_alternative) { steps } else { Vec::new() }
+        if steps.iter().all(is_alternative) {
+            steps
+        } else {
+            Vec::new()
+        }
     }
 
     fn own_calls(self, text: &'a Text) -> Vec<&'a Call> {
         let path = self.site.machine.variable("PATH").unwrap_or_default();
-        let reader =
-            Reader { may_change_folder: std::env::split_paths(&path).all(|entry| entry.is_absolute()) };
-        text.parsed.root.as_ref().ok().and_then(|root| reader.own_calls(root)).unwrap_or_default()
+        let reader = Reader {
+            may_change_folder: std::env::split_paths(&path).all(|entry| entry.is_absolute()),
+        };
+        text.parsed
+            .root
+            .as_ref()
+            .ok()
+            .and_then(|root| reader.own_calls(root))
+            .unwrap_or_default()
     }
 
     fn steps_of(self, call: &Call, text: &Rc<Text>) -> Vec<At<'a>> {
-        self.steps().filter(|at| at.step.span == call.span && Rc::ptr_eq(&at.step.text, text)).collect()
+        self.steps()
+            .filter(|at| at.step.span == call.span && Rc::ptr_eq(&at.step.text, text))
+            .collect()
     }
 
     /// Every program and file that the launcher may insist on before it starts this hook.
@@ -62,12 +90,26 @@ impl<'a> Run<'a> {
         let mut needs = Vec::new();
         for at in self.own_steps() {
             needs.extend(at.step.program.as_ref().map(|program| program.name.clone()));
-            needs.extend(at.step.script.as_ref().and_then(|script| at.path_at_launch(script)));
-            needs.extend(at.step.unresolved.and_then(|index| from_root(&at.step.arguments[index].word)));
+            needs.extend(
+                at.step
+                    .script
+                    .as_ref()
+                    .and_then(|script| at.path_at_launch(script)),
+            );
+            needs.extend(
+                at.step
+                    .unresolved
+                    .and_then(|index| from_root(&at.step.arguments[index].word)),
+            );
         }
         let alternatives = self.own_alternatives();
         if let [first, _, ..] = alternatives[..] {
-            needs.extend(first.step.runtime().map(|runtime| usual_name(runtime).to_owned()));
+            needs.extend(
+                first
+                    .step
+                    .runtime()
+                    .map(|runtime| usual_name(runtime).to_owned()),
+            );
         }
         needs
     }
@@ -75,7 +117,9 @@ impl<'a> Run<'a> {
 
 impl At<'_> {
     pub fn is_own_program(&self) -> bool {
-        self.own_steps().iter().any(|own| std::ptr::eq(own.step, self.step))
+        self.own_steps()
+            .iter()
+            .any(|own| std::ptr::eq(own.step, self.step))
     }
 
     /// Stops the noise, if this step is the hook's own program.
@@ -86,21 +130,27 @@ impl At<'_> {
     /// The same for this step and its fallbacks, which are `length` calls in all.
     pub fn silenced_chain(&self, length: usize, wanted: Wanted) -> Option<Repair> {
         let own = self.own_alternatives();
-        (own.len() == length && std::ptr::eq(own.first()?.step, self.step)).then(|| Repair::silence(wanted))
+        (own.len() == length && std::ptr::eq(own.first()?.step, self.step))
+            .then(|| Repair::silence(wanted))
     }
 
     /// The script's path for `--needs`, if the launcher will make of it what the shell would, in every project.
     pub fn path_at_launch(&self, script: &Script) -> Option<String> {
         let argument = self.word_of(script);
-        let path =
-            argument.text().filter(|path| argument.meant.as_deref() == Some(path) && !path.contains('$'))?;
+        let path = argument
+            .text()
+            .filter(|path| argument.meant.as_deref() == Some(path) && !path.contains('$'))?;
         let is_from_home = match argument.word.parts.first().map(|part| &part.kind)? {
             PartKind::Home => true,
             PartKind::Variable(name, Expansion::Plain) => name == "HOME",
             _ => false,
         };
-        let is_fixed =
-            argument.word.parts.iter().skip(usize::from(is_from_home)).all(|it| it.literal().is_some());
+        let is_fixed = argument
+            .word
+            .parts
+            .iter()
+            .skip(usize::from(is_from_home))
+            .all(|it| it.literal().is_some());
         if !is_fixed {
             return from_root(&argument.word);
         }
@@ -108,7 +158,11 @@ impl At<'_> {
         let is_from_session =
             script.relative.is_some() && (path.contains('/') || !script.language.is_posix());
         if is_from_session {
-            return Some(if path.contains('/') { path.into() } else { format!("./{path}") });
+            return Some(if path.contains('/') {
+                path.into()
+            } else {
+                format!("./{path}")
+            });
         }
         Path::new(path).is_absolute().then(|| path.into())
     }
@@ -117,8 +171,13 @@ impl At<'_> {
 /// A word that is a host's variable and a plain path below it, with the variable in braces.
 pub(super) fn from_root(word: &Word) -> Option<String> {
     let (first, rest) = word.parts.split_first()?;
-    let PartKind::Variable(name, Expansion::Plain) = &first.kind else { return None };
-    let rest: String = rest.iter().map(|part| part.literal()).collect::<Option<_>>()?;
+    let PartKind::Variable(name, Expansion::Plain) = &first.kind else {
+        return None;
+    };
+    let rest: String = rest
+        .iter()
+        .map(|part| part.literal())
+        .collect::<Option<_>>()?;
     (ROOTS.contains(&name.as_str()) && rest.starts_with('/')).then(|| format!("${{{name}}}{rest}"))
 }
 
@@ -136,14 +195,20 @@ impl Reader {
             Statement::Sequence(all) | Statement::Pipeline(all) => {
                 let (last, earlier) = all.split_last()?;
                 let is_piped = matches!(statement, Statement::Pipeline(_));
-                earlier.iter().all(|it| self.is_idle(it, is_piped)).then(|| self.own_calls(last))?
+                earlier
+                    .iter()
+                    .all(|it| self.is_idle(it, is_piped))
+                    .then(|| self.own_calls(last))?
             }
             Statement::Chain(first, rest) => {
-                let mut all = [&**first].into_iter().chain(rest.iter().map(|(_, next)| next));
+                let mut all = [&**first]
+                    .into_iter()
+                    .chain(rest.iter().map(|(_, next)| next));
                 if rest.iter().all(|(link, _)| *link == Link::And) {
                     self.own_calls(all.find(|it| !self.is_idle(it, false))?)
                 } else if rest.iter().all(|(link, _)| *link == Link::Or) {
-                    all.map(|it| it.as_call().filter(|call| self.is_plain(call))).collect()
+                    all.map(|it| it.as_call().filter(|call| self.is_plain(call)))
+                        .collect()
                 } else {
                     None
                 }
@@ -166,7 +231,8 @@ impl Reader {
                     Some("cd") => self.may_change_folder,
                     Some("git") => {
                         is_captured
-                            && call.words.get(1).and_then(Word::literal).as_deref() == Some("rev-parse")
+                            && call.words.get(1).and_then(Word::literal).as_deref()
+                                == Some("rev-parse")
                     }
                     Some(name) => is_captured && PRINTING.contains(&name),
                 };
@@ -188,13 +254,23 @@ impl Reader {
         let steers = |name: &str| STEERING.contains(&name) || ROOTS.contains(&name);
         let assigns_by_env = |word: &Word| {
             let start = word.parts.first().and_then(|part| part.literal());
-            start.and_then(|start| start.split_once('=')).is_some_and(|(name, _)| steers(name))
+            start
+                .and_then(|start| start.split_once('='))
+                .is_some_and(|(name, _)| steers(name))
         };
-        let values = call.assignments.iter().filter_map(|(_, value)| value.as_ref());
+        let values = call
+            .assignments
+            .iter()
+            .filter_map(|(_, value)| value.as_ref());
         let targets = call.redirects.iter().map(|redirect| &redirect.target);
         !call.assignments.iter().any(|(name, _)| steers(name))
             && !call.words.iter().any(assigns_by_env)
-            && call.words.iter().chain(values).chain(targets).all(|word| self.is_idle_word(word))
+            && call
+                .words
+                .iter()
+                .chain(values)
+                .chain(targets)
+                .all(|word| self.is_idle_word(word))
     }
 
     fn is_idle_word(&self, word: &Word) -> bool {

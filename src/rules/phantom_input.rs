@@ -5,7 +5,11 @@ use foldhash::HashSet;
 use super::{Run, Scene, rule};
 use crate::finding::{Finding, Severity};
 
-rule!("phantom-input", Error, "The hook reads its input from a variable that no host sets");
+rule!(
+    "phantom-input",
+    Error,
+    "The hook reads its input from a variable that no host sets"
+);
 
 /// The start of a name that authors expect, without `CLAUDE_`, and the field of stdin that holds it.
 const EXPECTED: [(&str, &str); 12] = [
@@ -24,12 +28,18 @@ const EXPECTED: [(&str, &str); 12] = [
 ];
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.runs().flat_map(|run| variables(run).into_iter().chain(template(run))).collect()
+    scene
+        .runs()
+        .flat_map(|run| variables(run).into_iter().chain(template(run)))
+        .collect()
 }
 
 fn field_for(name: &str) -> Option<&'static str> {
     let name = name.strip_prefix("CLAUDE_").unwrap_or(name);
-    EXPECTED.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, field)| field)
+    EXPECTED
+        .into_iter()
+        .find(|(start, _)| name.starts_with(start))
+        .map(|(_, field)| field)
 }
 
 fn advice(field: &str) -> String {
@@ -43,15 +53,32 @@ fn may_work_anyway(run: Run) -> bool {
 
 fn variables(run: Run) -> Vec<Finding> {
     let mut reported = HashSet::default();
-    let reads = run.trace.unset_reads.iter().filter(|read| !(read.has_default && read.text.is_script()));
+    let reads = run
+        .trace
+        .unset_reads
+        .iter()
+        .filter(|read| !(read.has_default && read.text.is_script()));
     let phantoms = reads.filter_map(|read| Some((read, field_for(&read.name)?)));
-    let phantoms = phantoms.filter(|(read, _)| !read.text.is_script() || read.name.starts_with("CLAUDE_"));
-    let findings = phantoms.filter(|(read, _)| reported.insert(&read.name)).map(|(read, field)| {
-        let message =
-            format!("{} never sets ${}, so this hook works on nothing.", run.site.host.title(), read.name);
-        let finding = Finding::of_hook(&RULE, run.hook, read.text.place(run.hook, &read.span), message);
-        finding.advise(advice(field)).only(Severity::Warning, read.has_default || may_work_anyway(run))
-    });
+    let phantoms =
+        phantoms.filter(|(read, _)| !read.text.is_script() || read.name.starts_with("CLAUDE_"));
+    let findings = phantoms
+        .filter(|(read, _)| reported.insert(&read.name))
+        .map(|(read, field)| {
+            let message = format!(
+                "{} never sets ${}, so this hook works on nothing.",
+                run.site.host.title(),
+                read.name
+            );
+            let finding = Finding::of_hook(
+                &RULE,
+                run.hook,
+                read.text.place(run.hook, &read.span),
+                message,
+            );
+            finding
+                .advise(advice(field))
+                .only(Severity::Warning, read.has_default || may_work_anyway(run))
+        });
     findings.collect()
 }
 
@@ -61,9 +88,16 @@ fn template(run: Run) -> Option<Finding> {
         let name = text[start + 2..].split_once("}}")?.0;
         let field = field_for(&name.trim().replace('.', "_").to_uppercase())
             .filter(|_| name.contains(char::is_lowercase));
-        let field = field.or(["file", "path"].contains(&name).then_some("tool_input.file_path"))?;
-        let message = format!("Nothing fills in {{{{{name}}}}}, so this hook gets those very characters.");
+        let field = field.or(["file", "path"]
+            .contains(&name)
+            .then_some("tool_input.file_path"))?;
+        let message =
+            format!("Nothing fills in {{{{{name}}}}}, so this hook gets those very characters.");
         let finding = run.of_command(&RULE, &(start..start + name.len() + 4), message);
-        Some(finding.advise(advice(field)).only(Severity::Warning, may_work_anyway(run)))
+        Some(
+            finding
+                .advise(advice(field))
+                .only(Severity::Warning, may_work_anyway(run)),
+        )
     })
 }

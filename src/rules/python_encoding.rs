@@ -10,64 +10,97 @@ use crate::finding::{Action, Finding, Severity, Wanted};
 use crate::script::python::{indentation_step, statement_start, without_strings_and_comments};
 use crate::trace::Script;
 
-rule!("python-encoding", Error, "On Windows, Python misreads accented and non-Latin text in its input");
+rule!(
+    "python-encoding",
+    Error,
+    "On Windows, Python misreads accented and non-Latin text in its input"
+);
 
 /// Ways in which a script chooses the encoding itself.
-const REMEDIES: [&str; 4] = ["stdin.reconfigure", "TextIOWrapper", "getreader", "sys.stdin = "];
+const REMEDIES: [&str; 4] = [
+    "stdin.reconfigure",
+    "TextIOWrapper",
+    "getreader",
+    "sys.stdin = ",
+];
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let runs = scene.runs().filter(|_| scene.machine.os() == Os::Windows);
-    runs.filter_map(|run| run.steps().find_map(of_step)).collect()
+    runs.filter_map(|run| run.steps().find_map(of_step))
+        .collect()
 }
 
 fn of_step(at: At) -> Option<Finding> {
     let step = at.step;
-    let asks_for_utf8 = step.has_argument("utf8") || step.has_argument("-Xutf8") || step.has_utf8_python;
+    let asks_for_utf8 =
+        step.has_argument("utf8") || step.has_argument("-Xutf8") || step.has_utf8_python;
     let source = match &step.script {
         _ if asks_for_utf8 => return None,
         Some(script) if script.is_python() => String::from_utf8_lossy(script.bytes.as_deref()?),
-        None if step.runtime() == Some(Runtime::Python) => {
-            step.arguments.iter().skip_while(|word| word.text() != Some("-c")).nth(1)?.text()?.into()
-        }
+        None if step.runtime() == Some(Runtime::Python) => step
+            .arguments
+            .iter()
+            .skip_while(|word| word.text() != Some("-c"))
+            .nth(1)?
+            .text()?
+            .into(),
         _ => return None,
     };
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
-    let finding = reads_text(&source).then(|| match step.script.as_ref().filter(|_| at.is_for_author()) {
-        Some(script) => in_script(at, script, &source, message),
-        None => at.finding(&RULE, at.first_word(), message),
-    })?;
     let finding =
-        finding.advise(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
-    Some(finding.only(Severity::Warning, at.site.machine.may_differ()).repair(Some(Wanted::default())))
+        reads_text(&source).then(
+            || match step.script.as_ref().filter(|_| at.is_for_author()) {
+                Some(script) => in_script(at, script, &source, message),
+                None => at.finding(&RULE, at.first_word(), message),
+            },
+        )?;
+    let finding = finding
+        .advise(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
+    Some(
+        finding
+            .only(Severity::Warning, at.site.machine.may_differ())
+            .repair(Some(Wanted::default())),
+    )
 }
 
 /// An author is shown the line that reads. The mend needs a script that is plainly the hook, with one place that reads.
 fn in_script(at: At, script: &Script, source: &str, message: &str) -> Finding {
     const STDIN: &str = "sys.stdin";
     let code = without_strings_and_comments(source);
-    let mut ends =
-        code.match_indices(STDIN).map(|(start, _)| start + STDIN.len()).filter(|end| is_read(&code[*end..]));
+    let mut ends = code
+        .match_indices(STDIN)
+        .map(|(start, _)| start + STDIN.len())
+        .filter(|end| is_read(&code[*end..]));
     let (first, is_only) = (ends.next(), ends.next().is_none());
     let span = first.map_or(0..0, |end| end - STDIN.len()..end);
     let finding = at.in_script(&RULE, script, span.clone(), message.into());
     let is_exact = script.bytes.as_deref() == Some(source.as_bytes());
-    let reads_all =
-        code[span.end..].starts_with(".read()") || code[..span.end].ends_with("json.load(sys.stdin");
+    let reads_all = code[span.end..].starts_with(".read()")
+        || code[..span.end].ends_with("json.load(sys.stdin");
     if !(is_only && is_exact && reads_all && is_the_hook(at, script)) {
         return finding;
     }
-    let edit =
-        reconfigure_before(source, span.start).map(|it| Action::EditScript(script.path.clone(), vec![it]));
+    let edit = reconfigure_before(source, span.start)
+        .map(|it| Action::EditScript(script.path.clone(), vec![it]));
     finding.repair(edit)
 }
 
 /// The hook's command names it, or a wrapper in its own folder starts it. What else a hook calls has other callers too.
 fn is_the_hook(at: At, script: &Script) -> bool {
-    let caller = at.step.parent.and_then(|parent| at.trace.steps[parent].script.as_ref());
+    let caller = at
+        .step
+        .parent
+        .and_then(|parent| at.trace.steps[parent].script.as_ref());
     let is_given = caller.is_some() && at.trace.command.text.contains(&script.name());
     let is_beside = caller.is_some_and(|caller| {
-        let folder = |script: &Script| at.site.files.real(&script.path).parent().map(Path::to_owned);
+        let folder = |script: &Script| {
+            at.site
+                .files
+                .real(&script.path)
+                .parent()
+                .map(Path::to_owned)
+        };
         folder(caller) == folder(script)
             && (at.step.text.slice(&at.step.span).starts_with("exec ")
                 || caller.path.file_stem() == script.path.file_stem())
@@ -81,9 +114,16 @@ fn reconfigure_before(code: &str, offset: usize) -> Option<Splice> {
     let start = statement_start(code, offset);
     let statement = code[start..offset].trim_start_matches([' ', '\t']);
     let indent = &code[start..offset - statement.len()];
-    let first_word = statement.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-    let takes_no_line_before = ["async", "case", "class", "def", "elif", "else", "except", "finally"];
-    if takes_no_line_before.contains(&first_word) || statement.contains(';') || statement.contains("lambda") {
+    let first_word = statement
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()?;
+    let takes_no_line_before = [
+        "async", "case", "class", "def", "elif", "else", "except", "finally",
+    ];
+    if takes_no_line_before.contains(&first_word)
+        || statement.contains(';')
+        || statement.contains("lambda")
+    {
         return None;
     }
     let step = indentation_step(code);
@@ -99,7 +139,10 @@ fn is_read(after_stdin: &str) -> bool {
 }
 
 fn reads_text(source: &str) -> bool {
-    let code: Vec<_> = source.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+    let code: Vec<_> = source
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'))
+        .collect();
     let reads = |line: &&str| line.split("sys.stdin").skip(1).any(is_read);
     let reconfigures = |line: &&str| REMEDIES.iter().any(|remedy| line.contains(remedy));
     let loops_over_streams = source.contains(".reconfigure(") && source.contains("(sys.stdin, ");

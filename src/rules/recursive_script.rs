@@ -7,19 +7,27 @@ use crate::finding::Finding;
 use crate::script::{self, Call, PartKind, Statement};
 use crate::trace::{Language, Script};
 
-rule!("recursive-script", Error, "A Python or JavaScript file is really a shell script that starts itself");
+rule!(
+    "recursive-script",
+    Error,
+    "A Python or JavaScript file is really a shell script that starts itself"
+);
 
 /// How files that are both at once hide their shell lines from the other language.
 const POLYGLOT_MARKS: [&str; 4] = ["'''", "\"\"\"", "\"exec\"", "\":\" //"];
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.scripts().filter_map(|(at, script, bytes)| of_script(at, script, bytes)).collect()
+    scene
+        .scripts()
+        .filter_map(|(at, script, bytes)| of_script(at, script, bytes))
+        .collect()
 }
 
 fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
-    let claimed =
-        Language::of_extension(&script.path).filter(|it| matches!(it, Language::Python | Language::Node))?;
-    Language::of_program(&script.shebang.as_ref()?.program).filter(|language| language.is_posix())?;
+    let claimed = Language::of_extension(&script.path)
+        .filter(|it| matches!(it, Language::Python | Language::Node))?;
+    Language::of_program(&script.shebang.as_ref()?.program)
+        .filter(|language| language.is_posix())?;
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
     if POLYGLOT_MARKS.iter().any(|mark| text.contains(mark))
         || text.lines().nth(1).is_some_and(|line| line.contains("//"))
@@ -31,19 +39,39 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         Statement::Sequence(statements) => statements.as_slice(),
         one => std::slice::from_ref(one),
     };
-    statements.iter().filter_map(Statement::as_call).find(|call| starts_itself(call, &name))?;
-    let language = if claimed == Language::Python { "Python" } else { "JavaScript" };
-    let message =
-        format!("{name} holds no {language}, only shell lines that start itself. Its real code is lost.");
-    let advice =
-        format!("Install the plugin again, or switch the hook off: hookwright disable {}", at.hook.id);
-    let finding = at.finding(&RULE, &at.word_of(script).word.span, message).advise(advice);
-    Some(Finding { is_off: at.hook.is_switched_off(), ..finding })
+    statements
+        .iter()
+        .filter_map(Statement::as_call)
+        .find(|call| starts_itself(call, &name))?;
+    let language = if claimed == Language::Python {
+        "Python"
+    } else {
+        "JavaScript"
+    };
+    let message = format!(
+        "{name} holds no {language}, only shell lines that start itself. Its real code is lost."
+    );
+    let advice = format!(
+        "Install the plugin again, or switch the hook off: hookwright disable {}",
+        at.hook.id
+    );
+    let finding = at
+        .finding(&RULE, &at.word_of(script).word.span, message)
+        .advise(advice);
+    Some(Finding {
+        is_off: at.hook.is_switched_off(),
+        ..finding
+    })
 }
 
 fn starts_itself(call: &Call, name: &str) -> bool {
-    let mut words = call.words.iter().skip_while(|word| word.literal().as_deref() == Some("exec"));
-    let runtime = words.next().and_then(|word| Runtime::of_program(&word.literal()?));
+    let mut words = call
+        .words
+        .iter()
+        .skip_while(|word| word.literal().as_deref() == Some("exec"));
+    let runtime = words
+        .next()
+        .and_then(|word| Runtime::of_program(&word.literal()?));
     let is_itself = |word: &script::Word| match word.parts.last().map(|part| &part.kind) {
         Some(PartKind::Text(text)) => text.rsplit('/').next() == Some(name),
         Some(PartKind::Variable(variable, script::Expansion::Plain)) => {

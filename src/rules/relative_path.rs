@@ -8,7 +8,11 @@ use crate::finding::{Finding, Severity};
 use crate::hook::{Origin, Working};
 use crate::trace::{Failure, Step};
 
-rule!("relative-path", Error, "A script is named from whatever folder the agent happens to be in");
+rule!(
+    "relative-path",
+    Error,
+    "A script is named from whatever folder the agent happens to be in"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     scene.steps().filter_map(of_step).collect()
@@ -16,11 +20,18 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 
 /// Whether a hook that runs in every project names a file that only some of them have, and allows for that.
 pub(super) fn is_projects_copy(at: At) -> bool {
-    let Some(script) = at.step.script.as_ref().filter(|script| script.relative.is_some()) else {
+    let Some(script) = at
+        .step
+        .script
+        .as_ref()
+        .filter(|script| script.relative.is_some())
+    else {
         return false;
     };
     let is_other_copy = |step: &Step| {
-        step.script.as_ref().is_some_and(|other| other.relative.is_none() && other.name() == script.name())
+        step.script
+            .as_ref()
+            .is_some_and(|other| other.relative.is_none() && other.name() == script.name())
     };
     let is_optional = matches!(at.step.flow.failure, Failure::Handled | Failure::Masked);
     match at.hook.source.holder.origin {
@@ -35,17 +46,43 @@ pub(super) fn intended(at: At) -> Option<PathBuf> {
     if is_projects_copy(at) {
         return None;
     }
-    let relative = at.step.script.as_ref().filter(|script| !script.is_tested)?.relative.as_deref()?;
+    let relative = at
+        .step
+        .script
+        .as_ref()
+        .filter(|script| !script.is_tested)?
+        .relative
+        .as_deref()?;
     let (inventory, holder) = (at.site.inventory, &at.hook.source.holder);
     let beside = |file: &Path| file.parent().map(Path::to_owned);
-    let caller = at.step.parent.and_then(|parent| beside(&at.trace.steps[parent].script.as_ref()?.path));
+    let caller = at
+        .step
+        .parent
+        .and_then(|parent| beside(&at.trace.steps[parent].script.as_ref()?.path));
     let folders = match (&holder.plugin, holder.origin) {
-        (Some(plugin), _) => [Some(plugin.root.clone()), caller, beside(&at.hook.document().path)],
-        (_, Origin::User) => [Some(inventory.home.clone()), Some(inventory.folder.clone()), caller],
-        _ => [Some(inventory.project.clone()), caller, beside(&at.hook.document().path)],
+        (Some(plugin), _) => [
+            Some(plugin.root.clone()),
+            caller,
+            beside(&at.hook.document().path),
+        ],
+        (_, Origin::User) => [
+            Some(inventory.home.clone()),
+            Some(inventory.folder.clone()),
+            caller,
+        ],
+        _ => [
+            Some(inventory.project.clone()),
+            caller,
+            beside(&at.hook.document().path),
+        ],
     };
-    let candidates = folders.into_iter().flatten().map(|folder| folder.join(relative).components().collect());
-    candidates.into_iter().find(|path: &PathBuf| at.site.files.is_file(path))
+    let candidates = folders
+        .into_iter()
+        .flatten()
+        .map(|folder| folder.join(relative).components().collect());
+    candidates
+        .into_iter()
+        .find(|path: &PathBuf| at.site.files.is_file(path))
 }
 
 fn of_step(at: At) -> Option<Finding> {
@@ -54,7 +91,10 @@ fn of_step(at: At) -> Option<Finding> {
     let works_here = script.bytes.is_some();
     let is_in_plugin = at.hook.plugin().is_some();
     let working = at.trace.launch.working;
-    if works_here && working == Working::InProject && at.hook.source.holder.origin == Origin::Project {
+    if works_here
+        && working == Working::InProject
+        && at.hook.source.holder.origin == Origin::Project
+    {
         return None;
     }
     let message = if works_here && !is_in_plugin && working != Working::WithAgent {
@@ -73,11 +113,15 @@ fn of_step(at: At) -> Option<Finding> {
         )
     };
     let spelt = spell(at, relative, &path).filter(|_| word.literal().is_some());
-    let advice = spelt.as_ref().map_or("Write its full path.".into(), |spelt| format!("Write {spelt}."));
+    let advice = spelt
+        .as_ref()
+        .map_or("Write its full path.".into(), |spelt| {
+            format!("Write {spelt}.")
+        });
     let edit = spelt.and_then(|spelt| at.edit([Splice::replace(word.span.clone(), spelt)]));
     // A plugin's hook may mean the project's file of the same name, unless the plugin is itself the project.
-    let is_doubtful =
-        works_here && (!is_in_plugin || at.site.files.real(&script.path) != at.site.files.real(&path));
+    let is_doubtful = works_here
+        && (!is_in_plugin || at.site.files.real(&script.path) != at.site.files.real(&path));
     Some(
         at.finding(&RULE, &word.span, message)
             .advise(advice)
@@ -96,16 +140,26 @@ fn spell(at: At, relative: &str, path: &Path) -> Option<String> {
         Origin::User => {
             let relative = relative.trim_start_matches("./");
             let folder = below_home?.strip_suffix(relative)?.strip_suffix('/')?;
-            let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "/._-@".contains(c));
-            (at.step.text.is_posix() && is_plain(relative) && is_plain(folder))
-                .then(|| format!("\"$([ -e ./{relative} ] && echo . || echo \"$HOME{folder}\")/{relative}\""))
+            let is_plain = |text: &str| {
+                text.chars()
+                    .all(|c| c.is_alphanumeric() || "/._-@".contains(c))
+            };
+            (at.step.text.is_posix() && is_plain(relative) && is_plain(folder)).then(|| {
+                format!("\"$([ -e ./{relative} ] && echo . || echo \"$HOME{folder}\")/{relative}\"")
+            })
         }
         // With no variable for the project, only git knows where it is on another machine.
         Origin::Project if at.trace.launch.roots.is_empty() && !at.step.text.is_posix() => None,
         Origin::Project if at.trace.launch.roots.is_empty() => {
-            let root =
-                at.site.inventory.project.ancestors().find(|up| at.site.files.exists(&up.join(".git")))?;
-            let rest = text.strip_prefix(&slashed(root)).filter(|rest| !rest.contains(['"', '$', '`']))?;
+            let root = at
+                .site
+                .inventory
+                .project
+                .ancestors()
+                .find(|up| at.site.files.exists(&up.join(".git")))?;
+            let rest = text
+                .strip_prefix(&slashed(root))
+                .filter(|rest| !rest.contains(['"', '$', '`']))?;
             Some(format!("\"$(git rev-parse --show-toplevel){rest}\""))
         }
         _ if at.anchored(&text).is_some() => at.spell_from_root(path),

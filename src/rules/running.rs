@@ -3,11 +3,19 @@
 use crate::finding::Rule;
 
 pub static HANGS: &Rule = {
-    super::rule!("hangs", Error, "The hook, or a child that holds its output, does not end in time");
+    super::rule!(
+        "hangs",
+        Error,
+        "The hook, or a child that holds its output, does not end in time"
+    );
     &RULE
 };
 
 pub static STOP_LOOP: &Rule = {
-    super::rule!("stop-loop", Error, "A Stop hook blocks again and again, so the turn cannot end");
+    super::rule!(
+        "stop-loop",
+        Error,
+        "A Stop hook blocks again and again, so the turn cannot end"
+    );
     &RULE
 };

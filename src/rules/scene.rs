@@ -129,8 +129,9 @@ impl<'a> Scene<'a> {
                 of_holder.add(&trace);
                 self.traces.push((hook, trace));
             }
-            let ends_holder =
-                rest.first().is_none_or(|next| next.source.holder.name != hook.source.holder.name);
+            let ends_holder = rest
+                .first()
+                .is_none_or(|next| next.source.holder.name != hook.source.holder.name);
             if of_holder.bytes > BATCH_BYTES || (ends_holder && of_batch.bytes > BATCH_BYTES) {
                 return;
             }
@@ -147,19 +148,31 @@ impl<'a> Scene<'a> {
         if is_ours || foreign_wrapper::runs_dispatcher(hook) {
             return None;
         }
-        let steps = self.steps_by_holder.entry(&hook.source.holder.name).or_default();
+        let steps = self
+            .steps_by_holder
+            .entry(&hook.source.holder.name)
+            .or_default();
         if *steps >= MAX_STEPS {
             self.cut_short.push(hook);
             return None;
         }
-        let launch = site.host.launch(hook, command, site.inventory, site.machine);
+        let launch = site
+            .host
+            .launch(hook, command, site.inventory, site.machine);
         let trace = trace(command, launch, site.machine, site.files);
         *steps += trace.steps.len();
         let is_partly_read = |script: &Script| {
-            script.bytes.as_ref().is_some_and(|head| site.files.is_partly_read(&script.path, head))
+            script
+                .bytes
+                .as_ref()
+                .is_some_and(|head| site.files.is_partly_read(&script.path, head))
         };
         if trace.is_cut_short
-            || trace.steps.iter().filter_map(|step| step.script.as_ref()).any(is_partly_read)
+            || trace
+                .steps
+                .iter()
+                .filter_map(|step| step.script.as_ref())
+                .any(is_partly_read)
         {
             self.cut_short.push(hook);
         }
@@ -167,7 +180,11 @@ impl<'a> Scene<'a> {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
-        self.traces.iter().map(|(hook, trace)| Run { site: self.site, hook, trace })
+        self.traces.iter().map(|(hook, trace)| Run {
+            site: self.site,
+            hook,
+            trace,
+        })
     }
 
     pub fn steps(&self) -> impl Iterator<Item = At<'_>> {
@@ -177,28 +194,53 @@ impl<'a> Scene<'a> {
     /// Each script that is there, with its bytes.
     pub fn scripts(&self) -> impl Iterator<Item = (At<'_>, &Script, &[u8])> {
         self.steps().filter_map(|at| {
-            let script = at.step.script.as_ref().filter(|script| !script.is_binary())?;
+            let script = at
+                .step
+                .script
+                .as_ref()
+                .filter(|script| !script.is_binary())?;
             Some((at, script, &**script.bytes.as_ref()?))
         })
     }
 
     /// The reader's defects of one kind, as findings.
-    pub fn defects(&self, rule: &'static Rule, kind: DefectKind, severity: Severity) -> Vec<Finding> {
+    pub fn defects(
+        &self,
+        rule: &'static Rule,
+        kind: DefectKind,
+        severity: Severity,
+    ) -> Vec<Finding> {
         let defects = self.defects.iter().filter(|defect| defect.kind == kind);
         defects
-            .map(|defect| Finding { severity, ..Finding::of_defect(rule, self.inventory.host, defect) })
+            .map(|defect| Finding {
+                severity,
+                ..Finding::of_defect(rule, self.inventory.host, defect)
+            })
             .collect()
     }
 }
 
 impl<'a> Run<'a> {
     pub fn steps(self) -> impl Iterator<Item = At<'a>> {
-        self.trace.steps.iter().map(move |step| At { run: self, step })
+        self.trace
+            .steps
+            .iter()
+            .map(move |step| At { run: self, step })
     }
 
     /// A finding at a span of the hook's own command.
-    pub fn of_command(&self, rule: &'static Rule, span: &Span, message: impl Into<String>) -> Finding {
-        Finding::of_hook(rule, self.hook, self.trace.command.place(self.hook, span), message)
+    pub fn of_command(
+        &self,
+        rule: &'static Rule,
+        span: &Span,
+        message: impl Into<String>,
+    ) -> Finding {
+        Finding::of_hook(
+            rule,
+            self.hook,
+            self.trace.command.place(self.hook, span),
+            message,
+        )
     }
 
     /// Whether the reader is the hook's author, and the machine one of their users'.
@@ -207,26 +249,48 @@ impl<'a> Run<'a> {
     }
 
     pub fn can_block(&self) -> bool {
-        let is_async = self.hook.handler.get("async").and_then(|node| node.as_bool()) == Some(true);
-        !is_async && self.site.host.event(&self.hook.event).is_some_and(|event| event.can_block)
+        let is_async = self
+            .hook
+            .handler
+            .get("async")
+            .and_then(|node| node.as_bool())
+            == Some(true);
+        !is_async
+            && self
+                .site
+                .host
+                .event(&self.hook.event)
+                .is_some_and(|event| event.can_block)
     }
 
     /// Whether the launcher, given this dialect, would start the command with no shell.
     pub fn is_simple(&self, dialect: Dialect) -> bool {
-        let Some(Target::Text(text)) = self.hook.command.as_ref().map(|command| &command.target) else {
+        let Some(Target::Text(text)) = self.hook.command.as_ref().map(|command| &command.target)
+        else {
             return true;
         };
-        let roots: Vec<_> =
-            self.trace.launch.roots.iter().map(|(name, root)| (*name, root.as_str())).collect();
+        let roots: Vec<_> = self
+            .trace
+            .launch
+            .roots
+            .iter()
+            .map(|(name, root)| (*name, root.as_str()))
+            .collect();
         let mut environment = Environment::new(self.site.machine.os(), &roots);
-        self.site.machine.variable("HOME").into_iter().for_each(|home| environment.set("HOME", home));
+        self.site
+            .machine
+            .variable("HOME")
+            .into_iter()
+            .for_each(|home| environment.set("HOME", home));
         is_simple(text, dialect, &environment)
     }
 
     /// A path as an entry can carry it to the plugin's next version: from the nearest root that holds it.
     pub fn anchored(&self, path: &str) -> Option<String> {
         self.trace.launch.roots.iter().find_map(|(name, root)| {
-            let rest = path.strip_prefix(root.as_str()).filter(|rest| rest.starts_with('/'))?;
+            let rest = path
+                .strip_prefix(root.as_str())
+                .filter(|rest| rest.starts_with('/'))?;
             Some(format!("${{{name}}}{rest}"))
         })
     }
@@ -241,33 +305,73 @@ impl<'a> Run<'a> {
         let install = install_command(program, self.site.machine.os());
         let advice = match &install {
             Some(command) => format!("Install it: {command}"),
-            None => format!("Install {program}, or switch the hook off: hookwright disable {}", self.hook.id),
+            None => format!(
+                "Install {program}, or switch the hook off: hookwright disable {}",
+                self.hook.id
+            ),
         };
-        Finding { install, ..finding.advise(advice) }
+        Finding {
+            install,
+            ..finding.advise(advice)
+        }
     }
 }
 
 impl<'a> At<'a> {
     pub fn finding(&self, rule: &'static Rule, span: &Span, message: impl Into<String>) -> Finding {
-        let finding = Finding::of_hook(rule, self.hook, self.step.text.place(self.hook, span), message);
-        Finding { step: Some(self.index()), ..finding }
+        let finding = Finding::of_hook(
+            rule,
+            self.hook,
+            self.step.text.place(self.hook, span),
+            message,
+        );
+        Finding {
+            step: Some(self.index()),
+            ..finding
+        }
     }
 
     /// Its place among the trace's steps.
     pub fn index(&self) -> usize {
-        self.trace.steps.iter().position(|step| std::ptr::eq(step, self.step)).unwrap_or_default()
+        self.trace
+            .steps
+            .iter()
+            .position(|step| std::ptr::eq(step, self.step))
+            .unwrap_or_default()
     }
 
     /// A finding at a span of a script's own bytes.
-    pub fn in_script(&self, rule: &'static Rule, script: &Script, span: Span, message: String) -> Finding {
-        let text = shared_text(&String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default()));
-        let finding =
-            Finding::of_hook(rule, self.hook, Place { file: script.path.clone(), text, span }, message);
-        Finding { step: Some(self.index()), ..finding }
+    pub fn in_script(
+        &self,
+        rule: &'static Rule,
+        script: &Script,
+        span: Span,
+        message: String,
+    ) -> Finding {
+        let text = shared_text(&String::from_utf8_lossy(
+            script.bytes.as_deref().unwrap_or_default(),
+        ));
+        let finding = Finding::of_hook(
+            rule,
+            self.hook,
+            Place {
+                file: script.path.clone(),
+                text,
+                span,
+            },
+            message,
+        );
+        Finding {
+            step: Some(self.index()),
+            ..finding
+        }
     }
 
     pub fn first_word(&self) -> &'a Span {
-        self.step.arguments.first().map_or(&self.step.span, |first| &first.word.span)
+        self.step
+            .arguments
+            .first()
+            .map_or(&self.step.span, |first| &first.word.span)
     }
 
     pub fn word_of(&self, script: &Script) -> &'a Argument {
@@ -300,7 +404,11 @@ impl<'a> At<'a> {
         if path[1..].contains(['"', '$', '`']) {
             return None;
         }
-        Some(if self.step.text.dialect.is_some() { format!("\"{path}\"") } else { path })
+        Some(if self.step.text.dialect.is_some() {
+            format!("\"{path}\"")
+        } else {
+            path
+        })
     }
 
     pub fn edit(&self, splices: impl Into<Vec<Splice>>) -> Option<Action> {
@@ -315,9 +423,14 @@ impl<'a> At<'a> {
     /// Puts an interpreter, with the flags that the script's first line gives it, before a script run directly.
     pub fn put_interpreter_before(&self, interpreter: &str) -> Option<Action> {
         let shebang = self.step.script.as_ref()?.shebang.iter();
-        let flags = shebang.flat_map(|shebang| &shebang.args).map(String::as_str);
+        let flags = shebang
+            .flat_map(|shebang| &shebang.args)
+            .map(String::as_str);
         let words: Vec<_> = [interpreter].into_iter().chain(flags).collect();
-        let is_plain = |word: &&str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=.+/".contains(c));
+        let is_plain = |word: &&str| {
+            word.chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_=.+/".contains(c))
+        };
         let splice = Splice::insert(self.first_word().start, self.step.text.words_before(&words));
         words.iter().all(is_plain).then(|| self.edit([splice]))?
     }
@@ -325,12 +438,19 @@ impl<'a> At<'a> {
     /// The step that runs when this one fails.
     pub fn fallback(&self) -> Option<At<'a>> {
         let is_this = |index: usize| std::ptr::eq(&self.trace.steps[index], self.step);
-        self.steps().find(|other| other.step.fallback_of.is_some_and(is_this))
+        self.steps()
+            .find(|other| other.step.fallback_of.is_some_and(is_this))
     }
 
     /// Whether a program that works here stands somewhere after this step's `||`.
     pub fn has_working_fallback(&self) -> bool {
         let mut fallbacks = std::iter::successors(self.fallback(), At::fallback);
-        fallbacks.any(|other| other.step.program.as_ref().is_some_and(|program| !program.presence.is_fault()))
+        fallbacks.any(|other| {
+            other
+                .step
+                .program
+                .as_ref()
+                .is_some_and(|program| !program.presence.is_fault())
+        })
     }
 }

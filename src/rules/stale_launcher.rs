@@ -11,10 +11,18 @@ use crate::host::Spelling;
 use crate::machine::LauncherHealth;
 use crate::repair::was_wrapped_by_repair;
 
-rule!("stale-launcher", Error, "hookwright's own launcher is missing, damaged or out of date");
+rule!(
+    "stale-launcher",
+    Error,
+    "hookwright's own launcher is missing, damaged or out of date"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.runs().flat_map(|run| [of_run(run), of_older_form(run)]).flatten().collect()
+    scene
+        .runs()
+        .flat_map(|run| [of_run(run), of_older_form(run)])
+        .flatten()
+        .collect()
 }
 
 /// An entry that a repair or `vendor` would write otherwise today. On Codex, a new form would cost its approval.
@@ -34,12 +42,20 @@ fn of_older_form(run: Run) -> Option<Finding> {
     let finding = finding.only(Severity::Warning, true);
     if wrapper.launcher.starts_with('$') {
         let lacks_line = command.args.is_some() && hook.handler.get("bash").is_none();
-        return (lacks_line && run.is_for_author()).then(|| finding.advise("Run `hookwright vendor` again."));
+        return (lacks_line && run.is_for_author())
+            .then(|| finding.advise("Run `hookwright vendor` again."));
     }
-    if site.machine.launcher()? != Path::new(&wrapper.launcher) || !was_wrapped_by_repair(site, hook) {
+    if site.machine.launcher()? != Path::new(&wrapper.launcher)
+        || !was_wrapped_by_repair(site, hook)
+    {
         return None;
     }
-    let edits = site.host.rewrite(hook, &Spelling::Wrapped(wrapper.clone()), site.inventory, site.machine);
+    let edits = site.host.rewrite(
+        hook,
+        &Spelling::Wrapped(wrapper.clone()),
+        site.inventory,
+        site.machine,
+    );
     (!edits.is_empty()).then(|| finding.advise("Write it afresh.").repair(Some(afresh())))
 }
 
@@ -52,18 +68,21 @@ fn of_run(run: Run) -> Option<Finding> {
     let (named, machine) = (&run.hook.wrapper()?.launcher, run.site.machine);
     let place = run.hook.place(&run.hook.command.as_ref()?.node.span);
     let finding = |why: &str| {
-        let message = format!("This hook starts through hookwright's launcher, {named}, which {why}.");
+        let message =
+            format!("This hook starts through hookwright's launcher, {named}, which {why}.");
         Finding::of_hook(&RULE, run.hook, place.clone(), message).advise("Put a fresh copy there.")
     };
     let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
     let Some(own) = machine.launcher() else {
         let is_shipped = run.is_for_author() && run.hook.source.holder.origin != Origin::Local;
         let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
-        return (is_full_path && is_shipped).then(|| finding("only one machine has").advise(advice));
+        return (is_full_path && is_shipped)
+            .then(|| finding("only one machine has").advise(advice));
     };
     if Path::new(named) != own {
         let is_gone = is_full_path && !run.site.files.is_file(named.as_ref());
-        let finding = finding("is not on this machine").advise(format!("Name {} instead.", own.display()));
+        let finding =
+            finding("is not on this machine").advise(format!("Name {} instead.", own.display()));
         return is_gone.then(|| finding.repair(Some(afresh())));
     }
     let finding = match machine.launcher_health() {

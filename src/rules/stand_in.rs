@@ -40,12 +40,28 @@ fn with_callers(run: Run<'_>, index: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The step, or a caller of it, with a command after its `||` that is sound and may decide.
-fn working_fallback<'a>(run: Run<'a>, index: usize, broken: &HashSet<usize>) -> Option<(&'a Step, &'a Step)> {
-    let is_sound = |at: &At| !broken.iter().any(|it| with_callers(run, *it).any(|it| it == at.index()));
+fn working_fallback<'a>(
+    run: Run<'a>,
+    index: usize,
+    broken: &HashSet<usize>,
+) -> Option<(&'a Step, &'a Step)> {
+    let is_sound = |at: &At| {
+        !broken
+            .iter()
+            .any(|it| with_callers(run, *it).any(|it| it == at.index()))
+    };
     with_callers(run, index).find_map(|index| {
-        let at = At { run, step: &run.trace.steps[index] };
+        let at = At {
+            run,
+            step: &run.trace.steps[index],
+        };
         let mut fallbacks = std::iter::successors(at.fallback(), At::fallback);
-        Some((at.step, fallbacks.find(|it| may_decide(at.step, it.step) && is_sound(it))?.step))
+        Some((
+            at.step,
+            fallbacks
+                .find(|it| may_decide(at.step, it.step) && is_sound(it))?
+                .step,
+        ))
     })
 }
 
@@ -54,7 +70,9 @@ fn may_decide(step: &Step, fallback: &Step) -> bool {
     let runs_code = match &fallback.script {
         Some(script) => script.bytes.is_some(),
         None => {
-            fallback.runtime().is_some() || fallback.inline.is_some() || name_of(fallback) == name_of(step)
+            fallback.runtime().is_some()
+                || fallback.inline.is_some()
+                || name_of(fallback) == name_of(step)
         }
     };
     has_program(fallback) && runs_code
@@ -63,21 +81,31 @@ fn may_decide(step: &Step, fallback: &Step) -> bool {
 /// Whether the first step to read the payload is one that this repair wakes, and a sound one reads it later.
 fn starves_later_step(run: Run, index: usize, broken: &HashSet<usize>) -> bool {
     let steps = &run.trace.steps;
-    let missing = steps[index].program.as_ref().filter(|program| program.presence.is_fault());
+    let missing = steps[index]
+        .program
+        .as_ref()
+        .filter(|program| program.presence.is_fault());
     let is_woken = |other: usize| {
         let program = steps[other].program.as_ref();
         with_callers(run, other).any(|caller| caller == index)
-            || missing.zip(program).is_some_and(|(missing, program)| missing.name == program.name)
+            || missing
+                .zip(program)
+                .is_some_and(|(missing, program)| missing.name == program.name)
     };
-    let is_sound =
-        |other: usize| has_program(&steps[other]) && !with_callers(run, other).any(|it| broken.contains(&it));
+    let is_sound = |other: usize| {
+        has_program(&steps[other]) && !with_callers(run, other).any(|it| broken.contains(&it))
+    };
     let mut readers = (0..steps.len()).filter(|other| steps[*other].reads_payload());
-    readers.next().is_some_and(|first| is_woken(first) && steps[first].flow.is_certain)
+    readers
+        .next()
+        .is_some_and(|first| is_woken(first) && steps[first].flow.is_certain)
         && readers.any(|later| !is_woken(later) && is_sound(later) && steps[later].flow.is_certain)
 }
 
 fn has_program(step: &Step) -> bool {
-    step.program.as_ref().is_none_or(|program| !program.presence.is_fault())
+    step.program
+        .as_ref()
+        .is_none_or(|program| !program.presence.is_fault())
 }
 
 /// The file name of the script or program.

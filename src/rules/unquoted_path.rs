@@ -9,7 +9,11 @@ use crate::hook::Filling;
 use crate::script::{PartKind, Quoting, Word};
 use crate::trace::Argument;
 
-rule!("unquoted-path", Error, "A path falls apart at a space, or is quoted so that it is never filled in");
+rule!(
+    "unquoted-path",
+    Error,
+    "A path falls apart at a space, or is quoted so that it is never filled in"
+);
 
 /// Splitting changes nothing that matters in their arguments.
 const UNHARMED: [&str; 4] = ["echo", "[[", ":", "eval"];
@@ -18,11 +22,17 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for at in scene.steps() {
         let step = at.step;
-        let arguments = step.arguments.iter().filter(|_| !UNHARMED.contains(&step.name()));
+        let arguments = step
+            .arguments
+            .iter()
+            .filter(|_| !UNHARMED.contains(&step.name()));
         // dash does not split the target of a redirection, but bash refuses one that would split.
         let targets = step.redirects.iter().map(|(_, target)| target);
         let targets = targets.filter(|_| step.text.dialect != Some(Dialect::Sh));
-        for argument in arguments.chain(targets).filter(|argument| argument.has_doubtful_quotes()) {
+        for argument in arguments
+            .chain(targets)
+            .filter(|argument| argument.has_doubtful_quotes())
+        {
             findings.extend(split(at, argument));
             findings.extend(literal(at, argument));
             findings.extend(twice_quoted(at, argument));
@@ -35,14 +45,22 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     let text = &at.step.text;
     let is_pasted = |index: usize| {
         !text.is_script()
-            && at.trace.launch.filling(text.slice(&argument.word.parts[index].span)) == Filling::Pasted
+            && at
+                .trace
+                .launch
+                .filling(text.slice(&argument.word.parts[index].span))
+                == Filling::Pasted
     };
-    let folders: Vec<_> =
-        argument.unquoted_folders.iter().filter(|(index, _)| text.is_posix() || is_pasted(*index)).collect();
+    let folders: Vec<_> = argument
+        .unquoted_folders
+        .iter()
+        .filter(|(index, _)| text.is_posix() || is_pasted(*index))
+        .collect();
     let (_, folder) = folders.first()?;
     // What the host pastes in is read as part of the command, so more than a space can break it.
     let splits = folders.iter().any(|(index, folder)| {
-        at.site.machine.splits(folder) || (is_pasted(*index) && folder.contains(['\'', '&', ';', '(', ')']))
+        at.site.machine.splits(folder)
+            || (is_pasted(*index) && folder.contains(['\'', '&', ';', '(', ')']))
     });
     if !splits && text.is_script() {
         return None;
@@ -50,25 +68,41 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     // Such a word names no file on any machine, so a hook that has users gets by without it.
     if text.slice(&argument.word.span).starts_with("\\\"") {
         let message = "The backslashes make these quotes part of the path, so it is not found.";
-        let finding = at.finding(&RULE, &argument.word.span, message).advise("Remove the backslashes.");
+        let finding = at
+            .finding(&RULE, &argument.word.span, message)
+            .advise("Remove the backslashes.");
         return Some(finding.only(Severity::Warning, true));
     }
     let message = if at.is_for_author() {
         "This path is not in quotes, so it falls apart for everyone whose folder has a space in its name."
             .into()
     } else if splits {
-        let cause = if at.site.machine.splits(folder) { "space" } else { "punctuation" };
+        let cause = if at.site.machine.splits(folder) {
+            "space"
+        } else {
+            "punctuation"
+        };
         format!("This path is not in quotes, so it falls apart at the {cause} in {folder}.")
     } else {
         "This path is not in quotes. It works here, but falls apart where a folder has a space in its name."
             .into()
     };
-    let spans = folders.iter().map(|(index, _)| quotable(&argument.word, *index));
+    let spans = folders
+        .iter()
+        .map(|(index, _)| quotable(&argument.word, *index));
     let quotes: Vec<_> = spans.flat_map(|span| [span.start, span.end]).collect();
     // Where one stretch ends and the next begins, the quotes would cancel out.
-    let quotes = quotes.iter().filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
-    let edit = at.edit(quotes.map(|at| Splice::insert(*at, "\"")).collect::<Vec<_>>());
-    let finding = at.finding(&RULE, &argument.word.span, message).advise("Put double quotes around it.");
+    let quotes = quotes
+        .iter()
+        .filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
+    let edit = at.edit(
+        quotes
+            .map(|at| Splice::insert(*at, "\""))
+            .collect::<Vec<_>>(),
+    );
+    let finding = at
+        .finding(&RULE, &argument.word.span, message)
+        .advise("Put double quotes around it.");
     Some(finding.only(Severity::Warning, !splits).repair(edit))
 }
 
@@ -85,8 +119,15 @@ fn quotable(word: &Word, index: usize) -> Span {
 }
 
 fn literal(at: At, argument: &Argument) -> Option<Finding> {
-    let (span, name) = argument.literal_roots.first().filter(|_| at.step.inline.is_none())?;
-    let is_script = at.step.script.as_ref().is_some_and(|script| std::ptr::eq(at.word_of(script), argument));
+    let (span, name) = argument
+        .literal_roots
+        .first()
+        .filter(|_| at.step.inline.is_none())?;
+    let is_script = at
+        .step
+        .script
+        .as_ref()
+        .is_some_and(|script| std::ptr::eq(at.word_of(script), argument));
     if !is_script && !at.site.files.exists(argument.meant.as_deref()?.as_ref()) {
         return None;
     }
@@ -100,15 +141,30 @@ fn literal(at: At, argument: &Argument) -> Option<Finding> {
     } else {
         let rest = text.slice(&(span.end..word.span.end));
         let splices = if word.parts.len() == 1 && !rest.contains(['"', '$', '`', '\\']) {
-            [word.span.start, word.span.end - 1].map(|at| Splice::replace(at..at + 1, "\"")).into()
+            [word.span.start, word.span.end - 1]
+                .map(|at| Splice::replace(at..at + 1, "\""))
+                .into()
         } else {
-            vec![Splice::insert(span.start, "'\""), Splice::insert(span.end, "\"'")]
+            vec![
+                Splice::insert(span.start, "'\""),
+                Splice::insert(span.end, "\"'"),
+            ]
         };
-        ("Nothing is filled in between single quotes", "Use double quotes.", splices)
+        (
+            "Nothing is filled in between single quotes",
+            "Use double quotes.",
+            splices,
+        )
     };
-    let message =
-        format!("{why}, so the hook looks for a folder that is really called {}.", text.slice(span));
-    Some(at.finding(&RULE, &word.span, message).advise(advice).repair(at.edit(splices)))
+    let message = format!(
+        "{why}, so the hook looks for a folder that is really called {}.",
+        text.slice(span)
+    );
+    Some(
+        at.finding(&RULE, &word.span, message)
+            .advise(advice)
+            .repair(at.edit(splices)),
+    )
 }
 
 /// Braces keep the host from pasting the folder in, and leave it to the shell.
@@ -116,21 +172,28 @@ fn twice_quoted(at: At, argument: &Argument) -> Option<Finding> {
     let text = &at.step.text;
     // The shell that is handed this text takes the host's quotes off again.
     let is_code = at.step.inline.is_some() || at.step.name() == "eval";
-    let mut roots =
-        argument.twice_quoted.iter().filter(|(_, quoting, _)| !is_code || *quoting == Quoting::Single);
+    let mut roots = argument
+        .twice_quoted
+        .iter()
+        .filter(|(_, quoting, _)| !is_code || *quoting == Quoting::Single);
     let (span, _, folder) = roots.next().filter(|_| text.is_posix())?;
-    let breaks =
-        at.site.machine.splits(folder) || folder.contains(|c| "'\"!#$&()*,:;<=>?@[]^`{|}".contains(c));
+    let breaks = at.site.machine.splits(folder)
+        || folder.contains(|c| "'\"!#$&()*,:;<=>?@[]^`{|}".contains(c));
     let (written, host) = (text.slice(span), at.site.host.title());
     let outcome = if breaks {
         format!("spoil the path {folder}")
     } else {
         "spoil it where a folder has a space in its name".into()
     };
-    let message = format!("{host} puts quotes of its own around {written}. With these, they {outcome}.");
+    let message =
+        format!("{host} puts quotes of its own around {written}. With these, they {outcome}.");
     let braced = format!("${{{}}}", written.trim_start_matches('$'));
     let finding = at
         .finding(&RULE, &argument.word.span, message)
         .advise(format!("Write \"{braced}\", with the braces."));
-    Some(finding.only(Severity::Warning, !breaks).repair(at.edit([Splice::replace(span.clone(), braced)])))
+    Some(
+        finding
+            .only(Severity::Warning, !breaks)
+            .repair(at.edit([Splice::replace(span.clone(), braced)])),
+    )
 }

@@ -4,7 +4,11 @@ use super::{Scene, rule};
 use crate::finding::{Finding, Severity};
 use crate::hook::DefectKind;
 
-rule!("unread-file", Error, "Hooks lie where the host does not read them, or are switched off");
+rule!(
+    "unread-file",
+    Error,
+    "Hooks lie where the host does not read them, or are switched off"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = scene.defects(&RULE, DefectKind::Unread, Severity::Error);

@@ -25,7 +25,8 @@ impl Open {
     }
 
     fn push(&mut self, closer: &'static str, factor: usize) {
-        self.levels.push((closer, self.readings().saturating_mul(factor)));
+        self.levels
+            .push((closer, self.readings().saturating_mul(factor)));
     }
 
     fn close(&mut self, closer: &str) {
@@ -45,8 +46,12 @@ pub(super) fn of_tokens(tokens: &[Token]) -> usize {
         match token {
             Token::Operator(operator, _) if operator == "(" => open.push(")", 2),
             Token::Operator(operator, _) if operator == ")" => open.close(")"),
-            Token::Word(word, _) if word == "case" && is_head_of_case(after) => open.push("esac", 2),
-            Token::Word(word, _) if word == "esac" && ends_command(before) && !is_rest_of_pattern(after) => {
+            Token::Word(word, _) if word == "case" && is_head_of_case(after) => {
+                open.push("esac", 2)
+            }
+            Token::Word(word, _)
+                if word == "esac" && ends_command(before) && !is_rest_of_pattern(after) =>
+            {
                 open.close("esac");
             }
             // Every word is tried as an assignment, which reads the index of `name[index]`.
@@ -66,19 +71,34 @@ fn is_in_name(c: char) -> bool {
 
 /// Whether the tokens start with `WORD in`.
 fn is_head_of_case(tokens: &[Token]) -> bool {
-    tokens.iter().skip(1).map(Token::to_str).find(|text| *text != "\n") == Some("in")
+    tokens
+        .iter()
+        .skip(1)
+        .map(Token::to_str)
+        .find(|text| *text != "\n")
+        == Some("in")
 }
 
 /// Whether a word after these tokens can be a keyword, and not an argument or an operand.
 fn ends_command(tokens: &[Token]) -> bool {
     let backwards = || tokens.iter().rev().map(Token::to_str);
-    matches!(backwards().next(), Some("\n" | ";" | "&" | ";;" | ";&" | ";;&"))
-        && !matches!(backwards().find(|text| *text != "\n"), Some("&&" | "||" | "[[" | "coproc"))
+    matches!(
+        backwards().next(),
+        Some("\n" | ";" | "&" | ";;" | ";&" | ";;&")
+    ) && !matches!(
+        backwards().find(|text| *text != "\n"),
+        Some("&&" | "||" | "[[" | "coproc")
+    )
 }
 
 /// Whether the tokens start with `)`, or with `| WORD )` and the like.
 fn is_rest_of_pattern(tokens: &[Token]) -> bool {
-    tokens.iter().step_by(2).map(Token::to_str).find(|text| *text != "|") == Some(")")
+    tokens
+        .iter()
+        .step_by(2)
+        .map(Token::to_str)
+        .find(|text| *text != "|")
+        == Some(")")
 }
 
 pub(super) fn of_word(word: &str) -> usize {
@@ -114,7 +134,9 @@ fn scan(text: &str, outermost: Option<&'static str>, heeds_quotes: bool) -> (usi
         let mut length = c.len_utf8();
         match c {
             '\\' => length += after.chars().next().map_or(0, char::len_utf8),
-            '\'' if heeds_quotes && !is_quoted => length += after.find('\'').map_or(0, |end| end + 1),
+            '\'' if heeds_quotes && !is_quoted => {
+                length += after.find('\'').map_or(0, |end| end + 1)
+            }
             '"' if is_quoted => open.close("\""),
             '"' if heeds_quotes => open.push("\"", 1),
             '(' if before.ends_with('$') => open.push(")", 4),

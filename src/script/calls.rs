@@ -7,18 +7,26 @@ impl Statement {
     pub fn calls(&self) -> Vec<&Call> {
         let inner: Vec<&Self> = match self {
             Self::Call(call) => {
-                let values = call.assignments.iter().filter_map(|(_, value)| value.as_ref());
+                let values = call
+                    .assignments
+                    .iter()
+                    .filter_map(|(_, value)| value.as_ref());
                 let parts = values.chain(&call.words).flat_map(|word| word.parts.iter());
                 parts
-                    .filter_map(
-                        |part| if let PartKind::Output(inner) = &part.kind { Some(&**inner) } else { None },
-                    )
+                    .filter_map(|part| {
+                        if let PartKind::Output(inner) = &part.kind {
+                            Some(&**inner)
+                        } else {
+                            None
+                        }
+                    })
                     .collect()
             }
             Self::Sequence(all) | Self::Pipeline(all) => all.iter().collect(),
-            Self::Chain(first, rest) => {
-                [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect()
-            }
+            Self::Chain(first, rest) => [&**first]
+                .into_iter()
+                .chain(rest.iter().map(|(_, next)| next))
+                .collect(),
             Self::Branch(first, rest) => [&**first].into_iter().chain(rest).collect(),
             Self::Not(inner)
             | Self::Background(inner)
@@ -26,6 +34,9 @@ impl Statement {
             | Self::Redirected(inner, _) => vec![inner],
             Self::Function(_, inner) => vec![inner],
         };
-        self.as_call().into_iter().chain(inner.into_iter().flat_map(Self::calls)).collect()
+        self.as_call()
+            .into_iter()
+            .chain(inner.into_iter().flat_map(Self::calls))
+            .collect()
     }
 }

@@ -7,13 +7,18 @@ use regex::Regex;
 /// What stands before a pattern, with any comments, and then a pattern that has no opening parenthesis.
 static ARM: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let before = r"(?:\bcase\s[^\n]*?\sin\s|;;&?|;&)(?:\s|#[^\n]*\n)*";
-    Regex::new(&format!(r#"{before}((?:[^()\n;'"\\]|\\.|'[^'\n]*'|"[^"\n]*")+)\)"#)).ok()
+    Regex::new(&format!(
+        r#"{before}((?:[^()\n;'"\\]|\\.|'[^'\n]*'|"[^"\n]*")+)\)"#
+    ))
+    .ok()
 });
 
 /// The text with each such pattern written `(pattern)`, which the shell allows too. A blank beside the pattern
 /// makes way, so that every other offset stays. `None` where there is no such pattern, or one has no blank.
 pub(super) fn balanced(text: &str) -> Option<String> {
-    let start = text.find("$(").filter(|start| text[*start..].contains("case"))?;
+    let start = text
+        .find("$(")
+        .filter(|start| text[*start..].contains("case"))?;
     let mut balanced = text.to_owned();
     for arm in ARM.as_ref()?.captures_iter(&text[start..]) {
         let pattern = arm.get(1)?;

@@ -9,8 +9,17 @@ use super::{Bashism, Call, Link, PartKind, Quoting, Redirect, RedirectKind, Stat
 use crate::document::Span;
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
-const BASH_BUILTINS: [&str; 9] =
-    ["source", "declare", "typeset", "shopt", "pushd", "popd", "mapfile", "readarray", "let"];
+const BASH_BUILTINS: [&str; 9] = [
+    "source",
+    "declare",
+    "typeset",
+    "shopt",
+    "pushd",
+    "popd",
+    "mapfile",
+    "readarray",
+    "let",
+];
 
 pub(super) struct Converter<'a> {
     text: &'a str,
@@ -22,13 +31,27 @@ pub(super) struct Converter<'a> {
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(text: &'a str, base: usize, bashisms: &'a mut Vec<Bashism>, allowance: &'a Allowance) -> Self {
+    pub fn new(
+        text: &'a str,
+        base: usize,
+        bashisms: &'a mut Vec<Bashism>,
+        allowance: &'a Allowance,
+    ) -> Self {
         let offsets = (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect());
-        Self { text, base, offsets, bashisms, allowance }
+        Self {
+            text,
+            base,
+            offsets,
+            bashisms,
+            allowance,
+        }
     }
 
     pub fn offset(&self, index: usize) -> usize {
-        let at = self.offsets.as_ref().map_or(Some(index), |offsets| offsets.get(index).copied());
+        let at = self
+            .offsets
+            .as_ref()
+            .map_or(Some(index), |offsets| offsets.get(index).copied());
         self.base + at.unwrap_or(usize::MAX).min(self.text.len())
     }
 
@@ -38,7 +61,9 @@ impl<'a> Converter<'a> {
     }
 
     fn slice(&self, span: &Span) -> &'a str {
-        self.text.get(span.start - self.base..span.end - self.base).unwrap_or_default()
+        self.text
+            .get(span.start - self.base..span.end - self.base)
+            .unwrap_or_default()
     }
 
     fn bash_only(&mut self, span: Span, what: &'static str) {
@@ -68,14 +93,28 @@ impl<'a> Converter<'a> {
             ast::AndOr::Or(pipeline) => (Link::Or, self.pipeline(pipeline)),
         };
         let rest: Vec<_> = chain.additional.iter().map(link).collect();
-        if rest.is_empty() { first } else { Statement::Chain(Box::new(first), rest) }
+        if rest.is_empty() {
+            first
+        } else {
+            Statement::Chain(Box::new(first), rest)
+        }
     }
 
     fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Statement {
-        let stages =
-            one_or(pipeline.seq.iter().map(|stage| self.command(stage)).collect(), Statement::Pipeline);
+        let stages = one_or(
+            pipeline
+                .seq
+                .iter()
+                .map(|stage| self.command(stage))
+                .collect(),
+            Statement::Pipeline,
+        );
         if let Statement::Pipeline(stages) = &stages {
-            for end in stages.iter().filter_map(Statement::as_call).map(|call| call.span.end) {
+            for end in stages
+                .iter()
+                .filter_map(Statement::as_call)
+                .map(|call| call.span.end)
+            {
                 let rest = self.slice(&(end..self.base + self.text.len()));
                 let at = end + rest.len() - rest.trim_start().len();
                 if rest.trim_start().starts_with("|&") {
@@ -83,7 +122,11 @@ impl<'a> Converter<'a> {
                 }
             }
         }
-        if pipeline.bang { Statement::Not(Box::new(stages)) } else { stages }
+        if pipeline.bang {
+            Statement::Not(Box::new(stages))
+        } else {
+            stages
+        }
     }
 
     fn command(&mut self, command: &ast::Command) -> Statement {
@@ -99,7 +142,11 @@ impl<'a> Converter<'a> {
             }
             ast::Command::Function(function) => {
                 let name = self.word(&function.fname).span;
-                if self.slice(&(self.base..name.start)).trim_end_matches([' ', '\t']).ends_with("function") {
+                if self
+                    .slice(&(self.base..name.start))
+                    .trim_end_matches([' ', '\t'])
+                    .ends_with("function")
+                {
                     self.bash_only(name, "the `function` keyword");
                 }
                 return Statement::Function(
@@ -120,7 +167,9 @@ impl<'a> Converter<'a> {
     fn compound(&mut self, compound: &Compound) -> Statement {
         let (condition, bodies) = match compound {
             Compound::BraceGroup(group) => return self.list(&group.list),
-            Compound::Subshell(subshell) => return Statement::Subshell(Box::new(self.list(&subshell.list))),
+            Compound::Subshell(subshell) => {
+                return Statement::Subshell(Box::new(self.list(&subshell.list)));
+            }
             Compound::Coprocess(coprocess) => {
                 return Statement::Background(Box::new(self.command(&coprocess.body)));
             }
@@ -130,10 +179,18 @@ impl<'a> Converter<'a> {
             }
             Compound::ArithmeticForClause(head) => {
                 self.bash_only(self.span(&head.loc), "for (( ... ))");
-                (Statement::Sequence(Vec::new()), vec![self.list(&head.body.list)])
+                (
+                    Statement::Sequence(Vec::new()),
+                    vec![self.list(&head.body.list)],
+                )
             }
             Compound::ForClause(head) => {
-                let words = head.values.iter().flatten().map(|value| self.word(value)).collect();
+                let words = head
+                    .values
+                    .iter()
+                    .flatten()
+                    .map(|value| self.word(value))
+                    .collect();
                 (
                     unsplit(self.span(&head.loc), words, Some(&head.variable_name)),
                     vec![self.list(&head.body.list)],
@@ -148,13 +205,22 @@ impl<'a> Converter<'a> {
                     self.bash_only(self.span(&case.loc), ";& in a case");
                 }
                 let head = unsplit(self.span(&case.loc), vec![self.word(&case.value)], None);
-                (head, case.cases.iter().filter_map(|item| Some(self.list(item.cmd.as_ref()?))).collect())
+                (
+                    head,
+                    case.cases
+                        .iter()
+                        .filter_map(|item| Some(self.list(item.cmd.as_ref()?)))
+                        .collect(),
+                )
             }
             Compound::IfClause(branch) => {
-                let (condition, mut bodies) = (self.list(&branch.condition), vec![self.list(&branch.then)]);
+                let (condition, mut bodies) =
+                    (self.list(&branch.condition), vec![self.list(&branch.then)]);
                 for other in branch.elses.iter().flatten() {
-                    let (condition, body) =
-                        (other.condition.as_ref().map(|c| self.list(c)), self.list(&other.body));
+                    let (condition, body) = (
+                        other.condition.as_ref().map(|c| self.list(c)),
+                        self.list(&other.body),
+                    );
                     bodies.push(match condition {
                         Some(condition) => Statement::Branch(Box::new(condition), vec![body]),
                         None => body,
@@ -183,7 +249,10 @@ impl<'a> Converter<'a> {
                     self.bash_only(operand.span.clone(), "[[ -v name ]]");
                 }
                 words.extend([
-                    Word::text(operand.span.start..operand.span.start, &predicate.to_string()),
+                    Word::text(
+                        operand.span.start..operand.span.start,
+                        &predicate.to_string(),
+                    ),
                     operand,
                 ]);
             }
@@ -196,21 +265,29 @@ impl<'a> Converter<'a> {
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             self.item(item, true, &mut call);
         }
-        call.words.extend(simple.word_or_name.as_ref().map(|name| self.word(name)));
-        let declares = call.name().is_some_and(|name| DECLARATIONS.contains(&&*name));
+        call.words
+            .extend(simple.word_or_name.as_ref().map(|name| self.word(name)));
+        let declares = call
+            .name()
+            .is_some_and(|name| DECLARATIONS.contains(&&*name));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             self.item(item, declares, &mut call);
         }
-        let words = call
-            .words
-            .iter()
-            .chain(call.redirects.iter().filter(|r| r.kind != RedirectKind::Here).map(|r| &r.target));
+        let words = call.words.iter().chain(
+            call.redirects
+                .iter()
+                .filter(|r| r.kind != RedirectKind::Here)
+                .map(|r| &r.target),
+        );
         let spans: Vec<_> = words
             .map(|word| word.span.clone())
             .chain([call.span.clone()])
             .filter(|s| !s.is_empty())
             .collect();
-        let (starts, ends) = (spans.iter().map(|span| span.start), spans.iter().map(|span| span.end));
+        let (starts, ends) = (
+            spans.iter().map(|span| span.start),
+            spans.iter().map(|span| span.end),
+        );
         call.span = starts.min().unwrap_or(self.base)..ends.max().unwrap_or(self.base);
         self.note_bash_builtin(&call);
         self.bashisms.extend(super::newer_bash::in_call(&call));
@@ -219,13 +296,20 @@ impl<'a> Converter<'a> {
 
     fn note_bash_builtin(&mut self, call: &Call) {
         let Some(name) = call.name() else { return };
-        let has = |wanted: &str| call.words.iter().any(|word| word.literal().as_deref() == Some(wanted));
+        let has = |wanted: &str| {
+            call.words
+                .iter()
+                .any(|word| word.literal().as_deref() == Some(wanted))
+        };
         let what = match &*name {
             "set" if has("pipefail") => Some("set -o pipefail"),
             "[" | "test" if has("==") => Some("== in a test"),
             _ => BASH_BUILTINS.into_iter().find(|builtin| *builtin == name),
         };
-        self.bashisms.extend(what.map(|what| Bashism { span: call.span.clone(), what }));
+        self.bashisms.extend(what.map(|what| Bashism {
+            span: call.span.clone(),
+            what,
+        }));
     }
 
     fn item(&mut self, item: &Item, assigns: bool, call: &mut Call) {
@@ -244,8 +328,13 @@ impl<'a> Converter<'a> {
                         None
                     }
                 };
-                call.assignments.push((name.clone(), value.filter(|_| !assignment.append)));
-                call.span = if call.span.is_empty() { span } else { call.span.start..span.end };
+                call.assignments
+                    .push((name.clone(), value.filter(|_| !assignment.append)));
+                call.span = if call.span.is_empty() {
+                    span
+                } else {
+                    call.span.start..span.end
+                };
             }
             Item::Word(word) | Item::AssignmentWord(_, word) => call.words.push(self.word(word)),
             Item::IoRedirect(redirect) => call.redirects.extend(self.redirect(redirect)),
@@ -264,14 +353,19 @@ impl<'a> Converter<'a> {
         use ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect as Io};
         let (kind, target) = match redirect {
             Io::File(descriptor, kind, target) => {
-                let is_read = matches!(kind, Kind::Read | Kind::ReadAndWrite | Kind::DuplicateInput);
+                let is_read =
+                    matches!(kind, Kind::Read | Kind::ReadAndWrite | Kind::DuplicateInput);
                 let target = match target {
                     Target::Filename(word) | Target::Duplicate(word) => self.word(word),
                     Target::ProcessSubstitution(_, subshell) => self.substitution(subshell),
                     Target::Fd(_) => return None,
                 };
                 (
-                    if is_read { RedirectKind::Read } else { RedirectKind::Write(descriptor.unwrap_or(1)) },
+                    if is_read {
+                        RedirectKind::Read
+                    } else {
+                        RedirectKind::Write(descriptor.unwrap_or(1))
+                    },
                     target,
                 )
             }
@@ -284,14 +378,27 @@ impl<'a> Converter<'a> {
                     bashisms: self.bashisms,
                     allowance: self.allowance,
                 };
-                let verbatim =
-                    || Word::of(span, Quoting::Single, PartKind::Text(here.doc.value.as_str().into()));
-                (RedirectKind::Here, if expands { cutter.here_document() } else { verbatim() })
+                let verbatim = || {
+                    Word::of(
+                        span,
+                        Quoting::Single,
+                        PartKind::Text(here.doc.value.as_str().into()),
+                    )
+                };
+                (
+                    RedirectKind::Here,
+                    if expands {
+                        cutter.here_document()
+                    } else {
+                        verbatim()
+                    },
+                )
             }
             Io::HereString(_, word) => (RedirectKind::Here, self.bash_only_word(word, "<<<")),
-            Io::OutputAndError(word, appends) => {
-                (RedirectKind::Write(1), self.bash_only_word(word, if *appends { "&>>" } else { "&>" }))
-            }
+            Io::OutputAndError(word, appends) => (
+                RedirectKind::Write(1),
+                self.bash_only_word(word, if *appends { "&>>" } else { "&>" }),
+            ),
         };
         Some(Redirect { kind, target })
     }
@@ -304,11 +411,17 @@ impl<'a> Converter<'a> {
 
     /// The parser's span can take in the blanks and line continuations before a word.
     fn locate(&self, word: &ast::Word) -> Span {
-        let span = word.loc.as_ref().map_or(self.base..self.base, |location| self.span(location));
+        let span = word
+            .loc
+            .as_ref()
+            .map_or(self.base..self.base, |location| self.span(location));
         if self.slice(&span) == word.value {
             return span;
         }
-        let start = self.slice(&span).find(&word.value).map(|at| span.start + at);
+        let start = self
+            .slice(&span)
+            .find(&word.value)
+            .map(|at| span.start + at);
         start.map_or(span, |start| start..start + word.value.len())
     }
 
@@ -321,8 +434,13 @@ impl<'a> Converter<'a> {
         if self.slice(&span) != raw {
             return Word::of(span, Quoting::Bare, PartKind::Unknown);
         }
-        Cutter { raw, base: span.start, bashisms: self.bashisms, allowance: self.allowance }
-            .word(Quoting::Bare)
+        Cutter {
+            raw,
+            base: span.start,
+            bashisms: self.bashisms,
+            allowance: self.allowance,
+        }
+        .word(Quoting::Bare)
     }
 }
 
@@ -332,7 +450,18 @@ fn one_or(statements: Vec<Statement>, many: fn(Vec<Statement>) -> Statement) -> 
 
 /// Words that the shell expands without splitting, and perhaps the variable that takes their values.
 fn unsplit(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement {
-    let words = [Word::text(span.start..span.start, "[[")].into_iter().chain(words).collect();
-    let assignments = variable.map(|name| (name.clone(), None)).into_iter().collect();
-    Statement::Call(Call { span, assignments, words, redirects: Vec::new() })
+    let words = [Word::text(span.start..span.start, "[[")]
+        .into_iter()
+        .chain(words)
+        .collect();
+    let assignments = variable
+        .map(|name| (name.clone(), None))
+        .into_iter()
+        .collect();
+    Statement::Call(Call {
+        span,
+        assignments,
+        words,
+        redirects: Vec::new(),
+    })
 }

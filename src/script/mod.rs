@@ -107,8 +107,11 @@ pub fn parse(text: &str) -> Rc<Parsed> {
         }
         let (mut bashisms, allowance) = (Vec::new(), Allowance::default());
         let root = parse_at(text, 0, &mut bashisms, &allowance);
-        let parsed =
-            Rc::new(if allowance.is_exceeded() { Parsed::PAST_LIMIT } else { Parsed { root, bashisms } });
+        let parsed = Rc::new(if allowance.is_exceeded() {
+            Parsed::PAST_LIMIT
+        } else {
+            Parsed { root, bashisms }
+        });
         known.insert(key, &parsed, parsed.size());
         parsed
     })
@@ -116,7 +119,11 @@ pub fn parse(text: &str) -> Rc<Parsed> {
 
 /// The tree that `make` gives for a text which no shell reads, such as the words of an exec-form hook.
 pub fn within_limits(text: &str, make: impl FnOnce() -> Parsed) -> Rc<Parsed> {
-    Rc::new(if text.len() > nesting::MAX_BYTES { Parsed::PAST_LIMIT } else { make() })
+    Rc::new(if text.len() > nesting::MAX_BYTES {
+        Parsed::PAST_LIMIT
+    } else {
+        make()
+    })
 }
 
 /// Parses a text that starts at `base` in a larger one.
@@ -146,32 +153,41 @@ fn parse_as_written(
     }
     let mut converter = convert::Converter::new(text, base, bashisms, allowance);
     let options = ParserOptions::default();
-    let tokens =
-        match panic::catch_unwind(|| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()))
-        {
-            Ok(Ok(tokens)) => tokens,
-            Ok(Err(_)) => return Err(Unparsed::Syntax(converter.offset(usize::MAX))),
-            Err(_) => return Err(Unparsed::Limit),
-        };
+    let tokens = match panic::catch_unwind(|| {
+        brush_parser::uncached_tokenize_str(text, &options.tokenizer_options())
+    }) {
+        Ok(Ok(tokens)) => tokens,
+        Ok(Err(_)) => return Err(Unparsed::Syntax(converter.offset(usize::MAX))),
+        Err(_) => return Err(Unparsed::Limit),
+    };
     if !allowance.take_tokens(&tokens) {
         return Err(Unparsed::Limit);
     }
     match panic::catch_unwind(move || brush_parser::parse_tokens(&tokens, &options)) {
         Ok(Ok(program)) => Ok(converter.program(&program)),
-        Ok(Err(ParseError::ParsingNear(position))) => Err(Unparsed::Syntax(converter.offset(position.index))),
+        Ok(Err(ParseError::ParsingNear(position))) => {
+            Err(Unparsed::Syntax(converter.offset(position.index)))
+        }
         Ok(Err(_)) => Err(Unparsed::Syntax(converter.offset(usize::MAX))),
         Err(_) => Err(Unparsed::Limit),
     }
 }
 
 impl Parsed {
-    const PAST_LIMIT: Self = Self { root: Err(Unparsed::Limit), bashisms: Vec::new() };
+    const PAST_LIMIT: Self = Self {
+        root: Err(Unparsed::Limit),
+        bashisms: Vec::new(),
+    };
 }
 
 impl Statement {
     /// The call that this is, if it is nothing more.
     pub fn as_call(&self) -> Option<&Call> {
-        if let Self::Call(call) = self { Some(call) } else { None }
+        if let Self::Call(call) = self {
+            Some(call)
+        } else {
+            None
+        }
     }
 }
 

@@ -48,8 +48,15 @@ impl Allowance {
 
     /// Whether the parser may be given these tokens.
     pub fn take_tokens(&self, tokens: &[Token]) -> bool {
-        let count = |wanted: &[&str]| tokens.iter().filter(|token| wanted.contains(&token.to_str())).count();
-        let openers = count(&["(", "{", "if", "case", "for", "while", "until", "coproc", "!"]);
+        let count = |wanted: &[&str]| {
+            tokens
+                .iter()
+                .filter(|token| wanted.contains(&token.to_str()))
+                .count()
+        };
+        let openers = count(&[
+            "(", "{", "if", "case", "for", "while", "until", "coproc", "!",
+        ]);
         self.openers.set(self.openers.get() + openers);
         let keywords = tokens.iter().map(|token| match token.to_str() {
             "if" | "do" | "case" => 1,
@@ -98,15 +105,20 @@ pub(super) fn is_too_much(text: &str) -> bool {
     });
     deepest(brackets) > MAX_DEPTH
         || text.matches(['(', '{']).count() > MAX_BRACKETS
-        || text.split('$').skip(1).filter(|rest| opens_level(rest)).count() > MAX_OPENERS
+        || text
+            .split('$')
+            .skip(1)
+            .filter(|rest| opens_level(rest))
+            .count()
+            > MAX_OPENERS
 }
 
 /// Whether what follows a `$` is an expansion that may hold another. `${NAME}` holds none.
 fn opens_level(rest: &str) -> bool {
     match rest.strip_prefix('{') {
-        Some(inner) => {
-            !inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_').starts_with('}')
-        }
+        Some(inner) => !inner
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            .starts_with('}'),
         None => rest.starts_with(['(', '[']),
     }
 }
@@ -145,7 +157,13 @@ mod tests {
             ("[[ a =~ ", "(", "a", "", ""),
             ("", "case a in a) ", "a;", " esac;", ""),
             ("", "case a in a) ", "a; fi", "", ""),
-            ("", "case a in a) echo esac; b=(\nesac\n); [[\nesac ]];; esac) ", "a; fi", "", ""),
+            (
+                "",
+                "case a in a) echo esac; b=(\nesac\n); [[\nesac ]];; esac) ",
+                "a; fi",
+                "",
+                "",
+            ),
             ("echo ", "\"a$(a ", "", ")\"", ""),
             ("echo ", "${a[", "1", "]}", ""),
             ("", "a[\"\"", "", "", ""),

@@ -13,7 +13,10 @@ const NEWER: [(&str, &str); 15] = [
     ("readarray", "Use a `while IFS= read -r line` loop."),
     ("&>>", "Write >>FILE 2>&1."),
     ("|&", "Write 2>&1 |."),
-    (";& in a case", "Repeat the commands, or put them in a function."),
+    (
+        ";& in a case",
+        "Repeat the commands, or put them in a function.",
+    ),
     ("[[ -v name ]]", "Write [ -n \"${name+set}\" ]."),
     ("declare -A", "Use a `case` statement."),
     ("declare -n, -g, -l or -u", "Use a plain variable."),
@@ -25,28 +28,45 @@ const NEWER: [(&str, &str); 15] = [
 
 /// What to write instead, if bash 3.2 does not understand this.
 pub fn needs_bash_4(bashism: &Bashism) -> Option<&'static str> {
-    NEWER.iter().find(|(what, _)| *what == bashism.what).map(|(_, instead)| *instead)
+    NEWER
+        .iter()
+        .find(|(what, _)| *what == bashism.what)
+        .map(|(_, instead)| *instead)
 }
 
 /// A newer option of an old builtin.
 pub(super) fn in_call(call: &Call) -> Option<Bashism> {
-    let name = call
-        .name()
-        .filter(|name| ["declare", "typeset", "local", "shopt", "wait", "read"].contains(&&**name))?;
-    let words: Vec<_> = call.words[1..].iter().map(|word| word.literal().unwrap_or_default()).collect();
+    let name = call.name().filter(|name| {
+        ["declare", "typeset", "local", "shopt", "wait", "read"].contains(&&**name)
+    })?;
+    let words: Vec<_> = call.words[1..]
+        .iter()
+        .map(|word| word.literal().unwrap_or_default())
+        .collect();
     let has = |wanted: &str| words.iter().any(|word| word == wanted);
-    let has_flag =
-        |letters: &[char]| words.iter().any(|word| word.starts_with('-') && word.contains(letters));
-    let is_fraction =
-        |pair: &[Cow<str>]| pair[0].starts_with('-') && pair[0].ends_with('t') && pair[1].contains('.');
+    let has_flag = |letters: &[char]| {
+        words
+            .iter()
+            .any(|word| word.starts_with('-') && word.contains(letters))
+    };
+    let is_fraction = |pair: &[Cow<str>]| {
+        pair[0].starts_with('-') && pair[0].ends_with('t') && pair[1].contains('.')
+    };
     let what = match &*name {
         "shopt" if has("globstar") => "shopt -s globstar",
-        "shopt" if has("lastpipe") || has("inherit_errexit") => "shopt -s lastpipe or inherit_errexit",
+        "shopt" if has("lastpipe") || has("inherit_errexit") => {
+            "shopt -s lastpipe or inherit_errexit"
+        }
         "wait" if has("-n") => "wait -n",
         "read" if words.windows(2).any(is_fraction) => "a fraction in read -t",
         "declare" | "typeset" | "local" if has_flag(&['A']) => "declare -A",
-        "declare" | "typeset" | "local" if has_flag(&['n', 'g', 'l', 'u']) => "declare -n, -g, -l or -u",
+        "declare" | "typeset" | "local" if has_flag(&['n', 'g', 'l', 'u']) => {
+            "declare -n, -g, -l or -u"
+        }
         _ => return None,
     };
-    Some(Bashism { span: call.span.clone(), what })
+    Some(Bashism {
+        span: call.span.clone(),
+        what,
+    })
 }

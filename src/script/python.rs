@@ -3,8 +3,10 @@
 use crate::document::Span;
 
 /// Parts of the standard library that Python for Windows does not have.
-const UNIX_ONLY: [&str; 11] =
-    ["curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "syslog", "termios", "tty"];
+const UNIX_ONLY: [&str; 11] = [
+    "curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "syslog", "termios",
+    "tty",
+];
 /// After one of these, the script may already have left.
 const PLATFORM_TESTS: [&str; 3] = ["sys.platform", "os.name", "platform.system"];
 
@@ -16,13 +18,19 @@ pub fn unix_only_imports(text: &str) -> Vec<(&'static str, Span)> {
         if line.starts_with("if ") && PLATFORM_TESTS.iter().any(|test| line.contains(test)) {
             break;
         }
-        for statement in line.split(';').take_while(|_| line.starts_with(['i', 'f']) && !line.contains(':')) {
+        for statement in line
+            .split(';')
+            .take_while(|_| line.starts_with(['i', 'f']) && !line.contains(':'))
+        {
             let names = match statement.trim_start().split_once(' ') {
                 Some(("import", names)) => names,
                 Some(("from", rest)) => rest.split_whitespace().next().unwrap_or_default(),
                 _ => continue,
             };
-            for name in names.split(',').filter_map(|name| name.trim().split([' ', '.']).next()) {
+            for name in names
+                .split(',')
+                .filter_map(|name| name.trim().split([' ', '.']).next())
+            {
                 let at = start + (name.as_ptr().addr() - line.as_ptr().addr());
                 found.extend(
                     UNIX_ONLY
@@ -44,7 +52,11 @@ pub fn without_strings_and_comments(text: &str) -> String {
     while at < bytes.len() {
         let rest = &bytes[at..];
         let length = string_or_comment_length(rest);
-        code.extend(rest[..length].iter().map(|byte| if *byte == b'\n' { b'\n' } else { b' ' }));
+        code.extend(
+            rest[..length]
+                .iter()
+                .map(|byte| if *byte == b'\n' { b'\n' } else { b' ' }),
+        );
         code.extend(rest.first().filter(|_| length == 0));
         at += length.max(1);
     }
@@ -75,9 +87,16 @@ pub fn statement_start(text: &str, offset: usize) -> usize {
 /// One level of the script's indentation, going by its first block.
 pub fn indentation_step(text: &str) -> String {
     let code = without_strings_and_comments(text);
-    let lines: Vec<_> = code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = code
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty())
+        .collect();
     let opens_block = |pair: &&[&str]| pair[0].ends_with(':') && !pair[0].starts_with([' ', '\t']);
-    let body = lines.windows(2).find(opens_block).map_or("", |pair| pair[1]);
+    let body = lines
+        .windows(2)
+        .find(opens_block)
+        .map_or("", |pair| pair[1]);
     match &body[..body.len() - body.trim_start().len()] {
         "" => "    ".into(),
         step => step.into(),
@@ -87,7 +106,10 @@ pub fn indentation_step(text: &str) -> String {
 /// Zero where neither starts.
 fn string_or_comment_length(rest: &[u8]) -> usize {
     match rest {
-        [b'#', ..] => rest.iter().position(|byte| *byte == b'\n').unwrap_or(rest.len()),
+        [b'#', ..] => rest
+            .iter()
+            .position(|byte| *byte == b'\n')
+            .unwrap_or(rest.len()),
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => string_length(rest, 3),
         [b'"' | b'\'', ..] => string_length(rest, 1),
         _ => 0,
@@ -113,13 +135,28 @@ mod tests {
     fn only_an_import_that_always_runs_counts() {
         for (text, expected) in [
             ("import os, fcntl as f, pwd\n", vec!["fcntl", "pwd"]),
-            ("'é'\nfrom termios import tcflush  # why: x\r\n", vec!["termios"]),
+            (
+                "'é'\nfrom termios import tcflush  # why: x\r\n",
+                vec!["termios"],
+            ),
             ("import os; import curses.ascii", vec!["curses"]),
-            ("try:\n    import fcntl\nexcept ImportError:\n    pass\n", vec![]),
-            ("\"\"\"\nimport fcntl\n\"\"\"\n# import pwd\nfrom . import tty\nfrom os import pwd\n", vec![]),
-            ("if os.name == 'nt':\n    sys.exit(0)\nimport fcntl\n", vec![]),
+            (
+                "try:\n    import fcntl\nexcept ImportError:\n    pass\n",
+                vec![],
+            ),
+            (
+                "\"\"\"\nimport fcntl\n\"\"\"\n# import pwd\nfrom . import tty\nfrom os import pwd\n",
+                vec![],
+            ),
+            (
+                "if os.name == 'nt':\n    sys.exit(0)\nimport fcntl\n",
+                vec![],
+            ),
         ] {
-            let found: Vec<_> = unix_only_imports(text).into_iter().map(|(_, span)| &text[span]).collect();
+            let found: Vec<_> = unix_only_imports(text)
+                .into_iter()
+                .map(|(_, span)| &text[span])
+                .collect();
             assert_eq!(found, expected, "{text}");
         }
     }

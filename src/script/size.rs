@@ -8,7 +8,8 @@ const BLOCK: usize = 32;
 impl Parsed {
     /// An estimate, in bytes.
     pub fn size(&self) -> usize {
-        self.root.as_ref().map_or(0, Statement::size) + self.bashisms.capacity() * size_of::<Bashism>()
+        self.root.as_ref().map_or(0, Statement::size)
+            + self.bashisms.capacity() * size_of::<Bashism>()
     }
 }
 
@@ -35,13 +36,20 @@ impl Call {
         let assignment = |(name, value): &(String, Option<Word>)| {
             name.len() + 4 * BLOCK + value.as_ref().map_or(0, Word::size)
         };
-        let words = self.words.iter().map(Word::size).chain(self.assignments.iter().map(assignment));
+        let words = self
+            .words
+            .iter()
+            .map(Word::size)
+            .chain(self.assignments.iter().map(assignment));
         4 * BLOCK + words.sum::<usize>() + size_of_redirects(&self.redirects)
     }
 }
 
 fn size_of_redirects(redirects: &[Redirect]) -> usize {
-    redirects.iter().map(|redirect| BLOCK + redirect.target.size()).sum()
+    redirects
+        .iter()
+        .map(|redirect| BLOCK + redirect.target.size())
+        .sum()
 }
 
 impl Word {
@@ -53,7 +61,10 @@ impl Word {
             PartKind::Output(statement) => statement.size(),
             PartKind::Home | PartKind::Unknown => 0,
         };
-        let parts = self.parts.iter().map(|part| size_of::<Part>() + BLOCK + inner(part));
+        let parts = self
+            .parts
+            .iter()
+            .map(|part| size_of::<Part>() + BLOCK + inner(part));
         size_of::<Self>() + BLOCK + parts.sum::<usize>()
     }
 }

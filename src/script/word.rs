@@ -65,7 +65,15 @@ impl Word {
     }
 
     pub(super) fn of(span: Span, quoting: Quoting, kind: PartKind) -> Self {
-        Self { span: span.clone(), parts: [Part { span, quoting, kind }].into() }
+        Self {
+            span: span.clone(),
+            parts: [Part {
+                span,
+                quoting,
+                kind,
+            }]
+            .into(),
+        }
     }
 
     /// The word's value, if nothing in it expands.
@@ -102,102 +110,173 @@ impl Cutter<'_> {
             return Word::of(span, quoting, PartKind::Text(self.raw.into()));
         }
         // Such as a whole program after `python -c`. It is one piece, however much it holds.
-        let is_one_quotation =
-            self.raw.starts_with('\'') && self.raw.ends_with('\'') && self.raw.matches('\'').count() == 2;
+        let is_one_quotation = self.raw.starts_with('\'')
+            && self.raw.ends_with('\'')
+            && self.raw.matches('\'').count() == 2;
         let is_too_large =
             self.raw.len() > MAX_BYTES || marks > MAX_MARKS || nesting::may_nest_too_deep(self.raw);
-        if (is_too_large && !is_one_quotation) || !self.allowance.take_steps(backtracking::of_word(self.raw))
+        if (is_too_large && !is_one_quotation)
+            || !self.allowance.take_steps(backtracking::of_word(self.raw))
         {
             return Word::of(span, quoting, PartKind::Unknown);
         }
         let pieces = std::panic::catch_unwind(|| word::parse(self.raw, &ParserOptions::default()));
-        let Ok(Ok(pieces)) = pieces else { return Word::of(span, quoting, PartKind::Unknown) };
-        Word { span, parts: self.parts(pieces, quoting).into() }
+        let Ok(Ok(pieces)) = pieces else {
+            return Word::of(span, quoting, PartKind::Unknown);
+        };
+        Word {
+            span,
+            parts: self.parts(pieces, quoting).into(),
+        }
     }
 
     pub fn here_document(mut self) -> Word {
         let span = self.base..self.base + self.raw.len();
         if nesting::may_nest_too_deep(self.raw)
-            || !self.allowance.take_steps(backtracking::of_here_document(self.raw))
+            || !self
+                .allowance
+                .take_steps(backtracking::of_here_document(self.raw))
         {
             return Word::of(span, Quoting::Double, PartKind::Unknown);
         }
-        let pieces = std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
-        let parts = self.parts(pieces.ok().and_then(Result::ok).unwrap_or_default(), Quoting::Double);
-        Word { span, parts: parts.into() }
+        let pieces =
+            std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
+        let parts = self.parts(
+            pieces.ok().and_then(Result::ok).unwrap_or_default(),
+            Quoting::Double,
+        );
+        Word {
+            span,
+            parts: parts.into(),
+        }
     }
 
     fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<Part> {
         let mut parts = Vec::new();
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+        for WordPieceWithSource {
+            piece,
+            start_index,
+            end_index,
+        } in pieces
+        {
             let span = self.base + start_index..self.base + end_index;
             let kind = match piece {
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                WordPiece::DoubleQuotedSequence(inner)
+                | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     parts.extend(self.parts(inner, Quoting::Double));
                     continue;
                 }
                 WordPiece::SingleQuotedText(text) => {
                     let span = span.start + 1..span.end - 1;
-                    parts.push(Part { span, quoting: Quoting::Single, kind: PartKind::Text(text.into()) });
+                    parts.push(Part {
+                        span,
+                        quoting: Quoting::Single,
+                        kind: PartKind::Text(text.into()),
+                    });
                     continue;
                 }
                 WordPiece::Text(text) => PartKind::Text(text.into()),
-                WordPiece::EscapeSequence(text) => PartKind::Escape(text[1..].replace('\n', "").into()),
+                WordPiece::EscapeSequence(text) => {
+                    PartKind::Escape(text[1..].replace('\n', "").into())
+                }
                 WordPiece::TildeExpansion(TildeExpr::Home) => PartKind::Home,
-                WordPiece::ParameterExpansion(expression) => self.variable(&expression, &span, quoting),
+                WordPiece::ParameterExpansion(expression) => {
+                    self.variable(&expression, &span, quoting)
+                }
                 WordPiece::CommandSubstitution(text) => self.output(&text, span.start + 2),
-                WordPiece::BackquotedCommandSubstitution(text) => self.output(&text, span.start + 1),
+                WordPiece::BackquotedCommandSubstitution(text) => {
+                    self.output(&text, span.start + 1)
+                }
                 WordPiece::AnsiCQuotedText(_) => {
-                    self.bashisms.push(Bashism { span: span.clone(), what: "$'...' quoting" });
+                    self.bashisms.push(Bashism {
+                        span: span.clone(),
+                        what: "$'...' quoting",
+                    });
                     PartKind::Unknown
                 }
-                WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => PartKind::Unknown,
+                WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => {
+                    PartKind::Unknown
+                }
             };
-            parts.push(Part { span, quoting, kind });
+            parts.push(Part {
+                span,
+                quoting,
+                kind,
+            });
         }
         parts
     }
 
     /// Backquotes lose their escapes on the way, and then the inner spans would not fit.
     fn output(&mut self, text: &str, start: usize) -> PartKind {
-        let is_verbatim = self.raw.get(start - self.base..).is_some_and(|rest| rest.starts_with(text));
-        let statement =
-            is_verbatim.then(|| parse_at(text, start, self.bashisms, self.allowance).ok()).flatten();
-        statement.map_or(PartKind::Unknown, |statement| PartKind::Output(statement.into()))
+        let is_verbatim = self
+            .raw
+            .get(start - self.base..)
+            .is_some_and(|rest| rest.starts_with(text));
+        let statement = is_verbatim
+            .then(|| parse_at(text, start, self.bashisms, self.allowance).ok())
+            .flatten();
+        statement.map_or(PartKind::Unknown, |statement| {
+            PartKind::Output(statement.into())
+        })
     }
 
     fn variable(&mut self, expression: &ParameterExpr, span: &Span, quoting: Quoting) -> PartKind {
         use ParameterExpr as E;
         let (parameter, expansion, bashism) = match expression {
-            E::Parameter { parameter, indirect: true } => (parameter, Expansion::Other, Some("${!name}")),
+            E::Parameter {
+                parameter,
+                indirect: true,
+            } => (parameter, Expansion::Other, Some("${!name}")),
             E::Parameter { parameter, .. } | E::IndicateErrorIfNullOrUnset { parameter, .. } => {
                 (parameter, Expansion::Plain, None)
             }
-            E::UseDefaultValues { parameter, default_value, .. }
-            | E::AssignDefaultValues { parameter, default_value, .. } => {
+            E::UseDefaultValues {
+                parameter,
+                default_value,
+                ..
+            }
+            | E::AssignDefaultValues {
+                parameter,
+                default_value,
+                ..
+            } => {
                 let raw = default_value.as_deref().unwrap_or_default();
                 let base = (span.end - 1).saturating_sub(raw.len());
                 (
                     parameter,
                     Expansion::Default(
-                        Cutter { raw, base, bashisms: self.bashisms, allowance: self.allowance }
-                            .word(quoting),
+                        Cutter {
+                            raw,
+                            base,
+                            bashisms: self.bashisms,
+                            allowance: self.allowance,
+                        }
+                        .word(quoting),
                     ),
                     None,
                 )
             }
-            E::RemoveSmallestSuffixPattern { parameter, pattern: Some(pattern), .. } if pattern == "/*" => {
-                (parameter, Expansion::Folder, None)
-            }
+            E::RemoveSmallestSuffixPattern {
+                parameter,
+                pattern: Some(pattern),
+                ..
+            } if pattern == "/*" => (parameter, Expansion::Folder, None),
             E::UseAlternativeValue { parameter, .. }
             | E::ParameterLength { parameter, .. }
             | E::RemoveSmallestSuffixPattern { parameter, .. }
             | E::RemoveLargestSuffixPattern { parameter, .. }
             | E::RemoveSmallestPrefixPattern { parameter, .. }
-            | E::RemoveLargestPrefixPattern { parameter, .. } => (parameter, Expansion::Other, None),
+            | E::RemoveLargestPrefixPattern { parameter, .. } => {
+                (parameter, Expansion::Other, None)
+            }
             E::Substring { parameter, .. } => (parameter, Expansion::Other, Some("${name:offset}")),
-            E::ReplaceSubstring { parameter, .. } => (parameter, Expansion::Other, Some("${name/old/new}")),
-            E::Transform { parameter, .. } => (parameter, Expansion::Other, Some("${name@operator}")),
+            E::ReplaceSubstring { parameter, .. } => {
+                (parameter, Expansion::Other, Some("${name/old/new}"))
+            }
+            E::Transform { parameter, .. } => {
+                (parameter, Expansion::Other, Some("${name@operator}"))
+            }
             E::UppercaseFirstChar { parameter, .. }
             | E::UppercasePattern { parameter, .. }
             | E::LowercaseFirstChar { parameter, .. }
@@ -205,7 +284,10 @@ impl Cutter<'_> {
                 (parameter, Expansion::Other, Some("${name^^} or ${name,,}"))
             }
             E::VariableNames { .. } | E::MemberKeys { .. } => {
-                self.bashisms.push(Bashism { span: span.clone(), what: "${!name[@]}" });
+                self.bashisms.push(Bashism {
+                    span: span.clone(),
+                    what: "${!name[@]}",
+                });
                 return PartKind::Unknown;
             }
         };
@@ -215,14 +297,18 @@ impl Cutter<'_> {
             Parameter::Special(SpecialParameter::ShellName) => ("0".into(), false),
             Parameter::Special(special) => (special.to_string(), false),
             Parameter::NamedWithIndex { name, .. } if name == "BASH_SOURCE" => (name.clone(), true),
-            Parameter::NamedWithIndex { name, .. } | Parameter::NamedWithAllIndices { name, .. } => {
-                (format!("{name}[]"), true)
-            }
+            Parameter::NamedWithIndex { name, .. }
+            | Parameter::NamedWithAllIndices { name, .. } => (format!("{name}[]"), true),
         };
         let is_from_end =
             matches!(parameter, Parameter::NamedWithIndex { index, .. } if index.starts_with('-'));
-        let bashism = bashism.or(is_from_end.then_some("${array[-1]}")).or(is_array.then_some("an array"));
-        self.bashisms.extend(bashism.map(|what| Bashism { span: span.clone(), what }));
+        let bashism = bashism
+            .or(is_from_end.then_some("${array[-1]}"))
+            .or(is_array.then_some("an array"));
+        self.bashisms.extend(bashism.map(|what| Bashism {
+            span: span.clone(),
+            what,
+        }));
         PartKind::Variable(name, expansion)
     }
 }

@@ -35,38 +35,53 @@ impl Walker<'_> {
                     .next()
                     .filter(|to| !to.is_guess())
                     .and_then(|to| self.locate(to.meant.as_deref()?, shell));
-                shell.folder =
-                    folder.map_or(Folder::Unknown, |folder| Folder::Known(folder.components().collect()));
+                shell.folder = folder.map_or(Folder::Unknown, |folder| {
+                    Folder::Known(folder.components().collect())
+                });
             }
             "popd" => shell.folder = Folder::Unknown,
             "set" => set(rest, shell),
             "shopt" if has("errexit") => shell.exits_on_error = false,
             "shift" => {
                 let count = first.map_or(Some(1), |count| count.text.parse().ok());
-                shell.parameters =
-                    shell.parameters.take().zip(count).map(|(all, n)| all.into_iter().skip(n).collect());
+                shell.parameters = shell
+                    .parameters
+                    .take()
+                    .zip(count)
+                    .map(|(all, n)| all.into_iter().skip(n).collect());
             }
             "exit" | "return" => shell.may_have_left = true,
             "eval" | "alias" => shell.is_opaque = true,
             "read" | "mapfile" | "readarray" | "getopts" | "unset" | "local" | "declare" => {
-                operands().filter_map(|operand| operand.text()).for_each(|name| shell.set(name, None));
+                operands()
+                    .filter_map(|operand| operand.text())
+                    .for_each(|name| shell.set(name, None));
             }
-            "printf" if has("-v") => first.into_iter().for_each(|name| shell.set(&name.text, None)),
+            "printf" if has("-v") => first
+                .into_iter()
+                .for_each(|name| shell.set(&name.text, None)),
             "command" | "which" | "type" | "hash" | "where" => {
-                self.tested.extend(operands().map(|operand| operand.text().map(String::from)));
+                self.tested
+                    .extend(operands().map(|operand| operand.text().map(String::from)));
             }
             "[" | "[[" | "test" => {
-                let is_file_test =
-                    |flag: &Argument| matches!(flag.text(), Some("-f" | "-e" | "-x" | "-r" | "-s" | "-d"));
+                let is_file_test = |flag: &Argument| {
+                    matches!(flag.text(), Some("-f" | "-e" | "-x" | "-r" | "-s" | "-d"))
+                };
                 let paths = rest.windows(2).filter(|pair| is_file_test(&pair[0]));
-                self.tested
-                    .extend(paths.filter_map(|pair| pair[1].meant.as_deref().map(String::from)).map(Some));
+                self.tested.extend(
+                    paths
+                        .filter_map(|pair| pair[1].meant.as_deref().map(String::from))
+                        .map(Some),
+                );
             }
             "pwd" => shell.printed = self.working_folder(shell),
             "dirname" => shell.printed = first.map(|path| path.map(dirname)),
             "realpath" | "cygpath" => shell.printed = first,
             "readlink" if has("-f") => shell.printed = first,
-            "git" if has("--show-toplevel") && rest.len() == 2 && shell.folder == Folder::Session => {
+            "git"
+                if has("--show-toplevel") && rest.len() == 2 && shell.folder == Folder::Session =>
+            {
                 shell.printed = self.working_folder(shell);
             }
             _ if has("--version") => drop(self.tested.insert(Some(name.into()))),
@@ -85,7 +100,10 @@ fn set(rest: &[Argument], shell: &mut Shell) {
 }
 
 fn dirname(path: &str) -> String {
-    path.trim_end_matches('/').rsplit_once(['/', '\\']).map_or(".", |(folder, _)| folder).into()
+    path.trim_end_matches('/')
+        .rsplit_once(['/', '\\'])
+        .map_or(".", |(folder, _)| folder)
+        .into()
 }
 
 /// Binds `$0` and its bash twin to a script's path.

@@ -21,7 +21,12 @@ pub(super) fn is_absolute(path: &str) -> bool {
 }
 
 fn values(arguments: &[Argument]) -> Option<Vec<Option<Value>>> {
-    Some(arguments.iter().map(|argument| argument.value.clone()).collect())
+    Some(
+        arguments
+            .iter()
+            .map(|argument| argument.value.clone())
+            .collect(),
+    )
 }
 
 fn unresolved(arguments: &[Argument], at: usize) -> Option<usize> {
@@ -31,11 +36,22 @@ fn unresolved(arguments: &[Argument], at: usize) -> Option<usize> {
 /// The options of the shell that a step starts, from its words or else from its script's first line.
 fn switches(step: &Step) -> Switches {
     let words: Vec<_> = match &step.script {
-        Some(script) if script.start == Start::Direct => {
-            script.shebang.iter().flat_map(|shebang| &shebang.args).map(|word| Some(word.as_str())).collect()
-        }
-        Some(script) => step.arguments[1..script.argument].iter().map(Argument::text).collect(),
-        None => step.arguments.iter().skip(1).map_while(|word| word.text().map(Some)).collect(),
+        Some(script) if script.start == Start::Direct => script
+            .shebang
+            .iter()
+            .flat_map(|shebang| &shebang.args)
+            .map(|word| Some(word.as_str()))
+            .collect(),
+        Some(script) => step.arguments[1..script.argument]
+            .iter()
+            .map(Argument::text)
+            .collect(),
+        None => step
+            .arguments
+            .iter()
+            .skip(1)
+            .map_while(|word| word.text().map(Some))
+            .collect(),
     };
     Switches::read(&words)
 }
@@ -43,14 +59,26 @@ fn switches(step: &Step) -> Switches {
 impl Walker<'_> {
     pub fn call(&mut self, call: &Call, shell: &mut Shell, mut flow: Flow) {
         let mut arguments = self.arguments(&call.words, shell, flow);
-        let mut redirects: Vec<_> =
-            call.redirects.iter().map(|r| (r.kind, self.argument(&r.target, shell, flow))).collect();
+        let mut redirects: Vec<_> = call
+            .redirects
+            .iter()
+            .map(|r| (r.kind, self.argument(&r.target, shell, flow)))
+            .collect();
         flow = flow.redirected(&call.redirects);
         let mut temporary = None;
-        let lasts = call.name().map_or(call.words.is_empty(), |name| is_builtin(&name) && name != "exec");
+        let lasts = call.name().map_or(call.words.is_empty(), |name| {
+            is_builtin(&name) && name != "exec"
+        });
         for (name, word) in &call.assignments {
-            let value = word.as_ref().and_then(|word| self.argument(word, shell, flow).value);
-            if lasts { &mut *shell } else { temporary.get_or_insert_with(|| shell.clone()) }.set(name, value);
+            let value = word
+                .as_ref()
+                .and_then(|word| self.argument(word, shell, flow).value);
+            if lasts {
+                &mut *shell
+            } else {
+                temporary.get_or_insert_with(|| shell.clone())
+            }
+            .set(name, value);
         }
         while let Some(inner) = wrapped_command(&arguments) {
             if self.trace.steps.len() > super::walk::MAX_STATEMENTS {
@@ -59,23 +87,39 @@ impl Walker<'_> {
             }
             let wrapper: Vec<_> = arguments.drain(..inner).collect();
             for argument in &wrapper {
-                let start = argument.word.parts.first().and_then(|part| part.literal()).unwrap_or_default();
-                let Some((name, _)) = start.split_once('=') else { continue };
-                let value = argument.text().and_then(|text| Some(Value::of(text.split_once('=')?.1)));
-                temporary.get_or_insert_with(|| shell.clone()).set(name, value);
+                let start = argument
+                    .word
+                    .parts
+                    .first()
+                    .and_then(|part| part.literal())
+                    .unwrap_or_default();
+                let Some((name, _)) = start.split_once('=') else {
+                    continue;
+                };
+                let value = argument
+                    .text()
+                    .and_then(|text| Some(Value::of(text.split_once('=')?.1)));
+                temporary
+                    .get_or_insert_with(|| shell.clone())
+                    .set(name, value);
             }
-            let has_flag = wrapper.iter().any(|word| word.text().is_some_and(|text| text.starts_with('-')));
+            let has_flag = wrapper
+                .iter()
+                .any(|word| word.text().is_some_and(|text| text.starts_with('-')));
             match wrapper[0].text() {
                 // `env -i` and `command -p` search the system's own folders.
                 Some("env" | "command") if has_flag => {
-                    temporary.get_or_insert_with(|| shell.clone()).set("PATH", None);
+                    temporary
+                        .get_or_insert_with(|| shell.clone())
+                        .set("PATH", None);
                 }
                 Some("exec") => flow.failure = shell.failure,
                 Some("xargs") => flow = flow.uncertain(),
                 _ => {}
             }
             let mut step = self.step(call, wrapper, temporary.as_ref().unwrap_or(shell), flow);
-            step.program = (!is_builtin(step.name())).then(|| self.program(step.name(), false, shell));
+            step.program =
+                (!is_builtin(step.name())).then(|| self.program(step.name(), false, shell));
             self.trace.steps.push(step);
         }
         let environment = temporary.as_mut().unwrap_or(&mut *shell);
@@ -88,7 +132,8 @@ impl Walker<'_> {
     }
 
     fn step(&self, call: &Call, arguments: Vec<Argument>, shell: &Shell, flow: Flow) -> Step {
-        let is_set = |name| shell.variables.contains_key(name) || self.machine.variable(name).is_some();
+        let is_set =
+            |name| shell.variables.contains_key(name) || self.machine.variable(name).is_some();
         Step {
             text: shell.text.clone(),
             span: call.span.clone(),
@@ -107,7 +152,11 @@ impl Walker<'_> {
     }
 
     fn start(&mut self, mut step: Step, shell: &mut Shell) {
-        let name = step.arguments.first().and_then(|first| first.meant.clone()).unwrap_or_else(|| "".into());
+        let name = step
+            .arguments
+            .first()
+            .and_then(|first| first.meant.clone())
+            .unwrap_or_else(|| "".into());
         let has_shell = shell.text.dialect.is_some();
         if let Some((body, text)) = shell.functions.get(&*name).cloned() {
             let (flow, parameters) = (step.flow, values(&step.arguments[1..]));
@@ -116,7 +165,9 @@ impl Walker<'_> {
                 std::mem::replace(&mut shell.text, text),
                 std::mem::replace(&mut shell.parameters, parameters),
             );
-            self.follow(name.to_string(), |walker| walker.statement(&body, shell, flow));
+            self.follow(name.to_string(), |walker| {
+                walker.statement(&body, shell, flow)
+            });
             (shell.text, shell.parameters) = outer;
             return;
         }
@@ -125,7 +176,10 @@ impl Walker<'_> {
             let language = Language::Shell(shell.text.dialect.unwrap_or(Dialect::Sh));
             step.unresolved = unresolved(&step.arguments, 1);
             step.script = self.script(&step.arguments, 1, Start::Sourced, Some(language), shell);
-            shell.is_opaque |= step.script.as_ref().is_none_or(|script| script.text.is_none());
+            shell.is_opaque |= step
+                .script
+                .as_ref()
+                .is_none_or(|script| script.text.is_none());
         } else if name.is_empty() {
             step.unresolved = unresolved(&step.arguments, 0);
         } else if self.is_script_path(&name) {
@@ -151,9 +205,15 @@ impl Walker<'_> {
     /// A path to an interpreter outside the hook's own folders is a program; any other path is the hook's.
     fn is_script_path(&self, name: &str) -> bool {
         let is_own = || {
-            self.trace.launch.roots.iter().any(|(_, root)| name.starts_with(root)) || name.contains("venv")
+            self.trace
+                .launch
+                .roots
+                .iter()
+                .any(|(_, root)| name.starts_with(root))
+                || name.contains("venv")
         };
-        let is_interpreter = || is_absolute(name) && Language::of_program(name).is_some() && !is_own();
+        let is_interpreter =
+            || is_absolute(name) && Language::of_program(name).is_some() && !is_own();
         name.contains('/') && !is_interpreter()
     }
 
@@ -175,8 +235,10 @@ impl Walker<'_> {
                 step.script = self.script(&step.arguments, at, Start::Interpreted, language, shell)
             }
             Some(Code::Inline(at)) => {
-                if let (Some(Language::Shell(dialect @ (Dialect::Sh | Dialect::Bash))), Some(code)) =
-                    (language, step.arguments.get(at))
+                if let (
+                    Some(Language::Shell(dialect @ (Dialect::Sh | Dialect::Bash))),
+                    Some(code),
+                ) = (language, step.arguments.get(at))
                 {
                     step.inline = Text::of_word(&step.text, &code.word, dialect).map(Rc::new);
                 }
@@ -190,14 +252,21 @@ impl Walker<'_> {
         self.count_texts(&step);
         let script = step.script.as_ref();
         let text = step.inline.clone().or_else(|| script?.text.clone());
-        let (path, start) = (script.map(|script| script.path.clone()), script.map(|script| script.start));
+        let (path, start) = (
+            script.map(|script| script.path.clone()),
+            script.map(|script| script.start),
+        );
         let parameters = script.and_then(|script| values(&step.arguments[script.argument + 1..]));
         let switches = switches(&step);
         let (flow, parent) = (step.flow, Some(self.trace.steps.len()));
         self.trace.steps.push(step);
         let Some(text) = text else { return };
         let is_sourced = start == Some(Start::Sourced);
-        let mut inner = Shell { text: text.clone(), parent, ..shell.clone() };
+        let mut inner = Shell {
+            text: text.clone(),
+            parent,
+            ..shell.clone()
+        };
         if !is_sourced {
             inner = Shell {
                 functions: Rc::default(),
@@ -214,11 +283,21 @@ impl Walker<'_> {
         if let Some(path) = &path {
             name_script(&mut inner, path, is_sourced);
         }
-        let key = path.map_or_else(|| text.text.to_string(), |path| path.to_string_lossy().into_owned());
+        let key = path.map_or_else(
+            || text.text.to_string(),
+            |path| path.to_string_lossy().into_owned(),
+        );
         self.follow(key, |walker| walker.text(&mut inner, flow));
         if is_sourced {
-            inner.set("BASH_SOURCE", shell.variables.get("BASH_SOURCE").cloned().flatten());
-            *shell = Shell { text: shell.text.clone(), parent: shell.parent, ..inner };
+            inner.set(
+                "BASH_SOURCE",
+                shell.variables.get("BASH_SOURCE").cloned().flatten(),
+            );
+            *shell = Shell {
+                text: shell.text.clone(),
+                parent: shell.parent,
+                ..inner
+            };
         }
     }
 
@@ -232,19 +311,34 @@ impl Walker<'_> {
 
     fn program(&self, name: &str, is_shebang: bool, shell: &Shell) -> Program {
         let keys = || [Some(name.into()), Some(base_name(name).into()), None];
-        let is_tested = !self.tested.is_empty() && keys().iter().any(|key| self.tested.contains(key));
-        let search_path = shell.variables.get("PATH").cloned().flatten().map(|path| path.text);
+        let is_tested =
+            !self.tested.is_empty() && keys().iter().any(|key| self.tested.contains(key));
+        let search_path = shell
+            .variables
+            .get("PATH")
+            .cloned()
+            .flatten()
+            .map(|path| path.text);
         let in_folder = |folder: &str| {
-            self.locate(folder, shell).is_some_and(|folder| self.files.is_file(&folder.join(name)))
+            self.locate(folder, shell)
+                .is_some_and(|folder| self.files.is_file(&folder.join(name)))
         };
         // A shell that the host did not start itself can hand a function down.
         let is_function = shell.text.is_posix()
             && !is_shebang
-            && self.machine.variable(&format!("BASH_FUNC_{name}%%")).is_some();
+            && self
+                .machine
+                .variable(&format!("BASH_FUNC_{name}%%"))
+                .is_some();
         let presence = match search_path {
             _ if is_function => Presence::Unknown,
             _ if is_absolute(name) => self.machine.program(name, shell.text.dialect),
-            Some(path) if path.split(':').filter(|folder| *folder != INHERITED_PATH).any(in_folder) => {
+            Some(path)
+                if path
+                    .split(':')
+                    .filter(|folder| *folder != INHERITED_PATH)
+                    .any(in_folder) =>
+            {
                 Presence::Works
             }
             Some(path) if path.contains(INHERITED_PATH) => {
@@ -255,6 +349,12 @@ impl Walker<'_> {
             }
             _ => Presence::Unknown,
         };
-        Program { name: name.into(), runtime: Runtime::of_program(name), presence, is_shebang, is_tested }
+        Program {
+            name: name.into(),
+            runtime: Runtime::of_program(name),
+            presence,
+            is_shebang,
+            is_tested,
+        }
     }
 }

@@ -30,23 +30,26 @@ impl Language {
             (Some(Runtime::Bash), _) => Self::Shell(Dialect::Bash),
             (Some(Runtime::Pwsh), _) => Self::Shell(Dialect::Pwsh),
             (_, "sh" | "dash") => Self::Shell(Dialect::Sh),
-            (_, "perl" | "ruby" | "php" | "zsh" | "bun" | "deno" | "tsx" | "ts-node" | "uv" | "go") => {
-                Self::Other
-            }
+            (
+                _,
+                "perl" | "ruby" | "php" | "zsh" | "bun" | "deno" | "tsx" | "ts-node" | "uv" | "go",
+            ) => Self::Other,
             _ => return None,
         })
     }
 
     pub fn of_extension(path: &Path) -> Option<Self> {
-        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "sh" | "bash" => Self::Shell(Dialect::Bash),
-            "ps1" => Self::Shell(Dialect::Pwsh),
-            "cmd" | "bat" => Self::Shell(Dialect::Cmd),
-            "py" => Self::Python,
-            "js" | "mjs" | "cjs" => Self::Node,
-            "ts" | "mts" | "pl" | "rb" | "php" | "zsh" | "go" => Self::Other,
-            _ => return None,
-        })
+        Some(
+            match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+                "sh" | "bash" => Self::Shell(Dialect::Bash),
+                "ps1" => Self::Shell(Dialect::Pwsh),
+                "cmd" | "bat" => Self::Shell(Dialect::Cmd),
+                "py" => Self::Python,
+                "js" | "mjs" | "cjs" => Self::Node,
+                "ts" | "mts" | "pl" | "rb" | "php" | "zsh" | "go" => Self::Other,
+                _ => return None,
+            },
+        )
     }
 
     pub fn is_posix(self) -> bool {
@@ -58,8 +61,8 @@ impl Language {
         let mut at = 1;
         loop {
             let word = arguments.get(at)?.meant.as_deref();
-            let Some(flag) =
-                word.filter(|word| word.starts_with('-') || (self.is_posix() && word.starts_with('+')))
+            let Some(flag) = word
+                .filter(|word| word.starts_with('-') || (self.is_posix() && word.starts_with('+')))
             else {
                 let is_script = |word: &str| Self::of_extension(Path::new(word)).is_some();
                 match (self, word) {
@@ -71,14 +74,23 @@ impl Language {
                 }
                 continue;
             };
-            let letters = flag.get(1..).filter(|letters| !letters.starts_with('-')).unwrap_or_default();
+            let letters = flag
+                .get(1..)
+                .filter(|letters| !letters.starts_with('-'))
+                .unwrap_or_default();
             let takes_value = match self {
                 _ if flag == "-" => return None,
                 Self::Shell(Dialect::Pwsh) => match letters.to_ascii_lowercase().as_str() {
                     "file" | "f" => return Some(Code::File(at + 1)),
                     "command" | "c" => return Some(Code::Inline(at + 1)),
-                    other => ["executionpolicy", "ep", "windowstyle", "inputformat", "outputformat"]
-                        .contains(&other),
+                    other => [
+                        "executionpolicy",
+                        "ep",
+                        "windowstyle",
+                        "inputformat",
+                        "outputformat",
+                    ]
+                    .contains(&other),
                 },
                 Self::Shell(_) if letters.contains('c') => return Some(Code::Inline(at + 1)),
                 Self::Shell(_) if letters.contains(['s', 'n']) => return None,
@@ -91,10 +103,21 @@ impl Language {
                     return Some(Code::Inline(at + 1));
                 }
                 Self::Node if ["--test", "--run", "--check", "-c"].contains(&flag) => return None,
-                Self::Node => ["-r", "--require", "--import", "--loader", "--env-file", "--input-type", "-C"]
-                    .contains(&flag),
+                Self::Node => [
+                    "-r",
+                    "--require",
+                    "--import",
+                    "--loader",
+                    "--env-file",
+                    "--input-type",
+                    "-C",
+                ]
+                .contains(&flag),
                 // These change the folder against which the script's path is read.
-                _ if ["--directory", "--cwd", "-C", "-S"].iter().any(|name| flag.starts_with(name)) => {
+                _ if ["--directory", "--cwd", "-C", "-S"]
+                    .iter()
+                    .any(|name| flag.starts_with(name)) =>
+                {
                     return None;
                 }
                 _ => ["--with", "--python", "--project", "--config", "-I", "-r"].contains(&flag),
@@ -120,11 +143,18 @@ pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
     let mut at = 1;
     loop {
         let argument = arguments.get(at)?;
-        let start = argument.word.parts.first().and_then(|part| part.literal()).unwrap_or_default();
+        let start = argument
+            .word
+            .parts
+            .first()
+            .and_then(|part| part.literal())
+            .unwrap_or_default();
         match start {
             "-v" | "-V" if name == "command" => return None,
             _ if name == "env"
-                && (start.starts_with("-C") || start.starts_with("-S") || start.starts_with("--chdir")) =>
+                && (start.starts_with("-C")
+                    || start.starts_with("-S")
+                    || start.starts_with("--chdir")) =>
             {
                 return None;
             }
@@ -137,13 +167,19 @@ pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
 
 /// For `cmd /c PATH.cmd`: the index of that path.
 pub(super) fn batch_file(arguments: &[Argument]) -> Option<usize> {
-    let is_switch = |word: &Argument| word.text().is_some_and(|text| text.eq_ignore_ascii_case("/c"));
+    let is_switch = |word: &Argument| {
+        word.text()
+            .is_some_and(|text| text.eq_ignore_ascii_case("/c"))
+    };
     let at = arguments
         .iter()
         .position(is_switch)
         .filter(|_| arguments[0].text().is_some_and(|it| base_name(it) == "cmd"))?
         + 1;
-    let path =
-        arguments.get(at)?.meant.as_deref().filter(|path| path.contains('/') && !path.contains('%'))?;
+    let path = arguments
+        .get(at)?
+        .meant
+        .as_deref()
+        .filter(|path| path.contains('/') && !path.contains('%'))?;
     (Language::of_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd))).then_some(at)
 }

@@ -17,13 +17,20 @@ use super::call::is_absolute;
 /// does that by default.
 pub fn is_link_as_text(files: &Files, path: &Path) -> bool {
     const LINK_MODE: u32 = 0o120000;
-    files.head(path).is_ok_and(|bytes| !bytes.contains(&b'\n')) && files.tracked_mode(path) == Some(LINK_MODE)
+    files.head(path).is_ok_and(|bytes| !bytes.contains(&b'\n'))
+        && files.tracked_mode(path) == Some(LINK_MODE)
 }
 
 impl Walker<'_> {
     /// Where a path, as this shell would read it, can be looked at.
     pub fn locate(&self, path: &str, shell: &Shell) -> Option<PathBuf> {
-        if self.trace.launch.roots.iter().any(|(_, root)| path.starts_with(root)) {
+        if self
+            .trace
+            .launch
+            .roots
+            .iter()
+            .any(|(_, root)| path.starts_with(root))
+        {
             return Some(path.into());
         }
         if is_absolute(path) {
@@ -42,12 +49,25 @@ impl Walker<'_> {
     ) -> Option<Script> {
         let argument = arguments.get(at)?;
         let is_pattern = |path: &&str| {
-            path.contains(['*', '?']) || path.contains("{}") || path.is_empty() || path.starts_with("/dev/")
+            path.contains(['*', '?'])
+                || path.contains("{}")
+                || path.is_empty()
+                || path.starts_with("/dev/")
         };
-        let guess = if start == Start::Sourced { self.beside_script(argument, shell) } else { None };
-        let meant = argument.meant.as_deref().or(guess.as_deref()).filter(|path| !is_pattern(path))?;
-        let as_given =
-            argument.text().and_then(|text| self.locate(text, shell)).filter(|path| self.files.exists(path));
+        let guess = if start == Start::Sourced {
+            self.beside_script(argument, shell)
+        } else {
+            None
+        };
+        let meant = argument
+            .meant
+            .as_deref()
+            .or(guess.as_deref())
+            .filter(|path| !is_pattern(path))?;
+        let as_given = argument
+            .text()
+            .and_then(|text| self.locate(text, shell))
+            .filter(|path| self.files.exists(path));
         let mut path = as_given.or_else(|| self.locate(meant, shell))?;
         if !self.files.exists(&path) {
             let implied = match (start, language) {
@@ -55,9 +75,12 @@ impl Walker<'_> {
                 (_, Some(Language::Node)) => &[".js"],
                 _ => &[],
             };
-            let mut with_ending =
-                implied.iter().map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
-            path = with_ending.find(|path| self.files.exists(path)).unwrap_or(path);
+            let mut with_ending = implied
+                .iter()
+                .map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
+            path = with_ending
+                .find(|path| self.files.exists(path))
+                .unwrap_or(path);
         }
         // With no shell, Windows takes `tool.exe` even where `tool` exists.
         let program = || path.with_added_extension("exe");
@@ -75,14 +98,17 @@ impl Walker<'_> {
             Err(_) => return None,
         };
         let shebang = bytes.as_deref().and_then(Shebang::parse);
-        let language = language
-            .unwrap_or_else(|| self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell));
+        let language = language.unwrap_or_else(|| {
+            self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell)
+        });
         let is_link_as_text = is_link_as_text(self.files, &path);
         let text = match language {
             _ if is_link_as_text => None,
-            Language::Shell(dialect) if language.is_posix() => {
-                self.files.read(&path).ok().map(|whole| Rc::new(Text::of_file(&path, &whole, dialect)))
-            }
+            Language::Shell(dialect) if language.is_posix() => self
+                .files
+                .read(&path)
+                .ok()
+                .map(|whole| Rc::new(Text::of_file(&path, &whole, dialect))),
             _ => None,
         };
         let is_tested = self.tested.iter().flatten().any(|tested| {
@@ -90,7 +116,8 @@ impl Walker<'_> {
                 rest.is_empty() || (rest.starts_with('/') && !self.files.exists(Path::new(tested)))
             })
         });
-        let relative = (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
+        let relative =
+            (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
         Some(Script {
             argument: at,
             path,
@@ -107,9 +134,17 @@ impl Walker<'_> {
 
     /// `. "$HERE/lib.sh"` with an unknown `HERE` nearly always means the file beside the script, if there is one.
     fn beside_script(&self, argument: &Argument, shell: &Shell) -> Option<String> {
-        let [_, rest] = &argument.word.parts[..] else { return None };
-        let path = shell.text.file()?.parent()?.join(rest.literal()?.strip_prefix('/')?);
-        self.files.is_file(&path).then(|| Launch::spell(&path, self.machine.os()))
+        let [_, rest] = &argument.word.parts[..] else {
+            return None;
+        };
+        let path = shell
+            .text
+            .file()?
+            .parent()?
+            .join(rest.literal()?.strip_prefix('/')?);
+        self.files
+            .is_file(&path)
+            .then(|| Launch::spell(&path, self.machine.os()))
     }
 
     /// A file with no shebang is read by the shell that starts it.
@@ -130,9 +165,13 @@ impl Walker<'_> {
             (_, Some(Language::Shell(Dialect::Cmd))) if self.machine.os() == Os::Windows => {
                 Language::Shell(Dialect::Cmd)
             }
-            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => {
-                Language::Shell(shell.text.dialect.filter(|_| shell.text.is_posix()).unwrap_or(Dialect::Bash))
-            }
+            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => Language::Shell(
+                shell
+                    .text
+                    .dialect
+                    .filter(|_| shell.text.is_posix())
+                    .unwrap_or(Dialect::Bash),
+            ),
             (_, Some(language)) => language,
         }
     }

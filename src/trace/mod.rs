@@ -32,8 +32,13 @@ use crate::machine::Presence;
 use crate::script::RedirectKind;
 
 /// The names that some host has for a plugin's folder or the project's. Only that host sets them.
-pub const ROOTS: [&str; 5] =
-    ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"];
+pub const ROOTS: [&str; 5] = [
+    "CLAUDE_PLUGIN_ROOT",
+    "PLUGIN_ROOT",
+    "extensionPath",
+    "CLAUDE_PROJECT_DIR",
+    "GEMINI_PROJECT_DIR",
+];
 
 #[derive(Debug)]
 pub struct Trace {
@@ -152,7 +157,10 @@ pub struct Script {
 impl Step {
     /// The first word's value.
     pub fn name(&self) -> &str {
-        self.arguments.first().and_then(Argument::text).unwrap_or_default()
+        self.arguments
+            .first()
+            .and_then(Argument::text)
+            .unwrap_or_default()
     }
 
     pub fn runtime(&self) -> Option<Runtime> {
@@ -161,36 +169,53 @@ impl Step {
 
     /// Whether it evidently reads the hook's stdin, which only one step can do.
     pub fn reads_payload(&self) -> bool {
-        let words = || self.arguments.iter().skip(1).map(|argument| argument.text().unwrap_or_default());
+        let words = || {
+            self.arguments
+                .iter()
+                .skip(1)
+                .map(|argument| argument.text().unwrap_or_default())
+        };
         let operands = words().filter(|word| !word.starts_with('-')).count();
         let names_stdin = |code: &str| code.contains("stdin") || code.contains("readFileSync(0");
         let reads = match (self.name(), &self.script) {
             (_, Some(script)) => {
                 script.text.is_none()
-                    && script.bytes.as_ref().is_some_and(|bytes| names_stdin(&String::from_utf8_lossy(bytes)))
+                    && script
+                        .bytes
+                        .as_ref()
+                        .is_some_and(|bytes| names_stdin(&String::from_utf8_lossy(bytes)))
             }
             ("read", _) => true,
             ("cat", _) => operands == 0,
             ("grep", _) => operands == 1,
-            ("jq", _) => operands == 1 && !words().any(|word| word.starts_with('-') && word.contains('n')),
+            ("jq", _) => {
+                operands == 1 && !words().any(|word| word.starts_with('-') && word.contains('n'))
+            }
             _ => self.runtime().is_some() && self.inline.is_none() && words().any(names_stdin),
         };
         reads && self.flow.has_payload
     }
 
     pub fn has_argument(&self, wanted: &str) -> bool {
-        self.arguments.iter().any(|argument| argument.text() == Some(wanted))
+        self.arguments
+            .iter()
+            .any(|argument| argument.text() == Some(wanted))
     }
 }
 
 impl Script {
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// Also one that `uv` or a wrapper script starts.
     pub fn is_python(&self) -> bool {
-        self.language == Language::Python || Language::of_extension(&self.path) == Some(Language::Python)
+        self.language == Language::Python
+            || Language::of_extension(&self.path) == Some(Language::Python)
     }
 
     pub fn is_binary(&self) -> bool {

@@ -10,8 +10,14 @@ use crate::document::Span;
 use crate::script::{Call, Link, PartKind, Redirect, RedirectKind, Statement, Word};
 
 /// A JSON object with one of these keys is meant for the host.
-const ANSWER_KEYS: [&str; 6] =
-    ["hookSpecificOutput", "decision", "systemMessage", "continue", "additionalContext", "suppressOutput"];
+const ANSWER_KEYS: [&str; 6] = [
+    "hookSpecificOutput",
+    "decision",
+    "systemMessage",
+    "continue",
+    "additionalContext",
+    "suppressOutput",
+];
 const MAX_STATEMENTS: usize = 20_000;
 const MAX_DEPTH: usize = 160;
 
@@ -75,8 +81,9 @@ impl Trace {
 impl Listener<'_> {
     fn finish(&mut self, stdout: &Stdout) {
         for stray in stdout.strays.iter().filter(|_| stdout.has_answer) {
-            let is_same =
-                |known: &&mut Stray| Rc::ptr_eq(&known.text, &stray.text) && known.span == stray.span;
+            let is_same = |known: &&mut Stray| {
+                Rc::ptr_eq(&known.text, &stray.text) && known.span == stray.span
+            };
             match self.found.iter_mut().find(is_same) {
                 Some(known) => known.is_certain |= stray.is_certain,
                 None => self.found.push(stray.clone()),
@@ -100,7 +107,9 @@ impl Listener<'_> {
         self.depth += 1;
         match statement {
             Statement::Call(call) => self.call(call, text, stdout),
-            Statement::Sequence(all) => all.iter().for_each(|one| self.statement(one, text, stdout)),
+            Statement::Sequence(all) => {
+                all.iter().for_each(|one| self.statement(one, text, stdout))
+            }
             Statement::Chain(first, rest) => {
                 self.statement(first, text, stdout);
                 // What follows an `||` runs instead of what stands before it.
@@ -112,14 +121,18 @@ impl Listener<'_> {
                 self.statement(condition, text, stdout);
                 self.either(bodies.iter().map(|body| vec![body]).collect(), text, stdout);
             }
-            Statement::Pipeline(stages) => {
-                stages.last().into_iter().for_each(|last| self.statement(last, text, stdout))
-            }
+            Statement::Pipeline(stages) => stages
+                .last()
+                .into_iter()
+                .for_each(|last| self.statement(last, text, stdout)),
             Statement::Redirected(_, redirects) if diverts(redirects) => {}
-            Statement::Redirected(inner, _) | Statement::Not(inner) => self.statement(inner, text, stdout),
-            Statement::Function(name, body) => {
-                drop(self.functions.insert(name.clone(), (body.clone(), text.clone())))
+            Statement::Redirected(inner, _) | Statement::Not(inner) => {
+                self.statement(inner, text, stdout)
             }
+            Statement::Function(name, body) => drop(
+                self.functions
+                    .insert(name.clone(), (body.clone(), text.clone())),
+            ),
             Statement::Subshell(_) | Statement::Background(_) => {}
         }
         self.depth -= 1;
@@ -130,17 +143,28 @@ impl Listener<'_> {
         let before = stdout.clone();
         for statements in ways {
             let mut way = before.clone();
-            way.strays.iter_mut().for_each(|stray| stray.is_certain &= !before.has_answer);
-            statements.iter().for_each(|statement| self.statement(statement, text, &mut way));
-            let own = way.strays.get_mut(before.strays.len()..).unwrap_or_default();
-            own.iter_mut().for_each(|stray| stray.is_certain &= !before.has_answer);
+            way.strays
+                .iter_mut()
+                .for_each(|stray| stray.is_certain &= !before.has_answer);
+            statements
+                .iter()
+                .for_each(|statement| self.statement(statement, text, &mut way));
+            let own = way
+                .strays
+                .get_mut(before.strays.len()..)
+                .unwrap_or_default();
+            own.iter_mut()
+                .for_each(|stray| stray.is_certain &= !before.has_answer);
             if way.has_left {
                 continue;
             }
             self.finish(&way);
             if !way.has_answer && !way.is_unknown {
                 let own = way.strays.drain(..).skip(before.strays.len());
-                stdout.strays.extend(own.map(|stray| Stray { is_certain: false, ..stray }));
+                stdout.strays.extend(own.map(|stray| Stray {
+                    is_certain: false,
+                    ..stray
+                }));
             }
         }
     }
@@ -157,14 +181,24 @@ impl Listener<'_> {
         match (&*name, printed(call, &name)) {
             ("exit", _) => {
                 // Exit 2 blocks whatever stdout holds, and after another failure no answer is expected.
-                if call.words.get(1).is_none_or(|code| code.literal().as_deref() == Some("0")) {
+                if call
+                    .words
+                    .get(1)
+                    .is_none_or(|code| code.literal().as_deref() == Some("0"))
+                {
                     self.finish(stdout);
                 }
-                *stdout = Stdout { has_left: true, ..Stdout::default() };
+                *stdout = Stdout {
+                    has_left: true,
+                    ..Stdout::default()
+                };
             }
             ("return", _) | (_, Printed::Unknown) => stdout.is_unknown = true,
             (_, Printed::Text) => {
-                let end = call.words.last().map_or(call.span.end, |word| word.span.end);
+                let end = call
+                    .words
+                    .last()
+                    .map_or(call.span.end, |word| word.span.end);
                 stdout.strays.push(Stray {
                     text: text.clone(),
                     span: call.span.clone(),
@@ -172,16 +206,20 @@ impl Listener<'_> {
                     is_certain: true,
                 });
             }
-            (_, Printed::Answer { is_whole }) => (stdout.has_answer, stdout.is_unknown) = (true, !is_whole),
+            (_, Printed::Answer { is_whole }) => {
+                (stdout.has_answer, stdout.is_unknown) = (true, !is_whole)
+            }
             (_, Printed::Nothing) => {
                 let mut steps = self
                     .trace
                     .steps
                     .iter()
                     .filter(|step| step.span == call.span && Rc::ptr_eq(&step.text, text));
-                if let Some(inner) =
-                    steps.find_map(|step| step.inline.clone().or_else(|| step.script.as_ref()?.text.clone()))
-                {
+                if let Some(inner) = steps.find_map(|step| {
+                    step.inline
+                        .clone()
+                        .or_else(|| step.script.as_ref()?.text.clone())
+                }) {
                     self.text(&inner, stdout);
                 }
             }
@@ -190,7 +228,9 @@ impl Listener<'_> {
 }
 
 fn diverts(redirects: &[Redirect]) -> bool {
-    redirects.iter().any(|redirect| redirect.kind == RedirectKind::Write(1))
+    redirects
+        .iter()
+        .any(|redirect| redirect.kind == RedirectKind::Write(1))
 }
 
 /// A word's text, with NUL for each part that expands.
@@ -204,28 +244,38 @@ fn outline(word: &Word) -> String {
 
 fn printed(call: &Call, name: &str) -> Printed {
     let words = LazyCell::new(|| call.words.iter().skip(1).map(outline).collect::<Vec<_>>());
-    let is_flag = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en" | "--");
+    let is_flag =
+        |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en" | "--");
     let operands = || words.iter().skip_while(is_flag).map(String::as_str);
-    let here = call.redirects.iter().find(|redirect| redirect.kind == RedirectKind::Here);
+    let here = call
+        .redirects
+        .iter()
+        .find(|redirect| redirect.kind == RedirectKind::Here);
     let text = match (name, here) {
         ("echo", _) => operands().collect::<Vec<_>>().join(" "),
         ("printf", _) if words.first().is_some_and(|word| word == "-v") => return Printed::Nothing,
         ("printf", _) => {
             let mut operands = operands();
             let format = operands.next().unwrap_or_default().to_owned();
-            operands.fold(format, |text, operand| text.replacen("%s", operand, 1)).replace('%', "\0")
+            operands
+                .fold(format, |text, operand| text.replacen("%s", operand, 1))
+                .replace('%', "\0")
         }
         ("cat", Some(here)) if words.is_empty() => outline(&here.target),
-        ("jq", _) => {
-            words.iter().find(|word| word.trim_start().starts_with('{')).cloned().unwrap_or_default()
-        }
+        ("jq", _) => words
+            .iter()
+            .find(|word| word.trim_start().starts_with('{'))
+            .cloned()
+            .unwrap_or_default(),
         _ => return Printed::Nothing,
     };
     let text = text.replace("\\n", "\n");
     match text.trim() {
         "" => Printed::Nothing,
         json if json.starts_with('{') && ANSWER_KEYS.iter().any(|key| json.contains(key)) => {
-            Printed::Answer { is_whole: json.matches('{').count() == json.matches('}').count() }
+            Printed::Answer {
+                is_whole: json.matches('{').count() == json.matches('}').count(),
+            }
         }
         other if other.starts_with(['{', '\0']) => Printed::Unknown,
         _ => Printed::Text,

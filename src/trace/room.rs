@@ -26,7 +26,11 @@ impl Walker<'_> {
         if let Some(script) = &step.script {
             let size = script.bytes.as_ref().map_or(0, |bytes| bytes.len())
                 + script.text.as_ref().map_or(0, |text| text.size());
-            let counted = self.trace.script_sizes.entry(script.path.clone()).or_default();
+            let counted = self
+                .trace
+                .script_sizes
+                .entry(script.path.clone())
+                .or_default();
             self.size_of_scripts += size.saturating_sub(*counted);
             *counted = size.max(*counted);
         }

@@ -20,11 +20,17 @@ pub(super) struct Value {
 
 impl Value {
     pub fn of(text: impl Into<Rc<str>>) -> Self {
-        Self { text: text.into(), is_guess: false }
+        Self {
+            text: text.into(),
+            is_guess: false,
+        }
     }
 
     pub fn map(&self, change: impl FnOnce(&str) -> String) -> Self {
-        Self { text: change(&self.text).into(), is_guess: self.is_guess }
+        Self {
+            text: change(&self.text).into(),
+            is_guess: self.is_guess,
+        }
     }
 }
 
@@ -63,7 +69,8 @@ impl Shell {
     pub fn new(text: Rc<Text>) -> Self {
         Self {
             text,
-            variables: HashMap::from_iter([("PATH".into(), Some(Value::of(INHERITED_PATH)))]).into(),
+            variables: HashMap::from_iter([("PATH".into(), Some(Value::of(INHERITED_PATH)))])
+                .into(),
             parameters: None,
             functions: Rc::default(),
             folder: Folder::Session,

@@ -17,11 +17,18 @@ impl Switches {
         let mut words = words.iter().copied();
         while let Some(word) = words.next() {
             let Some(word) = word else {
-                return Self { exits_on_error: Some(false), has_operands: true, ..switches };
+                return Self {
+                    exits_on_error: Some(false),
+                    has_operands: true,
+                    ..switches
+                };
             };
             let letters = word.strip_prefix(['-', '+']).unwrap_or_default();
             if letters.is_empty() || letters == "-" {
-                return Self { has_operands: true, ..switches };
+                return Self {
+                    has_operands: true,
+                    ..switches
+                };
             }
             if letters.starts_with('-') {
                 switches.reads_profile |= word == "--login";
@@ -53,7 +60,12 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Switches {
-        Switches::read(&line.split(' ').map(|word| (word != "?").then_some(word)).collect::<Vec<_>>())
+        Switches::read(
+            &line
+                .split(' ')
+                .map(|word| (word != "?").then_some(word))
+                .collect::<Vec<_>>(),
+        )
     }
 
     #[test]
@@ -76,7 +88,14 @@ mod tests {
 
     #[test]
     fn a_login_or_interactive_shell_reads_a_profile() {
-        for line in ["-lc", "-l -c", "--login -c", "-ic", "--rcfile x -i", "-o pipefail -l"] {
+        for line in [
+            "-lc",
+            "-l -c",
+            "--login -c",
+            "-ic",
+            "--rcfile x -i",
+            "-o pipefail -l",
+        ] {
             assert!(read(line).reads_profile, "{line}");
         }
         for line in ["-c", "-o pipefail -c", "x.sh -l"] {

@@ -40,14 +40,23 @@ impl Text {
     pub(super) fn of_command(target: &Target, launch: &Launch) -> Self {
         let dialect = launch.dialect;
         let (text, dialect, parsed) = match target {
-            Target::Text(text) => (text.clone(), Some(dialect), script::parse(&as_posix(text, launch))),
+            Target::Text(text) => (
+                text.clone(),
+                Some(dialect),
+                script::parse(&as_posix(text, launch)),
+            ),
             Target::Program(words) => {
                 let text = words.join("\0");
                 let parsed = script::within_limits(&text, || exec_form(words));
                 (text, None, parsed)
             }
         };
-        Self { origin: Origin::Command, text: text.into(), dialect, parsed }
+        Self {
+            origin: Origin::Command,
+            text: text.into(),
+            dialect,
+            parsed,
+        }
     }
 
     pub(super) fn of_file(path: &Path, bytes: &[u8], dialect: Dialect) -> Self {
@@ -55,8 +64,16 @@ impl Text {
         if text.contains('\r') {
             text = String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned();
         }
-        let origin = Origin::File { path: path.to_owned(), is_clean: text.as_bytes() == bytes };
-        Self { origin, parsed: script::parse(&text), text: shared_text(&text), dialect: Some(dialect) }
+        let origin = Origin::File {
+            path: path.to_owned(),
+            is_clean: text.as_bytes() == bytes,
+        };
+        Self {
+            origin,
+            parsed: script::parse(&text),
+            text: shared_text(&text),
+            dialect: Some(dialect),
+        }
     }
 
     /// What the outer shell expands is kept as written: the inner one then splits it just the same.
@@ -70,8 +87,16 @@ impl Text {
             };
             pieces.push((start..text.len(), part.clone()));
         }
-        let origin = Origin::Inline { outer: outer.clone(), pieces };
-        Some(Self { origin, parsed: script::parse(&text), text: shared_text(&text), dialect: Some(dialect) })
+        let origin = Origin::Inline {
+            outer: outer.clone(),
+            pieces,
+        };
+        Some(Self {
+            origin,
+            parsed: script::parse(&text),
+            text: shared_text(&text),
+            dialect: Some(dialect),
+        })
     }
 
     /// Whether it is, or stands in, a script file and not the hook's own command.
@@ -99,10 +124,12 @@ impl Text {
 
     /// Whether something outside has already expanded the variable at this span, so that quotes do not stop it.
     pub fn is_expanded_outside(&self, span: &Span) -> bool {
-        let Origin::Inline { pieces, .. } = &self.origin else { return false };
-        pieces
-            .iter()
-            .any(|(inner, part)| part.literal().is_none() && inner.start < span.end && span.start < inner.end)
+        let Origin::Inline { pieces, .. } = &self.origin else {
+            return false;
+        };
+        pieces.iter().any(|(inner, part)| {
+            part.literal().is_none() && inner.start < span.end && span.start < inner.end
+        })
     }
 
     pub fn slice(&self, span: &Span) -> &str {
@@ -117,29 +144,38 @@ impl Text {
 
     pub fn place(&self, hook: &Hook, span: &Span) -> Place {
         match (&self.origin, &hook.command) {
-            (Origin::File { path, .. }, _) => {
-                Place { file: path.clone(), text: self.text.clone(), span: span.clone() }
-            }
+            (Origin::File { path, .. }, _) => Place {
+                file: path.clone(),
+                text: self.text.clone(),
+                span: span.clone(),
+            },
             (Origin::Inline { outer, pieces }, _) => {
                 let outward = |at, is_end| outward(pieces, at, is_end).map_or(0, |(at, _)| at);
                 outer.place(hook, &(outward(span.start, false)..outward(span.end, true)))
             }
             (Origin::Command, Some(command)) if command.wrapper.is_none() => {
-                let before =
-                    self.text.get(..span.start).filter(|_| self.dialect.is_none()).unwrap_or_default();
+                let before = self
+                    .text
+                    .get(..span.start)
+                    .filter(|_| self.dialect.is_none())
+                    .unwrap_or_default();
                 let word_start = before.rfind('\0').map_or(0, |at| at + 1);
-                let mut words =
-                    std::iter::once(&command.node).chain(command.args.iter().flat_map(|args| args.items()));
-                let node = words.nth(before.matches('\0').count()).unwrap_or(&command.node);
-                hook.place(
-                    &hook.document().span_in_string(
-                        node,
-                        &(span.start - word_start..span.end.max(span.start) - word_start),
-                    ),
-                )
+                let mut words = std::iter::once(&command.node)
+                    .chain(command.args.iter().flat_map(|args| args.items()));
+                let node = words
+                    .nth(before.matches('\0').count())
+                    .unwrap_or(&command.node);
+                hook.place(&hook.document().span_in_string(
+                    node,
+                    &(span.start - word_start..span.end.max(span.start) - word_start),
+                ))
             }
-            (Origin::Command, command) => hook
-                .place(&command.as_ref().map_or(&hook.handler, |c| c.args.as_ref().unwrap_or(&c.node)).span),
+            (Origin::Command, command) => hook.place(
+                &command
+                    .as_ref()
+                    .map_or(&hook.handler, |c| c.args.as_ref().unwrap_or(&c.node))
+                    .span,
+            ),
         }
     }
 
@@ -147,11 +183,14 @@ impl Text {
     pub fn edit(&self, splices: Vec<Splice>) -> Option<Action> {
         match &self.origin {
             Origin::Command => Some(Action::EditCommand(splices)),
-            Origin::File { path, is_clean } => is_clean.then(|| Action::EditScript(path.clone(), splices)),
+            Origin::File { path, is_clean } => {
+                is_clean.then(|| Action::EditScript(path.clone(), splices))
+            }
             Origin::Inline { outer, pieces } => {
                 let lift = |splice: &Splice| {
                     let (start, quoting) = outward(pieces, splice.span.start, false)?;
-                    let (end, end_quoting) = outward(pieces, splice.span.end, !splice.span.is_empty())?;
+                    let (end, end_quoting) =
+                        outward(pieces, splice.span.end, !splice.span.is_empty())?;
                     let text = match quoting {
                         _ if quoting != end_quoting => return None,
                         _ if outer.dialect.is_none() => splice.text.clone(),
@@ -173,7 +212,11 @@ impl Text {
 fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Quoting)> {
     let holds = |(inner, _): &&(Span, Part)| at < inner.end || (is_end && at == inner.end);
     let (inner, part) = pieces.iter().find(holds).or(pieces.last())?;
-    let offset = if at >= inner.end { part.span.end } else { part.span.start + (at - inner.start) };
+    let offset = if at >= inner.end {
+        part.span.end
+    } else {
+        part.span.start + (at - inner.start)
+    };
     Some((offset, part.quoting))
 }
 
@@ -200,9 +243,12 @@ fn as_posix(text: &str, launch: &Launch) -> String {
 
 /// cmd.exe's `%NAME%` as `$NAME/` before a separator, and elsewhere as a variable of which nothing is known.
 fn with_dollars(text: &str) -> String {
-    let is_name =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let Some((before, after)) = text.split_once('%') else { return text.into() };
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let Some((before, after)) = text.split_once('%') else {
+        return text.into();
+    };
     let (mut spelt, mut pieces) = (before.to_owned(), after.split('%').peekable());
     while let Some(piece) = pieces.next() {
         spelt += &match pieces.next_if(|_| is_name(piece)) {
@@ -220,10 +266,17 @@ fn exec_form(arguments: &[String]) -> Parsed {
     for argument in arguments {
         let (mut parts, mut done) = (Vec::new(), 0);
         let mut push = |span: Span, kind| {
-            parts.push(Part { span: start + span.start..start + span.end, quoting: Quoting::Double, kind });
+            parts.push(Part {
+                span: start + span.start..start + span.end,
+                quoting: Quoting::Double,
+                kind,
+            });
         };
         for (open, _) in argument.match_indices("${") {
-            let Some(close) = argument[open..].find('}').map(|length| open + length).filter(|_| open >= done)
+            let Some(close) = argument[open..]
+                .find('}')
+                .map(|length| open + length)
+                .filter(|_| open >= done)
             else {
                 continue;
             };
@@ -236,10 +289,23 @@ fn exec_form(arguments: &[String]) -> Parsed {
             );
             done = close + 1;
         }
-        push(done..argument.len(), PartKind::Text(argument[done..].into()));
-        words.push(Word { span: start..start + argument.len(), parts: parts.into() });
+        push(
+            done..argument.len(),
+            PartKind::Text(argument[done..].into()),
+        );
+        words.push(Word {
+            span: start..start + argument.len(),
+            parts: parts.into(),
+        });
         start += argument.len() + 1;
     }
-    let call = Call { span: 0..start.saturating_sub(1), words, ..Call::default() };
-    Parsed { root: Ok(Statement::Call(call)), bashisms: Vec::new() }
+    let call = Call {
+        span: 0..start.saturating_sub(1),
+        words,
+        ..Call::default()
+    };
+    Parsed {
+        root: Ok(Statement::Call(call)),
+        bashisms: Vec::new(),
+    }
 }

@@ -64,23 +64,41 @@ pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files
     if walker.reads_bash_env(&shell) || walker.reads_zshenv() {
         shell.read_profile();
     }
-    walker.text(&mut shell, Flow { is_certain: true, failure: Failure::Fatal, has_payload: true });
+    walker.text(
+        &mut shell,
+        Flow {
+            is_certain: true,
+            failure: Failure::Fatal,
+            has_payload: true,
+        },
+    );
     walker.trace
 }
 
 impl Flow {
     pub(super) fn uncertain(self) -> Self {
-        Self { is_certain: false, ..self }
+        Self {
+            is_certain: false,
+            ..self
+        }
     }
 
     pub(super) fn redirected(self, redirects: &[Redirect]) -> Self {
-        let replaces_stdin = |it: &Redirect| matches!(it.kind, RedirectKind::Read | RedirectKind::Here);
-        Self { has_payload: self.has_payload && !redirects.iter().any(replaces_stdin), ..self }
+        let replaces_stdin =
+            |it: &Redirect| matches!(it.kind, RedirectKind::Read | RedirectKind::Here);
+        Self {
+            has_payload: self.has_payload && !redirects.iter().any(replaces_stdin),
+            ..self
+        }
     }
 
     /// A masked failure stays masked however it arises.
     pub(super) fn failing(self, failure: Failure) -> Self {
-        if self.failure == Failure::Masked { self } else { Self { failure, ..self } }
+        if self.failure == Failure::Masked {
+            self
+        } else {
+            Self { failure, ..self }
+        }
     }
 }
 
@@ -92,7 +110,10 @@ impl Walker<'_> {
 
     /// Every zsh first reads `.zshenv`.
     fn reads_zshenv(&self) -> bool {
-        let folder = || self.machine.path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?);
+        let folder = || {
+            self.machine
+                .path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?)
+        };
         self.trace.launch.is_zsh
             && self.trace.command.is_posix()
             && folder().is_some_and(|folder| self.files.exists(&folder.join(".zshenv")))
@@ -119,7 +140,11 @@ impl Walker<'_> {
             return;
         }
         self.depth += 1;
-        let flow = if shell.may_have_left { flow.uncertain() } else { flow };
+        let flow = if shell.may_have_left {
+            flow.uncertain()
+        } else {
+            flow
+        };
         match statement {
             Statement::Call(call) => self.call(call, shell, flow),
             Statement::Sequence(statements) => self.sequence(statements, shell, flow),
@@ -127,11 +152,18 @@ impl Walker<'_> {
             Statement::Pipeline(stages) => {
                 for (index, stage) in stages.iter().enumerate() {
                     let is_last = index + 1 == stages.len();
-                    let flow = Flow { has_payload: flow.has_payload && index == 0, ..flow };
+                    let flow = Flow {
+                        has_payload: flow.has_payload && index == 0,
+                        ..flow
+                    };
                     self.statement(
                         stage,
                         &mut shell.clone(),
-                        if is_last { flow } else { flow.failing(Failure::Ignored) },
+                        if is_last {
+                            flow
+                        } else {
+                            flow.failing(Failure::Ignored)
+                        },
                     );
                 }
                 shell.printed = None;
@@ -155,13 +187,17 @@ impl Walker<'_> {
                 self.statement(condition, shell, flow.failing(Failure::Handled));
                 let before = shell.clone();
                 for body in bodies {
-                    let mut branch = Shell { functions: shell.functions.clone(), ..before.clone() };
+                    let mut branch = Shell {
+                        functions: shell.functions.clone(),
+                        ..before.clone()
+                    };
                     self.statement(body, &mut branch, flow.uncertain());
                     shell.merge(branch);
                 }
             }
             Statement::Function(name, body) => {
-                Rc::make_mut(&mut shell.functions).insert(name.clone(), (body.clone(), shell.text.clone()));
+                Rc::make_mut(&mut shell.functions)
+                    .insert(name.clone(), (body.clone(), shell.text.clone()));
             }
         }
         self.depth -= 1;
@@ -170,15 +206,33 @@ impl Walker<'_> {
     fn sequence(&mut self, statements: &[Statement], shell: &mut Shell, flow: Flow) {
         for (index, statement) in statements.iter().enumerate() {
             let decides = index + 1 == statements.len() || shell.exits_on_error;
-            self.statement(statement, shell, if decides { flow } else { flow.failing(Failure::Ignored) });
+            self.statement(
+                statement,
+                shell,
+                if decides {
+                    flow
+                } else {
+                    flow.failing(Failure::Ignored)
+                },
+            );
         }
     }
 
-    fn chain(&mut self, first: &Statement, rest: &[(Link, Statement)], shell: &mut Shell, flow: Flow) {
+    fn chain(
+        &mut self,
+        first: &Statement,
+        rest: &[(Link, Statement)],
+        shell: &mut Shell,
+        flow: Flow,
+    ) {
         let last_or = rest.iter().rposition(|(link, _)| *link == Link::Or);
-        let caught =
-            if last_or.is_some_and(|at| succeeds(&rest[at].1)) { Failure::Masked } else { Failure::Handled };
-        let links = std::iter::once((Link::And, first)).chain(rest.iter().map(|(link, next)| (*link, next)));
+        let caught = if last_or.is_some_and(|at| succeeds(&rest[at].1)) {
+            Failure::Masked
+        } else {
+            Failure::Handled
+        };
+        let links = std::iter::once((Link::And, first))
+            .chain(rest.iter().map(|(link, next)| (*link, next)));
         let (mut branch, mut previous): (Option<Shell>, Option<usize>) = (None, None);
         for (index, (link, statement)) in links.enumerate() {
             let follows_on =
@@ -186,9 +240,19 @@ impl Walker<'_> {
             if !follows_on && branch.is_none() {
                 branch = Some(shell.clone());
             }
-            let flow = if last_or.is_some_and(|at| index <= at) { flow.failing(caught) } else { flow };
-            let (flow, steps_before) =
-                (if branch.is_some() { flow.uncertain() } else { flow }, self.trace.steps.len());
+            let flow = if last_or.is_some_and(|at| index <= at) {
+                flow.failing(caught)
+            } else {
+                flow
+            };
+            let (flow, steps_before) = (
+                if branch.is_some() {
+                    flow.uncertain()
+                } else {
+                    flow
+                },
+                self.trace.steps.len(),
+            );
             self.statement(statement, branch.as_mut().unwrap_or(shell), flow);
             let current = self.step_of(statement, steps_before, &shell.text);
             if let (Link::Or, Some(at)) = (link, current) {
@@ -205,18 +269,22 @@ impl Walker<'_> {
     fn step_of(&self, statement: &Statement, from: usize, text: &Rc<Text>) -> Option<usize> {
         let span = &statement.as_call()?.span;
         let steps = &self.trace.steps;
-        (from..steps.len()).rfind(|at| steps[*at].span == *span && Rc::ptr_eq(&steps[*at].text, text))
+        (from..steps.len())
+            .rfind(|at| steps[*at].span == *span && Rc::ptr_eq(&steps[*at].text, text))
     }
 
     /// Whether a step is expected to succeed, and so is not a test of whether to go on.
     fn is_routine(&self, index: usize) -> bool {
         let step = &self.trace.steps[index];
-        step.script.is_some() || matches!(step.name(), "" | "cd" | "export" | "mkdir" | "set" | "echo")
+        step.script.is_some()
+            || matches!(step.name(), "" | "cd" | "export" | "mkdir" | "set" | "echo")
     }
 }
 
 /// `true`, `:` or `exit 0`.
 fn succeeds(statement: &Statement) -> bool {
-    let words = statement.as_call().and_then(|call| call.words.iter().map(|word| word.literal()).collect());
+    let words = statement
+        .as_call()
+        .and_then(|call| call.words.iter().map(|word| word.literal()).collect());
     words.is_some_and(|words: Vec<_>| words == ["true"] || words == [":"] || words == ["exit", "0"])
 }

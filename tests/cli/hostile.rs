@@ -19,7 +19,9 @@ fn survives(file: &Value, script: &str) -> String {
 
 #[test]
 fn a_script_past_the_limits_gets_a_warning() {
-    let calls: String = (0..40).map(|at| format!("f{at}() {{ f{0}; f{0}; f{0}; }}\n", at + 1)).collect();
+    let calls: String = (0..40)
+        .map(|at| format!("f{at}() {{ f{0}; f{0}; f{0}; }}\n", at + 1))
+        .collect();
     for script in [
         "(".repeat(60) + "a",
         "case a in a) ".repeat(60),
@@ -34,7 +36,12 @@ fn a_script_past_the_limits_gets_a_warning() {
         "true\n".repeat(100_000),
         calls + "f40() { :; }; f0",
     ] {
-        assert_eq!(survives(&hooks("Stop", &[X]), &script), "warning unread-file", "{}", &script[..60]);
+        assert_eq!(
+            survives(&hooks("Stop", &[X]), &script),
+            "warning unread-file",
+            "{}",
+            &script[..60]
+        );
     }
 }
 
@@ -50,7 +57,11 @@ fn what_is_just_inside_them_fits_the_stack_and_the_memory() {
         format!("a=xxxxxxxx\n{}echo $a", "a=$a$a\n".repeat(60)),
         "set -- a \"$@\" \"$@\"\n".repeat(60),
     ] {
-        assert!(!survives(&hooks("Stop", &[X]), &script).contains("missing"), "{}", &script[..60]);
+        assert!(
+            !survives(&hooks("Stop", &[X]), &script).contains("missing"),
+            "{}",
+            &script[..60]
+        );
     }
 }
 
@@ -58,16 +69,28 @@ fn what_is_just_inside_them_fits_the_stack_and_the_memory() {
 fn a_pathological_matcher_or_a_flood_of_hooks_ends_at_once() {
     let matching = |matcher: &str| json!({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]}]}});
     survives(&matching("^((.*)*)*(.*)*(.*)*!"), "");
-    assert_eq!(survives(&matching("(?=((.*)*)*!)x"), ""), "warning dead-matcher");
-    assert_eq!(survives(&hooks("Stop", &["true"; 2_000]), ""), "error unread-file");
-    assert_eq!(survives(&json!({"description": "x".repeat(9 << 20)}), ""), "error unread-file");
+    assert_eq!(
+        survives(&matching("(?=((.*)*)*!)x"), ""),
+        "warning dead-matcher"
+    );
+    assert_eq!(
+        survives(&hooks("Stop", &["true"; 2_000]), ""),
+        "error unread-file"
+    );
+    assert_eq!(
+        survives(&json!({"description": "x".repeat(9 << 20)}), ""),
+        "error unread-file"
+    );
 }
 
 #[test]
 fn pipes_devices_and_link_loops_are_never_opened() {
     let sandbox = Sandbox::new();
     let commands = ["fifo.sh", "zero.sh", "loop.sh"].map(|name| X.replace("x.sh", name));
-    let plugin = sandbox.claude_plugin("scripts", &hooks("Stop", &commands.each_ref().map(String::as_str)));
+    let plugin = sandbox.claude_plugin(
+        "scripts",
+        &hooks("Stop", &commands.each_ref().map(String::as_str)),
+    );
     let other = sandbox.codex_plugin("file", &json!({}));
     other.remove("hooks/hooks.json");
     let pipes = [
@@ -80,7 +103,10 @@ fn pipes_devices_and_link_loops_are_never_opened() {
     plugin.symlink("zero.sh", "/dev/zero");
     plugin.symlink("loop.sh", "loop.sh");
     plugin.symlink("agents/up", "..");
-    sandbox.run(&["patch"]).exits(1).prints("not an ordinary file");
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("not an ordinary file");
     sandbox.run(&["check", plugin.as_str()]).exits(1);
 }
 
@@ -97,23 +123,41 @@ fn nothing_of_a_plugin_is_run_and_nothing_outside_it_written() {
         r#""${CLAUDE_PLUGIN_ROOT}/bin/hookwright" run --host claude -- true"#.into(),
         r#""${CLAUDE_PLUGIN_ROOT}/_hooks/run-hook.cmd" ../../../../../../../victim.sh"#.into(),
     ];
-    let plugin = sandbox.claude_plugin("hostile", &hooks("Stop", &commands.each_ref().map(String::as_str)));
+    let plugin = sandbox.claude_plugin(
+        "hostile",
+        &hooks("Stop", &commands.each_ref().map(String::as_str)),
+    );
     plugin.symlink("link.sh", &victim);
     for name in ["python3", "node", "hookwright"] {
-        plugin.script(format!("bin/{name}"), format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.project.as_str()));
+        plugin.script(
+            format!("bin/{name}"),
+            format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.project.as_str()),
+        );
     }
     // Leftovers of win-hooks are removed, so they too may lead elsewhere.
     sandbox.home.write("folder/run-hook.cmd", "mine");
-    sandbox.claude_plugin("linked", &hooks("Stop", &["true"])).symlink("_hooks", sandbox.home.join("folder"));
-    let outside = sandbox.home.write("outside.json", format!("\u{feff}{}", hooks("Stop", &["true"])));
-    sandbox.claude_plugin("named", &json!({})).symlink("hooks/hooks.json", &outside);
+    sandbox
+        .claude_plugin("linked", &hooks("Stop", &["true"]))
+        .symlink("_hooks", sandbox.home.join("folder"));
+    let outside = sandbox.home.write(
+        "outside.json",
+        format!("\u{feff}{}", hooks("Stop", &["true"])),
+    );
+    sandbox
+        .claude_plugin("named", &json!({}))
+        .symlink("hooks/hooks.json", &outside);
     let before = sandbox.home.snapshot();
     for verb in ["status", "patch", "heal", "restore"] {
         assert!(sandbox.run(&[verb]).code <= 1);
         let is_own = |name: &String| {
-            name.starts_with(".claude/plugins/cache/market/hostile/") || name.starts_with(".hookwright")
+            name.starts_with(".claude/plugins/cache/market/hostile/")
+                || name.starts_with(".hookwright")
         };
-        assert!(before.changed().iter().all(is_own), "{verb}: {:?}", before.changed());
+        assert!(
+            before.changed().iter().all(is_own),
+            "{verb}: {:?}",
+            before.changed()
+        );
     }
     assert!(!sandbox.project.join("ran").exists());
 }
@@ -132,9 +176,17 @@ fn a_plugins_text_stays_on_its_line_and_keeps_its_direction_in_every_verb() {
     declared["hooks"][EVIL] = json!([]);
     let plugin = sandbox.claude_plugin(EVIL, &declared);
     plugin.write(format!("{EVIL}.sh"), "#!/bin/sh\r\necho \"$0\"\r\n");
-    sandbox.claude_plugin("broken", &json!({})).write("hooks/hooks.json", format!("{{\"{EVIL}"));
-    let id = sandbox.run(&["list", "--format", "json"]).json()["hooks"][0]["id"].as_str().unwrap().to_owned();
-    let (folder, payload) = (plugin.as_str(), json!({"hook_event_name": "PreToolUse"}).to_string());
+    sandbox
+        .claude_plugin("broken", &json!({}))
+        .write("hooks/hooks.json", format!("{{\"{EVIL}"));
+    let id = sandbox.run(&["list", "--format", "json"]).json()["hooks"][0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let (folder, payload) = (
+        plugin.as_str(),
+        json!({"hook_event_name": "PreToolUse"}).to_string(),
+    );
     for args in [
         &["list"][..],
         &["status"],
@@ -153,7 +205,14 @@ fn a_plugins_text_stays_on_its_line_and_keeps_its_direction_in_every_verb() {
         &["install"],
         &["run", "--", EVIL],
         &["run", "--on-failure", "block", "--", EVIL],
-        &["run", "--on-failure", "block", "--block-as-json", "--", EVIL],
+        &[
+            "run",
+            "--on-failure",
+            "block",
+            "--block-as-json",
+            "--",
+            EVIL,
+        ],
         &["run", &format!("--{EVIL}"), "--", "true"],
         &["guard", "write-scope", "--policy", EVIL],
         &["status"],
@@ -161,14 +220,24 @@ fn a_plugins_text_stays_on_its_line_and_keeps_its_direction_in_every_verb() {
         &["vendor", folder, "--from", EVIL],
         &["uninstall"],
     ] {
-        let output = feed(sandbox.hookwright(args).env("HOOKWRIGHT_DEBUG", "1"), &payload);
+        let output = feed(
+            sandbox.hookwright(args).env("HOOKWRIGHT_DEBUG", "1"),
+            &payload,
+        );
         // A host shows a message as its JSON decodes.
         let answer = serde_json::from_str::<Value>(&output.stdout).unwrap_or_default();
-        let reason = answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
-        for shown in
-            [&output.stdout, &output.stderr, answer["systemMessage"].as_str().unwrap_or_default(), reason]
-        {
-            let leaves_line = shown.lines().any(|line| line.trim_start().starts_with("::error::b"));
+        let reason = answer["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .unwrap_or_default();
+        for shown in [
+            &output.stdout,
+            &output.stderr,
+            answer["systemMessage"].as_str().unwrap_or_default(),
+            reason,
+        ] {
+            let leaves_line = shown
+                .lines()
+                .any(|line| line.trim_start().starts_with("::error::b"));
             assert!(
                 !leaves_line && !shown.contains(['\u{202e}', '\u{1b}', '\u{85}']),
                 "{args:?}: {output:?}"

@@ -21,7 +21,8 @@ fn argument() -> impl Strategy<Value = String> {
     prop_oneof![
         "[a-z0-9=,.:%+-]{1,6}",
         "[ -~é한\t\n]{0,8}".prop_map(|text| format!("'{}'", text.replace('\'', r"'\''"))),
-        "[ -~é]{0,8}".prop_map(|text| format!("\"{}\"", text.replace(['"', '$', '`', '\\'], r"\$"))),
+        "[ -~é]{0,8}"
+            .prop_map(|text| format!("\"{}\"", text.replace(['"', '$', '`', '\\'], r"\$"))),
         select(
             &[
                 "${CLAUDE_PLUGIN_ROOT}",
@@ -37,21 +38,52 @@ fn argument() -> impl Strategy<Value = String> {
 
 fn hook() -> impl Strategy<Value = Hook> {
     let before = select(
-        &["", "MODE=strict ", "env MODE='a b' ", "cd / && ", "true; ", "[[ -n a ]] && ", "echo a | "][..],
+        &[
+            "",
+            "MODE=strict ",
+            "env MODE='a b' ",
+            "cd / && ",
+            "true; ",
+            "[[ -n a ]] && ",
+            "echo a | ",
+        ][..],
     );
     let program = select(&["", "bash ", "bash -e ", "sh "][..]);
     let path = select(
-        &["${CLAUDE_PLUGIN_ROOT}/x.sh", "$CLAUDE_PLUGIN_ROOT/x.sh", r#""${CLAUDE_PLUGIN_ROOT}"/x.sh"#][..],
+        &[
+            "${CLAUDE_PLUGIN_ROOT}/x.sh",
+            "$CLAUDE_PLUGIN_ROOT/x.sh",
+            r#""${CLAUDE_PLUGIN_ROOT}"/x.sh"#,
+        ][..],
     );
-    let after = select(&["", " 2>/dev/null", " | cat", " || echo failed", "; echo end", " # why"][..]);
-    let command = (before, program, path, prop::collection::vec(argument(), 0..4), after).prop_map(
-        |(before, program, path, arguments, after)| {
+    let after = select(
+        &[
+            "",
+            " 2>/dev/null",
+            " | cat",
+            " || echo failed",
+            "; echo end",
+            " # why",
+        ][..],
+    );
+    let command = (
+        before,
+        program,
+        path,
+        prop::collection::vec(argument(), 0..4),
+        after,
+    )
+        .prop_map(|(before, program, path, arguments, after)| {
             format!("{before}{program}{path} {}{after}", arguments.join(" "))
+        });
+    (command, any::<bool>(), any::<bool>(), 0..5_u8).prop_map(
+        |(command, has_crlf, is_executable, saved)| Hook {
+            command,
+            has_crlf,
+            is_executable,
+            saved,
         },
-    );
-    (command, any::<bool>(), any::<bool>(), 0..5_u8).prop_map(|(command, has_crlf, is_executable, saved)| {
-        Hook { command, has_crlf, is_executable, saved }
-    })
+    )
 }
 
 fn save(file: &Value, how: u8) -> Vec<u8> {
@@ -59,7 +91,10 @@ fn save(file: &Value, how: u8) -> Vec<u8> {
         0 => file.to_string().into(),
         1 => format!("\u{feff}{file:#}").into(),
         2 => format!("{file:#}\n").replace("\n  ", "\r\n\t").into(),
-        3 => format!("\u{feff}{file:#}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        3 => format!("\u{feff}{file:#}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
         _ => format!("{file:#}\n").into(),
     }
 }
@@ -69,7 +104,13 @@ fn outcome(sandbox: &Sandbox, root: &Folder, shell: &str, entry: &Value) -> (Str
     let text = entry["command"].as_str().unwrap();
     let (program, args) = serde_json::from_value::<Vec<String>>(entry["args"].clone())
         .map_or((shell, vec!["-c".into(), text.into()]), |args| (text, args));
-    let output = feed(sandbox.command(program).args(args).env("CLAUDE_PLUGIN_ROOT", root.as_str()), "");
+    let output = feed(
+        sandbox
+            .command(program)
+            .args(args)
+            .env("CLAUDE_PLUGIN_ROOT", root.as_str()),
+        "",
+    );
     (output.stdout.replace(root.as_str(), "ROOT"), output.code)
 }
 

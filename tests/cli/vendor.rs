@@ -3,21 +3,34 @@
 
 use crate::support::{Folder, Sandbox, feed, hooks, json};
 
-const NAMES: [&str; 5] = ["linux-x64", "linux-arm64", "macos-x64", "macos-arm64", "windows-x64.exe"];
+const NAMES: [&str; 5] = [
+    "linux-x64",
+    "linux-arm64",
+    "macos-x64",
+    "macos-arm64",
+    "windows-x64.exe",
+];
 const SOUND: &str = r#"node "${CLAUDE_PLUGIN_ROOT}/a.js""#;
 
 fn release(sandbox: &Sandbox, version: &str) -> Folder {
     let release = sandbox.root.folder("release");
     NAMES.iter().for_each(|name| {
-        drop(release.write(format!("hookwright-run-{name}"), format!("#!/bin/sh\necho {version} \"$@\"\n")))
+        drop(release.write(
+            format!("hookwright-run-{name}"),
+            format!("#!/bin/sh\necho {version} \"$@\"\n"),
+        ))
     });
     release
 }
 
 fn plugin(sandbox: &Sandbox) -> &Folder {
     let chain = r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py" || python "${CLAUDE_PLUGIN_ROOT}/a.py""#;
-    sandbox.project.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
-    sandbox.project.write_json("hooks/hooks.json", &hooks("PreToolUse", &[SOUND, chain]));
+    sandbox
+        .project
+        .write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
+    sandbox
+        .project
+        .write_json("hooks/hooks.json", &hooks("PreToolUse", &[SOUND, chain]));
     sandbox.project.write("a.js", "");
     sandbox.project.write("a.py", "import sys\nsys.exit(2)\n");
     &sandbox.project
@@ -27,10 +40,15 @@ fn plugin(sandbox: &Sandbox) -> &Folder {
 fn only_the_hooks_that_need_it_are_pointed_at_it_and_a_second_run_upgrades() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox);
-    sandbox.run(&["vendor", ".", "--from", release(&sandbox, "old").as_str()]).exits(0);
+    sandbox
+        .run(&["vendor", ".", "--from", release(&sandbox, "old").as_str()])
+        .exits(0);
     let handlers = &plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"];
     assert_eq!(handlers[0], json!({"type": "command", "command": SOUND}));
-    assert_eq!(handlers[1]["command"], "${CLAUDE_PLUGIN_ROOT}/libexec/hookwright-run");
+    assert_eq!(
+        handlers[1]["command"],
+        "${CLAUDE_PLUGIN_ROOT}/libexec/hookwright-run"
+    );
     assert!(!handlers[1]["args"].to_string().contains("||"));
     sandbox.run(&["check", "--strict"]).exits(0);
 
@@ -41,9 +59,19 @@ fn only_the_hooks_that_need_it_are_pointed_at_it_and_a_second_run_upgrades() {
         .prints("No hook had to change");
     assert!(
         before.changed().len() == NAMES.len()
-            && before.changed().iter().all(|name| name.starts_with("libexec/hookwright-run"))
+            && before
+                .changed()
+                .iter()
+                .all(|name| name.starts_with("libexec/hookwright-run"))
     );
-    feed(sandbox.command(plugin.join("libexec/hookwright-run")).arg("a b"), "").exits(0).prints("new a b");
+    feed(
+        sandbox
+            .command(plugin.join("libexec/hookwright-run"))
+            .arg("a b"),
+        "",
+    )
+    .exits(0)
+    .prints("new a b");
 }
 
 #[test]
@@ -53,13 +81,22 @@ fn a_vendored_line_is_read_back_so_that_a_second_run_leaves_it() {
         (".codex-plugin/plugin.json", "PreToolUse", "PLUGIN_ROOT"),
     ] {
         let (sandbox, command) = (Sandbox::new(), format!(r#"python3 "${{{root}}}/a.py""#));
-        sandbox.project.write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
-        sandbox.project.write_json("hooks/hooks.json", &hooks(event, &[&command]));
+        sandbox
+            .project
+            .write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
+        sandbox
+            .project
+            .write_json("hooks/hooks.json", &hooks(event, &[&command]));
         sandbox.project.write("a.py", "");
         let release = release(&sandbox, "1");
-        sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0).prints("pointed");
+        sandbox
+            .run(&["vendor", ".", "--from", release.as_str()])
+            .exits(0)
+            .prints("pointed");
         let before = sandbox.project.snapshot();
-        sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+        sandbox
+            .run(&["vendor", ".", "--from", release.as_str()])
+            .exits(0);
         before.assert_unchanged();
         sandbox.run(&["check", "--strict"]).exits(0);
     }
@@ -69,14 +106,25 @@ fn a_vendored_line_is_read_back_so_that_a_second_run_leaves_it() {
 fn a_missing_platform_is_named_and_a_damaged_launcher_refused() {
     let sandbox = Sandbox::new();
     let (before, release) = (plugin(&sandbox).snapshot(), release(&sandbox, "1"));
-    sandbox.run(&["vendor", ".", "--from", "nowhere"]).exits(3).complains("macos-arm64");
-    sandbox.run(&["vendor", "hooks", "--from", release.as_str()]).exits(3);
+    sandbox
+        .run(&["vendor", ".", "--from", "nowhere"])
+        .exits(3)
+        .complains("macos-arm64");
+    sandbox
+        .run(&["vendor", "hooks", "--from", release.as_str()])
+        .exits(3);
     release.write("SHA256SUMS", "00  hookwright-run-linux-x64\n");
-    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(3).complains("does not match");
+    sandbox
+        .run(&["vendor", ".", "--from", release.as_str()])
+        .exits(3)
+        .complains("does not match");
     before.assert_unchanged();
     release.remove("SHA256SUMS");
     release.remove("hookwright-run-macos-x64");
-    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(1).prints("no launcher for macos-x64");
+    sandbox
+        .run(&["vendor", ".", "--from", release.as_str()])
+        .exits(1)
+        .prints("no launcher for macos-x64");
 }
 
 #[test]
@@ -84,20 +132,41 @@ fn an_entry_has_lines_for_copilot_and_one_without_them_gets_them() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.project.clone());
     let (plugin, release) = (plugin(&sandbox), release(&sandbox, "1"));
-    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+    sandbox
+        .run(&["vendor", ".", "--from", release.as_str()])
+        .exits(0);
     let vendored = plugin.read_json("hooks/hooks.json");
     let entry = &vendored["hooks"]["PreToolUse"][0]["hooks"][1];
-    let in_bash = feed(sandbox.command("bash").args(["-c", entry["bash"].as_str().unwrap()]), "");
-    in_bash.exits(0).prints("1 run --host claude --dialect bash");
-    assert!(entry["powershell"].as_str().unwrap().contains(r#"/libexec/hookwright-run.exe" run "#));
+    let in_bash = feed(
+        sandbox
+            .command("bash")
+            .args(["-c", entry["bash"].as_str().unwrap()]),
+        "",
+    );
+    in_bash
+        .exits(0)
+        .prints("1 run --host claude --dialect bash");
+    assert!(
+        entry["powershell"]
+            .as_str()
+            .unwrap()
+            .contains(r#"/libexec/hookwright-run.exe" run "#)
+    );
 
     let mut earlier = vendored.clone();
-    let fields = earlier["hooks"]["PreToolUse"][0]["hooks"][1].as_object_mut().unwrap();
+    let fields = earlier["hooks"]["PreToolUse"][0]["hooks"][1]
+        .as_object_mut()
+        .unwrap();
     fields.remove("bash");
     fields["powershell"] = json!("the author's own");
     plugin.write_json("hooks/hooks.json", &earlier);
-    sandbox.run(&["vendor", ".", "--from", release.as_str()]).exits(0);
+    sandbox
+        .run(&["vendor", ".", "--from", release.as_str()])
+        .exits(0);
     let upgraded = &plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][1];
-    assert_eq!((&upgraded["bash"], &upgraded["args"]), (&entry["bash"], &entry["args"]));
+    assert_eq!(
+        (&upgraded["bash"], &upgraded["args"]),
+        (&entry["bash"], &entry["args"])
+    );
     assert_eq!(upgraded["powershell"], "the author's own");
 }

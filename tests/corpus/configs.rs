@@ -11,7 +11,12 @@ pub fn configs() -> Vec<Value> {
 /// When this fails, the corpus has changed, and the other snapshots will differ for that reason.
 #[test]
 fn every_file_is_read() {
-    let line =
-        |config: &Value| format!("{} {}\n", origin(config), short_hash(config["text"].as_str().unwrap()));
+    let line = |config: &Value| {
+        format!(
+            "{} {}\n",
+            origin(config),
+            short_hash(config["text"].as_str().unwrap())
+        )
+    };
     assert_matches("files", &configs().iter().map(line).collect::<String>());
 }

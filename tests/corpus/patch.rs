@@ -19,10 +19,10 @@ pub fn machine() -> Sandbox {
         sandbox.stand_in(name);
         sandbox.bin.script(
             name,
-            sandbox
-                .bin
-                .read(name)
-                .replace("*) printf", &format!("*) : > '{}/ran'; printf", sandbox.root.as_str())),
+            sandbox.bin.read(name).replace(
+                "*) printf",
+                &format!("*) : > '{}/ran'; printf", sandbox.root.as_str()),
+            ),
         );
     }
     sandbox
@@ -34,7 +34,12 @@ fn trap(sandbox: &Sandbox) -> String {
 
 /// Puts a stand-in where the file's commands look for each script, with its first line and mode. Shell scripts get CRLF.
 pub fn add_scripts(sandbox: &Sandbox, root: &Folder, config: &Value) {
-    for script in config["scripts"].as_array().unwrap().iter().filter(|script| script["exists"] == true) {
+    for script in config["scripts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|script| script["exists"] == true)
+    {
         let named = script["ref"].as_str().unwrap();
         let below_root = if named.starts_with(['$', '~']) {
             named.split_once('/').map_or(named, |(_, rest)| rest)
@@ -44,13 +49,22 @@ pub fn add_scripts(sandbox: &Sandbox, root: &Folder, config: &Value) {
         let first_line = script["shebang"].as_str().unwrap_or("");
         let is_shell = first_line.ends_with("sh");
         let body = if is_shell {
-            trap(sandbox).replace("#!/bin/sh", first_line).replace('\n', "\r\n")
+            trap(sandbox)
+                .replace("#!/bin/sh", first_line)
+                .replace('\n', "\r\n")
         } else {
             format!("{first_line}\n")
         };
         if !below_root.contains("..") && !below_root.starts_with('/') {
             root.write(below_root, body);
-            root.chmod(below_root, if script["git_mode"] == "100755" { 0o755 } else { 0o644 });
+            root.chmod(
+                below_root,
+                if script["git_mode"] == "100755" {
+                    0o755
+                } else {
+                    0o644
+                },
+            );
         }
     }
 }
@@ -60,14 +74,20 @@ pub fn add_scripts(sandbox: &Sandbox, root: &Folder, config: &Value) {
 #[track_caller]
 pub fn assert_safe(sandbox: &Sandbox, folder: &Folder, name: &str) -> Value {
     let ids = || {
-        let mut ids: Vec<_> =
-            sandbox.listed().iter().map(|hook| hook["id"].as_str().unwrap().to_owned()).collect();
+        let mut ids: Vec<_> = sandbox
+            .listed()
+            .iter()
+            .map(|hook| hook["id"].as_str().unwrap().to_owned())
+            .collect();
         ids.sort();
         ids
     };
     let patch = || {
         let output = sandbox.run(&["patch", "--format", "json"]);
-        assert!(matches!(output.code, 0 | 1) && output.stderr.is_empty(), "{name}: {output:?}");
+        assert!(
+            matches!(output.code, 0 | 1) && output.stderr.is_empty(),
+            "{name}: {output:?}"
+        );
         output.json()
     };
     let (original, hooks) = (folder.snapshot(), ids());
@@ -84,24 +104,37 @@ pub fn assert_safe(sandbox: &Sandbox, folder: &Folder, name: &str) -> Value {
 }
 
 /// A line for each repair in a report of `patch` and for each finding that is left. `config_of` names its file.
-fn outcome<'a>(sandbox: &Sandbox, report: &Value, config_of: impl Fn(&Value) -> &'a Value) -> String {
+fn outcome<'a>(
+    sandbox: &Sandbox,
+    report: &Value,
+    config_of: impl Fn(&Value) -> &'a Value,
+) -> String {
     let mut lines = String::new();
     for (key, label) in [("repaired", "repaired"), ("findings", "left")] {
         for finding in report[key].as_array().unwrap() {
-            lines += &format!("{label} {}", finding_line(sandbox, config_of(finding), finding));
+            lines += &format!(
+                "{label} {}",
+                finding_line(sandbox, config_of(finding), finding)
+            );
         }
     }
     lines
 }
 
 fn claude_files() -> Vec<Value> {
-    configs().into_iter().filter(|config| config["host_guess"] == "claude").collect()
+    configs()
+        .into_iter()
+        .filter(|config| config["host_guess"] == "claude")
+        .collect()
 }
 
 /// Counted from the file alone: the handlers in the lists of its events.
 fn handlers_in(config: &Value) -> usize {
     let file: Value = serde_json::from_str(config["text"].as_str().unwrap()).unwrap();
-    let events = file["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    let events = file["hooks"]
+        .as_object()
+        .into_iter()
+        .flat_map(|events| events.values());
     let groups = events.flat_map(|groups| groups.as_array().into_iter().flatten());
     groups
         .filter_map(|group| group["hooks"].as_array())
@@ -120,13 +153,26 @@ fn as_installed_plugins() {
     }
     let listed = sandbox.listed();
     for (number, config) in files.iter().enumerate() {
-        let own = listed.iter().filter(|hook| hook["plugin"] == format!("p{number}@market")).count();
+        let own = listed
+            .iter()
+            .filter(|hook| hook["plugin"] == format!("p{number}@market"))
+            .count();
         assert!(own >= handlers_in(config), "{}", config["path"]);
     }
-    assert!(!sandbox.run(&["status"]).stdout.contains("hookwright's limits"), "a real hook is past a limit");
+    assert!(
+        !sandbox
+            .run(&["status"])
+            .stdout
+            .contains("hookwright's limits"),
+        "a real hook is past a limit"
+    );
     let report = assert_safe(&sandbox, &sandbox.claude, "all plugins");
     let config_of = |finding: &Value| {
-        let number = finding["owner"].as_str().unwrap().trim_start_matches('p').trim_end_matches("@market");
+        let number = finding["owner"]
+            .as_str()
+            .unwrap()
+            .trim_start_matches('p')
+            .trim_end_matches("@market");
         &files[number.parse::<usize>().unwrap()]
     };
     assert_matches("patch-plugins", &outcome(&sandbox, &report, config_of));
@@ -135,11 +181,14 @@ fn as_installed_plugins() {
 #[test]
 fn as_user_settings() {
     let mut lines = String::new();
-    for config in
-        claude_files().iter().filter(|config| !config["text"].as_str().unwrap().contains("PLUGIN_ROOT"))
+    for config in claude_files()
+        .iter()
+        .filter(|config| !config["text"].as_str().unwrap().contains("PLUGIN_ROOT"))
     {
         let sandbox = machine();
-        sandbox.claude.write("settings.json", config["text"].as_str().unwrap());
+        sandbox
+            .claude
+            .write("settings.json", config["text"].as_str().unwrap());
         add_scripts(&sandbox, &sandbox.home, config);
         let report = assert_safe(&sandbox, &sandbox.claude, config["path"].as_str().unwrap());
         lines += &outcome(&sandbox, &report, |_| config);
@@ -151,24 +200,47 @@ fn as_user_settings() {
 #[test]
 fn the_files_of_codex_and_gemini() {
     let mut lines = String::new();
-    for config in
-        configs().iter().filter(|config| config["host_guess"] == "codex" || config["host_guess"] == "gemini")
+    for config in configs()
+        .iter()
+        .filter(|config| config["host_guess"] == "codex" || config["host_guess"] == "gemini")
     {
-        let (text, is_codex) = (config["text"].as_str().unwrap(), config["host_guess"] == "codex");
+        let (text, is_codex) = (
+            config["text"].as_str().unwrap(),
+            config["host_guess"] == "codex",
+        );
         for is_plugin in [true, false] {
             let sandbox = machine();
             let (root, name) = match (is_codex, is_plugin) {
                 (true, true) => (sandbox.codex_plugin("p", &json!({})), "hooks/hooks.json"),
-                (false, true) => (sandbox.gemini_extension("p", &json!({})), "hooks/hooks.json"),
+                (false, true) => (
+                    sandbox.gemini_extension("p", &json!({})),
+                    "hooks/hooks.json",
+                ),
                 (true, false) => (sandbox.codex.clone(), "hooks.json"),
                 (false, false) => (sandbox.gemini.clone(), "settings.json"),
             };
             root.write(name, text);
-            add_scripts(&sandbox, if is_plugin { &root } else { &sandbox.home }, config);
-            assert!(sandbox.listed().len() >= handlers_in(config), "{}", config["path"]);
-            let folder = if is_codex { &sandbox.codex } else { &sandbox.gemini };
+            add_scripts(
+                &sandbox,
+                if is_plugin { &root } else { &sandbox.home },
+                config,
+            );
+            assert!(
+                sandbox.listed().len() >= handlers_in(config),
+                "{}",
+                config["path"]
+            );
+            let folder = if is_codex {
+                &sandbox.codex
+            } else {
+                &sandbox.gemini
+            };
             let report = assert_safe(&sandbox, folder, config["path"].as_str().unwrap());
-            lines += if is_plugin { "as a plugin:\n" } else { "as the user's own:\n" };
+            lines += if is_plugin {
+                "as a plugin:\n"
+            } else {
+                "as the user's own:\n"
+            };
             lines += &outcome(&sandbox, &report, |_| config);
         }
     }

@@ -8,18 +8,30 @@ use sha2::{Digest, Sha256};
 use crate::support::{Sandbox, Value};
 
 pub fn short_hash(text: impl AsRef<[u8]>) -> String {
-    Sha256::digest(text)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(text)[..4]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// The repository and the path of a file of the corpus.
 pub fn origin(config: &Value) -> String {
-    format!("{} {}", config["repo"].as_str().unwrap(), config["path"].as_str().unwrap())
+    format!(
+        "{} {}",
+        config["repo"].as_str().unwrap(),
+        config["path"].as_str().unwrap()
+    )
 }
 
 /// One line for a finding or a repair in `config`, or in a script that it names.
 pub fn finding_line(sandbox: &Sandbox, config: &Value, finding: &Value) -> String {
     let text = |key: &str| finding[key].as_str().unwrap_or("-");
-    let systems: Vec<_> = finding["os"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    let systems: Vec<_> = finding["os"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect();
     format!(
         "{} {}:{} {} {} {} {} {} {}\n",
         origin(config),
@@ -28,8 +40,16 @@ pub fn finding_line(sandbox: &Sandbox, config: &Value, finding: &Value) -> Strin
         text("rule"),
         text("severity"),
         text("host"),
-        if systems.is_empty() { "-".to_owned() } else { systems.join(",") },
-        if finding["repairable"] == true { "repairable" } else { "by-hand" },
+        if systems.is_empty() {
+            "-".to_owned()
+        } else {
+            systems.join(",")
+        },
+        if finding["repairable"] == true {
+            "repairable"
+        } else {
+            "by-hand"
+        },
         short_hash(text("message").replace(sandbox.root.as_str(), "[ROOT]")),
     )
 }

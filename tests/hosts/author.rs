@@ -13,21 +13,34 @@ fn repository(commands: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["git"]);
     git(&sandbox, &["init", "-q"]);
-    sandbox.project.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
-    sandbox.project.write_json("hooks/hooks.json", &hooks("Stop", commands));
+    sandbox
+        .project
+        .write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
+    sandbox
+        .project
+        .write_json("hooks/hooks.json", &hooks("Stop", commands));
     sandbox
 }
 
 #[test]
 fn check_judges_what_a_clone_would_get() {
-    let sandbox =
-        repository(&[r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#, r#"node "${CLAUDE_PLUGIN_ROOT}/lib/a.js""#]);
+    let sandbox = repository(&[
+        r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#,
+        r#"node "${CLAUDE_PLUGIN_ROOT}/lib/a.js""#,
+    ]);
     sandbox.project.script("a.sh", "#!/bin/sh\n");
     sandbox.project.write("lib/a.js", "\n");
     sandbox.project.write(".gitignore", "lib/\n");
     git(&sandbox, &["add", "--chmod=-x", "."]);
     let found = || labels(&sandbox.run(&["check", "--format", "json"]).json());
-    assert_eq!(found(), ["error missing-script", "error not-executable", "warning crlf"]);
+    assert_eq!(
+        found(),
+        [
+            "error missing-script",
+            "error not-executable",
+            "warning crlf"
+        ]
+    );
     sandbox.run(&["check"]).exits(1).prints("--chmod=+x");
     sandbox.run(&["check", "--fix"]).exits(1);
     assert_eq!(found(), ["error missing-script"]);
@@ -48,12 +61,19 @@ fn settings_that_git_tracks_are_shared() {
     sandbox.run(&["patch"]).exits(1).prints("patch --shared");
     before.iter().for_each(|folder| folder.assert_unchanged());
     sandbox.run(&["patch", "--shared"]).exits(0);
-    assert_eq!(before.map(|folder| folder.changed()), [[".claude/settings.local.json"], ["settings.json"]]);
+    assert_eq!(
+        before.map(|folder| folder.changed()),
+        [[".claude/settings.local.json"], ["settings.json"]]
+    );
 }
 
 #[test]
 fn sarif_is_valid_by_its_schema() {
-    let sandbox = repository(&["node ${CLAUDE_PLUGIN_ROOT}/é [x].js", "jq .", "node __DIR__/a.js"]);
+    let sandbox = repository(&[
+        "node ${CLAUDE_PLUGIN_ROOT}/é [x].js",
+        "jq .",
+        "node __DIR__/a.js",
+    ]);
     let mut log = sandbox.run(&["check", "--format", "sarif"]).exits(1).json();
     assert!(log["runs"][0]["results"].as_array().unwrap().len() >= 3);
     let validate = |log| {
@@ -76,35 +96,61 @@ fn sarif_is_valid_by_its_schema() {
 fn the_actions_last_step_annotates_and_writes_sarif() {
     let sandbox = repository(&["jq ."]);
     sandbox.bin.symlink("hookwright", PRODUCT);
-    let action = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("action.yml")).unwrap();
+    let action =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("action.yml")).unwrap();
     let mut step = sandbox.command("bash");
-    step.args(["-eo", "pipefail", "-c", action.rsplit_once("run: |\n").unwrap().1]);
+    step.args([
+        "-eo",
+        "pipefail",
+        "-c",
+        action.rsplit_once("run: |\n").unwrap().1,
+    ]);
     step.envs([
         ("CHECK_PATH", "."),
         ("CHECK_OS", "linux macos"),
         ("CHECK_STRICT", "false"),
         ("CHECK_SARIF", "a b.sarif"),
     ]);
-    feed(&mut step, "").exits(1).prints("::error file=hooks/hooks.json,line=");
-    assert_eq!(sandbox.project.read_json("a b.sarif")["runs"][0]["results"][0]["ruleId"], "missing-tool");
+    feed(&mut step, "")
+        .exits(1)
+        .prints("::error file=hooks/hooks.json,line=");
+    assert_eq!(
+        sandbox.project.read_json("a b.sarif")["runs"][0]["results"][0]["ruleId"],
+        "missing-tool"
+    );
 }
 
 #[test]
 fn the_action_builds_with_no_regard_to_the_workspaces_toolchain() {
     let sandbox = repository(&[]);
-    sandbox.project.write("rust-toolchain.toml", "[toolchain]\nchannel = \"1.60\"\n");
+    sandbox
+        .project
+        .write("rust-toolchain.toml", "[toolchain]\nchannel = \"1.60\"\n");
     sandbox.bin.script("cargo", "#!/bin/sh\npwd\n");
-    let action = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("action.yml")).unwrap();
+    let action =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("action.yml")).unwrap();
     let mut step = sandbox.command("bash");
     step.args([
         "-eo",
         "pipefail",
         "-c",
-        action.split("run: |\n").nth(1).unwrap().split("\n\n").next().unwrap(),
+        action
+            .split("run: |\n")
+            .nth(1)
+            .unwrap()
+            .split("\n\n")
+            .next()
+            .unwrap(),
     ]);
-    step.env("RUNNER_TEMP", sandbox.root.folder("runner")).env("GITHUB_PATH", sandbox.root.join("path"));
+    step.env("RUNNER_TEMP", sandbox.root.folder("runner"))
+        .env("GITHUB_PATH", sandbox.root.join("path"));
     // rustup looks for that file in the working directory and above it.
-    let folder = feed(step.env("GITHUB_ACTION_PATH", sandbox.project.folder("action")), "").exits(0).stdout;
+    let folder = feed(
+        step.env("GITHUB_ACTION_PATH", sandbox.project.folder("action")),
+        "",
+    )
+    .exits(0)
+    .stdout;
     assert!(
         folder.starts_with('/') && !Path::new(folder.trim_end()).starts_with(&sandbox.project),
         "{folder}"
@@ -121,7 +167,10 @@ fn every_form_of_the_index_gives_the_modes_that_git_has() {
         git(&sandbox, &["init", "-q", "--object-format", format]);
         git(&sandbox, &["config", "splitIndex.maxPercentChange", "100"]);
         sandbox.project.write(".gitattributes", "* text eol=lf\n");
-        for name in (0..300).map(|at| format!("data/{at}")).chain(names.map(String::from)) {
+        for name in (0..300)
+            .map(|at| format!("data/{at}"))
+            .chain(names.map(String::from))
+        {
             sandbox.project.script(name, "#!/bin/sh\n");
         }
         git(&sandbox, &["add", "--chmod=-x", ".", ":!z-added.sh"]);
@@ -129,8 +178,11 @@ fn every_form_of_the_index_gives_the_modes_that_git_has() {
         let not_executable = || {
             let report = sandbox.run(&["check", "--format", "json"]).json();
             let findings = report["findings"].as_array().unwrap().iter();
-            let named =
-                |name: &&str| findings.clone().any(|it| it["message"].as_str().unwrap().contains(name));
+            let named = |name: &&str| {
+                findings
+                    .clone()
+                    .any(|it| it["message"].as_str().unwrap().contains(name))
+            };
             names.into_iter().filter(named).collect::<Vec<_>>()
         };
         assert_eq!(not_executable(), names[..3]);
@@ -139,7 +191,11 @@ fn every_form_of_the_index_gives_the_modes_that_git_has() {
         git(&sandbox, &["add", "--chmod=+x", "changed.sh", "data"]);
         git(&sandbox, &["rm", "-qf", "--cached", "removed.sh"]);
         git(&sandbox, &["add", "--chmod=-x", "z-added.sh"]);
-        assert_eq!(not_executable(), ["kept.sh", "z-added.sh"], "{format} {version}");
+        assert_eq!(
+            not_executable(),
+            ["kept.sh", "z-added.sh"],
+            "{format} {version}"
+        );
     }
 }
 
@@ -150,9 +206,17 @@ fn a_line_end_rule_makes_no_other_file_show_as_changed() {
     sandbox.project.write("my [bin]/other.sh", "#!/bin/sh\r\n");
     git(&sandbox, &["add", "."]);
     sandbox.run(&["check", "--fix", "--strict"]).exits(0);
-    let listed = feed(sandbox.command("git").args(["ls-files", "--eol"]), "").exits(0).stdout;
-    let pinned: Vec<_> = listed.lines().filter(|line| line.contains("eol=lf")).collect();
-    assert!(matches!(pinned[..], [only] if only.ends_with("my [bin]/a.sh")), "{listed}");
+    let listed = feed(sandbox.command("git").args(["ls-files", "--eol"]), "")
+        .exits(0)
+        .stdout;
+    let pinned: Vec<_> = listed
+        .lines()
+        .filter(|line| line.contains("eol=lf"))
+        .collect();
+    assert!(
+        matches!(pinned[..], [only] if only.ends_with("my [bin]/a.sh")),
+        "{listed}"
+    );
 }
 
 #[test]
@@ -169,5 +233,12 @@ assert h.main() == "\u00e9"
 for sys.stdin in [io.StringIO("{}"), MagicMock(read=lambda: "{}")]:
     assert h.main() == {}
 "#;
-    feed(sandbox.command("python3").args(["-c", test]).env("PYTHONIOENCODING", "cp1252"), "\"é\"").exits(0);
+    feed(
+        sandbox
+            .command("python3")
+            .args(["-c", test])
+            .env("PYTHONIOENCODING", "cp1252"),
+        "\"é\"",
+    )
+    .exits(0);
 }

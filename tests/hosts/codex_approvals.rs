@@ -19,7 +19,11 @@ fn items(list: &Value) -> &[Value] {
 pub fn theirs(list: &Value) -> BTreeMap<String, String> {
     let status = |hook: &Value| {
         let name = hook["command"].as_str().or(hook["tool"].as_str()).unwrap();
-        let status = if hook["enabled"] == true { hook["trustStatus"].as_str().unwrap() } else { "disabled" };
+        let status = if hook["enabled"] == true {
+            hook["trustStatus"].as_str().unwrap()
+        } else {
+            "disabled"
+        };
         (name.to_owned(), status.to_owned())
     };
     items(list).iter().map(status).collect()
@@ -32,7 +36,11 @@ pub fn ours(list: &Value, status: &Value) -> BTreeMap<String, String> {
         status["findings"].as_array().unwrap().iter().any(names_it)
     };
     let verdict = |hook: &Value| {
-        let status = match (hook["state"].as_str().unwrap(), hook["approval"].as_str(), is_unapproved(hook)) {
+        let status = match (
+            hook["state"].as_str().unwrap(),
+            hook["approval"].as_str(),
+            is_unapproved(hook),
+        ) {
             ("disabled", ..) => "disabled",
             ("works", Some("given"), false) => "trusted",
             ("works", None, false) => "managed",
@@ -40,7 +48,10 @@ pub fn ours(list: &Value, status: &Value) -> BTreeMap<String, String> {
             (_, Some("changed"), true) => "modified",
             _ => return None,
         };
-        let name = hook["summary"].as_str().unwrap().trim_start_matches("server ");
+        let name = hook["summary"]
+            .as_str()
+            .unwrap()
+            .trim_start_matches("server ");
         Some((name.to_owned(), status.to_owned()))
     };
     items(list).iter().filter_map(verdict).collect()
@@ -50,19 +61,30 @@ pub fn ours(list: &Value, status: &Value) -> BTreeMap<String, String> {
 #[track_caller]
 fn assert_agree(sandbox: &Sandbox, counts: &[(&str, usize)]) -> Value {
     let before = sandbox.codex.snapshot();
-    let [list, status] = ["list", "status"].map(|verb| sandbox.run(&[verb, "codex", "--format=json"]).json());
+    let [list, status] =
+        ["list", "status"].map(|verb| sandbox.run(&[verb, "codex", "--format=json"]).json());
     before.assert_unchanged();
     let real = Codex(sandbox).list();
     assert_eq!(ours(&list, &status), theirs(&real));
     for (status, count) in counts {
-        assert_eq!(theirs(&real).values().filter(|it| it == status).count(), *count, "{status}: {real:#}");
+        assert_eq!(
+            theirs(&real).values().filter(|it| it == status).count(),
+            *count,
+            "{status}: {real:#}"
+        );
     }
     real
 }
 
 pub fn approve_all(sandbox: &Sandbox, list: &Value) {
-    for hook in items(list).iter().filter(|hook| hook["trustStatus"] == "untrusted") {
-        sandbox.codex_approves(hook["key"].as_str().unwrap(), hook["currentHash"].as_str().unwrap());
+    for hook in items(list)
+        .iter()
+        .filter(|hook| hook["trustStatus"] == "untrusted")
+    {
+        sandbox.codex_approves(
+            hook["key"].as_str().unwrap(),
+            hook["currentHash"].as_str().unwrap(),
+        );
     }
 }
 
@@ -88,8 +110,13 @@ fn every_field() -> Value {
 fn settings_of_every_layer() {
     let sandbox = Sandbox::new();
     sandbox.codex_hooks(&every_field());
-    sandbox.codex_config("[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'echo toml'");
-    sandbox.project.write_json(".codex/hooks.json", &hooks("Stop", &["echo first", "echo second"]));
+    sandbox.codex_config(
+        "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'echo toml'",
+    );
+    sandbox.project.write_json(
+        ".codex/hooks.json",
+        &hooks("Stop", &["echo first", "echo second"]),
+    );
     assert!(!theirs(&assert_agree(&sandbox, &[("untrusted", 53)])).contains_key("echo first"));
 
     sandbox.codex_trusts_project();
@@ -103,24 +130,33 @@ fn settings_of_every_layer() {
     stop[2]["commandWindows"] = "y".into();
     edited["hooks"]["PreToolUse"][1]["matcher"] = "Bash".into();
     sandbox.codex.write("hooks.json", edited.to_string());
-    sandbox
-        .project
-        .write_json(".codex/hooks.json", &hooks("Stop", &["echo new", "echo first", "echo second"]));
-    let config = sandbox
-        .codex
-        .read("config.toml")
-        .replace("config.toml:stop:0:0\"]", "config.toml:stop:0:0\"]\nenabled = false");
-    sandbox.codex.write("config.toml", format!("\u{feff}{}", config.replace('\n', "\r\n")));
-    assert_agree(&sandbox, &[("modified", 7), ("untrusted", 1), ("disabled", 1)]);
+    sandbox.project.write_json(
+        ".codex/hooks.json",
+        &hooks("Stop", &["echo new", "echo first", "echo second"]),
+    );
+    let config = sandbox.codex.read("config.toml").replace(
+        "config.toml:stop:0:0\"]",
+        "config.toml:stop:0:0\"]\nenabled = false",
+    );
+    sandbox.codex.write(
+        "config.toml",
+        format!("\u{feff}{}", config.replace('\n', "\r\n")),
+    );
+    assert_agree(
+        &sandbox,
+        &[("modified", 7), ("untrusted", 1), ("disabled", 1)],
+    );
 }
 
 fn plugin(sandbox: &Sandbox, name: &str, declared: Option<Value>) -> Folder {
     let plugin = sandbox.codex_plugin(name, &hooks("Stop", &[&format!("echo {name} default")]));
     plugin.write_json("own.json", &hooks("Stop", &[&format!("echo {name} own")]));
-    ["a/b", "a-b", "é"].into_iter().for_each(|name| drop(plugin.write(name, name)));
-    declared
+    ["a/b", "a-b", "é"]
         .into_iter()
-        .for_each(|hooks| drop(plugin.merge_json(".codex-plugin/plugin.json", &json!({"hooks": hooks}))));
+        .for_each(|name| drop(plugin.write(name, name)));
+    declared.into_iter().for_each(|hooks| {
+        drop(plugin.merge_json(".codex-plugin/plugin.json", &json!({"hooks": hooks})))
+    });
     plugin
 }
 
@@ -141,10 +177,17 @@ fn plugins_and_their_manifests() {
         plugin(&sandbox, name, Some(declared));
     }
     let [edited, grown, cached, linked, marked, old] =
-        ["edited", "grown", "cached", "linked", "marked", "old"].map(|name| plugin(&sandbox, name, None));
-    marked.write("hooks/hooks.json", format!("\u{feff}{}", marked.read("hooks/hooks.json")));
+        ["edited", "grown", "cached", "linked", "marked", "old"]
+            .map(|name| plugin(&sandbox, name, None));
+    marked.write(
+        "hooks/hooks.json",
+        format!("\u{feff}{}", marked.read("hooks/hooks.json")),
+    );
     let newer = Folder::new(old.with_file_name("1.10.0"));
-    newer.write_json(".claude-plugin/plugin.json", &json!({"name": "old", "version": "1.10.0"}));
+    newer.write_json(
+        ".claude-plugin/plugin.json",
+        &json!({"name": "old", "version": "1.10.0"}),
+    );
     newer.write_json("hooks/hooks.json", &hooks("Stop", &["echo newer"]));
     Codex(&sandbox).install_plugin("real", &hooks("Stop", &["echo real"]));
 
@@ -158,7 +201,10 @@ fn plugins_and_their_manifests() {
     assert_agree(&sandbox, &[("trusted", 9), ("modified", 2)]);
 
     // An older approval covers the files that Codex has pinned, or else those that it next sees.
-    let config = sandbox.codex.read("config.toml").replace("trusted_content_hash", "# ");
+    let config = sandbox
+        .codex
+        .read("config.toml")
+        .replace("trusted_content_hash", "# ");
     sandbox.codex.write("config.toml", config);
     assert_agree(&sandbox, &[("trusted", 9), ("modified", 2)]);
     sandbox.codex.remove(".hook-trust");

@@ -20,7 +20,9 @@ fn approved_turn(sandbox: &Sandbox, model: &Model) -> Session {
 fn on_linux() {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["python3"]);
-    let names = ["sound", "unquoted", "crlf", "mode", "python", "relative", "schema", "bom"];
+    let names = [
+        "sound", "unquoted", "crlf", "mode", "python", "relative", "schema", "bom",
+    ];
     let commands = [
         r#""${PLUGIN_ROOT}/record.sh" sound"#,
         "${PLUGIN_ROOT}/record.sh unquoted",
@@ -30,11 +32,16 @@ fn on_linux() {
         "./record.sh relative",
     ];
     let commands = commands.map(|command| format!("{command} {ARGUMENTS}"));
-    let plugin =
-        sandbox.codex_plugin("faults", &hooks("UserPromptSubmit", &commands.each_ref().map(String::as_str)));
+    let plugin = sandbox.codex_plugin(
+        "faults",
+        &hooks("UserPromptSubmit", &commands.each_ref().map(String::as_str)),
+    );
     plugin.merge_json(
         "hooks/hooks.json",
-        &hooks("PreToolUse", &[r#"bash -c 'python "$PLUGIN_ROOT/guard.py"'"#]),
+        &hooks(
+            "PreToolUse",
+            &[r#"bash -c 'python "$PLUGIN_ROOT/guard.py"'"#],
+        ),
     );
     plugin.script("record.sh", SHELL);
     plugin.script("crlf.sh", SHELL.replace('\n', "\r\n"));
@@ -44,23 +51,38 @@ fn on_linux() {
 
     let command = |name: &str| format!("record {name} {ARGUMENTS}");
     sandbox.bin.script("record", SHELL);
-    let mut refused = handlers("UserPromptSubmit", [json!({"command": command("schema"), "timeout": "30"})]);
+    let mut refused = handlers(
+        "UserPromptSubmit",
+        [json!({"command": command("schema"), "timeout": "30"})],
+    );
     refused["$schema"] = "hooks.schema.json".into();
     let other = sandbox.codex_plugin("schema", &refused);
-    sandbox.codex.write("hooks.json", format!("\u{feff}{}", hooks("UserPromptSubmit", &[&command("bom")])));
+    sandbox.codex.write(
+        "hooks.json",
+        format!("\u{feff}{}", hooks("UserPromptSubmit", &[&command("bom")])),
+    );
     approve_all(&sandbox, &Codex(&sandbox).list());
 
-    let model = Model::new([Reply::shell("touch forbidden"), Reply::shell("touch allowed")]);
+    let model = Model::new([
+        Reply::shell("touch forbidden"),
+        Reply::shell("touch allowed"),
+    ]);
     assert_eq!(blocked(&approved_turn(&sandbox, &model)), [false, false]);
     assert_eq!(ran(&sandbox, &names), ["sound"]);
 
     let files = [plugin.snapshot(), other.snapshot()];
     let [own, config] = ["hooks.json", "config.toml"].map(|name| sandbox.codex.read_bytes(name));
-    sandbox.run(&["patch", "--yes"]).exits(1).prints("error[unapproved]");
+    sandbox
+        .run(&["patch", "--yes"])
+        .exits(1)
+        .prints("error[unapproved]");
     assert_eq!(sandbox.codex.read_bytes("config.toml"), config);
 
     // The user approves afresh.
-    sandbox.codex.write("config.toml", "[plugins.'faults@market']\n[plugins.'schema@market']\n");
+    sandbox.codex.write(
+        "config.toml",
+        "[plugins.'faults@market']\n[plugins.'schema@market']\n",
+    );
     approve_all(&sandbox, &Codex(&sandbox).list());
     sandbox.run(&["status"]).exits(0);
     let repaired = approved_turn(&sandbox, &model);
@@ -71,7 +93,12 @@ fn on_linux() {
     files.iter().for_each(|files| files.assert_unchanged());
     assert_eq!(sandbox.codex.read_bytes("hooks.json"), own);
     sandbox.codex.write("config.toml", config);
-    assert_eq!(theirs(&Codex(&sandbox).list()).into_values().collect::<Vec<_>>(), ["trusted"; 7]);
+    assert_eq!(
+        theirs(&Codex(&sandbox).list())
+            .into_values()
+            .collect::<Vec<_>>(),
+        ["trusted"; 7]
+    );
 }
 
 const NODE: &str = r#"const fs = require("fs"), words = process.argv.slice(2);
@@ -91,7 +118,9 @@ fn under_wine_with_powershell() {
     let own = [
         for_windows(r#"node "$env:PLUGIN_ROOT\record.js" sound ARGS"#),
         handler(r#""${PLUGIN_ROOT}/record.sh" script ARGS"#),
-        handler(r#"if [ -f "$PLUGIN_ROOT/record.sh" ]; then sh "$PLUGIN_ROOT/record.sh" test ARGS; fi"#),
+        handler(
+            r#"if [ -f "$PLUGIN_ROOT/record.sh" ]; then sh "$PLUGIN_ROOT/record.sh" test ARGS; fi"#,
+        ),
         handler(r#"python3 "${PLUGIN_ROOT}/record.py" alias ARGS"#),
         handler("node ${PLUGIN_ROOT}/record.js unquoted ARGS"),
         for_windows(
@@ -100,14 +129,20 @@ fn under_wine_with_powershell() {
         for_windows(r#""${PLUGIN_ROOT}/lone.cmd""#),
     ];
     let plugin = sandbox.codex_plugin("faults", &handlers("UserPromptSubmit", own.clone()));
-    plugin.merge_json("hooks/hooks.json", &hooks("PreToolUse", &[r#""${PLUGIN_ROOT}/guard.sh""#]));
+    plugin.merge_json(
+        "hooks/hooks.json",
+        &hooks("PreToolUse", &[r#""${PLUGIN_ROOT}/guard.sh""#]),
+    );
     plugin.script("record.sh", SHELL);
     plugin.script("guard.sh", GUARD);
     plugin.write("record.js", NODE);
     plugin.write("record.py", PYTHON);
     plugin.write("lone.cmd", "@echo ran>lone\r\n");
 
-    let model = Model::new([Reply::shell("New-Item forbidden"), Reply::shell("New-Item allowed")]);
+    let model = Model::new([
+        Reply::shell("New-Item forbidden"),
+        Reply::shell("New-Item allowed"),
+    ]);
     assert_eq!(blocked(&wine.codex(&model)), [false, false]);
     assert_eq!(ran(sandbox, &names), ["sound"]);
     assert!(!sandbox.project.join("lone").exists());
@@ -115,10 +150,15 @@ fn under_wine_with_powershell() {
     let (files, config) = (plugin.snapshot(), sandbox.codex.read_bytes("config.toml"));
     let patched = wine.run(&["patch", "--format=json"]).exits(1).json();
     assert!(
-        patched["findings"].as_array().unwrap().iter().all(|it| it["rule"] == "unapproved"),
+        patched["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["rule"] == "unapproved"),
         "{patched:#}"
     );
-    let written = plugin.read_json("hooks/hooks.json")["hooks"]["UserPromptSubmit"][0]["hooks"].take();
+    let written =
+        plugin.read_json("hooks/hooks.json")["hooks"]["UserPromptSubmit"][0]["hooks"].take();
     assert_eq!(written[0]["commandWindows"], own[0]["commandWindows"]);
     assert_eq!(written[1]["command"], own[1]["command"]);
 
@@ -137,19 +177,29 @@ fn approvals_under_wine() {
     let wine = Wine::new();
     let sandbox = &wine.sandbox;
     let own = |name: &str| {
-        handlers("Stop", [json!({"command": "echo unix", "commandWindows": format!("echo {name}")})])
+        handlers(
+            "Stop",
+            [json!({"command": "echo unix", "commandWindows": format!("echo {name}")})],
+        )
     };
     let [kept, edited] = ["kept", "edited"].map(|name| sandbox.codex_plugin(name, &own(name)));
     kept.write("a/b", "");
     sandbox.codex_hooks(&own("user"));
-    sandbox.project.write_json(".codex/hooks.json", &own("project"));
+    sandbox
+        .project
+        .write_json(".codex/hooks.json", &own("project"));
     sandbox.codex_trusts_project();
     approve_all(sandbox, &wine.codex_list());
     wine.codex_list();
     edited.write("note", "");
 
-    let [list, status] = ["list", "status"].map(|verb| wine.run(&[verb, "codex", "--format=json"]).json());
+    let [list, status] =
+        ["list", "status"].map(|verb| wine.run(&[verb, "codex", "--format=json"]).json());
     let real = theirs(&wine.codex_list());
-    assert_eq!(real.values().collect::<Vec<_>>(), ["modified", "trusted", "trusted", "trusted"], "{real:?}");
+    assert_eq!(
+        real.values().collect::<Vec<_>>(),
+        ["modified", "trusted", "trusted", "trusted"],
+        "{real:?}"
+    );
     assert_eq!(ours(&list, &status), real);
 }

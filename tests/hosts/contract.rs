@@ -22,11 +22,23 @@ MISCHIEF
 const BREAKERS: [(&str, &str); 24] = [
     ("runs", "if whole: raise OSError()"),
     ("empty-input", "if not raw: raise OSError()"),
-    ("malformed-input", "if raw and payload is None: raise OSError()"),
-    ("missing-fields", "if payload is not None: payload['session_id']"),
-    ("multiline-input", "if whole: json.loads(raw.splitlines()[0])"),
+    (
+        "malformed-input",
+        "if raw and payload is None: raise OSError()",
+    ),
+    (
+        "missing-fields",
+        "if payload is not None: payload['session_id']",
+    ),
+    (
+        "multiline-input",
+        "if whole: json.loads(raw.splitlines()[0])",
+    ),
     ("non-ascii-input", "raw.encode('ascii')"),
-    ("utf8-output", r"if whole: sys.stdout.buffer.write(b'ADVISORY: caf\xe9\n')"),
+    (
+        "utf8-output",
+        r"if whole: sys.stdout.buffer.write(b'ADVISORY: caf\xe9\n')",
+    ),
     ("bad-output", "if whole: print('{}{}')"),
     ("block-reason", "if whole: sys.exit(2)"),
     ("stop-loop", "if whole: block()"),
@@ -36,52 +48,102 @@ const BREAKERS: [(&str, &str); 24] = [
     ("no-trailing-space", "if whole: print('ADVISORY: space ')"),
     ("advisory-form", "if whole: print('mind the gap')"),
     ("block-form", r"if whole: block('no\n')"),
-    ("stderr-alone", "if whole: print('do something', file=sys.stderr)"),
-    ("exit-codes", "if whole: print('ADVISORY: seven'); sys.exit(7)"),
+    (
+        "stderr-alone",
+        "if whole: print('do something', file=sys.stderr)",
+    ),
+    (
+        "exit-codes",
+        "if whole: print('ADVISORY: seven'); sys.exit(7)",
+    ),
     ("declared-variables", "os.environ.get('SECRET_MODE')"),
     ("python-imports", "if False: import requests"),
     ("python-version", "try: pass\nexcept* OSError: pass"),
-    ("python-shell", "if False: subprocess.run('ls ' + raw, shell=True)"),
-    ("sigterm", "if whole and '\\n ' in raw: signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(6)"),
-    ("stores-payload", "open(os.path.expanduser('~/log'), 'a', encoding='utf-8').write(raw)"),
+    (
+        "python-shell",
+        "if False: subprocess.run('ls ' + raw, shell=True)",
+    ),
+    (
+        "sigterm",
+        "if whole and '\\n ' in raw: signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(6)",
+    ),
+    (
+        "stores-payload",
+        "open(os.path.expanduser('~/log'), 'a', encoding='utf-8').write(raw)",
+    ),
 ];
 
 fn breaches(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["python3"]);
-    let event = if clause == "stop-loop" { "Stop" } else { "PreToolUse" };
+    let event = if clause == "stop-loop" {
+        "Stop"
+    } else {
+        "PreToolUse"
+    };
     let handler = json!({"command": r#"python3 "${CLAUDE_PLUGIN_ROOT}/hook.py""#, "timeout": 12});
-    sandbox.project.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
-    sandbox.project.write_json("hooks/hooks.json", &handlers(event, [handler]));
-    sandbox.project.write("hook.py", HOOK.replace("MISCHIEF", mischief));
+    sandbox
+        .project
+        .write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
+    sandbox
+        .project
+        .write_json("hooks/hooks.json", &handlers(event, [handler]));
+    sandbox
+        .project
+        .write("hook.py", HOOK.replace("MISCHIEF", mischief));
     sandbox.project.write("hookwright.toml", settings);
     let output = sandbox.run(&["test", "--contract", "strict", "--format", "json"]);
     let id = |breach: &Value| breach["clause"].as_str().unwrap().to_owned();
-    let found: Vec<_> = output.json()["contract"][0]["breaches"].as_array().unwrap().iter().map(id).collect();
+    let found: Vec<_> = output.json()["contract"][0]["breaches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(id)
+        .collect();
     output.exits(i32::from(!found.is_empty()));
     found
 }
 
 #[test]
 fn each_clause_has_a_hook_that_breaks_it_alone() {
-    let guide = include_str!("../../docs/testing.md").split_once("## The contract").unwrap().1;
+    let guide = include_str!("../../docs/testing.md")
+        .split_once("## The contract")
+        .unwrap()
+        .1;
     let clauses = guide
         .split("\n## ")
         .next()
         .unwrap()
         .lines()
         .filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0));
-    assert_eq!(clauses.collect::<Vec<_>>(), BREAKERS.map(|(clause, _)| clause));
+    assert_eq!(
+        clauses.collect::<Vec<_>>(),
+        BREAKERS.map(|(clause, _)| clause)
+    );
     let found = BREAKERS.map(|(clause, mischief)| (clause, breaches(clause, mischief, "")));
-    let wrong: Vec<_> = found.iter().filter(|(clause, found)| found != &[*clause]).collect();
+    let wrong: Vec<_> = found
+        .iter()
+        .filter(|(clause, found)| found != &[*clause])
+        .collect();
     assert!(wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]
 fn a_sound_hook_passes_them_all_and_so_does_what_is_declared() {
-    assert_eq!(breaches("", "if whole: print('ADVISORY: fine')", ""), [""; 0]);
-    let declared = "if whole and not os.environ.get('MY_MODE'): print('ADVISORY: seven'); sys.exit(7)";
-    assert_eq!(breaches("", declared, "[test]\nvariables = ['MY_*']\nexit_codes = [7]\n"), [""; 0]);
+    assert_eq!(
+        breaches("", "if whole: print('ADVISORY: fine')", ""),
+        [""; 0]
+    );
+    let declared =
+        "if whole and not os.environ.get('MY_MODE'): print('ADVISORY: seven'); sys.exit(7)";
+    assert_eq!(
+        breaches(
+            "",
+            declared,
+            "[test]\nvariables = ['MY_*']\nexit_codes = [7]\n"
+        ),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -98,11 +160,17 @@ fn the_guides_example_does_what_the_guide_says() {
         .split("\n## ")
         .next()
         .unwrap();
-    let commands: Vec<_> = section.lines().filter_map(|line| line.strip_prefix("    hookwright ")).collect();
+    let commands: Vec<_> = section
+        .lines()
+        .filter_map(|line| line.strip_prefix("    hookwright "))
+        .collect();
     assert_eq!(commands.len(), 4);
     for command in commands {
         feed(
-            sandbox.command("/bin/sh").args(["-c", &format!("hookwright {command}")]).current_dir(&example),
+            sandbox
+                .command("/bin/sh")
+                .args(["-c", &format!("hookwright {command}")])
+                .current_dir(&example),
             "",
         )
         .exits(0);

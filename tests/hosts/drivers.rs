@@ -6,7 +6,11 @@ use crate::support::{Sandbox, feed, hooks};
 const GUARD: &str = "#!/bin/sh\ncase $(cat) in *forbidden*) echo 'not that' >&2; exit 2 ;; esac\n";
 
 fn two_calls() -> Model {
-    Model::new([Reply::shell("touch forbidden"), Reply::shell("touch allowed"), Reply::text("all over")])
+    Model::new([
+        Reply::shell("touch forbidden"),
+        Reply::shell("touch allowed"),
+        Reply::text("all over"),
+    ])
 }
 
 #[track_caller]
@@ -22,8 +26,12 @@ fn assert_guarded(sandbox: &Sandbox, session: &Session) {
 
 fn install_claude_guard(sandbox: &Sandbox) {
     let hooks = hooks("PreToolUse", &[r#""${CLAUDE_PLUGIN_ROOT}/guard.sh""#]);
-    sandbox.claude_plugin("guard", &hooks).script("guard.sh", "#!/bin/sh\nexit 1\n");
-    sandbox.claude_plugin_version("guard", "1.1.0", &hooks).script("guard.sh", GUARD);
+    sandbox
+        .claude_plugin("guard", &hooks)
+        .script("guard.sh", "#!/bin/sh\nexit 1\n");
+    sandbox
+        .claude_plugin_version("guard", "1.1.0", &hooks)
+        .script("guard.sh", GUARD);
 }
 
 #[test]
@@ -40,8 +48,10 @@ fn claude_runs_the_newest_plugin_from_its_cache() {
 fn copilot_runs_a_projects_claude_settings() {
     let sandbox = Sandbox::new();
     let denies = r#"echo '{"permissionDecision": "deny", "permissionDecisionReason": "not that"}'"#;
-    sandbox
-        .project_settings(&hooks("PreToolUse", &[&format!("case $(cat) in *forbidden*) {denies} ;; esac")]));
+    sandbox.project_settings(&hooks(
+        "PreToolUse",
+        &[&format!("case $(cat) in *forbidden*) {denies} ;; esac")],
+    ));
     assert_guarded(&sandbox, &Copilot(&sandbox).turn(&two_calls()));
 }
 
@@ -61,11 +71,16 @@ fn claude_in_a_terminal() {
 fn codex_lists_and_runs_a_plugin() {
     let sandbox = Sandbox::new();
     let codex = Codex(&sandbox);
-    let plugin = codex.install_plugin("guard", &hooks("PreToolUse", &[r#""${PLUGIN_ROOT}/guard.sh""#]));
+    let plugin = codex.install_plugin(
+        "guard",
+        &hooks("PreToolUse", &[r#""${PLUGIN_ROOT}/guard.sh""#]),
+    );
     plugin.script("guard.sh", GUARD);
     assert_eq!(codex.list()["hooks"][0]["trustStatus"], "untrusted");
 
-    sandbox.codex.write_json("hooks.json", &hooks("Stop", &["exit 7"]));
+    sandbox
+        .codex
+        .write_json("hooks.json", &hooks("Stop", &["exit 7"]));
     let session = codex.turn(&two_calls());
     assert_guarded(&sandbox, &session);
     assert_eq!(session.hook("Stop").code, Some(7), "{session:?}");
@@ -79,8 +94,10 @@ fn codex_lists_and_runs_a_plugin() {
 fn gemini_runs_an_extension() {
     let sandbox = Sandbox::new();
     let gemini = Gemini(&sandbox);
-    let extension =
-        gemini.install_extension("guard", &hooks("BeforeTool", &[r#""${extensionPath}/guard.sh""#]));
+    let extension = gemini.install_extension(
+        "guard",
+        &hooks("BeforeTool", &[r#""${extensionPath}/guard.sh""#]),
+    );
     extension.script("guard.sh", GUARD);
     let session = gemini.turn(&two_calls());
     assert_guarded(&sandbox, &session);
@@ -93,13 +110,29 @@ fn wine_runs_the_runtimes_and_both_hosts() {
     let mut wine = Wine::new();
     wine.add_store_alias("python3");
     let sandbox = &wine.sandbox;
-    feed(&mut wine.command("python3"), "").exits(49).complains("Microsoft Store");
-    let python = ["-c", "import os, sys; print(sys.platform, input(), os.path.expanduser('~')); sys.exit(3)"];
-    feed(wine.command("python").args(python), "hello").exits(3).prints(r"win32 hello C:\users\Jo Doe");
-    let script = sandbox.project.script("tools", "#!/usr/bin/env bash\ncat \"$(dirname \"$0\")/note\"\n");
+    feed(&mut wine.command("python3"), "")
+        .exits(49)
+        .complains("Microsoft Store");
+    let python = [
+        "-c",
+        "import os, sys; print(sys.platform, input(), os.path.expanduser('~')); sys.exit(3)",
+    ];
+    feed(wine.command("python").args(python), "hello")
+        .exits(3)
+        .prints(r"win32 hello C:\users\Jo Doe");
+    let script = sandbox.project.script(
+        "tools",
+        "#!/usr/bin/env bash\ncat \"$(dirname \"$0\")/note\"\n",
+    );
     sandbox.project.write("note", "found");
     let line = sandbox.spell(script).replace('\\', "/");
-    feed(wine.command(r"C:\Program Files\Git\bin\bash.exe").args(["-c", &line]), "").exits(0).prints("found");
+    feed(
+        wine.command(r"C:\Program Files\Git\bin\bash.exe")
+            .args(["-c", &line]),
+        "",
+    )
+    .exits(0)
+    .prints("found");
 
     install_claude_guard(sandbox);
     assert_guarded(sandbox, &wine.claude(&two_calls()));
@@ -109,7 +142,13 @@ fn wine_runs_the_runtimes_and_both_hosts() {
         "guard.js",
         "if (/forbidden/.test(require('fs').readFileSync(0))) { console.error('not that'); process.exit(2) }",
     );
-    sandbox.codex.write_json("hooks.json", &hooks("PreToolUse", &["node C:/bin/guard.js"]));
-    let model = Model::new([Reply::shell("New-Item forbidden"), Reply::shell("New-Item allowed")]);
+    sandbox.codex.write_json(
+        "hooks.json",
+        &hooks("PreToolUse", &["node C:/bin/guard.js"]),
+    );
+    let model = Model::new([
+        Reply::shell("New-Item forbidden"),
+        Reply::shell("New-Item allowed"),
+    ]);
     assert_guarded(sandbox, &wine.codex(&model));
 }

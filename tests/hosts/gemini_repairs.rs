@@ -5,7 +5,10 @@ use crate::recorded::{ARGUMENTS, GUARD, PYTHON, SHELL, assert_all_work, ran};
 use crate::support::{Sandbox, handlers, hooks, json};
 
 fn blocked(sandbox: &Sandbox) -> Vec<bool> {
-    let model = Model::new([Reply::shell("touch forbidden"), Reply::shell("touch allowed")]);
+    let model = Model::new([
+        Reply::shell("touch forbidden"),
+        Reply::shell("touch allowed"),
+    ]);
     let session = Gemini(sandbox).turn(&model);
     session.tools().iter().map(|call| call.blocked).collect()
 }
@@ -15,7 +18,17 @@ fn dead_hooks_work_after_patch_and_a_guard_blocks() {
     let mut sandbox = Sandbox::new();
     sandbox.project = sandbox.root.folder("my project");
     sandbox.link_tools(&["python3"]);
-    let names = ["sound", "bare", "unquoted", "separator", "python", "foreign", "twice", "single", "flat"];
+    let names = [
+        "sound",
+        "bare",
+        "unquoted",
+        "separator",
+        "python",
+        "foreign",
+        "twice",
+        "single",
+        "flat",
+    ];
     let with_arguments = |command: &str| format!("{command} {ARGUMENTS}");
     let commands = [
         r#""${extensionPath}/record.sh" sound"#,
@@ -32,7 +45,9 @@ fn dead_hooks_work_after_patch_and_a_guard_blocks() {
     extension.write("record.py", PYTHON);
 
     sandbox.project.script("record.sh", SHELL);
-    sandbox.bin.script("guard", GUARD.replace("case", "sleep 1; case"));
+    sandbox
+        .bin
+        .script("guard", GUARD.replace("case", "sleep 1; case"));
     let commands = [
         "$GEMINI_PROJECT_DIR/record.sh bare",
         r#""$GEMINI_PROJECT_DIR"/record.sh twice"#,
@@ -40,10 +55,15 @@ fn dead_hooks_work_after_patch_and_a_guard_blocks() {
     ]
     .map(with_arguments);
     let mut settings = hooks("SessionStart", &commands.each_ref().map(String::as_str));
-    let flat = json!({"type": "command", "command": with_arguments("$GEMINI_PROJECT_DIR/record.sh flat")});
-    settings["hooks"]["SessionStart"].as_array_mut().unwrap().push(flat);
+    let flat =
+        json!({"type": "command", "command": with_arguments("$GEMINI_PROJECT_DIR/record.sh flat")});
+    settings["hooks"]["SessionStart"]
+        .as_array_mut()
+        .unwrap()
+        .push(flat);
     settings["hooks"]["BeforeTool"] =
-        handlers("BeforeTool", [json!({"command": "guard", "timeout": 60})])["hooks"]["BeforeTool"].take();
+        handlers("BeforeTool", [json!({"command": "guard", "timeout": 60})])["hooks"]["BeforeTool"]
+            .take();
     let text = format!("// mine\r\n{settings:#}").replace("\"hooks\": {", "/* all */ \"hooks\": {");
     sandbox.gemini.write("settings.json", &text);
 
@@ -53,7 +73,10 @@ fn dead_hooks_work_after_patch_and_a_guard_blocks() {
     let files = extension.snapshot();
     sandbox.run(&["patch"]).exits(0);
     let patched = sandbox.gemini.read("settings.json");
-    assert!(patched.starts_with("// mine\r\n") && patched.contains("/* all */"), "{patched}");
+    assert!(
+        patched.starts_with("// mine\r\n") && patched.contains("/* all */"),
+        "{patched}"
+    );
     assert_eq!(blocked(&sandbox), [true, false]);
     assert_all_work(&sandbox, &names);
 
@@ -65,13 +88,21 @@ fn dead_hooks_work_after_patch_and_a_guard_blocks() {
 #[test]
 fn a_hook_that_cannot_start_stops_blocking_every_call() {
     let sandbox = Sandbox::new();
-    let settings = hooks("BeforeTool", &["no-such-linter --strict", r#"bash "$HOME/gone.sh""#]);
+    let settings = hooks(
+        "BeforeTool",
+        &["no-such-linter --strict", r#"bash "$HOME/gone.sh""#],
+    );
     sandbox.gemini_settings(&settings);
     assert_eq!(blocked(&sandbox), [true, true]);
 
-    sandbox.gemini.write("settings.json", format!("\u{feff}{settings}"));
+    sandbox
+        .gemini
+        .write("settings.json", format!("\u{feff}{settings}"));
     assert_eq!(Gemini(&sandbox).turn(&Model::default()).output.code, 52);
-    sandbox.run(&["status"]).exits(1).prints("Gemini CLI refuses to start");
+    sandbox
+        .run(&["status"])
+        .exits(1)
+        .prints("Gemini CLI refuses to start");
     sandbox.run(&["patch"]).exits(1).prints("2 off");
     assert_eq!(blocked(&sandbox), [false, false]);
 

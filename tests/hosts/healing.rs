@@ -27,14 +27,26 @@ fn an_update_is_healed_at_the_start_of_claude_code_also_with_the_state_folder_go
 
     let first = Claude(&sandbox).turn(&model);
     assert!(
-        first.hook("SessionStart").stdout.contains("1 hook checked, 1 repaired, 0 still open"),
+        first
+            .hook("SessionStart")
+            .stdout
+            .contains("1 hook checked, 1 repaired, 0 still open"),
         "{first:?}"
     );
-    assert_eq!((first.hook("UserPromptSubmit").code, &*first.hook("UserPromptSubmit").stdout), (Some(0), ""));
+    assert_eq!(
+        (
+            first.hook("UserPromptSubmit").code,
+            &*first.hook("UserPromptSubmit").stdout
+        ),
+        (Some(0), "")
+    );
     let second = Claude(&sandbox).turn(&model);
     assert!(second.tool().blocked, "{second:?}");
     assert_eq!(sandbox.status()["healing"]["claude"], "working");
-    assert!(second.model_saw("bad interpreter"), "the agent is offered the skill");
+    assert!(
+        second.model_saw("bad interpreter"),
+        "the agent is offered the skill"
+    );
     assert!(
         Claude(&sandbox)
             .turn_with(&Model::default(), &["/hookwright"])
@@ -43,7 +55,10 @@ fn an_update_is_healed_at_the_start_of_claude_code_also_with_the_state_folder_go
 
     sandbox.run(&["uninstall"]).exits(0);
     let last = Claude(&sandbox).turn(&model);
-    assert!(last.hooks_of("SessionStart").is_empty() && !last.tool().blocked, "{last:?}");
+    assert!(
+        last.hooks_of("SessionStart").is_empty() && !last.tool().blocked,
+        "{last:?}"
+    );
 }
 
 #[test]
@@ -80,12 +95,22 @@ fn the_installed_guard_rescues_a_turn_and_a_disabled_hook_does_not_run() {
     sandbox
         .run(&[
             "disable",
-            listed.iter().find(|hook| hook["event"] == "PreToolUse").unwrap()["id"].as_str().unwrap(),
+            listed
+                .iter()
+                .find(|hook| hook["event"] == "PreToolUse")
+                .unwrap()["id"]
+                .as_str()
+                .unwrap(),
         ])
         .exits(0);
-    let session =
-        Claude(&sandbox).turn(&Model::new([Reply::text(&leaked_call()), Reply::shell("touch ran")]));
-    assert!(sandbox.project.join("ran").exists() && session.codes("PreToolUse") == [0], "{session:?}");
+    let session = Claude(&sandbox).turn(&Model::new([
+        Reply::text(&leaked_call()),
+        Reply::shell("touch ran"),
+    ]));
+    assert!(
+        sandbox.project.join("ran").exists() && session.codes("PreToolUse") == [0],
+        "{session:?}"
+    );
 }
 
 #[test]
@@ -95,7 +120,10 @@ fn codex_heals_every_host_once_approved_and_config_toml_is_never_written() {
     sandbox.run(&["install", "codex"]).exits(1);
     assert_eq!(sandbox.codex.read("config.toml"), "# mine\n");
     for hook in Codex(&sandbox).list()["hooks"].as_array().unwrap() {
-        sandbox.codex_approves(hook["key"].as_str().unwrap(), hook["currentHash"].as_str().unwrap());
+        sandbox.codex_approves(
+            hook["key"].as_str().unwrap(),
+            hook["currentHash"].as_str().unwrap(),
+        );
     }
     let config = sandbox.codex.read("config.toml");
     sandbox.run(&["install", "codex"]).exits(0);
@@ -104,11 +132,18 @@ fn codex_heals_every_host_once_approved_and_config_toml_is_never_written() {
     let plugin = update(&sandbox, "1.0.0");
     let session = Codex(&sandbox).exec_with(&Model::says("hello"), &["hi"]);
     assert!(
-        session.hooks.len() == 3 && session.hooks.iter().all(|hook| hook.record["status"] == "completed"),
+        session.hooks.len() == 3
+            && session
+                .hooks
+                .iter()
+                .all(|hook| hook.record["status"] == "completed"),
         "{session:?}"
     );
     assert!(!plugin.read("guard.sh").contains('\r'));
-    assert!(session.model_saw("hookwright/SKILL.md"), "the agent is offered the skill");
+    assert!(
+        session.model_saw("hookwright/SKILL.md"),
+        "the agent is offered the skill"
+    );
     assert_eq!(sandbox.status()["healing"]["codex"], "working");
 }
 
@@ -117,12 +152,17 @@ fn gemini_heals_an_updated_extension() {
     let sandbox = Sandbox::new();
     sandbox.gemini.folder("");
     sandbox.run(&["install"]).exits(0);
-    let extension =
-        sandbox.gemini_extension("guard", &hooks("BeforeTool", &["bash ${extensionPath}/guard.sh"]));
+    let extension = sandbox.gemini_extension(
+        "guard",
+        &hooks("BeforeTool", &["bash ${extensionPath}/guard.sh"]),
+    );
     extension.write("guard.sh", GUARD);
     let first = Gemini(&sandbox).turn(&Model::says("hello"));
     assert!(
-        first.hook("SessionStart").stdout.contains("Gemini CLI: 1 hook checked, 1 repaired"),
+        first
+            .hook("SessionStart")
+            .stdout
+            .contains("Gemini CLI: 1 hook checked, 1 repaired"),
         "{first:?}"
     );
     assert!(
@@ -132,7 +172,13 @@ fn gemini_heals_an_updated_extension() {
         "{first:?}"
     );
     let second = Gemini(&sandbox).turn(&Model::runs("echo ok"));
-    assert_eq!((second.hook("BeforeTool").code, second.hook("BeforeTool").stderr.trim()), (Some(2), "no"));
+    assert_eq!(
+        (
+            second.hook("BeforeTool").code,
+            second.hook("BeforeTool").stderr.trim()
+        ),
+        (Some(2), "no")
+    );
 }
 
 #[test]
@@ -143,20 +189,35 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
     sandbox.codex.folder("");
     wine.run(&["install"]).exits(1);
     update(sandbox, "1.0.0");
-    assert!(wine.claude(&Model::says("hello")).hook("SessionStart").stdout.contains("1 repaired"));
+    assert!(
+        wine.claude(&Model::says("hello"))
+            .hook("SessionStart")
+            .stdout
+            .contains("1 repaired")
+    );
     assert!(wine.claude(&Model::runs("echo ok")).tool().blocked);
     let session = wine.codex(&Model::says("hello"));
     assert!(
-        session.hooks.len() == 3 && session.hooks.iter().all(|hook| hook.record["status"] == "completed"),
+        session.hooks.len() == 3
+            && session
+                .hooks
+                .iter()
+                .all(|hook| hook.record["status"] == "completed"),
         "{session:?}"
     );
 
     // An older release is today's, with another version in its bytes.
-    let (state, version) = (Folder::new(sandbox.home.join(".hookwright")), env!("CARGO_PKG_VERSION"));
+    let (state, version) = (
+        Folder::new(sandbox.home.join(".hookwright")),
+        env!("CARGO_PKG_VERSION"),
+    );
     let mut older = state.read_bytes("bin/hookwright.exe");
     for at in memchr::memmem::find_iter(&older.clone(), version) {
-        older[at..at + version.len()]
-            .copy_from_slice(version.replace(|c: char| c.is_ascii_digit(), "0").as_bytes());
+        older[at..at + version.len()].copy_from_slice(
+            version
+                .replace(|c: char| c.is_ascii_digit(), "0")
+                .as_bytes(),
+        );
     }
     let launcher = sandbox.spell(state.script("bin/hookwright.exe", &older));
     let waits = "require('fs').writeFileSync('started', ''); require('fs').readFileSync(0)";
@@ -170,16 +231,34 @@ fn under_wine_both_hosts_heal_and_a_running_copy_is_replaced() {
         assert!(running.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
-    let report = wine.run(&["install", "claude", "--format", "json"]).exits(0).json();
+    let report = wine
+        .run(&["install", "claude", "--format", "json"])
+        .exits(0)
+        .json();
     assert_eq!(report["installed"][0]["guard"], json!("observe"));
-    assert!(state.read_bytes("bin/hookwright.exe") != older && state.join("bin/hookwright.exe.old").exists());
+    assert!(
+        state.read_bytes("bin/hookwright.exe") != older
+            && state.join("bin/hookwright.exe.old").exists()
+    );
     drop(running.stdin.take());
     assert!(running.wait().unwrap().success());
 
     sandbox.bin.remove("hookwright.exe");
-    crate::support::feed(wine.command(&launcher).args(["install", "claude", "--path"]), "").exits(0);
-    let shim = sandbox.spell(sandbox.home.join("AppData/Local/Microsoft/WindowsApps/hookwright.cmd"));
-    crate::support::feed(wine.command("cmd").args(["/c", "call", &shim, "--version"]), "")
-        .exits(0)
-        .prints("hookwright ");
+    crate::support::feed(
+        wine.command(&launcher)
+            .args(["install", "claude", "--path"]),
+        "",
+    )
+    .exits(0);
+    let shim = sandbox.spell(
+        sandbox
+            .home
+            .join("AppData/Local/Microsoft/WindowsApps/hookwright.cmd"),
+    );
+    crate::support::feed(
+        wine.command("cmd").args(["/c", "call", &shim, "--version"]),
+        "",
+    )
+    .exits(0)
+    .prints("hookwright ");
 }

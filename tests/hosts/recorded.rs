@@ -11,11 +11,16 @@ open(sys.argv[1] + ".args", "wb").write("".join(word + "\n" for word in sys.argv
 open(sys.argv[1] + ".stdin", "wb").write(sys.stdin.buffer.read())
 "#;
 /// Refuses a call that holds the word `forbidden`.
-pub const GUARD: &str = "#!/bin/sh\ncase $(cat) in *forbidden*) echo 'not that' >&2; exit 2 ;; esac\n";
+pub const GUARD: &str =
+    "#!/bin/sh\ncase $(cat) in *forbidden*) echo 'not that' >&2; exit 2 ;; esac\n";
 
 /// The recorders that have run, of those with these names.
 pub fn ran<'a>(sandbox: &Sandbox, names: &[&'a str]) -> Vec<&'a str> {
-    names.iter().copied().filter(|name| sandbox.project.join(format!("{name}.args")).exists()).collect()
+    names
+        .iter()
+        .copied()
+        .filter(|name| sandbox.project.join(format!("{name}.args")).exists())
+        .collect()
 }
 
 /// Each got its author's arguments, and the same payload as the first, which needed no repair.
@@ -25,7 +30,10 @@ pub fn assert_all_work(sandbox: &Sandbox, names: &[&str]) {
     let payload = |name: &str| -> Value { sandbox.project.read_json(format!("{name}.stdin")) };
     for name in names {
         let arguments = sandbox.project.read(format!("{name}.args"));
-        assert_eq!(json!(arguments.lines().collect::<Vec<_>>()), json!([name, "two words", r"a\d", "50% é"]));
+        assert_eq!(
+            json!(arguments.lines().collect::<Vec<_>>()),
+            json!([name, "two words", r"a\d", "50% é"])
+        );
         assert_eq!(payload(name), payload(names[0]), "{name}");
     }
 }

@@ -9,15 +9,24 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Its guard needs the launcher, which has to outlive the package.
 fn broken_machine() -> Sandbox {
     let sandbox = Sandbox::new();
-    let plugin = sandbox
-        .claude_plugin("guard", &hooks("PreToolUse", &["[[ -n a ]] && bash ${CLAUDE_PLUGIN_ROOT}/guard.sh"]));
+    let plugin = sandbox.claude_plugin(
+        "guard",
+        &hooks(
+            "PreToolUse",
+            &["[[ -n a ]] && bash ${CLAUDE_PLUGIN_ROOT}/guard.sh"],
+        ),
+    );
     plugin.write("guard.sh", "echo refused >&2\r\nexit 2\r\n");
     assert!(!blocks(&sandbox));
     sandbox
 }
 
 fn blocks(sandbox: &Sandbox) -> bool {
-    Claude(sandbox).turn(&Model::runs("echo ok")).tool().result.contains("refused")
+    Claude(sandbox)
+        .turn(&Model::runs("echo ok"))
+        .tool()
+        .result
+        .contains("refused")
 }
 
 #[track_caller]
@@ -38,7 +47,8 @@ fn the_archive() {
 
 #[test]
 fn the_npm_packages() {
-    let both = format!(r#""$DIST/hookwright-{VERSION}.tgz" "$DIST/hookwright-linux-x64-{VERSION}.tgz""#);
+    let both =
+        format!(r#""$DIST/hookwright-{VERSION}.tgz" "$DIST/hookwright-linux-x64-{VERSION}.tgz""#);
     assert_repairs(&format!(
         "echo {{}} >package.json; npm install --offline --ignore-scripts {both}; npx --offline hookwright patch"
     ));
@@ -75,7 +85,14 @@ fn cargo_install_from_git() {
             "--root",
         ])
         .arg(&sandbox.project);
-    feed(cargo.arg("--target-dir").arg(sandbox.root.join("target")).current_dir(&sandbox.home), "").exits(0);
+    feed(
+        cargo
+            .arg("--target-dir")
+            .arg(sandbox.root.join("target"))
+            .current_dir(&sandbox.home),
+        "",
+    )
+    .exits(0);
     sh(&sandbox, "bin/hookwright patch; rm -r bin").exits(0);
     assert!(blocks(&sandbox));
 }
@@ -85,19 +102,44 @@ fn the_plugin() {
     let sandbox = broken_machine();
     sandbox.link_tools(&["git"]);
     let market = sandbox.root.folder("market");
-    feed(shell(&sandbox, r#"tar xzf "$DIST/hookwright-plugin.tar.gz""#).current_dir(&market), "").exits(0);
-    Claude(&sandbox).run(&["plugin", "validate", market.as_str()]).exits(0);
+    feed(
+        shell(&sandbox, r#"tar xzf "$DIST/hookwright-plugin.tar.gz""#).current_dir(&market),
+        "",
+    )
+    .exits(0);
+    Claude(&sandbox)
+        .run(&["plugin", "validate", market.as_str()])
+        .exits(0);
     commit(&sandbox, &market);
     sandbox.home.write(
         ".gitconfig",
-        format!("[url \"{}\"]\ninsteadOf = https://git.invalid/hookwright.git\n", market.as_str()),
+        format!(
+            "[url \"{}\"]\ninsteadOf = https://git.invalid/hookwright.git\n",
+            market.as_str()
+        ),
     );
-    Claude(&sandbox).run(&["plugin", "marketplace", "add", "https://git.invalid/hookwright.git"]).exits(0);
-    Claude(&sandbox).run(&["plugin", "install", "hookwright@hookwright"]).exits(0);
+    Claude(&sandbox)
+        .run(&[
+            "plugin",
+            "marketplace",
+            "add",
+            "https://git.invalid/hookwright.git",
+        ])
+        .exits(0);
+    Claude(&sandbox)
+        .run(&["plugin", "install", "hookwright@hookwright"])
+        .exits(0);
     let first = Claude(&sandbox).turn_with(&Model::default(), &["/hookwright:hookwright"]);
-    assert!(first.hook("SessionStart").stdout.contains("1 repaired, 0 still open"), "{first:?}");
     assert!(
-        first.model_saw(&format!("{VERSION}/libexec/hookwright\" patch")) && first.model_saw("- `crlf`: ")
+        first
+            .hook("SessionStart")
+            .stdout
+            .contains("1 repaired, 0 still open"),
+        "{first:?}"
+    );
+    assert!(
+        first.model_saw(&format!("{VERSION}/libexec/hookwright\" patch"))
+            && first.model_saw("- `crlf`: ")
     );
     assert!(blocks(&sandbox));
 }
@@ -129,7 +171,13 @@ fn the_install_scripts_refuse_an_archive_that_does_not_match_its_checksum() {
         )
     };
     powershell().exits(0);
-    feed(wine.command(&wine.sandbox.spell(&installed)).arg("--version"), "").exits(0).prints(VERSION);
+    feed(
+        wine.command(&wine.sandbox.spell(&installed))
+            .arg("--version"),
+        "",
+    )
+    .exits(0)
+    .prints(VERSION);
     wine.sandbox.home.remove(".local");
 
     for name in ["hookwright-linux-x64.tar.gz", "hookwright-windows-x64.zip"] {

@@ -17,7 +17,10 @@ use support::{Folder, Output, Sandbox, feed};
 
 fn dist() -> Folder {
     let dist = Folder::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("target/dist"));
-    assert!(dist.join("SHA256SUMS").exists(), "this test needs the packages: run `cargo xtask dist`");
+    assert!(
+        dist.join("SHA256SUMS").exists(),
+        "this test needs the packages: run `cargo xtask dist`"
+    );
     dist
 }
 
@@ -25,7 +28,10 @@ fn dist() -> Folder {
 fn shell(sandbox: &Sandbox, script: &str) -> Command {
     let mut command = sandbox.command("/bin/sh");
     let path = format!("/usr/bin:/bin:{}", std::env::var("PATH").unwrap());
-    command.args(["-ec", script]).env("PATH", path).env("DIST", dist().as_str());
+    command
+        .args(["-ec", script])
+        .env("PATH", path)
+        .env("DIST", dist().as_str());
     command
 }
 
@@ -35,7 +41,6 @@ fn sh(sandbox: &Sandbox, script: &str) -> Output {
 
 /// Makes a repository of a folder, with all that is in it.
 fn commit(sandbox: &Sandbox, folder: &Folder) {
-    let script =
-        "git init -q . && git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm first";
+    let script = "git init -q . && git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm first";
     feed(shell(sandbox, script).current_dir(folder), "").exits(0);
 }

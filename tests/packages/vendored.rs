@@ -16,7 +16,10 @@ fn publish(manifests: &[&str], event: &str, root: &str, installed: &Folder) {
     }
     plugin.write_json(
         "hooks/hooks.json",
-        &hooks(event, &[&format!(r#"python3 "${{{root}}}/guard.py" 'a b'"#)]),
+        &hooks(
+            event,
+            &[&format!(r#"python3 "${{{root}}}/guard.py" 'a b'"#)],
+        ),
     );
     plugin.write("guard.py", GUARD);
     plugin.write(".gitignore", "*.exe\n");
@@ -25,11 +28,16 @@ fn publish(manifests: &[&str], event: &str, root: &str, installed: &Folder) {
         .exits(1)
         .prints("no launcher for linux-arm64, macos-x64, macos-arm64");
     commit(&author, plugin);
-    author.run(&["check", "--strict", "--os", "windows,linux"]).exits(0);
+    author
+        .run(&["check", "--strict", "--os", "windows,linux"])
+        .exits(0);
     installed.remove("");
     sh(
         &author,
-        &format!("git -c core.autocrlf=true clone -q . '{0}'; rm -rf '{0}/.git'", installed.as_str()),
+        &format!(
+            "git -c core.autocrlf=true clone -q . '{0}'; rm -rf '{0}/.git'",
+            installed.as_str()
+        ),
     )
     .exits(0);
     assert!(installed.read("guard.py").contains("\r\n"));
@@ -55,10 +63,18 @@ fn claude_code_on_linux_and_under_wine_without_git_bash() {
     wine.add_store_alias("python3");
     wine.sandbox.bin.remove("hookwright.exe");
     for sandbox in [&sandbox, &wine.sandbox] {
-        publish(&[CLAUDE], "PreToolUse", "CLAUDE_PLUGIN_ROOT", &sandbox.claude_plugin("guard", &json!({})));
+        publish(
+            &[CLAUDE],
+            "PreToolUse",
+            "CLAUDE_PLUGIN_ROOT",
+            &sandbox.claude_plugin("guard", &json!({})),
+        );
     }
     for session in [Claude(&sandbox).turn(&model()), wine.claude(&model())] {
-        assert!(session.tool().blocked && session.tool().result.contains("refused a b"), "{session:?}");
+        assert!(
+            session.tool().blocked && session.tool().result.contains("refused a b"),
+            "{session:?}"
+        );
     }
 }
 
@@ -67,10 +83,16 @@ fn one_file_for_claude_code_and_codex_on_both_systems() {
     let (sandbox, wine) = (machine(), Wine::new());
     wine.sandbox.bin.remove("hookwright.exe");
     for sandbox in [&sandbox, &wine.sandbox] {
-        for installed in
-            [sandbox.claude_plugin("guard", &json!({})), sandbox.codex_plugin("guard", &json!({}))]
-        {
-            publish(&[CLAUDE, CODEX], "PreToolUse", "CLAUDE_PLUGIN_ROOT", &installed);
+        for installed in [
+            sandbox.claude_plugin("guard", &json!({})),
+            sandbox.codex_plugin("guard", &json!({})),
+        ] {
+            publish(
+                &[CLAUDE, CODEX],
+                "PreToolUse",
+                "CLAUDE_PLUGIN_ROOT",
+                &installed,
+            );
         }
     }
     for session in [
@@ -86,8 +108,19 @@ fn one_file_for_claude_code_and_codex_on_both_systems() {
 #[test]
 fn codex_alone() {
     let sandbox = machine();
-    publish(&[CODEX], "PreToolUse", "PLUGIN_ROOT", &sandbox.codex_plugin("guard", &json!({})));
-    assert!(Codex(&sandbox).turn(&model()).tool().result.contains("refused a b"));
+    publish(
+        &[CODEX],
+        "PreToolUse",
+        "PLUGIN_ROOT",
+        &sandbox.codex_plugin("guard", &json!({})),
+    );
+    assert!(
+        Codex(&sandbox)
+            .turn(&model())
+            .tool()
+            .result
+            .contains("refused a b")
+    );
 }
 
 /// The lab has no Gemini CLI for Windows, so there its line is given to PowerShell as its source does.
@@ -96,15 +129,33 @@ fn gemini_on_linux_and_its_line_in_powershell_under_wine() {
     let (sandbox, wine) = (machine(), Wine::new());
     let [_, extension] = [&sandbox, &wine.sandbox].map(|sandbox| {
         let extension = sandbox.gemini_extension("guard", &json!({}));
-        publish(&["gemini-extension.json"], "BeforeTool", "extensionPath", &extension);
+        publish(
+            &["gemini-extension.json"],
+            "BeforeTool",
+            "extensionPath",
+            &extension,
+        );
         extension
     });
-    assert!(Gemini(&sandbox).turn(&model()).tool().result.contains("refused a b"));
+    assert!(
+        Gemini(&sandbox)
+            .turn(&model())
+            .tool()
+            .result
+            .contains("refused a b")
+    );
     let file = extension.read_json("hooks/hooks.json");
-    let line = file["hooks"]["BeforeTool"][0]["hooks"][0]["command"].as_str().unwrap();
-    let line = line.replace("${extensionPath}", &wine.sandbox.spell(&extension)) + "; exit $LASTEXITCODE";
+    let line = file["hooks"]["BeforeTool"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    let line =
+        line.replace("${extensionPath}", &wine.sandbox.spell(&extension)) + "; exit $LASTEXITCODE";
     let payload = json!({"tool_input": {"command": "Müller"}}).to_string();
-    feed(wine.command("pwsh").args(["-NoProfile", "-NonInteractive", "-Command", &line]), payload)
-        .exits(2)
-        .complains("refused a b");
+    feed(
+        wine.command("pwsh")
+            .args(["-NoProfile", "-NonInteractive", "-Command", &line]),
+        payload,
+    )
+    .exits(2)
+    .complains("refused a b");
 }

@@ -23,7 +23,8 @@ impl Sandbox {
 
     /// Adds to the project's `.claude/settings.local.json`.
     pub fn local_settings(&self, settings: &Value) -> PathBuf {
-        self.project.merge_json(".claude/settings.local.json", settings)
+        self.project
+            .merge_json(".claude/settings.local.json", settings)
     }
 
     /// Installs and enables `NAME@market` 1.0.0 from a git marketplace, with `hooks` as its `hooks/hooks.json`.
@@ -56,7 +57,10 @@ impl Sandbox {
             "gitCommitSha": "1".repeat(40),
             "entryDeclarations": {"strict": true, "relativeSource": source},
         });
-        plugins.merge_json("installed_plugins.json", &json!({"version": 2, "plugins": {&id: [record]}}));
+        plugins.merge_json(
+            "installed_plugins.json",
+            &json!({"version": 2, "plugins": {&id: [record]}}),
+        );
         self.user_settings(&json!({"enabledPlugins": {&id: true}}));
         plugin
     }
@@ -70,16 +74,21 @@ impl Sandbox {
                 &json!({"name": MARKETPLACE, "owner": {"name": "tests"}, "plugins": []}),
             );
             let origin = json!({"source": "git", "url": "https://git.invalid/market.git"});
-            let known =
-                json!({"source": origin, "installLocation": self.spell(&clone), "lastUpdated": INSTALLED_AT});
+            let known = json!({"source": origin, "installLocation": self.spell(&clone), "lastUpdated": INSTALLED_AT});
             plugins.merge_json("known_marketplaces.json", &json!({MARKETPLACE: known}));
-            self.user_settings(&json!({"extraKnownMarketplaces": {MARKETPLACE: {"source": origin}}}));
+            self.user_settings(
+                &json!({"extraKnownMarketplaces": {MARKETPLACE: {"source": origin}}}),
+            );
         }
         let mut catalogue = clone.read_json(CATALOGUE);
-        let entries = catalogue["plugins"].as_array_mut().expect("the catalogue lists its plugins");
+        let entries = catalogue["plugins"]
+            .as_array_mut()
+            .expect("the catalogue lists its plugins");
         entries.retain(|entry| entry["name"] != manifest["name"]);
         entries.push(json!({"name": manifest["name"], "source": source}));
         clone.write_json(CATALOGUE, &catalogue);
-        clone.folder(source).write_json(".claude-plugin/plugin.json", manifest);
+        clone
+            .folder(source)
+            .write_json(".claude-plugin/plugin.json", manifest);
     }
 }

@@ -16,7 +16,8 @@ impl Sandbox {
     /// Adds lines to the end of the user's `config.toml`.
     pub fn codex_config(&self, lines: &str) -> PathBuf {
         let before = std::fs::read_to_string(self.codex.join("config.toml")).unwrap_or_default();
-        self.codex.write("config.toml", format!("{before}{lines}\n"))
+        self.codex
+            .write("config.toml", format!("{before}{lines}\n"))
     }
 
     /// Has Codex look at the project's `.codex` folder.
@@ -30,8 +31,15 @@ impl Sandbox {
     /// Installs and enables `NAME@market` 1.0.0, with `hooks` as its `hooks/hooks.json`. None of them is approved.
     /// Returns the folder in the cache, which is the one that runs.
     pub fn codex_plugin(&self, name: &str, hooks: &Value) -> Folder {
-        let plugin = self.codex.folder("plugins/cache/market").folder(name).folder("1.0.0");
-        plugin.write_json(".codex-plugin/plugin.json", &json!({"name": name, "version": "1.0.0"}));
+        let plugin = self
+            .codex
+            .folder("plugins/cache/market")
+            .folder(name)
+            .folder("1.0.0");
+        plugin.write_json(
+            ".codex-plugin/plugin.json",
+            &json!({"name": name, "version": "1.0.0"}),
+        );
         plugin.write_json("hooks/hooks.json", hooks);
         self.codex_config(&format!("[plugins.\"{name}@market\"]\nenabled = true"));
         plugin
@@ -40,8 +48,12 @@ impl Sandbox {
     /// Records an approval as Codex does. `key` and `hash` are those in Codex's own list of hooks.
     pub fn codex_approves(&self, key: &str, hash: &str) {
         // A plugin's hook has two: one of its entry and one of the plugin's files.
-        let hashes = ["trusted_hash", "trusted_content_hash"].into_iter().zip(hash.split('/'));
-        let lines: String = hashes.map(|(name, hash)| format!("\n{name} = \"{hash}\"")).collect();
+        let hashes = ["trusted_hash", "trusted_content_hash"]
+            .into_iter()
+            .zip(hash.split('/'));
+        let lines: String = hashes
+            .map(|(name, hash)| format!("\n{name} = \"{hash}\""))
+            .collect();
         self.codex_config(&format!("[hooks.state.{}]{lines}", json!(key)));
     }
 }

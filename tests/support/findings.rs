@@ -7,10 +7,19 @@ use super::sandbox::Sandbox;
 /// "error crlf", "off missing-script" and their like, sorted, from a report in JSON.
 pub fn labels(report: &Value) -> Vec<String> {
     let label = |finding: &Value| {
-        let severity = if finding["off"] == true { "off" } else { finding["severity"].as_str().unwrap() };
+        let severity = if finding["off"] == true {
+            "off"
+        } else {
+            finding["severity"].as_str().unwrap()
+        };
         format!("{severity} {}", finding["rule"].as_str().unwrap())
     };
-    let mut labels: Vec<_> = report["findings"].as_array().unwrap().iter().map(label).collect();
+    let mut labels: Vec<_> = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(label)
+        .collect();
     labels.sort();
     labels
 }
@@ -21,7 +30,10 @@ impl Sandbox {
     }
 
     pub fn listed(&self) -> Vec<Value> {
-        self.run(&["list", "--format", "json"]).exits(0).json()["hooks"].as_array().unwrap().clone()
+        self.run(&["list", "--format", "json"]).exits(0).json()["hooks"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// A shell script on PATH that passes for this runtime, and otherwise prints its name and arguments.

@@ -41,7 +41,11 @@ impl Folder {
 
     /// Adds to a JSON file, which may not exist yet. Objects are merged, and other values replaced.
     pub fn merge_json(&self, name: impl AsRef<Path>, value: &Value) -> PathBuf {
-        let mut whole = if self.join(&name).exists() { self.read_json(&name) } else { Value::Null };
+        let mut whole = if self.join(&name).exists() {
+            self.read_json(&name)
+        } else {
+            Value::Null
+        };
         merge(&mut whole, value);
         self.write_json(name, &whole)
     }
@@ -74,7 +78,10 @@ impl Folder {
 
         self.remove(&name);
         let path = self.join(name);
-        or_panic(create_parent(&path).and_then(|()| symlink(target, &path)), &path);
+        or_panic(
+            create_parent(&path).and_then(|()| symlink(target, &path)),
+            &path,
+        );
         path
     }
 
@@ -99,7 +106,10 @@ impl Folder {
     }
 
     pub fn read_json(&self, name: impl AsRef<Path>) -> Value {
-        or_panic(serde_json::from_str(&self.read(&name)).map_err(io::Error::from), &self.join(name))
+        or_panic(
+            serde_json::from_str(&self.read(&name)).map_err(io::Error::from),
+            &self.join(name),
+        )
     }
 
     /// The names, bytes and modes of everything below this folder, now.
@@ -109,7 +119,9 @@ impl Folder {
 
     /// The path as text, for a command line or a JSON value.
     pub fn as_str(&self) -> &str {
-        self.0.to_str().expect("the temporary folder has a UTF-8 name")
+        self.0
+            .to_str()
+            .expect("the temporary folder has a UTF-8 name")
     }
 }
 

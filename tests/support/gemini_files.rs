@@ -16,7 +16,10 @@ impl Sandbox {
     /// Installs an extension, with `hooks` as its `hooks/hooks.json`. Returns the copy that runs.
     pub fn gemini_extension(&self, name: &str, hooks: &Value) -> Folder {
         let extension = self.gemini.folder("extensions").folder(name);
-        extension.write_json("gemini-extension.json", &json!({"name": name, "version": "1.0.0"}));
+        extension.write_json(
+            "gemini-extension.json",
+            &json!({"name": name, "version": "1.0.0"}),
+        );
         extension.write_json("hooks/hooks.json", hooks);
         extension
     }

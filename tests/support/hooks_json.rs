@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 /// `{"hooks": {EVENT: [{"hooks": [...]}]}}` with one shell-form handler per command.
 pub fn hooks(event: &str, commands: &[&str]) -> Value {
-    handlers(event, commands.iter().map(|command| json!({"command": command})))
+    handlers(
+        event,
+        commands.iter().map(|command| json!({"command": command})),
+    )
 }
 
 /// The same with whole handlers, such as `{"command": "node", "args": ["x.js"]}`. `type` may be left out.

@@ -1,5 +1,9 @@
 //! What every test stands on: a private machine in a temporary folder, and the product run inside it.
-#![allow(dead_code, unused_imports, reason = "each test binary uses its own share")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "each test binary uses its own share"
+)]
 
 mod claude_files;
 mod codex_files;

@@ -18,18 +18,28 @@ pub struct Output {
 
 /// Runs `command` with this stdin, of any size, whether or not the program reads it.
 pub fn feed(command: &mut Command, stdin: impl AsRef<[u8]>) -> Output {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command
+        .spawn()
+        .unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
     let (mut pipe, stdin) = (child.stdin.take().expect("stdin is piped"), stdin.as_ref());
     std::thread::scope(|scope| {
         scope.spawn(move || pipe.write_all(stdin));
-        child.wait_with_output().expect("the program can be waited for").into()
+        child
+            .wait_with_output()
+            .expect("the program can be waited for")
+            .into()
     })
 }
 
 /// The lines of `text` that are JSON.
 pub fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    text.lines()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect()
 }
 
 impl Output {
@@ -43,14 +53,20 @@ impl Output {
     /// Panics, showing both streams, unless stdout holds `text`.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "expected {text:?} on stdout, got {self:?}");
+        assert!(
+            self.stdout.contains(text),
+            "expected {text:?} on stdout, got {self:?}"
+        );
         self
     }
 
     /// Panics, showing both streams, unless stderr holds `text`.
     #[track_caller]
     pub fn complains(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "expected {text:?} on stderr, got {self:?}");
+        assert!(
+            self.stderr.contains(text),
+            "expected {text:?} on stderr, got {self:?}"
+        );
         self
     }
 
@@ -67,7 +83,8 @@ impl Output {
 impl From<std::process::Output> for Output {
     fn from(output: std::process::Output) -> Self {
         #[cfg(unix)]
-        let signal = std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap_or_default();
+        let signal =
+            std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap_or_default();
         #[cfg(not(unix))]
         let signal = 0;
         Self {
@@ -81,6 +98,10 @@ impl From<std::process::Output> for Output {
 
 impl fmt::Debug for Output {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "exit code {}\n--- stdout\n{}\n--- stderr\n{}", self.code, self.stdout, self.stderr)
+        write!(
+            out,
+            "exit code {}\n--- stdout\n{}\n--- stderr\n{}",
+            self.code, self.stdout, self.stderr
+        )
     }
 }

@@ -52,15 +52,23 @@ impl Sandbox {
     }
 
     pub fn with_home(name: &str) -> Self {
-        let temporary = TempDir::with_prefix("hookwright-").expect("a temporary folder can be made");
+        let temporary =
+            TempDir::with_prefix("hookwright-").expect("a temporary folder can be made");
         // On macOS the temporary folder is behind a symlink, and programs report the real path.
         let path = temporary.path();
-        let root = if cfg!(unix) { path.canonicalize().expect("it exists") } else { path.to_owned() };
+        let root = if cfg!(unix) {
+            path.canonicalize().expect("it exists")
+        } else {
+            path.to_owned()
+        };
         let mut sandbox = Self::lay_out(Folder::new(root), "home", name, Disk::Native(temporary));
         sandbox.set_private_environment();
         if cfg!(unix) {
             sandbox.link_tools(
-                &BASIC_TOOLS.split_whitespace().filter(|name| find_tool(name).is_some()).collect::<Vec<_>>(),
+                &BASIC_TOOLS
+                    .split_whitespace()
+                    .filter(|name| find_tool(name).is_some())
+                    .collect::<Vec<_>>(),
             );
         }
         sandbox
@@ -100,9 +108,13 @@ impl Sandbox {
             ("HOOKWRIGHT_SYSTEM_ROOT", self.system.clone()),
         ];
         if cfg!(windows) {
-            folders.extend([("USERPROFILE", self.home.clone()), ("TEMP", self.root.folder("tmp"))]);
+            folders.extend([
+                ("USERPROFILE", self.home.clone()),
+                ("TEMP", self.root.folder("tmp")),
+            ]);
             for name in ["ComSpec", "PATHEXT", "ProgramFiles", "SystemRoot"] {
-                self.environment.extend(env::var_os(name).map(|value| (name.to_owned(), value)));
+                self.environment
+                    .extend(env::var_os(name).map(|value| (name.to_owned(), value)));
             }
         }
         for (name, folder) in folders {
@@ -113,23 +125,31 @@ impl Sandbox {
     }
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
-        self.environment.insert(name.to_owned(), value.as_ref().to_owned());
+        self.environment
+            .insert(name.to_owned(), value.as_ref().to_owned());
     }
 
     /// Puts this machine's own `python3`, `node`, `jq` or the like on the sandbox's PATH.
     pub fn link_tools(&self, names: &[&str]) {
         for name in names {
-            let tool =
-                find_tool(name).unwrap_or_else(|| panic!("this test needs {name}: run `cargo xtask lab`"));
-            self.bin.symlink(format!("{name}{}", env::consts::EXE_SUFFIX), tool);
+            let tool = find_tool(name)
+                .unwrap_or_else(|| panic!("this test needs {name}: run `cargo xtask lab`"));
+            self.bin
+                .symlink(format!("{name}{}", env::consts::EXE_SUFFIX), tool);
         }
     }
 
     /// Any program, set to start in the project with the sandbox's environment and nothing else.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        assert!(matches!(self.disk, Disk::Native(_)), "start programs on drive C: through `Wine`");
+        assert!(
+            matches!(self.disk, Disk::Native(_)),
+            "start programs on drive C: through `Wine`"
+        );
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.environment).current_dir(&self.project);
+        command
+            .env_clear()
+            .envs(&self.environment)
+            .current_dir(&self.project);
         command
     }
 
@@ -152,7 +172,12 @@ impl Default for Sandbox {
 /// A program of this machine. The system's folders come first: a version manager's shim fails in a private home.
 pub fn find_tool(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let folders = ["/usr/bin", "/bin"].map(PathBuf::from).into_iter().chain(env::split_paths(&path));
+    let folders = ["/usr/bin", "/bin"]
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(env::split_paths(&path));
     let file = format!("{name}{}", env::consts::EXE_SUFFIX);
-    folders.map(|folder| folder.join(&file)).find(|tool| tool.is_file())
+    folders
+        .map(|folder| folder.join(&file))
+        .find(|tool| tool.is_file())
 }

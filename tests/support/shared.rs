@@ -7,7 +7,10 @@ use super::folder::Folder;
 /// `$HOOKWRIGHT_SHARED`, or `../shared`. Read a file with `shared().read("corpus/reports.tsv")`.
 pub fn shared() -> Folder {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let repository = package.ancestors().find(|folder| folder.join("Cargo.lock").exists()).unwrap_or(package);
+    let repository = package
+        .ancestors()
+        .find(|folder| folder.join("Cargo.lock").exists())
+        .unwrap_or(package);
     let beside = || repository.join("../shared");
     let path = std::env::var_os("HOOKWRIGHT_SHARED").map_or_else(beside, PathBuf::from);
     assert!(

@@ -24,7 +24,10 @@ enum Entry {
 impl Snapshot {
     /// A root that does not exist counts as empty.
     pub fn of(root: &Path) -> Self {
-        let mut snapshot = Self { root: root.to_owned(), entries: BTreeMap::new() };
+        let mut snapshot = Self {
+            root: root.to_owned(),
+            entries: BTreeMap::new(),
+        };
         if root.exists() {
             or_panic(snapshot.add_children(Path::new("")), root);
         }
@@ -34,7 +37,9 @@ impl Snapshot {
     /// The relative names, with `/`, of what was added, removed or changed since.
     pub fn changed(&self) -> Vec<String> {
         let now = Self::of(&self.root);
-        self.differing(&now).map(|name| name.to_string_lossy().replace('\\', "/")).collect()
+        self.differing(&now)
+            .map(|name| name.to_string_lossy().replace('\\', "/"))
+            .collect()
     }
 
     /// Panics with each difference between then and now.
@@ -48,12 +53,19 @@ impl Snapshot {
                 format!("{}\n  was {was:?}\n  is  {is:?}", name.display())
             })
             .collect();
-        assert!(differences.is_empty(), "{} changed:\n{}", self.root.display(), differences.join("\n"));
+        assert!(
+            differences.is_empty(),
+            "{} changed:\n{}",
+            self.root.display(),
+            differences.join("\n")
+        );
     }
 
     fn differing<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a PathBuf> {
         let names: BTreeSet<_> = self.entries.keys().chain(other.entries.keys()).collect();
-        names.into_iter().filter(|name| self.entries.get(*name) != other.entries.get(*name))
+        names
+            .into_iter()
+            .filter(|name| self.entries.get(*name) != other.entries.get(*name))
     }
 
     fn add_children(&mut self, folder: &Path) -> io::Result<()> {
@@ -66,7 +78,10 @@ impl Snapshot {
                 self.add_children(&name)?;
                 Entry::Folder { mode: mode(&found) }
             } else if found.is_file() {
-                Entry::File { mode: mode(&found), bytes: fs::read(child.path())? }
+                Entry::File {
+                    mode: mode(&found),
+                    bytes: fs::read(child.path())?,
+                }
             } else {
                 Entry::Special
             };
@@ -82,7 +97,12 @@ impl fmt::Debug for Entry {
             Self::Folder { mode } => write!(out, "folder {mode:o}"),
             Self::File { mode, bytes } => {
                 let start = &bytes[..bytes.len().min(2000)];
-                write!(out, "file {mode:o}, {} bytes: {}", bytes.len(), start.escape_ascii())
+                write!(
+                    out,
+                    "file {mode:o}, {} bytes: {}",
+                    bytes.len(),
+                    start.escape_ascii()
+                )
             }
             Self::Link(target) => write!(out, "link to {}", target.display()),
             Self::Special => write!(out, "special file"),
@@ -97,5 +117,9 @@ fn mode(found: &Metadata) -> u32 {
 
 #[cfg(not(unix))]
 fn mode(found: &Metadata) -> u32 {
-    if found.permissions().readonly() { 0o444 } else { 0o644 }
+    if found.permissions().readonly() {
+        0o444
+    } else {
+        0o644
+    }
 }

@@ -18,7 +18,14 @@ pub fn run(seconds: &str) -> Result<()> {
     let folder = repository().join("target/fuzz");
     start(
         cargo()
-            .args(["build", "--bin", "hookwright", "--target", TARGET, "--target-dir"])
+            .args([
+                "build",
+                "--bin",
+                "hookwright",
+                "--target",
+                TARGET,
+                "--target-dir",
+            ])
             .arg(&folder)
             .env("RUSTFLAGS", FLAGS),
     )?;

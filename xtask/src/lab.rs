@@ -11,13 +11,22 @@ use crate::shell::{repository, run};
 
 /// `$HOOKWRIGHT_LAB`, or `~/.cache/hookwright-lab`.
 pub fn folder() -> PathBuf {
-    let default = || env::home_dir().unwrap_or_default().join(".cache/hookwright-lab");
+    let default = || {
+        env::home_dir()
+            .unwrap_or_default()
+            .join(".cache/hookwright-lab")
+    };
     env::var_os("HOOKWRIGHT_LAB").map_or_else(default, PathBuf::from)
 }
 
 pub fn install(parts: &[String]) -> Result<()> {
-    ensure!(cfg!(all(target_os = "linux", target_arch = "x86_64")), "the lab runs on Linux for x86-64 only");
-    run(Command::new(repository().join("lab/install.sh")).arg(folder()).args(parts))
+    ensure!(
+        cfg!(all(target_os = "linux", target_arch = "x86_64")),
+        "the lab runs on Linux for x86-64 only"
+    );
+    run(Command::new(repository().join("lab/install.sh"))
+        .arg(folder())
+        .args(parts))
 }
 
 /// The `bin` folder of a virtual environment with this version of a PyPI package, installed on first use.
@@ -25,8 +34,14 @@ pub fn peer(package: &str, version: &str) -> Result<PathBuf> {
     let environment = folder().join(format!("peers/{package}-{version}"));
     let (bin, finished) = (environment.join("bin"), environment.join("installed"));
     if !finished.exists() {
-        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&environment))?;
-        run(Command::new(bin.join("pip")).args(["install", "--quiet", &format!("{package}=={version}")]))?;
+        run(Command::new("python3")
+            .args(["-m", "venv", "--clear"])
+            .arg(&environment))?;
+        run(Command::new(bin.join("pip")).args([
+            "install",
+            "--quiet",
+            &format!("{package}=={version}"),
+        ]))?;
         fs::write(finished, "")?;
     }
     Ok(bin)

@@ -19,7 +19,10 @@ const USAGE: &str = "usage: cargo xtask CHORE
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match arguments.split_first().map(|(chore, rest)| (chore.as_str(), rest)) {
+    match arguments
+        .split_first()
+        .map(|(chore, rest)| (chore.as_str(), rest))
+    {
         Some(("lab", parts)) => lab::install(parts),
         Some(("bench", names)) => bench::run(names),
         Some(("fuzz", rest)) => fuzz::run(rest.first().map_or("180", String::as_str)),

@@ -12,10 +12,16 @@ fn main() -> ExitCode {
     let mut args: Vec<_> = std::env::args_os().skip(1).collect();
     match args.first().and_then(|first| first.to_str()) {
         Some("--version") => {
-            let _ = writeln!(std::io::stdout(), "hookwright-run {}", env!("CARGO_PKG_VERSION"));
+            let _ = writeln!(
+                std::io::stdout(),
+                "hookwright-run {}",
+                env!("CARGO_PKG_VERSION")
+            );
             ExitCode::SUCCESS
         }
-        _ if args.is_empty() && std::io::stdin().is_terminal() => launch::slim_main(vec!["--help".into()]),
+        _ if args.is_empty() && std::io::stdin().is_terminal() => {
+            launch::slim_main(vec!["--help".into()])
+        }
         _ if args.is_empty() => launch::started_bare(),
         Some("run") => launch::slim_main(args.split_off(1)),
         _ => launch::slim_main(args),

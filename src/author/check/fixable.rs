@@ -8,8 +8,7 @@ use crate::host::Site;
 use crate::host::package::{HostFolders, Package};
 
 pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
-const NOT_LOADED: &str =
-    "no host is known to load these hooks from here. To have them fixed, name them on the command line";
+const NOT_LOADED: &str = "no host is known to load these hooks from here. To have them fixed, name them on the command line";
 
 pub(super) struct Fixable {
     /// Whether a script's code may be edited.
@@ -41,16 +40,26 @@ impl Fixable {
         finding: &Finding,
         repair: &Repair,
     ) -> Option<&'static str> {
-        let declared_in = finding.source.as_ref().map_or(&finding.place.file, |source| &source.document.path);
+        let declared_in = finding
+            .source
+            .as_ref()
+            .map_or(&finding.place.file, |source| &source.document.path);
         let is_this_machines = |action: &Action| {
-            self.host_folders.hold(package, action.file().unwrap_or(declared_in), site.files)
+            self.host_folders
+                .hold(package, action.file().unwrap_or(declared_in), site.files)
         };
         let edits_code = |action: &Action| matches!(action, Action::EditScript(..));
         if repair.actions.iter().any(is_this_machines) {
-            Some("the file is this machine's own. `hookwright patch` repairs those, and can undo it")
+            Some(
+                "the file is this machine's own. `hookwright patch` repairs those, and can undo it",
+            )
         } else if is_unread(site, declared_in) {
             Some("no host reads this file")
-        } else if finding.event.as_ref().is_some_and(|event| is_invented(site, event)) {
+        } else if finding
+            .event
+            .as_ref()
+            .is_some_and(|event| is_invented(site, event))
+        {
             Some("the hook would still be under a name that is no event")
         } else if package.is_unused {
             Some(NOT_LOADED)
@@ -64,13 +73,23 @@ impl Fixable {
 
 /// Whether a finding says of the file as a whole that it is not read.
 fn is_unread(site: Site, file: &Path) -> bool {
-    let mut unread = site.inventory.defects.iter().filter(|defect| defect.kind == DefectKind::Unread);
+    let mut unread = site
+        .inventory
+        .defects
+        .iter()
+        .filter(|defect| defect.kind == DefectKind::Unread);
     unread.any(|defect| defect.place.span.is_empty() && defect.place.file == file)
 }
 
 /// Neither an event's name, however it is spelt, nor one that a newer host might have.
 fn is_invented(site: Site, name: &str) -> bool {
     let letters = name.replace(['-', '_', ' '], "");
-    let could_be_newer = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
-    !could_be_newer && !site.host.events().iter().any(|event| event.name.eq_ignore_ascii_case(&letters))
+    let could_be_newer =
+        name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    !could_be_newer
+        && !site
+            .host
+            .events()
+            .iter()
+            .any(|event| event.name.eq_ignore_ascii_case(&letters))
 }

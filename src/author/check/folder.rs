@@ -53,7 +53,11 @@ pub(super) struct Fixes {
 type Census = HashMap<(usize, PathBuf), (usize, usize)>;
 
 fn read(package: &Package, machine: &Described, files: &Files) -> Inventory {
-    Package { os: machine.os(), ..package.clone() }.read(&Described::home(), &Described::project(), files)
+    Package {
+        os: machine.os(),
+        ..package.clone()
+    }
+    .read(&Described::home(), &Described::project(), files)
 }
 
 impl Folder {
@@ -75,28 +79,48 @@ impl Folder {
 
     /// Adds each finding to `found` or to `waived`.
     pub fn judge(&self, files: &Files, found: &mut Kept, waived: &mut Kept) -> Judged {
-        let (sharing, mut judged, mut hooks) = (self.sharing(files), Judged::default(), HashSet::default());
+        let (sharing, mut judged, mut hooks) =
+            (self.sharing(files), Judged::default(), HashSet::default());
         for package in &self.packages {
-            let (Some(host), mut known) = (host(package.host), None) else { continue };
+            let (Some(host), mut known) = (host(package.host), None) else {
+                continue;
+            };
             for machine in &self.machines {
-                let inventory = known.take().filter(|_| !package.differs_by_system()).unwrap_or_else(|| {
-                    let inventory = read(package, machine, files);
-                    let places = inventory
-                        .hooks
-                        .iter()
-                        .map(|hook| (hook.document().path.clone(), hook.handler.span.start));
-                    hooks.extend(places.map(|(file, start)| (file.into_os_string(), start)));
-                    judged.hosts.extend(inventory.hooks.first().map(|hook| hook.host));
-                    inventory
-                });
-                let site = Site { host, inventory: known.insert(inventory), machine, files };
+                let inventory = known
+                    .take()
+                    .filter(|_| !package.differs_by_system())
+                    .unwrap_or_else(|| {
+                        let inventory = read(package, machine, files);
+                        let places = inventory
+                            .hooks
+                            .iter()
+                            .map(|hook| (hook.document().path.clone(), hook.handler.span.start));
+                        hooks.extend(places.map(|(file, start)| (file.into_os_string(), start)));
+                        judged
+                            .hosts
+                            .extend(inventory.hooks.first().map(|hook| hook.host));
+                        inventory
+                    });
+                let site = Site {
+                    host,
+                    inventory: known.insert(inventory),
+                    machine,
+                    files,
+                };
                 for finding in self.findings(package, site, &sharing) {
                     judged.has_findings = true;
-                    if self.waives(&finding) { waived.push(finding) } else { found.push(finding) }
+                    if self.waives(&finding) {
+                        waived.push(finding)
+                    } else {
+                        found.push(finding)
+                    }
                 }
             }
         }
-        Judged { hooks: hooks.len(), ..judged }
+        Judged {
+            hooks: hooks.len(),
+            ..judged
+        }
     }
 
     /// Stages every portable mend on `files`.
@@ -109,15 +133,20 @@ impl Folder {
                     Ok(made) => vec![Ok(made)],
                     // The fixes of the other rules can still be made.
                     Err(taken_back) => {
-                        let rules: BTreeSet<_> = taken_back.iter().map(|finding| finding.rule.id).collect();
+                        let rules: BTreeSet<_> =
+                            taken_back.iter().map(|finding| finding.rule.id).collect();
                         rules.into_iter().map(|rule| attempt(Some(rule))).collect()
                     }
                 };
                 for outcome in outcomes {
                     is_done &= !outcome.as_ref().is_ok_and(|made| !made.is_empty());
                     match outcome {
-                        Ok(made) => made.into_iter().for_each(|finding| fixes.made.push(finding)),
-                        Err(lossy) => lossy.into_iter().for_each(|finding| fixes.taken_back.push(finding)),
+                        Ok(made) => made
+                            .into_iter()
+                            .for_each(|finding| fixes.made.push(finding)),
+                        Err(lossy) => lossy
+                            .into_iter()
+                            .for_each(|finding| fixes.taken_back.push(finding)),
                     }
                 }
             }
@@ -137,7 +166,9 @@ impl Folder {
         sharing: &Sharing,
         rule: Option<&str>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
-        let Some(host) = host(package.host) else { return Ok(Vec::new()) };
+        let Some(host) = host(package.host) else {
+            return Ok(Vec::new());
+        };
         let before = OnceCell::new();
         let wants = |finding: &Finding| {
             let is_wanted = finding.severity > Severity::Note
@@ -159,14 +190,29 @@ impl Folder {
             judge: &|site| self.findings(package, site, sharing),
             wants: &wants,
         };
-        let Settled { after, repaired: made, .. } = settle(&how, (how.discover)(), &mut Ids::default());
-        tie_repairs(Site { host, inventory: &after.inventory, machine, files }, &made);
-        let Some((checkpoint, before)) = before.into_inner() else { return Ok(made) };
+        let Settled {
+            after,
+            repaired: made,
+            ..
+        } = settle(&how, (how.discover)(), &mut Ids::default());
+        tie_repairs(
+            Site {
+                host,
+                inventory: &after.inventory,
+                machine,
+                files,
+            },
+            &made,
+        );
+        let Some((checkpoint, before)) = before.into_inner() else {
+            return Ok(made);
+        };
         let after = self.census(machine, files);
-        if before
-            .iter()
-            .all(|(file, was)| after.get(file).is_some_and(|now| now.0 >= was.0 && now.1 >= was.1))
-        {
+        if before.iter().all(|(file, was)| {
+            after
+                .get(file)
+                .is_some_and(|now| now.0 >= was.0 && now.1 >= was.1)
+        }) {
             return Ok(made);
         }
         files.roll_back(checkpoint);
@@ -175,9 +221,16 @@ impl Folder {
 
     fn census(&self, machine: &Described, files: &Files) -> Census {
         let mut census = Census::default();
-        for (index, package) in self.packages.iter().enumerate().filter(|(_, package)| !package.is_unused) {
+        for (index, package) in self
+            .packages
+            .iter()
+            .enumerate()
+            .filter(|(_, package)| !package.is_unused)
+        {
             for hook in read(package, machine, files).hooks {
-                let (declared, loaded) = census.entry((index, hook.document().path.clone())).or_default();
+                let (declared, loaded) = census
+                    .entry((index, hook.document().path.clone()))
+                    .or_default();
                 *declared += 1;
                 *loaded += usize::from(hook.loading == Loading::Loaded);
             }
@@ -186,11 +239,17 @@ impl Folder {
     }
 
     fn waives(&self, finding: &Finding) -> bool {
-        self.waivers.iter().filter(|waivers| waivers.waive(finding)).count() > 0
+        self.waivers
+            .iter()
+            .filter(|waivers| waivers.waive(finding))
+            .count()
+            > 0
     }
 
     fn turns(&self) -> impl Iterator<Item = (&Package, &Described)> {
-        self.packages.iter().flat_map(|package| self.machines.iter().map(move |machine| (package, machine)))
+        self.packages
+            .iter()
+            .flat_map(|package| self.machines.iter().map(move |machine| (package, machine)))
     }
 
     /// Whether a script that is missing here may be there once the package is in use.
@@ -198,28 +257,48 @@ impl Folder {
         match package.kind {
             // With no manifest to name the file, the plugin's folder is a guess.
             Kind::PluginFile(_) => true,
-            Kind::Project => finding.message.split_once(" does not exist").is_some_and(|(script, _)| {
-                is_layer(&package.root, &package.root.join(script), &self.asked_for, files)
-            }),
+            Kind::Project => {
+                finding
+                    .message
+                    .split_once(" does not exist")
+                    .is_some_and(|(script, _)| {
+                        is_layer(
+                            &package.root,
+                            &package.root.join(script),
+                            &self.asked_for,
+                            files,
+                        )
+                    })
+            }
             _ => false,
         }
     }
 
     fn sharing(&self, files: &Files) -> Sharing {
-        let has_several_hosts = self.packages.iter().any(|package| package.host != self.packages[0].host);
+        let has_several_hosts = self
+            .packages
+            .iter()
+            .any(|package| package.host != self.packages[0].host);
         let packages = self.packages.iter().filter(|_| has_several_hosts);
         Sharing::of(packages.map(|package| read(package, &self.machines[0], files)))
     }
 
     fn findings(&self, package: &Package, site: Site, sharing: &Sharing) -> Vec<Finding> {
         let is_excluded = |finding: &Finding| {
-            self.waivers.iter().any(|it| it.excludes(&finding.place.file) && !it.excludes(&self.asked_for))
+            self.waivers
+                .iter()
+                .any(|it| it.excludes(&finding.place.file) && !it.excludes(&self.asked_for))
         };
         let (root, mut findings) = (package.root.to_string_lossy(), rules::judge(site));
-        let prefixes = [format!("{root}{MAIN_SEPARATOR}"), format!("{}/", root.replace(MAIN_SEPARATOR, "/"))];
+        let prefixes = [
+            format!("{root}{MAIN_SEPARATOR}"),
+            format!("{}/", root.replace(MAIN_SEPARATOR, "/")),
+        ];
         findings.retain_mut(|finding| !is_excluded(finding) && sharing.allows_for(finding));
         for finding in &mut findings {
-            if finding.rule.id == "missing-script" && self.may_find_script(package, finding, site.files) {
+            if finding.rule.id == "missing-script"
+                && self.may_find_script(package, finding, site.files)
+            {
                 finding.severity = finding.severity.min(Severity::Warning);
             }
             from_root(finding, &prefixes, site.files);
@@ -235,9 +314,17 @@ impl Folder {
 fn from_root(finding: &mut Finding, prefixes: &[String], files: &Files) {
     let file = &mut finding.place.file;
     // A hook's own file has been named that way from the start.
-    if finding.source.as_ref().is_none_or(|source| source.document.path.as_os_str() != file.as_os_str()) {
+    if finding
+        .source
+        .as_ref()
+        .is_none_or(|source| source.document.path.as_os_str() != file.as_os_str())
+    {
         let goes_up = file.iter().any(|name| name == "..");
-        *file = if goes_up { files.real(file) } else { file.components().collect() };
+        *file = if goes_up {
+            files.real(file)
+        } else {
+            file.components().collect()
+        };
     }
     for prefix in prefixes {
         if finding.message.contains(prefix) {
@@ -248,8 +335,17 @@ fn from_root(finding: &mut Finding, prefixes: &[String], files: &Files) {
 
 /// Under PowerShell a missing `bash` is both a dead interpreter and a word of another shell.
 fn without_echoes(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let place = |finding: &Finding| (finding.place.file.clone().into_os_string(), finding.place.span.clone());
-    let dead: HashSet<_> = findings.iter().filter(|it| it.rule.id == "dead-interpreter").map(place).collect();
+    let place = |finding: &Finding| {
+        (
+            finding.place.file.clone().into_os_string(),
+            finding.place.span.clone(),
+        )
+    };
+    let dead: HashSet<_> = findings
+        .iter()
+        .filter(|it| it.rule.id == "dead-interpreter")
+        .map(place)
+        .collect();
     findings.retain(|it| {
         it.rule.id != "wrong-shell" || it.place.marked() != "bash" || !dead.contains(&place(it))
     });

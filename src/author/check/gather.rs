@@ -41,7 +41,10 @@ impl Settings {
         let mut found = Vec::new();
         for path in Config::paths_above(path, files) {
             if !self.0.contains_key(&path) {
-                self.0.insert(path.clone(), Waivers::new(Config::read(&path, files)?)?.into());
+                self.0.insert(
+                    path.clone(),
+                    Waivers::new(Config::read(&path, files)?)?.into(),
+                );
             }
             found.push(self.0[&path].clone());
         }
@@ -52,35 +55,55 @@ impl Settings {
 pub(super) fn gather<'a>(request: &'a Request, files: &Files) -> Result<Gathered<'a>> {
     let (mut settings, mut folders) = (Settings::default(), BTreeMap::<PathBuf, Folder>::new());
     let (mut notes, mut paths) = (Vec::new(), Vec::new());
-    let host_folders = Places::here().map(|places| HostFolders::of(&places)).unwrap_or_default();
-    let fixable = Rc::new(Fixable { is_unsafe: request.has_unsafe_fixes, host_folders });
+    let host_folders = Places::here()
+        .map(|places| HostFolders::of(&places))
+        .unwrap_or_default();
+    let fixable = Rc::new(Fixable {
+        is_unsafe: request.has_unsafe_fixes,
+        host_folders,
+    });
     let mut indexes = HashSet::default();
     for (origin, path) in request.paths.iter().enumerate() {
         let real = files.real(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
         let nearest = settings.above(&real, files)?;
         let mut defaults = nearest.iter().map(|waivers| &waivers.section().hosts);
-        let hosts =
-            defaults.find(|hosts| request.hosts.is_empty() && !hosts.is_empty()).unwrap_or(&request.hosts);
+        let hosts = defaults
+            .find(|hosts| request.hosts.is_empty() && !hosts.is_empty())
+            .unwrap_or(&request.hosts);
         let mut found = package::find(path, hosts, files)?;
         // What is asked for by name is checked, even if a wider run leaves it out.
         let is_excluded = |above: &[Rc<Waivers>], path: &Path| {
-            above.iter().any(|it| it.excludes(path) && !it.excludes(&real))
+            above
+                .iter()
+                .any(|it| it.excludes(path) && !it.excludes(&real))
         };
         for package in found.packages {
-            let package = Package { is_unused: is_unused(&package, &real, files), ..package };
+            let package = Package {
+                is_unused: is_unused(&package, &real, files),
+                ..package
+            };
             let package = fixable.host_folders.recognise(package, files);
             let above = settings.above(&package.root, files)?;
             if !is_excluded(&above, package.path()) {
-                let index = files.git_index(&package.root).filter(|it| indexes.insert(it.root().to_owned()));
-                found.refusals.extend(index.and_then(|index| index.refusal()));
+                let index = files
+                    .git_index(&package.root)
+                    .filter(|it| indexes.insert(it.root().to_owned()));
+                found
+                    .refusals
+                    .extend(index.and_then(|index| index.refusal()));
                 let new = || Folder::new(machines(request, &above), above, &real, fixable.clone());
-                add(folders.entry(package.root.clone()).or_insert_with(new), package, origin);
+                add(
+                    folders.entry(package.root.clone()).or_insert_with(new),
+                    package,
+                    origin,
+                );
             }
         }
         paths.push((real.clone(), !found.others.is_empty()));
         for (file, agent) in found.others {
             if !is_excluded(&settings.above(&file, files)?, &file) {
-                let message = format!("These hooks are for {agent}, which hookwright does not check.");
+                let message =
+                    format!("These hooks are for {agent}, which hookwright does not check.");
                 notes.push(Finding::of_file(OTHER_HOST, Place::file(&file), message));
             }
         }
@@ -114,8 +137,12 @@ fn add(folder: &mut Folder, package: Package, origin: usize) {
 
 fn machines(request: &Request, above: &[Rc<Waivers>]) -> Vec<Described> {
     let is_named = !request.systems.is_empty();
-    let mut lists = [&request.systems].into_iter().chain(above.iter().map(|waivers| &waivers.section().os));
-    let systems = lists.find(|systems| !systems.is_empty()).map_or(System::USUAL.as_slice(), Vec::as_slice);
+    let mut lists = [&request.systems]
+        .into_iter()
+        .chain(above.iter().map(|waivers| &waivers.section().os));
+    let systems = lists
+        .find(|systems| !systems.is_empty())
+        .map_or(System::USUAL.as_slice(), Vec::as_slice);
     System::ALL
         .into_iter()
         .filter(|one| systems.contains(one))
@@ -126,10 +153,17 @@ fn machines(request: &Request, above: &[Rc<Waivers>]) -> Vec<Described> {
 impl Gathered<'_> {
     /// `holding` are the paths, by index, in which hooks were found.
     pub fn ensure_hooks(&self, holding: &[usize]) -> Result<()> {
-        let is_empty =
-            |(origin, (_, has_others)): &(usize, &(PathBuf, bool))| !has_others && !holding.contains(origin);
-        let Some((origin, _)) = self.paths.iter().enumerate().find(is_empty) else { return Ok(()) };
-        let whose = if self.request.hosts.is_empty() { "" } else { " for that host" };
+        let is_empty = |(origin, (_, has_others)): &(usize, &(PathBuf, bool))| {
+            !has_others && !holding.contains(origin)
+        };
+        let Some((origin, _)) = self.paths.iter().enumerate().find(is_empty) else {
+            return Ok(());
+        };
+        let whose = if self.request.hosts.is_empty() {
+            ""
+        } else {
+            " for that host"
+        };
         bail!(
             "{} holds no hooks{whose}. Name a plugin, a marketplace, a project, a Gemini extension or a hooks file",
             self.request.paths[origin].display()
@@ -139,8 +173,11 @@ impl Gathered<'_> {
     /// A run that leaves out some files, systems or hosts cannot tell that a waiver is not needed.
     pub fn unused_waivers(&self) -> Vec<Finding> {
         let is_whole = self.request.systems.is_empty() && self.request.hosts.is_empty();
-        let is_covered =
-            |waivers: &&Rc<Waivers>| self.paths.iter().any(|(path, _)| waivers.folder().starts_with(path));
+        let is_covered = |waivers: &&Rc<Waivers>| {
+            self.paths
+                .iter()
+                .any(|(path, _)| waivers.folder().starts_with(path))
+        };
         self.waivers
             .iter()
             .filter(|_| is_whole)

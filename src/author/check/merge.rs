@@ -24,7 +24,11 @@ pub(super) struct Kept {
 
 impl Kept {
     pub fn push(&mut self, finding: Finding) {
-        if self.findings.last().is_none_or(|last| last.place.file != finding.place.file) {
+        if self
+            .findings
+            .last()
+            .is_none_or(|last| last.place.file != finding.place.file)
+        {
             self.new_text += finding.place.text.len();
         }
         self.findings.push(finding);
@@ -50,14 +54,21 @@ impl Kept {
     fn reduce(&mut self) {
         self.findings = merge(std::mem::take(&mut self.findings));
         if self.findings.len() > MAX_KEPT {
-            self.findings.sort_by_key(|finding| Reverse(finding.severity));
+            self.findings
+                .sort_by_key(|finding| Reverse(finding.severity));
             self.left_out += self.findings.drain(MAX_KEPT..).len();
         }
     }
 }
 
 fn key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName, &str) {
-    (finding.place.order(), Reverse(finding.severity), finding.rule.id, finding.host, &finding.message)
+    (
+        finding.place.order(),
+        Reverse(finding.severity),
+        finding.rule.id,
+        finding.host,
+        &finding.message,
+    )
 }
 
 pub(super) fn is_same(one: &Finding, other: &Finding) -> bool {
@@ -71,7 +82,11 @@ fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
         let is_same = is_same(later, kept);
         if is_same {
             let bites = |name: &&str| kept.systems.contains(name) || later.systems.contains(name);
-            kept.systems = System::ALL.map(System::as_str).into_iter().filter(bites).collect();
+            kept.systems = System::ALL
+                .map(System::as_str)
+                .into_iter()
+                .filter(bites)
+                .collect();
             if !kept.is_repairable() {
                 kept.repairs.append(&mut later.repairs);
             }

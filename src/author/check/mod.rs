@@ -58,19 +58,30 @@ pub struct Checked {
 
 impl Checked {
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     /// How many findings are left for want of `--unsafe-fixes`.
     pub fn unsafe_fixes(&self) -> usize {
-        let is_left = |it: &&Finding| !it.is_repairable() && it.obstacle.as_deref() == Some(NEEDS_UNSAFE);
-        self.findings.iter().filter(|it| it.severity > Severity::Note).filter(is_left).count()
+        let is_left =
+            |it: &&Finding| !it.is_repairable() && it.obstacle.as_deref() == Some(NEEDS_UNSAFE);
+        self.findings
+            .iter()
+            .filter(|it| it.severity > Severity::Note)
+            .filter(is_left)
+            .count()
     }
 
     /// Withdraws the offer of fixes that have been tried and taken back.
     fn without_fixes_of(mut self, taken_back: &[Finding]) -> Self {
         for finding in self.findings.iter_mut().filter(|it| it.is_repairable()) {
-            if taken_back.iter().any(|other| merge::is_same(finding, other)) {
+            if taken_back
+                .iter()
+                .any(|other| merge::is_same(finding, other))
+            {
                 (finding.repairs, finding.obstacle) = (Vec::new(), Some(LOSES_HOOK.into()));
             }
         }
@@ -97,7 +108,11 @@ pub fn check(request: &Request) -> anyhow::Result<Checked> {
     let (fixed, taken_back) = (fixes.made.finish().0, fixes.taken_back.finish().0);
     let mut changes = files.changes();
     if let Some(before) = before {
-        return Ok(Checked { fixed, changes, ..before.without_fixes_of(&taken_back) });
+        return Ok(Checked {
+            fixed,
+            changes,
+            ..before.without_fixes_of(&taken_back)
+        });
     }
     let refusals = commit(&Writer::default(), &changes);
     changes.retain(|path, _| refusals.iter().all(|refusal| refusal.path != *path));
@@ -105,8 +120,16 @@ pub fn check(request: &Request) -> anyhow::Result<Checked> {
     let files = Files::default();
     let after = judge(&gather::gather(request, &files)?, &files)?.without_fixes_of(&taken_back);
     let is_left = |old: &Finding| after.findings.iter().any(|new| merge::is_same(old, new));
-    let fixed = fixed.into_iter().filter(|finding| refusals.is_empty() || !is_left(finding)).collect();
-    Ok(Checked { fixed, changes, refusals, ..after })
+    let fixed = fixed
+        .into_iter()
+        .filter(|finding| refusals.is_empty() || !is_left(finding))
+        .collect();
+    Ok(Checked {
+        fixed,
+        changes,
+        refusals,
+        ..after
+    })
 }
 
 fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
@@ -119,23 +142,38 @@ fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
         }
         checked.hooks += judged.hooks;
         checked.hosts.extend(judged.hosts);
-        checked.systems.extend(folder.machines.iter().map(|machine| machine.system));
+        checked
+            .systems
+            .extend(folder.machines.iter().map(|machine| machine.system));
     }
     gathered.ensure_hooks(&holding.concat())?;
-    gathered.notes.iter().cloned().chain(gathered.unused_waivers()).for_each(|finding| found.push(finding));
+    gathered
+        .notes
+        .iter()
+        .cloned()
+        .chain(gathered.unused_waivers())
+        .for_each(|finding| found.push(finding));
     let ((mut findings, left_out), (waived, more_waived)) = (found.finish(), waived.finish());
     if let (Some(last), 1..) = (findings.last(), left_out) {
         let message = format!(
             "Only the gravest {} findings are shown. There are up to {left_out} more.",
             findings.len()
         );
-        let place = Place { span: last.place.span.end..last.place.span.end, ..last.place.clone() };
-        let finding = Finding::of_file(UNREAD_FILE, place, message).advise("Check fewer folders at a time.");
+        let place = Place {
+            span: last.place.span.end..last.place.span.end,
+            ..last.place.clone()
+        };
+        let finding =
+            Finding::of_file(UNREAD_FILE, place, message).advise("Check fewer folders at a time.");
         findings.push(finding.only(Severity::Warning, true));
     }
     checked.hosts.sort();
     checked.hosts.dedup();
     checked.systems.sort();
     checked.systems.dedup();
-    Ok(Checked { findings, waived: waived.len() + more_waived, ..checked })
+    Ok(Checked {
+        findings,
+        waived: waived.len() + more_waived,
+        ..checked
+    })
 }

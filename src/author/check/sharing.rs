@@ -22,37 +22,70 @@ impl Sharing {
         let mut sharing = Self::default();
         for inventory in inventories {
             for hook in &inventory.hooks {
-                sharing.readers.entry(hook.document().path.clone()).or_default().insert(inventory.host);
+                sharing
+                    .readers
+                    .entry(hook.document().path.clone())
+                    .or_default()
+                    .insert(inventory.host);
             }
-            let is_field = |kind| matches!(kind, DefectKind::IgnoredField | DefectKind::IgnoredArguments);
-            let places =
-                inventory.defects.iter().filter(|defect| is_field(defect.kind)).map(|defect| &defect.place);
-            sharing
-                .ignored
-                .extend(places.map(|place| (inventory.host, place.file.clone(), place.marked().into())));
+            let is_field = |kind| {
+                matches!(
+                    kind,
+                    DefectKind::IgnoredField | DefectKind::IgnoredArguments
+                )
+            };
+            let places = inventory
+                .defects
+                .iter()
+                .filter(|defect| is_field(defect.kind))
+                .map(|defect| &defect.place);
+            sharing.ignored.extend(
+                places.map(|place| (inventory.host, place.file.clone(), place.marked().into())),
+            );
         }
         sharing
     }
 
     /// False for a finding about what is meant for another host. Drops a mend that would break the hook for one.
     pub fn allows_for(&self, finding: &mut Finding) -> bool {
-        let file = finding.source.as_ref().map_or(&finding.place.file, |source| &source.document.path);
+        let file = finding
+            .source
+            .as_ref()
+            .map_or(&finding.place.file, |source| &source.document.path);
         let readers = self.readers.get(file).into_iter().flatten();
-        let Some(own) = host(finding.host) else { return false };
-        for other in readers.filter(|name| **name != own.name()).filter_map(|name| host(*name)) {
-            let is_its_event = |event: &String| own.event(event).is_none() && other.event(event).is_some();
+        let Some(own) = host(finding.host) else {
+            return false;
+        };
+        for other in readers
+            .filter(|name| **name != own.name())
+            .filter_map(|name| host(*name))
+        {
+            let is_its_event =
+                |event: &String| own.event(event).is_none() && other.event(event).is_some();
             let is_its_field = finding.rule.id == "ignored-field"
                 && !finding.is_error()
-                && !self.ignored.contains(&(other.name(), file.clone(), finding.place.marked().into()));
-            if is_its_field || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some() {
+                && !self.ignored.contains(&(
+                    other.name(),
+                    file.clone(),
+                    finding.place.marked().into(),
+                ));
+            if is_its_field
+                || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some()
+            {
                 return false;
             }
-            let runs_it_too = finding.event.as_ref().is_some_and(|event| other.event(event).is_some());
+            let runs_it_too = finding
+                .event
+                .as_ref()
+                .is_some_and(|event| other.event(event).is_some());
             let differs = own.counts_milliseconds() != other.counts_milliseconds();
-            if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path") {
+            if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path")
+            {
                 finding.repairs.clear();
-                finding.obstacle =
-                    Some(format!("{} loads this hook too, and reads it otherwise", other.title()));
+                finding.obstacle = Some(format!(
+                    "{} loads this hook too, and reads it otherwise",
+                    other.title()
+                ));
             }
         }
         true

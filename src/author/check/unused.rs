@@ -18,8 +18,16 @@ const TEMPLATES: [&str; 12] = [
     "starters", "template", "templates",
 ];
 /// As its whole name.
-const OTHERS_CODE_OR_DATA: [&str; 8] =
-    ["fixtures", "test", "testdata", "tests", "third-party", "third_party", "vendor", "vendored"];
+const OTHERS_CODE_OR_DATA: [&str; 8] = [
+    "fixtures",
+    "test",
+    "testdata",
+    "tests",
+    "third-party",
+    "third_party",
+    "vendor",
+    "vendored",
+];
 
 fn has_word(name: &OsStr, words: &[&str]) -> bool {
     name.to_string_lossy()
@@ -39,20 +47,30 @@ pub(super) fn is_unused(package: &Package, asked_for: &Path, files: &Files) -> b
     let is_set_aside = |name: &OsStr| {
         has_word(name, &COPIES)
             || has_word(name, &TEMPLATES)
-            || OTHERS_CODE_OR_DATA.iter().any(|whole| name.to_string_lossy().trim_matches('_') == *whole)
+            || OTHERS_CODE_OR_DATA
+                .iter()
+                .any(|whole| name.to_string_lossy().trim_matches('_') == *whole)
     };
     // A plugin that a marketplace offers is in use if the marketplace is, whatever its own name.
     let folder = package.marketplace.as_ref().unwrap_or(&package.root);
-    let is_undeclared =
-        package.kind == Kind::Plugin && package.marketplace.is_none() && !package.has_manifest(files);
-    is_undeclared || folder.strip_prefix(asked_for).is_ok_and(|way| way.iter().any(is_set_aside))
+    let is_undeclared = package.kind == Kind::Plugin
+        && package.marketplace.is_none()
+        && !package.has_manifest(files);
+    is_undeclared
+        || folder
+            .strip_prefix(asked_for)
+            .is_ok_and(|way| way.iter().any(is_set_aside))
 }
 
 /// Whether a project is only one layer of those that are made from it, so that another may bring `script`.
 pub(super) fn is_layer(root: &Path, script: &Path, asked_for: &Path, files: &Files) -> bool {
-    let top = files.git_index(root).map_or(asked_for.to_owned(), |index| index.root().to_owned());
+    let top = files
+        .git_index(root)
+        .map_or(asked_for.to_owned(), |index| index.root().to_owned());
     let way = root.strip_prefix(top).unwrap_or(Path::new(""));
-    let (Some(parent), Ok(relative)) = (root.parent(), script.strip_prefix(root)) else { return false };
+    let (Some(parent), Ok(relative)) = (root.parent(), script.strip_prefix(root)) else {
+        return false;
+    };
     way.iter().any(|name| has_word(name, &TEMPLATES))
         || (way != ""
             && ["base", "common", "shared"]

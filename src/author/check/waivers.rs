@@ -18,10 +18,16 @@ impl Waivers {
         for Waiver { rule, reason, .. } in &config.sections.check.ignore {
             rules::named(rule.get_ref()).map_err(|cause| config.error(rule.span(), &cause))?;
             if reason.get_ref().trim().is_empty() {
-                return Err(config.error(reason.span(), "`reason` is empty: say why the rule does not apply"));
+                return Err(config.error(
+                    reason.span(),
+                    "`reason` is empty: say why the rule does not apply",
+                ));
             }
         }
-        Ok(Self { is_used: vec![Cell::new(false); config.sections.check.ignore.len()], config })
+        Ok(Self {
+            is_used: vec![Cell::new(false); config.sections.check.ignore.len()],
+            config,
+        })
     }
 
     pub fn section(&self) -> &Section {
@@ -33,21 +39,35 @@ impl Waivers {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        self.section().exclude.iter().any(|pattern| pattern.matches(self.folder(), path))
+        self.section()
+            .exclude
+            .iter()
+            .any(|pattern| pattern.matches(self.folder(), path))
     }
 
     /// Whether a waiver covers the finding. Each that does counts as needed.
     pub fn waive(&self, finding: &Finding) -> bool {
-        let covering = self.all().filter(|(waiver, _)| self.covers(waiver, finding));
+        let covering = self
+            .all()
+            .filter(|(waiver, _)| self.covers(waiver, finding));
         covering.map(|(_, is_used)| is_used.set(true)).count() > 0
     }
 
     pub fn unused(&self) -> impl Iterator<Item = Finding> {
-        self.all().filter(|(_, is_used)| !is_used.get()).map(|(waiver, _)| {
-            let message = format!("This waiver of {} covers no finding.", waiver.rule.get_ref());
-            Finding::of_file(rules::UNUSED_WAIVER, self.config.place(waiver.rule.span()), message)
+        self.all()
+            .filter(|(_, is_used)| !is_used.get())
+            .map(|(waiver, _)| {
+                let message = format!(
+                    "This waiver of {} covers no finding.",
+                    waiver.rule.get_ref()
+                );
+                Finding::of_file(
+                    rules::UNUSED_WAIVER,
+                    self.config.place(waiver.rule.span()),
+                    message,
+                )
                 .advise("Delete it.")
-        })
+            })
     }
 
     fn all(&self) -> impl Iterator<Item = (&Waiver, &Cell<bool>)> {
@@ -58,7 +78,10 @@ impl Waivers {
         let declared_in = finding.source.as_ref().map(|source| &source.document.path);
         let mut files = declared_in.into_iter().chain([&finding.place.file]);
         let is_its_hook = |wanted: &String| {
-            finding.hook.as_ref().is_some_and(|hook| hook.has_id(wanted) || hook.summary().contains(wanted))
+            finding
+                .hook
+                .as_ref()
+                .is_some_and(|hook| hook.has_id(wanted) || hook.summary().contains(wanted))
         };
         waiver.rule.get_ref() == finding.rule.id
             && waiver

@@ -36,18 +36,33 @@ impl Action {
 /// A log that cannot be written is worth a warning, but does not change the decision.
 pub(super) fn append(death: &Death, action: Action, received: &Received, settings: &Settings) {
     let Some(file) = &settings.log else { return };
-    if let Err(error) = write_line(file, &format!("{}\n", record(death, action, received, settings))) {
-        say(&format!("WARNING: detection NOT logged: cannot write to \"{}\": {error}", file.display()));
+    if let Err(error) = write_line(
+        file,
+        &format!("{}\n", record(death, action, received, settings)),
+    ) {
+        say(&format!(
+            "WARNING: detection NOT logged: cannot write to \"{}\": {error}",
+            file.display()
+        ));
     }
 }
 
 fn record(death: &Death, action: Action, received: &Received, settings: &Settings) -> Value {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
-    let token = if let Death::Leak(leak) = death { leak.token.as_deref() } else { None };
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs());
+    let token = if let Death::Leak(leak) = death {
+        leak.token.as_deref()
+    } else {
+        None
+    };
     let (session, transcript) = (received.session(), received.transcript());
     let mut fields: Vec<(&str, Value)> = vec![("ts", now.into())];
     if settings.logs_paths {
-        fields.extend([("session_id", session.into()), ("transcript", transcript.into())]);
+        fields.extend([
+            ("session_id", session.into()),
+            ("transcript", transcript.into()),
+        ]);
     }
     fields.extend([
         ("signature", death.signature().into()),
@@ -60,19 +75,33 @@ fn record(death: &Death, action: Action, received: &Received, settings: &Setting
             ("transcript_id", transcript.map(hashed).into()),
         ]);
     }
-    fields.extend([("host", received.host.as_str().into()), ("version", VERSION.into())]);
-    fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+    fields.extend([
+        ("host", received.host.as_str().into()),
+        ("version", VERSION.into()),
+    ]);
+    fields
+        .into_iter()
+        .map(|(key, value)| (key.to_owned(), value))
+        .collect::<Map<_, _>>()
+        .into()
 }
 
 fn hashed(text: &str) -> String {
-    Sha256::digest(text).iter().take(6).map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(text)
+        .iter()
+        .take(6)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// One write, so that the lines of parallel sessions do not mix.
 fn write_line(path: &Path, line: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), create_folders)?;
     let mut file = File::options().append(true).create(true).open(path)?;
-    if file.metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+    if file
+        .metadata()
+        .is_ok_and(|found| found.is_file() && found.len() == 0)
+    {
         // Some file systems have no modes.
         let _ = set_mode(path, 0o600);
         inherit_owner(path, path.parent().unwrap_or(path));

@@ -39,7 +39,8 @@ pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
     let transcript = Transcript::of(received);
     let retries = Retries::of(received, &settings.environment);
     let death = judge(received, transcript.as_ref(), &settings.tokens);
-    let Some(death) = death.filter(|death| *death != Death::Empty || settings.rescues_empty_turns) else {
+    let Some(death) = death.filter(|death| *death != Death::Empty || settings.rescues_empty_turns)
+    else {
         settings.explain("allow: nothing to rescue");
         retries.forget();
         return None;
@@ -53,7 +54,11 @@ pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
     };
     settings.explain(&format!("{}: {}", action.as_str(), death.signature()));
     log::append(&death, action, received, settings);
-    let reason = if death == Death::Empty { AFTER_EMPTY_TURN } else { AFTER_LEAK };
+    let reason = if death == Death::Empty {
+        AFTER_EMPTY_TURN
+    } else {
+        AFTER_LEAK
+    };
     (action == Action::Block).then(|| received.block(reason))
 }
 
@@ -71,9 +76,13 @@ fn judge(received: &Received, transcript: Option<&Transcript>, tokens: &Tokens) 
         }
         // The text may end with a leak that was dealt with, and only the transcript shows that nothing followed it.
         LastWords::AllSincePrompt(text) => {
-            match transcript.map_or(Turn::Unknown, |transcript| turn::last(&mut transcript.entries(0))) {
+            match transcript.map_or(Turn::Unknown, |transcript| {
+                turn::last(&mut transcript.entries(0))
+            }) {
                 Turn::Unknown => in_text(text),
-                Turn::Replied(reply) if !text.trim_end().ends_with(reply.text.trim()) => in_text(text),
+                Turn::Replied(reply) if !text.trim_end().ends_with(reply.text.trim()) => {
+                    in_text(text)
+                }
                 turn => turn.death(tokens),
             }
         }

@@ -34,9 +34,16 @@ pub(super) struct Retries(Option<PathBuf>);
 
 impl Retries {
     pub(super) fn of(received: &Received, environment: &Environment) -> Retries {
-        let agent = [received.session(), received.agent_id(), received.transcript()];
+        let agent = [
+            received.session(),
+            received.agent_id(),
+            received.transcript(),
+        ];
         let name = file_name_for(&agent.map(Option::unwrap_or_default).join("\n"));
-        Retries(State::locate(environment).map(|state| state.dir().join("retries").join(name + ".json")))
+        Retries(
+            State::locate(environment)
+                .map(|state| state.dir().join("retries").join(name + ".json")),
+        )
     }
 
     pub(super) fn forget(&self) {
@@ -57,8 +64,11 @@ impl Retries {
             return false;
         }
         let is_fresh = |transcript: &Transcript| {
-            let read = |transcript: &Transcript| is_a_fresh_start(transcript, known.as_ref(), settings);
-            transcript.settled(read, |is_fresh| *is_fresh).unwrap_or(false)
+            let read =
+                |transcript: &Transcript| is_a_fresh_start(transcript, known.as_ref(), settings);
+            transcript
+                .settled(read, |is_fresh| *is_fresh)
+                .unwrap_or(false)
         };
         let spent = if !received.was_blocked() || transcript.is_some_and(is_fresh) {
             0
@@ -66,8 +76,12 @@ impl Retries {
             known.as_ref().map_or(1, |count| count.without_progress)
         };
         let transcript_length = transcript.map_or(0, Transcript::length);
-        let count =
-            Count { version: VERSION, in_all: in_all + 1, without_progress: spent + 1, transcript_length };
+        let count = Count {
+            version: VERSION,
+            in_all: in_all + 1,
+            without_progress: spent + 1,
+            transcript_length,
+        };
         // A retry that cannot be counted is safe only as the first.
         spent < settings.retries && (self.write(&count) || !received.was_blocked())
     }
@@ -78,7 +92,9 @@ impl Retries {
     }
 
     fn write(&self, count: &Count) -> bool {
-        let (Some(file), Ok(bytes)) = (&self.0, serde_json::to_vec(count)) else { return false };
+        let (Some(file), Ok(bytes)) = (&self.0, serde_json::to_vec(count)) else {
+            return false;
+        };
         file.parent().inspect(|folder| remove_stale(folder));
         write_whole(file, &bytes, 0o600).is_ok()
     }
@@ -94,8 +110,8 @@ fn is_a_fresh_start(transcript: &Transcript, known: Option<&Count>, settings: &S
             Ok(Entry::Reply(reply)) if reply.has_call => return true,
             Ok(Entry::StopBlocked) => {
                 let blocked = turn::last(&mut entries);
-                let ended_well =
-                    matches!(blocked, Turn::Replied(_)) && blocked.death(&settings.tokens).is_none();
+                let ended_well = matches!(blocked, Turn::Replied(_))
+                    && blocked.death(&settings.tokens).is_none();
                 return known.is_none() && ended_well;
             }
             Ok(Entry::Prompt) => return false,

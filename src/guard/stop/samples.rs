@@ -8,18 +8,47 @@ pub struct Sample {
 }
 
 pub fn samples() -> [Sample; 7] {
-    let element =
-        |name: &str, label: &str, inside: &str| format!("<{name} name=\"{label}\">{inside}</{name}>");
-    let call = element("invoke", "Bash", &format!("\n{}\n", element("parameter", "command", "make test")));
+    let element = |name: &str, label: &str, inside: &str| {
+        format!("<{name} name=\"{label}\">{inside}</{name}>")
+    };
+    let call = element(
+        "invoke",
+        "Bash",
+        &format!("\n{}\n", element("parameter", "command", "make test")),
+    );
     let cut = call.split(" test").next().unwrap_or_default();
-    let sample = |label, is_leak, text| Sample { label, text, is_leak };
+    let sample = |label, is_leak, text| Sample {
+        label,
+        text,
+        is_leak,
+    };
     [
-        sample("a call after a stray word", true, format!("Testing.\n\ncount\n{call}")),
+        sample(
+            "a call after a stray word",
+            true,
+            format!("Testing.\n\ncount\n{call}"),
+        ),
         sample("a bare call", true, format!("Testing.\n{call}")),
-        sample("a call that is cut off", true, format!("Testing.\n\ncourt\n{cut}")),
+        sample(
+            "a call that is cut off",
+            true,
+            format!("Testing.\n\ncourt\n{cut}"),
+        ),
         sample("an ordinary answer", false, "The tests pass.".to_owned()),
-        sample("a call in a code block", false, format!("It wrote:\n\n~~~\ncount\n{call}\n~~~")),
-        sample("a quoted call", false, format!("You saw:\n\n> {}", call.replace('\n', "\n> "))),
-        sample("a call that is then explained", false, format!("{call}\n\nText like this never runs.")),
+        sample(
+            "a call in a code block",
+            false,
+            format!("It wrote:\n\n~~~\ncount\n{call}\n~~~"),
+        ),
+        sample(
+            "a quoted call",
+            false,
+            format!("You saw:\n\n> {}", call.replace('\n', "\n> ")),
+        ),
+        sample(
+            "a call that is then explained",
+            false,
+            format!("{call}\n\nText like this never runs."),
+        ),
     ]
 }

@@ -37,7 +37,9 @@ impl Settings {
             log: (!is_on("STOP_GUARD_NOLOG")).then(|| log_file(&environment)),
             logs_paths: is_on("STOP_GUARD_LOG_PATHS"),
             explains: is_on("STOP_GUARD_DEBUG")
-                || environment.var("HOOKWRIGHT_DEBUG").is_some_and(|on| on != "0"),
+                || environment
+                    .var("HOOKWRIGHT_DEBUG")
+                    .is_some_and(|on| on != "0"),
             environment,
         }
     }
@@ -51,12 +53,20 @@ impl Settings {
 
 /// Empty when the variable is, or when there is no home: writing then fails, with the usual warning.
 fn log_file(environment: &Environment) -> PathBuf {
-    let named =
-        environment.variables().find(|(name, _)| *name == "STOP_GUARD_LOG").map(|(_, file)| file.into());
-    named.or_else(|| Some(environment.home()?.join(".claude").join("stop-guard.log"))).unwrap_or_default()
+    let named = environment
+        .variables()
+        .find(|(name, _)| *name == "STOP_GUARD_LOG")
+        .map(|(_, file)| file.into());
+    named
+        .or_else(|| Some(environment.home()?.join(".claude").join("stop-guard.log")))
+        .unwrap_or_default()
 }
 
 /// Writes a line to stderr, under the prefix that stop-guard's users search for.
 pub(super) fn say(message: &str) {
-    let _ = writeln!(io::stderr(), "[stop-guard] {}", message.replace(char::is_control, " "));
+    let _ = writeln!(
+        io::stderr(),
+        "[stop-guard] {}",
+        message.replace(char::is_control, " ")
+    );
 }

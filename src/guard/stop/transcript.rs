@@ -25,7 +25,11 @@ pub(super) struct Transcript<'a> {
 impl<'a> Transcript<'a> {
     pub(super) fn of(received: &'a Received) -> Option<Transcript<'a>> {
         let path = Path::new(received.transcript()?);
-        Some(Transcript { path, host: received.host, is_a_subagents: received.is_subagent_stop() })
+        Some(Transcript {
+            path,
+            host: received.host,
+            is_a_subagents: received.is_subagent_stop(),
+        })
     }
 
     pub(super) fn length(&self) -> u64 {
@@ -34,13 +38,20 @@ impl<'a> Transcript<'a> {
 
     /// This agent's entries after the first `skipped` bytes, last first. A file that cannot be read has none.
     pub(super) fn entries(&self, skipped: u64) -> impl Entries {
-        let rows = Tail::open(self.path, self.host, skipped).into_iter().flatten();
-        let own = rows.filter(|row| self.is_a_subagents || !row.as_ref().is_ok_and(|row| row.is_sidechain));
+        let rows = Tail::open(self.path, self.host, skipped)
+            .into_iter()
+            .flatten();
+        let own = rows
+            .filter(|row| self.is_a_subagents || !row.as_ref().is_ok_and(|row| row.is_sidechain));
         own.map(|row| row.map(|row| row.entry))
     }
 
     /// What `read` finds once that is sure, or the file has stopped growing. `None` if it never stops.
-    pub(super) fn settled<T>(&self, read: impl Fn(&Self) -> T, is_sure: impl Fn(&T) -> bool) -> Option<T> {
+    pub(super) fn settled<T>(
+        &self,
+        read: impl Fn(&Self) -> T,
+        is_sure: impl Fn(&T) -> bool,
+    ) -> Option<T> {
         let started = Instant::now();
         while started.elapsed() < LONGEST_WAIT {
             let length = self.length();

@@ -39,7 +39,9 @@ impl Turn {
         match self {
             Turn::Silent => Some(Death::Empty),
             Turn::Replied(reply) if reply.is_empty() => Some(Death::Empty),
-            Turn::Replied(reply) if !reply.has_call => leak::find(&reply.text, tokens).map(Death::Leak),
+            Turn::Replied(reply) if !reply.has_call => {
+                leak::find(&reply.text, tokens).map(Death::Leak)
+            }
             _ => None,
         }
     }
@@ -70,8 +72,13 @@ pub(super) fn last(entries: &mut impl Entries) -> Turn {
 }
 
 pub(super) fn last_reply(entries: &mut impl Entries) -> Option<Reply> {
-    let reply =
-        entries.find_map(|entry| if let Ok(Entry::Reply(reply)) = entry { Some(reply) } else { None })?;
+    let reply = entries.find_map(|entry| {
+        if let Ok(Entry::Reply(reply)) = entry {
+            Some(reply)
+        } else {
+            None
+        }
+    })?;
     Some(whole(reply, entries, false))
 }
 

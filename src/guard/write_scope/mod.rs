@@ -27,21 +27,31 @@ pub struct Settings {
 
 /// The denial of a tool call that the policy forbids. It never allows: that would skip the host's own prompt.
 pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
-    let effect = if received.awaits_tool() { received.effect() } else { Effect::None };
+    let effect = if received.awaits_tool() {
+        received.effect()
+    } else {
+        Effect::None
+    };
     if effect == Effect::None {
         return None;
     }
     let ground = ground(received, &settings.environment);
     let file = ground.absolute(&settings.policy.to_string_lossy(), &ground.project);
     let verdict = Policy::read(&file).and_then(|policy| {
-        Judge { policy: &policy, file: &file, ground: &ground }.objection(received.agent_type(), &effect)
+        Judge {
+            policy: &policy,
+            file: &file,
+            ground: &ground,
+        }
+        .objection(received.agent_type(), &effect)
     });
     match verdict {
         Ok(objection) => {
             if let Some(state) = State::locate(&settings.environment) {
                 state.forget(FailureKind::CouldNotStart, &settings.command(), None);
             }
-            objection.map(|objection| received.deny(&on_one_line(&format!("hookwright: {objection}"))))
+            objection
+                .map(|objection| received.deny(&on_one_line(&format!("hookwright: {objection}"))))
         }
         Err(cause) => {
             let reason = format!("cannot use its policy {}: {cause}", file.display());
@@ -53,29 +63,45 @@ pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
 impl Settings {
     /// The answer when the guard has no verdict. `reason` completes a sentence that starts with "the hook".
     pub fn fail(&self, kind: FailureKind, reason: String, received: &Received) -> Option<Value> {
-        let trouble = Trouble { kind, command: self.command(), reason };
+        let trouble = Trouble {
+            kind,
+            command: self.command(),
+            reason,
+        };
         if self.on_failure == OnFailure::Pass {
             return trouble.pass(received, &self.environment);
         }
         trouble.record(received, &self.environment);
-        Some(
-            received
-                .deny(&format!("{} It is set to block when it fails. Tell the user.", trouble.sentence())),
-        )
+        Some(received.deny(&format!(
+            "{} It is set to block when it fails. Tell the user.",
+            trouble.sentence()
+        )))
     }
 
     fn command(&self) -> String {
-        format!("hookwright guard write-scope --policy {}", self.policy.display())
+        format!(
+            "hookwright guard write-scope --policy {}",
+            self.policy.display()
+        )
     }
 }
 
 fn ground(received: &Received, environment: &Environment) -> Ground {
     let here = std::env::current_dir().unwrap_or_default();
-    let folder = received.folder().map_or_else(|| here.clone(), |folder| here.join(folder));
+    let folder = received
+        .folder()
+        .map_or_else(|| here.clone(), |folder| here.join(folder));
     let home = environment.home().unwrap_or_default();
-    let project =
-        received.project(environment).map_or_else(|| project_of(&folder, &home), |named| here.join(named));
-    Ground { os: environment.os(), worktree: received.worktree(), home, project, folder }
+    let project = received
+        .project(environment)
+        .map_or_else(|| project_of(&folder, &home), |named| here.join(named));
+    Ground {
+        os: environment.os(),
+        worktree: received.worktree(),
+        home,
+        project,
+        folder,
+    }
 }
 
 struct Judge<'a> {
@@ -96,13 +122,18 @@ impl Judge<'_> {
                 )));
             }
             (Effect::Writes(paths), Some((agent, _))) if paths.is_empty() => {
-                return Ok(Some(format!("this call names no file, so the agent `{agent}` may not make it.")));
+                return Ok(Some(format!(
+                    "this call names no file, so the agent `{agent}` may not make it."
+                )));
             }
             (Effect::EditsNearest(paths), _)
-                if !paths.iter().any(|path| self.ground.folder.join(path).exists()) =>
+                if !paths
+                    .iter()
+                    .any(|path| self.ground.folder.join(path).exists()) =>
             {
                 return Ok(Some(
-                    "there is no file at that path. Call the tool again with the file's full path.".into(),
+                    "there is no file at that path. Call the tool again with the file's full path."
+                        .into(),
                 ));
             }
             (Effect::Runs(paths) | Effect::Writes(paths) | Effect::EditsNearest(paths), _) => paths,
@@ -116,12 +147,22 @@ impl Judge<'_> {
         Ok(None)
     }
 
-    fn objection_to(&self, path: &str, fenced: Option<(&String, &Fence)>) -> Result<Option<String>, String> {
+    fn objection_to(
+        &self,
+        path: &str,
+        fenced: Option<(&String, &Fence)>,
+    ) -> Result<Option<String>, String> {
         let ground = self.ground;
         let target = ground.target(path);
         let shown = ground.shown(&target);
-        let advice = "Do not try another way to write it. If the task needs that change, finish and say so.";
-        let spellings: Vec<&Path> = target.named.iter().chain(&target.real).map(PathBuf::as_path).collect();
+        let advice =
+            "Do not try another way to write it. If the task needs that change, finish and say so.";
+        let spellings: Vec<&Path> = target
+            .named
+            .iter()
+            .chain(&target.real)
+            .map(PathBuf::as_path)
+            .collect();
         let mut roots = ground.roots();
         for path in &target.real {
             roots.extend(worktree::copy_that_holds(path, &ground.project));
@@ -138,7 +179,9 @@ impl Judge<'_> {
                 )));
             }
         }
-        let Some((agent, fence)) = fenced else { return Ok(None) };
+        let Some((agent, fence)) = fenced else {
+            return Ok(None);
+        };
         for real in &target.real {
             if !fence.holds(real, ground)? {
                 return Ok(Some(format!(
@@ -157,10 +200,19 @@ impl Judge<'_> {
         let mut copies = Vec::new();
         for file in policy.named.iter().chain(&policy.real) {
             let own_root = worktree::copy_that_holds(file, &ground.project);
-            if let Ok(within) = file.strip_prefix(own_root.unwrap_or_else(|| place::real(&ground.project))) {
-                copies.extend(roots.iter().map(|root| ground.target(&root.join(within).to_string_lossy())));
+            if let Ok(within) =
+                file.strip_prefix(own_root.unwrap_or_else(|| place::real(&ground.project)))
+            {
+                copies.extend(
+                    roots
+                        .iter()
+                        .map(|root| ground.target(&root.join(within).to_string_lossy())),
+                );
             }
         }
-        copies.iter().chain([&policy]).any(|copy| target.is(copy, ground.os))
+        copies
+            .iter()
+            .chain([&policy])
+            .any(|copy| target.is(copy, ground.os))
     }
 }

@@ -42,7 +42,9 @@ impl TryFrom<String> for Pattern {
     /// One policy serves every system, so a backslash is a separator everywhere.
     fn try_from(text: String) -> Result<Pattern, String> {
         if text.trim().is_empty() || text.starts_with('!') {
-            return Err(format!("`{text}` is not a pattern: it must name files, and cannot exclude any"));
+            return Err(format!(
+                "`{text}` is not a pattern: it must name files, and cannot exclude any"
+            ));
         }
         let mut forms = Vec::new();
         let mut open = vec![text.replace('\\', "/")];
@@ -54,7 +56,9 @@ impl TryFrom<String> for Pattern {
                 None => forms.push(Form::read(&next)?),
             }
             if forms.len() + open.len() > MOST_FORMS {
-                return Err(format!("the braces in `{text}` leave more than {MOST_FORMS} choices"));
+                return Err(format!(
+                    "the braces in `{text}` leave more than {MOST_FORMS} choices"
+                ));
             }
         }
         Ok(Pattern { text, forms })
@@ -74,7 +78,8 @@ fn choices(text: &str) -> Option<Vec<String>> {
             '}' if depth == 1 => {
                 cuts.push(at);
                 let (before, after) = (&text[..cuts[0]], &text[at + 1..]);
-                let choice = |cut: &[usize]| format!("{before}{}{after}", &text[cut[0] + 1..cut[1]]);
+                let choice =
+                    |cut: &[usize]| format!("{before}{}{after}", &text[cut[0] + 1..cut[1]]);
                 return Some(cuts.windows(2).map(choice).collect());
             }
             '}' if depth > 1 => depth -= 1,
@@ -97,7 +102,11 @@ impl Pattern {
             let starts = form.starts(roots, ground, purpose);
             let mut rests = Vec::new();
             for path in paths {
-                rests.extend(starts.iter().filter_map(|start| below(path, start, ground.os)));
+                rests.extend(
+                    starts
+                        .iter()
+                        .filter_map(|start| below(path, start, ground.os)),
+                );
             }
             if !rests.is_empty() && form.covers_any(&rests, ground, purpose)? {
                 return Ok(true);
@@ -109,23 +118,43 @@ impl Pattern {
 
 impl Form {
     fn read(text: &str) -> Result<Form, String> {
-        let fixed =
-            text.find(['*', '?', '[', '{']).map(|wild| text[..wild].rfind('/').map_or(0, |at| at + 1));
+        let fixed = text
+            .find(['*', '?', '[', '{'])
+            .map(|wild| text[..wild].rfind('/').map_or(0, |at| at + 1));
         let (start, glob) = text.split_at(fixed.unwrap_or(text.len()));
-        let glob = if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() };
-        let segments: Vec<_> = glob.split('/').filter(|segment| !["", "."].contains(segment)).collect();
+        let glob = if glob.ends_with('/') {
+            format!("{glob}**")
+        } else {
+            glob.to_owned()
+        };
+        let segments: Vec<_> = glob
+            .split('/')
+            .filter(|segment| !["", "."].contains(segment))
+            .collect();
         let glob = segments.join("/");
         compile(&glob)?;
-        Ok(Form { start: start.to_owned(), glob })
+        Ok(Form {
+            start: start.to_owned(),
+            glob,
+        })
     }
 
     /// `rests` are paths below the fixed start.
-    fn covers_any(&self, rests: &[String], ground: &Ground, purpose: Purpose) -> Result<bool, String> {
+    fn covers_any(
+        &self,
+        rests: &[String],
+        ground: &Ground,
+        purpose: Purpose,
+    ) -> Result<bool, String> {
         if self.glob.is_empty() {
             return Ok(true);
         }
         let matcher = compile(&comparable(&self.glob, ground.os))?.compile_matcher();
-        let ends_in_name = self.glob.rsplit('/').next().is_some_and(|last| !last.contains('*'));
+        let ends_in_name = self
+            .glob
+            .rsplit('/')
+            .next()
+            .is_some_and(|last| !last.contains('*'));
         let covers_below = purpose == Purpose::Protects || ends_in_name;
         Ok(rests.iter().any(|rest| {
             let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
@@ -154,7 +183,10 @@ impl Form {
 }
 
 fn compile(glob: &str) -> Result<Glob, String> {
-    GlobBuilder::new(glob).literal_separator(true).build().map_err(|error| error.to_string())
+    GlobBuilder::new(glob)
+        .literal_separator(true)
+        .build()
+        .map_err(|error| error.to_string())
 }
 
 impl fmt::Display for Pattern {

@@ -28,11 +28,19 @@ pub(super) struct Target {
 impl Ground {
     /// The folders to which the policy's patterns apply.
     pub(super) fn roots(&self) -> Vec<PathBuf> {
-        [&self.project].into_iter().chain(&self.worktree).map(|root| real(root)).collect()
+        [&self.project]
+            .into_iter()
+            .chain(&self.worktree)
+            .map(|root| real(root))
+            .collect()
     }
 
     pub(super) fn absolute(&self, path: &str, from: &Path) -> PathBuf {
-        let path = if self.os == Os::Windows { as_windows_reads(path) } else { path.to_owned() };
+        let path = if self.os == Os::Windows {
+            as_windows_reads(path)
+        } else {
+            path.to_owned()
+        };
         match path.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 self.home.join(rest.trim_start_matches('/'))
@@ -46,16 +54,27 @@ impl Ground {
     }
 
     pub(super) fn target(&self, path: &str) -> Target {
-        let mut spellings = vec![self.absolute(path, &self.folder), self.absolute(path.trim(), &self.folder)];
+        let mut spellings = vec![
+            self.absolute(path, &self.folder),
+            self.absolute(path.trim(), &self.folder),
+        ];
         spellings.dedup();
         // Not every host expands `~`, and for one that does not, `~/../a` is `a`.
-        spellings.extend((path.starts_with('~') && path.contains("..")).then(|| self.folder.join(path)));
+        spellings
+            .extend((path.starts_with('~') && path.contains("..")).then(|| self.folder.join(path)));
         let in_real_project = |path: PathBuf| match path.strip_prefix(&self.project) {
             Ok(rest) => real(&self.project).join(rest),
             Err(_) => path,
         };
-        let named: Vec<_> = spellings.iter().map(|path| in_real_project(tidy(path))).collect();
-        let mut real: Vec<_> = named.iter().chain(&spellings).map(|path| real(path)).collect();
+        let named: Vec<_> = spellings
+            .iter()
+            .map(|path| in_real_project(tidy(path)))
+            .collect();
+        let mut real: Vec<_> = named
+            .iter()
+            .chain(&spellings)
+            .map(|path| real(path))
+            .collect();
         real.dedup();
         Target { named, real }
     }
@@ -63,7 +82,12 @@ impl Ground {
     /// The target for a message: relative to the project, and with where it leads if that is elsewhere.
     pub(super) fn shown(&self, target: &Target) -> String {
         let project = real(&self.project);
-        let short = |path: &PathBuf| path.strip_prefix(&project).unwrap_or(path).display().to_string();
+        let short = |path: &PathBuf| {
+            path.strip_prefix(&project)
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
         let named = target.named.first().map(short).unwrap_or_default();
         match target.real.iter().map(short).find(|real| *real != named) {
             Some(real) => format!("`{named}` (really `{real}`)"),
@@ -74,7 +98,12 @@ impl Ground {
 
 impl Target {
     pub(super) fn is(&self, other: &Target, os: Os) -> bool {
-        self.real.iter().any(|own| other.real.iter().any(|other| below(own, other, os).is_some()))
+        self.real.iter().any(|own| {
+            other
+                .real
+                .iter()
+                .any(|other| below(own, other, os).is_some())
+        })
     }
 }
 
@@ -102,13 +131,14 @@ fn follow(path: &Path, links_left: &mut u32) -> PathBuf {
             Component::ParentDir => drop(reached.pop()),
             Component::Normal(name) => {
                 let next = reached.join(name);
-                reached = dunce::canonicalize(&next).unwrap_or_else(|_| match fs::read_link(&next) {
-                    Ok(target) if *links_left > 0 => {
-                        *links_left -= 1;
-                        follow(&reached.join(target), links_left)
-                    }
-                    _ => next,
-                });
+                reached =
+                    dunce::canonicalize(&next).unwrap_or_else(|_| match fs::read_link(&next) {
+                        Ok(target) if *links_left > 0 => {
+                            *links_left -= 1;
+                            follow(&reached.join(target), links_left)
+                        }
+                        _ => next,
+                    });
             }
             other => reached.push(other),
         }
@@ -120,29 +150,53 @@ fn follow(path: &Path, links_left: &mut u32) -> PathBuf {
 pub(super) fn below(path: &Path, folder: &Path, os: Os) -> Option<String> {
     let text = |path: &Path| {
         let path = path.to_string_lossy();
-        comparable(&if os == Os::Windows { as_windows_reads(&path) } else { path.into_owned() }, os)
+        comparable(
+            &if os == Os::Windows {
+                as_windows_reads(&path)
+            } else {
+                path.into_owned()
+            },
+            os,
+        )
     };
     let path = text(path);
     let rest = path.strip_prefix(text(folder).trim_end_matches('/'))?;
-    if rest.is_empty() { Some(String::new()) } else { rest.strip_prefix('/').map(str::to_owned) }
+    if rest.is_empty() {
+        Some(String::new())
+    } else {
+        rest.strip_prefix('/').map(str::to_owned)
+    }
 }
 
 /// Windows ignores case, and so does macOS unless the disk was formatted otherwise.
 pub(super) fn comparable(text: &str, os: Os) -> String {
-    if os == Os::Linux { text.to_owned() } else { text.to_lowercase() }
+    if os == Os::Linux {
+        text.to_owned()
+    } else {
+        text.to_lowercase()
+    }
 }
 
 /// With forward slashes, and without what Windows ignores: a device prefix, a stream, and final dots and spaces.
 fn as_windows_reads(path: &str) -> String {
     let slashed = path.replace('\\', "/");
-    let plain = match slashed.strip_prefix("//?/").or_else(|| slashed.strip_prefix("//./")) {
-        Some(rest) => rest.strip_prefix("UNC/").map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
+    let plain = match slashed
+        .strip_prefix("//?/")
+        .or_else(|| slashed.strip_prefix("//./"))
+    {
+        Some(rest) => rest
+            .strip_prefix("UNC/")
+            .map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
         None => drive_form(&slashed).unwrap_or(slashed),
     };
     let (drive, rest) = plain.split_at(if plain.get(1..2) == Some(":") { 2 } else { 0 });
     let names = rest.split('/').map(|name| match name {
         "." | ".." => name,
-        _ => name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']),
+        _ => name
+            .split(':')
+            .next()
+            .unwrap_or(name)
+            .trim_end_matches(['.', ' ']),
     });
     format!("{drive}{}", names.collect::<Vec<_>>().join("/"))
 }
@@ -164,16 +218,34 @@ mod tests {
             let rest = below(Path::new(path), Path::new(r"C:\Work\"), Os::Windows);
             assert_eq!(rest.as_deref(), Some("hooks/a.sh"), "{path}");
         }
-        assert_eq!(below(Path::new(r"C:\Workshop\a"), Path::new(r"C:\Work"), Os::Windows), None);
         assert_eq!(
-            below(Path::new(r"\\?\UNC\s\w\a"), Path::new(r"\\s\w"), Os::Windows).as_deref(),
+            below(
+                Path::new(r"C:\Workshop\a"),
+                Path::new(r"C:\Work"),
+                Os::Windows
+            ),
+            None
+        );
+        assert_eq!(
+            below(
+                Path::new(r"\\?\UNC\s\w\a"),
+                Path::new(r"\\s\w"),
+                Os::Windows
+            )
+            .as_deref(),
             Some("a")
         );
     }
 
     #[test]
     fn case_counts_on_linux_only() {
-        assert_eq!(below(Path::new("/Work/A"), Path::new("/work"), Os::Linux), None);
-        assert_eq!(below(Path::new("/Work/A"), Path::new("/work"), Os::Macos).as_deref(), Some("a"));
+        assert_eq!(
+            below(Path::new("/Work/A"), Path::new("/work"), Os::Linux),
+            None
+        );
+        assert_eq!(
+            below(Path::new("/Work/A"), Path::new("/work"), Os::Macos).as_deref(),
+            Some("a")
+        );
     }
 }

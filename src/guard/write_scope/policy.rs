@@ -29,17 +29,26 @@ pub(super) struct Fence {
 
 impl Policy {
     pub(super) fn read(file: &Path) -> Result<Policy, String> {
-        let bytes = Files::default().read(file).map_err(|cause| cause.to_string())?;
+        let bytes = Files::default()
+            .read(file)
+            .map_err(|cause| cause.to_string())?;
         let (text, _) = Encoding::of(&bytes).decode(&bytes);
         let policy: Policy = toml_edit::de::from_str(&text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
+            let before = error
+                .span()
+                .and_then(|span| text.get(..span.start))
+                .unwrap_or_default();
+            format!(
+                "line {}: {}",
+                before.matches('\n').count() + 1,
+                error.message().trim()
+            )
         })?;
         match policy.version {
             None | Some(VERSION) => Ok(policy),
-            Some(other) => {
-                Err(format!("it has version {other}, and this hookwright reads version {VERSION}"))
-            }
+            Some(other) => Err(format!(
+                "it has version {other}, and this hookwright reads version {VERSION}"
+            )),
         }
     }
 }
@@ -56,7 +65,11 @@ impl Fence {
     }
 
     pub(super) fn describe(&self) -> String {
-        let patterns: Vec<_> = self.write.iter().map(|pattern| format!("`{pattern}`")).collect();
+        let patterns: Vec<_> = self
+            .write
+            .iter()
+            .map(|pattern| format!("`{pattern}`"))
+            .collect();
         if patterns.is_empty() {
             "It may write no file.".to_owned()
         } else {

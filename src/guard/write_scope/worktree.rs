@@ -9,7 +9,9 @@ use super::place::real;
 /// The folder that stands for `project` in the checkout that holds `path`, if that is the same repository's.
 pub(super) fn copy_that_holds(path: &Path, project: &Path) -> Option<PathBuf> {
     let project = real(project);
-    let own = project.ancestors().find_map(|top| Some((repository(top)?, project.strip_prefix(top).ok()?)));
+    let own = project
+        .ancestors()
+        .find_map(|top| Some((repository(top)?, project.strip_prefix(top).ok()?)));
     for top in path.ancestors().skip(1) {
         if let Some((own, within)) = &own
             && repository(top).as_ref() == Some(own)
@@ -31,7 +33,9 @@ fn repository(top: &Path) -> Option<PathBuf> {
         return Some(real(&marker));
     }
     let own = top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim());
-    Some(real(&own.join(first_line(&own.join("commondir")).unwrap_or_default())))
+    Some(real(&own.join(
+        first_line(&own.join("commondir")).unwrap_or_default(),
+    )))
 }
 
 fn first_line(file: &Path) -> Option<String> {
@@ -41,6 +45,10 @@ fn first_line(file: &Path) -> Option<String> {
         return None;
     }
     let mut text = String::new();
-    File::open(file).ok()?.take(LONGEST_PATH).read_to_string(&mut text).ok()?;
+    File::open(file)
+        .ok()?
+        .take(LONGEST_PATH)
+        .read_to_string(&mut text)
+        .ok()?;
     text.lines().next().map(str::to_owned)
 }

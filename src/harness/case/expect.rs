@@ -82,25 +82,39 @@ impl TryFrom<Value> for Text {
         let read = |key: &str, value: &Value| match (key, value.as_str()) {
             ("contains", Some(text)) => Ok(Test::Contains(text.into())),
             ("lacks", Some(text)) => Ok(Test::Lacks(text.into())),
-            ("matches", Some(pattern)) => {
-                Regex::new(pattern).map(Test::Matches).map_err(|error| error.to_string())
-            }
+            ("matches", Some(pattern)) => Regex::new(pattern)
+                .map(Test::Matches)
+                .map_err(|error| error.to_string()),
             ("json", _) => Ok(Test::Json(value.clone())),
             _ => Err(FORMS.into()),
         };
-        let each =
-            tests.iter().flat_map(|(key, value)| match value.as_array().filter(|all| !all.is_empty()) {
-                Some(values) if key != "json" => values.iter().map(|value| read(key, value)).collect(),
+        let each = tests.iter().flat_map(|(key, value)| {
+            match value.as_array().filter(|all| !all.is_empty()) {
+                Some(values) if key != "json" => {
+                    values.iter().map(|value| read(key, value)).collect()
+                }
                 _ => vec![read(key, value)],
-            });
+            }
+        });
         each.collect::<Result<_, _>>().map(Self::All)
     }
 }
 
 impl Expect {
     pub(super) fn texts(&self) -> [(&'static str, Option<&Spanned<Text>>); 4] {
-        let texts = [&self.stdout, &self.stderr, &self.model_sees, &self.user_sees].map(Option::as_ref);
-        std::array::from_fn(|at| (["stdout", "stderr", "model_sees", "user_sees"][at], texts[at]))
+        let texts = [
+            &self.stdout,
+            &self.stderr,
+            &self.model_sees,
+            &self.user_sees,
+        ]
+        .map(Option::as_ref);
+        std::array::from_fn(|at| {
+            (
+                ["stdout", "stderr", "model_sees", "user_sees"][at],
+                texts[at],
+            )
+        })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -116,16 +130,20 @@ impl Expect {
 
     /// Whether the case says that no hook runs.
     pub fn names_no_hooks(&self) -> bool {
-        self.hooks.as_ref().is_some_and(|count| *count.get_ref() == 0)
+        self.hooks
+            .as_ref()
+            .is_some_and(|count| *count.get_ref() == 0)
     }
 
     /// Call while the scene stands.
     pub fn read_files(&self, scene: &Scene) -> Vec<Option<String>> {
-        let read = |name: &Spanned<String>| match tree::entry(&stage::locate(name.get_ref(), scene))?.content
-        {
-            Content::Bytes(bytes) => Some(portable(&String::from_utf8_lossy(&bytes), scene)),
-            _ => Some(String::new()),
-        };
+        let read =
+            |name: &Spanned<String>| match tree::entry(&stage::locate(name.get_ref(), scene))?
+                .content
+            {
+                Content::Bytes(bytes) => Some(portable(&String::from_utf8_lossy(&bytes), scene)),
+                _ => Some(String::new()),
+            };
         self.files.keys().map(read).collect()
     }
 }
@@ -133,7 +151,11 @@ impl Expect {
 /// `text` as a case spells it: the same in every temporary folder, and on Windows with plain line feeds.
 fn portable(text: &str, scene: &Scene) -> String {
     let is_windows = scene.environment.os() == Os::Windows;
-    let text = if is_windows { text.replace("\r\n", "\n") } else { text.into() };
+    let text = if is_windows {
+        text.replace("\r\n", "\n")
+    } else {
+        text.into()
+    };
     let name = |text: String, (name, path): &(&str, String)| {
         text.replace(path, name)
             .replace(&path.replace('\\', "/"), name)
@@ -145,7 +167,10 @@ fn portable(text: &str, scene: &Scene) -> String {
 impl Observed {
     pub fn of(outcome: &Outcome, files: Vec<Option<String>>) -> Self {
         let stream = |bytes: fn(&Run) -> &[u8]| {
-            outcome.runs().map(|(_, run)| String::from_utf8_lossy(bytes(run))).collect()
+            outcome
+                .runs()
+                .map(|(_, run)| String::from_utf8_lossy(bytes(run)))
+                .collect()
         };
         let texts: [String; 4] = [
             stream(Run::stdout),
@@ -166,41 +191,64 @@ impl Observed {
 
 impl Mismatch {
     pub fn plain(message: String) -> Self {
-        Self { line: None, message, expected: None, actual: None }
+        Self {
+            line: None,
+            message,
+            expected: None,
+            actual: None,
+        }
     }
 }
 
 impl Case {
     pub(in crate::harness) fn mismatches(&self, observed: &Observed) -> Vec<Mismatch> {
         let (expect, mut found) = (self.expect(), Vec::new());
-        let mut note =
-            |span, mismatch: Mismatch| found.push(Mismatch { line: Some(self.line(span)), ..mismatch });
+        let mut note = |span, mismatch: Mismatch| {
+            found.push(Mismatch {
+                line: Some(self.line(span)),
+                ..mismatch
+            })
+        };
         let exit = observed.exit.map_or("none".into(), |code| code.to_string());
         let values = [
             (
                 "the verdict",
                 observed.verdict.as_str().into(),
-                expect.verdict.as_ref().map(|v| (v.span(), v.get_ref().as_str().into())),
+                expect
+                    .verdict
+                    .as_ref()
+                    .map(|v| (v.span(), v.get_ref().as_str().into())),
             ),
             (
                 "the exit code",
                 exit,
-                expect.exit.as_ref().map(|code| (code.span(), code.get_ref().to_string())),
+                expect
+                    .exit
+                    .as_ref()
+                    .map(|code| (code.span(), code.get_ref().to_string())),
             ),
             (
                 "the number of hooks",
                 observed.hooks.to_string(),
-                expect.hooks.as_ref().map(|n| (n.span(), n.get_ref().to_string())),
+                expect
+                    .hooks
+                    .as_ref()
+                    .map(|n| (n.span(), n.get_ref().to_string())),
             ),
         ];
         for (what, actual, expected) in values {
             if let Some((span, expected)) = expected.filter(|(_, expected)| *expected != actual) {
-                note(span, Mismatch::plain(format!("{what} is {actual}, not {expected}")));
+                note(
+                    span,
+                    Mismatch::plain(format!("{what} is {actual}, not {expected}")),
+                );
             }
         }
         for ((name, expected), actual) in expect.texts().into_iter().zip(&observed.texts) {
             let Some(expected) = expected else { continue };
-            compare(name, expected.get_ref(), actual).into_iter().for_each(|one| note(expected.span(), one));
+            compare(name, expected.get_ref(), actual)
+                .into_iter()
+                .for_each(|one| note(expected.span(), one));
         }
         for ((name, expected), actual) in expect.files.iter().zip(&observed.files) {
             let mismatches = match (expected, actual) {
@@ -208,28 +256,42 @@ impl Case {
                 (Text::Present(false), Some(_)) => {
                     vec![Mismatch::plain(format!("{} exists", name.get_ref()))]
                 }
-                (_, None) => vec![Mismatch::plain(format!("{} does not exist", name.get_ref()))],
+                (_, None) => vec![Mismatch::plain(format!(
+                    "{} does not exist",
+                    name.get_ref()
+                ))],
                 (_, Some(actual)) => compare(name.get_ref(), expected, actual),
             };
-            mismatches.into_iter().for_each(|one| note(name.span(), one));
+            mismatches
+                .into_iter()
+                .for_each(|one| note(name.span(), one));
         }
         found
     }
 }
 
 fn compare(name: &str, expected: &Text, actual: &str) -> Vec<Mismatch> {
-    let mismatch =
-        |what: String| Mismatch { actual: Some(actual.into()), ..Mismatch::plain(format!("{name} {what}")) };
+    let mismatch = |what: String| Mismatch {
+        actual: Some(actual.into()),
+        ..Mismatch::plain(format!("{name} {what}"))
+    };
     let failure = |test: &Test| match test {
-        Test::Contains(text) => (!actual.contains(text)).then(|| format!("does not contain {text:?}")),
+        Test::Contains(text) => {
+            (!actual.contains(text)).then(|| format!("does not contain {text:?}"))
+        }
         Test::Lacks(text) => actual.contains(text).then(|| format!("contains {text:?}")),
-        Test::Matches(pattern) => (!pattern.is_match(actual)).then(|| format!("does not match {pattern}")),
+        Test::Matches(pattern) => {
+            (!pattern.is_match(actual)).then(|| format!("does not match {pattern}"))
+        }
         Test::Json(part) => (!serde_json::from_str(actual).is_ok_and(|whole| holds(&whole, part)))
             .then(|| format!("is not JSON with {part}")),
     };
     match expected {
         Text::Exactly(text) if text != actual => {
-            vec![Mismatch { expected: Some(text.clone()), ..mismatch("differs".into()) }]
+            vec![Mismatch {
+                expected: Some(text.clone()),
+                ..mismatch("differs".into())
+            }]
         }
         Text::Present(true) if actual.is_empty() => vec![mismatch("is empty".into())],
         Text::Present(false) if !actual.is_empty() => vec![mismatch("is not empty".into())],
@@ -240,9 +302,9 @@ fn compare(name: &str, expected: &Text, actual: &str) -> Vec<Mismatch> {
 
 fn holds(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
-        (Value::Object(whole), Value::Object(part)) => {
-            part.iter().all(|(key, value)| whole.get(key).is_some_and(|own| holds(own, value)))
-        }
+        (Value::Object(whole), Value::Object(part)) => part
+            .iter()
+            .all(|(key, value)| whole.get(key).is_some_and(|own| holds(own, value))),
         _ => whole == part,
     }
 }

@@ -73,24 +73,45 @@ struct Fields {
 /// The cases in a folder and below it, by name.
 pub(super) fn read_all(folder: &Path, files: &Files) -> Result<Vec<Case>> {
     let is_case = |path: &PathBuf| {
-        let mut folders = path.ancestors().skip(1).take_while(|above| *above != folder);
-        path.extension().is_some_and(|ending| ending == "toml" || ending == "json")
+        let mut folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|above| *above != folder);
+        path.extension()
+            .is_some_and(|ending| ending == "toml" || ending == "json")
             && !path.ends_with(crate::config::FILE_NAME)
-            && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+            && !path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
             && !folders.any(|above| above.extension().is_some_and(|ending| ending == TREE))
     };
     let mut paths: Vec<_> = tree::list(folder).into_iter().filter(is_case).collect();
     paths.sort();
-    paths.iter().map(|path| Case::read(path, folder, files)).collect()
+    paths
+        .iter()
+        .map(|path| Case::read(path, folder, files))
+        .collect()
 }
 
 impl Case {
     fn read(path: &Path, folder: &Path, files: &Files) -> Result<Self> {
-        let bytes = files.read(path).map_err(|cause| anyhow!("cannot read {}: {cause}", path.display()))?;
-        let name =
-            path.strip_prefix(folder).unwrap_or(path).with_extension("").to_string_lossy().replace('\\', "/");
+        let bytes = files
+            .read(path)
+            .map_err(|cause| anyhow!("cannot read {}: {cause}", path.display()))?;
+        let name = path
+            .strip_prefix(folder)
+            .unwrap_or(path)
+            .with_extension("")
+            .to_string_lossy()
+            .replace('\\', "/");
         let text = Encoding::of(&bytes).decode(&bytes).0.replace("\r\n", "\n");
-        let mut case = Self { path: path.to_owned(), name, text, fields: Fields::default(), stdin: None };
+        let mut case = Self {
+            path: path.to_owned(),
+            name,
+            text,
+            fields: Fields::default(),
+            stdin: None,
+        };
         if path.extension().is_some_and(|ending| ending == "json") {
             case.stdin = Some(Encoding::to_plain_utf8(&bytes).unwrap_or_else(|| bytes.to_vec()));
             case.fields.payload = serde_json::from_str(&case.text).ok();
@@ -104,8 +125,10 @@ impl Case {
     fn parse(&self) -> Result<Fields> {
         let document = toml_edit::Document::parse(self.text.clone())
             .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?;
-        if let Some(version) =
-            document.get("version").and_then(|item| item.as_integer()).filter(|v| *v > VERSION)
+        if let Some(version) = document
+            .get("version")
+            .and_then(|item| item.as_integer())
+            .filter(|v| *v > VERSION)
         {
             bail!(
                 "{} has version {version}, and this hookwright reads up to {VERSION}: update it",
@@ -117,9 +140,16 @@ impl Case {
     }
 
     fn check(&self) -> Result<()> {
-        let mut names = self.fields.files.keys().chain(self.fields.expect.files.keys());
+        let mut names = self
+            .fields
+            .files
+            .keys()
+            .chain(self.fields.expect.files.keys());
         if let Some(name) = names.find(|name| !stage::is_inside(name.get_ref())) {
-            let cause = format!("`{}` is outside the temporary project and home", name.get_ref());
+            let cause = format!(
+                "`{}` is outside the temporary project and home",
+                name.get_ref()
+            );
             return Err(self.error(name.span(), cause));
         }
         self.host()?;
@@ -128,24 +158,41 @@ impl Case {
 
     /// An error that names the file and the line.
     fn error(&self, span: Span, cause: impl ToString) -> anyhow::Error {
-        anyhow!("{}, line {}: {}", self.path.display(), self.line(span), cause.to_string().trim())
+        anyhow!(
+            "{}, line {}: {}",
+            self.path.display(),
+            self.line(span),
+            cause.to_string().trim()
+        )
     }
 
     fn line(&self, span: Span) -> usize {
-        Place { file: PathBuf::new(), text: self.text.as_str().into(), span }.line()
+        Place {
+            file: PathBuf::new(),
+            text: self.text.as_str().into(),
+            span,
+        }
+        .line()
     }
 
     fn patience(&self) -> Result<Option<Duration>> {
         let read = |seconds: &Spanned<f64>| {
-            let limit = Duration::try_from_secs_f64(*seconds.get_ref()).ok().filter(|limit| !limit.is_zero());
-            limit.ok_or_else(|| self.error(seconds.span(), "`timeout` is a number of seconds above 0"))
+            let limit = Duration::try_from_secs_f64(*seconds.get_ref())
+                .ok()
+                .filter(|limit| !limit.is_zero());
+            limit.ok_or_else(|| {
+                self.error(seconds.span(), "`timeout` is a number of seconds above 0")
+            })
         };
         self.fields.timeout.as_ref().map(read).transpose()
     }
 
     pub(super) fn host(&self) -> Result<Option<HostName>> {
-        let read =
-            |name: &Spanned<String>| name.get_ref().parse().map_err(|cause| self.error(name.span(), cause));
+        let read = |name: &Spanned<String>| {
+            name.get_ref()
+                .parse()
+                .map_err(|cause| self.error(name.span(), cause))
+        };
         self.fields.host.as_ref().map(read).transpose()
     }
 
@@ -163,8 +210,14 @@ impl Case {
     }
 
     pub(super) fn is_chosen(&self, Options { filters, host, .. }: &Options<'_>) -> bool {
-        let is_for_another = self.host().ok().flatten().zip(*host).is_some_and(|(own, wanted)| own != wanted);
-        !is_for_another && (filters.is_empty() || filters.iter().any(|part| self.name.contains(part)))
+        let is_for_another = self
+            .host()
+            .ok()
+            .flatten()
+            .zip(*host)
+            .is_some_and(|(own, wanted)| own != wanted);
+        !is_for_another
+            && (filters.is_empty() || filters.iter().any(|part| self.name.contains(part)))
     }
 
     /// Its event, as `find` reads the name.
@@ -176,8 +229,16 @@ impl Case {
             serde_json::from_str::<Value>(&self.text)
                 .with_context(|| format!("{} is not JSON", self.path.display()))?;
         }
-        let name = self.fields.payload.as_ref().and_then(|payload| payload.get("hook_event_name")?.as_str());
-        let key = if self.stdin.is_some() { "hook_event_name" } else { "event" };
+        let name = self
+            .fields
+            .payload
+            .as_ref()
+            .and_then(|payload| payload.get("hook_event_name")?.as_str());
+        let key = if self.stdin.is_some() {
+            "hook_event_name"
+        } else {
+            "event"
+        };
         let at = self.text.find("hook_event_name").unwrap_or(0);
         find(name.ok_or_else(|| self.error(0..0, format!("`{key}` is missing")))?)
             .map_err(|cause| self.error(at..at, cause))
@@ -188,21 +249,41 @@ impl Case {
         let [input, payload] =
             [&fields.input, &fields.payload].map(|object| object.clone().map(Value::Object));
         let tool = fields.tool.as_ref();
-        let mut occasion =
-            Occasion::of(host, event, tool.map(|tool| &**tool.get_ref()), input.as_ref(), payload.as_ref())
-                .map_err(|cause| self.error(tool.map_or(0..0, Spanned::span), cause))?;
+        let mut occasion = Occasion::of(
+            host,
+            event,
+            tool.map(|tool| &**tool.get_ref()),
+            input.as_ref(),
+            payload.as_ref(),
+        )
+        .map_err(|cause| self.error(tool.map_or(0..0, Spanned::span), cause))?;
         if let Some(payload) = occasion.payload.as_object_mut() {
             payload.retain(|key, _| !fields.without.contains(key));
         }
-        if let Some(bytes) = self.stdin.clone().or_else(|| fields.stdin.clone().map(String::into_bytes)) {
+        if let Some(bytes) = self
+            .stdin
+            .clone()
+            .or_else(|| fields.stdin.clone().map(String::into_bytes))
+        {
             occasion.stdin = Stdin::Bytes(bytes);
         }
         let tree = self.path.with_extension(TREE);
         ensure!(!tree.is_file(), "{} must be a folder", tree.display());
-        occasion.furniture.copies.extend(tree.is_dir().then(|| (tree, PathBuf::new())));
-        occasion.furniture.files =
-            fields.files.iter().map(|(name, text)| (name.get_ref().clone(), text.clone())).collect();
+        occasion
+            .furniture
+            .copies
+            .extend(tree.is_dir().then(|| (tree, PathBuf::new())));
+        occasion.furniture.files = fields
+            .files
+            .iter()
+            .map(|(name, text)| (name.get_ref().clone(), text.clone()))
+            .collect();
         let environment = fields.env.clone().into_iter().collect();
-        Ok(Occasion { environment, args: fields.args.clone(), patience: self.patience()?, ..occasion })
+        Ok(Occasion {
+            environment,
+            args: fields.args.clone(),
+            patience: self.patience()?,
+            ..occasion
+        })
     }
 }

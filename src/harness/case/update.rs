@@ -17,13 +17,17 @@ pub fn update(case: &mut Case, observed: &Observed) -> Result<bool> {
         return Ok(false);
     }
     let mut document: DocumentMut = case.text.parse()?;
-    let (expect, table) = (case.expect(), document.entry("expect").or_insert(toml_edit::table()));
+    let (expect, table) = (
+        case.expect(),
+        document.entry("expect").or_insert(toml_edit::table()),
+    );
     let is_new = expect.is_empty();
     if is_new || expect.verdict.is_some() {
         set(&mut table["verdict"], observed.verdict.as_str());
     }
-    if let Some(code) =
-        observed.exit.filter(|code| is_new || expect.exit.is_some() || observed.is_failure(*code))
+    if let Some(code) = observed
+        .exit
+        .filter(|code| is_new || expect.exit.is_some() || observed.is_failure(*code))
     {
         set(&mut table["exit"], i64::from(code));
     }
@@ -79,7 +83,19 @@ fn save(case: &Case, text: &str) -> Result<()> {
     let encoding = Encoding::of(&old);
     let (old_text, is_lossless) = encoding.decode(&old);
     anyhow::ensure!(is_lossless, "it is not valid UTF-8");
-    let text = if old_text.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() };
-    anyhow::ensure!(old_text.replace("\r\n", "\n") == case.text, "it was edited while the cases ran");
-    Ok(Writer::default().replace(&path, &encoding.encode(&text), mode(&path.metadata()?), &|| true)?)
+    let text = if old_text.contains("\r\n") {
+        text.replace('\n', "\r\n")
+    } else {
+        text.into()
+    };
+    anyhow::ensure!(
+        old_text.replace("\r\n", "\n") == case.text,
+        "it was edited while the cases ran"
+    );
+    Ok(Writer::default().replace(
+        &path,
+        &encoding.encode(&text),
+        mode(&path.metadata()?),
+        &|| true,
+    )?)
 }

@@ -57,7 +57,11 @@ mod tests {
     fn the_guide_has_a_row_for_every_clause() {
         let guide = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/testing.md"));
         for clause in Clause::ALL {
-            assert!(guide.contains(&format!("\n| `{}` |", clause.id())), "{}", clause.id());
+            assert!(
+                guide.contains(&format!("\n| `{}` |", clause.id())),
+                "{}",
+                clause.id()
+            );
         }
     }
 }

@@ -70,22 +70,34 @@ pub(super) fn apply(
     if level == Level::Off {
         return Ok(Vec::new());
     }
-    let mut found: Vec<Found> =
-        hooks.iter().map(|hook| unloadable(subject, hook).into_iter().collect()).collect();
+    let mut found: Vec<Found> = hooks
+        .iter()
+        .map(|hook| unloadable(subject, hook).into_iter().collect())
+        .collect();
     let mut trials: Vec<Vec<_>> = hooks.iter().map(|hook| case_trials(hook, cases)).collect();
 
     let (mut probes, mut outcomes) = (Vec::new(), Vec::new());
-    for (index, hook) in hooks.iter().enumerate().filter(|(index, _)| found[*index].is_empty()) {
-        let Some(host) = crate::host::host(hook.host) else { continue };
+    for (index, hook) in hooks
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| found[*index].is_empty())
+    {
+        let Some(host) = crate::host::host(hook.host) else {
+            continue;
+        };
         for (probe, label, occasion) in probe::all(host, hook, level, &trials[index]) {
             probes.push((index, probe, label));
             outcomes.push(alone(subject, host, hook, occasion));
         }
     }
-    let is_marked: Vec<_> = probes.iter().map(|(_, probe, _)| *probe == Probe::Marked).collect();
+    let is_marked: Vec<_> = probes
+        .iter()
+        .map(|(_, probe, _)| *probe == Probe::Marked)
+        .collect();
     let search = stored::Search::start(&subject.suite.root);
-    let stores =
-        subject.play(&mut outcomes, |at, scene| is_marked[at].then(|| search.find(scene)).flatten())?;
+    let stores = subject.play(&mut outcomes, |at, scene| {
+        is_marked[at].then(|| search.find(scene)).flatten()
+    })?;
     for (((index, probe, label), outcome), store) in probes.into_iter().zip(&outcomes).zip(stores) {
         found[index].extend(store.map(|message| (Clause::StoresPayload, message)));
         trials[index].extend(outcome.runs.iter().map(|run| Trial {
@@ -100,7 +112,11 @@ pub(super) fn apply(
     for ((hook, trials), mut found) in hooks.iter().zip(&trials).zip(found) {
         found.extend(input::breaches(hook, trials, &subject.settings));
         if level == Level::Strict {
-            found.extend(trials.iter().flat_map(|trial| style::breaches(trial, &subject.settings)));
+            found.extend(
+                trials
+                    .iter()
+                    .flat_map(|trial| style::breaches(trial, &subject.settings)),
+            );
             found.extend(source::breaches(subject, hook)?);
             found.extend(outlasts_sigterm(subject, hook, trials)?);
         }
@@ -110,8 +126,11 @@ pub(super) fn apply(
 }
 
 fn unloadable(subject: &Subject<'_>, hook: &Hook) -> Option<(Clause, String)> {
-    let unknown =
-        || names::event(&hook.event, &[crate::host::host(hook.host)?]).err().map(|error| error.to_string());
+    let unknown = || {
+        names::event(&hook.event, &[crate::host::host(hook.host)?])
+            .err()
+            .map(|error| error.to_string())
+    };
     let why = subject
         .suite
         .unloaded(hook)
@@ -123,13 +142,26 @@ fn unloadable(subject: &Subject<'_>, hook: &Hook) -> Option<(Clause, String)> {
 fn case_trials<'a>(hook: &Rc<Hook>, cases: &[(&str, &'a Outcome)]) -> Vec<Trial<'a>> {
     let trial = |(name, outcome): &(&str, &'a Outcome)| {
         let (_, run) = outcome.runs().find(|(own, _)| Rc::ptr_eq(own, hook))?;
-        Some(Trial { probe: Probe::Case, label: format!("the case {name}"), outcome, run })
+        Some(Trial {
+            probe: Probe::Case,
+            label: format!("the case {name}"),
+            outcome,
+            run,
+        })
     };
     cases.iter().filter_map(trial).collect()
 }
 
-fn alone(subject: &Subject<'_>, host: &'static dyn Host, hook: &Rc<Hook>, occasion: Occasion) -> Outcome {
-    Outcome { hooks: vec![hook.clone()], ..subject.set(host, occasion) }
+fn alone(
+    subject: &Subject<'_>,
+    host: &'static dyn Host,
+    hook: &Rc<Hook>,
+    occasion: Occasion,
+) -> Outcome {
+    Outcome {
+        hooks: vec![hook.clone()],
+        ..subject.set(host, occasion)
+    }
 }
 
 /// Repeats the hook's longest run, and interrupts it. Windows has no such signal.
@@ -141,18 +173,30 @@ fn outlasts_sigterm(subject: &Subject<'_>, hook: &Rc<Hook>, trials: &[Trial<'_>]
         return Ok(Vec::new());
     };
     let patience = Some((trial.run.elapsed() / 3).min(LATEST_SIGNAL));
-    let occasion = Occasion { patience, grace: Some(PROMPTLY), ..trial.outcome.occasion.clone() };
+    let occasion = Occasion {
+        patience,
+        grace: Some(PROMPTLY),
+        ..trial.outcome.occasion.clone()
+    };
     let mut again = [alone(subject, trial.outcome.host, hook, occasion)];
     subject.play(&mut again, |_, _| ())?;
     let outlasts = again[0].runs.iter().filter(|run| run.outlasted_sigterm());
     Ok(outlasts
-        .map(|_| (Clause::Sigterm, format!("It was still running {PROMPTLY:?} after SIGTERM.")))
+        .map(|_| {
+            (
+                Clause::Sigterm,
+                format!("It was still running {PROMPTLY:?} after SIGTERM."),
+            )
+        })
         .collect())
 }
 
 fn audit(subject: &Subject<'_>, hook: &Rc<Hook>, level: Level, mut found: Found) -> Audit {
     // A crash or a block on empty input is also not quiet, and one fault is to be reported once.
-    if found.iter().any(|(clause, _)| matches!(clause, Clause::EmptyInput | Clause::Runs)) {
+    if found
+        .iter()
+        .any(|(clause, _)| matches!(clause, Clause::EmptyInput | Clause::Runs))
+    {
         found.retain(|(clause, _)| *clause != Clause::QuietOnEmpty);
     }
     found.retain(|(clause, _)| clause.level() <= level);
@@ -163,5 +207,9 @@ fn audit(subject: &Subject<'_>, hook: &Rc<Hook>, level: Level, mut found: Found)
         message,
         waiver: subject.settings.waiver(clause.id(), hook).map(String::from),
     };
-    Audit { hook: hook.clone(), level, breaches: found.into_iter().map(breach).collect() }
+    Audit {
+        hook: hook.clone(),
+        level,
+        breaches: found.into_iter().map(breach).collect(),
+    }
 }

@@ -59,38 +59,74 @@ pub(super) fn all(
     level: Level,
     cases: &[Trial<'_>],
 ) -> Vec<(Probe, String, Occasion)> {
-    let Some(event) = host.event(&hook.event) else { return Vec::new() };
+    let Some(event) = host.event(&hook.event) else {
+        return Vec::new();
+    };
     let ordinary = ordinary(host, hook, event);
-    let with = |stdin: &str| Occasion { stdin: Stdin::Bytes(stdin.into()), ..ordinary.clone() };
+    let with = |stdin: &str| Occasion {
+        stdin: Stdin::Bytes(stdin.into()),
+        ..ordinary.clone()
+    };
     let mut hollow = json!({"hook_event_name": event.name});
     if event.subject == Subject::Tool {
-        (hollow["tool_name"], hollow["tool_input"]) = (ordinary.payload["tool_name"].clone(), json!({}));
+        (hollow["tool_name"], hollow["tool_input"]) =
+            (ordinary.payload["tool_name"].clone(), json!({}));
     }
     let mut probes = vec![
-        (Probe::Ordinary, "an ordinary payload".into(), ordinary.clone()),
+        (
+            Probe::Ordinary,
+            "an ordinary payload".into(),
+            ordinary.clone(),
+        ),
         (Probe::Empty, "empty stdin".into(), with("")),
-        (Probe::Malformed, "malformed JSON".into(), with("{\"hook_event_name\": \"")),
+        (
+            Probe::Malformed,
+            "malformed JSON".into(),
+            with("{\"hook_event_name\": \""),
+        ),
         (Probe::MissingFields, "the payload {}".into(), with("{}\n")),
-        (Probe::MissingFields, format!("the payload {hollow}"), with(&format!("{hollow}\n"))),
+        (
+            Probe::MissingFields,
+            format!("the payload {hollow}"),
+            with(&format!("{hollow}\n")),
+        ),
         (
             Probe::Multiline,
             "a payload over several lines".into(),
-            Occasion { stdin: Stdin::Indented, ..ordinary.clone() },
+            Occasion {
+                stdin: Stdin::Indented,
+                ..ordinary.clone()
+            },
         ),
-        (Probe::NonAscii, "non-ASCII text and paths".into(), planted(&ordinary, [NON_ASCII; 2])),
+        (
+            Probe::NonAscii,
+            "non-ASCII text and paths".into(),
+            planted(&ordinary, [NON_ASCII; 2]),
+        ),
     ];
     // A hook may take another road when it blocks, so the first case of each verdict is tried as well.
     let mut starts = vec![("an ordinary payload", &ordinary)];
     for verdict in [Verdict::Block, Verdict::Ask, Verdict::Allow, Verdict::Pass] {
-        let is_usable = |trial: &&Trial<'_>| trial.run.answer.verdict == verdict && trial.is_well_formed();
+        let is_usable =
+            |trial: &&Trial<'_>| trial.run.answer.verdict == verdict && trial.is_well_formed();
         starts.extend(
-            cases.iter().find(is_usable).map(|trial| (trial.label.as_str(), &trial.outcome.occasion)),
+            cases
+                .iter()
+                .find(is_usable)
+                .map(|trial| (trial.label.as_str(), &trial.outcome.occasion)),
         );
     }
     for (label, start) in starts {
-        let mut start = Occasion { stdin: Stdin::Payload, ..start.clone() };
+        let mut start = Occasion {
+            stdin: Stdin::Payload,
+            ..start.clone()
+        };
         if level == Level::Strict {
-            probes.push((Probe::Marked, format!("{label} with markers"), planted(&start, stored::MARKERS)));
+            probes.push((
+                Probe::Marked,
+                format!("{label} with markers"),
+                planted(&start, stored::MARKERS),
+            ));
         }
         if event.stage() == Stage::Stop {
             start.payload["stop_hook_active"] = true.into();
@@ -102,8 +138,9 @@ pub(super) fn all(
 
 impl Trial<'_> {
     pub(super) fn is_well_formed(&self) -> bool {
-        let is_json =
-            |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).is_ok_and(|json| json.is_object());
+        let is_json = |bytes: &[u8]| {
+            serde_json::from_slice::<Value>(bytes).is_ok_and(|json| json.is_object())
+        };
         self.probe.is_well_formed()
             && !matches!(&self.outcome.occasion.stdin, Stdin::Bytes(bytes) if !is_json(bytes))
     }
@@ -111,34 +148,74 @@ impl Trial<'_> {
 
 /// The host's sample, about something that the hook's matcher matches.
 fn ordinary(host: &dyn Host, hook: &Hook, event: &'static Event) -> Occasion {
-    let (conduct, matcher) = (host.conduct(), host.matcher(hook.matcher_text(), event.subject));
+    let (conduct, matcher) = (
+        host.conduct(),
+        host.matcher(hook.matcher_text(), event.subject),
+    );
     let samples = conduct.samples();
-    let matches =
-        |name: &&str| conduct.aliases(name).into_iter().chain([*name]).any(|name| matcher.matches(name));
-    let named = if let Matcher::Names(names) = &matcher { names.first().map(String::as_str) } else { None };
-    let tool = samples.tools().chain(host.tools().iter().copied()).find(matches).or(named);
+    let matches = |name: &&str| {
+        conduct
+            .aliases(name)
+            .into_iter()
+            .chain([*name])
+            .any(|name| matcher.matches(name))
+    };
+    let named = if let Matcher::Names(names) = &matcher {
+        names.first().map(String::as_str)
+    } else {
+        None
+    };
+    let tool = samples
+        .tools()
+        .chain(host.tools().iter().copied())
+        .find(matches)
+        .or(named);
     let mut occasion = Occasion::ordinary(host, event, tool.unwrap_or("mcp__server__tool"));
-    if let Some(key) = samples.subject_key(event).filter(|_| event.subject != Subject::Tool) {
-        let listed = if let Subject::OneOf(names) = event.subject { names } else { &[] };
+    if let Some(key) = samples
+        .subject_key(event)
+        .filter(|_| event.subject != Subject::Tool)
+    {
+        let listed = if let Subject::OneOf(names) = event.subject {
+            names
+        } else {
+            &[]
+        };
         let own = occasion.payload[key].as_str().into_iter();
-        let subject = own.chain(listed.iter().copied()).find(matches).or(named).map(Value::from);
-        subject.into_iter().for_each(|subject| occasion.payload[key] = subject);
+        let subject = own
+            .chain(listed.iter().copied())
+            .find(matches)
+            .or(named)
+            .map(Value::from);
+        subject
+            .into_iter()
+            .for_each(|subject| occasion.payload[key] = subject);
     }
-    occasion.furniture.files.push((format!("{NOTE}.txt"), "hello\n".into()));
+    occasion
+        .furniture
+        .files
+        .push((format!("{NOTE}.txt"), "hello\n".into()));
     occasion
 }
 
 /// The occasion with one word in all its text, and another in all its paths.
 fn planted(occasion: &Occasion, [in_text, in_paths]: [&str; 2]) -> Occasion {
-    let mut occasion = Occasion { project_name: format!("project-{in_paths}"), ..occasion.clone() };
+    let mut occasion = Occasion {
+        project_name: format!("project-{in_paths}"),
+        ..occasion.clone()
+    };
     plant(&mut occasion.payload, in_text, in_paths);
-    occasion.furniture.files.push((format!("{NOTE}-{in_paths}.txt"), format!("hello # {in_text}\n")));
+    occasion.furniture.files.push((
+        format!("{NOTE}-{in_paths}.txt"),
+        format!("hello # {in_text}\n"),
+    ));
     occasion
 }
 
 fn plant(value: &mut Value, in_text: &str, in_paths: &str) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| plant(item, in_text, in_paths)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| plant(item, in_text, in_paths)),
         Value::Object(fields) => {
             for (key, field) in fields {
                 match field {
@@ -147,7 +224,10 @@ fn plant(value: &mut Value, in_text: &str, in_paths: &str) {
                     }
                     Value::String(path) if key == "file_path" => {
                         let name = path.rfind('/').map_or(0, |at| at + 1);
-                        let dot = path[name..].rfind('.').filter(|at| *at > 0).map(|at| name + at);
+                        let dot = path[name..]
+                            .rfind('.')
+                            .filter(|at| *at > 0)
+                            .map(|at| name + at);
                         match dot {
                             Some(dot) if path[name..dot] == *NOTE => {
                                 path.insert_str(dot, &format!("-{in_paths}"))

@@ -34,15 +34,23 @@ struct PythonReport {
 }
 
 pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> {
-    let Some(trace) = subject.trace(hook) else { return Ok(Vec::new()) };
+    let Some(trace) = subject.trace(hook) else {
+        return Ok(Vec::new());
+    };
     let python = read_python(subject, &trace)?;
     // A shell's lower-case names are its own by custom.
-    let is_upper =
-        |name: &String| name.starts_with(|c: char| c.is_ascii_uppercase()) && *name == name.to_uppercase();
-    let in_shell =
-        trace.unset_reads.iter().map(|read| read.name.trim_start_matches("____").to_owned()).filter(is_upper);
-    let read: BTreeSet<_> =
-        in_shell.chain(python.variables).chain(trace.steps.iter().flat_map(read_by_node)).collect();
+    let is_upper = |name: &String| {
+        name.starts_with(|c: char| c.is_ascii_uppercase()) && *name == name.to_uppercase()
+    };
+    let in_shell = trace
+        .unset_reads
+        .iter()
+        .map(|read| read.name.trim_start_matches("____").to_owned())
+        .filter(is_upper);
+    let read: BTreeSet<_> = in_shell
+        .chain(python.variables)
+        .chain(trace.steps.iter().flat_map(read_by_node))
+        .collect();
     let given = given(subject, hook);
     let is_known = |name: &String| {
         EVERYWHERE.split_whitespace().any(|known| known == name)
@@ -52,32 +60,61 @@ pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> 
     };
     let undeclared = read.into_iter().filter(|name| !is_known(name)).collect();
     let lists = [
-        (Clause::DeclaredVariables, "It reads what `variables` does not declare", undeclared),
+        (
+            Clause::DeclaredVariables,
+            "It reads what `variables` does not declare",
+            undeclared,
+        ),
         (
             Clause::PythonImports,
             "It imports what is neither its own nor in the standard library",
             python.imports,
         ),
-        (Clause::PythonVersion, "It does not compile for Python 3.10", python.version),
-        (Clause::PythonShell, "It hands a computed string to a shell", python.shell),
+        (
+            Clause::PythonVersion,
+            "It does not compile for Python 3.10",
+            python.version,
+        ),
+        (
+            Clause::PythonShell,
+            "It hands a computed string to a shell",
+            python.shell,
+        ),
     ];
     let breaches = lists.into_iter().filter(|(.., items)| !items.is_empty());
-    Ok(breaches.map(|(clause, what, items)| (clause, format!("{what}: {}.", items.join(", ")))).collect())
+    Ok(breaches
+        .map(|(clause, what, items)| (clause, format!("{what}: {}.", items.join(", "))))
+        .collect())
 }
 
 /// The variables that the hook's host sets.
 fn given(subject: &Subject<'_>, hook: &Hook) -> Vec<String> {
     let variables = || {
         let host = crate::host::host(hook.host)?;
-        let scene = subject.set(host, Occasion::ordinary(host, host.event(&hook.event)?, "")).scene;
+        let scene = subject
+            .set(host, Occasion::ordinary(host, host.event(&hook.event)?, ""))
+            .scene;
         Some(host.conduct().variables(Some(hook), &scene))
     };
-    variables().into_iter().flatten().map(|(name, _)| name).collect()
+    variables()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name)
+        .collect()
 }
 
 /// A step's source in this language: a script with its path, or the text after `flag`.
-fn source(step: &Step, language: Language, runtime: Runtime, flag: &str) -> Option<(String, String)> {
-    if let Some(script) = step.script.as_ref().filter(|script| script.language == language) {
+fn source(
+    step: &Step,
+    language: Language,
+    runtime: Runtime,
+    flag: &str,
+) -> Option<(String, String)> {
+    if let Some(script) = step
+        .script
+        .as_ref()
+        .filter(|script| script.language == language)
+    {
         return Some((
             script.path.to_string_lossy().into(),
             String::from_utf8_lossy(script.bytes.as_ref()?).into(),
@@ -97,17 +134,31 @@ fn read_by_node(step: &Step) -> Vec<String> {
         )
         .expect("the pattern is valid")
     });
-    let Some((_, text)) = source(step, Language::Node, Runtime::Node, "-e") else { return Vec::new() };
-    let lists = READ.captures_iter(&text).filter_map(|found| found.get(1).or(found.get(2)));
-    let names =
-        lists.flat_map(|list| list.as_str().split(',')).filter_map(|item| item.split([':', '=']).next());
-    names.map(str::trim).filter(|name| !name.is_empty() && !name.starts_with('.')).map(String::from).collect()
+    let Some((_, text)) = source(step, Language::Node, Runtime::Node, "-e") else {
+        return Vec::new();
+    };
+    let lists = READ
+        .captures_iter(&text)
+        .filter_map(|found| found.get(1).or(found.get(2)));
+    let names = lists
+        .flat_map(|list| list.as_str().split(','))
+        .filter_map(|item| item.split([':', '=']).next());
+    names
+        .map(str::trim)
+        .filter(|name| !name.is_empty() && !name.starts_with('.'))
+        .map(String::from)
+        .collect()
 }
 
 /// Python's own parser is the authority on Python.
 fn read_python(subject: &Subject<'_>, trace: &Trace) -> Result<PythonReport> {
-    let sources = trace.steps.iter().filter_map(|step| source(step, Language::Python, Runtime::Python, "-c"));
-    let sources: Vec<Value> = sources.map(|(path, text)| json!({"path": path, "text": text})).collect();
+    let sources = trace
+        .steps
+        .iter()
+        .filter_map(|step| source(step, Language::Python, Runtime::Python, "-c"));
+    let sources: Vec<Value> = sources
+        .map(|(path, text)| json!({"path": path, "text": text}))
+        .collect();
     if sources.is_empty() {
         return Ok(PythonReport::default());
     }
@@ -121,9 +172,15 @@ fn read_python(subject: &Subject<'_>, trace: &Trace) -> Result<PythonReport> {
     let mut start = Start::new(python.program, environment.clone());
     start.push(python.args);
     start.push(["-I", "-c", include_str!("read_python.py")]);
-    let input = Input::Bytes(json!({"root": root.to_string_lossy(), "sources": sources}).to_string().into());
-    let finished =
-        Bounded::new(start.command()).input(input).time_limit(Some(Duration::from_secs(60))).run()?;
+    let input = Input::Bytes(
+        json!({"root": root.to_string_lossy(), "sources": sources})
+            .to_string()
+            .into(),
+    );
+    let finished = Bounded::new(start.command())
+        .input(input)
+        .time_limit(Some(Duration::from_secs(60)))
+        .run()?;
     serde_json::from_slice(&finished.stdout.bytes).with_context(|| {
         format!(
             "Python could not read the hook's source: {}",

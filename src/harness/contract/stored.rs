@@ -21,31 +21,41 @@ pub(super) struct Search {
 
 impl Search {
     pub fn start(root: &Path) -> Self {
-        Self { root: root.to_owned(), since: SystemTime::now() - COARSENESS }
+        Self {
+            root: root.to_owned(),
+            since: SystemTime::now() - COARSENESS,
+        }
     }
 
     /// Says which file holds a marker: in the scene, or new in the plugin's own folder.
     pub fn find(&self, scene: &Scene) -> Option<String> {
         let is_new = |path: &PathBuf| {
-            path.symlink_metadata().and_then(|found| found.modified()).is_ok_and(|at| at >= self.since)
+            path.symlink_metadata()
+                .and_then(|found| found.modified())
+                .is_ok_and(|at| at >= self.since)
         };
         let is_planted = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| *name == *format!("note-{}.txt", MARKERS[1]))
+            path.file_name()
+                .is_some_and(|name| *name == *format!("note-{}.txt", MARKERS[1]))
         };
-        let in_scene =
-            tree::list(&scene.session).into_iter().filter(|path| *path != scene.project && !is_planted(path));
+        let in_scene = tree::list(&scene.session)
+            .into_iter()
+            .filter(|path| *path != scene.project && !is_planted(path));
         let in_root = ignore::WalkBuilder::new(&self.root)
             .standard_filters(false)
             .filter_entry(|entry| !is_foreign(entry.path()))
             .build();
-        let in_root = in_root.flatten().map(ignore::DirEntry::into_path).filter(is_new);
+        let in_root = in_root
+            .flatten()
+            .map(ignore::DirEntry::into_path)
+            .filter(is_new);
         in_scene.chain(in_root).find_map(|path| {
             let what = holds(&path)?;
             let mut name = path.to_string_lossy().into_owned();
-            let folders = scene
-                .placeholders()
-                .into_iter()
-                .chain([("{{tmp}}", scene.session.join("tmp").to_string_lossy().into())]);
+            let folders = scene.placeholders().into_iter().chain([(
+                "{{tmp}}",
+                scene.session.join("tmp").to_string_lossy().into(),
+            )]);
             folders.for_each(|(placeholder, folder)| name = name.replace(&folder, placeholder));
             Some(format!("It stores {what} in {name}."))
         })
@@ -54,7 +64,9 @@ impl Search {
 
 /// Large folders in which no hook keeps its notes.
 fn is_foreign(path: &Path) -> bool {
-    [".git", "node_modules", "target", ".venv"].iter().any(|name| path.ends_with(name))
+    [".git", "node_modules", "target", ".venv"]
+        .iter()
+        .any(|name| path.ends_with(name))
 }
 
 fn holds(path: &Path) -> Option<&'static str> {
@@ -62,7 +74,9 @@ fn holds(path: &Path) -> Option<&'static str> {
     if let Content::Bytes(content) = tree::entry(path)?.content {
         bytes.extend(Encoding::to_plain_utf8(&content).unwrap_or(content));
     }
-    let kinds = MARKERS.into_iter().zip(["the payload's prompt or code", "a path from the payload"]);
+    let kinds = MARKERS
+        .into_iter()
+        .zip(["the payload's prompt or code", "a path from the payload"]);
     kinds
         .into_iter()
         .find(|(marker, _)| memmem::find(&bytes, marker.as_bytes()).is_some())

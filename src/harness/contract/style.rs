@@ -13,9 +13,12 @@ pub(super) fn breaches(trial: &Trial<'_>, settings: &Settings) -> Found {
     // A basic clause has already said what is wrong with such a run.
     let is_broken =
         run.crash().is_some() || run.timed_out() || run.floods() || run.answer.bad_output.is_some();
-    let (Some(code), Ok(stdout), Ok(stderr), false) =
-        (run.code(), str::from_utf8(run.stdout()), str::from_utf8(run.stderr()), is_broken)
-    else {
+    let (Some(code), Ok(stdout), Ok(stderr), false) = (
+        run.code(),
+        str::from_utf8(run.stdout()),
+        str::from_utf8(run.stderr()),
+        is_broken,
+    ) else {
         return Vec::new();
     };
     let has = |test: fn(&str) -> bool| test(stdout) || test(stderr);
@@ -24,31 +27,60 @@ pub(super) fn breaches(trial: &Trial<'_>, settings: &Settings) -> Found {
             .then(|| (Clause::QuietOnEmpty, "it does not exit 0 in silence".into())),
         has(|text| text.contains('\u{1b}') || text.contains("\\u001b["))
             .then(|| (Clause::NoColour, "it prints a colour escape".into())),
-        has(|text| text.lines().any(|line| line.ends_with([' ', '\t'])))
-            .then(|| (Clause::NoTrailingSpace, "a line of its output ends in white space".into())),
-        (code > 2 && !settings.exit_codes.contains(&code))
-            .then(|| (Clause::ExitCodes, format!("it exits {code}, which `exit_codes` does not declare"))),
+        has(|text| text.lines().any(|line| line.ends_with([' ', '\t']))).then(|| {
+            (
+                Clause::NoTrailingSpace,
+                "a line of its output ends in white space".into(),
+            )
+        }),
+        (code > 2 && !settings.exit_codes.contains(&code)).then(|| {
+            (
+                Clause::ExitCodes,
+                format!("it exits {code}, which `exit_codes` does not declare"),
+            )
+        }),
     ];
     if run.answer.verdict == Verdict::Block && !run.answer.ends_turn {
         let is_its_own = run.answer.reason.is_some() && run.answer.failure.is_none();
-        found.push(block(code, stdout, stderr).filter(|_| is_its_own).map(|how| (Clause::BlockForm, how)));
+        found.push(
+            block(code, stdout, stderr)
+                .filter(|_| is_its_own)
+                .map(|how| (Clause::BlockForm, how)),
+        );
     } else {
         found.push(
-            advice(stdout).filter(|_| trial.probe != Probe::Empty).map(|how| (Clause::AdvisoryForm, how)),
+            advice(stdout)
+                .filter(|_| trial.probe != Probe::Empty)
+                .map(|how| (Clause::AdvisoryForm, how)),
         );
-        let is_alone = trial.is_well_formed() && stdout.trim().is_empty() && !stderr.trim().is_empty();
-        found.push(
-            is_alone.then(|| (Clause::StderrAlone, "it writes to stderr and nothing to stdout".into())),
-        );
+        let is_alone =
+            trial.is_well_formed() && stdout.trim().is_empty() && !stderr.trim().is_empty();
+        found.push(is_alone.then(|| {
+            (
+                Clause::StderrAlone,
+                "it writes to stderr and nothing to stdout".into(),
+            )
+        }));
     }
-    found.into_iter().flatten().map(|(clause, how)| (clause, format!("On {} {how}.", trial.label))).collect()
+    found
+        .into_iter()
+        .flatten()
+        .map(|(clause, how)| (clause, format!("On {} {how}.", trial.label)))
+        .collect()
 }
 
 fn block(code: i32, stdout: &str, stderr: &str) -> Option<String> {
-    let first = |text: &str| text.lines().next().filter(|line| line.starts_with(BLOCK)).map(String::from);
+    let first = |text: &str| {
+        text.lines()
+            .next()
+            .filter(|line| line.starts_with(BLOCK))
+            .map(String::from)
+    };
     match (first(stdout), first(stderr)) {
         _ if code != 2 => Some(format!("it blocks with exit code {code}, not 2")),
-        (None, None) => Some(format!("the first line of its block does not start with {BLOCK}")),
+        (None, None) => Some(format!(
+            "the first line of its block does not start with {BLOCK}"
+        )),
         (out, err) if out != err => Some("its block is not on both stdout and stderr".into()),
         _ => None,
     }

@@ -22,20 +22,39 @@ impl Command {
     /// `text` is a script's path, or a command for bash in which paths are read from `here`.
     pub fn new(text: &str, here: &Path, finder: &Finder) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "a command is empty");
-        let shell = Shell::find(Dialect::Bash, finder).or_else(|_| Shell::find(Dialect::Sh, finder));
+        let shell =
+            Shell::find(Dialect::Bash, finder).or_else(|_| Shell::find(Dialect::Sh, finder));
         let path = here.join(text);
-        let text = if path.is_file() { script_line(&path, finder) } else { anchored(text, here) };
-        Ok(Self { shell: shell.map_err(|why| anyhow!("parity needs a shell: {why}"))?, text })
+        let text = if path.is_file() {
+            script_line(&path, finder)
+        } else {
+            anchored(text, here)
+        };
+        Ok(Self {
+            shell: shell.map_err(|why| anyhow!("parity needs a shell: {why}"))?,
+            text,
+        })
     }
 
     pub fn start(&self, args: &[String], environment: &Environment) -> Start {
-        self.shell.start(&with_args(&self.text, args, Dialect::Bash), environment.clone())
+        self.shell.start(
+            &with_args(&self.text, args, Dialect::Bash),
+            environment.clone(),
+        )
     }
 }
 
 fn quoted(path: &Path) -> String {
-    let text = path.components().collect::<std::path::PathBuf>().to_string_lossy().into_owned();
-    posix_quote(&if Os::CURRENT == Os::Windows { text.replace('\\', "/") } else { text })
+    let text = path
+        .components()
+        .collect::<std::path::PathBuf>()
+        .to_string_lossy()
+        .into_owned();
+    posix_quote(&if Os::CURRENT == Os::Windows {
+        text.replace('\\', "/")
+    } else {
+        text
+    })
 }
 
 /// The script by itself if it can start so, and else after the interpreter that its first line or its name asks for.
@@ -51,22 +70,34 @@ fn script_line(path: &Path, finder: &Finder) -> String {
         (_, Some(Language::Python)) => Some(Runtime::Python),
         (_, Some(Language::Node)) => Some(Runtime::Node),
         (_, Some(Language::Shell(Dialect::Pwsh))) => Some(Runtime::Pwsh),
-        (_, language) => language.filter(|language| language.is_posix()).map(|_| Runtime::Bash),
+        (_, language) => language
+            .filter(|language| language.is_posix())
+            .map(|_| Runtime::Bash),
     };
     let found = runtime
         .and_then(|runtime| finder.runtime(runtime))
         .map(|found| with_args(&quoted(&found.program), &found.args, Dialect::Bash));
-    let interpreter = found.or(shebang.as_ref().map(|shebang| base_name(&shebang.program).into()));
+    let interpreter = found.or(shebang
+        .as_ref()
+        .map(|shebang| base_name(&shebang.program).into()));
     let args = shebang.map(|shebang| shebang.args).unwrap_or_default();
-    format!("{} {}", with_args(&interpreter.unwrap_or_default(), &args, Dialect::Bash), quoted(path))
-        .trim_start()
-        .into()
+    format!(
+        "{} {}",
+        with_args(&interpreter.unwrap_or_default(), &args, Dialect::Bash),
+        quoted(path)
+    )
+    .trim_start()
+    .into()
 }
 
 /// `text` with each word that names a file in `here` made absolute.
 fn anchored(text: &str, here: &Path) -> String {
     let parsed = script::parse(text);
-    let calls = parsed.root.as_ref().map(|root| root.calls()).unwrap_or_default();
+    let calls = parsed
+        .root
+        .as_ref()
+        .map(|root| root.calls())
+        .unwrap_or_default();
     let words = calls.iter().flat_map(|call| call.words.iter().enumerate());
     let anchor = |(index, word): (usize, &script::Word)| {
         // A first word with no slash is looked up on PATH, whatever lies here.
@@ -74,7 +105,9 @@ fn anchored(text: &str, here: &Path) -> String {
             .literal()
             .map(String::from)
             .filter(|name| Path::new(name).is_relative() && (index > 0 || name.contains('/')))?;
-        here.join(&name).is_file().then(|| Splice::replace(word.span.clone(), quoted(&here.join(name))))
+        here.join(&name)
+            .is_file()
+            .then(|| Splice::replace(word.span.clone(), quoted(&here.join(name))))
     };
     document::apply(text, &words.filter_map(anchor).collect::<Vec<_>>()).unwrap_or(text.into())
 }

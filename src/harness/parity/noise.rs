@@ -7,16 +7,21 @@ use hookwright_run::machine::process::Contained;
 use regex::bytes::{Captures, Regex};
 
 pub(super) fn without(process: &Contained, folder: &Path) -> Vec<u8> {
-    replace(&process.finished.stderr.bytes, process.process_id, &folder.to_string_lossy())
+    replace(
+        &process.finished.stderr.bytes,
+        process.process_id,
+        &folder.to_string_lossy(),
+    )
 }
 
 /// A number is a process id if it is the command's own, or follows the word `pid`.
 fn replace(stderr: &[u8], process_id: u32, folder: &str) -> Vec<u8> {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-        let time =
-            r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?|\d{8}T\d{6}Z?";
-        Regex::new(&format!(r#"(?-u)({time})|((?i)(?:\b|_)p?pid["']?[ :=#]*)\d+|\b\d+\b"#))
-            .expect("the pattern is valid")
+        let time = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?|\d{8}T\d{6}Z?";
+        Regex::new(&format!(
+            r#"(?-u)({time})|((?i)(?:\b|_)p?pid["']?[ :=#]*)\d+|\b\d+\b"#
+        ))
+        .expect("the pattern is valid")
     });
     let (mut text, mut done) = (Vec::new(), 0);
     for at in memchr::memmem::find_iter(stderr, folder) {
@@ -39,8 +44,12 @@ mod tests {
 
     #[test]
     fn only_the_three_are_replaced() {
-        let text = "2026-01-02T03:04:05.678+01:00 [4711] PID=9 /t/x 47110 rapid 7 on 2026-01-02 at 03:04";
+        let text =
+            "2026-01-02T03:04:05.678+01:00 [4711] PID=9 /t/x 47110 rapid 7 on 2026-01-02 at 03:04";
         let expected = "<time> [<pid>] PID=<pid> <tmp>/x 47110 rapid 7 on 2026-01-02 at 03:04";
-        assert_eq!(String::from_utf8(replace(text.as_bytes(), 4711, "/t")).unwrap(), expected);
+        assert_eq!(
+            String::from_utf8(replace(text.as_bytes(), 4711, "/t")).unwrap(),
+            expected
+        );
     }
 }

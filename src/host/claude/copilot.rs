@@ -15,8 +15,13 @@ pub(super) const KEYS: [&str; 2] = ["bash", "powershell"];
 /// Copilot CLI reads neither the user's settings nor the plugins that Claude Code has installed. A twin of a hook
 /// that it does read gets the fields too, so that the two entries stay alike.
 pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
-    let is_read = |hook: &Hook| matches!(hook.source.holder.origin, Origin::Project | Origin::Local);
-    is_read(hook) || inventory.hooks.iter().any(|other| is_read(other) && Claude.are_twins(hook, other))
+    let is_read =
+        |hook: &Hook| matches!(hook.source.holder.origin, Origin::Project | Origin::Local);
+    is_read(hook)
+        || inventory
+            .hooks
+            .iter()
+            .any(|other| is_read(other) && Claude.are_twins(hook, other))
 }
 
 /// The value of each of [`KEYS`] that starts this machine's launcher.
@@ -30,7 +35,10 @@ pub(super) fn lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
         }
         quoted.push(c);
     }
-    [entry.to_line(&wrapper.launcher, os), format!("& '{quoted}' {}", entry.to_words(os))]
+    [
+        entry.to_line(&wrapper.launcher, os),
+        format!("& '{quoted}' {}", entry.to_words(os)),
+    ]
 }
 
 /// The same for the launcher at `path` in the hook's own plugin.
@@ -38,7 +46,10 @@ pub(super) fn vendored_lines(entry: &Entry, path: &str) -> [(&'static str, Strin
     let words = with_copilots_shell(entry).to_words(Os::Windows);
     [
         (KEYS[0], format!("\"$CLAUDE_PLUGIN_ROOT/{path}\" {words}")),
-        (KEYS[1], format!("& \"${{env:CLAUDE_PLUGIN_ROOT}}/{path}.exe\" {words}")),
+        (
+            KEYS[1],
+            format!("& \"${{env:CLAUDE_PLUGIN_ROOT}}/{path}.exe\" {words}"),
+        ),
     ]
 }
 

@@ -12,7 +12,11 @@ pub(super) static EVENTS: [Event; 35] = [
     Event::new("PostToolUseFailure", Subject::Tool, true),
     Event::new("PermissionRequest", Subject::Tool, true).ignoring_exit_2(),
     Event::new("PermissionDenied", Subject::Tool, false),
-    Event::new("SessionStart", Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]), false),
+    Event::new(
+        "SessionStart",
+        Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
+        false,
+    ),
     Event::new("SessionEnd", Subject::Open, false),
     Event::new("Setup", Subject::OneOf(&["init", "maintenance"]), false),
     Event::new("PreCompact", COMPACTION, true),
@@ -60,19 +64,31 @@ const WITHOUT_CONVERSATION: [&str; 18] = [
 ];
 
 pub(super) fn unsupported(hook: &Hook) -> Option<Unsupported> {
-    let never = |why| Some(Unsupported { why, is_certain: true });
+    let never = |why| {
+        Some(Unsupported {
+            why,
+            is_certain: true,
+        })
+    };
     let before_servers = "no MCP server is connected yet when the program starts";
     match (hook.kind(), hook.event.as_str()) {
         ("prompt" | "agent", event) if WITHOUT_CONVERSATION.contains(&event) => {
             never("that event has no conversation for a model to judge")
         }
-        ("agent", "PermissionRequest") => never("an agent cannot give the decision that a request needs"),
+        ("agent", "PermissionRequest") => {
+            never("an agent cannot give the decision that a request needs")
+        }
         ("http", "SessionStart" | "Setup") => never("it sends no request that early"),
         ("mcp_tool", "Setup") => never(before_servers),
         ("mcp_tool", "SessionStart")
-            if Claude.matcher(hook.matcher_text(), Subject::Open).matches("startup") =>
+            if Claude
+                .matcher(hook.matcher_text(), Subject::Open)
+                .matches("startup") =>
         {
-            Some(Unsupported { why: before_servers, is_certain: false })
+            Some(Unsupported {
+                why: before_servers,
+                is_certain: false,
+            })
         }
         _ => None,
     }

@@ -40,12 +40,23 @@ impl Part {
 
     /// A command is a skill in a single file.
     fn holder(self, file: &Path, plugin: Option<Rc<Plugin>>) -> Holder {
-        let name =
-            if self == Self::Skill { file.parent().and_then(Path::file_name) } else { file.file_stem() };
-        let origin = if self == Self::Agent { Origin::Agent } else { Origin::Skill };
+        let name = if self == Self::Skill {
+            file.parent().and_then(Path::file_name)
+        } else {
+            file.file_stem()
+        };
+        let origin = if self == Self::Agent {
+            Origin::Agent
+        } else {
+            Origin::Skill
+        };
         Holder {
             origin,
-            name: format!("{}/{}", self.word(), name.unwrap_or_default().to_string_lossy()),
+            name: format!(
+                "{}/{}",
+                self.word(),
+                name.unwrap_or_default().to_string_lossy()
+            ),
             plugin,
         }
     }
@@ -53,15 +64,23 @@ impl Part {
     /// The files of this kind in a folder of them.
     fn files_in(self, files: &Files, folder: &Path) -> Vec<PathBuf> {
         if self == Self::Skill {
-            return files.list(folder).iter().map(|skill| skill.join(SKILL)).collect();
+            return files
+                .list(folder)
+                .iter()
+                .map(|skill| skill.join(SKILL))
+                .collect();
         }
-        let (mut found, mut waiting, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::default());
+        let (mut found, mut waiting, mut seen) =
+            (Vec::new(), vec![folder.to_owned()], HashSet::default());
         seen.insert(files.real(folder));
         while let Some(folder) = waiting.pop() {
             for path in files.list(&folder).iter() {
                 if path.extension().is_some_and(|ending| ending == "md") {
                     found.push(path.clone());
-                } else if files.is_folder(path) && seen.len() < MAX_FOLDERS && seen.insert(files.real(path)) {
+                } else if files.is_folder(path)
+                    && seen.len() < MAX_FOLDERS
+                    && seen.insert(files.real(path))
+                {
                     waiting.push(path.clone());
                 }
             }
@@ -75,19 +94,28 @@ const MAX_FOLDERS: usize = 500;
 
 /// Those of the user and of the project.
 pub(super) fn read_own(reader: &mut Reader<'_>) {
-    let (files, folder, project) =
-        (reader.files, reader.inventory.folder.clone(), reader.inventory.project.join(".claude"));
+    let (files, folder, project) = (
+        reader.files,
+        reader.inventory.folder.clone(),
+        reader.inventory.project.join(".claude"),
+    );
     for part in PARTS {
         for path in part.files_in(files, &folder.join(part.folder())) {
             let root = path.parent().filter(|skill| has_manifest(files, skill));
-            let plugin =
-                reader.inventory.plugins.iter().find(|known| Some(known.root.as_path()) == root).cloned();
+            let plugin = reader
+                .inventory
+                .plugins
+                .iter()
+                .find(|known| Some(known.root.as_path()) == root)
+                .cloned();
             read_file(reader, &path, part.holder(&path, plugin), || {
                 Owner::Machine.unless_shared(files, &folder, &path)
             });
         }
     }
-    PARTS.into_iter().for_each(|part| read_shared(reader, part, &project));
+    PARTS
+        .into_iter()
+        .for_each(|part| read_shared(reader, part, &project));
 }
 
 /// Those of the folders above the project. A worktree that lacks one of the three folders gets the main checkout's.
@@ -97,7 +125,9 @@ pub(super) fn read_above(reader: &mut Reader<'_>, places: &Places) {
             read_shared(reader, part, &folder.join(".claude"));
         }
         if let (Some(worktree), Some(main)) = (&places.repository, &places.main_checkout)
-            && !reader.files.exists(&worktree.join(".claude").join(part.folder()))
+            && !reader
+                .files
+                .exists(&worktree.join(".claude").join(part.folder()))
         {
             read_shared(reader, part, &main.join(".claude"));
         }
@@ -132,7 +162,8 @@ pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, declarat
                     "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
                     part.word()
                 );
-                let defect = Defect::within(Kind::SwitchedOff, &hook.source, &hook.handler.span, message);
+                let defect =
+                    Defect::within(Kind::SwitchedOff, &hook.source, &hook.handler.span, message);
                 reader
                     .inventory
                     .defects
@@ -143,14 +174,27 @@ pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, declarat
     }
 }
 
-fn files_of_plugin(files: &Files, plugin: &Plugin, part: Part, declarations: &[&Node]) -> Vec<PathBuf> {
+fn files_of_plugin(
+    files: &Files,
+    plugin: &Plugin,
+    part: Part,
+    declarations: &[&Node],
+) -> Vec<PathBuf> {
     let default = plugin.root.join(part.folder());
     let stays_inside = |name: &&str| {
-        Path::new(name).components().all(|step| matches!(step, Component::CurDir | Component::Normal(_)))
+        Path::new(name)
+            .components()
+            .all(|step| matches!(step, Component::CurDir | Component::Normal(_)))
     };
-    let named = declarations.iter().filter_map(|node| node.get(part.folder())).flat_map(Node::one_or_many);
-    let mut places: Vec<_> =
-        named.filter_map(Node::as_str).filter(stays_inside).map(|name| inside(&plugin.root, name)).collect();
+    let named = declarations
+        .iter()
+        .filter_map(|node| node.get(part.folder()))
+        .flat_map(Node::one_or_many);
+    let mut places: Vec<_> = named
+        .filter_map(Node::as_str)
+        .filter(stays_inside)
+        .map(|name| inside(&plugin.root, name))
+        .collect();
     if part == Part::Skill
         && places.is_empty()
         && !files.exists(&default)
@@ -168,7 +212,10 @@ fn files_of_plugin(files: &Files, plugin: &Plugin, part: Part, declarations: &[&
     }
     // The top of a plugin that lies among the skills is read as one of those.
     let is_among_skills = plugin.id.ends_with(MARKETPLACE)
-        || plugin.root.parent().is_some_and(|up| up.ends_with(".claude/skills"));
+        || plugin
+            .root
+            .parent()
+            .is_some_and(|up| up.ends_with(".claude/skills"));
     let mut seen = HashSet::default();
     if is_among_skills {
         seen.insert(plugin.root.join(SKILL));
@@ -177,15 +224,26 @@ fn files_of_plugin(files: &Files, plugin: &Plugin, part: Part, declarations: &[&
     found
 }
 
-pub(super) fn read_file(reader: &mut Reader<'_>, path: &Path, holder: Holder, owner: impl FnOnce() -> Owner) {
+pub(super) fn read_file(
+    reader: &mut Reader<'_>,
+    path: &Path,
+    holder: Holder,
+    owner: impl FnOnce() -> Owner,
+) {
     let declares_hooks =
         |bytes: &[u8]| bytes.windows(7).any(|window| window == b"\nhooks:") || bytes.contains(&0);
-    if !reader.files.read(path).is_ok_and(|bytes| declares_hooks(&bytes)) {
+    if !reader
+        .files
+        .read(path)
+        .is_ok_and(|bytes| declares_hooks(&bytes))
+    {
         return;
     }
     let file = reader.open(path, &holder, owner(), Reads::Utf8, "its hooks do not run");
-    if let Some((file, hooks)) =
-        file.as_ref().and_then(|file| Some((file, file.get("hooks")?))).filter(|(_, hooks)| hooks.is_object())
+    if let Some((file, hooks)) = file
+        .as_ref()
+        .and_then(|file| Some((file, file.get("hooks")?)))
+        .filter(|(_, hooks)| hooks.is_object())
     {
         reader.events(file, hooks);
     }

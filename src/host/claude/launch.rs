@@ -11,7 +11,12 @@ use crate::hook::{Command, Hook, Inventory, Launch, Working};
 use crate::host::Spelling;
 use crate::machine::Machine;
 
-pub(super) fn launch(hook: &Hook, command: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+pub(super) fn launch(
+    hook: &Hook,
+    command: &Command,
+    inventory: &Inventory,
+    machine: &dyn Machine,
+) -> Launch {
     let is_windows = machine.os() == Os::Windows;
     let dialect = match command.shell {
         Some(Dialect::Pwsh) => Dialect::Pwsh,
@@ -22,8 +27,12 @@ pub(super) fn launch(hook: &Hook, command: &Command, inventory: &Inventory, mach
     };
     let spell = |folder: &Path| Launch::spell(folder, machine.os());
     let mut roots = Vec::new();
-    roots.extend(super::roots::plugin_root(&hook.source).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))));
-    roots.extend(super::roots::plugin_data(&hook.source).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))));
+    roots.extend(
+        super::roots::plugin_root(&hook.source).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))),
+    );
+    roots.extend(
+        super::roots::plugin_data(&hook.source).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))),
+    );
     roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
     let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
     Launch {
@@ -38,7 +47,9 @@ pub(super) fn refuses_launcher(hook: &Hook) -> Option<&'static str> {
         Some("it uses a plugin option, which only Claude Code itself can fill in")
     } else if hook.source.holder.origin.is_settings() && command.contains("${CLAUDE_PLUGIN_") {
         Some("Claude Code refuses a hook in settings that names a plugin's folder")
-    } else if super::roots::refused_placeholder(&hook.source, |name| command.contains(name)).is_some() {
+    } else if super::roots::refused_placeholder(&hook.source, |name| command.contains(name))
+        .is_some()
+    {
         Some("Claude Code refuses a hook in this file that names a plugin's folder")
     } else {
         None
@@ -54,20 +65,29 @@ pub(super) fn rewrite(
 ) -> Vec<Splice> {
     let (command, args): (String, Option<Vec<String>>) = match spelling {
         Spelling::Plain(Target::Text(text)) => (text.clone(), None),
-        Spelling::Plain(Target::Program(words)) => {
-            (words.first().cloned().unwrap_or_default(), Some(words.iter().skip(1).cloned().collect()))
-        }
-        Spelling::Wrapped(wrapper) if inventory.has_exec_form && !needs_line(hook, inventory, machine) => {
+        Spelling::Plain(Target::Program(words)) => (
+            words.first().cloned().unwrap_or_default(),
+            Some(words.iter().skip(1).cloned().collect()),
+        ),
+        Spelling::Wrapped(wrapper)
+            if inventory.has_exec_form && !needs_line(hook, inventory, machine) =>
+        {
             (wrapper.launcher.clone(), Some(wrapper.entry.to_args()))
         }
-        Spelling::Wrapped(wrapper) => (wrapper.entry.to_line(&wrapper.launcher, machine.os()), None),
+        Spelling::Wrapped(wrapper) => {
+            (wrapper.entry.to_line(&wrapper.launcher, machine.os()), None)
+        }
     };
     let (document, handler) = (hook.document(), &hook.handler);
     let mut splices = Vec::new();
     if handler.text("command") != Some(&command) {
         splices.push(document.set(handler, "command", command, ""));
     }
-    let last = if args.is_some() && handler.get("args").is_some() { "args" } else { "command" };
+    let last = if args.is_some() && handler.get("args").is_some() {
+        "args"
+    } else {
+        "command"
+    };
     match args {
         Some(args) if handler.get("args").and_then(Node::as_strings).as_ref() == Some(&args) => {}
         Some(args) => splices.push(document.set(handler, "args", args, "command")),
@@ -78,8 +98,11 @@ pub(super) fn rewrite(
         Spelling::Plain(_) => [None, None],
     };
     for (key, line) in copilot::KEYS.into_iter().zip(lines) {
-        let is_ours = handler.text(key).is_some_and(|old| starts_the_same_hook(old, hook));
-        let is_wanted = is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
+        let is_ours = handler
+            .text(key)
+            .is_some_and(|old| starts_the_same_hook(old, hook));
+        let is_wanted =
+            is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
         match line {
             Some(line) if is_wanted && handler.text(key) != Some(&line) => {
                 splices.push(document.set(handler, key, line, last));

@@ -37,7 +37,9 @@ use crate::machine::Machine;
 pub struct Claude;
 
 fn folder(places: &Places) -> PathBuf {
-    places.folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.join(".claude"))
+    places
+        .folder("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| places.home.join(".claude"))
 }
 
 impl Host for Claude {
@@ -51,11 +53,21 @@ impl Host for Claude {
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = places.inventory(self.name(), folder(places));
-        inventory.look_for_host(files, [places.project.join(".claude"), settings::managed_folder(places)]);
+        inventory.look_for_host(
+            files,
+            [
+                places.project.join(".claude"),
+                settings::managed_folder(places),
+            ],
+        );
         let version = version::Installed::find(places, files);
         let has_exec_form = version.has_exec_form();
         inventory.has_exec_form = has_exec_form;
-        let mut reader = Reader { files, schema: &schema::Handlers { has_exec_form }, inventory };
+        let mut reader = Reader {
+            files,
+            schema: &schema::Handlers { has_exec_form },
+            inventory,
+        };
         let settings = settings::read(&mut reader, places, &version);
         registry::read(&mut reader, places, &settings);
         skills_folder::read(&mut reader, places, &settings);
@@ -78,10 +90,18 @@ impl Host for Claude {
     }
 
     fn shell_tool(&self, machine: &dyn Machine) -> &'static str {
-        if machine.os() == Os::Windows && !machine.has_git_bash() { "PowerShell" } else { "Bash" }
+        if machine.os() == Os::Windows && !machine.has_git_bash() {
+            "PowerShell"
+        } else {
+            "Bash"
+        }
     }
 
-    fn second_shell_tool(&self, inventory: &Inventory, machine: &dyn Machine) -> Option<&'static str> {
+    fn second_shell_tool(
+        &self,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Option<&'static str> {
         (self.shell_tool(machine) == "Bash" && powershell_tool::is_on(inventory, machine))
             .then_some("PowerShell")
     }
@@ -91,17 +111,29 @@ impl Host for Claude {
     }
 
     fn matcher(&self, text: &str, subject: Subject) -> Matcher {
-        let is_list = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
+        let is_list = text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
         if text.is_empty() || text == "*" || subject == Subject::None {
             Matcher::Everything
         } else if is_list {
-            Matcher::Names(text.split(['|', ',']).map(|name| name.trim().into()).collect())
+            Matcher::Names(
+                text.split(['|', ','])
+                    .map(|name| name.trim().into())
+                    .collect(),
+            )
         } else {
             Matcher::javascript(text)
         }
     }
 
-    fn launch(&self, hook: &Hook, command: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+    fn launch(
+        &self,
+        hook: &Hook,
+        command: &Command,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Launch {
         launch::launch(hook, command, inventory, machine)
     }
 
@@ -145,7 +177,9 @@ impl Host for Claude {
     /// A folder among the skills loads as a plugin, with no edit to settings. A host too old for `args` predates that.
     fn lodging(&self, inventory: &Inventory) -> Lodging {
         let own = inventory.folder.join("skills").join("hookwright");
-        let manifest = inventory.has_exec_form.then(|| own.join(plugin::MANIFEST).components().collect());
+        let manifest = inventory
+            .has_exec_form
+            .then(|| own.join(plugin::MANIFEST).components().collect());
         let hooks_file = match manifest {
             Some(_) => own.join("hooks").join("hooks.json"),
             None => inventory.folder.join("settings.json"),
@@ -159,7 +193,13 @@ impl Host for Claude {
         }
     }
 
-    fn vendored(&self, entry: &Entry, path: &str, _: Os, is_alone: bool) -> Vec<(&'static str, Value)> {
+    fn vendored(
+        &self,
+        entry: &Entry,
+        path: &str,
+        _: Os,
+        is_alone: bool,
+    ) -> Vec<(&'static str, Value)> {
         vendored::fields(entry, path, is_alone)
     }
 

@@ -36,9 +36,18 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
 };
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
-    let mut reader = Reader { files, schema: &schema::Handlers { has_exec_form: true }, inventory };
+    let mut reader = Reader {
+        files,
+        schema: &schema::Handlers {
+            has_exec_form: true,
+        },
+        inventory,
+    };
     match &package.kind {
-        Kind::Marketplace => drop(open_catalogue(&mut reader, &below(&package.root, CATALOGUE))),
+        Kind::Marketplace => drop(open_catalogue(
+            &mut reader,
+            &below(&package.root, CATALOGUE),
+        )),
         Kind::Plugin => read_plugin(&mut reader, package),
         Kind::Project => {
             let settings = settings::read_project(&mut reader);
@@ -51,44 +60,77 @@ fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
 }
 
 fn open_catalogue(reader: &mut Reader<'_>, path: &Path) -> Option<Opened> {
-    let holder = Holder { origin: Origin::Plugin, name: "marketplace".into(), plugin: None };
-    reader.open(path, &holder, Owner::Shared, Reads::Utf8, "the plugins of this marketplace may not load")
+    let holder = Holder {
+        origin: Origin::Plugin,
+        name: "marketplace".into(),
+        plugin: None,
+    };
+    reader.open(
+        path,
+        &holder,
+        Owner::Shared,
+        Reads::Utf8,
+        "the plugins of this marketplace may not load",
+    )
 }
 
 fn read_plugin(reader: &mut Reader<'_>, package: &Package) {
     let plugin = package.plugin(&reader.inventory, reader.files);
-    let listing =
-        package.listing.as_ref().and_then(|(path, name)| Some((open_catalogue(reader, path)?, name)));
+    let listing = package
+        .listing
+        .as_ref()
+        .and_then(|(path, name)| Some((open_catalogue(reader, path)?, name)));
     // What is wrong with the catalogue itself is the marketplace's to report.
     reader.inventory.defects.clear();
     plugin::read(
         reader,
         &plugin,
-        listing.as_ref().and_then(|(catalogue, name)| Entry::find(catalogue, name)),
+        listing
+            .as_ref()
+            .and_then(|(catalogue, name)| Entry::find(catalogue, name)),
     );
 }
 
 fn read_file(reader: &mut Reader<'_>, package: &Package, file: &Path) {
-    let plugin =
-        matches!(package.kind, Kind::PluginFile(_)).then(|| package.plugin(&reader.inventory, reader.files));
+    let plugin = matches!(package.kind, Kind::PluginFile(_))
+        .then(|| package.plugin(&reader.inventory, reader.files));
     reader.inventory.plugins.extend(plugin.clone());
     match (Syntax::of(file), &plugin) {
         (Syntax::Frontmatter, _) => {
-            let name = file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-            let holder = Holder { origin: Origin::Skill, name: format!("skill/{name}"), plugin };
+            let name = file
+                .parent()
+                .and_then(Path::file_name)
+                .unwrap_or_default()
+                .to_string_lossy();
+            let holder = Holder {
+                origin: Origin::Skill,
+                name: format!("skill/{name}"),
+                plugin,
+            };
             frontmatter::read_file(reader, file, holder, || Owner::Shared);
         }
         (_, Some(plugin)) => plugin::hooks_file(reader, plugin, file),
-        (_, None) => drop(settings::read_file(reader, file, Origin::Project, Owner::Shared)),
+        (_, None) => drop(settings::read_file(
+            reader,
+            file,
+            Origin::Project,
+            Owner::Shared,
+        )),
     }
-    let beside_manifest = file.ancestors().take(3).find(|folder| folder.ends_with(".claude-plugin"));
-    let hook =
-        reader.inventory.hooks.first().filter(|_| {
-            beside_manifest.is_some_and(|folder| reader.files.exists(&folder.join("plugin.json")))
-        });
+    let beside_manifest = file
+        .ancestors()
+        .take(3)
+        .find(|folder| folder.ends_with(".claude-plugin"));
+    let hook = reader.inventory.hooks.first().filter(|_| {
+        beside_manifest.is_some_and(|folder| reader.files.exists(&folder.join("plugin.json")))
+    });
     if let Some(hook) = hook {
-        let message = "Claude Code does not look for hooks inside .claude-plugin, so these do not run.";
-        let place = Place { span: 0..0, ..hook.place(&hook.handler.span) };
+        let message =
+            "Claude Code does not look for hooks inside .claude-plugin, so these do not run.";
+        let place = Place {
+            span: 0..0,
+            ..hook.place(&hook.handler.span)
+        };
         let defect = Defect::at(DefectKind::Unread, &hook.source.holder, place, message);
         reader
             .inventory

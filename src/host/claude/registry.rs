@@ -23,24 +23,50 @@ pub(super) const INSTALLED: &str = "installed_plugins.json";
 
 pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings) {
     let store = Store::new(places, &reader.inventory, reader.files);
-    let holder = Holder { origin: Origin::Plugin, name: "registry".into(), plugin: None };
+    let holder = Holder {
+        origin: Origin::Plugin,
+        name: "registry".into(),
+        plugin: None,
+    };
     let mut open = |name: &str, loss| {
         let path = store.own.join(name);
         // The host writes these itself, and a wrong guess at their meaning would lose plugins.
-        reader.open(&path, &holder, Owner::Administrator, Reads::Utf8OrUtf16, loss)
+        reader.open(
+            &path,
+            &holder,
+            Owner::Administrator,
+            Reads::Utf8OrUtf16,
+            loss,
+        )
     };
     let installed = open(INSTALLED, "no installed plugin can be found");
-    let known = open("known_marketplaces.json", "the plugins of its marketplaces may not load");
-    reader.inventory.defects.extend(installed.as_ref().and_then(misshapen));
-    let known = known.as_ref().and_then(|file| file.source.document.root.as_ref());
+    let known = open(
+        "known_marketplaces.json",
+        "the plugins of its marketplaces may not load",
+    );
+    reader
+        .inventory
+        .defects
+        .extend(installed.as_ref().and_then(misshapen));
+    let known = known
+        .as_ref()
+        .and_then(|file| file.source.document.root.as_ref());
     let mut marketplaces = Vec::new();
-    let records = installed
-        .iter()
-        .flat_map(|file| file.get("plugins").map_or(&[][..], Node::members).iter().map(move |m| (file, m)));
+    let records = installed.iter().flat_map(|file| {
+        file.get("plugins")
+            .map_or(&[][..], Node::members)
+            .iter()
+            .map(move |m| (file, m))
+    });
     for (file, member) in records {
-        let Some(record) = active_record(&member.node, &places.project) else { continue };
+        let Some(record) = active_record(&member.node, &places.project) else {
+            continue;
+        };
         let (name, market) = member.key.rsplit_once('@').unwrap_or((&member.key, ""));
-        if !marketplaces.iter().any(|known: &Marketplace| known.name == market) {
+        if !marketplaces
+            .iter()
+            .any(|known: &Marketplace| known.name == market)
+        {
             marketplaces.extend(marketplace(
                 reader,
                 &store,
@@ -51,9 +77,16 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         let market = marketplaces.iter().find(|known| known.name == market);
         let entry = market.and_then(|market| Entry::find(market.catalogue.as_ref()?, name));
         let (root, owner) = root(&store, record, market, entry.as_ref());
-        let entry = Entry::recorded(file, record).filter(|_| owner == Owner::Machine).or(entry);
-        let plugin =
-            new_plugin(&member.key, root, owner, &store, settings.enabled_plugins.get(&member.key).copied());
+        let entry = Entry::recorded(file, record)
+            .filter(|_| owner == Owner::Machine)
+            .or(entry);
+        let plugin = new_plugin(
+            &member.key,
+            root,
+            owner,
+            &store,
+            settings.enabled_plugins.get(&member.key).copied(),
+        );
         if plugin.root.is_absolute() && reader.files.is_folder(&plugin.root) {
             plugin::read(reader, &plugin, entry);
             if plugin.enabled.is_none() && settings.enabled_elsewhere.contains(&plugin.id) {
@@ -67,22 +100,29 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
                 "The folder of this plugin, {}, is gone, so none of its hooks runs.",
                 plugin.root.display()
             );
-            let place = file.source.document.place(record.get("installPath").unwrap_or(record).span.clone());
+            let place = file
+                .source
+                .document
+                .place(record.get("installPath").unwrap_or(record).span.clone());
             let advice = format!(
                 "If it was just updated, type /reload-plugins or restart Claude Code. Otherwise install it again: claude plugin install {}",
                 plugin.id
             );
-            reader
-                .inventory
-                .defects
-                .push(Defect::at(Kind::Unread, &Holder::plugin(&plugin), place, message).advise(advice));
+            reader.inventory.defects.push(
+                Defect::at(Kind::Unread, &Holder::plugin(&plugin), place, message).advise(advice),
+            );
         }
     }
     let is_recorded = |id: &str| {
-        installed.as_ref().is_some_and(|file| file.get("plugins").is_some_and(|all| all.get(id).is_some()))
+        installed
+            .as_ref()
+            .is_some_and(|file| file.get("plugins").is_some_and(|all| all.get(id).is_some()))
     };
-    let mut unrecorded: Vec<_> =
-        settings.enabled_plugins.iter().filter(|(id, is_on)| **is_on && !is_recorded(id)).collect();
+    let mut unrecorded: Vec<_> = settings
+        .enabled_plugins
+        .iter()
+        .filter(|(id, is_on)| **is_on && !is_recorded(id))
+        .collect();
     unrecorded.sort();
     for (id, _) in unrecorded {
         read_seeded(reader, &store, id);
@@ -91,15 +131,27 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
 
 /// Claude Code records an enabled plugin of a seed at its first start, and runs it in place.
 fn read_seeded(reader: &mut Reader<'_>, store: &Store<'_>, id: &str) {
-    let Some((name, market)) = id.rsplit_once('@') else { return };
-    let Some(root) = store.seeded_copy(name, market) else { return };
+    let Some((name, market)) = id.rsplit_once('@') else {
+        return;
+    };
+    let Some(root) = store.seeded_copy(name, market) else {
+        return;
+    };
     let catalogue = marketplace(reader, store, market, None).and_then(|market| market.catalogue);
-    let entry = catalogue.as_ref().and_then(|catalogue| Entry::find(catalogue, name));
-    plugin::read(reader, &new_plugin(id, root, Owner::Administrator, store, Some(true)), entry);
+    let entry = catalogue
+        .as_ref()
+        .and_then(|catalogue| Entry::find(catalogue, name));
+    plugin::read(
+        reader,
+        &new_plugin(id, root, Owner::Administrator, store, Some(true)),
+        entry,
+    );
 }
 
 fn misshapen(registry: &Opened) -> Option<Defect> {
-    let plugins = registry.get("plugins").filter(|plugins| !plugins.is_object())?;
+    let plugins = registry
+        .get("plugins")
+        .filter(|plugins| !plugins.is_object())?;
     let message = format!(
         "`plugins` is {} where an object {{ ... }} belongs, so no installed plugin can be found.",
         plugins.describe()
@@ -115,7 +167,13 @@ pub(super) fn new_plugin(
     store: &Store<'_>,
     enabled: Option<bool>,
 ) -> Rc<Plugin> {
-    Rc::new(Plugin { id: id.into(), root, data: store.data(id), owner, enabled })
+    Rc::new(Plugin {
+        id: id.into(),
+        root,
+        data: store.data(id),
+        owner,
+        enabled,
+    })
 }
 
 /// Version 1 of the registry has one record for a plugin, version 2 one for each scope.
@@ -147,10 +205,24 @@ fn marketplace(
         (Some("file"), Some(file)) => PathBuf::from(file),
         _ => folder.join(".claude-plugin").join("marketplace.json"),
     };
-    let holder = Holder { origin: Origin::Plugin, name: format!("marketplace {name}"), plugin: None };
-    let catalogue =
-        reader.open(&path, &holder, owner, Reads::Utf8, "the plugins of this marketplace may not load");
-    Some(Marketplace { name: name.into(), folder, is_local, catalogue })
+    let holder = Holder {
+        origin: Origin::Plugin,
+        name: format!("marketplace {name}"),
+        plugin: None,
+    };
+    let catalogue = reader.open(
+        &path,
+        &holder,
+        owner,
+        Reads::Utf8,
+        "the plugins of this marketplace may not load",
+    );
+    Some(Marketplace {
+        name: name.into(),
+        folder,
+        is_local,
+        catalogue,
+    })
 }
 
 fn root(
@@ -159,12 +231,15 @@ fn root(
     marketplace: Option<&Marketplace>,
     entry: Option<&Entry<'_>>,
 ) -> (PathBuf, Owner) {
-    let declared = record.get("entryDeclarations").and_then(|declared| declared.text("relativeSource"));
+    let declared = record
+        .get("entryDeclarations")
+        .and_then(|declared| declared.text("relativeSource"));
     let relative = declared.or_else(|| entry?.node.text("source"));
     match (marketplace.filter(|market| market.is_local), relative) {
-        (Some(market), Some(relative)) => {
-            (market.folder.join(relative).components().collect(), Owner::Shared)
-        }
+        (Some(market), Some(relative)) => (
+            market.folder.join(relative).components().collect(),
+            Owner::Shared,
+        ),
         _ => store.installed_copy(record.text("installPath").unwrap_or_default()),
     }
 }

@@ -9,7 +9,9 @@ pub(super) fn plugin_root(source: &Source) -> Option<&Path> {
     let file = &source.document.path;
     match &source.holder.plugin {
         Some(plugin) => Some(&plugin.root),
-        None if source.holder.origin == Origin::Skill && file.ends_with("SKILL.md") => file.parent(),
+        None if source.holder.origin == Origin::Skill && file.ends_with("SKILL.md") => {
+            file.parent()
+        }
         None => None,
     }
 }
@@ -21,8 +23,16 @@ pub(super) fn plugin_data(source: &Source) -> Option<&Path> {
 }
 
 /// The placeholder for which Claude Code refuses a hook that `names` it, having nothing to put there.
-pub(super) fn refused_placeholder(source: &Source, names: impl Fn(&str) -> bool) -> Option<&'static str> {
-    let folders =
-        [("${CLAUDE_PLUGIN_ROOT}", plugin_root(source)), ("${CLAUDE_PLUGIN_DATA}", plugin_data(source))];
-    folders.into_iter().find(|(name, folder)| folder.is_none() && names(name)).map(|(name, _)| name)
+pub(super) fn refused_placeholder(
+    source: &Source,
+    names: impl Fn(&str) -> bool,
+) -> Option<&'static str> {
+    let folders = [
+        ("${CLAUDE_PLUGIN_ROOT}", plugin_root(source)),
+        ("${CLAUDE_PLUGIN_DATA}", plugin_data(source)),
+    ];
+    folders
+        .into_iter()
+        .find(|(name, folder)| folder.is_none() && names(name))
+        .map(|(name, _)| name)
 }

@@ -22,15 +22,32 @@ const TYPES: [Type; 5] = [
     ("prompt", &["prompt"]),
     ("agent", &["prompt"]),
 ];
-const TEXT_FIELDS: [&str; 5] = ["if", "statusMessage", "rewakeMessage", "rewakeSummary", "model"];
+const TEXT_FIELDS: [&str; 5] = [
+    "if",
+    "statusMessage",
+    "rewakeMessage",
+    "rewakeSummary",
+    "model",
+];
 const SWITCHES: [&str; 3] = ["async", "once", "asyncRewake"];
-const IGNORED: [&str; 8] =
-    ["commandWindows", "command_windows", "os", "platform", "env", "cwd", "timeoutMs", "matcher"];
+const IGNORED: [&str; 8] = [
+    "commandWindows",
+    "command_windows",
+    "os",
+    "platform",
+    "env",
+    "cwd",
+    "timeoutMs",
+    "matcher",
+];
 
 impl Schema for Handlers {
     fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect> {
         let mut check = Check::new(source, handler);
-        check.kind(&TYPES, "`type` must be \"command\", \"http\", \"mcp_tool\", \"prompt\" or \"agent\".");
+        check.kind(
+            &TYPES,
+            "`type` must be \"command\", \"http\", \"mcp_tool\", \"prompt\" or \"agent\".",
+        );
         fields(&mut check);
         ignored_fields(&mut check, self.has_exec_form);
         program(&mut check);
@@ -43,8 +60,14 @@ impl Schema for Handlers {
             Some("powershell") => Some(Dialect::Pwsh),
             _ => None,
         };
-        let is_command = handler.text("type").is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        Command::read(handler.get("command").filter(|_| is_command)?, handler.get("args"), shell)
+        let is_command = handler
+            .text("type")
+            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
+        Command::read(
+            handler.get("command").filter(|_| is_command)?,
+            handler.get("args"),
+            shell,
+        )
     }
 
     fn loses_file(&self, event: &str) -> bool {
@@ -54,15 +77,24 @@ impl Schema for Handlers {
 
 fn fields(check: &mut Check<'_>) {
     let (document, handler) = (&check.source.document, check.handler);
-    if let Some(node) =
-        handler.get("timeout").filter(|node| !node.as_number().is_some_and(|seconds| seconds > 0.0))
+    if let Some(node) = handler
+        .get("timeout")
+        .filter(|node| !node.as_number().is_some_and(|seconds| seconds > 0.0))
     {
         let seconds = node
             .as_str()
             .and_then(|text| text.trim().parse::<f64>().ok())
             .filter(|n| n.is_finite() && *n > 0.0);
-        let mend =
-            seconds.map(|n| document.replace(node, Node { span: 0..0, value: Value::Number(n) }.to_json()));
+        let mend = seconds.map(|n| {
+            document.replace(
+                node,
+                Node {
+                    span: 0..0,
+                    value: Value::Number(n),
+                }
+                .to_json(),
+            )
+        });
         check.invalid(
             node,
             "`timeout` is not a number above 0.".into(),
@@ -71,13 +103,24 @@ fn fields(check: &mut Check<'_>) {
         );
     }
     SWITCHES.into_iter().for_each(|key| check.switch(key));
-    TEXT_FIELDS.into_iter().for_each(|key| check.text(key, handler.get(key)));
+    TEXT_FIELDS
+        .into_iter()
+        .for_each(|key| check.text(key, handler.get(key)));
     let shell = handler.get("shell");
-    let mend =
-        shell.filter(|node| node.as_str() == Some("pwsh")).map(|node| document.replace(node, "powershell"));
+    let mend = shell
+        .filter(|node| node.as_str() == Some("pwsh"))
+        .map(|node| document.replace(node, "powershell"));
     check.choice("shell", shell, ["bash", "powershell"], mend);
-    check.choice("onFailure", handler.get("onFailure"), ["continue", "block"], None);
-    if let Some(node) = handler.get("args").filter(|node| node.as_strings().is_none()) {
+    check.choice(
+        "onFailure",
+        handler.get("onFailure"),
+        ["continue", "block"],
+        None,
+    );
+    if let Some(node) = handler
+        .get("args")
+        .filter(|node| node.as_strings().is_none())
+    {
         check.invalid(
             node,
             "`args` is not a list of texts.".into(),
@@ -90,20 +133,28 @@ fn fields(check: &mut Check<'_>) {
 fn ignored_fields(check: &mut Check<'_>, has_exec_form: bool) {
     check.ignored("Claude Code", &IGNORED, "seconds");
     if let Some(member) = check.handler.member("args").filter(|_| !has_exec_form) {
-        let message =
-            "This version of Claude Code ignores `args`, so the program starts without its arguments.";
-        let defect = Defect::within(Kind::IgnoredArguments, check.source, &member.key_span, message);
-        check.defects.push(defect.advise("Update Claude Code to 2.1.139 or later."));
+        let message = "This version of Claude Code ignores `args`, so the program starts without its arguments.";
+        let defect = Defect::within(
+            Kind::IgnoredArguments,
+            check.source,
+            &member.key_span,
+            message,
+        );
+        check
+            .defects
+            .push(defect.advise("Update Claude Code to 2.1.139 or later."));
     }
 }
 
 /// What the host accepts as an entry and then cannot start.
 fn program(check: &mut Check<'_>) {
-    let (Some(node), Some(command)) = (check.handler.get("command"), check.handler.text("command")) else {
+    let (Some(node), Some(command)) = (check.handler.get("command"), check.handler.text("command"))
+    else {
         return;
     };
     let args = check.handler.get("args").and_then(Node::as_strings);
-    let names = |name: &str| command.contains(name) || args.iter().flatten().any(|arg| arg.contains(name));
+    let names =
+        |name: &str| command.contains(name) || args.iter().flatten().any(|arg| arg.contains(name));
     if let Some(name) = roots::refused_placeholder(check.source, names) {
         let (message, advice) = if check.source.holder.origin.is_settings() {
             (
@@ -120,7 +171,10 @@ fn program(check: &mut Check<'_>) {
         check.report(Kind::Unstartable, node, message, advice, None);
     }
     let first_word = command.split_once(' ').map(|(first, _)| first);
-    let (Some(args), Some(_)) = (args, first_word.filter(|first| !first.contains(['/', '\\', '$']))) else {
+    let (Some(args), Some(_)) = (
+        args,
+        first_word.filter(|first| !first.contains(['/', '\\', '$'])),
+    ) else {
         return;
     };
     let message = "With `args`, `command` must be the program alone. No program has this whole name, so the hook cannot start.";
@@ -132,7 +186,11 @@ fn program(check: &mut Check<'_>) {
         ]
     });
     let defect = Defect::within(Kind::Unstartable, check.source, &node.span, message);
-    check.defects.push(defect.advise("Move everything after the program's name into `args`.").mend(mends));
+    check.defects.push(
+        defect
+            .advise("Move everything after the program's name into `args`.")
+            .mend(mends),
+    );
 }
 
 /// The words of a command line in which nothing expands but the host's own placeholders.
@@ -141,11 +199,19 @@ fn split(command: &str) -> Option<Vec<String>> {
     let call = parsed.root.as_ref().ok().and_then(Statement::as_call)?;
     let spell = |part: &script::Part| match &part.kind {
         script::PartKind::Text(text) => Some(text.to_string()),
-        script::PartKind::Variable(name, script::Expansion::Plain) if name.starts_with("CLAUDE_P") => {
+        script::PartKind::Variable(name, script::Expansion::Plain)
+            if name.starts_with("CLAUDE_P") =>
+        {
             Some(format!("${{{name}}}"))
         }
         _ => None,
     };
-    let is_plain = call.assignments.is_empty() && call.redirects.is_empty() && !call.words.is_empty();
-    is_plain.then(|| call.words.iter().map(|word| word.parts.iter().map(spell).collect()).collect())?
+    let is_plain =
+        call.assignments.is_empty() && call.redirects.is_empty() && !call.words.is_empty();
+    is_plain.then(|| {
+        call.words
+            .iter()
+            .map(|word| word.parts.iter().map(spell).collect())
+            .collect()
+    })?
 }

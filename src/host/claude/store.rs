@@ -20,11 +20,14 @@ pub(super) struct Store<'a> {
 
 fn variable(name: &str, places: &Places, inventory: &Inventory) -> Option<OsString> {
     let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
-    in_settings.map(|(_, value)| value.into()).or_else(|| places.environment.var(name).map(OsString::from))
+    in_settings
+        .map(|(_, value)| value.into())
+        .or_else(|| places.environment.var(name).map(OsString::from))
 }
 
 pub(super) fn folder(places: &Places, inventory: &Inventory) -> PathBuf {
-    let named = variable(OWN, places, inventory).and_then(|value| from_home(Path::new(&value), places));
+    let named =
+        variable(OWN, places, inventory).and_then(|value| from_home(Path::new(&value), places));
     named.unwrap_or_else(|| inventory.folder.join("plugins"))
 }
 
@@ -44,8 +47,14 @@ fn folder_name(name: &str) -> String {
 impl<'a> Store<'a> {
     pub fn new(places: &Places, inventory: &Inventory, files: &'a Files) -> Self {
         let seeds = variable(SEEDS, places, inventory).unwrap_or_default();
-        let seeds = std::env::split_paths(&seeds).filter_map(|seed| from_home(&seed, places)).collect();
-        Self { own: folder(places, inventory), seeds, files }
+        let seeds = std::env::split_paths(&seeds)
+            .filter_map(|seed| from_home(&seed, places))
+            .collect();
+        Self {
+            own: folder(places, inventory),
+            seeds,
+            files,
+        }
     }
 
     pub fn data(&self, id: &str) -> PathBuf {
@@ -55,16 +64,28 @@ impl<'a> Store<'a> {
     /// The copy that runs for a record's `installPath`. Where that is gone, as when the registry was written in
     /// another home, Claude Code 2.1.358 takes the same version from its own cache or from a seed.
     pub fn installed_copy(&self, recorded: &str) -> (PathBuf, Owner) {
-        let names: Vec<_> = recorded.split(['/', '\\']).filter(|name| !name.is_empty()).collect();
+        let names: Vec<_> = recorded
+            .split(['/', '\\'])
+            .filter(|name| !name.is_empty())
+            .collect();
         let mut candidates = Vec::new();
         if Path::new(recorded).is_absolute() {
             candidates.push(PathBuf::from(recorded));
         }
-        if let Some(tail @ ["cache", ..]) = names.last_chunk::<4>().filter(|tail| !tail.contains(&"..")) {
+        if let Some(tail @ ["cache", ..]) =
+            names.last_chunk::<4>().filter(|tail| !tail.contains(&".."))
+        {
             let tail: PathBuf = tail.iter().collect();
-            candidates.extend([&self.own].into_iter().chain(&self.seeds).map(|store| store.join(&tail)));
+            candidates.extend(
+                [&self.own]
+                    .into_iter()
+                    .chain(&self.seeds)
+                    .map(|store| store.join(&tail)),
+            );
         }
-        let root = candidates.into_iter().find(|root| self.files.is_folder(root));
+        let root = candidates
+            .into_iter()
+            .find(|root| self.files.is_folder(root));
         let root = root.unwrap_or_else(|| recorded.into());
         let owner = self.owner(&root);
         (root, owner)
@@ -73,7 +94,10 @@ impl<'a> Store<'a> {
     /// A seed's copy of a plugin that the registry does not have yet. Of several versions there is no telling.
     pub fn seeded_copy(&self, name: &str, marketplace: &str) -> Option<PathBuf> {
         self.seeds.iter().find_map(|seed| {
-            let versions = seed.join("cache").join(folder_name(marketplace)).join(folder_name(name));
+            let versions = seed
+                .join("cache")
+                .join(folder_name(marketplace))
+                .join(folder_name(name));
             match &*self.files.list(&versions) {
                 [only] if self.files.is_folder(only) => Some(only.clone()),
                 _ => None,
@@ -84,15 +108,29 @@ impl<'a> Store<'a> {
     /// The clone of a marketplace. A seed's comes before the one that the registry names.
     pub fn marketplace(&self, name: &str, recorded: Option<&str>) -> Option<(PathBuf, Owner)> {
         let clone_in = |store: &PathBuf| store.join("marketplaces").join(folder_name(name));
-        let own = recorded.map(PathBuf::from).into_iter().chain([clone_in(&self.own)]);
-        let folder =
-            self.seeds.iter().map(clone_in).chain(own).find(|folder| self.files.is_folder(folder))?;
+        let own = recorded
+            .map(PathBuf::from)
+            .into_iter()
+            .chain([clone_in(&self.own)]);
+        let folder = self
+            .seeds
+            .iter()
+            .map(clone_in)
+            .chain(own)
+            .find(|folder| self.files.is_folder(folder))?;
         let owner = self.owner(&folder);
         Some((folder, owner))
     }
 
     fn owner(&self, path: &Path) -> Owner {
-        let is_in_seed = self.seeds.iter().any(|seed| self.files.leads_into(path, seed));
-        if is_in_seed { Owner::Administrator } else { Owner::Machine }
+        let is_in_seed = self
+            .seeds
+            .iter()
+            .any(|seed| self.files.leads_into(path, seed));
+        if is_in_seed {
+            Owner::Administrator
+        } else {
+            Owner::Machine
+        }
     }
 }

@@ -12,9 +12,18 @@ use crate::host::transcript::{Entry, Format, Reply, Retry, Row, Unreadable, Valu
 
 /// What the host writes in the user's name. Older versions have the second wording for a malformed call.
 const NOTICES: [(&str, Entry); 6] = [
-    ("The previous response failed to produce a valid tool call.", Entry::HostRetry(Retry::Malformed)),
-    ("Your tool call was malformed and could not be parsed.", Entry::HostRetry(Retry::Malformed)),
-    ("[Your previous response had no visible output.", Entry::HostRetry(Retry::Empty)),
+    (
+        "The previous response failed to produce a valid tool call.",
+        Entry::HostRetry(Retry::Malformed),
+    ),
+    (
+        "Your tool call was malformed and could not be parsed.",
+        Entry::HostRetry(Retry::Malformed),
+    ),
+    (
+        "[Your previous response had no visible output.",
+        Entry::HostRetry(Retry::Empty),
+    ),
     ("[Request interrupted by user", Entry::Interrupt),
     ("Stop hook feedback:", Entry::StopBlocked),
     ("SubagentStop hook feedback:", Entry::StopBlocked),
@@ -41,7 +50,10 @@ impl Format for Transcripts {
 
     /// `SESSION.jsonl`, or a file below `SESSION/subagents/`.
     fn session<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        let parent = file.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
+        let parent = file
+            .ancestors()
+            .find(|folder| folder.ends_with("subagents"))
+            .and_then(Path::parent);
         parent.map_or(file.file_stem(), Path::file_name)?.to_str()
     }
 
@@ -65,8 +77,13 @@ impl Format for Transcripts {
 }
 
 fn assistant(row: Value) -> Result<Row, Unreadable> {
-    let [message, own_content, own_reason, is_error, is_sidechain] =
-        row.fields(["message", "content", "stop_reason", "isApiErrorMessage", "isSidechain"]);
+    let [message, own_content, own_reason, is_error, is_sidechain] = row.fields([
+        "message",
+        "content",
+        "stop_reason",
+        "isApiErrorMessage",
+        "isSidechain",
+    ]);
     let [id, model, content, reason] = message.fields(["id", "model", "content", "stop_reason"]);
     let entry = if is_error.is_true() {
         Entry::ApiError
@@ -74,18 +91,31 @@ fn assistant(row: Value) -> Result<Row, Unreadable> {
         Entry::Other
     } else if message.is_object() || own_content.is_text() || own_content.is_list() {
         let stop_reason = reason.text().or_else(|| own_reason.text()).map(Into::into);
-        let reply = reply(if message.is_object() { content } else { own_content });
-        Entry::Reply(Reply { id: id.text().map(Into::into), stop_reason, ..reply })
+        let reply = reply(if message.is_object() {
+            content
+        } else {
+            own_content
+        });
+        Entry::Reply(Reply {
+            id: id.text().map(Into::into),
+            stop_reason,
+            ..reply
+        })
     } else {
         return Err(Unreadable::Damaged);
     };
-    Ok(Row { is_sidechain: is_sidechain.is_true(), ..entry.into() })
+    Ok(Row {
+        is_sidechain: is_sidechain.is_true(),
+        ..entry.into()
+    })
 }
 
 fn reply(content: Value) -> Reply {
     let mut reply = Reply::default();
     if content.is_list() {
-        content.items().for_each(|block| add_block(&mut reply, block));
+        content
+            .items()
+            .for_each(|block| add_block(&mut reply, block));
     } else {
         add_block(&mut reply, content);
     }
@@ -94,7 +124,10 @@ fn reply(content: Value) -> Reply {
 
 fn add_block(reply: &mut Reply, block: Value) {
     let [kind, text] = block.fields(["type", "text"]);
-    match (kind.name(), if kind.name() == "text" { text } else { block }.text()) {
+    match (
+        kind.name(),
+        if kind.name() == "text" { text } else { block }.text(),
+    ) {
         (_, Some(text)) => reply.add_text(text.into()),
         ("tool_use" | "server_tool_use" | "mcp_tool_use", _) => reply.has_call = true,
         _ => reply.has_other_content = true,
@@ -102,9 +135,26 @@ fn add_block(reply: &mut Reply, block: Value) {
 }
 
 fn user(row: Value) -> Row {
-    let [message, own_content, is_meta, is_summary, permission, is_sidechain] =
-        row.fields(["message", "content", "isMeta", "isCompactSummary", "permissionDecision", "isSidechain"]);
-    let content = if message.is_object() { message.get("content") } else { own_content };
+    let [
+        message,
+        own_content,
+        is_meta,
+        is_summary,
+        permission,
+        is_sidechain,
+    ] = row.fields([
+        "message",
+        "content",
+        "isMeta",
+        "isCompactSummary",
+        "permissionDecision",
+        "isSidechain",
+    ]);
+    let content = if message.is_object() {
+        message.get("content")
+    } else {
+        own_content
+    };
     let first = content.items().next().unwrap_or(content);
     let [kind, text, result] = first.fields(["type", "text", "content"]);
     let text = if first.is_text() { first } else { text };
@@ -118,18 +168,41 @@ fn user(row: Value) -> Row {
         (Entry::Prompt, None)
     };
     let is_sidechain = is_sidechain.is_true();
-    let run = if entry == Entry::StopBlocked { hooks::stop_feedback(text, is_sidechain) } else { run };
-    Row { is_sidechain, hooks: run.into_iter().collect(), ..entry.into() }
+    let run = if entry == Entry::StopBlocked {
+        hooks::stop_feedback(text, is_sidechain)
+    } else {
+        run
+    };
+    Row {
+        is_sidechain,
+        hooks: run.into_iter().collect(),
+        ..entry.into()
+    }
 }
 
 fn system(row: Value) -> Row {
-    let [kind, infos, notice, content, is_sidechain] =
-        row.fields(["subtype", "hookInfos", "promptHookNotice", "content", "isSidechain"]);
+    let [kind, infos, notice, content, is_sidechain] = row.fields([
+        "subtype",
+        "hookInfos",
+        "promptHookNotice",
+        "content",
+        "isSidechain",
+    ]);
     let is_sidechain = is_sidechain.is_true();
     let (entry, hooks) = match kind.name() {
-        "stop_hook_summary" => (Entry::StopHooksRan, hooks::stop_summary(infos, is_sidechain)),
-        "informational" => (Entry::Other, hooks::dropped_prompt(notice, content).into_iter().collect()),
+        "stop_hook_summary" => (
+            Entry::StopHooksRan,
+            hooks::stop_summary(infos, is_sidechain),
+        ),
+        "informational" => (
+            Entry::Other,
+            hooks::dropped_prompt(notice, content).into_iter().collect(),
+        ),
         _ => (Entry::Other, Vec::new()),
     };
-    Row { is_sidechain, hooks, ..entry.into() }
+    Row {
+        is_sidechain,
+        hooks,
+        ..entry.into()
+    }
 }

@@ -13,8 +13,12 @@ const FAILURE_LEADS: [&str; 3] = [
     "Error occurred while executing hook command: ",
 ];
 const ROOT: &str = "$CLAUDE_PLUGIN_ROOT";
-const VERDICT_KEYS: [&str; 4] =
-    ["\"decision\"", "\"hookSpecificOutput\"", "\"continue\"", "\"systemMessage\""];
+const VERDICT_KEYS: [&str; 4] = [
+    "\"decision\"",
+    "\"hookSpecificOutput\"",
+    "\"continue\"",
+    "\"systemMessage\"",
+];
 
 /// A record has the hook's `statusMessage` if there is one, else its command, and for a background hook nothing.
 /// After exit 2 it names the plugin, and has the command with its folder pasted in, perhaps an older version's.
@@ -23,11 +27,16 @@ pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> b
         return hook.handler.get("async").and_then(Node::as_bool) == Some(true);
     }
     // The commonest text repair adds quotes, and the hook is still the same one.
-    let plain = |text: &str| text.replace(['"', '\''], "").replace("${CLAUDE_PLUGIN_ROOT}", ROOT);
+    let plain = |text: &str| {
+        text.replace(['"', '\''], "")
+            .replace("${CLAUDE_PLUGIN_ROOT}", ROOT)
+    };
     if plugins.is_empty() {
-        return hook.handler.text("statusMessage") == Some(name) || plain(&hook.summary()) == plain(name);
+        return hook.handler.text("statusMessage") == Some(name)
+            || plain(&hook.summary()) == plain(name);
     }
-    hook.plugin().is_some_and(|plugin| plugins.contains(&plugin.id))
+    hook.plugin()
+        .is_some_and(|plugin| plugins.contains(&plugin.id))
         && fits(&plain(&hook.summary()), &plain(name))
 }
 
@@ -37,7 +46,8 @@ fn fits(command: &str, name: &str) -> bool {
         return command == name;
     };
     let length = (name.len() + roots * ROOT.len()).saturating_sub(command.len()) / roots;
-    name.get(start..start + length).is_some_and(|folder| command.replace(ROOT, folder) == name)
+    name.get(start..start + length)
+        .is_some_and(|folder| command.replace(ROOT, folder) == name)
 }
 
 pub(super) fn attachment(row: Value) -> Row {
@@ -45,16 +55,35 @@ pub(super) fn attachment(row: Value) -> Row {
     let [kind, event] = record.fields(["type", "hookEvent"]);
     let (kind, event) = (kind.name(), event.name());
     let entry = match (kind, event) {
-        ("hook_blocking_error" | "hook_additional_context", "Stop" | "SubagentStop") => Entry::StopBlocked,
+        ("hook_blocking_error" | "hook_additional_context", "Stop" | "SubagentStop") => {
+            Entry::StopBlocked
+        }
         ("hook_stopped_continuation", _) => Entry::Interrupt,
         _ => Entry::Other,
     };
-    let run = if event.is_empty() { None } else { recorded_run(kind, event, record) };
-    Row { is_sidechain: is_sidechain.is_true(), hooks: run.into_iter().collect(), ..entry.into() }
+    let run = if event.is_empty() {
+        None
+    } else {
+        recorded_run(kind, event, record)
+    };
+    Row {
+        is_sidechain: is_sidechain.is_true(),
+        hooks: run.into_iter().collect(),
+        ..entry.into()
+    }
 }
 
 fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
-    let [command, code, duration, stderr, stdout, plain, timed_out, block] = record.fields([
+    let [
+        command,
+        code,
+        duration,
+        stderr,
+        stdout,
+        plain,
+        timed_out,
+        block,
+    ] = record.fields([
         "command",
         "exitCode",
         "durationMs",
@@ -66,22 +95,38 @@ fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
     ]);
     let has_failed = code.number().is_some_and(|code| code != 0.0);
     let (outcome, message) = match kind {
-        "hook_success" if holds_verdict(&text(plain)) => {
-            (Outcome::BadOutput, "its JSON was read as plain text, so its verdict was lost".into())
-        }
+        "hook_success" if holds_verdict(&text(plain)) => (
+            Outcome::BadOutput,
+            "its JSON was read as plain text, so its verdict was lost".into(),
+        ),
         "hook_success" => launcher_notice(stdout).unwrap_or((Outcome::Succeeded, String::new())),
-        "hook_non_blocking_error" if code.number() == Some(0.0) => (Outcome::BadOutput, text(stderr)),
+        "hook_non_blocking_error" if code.number() == Some(0.0) => {
+            (Outcome::BadOutput, text(stderr))
+        }
         "async_hook_response" if !has_failed => (Outcome::Succeeded, String::new()),
-        "hook_non_blocking_error" | "async_hook_response" => (Outcome::Failed, failure(stderr, code)),
+        "hook_non_blocking_error" | "async_hook_response" => {
+            (Outcome::Failed, failure(stderr, code))
+        }
         "hook_cancelled" if timed_out.is_true() => (Outcome::TimedOut, String::new()),
         "hook_blocking_error" => {
             let (name, said) = (text(block.get("command")), text(block.get("blockingError")));
-            return Some(blocked(event, &name, said.strip_prefix(&format!("[{name}]: ")).unwrap_or(&said)));
+            return Some(blocked(
+                event,
+                &name,
+                said.strip_prefix(&format!("[{name}]: ")).unwrap_or(&said),
+            ));
         }
         _ => return None,
     };
     let (event, name, milliseconds) = (event.into(), text(command), milliseconds(duration));
-    Some(HookRun { event, name, plugin: None, outcome, milliseconds, message })
+    Some(HookRun {
+        event,
+        name,
+        plugin: None,
+        outcome,
+        milliseconds,
+        message,
+    })
 }
 
 /// Whether output that the host took for plain text begins or ends with a verdict, or is one in UTF-16.
@@ -93,15 +138,24 @@ fn holds_verdict(plain: &str) -> bool {
 
 /// The launcher answers for a failed hook with exit 0, and says so once in a session.
 fn launcher_notice(stdout: Value) -> Option<(Outcome, String)> {
-    let stdout = stdout.text().filter(|stdout| stdout.contains("hookwright: the hook "))?;
+    let stdout = stdout
+        .text()
+        .filter(|stdout| stdout.contains("hookwright: the hook "))?;
     let answer: serde_json::Value = serde_json::from_str(&stdout).ok()?;
-    Some((Outcome::Failed, answer["systemMessage"].as_str()?.strip_prefix("hookwright: ")?.to_owned()))
+    Some((
+        Outcome::Failed,
+        answer["systemMessage"]
+            .as_str()?
+            .strip_prefix("hookwright: ")?
+            .to_owned(),
+    ))
 }
 
 fn failure(stderr: Value, code: Value) -> String {
     let stderr = text(stderr);
-    let said =
-        FAILURE_LEADS.iter().fold(stderr.as_str(), |said, lead| said.strip_prefix(lead).unwrap_or(said));
+    let said = FAILURE_LEADS.iter().fold(stderr.as_str(), |said, lead| {
+        said.strip_prefix(lead).unwrap_or(said)
+    });
     match (said.trim(), code.number()) {
         ("" | "No stderr output", Some(code)) => format!("exit code {code}, with no message"),
         (said, _) => said.to_owned(),
@@ -123,7 +177,13 @@ pub(super) fn stop_feedback(feedback: Value, is_sidechain: bool) -> Option<HookR
 /// The same for a prompt, which the notice goes on to quote.
 pub(super) fn dropped_prompt(notice: Value, content: Value) -> Option<HookRun> {
     let said = (notice.get("kind").name() == "blocked").then(|| text(content))?;
-    block(notice.get("event").name(), said.split_once('\n')?.1.split("\n\nOriginal prompt:").next()?)
+    block(
+        notice.get("event").name(),
+        said.split_once('\n')?
+            .1
+            .split("\n\nOriginal prompt:")
+            .next()?,
+    )
 }
 
 /// Reads `[COMMAND]: STDERR`.
@@ -137,9 +197,18 @@ fn blocked(event: &str, name: &str, said: &str) -> HookRun {
         .trim_end()
         .strip_suffix(" plugin.")
         .and_then(|said| said.rsplit_once("This hook comes from the "));
-    let (message, plugin) = signed.map_or((said, None), |(message, plugin)| (message, Some(plugin.into())));
+    let (message, plugin) = signed.map_or((said, None), |(message, plugin)| {
+        (message, Some(plugin.into()))
+    });
     let (event, name, message) = (event.into(), name.into(), message.into());
-    HookRun { event, name, plugin, outcome: Outcome::Blocked, milliseconds: None, message }
+    HookRun {
+        event,
+        name,
+        plugin,
+        outcome: Outcome::Blocked,
+        milliseconds: None,
+        message,
+    }
 }
 
 pub(super) fn stop_summary(infos: Value, is_sidechain: bool) -> Vec<HookRun> {

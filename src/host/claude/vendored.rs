@@ -11,9 +11,15 @@ use super::copilot;
 pub(super) fn fields(entry: &Entry, path: &str, is_alone: bool) -> Vec<(&'static str, Value)> {
     let launcher = format!("${{CLAUDE_PLUGIN_ROOT}}/{path}");
     let mut fields = if is_alone {
-        vec![("command", launcher.into()), ("args", entry.to_args().into())]
+        vec![
+            ("command", launcher.into()),
+            ("args", entry.to_args().into()),
+        ]
     } else {
-        vec![("command", format!("\"{launcher}\" {}", entry.to_words(Os::Windows)).into())]
+        vec![(
+            "command",
+            format!("\"{launcher}\" {}", entry.to_words(Os::Windows)).into(),
+        )]
     };
     fields.extend(copilot::vendored_lines(entry, path).map(|(key, line)| (key, line.into())));
     fields

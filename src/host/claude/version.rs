@@ -12,8 +12,10 @@ use crate::host::Places;
 const FIRST_WITH_EXEC_FORM: &str = "2.1.139";
 const FIRST_WITH_ONE_LOCAL_FILE: &str = "2.1.211";
 /// The lists of installed packages of apt and apk, with the keys of a package's name and version.
-const PACKAGE_LISTS: [(&str, &str, &str); 2] =
-    [("/var/lib/dpkg/status", "Package: ", "Version: "), ("/lib/apk/db/installed", "P:", "V:")];
+const PACKAGE_LISTS: [(&str, &str, &str); 2] = [
+    ("/var/lib/dpkg/status", "Package: ", "Version: "),
+    ("/lib/apk/db/installed", "P:", "V:"),
+];
 /// The first message of a transcript lies within this much of it.
 const TRANSCRIPT_HEAD_BYTES: u64 = 256 << 10;
 
@@ -43,7 +45,9 @@ impl Installed {
     }
 
     fn is_at_least(&self, first: &str) -> bool {
-        self.0.as_ref().is_none_or(|version| *version >= Version::within(first))
+        self.0
+            .as_ref()
+            .is_none_or(|version| *version >= Version::within(first))
     }
 }
 
@@ -54,36 +58,64 @@ fn parse(text: &str) -> Option<Version> {
 /// The native installer links to `versions/VERSION`, and Homebrew to `Caskroom/CASK/VERSION/claude`.
 fn from_path(program: &Path) -> Option<Version> {
     let is_named_by_version = |path: &&Path| {
-        let is_in_cask = path.ancestors().nth(2).is_some_and(|casks| casks.ends_with("Caskroom"));
-        is_in_cask || (*path == program && path.parent().is_some_and(|all| all.ends_with("versions")))
+        let is_in_cask = path
+            .ancestors()
+            .nth(2)
+            .is_some_and(|casks| casks.ends_with("Caskroom"));
+        is_in_cask
+            || (*path == program && path.parent().is_some_and(|all| all.ends_with("versions")))
     };
-    parse(program.ancestors().find(is_named_by_version)?.file_name()?.to_str()?)
+    parse(
+        program
+            .ancestors()
+            .find(is_named_by_version)?
+            .file_name()?
+            .to_str()?,
+    )
 }
 
 fn from_npm(command: &Path, program: &Path, files: &Files) -> Option<Version> {
-    let beside_windows_shim =
-        command.with_file_name("node_modules").join("@anthropic-ai").join("claude-code");
-    program.ancestors().skip(1).take(2).chain([beside_windows_shim.as_path()]).find_map(|folder| {
-        let package = Document::read(files, &folder.join("package.json")).ok()?;
-        let root = package.root.as_ref().filter(|root| {
-            root.text("name").is_some_and(|name| name.starts_with("@anthropic-ai/claude-code"))
-        })?;
-        Some(Version::within(root.text("version")?))
-    })
+    let beside_windows_shim = command
+        .with_file_name("node_modules")
+        .join("@anthropic-ai")
+        .join("claude-code");
+    program
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .chain([beside_windows_shim.as_path()])
+        .find_map(|folder| {
+            let package = Document::read(files, &folder.join("package.json")).ok()?;
+            let root = package.root.as_ref().filter(|root| {
+                root.text("name")
+                    .is_some_and(|name| name.starts_with("@anthropic-ai/claude-code"))
+            })?;
+            Some(Version::within(root.text("version")?))
+        })
 }
 
 fn from_package_list(program: &Path, places: &Places, files: &Files) -> Option<Version> {
     if program != files.real(&places.system("/usr/bin/claude")) {
         return None;
     }
-    PACKAGE_LISTS.into_iter().find_map(|(list, name_key, version_key)| {
-        let bytes = files.read(&places.system(list)).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        let is_name = |line: &str| line.strip_prefix(name_key) == Some("claude-code");
-        let package = text.split("\n\n").find(|package| package.lines().any(is_name))?;
-        let version = package.lines().find_map(|line| line.strip_prefix(version_key))?;
-        parse(version.split_once(':').map_or(version, |(_epoch, rest)| rest))
-    })
+    PACKAGE_LISTS
+        .into_iter()
+        .find_map(|(list, name_key, version_key)| {
+            let bytes = files.read(&places.system(list)).ok()?;
+            let text = String::from_utf8_lossy(&bytes);
+            let is_name = |line: &str| line.strip_prefix(name_key) == Some("claude-code");
+            let package = text
+                .split("\n\n")
+                .find(|package| package.lines().any(is_name))?;
+            let version = package
+                .lines()
+                .find_map(|line| line.strip_prefix(version_key))?;
+            parse(
+                version
+                    .split_once(':')
+                    .map_or(version, |(_epoch, rest)| rest),
+            )
+        })
 }
 
 /// WinGet and dnf leave no version that is cheap to read. The latest session names it, if it is younger than the program.
@@ -91,8 +123,12 @@ fn from_transcript(program: &Path, places: &Places, files: &Files) -> Option<Ver
     let modified = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
     let projects = files.list(&super::folder(places).join("projects"));
     let sessions = files.list(projects.iter().max_by_key(|project| modified(project))?);
-    let sessions = sessions.iter().filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"));
-    let latest = sessions.filter(|path| files.is_file(path)).max_by_key(|path| modified(path))?;
+    let sessions = sessions
+        .iter()
+        .filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"));
+    let latest = sessions
+        .filter(|path| files.is_file(path))
+        .max_by_key(|path| modified(path))?;
     if modified(latest)? < installed_at(program)? {
         return None;
     }
@@ -100,8 +136,14 @@ fn from_transcript(program: &Path, places: &Places, files: &Files) -> Option<Ver
     head.split(|byte| *byte == b'\n').find_map(|line| {
         let row: serde_json::Value = serde_json::from_slice(line).ok()?;
         // The desktop app and the editors' extensions bring a copy of their own.
-        let is_this_program = row["entrypoint"].as_str().is_none_or(|name| matches!(name, "cli" | "sdk-cli"));
-        if is_this_program { parse(row["version"].as_str()?) } else { None }
+        let is_this_program = row["entrypoint"]
+            .as_str()
+            .is_none_or(|name| matches!(name, "cli" | "sdk-cli"));
+        if is_this_program {
+            parse(row["version"].as_str()?)
+        } else {
+            None
+        }
     })
 }
 

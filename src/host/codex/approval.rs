@@ -13,14 +13,27 @@ use crate::host::reader::Reader;
 
 pub(super) fn judge(reader: &mut Reader<'_>, config: &Config) {
     let folder = reader.inventory.folder.clone();
-    let mut judge = Judge { files: reader.files, folder, contents: HashMap::new() };
-    for hook in reader.inventory.hooks.iter_mut().filter(|hook| hook.source.holder.origin != Origin::Managed)
+    let mut judge = Judge {
+        files: reader.files,
+        folder,
+        contents: HashMap::new(),
+    };
+    for hook in reader
+        .inventory
+        .hooks
+        .iter_mut()
+        .filter(|hook| hook.source.holder.origin != Origin::Managed)
     {
-        let record =
-            config.approvals().and_then(|all| keys(hook, judge.files).iter().find_map(|key| all.get(key)));
+        let record = config
+            .approvals()
+            .and_then(|all| keys(hook, judge.files).iter().find_map(|key| all.get(key)));
         let approval = if !config.is_understood() {
             Approval::Unknown
-        } else if config.untrusted.iter().any(|folder| hook.document().path.parent() == Some(folder)) {
+        } else if config
+            .untrusted
+            .iter()
+            .any(|folder| hook.document().path.parent() == Some(folder))
+        {
             Approval::UntrustedProject
         } else {
             record.map_or(Approval::Missing, |record| judge.approval(hook, record))
@@ -42,55 +55,99 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn approval(&mut self, hook: &Hook, record: &Node) -> Approval {
-        let Some(approved) = record.text("trusted_hash") else { return Approval::Missing };
+        let Some(approved) = record.text("trusted_hash") else {
+            return Approval::Missing;
+        };
         if approved != fingerprint::of_declaration(hook) {
             return Approval::HookChanged;
         }
-        let Some(plugin) = hook.plugin() else { return Approval::Given };
-        let approved =
-            record.text("trusted_content_hash").map(String::from).or_else(|| self.baseline(plugin));
+        let Some(plugin) = hook.plugin() else {
+            return Approval::Given;
+        };
+        let approved = record
+            .text("trusted_content_hash")
+            .map(String::from)
+            .or_else(|| self.baseline(plugin));
         let contents = self.contents.entry(plugin.id.clone());
         match contents.or_insert_with(|| fingerprint::of_folder(self.files, &plugin.root).ok()) {
             None => Approval::Unapprovable,
-            Some(now) if approved.is_some_and(|approved| approved != *now) => Approval::PluginChanged,
+            Some(now) if approved.is_some_and(|approved| approved != *now) => {
+                Approval::PluginChanged
+            }
             Some(_) => Approval::Given,
         }
     }
 
     /// An approval from before Codex looked at a plugin's files covers them as Codex first saw them.
     fn baseline(&self, plugin: &Plugin) -> Option<String> {
-        [self.files.real(&self.folder), self.folder.clone()].iter().find_map(|folder| {
-            let name = fingerprint::of_names(&folder.join("config.toml"), &plugin.id);
-            String::from_utf8(self.files.read(&folder.join(".hook-trust").join(name)).ok()?.to_vec()).ok()
-        })
+        [self.files.real(&self.folder), self.folder.clone()]
+            .iter()
+            .find_map(|folder| {
+                let name = fingerprint::of_names(&folder.join("config.toml"), &plugin.id);
+                String::from_utf8(
+                    self.files
+                        .read(&folder.join(".hook-trust").join(name))
+                        .ok()?
+                        .to_vec(),
+                )
+                .ok()
+            })
     }
 }
 
 /// The keys under which Codex may have recorded a hook: its file, its event and its position.
 fn keys(hook: &Hook, files: &Files) -> Vec<String> {
-    let groups = hook.events.get(&hook.event).map_or(&[][..], Node::one_or_many);
+    let groups = hook
+        .events
+        .get(&hook.event)
+        .map_or(&[][..], Node::one_or_many);
     let position = groups.iter().enumerate().find_map(|(group, node)| {
-        let handlers = node.get("hooks").map_or(std::slice::from_ref(node), Node::one_or_many);
-        Some((group, handlers.iter().position(|handler| handler.span == hook.handler.span)?))
+        let handlers = node
+            .get("hooks")
+            .map_or(std::slice::from_ref(node), Node::one_or_many);
+        Some((
+            group,
+            handlers
+                .iter()
+                .position(|handler| handler.span == hook.handler.span)?,
+        ))
     });
-    let Some((group, handler)) = position else { return Vec::new() };
+    let Some((group, handler)) = position else {
+        return Vec::new();
+    };
     let event = fingerprint::event_label(&hook.event);
-    file_names(hook, files).iter().map(|file| format!("{file}:{event}:{group}:{handler}")).collect()
+    file_names(hook, files)
+        .iter()
+        .map(|file| format!("{file}:{event}:{group}:{handler}"))
+        .collect()
 }
 
 fn file_names(hook: &Hook, files: &Files) -> Vec<String> {
     let path = &hook.document().path;
     let Some(plugin) = hook.plugin() else {
         // Codex resolves links in a CODEX_HOME that is set, and not in its default.
-        let resolved =
-            path.parent().zip(path.file_name()).map(|(folder, name)| files.real(folder).join(name));
-        return resolved.iter().chain([path]).map(|path| path.to_string_lossy().into_owned()).collect();
+        let resolved = path
+            .parent()
+            .zip(path.file_name())
+            .map(|(folder, name)| files.real(folder).join(name));
+        return resolved
+            .iter()
+            .chain([path])
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect();
     };
     let holds_hook = |inline: &Node| inline.span.contains(&hook.handler.span.start);
-    let inline = hook.document().get("hooks").and_then(|all| all.one_or_many().iter().position(holds_hook));
+    let inline = hook
+        .document()
+        .get("hooks")
+        .and_then(|all| all.one_or_many().iter().position(holds_hook));
     let file = match inline.filter(|_| path.ends_with("plugin.json")) {
         Some(index) => format!("plugin.json#hooks[{index}]"),
-        None => path.strip_prefix(&plugin.root).unwrap_or(path).to_string_lossy().replace('\\', "/"),
+        None => path
+            .strip_prefix(&plugin.root)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .replace('\\', "/"),
     };
     vec![format!("{}:{file}", plugin.id)]
 }

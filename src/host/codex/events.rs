@@ -8,7 +8,11 @@ pub(super) static EVENTS: [Event; 14] = [
     Event::new("PreToolUse", Subject::Tool, true),
     Event::new("PermissionRequest", Subject::Tool, true),
     Event::new("PostToolUse", Subject::Tool, true),
-    Event::new("SessionStart", Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]), false),
+    Event::new(
+        "SessionStart",
+        Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
+        false,
+    ),
     Event::new("SessionEnd", Subject::Open, false),
     Event::new("PreCompact", COMPACTION, false),
     Event::new("PostCompact", COMPACTION, false),
@@ -21,12 +25,23 @@ pub(super) static EVENTS: [Event; 14] = [
     Event::new("Interrupt", Subject::None, false),
 ];
 
-pub(super) static TOOLS: [&str; 8] =
-    ["Bash", "apply_patch", "Write", "Edit", "spawn_agent", "Agent", "update_plan", "view_image"];
+pub(super) static TOOLS: [&str; 8] = [
+    "Bash",
+    "apply_patch",
+    "Write",
+    "Edit",
+    "spawn_agent",
+    "Agent",
+    "update_plan",
+    "view_image",
+];
 
 /// A tool also answers to Claude Code's names for it.
-pub(super) const ALIASES: [(&str, &str); 3] =
-    [("Write", "apply_patch"), ("Edit", "apply_patch"), ("Agent", "spawn_agent")];
+pub(super) const ALIASES: [(&str, &str); 3] = [
+    ("Write", "apply_patch"),
+    ("Edit", "apply_patch"),
+    ("Agent", "spawn_agent"),
+];
 
 pub(super) fn find(name: &str) -> Option<&'static Event> {
     EVENTS.iter().find(|event| event.name == name)
@@ -36,14 +51,29 @@ pub(super) fn matcher(text: &str, subject: Subject) -> Matcher {
     if text.is_empty() || text == "*" || subject == Subject::None {
         return Matcher::Everything;
     }
-    if text.chars().all(|c| c.is_ascii_alphanumeric() || "_|".contains(c)) {
+    if text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_|".contains(c))
+    {
         let names: Vec<_> = text.split('|').collect();
-        let tools = ALIASES.iter().filter(|(alias, _)| names.contains(alias)).map(|(_, tool)| tool);
-        return Matcher::Names(names.iter().chain(tools).map(|name| (*name).into()).collect());
+        let tools = ALIASES
+            .iter()
+            .filter(|(alias, _)| names.contains(alias))
+            .map(|(_, tool)| tool);
+        return Matcher::Names(
+            names
+                .iter()
+                .chain(tools)
+                .map(|name| (*name).into())
+                .collect(),
+        );
     }
     match regex::Regex::new(text) {
         Ok(regex) => Matcher::Pattern(Box::new(move |name| {
-            regex.is_match(name) || ALIASES.iter().any(|(alias, tool)| *tool == name && regex.is_match(alias))
+            regex.is_match(name)
+                || ALIASES
+                    .iter()
+                    .any(|(alias, tool)| *tool == name && regex.is_match(alias))
         })),
         Err(error) => {
             let cause = error.to_string();
@@ -60,9 +90,15 @@ mod tests {
     fn names_are_exact_and_anything_else_is_a_regex() {
         let matches = |text, tool| matcher(text, Subject::Tool).matches(tool);
         assert!(
-            ["", "*", "Bash", "Read|Bash", "^B", "(?i)bash"].into_iter().all(|text| matches(text, "Bash"))
+            ["", "*", "Bash", "Read|Bash", "^B", "(?i)bash"]
+                .into_iter()
+                .all(|text| matches(text, "Bash"))
         );
-        assert!(!["Bas", "bash", "Bash, Read", "(?!x)Bash"].into_iter().any(|text| matches(text, "Bash")));
+        assert!(
+            !["Bas", "bash", "Bash, Read", "(?!x)Bash"]
+                .into_iter()
+                .any(|text| matches(text, "Bash"))
+        );
         assert!(matches("Edit|Write", "apply_patch") && matches("^Write$", "apply_patch"));
     }
 }

@@ -14,21 +14,33 @@ use crate::files::{Change, Files};
 use crate::hook::Hook;
 use crate::host::Subject;
 
-const GIVES_CONTEXT: [&str; 5] =
-    ["PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart"];
+const GIVES_CONTEXT: [&str; 5] = [
+    "PreToolUse",
+    "PostToolUse",
+    "SessionStart",
+    "UserPromptSubmit",
+    "SubagentStart",
+];
 const DEFAULT_CONTEXT_LIMIT: f64 = 2500.0;
 
 /// `pre_tool_use` for `PreToolUse`.
 pub(super) fn event_label(event: &str) -> String {
     let spell = |(at, c): (usize, char)| {
-        (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain(c.to_lowercase())
+        (at > 0 && c.is_uppercase())
+            .then_some('_')
+            .into_iter()
+            .chain(c.to_lowercase())
     };
     event.char_indices().flat_map(spell).collect()
 }
 
 /// The seconds that Codex gives a hook, after its defaults and limits.
 pub(super) fn seconds(hook: &Hook) -> u64 {
-    let written = hook.handler.get("timeout").and_then(Node::as_number).map(|seconds| seconds as u64);
+    let written = hook
+        .handler
+        .get("timeout")
+        .and_then(Node::as_number)
+        .map(|seconds| seconds as u64);
     match hook.event.as_str() {
         "SessionEnd" | "Interrupt" => written.unwrap_or(1).clamp(1, 3),
         _ => written.unwrap_or(600).max(1),
@@ -37,30 +49,45 @@ pub(super) fn seconds(hook: &Hook) -> u64 {
 
 /// A hook as Codex understood it: with its defaults, with this system's command, and without what is ignored.
 pub(super) fn of_declaration(hook: &Hook) -> String {
-    let given = |key| hook.handler.get(key).filter(|node| !matches!(node.value, Value::Null));
+    let given = |key| {
+        hook.handler
+            .get(key)
+            .filter(|node| !matches!(node.value, Value::Null))
+    };
     let mut handler = json!({"type": hook.kind(), "timeout": seconds(hook)});
     let mut copied = vec!["statusMessage", "onFailure"];
     if let Some(command) = &hook.command {
         handler["command"] = command.node.to_json();
         handler["async"] = given("async").map_or(false.into(), Node::to_json);
-        let is_default =
-            given("additionalContextLimit").and_then(Node::as_number) == Some(DEFAULT_CONTEXT_LIMIT);
+        let is_default = given("additionalContextLimit").and_then(Node::as_number)
+            == Some(DEFAULT_CONTEXT_LIMIT);
         let applies = GIVES_CONTEXT.contains(&hook.event.as_str()) && !is_default;
         copied.extend(applies.then_some("additionalContextLimit"));
     } else {
         handler["input"] = given("input").map_or(json!({}), as_hashed);
         copied.extend(["server", "tool"]);
     }
-    for (key, node) in copied.into_iter().filter_map(|key| Some((key, given(key)?))) {
+    for (key, node) in copied
+        .into_iter()
+        .filter_map(|key| Some((key, given(key)?)))
+    {
         handler[key] = node.to_json();
     }
     let mut declaration = json!({"event_name": event_label(&hook.event), "hooks": [handler]});
     let has_matcher = events::find(&hook.event).is_some_and(|event| event.subject != Subject::None);
-    if let Some(matcher) = hook.matcher.as_ref().and_then(Node::as_str).filter(|_| has_matcher) {
+    if let Some(matcher) = hook
+        .matcher
+        .as_ref()
+        .and_then(Node::as_str)
+        .filter(|_| has_matcher)
+    {
         declaration["matcher"] = matcher.into();
     }
     declaration.sort_all_objects();
-    format!("sha256:{}", digits(Sha256::new_with_prefix(declaration.to_string())))
+    format!(
+        "sha256:{}",
+        digits(Sha256::new_with_prefix(declaration.to_string()))
+    )
 }
 
 /// A number in a tool's input reaches the hash as the object that Codex's JSON library keeps it in.
@@ -68,14 +95,21 @@ fn as_hashed(node: &Node) -> serde_json::Value {
     match &node.value {
         Value::Number(_) => json!({"$serde_json::private::Number": node.to_json().to_string()}),
         Value::Array(items) => items.iter().map(as_hashed).collect(),
-        Value::Object(members) => members.iter().map(|m| (m.key.clone(), as_hashed(&m.node))).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|m| (m.key.clone(), as_hashed(&m.node)))
+            .collect(),
         _ => node.to_json(),
     }
 }
 
 /// Every name and byte below a plugin's root, staged repairs included. A link or a device has no fingerprint.
 pub(super) fn of_folder(files: &Files, root: &Path) -> io::Result<String> {
-    let mut walk = Walk { root: files.real(root), staged: files.changes(), hash: Sha256::new() };
+    let mut walk = Walk {
+        root: files.real(root),
+        staged: files.changes(),
+        hash: Sha256::new(),
+    };
     walk.hash.update("codex-plugin-bundle-v1");
     walk.entry(Path::new(""))?;
     Ok(format!("sha256:{}", digits(walk.hash)))
@@ -107,16 +141,23 @@ impl Walk {
             return Err(io::ErrorKind::Unsupported.into());
         }
         self.hash.update("directory");
-        let mut names =
-            fs::read_dir(&path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        let mut names = fs::read_dir(&path)?
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<Vec<_>>>()?;
         names.retain(|name| !is_made_by_python(&name.to_string_lossy()));
         names.sort();
-        names.iter().try_for_each(|name| self.entry(&relative.join(name)))
+        names
+            .iter()
+            .try_for_each(|name| self.entry(&relative.join(name)))
     }
 
     fn file(&mut self, path: &Path, length: u64) -> io::Result<()> {
         self.hash.update("file");
-        if let Some(staged) = self.staged.get(path).and_then(|change| change.bytes.as_ref()) {
+        if let Some(staged) = self
+            .staged
+            .get(path)
+            .and_then(|change| change.bytes.as_ref())
+        {
             add_counted(&mut self.hash, &staged.after);
             return Ok(());
         }
@@ -141,5 +182,8 @@ fn add_counted(hash: &mut Sha256, bytes: &[u8]) {
 }
 
 fn digits(hash: Sha256) -> String {
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -15,8 +15,16 @@ const FIELDS: [&str; 12] = [
 ];
 
 pub(super) fn read(reader: &mut Reader<'_>, path: &Path, holder: &Holder, owner: Owner) {
-    let Some(file) = reader.open(path, holder, owner, Reads::PlainUtf8, LOSS) else { return };
-    if let Some(root) = file.source.document.root.as_ref().filter(|root| root.is_object()) {
+    let Some(file) = reader.open(path, holder, owner, Reads::PlainUtf8, LOSS) else {
+        return;
+    };
+    if let Some(root) = file
+        .source
+        .document
+        .root
+        .as_ref()
+        .filter(|root| root.is_object())
+    {
         read_object(reader, &file, root);
     }
 }
@@ -28,12 +36,16 @@ pub(super) fn read_object(reader: &mut Reader<'_>, file: &Opened, object: &Node)
     let mut events = object.get("hooks");
     if is_event_map(object) {
         let message = format!("The events are not inside a `hooks` object, so {LOSS}.");
-        let defect =
-            invalid(&object.members()[0].key_span, message).advise("Put {\"hooks\": ... } around them.");
+        let defect = invalid(&object.members()[0].key_span, message)
+            .advise("Put {\"hooks\": ... } around them.");
         defects.push(defect.mend(enclosed(object, "{\"hooks\": ", "}")));
         events = Some(object);
     } else {
-        for member in object.members().iter().filter(|member| !is_accepted(member)) {
+        for member in object
+            .members()
+            .iter()
+            .filter(|member| !is_accepted(member))
+        {
             let message = match member.key.as_str() {
                 "description" => format!("`description` is not text, so {LOSS}."),
                 key => format!(
@@ -41,8 +53,15 @@ pub(super) fn read_object(reader: &mut Reader<'_>, file: &Opened, object: &Node)
                 ),
             };
             let is_a_remark = !member.node.is_array() && !member.node.is_object();
-            let mend = source.document.remove(object, &member.key).filter(|_| is_a_remark);
-            defects.push(invalid(&member.key_span, message).advise("Remove it.").mend(mend));
+            let mend = source
+                .document
+                .remove(object, &member.key)
+                .filter(|_| is_a_remark);
+            defects.push(
+                invalid(&member.key_span, message)
+                    .advise("Remove it.")
+                    .mend(mend),
+            );
         }
     }
     if let Some(member) = repeated(object) {
@@ -52,13 +71,23 @@ pub(super) fn read_object(reader: &mut Reader<'_>, file: &Opened, object: &Node)
     }
     let is_lost = file.is_lost || defects.len() > before;
     if let Some(events) = events {
-        reader.events(&Opened { is_lost, source: source.clone() }, events);
+        reader.events(
+            &Opened {
+                is_lost,
+                source: source.clone(),
+            },
+            events,
+        );
     }
 }
 
 /// Whether events, and nothing else, stand where `hooks` belongs.
 pub(super) fn is_event_map(object: &Node) -> bool {
-    let is_event = |member: &Member| EVENTS.iter().any(|event| event.name.eq_ignore_ascii_case(&member.key));
+    let is_event = |member: &Member| {
+        EVENTS
+            .iter()
+            .any(|event| event.name.eq_ignore_ascii_case(&member.key))
+    };
     let holds_groups = |member: &Member| member.node.is_array() && member.key != "hooks";
     object.members().iter().any(is_event) && object.members().iter().all(holds_groups)
 }
@@ -71,9 +100,24 @@ fn is_accepted(member: &Member) -> bool {
 /// The first key that Codex reads and meets twice.
 fn repeated(node: &Node) -> Option<&Member> {
     let members = node.members();
-    let is_read =
-        |member: &&Member| FIELDS.contains(&member.key.as_str()) || events::find(&member.key).is_some();
-    let is_repeated = |member: &&Member| members.iter().filter(|other| other.key == member.key).count() > 1;
-    let mut inner = members.iter().filter(is_read).map(|member| &member.node).chain(node.items());
-    members.iter().filter(is_read).find(is_repeated).or_else(|| inner.find_map(repeated))
+    let is_read = |member: &&Member| {
+        FIELDS.contains(&member.key.as_str()) || events::find(&member.key).is_some()
+    };
+    let is_repeated = |member: &&Member| {
+        members
+            .iter()
+            .filter(|other| other.key == member.key)
+            .count()
+            > 1
+    };
+    let mut inner = members
+        .iter()
+        .filter(is_read)
+        .map(|member| &member.node)
+        .chain(node.items());
+    members
+        .iter()
+        .filter(is_read)
+        .find(is_repeated)
+        .or_else(|| inner.find_map(repeated))
 }

@@ -12,11 +12,16 @@ pub(super) const WINDOWS_KEYS: [&str; 2] = ["commandWindows", "command_windows"]
 
 /// The field that holds what runs on this system.
 pub(super) fn command_key(handler: &Node, os: Os) -> &'static str {
-    WINDOWS_KEYS.into_iter().find(|key| os == Os::Windows && handler.text(key).is_some()).unwrap_or("command")
+    WINDOWS_KEYS
+        .into_iter()
+        .find(|key| os == Os::Windows && handler.text(key).is_some())
+        .unwrap_or("command")
 }
 
 fn account_shell(machine: &dyn Machine) -> Option<String> {
-    machine.variable("SHELL").map(|shell| base_name(&shell).into_owned())
+    machine
+        .variable("SHELL")
+        .map(|shell| base_name(&shell).into_owned())
 }
 
 /// On macOS, zsh also stands in for a shell that Codex does not know.
@@ -30,7 +35,10 @@ fn is_zsh(machine: &dyn Machine) -> bool {
 
 /// There is no dialect for zsh. An entry that names none gets the account's shell.
 pub(super) fn for_account_shell(entry: &Entry) -> Entry {
-    Entry { dialect: entry.dialect.filter(|dialect| *dialect != Dialect::Bash), ..entry.clone() }
+    Entry {
+        dialect: entry.dialect.filter(|dialect| *dialect != Dialect::Bash),
+        ..entry.clone()
+    }
 }
 
 pub(super) fn launch(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) -> Launch {
@@ -42,7 +50,8 @@ pub(super) fn launch(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) 
         _ => Dialect::Bash,
     };
     let roots = hook.plugin().into_iter().flat_map(|plugin| {
-        let [root, data] = [&plugin.root, &plugin.data].map(|folder| Launch::spell(folder, machine.os()));
+        let [root, data] =
+            [&plugin.root, &plugin.data].map(|folder| Launch::spell(folder, machine.os()));
         [
             ("PLUGIN_ROOT", root.clone()),
             ("CLAUDE_PLUGIN_ROOT", root),
@@ -50,13 +59,21 @@ pub(super) fn launch(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) 
             ("CLAUDE_PLUGIN_DATA", data),
         ]
     });
-    let loses_exit_2 =
-        if machine.os() == Os::Windows { inventory.loses_exit_2 } else { dialect == Dialect::Pwsh };
+    let loses_exit_2 = if machine.os() == Os::Windows {
+        inventory.loses_exit_2
+    } else {
+        dialect == Dialect::Pwsh
+    };
     Launch {
         pastes_roots: true,
         loses_exit_2,
         is_zsh: is_zsh(machine),
-        ..Launch::new(dialect, roots.collect(), &inventory.project, Working::WhereStarted)
+        ..Launch::new(
+            dialect,
+            roots.collect(),
+            &inventory.project,
+            Working::WhereStarted,
+        )
     }
 }
 
@@ -70,9 +87,10 @@ pub(super) fn rewrite(hook: &Hook, spelling: &Spelling, machine: &dyn Machine) -
         _ => spelling.line(os),
     };
     let key = match (command_key(handler, os), spelling) {
-        ("command", Spelling::Wrapped(_)) if os == Os::Windows => {
-            WINDOWS_KEYS.into_iter().find(|key| handler.get(key).is_some()).unwrap_or(WINDOWS_KEYS[0])
-        }
+        ("command", Spelling::Wrapped(_)) if os == Os::Windows => WINDOWS_KEYS
+            .into_iter()
+            .find(|key| handler.get(key).is_some())
+            .unwrap_or(WINDOWS_KEYS[0]),
         (key, _) => key,
     };
     if key != "command" && handler.text("command") == Some(&line) {

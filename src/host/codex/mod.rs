@@ -32,7 +32,9 @@ use crate::machine::Machine;
 pub struct Codex;
 
 fn folder(places: &Places) -> PathBuf {
-    places.folder("CODEX_HOME").unwrap_or_else(|| places.home.join(".codex"))
+    places
+        .folder("CODEX_HOME")
+        .unwrap_or_else(|| places.home.join(".codex"))
 }
 
 impl Host for Codex {
@@ -47,13 +49,23 @@ impl Host for Codex {
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = places.inventory(self.name(), folder(places));
         let os = places.environment.os();
-        inventory.look_for_host(files, [places.project.join(".codex"), config::managed_folder(places)]);
+        inventory.look_for_host(
+            files,
+            [
+                places.project.join(".codex"),
+                config::managed_folder(places),
+            ],
+        );
         if !inventory.is_present {
             return inventory;
         }
         inventory.loses_exit_2 =
             os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.folder);
-        let mut reader = Reader { files, schema: &schema::Handlers { os }, inventory };
+        let mut reader = Reader {
+            files,
+            schema: &schema::Handlers { os },
+            inventory,
+        };
         let config = config::read(&mut reader, places);
         plugin::read_installed(&mut reader, &config);
         schema::skip_refused(&mut reader, os);
@@ -82,7 +94,13 @@ impl Host for Codex {
         events::matcher(text, subject)
     }
 
-    fn launch(&self, hook: &Hook, _: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+    fn launch(
+        &self,
+        hook: &Hook,
+        _: &Command,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Launch {
         launch::launch(hook, inventory, machine)
     }
 
@@ -94,13 +112,22 @@ impl Host for Codex {
         false
     }
 
-    fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
+    fn rewrite(
+        &self,
+        hook: &Hook,
+        spelling: &Spelling,
+        _: &Inventory,
+        machine: &dyn Machine,
+    ) -> Vec<Splice> {
         launch::rewrite(hook, spelling, machine)
     }
 
     /// An update only adds a folder beside the version that runs.
     fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
-        let caches = inventory.plugins.iter().filter_map(|plugin| plugin.root.parent().map(Path::to_owned));
+        let caches = inventory
+            .plugins
+            .iter()
+            .filter_map(|plugin| plugin.root.parent().map(Path::to_owned));
         ["config.toml", "hooks.json"]
             .map(|name| inventory.folder.join(name))
             .into_iter()
@@ -112,7 +139,11 @@ impl Host for Codex {
         Lodging {
             hooks_file: inventory.folder.join("hooks.json"),
             manifest: None,
-            skill: inventory.folder.join("skills").join("hookwright").join("SKILL.md"),
+            skill: inventory
+                .folder
+                .join("skills")
+                .join("hookwright")
+                .join("SKILL.md"),
             prompt: "UserPromptSubmit",
             stops: &["Stop"],
         }
@@ -120,10 +151,17 @@ impl Host for Codex {
 
     fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
         let (key, launcher) = match os {
-            Os::Windows => (launch::WINDOWS_KEYS[0], format!("& \"${{env:PLUGIN_ROOT}}/{path}.exe\"")),
+            Os::Windows => (
+                launch::WINDOWS_KEYS[0],
+                format!("& \"${{env:PLUGIN_ROOT}}/{path}.exe\""),
+            ),
             _ => ("command", format!("\"$PLUGIN_ROOT/{path}\"")),
         };
-        let entry = if os == Os::Windows { entry.clone() } else { launch::for_account_shell(entry) };
+        let entry = if os == Os::Windows {
+            entry.clone()
+        } else {
+            launch::for_account_shell(entry)
+        };
         vec![(key, format!("{launcher} {}", entry.to_words(os)).into())]
     }
 
@@ -133,7 +171,10 @@ impl Host for Codex {
 
     /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
     fn drafts_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
-        file.ancestors().filter(|folder| folder.ends_with("plugins/cache")).last()?.parent()
+        file.ancestors()
+            .filter(|folder| folder.ends_with("plugins/cache"))
+            .last()?
+            .parent()
     }
 
     fn takes_effect(&self, _: bool) -> &'static str {

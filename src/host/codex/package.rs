@@ -26,22 +26,39 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
 };
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
-    let mut reader = Reader { files, schema: &schema::Handlers { os: package.os }, inventory };
+    let mut reader = Reader {
+        files,
+        schema: &schema::Handlers { os: package.os },
+        inventory,
+    };
     let project = Holder::settings(Origin::Project);
     match &package.kind {
         Kind::Marketplace => {
-            let holder = Holder { origin: Origin::Plugin, name: "marketplace".into(), plugin: None };
+            let holder = Holder {
+                origin: Origin::Plugin,
+                name: "marketplace".into(),
+                plugin: None,
+            };
             let loss = "the plugins of this marketplace may not load";
-            reader.open(&below(&package.root, CATALOGUE), &holder, Owner::Shared, Reads::PlainUtf8, loss);
+            reader.open(
+                &below(&package.root, CATALOGUE),
+                &holder,
+                Owner::Shared,
+                Reads::PlainUtf8,
+                loss,
+            );
         }
         Kind::Plugin => {
             let plugin = package.plugin(&reader.inventory, files);
             plugin::read(&mut reader, &plugin);
         }
         Kind::Project => {
-            config::read_layer(&mut reader, &package.root.join(LAYOUT.folder), Origin::Project, |_| {
-                Owner::Shared
-            });
+            config::read_layer(
+                &mut reader,
+                &package.root.join(LAYOUT.folder),
+                Origin::Project,
+                |_| Owner::Shared,
+            );
         }
         Kind::PluginFile(file) | Kind::Snippet(file) if Syntax::of(file) == Syntax::Toml => {
             config::read_file(&mut reader, file, &project);

@@ -15,12 +15,20 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config
     let (files, own) = (reader.files, reader.files.real(&reader.inventory.folder));
     // Codex also takes a home that is a repository, as for dotfiles, for the root of the folders in it.
     let home = files.real(&places.home);
-    let dotfiles = (places.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
+    let dotfiles =
+        (places.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
     let repository = places.repository.as_ref().or(dotfiles);
     let root = repository.unwrap_or(&places.project);
-    let mut downward: Vec<_> = places.project.ancestors().take_while(|up| up.starts_with(root)).collect();
+    let mut downward: Vec<_> = places
+        .project
+        .ancestors()
+        .take_while(|up| up.starts_with(root))
+        .collect();
     downward.reverse();
-    for project in downward.into_iter().filter(|up| files.real(&up.join(".codex")) != own) {
+    for project in downward
+        .into_iter()
+        .filter(|up| files.real(&up.join(".codex")) != own)
+    {
         let folder = project.join(".codex");
         let original = reader.inventory.in_main_checkout(&folder);
         let file = match &original {
@@ -32,7 +40,10 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config
                 subfolder::note_not_loaded(reader, &folder.join(name), "Codex");
             }
         }
-        let deciding: Vec<_> = [project, root].into_iter().chain(places.main_checkout.as_deref()).collect();
+        let deciding: Vec<_> = [project, root]
+            .into_iter()
+            .chain(places.main_checkout.as_deref())
+            .collect();
         if config.trusts(files, &deciding, places.environment.os()) {
             file.iter().for_each(|file| config.take_in(file));
         } else {
@@ -47,7 +58,11 @@ fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) 
     let (files, holder) = (reader.files, Holder::settings(Origin::Project));
     let hooks_in = |path: &Path| {
         let hooks = Document::read(files, path).ok()?.get("hooks")?.to_json();
-        hooks.as_object()?.values().any(|groups| groups.is_array()).then_some(hooks)
+        hooks
+            .as_object()?
+            .values()
+            .any(|groups| groups.is_array())
+            .then_some(hooks)
     };
     let has_folder = files.is_folder(folder);
     for name in LAYER {
@@ -62,11 +77,18 @@ fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) 
             let message = format!(
                 "The main checkout has hooks that this worktree lacks. Codex runs them only where the worktree has a .codex folder too, and {cause}."
             );
-            (original, message, format!("Create {}. It may be empty.", folder.display()))
+            (
+                original,
+                message,
+                format!("Create {}. It may be empty.", folder.display()),
+            )
         } else if own_hooks.is_some() && own_hooks != original_hooks {
-            let message =
-                "In a linked worktree Codex runs the main checkout's hooks, and not those in this file.";
-            (own, message.into(), format!("Make the same change in {}.", original.display()))
+            let message = "In a linked worktree Codex runs the main checkout's hooks, and not those in this file.";
+            (
+                own,
+                message.into(),
+                format!("Make the same change in {}.", original.display()),
+            )
         } else {
             continue;
         };
@@ -77,5 +99,11 @@ fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) 
         return None;
     }
     read_layer(reader, original, Origin::Project, |_| Owner::Shared);
-    reader.open(&folder.join("config.toml"), &holder, Owner::Administrator, Reads::Utf8, LOSS)
+    reader.open(
+        &folder.join("config.toml"),
+        &holder,
+        Owner::Administrator,
+        Reads::Utf8,
+        LOSS,
+    )
 }

@@ -24,7 +24,10 @@ impl Format for Transcripts {
 
     /// `rollout-TIME-SESSION.jsonl`.
     fn session<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        file.file_stem()?.to_str()?.strip_prefix("rollout-")?.get(TIME_IN_NAME..)
+        file.file_stem()?
+            .to_str()?
+            .strip_prefix("rollout-")?
+            .get(TIME_IN_NAME..)
     }
 
     fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2] {
@@ -38,7 +41,10 @@ impl Format for Transcripts {
             "event_msg" => event(payload),
             "token_usage_record" => Entry::Responded,
             // A summary is a response too, and leaves no message.
-            "compacted" => Entry::Reply(Reply { has_other_content: true, ..Reply::default() }),
+            "compacted" => Entry::Reply(Reply {
+                has_other_content: true,
+                ..Reply::default()
+            }),
             "session_meta" | "turn_context" | "world_state" => Entry::Other,
             _ => return None,
         };
@@ -71,9 +77,17 @@ fn item(payload: Value) -> Entry {
             }
             Entry::Reply(reply)
         }
-        ("message", "user") if texts().any(|text| text.starts_with("<hook_prompt ")) => Entry::StopBlocked,
-        ("reasoning", _) => Entry::Reply(Reply { has_other_content: true, ..Reply::default() }),
-        (kind, _) if kind.ends_with("_call") => Entry::Reply(Reply { has_call: true, ..Reply::default() }),
+        ("message", "user") if texts().any(|text| text.starts_with("<hook_prompt ")) => {
+            Entry::StopBlocked
+        }
+        ("reasoning", _) => Entry::Reply(Reply {
+            has_other_content: true,
+            ..Reply::default()
+        }),
+        (kind, _) if kind.ends_with("_call") => Entry::Reply(Reply {
+            has_call: true,
+            ..Reply::default()
+        }),
         (kind, _) if kind.ends_with("_output") => Entry::ToolResult,
         _ => Entry::Other,
     }

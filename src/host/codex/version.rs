@@ -11,13 +11,16 @@ const LAST_KNOWN_TO_LOSE_EXIT_2: &str = "0.144.999";
 
 /// A version that cannot be told counts as current.
 pub(super) fn loses_exit_2_on_windows(files: &Files, folder: &Path) -> bool {
-    last_used(files, folder).is_some_and(|version| version <= Version::within(LAST_KNOWN_TO_LOSE_EXIT_2))
+    last_used(files, folder)
+        .is_some_and(|version| version <= Version::within(LAST_KNOWN_TO_LOSE_EXIT_2))
 }
 
 /// The first line of `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl` names it, however Codex was installed.
 fn last_used(files: &Files, folder: &Path) -> Option<Version> {
     let newest = |folder: PathBuf, _| files.list(&folder).last().cloned();
-    let head = files.head(&(0..4).try_fold(folder.join("sessions"), newest)?).ok()?;
+    let head = files
+        .head(&(0..4).try_fold(folder.join("sessions"), newest)?)
+        .ok()?;
     let line = String::from_utf8_lossy(head.split(|byte| *byte == b'\n').next()?);
     let written = line.split_once(r#""cli_version":""#)?.1.split('"').next()?;
     // A build from source says 0.0.0.

@@ -65,13 +65,19 @@ pub struct Answer {
 
 impl Answer {
     pub(in crate::host) fn failed(why: impl Into<String>) -> Self {
-        Self { failure: Some(why.into()), ..Self::default() }
+        Self {
+            failure: Some(why.into()),
+            ..Self::default()
+        }
     }
 
     /// A failure that the output itself causes.
     pub(in crate::host) fn refused(why: impl Into<String>) -> Self {
         let why = why.into();
-        Self { bad_output: Some(why.clone()), ..Self::failed(why) }
+        Self {
+            bad_output: Some(why.clone()),
+            ..Self::failed(why)
+        }
     }
 
     pub(in crate::host) fn timed_out(limit: Duration) -> Self {
@@ -79,13 +85,18 @@ impl Answer {
     }
 
     pub(in crate::host) fn exited(code: Option<i32>) -> Self {
-        Self::failed(code.map_or("a signal ended it".into(), |code| format!("it exited with code {code}")))
+        Self::failed(code.map_or("a signal ended it".into(), |code| {
+            format!("it exited with code {code}")
+        }))
     }
 
     /// Blocks, and tells whoever the event's blocks are addressed to. `fallback` stands in for a missing reason.
     pub(in crate::host) fn block(&mut self, event: &Event, reason: Option<&str>, fallback: &str) {
         self.verdict = Verdict::Block;
-        self.reason = reason.map(str::trim).filter(|reason| !reason.is_empty()).map(String::from);
+        self.reason = reason
+            .map(str::trim)
+            .filter(|reason| !reason.is_empty())
+            .map(String::from);
         let text = self.reason.clone().unwrap_or_else(|| fallback.into());
         if !matches!(event.stage(), Stage::Start | Stage::Prompt | Stage::Other) {
             self.to_model.push(text.clone());
@@ -94,10 +105,18 @@ impl Answer {
     }
 
     pub(in crate::host) fn tell_model(&mut self, text: Option<&str>) {
-        self.to_model.extend(text.map(str::trim).filter(|text| !text.is_empty()).map(String::from));
+        self.to_model.extend(
+            text.map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(String::from),
+        );
     }
 
     pub(in crate::host) fn tell_user(&mut self, text: Option<&str>) {
-        self.to_user.extend(text.map(str::trim).filter(|text| !text.is_empty()).map(String::from));
+        self.to_user.extend(
+            text.map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(String::from),
+        );
     }
 }

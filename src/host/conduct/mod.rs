@@ -41,7 +41,13 @@ pub trait Conduct: Sync {
     fn variables(&self, hook: Option<&Hook>, scene: &Scene) -> Vec<(String, String)>;
 
     /// The process for a hook, with `args` after its own. The error says why the host starts nothing.
-    fn start(&self, hook: &Hook, command: &Command, args: &[String], scene: &Scene) -> Result<Start, String>;
+    fn start(
+        &self,
+        hook: &Hook,
+        command: &Command,
+        args: &[String],
+        scene: &Scene,
+    ) -> Result<Start, String>;
 
     fn terms(&self, hook: &Hook) -> Terms;
 
@@ -69,15 +75,25 @@ pub struct Terms {
 impl Terms {
     /// The limit that the entry's `timeout` gives in `unit`s, or else `default` seconds.
     pub(super) fn of(hook: &Hook, unit: Duration, default: f64) -> Self {
-        let declared = hook.handler.get("timeout").and_then(|node| node.as_number());
+        let declared = hook
+            .handler
+            .get("timeout")
+            .and_then(|node| node.as_number());
         let seconds = declared.map_or(default, |count| count.max(0.0) * unit.as_secs_f64());
-        Self { time_limit: Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX), ..Self::default() }
+        Self {
+            time_limit: Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            ..Self::default()
+        }
     }
 
     /// Adds `async` and `onFailure`, which Claude Code and Codex spell alike.
     pub(super) fn with_switches(self, hook: &Hook) -> Self {
         let is_async = hook.handler.get("async").and_then(|node| node.as_bool()) == Some(true);
-        Self { is_async, fails_closed: hook.handler.text("onFailure") == Some("block"), ..self }
+        Self {
+            is_async,
+            fails_closed: hook.handler.text("onFailure") == Some("block"),
+            ..self
+        }
     }
 }
 

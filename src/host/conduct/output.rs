@@ -5,8 +5,13 @@ use serde_json::Value;
 use crate::files::Encoding;
 
 /// The keys by which a JSON object shows that it is meant for a host.
-const DECIDING: [&str; 5] =
-    ["decision", "hookSpecificOutput", "continue", "systemMessage", "permissionDecision"];
+const DECIDING: [&str; 5] = [
+    "decision",
+    "hookSpecificOutput",
+    "continue",
+    "systemMessage",
+    "permissionDecision",
+];
 
 /// What a host accepts under one key.
 #[derive(Clone, Copy)]
@@ -18,9 +23,14 @@ pub(in crate::host) enum Field {
 }
 
 /// The first of an object's known keys that holds the wrong kind of value.
-pub(in crate::host) fn check_fields(object: &Value, fields: &[(&str, Field)]) -> Result<(), String> {
+pub(in crate::host) fn check_fields(
+    object: &Value,
+    fields: &[(&str, Field)],
+) -> Result<(), String> {
     for (key, field) in fields {
-        let Some(value) = object.get(key) else { continue };
+        let Some(value) = object.get(key) else {
+            continue;
+        };
         let wanted = match field {
             Field::Text if !value.is_string() => "text".into(),
             Field::Switch if !value.is_boolean() => "true or false".into(),
@@ -50,18 +60,26 @@ pub(in crate::host) fn lost_decision(stdout: &[u8]) -> Option<String> {
         return None;
     }
     // An object within a line of prose is more likely an example than an answer.
-    let mut openings = text.match_indices('{').map(|(at, _)| at).take(100).filter_map(|at| {
-        let mut values = serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>();
-        let object =
-            values.next()?.ok().filter(|object| DECIDING.iter().any(|key| object.get(key).is_some()));
-        object.map(|_| (at, at + values.byte_offset()))
-    });
+    let mut openings = text
+        .match_indices('{')
+        .map(|(at, _)| at)
+        .take(100)
+        .filter_map(|at| {
+            let mut values = serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>();
+            let object = values
+                .next()?
+                .ok()
+                .filter(|object| DECIDING.iter().any(|key| object.get(key).is_some()));
+            object.map(|_| (at, at + values.byte_offset()))
+        });
     let why = match openings.next() {
         Some((0, end)) if end == text.len() && encoding == Encoding::Utf8Bom => {
             "an invisible byte-order mark (BOM) stands before its JSON"
         }
         Some((0, end)) if end == text.len() => return None,
-        Some((0, end)) if text[end..].trim_start().starts_with('{') => "it prints more than one JSON object",
+        Some((0, end)) if text[end..].trim_start().starts_with('{') => {
+            "it prints more than one JSON object"
+        }
         Some((0, _)) => "it prints other text after its JSON",
         Some((start, end)) if text[..start].ends_with('\n') || end == text.len() => {
             "it prints other text before its JSON"
@@ -78,9 +96,20 @@ mod tests {
 
     #[test]
     fn prose_that_quotes_an_answer_is_not_one() {
-        assert_eq!(lost_decision(br#"Hooks print {"decision": "block"} to block."#), None);
+        assert_eq!(
+            lost_decision(br#"Hooks print {"decision": "block"} to block."#),
+            None
+        );
         assert_eq!(lost_decision(br#"Settings: {"a": 1}"#), None);
-        assert!(lost_decision(b"hi\n{\"decision\": \"block\"}\nbye").unwrap().contains("before"));
-        assert!(lost_decision(b"{'decision': 'block'}").unwrap().contains("not valid"));
+        assert!(
+            lost_decision(b"hi\n{\"decision\": \"block\"}\nbye")
+                .unwrap()
+                .contains("before")
+        );
+        assert!(
+            lost_decision(b"{'decision': 'block'}")
+                .unwrap()
+                .contains("not valid")
+        );
     }
 }

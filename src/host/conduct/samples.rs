@@ -29,8 +29,13 @@ impl Samples {
         self.take_in(&mut payload, self.parts.get("base"));
         self.take_in(&mut payload, self.events.get(event.name));
         payload.insert("hook_event_name".into(), event.name.into());
-        let sample =
-            |part| self.tools.get(tool).and_then(|tool| tool.get(part)).cloned().unwrap_or(json!({}));
+        let sample = |part| {
+            self.tools
+                .get(tool)
+                .and_then(|tool| tool.get(part))
+                .cloned()
+                .unwrap_or(json!({}))
+        };
         let now = jiff::Timestamp::now();
         for (key, value) in &mut payload {
             match key.as_str() {
@@ -88,11 +93,21 @@ mod tests {
     fn every_event_has_a_payload_with_its_subject() {
         for host in HOSTS {
             let samples = host.conduct().samples();
-            assert_eq!(samples.events.len(), host.events().len(), "{}", host.title());
+            assert_eq!(
+                samples.events.len(),
+                host.events().len(),
+                "{}",
+                host.title()
+            );
             for event in host.events() {
                 assert!(samples.events.contains_key(event.name), "{}", event.name);
                 let payload = samples.payload(event, "Bash");
-                assert!(samples.subject_key(event).is_none_or(|key| payload[key].is_string()), "{payload}");
+                assert!(
+                    samples
+                        .subject_key(event)
+                        .is_none_or(|key| payload[key].is_string()),
+                    "{payload}"
+                );
             }
         }
     }

@@ -45,14 +45,19 @@ impl Scene {
             ("{{home}}", Some(&self.home)),
             ("{{root}}", Some(&self.root)),
         ];
-        folders.into_iter().filter_map(|(name, path)| Some((name, path?.to_string_lossy().into()))).collect()
+        folders
+            .into_iter()
+            .filter_map(|(name, path)| Some((name, path?.to_string_lossy().into())))
+            .collect()
     }
 
     pub fn fill(&self, text: &str) -> String {
         if !text.contains("{{") {
             return text.into();
         }
-        self.placeholders().iter().fold(text.into(), |text, (name, path)| text.replace(name, path))
+        self.placeholders()
+            .iter()
+            .fold(text.into(), |text, (name, path)| text.replace(name, path))
     }
 
     pub fn fill_json(&self, value: &mut Value) {
@@ -70,15 +75,21 @@ impl Scene {
 
     pub(in crate::host) fn start(&self, program: PathBuf, variables: &[(String, String)]) -> Start {
         let mut start = Start::new(program, self.environment.clone());
-        variables.iter().for_each(|(name, value)| start.environment.set(name, value));
+        variables
+            .iter()
+            .for_each(|(name, value)| start.environment.set(name, value));
         start
     }
 }
 
 /// `text` with `${NAME}` replaced for each of `names` that is among the variables.
 pub(in crate::host) fn paste(text: &str, names: &[&str], variables: &[(String, String)]) -> String {
-    let pasted = variables.iter().filter(|(name, _)| names.contains(&name.as_str()));
-    pasted.fold(text.into(), |text, (name, value)| text.replace(&format!("${{{name}}}"), value))
+    let pasted = variables
+        .iter()
+        .filter(|(name, _)| names.contains(&name.as_str()));
+    pasted.fold(text.into(), |text, (name, value)| {
+        text.replace(&format!("${{{name}}}"), value)
+    })
 }
 
 /// A shell-form command with more arguments at its end.
@@ -88,5 +99,7 @@ pub fn with_args(text: &str, args: &[String], dialect: Dialect) -> String {
         Dialect::Pwsh => format!("'{}'", arg.replace('\'', "''")),
         Dialect::Cmd => format!("\"{arg}\""),
     };
-    args.iter().fold(text.into(), |text: String, arg| format!("{} {}", text.trim_end(), quote(arg)))
+    args.iter().fold(text.into(), |text: String, arg| {
+        format!("{} {}", text.trim_end(), quote(arg))
+    })
 }

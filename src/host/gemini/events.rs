@@ -5,7 +5,11 @@ use crate::host::{Event, Subject};
 pub(super) static EVENTS: [Event; 11] = [
     Event::new("BeforeTool", Subject::Tool, true),
     Event::new("AfterTool", Subject::Tool, true),
-    Event::new("SessionStart", Subject::OneOf(&["startup", "resume", "clear"]), false),
+    Event::new(
+        "SessionStart",
+        Subject::OneOf(&["startup", "resume", "clear"]),
+        false,
+    ),
     Event::new(
         "SessionEnd",
         Subject::OneOf(&["exit", "clear", "logout", "prompt_input_exit", "other"]),

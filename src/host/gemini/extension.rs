@@ -16,7 +16,11 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
     let (folder, project) = (own.join("extensions"), reader.inventory.start.clone());
     let read_json = |path: PathBuf| Document::read(files, &path).ok();
     let enablement = read_json(folder.join("extension-enablement.json"));
-    for installed in files.list(&folder).iter().filter(|path| files.is_folder(path)) {
+    for installed in files
+        .list(&folder)
+        .iter()
+        .filter(|path| files.is_folder(path))
+    {
         let record = read_json(installed.join(".gemini-extension-install.json"));
         let record = record.as_ref().and_then(|file| file.root.as_ref());
         let (root, owner) = match record
@@ -25,18 +29,38 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
         {
             Some(source) => (installed.join(source), Owner::Shared),
             // A copy that Gemini CLI made keeps its source's `.git`, and is this machine's all the same.
-            None if record.is_some() && files.exists(&installed.join(".git")) => {
-                (installed.clone(), Owner::Machine.unless_shared(files, &own, installed))
-            }
-            None => (installed.clone(), Owner::Machine.unless_shared(files, &own, &installed.join(MANIFEST))),
+            None if record.is_some() && files.exists(&installed.join(".git")) => (
+                installed.clone(),
+                Owner::Machine.unless_shared(files, &own, installed),
+            ),
+            None => (
+                installed.clone(),
+                Owner::Machine.unless_shared(files, &own, &installed.join(MANIFEST)),
+            ),
         };
-        let named =
-            read_json(root.join(MANIFEST)).and_then(|file| Some(file.get("name")?.as_str()?.to_owned()));
-        let id =
-            named.unwrap_or_else(|| installed.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        let rules = enablement.as_ref().and_then(|file| file.get(&id)?.get("overrides")?.as_strings());
-        let enabled = Some(is_enabled(&rules.unwrap_or_default(), &project.to_string_lossy()));
-        let plugin = Rc::new(Plugin { id, data: installed.clone(), root, owner, enabled });
+        let named = read_json(root.join(MANIFEST))
+            .and_then(|file| Some(file.get("name")?.as_str()?.to_owned()));
+        let id = named.unwrap_or_else(|| {
+            installed
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        });
+        let rules = enablement
+            .as_ref()
+            .and_then(|file| file.get(&id)?.get("overrides")?.as_strings());
+        let enabled = Some(is_enabled(
+            &rules.unwrap_or_default(),
+            &project.to_string_lossy(),
+        ));
+        let plugin = Rc::new(Plugin {
+            id,
+            data: installed.clone(),
+            root,
+            owner,
+            enabled,
+        });
         if files.is_folder(&plugin.root) {
             read(reader, &plugin);
         } else {
@@ -44,11 +68,15 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
                 "The folder that this extension links to, {}, is gone, so {LOSS}.",
                 plugin.root.display()
             );
-            let defect = Defect::at(Kind::Unread, &Holder::plugin(&plugin), Place::file(installed), message);
-            reader
-                .inventory
-                .defects
-                .push(defect.advise("Link it again with `gemini extensions link`, or uninstall it."));
+            let defect = Defect::at(
+                Kind::Unread,
+                &Holder::plugin(&plugin),
+                Place::file(installed),
+                message,
+            );
+            reader.inventory.defects.push(
+                defect.advise("Link it again with `gemini extensions link`, or uninstall it."),
+            );
         }
     }
 }
@@ -58,9 +86,14 @@ fn is_enabled(rules: &[String], project: &str) -> bool {
     let project = format!("/{}/", project.replace('\\', "/").trim_matches('/'));
     let fits = |rule: &&String| {
         let folder = rule.trim_start_matches('!');
-        folder.strip_suffix('*').map_or(folder == project, |above| project.starts_with(above))
+        folder
+            .strip_suffix('*')
+            .map_or(folder == project, |above| project.starts_with(above))
     };
-    rules.iter().rfind(fits).is_none_or(|rule| !rule.starts_with('!'))
+    rules
+        .iter()
+        .rfind(fits)
+        .is_none_or(|rule| !rule.starts_with('!'))
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
@@ -68,27 +101,50 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
     let (holder, first) = (Holder::plugin(plugin), reader.inventory.hooks.len());
     let path = plugin.root.join(MANIFEST);
     let manifest = reader.open(&path, &holder, plugin.owner, Reads::PlainUtf8, LOSS);
-    hooks_file(reader, plugin, &plugin.root.join("hooks").join("hooks.json"));
-    if let Some((file, node)) = manifest.as_ref().and_then(|file| Some((file, file.get("hooks")?)))
+    hooks_file(
+        reader,
+        plugin,
+        &plugin.root.join("hooks").join("hooks.json"),
+    );
+    if let Some((file, node)) = manifest
+        .as_ref()
+        .and_then(|file| Some((file, file.get("hooks")?)))
         && reader.inventory.hooks.len() == first
     {
         let message = "Gemini CLI does not read `hooks` in a manifest, so those hooks do not run.";
         let defect = Defect::within(Kind::Unread, &file.source, &node.span, message);
-        reader.inventory.defects.push(defect.advise("Its author should move them into hooks/hooks.json."));
+        reader
+            .inventory
+            .defects
+            .push(defect.advise("Its author should move them into hooks/hooks.json."));
     }
-    let is_whole = |file: &Opened| ["name", "version"].iter().all(|key| file.get(key).is_some());
+    let is_whole = |file: &Opened| {
+        ["name", "version"]
+            .iter()
+            .all(|key| file.get(key).is_some())
+    };
     let is_lost = manifest.as_ref().is_some_and(|file| file.is_lost);
     let is_refused = !is_lost && !manifest.as_ref().is_some_and(is_whole);
     if is_refused && reader.inventory.hooks.len() > first {
-        let message = format!("An extension needs a {MANIFEST} with a `name` and a `version`, so {LOSS}.");
+        let message =
+            format!("An extension needs a {MANIFEST} with a `name` and a `version`, so {LOSS}.");
         let defect = Defect::at(Kind::Unread, &holder, Place::file(&path), message);
-        reader.inventory.defects.push(defect.advise("Install the extension again, or tell its author."));
+        reader
+            .inventory
+            .defects
+            .push(defect.advise("Install the extension again, or tell its author."));
     }
     reader.set_loading(first, Loading::Lost, |_| is_lost || is_refused);
 }
 
 pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Path) {
-    let Some(file) = reader.open(path, &Holder::plugin(plugin), plugin.owner, Reads::PlainUtf8, LOSS) else {
+    let Some(file) = reader.open(
+        path,
+        &Holder::plugin(plugin),
+        plugin.owner,
+        Reads::PlainUtf8,
+        LOSS,
+    ) else {
         return;
     };
     reader.wrapped_events(file, &EVENTS, LOSS);
@@ -101,7 +157,16 @@ mod tests {
     #[test]
     fn the_last_rule_that_fits_decides() {
         let rules = ["!/home/jo/*", "/home/jo/work/", "!/C:/p/*"].map(String::from);
-        let enabled = ["/home/jo", "/home/jo/work", "/home/jo/work/a", "/home/joe", r"C:\p\q"];
-        assert_eq!(enabled.map(|project| is_enabled(&rules, project)), [false, true, false, true, false]);
+        let enabled = [
+            "/home/jo",
+            "/home/jo/work",
+            "/home/jo/work/a",
+            "/home/joe",
+            r"C:\p\q",
+        ];
+        assert_eq!(
+            enabled.map(|project| is_enabled(&rules, project)),
+            [false, true, false, true, false]
+        );
     }
 }

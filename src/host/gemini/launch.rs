@@ -11,7 +11,10 @@ use crate::host::Spelling;
 pub(super) fn rewrite(hook: &Hook, spelling: &Spelling, os: Os) -> Vec<Splice> {
     let mut line = spelling.line(os);
     if let (Spelling::Wrapped(wrapper), Some(_)) = (spelling, hook.plugin()) {
-        line = line.replace(&wrapper.entry.to_words(os), &words_in_extension(&wrapper.entry, os));
+        line = line.replace(
+            &wrapper.entry.to_words(os),
+            &words_in_extension(&wrapper.entry, os),
+        );
     }
     if hook.handler.text("command") == Some(&line) {
         return Vec::new();
@@ -21,7 +24,10 @@ pub(super) fn rewrite(hook: &Hook, spelling: &Spelling, os: Os) -> Vec<Splice> {
 
 /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.
 pub(super) fn vendored_line(entry: &Entry, path: &str, os: Os) -> String {
-    format!(". \"${{extensionPath}}/{path}.exe{ENDING_IN_BASH}\" {}", words_in_extension(entry, os))
+    format!(
+        ". \"${{extensionPath}}/{path}.exe{ENDING_IN_BASH}\" {}",
+        words_in_extension(entry, os)
+    )
 }
 
 /// Gemini expands variables in its settings and not in an extension, so the launcher must be told which this is.
@@ -31,5 +37,9 @@ fn words_in_extension(entry: &Entry, os: Os) -> String {
     if !has_variables || words.contains(" --extension-path ") {
         return words;
     }
-    words.replacen("--host gemini", &format!("--host gemini --extension-path {UNNAMED_EXTENSION}"), 1)
+    words.replacen(
+        "--host gemini",
+        &format!("--host gemini --extension-path {UNNAMED_EXTENSION}"),
+        1,
+    )
 }

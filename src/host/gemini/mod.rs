@@ -28,7 +28,10 @@ const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "G
 pub struct Gemini;
 
 fn folder(places: &Places) -> PathBuf {
-    places.folder("GEMINI_CLI_HOME").unwrap_or_else(|| places.home.clone()).join(".gemini")
+    places
+        .folder("GEMINI_CLI_HOME")
+        .unwrap_or_else(|| places.home.clone())
+        .join(".gemini")
 }
 
 impl Host for Gemini {
@@ -42,11 +45,21 @@ impl Host for Gemini {
 
     fn discover(&self, places: &Places, files: &Files) -> Inventory {
         let mut inventory = places.inventory(self.name(), folder(places));
-        inventory.look_for_host(files, [places.project.join(".gemini"), settings::system_file(places)]);
+        inventory.look_for_host(
+            files,
+            [
+                places.project.join(".gemini"),
+                settings::system_file(places),
+            ],
+        );
         if !inventory.is_present {
             return inventory;
         }
-        let mut reader = Reader { files, schema: &schema::Handlers, inventory };
+        let mut reader = Reader {
+            files,
+            schema: &schema::Handlers,
+            inventory,
+        };
         let settings = settings::read(&mut reader, places);
         extension::read_installed(&mut reader);
         reader.mark_dormant(|hook| settings.switches_off(hook));
@@ -78,7 +91,13 @@ impl Host for Gemini {
         }
     }
 
-    fn launch(&self, hook: &Hook, _: &Command, inventory: &Inventory, machine: &dyn Machine) -> Launch {
+    fn launch(
+        &self,
+        hook: &Hook,
+        _: &Command,
+        inventory: &Inventory,
+        machine: &dyn Machine,
+    ) -> Launch {
         let project = Launch::spell(&inventory.project, machine.os());
         let mut roots = Vec::new();
         if let Some(plugin) = hook.plugin() {
@@ -91,8 +110,17 @@ impl Host for Gemini {
         Launch {
             pastes_roots: true,
             quoted_roots: &PROJECT_ROOTS,
-            separators: if hook.plugin().is_some() { &["${/}", "${pathSeparator}"] } else { &[] },
-            ..Launch::new(Dialect::default_for(machine.os()), roots, &inventory.project, Working::InProject)
+            separators: if hook.plugin().is_some() {
+                &["${/}", "${pathSeparator}"]
+            } else {
+                &[]
+            },
+            ..Launch::new(
+                Dialect::default_for(machine.os()),
+                roots,
+                &inventory.project,
+                Working::InProject,
+            )
         }
     }
 
@@ -103,8 +131,10 @@ impl Host for Gemini {
     /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
     fn are_twins(&self, one: &Hook, other: &Hook) -> bool {
         let is_same = |key| one.handler.text(key) == other.handler.text(key);
-        let names_own_folder =
-            one.handler.text("command").is_some_and(|text| text.contains("${extensionPath}"));
+        let names_own_folder = one
+            .handler
+            .text("command")
+            .is_some_and(|text| text.contains("${extensionPath}"));
         let is_apart = names_own_folder && one.source.holder.name != other.source.holder.name;
         one.event == other.event
             && one.command.is_some()
@@ -113,13 +143,23 @@ impl Host for Gemini {
             && !is_apart
     }
 
-    fn rewrite(&self, hook: &Hook, spelling: &Spelling, _: &Inventory, machine: &dyn Machine) -> Vec<Splice> {
+    fn rewrite(
+        &self,
+        hook: &Hook,
+        spelling: &Spelling,
+        _: &Inventory,
+        machine: &dyn Machine,
+    ) -> Vec<Splice> {
         launch::rewrite(hook, spelling, machine.os())
     }
 
     fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
         let extensions = inventory.folder.join("extensions");
-        vec![inventory.folder.join("settings.json"), extensions.join("extension-enablement.json"), extensions]
+        vec![
+            inventory.folder.join("settings.json"),
+            extensions.join("extension-enablement.json"),
+            extensions,
+        ]
     }
 
     fn lodging(&self, inventory: &Inventory) -> Lodging {

@@ -24,7 +24,11 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
     let plugin = package.plugin(&inventory, files);
-    let mut reader = Reader { files, schema: &schema::Handlers, inventory };
+    let mut reader = Reader {
+        files,
+        schema: &schema::Handlers,
+        inventory,
+    };
     match &package.kind {
         Kind::Marketplace => {}
         Kind::Plugin => extension::read(&mut reader, &plugin),
@@ -33,7 +37,12 @@ fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
             extension::hooks_file(&mut reader, &plugin, file);
             reader.inventory.plugins.push(plugin);
         }
-        Kind::Snippet(file) => drop(settings::read_file(&mut reader, file, Origin::Project, Owner::Shared)),
+        Kind::Snippet(file) => drop(settings::read_file(
+            &mut reader,
+            file,
+            Origin::Project,
+            Owner::Shared,
+        )),
     }
     reader.inventory
 }

@@ -19,8 +19,14 @@ const IGNORED: [&str; 13] = [
 impl Schema for Handlers {
     fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect> {
         let mut check = Check::new(source, handler);
-        check.kind(&TYPES, "Gemini CLI runs only hooks whose `type` is \"command\".");
-        if let Some(node) = handler.get("command").filter(|node| node.as_str() == Some("")) {
+        check.kind(
+            &TYPES,
+            "Gemini CLI runs only hooks whose `type` is \"command\".",
+        );
+        if let Some(node) = handler
+            .get("command")
+            .filter(|node| node.as_str() == Some(""))
+        {
             check.invalid(
                 node,
                 "This hook's command is empty.".into(),
@@ -29,9 +35,11 @@ impl Schema for Handlers {
             );
         }
         // A number in quotes is read as that number. Anything else ends the hook after one millisecond.
-        if let Some(node) = check.given("timeout").filter(|node| !number_in(node).is_some_and(|n| n > 0.0)) {
-            let message =
-                "`timeout` is not a number above 0, so Gemini CLI ends this hook as soon as it starts.";
+        if let Some(node) = check
+            .given("timeout")
+            .filter(|node| !number_in(node).is_some_and(|n| n > 0.0))
+        {
+            let message = "`timeout` is not a number above 0, so Gemini CLI ends this hook as soon as it starts.";
             check.report(
                 Kind::Unstartable,
                 node,
@@ -45,7 +53,9 @@ impl Schema for Handlers {
     }
 
     fn command(&self, handler: &Node) -> Option<Command> {
-        let is_command = handler.text("type").is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
+        let is_command = handler
+            .text("type")
+            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
         Command::read(handler.get("command").filter(|_| is_command)?, None, None)
     }
 

@@ -31,8 +31,11 @@ pub struct Found {
 pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Found> {
     let path = locate(path, files).with_context(|| format!("cannot read {}", path.display()))?;
     let is_named = !files.is_folder(&path);
-    let (candidates, refusals) =
-        if is_named { (BTreeSet::from([path.clone()]), Vec::new()) } else { walk::candidates(&path, files) };
+    let (candidates, refusals) = if is_named {
+        (BTreeSet::from([path.clone()]), Vec::new())
+    } else {
+        walk::candidates(&path, files)
+    };
     let mut search = Search {
         path: &path,
         home: Environment::current().home().unwrap_or_default(),
@@ -43,22 +46,38 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
         has_named_hosts: !hosts.is_empty(),
         sources: HashMap::default(),
     };
-    let unmarked: Vec<_> = candidates.iter().filter(|file| !search.marks(file)).collect();
+    let unmarked: Vec<_> = candidates
+        .iter()
+        .filter(|file| !search.marks(file))
+        .collect();
     for file in unmarked {
         search.stray(file, is_named);
     }
-    let packages =
-        for_hosts(search.packages.into_values().collect(), hosts, is_named.then_some(&path), files);
-    Ok(Found { packages, others: search.others, refusals: search.refusals })
+    let packages = for_hosts(
+        search.packages.into_values().collect(),
+        hosts,
+        is_named.then_some(&path),
+        files,
+    );
+    Ok(Found {
+        packages,
+        others: search.others,
+        refusals: search.refusals,
+    })
 }
 
 /// A file keeps its own name, which says what it is, even when it is a link.
 fn locate(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    Ok(match (absolute.metadata()?.is_dir(), absolute.parent().zip(absolute.file_name())) {
-        (false, Some((folder, name))) => files.real(folder).join(name),
-        _ => files.real(&absolute),
-    })
+    Ok(
+        match (
+            absolute.metadata()?.is_dir(),
+            absolute.parent().zip(absolute.file_name()),
+        ) {
+            (false, Some((folder, name))) => files.real(folder).join(name),
+            _ => files.real(&absolute),
+        },
+    )
 }
 
 struct Search<'a> {
@@ -85,7 +104,10 @@ impl Search<'_> {
     /// Adds the part of a package that lies in the path that was asked for.
     fn add_part(&mut self, host: HostName, kind: Kind, root: &Path) {
         let scope = (!root.starts_with(self.path)).then(|| self.path.to_owned());
-        self.add(Package { scope, ..Package::new(host, kind, root) });
+        self.add(Package {
+            scope,
+            ..Package::new(host, kind, root)
+        });
     }
 
     /// Takes in a file whose name alone says what it belongs to, and says whether it is one.
@@ -97,7 +119,9 @@ impl Search<'_> {
                     self.add(Package::new(layout.host, Kind::Plugin, root));
                 }
             } else if let Some(root) = layout.catalogue.and_then(|name| root_of(file, name)) {
-                catalogue::packages(layout, root, file, self.files).into_iter().for_each(|one| self.add(one));
+                catalogue::packages(layout, root, file, self.files)
+                    .into_iter()
+                    .for_each(|one| self.add(one));
             } else if let Some(root) = layout.project_files.iter().find_map(in_project) {
                 self.add_part(layout.host, Kind::Project, root);
             } else {
@@ -109,9 +133,13 @@ impl Search<'_> {
 
     /// Many plugins are also a Gemini extension for the sake of their skills, with hooks for another host only.
     fn is_meant_for(&self, own: &Layout, root: &Path) -> bool {
-        let Ok(document) = Document::read(self.files, &below(root, PLUGIN_HOOKS)) else { return true };
+        let Ok(document) = Document::read(self.files, &below(root, PLUGIN_HOOKS)) else {
+            return true;
+        };
         let is_rival = |other: &&Layout| {
-            other.host != own.host && self.has_manifest(other, root) && speaker::speaks(other, &document)
+            other.host != own.host
+                && self.has_manifest(other, root)
+                && speaker::speaks(other, &document)
         };
         own.catalogue.is_some() || speaker::speaks(own, &document) || !LAYOUTS.iter().any(is_rival)
     }
@@ -123,9 +151,14 @@ impl Search<'_> {
     /// The nearest plugin above a file, once for each host that has a manifest there.
     fn plugins_above(&self, file: &Path) -> Vec<(HostName, PathBuf)> {
         for folder in folders_up(file.parent().unwrap_or(file), &self.home) {
-            let is_its =
-                |layout: &&&Layout| self.has_manifest(layout, folder) && self.is_meant_for(layout, folder);
-            let found: Vec<_> = LAYOUTS.iter().filter(is_its).map(|one| (one.host, folder.into())).collect();
+            let is_its = |layout: &&&Layout| {
+                self.has_manifest(layout, folder) && self.is_meant_for(layout, folder)
+            };
+            let found: Vec<_> = LAYOUTS
+                .iter()
+                .filter(is_its)
+                .map(|one| (one.host, folder.into()))
+                .collect();
             if !found.is_empty() || self.files.exists(&folder.join(".git")) {
                 return found;
             }
@@ -135,11 +168,24 @@ impl Search<'_> {
 
     fn reads(&mut self, host: HostName, root: &Path, file: &Path) -> bool {
         let files = self.files;
-        let sources = self.sources.entry((root.to_owned(), host)).or_insert_with(|| {
-            let inventory = Package::new(host, Kind::Plugin, root).read(root, root, files);
-            let of_hooks = inventory.hooks.iter().map(|hook| hook.document().path.clone());
-            of_hooks.chain(inventory.defects.iter().map(|defect| defect.place.file.clone())).collect()
-        });
+        let sources = self
+            .sources
+            .entry((root.to_owned(), host))
+            .or_insert_with(|| {
+                let inventory = Package::new(host, Kind::Plugin, root).read(root, root, files);
+                let of_hooks = inventory
+                    .hooks
+                    .iter()
+                    .map(|hook| hook.document().path.clone());
+                of_hooks
+                    .chain(
+                        inventory
+                            .defects
+                            .iter()
+                            .map(|defect| defect.place.file.clone()),
+                    )
+                    .collect()
+            });
         sources.contains(file)
     }
 
@@ -147,7 +193,8 @@ impl Search<'_> {
     fn stray(&mut self, file: &Path, is_named: bool) {
         let default_root = root_of(file, PLUGIN_HOOKS);
         let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, Kind::Plugin);
-        let is_taken = default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)));
+        let is_taken =
+            default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)));
         if is_taken && !mentions(file, &["\"version\""]) {
             return;
         }
@@ -156,14 +203,22 @@ impl Search<'_> {
             return;
         }
         let above = self.plugins_above(file);
-        let readers: Vec<_> = above.iter().filter(|(host, root)| self.reads(*host, root, file)).collect();
+        let readers: Vec<_> = above
+            .iter()
+            .filter(|(host, root)| self.reads(*host, root, file))
+            .collect();
         if !readers.is_empty() {
-            return readers.into_iter().for_each(|(host, root)| self.add_part(*host, Kind::Plugin, root));
+            return readers
+                .into_iter()
+                .for_each(|(host, root)| self.add_part(*host, Kind::Plugin, root));
         }
         let document = match Document::read(self.files, file) {
             Ok(document) => document,
             Err(cause) if cause.is_limit() && !is_for_hooks => {
-                let events = HOSTS.iter().flat_map(|host| host.events()).map(|event| event.name);
+                let events = HOSTS
+                    .iter()
+                    .flat_map(|host| host.events())
+                    .map(|event| event.name);
                 if mentions(file, &events.collect::<Vec<_>>()) {
                     self.refusals.push(format!("{}: {cause}", file.display()));
                 }
@@ -183,7 +238,8 @@ impl Search<'_> {
         };
         let plugin = above.first().map(|(_, root)| root.as_path());
         for host in hosts {
-            match default_root.filter(|root| Some(*root) != plugin && plugin.is_none_or(|_| !is_hidden(root)))
+            match default_root
+                .filter(|root| Some(*root) != plugin && plugin.is_none_or(|_| !is_hidden(root)))
             {
                 // Claude Code needs no manifest.
                 Some(root) if host == HostName::Claude && !is_hidden(root) => {
@@ -196,7 +252,9 @@ impl Search<'_> {
 
     /// Whoever names both a host and a plugin or a file knows better.
     fn foreign_owner(&self, file: &Path) -> Option<&'static str> {
-        if self.has_named_hosts && (self.path == file || root_of(file, PLUGIN_HOOKS) == Some(self.path)) {
+        if self.has_named_hosts
+            && (self.path == file || root_of(file, PLUGIN_HOOKS) == Some(self.path))
+        {
             return None;
         }
         // Above the path that was asked for, only the nearest folders can be the file's plugin.
@@ -208,7 +266,11 @@ impl Search<'_> {
 
 /// Most files that are looked at are mere data, so none is kept.
 fn mentions(file: &Path, words: &[&str]) -> bool {
-    let has = |bytes: &[u8]| words.iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some());
+    let has = |bytes: &[u8]| {
+        words
+            .iter()
+            .any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+    };
     read_once(file).is_ok_and(|bytes| match Encoding::of(&bytes) {
         Encoding::Utf8 | Encoding::Utf8Bom => has(&bytes),
         wide => has(wide.decode(&bytes).0.as_bytes()),
@@ -216,19 +278,32 @@ fn mentions(file: &Path, words: &[&str]) -> bool {
 }
 
 fn is_hidden(folder: &Path) -> bool {
-    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    folder
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// A file that names a plugin's folder belongs to the plugin above it, or else to the folder above `hooks`.
 fn lone_file(host: HostName, document: &Document, plugin: Option<&Path>) -> Package {
-    let (file, mut roots) = (&document.path, LAYOUTS.iter().flat_map(|layout| layout.plugin_roots));
+    let (file, mut roots) = (
+        &document.path,
+        LAYOUTS.iter().flat_map(|layout| layout.plugin_roots),
+    );
     let folder = file.parent().unwrap_or(file);
     if !roots.any(|word| document.text.contains(word)) {
         return Package::new(host, Kind::Snippet(file.clone()), folder);
     }
-    let is_for_hooks = |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
-    let outside = folder.ancestors().take(3).find(|folder| !is_for_hooks(folder));
-    Package::new(host, Kind::PluginFile(file.clone()), plugin.or(outside).unwrap_or(folder))
+    let is_for_hooks =
+        |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
+    let outside = folder
+        .ancestors()
+        .take(3)
+        .find(|folder| !is_for_hooks(folder));
+    Package::new(
+        host,
+        Kind::PluginFile(file.clone()),
+        plugin.or(outside).unwrap_or(folder),
+    )
 }
 
 /// Keeps what the wanted hosts can load. A host that would be left with nothing is given the plugins and lone
@@ -258,8 +333,16 @@ fn for_hosts(
                 (kind, _) => kind.clone(),
             };
             let key = (package.root.clone(), layout.host, kind.clone());
-            let listing = package.listing.clone().filter(|_| package.host == layout.host);
-            let one = Package { host: layout.host, kind, listing, ..package.clone() };
+            let listing = package
+                .listing
+                .clone()
+                .filter(|_| package.host == layout.host);
+            let one = Package {
+                host: layout.host,
+                kind,
+                listing,
+                ..package.clone()
+            };
             if package.host == layout.host || !chosen.contains_key(&key) {
                 chosen.insert(key, one);
             }

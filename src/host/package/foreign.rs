@@ -7,17 +7,30 @@ use super::{LAYOUTS, below};
 use crate::files::Files;
 
 /// Hidden folders that belong to no agent.
-const NEUTRAL: [&str; 9] =
-    ["backup", "cache", "config", "devcontainer", "dotfiles", "hooks", "local", "templates", "worktrees"];
+const NEUTRAL: [&str; 9] = [
+    "backup",
+    "cache",
+    "config",
+    "devcontainer",
+    "dotfiles",
+    "hooks",
+    "local",
+    "templates",
+    "worktrees",
+];
 
 fn names_our_host(path: &Path) -> bool {
-    words(path.file_name()).iter().any(|word| LAYOUTS.iter().any(|layout| layout.host.as_str() == word))
+    words(path.file_name())
+        .iter()
+        .any(|word| LAYOUTS.iter().any(|layout| layout.host.as_str() == word))
 }
 
 /// The agent whose manifest this is, as `NAME.plugin.json`, `NAME-extension.json` or `.NAME-plugin/plugin.json` is.
 fn of_manifest(file: &Path) -> Option<&'static str> {
     let named = match file.file_name()?.to_str()?.strip_suffix(".json")? {
-        "plugin" => file.parent().filter(|folder| hidden_name(folder).is_some())?,
+        "plugin" => file
+            .parent()
+            .filter(|folder| hidden_name(folder).is_some())?,
         stem => {
             let (_, kind) = stem.rsplit_once(['.', '-', '_'])?;
             ["plugin", "extension"].contains(&kind).then_some(file)?
@@ -32,7 +45,11 @@ fn of_plugin(root: &Path, files: &Files) -> Option<&'static str> {
         return Some("GitHub Copilot");
     }
     files.list(root).iter().find_map(|entry| {
-        let manifest = if hidden_name(entry).is_some() { entry.join("plugin.json") } else { entry.clone() };
+        let manifest = if hidden_name(entry).is_some() {
+            entry.join("plugin.json")
+        } else {
+            entry.clone()
+        };
         of_manifest(&manifest).filter(|_| files.is_file(&manifest))
     })
 }
@@ -40,7 +57,9 @@ fn of_plugin(root: &Path, files: &Files) -> Option<&'static str> {
 /// The agent whose own folder this is, as `.NAME` is.
 fn of_folder(folder: &Path) -> Option<&'static str> {
     let name = hidden_name(folder)?;
-    let is_a_name = name.chars().all(|c| c.is_ascii_lowercase() || c == '-' || c == '_');
+    let is_a_name = name
+        .chars()
+        .all(|c| c.is_ascii_lowercase() || c == '-' || c == '_');
     (is_a_name && !NEUTRAL.contains(&name)).then(|| title_of(&words(folder.file_name())))
 }
 
@@ -57,7 +76,9 @@ pub(super) fn of_file<'a>(
         return Some(agent);
     }
     for folder in folders {
-        let is_our_plugin = LAYOUTS.iter().any(|layout| files.exists(&below(folder, layout.manifest)));
+        let is_our_plugin = LAYOUTS
+            .iter()
+            .any(|layout| files.exists(&below(folder, layout.manifest)));
         if is_our_plugin || (hidden_name(folder).is_some() && names_our_host(folder)) {
             return None;
         }

@@ -32,7 +32,11 @@ impl IgnoreStack {
     pub fn above(folder: &Path, repository: Option<&Path>, files: &Files) -> Self {
         let mut stack = Self::default();
         let Some(top) = repository else { return stack };
-        let above: Vec<_> = folder.ancestors().skip(1).take_while(|up| up.starts_with(top)).collect();
+        let above: Vec<_> = folder
+            .ancestors()
+            .skip(1)
+            .take_while(|up| up.starts_with(top))
+            .collect();
         for up in above.into_iter().rev() {
             stack.push(up, files.ignore_list(up).ok(), false);
         }
@@ -42,7 +46,11 @@ impl IgnoreStack {
     /// Adds a folder's list. Call it before asking about anything in that folder.
     pub fn enter(&mut self, folder: &Path, files: &Files) -> Result<(), Unreadable> {
         let holds = |name| folder.join(name).symlink_metadata().is_ok();
-        let list = if holds(IGNORED) { files.ignore_list(folder) } else { Err(Unreadable::Missing) };
+        let list = if holds(IGNORED) {
+            files.ignore_list(folder)
+        } else {
+            Err(Unreadable::Missing)
+        };
         self.push(folder, list.as_ref().ok().cloned(), holds(".git"));
         list.map(drop)
     }
@@ -50,11 +58,18 @@ impl IgnoreStack {
     /// Also drops the levels of the folders that the walk has left.
     fn push(&mut self, folder: &Path, list: Option<Rc<Gitignore>>, is_repository: bool) {
         let mut levels = self.levels.lock().unwrap_or_else(PoisonError::into_inner);
-        while levels.last().is_some_and(|level| !folder.starts_with(&level.folder)) {
+        while levels
+            .last()
+            .is_some_and(|level| !folder.starts_with(&level.folder))
+        {
             levels.pop();
             self.originals.pop();
         }
-        levels.push(Level { folder: folder.to_owned(), list: list.as_deref().cloned(), is_repository });
+        levels.push(Level {
+            folder: folder.to_owned(),
+            list: list.as_deref().cloned(),
+            is_repository,
+        });
         self.originals.push(list);
     }
 
@@ -63,7 +78,11 @@ impl IgnoreStack {
         let levels = Arc::clone(&self.levels);
         move |path, is_folder| {
             let levels = levels.lock().unwrap_or_else(PoisonError::into_inner);
-            for level in levels.iter().rev().skip_while(|level| !path.starts_with(&level.folder)) {
+            for level in levels
+                .iter()
+                .rev()
+                .skip_while(|level| !path.starts_with(&level.folder))
+            {
                 if let Some(list) = &level.list {
                     let verdict = list.matched(path, is_folder);
                     if !verdict.is_none() {

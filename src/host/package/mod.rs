@@ -25,7 +25,11 @@ use crate::hook::{Inventory, Owner, Plugin};
 use crate::host::Places;
 
 /// The roster.
-const LAYOUTS: [&Layout; 3] = [&super::claude::LAYOUT, &super::codex::LAYOUT, &super::gemini::LAYOUT];
+const LAYOUTS: [&Layout; 3] = [
+    &super::claude::LAYOUT,
+    &super::codex::LAYOUT,
+    &super::gemini::LAYOUT,
+];
 
 /// Where one host looks in a folder, and how it reads what it finds.
 pub(super) struct Layout {
@@ -103,7 +107,9 @@ impl Package {
 
     /// For any host.
     pub fn has_manifest(&self, files: &Files) -> bool {
-        LAYOUTS.iter().any(|layout| files.exists(&below(&self.root, layout.manifest)))
+        LAYOUTS
+            .iter()
+            .any(|layout| files.exists(&below(&self.root, layout.manifest)))
     }
 
     /// Its lone file, or else its folder.
@@ -120,7 +126,11 @@ impl Package {
 
     /// Its hooks, for a user with this home who works in `project`. A project is its own.
     pub fn read(&self, home: &Path, project: &Path, files: &Files) -> Inventory {
-        let read_from = if self.kind == Kind::Project { &self.root } else { project };
+        let read_from = if self.kind == Kind::Project {
+            &self.root
+        } else {
+            project
+        };
         let layout = layout(self.host);
         let folder = home.join(layout.map_or("", |layout| layout.folder));
         let mut inventory = Inventory::new(self.host, folder, home, read_from);
@@ -131,10 +141,18 @@ impl Package {
             inventory = (layout.read)(self, inventory, files);
         }
         if let Some(scope) = &self.scope {
-            inventory.hooks.retain(|hook| hook.document().path.starts_with(scope));
-            inventory.defects.retain(|defect| defect.place.file.starts_with(scope));
+            inventory
+                .hooks
+                .retain(|hook| hook.document().path.starts_with(scope));
+            inventory
+                .defects
+                .retain(|defect| defect.place.file.starts_with(scope));
         }
-        if self.is_users_own { own::as_users(inventory, project) } else { inventory }
+        if self.is_users_own {
+            own::as_users(inventory, project)
+        } else {
+            inventory
+        }
     }
 
     /// The plugin that this is, under its manifest's name or else its folder's.
@@ -144,10 +162,22 @@ impl Package {
             manifest.get("name")?.as_str().map(String::from)
         };
         let id = layout(self.host).iter().chain(&LAYOUTS).find_map(named);
-        let id = id.unwrap_or_else(|| self.root.file_name().unwrap_or_default().to_string_lossy().into());
+        let id = id.unwrap_or_else(|| {
+            self.root
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into()
+        });
         let name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let data = inventory.folder.join("plugins").join("data").join(name);
-        Rc::new(Plugin { id, root: self.root.clone(), data, owner: Owner::Shared, enabled: Some(true) })
+        Rc::new(Plugin {
+            id,
+            root: self.root.clone(),
+            data,
+            owner: Owner::Shared,
+            enabled: Some(true),
+        })
     }
 }
 

@@ -5,23 +5,32 @@ use crate::host::HOSTS;
 
 /// What makes an object a handler.
 const HANDLER_KEYS: [&str; 4] = ["command", "prompt", "url", "tool"];
-const SCRIPT_ENDINGS: [&str; 10] =
-    [".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat"];
+const SCRIPT_ENDINGS: [&str; 10] = [
+    ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat",
+];
 
 pub fn removes_hook(document: &Document, splices: &[Splice]) -> bool {
-    let is_touched =
-        |span: &Span| splices.iter().any(|it| it.span.start < span.end && span.start < it.span.end);
+    let is_touched = |span: &Span| {
+        splices
+            .iter()
+            .any(|it| it.span.start < span.end && span.start < it.span.end)
+    };
     if count(document, &is_touched) == 0 {
         return false;
     }
     // It may only have moved, or have been spelt anew.
-    let after = document.edited(splices).map(|bytes| Document::parse(&document.path, &bytes));
+    let after = document
+        .edited(splices)
+        .map(|bytes| Document::parse(&document.path, &bytes));
     after.is_some_and(|after| count(&after, &|_| true) < count(document, &|_| true))
 }
 
 /// The hooks whose command stands at a chosen span.
 fn count(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
-    document.root.as_ref().map_or(0, |root| count_in("", root, is_chosen))
+    document
+        .root
+        .as_ref()
+        .map_or(0, |root| count_in("", root, is_chosen))
 }
 
 fn count_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
@@ -31,17 +40,29 @@ fn count_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize 
     if let Some(text) = node.as_str() {
         return usize::from(is_event(key) || (!is_remark(key) && names_script(text)));
     }
-    let command = HANDLER_KEYS.iter().find_map(|key| node.get(key).filter(|it| it.as_str().is_some()));
+    let command = HANDLER_KEYS
+        .iter()
+        .find_map(|key| node.get(key).filter(|it| it.as_str().is_some()));
     // A handler's other fields are no hooks of their own.
-    let members = node.members().iter().filter(|member| command.is_none() || member.key == "hooks");
+    let members = node
+        .members()
+        .iter()
+        .filter(|member| command.is_none() || member.key == "hooks");
     let members = members.map(|member| count_in(&member.key, &member.node, is_chosen));
-    let items = node.items().iter().map(|item| count_in(key, item, is_chosen));
-    usize::from(command.is_some_and(|command| is_chosen(&command.span))) + members.chain(items).sum::<usize>()
+    let items = node
+        .items()
+        .iter()
+        .map(|item| count_in(key, item, is_chosen));
+    usize::from(command.is_some_and(|command| is_chosen(&command.span)))
+        + members.chain(items).sum::<usize>()
 }
 
 fn is_event(key: &str) -> bool {
     let key = key.replace(['-', '_', ' '], "");
-    HOSTS.iter().flat_map(|host| host.events()).any(|event| event.name.eq_ignore_ascii_case(&key))
+    HOSTS
+        .iter()
+        .flat_map(|host| host.events())
+        .any(|event| event.name.eq_ignore_ascii_case(&key))
 }
 
 fn is_remark(key: &str) -> bool {

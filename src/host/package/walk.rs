@@ -27,7 +27,9 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         .sort_by_file_name(|one, other| other.cmp(one))
         .filter_entry(move |entry| {
             let is_wanted = is_folder(entry) || is_candidate(entry.path());
-            is_wanted && !is_skipped(entry.file_name()) && !is_ignored(entry.path(), is_folder(entry))
+            is_wanted
+                && !is_skipped(entry.file_name())
+                && !is_ignored(entry.path(), is_folder(entry))
         })
         .build();
 
@@ -53,7 +55,9 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         if found.len() > MAX_CANDIDATES {
             let name = path.parent().unwrap_or(folder).display();
             let cause = "there are more files than hookwright looks at in one run";
-            refusals.push(format!("{name}, and the folders that had not been reached: {cause}"));
+            refusals.push(format!(
+                "{name}, and the folders that had not been reached: {cause}"
+            ));
             return (found, refusals);
         }
     }
@@ -61,21 +65,33 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
     // A file that was added by force is received although it is ignored.
     let is_wanted = |path: &PathBuf| {
         is_candidate(path)
-            && path.strip_prefix(folder).is_ok_and(|rest| !rest.iter().any(is_skipped))
+            && path
+                .strip_prefix(folder)
+                .is_ok_and(|rest| !rest.iter().any(is_skipped))
             && !found.contains(path)
             && files.exists(path)
     };
-    let forced: Vec<_> =
-        index.iter().flat_map(|index| index.paths()).filter(is_wanted).take(MAX_CANDIDATES).collect();
+    let forced: Vec<_> = index
+        .iter()
+        .flat_map(|index| index.paths())
+        .filter(is_wanted)
+        .take(MAX_CANDIDATES)
+        .collect();
     found.extend(forced);
     (found, refusals)
 }
 
 /// The folder that could not be listed and the system's reason. The walker's own message names the folder twice.
 fn refusal(error: &ignore::Error) -> Option<String> {
-    let ignore::Error::WithPath { path, .. } = error else { return None };
+    let ignore::Error::WithPath { path, .. } = error else {
+        return None;
+    };
     let wrapped = error.io_error()?;
-    Some(format!("{}: {}", path.display(), wrapped.source().unwrap_or(wrapped)))
+    Some(format!(
+        "{}: {}",
+        path.display(),
+        wrapped.source().unwrap_or(wrapped)
+    ))
 }
 
 /// A link to a folder counts only where the walk starts.
@@ -93,7 +109,9 @@ fn is_candidate(path: &Path) -> bool {
         Some("toml") => path.ends_with("config.toml"),
         Some("md") => {
             path.ends_with("SKILL.md")
-                || path.parent().is_some_and(|up| up.ends_with("agents") || up.ends_with(".claude/commands"))
+                || path
+                    .parent()
+                    .is_some_and(|up| up.ends_with("agents") || up.ends_with(".claude/commands"))
         }
         _ => false,
     }

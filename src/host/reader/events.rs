@@ -13,7 +13,9 @@ impl Reader<'_> {
         let (source, first) = (&opened.source, self.inventory.hooks.len());
         if let Some(cause) = limits::of_events(&self.inventory, &source.holder, events) {
             let message = format!("These hooks are not checked, because {cause}.");
-            self.inventory.defects.push(Defect::within(Kind::Unread, source, &(0..0), message));
+            self.inventory
+                .defects
+                .push(Defect::within(Kind::Unread, source, &(0..0), message));
             return opened.is_lost;
         }
         let mut is_lost = opened.is_lost;
@@ -22,7 +24,8 @@ impl Reader<'_> {
         for member in events.members().iter().filter(|member| {
             is_last(&events, member) && !schema.is_setting(&member.key) && !is_remark(member)
         }) {
-            let (defects_before, hooks_before) = (self.inventory.defects.len(), self.inventory.hooks.len());
+            let (defects_before, hooks_before) =
+                (self.inventory.defects.len(), self.inventory.hooks.len());
             self.event(source, &events, member);
             let defects = &mut self.inventory.defects[defects_before..];
             let loses_file = self.schema.loses_file(&member.key);
@@ -42,10 +45,13 @@ impl Reader<'_> {
             }
         }
         self.set_loading(first, Loading::Lost, |_| is_lost);
-        let has_crlf = source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
+        let has_crlf =
+            source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
         if has_crlf && source.holder.plugin.is_some() && self.inventory.hooks.len() > first {
             let message = "This file has Windows line ends. They do no harm here, but scripts beside it may have them too.";
-            self.inventory.defects.push(Defect::within(Kind::LineEnds, source, &(0..0), message));
+            self.inventory
+                .defects
+                .push(Defect::within(Kind::LineEnds, source, &(0..0), message));
         }
         is_lost
     }
@@ -53,28 +59,62 @@ impl Reader<'_> {
     /// Takes in a file whose events belong inside `{"hooks": ...}`.
     pub fn wrapped_events(&mut self, file: Opened, known: &[Event], loss: &str) {
         let source = file.source.clone();
-        let Some(root) = source.document.root.as_ref().filter(|root| root.is_object()) else { return };
+        let Some(root) = source
+            .document
+            .root
+            .as_ref()
+            .filter(|root| root.is_object())
+        else {
+            return;
+        };
         self.repeated_keys(&source, root);
-        let is_event = |key: &str| known.iter().any(|event| event.name.eq_ignore_ascii_case(key));
-        let events = root.members().iter().filter(|member| is_event(&member.key)).count();
+        let is_event = |key: &str| {
+            known
+                .iter()
+                .any(|event| event.name.eq_ignore_ascii_case(key))
+        };
+        let events = root
+            .members()
+            .iter()
+            .filter(|member| is_event(&member.key))
+            .count();
         if let Some(hooks) = root.get("hooks") {
             self.events(&file, hooks);
         } else if events > 0 {
             let message = format!("The events are not inside a `hooks` object, so {loss}.");
             let is_certain = events == root.members().len();
-            let mends = enclosed(root, "{\"hooks\": ", "}").into_iter().filter(|_| is_certain);
-            let defect =
-                Defect::within(Kind::InvalidEntry, &source, &(root.span.start..root.span.start + 1), message);
-            self.inventory.defects.push(defect.advise("Put {\"hooks\": ... } around them.").mend(mends));
+            let mends = enclosed(root, "{\"hooks\": ", "}")
+                .into_iter()
+                .filter(|_| is_certain);
+            let defect = Defect::within(
+                Kind::InvalidEntry,
+                &source,
+                &(root.span.start..root.span.start + 1),
+                message,
+            );
+            self.inventory.defects.push(
+                defect
+                    .advise("Put {\"hooks\": ... } around them.")
+                    .mend(mends),
+            );
             if is_certain {
-                self.events(&Opened { is_lost: true, ..file }, root);
+                self.events(
+                    &Opened {
+                        is_lost: true,
+                        ..file
+                    },
+                    root,
+                );
             }
         }
     }
 
     /// Changes how the host treats some of the hooks read since `first`.
     pub fn set_loading(&mut self, first: usize, loading: Loading, chosen: impl Fn(&Hook) -> bool) {
-        for hook in self.inventory.hooks[first..].iter_mut().filter(|hook| chosen(hook)) {
+        for hook in self.inventory.hooks[first..]
+            .iter_mut()
+            .filter(|hook| chosen(hook))
+        {
             Rc::make_mut(hook).loading = loading;
         }
     }
@@ -88,14 +128,23 @@ impl Reader<'_> {
 
     fn invalid(&mut self, source: &Rc<Source>, node: &Node, message: String, mends: Vec<Splice>) {
         let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
-        let mends = mends.into_iter().filter(|_| source.document.syntax == Syntax::Json);
-        self.inventory
-            .defects
-            .push(Defect::within(Kind::InvalidEntry, source, &node.span, message).advise(advice).mend(mends));
+        let mends = mends
+            .into_iter()
+            .filter(|_| source.document.syntax == Syntax::Json);
+        self.inventory.defects.push(
+            Defect::within(Kind::InvalidEntry, source, &node.span, message)
+                .advise(advice)
+                .mend(mends),
+        );
     }
 
     /// Looks through a second `hooks` wrapper, and notes what else is wrong with the map itself.
-    fn event_map<'n>(&mut self, source: &Rc<Source>, events: &'n Node, is_lost: &mut bool) -> &'n Node {
+    fn event_map<'n>(
+        &mut self,
+        source: &Rc<Source>,
+        events: &'n Node,
+        is_lost: &mut bool,
+    ) -> &'n Node {
         self.repeated_keys(source, events);
         if !events.is_object() {
             let message = format!(
@@ -104,12 +153,22 @@ impl Reader<'_> {
             );
             self.invalid(source, events, message, Vec::new());
         }
-        let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else { return events };
-        let unwrap =
-            [events.span.start..inner.span.start, inner.span.end..events.span.end].map(Splice::remove);
+        let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else {
+            return events;
+        };
+        let unwrap = [
+            events.span.start..inner.span.start,
+            inner.span.end..events.span.end,
+        ]
+        .map(Splice::remove);
         let is_alone = events.members().len() == 1;
         let message = "The events are inside a second `hooks` object, so none of these hooks runs.";
-        self.invalid(source, inner, message.into(), unwrap.into_iter().filter(|_| is_alone).collect());
+        self.invalid(
+            source,
+            inner,
+            message.into(),
+            unwrap.into_iter().filter(|_| is_alone).collect(),
+        );
         *is_lost |= is_alone;
         if is_alone { inner } else { events }
     }
@@ -120,10 +179,16 @@ impl Reader<'_> {
             return;
         }
         let holds_hooks = |member: &Member| {
-            member.key == "hooks" || member.node.items().iter().any(|item| item.get("hooks").is_some())
+            member.key == "hooks"
+                || member
+                    .node
+                    .items()
+                    .iter()
+                    .any(|item| item.get("hooks").is_some())
         };
-        let is_shadowed =
-            |member: &&Member| !is_last(object, member) && object.get(&member.key) != Some(&member.node);
+        let is_shadowed = |member: &&Member| {
+            !is_last(object, member) && object.get(&member.key) != Some(&member.node)
+        };
         for member in object
             .members()
             .iter()
@@ -136,7 +201,9 @@ impl Reader<'_> {
                 member.key
             );
             let defect = Defect::within(Kind::InvalidJson, source, &member.key_span, message);
-            self.inventory.defects.push(defect.advise("Move them into the last one, and delete this one."));
+            self.inventory
+                .defects
+                .push(defect.advise("Move them into the last one, and delete this one."));
         }
     }
 
@@ -145,11 +212,23 @@ impl Reader<'_> {
             return;
         }
         if !event.node.is_array() {
-            let message = format!("`{}` is {} where a list belongs.", event.key, event.node.describe());
-            self.invalid(source, &event.node, message, enclosed(&event.node, "[", "]"));
+            let message = format!(
+                "`{}` is {} where a list belongs.",
+                event.key,
+                event.node.describe()
+            );
+            self.invalid(
+                source,
+                &event.node,
+                message,
+                enclosed(&event.node, "[", "]"),
+            );
         }
-        for group in
-            event.node.one_or_many().iter().filter(|group| event.node.is_array() || group.is_object())
+        for group in event
+            .node
+            .one_or_many()
+            .iter()
+            .filter(|group| event.node.is_array() || group.is_object())
         {
             let first = self.inventory.hooks.len();
             let is_valid = self.check_group(source, group);
@@ -177,15 +256,28 @@ impl Reader<'_> {
                 enclosed(hooks, "[", "]"),
             ),
             None if is_handler(group) => {
-                let matcher = group
-                    .get("matcher")
-                    .map(|matcher| format!("\"matcher\": {}, ", &document.text[matcher.span.clone()]));
-                let mut mends =
-                    enclosed(group, &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()), "]}");
+                let matcher = group.get("matcher").map(|matcher| {
+                    format!("\"matcher\": {}, ", &document.text[matcher.span.clone()])
+                });
+                let mut mends = enclosed(
+                    group,
+                    &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()),
+                    "]}",
+                );
                 mends.extend(document.remove(group, "matcher"));
-                self.invalid(source, group, "This hook is not inside a `hooks` list.".into(), mends);
+                self.invalid(
+                    source,
+                    group,
+                    "This hook is not inside a `hooks` list.".into(),
+                    mends,
+                );
             }
-            None => self.invalid(source, group, "This entry has no `hooks` list.".into(), Vec::new()),
+            None => self.invalid(
+                source,
+                group,
+                "This entry has no `hooks` list.".into(),
+                Vec::new(),
+            ),
         }
         let is_lenient = self.schema.groups() == Groups::Lenient;
         if is_lenient && group.is_object() && group.get("hooks").is_none() {
@@ -194,8 +286,9 @@ impl Reader<'_> {
                 defect.message += " It is passed over without a word.";
             }
         }
-        let is_accepted =
-            |node: &&Node| node.as_str().is_some() || (is_lenient && matches!(node.value, Value::Null));
+        let is_accepted = |node: &&Node| {
+            node.as_str().is_some() || (is_lenient && matches!(node.value, Value::Null))
+        };
         if let Some(matcher) = group.get("matcher").filter(|matcher| !is_accepted(matcher)) {
             let names = matcher.as_strings().filter(|names| !names.is_empty());
             let mend = names.map(|names| document.replace(matcher, names.join("|")));
@@ -223,12 +316,17 @@ impl Reader<'_> {
             return self.invalid(
                 source,
                 handler,
-                format!("This hook is {} where an object belongs.", handler.describe()),
+                format!(
+                    "This hook is {} where an object belongs.",
+                    handler.describe()
+                ),
                 Vec::new(),
             );
         }
         let defects = self.schema.check_handler(source, handler);
-        let is_valid = defects.iter().all(|defect| defect.kind != Kind::InvalidEntry);
+        let is_valid = defects
+            .iter()
+            .all(|defect| defect.kind != Kind::InvalidEntry);
         self.inventory.defects.extend(defects);
         let mut hook = Hook {
             id: String::new(),
@@ -239,7 +337,11 @@ impl Reader<'_> {
             matcher: matcher.cloned(),
             handler: handler.clone(),
             command: self.schema.command(handler),
-            loading: if is_valid { Loading::Loaded } else { Loading::Lost },
+            loading: if is_valid {
+                Loading::Loaded
+            } else {
+                Loading::Lost
+            },
             approval: Approval::NotNeeded,
         };
         hook.id = hook.derive_id();
@@ -248,7 +350,9 @@ impl Reader<'_> {
 }
 
 fn is_last(object: &Node, member: &Member) -> bool {
-    object.member(&member.key).is_some_and(|last| std::ptr::eq(last, member))
+    object
+        .member(&member.key)
+        .is_some_and(|last| std::ptr::eq(last, member))
 }
 
 /// JSON has no comments, so authors write keys such as `_note`, which hosts pass over.
@@ -264,6 +368,9 @@ fn is_handler(node: &Node) -> bool {
 
 /// Puts brackets around an object. Any other value has no certain reading.
 pub fn enclosed(node: &Node, open: &str, close: &str) -> Vec<Splice> {
-    let splices = [Splice::insert(node.span.start, open), Splice::insert(node.span.end, close)];
+    let splices = [
+        Splice::insert(node.span.start, open),
+        Splice::insert(node.span.end, close),
+    ];
     splices.into_iter().filter(|_| node.is_object()).collect()
 }

@@ -15,8 +15,15 @@ pub(super) const MAX_REPEATS: usize = 5;
 const TOO_MANY_IN_ALL: &str = "3,000 hooks and faults have been read already";
 
 /// Why a file is past the limits, if it is.
-pub(super) fn of_file(inventory: &Inventory, holder: &Holder, document: &Document) -> Option<&'static str> {
-    let keys = document.root.as_ref().map_or(0, |root| root.members().len());
+pub(super) fn of_file(
+    inventory: &Inventory,
+    holder: &Holder,
+    document: &Document,
+) -> Option<&'static str> {
+    let keys = document
+        .root
+        .as_ref()
+        .map_or(0, |root| root.members().len());
     let declared = document.get("hooks").map_or(&[][..], Node::one_or_many);
     let declared: usize = declared.iter().map(|node| 1 + node.members().len()).sum();
     if inventory.hooks.len() + inventory.defects.len() >= MAX_TOTAL {
@@ -31,8 +38,16 @@ pub(super) fn of_file(inventory: &Inventory, holder: &Holder, document: &Documen
 }
 
 /// Why a map of events is past the limits, if it is.
-pub(super) fn of_events(inventory: &Inventory, holder: &Holder, events: &Node) -> Option<&'static str> {
-    let earlier = inventory.hooks.iter().rev().take_while(|hook| hook.source.holder.name == holder.name);
+pub(super) fn of_events(
+    inventory: &Inventory,
+    holder: &Holder,
+    events: &Node,
+) -> Option<&'static str> {
+    let earlier = inventory
+        .hooks
+        .iter()
+        .rev()
+        .take_while(|hook| hook.source.holder.name == holder.name);
     if inventory.hooks.len() + inventory.defects.len() >= MAX_TOTAL {
         Some(TOO_MANY_IN_ALL)
     } else if earlier.count() + entries(events) > MAX_ENTRIES {
@@ -46,9 +61,13 @@ pub(super) fn of_events(inventory: &Inventory, holder: &Holder, events: &Node) -
 
 /// The events, groups and handlers at or below a node.
 fn entries(node: &Node) -> usize {
-    let nested =
-        node.members().iter().filter(|member| member.key == "hooks" || node.get("command").is_none());
-    let children = nested.map(|member| &member.node).filter(|node| !matches!(node.value, Value::String(_)));
+    let nested = node
+        .members()
+        .iter()
+        .filter(|member| member.key == "hooks" || node.get("command").is_none());
+    let children = nested
+        .map(|member| &member.node)
+        .filter(|node| !matches!(node.value, Value::String(_)));
     // No handler has nearly as many keys, so these are events.
     if node.members().len() > MAX_ENTRIES {
         return node.members().len();
@@ -61,7 +80,11 @@ fn entries(node: &Node) -> usize {
 }
 
 fn has_long_name(node: &Node) -> bool {
-    node.get("matcher").is_some_and(|matcher| matcher.span.len() > MAX_MATCHER)
-        || node.members().iter().any(|member| member.key.len() > MAX_NAME || has_long_name(&member.node))
+    node.get("matcher")
+        .is_some_and(|matcher| matcher.span.len() > MAX_MATCHER)
+        || node
+            .members()
+            .iter()
+            .any(|member| member.key.len() > MAX_NAME || has_long_name(&member.node))
         || node.items().iter().any(has_long_name)
 }

@@ -97,19 +97,30 @@ impl Reader<'_> {
             Err(cause) => {
                 let message = format!("This file cannot be read ({cause}), so {loss}.");
                 let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
-                self.inventory.defects.push(defect.advise("Make it an ordinary file that you may read."));
+                self.inventory
+                    .defects
+                    .push(defect.advise("Make it an ordinary file that you may read."));
                 return None;
             }
         };
-        let source = Rc::new(Source { holder: holder.clone(), document: document.clone(), owner });
+        let source = Rc::new(Source {
+            holder: holder.clone(),
+            document: document.clone(),
+            owner,
+        });
         let is_understood = match document.encoding {
             Encoding::Utf8 => true,
             Encoding::Utf8Bom => matches!(reads, Reads::Utf8 | Reads::Utf8OrUtf16),
-            Encoding::Utf16 { big_endian, bom } => reads == Reads::Utf8OrUtf16 && bom && !big_endian,
+            Encoding::Utf16 { big_endian, bom } => {
+                reads == Reads::Utf8OrUtf16 && bom && !big_endian
+            }
         };
         let mut defects = Vec::new();
         if !is_understood && (document.syntax == Syntax::Json || document.root.is_some()) {
-            let message = format!("This file is saved {}, so {loss}.", document.encoding.describe());
+            let message = format!(
+                "This file is saved {}, so {loss}.",
+                document.encoding.describe()
+            );
             defects.push(
                 Defect::within(Kind::Encoding, &source, &(0..0), message)
                     .advise("Save it as UTF-8 without a BOM."),
@@ -118,20 +129,39 @@ impl Reader<'_> {
         if let Some(flaw) = &document.flaw {
             let language = document.syntax.language();
             let line = document.place(flaw.span.clone()).line();
-            let message = format!("Line {line} is not valid {language} ({}), so {loss}.", flaw.cause);
+            let message = format!(
+                "Line {line} is not valid {language} ({}), so {loss}.",
+                flaw.cause
+            );
             let defect = Defect::within(Kind::InvalidJson, &source, &flaw.span, message);
-            defects.push(defect.advise("Correct that line in a text editor.").mend(flaw.mends.clone()));
+            defects.push(
+                defect
+                    .advise("Correct that line in a text editor.")
+                    .mend(flaw.mends.clone()),
+            );
         } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
-            let message =
-                format!("This file holds {} where an object {{ ... }} belongs, so {loss}.", root.describe());
-            defects.push(Defect::within(Kind::InvalidEntry, &source, &(0..0), message));
+            let message = format!(
+                "This file holds {} where an object {{ ... }} belongs, so {loss}.",
+                root.describe()
+            );
+            defects.push(Defect::within(
+                Kind::InvalidEntry,
+                &source,
+                &(0..0),
+                message,
+            ));
         }
         let is_lost = !defects.is_empty();
         self.inventory.defects.append(&mut defects);
         Some(Opened { source, is_lost })
     }
 
-    fn document(&self, path: &Path, holder: &Holder, reads: Reads) -> Result<Rc<Document>, Unreadable> {
+    fn document(
+        &self,
+        path: &Path,
+        holder: &Holder,
+        reads: Reads,
+    ) -> Result<Rc<Document>, Unreadable> {
         let document = Document::read(self.files, path)?;
         if let Some(cause) = limits::of_file(&self.inventory, holder, &document) {
             return Err(Unreadable::PastLimit(cause));

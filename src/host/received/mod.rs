@@ -43,16 +43,24 @@ impl Received {
             _ if fields["turn_id"].is_string() => HostName::Codex,
             _ => HostName::Claude,
         };
-        Ok(Received { host: host.unwrap_or(sender), fields })
+        Ok(Received {
+            host: host.unwrap_or(sender),
+            fields,
+        })
     }
 
     /// Stands in for a payload that could not be read.
     pub fn nothing(host: Option<HostName>) -> Received {
-        Received { host: host.unwrap_or(HostName::Claude), fields: Value::Null }
+        Received {
+            host: host.unwrap_or(HostName::Claude),
+            fields: Value::Null,
+        }
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        self.fields[key].as_str().filter(|text| !text.trim_start().is_empty())
+        self.fields[key]
+            .as_str()
+            .filter(|text| !text.trim_start().is_empty())
     }
 
     pub fn event(&self) -> Option<&str> {
@@ -88,8 +96,11 @@ impl Received {
     /// The copy of the project in which Claude Code has isolated this agent, if it has.
     pub fn worktree(&self) -> Option<PathBuf> {
         let folder = self.folder()?;
-        let is_worktree =
-            |folder: &&std::path::Path| folder.parent().is_some_and(|all| all.ends_with(".claude/worktrees"));
+        let is_worktree = |folder: &&std::path::Path| {
+            folder
+                .parent()
+                .is_some_and(|all| all.ends_with(".claude/worktrees"))
+        };
         folder.ancestors().find(is_worktree).map(PathBuf::from)
     }
 
@@ -108,7 +119,10 @@ impl Received {
 
     /// Whether a hook has already kept this turn from ending. Gemini CLI 0.72.0 forgets that at a tool call.
     pub fn was_blocked(&self) -> bool {
-        !matches!(self.fields["stop_hook_active"], Value::Null | Value::Bool(false))
+        !matches!(
+            self.fields["stop_hook_active"],
+            Value::Null | Value::Bool(false)
+        )
     }
 
     /// Whether this is surely the first time that the agent stops since the prompt.
@@ -118,13 +132,21 @@ impl Received {
 
     /// The transcript of the agent that is stopping.
     pub fn transcript(&self) -> Option<&str> {
-        self.text(if self.is_subagent_stop() { "agent_transcript_path" } else { "transcript_path" })
+        self.text(if self.is_subagent_stop() {
+            "agent_transcript_path"
+        } else {
+            "transcript_path"
+        })
     }
 
     pub fn last_words(&self) -> LastWords<'_> {
         match self.host {
-            HostName::Gemini => LastWords::AllSincePrompt(self.text("prompt_response").unwrap_or_default()),
-            _ => self.text("last_assistant_message").map_or(LastWords::Absent, LastWords::Message),
+            HostName::Gemini => {
+                LastWords::AllSincePrompt(self.text("prompt_response").unwrap_or_default())
+            }
+            _ => self
+                .text("last_assistant_message")
+                .map_or(LastWords::Absent, LastWords::Message),
         }
     }
 
@@ -133,7 +155,10 @@ impl Received {
     }
 
     pub fn effect(&self) -> Effect {
-        Effect::of(self.text("tool_name").unwrap_or_default(), &self.fields["tool_input"])
+        Effect::of(
+            self.text("tool_name").unwrap_or_default(),
+            &self.fields["tool_input"],
+        )
     }
 
     /// The answer that makes the model go on.
@@ -159,7 +184,9 @@ fn without_surrogates(json: &str) -> String {
     let mut mended = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let is_escape = (mended.len() - mended.trim_end_matches('\\').len()).is_multiple_of(2);
-        let unit = piece.get(..4).and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        let unit = piece
+            .get(..4)
+            .and_then(|digits| u16::from_str_radix(digits, 16).ok());
         match unit {
             Some(0xd800..=0xdfff) if is_escape => mended.extend(["\u{fffd}", &piece[4..]]),
             _ => mended.extend(["\\u", piece]),

@@ -11,10 +11,22 @@ const SHELLS: [&str; 4] = ["Bash", "PowerShell", "Monitor", "run_shell_command"]
 const EDITORS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const GEMINI_EDITORS: [&str; 2] = ["write_file", "replace"];
 
-const PATH_KEYS: [&str; 7] =
-    ["file_path", "notebook_path", "filePath", "path", "paths", "relative_path", "destination"];
+const PATH_KEYS: [&str; 7] = [
+    "file_path",
+    "notebook_path",
+    "filePath",
+    "path",
+    "paths",
+    "relative_path",
+    "destination",
+];
 
-const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+const PATCH_HEADERS: [&str; 4] = [
+    "*** Add File:",
+    "*** Update File:",
+    "*** Delete File:",
+    "*** Move to:",
+];
 
 /// What a tool call can do to files.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,17 +42,29 @@ pub enum Effect {
 
 impl Effect {
     pub(super) fn of(tool: &str, input: &Value) -> Effect {
-        let command = input["command"].as_str().or(input.as_str()).unwrap_or_default();
+        let command = input["command"]
+            .as_str()
+            .or(input.as_str())
+            .unwrap_or_default();
         if SHELLS.contains(&tool) {
-            let applies_patch = command.lines().next().is_some_and(|line| line.contains("apply_patch"));
-            Effect::Runs(if applies_patch { patched(command) } else { Vec::new() })
+            let applies_patch = command
+                .lines()
+                .next()
+                .is_some_and(|line| line.contains("apply_patch"));
+            Effect::Runs(if applies_patch {
+                patched(command)
+            } else {
+                Vec::new()
+            })
         } else if tool == "apply_patch" {
             Effect::Writes(patched(command))
         } else if EDITORS.contains(&tool) {
             Effect::Writes(named(input, &PATH_KEYS))
         } else if GEMINI_EDITORS.contains(&tool) {
             let path = input["file_path"].as_str().unwrap_or_default();
-            let is_guessed = input["old_string"].as_str().is_some_and(|old| !old.is_empty())
+            let is_guessed = input["old_string"]
+                .as_str()
+                .is_some_and(|old| !old.is_empty())
                 && Path::new(path).is_relative();
             if is_guessed {
                 Effect::EditsNearest(as_gemini_reads(path))
@@ -49,23 +73,37 @@ impl Effect {
             }
         } else {
             let paths = mcp::written(tool, input);
-            if paths.is_empty() { Effect::None } else { Effect::Writes(paths) }
+            if paths.is_empty() {
+                Effect::None
+            } else {
+                Effect::Writes(paths)
+            }
         }
     }
 }
 
 fn named(input: &Value, keys: &[&str]) -> Vec<String> {
     let values = keys.iter().map(|key| &input[key]);
-    let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let items = values.flat_map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
     items.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 /// Gemini CLI 0.72.0 may drop a leading `@` and NULs, and decodes `%2E`, after the hook has seen the path.
 fn as_gemini_reads(path: &str) -> Vec<String> {
     let path = path.replace('\0', "");
-    let unmarked = path.strip_prefix('@').map_or(path.as_str(), |rest| rest.trim_start_matches(['/', '\\']));
-    let mut paths =
-        vec![path.clone(), percent_decoded(&path), unmarked.to_owned(), percent_decoded(unmarked)];
+    let unmarked = path
+        .strip_prefix('@')
+        .map_or(path.as_str(), |rest| rest.trim_start_matches(['/', '\\']));
+    let mut paths = vec![
+        path.clone(),
+        percent_decoded(&path),
+        unmarked.to_owned(),
+        percent_decoded(unmarked),
+    ];
     paths.dedup();
     paths
 }
@@ -74,7 +112,10 @@ fn percent_decoded(text: &str) -> String {
     let mut pieces = text.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+        match piece
+            .get(..2)
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
             None => bytes.extend(format!("%{piece}").bytes()),
         }
@@ -84,7 +125,9 @@ fn percent_decoded(text: &str) -> String {
 
 fn patched(patch: &str) -> Vec<String> {
     let path = |line: &str| {
-        PATCH_HEADERS.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.trim().into()))
+        PATCH_HEADERS
+            .iter()
+            .find_map(|header| Some(line.trim().strip_prefix(header)?.trim().into()))
     };
     patch.lines().filter_map(path).collect()
 }

@@ -65,7 +65,10 @@ pub struct RowReader(Outline);
 impl RowReader {
     /// A byte-order mark and the line's end may be there or not.
     pub fn read(&mut self, line: &[u8]) -> Result<Row, Unreadable> {
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let line = line
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(line)
+            .trim_ascii();
         match line.len() {
             0 => return Err(Unreadable::Blank),
             1..=MAX_LINE_BYTES => {}
@@ -94,7 +97,10 @@ impl RowReader {
 
 impl From<Entry> for Row {
     fn from(entry: Entry) -> Self {
-        Self { entry, ..Self::default() }
+        Self {
+            entry,
+            ..Self::default()
+        }
     }
 }
 
@@ -103,5 +109,7 @@ fn read_time(text: &str) -> Option<Timestamp> {
     if text.is_empty() {
         return None;
     }
-    text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(text.parse().ok()?).ok())
+    text.parse()
+        .ok()
+        .or_else(|| TimeZone::UTC.to_timestamp(text.parse().ok()?).ok())
 }

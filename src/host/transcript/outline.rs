@@ -45,10 +45,16 @@ impl Outline {
                 found &= found - 1;
             }
         }
-        let end =
-            self.marks.first().filter(|_| line.starts_with('{')).map(|root| self.marks[root.last as usize]);
-        let is_whole = self.open.is_empty() && end.is_some_and(|end| end.at as usize + 1 == line.len());
-        is_whole.then(|| Value::root(line, &self.marks)).ok_or(Unreadable::Damaged)
+        let end = self
+            .marks
+            .first()
+            .filter(|_| line.starts_with('{'))
+            .map(|root| self.marks[root.last as usize]);
+        let is_whole =
+            self.open.is_empty() && end.is_some_and(|end| end.at as usize + 1 == line.len());
+        is_whole
+            .then(|| Value::root(line, &self.marks))
+            .ok_or(Unreadable::Damaged)
     }
 
     fn add(&mut self, byte: u8, at: usize) -> Result<(), Unreadable> {
@@ -56,7 +62,10 @@ impl Outline {
             return Err(Unreadable::TooLong);
         }
         let index = self.marks.len() as u32;
-        self.marks.push(Mark { at: at as u32, last: index });
+        self.marks.push(Mark {
+            at: at as u32,
+            last: index,
+        });
         match byte {
             b':' => {}
             b'{' | b'[' => self.open.push(index),
@@ -84,8 +93,14 @@ impl Strings {
         if self.is_inside && quotes == 0 {
             return 0;
         }
-        let after_odd_quotes = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ (bits << shift));
-        let inside = if self.is_inside { !after_odd_quotes } else { after_odd_quotes };
+        let after_odd_quotes = [1, 2, 4, 8, 16, 32]
+            .iter()
+            .fold(quotes, |bits, shift| bits ^ (bits << shift));
+        let inside = if self.is_inside {
+            !after_odd_quotes
+        } else {
+            after_odd_quotes
+        };
         self.is_inside = inside >> 63 == 1;
         let punctuation = mask(block, |bytes| {
             // A square bracket is a curly one but for this bit.
@@ -117,7 +132,9 @@ fn is(bytes: u8x16, wanted: u8) -> u8x16 {
 #[inline]
 fn mask(block: &[u8; BLOCK], test: impl Fn(u8x16) -> u8x16) -> u64 {
     let quarters = block.as_chunks::<16>().0.iter().rev();
-    quarters.fold(0, |bits, quarter| (bits << 16) | u64::from(test(u8x16::from(*quarter)).to_bitmask()))
+    quarters.fold(0, |bits, quarter| {
+        (bits << 16) | u64::from(test(u8x16::from(*quarter)).to_bitmask())
+    })
 }
 
 #[cfg(test)]

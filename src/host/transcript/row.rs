@@ -88,7 +88,9 @@ impl Reply {
 
     /// Whether the model stopped of its own accord: it did not refuse, run out of tokens or wait for a tool.
     pub fn ends_turn(&self) -> bool {
-        self.stop_reason.as_deref().is_none_or(|reason| reason == "end_turn")
+        self.stop_reason
+            .as_deref()
+            .is_none_or(|reason| reason == "end_turn")
     }
 
     /// Whether this whole message is an empty turn.

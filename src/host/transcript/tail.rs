@@ -87,7 +87,9 @@ impl Iterator for Tail {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.start > self.floor || !self.unread.is_empty() {
-            let Some(line) = self.previous_line().ok()? else { return Some(Err(Lost)) };
+            let Some(line) = self.previous_line().ok()? else {
+                return Some(Err(Lost));
+            };
             let row = if self.host == HostName::Gemini {
                 gemini::transcript::read_row(&line)
             } else {
@@ -95,7 +97,9 @@ impl Iterator for Tail {
             };
             match row {
                 Ok(row) => return Some(Ok(row)),
-                Err(Unreadable::Damaged | Unreadable::TooLong) if line.trim_ascii().starts_with(b"{") => {
+                Err(Unreadable::Damaged | Unreadable::TooLong)
+                    if line.trim_ascii().starts_with(b"{") =>
+                {
                     return Some(Err(Lost));
                 }
                 Err(_) => {}
@@ -109,7 +113,9 @@ impl Iterator for Tail {
 fn as_utf8(mut file: File) -> io::Result<Box<dyn Source>> {
     let mut bytes = Vec::with_capacity(4);
     file.by_ref().take(4).read_to_end(&mut bytes)?;
-    let encoding @ Encoding::Utf16 { .. } = Encoding::of(&bytes) else { return Ok(Box::new(file)) };
+    let encoding @ Encoding::Utf16 { .. } = Encoding::of(&bytes) else {
+        return Ok(Box::new(file));
+    };
     file.read_to_end(&mut bytes)?;
     Ok(Box::new(Cursor::new(encoding.decode(&bytes).0)))
 }

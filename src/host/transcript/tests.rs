@@ -18,14 +18,27 @@ fn reply(content: Value, stop_reason: Value) -> Reply {
 
 #[test]
 fn only_a_finished_reply_with_nothing_in_it_is_empty() {
-    for blank in [json!(" \n"), json!([]), json!([{"type": "text", "text": "\u{3000}"}, ""])] {
+    for blank in [
+        json!(" \n"),
+        json!([]),
+        json!([{"type": "text", "text": "\u{3000}"}, ""]),
+    ] {
         assert!(reply(blank.clone(), json!("end_turn")).is_empty());
         assert!(reply(blank.clone(), json!(null)).is_empty());
         assert!(!reply(blank.clone(), json!("refusal")).is_empty());
         assert!(!reply(blank, json!("max_tokens")).is_empty());
     }
-    for kind in ["thinking", "redacted_thinking", "tool_use", "server_tool_use", "newer"] {
-        assert!(!reply(json!([{"type": kind}]), json!("end_turn")).is_empty(), "{kind}");
+    for kind in [
+        "thinking",
+        "redacted_thinking",
+        "tool_use",
+        "server_tool_use",
+        "newer",
+    ] {
+        assert!(
+            !reply(json!([{"type": kind}]), json!("end_turn")).is_empty(),
+            "{kind}"
+        );
     }
     for content in [json!(null), json!(7), json!(["text"])] {
         assert!(!reply(content, json!("end_turn")).is_empty());
@@ -44,25 +57,43 @@ fn rows_of_one_message_merge() {
 
 #[test]
 fn the_hosts_notices_are_told_from_prompts() {
-    let user = |content: Value| row(&json!({"type": "user", "message": {"content": content}})).entry;
+    let user =
+        |content: Value| row(&json!({"type": "user", "message": {"content": content}})).entry;
     let malformed = "Your tool call was malformed and could not be parsed. Please retry.";
-    assert_eq!(user(json!(format!("\n {malformed}"))), Entry::HostRetry(Retry::Malformed));
-    assert_eq!(user(json!(format!("What does \"{malformed}\" mean?"))), Entry::Prompt);
-    assert_eq!(user(json!([{"type": "text", "text": "[Request interrupted by user]"}])), Entry::Interrupt);
-    assert_eq!(user(json!([{"content": malformed, "type": "tool_result"}])), Entry::ToolResult);
+    assert_eq!(
+        user(json!(format!("\n {malformed}"))),
+        Entry::HostRetry(Retry::Malformed)
+    );
+    assert_eq!(
+        user(json!(format!("What does \"{malformed}\" mean?"))),
+        Entry::Prompt
+    );
+    assert_eq!(
+        user(json!([{"type": "text", "text": "[Request interrupted by user]"}])),
+        Entry::Interrupt
+    );
+    assert_eq!(
+        user(json!([{"content": malformed, "type": "tool_result"}])),
+        Entry::ToolResult
+    );
 }
 
 #[test]
 fn a_row_inside_another_is_no_row() {
     let inner = json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": []}});
     assert_eq!(row(&inner).entry, Entry::ApiError);
-    assert_eq!(row(&json!({"data": inner, "type": "progress"})).entry, Entry::Other);
+    assert_eq!(
+        row(&json!({"data": inner, "type": "progress"})).entry,
+        Entry::Other
+    );
 }
 
 #[test]
 fn half_a_surrogate_pair_does_not_cost_the_row() {
     let line = br#"{"type":"assistant","message":{"content":"cut \ud83d"}}"#;
-    assert!(matches!(read_row(line).unwrap().entry, Entry::Reply(reply) if reply.text.starts_with("cut ")));
+    assert!(
+        matches!(read_row(line).unwrap().entry, Entry::Reply(reply) if reply.text.starts_with("cut "))
+    );
 }
 
 #[test]
@@ -77,10 +108,20 @@ fn damaged_lines_are_told_from_unknown_rows() {
         b"{\"type\":\"assistant\",\"message\":7}",
     ];
     for line in damaged {
-        assert_eq!(read_row(line), Err(Unreadable::Damaged), "{}", line.escape_ascii());
+        assert_eq!(
+            read_row(line),
+            Err(Unreadable::Damaged),
+            "{}",
+            line.escape_ascii()
+        );
     }
     assert_eq!(read_row(b" \r\n"), Err(Unreadable::Blank));
-    assert_eq!(read_row(b"\xef\xbb\xbf{\"type\":\"newer\"}\r\n").unwrap().entry, Entry::Unknown);
+    assert_eq!(
+        read_row(b"\xef\xbb\xbf{\"type\":\"newer\"}\r\n")
+            .unwrap()
+            .entry,
+        Entry::Unknown
+    );
 }
 
 fn read_row(line: &[u8]) -> Result<Row, Unreadable> {

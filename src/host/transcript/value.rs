@@ -21,7 +21,12 @@ pub struct Value<'a> {
 
 impl<'a> Value<'a> {
     pub(super) fn root(line: &'a str, marks: &'a [Mark]) -> Self {
-        Self { line, marks, at: 0, mark: 0 }
+        Self {
+            line,
+            marks,
+            at: 0,
+            mark: 0,
+        }
     }
 
     /// Several members of an object, in one pass over it. Inlined, the keys are compared as constants.
@@ -29,7 +34,14 @@ impl<'a> Value<'a> {
     pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         // The index of each key's colon. The mark at 0 is never one.
         let (mut colons, mut missing) = ([0; N], N);
-        let (mut index, end) = (self.mark + 1, if self.is_object() { self.last_mark() } else { 0 });
+        let (mut index, end) = (
+            self.mark + 1,
+            if self.is_object() {
+                self.last_mark()
+            } else {
+                0
+            },
+        );
         while index < end && missing > 0 {
             let mark = self.marks[index];
             if mark.last as usize == index {
@@ -55,8 +67,13 @@ impl<'a> Value<'a> {
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
-        let first = self.is_list().then(|| self.starting(self.at + 1, self.mark + 1));
-        std::iter::successors(first.filter(|first| first.opening() != Some(b']')), |item| item.next_item())
+        let first = self
+            .is_list()
+            .then(|| self.starting(self.at + 1, self.mark + 1));
+        std::iter::successors(
+            first.filter(|first| first.opening() != Some(b']')),
+            |item| item.next_item(),
+        )
     }
 
     pub fn is_object(self) -> bool {
@@ -76,7 +93,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        self.rest().split([',', '}', ']']).next()?.trim_end().parse().ok()
+        self.rest()
+            .split([',', '}', ']'])
+            .next()?
+            .trim_end()
+            .parse()
+            .ok()
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
@@ -85,7 +107,10 @@ impl<'a> Value<'a> {
         if rest.starts_with('"') {
             return Some(plain.into());
         }
-        serde_json::Deserializer::from_str(self.rest()).deserialize_bytes(LossyText).ok().map(Cow::from)
+        serde_json::Deserializer::from_str(self.rest())
+            .deserialize_bytes(LossyText)
+            .ok()
+            .map(Cow::from)
     }
 
     /// A string that needs no escapes, such as a type. Anything else is empty.
@@ -97,7 +122,9 @@ impl<'a> Value<'a> {
     /// Whether this is a string that opens with `words`, which must need no escapes. It is not decoded for that.
     pub fn starts_with(self, words: &str) -> bool {
         let mut inside = self.rest().strip_prefix('"').unwrap_or_default();
-        while let Some(rest) = [" ", "\\n", "\\r", "\\t"].iter().find_map(|blank| inside.strip_prefix(blank))
+        while let Some(rest) = [" ", "\\n", "\\r", "\\t"]
+            .iter()
+            .find_map(|blank| inside.strip_prefix(blank))
         {
             inside = rest;
         }
@@ -106,9 +133,13 @@ impl<'a> Value<'a> {
 
     fn next_item(self) -> Option<Self> {
         let (end, mark) = if self.is_object() || self.is_list() {
-            (self.marks.get(self.last_mark())?.at as usize + 1, self.last_mark() + 1)
+            (
+                self.marks.get(self.last_mark())?.at as usize + 1,
+                self.last_mark() + 1,
+            )
         } else {
-            let mut values = serde_json::Deserializer::from_str(self.rest()).into_iter::<IgnoredAny>();
+            let mut values =
+                serde_json::Deserializer::from_str(self.rest()).into_iter::<IgnoredAny>();
             values.next()?.ok()?;
             (self.at + values.byte_offset(), self.mark)
         };
@@ -117,11 +148,17 @@ impl<'a> Value<'a> {
     }
 
     fn starting(self, from: usize, mark: usize) -> Self {
-        Self { at: self.line.len() - self.line.as_bytes()[from..].trim_ascii_start().len(), mark, ..self }
+        Self {
+            at: self.line.len() - self.line.as_bytes()[from..].trim_ascii_start().len(),
+            mark,
+            ..self
+        }
     }
 
     fn last_mark(self) -> usize {
-        self.marks.get(self.mark).map_or(self.mark, |mark| mark.last as usize)
+        self.marks
+            .get(self.mark)
+            .map_or(self.mark, |mark| mark.last as usize)
     }
 
     fn opening(self) -> Option<u8> {
@@ -135,7 +172,10 @@ impl<'a> Value<'a> {
 
 #[inline(always)]
 fn ends_with_key(before_colon: &[u8], key: &str) -> bool {
-    let quoted = before_colon.len().checked_sub(key.len() + 2).map(|start| &before_colon[start..]);
+    let quoted = before_colon
+        .len()
+        .checked_sub(key.len() + 2)
+        .map(|start| &before_colon[start..]);
     matches!(quoted, Some([b'"', name @ .., b'"']) if name == key.as_bytes())
 }
 

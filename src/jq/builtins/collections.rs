@@ -14,10 +14,21 @@ pub(super) fn natives() -> Vec<Native> {
         function!("add", 0, add),
         function!("sort", 0, sort),
         function!("bsearch", 1, bsearch),
-        function!("_sort_by", 1, |input, args| Ok(sorted(&input, &args[0])?.iter().map(item).collect())),
+        function!("_sort_by", 1, |input, args| Ok(sorted(&input, &args[0])?
+            .iter()
+            .map(item)
+            .collect())),
         function!("_group_by", 1, group_by),
-        function!("_min_by", 1, |input, args| Ok(extreme(&input, &args[0], |new, best| new < best)?)),
-        function!("_max_by", 1, |input, args| Ok(extreme(&input, &args[0], |new, best| new >= best)?)),
+        function!("_min_by", 1, |input, args| Ok(extreme(
+            &input,
+            &args[0],
+            |new, best| new < best
+        )?)),
+        function!("_max_by", 1, |input, args| Ok(extreme(
+            &input,
+            &args[0],
+            |new, best| new >= best
+        )?)),
     ]
 }
 
@@ -57,7 +68,9 @@ fn has(input: Value, args: &[Value]) -> Outcome {
 fn contains(input: Value, args: &[Value]) -> Outcome {
     // To jq, true and false are two kinds.
     if input.kind() != args[0].kind() || input.is_true() != args[0].is_true() {
-        return Err(input.error_with(&args[0], "cannot have their containment checked").into());
+        return Err(input
+            .error_with(&args[0], "cannot have their containment checked")
+            .into());
     }
     Ok(holds(&input, &args[0]).into())
 }
@@ -65,12 +78,12 @@ fn contains(input: Value, args: &[Value]) -> Outcome {
 fn holds(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::String(whole), Value::String(part)) => whole.contains(&**part),
-        (Value::Array(items), Value::Array(parts)) => {
-            parts.iter().all(|part| items.iter().any(|item| holds(item, part)))
-        }
-        (Value::Object(fields), Value::Object(parts)) => {
-            parts.iter().all(|(key, part)| fields.get(key).is_some_and(|field| holds(field, part)))
-        }
+        (Value::Array(items), Value::Array(parts)) => parts
+            .iter()
+            .all(|part| items.iter().any(|item| holds(item, part))),
+        (Value::Object(fields), Value::Object(parts)) => parts
+            .iter()
+            .all(|(key, part)| fields.get(key).is_some_and(|field| holds(field, part))),
         _ => whole == part,
     }
 }
@@ -80,13 +93,17 @@ fn add(input: Value, _: &[Value]) -> Outcome {
     // One at a time, strings would be copied once for each that follows.
     match items.iter().map(Value::as_str).collect::<Option<String>>() {
         Some(text) if !items.is_empty() => Ok(text.into()),
-        _ => Ok(items.into_iter().try_fold(Value::Null, |sum, item| sum + item)?),
+        _ => Ok(items
+            .into_iter()
+            .try_fold(Value::Null, |sum, item| sum + item)?),
     }
 }
 
 fn sort(input: Value, _: &[Value]) -> Outcome {
     if input.as_array().is_none() {
-        return Err(input.error("cannot be sorted, as it is not an array").into());
+        return Err(input
+            .error("cannot be sorted, as it is not an array")
+            .into());
     }
     Ok(sorted(&input, &input)?.iter().map(item).collect())
 }
@@ -121,7 +138,9 @@ fn group_by(input: Value, args: &[Value]) -> Outcome {
 
 fn extreme(items: &Value, keys: &Value, wins: fn(&Value, &Value) -> bool) -> Result<Value, Error> {
     let keyed = keyed(items, keys, "cannot be iterated over")?;
-    let best = keyed.iter().reduce(|best, new| if wins(new.1, best.1) { new } else { best });
+    let best = keyed
+        .iter()
+        .reduce(|best, new| if wins(new.1, best.1) { new } else { best });
     Ok(best.map(item).unwrap_or_default())
 }
 
@@ -129,8 +148,12 @@ fn bsearch(input: Value, args: &[Value]) -> Outcome {
     match input.as_array() {
         Some(items) if items.is_sorted_by(|left, right| left < right) => {
             let found = items.binary_search_by(|item| item.order(&args[0]));
-            Ok(found.map_or_else(|at| -1.0 - at as f64, |at| at as f64).into())
+            Ok(found
+                .map_or_else(|at| -1.0 - at as f64, |at| at as f64)
+                .into())
         }
-        _ => Err(Failure::Unsupported("`bsearch` in anything but an array of rising values".to_owned())),
+        _ => Err(Failure::Unsupported(
+            "`bsearch` in anything but an array of rising values".to_owned(),
+        )),
     }
 }

@@ -23,11 +23,29 @@ pub(super) fn natives() -> Vec<Native> {
         function!("false", 0, |_, _| Ok(false.into())),
         function!("env", 0, |_, _| Ok(environment())),
         function!("_caught", 0, caught),
-        function!("_setpath", 2, |input, args| Ok(set_path(input, steps(&args[0])?, args[1].clone())?)),
-        function!("delpaths", 1, |input, args| Ok(delete_paths(input, &args[0])?)),
-        ("_empty", v(0), new(|_| Box::new(iter::empty())).with_paths(|_| Box::new(iter::empty()))),
-        ("error", v(0), new(|(_, input)| fail(input)).with_paths(|(_, (input, _))| fail(input))),
-        ("halt", v(0), new(|_| once(Err(Exn::halt(0)))).with_paths(|_| once(Err(Exn::halt(0))))),
+        function!("_setpath", 2, |input, args| Ok(set_path(
+            input,
+            steps(&args[0])?,
+            args[1].clone()
+        )?)),
+        function!("delpaths", 1, |input, args| Ok(delete_paths(
+            input, &args[0]
+        )?)),
+        (
+            "_empty",
+            v(0),
+            new(|_| Box::new(iter::empty())).with_paths(|_| Box::new(iter::empty())),
+        ),
+        (
+            "error",
+            v(0),
+            new(|(_, input)| fail(input)).with_paths(|(_, (input, _))| fail(input)),
+        ),
+        (
+            "halt",
+            v(0),
+            new(|_| once(Err(Exn::halt(0)))).with_paths(|_| once(Err(Exn::halt(0)))),
+        ),
         ("halt_error", v(1), new(halt_error)),
         (
             "debug",
@@ -42,18 +60,30 @@ pub(super) fn natives() -> Vec<Native> {
         (
             "input",
             v(0),
-            new(|call| once(inputs(call).next().unwrap_or_else(|| Err(Error::str("break").into())))),
+            new(|call| {
+                once(
+                    inputs(call)
+                        .next()
+                        .unwrap_or_else(|| Err(Error::str("break").into())),
+                )
+            }),
         ),
         ("inputs", v(0), new(inputs)),
         ("path", filters(1), new(path)),
         ("getpath", v(1), getpath()),
         ("_modify", filters(2), new(|call| once(modify(call)))),
-        ("_last", filters(1), new(|call| once(results(call).try_fold(Value::Null, |_, next| next)))),
+        (
+            "_last",
+            filters(1),
+            new(|call| once(results(call).try_fold(Value::Null, |_, next| next))),
+        ),
         ("_only", filters(1), new(only)),
         ("_all", filters(1), new(|call| once(all(call)))),
     ];
     for (name, args, native) in jaq_core::funs() {
-        let own = ["_range", "_limit", "_skip"].into_iter().find(|own| own[1..] == *name);
+        let own = ["_range", "_limit", "_skip"]
+            .into_iter()
+            .find(|own| own[1..] == *name);
         natives.extend(own.map(|own| (own, args, native)));
     }
     natives
@@ -69,8 +99,13 @@ fn fail<'a, T: 'a>(value: Value) -> ValXs<'a, T, Value> {
 
 /// Every `catch` starts with this.
 fn caught(error: Value, _: &[Value]) -> Outcome {
-    if error.as_str().is_some_and(|message| message.starts_with(NO_PATH)) {
-        return Err(Failure::Unsupported("catching an invalid path expression".to_owned()));
+    if error
+        .as_str()
+        .is_some_and(|message| message.starts_with(NO_PATH))
+    {
+        return Err(Failure::Unsupported(
+            "catching an invalid path expression".to_owned(),
+        ));
     }
     Ok(error)
 }
@@ -99,7 +134,8 @@ fn halt_error((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
 fn inputs((context, _): Cv<'_, Json>) -> ValXs<'_, Value> {
     let session = context.data().session;
     Box::new(
-        iter::from_fn(|| session.next_input()).map(|next| next.map_err(|cause| Error::str(cause).into())),
+        iter::from_fn(|| session.next_input())
+            .map(|next| next.map_err(|cause| Error::str(cause).into())),
     )
 }
 
@@ -137,11 +173,15 @@ fn all(call: Cv<'_, Json>) -> ValX<'_, Value> {
 
 fn path((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
     let (filter, scope) = context.pop_fun();
-    Box::new(filter.paths((scope, (input, Default::default()))).map(|found| {
-        let mut path: Vec<Value> = found?.1.iter().cloned().collect();
-        path.reverse();
-        Ok(path.into())
-    }))
+    Box::new(
+        filter
+            .paths((scope, (input, Default::default())))
+            .map(|found| {
+                let mut path: Vec<Value> = found?.1.iter().cloned().collect();
+                path.reverse();
+                Ok(path.into())
+            }),
+    )
 }
 
 fn getpath() -> jaq_core::Native<Json> {
@@ -150,7 +190,12 @@ fn getpath() -> jaq_core::Native<Json> {
     });
     native.with_paths(|(mut context, (input, start))| {
         let found = steps(&context.pop_var()).and_then(|steps| {
-            Ok((get_path(&input, steps)?, steps.iter().fold(start, |path, step| path.cons(step.clone()))))
+            Ok((
+                get_path(&input, steps)?,
+                steps
+                    .iter()
+                    .fold(start, |path, step| path.cons(step.clone())),
+            ))
         });
         once(found.map_err(Exn::from))
     })

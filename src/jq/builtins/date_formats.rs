@@ -4,7 +4,8 @@ use jiff::fmt::strtime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-const MONTHS: &str = "january february march april may june july august september october november december";
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "sunday monday tuesday wednesday thursday friday saturday";
 
 /// What a directive for several fields stands for.
@@ -35,7 +36,8 @@ pub(super) fn write(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<
         let directive = directive.ok_or_else(unsupported)?;
         let is_shared_with_jiff = match flag.as_str() {
             "" => {
-                "aAbBhdeHIjklmMnpPStuUVwWzZ%".contains(directive) || (directive == 'C' && time.year() >= 1000)
+                "aAbBhdeHIjklmMnpPStuUVwWzZ%".contains(directive)
+                    || (directive == 'C' && time.year() >= 1000)
             }
             "^" => "aAbBh".contains(directive),
             _ => "deHIjklmMSUVW".contains(directive),
@@ -119,20 +121,26 @@ impl Reader<'_> {
         }
         let read = match directive {
             'Y' => self.number(0, 9999).map(|year| self.set(0, year)),
-            'y' => self.number(0, 99).map(|year| self.set(0, year + if year < 69 { 2000 } else { 1900 })),
+            'y' => self
+                .number(0, 99)
+                .map(|year| self.set(0, year + if year < 69 { 2000 } else { 1900 })),
             'm' => self.number(1, 12).map(|month| self.set(1, month - 1)),
             'b' | 'B' | 'h' => self.name(MONTHS).map(|month| self.set(1, month)),
             'd' | 'e' => self.number(1, 31).map(|day| self.set(2, day)),
-            'H' | 'k' => {
-                self.number(0, 23).map(|hour| (self.given.time[3], self.given.is_twelve_hour) = (hour, false))
-            }
+            'H' | 'k' => self
+                .number(0, 23)
+                .map(|hour| (self.given.time[3], self.given.is_twelve_hour) = (hour, false)),
             'I' | 'l' => self
                 .number(1, 12)
                 .map(|hour| (self.given.time[3], self.given.is_twelve_hour) = (hour % 12, true)),
             'M' => self.number(0, 59).map(|minute| self.set(4, minute)),
             'S' => self.number(0, 61).map(|second| self.set(5, second)),
-            'p' => self.name("am pm").map(|half| self.given.is_afternoon = half == 1),
-            'a' | 'A' => self.name(WEEKDAYS).map(|day| self.given.weekday = Some(day)),
+            'p' => self
+                .name("am pm")
+                .map(|half| self.given.is_afternoon = half == 1),
+            'a' | 'A' => self
+                .name(WEEKDAYS)
+                .map(|day| self.given.weekday = Some(day)),
             's' => self.seconds(),
             'z' => self.offset(),
             'Z' | 'n' | 't' => {
@@ -160,7 +168,10 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, sign: char) -> bool {
-        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(sign)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn digit(&mut self) -> Option<i32> {
@@ -187,7 +198,11 @@ impl Reader<'_> {
     fn name(&mut self, names: &str) -> Option<i32> {
         for (at, name) in (0..).zip(names.split(' ')) {
             for name in [name, name.get(..3).unwrap_or(name)] {
-                if self.rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)) {
+                if self
+                    .rest
+                    .get(..name.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(name))
+                {
                     self.rest = &self.rest[name.len()..];
                     return Some(at);
                 }
@@ -200,9 +215,17 @@ impl Reader<'_> {
         let before = self.rest;
         self.skip(|sign| sign.is_ascii_digit());
         let seconds = before[..before.len() - self.rest.len()].parse().ok()?;
-        let time = Timestamp::from_second(seconds).ok()?.to_zoned_datetime(TimeZone::system());
+        let time = Timestamp::from_second(seconds)
+            .ok()?
+            .to_zoned_datetime(TimeZone::system());
         self.set(0, time.year().into());
-        let others = [time.month() - 1, time.day(), time.hour(), time.minute(), time.second()];
+        let others = [
+            time.month() - 1,
+            time.day(),
+            time.hour(),
+            time.minute(),
+            time.second(),
+        ];
         self.given.time[1..].copy_from_slice(&others.map(i32::from));
         Some(())
     }

@@ -9,9 +9,20 @@ use crate::jq::value::{Error, Value};
 
 pub(super) fn natives() -> Vec<Native> {
     vec![
-        function!("now", 0, |_, _| Ok((Timestamp::now().as_microsecond() as f64 / 1e6).into())),
-        function!("gmtime", 0, |input, _| broken_down(&input, "gmtime", TimeZone::UTC)),
-        function!("localtime", 0, |input, _| broken_down(&input, "localtime", local_zone()?)),
+        function!("now", 0, |_, _| Ok((Timestamp::now().as_microsecond()
+            as f64
+            / 1e6)
+            .into())),
+        function!("gmtime", 0, |input, _| broken_down(
+            &input,
+            "gmtime",
+            TimeZone::UTC
+        )),
+        function!("localtime", 0, |input, _| broken_down(
+            &input,
+            "localtime",
+            local_zone()?
+        )),
         function!("mktime", 0, |input, _| {
             let fields = input.as_array().ok_or("mktime requires array inputs")?;
             let time = put_together(fields, "mktime", TimeZone::UTC)?;
@@ -41,7 +52,9 @@ fn out_of_range<E>(_: E) -> Failure {
 fn local_zone() -> Result<TimeZone, Failure> {
     match (TimeZone::try_system(), std::env::var("TZ")) {
         (Ok(zone), _) if !zone.is_unknown() => Ok(zone),
-        (_, Ok(name)) if name != "UTC" => Err(Failure::Unsupported(format!("the time zone TZ={name}"))),
+        (_, Ok(name)) if name != "UTC" => {
+            Err(Failure::Unsupported(format!("the time zone TZ={name}")))
+        }
         _ => Ok(TimeZone::UTC),
     }
 }
@@ -49,8 +62,14 @@ fn local_zone() -> Result<TimeZone, Failure> {
 /// UTC under the name that `%Z` gives it: on a machine in another zone, that is GMT in jq 1.8.
 fn universal_zone(format: &Value) -> Result<TimeZone, Failure> {
     let is_named = format.as_str().is_some_and(|format| format.contains("%Z"));
-    if is_named && local_zone()?.to_offset_info(Timestamp::UNIX_EPOCH).abbreviation() != "UTC" {
-        return TimeZone::posix("GMT0").map_err(|error| Failure::Unsupported(format!("%Z ({error})")));
+    if is_named
+        && local_zone()?
+            .to_offset_info(Timestamp::UNIX_EPOCH)
+            .abbreviation()
+            != "UTC"
+    {
+        return TimeZone::posix("GMT0")
+            .map_err(|error| Failure::Unsupported(format!("%Z ({error})")));
     }
     Ok(TimeZone::UTC)
 }
@@ -59,18 +78,38 @@ fn at(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, Failure> {
     if seconds.is_nan() {
         return Err(out_of_range(()));
     }
-    Ok(Timestamp::from_second(seconds as i64).map_err(out_of_range)?.to_zoned_datetime(zone))
+    Ok(Timestamp::from_second(seconds as i64)
+        .map_err(out_of_range)?
+        .to_zoned_datetime(zone))
 }
 
 fn fields(time: DateTime) -> [f64; 8] {
     let (month, weekday) = (time.month() - 1, time.weekday().to_sunday_zero_offset());
-    let [month, day, hour, minute, second, weekday] =
-        [month, time.day(), time.hour(), time.minute(), time.second(), weekday].map(f64::from);
-    [time.year().into(), month, day, hour, minute, second, weekday, (time.day_of_year() - 1).into()]
+    let [month, day, hour, minute, second, weekday] = [
+        month,
+        time.day(),
+        time.hour(),
+        time.minute(),
+        time.second(),
+        weekday,
+    ]
+    .map(f64::from);
+    [
+        time.year().into(),
+        month,
+        day,
+        hour,
+        minute,
+        second,
+        weekday,
+        (time.day_of_year() - 1).into(),
+    ]
 }
 
 fn broken_down(input: &Value, name: &str, zone: TimeZone) -> Outcome {
-    let seconds = input.as_f64().ok_or_else(|| Error::str(format!("{name}() requires numeric inputs")))?;
+    let seconds = input
+        .as_f64()
+        .ok_or_else(|| Error::str(format!("{name}() requires numeric inputs")))?;
     let mut fields = fields(at(seconds, zone)?.datetime());
     fields[5] += seconds - seconds.floor();
     Ok(fields.into_iter().map(Value::from).collect())
@@ -81,7 +120,8 @@ fn put_together(fields: &[Value], name: &str, zone: TimeZone) -> Result<ZonedDat
     let mut numbers = [0_i64; 8];
     for (number, field) in numbers.iter_mut().zip(fields) {
         let given = field.as_f64().filter(|given| !given.is_nan());
-        *number = (given.ok_or_else(|| Error::str(format!("{name} requires parsed datetime inputs")))?
+        *number = (given
+            .ok_or_else(|| Error::str(format!("{name} requires parsed datetime inputs")))?
             as i32)
             .into();
     }
@@ -105,13 +145,17 @@ fn format(input: &Value, format: &Value, name: &str, zone: TimeZone) -> Outcome 
         Value::Array(fields) => put_together(fields, name, zone)?,
         _ => return Err(Error::str(format!("{name} requires parsed datetime inputs")).into()),
     };
-    let format = format.as_str().ok_or_else(|| Error::str(format!("{name} requires a string format")))?;
+    let format = format
+        .as_str()
+        .ok_or_else(|| Error::str(format!("{name} requires a string format")))?;
     let mut seconds = time.timestamp().as_second();
     if format.contains("%s") && (name == "strftime/1" || input.as_array().is_some()) {
         // For `%s`, C takes the fields for the local time in winter, whichever zone they are of.
         seconds += i64::from(time.offset().seconds()) - standard_offset(seconds)?;
     }
-    Ok(date_formats::write(&time, seconds, format).map_err(Failure::Unsupported)?.into())
+    Ok(date_formats::write(&time, seconds, format)
+        .map_err(Failure::Unsupported)?
+        .into())
 }
 
 /// How many seconds the local zone is ahead of UTC around that time, with no daylight saving.
@@ -119,32 +163,47 @@ fn standard_offset(seconds: i64) -> Result<i64, Failure> {
     const MONTH: i64 = 30 * 24 * 3600;
     let zone = local_zone()?;
     for months in 0..12 {
-        let info =
-            zone.to_offset_info(Timestamp::from_second(seconds - months * MONTH).map_err(out_of_range)?);
+        let info = zone.to_offset_info(
+            Timestamp::from_second(seconds - months * MONTH).map_err(out_of_range)?,
+        );
         if info.dst().is_std() {
             return Ok(info.offset().seconds().into());
         }
     }
-    Err(Failure::Unsupported("%s in a year with no standard time".to_owned()))
+    Err(Failure::Unsupported(
+        "%s in a year with no standard time".to_owned(),
+    ))
 }
 
 fn parse(input: Value, args: &[Value]) -> Outcome {
-    let (text, format) =
-        input.as_str().zip(args[0].as_str()).ok_or("strptime/1 requires string inputs and arguments")?;
+    let (text, format) = input
+        .as_str()
+        .zip(args[0].as_str())
+        .ok_or("strptime/1 requires string inputs and arguments")?;
     let read = date_formats::read(text, format).map_err(Failure::Unsupported)?;
     let Some((given, rest)) =
         read.filter(|(_, rest)| rest.is_empty() || rest.starts_with(date_formats::is_space))
     else {
-        return Err(Error::str(format!("date \"{text}\" does not match format \"{format}\"")).into());
+        return Err(Error::str(format!(
+            "date \"{text}\" does not match format \"{format}\""
+        ))
+        .into());
     };
-    let mut all: Vec<Value> = given.time.iter().map(|field| f64::from(*field).into()).collect();
+    let mut all: Vec<Value> = given
+        .time
+        .iter()
+        .map(|field| f64::from(*field).into())
+        .collect();
     if given.has_date {
         let day = put_together(&all[..3], "strptime/1", TimeZone::UTC)?;
         let mut days = fields(day.datetime());
         if i32::from(day.year()) < given.time[0] {
             days[7] = -1.0;
         }
-        all.extend([given.weekday.map_or(days[6], f64::from).into(), days[7].into()]);
+        all.extend([
+            given.weekday.map_or(days[6], f64::from).into(),
+            days[7].into(),
+        ]);
     } else {
         // jq marks the two days that it has not learnt with these numbers.
         all.extend([given.weekday.map_or(8.0, f64::from).into(), 367.0.into()]);

@@ -13,22 +13,35 @@ pub(super) fn natives() -> Vec<Native> {
         function!("@text", 0, |input, _| Ok(Value::String(input.to_text()))),
         function!("@json", 0, |input, _| Ok(input.to_string().into())),
         function!("@html", 0, |input, _| {
-            let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&apos;"), ('"', "&quot;")];
+            let entities = [
+                ('&', "&amp;"),
+                ('<', "&lt;"),
+                ('>', "&gt;"),
+                ('\'', "&apos;"),
+                ('"', "&quot;"),
+            ];
             Ok(escape(&input.to_text(), &entities).into())
         }),
         function!("@uri", 0, uri),
         function!("@urid", 0, from_uri),
-        function!("@csv", 0, |input, _| row(&input, "csv", ",", |text| format!(
-            "\"{}\"",
-            escape(text, &[('"', "\"\"")])
-        ))),
+        function!("@csv", 0, |input, _| row(
+            &input,
+            "csv",
+            ",",
+            |text| format!("\"{}\"", escape(text, &[('"', "\"\"")]))
+        )),
         function!("@tsv", 0, |input, _| {
             row(&input, "tsv", "\t", |text| {
-                escape(text, &[('\\', "\\\\"), ('\t', "\\t"), ('\r', "\\r"), ('\n', "\\n")])
+                escape(
+                    text,
+                    &[('\\', "\\\\"), ('\t', "\\t"), ('\r', "\\r"), ('\n', "\\n")],
+                )
             })
         }),
         function!("@sh", 0, shell_words),
-        function!("@base64", 0, |input, _| Ok(general_purpose::STANDARD.encode(&*input.to_text()).into())),
+        function!("@base64", 0, |input, _| Ok(general_purpose::STANDARD
+            .encode(&*input.to_text())
+            .into())),
         function!("@base64d", 0, from_base64),
     ]
 }
@@ -37,7 +50,11 @@ pub(super) fn natives() -> Vec<Native> {
 fn escape(text: &str, escapes: &[(char, &str)]) -> String {
     let mut escaped = String::new();
     for letter in text.chars() {
-        match escapes.iter().chain(&[('\0', "\\0")]).find(|(raw, _)| *raw == letter) {
+        match escapes
+            .iter()
+            .chain(&[('\0', "\\0")])
+            .find(|(raw, _)| *raw == letter)
+        {
             Some((_, escape)) => escaped.push_str(escape),
             None => escaped.push(letter),
         }
@@ -48,9 +65,18 @@ fn escape(text: &str, escapes: &[(char, &str)]) -> String {
 fn uri(input: Value, _: &[Value]) -> Outcome {
     let encode = |byte: u8| {
         let is_plain = byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
-        if is_plain { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+        if is_plain {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
     };
-    Ok(input.to_text().bytes().map(encode).collect::<String>().into())
+    Ok(input
+        .to_text()
+        .bytes()
+        .map(encode)
+        .collect::<String>()
+        .into())
 }
 
 fn from_uri(input: Value, _: &[Value]) -> Outcome {
@@ -70,8 +96,9 @@ fn from_uri(input: Value, _: &[Value]) -> Outcome {
 }
 
 fn row(input: &Value, format: &str, separator: &str, quote: fn(&str) -> String) -> Outcome {
-    let items =
-        input.as_array().ok_or_else(|| input.error(&format!("cannot be {format}-formatted, only array")))?;
+    let items = input
+        .as_array()
+        .ok_or_else(|| input.error(&format!("cannot be {format}-formatted, only array")))?;
     let mut cells = Vec::new();
     for item in items {
         cells.push(match item {
@@ -103,11 +130,19 @@ fn shell_words(input: Value, _: &[Value]) -> Outcome {
 fn from_base64(input: Value, _: &[Value]) -> Outcome {
     let text = input.to_text();
     let data = text.split('=').next().unwrap_or_default();
-    let lenient =
-        GeneralPurpose::new(&STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
+    let lenient = GeneralPurpose::new(
+        &STANDARD,
+        general_purpose::NO_PAD.with_decode_allow_trailing_bits(true),
+    );
     let bytes = lenient.decode(data).map_err(|_| {
-        let is_base64 = data.bytes().all(|byte| STANDARD.as_str().as_bytes().contains(&byte));
-        let complaint = if is_base64 { "trailing base64 byte found" } else { "is not valid base64 data" };
+        let is_base64 = data
+            .bytes()
+            .all(|byte| STANDARD.as_str().as_bytes().contains(&byte));
+        let complaint = if is_base64 {
+            "trailing base64 byte found"
+        } else {
+            "is not valid base64 data"
+        };
         Value::String(text.clone()).error(complaint)
     })?;
     Ok(json::decode(&bytes).into())

@@ -13,9 +13,18 @@ pub(super) fn natives() -> Vec<Native> {
     vec![
         function!("infinite", 0, |_, _| Ok(f64::INFINITY.into())),
         function!("nan", 0, |_, _| Ok(f64::NAN.into())),
-        function!("isinfinite", 0, |input, _| Ok(input.as_f64().is_some_and(f64::is_infinite).into())),
-        function!("isnan", 0, |input, _| Ok(input.as_f64().is_some_and(f64::is_nan).into())),
-        function!("isnormal", 0, |input, _| Ok(input.as_f64().is_some_and(f64::is_normal).into())),
+        function!("isinfinite", 0, |input, _| Ok(input
+            .as_f64()
+            .is_some_and(f64::is_infinite)
+            .into())),
+        function!("isnan", 0, |input, _| Ok(input
+            .as_f64()
+            .is_some_and(f64::is_nan)
+            .into())),
+        function!("isnormal", 0, |input, _| Ok(input
+            .as_f64()
+            .is_some_and(f64::is_normal)
+            .into())),
         of_one!("floor", f64::floor),
         of_one!("ceil", f64::ceil),
         of_one!("round", f64::round),
@@ -39,7 +48,8 @@ pub(super) fn natives() -> Vec<Native> {
         function!("_atan2", 2, |_, args| of_two(args, f64::atan2)),
         function!("_fmin", 2, |_, args| of_two(args, f64::min)),
         function!("_fmax", 2, |_, args| of_two(args, f64::max)),
-        function!("_fmod", 2, |_, args| of_two(args, |left, right| left % right)),
+        function!("_fmod", 2, |_, args| of_two(args, |left, right| left
+            % right)),
     ]
 }
 

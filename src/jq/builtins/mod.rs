@@ -89,7 +89,9 @@ pub(super) fn definitions_for(code: &str) -> Vec<Def<&'static str>> {
 pub(super) fn environment() -> Value {
     let text = |text: std::ffi::OsString| Rc::<str>::from(text.to_string_lossy());
     Value::Object(Rc::new(
-        std::env::vars_os().map(|(name, value)| (text(name), Value::String(text(value)))).collect(),
+        std::env::vars_os()
+            .map(|(name, value)| (text(name), Value::String(text(value))))
+            .collect(),
     ))
 }
 
@@ -100,8 +102,10 @@ fn apply<'a>(
 ) -> ValXs<'a, Value> {
     let mut args: Vec<Value> = (0..arity).map(|_| context.pop_var()).collect();
     args.reverse();
-    Box::new(iter::once(function(input, &args).map_err(|failure| match failure {
-        Failure::Error(error) => error.into(),
-        Failure::Unsupported(what) => context.data().session.refuse(&what),
-    })))
+    Box::new(iter::once(function(input, &args).map_err(
+        |failure| match failure {
+            Failure::Error(error) => error.into(),
+            Failure::Unsupported(what) => context.data().session.refuse(&what),
+        },
+    )))
 }

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 
 use ferroni::api::{Captures, Regex, SearchOptions};
 use ferroni::error::RegexError;
-use ferroni::oniguruma::{ONIG_SYN_ESC_P_WITH_ONE_CHAR_PROP, OnigOptionType as Options, OnigSyntaxType};
+use ferroni::oniguruma::{
+    ONIG_SYN_ESC_P_WITH_ONE_CHAR_PROP, OnigOptionType as Options, OnigSyntaxType,
+};
 use ferroni::regsyntax::OnigSyntaxPerl_NG;
 
 use super::{Failure, Native, Outcome};
@@ -26,8 +28,11 @@ pub(super) fn natives() -> Vec<Native> {
             let search = Search::new(&input, args)?;
             Ok(search.from(0)?.is_some().into())
         }),
-        function!("_match", 2, |input, args| Search::new(&input, args)?.matches()),
-        function!("_between", 1, |input, args| Ok(between(&input, &args[0])?.into())),
+        function!("_match", 2, |input, args| Search::new(&input, args)?
+            .matches()),
+        function!("_between", 1, |input, args| Ok(
+            between(&input, &args[0])?.into()
+        )),
         function!("_replace", 2, replace),
     ]
 }
@@ -41,11 +46,17 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// `args` are the pattern and the flags.
     fn new(input: &'a Value, args: &[Value]) -> Result<Search<'a>, Failure> {
-        let text = input.as_str().ok_or_else(|| input.error("cannot be matched, as it is not a string"))?;
-        let pattern = args[0].as_str().ok_or_else(|| args[0].error("is not a string"))?;
+        let text = input
+            .as_str()
+            .ok_or_else(|| input.error("cannot be matched, as it is not a string"))?;
+        let pattern = args[0]
+            .as_str()
+            .ok_or_else(|| args[0].error("is not a string"))?;
         let flags = match &args[1] {
             Value::Null => "",
-            other => other.as_str().ok_or_else(|| other.error("is not a string"))?,
+            other => other
+                .as_str()
+                .ok_or_else(|| other.error("is not a string"))?,
         };
         let mut options = Options::CAPTURE_GROUP;
         for flag in flags.chars() {
@@ -58,10 +69,18 @@ impl<'a> Search<'a> {
                 'p' => Options::MULTILINE | Options::SINGLELINE,
                 'l' => Options::FIND_LONGEST,
                 'n' => Options::FIND_NOT_EMPTY,
-                _ => return Err(Error::str(format!("{flags} is not a valid modifier string")).into()),
+                _ => {
+                    return Err(
+                        Error::str(format!("{flags} is not a valid modifier string")).into(),
+                    );
+                }
             };
         }
-        Ok(Search { text, regex: compile(pattern, options)?, is_global: flags.contains('g') })
+        Ok(Search {
+            text,
+            regex: compile(pattern, options)?,
+            is_global: flags.contains('g'),
+        })
     }
 
     fn from(&self, start: usize) -> Result<Option<Captures<'a>>, Failure> {
@@ -82,8 +101,13 @@ impl<'a> Search<'a> {
             for (at, name) in self.regex.capture_names().enumerate().skip(1) {
                 let name = ("name", name.map_or(Value::Null, Value::from));
                 // In an empty match jq reports each group as empty, even one in a look-ahead.
-                let group =
-                    groups.get(at).map(|group| if whole.is_empty() { whole.range() } else { group.range() });
+                let group = groups.get(at).map(|group| {
+                    if whole.is_empty() {
+                        whole.range()
+                    } else {
+                        group.range()
+                    }
+                });
                 let [offset, length, string] = self.describe(group, counted)?;
                 let is_empty = length.1 == 0.0.into();
                 captures.push(Value::object(if is_empty {
@@ -93,14 +117,18 @@ impl<'a> Search<'a> {
                 }));
             }
             let fields = self.describe(Some(whole.range()), counted)?;
-            all.push(Value::object(fields.into_iter().chain([("captures", captures.into())])));
+            all.push(Value::object(
+                fields.into_iter().chain([("captures", captures.into())]),
+            ));
             if !self.is_global {
                 break;
             }
             // After an empty match jq steps one byte, even into a letter.
             let next = whole.end() + usize::from(whole.is_empty());
             if next <= start {
-                return Err(Failure::Unsupported("a match that ends where its search began".to_owned()));
+                return Err(Failure::Unsupported(
+                    "a match that ends where its search began".to_owned(),
+                ));
             }
             start = next;
         }
@@ -109,7 +137,8 @@ impl<'a> Search<'a> {
 
     /// `counted` is a place in bytes, and the number of letters that start before it.
     fn letters_before(&self, place: usize, (known, letters): (usize, usize)) -> usize {
-        let count = |bytes: Range<usize>| bytes.filter(|at| self.text.is_char_boundary(*at)).count();
+        let count =
+            |bytes: Range<usize>| bytes.filter(|at| self.text.is_char_boundary(*at)).count();
         letters + count(known..place) - count(place..known)
     }
 
@@ -119,13 +148,26 @@ impl<'a> Search<'a> {
         counted: (usize, usize),
     ) -> Result<[(&'static str, Value); 3], Failure> {
         let Some(found) = found else {
-            return Ok([("offset", (-1.0).into()), ("length", 0.0.into()), ("string", Value::Null)]);
+            return Ok([
+                ("offset", (-1.0).into()),
+                ("length", 0.0.into()),
+                ("string", Value::Null),
+            ]);
         };
         let offset = self.letters_before(found.start, counted);
-        let string = if found.start == found.end { Some("") } else { self.text.get(found) };
-        let string =
-            string.ok_or_else(|| Failure::Unsupported("a match that starts within a letter".to_owned()))?;
-        Ok([("offset", offset.into()), ("length", string.chars().count().into()), ("string", string.into())])
+        let string = if found.start == found.end {
+            Some("")
+        } else {
+            self.text.get(found)
+        };
+        let string = string.ok_or_else(|| {
+            Failure::Unsupported("a match that starts within a letter".to_owned())
+        })?;
+        Ok([
+            ("offset", offset.into()),
+            ("length", string.chars().count().into()),
+            ("string", string.into()),
+        ])
     }
 }
 
@@ -134,8 +176,9 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
     const MOST_KEPT: usize = 32;
     thread_local!(static KEPT: RefCell<Vec<(Options, Rc<Regex>)>> = RefCell::default());
     KEPT.with_borrow_mut(|kept| {
-        if let Some((_, regex)) =
-            kept.iter().find(|(own, regex)| *own == options && regex.as_str() == Some(pattern))
+        if let Some((_, regex)) = kept
+            .iter()
+            .find(|(own, regex)| *own == options && regex.as_str() == Some(pattern))
         {
             return Ok(regex.clone());
         }
@@ -143,12 +186,20 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
         if pattern.replace(r"\\", "__").ends_with(r"\x") {
             return Err(Failure::Unsupported(r"\x with no digits".to_owned()));
         }
-        let regex = match Regex::builder(pattern).syntax(&SYNTAX).option(options).build() {
+        let regex = match Regex::builder(pattern)
+            .syntax(&SYNTAX)
+            .option(options)
+            .build()
+        {
             Ok(regex) => Rc::new(regex),
             Err(RegexError::Syntax { message, .. }) => {
                 return Err(Error::str(format!("Regex failure: {message}")).into());
             }
-            Err(error) => return Err(Failure::Unsupported(format!("a pattern that ends in \"{error}\""))),
+            Err(error) => {
+                return Err(Failure::Unsupported(format!(
+                    "a pattern that ends in \"{error}\""
+                )));
+            }
         };
         kept.truncate(MOST_KEPT);
         kept.insert(0, (options, regex.clone()));
@@ -159,11 +210,14 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
 /// The text before, between and after the results of `match`.
 fn between(input: &Value, matches: &Value) -> Result<Vec<Value>, Error> {
     let letters: Vec<char> = input.as_str().unwrap_or_default().chars().collect();
-    let piece = |from: usize, to: usize| String::from_iter(letters.get(from..to).unwrap_or_default()).into();
+    let piece = |from: usize, to: usize| {
+        String::from_iter(letters.get(from..to).unwrap_or_default()).into()
+    };
     let (mut pieces, mut from) = (Vec::new(), 0);
     for found in matches.children()? {
-        let count =
-            |key: &str| get(&found, &key.into()).map(|count| count.as_f64().unwrap_or_default() as usize);
+        let count = |key: &str| {
+            get(&found, &key.into()).map(|count| count.as_f64().unwrap_or_default() as usize)
+        };
         pieces.push(piece(from, count("offset")?));
         from = count("offset")? + count("length")?;
     }
@@ -185,5 +239,8 @@ fn replace(input: Value, args: &[Value]) -> Outcome {
     if texts.is_empty() {
         return Ok(vec![input].into());
     }
-    Ok(texts.into_iter().map(|text| (text + &tail).into()).collect())
+    Ok(texts
+        .into_iter()
+        .map(|text| (text + &tail).into())
+        .collect())
 }

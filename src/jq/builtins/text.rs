@@ -12,7 +12,11 @@ pub(super) fn natives() -> Vec<Native> {
         function!("tonumber", 0, to_number),
         function!("toboolean", 0, to_boolean),
         function!("utf8bytelength", 0, |input, _| {
-            Ok(input.as_str().ok_or_else(|| input.error("only strings have UTF-8 byte length"))?.len().into())
+            Ok(input
+                .as_str()
+                .ok_or_else(|| input.error("only strings have UTF-8 byte length"))?
+                .len()
+                .into())
         }),
         function!("startswith", 1, |input, args| {
             let (text, start) = both(&input, args).ok_or("startswith() requires string inputs")?;
@@ -32,8 +36,16 @@ pub(super) fn natives() -> Vec<Native> {
                 .and_then(|(text, end)| text.strip_suffix(end))
                 .map_or(input.clone(), Value::from))
         }),
-        function!("ltrim", 0, |input, _| Ok(input.as_str().ok_or(NO_TRIM)?.trim_start().into())),
-        function!("rtrim", 0, |input, _| Ok(input.as_str().ok_or(NO_TRIM)?.trim_end().into())),
+        function!("ltrim", 0, |input, _| Ok(input
+            .as_str()
+            .ok_or(NO_TRIM)?
+            .trim_start()
+            .into())),
+        function!("rtrim", 0, |input, _| Ok(input
+            .as_str()
+            .ok_or(NO_TRIM)?
+            .trim_end()
+            .into())),
         function!("ascii_downcase", 0, |input, _| Ok(input
             .as_str()
             .ok_or(NO_EXPLODE)?
@@ -45,7 +57,12 @@ pub(super) fn natives() -> Vec<Native> {
             .to_ascii_uppercase()
             .into())),
         function!("explode", 0, |input, _| {
-            Ok(input.as_str().ok_or(NO_EXPLODE)?.chars().map(|letter| (letter as usize).into()).collect())
+            Ok(input
+                .as_str()
+                .ok_or(NO_EXPLODE)?
+                .chars()
+                .map(|letter| (letter as usize).into())
+                .collect())
         }),
         function!("implode", 0, implode),
         function!("split", 1, |input, args| {
@@ -65,12 +82,18 @@ fn both<'a>(input: &'a Value, args: &'a [Value]) -> Option<(&'a str, &'a str)> {
 }
 
 fn from_json(input: Value, _: &[Value]) -> Outcome {
-    let text = input.as_str().ok_or_else(|| input.error("only strings can be parsed"))?;
+    let text = input
+        .as_str()
+        .ok_or_else(|| input.error("only strings can be parsed"))?;
     Ok(json::parse(text).map_err(Error::str)?)
 }
 
 fn to_number(input: Value, _: &[Value]) -> Outcome {
-    match if input.as_str().is_some() { from_json(input.clone(), &[])? } else { input.clone() } {
+    match if input.as_str().is_some() {
+        from_json(input.clone(), &[])?
+    } else {
+        input.clone()
+    } {
         number @ Value::Number(_) => Ok(number),
         _ => Err(input.error("cannot be parsed as a number").into()),
     }
@@ -88,10 +111,14 @@ fn implode(input: Value, _: &[Value]) -> Outcome {
     let mut text = String::new();
     for item in input.as_array().ok_or("implode input must be an array")? {
         let code = item.as_f64().filter(|code| !code.is_nan());
-        let code =
-            code.ok_or_else(|| item.error("can't be imploded, unicode codepoint needs to be numeric"))?;
+        let code = code.ok_or_else(|| {
+            item.error("can't be imploded, unicode codepoint needs to be numeric")
+        })?;
         text.push(
-            u32::try_from(code as i64).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+            u32::try_from(code as i64)
+                .ok()
+                .and_then(char::from_u32)
+                .unwrap_or(char::REPLACEMENT_CHARACTER),
         );
     }
     Ok(text.into())
@@ -123,5 +150,8 @@ fn offsets(input: Value, args: &[Value]) -> Outcome {
         return Ok(Vec::new().into());
     }
     let starts = text.char_indices().map(|(at, _)| at);
-    Ok(starts.filter(|at| text[*at..].starts_with(part)).map(Value::from).collect())
+    Ok(starts
+        .filter(|at| text[*at..].starts_with(part))
+        .map(Value::from)
+        .collect())
 }

@@ -13,7 +13,11 @@ const LONGEST_LINE: usize = 400;
 
 fn line(text: &str) -> String {
     let cut = text.floor_char_boundary(LONGEST_LINE);
-    format!("{}{}", clean(&text[..cut].replace('\t', "    ")), if cut < text.len() { "..." } else { "" })
+    format!(
+        "{}{}",
+        clean(&text[..cut].replace('\t', "    ")),
+        if cut < text.len() { "..." } else { "" }
+    )
 }
 
 fn limited(lines: impl Iterator<Item = String>, margin: &str) -> String {
@@ -23,20 +27,31 @@ fn limited(lines: impl Iterator<Item = String>, margin: &str) -> String {
     }
     match lines.count() {
         0 => text,
-        more => format!("{text}{margin}{FAINT}... and {}{FAINT:#}\n", count(more, "more line")),
+        more => format!(
+            "{text}{margin}{FAINT}... and {}{FAINT:#}\n",
+            count(more, "more line")
+        ),
     }
 }
 
 /// `text` behind a bar, so that it cannot pass for hookwright's own words.
 pub fn quoted(text: &str, indent: usize) -> String {
-    limited(text.lines().map(line), &format!("{:indent$}{FAINT}|{FAINT:#} ", ""))
+    limited(
+        text.lines().map(line),
+        &format!("{:indent$}{FAINT}|{FAINT:#} ", ""),
+    )
 }
 
 /// The lines that differ, with what an eye would miss spelt out.
 pub fn difference(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent: usize) -> String {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(old, new);
     let (red, green) = (AnsiColor::Red.on_default(), AnsiColor::Green.on_default());
-    let mut lines = vec![format!("{red}--- {old_name}{red:#}"), format!("{green}+++ {new_name}{green:#}")];
+    let mut lines = vec![
+        format!("{red}--- {old_name}{red:#}"),
+        format!("{green}+++ {new_name}{green:#}"),
+    ];
     for (index, group) in diff.grouped_ops(2).iter().enumerate() {
         lines.extend((index > 0).then(|| format!("{FAINT}...{FAINT:#}")));
         for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
@@ -62,8 +77,11 @@ pub fn difference(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent:
 }
 
 pub fn orphans(number: usize) -> String {
-    let which =
-        if number == 1 { "a process that was".into() } else { format!("{number} processes that were") };
+    let which = if number == 1 {
+        "a process that was".into()
+    } else {
+        format!("{number} processes that were")
+    };
     if number == 0 {
         String::new()
     } else {

@@ -10,44 +10,87 @@ use crate::harness::fire::Fired;
 use crate::harness::{Outcome, Run};
 use crate::hook::Hook;
 use crate::host::conduct::{Stage, Verdict};
-use crate::output::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, clean, count, finding_json, shown};
+use crate::output::{
+    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, clean, count, finding_json, shown,
+};
 
 /// What is about to run, for the user to agree to.
 pub fn listing(outcome: &Outcome) -> String {
-    let line =
-        |hook: &Hook| format!("  {}: {}\n", clean(&hook.source.holder.title()), clean(&hook.summary()));
+    let line = |hook: &Hook| {
+        format!(
+            "  {}: {}\n",
+            clean(&hook.source.holder.title()),
+            clean(&hook.summary())
+        )
+    };
     let lines: String = outcome.hooks.iter().map(|hook| line(hook)).collect();
     let (event, host) = (outcome.event().name, outcome.host.title());
-    format!("On {event}, {host} runs {} of this machine:\n{lines}", count(outcome.hooks.len(), "hook"))
+    format!(
+        "On {event}, {host} runs {} of this machine:\n{lines}",
+        count(outcome.hooks.len(), "hook")
+    )
 }
 
-pub fn text(Fired { outcome, defects, orphans: left }: &Fired) -> String {
+pub fn text(
+    Fired {
+        outcome,
+        defects,
+        orphans: left,
+    }: &Fired,
+) -> String {
     let tool = outcome.payload()["tool_name"]
         .as_str()
         .map(|tool| format!(" for {}", clean(tool)))
         .unwrap_or_default();
     let (event, host) = (outcome.event().name, outcome.host.title());
-    let mut text = format!("{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}", hooks(outcome, 0));
+    let mut text = format!(
+        "{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}",
+        hooks(outcome, 0)
+    );
     for defect in defects {
         let (file, line) = (shown(&defect.place.file), defect.place.line());
-        let _ = writeln!(text, "{BAD}not loaded{BAD:#}: {file}:{line}: {}", clean(&defect.message));
+        let _ = writeln!(
+            text,
+            "{BAD}not loaded{BAD:#}: {file}:{line}: {}",
+            clean(&defect.message)
+        );
     }
     if outcome.hooks.is_empty() {
         text += "No hook runs.\n";
     }
-    let _ = write!(text, "\n{}{}", annotated(&outcome.findings(), |_| None), orphans(*left));
+    let _ = write!(
+        text,
+        "\n{}{}",
+        annotated(&outcome.findings(), |_| None),
+        orphans(*left)
+    );
     let style = match outcome.verdict() {
         Verdict::Block => BAD,
         Verdict::Ask => DOUBTFUL,
         Verdict::Allow | Verdict::Pass => GOOD,
     };
-    let _ = writeln!(text, "Verdict: {style}{}{style:#}. {}", outcome.verdict().as_str(), effect(outcome));
+    let _ = writeln!(
+        text,
+        "Verdict: {style}{}{style:#}. {}",
+        outcome.verdict().as_str(),
+        effect(outcome)
+    );
     if let Some(input) = outcome.updated_input() {
-        let _ = write!(text, "The tool's input becomes:\n{}", quoted(&input.to_string(), 2));
+        let _ = write!(
+            text,
+            "The tool's input becomes:\n{}",
+            quoted(&input.to_string(), 2)
+        );
     }
-    for (who, sees) in [("model", outcome.model_sees().join("\n")), ("user", outcome.user_sees().join("\n"))]
-    {
-        let what = if sees.is_empty() { " nothing.\n".into() } else { format!(":\n{}", quoted(&sees, 2)) };
+    for (who, sees) in [
+        ("model", outcome.model_sees().join("\n")),
+        ("user", outcome.user_sees().join("\n")),
+    ] {
+        let what = if sees.is_empty() {
+            " nothing.\n".into()
+        } else {
+            format!(":\n{}", quoted(&sees, 2))
+        };
         let _ = write!(text, "The {who} sees{what}");
     }
     text
@@ -58,7 +101,12 @@ pub(super) fn hooks(outcome: &Outcome, indent: usize) -> String {
     let (mut text, margin) = (String::new(), " ".repeat(indent));
     for (hook, run) in outcome.runs() {
         let (command, holder) = (hook.summary(), hook.source.holder.title());
-        let _ = writeln!(text, "{margin}$ {}  {FAINT}({}){FAINT:#}", clean(&command), clean(&holder));
+        let _ = writeln!(
+            text,
+            "{margin}$ {}  {FAINT}({}){FAINT:#}",
+            clean(&command),
+            clean(&holder)
+        );
         let _ = writeln!(text, "{margin}  {}", clean(&ending(run)));
         for (name, bytes) in [("stdout", run.stdout()), ("stderr", run.stderr())] {
             if !bytes.is_empty() {
@@ -72,8 +120,12 @@ pub(super) fn hooks(outcome: &Outcome, indent: usize) -> String {
     }
     for skipped in &outcome.skipped {
         let command = skipped.hook.summary();
-        let _ =
-            writeln!(text, "{margin}{FAINT}skipped {}: {}{FAINT:#}", clean(&command), clean(&skipped.why));
+        let _ = writeln!(
+            text,
+            "{margin}{FAINT}skipped {}: {}{FAINT:#}",
+            clean(&command),
+            clean(&skipped.why)
+        );
     }
     text
 }
@@ -110,10 +162,23 @@ fn effect(outcome: &Outcome) -> String {
         (Verdict::Pass, Stage::Stop) => "The agent stops.",
         (Verdict::Pass, _) => "Nothing is blocked.",
     };
-    format!("{effect}{}", if outcome.ends_turn() { " A hook ends the turn." } else { "" })
+    format!(
+        "{effect}{}",
+        if outcome.ends_turn() {
+            " A hook ends the turn."
+        } else {
+            ""
+        }
+    )
 }
 
-pub fn json(Fired { outcome, defects, orphans }: &Fired) -> Value {
+pub fn json(
+    Fired {
+        outcome,
+        defects,
+        orphans,
+    }: &Fired,
+) -> Value {
     let unloaded = defects.iter().map(|defect| {
         json!({"file": defect.place.file.to_string_lossy(), "line": defect.place.line(), "message": defect.message})
     });
@@ -149,7 +214,10 @@ pub(super) fn runs_json(outcome: &Outcome) -> Value {
             "async": run.terms.is_async,
         })
     };
-    outcome.runs().map(|(hook, run)| with_hook(hook, run_json(run))).collect()
+    outcome
+        .runs()
+        .map(|(hook, run)| with_hook(hook, run_json(run)))
+        .collect()
 }
 
 /// The fields that name a hook, and then `more`.

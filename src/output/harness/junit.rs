@@ -20,7 +20,12 @@ pub fn xml(report: &Report) -> String {
     let cases = report.cases.iter().map(|case| Test {
         name: case.name.clone(),
         file: case.path.to_string_lossy().into(),
-        time: case.outcome.runs().map(|(_, run)| run.elapsed()).max().unwrap_or_default(),
+        time: case
+            .outcome
+            .runs()
+            .map(|(_, run)| run.elapsed())
+            .max()
+            .unwrap_or_default(),
         failure: (!case.passes()).then(|| case_details(case)),
     });
     let audits = report.audits.iter().map(|audit| Test {
@@ -43,26 +48,46 @@ pub fn xml(report: &Report) -> String {
 
 fn counts<'a>(tests: impl Iterator<Item = &'a Test> + Clone) -> String {
     let failures = tests.clone().filter(|test| test.failure.is_some()).count();
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"0\"", tests.count())
+    format!(
+        "tests=\"{}\" failures=\"{failures}\" errors=\"0\"",
+        tests.count()
+    )
 }
 
 fn suite(suite: &str, tests: &[Test]) -> String {
-    let element = |Test { name, file, time, failure }: &Test| {
+    let element = |Test {
+                       name,
+                       file,
+                       time,
+                       failure,
+                   }: &Test| {
         let (name, file, time) = (escaped(name), escaped(file), time.as_secs_f64());
-        let start =
-            format!("    <testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" time=\"{time:.3}\"");
-        let Some(failure) = failure.as_ref().map(|text| escaped(&strip_str(text).to_string())) else {
+        let start = format!(
+            "    <testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" time=\"{time:.3}\""
+        );
+        let Some(failure) = failure
+            .as_ref()
+            .map(|text| escaped(&strip_str(text).to_string()))
+        else {
             return start + "/>\n";
         };
         let message = failure.lines().next().unwrap_or_default().trim();
-        format!("{start}>\n      <failure message=\"{message}\">{failure}</failure>\n    </testcase>\n")
+        format!(
+            "{start}>\n      <failure message=\"{message}\">{failure}</failure>\n    </testcase>\n"
+        )
     };
     let elements: String = tests.iter().map(element).collect();
-    format!("  <testsuite name=\"{suite}\" {}>\n{elements}  </testsuite>\n", counts(tests.iter()))
+    format!(
+        "  <testsuite name=\"{suite}\" {}>\n{elements}  </testsuite>\n",
+        counts(tests.iter())
+    )
 }
 
 /// XML cannot hold a control character, not even as an entity.
 fn escaped(text: &str) -> String {
     let text = clean_lines(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

@@ -12,8 +12,19 @@ use crate::output::{clean, count};
 pub fn text(report: &Report) -> String {
     let mut text = String::new();
     for case in &report.cases {
-        let _ = writeln!(text, "{} {}", status(case.differences.is_empty()), clean(&case.name));
-        for Difference { axis, file, old, new } in &case.differences {
+        let _ = writeln!(
+            text,
+            "{} {}",
+            status(case.differences.is_empty()),
+            clean(&case.name)
+        );
+        for Difference {
+            axis,
+            file,
+            old,
+            new,
+        } in &case.differences
+        {
             let diff = || difference(old, new, ["old", "new"], 7);
             let _ = match axis {
                 Axis::Exit => writeln!(text, "     exit code: old {old}, new {new}"),
@@ -29,7 +40,12 @@ pub fn text(report: &Report) -> String {
         }
     }
     let cases = count(report.cases.len(), "case");
-    let summary = match report.cases.iter().filter(|case| !case.differences.is_empty()).count() {
+    let summary = match report
+        .cases
+        .iter()
+        .filter(|case| !case.differences.is_empty())
+        .count()
+    {
         0 => format!("The two commands agree on {cases}."),
         differing => format!("The two commands differ on {differing} of {cases}."),
     };
@@ -37,7 +53,11 @@ pub fn text(report: &Report) -> String {
 }
 
 pub fn json(report: &Report) -> Value {
-    let case = |Comparison { name, path, differences }: &Comparison| json!({"name": name, "file": path.to_string_lossy(), "equal": differences.is_empty(), "differences": differences});
+    let case = |Comparison {
+                    name,
+                    path,
+                    differences,
+                }: &Comparison| json!({"name": name, "file": path.to_string_lossy(), "equal": differences.is_empty(), "differences": differences});
     json!({
         "version": 1,
         "equal": report.is_equal(),

@@ -39,29 +39,52 @@ pub fn text(report: &Report) -> String {
     }
     let mut tallies = vec![tally("case", report.cases.iter().map(CaseResult::passes))];
     tallies.push(
-        tally("hook", report.audits.iter().map(Audit::passes)).map(|tally| format!("Contract, {tally}")),
+        tally("hook", report.audits.iter().map(Audit::passes))
+            .map(|tally| format!("Contract, {tally}")),
     );
-    tallies.push((report.left_out > 0).then(|| format!("{} left out.", count(report.left_out, "case"))));
+    tallies.push(
+        (report.left_out > 0).then(|| format!("{} left out.", count(report.left_out, "case"))),
+    );
     let summary = tallies.into_iter().flatten().collect::<Vec<_>>().join(" ");
     format!("{text}{}\n{summary}\n", orphans(report.orphans))
 }
 
 pub(super) fn status(passes: bool) -> String {
-    if passes { format!("{GOOD}ok{GOOD:#}  ") } else { format!("{BAD}FAIL{BAD:#}") }
+    if passes {
+        format!("{GOOD}ok{GOOD:#}  ")
+    } else {
+        format!("{BAD}FAIL{BAD:#}")
+    }
 }
 
 fn tally(noun: &str, results: impl Iterator<Item = bool>) -> Option<String> {
-    let (all, passed) = results.fold((0, 0), |(all, passed), passes| (all + 1, passed + usize::from(passes)));
-    (all > 0).then(|| format!("{}: {passed} passed, {} failed.", count(all, noun), all - passed))
+    let (all, passed) = results.fold((0, 0), |(all, passed), passes| {
+        (all + 1, passed + usize::from(passes))
+    });
+    (all > 0).then(|| {
+        format!(
+            "{}: {passed} passed, {} failed.",
+            count(all, noun),
+            all - passed
+        )
+    })
 }
 
 pub(super) fn case_details(case: &CaseResult) -> String {
     let mut text = String::new();
-    for Mismatch { line, message, expected, actual } in &case.mismatches {
+    for Mismatch {
+        line,
+        message,
+        expected,
+        actual,
+    } in &case.mismatches
+    {
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
         let _ = writeln!(text, "     {}{line}: {}", shown(&case.path), clean(message));
         text += &match (expected, actual) {
-            (Some(expected), Some(actual)) => difference(expected, actual, ["expected", "actual"], 7),
+            (Some(expected), Some(actual)) => {
+                difference(expected, actual, ["expected", "actual"], 7)
+            }
             (_, actual) => quoted(actual.as_deref().unwrap_or_default(), 7),
         };
     }
@@ -74,21 +97,43 @@ pub(super) fn case_details(case: &CaseResult) -> String {
             clean(&finding.message)
         );
     }
-    if case.passes() { text } else { text + &hooks(&case.outcome, 5) }
+    if case.passes() {
+        text
+    } else {
+        text + &hooks(&case.outcome, 5)
+    }
 }
 
 fn level_name(level: Level) -> &'static str {
-    if level == Level::Strict { "strict" } else { "basic" }
+    if level == Level::Strict {
+        "strict"
+    } else {
+        "basic"
+    }
 }
 
 pub(super) fn audit_name(Audit { hook, level, .. }: &Audit) -> String {
-    format!("{} contract, {} {}: {}", level_name(*level), hook.host.as_str(), hook.event, hook.summary())
+    format!(
+        "{} contract, {} {}: {}",
+        level_name(*level),
+        hook.host.as_str(),
+        hook.event,
+        hook.summary()
+    )
 }
 
 pub(super) fn audit_details(audit: &Audit) -> String {
     let lines = audit.breaches.iter().map(|breach| match &breach.waiver {
-        Some(reason) => format!("     {FAINT}{} is waived: {}{FAINT:#}\n", breach.clause.id(), clean(reason)),
-        None => format!("     {BAD}{}{BAD:#}: {}\n", breach.clause.id(), clean(&breach.message)),
+        Some(reason) => format!(
+            "     {FAINT}{} is waived: {}{FAINT:#}\n",
+            breach.clause.id(),
+            clean(reason)
+        ),
+        None => format!(
+            "     {BAD}{}{BAD:#}: {}\n",
+            breach.clause.id(),
+            clean(&breach.message)
+        ),
     });
     lines.collect()
 }
@@ -120,10 +165,9 @@ fn case_json(case: &CaseResult) -> Value {
 }
 
 fn audit_json(audit: &Audit) -> Value {
-    let breaches = audit
-        .breaches
-        .iter()
-        .map(|one| json!({"clause": one.clause.id(), "message": one.message, "waived": one.waiver}));
+    let breaches = audit.breaches.iter().map(
+        |one| json!({"clause": one.clause.id(), "message": one.message, "waived": one.waiver}),
+    );
     let fields = json!({
         "host": audit.hook.host.as_str(),
         "event": audit.hook.event,

@@ -22,7 +22,11 @@ const COLUMNS: [(Kind, &str, &str, Style); 4] = [
 pub(super) fn chart(report: &Report) -> Vec<String> {
     let days: Vec<_> = report.by_day().into_iter().collect();
     let days = &days[days.len().saturating_sub(RECENT_DAYS)..];
-    let Some(most) = days.iter().map(|(_, counts)| counts.values().sum::<usize>()).max() else {
+    let Some(most) = days
+        .iter()
+        .map(|(_, counts)| counts.values().sum::<usize>())
+        .max()
+    else {
         return Vec::new();
     };
     let has_bars = std::io::stdout().is_terminal();
@@ -30,11 +34,19 @@ pub(super) fn chart(report: &Report) -> Vec<String> {
         true => format!("  {style}{shade}{style:#} {title}"),
         false => format!("    {title}"),
     });
-    let mut lines = vec![format!("{STRONG}Per day (UTC){STRONG:#}{}", heading.concat())];
+    let mut lines = vec![format!(
+        "{STRONG}Per day (UTC){STRONG:#}{}",
+        heading.concat()
+    )];
     for (day, counts) in days {
-        let figures = COLUMNS
-            .map(|(kind, title, ..)| format!("{:1$}", counts.get(&kind).unwrap_or(&0), title.len() + 4));
-        let bar = if has_bars { bar(counts, most) } else { String::new() };
+        let figures = COLUMNS.map(|(kind, title, ..)| {
+            format!("{:1$}", counts.get(&kind).unwrap_or(&0), title.len() + 4)
+        });
+        let bar = if has_bars {
+            bar(counts, most)
+        } else {
+            String::new()
+        };
         lines.push(format!("  {day} {}{bar}", figures.concat()));
     }
     lines

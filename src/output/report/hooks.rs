@@ -12,11 +12,20 @@ const COMMAND_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 240;
 
 pub(super) fn troubles(view: &View) -> Vec<String> {
-    let troubled: Vec<_> = view.hooks.iter().filter(|hook| hook.runs.troubles() > 0).collect();
+    let troubled: Vec<_> = view
+        .hooks
+        .iter()
+        .filter(|hook| hook.runs.troubles() > 0)
+        .collect();
     if troubled.is_empty() {
-        return vec![format!("{GOOD}No hook is recorded as failing or timing out.{GOOD:#}")];
+        return vec![format!(
+            "{GOOD}No hook is recorded as failing or timing out.{GOOD:#}"
+        )];
     }
-    let mut lines = vec![format!("{STRONG}{} went wrong{STRONG:#}", count(troubled.len(), "hook"))];
+    let mut lines = vec![format!(
+        "{STRONG}{} went wrong{STRONG:#}",
+        count(troubled.len(), "hook")
+    )];
     for hook in &troubled {
         lines.push(format!(
             "  {STRONG}{}{STRONG:#} ({}): {}",
@@ -24,9 +33,15 @@ pub(super) fn troubles(view: &View) -> Vec<String> {
             origin(hook),
             command(hook)
         ));
-        lines.push(format!("    {BAD}{}{BAD:#}{}", what_happened(hook), last_time(hook)));
+        lines.push(format!(
+            "    {BAD}{}{BAD:#}{}",
+            what_happened(hook),
+            last_time(hook)
+        ));
         lines.extend(
-            hook.runs.message().map(|message| format!("    said: {}", shorten(message, MESSAGE_CHARS))),
+            hook.runs
+                .message()
+                .map(|message| format!("    said: {}", shorten(message, MESSAGE_CHARS))),
         );
         lines.extend(hook.causes.iter().map(|one| cause(hook, one)));
     }
@@ -42,14 +57,24 @@ pub(super) fn troubles(view: &View) -> Vec<String> {
 }
 
 pub(super) fn times(view: &View) -> Vec<String> {
-    let mut timed: Vec<_> = view.hooks.iter().filter(|hook| hook.runs.percentile(50).is_some()).collect();
+    let mut timed: Vec<_> = view
+        .hooks
+        .iter()
+        .filter(|hook| hook.runs.percentile(50).is_some())
+        .collect();
     if timed.is_empty() {
         return Vec::new();
     }
     timed.sort_by_key(|hook| Reverse(hook.runs.total_milliseconds()));
-    let is_shown =
-        |(rank, hook): &(usize, &&TracedHook)| view.lists || *rank < COSTLIEST || hook.runs.is_slow();
-    let rows: Vec<_> = timed.iter().enumerate().filter(is_shown).map(|(_, hook)| time_row(hook)).collect();
+    let is_shown = |(rank, hook): &(usize, &&TracedHook)| {
+        view.lists || *rank < COSTLIEST || hook.runs.is_slow()
+    };
+    let rows: Vec<_> = timed
+        .iter()
+        .enumerate()
+        .filter(is_shown)
+        .map(|(_, hook)| time_row(hook))
+        .collect();
     let hidden = timed.len() - rows.len();
     let heading = format!(
         "{STRONG}Time in hooks{STRONG:#}\n  {:>7}{:>10}{:>10}{:>10}",
@@ -60,9 +85,14 @@ pub(super) fn times(view: &View) -> Vec<String> {
 }
 
 fn time_row(hook: &TracedHook) -> String {
-    let [median, high] = [50, 95].map(|percent| duration(hook.runs.percentile(percent).unwrap_or(0).into()));
+    let [median, high] =
+        [50, 95].map(|percent| duration(hook.runs.percentile(percent).unwrap_or(0).into()));
     let (runs, total) = (hook.runs.all, duration(hook.runs.total_milliseconds()));
-    let slow = if hook.runs.is_slow() { format!("{DOUBTFUL}slow{DOUBTFUL:#} ") } else { String::new() };
+    let slow = if hook.runs.is_slow() {
+        format!("{DOUBTFUL}slow{DOUBTFUL:#} ")
+    } else {
+        String::new()
+    };
     format!(
         "  {runs:>7}{median:>10}{high:>10}{total:>10}  {slow}{} ({}): {}",
         clean(&hook.event),
@@ -75,7 +105,10 @@ fn what_happened(hook: &TracedHook) -> String {
     let runs = &hook.runs;
     let kinds = [
         ("failed", runs.failed - runs.blocked_by_accident),
-        ("could not run and so blocked the action", runs.blocked_by_accident),
+        (
+            "could not run and so blocked the action",
+            runs.blocked_by_accident,
+        ),
         ("timed out", runs.timed_out),
         ("gave unusable output", runs.bad_output),
     ];
@@ -96,7 +129,9 @@ fn last_time(hook: &TracedHook) -> String {
 fn cause(hook: &TracedHook, cause: &Cause) -> String {
     let why = match (&cause.finding, cause.rule) {
         (Some(finding), _) => clean(finding),
-        (None, "hangs") => "the host ended it at its time limit, and went on without its answer".into(),
+        (None, "hangs") => {
+            "the host ended it at its time limit, and went on without its answer".into()
+        }
         (None, "bad-output") => {
             "it must print one JSON object that the host accepts, and nothing else".into()
         }
@@ -107,16 +142,28 @@ fn cause(hook: &TracedHook, cause: &Cause) -> String {
 }
 
 fn origin(hook: &TracedHook) -> String {
-    let mut holders: Vec<_> = hook.hooks.iter().map(|hook| hook.source.holder.title()).collect();
+    let mut holders: Vec<_> = hook
+        .hooks
+        .iter()
+        .map(|hook| hook.source.holder.title())
+        .collect();
     if holders.is_empty() {
         holders.extend(hook.runs.plugins.iter().map(|id| format!("plugin {id}")));
     }
     holders.dedup();
-    if holders.is_empty() { "not in use here".into() } else { clean(&holders.join(" or ")).into() }
+    if holders.is_empty() {
+        "not in use here".into()
+    } else {
+        clean(&holders.join(" or ")).into()
+    }
 }
 
 fn command(hook: &TracedHook) -> String {
-    if hook.command.is_empty() { "a background hook".into() } else { shorten(&hook.command, COMMAND_CHARS) }
+    if hook.command.is_empty() {
+        "a background hook".into()
+    } else {
+        shorten(&hook.command, COMMAND_CHARS)
+    }
 }
 
 fn shorten(text: &str, chars: usize) -> String {

@@ -10,8 +10,11 @@ use crate::report::{Fate, Incident, Kind, Report, TracedHook};
 
 pub fn json(view: &View) -> Value {
     let report = view.report;
-    let days: Vec<_> =
-        report.by_day().iter().map(|(day, counts)| (day.to_string(), by_kind(counts))).collect();
+    let days: Vec<_> = report
+        .by_day()
+        .iter()
+        .map(|(day, counts)| (day.to_string(), by_kind(counts)))
+        .collect();
     let mut all = json!({
         "scanned_files": report.scanned_files,
         "skipped_files": report.skipped.len(),
@@ -37,7 +40,10 @@ pub fn json(view: &View) -> Value {
         "hooks": view.hooks.iter().map(hook).collect::<Value>(),
     });
     if view.lists {
-        all["incidents"] = report.incidents().map(|(file, one)| incident(file, one)).collect();
+        all["incidents"] = report
+            .incidents()
+            .map(|(file, one)| incident(file, one))
+            .collect();
     }
     all
 }
@@ -45,22 +51,39 @@ pub fn json(view: &View) -> Value {
 /// The leaks of each file that has any, by stop reason.
 fn per_session(report: &Report) -> Value {
     let mut files: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
-    for (file, leak) in report.incidents().filter(|(_, incident)| incident.kind == Kind::Leak) {
-        *files.entry(name(file)).or_default().entry(leak.stop_reason_key()).or_default() += 1;
+    for (file, leak) in report
+        .incidents()
+        .filter(|(_, incident)| incident.kind == Kind::Leak)
+    {
+        *files
+            .entry(name(file))
+            .or_default()
+            .entry(leak.stop_reason_key())
+            .or_default() += 1;
     }
     json!(files)
 }
 
 fn turns(report: &Report) -> Value {
     let fates = Fate::ALL.map(|fate| (fate.as_str(), report.turns(|other| other == fate)));
-    object([("died", report.turns(Fate::is_death))].into_iter().chain(fates))
+    object(
+        [("died", report.turns(Fate::is_death))]
+            .into_iter()
+            .chain(fates),
+    )
 }
 
 fn hook(hook: &TracedHook) -> Value {
     let runs = &hook.runs;
-    let installed = hook.hooks.iter().filter_map(|hook| Some(&hook.plugin()?.id));
-    let plugins: BTreeSet<_> =
-        if hook.hooks.is_empty() { runs.plugins.iter().collect() } else { installed.collect() };
+    let installed = hook
+        .hooks
+        .iter()
+        .filter_map(|hook| Some(&hook.plugin()?.id));
+    let plugins: BTreeSet<_> = if hook.hooks.is_empty() {
+        runs.plugins.iter().collect()
+    } else {
+        installed.collect()
+    };
     let origins = hook.hooks.iter().map(|hook| {
         json!({
             "id": hook.id,
@@ -111,7 +134,11 @@ fn by_kind(counts: &BTreeMap<Kind, usize>) -> Value {
 }
 
 fn object(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>) -> Value {
-    pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect::<Map<_, _>>().into()
+    pairs
+        .into_iter()
+        .map(|(key, value)| (key.into(), value.into()))
+        .collect::<Map<_, _>>()
+        .into()
 }
 
 fn name(file: &Path) -> String {

@@ -6,7 +6,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(500);
-const LOOK: &str = "Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
+const LOOK: &str =
+    "Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
 
 /// Leaves the screen when dropped.
 pub struct Progress {
@@ -16,14 +17,19 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(bytes: u64) -> Self {
-        let style = ProgressStyle::with_template(LOOK).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style =
+            ProgressStyle::with_template(LOOK).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(Some(bytes), ProgressDrawTarget::hidden());
-        Self { bar: bar.with_style(style).with_finish(ProgressFinish::AndClear), shown: Once::new() }
+        Self {
+            bar: bar.with_style(style).with_finish(ProgressFinish::AndClear),
+            shown: Once::new(),
+        }
     }
 
     pub fn advance(&self, bytes: u64) {
         if self.bar.elapsed() > PATIENCE {
-            self.shown.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
+            self.shown
+                .call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
         self.bar.inc(bytes);
     }

@@ -6,34 +6,62 @@ use super::{View, chart, hooks};
 use crate::output::{BAD, DOUBTFUL, GOOD, STRONG, clean, count};
 use crate::report::{Fate, Incident, Kind, Report};
 
-const KINDS: [Kind; 5] = [Kind::Leak, Kind::Empty, Kind::MalformedRetry, Kind::EmptyRetry, Kind::ApiError];
+const KINDS: [Kind; 5] = [
+    Kind::Leak,
+    Kind::Empty,
+    Kind::MalformedRetry,
+    Kind::EmptyRetry,
+    Kind::ApiError,
+];
 
 pub fn text(view: &View) -> String {
     let report = view.report;
     let mut parts = vec![scope(view)];
     if report.scanned_files > 0 {
-        parts.extend([hooks::troubles(view), hooks::times(view), incidents(report), chart::chart(report)]);
+        parts.extend([
+            hooks::troubles(view),
+            hooks::times(view),
+            incidents(report),
+            chart::chart(report),
+        ]);
         parts.extend([list(view), turns(report)]);
     }
-    let parts = parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n") + "\n");
+    let parts = parts
+        .iter()
+        .filter(|lines| !lines.is_empty())
+        .map(|lines| lines.join("\n") + "\n");
     parts.collect::<Vec<_>>().join("\n")
 }
 
 fn scope(view: &View) -> Vec<String> {
     let report = view.report;
     let roots: Vec<_> = report.roots.iter().map(|root| name(root)).collect();
-    let mut read = format!("Read {} in {}", count(report.scanned_files, "transcript"), roots.join(", "));
-    read.extend(view.since.moment().map(|moment| format!(", since {} UTC", moment.strftime("%F %R"))));
+    let mut read = format!(
+        "Read {} in {}",
+        count(report.scanned_files, "transcript"),
+        roots.join(", ")
+    );
+    read.extend(
+        view.since
+            .moment()
+            .map(|moment| format!(", since {} UTC", moment.strftime("%F %R"))),
+    );
     match report.days.first().zip(report.days.last()) {
         Some((first, last)) if first == last => read += &format!(": {first}"),
         Some((first, last)) => {
-            read += &format!(": {} from {first} to {last}", count(report.days.len(), "active day"))
+            read += &format!(
+                ": {} from {first} to {last}",
+                count(report.days.len(), "active day")
+            )
         }
         None => {}
     }
     let lines = &report.lines;
-    let lost =
-        [(lines.damaged, "damaged line"), (lines.too_long, "overlong line"), (lines.unknown, "unknown row")];
+    let lost = [
+        (lines.damaged, "damaged line"),
+        (lines.too_long, "overlong line"),
+        (lines.unknown, "unknown row"),
+    ];
     let lost: Vec<_> = lost
         .iter()
         .filter(|(lines, _)| *lines > 0)
@@ -44,17 +72,29 @@ fn scope(view: &View) -> Vec<String> {
         .skipped
         .iter()
         .map(|(file, why)| format!("{DOUBTFUL}Could not read{DOUBTFUL:#} {}: {why}", name(file)));
-    [read + "."].into_iter().chain(lost).chain(skipped).collect()
+    [read + "."]
+        .into_iter()
+        .chain(lost)
+        .chain(skipped)
+        .collect()
 }
 
 fn incidents(report: &Report) -> Vec<String> {
     if report.files.is_empty() {
-        return vec![format!("{GOOD}No tool call written as text, no empty turn and no API error.{GOOD:#}")];
+        return vec![format!(
+            "{GOOD}No tool call written as text, no empty turn and no API error.{GOOD:#}"
+        )];
     }
-    let mut lines =
-        vec![format!("{STRONG}{:38}{STRONG:#}{:>7}{:>10}{:>9}", "Incidents", "count", "sessions", "per day")];
+    let mut lines = vec![format!(
+        "{STRONG}{:38}{STRONG:#}{:>7}{:>10}{:>9}",
+        "Incidents", "count", "sessions", "per day"
+    )];
     for kind in KINDS {
-        let rate = if report.days.is_empty() { "-".into() } else { format!("{:.2}", report.per_day(kind)) };
+        let rate = if report.days.is_empty() {
+            "-".into()
+        } else {
+            format!("{:.2}", report.per_day(kind))
+        };
         lines.push(format!(
             "  {:36}{:>7}{:>10}{rate:>9}",
             title(kind),
@@ -62,9 +102,14 @@ fn incidents(report: &Report) -> Vec<String> {
             report.sessions_with(kind)
         ));
         if kind == Kind::Leak && report.count(kind) > 0 {
-            lines
-                .push(format!("    by stop reason: {}", shares(&report.leaks_by(Incident::stop_reason_key))));
-            lines.push(format!("    by stray token: {}", shares(&report.leaks_by(Incident::token_key))));
+            lines.push(format!(
+                "    by stop reason: {}",
+                shares(&report.leaks_by(Incident::stop_reason_key))
+            ));
+            lines.push(format!(
+                "    by stray token: {}",
+                shares(&report.leaks_by(Incident::token_key))
+            ));
         }
     }
     lines
@@ -72,15 +117,36 @@ fn incidents(report: &Report) -> Vec<String> {
 
 fn list(view: &View) -> Vec<String> {
     let line = |(file, incident): (&Path, &Incident)| {
-        let mut line = format!("{}:{}: {}", name(file), incident.at.line, title(incident.kind));
+        let mut line = format!(
+            "{}:{}: {}",
+            name(file),
+            incident.at.line,
+            title(incident.kind)
+        );
         if let Some(leak) = &incident.leak {
-            let token = leak.token.as_ref().map(|token| format!("/{token}")).unwrap_or_default();
-            line += &format!(" [{}{token}] stop={}", leak.signature(), clean(incident.stop_reason_key()));
+            let token = leak
+                .token
+                .as_ref()
+                .map(|token| format!("/{token}"))
+                .unwrap_or_default();
+            line += &format!(
+                " [{}{token}] stop={}",
+                leak.signature(),
+                clean(incident.stop_reason_key())
+            );
         }
-        line.extend(incident.fate.map(|fate| format!("; the turn {}", outcome(fate))));
+        line.extend(
+            incident
+                .fate
+                .map(|fate| format!("; the turn {}", outcome(fate))),
+        );
         line
     };
-    view.report.incidents().filter(|_| view.lists).map(line).collect()
+    view.report
+        .incidents()
+        .filter(|_| view.lists)
+        .map(line)
+        .collect()
 }
 
 fn turns(report: &Report) -> Vec<String> {
@@ -130,7 +196,11 @@ fn outcome(fate: Fate) -> &'static str {
 }
 
 fn shares(counts: &[(&str, usize)]) -> String {
-    counts.iter().map(|(key, count)| format!("{} {count}", clean(key))).collect::<Vec<_>>().join(", ")
+    counts
+        .iter()
+        .map(|(key, count)| format!("{} {count}", clean(key)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn name(file: &Path) -> String {

@@ -54,7 +54,11 @@ impl JournalFile {
             version_1::migrate(journal, state, &whereabouts, &in_use());
         }
         moves::follow(journal, whereabouts, &in_use);
-        Ok(Self { stored, times: Times::default(), replaced: Vec::new() })
+        Ok(Self {
+            stored,
+            times: Times::default(),
+            replaced: Vec::new(),
+        })
     }
 
     /// For a writer. The records of plugins that have been updated since are dropped.
@@ -65,8 +69,11 @@ impl JournalFile {
         }
         file.times = Times::read(&store.state);
         file.stored.content.forget_deleted();
-        let replaced =
-            file.stored.content.files.extract_if(.., |path, history| !file.times.is_current(path, history));
+        let replaced = file
+            .stored
+            .content
+            .files
+            .extract_if(.., |path, history| !file.times.is_current(path, history));
         file.replaced = replaced.map(|(path, _)| path).collect();
         Ok(file)
     }
@@ -89,7 +96,9 @@ impl JournalFile {
         let (mut room, mut used) = (INLINE_BUDGET, BTreeSet::new());
         for content in self.stored.content.contents() {
             match content {
-                Content::Inline(bytes) if bytes.len() <= MAX_INLINE.min(room) => room -= bytes.len(),
+                Content::Inline(bytes) if bytes.len() <= MAX_INLINE.min(room) => {
+                    room -= bytes.len()
+                }
                 _ => {
                     _ = content
                         .put_apart(store)
@@ -110,7 +119,9 @@ impl JournalFile {
         // If this run is killed, no times are better than those of the files that it has replaced.
         let _ = fs::remove_file(Times::file(&store.state));
         let refusals = commit(&store.writer, changes);
-        let written = changes.keys().filter(|path| !refusals.iter().any(|refusal| refusal.path == **path));
+        let written = changes
+            .keys()
+            .filter(|path| !refusals.iter().any(|refusal| refusal.path == **path));
         self.times.note(&store.state, &self.stored.content, written);
         refusals
     }

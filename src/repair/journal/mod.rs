@@ -64,7 +64,10 @@ pub struct ConfigFolder {
 
 impl ConfigFolder {
     pub fn of(inventory: &Inventory, files: &Files) -> Self {
-        Self { host: inventory.host.as_str().into(), path: files.real(&inventory.folder) }
+        Self {
+            host: inventory.host.as_str().into(),
+            path: files.real(&inventory.folder),
+        }
     }
 
     /// Whether a record of this host and folder is its own. Version 1 did not always show the folder.
@@ -133,19 +136,25 @@ impl Journal {
     pub fn set_folder(&mut self, record: FolderRecord) {
         self.folders.retain(|known| known.folder != record.folder);
         self.folders.push(record);
-        self.folders.sort_by(|one, other| one.folder.cmp(&other.folder));
+        self.folders
+            .sort_by(|one, other| one.folder.cmp(&other.folder));
     }
 
     /// The folder that is to stay when `file` is removed with the folders that it leaves empty.
     pub fn kept_above<'a>(&'a self, file: &Path, outermost: &'a Path) -> &'a Path {
-        let found = self.empty_folders.iter().rfind(|it| file.starts_with(it) && it.starts_with(outermost));
+        let found = self
+            .empty_folders
+            .iter()
+            .rfind(|it| file.starts_with(it) && it.starts_with(outermost));
         found.map_or(outermost, PathBuf::as_path)
     }
 
     /// Notes the empty folder, if there is one, in or below which a new file is about to be made.
     pub fn note_empty_folder(&mut self, file: &Path) {
         if let Some(folder) = file.ancestors().find(|folder| folder.exists())
-            && folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+            && folder
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_none())
         {
             self.empty_folders.insert(folder.to_owned());
         }
@@ -156,7 +165,10 @@ impl Journal {
     fn forget_deleted(&mut self) {
         let is_there = |path: &Path| path.try_exists().unwrap_or(true);
         self.files.retain(|path, history| {
-            let anchor = history.changes.last().and_then(|record| record.removed_below.as_ref());
+            let anchor = history
+                .changes
+                .last()
+                .and_then(|record| record.removed_below.as_ref());
             let home_of_file = match &history.folder {
                 Some(folder) if path.starts_with(folder) || history.release.is_some() => folder,
                 _ => path.parent().unwrap_or(path),
@@ -171,14 +183,34 @@ impl Journal {
             before: Content::Inline(staged.before.clone()),
             after: Content::Inline(staged.after.clone()),
         });
-        let mode = change.mode.as_ref().map(|staged| Pair { before: staged.before, after: staged.after });
-        let sha256 = if bytes.is_none() { hash_of_file(path) } else { None };
+        let mode = change.mode.as_ref().map(|staged| Pair {
+            before: staged.before,
+            after: staged.after,
+        });
+        let sha256 = if bytes.is_none() {
+            hash_of_file(path)
+        } else {
+            None
+        };
         let earlier = self.files.remove(path).map(|history| history.changes);
-        let mut changes = earlier.map_or(Vec::new(), |earlier| folded(state, path, earlier, change));
-        changes.push(Record { bytes, mode, sha256, removed_below: change.removes_below.clone() });
+        let mut changes =
+            earlier.map_or(Vec::new(), |earlier| folded(state, path, earlier, change));
+        changes.push(Record {
+            bytes,
+            mode,
+            sha256,
+            removed_below: change.removes_below.clone(),
+        });
         let (host, release) = (folder.host.clone(), Release::holding(path, &folder.path));
-        self.files
-            .insert(path.to_owned(), History { host, folder: Some(folder.path.clone()), release, changes });
+        self.files.insert(
+            path.to_owned(),
+            History {
+                host,
+                folder: Some(folder.path.clone()),
+                release,
+                changes,
+            },
+        );
     }
 
     /// Takes back the last [`record`](Self::record) of a file, which could not be written after all.
@@ -193,11 +225,18 @@ impl Journal {
 
     /// Oldest first within each file.
     fn contents(&mut self) -> impl Iterator<Item = &mut Content> {
-        let records = self.files.values_mut().flat_map(|history| &mut history.changes);
-        let repaired =
-            records.flat_map(|record| &mut record.bytes).flat_map(|it| [&mut it.before, &mut it.after]);
-        repaired
-            .chain(self.registrations.values_mut().flat_map(|it| it.before.iter_mut().chain([&mut it.after])))
+        let records = self
+            .files
+            .values_mut()
+            .flat_map(|history| &mut history.changes);
+        let repaired = records
+            .flat_map(|record| &mut record.bytes)
+            .flat_map(|it| [&mut it.before, &mut it.after]);
+        repaired.chain(
+            self.registrations
+                .values_mut()
+                .flat_map(|it| it.before.iter_mut().chain([&mut it.after])),
+        )
     }
 }
 
@@ -218,14 +257,33 @@ fn folded(state: &State, path: &Path, mut earlier: Vec<Record>, next: &Change) -
         }
         return earlier;
     }
-    let bytes = undoing.version.bytes.zip(now.bytes).filter(|(before, after)| before != after);
-    let bytes =
-        bytes.map(|(before, after)| Pair { before: Content::Inline(before), after: Content::Inline(after) });
-    let mode = undoing.version.mode.zip(now.mode).filter(|(before, after)| before != after);
+    let bytes = undoing
+        .version
+        .bytes
+        .zip(now.bytes)
+        .filter(|(before, after)| before != after);
+    let bytes = bytes.map(|(before, after)| Pair {
+        before: Content::Inline(before),
+        after: Content::Inline(after),
+    });
+    let mode = undoing
+        .version
+        .mode
+        .zip(now.mode)
+        .filter(|(before, after)| before != after);
     let mode = mode.map(|(before, after)| Pair { before, after });
     if bytes.is_none() && mode.is_none() {
         return Vec::new();
     }
-    let sha256 = if bytes.is_none() { hash_of_file(path) } else { None };
-    vec![Record { bytes, mode, sha256, removed_below: None }]
+    let sha256 = if bytes.is_none() {
+        hash_of_file(path)
+    } else {
+        None
+    };
+    vec![Record {
+        bytes,
+        mode,
+        sha256,
+        removed_below: None,
+    }]
 }

@@ -37,27 +37,38 @@ impl Whereabouts {
     }
 }
 
-pub(super) fn follow(journal: &mut Journal, now: Whereabouts, in_use: &dyn Fn() -> [ConfigFolder; 3]) {
+pub(super) fn follow(
+    journal: &mut Journal,
+    now: Whereabouts,
+    in_use: &dyn Fn() -> [ConfigFolder; 3],
+) {
     if let Some(earlier) = journal.written_in.take()
         && now.succeeds(&earlier)
     {
         journal.rename(&earlier.home, &now.home);
     }
     journal.written_in = Some(now);
-    let known: Vec<_> = journal.folders.iter().map(|record| record.folder.clone()).collect();
+    let known: Vec<_> = journal
+        .folders
+        .iter()
+        .map(|record| record.folder.clone())
+        .collect();
     let (there, gone): (Vec<_>, Vec<_>) = known.iter().partition(|folder| folder.path.exists());
     for folder in there {
         // It may have been moved, with a link left in its place.
         journal.rename(&folder.path, &real_path(&folder.path));
     }
-    let gone: Vec<_> =
-        gone.into_iter().filter(|folder| journal.recorded_in(&folder.path).next().is_some()).collect();
+    let gone: Vec<_> = gone
+        .into_iter()
+        .filter(|folder| journal.recorded_in(&folder.path).next().is_some())
+        .collect();
     if gone.is_empty() {
         return;
     }
     for new in in_use().iter().filter(|folder| !known.contains(folder)) {
-        if let Some(old) =
-            gone.iter().find(|old| old.host == new.host && journal.is_found_in(&old.path, &new.path))
+        if let Some(old) = gone
+            .iter()
+            .find(|old| old.host == new.host && journal.is_found_in(&old.path, &new.path))
         {
             journal.rename(&old.path, &new.path);
         }
@@ -67,11 +78,13 @@ pub(super) fn follow(journal: &mut Journal, now: Whereabouts, in_use: &dyn Fn() 
 impl History {
     /// Whether `file` is what the last repair left, or has the bytes whose mode it changed.
     pub fn ends_with(&self, file: &Path) -> bool {
-        self.changes.last().is_some_and(|last| match (&last.bytes, &last.sha256) {
-            (Some(bytes), _) => bytes.after.is_in(file),
-            (None, Some(hash)) => crate::repair::Content::Apart(hash.clone()).is_in(file),
-            (None, None) => false,
-        })
+        self.changes
+            .last()
+            .is_some_and(|last| match (&last.bytes, &last.sha256) {
+                (Some(bytes), _) => bytes.after.is_in(file),
+                (None, Some(hash)) => crate::repair::Content::Apart(hash.clone()).is_in(file),
+                (None, None) => false,
+            })
     }
 }
 
@@ -88,8 +101,13 @@ impl Journal {
     fn is_found_in(&self, old: &Path, new: &Path) -> bool {
         self.recorded_in(old).any(|rest| {
             let (was, is) = (old.join(rest), new.join(rest));
-            self.files.get(&was).is_some_and(|history| history.ends_with(&is))
-                || self.registrations.get(&was).is_some_and(|registration| registration.after.is_in(&is))
+            self.files
+                .get(&was)
+                .is_some_and(|history| history.ends_with(&is))
+                || self
+                    .registrations
+                    .get(&was)
+                    .is_some_and(|registration| registration.after.is_in(&is))
         })
     }
 
@@ -104,18 +122,36 @@ impl Journal {
         };
         let rename = |path: &mut PathBuf| *path = renamed(take(path));
         fn rekey<T>(map: &mut BTreeMap<PathBuf, T>, renamed: impl Fn(PathBuf) -> PathBuf) {
-            *map = take(map).into_iter().map(|(path, value)| (renamed(path), value)).collect();
+            *map = take(map)
+                .into_iter()
+                .map(|(path, value)| (renamed(path), value))
+                .collect();
         }
         rekey(&mut self.files, renamed);
         rekey(&mut self.registrations, renamed);
         rekey(&mut self.profiles, renamed);
-        self.empty_folders = take(&mut self.empty_folders).into_iter().map(renamed).collect();
+        self.empty_folders = take(&mut self.empty_folders)
+            .into_iter()
+            .map(renamed)
+            .collect();
         for history in self.files.values_mut() {
             history.folder.iter_mut().for_each(rename);
-            history.release.iter_mut().for_each(|release| rename(&mut release.manifest));
-            history.changes.iter_mut().flat_map(|record| &mut record.removed_below).for_each(rename);
+            history
+                .release
+                .iter_mut()
+                .for_each(|release| rename(&mut release.manifest));
+            history
+                .changes
+                .iter_mut()
+                .flat_map(|record| &mut record.removed_below)
+                .for_each(rename);
         }
-        self.registrations.values_mut().flat_map(|registration| &mut registration.folder).for_each(rename);
-        self.folders.iter_mut().for_each(|record| rename(&mut record.folder.path));
+        self.registrations
+            .values_mut()
+            .flat_map(|registration| &mut registration.folder)
+            .for_each(rename);
+        self.folders
+            .iter_mut()
+            .for_each(|record| rename(&mut record.folder.path));
     }
 }

@@ -16,8 +16,11 @@ use crate::files::{MAX_FILE_BYTES, read_at_most};
 use crate::repair::Stored;
 use crate::repair::stored::Format;
 
-const MANIFESTS: [&str; 3] =
-    [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json"];
+const MANIFESTS: [&str; 3] = [
+    ".claude-plugin/plugin.json",
+    ".codex-plugin/plugin.json",
+    "gemini-extension.json",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Release {
@@ -28,14 +31,23 @@ pub(super) struct Release {
 impl Release {
     /// The release that is installed around `file`, if that is a plugin's.
     pub fn holding(file: &Path, config_folder: &Path) -> Option<Self> {
-        let folders = file.ancestors().skip(1).take_while(|folder| !config_folder.starts_with(folder));
+        let folders = file
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !config_folder.starts_with(folder));
         let mut manifests = folders.flat_map(|folder| MANIFESTS.map(|name| folder.join(name)));
-        let manifest: PathBuf = manifests.find(|manifest| manifest.is_file())?.components().collect();
+        let manifest: PathBuf = manifests
+            .find(|manifest| manifest.is_file())?
+            .components()
+            .collect();
         // A plugin that its author works on has its project's settings beside it, which no update replaces.
         if file.ends_with("settings.local.json") {
             return None;
         }
-        Some(Self { version: version_in(&manifest), manifest })
+        Some(Self {
+            version: version_in(&manifest),
+            manifest,
+        })
     }
 }
 
@@ -44,7 +56,12 @@ fn version_in(manifest: &Path) -> Option<String> {
         return None;
     }
     let bytes = read_at_most(manifest, MAX_FILE_BYTES).ok()?;
-    Some(Document::parse(manifest, &bytes).get("version")?.to_json().to_string())
+    Some(
+        Document::parse(manifest, &bytes)
+            .get("version")?
+            .to_json()
+            .to_string(),
+    )
 }
 
 pub(super) fn modified(path: &Path) -> Option<SystemTime> {
@@ -75,19 +92,25 @@ impl Times {
         let lock = modified(&state.dir().join("lock"));
         match Stored::<Self>::read(state) {
             Ok(stored) if stored.content.lock == lock => stored.content,
-            _ => Self { lock, files: BTreeMap::new() },
+            _ => Self {
+                lock,
+                files: BTreeMap::new(),
+            },
         }
     }
 
     /// Whether `history` is about the file that is at `path` today. One that has outlived an update becomes the new
     /// release's.
     pub fn is_current(&self, path: &Path, history: &mut History) -> bool {
-        let Some(release) = &mut history.release else { return true };
+        let Some(release) = &mut history.release else {
+            return true;
+        };
         let was_rewritten = |path: &Path| Some(*self.files.get(path)? != modified(path)?);
         let version = version_in(&release.manifest);
         // A manifest that cannot be read is no sign of anything, and one that holds the hooks may have been edited.
         let is_new_version = version.is_some() && version != release.version;
-        let is_reinstalled = release.manifest != path && was_rewritten(&release.manifest) == Some(true);
+        let is_reinstalled =
+            release.manifest != path && was_rewritten(&release.manifest) == Some(true);
         if !is_new_version && !is_reinstalled {
             return true;
         }
@@ -98,18 +121,30 @@ impl Times {
     }
 
     /// Failing to write the times is no error.
-    pub fn note<'a>(&mut self, state: &State, journal: &Journal, written: impl Iterator<Item = &'a PathBuf>) {
+    pub fn note<'a>(
+        &mut self,
+        state: &State,
+        journal: &Journal,
+        written: impl Iterator<Item = &'a PathBuf>,
+    ) {
         let mut earlier = std::mem::take(&mut self.files);
         written.for_each(|path| _ = earlier.remove(path));
         for (path, history) in &journal.files {
-            let Some(Release { manifest, .. }) = &history.release else { continue };
+            let Some(Release { manifest, .. }) = &history.release else {
+                continue;
+            };
             let own = earlier.get(path).copied().or_else(|| modified(path));
             if let Some(time) = own {
                 self.files.entry(path.clone()).or_insert(time);
             }
-            self.files.extend(modified(manifest).map(|time| (manifest.clone(), time)));
+            self.files
+                .extend(modified(manifest).map(|time| (manifest.clone(), time)));
         }
-        let stored = Stored { content: std::mem::take(self), damage: None, is_outdated: false };
+        let stored = Stored {
+            content: std::mem::take(self),
+            damage: None,
+            is_outdated: false,
+        };
         if !stored.content.files.is_empty()
             && let Ok(bytes) = stored.to_bytes()
         {

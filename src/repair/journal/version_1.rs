@@ -18,19 +18,36 @@ use crate::repair::stored::{Format, Text};
 use crate::repair::undo::has_fields;
 use crate::repair::{Choices, Content, Store};
 
-pub(super) fn migrate(journal: &mut Journal, state: &State, now: &Whereabouts, in_use: &[ConfigFolder]) {
+pub(super) fn migrate(
+    journal: &mut Journal,
+    state: &State,
+    now: &Whereabouts,
+    in_use: &[ConfigFolder],
+) {
     if let Some(home) = former_home(journal, now) {
         journal.rename(&home, &now.home);
     }
-    let repaired = journal.files.iter().map(|(path, history)| (path, &history.host));
-    let recorded = repaired.chain(journal.registrations.iter().map(|(path, it)| (path, &it.host)));
+    let repaired = journal
+        .files
+        .iter()
+        .map(|(path, history)| (path, &history.host));
+    let recorded = repaired.chain(
+        journal
+            .registrations
+            .iter()
+            .map(|(path, it)| (path, &it.host)),
+    );
     let mut folders = BTreeSet::from_iter(in_use.iter().cloned());
     for (path, host) in recorded {
-        folders
-            .extend(folder_around(path).map(|path| ConfigFolder { host: host.clone(), path: path.into() }));
+        folders.extend(folder_around(path).map(|path| ConfigFolder {
+            host: host.clone(),
+            path: path.into(),
+        }));
     }
     let folder_of = |host: &str, path: &Path| {
-        let own = folders.iter().rfind(|folder| folder.host == host && path.starts_with(&folder.path));
+        let own = folders
+            .iter()
+            .rfind(|folder| folder.host == host && path.starts_with(&folder.path));
         own.map(|folder| folder.path.clone())
     };
     for (path, registration) in &mut journal.registrations {
@@ -51,12 +68,23 @@ pub(super) fn migrate(journal: &mut Journal, state: &State, now: &Whereabouts, i
         let records: Vec<_> = own()
             .map(|folder| {
                 let applies = !is_off_somewhere || has_switched_off(journal, folder);
-                let disabled = if applies { choices.disabled.clone() } else { BTreeSet::new() };
+                let disabled = if applies {
+                    choices.disabled.clone()
+                } else {
+                    BTreeSet::new()
+                };
                 let choices = Choices::under_former_ids(disabled, choices.allowed.clone());
-                FolderRecord { folder: folder.clone(), choices, wrapped: None, is_migrated: true }
+                FolderRecord {
+                    folder: folder.clone(),
+                    choices,
+                    wrapped: None,
+                    is_migrated: true,
+                }
             })
             .collect();
-        records.into_iter().for_each(|record| journal.set_folder(record));
+        records
+            .into_iter()
+            .for_each(|record| journal.set_folder(record));
     }
 }
 
@@ -64,15 +92,18 @@ pub(super) fn migrate(journal: &mut Journal, state: &State, now: &Whereabouts, i
 fn former_home(journal: &Journal, now: &Whereabouts) -> Option<PathBuf> {
     let state = now.state.strip_prefix(&now.home).ok();
     let was_home = |folder: &Path| {
-        !folder.exists() || state.is_some_and(|state| folder.join(state).join(Journal::NAME).is_file())
+        !folder.exists()
+            || state.is_some_and(|state| folder.join(state).join(Journal::NAME).is_file())
     };
     let mut paths = journal.files.keys().chain(journal.registrations.keys());
     if paths.clone().any(|path| path.starts_with(&now.home)) {
         return None;
     }
     paths.find_map(|path| {
-        let is_found =
-            |folder: &Path| path.strip_prefix(folder).is_ok_and(|rest| now.home.join(rest).is_file());
+        let is_found = |folder: &Path| {
+            path.strip_prefix(folder)
+                .is_ok_and(|rest| now.home.join(rest).is_file())
+        };
         path.ancestors()
             .skip(1)
             .filter(|folder| is_found(folder) && was_home(folder))
@@ -83,26 +114,40 @@ fn former_home(journal: &Journal, now: &Whereabouts) -> Option<PathBuf> {
 
 /// The config folder that a file lies in, as far as the layout of all three hosts shows.
 fn folder_around(file: &Path) -> Option<&Path> {
-    let above = |name: &str| file.ancestors().filter(|folder| folder.ends_with(name)).last()?.parent();
+    let above = |name: &str| {
+        file.ancestors()
+            .filter(|folder| folder.ends_with(name))
+            .last()?
+            .parent()
+    };
     let is_own = file.ends_with("settings.json")
         || (file.ends_with("hooks.json") && !file.ends_with("hooks/hooks.json"));
     match above("plugins/cache") {
         Some(plugins) => plugins.parent(),
         None if file.ends_with("settings.local.json") => None,
-        None => ["extensions", "skills", "agents"].into_iter().find_map(above).or_else(|| match is_own {
-            true => file.parent(),
-            false => above("hooks"),
-        }),
+        None => ["extensions", "skills", "agents"]
+            .into_iter()
+            .find_map(above)
+            .or_else(|| match is_own {
+                true => file.parent(),
+                false => above("hooks"),
+            }),
     }
 }
 
 /// Each update in place added a record that starts from bytes which the one before had not left.
 fn drop_earlier_versions(history: &mut History) {
     let (mut start, mut left) = (0, None);
-    for (at, bytes) in
-        history.changes.iter().enumerate().filter_map(|(at, it)| Some((at, it.bytes.as_ref()?)))
+    for (at, bytes) in history
+        .changes
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, it.bytes.as_ref()?)))
     {
-        if left.replace(&bytes.after).is_some_and(|left| *left != bytes.before) {
+        if left
+            .replace(&bytes.after)
+            .is_some_and(|left| *left != bytes.before)
+        {
             start = at;
         }
     }
@@ -112,25 +157,36 @@ fn drop_earlier_versions(history: &mut History) {
 /// Whether the plugin was written again after the journal, and this file with it.
 fn was_updated(path: &Path, history: &History, saved: Option<SystemTime>) -> bool {
     let is_newer = |path: &Path| saved.is_some() && modified(path) > saved;
-    history.release.as_ref().is_some_and(|release| release.manifest != path && is_newer(&release.manifest))
+    history
+        .release
+        .as_ref()
+        .is_some_and(|release| release.manifest != path && is_newer(&release.manifest))
         && is_newer(path)
         && !history.ends_with(path)
 }
 
 fn has_switched_off(journal: &Journal, folder: &ConfigFolder) -> bool {
-    let own = journal.files.values().filter(|history| folder.owns(&history.host, history.folder.as_deref()));
-    own.flat_map(|history| &history.changes).flat_map(|record| &record.bytes).any(|bytes| {
-        match &bytes.after {
+    let own = journal
+        .files
+        .values()
+        .filter(|history| folder.owns(&history.host, history.folder.as_deref()));
+    own.flat_map(|history| &history.changes)
+        .flat_map(|record| &record.bytes)
+        .any(|bytes| match &bytes.after {
             Content::Inline(bytes) => memchr::memmem::find(bytes, b"--off").is_some(),
             Content::Apart(_) => true,
-        }
-    })
+        })
 }
 
 /// Reads the old journal once more, for the large files of which only the hash was kept.
 pub(super) fn copy_out_large_files(journal: &mut Journal, store: &Store) -> anyhow::Result<()> {
-    let hash =
-        |content: &mut Content| if let Content::Apart(hash) = content { Some(hash.clone()) } else { None };
+    let hash = |content: &mut Content| {
+        if let Content::Apart(hash) = content {
+            Some(hash.clone())
+        } else {
+            None
+        }
+    };
     let wanted: BTreeSet<_> = journal.contents().filter_map(hash).collect();
     if wanted.is_empty() {
         return Ok(());
@@ -139,7 +195,12 @@ pub(super) fn copy_out_large_files(journal: &mut Journal, store: &Store) -> anyh
     let copy = || -> anyhow::Result<()> {
         let text = Text::of(&path)?;
         let mut json = serde_json::Deserializer::from_reader(text.reader()?);
-        Ok(Copier { store, wanted: &wanted, is_base64: false }.deserialize(&mut json)?)
+        Ok(Copier {
+            store,
+            wanted: &wanted,
+            is_base64: false,
+        }
+        .deserialize(&mut json)?)
     };
     copy().with_context(|| format!("cannot migrate {}, so nothing was changed", path.display()))
 }
@@ -168,17 +229,25 @@ impl<'de> Visitor<'de> for Copier<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        let bytes =
-            if self.is_base64 { BASE64_STANDARD.decode(text).unwrap_or_default() } else { text.into() };
+        let bytes = if self.is_base64 {
+            BASE64_STANDARD.decode(text).unwrap_or_default()
+        } else {
+            text.into()
+        };
         if bytes.len() > MAX_INLINE && self.wanted.contains(&hash_of(&bytes)) {
-            Content::Inline(bytes.into()).put_apart(self.store).map_err(E::custom)?;
+            Content::Inline(bytes.into())
+                .put_apart(self.store)
+                .map_err(E::custom)?;
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            map.next_value_seed(Self { is_base64: key == "base64", ..self })?;
+            map.next_value_seed(Self {
+                is_base64: key == "base64",
+                ..self
+            })?;
         }
         Ok(())
     }

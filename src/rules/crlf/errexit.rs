@@ -13,9 +13,16 @@ use crate::trace::Failure;
 /// The scripts of this hook that are to keep their line ends until what they lack is installed.
 pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
     let mut scripts = Vec::new();
-    for at in run.steps().filter(|at| at.step.exits_on_error && is_unavailable(*at)) {
-        let Some(caller) = at.step.parent.map(|index| &run.trace.steps[index]) else { continue };
-        let Some(script) = &caller.script else { continue };
+    for at in run
+        .steps()
+        .filter(|at| at.step.exits_on_error && is_unavailable(*at))
+    {
+        let Some(caller) = at.step.parent.map(|index| &run.trace.steps[index]) else {
+            continue;
+        };
+        let Some(script) = &caller.script else {
+            continue;
+        };
         let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default());
         let ends_script = at.step.flow.failure == caller.flow.failure;
         if ends_script && text.contains("\r\n") && script::parse(&text).root.is_ok() {
@@ -27,15 +34,29 @@ pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
 
 /// Whether the step fails, and no repair can change that.
 fn is_unavailable(at: At) -> bool {
-    if at.step.script.as_ref().is_some_and(|script| script.bytes.is_none() && !script.is_tested) {
+    if at
+        .step
+        .script
+        .as_ref()
+        .is_some_and(|script| script.bytes.is_none() && !script.is_tested)
+    {
         return true;
     }
-    let Some(program) = at.step.program.as_ref().filter(|program| !program.is_tested) else { return false };
+    let Some(program) = at
+        .step
+        .program
+        .as_ref()
+        .filter(|program| !program.is_tested)
+    else {
+        return false;
+    };
     match (program.runtime, &program.presence) {
         (Some(runtime), presence) => presence.is_fault() && !at.site.machine.has_runtime(runtime),
         _ if program.name == "jq" => false,
         // The launcher is asked to find it only where the hook surely needs it.
-        (None, Presence::OffPath(_)) => !(at.step.flow.is_certain && at.step.flow.failure == Failure::Fatal),
+        (None, Presence::OffPath(_)) => {
+            !(at.step.flow.is_certain && at.step.flow.failure == Failure::Fatal)
+        }
         (None, presence) => presence.is_fault(),
     }
 }

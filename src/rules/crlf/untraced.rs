@@ -20,8 +20,9 @@ const SHELL_ENDINGS: [&str; 4] = ["sh", "bash", "zsh", "ksh"];
 /// Files that are scripts if their first line says so.
 const SCRIPT_ENDINGS: [&str; 10] = ["", "py", "js", "mjs", "cjs", "ts", "pl", "rb", "php", "awk"];
 /// Files whose readers take either kind of line end, or need Windows' own.
-const UNHARMED_ENDINGS: [&str; 13] =
-    ["json", "md", "toml", "cmd", "bat", "ps1", "psm1", "py", "js", "mjs", "cjs", "ts", "html"];
+const UNHARMED_ENDINGS: [&str; 13] = [
+    "json", "md", "toml", "cmd", "bat", "ps1", "psm1", "py", "js", "mjs", "cjs", "ts", "html",
+];
 
 /// What Python and JavaScript use to start another program.
 const STARTING_PROGRAMS: [&str; 4] = ["subprocess", "os.system", "child_process", "Bun.spawn"];
@@ -60,38 +61,67 @@ impl Neighbours {
             };
         }
         // Python and JavaScript are not traced. One that came through the same checkout and names a script may start it.
-        let source = at.step.script.as_ref().filter(|script| script.text.is_none())?.bytes.as_deref()?;
-        let starts_programs =
-            STARTING_PROGRAMS.iter().any(|word| memmem::find(source, word.as_bytes()).is_some());
+        let source = at
+            .step
+            .script
+            .as_ref()
+            .filter(|script| script.text.is_none())?
+            .bytes
+            .as_deref()?;
+        let starts_programs = STARTING_PROGRAMS
+            .iter()
+            .any(|word| memmem::find(source, word.as_bytes()).is_some());
         if !has_windows_line_ends(source) || !starts_programs {
             return None;
         }
         let candidates = self.below(files, installed_root(at.run)?)?;
-        candidates.iter().filter(is_shell_script).find(|file| is_named_in(source, file)).cloned()
+        candidates
+            .iter()
+            .filter(is_shell_script)
+            .find(|file| is_named_in(source, file))
+            .cloned()
     }
 
     fn below(&mut self, files: &Files, folder: &Path) -> Option<Rc<[PathBuf]>> {
-        self.0.entry(folder.to_owned()).or_insert_with(|| to_convert(files, folder).map(Rc::from)).clone()
+        self.0
+            .entry(folder.to_owned())
+            .or_insert_with(|| to_convert(files, folder).map(Rc::from))
+            .clone()
     }
 }
 
 fn installed_root(run: Run<'_>) -> Option<&Path> {
-    run.hook.plugin().filter(|plugin| plugin.owner == Owner::Machine).map(|plugin| plugin.root.as_path())
+    run.hook
+        .plugin()
+        .filter(|plugin| plugin.owner == Owner::Machine)
+        .map(|plugin| plugin.root.as_path())
 }
 
 /// The plugin, or else the folder of the script in which the step stands, unless that holds much else.
 fn own_folder(at: At<'_>) -> Option<&Path> {
     let inventory = at.site.inventory;
     let is_wide = |folder: &Path| {
-        [&inventory.home, &inventory.project, &inventory.folder].iter().any(|wide| wide.starts_with(folder))
+        [&inventory.home, &inventory.project, &inventory.folder]
+            .iter()
+            .any(|wide| wide.starts_with(folder))
     };
-    installed_root(at.run).or_else(|| at.step.text.file()?.parent().filter(|folder| !is_wide(folder)))
+    installed_root(at.run).or_else(|| {
+        at.step
+            .text
+            .file()?
+            .parent()
+            .filter(|folder| !is_wide(folder))
+    })
 }
 
 /// For a step whose script could not be traced: that script's file name, if its word ends in one.
 fn lost_name(at: At<'_>) -> Option<Option<&str>> {
     let word = &at.step.arguments[at.step.unresolved?].word;
-    let name = word.parts.last()?.literal().and_then(|end| Some(end.rsplit_once('/')?.1));
+    let name = word
+        .parts
+        .last()?
+        .literal()
+        .and_then(|end| Some(end.rsplit_once('/')?.1));
     // A variable alone, as a program or as an interpreter's script, is seldom one of the hook's own files.
     (name.is_some() || matches!(at.step.name(), "." | "source")).then_some(name)
 }
@@ -102,8 +132,11 @@ fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
     for file in all_files(files, folder)? {
         let ending = ending(&file);
         let is_shell = SHELL_ENDINGS.contains(&&*ending);
-        let bytes =
-            if is_shell || SCRIPT_ENDINGS.contains(&&*ending) { read(files, &file)? } else { Rc::default() };
+        let bytes = if is_shell || SCRIPT_ENDINGS.contains(&&*ending) {
+            read(files, &file)?
+        } else {
+            Rc::default()
+        };
         if !is_shell && !bytes.starts_with(b"#!") {
             if !UNHARMED_ENDINGS.contains(&&*ending) {
                 others.push(file);
@@ -119,7 +152,10 @@ fn to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
             return None;
         }
     }
-    for file in others.into_iter().filter(|file| sources.iter().any(|source| is_named_in(source, file))) {
+    for file in others
+        .into_iter()
+        .filter(|file| sources.iter().any(|source| is_named_in(source, file)))
+    {
         let bytes = read(files, &file)?;
         if has_windows_line_ends(&bytes) {
             size += bytes.len();
@@ -157,7 +193,10 @@ fn all_files(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
 }
 
 fn ending(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    file.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }
 
 fn has_windows_line_ends(bytes: &[u8]) -> bool {

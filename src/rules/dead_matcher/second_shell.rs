@@ -12,19 +12,29 @@ use crate::host::conduct::Stage;
 use crate::rules::Scene;
 
 pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
-    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.machine) else { return Vec::new() };
+    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.machine) else {
+        return Vec::new();
+    };
     // Many hooks share one matcher.
     let mut matches = HashMap::default();
     let (mut for_bash_alone, mut covered) = (Vec::new(), HashSet::default());
     for hook in scene.declared {
-        if scene.host.event(&hook.event).is_none_or(|event| event.subject != Subject::Tool) {
+        if scene
+            .host
+            .event(&hook.event)
+            .is_none_or(|event| event.subject != Subject::Tool)
+        {
             continue;
         }
-        let [matches_bash, matches_tool] = *matches.entry(hook.matcher_text()).or_insert_with(|| {
-            let matcher = scene.host.matcher(hook.matcher_text(), Subject::Tool);
-            ["Bash", tool].map(|name| matcher.matches(name))
-        });
-        let condition = hook.handler.text("if").map(|rule| rule.split('(').next().unwrap_or(rule));
+        let [matches_bash, matches_tool] =
+            *matches.entry(hook.matcher_text()).or_insert_with(|| {
+                let matcher = scene.host.matcher(hook.matcher_text(), Subject::Tool);
+                ["Bash", tool].map(|name| matcher.matches(name))
+            });
+        let condition = hook
+            .handler
+            .text("if")
+            .map(|rule| rule.split('(').next().unwrap_or(rule));
         // An author's condition is about one tool's commands on purpose. The user still needs to know what it leaves.
         let is_spared = scene.machine.system().is_some() && matches_tool;
         let allows = |name| condition.is_none_or(|only| only == name);
@@ -45,9 +55,17 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
 
 fn finding(scene: &Scene, hook: &Rc<Hook>, tool: &str, by_condition: bool) -> Option<Finding> {
     let (part, node, advice) = if by_condition {
-        ("condition", hook.handler.get("if")?, format!("Add a second hook whose `if` is {tool}(...)"))
+        (
+            "condition",
+            hook.handler.get("if")?,
+            format!("Add a second hook whose `if` is {tool}(...)"),
+        )
     } else {
-        ("matcher", hook.matcher.as_ref()?, format!("Match Bash|{tool}"))
+        (
+            "matcher",
+            hook.matcher.as_ref()?,
+            format!("Match Bash|{tool}"),
+        )
     };
     let message = format!(
         "The {part} `{}` misses the shell commands that go through {}'s {tool} tool.",
@@ -59,7 +77,11 @@ fn finding(scene: &Scene, hook: &Rc<Hook>, tool: &str, by_condition: bool) -> Op
     );
     let stage = scene.host.event(&hook.event)?.stage();
     let guards = matches!(stage, Stage::BeforeTool | Stage::Permission);
-    let severity = if guards { Severity::Warning } else { Severity::Note };
+    let severity = if guards {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
     Some(Finding {
         severity,
         ..Finding::of_hook(&RULE, hook, hook.place(&node.span), message).advise(advice)

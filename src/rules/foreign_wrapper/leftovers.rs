@@ -18,7 +18,11 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
     let hooks: Vec<_> = scene.declared.iter().collect();
     let by_plugin = hooks.chunk_by(|one, other| one.source.holder.name == other.source.holder.name);
     by_plugin
-        .flat_map(|hooks| FOLDERS.into_iter().filter_map(|names| of_plugin(scene.files, hooks, names)))
+        .flat_map(|hooks| {
+            FOLDERS
+                .into_iter()
+                .filter_map(|names| of_plugin(scene.files, hooks, names))
+        })
         .collect()
 }
 
@@ -29,22 +33,39 @@ fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -
         return None;
     }
     // Another host's hooks file may lie beside this one's.
-    let beside = hooks.iter().filter_map(|hook| hook.document().path.parent()).chain([&**root]);
-    let mut documents: Vec<PathBuf> = beside.flat_map(|folder| files.list(folder).to_vec()).collect();
+    let beside = hooks
+        .iter()
+        .filter_map(|hook| hook.document().path.parent())
+        .chain([&**root]);
+    let mut documents: Vec<PathBuf> = beside
+        .flat_map(|folder| files.list(folder).to_vec())
+        .collect();
     documents.retain(|path| path.extension().is_some_and(|it| it == "json"));
     documents.sort();
     documents.dedup();
     let names_folder = |path: &PathBuf| {
-        let text = String::from_utf8_lossy(&files.read(path).unwrap_or_default()).replace('\\', "/");
+        let text =
+            String::from_utf8_lossy(&files.read(path).unwrap_or_default()).replace('\\', "/");
         text.contains(&format!("/{name}/"))
     };
     if documents.iter().any(names_folder) {
         return None;
     }
-    let own = files.list(&folder).iter().filter(|path| is_its_own(files, path)).cloned().collect::<Vec<_>>();
-    let backups = documents.iter().map(|path| path.with_added_extension(ending));
-    let removals: Vec<_> =
-        own.into_iter().chain(backups).filter(|path| files.is_file(path)).map(Action::Remove).collect();
+    let own = files
+        .list(&folder)
+        .iter()
+        .filter(|path| is_its_own(files, path))
+        .cloned()
+        .collect::<Vec<_>>();
+    let backups = documents
+        .iter()
+        .map(|path| path.with_added_extension(ending));
+    let removals: Vec<_> = own
+        .into_iter()
+        .chain(backups)
+        .filter(|path| files.is_file(path))
+        .map(Action::Remove)
+        .collect();
     let finding = Finding::of_hook(
         &RULE,
         hooks[0],
@@ -52,15 +73,21 @@ fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -
         "win-hooks has left files here that no hook uses.",
     );
     Some(
-        Finding { hook: None, event: None, ..finding }
-            .only(Severity::Warning, true)
-            .advise("Delete them.")
-            .repair(Some(removals)),
+        Finding {
+            hook: None,
+            event: None,
+            ..finding
+        }
+        .only(Severity::Warning, true)
+        .advise("Delete them.")
+        .repair(Some(removals)),
     )
 }
 
 fn is_its_own(files: &Files, path: &Path) -> bool {
     MACHINERY.iter().any(|name| path.ends_with(name))
         || (path.extension().is_none()
-            && files.read(path).is_ok_and(|bytes| bytes.starts_with(b"#!/bin/bash\n")))
+            && files
+                .read(path)
+                .is_ok_and(|bytes| bytes.starts_with(b"#!/bin/bash\n")))
 }

@@ -13,22 +13,37 @@ use crate::document::{Node, Splice};
 use crate::finding::{Action, Finding};
 use crate::hook::Hook;
 
-rule!("foreign-wrapper", Error, "win-hooks has rewritten the hook, and may have changed what it does");
+rule!(
+    "foreign-wrapper",
+    Error,
+    "win-hooks has rewritten the hook, and may have changed what it does"
+);
 
 const WINDOWS_KEY: &str = "commandWindows";
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut findings: Vec<_> = scene.declared.iter().filter_map(|hook| of_hook(scene, hook)).collect();
+    let mut findings: Vec<_> = scene
+        .declared
+        .iter()
+        .filter_map(|hook| of_hook(scene, hook))
+        .collect();
     findings.extend(overwritten_scripts(scene));
     if scene.machine.system().is_none() {
-        findings.extend(leftovers::judge(scene).into_iter().chain(settings::judge(scene)));
+        findings.extend(
+            leftovers::judge(scene)
+                .into_iter()
+                .chain(settings::judge(scene)),
+        );
     }
     // It would undo each repair at the next prompt.
     let mut plugins = scene.inventory.plugins.iter();
     if let Some(active) =
         plugins.find(|plugin| plugin.id.contains("win-hooks") && plugin.enabled == Some(true))
     {
-        for finding in findings.iter_mut().filter(|finding| !finding.repairs.is_empty()) {
+        for finding in findings
+            .iter_mut()
+            .filter(|finding| !finding.repairs.is_empty())
+        {
             finding.repairs.clear();
             finding.advice = format!(
                 "Disable or uninstall the plugin {} first, and then run `hookwright patch`.",
@@ -41,7 +56,11 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 
 /// Whether the command that runs here is win-hooks' dispatcher, of which other rules have nothing useful to say.
 pub(super) fn runs_dispatcher(hook: &Hook) -> bool {
-    hook.plugin().is_some() && hook.command.as_ref().is_some_and(|command| wrapped(&command.node).is_some())
+    hook.plugin().is_some()
+        && hook
+            .command
+            .as_ref()
+            .is_some_and(|command| wrapped(&command.node).is_some())
 }
 
 fn wrapped(node: &Node) -> Option<Wrapped<'_>> {
@@ -53,10 +72,18 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
     let message = "win-hooks has put its own wrapper around this hook, which can drop arguments, variables and whole commands.";
     let finding = |node: &Node| Finding::of_hook(&RULE, hook, hook.place(&node.span), message);
     // On Codex it adds a field, and leaves the author's command as it was.
-    if let Some(node) = hook.handler.get(WINDOWS_KEY).filter(|node| wrapped(node).is_some()) {
+    if let Some(node) = hook
+        .handler
+        .get(WINDOWS_KEY)
+        .filter(|node| wrapped(node).is_some())
+    {
         let removal = document.remove(&hook.handler, WINDOWS_KEY);
         let repair = removal.map(|splice| Action::EditDocument(document.clone(), vec![splice]));
-        return Some(finding(node).advise(format!("Remove `{WINDOWS_KEY}`.")).repair(repair));
+        return Some(
+            finding(node)
+                .advise(format!("Remove `{WINDOWS_KEY}`."))
+                .repair(repair),
+        );
     }
     let node = hook.handler.get("command")?;
     Some(match wrapped(node)?.original(scene, hook) {
@@ -75,15 +102,23 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
 /// It replaces a script that it takes to call itself, and keeps no copy.
 fn overwritten_scripts(scene: &Scene) -> Vec<Finding> {
     let is_stub = |path: &std::path::Path, bytes: &[u8]| {
-        let is_not_shell = path.extension().is_some_and(|ending| ending == "py" || ending == "js");
+        let is_not_shell = path
+            .extension()
+            .is_some_and(|ending| ending == "py" || ending == "js");
         bytes.starts_with(b"#!/bin/bash\n# win-hooks: disabled")
             || (is_not_shell && bytes.trim_ascii() == b"#!/bin/sh")
     };
-    let stubs = scene.scripts().filter(|(_, script, bytes)| is_stub(&script.path, bytes));
+    let stubs = scene
+        .scripts()
+        .filter(|(_, script, bytes)| is_stub(&script.path, bytes));
     let finding = |(at, script, _): (super::At, &crate::trace::Script, _)| {
-        let message = "win-hooks has overwritten this script with one that does nothing, and kept no copy.";
+        let message =
+            "win-hooks has overwritten this script with one that does nothing, and kept no copy.";
         let advice = format!("Install the plugin {} again.", at.hook.plugin()?.id);
-        Some(at.in_script(&RULE, script, 0..2, message.into()).advise(advice))
+        Some(
+            at.in_script(&RULE, script, 0..2, message.into())
+                .advise(advice),
+        )
     };
     stubs.filter_map(finding).collect()
 }

@@ -25,9 +25,14 @@ static IN_PLUGIN: LazyLock<Regex> = LazyLock::new(|| {
 impl<'a> Wrapped<'a> {
     pub fn read(command: &'a str) -> Option<Self> {
         const DISPATCHER: &str = "run-hook.cmd";
-        let (start, rest) = command.contains(DISPATCHER).then(|| command.split_once(DISPATCHER))??;
-        let start =
-            start.trim_start().trim_start_matches("cmd /c ").trim_start_matches('"').replace('\\', "/");
+        let (start, rest) = command
+            .contains(DISPATCHER)
+            .then(|| command.split_once(DISPATCHER))??;
+        let start = start
+            .trim_start()
+            .trim_start_matches("cmd /c ")
+            .trim_start_matches('"')
+            .replace('\\', "/");
         let (root, folder) = start.split_once('/')?;
         let is_root = ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"].contains(&root);
         let rest = rest.trim_start_matches('"').trim();
@@ -42,9 +47,15 @@ impl<'a> Wrapped<'a> {
                 .captures_iter(command)
                 .all(|path| scene.files.exists(&root.join(&path[1])) || is_cut(command, &path[0]))
         };
-        let sources =
-            [from_backup(scene, hook), self.in_descriptor(scene, root), self.in_wrapper(scene, root)];
-        sources.into_iter().flatten().find(|command| self.comes_from(command) && has_its_files(command))
+        let sources = [
+            from_backup(scene, hook),
+            self.in_descriptor(scene, root),
+            self.in_wrapper(scene, root),
+        ];
+        sources
+            .into_iter()
+            .flatten()
+            .find(|command| self.comes_from(command) && has_its_files(command))
     }
 
     /// Whether win-hooks would have made this very entry of that command.
@@ -52,22 +63,37 @@ impl<'a> Wrapped<'a> {
         let command = command.replace("\\\"", "\"");
         let paths: Vec<_> = IN_PLUGIN.captures_iter(&command).collect();
         let after_paths = paths.last().map_or(0, |path| path.get_match().end());
-        let tail =
-            command[after_paths..].trim_start_matches(|c: char| c == '"' || c.is_whitespace()).trim_end();
-        let plain = |text: String| text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
+        let tail = command[after_paths..]
+            .trim_start_matches(|c: char| c == '"' || c.is_whitespace())
+            .trim_end();
+        let plain =
+            |text: String| text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
         let keyed = command
             .match_indices("-k")
             .map(|(at, _)| &command[at + 2..])
             .find(|rest| rest.starts_with([' ', '\t']));
-        let name = match (keyed.and_then(|rest| rest.split_whitespace().next()), paths.first()) {
+        let name = match (
+            keyed.and_then(|rest| rest.split_whitespace().next()),
+            paths.first(),
+        ) {
             (Some(key), _) => key.to_owned(),
             (None, Some(path)) => {
                 let file = path[1].rsplit('/').next().unwrap_or_default();
-                plain(file.rsplit_once('.').map_or(file, |(stem, _)| stem).replace('_', "-"))
+                plain(
+                    file.rsplit_once('.')
+                        .map_or(file, |(stem, _)| stem)
+                        .replace('_', "-"),
+                )
             }
-            (None, None) => Some(plain(command.split_whitespace().take(3).collect::<Vec<_>>().join("-")))
-                .filter(|name| !name.is_empty())
-                .unwrap_or("hook-wrapper".into()),
+            (None, None) => Some(plain(
+                command
+                    .split_whitespace()
+                    .take(3)
+                    .collect::<Vec<_>>()
+                    .join("-"),
+            ))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("hook-wrapper".into()),
         };
         (name.as_str(), tail) == (self.name, self.tail)
     }
@@ -81,7 +107,9 @@ impl<'a> Wrapped<'a> {
     fn in_wrapper(&self, scene: &Scene, root: &Path) -> Option<String> {
         let name = Some(self.name).filter(|name| !name.contains(['/', '\\']))?;
         let bytes = scene.files.read(&root.join("_hooks").join(name)).ok()?;
-        let text = str::from_utf8(&bytes).ok().filter(|text| text.contains("command -v"))?;
+        let text = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| text.contains("command -v"))?;
         Some(text.split_once("\nfi\n")?.1.trim_end().into())
     }
 }
@@ -96,14 +124,24 @@ fn is_cut(command: &str, path: &str) -> bool {
 /// handler of the file still fits it.
 fn from_backup(scene: &Scene, hook: &Hook) -> Option<String> {
     let path = &hook.document().path;
-    let backup = Document::parse(path, &scene.files.read(&path.with_added_extension("bak")).ok()?);
+    let backup = Document::parse(
+        path,
+        &scene.files.read(&path.with_added_extension("bak")).ok()?,
+    );
     let pairs = beside(&hook.events, backup.get("hooks")?);
-    let fits = |(now, old): &(&Node, Option<&Node>)| match now.text("command").and_then(Wrapped::read) {
-        Some(wrapped) => old.and_then(|old| old.text("command")).is_some_and(|old| wrapped.comes_from(old)),
-        None => old.is_some(),
-    };
-    let (_, old) = pairs.iter().find(|(now, _)| now.span == hook.handler.span)?;
-    old.filter(|_| pairs.iter().all(fits))?.text("command").map(String::from)
+    let fits =
+        |(now, old): &(&Node, Option<&Node>)| match now.text("command").and_then(Wrapped::read) {
+            Some(wrapped) => old
+                .and_then(|old| old.text("command"))
+                .is_some_and(|old| wrapped.comes_from(old)),
+            None => old.is_some(),
+        };
+    let (_, old) = pairs
+        .iter()
+        .find(|(now, _)| now.span == hook.handler.span)?;
+    old.filter(|_| pairs.iter().all(fits))?
+        .text("command")
+        .map(String::from)
 }
 
 /// Each handler, with the one that has its event, group and position in an older map of events.
@@ -112,8 +150,16 @@ pub(super) fn beside<'a>(events: &'a Node, old: &'a Node) -> Vec<(&'a Node, Opti
     let mut pairs = Vec::new();
     for event in events.members() {
         for (at, group) in event.node.items().iter().enumerate() {
-            let old = old.get(&event.key).and_then(|groups| groups.items().get(at)).map_or(&[][..], handlers);
-            pairs.extend(handlers(group).iter().enumerate().map(|(at, handler)| (handler, old.get(at))));
+            let old = old
+                .get(&event.key)
+                .and_then(|groups| groups.items().get(at))
+                .map_or(&[][..], handlers);
+            pairs.extend(
+                handlers(group)
+                    .iter()
+                    .enumerate()
+                    .map(|(at, handler)| (handler, old.get(at))),
+            );
         }
     }
     pairs

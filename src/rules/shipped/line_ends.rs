@@ -15,8 +15,12 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
     if scene.machine.os() != Os::Linux {
         return Vec::new();
     }
-    let scripts = scene.scripts().filter(|(_, script, _)| script.language.is_posix());
-    scripts.filter_map(|(at, script, _)| of_script(at, script)).collect()
+    let scripts = scene
+        .scripts()
+        .filter(|(_, script, _)| script.language.is_posix());
+    scripts
+        .filter_map(|(at, script, _)| of_script(at, script))
+        .collect()
 }
 
 fn of_script(at: At, script: &Script) -> Option<Finding> {
@@ -26,28 +30,44 @@ fn of_script(at: At, script: &Script) -> Option<Finding> {
         return None;
     }
     // A plugin's own file goes wherever the plugin is copied.
-    let folder = at.hook.plugin().map_or(&at.site.inventory.project, |plugin| &plugin.root);
+    let folder = at
+        .hook
+        .plugin()
+        .map_or(&at.site.inventory.project, |plugin| &plugin.root);
     if !folder.starts_with(&top) || !path.starts_with(folder) {
         return None;
     }
     // The nearest file has the last word.
     let mut nearer = path.ancestors().skip(1).take_while(|up| up != folder);
-    let folder = nearer.find(|up| files.exists(&up.join(ATTRIBUTES))).unwrap_or(folder);
+    let folder = nearer
+        .find(|up| files.exists(&up.join(ATTRIBUTES)))
+        .unwrap_or(folder);
     let line = format!("{} text eol=lf", pattern(path.strip_prefix(folder).ok()?)?);
     let message = format!(
         "No rule in {ATTRIBUTES} keeps the line ends of {}, so git on Windows changes them. \
         The script then fails if WSL or a container runs it from that checkout.",
         script.name()
     );
-    let finding =
-        at.in_script(&RULE, script, 0..0, message).advise(format!("Add this line to {ATTRIBUTES}: {line}"));
+    let finding = at
+        .in_script(&RULE, script, 0..0, message)
+        .advise(format!("Add this line to {ATTRIBUTES}: {line}"));
     // Whoever names the systems may have no Windows in mind.
-    let severity = if at.site.machine.may_differ() { Severity::Warning } else { Severity::Note };
+    let severity = if at.site.machine.may_differ() {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
     let finding = finding.only(severity, true);
     // A guard that starts and then fails to load its library may allow everything, where it had failed loudly.
-    if at.trace.steps.iter().any(|step| matches!(step.name(), "." | "source") && step.script.is_none()) {
-        let advice =
-            format!("Add this line to {ATTRIBUTES}, and one for each file that the hook sources: {line}");
+    if at
+        .trace
+        .steps
+        .iter()
+        .any(|step| matches!(step.name(), "." | "source") && step.script.is_none())
+    {
+        let advice = format!(
+            "Add this line to {ATTRIBUTES}, and one for each file that the hook sources: {line}"
+        );
         return Some(finding.advise(advice));
     }
     Some(finding.repair(Some(Action::AddLine(folder.join(ATTRIBUTES), line))))
@@ -64,5 +84,9 @@ fn pattern(relative: &Path) -> Option<String> {
             _ => pattern.push(c),
         }
     }
-    Some(if pattern.contains(' ') { format!("\"{pattern}\"") } else { pattern })
+    Some(if pattern.contains(' ') {
+        format!("\"{pattern}\"")
+    } else {
+        pattern
+    })
 }

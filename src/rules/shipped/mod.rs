@@ -14,8 +14,13 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
     if scene.machine.system().is_none() {
         return Vec::new();
     }
-    [reach::judge, line_ends::judge, old_bash::judge, tools::judge]
-        .iter()
-        .flat_map(|judge| judge(scene))
-        .collect()
+    [
+        reach::judge,
+        line_ends::judge,
+        old_bash::judge,
+        tools::judge,
+    ]
+    .iter()
+    .flat_map(|judge| judge(scene))
+    .collect()
 }

@@ -11,13 +11,16 @@ use crate::trace::{Failure, Text};
 pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for run in scene.runs().filter(|_| scene.machine.os() == Os::Macos) {
-        let inner = run
-            .trace
-            .steps
-            .iter()
-            .filter_map(|step| step.inline.as_ref().or_else(|| step.script.as_ref()?.text.as_ref()));
-        let texts: Vec<_> =
-            [&run.trace.command].into_iter().chain(inner).filter(|text| text.is_posix()).collect();
+        let inner = run.trace.steps.iter().filter_map(|step| {
+            step.inline
+                .as_ref()
+                .or_else(|| step.script.as_ref()?.text.as_ref())
+        });
+        let texts: Vec<_> = [&run.trace.command]
+            .into_iter()
+            .chain(inner)
+            .filter(|text| text.is_posix())
+            .collect();
         if !texts.iter().any(|text| text.text.contains("BASH_VERS")) {
             findings.extend(texts.iter().flat_map(|text| of_text(run, text)));
         }
@@ -26,20 +29,36 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
 }
 
 fn of_text(run: Run, text: &Text) -> Vec<Finding> {
-    let newer = text.parsed.bashisms.iter().filter_map(|bashism| Some((bashism, needs_bash_4(bashism)?)));
+    let newer = text
+        .parsed
+        .bashisms
+        .iter()
+        .filter_map(|bashism| Some((bashism, needs_bash_4(bashism)?)));
     let findings = newer.filter_map(|(bashism, instead)| {
-        let steps = run.trace.steps.iter().filter(|step| std::ptr::eq(&*step.text, text));
-        let mut around =
-            steps.filter(|step| step.span.start <= bashism.span.start && bashism.span.start < step.span.end);
+        let steps = run
+            .trace
+            .steps
+            .iter()
+            .filter(|step| std::ptr::eq(&*step.text, text));
+        let mut around = steps.filter(|step| {
+            step.span.start <= bashism.span.start && bashism.span.start < step.span.end
+        });
         let step = around.next();
         // `shopt -s globstar 2>/dev/null || true` is how a script does without.
         let is_caught = |failure| matches!(failure, Failure::Masked | Failure::Handled);
-        let is_tried =
-            bashism.what.starts_with("shopt") && step.is_some_and(|step| is_caught(step.flow.failure));
-        let message =
-            format!("This uses {}, which needs bash 4 or later, but macOS has bash 3.2.", bashism.what);
-        let finding =
-            Finding::of_hook(&RULE, run.hook, text.place(run.hook, &bashism.span), message).advise(instead);
+        let is_tried = bashism.what.starts_with("shopt")
+            && step.is_some_and(|step| is_caught(step.flow.failure));
+        let message = format!(
+            "This uses {}, which needs bash 4 or later, but macOS has bash 3.2.",
+            bashism.what
+        );
+        let finding = Finding::of_hook(
+            &RULE,
+            run.hook,
+            text.place(run.hook, &bashism.span),
+            message,
+        )
+        .advise(instead);
         // A function that this hook never calls does it no harm.
         let is_unreached = step.is_none() && !["|&", ";& in a case"].contains(&bashism.what);
         (!is_tried).then(|| finding.only(Severity::Warning, is_unreached))

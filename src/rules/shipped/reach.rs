@@ -40,39 +40,59 @@ pub(in crate::rules) fn explains_absence(at: At, script: &Script) -> bool {
 
 /// The word that names the code: the script's, or else the first that looks like one.
 pub(in crate::rules) fn code_word<'a>(at: At<'a>) -> Option<&'a Argument> {
-    let is_path = |argument: &&Argument| argument.meant.as_deref().is_some_and(|word| word.contains('/'));
+    let is_path = |argument: &&Argument| {
+        argument
+            .meant
+            .as_deref()
+            .is_some_and(|word| word.contains('/'))
+    };
     let is_interpreter =
         at.step.runtime().is_some() || matches!(at.step.name(), "sh" | "." | "source" | "bun");
     let is_flag = |argument: &&Argument| argument.text().is_some_and(|word| word.starts_with('-'));
     let has_code = at.step.has_argument("-c") || at.step.has_argument("-e");
     match &at.step.script {
         Some(script) => Some(at.word_of(script)),
-        None if is_interpreter => {
-            at.step.arguments.iter().skip(1).find(|word| !is_flag(word) && !has_code).filter(is_path)
-        }
+        None if is_interpreter => at
+            .step
+            .arguments
+            .iter()
+            .skip(1)
+            .find(|word| !is_flag(word) && !has_code)
+            .filter(is_path),
         None => at.step.arguments.first().filter(is_path),
     }
 }
 
 /// The plugin's folder, or else the project's.
 fn root<'a>(at: At<'a>) -> &'a Path {
-    at.hook.plugin().map_or(&at.site.inventory.project, |plugin| &plugin.root)
+    at.hook
+        .plugin()
+        .map_or(&at.site.inventory.project, |plugin| &plugin.root)
 }
 
 /// Local settings, and the user's own settings, skills and agents, which belong to no project that is here.
 fn is_for_one_machine(at: At) -> bool {
     let origin = at.hook.source.holder.origin;
-    let is_outside_project = at.hook.plugin().is_none() && at.site.inventory.project == Described::project();
+    let is_outside_project =
+        at.hook.plugin().is_none() && at.site.inventory.project == Described::project();
     matches!(origin, Origin::Local | Origin::User) || (is_outside_project && !origin.is_settings())
 }
 
 fn placeholder(at: At) -> Option<Finding> {
-    let word =
-        code_word(at).filter(|_| at.step.script.as_ref().is_none_or(|script| script.bytes.is_none()))?;
+    let word = code_word(at).filter(|_| {
+        at.step
+            .script
+            .as_ref()
+            .is_none_or(|script| script.bytes.is_none())
+    })?;
     let path = word.meant.as_deref().filter(|path| is_placeholder(path))?;
-    let message =
-        format!("{path} holds a placeholder. The hook works only once an installer has filled it in.");
-    Some(at.finding(&RULE, &word.word.span, message).only(Severity::Note, true))
+    let message = format!(
+        "{path} holds a placeholder. The hook works only once an installer has filled it in."
+    );
+    Some(
+        at.finding(&RULE, &word.word.span, message)
+            .only(Severity::Note, true),
+    )
 }
 
 /// A path that is written out in full, and leads to its author's own folders.
@@ -81,9 +101,16 @@ fn own_path(at: At) -> Option<Finding> {
         return None;
     }
     let word = code_word(at)?;
-    let path = word.word.literal().and(word.meant.as_deref()).filter(|path| !is_placeholder(path))?;
+    let path = word
+        .word
+        .literal()
+        .and(word.meant.as_deref())
+        .filter(|path| !is_placeholder(path))?;
     let is_inside = Path::new(path).is_absolute() && Path::new(path).starts_with(root(at));
-    let without_drive = path.get(1..).and_then(|rest| rest.strip_prefix(':')).unwrap_or(path);
+    let without_drive = path
+        .get(1..)
+        .and_then(|rest| rest.strip_prefix(':'))
+        .unwrap_or(path);
     let is_personal = PERSONAL.iter().any(|top| without_drive.starts_with(top))
         || (path.starts_with("/opt/homebrew/") && at.site.machine.os() != Os::Macos);
     let is_looked_for = at.step.text.text.matches(path).count() > 1 && !at.step.flow.is_certain;
@@ -95,12 +122,15 @@ fn own_path(at: At) -> Option<Finding> {
     {
         return None;
     }
-    let spelt = if is_inside { at.anchored(path).and_then(|path| at.quoted(path)) } else { None };
-    let advice = spelt
-        .as_ref()
-        .map_or("Ship the script, and name it from the plugin's or the project's folder.".into(), |spelt| {
-            format!("Write {spelt}.")
-        });
+    let spelt = if is_inside {
+        at.anchored(path).and_then(|path| at.quoted(path))
+    } else {
+        None
+    };
+    let advice = spelt.as_ref().map_or(
+        "Ship the script, and name it from the plugin's or the project's folder.".into(),
+        |spelt| format!("Write {spelt}."),
+    );
     let edit = spelt.and_then(|spelt| at.edit([Splice::replace(word.word.span.clone(), spelt)]));
     let finding = at.finding(
         &RULE,
@@ -127,7 +157,10 @@ fn recased(at: At, script: &Script) -> Option<Vec<(String, String)>> {
         };
         let entries = at.site.files.list(&folder);
         let exact = folder.join(name);
-        let right = match entries.iter().any(|entry| entry.as_os_str() == exact.as_os_str()) {
+        let right = match entries
+            .iter()
+            .any(|entry| entry.as_os_str() == exact.as_os_str())
+        {
             true => name,
             false => entries
                 .iter()
@@ -148,20 +181,33 @@ fn wrong_case(at: At, script: &Script) -> Option<Finding> {
     let written = at.step.text.slice(span);
     let splice = |(name, right): &(String, String)| {
         let start = span.start
-            + written.find(name.as_str()).filter(|_| written.matches(name.as_str()).count() == 1)?;
+            + written
+                .find(name.as_str())
+                .filter(|_| written.matches(name.as_str()).count() == 1)?;
         Some(Splice::replace(start..start + name.len(), right))
     };
-    let edit = wrong.iter().map(splice).collect::<Option<Vec<_>>>().and_then(|splices| at.edit(splices));
+    let edit = wrong
+        .iter()
+        .map(splice)
+        .collect::<Option<Vec<_>>>()
+        .and_then(|splices| at.edit(splices));
     let (name, right) = &wrong[0];
-    let message =
-        format!("The name is `{right}`, not `{name}`. Capitals count on Linux, so the script is not found.");
-    Some(at.finding(&RULE, span, message).advise(format!("Write `{right}`.")).repair(edit))
+    let message = format!(
+        "The name is `{right}`, not `{name}`. Capitals count on Linux, so the script is not found."
+    );
+    Some(
+        at.finding(&RULE, span, message)
+            .advise(format!("Write `{right}`."))
+            .repair(edit),
+    )
 }
 
 /// Installing copies the plugin's folder and nothing else.
 fn outside(at: At, script: &Script) -> Option<Finding> {
-    let plugin =
-        at.hook.plugin().filter(|plugin| script.bytes.is_some() && script.path.starts_with(&plugin.root))?;
+    let plugin = at
+        .hook
+        .plugin()
+        .filter(|plugin| script.bytes.is_some() && script.path.starts_with(&plugin.root))?;
     if at.site.files.real(&script.path).starts_with(&plugin.root) {
         return None;
     }
@@ -173,9 +219,15 @@ fn outside(at: At, script: &Script) -> Option<Finding> {
         }
     }
     let is_link = plain.starts_with(&plugin.root);
-    let how = if is_link { "is a link to a file" } else { "lies" };
-    let message =
-        format!("{} {how} outside the plugin's folder, which is all that an install copies.", script.name());
+    let how = if is_link {
+        "is a link to a file"
+    } else {
+        "lies"
+    };
+    let message = format!(
+        "{} {how} outside the plugin's folder, which is all that an install copies.",
+        script.name()
+    );
     let finding = at
         .finding(&RULE, &at.word_of(script).word.span, message)
         .advise("Put the file itself into the plugin.");
@@ -185,30 +237,46 @@ fn outside(at: At, script: &Script) -> Option<Finding> {
 
 fn ignored(at: At, script: &Script) -> Option<Finding> {
     let (files, origin) = (at.site.files, at.hook.source.holder.origin);
-    let is_received = || origin != Origin::Local && files.ignored_by(&at.hook.document().path).is_none();
-    let list =
-        script.bytes.as_ref().and_then(|_| files.ignored_by(&script.path)).filter(|_| is_received())?;
+    let is_received =
+        || origin != Origin::Local && files.ignored_by(&at.hook.document().path).is_none();
+    let list = script
+        .bytes
+        .as_ref()
+        .and_then(|_| files.ignored_by(&script.path))
+        .filter(|_| is_received())?;
     let message = format!(
         "{} is ignored by {}, so nobody who clones this repository has it.",
         script.name(),
         list.display()
     );
     let finding = at.finding(&RULE, &at.word_of(script).word.span, message);
-    let below_root =
-        script.path.strip_prefix(root(at)).unwrap_or(&script.path).to_string_lossy().replace('\\', "/");
-    let finding =
-        finding.advise("Commit it (git add --force), unless a build step or a package delivers it.");
-    Some(finding.only(Severity::Warning, is_build_product(&below_root) || !at.step.flow.is_certain))
+    let below_root = script
+        .path
+        .strip_prefix(root(at))
+        .unwrap_or(&script.path)
+        .to_string_lossy()
+        .replace('\\', "/");
+    let finding = finding
+        .advise("Commit it (git add --force), unless a build step or a package delivers it.");
+    Some(finding.only(
+        Severity::Warning,
+        is_build_product(&below_root) || !at.step.flow.is_certain,
+    ))
 }
 
 /// A plugin that names a script from the working directory, and has none of that name itself.
 fn unshipped(at: At, script: &Script) -> Option<Finding> {
-    let relative =
-        script.relative.as_deref().filter(|_| at.hook.plugin().is_some() && at.step.flow.is_certain)?;
-    let message =
-        format!("{relative} is not in the plugin, so the hook works only in a project that has such a file.");
+    let relative = script
+        .relative
+        .as_deref()
+        .filter(|_| at.hook.plugin().is_some() && at.step.flow.is_certain)?;
+    let message = format!(
+        "{relative} is not in the plugin, so the hook works only in a project that has such a file."
+    );
     let finding = at
         .finding(&RULE, &at.word_of(script).word.span, message)
         .advise("Ship the script, or test for it first.");
-    relative_path::intended(at).is_none().then(|| finding.only(Severity::Warning, true))
+    relative_path::intended(at)
+        .is_none()
+        .then(|| finding.only(Severity::Warning, true))
 }

@@ -9,8 +9,16 @@ use crate::finding::{Finding, Wanted};
 use crate::rules::Run;
 
 /// PowerShell fails on a command that starts with one of these.
-const OPENINGS: [&str; 8] =
-    ["if exist ", "if not ", "if defined ", "if errorlevel ", "call ", "@", "cd /d ", "set \""];
+const OPENINGS: [&str; 8] = [
+    "if exist ",
+    "if not ",
+    "if defined ",
+    "if errorlevel ",
+    "call ",
+    "@",
+    "cd /d ",
+    "set \"",
+];
 
 /// Judged on what the host would use, so that the finding still stands, as met, behind the launcher.
 pub(super) fn judge(run: Run) -> Option<Finding> {
@@ -18,11 +26,15 @@ pub(super) fn judge(run: Run) -> Option<Finding> {
     if site.machine.os() != Os::Windows {
         return None;
     }
-    let launch = site.host.launch(run.hook, run.hook.command.as_ref()?, site.inventory, site.machine);
+    let launch = site.host.launch(
+        run.hook,
+        run.hook.command.as_ref()?,
+        site.inventory,
+        site.machine,
+    );
     let is_for_powershell = run.trace.command.dialect.is_some() && launch.dialect == Dialect::Pwsh;
     let span = is_for_powershell.then(|| batch_trait(text))??;
-    let message =
-        "This command is written for cmd.exe, but PowerShell runs it, and does not understand this.";
+    let message = "This command is written for cmd.exe, but PowerShell runs it, and does not understand this.";
     let finding = run.of_command(&RULE, &span, message);
     Some(
         finding
@@ -34,8 +46,13 @@ pub(super) fn judge(run: Run) -> Option<Finding> {
 fn batch_trait(text: &str) -> Option<Span> {
     let lower = text.to_ascii_lowercase();
     let start = lower.len() - lower.trim_start().len();
-    let hands_over = lower.split_whitespace().any(|word| base_name(word.trim_matches(['"', '\''])) == "cmd");
-    if let Some(opening) = OPENINGS.iter().find(|opening| lower[start..].starts_with(**opening)) {
+    let hands_over = lower
+        .split_whitespace()
+        .any(|word| base_name(word.trim_matches(['"', '\''])) == "cmd");
+    if let Some(opening) = OPENINGS
+        .iter()
+        .find(|opening| lower[start..].starts_with(**opening))
+    {
         return (!looks_like_powershell(text) && !lower[start..].starts_with("@("))
             .then(|| start..start + opening.len());
     }
@@ -57,13 +74,20 @@ mod tests {
 
     #[test]
     fn only_what_powershell_cannot_run_is_taken_for_batch() {
-        for text in [r#"IF EXIST "x.cmd" (x.cmd)"#, r#"node "%PLUGIN_ROOT%\x.js""#, "@echo off", "call x.cmd"]
-        {
+        for text in [
+            r#"IF EXIST "x.cmd" (x.cmd)"#,
+            r#"node "%PLUGIN_ROOT%\x.js""#,
+            "@echo off",
+            "call x.cmd",
+        ] {
             assert!(batch_trait(text).is_some(), "{text}");
         }
-        for text in
-            [r#"cmd.exe /c "%PLUGIN_ROOT%\x.cmd""#, "if (Test-Path x) { x }", "date +%Y%m/%d", "caller"]
-        {
+        for text in [
+            r#"cmd.exe /c "%PLUGIN_ROOT%\x.cmd""#,
+            "if (Test-Path x) { x }",
+            "date +%Y%m/%d",
+            "caller",
+        ] {
             assert_eq!(batch_trait(text), None, "{text}");
         }
     }

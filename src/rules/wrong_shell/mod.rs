@@ -12,7 +12,11 @@ use super::{At, Run, Scene, rule};
 use crate::finding::{Finding, Repair, Wanted};
 use crate::trace::{Language, Script, Start};
 
-rule!("wrong-shell", Error, "The command is written for another shell than the one that runs it");
+rule!(
+    "wrong-shell",
+    Error,
+    "The command is written for another shell than the one that runs it"
+);
 
 pub fn judge(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -31,15 +35,20 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
 
 /// Whether this kind of file cannot be started by its name here, whatever its mode and first line.
 pub(super) fn cannot_start(at: At, script: &Script) -> bool {
-    let (Start::Direct, Some(bytes), false) = (script.start, script.bytes.as_deref(), script.is_binary())
+    let (Start::Direct, Some(bytes), false) =
+        (script.start, script.bytes.as_deref(), script.is_binary())
     else {
         return false;
     };
     let (kind, shell) = (Language::of_extension(&script.path), at.step.text.dialect);
     match (kind, at.site.machine.os() == Os::Windows) {
-        (Some(Language::Shell(Dialect::Pwsh)), _) => shell != Some(Dialect::Pwsh) && script.shebang.is_none(),
+        (Some(Language::Shell(Dialect::Pwsh)), _) => {
+            shell != Some(Dialect::Pwsh) && script.shebang.is_none()
+        }
         // A file that is both a batch file and a shell script starts with a label.
-        (Some(Language::Shell(Dialect::Cmd)), false) => script.shebang.is_none() && !bytes.starts_with(b":"),
+        (Some(Language::Shell(Dialect::Cmd)), false) => {
+            script.shebang.is_none() && !bytes.starts_with(b":")
+        }
         (Some(Language::Shell(Dialect::Cmd)), true) => shell.is_none(),
         (_, true) => !at.step.text.is_posix(),
         (_, false) => false,
@@ -47,9 +56,14 @@ pub(super) fn cannot_start(at: At, script: &Script) -> bool {
 }
 
 fn unstartable(at: At) -> Option<Finding> {
-    let script = at.step.script.as_ref().filter(|script| cannot_start(at, script))?;
+    let script = at
+        .step
+        .script
+        .as_ref()
+        .filter(|script| cannot_start(at, script))?;
     let is_batch = Language::of_extension(&script.path) == Some(Language::Shell(Dialect::Cmd));
-    let finding = |why: &str| at.finding(&RULE, at.first_word(), format!("{} {why}.", script.name()));
+    let finding =
+        |why: &str| at.finding(&RULE, at.first_word(), format!("{} {why}.", script.name()));
     if is_batch && at.site.machine.os() != Os::Windows {
         let finding = finding("is a batch file, which runs only on Windows")
             .advise("Its author should add a shell script.");
@@ -79,19 +93,34 @@ fn runtime_of(script: &Script) -> Option<Runtime> {
 }
 
 /// The launcher repairs it where the machine has `runtime`, and otherwise stops the noise of a hook that starts nothing.
-fn by_launcher(run: Run, finding: Finding, wanted: Option<Wanted>, runtime: Option<Runtime>) -> Finding {
+fn by_launcher(
+    run: Run,
+    finding: Finding,
+    wanted: Option<Wanted>,
+    runtime: Option<Runtime>,
+) -> Finding {
     let Some(absent) = runtime.filter(|runtime| !run.site.machine.has_runtime(*runtime)) else {
         return finding.repair(wanted);
     };
     let finding = run.advise_install(finding, super::dead_interpreter::usual_name(absent));
-    if starts_something(run) { finding } else { finding.repair(wanted.map(Repair::silence)) }
+    if starts_something(run) {
+        finding
+    } else {
+        finding.repair(wanted.map(Repair::silence))
+    }
 }
 
 /// Whether the host's shell, wrong as it is, may run some part of the command.
 fn starts_something(run: Run) -> bool {
     let machine = run.site.machine;
-    let Some(command) = &run.hook.command else { return false };
-    let shell = run.site.host.launch(run.hook, command, run.site.inventory, machine).dialect;
+    let Some(command) = &run.hook.command else {
+        return false;
+    };
+    let shell = run
+        .site
+        .host
+        .launch(run.hook, command, run.site.inventory, machine)
+        .dialect;
     if machine.os() == Os::Windows && shell.is_posix() && !machine.has_git_bash() {
         return false;
     }
@@ -99,7 +128,9 @@ fn starts_something(run: Run) -> bool {
         (Some(script), _) if script.bytes.is_none() || cannot_start(at, script) => false,
         (_, Some(program)) => !program.presence.is_fault(),
         (Some(_), None) => true,
-        (None, None) => at.step.unresolved.is_some() || matches!(at.step.name(), "echo" | "printf" | "exit"),
+        (None, None) => {
+            at.step.unresolved.is_some() || matches!(at.step.name(), "echo" | "printf" | "exit")
+        }
     };
     run.steps().filter(At::is_in_command).any(acts)
 }

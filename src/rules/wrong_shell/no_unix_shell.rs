@@ -20,7 +20,14 @@ const UNIX_WORDS: [&str; 20] = [
 pub(super) fn judge(run: Run) -> Option<Finding> {
     match run.trace.command.dialect? {
         Dialect::Sh | Dialect::Bash => without_git_bash(run),
-        shell => under_windows_shell(run, if shell == Dialect::Cmd { "cmd.exe" } else { "PowerShell" }),
+        shell => under_windows_shell(
+            run,
+            if shell == Dialect::Cmd {
+                "cmd.exe"
+            } else {
+                "PowerShell"
+            },
+        ),
     }
 }
 
@@ -39,20 +46,35 @@ pub(super) fn looks_like_powershell(text: &str) -> bool {
             "ConvertFrom",
             "ConvertTo",
         ];
-        word.split_once('-')
-            .is_some_and(|(verb, noun)| verbs.contains(&verb) && noun.starts_with(char::is_uppercase))
+        word.split_once('-').is_some_and(|(verb, noun)| {
+            verbs.contains(&verb) && noun.starts_with(char::is_uppercase)
+        })
     };
     let lower = text.to_ascii_lowercase();
-    let has_own_variable =
-        ["$env:", "${env:", "$lastexitcode", "$null"].iter().any(|name| lower.contains(name));
-    has_own_variable || text.split(|c: char| !c.is_alphanumeric() && c != '-').any(is_cmdlet)
+    let has_own_variable = ["$env:", "${env:", "$lastexitcode", "$null"]
+        .iter()
+        .any(|name| lower.contains(name));
+    has_own_variable
+        || text
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .any(is_cmdlet)
 }
 
 /// What the launcher would need to run the command as a Unix shell reads it.
 fn needed_runtime(run: Run) -> Option<Runtime> {
-    let first = run.trace.steps.first().filter(|_| run.is_simple(Dialect::Bash));
-    let Some(first) = first else { return Some(Runtime::Bash) };
-    first.script.as_ref().and_then(runtime_of).filter(|runtime| *runtime == Runtime::Bash)
+    let first = run
+        .trace
+        .steps
+        .first()
+        .filter(|_| run.is_simple(Dialect::Bash));
+    let Some(first) = first else {
+        return Some(Runtime::Bash);
+    };
+    first
+        .script
+        .as_ref()
+        .and_then(runtime_of)
+        .filter(|runtime| *runtime == Runtime::Bash)
 }
 
 fn without_git_bash(run: Run) -> Option<Finding> {
@@ -60,54 +82,97 @@ fn without_git_bash(run: Run) -> Option<Finding> {
     if machine.os() != Os::Windows || machine.has_git_bash() {
         return None;
     }
-    let message = format!("This hook needs Git Bash, and {} does not find it.", run.site.host.title());
+    let message = format!(
+        "This hook needs Git Bash, and {} does not find it.",
+        run.site.host.title()
+    );
     let finding = run.of_command(&RULE, &(0..run.trace.command.text.len()), message);
-    let finding = finding
-        .advise("If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.");
-    Some(by_launcher(run, finding, Some(Wanted::default()), needed_runtime(run)))
+    let finding = finding.advise(
+        "If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.",
+    );
+    Some(by_launcher(
+        run,
+        finding,
+        Some(Wanted::default()),
+        needed_runtime(run),
+    ))
 }
 
 fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
     let text = &run.trace.command.text;
-    if let Some(finding) = run.steps().filter(|_| shell == "PowerShell").find_map(expanded_too_early) {
+    if let Some(finding) = run
+        .steps()
+        .filter(|_| shell == "PowerShell")
+        .find_map(expanded_too_early)
+    {
         return Some(finding);
     }
     let is_native = looks_like_powershell(text) || text.trim_start().starts_with('&');
     let is_path_first = shell == "PowerShell" && starts_with_value(run);
     let (span, why) = if is_path_first {
         (
-            run.steps().next().map_or(0..1, |at| at.first_word().clone()),
+            run.steps()
+                .next()
+                .map_or(0..1, |at| at.first_word().clone()),
             "takes a path at the start for mere text, and runs nothing",
         )
     } else {
-        run.steps().filter(At::is_in_command).find_map(|at| unix_trait(at, is_native))?
+        run.steps()
+            .filter(At::is_in_command)
+            .find_map(|at| unix_trait(at, is_native))?
     };
-    let finding = run.of_command(&RULE, &span, format!("{shell} runs this hook here, and it {why}."));
+    let finding = run.of_command(
+        &RULE,
+        &span,
+        format!("{shell} runs this hook here, and it {why}."),
+    );
     let is_for_powershell = is_native || run.hook.command.as_ref()?.shell == Some(Dialect::Pwsh);
-    let script = run.steps().next().and_then(|at| Some((at, at.step.script.as_ref()?)));
-    if is_path_first && is_for_powershell && script.is_none_or(|(at, script)| !cannot_start(at, script)) {
+    let script = run
+        .steps()
+        .next()
+        .and_then(|at| Some((at, at.step.script.as_ref()?)));
+    if is_path_first
+        && is_for_powershell
+        && script.is_none_or(|(at, script)| !cannot_start(at, script))
+    {
         let call = Action::EditCommand(vec![Splice::insert(0, "& ")]);
         return Some(
-            finding.advise("Put `& ` before it.").repair(text.starts_with(['"', '\'']).then_some(call)),
+            finding
+                .advise("Put `& ` before it.")
+                .repair(text.starts_with(['"', '\'']).then_some(call)),
         );
     }
     // A Unix shell would eat the backslashes of a command that was written for Windows.
-    let keeps_dialect = is_native || (text.contains('\\') && run.is_simple(run.trace.launch.dialect));
-    let wanted =
-        if keeps_dialect { run.steps().next()?.by_launcher() } else { Some(Wanted::dialect(Dialect::Bash)) };
-    let finding = finding.advise("Name the interpreter first, with the path in double quotes after it.");
+    let keeps_dialect =
+        is_native || (text.contains('\\') && run.is_simple(run.trace.launch.dialect));
+    let wanted = if keeps_dialect {
+        run.steps().next()?.by_launcher()
+    } else {
+        Some(Wanted::dialect(Dialect::Bash))
+    };
+    let finding =
+        finding.advise("Name the interpreter first, with the path in double quotes after it.");
     Some(by_launcher(run, finding, wanted, needed_runtime(run)))
 }
 
 /// `powershell -Command "$r = ..."` under PowerShell, which fills in `$r` before the inner one can set it.
 fn expanded_too_early(at: At) -> Option<Finding> {
-    let words =
-        at.step.arguments.iter().filter(|_| at.is_in_command() && at.step.runtime() == Some(Runtime::Pwsh));
-    let part = words.flat_map(|argument| argument.word.parts.windows(2)).find_map(|pair| {
-        let is_assigned = pair[1].literal().is_some_and(|rest| rest.trim_start().starts_with('='));
-        (matches!(pair[0].kind, PartKind::Variable(..)) && pair[0].quoting == Quoting::Double && is_assigned)
-            .then_some(&pair[0])
-    })?;
+    let words = at
+        .step
+        .arguments
+        .iter()
+        .filter(|_| at.is_in_command() && at.step.runtime() == Some(Runtime::Pwsh));
+    let part = words
+        .flat_map(|argument| argument.word.parts.windows(2))
+        .find_map(|pair| {
+            let is_assigned = pair[1]
+                .literal()
+                .is_some_and(|rest| rest.trim_start().starts_with('='));
+            (matches!(pair[0].kind, PartKind::Variable(..))
+                && pair[0].quoting == Quoting::Double
+                && is_assigned)
+                .then_some(&pair[0])
+        })?;
     let message = "PowerShell runs this hook here, and it fills in this variable before the inner PowerShell can set it.";
     let finding = at
         .finding(&RULE, &part.span, message)
@@ -119,31 +184,61 @@ fn expanded_too_early(at: At) -> Option<Finding> {
 fn starts_with_value(run: Run) -> bool {
     let text = run.trace.command.text.trim_start();
     let is_root = text.starts_with("${") && !run.trace.launch.pastes_roots;
-    let is_root =
-        is_root || run.trace.launch.quoted_roots.iter().any(|name| text.starts_with(&format!("${name}")));
-    let is_call = run.trace.steps.first().is_some_and(|step| step.program.is_some() || step.script.is_some());
+    let is_root = is_root
+        || run
+            .trace
+            .launch
+            .quoted_roots
+            .iter()
+            .any(|name| text.starts_with(&format!("${name}")));
+    let is_call = run
+        .trace
+        .steps
+        .first()
+        .is_some_and(|step| step.program.is_some() || step.script.is_some());
     (text.starts_with(['"', '\'']) || is_root) && is_call
 }
 
 /// Something in a step that works only in a Unix shell.
 fn unix_trait(at: At, is_native: bool) -> Option<(Span, &'static str)> {
     let step = at.step;
-    if step.script.as_ref().is_some_and(|script| script.start == Start::Direct && cannot_start(at, script)) {
+    if step
+        .script
+        .as_ref()
+        .is_some_and(|script| script.start == Start::Direct && cannot_start(at, script))
+    {
         return Some((at.first_word().clone(), "cannot start this kind of script"));
     }
-    let is_unix_word =
-        UNIX_WORDS.contains(&step.name()) && step.program.as_ref().is_none_or(|it| it.presence.is_fault());
+    let is_unix_word = UNIX_WORDS.contains(&step.name())
+        && step
+            .program
+            .as_ref()
+            .is_none_or(|it| it.presence.is_fault());
     let targets = step.redirects.iter().map(|(_, target)| target);
-    let mut words = step.arguments.iter().chain(targets.clone()).map(|argument| &argument.word);
+    let mut words = step
+        .arguments
+        .iter()
+        .chain(targets.clone())
+        .map(|argument| &argument.word);
     if is_native {
         None
     } else if has_assignment(at) {
         Some((step.span.clone(), "does not set variables this way"))
     } else if is_unix_word
-        || (step.name() == "." && step.script.as_ref().is_some_and(|it| !it.name().ends_with(".ps1")))
+        || (step.name() == "."
+            && step
+                .script
+                .as_ref()
+                .is_some_and(|it| !it.name().ends_with(".ps1")))
     {
-        Some((at.first_word().clone(), "does not have this command of Unix shells"))
-    } else if let Some(null) = targets.into_iter().find(|target| target.text() == Some("/dev/null")) {
+        Some((
+            at.first_word().clone(),
+            "does not have this command of Unix shells",
+        ))
+    } else if let Some(null) = targets
+        .into_iter()
+        .find(|target| target.text() == Some("/dev/null"))
+    {
         (at.site.machine.os() == Os::Windows).then(|| (null.word.span.clone(), "has no /dev/null"))
     } else {
         words.find_map(|word| Some((word.span.clone(), misread(at, word)?)))
@@ -151,8 +246,16 @@ fn unix_trait(at: At, is_native: bool) -> Option<(Span, &'static str)> {
 }
 
 fn has_assignment(at: At) -> bool {
-    let first = at.step.text.slice(&at.step.span).split_whitespace().next().unwrap_or_default();
-    first.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    let first = at
+        .step
+        .text
+        .slice(&at.step.span)
+        .split_whitespace()
+        .next()
+        .unwrap_or_default();
+    first
+        .split_once('=')
+        .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 fn misread(at: At, word: &Word) -> Option<&'static str> {
@@ -165,7 +268,9 @@ fn misread(at: At, word: &Word) -> Option<&'static str> {
                 // The host's own quotes end the word, or become part of it.
                 Filling::PastedInQuotes => word.parts.len() > 1 || part.quoting != Quoting::Bare,
                 // A host that pastes nothing turns `${ROOT}` into PowerShell's own spelling.
-                Filling::ByShell => is_root(name) && (launch.pastes_roots || !written.ends_with('}')),
+                Filling::ByShell => {
+                    is_root(name) && (launch.pastes_roots || !written.ends_with('}'))
+                }
             }
         }
         PartKind::Variable(..) => true,

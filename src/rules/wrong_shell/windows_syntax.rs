@@ -30,16 +30,25 @@ fn call_operator(run: Run) -> Option<Finding> {
         &span,
         "A command that starts with `&` is PowerShell, but a Unix shell runs it.",
     );
-    Some(finding.advise("Remove the `&`.").repair(Some(Action::EditCommand(vec![Splice::remove(span)]))))
+    Some(
+        finding
+            .advise("Remove the `&`.")
+            .repair(Some(Action::EditCommand(vec![Splice::remove(span)]))),
+    )
 }
 
 fn null_device(at: At) -> Option<Finding> {
     let is_nul = |text: &str| text.eq_ignore_ascii_case("nul");
-    let mut targets = at.step.redirects.iter().filter(|(kind, _)| matches!(kind, RedirectKind::Write(_)));
+    let mut targets = at
+        .step
+        .redirects
+        .iter()
+        .filter(|(kind, _)| matches!(kind, RedirectKind::Write(_)));
     let (_, target) = targets.find(|(_, target)| target.text().is_some_and(is_nul))?;
-    let message =
-        "To a Unix shell NUL is an ordinary name, so this leaves a file of that name in your project.";
-    let finding = at.finding(&RULE, &target.word.span, message).advise("Write /dev/null.");
+    let message = "To a Unix shell NUL is an ordinary name, so this leaves a file of that name in your project.";
+    let finding = at
+        .finding(&RULE, &target.word.span, message)
+        .advise("Write /dev/null.");
     let finding = finding.only(Severity::Warning, at.site.machine.os() != Os::Windows);
     Some(finding.repair(at.edit([Splice::replace(target.word.span.clone(), "/dev/null")])))
 }
@@ -48,18 +57,32 @@ fn null_device(at: At) -> Option<Finding> {
 fn cmd_layer(at: At) -> Option<Finding> {
     let (step, text) = (at.step, &at.step.text);
     let is_converted = || at.site.machine.os() == Os::Windows && !text.text.contains("MSYS");
-    let words = step.arguments.get(1..).filter(|_| base_name(step.name()) == "cmd" && is_converted())?;
+    let words = step
+        .arguments
+        .get(1..)
+        .filter(|_| base_name(step.name()) == "cmd" && is_converted())?;
     let is_switch = |word: &str| word.len() == 2 && word.starts_with('/');
-    let switches: Vec<_> = words.iter().take_while(|word| word.text().is_some_and(is_switch)).collect();
-    let last = switches.last().filter(|last| last.text().is_some_and(|it| it.eq_ignore_ascii_case("/c")))?;
+    let switches: Vec<_> = words
+        .iter()
+        .take_while(|word| word.text().is_some_and(is_switch))
+        .collect();
+    let last = switches
+        .last()
+        .filter(|last| last.text().is_some_and(|it| it.eq_ignore_ascii_case("/c")))?;
     let rest = words.get(switches.len())?.word.span.start..words.last()?.word.span.end;
     let (layer, inner) = (at.first_word().start..rest.start, text.slice(&rest));
-    let is_batch =
-        |word: &str| [".cmd", ".bat"].iter().any(|ending| word.to_ascii_lowercase().ends_with(ending));
+    let is_batch = |word: &str| {
+        [".cmd", ".bat"]
+            .iter()
+            .any(|ending| word.to_ascii_lowercase().ends_with(ending))
+    };
     let splices = match inner.strip_prefix("\"\"").filter(|_| inner.ends_with('"')) {
         // cmd.exe's own doubled quotes: ""x.cmd" a"
         Some(doubled) if doubled.split('"').next().is_some_and(is_batch) => {
-            vec![Splice::remove(layer.start..layer.end + 1), Splice::remove(rest.end - 1..rest.end)]
+            vec![
+                Splice::remove(layer.start..layer.end + 1),
+                Splice::remove(rest.end - 1..rest.end),
+            ]
         }
         _ if words[switches.len()]
             .meant
@@ -68,9 +91,17 @@ fn cmd_layer(at: At) -> Option<Finding> {
         {
             vec![Splice::remove(layer)]
         }
-        _ => switches.iter().map(|switch| Splice::insert(switch.word.span.start, "/")).collect(),
+        _ => switches
+            .iter()
+            .map(|switch| Splice::insert(switch.word.span.start, "/"))
+            .collect(),
     };
-    let message = "Git Bash turns `/c` into a path, so cmd never gets its command, and reports success.";
+    let message =
+        "Git Bash turns `/c` into a path, so cmd never gets its command, and reports success.";
     let finding = at.finding(&RULE, &(at.first_word().start..last.word.span.end), message);
-    Some(finding.advise("Run the batch file by its path, without cmd.").repair(at.edit(splices)))
+    Some(
+        finding
+            .advise("Run the batch file by its path, without cmd.")
+            .repair(at.edit(splices)),
+    )
 }

@@ -31,16 +31,28 @@ fn uninstalling_from_one_folder_leaves_the_other_repaired_healing_and_on_path() 
         sandbox.run(&["install", "--path"]).exits(1);
     }
     let others = ["own", "own-codex", ".local"].map(|name| sandbox.home.folder(name).snapshot());
-    sandbox.run(&["uninstall"]).exits(0).prints("/own stay").prints("Keep ");
-    others.iter().chain(&originals[2..]).for_each(|folder| folder.assert_unchanged());
+    sandbox
+        .run(&["uninstall"])
+        .exits(0)
+        .prints("/own stay")
+        .prints("Keep ");
+    others
+        .iter()
+        .chain(&originals[2..])
+        .for_each(|folder| folder.assert_unchanged());
 
     use_folder(&mut sandbox, "own");
     sandbox.claude.write(
         "plugins/cache/market/demo/1.0.0/hooks/hooks.json",
         hooks("PreToolUse", &[UNQUOTED]).to_string(),
     );
-    sandbox.run(&["heal", "--changed-only", "--from", "claude"]).exits(0);
-    assert_eq!(entry(&sandbox.claude.folder("plugins/cache/market/demo/1.0.0"))["command"], QUOTED);
+    sandbox
+        .run(&["heal", "--changed-only", "--from", "claude"])
+        .exits(0);
+    assert_eq!(
+        entry(&sandbox.claude.folder("plugins/cache/market/demo/1.0.0"))["command"],
+        QUOTED
+    );
     sandbox.run(&["uninstall"]).exits(0).prints("Delete it");
     originals[1].assert_unchanged();
     assert!(!sandbox.home.join(".local").exists());
@@ -55,10 +67,23 @@ fn a_choice_and_a_hosts_path_hold_for_one_folder() {
         use_folder(&mut sandbox, name);
         sandbox.user_settings(&hooks("Stop", &["true", "tool"]));
     }
-    feed(sandbox.hookwright(&["heal", "--from", "claude"]).env("PATH", tools.as_str()), "").exits(0);
-    sandbox.run(&["disable", sandbox.listed()[0]["id"].as_str().unwrap()]).exits(0);
-    let states =
-        |sandbox: &Sandbox| sandbox.listed().iter().map(|hook| hook["state"].clone()).collect::<Vec<_>>();
+    feed(
+        sandbox
+            .hookwright(&["heal", "--from", "claude"])
+            .env("PATH", tools.as_str()),
+        "",
+    )
+    .exits(0);
+    sandbox
+        .run(&["disable", sandbox.listed()[0]["id"].as_str().unwrap()])
+        .exits(0);
+    let states = |sandbox: &Sandbox| {
+        sandbox
+            .listed()
+            .iter()
+            .map(|hook| hook["state"].clone())
+            .collect::<Vec<_>>()
+    };
 
     use_folder(&mut sandbox, "own");
     sandbox.run(&["heal"]).exits(0);
@@ -83,7 +108,11 @@ fn a_renamed_or_copied_home_is_restored_with_or_without_new_repairs() {
             .gemini_extension("e", &hooks("BeforeTool", &["sh ${extensionPath}/g.sh"]))
             .write("g.sh", "true\r\n");
         let copy = |sandbox: &Sandbox| {
-            feed(sandbox.command("cp").arg("-R").arg(old.join(".")).arg(&new), "").exits(0)
+            feed(
+                sandbox.command("cp").arg("-R").arg(old.join(".")).arg(&new),
+                "",
+            )
+            .exits(0)
         };
         copy(&sandbox);
         let original = new.snapshot();
@@ -123,9 +152,15 @@ fn a_renamed_config_folder_or_project_is_restored_and_one_that_is_away_keeps_its
     sandbox.run(&["patch"]).exits(0);
 
     use_folder(&mut sandbox, "new");
-    sandbox.run(&["restore"]).exits(0).prints("its folder is gone");
+    sandbox
+        .run(&["restore"])
+        .exits(0)
+        .prints("its folder is gone");
     assert_eq!(sandbox.claude.read_json("settings.json"), original);
     sandbox.project = sandbox.root.folder("moved");
     sandbox.run(&["restore"]).exits(0);
-    assert_eq!(sandbox.project.read_json(".claude/settings.local.json"), hooks("Stop", &["cat $HOME/b"]));
+    assert_eq!(
+        sandbox.project.read_json(".claude/settings.local.json"),
+        hooks("Stop", &["cat $HOME/b"])
+    );
 }

@@ -7,7 +7,9 @@ use super::{QUOTED, UNQUOTED, broken, entry, release, state};
 use crate::support::{Sandbox, hooks, json, json_lines, labels};
 
 fn announced(sandbox: &Sandbox) -> String {
-    let output = sandbox.run(&["heal", "--announce", "--from", "claude"]).exits(0);
+    let output = sandbox
+        .run(&["heal", "--announce", "--from", "claude"])
+        .exits(0);
     assert_eq!((output.stdout.lines().count(), &*output.stderr), (1, ""));
     output.json()["systemMessage"].as_str().unwrap().into()
 }
@@ -16,7 +18,13 @@ fn announced(sandbox: &Sandbox) -> String {
 fn prompt(sandbox: &Sandbox) -> bool {
     let log = || std::fs::read(state(sandbox).join("heals.jsonl")).ok();
     let before = log();
-    assert_eq!(sandbox.run(&["heal", "--changed-only", "--from", "claude"]).exits(0).stdout, "");
+    assert_eq!(
+        sandbox
+            .run(&["heal", "--changed-only", "--from", "claude"])
+            .exits(0)
+            .stdout,
+        ""
+    );
     log() != before
 }
 
@@ -24,7 +32,9 @@ fn prompt(sandbox: &Sandbox) -> bool {
 fn the_announcement_is_one_line_with_the_counts_and_the_next_step() {
     let sandbox = Sandbox::new();
     let plugin = broken(&sandbox, "1.0.0");
-    sandbox.claude_plugin("bad", &json!({})).write("hooks/hooks.json", "{ nonsense");
+    sandbox
+        .claude_plugin("bad", &json!({}))
+        .write("hooks/hooks.json", "{ nonsense");
     let line = announced(&sandbox);
     for part in [
         "Claude Code: 1 hook checked, 1 repaired, 1 still open",
@@ -44,7 +54,10 @@ fn only_a_change_by_somebody_else_starts_a_full_run() {
     assert_eq!([prompt(&sandbox), prompt(&sandbox)], [true, false]);
 
     // The same size and the same file, with only an older time.
-    let path = plugin.write("hooks/hooks.json", plugin.read("hooks/hooks.json").replace("\\\"", "  "));
+    let path = plugin.write(
+        "hooks/hooks.json",
+        plugin.read("hooks/hooks.json").replace("\\\"", "  "),
+    );
     File::options()
         .write(true)
         .open(path)
@@ -52,7 +65,12 @@ fn only_a_change_by_somebody_else_starts_a_full_run() {
         .set_modified(SystemTime::now() - Duration::from_secs(9000))
         .unwrap();
     assert_eq!([prompt(&sandbox), prompt(&sandbox)], [true, false]);
-    assert!(entry(&plugin)["command"].as_str().unwrap().contains(r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#));
+    assert!(
+        entry(&plugin)["command"]
+            .as_str()
+            .unwrap()
+            .contains(r#""${CLAUDE_PLUGIN_ROOT}/a.sh""#)
+    );
 
     let update = broken(&sandbox, "2.0.0");
     assert_eq!([prompt(&sandbox), prompt(&sandbox)], [true, false]);
@@ -64,13 +82,20 @@ fn one_hosts_trigger_heals_the_others_even_one_that_arrives_later() {
     let sandbox = Sandbox::new();
     broken(&sandbox, "1.0.0");
     prompt(&sandbox);
-    let extension = sandbox.gemini_extension("demo", &hooks("BeforeTool", &["bash ${extensionPath}/a.sh"]));
+    let extension = sandbox.gemini_extension(
+        "demo",
+        &hooks("BeforeTool", &["bash ${extensionPath}/a.sh"]),
+    );
     let plugin = sandbox.codex_plugin("demo", &hooks("PreToolUse", &[UNQUOTED]));
     for folder in [&extension, &plugin] {
         folder.script("a.sh", "#!/bin/bash\n");
     }
     assert!(prompt(&sandbox));
-    assert!(extension.read("hooks/hooks.json").contains(r#"\"${extensionPath}/a.sh\""#));
+    assert!(
+        extension
+            .read("hooks/hooks.json")
+            .contains(r#"\"${extensionPath}/a.sh\""#)
+    );
     assert_eq!(entry(&plugin)["command"], QUOTED);
     assert!(announced(&sandbox).contains("Codex skips 1 hook that you have not approved"));
 }
@@ -81,7 +106,10 @@ fn what_a_user_has_never_seen_waits_for_patch_and_is_then_redone_after_updates()
     let handler = |word: &str| json!([{"type": "command", "command": format!("echo {word}")}]);
     let slow = json!([{"type": "command", "command": "echo c", "timeout": "5"}]);
     let file = json!({"hooks": {"pretooluse": [{"hooks": handler("a")}], "PostToolUse": [{"matcher": "bash", "hooks": handler("b")}, {"hooks": slow}]}});
-    let (first, dead) = (release(&sandbox, "1.0.0", &file), r#"{"hooks": {"Stop": [],}}"#);
+    let (first, dead) = (
+        release(&sandbox, "1.0.0", &file),
+        r#"{"hooks": {"Stop": [],}}"#,
+    );
     sandbox.codex.write("hooks.json", dead);
     let untouched = first.snapshot();
     assert!(announced(&sandbox).contains("`hookwright patch` can repair more"));
@@ -92,7 +120,10 @@ fn what_a_user_has_never_seen_waits_for_patch_and_is_then_redone_after_updates()
     let second = release(&sandbox, "2.0.0", &file);
     sandbox.codex.write("hooks.json", dead);
     prompt(&sandbox);
-    assert_eq!(second.read("hooks/hooks.json"), first.read("hooks/hooks.json"));
+    assert_eq!(
+        second.read("hooks/hooks.json"),
+        first.read("hooks/hooks.json")
+    );
     assert_eq!(sandbox.codex.read("hooks.json"), dead);
 }
 
@@ -102,7 +133,10 @@ fn a_projects_files_are_left_to_patch() {
     sandbox.home.script("a.sh", "#!/bin/sh\n");
     sandbox.local_settings(&hooks("Stop", &["sh $HOME/a.sh"]));
     let project = sandbox.project.snapshot();
-    sandbox.run(&["heal"]).exits(0).prints("`hookwright patch` changes it");
+    sandbox
+        .run(&["heal"])
+        .exits(0)
+        .prints("`hookwright patch` changes it");
     project.assert_unchanged();
 }
 
@@ -114,14 +148,22 @@ fn the_log_keeps_fifty_lines_and_status_shows_the_last() {
     let first = state(&sandbox).read("heals.jsonl");
     let line = &json_lines(&first)[0];
     assert_eq!(
-        json!([line["trigger"], line["checked"], line["repaired"], line["open"]]),
+        json!([
+            line["trigger"],
+            line["checked"],
+            line["repaired"],
+            line["open"]
+        ]),
         json!(["session-start", 1, 1, 0])
     );
     assert!(line["duration_ms"].is_u64() && line["time"].as_str().unwrap().ends_with('Z'));
     state(&sandbox).write("heals.jsonl", first.repeat(50));
     sandbox.run(&["heal"]).exits(0);
     assert_eq!(state(&sandbox).read("heals.jsonl").lines().count(), 50);
-    sandbox.run(&["status"]).exits(0).prints("command: 1 checked, 0 repaired, 0 open");
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints("command: 1 checked, 0 repaired, 0 open");
 }
 
 #[test]
@@ -130,12 +172,28 @@ fn damaged_records_are_set_aside_and_rebuilt_with_a_notice() {
     broken(&sandbox, "1.0.0");
     announced(&sandbox);
     let state = state(&sandbox);
-    let watch = state.join("watch").read_dir().unwrap().next().unwrap().unwrap().path();
-    for file in [state.join("journal.json"), state.join("heals.jsonl"), state.join("healers.json"), watch] {
+    let watch = state
+        .join("watch")
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    for file in [
+        state.join("journal.json"),
+        state.join("heals.jsonl"),
+        state.join("healers.json"),
+        watch,
+    ] {
         state.write(&file, b"{\"torn\xff");
         let line = announced(&sandbox);
-        assert!(line.contains(&format!("{} is damaged", file.display())), "{line}");
-        let aside = file.with_extension(format!("damaged-1.{}", file.extension().unwrap().display()));
+        assert!(
+            line.contains(&format!("{} is damaged", file.display())),
+            "{line}"
+        );
+        let aside =
+            file.with_extension(format!("damaged-1.{}", file.extension().unwrap().display()));
         assert_eq!(state.read_bytes(aside), b"{\"torn\xff");
         assert!(!announced(&sandbox).contains("damaged") && !prompt(&sandbox));
     }
@@ -145,8 +203,17 @@ fn damaged_records_are_set_aside_and_rebuilt_with_a_notice() {
 fn its_own_trouble_is_a_notice_and_never_an_exit_code() {
     let sandbox = Sandbox::new();
     broken(&sandbox, "1.0.0");
-    sandbox.run(&["heal", "--anounce"]).exits(0).prints("systemMessage");
-    assert_eq!(sandbox.run(&["heal", "--changed-only", "--nonsense"]).exits(0).stdout, "");
+    sandbox
+        .run(&["heal", "--anounce"])
+        .exits(0)
+        .prints("systemMessage");
+    assert_eq!(
+        sandbox
+            .run(&["heal", "--changed-only", "--nonsense"])
+            .exits(0)
+            .stdout,
+        ""
+    );
     state(&sandbox).write("journal.json", r#"{"version": 99}"#);
     assert!(announced(&sandbox).contains("a newer hookwright wrote it"));
     assert_eq!(state(&sandbox).read("journal.json"), r#"{"version": 99}"#);
@@ -158,17 +225,32 @@ fn eight_at_once_leave_the_same_files_as_one() {
     let outcome = |count: usize| {
         let sandbox = Sandbox::new();
         sandbox.stand_in("python");
-        let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[UNQUOTED, "python3 -m json.tool"]));
+        let plugin = release(
+            &sandbox,
+            "1.0.0",
+            &hooks("PreToolUse", &[UNQUOTED, "python3 -m json.tool"]),
+        );
         let original = sandbox.claude.snapshot();
-        let start = |_| sandbox.hookwright(&["heal", "--changed-only"]).spawn().unwrap();
+        let start = |_| {
+            sandbox
+                .hookwright(&["heal", "--changed-only"])
+                .spawn()
+                .unwrap()
+        };
         for mut child in (0..count).map(start).collect::<Vec<_>>() {
             assert!(child.wait().unwrap().success());
         }
         assert_eq!(
-            (labels(&sandbox.status()).len(), state(&sandbox).read("heals.jsonl").lines().count()),
+            (
+                labels(&sandbox.status()).len(),
+                state(&sandbox).read("heals.jsonl").lines().count()
+            ),
             (0, 1)
         );
-        let files = [plugin.read("hooks/hooks.json"), state(&sandbox).read("journal.json")];
+        let files = [
+            plugin.read("hooks/hooks.json"),
+            state(&sandbox).read("journal.json"),
+        ];
         sandbox.run(&["restore"]).exits(0);
         original.assert_unchanged();
         files.map(|text| text.replace(sandbox.root.as_str(), ""))

@@ -9,9 +9,19 @@ fn id(sandbox: &Sandbox) -> String {
 
 fn is_off(sandbox: &Sandbox, plugin: &Folder) -> bool {
     let handler = entry(plugin);
-    let Ok(args) = serde_json::from_value::<Vec<String>>(handler["args"].clone()) else { return false };
+    let Ok(args) = serde_json::from_value::<Vec<String>>(handler["args"].clone()) else {
+        return false;
+    };
     let mut command = sandbox.command(handler["command"].as_str().unwrap());
-    feed(command.args(args).env("CLAUDE_PLUGIN_ROOT", plugin.as_str()), "{}").exits(0).stdout.is_empty()
+    feed(
+        command
+            .args(args)
+            .env("CLAUDE_PLUGIN_ROOT", plugin.as_str()),
+        "{}",
+    )
+    .exits(0)
+    .stdout
+    .is_empty()
 }
 
 #[test]
@@ -20,7 +30,10 @@ fn a_disabled_hook_stays_off_across_updates_and_a_damaged_journal() {
     let first = broken(&sandbox, "1.0.0");
     sandbox.run(&["patch"]).exits(0);
     let id = id(&sandbox);
-    sandbox.run(&["disable", &id]).exits(0).prints("/reload-plugins");
+    sandbox
+        .run(&["disable", &id])
+        .exits(0)
+        .prints("/reload-plugins");
     assert!(is_off(&sandbox, &first) && sandbox.listed()[0]["state"] == "disabled");
 
     let second = broken(&sandbox, "2.0.0");
@@ -35,7 +48,9 @@ fn a_disabled_hook_stays_off_across_updates_and_a_damaged_journal() {
     sandbox.run(&["patch"]).exits(0);
     assert!(is_off(&sandbox, &third));
 
-    sandbox.run(&["enable", id.rsplit(':').next().unwrap()]).exits(0);
+    sandbox
+        .run(&["enable", id.rsplit(':').next().unwrap()])
+        .exits(0);
     assert_eq!(entry(&third), json!({"type": "command", "command": QUOTED}));
     let fourth = broken(&sandbox, "4.0.0");
     sandbox.run(&["heal"]).exits(0);
@@ -45,11 +60,19 @@ fn a_disabled_hook_stays_off_across_updates_and_a_damaged_journal() {
 #[test]
 fn only_that_hook_changes_and_enable_gives_the_same_bytes_back() {
     let sandbox = Sandbox::new();
-    let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[QUOTED, super::UNQUOTED]));
+    let plugin = release(
+        &sandbox,
+        "1.0.0",
+        &hooks("PreToolUse", &[QUOTED, super::UNQUOTED]),
+    );
     let (before, id) = (plugin.snapshot(), id(&sandbox));
     sandbox.run(&["disable", &id]).exits(0);
     assert_eq!(
-        sandbox.listed().iter().map(|hook| hook["state"].clone()).collect::<Vec<_>>(),
+        sandbox
+            .listed()
+            .iter()
+            .map(|hook| hook["state"].clone())
+            .collect::<Vec<_>>(),
         ["disabled", "broken"]
     );
     sandbox.run(&["enable", &id]).exits(0);
@@ -61,17 +84,39 @@ fn what_cannot_be_switched_off_says_why_and_is_not_remembered() {
     let sandbox = Sandbox::new();
     sandbox.project_settings(&hooks("Stop", &["echo shared"]));
     let (before, shared) = (sandbox.project.snapshot(), id(&sandbox));
-    sandbox.run(&["disable", &shared]).exits(3).complains("shared with other machines");
-    sandbox.run(&["disable", "project:Stop:0"]).exits(3).complains(&format!("The nearest is `{shared}`"));
+    sandbox
+        .run(&["disable", &shared])
+        .exits(3)
+        .complains("shared with other machines");
+    sandbox
+        .run(&["disable", "project:Stop:0"])
+        .exits(3)
+        .complains(&format!("The nearest is `{shared}`"));
     before.assert_unchanged();
     assert_eq!(labels(&sandbox.status()), [""; 0]);
-    sandbox.user_settings(&handlers("Stop", [json!({"type": "prompt", "prompt": "Done?"})]));
-    sandbox.run(&["disable", &id(&sandbox)]).exits(3).complains("only a command");
+    sandbox.user_settings(&handlers(
+        "Stop",
+        [json!({"type": "prompt", "prompt": "Done?"})],
+    ));
+    sandbox
+        .run(&["disable", &id(&sandbox)])
+        .exits(3)
+        .complains("only a command");
 }
 
 fn states(sandbox: &Sandbox) -> Vec<String> {
-    let is_off = |hook: &Value| if hook["launcher"] == true { "off" } else { "on" };
-    sandbox.listed().iter().map(|hook| is_off(hook).to_owned()).collect()
+    let is_off = |hook: &Value| {
+        if hook["launcher"] == true {
+            "off"
+        } else {
+            "on"
+        }
+    };
+    sandbox
+        .listed()
+        .iter()
+        .map(|hook| is_off(hook).to_owned())
+        .collect()
 }
 
 /// What release 0.1 called `echo a` under PreToolUse in any host's user settings, whatever its `if`.
@@ -81,10 +126,19 @@ const FORMER_ID: &str = "user:PreToolUse:56b216ed";
 fn hooks_that_differ_in_host_condition_or_matcher_are_switched_one_by_one() {
     let sandbox = Sandbox::new();
     let with = |condition| json!({"command": "echo a", "if": condition});
-    let mut settings =
-        handlers("PreToolUse", [json!({"command": "echo a"}), with("Bash(git *)"), with("Bash(rm *)")]);
+    let mut settings = handlers(
+        "PreToolUse",
+        [
+            json!({"command": "echo a"}),
+            with("Bash(git *)"),
+            with("Bash(rm *)"),
+        ],
+    );
     let group = json!({"matcher": "Edit", "hooks": [{"type": "command", "command": "echo a"}]});
-    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(group);
+    settings["hooks"]["PreToolUse"]
+        .as_array_mut()
+        .unwrap()
+        .push(group);
     sandbox.user_settings(&settings);
     sandbox.codex_hooks(&hooks("PreToolUse", &["echo a"]));
     assert_eq!(id(&sandbox), FORMER_ID);
@@ -102,13 +156,30 @@ fn hooks_that_differ_in_host_condition_or_matcher_are_switched_one_by_one() {
 #[test]
 fn a_former_id_is_accepted_and_each_hook_that_had_it_is_named() {
     let sandbox = Sandbox::new();
-    sandbox.user_settings(&handlers("PreToolUse", [json!({"command": "echo a", "if": "Bash(git *)"})]));
+    sandbox.user_settings(&handlers(
+        "PreToolUse",
+        [json!({"command": "echo a", "if": "Bash(git *)"})],
+    ));
     sandbox.codex_hooks(&hooks("PreToolUse", &["echo a"]));
-    sandbox.run(&["disable", FORMER_ID]).exits(0).prints("Claude Code, if Bash(git *): ").prints("Codex: ");
+    sandbox
+        .run(&["disable", FORMER_ID])
+        .exits(0)
+        .prints("Claude Code, if Bash(git *): ")
+        .prints("Codex: ");
     assert_eq!(states(&sandbox), ["off", "off"]);
-    let report =
-        sandbox.run(&["enable", FORMER_ID.rsplit(':').next().unwrap(), "--format", "json"]).exits(0).json();
-    assert_eq!((report["hooks"].as_array().unwrap().len(), &report["id"]), (2, &json!(FORMER_ID)));
+    let report = sandbox
+        .run(&[
+            "enable",
+            FORMER_ID.rsplit(':').next().unwrap(),
+            "--format",
+            "json",
+        ])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (report["hooks"].as_array().unwrap().len(), &report["id"]),
+        (2, &json!(FORMER_ID))
+    );
     assert_eq!(states(&sandbox), ["on", "on"]);
 }
 
@@ -116,16 +187,27 @@ fn a_former_id_is_accepted_and_each_hook_that_had_it_is_named() {
 fn when_an_update_changes_a_disabled_hooks_command_the_user_is_told_until_they_decide() {
     for (verb, state) in [("disable", "off"), ("enable", "on")] {
         let sandbox = Sandbox::new();
-        release(&sandbox, "1.0.0", &hooks("PreToolUse", &["echo one", "echo guard"]));
+        release(
+            &sandbox,
+            "1.0.0",
+            &hooks("PreToolUse", &["echo one", "echo guard"]),
+        );
         let gone = id(&sandbox);
         sandbox.run(&["disable", &gone]).exits(0);
         release(&sandbox, "2.0.0", &hooks("PreToolUse", &["echo guard"]));
         assert_eq!(labels(&sandbox.status()), [""; 0]);
 
-        release(&sandbox, "3.0.0", &hooks("PreToolUse", &["echo two", "echo guard"]));
+        release(
+            &sandbox,
+            "3.0.0",
+            &hooks("PreToolUse", &["echo two", "echo guard"]),
+        );
         let new = id(&sandbox);
         let told = format!("You disabled {gone}, which is gone, and {new} runs in its place");
-        sandbox.run(&["heal", "--announce", "--from", "claude"]).exits(0).prints(&told);
+        sandbox
+            .run(&["heal", "--announce", "--from", "claude"])
+            .exits(0)
+            .prints(&told);
         assert_eq!(labels(&sandbox.status()), ["warning disabled-hook"]);
         sandbox.run(&[verb, &new]).exits(0);
         assert_eq!(labels(&sandbox.status()), [""; 0]);

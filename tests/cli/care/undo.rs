@@ -10,7 +10,10 @@ const DIRECT: &str = r#""${CLAUDE_PLUGIN_ROOT}/b.sh""#;
 const CRLF: &str = "#!/bin/sh\r\nexit 0\r\n";
 
 fn records(sandbox: &Sandbox) -> usize {
-    state(sandbox).read_json("journal.json")["files"].as_object().unwrap().len()
+    state(sandbox).read_json("journal.json")["files"]
+        .as_object()
+        .unwrap()
+        .len()
 }
 
 fn edit_settings(sandbox: &Sandbox, edit: impl Fn(&mut Value)) {
@@ -22,17 +25,26 @@ fn edit_settings(sandbox: &Sandbox, edit: impl Fn(&mut Value)) {
 /// Dates a file that has just been written a minute on, since a quick test may stay within one tick of the clock.
 fn later(file: std::path::PathBuf) {
     let time = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
-    fs::File::options().write(true).open(file).unwrap().set_modified(time).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(file)
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
 }
 
 #[test]
 fn an_update_in_place_keeps_its_authors_own_mends_even_if_they_are_the_repairs() {
     for (version, is_healed) in [("2", true), ("2", false), ("1.0.0", true), ("1.0.0", false)] {
         let sandbox = Sandbox::new();
-        let extension = sandbox.gemini_extension("e", &hooks("BeforeTool", &["${extensionPath}/g.sh"]));
+        let extension =
+            sandbox.gemini_extension("e", &hooks("BeforeTool", &["${extensionPath}/g.sh"]));
         extension.write("g.sh", "#!/bin/sh\n");
         sandbox.run(&["patch"]).exits(0);
-        later(extension.write_json("gemini-extension.json", &json!({"name": "e", "version": version})));
+        later(extension.write_json(
+            "gemini-extension.json",
+            &json!({"name": "e", "version": version}),
+        ));
         later(extension.write("hooks/hooks.json", extension.read("hooks/hooks.json")));
         later(extension.script("g.sh", "#!/bin/sh\n"));
         let updated = extension.snapshot();
@@ -40,7 +52,10 @@ fn an_update_in_place_keeps_its_authors_own_mends_even_if_they_are_the_repairs()
             sandbox.run(&["heal"]).exits(0);
         }
         let output = sandbox.run(&["restore"]).exits(0);
-        assert!(is_healed || output.stdout.contains("g.sh came with an update"), "{output:?}");
+        assert!(
+            is_healed || output.stdout.contains("g.sh came with an update"),
+            "{output:?}"
+        );
         updated.assert_unchanged();
         assert_eq!(records(&sandbox), 0);
     }
@@ -51,7 +66,10 @@ fn a_file_that_an_update_has_not_replaced_is_still_restored() {
     let sandbox = Sandbox::new();
     let plugin = broken(&sandbox, "1.0.0");
     sandbox.run(&["patch"]).exits(0);
-    later(plugin.write_json(".claude-plugin/plugin.json", &json!({"name": "demo", "version": "1.0.1"})));
+    later(plugin.write_json(
+        ".claude-plugin/plugin.json",
+        &json!({"name": "demo", "version": "1.0.1"}),
+    ));
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(entry(&plugin)["command"], UNQUOTED);
 }
@@ -65,15 +83,26 @@ fn settings_with_a_typo_are_named_and_restored_once_they_are_mended() {
         let original = sandbox.claude.snapshot();
         sandbox.run(&["patch"]).exits(0);
         let repaired = sandbox.claude.read("settings.json");
-        sandbox.claude.write("settings.json", repaired.replacen("\"a\",", "\"a\"", 1));
+        sandbox
+            .claude
+            .write("settings.json", repaired.replacen("\"a\",", "\"a\"", 1));
         if !has_journal {
             state(&sandbox).remove("journal.json");
         }
-        let output =
-            sandbox.run(&["uninstall"]).exits(1).prints("cannot undo the repair of").prints("line 3");
+        let output = sandbox
+            .run(&["uninstall"])
+            .exits(1)
+            .prints("cannot undo the repair of")
+            .prints("line 3");
         assert!(!output.prints("Keep ").stdout.contains("restored"));
-        let report = sandbox.run(&["restore", "--format", "json"]).exits(1).json();
-        assert_eq!(json!([report["restored"], report["not_restored"][0]["file"]]), json!([[], file]));
+        let report = sandbox
+            .run(&["restore", "--format", "json"])
+            .exits(1)
+            .json();
+        assert_eq!(
+            json!([report["restored"], report["not_restored"][0]["file"]]),
+            json!([[], file])
+        );
 
         sandbox.claude.write("settings.json", repaired);
         sandbox.run(&["restore"]).exits(0);
@@ -91,15 +120,29 @@ fn an_edited_script_is_named_with_its_original_and_the_other_files_are_restored(
     let repaired = plugin.read("b.sh");
     plugin.write("b.sh", "#!/bin/sh\nexit 2\n");
     for _ in 0..2 {
-        let report = sandbox.run(&["restore", "--format", "json"]).exits(1).json();
+        let report = sandbox
+            .run(&["restore", "--format", "json"])
+            .exits(1)
+            .json();
         let left = &report["not_restored"][0];
-        let copy = left["cause"].as_str().unwrap().split_once("The original is kept as ").unwrap().1;
+        let copy = left["cause"]
+            .as_str()
+            .unwrap()
+            .split_once("The original is kept as ")
+            .unwrap()
+            .1;
         assert_eq!(
             (&left["file"], fs::read_to_string(copy).unwrap()),
             (&json!(plugin.join("b.sh")), CRLF.into())
         );
-        assert_eq!((original.changed(), records(&sandbox)), (vec!["b.sh".to_owned()], 1));
-        assert_eq!(plugin.join("b.sh").metadata().unwrap().mode() & 0o777, 0o755);
+        assert_eq!(
+            (original.changed(), records(&sandbox)),
+            (vec!["b.sh".to_owned()], 1)
+        );
+        assert_eq!(
+            plugin.join("b.sh").metadata().unwrap().mode() & 0o777,
+            0o755
+        );
     }
     plugin.write("b.sh", repaired);
     sandbox.run(&["restore"]).exits(0);
@@ -115,10 +158,16 @@ fn what_cannot_be_undone_around_an_edit_is_named_and_all_else_is_undone() {
         sandbox.run(&["patch"]).exits(0).prints("1 working");
         edit_settings(&sandbox, |settings| settings["model"] = "mine".into());
         let output = sandbox.run(&["restore"]).exits(code);
-        assert_eq!(output.stdout.contains("the change to its syntax stays"), code == 1);
+        assert_eq!(
+            output.stdout.contains("the change to its syntax stays"),
+            code == 1
+        );
         let mut expected: Value = serde_json::from_str(dead).unwrap();
         expected["model"] = "mine".into();
-        assert_eq!((sandbox.claude.read_json("settings.json"), records(&sandbox)), (expected, code as usize));
+        assert_eq!(
+            (sandbox.claude.read_json("settings.json"), records(&sandbox)),
+            (expected, code as usize)
+        );
     }
 }
 
@@ -137,19 +186,34 @@ fn of_two_entries_that_a_repair_made_alike_the_right_one_is_turned_back() {
 
 #[test]
 fn the_lines_for_copilot_go_with_the_launcher_and_an_authors_own_stay() {
-    let file =
-        handlers("Stop", [json!({"command": "[[ a ]]"}), json!({"command": "[[ b ]]", "bash": "mine"})]);
+    let file = handlers(
+        "Stop",
+        [
+            json!({"command": "[[ a ]]"}),
+            json!({"command": "[[ b ]]", "bash": "mine"}),
+        ],
+    );
     for has_journal in [true, false] {
         let sandbox = Sandbox::new();
         sandbox.local_settings(&file);
         sandbox.run(&["patch"]).exits(0);
-        assert_eq!(sandbox.project.read(".claude/settings.local.json").matches("\"powershell\"").count(), 2);
+        assert_eq!(
+            sandbox
+                .project
+                .read(".claude/settings.local.json")
+                .matches("\"powershell\"")
+                .count(),
+            2
+        );
         sandbox.local_settings(&json!({"model": "mine"}));
         if !has_journal {
             state(&sandbox).remove("");
         }
         sandbox.run(&["restore"]).exits(0);
-        assert_eq!(sandbox.project.read_json(".claude/settings.local.json")["hooks"], file["hooks"]);
+        assert_eq!(
+            sandbox.project.read_json(".claude/settings.local.json")["hooks"],
+            file["hooks"]
+        );
     }
 }
 
@@ -159,7 +223,10 @@ fn an_entry_in_an_older_form_is_written_afresh_and_still_undone() {
     let name = sandbox.local_settings(&hooks("Stop", &["[[ a ]]"]));
     let original = sandbox.project.read_json(&name);
     sandbox.run(&["patch"]).exits(0);
-    let (repaired, mut older) = (sandbox.project.read_json(&name), sandbox.project.read_json(&name));
+    let (repaired, mut older) = (
+        sandbox.project.read_json(&name),
+        sandbox.project.read_json(&name),
+    );
     older["hooks"]["Stop"][0]["hooks"][0]
         .as_object_mut()
         .unwrap()
@@ -195,25 +262,50 @@ fn own_entry(sandbox: &Sandbox, options: &[&str]) -> Value {
 #[test]
 fn a_launcher_entry_that_the_user_wrote_comes_back_as_they_wrote_it() {
     let forms: [&[&str]; 5] = [
-        &["--timeout", "5", "--on-failure", "block", "--", "bash", "-c", "jq ."],
+        &[
+            "--timeout",
+            "5",
+            "--on-failure",
+            "block",
+            "--",
+            "bash",
+            "-c",
+            "jq .",
+        ],
         &["--on-failure", "block", "--", "true"],
         &["--dialect", "sh", "--timeout", "5", "-e", "true"],
         &["-c", "jq ."],
         &["--", "bash", "-c", "jq -r ."],
     ];
     let sandbox = Sandbox::new();
-    sandbox.user_settings(&handlers("PreToolUse", forms.map(|options| own_entry(&sandbox, options))));
+    sandbox.user_settings(&handlers(
+        "PreToolUse",
+        forms.map(|options| own_entry(&sandbox, options)),
+    ));
     let original = sandbox.claude.snapshot();
     sandbox.run(&["patch"]).exits(0);
-    assert_eq!(sandbox.claude.read("settings.json").matches("--supply").count(), 3);
+    assert_eq!(
+        sandbox
+            .claude
+            .read("settings.json")
+            .matches("--supply")
+            .count(),
+        3
+    );
     for _ in 0..2 {
-        sandbox.run(&["uninstall"]).exits(0).prints("no repair wrote that entry").prints("Keep ");
+        sandbox
+            .run(&["uninstall"])
+            .exits(0)
+            .prints("no repair wrote that entry")
+            .prints("Keep ");
         original.assert_unchanged();
     }
 
     sandbox.user_settings(&handlers(
         "PreToolUse",
-        forms[..4].iter().map(|options| own_entry(&sandbox, options)),
+        forms[..4]
+            .iter()
+            .map(|options| own_entry(&sandbox, options)),
     ));
     let original = sandbox.claude.snapshot();
     state(&sandbox).remove("");
@@ -226,8 +318,13 @@ fn the_journal_tells_a_users_entry_from_a_repairs_of_the_same_form() {
     let sandbox = Sandbox::new();
     sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
     sandbox.run(&["patch"]).exits(0);
-    let own =
-        handlers("PreToolUse", [own_entry(&sandbox, &["--dialect", "sh", "--needs", "grep", "-e", "true"])]);
+    let own = handlers(
+        "PreToolUse",
+        [own_entry(
+            &sandbox,
+            &["--dialect", "sh", "--needs", "grep", "-e", "true"],
+        )],
+    );
     sandbox.user_settings(&own);
     sandbox.run(&["heal"]).exits(0);
     let id = sandbox.listed()[1]["id"].as_str().unwrap().to_owned();
@@ -244,21 +341,34 @@ fn a_repairs_entry_is_unwrapped_after_an_edit_of_it_or_a_new_journal() {
     let sandbox = Sandbox::new();
     sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
     sandbox.run(&["patch"]).exits(0);
-    sandbox.claude.write("settings.json", sandbox.claude.read("settings.json").replace("[[ a ]]", "[[ b ]]"));
+    sandbox.claude.write(
+        "settings.json",
+        sandbox
+            .claude
+            .read("settings.json")
+            .replace("[[ a ]]", "[[ b ]]"),
+    );
     sandbox.run(&["restore"]).exits(0);
-    assert_eq!(sandbox.claude.read_json("settings.json"), hooks("Stop", &["[[ b ]]"]));
+    assert_eq!(
+        sandbox.claude.read_json("settings.json"),
+        hooks("Stop", &["[[ b ]]"])
+    );
 
     sandbox.run(&["patch"]).exits(0);
     state(&sandbox).remove("");
     sandbox.run(&["patch"]).exits(0);
     sandbox.run(&["restore"]).exits(0);
-    assert_eq!(sandbox.claude.read_json("settings.json"), hooks("Stop", &["[[ b ]]"]));
+    assert_eq!(
+        sandbox.claude.read_json("settings.json"),
+        hooks("Stop", &["[[ b ]]"])
+    );
 }
 
 #[test]
 fn uninstall_leaves_a_call_of_hookwright_that_the_user_wrote() {
     let sandbox = Sandbox::new();
-    let call = json!({"command": state(&sandbox).join("bin/hookwright"), "args": ["heal", "--announce"]});
+    let call =
+        json!({"command": state(&sandbox).join("bin/hookwright"), "args": ["heal", "--announce"]});
     sandbox.user_settings(&handlers("SessionStart", [call]));
     sandbox.claude.folder("skills");
     let original = sandbox.claude.snapshot();
@@ -268,23 +378,37 @@ fn uninstall_leaves_a_call_of_hookwright_that_the_user_wrote() {
 }
 
 fn state_bytes(sandbox: &Sandbox) -> u64 {
-    let copies =
-        fs::read_dir(state(sandbox).join("journal.d")).into_iter().flatten().flatten().map(|it| it.path());
-    copies.chain([state(sandbox).join("journal.json")]).map(|file| file.metadata().unwrap().len()).sum()
+    let copies = fs::read_dir(state(sandbox).join("journal.d"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path());
+    copies
+        .chain([state(sandbox).join("journal.json")])
+        .map(|file| file.metadata().unwrap().len())
+        .sum()
 }
 
 #[test]
 fn the_journal_keeps_one_version_of_a_file_and_no_large_one_inside() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[DIRECT]));
-    let script = |number| format!("#!/bin/sh\r\n# {number}\r\n{}", "# padding\r\n".repeat(10_000));
+    let script = |number| {
+        format!(
+            "#!/bin/sh\r\n# {number}\r\n{}",
+            "# padding\r\n".repeat(10_000)
+        )
+    };
     let mut sizes = Vec::new();
     for number in 0..4 {
         plugin.script("b.sh", script(number));
         sandbox.run(&["heal"]).exits(0);
         sizes.push(state_bytes(&sandbox));
     }
-    assert!(sizes[3] == sizes[0] && state(&sandbox).read("journal.json").len() < 5_000, "{sizes:?}");
+    assert!(
+        sizes[3] == sizes[0] && state(&sandbox).read("journal.json").len() < 5_000,
+        "{sizes:?}"
+    );
     sandbox.run(&["restore"]).exits(0);
     assert!(plugin.read("b.sh") == script(3) && state_bytes(&sandbox) < 5_000);
 }
@@ -295,12 +419,21 @@ fn switching_between_edits_adds_no_records() {
     let file = sandbox.user_settings(&hooks("Stop", &["true", "[[ a ]]"]));
     sandbox.run(&["patch"]).exits(0);
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
-    for (number, verb) in ["disable", "enable", "disable", "enable", "disable"].into_iter().enumerate() {
+    for (number, verb) in ["disable", "enable", "disable", "enable", "disable"]
+        .into_iter()
+        .enumerate()
+    {
         edit_settings(&sandbox, |settings| settings["number"] = number.into());
         sandbox.run(&[verb, &id]).exits(0);
     }
     let journal = state(&sandbox).read_json("journal.json");
-    assert_eq!(journal["files"][file.to_str().unwrap()]["changes"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        journal["files"][file.to_str().unwrap()]["changes"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
     sandbox.run(&["restore"]).exits(0);
     let expected = json!({"hooks": hooks("Stop", &["true", "[[ a ]]"])["hooks"], "number": 4});
     assert_eq!(sandbox.claude.read_json("settings.json"), expected);
@@ -314,42 +447,71 @@ fn a_lost_copy_of_a_large_file_is_named() {
     sandbox.run(&["patch"]).exits(0);
     state(&sandbox).remove("journal.d");
     let repaired = plugin.snapshot();
-    sandbox.run(&["restore"]).exits(1).prints("b.sh: the journal's copy");
+    sandbox
+        .run(&["restore"])
+        .exits(1)
+        .prints("b.sh: the journal's copy");
     repaired.assert_unchanged();
 }
 
 #[test]
 fn a_hard_link_and_extended_attributes_outlast_a_repair_and_its_undoing() {
     let sandbox = Sandbox::new();
-    let (settings, plugin) = (sandbox.user_settings(&hooks("Stop", &["[[ a ]]"])), broken(&sandbox, "1.0.0"));
-    let (link, marked) = (sandbox.home.join("dotfiles.json"), plugin.join("hooks/hooks.json"));
+    let (settings, plugin) = (
+        sandbox.user_settings(&hooks("Stop", &["[[ a ]]"])),
+        broken(&sandbox, "1.0.0"),
+    );
+    let (link, marked) = (
+        sandbox.home.join("dotfiles.json"),
+        plugin.join("hooks/hooks.json"),
+    );
     fs::hard_link(&settings, &link).unwrap();
     // Not every file system has them.
-    let note = xattr::set(&marked, "user.note", b"mine").ok().map(|()| b"mine".to_vec());
+    let note = xattr::set(&marked, "user.note", b"mine")
+        .ok()
+        .map(|()| b"mine".to_vec());
     let original = sandbox.claude.snapshot();
     for (verb, changed) in [("patch", 2), ("restore", 0)] {
         sandbox.run(&[verb]).exits(0);
         assert_eq!(original.changed().len(), changed);
-        assert_eq!(settings.metadata().unwrap().ino(), link.metadata().unwrap().ino());
+        assert_eq!(
+            settings.metadata().unwrap().ino(),
+            link.metadata().unwrap().ino()
+        );
         assert_eq!(xattr::get(&marked, "user.note").unwrap_or_default(), note);
     }
 }
 
 #[test]
 fn a_start_up_file_comes_back_to_its_last_byte() {
-    for (before, added) in
-        [(None, ""), (Some(""), ""), (Some("a=b"), ""), (Some("a=b\r\n"), ""), (Some("a=b"), "c=d\n")]
-    {
+    for (before, added) in [
+        (None, ""),
+        (Some(""), ""),
+        (Some("a=b"), ""),
+        (Some("a=b\r\n"), ""),
+        (Some("a=b"), "c=d\n"),
+    ] {
         let mut sandbox = Sandbox::new();
         sandbox.set_env("SHELL", "/bin/zsh");
         sandbox.claude.folder("");
         let bin = sandbox.home.folder(".local/bin");
         before.map(|text| sandbox.home.write(".zshrc", text));
         sandbox.run(&["install", "--path"]).exits(0);
-        sandbox.home.write(".zshrc", sandbox.home.read(".zshrc") + added);
+        sandbox
+            .home
+            .write(".zshrc", sandbox.home.read(".zshrc") + added);
         sandbox.run(&["uninstall"]).exits(0);
-        let expected = if added.is_empty() { before } else { Some("a=b\nc=d\n") };
-        assert_eq!(fs::read_to_string(sandbox.home.join(".zshrc")).ok().as_deref(), expected);
+        let expected = if added.is_empty() {
+            before
+        } else {
+            Some("a=b\nc=d\n")
+        };
+        assert_eq!(
+            fs::read_to_string(sandbox.home.join(".zshrc"))
+                .ok()
+                .as_deref(),
+            expected
+        );
         assert_eq!(bin.read_dir().unwrap().count(), 0);
     }
 }
@@ -358,12 +520,20 @@ fn a_start_up_file_comes_back_to_its_last_byte() {
 fn run_with_closed(sandbox: &Sandbox, folder: &Folder, args: &[&str]) -> crate::support::Output {
     use std::os::unix::process::CommandExt;
     const NOBODY: u32 = 65_534;
-    let mut command =
-        sandbox.command(sandbox.root.script("hookwright", fs::read(crate::support::PRODUCT).unwrap()));
+    let mut command = sandbox.command(
+        sandbox
+            .root
+            .script("hookwright", fs::read(crate::support::PRODUCT).unwrap()),
+    );
     sandbox.root.remove("mine");
     if sandbox.root.write("mine", "").metadata().unwrap().uid() == 0 {
-        feed(std::process::Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(&sandbox.root), "")
-            .exits(0);
+        feed(
+            std::process::Command::new("chown")
+                .args(["-R", &NOBODY.to_string()])
+                .arg(&sandbox.root),
+            "",
+        )
+        .exits(0);
         command.uid(NOBODY);
     }
     folder.chmod("", 0o555);
@@ -376,15 +546,24 @@ fn run_with_closed(sandbox: &Sandbox, folder: &Folder, args: &[&str]) -> crate::
 fn a_repair_of_several_scripts_is_written_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[DIRECT]));
-    plugin.script("b.sh", "#!/bin/bash\r\n. \"${CLAUDE_PLUGIN_ROOT}/lib/c.sh\"\r\n");
+    plugin.script(
+        "b.sh",
+        "#!/bin/bash\r\n. \"${CLAUDE_PLUGIN_ROOT}/lib/c.sh\"\r\n",
+    );
     plugin.write("lib/c.sh", "exit 2\r\n");
     let other = sandbox.claude_plugin("other", &hooks("PreToolUse", &[UNQUOTED]));
     other.script("a.sh", "#!/bin/sh\n");
     let original = plugin.snapshot();
     let output = run_with_closed(&sandbox, &plugin.folder("lib"), &["patch"]);
-    output.exits(1).prints("c.sh: Permission denied").prints("b.sh: it must change together with");
+    output
+        .exits(1)
+        .prints("c.sh: Permission denied")
+        .prints("b.sh: it must change together with");
     original.assert_unchanged();
-    assert_eq!((&entry(&other)["command"], records(&sandbox)), (&json!(QUOTED), 1));
+    assert_eq!(
+        (&entry(&other)["command"], records(&sandbox)),
+        (&json!(QUOTED), 1)
+    );
 }
 
 #[test]
@@ -395,7 +574,9 @@ fn twins_are_written_together_and_a_disable_that_failed_is_not_remembered() {
     let (original, closed) = (sandbox.claude.snapshot(), sandbox.project.folder(".claude"));
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
     run_with_closed(&sandbox, &closed, &["patch"]).exits(1);
-    run_with_closed(&sandbox, &closed, &["disable", &id]).exits(3).complains("Permission denied");
+    run_with_closed(&sandbox, &closed, &["disable", &id])
+        .exits(3)
+        .complains("Permission denied");
     original.assert_unchanged();
     assert_eq!(records(&sandbox), 0);
     sandbox.run(&["patch"]).exits(0).prints("2 working");

@@ -10,17 +10,37 @@ fn root(text: &str) -> String {
 }
 
 fn file_of(commands: impl Iterator<Item = String>) -> Value {
-    hooks("PreToolUse", &commands.collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>())
+    hooks(
+        "PreToolUse",
+        &commands
+            .collect::<Vec<_>>()
+            .iter()
+            .map(String::as_str)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// A plugin whose hooks were replaced by these calls of the dispatcher, with these commands in its backup.
 fn patched(sandbox: &Sandbox, calls: &[&str], backup: &[&str]) -> Folder {
-    let plugin =
-        release(sandbox, "1.0.0", &file_of(calls.iter().map(|call| format!("{DISPATCH} {}", root(call)))));
+    let plugin = release(
+        sandbox,
+        "1.0.0",
+        &file_of(
+            calls
+                .iter()
+                .map(|call| format!("{DISPATCH} {}", root(call))),
+        ),
+    );
     plugin.write("_hooks/run-hook.cmd", ": <<'CMDBLOCK'\nCMDBLOCK\n");
-    plugin.write("_hooks/a", "#!/bin/bash\nexec bash \"$PLUGIN_ROOT/a.sh\" \"$@\"\n");
+    plugin.write(
+        "_hooks/a",
+        "#!/bin/bash\nexec bash \"$PLUGIN_ROOT/a.sh\" \"$@\"\n",
+    );
     if !backup.is_empty() {
-        plugin.write_json("hooks/hooks.json.bak", &file_of(backup.iter().map(|command| root(command))));
+        plugin.write_json(
+            "hooks/hooks.json.bak",
+            &file_of(backup.iter().map(|command| root(command))),
+        );
     }
     plugin
 }
@@ -38,18 +58,34 @@ fn the_backup_gives_each_command_back_by_position_and_the_leftovers_go() {
     ];
     let plugin = patched(
         &sandbox,
-        &["a", r#"a two words""#, "a x", "my-run", "key -k key", r#"my hook.sh""#],
+        &[
+            "a",
+            r#"a two words""#,
+            "a x",
+            "my-run",
+            "key -k key",
+            r#"my hook.sh""#,
+        ],
         &originals,
     );
     plugin.script("pre/my_run.sh", "#!/bin/bash\n");
     plugin.script("my hook.sh", "#!/bin/bash\n");
-    plugin.script("_hooks/orphan", "#!/bin/bash\n# win-hooks: disabled\nexit 0\n");
-    let (before, backup) = (sandbox.claude.snapshot(), plugin.read_json("hooks/hooks.json.bak"));
+    plugin.script(
+        "_hooks/orphan",
+        "#!/bin/bash\n# win-hooks: disabled\nexit 0\n",
+    );
+    let (before, backup) = (
+        sandbox.claude.snapshot(),
+        plugin.read_json("hooks/hooks.json.bak"),
+    );
     assert_eq!(labels(&sandbox.status()), ["error foreign-wrapper"; 6]);
     sandbox.run(&["patch"]).exits(0).prints("6 working");
     assert_eq!(plugin.read_json("hooks/hooks.json"), backup);
     assert!(!plugin.join("_hooks").exists() && !plugin.join("hooks/hooks.json.bak").exists());
-    sandbox.run(&["patch"]).exits(0).prints("Nothing was changed");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("Nothing was changed");
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
 }
@@ -57,7 +93,11 @@ fn the_backup_gives_each_command_back_by_position_and_the_leftovers_go() {
 #[test]
 fn with_no_backup_only_a_command_that_was_kept_whole_is_certain() {
     let sandbox = Sandbox::new();
-    let plugin = patched(&sandbox, &["echo-one-two echo one two three", "echo-hi echo hi", "a"], &[]);
+    let plugin = patched(
+        &sandbox,
+        &["echo-one-two echo one two three", "echo-hi echo hi", "a"],
+        &[],
+    );
     plugin.write(
         "_hooks/echo-one-two",
         "#!/bin/bash\nif ! command -v echo; then\n  exit 0\nfi\necho one two three\n",
@@ -65,9 +105,19 @@ fn with_no_backup_only_a_command_that_was_kept_whole_is_certain() {
     let map = json!({"echo-hi": {"requires": "echo", "command": "echo hi"}, "a": {"exec": "bash", "target": "a.sh"}});
     plugin.write_json("_hooks/hooks.map.json", &map);
     let before = plugin.snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("Install the plugin demo@market again");
-    let commands = ["echo one two three".into(), "echo hi".into(), format!("{DISPATCH} a")];
-    assert_eq!(plugin.read_json("hooks/hooks.json"), file_of(commands.into_iter()));
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("Install the plugin demo@market again");
+    let commands = [
+        "echo one two three".into(),
+        "echo hi".into(),
+        format!("{DISPATCH} a"),
+    ];
+    assert_eq!(
+        plugin.read_json("hooks/hooks.json"),
+        file_of(commands.into_iter())
+    );
     assert_eq!(before.changed(), ["hooks/hooks.json"]);
 }
 
@@ -80,13 +130,19 @@ fn a_stale_backup_or_an_active_win_hooks_changes_nothing() {
     ] {
         let sandbox = Sandbox::new();
         let before = patched(&sandbox, &["a new", "a"], backup).snapshot();
-        sandbox.run(&["patch"]).exits(1).prints("Install the plugin demo@market again");
+        sandbox
+            .run(&["patch"])
+            .exits(1)
+            .prints("Install the plugin demo@market again");
         before.assert_unchanged();
     }
     let sandbox = Sandbox::new();
     let before = patched(&sandbox, &["a"], &[r#"bash "R/a.sh""#]).snapshot();
     sandbox.claude_plugin("win-hooks", &json!({"hooks": {}}));
-    sandbox.run(&["patch"]).exits(1).prints("Disable or uninstall the plugin win-hooks@market first");
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("Disable or uninstall the plugin win-hooks@market first");
     before.assert_unchanged();
 }
 
@@ -107,9 +163,15 @@ fn on_codex_the_added_field_and_the_descriptors_go() {
             plugin.write(name, "{}");
         }
         sandbox.run(&["patch"]).prints("approve");
-        assert_eq!(entry(&plugin), json!({"type": "command", "command": "echo hi"}));
         assert_eq!(
-            (plugin.read_dir().unwrap().count(), plugin.join("hooks").read_dir().unwrap().count()),
+            entry(&plugin),
+            json!({"type": "command", "command": "echo hi"})
+        );
+        assert_eq!(
+            (
+                plugin.read_dir().unwrap().count(),
+                plugin.join("hooks").read_dir().unwrap().count()
+            ),
             (2, 1)
         );
     }
@@ -121,9 +183,15 @@ fn an_overwritten_script_needs_a_reinstall_and_an_authors_own_dispatcher_is_no_s
     let plugin = release(
         &sandbox,
         "1.0.0",
-        &hooks("PreToolUse", &[&root(r#""R/check""#), &root(r#""R/hooks/run-hook.cmd" a"#)]),
+        &hooks(
+            "PreToolUse",
+            &[&root(r#""R/check""#), &root(r#""R/hooks/run-hook.cmd" a"#)],
+        ),
     );
-    plugin.script("check", "#!/bin/bash\n# win-hooks: disabled - recursive\nexit 0\n");
+    plugin.script(
+        "check",
+        "#!/bin/bash\n# win-hooks: disabled - recursive\nexit 0\n",
+    );
     plugin.script("hooks/run-hook.cmd", ": <<'CMDBLOCK'\nCMDBLOCK\n");
     assert_eq!(labels(&sandbox.status()), ["error foreign-wrapper"]);
     sandbox.run(&["patch"]).exits(1).prints("kept no copy");
@@ -136,7 +204,10 @@ fn a_spoilt_pattern_in_settings_is_mended_and_later_edits_stay() {
         "settings.json.winhooks.bak",
         &hooks("Stop", &[r#"grep -E "id:\s+\d""#, r#"grep "no:\s" old"#]),
     );
-    sandbox.user_settings(&hooks("Stop", &[r#"grep -E "id:/s+/d""#, r#"grep "no:/s" new"#]));
+    sandbox.user_settings(&hooks(
+        "Stop",
+        &[r#"grep -E "id:/s+/d""#, r#"grep "no:/s" new"#],
+    ));
     sandbox.run(&["patch"]).exits(0);
     assert_eq!(
         sandbox.claude.read_json("settings.json"),

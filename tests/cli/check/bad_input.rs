@@ -6,7 +6,10 @@ use crate::support::Sandbox;
 #[test]
 fn nothing_to_check_is_not_success() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["check", "nowhere"]).exits(3).complains("nowhere");
+    sandbox
+        .run(&["check", "nowhere"])
+        .exits(3)
+        .complains("nowhere");
     sandbox.run(&["check", "."]).exits(3).complains("no hooks");
 }
 
@@ -32,10 +35,21 @@ fn binary_files_wrong_shapes_and_link_loops_give_a_finding() {
 #[test]
 fn a_plugins_control_characters_stay_text() {
     let sandbox = Sandbox::new();
-    plugin(&sandbox, &["bash \"R/\u{1b}]0;x\u{7}\n::set-output name=a::\u{9b}2J\u{202e}.sh\""]);
+    plugin(
+        &sandbox,
+        &["bash \"R/\u{1b}]0;x\u{7}\n::set-output name=a::\u{9b}2J\u{202e}.sh\""],
+    );
     for format in ["text", "json", "sarif", "github"] {
         let printed = sandbox.run(&["check", "--format", format]).exits(1).stdout;
-        assert!(!printed.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{printed:?}");
-        assert!(!printed.lines().any(|line| line.trim_start().starts_with("::set-output")), "{printed}");
+        assert!(
+            !printed.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'),
+            "{printed:?}"
+        );
+        assert!(
+            !printed
+                .lines()
+                .any(|line| line.trim_start().starts_with("::set-output")),
+            "{printed}"
+        );
     }
 }

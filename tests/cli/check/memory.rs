@@ -14,15 +14,23 @@ const X: &str = r#"bash "R/x.sh""#;
 #[track_caller]
 fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
     let mut command = sandbox.hookwright(&[args, &["--format", "json"]].concat());
-    let mut child = command.stdout(File::create(sandbox.root.join("out")).unwrap()).spawn().unwrap();
+    let mut child = command
+        .stdout(File::create(sandbox.root.join("out")).unwrap())
+        .spawn()
+        .unwrap();
     let mut peak = 0;
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let mark = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        let mark = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
         peak = peak.max(mark.map_or(0, |mark| mark.trim().parse::<usize>().unwrap() >> 10));
         std::thread::sleep(Duration::from_millis(1));
     }
-    assert!(matches!(child.wait().unwrap().code(), Some(0 | 1)), "{args:?}");
+    assert!(
+        matches!(child.wait().unwrap().code(), Some(0 | 1)),
+        "{args:?}"
+    );
     assert!((1..200).contains(&peak), "{args:?} took {peak} MB");
     sandbox.root.read("out")
 }
@@ -38,7 +46,10 @@ fn assert_bounded(copies: usize, file: &str, script: &str, expected: &str) {
     }
     let small = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
     small.write("x.sh", "exit 0\r\n");
-    for args in [&["check", "--os", "linux", sandbox.claude.as_str()][..], &["heal"]] {
+    for args in [
+        &["check", "--os", "linux", sandbox.claude.as_str()][..],
+        &["heal"],
+    ] {
         assert!(within_200_mb(&sandbox, args).contains(expected), "{args:?}");
     }
     assert_eq!(small.read("x.sh"), "exit 0\n");
@@ -46,12 +57,19 @@ fn assert_bounded(copies: usize, file: &str, script: &str, expected: &str) {
 
 /// A file with one faulty hook, and `value` beside it.
 fn padded(value: &str) -> String {
-    format!(r#"{{"x": {value}, "hooks": {}}}"#, hooks("Stop", &[&rooted("cat R/x.sh")])["hooks"])
+    format!(
+        r#"{{"x": {value}, "hooks": {}}}"#,
+        hooks("Stop", &[&rooted("cat R/x.sh")])["hooks"]
+    )
 }
 
 fn running(commands: impl Iterator<Item = String>) -> String {
     let commands: Vec<_> = commands.map(|command| rooted(&command)).collect();
-    hooks("Stop", &commands.iter().map(String::as_str).collect::<Vec<_>>()).to_string()
+    hooks(
+        "Stop",
+        &commands.iter().map(String::as_str).collect::<Vec<_>>(),
+    )
+    .to_string()
 }
 
 #[test]
@@ -62,7 +80,12 @@ fn a_hooks_file_just_under_the_size_limit() {
         "",
         "more than 200,000 values",
     );
-    assert_bounded(1, &padded(&format!("\"{}\"", "\\q".repeat(ALMOST_8_MB / 2))), "", "invalid-json");
+    assert_bounded(
+        1,
+        &padded(&format!("\"{}\"", "\\q".repeat(ALMOST_8_MB / 2))),
+        "",
+        "invalid-json",
+    );
 }
 
 #[test]
@@ -74,23 +97,39 @@ fn many_large_hooks_files() {
 #[test]
 fn many_large_scripts() {
     let script = format!("nosuch\n#{}", "x".repeat(ALMOST_8_MB));
-    assert_bounded(14, &running([X.to_owned()].into_iter()), &script, "unread-file");
+    assert_bounded(
+        14,
+        &running([X.to_owned()].into_iter()),
+        &script,
+        "unread-file",
+    );
 }
 
 #[test]
 fn a_small_script_whose_words_grow() {
-    let calls: String =
-        (0..10).map(|at| format!("f{at}() {{ f{} {}; }}\n", at + 1, r#""$@" "#.repeat(50))).collect();
+    let calls: String = (0..10)
+        .map(|at| format!("f{at}() {{ f{} {}; }}\n", at + 1, r#""$@" "#.repeat(50)))
+        .collect();
     let long_value = format!("a={}\necho {}", "x".repeat(60_000), "y$a ".repeat(10_000));
     for script in [calls + "f0 a", long_value] {
-        assert_bounded(1, &running([X.to_owned()].into_iter()), &script, "not checked to its end");
+        assert_bounded(
+            1,
+            &running([X.to_owned()].into_iter()),
+            &script,
+            "not checked to its end",
+        );
     }
 }
 
 #[test]
 fn many_findings_in_one_large_script() {
     let file = running((0..500).map(|at| format!("{X} {at}")));
-    assert_bounded(1, &file, &format!("nosuch\r\n#{}", "x".repeat(250_000)), "missing-tool");
+    assert_bounded(
+        1,
+        &file,
+        &format!("nosuch\r\n#{}", "x".repeat(250_000)),
+        "missing-tool",
+    );
 }
 
 #[test]
@@ -103,18 +142,37 @@ fn many_large_scripts_that_need_a_repair() {
 fn a_scripts_findings_are_the_same_beside_hostile_and_huge_scripts() {
     let sandbox = Sandbox::new();
     let file = hooks("Stop", &[&rooted(X)]);
-    let functions: String = (0..20).map(|at| format!("f{at}() {{ (true); }}\n")).collect();
-    let faulty = format!("{functions}nosuch\ncat $CLAUDE_PLUGIN_ROOT/x.sh\n#{}", "x".repeat(200_000));
+    let functions: String = (0..20)
+        .map(|at| format!("f{at}() {{ (true); }}\n"))
+        .collect();
+    let faulty = format!(
+        "{functions}nosuch\ncat $CLAUDE_PLUGIN_ROOT/x.sh\n#{}",
+        "x".repeat(200_000)
+    );
     sandbox.claude_plugin("victim", &file).write("x.sh", faulty);
     let findings = || {
-        [&["check", "--os", "linux", sandbox.claude.as_str()][..], &["status"]].map(|args| {
+        [
+            &["check", "--os", "linux", sandbox.claude.as_str()][..],
+            &["status"],
+        ]
+        .map(|args| {
             let printed: Value = serde_json::from_str(&within_200_mb(&sandbox, args)).unwrap();
-            let all = printed["findings"].as_array().unwrap().iter().map(Value::to_string);
-            all.filter(|finding| finding.contains("victim")).collect::<Vec<_>>()
+            let all = printed["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(Value::to_string);
+            all.filter(|finding| finding.contains("victim"))
+                .collect::<Vec<_>>()
         })
     };
     let alone = findings();
-    assert!(alone.iter().all(|found| found.iter().any(|finding| finding.contains("nosuch"))), "{alone:?}");
+    assert!(
+        alone
+            .iter()
+            .all(|found| found.iter().any(|finding| finding.contains("nosuch"))),
+        "{alone:?}"
+    );
 
     let growing = format!("a={}\necho {}", "x".repeat(60_000), "y$a ".repeat(300));
     let huge = [ALMOST_8_MB, 1 << 20, 100_000].map(|size| format!("#{}", "x".repeat(size)));
@@ -135,7 +193,13 @@ fn the_verbs_work_in_512_mb_of_address_space() {
     let plugin = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
     let limited = |args: &[&str]| {
         let script = r#"ulimit -v 524288 && exec "$0" "$@""#;
-        feed(sandbox.command("/bin/sh").args(["-c", script, PRODUCT]).args(args), "{}")
+        feed(
+            sandbox
+                .command("/bin/sh")
+                .args(["-c", script, PRODUCT])
+                .args(args),
+            "{}",
+        )
     };
     limited(&["--help"]).exits(0).prints("Usage");
     for repair in [&["patch"][..], &["heal", "--announce"]] {
@@ -148,7 +212,12 @@ fn the_verbs_work_in_512_mb_of_address_space() {
         assert_eq!(plugin.read("x.sh"), "exit 0\r\n");
     }
     plugin.write("x.sh", "exit 2\n");
-    assert_eq!(limited(&["fire", "Stop", "--yes", "--format", "json"]).exits(0).json()["verdict"], "block");
+    assert_eq!(
+        limited(&["fire", "Stop", "--yes", "--format", "json"])
+            .exits(0)
+            .json()["verdict"],
+        "block"
+    );
     plugin.write("x.sh", "exit 0\n");
     limited(&["test", plugin.as_str(), "--contract"]).exits(0);
     limited(&["jq", "-n", "1 + 1"]).exits(0).prints("2");
@@ -157,9 +226,14 @@ fn the_verbs_work_in_512_mb_of_address_space() {
 #[test]
 fn thousands_of_findings() {
     let sandbox = Sandbox::new();
-    plugin(&sandbox, &[])
-        .write("hooks/hooks.json", running((0..300).map(|at| format!("cat {at} {}", "R/a ".repeat(20)))));
-    assert!(within_200_mb(&sandbox, &["check", "--os", "linux"]).contains("more findings, from here on"));
+    plugin(&sandbox, &[]).write(
+        "hooks/hooks.json",
+        running((0..300).map(|at| format!("cat {at} {}", "R/a ".repeat(20)))),
+    );
+    assert!(
+        within_200_mb(&sandbox, &["check", "--os", "linux"])
+            .contains("more findings, from here on")
+    );
 }
 
 #[test]

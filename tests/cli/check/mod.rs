@@ -36,7 +36,10 @@ fn plugin(sandbox: &Sandbox, commands: &[&str]) -> Folder {
     let commands: Vec<_> = commands.iter().map(|command| rooted(command)).collect();
     plugin_in(
         &sandbox.project,
-        &hooks("PreToolUse", &commands.iter().map(String::as_str).collect::<Vec<_>>()),
+        &hooks(
+            "PreToolUse",
+            &commands.iter().map(String::as_str).collect::<Vec<_>>(),
+        ),
     )
 }
 

@@ -17,10 +17,16 @@ fn a_manifest_or_folder_that_is_not_known_is_not_claude_codes() {
     ] {
         let sandbox = Sandbox::new();
         sandbox.project.write_json(manifest, &json!({"name": "x"}));
-        sandbox.project.write_json(file, &hooks("SessionStart", &["cmd.exe /c echo hi"]));
+        sandbox
+            .project
+            .write_json(file, &hooks("SessionStart", &["cmd.exe /c echo hi"]));
         let before = sandbox.project.snapshot();
         for path in [".", file] {
-            assert_eq!(found(&sandbox, &[path, "--fix"]), "note other-host", "{manifest} {file} {path}");
+            assert_eq!(
+                found(&sandbox, &[path, "--fix"]),
+                "note other-host",
+                "{manifest} {file} {path}"
+            );
         }
         before.assert_unchanged();
     }
@@ -33,13 +39,19 @@ fn a_plugin_for_both_is_still_judged_and_so_is_one_whose_host_is_named() {
     plugin.write_json(".factory-plugin/plugin.json", &json!({"name": "x"}));
     assert_eq!(found(&sandbox, &[]), "error unknown-event");
     plugin.remove(".claude-plugin");
-    assert_eq!(found(&sandbox, &["--host", "claude"]), "error unknown-event");
+    assert_eq!(
+        found(&sandbox, &["--host", "claude"]),
+        "error unknown-event"
+    );
 }
 
 #[test]
 fn a_file_in_a_hosts_folder_is_that_hosts_whatever_the_repository_is_called() {
     let sandbox = Sandbox::new();
-    sandbox.project.write_json("codex-setup/.claude/settings-qwen.json", &hooks("Stop", &["true"]));
+    sandbox.project.write_json(
+        "codex-setup/.claude/settings-qwen.json",
+        &hooks("Stop", &["true"]),
+    );
     assert_eq!(report(&sandbox, &[])["hosts"], json!(["claude"]));
 }
 

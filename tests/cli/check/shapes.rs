@@ -20,53 +20,114 @@ fn commands() {
             (&locator, "", ""),
             (&bootstrap, "", ""),
             (&inline, "", ""),
-            (r#"bash -c 'if true; then echo "a; fi'"#, "", "error wrong-shell"),
-            (r#"V=$(ls \"$HOME/versions\" 2>/dev/null); node "R/a.js""#, "", "warning unquoted-path"),
-            (r#"[ ! -f "R/gone.js" ] || { node -e 0 && node "R/gone.js"; }"#, "", "note missing-script"),
-            ("if [[ -f package.json ]]; then true; fi", "", "error wrong-shell"),
+            (
+                r#"bash -c 'if true; then echo "a; fi'"#,
+                "",
+                "error wrong-shell",
+            ),
+            (
+                r#"V=$(ls \"$HOME/versions\" 2>/dev/null); node "R/a.js""#,
+                "",
+                "warning unquoted-path",
+            ),
+            (
+                r#"[ ! -f "R/gone.js" ] || { node -e 0 && node "R/gone.js"; }"#,
+                "",
+                "note missing-script",
+            ),
+            (
+                "if [[ -f package.json ]]; then true; fi",
+                "",
+                "error wrong-shell",
+            ),
             ("P=('a' 'b'); exit 0", "", "error wrong-shell"),
             ("# check the branch\ngit status >/dev/null", "", ""),
-            (r#"git add "$CLAUDE_TOOL_FILE_PATH""#, "", "error phantom-input"),
+            (
+                r#"git add "$CLAUDE_TOOL_FILE_PATH""#,
+                "",
+                "error phantom-input",
+            ),
             ("git commit -m '{{tool_input}}'", "", "error phantom-input"),
-            (r"cat | jq -r .a | tr '\n' '\0' | xargs -0 npx pkg@alpha", "", "error missing-tool"),
+            (
+                r"cat | jq -r .a | tr '\n' '\0' | xargs -0 npx pkg@alpha",
+                "",
+                "error missing-tool",
+            ),
             (r#"bash "R/x.sh" "R/a.js""#, r#"exec node "$1""#, ""),
             (r#""$CLAUDE_PLUGIN_ROOT"/a.sh"#, "", ""),
             (r#"node "${CLAUDE_PLUGIN_ROOT:-.}/a.js""#, "", ""),
-            (r#"node "${PLUGIN_ROOT:-${CLAUDE_PLUGIN_ROOT}}/gone.js""#, "", "warning missing-script"),
-            (r#"node "$(git rev-parse --show-toplevel)/tools/a.js""#, "", ""),
-            ("cd $CLAUDE_PROJECT_DIR && git status", "", "error unquoted-path"),
+            (
+                r#"node "${PLUGIN_ROOT:-${CLAUDE_PLUGIN_ROOT}}/gone.js""#,
+                "",
+                "warning missing-script",
+            ),
+            (
+                r#"node "$(git rev-parse --show-toplevel)/tools/a.js""#,
+                "",
+                "",
+            ),
+            (
+                "cd $CLAUDE_PROJECT_DIR && git status",
+                "",
+                "error unquoted-path",
+            ),
             (r#"node "__SCRIPTS_DIR__/a.js""#, "", "note missing-script"),
             ("node /workspaces/app/a.js", "", "error missing-script"),
-            (r#"bash "R/gone" 2>/dev/null || true"#, "", "error missing-script"),
+            (
+                r#"bash "R/gone" 2>/dev/null || true"#,
+                "",
+                "error missing-script",
+            ),
         ],
     );
     assert_rows(
         &["--os", "windows-no-bash"],
-        &[(r#"node "$CLAUDE_PLUGIN_ROOT"/a.js"#, "", "error wrong-shell")],
+        &[(
+            r#"node "$CLAUDE_PLUGIN_ROOT"/a.js"#,
+            "",
+            "error wrong-shell",
+        )],
     );
 }
 
 #[test]
 fn a_chain_of_interpreters_is_an_error_where_its_script_can_refuse() {
-    for (source, is_error) in [("raise SystemExit(2)\n", true), ("print('context')\n", false)] {
+    for (source, is_error) in [
+        ("raise SystemExit(2)\n", true),
+        ("print('context')\n", false),
+    ] {
         let sandbox = Sandbox::new();
         plugin(&sandbox, &[r#"python3 "R/a.py" || python "R/a.py""#]).write("a.py", source);
         let found = found(&sandbox, &[]);
-        assert!(found.contains("fallback-chain") && found.contains("error") == is_error, "{found}");
+        assert!(
+            found.contains("fallback-chain") && found.contains("error") == is_error,
+            "{found}"
+        );
     }
 }
 
 #[test]
 fn an_authors_command_for_windows_proves_nothing() {
     for (command, is_sound) in [
-        (r#"py -3 -c "pass" || python -c "pass" || python3 -c "pass""#, false),
+        (
+            r#"py -3 -c "pass" || python -c "pass" || python3 -c "pass""#,
+            false,
+        ),
         (r"cmd /c hooks\a.cmd", false),
         (r#""${PLUGIN_ROOT}\hooks\a.cmd" start"#, false),
         (r#"powershell -Command "$r = 1; exit $r""#, false),
-        (r#"if (Get-Command node -ErrorAction SilentlyContinue) { node "${PLUGIN_ROOT}\a.js" }"#, true),
+        (
+            r#"if (Get-Command node -ErrorAction SilentlyContinue) { node "${PLUGIN_ROOT}\a.js" }"#,
+            true,
+        ),
     ] {
-        let (sandbox, file) =
-            (Sandbox::new(), handlers("PreToolUse", [json!({"command": "true", "commandWindows": command})]));
+        let (sandbox, file) = (
+            Sandbox::new(),
+            handlers(
+                "PreToolUse",
+                [json!({"command": "true", "commandWindows": command})],
+            ),
+        );
         plugin_in(&sandbox.project, &file).write("hooks/a.cmd", "@exit /b 0\r\n");
         let found = found(&sandbox, &["--host", "codex"]);
         assert_eq!(found.is_empty(), is_sound, "{command} gave {found}");
@@ -76,9 +137,14 @@ fn an_authors_command_for_windows_proves_nothing() {
 #[test]
 fn a_polyglot_batch_file_is_sound_if_it_may_be_run_and_a_powershell_script_keeps_its_bom() {
     let sandbox = Sandbox::new();
-    let plugin = plugin(&sandbox, &[r#""R/run.cmd" start"#, r#"pwsh -File "R/a.ps1""#]);
-    plugin
-        .script("run.cmd", ": << 'BATCH'\n@echo off\nexit /b 0\nBATCH\nexec bash \"$(dirname \"$0\")/$1\"\n");
+    let plugin = plugin(
+        &sandbox,
+        &[r#""R/run.cmd" start"#, r#"pwsh -File "R/a.ps1""#],
+    );
+    plugin.script(
+        "run.cmd",
+        ": << 'BATCH'\n@echo off\nexit /b 0\nBATCH\nexec bash \"$(dirname \"$0\")/$1\"\n",
+    );
     plugin.script("start", "#!/bin/bash\n");
     plugin.write("a.ps1", "\u{feff}Write-Host 'é'\n");
     let before = plugin.snapshot();
@@ -92,7 +158,10 @@ fn a_polyglot_batch_file_is_sound_if_it_may_be_run_and_a_powershell_script_keeps
 fn a_deny_behind_if_is_sound_and_nothing_that_acts_on_the_world_is_run() {
     let sandbox = Sandbox::new();
     for name in ["git", "npm", "node", "python3", "bash", "sh"] {
-        sandbox.bin.script(name, format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.root.as_str()));
+        sandbox.bin.script(
+            name,
+            format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.root.as_str()),
+        );
     }
     let all = [
         json!({"command": "echo no >&2; exit 2", "if": "Bash(git push *)"}),
@@ -109,7 +178,10 @@ fn invented_schemas_say_what_never_fires() {
     let mut remarked = hooks("Stop", &["true"]);
     remarked["hooks"]["_note"] = json!({"why": "speed"});
     for (file, expected) in [
-        (json!({"hooks": [{"event": "Stop", "command": "true"}]}), "error invalid-entry"),
+        (
+            json!({"hooks": [{"event": "Stop", "command": "true"}]}),
+            "error invalid-entry",
+        ),
         (hooks("PreToolUse:Edit", &["true"]), "error unknown-event"),
         (group(json!({"tool": "Bash"})), "error invalid-entry"),
         (group(json!(r#"tool == "Bash" && x"#)), "error dead-matcher"),
@@ -120,7 +192,9 @@ fn invented_schemas_say_what_never_fires() {
         assert_eq!(found(&sandbox, &[]), expected, "{file}");
     }
     let sandbox = Sandbox::new();
-    sandbox.project.write_json(".gemini/settings.json", &hooks("PreToolUse", &["echo hi"]));
+    sandbox
+        .project
+        .write_json(".gemini/settings.json", &hooks("PreToolUse", &["echo hi"]));
     assert_eq!(found(&sandbox, &[]), "error unknown-event");
 }
 
@@ -144,7 +218,10 @@ fn the_path_does_not_tell_the_host() {
 fn no_refusal_is_lost_by_a_script_that_never_refuses() {
     for (source, expected) in [
         ("import sys\nsys.exit(0)\n", ""),
-        ("import sys\nsys.exit(len(sys.argv))\n", "warning fallback-chain"),
+        (
+            "import sys\nsys.exit(len(sys.argv))\n",
+            "warning fallback-chain",
+        ),
         ("import rules\n", "warning fallback-chain"),
     ] {
         let sandbox = Sandbox::new();

@@ -17,7 +17,11 @@ fn a_fault_is_found_behind_whatever_stands_around_it() {
             (r#"bash "R/gone.sh" >out.log <in.txt"#, "", gone),
             (r#"f() { bash "R/gone.sh"; }; f"#, "", gone),
             (r#"bash "R/gone.sh" 2>/dev/null || true"#, "", gone),
-            ("timeout 5 env A=1 node R/a.js 2>/dev/null || true", "", "error unquoted-path"),
+            (
+                "timeout 5 env A=1 node R/a.js 2>/dev/null || true",
+                "",
+                "error unquoted-path",
+            ),
             (X, "f() { jq . >/dev/null; }\nf", "error missing-tool"),
             (X, r#". "$(dirname "$0")/gone.sh""#, gone),
         ],
@@ -46,7 +50,12 @@ fn each_machine_has_its_own_faults_and_each_finding_says_where() {
         (X, "sed -i s/a/b/ f", "missing-tool", json!(["macos"])),
         ("[[ -f a ]]", "", "wrong-shell", json!(["linux"])),
         (r#"node "R/A.js""#, "", "missing-script", json!(["linux"])),
-        ("python3 -m json.tool", "", "dead-interpreter", json!(["windows"])),
+        (
+            "python3 -m json.tool",
+            "",
+            "dead-interpreter",
+            json!(["windows"]),
+        ),
     ] {
         let sandbox = Sandbox::new();
         plugin(&sandbox, &[command]).script("x.sh", format!("#!/bin/bash\n{script}\n"));
@@ -74,15 +83,30 @@ fn a_program_that_may_be_absent_is_an_error_only_on_a_system_that_was_named() {
 fn python_is_read_for_its_encoding_and_for_imports_that_windows_lacks() {
     for (source, expected) in [
         ("import sys\nsys.stdin.read()\n", Some("python-encoding")),
-        ("import sys\nsys.stdin.reconfigure(encoding='utf-8')\nsys.stdin.read()\n", None),
+        (
+            "import sys\nsys.stdin.reconfigure(encoding='utf-8')\nsys.stdin.read()\n",
+            None,
+        ),
         ("import os, fcntl\n", Some("missing-tool")),
-        ("try:\n    import fcntl\nexcept ImportError:\n    pass\n", None),
+        (
+            "try:\n    import fcntl\nexcept ImportError:\n    pass\n",
+            None,
+        ),
     ] {
         let sandbox = Sandbox::new();
         plugin(&sandbox, &[r#"python3 "R/a.py""#]).write("a.py", source);
-        let findings = report(&sandbox, &[])["findings"].as_array().unwrap().clone();
-        let own = findings.iter().find(|finding| finding["file"].as_str().unwrap().ends_with("a.py"));
-        assert_eq!(own.map(|finding| finding["rule"].as_str().unwrap()), expected, "{source}");
+        let findings = report(&sandbox, &[])["findings"]
+            .as_array()
+            .unwrap()
+            .clone();
+        let own = findings
+            .iter()
+            .find(|finding| finding["file"].as_str().unwrap().ends_with("a.py"));
+        assert_eq!(
+            own.map(|finding| finding["rule"].as_str().unwrap()),
+            expected,
+            "{source}"
+        );
     }
 }
 
@@ -92,10 +116,22 @@ fn a_case_inside_a_substitution_is_read_and_followed() {
         &["--os", "linux"],
         &[
             ("x=$(case $m in a) echo 1;; esac)", "", ""),
-            ("x=$(case $m in a|'b c')echo 1;;*) echo $(date);; esac); true", "", ""),
-            (X, "x=$(\ncase \"$m\" in\na)\n  jq .\n  ;;\n(b) : ;;\n*) : ;;\nesac\n)", "error missing-tool"),
+            (
+                "x=$(case $m in a|'b c')echo 1;;*) echo $(date);; esac); true",
+                "",
+                "",
+            ),
+            (
+                X,
+                "x=$(\ncase \"$m\" in\na)\n  jq .\n  ;;\n(b) : ;;\n*) : ;;\nesac\n)",
+                "error missing-tool",
+            ),
             (X, "x=$(case $m in\n  # why\n  a) echo 1;;\nesac)", ""),
-            ("x=$(case $m in a) echo 1;; esac); fi", "", "error wrong-shell"),
+            (
+                "x=$(case $m in a) echo 1;; esac); fi",
+                "",
+                "error wrong-shell",
+            ),
         ],
     );
 }
@@ -120,7 +156,11 @@ fn macos_refuses_a_process_substitution_only_under_sh() {
         &["--os", "macos"],
         &[
             ("cat <(date)", "", "error wrong-shell"),
-            (r#"sh "R/x.sh""#, "[[ -n a ]]\ncat < <(date)", "error wrong-shell"),
+            (
+                r#"sh "R/x.sh""#,
+                "[[ -n a ]]\ncat < <(date)",
+                "error wrong-shell",
+            ),
             (X, "cat < <(date)", ""),
             ("[[ -n a ]] && cat <<< a", "", ""),
         ],
@@ -130,12 +170,20 @@ fn macos_refuses_a_process_substitution_only_under_sh() {
 #[test]
 #[cfg(target_os = "linux")]
 fn busybox_knows_more_of_bash_than_dash_does() {
-    for (command, expected) in
-        [("[[ -n a ]] && cat <(date) &>/dev/null", 0), ("cat <<< a", 1), ("a=(1 2)", 1)]
-    {
+    for (command, expected) in [
+        ("[[ -n a ]] && cat <(date) &>/dev/null", 0),
+        ("cat <<< a", 1),
+        ("a=(1 2)", 1),
+    ] {
         let sandbox = Sandbox::new();
-        sandbox.system.symlink("bin/sh", sandbox.system.script("bin/busybox", ""));
+        sandbox
+            .system
+            .symlink("bin/sh", sandbox.system.script("bin/busybox", ""));
         sandbox.user_settings(&crate::support::hooks("Stop", &[command]));
-        assert_eq!(crate::support::labels(&sandbox.status()), ["error wrong-shell"][..expected], "{command}");
+        assert_eq!(
+            crate::support::labels(&sandbox.status()),
+            ["error wrong-shell"][..expected],
+            "{command}"
+        );
     }
 }

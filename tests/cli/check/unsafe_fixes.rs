@@ -10,7 +10,10 @@ fn fixed(command: &str, source: &str) -> String {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, &[command]);
     plugin.write("h.py", source);
-    plugin.write("x.sh", "#!/bin/bash\ngit diff | python \"$CLAUDE_PLUGIN_ROOT/h.py\"\n");
+    plugin.write(
+        "x.sh",
+        "#!/bin/bash\ngit diff | python \"$CLAUDE_PLUGIN_ROOT/h.py\"\n",
+    );
     sandbox.run(&["check", "--fix", "--unsafe-fixes"]).exits(0);
     plugin.read("h.py")
 }
@@ -20,7 +23,10 @@ fn without_the_flag_no_code_is_edited_and_the_output_says_that_it_could_be() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, &[PYTHON, r#"bash "R/x.sh""#]);
     plugin.write("h.py", "import json, sys\njson.load(sys.stdin)\n");
-    plugin.write("x.sh", "#!/bin/bash\necho checking\necho '{\"decision\": \"block\"}'\n");
+    plugin.write(
+        "x.sh",
+        "#!/bin/bash\necho checking\necho '{\"decision\": \"block\"}'\n",
+    );
     let before = plugin.snapshot();
     sandbox
         .run(&["check", "--fix"])
@@ -36,17 +42,25 @@ fn without_the_flag_no_code_is_edited_and_the_output_says_that_it_could_be() {
 #[test]
 fn python_keeps_reading_whatever_stands_in_for_stdin() {
     let source = "'''Use:\r\n  h.py'''\r\nimport json, sys\r\ndef main():\r\n\tx = dict(\r\n\t\ta='''\r\n''', b=json.load(sys.stdin))\r\n";
-    let added =
-        "\tif hasattr(sys.stdin, \"reconfigure\"):\r\n\t\tsys.stdin.reconfigure(encoding=\"utf-8\")\r\n";
-    assert_eq!(fixed(PYTHON, source), source.replace("\tx =", &format!("{added}\tx =")));
+    let added = "\tif hasattr(sys.stdin, \"reconfigure\"):\r\n\t\tsys.stdin.reconfigure(encoding=\"utf-8\")\r\n";
+    assert_eq!(
+        fixed(PYTHON, source),
+        source.replace("\tx =", &format!("{added}\tx ="))
+    );
 }
 
 #[test]
 fn python_is_left_where_no_line_fits_or_the_code_may_not_be_the_hooks() {
     for (command, source) in [
         (PYTHON, "import json, sys; json.load(sys.stdin)\n"),
-        (PYTHON, "import sys\nif sys.argv[1:]:\n    pass\nelif sys.stdin.read():\n    pass\n"),
-        (PYTHON, "import sys\ndef hook():\n    sys.stdin.read()\ndef convert():\n    sys.stdin.read()\n"),
+        (
+            PYTHON,
+            "import sys\nif sys.argv[1:]:\n    pass\nelif sys.stdin.read():\n    pass\n",
+        ),
+        (
+            PYTHON,
+            "import sys\ndef hook():\n    sys.stdin.read()\ndef convert():\n    sys.stdin.read()\n",
+        ),
         (r#"bash "R/x.sh""#, "import sys\nsys.stdin.read()\n"),
     ] {
         assert_eq!(fixed(command, source), source);

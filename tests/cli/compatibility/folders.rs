@@ -3,7 +3,10 @@
 
 use crate::support::{PRODUCT, Sandbox, Value, json};
 
-const COPIES: [&str; 2] = [include_str!("version-1-folders.json"), include_str!("version-2.json")];
+const COPIES: [&str; 2] = [
+    include_str!("version-1-folders.json"),
+    include_str!("version-2.json"),
+];
 const OLD_COPY: &str = "#!/bin/sh\necho hookwright 0.1.0\n";
 const HOMES_OF_COPIES: [&str; 3] = [".hookwright", ".claude/hookwright", "work/hookwright"];
 
@@ -27,16 +30,24 @@ fn installed(copy: &str) -> Sandbox {
 }
 
 fn disabled(sandbox: &Sandbox) -> Vec<Value> {
-    let off =
-        sandbox.listed().into_iter().filter(|hook| hook["launcher"] == true && hook["state"] == "disabled");
-    off.map(|hook| json!([hook["host"], hook["command"], hook["if"]])).collect()
+    let off = sandbox
+        .listed()
+        .into_iter()
+        .filter(|hook| hook["launcher"] == true && hook["state"] == "disabled");
+    off.map(|hook| json!([hook["host"], hook["command"], hook["if"]]))
+        .collect()
 }
 
 #[test]
 fn each_config_folder_is_undone_by_itself_and_exactly_also_in_a_renamed_home() {
-    for (copy, is_renamed) in COPIES.into_iter().flat_map(|copy| [(copy, false), (copy, true)]) {
+    for (copy, is_renamed) in COPIES
+        .into_iter()
+        .flat_map(|copy| [(copy, false), (copy, true)])
+    {
         let mut sandbox = Sandbox::with_home("jo");
-        let written_in = sandbox.root.join(if is_renamed { "home/old" } else { "home/jo" });
+        let written_in = sandbox
+            .root
+            .join(if is_renamed { "home/old" } else { "home/jo" });
         lay_out(&sandbox, copy, "installed", written_in.to_str().unwrap());
         let work = sandbox.home.folder("work");
         let other = work.snapshot();
@@ -82,11 +93,19 @@ fn an_id_of_release_0_1_enables_all_that_it_disabled() {
 #[test]
 fn a_plugin_that_was_updated_before_the_migration_is_left_alone() {
     let sandbox = installed(COPIES[0]);
-    let journal = std::fs::File::options().write(true).open(sandbox.home.join(".hookwright/journal.json"));
-    journal.unwrap().set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(60)).unwrap();
+    let journal = std::fs::File::options()
+        .write(true)
+        .open(sandbox.home.join(".hookwright/journal.json"));
+    journal
+        .unwrap()
+        .set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(60))
+        .unwrap();
     let plugin = sandbox.claude.folder("plugins/cache/m/p/1");
     plugin.script("a.sh", "#!/bin/sh\n# mended by its author\n");
-    plugin.write_json("hooks/hooks.json", &crate::support::hooks("Stop", &["true"]));
+    plugin.write_json(
+        "hooks/hooks.json",
+        &crate::support::hooks("Stop", &["true"]),
+    );
     let updated = plugin.snapshot();
     sandbox.run(&["restore"]).exits(0);
     updated.assert_unchanged();
@@ -95,11 +114,20 @@ fn a_plugin_that_was_updated_before_the_migration_is_left_alone() {
 #[test]
 fn the_migration_replaces_every_copy_that_could_not_read_its_result() {
     let sandbox = installed(COPIES[0]);
-    let copies =
-        HOMES_OF_COPIES.map(|folder| sandbox.home.script(format!("{folder}/bin/hookwright"), OLD_COPY));
+    let copies = HOMES_OF_COPIES.map(|folder| {
+        sandbox
+            .home
+            .script(format!("{folder}/bin/hookwright"), OLD_COPY)
+    });
     sandbox.run(&["patch"]);
-    assert_eq!(sandbox.home.read_json(".hookwright/journal.json")["version"], 2);
+    assert_eq!(
+        sandbox.home.read_json(".hookwright/journal.json")["version"],
+        2
+    );
     for copy in copies {
-        assert_eq!(copy.metadata().unwrap().len(), std::fs::metadata(PRODUCT).unwrap().len());
+        assert_eq!(
+            copy.metadata().unwrap().len(),
+            std::fs::metadata(PRODUCT).unwrap().len()
+        );
     }
 }

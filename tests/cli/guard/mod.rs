@@ -17,22 +17,33 @@ struct Session {
 
 impl Session {
     fn new(rows: &[Value]) -> Self {
-        let session = Self { sandbox: Sandbox::new() };
+        let session = Self {
+            sandbox: Sandbox::new(),
+        };
         session.add(rows);
         session
     }
 
     fn add(&self, rows: &[Value]) {
-        self.add_bytes(rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+        self.add_bytes(
+            rows.iter()
+                .map(|row| format!("{row}\n"))
+                .collect::<String>(),
+        );
     }
 
     fn add_bytes(&self, bytes: impl AsRef<[u8]>) {
-        let mut file = File::options().append(true).create(true).open(self.transcript()).unwrap();
+        let mut file = File::options()
+            .append(true)
+            .create(true)
+            .open(self.transcript())
+            .unwrap();
         file.write_all(bytes.as_ref()).unwrap();
     }
 
     fn transcript(&self) -> String {
-        self.sandbox.spell(self.sandbox.root.join("transcript.jsonl"))
+        self.sandbox
+            .spell(self.sandbox.root.join("transcript.jsonl"))
     }
 
     /// A Stop payload with these keys added.
@@ -41,12 +52,17 @@ impl Session {
             "session_id": "abc", "transcript_path": self.transcript(), "hook_event_name": "Stop",
             "stop_hook_active": false,
         });
-        payload.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        payload
+            .as_object_mut()
+            .unwrap()
+            .extend(keys.as_object().unwrap().clone());
         payload.to_string()
     }
 
     fn stop(&self, flags: &[&str], keys: &Value) -> Output {
-        self.sandbox.run_with_stdin(&[&["guard", "stop"], flags].concat(), self.payload(keys)).exits(0)
+        self.sandbox
+            .run_with_stdin(&[&["guard", "stop"], flags].concat(), self.payload(keys))
+            .exits(0)
     }
 
     fn blocks(&self, keys: &Value) -> bool {
@@ -68,7 +84,13 @@ fn is_block(output: &Output) -> bool {
     assert_eq!((output.code, output.stderr.as_str()), (0, ""), "{output:?}");
     if !output.stdout.is_empty() {
         assert_eq!(output.json()["decision"], "block");
-        assert!(output.json()["reason"].as_str().unwrap().starts_with("hookwright: "), "{output:?}");
+        assert!(
+            output.json()["reason"]
+                .as_str()
+                .unwrap()
+                .starts_with("hookwright: "),
+            "{output:?}"
+        );
     }
     !output.stdout.is_empty()
 }

@@ -16,7 +16,10 @@ fn it_asks_once_and_again_after_a_tool_has_run_or_a_new_prompt() {
     assert!(!session.blocks(&again()));
     session.add(&[user("next"), leak("4")]);
     assert!(session.blocks(&says(&leaked_call())));
-    assert_eq!(session.logged("action"), ["block", "block", "give-up", "block"]);
+    assert_eq!(
+        session.logged("action"),
+        ["block", "block", "give-up", "block"]
+    );
 }
 
 #[test]
@@ -27,7 +30,10 @@ fn a_transcript_that_lags_or_stalls_is_no_progress() {
     assert!(!session.blocks(&again()), "that tool ran before the block");
 
     let stalled = Session::new(&[user("hi"), feedback(), tool_result()]);
-    assert_eq!([stalled.blocks(&again()), stalled.blocks(&again())], [true, false]);
+    assert_eq!(
+        [stalled.blocks(&again()), stalled.blocks(&again())],
+        [true, false]
+    );
 }
 
 #[test]
@@ -37,7 +43,10 @@ fn retries_allows_three_even_with_no_transcript() {
         let keys = json!({"last_assistant_message": leaked_call(), "stop_hook_active": is_active, "transcript_path": null});
         is_block(&session.stop(&["--retries", "3"], &keys))
     };
-    assert_eq!([false, true, true, true, true].map(blocks), [true, true, true, false, false]);
+    assert_eq!(
+        [false, true, true, true, true].map(blocks),
+        [true, true, true, false, false]
+    );
 }
 
 #[test]
@@ -48,12 +57,17 @@ fn idle_calls_between_leaks_do_not_go_on_for_ever() {
         session.blocks(&again())
     };
     assert_eq!((0..100).take_while(rescue).count(), 25);
-    assert!((0..30).all(|_| session.blocks(&says(&leaked_call()))), "each prompt counts anew");
+    assert!(
+        (0..30).all(|_| session.blocks(&says(&leaked_call()))),
+        "each prompt counts anew"
+    );
 }
 
 #[test]
 fn another_hooks_block_of_a_sound_turn_is_not_a_retry() {
-    assert!(Session::new(&[user("hi"), text("1", "Done."), feedback(), leak("2")]).blocks(&again()));
+    assert!(
+        Session::new(&[user("hi"), text("1", "Done."), feedback(), leak("2")]).blocks(&again())
+    );
     assert!(!Session::new(&[user("hi"), leak("1"), feedback(), leak("2")]).blocks(&again()));
 }
 
@@ -62,5 +76,11 @@ fn with_nowhere_to_count_it_asks_only_the_first_time() {
     let mut session = Session::new(&[user("hi"), feedback(), tool_result()]);
     let file = session.sandbox.root.write("file", "");
     session.sandbox.set_env("HOOKWRIGHT_HOME", file);
-    assert_eq!([session.blocks(&says(&leaked_call())), session.blocks(&again())], [true, false]);
+    assert_eq!(
+        [
+            session.blocks(&says(&leaked_call())),
+            session.blocks(&again())
+        ],
+        [true, false]
+    );
 }

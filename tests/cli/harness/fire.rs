@@ -4,7 +4,10 @@ use super::{GUARD, plugin};
 use crate::support::{Sandbox, Value, feed, handlers, hooks, json};
 
 fn fire(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    sandbox.run(&[&["fire", "PreToolUse", ".", "--format", "json"], flags].concat()).exits(0).json()
+    sandbox
+        .run(&[&["fire", "PreToolUse", ".", "--format", "json"], flags].concat())
+        .exits(0)
+        .json()
 }
 
 #[test]
@@ -13,7 +16,10 @@ fn it_shows_each_hook_and_the_outcome_and_exits_0_whatever_they_decide() {
     plugin(&sandbox, &hooks("PreToolUse", &[GUARD]));
     let dangerous = ["--input", r#"{"command": "rm -rf x"}"#];
     assert_eq!(
-        [fire(&sandbox, &[])["verdict"].clone(), fire(&sandbox, &dangerous)["verdict"].clone()],
+        [
+            fire(&sandbox, &[])["verdict"].clone(),
+            fire(&sandbox, &dangerous)["verdict"].clone()
+        ],
         ["pass", "block"]
     );
     sandbox
@@ -24,9 +30,11 @@ fn it_shows_each_hook_and_the_outcome_and_exits_0_whatever_they_decide() {
         .prints("no rm")
         .prints("model");
     for decision in ["ask", "allow"] {
-        let answer =
-            json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}});
-        plugin(&sandbox, &hooks("PreToolUse", &[&format!("echo '{answer}'")]));
+        let answer = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}});
+        plugin(
+            &sandbox,
+            &hooks("PreToolUse", &[&format!("echo '{answer}'")]),
+        );
         assert_eq!(fire(&sandbox, &[])["verdict"], decision);
     }
 }
@@ -35,7 +43,11 @@ fn it_shows_each_hook_and_the_outcome_and_exits_0_whatever_they_decide() {
 fn this_machines_hooks_are_listed_and_run_only_on_a_yes() {
     let sandbox = Sandbox::new();
     sandbox.user_settings(&hooks("Stop", &["touch ran"]));
-    sandbox.run(&["fire", "Stop"]).exits(3).complains("touch ran").complains("--yes");
+    sandbox
+        .run(&["fire", "Stop"])
+        .exits(3)
+        .complains("touch ran")
+        .complains("--yes");
     assert!(!sandbox.project.join("ran").exists());
     sandbox.run(&["fire", "Stop", "--yes"]).exits(0);
     assert!(sandbox.project.join("ran").exists());
@@ -45,8 +57,14 @@ fn this_machines_hooks_are_listed_and_run_only_on_a_yes() {
 fn a_wrong_name_gets_the_nearest_right_one() {
     let sandbox = Sandbox::new();
     plugin(&sandbox, &hooks("PreToolUse", &[GUARD]));
-    sandbox.run(&["fire", "PreTolUse", "."]).exits(3).complains("`PreToolUse`");
-    sandbox.run(&["fire", "PreToolUse", ".", "--tool", "bsh"]).exits(3).complains("`Bash`");
+    sandbox
+        .run(&["fire", "PreTolUse", "."])
+        .exits(3)
+        .complains("`PreToolUse`");
+    sandbox
+        .run(&["fire", "PreToolUse", ".", "--tool", "bsh"])
+        .exits(3)
+        .complains("`Bash`");
 }
 
 #[test]
@@ -56,7 +74,10 @@ fn a_lost_decision_is_explained() {
         let command = format!(r#"echo '{first}'; echo '{{"decision": "block", "reason": "no"}}'"#);
         plugin(&sandbox, &hooks("PreToolUse", &[&command]));
         let fired = fire(&sandbox, &[]);
-        assert_eq!(json!([fired["verdict"], fired["findings"][0]["rule"]]), json!(["pass", "bad-output"]));
+        assert_eq!(
+            json!([fired["verdict"], fired["findings"][0]["rule"]]),
+            json!(["pass", "bad-output"])
+        );
     }
 }
 
@@ -79,8 +100,15 @@ fn a_hook_that_hangs_floods_or_leaves_children_is_cut_off_cleaned_up_and_reporte
     assert!(printed.len() < 100_000);
     for name in ["hung", "child"] {
         let id = sandbox.project.read(name);
-        let state = feed(std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]), "").stdout;
-        assert!(state.trim().is_empty() || state.contains('Z'), "{name} is {state}");
+        let state = feed(
+            std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]),
+            "",
+        )
+        .stdout;
+        assert!(
+            state.trim().is_empty() || state.contains('Z'),
+            "{name} is {state}"
+        );
     }
 }
 
@@ -89,7 +117,10 @@ fn each_event_is_refused_only_in_the_ways_that_claude_code_heeds() {
     let specific = |event: &str, fields: &str| {
         format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {fields}}}}}'"#)
     };
-    let (exit_2, block) = ("echo no >&2; exit 2", r#"echo '{"decision": "block", "reason": "no"}'"#);
+    let (exit_2, block) = (
+        "echo no >&2; exit 2",
+        r#"echo '{"decision": "block", "reason": "no"}'"#,
+    );
     let deny = specific("PermissionRequest", r#""decision": {"behavior": "deny"}"#);
     let decline = specific("Elicitation", r#""action": "decline""#);
     let cases = [
@@ -105,9 +136,22 @@ fn each_event_is_refused_only_in_the_ways_that_claude_code_heeds() {
     ];
     for (event, command, on_failure, expected) in cases {
         let sandbox = Sandbox::new();
-        plugin(&sandbox, &handlers(event, [json!({"command": command, "onFailure": on_failure})]));
-        let fired = sandbox.run(&["fire", event, ".", "--format", "json"]).exits(0).json();
+        plugin(
+            &sandbox,
+            &handlers(
+                event,
+                [json!({"command": command, "onFailure": on_failure})],
+            ),
+        );
+        let fired = sandbox
+            .run(&["fire", event, ".", "--format", "json"])
+            .exits(0)
+            .json();
         let words = [&fired["verdict"], &fired["findings"][0]["rule"]].map(Value::as_str);
-        assert_eq!(words.into_iter().flatten().collect::<Vec<_>>().join(" "), expected, "{event}: {command}");
+        assert_eq!(
+            words.into_iter().flatten().collect::<Vec<_>>().join(" "),
+            expected,
+            "{event}: {command}"
+        );
     }
 }

@@ -14,6 +14,9 @@ fn plugin(sandbox: &Sandbox, hooks: &Value) -> Folder {
     let plugin = sandbox.project.clone();
     plugin.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
     plugin.write_json("hooks/hooks.json", hooks);
-    plugin.write("guard.sh", "case $(cat) in *'rm -rf'*) echo 'no rm' >&2; exit 2 ;; esac\n");
+    plugin.write(
+        "guard.sh",
+        "case $(cat) in *'rm -rf'*) echo 'no rm' >&2; exit 2 ;; esac\n",
+    );
     plugin
 }

@@ -8,11 +8,22 @@ fn differences(old: &str, new: &str) -> Vec<String> {
     sandbox.project.write("cases/bare.json", r#"{"a": 1}"#);
     sandbox.project.write("old.sh", old);
     sandbox.project.write("new.sh", new);
-    let output =
-        sandbox.run(&["parity", "bash old.sh", "bash new.sh", "--cases", "cases", "--format", "json"]);
+    let output = sandbox.run(&[
+        "parity",
+        "bash old.sh",
+        "bash new.sh",
+        "--cases",
+        "cases",
+        "--format",
+        "json",
+    ]);
     let axis = |difference: &Value| difference["axis"].as_str().unwrap().to_owned();
-    let axes: Vec<_> =
-        output.json()["cases"][0]["differences"].as_array().unwrap().iter().map(axis).collect();
+    let axes: Vec<_> = output.json()["cases"][0]["differences"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(axis)
+        .collect();
     output.exits(i32::from(!axes.is_empty()));
     axes
 }
@@ -27,8 +38,16 @@ fn each_axis_is_compared_and_only_stderr_is_normalised() {
         ("echo a >f", "echo b >f", "tree"),
         ("echo a >f", "echo a >g", "tree tree"),
         ("echo a >~/f", "echo a >~/f; chmod 700 ~/f", "tree"),
-        ("echo 2026-01-01T10:00:00Z $$ $PWD >&2", "echo 2027-02-02T11:11:11.5+01:00 $$ $PWD >&2", ""),
-        ("echo 2026-01-01T10:00:00Z", "echo 2027-02-02T11:11:11Z", "stdout"),
+        (
+            "echo 2026-01-01T10:00:00Z $$ $PWD >&2",
+            "echo 2027-02-02T11:11:11.5+01:00 $$ $PWD >&2",
+            "",
+        ),
+        (
+            "echo 2026-01-01T10:00:00Z",
+            "echo 2027-02-02T11:11:11Z",
+            "stdout",
+        ),
         ("echo $$ >f", "echo $$ >f", "tree"),
         ("echo 12 >&2", "echo 13 >&2", "stderr"),
     ] {
@@ -39,14 +58,24 @@ fn each_axis_is_compared_and_only_stderr_is_normalised() {
 #[test]
 fn both_get_the_cases_variables_arguments_and_files_and_a_difference_is_a_diff() {
     let sandbox = Sandbox::new();
-    sandbox.project.write("cases/a.toml", "event = 'Stop'\nenv.A = 'a'\nargs = ['b']\nfiles.f = 'c'\n");
-    sandbox.project.write("old.sh", "echo \"$A$1$(cat f)\"; rm f");
-    sandbox.project.write("new.sh", "echo \"$A$1$(cat f)!\"; rm f");
+    sandbox.project.write(
+        "cases/a.toml",
+        "event = 'Stop'\nenv.A = 'a'\nargs = ['b']\nfiles.f = 'c'\n",
+    );
+    sandbox
+        .project
+        .write("old.sh", "echo \"$A$1$(cat f)\"; rm f");
+    sandbox
+        .project
+        .write("new.sh", "echo \"$A$1$(cat f)!\"; rm f");
     sandbox
         .run(&["parity", "old.sh", "new.sh", "--cases", "cases"])
         .exits(1)
         .prints("-abc\n")
         .prints("+abc!\n");
     sandbox.project.remove("cases/a.toml");
-    sandbox.run(&["parity", "old.sh", "new.sh", "--cases", "cases"]).exits(3).complains("no cases");
+    sandbox
+        .run(&["parity", "old.sh", "new.sh", "--cases", "cases"])
+        .exits(3)
+        .complains("no cases");
 }

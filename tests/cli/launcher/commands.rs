@@ -10,8 +10,16 @@ fn streams_and_exit_codes_pass_through() {
     let sandbox = Sandbox::new();
     for options in ["", "--timeout 600"] {
         for code in [0, 1, 2, 127] {
-            let output = run_text(&sandbox, options, &format!("cat; echo why >&2; exit {code}")).exits(code);
-            assert_eq!((output.stdout, output.stderr), (payload("PreToolUse", "one"), "why\n".to_owned()));
+            let output = run_text(
+                &sandbox,
+                options,
+                &format!("cat; echo why >&2; exit {code}"),
+            )
+            .exits(code);
+            assert_eq!(
+                (output.stdout, output.stderr),
+                (payload("PreToolUse", "one"), "why\n".to_owned())
+            );
         }
     }
     assert_eq!(records(&sandbox), [] as [Value; 0]);
@@ -21,8 +29,8 @@ fn streams_and_exit_codes_pass_through() {
 fn a_hook_that_dies_by_a_signal_takes_the_launcher_with_it() {
     let sandbox = Sandbox::new();
     for options in [&[][..], &["--timeout", "600"]] {
-        let mut command =
-            sandbox.hookwright(&[&["run", "--dialect", "sh"], options, &["-c", "kill $$"]].concat());
+        let mut command = sandbox
+            .hookwright(&[&["run", "--dialect", "sh"], options, &["-c", "kill $$"]].concat());
         assert_eq!(command.output().unwrap().status.signal(), Some(15));
     }
 }
@@ -31,17 +39,36 @@ fn a_hook_that_dies_by_a_signal_takes_the_launcher_with_it() {
 fn a_simple_command_takes_the_launchers_place() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.home.clone());
-    sandbox.home.write("x.sh", "#!/bin/sh\necho \"$PPID $MODE $1 $2\"\n");
-    let output =
-        run(&sandbox, &["--dialect", "sh", "-e", "MODE='a b' ~22~24{CLAUDE_PLUGIN_ROOT}~22/x.sh ~/c '~24d'"]);
-    assert_eq!(output.stdout, format!("{} a b {}/c $d\n", std::process::id(), sandbox.home.display()));
+    sandbox
+        .home
+        .write("x.sh", "#!/bin/sh\necho \"$PPID $MODE $1 $2\"\n");
+    let output = run(
+        &sandbox,
+        &[
+            "--dialect",
+            "sh",
+            "-e",
+            "MODE='a b' ~22~24{CLAUDE_PLUGIN_ROOT}~22/x.sh ~/c '~24d'",
+        ],
+    );
+    assert_eq!(
+        output.stdout,
+        format!(
+            "{} a b {}/c $d\n",
+            std::process::id(),
+            sandbox.home.display()
+        )
+    );
 }
 
 #[test]
 fn an_argument_need_not_be_unicode() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.hookwright(&["run", "--", "printf", "%s"]);
-    assert_eq!(feed(command.arg(std::ffi::OsStr::from_bytes(b"\xff")), "").stdout_bytes, b"\xff");
+    assert_eq!(
+        feed(command.arg(std::ffi::OsStr::from_bytes(b"\xff")), "").stdout_bytes,
+        b"\xff"
+    );
 }
 
 #[test]
@@ -61,8 +88,12 @@ fn what_cannot_start_gets_the_neutral_answer() {
         let sandbox = Sandbox::new();
         python(&sandbox.bin, "python3");
         sandbox.project.script("perl", "#!/gone/perl\n");
-        sandbox.project.script("crlf.sh", "#!/bin/sh\r\nif true; then :; fi\r\n");
-        sandbox.project.script("batch.cmd", "@if exist x (echo x)\n");
+        sandbox
+            .project
+            .script("crlf.sh", "#!/bin/sh\r\nif true; then :; fi\r\n");
+        sandbox
+            .project
+            .script("batch.cmd", "@if exist x (echo x)\n");
         sandbox.project.script("foreign", b"\x7fELF\0\0\0(\n");
         assert_notice(run_text(&sandbox, "", text), why);
         assert_eq!(records(&sandbox)[0]["kind"], "could-not-start");
@@ -73,14 +104,36 @@ fn what_cannot_start_gets_the_neutral_answer() {
 fn a_session_gets_one_notice_however_many_hooks_are_dead() {
     let sandbox = Sandbox::new();
     let answers: Vec<_> = std::thread::scope(|scope| {
-        let hooks = ["./a", "./b", "./c", "./d"].map(|hook| scope.spawn(|| run(&sandbox, &[hook]).stdout));
+        let hooks =
+            ["./a", "./b", "./c", "./d"].map(|hook| scope.spawn(|| run(&sandbox, &[hook]).stdout));
         hooks.map(|hook| hook.join().unwrap()).into()
     });
-    assert_eq!(answers.iter().filter(|answer| *answer == NEUTRAL).count(), 3, "{answers:?}");
-    assert_eq!(sandbox.run_with_stdin(&["run", "./a"], payload("Stop", "one")).exits(0).stdout, "");
-    let next_session = sandbox.run_with_stdin(&["run", "./a"], payload("Stop", "two")).json();
-    assert_eq!(next_session.as_object().unwrap().keys().collect::<Vec<_>>(), ["systemMessage"]);
-    assert_eq!(records(&sandbox).iter().map(|record| record["count"].as_u64().unwrap()).sum::<u64>(), 6);
+    assert_eq!(
+        answers.iter().filter(|answer| *answer == NEUTRAL).count(),
+        3,
+        "{answers:?}"
+    );
+    assert_eq!(
+        sandbox
+            .run_with_stdin(&["run", "./a"], payload("Stop", "one"))
+            .exits(0)
+            .stdout,
+        ""
+    );
+    let next_session = sandbox
+        .run_with_stdin(&["run", "./a"], payload("Stop", "two"))
+        .json();
+    assert_eq!(
+        next_session.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["systemMessage"]
+    );
+    assert_eq!(
+        records(&sandbox)
+            .iter()
+            .map(|record| record["count"].as_u64().unwrap())
+            .sum::<u64>(),
+        6
+    );
 }
 
 #[test]
@@ -125,7 +178,11 @@ fn a_copy_in_a_state_folder_uses_that_folder() {
 #[test]
 fn help_is_the_launchers_unless_it_follows_a_program() {
     let sandbox = Sandbox::new();
-    for args in [&["run", "--help"][..], &["run", "--supervise", "-h"], &["help", "run"]] {
+    for args in [
+        &["run", "--help"][..],
+        &["run", "--supervise", "-h"],
+        &["help", "run"],
+    ] {
         sandbox.run(args).exits(0).prints("--block-as-json");
     }
     assert_eq!(run(&sandbox, &["printf", "%s", "--help"]).stdout, "--help");

@@ -57,9 +57,17 @@ fn machine() -> Sandbox {
     python(&sandbox.bin, "python3");
     python(&sandbox.bin, "py");
     sandbox.bin.script("show", SHOW);
-    sandbox.home.write(".bash_profile", "PATH=$HOME/tools:$PATH\n");
-    sandbox.home.script("tools/from-profile.sh", "#!/bin/sh\necho refused >&2; exit 2\n");
-    sandbox.home.script("tools/python3", "#!/bin/sh\necho hookwright-ok 3.13 of the start-up file\n");
+    sandbox
+        .home
+        .write(".bash_profile", "PATH=$HOME/tools:$PATH\n");
+    sandbox.home.script(
+        "tools/from-profile.sh",
+        "#!/bin/sh\necho refused >&2; exit 2\n",
+    );
+    sandbox.home.script(
+        "tools/python3",
+        "#!/bin/sh\necho hookwright-ok 3.13 of the start-up file\n",
+    );
     for (name, text) in [
         ("show", SHOW),
         ("here", "#!/bin/sh\necho here\n"),
@@ -71,7 +79,10 @@ fn machine() -> Sandbox {
         ("bare", "echo 'a\\tb' ${BASH_VERSION:+bash}\n"),
         ("crlf", "# a comment\r\nexit 2 #\r\n"),
         ("with-flag", "#!/bin/sh -e\nfalse\necho on\n"),
-        ("env-unsets", "#!/usr/bin/env -S -u SPACED sh\necho \"${SPACED-unset}\"\n"),
+        (
+            "env-unsets",
+            "#!/usr/bin/env -S -u SPACED sh\necho \"${SPACED-unset}\"\n",
+        ),
         ("env-expands", "#!/usr/bin/env -S ${PROJECT}/show a\n"),
     ] {
         sandbox.project.script(name, text);
@@ -91,8 +102,8 @@ fn assert_alike(sandbox: &Sandbox, options: &str, commands: &[&str]) {
             let real = feed(sandbox.command(&shell).args(["-c", text]), "");
             let args = format!("run {options} --dialect {dialect} -c");
             let wrapped = sandbox.run(&[args.split_whitespace().collect(), vec![*text]].concat());
-            let is_alike =
-                (real.code, &real.stdout, &real.stderr) == (wrapped.code, &wrapped.stdout, &wrapped.stderr);
+            let is_alike = (real.code, &real.stdout, &real.stderr)
+                == (wrapped.code, &wrapped.stdout, &wrapped.stderr);
             // What the shell cannot find, the launcher is there to mend or to answer for.
             if real.code != 127 && !is_alike {
                 differences.push(format!("{dialect}: {text}\n{real:?}\nwrapped: {wrapped:?}"));
@@ -106,7 +117,11 @@ fn assert_alike(sandbox: &Sandbox, options: &str, commands: &[&str]) {
 fn on_a_plain_machine() {
     let sandbox = machine();
     for text in COMMANDS {
-        assert_ne!(feed(sandbox.command("bash").args(["-c", text]), "").code, 127, "{text} compares nothing");
+        assert_ne!(
+            feed(sandbox.command("bash").args(["-c", text]), "").code,
+            127,
+            "{text} compares nothing"
+        );
     }
     assert_alike(&sandbox, "", COMMANDS);
     assert_alike(&sandbox, "", &["A+=1 ./show"]);
@@ -130,26 +145,52 @@ fn with_unusual_entries_on_path() {
         assert_alike(&sandbox, "--find python3", &["true; python3 g.py"]);
     }
     sandbox.environment.remove("PATH");
-    run_text(&sandbox, "", "printenv PWD").exits(0).prints("project");
+    run_text(&sandbox, "", "printenv PWD")
+        .exits(0)
+        .prints("project");
 }
 
 #[test]
 fn with_a_file_that_bash_reads_as_it_starts() {
     let mut sandbox = machine();
-    let start_up =
-        "PATH=$HOME/tools:$PATH\nUNEXPORTED=mine\nexport A=exported\nguard() { echo no >&2; return 2; }\n";
+    let start_up = "PATH=$HOME/tools:$PATH\nUNEXPORTED=mine\nexport A=exported\nguard() { echo no >&2; return 2; }\n";
     sandbox.set_env("BASH_ENV", sandbox.home.write("start-up", start_up));
     assert_alike(&sandbox, "", COMMANDS);
-    assert_alike(&sandbox, "", &["from-profile.sh", "guard a", "./show $UNEXPORTED", "bash from-profile.sh"]);
-    run(&sandbox, &["--needs", "guard", "--dialect", "bash", "-c", "true; guard"]).exits(2);
+    assert_alike(
+        &sandbox,
+        "",
+        &[
+            "from-profile.sh",
+            "guard a",
+            "./show $UNEXPORTED",
+            "bash from-profile.sh",
+        ],
+    );
+    run(
+        &sandbox,
+        &["--needs", "guard", "--dialect", "bash", "-c", "true; guard"],
+    )
+    .exits(2);
 
     // What is dead after the start-up too is still mended, or answered for.
-    let in_bash =
-        |options: &[&str], text| run(&sandbox, &[options, &["--dialect", "bash", "-c", text]].concat());
-    assert_eq!(in_bash(&[], "/gone/python g.py $UNEXPORTED").stdout, "py <-3> <g.py> <mine>");
+    let in_bash = |options: &[&str], text| {
+        run(
+            &sandbox,
+            &[options, &["--dialect", "bash", "-c", text]].concat(),
+        )
+    };
+    assert_eq!(
+        in_bash(&[], "/gone/python g.py $UNEXPORTED").stdout,
+        "py <-3> <g.py> <mine>"
+    );
     assert_notice(in_bash(&[], "python3 gone.py"), "gone.py does not exist");
-    in_bash(&["--on-failure", "block"], "gone").exits(2).complains("`gone` is not installed");
-    assert_eq!(in_bash(&["--needs", "gone"], "true; gone").exits(0).stdout, NEUTRAL);
+    in_bash(&["--on-failure", "block"], "gone")
+        .exits(2)
+        .complains("`gone` is not installed");
+    assert_eq!(
+        in_bash(&["--needs", "gone"], "true; gone").exits(0).stdout,
+        NEUTRAL
+    );
 }
 
 #[test]
@@ -172,12 +213,22 @@ fn a_hook_of_codexs_keeps_the_accounts_shell() {
     for name in ["zsh", "bash"] {
         let mut sandbox = Sandbox::new();
         python(&sandbox.bin, "python");
-        let account = format!("#!/bin/sh\necho \"the account's {name}\"\nexec '{}' \"$@\"\n", bash.display());
+        let account = format!(
+            "#!/bin/sh\necho \"the account's {name}\"\nexec '{}' \"$@\"\n",
+            bash.display()
+        );
         sandbox.set_env("SHELL", sandbox.home.script(name, account));
-        let file = sandbox.codex.write_json("hooks.json", &hooks("Stop", &["cat | python3 -"]));
+        let file = sandbox
+            .codex
+            .write_json("hooks.json", &hooks("Stop", &["cat | python3 -"]));
         sandbox.run(&["patch", "--yes"]).prints("repaired");
         let line = &sandbox.root.read_json(file)["hooks"]["Stop"][0]["hooks"][0]["command"];
-        let output = feed(sandbox.command("/bin/sh").args(["-c", line.as_str().unwrap()]), "");
+        let output = feed(
+            sandbox
+                .command("/bin/sh")
+                .args(["-c", line.as_str().unwrap()]),
+            "",
+        );
         assert_eq!(output.stdout, format!("the account's {name}\npython <->"));
     }
 }

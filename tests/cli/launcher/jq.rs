@@ -8,16 +8,27 @@ fn it_filters_and_never_exits_2() {
     let sandbox = Sandbox::new();
     let jq = |args: &[&str], input| sandbox.run_with_stdin(&[&["jq"], args].concat(), input);
     assert_eq!(
-        jq(&["-rc", "--arg", "k", "a", ".[$k], [4 / 2]"], "\u{feff}{\"a\":\"é\"}").exits(0).stdout,
+        jq(
+            &["-rc", "--arg", "k", "a", ".[$k], [4 / 2]"],
+            "\u{feff}{\"a\":\"é\"}"
+        )
+        .exits(0)
+        .stdout,
         "é\n[2]\n"
     );
     jq(&["-e", ".a"], "{}").exits(1);
     jq(&["-e", "empty"], "{}").exits(4);
-    jq(&["--stream", "."], "{}").exits(3).complains("--stream is not supported");
-    jq(&["input_filename"], "{}").exits(3).complains("input_filename is not defined");
+    jq(&["--stream", "."], "{}")
+        .exits(3)
+        .complains("--stream is not supported");
+    jq(&["input_filename"], "{}")
+        .exits(3)
+        .complains("input_filename is not defined");
     jq(&[".["], "{}").exits(3).complains("built-in jq");
     jq(&["."], "{").exits(5).complains("not JSON");
-    jq(&[".", "missing.json"], "").exits(5).complains("missing.json");
+    jq(&[".", "missing.json"], "")
+        .exits(5)
+        .complains("missing.json");
 }
 
 #[test]
@@ -29,7 +40,10 @@ fn an_assignment_builds_the_objects_on_its_way() {
 #[test]
 fn null_input_leaves_stdin_to_the_rest_of_the_script() {
     let output = run_text(&Sandbox::new(), "--supply jq", "jq -n 1; cat");
-    assert_eq!(output.stdout, format!("1\n{}", payload("PreToolUse", "one")));
+    assert_eq!(
+        output.stdout,
+        format!("1\n{}", payload("PreToolUse", "one"))
+    );
 }
 
 /// Each line is a filter, ` => `, and what jq prints, with a space between two results.
@@ -41,7 +55,10 @@ fn assert_answers(cases: &str) {
         let (filter, answer) = case.trim().split_once(" => ").unwrap();
         let output = sandbox.run(&["jq", "-nc", filter]);
         assert_eq!(
-            (output.code, output.stdout.trim().replace('\n', " ").as_str()),
+            (
+                output.code,
+                output.stdout.trim().replace('\n', " ").as_str()
+            ),
             (0, answer),
             "{filter}: {output:?}"
         );
@@ -148,9 +165,21 @@ fn no_filter_can_catch_a_refusal() {
         ".a?//1",
     ];
     for filter in refused {
-        for around in ["try (F) catch 1", "[(F)?]", "(F)? // 1", "{a: (F), b: empty}?", "first(try (F), 1)"] {
-            let output = sandbox.run(&["jq", "-n", &around.replace('F', filter)]).exits(3);
-            assert_eq!(output.complains("built-in jq").stdout, "", "{filter} in {around}");
+        for around in [
+            "try (F) catch 1",
+            "[(F)?]",
+            "(F)? // 1",
+            "{a: (F), b: empty}?",
+            "first(try (F), 1)",
+        ] {
+            let output = sandbox
+                .run(&["jq", "-n", &around.replace('F', filter)])
+                .exits(3);
+            assert_eq!(
+                output.complains("built-in jq").stdout,
+                "",
+                "{filter} in {around}"
+            );
         }
     }
 }
@@ -159,11 +188,20 @@ fn no_filter_can_catch_a_refusal() {
 fn input_is_read_as_jq_reads_it() {
     let sandbox = Sandbox::new();
     let jq = |flags, input: &[u8]| sandbox.run_with_stdin(&["jq", flags, "."], input);
-    assert_eq!(jq("-c", br#"{"a":1,"b":2,"a":3}1"x"[nan]"#).stdout, "{\"a\":3,\"b\":2}\n1\n\"x\"\n[null]\n");
+    assert_eq!(
+        jq("-c", br#"{"a":1,"b":2,"a":3}1"x"[nan]"#).stdout,
+        "{\"a\":3,\"b\":2}\n1\n\"x\"\n[null]\n"
+    );
     assert_eq!(jq("-aRs", b"a\xff\xe6\x97").stdout, "\"a\\ufffd\\ufffd\"\n");
     assert_eq!(jq("-R", b"a\r\n\nb").stdout, "\"a\\r\"\n\"\"\n\"b\"\n");
     assert_eq!(jq("-C", b"\"a\"").stdout, "\x1b[0;32m\"a\"\x1b[0m\n");
-    for input in ["1 # comment", "{1: 2}", "[1,]", "\"a\nb\"", &"[".repeat(20_000)] {
+    for input in [
+        "1 # comment",
+        "{1: 2}",
+        "[1,]",
+        "\"a\nb\"",
+        &"[".repeat(20_000),
+    ] {
         jq("-c", input.as_bytes()).exits(5).complains("not JSON");
     }
 }

@@ -20,7 +20,10 @@ use crate::support::{Folder, Output, PRODUCT, Sandbox, Value, feed, json};
 const NEUTRAL: &str = "{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\"}}\n";
 
 fn payload(event: &str, session: &str) -> String {
-    format!("{}\n", json!({"session_id": session, "hook_event_name": event}))
+    format!(
+        "{}\n",
+        json!({"session_id": session, "hook_event_name": event})
+    )
 }
 
 /// `hookwright run` before a tool call.
@@ -31,7 +34,10 @@ fn run(sandbox: &Sandbox, args: &[&str]) -> Output {
 /// `hookwright run` with options and a text for sh.
 fn run_text(sandbox: &Sandbox, options: &str, text: &str) -> Output {
     let options: Vec<_> = options.split_whitespace().collect();
-    run(sandbox, &[&options[..], &["--dialect", "sh", "-c", text]].concat())
+    run(
+        sandbox,
+        &[&options[..], &["--dialect", "sh", "-c", text]].concat(),
+    )
 }
 
 /// Starts a process that ignores SIGTERM and, if it is left alive, writes to descriptor 3.
@@ -40,7 +46,11 @@ const SURVIVOR: &str = "sh -c 'trap \"\" TERM; sleep 60; echo survived >&3'";
 /// Runs hookwright with descriptor 3 as a second stdout, so that the call lasts as long as any descendant does.
 fn run_to_the_last_descendant(sandbox: &Sandbox, args: &[&str]) -> Output {
     let mut sh = sandbox.command("/bin/sh");
-    feed(sh.args(["-c", r#"exec "$0" "$@" 3>&1"#, PRODUCT]).args(args), payload("PreToolUse", "one"))
+    feed(
+        sh.args(["-c", r#"exec "$0" "$@" 3>&1"#, PRODUCT])
+            .args(args),
+        payload("PreToolUse", "one"),
+    )
 }
 
 /// A runtime that passes its probe, counts it in `~/probes`, and otherwise prints `tag` and its arguments.
@@ -60,7 +70,9 @@ fn python(folder: &Folder, name: &str) {
 
 /// What the Microsoft Store's alias does without a terminal.
 fn store_alias(sandbox: &Sandbox, name: &str) {
-    sandbox.bin.script(name, "#!/bin/sh\necho alias >> \"$HOME/probes\"\nexit 49\n");
+    sandbox
+        .bin
+        .script(name, "#!/bin/sh\necho alias >> \"$HOME/probes\"\nexit 49\n");
 }
 
 /// Asserts the neutral answer with a notice, and gives the notice.
@@ -69,7 +81,11 @@ fn notice(output: Output) -> String {
     let output = output.exits(0);
     let answer = output.json();
     assert_eq!(output.stderr, "");
-    assert_eq!(answer["hookSpecificOutput"], json!({"hookEventName": "PreToolUse"}), "{output:?}");
+    assert_eq!(
+        answer["hookSpecificOutput"],
+        json!({"hookEventName": "PreToolUse"}),
+        "{output:?}"
+    );
     assert_eq!(answer.as_object().unwrap().len(), 2, "{output:?}");
     answer["systemMessage"].as_str().unwrap().to_owned()
 }

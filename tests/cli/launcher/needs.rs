@@ -10,16 +10,29 @@ fn a_needed_runtime_works_under_its_very_name() {
     python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/node");
     python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/npx");
     let needs = "--needs python --needs python3.11 --needs py --needs node";
-    let output = run_text(&sandbox, needs, "python 'a b'; python3.11 c; py -3 d; node e; npx f");
-    assert_eq!(output.stdout, "python3 <a b>python3 <c>python3 <d>node <e>npx <f>");
+    let output = run_text(
+        &sandbox,
+        needs,
+        "python 'a b'; python3.11 c; py -3 d; node e; npx f",
+    );
+    assert_eq!(
+        output.stdout,
+        "python3 <a b>python3 <c>python3 <d>node <e>npx <f>"
+    );
 }
 
 #[test]
 fn a_needed_program_is_found_off_path() {
     let sandbox = Sandbox::new();
-    assert_notice(run_text(&sandbox, "--needs bun", "bun x | cat"), "`bun` is not installed");
+    assert_notice(
+        run_text(&sandbox, "--needs bun", "bun x | cat"),
+        "`bun` is not installed",
+    );
     python(&sandbox.home, ".bun/bin/bun");
-    assert_eq!(run_text(&sandbox, "--needs bun", "bun x | cat").stdout, "bun <x>");
+    assert_eq!(
+        run_text(&sandbox, "--needs bun", "bun x | cat").stdout,
+        "bun <x>"
+    );
 }
 
 #[test]
@@ -27,7 +40,10 @@ fn a_needed_file_is_looked_for_after_expansion() {
     let sandbox = Sandbox::new();
     let needs = "--needs ~/a --needs ~24HOME/a --needs ${HOME}/b";
     sandbox.home.write("a", "");
-    assert_notice(run_text(&sandbox, needs, "echo ran"), "Jo Doe/b does not exist");
+    assert_notice(
+        run_text(&sandbox, needs, "echo ran"),
+        "Jo Doe/b does not exist",
+    );
     sandbox.home.write("b", "");
     assert_eq!(run_text(&sandbox, needs, "echo ran").stdout, "ran\n");
 }
@@ -35,11 +51,19 @@ fn a_needed_file_is_looked_for_after_expansion() {
 #[test]
 fn python3_is_supplied_to_a_script() {
     let sandbox = Sandbox::new();
-    sandbox.project.script("x.sh", "#!/bin/sh\npython3 a; python b\n");
+    sandbox
+        .project
+        .script("x.sh", "#!/bin/sh\npython3 a; python b\n");
     store_alias(&sandbox, "python3");
-    assert_notice(run_text(&sandbox, "--supply python3", "./x.sh"), "no working Python");
+    assert_notice(
+        run_text(&sandbox, "--supply python3", "./x.sh"),
+        "no working Python",
+    );
     python(&sandbox.bin, "py");
-    assert_eq!(run_text(&sandbox, "--supply python3", "./x.sh").stdout, "py <-3> <a>py <-3> <b>");
+    assert_eq!(
+        run_text(&sandbox, "--supply python3", "./x.sh").stdout,
+        "py <-3> <a>py <-3> <b>"
+    );
 }
 
 #[test]
@@ -55,21 +79,36 @@ fn nothing_is_supplied_that_the_machine_has() {
 fn jq_is_supplied_even_when_the_state_folder_cannot_be_written() {
     let mut sandbox = Sandbox::new();
     let text = "cat | jq -r .hook_event_name";
-    assert_eq!(run_text(&sandbox, "--supply jq", text).stdout, "PreToolUse\n");
-    sandbox.set_env("HOOKWRIGHT_HOME", sandbox.home.write("a file", "").join("state"));
-    assert_eq!(run_text(&sandbox, "--supply jq", text).stdout, "PreToolUse\n");
+    assert_eq!(
+        run_text(&sandbox, "--supply jq", text).stdout,
+        "PreToolUse\n"
+    );
+    sandbox.set_env(
+        "HOOKWRIGHT_HOME",
+        sandbox.home.write("a file", "").join("state"),
+    );
+    assert_eq!(
+        run_text(&sandbox, "--supply jq", text).stdout,
+        "PreToolUse\n"
+    );
 }
 
 #[test]
 fn find_makes_a_name_work_and_never_keeps_the_hook_from_starting() {
     let sandbox = Sandbox::new();
-    let (find, text) = ("--find python3 --find node --find bun", "python3 a; node b; bun c; exit 2");
+    let (find, text) = (
+        "--find python3 --find node --find bun",
+        "python3 a; node b; bun c; exit 2",
+    );
     store_alias(&sandbox, "python3");
     assert_eq!(run_text(&sandbox, find, text).exits(2).stdout, "");
     python(&sandbox.bin, "python");
     python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/node");
     python(&sandbox.home, ".bun/bin/bun");
-    assert_eq!(run_text(&sandbox, find, text).exits(2).stdout, "python <a>node <b>bun <c>");
+    assert_eq!(
+        run_text(&sandbox, find, text).exits(2).stdout,
+        "python <a>node <b>bun <c>"
+    );
 }
 
 #[test]
@@ -78,5 +117,7 @@ fn a_hook_starts_where_no_shim_can_be_written() {
     let file = sandbox.home.write("a file", "");
     sandbox.set_env("HOOKWRIGHT_HOME", file.join("state"));
     sandbox.set_env("TMPDIR", file.join("tmp"));
-    run_text(&sandbox, "--supply jq", "echo no >&2; exit 2").exits(2).complains("no");
+    run_text(&sandbox, "--supply jq", "echo no >&2; exit 2")
+        .exits(2)
+        .complains("no");
 }

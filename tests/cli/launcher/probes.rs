@@ -6,7 +6,10 @@ use crate::support::hooks;
 /// A `python3` that does `trouble` when probed while `~/short` exists, and otherwise refuses the call.
 fn troubled_python(folder: &Folder, name: &str, trouble: &str) {
     let probed = format!("if [ -e \"$HOME/short\" ]; then {trouble}; fi; echo hookwright-ok 3.12");
-    folder.script(name, format!("#!/bin/sh\ncase \"$*\" in *-ok*) {probed} ;; *) exit 2 ;; esac\n"));
+    folder.script(
+        name,
+        format!("#!/bin/sh\ncase \"$*\" in *-ok*) {probed} ;; *) exit 2 ;; esac\n"),
+    );
 }
 
 fn short_of_resources() -> Sandbox {
@@ -29,17 +32,28 @@ fn a_shortage_is_neither_cached_nor_reported_and_changes_no_runtime() {
         let sandbox = short_of_resources();
         troubled_python(&sandbox.bin, "python3", trouble);
         python(&sandbox.bin, "python");
-        let settings =
-            sandbox.user_settings(&hooks("PreToolUse", &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#]));
+        let settings = sandbox.user_settings(&hooks(
+            "PreToolUse",
+            &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#],
+        ));
         let before = sandbox.home.read(&settings);
-        assert_eq!(sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"], json!([]));
+        assert_eq!(
+            sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"],
+            json!([])
+        );
         sandbox.run(&["heal"]).exits(0);
         assert_eq!(sandbox.home.read(&settings), before, "{trouble}");
         run_text(&sandbox, "", "python3 g.py").exits(2);
         run_text(&sandbox, "--supply python3", "true; python3 g.py").exits(2);
         sandbox.home.remove("short");
         run_text(&sandbox, "", "python3 g.py").exits(2);
-        assert!(!sandbox.home.read(".hookwright/probes.json").contains("fails"), "{trouble}");
+        assert!(
+            !sandbox
+                .home
+                .read(".hookwright/probes.json")
+                .contains("fails"),
+            "{trouble}"
+        );
     }
 }
 
@@ -49,11 +63,20 @@ fn the_only_runtime_is_started_even_if_its_probe_times_out() {
     sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", "0.2");
     troubled_python(&sandbox.bin, "python3", "sleep 600");
     troubled_python(&sandbox.bin, "bash", "sleep 600");
-    sandbox.user_settings(&hooks("PreToolUse", &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#]));
-    assert_eq!(sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"], json!([]));
+    sandbox.user_settings(&hooks(
+        "PreToolUse",
+        &[r#"python3 "$CLAUDE_PROJECT_DIR/g.py""#],
+    ));
+    assert_eq!(
+        sandbox.run(&["patch", "--format", "json"]).exits(0).json()["findings"],
+        json!([])
+    );
     run_text(&sandbox, "", "python3 g.py").exits(2);
     run_text(&sandbox, "--needs python3", "true; python3 g.py").exits(2);
-    sandbox.bin.script("bash", "#!/bin/sh\ncase \"$*\" in *ok*) sleep 600 ;; esac\nexit 2\n");
+    sandbox.bin.script(
+        "bash",
+        "#!/bin/sh\ncase \"$*\" in *ok*) sleep 600 ;; esac\nexit 2\n",
+    );
     run(&sandbox, &["--dialect", "bash", "-c", "true; true"]).exits(2);
 }
 
@@ -86,7 +109,10 @@ fn a_probe_never_lets_python_install_itself() {
     for name in ["py", "python", "python3"] {
         sandbox.bin.script(name, manager);
     }
-    sandbox.run(&["which", "python3"]).exits(1).prints("No runtimes are installed");
+    sandbox
+        .run(&["which", "python3"])
+        .exits(1)
+        .prints("No runtimes are installed");
     assert!(!sandbox.home.join("downloaded").exists());
 }
 
@@ -95,8 +121,14 @@ fn a_program_in_a_relative_entry_of_path_is_neither_started_nor_called_missing()
     let mut sandbox = Sandbox::new();
     python(&sandbox.project, "venv/bin/python3");
     python(&sandbox.home, "tools/guard");
-    sandbox.set_env("PATH", format!("venv/bin:~/tools:{}", sandbox.bin.display()));
+    sandbox.set_env(
+        "PATH",
+        format!("venv/bin:~/tools:{}", sandbox.bin.display()),
+    );
     sandbox.user_settings(&hooks("PreToolUse", &["python3 -", "bash -c guard"]));
-    assert_eq!(sandbox.run(&["status", "--format", "json"]).exits(0).json()["findings"], json!([]));
+    assert_eq!(
+        sandbox.run(&["status", "--format", "json"]).exits(0).json()["findings"],
+        json!([])
+    );
     assert!(!sandbox.home.join("probes").exists());
 }

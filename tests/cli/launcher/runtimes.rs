@@ -11,10 +11,14 @@ fn with_guard() -> Sandbox {
 #[test]
 fn python_is_tried_as_py_then_python3_then_python() {
     let sandbox = with_guard();
-    ["py", "python3", "python"].iter().for_each(|name| python(&sandbox.bin, name));
-    for (name, started) in
-        [("py", "py <-3> <./g.py>"), ("python3", "python3 <./g.py>"), ("python", "python <./g.py>")]
-    {
+    ["py", "python3", "python"]
+        .iter()
+        .for_each(|name| python(&sandbox.bin, name));
+    for (name, started) in [
+        ("py", "py <-3> <./g.py>"),
+        ("python3", "python3 <./g.py>"),
+        ("python", "python <./g.py>"),
+    ] {
         assert_eq!(run(&sandbox, &["./g.py"]).stdout, started);
         sandbox.bin.remove(name);
     }
@@ -35,7 +39,11 @@ fn a_candidate_must_print_the_marker_and_exit_0() {
         sandbox.bin.script("py", impostor);
         sandbox.bin.script("python3", impostor);
         python(&sandbox.bin, "python");
-        assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>", "{impostor}");
+        assert_eq!(
+            run_text(&sandbox, "", "python3 g.py").stdout,
+            "python <g.py>",
+            "{impostor}"
+        );
     }
 }
 
@@ -47,7 +55,10 @@ fn a_name_or_pinned_path_is_kept_if_it_works_and_replaced_if_not() {
     runtime(&sandbox.bin, "nodejs", "nodejs", "20.1.0");
     for (text, started) in [
         ("venv/python g.py", "python <g.py>"),
-        ("/gone/bin/python -I -X utf8 g.py a", "python3 <-I> <-X> <utf8> <g.py> <a>"),
+        (
+            "/gone/bin/python -I -X utf8 g.py a",
+            "python3 <-I> <-X> <utf8> <g.py> <a>",
+        ),
         ("python3.11 g.py", "python3 <g.py>"),
         ("py -3 g.py", "python3 <g.py>"),
         ("/gone/bin/node -e 1", "nodejs <-e> <1>"),
@@ -55,14 +66,20 @@ fn a_name_or_pinned_path_is_kept_if_it_works_and_replaced_if_not() {
         assert_eq!(run_text(&sandbox, "", text).stdout, started);
     }
     python(&sandbox.bin, "py");
-    assert_eq!(run_text(&sandbox, "", "py -3.11 g.py").stdout, "py <-3.11> <g.py>");
+    assert_eq!(
+        run_text(&sandbox, "", "py -3.11 g.py").stdout,
+        "py <-3.11> <g.py>"
+    );
 }
 
 #[test]
 fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
     let sandbox = Sandbox::new();
-    ["python3", "node", "bash", "pwsh", "ruby"].iter().for_each(|name| python(&sandbox.bin, name));
-    let powershell = "pwsh <-NoLogo> <-NoProfile> <-NonInteractive> <-ExecutionPolicy> <Bypass> <-File>";
+    ["python3", "node", "bash", "pwsh", "ruby"]
+        .iter()
+        .for_each(|name| python(&sandbox.bin, name));
+    let powershell =
+        "pwsh <-NoLogo> <-NoProfile> <-NonInteractive> <-ExecutionPolicy> <Bypass> <-File>";
     for (file, content, started) in [
         ("./a.sh", "\u{feff}#!/usr/bin/env python3\r\n", "python3"),
         ("./b", "#!/gone/python3.9 -u\n", "python3 <-u>"),
@@ -74,7 +91,10 @@ fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
         ("./h.ps1", "", powershell),
     ] {
         sandbox.project.write(file, content);
-        assert_eq!(run(&sandbox, &[file, "x y"]).stdout, format!("{started} <{file}> <x y>"));
+        assert_eq!(
+            run(&sandbox, &[file, "x y"]).stdout,
+            format!("{started} <{file}> <x y>")
+        );
     }
 }
 
@@ -92,7 +112,11 @@ fn version_managers_and_install_folders_are_searched() {
     ] {
         let (sandbox, name) = (Sandbox::new(), place.rsplit('/').next().unwrap());
         python(&sandbox.home, place);
-        assert_eq!(run(&sandbox, &[name, "-V"]).stdout, format!("{name} <-V>"), "{place}");
+        assert_eq!(
+            run(&sandbox, &[name, "-V"]).stdout,
+            format!("{name} <-V>"),
+            "{place}"
+        );
     }
 }
 
@@ -100,7 +124,12 @@ fn version_managers_and_install_folders_are_searched() {
 fn nvms_default_wins_and_otherwise_the_newest() {
     let sandbox = Sandbox::new();
     for version in ["9.0.0", "18.2.0", "20.1.0"] {
-        runtime(&sandbox.home, &format!(".nvm/versions/node/v{version}/bin/node"), version, version);
+        runtime(
+            &sandbox.home,
+            &format!(".nvm/versions/node/v{version}/bin/node"),
+            version,
+            version,
+        );
     }
     assert_eq!(run(&sandbox, &["node", "-"]).stdout, "20.1.0 <->");
     sandbox.home.write(".nvm/alias/default", "18\n");
@@ -112,14 +141,28 @@ fn a_range_narrows_the_choice_of_python() {
     let sandbox = with_guard();
     runtime(&sandbox.bin, "python3", "old", "3.9.18");
     runtime(&sandbox.bin, "python3.12", "new", "3.12.1");
-    assert_eq!(run_text(&sandbox, "--python >=3.10", "python3 g.py").stdout, "new <g.py>");
-    assert_eq!(run_text(&sandbox, "--python >=3.10", "cd . && python3 g.py").stdout, "new <g.py>");
-    assert_notice(run_text(&sandbox, "--python >=3.13", "python3 g.py"), "no working Python >=3.13");
+    assert_eq!(
+        run_text(&sandbox, "--python >=3.10", "python3 g.py").stdout,
+        "new <g.py>"
+    );
+    assert_eq!(
+        run_text(&sandbox, "--python >=3.10", "cd . && python3 g.py").stdout,
+        "new <g.py>"
+    );
+    assert_notice(
+        run_text(&sandbox, "--python >=3.13", "python3 g.py"),
+        "no working Python >=3.13",
+    );
 }
 
 #[test]
 fn a_variable_overrides_each_choice() {
-    for (name, variable) in [("python3", "PYTHON"), ("node", "NODE"), ("bash", "BASH"), ("pwsh", "PWSH")] {
+    for (name, variable) in [
+        ("python3", "PYTHON"),
+        ("node", "NODE"),
+        ("bash", "BASH"),
+        ("pwsh", "PWSH"),
+    ] {
         let mut sandbox = Sandbox::new();
         python(&sandbox.bin, name);
         python(&sandbox.home, "mine");
@@ -134,7 +177,11 @@ fn a_stand_in_never_comes_from_the_working_directory() {
     python(&sandbox.project, "python3");
     sandbox.set_env("PATH", format!(".::{}", sandbox.bin.display()));
     assert_notice(run_text(&sandbox, "", "python g.py"), "no working Python");
-    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python3 <g.py>", "as the shell has it");
+    assert_eq!(
+        run_text(&sandbox, "", "python3 g.py").stdout,
+        "python3 <g.py>",
+        "as the shell has it"
+    );
     assert!(!sandbox.home.join("probes").exists());
 }
 
@@ -143,12 +190,22 @@ fn a_runtime_that_works_only_in_the_project_is_kept_there() {
     let sandbox = with_guard();
     python(&sandbox.bin, "python");
     python(&sandbox.home, "versions/chosen");
-    let shim = "#!/bin/sh\n[ -e .python-version ] && exec \"$HOME/versions/chosen\" \"$@\"\nexit 127\n";
+    let shim =
+        "#!/bin/sh\n[ -e .python-version ] && exec \"$HOME/versions/chosen\" \"$@\"\nexit 127\n";
     sandbox.bin.script("python3", shim);
-    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>");
+    assert_eq!(
+        run_text(&sandbox, "", "python3 g.py").stdout,
+        "python <g.py>"
+    );
     sandbox.project.write(".python-version", "3.12\n");
-    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "chosen <g.py>");
-    assert_eq!(run_text(&sandbox, "--supply python3", "true; python3 g.py").stdout, "chosen <g.py>");
+    assert_eq!(
+        run_text(&sandbox, "", "python3 g.py").stdout,
+        "chosen <g.py>"
+    );
+    assert_eq!(
+        run_text(&sandbox, "--supply python3", "true; python3 g.py").stdout,
+        "chosen <g.py>"
+    );
 }
 
 #[test]
@@ -156,25 +213,41 @@ fn a_bare_argument_keeps_its_meaning_when_one_powershell_stands_in_for_the_other
     let mut sandbox = Sandbox::new();
     python(&sandbox.bin, "pwsh");
     let started = |sandbox: &Sandbox, text| run_text(sandbox, "", text).stdout;
-    assert_eq!(started(&sandbox, "pwsh -nop a.ps1 -c b -f c"), "pwsh <-nop> <a.ps1> <-c> <b> <-f> <c>");
+    assert_eq!(
+        started(&sandbox, "pwsh -nop a.ps1 -c b -f c"),
+        "pwsh <-nop> <a.ps1> <-c> <b> <-f> <c>"
+    );
     let swapped = started(&sandbox, "powershell -ep Bypass Get-Date");
-    assert!(swapped.starts_with("pwsh <-ep> <Bypass> <-Command> <Get-Date>"), "{swapped}");
-    assert_eq!(started(&sandbox, "powershell -enc QQA="), "pwsh <-enc> <QQA=>");
+    assert!(
+        swapped.starts_with("pwsh <-ep> <Bypass> <-Command> <Get-Date>"),
+        "{swapped}"
+    );
+    assert_eq!(
+        started(&sandbox, "powershell -enc QQA="),
+        "pwsh <-enc> <QQA=>"
+    );
     python(&sandbox.home, "powershell");
     sandbox.set_env("HOOKWRIGHT_PWSH", sandbox.home.join("powershell"));
-    assert_eq!(started(&sandbox, "pwsh -w Hidden a.ps1 b"), "powershell <-w> <Hidden> <-File> <a.ps1> <b>");
+    assert_eq!(
+        started(&sandbox, "pwsh -w Hidden a.ps1 b"),
+        "powershell <-w> <Hidden> <-File> <a.ps1> <b>"
+    );
 }
 
 #[test]
 fn a_bash_must_prove_that_it_sees_the_script() {
     let silent = "#!/bin/sh\n";
-    let elsewhere = "#!/bin/sh\ncase $HOOKWRIGHT_SEE in *.sh) exit 1 ;; esac\necho hookwright-ok 5.1\n";
+    let elsewhere =
+        "#!/bin/sh\ncase $HOOKWRIGHT_SEE in *.sh) exit 1 ;; esac\necho hookwright-ok 5.1\n";
     for wsl in [silent, elsewhere] {
         let sandbox = Sandbox::new();
         sandbox.project.write("x.sh", "");
         sandbox.bin.script("bash", wsl);
         runtime(&sandbox.system, "usr/bin/bash", "real", "5.2");
-        assert_eq!(run_text(&sandbox, "", "bash -eu x.sh").stdout, "real <-eu> <x.sh>");
+        assert_eq!(
+            run_text(&sandbox, "", "bash -eu x.sh").stdout,
+            "real <-eu> <x.sh>"
+        );
     }
 }
 
@@ -184,11 +257,17 @@ fn a_warm_call_probes_nothing_until_a_file_changes() {
     store_alias(&sandbox, "python3");
     python(&sandbox.bin, "python");
     for _ in 0..3 {
-        assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python <g.py>");
+        assert_eq!(
+            run_text(&sandbox, "", "python3 g.py").stdout,
+            "python <g.py>"
+        );
     }
     assert_eq!(sandbox.home.read("probes"), "alias\npython\n");
     python(&sandbox.bin, "python3");
-    assert_eq!(run_text(&sandbox, "", "python3 g.py").stdout, "python3 <g.py>");
+    assert_eq!(
+        run_text(&sandbox, "", "python3 g.py").stdout,
+        "python3 <g.py>"
+    );
 }
 
 #[test]
@@ -196,11 +275,16 @@ fn a_hanging_candidate_is_killed_with_its_children_and_remembered() {
     let mut sandbox = with_guard();
     python(&sandbox.bin, "python3");
     run(&sandbox, &["./g.py"]).prints("python3");
-    sandbox.bin.script("py", format!("#!/bin/sh\ntrap '' TERM\n{SURVIVOR}\n"));
+    sandbox
+        .bin
+        .script("py", format!("#!/bin/sh\ntrap '' TERM\n{SURVIVOR}\n"));
     // A second probe of `py` would get the whole minute, and its child would then survive.
     for seconds in ["1", "90"] {
         sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", seconds);
-        assert_eq!(run_to_the_last_descendant(&sandbox, &["run", "./g.py"]).stdout, "python3 <./g.py>");
+        assert_eq!(
+            run_to_the_last_descendant(&sandbox, &["run", "./g.py"]).stdout,
+            "python3 <./g.py>"
+        );
     }
 }
 
@@ -221,9 +305,10 @@ fn hooks_that_probe_at_the_same_time_keep_each_others_answers() {
     python(&sandbox.bin, "node");
     // While it is probed, another launcher learns about node.
     let meanwhile = format!("'{PRODUCT}' run node - >/dev/null");
-    sandbox
-        .bin
-        .script("python3", format!("#!/bin/sh\n[ $1 = -E ] && {meanwhile}\necho hookwright-ok 3.12\n"));
+    sandbox.bin.script(
+        "python3",
+        format!("#!/bin/sh\n[ $1 = -E ] && {meanwhile}\necho hookwright-ok 3.12\n"),
+    );
     run(&sandbox, &["python3", "g.py"]).exits(0);
     assert_eq!(sandbox.home.read("probes"), "node\n");
     run(&sandbox, &["node", "-"]).prints("node");

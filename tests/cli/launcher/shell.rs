@@ -17,17 +17,28 @@ fn with_both_dialects() -> Sandbox {
 
 #[test]
 fn the_default_is_bash_and_its_streams_and_code_come_through() {
-    let text = r#"[[ $BASH_VERSION ]] && cat; echo "$NO_COLOR $PAGER $GIT_PAGER $TERM" >&2; exit 2"#;
-    let output = with_both_dialects().run_with_stdin(&["shell", "-c", text], b"\xff\x1b[1m").exits(2);
-    assert_eq!((&*output.stdout_bytes, &*output.stderr), (&b"\xff\x1b[1m"[..], "1 cat cat dumb\n"));
+    let text =
+        r#"[[ $BASH_VERSION ]] && cat; echo "$NO_COLOR $PAGER $GIT_PAGER $TERM" >&2; exit 2"#;
+    let output = with_both_dialects()
+        .run_with_stdin(&["shell", "-c", text], b"\xff\x1b[1m")
+        .exits(2);
+    assert_eq!(
+        (&*output.stdout_bytes, &*output.stderr),
+        (&b"\xff\x1b[1m"[..], "1 cat cat dumb\n")
+    );
 }
 
 #[test]
 fn powershell_gets_one_argument_and_no_term() {
-    let output = with_both_dialects().run(&["shell", "--dialect", "pwsh", "-c", "echo $NO_COLOR"]).exits(0);
+    let output = with_both_dialects()
+        .run(&["shell", "--dialect", "pwsh", "-c", "echo $NO_COLOR"])
+        .exits(0);
     assert_eq!(
         (&*output.stdout, &*output.stderr),
-        ("1\n", "TERM= -NoLogo -NoProfile -NonInteractive -Command 5\n")
+        (
+            "1\n",
+            "TERM= -NoLogo -NoProfile -NonInteractive -Command 5\n"
+        )
     );
 }
 
@@ -35,12 +46,36 @@ fn powershell_gets_one_argument_and_no_term() {
 fn both_dialects_share_the_time_limit_and_the_output_cap() {
     let sandbox = with_both_dialects();
     for dialect in ["bash", "pwsh"] {
-        let args = ["shell", "--dialect", dialect, "--timeout", "0.5", "-c", SURVIVOR];
+        let args = [
+            "shell",
+            "--dialect",
+            dialect,
+            "--timeout",
+            "0.5",
+            "-c",
+            SURVIVOR,
+        ];
         let output = run_to_the_last_descendant(&sandbox, &args);
-        assert_eq!(output.exits(124).complains("stopped after 0.5 s").stdout, "");
-        let output =
-            sandbox.run(&["shell", "--dialect", dialect, "--max-output", "4", "-c", "echo 123456789"]);
-        assert_eq!(output.exits(0).complains("the last 6 bytes of stdout").stdout, "1234");
+        assert_eq!(
+            output.exits(124).complains("stopped after 0.5 s").stdout,
+            ""
+        );
+        let output = sandbox.run(&[
+            "shell",
+            "--dialect",
+            dialect,
+            "--max-output",
+            "4",
+            "-c",
+            "echo 123456789",
+        ]);
+        assert_eq!(
+            output
+                .exits(0)
+                .complains("the last 6 bytes of stdout")
+                .stdout,
+            "1234"
+        );
     }
 }
 
@@ -49,25 +84,55 @@ fn the_description_names_the_program_that_will_run() {
     let sandbox = with_both_dialects();
     for (dialect, name) in [("bash", "bash"), ("pwsh", "PowerShell")] {
         let program = sandbox.bin.join(dialect).display().to_string();
-        let text = sandbox.run(&["shell", "--describe", "--dialect", dialect]).exits(0);
+        let text = sandbox
+            .run(&["shell", "--describe", "--dialect", dialect])
+            .exits(0);
         let text = text.prints(&format!("run in {name} ({program})")).stdout;
-        let json = sandbox.run(&["shell", "--describe", "--dialect", dialect, "--format", "json"]).json();
+        let json = sandbox
+            .run(&[
+                "shell",
+                "--describe",
+                "--dialect",
+                dialect,
+                "--format",
+                "json",
+            ])
+            .json();
         assert_eq!(
             [&json["dialect"], &json["program"], &json["description"]],
             [dialect, &program, text.trim_end()]
         );
     }
-    assert_eq!(sandbox.run(&["shell", "--describe", "--format", "json"]).json()["dialect"], "bash");
+    assert_eq!(
+        sandbox
+            .run(&["shell", "--describe", "--format", "json"])
+            .json()["dialect"],
+        "bash"
+    );
     sandbox.bin.remove("pwsh");
-    sandbox.run(&["shell", "--describe", "--dialect", "pwsh"]).prints("not installed");
+    sandbox
+        .run(&["shell", "--describe", "--dialect", "pwsh"])
+        .prints("not installed");
 }
 
 #[test]
 fn a_shell_that_cannot_start_is_exit_3() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["shell", "--dialect", "pwsh", "-c", "1"]).exits(3).complains("cannot start pwsh");
-    sandbox.run(&["shell", "--dialect", "cmd", "-c", "1"]).exits(3).complains("only on Windows");
-    sandbox.run(&["shell", "--dialect", "fish", "-c", "1"]).exits(3).complains("sh, bash, pwsh, cmd");
-    sandbox.run(&["shell", "--timeout", "0", "-c", "1"]).exits(3).complains("above 0");
+    sandbox
+        .run(&["shell", "--dialect", "pwsh", "-c", "1"])
+        .exits(3)
+        .complains("cannot start pwsh");
+    sandbox
+        .run(&["shell", "--dialect", "cmd", "-c", "1"])
+        .exits(3)
+        .complains("only on Windows");
+    sandbox
+        .run(&["shell", "--dialect", "fish", "-c", "1"])
+        .exits(3)
+        .complains("sh, bash, pwsh, cmd");
+    sandbox
+        .run(&["shell", "--timeout", "0", "-c", "1"])
+        .exits(3)
+        .complains("above 0");
     sandbox.run(&["shell"]).exits(3).complains("--describe");
 }

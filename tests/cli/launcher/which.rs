@@ -4,7 +4,9 @@ use super::*;
 
 /// Each candidate's file name and status.
 fn fates(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
-    let json = sandbox.run(&[&["which", "--format", "json"], args].concat()).json();
+    let json = sandbox
+        .run(&[&["which", "--format", "json"], args].concat())
+        .json();
     let fate = |row: &Value| {
         format!(
             "{} {}",
@@ -12,25 +14,43 @@ fn fates(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
             row["status"].as_str().unwrap()
         )
     };
-    json["programs"][0]["candidates"].as_array().unwrap().iter().map(fate).collect()
+    json["programs"][0]["candidates"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(fate)
+        .collect()
 }
 
 #[test]
 fn each_candidate_is_shown_with_its_reason() {
     let sandbox = Sandbox::new();
-    sandbox.bin.script("py", "#!/bin/sh\nprintf 'not \\033[1mfound' >&2; exit 49\n");
+    sandbox
+        .bin
+        .script("py", "#!/bin/sh\nprintf 'not \\033[1mfound' >&2; exit 49\n");
     runtime(&sandbox.bin, "python3", "old", "3.9.18");
     python(&sandbox.bin, "python");
     python(&sandbox.home, ".pyenv/versions/3.12.1/bin/python3");
     let range = ["--python", ">=3.10"];
     assert_eq!(
         fates(&sandbox, &range),
-        ["py unusable", "python3 unusable", "python chosen", "python3 spare"]
+        [
+            "py unusable",
+            "python3 unusable",
+            "python chosen",
+            "python3 spare"
+        ]
     );
     let text = sandbox.run(&[&["which"], &range[..]].concat()).exits(0);
-    let text = text.prints("exits with code 49 and says").prints("is Python 3.9.18, and >=3.10 is wanted");
+    let text = text
+        .prints("exits with code 49 and says")
+        .prints("is Python 3.9.18, and >=3.10 is wanted");
     assert!(
-        !text.prints("(3.12.1, install-folder) works, but").prints("node: not found").stdout.contains('\x1b')
+        !text
+            .prints("(3.12.1, install-folder) works, but")
+            .prints("node: not found")
+            .stdout
+            .contains('\x1b')
     );
 }
 
@@ -38,10 +58,20 @@ fn each_candidate_is_shown_with_its_reason() {
 fn it_agrees_with_run_on_every_name() {
     let sandbox = Sandbox::new();
     store_alias(&sandbox, "python3");
-    ["py", "python"].iter().for_each(|name| python(&sandbox.bin, name));
-    for (name, started) in [("python3", "py <-3>"), ("python", "python"), ("python3.11", "py <-3>")] {
+    ["py", "python"]
+        .iter()
+        .for_each(|name| python(&sandbox.bin, name));
+    for (name, started) in [
+        ("python3", "py <-3>"),
+        ("python", "python"),
+        ("python3.11", "py <-3>"),
+    ] {
         assert_eq!(run(&sandbox, &[name, "-"]).stdout, format!("{started} <->"));
-        let first_line = format!("python: {}/{}\n", sandbox.bin.display(), started.replace(['<', '>'], ""));
+        let first_line = format!(
+            "python: {}/{}\n",
+            sandbox.bin.display(),
+            started.replace(['<', '>'], "")
+        );
         sandbox.run(&["which", name]).exits(0).prints(&first_line);
     }
 }
@@ -49,8 +79,14 @@ fn it_agrees_with_run_on_every_name() {
 #[test]
 fn it_probes_afresh_and_tells_the_launcher() {
     let sandbox = Sandbox::new();
-    sandbox.bin.script("node", "#!/bin/sh\n[ -e \"$HOME/mended\" ] && echo v20.1.0\n");
-    sandbox.run(&["which", "node"]).exits(1).prints("HOOKWRIGHT_NODE");
+    sandbox.bin.script(
+        "node",
+        "#!/bin/sh\n[ -e \"$HOME/mended\" ] && echo v20.1.0\n",
+    );
+    sandbox
+        .run(&["which", "node"])
+        .exits(1)
+        .prints("HOOKWRIGHT_NODE");
     assert!(!sandbox.home.join(".hookwright").exists());
     notice(run(&sandbox, &["node", "-"]));
     sandbox.home.write("mended", "");
@@ -63,11 +99,26 @@ fn it_probes_afresh_and_tells_the_launcher() {
 fn it_starts_nothing_in_the_project_and_no_other_tool() {
     let mut sandbox = Sandbox::new();
     python(&sandbox.project, "bin/python3");
-    sandbox.home.script(".bun/bin/bun", "#!/bin/sh\ntouch \"$HOME/probes\"\n");
-    sandbox.set_env("PATH", format!("{}/bin:{}", sandbox.project.display(), sandbox.bin.display()));
+    sandbox
+        .home
+        .script(".bun/bin/bun", "#!/bin/sh\ntouch \"$HOME/probes\"\n");
+    sandbox.set_env(
+        "PATH",
+        format!(
+            "{}/bin:{}",
+            sandbox.project.display(),
+            sandbox.bin.display()
+        ),
+    );
     sandbox.run(&["which", "python3"]).exits(1);
-    sandbox.run(&["which", "bin/python3"]).exits(3).complains("not a path");
-    sandbox.run(&["which", "bun"]).exits(0).prints(".bun/bin/bun (install-folder)");
+    sandbox
+        .run(&["which", "bin/python3"])
+        .exits(3)
+        .complains("not a path");
+    sandbox
+        .run(&["which", "bun"])
+        .exits(0)
+        .prints(".bun/bin/bun (install-folder)");
     sandbox.run(&["which", "jq"]).exits(1).prints("--supply jq");
     assert!(!sandbox.home.join("probes").exists());
 }
@@ -77,7 +128,10 @@ fn it_starts_nothing_in_a_plugin_whose_folder_is_on_path() {
     let mut sandbox = Sandbox::new();
     let plugin = sandbox.claude_plugin("tools", &json!({"hooks": {}}));
     python(&plugin, "bin/python3");
-    sandbox.set_env("PATH", format!("{}/bin:{}", plugin.display(), sandbox.bin.display()));
+    sandbox.set_env(
+        "PATH",
+        format!("{}/bin:{}", plugin.display(), sandbox.bin.display()),
+    );
     sandbox.run(&["which", "python3"]).exits(1);
     sandbox.run(&["which"]).exits(0);
     assert!(!sandbox.home.join("probes").exists());

@@ -14,7 +14,8 @@ fn says(word: &str) -> Value {
 /// "origin word state" for each hook, sorted.
 fn listed(sandbox: &Sandbox) -> Vec<String> {
     let line = |hook: &Value| {
-        let [origin, summary, state] = ["origin", "summary", "state"].map(|key| hook[key].as_str().unwrap());
+        let [origin, summary, state] =
+            ["origin", "summary", "state"].map(|key| hook[key].as_str().unwrap());
         format!("{origin} {} {state}", summary.trim_start_matches("echo "))
     };
     let mut lines: Vec<_> = sandbox.listed().iter().map(line).collect();
@@ -34,13 +35,28 @@ fn every_settings_file_is_found_from_anywhere_in_the_project() {
     sandbox.user_settings(&says("a"));
     sandbox.project_settings(&says("b"));
     sandbox.local_settings(&says("c"));
-    let managed =
-        if cfg!(target_os = "macos") { "Library/Application Support/ClaudeCode" } else { "etc/claude-code" };
-    sandbox.system.folder(managed).write_json("managed-settings.json", &says("d"));
-    sandbox.system.folder(managed).write_json("managed-settings.d/10.json", &says("e"));
+    let managed = if cfg!(target_os = "macos") {
+        "Library/Application Support/ClaudeCode"
+    } else {
+        "etc/claude-code"
+    };
+    sandbox
+        .system
+        .folder(managed)
+        .write_json("managed-settings.json", &says("d"));
+    sandbox
+        .system
+        .folder(managed)
+        .write_json("managed-settings.d/10.json", &says("e"));
     assert_eq!(
         listed(&sandbox),
-        ["local c works", "managed d works", "managed e works", "project b works", "user a works"]
+        [
+            "local c works",
+            "managed d works",
+            "managed e works",
+            "project b works",
+            "user a works"
+        ]
     );
 
     let mut below = sandbox.hookwright(&["status"]);
@@ -51,7 +67,13 @@ fn every_settings_file_is_found_from_anywhere_in_the_project() {
     sandbox.local_settings(&json!({"disableAllHooks": true}));
     assert_eq!(
         listed(&sandbox),
-        ["local c disabled", "managed d works", "managed e works", "project b disabled", "user a disabled"]
+        [
+            "local c disabled",
+            "managed d works",
+            "managed e works",
+            "project b disabled",
+            "user a disabled"
+        ]
     );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
 }
@@ -61,7 +83,9 @@ fn hooks_where_the_host_never_looks_are_reported() {
     let sandbox = machine();
     sandbox.claude.write_json("hooks.json", &says("a"));
     sandbox.claude.write_json("settings.local.json", &says("b"));
-    sandbox.project.write_json(".claude/hooks/hooks.json", &says("c"));
+    sandbox
+        .project
+        .write_json(".claude/hooks/hooks.json", &says("c"));
     assert_eq!(labels(&sandbox.status()), ["error unread-file"; 3]);
 }
 
@@ -71,8 +95,11 @@ fn only_a_plugins_active_version_counts_in_either_registry() {
     sandbox.claude_plugin_version("p", "1.0.0", &says("old"));
     let active = sandbox.claude_plugin_version("p", "2.0.0", &says("new"));
     assert_eq!(listed(&sandbox), ["plugin new works"]);
-    let first_version = json!({"version": 1, "plugins": {"p@market": {"installPath": active.as_str()}}});
-    sandbox.claude.write_json("plugins/installed_plugins.json", &first_version);
+    let first_version =
+        json!({"version": 1, "plugins": {"p@market": {"installPath": active.as_str()}}});
+    sandbox
+        .claude
+        .write_json("plugins/installed_plugins.json", &first_version);
     assert_eq!(listed(&sandbox), ["plugin new works"]);
 }
 
@@ -81,7 +108,11 @@ fn a_disabled_plugin_is_listed_and_left_alone() {
     let sandbox = machine();
     let before = plugin(&sandbox, "p", &[UNQUOTED]).snapshot();
     sandbox.user_settings(&json!({"enabledPlugins": {"p@market": false}}));
-    sandbox.run(&["patch"]).exits(0).prints("1 disabled").prints("note[unquoted-path]");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("1 disabled")
+        .prints("note[unquoted-path]");
     before.assert_unchanged();
 }
 
@@ -95,8 +126,11 @@ fn a_plugin_of_a_local_marketplace_runs_from_its_source() {
         &json!({"plugins": [{"name": "p", "source": "./plugins/p"}]}),
     );
     market.write_json("plugins/p/hooks/hooks.json", &says("source"));
-    let known = json!({"market": {"source": {"source": "directory"}, "installLocation": market.as_str()}});
-    sandbox.claude.write_json("plugins/known_marketplaces.json", &known);
+    let known =
+        json!({"market": {"source": {"source": "directory"}, "installLocation": market.as_str()}});
+    sandbox
+        .claude
+        .write_json("plugins/known_marketplaces.json", &known);
     assert_eq!(listed(&sandbox), ["plugin source works"]);
 }
 
@@ -106,15 +140,33 @@ fn a_manifest_adds_hooks_and_a_marketplace_entry_replaces_them() {
     let plugin = sandbox.claude_plugin("p", &says("file"));
     plugin.write_json("more.json", &hooks("SessionStart", &["echo named"]));
     let inline = hooks("SessionEnd", &["echo inline"])["hooks"].clone();
-    plugin.merge_json(".claude-plugin/plugin.json", &json!({"hooks": ["./more.json", inline]}));
-    assert_eq!(listed(&sandbox), ["plugin file works", "plugin inline works", "plugin named works"]);
-
-    let mut registry = sandbox.claude.read_json("plugins/installed_plugins.json");
-    registry["plugins"]["p@market"][0]["entryDeclarations"]["hooks"] = says("entry")["hooks"].clone();
-    sandbox.claude.write_json("plugins/installed_plugins.json", &registry);
+    plugin.merge_json(
+        ".claude-plugin/plugin.json",
+        &json!({"hooks": ["./more.json", inline]}),
+    );
     assert_eq!(
         listed(&sandbox),
-        ["plugin entry works", "plugin file disabled", "plugin inline works", "plugin named works"]
+        [
+            "plugin file works",
+            "plugin inline works",
+            "plugin named works"
+        ]
+    );
+
+    let mut registry = sandbox.claude.read_json("plugins/installed_plugins.json");
+    registry["plugins"]["p@market"][0]["entryDeclarations"]["hooks"] =
+        says("entry")["hooks"].clone();
+    sandbox
+        .claude
+        .write_json("plugins/installed_plugins.json", &registry);
+    assert_eq!(
+        listed(&sandbox),
+        [
+            "plugin entry works",
+            "plugin file disabled",
+            "plugin inline works",
+            "plugin named works"
+        ]
     );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
 }
@@ -122,11 +174,23 @@ fn a_manifest_adds_hooks_and_a_marketplace_entry_replaces_them() {
 #[test]
 fn skills_agents_and_skills_folder_plugins_are_read() {
     let sandbox = machine();
-    sandbox.claude.write("skills/mine/SKILL.md", frontmatter("echo a"));
-    sandbox.claude.write("agents/helper.md", frontmatter("echo b").replace('\n', "\r\n"));
-    sandbox.project.write(".claude/skills/ours/SKILL.md", frontmatter("echo c"));
-    sandbox.claude.write_json("skills/whole/.claude-plugin/plugin.json", &json!({"name": "whole"}));
-    sandbox.claude.write_json("skills/whole/hooks/hooks.json", &says("d"));
+    sandbox
+        .claude
+        .write("skills/mine/SKILL.md", frontmatter("echo a"));
+    sandbox.claude.write(
+        "agents/helper.md",
+        frontmatter("echo b").replace('\n', "\r\n"),
+    );
+    sandbox
+        .project
+        .write(".claude/skills/ours/SKILL.md", frontmatter("echo c"));
+    sandbox.claude.write_json(
+        "skills/whole/.claude-plugin/plugin.json",
+        &json!({"name": "whole"}),
+    );
+    sandbox
+        .claude
+        .write_json("skills/whole/hooks/hooks.json", &says("d"));
     let plugin = sandbox.claude_plugin("p", &json!({}));
     plugin.write("skills/theirs/SKILL.md", frontmatter("echo e"));
     plugin.write("agents/theirs.md", frontmatter("echo f"));
@@ -145,11 +209,17 @@ fn skills_agents_and_skills_folder_plugins_are_read() {
 fn a_hook_in_frontmatter_is_repaired_in_place() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[]);
-    plugin.write("skills/s/SKILL.md", frontmatter("python3 ${CLAUDE_PLUGIN_ROOT}/a.py # why"));
+    plugin.write(
+        "skills/s/SKILL.md",
+        frontmatter("python3 ${CLAUDE_PLUGIN_ROOT}/a.py # why"),
+    );
     let before = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0).prints("1 working");
     let text = plugin.read("skills/s/SKILL.md");
-    assert!(text.contains("# why\n          args: [\"run\",") && text.ends_with("---\nText.\n"), "{text}");
+    assert!(
+        text.contains("# why\n          args: [\"run\",") && text.ends_with("---\nText.\n"),
+        "{text}"
+    );
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
 }
@@ -171,7 +241,11 @@ fn other_handler_types_are_listed_and_kept() {
         plugin.read("hooks/hooks.json"),
         before.replace(UNQUOTED, &super::QUOTED.replace('"', "\\\""))
     );
-    let types: Vec<_> = sandbox.listed().iter().map(|hook| hook["type"].clone()).collect();
+    let types: Vec<_> = sandbox
+        .listed()
+        .iter()
+        .map(|hook| hook["type"].clone())
+        .collect();
     assert_eq!(types, ["http", "mcp_tool", "prompt", "agent", "command"]);
 }
 

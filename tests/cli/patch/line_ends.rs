@@ -4,7 +4,8 @@ use super::{entry, plugin, with_root};
 use crate::support::{Folder, Sandbox, hooks, labels};
 
 const LIBRARY: &str = "check() {\n  if grep -q -f \"$HERE/rules/words.txt\"; then exit 2; fi\n}\n";
-const FINDS_ITSELF: &str = "HERE=${BASH_SOURCE[0]%/*}; [ \"$HERE\" = \"${BASH_SOURCE[0]}\" ] && HERE=.\n";
+const FINDS_ITSELF: &str =
+    "HERE=${BASH_SOURCE[0]%/*}; [ \"$HERE\" = \"${BASH_SOURCE[0]}\" ] && HERE=.\n";
 const WAYS_TO_SOURCE: [&str; 3] = [
     "source \"$HERE/lib/check.sh\"\n",
     "LIB=$HERE/lib; source \"$LIB/check.sh\"\n",
@@ -26,11 +27,16 @@ fn write_library(folder: &Folder) {
 
 #[test]
 fn a_guard_refuses_once_it_is_converted_however_it_finds_its_library() {
-    let cases = WAYS_TO_SOURCE.iter().flat_map(|way| [crlf(&guard(way)), guard(way)]);
+    let cases = WAYS_TO_SOURCE
+        .iter()
+        .flat_map(|way| [crlf(&guard(way)), guard(way)]);
     for script in cases {
         let sandbox = Sandbox::new();
         let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/guard.sh""#)]);
-        sandbox.user_settings(&hooks("PreToolUse", &[r#"bash "$HOME/.claude/hooks/guard.sh""#]));
+        sandbox.user_settings(&hooks(
+            "PreToolUse",
+            &[r#"bash "$HOME/.claude/hooks/guard.sh""#],
+        ));
         for folder in [&plugin, &sandbox.claude.folder("hooks")] {
             folder.script("guard.sh", &script);
             write_library(folder);
@@ -42,8 +48,18 @@ fn a_guard_refuses_once_it_is_converted_however_it_finds_its_library() {
             (plugin.read_json("hooks/hooks.json"), Some(&*plugin)),
             (sandbox.claude.read_json("settings.json"), None),
         ] {
-            assert_eq!(sandbox.start_hook(entry(&file), root, "git push --force").code, 2, "{script}");
-            assert_eq!(sandbox.start_hook(entry(&file), root, "git push").code, 0, "{script}");
+            assert_eq!(
+                sandbox
+                    .start_hook(entry(&file), root, "git push --force")
+                    .code,
+                2,
+                "{script}"
+            );
+            assert_eq!(
+                sandbox.start_hook(entry(&file), root, "git push").code,
+                0,
+                "{script}"
+            );
         }
         sandbox.run(&["restore"]).exits(0);
         before.assert_unchanged();
@@ -58,8 +74,14 @@ fn all_of_an_installed_plugins_scripts_are_converted_and_nothing_else() {
     for name in converted {
         plugin.write(name, crlf("#!/bin/sh\n"));
     }
-    for name in ["README.md", "run.cmd", "x.ps1", "plain.py", "fixtures/request.http", "node_modules/a/b.sh"]
-    {
+    for name in [
+        "README.md",
+        "run.cmd",
+        "x.ps1",
+        "plain.py",
+        "fixtures/request.http",
+        "node_modules/a/b.sh",
+    ] {
         plugin.write(name, crlf("a\n"));
     }
     plugin.write("archive.sh", "#!/bin/sh\r\n\0");
@@ -68,14 +90,18 @@ fn all_of_an_installed_plugins_scripts_are_converted_and_nothing_else() {
     plugin.symlink("link.sh", outside);
     let before = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0);
-    assert_eq!(before.changed(), ["b.sh", "bin/tool", "d.py", "deep/er/c.bash"]);
+    assert_eq!(
+        before.changed(),
+        ["b.sh", "bin/tool", "d.py", "deep/er/c.bash"]
+    );
     assert_eq!(sandbox.home.read("outside.sh"), crlf("a\n"));
 }
 
 #[test]
 fn a_script_that_no_hook_uses_is_no_fault() {
     let sandbox = Sandbox::new();
-    plugin(&sandbox, "p", &[&with_root(r#"bash "R/a.sh""#)]).write("release.sh", crlf("#!/bin/sh\n"));
+    plugin(&sandbox, "p", &[&with_root(r#"bash "R/a.sh""#)])
+        .write("release.sh", crlf("#!/bin/sh\n"));
     assert_eq!(labels(&sandbox.status()), [""; 0]);
 }
 
@@ -83,7 +109,10 @@ fn a_script_that_no_hook_uses_is_no_fault() {
 fn a_script_that_a_node_hook_starts_is_converted() {
     let sandbox = super::machine();
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"node "R/b.js""#)]);
-    plugin.write("b.js", crlf("require('child_process').execFileSync('bash', [`${__dirname}/check.sh`])\n"));
+    plugin.write(
+        "b.js",
+        crlf("require('child_process').execFileSync('bash', [`${__dirname}/check.sh`])\n"),
+    );
     plugin.write("check.sh", crlf("exit 2\n"));
     let advises = super::plugin(&sandbox, "advises", &[&with_root(r#"node "R/b.js""#)]);
     advises.write("b.js", crlf("console.log('now run ./setup.sh')\n"));
@@ -112,13 +141,29 @@ fn a_guard_that_gets_past_a_missing_program_only_by_its_line_ends_keeps_them() {
     let sandbox = Sandbox::new();
     let commands = [r#"bash "R/guard.sh""#, r#"bash "R/other.sh""#].map(with_root);
     let plugin = plugin(&sandbox, "p", &[&commands[0], &commands[1]]);
-    plugin.write("guard.sh", crlf("set -e\nlinter\ngrep -q force && exit 2 # no\nexit 0 # yes\n"));
+    plugin.write(
+        "guard.sh",
+        crlf("set -e\nlinter\ngrep -q force && exit 2 # no\nexit 0 # yes\n"),
+    );
     plugin.write("other.sh", crlf("set -e\nif true; then\n  linter\nfi\n"));
-    let verdict =
-        || sandbox.start_hook(entry(&plugin.read_json("hooks/hooks.json")), Some(&plugin), "force").code;
+    let verdict = || {
+        sandbox
+            .start_hook(
+                entry(&plugin.read_json("hooks/hooks.json")),
+                Some(&plugin),
+                "force",
+            )
+            .code
+    };
     let before = plugin.snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("would then end it early");
-    assert_eq!((before.changed(), verdict()), (vec!["other.sh".to_owned()], 2));
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("would then end it early");
+    assert_eq!(
+        (before.changed(), verdict()),
+        (vec!["other.sh".to_owned()], 2)
+    );
     sandbox.bin.script("linter", "#!/bin/sh\n");
     sandbox.run(&["patch"]).exits(0);
     assert_eq!((before.changed().len(), verdict()), (2, 2));
@@ -128,10 +173,23 @@ fn a_guard_that_gets_past_a_missing_program_only_by_its_line_ends_keeps_them() {
 fn so_does_one_whose_program_is_off_path_and_would_not_be_supplied() {
     let sandbox = Sandbox::new();
     sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
-    let plugin = plugin(&sandbox, "p", &[&with_root(r#"[ -n "$SKIP" ] || bash "R/guard.sh""#)]);
-    plugin.write("guard.sh", crlf("set -e\nbun x\ngrep -q force && exit 2 # no\nexit 0 # yes\n"));
+    let plugin = plugin(
+        &sandbox,
+        "p",
+        &[&with_root(r#"[ -n "$SKIP" ] || bash "R/guard.sh""#)],
+    );
+    plugin.write(
+        "guard.sh",
+        crlf("set -e\nbun x\ngrep -q force && exit 2 # no\nexit 0 # yes\n"),
+    );
     sandbox.run(&["patch"]).exits(1);
-    sandbox.start_hook(entry(&plugin.read_json("hooks/hooks.json")), Some(&plugin), "force").exits(2);
+    sandbox
+        .start_hook(
+            entry(&plugin.read_json("hooks/hooks.json")),
+            Some(&plugin),
+            "force",
+        )
+        .exits(2);
 }
 
 #[test]
@@ -139,7 +197,13 @@ fn git_bash_is_not_harmed_by_them() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);
     plugin.write("b.sh", crlf("#!/bin/bash\n"));
-    let on = |os| labels(&sandbox.run(&["check", plugin.as_str(), "--os", os, "--format", "json"]).json());
+    let on = |os| {
+        labels(
+            &sandbox
+                .run(&["check", plugin.as_str(), "--os", os, "--format", "json"])
+                .json(),
+        )
+    };
     assert_eq!(on("windows"), ["note crlf"]);
     assert_eq!(on("macos"), ["error crlf"]);
 }

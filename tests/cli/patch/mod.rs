@@ -48,8 +48,13 @@ fn entry(file: &Value) -> &Value {
 
 /// The labels of one owner's findings, joined by commas.
 fn labels_of(report: &Value, owner: &str) -> String {
-    let own: Vec<_> =
-        report["findings"].as_array().unwrap().iter().filter(|it| it["owner"] == owner).cloned().collect();
+    let own: Vec<_> = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["owner"] == owner)
+        .cloned()
+        .collect();
     labels(&crate::support::json!({"findings": own})).join(", ")
 }
 
@@ -80,7 +85,11 @@ fn spelt(entry: &Value) -> String {
     };
     let options = words[3..at].join(" ").replace("--dialect sh", "");
     let unescape = hookwright_run::entry::unescape;
-    format!("[{}] {}", unescape(options.trim()).unwrap(), unescape(&words[at + 1]).unwrap())
+    format!(
+        "[{}] {}",
+        unescape(options.trim()).unwrap(),
+        unescape(&words[at + 1]).unwrap()
+    )
 }
 
 /// Patches all the cases in one run, patches again to no effect, and restores every byte.
@@ -99,7 +108,11 @@ fn assert_cases(sandbox: &Sandbox, cases: &[Case]) -> Vec<Folder> {
     let plugins: Vec<_> = cases.iter().enumerate().map(install).collect();
     let (original, before) = (sandbox.claude.snapshot(), sandbox.status());
     let after = sandbox.run(&["patch", "--format", "json"]).json();
-    assert_eq!(after["findings"], sandbox.status()["findings"], "patch reports what is then on disk");
+    assert_eq!(
+        after["findings"],
+        sandbox.status()["findings"],
+        "patch reports what is then on disk"
+    );
     let mut wrong = Vec::new();
     for (number, (case, plugin)) in cases.iter().zip(&plugins).enumerate() {
         let owner = format!("p{number}@market");
@@ -108,9 +121,16 @@ fn assert_cases(sandbox: &Sandbox, cases: &[Case]) -> Vec<Folder> {
             spelt(entry(&plugin.read_json("hooks/hooks.json"))),
             labels_of(&after, &owner),
         ];
-        let becomes = with_root(if case.becomes.is_empty() { case.command } else { case.becomes });
+        let becomes = with_root(if case.becomes.is_empty() {
+            case.command
+        } else {
+            case.becomes
+        });
         if got != [case.found, &becomes, case.left] {
-            wrong.push(format!("{} {:?}\n    gave {got:?}", case.command, case.files));
+            wrong.push(format!(
+                "{} {:?}\n    gave {got:?}",
+                case.command, case.files
+            ));
         }
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));

@@ -6,11 +6,23 @@ use crate::support::{Folder, Sandbox, hooks, json, labels};
 const CHECK: &str = "case $(cat) in *force*) echo no >&2; exit 2 ;; esac\n";
 
 fn verdict(sandbox: &Sandbox, plugin: &Folder) -> i32 {
-    sandbox.start_hook(entry(&plugin.read_json("hooks/hooks.json")), Some(plugin), "git push --force").code
+    sandbox
+        .start_hook(
+            entry(&plugin.read_json("hooks/hooks.json")),
+            Some(plugin),
+            "git push --force",
+        )
+        .code
 }
 
 fn users_verdict(sandbox: &Sandbox) -> i32 {
-    sandbox.start_hook(entry(&sandbox.claude.read_json("settings.json")), None, "git push --force").code
+    sandbox
+        .start_hook(
+            entry(&sandbox.claude.read_json("settings.json")),
+            None,
+            "git push --force",
+        )
+        .code
 }
 
 /// Each command gets a plugin with `g.sh`, and `tools/myguard`, which is the same.
@@ -19,7 +31,10 @@ fn assert_left_alone(sandbox: &Sandbox, guards: &[(&str, &str)]) {
     let install = |(number, (command, script)): (usize, &(&str, &str))| {
         let plugin = plugin(sandbox, &format!("p{number}"), &[&with_root(command)]);
         for name in ["g.sh", "tools/myguard"] {
-            plugin.script(name, format!("#!/bin/bash\n{}", script.replace("CHECK\n", CHECK)));
+            plugin.script(
+                name,
+                format!("#!/bin/bash\n{}", script.replace("CHECK\n", CHECK)),
+            );
         }
         plugin.write("not-a-program.sh", format!("#!/bin/bash\n{CHECK}"));
         plugin
@@ -43,7 +58,10 @@ fn a_script_runs_whatever_program_it_lacks() {
             (run, "set +o errexit\nlinter --quiet\nCHECK\n"),
             (run, "set -e\nif true; then set +e; fi\nlinter\nCHECK\n"),
             (run, "set -e\ntrap 'exit 2' EXIT\nlinter\n"),
-            (run, "check() { eval 'CHECK\n'; }\ncheck\npython3 -c 'print(1)'\n"),
+            (
+                run,
+                "check() { eval 'CHECK\n'; }\ncheck\npython3 -c 'print(1)'\n",
+            ),
             (run, "trap 'exit 2' ERR\nnode x\n"),
             (run, "trap 'exit 2' EXIT\n\"$(dirname \"$0\")/gone.sh\"\n"),
         ],
@@ -56,7 +74,9 @@ fn a_program_is_not_missing_where_the_shell_may_look_elsewhere() {
     let own = sandbox.home.folder("own");
     own.script("myguard", format!("#!/bin/bash\n{CHECK}"));
     own.script("python3", format!("#!/bin/bash\n{CHECK}"));
-    sandbox.home.write(".bash_profile", "PATH=$HOME/own:$PATH\n");
+    sandbox
+        .home
+        .write(".bash_profile", "PATH=$HOME/own:$PATH\n");
     let commands = [
         "bash -lc myguard",
         "bash --login -c 'python3 -m guard'",
@@ -71,7 +91,10 @@ fn a_program_is_not_missing_where_the_shell_may_look_elsewhere() {
     assert_left_alone(&sandbox, &guards);
     assert_eq!(labels(&sandbox.status()), [""; 0]);
 
-    sandbox.set_env("BASH_ENV", sandbox.root.write("start", "PATH=$HOME/own:$PATH\n"));
+    sandbox.set_env(
+        "BASH_ENV",
+        sandbox.root.write("start", "PATH=$HOME/own:$PATH\n"),
+    );
     assert_left_alone(&sandbox, &[("bash -c myguard", "")]);
 }
 
@@ -111,25 +134,46 @@ fn a_step_is_not_woken_if_it_would_use_up_the_guards_input() {
         &[
             (r#"jq -c . >>log; bash "R/g.sh""#, "CHECK\n"),
             (r#""R/not-a-program.sh"; bash "R/g.sh""#, "CHECK\n"),
-            (r#"bash "R/g.sh""#, "python3 -c 'import sys; sys.stdin.read()'\nCHECK\n"),
+            (
+                r#"bash "R/g.sh""#,
+                "python3 -c 'import sys; sys.stdin.read()'\nCHECK\n",
+            ),
         ],
     );
     let run = r#"bash "R/b.sh""#;
-    let files = [("b.sh", "jq -n 1; echo {} | jq .; jq . <x; jq . x\ninput=$(cat)\n")];
+    let files = [(
+        "b.sh",
+        "jq -n 1; echo {} | jq .; jq . <x; jq . x\ninput=$(cat)\n",
+    )];
     let becomes = r#"[--supply jq] bash "R/b.sh""#;
     assert_cases(
         &machine(),
-        &[Case { command: run, files: &files, found: "error missing-tool", becomes, left: "" }],
+        &[Case {
+            command: run,
+            files: &files,
+            found: "error missing-tool",
+            becomes,
+            left: "",
+        }],
     );
 }
 
 #[test]
 fn a_step_is_repaired_if_its_fallback_only_reports_or_is_as_broken() {
-    let case = |command, found, becomes| Case { command, found, becomes, ..Case::default() };
+    let case = |command, found, becomes| Case {
+        command,
+        found,
+        becomes,
+        ..Case::default()
+    };
     assert_cases(
         &machine(),
         &[
-            case("node R/a.js || cat", "error unquoted-path", r#"node "R/a.js" || cat"#),
+            case(
+                "node R/a.js || cat",
+                "error unquoted-path",
+                r#"node "R/a.js" || cat"#,
+            ),
             case(
                 "node R/a.js || R/a.sh",
                 "error unquoted-path, error unquoted-path",
@@ -145,7 +189,10 @@ fn a_repaired_guard_still_starts_once_the_program_that_its_script_calls_is_gone(
     sandbox.stand_in("python");
     sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/g.sh""#)]);
-    plugin.script("g.sh", format!("bun warm-up </dev/null\npython3 -m log </dev/null\n{CHECK}"));
+    plugin.script(
+        "g.sh",
+        format!("bun warm-up </dev/null\npython3 -m log </dev/null\n{CHECK}"),
+    );
     sandbox.run(&["patch"]).exits(0);
     assert!(plugin.read("hooks/hooks.json").contains("--find"));
     sandbox.bin.remove("python");
@@ -167,7 +214,9 @@ fn the_users_hook_goes_on_running_each_projects_own_copy() {
         if !command.starts_with("cd") {
             assert_eq!(users_verdict(&sandbox), 2, "{command}");
         }
-        sandbox.project.script(".claude/hooks/h.sh", "touch ran-theirs\n");
+        sandbox
+            .project
+            .script(".claude/hooks/h.sh", "touch ran-theirs\n");
         assert_eq!(users_verdict(&sandbox), 0, "{command}");
         assert!(sandbox.project.join("ran-theirs").exists(), "{command}");
     }
@@ -214,7 +263,10 @@ fn check_finds_such_a_guess_too() {
     plugin.write_json(".claude-plugin/plugin.json", &json!({"name": "p"}));
     plugin.write_json(
         "hooks/hooks.json",
-        &hooks("PreToolUse", &["node ~/.claude/plugins/cache/market/p/a.js"]),
+        &hooks(
+            "PreToolUse",
+            &["node ~/.claude/plugins/cache/market/p/a.js"],
+        ),
     );
     plugin.write("a.js", "");
     assert_eq!(
@@ -222,7 +274,10 @@ fn check_finds_such_a_guess_too() {
         ["error missing-script"]
     );
     sandbox.run(&["check", "plugin", "--fix"]).exits(0);
-    assert_eq!(entry(&plugin.read_json("hooks/hooks.json"))["command"], with_root(r#"node "R/a.js""#));
+    assert_eq!(
+        entry(&plugin.read_json("hooks/hooks.json"))["command"],
+        with_root(r#"node "R/a.js""#)
+    );
 }
 
 #[test]
@@ -230,15 +285,39 @@ fn check_finds_such_a_guess_too() {
 fn echo_of_the_payload_is_found_where_it_expands_backslashes() {
     let sandbox = machine();
     sandbox.stand_in("jq");
-    let reads = "input=$(cat)\necho \"$input\" | jq .a\necho \"$input\" | jq .b\necho \"$input\" >>log\n";
-    let plugin = plugin(&sandbox, "p", &[&with_root(r#""R/sh.sh""#), &with_root(r#""R/bash.sh""#)]);
+    let reads =
+        "input=$(cat)\necho \"$input\" | jq .a\necho \"$input\" | jq .b\necho \"$input\" >>log\n";
+    let plugin = plugin(
+        &sandbox,
+        "p",
+        &[&with_root(r#""R/sh.sh""#), &with_root(r#""R/bash.sh""#)],
+    );
     plugin.script("sh.sh", format!("#!/bin/sh\n{reads}"));
     plugin.script("bash.sh", format!("#!/bin/bash\n{reads}"));
-    let on_macos = sandbox.run(&["check", plugin.as_str(), "--os", "macos", "--format", "json"]).json();
-    assert_eq!(labels(&on_macos).iter().filter(|it| *it == "warning wrong-shell").count(), 1);
+    let on_macos = sandbox
+        .run(&[
+            "check",
+            plugin.as_str(),
+            "--os",
+            "macos",
+            "--format",
+            "json",
+        ])
+        .json();
+    assert_eq!(
+        labels(&on_macos)
+            .iter()
+            .filter(|it| *it == "warning wrong-shell")
+            .count(),
+        1
+    );
     sandbox.run(&["patch", "--rule", "wrong-shell"]).exits(0);
     let is_dash = std::fs::canonicalize("/bin/sh").unwrap().ends_with("dash");
-    let expected = if is_dash { reads.replacen("echo", r"printf '%s\n'", 2) } else { reads.into() };
+    let expected = if is_dash {
+        reads.replacen("echo", r"printf '%s\n'", 2)
+    } else {
+        reads.into()
+    };
     assert_eq!(plugin.read("sh.sh"), format!("#!/bin/sh\n{expected}"));
     assert_eq!(plugin.read("bash.sh"), format!("#!/bin/bash\n{reads}"));
 }

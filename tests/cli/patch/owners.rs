@@ -11,38 +11,70 @@ fn a_shared_file_gets_portable_edits_on_request_and_never_the_launcher() {
     let sandbox = machine();
     sandbox.project_settings(&hooks("PreToolUse", &[SPLITS, NEEDS_JQ]));
     let before = sandbox.project.snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("hookwright patch --shared").prints("hookwright vendor");
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("hookwright patch --shared")
+        .prints("hookwright vendor");
     before.assert_unchanged();
 
     assert_eq!(
-        labels(&sandbox.run(&["patch", "--shared", "--format", "json"]).json()),
+        labels(
+            &sandbox
+                .run(&["patch", "--shared", "--format", "json"])
+                .json()
+        ),
         ["error missing-tool"]
     );
     let expected = hooks("PreToolUse", &[r#"cat "$HOME/notes""#, NEEDS_JQ]);
     assert_eq!(sandbox.project.read_json(".claude/settings.json"), expected);
-    sandbox.run(&["restore"]).exits(0).prints("no repair to undo");
+    sandbox
+        .run(&["restore"])
+        .exits(0)
+        .prints("no repair to undo");
     assert_eq!(sandbox.project.read_json(".claude/settings.json"), expected);
 }
 
 #[test]
 fn linked_user_settings_are_shared_and_stay_a_link() {
     let sandbox = machine();
-    let dotfile = sandbox.home.write_json("dotfiles/settings.json", &hooks("PreToolUse", &[SPLITS]));
+    let dotfile = sandbox
+        .home
+        .write_json("dotfiles/settings.json", &hooks("PreToolUse", &[SPLITS]));
     let link = sandbox.claude.symlink("settings.json", &dotfile);
-    sandbox.run(&["patch"]).exits(1).prints("shared with other machines");
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("shared with other machines");
     sandbox.run(&["patch", "--shared"]).exits(0);
-    assert!(link.is_symlink() && sandbox.home.read("dotfiles/settings.json").contains(r#"\"$HOME"#));
+    assert!(
+        link.is_symlink()
+            && sandbox
+                .home
+                .read("dotfiles/settings.json")
+                .contains(r#"\"$HOME"#)
+    );
 }
 
 #[test]
 fn local_settings_are_repaired_and_managed_ones_never() {
     let sandbox = machine();
     sandbox.local_settings(&hooks("PreToolUse", &[NEEDS_JQ]));
-    let managed =
-        if cfg!(target_os = "macos") { "Library/Application Support/ClaudeCode" } else { "etc/claude-code" };
-    sandbox.system.folder(managed).write_json("managed-settings.json", &hooks("Stop", &[SPLITS]));
+    let managed = if cfg!(target_os = "macos") {
+        "Library/Application Support/ClaudeCode"
+    } else {
+        "etc/claude-code"
+    };
+    sandbox
+        .system
+        .folder(managed)
+        .write_json("managed-settings.json", &hooks("Stop", &[SPLITS]));
     let before = sandbox.system.snapshot();
-    sandbox.run(&["patch", "--shared"]).exits(1).prints("1 working, 0 off, 1 broken").prints("administrator");
+    sandbox
+        .run(&["patch", "--shared"])
+        .exits(1)
+        .prints("1 working, 0 off, 1 broken")
+        .prints("administrator");
     before.assert_unchanged();
 }
 
@@ -61,7 +93,10 @@ fn twins_are_repaired_together_or_not_at_all() {
     let local = sandbox.project.read_json(".claude/settings.local.json");
     // The host tells twins by these two. A project's entry also gets keys for Copilot CLI.
     for key in ["command", "args"] {
-        assert_eq!(entry(&local)[key], entry(&sandbox.claude.read_json("settings.json"))[key]);
+        assert_eq!(
+            entry(&local)[key],
+            entry(&sandbox.claude.read_json("settings.json"))[key]
+        );
     }
     assert!(entry(&local)["args"].is_array());
     sandbox.run(&["restore"]).exits(0);
@@ -79,13 +114,24 @@ fn a_repair_never_leaves_the_plugin() {
     let outside = sandbox.home.folder("outside");
     let script = outside.write("x.sh", "#!/bin/sh\r\n");
     let up = r#"bash "${CLAUDE_PLUGIN_ROOT}/../../../../../../outside/x.sh""#;
-    let plugin = plugin(&sandbox, "p", &[r#"bash "${CLAUDE_PLUGIN_ROOT}/link.sh""#, up]);
+    let plugin = plugin(
+        &sandbox,
+        "p",
+        &[r#"bash "${CLAUDE_PLUGIN_ROOT}/link.sh""#, up],
+    );
     plugin.symlink("link.sh", script);
     let linked = super::plugin(&sandbox, "linked", &[]);
     linked.remove("hooks/hooks.json");
-    linked.symlink("hooks/hooks.json", outside.write_json("hooks.json", &hooks("Stop", &[UNQUOTED])));
+    linked.symlink(
+        "hooks/hooks.json",
+        outside.write_json("hooks.json", &hooks("Stop", &[UNQUOTED])),
+    );
     let before = outside.snapshot();
-    sandbox.run(&["patch", "--shared"]).exits(1).prints("3 broken").prints("outside the plugin");
+    sandbox
+        .run(&["patch", "--shared"])
+        .exits(1)
+        .prints("3 broken")
+        .prints("outside the plugin");
     before.assert_unchanged();
 }
 
@@ -95,7 +141,12 @@ fn looking_runs_nothing_of_a_project_or_a_plugin() {
     let plugin = plugin(
         &sandbox,
         "p",
-        &[PYTHON, QUOTED, r#""${CLAUDE_PLUGIN_ROOT}/bin/node" x.js"#, "echo $(touch ran)"],
+        &[
+            PYTHON,
+            QUOTED,
+            r#""${CLAUDE_PLUGIN_ROOT}/bin/node" x.js"#,
+            "echo $(touch ran)",
+        ],
     );
     let trap = format!("#!/bin/sh\n: > '{}/ran'\n", sandbox.project.as_str());
     for folder in [&sandbox.project, &plugin] {
@@ -103,8 +154,12 @@ fn looking_runs_nothing_of_a_project_or_a_plugin() {
             .iter()
             .for_each(|name| drop(folder.script(name, &trap)));
     }
-    let path =
-        format!(".::{}/bin:{}/bin:{}", sandbox.project.as_str(), plugin.as_str(), sandbox.bin.as_str());
+    let path = format!(
+        ".::{}/bin:{}/bin:{}",
+        sandbox.project.as_str(),
+        plugin.as_str(),
+        sandbox.bin.as_str()
+    );
     sandbox.set_env("PATH", &path);
     sandbox.project_settings(
         &json!({"env": {"PATH": path, "HOOKWRIGHT_PYTHON": sandbox.project.join("python3")}}),
@@ -119,7 +174,10 @@ fn looking_runs_nothing_of_a_project_or_a_plugin() {
 fn a_projects_settings_cannot_put_code_into_a_probe() {
     let sandbox = Sandbox::new();
     let seen = sandbox.root.join("seen");
-    sandbox.bin.script("python3", format!("#!/bin/sh\nenv > '{}'\n", seen.display()));
+    sandbox.bin.script(
+        "python3",
+        format!("#!/bin/sh\nenv > '{}'\n", seen.display()),
+    );
     plugin(&sandbox, "p", &[PYTHON]);
     sandbox.project_settings(
         &json!({"env": {"LD_PRELOAD": "./theirs.so", "PYTHONHOME": "./theirs", "HOME": "./theirs"}}),

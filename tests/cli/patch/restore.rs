@@ -29,17 +29,28 @@ fn later_edits_stay_and_only_the_repairs_go() {
         settings["model"] = "other".into();
         settings
     };
-    sandbox.claude.write_json("settings.json", &edit(sandbox.claude.read_json("settings.json")));
-    sandbox.run(&["restore"]).exits(0).prints("keeping every other edit");
-    let expected =
-        edit(json!({"hooks": {"PreToolUse": [group("bash", &["jq .", "cat $HOME/a", "cat $HOME/b"])]}}));
+    sandbox.claude.write_json(
+        "settings.json",
+        &edit(sandbox.claude.read_json("settings.json")),
+    );
+    sandbox
+        .run(&["restore"])
+        .exits(0)
+        .prints("keeping every other edit");
+    let expected = edit(
+        json!({"hooks": {"PreToolUse": [group("bash", &["jq .", "cat $HOME/a", "cat $HOME/b"])]}}),
+    );
     assert_eq!(sandbox.claude.read_json("settings.json"), expected);
 }
 
 #[test]
 fn with_no_journal_every_launcher_entry_is_unwrapped_but_a_handwritten_one() {
     let sandbox = machine();
-    let plugin = plugin(&sandbox, "p", &[PYTHON, "hookwright run --host claude -e ls"]);
+    let plugin = plugin(
+        &sandbox,
+        "p",
+        &[PYTHON, "hookwright run --host claude -e ls"],
+    );
     let before = plugin.snapshot();
     sandbox.run(&["patch"]);
     assert_eq!(before.changed(), ["hooks/hooks.json"]);
@@ -51,16 +62,28 @@ fn with_no_journal_every_launcher_entry_is_unwrapped_but_a_handwritten_one() {
 #[test]
 fn several_patches_are_undone_in_turn_and_modes_are_kept() {
     let sandbox = machine();
-    let handlers = crate::support::handlers("PreToolUse", [json!({"command": UNQUOTED, "timeout": 5000})]);
+    let handlers = crate::support::handlers(
+        "PreToolUse",
+        [json!({"command": UNQUOTED, "timeout": 5000})],
+    );
     let plugin = super::plugin_with(&sandbox, "p", &handlers);
     plugin.chmod("hooks/hooks.json", 0o640);
     let before = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0);
     sandbox.run(&["patch", "--rule", "timeout-unit"]).exits(0);
-    assert_eq!((mode(&plugin.join("hooks/hooks.json")), mode(&sandbox.home.join(JOURNAL))), (0o640, 0o600));
+    assert_eq!(
+        (
+            mode(&plugin.join("hooks/hooks.json")),
+            mode(&sandbox.home.join(JOURNAL))
+        ),
+        (0o640, 0o600)
+    );
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
-    sandbox.run(&["restore"]).exits(0).prints("no repair to undo");
+    sandbox
+        .run(&["restore"])
+        .exits(0)
+        .prints("no repair to undo");
 }
 
 #[test]
@@ -69,7 +92,10 @@ fn an_update_in_place_is_never_turned_back() {
     let plugin = plugin(&sandbox, "p", &[PYTHON]);
     plugin.script("a.py", "#!/usr/bin/env python3\r\n");
     sandbox.run(&["patch"]).exits(0);
-    plugin.write_json("hooks/hooks.json", &hooks("PreToolUse", &[PYTHON, UNQUOTED]));
+    plugin.write_json(
+        "hooks/hooks.json",
+        &hooks("PreToolUse", &[PYTHON, UNQUOTED]),
+    );
     let updated = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0);
     sandbox.run(&["restore"]).exits(0);
@@ -80,8 +106,11 @@ fn an_update_in_place_is_never_turned_back() {
 fn a_hooks_id_survives_repairs_a_reordering_and_an_update() {
     let sandbox = machine();
     let ids = || {
-        let mut ids: Vec<_> =
-            sandbox.listed().iter().map(|hook| hook["id"].as_str().unwrap().to_owned()).collect();
+        let mut ids: Vec<_> = sandbox
+            .listed()
+            .iter()
+            .map(|hook| hook["id"].as_str().unwrap().to_owned())
+            .collect();
         ids.sort();
         ids
     };
@@ -98,18 +127,32 @@ fn a_hooks_id_survives_repairs_a_reordering_and_an_update() {
 fn a_damaged_journal_is_set_aside_and_a_newer_one_is_refused() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[UNQUOTED]);
-    sandbox.home.write(JOURNAL, r#"{"version": 99, "anything": []}"#);
+    sandbox
+        .home
+        .write(JOURNAL, r#"{"version": 99, "anything": []}"#);
     let before = sandbox.home.snapshot();
     for verb in ["patch", "restore"] {
-        sandbox.run(&[verb]).exits(3).complains("journal.json has version 99");
+        sandbox
+            .run(&[verb])
+            .exits(3)
+            .complains("journal.json has version 99");
     }
     sandbox.run(&["status"]).exits(1).prints("newer hookwright");
     before.assert_unchanged();
 
     sandbox.home.write(JOURNAL, "{\"version\": 1, \"fi");
-    sandbox.run(&["patch"]).exits(0).prints("journal.damaged-1.json");
-    assert_eq!(sandbox.home.read(".hookwright/journal.damaged-1.json"), "{\"version\": 1, \"fi");
-    assert_eq!(entry(&plugin.read_json("hooks/hooks.json"))["command"], QUOTED);
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("journal.damaged-1.json");
+    assert_eq!(
+        sandbox.home.read(".hookwright/journal.damaged-1.json"),
+        "{\"version\": 1, \"fi"
+    );
+    assert_eq!(
+        entry(&plugin.read_json("hooks/hooks.json"))["command"],
+        QUOTED
+    );
 }
 
 #[test]
@@ -120,23 +163,45 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
     let (repaired, launcher) = (plugin.read("hooks/hooks.json"), sandbox.home.join(LAUNCHER));
     let length = launcher.metadata().unwrap().len() as usize;
     let harms: [(&dyn Fn(), &str); 6] = [
-        (&|| std::fs::write(&launcher, vec![0; length]).unwrap(), "error"),
-        (&|| hookwright_run::machine::set_mode(&launcher, 0o644).unwrap(), "error"),
+        (
+            &|| std::fs::write(&launcher, vec![0; length]).unwrap(),
+            "error",
+        ),
+        (
+            &|| hookwright_run::machine::set_mode(&launcher, 0o644).unwrap(),
+            "error",
+        ),
         (&|| sandbox.home.remove(LAUNCHER), "error"),
-        (&|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\nexit 1\n")), "error"),
-        (&|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\necho hookwright 0.0.1\n")), "warning"),
+        (
+            &|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\nexit 1\n")),
+            "error",
+        ),
         (
             &|| {
                 drop(
-                    plugin.write("hooks/hooks.json", repaired.replace(sandbox.home.as_str(), "/Users/other")),
+                    sandbox
+                        .home
+                        .script(LAUNCHER, "#!/bin/sh\necho hookwright 0.0.1\n"),
                 )
+            },
+            "warning",
+        ),
+        (
+            &|| {
+                drop(plugin.write(
+                    "hooks/hooks.json",
+                    repaired.replace(sandbox.home.as_str(), "/Users/other"),
+                ))
             },
             "error",
         ),
     ];
     for (harm, severity) in harms {
         harm();
-        assert_eq!(labels(&sandbox.status()), [format!("{severity} stale-launcher")]);
+        assert_eq!(
+            labels(&sandbox.status()),
+            [format!("{severity} stale-launcher")]
+        );
         sandbox.run(&["patch"]).exits(0);
         assert_eq!(plugin.read("hooks/hooks.json"), repaired);
         assert_eq!(
@@ -149,11 +214,18 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
 #[test]
 fn patches_at_once_leave_what_one_does() {
     let sandbox = machine();
-    let plugins: Vec<_> =
-        (0..6).map(|number| plugin(&sandbox, &format!("p{number}"), &[UNQUOTED, PYTHON])).collect();
+    let plugins: Vec<_> = (0..6)
+        .map(|number| plugin(&sandbox, &format!("p{number}"), &[UNQUOTED, PYTHON]))
+        .collect();
     let before = sandbox.claude.snapshot();
-    std::thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(|| sandbox.run(&["patch"]).exits(0)))));
-    assert!(plugins.iter().all(|plugin| plugin.read("hooks/hooks.json").matches("\"run\"").count() == 1));
+    std::thread::scope(|scope| {
+        (0..6).for_each(|_| drop(scope.spawn(|| sandbox.run(&["patch"]).exits(0))))
+    });
+    assert!(
+        plugins
+            .iter()
+            .all(|plugin| plugin.read("hooks/hooks.json").matches("\"run\"").count() == 1)
+    );
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
 }

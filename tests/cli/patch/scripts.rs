@@ -9,7 +9,12 @@ const SOURCES: &str =
     "#!/bin/bash\nHERE=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\n. \"$HERE/lib.sh\"\n";
 
 fn case<'a>(command: &'a str, files: &'a [(&'a str, &'a str)], found: &'a str) -> Case<'a> {
-    Case { command, files, found, ..Case::default() }
+    Case {
+        command,
+        files,
+        found,
+        ..Case::default()
+    }
 }
 
 #[test]
@@ -19,12 +24,35 @@ fn line_ends_and_marks_are_mended_only_where_they_harm() {
         &machine(),
         &[
             case(DIRECT, &[("b.sh", "#!/bin/bash\r\necho\r\n")], "error crlf"),
-            case(RUN, &[("b.sh", SOURCES), ("lib.sh", "a=1\nb=2\r\n")], "error crlf"),
-            case(r#""R/b.js""#, &[("b.js", "#!/usr/bin/env node\r\n")], "error crlf"),
-            case(RUN, &[("b.sh", "\u{feff}#!/bin/bash\r\n")], "error crlf, error encoding"),
-            case(r#""R/b.js""#, &[("b.js", "\u{feff}#!/usr/bin/env node\n")], "error encoding"),
-            case(r#"node "R/b.js""#, &[("b.js", "\u{feff}#!/usr/bin/env node\r\n")], ""),
-            Case { left: "warning crlf", ..case(RUN, &[("b.sh", request)], "warning crlf") },
+            case(
+                RUN,
+                &[("b.sh", SOURCES), ("lib.sh", "a=1\nb=2\r\n")],
+                "error crlf",
+            ),
+            case(
+                r#""R/b.js""#,
+                &[("b.js", "#!/usr/bin/env node\r\n")],
+                "error crlf",
+            ),
+            case(
+                RUN,
+                &[("b.sh", "\u{feff}#!/bin/bash\r\n")],
+                "error crlf, error encoding",
+            ),
+            case(
+                r#""R/b.js""#,
+                &[("b.js", "\u{feff}#!/usr/bin/env node\n")],
+                "error encoding",
+            ),
+            case(
+                r#"node "R/b.js""#,
+                &[("b.js", "\u{feff}#!/usr/bin/env node\r\n")],
+                "",
+            ),
+            Case {
+                left: "warning crlf",
+                ..case(RUN, &[("b.sh", request)], "warning crlf")
+            },
         ],
     );
 }
@@ -33,7 +61,14 @@ fn line_ends_and_marks_are_mended_only_where_they_harm() {
 fn a_powershell_script_keeps_its_mark() {
     let sandbox = machine();
     sandbox.stand_in("pwsh");
-    assert_cases(&sandbox, &[case(r#"pwsh -File "R/b.ps1""#, &[("b.ps1", "\u{feff}'é'\r\n")], "")]);
+    assert_cases(
+        &sandbox,
+        &[case(
+            r#"pwsh -File "R/b.ps1""#,
+            &[("b.ps1", "\u{feff}'é'\r\n")],
+            "",
+        )],
+    );
 }
 
 #[test]
@@ -44,7 +79,10 @@ fn a_script_that_is_started_directly_must_be_a_program() {
             case(DIRECT, &[("-b.sh", "#!/bin/sh\n")], "error not-executable"),
             case(
                 RUN,
-                &[("b.sh", "\"$(dirname \"$0\")/c.sh\"\n"), ("-c.sh", "#!/bin/sh\n")],
+                &[
+                    ("b.sh", "\"$(dirname \"$0\")/c.sh\"\n"),
+                    ("-c.sh", "#!/bin/sh\n"),
+                ],
                 "error not-executable",
             ),
             case(RUN, &[("-b.sh", "#!/bin/sh\n")], ""),
@@ -54,7 +92,11 @@ fn a_script_that_is_started_directly_must_be_a_program() {
             },
             Case {
                 becomes: r#"cat | node "R/b.js""#,
-                ..case(r#"cat | "R/b.js""#, &[("b.js", "x()\n")], "error not-executable")
+                ..case(
+                    r#"cat | "R/b.js""#,
+                    &[("b.js", "x()\n")],
+                    "error not-executable",
+                )
             },
         ],
     );
@@ -62,8 +104,12 @@ fn a_script_that_is_started_directly_must_be_a_program() {
 
 #[test]
 fn what_a_script_calls_is_supplied() {
-    let supplied = |files, found, becomes| Case { becomes, ..case(RUN, files, found) };
-    let own_fallback = "if command -v python3; then P=python3; else P=python; fi\n\"$P\" -c 'print(1)'\n";
+    let supplied = |files, found, becomes| Case {
+        becomes,
+        ..case(RUN, files, found)
+    };
+    let own_fallback =
+        "if command -v python3; then P=python3; else P=python; fi\n\"$P\" -c 'print(1)'\n";
     assert_cases(
         &machine(),
         &[
@@ -73,16 +119,27 @@ fn what_a_script_calls_is_supplied() {
                 r#"[--supply jq] bash "R/b.sh""#,
             ),
             supplied(
-                &[("b.sh", SOURCES), ("lib.sh", "python3 -c 'print(1)' | jq .\n")],
+                &[
+                    ("b.sh", SOURCES),
+                    ("lib.sh", "python3 -c 'print(1)' | jq .\n"),
+                ],
                 "error dead-interpreter, error missing-tool",
                 r#"[--supply jq --find python3] bash "R/b.sh""#,
             ),
             Case {
                 becomes: r#"cat | node "R/b""#,
-                ..case(r#"cat | "R/b""#, &[("b", "#!/gone/bin/node\n")], "error dead-interpreter")
+                ..case(
+                    r#"cat | "R/b""#,
+                    &[("b", "#!/gone/bin/node\n")],
+                    "error dead-interpreter",
+                )
             },
             case(RUN, &[("b.sh", own_fallback)], ""),
-            case(RUN, &[("b.sh", "# jq\necho jq python3\nunused() { jq .; }\n")], ""),
+            case(
+                RUN,
+                &[("b.sh", "# jq\necho jq python3\nunused() { jq .; }\n")],
+                "",
+            ),
         ],
     );
 }
@@ -91,9 +148,15 @@ fn what_a_script_calls_is_supplied() {
 fn an_unquoted_path_inside_a_script_is_quoted_there() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[&super::with_root(RUN)]);
-    plugin.script("b.sh", "#!/bin/bash\r\nDIR=$(dirname $0)\r\nnode $DIR/a.js $FLAGS\r\n");
+    plugin.script(
+        "b.sh",
+        "#!/bin/bash\r\nDIR=$(dirname $0)\r\nnode $DIR/a.js $FLAGS\r\n",
+    );
     sandbox.run(&["patch"]).exits(0);
-    assert_eq!(plugin.read("b.sh"), "#!/bin/bash\nDIR=$(dirname \"$0\")\nnode \"$DIR/a.js\" $FLAGS\n");
+    assert_eq!(
+        plugin.read("b.sh"),
+        "#!/bin/bash\nDIR=$(dirname \"$0\")\nnode \"$DIR/a.js\" $FLAGS\n"
+    );
 }
 
 #[test]
@@ -101,22 +164,39 @@ fn an_unquoted_path_inside_a_script_is_quoted_there() {
 fn a_bash_script_that_sh_would_read_is_given_to_bash() {
     let is_dash = !std::fs::canonicalize("/bin/sh").unwrap().ends_with("bash");
     let under_bash = |command, files, becomes| match is_dash {
-        true => Case { becomes, ..case(command, files, "error wrong-shell") },
+        true => Case {
+            becomes,
+            ..case(command, files, "error wrong-shell")
+        },
         false => case(command, files, ""),
     };
     assert_cases(
         &machine(),
         &[
-            under_bash(DIRECT, &[("b.sh", "#!/bin/sh -e\n[[ -n $A ]]\n")], r#"bash -e "R/b.sh""#),
-            under_bash(r#"sh "R/b.sh""#, &[("b.sh", "#!/bin/bash\nset -o pipefail\n")], RUN),
+            under_bash(
+                DIRECT,
+                &[("b.sh", "#!/bin/sh -e\n[[ -n $A ]]\n")],
+                r#"bash -e "R/b.sh""#,
+            ),
+            under_bash(
+                r#"sh "R/b.sh""#,
+                &[("b.sh", "#!/bin/bash\nset -o pipefail\n")],
+                RUN,
+            ),
             under_bash(
                 r#""R/b.cmd" x"#,
-                &[("b.cmd", ": <<'END'\n@echo off\nEND\necho \"${BASH_SOURCE[0]}\"\n")],
+                &[(
+                    "b.cmd",
+                    ": <<'END'\n@echo off\nEND\necho \"${BASH_SOURCE[0]}\"\n",
+                )],
                 r#"bash "R/b.cmd" x"#,
             ),
             case(
                 DIRECT,
-                &[("b.sh", "#!/bin/sh\n[ -n \"$BASH_VERSION\" ] || exec bash \"$0\"\n[[ a ]]\n")],
+                &[(
+                    "b.sh",
+                    "#!/bin/sh\n[ -n \"$BASH_VERSION\" ] || exec bash \"$0\"\n[[ a ]]\n",
+                )],
                 "",
             ),
         ],
@@ -126,13 +206,29 @@ fn a_bash_script_that_sh_would_read_is_given_to_bash() {
 #[test]
 fn a_script_that_starts_itself_is_reported_and_never_overwritten() {
     let run = r#"python "R/b.py""#;
-    let itself = [("b.py", "#!/bin/bash\nexec python \"$(dirname \"$0\")/b.py\" \"$@\"\n")];
-    let shim = [("check", "#!/bin/bash\npython \"$(dirname \"$0\")/check.py\"\n"), ("check.py", "print()\n")];
+    let itself = [(
+        "b.py",
+        "#!/bin/bash\nexec python \"$(dirname \"$0\")/b.py\" \"$@\"\n",
+    )];
+    let shim = [
+        (
+            "check",
+            "#!/bin/bash\npython \"$(dirname \"$0\")/check.py\"\n",
+        ),
+        ("check.py", "print()\n"),
+    ];
     assert_cases(
         &machine(),
         &[
-            Case { left: "error recursive-script", ..case(run, &itself, "error recursive-script") },
-            case(run, &[("b.py", "#!/bin/sh\n''''exec python \"$0\" #'''\nprint()\n")], ""),
+            Case {
+                left: "error recursive-script",
+                ..case(run, &itself, "error recursive-script")
+            },
+            case(
+                run,
+                &[("b.py", "#!/bin/sh\n''''exec python \"$0\" #'''\nprint()\n")],
+                "",
+            ),
             case(r#""R/check""#, &shim, ""),
         ],
     );
@@ -147,7 +243,10 @@ fn a_refusal_that_never_reaches_the_host_is_found() {
     assert_cases(
         &sandbox,
         &[
-            Case { becomes: &format!("[] {through}"), ..case(through, &guard, "error lost-exit-code") },
+            Case {
+                becomes: &format!("[] {through}"),
+                ..case(through, &guard, "error lost-exit-code")
+            },
             case(through, &[("b.ps1", "'hello'\n")], ""),
             case(r#"pwsh -File "R/b.ps1""#, &guard, ""),
             Case {
@@ -162,12 +261,17 @@ fn a_refusal_that_never_reaches_the_host_is_found() {
 #[test]
 fn a_finding_in_a_script_names_that_script_and_line() {
     let sandbox = machine();
-    let script = plugin(&sandbox, "p", &[&super::with_root(RUN)]).script("b.sh", "#!/bin/bash\n\n  jq .\n");
+    let script =
+        plugin(&sandbox, "p", &[&super::with_root(RUN)]).script("b.sh", "#!/bin/bash\n\n  jq .\n");
     let report = sandbox.status();
     assert_eq!(labels(&report), ["error missing-tool"]);
     let finding = &report["findings"][0];
     assert_eq!(
-        (finding["file"].as_str(), &finding["line"], &finding["column"]),
+        (
+            finding["file"].as_str(),
+            &finding["line"],
+            &finding["column"]
+        ),
         (script.to_str(), &3.into(), &3.into())
     );
 }

@@ -17,7 +17,10 @@ fn status_shows_the_source_changes_nothing_and_has_its_json_form() {
         .prints(&format!("8 |             \"command\": \"{UNQUOTED}\""))
         .prints("^^^^");
     let report = sandbox.status();
-    assert_eq!((&report["version"], &report["hooks"]), (&json!(1), &json!(1)));
+    assert_eq!(
+        (&report["version"], &report["hooks"]),
+        (&json!(1), &json!(1))
+    );
     let expected = json!({"rule": "unquoted-path", "severity": "error", "host": "claude", "os": [std::env::consts::OS],
         "file": file, "line": 8, "event": "PreToolUse", "repairable": true});
     for (key, value) in expected.as_object().unwrap() {
@@ -35,10 +38,17 @@ fn a_dry_run_shows_the_diff_and_writes_nothing() {
         .run(&["patch", "--dry-run"])
         .exits(1)
         .prints(&format!("-            \"command\": \"{UNQUOTED}\""));
-    dry.prints("+            \"args\": [\"run\"").prints("CRLF become LF").prints("nothing was changed");
+    dry.prints("+            \"args\": [\"run\"")
+        .prints("CRLF become LF")
+        .prints("nothing was changed");
     before.assert_unchanged();
-    let planned = sandbox.run(&["patch", "--dry-run", "--format", "json"]).json();
-    assert_eq!(planned["changes"], sandbox.run(&["patch", "--format", "json"]).exits(0).json()["changes"]);
+    let planned = sandbox
+        .run(&["patch", "--dry-run", "--format", "json"])
+        .json();
+    assert_eq!(
+        planned["changes"],
+        sandbox.run(&["patch", "--format", "json"]).exits(0).json()["changes"]
+    );
 }
 
 #[test]
@@ -46,10 +56,11 @@ fn patch_names_what_starts_running_and_when() {
     let sandbox = machine();
     plugin(&sandbox, "p", &[UNQUOTED, "echo sound", "prettier ."]);
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
-    let patched =
-        sandbox.run(&["patch"]).exits(1).prints(&format!("now start running:\n  {id}  {QUOTED}\n\n"));
-    let end =
-        "3 hooks: 2 working, 1 off, 0 broken.\nTo install what is missing: npm install --global prettier\n";
+    let patched = sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints(&format!("now start running:\n  {id}  {QUOTED}\n\n"));
+    let end = "3 hooks: 2 working, 1 off, 0 broken.\nTo install what is missing: npm install --global prettier\n";
     assert!(patched.prints("/reload-plugins").stdout.ends_with(end));
 }
 
@@ -68,7 +79,10 @@ fn a_named_rule_is_the_only_one_repaired() {
     let plugin = plugin(&sandbox, "p", &[UNQUOTED]);
     plugin.script("a.sh", "#!/bin/sh\r\n");
     let before = plugin.snapshot();
-    sandbox.run(&["patch", "--rule", "clrf"]).exits(3).complains("`crlf`");
+    sandbox
+        .run(&["patch", "--rule", "clrf"])
+        .exits(3)
+        .complains("`crlf`");
     sandbox.run(&["patch", "--rule", "crlf"]).exits(1);
     assert_eq!(before.changed(), ["a.sh"]);
 }
@@ -89,14 +103,28 @@ fn colour_is_for_terminals_that_want_it() {
 fn status_shows_what_the_launcher_had_to_answer_for() {
     let sandbox = machine();
     plugin(&sandbox, "p", &[QUOTED]);
-    sandbox.run_with_stdin(&["run", "--host", "claude", "--", "python", "gone.py"], "{}").exits(0);
-    sandbox.run(&["status"]).prints("the launcher had to answer").prints("gone.py");
+    sandbox
+        .run_with_stdin(
+            &["run", "--host", "claude", "--", "python", "gone.py"],
+            "{}",
+        )
+        .exits(0);
+    sandbox
+        .run(&["status"])
+        .prints("the launcher had to answer")
+        .prints("gone.py");
 }
 
 #[test]
 fn every_rule_has_a_page() {
     let sandbox = Sandbox::new();
-    for rule in sandbox.run(&["explain", "--format", "json"]).exits(0).json()["rules"].as_array().unwrap() {
+    for rule in sandbox
+        .run(&["explain", "--format", "json"])
+        .exits(0)
+        .json()["rules"]
+        .as_array()
+        .unwrap()
+    {
         sandbox
             .run(&["explain", rule["rule"].as_str().unwrap()])
             .exits(0)
@@ -104,7 +132,10 @@ fn every_rule_has_a_page() {
             .prints("Cause\n")
             .prints("Repair\n");
     }
-    sandbox.run(&["explain", "dead-interpeter"]).exits(3).complains("`dead-interpreter`");
+    sandbox
+        .run(&["explain", "dead-interpeter"])
+        .exits(3)
+        .complains("`dead-interpreter`");
 }
 
 #[test]
@@ -112,9 +143,15 @@ fn a_mistake_on_the_command_line_never_exits_2() {
     let sandbox = Sandbox::new();
     sandbox.run(&["repair"]).exits(1);
     sandbox.run(&["status", "--colour"]).exits(3);
-    sandbox.run(&["status", "cursor"]).exits(3).complains("claude, codex, gemini");
+    sandbox
+        .run(&["status", "cursor"])
+        .exits(3)
+        .complains("claude, codex, gemini");
     assert!(
-        sandbox.run(&[]).exits(0).json()["systemMessage"].as_str().unwrap().contains("without arguments")
+        sandbox.run(&[]).exits(0).json()["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("without arguments")
     );
 }
 
@@ -130,7 +167,10 @@ fn many_files_are_repaired_and_restored_with_the_state_folder_on_another_disk() 
     let before = sandbox.claude.snapshot();
     sandbox.run(&["patch"]).exits(0);
     let changed = before.changed();
-    assert!(changed.len() == 40 && changed.iter().all(|name| name.ends_with("hooks.json")), "{changed:?}");
+    assert!(
+        changed.len() == 40 && changed.iter().all(|name| name.ends_with("hooks.json")),
+        "{changed:?}"
+    );
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
 }

@@ -6,7 +6,8 @@ use crate::support::{Sandbox, Value, json};
 
 pub const LEAK: &str =
     "Next.\n\ncall\n<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
-pub const BARE_LEAK: &str = "<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
+pub const BARE_LEAK: &str =
+    "<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
 
 pub fn prompt() -> Value {
     user("do it")
@@ -27,7 +28,10 @@ pub fn says(text: &str) -> Value {
 }
 
 pub fn call() -> Value {
-    message(json!([{"type": "tool_use", "name": "Bash", "input": {}}]), "tool_use")
+    message(
+        json!([{"type": "tool_use", "name": "Bash", "input": {}}]),
+        "tool_use",
+    )
 }
 
 pub fn result(text: &str) -> Value {
@@ -45,7 +49,9 @@ pub fn empty_retry() -> Value {
 }
 
 pub fn malformed_retry() -> Value {
-    user("The previous response failed to produce a valid tool call. Please retry the tool call now.")
+    user(
+        "The previous response failed to produce a valid tool call. Please retry the tool call now.",
+    )
 }
 
 pub fn api_error() -> Value {
@@ -95,5 +101,8 @@ pub fn machine_with(transcript: impl AsRef<[u8]>) -> Sandbox {
 }
 
 pub fn report(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    sandbox.run(&[&["report", "--json"], flags].concat()).exits(0).json()
+    sandbox
+        .run(&[&["report", "--json"], flags].concat())
+        .exits(0)
+        .json()
 }

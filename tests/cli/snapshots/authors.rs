@@ -9,17 +9,28 @@ fn broken_repository() -> Sandbox {
     sandbox.project.folder(".git");
     let claude = sandbox.project.folder("claude");
     claude.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
-    let commands = ["bash ${CLAUDE_PLUGIN_ROOT}/a.sh", r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py""#];
+    let commands = [
+        "bash ${CLAUDE_PLUGIN_ROOT}/a.sh",
+        r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py""#,
+    ];
     claude.write_json("hooks/hooks.json", &hooks("PreToolUse", &commands));
     claude.write("a.sh", "#!/bin/bash\r\necho ok\r\n");
     claude.write("a.py", "import json, sys\njson.load(sys.stdin)\n");
     let codex = sandbox.project.folder("codex");
     codex.write_json(".codex-plugin/plugin.json", &json!({"name": "lint"}));
-    codex.write_json("hooks/hooks.json", &hooks("Stop", &[r#"node "${PLUGIN_ROOT}/gone.js""#]));
+    codex.write_json(
+        "hooks/hooks.json",
+        &hooks("Stop", &[r#"node "${PLUGIN_ROOT}/gone.js""#]),
+    );
     let gemini = sandbox.project.folder("gemini");
-    gemini.write_json("gemini-extension.json", &json!({"name": "notes", "version": "1.0.0"}));
-    gemini
-        .write_json("hooks/hooks.json", &handlers("BeforeTool", [json!({"command": "echo", "timeout": 5})]));
+    gemini.write_json(
+        "gemini-extension.json",
+        &json!({"name": "notes", "version": "1.0.0"}),
+    );
+    gemini.write_json(
+        "hooks/hooks.json",
+        &handlers("BeforeTool", [json!({"command": "echo", "timeout": 5})]),
+    );
     sandbox
 }
 
@@ -43,8 +54,15 @@ fn the_rules_in_a_sarif_log() {
     let sandbox = broken_repository();
     let log = sandbox.run(&["check", "--format", "sarif"]).json();
     let mut lines = String::new();
-    for rule in log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
-        let path = format!("{}/docs/rules/{}.md", env!("CARGO_MANIFEST_DIR"), rule["id"].as_str().unwrap());
+    for rule in log["runs"][0]["tool"]["driver"]["rules"]
+        .as_array()
+        .unwrap()
+    {
+        let path = format!(
+            "{}/docs/rules/{}.md",
+            env!("CARGO_MANIFEST_DIR"),
+            rule["id"].as_str().unwrap()
+        );
         let page = json!(std::fs::read_to_string(path).unwrap()).to_string();
         lines += &format!("{rule}\n").replace(&page, r#""[PAGE]""#);
     }
@@ -65,8 +83,7 @@ mod on_unix {
 *crash*) echo 'it broke' >&2; exit 1 ;;
 esac
 "#;
-    const CONTEXT: &str =
-        r#"echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"Be brief"}}'"#;
+    const CONTEXT: &str = r#"echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"Be brief"}}'"#;
 
     /// The project as a plugin or extension with a guard and a hook that adds context.
     fn guarded(manifest: &str, event: &str, root: &str) -> Sandbox {
@@ -74,8 +91,14 @@ esac
         let plugin = &sandbox.project;
         plugin.folder(".git");
         plugin.write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
-        for (event, script, text) in [(event, "guard.sh", GUARD), ("SessionStart", "context.sh", CONTEXT)] {
-            plugin.merge_json("hooks/hooks.json", &hooks(event, &[&format!(r#"sh "${{{root}}}/{script}""#)]));
+        for (event, script, text) in [
+            (event, "guard.sh", GUARD),
+            ("SessionStart", "context.sh", CONTEXT),
+        ] {
+            plugin.merge_json(
+                "hooks/hooks.json",
+                &hooks(event, &[&format!(r#"sh "${{{root}}}/{script}""#)]),
+            );
             plugin.write(script, text);
         }
         sandbox
@@ -84,9 +107,27 @@ esac
     #[test]
     fn fire() {
         for (host, manifest, event, root, allowed) in [
-            ("claude", ".claude-plugin/plugin.json", "PreToolUse", "CLAUDE_PLUGIN_ROOT", "ls -l"),
-            ("codex", ".codex-plugin/plugin.json", "PreToolUse", "PLUGIN_ROOT", "ls -l"),
-            ("gemini", "gemini-extension.json", "BeforeTool", "extensionPath", "git status"),
+            (
+                "claude",
+                ".claude-plugin/plugin.json",
+                "PreToolUse",
+                "CLAUDE_PLUGIN_ROOT",
+                "ls -l",
+            ),
+            (
+                "codex",
+                ".codex-plugin/plugin.json",
+                "PreToolUse",
+                "PLUGIN_ROOT",
+                "ls -l",
+            ),
+            (
+                "gemini",
+                "gemini-extension.json",
+                "BeforeTool",
+                "extensionPath",
+                "git status",
+            ),
         ] {
             let sandbox = guarded(manifest, event, root);
             let mut recording = Recording::new(&sandbox);
@@ -95,7 +136,10 @@ esac
                 let input = json!({"command": command}).to_string();
                 for format in ["text", "json"] {
                     recording.feed(
-                        &["fire", event, ".", "--host", host, "--input", &input, "--format", format],
+                        &[
+                            "fire", event, ".", "--host", host, "--input", &input, "--format",
+                            format,
+                        ],
                         "",
                     );
                 }
@@ -108,10 +152,18 @@ esac
 
     #[test]
     fn test() {
-        let sandbox = guarded(".claude-plugin/plugin.json", "PreToolUse", "CLAUDE_PLUGIN_ROOT");
-        let case = "event = 'PreToolUse'\ninput.command = 'rm -rf x'\n\n[expect]\nverdict = 'block'\n";
+        let sandbox = guarded(
+            ".claude-plugin/plugin.json",
+            "PreToolUse",
+            "CLAUDE_PLUGIN_ROOT",
+        );
+        let case =
+            "event = 'PreToolUse'\ninput.command = 'rm -rf x'\n\n[expect]\nverdict = 'block'\n";
         sandbox.project.write("tests/hooks/right.toml", case);
-        sandbox.project.write("tests/hooks/wrong.toml", format!("{case}stderr = \"no way\\n\"\n"));
+        sandbox.project.write(
+            "tests/hooks/wrong.toml",
+            format!("{case}stderr = \"no way\\n\"\n"),
+        );
         let mut recording = Recording::new(&sandbox);
         recording.hide_durations();
         recording.hide(r#"time="[\d.]+""#, r#"time="[DURATION]""#);
@@ -140,8 +192,17 @@ esac
     #[test]
     fn vendor() {
         let sandbox = broken_repository();
-        for system in ["linux-x64", "linux-arm64", "macos-x64", "macos-arm64", "windows-x64.exe"] {
-            sandbox.root.write(format!("release/hookwright-run-{system}"), format!("{system}\n"));
+        for system in [
+            "linux-x64",
+            "linux-arm64",
+            "macos-x64",
+            "macos-arm64",
+            "windows-x64.exe",
+        ] {
+            sandbox.root.write(
+                format!("release/hookwright-run-{system}"),
+                format!("{system}\n"),
+            );
         }
         let mut recording = Recording::new(&sandbox);
         recording.run_and_show_files("vendor claude --from ../release");

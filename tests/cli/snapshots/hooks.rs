@@ -10,7 +10,11 @@ fn run() {
     let sandbox = Sandbox::new();
     sandbox.stand_in("python");
     let mut recording = Recording::new(&sandbox);
-    for (host, event) in [("claude", "PreToolUse"), ("codex", "Stop"), ("gemini", "BeforeTool")] {
+    for (host, event) in [
+        ("claude", "PreToolUse"),
+        ("codex", "Stop"),
+        ("gemini", "BeforeTool"),
+    ] {
         for (number, (options, text)) in [
             ("", "echo out; echo err >&2; exit 2"),
             ("--block-as-json", "echo 'not now' >&2; exit 2"),
@@ -25,7 +29,8 @@ fn run() {
         .enumerate()
         {
             // A notice is shown once in a session.
-            let payload = json!({"session_id": format!("{host}-{number}"), "hook_event_name": event});
+            let payload =
+                json!({"session_id": format!("{host}-{number}"), "hook_event_name": event});
             let mut args = vec!["run", "--host", host, "--dialect", "sh"];
             args.extend(options.split_whitespace().chain(["-c", text]));
             recording.feed(&args, &format!("{payload}\n"));
@@ -52,7 +57,14 @@ fn shell() {
 fn jq() {
     let sandbox = Sandbox::new();
     let mut recording = Recording::new(&sandbox);
-    for args in [&["."][..], &["-r", ".a[1]"], &["-c", "keys"], &["-e", ".b"], &[".a.b"], &[".a |"]] {
+    for args in [
+        &["."][..],
+        &["-r", ".a[1]"],
+        &["-c", "keys"],
+        &["-e", ".b"],
+        &[".a.b"],
+        &[".a |"],
+    ] {
         recording.feed(&[&["jq"], args].concat(), "{\"a\": [1, \"two\"]}\n");
     }
     recording.feed(&["jq", "."], "{broken\n");
@@ -73,8 +85,7 @@ fn guard_stop() {
             recording.feed(&["guard", "stop", "--host", host], &format!("{payload}\n"));
         }
     }
-    let payload =
-        json!({"session_id": "a", "hook_event_name": "Stop", "last_assistant_message": leaked_call()});
+    let payload = json!({"session_id": "a", "hook_event_name": "Stop", "last_assistant_message": leaked_call()});
     recording.feed(&["guard", "stop", "--observe"], &format!("{payload}\n"));
     recording.feed(&["guard", "stop"], "not JSON\n");
     recording.feed(&["guard", "stop", "--check"], &leaked_call());
@@ -87,26 +98,71 @@ fn guard_stop() {
 fn guard_write_scope() {
     let sandbox = Sandbox::new();
     sandbox.project.folder(".git");
-    sandbox.project.write("scope.toml", "protected = ['secrets']\n\n[agents.writer]\nwrite = ['docs/**']\n");
+    sandbox.project.write(
+        "scope.toml",
+        "protected = ['secrets']\n\n[agents.writer]\nwrite = ['docs/**']\n",
+    );
     sandbox.project.write("broken.toml", "agents = 1\n");
     let patch = "*** Begin Patch\n*** Add File: a.rs\n+x\n*** End Patch";
     let mut recording = Recording::new(&sandbox);
     for (options, event, tool, input) in [
-        ("scope.toml", "PreToolUse", "Write", json!({"file_path": "docs/a.md"})),
-        ("scope.toml", "PreToolUse", "Write", json!({"file_path": "a.rs"})),
-        ("scope.toml", "PreToolUse", "Edit", json!({"file_path": "secrets"})),
-        ("scope.toml", "PreToolUse", "Bash", json!({"command": "touch a.rs"})),
-        ("scope.toml --host codex", "PreToolUse", "apply_patch", json!({"command": patch})),
-        ("scope.toml --host gemini", "BeforeTool", "write_file", json!({"file_path": "secrets"})),
-        ("broken.toml", "PreToolUse", "Write", json!({"file_path": "a.rs"})),
-        ("broken.toml --on-failure block", "PreToolUse", "Write", json!({"file_path": "a.rs"})),
+        (
+            "scope.toml",
+            "PreToolUse",
+            "Write",
+            json!({"file_path": "docs/a.md"}),
+        ),
+        (
+            "scope.toml",
+            "PreToolUse",
+            "Write",
+            json!({"file_path": "a.rs"}),
+        ),
+        (
+            "scope.toml",
+            "PreToolUse",
+            "Edit",
+            json!({"file_path": "secrets"}),
+        ),
+        (
+            "scope.toml",
+            "PreToolUse",
+            "Bash",
+            json!({"command": "touch a.rs"}),
+        ),
+        (
+            "scope.toml --host codex",
+            "PreToolUse",
+            "apply_patch",
+            json!({"command": patch}),
+        ),
+        (
+            "scope.toml --host gemini",
+            "BeforeTool",
+            "write_file",
+            json!({"file_path": "secrets"}),
+        ),
+        (
+            "broken.toml",
+            "PreToolUse",
+            "Write",
+            json!({"file_path": "a.rs"}),
+        ),
+        (
+            "broken.toml --on-failure block",
+            "PreToolUse",
+            "Write",
+            json!({"file_path": "a.rs"}),
+        ),
     ] {
         let payload = json!({
             "session_id": "a", "hook_event_name": event, "cwd": sandbox.project.as_str(), "agent_type": "writer",
             "tool_name": tool, "tool_input": input,
         });
-        let args: Vec<_> =
-            ["guard", "write-scope", "--policy"].into_iter().chain(options.split(' ')).collect();
+        let args: Vec<_> = ["guard", "write-scope", "--policy"]
+            .into_iter()
+            .chain(options.split(' '))
+            .collect();
         recording.feed(&args, &format!("{payload}\n"));
     }
     recording.assert_matches("guard-write-scope");

@@ -27,10 +27,18 @@ fn broken_machine() -> Sandbox {
     plugin.script("a.py", "print('ok')\n");
 
     sandbox.codex_hooks(&hooks("Stop", &["jq -r .cwd >>stops.log"]));
-    sandbox.codex_plugin("lint", &hooks("PreToolUse", &["bash ${PLUGIN_ROOT}/a.sh"])).script("a.sh", SCRIPT);
+    sandbox
+        .codex_plugin("lint", &hooks("PreToolUse", &["bash ${PLUGIN_ROOT}/a.sh"]))
+        .script("a.sh", SCRIPT);
 
-    sandbox.gemini_settings(&handlers("BeforeTool", [json!({"command": "true", "timeout": 5})]));
-    let extension = sandbox.gemini_extension("notes", &hooks("AfterAgent", &["bash ${extensionPath}/a.sh"]));
+    sandbox.gemini_settings(&handlers(
+        "BeforeTool",
+        [json!({"command": "true", "timeout": 5})],
+    ));
+    let extension = sandbox.gemini_extension(
+        "notes",
+        &hooks("AfterAgent", &["bash ${extensionPath}/a.sh"]),
+    );
     extension.script("a.sh", SCRIPT);
     sandbox
 }
@@ -50,7 +58,16 @@ fn status_and_list() {
 fn a_machine_without_hosts() {
     let sandbox = Sandbox::new();
     let mut recording = Recording::new(&sandbox);
-    for verb in ["status", "list", "patch", "restore", "heal", "install", "uninstall", "report"] {
+    for verb in [
+        "status",
+        "list",
+        "patch",
+        "restore",
+        "heal",
+        "install",
+        "uninstall",
+        "report",
+    ] {
         recording.text_and_json(verb);
     }
     recording.assert_matches("no-hosts");
@@ -69,7 +86,9 @@ fn assert_changes(name: &str, play: impl Fn(&Sandbox, &mut dyn FnMut(&str))) {
         // The ids of hookwright's own hooks are hashes of commands that hold the home's path.
         recording.hide(r"(user:[A-Za-z]+):[0-9a-f]{8}", "$1:[HASH]");
     }
-    play(&sandbox, &mut |words| drop(recording.run(&format!("{words} --format json"))));
+    play(&sandbox, &mut |words| {
+        drop(recording.run(&format!("{words} --format json")))
+    });
     recording.assert_matches(&format!("{name}-json"));
 }
 
@@ -100,7 +119,8 @@ fn disable_and_enable() {
 fn install_heal_and_uninstall() {
     assert_changes("install-heal-and-uninstall", |sandbox, run| {
         let update = |version| {
-            let plugin = sandbox.claude_plugin_version("demo", version, &hooks("PreToolUse", &[UNQUOTED]));
+            let plugin =
+                sandbox.claude_plugin_version("demo", version, &hooks("PreToolUse", &[UNQUOTED]));
             plugin.script("a.sh", SCRIPT);
         };
         run("install --yes --guard on");
@@ -128,8 +148,7 @@ fn report() {
     let sandbox = broken_machine();
     let prompt = json!({"type": "user", "message": {"role": "user", "content": "do it"}});
     let says = |id: &str, text: &str| {
-        let message =
-            json!({"id": id, "content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
+        let message = json!({"id": id, "content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
         json!({"type": "assistant", "message": message})
     };
     let failure = json!({"type": "attachment", "attachment": {
@@ -140,7 +159,14 @@ fn report() {
         "type": "system", "subtype": "stop_hook_summary", "hookInfos": [{"command": "lint", "durationMs": 2500}],
     });
     let mut transcript = String::new();
-    for mut row in [prompt.clone(), says("a", &leaked_call()), failure, prompt, says("b", " "), slow] {
+    for mut row in [
+        prompt.clone(),
+        says("a", &leaked_call()),
+        failure,
+        prompt,
+        says("b", " "),
+        slow,
+    ] {
         row["timestamp"] = "2024-03-01T12:00:00.000Z".into();
         transcript += &format!("{row}\n");
     }

@@ -6,7 +6,9 @@ use crate::support::{Sandbox, json};
 /// Writes the files of an example and runs its commands, but for the last, whose arguments are returned.
 fn set_up(sandbox: &Sandbox, example: &str) -> String {
     if example.contains("`hooks/hooks.json`") {
-        sandbox.project.write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
+        sandbox
+            .project
+            .write_json(".claude-plugin/plugin.json", &json!({"name": "demo"}));
     }
     let mut lines = example.lines();
     let mut caption = None;
@@ -20,7 +22,9 @@ fn set_up(sandbox: &Sandbox, example: &str) -> String {
         };
         let block: Vec<_> = lines.by_ref().take_while(|line| *line != "```").collect();
         if let Some(earlier) = command.take() {
-            sandbox.run(&earlier.split(' ').collect::<Vec<_>>()).exits(0);
+            sandbox
+                .run(&earlier.split(' ').collect::<Vec<_>>())
+                .exits(0);
         }
         if language == "console" {
             assert_eq!(block.len(), 1, "one command to a block");
@@ -49,7 +53,14 @@ fn write_file(sandbox: &Sandbox, name: &str, note: &str, mut text: String) {
         None => (&sandbox.project, name),
     };
     folder.write(name, text);
-    folder.chmod(name, if note.contains("no exec bit") { 0o644 } else { 0o755 });
+    folder.chmod(
+        name,
+        if note.contains("no exec bit") {
+            0o644
+        } else {
+            0o755
+        },
+    );
 }
 
 fn assert_page(test: &str) {
@@ -58,7 +69,13 @@ fn assert_page(test: &str) {
     sandbox.project.folder(".git");
     let path = format!("{}/docs/rules/{rule}.md", env!("CARGO_MANIFEST_DIR"));
     let page = std::fs::read_to_string(path).unwrap();
-    let example = page.split_once("## Bad example").unwrap().1.split_once("## Good example").unwrap().0;
+    let example = page
+        .split_once("## Bad example")
+        .unwrap()
+        .1
+        .split_once("## Good example")
+        .unwrap()
+        .0;
     let command = set_up(&sandbox, example);
 
     let mut recording = Recording::new(&sandbox);
@@ -76,8 +93,11 @@ fn assert_page(test: &str) {
     }
     let mut findings = report["findings"].as_array().into_iter().flatten();
     if findings.any(|finding| finding["repairable"] == true) {
-        let repair =
-            if is_check { format!("{command} --fix --unsafe-fixes") } else { format!("patch --rule {rule}") };
+        let repair = if is_check {
+            format!("{command} --fix --unsafe-fixes")
+        } else {
+            format!("patch --rule {rule}")
+        };
         recording.run_and_show_files(&repair);
     }
     recording.assert_matches(&format!("rule-{rule}"));

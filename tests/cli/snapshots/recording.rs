@@ -16,7 +16,10 @@ const VARYING: &[(&str, &str)] = &[
 ];
 
 static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-    VARYING.iter().map(|(pattern, placeholder)| (Regex::new(pattern).unwrap(), *placeholder)).collect()
+    VARYING
+        .iter()
+        .map(|(pattern, placeholder)| (Regex::new(pattern).unwrap(), *placeholder))
+        .collect()
 });
 
 pub struct Recording<'a> {
@@ -27,12 +30,17 @@ pub struct Recording<'a> {
 
 impl<'a> Recording<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, text: String::new(), patterns: Vec::new() }
+        Self {
+            sandbox,
+            text: String::new(),
+            patterns: Vec::new(),
+        }
     }
 
     /// Replaces one more pattern, in this recording only.
     pub fn hide(&mut self, pattern: &str, placeholder: &'static str) {
-        self.patterns.push((Regex::new(pattern).unwrap(), placeholder));
+        self.patterns
+            .push((Regex::new(pattern).unwrap(), placeholder));
     }
 
     /// Hides how long hooks took, for the verbs that run them.
@@ -60,7 +68,10 @@ impl<'a> Recording<'a> {
 
     /// Runs a command for SARIF. The list of rules is the same in every log, so it is left out.
     pub fn sarif(&mut self, words: &str) {
-        let args: Vec<_> = words.split_whitespace().chain(["--format", "sarif"]).collect();
+        let args: Vec<_> = words
+            .split_whitespace()
+            .chain(["--format", "sarif"])
+            .collect();
         let mut output = self.sandbox.run(&args);
         let mut log: Value = output.json();
         log["runs"][0]["tool"]["driver"]["rules"] = "[RULES]".into();
@@ -82,11 +93,21 @@ impl<'a> Recording<'a> {
                 continue;
             }
             if path.is_symlink() {
-                self.add_section(&format!("link {name}"), &path.read_link().unwrap().to_string_lossy());
+                self.add_section(
+                    &format!("link {name}"),
+                    &path.read_link().unwrap().to_string_lossy(),
+                );
             } else if path.exists() {
-                let kind = if is_executable(&path) { "executable" } else { "file" };
+                let kind = if is_executable(&path) {
+                    "executable"
+                } else {
+                    "file"
+                };
                 let text = String::from_utf8(self.sandbox.root.read_bytes(&name));
-                self.add_section(&format!("{kind} {name}"), text.as_deref().unwrap_or("[BINARY]\n"));
+                self.add_section(
+                    &format!("{kind} {name}"),
+                    text.as_deref().unwrap_or("[BINARY]\n"),
+                );
             } else {
                 self.add_section(&format!("removed {name}"), "");
             }
@@ -94,10 +115,20 @@ impl<'a> Recording<'a> {
     }
 
     fn add_output(&mut self, args: &[&str], stdin: &str, output: &Output) {
-        let quote = |arg: &&str| if arg.contains(' ') { format!("'{arg}'") } else { (*arg).to_owned() };
+        let quote = |arg: &&str| {
+            if arg.contains(' ') {
+                format!("'{arg}'")
+            } else {
+                (*arg).to_owned()
+            }
+        };
         let words: String = args.iter().map(|arg| format!(" {}", quote(arg))).collect();
         self.text += &format!("\n$ hookwright{words}\n--- exit code {}\n", output.code);
-        for (name, text) in [("stdin", stdin), ("stdout", &output.stdout), ("stderr", &output.stderr)] {
+        for (name, text) in [
+            ("stdin", stdin),
+            ("stdout", &output.stdout),
+            ("stderr", &output.stderr),
+        ] {
             if !text.is_empty() {
                 self.add_section(name, text);
             }
@@ -128,7 +159,10 @@ impl<'a> Recording<'a> {
 
     fn with_placeholders(&self) -> String {
         let mut text = self.text.replace('\r', "[CR]").replace('\u{feff}', "[BOM]");
-        for (path, placeholder) in [(PRODUCT, "[HOOKWRIGHT]"), (self.sandbox.root.as_str(), "[ROOT]")] {
+        for (path, placeholder) in [
+            (PRODUCT, "[HOOKWRIGHT]"),
+            (self.sandbox.root.as_str(), "[ROOT]"),
+        ] {
             text = replace_path(&text, path, placeholder);
         }
         text = text.replace(env!("CARGO_PKG_VERSION"), "[VERSION]");
@@ -142,16 +176,27 @@ impl<'a> Recording<'a> {
 /// Replaces a path as it is spelt in text, in JSON and in a `file:` URI.
 fn replace_path(text: &str, path: &str, placeholder: &str) -> String {
     let slashed = path.replace('\\', "/");
-    let uri = format!("file:///{}", slashed.trim_start_matches('/').replace(' ', "%20"));
+    let uri = format!(
+        "file:///{}",
+        slashed.trim_start_matches('/').replace(' ', "%20")
+    );
     let mut text = text.replace(&uri, &format!("file://{placeholder}"));
     for spelling in [&path.replace('\\', r"\\"), path, &slashed] {
         text = text.replace(spelling, placeholder);
     }
     // A command for Codex opens its quotes after the first slash.
-    text = text.replace(&format!("\"{}", path.trim_start_matches('/')), &format!("\"{placeholder}"));
+    text = text.replace(
+        &format!("\"{}", path.trim_start_matches('/')),
+        &format!("\"{placeholder}"),
+    );
     if cfg!(windows) {
-        let below = Regex::new(&format!(r#"{}(\\+[\w.-]+( Doe)?)+"#, regex::escape(placeholder))).unwrap();
-        let with_slashes = |found: &regex::Captures| found[0].replace(r"\\", "/").replace('\\', "/");
+        let below = Regex::new(&format!(
+            r#"{}(\\+[\w.-]+( Doe)?)+"#,
+            regex::escape(placeholder)
+        ))
+        .unwrap();
+        let with_slashes =
+            |found: &regex::Captures| found[0].replace(r"\\", "/").replace('\\', "/");
         text = below.replace_all(&text, with_slashes).into_owned();
     }
     text

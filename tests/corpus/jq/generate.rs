@@ -40,14 +40,29 @@ impl Generator {
         let is_swapped = VALUES.contains(&kind) && self.below(16) == 0;
         let goes_deeper = depth > 0 && self.below(6) > 0;
         let lines = &self.kinds[if is_swapped { "any" } else { kind }];
-        let choices = if goes_deeper && lines.len() > 1 { lines[1..].concat() } else { lines[0].clone() };
+        let choices = if goes_deeper && lines.len() > 1 {
+            lines[1..].concat()
+        } else {
+            lines[0].clone()
+        };
         let choice = choices[self.below(choices.len())];
         // A choice that only names another kind nests nothing.
-        let is_alias = choice.starts_with('«') && choice.ends_with('»') && choice.matches('«').count() == 1;
-        let depth = if is_alias { depth } else { depth.saturating_sub(1) };
+        let is_alias =
+            choice.starts_with('«') && choice.ends_with('»') && choice.matches('«').count() == 1;
+        let depth = if is_alias {
+            depth
+        } else {
+            depth.saturating_sub(1)
+        };
         let pieces = choice.split(['«', '»']).enumerate();
         pieces
-            .map(|(at, piece)| if at % 2 == 0 { piece.to_owned() } else { self.make(piece, depth) })
+            .map(|(at, piece)| {
+                if at % 2 == 0 {
+                    piece.to_owned()
+                } else {
+                    self.make(piece, depth)
+                }
+            })
             .collect()
     }
 }

@@ -52,31 +52,56 @@ impl Comparison {
     fn new() -> Comparison {
         let default = || env::home_dir().unwrap().join(".cache/hookwright-lab");
         let lab = env::var_os("HOOKWRIGHT_LAB").map_or_else(default, PathBuf::from);
-        let real =
-            [lab.join("jq-1.7/bin/jq"), lab.join("jq-1.8/bin/jq"), find_tool("jq").unwrap_or_default()];
+        let real = [
+            lab.join("jq-1.7/bin/jq"),
+            lab.join("jq-1.8/bin/jq"),
+            find_tool("jq").unwrap_or_default(),
+        ];
         assert!(
             real.iter().all(|jq| jq.is_file()),
             "this test needs three real jqs: run `cargo xtask lab hosts`"
         );
         let mut sandbox = Sandbox::new();
         sandbox.set_env("TZ", "CET-1CEST,M3.5.0,M10.5.0/3");
-        Comparison { sandbox, real, answered: 0, failed_alike: 0, loud: Vec::new(), different: Vec::new() }
+        Comparison {
+            sandbox,
+            real,
+            answered: 0,
+            failed_alike: 0,
+            loud: Vec::new(),
+            different: Vec::new(),
+        }
     }
 
     /// Within limits, since jq fills the memory on some empty matches.
     fn ask(&self, jq: &Path, args: &[&str], input: &str) -> Output {
         let bounded = "ulimit -c 0; ulimit -v 600000; ulimit -t 3; exec \"$@\"";
-        feed(self.sandbox.command("/bin/sh").args(["-c", bounded, "sh"]).arg(jq).args(args), input)
+        feed(
+            self.sandbox
+                .command("/bin/sh")
+                .args(["-c", bounded, "sh"])
+                .arg(jq)
+                .args(args),
+            input,
+        )
     }
 
     fn judge(&mut self, args: &[&str], input: &str) {
-        let ours = self.ask(env!("CARGO_BIN_EXE_hookwright").as_ref(), &[&["jq"], args].concat(), input);
+        let ours = self.ask(
+            env!("CARGO_BIN_EXE_hookwright").as_ref(),
+            &[&["jq"], args].concat(),
+            input,
+        );
         let mut report = format!("{}\non {input:.24}\nbuilt in: {ours:?}", args.join(" "));
         let is_refused = ours.code == 3;
         for jq in &self.real {
             let theirs = self.ask(jq, args, input);
             if !is_refused && (theirs.code, &theirs.stdout) == (ours.code, &ours.stdout) {
-                *(if ours.code == 5 { &mut self.failed_alike } else { &mut self.answered }) += 1;
+                *(if ours.code == 5 {
+                    &mut self.failed_alike
+                } else {
+                    &mut self.answered
+                }) += 1;
                 return;
             }
             report += &format!("\nreal: {theirs:?}");
@@ -89,7 +114,13 @@ impl Comparison {
     }
 
     fn conclude(self, what: &str) {
-        let Comparison { answered, failed_alike, loud, different, .. } = self;
+        let Comparison {
+            answered,
+            failed_alike,
+            loud,
+            different,
+            ..
+        } = self;
         let total = answered + failed_alike + loud.len() + different.len();
         let counts = format!(
             "{total} {what}: {answered} answered alike, {failed_alike} failed alike, {} refused, {} different",
@@ -101,13 +132,18 @@ impl Comparison {
             println!("{}\n{counts}", loud.join("\n\n"));
         }
         assert!(different.is_empty(), "{}\n{counts}", different.join("\n\n"));
-        assert!(loud.len() * 50 < total && answered * 3 > total * 2, "too few answers in {counts}");
+        assert!(
+            loud.len() * 50 < total && answered * 3 > total * 2,
+            "too few answers in {counts}"
+        );
     }
 }
 
 fn seeds() -> Range<u64> {
     let range = env::var("HOOKWRIGHT_JQ_SEEDS").unwrap_or_else(|_| "0..5".to_owned());
-    let (from, to) = range.split_once("..").expect("HOOKWRIGHT_JQ_SEEDS is a range, such as 100..150");
+    let (from, to) = range
+        .split_once("..")
+        .expect("HOOKWRIGHT_JQ_SEEDS is a range, such as 100..150");
     from.parse().unwrap()..to.parse().unwrap()
 }
 
@@ -119,7 +155,10 @@ fn generated_filters_agree() {
             let depth = 2 + generator.below(2);
             let filter = format!(". as $in | {}", generator.make("filter", depth));
             let flags = ["-c", "-c", "-c", "-r", "-e", "-jS", "-ac", "--tab"][generator.below(8)];
-            comparison.judge(&[flags, &filter], PAYLOADS[generator.below(4) % PAYLOADS.len()]);
+            comparison.judge(
+                &[flags, &filter],
+                PAYLOADS[generator.below(4) % PAYLOADS.len()],
+            );
         }
     }
     comparison.conclude("filters");
@@ -133,7 +172,10 @@ fn generated_regular_expressions_agree() {
         for _ in 0..CASES_PER_SEED {
             let depth = 1 + generator.below(4);
             let (regex, search) = (generator.make("regex", depth), generator.make("search", 0));
-            comparison.judge(&["-c", "--arg", "re", &regex, &format!(".[] | [{search}]")], &texts);
+            comparison.judge(
+                &["-c", "--arg", "re", &regex, &format!(".[] | [{search}]")],
+                &texts,
+            );
         }
     }
     comparison.conclude("regular expressions");
@@ -142,8 +184,10 @@ fn generated_regular_expressions_agree() {
 #[test]
 fn every_built_in_is_among_those_compared() {
     let is_in_name = |sign: char| sign.is_ascii_alphanumeric() || "_@".contains(sign);
-    let compared: Vec<&str> =
-        [GRAMMAR, super::IDIOMS].iter().flat_map(|text| text.split(|sign| !is_in_name(sign))).collect();
+    let compared: Vec<&str> = [GRAMMAR, super::IDIOMS]
+        .iter()
+        .flat_map(|text| text.split(|sign| !is_in_name(sign)))
+        .collect();
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src/jq/builtins");
     let sources: String = folder
         .read_dir()
@@ -157,7 +201,9 @@ fn every_built_in_is_among_those_compared() {
         .filter_map(|rest| rest.split(|sign| !is_in_name(sign)).next())
         .collect();
     assert!(names.len() > 200, "{names:?}");
-    let missing: Vec<_> =
-        names.iter().filter(|name| !name.starts_with('_') && !compared.contains(name)).collect();
+    let missing: Vec<_> = names
+        .iter()
+        .filter(|name| !name.starts_with('_') && !compared.contains(name))
+        .collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

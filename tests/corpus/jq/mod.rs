@@ -39,9 +39,11 @@ fn first_word(text: &str) -> (String, &str) {
             (None, '\'' | '"') => quote = Some(c),
             (Some(open), _) if open == c => quote = None,
             (None, '\\') => word.extend(chars.next().map(|(_, next)| next)),
-            (Some('"'), '\\') => {
-                word.push(chars.next_if(|(_, next)| "\"\\$`".contains(*next)).map_or(c, |(_, next)| next))
-            }
+            (Some('"'), '\\') => word.push(
+                chars
+                    .next_if(|(_, next)| "\"\\$`".contains(*next))
+                    .map_or(c, |(_, next)| next),
+            ),
             _ => word.push(c),
         }
     }
@@ -71,16 +73,21 @@ fn calls_in(script: &str) -> Vec<Vec<String>> {
 fn commands(value: &Value) -> Vec<&str> {
     match value {
         Value::Array(items) => items.iter().flat_map(commands).collect(),
-        Value::Object(fields) => {
-            fields.values().flat_map(commands).chain(fields.get("command").and_then(Value::as_str)).collect()
-        }
+        Value::Object(fields) => fields
+            .values()
+            .flat_map(commands)
+            .chain(fields.get("command").and_then(Value::as_str))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 /// Every call and input on which the two print or exit differently.
 fn differences(calls: impl IntoIterator<Item = Vec<String>>, inputs: &[String]) -> Vec<String> {
-    let (sandbox, real) = (Sandbox::new(), find_tool("jq").expect("the real jq: run `cargo xtask lab`"));
+    let (sandbox, real) = (
+        Sandbox::new(),
+        find_tool("jq").expect("the real jq: run `cargo xtask lab`"),
+    );
     sandbox.project.write("two.json", "1 [2]\n");
     sandbox.project.write("filter.jq", "# a comment\n.name\n");
     let mut found = Vec::new();
@@ -116,7 +123,10 @@ fn the_idioms_of_hook_scripts_agree() {
     let calls = IDIOMS.lines().map(|line| {
         let (flags, filter) = line.split_once(" # ").unwrap();
         let (before, after) = flags.split_once(" FILTER ").unwrap_or((flags, ""));
-        let words = before.split_whitespace().chain([filter]).chain(after.split_whitespace());
+        let words = before
+            .split_whitespace()
+            .chain([filter])
+            .chain(after.split_whitespace());
         words.map(str::to_owned).collect()
     });
     let differences = differences(calls, &inputs()[..1]);

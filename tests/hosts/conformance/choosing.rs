@@ -10,7 +10,14 @@ const TOOL_MATCHERS: [&str; 28] = [
     "Bash(echo *)", "Bash(", "*Bash", "(?i)bash", "(?!x)Bash", "Task", "Agent", "Write", "Edit|Write", "apply_patch",
     "run_shell_command", "shell", "^shell", "write_file|replace",
 ];
-const OTHER_MATCHERS: [&str; 6] = ["", "startup", "resume", "startup|resume", "start.*", "nothing"];
+const OTHER_MATCHERS: [&str; 6] = [
+    "",
+    "startup",
+    "resume",
+    "startup|resume",
+    "start.*",
+    "nothing",
+];
 #[rustfmt::skip]
 const CONDITIONS: [&str; 21] = [
     "Bash", "Bash(*)", "Bash(git *)", "Bash(git:*)", "Bash(git)", "Bash(git status)", "Bash(git*)", "Bash(* status)",
@@ -44,8 +51,11 @@ fn hooks(host: Host, sandbox: &Sandbox) -> Value {
         handler[key] = value;
         handler
     };
-    let twins =
-        [noting(sandbox, "twin"), with("twin", "timeout", 9000.into()), with("twin", "name", "other".into())];
+    let twins = [
+        noting(sandbox, "twin"),
+        with("twin", "timeout", 9000.into()),
+        with("twin", "name", "other".into()),
+    ];
     before.push(json!({"hooks": twins}));
     before.push(json!({"hooks": CONDITIONS.map(|rule| with(&format!("if {rule}"), "if", rule.into()))[..if host == Host::Claude { 21 } else { 3 }]}));
     events[host.event("PreToolUse")] = before.into();
@@ -58,67 +68,117 @@ fn hooks(host: Host, sandbox: &Sandbox) -> Value {
 }
 
 fn take_notes(sandbox: &Sandbox) -> Vec<String> {
-    let mut notes: Vec<_> = sandbox.root.read("notes").lines().map(String::from).collect();
+    let mut notes: Vec<_> = sandbox
+        .root
+        .read("notes")
+        .lines()
+        .map(String::from)
+        .collect();
     sandbox.root.remove("notes");
     notes.sort();
     notes
 }
 
-fn assert_same_choice(host: Host, sandbox: &Sandbox, calls: &[Call], turn: impl FnOnce() -> Session) {
+fn assert_same_choice(
+    host: Host,
+    sandbox: &Sandbox,
+    calls: &[Call],
+    turn: impl FnOnce() -> Session,
+) {
     let note = "payload=$(cat)\ncase $payload in *'\"tool_input\":{'*) call=${payload#*'\"tool_input\":{'} ;; esac\n\
         printf '%s <- %s\\n' \"$1\" \"${call%%[,\\}]*}\" >>\"$(dirname \"$0\")/notes\"\n[ -z \"$call\" ] || { echo no >&2; exit 2; }\n";
     sandbox.root.write("note.sh", note);
     host.declare(sandbox, &hooks(host, sandbox));
     let session = turn();
     let real = take_notes(sandbox);
-    assert!(real.len() > 4 * calls.len() + OTHER_EVENTS.len(), "{real:?} in {session:?}");
+    assert!(
+        real.len() > 4 * calls.len() + OTHER_EVENTS.len(),
+        "{real:?} in {session:?}"
+    );
     for (tool, input) in calls {
-        host.fire(sandbox, host.event("PreToolUse"), ".", &["--tool", tool, "--input", &input.to_string()]);
+        host.fire(
+            sandbox,
+            host.event("PreToolUse"),
+            ".",
+            &["--tool", tool, "--input", &input.to_string()],
+        );
     }
-    OTHER_EVENTS.iter().for_each(|event| drop(host.fire(sandbox, host.event(event), ".", &[])));
+    OTHER_EVENTS
+        .iter()
+        .for_each(|event| drop(host.fire(sandbox, host.event(event), ".", &[])));
     let ours = take_notes(sandbox);
     let count = |notes: &[String], note| notes.iter().filter(|other| *other == note).count();
-    let differing = real.iter().chain(&ours).filter(|note| count(&real, *note) != count(&ours, *note));
+    let differing = real
+        .iter()
+        .chain(&ours)
+        .filter(|note| count(&real, *note) != count(&ours, *note));
     let differing: Vec<_> = differing
-        .map(|note| format!("{note}: host {}, fire {}", count(&real, note), count(&ours, note)))
+        .map(|note| {
+            format!(
+                "{note}: host {}, fire {}",
+                count(&real, note),
+                count(&ours, note)
+            )
+        })
         .collect();
     assert!(differing.is_empty(), "{}", differing.join("\n"));
 }
 
 fn model(calls: &[Call]) -> Model {
-    Model::new(calls.iter().map(|(tool, input)| match (*tool, input["command"].as_str()) {
-        ("apply_patch", _) => Reply::tool(tool, input["command"].clone()),
-        (_, Some(command)) => Reply::shell(command),
-        _ => Reply::tool(tool, input.clone()),
-    }))
+    Model::new(
+        calls
+            .iter()
+            .map(|(tool, input)| match (*tool, input["command"].as_str()) {
+                ("apply_patch", _) => Reply::tool(tool, input["command"].clone()),
+                (_, Some(command)) => Reply::shell(command),
+                _ => Reply::tool(tool, input.clone()),
+            }),
+    )
 }
 
 fn writing(tool: &'static str, sandbox: &Sandbox, name: &str) -> Call {
-    (tool, json!({"file_path": sandbox.project.join(name), "content": "x"}))
+    (
+        tool,
+        json!({"file_path": sandbox.project.join(name), "content": "x"}),
+    )
 }
 
 #[test]
 fn claude_chooses_hooks_as_fire_does() {
     let sandbox = Sandbox::new();
     let mut calls = Vec::from(COMMANDS.map(|command| ("Bash", json!({"command": command}))));
-    calls.extend(["src/a.ts", "b.ts", "lib/src/a.ts", "c.md"].map(|name| writing("Write", &sandbox, name)));
+    calls.extend(
+        ["src/a.ts", "b.ts", "lib/src/a.ts", "c.md"].map(|name| writing("Write", &sandbox, name)),
+    );
     calls.push(("Agent", json!({"description": "x", "prompt": "x"})));
-    assert_same_choice(Host::Claude, &sandbox, &calls, || Host::Claude.turn(&sandbox, &model(&calls)));
+    assert_same_choice(Host::Claude, &sandbox, &calls, || {
+        Host::Claude.turn(&sandbox, &model(&calls))
+    });
 }
 
 #[test]
 fn codex_chooses_hooks_as_fire_does() {
     let sandbox = Sandbox::new();
     let patch = "*** Begin Patch\n*** Add File: a.txt\n+hi\n*** End Patch\n";
-    let calls = [("Bash", json!({"command": "ls"})), ("apply_patch", json!({"command": patch}))];
+    let calls = [
+        ("Bash", json!({"command": "ls"})),
+        ("apply_patch", json!({"command": patch})),
+    ];
     // Codex offers apply_patch only to a model that it knows.
     let flags = ["--model=gpt-5.5", "--dangerously-bypass-hook-trust", "hi"];
-    assert_same_choice(Host::Codex, &sandbox, &calls, || Codex(&sandbox).exec_with(&model(&calls), &flags));
+    assert_same_choice(Host::Codex, &sandbox, &calls, || {
+        Codex(&sandbox).exec_with(&model(&calls), &flags)
+    });
 }
 
 #[test]
 fn gemini_chooses_hooks_as_fire_does() {
     let sandbox = Sandbox::new();
-    let calls = [("run_shell_command", json!({"command": "ls"})), writing("write_file", &sandbox, "a.txt")];
-    assert_same_choice(Host::Gemini, &sandbox, &calls, || Host::Gemini.turn(&sandbox, &model(&calls)));
+    let calls = [
+        ("run_shell_command", json!({"command": "ls"})),
+        writing("write_file", &sandbox, "a.txt"),
+    ];
+    assert_same_choice(Host::Gemini, &sandbox, &calls, || {
+        Host::Gemini.turn(&sandbox, &model(&calls))
+    });
 }

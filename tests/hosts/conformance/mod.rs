@@ -37,7 +37,11 @@ impl Host {
 
     /// Makes `hooks` those of the sandbox's project.
     fn declare(self, sandbox: &Sandbox, hooks: &Value) {
-        let file = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"][self as usize];
+        let file = [
+            ".claude/settings.json",
+            ".codex/hooks.json",
+            ".gemini/settings.json",
+        ][self as usize];
         if self == Self::Codex && !sandbox.project.join(file).exists() {
             sandbox.codex_trusts_project();
         }
@@ -55,7 +59,13 @@ impl Host {
     /// What `fire` says of the hooks at `path`.
     fn fire(self, sandbox: &Sandbox, event: &str, path: &str, flags: &[&str]) -> Value {
         sandbox
-            .run(&[&["fire", event, path, "--format=json", "--host", self.name()], flags].concat())
+            .run(
+                &[
+                    &["fire", event, path, "--format=json", "--host", self.name()],
+                    flags,
+                ]
+                .concat(),
+            )
             .exits(0)
             .json()
     }

@@ -4,7 +4,13 @@ use crate::support::{Value, json};
 
 /// The word by which a row's text is followed to the model and the user.
 pub const MARK: &str = "MARKED";
-pub const EVENTS: [&str; 5] = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart"];
+pub const EVENTS: [&str; 5] = [
+    "PreToolUse",
+    "PostToolUse",
+    "UserPromptSubmit",
+    "Stop",
+    "SessionStart",
+];
 
 const BLOCK: &str = r#"{"decision":"block","reason":"MARKED"}"#;
 
@@ -16,12 +22,18 @@ pub struct Row {
 }
 
 fn runs(name: &'static str, script: impl Into<String>) -> Row {
-    Row { name, script: script.into() }
+    Row {
+        name,
+        script: script.into(),
+    }
 }
 
 /// Both streams are formats for `printf`.
 fn ends(name: &'static str, stdout: &str, stderr: &str, code: u8) -> Row {
-    runs(name, format!("printf '{stdout}'; printf '{stderr}' >&2; exit {code}"))
+    runs(
+        name,
+        format!("printf '{stdout}'; printf '{stderr}' >&2; exit {code}"),
+    )
 }
 
 fn prints(name: &'static str, stdout: &str) -> Row {
@@ -34,7 +46,15 @@ fn specific(fields: &str) -> String {
 
 pub fn named(names: &[&str]) -> Vec<Row> {
     let all = [everywhere(), before_tool(), ending_the_turn(), slow()].concat();
-    names.iter().map(|name| all.iter().find(|row| row.name == *name).expect(name).clone()).collect()
+    names
+        .iter()
+        .map(|name| {
+            all.iter()
+                .find(|row| row.name == *name)
+                .expect(name)
+                .clone()
+        })
+        .collect()
 }
 
 pub fn everywhere() -> Vec<Row> {
@@ -58,7 +78,10 @@ pub fn everywhere() -> Vec<Row> {
         prints("block", BLOCK),
         prints("block with CRLF", &format!("{BLOCK}\\r\\n")),
         prints("block after a BOM", &format!("\\357\\273\\277{BLOCK}")),
-        prints("block with an unknown key", r#"{"decision":"block","reason":"MARKED","mine":1}"#),
+        prints(
+            "block with an unknown key",
+            r#"{"decision":"block","reason":"MARKED","mine":1}"#,
+        ),
         ends("block with exit 1", BLOCK, "", 1),
         ends("block on stderr", "", BLOCK, 0),
         prints("block with no reason", r#"{"decision":"block"}"#),
@@ -76,8 +99,14 @@ pub fn everywhere() -> Vec<Row> {
         prints("suppressOutput", r#"{"suppressOutput":true}"#),
         prints("systemMessage", r#"{"systemMessage":"MARKED"}"#),
         prints("context", &specific(r#""additionalContext":"MARKED""#)),
-        prints("neutral answer", r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse"}}"#),
-        prints("no event name", r#"{"hookSpecificOutput":{"additionalContext":"MARKED"}}"#),
+        prints(
+            "neutral answer",
+            r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse"}}"#,
+        ),
+        prints(
+            "no event name",
+            r#"{"hookSpecificOutput":{"additionalContext":"MARKED"}}"#,
+        ),
         prints(
             "wrong event name",
             &specific(r#""additionalContext":"MARKED""#).replace("EVENT", "SubagentStart"),
@@ -95,32 +124,55 @@ pub fn everywhere() -> Vec<Row> {
 
 pub fn before_tool() -> Vec<Row> {
     vec![
-        prints("permission denied with no reason", &specific(r#""permissionDecision":"deny""#)),
-        prints("permission asked", &specific(r#""permissionDecision":"ask""#)),
-        prints("permission given", &specific(r#""permissionDecision":"allow""#)),
+        prints(
+            "permission denied with no reason",
+            &specific(r#""permissionDecision":"deny""#),
+        ),
+        prints(
+            "permission asked",
+            &specific(r#""permissionDecision":"ask""#),
+        ),
+        prints(
+            "permission given",
+            &specific(r#""permissionDecision":"allow""#),
+        ),
         prints(
             "input rewritten",
-            &specific(r#""permissionDecision":"allow","updatedInput":{"command":"touch rewritten"}"#),
+            &specific(
+                r#""permissionDecision":"allow","updatedInput":{"command":"touch rewritten"}"#,
+            ),
         ),
         prints(
             "input rewritten for Gemini",
             r#"{"hookSpecificOutput":{"tool_input":{"command":"touch rewritten"}}}"#,
         ),
-        prints("permission outside its object", r#"{"permissionDecision":"deny"}"#),
+        prints(
+            "permission outside its object",
+            r#"{"permissionDecision":"deny"}"#,
+        ),
         runs("killed", "kill -9 $$"),
     ]
 }
 
 pub fn ending_the_turn() -> Vec<Row> {
-    vec![prints("continue false", r#"{"continue":false,"stopReason":"MARKED"}"#)]
+    vec![prints(
+        "continue false",
+        r#"{"continue":false,"stopReason":"MARKED"}"#,
+    )]
 }
 
 pub fn slow() -> Vec<Row> {
     let context = specific(r#""additionalContext":"MARKED""#);
     vec![
         runs("time-out", format!("printf '{BLOCK}'; exec sleep 20")),
-        runs("block with a child on stdout", format!("sleep 3 & printf '{BLOCK}'")),
-        runs("context with a child on stdout", format!("sleep 3 & printf '{context}'")),
+        runs(
+            "block with a child on stdout",
+            format!("sleep 3 & printf '{BLOCK}'"),
+        ),
+        runs(
+            "context with a child on stdout",
+            format!("sleep 3 & printf '{context}'"),
+        ),
     ]
 }
 
@@ -133,15 +185,35 @@ pub struct Table {
 
 /// For Claude Code and Codex, which take a new conversation for each row.
 pub fn tables() -> Vec<Table> {
-    let table = |fields, events, rows| Table { fields, events, rows };
+    let table = |fields, events, rows| Table {
+        fields,
+        events,
+        rows,
+    };
     let failures = named(&["exit 127", "exit 1", "broken JSON", "silence"]);
     vec![
-        table(json!({}), &EVENTS[..], [everywhere(), ending_the_turn()].concat()),
+        table(
+            json!({}),
+            &EVENTS[..],
+            [everywhere(), ending_the_turn()].concat(),
+        ),
         table(json!({}), &EVENTS[..1], before_tool()),
         table(json!({"timeout": 1}), &EVENTS[..], named(&["time-out"])),
         table(json!({"onFailure": "block"}), &EVENTS[..], failures),
-        table(json!({"onFailure": "block", "timeout": 1}), &EVENTS[..1], named(&["time-out"])),
-        table(json!({"onFailure": "block", "timeout": 1}), &EVENTS[2..3], named(&["time-out"])),
-        table(json!({"async": true}), &EVENTS[..1], named(&["exit 2 in silence"])),
+        table(
+            json!({"onFailure": "block", "timeout": 1}),
+            &EVENTS[..1],
+            named(&["time-out"]),
+        ),
+        table(
+            json!({"onFailure": "block", "timeout": 1}),
+            &EVENTS[2..3],
+            named(&["time-out"]),
+        ),
+        table(
+            json!({"async": true}),
+            &EVENTS[..1],
+            named(&["exit 2 in silence"]),
+        ),
     ]
 }

@@ -17,7 +17,10 @@ const WORDS: [&str; 17] = [
 /// A value with each leaf replaced by its type.
 fn shape(value: &Value) -> Value {
     match value {
-        Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), shape(value))).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| (key.clone(), shape(value)))
+            .collect(),
         Value::Array(_) => "list".into(),
         Value::String(_) => "text".into(),
         Value::Number(_) => "number".into(),
@@ -33,26 +36,47 @@ fn hooks(host: Host, out: &Folder, owner: &str) -> Value {
         json!({"command": format!("printf '[%s]' {word} >{out}/{owner}-{index}"), "env": {"OWN": "own"}})
     });
     let script = format!("printf '[%s]' \"$@\" >{out}/{owner}-exec");
-    let args = json!(["-c", script, "sh", "${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR", "${HOME}", "~"]);
+    let args = json!([
+        "-c",
+        script,
+        "sh",
+        "${CLAUDE_PROJECT_DIR}",
+        "$CLAUDE_PROJECT_DIR",
+        "${HOME}",
+        "~"
+    ]);
     let exec = (host == Host::Claude).then(|| json!({"command": "sh", "args": args}));
     let mut hooks = handlers(before, shell.chain(exec));
-    for event in
-        EVENTS.into_iter().chain(["SessionEnd"]).map(|event| host.event(event)).filter(|_| owner == "project")
+    for event in EVENTS
+        .into_iter()
+        .chain(["SessionEnd"])
+        .map(|event| host.event(event))
+        .filter(|_| owner == "project")
     {
-        let group = json!({"hooks": [{"type": "command", "command": format!("cat >{out}/{event}.json")}]});
-        let groups = hooks["hooks"].as_object_mut().unwrap().entry(event).or_insert(json!([]));
+        let group =
+            json!({"hooks": [{"type": "command", "command": format!("cat >{out}/{event}.json")}]});
+        let groups = hooks["hooks"]
+            .as_object_mut()
+            .unwrap()
+            .entry(event)
+            .or_insert(json!([]));
         groups.as_array_mut().unwrap().push(group);
     }
     hooks
 }
 
 fn take(out: &Folder) -> BTreeMap<String, Value> {
-    let names = out.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = out
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let read = |name: String| {
         let text = out.read(&name);
         out.remove(&name);
         let value = match serde_json::from_str::<Value>(&text) {
-            Ok(payload) => json!({"shape": shape(&payload), "newlines": text.matches('\n').count()}),
+            Ok(payload) => {
+                json!({"shape": shape(&payload), "newlines": text.matches('\n').count()})
+            }
             Err(_) => text.into(),
         };
         (name, value)
@@ -76,7 +100,10 @@ fn assert_same_start(host: Host) {
     assert!(real.len() > 2 * WORDS.len(), "{real:?} in {session:?}");
 
     host.fire(&sandbox, host.event("PreToolUse"), plugin.as_str(), &[]);
-    let events = EVENTS.into_iter().chain(["SessionEnd"]).map(|event| host.event(event));
+    let events = EVENTS
+        .into_iter()
+        .chain(["SessionEnd"])
+        .map(|event| host.event(event));
     events.for_each(|event| drop(host.fire(&sandbox, event, ".", &[])));
     let ours = take(&out);
     let differing = real
@@ -85,7 +112,13 @@ fn assert_same_start(host: Host) {
         .filter(|name| real.get(*name) != ours.get(*name));
     let show = |found: Option<&Value>| found.map_or("nothing".into(), Value::to_string);
     let differing: Vec<_> = differing
-        .map(|name| format!("{name}\n  host {}\n  fire {}", show(real.get(name)), show(ours.get(name))))
+        .map(|name| {
+            format!(
+                "{name}\n  host {}\n  fire {}",
+                show(real.get(name)),
+                show(ours.get(name))
+            )
+        })
         .collect();
     assert!(differing.is_empty(), "{}", differing.join("\n"));
 }

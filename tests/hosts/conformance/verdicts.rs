@@ -26,7 +26,12 @@ struct Bench<'a> {
 impl<'a> Bench<'a> {
     fn new(host: Host, sandbox: &'a Sandbox) -> Self {
         sandbox.link_tools(&["python3"]);
-        Self { host, sandbox, rows: 0, disagreements: Vec::new() }
+        Self {
+            host,
+            sandbox,
+            rows: 0,
+            disagreements: Vec::new(),
+        }
     }
 
     /// One hook for each event, which lets go on the second Stop. A tool call may name its own slot.
@@ -48,18 +53,29 @@ impl<'a> Bench<'a> {
 
     fn arm(&self, event: &'static str, call: &str, row: &Row) {
         let event = self.host.event(event);
-        self.sandbox.root.write(format!("slots/{event}{call}"), row.script.replace("EVENT", event));
+        self.sandbox.root.write(
+            format!("slots/{event}{call}"),
+            row.script.replace("EVENT", event),
+        );
     }
 
     fn disarm(&self) {
         self.sandbox.root.remove("slots");
-        ["ran", "rewritten"].iter().for_each(|name| self.sandbox.project.remove(name));
+        ["ran", "rewritten"]
+            .iter()
+            .for_each(|name| self.sandbox.project.remove(name));
     }
 
     fn compare(&mut self, event: &'static str, call: &str, what: &str, real: Seen) {
         let input = json!({"command": format!("touch ran-{call}-")}).to_string();
-        let flags = if event.contains("Tool") { vec!["--input", &input] } else { Vec::new() };
-        let fired = self.host.fire(self.sandbox, self.host.event(event), ".", &flags);
+        let flags = if event.contains("Tool") {
+            vec!["--input", &input]
+        } else {
+            Vec::new()
+        };
+        let fired = self
+            .host
+            .fire(self.sandbox, self.host.event(event), ".", &flags);
         let hook = &fired["hooks"][0];
         // Claude Code and Gemini CLI record every exit code but 0 as an error, whatever they then do.
         let failed = hook["failure"].is_string() || (self.host != Host::Codex && hook["exit"] != 0);
@@ -68,18 +84,23 @@ impl<'a> Bench<'a> {
             failed: real.failed.map(|_| failed),
             rewritten: !fired["updated_input"].is_null(),
             model_saw: fired["model_sees"].to_string().contains(MARK),
-            user_saw: real.user_saw.map(|_| fired["user_sees"].to_string().contains(MARK)),
+            user_saw: real
+                .user_saw
+                .map(|_| fired["user_sees"].to_string().contains(MARK)),
         };
         self.rows += 1;
         if ours != real {
-            self.disagreements.push(format!("{event}, {what}\n  host {real:?}\n  fire {ours:?}"));
+            self.disagreements
+                .push(format!("{event}, {what}\n  host {real:?}\n  fire {ours:?}"));
         }
     }
 
     /// Plays each row in a conversation of its own, whose first message holds the word that `play` is given.
     fn play(&mut self, table: &Table, mut play: impl FnMut(&str) -> Session) {
-        for (&event, row) in
-            table.events.iter().flat_map(|event| table.rows.iter().map(move |row| (event, row)))
+        for (&event, row) in table
+            .events
+            .iter()
+            .flat_map(|event| table.rows.iter().map(move |row| (event, row)))
         {
             self.disarm();
             self.arm(event, "", row);
@@ -90,8 +111,12 @@ impl<'a> Bench<'a> {
     }
 
     fn see(&self, event: &str, session: &Session, is_async: bool) -> Seen {
-        let asked: Vec<_> =
-            session.model_log.iter().filter(|line| line["queue"] != "side").map(Value::to_string).collect();
+        let asked: Vec<_> = session
+            .model_log
+            .iter()
+            .filter(|line| line["queue"] != "side")
+            .map(Value::to_string)
+            .collect();
         let model_saw = |text: &str| asked.iter().any(|request| request.contains(text));
         let made = |name| self.sandbox.project.join(name).exists();
         let blocked = match event {
@@ -101,15 +126,25 @@ impl<'a> Bench<'a> {
             "Stop" => asked.len() > 1,
             _ => asked.is_empty(),
         };
-        let hook = session.hooks_of(event).first().copied().filter(|_| !is_async);
-        assert!(is_async || hook.is_some(), "no {event} hook ran in {session:?}");
+        let hook = session
+            .hooks_of(event)
+            .first()
+            .copied()
+            .filter(|_| !is_async);
+        assert!(
+            is_async || hook.is_some(),
+            "no {event} hook ran in {session:?}"
+        );
         let is_failure = |hook: &HookRun| match self.host {
             Host::Codex => {
-                hook.record["status"] == "failed" || hook.record["entries"].to_string().contains("\"error\"")
+                hook.record["status"] == "failed"
+                    || hook.record["entries"].to_string().contains("\"error\"")
             }
             _ => hook.record["outcome"] != "success",
         };
-        let entries = hook.iter().flat_map(|hook| hook.record["entries"].as_array().into_iter().flatten());
+        let entries = hook
+            .iter()
+            .flat_map(|hook| hook.record["entries"].as_array().into_iter().flatten());
         let mut shown = entries.filter(|entry| entry["kind"] != "context");
         let user_saw =
             (self.host == Host::Codex).then(|| shown.any(|entry| entry.to_string().contains(MARK)));
@@ -123,18 +158,32 @@ impl<'a> Bench<'a> {
     }
 
     fn assert_agreement(&self) {
-        assert!(self.disagreements.is_empty(), "of {} rows:\n{}", self.rows, self.disagreements.join("\n"));
+        assert!(
+            self.disagreements.is_empty(),
+            "of {} rows:\n{}",
+            self.rows,
+            self.disagreements.join("\n")
+        );
     }
 }
 
 fn route(event: &str, row: usize) -> String {
-    format!("{}-{row}-", if event.contains("Tool") { "call" } else { "talk" })
+    format!(
+        "{}-{row}-",
+        if event.contains("Tool") {
+            "call"
+        } else {
+            "talk"
+        }
+    )
 }
 
 /// Calls a tool in each conversation that [`route`] names for that.
 fn model() -> Model {
     let call = || [Reply::shell("touch ran; echo output-$((6 * 7))")];
-    (0..400).fold(Model::default(), |model, row| model.route(&route("Tool", row), call()))
+    (0..400).fold(Model::default(), |model, row| {
+        model.route(&route("Tool", row), call())
+    })
 }
 
 #[test]
@@ -143,7 +192,11 @@ fn claude_reads_exit_codes_and_output_as_fire_does() {
     let (mut bench, mut tables) = (Bench::new(Host::Claude, &sandbox), rows::tables());
     tables[0].rows.extend(rows::slow().split_off(1));
     let missing = json!({"command": "/no/such/program", "args": []});
-    tables.push(Table { fields: missing, events: &EVENTS, rows: rows::named(&["silence"]) });
+    tables.push(Table {
+        fields: missing,
+        events: &EVENTS,
+        rows: rows::named(&["silence"]),
+    });
     for table in &tables {
         bench.declare(&table.fields, table.events);
         bench.disarm();
@@ -181,29 +234,55 @@ fn codex_reads_exit_codes_and_output_as_fire_does() {
 fn gemini_reads_tool_hooks_as_fire_does() {
     let sandbox = Sandbox::new();
     let mut bench = Bench::new(Host::Gemini, &sandbox);
-    let before = [rows::everywhere(), rows::before_tool()].concat().into_iter().map(|row| (EVENTS[0], row));
+    let before = [rows::everywhere(), rows::before_tool()]
+        .concat()
+        .into_iter()
+        .map(|row| (EVENTS[0], row));
     let after = rows::named(&["plain text", "exit 1", "exit 2", "block", "context"])
         .into_iter()
         .map(|row| (EVENTS[1], row));
     let all = (json!({}), before.chain(after).collect());
-    let slow =
-        rows::named(&["time-out", "block with a child on stdout"]).into_iter().map(|row| (EVENTS[0], row));
+    let slow = rows::named(&["time-out", "block with a child on stdout"])
+        .into_iter()
+        .map(|row| (EVENTS[0], row));
     for (fields, rows) in [all, (json!({"timeout": 1000}), slow.collect::<Vec<_>>())] {
         bench.declare(&fields, &EVENTS[..2]);
-        let calls: Vec<_> = (bench.rows..bench.rows + rows.len()).map(|call| call.to_string()).collect();
-        rows.iter().zip(&calls).for_each(|((event, row), call)| bench.arm(event, call, row));
-        let session = Gemini(&sandbox)
-            .turn(&Model::new(calls.iter().map(|call| Reply::shell(&format!("touch ran-{call}-")))));
+        let calls: Vec<_> = (bench.rows..bench.rows + rows.len())
+            .map(|call| call.to_string())
+            .collect();
+        rows.iter()
+            .zip(&calls)
+            .for_each(|((event, row), call)| bench.arm(event, call, row));
+        let session = Gemini(&sandbox).turn(&Model::new(
+            calls
+                .iter()
+                .map(|call| Reply::shell(&format!("touch ran-{call}-"))),
+        ));
         let (results, hooks) = (session.tools(), session.hooks_of("BeforeTool"));
-        assert_eq!((results.len(), hooks.len()), (rows.len(), rows.len()), "{session:?}");
-        for ((((event, row), call), result), hook) in rows.iter().zip(&calls).zip(results).zip(hooks) {
+        assert_eq!(
+            (results.len(), hooks.len()),
+            (rows.len(), rows.len()),
+            "{session:?}"
+        );
+        for ((((event, row), call), result), hook) in
+            rows.iter().zip(&calls).zip(results).zip(hooks)
+        {
             // After a tool, Gemini CLI 0.72.0 sends the model a block's bare reason in place of the output.
-            let blocked =
-                if *event == EVENTS[0] { result.blocked } else { !result.result.contains("Output:") };
+            let blocked = if *event == EVENTS[0] {
+                result.blocked
+            } else {
+                !result.result.contains("Output:")
+            };
             let failed = (*event == EVENTS[0]).then(|| hook.record["success"] != true);
-            let rewritten = !result.blocked && !sandbox.project.join(format!("ran-{call}-")).exists();
-            let seen =
-                Seen { blocked, failed, rewritten, model_saw: result.result.contains(MARK), user_saw: None };
+            let rewritten =
+                !result.blocked && !sandbox.project.join(format!("ran-{call}-")).exists();
+            let seen = Seen {
+                blocked,
+                failed,
+                rewritten,
+                model_saw: result.result.contains(MARK),
+                user_saw: None,
+            };
             bench.compare(event, call, &format!("{} {fields}", row.name), seen);
         }
     }
@@ -222,18 +301,34 @@ fn gemini_reads_the_other_events_as_fire_does() {
         ["silence", "exit 127", "silence"],
     ];
     for rows in turns.map(|names| rows::named(&names)) {
-        let marked =
-            |event, row: &Row| Row { script: row.script.replace(MARK, &format!("{MARK}{event}")), ..*row };
-        events.iter().zip(&rows).for_each(|(event, row)| bench.arm(event, "", &marked(event, row)));
+        let marked = |event, row: &Row| Row {
+            script: row.script.replace(MARK, &format!("{MARK}{event}")),
+            ..*row
+        };
+        events
+            .iter()
+            .zip(&rows)
+            .for_each(|(event, row)| bench.arm(event, "", &marked(event, row)));
         let session = Gemini(&sandbox).turn(&Model::default());
         let requests = session.requests.len();
-        for ((event, row), blocked) in events.iter().zip(&rows).zip([false, requests == 0, requests > 1]) {
+        for ((event, row), blocked) in
+            events
+                .iter()
+                .zip(&rows)
+                .zip([false, requests == 0, requests > 1])
+        {
             let model_saw = session.model_saw(&format!("{MARK}{event}"));
             bench.compare(
                 event,
                 "",
                 row.name,
-                Seen { blocked, failed: None, rewritten: false, model_saw, user_saw: None },
+                Seen {
+                    blocked,
+                    failed: None,
+                    rewritten: false,
+                    model_saw,
+                    user_saw: None,
+                },
             );
         }
     }

@@ -23,15 +23,29 @@ fn tool(name: &str) -> std::path::PathBuf {
 
 fn on_noexec_home(sandbox: &Sandbox, args: &[&str]) -> Output {
     sandbox.link_tools(&["mount"]);
-    let script = r#"mount --bind "$HOME" "$HOME" && mount -o remount,bind,noexec "$HOME" && exec "$0" "$@""#;
-    feed(sandbox.command(tool("unshare")).args(["-m", "/bin/sh", "-c", script, PRODUCT]).args(args), "")
+    let script =
+        r#"mount --bind "$HOME" "$HOME" && mount -o remount,bind,noexec "$HOME" && exec "$0" "$@""#;
+    feed(
+        sandbox
+            .command(tool("unshare"))
+            .args(["-m", "/bin/sh", "-c", script, PRODUCT])
+            .args(args),
+        "",
+    )
 }
 
 /// Every start of the launcher fails with this error.
 fn failing_to_start(sandbox: &Sandbox, error: &str, args: &[&str]) -> Output {
     let mut command = sandbox.command(tool("strace"));
-    command.args(["-f", "-o", "/dev/null", "-P"]).arg(sandbox.home.join(".hookwright/bin/hookwright"));
-    feed(command.args(["-e", &format!("inject=execve:error={error}"), PRODUCT]).args(args), "")
+    command
+        .args(["-f", "-o", "/dev/null", "-P"])
+        .arg(sandbox.home.join(".hookwright/bin/hookwright"));
+    feed(
+        command
+            .args(["-e", &format!("inject=execve:error={error}"), PRODUCT])
+            .args(args),
+        "",
+    )
 }
 
 #[test]
@@ -40,35 +54,54 @@ fn a_script_on_a_noexec_home_gets_its_interpreter() {
     sandbox.home.script("g.sh", "#!/bin/bash\nexit 2\n");
     sandbox.user_settings(&hooks("PreToolUse", &["~/g.sh"]));
     let verdict = || {
-        on_noexec_home(&sandbox, &["fire", "PreToolUse", "--yes", "--format", "json"]).json()["verdict"]
+        on_noexec_home(
+            &sandbox,
+            &["fire", "PreToolUse", "--yes", "--format", "json"],
+        )
+        .json()["verdict"]
             .clone()
     };
     assert_ne!(verdict(), "block");
-    on_noexec_home(&sandbox, &["status"]).exits(1).prints("noexec");
+    on_noexec_home(&sandbox, &["status"])
+        .exits(1)
+        .prints("noexec");
     on_noexec_home(&sandbox, &["patch"]).exits(0);
     assert_eq!(verdict(), "block");
 }
 
 #[test]
 fn no_entry_names_a_launcher_that_cannot_start_and_the_other_repairs_are_made() {
-    let forbidding: [fn(&Sandbox, &[&str]) -> Output; 2] =
-        [on_noexec_home, |sandbox, args| failing_to_start(sandbox, "EACCES", args)];
+    let forbidding: [fn(&Sandbox, &[&str]) -> Output; 2] = [on_noexec_home, |sandbox, args| {
+        failing_to_start(sandbox, "EACCES", args)
+    }];
     for run in forbidding {
         let sandbox = machine();
-        let (settings, id) = (sandbox.claude.read("settings.json"), sandbox.listed()[0]["id"].clone());
+        let (settings, id) = (
+            sandbox.claude.read("settings.json"),
+            sandbox.listed()[0]["id"].clone(),
+        );
         run(&sandbox, &["patch"])
             .exits(1)
             .prints("launcher cannot start from")
             .prints("1 working, 0 off, 1 broken");
         assert_eq!(sandbox.home.read("crlf.sh"), "true\n");
         run(&sandbox, &["heal"]).exits(0);
-        run(&sandbox, &["disable", id.as_str().unwrap()]).exits(3).complains("launcher cannot start from");
-        run(&sandbox, &["install"]).exits(3).complains("launcher cannot start from");
-        assert!(sandbox.claude.read("settings.json") == settings && !sandbox.claude.join("skills").exists());
+        run(&sandbox, &["disable", id.as_str().unwrap()])
+            .exits(3)
+            .complains("launcher cannot start from");
+        run(&sandbox, &["install"])
+            .exits(3)
+            .complains("launcher cannot start from");
+        assert!(
+            sandbox.claude.read("settings.json") == settings
+                && !sandbox.claude.join("skills").exists()
+        );
 
         // An entry from a time when it could start.
         sandbox.run(&["patch"]).exits(0);
-        let status = run(&sandbox, &["status", "--format", "json"]).exits(1).json();
+        let status = run(&sandbox, &["status", "--format", "json"])
+            .exits(1)
+            .json();
         assert_eq!(labels(&status), ["error stale-launcher"]);
         run(&sandbox, &["heal"]).exits(0);
         assert_eq!(sandbox.claude.read("settings.json"), settings);
@@ -89,7 +122,9 @@ fn a_start_that_fails_for_lack_of_resources_changes_nothing() {
     for error in ["ENOMEM", "EAGAIN"] {
         let sandbox = machine();
         let original = sandbox.claude.snapshot();
-        failing_to_start(&sandbox, error, &["patch"]).exits(3).complains("nothing was changed");
+        failing_to_start(&sandbox, error, &["patch"])
+            .exits(3)
+            .complains("nothing was changed");
         original.assert_unchanged();
         sandbox.run(&["patch"]).exits(0);
         let repaired = sandbox.home.snapshot();
@@ -105,8 +140,16 @@ fn root_leaves_nothing_of_its_own_in_a_users_home() {
     sandbox.set_env("SHELL", "/bin/bash");
     sandbox.codex.folder("");
     sandbox.home.write("crlf.sh", "true\r\n".repeat(5_000));
-    let program = sandbox.root.script("hookwright", std::fs::read(PRODUCT).unwrap());
-    feed(Command::new("chown").args(["-R", &format!("{USER}:{USER}")]).arg(&sandbox.root), "").exits(0);
+    let program = sandbox
+        .root
+        .script("hookwright", std::fs::read(PRODUCT).unwrap());
+    feed(
+        Command::new("chown")
+            .args(["-R", &format!("{USER}:{USER}")])
+            .arg(&sandbox.root),
+        "",
+    )
+    .exits(0);
     let payload = r#"{"session_id": "s", "hook_event_name": "Stop", "last_assistant_message": ""}"#;
     for args in [
         &["run", "--host", "claude", "--needs", "absent", "-c", "true"][..],
@@ -118,9 +161,25 @@ fn root_leaves_nothing_of_its_own_in_a_users_home() {
         &["guard", "stop", "--host", "claude"],
     ] {
         sandbox.run_with_stdin(args, payload);
-        let roots = feed(sandbox.command("find").arg(&sandbox.home).args(["-uid", "0"]), "").exits(0).stdout;
+        let roots = feed(
+            sandbox
+                .command("find")
+                .arg(&sandbox.home)
+                .args(["-uid", "0"]),
+            "",
+        )
+        .exits(0)
+        .stdout;
         assert_eq!(roots, "", "{args:?}");
     }
-    feed(sandbox.command(program).arg("uninstall").uid(USER).gid(USER), "").exits(0);
+    feed(
+        sandbox
+            .command(program)
+            .arg("uninstall")
+            .uid(USER)
+            .gid(USER),
+        "",
+    )
+    .exits(0);
     assert!(sandbox.home.read("crlf.sh").contains('\r'));
 }

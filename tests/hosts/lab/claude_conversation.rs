@@ -18,10 +18,21 @@ pub struct Conversation<'a> {
 impl<'a> Claude<'a> {
     pub fn conversation(&self, model: &Model) -> Conversation<'a> {
         let mut command = host_command("claude", self.0, model, &[]);
-        command.env("RUN_TIMEOUT", "900").args(HEADLESS).arg("--input-format=stream-json");
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command
+            .env("RUN_TIMEOUT", "900")
+            .args(HEADLESS)
+            .arg("--input-format=stream-json");
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        Conversation { sandbox: self.0, process, lines }
+        Conversation {
+            sandbox: self.0,
+            process,
+            lines,
+        }
     }
 }
 
@@ -33,16 +44,29 @@ impl Conversation<'_> {
             let message = json!({"type": "user", "message": {"role": "user", "content": prompt}});
             writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
             loop {
-                let line = self.lines.next().expect("Claude Code ended before its answer").unwrap();
+                let line = self
+                    .lines
+                    .next()
+                    .expect("Claude Code ended before its answer")
+                    .unwrap();
                 stdout += &format!("{line}\n");
-                if serde_json::from_str::<Value>(&line).is_ok_and(|event| event["type"] == "result") {
+                if serde_json::from_str::<Value>(&line).is_ok_and(|event| event["type"] == "result")
+                {
                     break;
                 }
             }
         }
         let log = model_log(self.sandbox);
         self.sandbox.root.write("run/requests.jsonl", "");
-        read_stream(Output { code: 0, stdout, stderr: String::new(), stdout_bytes: Vec::new() }, &log)
+        read_stream(
+            Output {
+                code: 0,
+                stdout,
+                stderr: String::new(),
+                stdout_bytes: Vec::new(),
+            },
+            &log,
+        )
     }
 }
 

@@ -9,8 +9,12 @@ use super::start::{host_command, model_log};
 use crate::support::{Folder, Output, Sandbox, Value, feed, json};
 
 /// Tools need no approval, so that only a hook can stop them.
-pub(super) const UNATTENDED: [&str; 4] =
-    ["-c", "approval_policy=never", "-c", "sandbox_mode=danger-full-access"];
+pub(super) const UNATTENDED: [&str; 4] = [
+    "-c",
+    "approval_policy=never",
+    "-c",
+    "sandbox_mode=danger-full-access",
+];
 pub(super) const EXEC: [&str; 2] = ["exec", "--skip-git-repo-check"];
 pub(super) const AS_IF_APPROVED: [&str; 2] = ["--dangerously-bypass-hook-trust", "hi"];
 
@@ -56,11 +60,21 @@ impl<'a> Codex<'a> {
         let market = format!("{name}-market");
         let source = self.0.root.folder(&market);
         let entry = json!({"name": name, "source": {"source": "local", "path": "./plugin"}});
-        source.write_json(".agents/plugins/marketplace.json", &json!({"name": market, "plugins": [entry]}));
-        source.write_json("plugin/.codex-plugin/plugin.json", &json!({"name": name, "version": "1.0.0"}));
+        source.write_json(
+            ".agents/plugins/marketplace.json",
+            &json!({"name": market, "plugins": [entry]}),
+        );
+        source.write_json(
+            "plugin/.codex-plugin/plugin.json",
+            &json!({"name": name, "version": "1.0.0"}),
+        );
         source.write_json("plugin/hooks/hooks.json", hooks);
-        self.run(&["plugin", "marketplace", "add", source.as_str()]).exits(0);
-        let added = self.run(&["plugin", "add", &format!("{name}@{market}"), "--json"]).exits(0).json();
+        self.run(&["plugin", "marketplace", "add", source.as_str()])
+            .exits(0);
+        let added = self
+            .run(&["plugin", "add", &format!("{name}@{market}"), "--json"])
+            .exits(0)
+            .json();
         Folder::new(added["installedPath"].as_str().unwrap())
     }
 
@@ -75,8 +89,14 @@ impl<'a> Codex<'a> {
 
 /// Reads lines such as `hook: PreToolUse Blocked`.
 pub(super) fn read_exec(output: Output, model_log: &str) -> Session {
-    assert!(output.stderr.contains("session id:"), "Codex ran no turn: {output:?}");
-    let ended = output.stderr.lines().filter_map(|line| line.strip_prefix("hook: ")?.split_once(' '));
+    assert!(
+        output.stderr.contains("session id:"),
+        "Codex ran no turn: {output:?}"
+    );
+    let ended = output
+        .stderr
+        .lines()
+        .filter_map(|line| line.strip_prefix("hook: ")?.split_once(' '));
     let hooks = ended
         .map(|(event, status)| {
             HookRun::from_codex(&json!({"eventName": event, "status": status.to_lowercase()}))

@@ -16,7 +16,12 @@ impl Copilot<'_> {
     /// The same with more flags, such as `--plugin-dir`.
     pub fn turn_with(&self, model: &Model, flags: &[&str]) -> Session {
         let mut command = host_command("copilot", self.0, model, &[]);
-        let output = feed(command.args(flags).args(["--allow-all-tools", "--trust-folder", "-p", "hi"]), "");
+        let output = feed(
+            command
+                .args(flags)
+                .args(["--allow-all-tools", "--trust-folder", "-p", "hi"]),
+            "",
+        );
         Session::new(output, Vec::new(), Vec::new(), &model_log(self.0))
     }
 }

@@ -19,7 +19,10 @@ impl Gemini<'_> {
             ("GEMINI_TELEMETRY_TARGET", "local"),
         ];
         let mut command = host_command("gemini", self.0, model, &variables);
-        let output = feed(command.args(["--yolo", "--output-format=stream-json", "-p", "hi"]), "");
+        let output = feed(
+            command.args(["--yolo", "--output-format=stream-json", "-p", "hi"]),
+            "",
+        );
         let records = self.0.root.read(telemetry);
         let hooks = serde_json::Deserializer::from_str(&records)
             .into_iter::<Value>()
@@ -33,15 +36,22 @@ impl Gemini<'_> {
 
     /// A subcommand, such as `extensions list`.
     pub fn run(&self, args: &[&str]) -> Output {
-        feed(host_command("gemini", self.0, &Model::default(), &[]).args(args), "")
+        feed(
+            host_command("gemini", self.0, &Model::default(), &[]).args(args),
+            "",
+        )
     }
 
     /// Has Gemini CLI install an extension, with `hooks` as its `hooks/hooks.json`. Returns the copy that runs.
     pub fn install_extension(&self, name: &str, hooks: &Value) -> Folder {
         let source = self.0.root.folder(format!("{name}-source"));
-        source.write_json("gemini-extension.json", &json!({"name": name, "version": "1.0.0"}));
+        source.write_json(
+            "gemini-extension.json",
+            &json!({"name": name, "version": "1.0.0"}),
+        );
         source.write_json("hooks/hooks.json", hooks);
-        self.run(&["extensions", "install", source.as_str(), "--consent"]).exits(0);
+        self.run(&["extensions", "install", source.as_str(), "--consent"])
+            .exits(0);
         Folder::new(self.0.gemini.join("extensions").join(name))
     }
 }

@@ -1,5 +1,9 @@
 //! Drivers that run a real host in a sandbox against a scripted model, and say what happened.
-#![allow(dead_code, unused_imports, reason = "a driver offers more than today's tests ask of it")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "a driver offers more than today's tests ask of it"
+)]
 
 mod claude;
 mod claude_conversation;

@@ -15,7 +15,10 @@ pub struct Reply(Value);
 
 impl Model {
     pub fn new(replies: impl IntoIterator<Item = Reply>) -> Self {
-        Self { replies: replies.into_iter().map(|reply| reply.0).collect(), ..Self::default() }
+        Self {
+            replies: replies.into_iter().map(|reply| reply.0).collect(),
+            ..Self::default()
+        }
     }
 
     /// One call of the host's shell tool.
@@ -30,7 +33,8 @@ impl Model {
 
     /// Replies for a conversation whose first message holds `marker`, such as a subagent's.
     pub fn route(mut self, marker: &str, replies: impl IntoIterator<Item = Reply>) -> Self {
-        self.routes.push(json!({"when": marker, "replies": Self::new(replies).replies}));
+        self.routes
+            .push(json!({"when": marker, "replies": Self::new(replies).replies}));
         self
     }
 

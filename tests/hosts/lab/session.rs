@@ -47,15 +47,29 @@ const BLOCK_WORDINGS: [&str; 5] = [
 ];
 
 impl Session {
-    pub(super) fn new(output: Output, events: Vec<Value>, hooks: Vec<HookRun>, model_log: &str) -> Self {
+    pub(super) fn new(
+        output: Output,
+        events: Vec<Value>,
+        hooks: Vec<HookRun>,
+        model_log: &str,
+    ) -> Self {
         let model_log = json_lines(model_log);
         let main = model_log.iter().filter(|line| line["queue"] == "main");
         let requests = main.map(|line| line["request"].clone()).collect();
-        Self { output, hooks, events, requests, model_log }
+        Self {
+            output,
+            hooks,
+            events,
+            requests,
+            model_log,
+        }
     }
 
     pub fn hooks_of(&self, event: &str) -> Vec<&HookRun> {
-        self.hooks.iter().filter(|hook| hook.event == event).collect()
+        self.hooks
+            .iter()
+            .filter(|hook| hook.event == event)
+            .collect()
     }
 
     /// The one hook that ran on `event`.
@@ -69,7 +83,11 @@ impl Session {
 
     /// The exit codes of the hooks that ran on `event`, in ascending order.
     pub fn codes(&self, event: &str) -> Vec<i32> {
-        let mut codes: Vec<_> = self.hooks_of(event).iter().filter_map(|hook| hook.code).collect();
+        let mut codes: Vec<_> = self
+            .hooks_of(event)
+            .iter()
+            .filter_map(|hook| hook.code)
+            .collect();
         codes.sort_unstable();
         codes
     }
@@ -81,7 +99,9 @@ impl Session {
             collect_results(request, &mut results);
         }
         let call = |result: String| ToolCall {
-            blocked: BLOCK_WORDINGS.iter().any(|wording| result.contains(wording)),
+            blocked: BLOCK_WORDINGS
+                .iter()
+                .any(|wording| result.contains(wording)),
             result,
         };
         results.into_iter().map(call).collect()
@@ -98,21 +118,28 @@ impl Session {
 
     /// Whether `text` was in any request of the main conversation.
     pub fn model_saw(&self, text: &str) -> bool {
-        self.requests.iter().any(|request| text_in(request).contains(text))
+        self.requests
+            .iter()
+            .any(|request| text_in(request).contains(text))
     }
 }
 
 fn collect_results(value: &Value, results: &mut Vec<String>) {
     match value {
         _ if value["type"] == "tool_result" => results.push(text_in(&value["content"])),
-        _ if value["type"].as_str().is_some_and(|kind| kind.ends_with("_call_output")) => {
+        _ if value["type"]
+            .as_str()
+            .is_some_and(|kind| kind.ends_with("_call_output")) =>
+        {
             results.push(text_in(&value["output"]));
         }
         _ if value["functionResponse"].is_object() => {
             results.push(text_in(&value["functionResponse"]["response"]))
         }
         Value::Array(items) => items.iter().for_each(|item| collect_results(item, results)),
-        Value::Object(fields) => fields.values().for_each(|field| collect_results(field, results)),
+        Value::Object(fields) => fields
+            .values()
+            .for_each(|field| collect_results(field, results)),
         _ => {}
     }
 }
@@ -132,7 +159,9 @@ impl HookRun {
     pub(super) fn from_record(record: &Value, event_key: &str) -> Self {
         Self {
             event: text_in(&record[event_key]),
-            code: record["exit_code"].as_i64().and_then(|code| code.try_into().ok()),
+            code: record["exit_code"]
+                .as_i64()
+                .and_then(|code| code.try_into().ok()),
             stdout: text_in(&record["stdout"]),
             stderr: text_in(&record["stderr"]),
             record: record.clone(),
@@ -142,9 +171,24 @@ impl HookRun {
 
 impl fmt::Debug for Session {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "a session with exit code {} and {} requests", self.output.code, self.requests.len())?;
-        for HookRun { event, code, stdout, stderr, .. } in &self.hooks {
-            writeln!(out, "  {event} hook: exit {code:?}, stdout {stdout:?}, stderr {stderr:?}")?;
+        writeln!(
+            out,
+            "a session with exit code {} and {} requests",
+            self.output.code,
+            self.requests.len()
+        )?;
+        for HookRun {
+            event,
+            code,
+            stdout,
+            stderr,
+            ..
+        } in &self.hooks
+        {
+            writeln!(
+                out,
+                "  {event} hook: exit {code:?}, stdout {stdout:?}, stderr {stderr:?}"
+            )?;
         }
         for call in self.tools() {
             writeln!(out, "  {call:?}")?;

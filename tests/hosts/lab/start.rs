@@ -12,7 +12,11 @@ pub(super) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub(super) const SYSTEM_PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
 
 fn lab() -> PathBuf {
-    let default = || env::home_dir().unwrap_or_default().join(".cache/hookwright-lab");
+    let default = || {
+        env::home_dir()
+            .unwrap_or_default()
+            .join(".cache/hookwright-lab")
+    };
     env::var_os("HOOKWRIGHT_LAB").map_or_else(default, PathBuf::from)
 }
 
@@ -28,12 +32,24 @@ pub fn installed(name: &str) -> PathBuf {
 }
 
 /// `lab/run-HOST.sh` for this sandbox, ready for the host's own arguments.
-pub(super) fn host_command(host: &str, sandbox: &Sandbox, model: &Model, more: &[(&str, &str)]) -> Command {
+pub(super) fn host_command(
+    host: &str,
+    sandbox: &Sandbox,
+    model: &Model,
+    more: &[(&str, &str)],
+) -> Command {
     installed(host);
-    let own = sandbox.environment.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
-    let variables = more.iter().map(|(name, value)| (*name, value.as_bytes())).chain(own);
-    let pairs: Vec<_> =
-        variables.map(|(name, value)| [name.as_bytes(), b"=", value, b"\0"].concat()).collect();
+    let own = sandbox
+        .environment
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_bytes()));
+    let variables = more
+        .iter()
+        .map(|(name, value)| (*name, value.as_bytes()))
+        .chain(own);
+    let pairs: Vec<_> = variables
+        .map(|(name, value)| [name.as_bytes(), b"=", value, b"\0"].concat())
+        .collect();
     sandbox.root.write("run/environment", pairs.concat());
     sandbox.root.write_json("run/model.json", &model.script());
 

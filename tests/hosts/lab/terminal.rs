@@ -22,17 +22,28 @@ impl<'a> Terminal<'a> {
     /// Starts `command`, such as `sandbox.hookwright(&[])`, with only the variables that were set on it.
     pub fn open(sandbox: &'a Sandbox, command: &Command) -> Self {
         let terminal = Self { sandbox };
-        let config = sandbox.root.write("run/tmux.conf", "set -g remain-on-exit on\n");
-        let pair = |(name, value): (&OsStr, Option<&OsStr>)| Some([name, value?].join(OsStr::new("=")));
+        let config = sandbox
+            .root
+            .write("run/tmux.conf", "set -g remain-on-exit on\n");
+        let pair =
+            |(name, value): (&OsStr, Option<&OsStr>)| Some([name, value?].join(OsStr::new("=")));
         let variables: Vec<OsString> = command.get_envs().filter_map(pair).collect();
         let mut tmux = terminal.tmux();
-        tmux.arg("-f").arg(config).args(["new-session", "-d", "-x", "200", "-y", "100"]);
+        tmux.arg("-f")
+            .arg(config)
+            .args(["new-session", "-d", "-x", "200", "-y", "100"]);
         // tmux 3.3 sometimes never learns the exit code itself.
         sandbox.root.remove(EXIT_CODE);
-        tmux.args(["sh", "-c", r#"trap : INT; "$@"; echo $? >"$0""#]).arg(sandbox.root.join(EXIT_CODE));
-        tmux.args(["env", "-i", "TERM=xterm-256color"]).args(variables);
+        tmux.args(["sh", "-c", r#"trap : INT; "$@"; echo $? >"$0""#])
+            .arg(sandbox.root.join(EXIT_CODE));
+        tmux.args(["env", "-i", "TERM=xterm-256color"])
+            .args(variables);
         tmux.arg(command.get_program()).args(command.get_args());
-        feed(tmux.current_dir(command.get_current_dir().unwrap_or(&sandbox.project)), "").exits(0);
+        feed(
+            tmux.current_dir(command.get_current_dir().unwrap_or(&sandbox.project)),
+            "",
+        )
+        .exits(0);
         terminal
     }
 
@@ -55,7 +66,10 @@ impl<'a> Terminal<'a> {
 
     /// The text on the screen and above it.
     pub fn screen(&self) -> String {
-        self.ask(&["capture-pane", "-p", "-J", "-S", "-"]).stdout.trim_end().to_owned()
+        self.ask(&["capture-pane", "-p", "-J", "-S", "-"])
+            .stdout
+            .trim_end()
+            .to_owned()
     }
 
     #[track_caller]
@@ -67,14 +81,24 @@ impl<'a> Terminal<'a> {
     pub fn wait_until(&self, what: &str, mut happened: impl FnMut() -> bool) {
         let started = Instant::now();
         while !happened() {
-            assert!(started.elapsed() < PATIENCE, "waited in vain for {what:?}:\n{}", self.screen());
+            assert!(
+                started.elapsed() < PATIENCE,
+                "waited in vain for {what:?}:\n{}",
+                self.screen()
+            );
             sleep(Duration::from_millis(100));
         }
     }
 
     /// Waits for the program to end, and gives its exit code.
     pub fn exit_code(&self) -> i32 {
-        let code = || fs::read_to_string(self.sandbox.root.join(EXIT_CODE)).ok()?.trim().parse().ok();
+        let code = || {
+            fs::read_to_string(self.sandbox.root.join(EXIT_CODE))
+                .ok()?
+                .trim()
+                .parse()
+                .ok()
+        };
         self.wait_until("the program's end", || code().is_some());
         code().unwrap()
     }
@@ -91,7 +115,8 @@ impl<'a> Terminal<'a> {
 
     fn sandbox_in_use(&self) -> bool {
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let mut folders = processes.filter_map(|process| fs::read_link(process.path().join("cwd")).ok());
+        let mut folders =
+            processes.filter_map(|process| fs::read_link(process.path().join("cwd")).ok());
         folders.any(|folder| folder.starts_with(&self.sandbox.root))
     }
 
@@ -100,9 +125,14 @@ impl<'a> Terminal<'a> {
     }
 
     fn tmux(&self) -> Command {
-        let mut tmux = Command::new(find_tool("tmux").expect("this test needs tmux: run `cargo xtask lab`"));
-        tmux.env_clear().env("PATH", SYSTEM_PATH).env("LANG", "C.UTF-8").env("HOME", &self.sandbox.home);
-        tmux.arg("-S").arg(self.sandbox.root.join("run/tmux.socket"));
+        let mut tmux =
+            Command::new(find_tool("tmux").expect("this test needs tmux: run `cargo xtask lab`"));
+        tmux.env_clear()
+            .env("PATH", SYSTEM_PATH)
+            .env("LANG", "C.UTF-8")
+            .env("HOME", &self.sandbox.home);
+        tmux.arg("-S")
+            .arg(self.sandbox.root.join("run/tmux.socket"));
         tmux
     }
 }

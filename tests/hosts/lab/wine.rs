@@ -26,9 +26,15 @@ pub static WINDOWS_BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
         "--message-format=json-render-diagnostics",
     ]);
     let sysroot = format!("--sysroot={}", installed("windows/sysroot").display());
-    cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS", sysroot).env_remove("RUSTFLAGS");
+    cargo
+        .env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS", sysroot)
+        .env_remove("RUSTFLAGS");
     let messages = json_lines(&feed(cargo.current_dir(REPOSITORY), "").exits(0).stdout);
-    messages.iter().find_map(|message| message["executable"].as_str()).unwrap().into()
+    messages
+        .iter()
+        .find_map(|message| message["executable"].as_str())
+        .unwrap()
+        .into()
 });
 
 pub struct Wine {
@@ -50,17 +56,34 @@ impl Wine {
     pub fn with_user(user: &str) -> Self {
         let product = &*WINDOWS_BUILD;
         let mut winbox = Command::new(installed("windows/bin/winbox"));
-        winbox.env_clear().env("PATH", SYSTEM_PATH).env("WINLAB_USER", user);
+        winbox
+            .env_clear()
+            .env("PATH", SYSTEM_PATH)
+            .env("WINLAB_USER", user);
         winbox.args(["sh", "-c", r#"echo "/proc/$$/ns/net $C"; exec cat"#]);
-        let mut keeper = winbox.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut keeper = winbox
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut line = String::new();
-        BufReader::new(keeper.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let (namespace, drive) = line.trim_end().split_once(' ').expect("winbox made a drive C:");
+        BufReader::new(keeper.stdout.take().unwrap())
+            .read_line(&mut line)
+            .unwrap();
+        let (namespace, drive) = line
+            .trim_end()
+            .split_once(' ')
+            .expect("winbox made a drive C:");
 
         let mut sandbox = Sandbox::on_drive_c(Path::new(drive), user);
         sandbox.set_env("WINEPATH", PATH);
         fs::copy(product, sandbox.bin.join("hookwright.exe")).unwrap();
-        Self { sandbox, user: user.to_owned(), keeper, namespace: namespace.to_owned() }
+        Self {
+            sandbox,
+            user: user.to_owned(),
+            keeper,
+            namespace: namespace.to_owned(),
+        }
     }
 
     /// Runs `hookwright.exe` with an empty stdin.
@@ -78,7 +101,10 @@ impl Wine {
 
     /// One headless turn of `claude.exe`.
     pub fn claude(&self, model: &Model) -> Session {
-        let output = feed(self.host("claude", model).args(claude::HEADLESS).arg("hi"), "");
+        let output = feed(
+            self.host("claude", model).args(claude::HEADLESS).arg("hi"),
+            "",
+        );
         claude::read_stream(output, &self.sandbox.root.read("run/requests.jsonl"))
     }
 
@@ -86,13 +112,24 @@ impl Wine {
     pub fn codex(&self, model: &Model) -> Session {
         let address = format!("model_providers.mock.base_url=http://127.0.0.1:{MODEL_PORT}/v1");
         let mut command = self.host("codex", model);
-        command.args(["-c", &address]).args(codex::UNATTENDED).args(codex::EXEC).args(codex::AS_IF_APPROVED);
-        codex::read_exec(feed(&mut command, ""), &self.sandbox.root.read("run/requests.jsonl"))
+        command
+            .args(["-c", &address])
+            .args(codex::UNATTENDED)
+            .args(codex::EXEC)
+            .args(codex::AS_IF_APPROVED);
+        codex::read_exec(
+            feed(&mut command, ""),
+            &self.sandbox.root.read("run/requests.jsonl"),
+        )
     }
 
     /// `codex.exe`'s own list of the project's hooks.
     pub fn codex_list(&self) -> Value {
-        CodexServer::start(&self.sandbox, self.host("codex", &Model::default()).arg("app-server")).hooks()
+        CodexServer::start(
+            &self.sandbox,
+            self.host("codex", &Model::default()).arg("app-server"),
+        )
+        .hooks()
     }
 
     pub fn remove_git_bash(&self) {
@@ -101,20 +138,40 @@ impl Wine {
 
     /// Puts a stand-in for the Microsoft Store's alias, such as `python3`, first on PATH.
     pub fn add_store_alias(&mut self, name: &str) {
-        let aliases = self.sandbox.home.folder("AppData/Local/Microsoft/WindowsApps");
-        fs::copy(installed("windows/store-alias.exe"), aliases.join(format!("{name}.exe"))).unwrap();
-        let path =
-            format!("{};{}", self.sandbox.spell(aliases), self.sandbox.environment["WINEPATH"].display());
+        let aliases = self
+            .sandbox
+            .home
+            .folder("AppData/Local/Microsoft/WindowsApps");
+        fs::copy(
+            installed("windows/store-alias.exe"),
+            aliases.join(format!("{name}.exe")),
+        )
+        .unwrap();
+        let path = format!(
+            "{};{}",
+            self.sandbox.spell(aliases),
+            self.sandbox.environment["WINEPATH"].display()
+        );
         self.sandbox.set_env("WINEPATH", path);
     }
 
     fn host(&self, name: &str, model: &Model) -> Command {
         let run = self.sandbox.root.folder("run");
         let mut command = self.enter();
-        command.args(["python3", "-B"]).arg(Path::new(REPOSITORY).join("lab/mock_model"));
-        command.args(["--port", MODEL_PORT, "--script"]).arg(run.write_json("model.json", &model.script()));
-        command.arg("--log").arg(run.write("requests.jsonl", "")).arg("--");
-        command.env("ANTHROPIC_BASE_URL", format!("http://127.0.0.1:{MODEL_PORT}"));
+        command
+            .args(["python3", "-B"])
+            .arg(Path::new(REPOSITORY).join("lab/mock_model"));
+        command
+            .args(["--port", MODEL_PORT, "--script"])
+            .arg(run.write_json("model.json", &model.script()));
+        command
+            .arg("--log")
+            .arg(run.write("requests.jsonl", ""))
+            .arg("--");
+        command.env(
+            "ANTHROPIC_BASE_URL",
+            format!("http://127.0.0.1:{MODEL_PORT}"),
+        );
         command.envs([("ANTHROPIC_API_KEY", "dummy"), ("OPENAI_API_KEY", "dummy")]);
         command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         add_program(&mut command, name);
@@ -125,8 +182,13 @@ impl Wine {
     fn enter(&self) -> Command {
         let prefix = self.sandbox.root.parent().unwrap();
         let mut command = Command::new("nsenter");
-        command.arg(format!("--net={}", self.namespace)).current_dir(&self.sandbox.project);
-        command.env_clear().envs(&self.sandbox.environment).env("PATH", SYSTEM_PATH);
+        command
+            .arg(format!("--net={}", self.namespace))
+            .current_dir(&self.sandbox.project);
+        command
+            .env_clear()
+            .envs(&self.sandbox.environment)
+            .env("PATH", SYSTEM_PATH);
         command
             .env("HOME", prefix.with_file_name("home"))
             .env("WINLAB_PREFIX", prefix)
@@ -136,7 +198,10 @@ impl Wine {
 }
 
 fn add_program(command: &mut Command, program: &str) {
-    command.args(["timeout", "-k", "5", "300"]).arg(installed("windows/bin/win")).arg(program);
+    command
+        .args(["timeout", "-k", "5", "300"])
+        .arg(installed("windows/bin/win"))
+        .arg(program);
 }
 
 impl Drop for Wine {

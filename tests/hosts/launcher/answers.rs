@@ -13,16 +13,28 @@ fn a_permission_request_is_refused_by_a_hook_that_fails_closed_or_blocks_as_json
     ] {
         let sandbox = Sandbox::new();
         // Nobody answers the prompt of a headless run, so a second hook does, later than the first.
-        let commands =
-            [format!("'{PRODUCT}' run --host claude {words}"), format!("sleep 2; echo '{allows}'")];
+        let commands = [
+            format!("'{PRODUCT}' run --host claude {words}"),
+            format!("sleep 2; echo '{allows}'"),
+        ];
         sandbox.local_settings(&hooks("PermissionRequest", &[&commands[0], &commands[1]]));
         sandbox.user_settings(&json!({"permissions": {"ask": ["Bash(touch *)"]}}));
         let session = Claude(&sandbox).turn(&Model::runs("touch x"));
-        assert_eq!(sandbox.project.join("x").exists(), !is_refused, "{words}: {session:?}");
+        assert_eq!(
+            sandbox.project.join("x").exists(),
+            !is_refused,
+            "{words}: {session:?}"
+        );
         if is_refused {
-            assert!(session.tool().result.contains("gone"), "{words}: {session:?}");
+            assert!(
+                session.tool().result.contains("gone"),
+                "{words}: {session:?}"
+            );
             let session = Copilot(&sandbox).turn(&Model::runs("touch x"));
-            assert!(session.tool().blocked && !sandbox.project.join("x").exists(), "{words}: {session:?}");
+            assert!(
+                session.tool().blocked && !sandbox.project.join("x").exists(),
+                "{words}: {session:?}"
+            );
         }
     }
 }
@@ -36,11 +48,19 @@ fn a_launcher_with_no_arguments_warns_and_blocks_nothing_even_below_copilot() {
     sandbox.gemini_settings(&bare("BeforeTool"));
     Codex(&sandbox).install_plugin("bare", &bare("PreToolUse"));
     let model = Model::runs("touch x");
-    for session in
-        [Claude(&sandbox).turn(&model), Codex(&sandbox).turn(&model), Gemini(&sandbox).turn(&model)]
-    {
+    for session in [
+        Claude(&sandbox).turn(&model),
+        Codex(&sandbox).turn(&model),
+        Gemini(&sandbox).turn(&model),
+    ] {
         assert!(!session.tool().blocked, "{session:?}");
-        assert!(session.hooks[0].record.to_string().contains("without arguments"), "{session:?}");
+        assert!(
+            session.hooks[0]
+                .record
+                .to_string()
+                .contains("without arguments"),
+            "{session:?}"
+        );
     }
 }
 
@@ -54,20 +74,32 @@ fn a_hook_of_geminis_gets_the_same_words_once_it_is_wrapped() {
                  $CLAUDE_PROJECT_DIR ${x:-default} 'a$EMPTY' '$LANG' '${LANG}'";
     let command = |file| {
         let unstable = "$GEMINI_PLANS_DIR '$GEMINI_SESSION_ID'";
-        let print = "import sys; print(sys.argv[3:], len(sys.argv[2]), sys.argv[1].split(\".gemini\")[0])";
-        hooks("BeforeTool", &[&format!("x=mine; python3 -c '{print}' {unstable} {words} > {file}")])
+        let print =
+            "import sys; print(sys.argv[3:], len(sys.argv[2]), sys.argv[1].split(\".gemini\")[0])";
+        hooks(
+            "BeforeTool",
+            &[&format!(
+                "x=mine; python3 -c '{print}' {unstable} {words} > {file}"
+            )],
+        )
     };
     sandbox.gemini_settings(&command("settings"));
     Gemini(&sandbox).install_extension("demo", &command("extension"));
     let printed = || {
         Gemini(&sandbox).turn(&Model::runs("true"));
-        ["settings", "extension"].map(|file| (sandbox.project.read(file), sandbox.project.remove(file)).0)
+        ["settings", "extension"]
+            .map(|file| (sandbox.project.read(file), sandbox.project.remove(file)).0)
     };
     sandbox.bin.symlink("python3", &python);
     let unwrapped = printed();
-    assert!(unwrapped[0].contains("'default'") && unwrapped[1].contains("'mine'"), "{unwrapped:?}");
+    assert!(
+        unwrapped[0].contains("'default'") && unwrapped[1].contains("'mine'"),
+        "{unwrapped:?}"
+    );
     sandbox.bin.remove("python3");
     sandbox.bin.symlink("python", &python);
-    sandbox.run(&["patch", "gemini", "--rule", "dead-interpreter"]).prints("repaired[dead-interpreter]");
+    sandbox
+        .run(&["patch", "gemini", "--rule", "dead-interpreter"])
+        .prints("repaired[dead-interpreter]");
     assert_eq!(printed(), unwrapped);
 }

@@ -17,14 +17,20 @@ fn add_guard(folder: &Folder) {
 }
 
 fn two_calls() -> Model {
-    Model::new([Reply::shell("touch forbidden"), Reply::shell("touch allowed"), Reply::text("done")])
+    Model::new([
+        Reply::shell("touch forbidden"),
+        Reply::shell("touch allowed"),
+        Reply::text("done"),
+    ])
 }
 
 #[track_caller]
 fn assert_guarded(sandbox: &Sandbox, session: &Session) {
     let blocked: Vec<_> = session.tools().iter().map(|call| call.blocked).collect();
     assert_eq!(blocked, [true, false], "{session:?}");
-    assert!(!sandbox.project.join("forbidden").exists() && sandbox.project.join("allowed").exists());
+    assert!(
+        !sandbox.project.join("forbidden").exists() && sandbox.project.join("allowed").exists()
+    );
     sandbox.project.remove("allowed");
 }
 
@@ -36,37 +42,62 @@ fn a_repaired_guard_in_a_project_guards_on_both_hosts() {
             sandbox.home.folder(".cursor");
         }
         add_guard(&sandbox.project);
-        let file =
-            sandbox.local_settings(&hooks("PreToolUse", &[r#"python3 "$CLAUDE_PROJECT_DIR/guard.py""#]));
+        let file = sandbox.local_settings(&hooks(
+            "PreToolUse",
+            &[r#"python3 "$CLAUDE_PROJECT_DIR/guard.py""#],
+        ));
         sandbox.run(&["patch"]).exits(0);
         assert_guarded(&sandbox, &Claude(&sandbox).turn(&two_calls()));
         assert_guarded(&sandbox, &Copilot(&sandbox).turn(&two_calls()));
 
         sandbox.set_env("CLAUDE_PROJECT_DIR", sandbox.project.clone());
-        let line = &sandbox.root.read_json(file)["hooks"]["PreToolUse"][0]["hooks"][0]["powershell"];
+        let line =
+            &sandbox.root.read_json(file)["hooks"]["PreToolUse"][0]["hooks"][0]["powershell"];
         let mut pwsh = sandbox.command(installed("windows/bin/pwsh-linux"));
-        feed(pwsh.args(["-nop", "-c", line.as_str().unwrap()]), "\"forbidden\"")
-            .exits(1)
-            .complains("not that");
+        feed(
+            pwsh.args(["-nop", "-c", line.as_str().unwrap()]),
+            "\"forbidden\"",
+        )
+        .exits(1)
+        .complains("not that");
     }
 }
 
 #[test]
 fn a_vendored_guard_guards_on_both_hosts() {
     let sandbox = machine();
-    let (plugin, release) = (sandbox.home.folder("my plug"), sandbox.root.folder("release"));
-    plugin.write_json(".claude-plugin/plugin.json", &json!({"name": "guard", "version": "1.0.0"}));
+    let (plugin, release) = (
+        sandbox.home.folder("my plug"),
+        sandbox.root.folder("release"),
+    );
+    plugin.write_json(
+        ".claude-plugin/plugin.json",
+        &json!({"name": "guard", "version": "1.0.0"}),
+    );
     plugin.write_json(
         "hooks/hooks.json",
-        &hooks("PreToolUse", &[r#"python3 "${CLAUDE_PLUGIN_ROOT}/guard.py""#]),
+        &hooks(
+            "PreToolUse",
+            &[r#"python3 "${CLAUDE_PLUGIN_ROOT}/guard.py""#],
+        ),
     );
     add_guard(&plugin);
-    release.write("hookwright-run-linux-x64", format!("#!/bin/sh\nexec '{PRODUCT}' \"$@\"\n"));
-    sandbox.run(&["vendor", plugin.as_str(), "--from", release.as_str()]).prints("pointed");
+    release.write(
+        "hookwright-run-linux-x64",
+        format!("#!/bin/sh\nexec '{PRODUCT}' \"$@\"\n"),
+    );
+    sandbox
+        .run(&["vendor", plugin.as_str(), "--from", release.as_str()])
+        .prints("pointed");
     let flags = ["--plugin-dir", plugin.as_str()];
     assert_guarded(&sandbox, &Copilot(&sandbox).turn_with(&two_calls(), &flags));
-    assert_guarded(&sandbox, &Claude(&sandbox).turn_with(&two_calls(), &["hi", flags[0], flags[1]]));
-    Claude(&sandbox).run(&["plugin", "validate", plugin.as_str()]).exits(0);
+    assert_guarded(
+        &sandbox,
+        &Claude(&sandbox).turn_with(&two_calls(), &["hi", flags[0], flags[1]]),
+    );
+    Claude(&sandbox)
+        .run(&["plugin", "validate", plugin.as_str()])
+        .exits(0);
 }
 
 #[test]
@@ -75,18 +106,30 @@ fn a_launcher_that_loses_its_args_refuses_the_call_and_says_why() {
         let sandbox = machine();
         let args = entry(HostName::Claude, Dialect::Sh, "exit 2").to_args();
         for event in ["SessionStart", gate] {
-            sandbox.local_settings(&handlers(event, [json!({"command": PRODUCT, "args": args})]));
+            sandbox.local_settings(&handlers(
+                event,
+                [json!({"command": PRODUCT, "args": args})],
+            ));
         }
         let session = Copilot(&sandbox).turn(&Model::runs("touch x"));
-        assert!(session.tool().blocked && !sandbox.project.join("x").exists(), "{session:?}");
-        session.output.prints("without arguments").complains("without arguments");
+        assert!(
+            session.tool().blocked && !sandbox.project.join("x").exists(),
+            "{session:?}"
+        );
+        session
+            .output
+            .prints("without arguments")
+            .complains("without arguments");
     }
 }
 
 #[test]
 fn the_user_sees_that_a_hook_could_not_start() {
     let sandbox = machine();
-    sandbox.local_settings(&hooks("PreToolUse", &[&format!("'{PRODUCT}' run --host claude -- ./gone")]));
+    sandbox.local_settings(&hooks(
+        "PreToolUse",
+        &[&format!("'{PRODUCT}' run --host claude -- ./gone")],
+    ));
     let session = Copilot(&sandbox).turn(&Model::runs("touch x"));
     assert!(sandbox.project.join("x").exists(), "{session:?}");
     session.output.prints("./gone does not exist");

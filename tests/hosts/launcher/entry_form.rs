@@ -20,7 +20,8 @@ fn texts(count: usize) -> Vec<String> {
         "([^\\x00]|[ -/:-@\\[-`{-~\n\r\t\u{2018}-\u{201e}]|[\\\\\"' ~]|~4|\\$HOME|%PATH%|한){1,24}";
     let mut runner = TestRunner::default();
     let random = (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current());
-    let all = "/a \"b\" 'c' $d ${e} %PATH% !f! `g` ~41 \u{201c}h\u{201d} \\\\i\\\" ^&|<>;#*{j,k}\r\n한\\";
+    let all =
+        "/a \"b\" 'c' $d ${e} %PATH% !f! `g` ~41 \u{201c}h\u{201d} \\\\i\\\" ^&|<>;#*{j,k}\r\n한\\";
     [all.to_owned()].into_iter().chain(random).collect()
 }
 
@@ -28,8 +29,13 @@ fn texts(count: usize) -> Vec<String> {
 fn echoing(host: HostName, dialect: Dialect, text: &str) -> Entry {
     let quoted = match dialect {
         Dialect::Pwsh => {
-            let double =
-                |c| if "'\u{2018}\u{2019}\u{201a}\u{201b}".contains(c) { vec![c, c] } else { vec![c] };
+            let double = |c| {
+                if "'\u{2018}\u{2019}\u{201a}\u{201b}".contains(c) {
+                    vec![c, c]
+                } else {
+                    vec![c]
+                }
+            };
             text.chars().flat_map(double).collect()
         }
         // Git Bash drops a carriage return from any text that it parses, whoever handed it over.
@@ -37,7 +43,11 @@ fn echoing(host: HostName, dialect: Dialect, text: &str) -> Entry {
         _ => text.replace('\'', r"'\''"),
     };
     // Git Bash rewrites an argument that looks like a path on its way to node, whoever started it.
-    let prefix = if dialect == Dialect::Pwsh { "" } else { "MSYS2_ARG_CONV_EXCL='*' " };
+    let prefix = if dialect == Dialect::Pwsh {
+        ""
+    } else {
+        "MSYS2_ARG_CONV_EXCL='*' "
+    };
     entry(host, dialect, &format!("{prefix}node echo.js 'x{quoted}';"))
 }
 
@@ -46,13 +56,24 @@ fn assert_whole(texts: &[String], output: Output) {
     let lines: Vec<_> = output.stdout.lines().collect();
     assert_eq!(lines.len(), texts.len(), "{texts:?} {output:?}");
     for (text, line) in texts.iter().zip(lines) {
-        let expected: String = format!("x{text}").bytes().map(|byte| format!("{byte:02x}")).collect();
+        let expected: String = format!("x{text}")
+            .bytes()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         assert_eq!(line, expected, "{text:?}");
     }
 }
 
-fn script(texts: &[String], (host, dialect): (HostName, Dialect), launcher: &str, os: Os) -> String {
-    texts.iter().map(|text| echoing(host, dialect, text).to_line(launcher, os) + "\n").collect()
+fn script(
+    texts: &[String],
+    (host, dialect): (HostName, Dialect),
+    launcher: &str,
+    os: Os,
+) -> String {
+    texts
+        .iter()
+        .map(|text| echoing(host, dialect, text).to_line(launcher, os) + "\n")
+        .collect()
 }
 
 #[test]
@@ -69,8 +90,16 @@ fn through_dash_bash_and_powershell_on_linux() {
         (&pwsh, Dialect::Pwsh, 2),
     ] {
         let texts = texts(count);
-        let script = script(&texts, (HostName::Claude, dialect), launcher.to_str().unwrap(), Os::Linux);
-        assert_whole(&texts, feed(sandbox.command(shell).args(["-c", &script]), ""));
+        let script = script(
+            &texts,
+            (HostName::Claude, dialect),
+            launcher.to_str().unwrap(),
+            Os::Linux,
+        );
+        assert_whole(
+            &texts,
+            feed(sandbox.command(shell).args(["-c", &script]), ""),
+        );
     }
 }
 
@@ -78,17 +107,41 @@ fn through_dash_bash_and_powershell_on_linux() {
 fn through_powershell_and_git_bash_under_wine() {
     let wine = Wine::with_user("Jo Né");
     wine.sandbox.project.write("echo.js", ECHO);
-    let copy = wine.sandbox.home.script("hookwright.exe", wine.sandbox.bin.read_bytes("hookwright.exe"));
+    let copy = wine.sandbox.home.script(
+        "hookwright.exe",
+        wine.sandbox.bin.read_bytes("hookwright.exe"),
+    );
     let launcher = wine.sandbox.spell(copy);
-    for (mode, dialect, count) in
-        [("Standard", Dialect::Bash, 4), ("Legacy", Dialect::Bash, 4), ("Windows", Dialect::Pwsh, 1)]
-    {
+    for (mode, dialect, count) in [
+        ("Standard", Dialect::Bash, 4),
+        ("Legacy", Dialect::Bash, 4),
+        ("Windows", Dialect::Pwsh, 1),
+    ] {
         let texts = texts(count);
         let lines = script(&texts, (HostName::Codex, dialect), &launcher, Os::Windows);
         let script = format!("$PSNativeCommandArgumentPassing = '{mode}'\n{lines}");
-        assert_whole(&texts, feed(wine.command("pwsh").args(["-NoProfile", "-Command", &script]), ""));
+        assert_whole(
+            &texts,
+            feed(
+                wine.command("pwsh")
+                    .args(["-NoProfile", "-Command", &script]),
+                "",
+            ),
+        );
     }
     let texts = texts(4);
-    let script = script(&texts, (HostName::Claude, Dialect::Bash), &launcher, Os::Windows);
-    assert_whole(&texts, feed(wine.command(r"C:\Program Files\Git\bin\bash.exe").args(["-c", &script]), ""));
+    let script = script(
+        &texts,
+        (HostName::Claude, Dialect::Bash),
+        &launcher,
+        Os::Windows,
+    );
+    assert_whole(
+        &texts,
+        feed(
+            wine.command(r"C:\Program Files\Git\bin\bash.exe")
+                .args(["-c", &script]),
+            "",
+        ),
+    );
 }

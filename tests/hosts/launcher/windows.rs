@@ -13,13 +13,25 @@ fn hooks_start_whatever_their_shell_and_runtime() {
     let mut wine = Wine::with_user("O'Né B");
     wine.add_store_alias("python3");
     let plugin = wine.sandbox.home.folder("my plug");
-    wine.sandbox.set_env("CLAUDE_PLUGIN_ROOT", wine.sandbox.spell(&plugin));
+    wine.sandbox
+        .set_env("CLAUDE_PLUGIN_ROOT", wine.sandbox.spell(&plugin));
     plugin.write("guard.py", GUARD);
     plugin.write("reasons.py", REASONS);
-    plugin.write("x.sh", "#!/bin/bash\njq -r .a\npython3 -c 'import sys; print(sys.argv[1])' \"$1\"\n");
+    plugin.write(
+        "x.sh",
+        "#!/bin/bash\njq -r .a\npython3 -c 'import sys; print(sys.argv[1])' \"$1\"\n",
+    );
     plugin.write("x.cmd", "@echo batch %1\r\n@exit /b 2\r\n");
     let in_bash = |wine: &Wine, options: &[&str], text, stdin| {
-        run(wine, &[options, &["--host", "claude", "--dialect", "bash", "-c", text]].concat(), stdin)
+        run(
+            wine,
+            &[
+                options,
+                &["--host", "claude", "--dialect", "bash", "-c", text],
+            ]
+            .concat(),
+            stdin,
+        )
     };
 
     let output = in_bash(
@@ -29,35 +41,75 @@ fn hooks_start_whatever_their_shell_and_runtime() {
         r#"{"a":"é"}"#,
     );
     assert_eq!(output.exits(0).stdout, "é\n한 \"b\" *\r\n");
-    in_bash(&wine, &[], r#""${CLAUDE_PLUGIN_ROOT}/x.cmd" a"#, "").exits(2).prints("batch a");
+    in_bash(&wine, &[], r#""${CLAUDE_PLUGIN_ROOT}/x.cmd" a"#, "")
+        .exits(2)
+        .prints("batch a");
     let compound = r#"python3 "${CLAUDE_PLUGIN_ROOT}/guard.py";"#;
-    run(&wine, &["--supply", "python3", "--dialect", "pwsh", "-c", compound], "\"forbidden\"").exits(2);
-    run(&wine, &["--dialect", "cmd", "-c", "echo a&& exit 2"], "").exits(2).prints("a");
+    run(
+        &wine,
+        &["--supply", "python3", "--dialect", "pwsh", "-c", compound],
+        "\"forbidden\"",
+    )
+    .exits(2);
+    run(&wine, &["--dialect", "cmd", "-c", "echo a&& exit 2"], "")
+        .exits(2)
+        .prints("a");
 
-    let output = run(&wine, &["bash", "-c", r#"printf '<%s>' "$@""#, "-", "a\r\n'b'", r"\\c\", "*"], "");
+    let output = run(
+        &wine,
+        &[
+            "bash",
+            "-c",
+            r#"printf '<%s>' "$@""#,
+            "-",
+            "a\r\n'b'",
+            r"\\c\",
+            "*",
+        ],
+        "",
+    );
     assert_eq!(output.stdout, "<a\r\n'b'><\\\\c\\><*>");
 
     wine.sandbox.project.write("x.js", "console.log('ran')");
-    run(&wine, &["node", "/c/project/x.js"], "").exits(0).prints("ran");
+    run(&wine, &["node", "/c/project/x.js"], "")
+        .exits(0)
+        .prints("ran");
 
     wine.remove_git_bash();
-    in_bash(&wine, &[], r#"python3 "${CLAUDE_PLUGIN_ROOT}/guard.py""#, "\"forbidden\"")
-        .exits(2)
-        .complains("not that");
-    in_bash(&wine, &[], "a | b", "").exits(0).prints("no working bash");
+    in_bash(
+        &wine,
+        &[],
+        r#"python3 "${CLAUDE_PLUGIN_ROOT}/guard.py""#,
+        "\"forbidden\"",
+    )
+    .exits(2)
+    .complains("not that");
+    in_bash(&wine, &[], "a | b", "")
+        .exits(0)
+        .prints("no working bash");
 }
 
 #[test]
 fn a_simple_command_does_what_it_does_in_git_bash() {
     let wine = Wine::with_user("Jo");
-    wine.sandbox.project.write("x.js", "console.log(process.argv[2])");
-    wine.sandbox.home.write("bin/python3", "#!/bin/sh\necho my own \"$@\"\n");
-    wine.sandbox.project.write("guard", "#!/bin/sh\necho script\n");
+    wine.sandbox
+        .project
+        .write("x.js", "console.log(process.argv[2])");
+    wine.sandbox
+        .home
+        .write("bin/python3", "#!/bin/sh\necho my own \"$@\"\n");
+    wine.sandbox
+        .project
+        .write("guard", "#!/bin/sh\necho script\n");
     wine.sandbox.project.write("guard.cmd", "@echo batch\r\n");
     let bash = r"C:\Program Files\Git\bin\bash.exe";
     for text in ["./guard", "node x.js a", "node x.js /etc/hosts"] {
         let real = feed(wine.command(bash).args(["-c", text]), "").exits(0);
-        assert_eq!(run(&wine, &["--dialect", "bash", "-c", text], "").stdout, real.stdout, "{text}");
+        assert_eq!(
+            run(&wine, &["--dialect", "bash", "-c", text], "").stdout,
+            real.stdout,
+            "{text}"
+        );
     }
     run(&wine, &["--dialect", "cmd", "-c", r".\guard"], "").prints("batch");
     run(&wine, &["--dialect", "bash", "-c", "python3 -V"], "").prints("my own -V");
@@ -110,21 +162,51 @@ fn a_time_out_ends_the_job_and_an_exit_does_not() {
 #[test]
 fn shell_runs_powershell_7_and_else_5() {
     let wine = Wine::new();
-    assert_eq!(wine.run(&["shell", "-c", "echo ok"]).exits(0).stdout.trim_end(), "ok");
-    wine.sandbox.project.write("x.js", "console.log(process.argv[2]); process.exit(7)");
-    let text =
-        r#"echo 'a "b" 한글'; echo "it's $env:NO_COLOR"; $heard = node x.js '말 "c"'; $heard; node x.js end"#;
-    let output = wine.run(&["shell", "--timeout", "200", "-c", text]).exits(7);
-    assert_eq!(output.stdout.lines().collect::<Vec<_>>(), ["a \"b\" 한글", "it's 1", "말 \"c\"", "end"]);
-    let describe = || wine.run(&["shell", "--describe", "--format", "json"]).json();
-    assert_eq!(describe()["program"], r"C:\Program Files\PowerShell\7\pwsh.exe");
+    assert_eq!(
+        wine.run(&["shell", "-c", "echo ok"])
+            .exits(0)
+            .stdout
+            .trim_end(),
+        "ok"
+    );
+    wine.sandbox
+        .project
+        .write("x.js", "console.log(process.argv[2]); process.exit(7)");
+    let text = r#"echo 'a "b" 한글'; echo "it's $env:NO_COLOR"; $heard = node x.js '말 "c"'; $heard; node x.js end"#;
+    let output = wine
+        .run(&["shell", "--timeout", "200", "-c", text])
+        .exits(7);
+    assert_eq!(
+        output.stdout.lines().collect::<Vec<_>>(),
+        ["a \"b\" 한글", "it's 1", "말 \"c\"", "end"]
+    );
+    let describe = || {
+        wine.run(&["shell", "--describe", "--format", "json"])
+            .json()
+    };
+    assert_eq!(
+        describe()["program"],
+        r"C:\Program Files\PowerShell\7\pwsh.exe"
+    );
 
     // Wine has no PowerShell 5.1, so version 7 moves to its place and takes its name.
-    let five = wine.sandbox.root.join("windows/system32/WindowsPowerShell/v1.0");
-    wine.sandbox.root.folder("windows/system32/WindowsPowerShell");
+    let five = wine
+        .sandbox
+        .root
+        .join("windows/system32/WindowsPowerShell/v1.0");
+    wine.sandbox
+        .root
+        .folder("windows/system32/WindowsPowerShell");
     let _ = std::fs::remove_dir_all(&five);
     std::fs::rename(wine.sandbox.root.join("Program Files/PowerShell/7"), &five).unwrap();
     std::fs::rename(five.join("pwsh.exe"), five.join("powershell.exe")).unwrap();
-    assert!(describe()["description"].as_str().unwrap().contains("Windows PowerShell 5.1"));
-    wine.run(&["shell", "-c", "[Environment]::ProcessPath"]).exits(0).prints(r"v1.0\powershell.exe");
+    assert!(
+        describe()["description"]
+            .as_str()
+            .unwrap()
+            .contains("Windows PowerShell 5.1")
+    );
+    wine.run(&["shell", "-c", "[Environment]::ProcessPath"])
+        .exits(0)
+        .prints(r"v1.0\powershell.exe");
 }

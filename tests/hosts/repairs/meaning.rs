@@ -40,12 +40,25 @@ const PY: &str = "#!/usr/bin/env python3\nimport os, sys\ntext = sys.stdin.read(
 const JS: &str = "console.log('js', process.argv.slice(1).join('|'), process.env.MODE, JSON.parse(require('fs').readFileSync(0)).tool_name);\n";
 
 fn install(sandbox: &Sandbox, number: usize, commands: &[&str]) -> Folder {
-    let commands: Vec<_> = commands.iter().map(|it| it.replace("\"R", "\"${CLAUDE_PLUGIN_ROOT}")).collect();
+    let commands: Vec<_> = commands
+        .iter()
+        .map(|it| it.replace("\"R", "\"${CLAUDE_PLUGIN_ROOT}"))
+        .collect();
     let plugin = sandbox.claude_plugin(
         &format!("p{number}"),
-        &hooks("PreToolUse", &commands.iter().map(String::as_str).collect::<Vec<_>>()),
+        &hooks(
+            "PreToolUse",
+            &commands.iter().map(String::as_str).collect::<Vec<_>>(),
+        ),
     );
-    for name in ["a.sh", "b.sh", "hooks/a.sh", "my hook.sh", "pre/run.sh", "post/run.sh"] {
+    for name in [
+        "a.sh",
+        "b.sh",
+        "hooks/a.sh",
+        "my hook.sh",
+        "pre/run.sh",
+        "post/run.sh",
+    ] {
         plugin.script(name, SH);
     }
     plugin.script("a.py", PY);
@@ -60,7 +73,9 @@ fn install(sandbox: &Sandbox, number: usize, commands: &[&str]) -> Folder {
 fn behaviour(sandbox: &Sandbox) -> BTreeMap<(Option<i32>, String, String), usize> {
     let mut seen = BTreeMap::new();
     for hook in Claude(sandbox).turn(&Model::runs("true")).hooks {
-        *seen.entry((hook.code, hook.stdout, hook.stderr)).or_default() += 1;
+        *seen
+            .entry((hook.code, hook.stdout, hook.stderr))
+            .or_default() += 1;
     }
     seen
 }
@@ -69,12 +84,20 @@ fn behaviour(sandbox: &Sandbox) -> BTreeMap<(Option<i32>, String, String), usize
 fn each_shape_behaves_after_repair_as_on_a_sound_machine() {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["python3", "node", "perl", "printenv", "timeout"]);
-    let plugins: Vec<_> =
-        SHAPES.iter().enumerate().map(|(number, shape)| install(&sandbox, number, shape)).collect();
+    let plugins: Vec<_> = SHAPES
+        .iter()
+        .enumerate()
+        .map(|(number, shape)| install(&sandbox, number, shape))
+        .collect();
     sandbox.project.script("hooks/a.sh", SH);
     let sound = behaviour(&sandbox);
     assert_eq!(sound.values().sum::<usize>(), 25);
-    assert!(sound.keys().all(|(_, stdout, stderr)| !stdout.is_empty() && stderr.is_empty()), "{sound:#?}");
+    assert!(
+        sound
+            .keys()
+            .all(|(_, stdout, stderr)| !stdout.is_empty() && stderr.is_empty()),
+        "{sound:#?}"
+    );
     let before = sandbox.claude.folder("plugins").snapshot();
     sandbox.run(&["patch"]).exits(0);
     before.assert_unchanged();
@@ -84,12 +107,20 @@ fn each_shape_behaves_after_repair_as_on_a_sound_machine() {
     sandbox.bin.symlink("python", find_tool("python3").unwrap());
     for tool in ["node", "perl", "printenv"] {
         sandbox.bin.remove(tool);
-        sandbox.home.symlink(format!(".volta/bin/{tool}"), find_tool(tool).unwrap());
+        sandbox
+            .home
+            .symlink(format!(".volta/bin/{tool}"), find_tool(tool).unwrap());
     }
     // The one shape that runs no program of its own gets its fault from its file.
-    plugins[12].write("hooks/hooks.json", format!("\u{feff}{}", plugins[12].read("hooks/hooks.json")));
+    plugins[12].write(
+        "hooks/hooks.json",
+        format!("\u{feff}{}", plugins[12].read("hooks/hooks.json")),
+    );
     let broken = behaviour(&sandbox);
-    assert!(broken.keys().all(|outcome| !sound.contains_key(outcome)), "{broken:#?}");
+    assert!(
+        broken.keys().all(|outcome| !sound.contains_key(outcome)),
+        "{broken:#?}"
+    );
 
     sandbox.run(&["patch"]).exits(0).prints("25 working");
     assert_eq!(behaviour(&sandbox), sound);

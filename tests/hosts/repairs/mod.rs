@@ -16,7 +16,8 @@ const RECORDED: &str = r#"[two words][a\d][][50% "é"]"#;
 const SOUND_CODE: i32 = 10;
 
 /// Each reports its arguments and stdin, and exits with its first argument.
-const RECORD_SH: &str = "#!/bin/bash\ncode=$1\nshift\n{ printf '[%s]' \"$@\"; cat; } >&2\nexit \"$code\"\n";
+const RECORD_SH: &str =
+    "#!/bin/bash\ncode=$1\nshift\n{ printf '[%s]' \"$@\"; cat; } >&2\nexit \"$code\"\n";
 const RECORD_PY: &str = "#!/usr/bin/env python3\nimport sys\n\
     sys.stderr.write(''.join(f'[{word}]' for word in sys.argv[2:]) + sys.stdin.read())\nsys.exit(int(sys.argv[1]))\n";
 const RECORD_JS: &str = "const [code, ...words] = process.argv.slice(2);\n\
@@ -27,8 +28,17 @@ const RECORD_JS: &str = "const [code, ...words] = process.argv.slice(2);\n\
 fn machine() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["node", "timeout"]);
-    sandbox.bin.symlink("python", crate::support::find_tool("python3").unwrap());
-    plugin(&sandbox, "sound", &hooks("PreToolUse", &[&call(r#"bash "R/record.sh" @"#, SOUND_CODE)]));
+    sandbox
+        .bin
+        .symlink("python", crate::support::find_tool("python3").unwrap());
+    plugin(
+        &sandbox,
+        "sound",
+        &hooks(
+            "PreToolUse",
+            &[&call(r#"bash "R/record.sh" @"#, SOUND_CODE)],
+        ),
+    );
     sandbox
 }
 
@@ -46,7 +56,9 @@ fn plugin(sandbox: &Sandbox, name: &str, hooks: &Value) -> Folder {
 
 /// `R/` stands for the plugin's root, and `@` for the exit code and the arguments.
 fn call(command: &str, code: i32) -> String {
-    command.replace("R/", "${CLAUDE_PLUGIN_ROOT}/").replace('@', &format!("{code} {ARGUMENTS}"))
+    command
+        .replace("R/", "${CLAUDE_PLUGIN_ROOT}/")
+        .replace('@', &format!("{code} {ARGUMENTS}"))
 }
 
 fn turn(sandbox: &Sandbox) -> Session {
@@ -64,7 +76,10 @@ fn works(session: &Session, code: i32) -> bool {
             .collect::<Vec<_>>()
     };
     let sound = stderr(SOUND_CODE);
-    assert!(sound.len() == 1 && sound[0].starts_with(&format!("{RECORDED}{{\"session_id\"")), "{session:?}");
+    assert!(
+        sound.len() == 1 && sound[0].starts_with(&format!("{RECORDED}{{\"session_id\"")),
+        "{session:?}"
+    );
     stderr(code) == sound
 }
 
@@ -72,15 +87,29 @@ fn works(session: &Session, code: i32) -> bool {
 fn snapshot(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Vec<u8>, std::fs::Permissions)> {
     let found = crate::support::feed(
         std::process::Command::new("find")
-            .args([sandbox.claude.join("plugins/cache"), sandbox.claude.join("settings.json")])
+            .args([
+                sandbox.claude.join("plugins/cache"),
+                sandbox.claude.join("settings.json"),
+            ])
             .args(["-type", "f", "-not", "-path", "*/.in_use*"]),
         "",
     );
-    let mut paths: Vec<_> = found.exits(0).stdout.lines().map(std::path::PathBuf::from).collect();
+    let mut paths: Vec<_> = found
+        .exits(0)
+        .stdout
+        .lines()
+        .map(std::path::PathBuf::from)
+        .collect();
     paths.sort();
     paths
         .into_iter()
-        .map(|path| (path.clone(), std::fs::read(&path).unwrap(), path.metadata().unwrap().permissions()))
+        .map(|path| {
+            (
+                path.clone(),
+                std::fs::read(&path).unwrap(),
+                path.metadata().unwrap().permissions(),
+            )
+        })
         .collect()
 }
 

@@ -1,7 +1,8 @@
 //! One test for each rule that has a repair.
 
 use super::{
-    SOUND_CODE, add_recorders, assert_repaired, before_and_after, call, machine, plugin, turn, works,
+    SOUND_CODE, add_recorders, assert_repaired, before_and_after, call, machine, plugin, turn,
+    works,
 };
 use crate::support::{Folder, Sandbox, Value, handlers, hooks, json};
 
@@ -13,7 +14,11 @@ const GUARD_PY: &str = "import json, sys\ntext = sys.stdin.read()\n\
 fn plugins<const N: usize>(sandbox: &Sandbox, commands: [&str; N]) -> [Folder; N] {
     std::array::from_fn(|at| {
         let command = call(commands[at], SOUND_CODE + 1 + at as i32);
-        plugin(sandbox, &format!("p{at}"), &hooks("PreToolUse", &[&command]))
+        plugin(
+            sandbox,
+            &format!("p{at}"),
+            &hooks("PreToolUse", &[&command]),
+        )
     })
 }
 
@@ -32,7 +37,9 @@ fn assert_guard_wakes(sandbox: &Sandbox, rule: &str) {
     let [dead, repaired] = before_and_after(sandbox, rule, 0);
     assert!(!dead.tool().blocked, "{dead:?}");
     assert!(
-        repaired.tool().blocked && repaired.model_saw("no touching") && !sandbox.project.join("ran").exists(),
+        repaired.tool().blocked
+            && repaired.model_saw("no touching")
+            && !sandbox.project.join("ran").exists(),
         "{repaired:?}"
     );
 }
@@ -43,7 +50,12 @@ fn encoding() {
     let [mark, wide, script] = plugins(&sandbox, [SH; 3]);
     edit(&mark, "hooks/hooks.json", |text| format!("\u{feff}{text}"));
     let text = format!("\u{feff}{}", wide.read("hooks/hooks.json"));
-    wide.write("hooks/hooks.json", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    wide.write(
+        "hooks/hooks.json",
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
     edit(&script, "record.sh", |text| format!("\u{feff}{text}"));
     assert_repaired(&sandbox, "encoding", 3);
 }
@@ -52,9 +64,15 @@ fn encoding() {
 fn invalid_json() {
     let sandbox = machine();
     let [comment, comma, backslash] = plugins(&sandbox, [SH; 3]);
-    edit(&comment, "hooks/hooks.json", |text| format!("// mine\n{text}"));
-    edit(&comma, "hooks/hooks.json", |text| text.replace("\n    ]", ",\n    ]"));
-    edit(&backslash, "hooks/hooks.json", |text| text.replacen('{', r#"{"description": "C:\Users\Jo","#, 1));
+    edit(&comment, "hooks/hooks.json", |text| {
+        format!("// mine\n{text}")
+    });
+    edit(&comma, "hooks/hooks.json", |text| {
+        text.replace("\n    ]", ",\n    ]")
+    });
+    edit(&backslash, "hooks/hooks.json", |text| {
+        text.replacen('{', r#"{"description": "C:\Users\Jo","#, 1)
+    });
     assert_repaired(&sandbox, "invalid-json", 3);
 }
 
@@ -62,12 +80,20 @@ fn invalid_json() {
 fn invalid_entry() {
     let sandbox = machine();
     let [untyped, timeout, flat, unwrapped, doubled, line] = plugins(&sandbox, [SH; 6]);
-    edit(&untyped, "hooks/hooks.json", |text| text.replace(r#""type": "command","#, ""));
-    edit_hooks(&timeout, |file| file["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = "60".into());
-    edit_hooks(&flat, |file| file["hooks"]["PreToolUse"] = file["hooks"]["PreToolUse"][0]["hooks"].clone());
+    edit(&untyped, "hooks/hooks.json", |text| {
+        text.replace(r#""type": "command","#, "")
+    });
+    edit_hooks(&timeout, |file| {
+        file["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = "60".into()
+    });
+    edit_hooks(&flat, |file| {
+        file["hooks"]["PreToolUse"] = file["hooks"]["PreToolUse"][0]["hooks"].clone()
+    });
     edit_hooks(&unwrapped, |file| *file = file["hooks"].clone());
     edit_hooks(&doubled, |file| *file = json!({"hooks": file.clone()}));
-    edit_hooks(&line, |file| file["hooks"]["PreToolUse"][0]["hooks"][0]["args"] = json!([]));
+    edit_hooks(&line, |file| {
+        file["hooks"]["PreToolUse"][0]["hooks"][0]["args"] = json!([])
+    });
     assert_repaired(&sandbox, "invalid-entry", 6);
 }
 
@@ -75,15 +101,22 @@ fn invalid_entry() {
 fn unknown_event() {
     let sandbox = machine();
     let [plugin] = plugins(&sandbox, [SH]);
-    edit(&plugin, "hooks/hooks.json", |text| text.replace("PreToolUse", "preToolUse"));
+    edit(&plugin, "hooks/hooks.json", |text| {
+        text.replace("PreToolUse", "preToolUse")
+    });
     assert_repaired(&sandbox, "unknown-event", 1);
 }
 
 #[test]
 fn dead_matcher() {
     let sandbox = machine();
-    for (plugin, matcher) in plugins(&sandbox, [SH; 2]).iter().zip(["bash", "^(edit|bash)$"]) {
-        edit_hooks(plugin, |file| file["hooks"]["PreToolUse"][0]["matcher"] = matcher.into());
+    for (plugin, matcher) in plugins(&sandbox, [SH; 2])
+        .iter()
+        .zip(["bash", "^(edit|bash)$"])
+    {
+        edit_hooks(plugin, |file| {
+            file["hooks"]["PreToolUse"][0]["matcher"] = matcher.into()
+        });
     }
     assert_repaired(&sandbox, "dead-matcher", 2);
 }
@@ -96,7 +129,10 @@ fn timeout_unit() {
     let original = plugin.read("hooks/hooks.json");
     assert!(works(&turn(&sandbox), 11));
     sandbox.run(&["patch", "--rule", "timeout-unit"]).exits(0);
-    assert!(!works(&turn(&sandbox), 11), "the limit that its author meant now holds");
+    assert!(
+        !works(&turn(&sandbox), 11),
+        "the limit that its author meant now holds"
+    );
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(plugin.read("hooks/hooks.json"), original);
 }
@@ -106,9 +142,17 @@ fn unquoted_path() {
     let sandbox = machine();
     let [.., inner] = plugins(
         &sandbox,
-        ["R/record.sh @", "node R/record.js @", "bash 'R/record.sh' @", r#""R/outer.sh" @"#],
+        [
+            "R/record.sh @",
+            "node R/record.js @",
+            "bash 'R/record.sh' @",
+            r#""R/outer.sh" @"#,
+        ],
     );
-    inner.script("outer.sh", "#!/bin/sh\nexec bash $(dirname $0)/record.sh \"$@\"\n");
+    inner.script(
+        "outer.sh",
+        "#!/bin/sh\nexec bash $(dirname $0)/record.sh \"$@\"\n",
+    );
     add_recorders(&sandbox.home);
     sandbox.user_settings(&hooks("PreToolUse", &[&call("bash $HOME/record.sh @", 15)]));
     assert_repaired(&sandbox, "unquoted-path", 5);
@@ -119,7 +163,10 @@ fn backslash_path() {
     let sandbox = machine();
     plugins(
         &sandbox,
-        [r#"node "${CLAUDE_PLUGIN_ROOT}"\record.js @"#, r#"bash "${CLAUDE_PLUGIN_ROOT}\record.sh" @"#],
+        [
+            r#"node "${CLAUDE_PLUGIN_ROOT}"\record.js @"#,
+            r#"bash "${CLAUDE_PLUGIN_ROOT}\record.sh" @"#,
+        ],
     );
     assert_repaired(&sandbox, "backslash-path", 2);
 }
@@ -134,7 +181,10 @@ fn relative_path() {
 #[test]
 fn missing_script() {
     let sandbox = machine();
-    let [direct, piped] = plugins(&sandbox, [r#"python "R/later.py" @"#, r#"cat | python "R/later.py" @"#]);
+    let [direct, piped] = plugins(
+        &sandbox,
+        [r#"python "R/later.py" @"#, r#"cat | python "R/later.py" @"#],
+    );
     let [dead, off] = before_and_after(&sandbox, "missing-script", 1);
     assert!(
         dead.tool().blocked && !off.tool().blocked && sandbox.project.join("ran").exists(),
@@ -143,7 +193,9 @@ fn missing_script() {
     assert_eq!(off.codes("PreToolUse"), [0, 0, SOUND_CODE]);
 
     sandbox.run(&["patch"]).exits(1);
-    [direct, piped].iter().for_each(|plugin| drop(plugin.write("later.py", super::RECORD_PY)));
+    [direct, piped]
+        .iter()
+        .for_each(|plugin| drop(plugin.write("later.py", super::RECORD_PY)));
     let back = turn(&sandbox);
     assert!(works(&back, 11) && works(&back, 12), "{back:?}");
 }
@@ -151,10 +203,13 @@ fn missing_script() {
 #[test]
 fn not_executable() {
     let sandbox = machine();
-    let [mode, headless, exec_form] = plugins(&sandbox, [r#""R/record.sh" @"#, r#""R/record.js" @"#, SH]);
+    let [mode, headless, exec_form] =
+        plugins(&sandbox, [r#""R/record.sh" @"#, r#""R/record.js" @"#, SH]);
     mode.chmod("record.sh", 0o644);
     headless.chmod("record.js", 0o755);
-    edit(&exec_form, "record.sh", |text| text.replace("#!/bin/bash\n", ""));
+    edit(&exec_form, "record.sh", |text| {
+        text.replace("#!/bin/bash\n", "")
+    });
     let handler = json!({"command": "${CLAUDE_PLUGIN_ROOT}/record.sh", "args": ["13", "two words", r"a\d", "", r#"50% "é""#]});
     exec_form.write_json("hooks/hooks.json", &handlers("PreToolUse", [handler]));
     assert_repaired(&sandbox, "not-executable", 3);
@@ -163,8 +218,17 @@ fn not_executable() {
 #[test]
 fn crlf() {
     let sandbox = machine();
-    let all = plugins(&sandbox, [r#""R/record.sh" @"#, SH, r#""R/outer.sh" @"#, r#""R/outer.sh" @"#]);
-    all.iter().for_each(|plugin| edit(plugin, "record.sh", |text| text.replace('\n', "\r\n")));
+    let all = plugins(
+        &sandbox,
+        [
+            r#""R/record.sh" @"#,
+            SH,
+            r#""R/outer.sh" @"#,
+            r#""R/outer.sh" @"#,
+        ],
+    );
+    all.iter()
+        .for_each(|plugin| edit(plugin, "record.sh", |text| text.replace('\n', "\r\n")));
     all[2].script("outer.sh", "#!/bin/bash\n. \"${0%/*}/record.sh\"\n");
     let untraced = "#!/bin/bash\r\nfor file in \"${0%/*}\"/rec*.sh; do . \"$file\"; done\r\n";
     all[3].script("outer.sh", untraced);
@@ -186,8 +250,13 @@ fn dead_interpreter() {
             r#""R/outer.sh" @"#,
         ],
     );
-    edit(&pinned, "record.py", |text| text.replace("/usr/bin/env python3", "/gone/3.9/bin/python3.9"));
-    outer.script("outer.sh", "#!/bin/sh\npython3 \"$(dirname \"$0\")/record.py\" \"$@\"\n");
+    edit(&pinned, "record.py", |text| {
+        text.replace("/usr/bin/env python3", "/gone/3.9/bin/python3.9")
+    });
+    outer.script(
+        "outer.sh",
+        "#!/bin/sh\npython3 \"$(dirname \"$0\")/record.py\" \"$@\"\n",
+    );
     assert_repaired(&sandbox, "dead-interpreter", 6);
 }
 
@@ -203,8 +272,14 @@ fn a_guard_that_failed_open_blocks() {
 fn node_under_a_version_manager() {
     let sandbox = machine();
     sandbox.bin.remove("node");
-    sandbox.home.symlink(".nvm/versions/node/v20.1.0/bin/node", crate::support::find_tool("node").unwrap());
-    plugins(&sandbox, [r#"node "R/record.js" @"#, r#"cat | node "R/record.js" @"#]);
+    sandbox.home.symlink(
+        ".nvm/versions/node/v20.1.0/bin/node",
+        crate::support::find_tool("node").unwrap(),
+    );
+    plugins(
+        &sandbox,
+        [r#"node "R/record.js" @"#, r#"cat | node "R/record.js" @"#],
+    );
     assert_repaired(&sandbox, "dead-interpreter", 2);
 }
 
@@ -220,7 +295,9 @@ fn wrong_shell() {
             r#""R/record.sh" @"#,
         ],
     );
-    edit(&script, "record.sh", |text| text.replace("#!/bin/bash\n", "#!/bin/sh\nall=(\"$@\")\n"));
+    edit(&script, "record.sh", |text| {
+        text.replace("#!/bin/bash\n", "#!/bin/sh\nall=(\"$@\")\n")
+    });
     assert_repaired(&sandbox, "wrong-shell", 4);
 }
 
@@ -258,16 +335,22 @@ fn a_script_that_starts_itself_is_reported_and_not_kept_from_starting() {
 fn fallback_chain() {
     let sandbox = machine();
     sandbox.link_tools(&["python3"]);
-    plugins(&sandbox, [r#"python3 "R/guard.py" || python "R/guard.py""#])[0].write("guard.py", GUARD_PY);
+    plugins(&sandbox, [r#"python3 "R/guard.py" || python "R/guard.py""#])[0]
+        .write("guard.py", GUARD_PY);
     assert_guard_wakes(&sandbox, "fallback-chain");
 }
 
 #[test]
 fn lost_exit_code() {
     let sandbox = machine();
-    sandbox.bin.symlink("pwsh", crate::lab::installed("windows/bin/pwsh-linux"));
+    sandbox
+        .bin
+        .symlink("pwsh", crate::lab::installed("windows/bin/pwsh-linux"));
     let [guard] = plugins(&sandbox, [r#"pwsh -NoProfile -Command "& 'R/guard.ps1'""#]);
-    guard.write("guard.ps1", "[Console]::Error.WriteLine('no touching')\nexit 2\n");
+    guard.write(
+        "guard.ps1",
+        "[Console]::Error.WriteLine('no touching')\nexit 2\n",
+    );
     assert_guard_wakes(&sandbox, "lost-exit-code");
 }
 
@@ -279,7 +362,10 @@ fn stale_launcher() {
     sandbox.run(&["patch"]).exits(0);
     sandbox.home.remove(".hookwright/bin");
     assert!(!works(&turn(&sandbox), 11));
-    sandbox.run(&["patch"]).exits(0).prints("repaired[stale-launcher]");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("repaired[stale-launcher]");
     assert!(works(&turn(&sandbox), 11));
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(plugin.read("hooks/hooks.json"), original);

@@ -24,7 +24,8 @@ const DEAD_ALIAS: &str =
     r#"python3 "${CLAUDE_PLUGIN_ROOT}/scripts/record.py" 11 'two words' 'a\d' "" '50% "é"'"#;
 const BACKSLASHES: &str =
     r#"node "${CLAUDE_PLUGIN_ROOT}"\scripts\record.js 12 'two words' 'a\d' "" '50% "é"'"#;
-const UNQUOTED: &str = r#"node ${CLAUDE_PLUGIN_ROOT}/scripts/record.js 13 'two words' 'a\d' "" '50% "é"'"#;
+const UNQUOTED: &str =
+    r#"node ${CLAUDE_PLUGIN_ROOT}/scripts/record.js 13 'two words' 'a\d' "" '50% "é"'"#;
 const BACKSLASHES_IN_SETTINGS: &str = r#"node C:\bin\record.js 14 'two words' 'a\d' "" '50% "é"'"#;
 const CODE_PAGE: &str = r#"python "${CLAUDE_PLUGIN_ROOT}/scripts/guard.py""#;
 
@@ -50,13 +51,18 @@ fn recorded(session: &Session, code: i32) -> Value {
 #[track_caller]
 fn assert_works(session: &Session, code: i32) {
     let args = json!([code.to_string(), "two words", r"a\d", "", r#"50% "é""#]);
-    assert_eq!(recorded(session, code), json!({"args": args, "stdin": recorded(session, 10)["stdin"]}));
+    assert_eq!(
+        recorded(session, code),
+        json!({"args": args, "stdin": recorded(session, 10)["stdin"]})
+    );
 }
 
 #[track_caller]
 fn assert_guard_blocks(session: &Session) {
-    let has_refused =
-        session.hooks.iter().any(|hook| hook.code == Some(2) && hook.stderr.contains("not Müller"));
+    let has_refused = session
+        .hooks
+        .iter()
+        .any(|hook| hook.code == Some(2) && hook.stderr.contains("not Müller"));
     assert!(has_refused && session.tool().blocked, "{session:?}");
 }
 
@@ -73,24 +79,50 @@ fn dead_hooks_work_after_patch_even_without_git_bash_and_restore_is_exact() {
     assert!(sandbox.project.join("ran").exists(), "{dead:?}");
     sandbox.project.remove("ran");
 
-    let (files, settings) = (plugin.snapshot(), sandbox.claude.read_bytes("settings.json"));
+    let (files, settings) = (
+        plugin.snapshot(),
+        sandbox.claude.read_bytes("settings.json"),
+    );
     let status = wine.run(&["status", "--format", "json"]).exits(1).json();
-    for rule in ["dead-interpreter", "python-encoding", "backslash-path", "unquoted-path"] {
+    for rule in [
+        "dead-interpreter",
+        "python-encoding",
+        "backslash-path",
+        "unquoted-path",
+    ] {
         let is_error = |finding: &Value| finding["rule"] == rule && finding["severity"] == "error";
-        assert!(status["findings"].as_array().unwrap().iter().any(is_error), "no {rule} in {status:#}");
+        assert!(
+            status["findings"].as_array().unwrap().iter().any(is_error),
+            "no {rule} in {status:#}"
+        );
     }
     wine.run(&["patch"]).exits(0);
-    assert_eq!(plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"], SOUND);
+    assert_eq!(
+        plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"],
+        SOUND
+    );
 
     let repaired = wine.claude(&model);
-    assert_eq!(repaired.codes("PreToolUse"), [2, 10, 11, 12, 13, 14], "{repaired:?}");
+    assert_eq!(
+        repaired.codes("PreToolUse"),
+        [2, 10, 11, 12, 13, 14],
+        "{repaired:?}"
+    );
     (11..=14).for_each(|code| assert_works(&repaired, code));
     assert_guard_blocks(&repaired);
 
     wine.remove_git_bash();
     let without_bash = wine.claude(&model);
-    assert_eq!(recorded(&without_bash, 11)["args"], recorded(&repaired, 11)["args"]);
-    assert!(recorded(&without_bash, 11)["stdin"].as_str().unwrap().contains(r#""tool_name":"PowerShell""#));
+    assert_eq!(
+        recorded(&without_bash, 11)["args"],
+        recorded(&repaired, 11)["args"]
+    );
+    assert!(
+        recorded(&without_bash, 11)["stdin"]
+            .as_str()
+            .unwrap()
+            .contains(r#""tool_name":"PowerShell""#)
+    );
     assert_guard_blocks(&without_bash);
     assert!(!sandbox.project.join("ran").exists());
 
@@ -124,16 +156,26 @@ fn commands_for_the_wrong_windows_shell_work_after_patch() {
     let plugin = sandbox.claude_plugin("faults", &handlers("PreToolUse", all));
     plugin.write("scripts/record.py", RECORD_PY);
     plugin.write("scripts/record.js", RECORD_JS);
-    plugin.write("scripts/record.sh", "#!/bin/bash\nnode \"$CLAUDE_PLUGIN_ROOT/scripts/record.js\" \"$@\"\n");
+    plugin.write(
+        "scripts/record.sh",
+        "#!/bin/bash\nnode \"$CLAUDE_PLUGIN_ROOT/scripts/record.js\" \"$@\"\n",
+    );
     sandbox.bin.write("exit.cmd", "@exit /b %1\r\n");
     let model = Model::runs("echo ok");
 
     let dead = wine.claude(&model);
     let files = plugin.snapshot();
-    assert!((11..=14).all(|code| !dead.codes("PreToolUse").contains(&code)), "{dead:?}");
+    assert!(
+        (11..=14).all(|code| !dead.codes("PreToolUse").contains(&code)),
+        "{dead:?}"
+    );
     wine.run(&["patch"]).exits(0).prints("6 working");
     let repaired = wine.claude(&model);
-    assert_eq!(repaired.codes("PreToolUse"), [10, 11, 12, 13, 14, 15], "{repaired:?}");
+    assert_eq!(
+        repaired.codes("PreToolUse"),
+        [10, 11, 12, 13, 14, 15],
+        "{repaired:?}"
+    );
     (11..=13).for_each(|code| assert_works(&repaired, code));
     wine.run(&["restore"]).exits(0);
     files.assert_unchanged();
@@ -161,11 +203,24 @@ fn without_git_bash_what_can_run_does_and_the_rest_is_off() {
 
     assert_eq!(wine.claude(&model).codes("PreToolUse"), [1, 1, 1, 10]);
     let report = wine.run(&["patch", "--format", "json"]).exits(1).json();
-    assert_eq!(labels(&report), ["error dead-matcher", "off dead-interpreter", "off wrong-shell"]);
+    assert_eq!(
+        labels(&report),
+        [
+            "error dead-matcher",
+            "off dead-interpreter",
+            "off wrong-shell"
+        ]
+    );
     assert_eq!(report["install"], json!(["winget install Git.Git"]));
     let repaired = wine.claude(&model);
-    assert_eq!(repaired.codes("PreToolUse"), [0, 10, 11, 13], "{repaired:?}");
-    [11, 13].into_iter().for_each(|code| assert_works(&repaired, code));
+    assert_eq!(
+        repaired.codes("PreToolUse"),
+        [0, 10, 11, 13],
+        "{repaired:?}"
+    );
+    [11, 13]
+        .into_iter()
+        .for_each(|code| assert_works(&repaired, code));
 }
 
 #[test]
@@ -176,10 +231,21 @@ fn git_bash_runs_scripts_with_windows_line_ends_and_they_are_left_alone() {
         r#"bash "${CLAUDE_PLUGIN_ROOT}/exit.sh" 12"#,
         r#""${CLAUDE_PLUGIN_ROOT}/sources.sh" 13"#,
     ];
-    let plugin = wine.sandbox.claude_plugin("crlf", &hooks("PreToolUse", &commands));
-    plugin.write("exit.sh", "#!/bin/bash\r\nset -eu\r\nif true; then\r\n  exit \"$1\"\r\nfi\r\n");
-    plugin.write("sources.sh", "#!/bin/bash\r\n. \"$CLAUDE_PLUGIN_ROOT/exit.sh\"\r\n");
-    assert_eq!(wine.claude(&Model::runs("echo ok")).codes("PreToolUse"), [11, 12, 13]);
+    let plugin = wine
+        .sandbox
+        .claude_plugin("crlf", &hooks("PreToolUse", &commands));
+    plugin.write(
+        "exit.sh",
+        "#!/bin/bash\r\nset -eu\r\nif true; then\r\n  exit \"$1\"\r\nfi\r\n",
+    );
+    plugin.write(
+        "sources.sh",
+        "#!/bin/bash\r\n. \"$CLAUDE_PLUGIN_ROOT/exit.sh\"\r\n",
+    );
+    assert_eq!(
+        wine.claude(&Model::runs("echo ok")).codes("PreToolUse"),
+        [11, 12, 13]
+    );
     let before = plugin.snapshot();
     let report = wine.run(&["patch", "--format", "json"]).exits(0).json();
     assert_eq!(labels(&report), ["note crlf"; 4]);

@@ -17,14 +17,24 @@ const ANSWER: &str =
 pub fn run(bench: &mut Bench) -> Result<()> {
     let peer = lab::peer("stop-guard", "0.1.1")?.join("stop-guard");
     let sandbox = Sandbox::new();
-    let (small, huge) =
-        (Stop::new(&sandbox, "100 KB", 100_000)?, Stop::new(&sandbox, "200 MB", 200_000_000)?);
+    let (small, huge) = (
+        Stop::new(&sandbox, "100 KB", 100_000)?,
+        Stop::new(&sandbox, "200 MB", 200_000_000)?,
+    );
     let guard = || bench.hookwright(&sandbox, &["guard", "stop", "--host", "claude"]);
     for payload in [&small.with_text, &huge.without_text] {
-        let output = feed(guard().env("STOP_GUARD_DEBUG", "1"), sandbox.root.read(payload));
-        ensure!(output.stderr.contains("nothing to rescue"), "the stop is not clean: {output:?}");
+        let output = feed(
+            guard().env("STOP_GUARD_DEBUG", "1"),
+            sandbox.root.read(payload),
+        );
+        ensure!(
+            output.stderr.contains("nothing to rescue"),
+            "the stop is not clean: {output:?}"
+        );
     }
-    let ours = |name, payload: &PathBuf| Runner::new(format!("guard stop, {name}"), guard()).stdin(payload);
+    let ours = |name, payload: &PathBuf| {
+        Runner::new(format!("guard stop, {name}"), guard()).stdin(payload)
+    };
     let theirs = |name, stop: &Stop| {
         Runner::new(format!("stop-guard, {name}"), sandbox.command(&peer)).stdin(&stop.with_text)
     };
@@ -38,12 +48,23 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             ours("200 MB, no text in the payload", &huge.without_text),
         ],
     )?;
-    let [_, beside_it] = race(3, [theirs("200 MB", &huge), ours("200 MB", &huge.with_text)])?;
+    let [_, beside_it] = race(
+        3,
+        [theirs("200 MB", &huge), ours("200 MB", &huge.with_text)],
+    )?;
 
     bench.at_most("guard stop / stop-guard, 100 KB", ours_small.to_first, 0.05);
     bench.at_most("guard stop / stop-guard, 200 MB", beside_it.to_first, 0.05);
-    bench.at_most("guard stop, 200 MB / 100 KB", ours_huge.cpu_ms / ours_small.cpu_ms, 1.2);
-    bench.at_most("the same, reading the transcript", ours_reading.cpu_ms / ours_small.cpu_ms, 1.2);
+    bench.at_most(
+        "guard stop, 200 MB / 100 KB",
+        ours_huge.cpu_ms / ours_small.cpu_ms,
+        1.2,
+    );
+    bench.at_most(
+        "the same, reading the transcript",
+        ours_reading.cpu_ms / ours_small.cpu_ms,
+        1.2,
+    );
     Ok(())
 }
 
@@ -70,18 +91,34 @@ impl Stop {
         for _ in 0..bytes / (call.len() + result.len()) {
             write!(file, "{call}{result}")?;
         }
-        write!(file, "{}", row("assistant", "answer", json!({"type": "text", "text": ANSWER})))?;
+        write!(
+            file,
+            "{}",
+            row(
+                "assistant",
+                "answer",
+                json!({"type": "text", "text": ANSWER})
+            )
+        )?;
         file.flush()?;
 
         let mut payload = json!({
             "session_id": name, "transcript_path": transcript, "hook_event_name": "Stop", "stop_hook_active": false,
         });
-        let without_text = sandbox.root.write_json(format!("{name} without text.json"), &payload);
+        let without_text = sandbox
+            .root
+            .write_json(format!("{name} without text.json"), &payload);
         payload["last_assistant_message"] = ANSWER.into();
-        Ok(Stop { with_text: sandbox.root.write_json(format!("{name}.json"), &payload), without_text })
+        Ok(Stop {
+            with_text: sandbox.root.write_json(format!("{name}.json"), &payload),
+            without_text,
+        })
     }
 }
 
 fn row(role: &str, id: &str, block: Value) -> String {
-    format!("{}\n", json!({"type": role, "message": {"id": id, "role": role, "content": [block]}}))
+    format!(
+        "{}\n",
+        json!({"type": role, "message": {"id": id, "role": role, "content": [block]}})
+    )
 }

@@ -16,11 +16,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let before = sandbox.home.snapshot();
     let mut traced = sandbox.command(find_tool("strace").context("strace is not installed")?);
     let calls = feed(
-        traced.args(["-fqq", "-e", "trace=fork,vfork,clone,clone3"]).arg(&bench.binary).args(ARGUMENTS),
+        traced
+            .args(["-fqq", "-e", "trace=fork,vfork,clone,clone3"])
+            .arg(&bench.binary)
+            .args(ARGUMENTS),
         "",
     )
     .exits(0);
-    ensure!(calls.stderr.is_empty(), "it starts a process: {}", calls.stderr);
+    ensure!(
+        calls.stderr.is_empty(),
+        "it starts a process: {}",
+        calls.stderr
+    );
 
     let mut from_package = sandbox.command(packaged);
     from_package.args(ARGUMENTS);
@@ -37,11 +44,26 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         150,
         [
             Runner::new("node -e 0", node),
-            Runner::new("heal --changed-only, by cargo", bench.hookwright(&sandbox, &ARGUMENTS)),
+            Runner::new(
+                "heal --changed-only, by cargo",
+                bench.hookwright(&sandbox, &ARGUMENTS),
+            ),
         ],
     )?;
-    ensure!(before.changed().is_empty(), "it wrote {:?}", before.changed());
-    bench.at_most("heal --changed-only, by cargo / node -e 0", built.to_first, 0.1);
-    bench.at_most("heal --changed-only, packaged / true", packaged.to_first, 1.5);
+    ensure!(
+        before.changed().is_empty(),
+        "it wrote {:?}",
+        before.changed()
+    );
+    bench.at_most(
+        "heal --changed-only, by cargo / node -e 0",
+        built.to_first,
+        0.1,
+    );
+    bench.at_most(
+        "heal --changed-only, packaged / true",
+        packaged.to_first,
+        1.5,
+    );
     Ok(())
 }

@@ -48,7 +48,10 @@ impl Bench {
     /// Prints a figure beside its target. A miss fails the run, once every benchmark has had its turn.
     pub fn at_most(&mut self, what: &str, figure: f64, target: f64) {
         let met = figure <= target;
-        println!("  {} {what}: {figure:.3} (at most {target})", if met { "met   " } else { "MISSED" });
+        println!(
+            "  {} {what}: {figure:.3} (at most {target})",
+            if met { "met   " } else { "MISSED" }
+        );
         if !met {
             self.missed.push(what.to_owned());
         }
@@ -59,18 +62,27 @@ impl Bench {
 pub fn run(names: &[String]) -> Result<()> {
     let known: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
-        bail!("no benchmark is called {unknown}: choose from {}", known.join(", "));
+        bail!(
+            "no benchmark is called {unknown}: choose from {}",
+            known.join(", ")
+        );
     }
     let folder = tempfile::tempdir()?;
-    let mut bench =
-        Bench { binary: installed(&binary()?, &folder.path().join("hookwright"))?, missed: Vec::new() };
+    let mut bench = Bench {
+        binary: installed(&binary()?, &folder.path().join("hookwright"))?,
+        missed: Vec::new(),
+    };
     for (name, benchmark) in BENCHMARKS {
         if names.is_empty() || names.iter().any(|wanted| wanted == name) {
             println!("{name}");
             benchmark(&mut bench).with_context(|| format!("benchmark {name}"))?;
         }
     }
-    ensure!(bench.missed.is_empty(), "missed: {}", bench.missed.join("; "));
+    ensure!(
+        bench.missed.is_empty(),
+        "missed: {}",
+        bench.missed.join("; ")
+    );
     Ok(())
 }
 
@@ -83,7 +95,9 @@ fn installed(program: &Path, place: &Path) -> Result<PathBuf> {
 /// `$HOOKWRIGHT_BENCH_BINARY`, or a release build such as `cargo install` makes.
 fn binary() -> Result<PathBuf> {
     if let Some(named) = env::var_os("HOOKWRIGHT_BENCH_BINARY").map(PathBuf::from) {
-        return named.canonicalize().with_context(|| format!("HOOKWRIGHT_BENCH_BINARY: {}", named.display()));
+        return named
+            .canonicalize()
+            .with_context(|| format!("HOOKWRIGHT_BENCH_BINARY: {}", named.display()));
     }
     let arguments = [
         "build",
@@ -95,6 +109,8 @@ fn binary() -> Result<PathBuf> {
     let build = cargo().args(arguments).stderr(Stdio::inherit()).output()?;
     ensure!(build.status.success(), "the release build failed");
     let messages = json_lines(&String::from_utf8_lossy(&build.stdout));
-    let binary = messages.iter().find_map(|message| message["executable"].as_str());
+    let binary = messages
+        .iter()
+        .find_map(|message| message["executable"].as_str());
     Ok(binary.context("cargo named no binary")?.into())
 }

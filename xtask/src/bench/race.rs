@@ -33,11 +33,20 @@ pub struct Timing {
 impl<'a> Runner<'a> {
     /// A command that must exit 0. Name its program by an absolute path, or the search is timed too.
     pub fn new(name: impl Into<String>, command: Command) -> Self {
-        Self { name: name.into(), command, stdin: None, code: 0, set_up: Box::new(|| {}) }
+        Self {
+            name: name.into(),
+            command,
+            stdin: None,
+            code: 0,
+            set_up: Box::new(|| {}),
+        }
     }
 
     pub fn stdin(self, file: impl Into<PathBuf>) -> Self {
-        Self { stdin: Some(file.into()), ..self }
+        Self {
+            stdin: Some(file.into()),
+            ..self
+        }
     }
 
     pub fn exits(self, code: i32) -> Self {
@@ -46,22 +55,35 @@ impl<'a> Runner<'a> {
 
     /// Work to do, untimed, before each run.
     pub fn before(self, set_up: impl FnMut() + 'a) -> Self {
-        Self { set_up: Box::new(set_up), ..self }
+        Self {
+            set_up: Box::new(set_up),
+            ..self
+        }
     }
 
     fn prepare(&mut self) -> Result<&mut Command> {
         (self.set_up)();
         let stdin = match &self.stdin {
-            Some(file) => File::open(file).with_context(|| file.display().to_string())?.into(),
+            Some(file) => File::open(file)
+                .with_context(|| file.display().to_string())?
+                .into(),
             None => Stdio::null(),
         };
         Ok(self.command.stdin(stdin))
     }
 
     fn warm_up(&mut self) -> Result<()> {
-        let output =
-            Output::from(self.prepare()?.output().with_context(|| format!("cannot start {}", self.name))?);
-        ensure!(output.code == self.code, "{} should exit {}, but gave {output:?}", self.name, self.code);
+        let output = Output::from(
+            self.prepare()?
+                .output()
+                .with_context(|| format!("cannot start {}", self.name))?,
+        );
+        ensure!(
+            output.code == self.code,
+            "{} should exit {}, but gave {output:?}",
+            self.name,
+            self.code
+        );
         Ok(())
     }
 
@@ -72,7 +94,12 @@ impl<'a> Runner<'a> {
         let started = Instant::now();
         let used = command.spawn()?.wait4()?;
         let wall = started.elapsed();
-        ensure!(used.status.code() == Some(self.code), "{} ended with {}", self.name, used.status);
+        ensure!(
+            used.status.code() == Some(self.code),
+            "{} ended with {}",
+            self.name,
+            used.status
+        );
         Ok(Timing {
             cpu_ms: (used.rusage.utime + used.rusage.stime).as_secs_f64() * 1e3,
             to_first: 1.0,
@@ -94,7 +121,16 @@ pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[
         }
     }
     let timings = samples.each_ref().map(|own| summarise(own, &samples[0]));
-    for (Runner { name, .. }, Timing { cpu_ms, wall_ms, peak_mb, .. }) in runners.iter().zip(timings) {
+    for (
+        Runner { name, .. },
+        Timing {
+            cpu_ms,
+            wall_ms,
+            peak_mb,
+            ..
+        },
+    ) in runners.iter().zip(timings)
+    {
         println!("  {name:<44} {cpu_ms:>9.2} ms CPU {wall_ms:>9.2} ms wall {peak_mb:>7.1} MB");
     }
     Ok(timings)
@@ -103,9 +139,18 @@ pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[
 fn summarise(samples: &[Timing], first: &[Timing]) -> Timing {
     Timing {
         cpu_ms: median(samples.iter().map(|sample| sample.cpu_ms).collect()),
-        to_first: median(samples.iter().zip(first).map(|(own, first)| own.cpu_ms / first.cpu_ms).collect()),
+        to_first: median(
+            samples
+                .iter()
+                .zip(first)
+                .map(|(own, first)| own.cpu_ms / first.cpu_ms)
+                .collect(),
+        ),
         wall_ms: median(samples.iter().map(|sample| sample.wall_ms).collect()),
-        peak_mb: samples.iter().map(|sample| sample.peak_mb).fold(0.0, f64::max),
+        peak_mb: samples
+            .iter()
+            .map(|sample| sample.peak_mb)
+            .fold(0.0, f64::max),
     }
 }
 

@@ -14,15 +14,24 @@ use crate::shell::repository;
 const FILES: usize = 250;
 const FILE_BYTES: usize = 2_000_000;
 const FILES_PER_LEAK: usize = 10;
-const LEAK: &str = "call\n<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
+const LEAK: &str =
+    "call\n<invoke name=\"Bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>";
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let sandbox = Sandbox::new();
     lay_out(&sandbox)?;
     for (root, overlong) in [("many", 0), ("one", 0), ("line", 1)] {
-        let found =
-            feed(&mut bench.hookwright(&sandbox, &["report", "--json", "--root", root]), "").exits(0).json();
-        let leaks = if overlong == 0 { FILES / FILES_PER_LEAK } else { 1 };
+        let found = feed(
+            &mut bench.hookwright(&sandbox, &["report", "--json", "--root", root]),
+            "",
+        )
+        .exits(0)
+        .json();
+        let leaks = if overlong == 0 {
+            FILES / FILES_PER_LEAK
+        } else {
+            1
+        };
         ensure!(
             found["categories"]["invoke_leak"] == leaks && found["unparseable_lines"] == overlong,
             "{root}: {found:#}"
@@ -48,9 +57,21 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
     bench.at_most("report of 250 files / grep", many.to_first, 2.0);
     bench.at_most("report of one file / grep", one.to_first, 2.0);
-    bench.at_most("wall time for 250 files / on one thread", many.wall_ms / many_alone.wall_ms, 0.75);
-    bench.at_most("wall time for one file / on one thread", one.wall_ms / one_alone.wall_ms, 0.75);
-    bench.at_most("MB for a report of 500 MB", many.peak_mb.max(one.peak_mb), 100.0);
+    bench.at_most(
+        "wall time for 250 files / on one thread",
+        many.wall_ms / many_alone.wall_ms,
+        0.75,
+    );
+    bench.at_most(
+        "wall time for one file / on one thread",
+        one.wall_ms / one_alone.wall_ms,
+        0.75,
+    );
+    bench.at_most(
+        "MB for a report of 500 MB",
+        many.peak_mb.max(one.peak_mb),
+        100.0,
+    );
     bench.at_most("MB with a 100 MB line", line.peak_mb, 100.0);
     Ok(())
 }
@@ -107,12 +128,14 @@ impl Writer {
 
     fn turn(&mut self) -> String {
         let [prompt, answer] = [400, 1200].map(|most| excerpt(&self.prose, most, &mut self.random));
-        let mut turn = self.row(json!({"type": "user", "message": {"role": "user", "content": prompt}}));
+        let mut turn =
+            self.row(json!({"type": "user", "message": {"role": "user", "content": prompt}}));
         for _ in 0..self.random.usize(1..12) {
             turn += &self.tool_call();
         }
         turn += &self.assistant(json!({"type": "text", "text": answer}), "end_turn");
-        let hooks = json!([{"command": "npm run --silent lint", "durationMs": self.random.u32(20..2000)}]);
+        let hooks =
+            json!([{"command": "npm run --silent lint", "durationMs": self.random.u32(20..2000)}]);
         turn + &self.row(
             json!({"type": "system", "subtype": "stop_hook_summary", "hookCount": 1, "hookInfos": hooks}),
         )
@@ -120,9 +143,9 @@ impl Writer {
 
     fn tool_call(&mut self) -> String {
         let (id, output) = (self.id(), excerpt(&self.code, 2400, &mut self.random));
-        let call =
-            json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "cat src/main.rs"}});
-        let result = json!({"tool_use_id": id, "type": "tool_result", "content": output, "is_error": false});
+        let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "cat src/main.rs"}});
+        let result =
+            json!({"tool_use_id": id, "type": "tool_result", "content": output, "is_error": false});
         self.assistant(call, "tool_use")
             + &self.row(json!({
                 "type": "user",
@@ -153,10 +176,12 @@ impl Writer {
             "entrypoint": "cli", "cwd": "/home/user/project", "sessionId": self.id(), "version": "2.1.358",
             "gitBranch": "main",
         });
-        let members = [before, own, after].into_iter().filter_map(|part| match part {
-            Value::Object(members) => Some(members),
-            _ => None,
-        });
+        let members = [before, own, after]
+            .into_iter()
+            .filter_map(|part| match part {
+                Value::Object(members) => Some(members),
+                _ => None,
+            });
         format!("{}\n", Value::Object(members.flatten().collect()))
     }
 
@@ -175,5 +200,7 @@ fn sources(path: &Path) -> io::Result<String> {
     if path.is_file() {
         return fs::read_to_string(path);
     }
-    fs::read_dir(path)?.map(|entry| sources(&entry?.path())).collect()
+    fs::read_dir(path)?
+        .map(|entry| sources(&entry?.path()))
+        .collect()
 }

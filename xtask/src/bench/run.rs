@@ -15,17 +15,29 @@ if path.endswith(".env"):
 "#;
 
 /// `python3 "${CLAUDE_PLUGIN_ROOT}/guard.py"`, as `patch` writes it.
-const ENTRY: [&str; 6] =
-    ["--host", "claude", "--dialect", "sh", "-e", "python3 ~22~24{CLAUDE_PLUGIN_ROOT}/guard.py~22"];
+const ENTRY: [&str; 6] = [
+    "--host",
+    "claude",
+    "--dialect",
+    "sh",
+    "-e",
+    "python3 ~22~24{CLAUDE_PLUGIN_ROOT}/guard.py~22",
+];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut sandbox = Sandbox::new();
-    let python = sandbox.bin.symlink("python3", find_tool("python3").context("python3 is not installed")?);
+    let python = sandbox.bin.symlink(
+        "python3",
+        find_tool("python3").context("python3 is not installed")?,
+    );
     let guard = sandbox.home.write("guard.py", GUARD);
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.home.clone());
-    let launcher = |options: &[&str]| bench.hookwright(&sandbox, &[&["run"], options, &ENTRY].concat());
+    let launcher =
+        |options: &[&str]| bench.hookwright(&sandbox, &[&["run"], options, &ENTRY].concat());
     for options in [&[][..], &["--supervise"]] {
-        feed(&mut launcher(options), payload(1)).exits(0).prints("deny");
+        feed(&mut launcher(options), payload(1))
+            .exits(0)
+            .prints("deny");
     }
     let warm = sandbox.home.snapshot();
 
@@ -34,17 +46,28 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let stdin = sandbox.root.write("payload.json", payload(bytes));
         let mut direct = sandbox.command(&python);
         direct.arg(&guard);
-        let runners =
-            [("directly", direct), ("run", launcher(&[])), ("run --supervise", launcher(&["--supervise"]))]
-                .map(|(name, command)| Runner::new(format!("{name}, {size}"), command).stdin(&stdin));
+        let runners = [
+            ("directly", direct),
+            ("run", launcher(&[])),
+            ("run --supervise", launcher(&["--supervise"])),
+        ]
+        .map(|(name, command)| Runner::new(format!("{name}, {size}"), command).stdin(&stdin));
         let [_, plain, supervised] = race(rounds, runners)?;
         ratios.push((size, plain.to_first, supervised.to_first));
     }
     // A probe would have changed the cache, and a failure would have left a record.
-    ensure!(warm.changed().is_empty(), "a warm call wrote {:?}", warm.changed());
+    ensure!(
+        warm.changed().is_empty(),
+        "a warm call wrote {:?}",
+        warm.changed()
+    );
     for (size, plain, supervised) in ratios {
         bench.at_most(&format!("run / directly, {size}"), plain, 1.15);
-        bench.at_most(&format!("run --supervise / directly, {size}"), supervised, 1.25);
+        bench.at_most(
+            &format!("run --supervise / directly, {size}"),
+            supervised,
+            1.25,
+        );
     }
     Ok(())
 }

@@ -1,5 +1,9 @@
 //! The tests' sandbox, in which benchmarks lay out their input too.
-#![allow(dead_code, unused_imports, reason = "benchmarks use only a share of it")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "benchmarks use only a share of it"
+)]
 
 #[path = "../../../tests/support/claude_files.rs"]
 mod claude_files;

@@ -14,19 +14,46 @@ const MAX_SLIM_BYTES: u64 = 1_500_000;
 
 pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
     // Only MinGW links for Windows from elsewhere.
-    let target = if cfg!(windows) { platform.target.into() } else { platform.target.replace("msvc", "gnu") };
-    let (variable, flags) =
-        (format!("CARGO_TARGET_{}_RUSTFLAGS", target.to_uppercase().replace('-', "_")), flags(&target));
+    let target = if cfg!(windows) {
+        platform.target.into()
+    } else {
+        platform.target.replace("msvc", "gnu")
+    };
+    let (variable, flags) = (
+        format!(
+            "CARGO_TARGET_{}_RUSTFLAGS",
+            target.to_uppercase().replace('-', "_")
+        ),
+        flags(&target),
+    );
     let built = fresh_folder(platform.built())?;
-    let choice =
-        |profile| ["--locked", "--target", &target, "--profile", if is_debug { "dev" } else { profile }];
+    let choice = |profile| {
+        [
+            "--locked",
+            "--target",
+            &target,
+            "--profile",
+            if is_debug { "dev" } else { profile },
+        ]
+    };
 
     let own = lab::folder().join("packers/bin/maturin");
     let mut maturin = Command::new(if own.exists() { own } else { "maturin".into() });
-    maturin.current_dir(repository()).arg("build").args(choice("packaged")).arg("--out").arg(&built);
+    maturin
+        .current_dir(repository())
+        .arg("build")
+        .args(choice("packaged"))
+        .arg("--out")
+        .arg(&built);
     if target.ends_with("musl") {
         // Being static, it runs with any C library.
-        maturin.args(["--compatibility", "manylinux2014", "musllinux_1_1", "--auditwheel", "skip"]);
+        maturin.args([
+            "--compatibility",
+            "manylinux2014",
+            "musllinux_1_1",
+            "--auditwheel",
+            "skip",
+        ]);
     }
     run(maturin.env(&variable, &flags).env_remove("RUSTFLAGS"))?;
 
@@ -37,13 +64,22 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
         .env(&variable, &flags)
         .env_remove("RUSTFLAGS"))?;
     for (name, profile) in [("hookwright", "packaged"), ("hookwright-run", "slim")] {
-        let compiled =
-            repository().join("target").join(&target).join(if is_debug { "debug" } else { profile });
-        fs::copy(compiled.join(format!("{name}{}", platform.ending())), platform.program(name))?;
+        let compiled = repository().join("target").join(&target).join(if is_debug {
+            "debug"
+        } else {
+            profile
+        });
+        fs::copy(
+            compiled.join(format!("{name}{}", platform.ending())),
+            platform.program(name),
+        )?;
     }
     let size = platform.program("hookwright-run").metadata()?.len();
     println!("{}: the slim launcher has {size} bytes", platform.name);
-    ensure!(is_debug || size < MAX_SLIM_BYTES, "that is more than {MAX_SLIM_BYTES}");
+    ensure!(
+        is_debug || size < MAX_SLIM_BYTES,
+        "that is more than {MAX_SLIM_BYTES}"
+    );
     Ok(())
 }
 
@@ -53,7 +89,11 @@ fn flags(target: &str) -> String {
         flags.push(format!("--sysroot={}", sysroot.display()));
     }
     // Not every Windows has the Visual C++ runtime.
-    flags.extend(target.ends_with("msvc").then(|| "-Ctarget-feature=+crt-static".into()));
+    flags.extend(
+        target
+            .ends_with("msvc")
+            .then(|| "-Ctarget-feature=+crt-static".into()),
+    );
     flags.extend(env::var("RUSTFLAGS"));
     flags.join(" ")
 }

@@ -78,11 +78,17 @@ pub fn run(arguments: &[String]) -> Result<()> {
         };
     }
     if step != Some("pack") {
-        platforms.iter().try_for_each(|platform| build::build(platform, is_debug))?;
+        platforms
+            .iter()
+            .try_for_each(|platform| build::build(platform, is_debug))?;
     }
     if step != Some("build") {
         for platform in &platforms {
-            ensure!(platform.program("hookwright").exists(), "{} has not been built", platform.name);
+            ensure!(
+                platform.program("hookwright").exists(),
+                "{} has not been built",
+                platform.name
+            );
         }
         pack::pack(&platforms, url)?;
     }

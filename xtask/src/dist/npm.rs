@@ -26,10 +26,20 @@ pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
         )?;
     }
     let folder = workbench()?;
-    place_program(&repository().join("packaging/npx.js"), &folder.join("npx.js"))?;
-    let all: Map<_, _> =
-        PLATFORMS.iter().map(|it| (format!("hookwright-{}", it.name), VERSION.into())).collect();
-    wrap(&folder, "hookwright", json!({"bin": {"hookwright": "npx.js"}, "optionalDependencies": all}), out)
+    place_program(
+        &repository().join("packaging/npx.js"),
+        &folder.join("npx.js"),
+    )?;
+    let all: Map<_, _> = PLATFORMS
+        .iter()
+        .map(|it| (format!("hookwright-{}", it.name), VERSION.into()))
+        .collect();
+    wrap(
+        &folder,
+        "hookwright",
+        json!({"bin": {"hookwright": "npx.js"}, "optionalDependencies": all}),
+        out,
+    )
 }
 
 fn wrap(folder: &Path, name: &str, mut manifest: Value, out: &Path) -> Result<()> {
@@ -39,7 +49,12 @@ fn wrap(folder: &Path, name: &str, mut manifest: Value, out: &Path) -> Result<()
         ("description", env!("CARGO_PKG_DESCRIPTION")),
         ("license", env!("CARGO_PKG_LICENSE")),
     ];
-    shared.into_iter().for_each(|(key, value)| manifest[key] = value.into());
+    shared
+        .into_iter()
+        .for_each(|(key, value)| manifest[key] = value.into());
     fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?;
-    run(Command::new("npm").args(["pack", "--silent", "--pack-destination"]).arg(out).current_dir(folder))
+    run(Command::new("npm")
+        .args(["pack", "--silent", "--pack-destination"])
+        .arg(out)
+        .current_dir(folder))
 }

@@ -17,10 +17,15 @@ pub(super) fn pack(platforms: &[&Platform], url: &str) -> Result<()> {
         archive(platform, &out)?;
         fs::copy(
             platform.program("hookwright-run"),
-            out.join(format!("hookwright-run-{}{}", platform.name, platform.ending())),
+            out.join(format!(
+                "hookwright-run-{}{}",
+                platform.name,
+                platform.ending()
+            )),
         )?;
-        for wheel in
-            files_in(&platform.built())?.iter().filter(|path| path.extension().is_some_and(|it| it == "whl"))
+        for wheel in files_in(&platform.built())?
+            .iter()
+            .filter(|path| path.extension().is_some_and(|it| it == "whl"))
         {
             fs::copy(wheel, out.join(wheel.file_name().unwrap_or_default()))?;
         }
@@ -33,19 +38,27 @@ pub(super) fn pack(platforms: &[&Platform], url: &str) -> Result<()> {
     }
     let mut sums = String::new();
     for path in files_in(&out)? {
-        sums.extend(Sha256::digest(fs::read(&path)?).iter().map(|byte| format!("{byte:02x}")));
+        sums.extend(
+            Sha256::digest(fs::read(&path)?)
+                .iter()
+                .map(|byte| format!("{byte:02x}")),
+        );
         sums += &format!("  {}\n", path.file_name().unwrap_or_default().display());
     }
     fs::write(out.join("SHA256SUMS"), sums)?;
-    let absent =
-        PLATFORMS.iter().map(|it| it.name).filter(|name| platforms.iter().all(|it| it.name != *name));
+    let absent = PLATFORMS
+        .iter()
+        .map(|it| it.name)
+        .filter(|name| platforms.iter().all(|it| it.name != *name));
     println!("packed into {}", out.display());
     absent.for_each(|name| println!("not built: {name}"));
     Ok(())
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut files = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     files.sort();
     Ok(files)
 }
@@ -77,9 +90,16 @@ pub(super) fn tar(folder: &Path, archive: &Path) -> Result<()> {
 
 fn archive(platform: &Platform, out: &Path) -> Result<()> {
     let (folder, name) = (workbench()?, format!("hookwright-{}", platform.name));
-    place_program(&platform.program("hookwright"), &folder.join(format!("hookwright{}", platform.ending())))?;
+    place_program(
+        &platform.program("hookwright"),
+        &folder.join(format!("hookwright{}", platform.ending())),
+    )?;
     match platform.ending() {
         "" => tar(&folder, &out.join(name + ".tar.gz")),
-        _ => run(Command::new("zip").arg("-qrX").arg(out.join(name + ".zip")).arg(".").current_dir(folder)),
+        _ => run(Command::new("zip")
+            .arg("-qrX")
+            .arg(out.join(name + ".zip"))
+            .arg(".")
+            .current_dir(folder)),
     }
 }

@@ -15,15 +15,24 @@ const PROGRAM: &str = "${CLAUDE_PLUGIN_ROOT}/libexec/hookwright";
 
 pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
     let (folder, description) = (workbench()?, env!("CARGO_PKG_DESCRIPTION"));
-    place_program(&repository().join("packaging/dispatch.sh"), &folder.join("libexec/hookwright"))?;
+    place_program(
+        &repository().join("packaging/dispatch.sh"),
+        &folder.join("libexec/hookwright"),
+    )?;
     // Windows on Arm runs the x64 build: a host looks for one `.exe` only.
-    for platform in platforms.iter().filter(|platform| platform.name != "windows-arm64") {
+    for platform in platforms
+        .iter()
+        .filter(|platform| platform.name != "windows-arm64")
+    {
         let name = if platform.ending().is_empty() {
             format!("hookwright-{}", platform.name)
         } else {
             "hookwright.exe".into()
         };
-        place_program(&platform.program("hookwright"), &folder.join("libexec").join(name))?;
+        place_program(
+            &platform.program("hookwright"),
+            &folder.join("libexec").join(name),
+        )?;
     }
     let heal = |flag: &str| json!([{"hooks": [{"type": "command", "command": PROGRAM, "args": ["heal", flag, "--from", "claude"], "timeout": 60}]}]);
     let entry = json!({"name": "hookwright", "source": "./", "description": description});
@@ -37,7 +46,9 @@ pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
         ),
         (
             ".claude-plugin/marketplace.json",
-            spelt(json!({"name": "hookwright", "owner": {"name": "hookwright"}, "plugins": [entry]})),
+            spelt(
+                json!({"name": "hookwright", "owner": {"name": "hookwright"}, "plugins": [entry]}),
+            ),
         ),
         (
             "hooks/hooks.json",
@@ -46,7 +57,10 @@ pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
             ),
         ),
         ("skills/hookwright/SKILL.md", skill()?),
-        (".gitattributes", "* text=auto eol=lf\nlibexec/hookwright?* binary\n".into()),
+        (
+            ".gitattributes",
+            "* text=auto eol=lf\nlibexec/hookwright?* binary\n".into(),
+        ),
     ] {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&folder))?;
@@ -66,8 +80,8 @@ fn skill() -> Result<String> {
         ))
     };
     let rules: Vec<_> = index.lines().filter_map(rule).collect();
-    let skill =
-        fs::read_to_string(repository().join("src/care/skill.md"))?.replace("<!-- {MARK} -->\n\n", "");
+    let skill = fs::read_to_string(repository().join("src/care/skill.md"))?
+        .replace("<!-- {MARK} -->\n\n", "");
     Ok(skill
         .replace("{RULES}", &rules.join("\n").replace("\\|", "|"))
         .replace("{LAUNCHER}", &format!("\"{PROGRAM}\"")))

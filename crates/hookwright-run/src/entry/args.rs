@@ -22,7 +22,11 @@ const WITH_VALUE: [&str; 9] = [
 impl Entry {
     /// The arguments that follow the launcher's path, starting with `run`.
     pub fn to_args(&self) -> Vec<String> {
-        let also: &[char] = if self.host == Some(HostName::Gemini) { &['\\'] } else { &[] };
+        let also: &[char] = if self.host == Some(HostName::Gemini) {
+            &['\\']
+        } else {
+            &[]
+        };
         let mut args = self.option_args(also);
         match &self.target {
             Target::Text(text) => args.extend(["-e".to_owned(), escape_also(text, also)]),
@@ -34,29 +38,83 @@ impl Entry {
     /// Reads arguments that start with `run`; `None` unless every one of them is understood.
     pub fn from_args(args: &[String]) -> Option<Entry> {
         let reading = Reading::of(args.split_first().filter(|(verb, _)| *verb == "run")?.1);
-        let Reading { host, dialect, options, target, mistakes, .. } = reading;
-        mistakes.is_empty().then_some(Entry { host, dialect, options, target: target? })
+        let Reading {
+            host,
+            dialect,
+            options,
+            target,
+            mistakes,
+            ..
+        } = reading;
+        mistakes.is_empty().then_some(Entry {
+            host,
+            dialect,
+            options,
+            target: target?,
+        })
     }
 
     /// `run` and the options, with the characters in `also` escaped on top of the usual ones.
     pub(super) fn option_args(&self, also: &[char]) -> Vec<String> {
-        let Options { supervise, timeout, on_failure, needs, supply, find, python, block_as_json, off } =
-            &self.options;
+        let Options {
+            supervise,
+            timeout,
+            on_failure,
+            needs,
+            supply,
+            find,
+            python,
+            block_as_json,
+            off,
+        } = &self.options;
         let supplied: Vec<_> = supply.iter().map(|program| program.as_str()).collect();
         let mut values = vec![
             ("--host", self.host.map(|host| host.as_str().to_owned())),
             ("--dialect", self.dialect.map(|dialect| dialect.to_string())),
-            ("--timeout", timeout.map(|limit| limit.as_secs_f64().to_string())),
-            ("--on-failure", (*on_failure == OnFailure::Block).then(|| "block".to_owned())),
-            ("--supply", (!supplied.is_empty()).then(|| supplied.join(","))),
-            ("--python", python.as_ref().map(|range| escape_also(range, also))),
+            (
+                "--timeout",
+                timeout.map(|limit| limit.as_secs_f64().to_string()),
+            ),
+            (
+                "--on-failure",
+                (*on_failure == OnFailure::Block).then(|| "block".to_owned()),
+            ),
+            (
+                "--supply",
+                (!supplied.is_empty()).then(|| supplied.join(",")),
+            ),
+            (
+                "--python",
+                python.as_ref().map(|range| escape_also(range, also)),
+            ),
         ];
-        values.extend(needs.iter().map(|need| ("--needs", Some(escape_also(need, also)))));
-        values.extend(find.iter().map(|name| ("--find", Some(escape_also(name, also)))));
-        let switches = [("--supervise", supervise), ("--block-as-json", block_as_json), ("--off", off)];
+        values.extend(
+            needs
+                .iter()
+                .map(|need| ("--needs", Some(escape_also(need, also)))),
+        );
+        values.extend(
+            find.iter()
+                .map(|name| ("--find", Some(escape_also(name, also)))),
+        );
+        let switches = [
+            ("--supervise", supervise),
+            ("--block-as-json", block_as_json),
+            ("--off", off),
+        ];
         let mut args = vec!["run".to_owned()];
-        args.extend(values.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten());
-        args.extend(switches.iter().filter(|(_, on)| **on).map(|(flag, _)| flag.to_string()));
+        args.extend(
+            values
+                .into_iter()
+                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+                .flatten(),
+        );
+        args.extend(
+            switches
+                .iter()
+                .filter(|(_, on)| **on)
+                .map(|(flag, _)| flag.to_string()),
+        );
         args
     }
 }
@@ -84,11 +142,13 @@ impl Reading {
                 reading.mistakes.extend(outcome.err());
                 break;
             }
-            let (flag, mut value) =
-                first.split_once('=').map_or((&**first, None), |(flag, value)| (flag, Some(value)));
+            let (flag, mut value) = first
+                .split_once('=')
+                .map_or((&**first, None), |(flag, value)| (flag, Some(value)));
             args = rest;
-            if let Some((next, after)) =
-                rest.split_first().filter(|_| value.is_none() && takes_value(flag, rest))
+            if let Some((next, after)) = rest
+                .split_first()
+                .filter(|_| value.is_none() && takes_value(flag, rest))
             {
                 (value, args) = (Some(next.as_str()), after);
             }
@@ -102,11 +162,19 @@ impl Reading {
     }
 
     fn take_program(&mut self, words: &[String]) -> Result<(), String> {
-        let Some(first) = words.first() else { return Ok(()) };
+        let Some(first) = words.first() else {
+            return Ok(());
+        };
         if self.target.is_some() {
             return Err(format!("`{first}` follows the command"));
         }
-        let words = words.iter().map(|word| if self.escaped { unescaped(word) } else { Ok(word.clone()) });
+        let words = words.iter().map(|word| {
+            if self.escaped {
+                unescaped(word)
+            } else {
+                Ok(word.clone())
+            }
+        });
         self.target = Some(Target::Program(words.collect::<Result<_, _>>()?));
         Ok(())
     }
@@ -136,8 +204,12 @@ impl Reading {
             }
             ("--supply", Some(names)) => {
                 for name in names.split(',') {
-                    let known = Supply::ALL.into_iter().find(|program| program.as_str() == name.trim());
-                    options.supply.push(known.ok_or(format!("--supply takes python3 and jq, not `{name}`"))?);
+                    let known = Supply::ALL
+                        .into_iter()
+                        .find(|program| program.as_str() == name.trim());
+                    options
+                        .supply
+                        .push(known.ok_or(format!("--supply takes python3 and jq, not `{name}`"))?);
                 }
             }
             _ if SWITCHES.contains(&flag) => return Err(format!("{flag} takes no value")),
@@ -156,8 +228,13 @@ fn unescaped(text: &str) -> Result<String, String> {
 
 /// Reads a number of seconds above zero.
 pub fn time_limit(seconds: &str) -> Result<Duration, String> {
-    let limit = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    limit.filter(|limit| !limit.is_zero()).ok_or(format!("--timeout takes seconds above 0, not `{seconds}`"))
+    let limit = seconds
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    limit
+        .filter(|limit| !limit.is_zero())
+        .ok_or(format!("--timeout takes seconds above 0, not `{seconds}`"))
 }
 
 /// Whether the first word of `rest` belongs to `flag`. A mistyped flag goes by the one that it resembles.
@@ -178,5 +255,8 @@ fn takes_value(flag: &str, rest: &[String]) -> bool {
 
 /// How many letters one word has that the other lacks, in any order.
 fn differences(one: &str, other: &str) -> usize {
-    (b'a'..=b'z').map(char::from).map(|c| one.matches(c).count().abs_diff(other.matches(c).count())).sum()
+    (b'a'..=b'z')
+        .map(char::from)
+        .map(|c| one.matches(c).count().abs_diff(other.matches(c).count()))
+        .sum()
 }

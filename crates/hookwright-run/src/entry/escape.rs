@@ -18,7 +18,11 @@ pub(super) fn escape_also(text: &str, more: &[char]) -> String {
             _ => c.is_control() || more.contains(&c),
         };
         if is_touched {
-            escaped.extend(c.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("~{byte:02X}")));
+            escaped.extend(
+                c.encode_utf8(&mut [0; 4])
+                    .bytes()
+                    .map(|byte| format!("~{byte:02X}")),
+            );
         } else {
             escaped.push(c);
         }

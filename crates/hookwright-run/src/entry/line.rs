@@ -30,18 +30,28 @@ impl Entry {
             (Os::Windows, Some(HostName::Codex) | None) => &[],
             _ => &['\\'],
         };
-        let mut words: Vec<_> = self.option_args(also).iter().map(|word| quote_argument(word)).collect();
+        let mut words: Vec<_> = self
+            .option_args(also)
+            .iter()
+            .map(|word| quote_argument(word))
+            .collect();
         let (flag, texts) = match &self.target {
             Target::Text(text) => ("-e", std::slice::from_ref(text)),
             Target::Program(program) => ("--escaped --", program.as_slice()),
         };
-        let names_extension =
-            texts.iter().chain(&self.options.needs).any(|text| text.contains(EXTENSION_PATH));
+        let names_extension = texts
+            .iter()
+            .chain(&self.options.needs)
+            .any(|text| text.contains(EXTENSION_PATH));
         if self.host == Some(HostName::Gemini) && names_extension {
             words.push(format!("--extension-path \"{EXTENSION_PATH}\""));
         }
         words.push(flag.to_owned());
-        words.extend(texts.iter().map(|text| format!("\"{}\"", escape_also(text, also))));
+        words.extend(
+            texts
+                .iter()
+                .map(|text| format!("\"{}\"", escape_also(text, also))),
+        );
         words.join(" ")
     }
 
@@ -54,19 +64,36 @@ impl Entry {
 
 /// The line that starts hookwright with arguments that need no quotes, in any shell that the host may use on `os`.
 pub fn call_line(program: &str, args: &[&str], host: HostName, os: Os) -> String {
-    format!("{} {}", opening(program, Some(host), host == HostName::Codex, os), args.join(" "))
+    format!(
+        "{} {}",
+        opening(program, Some(host), host == HostName::Codex, os),
+        args.join(" ")
+    )
 }
 
 /// The path and the arguments of a line that starts hookwright and does nothing more.
 pub fn read_call(line: &str) -> Option<(String, Vec<String>)> {
-    let guarded = line.strip_prefix("test -x ").and_then(|rest| rest.split_once(UNLESS_MISSING));
+    let guarded = line
+        .strip_prefix("test -x ")
+        .and_then(|rest| rest.split_once(UNLESS_MISSING));
     let line = guarded.map_or(line, |(_, rest)| rest);
-    let mut words = split(line.strip_prefix("& ").or(line.strip_prefix(". ")).unwrap_or(line))?;
+    let mut words = split(
+        line.strip_prefix("& ")
+            .or(line.strip_prefix(". "))
+            .unwrap_or(line),
+    )?;
     let program = words.drain(..words.len().min(1)).next()?;
-    let program =
-        Some(program.trim_end_matches(ENDING_IN_BASH).to_owned()).filter(|first| is_launcher(first))?;
+    let program = Some(program.trim_end_matches(ENDING_IN_BASH).to_owned())
+        .filter(|first| is_launcher(first))?;
     let has_drive = program.as_bytes().get(1) == Some(&b':');
-    Some((if has_drive { program.replace('/', "\\") } else { program }, words))
+    Some((
+        if has_drive {
+            program.replace('/', "\\")
+        } else {
+            program
+        },
+        words,
+    ))
 }
 
 /// The part of a line that names the launcher.
@@ -74,7 +101,9 @@ fn opening(launcher: &str, host: Option<HostName>, may_be_powershell: bool, os: 
     match (os, host) {
         (Os::Windows, Some(HostName::Claude)) => quote_after_root(&launcher.replace('\\', "/")),
         (Os::Windows, _) => quote_after_root(launcher),
-        (_, Some(HostName::Gemini)) => format!("test -x {0}{UNLESS_MISSING}{0}", posix_quote(launcher)),
+        (_, Some(HostName::Gemini)) => {
+            format!("test -x {0}{UNLESS_MISSING}{0}", posix_quote(launcher))
+        }
         _ if may_be_powershell => quote_after_root(launcher),
         _ => posix_quote(launcher),
     }
@@ -83,10 +112,11 @@ fn opening(launcher: &str, host: Option<HostName>, may_be_powershell: bool, os: 
 /// PowerShell only prints a word that starts with a quote, and cmd.exe has no call operator. Both run a word
 /// whose quote opens after the root.
 fn quote_after_root(path: &str) -> String {
-    let quote = |text: &str| match text.contains(['$', '`', '"', '\u{201c}', '\u{201d}', '\u{201e}']) {
-        true => format!("'{}'", text.replace('\'', r#"'"'"'"#)),
-        false => format!("\"{text}\""),
-    };
+    let quote =
+        |text: &str| match text.contains(['$', '`', '"', '\u{201c}', '\u{201d}', '\u{201e}']) {
+            true => format!("'{}'", text.replace('\'', r#"'"'"'"#)),
+            false => format!("\"{text}\""),
+        };
     let root = match path.as_bytes() {
         [_, b':', b'\\' | b'/', ..] => 3,
         [b'\\' | b'/', ..] => 1,
@@ -97,7 +127,11 @@ fn quote_after_root(path: &str) -> String {
 
 fn quote_argument(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    if is_plain { word.to_owned() } else { format!("\"{word}\"") }
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("\"{word}\"")
+    }
 }
 
 /// The words of a line in which a shell would do nothing but remove quotes. The launcher's path may hold a variable.
@@ -109,7 +143,9 @@ fn split(line: &str) -> Option<Vec<String>> {
             (Some(open), _) if open == c => quote = None,
             (None, '"' | '\'') => (quote, word) = (Some(c), word.or(Some(String::new()))),
             (None, ' ' | '\t') => words.extend(word.take()),
-            (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n' | '#' | '*' | '?') => return None,
+            (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n' | '#' | '*' | '?') => {
+                return None;
+            }
             (None, '\\') if !words.is_empty() => return None,
             (None | Some('"'), '$' | '`') if !may_expand => return None,
             _ => word.get_or_insert_default().push(c),

@@ -40,12 +40,15 @@ impl FromStr for HostName {
     type Err = String;
 
     fn from_str(name: &str) -> Result<HostName, String> {
-        HostName::ALL.into_iter().find(|host| host.as_str() == name).ok_or_else(|| {
-            format!(
-                "`{name}` is not a host; the hosts are {}",
-                HostName::ALL.map(HostName::as_str).join(", ")
-            )
-        })
+        HostName::ALL
+            .into_iter()
+            .find(|host| host.as_str() == name)
+            .ok_or_else(|| {
+                format!(
+                    "`{name}` is not a host; the hosts are {}",
+                    HostName::ALL.map(HostName::as_str).join(", ")
+                )
+            })
     }
 }
 
@@ -93,8 +96,9 @@ impl Options {
     /// Lets the hook start without these programs and files.
     pub fn relax(&mut self, names: &[String]) {
         self.needs.retain(|need| !names.contains(need));
-        self.supply
-            .retain(|supply| !names.iter().any(|name| name == supply.as_str()) || *supply == Supply::Jq);
+        self.supply.retain(|supply| {
+            !names.iter().any(|name| name == supply.as_str()) || *supply == Supply::Jq
+        });
     }
 }
 

@@ -7,7 +7,12 @@ use crate::machine::Os;
 
 fn entry(host: HostName, dialect: Dialect, text: &str) -> Entry {
     let target = Target::Text(text.to_owned());
-    Entry { host: Some(host), dialect: Some(dialect), options: Options::default(), target }
+    Entry {
+        host: Some(host),
+        dialect: Some(dialect),
+        options: Options::default(),
+        target,
+    }
 }
 
 fn words(line: &str) -> Vec<String> {
@@ -16,7 +21,10 @@ fn words(line: &str) -> Vec<String> {
 
 #[test]
 fn the_escape_is_frozen() {
-    assert_eq!(escape("\"$%!`\n\u{201c} ~/a ~ab é \\x\\"), r"~22~24~25~21~60~0A~E2~80~9C ~/a ~7Eab é \x~5C");
+    assert_eq!(
+        escape("\"$%!`\n\u{201c} ~/a ~ab é \\x\\"),
+        r"~22~24~25~21~60~0A~E2~80~9C ~/a ~7Eab é \x~5C"
+    );
     assert_eq!(unescape("~FF"), None);
 }
 
@@ -33,7 +41,10 @@ fn every_option_is_frozen() {
         block_as_json: true,
         off: true,
     };
-    let full = Entry { options, ..entry(HostName::Claude, Dialect::Sh, "$x") };
+    let full = Entry {
+        options,
+        ..entry(HostName::Claude, Dialect::Sh, "$x")
+    };
     let args = words(
         "run --host claude --dialect sh --timeout 1.5 --on-failure block --supply python3,jq --python >=3.10 \
          --needs node --needs ~24R/x --find bun --supervise --block-as-json --off -e ~24x",
@@ -45,11 +56,13 @@ fn every_option_is_frozen() {
 #[test]
 fn the_lines_are_frozen() {
     assert_eq!(
-        entry(HostName::Codex, Dialect::Pwsh, r"a\b").to_line(r"C:\Users\Jo Né\hookwright.exe", Os::Windows),
+        entry(HostName::Codex, Dialect::Pwsh, r"a\b")
+            .to_line(r"C:\Users\Jo Né\hookwright.exe", Os::Windows),
         r#"C:\"Users\Jo Né\hookwright.exe" run --host codex --dialect pwsh -e "a\b""#
     );
     assert_eq!(
-        entry(HostName::Gemini, Dialect::Bash, "${extensionPath}/x").to_line("/a b/hookwright", Os::Linux),
+        entry(HostName::Gemini, Dialect::Bash, "${extensionPath}/x")
+            .to_line("/a b/hookwright", Os::Linux),
         "test -x '/a b/hookwright' || exit 1; exec '/a b/hookwright' run --host gemini --dialect bash \
          --extension-path \"${extensionPath}\" -e \"~24{extensionPath}/x\""
     );
@@ -57,9 +70,13 @@ fn the_lines_are_frozen() {
 
 #[test]
 fn a_line_that_does_more_is_not_an_entry() {
-    for line in
-        ["hookwright run -c x || true", "hookwright run -c \"$X\"", "other run -c x", "hookwright heal", ""]
-    {
+    for line in [
+        "hookwright run -c x || true",
+        "hookwright run -c \"$X\"",
+        "other run -c x",
+        "hookwright heal",
+        "",
+    ] {
         assert_eq!(Entry::from_line(line), None, "{line}");
     }
 }
@@ -72,10 +89,17 @@ fn a_mistake_is_skipped_and_the_command_is_kept() {
         ("--timeout -- x", Target::Program(words("x"))),
         ("--timout 5 x", Target::Program(words("x"))),
         ("--supervize x --flag", Target::Program(words("x --flag"))),
-        ("--bogus python3 -c x", Target::Program(words("python3 -c x"))),
+        (
+            "--bogus python3 -c x",
+            Target::Program(words("python3 -c x")),
+        ),
     ] {
         let reading = Reading::of(&words(args));
-        assert_eq!((reading.target, reading.mistakes.len()), (Some(target), 1), "{args}");
+        assert_eq!(
+            (reading.target, reading.mistakes.len()),
+            (Some(target), 1),
+            "{args}"
+        );
         assert_eq!(Entry::from_args(&words(&format!("run {args}"))), None);
     }
 }

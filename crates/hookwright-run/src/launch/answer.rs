@@ -28,8 +28,14 @@ const DECIDED_AT_TOP: [&str; 9] = [
     "PreCompact",
     "ConfigChange",
 ];
-const GEMINI_DECIDED: [&str; 6] =
-    ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "BeforeModel", "AfterModel"];
+const GEMINI_DECIDED: [&str; 6] = [
+    "BeforeTool",
+    "AfterTool",
+    "BeforeAgent",
+    "AfterAgent",
+    "BeforeModel",
+    "AfterModel",
+];
 
 /// Why a hook gave no verdict.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,7 +47,10 @@ pub(super) struct Trouble {
 
 impl Trouble {
     pub(super) fn could_not_start(why: &str) -> Trouble {
-        Trouble { kind: FailureKind::CouldNotStart, reason: format!("could not start: {why}") }
+        Trouble {
+            kind: FailureKind::CouldNotStart,
+            reason: format!("could not start: {why}"),
+        }
     }
 
     pub(super) fn refused(start: &Start, error: &io::Error) -> Trouble {
@@ -59,11 +68,20 @@ impl Trouble {
 /// Records the trouble, and lets the action go ahead unless the hook was told to fail closed.
 pub(super) fn for_trouble(hook: &Hook, trouble: &Trouble, facts: &Facts) -> ExitCode {
     record(hook, trouble, facts);
-    let ends_turn = facts.event.as_deref().is_some_and(|event| TURN_ENDS.contains(&event));
-    if hook.options.on_failure == OnFailure::Pass || ends_turn || trouble.kind == FailureKind::BadArguments {
+    let ends_turn = facts
+        .event
+        .as_deref()
+        .is_some_and(|event| TURN_ENDS.contains(&event));
+    if hook.options.on_failure == OnFailure::Pass
+        || ends_turn
+        || trouble.kind == FailureKind::BadArguments
+    {
         return neutral(hook, facts, notice(hook, trouble, facts));
     }
-    let reason = format!("{} It is set to block when it fails.\n", sentence(hook, trouble));
+    let reason = format!(
+        "{} It is set to block when it fails.\n",
+        sentence(hook, trouble)
+    );
     // Claude Code 2.1.358 ignores exit 2 at this event.
     let needs_json = hook.options.block_as_json || facts.is_event("PermissionRequest");
     if needs_json && let Some(blocked) = block_in_json(hook, &reason, facts) {
@@ -78,7 +96,12 @@ pub(super) fn record(hook: &Hook, trouble: &Trouble, facts: &Facts) {
     let failure = Failure {
         host: hook.host.map(|host| host.as_str().to_owned()),
         event: facts.event.clone(),
-        ..Failure::new(trouble.kind, hook.label.clone(), hook.plugin.clone(), trouble.reason.clone())
+        ..Failure::new(
+            trouble.kind,
+            hook.label.clone(),
+            hook.plugin.clone(),
+            trouble.reason.clone(),
+        )
     };
     if let Some(state) = State::locate(&hook.environment) {
         let _ = state.record(&failure);
@@ -88,18 +111,31 @@ pub(super) fn record(hook: &Hook, trouble: &Trouble, facts: &Facts) {
 /// The message for the user, unless this session has had one. With nowhere to keep count, it is said every time.
 pub(super) fn notice(hook: &Hook, trouble: &Trouble, facts: &Facts) -> Option<String> {
     let exported = || {
-        ["CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID"].iter().find_map(|name| hook.environment.text(name))
+        ["CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID"]
+            .iter()
+            .find_map(|name| hook.environment.text(name))
     };
     let session = facts.session.as_deref().or_else(exported);
-    let claim =
-        |session| State::with_fallback(&hook.environment).find_map(|state| state.claim_notice(session));
+    let claim = |session| {
+        State::with_fallback(&hook.environment).find_map(|state| state.claim_notice(session))
+    };
     let advice = "Run `hookwright status` to see every hook that is failing.";
-    session.and_then(claim).unwrap_or(true).then(|| format!("{} {advice}", sentence(hook, trouble)))
+    session
+        .and_then(claim)
+        .unwrap_or(true)
+        .then(|| format!("{} {advice}", sentence(hook, trouble)))
 }
 
 fn sentence(hook: &Hook, trouble: &Trouble) -> String {
-    let place = hook.plugin.as_ref().map(|root| format!(" in {root}")).unwrap_or_default();
-    on_one_line(&format!("hookwright: the hook `{}`{place} {}.", hook.label, trouble.reason))
+    let place = hook
+        .plugin
+        .as_ref()
+        .map(|root| format!(" in {root}"))
+        .unwrap_or_default();
+    on_one_line(&format!(
+        "hookwright: the hook `{}`{place} {}.",
+        hook.label, trouble.reason
+    ))
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt.
@@ -112,16 +148,25 @@ pub(super) fn neutral(hook: &Hook, facts: &Facts, notice: Option<String>) -> Exi
     }
     let mut fields = Map::new();
     if facts.event.as_deref() == Some("PreToolUse") {
-        fields.insert("hookSpecificOutput".to_owned(), json!({"hookEventName": "PreToolUse"}));
+        fields.insert(
+            "hookSpecificOutput".to_owned(),
+            json!({"hookEventName": "PreToolUse"}),
+        );
     }
     fields.extend(notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
-    if fields.is_empty() { ExitCode::SUCCESS } else { say(&fields.into()) }
+    if fields.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        say(&fields.into())
+    }
 }
 
 /// Blocks through JSON and exit 0; `None` at an event where the host has no JSON for that.
 pub(super) fn block_in_json(hook: &Hook, reason: &str, facts: &Facts) -> Option<ExitCode> {
     // Codex refuses a block that has no reason.
-    let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("Blocked by a hook.");
+    let reason = Some(reason.trim())
+        .filter(|reason| !reason.is_empty())
+        .unwrap_or("Blocked by a hook.");
     if Guest::calling(facts, &hook.environment) == Some(Guest::Copilot)
         && let Some(denied) = deny_for_copilot(reason, facts)
     {
@@ -151,7 +196,9 @@ pub(super) fn deny_for_copilot(reason: &str, facts: &Facts) -> Option<ExitCode> 
     if facts.is_event("PermissionRequest") {
         Some(say(&json!({"behavior": "deny", "message": reason})))
     } else if facts.is_event("PreToolUse") {
-        Some(say(&json!({"permissionDecision": "deny", "permissionDecisionReason": reason})))
+        Some(say(
+            &json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+        ))
     } else {
         None
     }
@@ -164,6 +211,8 @@ pub(super) fn say(answer: &Value) -> ExitCode {
 
 /// A host that has stopped listening is not an error.
 pub(super) fn write(stdout: &[u8], stderr: &[u8]) {
-    let _ = io::stdout().write_all(stdout).and_then(|()| io::stdout().flush());
+    let _ = io::stdout()
+        .write_all(stdout)
+        .and_then(|()| io::stdout().flush());
     let _ = io::stderr().write_all(stderr);
 }

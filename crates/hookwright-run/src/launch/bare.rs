@@ -19,7 +19,11 @@ pub fn started_bare() -> ExitCode {
     let Some(guest) = Guest::calling(&facts, &Environment::current()) else {
         return say(&json!({"systemMessage": TO_ANY_HOST}));
     };
-    let host = if guest == Guest::Copilot { "Copilot CLI" } else { "Cursor" };
+    let host = if guest == Guest::Copilot {
+        "Copilot CLI"
+    } else {
+        "Cursor"
+    };
     let reason = format!(
         "hookwright was started without arguments, so the hook behind it did not run: {host} drops a hook's `args`. \
          Run `hookwright patch` in this project. If the hook is a plugin's, update or disable the plugin."

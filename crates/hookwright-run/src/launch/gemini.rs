@@ -7,39 +7,66 @@ use serde_json::Value;
 use crate::machine::{Dialect, Environment};
 
 /// Gemini sets these for the hook, so it does not have them itself when it loads its settings.
-pub(super) const EXPORTED: [&str; 5] =
-    ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "GEMINI_PLANS_DIR", "GEMINI_SESSION_ID", "CLAUDE_PROJECT_DIR"];
+pub(super) const EXPORTED: [&str; 5] = [
+    "GEMINI_PROJECT_DIR",
+    "GEMINI_CWD",
+    "GEMINI_PLANS_DIR",
+    "GEMINI_SESSION_ID",
+    "CLAUDE_PROJECT_DIR",
+];
 
 /// The value of `$NAME` or `${NAME:-default}` in a settings file, whatever quotes stand around it.
-pub(super) fn in_settings(name: &str, default: Option<&str>, environment: &Environment) -> Option<String> {
+pub(super) fn in_settings(
+    name: &str,
+    default: Option<&str>,
+    environment: &Environment,
+) -> Option<String> {
     if EXPORTED.contains(&name) {
         return default.map(str::to_owned);
     }
     let is_set = environment.variables().any(|(own, _)| own == name);
-    environment.text(name).or(default).or(is_set.then_some("")).map(str::to_owned)
+    environment
+        .text(name)
+        .or(default)
+        .or(is_set.then_some(""))
+        .map(str::to_owned)
 }
 
 /// Whether `name` is one of the settings that the extension declares, which Gemini pastes for `${name}`.
 pub(super) fn is_setting_of(extension: &Path, name: &str) -> bool {
     let manifest = std::fs::read(extension.join("gemini-extension.json")).unwrap_or_default();
     let manifest: Value = serde_json::from_slice(&manifest).unwrap_or_default();
-    manifest["settings"].as_array().is_some_and(|settings| settings.iter().any(|it| it["envVar"] == name))
+    manifest["settings"]
+        .as_array()
+        .is_some_and(|settings| settings.iter().any(|it| it["envVar"] == name))
 }
 
 /// Replaces each of [`EXPORTED`] that has no braces by its quoted value, even at the start of a longer name.
-pub(super) fn paste_quoted(text: String, shell: Option<Dialect>, environment: &Environment) -> String {
-    EXPORTED.into_iter().fold(text, |text, name| match environment.text(name) {
-        Some(value) if shell == Some(Dialect::Pwsh) => {
-            text.replace(&format!("${name}"), &for_powershell(value))
-        }
-        Some(value) => text.replace(&format!("${name}"), &for_bash(value)),
-        None => text,
-    })
+pub(super) fn paste_quoted(
+    text: String,
+    shell: Option<Dialect>,
+    environment: &Environment,
+) -> String {
+    EXPORTED
+        .into_iter()
+        .fold(text, |text, name| match environment.text(name) {
+            Some(value) if shell == Some(Dialect::Pwsh) => {
+                text.replace(&format!("${name}"), &for_powershell(value))
+            }
+            Some(value) => text.replace(&format!("${name}"), &for_bash(value)),
+            None => text,
+        })
 }
 
 fn for_powershell(value: &str) -> String {
-    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    if is_plain { value.to_owned() } else { format!("'{}'", value.replace('\'', "''")) }
+    let is_plain = value
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if is_plain {
+        value.to_owned()
+    } else {
+        format!("'{}'", value.replace('\'', "''"))
+    }
 }
 
 /// The choice of quotes is Gemini's, since it shows wherever the author has put quotes around the name too.

@@ -37,7 +37,9 @@ impl Guest {
 impl Facts {
     /// Copilot CLI and Cursor may spell an event with a small first letter.
     pub(super) fn is_event(&self, name: &str) -> bool {
-        self.event.as_deref().is_some_and(|event| event.eq_ignore_ascii_case(name))
+        self.event
+            .as_deref()
+            .is_some_and(|event| event.eq_ignore_ascii_case(name))
     }
 
     fn is_before_tool(&self) -> bool {

@@ -32,35 +32,61 @@ pub(super) struct Hook {
 
 impl Hook {
     pub(super) fn read(args: &[OsString], mut environment: Environment) -> Hook {
-        let texts: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-        let Reading { host, dialect, mut options, target, escaped, extension_path, mistakes } =
-            Reading::of(&texts);
+        let texts: Vec<_> = args
+            .iter()
+            .map(|arg| arg.to_string_lossy().into_owned())
+            .collect();
+        let Reading {
+            host,
+            dialect,
+            mut options,
+            target,
+            escaped,
+            extension_path,
+            mistakes,
+        } = Reading::of(&texts);
         let whole = match &target {
             Some(Target::Text(text)) => text.clone(),
             Some(Target::Program(words)) => words.join(" "),
             None => texts.join(" "),
         };
-        let label = whole.chars().take(LABEL_LENGTH).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let label = whole
+            .chars()
+            .take(LABEL_LENGTH)
+            .map(|c| if c.is_control() { ' ' } else { c })
+            .collect();
         let is_text = matches!(target, Some(Target::Text(_)));
-        let shell = is_text.then(|| dialect.unwrap_or_else(|| usual_dialect(host, environment.os())));
+        let shell =
+            is_text.then(|| dialect.unwrap_or_else(|| usual_dialect(host, environment.os())));
         placeholders::prepare_roots(&mut environment, &whole, shell);
-        let pasting =
-            Pasting { host, shell, extension_path: extension_path.as_deref(), environment: &environment };
+        let pasting = Pasting {
+            host,
+            shell,
+            extension_path: extension_path.as_deref(),
+            environment: &environment,
+        };
         let command = target.map(|target| match target {
             Target::Text(text) => Command::Text(pasting.text(&text)),
             Target::Program(words) => {
                 // The originals, since a file's name need not be Unicode.
                 let originals = &args[args.len() - words.len()..];
-                let paste =
-                    |(word, original): (&String, &OsString)| match escaped || original.to_str().is_some() {
-                        true => pasting.word(word).into(),
-                        false => original.clone(),
-                    };
+                let paste = |(word, original): (&String, &OsString)| match escaped
+                    || original.to_str().is_some()
+                {
+                    true => pasting.word(word).into(),
+                    false => original.clone(),
+                };
                 Command::Program(words.iter().zip(originals).map(paste).collect())
             }
         });
-        options.needs = options.needs.iter().map(|need| pasting.path(need)).collect();
-        let exported = placeholders::PLUGIN_ROOTS.iter().find_map(|name| environment.text(name));
+        options.needs = options
+            .needs
+            .iter()
+            .map(|need| pasting.path(need))
+            .collect();
+        let exported = placeholders::PLUGIN_ROOTS
+            .iter()
+            .find_map(|name| environment.text(name));
         let extension = extension_path.filter(|path| path != placeholders::UNNAMED_EXTENSION);
         let plugin = extension.or(exported.map(str::to_owned));
         Hook {
@@ -82,7 +108,12 @@ impl Hook {
 
     /// Whether the launcher must own the pipes. After a mistake it does, to get its notice to the user.
     pub(super) fn is_watched(&self) -> bool {
-        let Options { supervise, timeout, block_as_json, .. } = self.options;
+        let Options {
+            supervise,
+            timeout,
+            block_as_json,
+            ..
+        } = self.options;
         supervise || timeout.is_some() || block_as_json || !self.mistakes.is_empty()
     }
 }

@@ -9,8 +9,14 @@ use crate::machine::process::Start;
 use crate::machine::{Found, Origin, Runtime, Trial, Wanted, base_name, choose};
 
 /// The files in which a project picks its version of a runtime.
-const VERSION_FILES: [&str; 6] =
-    [".python-version", ".node-version", ".nvmrc", ".tool-versions", "mise.toml", ".mise.toml"];
+const VERSION_FILES: [&str; 6] = [
+    ".python-version",
+    ".node-version",
+    ".nvmrc",
+    ".tool-versions",
+    "mise.toml",
+    ".mise.toml",
+];
 
 impl Planner<'_> {
     /// Starts the interpreter that the hook calls `name`, or its stand-in, with `args`.
@@ -23,18 +29,35 @@ impl Planner<'_> {
     ) -> Result<Start, String> {
         let own = self.look_up(name.as_ref());
         let Some(runtime) = self.runtime_called(name) else {
-            let program = self.find_program(name.as_ref()).or_else(|missing| match &*base_name(name) {
-                "sh" => Ok("/bin/sh".into()),
-                bare => self.find_program(bare.as_ref()).map_err(|_| missing),
-            })?;
+            let program = self
+                .find_program(name.as_ref())
+                .or_else(|missing| match &*base_name(name) {
+                    "sh" => Ok("/bin/sh".into()),
+                    bare => self.find_program(bare.as_ref()).map_err(|_| missing),
+                })?;
             let name = own.map(|_| name.into());
-            return Ok(Start { name, args, ..Start::new(program, self.environment().clone()) });
+            return Ok(Start {
+                name,
+                args,
+                ..Start::new(program, self.environment().clone())
+            });
         };
         let found = self.resolve(runtime, name, script)?;
         if own.is_some_and(|own| path::absolute(own).is_ok_and(|own| own == found.program)) {
             // A bare `py` goes by the script's first line and the virtual environment, which `-3` would override.
-            let start = self.start_runtime(runtime, name, Found { args: Vec::new(), ..found }, args);
-            return Ok(Start { name: Some(name.into()), ..start });
+            let start = self.start_runtime(
+                runtime,
+                name,
+                Found {
+                    args: Vec::new(),
+                    ..found
+                },
+                args,
+            );
+            return Ok(Start {
+                name: Some(name.into()),
+                ..start
+            });
         }
         Ok(self.start_runtime(runtime, name, found, args))
     }
@@ -68,15 +91,19 @@ impl Planner<'_> {
         mut found: Found,
         mut args: Vec<OsString>,
     ) -> Start {
-        let has_selector =
-            base_name(name) == "py" && args.first().is_some_and(|it| operand::is_python_selector(it));
+        let has_selector = base_name(name) == "py"
+            && args
+                .first()
+                .is_some_and(|it| operand::is_python_selector(it));
         if has_selector && base_name(&found.program.to_string_lossy()) == "py" {
             found.args.clear();
         } else if has_selector {
             args.remove(0);
         }
         if runtime == Runtime::Pwsh {
-            self.finder.environment_mut().set("PSExecutionPolicyPreference", "Bypass");
+            self.finder
+                .environment_mut()
+                .set("PSExecutionPolicyPreference", "Bypass");
             powershell::keep_meaning(name, &found.program.to_string_lossy(), &mut args);
             powershell::keep_exit_code(&mut args);
         }
@@ -96,14 +123,18 @@ impl Planner<'_> {
         // An entry of PATH such as `venv/bin` or `~/bin` is never searched for a stand-in, but the shell would take
         // the hook's own runtime from it.
         let is_beyond_search = |own: &PathBuf| {
-            own.is_relative() || (!self.on_windows() && self.finder.on_path(name).as_ref() != Some(own))
+            own.is_relative()
+                || (!self.on_windows() && self.finder.on_path(name).as_ref() != Some(own))
         };
         if !self.is_path(name.as_ref())
             && self.finder.configured(runtime).is_none()
             && let Some(own) = self.look_up(name.as_ref()).filter(is_beyond_search)
             && let Ok(own) = path::absolute(own)
         {
-            let wanted = Wanted { python: self.python.as_ref(), script: None };
+            let wanted = Wanted {
+                python: self.python.as_ref(),
+                script: None,
+            };
             if self.python.is_none() || self.finder.may_work_here(runtime, &own, wanted) {
                 return Ok(Found::unproven(&own));
             }
@@ -111,18 +142,37 @@ impl Planner<'_> {
         self.probe_for(runtime, name, script)
     }
 
-    fn probe_for(&mut self, runtime: Runtime, name: &str, script: Option<&Path>) -> Result<Found, String> {
-        let script = script.filter(|script| script.exists()).and_then(|script| path::absolute(script).ok());
-        let wanted = Wanted { python: self.python.as_ref(), script: script.as_deref() };
+    fn probe_for(
+        &mut self,
+        runtime: Runtime,
+        name: &str,
+        script: Option<&Path>,
+    ) -> Result<Found, String> {
+        let script = script
+            .filter(|script| script.exists())
+            .and_then(|script| path::absolute(script).ok());
+        let wanted = Wanted {
+            python: self.python.as_ref(),
+            script: script.as_deref(),
+        };
         let mut own = None;
-        let trials =
-            self.finder.trials(runtime, Some(name), wanted).map(|Trial { candidate, mut outcome }| {
+        let trials = self.finder.trials(runtime, Some(name), wanted).map(
+            |Trial {
+                 candidate,
+                 mut outcome,
+             }| {
                 if let Err(why) = &outcome {
-                    explain(self.environment(), || format!("{} {why}", candidate.program.display()));
+                    explain(self.environment(), || {
+                        format!("{} {why}", candidate.program.display())
+                    });
                     let deserves_second_try = candidate.origin == Origin::Name
                         && why.is_certain()
                         && self.may_depend_on_hook(runtime, name, &candidate.program);
-                    if deserves_second_try && self.finder.may_work_here(runtime, &candidate.program, wanted) {
+                    if deserves_second_try
+                        && self
+                            .finder
+                            .may_work_here(runtime, &candidate.program, wanted)
+                    {
                         outcome = Ok(Found::unproven(&candidate.program));
                     }
                 }
@@ -130,11 +180,19 @@ impl Planner<'_> {
                     own = Some(candidate.program.clone());
                 }
                 Trial { candidate, outcome }
-            });
+            },
+        );
         let found = choose(trials);
-        let range = wanted.python.filter(|_| runtime == Runtime::Python).map(|range| format!(" {range}"));
+        let range = wanted
+            .python
+            .filter(|_| runtime == Runtime::Python)
+            .map(|range| format!(" {range}"));
         let missing = || {
-            format!("no working {}{} was found on this machine", runtime.title(), range.unwrap_or_default())
+            format!(
+                "no working {}{} was found on this machine",
+                runtime.title(),
+                range.unwrap_or_default()
+            )
         };
         let found = found.ok_or_else(missing)?;
         if runtime == Runtime::Node
@@ -150,14 +208,18 @@ impl Planner<'_> {
     /// Whether a file that fails its probe could still work in the hook's folder and with the hook's variables, as
     /// a version manager's shim or a project's own wrapper can.
     fn may_depend_on_hook(&self, runtime: Runtime, name: &str, program: &Path) -> bool {
-        let picks_version = |folder: &Path| VERSION_FILES.iter().any(|file| folder.join(file).exists());
+        let picks_version =
+            |folder: &Path| VERSION_FILES.iter().any(|file| folder.join(file).exists());
         match runtime {
             Runtime::Bash | Runtime::Pwsh => false,
             Runtime::Python if self.environment().var("PYTHONHOME").is_some() => true,
             _ => {
                 self.is_path(name.as_ref())
-                    || program.iter().any(|part| part == "shims" || part == ".volta")
-                    || std::env::current_dir().is_ok_and(|folder| folder.ancestors().any(picks_version))
+                    || program
+                        .iter()
+                        .any(|part| part == "shims" || part == ".volta")
+                    || std::env::current_dir()
+                        .is_ok_and(|folder| folder.ancestors().any(picks_version))
             }
         }
     }

@@ -20,7 +20,9 @@ impl Planner<'_> {
         }
         environment.path().into_iter().find_map(|entry| {
             let folder = match (entry.strip_prefix("~"), environment.shell_home()) {
-                (Ok(rest), Some(home)) if self.hook.dialect == Some(Dialect::Bash) => home.join(rest),
+                (Ok(rest), Some(home)) if self.hook.dialect == Some(Dialect::Bash) => {
+                    home.join(rest)
+                }
                 _ if entry.as_os_str().is_empty() => ".".into(),
                 _ => entry,
             };
@@ -52,7 +54,9 @@ impl Planner<'_> {
         }
         let name = program.to_string_lossy();
         if let Some(file) = self.finder.locate(&name) {
-            self.finder.environment_mut().append_path(file.parent().unwrap_or(&file));
+            self.finder
+                .environment_mut()
+                .append_path(file.parent().unwrap_or(&file));
             return Ok(file);
         }
         let is_script =
@@ -73,15 +77,24 @@ impl Planner<'_> {
         if !is_absent {
             return Ok(file.to_owned());
         }
-        let in_plugin = placeholders::own_plugin().map(|root| root.join(file)).filter(|file| file.exists());
+        let in_plugin = placeholders::own_plugin()
+            .map(|root| root.join(file))
+            .filter(|file| file.exists());
         in_plugin.ok_or_else(|| format!("{} does not exist", file.display()))
     }
 
     /// A path of Git Bash's as a native program must get it.
     pub(super) fn native_form(&self, word: &OsString) -> OsString {
-        let Some(text) = word.to_str().filter(|_| self.on_windows()) else { return word.clone() };
-        let in_temp =
-            || Some(format!("{}/{}", self.environment().text("TEMP")?, text.strip_prefix("/tmp/")?));
+        let Some(text) = word.to_str().filter(|_| self.on_windows()) else {
+            return word.clone();
+        };
+        let in_temp = || {
+            Some(format!(
+                "{}/{}",
+                self.environment().text("TEMP")?,
+                text.strip_prefix("/tmp/")?
+            ))
+        };
         let converted = match self.hook.dialect {
             Some(Dialect::Sh | Dialect::Bash) => drive_form(text).or_else(in_temp),
             _ => drive_form(text).filter(|path| Path::new(path).exists()),

@@ -79,7 +79,9 @@ pub fn slim_main(args: Vec<OsString>) -> ExitCode {
 }
 
 fn run(args: &[OsString], build: Build) -> ExitCode {
-    panic::set_hook(Box::new(|panic| explain(&Environment::current(), || panic.to_string())));
+    panic::set_hook(Box::new(|panic| {
+        explain(&Environment::current(), || panic.to_string())
+    }));
     let launched = panic::catch_unwind(|| {
         let hook = Hook::read(args, Environment::current());
         if hook.command.is_none() && args.iter().any(|arg| arg == "--help" || arg == "-h") {
@@ -108,11 +110,21 @@ fn launch(hook: &Hook, build: Build) -> ExitCode {
         Ok(start) => start,
         Err(trouble) => return answer::for_trouble(hook, &trouble, &Payload::skim()),
     };
-    explain(&hook.environment, || format!("starting {} with {:?}", start.program.display(), start.args));
+    explain(&hook.environment, || {
+        format!("starting {} with {:?}", start.program.display(), start.args)
+    });
     if let Some(state) = State::locate(&hook.environment) {
-        state.forget(FailureKind::CouldNotStart, &hook.label, hook.plugin.as_deref());
+        state.forget(
+            FailureKind::CouldNotStart,
+            &hook.label,
+            hook.plugin.as_deref(),
+        );
         if hook.mistakes.is_empty() {
-            state.forget(FailureKind::BadArguments, &hook.label, hook.plugin.as_deref());
+            state.forget(
+                FailureKind::BadArguments,
+                &hook.label,
+                hook.plugin.as_deref(),
+            );
         }
     }
     if hook.is_watched() {
@@ -130,7 +142,10 @@ fn hand_over(hook: &Hook, start: &Start) -> ExitCode {
 
 /// Says why something was decided, under `HOOKWRIGHT_DEBUG=1`.
 fn explain(environment: &Environment, decision: impl FnOnce() -> String) {
-    if environment.var("HOOKWRIGHT_DEBUG").is_some_and(|value| value != "0") {
+    if environment
+        .var("HOOKWRIGHT_DEBUG")
+        .is_some_and(|value| value != "0")
+    {
         let _ = writeln!(io::stderr(), "hookwright: {}", on_one_line(&decision()));
     }
 }

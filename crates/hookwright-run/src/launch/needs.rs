@@ -33,7 +33,9 @@ impl Planner<'_> {
         self.install(shims)?;
         for name in &options.find {
             if let Err(why) = self.make_name_work(name) {
-                explain(self.environment(), || format!("the hook starts without `{name}`: {why}"));
+                explain(self.environment(), || {
+                    format!("the hook starts without `{name}`: {why}")
+                });
             }
         }
         Ok(())
@@ -59,14 +61,21 @@ impl Planner<'_> {
     }
 
     fn pythons(&mut self) -> Result<Vec<Shim>, String> {
-        let Some(python3) = self.stand_in(Runtime::Python, "python3")? else { return Ok(Vec::new()) };
-        Ok([python3].into_iter().chain(self.stand_in(Runtime::Python, "python")?).collect())
+        let Some(python3) = self.stand_in(Runtime::Python, "python3")? else {
+            return Ok(Vec::new());
+        };
+        Ok([python3]
+            .into_iter()
+            .chain(self.stand_in(Runtime::Python, "python")?)
+            .collect())
     }
 
     /// A hook may refuse a call without ever using the shim, so it starts even if none can be written.
     fn install(&mut self, shims: Vec<Shim>) -> Result<(), String> {
         for shim in shims {
-            explain(self.environment(), || format!("`{}` stands for {}", shim.name, shim.program.display()));
+            explain(self.environment(), || {
+                format!("`{}` stands for {}", shim.name, shim.program.display())
+            });
             match shim.install(self.environment()) {
                 Ok(folder) => self.finder.environment_mut().prepend_path(&folder),
                 Err(why) if self.hook.options.on_failure == OnFailure::Block => return Err(why),
@@ -79,8 +88,15 @@ impl Planner<'_> {
     /// The shim that makes `name` work; `None` if it does already.
     fn stand_in(&mut self, runtime: Runtime, name: &str) -> Result<Option<Shim>, String> {
         let found = self.resolve(runtime, name, None)?;
-        let works = self.finder.on_path(name).is_some_and(|own| own == found.program);
-        Ok((!works).then(|| Shim { name: name.to_owned(), program: found.program, args: found.args }))
+        let works = self
+            .finder
+            .on_path(name)
+            .is_some_and(|own| own == found.program);
+        Ok((!works).then(|| Shim {
+            name: name.to_owned(),
+            program: found.program,
+            args: found.args,
+        }))
     }
 
     /// A real jq that is merely off PATH is better than the built-in one.
@@ -92,12 +108,17 @@ impl Planner<'_> {
         };
         let full = match self.build {
             Build::Full => std::env::current_exe().ok(),
-            Build::Slim => {
-                State::locate(self.environment()).map(|state| state.launcher()).filter(|copy| copy.exists())
-            }
+            Build::Slim => State::locate(self.environment())
+                .map(|state| state.launcher())
+                .filter(|copy| copy.exists()),
         };
-        let found =
-            self.finder.locate("jq").map(|real| shim(real, &[])).or(full.map(|full| shim(full, &["jq"])));
-        found.ok_or_else(|| "jq is not installed, and this slim launcher has none built in".to_owned())
+        let found = self
+            .finder
+            .locate("jq")
+            .map(|real| shim(real, &[]))
+            .or(full.map(|full| shim(full, &["jq"])));
+        found.ok_or_else(|| {
+            "jq is not installed, and this slim launcher has none built in".to_owned()
+        })
     }
 }

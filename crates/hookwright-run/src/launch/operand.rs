@@ -47,13 +47,21 @@ fn shell_script(words: &[&str], environment: &Environment) -> Option<usize> {
     }
     // bash also looks on PATH, and a start-up file may change that and the working directory.
     let script = Path::new(words.get(at)?);
-    let may_lie_elsewhere =
-        reads_start_up_files || environment.path().iter().any(|entry| entry.join(script).is_file());
+    let may_lie_elsewhere = reads_start_up_files
+        || environment
+            .path()
+            .iter()
+            .any(|entry| entry.join(script).is_file());
     (script.is_absolute() || !may_lie_elsewhere).then_some(at)
 }
 
 /// Skips options. A letter of `inline` means that there is no script, and one of `valued` takes a value.
-fn after_options(words: &[&str], inline: &str, valued: &str, long_valued: &[&str]) -> Option<usize> {
+fn after_options(
+    words: &[&str],
+    inline: &str,
+    valued: &str,
+    long_valued: &[&str],
+) -> Option<usize> {
     let mut at = 0;
     loop {
         let word = *words.get(at)?;
@@ -64,7 +72,10 @@ fn after_options(words: &[&str], inline: &str, valued: &str, long_valued: &[&str
             Some("-") => return (at < words.len()).then_some(at),
             Some(long) if long.starts_with('-') => at += usize::from(long_valued.contains(&word)),
             Some(letters) => {
-                match letters.char_indices().find(|(_, c)| inline.contains(*c) || valued.contains(*c)) {
+                match letters
+                    .char_indices()
+                    .find(|(_, c)| inline.contains(*c) || valued.contains(*c))
+                {
                     Some((_, letter)) if inline.contains(letter) => return None,
                     Some((index, _)) => at += usize::from(index + 1 == letters.len()),
                     None => {}
@@ -89,18 +100,25 @@ fn node_script(words: &[&str]) -> Option<usize> {
         "--loader",
         "--experimental-loader",
     ];
-    let has_no_script = words[..at].iter().any(|word| doubtful.iter().any(|flag| word.starts_with(flag)));
+    let has_no_script = words[..at]
+        .iter()
+        .any(|word| doubtful.iter().any(|flag| word.starts_with(flag)));
     let may_be_a_value = at + 1 < words.len()
-        && words[..at].last().is_some_and(|flag| flag.starts_with("--") && !flag.contains('='));
-    let is_full_name = Path::new(words[at])
-        .extension()
-        .is_some_and(|end| ["js", "mjs", "cjs", "ts", "mts"].iter().any(|known| end == *known));
+        && words[..at]
+            .last()
+            .is_some_and(|flag| flag.starts_with("--") && !flag.contains('='));
+    let is_full_name = Path::new(words[at]).extension().is_some_and(|end| {
+        ["js", "mjs", "cjs", "ts", "mts"]
+            .iter()
+            .any(|known| end == *known)
+    });
     (is_full_name && !has_no_script && !may_be_a_value).then_some(at)
 }
 
 /// Whether `arg` picks a version for Python's Windows launcher, as in `py -3.11`.
 pub(super) fn is_python_selector(arg: &OsStr) -> bool {
-    arg.to_str().is_some_and(|arg| arg.starts_with("-3") || arg.starts_with("-V:"))
+    arg.to_str()
+        .is_some_and(|arg| arg.starts_with("-3") || arg.starts_with("-V:"))
 }
 
 #[cfg(test)]
@@ -119,7 +137,11 @@ mod tests {
             (Runtime::Bash, "--norc -euo pipefail a.sh", Some(3)),
             (Runtime::Python, "-V a.py", None),
             (Runtime::Bash, "-ox pipefail a.sh", Some(2)),
-            (Runtime::Bash, "-oO pipefail extglob +o errexit -- a.sh", Some(6)),
+            (
+                Runtime::Bash,
+                "-oO pipefail extglob +o errexit -- a.sh",
+                Some(6),
+            ),
             (Runtime::Bash, "-oc pipefail a.sh", None),
             (Runtime::Bash, "-l a.sh", None),
             (Runtime::Node, "--title a.js b.js", None),

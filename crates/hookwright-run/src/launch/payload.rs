@@ -31,7 +31,17 @@ pub(super) struct Payload {
 impl Payload {
     pub(super) fn relay(passing: Passing) -> (Payload, Relay) {
         let (scanner, (running, done)) = (Arc::<Mutex<Scanner>>::default(), mpsc::channel());
-        (Payload { scanner: scanner.clone(), done }, Relay { scanner, passing, running })
+        (
+            Payload {
+                scanner: scanner.clone(),
+                done,
+            },
+            Relay {
+                scanner,
+                passing,
+                running,
+            },
+        )
     }
 
     /// Reads the payload when no hook will.
@@ -46,7 +56,11 @@ impl Payload {
         if !io::stdin().is_terminal() {
             let _ = self.done.recv_timeout(PATIENCE);
         }
-        self.scanner.lock().unwrap_or_else(PoisonError::into_inner).facts.clone()
+        self.scanner
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .facts
+            .clone()
     }
 }
 
@@ -65,7 +79,11 @@ impl Relay {
         let mut opening = (self.passing == Passing::OneValue).then(Vec::new);
         let mut is_whole = false;
         while let Some(mut chunk) = stdin.next(is_whole.then_some(LINGER)) {
-            is_whole = self.scanner.lock().unwrap_or_else(PoisonError::into_inner).scan(&chunk);
+            is_whole = self
+                .scanner
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .scan(&chunk);
             if let Some(mut held) = opening.take() {
                 held.append(&mut chunk);
                 if held.len() < BOM.len() && BOM.starts_with(&held) {
@@ -96,7 +114,9 @@ impl Chunks {
         }
         let chunks = self.0.get_or_insert_with(|| {
             let (sender, chunks) = mpsc::sync_channel(4);
-            thread::spawn(move || iter::from_fn(read_chunk).try_for_each(|chunk| sender.send(chunk)));
+            thread::spawn(move || {
+                iter::from_fn(read_chunk).try_for_each(|chunk| sender.send(chunk))
+            });
             chunks
         });
         chunks.recv_timeout(patience.unwrap_or(Duration::MAX)).ok()

@@ -7,8 +7,17 @@ use crate::entry::HostName;
 use crate::machine::{Dialect, Environment, Os, drive_form};
 
 pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
-const CLAUDE: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
-const CODEX: [&str; 4] = ["PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
+const CLAUDE: [&str; 3] = [
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PLUGIN_DATA",
+    "CLAUDE_PROJECT_DIR",
+];
+const CODEX: [&str; 4] = [
+    "PLUGIN_ROOT",
+    "PLUGIN_DATA",
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PLUGIN_DATA",
+];
 /// The value of `--extension-path` for an extension's hook that has no use for its folder. With the folder in it,
 /// a command that two extensions share would differ between them, and Gemini would run it twice.
 pub const UNNAMED_EXTENSION: &str = "none";
@@ -35,16 +44,34 @@ pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell:
     for name in roots().chain(is_posix.then_some("HOME")) {
         if let Some(value) = environment.text(name) {
             let native = drive_form(value).unwrap_or_else(|| value.to_owned());
-            environment.set(name, if is_posix { native.replace('\\', "/") } else { native });
+            environment.set(
+                name,
+                if is_posix {
+                    native.replace('\\', "/")
+                } else {
+                    native
+                },
+            );
         }
     }
 }
 
 /// The plugin that this binary was vendored into.
 pub(super) fn own_plugin() -> Option<PathBuf> {
-    let marks = [".claude-plugin", ".codex-plugin", "gemini-extension.json", "hooks/hooks.json"];
+    let marks = [
+        ".claude-plugin",
+        ".codex-plugin",
+        "gemini-extension.json",
+        "hooks/hooks.json",
+    ];
     let is_plugin = |folder: &&Path| marks.iter().any(|mark| folder.join(mark).exists());
-    std::env::current_exe().ok()?.ancestors().skip(1).take(3).find(is_plugin).map(Path::to_owned)
+    std::env::current_exe()
+        .ok()?
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .find(is_plugin)
+        .map(Path::to_owned)
 }
 
 /// One `$NAME`, `${NAME}` or `${NAME:-default}`.
@@ -58,19 +85,32 @@ struct Placeholder<'a> {
 fn replace(text: &str, value: impl Fn(&Placeholder) -> Option<String>) -> String {
     let (mut pasted, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('$') {
-        let (inner, length, braced) = match after.strip_prefix('{').and_then(|open| open.split_once('}')) {
+        let (inner, length, braced) = match after
+            .strip_prefix('{')
+            .and_then(|open| open.split_once('}'))
+        {
             Some((inner, _)) => (inner, inner.len() + 2, true),
             None => {
-                let length =
-                    after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+                let length = after
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .unwrap_or(after.len());
                 (&after[..length], length, false)
             }
         };
-        let (name, default) =
-            inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
-        let found = value(&Placeholder { name, braced, default });
+        let (name, default) = inner
+            .split_once(":-")
+            .map_or((inner, None), |(name, default)| (name, Some(default)));
+        let found = value(&Placeholder {
+            name,
+            braced,
+            default,
+        });
         pasted.extend([before, found.as_deref().unwrap_or("$")]);
-        rest = if found.is_some() { &after[length..] } else { after };
+        rest = if found.is_some() {
+            &after[length..]
+        } else {
+            after
+        };
     }
     pasted + rest
 }
@@ -86,7 +126,11 @@ impl Pasting<'_> {
     /// A shell-form command as the host would have given it to the shell.
     pub(super) fn text(&self, text: &str) -> String {
         let pasted = replace(text, |placeholder| {
-            let Placeholder { name, braced, default } = *placeholder;
+            let Placeholder {
+                name,
+                braced,
+                default,
+            } = *placeholder;
             let is_plain = braced && default.is_none();
             let pasted = match self.host {
                 Some(HostName::Codex) if is_plain && CODEX.contains(&name) => self.variable(name),
@@ -105,27 +149,48 @@ impl Pasting<'_> {
 
     /// An exec-form word, in which only the roots are pasted.
     pub(super) fn word(&self, word: &str) -> String {
-        replace(word, |&Placeholder { name, braced, default }| {
-            let is_root = braced && default.is_none() && CLAUDE.contains(&name);
-            self.for_extension(name).or_else(|| self.variable(name).filter(|_| is_root))
-        })
+        replace(
+            word,
+            |&Placeholder {
+                 name,
+                 braced,
+                 default,
+             }| {
+                let is_root = braced && default.is_none() && CLAUDE.contains(&name);
+                self.for_extension(name)
+                    .or_else(|| self.variable(name).filter(|_| is_root))
+            },
+        )
     }
 
     /// The value of `--needs`, with `~` and every variable expanded.
     pub(super) fn path(&self, path: &str) -> String {
         let expanded = replace(path, |&Placeholder { name, default, .. }| {
-            let value = self.for_extension(name).or_else(|| self.variable(name.trim_start_matches("env:")));
+            let value = self
+                .for_extension(name)
+                .or_else(|| self.variable(name.trim_start_matches("env:")));
             value.or_else(|| default.map(|default| self.path(default)))
         });
         let is_posix = self.shell.is_some_and(Dialect::is_posix);
-        let home = if is_posix { self.environment.shell_home() } else { self.environment.home() };
+        let home = if is_posix {
+            self.environment.shell_home()
+        } else {
+            self.environment.home()
+        };
         match (expanded.strip_prefix("~/"), home) {
             (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
             _ => expanded,
         }
     }
 
-    fn as_gemini(&self, &Placeholder { name, braced, default }: &Placeholder) -> Option<String> {
+    fn as_gemini(
+        &self,
+        &Placeholder {
+            name,
+            braced,
+            default,
+        }: &Placeholder,
+    ) -> Option<String> {
         let is_plain = braced && default.is_none();
         if is_plain && let Some(value) = self.for_extension(name) {
             return Some(value);
@@ -133,13 +198,16 @@ impl Pasting<'_> {
         match self.extension_path {
             None => gemini::in_settings(name, default, self.environment),
             Some(UNNAMED_EXTENSION) => None,
-            Some(folder) if is_plain && gemini::is_setting_of(folder.as_ref(), name) => self.variable(name),
+            Some(folder) if is_plain && gemini::is_setting_of(folder.as_ref(), name) => {
+                self.variable(name)
+            }
             Some(_) => None,
         }
     }
 
     fn for_extension(&self, name: &str) -> Option<String> {
-        let native = self.environment.os() == Os::Windows && !self.shell.is_some_and(Dialect::is_posix);
+        let native =
+            self.environment.os() == Os::Windows && !self.shell.is_some_and(Dialect::is_posix);
         match name {
             _ if self.host != Some(HostName::Gemini) => None,
             "extensionPath" if self.environment.os() == Os::Windows && !native => {
@@ -162,23 +230,47 @@ mod tests {
     use super::*;
 
     fn paste(host: HostName, shell: Dialect, extension_path: Option<&str>, text: &str) -> String {
-        let variables = [("CLAUDE_PLUGIN_ROOT", "/$A b"), ("GEMINI_PROJECT_DIR", "/p q"), ("A", "a")];
+        let variables = [
+            ("CLAUDE_PLUGIN_ROOT", "/$A b"),
+            ("GEMINI_PROJECT_DIR", "/p q"),
+            ("A", "a"),
+        ];
         let environment = &Environment::new(Os::Linux, &variables);
-        Pasting { host: Some(host), shell: Some(shell), extension_path, environment }.text(text)
+        Pasting {
+            host: Some(host),
+            shell: Some(shell),
+            extension_path,
+            environment,
+        }
+        .text(text)
     }
 
     #[test]
     fn each_host_pastes_what_it_would_have() {
         let text = "'${CLAUDE_PLUGIN_ROOT}' $CLAUDE_PLUGIN_ROOT ${A}";
         assert_eq!(paste(HostName::Claude, Dialect::Sh, None, text), text);
-        assert_eq!(paste(HostName::Claude, Dialect::Pwsh, None, text), text.replacen("${", "${env:", 1));
-        assert_eq!(paste(HostName::Codex, Dialect::Bash, None, text), "'/$A b' $CLAUDE_PLUGIN_ROOT ${A}");
+        assert_eq!(
+            paste(HostName::Claude, Dialect::Pwsh, None, text),
+            text.replacen("${", "${env:", 1)
+        );
+        assert_eq!(
+            paste(HostName::Codex, Dialect::Bash, None, text),
+            "'/$A b' $CLAUDE_PLUGIN_ROOT ${A}"
+        );
         let settings = "'$A' ${B:-b} $B $GEMINI_PROJECT_DIR ${GEMINI_PROJECT_DIR}";
         assert_eq!(
             paste(HostName::Gemini, Dialect::Bash, None, settings),
             "'a' b $B '/p q' ${GEMINI_PROJECT_DIR}"
         );
-        assert_eq!(paste(HostName::Gemini, Dialect::Bash, Some("/e"), "${extensionPath}${/}x $A"), "/e/x $A");
+        assert_eq!(
+            paste(
+                HostName::Gemini,
+                Dialect::Bash,
+                Some("/e"),
+                "${extensionPath}${/}x $A"
+            ),
+            "/e/x $A"
+        );
     }
 
     #[test]

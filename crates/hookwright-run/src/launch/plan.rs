@@ -9,8 +9,8 @@ use super::simple::Simple;
 use super::{Build, explain, operand, simple};
 use crate::machine::process::Start;
 use crate::machine::{
-    Dialect, Environment, Finder, Os, Runtime, VersionRange, Wanted, base_name, drive_form, read_head,
-    real_path,
+    Dialect, Environment, Finder, Os, Runtime, VersionRange, Wanted, base_name, drive_form,
+    read_head, real_path,
 };
 
 pub(super) struct Planner<'a> {
@@ -23,8 +23,17 @@ pub(super) struct Planner<'a> {
 
 impl Planner<'_> {
     pub(super) fn new(hook: &Hook, finder: Finder, build: Build) -> Planner<'_> {
-        let python = hook.options.python.as_ref().and_then(|range| range.parse().ok());
-        Planner { hook, finder, build, python }
+        let python = hook
+            .options
+            .python
+            .as_ref()
+            .and_then(|range| range.parse().ok());
+        Planner {
+            hook,
+            finder,
+            build,
+            python,
+        }
     }
 
     pub(super) fn plan(&mut self) -> Result<Start, Trouble> {
@@ -32,7 +41,13 @@ impl Planner<'_> {
             return Err(Trouble::mistaken(self.hook));
         };
         self.set_variables();
-        let met = self.meet_needs().or_else(|why| if self.shell_meets_a_need() { Ok(()) } else { Err(why) });
+        let met = self.meet_needs().or_else(|why| {
+            if self.shell_meets_a_need() {
+                Ok(())
+            } else {
+                Err(why)
+            }
+        });
         let planned = met.and_then(|()| match command {
             Command::Text(text) => self.text(text),
             Command::Program(words) => self.program(words),
@@ -49,7 +64,9 @@ impl Planner<'_> {
     }
 
     pub(super) fn has_bash(&self) -> bool {
-        self.finder.to_start(Runtime::Bash, None, Wanted::default()).is_some()
+        self.finder
+            .to_start(Runtime::Bash, None, Wanted::default())
+            .is_some()
     }
 
     fn set_variables(&mut self) {
@@ -65,10 +82,15 @@ impl Planner<'_> {
     }
 
     fn text(&mut self, text: &str) -> Result<Start, String> {
-        let dialect = self.hook.dialect.unwrap_or(Dialect::default_for(self.environment().os()));
+        let dialect = self
+            .hook
+            .dialect
+            .unwrap_or(Dialect::default_for(self.environment().os()));
         let simple = simple::read(text, dialect, self.environment());
         let Some(simple) = simple.filter(|simple| !self.is_left_to_shell(simple)) else {
-            explain(self.environment(), || format!("the command needs a shell: {dialect}"));
+            explain(self.environment(), || {
+                format!("the command needs a shell: {dialect}")
+            });
             return self.in_shell(text, dialect);
         };
         if let Some(text) = self.after_start_up(text, &simple) {
@@ -83,7 +105,13 @@ impl Planner<'_> {
         for (name, value) in &simple.variables {
             self.finder.environment_mut().set(name, value);
         }
-        self.program(&simple.words.into_iter().map(OsString::from).collect::<Vec<_>>())
+        self.program(
+            &simple
+                .words
+                .into_iter()
+                .map(OsString::from)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Whether only the shell can say which program a simple command starts.
@@ -112,11 +140,13 @@ impl Planner<'_> {
         for folder in self.finder.git_bash_path().iter().rev() {
             self.finder.environment_mut().prepend_path(folder);
         }
-        let Ok(folder) = std::env::current_dir() else { return };
+        let Ok(folder) = std::env::current_dir() else {
+            return;
+        };
         // A shell keeps another spelling of the working directory, such as one through a link.
         let inherited = self.environment().var("PWD").map(Path::new);
-        let is_right =
-            inherited.is_some_and(|pwd| pwd.is_absolute() && (pwd == folder || real_path(pwd) == folder));
+        let is_right = inherited
+            .is_some_and(|pwd| pwd.is_absolute() && (pwd == folder || real_path(pwd) == folder));
         if !is_right && !self.on_windows() {
             self.finder.environment_mut().set("PWD", folder);
         }
@@ -141,7 +171,14 @@ impl Planner<'_> {
         } else {
             let file = self.find_program(program.as_ref())?;
             let start = self.file(&file, args)?;
-            if start.program == file { Start { name: Some(program.clone()), ..start } } else { start }
+            if start.program == file {
+                Start {
+                    name: Some(program.clone()),
+                    ..start
+                }
+            } else {
+                start
+            }
         };
         start.shield_from_git_bash();
         Ok(start)
@@ -151,13 +188,22 @@ impl Planner<'_> {
     /// Neither may one that only Git Bash can start, as people keep in `~/bin`.
     fn is_own_script(&self, program: &Path) -> bool {
         let is_script = |file: &Path| read_head(file).is_ok_and(|head| head.starts_with(b"#!"));
-        if self.hook.plugin.as_ref().is_some_and(|root| program.starts_with(root)) {
+        if self
+            .hook
+            .plugin
+            .as_ref()
+            .is_some_and(|root| program.starts_with(root))
+        {
             return is_script(program);
         }
-        let has_no_native_twin = |file: &PathBuf| self.finder.program_at(file).as_ref() == Some(file);
+        let has_no_native_twin =
+            |file: &PathBuf| self.finder.program_at(file).as_ref() == Some(file);
         self.on_windows()
             && self.hook.is_for_unix_shell()
-            && self.look_up(program).filter(has_no_native_twin).is_some_and(|file| is_script(&file))
+            && self
+                .look_up(program)
+                .filter(has_no_native_twin)
+                .is_some_and(|file| is_script(&file))
     }
 }
 

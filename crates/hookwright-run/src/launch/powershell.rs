@@ -21,8 +21,12 @@ const WITH_VALUE: [(&str, &str); 13] = [
     ("version", "v"),
     ("windowstyle", "w"),
 ];
-const ENCODED: [(&str, &str); 4] =
-    [("encodedcommand", "e"), ("ec", "ec"), ("commandwithargs", "commandw"), ("cwa", "cwa")];
+const ENCODED: [(&str, &str); 4] = [
+    ("encodedcommand", "e"),
+    ("ec", "ec"),
+    ("commandwithargs", "commandw"),
+    ("cwa", "cwa"),
+];
 const MOVING: [(&str, &str); 2] = [("workingdirectory", "wo"), ("wd", "wd")];
 
 /// What PowerShell is to run, and the position of its first word. All that follows is not PowerShell's to read.
@@ -37,11 +41,14 @@ enum Operand {
 /// The option that `word` is, in lower case.
 fn option(word: &str) -> Option<String> {
     let name = word.strip_prefix("--").or(word.strip_prefix(['-', '/']))?;
-    (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic())).then(|| name.to_ascii_lowercase())
+    (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
+        .then(|| name.to_ascii_lowercase())
 }
 
 fn is_among(options: &[(&str, &str)], written: &str) -> bool {
-    options.iter().any(|(whole, shortest)| whole.starts_with(written) && written.starts_with(shortest))
+    options
+        .iter()
+        .any(|(whole, shortest)| whole.starts_with(written) && written.starts_with(shortest))
 }
 
 /// `None` where it reads stdin, or an encoded command.
@@ -65,8 +72,13 @@ fn operand(words: &[impl AsRef<str>]) -> Option<Operand> {
 
 /// The position of the file that must exist.
 pub(super) fn script(words: &[&str]) -> Option<usize> {
-    let Operand::File(at) = operand(words)? else { return None };
-    let moves = words[..at].iter().filter_map(|word| option(word)).any(|name| is_among(&MOVING, &name));
+    let Operand::File(at) = operand(words)? else {
+        return None;
+    };
+    let moves = words[..at]
+        .iter()
+        .filter_map(|word| option(word))
+        .any(|name| is_among(&MOVING, &name));
     (!moves).then_some(at)
 }
 
@@ -76,7 +88,15 @@ pub(super) fn keep_meaning(name: &str, program: &str, args: &mut Vec<OsString>) 
     if let Some(Operand::Bare(at)) = operand(&words)
         && base_name(name) != base_name(program)
     {
-        args.insert(at, if base_name(name) == "pwsh" { "-File" } else { "-Command" }.into());
+        args.insert(
+            at,
+            if base_name(name) == "pwsh" {
+                "-File"
+            } else {
+                "-Command"
+            }
+            .into(),
+        );
     }
 }
 

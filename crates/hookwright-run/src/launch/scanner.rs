@@ -14,7 +14,12 @@ pub(super) struct Facts {
 }
 
 /// The keys by which one host's payloads differ from another's.
-const TELLING_KEYS: [&str; 4] = ["cursor_version", "sessionId", "timestamp", "transcript_path"];
+const TELLING_KEYS: [&str; 4] = [
+    "cursor_version",
+    "sessionId",
+    "timestamp",
+    "transcript_path",
+];
 
 impl Facts {
     pub(super) fn has(&self, key: &str) -> bool {
@@ -49,7 +54,8 @@ impl Scanner {
     /// Whether all that was scanned is exactly one value.
     pub(super) fn scan(&mut self, chunk: &[u8]) -> bool {
         let mut rest = chunk;
-        while let Some((&byte, after)) = rest.split_first().filter(|_| self.place != Place::Astray) {
+        while let Some((&byte, after)) = rest.split_first().filter(|_| self.place != Place::Astray)
+        {
             self.place = self.step(byte);
             rest = after;
             if self.place == Place::InString && self.string.len() >= LONGEST_FACT {
@@ -64,7 +70,8 @@ impl Scanner {
             (Place::InString, b'\\') => return Place::AfterBackslash,
             (Place::InString, b'"') => self.end_string(),
             (Place::InString | Place::AfterBackslash, _) => {
-                self.string.extend((self.string.len() < LONGEST_FACT).then_some(byte));
+                self.string
+                    .extend((self.string.len() < LONGEST_FACT).then_some(byte));
                 return Place::InString;
             }
             (Place::Before | Place::Inside, b'{' | b'[') => self.depth += 1,
@@ -80,11 +87,17 @@ impl Scanner {
             (place, _) if byte.is_ascii_whitespace() => return place,
             _ => return Place::Astray,
         }
-        if self.depth == 0 { Place::After } else { Place::Inside }
+        if self.depth == 0 {
+            Place::After
+        } else {
+            Place::Inside
+        }
     }
 
     fn end_key(&mut self) {
-        let telling = TELLING_KEYS.into_iter().find(|key| key.as_bytes() == self.string);
+        let telling = TELLING_KEYS
+            .into_iter()
+            .find(|key| key.as_bytes() == self.string);
         if let Some(key) = telling
             && self.depth == 1
             && !self.facts.has(key)
@@ -106,7 +119,15 @@ impl Scanner {
 
 /// How much of the rest of a string can be skipped: up to its closing quote, or to an escape that is cut in two.
 fn plain_length(rest: &[u8]) -> usize {
-    let is_escaped = |at: usize| rest[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+    let is_escaped = |at: usize| {
+        rest[..at]
+            .iter()
+            .rev()
+            .take_while(|byte| **byte == b'\\')
+            .count()
+            % 2
+            == 1
+    };
     let closing = memchr::memchr_iter(b'"', rest).find(|at| !is_escaped(*at));
     closing.unwrap_or_else(|| rest.len() - usize::from(is_escaped(rest.len())))
 }
@@ -120,11 +141,19 @@ mod tests {
         let payload =
             br#"{"a":"}\"","session_id":"s","hook_event_name":"Stop","b":[{"hook_event_name":"No"}]}"#;
         let mut scanner = Scanner::default();
-        let whole: Vec<_> = [BOM, payload].concat().iter().map(|byte| scanner.scan(&[*byte])).collect();
+        let whole: Vec<_> = [BOM, payload]
+            .concat()
+            .iter()
+            .map(|byte| scanner.scan(&[*byte]))
+            .collect();
         assert_eq!(whole.iter().position(|whole| *whole), Some(whole.len() - 1));
         assert_eq!(
             scanner.facts,
-            Facts { event: Some("Stop".into()), session: Some("s".into()), keys: Vec::new() }
+            Facts {
+                event: Some("Stop".into()),
+                session: Some("s".into()),
+                keys: Vec::new()
+            }
         );
         assert!(scanner.scan(b"\r\n") && !scanner.scan(b"{}"));
         assert!(!Scanner::default().scan(b"text {}"));

@@ -7,15 +7,25 @@ use super::plan::Planner;
 use crate::machine::process::Start;
 use crate::machine::{Dialect, Runtime, Shebang, base_name, may_execute, read_head};
 
-const POWERSHELL_FILE: [&str; 6] =
-    ["-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File"];
+const POWERSHELL_FILE: [&str; 6] = [
+    "-NoLogo",
+    "-NoProfile",
+    "-NonInteractive",
+    "-ExecutionPolicy",
+    "Bypass",
+    "-File",
+];
 
 impl Planner<'_> {
     pub(super) fn file(&mut self, file: &Path, args: &[OsString]) -> Result<Start, String> {
         if file.is_dir() {
             return Err(format!("{} is a folder", file.display()));
         }
-        let extension = file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let extension = file
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_ascii_lowercase();
         let is_batch = matches!(extension.as_str(), "cmd" | "bat");
         let head = read_head(file)
             .ok()
@@ -27,7 +37,10 @@ impl Planner<'_> {
             } else {
                 file.to_owned()
             };
-            return Ok(Start { args: args.to_vec(), ..Start::new(file, self.environment().clone()) });
+            return Ok(Start {
+                args: args.to_vec(),
+                ..Start::new(file, self.environment().clone())
+            });
         };
         let first_line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();
         let first_line = String::from_utf8_lossy(first_line);
@@ -53,12 +66,20 @@ impl Planner<'_> {
             extension == "ps1" && Runtime::of_program(&shebang.program) == Some(Runtime::Pwsh);
         let system_can_start =
             is_executable && !is_for_powershell && system_reads_alike(&first_line, &shebang);
-        let as_it_is = Start { args: args.to_vec(), ..Start::new(file, self.environment().clone()) };
+        let as_it_is = Start {
+            args: args.to_vec(),
+            ..Start::new(file, self.environment().clone())
+        };
         // Only `env` itself knows what these come to.
-        if system_can_start && shebang.via_env && (first_line.contains('$') || first_line.contains(" -P")) {
+        if system_can_start
+            && shebang.via_env
+            && (first_line.contains('$') || first_line.contains(" -P"))
+        {
             return Ok(as_it_is);
         }
-        variables.iter().for_each(|(name, value)| self.finder.environment_mut().set(name, value));
+        variables
+            .iter()
+            .for_each(|(name, value)| self.finder.environment_mut().set(name, value));
         if is_for_powershell {
             words.splice(..0, POWERSHELL_FILE.map(OsString::from));
         } else {
@@ -66,7 +87,11 @@ impl Planner<'_> {
         }
         let start = self.interpreter(&shebang.program, words, Some(file))?;
         let has_own_interpreter = start.name.is_some();
-        Ok(if system_can_start && has_own_interpreter { as_it_is } else { start })
+        Ok(if system_can_start && has_own_interpreter {
+            as_it_is
+        } else {
+            start
+        })
     }
 
     /// For a script that the system would not start either. Its shell would stumble with exit 2, which blocks.
@@ -97,7 +122,9 @@ impl Planner<'_> {
             // A shell runs such a file itself.
             _ if is_executable && self.hook.dialect == Some(Dialect::Sh) => "/bin/sh",
             "bash" => "bash",
-            _ if self.hook.dialect == Some(Dialect::Sh) && !matches!(extension, "sh" | "cmd") => "sh",
+            _ if self.hook.dialect == Some(Dialect::Sh) && !matches!(extension, "sh" | "cmd") => {
+                "sh"
+            }
             _ if self.has_bash() => "bash",
             _ => "sh",
         }
@@ -112,11 +139,16 @@ fn is_script(head: &[u8], extension: &str) -> bool {
 /// Whether the system makes of this first line what the launcher does. It is less forgiving: it knows no BOM or
 /// carriage return, looks no name up on PATH, and passes all that follows the interpreter as one argument.
 fn system_reads_alike(first_line: &str, shebang: &Shebang) -> bool {
-    let Some(line) = first_line.strip_prefix("#!") else { return false };
+    let Some(line) = first_line.strip_prefix("#!") else {
+        return false;
+    };
     let words: Vec<_> = line.split_ascii_whitespace().collect();
-    let is_split_by_env = shebang.via_env && words.get(1).is_some_and(|word| word.starts_with("-S"));
+    let is_split_by_env =
+        shebang.via_env && words.get(1).is_some_and(|word| word.starts_with("-S"));
     !line.contains('\r')
         && line.len() < 250
-        && words.first().is_some_and(|program| program.contains('/') && may_execute(program.as_ref()))
+        && words
+            .first()
+            .is_some_and(|program| program.contains('/') && may_execute(program.as_ref()))
         && (words.len() <= 2 || is_split_by_env)
 }

@@ -29,7 +29,8 @@ impl Planner<'_> {
     /// entry that names no dialect gets its zsh. On macOS, zsh also stands in for a shell that Codex does not know.
     fn account_shell(&self) -> Option<PathBuf> {
         let environment = self.environment();
-        let is_for_bash = self.hook.host == Some(HostName::Codex) && self.hook.dialect == Some(Dialect::Bash);
+        let is_for_bash =
+            self.hook.host == Some(HostName::Codex) && self.hook.dialect == Some(Dialect::Bash);
         if !is_for_bash || self.on_windows() || self.finder.configured(Runtime::Bash).is_some() {
             return None;
         }
@@ -51,12 +52,20 @@ impl Planner<'_> {
             return false;
         }
         let environment = self.environment();
-        let is_zsh = self.account_shell().is_some_and(|shell| shell.ends_with("zsh"));
+        let is_zsh = self
+            .account_shell()
+            .is_some_and(|shell| shell.ends_with("zsh"));
         let is_function = |name: &str| {
-            ["%%", "()"].iter().any(|ending| environment.var(&format!("BASH_FUNC_{name}{ending}")).is_some())
+            ["%%", "()"].iter().any(|ending| {
+                environment
+                    .var(&format!("BASH_FUNC_{name}{ending}"))
+                    .is_some()
+            })
         };
         let has_functions = is_function(program) || is_function("command_not_found_handle");
-        let has_start_up = START_UP_VARIABLES.iter().any(|name| environment.var(name).is_some());
+        let has_start_up = START_UP_VARIABLES
+            .iter()
+            .any(|name| environment.var(name).is_some());
         is_zsh || ((has_functions || has_start_up) && (!self.on_windows() || self.has_bash()))
     }
 
@@ -68,17 +77,37 @@ impl Planner<'_> {
             return None;
         }
         let text = simple::trimmed(text);
-        let Some(launcher) =
-            std::env::current_exe().ok().and_then(|own| own.into_os_string().into_string().ok())
+        let Some(launcher) = std::env::current_exe()
+            .ok()
+            .and_then(|own| own.into_os_string().into_string().ok())
         else {
             return Some(text.to_owned());
         };
-        let launcher = if self.on_windows() { launcher.replace('\\', "/") } else { launcher };
-        let Options { on_failure, python, .. } = self.hook.options.clone();
-        let options = Options { on_failure, python, ..Options::default() };
+        let launcher = if self.on_windows() {
+            launcher.replace('\\', "/")
+        } else {
+            launcher
+        };
+        let Options {
+            on_failure, python, ..
+        } = self.hook.options.clone();
+        let options = Options {
+            on_failure,
+            python,
+            ..Options::default()
+        };
         let target = Target::Program(Vec::new());
-        let entry = Entry { host: self.hook.host, dialect: self.hook.dialect, options, target };
-        let call: Vec<_> = [launcher].iter().chain(&entry.to_args()).map(|word| posix_quote(word)).collect();
+        let entry = Entry {
+            host: self.hook.host,
+            dialect: self.hook.dialect,
+            options,
+            target,
+        };
+        let call: Vec<_> = [launcher]
+            .iter()
+            .chain(&entry.to_args())
+            .map(|word| posix_quote(word))
+            .collect();
         let (assignments, words) = text.split_at(text.len() - simple.length_of_words);
         let launched = format!("{assignments}{} {words}", call.join(" "));
         if self.is_path(program.as_ref()) {
@@ -88,37 +117,54 @@ impl Planner<'_> {
             "command -v -- {} || command -v command_not_found_handle || command -v command_not_found_handler",
             posix_quote(program)
         );
-        Some(format!("case $({meaning}) in\n''|/*) {launched}\n;; *) {text}\n;; esac"))
+        Some(format!(
+            "case $({meaning}) in\n''|/*) {launched}\n;; *) {text}\n;; esac"
+        ))
     }
 
     /// Git Bash turns an argument such as `/etc/x` into a path that a native program can open.
     fn has_paths_for_git_bash(&self, simple: &Simple) -> bool {
         self.on_windows()
             && self.hook.is_for_unix_shell()
-            && matches!(Runtime::of_program(&simple.words[0]), Some(Runtime::Python | Runtime::Node))
-            && simple.words[1..].iter().any(|word| is_below_git_bashs_root(word))
+            && matches!(
+                Runtime::of_program(&simple.words[0]),
+                Some(Runtime::Python | Runtime::Node)
+            )
+            && simple.words[1..]
+                .iter()
+                .any(|word| is_below_git_bashs_root(word))
             && self.has_bash()
     }
 
     /// Whether the shell, once it has started, has a needed program that the launcher cannot see.
     pub(super) fn shell_meets_a_need(&self) -> bool {
         let Options { needs, supply, .. } = &self.hook.options;
-        let names = needs.iter().map(String::as_str).chain(supply.iter().map(|program| program.as_str()));
-        names.filter(|name| !self.is_path(name.as_ref()) && self.shell_may_differ(name)).any(|name| {
-            let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.shell(dialect)) else { return false };
-            let asking =
-                shell.start(&format!("command -v -- {}", posix_quote(name)), self.environment().clone());
-            let Ok(answer) = run_briefly(asking.command(), self.finder.probe_limit(), 4096) else {
-                return true;
-            };
-            let said = String::from_utf8_lossy(&answer.stdout.bytes);
-            match answer.ending {
-                Ending::Exited(0) => {
-                    self.look_up(name.as_ref()).is_none_or(|own| !said.contains(&*own.to_string_lossy()))
+        let names = needs
+            .iter()
+            .map(String::as_str)
+            .chain(supply.iter().map(|program| program.as_str()));
+        names
+            .filter(|name| !self.is_path(name.as_ref()) && self.shell_may_differ(name))
+            .any(|name| {
+                let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.shell(dialect)) else {
+                    return false;
+                };
+                let asking = shell.start(
+                    &format!("command -v -- {}", posix_quote(name)),
+                    self.environment().clone(),
+                );
+                let Ok(answer) = run_briefly(asking.command(), self.finder.probe_limit(), 4096)
+                else {
+                    return true;
+                };
+                let said = String::from_utf8_lossy(&answer.stdout.bytes);
+                match answer.ending {
+                    Ending::Exited(0) => self
+                        .look_up(name.as_ref())
+                        .is_none_or(|own| !said.contains(&*own.to_string_lossy())),
+                    Ending::Exited(_) => false,
+                    Ending::Signalled(_) | Ending::TimedOut => true,
                 }
-                Ending::Exited(_) => false,
-                Ending::Signalled(_) | Ending::TimedOut => true,
-            }
-        })
+            })
     }
 }

@@ -47,18 +47,33 @@ impl Shim {
         let file = folder.join(Os::Windows.program_file(&base_name(&self.name)));
         let note = serde_json::to_vec(&(VERSION, self))?;
         let copy = |draft: &Path| fs::copy(env::current_exe()?, draft).map(drop);
-        let written = ensure(&file.with_extension(NOTE), &note)
-            .and_then(|()| if file.exists() { Ok(()) } else { place(&file, copy) });
+        let written = ensure(&file.with_extension(NOTE), &note).and_then(|()| {
+            if file.exists() {
+                Ok(())
+            } else {
+                place(&file, copy)
+            }
+        });
         // A hook that runs in parallel may have got there first, and be using its copy.
         written.or_else(|error| if file.exists() { Ok(()) } else { Err(error) })
     }
 
     fn script(&self) -> String {
         let program = self.program.to_string_lossy();
-        let words: Vec<_> =
-            [&*program].into_iter().chain(self.args.iter().map(String::as_str)).map(posix_quote).collect();
-        let drop_selector = if self.name == "py" { "case $1 in -3*) shift ;; esac\n" } else { "" };
-        format!("#!/bin/sh\n{drop_selector}exec {} \"$@\"\n", words.join(" "))
+        let words: Vec<_> = [&*program]
+            .into_iter()
+            .chain(self.args.iter().map(String::as_str))
+            .map(posix_quote)
+            .collect();
+        let drop_selector = if self.name == "py" {
+            "case $1 in -3*) shift ;; esac\n"
+        } else {
+            ""
+        };
+        format!(
+            "#!/bin/sh\n{drop_selector}exec {} \"$@\"\n",
+            words.join(" ")
+        )
     }
 }
 
@@ -77,7 +92,12 @@ pub fn as_shim() -> Option<ExitCode> {
     command.args(&shim.args).args(args);
     Some(process::hand_over(command).map_or_else(
         |error| {
-            let _ = writeln!(io::stderr(), "{}: cannot start {}: {error}", shim.name, shim.program.display());
+            let _ = writeln!(
+                io::stderr(),
+                "{}: cannot start {}: {error}",
+                shim.name,
+                shim.program.display()
+            );
             ExitCode::from(127)
         },
         process::exit_like,

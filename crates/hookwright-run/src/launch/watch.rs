@@ -24,41 +24,70 @@ const GENERAL_FIELDS: [&str; 4] = ["continue", "stopReason", "suppressOutput", "
 
 pub(super) fn run(hook: &Hook, start: &Start) -> ExitCode {
     let options = &hook.options;
-    let limit = options.timeout.or(options.supervise.then_some(SUPERVISED_LIMIT));
-    let (payload, relay) =
-        Payload::relay(if options.supervise { Passing::OneValue } else { Passing::Untouched });
+    let limit = options
+        .timeout
+        .or(options.supervise.then_some(SUPERVISED_LIMIT));
+    let (payload, relay) = Payload::relay(if options.supervise {
+        Passing::OneValue
+    } else {
+        Passing::Untouched
+    });
     let input = if io::stdin().is_terminal() {
         Input::Nothing
     } else {
         Input::Fed(Box::new(|pipe| relay.copy_to(pipe)))
     };
-    process::on_signal(if options.supervise { OnSignal::EndAll } else { OnSignal::Forward });
-    let finished = match Bounded::new(start.command()).input(input).time_limit(limit).run() {
+    process::on_signal(if options.supervise {
+        OnSignal::EndAll
+    } else {
+        OnSignal::Forward
+    });
+    let finished = match Bounded::new(start.command())
+        .input(input)
+        .time_limit(limit)
+        .run()
+    {
         Ok(finished) => finished,
         // Taking the launcher's place needs no new process, pipe or thread, so the hook can still give its verdict.
-        Err(error) if is_shortage(&error) && !options.supervise && options.on_failure == OnFailure::Pass => {
+        Err(error)
+            if is_shortage(&error)
+                && !options.supervise
+                && options.on_failure == OnFailure::Pass =>
+        {
             return hand_over(hook, start);
         }
-        Err(error) => return answer::for_trouble(hook, &Trouble::refused(start, &error), &Payload::skim()),
+        Err(error) => {
+            return answer::for_trouble(hook, &Trouble::refused(start, &error), &Payload::skim());
+        }
     };
     let verdict = match finished.ending {
         Ending::TimedOut => {
-            let reason =
-                format!("was stopped after {} s without an answer", limit.unwrap_or_default().as_secs_f64());
-            Err(Trouble { kind: FailureKind::TimedOut, reason })
+            let reason = format!(
+                "was stopped after {} s without an answer",
+                limit.unwrap_or_default().as_secs_f64()
+            );
+            Err(Trouble {
+                kind: FailureKind::TimedOut,
+                reason,
+            })
         }
         _ if options.supervise => supervise(&finished),
         Ending::Exited(2) if options.block_as_json => Ok(Verdict::Block),
         _ => Ok(Verdict::Own),
     };
-    let is_silent = finished.ending == Ending::Exited(0) && finished.stdout.bytes.trim_ascii().is_empty();
+    let is_silent =
+        finished.ending == Ending::Exited(0) && finished.stdout.bytes.trim_ascii().is_empty();
     match verdict {
         Err(trouble) => answer::for_trouble(hook, &trouble, &payload.facts()),
         Ok(_) if !hook.mistakes.is_empty() && is_silent => {
             answer::write(b"", &finished.stderr.bytes);
             let facts = payload.facts();
             answer::record(hook, &Trouble::mistaken(hook), &facts);
-            answer::neutral(hook, &facts, answer::notice(hook, &Trouble::mistaken(hook), &facts))
+            answer::neutral(
+                hook,
+                &facts,
+                answer::notice(hook, &Trouble::mistaken(hook), &facts),
+            )
         }
         Ok(verdict) => {
             if !hook.mistakes.is_empty() {
@@ -85,7 +114,9 @@ fn deliver(hook: &Hook, verdict: Verdict, finished: &Finished, payload: Payload)
             answer::write(b"", stderr);
             Some(answer::neutral(hook, &payload.facts(), None))
         }
-        Verdict::Block => answer::block_in_json(hook, &String::from_utf8_lossy(stderr), &payload.facts()),
+        Verdict::Block => {
+            answer::block_in_json(hook, &String::from_utf8_lossy(stderr), &payload.facts())
+        }
     };
     as_json.unwrap_or_else(|| {
         answer::write(stdout, stderr);
@@ -95,7 +126,12 @@ fn deliver(hook: &Hook, verdict: Verdict, finished: &Finished, payload: Payload)
 
 /// A supervised guard decides through JSON with exit 0. Anything else is its failure, and never the user's.
 fn supervise(finished: &Finished) -> Result<Verdict, Trouble> {
-    let crashed = |reason: String| Err(Trouble { kind: FailureKind::Crashed, reason });
+    let crashed = |reason: String| {
+        Err(Trouble {
+            kind: FailureKind::Crashed,
+            reason,
+        })
+    };
     let stdout = &finished.stdout.bytes;
     let output = stdout.strip_prefix(BOM).unwrap_or(stdout).trim_ascii();
     match finished.ending {
@@ -118,7 +154,9 @@ fn supervise(finished: &Finished) -> Result<Verdict, Trouble> {
 
 fn is_answer(fields: &Map<String, Value>) -> bool {
     match (fields.get("hookSpecificOutput"), fields.get("decision")) {
-        (None, None) => fields.keys().all(|key| GENERAL_FIELDS.contains(&key.as_str())),
+        (None, None) => fields
+            .keys()
+            .all(|key| GENERAL_FIELDS.contains(&key.as_str())),
         (specific, decision) => {
             specific.is_some_and(Value::is_object) || decision.is_some_and(Value::is_string)
         }

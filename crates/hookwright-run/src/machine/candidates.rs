@@ -42,16 +42,31 @@ const PYTHON_MINORS: std::ops::RangeInclusive<u32> = 8..=20;
 impl Finder {
     /// Lazy, so that the usual launch looks no further than the first hit on PATH.
     pub fn candidates(&self, runtime: Runtime) -> impl Iterator<Item = Candidate> {
-        let origins = [Origin::Variable, Origin::Git, Origin::Path, Origin::InstallFolder];
-        let powershells = iter::once(runtime).filter(|runtime| *runtime == Runtime::Pwsh).flat_map(|_| {
-            let places = powershell::places(self.environment()).into_iter();
-            let present =
-                places.filter(|(place, _)| powershell::exists(place) && self.is_trusted(place.as_ref()));
-            present.map(|(place, origin)| Candidate { program: place.into(), origin })
-        });
-        let from =
-            move |origin| self.files_from(origin, runtime).map(move |program| Candidate { program, origin });
-        let all = from(origins[0]).chain(powershells).chain(origins.into_iter().skip(1).flat_map(from));
+        let origins = [
+            Origin::Variable,
+            Origin::Git,
+            Origin::Path,
+            Origin::InstallFolder,
+        ];
+        let powershells = iter::once(runtime)
+            .filter(|runtime| *runtime == Runtime::Pwsh)
+            .flat_map(|_| {
+                let places = powershell::places(self.environment()).into_iter();
+                let present = places.filter(|(place, _)| {
+                    powershell::exists(place) && self.is_trusted(place.as_ref())
+                });
+                present.map(|(place, origin)| Candidate {
+                    program: place.into(),
+                    origin,
+                })
+            });
+        let from = move |origin| {
+            self.files_from(origin, runtime)
+                .map(move |program| Candidate { program, origin })
+        };
+        let all = from(origins[0])
+            .chain(powershells)
+            .chain(origins.into_iter().skip(1).flat_map(from));
         let mut seen = HashSet::new();
         all.filter(move |candidate| seen.insert(candidate.program.clone()))
     }
@@ -63,35 +78,53 @@ impl Finder {
             _ if self.configured(runtime).is_some() => None,
             // On Windows a hook's `bash` means Git's, whatever comes first on PATH.
             Runtime::Bash if self.environment().os() == Os::Windows => None,
-            _ => self.on_path(name).or_else(|| name.contains('.').then(|| self.locate(name))?),
+            _ => self
+                .on_path(name)
+                .or_else(|| name.contains('.').then(|| self.locate(name))?),
         }
     }
 
     /// The file that the runtime's variable names.
     pub fn configured(&self, runtime: Runtime) -> Option<PathBuf> {
         let value = self.environment().var(runtime.variable())?;
-        let found =
-            value.to_str().and_then(|name| self.on_path(name)).or_else(|| self.program_at(value.as_ref()));
+        let found = value
+            .to_str()
+            .and_then(|name| self.on_path(name))
+            .or_else(|| self.program_at(value.as_ref()));
         Some(found.unwrap_or_else(|| value.into()))
     }
 
-    fn files_from(&self, origin: Origin, runtime: Runtime) -> Box<dyn Iterator<Item = PathBuf> + '_> {
+    fn files_from(
+        &self,
+        origin: Origin,
+        runtime: Runtime,
+    ) -> Box<dyn Iterator<Item = PathBuf> + '_> {
         match origin {
             Origin::Variable => Box::new(self.configured(runtime).into_iter()),
             Origin::Git if runtime == Runtime::Bash => Box::new(self.git_bashes().into_iter()),
             Origin::Git | Origin::Name => Box::new(iter::empty()),
             Origin::Path => {
                 // Starting a Store alias is slow and can open the Store, so those come last.
-                let (aliases, others) =
-                    self.environment().path().into_iter().partition(|entry| is_store(entry));
-                Box::new(self.named_in(others, runtime).chain(self.named_in(aliases, runtime)))
+                let (aliases, others) = self
+                    .environment()
+                    .path()
+                    .into_iter()
+                    .partition(|entry| is_store(entry));
+                Box::new(
+                    self.named_in(others, runtime)
+                        .chain(self.named_in(aliases, runtime)),
+                )
             }
-            Origin::InstallFolder => Box::new(self.named_in(self.install_folders().to_vec(), runtime)),
+            Origin::InstallFolder => {
+                Box::new(self.named_in(self.install_folders().to_vec(), runtime))
+            }
         }
     }
 
     fn named_in(&self, folders: Vec<PathBuf>, runtime: Runtime) -> impl Iterator<Item = PathBuf> {
-        let minors = PYTHON_MINORS.rev().filter(move |_| runtime == Runtime::Python);
+        let minors = PYTHON_MINORS
+            .rev()
+            .filter(move |_| runtime == Runtime::Python);
         let names = runtime.names().iter().map(|name| name.to_string());
         let names = names.chain(minors.map(|minor| format!("python3.{minor}")));
         names.flat_map(move |name| self.search(&folders, &name).collect::<Vec<_>>())
@@ -100,18 +133,30 @@ impl Finder {
     /// Also the per-user installs that Claude Code overlooks.
     fn git_bashes(&self) -> Vec<PathBuf> {
         let environment = self.environment();
-        let per_user = [("LOCALAPPDATA", "Programs/Git/bin"), ("USERPROFILE", "scoop/apps/git/current/bin")];
-        let folders =
-            per_user.iter().filter(|_| environment.os() == Os::Windows).filter_map(|(variable, rest)| {
+        let per_user = [
+            ("LOCALAPPDATA", "Programs/Git/bin"),
+            ("USERPROFILE", "scoop/apps/git/current/bin"),
+        ];
+        let folders = per_user
+            .iter()
+            .filter(|_| environment.os() == Os::Windows)
+            .filter_map(|(variable, rest)| {
                 Some(
                     rest.split('/')
-                        .fold(PathBuf::from(environment.var(variable)?), |path, part| path.join(part)),
+                        .fold(PathBuf::from(environment.var(variable)?), |path, part| {
+                            path.join(part)
+                        }),
                 )
             });
-        self.git_bash().into_iter().chain(self.search(&folders.collect::<Vec<_>>(), "bash")).collect()
+        self.git_bash()
+            .into_iter()
+            .chain(self.search(&folders.collect::<Vec<_>>(), "bash"))
+            .collect()
     }
 }
 
 fn is_store(folder: &Path) -> bool {
-    folder.iter().any(|part| part.eq_ignore_ascii_case("WindowsApps"))
+    folder
+        .iter()
+        .any(|part| part.eq_ignore_ascii_case("WindowsApps"))
 }

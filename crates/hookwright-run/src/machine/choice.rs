@@ -30,11 +30,18 @@ impl Choice {
 pub fn choose(trials: impl Iterator<Item = Trial>) -> Option<Found> {
     let mut doubtful = None;
     for Trial { candidate, outcome } in trials {
-        let is_asked_for = matches!(candidate.origin, Origin::Name | Origin::Variable | Origin::Git);
+        let is_asked_for = matches!(
+            candidate.origin,
+            Origin::Name | Origin::Variable | Origin::Git
+        );
         match outcome {
             Ok(found) => return Some(found),
-            Err(Unfit::Unknown(_)) if is_asked_for => return Some(Found::unproven(&candidate.program)),
-            Err(Unfit::Unknown(_) | Unfit::Hangs) => doubtful = doubtful.or(Some(candidate.program)),
+            Err(Unfit::Unknown(_)) if is_asked_for => {
+                return Some(Found::unproven(&candidate.program));
+            }
+            Err(Unfit::Unknown(_) | Unfit::Hangs) => {
+                doubtful = doubtful.or(Some(candidate.program))
+            }
             Err(Unfit::Fails(_)) => {}
         }
     }
@@ -59,9 +66,17 @@ impl Finder {
                 }
                 outcome => outcome,
             };
-            Trial { outcome, candidate: Candidate { program, origin: Origin::Name } }
+            Trial {
+                outcome,
+                candidate: Candidate {
+                    program,
+                    origin: Origin::Name,
+                },
+            }
         });
-        let others = self.candidates(runtime).filter(move |other| Some(&other.program) != named.as_ref());
+        let others = self
+            .candidates(runtime)
+            .filter(move |other| Some(&other.program) != named.as_ref());
         first.chain(others.map(move |candidate| Trial {
             outcome: self.consider(runtime, &candidate.program, wanted),
             candidate,
@@ -75,11 +90,15 @@ impl Finder {
 
     /// Tries them all.
     pub fn choice(&self, runtime: Runtime, name: Option<&str>, wanted: Wanted) -> Choice {
-        Choice { runtime, trials: self.trials(runtime, name, wanted).collect() }
+        Choice {
+            runtime,
+            trials: self.trials(runtime, name, wanted).collect(),
+        }
     }
 }
 
 fn is_in_virtual_environment(program: &Path) -> bool {
-    let is_root = |folder: &Path| folder.join("pyvenv.cfg").exists() || folder.join("conda-meta").exists();
+    let is_root =
+        |folder: &Path| folder.join("pyvenv.cfg").exists() || folder.join("conda-meta").exists();
     program.ancestors().skip(1).take(2).any(is_root)
 }

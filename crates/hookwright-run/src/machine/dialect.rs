@@ -18,7 +18,11 @@ impl Dialect {
     pub const ALL: &[Dialect] = &[Dialect::Sh, Dialect::Bash, Dialect::Pwsh, Dialect::Cmd];
 
     pub fn default_for(os: Os) -> Dialect {
-        if os == Os::Windows { Dialect::Pwsh } else { Dialect::Bash }
+        if os == Os::Windows {
+            Dialect::Pwsh
+        } else {
+            Dialect::Bash
+        }
     }
 
     pub fn as_str(self) -> &'static str {
@@ -45,10 +49,20 @@ impl FromStr for Dialect {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Dialect, String> {
-        Dialect::ALL.iter().copied().find(|dialect| dialect.as_str() == name).ok_or_else(|| {
-            let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.as_str()).collect();
-            format!("`{name}` is not a shell dialect; the dialects are {}", names.join(", "))
-        })
+        Dialect::ALL
+            .iter()
+            .copied()
+            .find(|dialect| dialect.as_str() == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = Dialect::ALL
+                    .iter()
+                    .map(|dialect| dialect.as_str())
+                    .collect();
+                format!(
+                    "`{name}` is not a shell dialect; the dialects are {}",
+                    names.join(", ")
+                )
+            })
     }
 }
 
@@ -61,7 +75,12 @@ mod tests {
         for name in ["sh", "bash", "pwsh", "cmd"] {
             assert_eq!(name.parse().map(Dialect::as_str), Ok(name));
         }
-        assert!("fish".parse::<Dialect>().unwrap_err().ends_with("sh, bash, pwsh, cmd"));
+        assert!(
+            "fish"
+                .parse::<Dialect>()
+                .unwrap_err()
+                .ends_with("sh, bash, pwsh, cmd")
+        );
     }
 
     #[test]

@@ -16,14 +16,20 @@ pub struct Environment {
 impl Environment {
     /// This process's own variables.
     pub fn current() -> Environment {
-        Environment { os: Os::CURRENT, variables: std::env::vars_os().collect() }
+        Environment {
+            os: Os::CURRENT,
+            variables: std::env::vars_os().collect(),
+        }
     }
 
     /// A described machine with only these variables.
     pub fn new(os: Os, variables: &[(&str, &str)]) -> Environment {
         Environment {
             os,
-            variables: variables.iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            variables: variables
+                .iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
         }
     }
 
@@ -43,7 +49,9 @@ impl Environment {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
-        self.variables.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
+        self.variables
+            .iter()
+            .map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
     pub fn set(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) {
@@ -74,16 +82,22 @@ impl Environment {
         if self.os != Os::Windows {
             return None;
         }
-        let roaming =
-            self.text("HOMEPATH").map(|path| [self.text("HOMEDRIVE").unwrap_or_default(), path].concat());
+        let roaming = self
+            .text("HOMEPATH")
+            .map(|path| [self.text("HOMEDRIVE").unwrap_or_default(), path].concat());
         let is_usable =
             |home: &String| Path::new(home).is_dir() && !home.to_lowercase().ends_with("system32");
-        roaming.filter(is_usable).map(PathBuf::from).or_else(|| self.home())
+        roaming
+            .filter(is_usable)
+            .map(PathBuf::from)
+            .or_else(|| self.home())
     }
 
     /// The entries of PATH in order, relative ones included. Windows allows quotes around an entry.
     pub fn path(&self) -> Vec<PathBuf> {
-        let Some(path) = self.var("PATH") else { return Vec::new() };
+        let Some(path) = self.var("PATH") else {
+            return Vec::new();
+        };
         if self.os == Os::CURRENT {
             return std::env::split_paths(path).collect();
         }
@@ -96,14 +110,22 @@ impl Environment {
     /// Puts `folder` on PATH ahead of all others.
     pub fn prepend_path(&mut self, folder: &Path) {
         let path = self.var("PATH").map(OsStr::to_owned);
-        self.set_path([Some(folder.as_os_str()), path.as_deref()].into_iter().flatten());
+        self.set_path(
+            [Some(folder.as_os_str()), path.as_deref()]
+                .into_iter()
+                .flatten(),
+        );
     }
 
     /// Puts `folder` at the end of PATH, where it hides nothing, unless it is there already.
     pub fn append_path(&mut self, folder: &Path) {
         if !self.path().iter().any(|entry| entry == folder) {
             let path = self.var("PATH").map(OsStr::to_owned);
-            self.set_path([path.as_deref(), Some(folder.as_os_str())].into_iter().flatten());
+            self.set_path(
+                [path.as_deref(), Some(folder.as_os_str())]
+                    .into_iter()
+                    .flatten(),
+            );
         }
     }
 
@@ -112,7 +134,10 @@ impl Environment {
     pub fn without_own_wrappers(&self) -> Environment {
         let mut outside = self.clone();
         let entries = self.path();
-        let kept: Vec<_> = entries.iter().filter(|entry| !self.is_from_wrapper(entry)).collect();
+        let kept: Vec<_> = entries
+            .iter()
+            .filter(|entry| !self.is_from_wrapper(entry))
+            .collect();
         if kept.len() < entries.len() {
             outside.set_path(kept.iter().map(|entry| entry.as_os_str()));
         }
@@ -121,21 +146,34 @@ impl Environment {
     }
 
     fn is_from_wrapper(&self, entry: &Path) -> bool {
-        let slashed =
-            |path: &OsStr| path.to_string_lossy().replace('\\', "/").trim_end_matches('/').to_owned();
+        let slashed = |path: &OsStr| {
+            path.to_string_lossy()
+                .replace('\\', "/")
+                .trim_end_matches('/')
+                .to_owned()
+        };
         let entry = slashed(entry.as_os_str());
-        let under_npm = self.var("npm_execpath").or(self.var("npm_command")).is_some();
+        let under_npm = self
+            .var("npm_execpath")
+            .or(self.var("npm_command"))
+            .is_some();
         let from_npm = entry.ends_with("node_modules/.bin") || entry.ends_with("/node-gyp-bin");
-        let from_cache =
-            ["/_npx/", "/archive-v0/", "/environments-v2/"].iter().any(|part| entry.contains(part));
-        let from_venv = self
-            .var("VIRTUAL_ENV")
-            .is_some_and(|venv| matches!(entry.strip_prefix(&slashed(venv)), Some("/bin" | "/Scripts")));
+        let from_cache = ["/_npx/", "/archive-v0/", "/environments-v2/"]
+            .iter()
+            .any(|part| entry.contains(part));
+        let from_venv = self.var("VIRTUAL_ENV").is_some_and(|venv| {
+            matches!(
+                entry.strip_prefix(&slashed(venv)),
+                Some("/bin" | "/Scripts")
+            )
+        });
         (under_npm && from_npm) || from_cache || from_venv
     }
 
     fn set_path<'a>(&mut self, entries: impl Iterator<Item = &'a OsStr>) {
-        let path = entries.collect::<Vec<_>>().join(OsStr::new(self.path_separator()));
+        let path = entries
+            .collect::<Vec<_>>()
+            .join(OsStr::new(self.path_separator()));
         self.set("PATH", path);
     }
 
@@ -154,7 +192,10 @@ impl Environment {
 /// Hooks inherit API keys, so no value is ever printed.
 impl fmt::Debug for Environment {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Environment").field("os", &self.os).finish_non_exhaustive()
+        formatter
+            .debug_struct("Environment")
+            .field("os", &self.os)
+            .finish_non_exhaustive()
     }
 }
 
@@ -165,7 +206,10 @@ mod tests {
     #[test]
     fn names_ignore_case_on_windows_only_and_empty_is_unset() {
         let variables = [("Path", "x"), ("EMPTY", "")];
-        assert_eq!(Environment::new(Os::Windows, &variables).text("PATH"), Some("x"));
+        assert_eq!(
+            Environment::new(Os::Windows, &variables).text("PATH"),
+            Some("x")
+        );
         assert_eq!(Environment::new(Os::Linux, &variables).text("PATH"), None);
         assert_eq!(Environment::new(Os::Linux, &variables).text("EMPTY"), None);
     }
@@ -174,8 +218,10 @@ mod tests {
     fn git_bash_takes_home_then_a_roaming_folder_that_exists_then_the_profile() {
         let drive = tempfile::tempdir().unwrap();
         std::fs::create_dir(drive.path().join("jo")).unwrap();
-        let mut environment =
-            Environment::new(Os::Windows, &[("USERPROFILE", "profile"), ("HOMEPATH", "/gone")]);
+        let mut environment = Environment::new(
+            Os::Windows,
+            &[("USERPROFILE", "profile"), ("HOMEPATH", "/gone")],
+        );
         environment.set("HOMEDRIVE", drive.path());
         assert_eq!(environment.shell_home(), Some("profile".into()));
         environment.set("HOMEPATH", "/jo");
@@ -191,7 +237,11 @@ mod tests {
     fn wrappers_around_hookwright_leave_the_path() {
         let path = "/h/.npm/_npx/1/node_modules/.bin:/p/node_modules/.bin:/p/.venv/bin:\
                     /h/.cache/uv/archive-v0/x/bin:/p/.venv2/bin:/usr/bin";
-        let variables = [("PATH", path), ("VIRTUAL_ENV", "/p/.venv"), ("npm_command", "exec")];
+        let variables = [
+            ("PATH", path),
+            ("VIRTUAL_ENV", "/p/.venv"),
+            ("npm_command", "exec"),
+        ];
         let outside = Environment::new(Os::Linux, &variables).without_own_wrappers();
         assert_eq!(outside.text("PATH"), Some("/p/.venv2/bin:/usr/bin"));
     }

@@ -60,21 +60,36 @@ pub struct Identity {
 impl Identity {
     pub fn of(path: &Path) -> Option<Identity> {
         let metadata = program_metadata(path)?;
-        let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let modified = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let inode = cfg_select! {
             unix => { std::os::unix::fs::MetadataExt::ino(&metadata) }
             _ => { std::os::windows::fs::MetadataExt::creation_time(&metadata) }
         };
         let modified = modified.map_or(0, |since| since.as_nanos() as u64);
-        Some(Identity { size: metadata.len(), modified, inode, mode: mode(&metadata) })
+        Some(Identity {
+            size: metadata.len(),
+            modified,
+            inode,
+            mode: mode(&metadata),
+        })
     }
 
     /// As one number, the same in every release.
     pub fn digest(self) -> u64 {
-        let parts = [self.size, self.modified, self.inode, self.mode.unwrap_or(0).into()];
-        parts
-            .into_iter()
-            .fold(1, |hash: u64, part| (hash ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
+        let parts = [
+            self.size,
+            self.modified,
+            self.inode,
+            self.mode.unwrap_or(0).into(),
+        ];
+        parts.into_iter().fold(1, |hash: u64, part| {
+            (hash ^ part)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(29)
+        })
     }
 }
 
@@ -117,10 +132,14 @@ pub fn read_head(path: &Path) -> io::Result<Vec<u8>> {
 
 /// A program's name in lower case, without its folder (either slash) and `.exe`.
 pub fn base_name(program: &str) -> Cow<'_, str> {
-    let name =
-        &program[program.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..];
+    let name = &program[program
+        .bytes()
+        .rposition(|byte| matches!(byte, b'/' | b'\\'))
+        .map_or(0, |at| at + 1)..];
     let parts = name.split_at_checked(name.len().saturating_sub(".exe".len()));
-    let name = parts.filter(|(_, ending)| ending.eq_ignore_ascii_case(".exe")).map_or(name, |(stem, _)| stem);
+    let name = parts
+        .filter(|(_, ending)| ending.eq_ignore_ascii_case(".exe"))
+        .map_or(name, |(stem, _)| stem);
     if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
         name.to_ascii_lowercase().into()
     } else {
@@ -131,9 +150,11 @@ pub fn base_name(program: &str) -> Cow<'_, str> {
 /// `C:/x` for Git Bash's `/c/x`, which a native program would look for under the current drive.
 pub fn drive_form(path: &str) -> Option<String> {
     match path.as_bytes() {
-        [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
-            Some(format!("{}:{}", drive.to_ascii_uppercase() as char, &path[2..]))
-        }
+        [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => Some(format!(
+            "{}:{}",
+            drive.to_ascii_uppercase() as char,
+            &path[2..]
+        )),
         _ => None,
     }
 }

@@ -24,7 +24,11 @@ pub struct Found {
 impl Found {
     /// A file that is started although no probe has shown that it works.
     pub fn unproven(program: &Path) -> Found {
-        Found { program: program.to_owned(), args: probe::leading_args(program), version: Version::default() }
+        Found {
+            program: program.to_owned(),
+            args: probe::leading_args(program),
+            version: Version::default(),
+        }
     }
 }
 
@@ -93,18 +97,29 @@ impl Finder {
         untrusted: Vec<PathBuf>,
         real: impl Fn(&Path) -> PathBuf,
     ) -> Finder {
-        let mut untrusted: Vec<_> =
-            untrusted.iter().flat_map(|folder| [folder.components().collect(), real(folder)]).collect();
+        let mut untrusted: Vec<_> = untrusted
+            .iter()
+            .flat_map(|folder| [folder.components().collect(), real(folder)])
+            .collect();
         untrusted.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
-        Finder { environment, untrusted, install_folders: OnceLock::new(), memory: Arc::default() }
+        Finder {
+            environment,
+            untrusted,
+            install_folders: OnceLock::new(),
+            memory: Arc::default(),
+        }
     }
 
     /// Starts from earlier answers, and spends about four seconds at most on new ones.
     pub fn remembering(environment: Environment, probes: Vec<Probe>) -> Finder {
         let (probes, expired) = probes.into_iter().partition(Probe::is_current);
         let finder = Finder::fresh(environment, Vec::new());
-        *finder.memory() =
-            Memory { probes, expired, has_news: false, budget: Some(finder.probe_limit() * 3 / 2) };
+        *finder.memory() = Memory {
+            probes,
+            expired,
+            has_news: false,
+            budget: Some(finder.probe_limit() * 3 / 2),
+        };
         finder
     }
 
@@ -118,7 +133,12 @@ impl Finder {
 
     /// Every answer that is worth keeping.
     pub fn probes(&self) -> Vec<Probe> {
-        self.memory().probes.iter().filter(|probe| probe.is_current()).cloned().collect()
+        self.memory()
+            .probes
+            .iter()
+            .filter(|probe| probe.is_current())
+            .cloned()
+            .collect()
     }
 
     /// Whether any answer is new.
@@ -138,41 +158,73 @@ impl Finder {
 
     /// The best candidate that is good for what is `wanted`.
     pub fn runtime_for(&self, runtime: Runtime, wanted: Wanted) -> Option<Found> {
-        self.candidates(runtime).find_map(|candidate| self.consider(runtime, &candidate.program, wanted).ok())
+        self.candidates(runtime)
+            .find_map(|candidate| self.consider(runtime, &candidate.program, wanted).ok())
     }
 
     /// Whether `program` may stand in for the runtime.
-    pub fn consider(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, Unfit> {
+    pub fn consider(
+        &self,
+        runtime: Runtime,
+        program: &Path,
+        wanted: Wanted,
+    ) -> Result<Found, Unfit> {
         let found = self.examine(runtime, program, wanted)?;
         if runtime == Runtime::Python && found.version.major() == Some(2) {
-            return Err(Unfit::Fails(format!("is Python {}, not Python 3", found.version)));
+            return Err(Unfit::Fails(format!(
+                "is Python {}, not Python 3",
+                found.version
+            )));
         }
         Ok(found)
     }
 
     /// Whether `program`, which a hook asks for by name, is good for what is `wanted`.
-    pub fn examine(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> Result<Found, Unfit> {
+    pub fn examine(
+        &self,
+        runtime: Runtime,
+        program: &Path,
+        wanted: Wanted,
+    ) -> Result<Found, Unfit> {
         let version = self.ask(runtime, program, None)?;
-        if let Some(range) =
-            wanted.python.filter(|range| runtime == Runtime::Python && !range.contains(&version))
+        if let Some(range) = wanted
+            .python
+            .filter(|range| runtime == Runtime::Python && !range.contains(&version))
         {
-            return Err(Unfit::Fails(format!("is Python {version}, and {range} is wanted")));
+            return Err(Unfit::Fails(format!(
+                "is Python {version}, and {range} is wanted"
+            )));
         }
-        if let Some(script) = wanted.script.filter(|script| self.may_be_hidden(runtime, script)) {
-            self.ask(runtime, program, Some(script)).map_err(|unfit| match unfit {
-                Unfit::Fails(_) => Unfit::Fails(format!("cannot see {}", script.display())),
-                doubtful => doubtful,
-            })?;
+        if let Some(script) = wanted
+            .script
+            .filter(|script| self.may_be_hidden(runtime, script))
+        {
+            self.ask(runtime, program, Some(script))
+                .map_err(|unfit| match unfit {
+                    Unfit::Fails(_) => Unfit::Fails(format!("cannot see {}", script.display())),
+                    doubtful => doubtful,
+                })?;
         }
-        Ok(Found { program: program.to_owned(), args: probe::leading_args(program), version })
+        Ok(Found {
+            program: program.to_owned(),
+            args: probe::leading_args(program),
+            version,
+        })
     }
 
     /// Whether `program` may work in the working directory and with the hook's variables. The answer is not kept.
     pub fn may_work_here(&self, runtime: Runtime, program: &Path, wanted: Wanted) -> bool {
-        match probe::ask(&self.environment, runtime, program, None, self.probe_limit(), Setting::LikeTheHook)
-        {
+        match probe::ask(
+            &self.environment,
+            runtime,
+            program,
+            None,
+            self.probe_limit(),
+            Setting::LikeTheHook,
+        ) {
             Answer::Works(version) => {
-                runtime != Runtime::Python || wanted.python.is_none_or(|range| range.contains(&version))
+                runtime != Runtime::Python
+                    || wanted.python.is_none_or(|range| range.contains(&version))
             }
             Answer::Fails(_) => false,
             Answer::Hangs | Answer::Inconclusive(_) => true,
@@ -181,13 +233,23 @@ impl Finder {
 
     /// A bash may live in another file system, and the Store's apps each see an AppData of their own.
     fn may_be_hidden(&self, runtime: Runtime, script: &Path) -> bool {
-        let in_app_data = || script.iter().any(|part| part.eq_ignore_ascii_case("AppData"));
+        let in_app_data = || {
+            script
+                .iter()
+                .any(|part| part.eq_ignore_ascii_case("AppData"))
+        };
         runtime == Runtime::Bash
             || (runtime == Runtime::Python && self.environment.os() == Os::Windows && in_app_data())
     }
 
-    fn ask(&self, runtime: Runtime, program: &Path, script: Option<&Path>) -> Result<Version, Unfit> {
-        let identity = Identity::of(program).ok_or_else(|| Unfit::Fails("does not exist".to_owned()))?;
+    fn ask(
+        &self,
+        runtime: Runtime,
+        program: &Path,
+        script: Option<&Path>,
+    ) -> Result<Version, Unfit> {
+        let identity =
+            Identity::of(program).ok_or_else(|| Unfit::Fails("does not exist".to_owned()))?;
         if !is_program(program) {
             return Err(Unfit::Fails("is not marked as a program".to_owned()));
         }
@@ -201,24 +263,43 @@ impl Finder {
         };
         // Held during the probe, so that two threads never start the same file twice.
         let mut memory = self.memory();
-        let known =
-            memory.probes.iter().find(|probe| probe.question == question && probe.identity == identity);
+        let known = memory
+            .probes
+            .iter()
+            .find(|probe| probe.question == question && probe.identity == identity);
         let answer = match known {
             Some(probe) => probe.answer.clone(),
             None => {
                 // Each probe leaves a third of the time to the candidates after it.
-                let limit = memory.budget.map_or(self.probe_limit(), |left| left * 2 / 3);
+                let limit = memory
+                    .budget
+                    .map_or(self.probe_limit(), |left| left * 2 / 3);
                 let began = Instant::now();
-                let answer =
-                    probe::ask(&self.environment, runtime, program, script, limit, Setting::Isolated);
-                memory.budget = memory.budget.map(|left| left.saturating_sub(began.elapsed()));
+                let answer = probe::ask(
+                    &self.environment,
+                    runtime,
+                    program,
+                    script,
+                    limit,
+                    Setting::Isolated,
+                );
+                memory.budget = memory
+                    .budget
+                    .map(|left| left.saturating_sub(began.elapsed()));
                 let mut probe = Probe::new(question, identity, answer);
                 let was_rushed = probe.answer == Answer::Hangs && limit < self.probe_limit() / 4;
-                if was_rushed || memory.expired.iter().any(|earlier| probe.is_slow_repeat_of(earlier)) {
+                if was_rushed
+                    || memory
+                        .expired
+                        .iter()
+                        .any(|earlier| probe.is_slow_repeat_of(earlier))
+                {
                     probe.answer = Answer::Inconclusive(probe::TOO_SLOW.to_owned());
                 }
                 memory.has_news |= probe.is_current();
-                memory.probes.retain(|other| !other.asks_the_same_as(&probe));
+                memory
+                    .probes
+                    .retain(|other| !other.asks_the_same_as(&probe));
                 memory.probes.push(probe.clone());
                 probe.answer
             }
@@ -232,8 +313,10 @@ impl Finder {
     }
 
     pub(crate) fn probe_limit(&self) -> Duration {
-        let seconds =
-            self.environment.text("HOOKWRIGHT_PROBE_SECONDS").and_then(|text| text.parse::<f64>().ok());
+        let seconds = self
+            .environment
+            .text("HOOKWRIGHT_PROBE_SECONDS")
+            .and_then(|text| text.parse::<f64>().ok());
         seconds
             .filter(|seconds| (0.001..=3600.0).contains(seconds))
             .map_or(PROBE_LIMIT, Duration::from_secs_f64)
@@ -250,8 +333,11 @@ fn real_file(runtime: Runtime, program: &Path) -> PathBuf {
         Runtime::of_program(&real.to_string_lossy()) == Some(runtime)
             && probe::leading_args(real) == probe::leading_args(program)
     };
-    let real = (Os::CURRENT != Os::Windows).then(|| program.canonicalize().ok()).flatten();
-    real.filter(is_same_runtime).unwrap_or_else(|| program.to_owned())
+    let real = (Os::CURRENT != Os::Windows)
+        .then(|| program.canonicalize().ok())
+        .flatten();
+    real.filter(is_same_runtime)
+        .unwrap_or_else(|| program.to_owned())
 }
 
 impl PartialEq for Finder {

@@ -7,29 +7,73 @@ use super::{Environment, Os, Version};
 
 /// The variable that moves a tool's folder, its default places, and where the programs lie below it.
 /// A place starts at the user's folder (`~`) or at a variable (`%NAME`); `*` stands for any version.
-struct Layout(&'static str, &'static [&'static str], &'static [&'static str]);
+struct Layout(
+    &'static str,
+    &'static [&'static str],
+    &'static [&'static str],
+);
 
 const UNIX: &[Layout] = &[
-    Layout("VOLTA_HOME", &["~/.volta"], &["tools/image/node/*/bin", "bin"]),
-    Layout("NVM_DIR", &["~/.nvm", "~/.config/nvm"], &["versions/node/*/bin"]),
+    Layout(
+        "VOLTA_HOME",
+        &["~/.volta"],
+        &["tools/image/node/*/bin", "bin"],
+    ),
+    Layout(
+        "NVM_DIR",
+        &["~/.nvm", "~/.config/nvm"],
+        &["versions/node/*/bin"],
+    ),
     Layout(
         "FNM_DIR",
-        &["~/.local/share/fnm", "~/.fnm", "~/Library/Application Support/fnm"],
+        &[
+            "~/.local/share/fnm",
+            "~/.fnm",
+            "~/Library/Application Support/fnm",
+        ],
         &["aliases/default/bin", "node-versions/*/installation/bin"],
     ),
-    Layout("MISE_DATA_DIR", &["%XDG_DATA_HOME/mise", "~/.local/share/mise"], &["installs/*/*/bin", "shims"]),
+    Layout(
+        "MISE_DATA_DIR",
+        &["%XDG_DATA_HOME/mise", "~/.local/share/mise"],
+        &["installs/*/*/bin", "shims"],
+    ),
     Layout("ASDF_DATA_DIR", &["~/.asdf"], &["installs/*/*/bin"]),
     Layout("PYENV_ROOT", &["~/.pyenv"], &["versions/*/bin"]),
-    Layout("UV_PYTHON_INSTALL_DIR", &["%XDG_DATA_HOME/uv/python", "~/.local/share/uv/python"], &["*/bin"]),
+    Layout(
+        "UV_PYTHON_INSTALL_DIR",
+        &["%XDG_DATA_HOME/uv/python", "~/.local/share/uv/python"],
+        &["*/bin"],
+    ),
     Layout(
         "HOMEBREW_PREFIX",
-        &["/opt/homebrew", "/usr/local", "/home/linuxbrew/.linuxbrew", "~/.linuxbrew"],
+        &[
+            "/opt/homebrew",
+            "/usr/local",
+            "/home/linuxbrew/.linuxbrew",
+            "~/.linuxbrew",
+        ],
         &["bin", "opt/node@*/bin", "opt/python@*/libexec/bin"],
     ),
-    Layout("HOME", &[], &[".local/bin", ".cargo/bin", ".bun/bin", ".deno/bin", "go/bin"]),
+    Layout(
+        "HOME",
+        &[],
+        &[
+            ".local/bin",
+            ".cargo/bin",
+            ".bun/bin",
+            ".deno/bin",
+            "go/bin",
+        ],
+    ),
     Layout(
         "",
-        &["/usr", "/", "/opt/local", "/Library/Frameworks/Python.framework/Versions/Current"],
+        &[
+            "/usr",
+            "/",
+            "/opt/local",
+            "/Library/Frameworks/Python.framework/Versions/Current",
+        ],
         &["bin"],
     ),
 ];
@@ -38,20 +82,51 @@ const WINDOWS: &[Layout] = &[
     Layout(
         "LOCALAPPDATA",
         &["~/AppData/Local"],
-        &["Programs/Python/Launcher", "Programs/Python/Python*", "Python/bin"],
+        &[
+            "Programs/Python/Launcher",
+            "Programs/Python/Python*",
+            "Python/bin",
+        ],
     ),
     Layout("ProgramFiles", &[], &["Python*", "nodejs"]),
-    Layout("VOLTA_HOME", &["%LOCALAPPDATA/Volta"], &["tools/image/node/*", "bin"]),
+    Layout(
+        "VOLTA_HOME",
+        &["%LOCALAPPDATA/Volta"],
+        &["tools/image/node/*", "bin"],
+    ),
     Layout("NVM_HOME", &["%APPDATA/nvm", "%LOCALAPPDATA/nvm"], &["v*"]),
-    Layout("FNM_DIR", &["%APPDATA/fnm"], &["aliases/default", "node-versions/*/installation"]),
-    Layout("MISE_DATA_DIR", &["%LOCALAPPDATA/mise"], &["installs/*/*", "installs/*/*/bin"]),
+    Layout(
+        "FNM_DIR",
+        &["%APPDATA/fnm"],
+        &["aliases/default", "node-versions/*/installation"],
+    ),
+    Layout(
+        "MISE_DATA_DIR",
+        &["%LOCALAPPDATA/mise"],
+        &["installs/*/*", "installs/*/*/bin"],
+    ),
     Layout("PYENV_ROOT", &["~/.pyenv/pyenv-win"], &["versions/*"]),
-    Layout("UV_PYTHON_INSTALL_DIR", &["%APPDATA/uv/python", "%APPDATA/uv/data/python"], &["*"]),
-    Layout("SCOOP", &["~/scoop"], &["shims", "apps/python*/current", "apps/nodejs*/current"]),
+    Layout(
+        "UV_PYTHON_INSTALL_DIR",
+        &["%APPDATA/uv/python", "%APPDATA/uv/data/python"],
+        &["*"],
+    ),
+    Layout(
+        "SCOOP",
+        &["~/scoop"],
+        &["shims", "apps/python*/current", "apps/nodejs*/current"],
+    ),
     Layout(
         "USERPROFILE",
         &[],
-        &[".local/bin", ".cargo/bin", ".bun/bin", ".deno/bin", "go/bin", "miniconda3"],
+        &[
+            ".local/bin",
+            ".cargo/bin",
+            ".bun/bin",
+            ".deno/bin",
+            "go/bin",
+            "miniconda3",
+        ],
     ),
     Layout("APPDATA", &[], &["npm"]),
 ];
@@ -61,15 +136,28 @@ const SYSTEM_ROOT: &str = "HOOKWRIGHT_SYSTEM_ROOT";
 
 /// Every such folder that exists, each tool's newest version first.
 pub(super) fn install_folders(environment: &Environment) -> Vec<PathBuf> {
-    let layouts = if environment.os() == Os::Windows { WINDOWS } else { UNIX };
+    let layouts = if environment.os() == Os::Windows {
+        WINDOWS
+    } else {
+        UNIX
+    };
     let mut folders = Vec::new();
     for Layout(variable, defaults, patterns) in layouts {
         let roots = match environment.var(variable) {
             Some(moved) => vec![PathBuf::from(moved)],
-            None => defaults.iter().filter_map(|place| resolve(place, environment)).collect(),
+            None => defaults
+                .iter()
+                .filter_map(|place| resolve(place, environment))
+                .collect(),
         };
-        for root in roots.iter().filter(|root| root.is_absolute() && root.is_dir()) {
-            let mut found: Vec<_> = patterns.iter().flat_map(|pattern| expand(root, pattern)).collect();
+        for root in roots
+            .iter()
+            .filter(|root| root.is_absolute() && root.is_dir())
+        {
+            let mut found: Vec<_> = patterns
+                .iter()
+                .flat_map(|pattern| expand(root, pattern))
+                .collect();
             prefer_default(root, &mut found);
             folders.extend(found);
         }
@@ -82,7 +170,9 @@ fn resolve(place: &str, environment: &Environment) -> Option<PathBuf> {
     let base = match start.strip_prefix('%') {
         Some(variable) => environment.var(variable)?.into(),
         None if start == "~" => environment.home()?,
-        None => environment.var(SYSTEM_ROOT).map_or("/".into(), PathBuf::from),
+        None => environment
+            .var(SYSTEM_ROOT)
+            .map_or("/".into(), PathBuf::from),
     };
     Some(rest.split('/').fold(base, |path, part| path.join(part)))
 }
@@ -91,7 +181,10 @@ fn expand(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut folders = vec![root.to_owned()];
     for part in pattern.split('/') {
         folders = match part.strip_suffix('*') {
-            Some(prefix) => folders.iter().flat_map(|folder| newest_first(folder, prefix)).collect(),
+            Some(prefix) => folders
+                .iter()
+                .flat_map(|folder| newest_first(folder, prefix))
+                .collect(),
             None => folders.iter().map(|folder| folder.join(part)).collect(),
         };
     }
@@ -101,7 +194,9 @@ fn expand(root: &Path, pattern: &str) -> Vec<PathBuf> {
 
 fn newest_first(folder: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.retain(|name| name.starts_with(prefix));
     names.sort_by_cached_key(|name| (Reverse(Version::within(name)), name.clone()));
     names.iter().map(|name| folder.join(name)).collect()
@@ -109,12 +204,22 @@ fn newest_first(folder: &Path, prefix: &str) -> Vec<PathBuf> {
 
 /// Moves the version that the user made nvm's or pyenv's default to the front.
 fn prefer_default(root: &Path, folders: &mut [PathBuf]) {
-    let chosen =
-        ["alias/default", "version"].iter().find_map(|file| std::fs::read_to_string(root.join(file)).ok());
-    let Some(chosen) = chosen.as_deref().and_then(|text| text.split_whitespace().next()) else { return };
+    let chosen = ["alias/default", "version"]
+        .iter()
+        .find_map(|file| std::fs::read_to_string(root.join(file)).ok());
+    let Some(chosen) = chosen
+        .as_deref()
+        .and_then(|text| text.split_whitespace().next())
+    else {
+        return;
+    };
     let prefix = format!("{}.", chosen.trim_start_matches('v'));
     folders.sort_by_key(|folder| {
-        let mut parts = folder.strip_prefix(root).unwrap_or(folder).iter().map(|part| part.to_string_lossy());
+        let mut parts = folder
+            .strip_prefix(root)
+            .unwrap_or(folder)
+            .iter()
+            .map(|part| part.to_string_lossy());
         !parts.any(|part| format!("{}.", part.trim_start_matches('v')).starts_with(&prefix))
     });
 }
@@ -139,9 +244,15 @@ mod tests {
             "scoop/apps/nodejs-lts/current",
         ]
         .map(|folder| home.path().join(folder));
-        expected.iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        expected
+            .iter()
+            .for_each(|folder| std::fs::create_dir_all(folder).unwrap());
         let mut environment = Environment::new(Os::Windows, &[]);
-        for (name, folder) in [("USERPROFILE", ""), ("LOCALAPPDATA", "Local"), ("APPDATA", "Roaming")] {
+        for (name, folder) in [
+            ("USERPROFILE", ""),
+            ("LOCALAPPDATA", "Local"),
+            ("APPDATA", "Roaming"),
+        ] {
             environment.set(name, home.path().join(folder));
         }
         assert_eq!(install_folders(&environment), expected);

@@ -24,7 +24,8 @@ pub use choice::{Choice, Trial, choose};
 pub use dialect::Dialect;
 pub use environment::Environment;
 pub use files::{
-    Identity, base_name, drive_form, may_execute, mode, private_temp_folder, read_head, real_path, set_mode,
+    Identity, base_name, drive_form, may_execute, mode, private_temp_folder, read_head, real_path,
+    set_mode,
 };
 pub use finder::{Finder, Found, Unfit, Wanted};
 pub use os::Os;

@@ -28,6 +28,10 @@ impl Os {
 
     /// The file name of the native program `name`.
     pub fn program_file(self, name: &str) -> String {
-        if self == Os::Windows { format!("{name}.exe") } else { name.to_owned() }
+        if self == Os::Windows {
+            format!("{name}.exe")
+        } else {
+            name.to_owned()
+        }
     }
 }

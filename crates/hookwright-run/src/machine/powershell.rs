@@ -13,7 +13,8 @@ const PREAMBLE: &str = "try { $OutputEncoding = [Text.UTF8Encoding]::new($false)
 
 /// `-Command` alone turns every failing exit code into 1, and so a block into an error.
 /// The blank line ends a comment or a line continuation at the end of the text.
-pub const KEEP_EXIT_CODE: &str = "\n\nif ($?) { exit 0 }; if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1";
+pub const KEEP_EXIT_CODE: &str =
+    "\n\nif ($?) { exit 0 }; if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1";
 
 /// The argument of `-Command` that runs `text`.
 pub fn script(text: &str) -> String {
@@ -37,32 +38,64 @@ pub(super) fn places(environment: &Environment) -> Vec<(String, Origin)> {
     };
     let file = environment.os().program_file("pwsh");
     let path = environment.path();
-    let on_path = path.iter().filter_map(|entry| entry.to_str()).map(str::trim).filter(is_absolute);
-    let seven = installed("ProgramFiles", r"C:\Program Files", r"PowerShell\7\pwsh.exe");
-    let five = installed("SystemRoot", r"C:\Windows", r"System32\WindowsPowerShell\v1.0\powershell.exe");
-    seven.into_iter().chain(on_path.map(|folder| (join(folder, &file), Origin::Path))).chain(five).collect()
+    let on_path = path
+        .iter()
+        .filter_map(|entry| entry.to_str())
+        .map(str::trim)
+        .filter(is_absolute);
+    let seven = installed(
+        "ProgramFiles",
+        r"C:\Program Files",
+        r"PowerShell\7\pwsh.exe",
+    );
+    let five = installed(
+        "SystemRoot",
+        r"C:\Windows",
+        r"System32\WindowsPowerShell\v1.0\powershell.exe",
+    );
+    seven
+        .into_iter()
+        .chain(on_path.map(|folder| (join(folder, &file), Origin::Path)))
+        .chain(five)
+        .collect()
 }
 
 /// The PowerShell to start: the configured one as it is, else the first that `exists`, else the bare name.
 pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> String {
-    let configured = environment.text(Runtime::Pwsh.variable()).map(str::to_owned);
-    let found = || places(environment).into_iter().map(|(place, _)| place).find(|place| exists(place));
-    configured.or_else(found).unwrap_or_else(|| "pwsh".to_owned())
+    let configured = environment
+        .text(Runtime::Pwsh.variable())
+        .map(str::to_owned);
+    let found = || {
+        places(environment)
+            .into_iter()
+            .map(|(place, _)| place)
+            .find(|place| exists(place))
+    };
+    configured
+        .or_else(found)
+        .unwrap_or_else(|| "pwsh".to_owned())
 }
 
 /// Takes PowerShell 7's folders off `PSModulePath`, as version 7 does when it starts 5.1 itself. With them, 5.1
 /// finds modules that it cannot load, and loses commands such as `Get-FileHash`.
 pub(super) fn drop_modules_of_version_7(environment: &mut Environment) {
-    let Some(path) = environment.text("PSModulePath") else { return };
+    let Some(path) = environment.text("PSModulePath") else {
+        return;
+    };
     let is_of_version_7 = |entry: &str| {
         let lower = entry.to_lowercase().replace('/', "\\");
-        let Some(owner) = lower.trim_end_matches('\\').strip_suffix(r"\modules") else { return false };
+        let Some(owner) = lower.trim_end_matches('\\').strip_suffix(r"\modules") else {
+            return false;
+        };
         owner.ends_with(r"\powershell")
             || owner.contains(r"\powershell\7")
             || owner.contains(r"\microsoft.powershell")
             || Path::new(entry).with_file_name("pwsh.exe").exists()
     };
-    let kept: Vec<_> = path.split(';').filter(|entry| !is_of_version_7(entry)).collect();
+    let kept: Vec<_> = path
+        .split(';')
+        .filter(|entry| !is_of_version_7(entry))
+        .collect();
     if kept.is_empty() {
         environment.unset("PSModulePath");
     } else {
@@ -72,7 +105,9 @@ pub(super) fn drop_modules_of_version_7(environment: &mut Environment) {
 
 /// Looks without following links, which the Store's alias refuses.
 pub(super) fn exists(path: &str) -> bool {
-    Path::new(path).symlink_metadata().is_ok_and(|found| !found.is_dir())
+    Path::new(path)
+        .symlink_metadata()
+        .is_ok_and(|found| !found.is_dir())
 }
 
 #[cfg(test)]
@@ -96,15 +131,17 @@ mod tests {
         ];
         let environment = Environment::new(Os::Windows, &VARIABLES);
         for gone in 0..chain.len() {
-            assert_eq!(choose(&environment, |place| !chain[..gone].contains(&place)), chain[gone]);
+            assert_eq!(
+                choose(&environment, |place| !chain[..gone].contains(&place)),
+                chain[gone]
+            );
         }
     }
 
     #[test]
     fn only_version_5_loses_the_modules_of_version_7() {
         let seven = r"C:\Jo\Documents\PowerShell\Modules;c:\program files\powershell\7\Modules";
-        let others =
-            r"D:\Mine;C:\Program Files\WindowsPowerShell\Modules;C:\Win\WindowsPowerShell\v1.0\Modules";
+        let others = r"D:\Mine;C:\Program Files\WindowsPowerShell\Modules;C:\Win\WindowsPowerShell\v1.0\Modules";
         let all = format!("{seven};{others}");
         let environment = Environment::new(Os::Windows, &[("PSMODULEPATH", &all)]);
         for (program, expected) in [(r"C:\Win\PowerShell.exe", others), (r"C:\7\pwsh.exe", &all)] {
@@ -117,7 +154,10 @@ mod tests {
     fn the_configured_path_is_trusted_as_it_is() {
         let mut environment = Environment::new(Os::Windows, &VARIABLES);
         environment.set("HOOKWRIGHT_PWSH", r"E:\mine.exe");
-        assert_eq!(choose(&environment, |place| place != r"E:\mine.exe"), r"E:\mine.exe");
+        assert_eq!(
+            choose(&environment, |place| place != r"E:\mine.exe"),
+            r"E:\mine.exe"
+        );
     }
 
     #[test]

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::process::{Ending, Finished, Start, run_briefly};
 use super::shortage::may_be_shortage;
-use super::{Environment, Identity, Os, Runtime, Version, base_name, is_shortage, is_unsafe, powershell};
+use super::{
+    Environment, Identity, Os, Runtime, Version, base_name, is_shortage, is_unsafe, powershell,
+};
 
 /// Each probe builds this from two halves, so a program that repeats its arguments does not pass.
 const MARKER: &str = "hookwright-ok";
@@ -60,7 +62,12 @@ pub struct Probe {
 
 impl Probe {
     pub(super) fn new(question: Question, identity: Identity, answer: Answer) -> Probe {
-        Probe { question, identity, answer, asked: now() }
+        Probe {
+            question,
+            identity,
+            answer,
+            asked: now(),
+        }
     }
 
     pub(crate) fn asks_the_same_as(&self, other: &Probe) -> bool {
@@ -87,12 +94,18 @@ impl Probe {
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs())
 }
 
 /// The arguments that always follow `program`: Python's Windows launcher must be told to pick Python 3.
 pub(super) fn leading_args(program: &Path) -> Vec<String> {
-    if base_name(&program.to_string_lossy()) == "py" { vec!["-3".to_owned()] } else { Vec::new() }
+    if base_name(&program.to_string_lossy()) == "py" {
+        vec!["-3".to_owned()]
+    } else {
+        Vec::new()
+    }
 }
 
 pub(super) fn ask(
@@ -112,7 +125,9 @@ pub(super) fn ask(
     start.environment.unset("BASH_ENV");
     start.environment.unset("NODE_OPTIONS");
     // Python's launcher and its install manager would download a Python when they have none.
-    start.environment.set("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false");
+    start
+        .environment
+        .set("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false");
     start.environment.unset("PYLAUNCHER_ALLOW_INSTALL");
     start.environment.unset("PYLAUNCHER_ALWAYS_INSTALL");
     start.push(leading_args(program));
@@ -121,7 +136,11 @@ pub(super) fn ask(
             if setting == Setting::Isolated {
                 start.push(["-E"]);
             }
-            start.push(["-S", "-c", &[script.map_or("", |_| PYTHON_SIGHT), PYTHON].concat()])
+            start.push([
+                "-S",
+                "-c",
+                &[script.map_or("", |_| PYTHON_SIGHT), PYTHON].concat(),
+            ])
         }
         // Evaluating anything costs node ten times as much as this.
         Runtime::Node => start.push(["--version"]),
@@ -135,7 +154,9 @@ pub(super) fn ask(
     }
     match run_briefly(command, limit, 4096) {
         Ok(finished) => judge(runtime, &finished),
-        Err(error) if is_shortage(&error) => Answer::Inconclusive(format!("could not be tried: {error}")),
+        Err(error) if is_shortage(&error) => {
+            Answer::Inconclusive(format!("could not be tried: {error}"))
+        }
         Err(error) => Answer::Fails(format!("cannot be started: {error}")),
     }
 }
@@ -143,10 +164,14 @@ pub(super) fn ask(
 fn judge(runtime: Runtime, finished: &Finished) -> Answer {
     let stdout = String::from_utf8_lossy(&finished.stdout.bytes);
     let version = stdout.lines().find_map(|line| match runtime {
-        Runtime::Node => {
-            line.strip_prefix('v').map(Version::within).filter(|version| version.major().is_some())
-        }
-        _ => line.trim_start_matches('\u{feff}').strip_prefix(MARKER).map(Version::within),
+        Runtime::Node => line
+            .strip_prefix('v')
+            .map(Version::within)
+            .filter(|version| version.major().is_some()),
+        _ => line
+            .trim_start_matches('\u{feff}')
+            .strip_prefix(MARKER)
+            .map(Version::within),
     });
     let answer = match (finished.ending, version) {
         (Ending::Exited(0), Some(version)) => Answer::Works(version),
@@ -154,15 +179,16 @@ fn judge(runtime: Runtime, finished: &Finished) -> Answer {
         (Ending::TimedOut, _) if runtime == Runtime::Pwsh => Answer::Works(Version::default()),
         (Ending::TimedOut, _) => Answer::Hangs,
         (Ending::Exited(0), None) => Answer::Fails("exits with code 0 but runs nothing".to_owned()),
-        (Ending::Exited(code), _) => {
-            Answer::Fails(format!("exits with code {code} and {}", last_words(finished)))
-        }
+        (Ending::Exited(code), _) => Answer::Fails(format!(
+            "exits with code {code} and {}",
+            last_words(finished)
+        )),
         (Ending::Signalled(signal), _) => Answer::Fails(format!("crashes with signal {signal}")),
     };
     match answer {
-        Answer::Fails(how) if may_be_shortage(finished) => {
-            Answer::Inconclusive(format!("{how}, perhaps because the machine is short of resources"))
-        }
+        Answer::Fails(how) if may_be_shortage(finished) => Answer::Inconclusive(format!(
+            "{how}, perhaps because the machine is short of resources"
+        )),
         Answer::Hangs if may_be_shortage(finished) => Answer::Inconclusive(TOO_SLOW.to_owned()),
         answer => answer,
     }
@@ -173,14 +199,24 @@ fn last_words(finished: &Finished) -> String {
     let output = String::from_utf8_lossy(&output);
     match output.lines().map(str::trim).find(|line| !line.is_empty()) {
         Some(line) => {
-            format!("says \"{}\"", line.chars().filter(|c| !is_unsafe(*c)).take(120).collect::<String>())
+            format!(
+                "says \"{}\"",
+                line.chars()
+                    .filter(|c| !is_unsafe(*c))
+                    .take(120)
+                    .collect::<String>()
+            )
         }
         None => "prints nothing".to_owned(),
     }
 }
 
 /// Without the developer tools, macOS answers `/usr/bin/python3` with an installer's dialog.
-fn opens_a_dialog(environment: &Environment, program: &Path, exists: impl Fn(&Path) -> bool) -> bool {
+fn opens_a_dialog(
+    environment: &Environment,
+    program: &Path,
+    exists: impl Fn(&Path) -> bool,
+) -> bool {
     let usual = [
         "/var/db/xcode_select_link",
         "/Library/Developer/CommandLineTools",
@@ -198,11 +234,22 @@ mod tests {
 
     #[test]
     fn apples_python_is_started_only_with_the_developer_tools() {
-        let (mac, python) = (Environment::new(Os::Macos, &[]), Path::new("/usr/bin/python3"));
+        let (mac, python) = (
+            Environment::new(Os::Macos, &[]),
+            Path::new("/usr/bin/python3"),
+        );
         assert!(opens_a_dialog(&mac, python, |_| false));
         assert!(!opens_a_dialog(&mac, python, |file| file.starts_with("/Library/Developer")));
-        assert!(!opens_a_dialog(&mac, Path::new("/opt/homebrew/bin/python3"), |_| false));
-        assert!(!opens_a_dialog(&Environment::new(Os::Linux, &[]), python, |_| false));
+        assert!(!opens_a_dialog(
+            &mac,
+            Path::new("/opt/homebrew/bin/python3"),
+            |_| false
+        ));
+        assert!(!opens_a_dialog(
+            &Environment::new(Os::Linux, &[]),
+            python,
+            |_| false
+        ));
     }
 
     #[test]
@@ -210,12 +257,23 @@ mod tests {
         let holds_after = |answer, seconds| {
             let program = std::env::current_exe().unwrap();
             let identity = Identity::of(&program).unwrap();
-            let question = Question { runtime: "node".to_owned(), program, script: None };
-            Probe { question, identity, answer, asked: now() - seconds }.is_current()
+            let question = Question {
+                runtime: "node".to_owned(),
+                program,
+                script: None,
+            };
+            Probe {
+                question,
+                identity,
+                answer,
+                asked: now() - seconds,
+            }
+            .is_current()
         };
         assert!(holds_after(Answer::Hangs, 0) && !holds_after(Answer::Hangs, 61));
         assert!(
-            holds_after(Answer::Fails(String::new()), 61) && !holds_after(Answer::Fails(String::new()), 301)
+            holds_after(Answer::Fails(String::new()), 61)
+                && !holds_after(Answer::Fails(String::new()), 301)
         );
         assert!(holds_after(Answer::Works(Version::default()), 3600));
     }

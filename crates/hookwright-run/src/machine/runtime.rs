@@ -17,13 +17,17 @@ impl Runtime {
     /// The runtime that a name or path stands for. `python2` is none: no Python 3 can replace it.
     pub fn of_program(program: &str) -> Option<Runtime> {
         let name = base_name(program);
-        let is_minor = |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
+        let is_minor =
+            |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
         match &*name {
             "python" | "python3" | "py" => Some(Runtime::Python),
             "node" | "nodejs" => Some(Runtime::Node),
             "bash" => Some(Runtime::Bash),
             "pwsh" | "powershell" => Some(Runtime::Pwsh),
-            other => other.strip_prefix("python3.").is_some_and(is_minor).then_some(Runtime::Python),
+            other => other
+                .strip_prefix("python3.")
+                .is_some_and(is_minor)
+                .then_some(Runtime::Python),
         }
     }
 
@@ -73,10 +77,27 @@ mod tests {
 
     #[test]
     fn a_runtime_is_known_by_its_base_name() {
-        for python in ["py", "python", "python3.11", "/gone/bin/python3", r"C:\Py\PYTHON.EXE"] {
-            assert_eq!(Runtime::of_program(python), Some(Runtime::Python), "{python}");
+        for python in [
+            "py",
+            "python",
+            "python3.11",
+            "/gone/bin/python3",
+            r"C:\Py\PYTHON.EXE",
+        ] {
+            assert_eq!(
+                Runtime::of_program(python),
+                Some(Runtime::Python),
+                "{python}"
+            );
         }
-        for other in ["python2", "python3.", "python3-config", "node.js", "sh", "bash/x"] {
+        for other in [
+            "python2",
+            "python3.",
+            "python3-config",
+            "node.js",
+            "sh",
+            "bash/x",
+        ] {
             assert_eq!(Runtime::of_program(other), None, "{other}");
         }
     }

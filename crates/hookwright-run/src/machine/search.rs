@@ -28,23 +28,42 @@ impl Finder {
             return None;
         }
         let bash_of = |git: &Path| git.join("bin").join("bash.exe");
-        let configured = environment.var("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from);
-        let installed =
-            [("ProgramFiles", r"C:\Program Files"), ("ProgramFiles(x86)", r"C:\Program Files (x86)")].map(
-                |(name, default)| bash_of(&Path::new(environment.text(name).unwrap_or(default)).join("Git")),
-            );
+        let configured = environment
+            .var("CLAUDE_CODE_GIT_BASH_PATH")
+            .map(PathBuf::from);
+        let installed = [
+            ("ProgramFiles", r"C:\Program Files"),
+            ("ProgramFiles(x86)", r"C:\Program Files (x86)"),
+        ]
+        .map(|(name, default)| {
+            bash_of(&Path::new(environment.text(name).unwrap_or(default)).join("Git"))
+        });
         let usable = |bash: &PathBuf| is_program(bash) && self.is_trusted(bash);
-        configured.into_iter().chain(installed).find(usable).or_else(|| {
-            // git.exe lies in Git\cmd, Git\bin or a folder such as Git\mingw64\bin.
-            self.on_path("git")?.ancestors().skip(2).take(2).map(bash_of).find(usable)
-        })
+        configured
+            .into_iter()
+            .chain(installed)
+            .find(usable)
+            .or_else(|| {
+                // git.exe lies in Git\cmd, Git\bin or a folder such as Git\mingw64\bin.
+                self.on_path("git")?
+                    .ancestors()
+                    .skip(2)
+                    .take(2)
+                    .map(bash_of)
+                    .find(usable)
+            })
     }
 
     /// Git's own folders, which Git Bash puts ahead of PATH, with `grep`, `sed` and the like.
     pub fn git_tool_folders(&self) -> Vec<PathBuf> {
         let bash = self.git_bash();
-        let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else { return Vec::new() };
-        let folders = GIT_BUILDS.iter().chain(&["usr"]).map(|part| git.join(part).join("bin"));
+        let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else {
+            return Vec::new();
+        };
+        let folders = GIT_BUILDS
+            .iter()
+            .chain(&["usr"])
+            .map(|part| git.join(part).join("bin"));
         folders.filter(|folder| folder.is_dir()).collect()
     }
 
@@ -54,7 +73,10 @@ impl Finder {
         if !folders.is_empty()
             && let Some(home) = self.environment().shell_home()
         {
-            let home = home.to_str().and_then(drive_form).map_or(home, PathBuf::from);
+            let home = home
+                .to_str()
+                .and_then(drive_form)
+                .map_or(home, PathBuf::from);
             folders.extend(Some(home.join("bin")).filter(|folder| folder.is_dir()));
         }
         folders
@@ -65,12 +87,22 @@ impl Finder {
         if self.environment().os() != Os::Windows {
             return is_program(path).then(|| path.to_owned());
         }
-        let listed = self.environment().text("PATHEXT").unwrap_or(".COM;.EXE;.BAT;.CMD").to_ascii_lowercase();
-        let extensions = listed.split(';').filter_map(|extension| extension.strip_prefix('.'));
+        let listed = self
+            .environment()
+            .text("PATHEXT")
+            .unwrap_or(".COM;.EXE;.BAT;.CMD")
+            .to_ascii_lowercase();
+        let extensions = listed
+            .split(';')
+            .filter_map(|extension| extension.strip_prefix('.'));
         let completed = extensions.map(|extension| path.with_added_extension(extension));
         // A name with an extension is tried as it is first, and a script that has none comes last.
         let exact = path.extension().map(|_| path.to_owned());
-        exact.into_iter().chain(completed).chain([path.to_owned()]).find(|file| is_program(file))
+        exact
+            .into_iter()
+            .chain(completed)
+            .chain([path.to_owned()])
+            .find(|file| is_program(file))
     }
 
     /// The same for a Unix shell. Git Bash tries the exact name first, then `.exe`, and knows no PATHEXT.
@@ -79,19 +111,25 @@ impl Finder {
             return self.program_at(path);
         }
         let spellings = [path.to_owned(), path.with_added_extension("exe")];
-        spellings.into_iter().find(|file| is_program(file)).or_else(|| self.program_at(path))
+        spellings
+            .into_iter()
+            .find(|file| is_program(file))
+            .or_else(|| self.program_at(path))
     }
 
     pub(super) fn search(&self, folders: &[PathBuf], name: &str) -> impl Iterator<Item = PathBuf> {
         let is_bare = !name.is_empty() && !name.contains(['/', '\\']);
-        let folders = folders.iter().filter(move |folder| is_bare && folder.is_absolute());
+        let folders = folders
+            .iter()
+            .filter(move |folder| is_bare && folder.is_absolute());
         folders
             .filter_map(move |folder| self.program_at(&folder.join(name)))
             .filter(|file| self.is_trusted(file))
     }
 
     pub(super) fn install_folders(&self) -> &[PathBuf] {
-        self.install_folders.get_or_init(|| folders::install_folders(self.environment()))
+        self.install_folders
+            .get_or_init(|| folders::install_folders(self.environment()))
     }
 
     /// Whether `file` lies outside the project and the plugins, by its name and by where it leads.
@@ -106,10 +144,18 @@ impl Finder {
             }
             // A session started in the user's folder does not make every version manager part of the project.
             let holds_home = home.as_ref().is_some_and(|home| home.starts_with(folder));
-            if holds_home { file.parent() == Some(folder) } else { file.starts_with(folder) }
+            if holds_home {
+                file.parent() == Some(folder)
+            } else {
+                file.starts_with(folder)
+            }
         };
         let real = real_path(file);
-        file.is_absolute() && !self.untrusted.iter().any(|folder| holds(folder, file) || holds(folder, &real))
+        file.is_absolute()
+            && !self
+                .untrusted
+                .iter()
+                .any(|folder| holds(folder, file) || holds(folder, &real))
     }
 }
 
@@ -122,14 +168,28 @@ mod tests {
     fn git_bash_takes_the_exact_name_where_windows_takes_pathext() {
         let folder = tempfile::tempdir().unwrap();
         let file = |name: &str| folder.path().join(name);
-        for name in ["guard", "guard.cmd", "tool.com", "tool.exe", "a.sh", "a.sh.cmd"] {
-            std::fs::write(file(name), "").and_then(|()| set_mode(&file(name), 0o755)).unwrap();
+        for name in [
+            "guard",
+            "guard.cmd",
+            "tool.com",
+            "tool.exe",
+            "a.sh",
+            "a.sh.cmd",
+        ] {
+            std::fs::write(file(name), "")
+                .and_then(|()| set_mode(&file(name), 0o755))
+                .unwrap();
         }
         let finder = Finder::fresh(Environment::new(Os::Windows, &[]), Vec::new());
-        for (name, in_git_bash, in_windows) in
-            [("guard", "guard", "guard.cmd"), ("tool", "tool.exe", "tool.com"), ("a.sh", "a.sh", "a.sh")]
-        {
-            assert_eq!(finder.program_for_unix_shell(&file(name)), Some(file(in_git_bash)));
+        for (name, in_git_bash, in_windows) in [
+            ("guard", "guard", "guard.cmd"),
+            ("tool", "tool.exe", "tool.com"),
+            ("a.sh", "a.sh", "a.sh"),
+        ] {
+            assert_eq!(
+                finder.program_for_unix_shell(&file(name)),
+                Some(file(in_git_bash))
+            );
             assert_eq!(finder.program_at(&file(name)), Some(file(in_windows)));
         }
     }

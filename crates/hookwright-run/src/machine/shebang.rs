@@ -20,7 +20,10 @@ impl Shebang {
     /// Also gives the variables that `env -S NAME=value program` sets.
     pub fn parse_with_variables(script: &[u8]) -> Option<(Shebang, Vec<(String, String)>)> {
         let script = script.strip_prefix("\u{feff}".as_bytes()).unwrap_or(script);
-        let line = script.strip_prefix(b"#!")?.split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
+        let line = script
+            .strip_prefix(b"#!")?
+            .split(|byte| matches!(byte, b'\n' | b'\r'))
+            .next()?;
         let mut words =
             split(&str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into))
                 .into_iter();
@@ -30,7 +33,14 @@ impl Shebang {
         if via_env {
             program = after_env(&mut words, &mut variables)?;
         }
-        Some((Shebang { program, args: words.collect(), via_env }, variables))
+        Some((
+            Shebang {
+                program,
+                args: words.collect(),
+                via_env,
+            },
+            variables,
+        ))
     }
 }
 
@@ -40,7 +50,10 @@ fn after_env(
 ) -> Option<String> {
     loop {
         let word = words.next()?;
-        let word = word.strip_prefix("-S").or(word.strip_prefix("--split-string=")).unwrap_or(&word);
+        let word = word
+            .strip_prefix("-S")
+            .or(word.strip_prefix("--split-string="))
+            .unwrap_or(&word);
         if matches!(word, "-u" | "-C" | "-P") {
             words.next();
         } else if word.is_empty() || word.starts_with('-') {
@@ -54,8 +67,15 @@ fn after_env(
 }
 
 fn split(line: &str) -> Vec<String> {
-    if !line.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'\t')) {
-        return line.split(' ').filter(|word| !word.is_empty()).map(String::from).collect();
+    if !line
+        .bytes()
+        .any(|byte| matches!(byte, b'"' | b'\'' | b'\t'))
+    {
+        return line
+            .split(' ')
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect();
     }
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for c in line.chars() {
@@ -77,15 +97,30 @@ mod tests {
 
     fn read(script: &str) -> Option<String> {
         let shebang = Shebang::parse(script.as_bytes())?;
-        Some(format!("{} {:?} {}", shebang.program, shebang.args, shebang.via_env))
+        Some(format!(
+            "{} {:?} {}",
+            shebang.program, shebang.args, shebang.via_env
+        ))
     }
 
     #[test]
     fn shebangs_are_read_as_people_save_them() {
-        assert_eq!(read("\u{feff}#! /bin/bash -e\r\nx").unwrap(), r#"/bin/bash ["-e"] false"#);
+        assert_eq!(
+            read("\u{feff}#! /bin/bash -e\r\nx").unwrap(),
+            r#"/bin/bash ["-e"] false"#
+        );
         assert_eq!(read("#!/usr/bin/env python3").unwrap(), "python3 [] true");
-        assert_eq!(read("#!/usr/bin/env -S A=1 uv run 'a b'\n").unwrap(), r#"uv ["run", "a b"] true"#);
-        assert_eq!(read("#!/home/o'neil/python\n").unwrap(), "/home/o'neil/python [] false");
-        assert_eq!([read("echo"), read("#!\n"), read("#!/usr/bin/env\n")], [None, None, None]);
+        assert_eq!(
+            read("#!/usr/bin/env -S A=1 uv run 'a b'\n").unwrap(),
+            r#"uv ["run", "a b"] true"#
+        );
+        assert_eq!(
+            read("#!/home/o'neil/python\n").unwrap(),
+            "/home/o'neil/python [] false"
+        );
+        assert_eq!(
+            [read("echo"), read("#!\n"), read("#!/usr/bin/env\n")],
+            [None, None, None]
+        );
     }
 }

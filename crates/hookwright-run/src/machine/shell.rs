@@ -27,7 +27,8 @@ impl Shell {
             }
             Dialect::Pwsh => powershell::choose(environment, powershell::exists).into(),
             Dialect::Cmd if windows => {
-                Path::new(environment.text("SystemRoot").unwrap_or(r"C:\Windows")).join(r"System32\cmd.exe")
+                Path::new(environment.text("SystemRoot").unwrap_or(r"C:\Windows"))
+                    .join(r"System32\cmd.exe")
             }
             Dialect::Cmd => return Err("cmd.exe exists only on Windows".to_owned()),
         };
@@ -38,9 +39,13 @@ impl Shell {
     pub fn start(&self, text: &str, environment: Environment) -> Start {
         let mut start = Start::new(&self.program, environment);
         match self.dialect {
-            Dialect::Sh | Dialect::Bash if start.environment.os() == Os::Windows => start.evaluate(text),
+            Dialect::Sh | Dialect::Bash if start.environment.os() == Os::Windows => {
+                start.evaluate(text)
+            }
             // Without `--`, a text that starts with a dash would be read as an option, with exit 2.
-            Dialect::Sh | Dialect::Bash if text.starts_with(['-', '+']) => start.push(["-c", "--", text]),
+            Dialect::Sh | Dialect::Bash if text.starts_with(['-', '+']) => {
+                start.push(["-c", "--", text])
+            }
             Dialect::Sh | Dialect::Bash => start.push(["-c", text]),
             Dialect::Pwsh => {
                 start.push(powershell::FLAGS);
@@ -69,7 +74,10 @@ impl Shell {
     pub fn describe(&self, os: Os) -> String {
         let is_legacy = base_name(&self.program.to_string_lossy()) == "powershell";
         let (name, advice) = match self.dialect {
-            Dialect::Sh => ("a POSIX shell", "Write portable sh syntax: no arrays and no [[ ]]."),
+            Dialect::Sh => (
+                "a POSIX shell",
+                "Write portable sh syntax: no arrays and no [[ ]].",
+            ),
             Dialect::Bash if os == Os::Windows => {
                 ("bash", "Write bash syntax, and paths with forward slashes.")
             }
@@ -83,22 +91,34 @@ impl Shell {
                 "PowerShell",
                 "Write PowerShell syntax: read variables as $env:NAME, and start a quoted path with &.",
             ),
-            Dialect::Cmd => ("cmd.exe", "Write batch syntax on one line: read variables as %NAME%."),
+            Dialect::Cmd => (
+                "cmd.exe",
+                "Write batch syntax on one line: read variables as %NAME%.",
+            ),
         };
         let system = match os {
             Os::Linux => "Linux",
             Os::Macos => "macOS",
             Os::Windows => "Windows",
         };
-        format!("Commands run in {name} ({}) on {system}. {advice}", self.program.display())
+        format!(
+            "Commands run in {name} ({}) on {system}. {advice}",
+            self.program.display()
+        )
     }
 }
 
 /// `word` as a POSIX shell must be given it.
 pub fn posix_quote(word: &str) -> String {
-    let is_plain =
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+:@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r#"'"'"'"#)) }
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/._-+:@".contains(c));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r#"'"'"'"#))
+    }
 }
 
 #[cfg(test)]
@@ -106,25 +126,44 @@ mod tests {
     use super::*;
 
     fn shell(dialect: Dialect, program: &str) -> Shell {
-        Shell { dialect, program: program.into() }
+        Shell {
+            dialect,
+            program: program.into(),
+        }
     }
 
     #[test]
     fn powershell_gets_four_flags_and_one_argument() {
-        let start = shell(Dialect::Pwsh, "pwsh").start("echo \"a b\"", Environment::new(Os::Windows, &[]));
-        assert_eq!(start.args[..4], ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"]);
-        let [script] = &start.args[4..] else { panic!("{:?}", start.args) };
-        let (preamble, _) = script.to_str().unwrap().split_once("echo \"a b\"\n").unwrap();
+        let start =
+            shell(Dialect::Pwsh, "pwsh").start("echo \"a b\"", Environment::new(Os::Windows, &[]));
+        assert_eq!(
+            start.args[..4],
+            ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"]
+        );
+        let [script] = &start.args[4..] else {
+            panic!("{:?}", start.args)
+        };
+        let (preamble, _) = script
+            .to_str()
+            .unwrap()
+            .split_once("echo \"a b\"\n")
+            .unwrap();
         assert!(preamble.contains("UTF8Encoding"));
     }
 
     #[test]
     fn only_bash_gets_term() {
         for &dialect in Dialect::ALL {
-            let start = shell(dialect, "x").start_unattended("", Environment::new(Os::Windows, &[]));
-            let values = ["NO_COLOR", "PAGER", "GIT_PAGER", "TERM"].map(|name| start.environment.text(name));
+            let start =
+                shell(dialect, "x").start_unattended("", Environment::new(Os::Windows, &[]));
+            let values =
+                ["NO_COLOR", "PAGER", "GIT_PAGER", "TERM"].map(|name| start.environment.text(name));
             let term = (dialect == Dialect::Bash).then_some("dumb");
-            assert_eq!(values, [Some("1"), Some("cat"), Some("cat"), term], "{dialect}");
+            assert_eq!(
+                values,
+                [Some("1"), Some("cat"), Some("cat"), term],
+                "{dialect}"
+            );
         }
     }
 
@@ -135,7 +174,15 @@ mod tests {
             seven.starts_with(r"Commands run in PowerShell (C:\7\pwsh.exe) on Windows.")
                 && !seven.contains("bash")
         );
-        assert!(shell(Dialect::Pwsh, r"C:\powershell.exe").describe(Os::Windows).contains("5.1"));
-        assert!(shell(Dialect::Bash, "/bin/bash").describe(Os::Macos).contains("bash (/bin/bash) on macOS"));
+        assert!(
+            shell(Dialect::Pwsh, r"C:\powershell.exe")
+                .describe(Os::Windows)
+                .contains("5.1")
+        );
+        assert!(
+            shell(Dialect::Bash, "/bin/bash")
+                .describe(Os::Macos)
+                .contains("bash (/bin/bash) on macOS")
+        );
     }
 }

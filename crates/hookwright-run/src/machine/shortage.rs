@@ -40,8 +40,12 @@ pub fn is_shortage(error: &io::Error) -> bool {
         // Too many open files, a sharing violation, no more threads, no system resources, and two quotas.
         _ => { &[4, 32, 164, 1450, 1455, 1816] }
     };
-    matches!(error.kind(), WouldBlock | OutOfMemory | Interrupted | ExecutableFileBusy)
-        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
+    matches!(
+        error.kind(),
+        WouldBlock | OutOfMemory | Interrupted | ExecutableFileBusy
+    ) || error
+        .raw_os_error()
+        .is_some_and(|code| codes.contains(&code))
 }
 
 /// Whether a process that failed may have done so through no fault of its own.
@@ -56,7 +60,11 @@ pub(super) fn may_be_shortage(finished: &Finished) -> bool {
         Ending::TimedOut => finished.was_busy,
     };
     let stderr = String::from_utf8_lossy(&finished.stderr.bytes).to_lowercase();
-    was_stopped || COMPLAINTS.iter().any(|complaint| stderr.contains(complaint)) || has_tight_limits()
+    was_stopped
+        || COMPLAINTS
+            .iter()
+            .any(|complaint| stderr.contains(complaint))
+        || has_tight_limits()
 }
 
 /// A child inherits these limits, and under them it can crash in any way at all.

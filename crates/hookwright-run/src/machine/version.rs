@@ -14,8 +14,16 @@ impl Version {
     /// The first dotted number in `text`: 20.1.0 in `v20.1.0`, 3.12.1 in `cpython-3.12.1-linux`.
     pub fn within(text: &str) -> Version {
         let from_first_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
-        let dotted = from_first_digit.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or("");
-        Version(dotted.split('.').map_while(|number| number.parse().ok()).collect())
+        let dotted = from_first_digit
+            .split(|c: char| !c.is_ascii_digit() && c != '.')
+            .next()
+            .unwrap_or("");
+        Version(
+            dotted
+                .split('.')
+                .map_while(|number| number.parse().ok())
+                .collect(),
+        )
     }
 
     pub fn major(&self) -> Option<u32> {
@@ -24,13 +32,24 @@ impl Version {
 
     /// Compares only as many numbers as `bound` has, so that 3.11.2 is `==3.11`.
     fn against(&self, bound: &Version) -> Ordering {
-        self.0.iter().chain(std::iter::repeat(&0)).take(bound.0.len()).cmp(&bound.0)
+        self.0
+            .iter()
+            .chain(std::iter::repeat(&0))
+            .take(bound.0.len())
+            .cmp(&bound.0)
     }
 }
 
 impl fmt::Display for Version {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.iter().map(u32::to_string).collect::<Vec<_>>().join("."))
+        formatter.write_str(
+            &self
+                .0
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join("."),
+        )
     }
 }
 
@@ -53,7 +72,9 @@ const OPERATORS: [(&str, &[Ordering]); 7] = [
 
 impl VersionRange {
     pub fn contains(&self, version: &Version) -> bool {
-        self.bounds.iter().all(|(allowed, bound)| allowed.contains(&version.against(bound)))
+        self.bounds
+            .iter()
+            .all(|(allowed, bound)| allowed.contains(&version.against(bound)))
     }
 }
 
@@ -71,12 +92,21 @@ impl FromStr for VersionRange {
             let (allowed, numbers) = OPERATORS
                 .iter()
                 .find_map(|(sign, allowed)| Some((*allowed, part.trim().strip_prefix(sign)?)))?;
-            let numbers = numbers.trim().trim_end_matches(".*").split('.').map(|number| number.parse().ok());
+            let numbers = numbers
+                .trim()
+                .trim_end_matches(".*")
+                .split('.')
+                .map(|number| number.parse().ok());
             Some((allowed, Version(numbers.collect::<Option<_>>()?)))
         };
         match text.split(',').map(bound).collect() {
-            Some(bounds) => Ok(VersionRange { text: text.to_owned(), bounds }),
-            None => Err(format!("`{text}` is not a version range such as >=3.10 or >=3.9,<3.14")),
+            Some(bounds) => Ok(VersionRange {
+                text: text.to_owned(),
+                bounds,
+            }),
+            None => Err(format!(
+                "`{text}` is not a version range such as >=3.10 or >=3.9,<3.14"
+            )),
         }
     }
 }
@@ -87,10 +117,20 @@ mod tests {
 
     #[test]
     fn ranges_compare_numbers_and_not_text() {
-        let holds =
-            |range: &str, version| range.parse::<VersionRange>().unwrap().contains(&Version::within(version));
-        assert!(holds(">=3.10", "3.10.0") && holds(">=3.9, <3.14", "3.13.0rc1") && holds("3.11", "v3.11.2"));
-        assert!(!holds(">=3.10", "3.9.18") && !holds("<3.12", "3.12.1") && !holds("!=3.11.*", "3.11.2"));
+        let holds = |range: &str, version| {
+            range
+                .parse::<VersionRange>()
+                .unwrap()
+                .contains(&Version::within(version))
+        };
+        assert!(
+            holds(">=3.10", "3.10.0")
+                && holds(">=3.9, <3.14", "3.13.0rc1")
+                && holds("3.11", "v3.11.2")
+        );
+        assert!(
+            !holds(">=3.10", "3.9.18") && !holds("<3.12", "3.12.1") && !holds("!=3.11.*", "3.11.2")
+        );
         assert!("newest".parse::<VersionRange>().is_err());
     }
 }

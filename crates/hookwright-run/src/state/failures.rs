@@ -41,7 +41,12 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn new(kind: FailureKind, command: String, plugin: Option<String>, reason: String) -> Failure {
+    pub fn new(
+        kind: FailureKind,
+        command: String,
+        plugin: Option<String>,
+        reason: String,
+    ) -> Failure {
         Failure {
             version: VERSION,
             kind,
@@ -57,20 +62,29 @@ impl Failure {
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs())
 }
 
 fn read(file: &Path) -> Option<Failure> {
     let failure: Failure = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-    (failure.version == VERSION && now().saturating_sub(failure.last) < KEPT.as_secs()).then_some(failure)
+    (failure.version == VERSION && now().saturating_sub(failure.last) < KEPT.as_secs())
+        .then_some(failure)
 }
 
 impl State {
     /// The failures of the last week, newest first.
     pub fn failures(&self) -> Vec<Failure> {
-        let files =
-            fs::read_dir(self.failure_folder()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let records = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
+        let files = fs::read_dir(self.failure_folder())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let records = files.filter(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "json")
+        });
         let mut failures: Vec<_> = records.filter_map(|file| read(&file)).collect();
         failures.sort_by(|a, b| b.last.cmp(&a.last).then_with(|| a.command.cmp(&b.command)));
         failures
@@ -83,7 +97,10 @@ impl State {
         if earlier == 0 {
             remove_stale(&self.failure_folder());
         }
-        let counted = Failure { count: earlier.saturating_add(failure.count), ..failure.clone() };
+        let counted = Failure {
+            count: earlier.saturating_add(failure.count),
+            ..failure.clone()
+        };
         write_whole(&file, &serde_json::to_vec(&counted)?, 0o600)
     }
 
@@ -97,7 +114,11 @@ impl State {
     }
 
     fn failure_file(&self, kind: FailureKind, command: &str, plugin: Option<&str>) -> PathBuf {
-        let name = file_name_for(&format!("{}\n{}\n{command}", kind as u8, plugin.unwrap_or_default()));
+        let name = file_name_for(&format!(
+            "{}\n{}\n{command}",
+            kind as u8,
+            plugin.unwrap_or_default()
+        ));
         self.failure_folder().join(name + ".json")
     }
 }

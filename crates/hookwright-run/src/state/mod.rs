@@ -30,15 +30,25 @@ pub struct State {
 impl State {
     /// `HOOKWRIGHT_HOME`, else the state folder that this copy belongs to, else `~/.hookwright`.
     pub fn locate(environment: &Environment) -> Option<State> {
-        let moved = environment.var("HOOKWRIGHT_HOME").and_then(|dir| std::path::absolute(dir).ok());
-        let dir = moved.or_else(own_folder).or_else(|| Some(environment.home()?.join(".hookwright")))?;
+        let moved = environment
+            .var("HOOKWRIGHT_HOME")
+            .and_then(|dir| std::path::absolute(dir).ok());
+        let dir = moved
+            .or_else(own_folder)
+            .or_else(|| Some(environment.home()?.join(".hookwright")))?;
         Some(State { dir })
     }
 
     /// The places that the launcher may write to, best first: the state folder, then a temporary one.
     pub fn with_fallback(environment: &Environment) -> impl Iterator<Item = State> {
-        let temporary = std::iter::once_with(|| Some(State { dir: private_temp_folder(environment)? }));
-        State::locate(environment).into_iter().chain(temporary.flatten())
+        let temporary = std::iter::once_with(|| {
+            Some(State {
+                dir: private_temp_folder(environment)?,
+            })
+        });
+        State::locate(environment)
+            .into_iter()
+            .chain(temporary.flatten())
     }
 
     pub fn dir(&self) -> &Path {
@@ -47,19 +57,28 @@ impl State {
 
     /// The copy of hookwright that repaired hooks name.
     pub fn launcher(&self) -> PathBuf {
-        self.dir.join("bin").join(Os::CURRENT.program_file("hookwright"))
+        self.dir
+            .join("bin")
+            .join(Os::CURRENT.program_file("hookwright"))
     }
 
     /// Makes the folder, and marks it so that the launcher in it finds it without `HOOKWRIGHT_HOME`.
     pub fn create(&self) -> io::Result<()> {
         let mark = self.dir.join(MARK);
-        if mark.exists() { Ok(()) } else { write_whole(&mark, format!("{VERSION}\n").as_bytes(), 0o600) }
+        if mark.exists() {
+            Ok(())
+        } else {
+            write_whole(&mark, format!("{VERSION}\n").as_bytes(), 0o600)
+        }
     }
 }
 
 fn own_folder() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?;
-    let dir = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
+    let dir = program
+        .parent()
+        .filter(|bin| bin.ends_with("bin"))?
+        .parent()?;
     if dir.ends_with(".hookwright") || dir.join(MARK).exists() {
         return Some(dir.to_owned());
     }
@@ -70,7 +89,9 @@ fn own_folder() -> Option<PathBuf> {
 
 /// Hooks run in parallel, so a file appears whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    place(path, |draft| fs::write(draft, bytes).and_then(|()| set_mode(draft, mode)))
+    place(path, |draft| {
+        fs::write(draft, bytes).and_then(|()| set_mode(draft, mode))
+    })
 }
 
 /// Lets `make` build a file under another name, and then renames it to `path`.
@@ -79,7 +100,8 @@ pub(crate) fn place(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> 
     create_folders(folder)?;
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
     let made = make(&draft).inspect(|()| inherit_owner(&draft, folder));
-    made.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    made.and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// A short file name for any text (FNV-1a), the same in every release.
@@ -91,8 +113,11 @@ pub fn file_name_for(text: &str) -> String {
 /// Removes the files in `folder` that were last written more than a week ago.
 pub fn remove_stale(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age =
-            entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|found| found.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if age.is_some_and(|age| age > failures::KEPT) {
             let _ = fs::remove_file(entry.path());
         }

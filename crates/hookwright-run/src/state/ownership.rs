@@ -23,7 +23,10 @@ pub fn inherit_owner(file: &Path, folder: &Path) {
 
 /// Makes a folder and those above it. Each new one belongs to the owner of the one that holds it.
 pub fn create_folders(folder: &Path) -> io::Result<()> {
-    let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+    let missing: Vec<_> = folder
+        .ancestors()
+        .take_while(|folder| !folder.exists())
+        .collect();
     if missing.is_empty() && folder.is_dir() {
         return Ok(());
     }

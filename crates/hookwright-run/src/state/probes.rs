@@ -37,16 +37,27 @@ impl Finder {
         let mut probes = self.probes();
         let mut others = state.read_cache().unwrap_or_default();
         probes.retain(|own| !others.iter().any(|other| own.is_slow_repeat_of(other)));
-        others.retain(|other| other.is_current() && !probes.iter().any(|own| own.asks_the_same_as(other)));
+        others.retain(|other| {
+            other.is_current() && !probes.iter().any(|own| own.asks_the_same_as(other))
+        });
         probes.append(&mut others);
-        if let Ok(bytes) = serde_json::to_vec(&Cache { version: VERSION, probes }) {
-            let _ = state.create().and_then(|()| write_whole(&state.cache_file(), &bytes, 0o600));
+        if let Ok(bytes) = serde_json::to_vec(&Cache {
+            version: VERSION,
+            probes,
+        }) {
+            let _ = state
+                .create()
+                .and_then(|()| write_whole(&state.cache_file(), &bytes, 0o600));
         }
     }
 
     /// Saves, if anything had to be probed.
     pub fn save_news(&self) {
-        if let Some(state) = self.has_news().then(|| State::locate(self.environment())).flatten() {
+        if let Some(state) = self
+            .has_news()
+            .then(|| State::locate(self.environment()))
+            .flatten()
+        {
             self.save(&state);
         }
     }

@@ -9,10 +9,15 @@ use crate::host::conduct::Scene;
 use crate::script;
 
 /// Programs that start the command in their arguments.
-const WRAPPERS: [&str; 8] = ["timeout", "time", "nice", "nohup", "stdbuf", "sudo", "env", "xargs"];
+const WRAPPERS: [&str; 8] = [
+    "timeout", "time", "nice", "nohup", "stdbuf", "sudo", "env", "xargs",
+];
 
 pub(super) fn holds(rule: &str, payload: &Value, scene: &Scene) -> bool {
-    let (tool, pattern) = rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, ""));
+    let (tool, pattern) = rule
+        .strip_suffix(')')
+        .and_then(|rule| rule.split_once('('))
+        .unwrap_or((rule, ""));
     let (name, input) = (&payload["tool_name"], &payload["tool_input"]);
     if name != tool && !(tool == "Task" && name == "Agent") {
         return false;
@@ -25,27 +30,44 @@ pub(super) fn holds(rule: &str, payload: &Value, scene: &Scene) -> bool {
     } else if let Some(path) = field(&["file_path", "notebook_path"]) {
         path_holds(pattern, &scene.project.join(path), scene)
     } else if let Some((domain, url)) = pattern.strip_prefix("domain:").zip(field(&["url"])) {
-        url.split('/').nth(2).and_then(|site| site.split(':').next()).is_some_and(|site| fits(domain, site))
+        url.split('/')
+            .nth(2)
+            .and_then(|site| site.split(':').next())
+            .is_some_and(|site| fits(domain, site))
     } else {
-        field(&["subagent_type", "skill", "pattern", "query"]).is_some_and(|text| fits(pattern, text))
+        field(&["subagent_type", "skill", "pattern", "query"])
+            .is_some_and(|text| fits(pattern, text))
     }
 }
 
 /// Any one simple command may match. The host runs the hook when it cannot tell.
 fn command_holds(pattern: &str, command: &str) -> bool {
-    let pattern = pattern.strip_suffix(":*").map_or(pattern.into(), |prefix| format!("{prefix} *"));
+    let pattern = pattern
+        .strip_suffix(":*")
+        .map_or(pattern.into(), |prefix| format!("{prefix} *"));
     let parsed = script::parse(command);
     let Ok(root) = &parsed.root else { return true };
-    let is_one_program = pattern.strip_suffix(" *").is_some_and(|program| !program.contains(' '));
+    let is_one_program = pattern
+        .strip_suffix(" *")
+        .is_some_and(|program| !program.contains(' '));
     root.calls().iter().any(|call| {
         let is_computed = call.words.iter().any(|word| word.literal().is_none());
-        let is_unknown = call.words.first().is_some_and(|word| word.literal().is_none());
+        let is_unknown = call
+            .words
+            .first()
+            .is_some_and(|word| word.literal().is_none());
         let spell = |word: &script::Word| {
-            word.literal().as_deref().or(command.get(word.span.clone())).map(String::from)
+            word.literal()
+                .as_deref()
+                .or(command.get(word.span.clone()))
+                .map(String::from)
         };
         let words: Vec<_> = call.words.iter().filter_map(spell).collect();
-        let is_wrapped = words.first().is_some_and(|word| WRAPPERS.contains(&word.as_str()));
-        let mut tails = (0..if is_wrapped { words.len() } else { 1 }).map(|start| words[start..].join(" "));
+        let is_wrapped = words
+            .first()
+            .is_some_and(|word| WRAPPERS.contains(&word.as_str()));
+        let mut tails =
+            (0..if is_wrapped { words.len() } else { 1 }).map(|start| words[start..].join(" "));
         is_unknown
             || (is_computed && !is_one_program)
             || tails.any(|text| fits(&pattern, &text) || pattern.strip_suffix(" *") == Some(&text))
@@ -54,11 +76,19 @@ fn command_holds(pattern: &str, command: &str) -> bool {
 
 /// Whether `text` is `pattern` with any text for each `*`.
 fn fits(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let Some((first, rest)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    let between = text
+        .strip_prefix(first)
+        .and_then(|text| text.strip_suffix(last));
     between
-        .and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)))
+        .and_then(|text| {
+            middle
+                .split('*')
+                .try_fold(text, |text, part| Some(text.split_once(part)?.1))
+        })
         .is_some()
 }
 
@@ -70,7 +100,9 @@ fn path_holds(pattern: &str, path: &Path, scene: &Scene) -> bool {
         _ => (scene.project.as_path(), pattern.trim_start_matches("./")),
     };
     let mut builder = GitignoreBuilder::new("");
-    let rules = builder.add_line(None, pattern).and_then(|builder| builder.build());
+    let rules = builder
+        .add_line(None, pattern)
+        .and_then(|builder| builder.build());
     let within = rules.ok().zip(path.strip_prefix(base).ok());
     within.is_some_and(|(rules, path)| rules.matched_path_or_any_parents(path, false).is_ignore())
 }

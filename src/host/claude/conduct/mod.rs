@@ -14,18 +14,30 @@ use serde_json::Value;
 use super::{Claude, roots};
 use crate::hook::{Command, Hook};
 use crate::host::Event;
-use crate::host::conduct::{Answer, Conduct, Ended, SESSION, Samples, Scene, Terms, paste, with_args};
+use crate::host::conduct::{
+    Answer, Conduct, Ended, SESSION, Samples, Scene, Terms, paste, with_args,
+};
 
-const ROOTS: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
-const POWERSHELL_FLAGS: [&str; 5] =
-    ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"];
+const ROOTS: [&str; 3] = [
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PLUGIN_DATA",
+    "CLAUDE_PROJECT_DIR",
+];
+const POWERSHELL_FLAGS: [&str; 5] = [
+    "-NoProfile",
+    "-NonInteractive",
+    "-ExecutionPolicy",
+    "Bypass",
+    "-Command",
+];
 const KEEP_BLOCK: &str = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 } }";
 
 type Variables = Vec<(String, String)>;
 
 impl Conduct for Claude {
     fn samples(&self) -> &'static Samples {
-        static SAMPLES: LazyLock<Samples> = LazyLock::new(|| Samples::parse(include_str!("samples.json")));
+        static SAMPLES: LazyLock<Samples> =
+            LazyLock::new(|| Samples::parse(include_str!("samples.json")));
         &SAMPLES
     }
 
@@ -34,12 +46,17 @@ impl Conduct for Claude {
     }
 
     fn aliases(&self, tool: &str) -> Vec<&'static str> {
-        if tool == "Agent" { vec!["Task"] } else { Vec::new() }
+        if tool == "Agent" {
+            vec!["Task"]
+        } else {
+            Vec::new()
+        }
     }
 
     fn declines(&self, hook: &Hook, payload: &Value, scene: &Scene) -> Option<String> {
         let rule = hook.handler.text("if")?;
-        (!condition::holds(rule, payload, scene)).then(|| format!("its condition `{rule}` does not hold"))
+        (!condition::holds(rule, payload, scene))
+            .then(|| format!("its condition `{rule}` does not hold"))
     }
 
     fn variables(&self, hook: Option<&Hook>, scene: &Scene) -> Variables {
@@ -57,30 +74,54 @@ impl Conduct for Claude {
             variables.push(("CLAUDE_PLUGIN_ROOT", text(root)));
         }
         if let Some(data) = hook.and_then(|hook| roots::plugin_data(&hook.source)) {
-            variables.push(("CLAUDE_PLUGIN_DATA", text(scene.data.as_deref().unwrap_or(data))));
+            variables.push((
+                "CLAUDE_PLUGIN_DATA",
+                text(scene.data.as_deref().unwrap_or(data)),
+            ));
         }
         if hook.is_some_and(|hook| {
             ["SessionStart", "Setup", "CwdChanged", "FileChanged"].contains(&&*hook.event)
         }) {
             variables.push(("CLAUDE_ENV_FILE", text(&scene.session.join("exports.sh"))));
         }
-        variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
+        variables
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect()
     }
 
-    fn start(&self, hook: &Hook, command: &Command, args: &[String], scene: &Scene) -> Result<Start, String> {
-        let (text, variables) =
-            (command.node.as_str().unwrap_or_default(), self.variables(Some(hook), scene));
+    fn start(
+        &self,
+        hook: &Hook,
+        command: &Command,
+        args: &[String],
+        scene: &Scene,
+    ) -> Result<Start, String> {
+        let (text, variables) = (
+            command.node.as_str().unwrap_or_default(),
+            self.variables(Some(hook), scene),
+        );
         let own_args = command.args.as_ref().and_then(|args| args.as_strings());
-        let names =
-            |word: &str| text.contains(word) || own_args.iter().flatten().any(|arg| arg.contains(word));
+        let names = |word: &str| {
+            text.contains(word) || own_args.iter().flatten().any(|arg| arg.contains(word))
+        };
         if let Some(name) = roots::refused_placeholder(&hook.source, names) {
-            return Err(format!("it names {name}, which only a plugin's own hooks get"));
+            return Err(format!(
+                "it names {name}, which only a plugin's own hooks get"
+            ));
         }
         if names("${user_config.") {
-            return Err("it uses a plugin option, which only Claude Code itself can fill in".into());
+            return Err(
+                "it uses a plugin option, which only Claude Code itself can fill in".into(),
+            );
         }
-        let Some(own_args) = own_args else { return shell_form(text, command.shell, args, variables, scene) };
-        let mut start = scene.start(program(&paste(text, &ROOTS, &variables), scene)?, &variables);
+        let Some(own_args) = own_args else {
+            return shell_form(text, command.shell, args, variables, scene);
+        };
+        let mut start = scene.start(
+            program(&paste(text, &ROOTS, &variables), scene)?,
+            &variables,
+        );
         start.push(own_args.iter().map(|arg| paste(arg, &ROOTS, &variables)));
         start.push(args);
         Ok(start)
@@ -94,7 +135,10 @@ impl Conduct for Claude {
             _ => 600.0,
         };
         let terms = Terms::of(hook, Duration::from_secs(1), default).with_switches(hook);
-        Terms { linger: Some(Duration::from_millis(500)), ..terms }
+        Terms {
+            linger: Some(Duration::from_millis(500)),
+            ..terms
+        }
     }
 
     fn read(&self, event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
@@ -114,9 +158,12 @@ fn program(name: &str, scene: &Scene) -> Result<PathBuf, String> {
     let is_bare_text = |head: Vec<u8>| !head.starts_with(b"#!") && !head.contains(&0);
     match scene.environment.os() {
         Os::Windows
-            if name.contains(['/', '\\']) && read_head(&path).is_ok_and(|head| !head.starts_with(b"MZ")) =>
+            if name.contains(['/', '\\'])
+                && read_head(&path).is_ok_and(|head| !head.starts_with(b"MZ")) =>
         {
-            Err(format!("{name} is a script, and Windows starts only programs"))
+            Err(format!(
+                "{name} is a script, and Windows starts only programs"
+            ))
         }
         Os::Linux | Os::Macos if read_head(&path).is_ok_and(is_bare_text) => {
             Err(format!("{name} does not start with a #! line"))
@@ -133,33 +180,51 @@ fn shell_form(
     scene: &Scene,
 ) -> Result<Start, String> {
     let is_windows = scene.environment.os() == Os::Windows;
-    let bash = if is_windows { scene.finder().git_bash() } else { Some("/bin/sh".into()) };
+    let bash = if is_windows {
+        scene.finder().git_bash()
+    } else {
+        Some("/bin/sh".into())
+    };
     if shell == Some(Dialect::Pwsh) || (shell.is_none() && bash.is_none()) {
-        let name =
-            |text: String, root: &&str| text.replace(&format!("${{{root}}}"), &format!("${{env:{root}}}"));
+        let name = |text: String, root: &&str| {
+            text.replace(&format!("${{{root}}}"), &format!("${{env:{root}}}"))
+        };
         let program = powershell::choose(&scene.environment, |path| Path::new(path).exists());
         let mut start = scene.start(program.into(), &variables);
         start.push(POWERSHELL_FLAGS);
-        start.push([ROOTS.iter().fold(with_args(text, args, Dialect::Pwsh), name) + KEEP_BLOCK]);
+        start.push([ROOTS
+            .iter()
+            .fold(with_args(text, args, Dialect::Pwsh), name)
+            + KEEP_BLOCK]);
         return Ok(start);
     }
     let mut text = with_args(text, args, Dialect::Sh);
     if is_windows {
-        for (_, value) in variables.iter_mut().filter(|(name, _)| ROOTS.contains(&name.as_str())) {
+        for (_, value) in variables
+            .iter_mut()
+            .filter(|(name, _)| ROOTS.contains(&name.as_str()))
+        {
             *value = value.replace('\\', "/");
         }
         if first_word(&text).ends_with(".sh") {
             text.insert_str(0, "bash ");
         }
     }
-    let mut start =
-        scene.start(bash.ok_or("it asks for bash, and Git for Windows is not installed")?, &variables);
+    let mut start = scene.start(
+        bash.ok_or("it asks for bash, and Git for Windows is not installed")?,
+        &variables,
+    );
     start.push(["-c", &text]);
     Ok(start)
 }
 
 fn first_word(text: &str) -> &str {
     let text = text.trim_start();
-    let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
-    quoted.map_or(text.split_whitespace().next().unwrap_or_default(), |(word, _)| word)
+    let quoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
+    quoted.map_or(
+        text.split_whitespace().next().unwrap_or_default(),
+        |(word, _)| word,
+    )
 }

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::host::conduct::{Answer, Ended, Field, Stage, Terms, Verdict, check_fields, lost_decision};
+use crate::host::conduct::{
+    Answer, Ended, Field, Stage, Terms, Verdict, check_fields, lost_decision,
+};
 use crate::host::{Event, Host};
 
 const TOP: [(&str, Field); 7] = [
@@ -15,18 +17,27 @@ const TOP: [(&str, Field); 7] = [
     ("hookSpecificOutput", Field::Object),
 ];
 const BEFORE_TOOL: [(&str, Field); 3] = [
-    ("permissionDecision", Field::OneOf(&["allow", "deny", "ask", "defer"])),
+    (
+        "permissionDecision",
+        Field::OneOf(&["allow", "deny", "ask", "defer"]),
+    ),
     ("permissionDecisionReason", Field::Text),
     ("updatedInput", Field::Object),
 ];
-const HOW_TO_DENY: &str = r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
+const HOW_TO_DENY: &str =
+    r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
 const NO_REASON: &str = "Blocked by hook";
 
 pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
     let (mut answer, is_failure) = match *ended {
         Ended::NotStarted(why) => (Answer::failed(why), true),
         Ended::TimedOut(limit) => (Answer::timed_out(limit), true),
-        Ended::Exited { code, stdout, stderr, is_held_open } => {
+        Ended::Exited {
+            code,
+            stdout,
+            stderr,
+            is_held_open,
+        } => {
             let mut answer = read_exit(event, code, stdout, &String::from_utf8_lossy(stderr));
             if is_held_open && code != Some(2) {
                 distrust(event, &mut answer);
@@ -36,20 +47,34 @@ pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
     };
     // Exit code 2 is an answer, and no failure, also on an event that then ignores it.
     let exits_2 = matches!(ended, Ended::Exited { code: Some(2), .. });
-    let can_fail_closed = terms.fails_closed && event.can_block && event.stage() != Stage::Stop && !exits_2;
+    let can_fail_closed =
+        terms.fails_closed && event.can_block && event.stage() != Stage::Stop && !exits_2;
     // The hook takes the place of `git worktree add`, so any failure leaves no worktree.
     let can_fail_closed = can_fail_closed || event.name == "WorktreeCreate";
     if terms.is_async {
-        answer = Answer { failure: answer.failure, bad_output: answer.bad_output, ..Answer::default() };
-    } else if can_fail_closed && answer.verdict != Verdict::Block && (is_failure || answer.failure.is_some())
+        answer = Answer {
+            failure: answer.failure,
+            bad_output: answer.bad_output,
+            ..Answer::default()
+        };
+    } else if can_fail_closed
+        && answer.verdict != Verdict::Block
+        && (is_failure || answer.failure.is_some())
     {
-        let why = answer.failure.get_or_insert("it exited with an error".into()).clone();
+        let why = answer
+            .failure
+            .get_or_insert("it exited with an error".into())
+            .clone();
         let said = if let Ended::Exited { stderr, .. } = ended {
             String::from_utf8_lossy(stderr)
         } else {
             "".into()
         };
-        answer.block(event, Some(format!("The hook failed: {why}\n{said}").trim_end()), "");
+        answer.block(
+            event,
+            Some(format!("The hook failed: {why}\n{said}").trim_end()),
+            "",
+        );
     }
     answer
 }
@@ -57,14 +82,20 @@ pub(super) fn read(event: &Event, terms: &Terms, ended: &Ended<'_>) -> Answer {
 fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> Answer {
     let text = String::from_utf8_lossy(stdout);
     let text = text.trim_start_matches('\u{feff}').trim();
-    let first_line = text.lines().next().and_then(|line| serde_json::from_str::<Value>(line).ok());
+    let first_line = text
+        .lines()
+        .next()
+        .and_then(|line| serde_json::from_str::<Value>(line).ok());
     if first_line.is_some_and(|line| line["async"] == true) {
         return Answer::default();
     }
     let mut answer = match parse(text) {
         Ok(Some(json)) => read_json(event, &json),
         Ok(None) if code == Some(0) => read_text(event, text, stdout),
-        Ok(None) => Answer { bad_output: lost_decision(stdout), ..Answer::exited(code) },
+        Ok(None) => Answer {
+            bad_output: lost_decision(stdout),
+            ..Answer::exited(code)
+        },
         Err(why) => Answer::refused(lost_decision(stdout).unwrap_or(why)),
     };
     if code == Some(2) && answer.verdict != Verdict::Block {
@@ -72,7 +103,11 @@ fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> A
         let lacks_script =
             text.is_empty() && (lower.contains("no such file") || lower.contains("can't open"));
         if event.blocks_on_exit_2 && !(lacks_script && event.stage() == Stage::Stop) {
-            answer = Answer { failure: None, bad_output: None, ..answer };
+            answer = Answer {
+                failure: None,
+                bad_output: None,
+                ..answer
+            };
             answer.block(event, Some(stderr), "No stderr output");
         } else if event.stage() == Stage::Permission {
             answer.bad_output = Some(format!("{} ignores exit code 2: {HOW_TO_DENY}", event.name));
@@ -98,13 +133,23 @@ fn parse(text: &str) -> Result<Option<Value>, String> {
     }
     match serde_json::from_str(text) {
         Ok(json) => Ok(Some(json)),
-        Err(_) if text.lines().filter(|line| !line.trim().is_empty()).all(is_unrelated) => Ok(None),
+        Err(_)
+            if text
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .all(is_unrelated) =>
+        {
+            Ok(None)
+        }
         Err(error) => Err(format!("its output is not valid JSON ({error})")),
     }
 }
 
 fn read_text(event: &Event, text: &str, stdout: &[u8]) -> Answer {
-    let mut answer = Answer { bad_output: lost_decision(stdout), ..Answer::default() };
+    let mut answer = Answer {
+        bad_output: lost_decision(stdout),
+        ..Answer::default()
+    };
     if event.name == "SessionStart" || event.stage() == Stage::Prompt {
         answer.tell_model(Some(text));
     }
@@ -115,11 +160,21 @@ fn read_json(event: &Event, json: &Value) -> Answer {
     if let Err(why) = check(json) {
         return Answer::refused(why);
     }
-    let mut answer = Answer { bad_output: misplaced(event, json), ..Answer::default() };
-    let blocks = json["decision"] == "block" && event.can_block && event.stage() != Stage::Permission;
+    let mut answer = Answer {
+        bad_output: misplaced(event, json),
+        ..Answer::default()
+    };
+    let blocks =
+        json["decision"] == "block" && event.can_block && event.stage() != Stage::Permission;
     let mut specific = &json["hookSpecificOutput"];
-    if let Some(named) = specific["hookEventName"].as_str().filter(|named| *named != event.name) {
-        let why = format!("`hookEventName` is \"{named}\" where \"{}\" belongs", event.name);
+    if let Some(named) = specific["hookEventName"]
+        .as_str()
+        .filter(|named| *named != event.name)
+    {
+        let why = format!(
+            "`hookEventName` is \"{named}\" where \"{}\" belongs",
+            event.name
+        );
         if json["decision"] != "block" {
             return Answer::refused(why);
         }
@@ -131,7 +186,9 @@ fn read_json(event: &Event, json: &Value) -> Answer {
         _ if blocks => answer.block(event, json["reason"].as_str(), NO_REASON),
         Stage::BeforeTool => decide_call(event, json, specific, &mut answer),
         Stage::Permission => match specific["decision"]["behavior"].as_str() {
-            Some("deny") => answer.block(event, specific["decision"]["message"].as_str(), NO_REASON),
+            Some("deny") => {
+                answer.block(event, specific["decision"]["message"].as_str(), NO_REASON)
+            }
             Some("allow") => {
                 answer.verdict = Verdict::Allow;
                 answer.updated_input = specific["decision"].get("updatedInput").cloned();
@@ -157,35 +214,59 @@ fn read_json(event: &Event, json: &Value) -> Answer {
 
 fn check(json: &Value) -> Result<(), String> {
     check_fields(json, &TOP)?;
-    let Some(specific) = json.get("hookSpecificOutput") else { return Ok(()) };
-    let named = specific["hookEventName"].as_str().ok_or("`hookSpecificOutput` has no `hookEventName`")?;
-    super::Claude.event(named).ok_or_else(|| format!("`hookEventName` is \"{named}\", which is no event"))?;
+    let Some(specific) = json.get("hookSpecificOutput") else {
+        return Ok(());
+    };
+    let named = specific["hookEventName"]
+        .as_str()
+        .ok_or("`hookSpecificOutput` has no `hookEventName`")?;
+    super::Claude
+        .event(named)
+        .ok_or_else(|| format!("`hookEventName` is \"{named}\", which is no event"))?;
     check_fields(specific, &[("additionalContext", Field::Text)])?;
-    if named == "PreToolUse" { check_fields(specific, &BEFORE_TOOL) } else { Ok(()) }
+    if named == "PreToolUse" {
+        check_fields(specific, &BEFORE_TOOL)
+    } else {
+        Ok(())
+    }
 }
 
 /// A field that is ignored without a word where it stands.
 fn misplaced(event: &Event, json: &Value) -> Option<String> {
     let keys = ["permissionDecision", "additionalContext", "updatedInput"];
-    let outside =
-        keys.iter().find(|key| json.get(key).is_some() && json["hookSpecificOutput"].get(key).is_none());
+    let outside = keys
+        .iter()
+        .find(|key| json.get(key).is_some() && json["hookSpecificOutput"].get(key).is_none());
     if let Some(key) = outside.filter(|_| json.get("decision").is_none()) {
         Some(format!("`{key}` counts only inside `hookSpecificOutput`"))
     } else if event.stage() == Stage::Permission
         && json["decision"] == "block"
         && json["hookSpecificOutput"].get("decision").is_none()
     {
-        Some(format!("{} ignores a `decision` at the top: {HOW_TO_DENY}", event.name))
-    } else if json["hookSpecificOutput"].get(keys[0]).is_some() && event.stage() != Stage::BeforeTool {
-        json.get("decision").is_none().then(|| format!("`{}` means nothing on {}", keys[0], event.name))
+        Some(format!(
+            "{} ignores a `decision` at the top: {HOW_TO_DENY}",
+            event.name
+        ))
+    } else if json["hookSpecificOutput"].get(keys[0]).is_some()
+        && event.stage() != Stage::BeforeTool
+    {
+        json.get("decision")
+            .is_none()
+            .then(|| format!("`{}` means nothing on {}", keys[0], event.name))
     } else {
-        (json["decision"] == "block" && !event.can_block).then(|| format!("{} cannot be blocked", event.name))
+        (json["decision"] == "block" && !event.can_block)
+            .then(|| format!("{} cannot be blocked", event.name))
     }
 }
 
 fn decide_call(event: &Event, json: &Value, specific: &Value, answer: &mut Answer) {
-    let reason = specific["permissionDecisionReason"].as_str().or(json["reason"].as_str());
-    answer.verdict = match specific["permissionDecision"].as_str().or(json["decision"].as_str()) {
+    let reason = specific["permissionDecisionReason"]
+        .as_str()
+        .or(json["reason"].as_str());
+    answer.verdict = match specific["permissionDecision"]
+        .as_str()
+        .or(json["decision"].as_str())
+    {
         Some("deny") => return answer.block(event, reason, NO_REASON),
         Some("ask") => Verdict::Ask,
         Some("allow" | "approve") => Verdict::Allow,

@@ -11,11 +11,27 @@ pub(super) fn read(event: &Event, ended: &Ended<'_>) -> Answer {
     let (code, stdout, stderr) = match *ended {
         Ended::NotStarted(why) => return Answer::failed(why),
         Ended::TimedOut(limit) => return Answer::timed_out(limit),
-        Ended::Exited { code, stdout, stderr, .. } => (code, stdout, stderr),
+        Ended::Exited {
+            code,
+            stdout,
+            stderr,
+            ..
+        } => (code, stdout, stderr),
     };
-    let mut answer = if code == Some(0) { Answer::default() } else { Answer::exited(code) };
-    let trimmed = |bytes| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').trim().to_owned();
-    let text = Some(trimmed(stdout)).filter(|text| !text.is_empty()).unwrap_or_else(|| trimmed(stderr));
+    let mut answer = if code == Some(0) {
+        Answer::default()
+    } else {
+        Answer::exited(code)
+    };
+    let trimmed = |bytes| {
+        String::from_utf8_lossy(bytes)
+            .trim_start_matches('\u{feff}')
+            .trim()
+            .to_owned()
+    };
+    let text = Some(trimmed(stdout))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| trimmed(stderr));
     let json = match serde_json::from_str(&text) {
         Ok(Value::String(inner)) => serde_json::from_str(&inner),
         parsed => parsed,
@@ -60,12 +76,19 @@ fn read_json(event: &Event, json: &Value, answer: &mut Answer) {
     }
     match json["decision"].as_str() {
         Some("block" | "deny") if event.can_block => return answer.block(event, reason, NO_REASON),
-        Some("block" | "deny") => answer.bad_output = Some(format!("{} cannot be blocked", event.name)),
+        Some("block" | "deny") => {
+            answer.bad_output = Some(format!("{} cannot be blocked", event.name))
+        }
         Some("ask") if stage == Stage::BeforeTool => answer.verdict = Verdict::Ask,
         Some("allow" | "approve") if stage == Stage::BeforeTool => answer.verdict = Verdict::Allow,
-        None if matches!(specific["permissionDecision"].as_str(), Some("deny" | "ask")) => {
-            answer.bad_output =
-                Some("`permissionDecision` is another host's field, and here `decision` counts".into());
+        None if matches!(
+            specific["permissionDecision"].as_str(),
+            Some("deny" | "ask")
+        ) =>
+        {
+            answer.bad_output = Some(
+                "`permissionDecision` is another host's field, and here `decision` counts".into(),
+            );
         }
         _ => {}
     }
@@ -74,7 +97,10 @@ fn read_json(event: &Event, json: &Value, answer: &mut Answer) {
             answer.tell_model(specific["additionalContext"].as_str())
         }
         Stage::BeforeTool => {
-            answer.updated_input = specific.get("tool_input").filter(|new| new.is_object()).cloned()
+            answer.updated_input = specific
+                .get("tool_input")
+                .filter(|new| new.is_object())
+                .cloned()
         }
         _ => {}
     }

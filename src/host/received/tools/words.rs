@@ -16,19 +16,34 @@ const VERBS: [(Action, &str); 5] = [
         Action::Reads,
         "read get list view show preview describe check validate count search find stat can is has",
     ),
-    (Action::Copies, "copy cp duplicate download export unzip symlink"),
+    (
+        Action::Copies,
+        "copy cp duplicate download export unzip symlink",
+    ),
     (
         Action::Writes,
         "write overwrite rewrite edit create append prepend insert replace patch update save modify touch mkdir \
          mkdirs truncate chmod",
     ),
-    (Action::Deletes, "delete remove rm rmdir del unlink trash erase"),
+    (
+        Action::Deletes,
+        "delete remove rm rmdir del unlink trash erase",
+    ),
     (Action::Moves, "move mv rename"),
 ];
 /// These say that a tool writes only where no verb says otherwise, as one does in `editor_read_file`.
 const WRITING_NOUNS: [&str; 4] = ["editor", "writer", "edits", "writes"];
-pub(super) const FILE_NOUNS: [&str; 9] =
-    ["file", "dir", "directory", "directorie", "folder", "path", "notebook", "fs", "filesystem"];
+pub(super) const FILE_NOUNS: [&str; 9] = [
+    "file",
+    "dir",
+    "directory",
+    "directorie",
+    "folder",
+    "path",
+    "notebook",
+    "fs",
+    "filesystem",
+];
 /// Further words that are run together with others, as in `multiedit` and `newpath`.
 const OTHER_WORDS: &str = "files paths dirs directories multi multiple batch bulk text str string line lines \
     block content cell diff name to in and or new old source src dest dst destination target output out input \
@@ -44,9 +59,15 @@ pub(super) fn words(name: &str) -> Vec<String> {
         if letter.is_uppercase() && (follows_small || leads_small) {
             spaced.push(' ');
         }
-        spaced.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if letter.is_ascii_alphabetic() {
+            letter.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
-    let parts = spaced.split_whitespace().flat_map(|run| known_words(run).unwrap_or_else(|| vec![run]));
+    let parts = spaced
+        .split_whitespace()
+        .flat_map(|run| known_words(run).unwrap_or_else(|| vec![run]));
     parts.map(str::to_owned).collect()
 }
 
@@ -65,12 +86,19 @@ fn known_words(run: &str) -> Option<Vec<&str>> {
             || WRITING_NOUNS.contains(&word)
             || FILE_NOUNS.contains(&word)
             || OTHER_WORDS.split(' ').any(|other| other == word);
-        if is_known { Some([vec![word], known_words(rest)?].concat()) } else { None }
+        if is_known {
+            Some([vec![word], known_words(rest)?].concat())
+        } else {
+            None
+        }
     })
 }
 
 fn verb(word: &str) -> Option<Action> {
-    VERBS.iter().find(|(_, verbs)| verbs.split(' ').any(|verb| verb == word)).map(|(action, _)| *action)
+    VERBS
+        .iter()
+        .find(|(_, verbs)| verbs.split(' ').any(|verb| verb == word))
+        .map(|(action, _)| *action)
 }
 
 /// What a tool with these words in its name does, if they tell.
@@ -80,7 +108,10 @@ pub(super) fn action(words: &[String]) -> Option<Action> {
     let mut is_reading = false;
     let mut previous = "";
     for word in words.iter().map(String::as_str) {
-        let is_pair = matches!((previous, word), ("search" | "find", _) | ("read", "write" | "modify"));
+        let is_pair = matches!(
+            (previous, word),
+            ("search" | "find", _) | ("read", "write" | "modify")
+        );
         if is_pair || ["and", "or", "then"].contains(&previous) {
             is_reading = false;
         }
@@ -95,7 +126,9 @@ pub(super) fn action(words: &[String]) -> Option<Action> {
         None if has(&WRITING_NOUNS) => Some(Action::Writes),
         // Alone, these verbs are as often about something else: `kubectl_apply`, `put_object`.
         None if has(&["apply"]) && has(&["diff", "changes"]) => Some(Action::Writes),
-        None if has(&["add", "new", "set", "make", "put"]) && has(&FILE_NOUNS) => Some(Action::Writes),
+        None if has(&["add", "new", "set", "make", "put"]) && has(&FILE_NOUNS) => {
+            Some(Action::Writes)
+        }
         // `create_symlink` and `save_copy` do not write their source.
         Some(Action::Writes) if has(&["copy", "link", "symlink"]) && has(&["create", "save"]) => {
             Some(Action::Copies)

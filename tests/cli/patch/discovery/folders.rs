@@ -5,8 +5,14 @@ use crate::support::{Folder, Sandbox, hooks, json, labels};
 
 /// Makes the project a repository, and moves into a worktree of it. Returns the main checkout.
 fn enter_worktree(sandbox: &mut Sandbox) -> Folder {
-    let (main, worktree) = (sandbox.project.clone(), sandbox.project.folder("worktrees/w"));
-    worktree.write(".git", format!("gitdir: {}\n", main.folder(".git/worktrees/w").as_str()));
+    let (main, worktree) = (
+        sandbox.project.clone(),
+        sandbox.project.folder("worktrees/w"),
+    );
+    worktree.write(
+        ".git",
+        format!("gitdir: {}\n", main.folder(".git/worktrees/w").as_str()),
+    );
     sandbox.project = worktree;
     main
 }
@@ -26,11 +32,23 @@ fn from_a_subfolder_the_roots_settings_do_not_run_and_its_local_ones_do() {
     sandbox.project_settings(&json!({"disableAllHooks": true}));
     sandbox.local_settings(&hooks("Stop", &["touch local"]));
     let root = enter_subfolder(&mut sandbox);
-    assert_eq!(listed(&sandbox), ["local touch local works", "project touch shared disabled"]);
+    assert_eq!(
+        listed(&sandbox),
+        ["local touch local works", "project touch shared disabled"]
+    );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
-    sandbox.run(&["status"]).exits(0).prints(&format!("Start Claude Code in {}", root.as_str()));
-    sandbox.run(&["fire", "Stop", "--yes"]).exits(0).prints("in this folder");
-    assert_eq!(["shared", "local"].map(|name| sandbox.project.join(name).exists()), [false, true]);
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints(&format!("Start Claude Code in {}", root.as_str()));
+    sandbox
+        .run(&["fire", "Stop", "--yes"])
+        .exits(0)
+        .prints("in this folder");
+    assert_eq!(
+        ["shared", "local"].map(|name| sandbox.project.join(name).exists()),
+        [false, true]
+    );
 }
 
 #[test]
@@ -49,13 +67,18 @@ fn the_roots_settings_are_still_repaired_from_a_subfolder() {
     sandbox.project_settings(&json!({"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}}));
     let root = enter_subfolder(&mut sandbox);
     sandbox.run(&["patch", "--shared"]).exits(0);
-    assert_eq!(root.read_json(".claude/settings.json")["hooks"]["Stop"][0]["hooks"][0]["type"], "command");
+    assert_eq!(
+        root.read_json(".claude/settings.json")["hooks"]["Stop"][0]["hooks"][0]["type"],
+        "command"
+    );
 }
 
 #[test]
 fn gemini_reads_no_project_settings_from_a_subfolder() {
     let mut sandbox = machine();
-    sandbox.project.write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
+    sandbox
+        .project
+        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
     enter_subfolder(&mut sandbox);
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
 }
@@ -64,10 +87,15 @@ fn gemini_reads_no_project_settings_from_a_subfolder() {
 fn a_subfolder_with_settings_of_its_own_also_gets_the_roots_local_ones_and_skills() {
     let mut sandbox = machine();
     sandbox.local_settings(&says("root"));
-    sandbox.project.write(".claude/skills/s/SKILL.md", frontmatter("echo skill"));
+    sandbox
+        .project
+        .write(".claude/skills/s/SKILL.md", frontmatter("echo skill"));
     enter_subfolder(&mut sandbox);
     sandbox.local_settings(&says("own"));
-    assert_eq!(listed(&sandbox), ["local own works", "local root works", "skill skill works"]);
+    assert_eq!(
+        listed(&sandbox),
+        ["local own works", "local root works", "skill skill works"]
+    );
 }
 
 #[test]
@@ -75,18 +103,32 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
     let mut sandbox = machine();
     sandbox.project_settings(&says("untracked"));
     sandbox.local_settings(&says("main"));
-    sandbox.project.write(".claude/commands/c.md", frontmatter("echo command"));
-    sandbox.project.write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
+    sandbox
+        .project
+        .write(".claude/commands/c.md", frontmatter("echo command"));
+    sandbox
+        .project
+        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
     sandbox.gemini_settings(&json!({}));
     sandbox.user_settings(&json!({}));
     enter_worktree(&mut sandbox);
-    assert_eq!(listed(&sandbox), ["local main works", "skill command works"]);
+    assert_eq!(
+        listed(&sandbox),
+        ["local main works", "skill command works"]
+    );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"; 2]);
-    sandbox.run(&["status"]).exits(0).prints("main checkout").prints(".claude/settings.json is not tracked");
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints("main checkout")
+        .prints(".claude/settings.json is not tracked");
 
     sandbox.project_settings(&says("copied"));
     sandbox.project.folder(".claude/commands");
-    assert_eq!(listed(&sandbox), ["local main works", "project copied works"]);
+    assert_eq!(
+        listed(&sandbox),
+        ["local main works", "project copied works"]
+    );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
 }
 
@@ -106,18 +148,34 @@ fn a_script_in_the_main_checkout_is_not_this_machines_to_change() {
 fn codex_takes_a_worktrees_hooks_from_the_main_checkout() {
     let mut sandbox = machine();
     sandbox.codex_trusts_project();
-    sandbox.project.write_json(".codex/hooks.json", &says("main"));
+    sandbox
+        .project
+        .write_json(".codex/hooks.json", &says("main"));
     let main = enter_worktree(&mut sandbox);
     assert!(listed(&sandbox).is_empty());
-    sandbox.run(&["status"]).exits(0).prints("main checkout").prints("It may be empty");
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints("main checkout")
+        .prints("It may be empty");
 
-    sandbox.project.write_json(".codex/hooks.json", &says("main"));
-    assert_eq!(sandbox.listed()[0]["file"], json!(main.join(".codex/hooks.json")));
+    sandbox
+        .project
+        .write_json(".codex/hooks.json", &says("main"));
+    assert_eq!(
+        sandbox.listed()[0]["file"],
+        json!(main.join(".codex/hooks.json"))
+    );
     assert_eq!(labels(&sandbox.status()), ["error unapproved"]);
 
-    sandbox.project.write_json(".codex/hooks.json", &says("edited"));
+    sandbox
+        .project
+        .write_json(".codex/hooks.json", &says("edited"));
     assert_eq!(listed(&sandbox), ["project main broken"]);
-    assert_eq!(labels(&sandbox.status()), ["error unapproved", "warning unread-file"]);
+    assert_eq!(
+        labels(&sandbox.status()),
+        ["error unapproved", "warning unread-file"]
+    );
 }
 
 #[test]
@@ -125,18 +183,31 @@ fn another_accounts_folder_is_not_taken_for_a_project() {
     let mut sandbox = machine();
     sandbox.user_settings(&says("mine"));
     // Above this home, beside it, and anywhere that Claude Code has been at home.
-    sandbox.root.write_json("elsewhere/.claude.json", &json!({}));
+    sandbox
+        .root
+        .write_json("elsewhere/.claude.json", &json!({}));
     sandbox.root.folder("elsewhere/.git");
     sandbox.root.folder("elsewhere/.claude/projects");
-    for account in [sandbox.root.clone(), sandbox.root.folder("home/other"), sandbox.root.folder("elsewhere")]
-    {
+    for account in [
+        sandbox.root.clone(),
+        sandbox.root.folder("home/other"),
+        sandbox.root.folder("elsewhere"),
+    ] {
         account.write_json(".claude/settings.json", &says("theirs"));
         account.write_json(".claude/settings.local.json", &says("theirs"));
         account.write(".claude/skills/s/SKILL.md", frontmatter("echo theirs"));
         account.write_json(".codex/hooks.json", &says("theirs"));
-        account.write_json(".gemini/settings.json", &hooks("AfterAgent", &["echo theirs"]));
+        account.write_json(
+            ".gemini/settings.json",
+            &hooks("AfterAgent", &["echo theirs"]),
+        );
         sandbox.project = account.folder("work/deep");
-        assert_eq!(listed(&sandbox), ["user mine works"], "below {}", account.as_str());
+        assert_eq!(
+            listed(&sandbox),
+            ["user mine works"],
+            "below {}",
+            account.as_str()
+        );
     }
 }
 
@@ -152,7 +223,9 @@ fn a_repository_with_a_claude_json_of_its_own_is_a_project() {
 fn a_repository_that_holds_the_home_is_a_project() {
     let sandbox = machine();
     sandbox.root.folder(".git");
-    sandbox.root.write_json(".claude/settings.local.json", &says("a"));
+    sandbox
+        .root
+        .write_json(".claude/settings.local.json", &says("a"));
     assert_eq!(listed(&sandbox), ["local a works"]);
 }
 
@@ -161,8 +234,16 @@ fn a_script_that_only_the_main_checkout_has_is_named_as_such() {
     let mut sandbox = machine();
     sandbox.project.write(".claude/helpers/sync.js", "\n");
     enter_worktree(&mut sandbox);
-    sandbox.project_settings(&hooks("Stop", &[r#"node "$CLAUDE_PROJECT_DIR/.claude/helpers/sync.js""#]));
-    sandbox.run(&["status"]).exits(1).prints("missing-script").prints("main checkout").prints("untracked");
+    sandbox.project_settings(&hooks(
+        "Stop",
+        &[r#"node "$CLAUDE_PROJECT_DIR/.claude/helpers/sync.js""#],
+    ));
+    sandbox
+        .run(&["status"])
+        .exits(1)
+        .prints("missing-script")
+        .prints("main checkout")
+        .prints("untracked");
 }
 
 #[test]
@@ -172,6 +253,9 @@ fn a_local_hook_misses_the_roots_script_from_a_subfolder_and_is_left_alone() {
     sandbox.local_settings(&hooks("Stop", &[r#"node "$CLAUDE_PROJECT_DIR/a.js""#]));
     sandbox.run(&["status"]).exits(0);
     let before = enter_subfolder(&mut sandbox).snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("src/deep/a.js does not exist");
+    sandbox
+        .run(&["patch"])
+        .exits(1)
+        .prints("src/deep/a.js does not exist");
     before.assert_unchanged();
 }

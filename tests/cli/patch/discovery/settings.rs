@@ -10,7 +10,11 @@ fn guard(matcher: &str) -> Value {
 }
 
 fn check(sandbox: &Sandbox, os: &str) -> Vec<String> {
-    labels(&sandbox.run(&["check", ".", "--os", os, "--format", "json"]).json())
+    labels(
+        &sandbox
+            .run(&["check", ".", "--os", os, "--format", "json"])
+            .json(),
+    )
 }
 
 #[test]
@@ -22,10 +26,17 @@ fn the_powershell_tool_goes_round_a_guard_for_bash() {
     assert_eq!(check(&sandbox, "windows"), ["warning dead-matcher"]);
 
     sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1");
-    sandbox.run(&["status"]).exits(0).prints("warning[dead-matcher]").prints("Bash|PowerShell");
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints("warning[dead-matcher]")
+        .prints("Bash|PowerShell");
     sandbox.project_settings(&guard("Bash|PowerShell"));
     assert!(labels(&sandbox.status()).is_empty());
-    sandbox.project_settings(&handlers("PreToolUse", [json!({"command": "exit 2", "if": "Bash(rm *)"})]));
+    sandbox.project_settings(&handlers(
+        "PreToolUse",
+        [json!({"command": "exit 2", "if": "Bash(rm *)"})],
+    ));
     assert_eq!(labels(&sandbox.status()), ["warning dead-matcher"]);
 
     sandbox.project_settings(&json!({"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "0"}}));
@@ -35,35 +46,60 @@ fn the_powershell_tool_goes_round_a_guard_for_bash() {
 
 #[test]
 fn a_plugin_that_managed_settings_enable_counts_as_managed() {
-    let managed =
-        if cfg!(target_os = "macos") { "Library/Application Support/ClaudeCode" } else { "etc/claude-code" };
+    let managed = if cfg!(target_os = "macos") {
+        "Library/Application Support/ClaudeCode"
+    } else {
+        "etc/claude-code"
+    };
     let sandbox = machine();
     let managed = sandbox.system.folder(managed);
     sandbox.claude_plugin("vetted", &says("vetted"));
     sandbox.claude_plugin("mine", &says("mine"));
     let policy = json!({"allowManagedHooksOnly": true, "enabledPlugins": {"vetted@market": true}});
     managed.write_json("managed-settings.json", &policy);
-    managed.write_json("managed-settings.d/later.json", &json!({"disableAllHooks": false}));
-    assert_eq!(listed(&sandbox), ["plugin mine disabled", "plugin vetted works"]);
-    managed.write_json("managed-settings.d/later.json", &json!({"disableAllHooks": true}));
-    assert_eq!(listed(&sandbox), ["plugin mine disabled", "plugin vetted disabled"]);
+    managed.write_json(
+        "managed-settings.d/later.json",
+        &json!({"disableAllHooks": false}),
+    );
+    assert_eq!(
+        listed(&sandbox),
+        ["plugin mine disabled", "plugin vetted works"]
+    );
+    managed.write_json(
+        "managed-settings.d/later.json",
+        &json!({"disableAllHooks": true}),
+    );
+    assert_eq!(
+        listed(&sandbox),
+        ["plugin mine disabled", "plugin vetted disabled"]
+    );
 }
 
 #[test]
 fn the_version_of_an_install_that_does_not_update_itself_is_found() {
     type Install = fn(&Sandbox, &str) -> std::path::PathBuf;
     let homebrew: Install = |sandbox, version| {
-        sandbox.root.script(format!("brew/Caskroom/claude-code@latest/{version}/claude"), "#!/bin/sh\n")
+        sandbox.root.script(
+            format!("brew/Caskroom/claude-code@latest/{version}/claude"),
+            "#!/bin/sh\n",
+        )
     };
     let apt: Install = |sandbox, version| {
-        let list = format!("Package: bash\nVersion: 5.2\n\nPackage: claude-code\nVersion: {version}-1\n\n");
+        let list = format!(
+            "Package: bash\nVersion: 5.2\n\nPackage: claude-code\nVersion: {version}-1\n\n"
+        );
         sandbox.system.write("var/lib/dpkg/status", list);
         sandbox.system.script("usr/bin/claude", "#!/bin/sh\n")
     };
     let winget: Install = |sandbox, version| {
-        let program = sandbox.root.script("WinGet/Packages/Anthropic.ClaudeCode/claude", "#!/bin/sh\n");
-        let rows =
-            format!("{}\n{}\n", json!({"type": "summary"}), json!({"type": "user", "version": version}));
+        let program = sandbox
+            .root
+            .script("WinGet/Packages/Anthropic.ClaudeCode/claude", "#!/bin/sh\n");
+        let rows = format!(
+            "{}\n{}\n",
+            json!({"type": "summary"}),
+            json!({"type": "user", "version": version})
+        );
         sandbox.claude.write("projects/p/s.jsonl", rows);
         program
     };
@@ -71,7 +107,10 @@ fn the_version_of_an_install_that_does_not_update_itself_is_found() {
         for (version, expected) in [("2.1.90", &["error ignored-field"][..]), ("2.1.139", &[])] {
             let sandbox = machine();
             sandbox.bin.symlink("claude", install(&sandbox, version));
-            sandbox.user_settings(&handlers("Stop", [json!({"command": "ls", "args": ["-l"]})]));
+            sandbox.user_settings(&handlers(
+                "Stop",
+                [json!({"command": "ls", "args": ["-l"]})],
+            ));
             assert_eq!(labels(&sandbox.status()), expected, "{version}");
         }
     }
@@ -80,10 +119,18 @@ fn the_version_of_an_install_that_does_not_update_itself_is_found() {
 #[test]
 fn a_session_from_before_an_upgrade_says_nothing_of_the_version() {
     let sandbox = machine();
-    let transcript = sandbox.claude.write("projects/p/s.jsonl", "{\"version\": \"2.1.90\"}\n");
-    std::fs::File::open(transcript).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let transcript = sandbox
+        .claude
+        .write("projects/p/s.jsonl", "{\"version\": \"2.1.90\"}\n");
+    std::fs::File::open(transcript)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     sandbox.bin.script("claude", "#!/bin/sh\n");
-    sandbox.user_settings(&handlers("Stop", [json!({"command": "ls", "args": ["-l"]})]));
+    sandbox.user_settings(&handlers(
+        "Stop",
+        [json!({"command": "ls", "args": ["-l"]})],
+    ));
     sandbox.run(&["status"]).exits(0);
 }
 
@@ -101,12 +148,23 @@ fn a_type_of_handler_that_its_event_refuses_is_an_invalid_entry() {
     ];
     for (event, kind, severity) in cases {
         let sandbox = machine();
-        let handler =
-            json!({"type": kind, "prompt": "x", "url": "http://127.0.0.1:1/", "server": "s", "tool": "t"});
+        let handler = json!({"type": kind, "prompt": "x", "url": "http://127.0.0.1:1/", "server": "s", "tool": "t"});
         sandbox.project_settings(&handlers(event, [handler]));
-        let expected = if severity.is_empty() { String::new() } else { format!("{severity} invalid-entry") };
-        assert_eq!(labels(&sandbox.status()).join(", "), expected, "{kind} on {event}");
-        assert_eq!(check(&sandbox, "linux").join(", "), expected, "{kind} on {event}");
+        let expected = if severity.is_empty() {
+            String::new()
+        } else {
+            format!("{severity} invalid-entry")
+        };
+        assert_eq!(
+            labels(&sandbox.status()).join(", "),
+            expected,
+            "{kind} on {event}"
+        );
+        assert_eq!(
+            check(&sandbox, "linux").join(", "),
+            expected,
+            "{kind} on {event}"
+        );
     }
 }
 
@@ -123,14 +181,19 @@ fn a_switch_among_geminis_events_is_reported_and_removed_on_request() {
 
     // Whoever wrote `false` meant something, which only they can put right.
     sandbox.gemini_settings(&json!({"hooks": {"enabled": false}}));
-    sandbox.run(&["patch", "--rule", "invalid-entry"]).prints("Nothing was changed").prints("hooksConfig");
+    sandbox
+        .run(&["patch", "--rule", "invalid-entry"])
+        .prints("Nothing was changed")
+        .prints("hooksConfig");
 }
 
 #[test]
 fn exit_2_is_a_lost_refusal_on_claude_codes_permission_request_alone() {
     let sandbox = machine();
     sandbox.project.folder(".git");
-    sandbox.project.write(".gitattributes", "* text=auto eol=lf\n");
+    sandbox
+        .project
+        .write(".gitattributes", "* text=auto eol=lf\n");
     sandbox.project.write("a.sh", "echo no >&2\nexit 2\n");
     let command = r#"sh "$CLAUDE_PROJECT_DIR/a.sh""#;
     sandbox.project_settings(&hooks("PermissionRequest", &[command]));
@@ -140,7 +203,12 @@ fn exit_2_is_a_lost_refusal_on_claude_codes_permission_request_alone() {
     assert_eq!(labels(&sandbox.status()), ["warning lost-exit-code"]);
 
     let deny = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}});
-    sandbox.project.write("a.sh", format!("echo '{deny}'\nexit 2\n"));
-    sandbox.project.write_json(".codex/hooks.json", &hooks("PermissionRequest", &["echo no >&2; exit 2"]));
+    sandbox
+        .project
+        .write("a.sh", format!("echo '{deny}'\nexit 2\n"));
+    sandbox.project.write_json(
+        ".codex/hooks.json",
+        &hooks("PermissionRequest", &["echo no >&2; exit 2"]),
+    );
     assert!(check(&sandbox, "linux").is_empty());
 }

@@ -112,7 +112,8 @@ pub struct Guard {
 pub fn guards() -> impl Strategy<Value = Guard> {
     use Language::{Bash, Node, Python, Sh};
     use LineEnds::{Unix, Windows, WindowsInLibrary};
-    let lines = [&OPTIONS[..], &CHORES, &READERS, &LOADERS, &CHORES].map(|choices| select(choices.to_vec()));
+    let lines = [&OPTIONS[..], &CHORES, &READERS, &LOADERS, &CHORES]
+        .map(|choices| select(choices.to_vec()));
     (
         select(vec![Sh, Bash, Bash, Python, Node]),
         lines,
@@ -122,14 +123,34 @@ pub fn guards() -> impl Strategy<Value = Guard> {
         prop::bool::weighted(0.8),
         prop::bool::weighted(0.7),
     )
-        .prop_map(|(language, lines, refuses_in_json, command, line_ends, is_executable, is_in_plugin)| {
-            Guard { language, lines, refuses_in_json, command, line_ends, is_executable, is_in_plugin }
-        })
+        .prop_map(
+            |(
+                language,
+                lines,
+                refuses_in_json,
+                command,
+                line_ends,
+                is_executable,
+                is_in_plugin,
+            )| {
+                Guard {
+                    language,
+                    lines,
+                    refuses_in_json,
+                    command,
+                    line_ends,
+                    is_executable,
+                    is_in_plugin,
+                }
+            },
+        )
         .prop_filter(
             "it refuses only while it fails, since its own command uses up its input",
             |guard| {
                 !(guard.lines[0].contains("trap")
-                    && guard.command.is_some_and(|command| command.starts_with("jq")))
+                    && guard
+                        .command
+                        .is_some_and(|command| command.starts_with("jq")))
             },
         )
 }
@@ -147,22 +168,36 @@ impl Guard {
             Language::Python => ("python3", "guard.py", self.python()),
             Language::Node => ("node", "guard.js", self.node()),
         };
-        let saved =
-            |text: String, is_windows: bool| if is_windows { text.replace('\n', "\r\n") } else { text };
+        let saved = |text: String, is_windows: bool| {
+            if is_windows {
+                text.replace('\n', "\r\n")
+            } else {
+                text
+            }
+        };
         let script = folder.write(file, saved(source, self.line_ends == LineEnds::Windows));
         folder.chmod(file, if self.is_executable { 0o755 } else { 0o644 });
-        folder.write("lib/check.sh", saved(self.check(), self.line_ends != LineEnds::Unix));
+        folder.write(
+            "lib/check.sh",
+            saved(self.check(), self.line_ends != LineEnds::Unix),
+        );
         folder.script("bin/bundled", "#!/bin/sh\n");
         sandbox.home.script(
             format!("tools/{name}"),
             format!("#!/bin/sh\nexec {interpreter} '{}'\n", script.display()),
         );
         let Some(command) = self.command else {
-            let path =
-                if self.is_in_plugin { format!("{root}/{file}") } else { script.display().to_string() };
+            let path = if self.is_in_plugin {
+                format!("{root}/{file}")
+            } else {
+                script.display().to_string()
+            };
             return json!({"command": interpreter, "args": [path]});
         };
-        let command = command.replace("RUN", interpreter).replace("FILE", file).replace("TOOL", name);
+        let command = command
+            .replace("RUN", interpreter)
+            .replace("FILE", file)
+            .replace("TOOL", name);
         json!({"command": command.replace("R/", &format!("{root}/")).replace("\"R\"", &format!("\"{root}\""))})
     }
 

@@ -26,25 +26,56 @@ pub struct Machine {
 
 pub fn machines() -> impl Strategy<Value = Machine> {
     use Install::{Absent, DeadAlias, OtherName, Sound, UnderVersionManager};
-    let installs = || select(vec![Sound, Sound, OtherName, DeadAlias, UnderVersionManager, Absent]);
+    let installs = || {
+        select(vec![
+            Sound,
+            Sound,
+            OtherName,
+            DeadAlias,
+            UnderVersionManager,
+            Absent,
+        ])
+    };
     (any::<bool>(), any::<bool>(), installs(), installs()).prop_map(
-        |(has_space_in_home, has_jq, python, node)| Machine { has_space_in_home, has_jq, python, node },
+        |(has_space_in_home, has_jq, python, node)| Machine {
+            has_space_in_home,
+            has_jq,
+            python,
+            node,
+        },
     )
 }
 
 impl Machine {
     pub fn build(&self) -> Sandbox {
-        let sandbox = Sandbox::with_home(if self.has_space_in_home { "Jo Doe" } else { "jo" });
+        let sandbox = Sandbox::with_home(if self.has_space_in_home {
+            "Jo Doe"
+        } else {
+            "jo"
+        });
         sandbox.project.folder(".git");
         sandbox.link_tools(&["timeout"]);
         if self.has_jq {
             sandbox.link_tools(&["jq"]);
         }
-        install(&sandbox, self.python, ["python3", "python"], ".pyenv/versions/3.11.0/bin");
-        install(&sandbox, self.node, ["node", "nodejs"], ".nvm/versions/node/v20.0.0/bin");
+        install(
+            &sandbox,
+            self.python,
+            ["python3", "python"],
+            ".pyenv/versions/3.11.0/bin",
+        );
+        install(
+            &sandbox,
+            self.node,
+            ["node", "nodejs"],
+            ".nvm/versions/node/v20.0.0/bin",
+        );
         sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
         // A system's own profile puts all of its programs on PATH, and this one takes them off again.
-        sandbox.home.write(".bash_profile", format!("PATH=$HOME/tools:{}\n", sandbox.bin.display()));
+        sandbox.home.write(
+            ".bash_profile",
+            format!("PATH=$HOME/tools:{}\n", sandbox.bin.display()),
+        );
         sandbox
     }
 }
@@ -58,7 +89,9 @@ fn install(sandbox: &Sandbox, how: Install, [name, other_name]: [&str; 2], manag
             sandbox.bin.script(name, "#!/bin/sh\nexit 49\n");
             sandbox.bin.symlink(other_name, real);
         }
-        Install::UnderVersionManager => drop(sandbox.home.symlink(format!("{managed}/{name}"), real)),
+        Install::UnderVersionManager => {
+            drop(sandbox.home.symlink(format!("{managed}/{name}"), real))
+        }
         Install::Absent => {}
     }
 }

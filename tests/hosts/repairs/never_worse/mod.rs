@@ -26,7 +26,12 @@ struct Outcome {
 impl Outcome {
     /// An exit code of 2 that comes from the shell or from Python is an accident, and has no such reason.
     fn refuses(&self) -> bool {
-        let Output { code, stdout, stderr, .. } = &self.forbidden;
+        let Output {
+            code,
+            stdout,
+            stderr,
+            ..
+        } = &self.forbidden;
         (*code == 2 && stderr.contains(REFUSED)) || (*code == 0 && stdout.contains(REFUSED))
     }
 
@@ -39,8 +44,8 @@ impl Outcome {
     fn is_worse_than(&self, before: &Self) -> bool {
         let (old, new) = (&before.harmless, &self.harmless);
         // A script with Windows line ends prints them too.
-        let ends_alike =
-            new.stdout.trim_end() == old.stdout.trim_end() && (new.code == old.code || new.code == 0);
+        let ends_alike = new.stdout.trim_end() == old.stdout.trim_end()
+            && (new.code == old.code || new.code == 0);
         (before.refuses() && !self.refuses()) || (before.ends() && !ends_alike)
     }
 }
@@ -62,8 +67,12 @@ impl Installed {
     }
 
     fn run(&self, sandbox: &Sandbox) -> Outcome {
-        let start = |command| sandbox.start_hook(&self.handler(sandbox), self.plugin.as_deref(), command);
-        Outcome { forbidden: start("git push --force"), harmless: start("git push") }
+        let start =
+            |command| sandbox.start_hook(&self.handler(sandbox), self.plugin.as_deref(), command);
+        Outcome {
+            forbidden: start("git push --force"),
+            harmless: start("git push"),
+        }
     }
 }
 
@@ -75,11 +84,24 @@ fn install(sandbox: &Sandbox, guards: Vec<Guard>) -> Vec<Installed> {
             let plugin = sandbox.claude_plugin(&name, &Value::Null);
             let handler = guard.write(sandbox, &plugin, "${CLAUDE_PLUGIN_ROOT}", &name);
             plugin.write_json("hooks/hooks.json", &handlers("PreToolUse", [handler]));
-            installed.push(Installed { guard, plugin: Some(plugin), position: 0 });
+            installed.push(Installed {
+                guard,
+                plugin: Some(plugin),
+                position: 0,
+            });
         } else {
             let folder = sandbox.claude.folder("hooks").folder(&name);
-            users_own.push(guard.write(sandbox, &folder, &format!("$HOME/.claude/hooks/{name}"), &name));
-            installed.push(Installed { guard, plugin: None, position: users_own.len() - 1 });
+            users_own.push(guard.write(
+                sandbox,
+                &folder,
+                &format!("$HOME/.claude/hooks/{name}"),
+                &name,
+            ));
+            installed.push(Installed {
+                guard,
+                plugin: None,
+                position: users_own.len() - 1,
+            });
         }
     }
     sandbox.user_settings(&handlers("PreToolUse", users_own));
@@ -97,10 +119,17 @@ struct Tally {
 fn try_machine(machine: &Machine, guards: Vec<Guard>, verbs: [&str; 2], tally: &mut Tally) {
     let sandbox = machine.build();
     let installed = install(&sandbox, guards);
-    let run_all = || installed.iter().map(|guard| guard.run(&sandbox)).collect::<Vec<_>>();
+    let run_all = || {
+        installed
+            .iter()
+            .map(|guard| guard.run(&sandbox))
+            .collect::<Vec<_>>()
+    };
     let mut compare = |when: &str, before: &[Outcome], after: &[Outcome], entries: &[Value]| {
-        for (index, it) in
-            installed.iter().enumerate().filter(|(at, _)| after[*at].is_worse_than(&before[*at]))
+        for (index, it) in installed
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| after[*at].is_worse_than(&before[*at]))
         {
             tally.worse.push(format!(
                 "{when}: {machine:?}\n{:#?}\nentry: {}\nbefore: {:?}\nafter: {:?}\n",
@@ -108,7 +137,12 @@ fn try_machine(machine: &Machine, guards: Vec<Guard>, verbs: [&str; 2], tally: &
             ));
         }
     };
-    let entries = || installed.iter().map(|guard| guard.handler(&sandbox)).collect::<Vec<_>>();
+    let entries = || {
+        installed
+            .iter()
+            .map(|guard| guard.handler(&sandbox))
+            .collect::<Vec<_>>()
+    };
 
     let (original, before) = (sandbox.claude.snapshot(), run_all());
     let mut after = before.clone();
@@ -128,15 +162,27 @@ fn try_machine(machine: &Machine, guards: Vec<Guard>, verbs: [&str; 2], tally: &
     original.assert_unchanged();
     // Windows line ends void `set -e`, so such a script gets past a program that went after it was converted.
     let mut unrepaired_and_bare = run_all();
-    for (index, _) in installed.iter().enumerate().filter(|(_, it)| it.guard.has_windows_line_ends()) {
+    for (index, _) in installed
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.guard.has_windows_line_ends())
+    {
         unrepaired_and_bare[index] = repaired_and_bare[index].clone();
     }
-    compare("with the runtimes gone", &unrepaired_and_bare, &repaired_and_bare, &repaired_entries);
+    compare(
+        "with the runtimes gone",
+        &unrepaired_and_bare,
+        &repaired_and_bare,
+        &repaired_entries,
+    );
 
     tally.refused_before += before.iter().filter(|it| it.refuses()).count();
     tally.ended_before += before.iter().filter(|it| it.ends()).count();
-    tally.refuse_only_after +=
-        before.iter().zip(&after).filter(|(old, new)| !old.refuses() && new.refuses()).count();
+    tally.refuse_only_after += before
+        .iter()
+        .zip(&after)
+        .filter(|(old, new)| !old.refuses() && new.refuses())
+        .count();
 }
 
 #[test]
@@ -144,22 +190,38 @@ fn no_repair_makes_a_generated_guard_worse_and_restore_is_exact() {
     let seed: u8 = std::env::var("HOOKWRIGHT_SEED").map_or(1, |seed| seed.parse().unwrap());
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let mut runner = TestRunner::new_with_rng(Config::default(), rng);
-    let cases = (machines(), prop::collection::vec(guards(), GUARDS_ON_EACH), any::<bool>());
+    let cases = (
+        machines(),
+        prop::collection::vec(guards(), GUARDS_ON_EACH),
+        any::<bool>(),
+    );
     let mut tally = Tally::default();
     for _ in 0..MACHINES {
         let (machine, guards, heals_first) = cases.new_tree(&mut runner).unwrap().current();
         try_machine(
             &machine,
             guards,
-            if heals_first { ["heal", "patch"] } else { ["patch", "heal"] },
+            if heals_first {
+                ["heal", "patch"]
+            } else {
+                ["patch", "heal"]
+            },
             &mut tally,
         );
     }
     let worse = std::mem::take(&mut tally.worse);
     println!("{tally:?}");
-    assert!(worse.is_empty(), "{} got worse with seed {seed}:\n{}", worse.len(), worse.join("\n"));
+    assert!(
+        worse.is_empty(),
+        "{} got worse with seed {seed}:\n{}",
+        worse.len(),
+        worse.join("\n")
+    );
     // Guards that never ran, or repairs that were never made, would prove nothing.
     let tenth = MACHINES * GUARDS_ON_EACH / 10;
-    assert!(tally.refused_before > 2 * tenth && tally.ended_before > 2 * tenth, "{tally:?}");
+    assert!(
+        tally.refused_before > 2 * tenth && tally.ended_before > 2 * tenth,
+        "{tally:?}"
+    );
     assert!(tally.refuse_only_after > tenth / 2, "{tally:?}");
 }

@@ -21,7 +21,12 @@ pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> O
     } else {
         windows::read(text, dialect, environment)
     };
-    simple.filter(|simple| simple.words.first().is_some_and(|program| !program.is_empty()))
+    simple.filter(|simple| {
+        simple
+            .words
+            .first()
+            .is_some_and(|program| !program.is_empty())
+    })
 }
 
 pub(super) fn trimmed(text: &str) -> &str {
@@ -35,6 +40,8 @@ pub fn is_simple(text: &str, dialect: Dialect, environment: &Environment) -> boo
 
 /// Splits the name of a variable off the front of `text`.
 fn split_name(text: &str) -> Option<(&str, &str)> {
-    let length = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+    let length = text
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .unwrap_or(text.len());
     (length > 0 && !text.starts_with(|c: char| c.is_ascii_digit())).then(|| text.split_at(length))
 }

@@ -16,7 +16,9 @@ const SHELLS_OWN_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPO
     SRANDOM TERM UID";
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
+    list.as_bytes()
+        .split(|byte| *byte == b' ')
+        .any(|listed| listed == word.as_bytes())
 }
 
 fn is_shells_own(variable: &str) -> bool {
@@ -24,8 +26,13 @@ fn is_shells_own(variable: &str) -> bool {
 }
 
 pub(super) fn read(text: &str, environment: &Environment) -> Option<Simple> {
-    let mut reader =
-        Reader { rest: text, environment, simple: Simple::default(), word: None, assigning: false };
+    let mut reader = Reader {
+        rest: text,
+        environment,
+        simple: Simple::default(),
+        word: None,
+        assigning: false,
+    };
     while !reader.rest.is_empty() {
         if reader.simple.words.is_empty() {
             reader.simple.length_of_words = reader.rest.len();
@@ -58,9 +65,10 @@ impl Reader<'_> {
         self.until_blank()?;
         match (assignment, self.word.take()) {
             (Some((name, _)), _) if is_shells_own(name) && name != "TERM" => return None,
-            (Some((name, _)), value) => {
-                self.simple.variables.push((name.to_owned(), value.unwrap_or_default()))
-            }
+            (Some((name, _)), value) => self
+                .simple
+                .variables
+                .push((name.to_owned(), value.unwrap_or_default())),
             // After a word that came to nothing, `A=1` would be a program's name.
             (None, None) if self.simple.words.is_empty() => return None,
             (None, word) => self.simple.words.extend(word),
@@ -70,7 +78,11 @@ impl Reader<'_> {
 
     fn tilde(&mut self) -> Option<()> {
         if self.eat("~") {
-            self.rest.chars().next().is_none_or(|next| matches!(next, '/' | ' ' | '\t')).then_some(())?;
+            self.rest
+                .chars()
+                .next()
+                .is_none_or(|next| matches!(next, '/' | ' ' | '\t'))
+                .then_some(())?;
             let home = self.value_of("HOME").filter(|home| !home.is_empty())?;
             self.push(&home);
         }
@@ -87,8 +99,13 @@ impl Reader<'_> {
                     self.rest = after;
                 }
                 '"' => self.double_quoted()?,
-                '\\' => self.next().filter(|c| *c != '\n').map(|c| self.push_char(c))?,
-                '$' => self.expansion().and_then(|value| self.split_fields(&value))?,
+                '\\' => self
+                    .next()
+                    .filter(|c| *c != '\n')
+                    .map(|c| self.push_char(c))?,
+                '$' => self
+                    .expansion()
+                    .and_then(|value| self.split_fields(&value))?,
                 '=' | ':' if self.rest.starts_with('~') => return None,
                 _ if is_plain(c) || c == '~' => self.push_char(c),
                 _ => return None,
@@ -128,7 +145,9 @@ impl Reader<'_> {
             match self.next()? {
                 '}' => return Some(if value.is_empty() { default } else { value }),
                 // One level is what hooks use, and it bounds the recursion.
-                '$' if !self.rest.split('}').next()?.contains(":-") => default += &self.expansion()?,
+                '$' if !self.rest.split('}').next()?.contains(":-") => {
+                    default += &self.expansion()?
+                }
                 c if is_plain(c) => default.push(c),
                 _ => return None,
             }
@@ -137,11 +156,20 @@ impl Reader<'_> {
 
     fn value_of(&self, name: &str) -> Option<String> {
         // dash and bash disagree on whether one prefix sees another.
-        let is_unsure = self.assigning && self.simple.variables.iter().any(|(assigned, _)| assigned == name);
+        let is_unsure = self.assigning
+            && self
+                .simple
+                .variables
+                .iter()
+                .any(|(assigned, _)| assigned == name);
         match self.environment.var(name) {
             _ if is_unsure || is_shells_own(name) => None,
             // Git Bash respells these.
-            _ if self.environment.os() == Os::Windows && matches!(name, "PATH" | "TMP" | "TEMP") => None,
+            _ if self.environment.os() == Os::Windows
+                && matches!(name, "PATH" | "TMP" | "TEMP") =>
+            {
+                None
+            }
             Some(value) => value.to_str().map(str::to_owned),
             None => (name != "PATH").then(String::new),
         }
@@ -167,7 +195,10 @@ impl Reader<'_> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|after| self.rest = after).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|after| self.rest = after)
+            .is_some()
     }
 
     fn push(&mut self, text: &str) {
@@ -190,7 +221,12 @@ fn is_plain(c: char) -> bool {
 mod tests {
     use super::*;
 
-    const VARIABLES: [(&str, &str); 4] = [("HOME", "/h o"), ("R", "/my plug"), ("G", "*"), ("S", " x  y ")];
+    const VARIABLES: [(&str, &str); 4] = [
+        ("HOME", "/h o"),
+        ("R", "/my plug"),
+        ("G", "*"),
+        ("S", " x  y "),
+    ];
 
     fn simple(text: &str) -> Option<Simple> {
         read(text, &Environment::new(Os::Linux, &VARIABLES))
@@ -198,11 +234,26 @@ mod tests {
 
     #[test]
     fn the_usual_shapes_need_no_shell() {
-        let read = simple(r#"A=1 B=$R python3 "${R}/a.py" "$R"/b ~/c "${NO:-${R}}" '$R' $NO "" $R"#).unwrap();
-        assert_eq!(read.variables, [("A".into(), "1".into()), ("B".into(), "/my plug".into())]);
+        let read =
+            simple(r#"A=1 B=$R python3 "${R}/a.py" "$R"/b ~/c "${NO:-${R}}" '$R' $NO "" $R"#)
+                .unwrap();
+        assert_eq!(
+            read.variables,
+            [("A".into(), "1".into()), ("B".into(), "/my plug".into())]
+        );
         assert_eq!(
             read.words,
-            ["python3", "/my plug/a.py", "/my plug/b", "/h o/c", "/my plug", "$R", "", "/my", "plug"]
+            [
+                "python3",
+                "/my plug/a.py",
+                "/my plug/b",
+                "/h o/c",
+                "/my plug",
+                "$R",
+                "",
+                "/my",
+                "plug"
+            ]
         );
     }
 

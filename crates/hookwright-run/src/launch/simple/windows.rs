@@ -9,13 +9,17 @@ pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> O
     let mut rest = called.unwrap_or(text).trim_start();
     let mut words = Vec::new();
     while !rest.is_empty() {
-        let quote = rest.chars().next().filter(|c| *c == '"' || (*c == '\'' && is_powershell));
+        let quote = rest
+            .chars()
+            .next()
+            .filter(|c| *c == '"' || (*c == '\'' && is_powershell));
         let (raw, after) = match quote {
             Some(quote) => rest[1..].split_once(quote)?,
             None => rest.split_at(rest.find(' ').unwrap_or(rest.len())),
         };
         let is_whole_word = after.is_empty() || after.starts_with(' ');
-        if !is_whole_word || raw.contains(|c: char| c.is_control() || ('\u{2013}'..='\u{201e}').contains(&c))
+        if !is_whole_word
+            || raw.contains(|c: char| c.is_control() || ('\u{2013}'..='\u{201e}').contains(&c))
         {
             return None;
         }
@@ -35,7 +39,11 @@ pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> O
     let program = words.first()?;
     let is_string = is_powershell && called.is_none() && text.starts_with(['"', '\'']);
     let is_program = Runtime::of_program(program).is_some() || program.contains(['/', '\\']);
-    (is_program && !is_string).then_some(Simple { variables: Vec::new(), words, length_of_words: text.len() })
+    (is_program && !is_string).then_some(Simple {
+        variables: Vec::new(),
+        words,
+        length_of_words: text.len(),
+    })
 }
 
 fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) -> Option<String> {
@@ -75,22 +83,43 @@ mod tests {
     use crate::machine::Os;
 
     fn words(text: &str, dialect: Dialect) -> Option<String> {
-        Some(read(text, dialect, &Environment::new(Os::Windows, &[("R", r"C:\my plug")]))?.words.join("|"))
+        Some(
+            read(
+                text,
+                dialect,
+                &Environment::new(Os::Windows, &[("R", r"C:\my plug")]),
+            )?
+            .words
+            .join("|"),
+        )
     }
 
     #[test]
     fn a_runtime_or_a_path_needs_no_shell() {
         let read = words(r#"python3 "${env:R}/a.py" $env:R\b '$c d'"#, Dialect::Pwsh);
         assert_eq!(read.unwrap(), r"python3|C:\my plug/a.py|C:\my plug\b|$c d");
-        assert_eq!(words(r#"& "$env:R\x.ps1" -A"#, Dialect::Pwsh).unwrap(), r"C:\my plug\x.ps1|-A");
-        assert_eq!(words(r#""%R%\x.cmd" a"#, Dialect::Cmd).unwrap(), r"C:\my plug\x.cmd|a");
+        assert_eq!(
+            words(r#"& "$env:R\x.ps1" -A"#, Dialect::Pwsh).unwrap(),
+            r"C:\my plug\x.ps1|-A"
+        );
+        assert_eq!(
+            words(r#""%R%\x.cmd" a"#, Dialect::Cmd).unwrap(),
+            r"C:\my plug\x.cmd|a"
+        );
     }
 
     #[test]
     fn anything_more_is_left_to_the_shell() {
-        for text in
-            ["echo a", "node $x", "node a;b", "node a,b", "node \"a\"b", "node a`b", "'a/b'", "node (a)"]
-        {
+        for text in [
+            "echo a",
+            "node $x",
+            "node a;b",
+            "node a,b",
+            "node \"a\"b",
+            "node a`b",
+            "'a/b'",
+            "node (a)",
+        ] {
             assert_eq!(words(text, Dialect::Pwsh), None, "{text}");
         }
         assert_eq!(words(r"node %R%\x.js", Dialect::Cmd), None);

@@ -54,7 +54,12 @@ pub struct Bounded {
 
 impl Bounded {
     pub fn new(command: Command) -> Bounded {
-        Bounded { command, input: Input::Nothing, time_limit: None, output_cap: 128 << 20 }
+        Bounded {
+            command,
+            input: Input::Nothing,
+            time_limit: None,
+            output_cap: 128 << 20,
+        }
     }
 
     pub fn input(self, input: Input) -> Bounded {
@@ -72,26 +77,36 @@ impl Bounded {
 
     /// An error means that the process did not start. Children that it leaves behind on exit live on.
     pub fn run(self) -> io::Result<Finished> {
-        let Bounded { mut command, input, time_limit, output_cap } = self;
+        let Bounded {
+            mut command,
+            input,
+            time_limit,
+            output_cap,
+        } = self;
         let (stdout, stdout_pipe) = Capture::open(output_cap)?;
         let (stderr, stderr_pipe) = Capture::open(output_cap)?;
-        command.stdout(stdout_pipe).stderr(stderr_pipe).stdin(match input {
-            Input::Nothing => Stdio::null(),
-            Input::Inherited => Stdio::inherit(),
-            Input::Bytes(_) | Input::Fed(_) => Stdio::piped(),
-        });
+        command
+            .stdout(stdout_pipe)
+            .stderr(stderr_pipe)
+            .stdin(match input {
+                Input::Nothing => Stdio::null(),
+                Input::Inherited => Stdio::inherit(),
+                Input::Bytes(_) | Input::Fed(_) => Stdio::piped(),
+            });
         // The threads come first, so that a lack of them is an error before anything has started.
         let (hand_pipe, pipe) = mpsc::channel::<ChildStdin>();
         match input {
-            Input::Bytes(bytes) => in_background(move || pipe.recv().map(|mut pipe| pipe.write_all(&bytes)))?,
+            Input::Bytes(bytes) => {
+                in_background(move || pipe.recv().map(|mut pipe| pipe.write_all(&bytes)))?
+            }
             Input::Fed(feed) => in_background(move || pipe.recv().map(feed))?,
             Input::Nothing | Input::Inherited => {}
         }
         let ((hand_child, started), (exited, exit)) = (mpsc::channel::<Child>(), mpsc::channel());
         in_background(move || {
-            started
-                .recv()
-                .map(|mut child| exited.send(child.wait().map_or(Ending::Exited(1), system::ending)))
+            started.recv().map(|mut child| {
+                exited.send(child.wait().map_or(Ending::Exited(1), system::ending))
+            })
         })?;
         // On Windows, the tree's job dies with this process.
         #[cfg(unix)]
@@ -105,11 +120,13 @@ impl Bounded {
             let _ = hand_pipe.send(pipe);
         }
         let _ = hand_child.send(child);
-        let ending = exit.recv_timeout(time_limit.unwrap_or(Duration::MAX)).unwrap_or_else(|_| {
-            tree.kill();
-            let _ = exit.recv_timeout(DYING);
-            Ending::TimedOut
-        });
+        let ending = exit
+            .recv_timeout(time_limit.unwrap_or(Duration::MAX))
+            .unwrap_or_else(|_| {
+                tree.kill();
+                let _ = exit.recv_timeout(DYING);
+                Ending::TimedOut
+            });
         let elapsed = began.elapsed();
         #[cfg(unix)]
         drop(watchdog);

@@ -27,33 +27,58 @@ struct Stream {
 /// Runs a process that reads nothing, and keeps the first `cap` bytes of each stream.
 pub fn run_briefly(mut command: Command, limit: Duration, cap: usize) -> io::Result<Finished> {
     let began = Instant::now();
-    let (mut child, tree) =
-        Tree::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
-    let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
-    let mut streams = pipes.map(|pipe| Stream { pipe: pipe.map(File::from), captured: Captured::default() });
+    let (mut child, tree) = Tree::spawn(
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped()),
+    )?;
+    let pipes = [
+        child.stdout.take().map(OwnedFd::from),
+        child.stderr.take().map(OwnedFd::from),
+    ];
+    let mut streams = pipes.map(|pipe| Stream {
+        pipe: pipe.map(File::from),
+        captured: Captured::default(),
+    });
     let (exit, mut is_killed, mut was_busy) = (exit_notice(&child), false, false);
     let ending = loop {
         match &exit {
             Some(exit) => {
-                _ = poll(&mut [PollFd::new(exit, PollFlags::IN)], Timespec::try_from(PULSE).ok().as_ref())
+                _ = poll(
+                    &mut [PollFd::new(exit, PollFlags::IN)],
+                    Timespec::try_from(PULSE).ok().as_ref(),
+                )
             }
             None => std::thread::sleep(PULSE.min(MOMENT + began.elapsed() / 8)),
         }
         streams.iter_mut().for_each(|stream| stream.drain(cap));
         match child.try_wait() {
-            Ok(None) if began.elapsed() < limit + if is_killed { DYING } else { Duration::ZERO } => {}
+            Ok(None)
+                if began.elapsed() < limit + if is_killed { DYING } else { Duration::ZERO } => {}
             _ if is_killed => break Ending::TimedOut,
             Ok(None) => {
                 was_busy = tree.is_busy();
                 tree.kill();
                 is_killed = true;
             }
-            ended => break ended.ok().flatten().map_or(Ending::Exited(1), system::ending),
+            ended => {
+                break ended
+                    .ok()
+                    .flatten()
+                    .map_or(Ending::Exited(1), system::ending);
+            }
         }
     };
     streams.iter_mut().for_each(|stream| stream.drain(cap));
     let [stdout, stderr] = streams.map(|stream| stream.captured);
-    Ok(Finished { ending, stdout, stderr, elapsed: began.elapsed(), was_busy })
+    Ok(Finished {
+        ending,
+        stdout,
+        stderr,
+        elapsed: began.elapsed(),
+        was_busy,
+    })
 }
 
 /// A file that can be read once the child has ended.
@@ -90,13 +115,20 @@ mod tests {
         command.args(["-c", script]);
         let finished = run_briefly(command, Duration::from_secs_f64(seconds), 8).unwrap();
         let text = |captured: Captured| String::from_utf8(captured.bytes).unwrap();
-        (finished.ending, text(finished.stdout), text(finished.stderr))
+        (
+            finished.ending,
+            text(finished.stdout),
+            text(finished.stderr),
+        )
     }
 
     #[test]
     fn both_streams_are_kept_up_to_the_cap_whoever_holds_them_open() {
         let both = "printf a; printf 0123456789 >&2; printf b; exit 3";
-        assert_eq!(run(both, 60.0), (Ending::Exited(3), "ab".into(), "01234567".into()));
+        assert_eq!(
+            run(both, 60.0),
+            (Ending::Exited(3), "ab".into(), "01234567".into())
+        );
         assert_eq!(run("sleep 5 & printf a", 60.0).0, Ending::Exited(0));
         assert_eq!(
             run("printf a; exec >&- 2>&-; sleep 0.1", 60.0),
@@ -106,7 +138,11 @@ mod tests {
 
     #[test]
     fn a_hang_is_ended_whether_it_is_silent_closed_or_a_flood() {
-        for script in ["trap '' TERM; sleep 600", "exec >&- 2>&-; sleep 600", "while :; do echo y; done"] {
+        for script in [
+            "trap '' TERM; sleep 600",
+            "exec >&- 2>&-; sleep 600",
+            "while :; do echo y; done",
+        ] {
             assert_eq!(run(script, 0.1).0, Ending::TimedOut, "{script}");
         }
     }

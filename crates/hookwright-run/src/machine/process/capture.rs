@@ -39,10 +39,15 @@ struct Progress {
 
 impl Progress {
     fn take_in(&mut self, chunk: &[u8], cap: usize) {
-        let Some(fence) = self.fence else { return self.captured.keep(chunk, cap) };
+        let Some(fence) = self.fence else {
+            return self.captured.keep(chunk, cap);
+        };
         let mut bytes = std::mem::take(&mut self.undecided);
         bytes.extend_from_slice(chunk);
-        if let Some(at) = bytes.windows(fence.len()).position(|window| window == fence) {
+        if let Some(at) = bytes
+            .windows(fence.len())
+            .position(|window| window == fence)
+        {
             bytes.drain(at..at + fence.len());
             self.fence = None;
         } else {
@@ -63,33 +68,51 @@ impl Capture {
     /// Also gives the end of the pipe that the process writes to.
     pub(super) fn open(cap: usize) -> io::Result<(Capture, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
-        let capture = Capture { shared: Shared::default(), own_end: writer.try_clone()? };
+        let capture = Capture {
+            shared: Shared::default(),
+            own_end: writer.try_clone()?,
+        };
         let shared = capture.shared.clone();
         thread::Builder::new().spawn(move || drain(reader, &shared, cap))?;
         Ok((capture, writer))
     }
 
     pub(super) fn has_overflowed(&self) -> bool {
-        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner).captured.dropped > 0
+        self.shared
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .captured
+            .dropped
+            > 0
     }
 
     /// Call after the exit. Waits for the fence, and then for the end of the stream until `deadline`.
     pub(super) fn finish(self, deadline: Instant) -> Captured {
-        let Capture { shared, mut own_end } = self;
+        let Capture {
+            shared,
+            mut own_end,
+        } = self;
         let (progress, changed) = &*shared;
         let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
         let random = RandomState::new();
-        let fence = (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes();
+        let fence =
+            (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes();
         lock().fence = Some(fence);
         let _ = own_end.write_all(&fence);
         drop(own_end);
         let fenced = changed.wait_while(lock(), |now| now.fence.is_some() && !now.ended);
         let left = deadline.saturating_duration_since(Instant::now());
-        let waited =
-            changed
-                .wait_timeout_while(fenced.unwrap_or_else(PoisonError::into_inner), left, |now| !now.ended);
+        let waited = changed.wait_timeout_while(
+            fenced.unwrap_or_else(PoisonError::into_inner),
+            left,
+            |now| !now.ended,
+        );
         let (mut now, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        Captured { held_open: !now.ended, ..std::mem::take(&mut now.captured) }
+        Captured {
+            held_open: !now.ended,
+            ..std::mem::take(&mut now.captured)
+        }
     }
 }
 
@@ -120,11 +143,17 @@ mod tests {
         let fence = *b"0123456789abcdef";
         let stream = [b"before".as_slice(), &fence, b"after"].concat();
         for split in 0..stream.len() {
-            let mut progress = Progress { fence: Some(fence), ..Progress::default() };
+            let mut progress = Progress {
+                fence: Some(fence),
+                ..Progress::default()
+            };
             progress.take_in(&stream[..split], 8);
             progress.take_in(&stream[split..], 8);
             assert_eq!(
-                (progress.captured.bytes.as_slice(), progress.captured.dropped),
+                (
+                    progress.captured.bytes.as_slice(),
+                    progress.captured.dropped
+                ),
                 (&b"beforeaf"[..], 3)
             );
         }

@@ -45,7 +45,10 @@ impl Containment {
     pub fn run(self, mut command: Command, input: Vec<u8>) -> io::Result<Contained> {
         let (stdout, stdout_pipe) = Capture::open(self.output_cap)?;
         let (stderr, stderr_pipe) = Capture::open(self.output_cap)?;
-        command.stdout(stdout_pipe).stderr(stderr_pipe).stdin(Stdio::piped());
+        command
+            .stdout(stdout_pipe)
+            .stderr(stderr_pipe)
+            .stdin(Stdio::piped());
         let (mut child, tree) = Tree::spawn(&mut command)?;
         let (began, process_id) = (Instant::now(), child.id());
         drop(command);
@@ -55,7 +58,9 @@ impl Containment {
         let (exited, exit) = mpsc::channel();
         thread::spawn(move || exited.send(child.wait().map_or(Ending::Exited(1), system::ending)));
 
-        let ending = self.wait(&exit, began, || stdout.has_overflowed() || stderr.has_overflowed());
+        let ending = self.wait(&exit, began, || {
+            stdout.has_overflowed() || stderr.has_overflowed()
+        });
         let elapsed = began.elapsed();
         let mut was_killed = false;
         if ending == Ending::TimedOut {
@@ -64,12 +69,22 @@ impl Containment {
             let _ = exit.recv_timeout(DYING);
         }
         let ended = Instant::now();
-        let deadline = ended + self.linger.min(self.time_limit.saturating_sub(elapsed)).max(GRACE);
+        let deadline = ended
+            + self
+                .linger
+                .min(self.time_limit.saturating_sub(elapsed))
+                .max(GRACE);
         let (stdout, stderr) = (stdout.finish(deadline), stderr.finish(deadline));
         let lingered = ended.elapsed();
         was_killed |= kill_after(&tree, GRACE);
         Ok(Contained {
-            finished: Finished { ending, stdout, stderr, elapsed, was_busy: false },
+            finished: Finished {
+                ending,
+                stdout,
+                stderr,
+                elapsed,
+                was_busy: false,
+            },
             process_id,
             lingered,
             was_killed,

@@ -34,5 +34,8 @@ pub fn run_briefly(
     limit: std::time::Duration,
     cap: usize,
 ) -> std::io::Result<Finished> {
-    Bounded::new(command).time_limit(Some(limit)).output_cap(cap).run()
+    Bounded::new(command)
+        .time_limit(Some(limit))
+        .output_cap(cap)
+        .run()
 }

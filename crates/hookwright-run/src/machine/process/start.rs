@@ -27,14 +27,22 @@ pub struct Start {
 impl Start {
     pub fn new(program: impl Into<PathBuf>, mut environment: Environment) -> Start {
         let program = program.into();
-        if environment.os() == Os::Windows && base_name(&program.to_string_lossy()) == "powershell" {
+        if environment.os() == Os::Windows && base_name(&program.to_string_lossy()) == "powershell"
+        {
             powershell::drop_modules_of_version_7(&mut environment);
         }
-        Start { program, name: None, args: Vec::new(), verbatim: None, environment }
+        Start {
+            program,
+            name: None,
+            args: Vec::new(),
+            verbatim: None,
+            environment,
+        }
     }
 
     pub fn push(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) {
-        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self.args
+            .extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
     }
 
     /// Makes Git Bash run `text`.
@@ -51,16 +59,25 @@ impl Start {
         }
         let args: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
         let is_safe = |c: char| c.is_alphanumeric() || " /\\:._-=,+".contains(c);
-        if args.iter().any(|arg| !arg.chars().all(is_safe) || arg.contains(r"\\") || arg.ends_with('\\')) {
+        if args
+            .iter()
+            .any(|arg| !arg.chars().all(is_safe) || arg.contains(r"\\") || arg.ends_with('\\'))
+        {
             // Its parser drops a bare carriage return, even between quotes.
-            let words: Vec<_> = args.iter().map(|arg| posix_quote(arg).replace('\r', r"'$'\r''")).collect();
+            let words: Vec<_> = args
+                .iter()
+                .map(|arg| posix_quote(arg).replace('\r', r"'$'\r''"))
+                .collect();
             self.evaluate(&format!("exec \"$BASH\" {}", words.join(" ")));
         }
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(&self.args).env_clear().envs(self.environment.variables());
+        command
+            .args(&self.args)
+            .env_clear()
+            .envs(self.environment.variables());
         #[cfg(unix)]
         if let Some(name) = &self.name {
             std::os::unix::process::CommandExt::arg0(&mut command, name);

@@ -32,11 +32,13 @@ pub fn hand_over(mut command: Command) -> io::Result<Ending> {
 fn is_foreign(head: &[u8]) -> bool {
     match head {
         [b'#', b'!', ..] => false,
-        [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "macos") => match std::env::consts::ARCH {
-            "x86_64" => head.get(18) != Some(&62),
-            "aarch64" => head.get(18) != Some(&183),
-            _ => false,
-        },
+        [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "macos") => {
+            match std::env::consts::ARCH {
+                "x86_64" => head.get(18) != Some(&62),
+                "aarch64" => head.get(18) != Some(&183),
+                _ => false,
+            }
+        }
         [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => !cfg!(target_os = "macos"),
         _ => true,
     }
@@ -59,7 +61,9 @@ pub fn exit_like(ending: Ending) -> ExitCode {
 pub fn on_signal(action: OnSignal) {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
+        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else {
+            return;
+        };
         let _ = std::thread::Builder::new()
             .spawn(move || signals.forever().for_each(|signal| react(signal, action)));
     });
@@ -79,7 +83,10 @@ fn react(number: i32, action: OnSignal) {
 }
 
 pub(super) fn ending(status: ExitStatus) -> Ending {
-    status.signal().map_or(Ending::Exited(status.code().unwrap_or(1)), Ending::Signalled)
+    status.signal().map_or(
+        Ending::Exited(status.code().unwrap_or(1)),
+        Ending::Signalled,
+    )
 }
 
 pub(super) fn append_verbatim(command: &mut Command, text: &str) {
@@ -109,13 +116,16 @@ impl Tree {
     /// The quick test also counts processes that have ended and that nobody has waited for.
     pub(super) fn is_alive(&self) -> bool {
         let group = self.0.as_raw_nonzero().get();
-        test_kill_process_group(self.0).is_ok() && living().iter().any(|process| process.group == group)
+        test_kill_process_group(self.0).is_ok()
+            && living().iter().any(|process| process.group == group)
     }
 
     /// Whether any of them is doing something other than sleeping.
     pub(super) fn is_busy(&self) -> bool {
         let group = self.0.as_raw_nonzero().get();
-        living().iter().any(|process| process.group == group && !process.is_asleep)
+        living()
+            .iter()
+            .any(|process| process.group == group && !process.is_asleep)
     }
 }
 
@@ -133,8 +143,16 @@ impl Watchdog {
     /// Where no shell can be started, it does nothing.
     pub(super) fn start() -> Watchdog {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", r#"read -r group && { read -r _; kill -9 "-$group"; }"#]).env_clear();
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        shell
+            .args([
+                "-c",
+                r#"read -r group && { read -r _; kill -9 "-$group"; }"#,
+            ])
+            .env_clear();
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         Watchdog(shell.process_group(0).spawn().ok())
     }
 
@@ -163,20 +181,32 @@ impl Orphanage {
     pub fn open() -> Orphanage {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-        Orphanage { inherited: own_children() }
+        Orphanage {
+            inherited: own_children(),
+        }
     }
 
     /// Kills them, and says how many there were. Call it when no child is meant to be running.
     pub fn close(self) -> usize {
-        let orphans = own_children().into_iter().filter(|id| !self.inherited.contains(id));
+        let orphans = own_children()
+            .into_iter()
+            .filter(|id| !self.inherited.contains(id));
         orphans.filter_map(Pid::from_raw).map(kill_tree).count()
     }
 }
 
 fn own_children() -> Vec<i32> {
     let own = rustix::process::getpid().as_raw_nonzero().get();
-    let processes = if cfg!(target_os = "linux") { living() } else { Vec::new() };
-    processes.iter().filter(|process| process.parent == own).map(|process| process.id).collect()
+    let processes = if cfg!(target_os = "linux") {
+        living()
+    } else {
+        Vec::new()
+    };
+    processes
+        .iter()
+        .filter(|process| process.parent == own)
+        .map(|process| process.id)
+        .collect()
 }
 
 /// Kills the group, and the descendants that left it, as those of `setsid` and `timeout` do.
@@ -186,7 +216,9 @@ fn kill_tree(root: Pid) {
     let mut family = vec![root.as_raw_nonzero().get()];
     let mut next = 0;
     while let Some(&member) = family.get(next) {
-        let children = processes.iter().filter(|child| child.parent == member && !family.contains(&child.id));
+        let children = processes
+            .iter()
+            .filter(|child| child.parent == member && !family.contains(&child.id));
         family.extend(children.map(|child| child.id).collect::<Vec<_>>());
         next += 1;
     }
@@ -226,9 +258,21 @@ fn living() -> Vec<Process> {
         };
         return entries.filter_map(read).collect();
     }
-    let columns = ["-A", "-o", "pid=", "-o", "state=", "-o", "ppid=", "-o", "pgid="];
-    let listing =
-        Command::new("/bin/ps").args(columns).output().map(|output| output.stdout).unwrap_or_default();
-    let read = |line: &str| line.trim().split_once(' ').and_then(|(id, rest)| Process::read(id, rest));
-    String::from_utf8_lossy(&listing).lines().filter_map(read).collect()
+    let columns = [
+        "-A", "-o", "pid=", "-o", "state=", "-o", "ppid=", "-o", "pgid=",
+    ];
+    let listing = Command::new("/bin/ps")
+        .args(columns)
+        .output()
+        .map(|output| output.stdout)
+        .unwrap_or_default();
+    let read = |line: &str| {
+        line.trim()
+            .split_once(' ')
+            .and_then(|(id, rest)| Process::read(id, rest))
+    };
+    String::from_utf8_lossy(&listing)
+        .lines()
+        .filter_map(read)
+        .collect()
 }

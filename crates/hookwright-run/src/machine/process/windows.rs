@@ -60,14 +60,17 @@ pub(super) struct Tree(OwnedHandle);
 impl Tree {
     pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
         // SAFETY: both arguments may be null, and the result is a new handle or null.
-        let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
+        let job =
+            unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
         let tree = Tree(job.try_into().map_err(|_| io::Error::last_os_error())?);
         tree.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
         keep_own_streams_private();
         // SAFETY: takes no arguments.
         let has_console = unsafe { GetConsoleCP() } != 0;
         // Suspended, so that it starts nothing before it is in the job.
-        let child = command.creation_flags(CREATE_SUSPENDED | window_flag(has_console)).spawn()?;
+        let child = command
+            .creation_flags(CREATE_SUSPENDED | window_flag(has_console))
+            .spawn()?;
         // SAFETY: both handles are open for as long as `tree` and `child` live.
         unsafe {
             AssignProcessToJobObject(tree.0.as_raw_handle(), child.as_raw_handle());
@@ -88,7 +91,10 @@ impl Tree {
 
     pub(super) fn is_alive(&self) -> bool {
         let mut account = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let (class, size) = (JobObjectBasicAccountingInformation, size_of_val(&account) as u32);
+        let (class, size) = (
+            JobObjectBasicAccountingInformation,
+            size_of_val(&account) as u32,
+        );
         let (job, into) = (self.0.as_raw_handle(), (&raw mut account).cast());
         // SAFETY: the handle is open, and the pointer and size describe the structure that this class gives.
         unsafe { QueryInformationJobObject(job, class, into, size, ptr::null_mut()) };
@@ -98,9 +104,19 @@ impl Tree {
     fn set_limits(&self, flags: u32) {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
-        let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        let (class, size) = (
+            JobObjectExtendedLimitInformation,
+            size_of_val(&limits) as u32,
+        );
         // SAFETY: the handle is open, and the pointer and size describe the structure that this class takes.
-        unsafe { SetInformationJobObject(self.0.as_raw_handle(), class, (&raw const limits).cast(), size) };
+        unsafe {
+            SetInformationJobObject(
+                self.0.as_raw_handle(),
+                class,
+                (&raw const limits).cast(),
+                size,
+            )
+        };
     }
 }
 
@@ -130,7 +146,11 @@ fn window_flag(has_console: bool) -> u32 {
 
 /// A child inherits every inheritable handle, and a background child would then hold the host's pipes open.
 fn keep_own_streams_private() {
-    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+    for stream in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
         // SAFETY: the call only fails on a handle that is not open.
         unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
     }
