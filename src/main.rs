@@ -29,5 +29,6 @@ mod trace;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    hookwright_run::launch::as_shim().unwrap_or_else(|| cli::main(std::env::args_os().collect()))
+    hookwright_run::launch::run_if_shim()
+        .unwrap_or_else(|| cli::main(std::env::args_os().collect()))
 }

@@ -5,33 +5,33 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::machine::{Finder, Os, base_name, posix_quote};
+use hookwright_run::machine::{Os, RuntimeFinder, posix_quote, program_name};
 
-use super::Here;
+use super::LocalContext;
 use crate::files::Files;
-use crate::repair::{Appended, Journal, Refusal, Store, commit};
+use crate::repair::{AppendedText, Journal, LockedState, WriteError, commit};
 
-const MARK: &str = "added by hookwright install";
+const MARKER: &str = "added by hookwright install";
 const LOGIN_FILES: [&str; 3] = [".bash_profile", ".bash_login", ".profile"];
 
 /// What would be written.
-pub struct Offer {
+pub struct PathSetup {
     pub scripts: Vec<(PathBuf, String)>,
     pub profile: Option<(PathBuf, String)>,
 }
 
 /// `None` when the shell already finds the command.
-pub fn path_offer(here: &Here) -> Option<Offer> {
+pub fn plan_path_setup(here: &LocalContext) -> Option<PathSetup> {
     let environment = &here.places.environment;
-    if Finder::fresh(environment.clone(), Vec::new())
+    if RuntimeFinder::uncached(environment.clone(), Vec::new())
         .on_path("hookwright")
         .is_some()
     {
         return None;
     }
-    let is_on_path = environment.path().contains(&folder(here));
-    let shell = base_name(environment.text("SHELL").unwrap_or_default());
-    let profiles = profiles(here);
+    let is_on_path = environment.path_entries().contains(&bin_folder(here));
+    let shell = program_name(environment.var_str("SHELL").unwrap_or_default());
+    let profiles = shell_profiles(here);
     let profile = profiles
         .iter()
         .find(|(name, ..)| *name == shell)
@@ -39,19 +39,19 @@ pub fn path_offer(here: &Here) -> Option<Offer> {
     let profile = profile
         .filter(|_| !is_on_path)
         .map(|(_, path, line)| (path.clone(), line.clone()));
-    Some(Offer {
-        scripts: scripts(here),
+    Some(PathSetup {
+        scripts: shim_scripts(here),
         profile,
     })
 }
 
-fn folder(here: &Here) -> PathBuf {
+fn bin_folder(here: &LocalContext) -> PathBuf {
     let home = &here.places.home;
     match Os::CURRENT {
         Os::Windows => {
             let local = here
                 .places
-                .folder("LOCALAPPDATA")
+                .path_from_variable("LOCALAPPDATA")
                 .unwrap_or_else(|| home.join("AppData").join("Local"));
             local.join("Microsoft").join("WindowsApps")
         }
@@ -59,12 +59,15 @@ fn folder(here: &Here) -> PathBuf {
     }
 }
 
-fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
-    let (folder, launcher) = (folder(here), here.state.launcher());
-    let spelt = crate::hook::Launch::spell(&launcher, Os::CURRENT);
+fn shim_scripts(here: &LocalContext) -> Vec<(PathBuf, String)> {
+    let (folder, launcher) = (bin_folder(here), here.state.launcher_path());
+    let spelt = crate::hook::HookInvocation::with_forward_slashes(&launcher, Os::CURRENT);
     let mut scripts = vec![(
         folder.join("hookwright"),
-        format!("#!/bin/sh\n# {MARK}\nexec {} \"$@\"\n", posix_quote(&spelt)),
+        format!(
+            "#!/bin/sh\n# {MARKER}\nexec {} \"$@\"\n",
+            posix_quote(&spelt)
+        ),
     )];
     if Os::CURRENT == Os::Windows {
         // cmd.exe reads a batch file in the console's code page, which may lack the letters of the user's name.
@@ -72,7 +75,7 @@ fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
             .strip_prefix(&here.places.home)
             .map(|rest| Path::new("%USERPROFILE%").join(rest));
         let text = format!(
-            "@rem {MARK}\r\n@\"{}\" %*\r\n",
+            "@rem {MARKER}\r\n@\"{}\" %*\r\n",
             from_home.unwrap_or(launcher).display()
         );
         scripts.push((folder.join("hookwright.cmd"), text));
@@ -81,17 +84,17 @@ fn scripts(here: &Here) -> Vec<(PathBuf, String)> {
 }
 
 /// Each shell's start-up file and its line. The last serves any other shell.
-fn profiles(here: &Here) -> Vec<(&'static str, PathBuf, String)> {
+fn shell_profiles(here: &LocalContext) -> Vec<(&'static str, PathBuf, String)> {
     let (home, export) = (&here.places.home, export_line());
     let config = here
         .places
-        .folder("XDG_CONFIG_HOME")
+        .path_from_variable("XDG_CONFIG_HOME")
         .unwrap_or_else(|| home.join(".config"));
     let all = vec![
         (
             "zsh",
             here.places
-                .folder("ZDOTDIR")
+                .path_from_variable("ZDOTDIR")
                 .unwrap_or_else(|| home.clone())
                 .join(".zshrc"),
             export.clone(),
@@ -128,17 +131,17 @@ fn bash_start_up_file(home: &Path, os: Os) -> PathBuf {
     present.unwrap_or_else(|| home.join(".profile"))
 }
 
-fn is_marked(files: &Files, path: &Path) -> bool {
+fn has_marker(files: &Files, path: &Path) -> bool {
     files
         .read(path)
-        .is_ok_and(|bytes| memchr::memmem::find(&bytes, MARK.as_bytes()).is_some())
+        .is_ok_and(|bytes| memchr::memmem::find(&bytes, MARKER.as_bytes()).is_some())
 }
 
-pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
-    let (store, files) = (Store::lock(&here.state)?, Files::default());
+pub fn add_to_path(here: &LocalContext, offer: &PathSetup) -> anyhow::Result<()> {
+    let (store, files) = (LockedState::lock(&here.state)?, Files::default());
     let mut journal = here.open_journal(&store)?;
     for (path, text) in &offer.scripts {
-        let is_free = path.symlink_metadata().is_err() || is_marked(&files, path);
+        let is_free = path.symlink_metadata().is_err() || has_marker(&files, path);
         anyhow::ensure!(is_free, "{} is in the way", path.display());
         let _ = files.stage_file(path, text.clone().into());
         files.stage_mode(path, 0o755);
@@ -146,11 +149,11 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
     if let Some((path, line)) = offer
         .profile
         .as_ref()
-        .filter(|(path, _)| !is_marked(&files, path))
+        .filter(|(path, _)| !has_marker(&files, path))
     {
         let old_length = files.read(path).map(|bytes| bytes.len());
         anyhow::ensure!(
-            !files.is_read_only(path) && files.stage_line(path, line),
+            !files.is_read_only(path) && files.stage_appended_line(path, line),
             "cannot add a line to {}",
             path.display()
         );
@@ -158,18 +161,18 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
         let text =
             String::from_utf8_lossy(&bytes[*old_length.as_ref().unwrap_or(&0)..]).into_owned();
         journal.profiles.insert(
-            files.real(path),
-            Appended {
+            files.real_path(path),
+            AppendedText {
                 text,
                 is_new_file: old_length.is_err(),
             },
         );
     }
-    files.tie(files.changes().keys().map(PathBuf::as_path));
+    files.group_atomically(files.changes().keys().map(PathBuf::as_path));
     files
         .changes()
         .keys()
-        .for_each(|path| journal.note_empty_folder(path));
+        .for_each(|path| journal.record_empty_folder(path));
     journal.save(&store)?;
     match commit(&store.writer, &files.changes()).first() {
         Some(refusal) => {
@@ -179,31 +182,39 @@ pub fn put_on_path(here: &Here, offer: &Offer) -> anyhow::Result<()> {
     }
 }
 
-pub(super) fn take_off_path(here: &Here, store: &Store, journal: &mut Journal) -> Vec<Refusal> {
+pub(super) fn remove_from_path(
+    here: &LocalContext,
+    store: &LockedState,
+    journal: &mut Journal,
+) -> Vec<WriteError> {
     let files = Files::default();
-    let home = files.real(&here.places.home);
+    let home = files.real_path(&here.places.home);
     let outermost = if Os::CURRENT == Os::Windows {
-        files.real(&folder(here))
+        files.real_path(&bin_folder(here))
     } else {
         home.clone()
     };
-    let remove =
-        |path: &Path| files.stage_removal(path, journal.kept_above(&files.real(path), &outermost));
-    for (path, _) in scripts(here)
+    let remove = |path: &Path| {
+        files.stage_removal(
+            path,
+            journal.folder_to_keep(&files.real_path(path), &outermost),
+        )
+    };
+    for (path, _) in shim_scripts(here)
         .iter()
-        .filter(|(path, _)| is_marked(&files, path))
+        .filter(|(path, _)| has_marker(&files, path))
     {
         remove(path);
     }
-    let usual = profiles(here)
+    let usual = shell_profiles(here)
         .into_iter()
         .map(|(_, path, _)| path)
         .chain(LOGIN_FILES.map(|name| home.join(name)));
     for path in usual.chain(journal.profiles.keys().cloned()) {
-        if !is_marked(&files, &path) {
+        if !has_marker(&files, &path) {
             continue;
         }
-        let appended = journal.profiles.get(&files.real(&path));
+        let appended = journal.profiles.get(&files.real_path(&path));
         let rest = without_our_line(&files.read(&path).unwrap_or_default(), appended);
         if rest.is_empty() && !path.is_symlink() && appended.is_none_or(|it| it.is_new_file) {
             remove(&path);
@@ -219,7 +230,7 @@ pub(super) fn take_off_path(here: &Here, store: &Store, journal: &mut Journal) -
 }
 
 /// The line feed that ended the user's last line goes too, unless they have written more since.
-fn without_our_line(bytes: &[u8], appended: Option<&Appended>) -> Vec<u8> {
+fn without_our_line(bytes: &[u8], appended: Option<&AppendedText>) -> Vec<u8> {
     let bytes = appended
         .and_then(|it| bytes.strip_suffix(it.text.as_bytes()))
         .unwrap_or(bytes);
@@ -236,11 +247,11 @@ fn without_our_line(bytes: &[u8], appended: Option<&Appended>) -> Vec<u8> {
 }
 
 fn export_line() -> String {
-    format!("export PATH=\"$PATH:$HOME/.local/bin\" # {MARK}")
+    format!("export PATH=\"$PATH:$HOME/.local/bin\" # {MARKER}")
 }
 
 fn fish_line() -> String {
-    format!("set -gx PATH $PATH $HOME/.local/bin # {MARK}")
+    format!("set -gx PATH $PATH $HOME/.local/bin # {MARKER}")
 }
 
 #[cfg(test)]

@@ -6,23 +6,24 @@ use std::time::Instant;
 
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Environment;
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 
-use super::healing::healer_copy;
-use super::here::Found;
-use super::install::keep_copies;
+use super::healing::healer_binary;
+use super::here::DiscoveredHosts;
+use super::install::ensure_binary_copies;
 use super::patch::patch_locked;
-use super::{Aim, Condition, Here, Patched, Request, conditions};
+use super::{HookState, LocalContext, PatchResult, RepairGoal, RepairRequest, hook_states};
 use crate::finding::Finding;
 use crate::hook::Owner;
 use crate::host::HOSTS;
 use crate::repair::{
-    Heal, HealLog, Healer, Healers, Judged, Reach, Sighting, Since, Store, Stored, WatchList,
+    CheckedInventory, HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope,
+    StateFile, WatchList, WatchSnapshot, WatchStatus,
 };
 use crate::rules;
 
 /// The variables that move a host's files.
-const MOVERS: [&str; 4] = [
+const HOST_FOLDER_VARIABLES: [&str; 4] = [
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_CODE_PLUGIN_CACHE_DIR",
     "CODEX_HOME",
@@ -30,46 +31,47 @@ const MOVERS: [&str; 4] = [
 ];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Call {
-    pub only: Option<HostName>,
+pub struct HealOptions {
+    pub only_host: Option<HostName>,
     /// The host whose hook this is.
-    pub from: Option<HostName>,
+    pub calling_host: Option<HostName>,
     pub changed_only: bool,
     pub announce: bool,
 }
 
-pub struct Healed {
-    pub patched: Patched,
+pub struct HealResult {
+    pub patched: PatchResult,
     /// As it was logged.
-    pub line: Heal,
+    pub log_entry: HealLogEntry,
 }
 
 /// One host's hooks, not counting hookwright's own.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Counts {
+pub struct HealCounts {
     pub checked: usize,
     pub repaired: usize,
-    pub open: usize,
+    pub unresolved: usize,
 }
 
-impl Call {
-    fn watch_list(&self, state: &State, environment: &Environment) -> WatchList {
-        let folders = MOVERS.map(|name| environment.text(name).unwrap_or_default());
+impl HealOptions {
+    fn watch_list(&self, state: &StateDir, environment: &Environment) -> WatchList {
+        let folders =
+            HOST_FOLDER_VARIABLES.map(|name| environment.var_str(name).unwrap_or_default());
         WatchList::new(
             state,
             &format!(
                 "{}\n{}",
-                self.only.map_or("", HostName::as_str),
+                self.only_host.map_or("", HostName::as_str),
                 folders.join("\n")
             ),
         )
     }
 
     /// All that runs on a prompt when nothing has changed.
-    pub fn is_needless(&self, environment: &Environment) -> bool {
+    pub fn can_skip(&self, environment: &Environment) -> bool {
         self.changed_only
-            && State::locate(environment).is_some_and(|state| {
-                self.watch_list(&state, environment).compare() == Since::Unchanged
+            && StateDir::locate(environment).is_some_and(|state| {
+                self.watch_list(&state, environment).compare() == WatchStatus::Unchanged
             })
     }
 
@@ -83,14 +85,14 @@ impl Call {
 }
 
 /// `None` when there was nothing to do.
-pub fn heal(call: &Call) -> anyhow::Result<Option<Healed>> {
-    let (started, mut here) = (Instant::now(), Here::open(call.only)?);
-    let store = Store::lock(&here.state)?;
+pub fn heal(call: &HealOptions) -> anyhow::Result<Option<HealResult>> {
+    let (started, mut here) = (Instant::now(), LocalContext::open(call.only_host)?);
+    let store = LockedState::lock(&here.state)?;
     // Another heal may have done the work while this one waited.
-    if call.is_needless(&here.places.environment) {
+    if call.can_skip(&here.places.environment) {
         return Ok(None);
     }
-    let mut notices = Vec::from_iter(note_caller(call, &mut here, &store)?);
+    let mut notices = Vec::from_iter(record_calling_host(call, &mut here, &store)?);
     let found = here.discover();
     for (_, inventory) in found
         .hosts
@@ -98,23 +100,24 @@ pub fn heal(call: &Call) -> anyhow::Result<Option<Healed>> {
         .filter(|(_, it)| it.hooks.iter().any(|hook| hook.is_installed_by_us()))
     {
         notices.extend(
-            keep_copies(&here, &store, inventory)
+            ensure_binary_copies(&here, &store, inventory)
                 .err()
                 .map(|error| format!("{error:#}.")),
         );
     }
     // Files are sighted before they are judged, so that no change falls between the two.
-    let request = Request {
-        aim: Aim::Healing,
-        reach: Reach::Machine,
+    let request = RepairRequest {
+        goal: RepairGoal::Unattended,
+        reach: RepairScope::Machine,
         is_dry_run: false,
-        consents: |_| false,
+        confirm_reapproval: |_| false,
     };
-    let mut sighting = Sighting::of(watched(&here, &found));
-    let mut patched = patch_locked(&here.afresh(), &request, &store)?;
+    let mut sighting = WatchSnapshot::capture(watched_paths(&here, &found));
+    let mut patched = patch_locked(&here.with_fresh_files(), &request, &store)?;
     if !patched.repaired.is_empty() {
-        sighting = Sighting::of(watched(&here, &here.afresh().discover()));
-        patched.absorb(patch_locked(&here.afresh(), &request, &store)?);
+        sighting =
+            WatchSnapshot::capture(watched_paths(&here, &here.with_fresh_files().discover()));
+        patched.merge_later_run(patch_locked(&here.with_fresh_files(), &request, &store)?);
     }
     notices.extend(
         call.watch_list(&here.state, &here.places.environment)
@@ -140,30 +143,41 @@ pub fn heal(call: &Call) -> anyhow::Result<Option<Healed>> {
         .survey
         .hosts
         .iter()
-        .map(|(_, judged)| patched.counts(judged))
+        .map(|(_, judged)| patched.heal_counts(judged))
         .collect();
-    let mut line = Heal {
+    let mut line = HealLogEntry {
         time: format!("{:.0}", jiff::Timestamp::now()),
         trigger: call.trigger().into(),
-        from: call.from.map(|host| host.as_str().into()),
+        from: call.calling_host.map(|host| host.as_str().into()),
         duration_ms: started.elapsed().as_millis() as u64,
         checked: counts.iter().map(|it| it.checked).sum(),
         repaired: counts.iter().map(|it| it.repaired).sum(),
-        open: counts.iter().map(|it| it.open).sum(),
-        now_running: patched.woken.iter().map(|hook| hook.id.clone()).collect(),
+        open: counts.iter().map(|it| it.unresolved).sum(),
+        now_running: patched
+            .now_running
+            .iter()
+            .map(|hook| hook.id.clone())
+            .collect(),
         notices,
     };
     HealLog::read(&here.state).append(&store, &mut line)?;
-    Ok(Some(Healed { patched, line }))
+    Ok(Some(HealResult {
+        patched,
+        log_entry: line,
+    }))
 }
 
 /// Records the calling host's PATH, and passes over the hosts from which healing was uninstalled.
-fn note_caller(call: &Call, here: &mut Here, store: &Store) -> anyhow::Result<Option<String>> {
-    let mut healers = Stored::<Healers>::read(&here.state)?;
+fn record_calling_host(
+    call: &HealOptions,
+    here: &mut LocalContext,
+    store: &LockedState,
+) -> anyhow::Result<Option<String>> {
+    let mut healers = StateFile::<HealStates>::read(&here.state)?;
     let mut is_changed = healers.damage.is_some();
     for host in HOSTS {
-        let is_caller = call.from == Some(host.name());
-        if call.from.is_none() || !(is_caller || here.covers(host.name().as_str())) {
+        let is_caller = call.calling_host == Some(host.name());
+        if call.calling_host.is_none() || !(is_caller || here.includes_host(host.name().as_str())) {
             continue;
         }
         let inventory = host.discover(&here.places, &here.files);
@@ -171,11 +185,14 @@ fn note_caller(call: &Call, here: &mut Here, store: &Store) -> anyhow::Result<Op
         let is_uninstalled = here.healer(&healers.content, &inventory).is_uninstalled
             && (call.changed_only || !is_caller);
         if is_uninstalled {
-            here.pass_over(host.name().as_str());
+            here.exclude_host(host.name().as_str());
         } else if is_caller {
-            let path = here.places.environment.text("PATH").map(String::from);
-            is_changed |=
-                here.set_healer(&mut healers.content, &inventory, Healer::new(path, false));
+            let path = here.places.environment.var_str("PATH").map(String::from);
+            is_changed |= here.set_healer(
+                &mut healers.content,
+                &inventory,
+                HealState::new(path, false),
+            );
         }
     }
     if is_changed {
@@ -186,8 +203,8 @@ fn note_caller(call: &Call, here: &mut Here, store: &Store) -> anyhow::Result<Op
 }
 
 /// The hook files that `heal` may change, their folders in plugins, the hosts' registries, and hookwright's copies.
-fn watched(here: &Here, found: &Found) -> BTreeSet<PathBuf> {
-    let mut paths = BTreeSet::from([here.state.launcher()]);
+fn watched_paths(here: &LocalContext, found: &DiscoveredHosts) -> BTreeSet<PathBuf> {
+    let mut paths = BTreeSet::from([here.state.launcher_path()]);
     paths.extend(
         found
             .absent
@@ -195,16 +212,16 @@ fn watched(here: &Here, found: &Found) -> BTreeSet<PathBuf> {
             .filter_map(|(_, looked_in)| looked_in.first().cloned()),
     );
     for (host, inventory) in &found.hosts {
-        paths.extend(host.registries(&here.places, inventory));
-        paths.insert(healer_copy(inventory));
+        paths.extend(host.watched_paths(&here.places, inventory));
+        paths.insert(healer_binary(inventory));
         let damaged = inventory
-            .defects
+            .faults
             .iter()
-            .filter_map(|defect| defect.source.as_ref());
+            .filter_map(|defect| defect.file.as_ref());
         for source in inventory
             .hooks
             .iter()
-            .map(|hook| &hook.source)
+            .map(|hook| &hook.file)
             .chain(damaged)
             .filter(|it| it.owner == Owner::Machine)
         {
@@ -213,7 +230,7 @@ fn watched(here: &Here, found: &Found) -> BTreeSet<PathBuf> {
             paths.extend(
                 path.ancestors()
                     .take(2)
-                    .filter(|path| *path != inventory.folder)
+                    .filter(|path| *path != inventory.config_dir)
                     .map(PathBuf::from),
             );
         }
@@ -221,27 +238,27 @@ fn watched(here: &Here, found: &Found) -> BTreeSet<PathBuf> {
     paths
 }
 
-impl Patched {
+impl PatchResult {
     /// Takes in a later run.
-    fn absorb(&mut self, mut later: Self) {
+    fn merge_later_run(&mut self, mut later: Self) {
         later.survey.notices.append(&mut self.survey.notices);
         (self.survey, self.refusals) = (later.survey, later.refusals);
         self.repaired.extend(later.repaired);
-        self.woken.extend(later.woken);
+        self.now_running.extend(later.now_running);
     }
 
-    pub fn counts(&self, judged: &Judged) -> Counts {
+    pub fn heal_counts(&self, judged: &CheckedInventory) -> HealCounts {
         let host = judged.inventory.host;
-        let hooks: Vec<_> = conditions(judged)
+        let hooks: Vec<_> = hook_states(judged)
             .filter(|(hook, _)| !hook.is_installed_by_us())
             .collect();
         let mended = self
             .repaired
             .iter()
-            .filter(|it| !it.repairs[0].silences)
+            .filter(|it| !it.repairs[0].only_silences)
             .filter_map(|it| it.hook.as_ref());
         let repaired: HashSet<_> = mended
-            .chain(&self.woken)
+            .chain(&self.now_running)
             .filter(|it| it.host == host)
             .map(|it| &it.id)
             .collect();
@@ -253,17 +270,17 @@ impl Patched {
             .iter()
             .filter(|it| it.is_error() && it.hook.is_none());
         let unread: HashSet<_> = of_files
-            .map(|it| &it.place.file)
+            .map(|it| &it.location.file)
             .filter(is_unread)
             .collect();
         let open = hooks
             .iter()
-            .filter(|(_, it)| matches!(it, Condition::Broken | Condition::Off))
+            .filter(|(_, it)| matches!(it, HookState::Broken | HookState::Off))
             .count();
-        Counts {
+        HealCounts {
             checked: hooks.len(),
             repaired: repaired.len(),
-            open: open + unread.len(),
+            unresolved: open + unread.len(),
         }
     }
 }

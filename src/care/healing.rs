@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::Os;
 
-use super::{Here, Survey};
-use crate::hook::{Approval, Inventory, Job, Loading};
+use super::{LocalContext, StatusReport};
+use crate::hook::{Approval, BuiltInKind, Inventory, LoadState};
 use crate::host::Host;
-use crate::repair::{Heal, HealLog, Healers, Stored};
+use crate::repair::{HealLog, HealLogEntry, HealStates, StateFile};
 
 /// How many runs `status` shows.
-const SHOWN: usize = 5;
+const RECENT_HEALS_SHOWN: usize = 5;
 
-pub struct Healing {
-    pub hosts: Vec<(&'static dyn Host, Standing)>,
+pub struct HealingStatus {
+    pub hosts: Vec<(&'static dyn Host, HealerState)>,
     /// Oldest first.
-    pub heals: Vec<Heal>,
+    pub recent_heals: Vec<HealLogEntry>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum HealerState {
     NotInstalled,
     /// A copy of hookwright that its hooks name is gone.
     Incomplete,
@@ -30,7 +30,7 @@ pub enum Standing {
     Working,
 }
 
-impl Standing {
+impl HealerState {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::NotInstalled => "not-installed",
@@ -43,35 +43,40 @@ impl Standing {
     }
 }
 
-pub fn healing(here: &Here, survey: &Survey) -> Healing {
-    let healers = Stored::<Healers>::read(&here.state)
+pub fn healing_status(here: &LocalContext, survey: &StatusReport) -> HealingStatus {
+    let healers = StateFile::<HealStates>::read(&here.state)
         .map(|stored| stored.content)
         .unwrap_or_default();
     let standing = |inventory: &Inventory| {
-        let own = inventory
-            .hooks
-            .iter()
-            .filter_map(|hook| Some((hook, hook.built_in().filter(|it| it.job == Job::Heal)?)));
+        let own = inventory.hooks.iter().filter_map(|hook| {
+            Some((
+                hook,
+                hook.built_in().filter(|it| it.kind == BuiltInKind::Heal)?,
+            ))
+        });
         let own: Vec<_> = own.collect();
         let has_fired = here.healer(&healers, inventory).path.is_some();
         if own.is_empty() {
-            Standing::NotInstalled
+            HealerState::NotInstalled
         } else if own
             .iter()
             .any(|(_, call)| call.is_installed() && !call.program.exists())
         {
-            Standing::Incomplete
-        } else if own.iter().all(|(hook, _)| hook.loading != Loading::Loaded) {
-            Standing::NotLoaded
+            HealerState::Incomplete
+        } else if own
+            .iter()
+            .all(|(hook, _)| hook.load_state != LoadState::Loaded)
+        {
+            HealerState::NotLoaded
         } else if own
             .iter()
             .any(|(hook, _)| matches!(hook.approval, Approval::Missing | Approval::HookChanged))
         {
-            Standing::Unapproved
+            HealerState::Unapproved
         } else if has_fired {
-            Standing::Working
+            HealerState::Working
         } else {
-            Standing::NotFired
+            HealerState::NotFired
         }
     };
     let hosts = survey
@@ -79,32 +84,32 @@ pub fn healing(here: &Here, survey: &Survey) -> Healing {
         .iter()
         .map(|(host, judged)| (*host, standing(&judged.inventory)))
         .collect();
-    Healing {
+    HealingStatus {
         hosts,
-        heals: HealLog::read(&here.state).last(SHOWN),
+        recent_heals: HealLog::read(&here.state).last(RECENT_HEALS_SHOWN),
     }
 }
 
 /// Also one that a plugin brought, or that the user wrote.
-pub(super) fn has_healer(inventory: &Inventory) -> bool {
-    inventory
-        .hooks
-        .iter()
-        .any(|hook| hook.built_in().is_some_and(|own| own.job == Job::Heal))
+pub(super) fn has_heal_hook(inventory: &Inventory) -> bool {
+    inventory.hooks.iter().any(|hook| {
+        hook.built_in()
+            .is_some_and(|own| own.kind == BuiltInKind::Heal)
+    })
 }
 
 /// The folder of the second copy, which outlives the state folder.
 pub(super) fn healer_folder(inventory: &Inventory) -> PathBuf {
-    inventory.folder.join("hookwright")
+    inventory.config_dir.join("hookwright")
 }
 
-pub(super) fn healer_copy(inventory: &Inventory) -> PathBuf {
-    healer_copy_in(&inventory.folder)
+pub(super) fn healer_binary(inventory: &Inventory) -> PathBuf {
+    healer_binary_in(&inventory.config_dir)
 }
 
-pub(super) fn healer_copy_in(config_folder: &Path) -> PathBuf {
+pub(super) fn healer_binary_in(config_folder: &Path) -> PathBuf {
     config_folder
         .join("hookwright")
         .join("bin")
-        .join(Os::CURRENT.program_file("hookwright"))
+        .join(Os::CURRENT.executable_name("hookwright"))
 }

@@ -5,125 +5,129 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use hookwright_run::entry::HostName;
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 
-use super::install::upgrade_copies;
+use super::install::upgrade_binary_copies;
 use crate::files::Files;
 use crate::hook::Inventory;
-use crate::host::{HOSTS, Host, Places};
-use crate::machine::Probed;
+use crate::host::{HOSTS, Host, SearchRoots};
+use crate::machine::ThisMachine;
 use crate::repair::{
-    ConfigFolder, Healer, Healers, JournalFile, NoStart, Store, Stored, why_no_start,
+    ConfigFolder, HealState, HealStates, JournalFile, LauncherStartError, LockedState, StateFile,
+    check_launcher_starts,
 };
 
-pub struct Here {
-    pub places: Places,
-    pub state: State,
+pub struct LocalContext {
+    pub places: SearchRoots,
+    pub state: StateDir,
     pub files: Files,
     /// The hosts that this run is about.
-    covered: Vec<HostName>,
-    no_start: OnceCell<Option<NoStart>>,
+    selected_hosts: Vec<HostName>,
+    launcher_failure: OnceCell<Option<LauncherStartError>>,
 }
 
 /// The hosts that are on this machine, and where the others were looked for.
-pub struct Found {
+pub struct DiscoveredHosts {
     pub hosts: Vec<(&'static dyn Host, Inventory)>,
     pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
 }
 
-impl Here {
+impl LocalContext {
     /// With a host's name, the others are passed over.
     pub fn open(only: Option<HostName>) -> anyhow::Result<Self> {
-        let places = Places::here()?;
-        let state = State::locate(&places.environment)
+        let places = SearchRoots::detect()?;
+        let state = StateDir::locate(&places.environment)
             .context("cannot tell where your home folder is: set HOME")?;
         let covered = only.map_or(HostName::ALL.to_vec(), |host| vec![host]);
         Ok(Self {
             places,
             state,
             files: Files::default(),
-            covered,
-            no_start: OnceCell::new(),
+            selected_hosts: covered,
+            launcher_failure: OnceCell::new(),
         })
     }
 
     /// The same machine, with nothing staged and nothing remembered of its files.
-    pub fn afresh(&self) -> Self {
+    pub fn with_fresh_files(&self) -> Self {
         Self {
             places: self.places.clone(),
             state: self.state.clone(),
             files: Files::default(),
-            covered: self.covered.clone(),
-            no_start: OnceCell::new(),
+            selected_hosts: self.selected_hosts.clone(),
+            launcher_failure: OnceCell::new(),
         }
     }
 
-    pub fn covers(&self, host: &str) -> bool {
-        self.covered.iter().any(|covered| covered.as_str() == host)
+    pub fn includes_host(&self, host: &str) -> bool {
+        self.selected_hosts
+            .iter()
+            .any(|covered| covered.as_str() == host)
     }
 
-    pub fn pass_over(&mut self, host: &str) {
-        self.covered.retain(|covered| covered.as_str() != host);
+    pub fn exclude_host(&mut self, host: &str) {
+        self.selected_hosts
+            .retain(|covered| covered.as_str() != host);
     }
 
-    pub fn discover(&self) -> Found {
-        let mut found = Found {
+    pub fn discover(&self) -> DiscoveredHosts {
+        let mut found = DiscoveredHosts {
             hosts: Vec::new(),
             absent: Vec::new(),
         };
         for host in HOSTS
             .into_iter()
-            .filter(|host| self.covers(host.name().as_str()))
+            .filter(|host| self.includes_host(host.name().as_str()))
         {
             match host.discover(&self.places, &self.files) {
-                inventory if inventory.is_present => found.hosts.push((host, inventory)),
-                inventory => found.absent.push((host, inventory.looked_in)),
+                inventory if inventory.is_host_present => found.hosts.push((host, inventory)),
+                inventory => found.absent.push((host, inventory.searched_paths)),
             }
         }
         found
     }
 
     /// Why hooks cannot count on the launcher, if they cannot.
-    pub(super) fn why_no_launcher(&self) -> Option<&NoStart> {
-        self.no_start
-            .get_or_init(|| why_no_start(&self.state.launcher()))
+    pub(super) fn launcher_start_failure(&self) -> Option<&LauncherStartError> {
+        self.launcher_failure
+            .get_or_init(|| check_launcher_starts(&self.state.launcher_path()))
             .as_ref()
     }
 
     /// For a writer. Copies of hookwright that would refuse the journal once it is migrated are replaced first.
-    pub(super) fn open_journal(&self, store: &Store) -> anyhow::Result<JournalFile> {
-        let journal = JournalFile::open(store, &self.places)?;
+    pub(super) fn open_journal(&self, store: &LockedState) -> anyhow::Result<JournalFile> {
+        let journal = JournalFile::open_for_writing(store, &self.places)?;
         if journal.is_outdated() {
-            upgrade_copies(self, store, &journal);
+            upgrade_binary_copies(self, store, &journal);
         }
         Ok(journal)
     }
 
-    pub(super) fn healer(&self, healers: &Healers, inventory: &Inventory) -> Healer {
-        healers.of(
-            &ConfigFolder::of(inventory, &self.files),
-            &self.files.real(&self.places.home),
+    pub(super) fn healer(&self, healers: &HealStates, inventory: &Inventory) -> HealState {
+        healers.get(
+            &ConfigFolder::from_inventory(inventory, &self.files),
+            &self.files.real_path(&self.places.home),
         )
     }
 
     /// Says whether that is a change.
     pub(super) fn set_healer(
         &self,
-        healers: &mut Healers,
+        healers: &mut HealStates,
         inventory: &Inventory,
-        healer: Healer,
+        healer: HealState,
     ) -> bool {
         healers.set(
-            &ConfigFolder::of(inventory, &self.files),
-            &self.files.real(&self.places.home),
+            &ConfigFolder::from_inventory(inventory, &self.files),
+            &self.files.real_path(&self.places.home),
             healer,
         )
     }
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
-    pub fn machine(&self, inventory: &Inventory) -> Probed {
+    pub fn target_for(&self, inventory: &Inventory) -> ThisMachine {
         let mut environment = self.places.environment.clone();
-        let healers = Stored::<Healers>::read(&self.state)
+        let healers = StateFile::<HealStates>::read(&self.state)
             .map(|stored| stored.content)
             .unwrap_or_default();
         if let Some(path) = self.healer(&healers, inventory).path {
@@ -132,14 +136,14 @@ impl Here {
         let project = Some(&self.places.project).filter(|project| {
             !self
                 .files
-                .real(&self.places.home)
-                .starts_with(self.files.real(project))
+                .real_path(&self.places.home)
+                .starts_with(self.files.real_path(project))
         });
         let untrusted = project
             .into_iter()
             .chain(inventory.plugins.iter().map(|plugin| &plugin.root))
             .chain(&inventory.checkouts);
-        Probed::new(
+        ThisMachine::new(
             environment,
             &inventory.environment,
             untrusted.cloned().collect(),

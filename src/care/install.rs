@@ -4,29 +4,30 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, bail, ensure};
-use hookwright_run::entry::call_line;
-use hookwright_run::state::{POINTER, create_folders};
+use hookwright_run::entry::hookwright_command_line;
+use hookwright_run::state::{POINTER_FILE, create_folders};
 use serde_json::json;
 
-use super::healing::{healer_copy, healer_copy_in, healer_folder};
-use super::recall::{completed, recall};
-use super::{Here, own_files, rival};
+use super::healing::{healer_binary, healer_binary_in, healer_folder};
+use super::recall::{load_folder_record, record_to_store};
+use super::{LocalContext, own_files, rival};
 use crate::document::Node;
 use crate::files::Files;
-use crate::hook::{Hook, Inventory, Job, Owner};
-use crate::host::{Host, Lodging, Site};
+use crate::hook::{BuiltInKind, Hook, Inventory, Owner};
+use crate::host::{Host, HostContext, InstallPaths};
 use crate::repair::{
-    ConfigFolder, Content, Group, Healer, Healers, HooksFile, Journal, NoStart, Registration,
-    Store, Stored, is_ours, keep_copy,
+    ConfigFolder, HealState, HealStates, HooksFileEditor, Journal, JournalContent,
+    LauncherStartError, LockedState, MatcherGroup, Registration, StateFile,
+    ensure_launcher_installed, is_installed_by_us,
 };
 
 /// A first heal probes each runtime, and may wait for another heal's lock.
-const HEAL_SECONDS: u64 = 60;
-const GUARD_SECONDS: u64 = 10;
+const HEAL_TIMEOUT_SECONDS: u64 = 60;
+const GUARD_TIMEOUT_SECONDS: u64 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Guard {
+pub enum GuardMode {
     /// Rescue dead turns
     On,
     /// Log dead turns, and never block
@@ -34,50 +35,60 @@ pub enum Guard {
     Off,
 }
 
-pub struct Wish {
+pub struct InstallOptions {
     /// `None` keeps what is registered, and otherwise observes.
-    pub guard: Option<Guard>,
+    pub guard: Option<GuardMode>,
     /// Says whether this stop guard may make way for hookwright's.
-    pub replaces: fn(&Hook) -> bool,
+    pub confirm_replace: fn(&Hook) -> bool,
 }
 
 /// What one host now has.
-pub struct Lodged {
-    pub lodging: Lodging,
-    pub guard: Guard,
+pub struct HostInstall {
+    pub paths: InstallPaths,
+    pub guard: GuardMode,
     /// The stop guards that made way.
-    pub replaced: Vec<Rc<Hook>>,
+    pub replaced_guards: Vec<Rc<Hook>>,
     /// A stop guard that stays, so that hookwright's was not added.
-    pub rival: Option<Rc<Hook>>,
+    pub existing_guard: Option<Rc<Hook>>,
 }
 
-pub struct Installed {
+pub struct InstallResult {
     /// One host's failure does not stop the others.
-    pub hosts: Vec<(&'static dyn Host, anyhow::Result<Lodged>)>,
+    pub hosts: Vec<(&'static dyn Host, anyhow::Result<HostInstall>)>,
     pub notices: Vec<String>,
 }
 
-pub fn install(here: &Here, wish: &Wish) -> anyhow::Result<Installed> {
+pub fn install(here: &LocalContext, wish: &InstallOptions) -> anyhow::Result<InstallResult> {
     // A project's files alone do not show that its user has the host. Questions come before the lock.
     let hosts = here
         .discover()
         .hosts
         .into_iter()
-        .filter(|(_, inventory)| here.files.is_folder(&inventory.folder));
+        .filter(|(_, inventory)| here.files.is_folder(&inventory.config_dir));
     let plans: Vec<_> = hosts
-        .map(|(host, inventory)| (host, decide(host, &inventory, wish), inventory))
+        .map(|(host, inventory)| (host, plan_host_install(host, &inventory, wish), inventory))
         .collect();
-    let store = Store::lock(&here.state)?;
-    let mut installed = Installed {
+    let store = LockedState::lock(&here.state)?;
+    let mut installed = InstallResult {
         hosts: Vec::new(),
         notices: Vec::new(),
     };
-    let mut healers = Stored::<Healers>::read(&here.state)?;
+    let mut healers = StateFile::<HealStates>::read(&here.state)?;
     for (host, lodged, mut inventory) in plans {
-        let outcome = lodge(&here.afresh(), &store, host, &mut inventory, &lodged);
+        let outcome = install_for_host(
+            &here.with_fresh_files(),
+            &store,
+            host,
+            &mut inventory,
+            &lodged,
+        );
         if outcome.is_ok() {
             let path = here.healer(&healers.content, &inventory).path;
-            here.set_healer(&mut healers.content, &inventory, Healer::new(path, false));
+            here.set_healer(
+                &mut healers.content,
+                &inventory,
+                HealState::new(path, false),
+            );
         }
         let outcome = outcome.map(|notice| installed.notices.extend(notice));
         installed.hosts.push((host, outcome.map(|()| lodged)));
@@ -86,21 +97,21 @@ pub fn install(here: &Here, wish: &Wish) -> anyhow::Result<Installed> {
     Ok(installed)
 }
 
-fn decide(host: &dyn Host, inventory: &Inventory, wish: &Wish) -> Lodged {
-    let lodging = host.lodging(inventory);
-    let rivals = rival::guards(inventory, &lodging);
+fn plan_host_install(host: &dyn Host, inventory: &Inventory, wish: &InstallOptions) -> HostInstall {
+    let lodging = host.install_paths(inventory);
+    let rivals = rival::find_stop_guards(inventory, &lodging);
     let own = inventory
         .hooks
         .iter()
         .filter(|hook| hook.is_installed_by_us())
         .filter_map(|hook| hook.built_in());
-    let present = own.map(|own| match own.job {
-        Job::Heal => Guard::Off,
-        Job::GuardStop { observes } => {
+    let present = own.map(|own| match own.kind {
+        BuiltInKind::Heal => GuardMode::Off,
+        BuiltInKind::GuardStop { observes } => {
             if observes {
-                Guard::Observe
+                GuardMode::Observe
             } else {
-                Guard::On
+                GuardMode::On
             }
         }
     });
@@ -108,65 +119,72 @@ fn decide(host: &dyn Host, inventory: &Inventory, wish: &Wish) -> Lodged {
     let inherited = rivals
         .iter()
         .any(|hook| !rival::only_observes(hook))
-        .then_some(Guard::On);
+        .then_some(GuardMode::On);
     let guard = wish
         .guard
         .or(inherited)
         .or(present.min_by_key(|guard| *guard as u8))
-        .unwrap_or(Guard::Observe);
-    let mut lodged = Lodged {
-        lodging,
+        .unwrap_or(GuardMode::Observe);
+    let mut lodged = HostInstall {
+        paths: lodging,
         guard,
-        replaced: Vec::new(),
-        rival: None,
+        replaced_guards: Vec::new(),
+        existing_guard: None,
     };
-    if guard != Guard::Off {
+    if guard != GuardMode::Off {
         let stays = rivals.iter().find(|hook| !rival::is_replaceable(hook));
-        match stays.or(rivals.first().filter(|hook| !(wish.replaces)(hook))) {
-            Some(hook) => (lodged.guard, lodged.rival) = (Guard::Off, Some(Rc::clone(hook))),
-            None => lodged.replaced = rivals.into_iter().cloned().collect(),
+        match stays.or(rivals.first().filter(|hook| !(wish.confirm_replace)(hook))) {
+            Some(hook) => {
+                (lodged.guard, lodged.existing_guard) = (GuardMode::Off, Some(Rc::clone(hook)))
+            }
+            None => lodged.replaced_guards = rivals.into_iter().cloned().collect(),
         }
     }
     lodged
 }
 
 /// The copies are seen to start before any hook names them, and the journal is written before any file changes.
-fn lodge(
-    here: &Here,
-    store: &Store,
+fn install_for_host(
+    here: &LocalContext,
+    store: &LockedState,
     host: &'static dyn Host,
     inventory: &mut Inventory,
-    lodged: &Lodged,
+    lodged: &HostInstall,
 ) -> anyhow::Result<Option<String>> {
-    let (files, lodging) = (&here.files, &lodged.lodging);
+    let (files, lodging) = (&here.files, &lodged.paths);
     let mut journal = here.open_journal(store)?;
     journal.ids.apply(inventory);
-    let site = Site {
+    let site = HostContext {
         host,
         inventory,
-        machine: &here.machine(inventory),
+        target: &here.target_for(inventory),
         files,
     };
-    let record = completed(here, &journal, site, recall(here, &journal, site));
-    journal.set_folder(record);
-    let owner = Owner::Machine.unless_shared(files, &inventory.folder, &lodging.hooks_file);
+    let record = record_to_store(
+        here,
+        &journal,
+        site,
+        load_folder_record(here, &journal, site),
+    );
+    journal.set_folder_record(record);
+    let owner = Owner::Machine.unless_shared(files, &inventory.config_dir, &lodging.hooks_file);
     ensure!(
         lodging.manifest.is_some() || owner == Owner::Machine || !files.exists(&lodging.hooks_file),
         "{} is a link or is tracked by git, so it reaches other machines and cannot name a program on this one",
         lodging.hooks_file.display()
     );
     let edited = lodged
-        .replaced
+        .replaced_guards
         .iter()
         .map(|hook| &hook.document().path)
         .chain([&lodging.hooks_file]);
-    let edited = edited.map(|path| files.real(path));
+    let edited = edited.map(|path| files.real_path(path));
     let earlier: Vec<_> = edited
         .map(|path| (path.clone(), journal.registrations.get(&path).cloned()))
         .collect();
-    for hook in &lodged.replaced {
+    for hook in &lodged.replaced_guards {
         let is_it = |handler: &Node| *handler == hook.handler;
-        edit(
+        stage_hooks_file_edit(
             files,
             &mut journal,
             inventory,
@@ -177,12 +195,12 @@ fn lodge(
             },
         )?;
     }
-    own_files::stage(files, lodging, &here.state.launcher())?;
+    own_files::stage_creation(files, lodging, &here.state.launcher_path())?;
     // A file that is refused should cost no copy.
-    HooksFile::open(files, host.name(), &lodging.hooks_file)?;
-    let healer = keep_copies(here, store, inventory)?;
-    let wanted = groups(here, host, inventory, lodged, &healer)?;
-    edit(
+    HooksFileEditor::open(files, host.name(), &lodging.hooks_file)?;
+    let healer = ensure_binary_copies(here, store, inventory)?;
+    let wanted = own_hook_groups(here, host, inventory, lodged, &healer)?;
+    stage_hooks_file_edit(
         files,
         &mut journal,
         inventory,
@@ -190,12 +208,12 @@ fn lodge(
         |file| {
             // What is already right keeps its place, and so its approval.
             file.remove(&|handler| {
-                is_ours(handler)
+                is_installed_by_us(handler)
                     && !wanted
                         .iter()
                         .any(|it| it.group["hooks"][0] == handler.to_json())
             })?;
-            let present = file.groups(&is_ours);
+            let present = file.groups(&is_installed_by_us);
             wanted
                 .iter()
                 .filter(|group| !present.contains(group))
@@ -204,11 +222,11 @@ fn lodge(
         },
     )?;
     // A stop guard must not make way for one that never comes.
-    files.tie(files.changes().keys().map(PathBuf::as_path));
+    files.group_atomically(files.changes().keys().map(PathBuf::as_path));
     let changes = files.changes();
     changes
         .keys()
-        .for_each(|path| journal.note_empty_folder(path));
+        .for_each(|path| journal.record_empty_folder(path));
     let notice = journal.save(store)?;
     let refusals = journal.commit(store, &changes);
     let Some(refusal) = refusals.first() else {
@@ -228,23 +246,25 @@ fn lodge(
 }
 
 /// Stages and journals one edit of a hooks file. `change` returns the hooks that it displaced.
-fn edit(
+fn stage_hooks_file_edit(
     files: &Files,
     journal: &mut Journal,
     inventory: &Inventory,
     path: &Path,
-    change: impl FnOnce(&mut HooksFile) -> anyhow::Result<Vec<Group>>,
+    change: impl FnOnce(&mut HooksFileEditor) -> anyhow::Result<Vec<MatcherGroup>>,
 ) -> anyhow::Result<()> {
-    let mut file = HooksFile::open(files, inventory.host, path)?;
+    let mut file = HooksFileEditor::open(files, inventory.host, path)?;
     let mut displaced = change(&mut file)?;
     let (after, mut before) = (
         file.bytes(),
-        file.found.as_deref().map(|it| Content::Inline(it.into())),
+        file.original_bytes
+            .as_deref()
+            .map(|it| JournalContent::Inline(it.into())),
     );
-    if file.found.as_ref() == Some(&after) {
+    if file.original_bytes.as_ref() == Some(&after) {
         return Ok(());
     }
-    if let Some(earlier) = journal.registrations.remove(&files.real(path)) {
+    if let Some(earlier) = journal.registrations.remove(&files.real_path(path)) {
         displaced.extend(
             earlier
                 .displaced
@@ -253,36 +273,38 @@ fn edit(
                 .collect::<Vec<_>>(),
         );
         if file
-            .found
+            .original_bytes
             .as_ref()
-            .is_some_and(|found| earlier.after.is(found))
+            .is_some_and(|found| earlier.after.matches_bytes(found))
         {
             before = earlier.before;
         }
     }
-    let ConfigFolder { host, path: folder } = ConfigFolder::of(inventory, files);
+    let ConfigFolder { host, path: folder } = ConfigFolder::from_inventory(inventory, files);
     let registration = Registration {
         host,
         folder: Some(folder),
         before,
-        after: Content::Inline(after[..].into()),
+        after: JournalContent::Inline(after[..].into()),
         displaced,
     };
-    journal.registrations.insert(files.real(path), registration);
+    journal
+        .registrations
+        .insert(files.real_path(path), registration);
     files
         .stage_file(path, after)
         .map_err(|cause| anyhow::anyhow!("cannot read {}: {cause}", path.display()))
 }
 
 /// The start of a session runs one copy and each prompt the other, so that either can bring the other back.
-fn groups(
-    here: &Here,
+fn own_hook_groups(
+    here: &LocalContext,
     host: &dyn Host,
     inventory: &Inventory,
-    lodged: &Lodged,
+    lodged: &HostInstall,
     healer: &Path,
-) -> anyhow::Result<Vec<Group>> {
-    let (name, launcher) = (host.name().as_str(), here.state.launcher());
+) -> anyhow::Result<Vec<MatcherGroup>> {
+    let (name, launcher) = (host.name().as_str(), here.state.launcher_path());
     let group = |event: &str, program: &Path, args: &[&str], seconds: u64| {
         let program = program
             .to_str()
@@ -290,11 +312,17 @@ fn groups(
         let mut handler = match inventory.has_exec_form {
             true => json!({"type": "command", "command": program, "args": args}),
             false => {
-                json!({"type": "command", "command": call_line(program, args, host.name(), here.places.environment.os())})
+                json!({"type": "command", "command": hookwright_command_line(program, args, host.name(), here.places.environment.os())})
             }
         };
-        handler["timeout"] = (seconds * if host.counts_milliseconds() { 1000 } else { 1 }).into();
-        Ok(Group {
+        handler["timeout"] = (seconds
+            * if host.timeout_is_milliseconds() {
+                1000
+            } else {
+                1
+            })
+        .into();
+        Ok(MatcherGroup {
             event: event.into(),
             group: json!({"hooks": [handler]}),
         })
@@ -304,39 +332,39 @@ fn groups(
             "SessionStart",
             healer,
             &["heal", "--announce", "--from", name],
-            HEAL_SECONDS,
+            HEAL_TIMEOUT_SECONDS,
         ),
         group(
-            lodged.lodging.prompt,
+            lodged.paths.prompt_event,
             &launcher,
             &["heal", "--changed-only", "--from", name],
-            HEAL_SECONDS,
+            HEAL_TIMEOUT_SECONDS,
         ),
     ];
     let flags = ["guard", "stop", "--host", name, "--observe"];
-    let args = &flags[..flags.len() - usize::from(lodged.guard == Guard::On)];
+    let args = &flags[..flags.len() - usize::from(lodged.guard == GuardMode::On)];
     let stops = lodged
-        .lodging
-        .stops
+        .paths
+        .stop_events
         .iter()
-        .filter(|_| lodged.guard != Guard::Off);
-    groups.extend(stops.map(|event| group(event, &launcher, args, GUARD_SECONDS)));
+        .filter(|_| lodged.guard != GuardMode::Off);
+    groups.extend(stops.map(|event| group(event, &launcher, args, GUARD_TIMEOUT_SECONDS)));
     groups.into_iter().collect()
 }
 
 /// Makes sure of the launcher and of this host's healer, and returns the copy for the start of a session: the
 /// launcher, where no program may start from the host's folder.
-pub(super) fn keep_copies(
-    here: &Here,
-    store: &Store,
+pub(super) fn ensure_binary_copies(
+    here: &LocalContext,
+    store: &LockedState,
     inventory: &Inventory,
 ) -> anyhow::Result<PathBuf> {
     let (folder, state) = (healer_folder(inventory), here.state.dir().to_string_lossy());
-    let (launcher, healer) = (here.state.launcher(), healer_copy(inventory));
-    if let Some(no_start) = keep_copy(&store.writer, &launcher)? {
+    let (launcher, healer) = (here.state.launcher_path(), healer_binary(inventory));
+    if let Some(no_start) = ensure_launcher_installed(&store.writer, &launcher)? {
         bail!(no_start.explain(&launcher));
     }
-    for (name, text) in [(POINTER, &*state), (".gitignore", "*\n")] {
+    for (name, text) in [(POINTER_FILE, &*state), (".gitignore", "*\n")] {
         let path = folder.join(name);
         if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
             let written = create_folders(&folder).and_then(|()| {
@@ -347,27 +375,27 @@ pub(super) fn keep_copies(
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
-    match keep_copy(&store.writer, &healer)? {
+    match ensure_launcher_installed(&store.writer, &healer)? {
         None => Ok(healer),
-        Some(NoStart::Forbidden(_)) => Ok(launcher),
+        Some(LauncherStartError::Forbidden(_)) => Ok(launcher),
         Some(no_start) => bail!(no_start.explain(&healer)),
     }
 }
 
 /// Replaces the older copies in every config folder that the journal knows, also those that are not in use. One
 /// that cannot be replaced refuses the journal, and so changes nothing.
-pub(super) fn upgrade_copies(here: &Here, store: &Store, journal: &Journal) {
+pub(super) fn upgrade_binary_copies(here: &LocalContext, store: &LockedState, journal: &Journal) {
     let registered = journal
         .registrations
         .values()
         .filter_map(|registration| registration.folder.as_deref());
     let mut copies: Vec<_> = registered
-        .map(healer_copy_in)
-        .chain([here.state.launcher()])
+        .map(healer_binary_in)
+        .chain([here.state.launcher_path()])
         .collect();
     copies.sort();
     copies.dedup();
     for copy in copies.iter().filter(|copy| copy.exists()) {
-        let _ = keep_copy(&store.writer, copy);
+        let _ = ensure_launcher_installed(&store.writer, copy);
     }
 }

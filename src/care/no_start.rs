@@ -2,16 +2,21 @@
 
 use std::path::Path;
 
-use super::Here;
-use crate::finding::{Action, Finding, Repair};
-use crate::hook::{Hook, Loading};
-use crate::host::Site;
-use crate::repair::{FolderRecord, NoStart, is_handwritten, was_wrapped_by_repair};
+use super::LocalContext;
+use crate::finding::{Finding, Repair, RepairAction};
+use crate::hook::{Hook, LoadState};
+use crate::host::HostContext;
+use crate::repair::{FolderRecord, LauncherStartError, is_handwritten, was_wrapped_by_repair};
 use crate::rules;
 
 /// Takes away the repairs that need such a launcher, and reports the hooks that already name it.
-pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mut Vec<Finding>) {
-    let launcher = here.state.launcher();
+pub(super) fn adjust_for_broken_launcher(
+    here: &LocalContext,
+    site: HostContext,
+    record: &FolderRecord,
+    findings: &mut Vec<Finding>,
+) {
+    let launcher = here.state.launcher_path();
     let names_it = |hook: &Hook| match (hook.wrapper(), hook.built_in()) {
         (Some(wrapper), _) => Path::new(&wrapper.launcher) == launcher,
         (_, own) => own.is_some_and(|own| own.program == launcher),
@@ -20,7 +25,7 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
         .inventory
         .hooks
         .iter()
-        .filter(|hook| hook.loading != Loading::Dormant && names_it(hook))
+        .filter(|hook| hook.load_state != LoadState::Disabled && names_it(hook))
         .collect();
     let is_wanted = findings
         .iter()
@@ -29,7 +34,7 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
     if behind.is_empty() && !is_wanted {
         return;
     }
-    let Some(no_start) = here.why_no_launcher() else {
+    let Some(no_start) = here.launcher_start_failure() else {
         return;
     };
     let rule = rules::STALE_LAUNCHER;
@@ -37,7 +42,7 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
     findings.retain(|finding| {
         finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_it)
     });
-    if matches!(no_start, NoStart::Unknown(_)) {
+    if matches!(no_start, LauncherStartError::Unknown(_)) {
         return;
     }
     let why = no_start.explain(&launcher);
@@ -56,14 +61,14 @@ pub(super) fn heed(here: &Here, site: Site, record: &FolderRecord, findings: &mu
             && !is_handwritten(site.inventory, record.wrapped.as_ref(), hook)
             && !record.choices.disabled.contains(&hook.id);
         let message = format!("This hook does not run, because {why}.");
-        let mut finding = Finding::of_hook(rule, hook, hook.place(&hook.handler.span), message);
+        let mut finding = Finding::for_hook(rule, hook, hook.location(&hook.handler.span), message);
         if may_unwrap {
             finding = finding
-                .advise("Put the original command back.")
-                .repair(Some(Action::Unwrap));
+                .with_advice("Put the original command back.")
+                .with_repair(Some(RepairAction::Unwrap));
         }
         findings.push(Finding {
-            systems: vec![site.machine.name()],
+            systems: vec![site.target.name()],
             ..finding
         });
     }

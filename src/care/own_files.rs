@@ -6,15 +6,15 @@ use anyhow::bail;
 use hookwright_run::machine::{Os, posix_quote};
 use serde_json::json;
 
-use crate::files::{Files, Unreadable};
-use crate::host::Lodging;
+use crate::files::{Files, ReadError};
+use crate::host::InstallPaths;
 use crate::repair::Journal;
 use crate::rules;
 
 /// Tells these files from a user's own of the same name.
-const MARK: &str = "Written by `hookwright install`, and removed by `hookwright uninstall`.";
+const MARKER: &str = "Written by `hookwright install`, and removed by `hookwright uninstall`.";
 
-fn skill(launcher: &Path) -> String {
+fn skill_text(launcher: &Path) -> String {
     let launcher = launcher.to_string_lossy();
     let quoted = match Os::CURRENT {
         Os::Windows => format!("\"{}\"", launcher.replace('\\', "/")),
@@ -24,16 +24,16 @@ fn skill(launcher: &Path) -> String {
         .map(|rule| format!("- `{}`: {}", rule.id, rule.summary))
         .collect();
     let text = include_str!("skill.md")
-        .replace("{MARK}", MARK)
+        .replace("{MARK}", MARKER)
         .replace("{RULES}", &rules.join("\n"));
     text.replace("{LAUNCHER}", &quoted)
 }
 
-fn all(lodging: &Lodging, launcher: &Path) -> Vec<(PathBuf, String)> {
+fn generated_files(lodging: &InstallPaths, launcher: &Path) -> Vec<(PathBuf, String)> {
     let manifest = json!({
         "name": "hookwright",
         "version": env!("CARGO_PKG_VERSION"),
-        "description": format!("{}. {MARK}", env!("CARGO_PKG_DESCRIPTION")),
+        "description": format!("{}. {MARKER}", env!("CARGO_PKG_DESCRIPTION")),
     });
     // They name paths of this machine, so a repository of dotfiles must not pick them up.
     let mut folders = lodging
@@ -46,8 +46,8 @@ fn all(lodging: &Lodging, launcher: &Path) -> Vec<(PathBuf, String)> {
             .as_ref()
             .is_none_or(|it| it.starts_with(folder))
     });
-    let mut files = vec![(lodging.skill.clone(), skill(launcher))];
-    files.extend(folder.map(|folder| (folder.join(".gitignore"), format!("# {MARK}\n*\n"))));
+    let mut files = vec![(lodging.skill.clone(), skill_text(launcher))];
+    files.extend(folder.map(|folder| (folder.join(".gitignore"), format!("# {MARKER}\n*\n"))));
     files.extend(
         lodging
             .manifest
@@ -57,22 +57,26 @@ fn all(lodging: &Lodging, launcher: &Path) -> Vec<(PathBuf, String)> {
     files
 }
 
-fn is_marked(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, MARK.as_bytes()).is_some()
+fn has_marker(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, MARKER.as_bytes()).is_some()
 }
 
 /// Stages none if one of them is in the way.
-pub(super) fn stage(files: &Files, lodging: &Lodging, launcher: &Path) -> anyhow::Result<()> {
-    let own = all(lodging, launcher);
+pub(super) fn stage_creation(
+    files: &Files,
+    lodging: &InstallPaths,
+    launcher: &Path,
+) -> anyhow::Result<()> {
+    let own = generated_files(lodging, launcher);
     for (path, _) in &own {
         match files.read(path) {
-            Ok(bytes) if !is_marked(&bytes) => {
+            Ok(bytes) if !has_marker(&bytes) => {
                 bail!(
                     "{} is not hookwright's. Move it away, and try again",
                     path.display()
                 )
             }
-            Err(cause) if cause != Unreadable::Missing => {
+            Err(cause) if cause != ReadError::Missing => {
                 bail!("cannot read {}: {cause}", path.display())
             }
             _ => {}
@@ -87,20 +91,20 @@ pub(super) fn stage(files: &Files, lodging: &Lodging, launcher: &Path) -> anyhow
 pub(super) fn stage_removal(
     files: &Files,
     journal: &Journal,
-    lodging: &Lodging,
+    lodging: &InstallPaths,
     config_folder: &Path,
 ) {
     let is_needed = |path: &PathBuf| {
         lodging.manifest.as_ref() == Some(path) && files.exists(&lodging.hooks_file)
     };
-    for (path, _) in all(lodging, Path::new(""))
+    for (path, _) in generated_files(lodging, Path::new(""))
         .iter()
         .filter(|(path, _)| !is_needed(path))
     {
-        if files.read(path).is_ok_and(|bytes| is_marked(&bytes)) {
+        if files.read(path).is_ok_and(|bytes| has_marker(&bytes)) {
             files.stage_removal(
                 path,
-                journal.kept_above(&files.real(path), &files.real(config_folder)),
+                journal.folder_to_keep(&files.real_path(path), &files.real_path(config_folder)),
             );
         }
     }

@@ -3,59 +3,69 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Here, no_start};
+use super::{LocalContext, no_start};
 use crate::document::{Node, Span};
-use crate::finding::{Action, Finding, Rule};
+use crate::finding::{Finding, RepairAction, Rule};
 use crate::hook::Hook;
-use crate::host::{Site, Spelling};
-use crate::repair::{Choices, FolderRecord, Ids, Reach, is_handwritten};
+use crate::host::{CommandForm, HostContext};
+use crate::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
 use crate::rules;
 
 /// The rules whose repairs change when a hook fires, or for how long it runs.
-const REWIRING_RULES: [&str; 3] = ["unknown-event", "dead-matcher", "timeout-unit"];
+const TRIGGER_OR_TIMEOUT_RULES: [&str; 3] = ["unknown-event", "dead-matcher", "timeout-unit"];
 
-pub struct Request {
-    pub aim: Aim,
-    pub reach: Reach,
+pub struct RepairRequest {
+    pub goal: RepairGoal,
+    pub reach: RepairScope,
     pub is_dry_run: bool,
     /// Says whether the repairs may cost the approval of these hooks. It is asked only if they would.
-    pub consents: fn(&[&Rc<Hook>]) -> bool,
+    pub confirm_reapproval: fn(&[&Rc<Hook>]) -> bool,
 }
 
-pub enum Aim {
+pub enum RepairGoal {
     Errors,
     /// Only what these rules find, their warnings too.
     Rules(Vec<&'static Rule>),
     /// The errors that may be repaired with nobody watching.
-    Healing,
+    Unattended,
     /// Only switching off the hooks with these ids.
     Disable(BTreeSet<String>),
     /// Only switching them on, and repairing them.
     Enable(BTreeSet<String>),
 }
 
-impl Aim {
+impl RepairGoal {
     /// The choices as they are once this is done.
-    pub(super) fn amend(&self, site: Site, lasting: &Ids, choices: &mut Choices) {
+    pub(super) fn update_choices(
+        &self,
+        site: HostContext,
+        lasting: &StableIds,
+        choices: &mut UserChoices,
+    ) {
         if let Self::Disable(ids) | Self::Enable(ids) = self {
             let is_disabled = matches!(self, Self::Disable(_));
             for id in ids
                 .iter()
                 .filter(|id| !is_disabled || site.inventory.hooks.iter().any(|it| it.id == **id))
             {
-                choices.switch(site.inventory, lasting, id, is_disabled);
+                choices.set_disabled(site.inventory, lasting, id, is_disabled);
             }
         }
-        choices.note_neighbours(site.inventory);
+        choices.record_sibling_hooks(site.inventory);
     }
 
-    pub(super) fn judge(&self, here: &Here, site: Site, record: &FolderRecord) -> Vec<Finding> {
+    pub(super) fn collect_findings(
+        &self,
+        here: &LocalContext,
+        site: HostContext,
+        record: &FolderRecord,
+    ) -> Vec<Finding> {
         let is_users = |hook: &Hook| is_handwritten(site.inventory, record.wrapped.as_ref(), hook);
-        let mut findings = rules::judge(site);
+        let mut findings = rules::check(site);
         findings.retain(|it| {
             it.rule.id != rules::OUTDATED_REPAIR.id || !it.hook.as_deref().is_some_and(is_users)
         });
-        rules::heed_disabled(site, &record.choices, &mut findings);
+        rules::check_disabled_hooks(site, &record.choices, &mut findings);
         if let Self::Enable(ids) = self {
             for hook in site
                 .inventory
@@ -64,22 +74,22 @@ impl Aim {
                 .filter(|it| ids.contains(&it.id) && it.is_switched_off())
             {
                 let action = if is_users(hook) {
-                    without_off(site, hook)
+                    clear_off_flag(site, hook)
                 } else {
-                    Some(Action::SwitchOn)
+                    Some(RepairAction::SwitchOn)
                 };
-                let place = hook.place(&hook.handler.span);
+                let place = hook.location(&hook.handler.span);
                 findings.push(
-                    Finding::of_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.")
-                        .repair(action),
+                    Finding::for_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.")
+                        .with_repair(action),
                 );
             }
         }
-        no_start::heed(here, site, record, &mut findings);
+        no_start::adjust_for_broken_launcher(here, site, record, &mut findings);
         findings
     }
 
-    pub(super) fn wants(&self, finding: &Finding, choices: &Choices) -> bool {
+    pub(super) fn should_repair(&self, finding: &Finding, choices: &UserChoices) -> bool {
         let repair = finding.repairs.first();
         let is_upkeep = [
             rules::DISABLED_HOOK.id,
@@ -88,9 +98,12 @@ impl Aim {
         ]
         .contains(&finding.rule.id)
             || repair.is_some_and(|it| {
-                it.actions
-                    .iter()
-                    .all(|it| matches!(it, Action::InstallLauncher | Action::Remove(_)))
+                it.actions.iter().all(|it| {
+                    matches!(
+                        it,
+                        RepairAction::InstallLauncher | RepairAction::RemoveFile(_)
+                    )
+                })
             });
         let is_due = finding.is_error() || is_upkeep;
         let is_of = |ids: &BTreeSet<String>| {
@@ -102,42 +115,42 @@ impl Aim {
         match self {
             Self::Errors => is_due,
             Self::Rules(rules) => rules.iter().any(|rule| rule.id == finding.rule.id),
-            Self::Healing => {
-                (is_due && !needs_a_person(finding))
-                    || permission(finding).is_some_and(|key| choices.allowed.contains(&key))
+            Self::Unattended => {
+                (is_due && !needs_user_review(finding))
+                    || allowed_repair_key(finding).is_some_and(|key| choices.allowed.contains(&key))
             }
             Self::Disable(ids) => is_of(ids) && is_upkeep,
-            Self::Enable(ids) => is_of(ids) && is_due && repair.is_none_or(|it| !it.silences),
+            Self::Enable(ids) => is_of(ids) && is_due && repair.is_none_or(|it| !it.only_silences),
         }
     }
 }
 
 /// Switches on a launcher entry that is to keep all else.
-fn without_off(site: Site, hook: &Hook) -> Option<Action> {
+fn clear_off_flag(site: HostContext, hook: &Hook) -> Option<RepairAction> {
     let mut wrapper = hook.wrapper()?.clone();
-    wrapper.entry.options.off = false;
-    let splices = site.host.rewrite(
+    wrapper.wrapped.options.off = false;
+    let splices = site.host.rewrite_command(
         hook,
-        &Spelling::Wrapped(wrapper),
+        &CommandForm::Wrapped(wrapper),
         site.inventory,
-        site.machine,
+        site.target,
     );
-    Some(Action::EditDocument(hook.document().clone(), splices))
+    Some(RepairAction::EditDocument(hook.document().clone(), splices))
 }
 
 /// How the journal remembers a repair that `heal` would not have made by itself. Only a plugin's are remembered:
 /// where the user's own file is as it was again, the user made it so.
-pub(super) fn permission(finding: &Finding) -> Option<String> {
+pub(super) fn allowed_repair_key(finding: &Finding) -> Option<String> {
     let subject = finding
         .hook
         .as_ref()
         .map_or(&finding.message, |hook| &hook.id);
-    (!is_users_own(finding) && (needs_a_person(finding) || !finding.is_error()))
-        .then(|| format!("{} {} {subject}", finding.rule.id, finding.holder.name))
+    (!is_users_own(finding) && (needs_user_review(finding) || !finding.is_error()))
+        .then(|| format!("{} {} {subject}", finding.rule.id, finding.hook_source.name))
 }
 
 fn is_users_own(finding: &Finding) -> bool {
-    finding.holder.plugin.as_ref().is_none_or(|plugin| {
+    finding.hook_source.plugin.as_ref().is_none_or(|plugin| {
         plugin
             .root
             .parent()
@@ -146,15 +159,18 @@ fn is_users_own(finding: &Finding) -> bool {
 }
 
 /// Such a repair can start hooks at moments, or from a file, that their user has never seen.
-fn needs_a_person(finding: &Finding) -> bool {
-    let edits_wiring = |action: &Action| match action {
-        Action::EditDocument(document, splices) => document
-            .root
-            .as_ref()
-            .is_some_and(|root| splices.iter().any(|it| is_wiring(root, &it.span))),
+fn needs_user_review(finding: &Finding) -> bool {
+    let edits_wiring = |action: &RepairAction| match action {
+        RepairAction::EditDocument(document, splices) => {
+            document.root.as_ref().is_some_and(|root| {
+                splices
+                    .iter()
+                    .any(|it| touches_matcher_or_timeout(root, &it.span))
+            })
+        }
         _ => false,
     };
-    REWIRING_RULES.contains(&finding.rule.id)
+    TRIGGER_OR_TIMEOUT_RULES.contains(&finding.rule.id)
         || (finding.hook.is_none() && is_users_own(finding))
         || (finding.rule.id == "invalid-entry"
             && finding
@@ -165,7 +181,7 @@ fn needs_a_person(finding: &Finding) -> bool {
 }
 
 /// Whether the span reaches into a matcher or a timeout.
-fn is_wiring(node: &Node, span: &Span) -> bool {
+fn touches_matcher_or_timeout(node: &Node, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
     ["matcher", "timeout"]
         .iter()
@@ -176,5 +192,5 @@ fn is_wiring(node: &Node, span: &Span) -> bool {
             .iter()
             .map(|member| &member.node)
             .chain(node.items())
-            .any(|inner| is_wiring(inner, span))
+            .any(|inner| touches_matcher_or_timeout(inner, span))
 }

@@ -3,25 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Here;
-use super::healing::has_healer;
-use super::here::Found;
-use super::recall::{hides_hooks, recall};
+use super::LocalContext;
+use super::healing::has_heal_hook;
+use super::here::DiscoveredHosts;
+use super::recall::{has_unreadable_settings, load_folder_record};
 use crate::files::MAX_FILE_BYTES;
-use crate::hook::{Inventory, Origin};
-use crate::host::{Host, Site};
+use crate::hook::{Inventory, SourceKind};
+use crate::host::{Host, HostContext};
 use crate::repair::{
-    ConfigFolder, FolderRecord, History, JournalFile, Refusal, Store, Undone, is_handwritten,
-    undo_file, unwrap_entries, was_wrapped_by_repair,
+    ConfigFolder, FileHistory, FolderRecord, JournalFile, LockedState, UndoOutcome, WriteError,
+    is_handwritten, undo_file, unwrap_entries, was_wrapped_by_repair,
 };
 
 #[derive(Default)]
-pub struct Restored {
+pub struct RestoreResult {
     /// The files in which nothing of a repair is left.
-    pub files: BTreeMap<PathBuf, Undone>,
+    pub files: BTreeMap<PathBuf, UndoOutcome>,
     /// The files in which some or all of one is left, and why. They keep their records.
     pub not_restored: BTreeMap<PathBuf, String>,
-    pub refusals: Vec<Refusal>,
+    pub refusals: Vec<WriteError>,
     /// The hosts on this machine.
     pub hosts: Vec<&'static dyn Host>,
     /// The others, and where they were looked for.
@@ -30,42 +30,45 @@ pub struct Restored {
     /// Whether self-healing is installed, and will make the repairs again.
     pub will_heal: bool,
     /// Whether some record or hook still depends on the state folder.
-    pub needs_state: bool,
+    pub needs_state_folder: bool,
 }
 
 /// The undoing, staged.
 #[derive(Default)]
-struct Plan {
-    restored: Restored,
+struct RestorePlan {
+    restored: RestoreResult,
     /// The files whose records it has dealt with.
-    recorded: Vec<PathBuf>,
+    handled_files: Vec<PathBuf>,
     /// With the hooks as the journal's records leave them.
     folders: Vec<(FolderRecord, Inventory)>,
 }
 
 /// The launcher stays, for sessions that are still open.
-pub fn restore(here: &Here) -> anyhow::Result<Restored> {
+pub fn restore(here: &LocalContext) -> anyhow::Result<RestoreResult> {
     let mut journal = JournalFile::read(&here.state, &here.places)?;
     let hosts = journal.files.values().map(|history| &history.host);
     if !hosts
         .chain(journal.folders.iter().map(|record| &record.folder.host))
-        .any(|host| here.covers(host))
+        .any(|host| here.includes_host(host))
     {
-        let restored = stage(here, &mut journal).restored;
+        let restored = plan_restore(here, &mut journal).restored;
         if here.files.changes().is_empty() {
             return Ok(restored);
         }
     }
-    restore_locked(here, &Store::lock(&here.state)?)
+    restore_locked(here, &LockedState::lock(&here.state)?)
 }
 
 /// There is room in memory for only so many large files, so after a pass that has restored some, another follows.
-pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Restored> {
+pub(super) fn restore_locked(
+    here: &LocalContext,
+    store: &LockedState,
+) -> anyhow::Result<RestoreResult> {
     let size = |path: &PathBuf| path.metadata().map_or(0, |found| found.len());
-    let mut restored = restore_once(&here.afresh(), store)?;
+    let mut restored = restore_once(&here.with_fresh_files(), store)?;
     let mut written: u64 = restored.files.keys().map(size).sum();
     while written > MAX_FILE_BYTES {
-        let mut later = restore_once(&here.afresh(), store)?;
+        let mut later = restore_once(&here.with_fresh_files(), store)?;
         later
             .files
             .retain(|path, _| !restored.files.contains_key(path));
@@ -80,21 +83,21 @@ pub(super) fn restore_locked(here: &Here, store: &Store) -> anyhow::Result<Resto
     Ok(restored)
 }
 
-fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
+fn restore_once(here: &LocalContext, store: &LockedState) -> anyhow::Result<RestoreResult> {
     let mut journal = here.open_journal(store)?;
-    let Plan {
+    let RestorePlan {
         mut restored,
-        recorded,
+        handled_files: recorded,
         folders,
-    } = stage(here, &mut journal);
-    restored.notices.extend(replaced_notices(&journal));
+    } = plan_restore(here, &mut journal);
+    restored.notices.extend(plugin_update_notices(&journal));
     restored.refusals = journal.commit(store, &here.files.changes());
     let refused = restored.refusals.iter().map(|refusal| &refusal.path);
     let pending: BTreeSet<_> = refused
         .chain(restored.not_restored.keys())
-        .map(|it| here.files.real(it))
+        .map(|it| here.files.real_path(it))
         .collect();
-    let is_pending = |path: &Path| pending.contains(&here.files.real(path));
+    let is_pending = |path: &Path| pending.contains(&here.files.real_path(path));
     restored.files.retain(|path, _| !is_pending(path));
     for path in recorded.iter().filter(|path| !is_pending(path)) {
         journal.files.remove(path);
@@ -105,7 +108,7 @@ fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
             .get_mut(path)
             .and_then(|it| it.changes.iter_mut().find_map(|it| it.bytes.as_mut()));
         if let Some(copy) = first
-            .and_then(|bytes| bytes.before.put_apart(store).ok())
+            .and_then(|bytes| bytes.before.store_externally(store).ok())
             .filter(|it| it.exists())
         {
             *why += &format!(". The original is kept as {}", copy.display());
@@ -122,22 +125,22 @@ fn restore_once(here: &Here, store: &Store) -> anyhow::Result<Restored> {
                 .iter()
                 .map(|id| format!("{id} is no longer disabled.")),
         );
-        if pending.is_empty() && !hides_hooks(&inventory) {
+        if pending.is_empty() && !has_unreadable_settings(&inventory) {
             record.wrapped = Some(BTreeSet::new());
         } else {
             record.wrapped = journal
-                .of_folder(&record.folder)
+                .folder_record(&record.folder)
                 .and_then(|known| known.wrapped.clone());
         }
-        journal.set_folder(record);
+        journal.set_folder_record(record);
     }
-    restored.needs_state |=
+    restored.needs_state_folder |=
         !pending.is_empty() || !journal.files.is_empty() || !journal.registrations.is_empty();
     restored.notices.extend(journal.save(store)?);
     Ok(restored)
 }
 
-pub(super) fn replaced_notices(journal: &JournalFile) -> impl Iterator<Item = String> {
+pub(super) fn plugin_update_notices(journal: &JournalFile) -> impl Iterator<Item = String> {
     let notice = |path: &PathBuf| {
         format!(
             "{} came with an update of its plugin, and stays.",
@@ -151,17 +154,17 @@ pub(super) fn replaced_notices(journal: &JournalFile) -> impl Iterator<Item = St
         .map(notice)
 }
 
-fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
-    let mut plan = Plan::default();
+fn plan_restore(here: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
+    let mut plan = RestorePlan::default();
     let found = here.discover();
     follow_moved_project(here, &found, journal);
     let mut elsewhere = BTreeSet::new();
     for (path, history) in journal
         .files
         .iter()
-        .filter(|(_, history)| here.covers(&history.host))
+        .filter(|(_, history)| here.includes_host(&history.host))
     {
-        if !is_in_use(here, &found, path, history) {
+        if !belongs_to_current_config(here, &found, path, history) {
             elsewhere.extend(&history.folder);
             continue;
         }
@@ -186,7 +189,7 @@ fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
         plan.restored
             .not_restored
             .extend(obstacle.map(|why| (path.clone(), why)));
-        plan.recorded.push(path.clone());
+        plan.handled_files.push(path.clone());
     }
     plan.restored
         .notices
@@ -199,34 +202,39 @@ fn stage(here: &Here, journal: &mut JournalFile) -> Plan {
     let found = here.discover();
     for (host, mut inventory) in found.hosts {
         journal.ids.apply(&mut inventory);
-        let site = Site {
+        let site = HostContext {
             host,
             inventory: &inventory,
-            machine: &here.machine(&inventory),
+            target: &here.target_for(&inventory),
             files: &here.files,
         };
-        let record = recall(here, journal, site);
-        unwrap(site, &record, &mut plan.restored);
+        let record = load_folder_record(here, journal, site);
+        unwrap_remaining_entries(site, &record, &mut plan.restored);
         plan.restored.hosts.push(host);
-        plan.restored.will_heal |= has_healer(&inventory);
+        plan.restored.will_heal |= has_heal_hook(&inventory);
         plan.folders.push((record, inventory));
     }
     plan.restored
         .files
-        .retain(|_, undone| *undone != Undone::Needless);
+        .retain(|_, undone| *undone != UndoOutcome::NothingToUndo);
     plan.restored.absent = found.absent;
     plan
 }
 
 /// Whether the file was repaired for a config folder of this run's, or is one that such a folder shares with another.
-fn is_in_use(here: &Here, found: &Found, path: &Path, history: &History) -> bool {
+fn belongs_to_current_config(
+    here: &LocalContext,
+    found: &DiscoveredHosts,
+    path: &Path,
+    history: &FileHistory,
+) -> bool {
     let serves = |inventory: &Inventory| {
-        let folder = ConfigFolder::of(inventory, &here.files);
+        let folder = ConfigFolder::from_inventory(inventory, &here.files);
         folder.owns(&history.host, history.folder.as_deref())
             || inventory
                 .plugins
                 .iter()
-                .any(|plugin| here.files.leads_into(path, &plugin.root))
+                .any(|plugin| here.files.resolves_into(path, &plugin.root))
             || local_settings(here, inventory).any(|local| local == path)
     };
     let mut own = found
@@ -236,46 +244,50 @@ fn is_in_use(here: &Here, found: &Found, path: &Path, history: &History) -> bool
     history.folder.is_none() || own.any(|(_, inventory)| serves(inventory))
 }
 
-fn local_settings(here: &Here, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
+fn local_settings(here: &LocalContext, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
     let local = inventory
         .hooks
         .iter()
-        .filter(|hook| hook.source.holder.origin == Origin::Local);
-    local.map(|hook| here.files.real(&hook.document().path))
+        .filter(|hook| hook.file.hook_source.kind == SourceKind::Local);
+    local.map(|hook| here.files.real_path(&hook.document().path))
 }
 
 /// This project's settings may be the ones that were repaired under another name.
-fn follow_moved_project(here: &Here, found: &Found, journal: &mut JournalFile) {
+fn follow_moved_project(here: &LocalContext, found: &DiscoveredHosts, journal: &mut JournalFile) {
     let files: BTreeSet<_> = found
         .hosts
         .iter()
         .flat_map(|(_, it)| local_settings(here, it))
         .collect();
     for new in files {
-        let is_it = |(old, history): &(&PathBuf, &History)| {
-            old.file_name() == new.file_name() && !old.exists() && history.ends_with(&new)
+        let is_it = |(old, history): &(&PathBuf, &FileHistory)| {
+            old.file_name() == new.file_name() && !old.exists() && history.last_record_matches(&new)
         };
         if !journal.files.contains_key(&new)
             && let Some(old) = journal.files.iter().find(is_it).map(|(old, _)| old.clone())
         {
-            journal.rename(&old, &new);
+            journal.rewrite_path_prefix(&old, &new);
         }
     }
 }
 
 /// For the launcher entries that the journal's records have not taken out.
-fn unwrap(site: Site, record: &FolderRecord, restored: &mut Restored) {
+fn unwrap_remaining_entries(
+    site: HostContext,
+    record: &FolderRecord,
+    restored: &mut RestoreResult,
+) {
     let wrapped = record.wrapped.as_ref();
     let (changed, left) = unwrap_entries(site, wrapped);
     restored.files.extend(
         changed
             .into_iter()
-            .map(|path| (site.files.real(path), Undone::AroundEdits)),
+            .map(|path| (site.files.real_path(path), UndoOutcome::KeptLaterEdits)),
     );
-    for Refusal { path, cause } in left {
+    for WriteError { path, cause } in left {
         restored.not_restored.entry(path).or_insert(cause);
     }
-    let launcher = site.machine.launcher();
+    let launcher = site.target.launcher_path();
     for hook in &site.inventory.hooks {
         let names_it = hook
             .wrapper()
@@ -283,7 +295,7 @@ fn unwrap(site: Site, record: &FolderRecord, restored: &mut Restored) {
         if names_it
             && (!was_wrapped_by_repair(site, hook) || is_handwritten(site.inventory, wrapped, hook))
         {
-            restored.needs_state = true;
+            restored.needs_state_folder = true;
             restored.notices.push(format!(
                 "{} in {} still starts through hookwright's launcher: no repair wrote that entry.",
                 hook.id,

@@ -3,31 +3,34 @@
 use std::rc::Rc;
 
 use crate::document::Syntax;
-use crate::hook::{Hook, Inventory, Job, Loading, Owner};
-use crate::host::Lodging;
+use crate::hook::{BuiltInKind, Hook, Inventory, LoadState, Owner};
+use crate::host::InstallPaths;
 
-pub(super) fn guards<'a>(inventory: &'a Inventory, lodging: &Lodging) -> Vec<&'a Rc<Hook>> {
+pub(super) fn find_stop_guards<'a>(
+    inventory: &'a Inventory,
+    lodging: &InstallPaths,
+) -> Vec<&'a Rc<Hook>> {
     let is_guard = |hook: &Hook| match hook.built_in() {
-        Some(own) => own.job != Job::Heal && !hook.is_installed_by_us(),
-        None => hook.command.is_some() && names_guard(&hook.summary()),
+        Some(own) => own.kind != BuiltInKind::Heal && !hook.is_installed_by_us(),
+        None => hook.command.is_some() && is_stop_guard_command(&hook.summary()),
     };
-    let is_live = |hook: &Hook| hook.loading != Loading::Dormant && !hook.is_switched_off();
+    let is_live = |hook: &Hook| hook.load_state != LoadState::Disabled && !hook.is_switched_off();
     inventory
         .hooks
         .iter()
         .filter(|hook| {
-            lodging.stops.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook)
+            lodging.stop_events.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook)
         })
         .collect()
 }
 
 /// The package runs as `stop-guard`, through `uvx` or `pipx`, or as the module or script `stop_guard`.
-fn names_guard(command: &str) -> bool {
+fn is_stop_guard_command(command: &str) -> bool {
     let words: Vec<_> = command
         .split(|c: char| c.is_whitespace() || "\"';&|".contains(c))
         .collect();
     let name = |word: &str| {
-        hookwright_run::machine::base_name(word.split(['@', '=']).next().unwrap_or(word))
+        hookwright_run::machine::program_name(word.split(['@', '=']).next().unwrap_or(word))
             .into_owned()
     };
     words.iter().any(|word| {
@@ -40,8 +43,8 @@ fn names_guard(command: &str) -> bool {
 
 /// Whether it stands in the user's own settings, from which `install` may take it.
 pub(super) fn is_replaceable(hook: &Hook) -> bool {
-    hook.source.owner == Owner::Machine
-        && hook.source.holder.origin.is_settings()
+    hook.file.owner == Owner::Machine
+        && hook.file.hook_source.kind.is_settings()
         && hook.document().syntax == Syntax::Json
 }
 

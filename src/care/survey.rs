@@ -4,27 +4,27 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hookwright_run::state::Failure;
+use hookwright_run::state::FailureRecord;
 
-use super::recall::recall;
-use super::{Aim, Here};
+use super::recall::load_folder_record;
+use super::{LocalContext, RepairGoal};
 use crate::finding::Finding;
-use crate::hook::{Hook, Loading};
-use crate::host::{Host, Site};
-use crate::repair::{JournalFile, Judged, Reach, permit};
+use crate::hook::{Hook, LoadState};
+use crate::host::{Host, HostContext};
+use crate::repair::{CheckedInventory, JournalFile, RepairScope, filter_by_owner};
 
-pub struct Survey {
-    pub hosts: Vec<(&'static dyn Host, Rc<Judged>)>,
+pub struct StatusReport {
+    pub hosts: Vec<(&'static dyn Host, Rc<CheckedInventory>)>,
     /// The hosts of which there is no sign, and where they were looked for.
     pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
     /// What the launcher had to answer for in the last week.
-    pub failures: Vec<Failure>,
+    pub launcher_failures: Vec<FailureRecord>,
     pub notices: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
-    Works,
+pub enum HookState {
+    Working,
     Broken,
     /// It does not run, and the launcher keeps it from failing noisily.
     Off,
@@ -33,7 +33,7 @@ pub enum Condition {
 }
 
 #[derive(Debug, Default, serde::Serialize)]
-pub struct Tally {
+pub struct HookStateCounts {
     pub working: usize,
     pub off: usize,
     pub broken: usize,
@@ -41,7 +41,7 @@ pub struct Tally {
 }
 
 /// Changes nothing.
-pub fn survey(here: &Here) -> Survey {
+pub fn collect_status(here: &LocalContext) -> StatusReport {
     let (journal, notice) = match JournalFile::read(&here.state, &here.places) {
         Ok(journal) => {
             let notice = journal
@@ -54,23 +54,27 @@ pub fn survey(here: &Here) -> Survey {
     let found = here.discover();
     let hosts = found.hosts.into_iter().map(|(host, mut inventory)| {
         journal.ids.apply(&mut inventory);
-        let site = Site {
+        let site = HostContext {
             host,
             inventory: &inventory,
-            machine: &here.machine(&inventory),
+            target: &here.target_for(&inventory),
             files: &here.files,
         };
-        let mut findings = Aim::Errors.judge(here, site, &recall(here, &journal, site));
-        permit(site, Reach::Local, &mut findings);
+        let mut findings = RepairGoal::Errors.collect_findings(
+            here,
+            site,
+            &load_folder_record(here, &journal, site),
+        );
+        filter_by_owner(site, RepairScope::Local, &mut findings);
         (
             host,
-            Rc::new(Judged {
+            Rc::new(CheckedInventory {
                 inventory,
                 findings,
             }),
         )
     });
-    Survey::new(
+    StatusReport::new(
         here,
         hosts.collect(),
         found.absent,
@@ -78,19 +82,24 @@ pub fn survey(here: &Here) -> Survey {
     )
 }
 
-impl Survey {
+impl StatusReport {
     pub(super) fn new(
-        here: &Here,
-        hosts: Vec<(&'static dyn Host, Rc<Judged>)>,
+        here: &LocalContext,
+        hosts: Vec<(&'static dyn Host, Rc<CheckedInventory>)>,
         absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
         notices: Vec<String>,
     ) -> Self {
         let mut failures = here.state.failures();
-        failures.retain(|failure| failure.host.as_deref().is_none_or(|host| here.covers(host)));
+        failures.retain(|failure| {
+            failure
+                .host
+                .as_deref()
+                .is_none_or(|host| here.includes_host(host))
+        });
         Self {
             hosts,
             absent,
-            failures,
+            launcher_failures: failures,
             notices,
         }
     }
@@ -99,32 +108,34 @@ impl Survey {
         self.hosts.iter().flat_map(|(_, judged)| &judged.findings)
     }
 
-    pub fn hooks(&self) -> impl Iterator<Item = (&Rc<Hook>, Condition)> {
-        self.hosts.iter().flat_map(|(_, judged)| conditions(judged))
+    pub fn hooks(&self) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
+        self.hosts
+            .iter()
+            .flat_map(|(_, judged)| hook_states(judged))
     }
 
     pub fn has_errors(&self) -> bool {
         self.findings().any(Finding::is_error)
     }
 
-    pub fn tally(&self) -> Tally {
-        let mut tally = Tally::default();
+    pub fn state_counts(&self) -> HookStateCounts {
+        let mut tally = HookStateCounts::default();
         for (_, condition) in self.hooks() {
             *match condition {
-                Condition::Works => &mut tally.working,
-                Condition::Broken => &mut tally.broken,
-                Condition::Off => &mut tally.off,
-                Condition::Disabled => &mut tally.disabled,
+                HookState::Working => &mut tally.working,
+                HookState::Broken => &mut tally.broken,
+                HookState::Off => &mut tally.off,
+                HookState::Disabled => &mut tally.disabled,
             } += 1;
         }
         tally
     }
 
     /// The commands that install what hooks are missing, each once.
-    pub fn installs(&self) -> Vec<&str> {
+    pub fn install_commands(&self) -> Vec<&str> {
         let errors = self.findings().filter(|finding| finding.is_error());
         let mut commands: Vec<_> = errors
-            .filter_map(|finding| finding.install.as_deref())
+            .filter_map(|finding| finding.install_command.as_deref())
             .collect();
         commands.sort_unstable();
         commands.dedup();
@@ -132,7 +143,7 @@ impl Survey {
     }
 }
 
-pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition)> {
+pub fn hook_states(judged: &CheckedInventory) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
     let mut worst = HashMap::default();
     for finding in judged.findings.iter().filter(|finding| finding.is_error()) {
         let key = (
@@ -140,15 +151,15 @@ pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition
             finding
                 .hook
                 .is_none()
-                .then_some(finding.place.file.as_os_str()),
+                .then_some(finding.location.file.as_os_str()),
         );
-        let (condition, spans) = worst.entry(key).or_insert((Condition::Broken, Vec::new()));
-        *condition = (*condition).max(if finding.is_off {
-            Condition::Off
+        let (condition, spans) = worst.entry(key).or_insert((HookState::Broken, Vec::new()));
+        *condition = (*condition).max(if finding.is_silenced {
+            HookState::Off
         } else {
-            Condition::Broken
+            HookState::Broken
         });
-        spans.push(&finding.place.span);
+        spans.push(&finding.location.span);
     }
     judged.inventory.hooks.iter().map(move |hook| {
         // A defect of the file counts against the hook in whose entry it stands.
@@ -158,23 +169,23 @@ pub fn conditions(judged: &Judged) -> impl Iterator<Item = (&Rc<Hook>, Condition
         let is_defective = in_file
             .iter()
             .any(|span| hook.handler.span.contains(&span.start));
-        let condition = match (hook.loading, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
-            (Loading::Dormant, _) => Condition::Disabled,
-            (Loading::Lost, _) => Condition::Broken,
+        let condition = match (hook.load_state, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
+            (LoadState::Disabled, _) => HookState::Disabled,
+            (LoadState::Rejected, _) => HookState::Broken,
             (_, Some((condition, _))) => *condition,
-            _ if is_defective => Condition::Broken,
-            _ if hook.is_switched_off() => Condition::Disabled,
-            _ if judged.inventory.needs_other_start(hook) => Condition::Disabled,
-            _ => Condition::Works,
+            _ if is_defective => HookState::Broken,
+            _ if hook.is_switched_off() => HookState::Disabled,
+            _ if judged.inventory.loads_only_elsewhere(hook) => HookState::Disabled,
+            _ => HookState::Working,
         };
         (hook, condition)
     })
 }
 
-impl Condition {
+impl HookState {
     pub fn as_str(self) -> &'static str {
         match self {
-            Self::Works => "works",
+            Self::Working => "works",
             Self::Broken => "broken",
             Self::Off => "off",
             Self::Disabled => "disabled",

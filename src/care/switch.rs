@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use anyhow::{Context, bail, ensure};
 
-use super::patch::is_unthrown;
-use super::{Aim, Here, Patched, Request, Survey, patch, survey};
+use super::patch::switch_failed;
+use super::{
+    LocalContext, PatchResult, RepairGoal, RepairRequest, StatusReport, collect_status, patch,
+};
 use crate::hook::{Hook, Inventory};
 use crate::repair::{ConfigFolder, JournalFile};
 
 /// What the user named.
-pub struct Chosen {
+pub struct SelectedHooks {
     /// The whole of the id that they gave.
     pub id: String,
     /// The ids that it stands for: itself, or those of the hooks that had it in release 0.1.
@@ -20,12 +22,19 @@ pub struct Chosen {
 }
 
 /// The user may give only the last part of an id.
-pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Chosen> {
-    let (survey, journal) = (survey(here), JournalFile::read(&here.state, &here.places)?);
+pub fn select_hooks(
+    here: &LocalContext,
+    given: &str,
+    is_enabling: bool,
+) -> anyhow::Result<SelectedHooks> {
+    let (survey, journal) = (
+        collect_status(here),
+        JournalFile::read(&here.state, &here.places)?,
+    );
     let choices = |inventory: &Inventory| {
         Some(
             &journal
-                .of_folder(&ConfigFolder::of(inventory, &here.files))?
+                .folder_record(&ConfigFolder::from_inventory(inventory, &here.files))?
                 .choices,
         )
     };
@@ -33,7 +42,7 @@ pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Cho
     let hooks = inventories()
         .flat_map(|inventory| inventory.hooks.iter().map(move |hook| (inventory, hook)));
     let hooks: Vec<_> = hooks
-        .map(|(inventory, hook)| (inventory, hook, journal.ids.former(inventory, hook)))
+        .map(|(inventory, hook)| (inventory, hook, journal.ids.legacy_id(inventory, hook)))
         .collect();
     let remembered = inventories()
         .filter_map(choices)
@@ -44,7 +53,7 @@ pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Cho
         .chain(hooks.iter().map(|(.., former)| former))
         .chain(remembered)
         .collect();
-    let id = whole_id(&known, given, &survey)?;
+    let id = resolve_id(&known, given, &survey)?;
 
     let is_current = current.clone().any(|current| *current == id);
     let mut ids = BTreeSet::from([id.clone()]);
@@ -62,10 +71,14 @@ pub fn choose(here: &Here, given: &str, is_enabling: bool) -> anyhow::Result<Cho
         .filter(|hook| ids.contains(&hook.id))
         .cloned()
         .collect();
-    Ok(Chosen { id, ids, hooks })
+    Ok(SelectedHooks { id, ids, hooks })
 }
 
-fn whole_id(known: &BTreeSet<&String>, given: &str, survey: &Survey) -> anyhow::Result<String> {
+fn resolve_id(
+    known: &BTreeSet<&String>,
+    given: &str,
+    survey: &StatusReport,
+) -> anyhow::Result<String> {
     let meant: Vec<_> = known
         .iter()
         .filter(|id| **id == given || id.ends_with(&format!(":{given}")))
@@ -89,14 +102,18 @@ fn whole_id(known: &BTreeSet<&String>, given: &str, survey: &Survey) -> anyhow::
 }
 
 /// `request` has one of the two aims.
-pub fn switch(here: &Here, chosen: &Chosen, request: &Request) -> anyhow::Result<Patched> {
-    if matches!(request.aim, Aim::Disable(_)) {
+pub fn switch_hooks(
+    here: &LocalContext,
+    chosen: &SelectedHooks,
+    request: &RepairRequest,
+) -> anyhow::Result<PatchResult> {
+    if matches!(request.goal, RepairGoal::Disable(_)) {
         for hook in &chosen.hooks {
             let file = hook.document().path.display();
             ensure!(
                 hook.command.is_some(),
                 "only a command can be switched off. Remove this {} hook from {file}",
-                hook.kind()
+                hook.handler_type()
             );
             ensure!(
                 !hook.is_installed_by_us(),
@@ -104,14 +121,14 @@ pub fn switch(here: &Here, chosen: &Chosen, request: &Request) -> anyhow::Result
             );
         }
     }
-    let patched = patch(&here.afresh(), request)?;
+    let patched = patch(&here.with_fresh_files(), request)?;
     if let Some(refusal) = patched.refusals.first() {
         bail!("cannot write {}: {}", refusal.path.display(), refusal.cause);
     }
     if let Some(finding) = patched
         .survey
         .findings()
-        .find(|finding| is_unthrown(&request.aim, finding))
+        .find(|finding| switch_failed(&request.goal, finding))
     {
         let why = finding
             .obstacle

@@ -3,40 +3,40 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::healing::{has_healer, healer_copy, healer_folder};
-use super::restore::{replaced_notices, restore_locked};
-use super::{Here, Restored, command, own_files};
+use super::healing::{has_heal_hook, healer_binary, healer_folder};
+use super::restore::{plugin_update_notices, restore_locked};
+use super::{LocalContext, RestoreResult, command, own_files};
 use crate::files::Files;
 use crate::hook::Inventory;
 use crate::host::Host;
 use crate::repair::{
-    ConfigFolder, Healer, Healers, HooksFile, Journal, Refusal, Store, Stored, is_ours,
-    remove_with_folders,
+    ConfigFolder, HealState, HealStates, HooksFileEditor, Journal, LockedState, StateFile,
+    WriteError, is_installed_by_us, remove_file_and_empty_folders,
 };
 
-pub struct Uninstalled {
+pub struct UninstallResult {
     /// The hosts from which something was removed.
     pub hosts: Vec<&'static dyn Host>,
-    pub restored: Restored,
+    pub restored: RestoreResult,
 }
 
 /// The launcher stays, for sessions that are still open.
-pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
-    let store = Store::lock(&here.state)?;
+pub fn uninstall(here: &LocalContext) -> anyhow::Result<UninstallResult> {
+    let store = LockedState::lock(&here.state)?;
     let mut journal = here.open_journal(&store)?;
-    let (mut healers, found) = (Stored::<Healers>::read(&here.state)?, here.discover());
+    let (mut healers, found) = (StateFile::<HealStates>::read(&here.state)?, here.discover());
     for (_, inventory) in &found.hosts {
-        here.set_healer(&mut healers.content, inventory, Healer::new(None, true));
+        here.set_healer(&mut healers.content, inventory, HealState::new(None, true));
     }
     let mut notices = Vec::from_iter(healers.save(&store)?);
-    notices.extend(replaced_notices(&journal));
+    notices.extend(plugin_update_notices(&journal));
     let (mut hosts, mut refusals) = (Vec::new(), Vec::new());
     for (host, inventory) in &found.hosts {
         let files = Files::default();
-        let mut refused = stage(here, &files, *host, inventory, &journal);
+        let mut refused = stage_uninstall(here, &files, *host, inventory, &journal);
         refused.extend(journal.commit(&store, &files.changes()));
         if refused.is_empty() {
-            let folder = ConfigFolder::of(inventory, &files);
+            let folder = ConfigFolder::from_inventory(inventory, &files);
             journal
                 .registrations
                 .retain(|_, it| !folder.owns(&it.host, it.folder.as_deref()));
@@ -49,30 +49,33 @@ pub fn uninstall(here: &Here) -> anyhow::Result<Uninstalled> {
         refusals.extend(refused);
     }
     let is_installed_elsewhere = journal.registrations.keys().any(|path| path.exists())
-        || Here::open(None)?
+        || LocalContext::open(None)?
             .discover()
             .hosts
             .iter()
-            .any(|(_, inventory)| has_healer(inventory));
+            .any(|(_, inventory)| has_heal_hook(inventory));
     if !is_installed_elsewhere {
-        refusals.extend(command::take_off_path(here, &store, &mut journal));
+        refusals.extend(command::remove_from_path(here, &store, &mut journal));
     }
     notices.extend(journal.save(&store)?);
     let mut restored = restore_locked(here, &store)?;
-    restored.needs_state |= is_installed_elsewhere || !refusals.is_empty();
+    restored.needs_state_folder |= is_installed_elsewhere || !refusals.is_empty();
     restored.refusals.extend(refusals);
     restored.notices.extend(notices);
-    Ok(Uninstalled { hosts, restored })
+    Ok(UninstallResult { hosts, restored })
 }
 
-fn stage(
-    here: &Here,
+fn stage_uninstall(
+    here: &LocalContext,
     files: &Files,
     host: &dyn Host,
     inventory: &Inventory,
     journal: &Journal,
-) -> Vec<Refusal> {
-    let (lodging, folder) = (host.lodging(inventory), ConfigFolder::of(inventory, files));
+) -> Vec<WriteError> {
+    let (lodging, folder) = (
+        host.install_paths(inventory),
+        ConfigFolder::from_inventory(inventory, files),
+    );
     let recorded = journal
         .registrations
         .iter()
@@ -82,22 +85,22 @@ fn stage(
     let own = inventory
         .hooks
         .iter()
-        .filter(|hook| hook.is_installed_by_us() && hook.source.holder.origin.is_settings())
+        .filter(|hook| hook.is_installed_by_us() && hook.file.hook_source.kind.is_settings())
         .map(|hook| &hook.document().path)
         .filter(|path| {
             **path == lodging.hooks_file
-                || (recorded.is_empty() && path.starts_with(&inventory.folder))
+                || (recorded.is_empty() && path.starts_with(&inventory.config_dir))
         });
     let in_plugin = Some(&lodging.hooks_file).filter(|_| lodging.manifest.is_some());
     let paths: BTreeSet<PathBuf> = own
         .chain(recorded.iter().copied())
         .chain(in_plugin)
-        .map(|path| files.real(path))
+        .map(|path| files.real_path(path))
         .collect();
     let attempt = |path: &PathBuf| {
-        let is_ours_alone = in_plugin.is_some_and(|own| files.real(own) == *path);
+        let is_ours_alone = in_plugin.is_some_and(|own| files.real_path(own) == *path);
         let outcome = unregister(here, files, inventory, path, journal, is_ours_alone);
-        outcome.err().map(|error| Refusal {
+        outcome.err().map(|error| WriteError {
             path: path.clone(),
             cause: format!("{error:#}"),
         })
@@ -107,13 +110,13 @@ fn stage(
         .filter(|path| files.exists(path))
         .filter_map(attempt)
         .collect();
-    own_files::stage_removal(files, journal, &lodging, &inventory.folder);
+    own_files::stage_removal(files, journal, &lodging, &inventory.config_dir);
     refusals
 }
 
 /// The old bytes where nobody has edited the file since, and otherwise hook by hook.
 fn unregister(
-    here: &Here,
+    here: &LocalContext,
     files: &Files,
     inventory: &Inventory,
     path: &Path,
@@ -121,20 +124,20 @@ fn unregister(
     is_ours_alone: bool,
 ) -> anyhow::Result<()> {
     let record = journal.registrations.get(path);
-    let mut file = HooksFile::open(files, inventory.host, path)?;
+    let mut file = HooksFileEditor::open(files, inventory.host, path)?;
     let untouched = record.filter(|record| {
-        file.found
+        file.original_bytes
             .as_ref()
-            .is_some_and(|found| record.after.is(found))
+            .is_some_and(|found| record.after.matches_bytes(found))
     });
     // A second install that followed an edit by the user has our first hooks in its `before`.
     if let Some(before) =
         untouched.and_then(|record| record.before.as_ref()?.load(&here.state).ok())
     {
         files.stage_bytes(path, before.to_vec());
-        file = HooksFile::open(files, inventory.host, path)?;
+        file = HooksFileEditor::open(files, inventory.host, path)?;
     }
-    file.remove(&is_ours)?;
+    file.remove(&is_installed_by_us)?;
     let present = file.groups(&|_| true);
     let displaced = record.iter().flat_map(|record| &record.displaced);
     displaced
@@ -143,7 +146,7 @@ fn unregister(
     if file.is_blank() && (is_ours_alone || record.is_some_and(|record| record.before.is_none())) {
         files.stage_removal(
             path,
-            journal.kept_above(path, &files.real(&inventory.folder)),
+            journal.folder_to_keep(path, &files.real_path(&inventory.config_dir)),
         );
     } else {
         files.stage_bytes(path, file.bytes());
@@ -151,19 +154,19 @@ fn unregister(
     Ok(())
 }
 
-fn remove_healer(inventory: &Inventory) -> Option<Refusal> {
-    let (folder, copy) = (healer_folder(inventory), healer_copy(inventory));
+fn remove_healer(inventory: &Inventory) -> Option<WriteError> {
+    let (folder, copy) = (healer_folder(inventory), healer_binary(inventory));
     let paths = [
         copy.with_added_extension("old"),
         copy,
         folder.join(".gitignore"),
-        folder.join(hookwright_run::state::POINTER),
+        folder.join(hookwright_run::state::POINTER_FILE),
     ];
     let is_ours = paths[3].exists();
     paths.into_iter().filter(|_| is_ours).find_map(|path| {
-        let cause = remove_with_folders(&path, &inventory.folder)
+        let cause = remove_file_and_empty_folders(&path, &inventory.config_dir)
             .err()?
             .to_string();
-        Some(Refusal { path, cause })
+        Some(WriteError { path, cause })
     })
 }

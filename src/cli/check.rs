@@ -7,13 +7,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookwright_run::entry::HostName;
 
 use super::Exit;
-use crate::author::check::{Fixing, Request, check};
+use crate::author::check::{CheckOptions, FixMode, check};
 use crate::finding::Severity;
 use crate::machine::System;
 use crate::output;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct CheckArgs {
     /// A plugin, a marketplace, a project, a Gemini extension, a folder that holds many, or one file
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -39,11 +39,11 @@ pub(super) struct Args {
     strict: bool,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: CheckFormat,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum CheckFormat {
     #[default]
     Text,
     Json,
@@ -51,32 +51,32 @@ enum Format {
     Github,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
     let fixing = match (args.dry_run, args.fix) {
-        (true, _) => Fixing::DryRun,
-        (_, true) => Fixing::Yes,
-        _ => Fixing::No,
+        (true, _) => FixMode::DryRun,
+        (_, true) => FixMode::Apply,
+        _ => FixMode::Off,
     };
-    let request = Request {
+    let request = CheckOptions {
         paths: args.paths,
         systems: args.systems,
         hosts: args.hosts,
-        fixing,
-        has_unsafe_fixes: args.unsafe_fixes,
+        fix_mode: fixing,
+        allows_unsafe_fixes: args.unsafe_fixes,
     };
     let checked = check(&request)?;
     match args.format {
-        Format::Text => output::print(&output::check::text(&checked, fixing)),
-        Format::Json => output::print_json(&output::check::json(&checked, fixing)),
-        Format::Sarif => output::print_json(&output::sarif::log(&checked.findings)),
-        Format::Github => output::print(
+        CheckFormat::Text => output::print(&output::check::text(&checked, fixing)),
+        CheckFormat::Json => output::print_json(&output::check::json(&checked, fixing)),
+        CheckFormat::Sarif => output::print_json(&output::sarif::log(&checked.findings)),
+        CheckFormat::Github => output::print(
             &(output::github::annotations(&checked.findings) + &output::check::summary(&checked)),
         ),
     }
     for refusal in &checked.refusals {
-        output::complain(&format!(
+        output::print_error(&format!(
             "cannot change {}: {}",
-            output::shown(&refusal.path),
+            output::display_path(&refusal.path),
             refusal.cause
         ));
     }
@@ -87,8 +87,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
             0
         };
     Ok(match (checked.refusals.is_empty(), failing) {
-        (false, _) => Exit::Unable,
-        (_, 0) => Exit::Well,
-        _ => Exit::Faults,
+        (false, _) => Exit::Error,
+        (_, 0) => Exit::Success,
+        _ => Exit::FaultsRemain,
     })
 }

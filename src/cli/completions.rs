@@ -7,14 +7,14 @@ use super::{Cli, Exit};
 use crate::output;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub fn run(args: CompletionsArgs) -> anyhow::Result<Exit> {
     // The generator panics when it cannot write, as into a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "hookwright", &mut script);
     output::print(&String::from_utf8_lossy(&script));
-    Ok(Exit::Well)
+    Ok(Exit::Success)
 }

@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::ensure;
-use hookwright_run::entry::{HostName, time_limit};
+use hookwright_run::entry::{HostName, parse_timeout};
 use serde_json::Value;
 
-use super::{Exit, Format};
-use crate::harness::Outcome;
-use crate::harness::fire::{self, Request};
-use crate::host::Places;
+use super::{Exit, OutputFormat};
+use crate::harness::EventOutcome;
+use crate::harness::fire::{self, FireOptions};
+use crate::host::SearchRoots;
 use crate::output;
 use crate::output::harness::fire as shown;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct FireArgs {
     /// Such as PreToolUse, UserPromptSubmit or Stop
     event: String,
     /// A plugin, extension, project or hooks file [default: this machine's hooks, after asking]
@@ -25,25 +25,25 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
     /// The tool's input, such as '{"command": "ls"}'; on other events, fields of the payload
-    #[arg(long, value_name = "JSON", value_parser = object)]
+    #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
     input: Option<Value>,
     /// Any fields of the payload that are to differ from the host's usual ones
-    #[arg(long, value_name = "JSON", value_parser = object)]
+    #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
     payload: Option<Value>,
     /// claude, codex or gemini [default: the first that has hooks for the event]
     #[arg(long)]
     host: Option<HostName>,
     /// Cut a hook off after this long, if its host would not have [default: its own timeout, or 30]
-    #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
     timeout: Option<Duration>,
     /// Run this machine's hooks without asking
     #[arg(long, short)]
     yes: bool,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
 }
 
-fn object(text: &str) -> Result<Value, String> {
+fn parse_json_object(text: &str) -> Result<Value, String> {
     let value: Value =
         serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
     if value.is_object() {
@@ -53,30 +53,30 @@ fn object(text: &str) -> Result<Value, String> {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let request = Request {
+pub fn run(args: FireArgs) -> anyhow::Result<Exit> {
+    let request = FireOptions {
         event: &args.event,
         path: args.path.as_deref(),
         host: args.host,
         tool: args.tool.as_deref(),
         input: args.input.as_ref(),
         payload: args.payload.as_ref(),
-        patience: args.timeout,
+        timeout: args.timeout,
     };
-    let loaded = fire::load(&request, &Places::here()?)?;
+    let loaded = fire::prepare(&request, &SearchRoots::detect()?)?;
     if args.path.is_none() && !args.yes && !loaded.outcome.hooks.is_empty() {
-        get_consent(&loaded.outcome)?;
+        confirm_run(&loaded.outcome)?;
     }
     let fired = loaded.fire();
     match args.format {
-        Format::Text => output::print(&shown::text(&fired)),
-        Format::Json => output::print_json(&shown::json(&fired)),
+        OutputFormat::Text => output::print(&shown::text(&fired)),
+        OutputFormat::Json => output::print_json(&shown::json(&fired)),
     }
-    Ok(Exit::Well)
+    Ok(Exit::Success)
 }
 
-fn get_consent(outcome: &Outcome) -> anyhow::Result<()> {
-    let listing = shown::listing(outcome)
+fn confirm_run(outcome: &EventOutcome) -> anyhow::Result<()> {
+    let listing = shown::hooks_to_run_text(outcome)
         + "They are real: they may change files, commit or call a service.\n";
     let _ = std::io::stderr().write_all(listing.as_bytes());
     ensure!(

@@ -13,12 +13,12 @@ use serde_json::Value;
 
 use super::Exit;
 use crate::files::Encoding;
-use crate::guard::{Trouble, stop, write_scope};
-use crate::host::received::Received;
-use crate::leak::{self, Tokens};
+use crate::guard::{GuardError, stop, write_scope};
+use crate::host::payload::HookPayload;
+use crate::leak::{self, StrayTokens};
 use crate::output;
 
-const OWN_ERROR: &str = "met an error in hookwright itself";
+const INTERNAL_ERROR: &str = "met an error in hookwright itself";
 
 /// The built-in hooks: rescue dead turns, and fence subagents
 #[derive(Parser)]
@@ -28,33 +28,33 @@ const OWN_ERROR: &str = "met an error in hookwright itself";
     version,
     propagate_version = true
 )]
-struct Call {
+struct GuardCli {
     #[command(subcommand)]
-    guard: Guard,
+    guard: GuardCommand,
 }
 
 #[derive(Subcommand)]
-pub(super) enum Guard {
+pub(super) enum GuardCommand {
     /// Keep a turn going when its tool call came out as text, or when it was empty
     ///
     /// A hook for Stop and SubagentStop, or AfterAgent on Gemini CLI. It obeys the STOP_GUARD_* variables.
     #[command(display_name = "hookwright", infer_long_args = true)]
-    Stop(Stop),
+    Stop(StopArgs),
     /// Keep subagents to the files that a policy gives them
     ///
     /// A hook for PreToolUse, or BeforeTool on Gemini CLI.
     #[command(display_name = "hookwright")]
-    WriteScope(WriteScope),
+    WriteScope(WriteScopeArgs),
 }
 
 #[derive(Args)]
-pub(super) struct Stop {
+pub(super) struct StopArgs {
     /// Log dead turns, and never block
     #[arg(long)]
     observe: bool,
     /// How many retries to ask for when no tool runs between them, from 1 to 3
     #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(stop::MOST_RETRIES)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(stop::MAX_RETRIES)))]
     retries: u32,
     /// The host that calls: claude, codex or gemini [default: told from the payload]
     #[arg(long)]
@@ -71,104 +71,110 @@ pub(super) struct Stop {
 }
 
 #[derive(Args)]
-pub(super) struct WriteScope {
+pub(super) struct WriteScopeArgs {
     /// The policy, in TOML. A relative path starts at the project
     #[arg(long, value_name = "FILE")]
     policy: PathBuf,
     /// What becomes of writes and commands when the policy cannot be read
     #[arg(long, value_name = "ACTION", default_value = "pass")]
-    on_failure: Action,
+    on_failure: OnFailureArg,
     /// The host that calls: claude, codex or gemini [default: told from the payload]
     #[arg(long)]
     host: Option<HostName>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Action {
+enum OnFailureArg {
     Pass,
     Block,
 }
 
 /// `args` starts with the verb.
 pub(super) fn main(args: &[OsString]) -> Exit {
-    let answer = match Call::try_parse_from(args).map(|call| call.guard) {
-        Err(error) if !error.use_stderr() || is_by_hand(args) => return super::refuse(&error),
-        Err(error) => mistaken(args, &error),
-        Ok(Guard::Stop(Stop { check: true, .. })) => return check(),
-        Ok(Guard::Stop(Stop {
+    let answer = match GuardCli::try_parse_from(args).map(|call| call.guard) {
+        Err(error) if !error.use_stderr() || is_run_by_person(args) => {
+            return super::print_clap_error(&error);
+        }
+        Err(error) => answer_bad_arguments(args, &error),
+        Ok(GuardCommand::Stop(StopArgs { check: true, .. })) => return check_stdin(),
+        Ok(GuardCommand::Stop(StopArgs {
             scan: Some(file), ..
-        })) => return scan(&file),
-        Ok(Guard::Stop(Stop {
+        })) => return scan_transcript(&file),
+        Ok(GuardCommand::Stop(StopArgs {
             self_test: true, ..
         })) => return self_test(),
         Ok(_) if io::stdin().is_terminal() => {
-            output::complain(
+            output::print_error(
                 "a host starts this guard, with a payload on stdin: see `hookwright guard --help`",
             );
-            return Exit::Well;
+            return Exit::Success;
         }
-        Ok(Guard::Stop(flags)) => guard_stop(&flags),
-        Ok(Guard::WriteScope(flags)) => guard_writes(flags),
+        Ok(GuardCommand::Stop(flags)) => run_stop_guard(&flags),
+        Ok(GuardCommand::WriteScope(flags)) => run_write_scope_guard(flags),
     };
     answer.inspect(|answer| output::print_json_text(&answer.to_string()));
-    Exit::Well
+    Exit::Success
 }
 
-fn guard_stop(flags: &Stop) -> Option<Value> {
-    let settings = stop::Settings::new(Environment::current(), flags.observe, flags.retries);
-    let received = Received::read(&stdin(), flags.host);
+fn run_stop_guard(flags: &StopArgs) -> Option<Value> {
+    let settings = stop::StopSettings::new(Environment::current(), flags.observe, flags.retries);
+    let received = HookPayload::parse(&read_stdin(), flags.host);
     let received = received
-        .inspect_err(|cause| settings.explain(&format!("allow: {cause}")))
+        .inspect_err(|cause| settings.log_debug(&format!("allow: {cause}")))
         .ok()?;
-    without_panic(|| stop::answer(&received, &settings)).unwrap_or_else(|| {
+    catch_panic(|| stop::answer(&received, &settings)).unwrap_or_else(|| {
         let command = "hookwright guard stop".to_owned();
-        Trouble {
+        GuardError {
             kind: FailureKind::Crashed,
             command,
-            reason: OWN_ERROR.to_owned(),
+            reason: INTERNAL_ERROR.to_owned(),
         }
-        .pass(&received, &settings.environment)
+        .fail_open(&received, &settings.environment)
     })
 }
 
-fn guard_writes(flags: WriteScope) -> Option<Value> {
+fn run_write_scope_guard(flags: WriteScopeArgs) -> Option<Value> {
     let on_failure = match flags.on_failure {
-        Action::Pass => OnFailure::Pass,
-        Action::Block => OnFailure::Block,
+        OnFailureArg::Pass => OnFailure::Pass,
+        OnFailureArg::Block => OnFailure::Block,
     };
-    let settings = write_scope::Settings {
+    let settings = write_scope::WriteScopeSettings {
         environment: Environment::current(),
         policy: flags.policy,
         on_failure,
     };
-    match Received::read(&stdin(), flags.host) {
+    match HookPayload::parse(&read_stdin(), flags.host) {
         Ok(received) => {
-            without_panic(|| write_scope::answer(&received, &settings)).unwrap_or_else(|| {
-                settings.fail(FailureKind::Crashed, OWN_ERROR.to_owned(), &received)
+            catch_panic(|| write_scope::answer(&received, &settings)).unwrap_or_else(|| {
+                settings.answer_on_failure(
+                    FailureKind::Crashed,
+                    INTERNAL_ERROR.to_owned(),
+                    &received,
+                )
             })
         }
-        Err(cause) => settings.fail(
+        Err(cause) => settings.answer_on_failure(
             FailureKind::Crashed,
             format!("failed: {cause}"),
-            &Received::nothing(flags.host),
+            &HookPayload::empty(flags.host),
         ),
     }
 }
 
 /// A panic's message could quote the payload, so only its place is shown.
-fn without_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::set_hook(Box::new(|panic| {
         let place = panic
             .location()
             .map(ToString::to_string)
             .unwrap_or_default();
-        output::complain(&format!("unexpected error at {place}"));
+        output::print_error(&format!("unexpected error at {place}"));
     }));
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 /// Whether a person is calling, who is better served by the usual complaint and exit code.
-fn is_by_hand(args: &[OsString]) -> bool {
+fn is_run_by_person(args: &[OsString]) -> bool {
     io::stdin().is_terminal()
         || args.iter().any(|arg| {
             ["--check", "--scan", "--self-test"]
@@ -177,34 +183,39 @@ fn is_by_hand(args: &[OsString]) -> bool {
         })
 }
 
-fn mistaken(args: &[OsString], error: &clap::Error) -> Option<Value> {
-    let mistake = super::mistake(error);
+fn answer_bad_arguments(args: &[OsString], error: &clap::Error) -> Option<Value> {
+    let mistake = super::clap_error_summary(error);
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    let trouble = Trouble {
+    let trouble = GuardError {
         kind: FailureKind::BadArguments,
         command: format!("hookwright {}", words.join(" ")),
         reason: format!("is set up wrongly: {mistake}"),
     };
-    let received = Received::read(&stdin(), None).unwrap_or_else(|_| Received::nothing(None));
-    trouble.pass(&received, &Environment::current())
+    let received =
+        HookPayload::parse(&read_stdin(), None).unwrap_or_else(|_| HookPayload::empty(None));
+    trouble.fail_open(&received, &Environment::current())
 }
 
-fn check() -> Exit {
-    let bytes = stdin();
-    output::leak::verdict(
+fn check_stdin() -> Exit {
+    let bytes = read_stdin();
+    output::leak::print_leak_json(
         None,
-        leak::find(&Encoding::of(&bytes).decode(&bytes).0, &tokens()).as_ref(),
+        leak::find(
+            &Encoding::detect(&bytes).decode(&bytes).0,
+            &configured_tokens(),
+        )
+        .as_ref(),
         None,
     );
-    Exit::Well
+    Exit::Success
 }
 
 /// A missing file exits 1, as it does in stop-guard.
-fn scan(file: &Path) -> Exit {
-    let error = match stop::scan(file, &tokens()) {
+fn scan_transcript(file: &Path) -> Exit {
+    let error = match stop::find_leak_in_transcript(file, &configured_tokens()) {
         Ok(leak) => {
-            output::leak::verdict(Some(file), leak.as_ref(), None);
-            return Exit::Well;
+            output::leak::print_leak_json(Some(file), leak.as_ref(), None);
+            return Exit::Success;
         }
         Err(error) => error,
     };
@@ -213,33 +224,33 @@ fn scan(file: &Path) -> Exit {
     } else {
         error.to_string()
     };
-    output::leak::verdict(Some(file), None, Some(&cause));
-    output::complain(&format!("cannot read {}: {cause}", file.display()));
-    Exit::Faults
+    output::leak::print_leak_json(Some(file), None, Some(&cause));
+    output::print_error(&format!("cannot read {}: {cause}", file.display()));
+    Exit::FaultsRemain
 }
 
 fn self_test() -> Exit {
     let results = stop::samples().map(|sample| {
-        let found = leak::find(&sample.text, &Tokens::default());
-        output::leak::Trial {
+        let found = leak::find(&sample.text, &StrayTokens::default());
+        output::leak::SelfTestResult {
             label: sample.label,
             passed: found.is_some() == sample.is_leak,
             found,
         }
     });
-    output::leak::trials(&results);
+    output::leak::print_self_test(&results);
     if results.iter().all(|trial| trial.passed) {
-        Exit::Well
+        Exit::Success
     } else {
-        Exit::Faults
+        Exit::FaultsRemain
     }
 }
 
-fn tokens() -> Tokens {
-    stop::Settings::new(Environment::current(), false, 1).tokens
+fn configured_tokens() -> StrayTokens {
+    stop::StopSettings::new(Environment::current(), false, 1).tokens
 }
 
-fn stdin() -> Vec<u8> {
+fn read_stdin() -> Vec<u8> {
     let mut bytes = Vec::new();
     let _ = io::stdin().lock().read_to_end(&mut bytes);
     bytes

@@ -6,17 +6,17 @@ use std::io::{self, IsTerminal};
 use clap::Parser;
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Environment;
-use hookwright_run::state::{Failure, FailureKind, State};
+use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
 use serde_json::json;
 
-use super::{Exit, Format};
-use crate::care::{Call, Healed, heal};
+use super::{Exit, OutputFormat};
+use crate::care::{HealOptions, HealResult, heal};
 use crate::output;
 
 /// Repair with nobody watching, as the hooks of `install` do
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright heal")]
-pub(super) struct Args {
+pub(super) struct HealArgs {
     /// claude, codex or gemini. Without it, every host that is found
     host: Option<HostName>,
     /// Do nothing unless a hook file has changed since the last heal, and print nothing
@@ -30,7 +30,7 @@ pub(super) struct Args {
     from: Option<HostName>,
     /// The form of the output, when there is no host to read it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
 }
 
 /// `args` starts with the verb.
@@ -43,36 +43,36 @@ pub(super) fn main(args: &[OsString]) -> Exit {
         _ => false,
     };
     if is_usual
-        && (Call {
+        && (HealOptions {
             changed_only: true,
-            ..Call::default()
+            ..HealOptions::default()
         })
-        .is_needless(&Environment::current())
+        .can_skip(&Environment::current())
     {
-        return Exit::Well;
+        return Exit::Success;
     }
     let is_quiet = args.iter().any(|arg| arg == "--changed-only");
-    match Args::try_parse_from(args) {
+    match HealArgs::try_parse_from(args) {
         Err(error) if !error.use_stderr() || io::stdin().is_terminal() => {
-            return super::refuse(&error);
+            return super::print_clap_error(&error);
         }
-        Err(error) => fail(
+        Err(error) => report_failure(
             FailureKind::BadArguments,
-            format!("is set up wrongly: {}", super::mistake(&error)),
+            format!("is set up wrongly: {}", super::clap_error_summary(&error)),
             is_quiet,
         ),
         Ok(args) => {
-            let call = Call {
-                only: args.host,
-                from: args.from,
+            let call = HealOptions {
+                only_host: args.host,
+                calling_host: args.from,
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
             let outcome = super::on_large_stack(|| {
-                heal(&call).map(|healed| healed.iter().for_each(|it| show(&args, it)))
+                heal(&call).map(|healed| healed.iter().for_each(|it| print_result(&args, it)))
             });
             if let Err(error) = outcome {
-                fail(
+                report_failure(
                     FailureKind::Crashed,
                     format!("failed: {error:#}"),
                     is_quiet || !args.announce,
@@ -80,45 +80,45 @@ pub(super) fn main(args: &[OsString]) -> Exit {
             }
         }
     }
-    Exit::Well
+    Exit::Success
 }
 
 const COMMAND: &str = "hookwright heal";
 
-fn show(args: &Args, healed: &Healed) {
-    if let Some(state) = State::locate(&Environment::current()) {
-        state.forget(FailureKind::Crashed, COMMAND, None);
+fn print_result(args: &HealArgs, healed: &HealResult) {
+    if let Some(state) = StateDir::locate(&Environment::current()) {
+        state.clear_failure(FailureKind::Crashed, COMMAND, None);
     }
     if args.changed_only {
         healed
-            .line
+            .log_entry
             .notices
             .iter()
-            .for_each(|notice| output::complain(notice));
+            .for_each(|notice| output::print_error(notice));
     } else if args.announce {
-        say(&output::heal::announcement(healed, args.from));
-    } else if args.format == Format::Json {
+        print_system_message(&output::heal::announcement(healed, args.from));
+    } else if args.format == OutputFormat::Json {
         output::print_json(&output::patch_json(&healed.patched, false));
     } else if healed.patched.survey.hosts.is_empty() {
-        output::complain(&output::no_host(&healed.patched.survey.absent));
+        output::print_error(&output::no_host_message(&healed.patched.survey.absent));
     } else {
         output::print(&output::patch_text(&healed.patched, false));
     }
 }
 
 /// Leaves a record for `status`, and tells the user.
-fn fail(kind: FailureKind, reason: String, is_quiet: bool) {
+fn report_failure(kind: FailureKind, reason: String, is_quiet: bool) {
     let sentence = format!("`{COMMAND}` {reason}");
-    if let Some(state) = State::locate(&Environment::current()) {
-        let _ = state.record(&Failure::new(kind, COMMAND.into(), None, reason));
+    if let Some(state) = StateDir::locate(&Environment::current()) {
+        let _ = state.record_failure(&FailureRecord::new(kind, COMMAND.into(), None, reason));
     }
     if is_quiet {
-        output::complain(&sentence)
+        output::print_error(&sentence)
     } else {
-        say(&format!("hookwright: {}.", output::clean(&sentence)))
+        print_system_message(&format!("hookwright: {}.", output::sanitise(&sentence)))
     }
 }
 
-fn say(line: &str) {
+fn print_system_message(line: &str) {
     output::print_json_text(&json!({"systemMessage": line}).to_string());
 }

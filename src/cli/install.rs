@@ -1,21 +1,22 @@
 //! `hookwright install` and `hookwright uninstall`.
 
-use super::patch::consent;
-use super::{Exit, Format, Scope, status};
+use super::patch::reapproval_prompt;
+use super::{Exit, HostArgs, OutputFormat, status};
 use crate::care::{
-    Aim, Guard, Request, Wish, install, patch, path_offer, put_on_path, survey, uninstall,
+    GuardMode, InstallOptions, RepairGoal, RepairRequest, add_to_path, collect_status, install,
+    patch, plan_path_setup, uninstall,
 };
 use crate::hook::Hook;
 use crate::output::{self, install as shown};
-use crate::repair::Reach;
+use crate::repair::RepairScope;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct InstallArgs {
     #[command(flatten)]
-    scope: Scope,
+    scope: HostArgs,
     /// What the stop guard does about a turn that ends with nothing done [default: as it is, or else observe]
     #[arg(long, value_enum, value_name = "MODE")]
-    guard: Option<Guard>,
+    guard: Option<GuardMode>,
     /// Put the command `hookwright` on PATH without asking
     #[arg(long)]
     path: bool,
@@ -24,26 +25,26 @@ pub(super) struct Args {
     yes: bool,
 }
 
-pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
-    let here = args.scope.here()?;
-    let request = Request {
-        aim: Aim::Errors,
-        reach: Reach::Local,
+pub(super) fn run(args: &InstallArgs) -> anyhow::Result<Exit> {
+    let here = args.scope.open_context()?;
+    let request = RepairRequest {
+        goal: RepairGoal::Errors,
+        reach: RepairScope::Local,
         is_dry_run: false,
-        consents: consent(args.yes),
+        confirm_reapproval: reapproval_prompt(args.yes),
     };
     let mut patched = patch(&here, &request)?;
-    status::verdict(&patched.survey)?;
+    status::exit_status(&patched.survey)?;
     let replaces: fn(&Hook) -> bool = if args.yes {
         |_| true
     } else {
-        |hook| output::confirm(&shown::rival_question(hook))
+        |hook| output::confirm(&shown::replace_guard_question(hook))
     };
     let mut installed = install(
-        &here.afresh(),
-        &Wish {
+        &here.with_fresh_files(),
+        &InstallOptions {
             guard: args.guard,
-            replaces,
+            confirm_replace: replaces,
         },
     )?;
     anyhow::ensure!(
@@ -51,25 +52,25 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
         "no coding agent has a folder in your home yet. Start yours once, and try again"
     );
 
-    let mut offer =
-        path_offer(&here).filter(|_| installed.hosts.iter().any(|(_, outcome)| outcome.is_ok()));
+    let mut offer = plan_path_setup(&here)
+        .filter(|_| installed.hosts.iter().any(|(_, outcome)| outcome.is_ok()));
     if let Some(taken) =
         offer.take_if(|offer| args.path || output::confirm(&shown::path_question(offer)))
     {
-        installed.notices.push(match put_on_path(&here, &taken) {
+        installed.notices.push(match add_to_path(&here, &taken) {
             Ok(()) => "`hookwright` is on PATH in new terminals.".into(),
             Err(error) => format!("`hookwright` is not on PATH: {error:#}."),
         });
     }
     let notices = std::mem::take(&mut patched.survey.notices);
-    patched.survey = survey(&here.afresh());
+    patched.survey = collect_status(&here.with_fresh_files());
     patched.survey.notices.extend(notices);
     match args.scope.format {
-        Format::Json => output::print_json(&shown::json(&patched, &installed)),
-        Format::Text => output::print(&shown::text(
+        OutputFormat::Json => output::print_json(&shown::json(&patched, &installed)),
+        OutputFormat::Text => output::print(&shown::text(
             &patched,
             &installed,
-            offer.map(|_| here.state.launcher()),
+            offer.map(|_| here.state.launcher_path()),
         )),
     }
     let failures = installed
@@ -77,20 +78,23 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
         .iter()
         .filter_map(|(host, outcome)| Some((host, outcome.as_ref().err()?)));
     let failures: Vec<_> = failures
-        .map(|(host, error)| format!("not installed for {}: {error:#}", host.title()))
+        .map(|(host, error)| format!("not installed for {}: {error:#}", host.display_name()))
         .collect();
     anyhow::ensure!(failures.is_empty(), failures.join("; "));
-    status::verdict(&patched.survey)
+    status::exit_status(&patched.survey)
 }
 
-pub(super) fn undo(scope: &Scope) -> anyhow::Result<Exit> {
-    let here = scope.here()?;
+pub(super) fn run_uninstall(scope: &HostArgs) -> anyhow::Result<Exit> {
+    let here = scope.open_context()?;
     let found = here.discover();
-    anyhow::ensure!(!found.hosts.is_empty(), output::no_host(&found.absent));
-    let uninstalled = uninstall(&here.afresh())?;
+    anyhow::ensure!(
+        !found.hosts.is_empty(),
+        output::no_host_message(&found.absent)
+    );
+    let uninstalled = uninstall(&here.with_fresh_files())?;
     match scope.format {
-        Format::Json => output::print_json(&shown::undone_json(&uninstalled)),
-        Format::Text => output::print(&shown::undone_text(&uninstalled, here.state.dir())),
+        OutputFormat::Json => output::print_json(&shown::uninstall_json(&uninstalled)),
+        OutputFormat::Text => output::print(&shown::uninstall_text(&uninstalled, here.state.dir())),
     }
-    Ok(super::restore::verdict(&uninstalled.restored))
+    Ok(super::restore::exit_status(&uninstalled.restored))
 }

@@ -1,15 +1,15 @@
 //! `hookwright list`.
 
-use super::{Exit, Format, Scope, status};
-use crate::care::survey;
+use super::{Exit, HostArgs, OutputFormat, status};
+use crate::care::collect_status;
 use crate::output;
 
-pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
-    let survey = survey(&scope.here()?);
+pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
+    let survey = collect_status(&scope.open_context()?);
     match scope.format {
-        Format::Json => output::print_json(&output::list_json(&survey)),
-        Format::Text if survey.hosts.is_empty() => {}
-        Format::Text => output::print(&output::list_text(&survey)),
+        OutputFormat::Json => output::print_json(&output::list_json(&survey)),
+        OutputFormat::Text if survey.hosts.is_empty() => {}
+        OutputFormat::Text => output::print(&output::list_text(&survey)),
     }
-    status::verdict(&survey).map(|_| Exit::Well)
+    status::exit_status(&survey).map(|_| Exit::Success)
 }

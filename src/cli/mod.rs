@@ -26,11 +26,10 @@ use std::thread;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
-use hookwright_run::machine::process::{self, Ending};
-
 use hookwright_run::entry::HostName;
+use hookwright_run::machine::process::{self, ProcessExit};
 
-use crate::care::Here;
+use crate::care::LocalContext;
 use crate::{output, script};
 
 #[derive(Parser)]
@@ -44,92 +43,92 @@ struct Cli {
 #[command(defer = true)]
 enum Verb {
     /// Show what is wrong with this machine's hooks. Changes nothing
-    Status(Scope),
+    Status(HostArgs),
     /// Repair this machine's hooks
-    Patch(patch::Args),
+    Patch(patch::PatchArgs),
     /// Undo every repair
-    Restore(Scope),
+    Restore(HostArgs),
     /// Show every hook, with its id and where it comes from
-    List(Scope),
+    List(HostArgs),
     /// Switch one hook off, also after its plugin's updates
-    Disable(switch::Args),
+    Disable(switch::SwitchArgs),
     /// Switch a disabled hook on again
-    Enable(switch::Args),
+    Enable(switch::SwitchArgs),
     /// Repair now, and again whenever a plugin's update breaks a hook
-    Install(install::Args),
+    Install(install::InstallArgs),
     /// Remove what `install` added, and undo every repair
-    Uninstall(Scope),
+    Uninstall(HostArgs),
     /// Show a rule's page, or list the rules
-    Explain(explain::Args),
+    Explain(explain::ExplainArgs),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Find what will break in your hooks on other people's machines
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Run the hooks of one event as their host would, and say what the host would do
-    Fire(fire::Args),
+    Fire(fire::FireArgs),
     /// Run a plugin's or project's hook cases, and the hook contract
-    Test(test::Args),
+    Test(test::TestArgs),
     /// Show that two commands behave alike, as when porting a hook
-    Parity(parity::Args),
+    Parity(parity::ParityArgs),
     /// Put the launcher into a plugin, so that its users install nothing
-    Vendor(vendor::Args),
+    Vendor(vendor::VendorArgs),
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
     /// Repair with nobody watching, as the hooks of `install` do
-    Heal(heal::Args),
+    Heal(heal::HealArgs),
     /// The built-in hooks: rescue dead turns, and fence subagents
     #[command(subcommand)]
-    Guard(guard::Guard),
+    Guard(guard::GuardCommand),
     /// Run a command in this platform's shell, or say which one that is
-    Shell(shell::Args),
+    Shell(shell::ShellArgs),
     /// Show the runtime that `run` would pick, and why each other was passed over
-    Which(which::Args),
+    Which(which::WhichArgs),
     /// Print the script that completes hookwright's verbs and flags in a shell
-    Completions(completions::Args),
+    Completions(completions::CompletionsArgs),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum OutputFormat {
     #[default]
     Text,
     Json,
 }
 
 #[derive(Default, clap::Args)]
-struct Scope {
+struct HostArgs {
     /// claude, codex or gemini. Without it, every host that is found
     host: Option<HostName>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
 }
 
-impl Scope {
-    fn here(&self) -> anyhow::Result<Here> {
-        Here::open(self.host)
+impl HostArgs {
+    fn open_context(&self) -> anyhow::Result<LocalContext> {
+        LocalContext::open(self.host)
     }
 }
 
 /// How a verb for people ends. There is no 2, which a host reads as "block".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    Well,
+    Success,
     /// An error-level finding or a failed case remains.
-    Faults,
+    FaultsRemain,
     /// The job could not be done.
-    Unable,
+    Error,
     /// As the command that `shell` ran.
-    Like(Ending),
+    SameAsChild(ProcessExit),
 }
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         match exit {
-            Exit::Well => Self::SUCCESS,
-            Exit::Faults => Self::from(1),
-            Exit::Unable => Self::from(3),
-            Exit::Like(ending) => process::exit_like(ending),
+            Exit::Success => Self::SUCCESS,
+            Exit::FaultsRemain => Self::from(1),
+            Exit::Error => Self::from(3),
+            Exit::SameAsChild(ending) => process::exit_like(ending),
         }
     }
 }
@@ -141,21 +140,21 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),
         Some("jq") => crate::jq::main(&args[2..]),
-        _ if args.len() < 2 && !welcome::is_for_a_person() => {
-            hookwright_run::launch::started_bare()
+        _ if args.len() < 2 && !welcome::is_interactive() => {
+            hookwright_run::launch::report_missing_args()
         }
-        _ => for_people(&args).into(),
+        _ => parse_and_dispatch(&args).into(),
     }
 }
 
-fn for_people(args: &[OsString]) -> Exit {
+fn parse_and_dispatch(args: &[OsString]) -> Exit {
     let work = || match Cli::try_parse_from(args) {
         Ok(cli) => dispatch(cli.verb),
-        Err(error) => Ok(refuse(&error)),
+        Err(error) => Ok(print_clap_error(&error)),
     };
     on_large_stack(work).unwrap_or_else(|error| {
-        output::complain(&format!("{error:#}"));
-        Exit::Unable
+        output::print_error(&format!("{error:#}"));
+        Exit::Error
     })
 }
 
@@ -181,7 +180,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Disable(args)) => switch::run(&args, false),
         Some(Verb::Enable(args)) => switch::run(&args, true),
         Some(Verb::Install(args)) => install::run(&args),
-        Some(Verb::Uninstall(scope)) => install::undo(&scope),
+        Some(Verb::Uninstall(scope)) => install::run_uninstall(&scope),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Check(args)) => check::run(args),
@@ -198,17 +197,17 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     }
 }
 
-fn refuse(error: &clap::Error) -> Exit {
+fn print_clap_error(error: &clap::Error) -> Exit {
     let _ = error.print();
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Well,
-        ErrorKind::InvalidSubcommand => Exit::Faults,
-        _ => Exit::Unable,
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Success,
+        ErrorKind::InvalidSubcommand => Exit::FaultsRemain,
+        _ => Exit::Error,
     }
 }
 
 /// What is wrong with the arguments, on one line.
-fn mistake(error: &clap::Error) -> String {
+fn clap_error_summary(error: &clap::Error) -> String {
     let rendered = error.render().to_string();
     match rendered
         .strip_prefix("error: ")

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::test::CaseFlags;
-use super::{Exit, Format};
-use crate::harness::parity::{self, Request};
-use crate::host::Places;
+use super::test::CaseArgs;
+use super::{Exit, OutputFormat};
+use crate::harness::parity::{self, ParityOptions};
+use crate::host::SearchRoots;
 use crate::output;
 use crate::output::harness::parity as shown;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ParityArgs {
     /// A script, or a command such as 'bash hooks/guard.sh'
     old: String,
     /// The one that is to replace it
@@ -19,23 +19,23 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     cases: PathBuf,
     #[command(flatten)]
-    flags: CaseFlags,
+    flags: CaseArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let request = Request {
+pub fn run(args: ParityArgs) -> anyhow::Result<Exit> {
+    let request = ParityOptions {
         commands: [&args.old, &args.new],
         cases: &args.cases,
         options: args.flags.options(),
     };
-    let report = parity::run(&request, &Places::here()?)?;
+    let report = parity::run(&request, &SearchRoots::detect()?)?;
     match args.flags.format {
-        Format::Text => output::print(&shown::text(&report)),
-        Format::Json => output::print_json(&shown::json(&report)),
+        OutputFormat::Text => output::print(&shown::text(&report)),
+        OutputFormat::Json => output::print_json(&shown::json(&report)),
     }
     Ok(if report.is_equal() {
-        Exit::Well
+        Exit::Success
     } else {
-        Exit::Faults
+        Exit::FaultsRemain
     })
 }

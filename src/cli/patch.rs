@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use super::{Exit, Format, Scope, status};
-use crate::care::{Aim, Request, patch};
+use super::{Exit, HostArgs, OutputFormat, status};
+use crate::care::{RepairGoal, RepairRequest, patch};
 use crate::finding::Rule;
 use crate::hook::Hook;
-use crate::repair::Reach;
+use crate::repair::RepairScope;
 use crate::{output, rules};
 
 #[derive(Default, clap::Args)]
-pub(super) struct Args {
+pub(super) struct PatchArgs {
     #[command(flatten)]
-    scope: Scope,
+    scope: HostArgs,
     /// Show the changes, and make none
     #[arg(long)]
     dry_run: bool,
@@ -20,47 +20,47 @@ pub(super) struct Args {
     #[arg(long)]
     shared: bool,
     /// Repair only what this rule finds, its warnings too. May be given several times
-    #[arg(long = "rule", value_name = "ID", value_parser = rules::named)]
+    #[arg(long = "rule", value_name = "ID", value_parser = rules::find_by_id)]
     rules: Vec<&'static Rule>,
     /// Do not ask before a repair after which Codex needs hooks approved again
     #[arg(long, short)]
     yes: bool,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
     let reach = if args.shared {
-        Reach::Shared
+        RepairScope::Shared
     } else {
-        Reach::Local
+        RepairScope::Local
     };
     let consents = if args.dry_run && !args.yes {
         |_: &[&Rc<Hook>]| false
     } else {
-        consent(args.yes)
+        reapproval_prompt(args.yes)
     };
     let aim = if args.rules.is_empty() {
-        Aim::Errors
+        RepairGoal::Errors
     } else {
-        Aim::Rules(args.rules)
+        RepairGoal::Rules(args.rules)
     };
-    let request = Request {
-        aim,
+    let request = RepairRequest {
+        goal: aim,
         reach,
         is_dry_run: args.dry_run,
-        consents,
+        confirm_reapproval: consents,
     };
-    let here = args.scope.here()?;
+    let here = args.scope.open_context()?;
     let patched = patch(&here, &request)?;
     match args.scope.format {
-        Format::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
-        Format::Text if patched.survey.hosts.is_empty() => {}
-        Format::Text => output::print(&output::patch_text(&patched, args.dry_run)),
+        OutputFormat::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
+        OutputFormat::Text if patched.survey.hosts.is_empty() => {}
+        OutputFormat::Text => output::print(&output::patch_text(&patched, args.dry_run)),
     }
     // After a dry run, what it would repair is still there.
     let is_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
-    status::verdict(&patched.survey).map(|exit| {
+    status::exit_status(&patched.survey).map(|exit| {
         if is_left || !patched.refusals.is_empty() {
-            Exit::Faults
+            Exit::FaultsRemain
         } else {
             exit
         }
@@ -68,7 +68,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// How to find out whether repairs may cost approvals.
-pub(super) fn consent(is_given: bool) -> fn(&[&Rc<Hook>]) -> bool {
+pub(super) fn reapproval_prompt(is_given: bool) -> fn(&[&Rc<Hook>]) -> bool {
     if is_given {
         |_| true
     } else {

@@ -1,30 +1,30 @@
 //! `hookwright restore`.
 
-use super::{Exit, Format, Scope};
-use crate::care::{Restored, restore};
+use super::{Exit, HostArgs, OutputFormat};
+use crate::care::{RestoreResult, restore};
 use crate::output;
 
-pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
-    let restored = restore(&scope.here()?)?;
+pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
+    let restored = restore(&scope.open_context()?)?;
     anyhow::ensure!(
         !restored.hosts.is_empty()
             || !restored.files.is_empty()
             || !restored.not_restored.is_empty(),
-        output::no_host(&restored.absent)
+        output::no_host_message(&restored.absent)
     );
     match scope.format {
-        Format::Json => output::print_json(&output::restore_json(&restored)),
-        Format::Text => output::print(&output::restore_text(&restored)),
+        OutputFormat::Json => output::print_json(&output::restore_json(&restored)),
+        OutputFormat::Text => output::print(&output::restore_text(&restored)),
     }
-    Ok(verdict(&restored))
+    Ok(exit_status(&restored))
 }
 
-pub(super) fn verdict(restored: &Restored) -> Exit {
+pub(super) fn exit_status(restored: &RestoreResult) -> Exit {
     if !restored.refusals.is_empty() {
-        Exit::Unable
+        Exit::Error
     } else if !restored.not_restored.is_empty() {
-        Exit::Faults
+        Exit::FaultsRemain
     } else {
-        Exit::Well
+        Exit::Success
     }
 }

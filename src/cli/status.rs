@@ -1,32 +1,35 @@
 //! `hookwright status`.
 
-use super::{Exit, Format, Scope};
-use crate::care::{Survey, healing, survey};
+use super::{Exit, HostArgs, OutputFormat};
+use crate::care::{StatusReport, collect_status, healing_status};
 use crate::output;
 
-pub(super) fn run(scope: &Scope) -> anyhow::Result<Exit> {
-    let here = scope.here()?;
-    let survey = survey(&here);
-    let healing = healing(&here, &survey);
+pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
+    let here = scope.open_context()?;
+    let survey = collect_status(&here);
+    let healing = healing_status(&here, &survey);
     match scope.format {
-        Format::Json => output::print_json(&output::heal::with_healing(
-            output::survey_json(&survey),
+        OutputFormat::Json => output::print_json(&output::heal::add_healing_json(
+            output::status_json(&survey),
             &healing,
         )),
-        Format::Text if survey.hosts.is_empty() => {}
-        Format::Text => {
+        OutputFormat::Text if survey.hosts.is_empty() => {}
+        OutputFormat::Text => {
             output::print(&(output::status_text(&survey) + &output::heal::healing_text(&healing)))
         }
     }
-    verdict(&survey)
+    exit_status(&survey)
 }
 
 /// Finding nothing must not read as healthy.
-pub(super) fn verdict(survey: &Survey) -> anyhow::Result<Exit> {
-    anyhow::ensure!(!survey.hosts.is_empty(), output::no_host(&survey.absent));
+pub(super) fn exit_status(survey: &StatusReport) -> anyhow::Result<Exit> {
+    anyhow::ensure!(
+        !survey.hosts.is_empty(),
+        output::no_host_message(&survey.absent)
+    );
     Ok(if survey.has_errors() {
-        Exit::Faults
+        Exit::FaultsRemain
     } else {
-        Exit::Well
+        Exit::Success
     })
 }

@@ -1,13 +1,13 @@
 //! `hookwright disable` and `hookwright enable`.
 
-use super::patch::consent;
-use super::{Exit, Format};
-use crate::care::{Aim, Here, Request, choose, switch};
+use super::patch::reapproval_prompt;
+use super::{Exit, OutputFormat};
+use crate::care::{LocalContext, RepairGoal, RepairRequest, select_hooks, switch_hooks};
 use crate::output;
-use crate::repair::Reach;
+use crate::repair::RepairScope;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct SwitchArgs {
     /// The hook's id as `hookwright list` shows it, or only its last part
     id: String,
     /// Do not ask before a change after which Codex needs hooks approved again
@@ -15,30 +15,32 @@ pub(super) struct Args {
     yes: bool,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
 }
 
-pub(super) fn run(args: &Args, is_enabled: bool) -> anyhow::Result<Exit> {
-    let here = Here::open(None)?;
-    let chosen = choose(&here, &args.id, is_enabled)?;
+pub(super) fn run(args: &SwitchArgs, is_enabled: bool) -> anyhow::Result<Exit> {
+    let here = LocalContext::open(None)?;
+    let chosen = select_hooks(&here, &args.id, is_enabled)?;
     let aim = if is_enabled {
-        Aim::Enable(chosen.ids.clone())
+        RepairGoal::Enable(chosen.ids.clone())
     } else {
-        Aim::Disable(chosen.ids.clone())
+        RepairGoal::Disable(chosen.ids.clone())
     };
-    let patched = switch(
+    let patched = switch_hooks(
         &here,
         &chosen,
-        &Request {
-            aim,
-            reach: Reach::Local,
+        &RepairRequest {
+            goal: aim,
+            reach: RepairScope::Local,
             is_dry_run: false,
-            consents: consent(args.yes),
+            confirm_reapproval: reapproval_prompt(args.yes),
         },
     )?;
     match args.format {
-        Format::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),
-        Format::Json => output::print_json(&output::switch_json(&chosen, is_enabled, &patched)),
+        OutputFormat::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),
+        OutputFormat::Json => {
+            output::print_json(&output::switch_json(&chosen, is_enabled, &patched))
+        }
     }
-    Ok(Exit::Well)
+    Ok(Exit::Success)
 }

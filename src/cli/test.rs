@@ -5,24 +5,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use hookwright_run::entry::{HostName, time_limit};
+use hookwright_run::entry::{HostName, parse_timeout};
 
-use super::{Exit, Format};
-use crate::config::test::Level;
-use crate::harness::case::Options;
-use crate::harness::test::{self, Reach, Request};
-use crate::host::Places;
+use super::{Exit, OutputFormat};
+use crate::config::test::ContractLevel;
+use crate::harness::case::CaseOptions;
+use crate::harness::test::{self, ContractScope, TestOptions};
+use crate::host::SearchRoots;
 use crate::output;
 use crate::output::harness::{junit, test as shown};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TestArgs {
     /// A plugin, extension or project, or a folder that holds several
     #[arg(default_value = ".")]
     path: PathBuf,
     /// Hold every hook to the contract, not only those that have cases [default: basic]
     #[arg(long, value_name = "LEVEL", value_enum, num_args = 0..=1)]
-    contract: Option<Option<Level>>,
+    contract: Option<Option<ContractLevel>>,
     /// The folder of cases [default: tests/hooks in PATH]
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
@@ -33,12 +33,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    flags: CaseFlags,
+    flags: CaseArgs,
 }
 
 /// What `test` and `parity` share.
 #[derive(clap::Args)]
-pub struct CaseFlags {
+pub struct CaseArgs {
     /// Run only the cases whose name holds this text; may be repeated
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
@@ -46,38 +46,40 @@ pub struct CaseFlags {
     #[arg(long)]
     host: Option<HostName>,
     /// Cut a command off after this long [default: the hook's own timeout, or 30]
-    #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
     timeout: Option<Duration>,
     /// How many cases run at once [default: one for each processor, and at least 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     #[arg(long, value_enum, default_value_t)]
-    pub(super) format: Format,
+    pub(super) format: OutputFormat,
 }
 
-impl CaseFlags {
-    pub(super) fn options(&self) -> Options<'_> {
-        Options {
+impl CaseArgs {
+    pub(super) fn options(&self) -> CaseOptions<'_> {
+        CaseOptions {
             filters: &self.filter,
             host: self.host,
-            patience: self.timeout,
+            timeout: self.timeout,
             jobs: self.jobs,
         }
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let request = Request {
+pub fn run(args: TestArgs) -> anyhow::Result<Exit> {
+    let request = TestOptions {
         path: &args.path,
         cases: args.cases.as_deref(),
-        contract: args.contract.map_or(Reach::ThoseWithCases, Reach::All),
+        contract: args
+            .contract
+            .map_or(ContractScope::HooksWithCases, ContractScope::All),
         update: args.update,
         options: args.flags.options(),
     };
-    let report = test::run(&request, &Places::here()?)?;
+    let report = test::run(&request, &SearchRoots::detect()?)?;
     match args.flags.format {
-        Format::Text => output::print(&shown::text(&report)),
-        Format::Json => output::print_json(&shown::json(&report)),
+        OutputFormat::Text => output::print(&shown::text(&report)),
+        OutputFormat::Json => output::print_json(&shown::json(&report)),
     }
     if let Some(path) = &args.junit {
         let written = path
@@ -87,8 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(if report.passes() {
-        Exit::Well
+        Exit::Success
     } else {
-        Exit::Faults
+        Exit::FaultsRemain
     })
 }

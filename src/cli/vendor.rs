@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Format};
+use super::{Exit, OutputFormat};
 use crate::author::vendor::vendor;
 use crate::output;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct VendorArgs {
     /// The folder of a plugin or a Gemini extension
     dir: PathBuf,
     /// The folder with a release's hookwright-run-* files [default: the one that holds hookwright]
@@ -15,21 +15,21 @@ pub(super) struct Args {
     from: Option<PathBuf>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
 }
 
-pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
+pub(super) fn run(args: &VendorArgs) -> anyhow::Result<Exit> {
     let vendored = vendor(&args.dir, args.from.as_deref())?;
     if let Some(refusal) = vendored.refusals.first() {
         anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause);
     }
     match args.format {
-        Format::Text => output::print(&output::vendor::text(&vendored)),
-        Format::Json => output::print_json(&output::vendor::json(&vendored)),
+        OutputFormat::Text => output::print(&output::vendor::text(&vendored)),
+        OutputFormat::Json => output::print_json(&output::vendor::json(&vendored)),
     }
-    Ok(if vendored.missing.is_empty() {
-        Exit::Well
+    Ok(if vendored.missing_platforms.is_empty() {
+        Exit::Success
     } else {
-        Exit::Faults
+        Exit::FaultsRemain
     })
 }

@@ -14,12 +14,12 @@ use crate::machine::System;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Section {
-    #[serde(deserialize_with = "names")]
+    #[serde(deserialize_with = "deserialize_names")]
     pub os: Vec<System>,
-    #[serde(deserialize_with = "names")]
+    #[serde(deserialize_with = "deserialize_names")]
     pub hosts: Vec<HostName>,
     /// What is not checked at all.
-    pub exclude: Vec<Pattern>,
+    pub exclude: Vec<PathGlob>,
     pub ignore: Vec<Waiver>,
 }
 
@@ -28,7 +28,7 @@ pub struct Section {
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
     pub rule: Spanned<String>,
-    pub path: Option<Pattern>,
+    pub path: Option<PathGlob>,
     /// A hook's id, or some text of its command.
     pub hook: Option<String>,
     pub reason: Spanned<String>,
@@ -37,9 +37,9 @@ pub struct Waiver {
 /// A glob, from the folder of `hookwright.toml`. One that matches a folder matches all that is in it.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(GlobMatcher);
+pub struct PathGlob(GlobMatcher);
 
-impl TryFrom<String> for Pattern {
+impl TryFrom<String> for PathGlob {
     type Error = globset::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -53,14 +53,16 @@ impl TryFrom<String> for Pattern {
     }
 }
 
-impl Pattern {
+impl PathGlob {
     pub fn matches(&self, folder: &Path, path: &Path) -> bool {
         path.strip_prefix(folder)
             .is_ok_and(|rest| rest.ancestors().any(|path| self.0.is_match(path)))
     }
 }
 
-fn names<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(list: D) -> Result<Vec<T>, D::Error> {
+fn deserialize_names<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    list: D,
+) -> Result<Vec<T>, D::Error> {
     let names = Vec::<String>::deserialize(list)?;
     names
         .iter()

@@ -10,9 +10,9 @@ use anyhow::{anyhow, bail};
 use hookwright_run::machine::Environment;
 use serde::Deserialize;
 
-use crate::document::{Place, Span};
-use crate::files::{Encoding, Files, Unreadable};
-use crate::host::folders_up;
+use crate::document::{Location, Span};
+use crate::files::{Encoding, Files, ReadError};
+use crate::host::ancestors_below_home;
 
 pub const FILE_NAME: &str = "hookwright.toml";
 /// The newest form of the file that this release reads. A file that names none has the first.
@@ -38,7 +38,7 @@ pub struct Sections {
 impl Config {
     /// The files that apply to a folder, the nearest first: its own, and those above it in the same repository
     /// and the same home.
-    pub fn above(folder: &Path, files: &Files) -> anyhow::Result<Vec<Self>> {
+    pub fn read_all_above(folder: &Path, files: &Files) -> anyhow::Result<Vec<Self>> {
         Self::paths_above(folder, files)
             .iter()
             .map(|path| Self::read(path, files))
@@ -49,8 +49,10 @@ impl Config {
         let home = Environment::current().home().unwrap_or_default();
         let own_home = folder
             .ancestors()
-            .find(|up| *up == home || *up == files.real(&home));
-        let folders: Vec<_> = folders_up(folder, &home).chain(own_home).collect();
+            .find(|up| *up == home || *up == files.real_path(&home));
+        let folders: Vec<_> = ancestors_below_home(folder, &home)
+            .chain(own_home)
+            .collect();
         let top = folders
             .iter()
             .position(|folder| files.exists(&folder.join(".git")));
@@ -64,7 +66,7 @@ impl Config {
     }
 
     pub fn read(path: &Path, files: &Files) -> anyhow::Result<Self> {
-        let unreadable = |cause: Unreadable| anyhow!("cannot read {}: {cause}", path.display());
+        let unreadable = |cause: ReadError| anyhow!("cannot read {}: {cause}", path.display());
         let bytes = files.read(path).map_err(unreadable)?;
         if bytes.len() > MAX_BYTES {
             bail!(
@@ -73,14 +75,14 @@ impl Config {
                 MAX_BYTES >> 10
             );
         }
-        let text: Rc<str> = Encoding::of(&bytes).decode(&bytes).0.into();
+        let text: Rc<str> = Encoding::detect(&bytes).decode(&bytes).0.into();
         let empty = Self {
             path: path.to_owned(),
             text: text.clone(),
             sections: Sections::default(),
         };
         let document = toml_edit::Document::parse(text.to_string())
-            .map_err(|error| empty.error(error.span().unwrap_or_default(), error.message()))?;
+            .map_err(|error| empty.error_at(error.span().unwrap_or_default(), error.message()))?;
         if let Some(version) = document
             .get("version")
             .and_then(|item| item.as_integer())
@@ -92,7 +94,7 @@ impl Config {
             );
         }
         let sections = toml_edit::de::from_document(document)
-            .map_err(|error| empty.error(error.span().unwrap_or_default(), error.message()))?;
+            .map_err(|error| empty.error_at(error.span().unwrap_or_default(), error.message()))?;
         Ok(Self { sections, ..empty })
     }
 
@@ -101,8 +103,8 @@ impl Config {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    pub fn place(&self, span: Span) -> Place {
-        Place {
+    pub fn location(&self, span: Span) -> Location {
+        Location {
             file: self.path.clone(),
             text: self.text.clone(),
             span,
@@ -110,11 +112,11 @@ impl Config {
     }
 
     /// An error that names the file and the line.
-    pub fn error(&self, span: Span, cause: &str) -> anyhow::Error {
+    pub fn error_at(&self, span: Span, cause: &str) -> anyhow::Error {
         anyhow!(
             "{}, line {}: {}",
             self.path.display(),
-            self.place(span).line(),
+            self.location(span).line(),
             cause.trim()
         )
     }

@@ -10,7 +10,7 @@ use serde_spanned::Spanned;
 pub struct Section {
     /// The folder of cases, from each plugin or project.
     pub cases: Option<PathBuf>,
-    pub contract: Option<Level>,
+    pub contract: Option<ContractLevel>,
     /// The variables that hooks may read. A final `*` stands for any ending.
     pub variables: Vec<String>,
     pub exit_codes: Vec<i32>,
@@ -21,7 +21,7 @@ pub struct Section {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub enum ContractLevel {
     /// No contract: only the cases run
     Off,
     /// What every host needs of a hook

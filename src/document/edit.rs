@@ -1,60 +1,67 @@
 //! The smallest edits that change a document's values. JSON is valid YAML, so one spelling serves both.
 
-use super::{Document, Member, Node, Span, Splice, Syntax, apply};
+use super::{Document, Member, Node, Span, Syntax, TextEdit, apply_edits};
 
 /// A value as one line of JSON.
-fn spell(value: &serde_json::Value) -> String {
+fn to_inline_json(value: &serde_json::Value) -> String {
     match value.as_array() {
         Some(items) => format!(
             "[{}]",
-            items.iter().map(spell).collect::<Vec<_>>().join(", ")
+            items
+                .iter()
+                .map(to_inline_json)
+                .collect::<Vec<_>>()
+                .join(", ")
         ),
         None => value.to_string(),
     }
 }
 
 impl Document {
-    pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> Splice {
+    pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> TextEdit {
         let value = value.into();
         let spelt = self
-            .spell_like_list(node, &value)
-            .unwrap_or_else(|| spell(&value));
-        Splice::replace(self.block_header(node)..node.span.end, spelt)
+            .format_like_existing_list(node, &value)
+            .unwrap_or_else(|| to_inline_json(&value));
+        TextEdit::replace(
+            self.value_start_with_block_header(node)..node.span.end,
+            spelt,
+        )
     }
 
     /// A list that takes the place of one with a line for each item has the same.
-    fn spell_like_list(&self, old: &Node, value: &serde_json::Value) -> Option<String> {
+    fn format_like_existing_list(&self, old: &Node, value: &serde_json::Value) -> Option<String> {
         let before = &self.text[old.span.start..old.items().first()?.span.start];
         let gap = before
             .strip_prefix('[')
             .filter(|gap| gap.contains('\n') && gap.trim().is_empty())?;
         let after = &self.text[old.items().last()?.span.end..old.span.end];
-        let items: Vec<_> = value.as_array()?.iter().map(spell).collect();
+        let items: Vec<_> = value.as_array()?.iter().map(to_inline_json).collect();
         (!items.is_empty()).then(|| format!("[{gap}{}{after}", items.join(&format!(",{gap}"))))
     }
 
     /// Gives `key` a value. A new member goes after the member `neighbour`, or else after the last.
-    pub fn set(
+    pub fn set_member(
         &self,
         object: &Node,
         key: &str,
         value: impl Into<serde_json::Value>,
         neighbour: &str,
-    ) -> Splice {
+    ) -> TextEdit {
         match object.get(key) {
             Some(node) => self.replace(node, value),
-            None => self.add(object, key, &spell(&value.into()), neighbour),
+            None => self.add_member(object, key, &to_inline_json(&value.into()), neighbour),
         }
     }
 
     /// Adds a member whose value is already spelt, laid out as its neighbour is.
-    pub fn add(&self, object: &Node, key: &str, spelt: &str, neighbour: &str) -> Splice {
+    pub fn add_member(&self, object: &Node, key: &str, spelt: &str, neighbour: &str) -> TextEdit {
         let quoted = serde_json::Value::from(key);
         let Some(last) = object.member(neighbour).or(object.members().last()) else {
-            return Splice::insert(object.span.start + 1, format!("{quoted}: {spelt}"));
+            return TextEdit::insert(object.span.start + 1, format!("{quoted}: {spelt}"));
         };
         let before = &self.text[..last.key_span.start];
-        if self.is_block(object) {
+        if self.is_yaml_block(object) {
             let indent = " ".repeat(
                 before
                     .rsplit('\n')
@@ -68,7 +75,7 @@ impl Document {
             } else {
                 "\n"
             };
-            return Splice::insert(
+            return TextEdit::insert(
                 self.line_end(last),
                 format!("{newline}{indent}{key}: {spelt}"),
             );
@@ -79,29 +86,31 @@ impl Document {
         } else {
             ": "
         };
-        Splice::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{spelt}"))
+        TextEdit::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{spelt}"))
     }
 
     /// Removes a member, with the comma or the line that goes with it.
-    pub fn remove(&self, object: &Node, key: &str) -> Option<Splice> {
+    pub fn remove_member(&self, object: &Node, key: &str) -> Option<TextEdit> {
         let members = object.members();
         let index = members.iter().rposition(|member| member.key == key)?;
         let (member, previous) = (
             &members[index],
             index.checked_sub(1).map(|index| &members[index]),
         );
-        Some(Splice::remove(match (previous, members.get(index + 1)) {
-            (Some(previous), _) if self.is_block(object) => {
+        Some(TextEdit::remove(match (previous, members.get(index + 1)) {
+            (Some(previous), _) if self.is_yaml_block(object) => {
                 self.line_end(previous)..self.line_end(member)
             }
             (Some(previous), _) => previous.node.span.end..member.node.span.end,
             (None, Some(next)) => member.key_span.start..next.key_span.start,
-            (None, None) => self.only_child(object, member.key_span.start..member.node.span.end),
+            (None, None) => {
+                self.only_child_removal_span(object, member.key_span.start..member.node.span.end)
+            }
         }))
     }
 
     /// What goes with the only member or item: the lines around it, if it has one to itself.
-    pub(super) fn only_child(&self, parent: &Node, child: Span) -> Span {
+    pub(super) fn only_child_removal_span(&self, parent: &Node, child: Span) -> Span {
         if self.syntax != Syntax::Json {
             return child;
         }
@@ -118,13 +127,15 @@ impl Document {
     }
 
     /// Turns edits of a string's value into edits of the file, keeping the escapes around them.
-    pub fn edit_string(&self, node: &Node, splices: &[Splice]) -> Option<Vec<Splice>> {
+    pub fn edit_string(&self, node: &Node, splices: &[TextEdit]) -> Option<Vec<TextEdit>> {
         if self.syntax != Syntax::Json {
-            return Some(vec![self.replace(node, apply(node.as_str()?, splices)?)]);
+            return Some(vec![
+                self.replace(node, apply_edits(node.as_str()?, splices)?),
+            ]);
         }
-        let in_file = |splice: &Splice| {
+        let in_file = |splice: &TextEdit| {
             let quoted = serde_json::Value::from(splice.text.as_str()).to_string();
-            Splice::replace(
+            TextEdit::replace(
                 self.span_in_string(node, &splice.span),
                 &quoted[1..quoted.len() - 1],
             )
@@ -136,8 +147,8 @@ impl Document {
     pub fn span_in_string(&self, node: &Node, inner: &Span) -> Span {
         let raw = &self.text[node.span.clone()];
         if self.syntax == Syntax::Json {
-            return node.span.start + raw_offset(raw, inner.start)
-                ..node.span.start + raw_offset(raw, inner.end);
+            return node.span.start + offset_in_literal(raw, inner.start)
+                ..node.span.start + offset_in_literal(raw, inner.end);
         }
         let start = node
             .as_str()
@@ -148,7 +159,7 @@ impl Document {
         })
     }
 
-    fn is_block(&self, object: &Node) -> bool {
+    fn is_yaml_block(&self, object: &Node) -> bool {
         self.syntax == Syntax::Frontmatter && !self.text[object.span.start..].starts_with('{')
     }
 
@@ -160,7 +171,7 @@ impl Document {
     }
 
     /// Where a value starts, counting the `|` or `>` that introduces a YAML block of text.
-    fn block_header(&self, node: &Node) -> usize {
+    fn value_start_with_block_header(&self, node: &Node) -> usize {
         let before = self.text[..node.span.start]
             .trim_end()
             .trim_end_matches(|c| "+-123456789".contains(c));
@@ -174,7 +185,7 @@ impl Document {
 }
 
 /// The offset in a JSON string literal of a byte offset in its value.
-fn raw_offset(literal: &str, wanted: usize) -> usize {
+fn offset_in_literal(literal: &str, wanted: usize) -> usize {
     let (bytes, mut raw, mut value) = (literal.as_bytes(), 1, 0);
     while value < wanted && raw + 1 < bytes.len() {
         let unit = literal
@@ -198,10 +209,10 @@ mod tests {
 
     use super::*;
 
-    fn edit(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<Splice>) -> String {
+    fn edit(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<TextEdit>) -> String {
         let document = Document::parse(Path::new(name), text.as_bytes());
         let splices = make(&document, document.get("hooks").unwrap());
-        String::from_utf8(document.edited(&splices).unwrap()).unwrap()
+        String::from_utf8(document.apply_edits(&splices).unwrap()).unwrap()
     }
 
     #[test]
@@ -229,7 +240,7 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                edit(name, before, |d, hooks| vec![d.set(
+                edit(name, before, |d, hooks| vec![d.set_member(
                     hooks,
                     "b",
                     vec!["x", "y"],
@@ -238,7 +249,9 @@ mod tests {
                 after
             );
             assert_eq!(
-                edit(name, after, |d, hooks| vec![d.remove(hooks, "b").unwrap()]),
+                edit(name, after, |d, hooks| vec![
+                    d.remove_member(hooks, "b").unwrap()
+                ]),
                 before
             );
         }
@@ -256,12 +269,12 @@ mod tests {
             pretty(serde_json::json!({"hooks": {}})),
         );
         let after = edit("a.json", &before, |d, hooks| {
-            vec![d.add(hooks, "Stop", &group.to_string(), "")]
+            vec![d.add_member(hooks, "Stop", &group.to_string(), "")]
         });
         assert_eq!(after, pretty(serde_json::json!({"hooks": {"Stop": group}})));
         assert_eq!(
             edit("a.json", &after, |d, hooks| vec![
-                d.remove(hooks, "Stop").unwrap()
+                d.remove_member(hooks, "Stop").unwrap()
             ]),
             before
         );
@@ -275,7 +288,7 @@ mod tests {
 
     #[test]
     fn an_edit_inside_a_string_keeps_the_other_escapes() {
-        let quote = [Splice::insert(7, "\""), Splice::insert(10, "\"")];
+        let quote = [TextEdit::insert(7, "\""), TextEdit::insert(10, "\"")];
         let edited = edit(
             "a.json",
             r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#,
@@ -287,14 +300,18 @@ mod tests {
     #[test]
     fn a_yaml_block_of_text_is_replaced_with_its_header() {
         let before = "---\nhooks:\n  a: |-\n    one\n    two\n  b: 2\n---\n";
-        let edited = edit("a.md", before, |d, hooks| vec![d.set(hooks, "a", "x", "")]);
+        let edited = edit("a.md", before, |d, hooks| {
+            vec![d.set_member(hooks, "a", "x", "")]
+        });
         assert_eq!(edited, "---\nhooks:\n  a: \"x\"\n  b: 2\n---\n");
     }
 
     #[test]
     fn slips_with_one_reading_are_mended() {
         let before = "{ // why\n \"hooks\": [\"C:\\Users\\nina\\x.js\", \"a//b\", /* c */ ], }";
-        let edited = edit("a.json", before, |d, _| d.flaw.clone().unwrap().mends);
+        let edited = edit("a.json", before, |d, _| {
+            d.syntax_error.clone().unwrap().repair_edits
+        });
         assert_eq!(
             edited,
             "{\n \"hooks\": [\"C:\\\\Users\\\\nina\\\\x.js\", \"a//b\" ] }"
@@ -311,7 +328,7 @@ mod tests {
         ] {
             let document = Document::parse(Path::new("a.json"), text.as_bytes());
             assert!(
-                document.root.is_none() && document.flaw.unwrap().mends.is_empty(),
+                document.root.is_none() && document.syntax_error.unwrap().repair_edits.is_empty(),
                 "{text}"
             );
         }

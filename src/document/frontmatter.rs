@@ -2,11 +2,11 @@
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{Flaw, MAX_DEPTH, Member, Node, Span, Value};
+use super::{MAX_DEPTH, Member, Node, NodeValue, Span, SyntaxError};
 
 /// Only the `hooks` entry is parsed: descriptions are often not valid YAML, and the host forgives that.
-pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
-    let Some(block) = hooks_entry(text) else {
+pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
+    let Some(block) = find_hooks_block(text) else {
         return (None, None);
     };
     let yaml = &text[block.clone()];
@@ -15,18 +15,18 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
         .map(|(at, _)| block.start + at)
         .chain([block.end])
         .collect();
-    let mut reader = Reader {
+    let mut reader = YamlReader {
         parser: Parser::new_from_str(yaml),
         text,
         offsets,
     };
-    match reader.node(0) {
+    match reader.read_node(0) {
         Ok(root) => (root, None),
         Err(flaw) => (None, Some(flaw)),
     }
 }
 
-pub(super) fn hooks_entry(text: &str) -> Option<Span> {
+pub(super) fn find_hooks_block(text: &str) -> Option<Span> {
     let mut lines = text.split_inclusive('\n');
     let mut at = lines
         .next()
@@ -47,42 +47,43 @@ pub(super) fn hooks_entry(text: &str) -> Option<Span> {
     None
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     text: &'a str,
     /// The parser counts characters; this is the byte offset of each.
     offsets: Vec<usize>,
 }
 
-impl Reader<'_> {
-    fn offset(&self, index: usize) -> usize {
+impl YamlReader<'_> {
+    fn byte_offset(&self, index: usize) -> usize {
         self.offsets[index.min(self.offsets.len() - 1)]
     }
 
     /// The next value, or `None` at the end of the collection that holds it.
-    fn node(&mut self, depth: usize) -> Result<Option<Node>, Flaw> {
-        let flaw = |at: usize, cause: &str| Flaw {
+    fn read_node(&mut self, depth: usize) -> Result<Option<Node>, SyntaxError> {
+        let flaw = |at: usize, cause: &str| SyntaxError {
             span: at..at,
             cause: cause.into(),
-            mends: Vec::new(),
+            repair_edits: Vec::new(),
         };
         let Some(next) = self.parser.next_event() else {
             return Ok(None);
         };
         let (event, marks) =
-            next.map_err(|error| flaw(self.offset(error.marker().index()), error.info()))?;
+            next.map_err(|error| flaw(self.byte_offset(error.marker().index()), error.info()))?;
         let (start, end) = (
-            self.offset(marks.start.index()),
-            self.offset(marks.end.index()),
+            self.byte_offset(marks.start.index()),
+            self.byte_offset(marks.end.index()),
         );
         if depth > MAX_DEPTH {
             return Err(flaw(start, "it is nested too deeply"));
         }
         let (value, end) = match event {
-            Event::StreamStart | Event::DocumentStart(_) => return self.node(depth),
-            Event::Scalar(text, style, ..) => {
-                (scalar(&text, style), self.scalar_end(start..end, style))
-            }
+            Event::StreamStart | Event::DocumentStart(_) => return self.read_node(depth),
+            Event::Scalar(text, style, ..) => (
+                scalar_value(&text, style),
+                self.scalar_end(start..end, style),
+            ),
             Event::Alias(_) => {
                 return Err(flaw(
                     start,
@@ -90,12 +91,15 @@ impl Reader<'_> {
                 ));
             }
             Event::SequenceStart(..) => {
-                let items = self.children(depth)?;
+                let items = self.read_children(depth)?;
                 let end = items.last().map_or(end, |last| last.span.end);
-                (Value::Array(items.into()), self.collection_end(start, end))
+                (
+                    NodeValue::Array(items.into()),
+                    self.collection_end(start, end),
+                )
             }
             Event::MappingStart(..) => {
-                let children = self.children(depth)?;
+                let children = self.read_children(depth)?;
                 let end = children.last().map_or(end, |last| last.span.end);
                 let members = children.as_chunks().0.iter().map(|[key, node]| Member {
                     key: key.as_str().unwrap_or_default().into(),
@@ -103,7 +107,7 @@ impl Reader<'_> {
                     node: node.clone(),
                 });
                 (
-                    Value::Object(members.collect()),
+                    NodeValue::Object(members.collect()),
                     self.collection_end(start, end),
                 )
             }
@@ -115,8 +119,8 @@ impl Reader<'_> {
         }))
     }
 
-    fn children(&mut self, depth: usize) -> Result<Vec<Node>, Flaw> {
-        std::iter::from_fn(|| self.node(depth + 1).transpose()).collect()
+    fn read_children(&mut self, depth: usize) -> Result<Vec<Node>, SyntaxError> {
+        std::iter::from_fn(|| self.read_node(depth + 1).transpose()).collect()
     }
 
     /// The parser's span can run on over blanks and a comment.
@@ -148,14 +152,14 @@ impl Reader<'_> {
     }
 }
 
-fn scalar(text: &str, style: ScalarStyle) -> Value {
+fn scalar_value(text: &str, style: ScalarStyle) -> NodeValue {
     let number = || text.parse().ok().filter(|number: &f64| number.is_finite());
     match (style, text) {
-        (ScalarStyle::Plain, "true" | "false") => Value::Bool(text == "true"),
-        (ScalarStyle::Plain, "" | "~" | "null") => Value::Null,
+        (ScalarStyle::Plain, "true" | "false") => NodeValue::Bool(text == "true"),
+        (ScalarStyle::Plain, "" | "~" | "null") => NodeValue::Null,
         (ScalarStyle::Plain, _) => {
-            number().map_or_else(|| Value::String(text.into()), Value::Number)
+            number().map_or_else(|| NodeValue::String(text.into()), NodeValue::Number)
         }
-        _ => Value::String(text.into()),
+        _ => NodeValue::String(text.into()),
     }
 }

@@ -4,11 +4,11 @@ use std::cell::LazyCell;
 
 use serde::de::IgnoredAny;
 
-use super::json_tree::tree;
-use super::{Flaw, MAX_DEPTH, Node, apply, mend};
+use super::json_tree::build_tree;
+use super::{MAX_DEPTH, Node, SyntaxError, apply_edits, json_faults};
 
-pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
-    let survey = LazyCell::new(|| mend::survey(text));
+pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
+    let survey = LazyCell::new(|| json_faults::scan_json(text));
     let may_be_deep = memchr::memchr2_iter(b'{', b'[', text.as_bytes())
         .nth(MAX_DEPTH)
         .is_some();
@@ -16,40 +16,42 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
         let cause = format!("it is nested more than {MAX_DEPTH} levels deep");
         return (
             None,
-            Some(Flaw {
+            Some(SyntaxError {
                 span: at..at + 1,
                 cause,
-                mends: Vec::new(),
+                repair_edits: Vec::new(),
             }),
         );
     }
     let Err(error) = serde_json::from_str::<IgnoredAny>(text) else {
-        return match tree(text) {
+        return match build_tree(text) {
             Ok(root) => (Some(root), None),
             Err(flaw) => (None, Some(flaw)),
         };
     };
     let (mends, blanks): (Vec<_>, Vec<_>) = survey
-        .slips
+        .faults
         .iter()
-        .map(|s| (s.mend.clone(), s.blank()))
+        .map(|s| (s.repair.clone(), s.same_length_placeholder()))
         .unzip();
     let is_valid = |text: &String| serde_json::from_str::<IgnoredAny>(text).is_ok();
     // Blanking the slips keeps every offset, so the tree's spans fit the text as it is on disk.
-    let blanked = apply(text, &blanks).unwrap_or_default();
+    let blanked = apply_edits(text, &blanks).unwrap_or_default();
     match survey
-        .slips
+        .faults
         .first()
-        .filter(|_| apply(text, &mends).is_some_and(|mended| is_valid(&mended)))
+        .filter(|_| apply_edits(text, &mends).is_some_and(|mended| is_valid(&mended)))
     {
         Some(first) => {
-            let flaw = Flaw {
+            let flaw = SyntaxError {
                 span: first.span.clone(),
                 cause: first.cause.into(),
-                mends,
+                repair_edits: mends,
             };
             (
-                is_valid(&blanked).then(|| tree(&blanked).ok()).flatten(),
+                is_valid(&blanked)
+                    .then(|| build_tree(&blanked).ok())
+                    .flatten(),
                 Some(flaw),
             )
         }
@@ -57,12 +59,12 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
             let error = serde_json::from_str::<IgnoredAny>(&blanked)
                 .err()
                 .unwrap_or(error);
-            (None, Some(unmendable(text, &error)))
+            (None, Some(unrepairable_syntax_error(text, &error)))
         }
     }
 }
 
-fn unmendable(text: &str, error: &serde_json::Error) -> Flaw {
+fn unrepairable_syntax_error(text: &str, error: &serde_json::Error) -> SyntaxError {
     let line_start: usize = text
         .split_inclusive('\n')
         .take(error.line().saturating_sub(1))
@@ -76,9 +78,9 @@ fn unmendable(text: &str, error: &serde_json::Error) -> Flaw {
         Some((cause, _)) => cause.into(),
         None => message,
     };
-    Flaw {
+    SyntaxError {
         span: at..text.ceil_char_boundary(at + 1),
         cause,
-        mends: Vec::new(),
+        repair_edits: Vec::new(),
     }
 }

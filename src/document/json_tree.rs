@@ -3,19 +3,19 @@
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast, parse_to_ast};
 
-use super::{Flaw, Member, Node, Span, Value, mend};
+use super::{Member, Node, NodeValue, Span, SyntaxError, json_faults};
 
 /// The text must have passed `serde_json`, since this parser accepts more than the hosts do.
 ///
 /// Fails only on half a surrogate pair, which is valid JSON and no character.
-pub(super) fn tree(valid: &str) -> Result<Node, Flaw> {
+pub(super) fn build_tree(valid: &str) -> Result<Node, SyntaxError> {
     let parsed = parse_to_ast(valid, &CollectOptions::default(), &ParseOptions::default());
     match parsed.ok().and_then(|parsed| parsed.value) {
         Some(root) => Ok(node(root)),
-        None => Err(Flaw {
+        None => Err(SyntaxError {
             span: refused_string(valid),
             cause: "a \\u escape in it is half a character".into(),
-            mends: Vec::new(),
+            repair_edits: Vec::new(),
         }),
     }
 }
@@ -25,19 +25,24 @@ fn refused_string(text: &str) -> Span {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     while let Ok(Some(_)) = scanner.scan() {}
     let start = scanner.token_start();
-    start..mend::string_end(text.as_bytes(), start)
+    start..json_faults::string_end(text.as_bytes(), start)
 }
 
 fn node(value: ast::Value<'_>) -> Node {
     let span = span(&value);
     let value = match value {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
-        ast::Value::NumberLit(literal) => literal.value.parse().map_or(Value::Null, Value::Number),
-        ast::Value::StringLit(literal) => Value::String(literal.value.into()),
-        ast::Value::Array(array) => Value::Array(array.elements.into_iter().map(node).collect()),
+        ast::Value::NullKeyword(_) => NodeValue::Null,
+        ast::Value::BooleanLit(literal) => NodeValue::Bool(literal.value),
+        ast::Value::NumberLit(literal) => literal
+            .value
+            .parse()
+            .map_or(NodeValue::Null, NodeValue::Number),
+        ast::Value::StringLit(literal) => NodeValue::String(literal.value.into()),
+        ast::Value::Array(array) => {
+            NodeValue::Array(array.elements.into_iter().map(node).collect())
+        }
         ast::Value::Object(object) => {
-            Value::Object(object.properties.into_iter().map(member).collect())
+            NodeValue::Object(object.properties.into_iter().map(member).collect())
         }
     };
     Node { span, value }
@@ -79,7 +84,7 @@ mod tests {
         }
         let text = "\r\n{\t\"é\\\\\" :[ ],\"\":{},\"a\\\"]\":[null,true ,false,-1.5E-1,0,[[\"}, \\ud83d\\ude42\"]]] }\n";
         for text in [text, "7", " \"\" "] {
-            let root = tree(text).unwrap();
+            let root = build_tree(text).unwrap();
             assert_eq!(&text[root.span.clone()], text.trim());
             check(text, &root);
         }
@@ -87,9 +92,9 @@ mod tests {
 
     #[test]
     fn half_a_character_is_a_flaw_of_its_string() {
-        assert_eq!(tree(r#"["\ud83d"]"#).unwrap_err().span, 1..9);
+        assert_eq!(build_tree(r#"["\ud83d"]"#).unwrap_err().span, 1..9);
         assert_eq!(
-            tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span,
+            build_tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span,
             9..21
         );
     }

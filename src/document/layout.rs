@@ -1,27 +1,32 @@
 //! Lays out what an edit adds to a JSON text as the rest of it is, and indents what the edit has moved.
 
-use super::{Node, Span, Splice};
+use super::{Node, Span, TextEdit};
 
 /// The changes of white space for `new`, which is `old` after `splices`. A text that is not indented gets none.
-pub(super) fn adjustments(old: &str, splices: &[Splice], new: &str, root: &Node) -> Vec<Splice> {
-    let Some(step) = step_of(old) else {
+pub(super) fn whitespace_edits(
+    old: &str,
+    splices: &[TextEdit],
+    new: &str,
+    root: &Node,
+) -> Vec<TextEdit> {
+    let Some(step) = detect_indent_unit(old) else {
         return Vec::new();
     };
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut layout = Layout {
+    let mut layout = Reindenter {
         old,
         new,
-        edits: edits(splices),
-        step,
+        edits: applied_edits(splices),
+        indent_unit: step,
         newline,
         adjustments: Vec::new(),
     };
-    layout.node(root, indent_at(new, root.span.start), true);
+    layout.reindent_node(root, indent_at(new, root.span.start), true);
     layout.adjustments
 }
 
 /// One level of indentation.
-fn step_of(text: &str) -> Option<&str> {
+fn detect_indent_unit(text: &str) -> Option<&str> {
     let mut keys = text
         .lines()
         .filter(|line| line.trim_start().starts_with('"'));
@@ -36,22 +41,22 @@ fn indent_at(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-struct Edit {
+struct AppliedEdit {
     /// Where its text stands in the new text.
     added: Span,
     /// Where what it replaced ends in the old text.
     old_end: usize,
 }
 
-fn edits(splices: &[Splice]) -> Vec<Edit> {
+fn applied_edits(splices: &[TextEdit]) -> Vec<AppliedEdit> {
     let mut ordered: Vec<_> = splices.iter().collect();
     ordered.sort_by_key(|splice| (splice.span.start, splice.span.end));
-    let mut edits = Vec::<Edit>::new();
-    for Splice { span, text } in ordered {
+    let mut edits = Vec::<AppliedEdit>::new();
+    for TextEdit { span, text } in ordered {
         let start = edits.last().map_or(span.start, |last| {
             last.added.end + span.start - last.old_end
         });
-        edits.push(Edit {
+        edits.push(AppliedEdit {
             added: start..start + text.len(),
             old_end: span.end,
         });
@@ -68,16 +73,16 @@ fn children(node: &Node) -> impl Iterator<Item = (usize, &Node)> {
     members.chain(node.items().iter().map(|item| (item.span.start, item)))
 }
 
-struct Layout<'a> {
+struct Reindenter<'a> {
     old: &'a str,
     new: &'a str,
-    edits: Vec<Edit>,
-    step: &'a str,
+    edits: Vec<AppliedEdit>,
+    indent_unit: &'a str,
     newline: &'static str,
-    adjustments: Vec<Splice>,
+    adjustments: Vec<TextEdit>,
 }
 
-impl Layout<'_> {
+impl Reindenter<'_> {
     /// Where a byte of the new text stood in the old one. `None` for one that was added.
     fn old_offset(&self, offset: usize) -> Option<usize> {
         let earlier = &self.edits[..self
@@ -97,7 +102,7 @@ impl Layout<'_> {
 
     /// `indent` is that of the line on which the node starts, once adjusted. `has_own_line` is false where the node
     /// shares that line with its neighbours.
-    fn node(&mut self, node: &Node, indent: &str, has_own_line: bool) {
+    fn reindent_node(&mut self, node: &Node, indent: &str, has_own_line: bool) {
         let Some((first, _)) = children(node).next() else {
             return;
         };
@@ -113,33 +118,35 @@ impl Layout<'_> {
         match origin {
             Some(_) if was_empty() && self.old_offset(first).is_none() => {
                 if has_own_line && !is_list_of_words {
-                    self.spread(node, indent);
+                    self.put_children_on_own_lines(node, indent);
                 }
             }
-            Some(at) if has_lines => self.shift(node, indent_at(self.old, at), indent),
+            Some(at) if has_lines => self.shift_indent(node, indent_at(self.old, at), indent),
             Some(_) => {}
             // It is new, around what was there.
             None if !self.is_all_added(&node.span) => {
                 if has_lines {
-                    self.spread(node, indent);
+                    self.put_children_on_own_lines(node, indent);
                 }
             }
             None if is_list_of_words => {}
             None => match self.old.find(text) {
-                Some(moved_from) => self.shift(node, indent_at(self.old, moved_from), indent),
-                None if has_own_line => self.spread(node, indent),
+                Some(moved_from) => {
+                    self.shift_indent(node, indent_at(self.old, moved_from), indent)
+                }
+                None if has_own_line => self.put_children_on_own_lines(node, indent),
                 None => {}
             },
         }
     }
 
     /// Gives each child a line of its own.
-    fn spread(&mut self, node: &Node, indent: &str) {
-        let (inner, newline) = (format!("{indent}{}", self.step), self.newline);
+    fn put_children_on_own_lines(&mut self, node: &Node, indent: &str) {
+        let (inner, newline) = (format!("{indent}{}", self.indent_unit), self.newline);
         let (mut end, mut comma) = (node.span.start + 1, "");
         for (start, child) in children(node) {
             self.set_gap(end..start, format!("{comma}{newline}{inner}"));
-            self.node(child, &inner, true);
+            self.reindent_node(child, &inner, true);
             (end, comma) = (child.span.end, ",");
         }
         self.set_gap(end..node.span.end - 1, format!("{newline}{indent}"));
@@ -158,18 +165,18 @@ impl Layout<'_> {
     fn set_gap(&mut self, gap: Span, text: String) {
         let now = &self.new[gap.clone()];
         if now != text && !now.contains('/') {
-            self.adjustments.push(Splice::replace(gap, text));
+            self.adjustments.push(TextEdit::replace(gap, text));
         }
     }
 
     /// Keeps a node's own lines, with `indent` in place of `old_indent` at the start of each.
-    fn shift(&mut self, node: &Node, old_indent: &str, indent: &str) {
+    fn shift_indent(&mut self, node: &Node, old_indent: &str, indent: &str) {
         let (mut end, mut current) = (node.span.start + 1, indent.to_owned());
         for (start, child) in children(node) {
             let own = self.shift_gap(end..start, old_indent, indent);
             let has_own_line = own.is_some();
             current = own.unwrap_or(current);
-            self.node(child, &current, has_own_line);
+            self.reindent_node(child, &current, has_own_line);
             end = child.span.end;
         }
         self.shift_gap(end..node.span.end - 1, old_indent, indent);
@@ -185,7 +192,7 @@ impl Layout<'_> {
             last = Some(match own.strip_prefix(old_indent) {
                 Some(rest) if indent != old_indent && !is_blank => {
                     self.adjustments
-                        .push(Splice::replace(start..start + old_indent.len(), indent));
+                        .push(TextEdit::replace(start..start + old_indent.len(), indent));
                     format!("{indent}{rest}")
                 }
                 _ => own.to_owned(),

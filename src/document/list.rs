@@ -1,12 +1,12 @@
 //! The smallest edits that add an item to a JSON list, and take one out.
 
-use super::{Document, Node, Splice};
+use super::{Document, Node, TextEdit};
 
 impl Document {
     /// Adds an item, already spelt, at the end of a list, laid out as the last one is.
-    pub fn push(&self, list: &Node, spelt: &str) -> Splice {
+    pub fn append_item(&self, list: &Node, spelt: &str) -> TextEdit {
         let Some(last) = list.items().last() else {
-            return Splice::insert(list.span.start + 1, spelt);
+            return TextEdit::insert(list.span.start + 1, spelt);
         };
         let before = &self.text[..last.span.start];
         let gap = match &before[before.trim_end().len()..] {
@@ -14,16 +14,16 @@ impl Document {
             "" if self.text[last.span.clone()].contains("\": ") && list.items().len() == 1 => " ",
             gap => gap,
         };
-        Splice::insert(last.span.end, format!(",{gap}{spelt}"))
+        TextEdit::insert(last.span.end, format!(",{gap}{spelt}"))
     }
 
     /// Removes an item, with the comma that goes with it.
-    pub fn pull(&self, list: &Node, index: usize) -> Splice {
+    pub fn remove_item(&self, list: &Node, index: usize) -> TextEdit {
         let (items, item) = (list.items(), &list.items()[index].span);
-        Splice::remove(match (index.checked_sub(1), items.get(index + 1)) {
+        TextEdit::remove(match (index.checked_sub(1), items.get(index + 1)) {
             (Some(previous), _) => items[previous].span.end..item.end,
             (None, Some(next)) => item.start..next.span.start,
-            (None, None) => self.only_child(list, item.clone()),
+            (None, None) => self.only_child_removal_span(list, item.clone()),
         })
     }
 }

@@ -3,13 +3,13 @@
 mod edit;
 mod frontmatter;
 mod json;
+mod json_faults;
 mod json_tree;
 mod layout;
 mod limits;
 mod list;
-mod mend;
 mod node;
-mod splice;
+mod text_edit;
 mod toml;
 
 use std::cell::RefCell;
@@ -19,11 +19,11 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-pub use node::{Member, Node, Value};
-pub use splice::{Place, Span, Splice, apply};
+use crate::files::memory_budget::{Cached, fits_in_budget};
+use crate::files::{Encoding, Files, ReadError};
 
-use crate::files::budget::{Cached, has_room};
-use crate::files::{Encoding, Files, Unreadable};
+pub use node::{Member, Node, NodeValue};
+pub use text_edit::{Location, Span, TextEdit, apply_edits};
 
 /// The deepest nesting that is read. Real hook files reach 6.
 pub const MAX_DEPTH: usize = 64;
@@ -37,7 +37,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    pub fn of(path: &Path) -> Self {
+    pub fn from_path(path: &Path) -> Self {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("md") => Self::Frontmatter,
             Some(extension) if extension.eq_ignore_ascii_case("toml") => Self::Toml,
@@ -56,11 +56,11 @@ impl Syntax {
 
 /// Why a strict parser refuses a document.
 #[derive(Debug, Clone)]
-pub struct Flaw {
+pub struct SyntaxError {
     pub span: Span,
     pub cause: String,
     /// The edits that make it valid. Empty unless the text has only one reading.
-    pub mends: Vec<Splice>,
+    pub repair_edits: Vec<TextEdit>,
 }
 
 #[derive(Debug)]
@@ -73,18 +73,18 @@ pub struct Document {
     pub text: Rc<str>,
     /// The tree, also of a flawed text that has only one reading.
     pub root: Option<Node>,
-    pub flaw: Option<Flaw>,
+    pub syntax_error: Option<SyntaxError>,
     /// What it was read from.
     bytes: Rc<[u8]>,
 }
 
 impl Document {
-    pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, Unreadable> {
-        Self::remembered(path, files.read(path)?)
+    pub fn read(files: &Files, path: &Path) -> Result<Rc<Self>, ReadError> {
+        Self::parse_cached(path, files.read(path)?)
     }
 
     /// Remembers its last answers: a file is parsed again for each machine, each edit and each round of repairs.
-    fn remembered(path: &Path, bytes: Rc<[u8]>) -> Result<Rc<Self>, Unreadable> {
+    fn parse_cached(path: &Path, bytes: Rc<[u8]>) -> Result<Rc<Self>, ReadError> {
         thread_local!(static KNOWN: RefCell<HashMap<OsString, Cached<Document>>> = RefCell::default());
         KNOWN.with_borrow_mut(|known| {
             let last = known.get(path.as_os_str()).and_then(Cached::get);
@@ -92,12 +92,12 @@ impl Document {
                 return Ok(document);
             }
             let unparsed = Self::decode(path, bytes);
-            let tree = limits::size_of_tree(unparsed.syntax, &unparsed.text)
-                .map_err(Unreadable::PastLimit)?;
+            let tree = limits::estimate_tree_size(unparsed.syntax, &unparsed.text)
+                .map_err(ReadError::PastLimit)?;
             // A document keeps its bytes, and a repair stages a second copy of them.
             let size = tree + 2 * unparsed.bytes.len();
-            if !has_room(size) {
-                return Err(Unreadable::NO_ROOM);
+            if !fits_in_budget(size) {
+                return Err(ReadError::OVER_BUDGET);
             }
             let document = Rc::new(unparsed.with_tree());
             known.insert(path.into(), Cached::new(&document, size));
@@ -108,13 +108,13 @@ impl Document {
     /// Being past the limits on size counts as a flaw here.
     pub fn parse(path: &Path, bytes: &[u8]) -> Self {
         let unparsed = Self::decode(path, bytes.into());
-        match limits::size_of_tree(unparsed.syntax, &unparsed.text) {
+        match limits::estimate_tree_size(unparsed.syntax, &unparsed.text) {
             Ok(_) => unparsed.with_tree(),
             Err(cause) => Self {
-                flaw: Some(Flaw {
+                syntax_error: Some(SyntaxError {
                     span: 0..0,
                     cause: cause.into(),
-                    mends: Vec::new(),
+                    repair_edits: Vec::new(),
                 }),
                 ..unparsed
             },
@@ -122,7 +122,7 @@ impl Document {
     }
 
     fn decode(path: &Path, bytes: Rc<[u8]>) -> Self {
-        let (syntax, encoding) = (Syntax::of(path), Encoding::of(&bytes));
+        let (syntax, encoding) = (Syntax::from_path(path), Encoding::detect(&bytes));
         let (text, is_lossless) = encoding.decode(&bytes);
         let (path, text) = (path.to_owned(), text.into());
         Self {
@@ -132,7 +132,7 @@ impl Document {
             is_lossless,
             text,
             root: None,
-            flaw: None,
+            syntax_error: None,
             bytes,
         }
     }
@@ -143,28 +143,33 @@ impl Document {
             Syntax::Frontmatter => frontmatter::parse(&self.text),
             Syntax::Toml => toml::parse(&self.text),
         };
-        Self { root, flaw, ..self }
+        Self {
+            root,
+            syntax_error: flaw,
+            ..self
+        }
     }
 
     /// The same JSON, as a host that strips comments first reads it.
     pub fn allowing_comments(&self) -> Self {
-        let (root, flaw) = json::parse(&mend::without_comments(&self.text));
+        let (root, flaw) = json::parse(&json_faults::without_comments(&self.text));
         let (path, text, bytes) = (self.path.clone(), self.text.clone(), self.bytes.clone());
         Self {
             path,
             text,
             bytes,
             root,
-            flaw,
+            syntax_error: flaw,
             ..*self
         }
     }
 
     /// [`Self::allowing_comments`], for a document that is kept and so needs room.
-    pub fn kept_allowing_comments(&self) -> Result<Rc<Self>, Unreadable> {
-        let size = limits::size_of_tree(self.syntax, &self.text).map_err(Unreadable::PastLimit)?;
-        if !has_room(size) {
-            return Err(Unreadable::NO_ROOM);
+    pub fn allowing_comments_within_budget(&self) -> Result<Rc<Self>, ReadError> {
+        let size =
+            limits::estimate_tree_size(self.syntax, &self.text).map_err(ReadError::PastLimit)?;
+        if !fits_in_budget(size) {
+            return Err(ReadError::OVER_BUDGET);
         }
         let document = Rc::new(self.allowing_comments());
         Cached::new(&document, size);
@@ -176,8 +181,8 @@ impl Document {
         self.root.as_ref()?.get(key)
     }
 
-    pub fn place(&self, span: Span) -> Place {
-        Place {
+    pub fn location(&self, span: Span) -> Location {
+        Location {
             file: self.path.clone(),
             text: self.text.clone(),
             span,
@@ -186,20 +191,25 @@ impl Document {
 
     /// The file's bytes after `splices`, in the encoding and the layout that it has. `None` unless the result can be
     /// read back.
-    pub fn edited(&self, splices: &[Splice]) -> Option<Vec<u8>> {
+    pub fn apply_edits(&self, splices: &[TextEdit]) -> Option<Vec<u8>> {
         if !self.is_lossless || self.syntax == Syntax::Toml {
             return None;
         }
-        let spliced = Self::remembered(
+        let spliced = Self::parse_cached(
             &self.path,
-            self.encoding.encode(&apply(&self.text, splices)?).into(),
+            self.encoding
+                .encode(&apply_edits(&self.text, splices)?)
+                .into(),
         )
         .ok()?;
         let root = spliced.root.as_ref()?;
         let adjustments = match self.syntax {
-            Syntax::Json => layout::adjustments(&self.text, splices, &spliced.text, root),
+            Syntax::Json => layout::whitespace_edits(&self.text, splices, &spliced.text, root),
             _ => Vec::new(),
         };
-        Some(self.encoding.encode(&apply(&spliced.text, &adjustments)?))
+        Some(
+            self.encoding
+                .encode(&apply_edits(&spliced.text, &adjustments)?),
+        )
     }
 }

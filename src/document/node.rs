@@ -8,11 +8,11 @@ use super::Span;
 #[derive(Debug, Clone)]
 pub struct Node {
     pub span: Span,
-    pub value: Value,
+    pub value: NodeValue,
 }
 
 #[derive(Debug, Clone)]
-pub enum Value {
+pub enum NodeValue {
     Null,
     Bool(bool),
     Number(f64),
@@ -40,13 +40,13 @@ impl Node {
     }
 
     /// The string under `key`.
-    pub fn text(&self, key: &str) -> Option<&str> {
+    pub fn get_str(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
 
     /// An object's members, or none.
     pub fn members(&self) -> &[Member] {
-        if let Value::Object(members) = &self.value {
+        if let NodeValue::Object(members) = &self.value {
             members
         } else {
             &[]
@@ -55,7 +55,7 @@ impl Node {
 
     /// An array's items, or none.
     pub fn items(&self) -> &[Node] {
-        if let Value::Array(items) = &self.value {
+        if let NodeValue::Array(items) = &self.value {
             items
         } else {
             &[]
@@ -72,15 +72,15 @@ impl Node {
     }
 
     pub fn is_object(&self) -> bool {
-        matches!(self.value, Value::Object(_))
+        matches!(self.value, NodeValue::Object(_))
     }
 
     pub fn is_array(&self) -> bool {
-        matches!(self.value, Value::Array(_))
+        matches!(self.value, NodeValue::Array(_))
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = &self.value {
+        if let NodeValue::String(text) = &self.value {
             Some(text)
         } else {
             None
@@ -88,7 +88,7 @@ impl Node {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(value) = self.value {
+        if let NodeValue::Bool(value) = self.value {
             Some(value)
         } else {
             None
@@ -96,7 +96,7 @@ impl Node {
     }
 
     pub fn as_number(&self) -> Option<f64> {
-        if let Value::Number(value) = self.value {
+        if let NodeValue::Number(value) = self.value {
             Some(value)
         } else {
             None
@@ -114,28 +114,28 @@ impl Node {
     }
 
     /// Completes "it is ...".
-    pub fn describe(&self) -> &'static str {
+    pub fn describe_type(&self) -> &'static str {
         match self.value {
-            Value::Null => "null",
-            Value::Bool(_) => "true or false",
-            Value::Number(_) => "a number",
-            Value::String(_) => "text",
-            Value::Array(_) => "a list",
-            Value::Object(_) => "an object",
+            NodeValue::Null => "null",
+            NodeValue::Bool(_) => "true or false",
+            NodeValue::Number(_) => "a number",
+            NodeValue::String(_) => "text",
+            NodeValue::Array(_) => "a list",
+            NodeValue::Object(_) => "an object",
         }
     }
 
     pub fn to_json(&self) -> serde_json::Value {
         match &self.value {
-            Value::Null => serde_json::Value::Null,
-            Value::Bool(value) => (*value).into(),
-            Value::Number(value) if value.fract() == 0.0 && value.abs() < 1e15 => {
+            NodeValue::Null => serde_json::Value::Null,
+            NodeValue::Bool(value) => (*value).into(),
+            NodeValue::Number(value) if value.fract() == 0.0 && value.abs() < 1e15 => {
                 (*value as i64).into()
             }
-            Value::Number(value) => (*value).into(),
-            Value::String(text) => text.as_ref().into(),
-            Value::Array(items) => items.iter().map(Self::to_json).collect(),
-            Value::Object(members) => members
+            NodeValue::Number(value) => (*value).into(),
+            NodeValue::String(text) => text.as_ref().into(),
+            NodeValue::Array(items) => items.iter().map(Self::to_json).collect(),
+            NodeValue::Object(members) => members
                 .iter()
                 .map(|m| (m.key.clone(), m.node.to_json()))
                 .collect(),
@@ -153,12 +153,12 @@ impl PartialEq for Node {
                 .collect()
         }
         match (&self.value, &other.value) {
-            (Value::Null, Value::Null) => true,
-            (Value::Bool(one), Value::Bool(other)) => one == other,
-            (Value::Number(one), Value::Number(other)) => one == other,
-            (Value::String(one), Value::String(other)) => one == other,
-            (Value::Array(one), Value::Array(other)) => one == other,
-            (Value::Object(one), Value::Object(other)) => by_key(one) == by_key(other),
+            (NodeValue::Null, NodeValue::Null) => true,
+            (NodeValue::Bool(one), NodeValue::Bool(other)) => one == other,
+            (NodeValue::Number(one), NodeValue::Number(other)) => one == other,
+            (NodeValue::String(one), NodeValue::String(other)) => one == other,
+            (NodeValue::Array(one), NodeValue::Array(other)) => one == other,
+            (NodeValue::Object(one), NodeValue::Object(other)) => by_key(one) == by_key(other),
             _ => false,
         }
     }

@@ -2,11 +2,11 @@
 
 use toml_edit::{Item, TableLike};
 
-use super::{Flaw, Member, Node, Span, Value};
+use super::{Member, Node, NodeValue, Span, SyntaxError};
 
-pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
+pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
     match toml_edit::Document::parse(text) {
-        Ok(document) => (Some(table(document.as_table(), 0..0)), None),
+        Ok(document) => (Some(convert_table(document.as_table(), 0..0)), None),
         Err(error) => {
             let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
             let cause = error
@@ -17,17 +17,17 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<Flaw>) {
                 .to_owned();
             (
                 None,
-                Some(Flaw {
+                Some(SyntaxError {
                     span: at..text.ceil_char_boundary(at + 1),
                     cause,
-                    mends: Vec::new(),
+                    repair_edits: Vec::new(),
                 }),
             )
         }
     }
 }
 
-fn table(table: &dyn TableLike, span: Span) -> Node {
+fn convert_table(table: &dyn TableLike, span: Span) -> Node {
     let member = |(key, found): (&str, &Item)| {
         let key_span = table
             .key(key)
@@ -35,49 +35,54 @@ fn table(table: &dyn TableLike, span: Span) -> Node {
             .unwrap_or_else(|| span.clone());
         Member {
             key: key.into(),
-            node: item(found, &key_span),
+            node: convert_item(found, &key_span),
             key_span,
         }
     };
     Node {
-        value: Value::Object(table.iter().map(member).collect()),
+        value: NodeValue::Object(table.iter().map(member).collect()),
         span,
     }
 }
 
 /// A table that only a dotted key implies has no text of its own, and stands at that key.
-fn item(item: &Item, key: &Span) -> Node {
+fn convert_item(item: &Item, key: &Span) -> Node {
     let span = item.span().unwrap_or_else(|| key.clone());
     match item {
         Item::None => Node {
             span,
-            value: Value::Null,
+            value: NodeValue::Null,
         },
-        Item::Value(found) => value(found, key),
-        Item::Table(found) => table(found, span),
+        Item::Value(found) => convert_value(found, key),
+        Item::Table(found) => convert_table(found, span),
         Item::ArrayOfTables(tables) => {
             let tables = tables
                 .iter()
-                .map(|found| table(found, found.span().unwrap_or_else(|| key.clone())));
+                .map(|found| convert_table(found, found.span().unwrap_or_else(|| key.clone())));
             Node {
                 span,
-                value: Value::Array(tables.collect()),
+                value: NodeValue::Array(tables.collect()),
             }
         }
     }
 }
 
-fn value(found: &toml_edit::Value, key: &Span) -> Node {
+fn convert_value(found: &toml_edit::Value, key: &Span) -> Node {
     use toml_edit::Value as Toml;
     let span = found.span().unwrap_or_else(|| key.clone());
     let value = match found {
-        Toml::String(text) => Value::String(text.value().as_str().into()),
-        Toml::Integer(number) => Value::Number(*number.value() as f64),
-        Toml::Float(number) => Value::Number(*number.value()),
-        Toml::Boolean(switch) => Value::Bool(*switch.value()),
-        Toml::Datetime(time) => Value::String(time.value().to_string().into()),
-        Toml::Array(items) => Value::Array(items.iter().map(|inner| value(inner, key)).collect()),
-        Toml::InlineTable(inner) => return table(inner, span),
+        Toml::String(text) => NodeValue::String(text.value().as_str().into()),
+        Toml::Integer(number) => NodeValue::Number(*number.value() as f64),
+        Toml::Float(number) => NodeValue::Number(*number.value()),
+        Toml::Boolean(switch) => NodeValue::Bool(*switch.value()),
+        Toml::Datetime(time) => NodeValue::String(time.value().to_string().into()),
+        Toml::Array(items) => NodeValue::Array(
+            items
+                .iter()
+                .map(|inner| convert_value(inner, key))
+                .collect(),
+        ),
+        Toml::InlineTable(inner) => return convert_table(inner, span),
     };
     Node { span, value }
 }
@@ -86,7 +91,7 @@ fn value(found: &toml_edit::Value, key: &Span) -> Node {
 mod tests {
     use std::path::Path;
 
-    use crate::document::{Document, Splice};
+    use crate::document::{Document, TextEdit};
 
     fn read(text: &str) -> Document {
         Document::parse(Path::new("config.toml"), text.as_bytes())
@@ -102,7 +107,7 @@ mod tests {
             .get("hooks")
             .unwrap()
             .items()[0];
-        assert_eq!(headers.place(handler.span.clone()).line(), 2);
+        assert_eq!(headers.location(handler.span.clone()).line(), 2);
         assert_eq!(
             &headers.text[handler.get("command").unwrap().span.clone()],
             "'é'"
@@ -113,14 +118,23 @@ mod tests {
     fn a_flaw_has_its_line_and_deep_nesting_is_one() {
         let document = read("a = 1\nb = \"C:\\Users\"\n");
         assert_eq!(
-            document.place(document.flaw.clone().unwrap().span).line(),
+            document
+                .location(document.syntax_error.clone().unwrap().span)
+                .line(),
             2
         );
-        assert!(read(&format!("a = {}", "[".repeat(100_000))).flaw.is_some());
+        assert!(
+            read(&format!("a = {}", "[".repeat(100_000)))
+                .syntax_error
+                .is_some()
+        );
     }
 
     #[test]
     fn no_edit_is_ever_made() {
-        assert_eq!(read("a = 1\n").edited(&[Splice::replace(4..5, "2")]), None);
+        assert_eq!(
+            read("a = 1\n").apply_edits(&[TextEdit::replace(4..5, "2")]),
+            None
+        );
     }
 }

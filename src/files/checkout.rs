@@ -5,20 +5,20 @@ use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::budget::{Cached, has_room};
-use super::{Encoding, Files, Unreadable};
+use super::memory_budget::{Cached, fits_in_budget};
+use super::{Encoding, Files, ReadError};
 
-pub const ATTRIBUTES: &str = ".gitattributes";
-pub const IGNORED: &str = ".gitignore";
+pub const GITATTRIBUTES: &str = ".gitattributes";
+pub const GITIGNORE: &str = ".gitignore";
 const MAX_PATTERN: usize = 4 << 10;
 /// For one list once it is compiled. The longest real ones take a tenth of this.
 const MAX_COMPILED_BYTES: usize = 24 << 20;
 
 impl Files {
     /// The top of the git work tree that holds a file.
-    pub fn repository(&self, file: &Path) -> Option<PathBuf> {
+    pub fn repository_root(&self, file: &Path) -> Option<PathBuf> {
         Some(
-            self.git_index(self.resolved(file).parent()?)?
+            self.git_index(self.cached_real_path(file).parent()?)?
                 .root()
                 .to_owned(),
         )
@@ -26,18 +26,18 @@ impl Files {
 
     /// The mode that git has for a file that it tracks.
     pub fn tracked_mode(&self, file: &Path) -> Option<u32> {
-        let real = self.real(file);
+        let real = self.real_path(file);
         self.git_index(real.parent()?)?.mode(&real)
     }
 
     /// The `.gitignore` that keeps a file out of its repository.
     pub fn ignored_by(&self, file: &Path) -> Option<PathBuf> {
-        let real = self.resolved(file);
-        let folders = Some(self.folders_above(&real))
+        let real = self.cached_real_path(file);
+        let folders = Some(self.folders_from_repository_root(&real))
             .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
         let lists: Vec<_> = folders
             .iter()
-            .map(|folder| self.ignore_list(folder).ok())
+            .map(|folder| self.read_gitignore(folder).ok())
             .collect();
         // Nothing inside an ignored folder can be taken back, so the outermost path decides first.
         let paths = folders
@@ -53,44 +53,48 @@ impl Files {
                 .rev()
                 .map(|list| (list, list.matched(path, is_folder)));
             let (list, verdict) = verdicts.find(|(_, verdict)| !verdict.is_none())?;
-            verdict.is_ignore().then(|| list.path().join(IGNORED))
+            verdict.is_ignore().then(|| list.path().join(GITIGNORE))
         })
     }
 
     /// The patterns in a folder's `.gitignore`.
-    pub fn ignore_list(&self, folder: &Path) -> Result<Rc<Gitignore>, Unreadable> {
+    pub fn read_gitignore(&self, folder: &Path) -> Result<Rc<Gitignore>, ReadError> {
         if let Some(known) = self
-            .ignore_lists
+            .gitignores
             .borrow()
             .get(folder.as_os_str())
             .and_then(Cached::get)
         {
             return Ok(known);
         }
-        let bytes = self.read(&folder.join(IGNORED))?;
-        let text = Encoding::of(&bytes).decode(&bytes).0;
+        let bytes = self.read(&folder.join(GITIGNORE))?;
+        let text = Encoding::detect(&bytes).decode(&bytes).0;
         let size = text.lines().map(compiled_size).sum();
         if size > MAX_COMPILED_BYTES {
-            return Err(Unreadable::PastLimit(
+            return Err(ReadError::PastLimit(
                 "it has more patterns than hookwright holds in memory",
             ));
         }
-        if !has_room(size) {
-            return Err(Unreadable::NO_ROOM);
+        if !fits_in_budget(size) {
+            return Err(ReadError::OVER_BUDGET);
         }
-        let list = Rc::new(matcher(folder, text.lines()));
-        self.ignore_lists
+        let list = Rc::new(build_matcher(folder, text.lines()));
+        self.gitignores
             .borrow_mut()
             .insert(folder.into(), Cached::new(&list, size));
         Ok(list)
     }
 
     /// Whether `.gitattributes` keeps git on Windows from giving a file CRLF line ends.
-    pub fn keeps_line_feeds(&self, file: &Path) -> bool {
-        let real = self.real(file);
+    pub fn has_pinned_line_ends(&self, file: &Path) -> bool {
+        let real = self.real_path(file);
         let (mut is_binary, mut has_lf) = (false, false);
-        for folder in self.folders_above(&real) {
-            for line in self.text(&folder, ATTRIBUTES).lines().map(str::trim) {
+        for folder in self.folders_from_repository_root(&real) {
+            for line in self
+                .read_text_or_empty(&folder, GITATTRIBUTES)
+                .lines()
+                .map(str::trim)
+            {
                 let quoted = line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
                 let Some((pattern, attributes)) = quoted.or_else(|| line.split_once([' ', '\t']))
                 else {
@@ -101,7 +105,7 @@ impl Files {
                     .any(|word| attributes.contains(word));
                 if !is_about_ends
                     || pattern.len() > MAX_PATTERN
-                    || !matcher(&folder, [pattern])
+                    || !build_matcher(&folder, [pattern])
                         .matched(&real, false)
                         .is_ignore()
                 {
@@ -122,8 +126,8 @@ impl Files {
     }
 
     /// From the top of the repository down to the file's own folder.
-    fn folders_above(&self, real: &Path) -> Vec<PathBuf> {
-        let Some(top) = self.repository(real) else {
+    fn folders_from_repository_root(&self, real: &Path) -> Vec<PathBuf> {
+        let Some(top) = self.repository_root(real) else {
             return Vec::new();
         };
         let mut folders: Vec<_> = real
@@ -136,15 +140,15 @@ impl Files {
         folders
     }
 
-    fn text(&self, folder: &Path, name: &str) -> String {
+    fn read_text_or_empty(&self, folder: &Path, name: &str) -> String {
         self.read(&folder.join(name))
-            .map(|bytes| Encoding::of(&bytes).decode(&bytes).0)
+            .map(|bytes| Encoding::detect(&bytes).decode(&bytes).0)
             .unwrap_or_default()
     }
 }
 
 /// git passes over a pattern that it cannot read, and so does this.
-fn matcher<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> Gitignore {
+fn build_matcher<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> Gitignore {
     let mut builder = GitignoreBuilder::new(folder);
     for pattern in patterns {
         let _ = builder.add_line(None, &with_literal_braces(pattern));

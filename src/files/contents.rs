@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Encoding, Files, MAX_FILE_BYTES, Unreadable, read_at_most};
+use super::{Encoding, Files, MAX_FILE_BYTES, ReadError, read_at_most};
 
 /// Enough of a file for its shebang or magic number.
 const HEAD_BYTES: u64 = 512;
@@ -13,19 +13,17 @@ const SMALL_BYTES: u64 = 256 << 10;
 
 impl Files {
     /// What is on the disk, whatever is staged.
-    pub(super) fn content(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
+    pub(super) fn read_from_disk(&self, path: &Path) -> Result<Rc<[u8]>, ReadError> {
         if let Some(bytes) = self.contents.borrow().get(path.as_os_str()) {
             return Ok(bytes);
         }
-        self.status(path).found?.readable_length()?;
+        self.status(path).metadata?.readable_length()?;
         let bytes = read_at_most(path, MAX_FILE_BYTES)?;
         // Bytes that are read again must be the same, or an edit of the first would overwrite the second.
         let mut hashes = self.content_hashes.borrow_mut();
         let hash = hashes.hasher().hash_one(&*bytes);
         if *hashes.entry(path.into()).or_insert(hash) != hash {
-            return Err(Unreadable::Refused(
-                "it changed while it was being read".into(),
-            ));
+            return Err(ReadError::Io("it changed while it was being read".into()));
         }
         self.contents
             .borrow_mut()
@@ -34,11 +32,11 @@ impl Files {
     }
 
     /// A file's bytes. Of a large native program, and of a file that is past a limit, only the first.
-    pub fn head(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
+    pub fn read_whole_or_head(&self, path: &Path) -> Result<Rc<[u8]>, ReadError> {
         let first = || read_at_most(path, HEAD_BYTES);
         if self.length(path).is_some_and(|length| length > SMALL_BYTES) {
             let first = first()?;
-            if Encoding::of(&first) == Encoding::Utf8 && first.contains(&0) {
+            if Encoding::detect(&first) == Encoding::Utf8 && first.contains(&0) {
                 return Ok(first);
             }
         }
@@ -56,7 +54,7 @@ impl Files {
     }
 
     pub fn length(&self, path: &Path) -> Option<u64> {
-        let found = self.status(path).found.ok()?;
-        (found.kind == super::Kind::File).then_some(found.length)
+        let found = self.status(path).metadata.ok()?;
+        (found.kind == super::FileKind::File).then_some(found.length)
     }
 }

@@ -10,7 +10,7 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub fn of(bytes: &[u8]) -> Self {
+    pub fn detect(bytes: &[u8]) -> Self {
         match bytes {
             [0xEF, 0xBB, 0xBF, ..] => Self::Utf8Bom,
             [0xFF, 0xFE, ..] => Self::Utf16 {
@@ -77,7 +77,7 @@ impl Encoding {
 
     /// `bytes` as UTF-8 with no byte-order mark, unless that would lose something.
     pub fn to_plain_utf8(bytes: &[u8]) -> Option<Vec<u8>> {
-        match Self::of(bytes) {
+        match Self::detect(bytes) {
             Self::Utf8 => Some(bytes.into()),
             Self::Utf8Bom => Some(bytes[3..].into()),
             wide => Some(wide.decode(bytes))
@@ -121,7 +121,7 @@ mod tests {
         let wide = wide.map(|(big_endian, bom)| Encoding::Utf16 { big_endian, bom });
         for encoding in [Encoding::Utf8, Encoding::Utf8Bom].into_iter().chain(wide) {
             let bytes = encoding.encode("{\"é\": \"🙂\"}");
-            assert_eq!(Encoding::of(&bytes), encoding);
+            assert_eq!(Encoding::detect(&bytes), encoding);
             assert_eq!(encoding.decode(&bytes), ("{\"é\": \"🙂\"}".into(), true));
         }
     }

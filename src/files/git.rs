@@ -5,18 +5,18 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::git_index::{Fault, Tracked};
-use super::{Files, remember};
+use super::git_index::{IndexError, TrackedFiles};
+use super::{Files, get_or_compute};
 
 /// A work tree's tracked files, with their modes.
 #[derive(Debug)]
-pub struct Index {
+pub struct GitIndex {
     root: PathBuf,
     file: PathBuf,
-    tracked: Result<Tracked, Fault>,
+    tracked: Result<TrackedFiles, IndexError>,
 }
 
-impl Index {
+impl GitIndex {
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -39,16 +39,16 @@ impl Index {
         let names = self
             .tracked
             .iter()
-            .flat_map(Tracked::names)
+            .flat_map(TrackedFiles::names)
             .filter_map(|name| str::from_utf8(name).ok());
         names.map(|name| self.root.join(name).components().collect())
     }
 
     /// The index file and why it was not read, if it was not.
-    pub fn refusal(&self) -> Option<String> {
+    pub fn read_error_message(&self) -> Option<String> {
         let cause = match self.tracked.as_ref().err()? {
-            Fault::Damaged => "it is damaged, or in a form that hookwright does not know",
-            Fault::TooLarge => "it lists more files than hookwright holds in memory",
+            IndexError::Damaged => "it is damaged, or in a form that hookwright does not know",
+            IndexError::TooLarge => "it lists more files than hookwright holds in memory",
         };
         Some(format!(
             "{}, which has the exec bits that users receive: {cause}",
@@ -59,19 +59,19 @@ impl Index {
 
 impl Files {
     /// The index of the work tree that holds a real folder.
-    pub fn git_index(&self, folder: &Path) -> Option<Rc<Index>> {
-        remember(&self.indexes, folder, || {
+    pub fn git_index(&self, folder: &Path) -> Option<Rc<GitIndex>> {
+        get_or_compute(&self.git_indexes, folder, || {
             let marker = folder.join(".git");
             if !self.exists(&marker) {
                 return self.git_index(folder.parent()?);
             }
-            let file = self.git_folder(folder, marker).join("index");
+            let file = self.resolve_git_dir(folder, marker).join("index");
             let tracked = if self.is_file(&file) {
-                Tracked::read(&file)
+                TrackedFiles::read(&file)
             } else {
-                Ok(Tracked::default())
+                Ok(TrackedFiles::default())
             };
-            Some(Rc::new(Index {
+            Some(Rc::new(GitIndex {
                 root: folder.to_owned(),
                 file,
                 tracked,
@@ -81,13 +81,13 @@ impl Files {
 
     /// Whether git tracks the file. An index that cannot be read counts as tracking everything.
     pub fn is_tracked(&self, path: &Path) -> bool {
-        let real = self.real(path);
+        let real = self.real_path(path);
         let index = real.parent().and_then(|folder| self.git_index(folder));
         index.is_some_and(|index| index.tracked.is_err() || index.mode(&real).is_some())
     }
 
     /// In a linked work tree or a submodule, `.git` is a file that names the folder.
-    fn git_folder(&self, root: &Path, marker: PathBuf) -> PathBuf {
+    fn resolve_git_dir(&self, root: &Path, marker: PathBuf) -> PathBuf {
         let link = self
             .read(&marker)
             .ok()

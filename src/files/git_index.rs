@@ -6,48 +6,48 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use super::budget::Room;
+use super::memory_budget::MemoryReservation;
 
 /// Longer than any system's longest path.
 const MAX_NAME: u64 = 1 << 16;
 /// The bitmaps of a split index, which have two bits for each file.
-const MAX_LINK: u32 = 4 << 20;
+const MAX_LINK_EXTENSION_BYTES: u32 = 4 << 20;
 
 /// Tracked files and their modes, sorted by name.
 #[derive(Debug, Default)]
-pub(super) struct Tracked {
+pub(super) struct TrackedFiles {
     /// All names, one after the other.
     names: Vec<u8>,
-    entries: Vec<Entry>,
-    room: Room,
+    entries: Vec<IndexEntry>,
+    reservation: MemoryReservation,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct IndexEntry {
     name: Range<u32>,
     mode: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum IndexError {
     Damaged,
     TooLarge,
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for IndexError {
     fn from(_: io::Error) -> Self {
         Self::Damaged
     }
 }
 
-fn name<'a>(names: &'a [u8], entry: &Entry) -> &'a [u8] {
+fn entry_name<'a>(names: &'a [u8], entry: &IndexEntry) -> &'a [u8] {
     &names[entry.name.start as usize..entry.name.end as usize]
 }
 
-impl Tracked {
-    pub fn read(index: &Path) -> Result<Self, Fault> {
-        match Self::with_hashes_of(20, index) {
-            Err(Fault::Damaged) => Self::with_hashes_of(32, index),
+impl TrackedFiles {
+    pub fn read(index: &Path) -> Result<Self, IndexError> {
+        match Self::read_with_hash_length(20, index) {
+            Err(IndexError::Damaged) => Self::read_with_hash_length(32, index),
             other => other,
         }
     }
@@ -55,19 +55,23 @@ impl Tracked {
     pub fn mode(&self, wanted: &[u8]) -> Option<u32> {
         let at = self
             .entries
-            .binary_search_by(|entry| name(&self.names, entry).cmp(wanted))
+            .binary_search_by(|entry| entry_name(&self.names, entry).cmp(wanted))
             .ok()?;
         Some(self.entries[at].mode)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &[u8]> {
-        self.entries.iter().map(|entry| name(&self.names, entry))
+        self.entries
+            .iter()
+            .map(|entry| entry_name(&self.names, entry))
     }
 
-    fn with_hashes_of(hash_length: usize, index: &Path) -> Result<Self, Fault> {
+    fn read_with_hash_length(hash_length: usize, index: &Path) -> Result<Self, IndexError> {
         let mut tracked = Self::default();
         if let Some(link) = tracked.add_file(index, hash_length)? {
-            let (hash, bitmaps) = link.split_at_checked(hash_length).ok_or(Fault::Damaged)?;
+            let (hash, bitmaps) = link
+                .split_at_checked(hash_length)
+                .ok_or(IndexError::Damaged)?;
             if hash.iter().any(|byte| *byte != 0) {
                 let mut shared = String::from("sharedindex.");
                 hash.iter()
@@ -75,9 +79,9 @@ impl Tracked {
                 tracked.add_shared(&index.with_file_name(shared), hash_length, bitmaps)?;
             }
         }
-        tracked
-            .entries
-            .sort_by(|one, other| name(&tracked.names, one).cmp(name(&tracked.names, other)));
+        tracked.entries.sort_by(|one, other| {
+            entry_name(&tracked.names, one).cmp(entry_name(&tracked.names, other))
+        });
         Ok(tracked)
     }
 
@@ -88,19 +92,19 @@ impl Tracked {
         path: &Path,
         hash_length: usize,
         mut bitmaps: &[u8],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), IndexError> {
         let own = self.entries.len();
         self.add_file(path, hash_length)?;
         if bitmaps.is_empty() {
             return Ok(());
         }
         let (replacements, shared) = self.entries.split_at_mut(own);
-        let deleted = bitmap(&mut bitmaps, shared.len())?;
-        let replaced = bitmap(&mut bitmaps, shared.len())?;
+        let deleted = read_bitmap(&mut bitmaps, shared.len())?;
+        let replaced = read_bitmap(&mut bitmaps, shared.len())?;
         let mut replacements = replacements.iter();
         for (at, entry) in shared.iter_mut().enumerate() {
             if replaced[at] {
-                entry.mode = replacements.next().ok_or(Fault::Damaged)?.mode;
+                entry.mode = replacements.next().ok_or(IndexError::Damaged)?.mode;
             }
             if deleted[at] {
                 entry.name = 0..0;
@@ -111,59 +115,62 @@ impl Tracked {
     }
 
     /// Takes in one file's entries, and gives its `link` extension if it has one.
-    fn add_file(&mut self, path: &Path, hash_length: usize) -> Result<Option<Vec<u8>>, Fault> {
+    fn add_file(&mut self, path: &Path, hash_length: usize) -> Result<Option<Vec<u8>>, IndexError> {
         // Opening a pipe could hang.
         if !path.metadata()?.is_file() {
-            return Err(Fault::Damaged);
+            return Err(IndexError::Damaged);
         }
         let mut file = BufReader::new(File::open(path)?);
-        let (signature, version) = (bytes(&mut file)?, number(&mut file)?);
+        let (signature, version) = (read_bytes(&mut file)?, read_u32(&mut file)?);
         if signature != *b"DIRC" || !(2..=4).contains(&version) {
-            return Err(Fault::Damaged);
+            return Err(IndexError::Damaged);
         }
         let mut name = Vec::new();
-        for _ in 0..number(&mut file)? {
-            let mode = entry(&mut file, version, hash_length, &mut name)?;
-            if !self.room.grow(name.len() + 2 * size_of::<Entry>()) {
-                return Err(Fault::TooLarge);
+        for _ in 0..read_u32(&mut file)? {
+            let mode = read_entry(&mut file, version, hash_length, &mut name)?;
+            if !self
+                .reservation
+                .try_grow(name.len() + 2 * size_of::<IndexEntry>())
+            {
+                return Err(IndexError::TooLarge);
             }
             let start = self.names.len() as u32;
             self.names.extend(&name);
-            self.entries.push(Entry {
+            self.entries.push(IndexEntry {
                 name: start..self.names.len() as u32,
                 mode,
             });
         }
-        link(&mut file)
+        read_link_extension(&mut file)
     }
 }
 
 /// Reads one entry, and gives its mode. `name` is that of the entry before, and becomes this one's.
-fn entry(
+fn read_entry(
     file: &mut impl BufRead,
     version: u32,
     hash_length: usize,
     name: &mut Vec<u8>,
-) -> Result<u32, Fault> {
+) -> Result<u32, IndexError> {
     const EXTENDED: u16 = 0x4000;
     const NAME_LENGTH: u16 = 0x0FFF;
     skip(file, 24)?;
-    let mode = number(file)?;
+    let mode = read_u32(file)?;
     skip(file, 12 + hash_length)?;
-    let flags = u16::from_be_bytes(bytes(file)?);
+    let flags = u16::from_be_bytes(read_bytes(file)?);
     let more_flags = if flags & EXTENDED == 0 { 0 } else { 2 };
     skip(file, more_flags)?;
     let dropped = if version == 4 {
-        varint(file)?
+        read_varint(file)?
     } else {
         name.len()
     };
-    name.truncate(name.len().checked_sub(dropped).ok_or(Fault::Damaged)?);
+    name.truncate(name.len().checked_sub(dropped).ok_or(IndexError::Damaged)?);
     let length = file.take(MAX_NAME).read_until(0, name)?;
     if name.pop() != Some(0)
         || name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH)
     {
-        return Err(Fault::Damaged);
+        return Err(IndexError::Damaged);
     }
     if version < 4 {
         let size = 42 + hash_length + more_flags + length;
@@ -173,11 +180,11 @@ fn entry(
 }
 
 /// Only the table of offsets is written before the `link` extension.
-fn link(file: &mut BufReader<File>) -> Result<Option<Vec<u8>>, Fault> {
-    while let (Ok(signature), Ok(length)) = (bytes(file), number(file)) {
+fn read_link_extension(file: &mut BufReader<File>) -> Result<Option<Vec<u8>>, IndexError> {
+    while let (Ok(signature), Ok(length)) = (read_bytes(file), read_u32(file)) {
         match &signature {
             b"IEOT" => file.seek_relative(length.into())?,
-            b"link" if length > MAX_LINK => return Err(Fault::TooLarge),
+            b"link" if length > MAX_LINK_EXTENSION_BYTES => return Err(IndexError::TooLarge),
             b"link" => {
                 let mut link = vec![0; length as usize];
                 file.read_exact(&mut link)?;
@@ -191,11 +198,11 @@ fn link(file: &mut BufReader<File>) -> Result<Option<Vec<u8>>, Fault> {
 
 /// The first `length` bits of an EWAH bitmap. In it, each marker word stands for a run of words whose bits are all
 /// alike, and says how many literal words follow.
-fn bitmap(input: &mut &[u8], length: usize) -> Result<Vec<bool>, Fault> {
+fn read_bitmap(input: &mut &[u8], length: usize) -> Result<Vec<bool>, IndexError> {
     skip(input, 4)?;
     let (mut bits, mut literals) = (Vec::new(), 0);
-    for _ in 0..number(input)? {
-        let word = u64::from_be_bytes(bytes(input)?);
+    for _ in 0..read_u32(input)? {
+        let word = u64::from_be_bytes(read_bytes(input)?);
         if literals > 0 {
             bits.extend((0..64).map(|bit| word >> bit & 1 == 1));
             literals -= 1;
@@ -214,14 +221,14 @@ fn bitmap(input: &mut &[u8], length: usize) -> Result<Vec<bool>, Fault> {
     Ok(bits)
 }
 
-fn bytes<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
+fn read_bytes<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     input.read_exact(&mut bytes)?;
     Ok(bytes)
 }
 
-fn number(input: &mut impl Read) -> io::Result<u32> {
-    bytes(input).map(u32::from_be_bytes)
+fn read_u32(input: &mut impl Read) -> io::Result<u32> {
+    read_bytes(input).map(u32::from_be_bytes)
 }
 
 /// Up to 64 bytes.
@@ -229,10 +236,10 @@ fn skip(input: &mut impl Read, length: usize) -> io::Result<()> {
     input.read_exact(&mut [0; 64][..length])
 }
 
-fn varint(input: &mut impl Read) -> Result<usize, Fault> {
+fn read_varint(input: &mut impl Read) -> Result<usize, IndexError> {
     let mut value = 0_usize;
     loop {
-        let [byte] = bytes(input)?;
+        let [byte] = read_bytes(input)?;
         value |= usize::from(byte & 0x7F);
         if byte & 0x80 == 0 {
             return Ok(value);
@@ -240,6 +247,6 @@ fn varint(input: &mut impl Read) -> Result<usize, Fault> {
         value = value
             .checked_add(1)
             .and_then(|value| value.checked_mul(0x80))
-            .ok_or(Fault::Damaged)?;
+            .ok_or(IndexError::Damaged)?;
     }
 }

@@ -3,7 +3,6 @@
 //! Repairs are staged here and judged again before anything is written, so `--dry-run` shows exactly what a
 //! real run writes.
 
-pub mod budget;
 mod cache;
 pub mod checkout;
 mod contents;
@@ -11,8 +10,9 @@ mod disk;
 mod encoding;
 pub mod git;
 mod git_index;
+mod intern;
+pub mod memory_budget;
 mod staging;
-mod texts;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::OsString;
@@ -20,68 +20,70 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use budget::Cached;
-pub use cache::Cache;
-use disk::{Entry, Status, read_entries};
-pub use disk::{Kind, Unreadable, read_at_most, read_once};
-pub use encoding::{Encoding, without_carriage_returns};
 use foldhash::HashMap;
 use hookwright_run::machine::real_path;
 use ignore::gitignore::Gitignore;
-pub use staging::Change;
-pub use texts::shared_text;
+
+use self::disk::{FolderEntry, PathStatus, read_entries};
+use self::memory_budget::Cached;
+
+pub use cache::Cache;
+pub use disk::{FileKind, ReadError, read_at_most, read_uncached};
+pub use encoding::{Encoding, without_carriage_returns};
+pub use intern::intern_text;
+pub use staging::StagedChange;
 
 /// The largest hook file or script that is read. Real ones stay under 1 MB.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// Past these, a path is looked at afresh each time, and a memo starts over.
-const MAX_REMEMBERED_PATH: usize = 400;
-const MAX_REMEMBERED: usize = 20_000;
+const MAX_CACHED_PATH_BYTES: usize = 400;
+const MAX_CACHED_PATHS: usize = 20_000;
 
 /// By a path as it is spelt. As a `Path`, `a/` would equal `a`, although only one of them can name a file.
-type Memo<T> = RefCell<HashMap<OsString, T>>;
+type PathCache<T> = RefCell<HashMap<OsString, T>>;
 
 #[derive(Default)]
 pub struct Files {
-    statuses: Memo<Status>,
+    statuses: PathCache<PathStatus>,
     contents: RefCell<Cache<OsString, [u8]>>,
-    content_hashes: Memo<u64>,
+    content_hashes: PathCache<u64>,
     listings: RefCell<Cache<OsString, [PathBuf]>>,
-    real_paths: Memo<Rc<Path>>,
-    indexes: Memo<Option<Rc<git::Index>>>,
-    ignore_lists: Memo<Cached<Gitignore>>,
+    real_paths: PathCache<Rc<Path>>,
+    git_indexes: PathCache<Option<Rc<git::GitIndex>>>,
+    gitignores: PathCache<Cached<Gitignore>>,
     /// By real path.
-    changes: Memo<Change>,
+    changes: PathCache<StagedChange>,
     has_removals: Cell<bool>,
 }
 
-pub struct Checkpoint(HashMap<OsString, Change>);
+pub struct Checkpoint(HashMap<OsString, StagedChange>);
 
-fn remember<T: Clone>(memo: &Memo<T>, path: &Path, find: impl FnOnce() -> T) -> T {
+fn get_or_compute<T: Clone>(memo: &PathCache<T>, path: &Path, find: impl FnOnce() -> T) -> T {
     if let Some(known) = memo.borrow().get(path.as_os_str()) {
         return known.clone();
     }
     let found = find();
     let mut memo = memo.borrow_mut();
-    if memo.len() == MAX_REMEMBERED {
+    if memo.len() == MAX_CACHED_PATHS {
         memo.clear();
     }
-    if path.as_os_str().len() <= MAX_REMEMBERED_PATH {
+    if path.as_os_str().len() <= MAX_CACHED_PATH_BYTES {
         memo.insert(path.into(), found.clone());
     }
     found
 }
 
 impl Files {
-    fn status(&self, path: &Path) -> Status {
-        remember(&self.statuses, path, || Status::of(path))
+    fn status(&self, path: &Path) -> PathStatus {
+        get_or_compute(&self.statuses, path, || PathStatus::read(path))
     }
 
     /// What is at `path`, following links.
-    pub fn kind(&self, path: &Path) -> Option<Kind> {
-        let kind = self.status(path).found.ok()?.kind;
-        let is_removed = kind == Kind::File
+    pub fn kind(&self, path: &Path) -> Option<FileKind> {
+        let kind = self.status(path).metadata.ok()?.kind;
+        let is_removed = kind == FileKind::File
             && self.has_removals.get()
-            && self.read(path) == Err(Unreadable::Missing);
+            && self.read(path) == Err(ReadError::Missing);
         (!is_removed).then_some(kind)
     }
 
@@ -90,31 +92,32 @@ impl Files {
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.kind(path) == Some(Kind::File)
+        self.kind(path) == Some(FileKind::File)
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        self.kind(path) == Some(Kind::Folder)
+        self.kind(path) == Some(FileKind::Folder)
     }
 
     pub fn is_read_only(&self, path: &Path) -> bool {
         self.status(path)
-            .found
+            .metadata
             .is_ok_and(|found| found.is_read_only)
     }
 
     /// `path` with links and `..` resolved, or as it is when it does not exist.
-    pub fn real(&self, path: &Path) -> PathBuf {
-        self.resolved(path).to_path_buf()
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        self.cached_real_path(path).to_path_buf()
     }
 
     /// Whether `path` leads to somewhere in `folder`.
-    pub fn leads_into(&self, path: &Path, folder: &Path) -> bool {
-        self.resolved(path).starts_with(self.resolved(folder))
+    pub fn resolves_into(&self, path: &Path, folder: &Path) -> bool {
+        self.cached_real_path(path)
+            .starts_with(self.cached_real_path(folder))
     }
 
-    fn resolved(&self, path: &Path) -> Rc<Path> {
-        remember(&self.real_paths, path, || real_path(path).into())
+    fn cached_real_path(&self, path: &Path) -> Rc<Path> {
+        get_or_compute(&self.real_paths, path, || real_path(path).into())
     }
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
@@ -122,7 +125,7 @@ impl Files {
         if let Some(known) = self.listings.borrow().get(folder.as_os_str()) {
             return known;
         }
-        let paths = paths(folder, &read_entries(folder).unwrap_or_default());
+        let paths = entry_paths(folder, &read_entries(folder).unwrap_or_default());
         let size = paths
             .iter()
             .map(|path| size_of::<PathBuf>() + path.capacity())
@@ -134,23 +137,23 @@ impl Files {
     }
 
     /// The same with their kinds, or why they cannot be had.
-    pub fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+    pub fn entries(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         read_entries(folder)
     }
 
-    pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, Unreadable> {
-        match self.staged(path) {
-            Some(Change {
+    pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, ReadError> {
+        match self.staged_change(path) {
+            Some(StagedChange {
                 removes_below: Some(_),
                 ..
-            }) => return Err(Unreadable::Missing),
-            Some(Change {
+            }) => return Err(ReadError::Missing),
+            Some(StagedChange {
                 bytes: Some(staged),
                 ..
             }) => return Ok(staged.after),
             _ => {}
         }
-        self.content(path)
+        self.read_from_disk(path)
     }
 
     /// What is staged, to go back to with [`Self::roll_back`].
@@ -164,16 +167,16 @@ impl Files {
 
     /// The Unix permission bits. `None` on Windows.
     pub fn mode(&self, path: &Path) -> Option<u32> {
-        let on_disk = self.status(path).found.ok()?.mode?;
+        let on_disk = self.status(path).metadata.ok()?.mode?;
         Some(
-            self.staged(path)
+            self.staged_change(path)
                 .and_then(|change| change.mode)
                 .map_or(on_disk, |staged| staged.after),
         )
     }
 }
 
-fn paths(folder: &Path, entries: &[Entry]) -> Rc<[PathBuf]> {
+fn entry_paths(folder: &Path, entries: &[FolderEntry]) -> Rc<[PathBuf]> {
     entries
         .iter()
         .map(|entry| folder.join(&entry.name))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Files, Unreadable};
+use super::{Files, ReadError};
 
 /// A value as it is on disk and as it is to become.
 #[derive(Debug, Clone)]
@@ -15,22 +15,24 @@ pub struct Staged<T> {
 
 /// What is to happen to one file.
 #[derive(Debug, Clone, Default)]
-pub struct Change {
+pub struct StagedChange {
     pub bytes: Option<Staged<Rc<[u8]>>>,
     pub mode: Option<Staged<u32>>,
     /// The file goes, and so do the folders that it leaves empty, up to this one.
     pub removes_below: Option<PathBuf>,
     /// Changes that have the same one are all written, or none is.
-    pub tie: Option<Rc<Path>>,
+    pub atomic_group: Option<Rc<Path>>,
 }
 
 impl Files {
-    pub(super) fn staged(&self, path: &Path) -> Option<Change> {
+    pub(super) fn staged_change(&self, path: &Path) -> Option<StagedChange> {
         let changes = self.changes.borrow();
         if changes.is_empty() {
             None
         } else {
-            changes.get(self.resolved(path).as_os_str()).cloned()
+            changes
+                .get(self.cached_real_path(path).as_os_str())
+                .cloned()
         }
     }
 
@@ -44,9 +46,9 @@ impl Files {
     }
 
     /// Stages a file that may be new.
-    pub fn stage_file(&self, path: &Path, bytes: Vec<u8>) -> Result<(), Unreadable> {
+    pub fn stage_file(&self, path: &Path, bytes: Vec<u8>) -> Result<(), ReadError> {
         match self.read(path) {
-            Err(Unreadable::Missing) => self.stage(path, Rc::default(), bytes),
+            Err(ReadError::Missing) => self.stage(path, Rc::default(), bytes),
             read => _ = self.stage_bytes(path, read.map(|_| bytes)?),
         }
         Ok(())
@@ -63,16 +65,17 @@ impl Files {
             after: mode,
         });
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path).into()).or_default();
-        (change.mode, change.removes_below) = (change.mode.take().or(mode), Some(self.real(kept)));
+        let change = changes.entry(self.real_path(path).into()).or_default();
+        (change.mode, change.removes_below) =
+            (change.mode.take().or(mode), Some(self.real_path(kept)));
         self.has_removals.set(true);
         true
     }
 
     /// Stages a last line for a file that may be new, and says whether the file now ends in it.
-    pub fn stage_line(&self, path: &Path, line: &str) -> bool {
+    pub fn stage_appended_line(&self, path: &Path, line: &str) -> bool {
         let now = match self.read(path) {
-            Err(Unreadable::Missing) => Rc::default(),
+            Err(ReadError::Missing) => Rc::default(),
             Ok(now) if !now.contains(&0) => now,
             _ => return false,
         };
@@ -99,7 +102,7 @@ impl Files {
 
     fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path).into()).or_default();
+        let change = changes.entry(self.real_path(path).into()).or_default();
         let before = change.bytes.take().map_or(now, |staged| staged.before);
         change.bytes = Some(Staged {
             before,
@@ -110,12 +113,14 @@ impl Files {
 
     /// Stages a new mode for a file that exists or is staged, and says whether it differs from what it had.
     pub fn stage_mode(&self, path: &Path, mode: u32) -> bool {
-        let now = self.mode(path).or_else(|| self.staged(path).map(|_| 0o644));
+        let now = self
+            .mode(path)
+            .or_else(|| self.staged_change(path).map(|_| 0o644));
         let Some(now) = now.filter(|now| *now != mode) else {
             return false;
         };
         let mut changes = self.changes.borrow_mut();
-        let change = changes.entry(self.real(path).into()).or_default();
+        let change = changes.entry(self.real_path(path).into()).or_default();
         let before = change.mode.take().map_or(now, |staged| staged.before);
         change.mode = Some(Staged {
             before,
@@ -125,23 +130,29 @@ impl Files {
     }
 
     /// Makes what is staged for these files, and for those already tied to one of them, stand or fall together.
-    pub fn tie<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) {
-        let mut paths: Vec<_> = paths.into_iter().map(|path| self.resolved(path)).collect();
+    pub fn group_atomically<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) {
+        let mut paths: Vec<_> = paths
+            .into_iter()
+            .map(|path| self.cached_real_path(path))
+            .collect();
         let mut changes = self.changes.borrow_mut();
         paths.retain(|path| changes.contains_key(path.as_os_str()));
         paths.dedup();
         let [first, _, ..] = &paths[..] else { return };
         let tie = changes[first.as_os_str()]
-            .tie
+            .atomic_group
             .clone()
             .unwrap_or_else(|| first.clone());
         for path in &paths {
             let earlier = changes
                 .get_mut(path.as_os_str())
-                .and_then(|change| change.tie.replace(tie.clone()));
+                .and_then(|change| change.atomic_group.replace(tie.clone()));
             if earlier.as_ref().is_some_and(|earlier| *earlier != tie) {
-                for change in changes.values_mut().filter(|change| change.tie == earlier) {
-                    change.tie = Some(tie.clone());
+                for change in changes
+                    .values_mut()
+                    .filter(|change| change.atomic_group == earlier)
+                {
+                    change.atomic_group = Some(tie.clone());
                 }
             }
         }
@@ -157,7 +168,7 @@ impl Files {
     }
 
     /// Everything staged, by real path.
-    pub fn changes(&self) -> BTreeMap<PathBuf, Change> {
+    pub fn changes(&self) -> BTreeMap<PathBuf, StagedChange> {
         self.changes
             .borrow()
             .iter()

@@ -6,10 +6,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
-pub use repair::{Action, Repair, Wanted};
 
-use crate::document::Place;
-use crate::hook::{Defect, Holder, Hook, Origin, Source};
+use crate::document::Location;
+use crate::hook::{ConfigFault, Hook, HookFile, HookSource, SourceKind};
+
+pub use repair::{LauncherNeeds, Repair, RepairAction};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -48,13 +49,13 @@ pub struct Finding {
     pub host: HostName,
     /// The machines on which it bites.
     pub systems: Vec<&'static str>,
-    pub holder: Holder,
-    pub source: Option<Rc<Source>>,
+    pub hook_source: HookSource,
+    pub file: Option<Rc<HookFile>>,
     pub hook: Option<Rc<Hook>>,
     /// The index, in the hook's trace, of the step that it is about.
     pub step: Option<usize>,
     pub event: Option<String>,
-    pub place: Place,
+    pub location: Location,
     /// What goes wrong, for someone who has never heard of a shebang.
     pub message: String,
     /// What to do about it by hand.
@@ -64,19 +65,19 @@ pub struct Finding {
     /// Why none of those ways is open.
     pub obstacle: Option<String>,
     /// The hooks whose approval a repair would have cost, if that is the obstacle.
-    pub at_stake: Vec<Rc<Hook>>,
+    pub approvals_at_risk: Vec<Rc<Hook>>,
     /// The command that installs what is missing.
-    pub install: Option<String>,
+    pub install_command: Option<String>,
     /// The launcher keeps the hook from failing noisily, but it still does not run.
-    pub is_off: bool,
+    pub is_silenced: bool,
 }
 
 impl Finding {
     fn new(
         rule: &'static Rule,
         host: HostName,
-        holder: &Holder,
-        place: Place,
+        holder: &HookSource,
+        place: Location,
         message: String,
     ) -> Self {
         Self {
@@ -84,76 +85,83 @@ impl Finding {
             severity: rule.severity,
             host,
             systems: Vec::new(),
-            holder: holder.clone(),
-            source: None,
+            hook_source: holder.clone(),
+            file: None,
             hook: None,
             step: None,
             event: None,
-            place,
+            location: place,
             message,
             advice: String::new(),
             repairs: Vec::new(),
             obstacle: None,
-            at_stake: Vec::new(),
-            install: None,
-            is_off: false,
+            approvals_at_risk: Vec::new(),
+            install_command: None,
+            is_silenced: false,
         }
     }
 
-    pub fn of_hook(
+    pub fn for_hook(
         rule: &'static Rule,
         hook: &Rc<Hook>,
-        place: Place,
+        place: Location,
         message: impl Into<String>,
     ) -> Self {
         Self {
-            source: Some(hook.source.clone()),
+            file: Some(hook.file.clone()),
             hook: Some(hook.clone()),
             event: Some(hook.event.clone()),
-            ..Self::new(rule, hook.host, &hook.source.holder, place, message.into())
+            ..Self::new(
+                rule,
+                hook.host,
+                &hook.file.hook_source,
+                place,
+                message.into(),
+            )
         }
     }
 
     /// A finding that concerns no host, and so bites on no system.
-    pub fn of_file(rule: &'static Rule, place: Place, message: String) -> Self {
+    pub fn for_file(rule: &'static Rule, place: Location, message: String) -> Self {
         Self::new(
             rule,
             HostName::Claude,
-            &Holder::settings(Origin::Project),
+            &HookSource::settings(SourceKind::Project),
             place,
             message,
         )
     }
 
-    pub fn of_defect(rule: &'static Rule, host: HostName, defect: &Defect) -> Self {
-        let mend = defect.source.as_ref().filter(|_| !defect.mends.is_empty());
-        let mend =
-            mend.map(|source| Action::EditDocument(source.document.clone(), defect.mends.clone()));
+    pub fn from_config_fault(rule: &'static Rule, host: HostName, defect: &ConfigFault) -> Self {
+        let mend = defect.file.as_ref().filter(|_| !defect.edits.is_empty());
+        let mend = mend.map(|source| {
+            RepairAction::EditDocument(source.document.clone(), defect.edits.clone())
+        });
         let finding = Self::new(
             rule,
             host,
-            &defect.holder,
-            defect.place.clone(),
+            &defect.hook_source,
+            defect.location.clone(),
             defect.message.clone(),
         );
         Self {
-            source: defect.source.clone(),
+            file: defect.file.clone(),
             event: defect.event.clone(),
             ..finding
         }
-        .advise(&defect.advice)
-        .repair(mend)
+        .with_advice(&defect.advice)
+        .with_repair(mend)
     }
 
     /// Lowers the severity to `severity` when `condition` holds.
-    pub fn only(mut self, severity: Severity, condition: bool) -> Self {
+    pub fn cap_severity_if(mut self, severity: Severity, condition: bool) -> Self {
         if condition {
             self.severity = self.severity.min(severity);
         }
         self
     }
 
-    pub fn advise(self, advice: impl Into<String>) -> Self {
+    pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self {
             advice: advice.into(),
             ..self
@@ -161,7 +169,7 @@ impl Finding {
     }
 
     /// Adds a way to repair it, if there is one, after those that it has.
-    pub fn repair(mut self, repair: Option<impl Into<Repair>>) -> Self {
+    pub fn with_repair(mut self, repair: Option<impl Into<Repair>>) -> Self {
         self.repairs.extend(repair.map(Into::into));
         self
     }
@@ -186,6 +194,6 @@ impl Finding {
 
     /// Whether it can be made to work, and not only be silenced.
     pub fn is_repairable(&self) -> bool {
-        self.repairs.iter().any(|repair| !repair.silences)
+        self.repairs.iter().any(|repair| !repair.only_silences)
     }
 }

@@ -3,109 +3,111 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_run::entry::{Entry, Supply};
+use hookwright_run::entry::{SuppliedProgram, WrappedCommand};
 use hookwright_run::machine::Dialect;
 
-use crate::document::{Document, Splice};
+use crate::document::{Document, TextEdit};
 
 /// Actions that are taken together or not at all.
 #[derive(Debug, Clone)]
 pub struct Repair {
-    pub actions: Vec<Action>,
+    pub actions: Vec<RepairAction>,
     /// It only stops the noise: the hook is then off, and the finding stays.
-    pub silences: bool,
+    pub only_silences: bool,
 }
 
 #[derive(Debug, Clone)]
-pub enum Action {
+pub enum RepairAction {
     /// To UTF-8 with no byte-order mark.
     Reencode(PathBuf),
     ConvertLineEnds(PathBuf),
     MakeExecutable(PathBuf),
     /// Appends a line to a file, which is made if it is not there.
     AddLine(PathBuf, String),
-    EditScript(PathBuf, Vec<Splice>),
-    EditDocument(Rc<Document>, Vec<Splice>),
+    EditScript(PathBuf, Vec<TextEdit>),
+    EditDocument(Rc<Document>, Vec<TextEdit>),
     /// Edits the author's command of the finding's hook. An exec-form one is its words joined by NUL.
-    EditCommand(Vec<Splice>),
+    EditCommand(Vec<TextEdit>),
     /// Puts the finding's hook behind this machine's launcher.
-    Launch(Wanted),
+    Wrap(LauncherNeeds),
     /// Lets the finding's hook, which the launcher keeps off, run again.
     SwitchOn,
     /// Lets the finding's hook start without these programs and files, which its launcher insists on.
-    Relax(Vec<String>),
+    DropRequirements(Vec<String>),
     /// Takes the launcher out of the finding's hook.
     Unwrap,
     /// Removes a file of a plugin, and the folders in the plugin that it leaves empty.
-    Remove(PathBuf),
+    RemoveFile(PathBuf),
     /// Copies the launcher to its lasting place.
     InstallLauncher,
 }
 
 /// What a hook needs from the launcher.
 #[derive(Debug, Clone, Default)]
-pub struct Wanted {
+pub struct LauncherNeeds {
     pub dialect: Option<Dialect>,
     pub needs: Vec<String>,
-    pub supply: Vec<Supply>,
+    pub supply: Vec<SuppliedProgram>,
     pub find: Vec<String>,
     pub block_as_json: bool,
     pub off: bool,
 }
 
 impl Repair {
-    pub fn silence(wanted: Wanted) -> Self {
+    pub fn silence(wanted: LauncherNeeds) -> Self {
         Self {
-            actions: vec![Action::Launch(wanted)],
-            silences: true,
+            actions: vec![RepairAction::Wrap(wanted)],
+            only_silences: true,
         }
     }
 
     /// Whether it may go into a file that other machines read.
     pub fn is_portable(&self) -> bool {
-        !self
-            .actions
-            .iter()
-            .any(|action| matches!(action, Action::Launch(_) | Action::InstallLauncher))
+        !self.actions.iter().any(|action| {
+            matches!(
+                action,
+                RepairAction::Wrap(_) | RepairAction::InstallLauncher
+            )
+        })
     }
 }
 
-impl From<Action> for Repair {
-    fn from(action: Action) -> Self {
+impl From<RepairAction> for Repair {
+    fn from(action: RepairAction) -> Self {
         vec![action].into()
     }
 }
 
-impl From<Vec<Action>> for Repair {
-    fn from(actions: Vec<Action>) -> Self {
+impl From<Vec<RepairAction>> for Repair {
+    fn from(actions: Vec<RepairAction>) -> Self {
         Self {
             actions,
-            silences: false,
+            only_silences: false,
         }
     }
 }
 
-impl From<Wanted> for Repair {
-    fn from(wanted: Wanted) -> Self {
-        Action::Launch(wanted).into()
+impl From<LauncherNeeds> for Repair {
+    fn from(wanted: LauncherNeeds) -> Self {
+        RepairAction::Wrap(wanted).into()
     }
 }
 
-impl Action {
+impl RepairAction {
     /// The file that it names. Actions on a command change the hook's own file.
     pub fn file(&self) -> Option<&Path> {
         match self {
             Self::Reencode(path)
             | Self::ConvertLineEnds(path)
             | Self::MakeExecutable(path)
-            | Self::Remove(path)
+            | Self::RemoveFile(path)
             | Self::AddLine(path, _)
             | Self::EditScript(path, _) => Some(path),
             Self::EditDocument(document, _) => Some(&document.path),
             Self::EditCommand(_)
-            | Self::Launch(_)
+            | Self::Wrap(_)
             | Self::SwitchOn
-            | Self::Relax(_)
+            | Self::DropRequirements(_)
             | Self::Unwrap
             | Self::InstallLauncher => None,
         }
@@ -114,12 +116,16 @@ impl Action {
     pub fn changes_command(&self) -> bool {
         matches!(
             self,
-            Self::EditCommand(_) | Self::Launch(_) | Self::SwitchOn | Self::Relax(_) | Self::Unwrap
+            Self::EditCommand(_)
+                | Self::Wrap(_)
+                | Self::SwitchOn
+                | Self::DropRequirements(_)
+                | Self::Unwrap
         )
     }
 }
 
-impl Wanted {
+impl LauncherNeeds {
     pub fn needs(what: impl Into<String>) -> Self {
         Self {
             needs: vec![what.into()],
@@ -127,7 +133,7 @@ impl Wanted {
         }
     }
 
-    pub fn supply(supply: Supply) -> Self {
+    pub fn supply(supply: SuppliedProgram) -> Self {
         Self {
             supply: vec![supply],
             ..Self::default()
@@ -148,7 +154,7 @@ impl Wanted {
         }
     }
 
-    pub fn add_to(&self, entry: &mut Entry) {
+    pub fn add_to(&self, entry: &mut WrappedCommand) {
         fn include<T: Clone + Ord>(list: &mut Vec<T>, more: &[T]) {
             if more.iter().any(|item| !list.contains(item)) {
                 list.extend_from_slice(more);
@@ -175,7 +181,7 @@ impl Wanted {
         include(&mut entry.options.find, &find);
     }
 
-    pub fn is_met_by(&self, entry: &Entry) -> bool {
+    pub fn is_met_by(&self, entry: &WrappedCommand) -> bool {
         let mut with = entry.clone();
         self.add_to(&mut with);
         with == *entry

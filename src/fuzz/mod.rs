@@ -4,20 +4,22 @@
 
 use std::path::Path;
 
-use hookwright_run::entry::{Entry, HostName, Options, Target, escape, unescape};
+use hookwright_run::entry::{
+    HostName, LauncherOptions, OriginalCommand, WrappedCommand, escape, unescape,
+};
 use hookwright_run::machine::Os;
 
-use crate::document::{Document, Node, Splice, apply};
-use crate::host::transcript::{RowReader, Unreadable};
-use crate::leak::{self, Tokens};
+use crate::document::{Document, Node, TextEdit, apply_edits};
+use crate::host::transcript::{RowError, RowReader};
+use crate::leak::{self, StrayTokens};
 
-type Check = fn(&[u8]);
+type FuzzTarget = fn(&[u8]);
 
-const TARGETS: [(&str, Check); 4] = [
-    ("entry", entry),
-    ("leak", leaked_call),
-    ("transcript", transcript),
-    ("spans", spans),
+const TARGETS: [(&str, FuzzTarget); 4] = [
+    ("entry", fuzz_wrapped_command),
+    ("leak", fuzz_leak_detector),
+    ("transcript", fuzz_transcript_rows),
+    ("spans", fuzz_document_spans),
 ];
 
 #[cfg(fuzzing)]
@@ -32,28 +34,31 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 /// Any text survives being wrapped, and any entry that can be read can be written again.
-fn entry(bytes: &[u8]) {
+fn fuzz_wrapped_command(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else {
         return;
     };
     assert_eq!(unescape(&escape(text)).as_deref(), Some(text));
-    let wrapped = HostName::ALL.map(|host| Entry {
+    let wrapped = HostName::ALL.map(|host| WrappedCommand {
         host: Some(host),
         dialect: None,
-        options: Options::default(),
-        target: Target::Text(text.into()),
+        options: LauncherOptions::default(),
+        command: OriginalCommand::ShellForm(text.into()),
     });
     for entry in wrapped
         .into_iter()
-        .chain(Entry::from_line(text).map(|(_, entry)| entry))
+        .chain(WrappedCommand::from_shell_line(text).map(|(_, entry)| entry))
     {
-        assert_eq!(Entry::from_args(&entry.to_args()).as_ref(), Some(&entry));
+        assert_eq!(
+            WrappedCommand::from_args(&entry.to_args()).as_ref(),
+            Some(&entry)
+        );
         for (os, launcher) in [
             (Os::Linux, "/a b/hookwright"),
             (Os::Windows, r"C:\a b\hookwright.exe"),
         ] {
             assert_eq!(
-                Entry::from_line(&entry.to_line(launcher, os)),
+                WrappedCommand::from_shell_line(&entry.to_shell_line(launcher, os)),
                 Some((launcher.into(), entry.clone()))
             );
         }
@@ -61,15 +66,15 @@ fn entry(bytes: &[u8]) {
 }
 
 /// A message without markup is never a leak, and neither is one that is fenced as code.
-fn leaked_call(bytes: &[u8]) {
-    let (text, tokens) = (String::from_utf8_lossy(bytes), Tokens::default());
+fn fuzz_leak_detector(bytes: &[u8]) {
+    let (text, tokens) = (String::from_utf8_lossy(bytes), StrayTokens::default());
     assert!(leak::find(&text, &tokens).is_none() || text.contains('<'));
     let fence = "`".repeat(text.matches('`').count() + 3);
     assert!(leak::find(&format!("{fence}\n{text}\n{fence}"), &tokens).is_none());
 }
 
 /// A row that is valid JSON is never called damaged, and a reader carries nothing over to the next.
-fn transcript(bytes: &[u8]) {
+fn fuzz_transcript_rows(bytes: &[u8]) {
     let mut reader = RowReader::default();
     for line in bytes.split(|byte| *byte == b'\n') {
         let row = reader.read(line);
@@ -77,7 +82,7 @@ fn transcript(bytes: &[u8]) {
         let is_of_no_host =
             |json: serde_json::Value| json.is_object() && json.get("type").is_none();
         assert!(
-            row != Err(Unreadable::Damaged)
+            row != Err(RowError::Damaged)
                 || !serde_json::from_slice(line).is_ok_and(is_of_no_host)
                 || line.contains(&b'\\')
         );
@@ -85,7 +90,7 @@ fn transcript(bytes: &[u8]) {
 }
 
 /// Each span holds its own value, an edit inside a string lands where it was aimed, and mends mend.
-fn spans(bytes: &[u8]) {
+fn fuzz_document_spans(bytes: &[u8]) {
     fn check(document: &Document, node: &Node) {
         let own = Document::parse(
             &document.path,
@@ -96,17 +101,20 @@ fn spans(bytes: &[u8]) {
             Some(std::slice::from_ref(node))
         );
         if let Some(text) = node.as_str() {
-            let splice = [Splice::insert(
+            let splice = [TextEdit::insert(
                 text.floor_char_boundary(text.len() / 2),
                 "\"é",
             )];
             let edited = document
                 .edit_string(node, &splice)
-                .and_then(|splices| apply(&document.text, &splices))
+                .and_then(|splices| apply_edits(&document.text, &splices))
                 .unwrap_or_default();
             let mut literals = serde_json::Deserializer::from_str(&edited[node.span.start..])
                 .into_iter::<String>();
-            assert_eq!(literals.next().and_then(Result::ok), apply(text, &splice));
+            assert_eq!(
+                literals.next().and_then(Result::ok),
+                apply_edits(text, &splice)
+            );
         }
         node.members()
             .iter()
@@ -116,12 +124,12 @@ fn spans(bytes: &[u8]) {
             .for_each(|inner| check(document, inner));
     }
     let document = Document::parse(Path::new("a.json"), bytes);
-    match (&document.flaw, &document.root) {
+    match (&document.syntax_error, &document.root) {
         (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => {
             check(&document, root)
         }
-        (Some(flaw), Some(_)) if !flaw.mends.is_empty() => {
-            let mended = apply(&document.text, &flaw.mends).unwrap_or_default();
+        (Some(flaw), Some(_)) if !flaw.repair_edits.is_empty() => {
+            let mended = apply_edits(&document.text, &flaw.repair_edits).unwrap_or_default();
             assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok());
         }
         _ => drop(document.allowing_comments()),

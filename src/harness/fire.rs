@@ -7,16 +7,16 @@ use anyhow::Result;
 use hookwright_run::entry::HostName;
 use serde_json::Value;
 
-use super::Outcome;
-use super::occasion::Occasion;
-use super::stage::{self, Stage};
-use super::suite::{Source, Suite};
+use super::EventOutcome;
+use super::event_input::EventInput;
+use super::suite::{Suite, SuiteKind};
+use super::workspace::{self, TempWorkspace};
 use crate::files::Files;
-use crate::hook::{Defect, Loading};
-use crate::host::Places;
-use crate::host::conduct::Scene;
+use crate::hook::{ConfigFault, LoadState};
+use crate::host::SearchRoots;
+use crate::host::runtime::SessionDirs;
 
-pub struct Request<'a> {
+pub struct FireOptions<'a> {
     pub event: &'a str,
     /// `None` for this machine's hooks.
     pub path: Option<&'a Path>,
@@ -24,102 +24,104 @@ pub struct Request<'a> {
     pub tool: Option<&'a str>,
     pub input: Option<&'a Value>,
     pub payload: Option<&'a Value>,
-    pub patience: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 /// An event whose hooks are chosen, and have not run.
-pub struct Loaded {
-    pub outcome: Outcome,
+pub struct PreparedEvent {
+    pub outcome: EventOutcome,
     /// What keeps hooks of this event, or of a file that cannot be read, from loading.
-    defects: Vec<Defect>,
-    stage: Stage,
+    config_faults: Vec<ConfigFault>,
+    workspace: TempWorkspace,
 }
 
-pub struct Fired {
-    pub outcome: Outcome,
-    pub defects: Vec<Defect>,
+pub struct FireResult {
+    pub outcome: EventOutcome,
+    pub config_faults: Vec<ConfigFault>,
     /// How many daemons the hooks left, and hookwright ended.
     pub orphans: usize,
 }
 
-pub fn load(request: &Request<'_>, places: &Places) -> Result<Loaded> {
+pub fn prepare(request: &FireOptions<'_>, places: &SearchRoots) -> Result<PreparedEvent> {
     let files = Files::default();
     let suite = match request.path {
-        Some(path) => Suite::at(
-            &files.real(path),
-            &Suite::each_below(path, request.host, places, &files)?,
+        Some(path) => Suite::select_or_merge(
+            &files.real_path(path),
+            &Suite::find_all(path, request.host, places, &files)?,
         ),
-        None => Suite::of_machine(places, &files),
+        None => Suite::from_this_machine(places, &files),
     };
-    let (host, event) = suite.event(request.event, request.host)?;
-    let occasion = Occasion::of(host, event, request.tool, request.input, request.payload)?;
-    let occasion = Occasion {
-        patience: request.patience,
+    let (host, event) = suite.resolve_event(request.event, request.host)?;
+    let occasion =
+        EventInput::with_overrides(host, event, request.tool, request.input, request.payload)?;
+    let occasion = EventInput {
+        timeout: request.timeout,
         ..occasion
     };
 
-    let stage = Stage::open(&places.environment, None)?;
-    let temporary = stage.scene(&suite.root, &occasion, &[]);
-    stage::furnish(&temporary, &occasion.furniture)?;
-    let mut scene = Scene {
-        project: match suite.source {
-            Source::Project => suite.root.clone(),
-            Source::Plugin => places.project.clone(),
-            Source::Machine => places.start.clone(),
+    let stage = TempWorkspace::open(&places.environment, None)?;
+    let temporary = stage.new_session_dirs(&suite.root, &occasion, &[]);
+    workspace::create_session(&temporary, &occasion.fixtures)?;
+    let mut scene = SessionDirs {
+        project: match suite.kind {
+            SuiteKind::Project => suite.root.clone(),
+            SuiteKind::Plugin => places.project.clone(),
+            SuiteKind::Machine => places.start_dir.clone(),
         },
         home: places.home.clone(),
-        data: temporary
-            .data
+        plugin_data: temporary
+            .plugin_data
             .clone()
-            .filter(|_| suite.source != Source::Machine),
+            .filter(|_| suite.kind != SuiteKind::Machine),
         environment: places.environment.clone(),
         ..temporary
     };
     let settings = suite
-        .of_host(host.name())
+        .inventories_for(host.name())
         .flat_map(|inventory| &inventory.environment);
     settings.for_each(|(name, value)| scene.environment.set(name, value));
 
     let candidates = suite
         .hooks(host.name())
         .filter(|hook| hook.event == event.name);
-    let (hooks, skipped) = suite.choose(host, candidates, &occasion.payload_in(&scene), &scene);
-    let explains_a_loss = |defect: &&Defect| {
-        let is_its = |file: &Path| file == defect.place.file;
+    let (hooks, skipped) =
+        suite.select_hooks(host, candidates, &occasion.filled_payload(&scene), &scene);
+    let explains_a_loss = |defect: &&ConfigFault| {
+        let is_its = |file: &Path| file == defect.location.file;
         let is_unreadable = defect
-            .source
+            .file
             .as_ref()
             .is_none_or(|source| source.document.root.is_none());
         is_unreadable
-            || skipped
-                .iter()
-                .any(|one| one.hook.loading == Loading::Lost && is_its(&one.hook.document().path))
+            || skipped.iter().any(|one| {
+                one.hook.load_state == LoadState::Rejected && is_its(&one.hook.document().path)
+            })
     };
     let defects = suite
-        .of_host(host.name())
-        .flat_map(|inventory| &inventory.defects);
+        .inventories_for(host.name())
+        .flat_map(|inventory| &inventory.faults);
     let defects = defects.filter(explains_a_loss).cloned().collect();
-    Ok(Loaded {
-        outcome: Outcome {
+    Ok(PreparedEvent {
+        outcome: EventOutcome {
             host,
-            occasion,
-            scene,
+            input: occasion,
+            dirs: scene,
             hooks,
             skipped,
             runs: Vec::new(),
         },
-        defects,
-        stage,
+        config_faults: defects,
+        workspace: stage,
     })
 }
 
-impl Loaded {
-    pub fn fire(mut self) -> Fired {
+impl PreparedEvent {
+    pub fn fire(mut self) -> FireResult {
         self.outcome.runs = self.outcome.plan().run();
-        Fired {
+        FireResult {
             outcome: self.outcome,
-            defects: self.defects,
-            orphans: self.stage.close(),
+            config_faults: self.config_faults,
+            orphans: self.workspace.close(),
         }
     }
 }

@@ -4,18 +4,18 @@
 
 pub mod case;
 pub mod contract;
+mod event_input;
 pub mod fire;
 mod names;
-mod occasion;
 mod outcome;
 pub mod parity;
 mod plan;
+mod runner;
 mod settings;
-mod stage;
-mod subject;
 mod suite;
 pub mod test;
 mod tree;
+mod workspace;
 
-pub use outcome::{Outcome, Skipped};
-pub use plan::Run;
+pub use outcome::{EventOutcome, SkippedHook};
+pub use plan::HookExecution;

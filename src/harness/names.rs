@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use crate::host::conduct::Stage;
-use crate::host::{Event, HOSTS, Host, Subject};
+use crate::host::runtime::EventKind;
+use crate::host::{Event, HOSTS, Host, MatcherSubject};
 
-pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
+pub fn closest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
     let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
     names
         .into_iter()
@@ -14,7 +14,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a
 }
 
 /// The event of this name, on the first of `hosts` that has it.
-pub fn event(
+pub fn resolve_event(
     typed: &str,
     hosts: &[&'static dyn Host],
 ) -> Result<(&'static dyn Host, &'static Event)> {
@@ -28,15 +28,15 @@ pub fn event(
     let foreign = HOSTS
         .iter()
         .find_map(|host| host.event(typed))
-        .map(Event::stage);
+        .map(Event::kind);
     let namesake =
-        events().find(|event| Some(event.stage()) == foreign && event.stage() != Stage::Other);
+        events().find(|event| Some(event.kind()) == foreign && event.kind() != EventKind::Other);
     let nearest = namesake.map_or_else(
-        || nearest(typed, events().map(|event| event.name)),
+        || closest_name(typed, events().map(|event| event.name)),
         |event| event.name,
     );
     let whose = if let [host] = hosts {
-        format!(" of {}", host.title())
+        format!(" of {}", host.display_name())
     } else {
         String::new()
     };
@@ -44,18 +44,18 @@ pub fn event(
 }
 
 /// The name that the host puts into the payload for this tool. Without one, that of its shell.
-pub fn tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<String> {
-    let conduct = host.conduct();
+pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<String> {
+    let conduct = host.runtime();
     let Some(typed) = typed else {
         return Ok(conduct.samples().tools().next().unwrap_or_default().into());
     };
-    if event.subject != Subject::Tool {
+    if event.matcher_subject != MatcherSubject::Tool {
         bail!("{} is not about a tool, so it takes none", event.name);
     }
     if let Some(tool) = conduct
         .samples()
         .tools()
-        .find(|tool| conduct.aliases(tool).contains(&typed))
+        .find(|tool| conduct.tool_aliases(tool).contains(&typed))
     {
         return Ok(tool.into());
     }
@@ -64,12 +64,12 @@ pub fn tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<Strin
     }
     let is_shell = HOSTS
         .iter()
-        .any(|other| other.conduct().samples().tools().next() == Some(typed));
+        .any(|other| other.runtime().samples().tools().next() == Some(typed));
     let shell = conduct.samples().tools().next().filter(|_| is_shell);
     bail!(
         "`{typed}` is not a tool of {}; did you mean `{}`? For a tool that hookwright does not know, set `tool_name` \
          in the payload.",
-        host.title(),
-        shell.unwrap_or_else(|| nearest(typed, host.tools().iter().copied())),
+        host.display_name(),
+        shell.unwrap_or_else(|| closest_name(typed, host.tools().iter().copied())),
     )
 }

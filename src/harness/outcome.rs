@@ -5,53 +5,53 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::Run;
-use super::occasion::Occasion;
-use super::plan::{OUTPUT_CAP, Plan};
+use super::HookExecution;
+use super::event_input::EventInput;
+use super::plan::{EventPlan, OUTPUT_CAP};
 use crate::finding::{Finding, Rule, Severity};
 use crate::hook::Hook;
-use crate::host::conduct::{Answer, Scene, Stage, Verdict};
+use crate::host::runtime::{Answer, EventKind, SessionDirs, Verdict};
 use crate::host::{Event, Host};
 use crate::rules::{BAD_OUTPUT, HANGS};
 
 /// A wait for a hook's streams that is too long to be the load of the machine.
-const NOTICEABLE: Duration = Duration::from_secs(1);
+const NOTICEABLE_LINGER: Duration = Duration::from_secs(1);
 
-pub struct Skipped {
+pub struct SkippedHook {
     pub hook: Rc<Hook>,
-    pub why: String,
+    pub reason: String,
 }
 
-pub struct Outcome {
+pub struct EventOutcome {
     pub host: &'static dyn Host,
-    pub(super) occasion: Occasion,
-    pub scene: Scene,
+    pub(super) input: EventInput,
+    pub dirs: SessionDirs,
     pub hooks: Vec<Rc<Hook>>,
-    pub skipped: Vec<Skipped>,
+    pub skipped: Vec<SkippedHook>,
     /// One for each of `hooks`, once the plan has run.
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<HookExecution>,
 }
 
-impl Outcome {
-    pub(super) fn plan(&self) -> Plan {
-        Plan::new(
+impl EventOutcome {
+    pub(super) fn plan(&self) -> EventPlan {
+        EventPlan::new(
             self.host,
             &self.hooks,
-            &self.occasion,
+            &self.input,
             self.payload(),
-            &self.scene,
+            &self.dirs,
         )
     }
 
     pub fn event(&self) -> &'static Event {
-        self.occasion.event
+        self.input.event
     }
 
     pub fn payload(&self) -> Value {
-        self.occasion.payload_in(&self.scene)
+        self.input.filled_payload(&self.dirs)
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = (&Rc<Hook>, &Run)> {
+    pub fn runs(&self) -> impl Iterator<Item = (&Rc<Hook>, &HookExecution)> {
         self.hooks.iter().zip(&self.runs)
     }
 
@@ -65,7 +65,7 @@ impl Outcome {
 
     pub fn verdict(&self) -> Verdict {
         // A hook that ends the turn overrules one that would keep it going.
-        let is_overruled = self.ends_turn() && self.event().stage() == Stage::Stop;
+        let is_overruled = self.ends_turn() && self.event().kind() == EventKind::Stop;
         self.answers()
             .map(|answer| answer.verdict)
             .max()
@@ -83,7 +83,8 @@ impl Outcome {
     }
 
     pub fn model_sees(&self) -> Vec<&str> {
-        let is_dropped = self.event().stage() == Stage::Prompt && self.verdict() == Verdict::Block;
+        let is_dropped =
+            self.event().kind() == EventKind::Prompt && self.verdict() == Verdict::Block;
         let texts = self
             .answers()
             .flat_map(|answer| &answer.to_model)
@@ -114,23 +115,27 @@ impl Outcome {
 
     pub fn findings(&self) -> Vec<Finding> {
         self.runs()
-            .flat_map(|(hook, run)| faults(self.host, hook, run))
+            .flat_map(|(hook, run)| findings_for_run(self.host, hook, run))
             .collect()
     }
 }
 
-pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding> {
-    let (title, limit) = (host.title(), run.time_limit);
+pub(super) fn findings_for_run(
+    host: &dyn Host,
+    hook: &Rc<Hook>,
+    run: &HookExecution,
+) -> Vec<Finding> {
+    let (title, limit) = (host.display_name(), run.time_limit);
     let finding = |rule: &'static Rule, message: String, advice: &str| {
         let span = &hook
             .command
             .as_ref()
             .map_or(&hook.handler, |command| &command.node)
             .span;
-        Finding::of_hook(rule, hook, hook.place(span), message).advise(advice)
+        Finding::for_hook(rule, hook, hook.location(span), message).with_advice(advice)
     };
     let mut findings = Vec::new();
-    if run.floods() {
+    if run.exceeded_output_cap() {
         let message = format!(
             "It floods its output, and was cut off after {} MB.",
             OUTPUT_CAP >> 20
@@ -150,10 +155,10 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
         ));
     }
     let detach = "Start the child with its output sent elsewhere: COMMAND >/dev/null 2>&1 &";
-    let waiting = if limit < run.terms.time_limit {
+    let waiting = if limit < run.limits.time_limit {
         format!(
             "{title} would wait for {:?}, and --timeout lets hookwright wait longer",
-            run.terms.time_limit
+            run.limits.time_limit
         )
     } else {
         format!("{title} drops its answer")
@@ -162,7 +167,7 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
         .process
         .as_ref()
         .map_or(Duration::ZERO, |process| process.lingered);
-    if run.timed_out() && run.code().is_some() {
+    if run.timed_out() && run.exit_code().is_some() {
         let message = format!(
             "A background child kept its output open, and was cut off after {limit:?}. {waiting}."
         );
@@ -174,20 +179,20 @@ pub(super) fn faults(host: &dyn Host, hook: &Rc<Hook>, run: &Run) -> Vec<Finding
             message,
             "Find what it waits for, or move the slow work to the background.",
         ));
-    } else if run.answer.is_spoilt_by_child {
+    } else if run.answer.is_affected_by_child {
         let message = format!(
             "A background child keeps its output open, so {title} does not trust its answer."
         );
         findings.push(finding(HANGS, message, detach));
-    } else if run.is_held_open() || lingered > NOTICEABLE {
+    } else if run.is_held_open() || lingered > NOTICEABLE_LINGER {
         let message =
             format!("A background child keeps its output open, which makes {title} wait.");
-        findings.push(finding(HANGS, message, detach).only(Severity::Warning, true));
+        findings.push(finding(HANGS, message, detach).cap_severity_if(Severity::Warning, true));
     } else if run.left_children() {
         let message = format!(
             "It left a process running, which hookwright ended. Under {title} it would live on."
         );
-        findings.push(finding(HANGS, message, "").only(Severity::Note, true));
+        findings.push(finding(HANGS, message, "").cap_severity_if(Severity::Note, true));
     }
     findings
 }

@@ -5,24 +5,24 @@ use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
-use hookwright_run::machine::process::{Contained, Containment, Ending, Start};
+use hookwright_run::machine::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
 use serde_json::Value;
 
-use super::occasion::{Occasion, Stdin};
+use super::event_input::{EventInput, Stdin};
 use crate::hook::Hook;
-use crate::host::conduct::{Answer, Conduct, Ended, Scene, Terms};
+use crate::host::runtime::{Answer, HookExit, HostRuntime, RunLimits, SessionDirs};
 use crate::host::{Event, Host};
 
 /// Hosts wait for minutes by default, and nobody at a terminal does.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A longer `timeout` than this is usually meant as milliseconds.
-const PATIENCE_WITH_TIMEOUT: Duration = Duration::from_secs(600);
+const MAX_DECLARED_TIMEOUT: Duration = Duration::from_secs(600);
 pub const OUTPUT_CAP: usize = 8 << 20;
 /// What is kept of a flood.
-const SAMPLE: usize = 1 << 10;
+const FLOOD_SAMPLE_BYTES: usize = 1 << 10;
 
 /// How interpreters announce that a script went wrong, rather than that it chose to fail.
-const WRECKAGE: [&str; 14] = [
+const CRASH_SIGNATURES: [&str; 14] = [
     "Traceback (most recent call last)",
     "SyntaxError",
     "\n    at ",
@@ -39,84 +39,92 @@ const WRECKAGE: [&str; 14] = [
     ": not found",
 ];
 
-pub struct Plan {
-    conduct: &'static dyn Conduct,
+pub struct EventPlan {
+    host_runtime: &'static dyn HostRuntime,
     event: &'static Event,
     payload: Value,
     stdin: Stdin,
-    folder: PathBuf,
-    processes: Vec<Process>,
+    working_dir: PathBuf,
+    processes: Vec<PlannedProcess>,
 }
 
-struct Process {
-    start: Result<Start, String>,
-    terms: Terms,
-    bounds: Containment,
+struct PlannedProcess {
+    start: Result<ProcessSpec, String>,
+    limits: RunLimits,
+    containment: ContainmentLimits,
 }
 
 /// One hook's part in an event.
 #[derive(Clone)]
-pub struct Run {
-    pub terms: Terms,
+pub struct HookExecution {
+    pub limits: RunLimits,
     /// The host's time limit, or a shorter one of ours.
     pub time_limit: Duration,
     /// The error says why it did not start.
-    pub process: Result<Contained, String>,
+    pub process: Result<ContainedRun, String>,
     pub answer: Answer,
 }
 
-impl Plan {
+impl EventPlan {
     /// `payload` has its placeholders filled.
     pub fn new(
         host: &dyn Host,
         hooks: &[Rc<Hook>],
-        occasion: &Occasion,
+        occasion: &EventInput,
         payload: Value,
-        scene: &Scene,
+        scene: &SessionDirs,
     ) -> Self {
-        let conduct = host.conduct();
-        let args: Vec<_> = occasion.args.iter().map(|arg| scene.fill(arg)).collect();
+        let conduct = host.runtime();
+        let args: Vec<_> = occasion
+            .args
+            .iter()
+            .map(|arg| scene.expand_placeholders(arg))
+            .collect();
         let process = |hook: &Rc<Hook>| {
-            let terms = conduct.terms(hook);
+            let terms = conduct.run_limits(hook);
             let usual = if hook.handler.get("timeout").is_some() {
-                PATIENCE_WITH_TIMEOUT
+                MAX_DECLARED_TIMEOUT
             } else {
-                PATIENCE
+                DEFAULT_TIMEOUT
             };
-            let time_limit = terms.time_limit.min(occasion.patience.unwrap_or(usual));
+            let time_limit = terms.time_limit.min(occasion.timeout.unwrap_or(usual));
             let linger = terms.linger.unwrap_or(time_limit);
             let command = hook
                 .command
                 .as_ref()
                 .ok_or_else(|| "it is not a command".to_owned());
-            Process {
-                start: command.and_then(|command| conduct.start(hook, command, &args, scene)),
-                terms,
-                bounds: Containment {
+            PlannedProcess {
+                start: command
+                    .and_then(|command| conduct.process_spec(hook, command, &args, scene)),
+                limits: terms,
+                containment: ContainmentLimits {
                     time_limit,
                     linger,
                     output_cap: OUTPUT_CAP,
-                    grace: occasion.grace,
+                    grace: occasion.grace_period,
                 },
             }
         };
-        let (stdin, folder) = (occasion.stdin.filled(scene), scene.project.clone());
+        let (stdin, folder) = (
+            occasion.stdin.fill_placeholders(scene),
+            scene.project.clone(),
+        );
         Self {
-            conduct,
+            host_runtime: conduct,
             event: occasion.event,
             payload,
             stdin,
-            folder,
+            working_dir: folder,
             processes: hooks.iter().map(process).collect(),
         }
     }
 
-    pub fn run(&self) -> Vec<Run> {
+    pub fn run(&self) -> Vec<HookExecution> {
         if self.processes.len() > 1
             && !self
                 .processes
                 .iter()
-                .any(|process| process.terms.takes_turns)
+                .any(|process| process.limits.is_sequential)
         {
             return thread::scope(|scope| {
                 let threads = self
@@ -135,8 +143,8 @@ impl Plan {
         let mut payload = self.payload.clone();
         let in_turn = |process| {
             let run = self.run_one(process, &payload);
-            if run.code() == Some(0) {
-                self.conduct.pass_on(&run.answer, &mut payload);
+            if run.exit_code() == Some(0) {
+                self.host_runtime.update_payload(&run.answer, &mut payload);
             }
             run
         };
@@ -145,48 +153,50 @@ impl Plan {
 
     fn run_one(
         &self,
-        Process {
+        PlannedProcess {
             start,
-            terms,
-            bounds,
-        }: &Process,
+            limits: terms,
+            containment: bounds,
+        }: &PlannedProcess,
         payload: &Value,
-    ) -> Run {
+    ) -> HookExecution {
         let process = start.as_ref().map_err(String::clone).and_then(|start| {
-            let mut command = start.command();
-            command.current_dir(&self.folder);
+            let mut command = start.to_command();
+            command.current_dir(&self.working_dir);
             let cannot = |error| format!("{} cannot be started: {error}", start.program.display());
             bounds
-                .run(command, self.stdin.bytes(self.conduct, payload))
+                .run(command, self.stdin.bytes(self.host_runtime, payload))
                 .map_err(cannot)
         });
-        let mut run = Run {
-            terms: *terms,
+        let mut run = HookExecution {
+            limits: *terms,
             time_limit: bounds.time_limit,
             process,
             answer: Answer::default(),
         };
-        run.answer = self.conduct.read(self.event, terms, &run.ended());
-        if let (true, Ok(process)) = (run.floods(), &mut run.process) {
+        run.answer = self.host_runtime.interpret(self.event, terms, &run.ended());
+        if let (true, Ok(process)) = (run.exceeded_output_cap(), &mut run.process) {
             run.answer = Answer {
                 failure: Some("it floods its output".into()),
                 ..Answer::default()
             };
-            for stream in [&mut process.finished.stdout, &mut process.finished.stderr] {
-                stream.bytes = stream.bytes[..stream.bytes.len().min(SAMPLE)].to_vec();
+            for stream in [&mut process.output.stdout, &mut process.output.stderr] {
+                stream.bytes = stream.bytes[..stream.bytes.len().min(FLOOD_SAMPLE_BYTES)].to_vec();
             }
         }
         run
     }
 }
 
-impl Run {
-    fn ended(&self) -> Ended<'_> {
+impl HookExecution {
+    fn ended(&self) -> HookExit<'_> {
         match &self.process {
-            Err(why) => Ended::NotStarted(why),
-            Ok(_) if self.timed_out() || self.floods() => Ended::TimedOut(self.time_limit),
-            Ok(_) => Ended::Exited {
-                code: self.code(),
+            Err(why) => HookExit::NotStarted(why),
+            Ok(_) if self.timed_out() || self.exceeded_output_cap() => {
+                HookExit::TimedOut(self.time_limit)
+            }
+            Ok(_) => HookExit::Exited {
+                code: self.exit_code(),
                 stdout: self.stdout(),
                 stderr: self.stderr(),
                 is_held_open: self.is_held_open(),
@@ -194,19 +204,19 @@ impl Run {
         }
     }
 
-    fn has(&self, test: impl Fn(&Contained) -> bool) -> bool {
+    fn process_satisfies(&self, test: impl Fn(&ContainedRun) -> bool) -> bool {
         self.process.as_ref().is_ok_and(test)
     }
 
-    pub fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<ProcessExit> {
         self.process
             .as_ref()
             .ok()
-            .map(|process| process.finished.ending)
+            .map(|process| process.output.exit)
     }
 
-    pub fn code(&self) -> Option<i32> {
-        if let Ending::Exited(code) = self.ending()? {
+    pub fn exit_code(&self) -> Option<i32> {
+        if let ProcessExit::Exited(code) = self.ending()? {
             Some(code)
         } else {
             None
@@ -216,48 +226,56 @@ impl Run {
     pub fn stdout(&self) -> &[u8] {
         self.process
             .as_ref()
-            .map_or(&[], |process| &process.finished.stdout.bytes)
+            .map_or(&[], |process| &process.output.stdout.bytes)
     }
 
     pub fn stderr(&self) -> &[u8] {
         self.process
             .as_ref()
-            .map_or(&[], |process| &process.finished.stderr.bytes)
+            .map_or(&[], |process| &process.output.stderr.bytes)
     }
 
     pub fn elapsed(&self) -> Duration {
         self.process
             .as_ref()
-            .map_or(Duration::ZERO, |process| process.finished.elapsed)
+            .map_or(Duration::ZERO, |process| process.output.elapsed)
     }
 
-    pub fn floods(&self) -> bool {
-        self.has(|process| process.finished.stdout.dropped + process.finished.stderr.dropped > 0)
+    pub fn exceeded_output_cap(&self) -> bool {
+        self.process_satisfies(|process| {
+            process.output.stdout.dropped + process.output.stderr.dropped > 0
+        })
     }
 
     /// Whether a background child had one of its streams open for as long as it was waited for.
     pub fn is_held_open(&self) -> bool {
-        self.has(|process| process.finished.stdout.held_open || process.finished.stderr.held_open)
+        self.process_satisfies(|process| {
+            process.output.stdout.held_open || process.output.stderr.held_open
+        })
     }
 
     /// Whether it, or a child that its host waits for, reached the time limit.
     pub fn timed_out(&self) -> bool {
-        !self.floods()
-            && (self.ending() == Some(Ending::TimedOut)
-                || (self.is_held_open() && self.terms.linger.is_none()))
+        !self.exceeded_output_cap()
+            && (self.ending() == Some(ProcessExit::TimedOut)
+                || (self.is_held_open() && self.limits.linger.is_none()))
     }
 
     /// Whether it ended by itself, and something that it had started did not.
     pub fn left_children(&self) -> bool {
-        self.has(|process| process.was_killed && process.finished.ending != Ending::TimedOut)
+        self.process_satisfies(|process| {
+            process.was_killed && process.output.exit != ProcessExit::TimedOut
+        })
     }
 
     pub fn outlasted_sigterm(&self) -> bool {
-        self.has(|process| process.was_killed && process.finished.ending == Ending::TimedOut)
+        self.process_satisfies(|process| {
+            process.was_killed && process.output.exit == ProcessExit::TimedOut
+        })
     }
 
     /// How it went wrong, if it did not start or did not choose its own end.
-    pub fn crash(&self) -> Option<String> {
+    pub fn crash_description(&self) -> Option<String> {
         let stderr = String::from_utf8_lossy(self.stderr());
         let is_error = |line: &&str| line.to_lowercase().contains("error");
         let mut lines = stderr
@@ -269,12 +287,12 @@ impl Run {
             .rfind(is_error)
             .or(lines.next_back())
             .map(|line| format!(": {line}"));
-        match self.process.as_ref().map(|process| process.finished.ending) {
+        match self.process.as_ref().map(|process| process.output.exit) {
             Err(why) => Some(format!("does not start: {why}")),
-            Ok(Ending::Signalled(signal)) => Some(format!("is ended by signal {signal}")),
-            Ok(Ending::TimedOut | Ending::Exited(0)) => None,
-            Ok(Ending::Exited(code)) => (!(1..126).contains(&code)
-                || WRECKAGE.iter().any(|sign| stderr.contains(sign)))
+            Ok(ProcessExit::Signalled(signal)) => Some(format!("is ended by signal {signal}")),
+            Ok(ProcessExit::TimedOut | ProcessExit::Exited(0)) => None,
+            Ok(ProcessExit::Exited(code)) => (!(1..126).contains(&code)
+                || CRASH_SIGNATURES.iter().any(|sign| stderr.contains(sign)))
             .then(|| format!("crashes with exit code {code}{}", last.unwrap_or_default())),
         }
     }

@@ -5,39 +5,39 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::contract::Clause;
-use super::{names, stage};
+use super::{names, workspace};
 use crate::config::Config;
-use crate::config::test::Level;
+use crate::config::test::ContractLevel;
 use crate::files::Files;
 use crate::hook::Hook;
 
 /// Of single values the nearest file's counts, and lists add up.
-pub struct Settings {
+pub struct TestSettings {
     pub cases: PathBuf,
-    pub level: Level,
+    pub level: ContractLevel,
     pub variables: Vec<String>,
     pub exit_codes: Vec<i32>,
     pub copy: Vec<String>,
     waivers: Vec<(Clause, Option<String>, String)>,
 }
 
-impl Settings {
-    pub fn of(root: &Path, files: &Files) -> Result<Self> {
+impl TestSettings {
+    pub fn load(root: &Path, files: &Files) -> Result<Self> {
         let mut settings = Self {
             cases: root.join("tests").join("hooks"),
-            level: Level::Basic,
+            level: ContractLevel::Basic,
             variables: Vec::new(),
             exit_codes: Vec::new(),
             copy: Vec::new(),
             waivers: Vec::new(),
         };
-        for config in Config::above(root, files)?.iter().rev() {
-            settings.take_in(config, root)?;
+        for config in Config::read_all_above(root, files)?.iter().rev() {
+            settings.merge_config(config, root)?;
         }
         Ok(settings)
     }
 
-    fn take_in(&mut self, config: &Config, root: &Path) -> Result<()> {
+    fn merge_config(&mut self, config: &Config, root: &Path) -> Result<()> {
         let section = &config.sections.test;
         if let Some(cases) = &section.cases {
             self.cases = root.join(cases).components().collect();
@@ -47,10 +47,10 @@ impl Settings {
         self.exit_codes.extend(&section.exit_codes);
         for name in &section.copy {
             let is_elsewhere = config.folder() != root;
-            if !stage::is_inside(name.get_ref())
+            if !workspace::stays_in_session(name.get_ref())
                 || !(is_elsewhere || root.join(name.get_ref()).exists())
             {
-                return Err(config.error(
+                return Err(config.error_at(
                     name.span(),
                     &format!("`{}` is not in the project", name.get_ref()),
                 ));
@@ -63,14 +63,14 @@ impl Settings {
                 .into_iter()
                 .find(|clause| clause.id() == name)
                 .ok_or_else(|| {
-                    let nearest = names::nearest(name, Clause::ALL.map(Clause::id));
-                    config.error(
+                    let nearest = names::closest_name(name, Clause::ALL.map(Clause::id));
+                    config.error_at(
                         waiver.clause.span(),
                         &format!("`{name}` is not a clause; did you mean `{nearest}`?"),
                     )
                 })?;
             if waiver.reason.get_ref().trim().is_empty() {
-                return Err(config.error(waiver.reason.span(), "a waiver needs a reason"));
+                return Err(config.error_at(waiver.reason.span(), "a waiver needs a reason"));
             }
             self.waivers
                 .push((clause, waiver.hook.clone(), waiver.reason.get_ref().clone()));
@@ -79,14 +79,14 @@ impl Settings {
     }
 
     /// The reason for which the clause or rule with this id does not apply to a hook.
-    pub fn waiver(&self, id: &str, hook: &Hook) -> Option<&str> {
+    pub fn waiver_reason(&self, id: &str, hook: &Hook) -> Option<&str> {
         let mut waivers = self.waivers.iter().filter(|(clause, ..)| clause.id() == id);
         waivers
-            .find(|(_, part, _)| is_named(hook, part.as_deref()))
+            .find(|(_, part, _)| hook_matches_filter(hook, part.as_deref()))
             .map(|(.., reason)| reason.as_str())
     }
 
-    pub fn declares(&self, variable: &str) -> bool {
+    pub fn declares_variable(&self, variable: &str) -> bool {
         let fits = |name: &String| {
             name.strip_suffix('*')
                 .map_or(name == variable, |start| variable.starts_with(start))
@@ -96,8 +96,8 @@ impl Settings {
 }
 
 /// Whether `part` is in the hook's command, its id or the id that release 0.1 gave it. No part at all names every hook.
-pub fn is_named(hook: &Hook, part: Option<&str>) -> bool {
+pub fn hook_matches_filter(hook: &Hook, part: Option<&str>) -> bool {
     part.is_none_or(|part| {
-        hook.summary().contains(part) || hook.id.contains(part) || hook.plain_id().contains(part)
+        hook.summary().contains(part) || hook.id.contains(part) || hook.base_id().contains(part)
     })
 }

@@ -8,23 +8,23 @@ use anyhow::{Result, ensure};
 use hookwright_run::entry::HostName;
 use serde_json::Value;
 
-use super::{Skipped, names};
+use super::{SkippedHook, names};
 use crate::files::Files;
-use crate::hook::{Approval, Hook, Inventory, Loading, Origin};
-use crate::host::conduct::Scene;
-use crate::host::package::{self, Kind};
-use crate::host::{Event, HOSTS, Host, Places};
+use crate::hook::{Approval, Hook, Inventory, LoadState, SourceKind};
+use crate::host::package::{self, PackageKind};
+use crate::host::runtime::SessionDirs;
+use crate::host::{Event, HOSTS, Host, SearchRoots};
 
 /// One plugin or project, for each host that it serves; or all that a folder or this machine has.
 #[derive(Clone)]
 pub struct Suite {
     pub root: PathBuf,
     pub inventories: Vec<Rc<Inventory>>,
-    pub source: Source,
+    pub kind: SuiteKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum SuiteKind {
     Machine,
     Plugin,
     /// Its hooks find their scripts through the project's folder.
@@ -32,7 +32,7 @@ pub enum Source {
 }
 
 impl Suite {
-    pub fn of_machine(places: &Places, files: &Files) -> Self {
+    pub fn from_this_machine(places: &SearchRoots, files: &Files) -> Self {
         let inventories = HOSTS
             .iter()
             .map(|host| host.discover(places, files).into())
@@ -40,36 +40,36 @@ impl Suite {
         Self {
             root: places.project.clone(),
             inventories,
-            source: Source::Machine,
+            kind: SuiteKind::Machine,
         }
     }
 
     /// Each plugin and project at or below `path`. Where one folder is both, the plugin is what is meant.
-    pub fn each_below(
+    pub fn find_all(
         path: &Path,
         host: Option<HostName>,
-        places: &Places,
+        places: &SearchRoots,
         files: &Files,
     ) -> Result<Vec<Self>> {
         let mut suites = BTreeMap::<PathBuf, Self>::new();
         for package in package::find(path, host.as_slice(), files)?.packages {
             let inventory = package.read(&places.home, &places.project, files);
             let source = match package.kind {
-                _ if inventory.hooks.is_empty() && inventory.defects.is_empty() => continue,
-                Kind::Marketplace => continue,
-                Kind::Plugin | Kind::PluginFile(_) => Source::Plugin,
-                Kind::Project | Kind::Snippet(_) => Source::Project,
+                _ if inventory.hooks.is_empty() && inventory.faults.is_empty() => continue,
+                PackageKind::Marketplace => continue,
+                PackageKind::Plugin | PackageKind::PluginFile(_) => SuiteKind::Plugin,
+                PackageKind::Project | PackageKind::Snippet(_) => SuiteKind::Project,
             };
             let new = Self {
                 root: package.root.clone(),
                 inventories: Vec::new(),
-                source,
+                kind: source,
             };
             let suite = suites.entry(package.root).or_insert(new.clone());
-            if suite.source == Source::Project && source == Source::Plugin {
+            if suite.kind == SuiteKind::Project && source == SuiteKind::Plugin {
                 *suite = new;
             }
-            if suite.source == source {
+            if suite.kind == source {
                 suite.inventories.push(inventory.into());
             }
         }
@@ -82,7 +82,7 @@ impl Suite {
     }
 
     /// The one of `suites` that `folder` itself is, or the only one; or else all of them as one.
-    pub fn at(folder: &Path, suites: &[Self]) -> Self {
+    pub fn select_or_merge(folder: &Path, suites: &[Self]) -> Self {
         let own = suites
             .iter()
             .find(|suite| suite.root == folder || suites.len() == 1);
@@ -92,11 +92,11 @@ impl Suite {
                 .iter()
                 .flat_map(|suite| suite.inventories.clone())
                 .collect(),
-            source: Source::Plugin,
+            kind: SuiteKind::Plugin,
         })
     }
 
-    pub fn of_host(&self, host: HostName) -> impl Iterator<Item = &Inventory> {
+    pub fn inventories_for(&self, host: HostName) -> impl Iterator<Item = &Inventory> {
         self.inventories
             .iter()
             .map(Rc::as_ref)
@@ -104,39 +104,40 @@ impl Suite {
     }
 
     pub fn hooks(&self, host: HostName) -> impl Iterator<Item = &Rc<Hook>> {
-        self.of_host(host).flat_map(|inventory| &inventory.hooks)
+        self.inventories_for(host)
+            .flat_map(|inventory| &inventory.hooks)
     }
 
     /// The event of this name, on the host that is asked for, or else the first that has hooks for it.
-    pub fn event(
+    pub fn resolve_event(
         &self,
         name: &str,
         wanted: Option<HostName>,
     ) -> Result<(&'static dyn Host, &'static Event)> {
-        let is_served = |host: &&dyn Host| self.of_host(host.name()).next().is_some();
+        let is_served = |host: &&dyn Host| self.inventories_for(host.name()).next().is_some();
         let mut hosts: Vec<_> = HOSTS
             .into_iter()
             .filter(|host| wanted.map_or(is_served(host), |name| name == host.name()))
             .collect();
         hosts.sort_by_key(|host| !self.hooks(host.name()).any(|hook| hook.event == name));
-        names::event(name, &hosts)
+        names::resolve_event(name, &hosts)
     }
 
     /// The hooks among `candidates` that the host starts for this payload, and why it passes the others over.
-    pub fn choose<'a>(
+    pub fn select_hooks<'a>(
         &self,
         host: &dyn Host,
         candidates: impl Iterator<Item = &'a Rc<Hook>>,
         payload: &Value,
-        scene: &Scene,
-    ) -> (Vec<Rc<Hook>>, Vec<Skipped>) {
+        scene: &SessionDirs,
+    ) -> (Vec<Rc<Hook>>, Vec<SkippedHook>) {
         let (mut chosen, mut skipped) = (Vec::<Rc<Hook>>::new(), Vec::new());
         for hook in candidates {
-            let is_twin = |other: &Rc<Hook>| host.are_twins(other, hook);
+            let is_twin = |other: &Rc<Hook>| host.deduplicates(other, hook);
             let obstacle = self
-                .unloaded(hook)
-                .or_else(|| unmatched(host, hook, payload))
-                .or_else(|| host.conduct().declines(hook, payload, scene))
+                .why_not_loaded(hook)
+                .or_else(|| why_matcher_misses(host, hook, payload))
+                .or_else(|| host.runtime().skip_reason(hook, payload, scene))
                 .or_else(|| {
                     chosen
                         .iter()
@@ -146,12 +147,12 @@ impl Suite {
                 .or_else(|| {
                     hook.command
                         .is_none()
-                        .then(|| format!("hookwright does not run {} hooks", hook.kind()))
+                        .then(|| format!("hookwright does not run {} hooks", hook.handler_type()))
                 });
             match obstacle {
-                Some(why) => skipped.push(Skipped {
+                Some(why) => skipped.push(SkippedHook {
                     hook: hook.clone(),
-                    why,
+                    reason: why,
                 }),
                 None => chosen.push(hook.clone()),
             }
@@ -160,13 +161,16 @@ impl Suite {
     }
 
     /// Why the host does not have this hook at all.
-    pub fn unloaded(&self, hook: &Hook) -> Option<String> {
-        let is_occasional = matches!(hook.source.holder.origin, Origin::Skill | Origin::Agent);
-        let why = match hook.loading {
-            Loading::Lost => "a fault in its file keeps it from loading",
-            Loading::Dormant => "it is switched off",
-            Loading::Loaded if self.source != Source::Machine => return None,
-            Loading::Loaded
+    pub fn why_not_loaded(&self, hook: &Hook) -> Option<String> {
+        let is_occasional = matches!(
+            hook.file.hook_source.kind,
+            SourceKind::Skill | SourceKind::Agent
+        );
+        let why = match hook.load_state {
+            LoadState::Rejected => "a fault in its file keeps it from loading",
+            LoadState::Disabled => "it is switched off",
+            LoadState::Loaded if self.kind != SuiteKind::Machine => return None,
+            LoadState::Loaded
                 if !matches!(
                     hook.approval,
                     Approval::NotNeeded | Approval::Given | Approval::Unknown
@@ -174,32 +178,32 @@ impl Suite {
             {
                 "it is not approved"
             }
-            Loading::Loaded
+            LoadState::Loaded
                 if self
-                    .of_host(hook.host)
-                    .any(|inventory| inventory.needs_other_start(hook)) =>
+                    .inventories_for(hook.host)
+                    .any(|inventory| inventory.loads_only_elsewhere(hook)) =>
             {
                 "nothing that the host reads in this folder turns it on"
             }
-            Loading::Loaded if is_occasional => "it runs only while its skill or agent is in use",
-            Loading::Loaded => return None,
+            LoadState::Loaded if is_occasional => "it runs only while its skill or agent is in use",
+            LoadState::Loaded => return None,
         };
         Some(why.into())
     }
 }
 
-fn unmatched(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<String> {
-    let (event, conduct) = (host.event(&hook.event)?, host.conduct());
-    let key = conduct.samples().subject_key(event)?;
+fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<String> {
+    let (event, conduct) = (host.event(&hook.event)?, host.runtime());
+    let key = conduct.samples().matcher_field(event)?;
     let subject = payload[key].as_str().unwrap_or_default();
     let subject = if key == "file_path" {
         subject.rsplit(['/', '\\']).next()?
     } else {
         subject
     };
-    let matcher = host.matcher(hook.matcher_text(), event.subject);
+    let matcher = host.matcher(hook.matcher_text(), event.matcher_subject);
     let matches = conduct
-        .aliases(subject)
+        .tool_aliases(subject)
         .into_iter()
         .chain([subject])
         .any(|name| matcher.matches(name));

@@ -6,42 +6,42 @@ use std::rc::Rc;
 use anyhow::{Result, bail, ensure};
 use hookwright_run::entry::HostName;
 
-use super::Outcome;
+use super::EventOutcome;
 use super::case::{self, Case, Mismatch, Observed};
-use super::contract::{self, Audit};
-use super::settings::{Settings, is_named};
-use super::stage::Stage;
-use super::subject::Subject;
+use super::contract::{self, ContractResult};
+use super::runner::SuiteRunner;
+use super::settings::{TestSettings, hook_matches_filter};
 use super::suite::Suite;
-use crate::config::test::Level;
+use super::workspace::TempWorkspace;
+use crate::config::test::ContractLevel;
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::hook::Hook;
-use crate::host::Places;
-use crate::host::conduct::Verdict;
+use crate::host::SearchRoots;
+use crate::host::runtime::Verdict;
 
-pub struct Request<'a> {
+pub struct TestOptions<'a> {
     pub path: &'a Path,
     pub cases: Option<&'a Path>,
-    pub contract: Reach,
+    pub contract: ContractScope,
     pub update: bool,
-    pub options: case::Options<'a>,
+    pub options: case::CaseOptions<'a>,
 }
 
 /// The hooks that the contract is applied to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    ThoseWithCases,
+pub enum ContractScope {
+    HooksWithCases,
     /// At this level, or else at the configured one.
-    All(Option<Level>),
+    All(Option<ContractLevel>),
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct TestReport {
     pub cases: Vec<CaseResult>,
-    pub audits: Vec<Audit>,
+    pub contract_results: Vec<ContractResult>,
     /// How many cases the filter or `--host` left out.
-    pub left_out: usize,
+    pub filtered_out: usize,
     /// How many daemons the hooks left, and hookwright ended.
     pub orphans: usize,
 }
@@ -49,7 +49,7 @@ pub struct Report {
 pub struct CaseResult {
     pub name: String,
     pub path: PathBuf,
-    pub outcome: Outcome,
+    pub outcome: EventOutcome,
     pub mismatches: Vec<Mismatch>,
     pub findings: Vec<Finding>,
     pub is_updated: bool,
@@ -61,24 +61,25 @@ impl CaseResult {
     }
 }
 
-impl Report {
+impl TestReport {
     pub fn passes(&self) -> bool {
-        self.cases.iter().all(CaseResult::passes) && self.audits.iter().all(Audit::passes)
+        self.cases.iter().all(CaseResult::passes)
+            && self.contract_results.iter().all(ContractResult::passes)
     }
 }
 
-pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
-    let (files, mut report) = (Files::default(), Report::default());
+pub fn run(request: &TestOptions<'_>, places: &SearchRoots) -> Result<TestReport> {
+    let (files, mut report) = (Files::default(), TestReport::default());
     let (folder, stage) = (
-        files.real(request.path),
-        Stage::open(&places.environment, request.options.jobs)?,
+        files.real_path(request.path),
+        TempWorkspace::open(&places.environment, request.options.jobs)?,
     );
-    let suites = suites(request, &folder, places, &files)?;
+    let suites = find_suites(request, &folder, places, &files)?;
     let is_one_of_many = suites.len() > 1;
     // Every case is read before any hook runs, so that a bad one stops the run at once.
     let mut work = Vec::new();
     for suite in suites {
-        let subject = Subject::new(suite, &stage, &files, request.options.patience)?;
+        let subject = SuiteRunner::new(suite, &stage, &files, request.options.timeout)?;
         let mut cases = case::read_all(request.cases.unwrap_or(&subject.settings.cases), &files)?;
         let prefix = subject
             .suite
@@ -94,22 +95,22 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
                 .replace('\\', "/");
         }
         let found = cases.len();
-        cases.retain(|case| case.is_chosen(&request.options));
-        report.left_out += found - cases.len();
+        cases.retain(|case| case.is_selected(&request.options));
+        report.filtered_out += found - cases.len();
         let outcomes = cases
             .iter()
-            .map(|case| stage_case(&subject, case, request.options.host))
+            .map(|case| prepare_case(&subject, case, request.options.host))
             .collect::<Result<Vec<_>>>()?;
         work.push((subject, cases, outcomes));
     }
     if work.iter().all(|(_, cases, _)| cases.is_empty()) {
         ensure!(
-            report.left_out == 0,
+            report.filtered_out == 0,
             "none of the cases is chosen by the filter and the host"
         );
         if matches!(
             request.contract,
-            Reach::ThoseWithCases | Reach::All(Some(Level::Off))
+            ContractScope::HooksWithCases | ContractScope::All(Some(ContractLevel::Off))
         ) {
             let place = request
                 .cases
@@ -123,46 +124,51 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
     }
     for (subject, cases, outcomes) in work {
         let results = run_cases(&subject, cases, outcomes, request.update)?;
-        let hooks = bound_hooks(&subject, &results, request, &report.audits);
+        let hooks = hooks_under_contract(&subject, &results, request, &report.contract_results);
         let level = match request.contract {
-            Reach::All(level) => level.unwrap_or(subject.settings.level.max(Level::Basic)),
-            Reach::ThoseWithCases => subject.settings.level,
+            ContractScope::All(level) => {
+                level.unwrap_or(subject.settings.level.max(ContractLevel::Basic))
+            }
+            ContractScope::HooksWithCases => subject.settings.level,
         };
         let outcomes: Vec<_> = results
             .iter()
             .map(|result| (result.name.as_str(), &result.outcome))
             .collect();
         report
-            .audits
-            .extend(contract::apply(&subject, &hooks, level, &outcomes)?);
+            .contract_results
+            .extend(contract::check_hooks(&subject, &hooks, level, &outcomes)?);
         report.cases.extend(results);
     }
     ensure!(
-        report.cases.len() + report.audits.len() > 0,
+        report.cases.len() + report.contract_results.len() > 0,
         "{} has no command hook to test",
         request.path.display()
     );
-    Ok(Report {
+    Ok(TestReport {
         orphans: stage.close(),
         ..report
     })
 }
 
 /// Each plugin and project with its own cases, and all of them as one for cases that lie above them.
-fn suites(
-    request: &Request<'_>,
+fn find_suites(
+    request: &TestOptions<'_>,
     folder: &Path,
-    places: &Places,
+    places: &SearchRoots,
     files: &Files,
 ) -> Result<Vec<Suite>> {
-    let mut suites = Suite::each_below(request.path, request.options.host, places, files)?;
-    let whole = Suite::at(folder, &suites);
+    let mut suites = Suite::find_all(request.path, request.options.host, places, files)?;
+    let whole = Suite::select_or_merge(folder, &suites);
     if let Some(cases) = request.cases {
         ensure!(cases.is_dir(), "{} is not a folder", cases.display());
         return Ok(vec![whole]);
     }
     let is_own = suites.iter().any(|suite| suite.root == folder);
-    if !is_own && files.is_folder(folder) && files.is_folder(&Settings::of(folder, files)?.cases) {
+    if !is_own
+        && files.is_folder(folder)
+        && files.is_folder(&TestSettings::load(folder, files)?.cases)
+    {
         suites.insert(
             0,
             Suite {
@@ -174,33 +180,38 @@ fn suites(
     Ok(suites)
 }
 
-fn stage_case(subject: &Subject<'_>, case: &Case, host: Option<HostName>) -> Result<Outcome> {
+fn prepare_case(
+    subject: &SuiteRunner<'_>,
+    case: &Case,
+    host: Option<HostName>,
+) -> Result<EventOutcome> {
     let (suite, wanted) = (&subject.suite, case.host()?.or(host));
-    let (host, event) = case.event(|name| suite.event(name, wanted))?;
-    let mut outcome = subject.set(host, case.occasion(host, event)?);
-    let is_meant =
-        |hook: &&Rc<Hook>| hook.event == event.name && is_named(hook, case.hook_filter());
+    let (host, event) = case.event(|name| suite.resolve_event(name, wanted))?;
+    let mut outcome = subject.prepare(host, case.event_input(host, event)?);
+    let is_meant = |hook: &&Rc<Hook>| {
+        hook.event == event.name && hook_matches_filter(hook, case.hook_filter())
+    };
     let candidates = suite.hooks(host.name()).filter(is_meant);
     (outcome.hooks, outcome.skipped) =
-        suite.choose(host, candidates, &outcome.payload(), &outcome.scene);
+        suite.select_hooks(host, candidates, &outcome.payload(), &outcome.dirs);
     Ok(outcome)
 }
 
 fn run_cases(
-    subject: &Subject<'_>,
+    subject: &SuiteRunner<'_>,
     cases: Vec<Case>,
-    mut outcomes: Vec<Outcome>,
+    mut outcomes: Vec<EventOutcome>,
     update: bool,
 ) -> Result<Vec<CaseResult>> {
-    let files = subject.play(&mut outcomes, |index, scene| {
+    let files = subject.run_all(&mut outcomes, |index, scene| {
         cases[index].expect().read_files(scene)
     })?;
-    let judge = |((mut case, outcome), files): ((Case, Outcome), _)| {
-        let observed = Observed::of(&outcome, files);
+    let judge = |((mut case, outcome), files): ((Case, EventOutcome), _)| {
+        let observed = Observed::from_outcome(&outcome, files);
         let is_waived = |one: &Finding| {
             one.hook
                 .as_ref()
-                .and_then(|hook| subject.settings.waiver(one.rule.id, hook))
+                .and_then(|hook| subject.settings.waiver_reason(one.rule.id, hook))
                 .is_some()
         };
         let findings: Vec<_> = outcome
@@ -210,15 +221,17 @@ fn run_cases(
             .collect();
         // What a broken hook did is not to become what is expected of it.
         let is_sound = !findings.iter().any(Finding::is_error)
-            && outcome.runs().all(|(_, run)| run.crash().is_none())
-            && absence(subject, &case, &outcome).is_none();
+            && outcome
+                .runs()
+                .all(|(_, run)| run.crash_description().is_none())
+            && no_hook_message(subject, &case, &outcome).is_none();
         let is_updated = update && is_sound && case::update(&mut case, &observed)?;
         let mut mismatches = case.mismatches(&observed);
         mismatches.extend(
-            absence(subject, &case, &outcome)
+            no_hook_message(subject, &case, &outcome)
                 .into_iter()
-                .chain(failures(&case, &outcome))
-                .map(Mismatch::plain),
+                .chain(unexpected_failures(&case, &outcome))
+                .map(Mismatch::from_message),
         );
         Ok(CaseResult {
             name: case.name,
@@ -238,47 +251,55 @@ fn run_cases(
 }
 
 /// A case that no hook could ever answer would pass whatever became of the hooks.
-fn absence(subject: &Subject<'_>, case: &Case, outcome: &Outcome) -> Option<String> {
-    let can_run = |hook: &Hook| hook.command.is_some() && subject.suite.unloaded(hook).is_none();
+fn no_hook_message(
+    subject: &SuiteRunner<'_>,
+    case: &Case,
+    outcome: &EventOutcome,
+) -> Option<String> {
+    let can_run =
+        |hook: &Hook| hook.command.is_some() && subject.suite.why_not_loaded(hook).is_none();
     let is_absent =
         outcome.hooks.is_empty() && !outcome.skipped.iter().any(|one| can_run(&one.hook));
     let named = case
         .hook_filter()
         .map(|part| format!(" with {part:?} in its command"))
         .unwrap_or_default();
-    (is_absent && !case.expect().names_no_hooks()).then(|| {
+    (is_absent && !case.expect().expects_no_hooks()).then(|| {
         format!(
             "{} loads no {} hook{named}",
-            outcome.host.title(),
+            outcome.host.display_name(),
             outcome.event().name
         )
     })
 }
 
 /// A hook that fails lets everything pass, and one that crashes may block by accident.
-fn failures(case: &Case, outcome: &Outcome) -> Vec<String> {
-    let failure = |(hook, run): (&Rc<Hook>, &super::Run)| {
-        let is_reported = run.timed_out() || run.floods() || run.answer.bad_output.is_some();
+fn unexpected_failures(case: &Case, outcome: &EventOutcome) -> Vec<String> {
+    let failure = |(hook, run): (&Rc<Hook>, &super::HookExecution)| {
+        let is_reported =
+            run.timed_out() || run.exceeded_output_cap() || run.answer.bad_output.is_some();
         let failure = run
             .answer
             .failure
             .as_ref()
             .filter(|_| !is_reported && run.answer.verdict != Verdict::Block);
-        let how = run.crash().or(failure.map(|why| format!("fails: {why}")))?;
+        let how = run
+            .crash_description()
+            .or(failure.map(|why| format!("fails: {why}")))?;
         Some(format!("`{}` {how}", hook.summary()))
     };
     outcome
         .runs()
-        .filter(|_| !case.expect().names_a_failure())
+        .filter(|_| !case.expect().expects_failure())
         .filter_map(failure)
         .collect()
 }
 
-fn bound_hooks(
-    subject: &Subject<'_>,
+fn hooks_under_contract(
+    subject: &SuiteRunner<'_>,
     results: &[CaseResult],
-    request: &Request<'_>,
-    done: &[Audit],
+    request: &TestOptions<'_>,
+    done: &[ContractResult],
 ) -> Vec<Rc<Hook>> {
     let has_case = |hook| {
         results
@@ -291,11 +312,12 @@ fn bound_hooks(
         .inventories
         .iter()
         .flat_map(|inventory| &inventory.hooks);
-    let hooks = hooks
-        .filter(|hook| hook.command.is_some() && hook.loading != crate::hook::Loading::Dormant);
+    let hooks = hooks.filter(|hook| {
+        hook.command.is_some() && hook.load_state != crate::hook::LoadState::Disabled
+    });
     let hooks = hooks.filter(|hook| !done.iter().any(|audit| Rc::ptr_eq(&audit.hook, hook)));
     hooks
-        .filter(|hook| request.contract != Reach::ThoseWithCases || has_case(hook))
+        .filter(|hook| request.contract != ContractScope::HooksWithCases || has_case(hook))
         .cloned()
         .collect()
 }

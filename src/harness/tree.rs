@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::files::MAX_FILE_BYTES;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Content {
+pub enum TreeContent {
     Folder,
     Bytes(Vec<u8>),
     /// The hash of a file that is too large to keep.
@@ -22,13 +22,13 @@ pub enum Content {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub content: Content,
+pub struct TreeEntry {
+    pub content: TreeContent,
     pub mode: Option<u32>,
 }
 
 /// Everything below `folder`, by its name from there, with slashes.
-pub fn read(folder: &Path) -> BTreeMap<String, Entry> {
+pub fn snapshot(folder: &Path) -> BTreeMap<String, TreeEntry> {
     let named = |path: PathBuf| {
         let name = path
             .strip_prefix(folder)
@@ -36,7 +36,7 @@ pub fn read(folder: &Path) -> BTreeMap<String, Entry> {
             .iter()
             .map(|part| part.to_string_lossy())
             .collect::<Vec<_>>();
-        Some((name.join("/"), entry(&path)?))
+        Some((name.join("/"), read_entry(&path)?))
     };
     list(folder).into_iter().filter_map(named).collect()
 }
@@ -58,17 +58,19 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-pub fn entry(path: &Path) -> Option<Entry> {
+pub fn read_entry(path: &Path) -> Option<TreeEntry> {
     let found = path.symlink_metadata().ok()?;
     let content = match found.file_type() {
-        kind if kind.is_dir() => Ok(Content::Folder),
-        kind if kind.is_symlink() => fs::read_link(path).map(Content::Link),
-        kind if kind.is_file() && found.len() > MAX_FILE_BYTES => hash(path).map(Content::Large),
-        kind if kind.is_file() => fs::read(path).map(Content::Bytes),
-        _ => Ok(Content::Other),
+        kind if kind.is_dir() => Ok(TreeContent::Folder),
+        kind if kind.is_symlink() => fs::read_link(path).map(TreeContent::Link),
+        kind if kind.is_file() && found.len() > MAX_FILE_BYTES => {
+            hash(path).map(TreeContent::Large)
+        }
+        kind if kind.is_file() => fs::read(path).map(TreeContent::Bytes),
+        _ => Ok(TreeContent::Other),
     };
-    Some(Entry {
-        content: content.unwrap_or(Content::Other),
+    Some(TreeEntry {
+        content: content.unwrap_or(TreeContent::Other),
         mode: mode(&found),
     })
 }
@@ -116,18 +118,18 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
 /// Also removes what a hook has made read-only.
 pub fn remove(folder: &Path) {
     if fs::remove_dir_all(folder).is_err() {
-        unlock(folder);
+        make_writable(folder);
         let _ = fs::remove_dir_all(folder);
     }
 }
 
-fn unlock(folder: &Path) {
+fn make_writable(folder: &Path) {
     if folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         let _ = set_mode(folder, 0o700);
         fs::read_dir(folder)
             .into_iter()
             .flatten()
             .flatten()
-            .for_each(|found| unlock(&found.path()));
+            .for_each(|found| make_writable(&found.path()));
     }
 }

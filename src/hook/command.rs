@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::{Entry, Target, is_launcher, read_call};
+use hookwright_run::entry::{
+    OriginalCommand, WrappedCommand, is_launcher, parse_hookwright_command_line,
+};
 use hookwright_run::machine::{Dialect, Environment, Os};
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 
 use crate::document::Node;
 
 #[derive(Debug, Clone)]
-pub struct Command {
+pub struct HookCommand {
     /// The author's command, seen through the launcher if there is one.
-    pub target: Target,
+    pub original: OriginalCommand,
     /// The string that holds the command, or the program.
     pub node: Node,
     pub args: Option<Node>,
@@ -24,23 +26,23 @@ pub struct Command {
 #[derive(Debug, Clone)]
 pub struct Wrapper {
     pub launcher: String,
-    pub entry: Entry,
+    pub wrapped: WrappedCommand,
 }
 
 /// A hook that is hookwright itself.
 #[derive(Debug, Clone)]
-pub struct BuiltIn {
+pub struct BuiltInHook {
     pub program: PathBuf,
-    pub job: Job,
+    pub kind: BuiltInKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Job {
+pub enum BuiltInKind {
     Heal,
     GuardStop { observes: bool },
 }
 
-impl BuiltIn {
+impl BuiltInHook {
     /// Whether `install` wrote it: it then names one of the lasting copies.
     pub fn is_installed(&self) -> bool {
         let folder = self
@@ -52,32 +54,39 @@ impl BuiltIn {
             let is_named = folder.ends_with("hookwright") || folder.ends_with(".hookwright");
             folder.is_absolute()
                 && (is_named
-                    || State::locate(&Environment::current()).is_some_and(|it| it.dir() == folder))
+                    || StateDir::locate(&Environment::current())
+                        .is_some_and(|it| it.dir() == folder))
         })
     }
 }
 
-impl Command {
+impl HookCommand {
     /// Reads a `command` string, and the `args` that make it exec form.
-    pub fn read(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
+    pub fn from_nodes(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
         let text = node.as_str()?;
         let (target, wrapped) = match args {
             Some(args) => {
                 let args = args.as_strings()?;
-                let entry = Entry::from_args(&args).filter(|_| is_launcher(text));
+                let entry = WrappedCommand::from_args(&args).filter(|_| is_launcher(text));
                 (
-                    Target::Program([vec![text.into()], args].concat()),
+                    OriginalCommand::ExecForm([vec![text.into()], args].concat()),
                     entry.map(|entry| (text.into(), entry)),
                 )
             }
-            None => (Target::Text(text.into()), Entry::from_line(text)),
+            None => (
+                OriginalCommand::ShellForm(text.into()),
+                WrappedCommand::from_shell_line(text),
+            ),
         };
-        let wrapper = wrapped.map(|(launcher, entry)| Wrapper { launcher, entry });
+        let wrapper = wrapped.map(|(launcher, entry)| Wrapper {
+            launcher,
+            wrapped: entry,
+        });
         let target = wrapper
             .as_ref()
-            .map_or(target, |wrapper| wrapper.entry.target.clone());
+            .map_or(target, |wrapper| wrapper.wrapped.command.clone());
         Some(Self {
-            target,
+            original: target,
             node: node.clone(),
             args: args.cloned(),
             shell,
@@ -86,37 +95,41 @@ impl Command {
     }
 
     /// Which of hookwright's built-in hooks this is, if it is nothing more.
-    pub fn built_in(&self) -> Option<BuiltIn> {
-        let (program, args) = match &self.target {
-            Target::Text(text) if text.contains("hookwright") => read_call(text)?,
-            Target::Program(words) if is_launcher(words.first()?) => {
+    pub fn built_in(&self) -> Option<BuiltInHook> {
+        let (program, args) = match &self.original {
+            OriginalCommand::ShellForm(text) if text.contains("hookwright") => {
+                parse_hookwright_command_line(text)?
+            }
+            OriginalCommand::ExecForm(words) if is_launcher(words.first()?) => {
                 (words[0].clone(), words[1..].to_vec())
             }
             _ => return None,
         };
         let job = match &args[..] {
-            [verb, ..] if verb == "heal" => Job::Heal,
-            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => Job::GuardStop {
-                observes: flags.iter().any(|flag| flag == "--observe"),
-            },
+            [verb, ..] if verb == "heal" => BuiltInKind::Heal,
+            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
+                BuiltInKind::GuardStop {
+                    observes: flags.iter().any(|flag| flag == "--observe"),
+                }
+            }
             _ => return None,
         };
-        Some(BuiltIn {
+        Some(BuiltInHook {
             program: program.into(),
-            job,
+            kind: job,
         })
     }
 }
 
 /// How a host starts one hook on one machine.
 #[derive(Debug, Clone)]
-pub struct Launch {
+pub struct HookInvocation {
     /// The shell that is given a shell-form command.
     pub dialect: Dialect,
     /// The folders that the host names to the hook, by variable, the most specific first.
     pub roots: Vec<(&'static str, String)>,
     /// Whether the host pastes `${ROOT}` into a shell-form command itself, even inside single quotes.
-    pub pastes_roots: bool,
+    pub substitutes_roots: bool,
     /// The roots that the host pastes, already in quotes, as `$ROOT`, and leaves to the shell as `${ROOT}`.
     pub quoted_roots: &'static [&'static str],
     /// Placeholders that the host replaces with a path's separator, the shortest first.
@@ -124,73 +137,73 @@ pub struct Launch {
     /// Whether the shell hands exit code 2 on to the host as 1.
     pub loses_exit_2: bool,
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
-    pub starts_sh_files: bool,
+    pub runs_sh_files_with_bash: bool,
     /// Whether the shell is zsh, which reads bash's syntax but has its own `echo` and start-up file.
     pub is_zsh: bool,
-    pub folder: PathBuf,
-    pub working: Working,
+    pub working_dir: PathBuf,
+    pub working_dir_policy: WorkingDirPolicy,
 }
 
 /// How far a hook can rely on its working directory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Working {
+pub enum WorkingDirPolicy {
     /// It follows the agent's `cd`.
-    WithAgent,
+    FollowsAgent,
     /// It is wherever in the project the host was started.
-    WhereStarted,
+    SessionStart,
     /// It is the folder whose settings the host has read.
-    InProject,
+    ProjectRoot,
 }
 
 /// Who turns a variable in a shell-form command into its value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Filling {
+pub enum Substitution {
     ByShell,
     /// The host, as raw text, whatever quotes stand around it.
-    Pasted,
-    PastedInQuotes,
+    ByHost,
+    ByHostQuoted,
 }
 
-impl Launch {
+impl HookInvocation {
     /// A host that only exports its roots.
     pub fn new(
         dialect: Dialect,
         roots: Vec<(&'static str, String)>,
         folder: &Path,
-        working: Working,
+        working: WorkingDirPolicy,
     ) -> Self {
         Self {
             dialect,
             roots,
-            pastes_roots: false,
+            substitutes_roots: false,
             quoted_roots: &[],
             separators: &[],
             loses_exit_2: false,
-            starts_sh_files: false,
+            runs_sh_files_with_bash: false,
             is_zsh: false,
-            folder: folder.to_owned(),
-            working,
+            working_dir: folder.to_owned(),
+            working_dir_policy: working,
         }
     }
 
     /// For a variable as it is written, such as `$ROOT` or `${ROOT}`.
-    pub fn filling(&self, written: &str) -> Filling {
+    pub fn substitution_of(&self, written: &str) -> Substitution {
         let braced = written
             .strip_prefix("${")
             .and_then(|rest| rest.strip_suffix('}'));
         let is_pasted =
-            |name| self.pastes_roots && self.roots.iter().any(|(root, _)| *root == name);
+            |name| self.substitutes_roots && self.roots.iter().any(|(root, _)| *root == name);
         match (braced, written.strip_prefix('$')) {
             (Some(name), _) if is_pasted(name) && !self.quoted_roots.contains(&name) => {
-                Filling::Pasted
+                Substitution::ByHost
             }
-            (None, Some(name)) if self.quoted_roots.contains(&name) => Filling::PastedInQuotes,
-            _ => Filling::ByShell,
+            (None, Some(name)) if self.quoted_roots.contains(&name) => Substitution::ByHostQuoted,
+            _ => Substitution::ByShell,
         }
     }
 
     /// A folder as a root, which has forward slashes on every system.
-    pub fn spell(folder: &Path, os: Os) -> String {
+    pub fn with_forward_slashes(folder: &Path, os: Os) -> String {
         let text = folder
             .to_str()
             .map_or_else(|| folder.to_string_lossy(), Into::into);

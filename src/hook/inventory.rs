@@ -5,19 +5,19 @@ use std::rc::Rc;
 
 use hookwright_run::entry::HostName;
 
-use super::{Holder, Hook, Plugin, Source};
-use crate::document::{Place, Span, Splice};
+use super::{Hook, HookFile, HookSource, Plugin};
+use crate::document::{Location, Span, TextEdit};
 use crate::files::Files;
 
 #[derive(Debug)]
 pub struct Inventory {
     pub host: HostName,
     /// The host's own folder.
-    pub folder: PathBuf,
+    pub config_dir: PathBuf,
     pub home: PathBuf,
     pub project: PathBuf,
     /// Where a session starts: the project, or a folder inside it.
-    pub start: PathBuf,
+    pub start_dir: PathBuf,
     /// The root of the project's repository and, last, the main checkout of a linked worktree. Never the home.
     pub checkouts: Vec<PathBuf>,
     /// The files and plugins' folders that the host does not load in `start`, and may load when it starts elsewhere.
@@ -25,9 +25,9 @@ pub struct Inventory {
     /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
     pub former_names: Vec<(String, String)>,
     /// Whether there is any sign of the host on this machine.
-    pub is_present: bool,
+    pub is_host_present: bool,
     /// Where its files were looked for.
-    pub looked_in: Vec<PathBuf>,
+    pub searched_paths: Vec<PathBuf>,
     /// False for a host too old to read `args`.
     pub has_exec_form: bool,
     /// True for a host so old that on Windows it never sees exit code 2.
@@ -36,39 +36,46 @@ pub struct Inventory {
     pub environment: Vec<(String, String)>,
     pub plugins: Vec<Rc<Plugin>>,
     pub hooks: Vec<Rc<Hook>>,
-    pub defects: Vec<Defect>,
+    pub faults: Vec<ConfigFault>,
 }
 
 impl Inventory {
     pub fn new(host: HostName, folder: PathBuf, home: &Path, project: &Path) -> Self {
         Self {
             host,
-            folder,
+            config_dir: folder,
             home: home.to_owned(),
             project: project.to_owned(),
-            start: project.to_owned(),
+            start_dir: project.to_owned(),
             checkouts: Vec::new(),
             not_loaded_here: Vec::new(),
             former_names: Vec::new(),
-            is_present: false,
-            looked_in: Vec::new(),
+            is_host_present: false,
+            searched_paths: Vec::new(),
             has_exec_form: false,
             loses_exit_2: false,
             environment: Vec::new(),
             plugins: Vec::new(),
             hooks: Vec::new(),
-            defects: Vec::new(),
+            faults: Vec::new(),
         }
     }
 
     /// The host is present if its own folder is, or one of `others`.
-    pub fn look_for_host(&mut self, files: &Files, others: impl IntoIterator<Item = PathBuf>) {
-        self.looked_in = [self.folder.clone()].into_iter().chain(others).collect();
-        self.is_present = self.looked_in.iter().any(|path| files.exists(path));
+    pub fn detect_host_presence(
+        &mut self,
+        files: &Files,
+        others: impl IntoIterator<Item = PathBuf>,
+    ) {
+        self.searched_paths = [self.config_dir.clone()]
+            .into_iter()
+            .chain(others)
+            .collect();
+        self.is_host_present = self.searched_paths.iter().any(|path| files.exists(path));
     }
 
     /// Whether this hook runs only in a session that starts somewhere else than `start`.
-    pub fn needs_other_start(&self, hook: &Hook) -> bool {
+    pub fn loads_only_elsewhere(&self, hook: &Hook) -> bool {
         self.not_loaded_here.iter().any(|path| match hook.plugin() {
             Some(plugin) => plugin.root == *path,
             _ => hook.document().path == *path,
@@ -95,7 +102,7 @@ impl Inventory {
 
 /// What a host's reader can see wrong with a file. Each kind is reported by one rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum DefectKind {
+pub enum ConfigFaultKind {
     Encoding,
     /// CRLF in a configuration file, which harms no current host.
     LineEnds,
@@ -106,7 +113,7 @@ pub enum DefectKind {
     /// A setting of which the host complains at each start, and then runs the hooks all the same.
     InvalidSetting,
     /// The file or folder cannot be read, or the host does not read it.
-    Unread,
+    NotLoaded,
     /// Hooks that do not run because somebody, perhaps unknowingly, chose so.
     SwitchedOff,
     IgnoredField,
@@ -117,58 +124,63 @@ pub enum DefectKind {
 }
 
 #[derive(Debug, Clone)]
-pub struct Defect {
-    pub kind: DefectKind,
-    pub holder: Holder,
+pub struct ConfigFault {
+    pub kind: ConfigFaultKind,
+    pub hook_source: HookSource,
     /// `None` when the file could not be read at all.
-    pub source: Option<Rc<Source>>,
-    pub place: Place,
+    pub file: Option<Rc<HookFile>>,
+    pub location: Location,
     pub event: Option<String>,
     pub message: String,
     pub advice: String,
     /// The edits that mend it, where it has only one reading.
-    pub mends: Vec<Splice>,
+    pub edits: Vec<TextEdit>,
 }
 
-impl Defect {
+impl ConfigFault {
     /// A defect of a file or folder as a whole.
-    pub fn at(kind: DefectKind, holder: &Holder, place: Place, message: impl Into<String>) -> Self {
+    pub fn at_location(
+        kind: ConfigFaultKind,
+        holder: &HookSource,
+        place: Location,
+        message: impl Into<String>,
+    ) -> Self {
         let (holder, message) = (holder.clone(), message.into());
         Self {
             kind,
-            holder,
-            source: None,
-            place,
+            hook_source: holder,
+            file: None,
+            location: place,
             event: None,
             message,
             advice: String::new(),
-            mends: Vec::new(),
+            edits: Vec::new(),
         }
     }
 
-    pub fn within(
-        kind: DefectKind,
-        source: &Rc<Source>,
+    pub fn at_span(
+        kind: ConfigFaultKind,
+        source: &Rc<HookFile>,
         span: &Span,
         message: impl Into<String>,
     ) -> Self {
-        let place = source.document.place(span.clone());
+        let place = source.document.location(span.clone());
         Self {
-            source: Some(source.clone()),
-            ..Self::at(kind, &source.holder, place, message)
+            file: Some(source.clone()),
+            ..Self::at_location(kind, &source.hook_source, place, message)
         }
     }
 
-    pub fn advise(self, advice: impl Into<String>) -> Self {
+    pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self {
             advice: advice.into(),
             ..self
         }
     }
 
-    pub fn mend(self, mends: impl IntoIterator<Item = Splice>) -> Self {
+    pub fn with_edits(self, mends: impl IntoIterator<Item = TextEdit>) -> Self {
         Self {
-            mends: mends.into_iter().collect(),
+            edits: mends.into_iter().collect(),
             ..self
         }
     }

@@ -7,17 +7,20 @@ mod owner;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use command::{BuiltIn, Command, Filling, Job, Launch, Working, Wrapper};
-use hookwright_run::entry::{HostName, Target, read_call};
-pub use inventory::{Defect, DefectKind, Inventory};
-pub use owner::Owner;
+use hookwright_run::entry::{HostName, OriginalCommand, parse_hookwright_command_line};
 use sha2::{Digest, Sha256};
 
-use crate::document::{Document, Node, Place, Span};
+use crate::document::{Document, Location, Node, Span};
+
+pub use command::{
+    BuiltInHook, BuiltInKind, HookCommand, HookInvocation, Substitution, WorkingDirPolicy, Wrapper,
+};
+pub use inventory::{ConfigFault, ConfigFaultKind, Inventory};
+pub use owner::Owner;
 
 /// The kind of place that declares a hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum SourceKind {
     User,
     Project,
     Local,
@@ -27,7 +30,7 @@ pub enum Origin {
     Agent,
 }
 
-impl Origin {
+impl SourceKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -54,7 +57,7 @@ pub struct Plugin {
     pub id: String,
     /// The folder that really runs.
     pub root: PathBuf,
-    pub data: PathBuf,
+    pub data_dir: PathBuf,
     pub owner: Owner,
     /// `None` when no settings that apply here mention it; another project's may.
     pub enabled: Option<bool>,
@@ -62,17 +65,17 @@ pub struct Plugin {
 
 /// Whose hooks these are, in the user's terms.
 #[derive(Debug, Clone)]
-pub struct Holder {
-    pub origin: Origin,
+pub struct HookSource {
+    pub kind: SourceKind,
     /// The first part of its hooks' ids: a plugin's id, `user`, `skill/NAME`.
     pub name: String,
     pub plugin: Option<Rc<Plugin>>,
 }
 
-impl Holder {
-    pub fn settings(origin: Origin) -> Self {
+impl HookSource {
+    pub fn settings(origin: SourceKind) -> Self {
         Self {
-            origin,
+            kind: origin,
             name: origin.as_str().into(),
             plugin: None,
         }
@@ -80,17 +83,17 @@ impl Holder {
 
     pub fn plugin(plugin: &Rc<Plugin>) -> Self {
         Self {
-            origin: Origin::Plugin,
+            kind: SourceKind::Plugin,
             name: plugin.id.clone(),
             plugin: Some(plugin.clone()),
         }
     }
 
     /// Such as "plugin demo@market" or "user settings".
-    pub fn title(&self) -> String {
-        match self.origin {
-            Origin::Plugin => format!("plugin {}", self.name),
-            Origin::Skill | Origin::Agent => self.name.replacen('/', " ", 1),
+    pub fn display_name(&self) -> String {
+        match self.kind {
+            SourceKind::Plugin => format!("plugin {}", self.name),
+            SourceKind::Skill | SourceKind::Agent => self.name.replacen('/', " ", 1),
             _ => format!("{} settings", self.name),
         }
     }
@@ -104,20 +107,20 @@ impl Holder {
 
 /// A file that declares hooks.
 #[derive(Debug)]
-pub struct Source {
-    pub holder: Holder,
+pub struct HookFile {
+    pub hook_source: HookSource,
     pub document: Rc<Document>,
     pub owner: Owner,
 }
 
 /// Whether the host takes a hook in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Loading {
+pub enum LoadState {
     Loaded,
     /// A defect in its file or its entry loses it.
-    Lost,
+    Rejected,
     /// Somebody chose that it should not run: a disabled plugin, hooks switched off, a replaced event.
-    Dormant,
+    Disabled,
 }
 
 /// Whether the user has let a hook run, on a host that asks.
@@ -158,29 +161,29 @@ pub struct Hook {
     /// `OWNER:EVENT:HASH`, which survives a repair, a reordering and a plugin update. No two hosts share one.
     pub id: String,
     pub host: HostName,
-    pub source: Rc<Source>,
+    pub file: Rc<HookFile>,
     pub event: String,
     /// The object that maps events to their groups.
-    pub events: Rc<Node>,
+    pub event_map: Rc<Node>,
     pub matcher: Option<Node>,
     pub handler: Node,
     /// `None` for the handler types that start no process.
-    pub command: Option<Command>,
-    pub loading: Loading,
+    pub command: Option<HookCommand>,
+    pub load_state: LoadState,
     pub approval: Approval,
 }
 
 impl Hook {
     pub fn document(&self) -> &Rc<Document> {
-        &self.source.document
+        &self.file.document
     }
 
     pub fn plugin(&self) -> Option<&Rc<Plugin>> {
-        self.source.holder.plugin.as_ref()
+        self.file.hook_source.plugin.as_ref()
     }
 
-    pub fn place(&self, span: &Span) -> Place {
-        self.document().place(span.clone())
+    pub fn location(&self, span: &Span) -> Location {
+        self.document().location(span.clone())
     }
 
     pub fn matcher_text(&self) -> &str {
@@ -191,35 +194,36 @@ impl Hook {
     }
 
     /// The handler's `type`.
-    pub fn kind(&self) -> &str {
-        self.handler.text("type").unwrap_or("command")
+    pub fn handler_type(&self) -> &str {
+        self.handler.get_str("type").unwrap_or("command")
     }
 
     pub fn wrapper(&self) -> Option<&Wrapper> {
         self.command.as_ref()?.wrapper.as_ref()
     }
 
-    pub fn built_in(&self) -> Option<BuiltIn> {
+    pub fn built_in(&self) -> Option<BuiltInHook> {
         self.command.as_ref()?.built_in()
     }
 
     /// Whether `hookwright install` registered it.
     pub fn is_installed_by_us(&self) -> bool {
-        self.command.as_ref().is_some_and(is_registered)
+        self.command.as_ref().is_some_and(is_written_by_install)
     }
 
     pub fn is_switched_off(&self) -> bool {
         self.wrapper()
-            .is_some_and(|wrapper| wrapper.entry.options.off)
+            .is_some_and(|wrapper| wrapper.wrapped.options.off)
     }
 
     /// What the hook does, in one text: the author's command, or a URL, tool or prompt.
     pub fn summary(&self) -> String {
-        match self.command.as_ref().map(|command| &command.target) {
-            Some(Target::Text(text)) => text.clone(),
-            Some(Target::Program(words)) => words.join(" "),
+        match self.command.as_ref().map(|command| &command.original) {
+            Some(OriginalCommand::ShellForm(text)) => text.clone(),
+            Some(OriginalCommand::ExecForm(words)) => words.join(" "),
             None => {
-                let fields = ["url", "server", "tool", "prompt"].map(|key| self.handler.text(key));
+                let fields =
+                    ["url", "server", "tool", "prompt"].map(|key| self.handler.get_str(key));
                 fields.into_iter().flatten().collect::<Vec<_>>().join(" ")
             }
         }
@@ -227,23 +231,23 @@ impl Hook {
 
     /// The id of the hook as its file has it now. After a text repair the journal knows the first one.
     pub fn derive_id(&self) -> String {
-        self.id_from(self.plain_id())
+        self.qualify_id(self.base_id())
     }
 
     /// The id that its matcher and command alone give. Release 0.1 had no other.
-    pub fn plain_id(&self) -> String {
+    pub fn base_id(&self) -> String {
         let hash = short_hash(&[self.matcher_text(), &self.summary()]);
-        [self.source.holder.name.as_str(), &self.event, &hash].join(":")
+        [self.file.hook_source.name.as_str(), &self.event, &hash].join(":")
     }
 
     /// Whether this is its id, or the one that release 0.1 derived for it.
     pub fn has_id(&self, id: &str) -> bool {
-        self.id == id || self.plain_id() == id
+        self.id == id || self.base_id() == id
     }
 
     /// Tells it from the hooks of other hosts, and those with other conditions, that have the same plain id.
-    pub fn id_from(&self, plain: String) -> String {
-        let condition = self.handler.text("if").unwrap_or_default();
+    pub fn qualify_id(&self, plain: String) -> String {
+        let condition = self.handler.get_str("if").unwrap_or_default();
         match plain.rsplit_once(':') {
             Some((start, hash)) if self.host != HostName::Claude || !condition.is_empty() => {
                 format!(
@@ -265,13 +269,15 @@ fn short_hash(parts: &[&str]) -> String {
 }
 
 /// Whether it is, word for word, one of the calls that `hookwright install` registers.
-pub fn is_registered(command: &Command) -> bool {
+pub fn is_written_by_install(command: &HookCommand) -> bool {
     if command.wrapper.is_some() || !command.built_in().is_some_and(|own| own.is_installed()) {
         return false;
     }
-    let args = match &command.target {
-        Target::Text(line) => read_call(line).map(|(_, args)| args).unwrap_or_default(),
-        Target::Program(words) => words[1..].to_vec(),
+    let args = match &command.original {
+        OriginalCommand::ShellForm(line) => parse_hookwright_command_line(line)
+            .map(|(_, args)| args)
+            .unwrap_or_default(),
+        OriginalCommand::ExecForm(words) => words[1..].to_vec(),
     };
     matches!(
         args.iter().map(String::as_str).collect::<Vec<_>>()[..],

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Inventory, Source};
+use super::{HookFile, Inventory};
 use crate::files::Files;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,8 +21,9 @@ impl Owner {
     pub fn unless_shared(self, files: &Files, folder: &Path, path: &Path) -> Self {
         let unlinked = path
             .strip_prefix(folder)
-            .map(|rest| files.real(folder).join(rest));
-        let is_linked = unlinked.is_ok_and(|unlinked| !is_same(&unlinked, &files.real(path)));
+            .map(|rest| files.real_path(folder).join(rest));
+        let is_linked =
+            unlinked.is_ok_and(|unlinked| !eq_ignoring_case(&unlinked, &files.real_path(path)));
         if is_linked || files.is_tracked(path) {
             Self::Shared
         } else {
@@ -32,7 +33,7 @@ impl Owner {
 }
 
 /// Real paths have the disk's own capitals, which Windows and macOS do not ask of a name.
-fn is_same(one: &Path, other: &Path) -> bool {
+fn eq_ignoring_case(one: &Path, other: &Path) -> bool {
     one.iter().count() == other.iter().count()
         && one
             .iter()
@@ -42,10 +43,10 @@ fn is_same(one: &Path, other: &Path) -> bool {
 
 impl Inventory {
     /// The owner of a file that `source` is or names. `None` when a plugin reaches outside its own folder.
-    pub fn owner_of(&self, files: &Files, source: &Source, path: &Path) -> Option<Owner> {
-        let is_in = |folder: &Path| files.leads_into(path, folder);
+    pub fn owner_of(&self, files: &Files, source: &HookFile, path: &Path) -> Option<Owner> {
+        let is_in = |folder: &Path| files.resolves_into(path, folder);
         let is_source = path == source.document.path;
-        if let Some(plugin) = &source.holder.plugin {
+        if let Some(plugin) = &source.hook_source.plugin {
             let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
             let owner = if is_source {
                 source.owner
@@ -59,8 +60,8 @@ impl Inventory {
             source.owner
         } else if let Some(plugin) = self.plugins.iter().find(|plugin| is_in(&plugin.root)) {
             plugin.owner
-        } else if is_in(&self.folder) {
-            Owner::Machine.unless_shared(files, &self.folder, path)
+        } else if is_in(&self.config_dir) {
+            Owner::Machine.unless_shared(files, &self.config_dir, path)
         } else if self
             .checkouts
             .iter()

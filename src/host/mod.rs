@@ -2,30 +2,31 @@
 
 mod claude;
 mod codex;
-pub mod conduct;
 mod gemini;
 mod handler;
-mod lodging;
+mod install_paths;
 pub mod package;
-mod places;
+pub mod payload;
 mod reader;
-pub mod received;
+pub mod runtime;
+mod search_roots;
 mod subfolder;
 pub mod transcript;
 mod worktree;
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::{Entry, HostName, Target};
+use hookwright_run::entry::{HostName, OriginalCommand, WrappedCommand};
 use hookwright_run::machine::{Os, posix_quote};
-pub use lodging::Lodging;
-pub use places::{Places, folders_up, project_of};
 use serde_json::Value;
 
-use crate::document::Splice;
+use crate::document::TextEdit;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Wrapper};
-use crate::machine::Machine;
+use crate::hook::{Hook, HookCommand, HookInvocation, Inventory, Wrapper};
+use crate::machine::Target;
+
+pub use install_paths::InstallPaths;
+pub use search_roots::{SearchRoots, ancestors_below_home, find_project_root};
 
 /// The roster.
 pub const HOSTS: [&dyn Host; 3] = [&claude::Claude, &codex::Codex, &gemini::Gemini];
@@ -37,7 +38,7 @@ pub fn host(name: HostName) -> Option<&'static dyn Host> {
 #[derive(Debug)]
 pub struct Event {
     pub name: &'static str,
-    pub subject: Subject,
+    pub matcher_subject: MatcherSubject,
     /// Whether a hook can stop what is about to happen.
     pub can_block: bool,
     /// Whether exit code 2 does that. Where it does not, only a decision in JSON does.
@@ -45,10 +46,10 @@ pub struct Event {
 }
 
 impl Event {
-    const fn new(name: &'static str, subject: Subject, can_block: bool) -> Self {
+    const fn new(name: &'static str, subject: MatcherSubject, can_block: bool) -> Self {
         Self {
             name,
-            subject,
+            matcher_subject: subject,
             can_block,
             blocks_on_exit_2: can_block,
         }
@@ -63,19 +64,19 @@ impl Event {
 }
 
 /// Why a host does not run some type of handler on some event.
-pub struct Unsupported {
-    pub why: &'static str,
+pub struct UnsupportedHandler {
+    pub reason: &'static str,
     /// False where it runs on some of the event's occasions.
     pub is_certain: bool,
 }
 
 /// What an event's matcher is compared with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+pub enum MatcherSubject {
     Tool,
     OneOf(&'static [&'static str]),
     /// A name from no fixed list.
-    Open,
+    AnyName,
     /// The matcher is ignored.
     None,
 }
@@ -88,7 +89,7 @@ pub enum Matcher {
     /// A regular expression that does not compile, and why.
     Invalid(String),
     /// One that could take for ever to try.
-    TooIntricate,
+    TooComplex,
 }
 
 impl Matcher {
@@ -97,11 +98,11 @@ impl Matcher {
             Self::Everything => true,
             Self::Names(names) => names.iter().any(|name| name == subject),
             Self::Pattern(matches) => matches(subject),
-            Self::Invalid(_) | Self::TooIntricate => false,
+            Self::Invalid(_) | Self::TooComplex => false,
         }
     }
 
-    fn javascript(pattern: &str) -> Self {
+    fn from_javascript_regex(pattern: &str) -> Self {
         let repeats = pattern.matches(['*', '+', '?', '{']).count();
         let backtracks =
             repeats > 5 || [")*", ")+", "){"].iter().any(|sign| pattern.contains(sign));
@@ -113,39 +114,39 @@ impl Matcher {
             // Rust's engine takes linear time, and reads such a pattern alike unless it looks around.
             Ok(_) => match regex::Regex::new(pattern) {
                 Ok(regex) => Self::Pattern(Box::new(move |subject| regex.is_match(subject))),
-                Err(_) => Self::TooIntricate,
+                Err(_) => Self::TooComplex,
             },
         }
     }
 }
 
 /// How a command is to be written into its entry.
-pub enum Spelling {
-    Plain(Target),
+pub enum CommandForm {
+    Plain(OriginalCommand),
     Wrapped(Wrapper),
 }
 
-impl Spelling {
+impl CommandForm {
     /// As one line for a shell, for a host that has no exec form.
-    fn line(&self, os: Os) -> String {
+    fn to_shell_line(&self, os: Os) -> String {
         match self {
-            Self::Plain(Target::Text(text)) => text.clone(),
-            Self::Plain(Target::Program(words)) => words
+            Self::Plain(OriginalCommand::ShellForm(text)) => text.clone(),
+            Self::Plain(OriginalCommand::ExecForm(words)) => words
                 .iter()
                 .map(|word| posix_quote(word))
                 .collect::<Vec<_>>()
                 .join(" "),
-            Self::Wrapped(wrapper) => wrapper.entry.to_line(&wrapper.launcher, os),
+            Self::Wrapped(wrapper) => wrapper.wrapped.to_shell_line(&wrapper.launcher, os),
         }
     }
 }
 
 /// One host's hooks on one machine: what rules judge, and what repairs are made to.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct HostContext<'a> {
     pub host: &'static dyn Host,
     pub inventory: &'a Inventory,
-    pub machine: &'a dyn Machine,
+    pub target: &'a dyn Target,
     pub files: &'a Files,
 }
 
@@ -153,12 +154,12 @@ pub trait Host {
     fn name(&self) -> HostName;
 
     /// What people call it.
-    fn title(&self) -> &'static str;
+    fn display_name(&self) -> &'static str;
 
-    fn discover(&self, places: &Places, files: &Files) -> Inventory;
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory;
 
     /// How it runs hooks, and what it makes of their answers.
-    fn conduct(&self) -> &'static dyn conduct::Conduct;
+    fn runtime(&self) -> &'static dyn runtime::HostRuntime;
 
     fn events(&self) -> &'static [Event];
 
@@ -166,82 +167,82 @@ pub trait Host {
     fn tools(&self) -> &'static [&'static str];
 
     /// The name of the tool that runs shell commands on this machine.
-    fn shell_tool(&self, machine: &dyn Machine) -> &'static str;
+    fn shell_tool(&self, machine: &dyn Target) -> &'static str;
 
     /// Another tool that runs shell commands on this machine, beside that one.
     fn second_shell_tool(
         &self,
         _inventory: &Inventory,
-        _machine: &dyn Machine,
+        _machine: &dyn Target,
     ) -> Option<&'static str> {
         None
     }
 
     /// Why the host does not run this hook's type of handler on its event, if it does not.
-    fn unsupported(&self, _hook: &Hook) -> Option<Unsupported> {
+    fn unsupported_handler(&self, _hook: &Hook) -> Option<UnsupportedHandler> {
         None
     }
 
-    fn matcher(&self, text: &str, subject: Subject) -> Matcher;
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher;
 
-    fn launch(
+    fn invocation(
         &self,
         hook: &Hook,
-        command: &Command,
+        command: &HookCommand,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Launch;
+        machine: &dyn Target,
+    ) -> HookInvocation;
 
     /// Why this hook must not be put behind the launcher, if it must not.
-    fn refuses_launcher(&self, hook: &Hook) -> Option<&'static str>;
+    fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str>;
 
     /// Whether the host runs only one of these two hooks, taking them for the same.
-    fn are_twins(&self, one: &Hook, other: &Hook) -> bool;
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool;
 
     /// The edits that give a hook this command and leave the rest of its entry alone.
-    fn rewrite(
+    fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &Spelling,
+        spelling: &CommandForm,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Vec<Splice>;
+        machine: &dyn Target,
+    ) -> Vec<TextEdit>;
 
     /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
-    fn takes_effect(&self, in_plugins: bool) -> &'static str;
+    fn reload_advice(&self, in_plugins: bool) -> &'static str;
 
     /// The files and folders, there or not, in which a change can bring new hooks to this machine.
-    fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf>;
+    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf>;
 
-    fn lodging(&self, inventory: &Inventory) -> Lodging;
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
 
     /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
     /// `is_alone` is false where another host reads the same handler.
-    fn vendored(
+    fn vendored_handler_fields(
         &self,
-        entry: &Entry,
+        entry: &WrappedCommand,
         path: &str,
         os: Os,
         is_alone: bool,
     ) -> Vec<(&'static str, Value)>;
 
     /// Whether `timeout` is in milliseconds, not in seconds.
-    fn counts_milliseconds(&self) -> bool {
+    fn timeout_is_milliseconds(&self) -> bool {
         false
     }
 
     /// Whether a handler's `if` is a condition on the tool call.
-    fn reads_if(&self) -> bool {
+    fn supports_if_condition(&self) -> bool {
         false
     }
 
     /// Whether the entry asks that its failure blocks. At the end of a turn, that would never let the turn end.
     fn fails_closed(&self, hook: &Hook) -> bool {
-        hook.handler.text("onFailure") == Some("block") && !hook.event.ends_with("Stop")
+        hook.handler.get_str("onFailure") == Some("block") && !hook.event.ends_with("Stop")
     }
 
     /// Whether a hook that cannot start, and says so, blocks the action like one that refuses it.
-    fn takes_failure_for_refusal(&self) -> bool {
+    fn blocks_on_start_failure(&self) -> bool {
         false
     }
 
@@ -251,7 +252,7 @@ pub trait Host {
     }
 
     /// Where a file's replacement is put together, if the host would mind it beside the file.
-    fn drafts_folder<'a>(&self, _file: &'a Path) -> Option<&'a Path> {
+    fn temp_file_folder<'a>(&self, _file: &'a Path) -> Option<&'a Path> {
         None
     }
 

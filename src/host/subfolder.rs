@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::reader::Reader;
-use crate::document::Place;
-use crate::hook::{Defect, DefectKind as Kind};
+use super::reader::InventoryReader;
+use crate::document::Location;
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind};
 
 /// Notes, for a session that starts in a subfolder, that the host does not load this file or plugin.
 /// Its hooks are still judged and repaired, for the sessions in which they do run.
-pub(super) fn note_not_loaded(reader: &mut Reader<'_>, path: &Path, host: &str) {
+pub(super) fn report_not_loaded(reader: &mut InventoryReader<'_>, path: &Path, host: &str) {
     let inventory = &mut reader.inventory;
-    if inventory.start == inventory.project {
+    if inventory.start_dir == inventory.project {
         return;
     }
     inventory.not_loaded_here.push(path.to_owned());
@@ -19,20 +19,20 @@ pub(super) fn note_not_loaded(reader: &mut Reader<'_>, path: &Path, host: &str) 
         is_its(
             &hook.document().path,
             hook.plugin().map(|plugin| &*plugin.root),
-        ) && inventory.needs_other_start(hook)
+        ) && inventory.loads_only_elsewhere(hook)
     });
     let Some(hook) = hook else { return };
     let message = format!(
         "{host} reads a project's settings only in the folder where it starts, so these hooks do not run in a session that starts in {}.",
-        inventory.start.display()
+        inventory.start_dir.display()
     );
-    let defect = Defect::at(
+    let defect = ConfigFault::at_location(
         Kind::SwitchedOff,
-        &hook.source.holder,
-        Place::file(&hook.document().path),
+        &hook.file.hook_source,
+        Location::file(&hook.document().path),
         message,
     );
     inventory
-        .defects
-        .push(defect.advise(format!("Start {host} in {}.", inventory.project.display())));
+        .faults
+        .push(defect.with_advice(format!("Start {host} in {}.", inventory.project.display())));
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::reader::Reader;
+use super::reader::InventoryReader;
 use crate::document::{Document, Node};
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Origin};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, SourceKind};
 
 /// The first work tree of the repository, if `root` is a linked one.
 pub(super) fn main_checkout(root: &Path) -> Option<PathBuf> {
@@ -15,11 +15,15 @@ pub(super) fn main_checkout(root: &Path) -> Option<PathBuf> {
     let worktrees = git_folder
         .parent()
         .filter(|up| up.ends_with(".git/worktrees"))?;
-    Some(files.real(worktrees.parent()?.parent()?))
+    Some(files.real_path(worktrees.parent()?.parent()?))
 }
 
 /// Reports the hooks that the main checkout has in a file which this worktree, at `path`, does not have.
-pub(super) fn note_if_lacking(reader: &mut Reader<'_>, path: &Path, origin: Origin) {
+pub(super) fn report_missing_in_worktree(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    origin: SourceKind,
+) {
     let Some(original) = reader.inventory.in_main_checkout(path) else {
         return;
     };
@@ -30,7 +34,7 @@ pub(super) fn note_if_lacking(reader: &mut Reader<'_>, path: &Path, origin: Orig
         return;
     };
     let commented = document
-        .flaw
+        .syntax_error
         .is_some()
         .then(|| document.allowing_comments());
     let document = commented.as_ref().unwrap_or(&document);
@@ -61,7 +65,12 @@ pub(super) fn note_if_lacking(reader: &mut Reader<'_>, path: &Path, origin: Orig
     let message = format!(
         "The main checkout has hooks that this worktree lacks, because {cause}. They do not run here."
     );
-    let place = document.place(events.span.start..events.span.start);
-    let defect = Defect::at(Kind::SwitchedOff, &Holder::settings(origin), place, message);
-    reader.inventory.defects.push(defect.advise(advice));
+    let place = document.location(events.span.start..events.span.start);
+    let defect = ConfigFault::at_location(
+        Kind::SwitchedOff,
+        &HookSource::settings(origin),
+        place,
+        message,
+    );
+    reader.inventory.faults.push(defect.with_advice(advice));
 }

@@ -2,16 +2,16 @@
 
 use std::ffi::OsString;
 
-use super::Refusal;
+use super::JqError;
 use super::input::read_file;
-use super::json::{self, Reader};
-use super::print::Style;
-use super::value::Value;
+use super::json::{self, JsonParser};
+use super::print::PrintStyle;
+use super::value::JqValue;
 
 const USAGE: &str = "Usage: jq [OPTIONS] FILTER [FILES...]\n\nThis is hookwright's built-in jq. It takes -n -r -j -a -s -R -c \
     -e -S -f -C -M, --tab, --indent, --raw-output0,\n--arg, --argjson, --slurpfile, --rawfile, --args and --jsonargs.\n";
 
-const SHORT: [(char, &str); 15] = [
+const SHORT_FLAGS: [(char, &str); 15] = [
     ('n', "--null-input"),
     ('r', "--raw-output"),
     ('j', "--join-output"),
@@ -29,14 +29,14 @@ const SHORT: [(char, &str); 15] = [
     ('V', "--version"),
 ];
 
-pub(super) enum Request {
-    Say(&'static str),
+pub(super) enum Invocation {
+    PrintText(&'static str),
     Filter(Box<Flags>),
 }
 
 /// What the words after the filter are.
 #[derive(Clone, Copy, Default)]
-enum Operands {
+enum OperandKind {
     #[default]
     Files,
     Strings,
@@ -47,21 +47,21 @@ enum Operands {
 pub(super) struct Flags {
     pub filter: Option<String>,
     pub files: Vec<String>,
-    pub named: Vec<(String, Value)>,
-    pub positional: Vec<Value>,
+    pub named: Vec<(String, JqValue)>,
+    pub positional: Vec<JqValue>,
     pub null_input: bool,
     pub raw_input: bool,
     pub slurp: bool,
     pub exit_status: bool,
-    pub style: Style,
+    pub style: PrintStyle,
     pub unbuffered: bool,
     monochrome: bool,
     from_file: bool,
-    operands: Operands,
+    operands: OperandKind,
 }
 
-impl Request {
-    pub(super) fn read(args: &[OsString]) -> Result<Request, Refusal> {
+impl Invocation {
+    pub(super) fn parse(args: &[OsString]) -> Result<Invocation, JqError> {
         let mut words = args.iter().map(|arg| arg.to_string_lossy().into_owned());
         let mut flags = Flags::default();
         while let Some(word) = words.next() {
@@ -70,7 +70,7 @@ impl Request {
                 Some(long) if long.starts_with('-') => vec![word.as_str()],
                 Some(letters) if letters.starts_with(char::is_alphabetic) => {
                     let long = |letter| {
-                        SHORT
+                        SHORT_FLAGS
                             .iter()
                             .find(|(short, _)| *short == letter)
                             .map_or(&*word, |flag| flag.1)
@@ -84,8 +84,8 @@ impl Request {
             };
             for name in names {
                 match name {
-                    "--help" => return Ok(Request::Say(USAGE)),
-                    "--version" => return Ok(Request::Say("jq-1.7 (hookwright)\n")),
+                    "--help" => return Ok(Invocation::PrintText(USAGE)),
+                    "--version" => return Ok(Invocation::PrintText("jq-1.7 (hookwright)\n")),
                     _ => flags.take_flag(name, &mut words)?,
                 }
             }
@@ -94,26 +94,26 @@ impl Request {
         if flags.from_file {
             let file = flags
                 .filter
-                .ok_or_else(|| Refusal::Unsupported("-f lacks a file".to_owned()))?;
+                .ok_or_else(|| JqError::Unsupported("-f lacks a file".to_owned()))?;
             flags.filter = Some(text_file(&file)?);
         }
         flags.style.colour &= !flags.monochrome;
         if flags.style.colour && std::env::var_os("JQ_COLORS").is_some() {
-            return Err(Refusal::Unsupported(
+            return Err(JqError::Unsupported(
                 "JQ_COLORS is not supported".to_owned(),
             ));
         }
-        Ok(Request::Filter(Box::new(flags)))
+        Ok(Invocation::Filter(Box::new(flags)))
     }
 }
 
 impl Flags {
-    fn take_operand(&mut self, word: String) -> Result<(), Refusal> {
+    fn take_operand(&mut self, word: String) -> Result<(), JqError> {
         match self.operands {
             _ if self.filter.is_none() => self.filter = Some(word),
-            Operands::Files => self.files.push(word),
-            Operands::Strings => self.positional.push(word.into()),
-            Operands::Json => self.positional.push(json_argument(&word)?),
+            OperandKind::Files => self.files.push(word),
+            OperandKind::Strings => self.positional.push(word.into()),
+            OperandKind::Json => self.positional.push(json_argument(&word)?),
         }
         Ok(())
     }
@@ -122,11 +122,11 @@ impl Flags {
         &mut self,
         flag: &str,
         words: &mut impl Iterator<Item = String>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), JqError> {
         let mut value = || {
             words
                 .next()
-                .ok_or_else(|| Refusal::Unsupported(format!("{flag} lacks a value")))
+                .ok_or_else(|| JqError::Unsupported(format!("{flag} lacks a value")))
         };
         match flag {
             "--null-input" => self.null_input = true,
@@ -134,8 +134,8 @@ impl Flags {
             "--slurp" => self.slurp = true,
             "--exit-status" => self.exit_status = true,
             "--from-file" => self.from_file = true,
-            "--args" => self.operands = Operands::Strings,
-            "--jsonargs" => self.operands = Operands::Json,
+            "--args" => self.operands = OperandKind::Strings,
+            "--jsonargs" => self.operands = OperandKind::Json,
             "--raw-output" => self.style.raw = true,
             "--join-output" if self.style.terminator == "\0" => {}
             "--join-output" => (self.style.raw, self.style.terminator) = (true, ""),
@@ -147,7 +147,7 @@ impl Flags {
             "--indent" => {
                 let width = value()?.parse().ok().filter(|width| *width <= 7);
                 let width = width
-                    .ok_or_else(|| Refusal::Unsupported("--indent takes 0 to 7".to_owned()))?;
+                    .ok_or_else(|| JqError::Unsupported("--indent takes 0 to 7".to_owned()))?;
                 self.style.indent = (width > 0).then(|| " ".repeat(width));
             }
             "--arg" => self.named.push((value()?, value()?.into())),
@@ -158,23 +158,25 @@ impl Flags {
             "--monochrome-output" => self.monochrome = true,
             "--unbuffered" => self.unbuffered = true,
             "--binary" => {}
-            _ => return Err(Refusal::Unsupported(format!("{flag} is not supported"))),
+            _ => return Err(JqError::Unsupported(format!("{flag} is not supported"))),
         }
         Ok(())
     }
 }
 
-fn json_argument(text: &str) -> Result<Value, Refusal> {
-    json::parse(text).map_err(|error| Refusal::Input(format!("an argument is not JSON: {error}")))
+fn json_argument(text: &str) -> Result<JqValue, JqError> {
+    json::parse(text).map_err(|error| JqError::Input(format!("an argument is not JSON: {error}")))
 }
 
-fn text_file(file: &str) -> Result<String, Refusal> {
-    Ok(json::decode(&read_file(file).map_err(Refusal::Input)?))
+fn text_file(file: &str) -> Result<String, JqError> {
+    Ok(json::decode_utf8_lossy(
+        &read_file(file).map_err(JqError::Input)?,
+    ))
 }
 
-fn json_file(file: &str) -> Result<Value, Refusal> {
-    let values = Reader::new(read_file(file).map_err(Refusal::Input)?.into_iter());
+fn json_file(file: &str) -> Result<JqValue, JqError> {
+    let values = JsonParser::new(read_file(file).map_err(JqError::Input)?.into_iter());
     values
         .collect::<Result<_, _>>()
-        .map_err(|error| Refusal::Input(format!("{file}: {error}")))
+        .map_err(|error| JqError::Input(format!("{file}: {error}")))
 }

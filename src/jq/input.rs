@@ -6,10 +6,10 @@ use std::io::{self, BufReader, Read};
 use std::iter;
 
 use super::flags::Flags;
-use super::json::{self, Reader};
-use super::value::Value;
+use super::json::{self, JsonParser};
+use super::value::JqValue;
 
-pub(super) type Values<'a> = Box<dyn Iterator<Item = Result<Value, String>> + 'a>;
+pub(super) type Values<'a> = Box<dyn Iterator<Item = Result<JqValue, String>> + 'a>;
 
 /// Reads nothing until a value is asked for, since `jq -n` must leave stdin to the rest of the script. A file that
 /// cannot be read ends the values, and its error is left in `failure`, where no filter can catch it.
@@ -25,7 +25,7 @@ pub(super) fn values<'a>(flags: &'a Flags, failure: &'a Cell<Option<String>>) ->
         .fuse();
     match (flags.raw_input, flags.slurp) {
         (true, true) => Box::new(iter::once_with(|| {
-            Ok(json::decode(&Vec::from_iter(bytes)).into())
+            Ok(json::decode_utf8_lossy(&Vec::from_iter(bytes)).into())
         })),
         (true, false) => Box::new(iter::from_fn(move || {
             let first = bytes.next()?;
@@ -33,13 +33,13 @@ pub(super) fn values<'a>(flags: &'a Flags, failure: &'a Cell<Option<String>>) ->
                 .chain(&mut bytes)
                 .take_while(|byte| *byte != b'\n')
                 .collect();
-            Some(Ok(json::decode(&line).into()))
+            Some(Ok(json::decode_utf8_lossy(&line).into()))
         })),
-        (false, true) => Box::new(iter::once_with(|| Reader::new(bytes).collect())),
+        (false, true) => Box::new(iter::once_with(|| JsonParser::new(bytes).collect())),
         (false, false) => {
             let mut has_failed = false;
             Box::new(
-                Reader::new(bytes)
+                JsonParser::new(bytes)
                     .take_while(move |value| !std::mem::replace(&mut has_failed, value.is_err())),
             )
         }

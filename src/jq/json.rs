@@ -7,34 +7,34 @@ use std::mem;
 use std::rc::Rc;
 
 use super::number::Number;
-use super::value::{Fields, Value};
+use super::value::{JqObject, JqValue};
 
-const DEEPEST: usize = 10_000;
+const MAX_DEPTH: usize = 10_000;
 
 /// The values in a stream of bytes. It is not to be read on after an error.
-pub(super) struct Reader<I> {
+pub(super) struct JsonParser<I> {
     bytes: I,
     line: usize,
     column: usize,
     /// A byte that ended the last value, and may start the next.
     pending: Option<u8>,
-    open: Vec<Open>,
+    open: Vec<OpenContainer>,
     /// The value that has been read and not yet put into its container.
-    last: Option<Value>,
+    last: Option<JqValue>,
     token: Vec<u8>,
 }
 
-enum Open {
-    Array(Vec<Value>),
+enum OpenContainer {
+    Array(Vec<JqValue>),
     /// With the key whose value comes next.
-    Object(Fields, Option<Rc<str>>),
+    Object(JqObject, Option<Rc<str>>),
 }
 
-type Step = Result<(), &'static str>;
+type ParseResult = Result<(), &'static str>;
 
 /// The one value in `text`.
-pub(super) fn parse(text: &str) -> Result<Value, String> {
-    let mut reader = Reader::new(text.bytes());
+pub(super) fn parse(text: &str) -> Result<JqValue, String> {
+    let mut reader = JsonParser::new(text.bytes());
     let only = reader
         .next()
         .unwrap_or_else(|| Err("Expected JSON value".to_owned()))
@@ -45,8 +45,8 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
     only.map_err(|cause| format!("{cause} (while parsing '{text}')"))
 }
 
-impl<I: Iterator<Item = u8>> Iterator for Reader<I> {
-    type Item = Result<Value, String>;
+impl<I: Iterator<Item = u8>> Iterator for JsonParser<I> {
+    type Item = Result<JqValue, String>;
 
     fn next(&mut self) -> Option<Self::Item> {
         match self.read_value() {
@@ -59,9 +59,9 @@ impl<I: Iterator<Item = u8>> Iterator for Reader<I> {
     }
 }
 
-impl<I: Iterator<Item = u8>> Reader<I> {
-    pub(super) fn new(bytes: I) -> Reader<I> {
-        Reader {
+impl<I: Iterator<Item = u8>> JsonParser<I> {
+    pub(super) fn new(bytes: I) -> JsonParser<I> {
+        JsonParser {
             bytes,
             line: 1,
             column: 0,
@@ -72,7 +72,7 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         }
     }
 
-    fn byte(&mut self) -> Option<u8> {
+    fn next_byte(&mut self) -> Option<u8> {
         let byte = self.bytes.next()?;
         (self.line, self.column) = if byte == b'\n' {
             (self.line + 1, 0)
@@ -87,7 +87,7 @@ impl<I: Iterator<Item = u8>> Reader<I> {
     }
 
     fn read_value(&mut self) -> Result<(), String> {
-        while let Some(byte) = self.pending.take().or_else(|| self.byte()) {
+        while let Some(byte) = self.pending.take().or_else(|| self.next_byte()) {
             if !b" \t\r\n\"[,]{:}".contains(&byte) {
                 self.token.push(byte);
                 if (self.line, self.column) == (1, 3) && self.token == "\u{feff}".as_bytes() {
@@ -102,7 +102,7 @@ impl<I: Iterator<Item = u8>> Reader<I> {
             }
             match byte {
                 b'"' => self.read_string()?,
-                _ => self.punctuate(byte)?,
+                _ => self.read_punctuation(byte)?,
             }
             if self.is_done() {
                 return Ok(());
@@ -117,7 +117,7 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         }
     }
 
-    fn found(&mut self, value: Value) -> Step {
+    fn push_value(&mut self, value: JqValue) -> ParseResult {
         if self.last.replace(value).is_some() {
             Err("Expected separator between values")
         } else {
@@ -125,29 +125,29 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         }
     }
 
-    fn end_literal(&mut self) -> Step {
+    fn end_literal(&mut self) -> ParseResult {
         let value = match self.token.as_slice() {
             [] => return Ok(()),
-            b"true" => Value::Bool(true),
-            b"false" => Value::Bool(false),
-            b"null" => Value::Null,
+            b"true" => JqValue::Bool(true),
+            b"false" => JqValue::Bool(false),
+            b"null" => JqValue::Null,
             [b't' | b'f', ..] | [b'n', b'u', ..] => return Err("Invalid literal"),
-            other => Value::Number(
+            other => JqValue::Number(
                 str::from_utf8(other)
                     .ok()
-                    .and_then(Number::read)
+                    .and_then(Number::parse)
                     .ok_or("Invalid numeric literal")?,
             ),
         };
         self.token.clear();
-        self.found(value)
+        self.push_value(value)
     }
 
-    fn read_string(&mut self) -> Step {
+    fn read_string(&mut self) -> ParseResult {
         let (mut raw, mut is_escaped) = (Vec::new(), false);
         loop {
-            match self.byte().ok_or("Unfinished string at EOF")? {
-                b'"' if !is_escaped => return self.found(unescape(&raw)?.into()),
+            match self.next_byte().ok_or("Unfinished string at EOF")? {
+                b'"' if !is_escaped => return self.push_value(unescape(&raw)?.into()),
                 byte => {
                     is_escaped = byte == b'\\' && !is_escaped;
                     raw.push(byte);
@@ -156,20 +156,26 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         }
     }
 
-    fn punctuate(&mut self, sign: u8) -> Step {
+    fn read_punctuation(&mut self, sign: u8) -> ParseResult {
         match sign {
             b'[' | b'{' if self.last.is_some() => return Err("Expected separator between values"),
-            b'[' | b'{' if self.open.len() >= DEEPEST => {
+            b'[' | b'{' if self.open.len() >= MAX_DEPTH => {
                 return Err("Exceeds depth limit for parsing");
             }
-            b'[' => self.open.push(Open::Array(Vec::new())),
-            b'{' => self.open.push(Open::Object(Fields::default(), None)),
+            b'[' => self.open.push(OpenContainer::Array(Vec::new())),
+            b'{' => self
+                .open
+                .push(OpenContainer::Object(JqObject::default(), None)),
             b':' => match (
                 self.last.take().ok_or("Expected string key before ':'")?,
                 self.open.last_mut(),
             ) {
-                (Value::String(name), Some(Open::Object(_, key @ None))) => *key = Some(name),
-                (_, Some(Open::Object(_, None))) => return Err("Object keys must be strings"),
+                (JqValue::String(name), Some(OpenContainer::Object(_, key @ None))) => {
+                    *key = Some(name)
+                }
+                (_, Some(OpenContainer::Object(_, None))) => {
+                    return Err("Object keys must be strings");
+                }
                 _ => return Err("':' not as part of an object"),
             },
             b',' => {
@@ -185,9 +191,10 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         Ok(())
     }
 
-    fn close(&mut self, sign: u8) -> Step {
+    fn close(&mut self, sign: u8) -> ParseResult {
         let mut open = match (self.open.pop(), sign) {
-            (Some(open @ Open::Array(_)), b']') | (Some(open @ Open::Object(..)), b'}') => open,
+            (Some(open @ OpenContainer::Array(_)), b']')
+            | (Some(open @ OpenContainer::Object(..)), b'}') => open,
             (_, b']') => return Err("Unmatched ']'"),
             (Some(_), _) if self.last.is_some() => {
                 return Err("Objects must consist of key:value pairs");
@@ -196,27 +203,27 @@ impl<I: Iterator<Item = u8>> Reader<I> {
         };
         match (self.last.take(), &open) {
             (Some(value), _) => open.add(value)?,
-            (None, Open::Array(items)) if !items.is_empty() => {
+            (None, OpenContainer::Array(items)) if !items.is_empty() => {
                 return Err("Expected another array element");
             }
-            (None, Open::Object(_, Some(_))) => return Err("Unmatched '}'"),
-            (None, Open::Object(fields, _)) if !fields.is_empty() => {
+            (None, OpenContainer::Object(_, Some(_))) => return Err("Unmatched '}'"),
+            (None, OpenContainer::Object(fields, _)) if !fields.is_empty() => {
                 return Err("Expected another key-value pair");
             }
             (None, _) => {}
         }
-        self.found(match open {
-            Open::Array(items) => items.into(),
-            Open::Object(fields, _) => Value::Object(Rc::new(fields)),
+        self.push_value(match open {
+            OpenContainer::Array(items) => items.into(),
+            OpenContainer::Object(fields, _) => JqValue::Object(Rc::new(fields)),
         })
     }
 }
 
-impl Open {
-    fn add(&mut self, value: Value) -> Step {
+impl OpenContainer {
+    fn add(&mut self, value: JqValue) -> ParseResult {
         match self {
-            Open::Array(items) => items.push(value),
-            Open::Object(fields, key) => {
+            OpenContainer::Array(items) => items.push(value),
+            OpenContainer::Object(fields, key) => {
                 fields.insert(
                     mem::take(key).ok_or("Objects must consist of key:value pairs")?,
                     value,
@@ -231,9 +238,9 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
     let mut bytes = Vec::with_capacity(raw.len());
     loop {
         raw = match raw {
-            [] => return Ok(decode(&bytes)),
+            [] => return Ok(decode_utf8_lossy(&bytes)),
             [b'\\', b'u', rest @ ..] => {
-                let (letter, rest) = escaped_letter(rest)?;
+                let (letter, rest) = parse_unicode_escape(rest)?;
                 bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes());
                 rest
             }
@@ -259,7 +266,7 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
 }
 
 /// The letter that follows `\u`, and what follows that.
-pub(super) fn escaped_letter(raw: &[u8]) -> Result<(char, &[u8]), &'static str> {
+pub(super) fn parse_unicode_escape(raw: &[u8]) -> Result<(char, &[u8]), &'static str> {
     let unit = |digits: &[u8]| {
         digits.iter().try_fold(0, |sum, digit| {
             Some(sum * 16 + char::from(*digit).to_digit(16)?)
@@ -284,7 +291,7 @@ pub(super) fn escaped_letter(raw: &[u8]) -> Result<(char, &[u8]), &'static str> 
 }
 
 /// Replaces what is not UTF-8. jq drops as many bytes as the first one announces, where Rust can drop fewer.
-pub(super) fn decode(mut bytes: &[u8]) -> String {
+pub(super) fn decode_utf8_lossy(mut bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     while let Some(chunk) = bytes.utf8_chunks().next() {
         text.push_str(chunk.valid());

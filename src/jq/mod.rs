@@ -21,20 +21,20 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::thread;
 
-use flags::{Flags, Request};
-use program::{Program, Session, Stop, Surroundings};
-use value::Value;
+use self::flags::{Flags, Invocation};
+use self::program::{CompiledFilter, FilterStop, Session, SessionAccess};
+use self::value::JqValue;
 
 /// Why jq gave up. Neither exits 2, as the real one sometimes does: under `set -e` that would block a tool.
-enum Refusal {
+enum JqError {
     /// A flag or a filter that is not understood.
     Unsupported(String),
     /// Input that cannot be read.
     Input(String),
 }
 
-const UNSUPPORTED: u8 = 3;
-const FAILED: u8 = 5;
+const EXIT_UNSUPPORTED: u8 = 3;
+const EXIT_FAILED: u8 = 5;
 
 /// Filters and values recurse as deep as they nest, and Windows gives the main thread 1 MB.
 const STACK_BYTES: usize = 128 << 20;
@@ -46,7 +46,7 @@ pub fn main(args: &[OsString]) -> ExitCode {
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || run(args))
         {
-            Ok(running) => running.join().unwrap_or(UNSUPPORTED),
+            Ok(running) => running.join().unwrap_or(EXIT_UNSUPPORTED),
             Err(_) => run(args),
         }
     });
@@ -55,26 +55,26 @@ pub fn main(args: &[OsString]) -> ExitCode {
 
 fn run(args: &[OsString]) -> u8 {
     let mut out = BufWriter::new(io::stdout().lock());
-    let outcome = Request::read(args).and_then(|request| match request {
-        Request::Say(text) => Ok(u8::from(out.write_all(text.as_bytes()).is_err())),
-        Request::Filter(flags) => filter(&flags, &mut out),
+    let outcome = Invocation::parse(args).and_then(|request| match request {
+        Invocation::PrintText(text) => Ok(u8::from(out.write_all(text.as_bytes()).is_err())),
+        Invocation::Filter(flags) => run_filter(&flags, &mut out),
     });
     let written = out.flush();
     match outcome {
-        Ok(code) => written.map_or_else(|error| could_not_write(&error), |()| code),
-        Err(Refusal::Unsupported(why)) => complain(
+        Ok(code) => written.map_or_else(|error| report_write_error(&error), |()| code),
+        Err(JqError::Unsupported(why)) => print_error(
             &format!("{why} (this is hookwright's built-in jq)"),
-            UNSUPPORTED,
+            EXIT_UNSUPPORTED,
         ),
-        Err(Refusal::Input(why)) => complain(&why, FAILED),
+        Err(JqError::Input(why)) => print_error(&why, EXIT_FAILED),
     }
 }
 
-fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
-    let program = Program::compile(flags)?;
+fn run_filter(flags: &Flags, out: &mut impl Write) -> Result<u8, JqError> {
+    let program = CompiledFilter::compile(flags)?;
     let unread = Cell::new(None);
     let session = Session::new(input::values(flags, &unread));
-    let mut null = std::iter::once(Ok(Value::Null));
+    let mut null = std::iter::once(Ok(JqValue::Null));
     // With -e, no output at all is 4.
     let mut code = if flags.exit_status { 4 } else { 0 };
     let mut has_failed = false;
@@ -85,15 +85,16 @@ fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
     } {
         unread
             .take()
-            .map_or(Ok(()), |cause| Err(Refusal::Input(cause)))?;
+            .map_or(Ok(()), |cause| Err(JqError::Input(cause)))?;
         let subject =
-            subject.map_err(|cause| Refusal::Input(format!("the input is not JSON: {cause}")))?;
+            subject.map_err(|cause| JqError::Input(format!("the input is not JSON: {cause}")))?;
         // As in jq, only an error on the last input sets the exit code.
         has_failed = false;
         for result in program.run(subject, &session) {
             let text = result.and_then(|value| {
-                code = u8::from(flags.exit_status && !value.is_true());
-                print::result(&value, &flags.style).map_err(|cause| Stop::Error(cause.to_owned()))
+                code = u8::from(flags.exit_status && !value.is_truthy());
+                print::format_result(&value, &flags.style)
+                    .map_err(|cause| FilterStop::Error(cause.to_owned()))
             });
             match text {
                 Ok(text) => {
@@ -108,13 +109,13 @@ fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
                         })
                         .is_err()
                     {
-                        return Ok(FAILED);
+                        return Ok(EXIT_FAILED);
                     }
                 }
-                Err(Stop::Halt(code)) => return Ok(code as u8),
-                Err(Stop::Unsupported(what)) => return Err(Refusal::unsupported(&what)),
-                Err(Stop::Error(message)) => {
-                    complain(&message, FAILED);
+                Err(FilterStop::Halt(code)) => return Ok(code as u8),
+                Err(FilterStop::Unsupported(what)) => return Err(JqError::unsupported(&what)),
+                Err(FilterStop::Error(message)) => {
+                    print_error(&message, EXIT_FAILED);
                     has_failed = true;
                     break;
                 }
@@ -122,26 +123,26 @@ fn filter(flags: &Flags, out: &mut impl Write) -> Result<u8, Refusal> {
         }
     }
     match unread.take() {
-        Some(cause) => Err(Refusal::Input(cause)),
-        None => Ok(if has_failed { FAILED } else { code }),
+        Some(cause) => Err(JqError::Input(cause)),
+        None => Ok(if has_failed { EXIT_FAILED } else { code }),
     }
 }
 
-impl Refusal {
-    fn unsupported(what: &str) -> Refusal {
-        Refusal::Unsupported(format!("{what} is not supported"))
+impl JqError {
+    fn unsupported(what: &str) -> JqError {
+        JqError::Unsupported(format!("{what} is not supported"))
     }
 }
 
 /// A reader that has left, as `head` does, is no cause for words.
-fn could_not_write(error: &io::Error) -> u8 {
+fn report_write_error(error: &io::Error) -> u8 {
     if error.kind() == io::ErrorKind::BrokenPipe {
-        return FAILED;
+        return EXIT_FAILED;
     }
-    complain(&format!("could not write the output: {error}"), FAILED)
+    print_error(&format!("could not write the output: {error}"), EXIT_FAILED)
 }
 
-fn complain(message: &str, code: u8) -> u8 {
+fn print_error(message: &str, code: u8) -> u8 {
     let _ = writeln!(io::stderr(), "jq: error: {message}");
     code
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 #[derive(Debug, Clone)]
 pub(super) struct Number {
     value: f64,
-    written: Option<Rc<Decimal>>,
+    literal: Option<Rc<Decimal>>,
 }
 
 /// `digits` times ten to the `exponent`, with the sign left to the double.
@@ -21,14 +21,14 @@ impl From<f64> for Number {
     fn from(value: f64) -> Number {
         Number {
             value,
-            written: None,
+            literal: None,
         }
     }
 }
 
 impl Number {
     /// Takes what jq does, which is more than JSON: `+1`, `01`, `.5`, `1.`, `nan` and `Infinity`.
-    pub(super) fn read(text: &str) -> Option<Number> {
+    pub(super) fn parse(text: &str) -> Option<Number> {
         let value: f64 = text.parse().ok()?;
         let unsigned = text.trim_start_matches(['+', '-']);
         let is_small_integer =
@@ -50,7 +50,7 @@ impl Number {
         let exponent = i64::from(exponent) - fraction.len() as i64;
         Some(Number {
             value,
-            written: Some(Rc::new(Decimal { digits, exponent })),
+            literal: Some(Rc::new(Decimal { digits, exponent })),
         })
     }
 
@@ -62,13 +62,13 @@ impl Number {
     pub(super) fn compare(&self, other: &Number) -> Ordering {
         match (
             self.value.partial_cmp(&other.value),
-            &self.written,
-            &other.written,
+            &self.literal,
+            &other.literal,
         ) {
             (None, ..) if self.value.is_nan() => Ordering::Less,
             (None, ..) => Ordering::Greater,
             (Some(Ordering::Equal), Some(own), Some(theirs)) if self.value != 0.0 => {
-                let order = own.size().cmp(&theirs.size());
+                let order = own.magnitude().cmp(&theirs.magnitude());
                 if self.value < 0.0 {
                     order.reverse()
                 } else {
@@ -82,12 +82,12 @@ impl Number {
 
 impl Decimal {
     /// How many digits stand before the point, or minus how many zeros after it.
-    fn point(&self) -> i64 {
+    fn point_position(&self) -> i64 {
         self.digits.len() as i64 + self.exponent
     }
 
-    fn size(&self) -> (i64, &str) {
-        (self.point(), self.digits.trim_end_matches('0'))
+    fn magnitude(&self) -> (i64, &str) {
+        (self.point_position(), self.digits.trim_end_matches('0'))
     }
 
     /// The fewest digits that read back as `value`.
@@ -101,9 +101,9 @@ impl Decimal {
         }
     }
 
-    fn plain(&self) -> String {
+    fn to_fixed_notation(&self) -> String {
         let zeros = |count: i64| "0".repeat(count as usize);
-        match self.point() {
+        match self.point_position() {
             _ if self.exponent >= 0 => format!("{}{}", self.digits, zeros(self.exponent)),
             point if point <= 0 => format!("0.{}{}", zeros(-point), self.digits),
             point => format!(
@@ -132,16 +132,26 @@ impl fmt::Display for Number {
         if self.value.is_sign_negative() {
             out.write_str("-")?;
         }
-        match &self.written {
-            Some(written) if written.exponent <= 0 && written.point() > -6 => {
-                out.write_str(&written.plain())
+        match &self.literal {
+            Some(written) if written.exponent <= 0 && written.point_position() > -6 => {
+                out.write_str(&written.to_fixed_notation())
             }
-            Some(written) => write!(out, "{}E{:+}", written.mantissa(), written.point() - 1),
+            Some(written) => write!(
+                out,
+                "{}E{:+}",
+                written.mantissa(),
+                written.point_position() - 1
+            ),
             None => match Decimal::shortest(self.value) {
-                short if short.exponent <= 15 && short.point() > -4 => {
-                    out.write_str(&short.plain())
+                short if short.exponent <= 15 && short.point_position() > -4 => {
+                    out.write_str(&short.to_fixed_notation())
                 }
-                short => write!(out, "{}e{:+03}", short.mantissa(), short.point() - 1),
+                short => write!(
+                    out,
+                    "{}e{:+03}",
+                    short.mantissa(),
+                    short.point_position() - 1
+                ),
             },
         }
     }

@@ -4,56 +4,60 @@ use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::value::{Error, Fields, Value};
+use super::value::{FilterError, JqObject, JqValue};
 
 /// jq refuses to grow an array past this.
-const LARGEST_INDEX: i64 = (i32::MAX >> 2) as i64;
+const MAX_INDEX: i64 = (i32::MAX >> 2) as i64;
 
 /// `value[key]`. An object as the key is a slice.
-pub(super) fn get(value: &Value, key: &Value) -> Result<Value, Error> {
+pub(super) fn get(value: &JqValue, key: &JqValue) -> Result<JqValue, FilterError> {
     Ok(match (value, key) {
-        (Value::Object(fields), Value::String(key)) => fields.get(key).cloned().unwrap_or_default(),
-        (Value::Array(items), Value::Number(index)) => position(index.get(), items.len())
+        (JqValue::Object(fields), JqValue::String(key)) => {
+            fields.get(key).cloned().unwrap_or_default()
+        }
+        (JqValue::Array(items), JqValue::Number(index)) => resolve_index(index.get(), items.len())
             .and_then(|at| items.get(at))
             .cloned()
             .unwrap_or_default(),
-        (Value::Array(items), Value::Object(slice)) => {
-            items[bounds(slice, items.len())?].to_vec().into()
+        (JqValue::Array(items), JqValue::Object(slice)) => {
+            items[slice_bounds(slice, items.len())?].to_vec().into()
         }
-        (Value::String(text), Value::Object(slice)) => {
-            let range = bounds(slice, text.chars().count())?;
+        (JqValue::String(text), JqValue::Object(slice)) => {
+            let range = slice_bounds(slice, text.chars().count())?;
             text.chars()
                 .skip(range.start)
                 .take(range.len())
                 .collect::<String>()
                 .into()
         }
-        (Value::Array(_), Value::Array(wanted)) if wanted.is_empty() => Vec::new().into(),
-        (Value::Array(items), Value::Array(wanted)) => {
+        (JqValue::Array(_), JqValue::Array(wanted)) if wanted.is_empty() => Vec::new().into(),
+        (JqValue::Array(items), JqValue::Array(wanted)) => {
             let rows = items.windows(wanted.len()).enumerate();
             rows.filter(|(_, row)| *row == wanted.as_slice())
                 .map(|(at, _)| at.into())
                 .collect()
         }
-        (Value::Null, Value::String(_) | Value::Number(_) | Value::Object(_)) => Value::Null,
-        (_, Value::String(key)) => {
-            return Err(Error::str(format!(
+        (JqValue::Null, JqValue::String(_) | JqValue::Number(_) | JqValue::Object(_)) => {
+            JqValue::Null
+        }
+        (_, JqValue::String(key)) => {
+            return Err(FilterError::str(format!(
                 "Cannot index {} with string \"{key}\"",
-                value.kind()
+                value.type_name()
             )));
         }
         _ => {
-            return Err(Error::str(format!(
+            return Err(FilterError::str(format!(
                 "Cannot index {} with {}",
-                value.kind(),
-                key.kind()
+                value.type_name(),
+                key.type_name()
             )));
         }
     })
 }
 
 /// A negative index counts from the end.
-fn position(index: f64, length: usize) -> Option<usize> {
+fn resolve_index(index: f64, length: usize) -> Option<usize> {
     if index.is_nan() {
         return None;
     }
@@ -67,71 +71,81 @@ fn position(index: f64, length: usize) -> Option<usize> {
 }
 
 /// The start is rounded down and the end up, and both are kept within `length`.
-fn bounds(slice: &Fields, length: usize) -> Result<Range<usize>, Error> {
+fn slice_bounds(slice: &JqObject, length: usize) -> Result<Range<usize>, FilterError> {
     let length = length as f64;
     let bound = |name: &str, default: f64| match slice.get(name) {
-        Some(Value::Null) => Ok(default),
-        Some(Value::Number(at)) if at.get().is_nan() => Ok(default),
-        Some(Value::Number(at)) if at.get() < 0.0 => Ok((at.get() + length).max(0.0)),
-        Some(Value::Number(at)) => Ok(at.get().min(length)),
-        _ => Err(Error::str("Array/string slice indices must be integers")),
+        Some(JqValue::Null) => Ok(default),
+        Some(JqValue::Number(at)) if at.get().is_nan() => Ok(default),
+        Some(JqValue::Number(at)) if at.get() < 0.0 => Ok((at.get() + length).max(0.0)),
+        Some(JqValue::Number(at)) => Ok(at.get().min(length)),
+        _ => Err(FilterError::str(
+            "Array/string slice indices must be integers",
+        )),
     };
     let start = bound("start", 0.0)? as usize;
     Ok(start..start.max(bound("end", length)?.ceil() as usize))
 }
 
-fn set(value: Value, key: &Value, new: Value) -> Result<Value, Error> {
+fn set(value: JqValue, key: &JqValue, new: JqValue) -> Result<JqValue, FilterError> {
     match (value, key) {
-        (Value::Null, Value::String(_)) => set(Value::object([]), key, new),
-        (Value::Null, Value::Number(_) | Value::Object(_)) => set(Vec::new().into(), key, new),
-        (Value::Object(mut fields), Value::String(key)) => {
+        (JqValue::Null, JqValue::String(_)) => set(JqValue::object([]), key, new),
+        (JqValue::Null, JqValue::Number(_) | JqValue::Object(_)) => {
+            set(Vec::new().into(), key, new)
+        }
+        (JqValue::Object(mut fields), JqValue::String(key)) => {
             Rc::make_mut(&mut fields).insert(key.clone(), new);
-            Ok(Value::Object(fields))
+            Ok(JqValue::Object(fields))
         }
-        (Value::Array(_), Value::Number(index)) if index.get().is_nan() => {
-            Err(Error::str("Cannot set array element at NaN index"))
+        (JqValue::Array(_), JqValue::Number(index)) if index.get().is_nan() => {
+            Err(FilterError::str("Cannot set array element at NaN index"))
         }
-        (Value::Array(_), Value::Number(index)) if index.get() as i64 > LARGEST_INDEX => {
-            Err(Error::str("Array index too large"))
+        (JqValue::Array(_), JqValue::Number(index)) if index.get() as i64 > MAX_INDEX => {
+            Err(FilterError::str("Array index too large"))
         }
-        (Value::Array(mut items), Value::Number(index)) => {
-            let at = position(index.get(), items.len());
-            let at = at.ok_or_else(|| Error::str("Out of bounds negative array index"))?;
+        (JqValue::Array(mut items), JqValue::Number(index)) => {
+            let at = resolve_index(index.get(), items.len());
+            let at = at.ok_or_else(|| FilterError::str("Out of bounds negative array index"))?;
             let own = Rc::make_mut(&mut items);
-            own.resize(own.len().max(at + 1), Value::Null);
+            own.resize(own.len().max(at + 1), JqValue::Null);
             own[at] = new;
-            Ok(Value::Array(items))
+            Ok(JqValue::Array(items))
         }
-        (Value::Array(mut items), Value::Object(slice)) => {
-            let range = bounds(slice, items.len())?;
+        (JqValue::Array(mut items), JqValue::Object(slice)) => {
+            let range = slice_bounds(slice, items.len())?;
             let Some(new) = new.as_array() else {
-                return Err(Error::str(
+                return Err(FilterError::str(
                     "A slice of an array can only be assigned another array",
                 ));
             };
             Rc::make_mut(&mut items).splice(range, new.iter().cloned());
-            Ok(Value::Array(items))
+            Ok(JqValue::Array(items))
         }
-        (Value::String(_), Value::Object(_)) => Err(Error::str("Cannot update string slices")),
-        (value, _) => Err(Error::str(format!(
+        (JqValue::String(_), JqValue::Object(_)) => {
+            Err(FilterError::str("Cannot update string slices"))
+        }
+        (value, _) => Err(FilterError::str(format!(
             "Cannot update field at {} index of {}",
-            key.kind(),
-            value.kind()
+            key.type_name(),
+            value.type_name()
         ))),
     }
 }
 
-pub(super) fn steps(path: &Value) -> Result<&[Value], Error> {
+pub(super) fn path_steps(path: &JqValue) -> Result<&[JqValue], FilterError> {
     path.as_array()
-        .ok_or_else(|| Error::str("Path must be specified as an array"))
+        .ok_or_else(|| FilterError::str("Path must be specified as an array"))
 }
 
-pub(super) fn get_path(value: &Value, path: &[Value]) -> Result<Value, Error> {
+pub(super) fn get_path(value: &JqValue, path: &[JqValue]) -> Result<JqValue, FilterError> {
     path.iter()
         .try_fold(value.clone(), |value, key| get(&value, key))
 }
 
-pub(super) fn set_path(mut value: Value, path: &[Value], new: Value) -> Result<Value, Error> {
+pub(super) fn set_path(
+    mut value: JqValue,
+    path: &[JqValue],
+    new: JqValue,
+) -> Result<JqValue, FilterError> {
     let Some((key, rest)) = path.split_first() else {
         return Ok(new);
     };
@@ -140,11 +154,11 @@ pub(super) fn set_path(mut value: Value, path: &[Value], new: Value) -> Result<V
 }
 
 /// [`get`], leaving null behind so that the child can be changed without being copied.
-fn take(value: &mut Value, key: &Value) -> Result<Value, Error> {
+fn take(value: &mut JqValue, key: &JqValue) -> Result<JqValue, FilterError> {
     let slot = match (&mut *value, key) {
-        (Value::Object(fields), Value::String(key)) => Rc::make_mut(fields).get_mut(key),
-        (Value::Array(items), Value::Number(index)) => {
-            position(index.get(), items.len()).and_then(|at| Rc::make_mut(items).get_mut(at))
+        (JqValue::Object(fields), JqValue::String(key)) => Rc::make_mut(fields).get_mut(key),
+        (JqValue::Array(items), JqValue::Number(index)) => {
+            resolve_index(index.get(), items.len()).and_then(|at| Rc::make_mut(items).get_mut(at))
         }
         _ => return get(value, key),
     };
@@ -152,37 +166,37 @@ fn take(value: &mut Value, key: &Value) -> Result<Value, Error> {
 }
 
 /// Every path is read against the value as it was, so deleting one element does not shift the others.
-pub(super) fn delete_paths(value: Value, paths: &Value) -> Result<Value, Error> {
+pub(super) fn delete_paths(value: JqValue, paths: &JqValue) -> Result<JqValue, FilterError> {
     let paths = paths
         .as_array()
-        .ok_or_else(|| Error::str("Paths must be specified as an array"))?;
-    let mut sorted: Vec<&Value> = paths.iter().collect();
-    sorted.sort_by(|left, right| left.order(right));
+        .ok_or_else(|| FilterError::str("Paths must be specified as an array"))?;
+    let mut sorted: Vec<&JqValue> = paths.iter().collect();
+    sorted.sort_by(|left, right| left.total_cmp(right));
     let mut all = Vec::new();
     for path in sorted {
         let refusal = || {
-            Error::str(format!(
+            FilterError::str(format!(
                 "Path must be specified as array, not {}",
-                path.kind()
+                path.type_name()
             ))
         };
         all.push(path.as_array().ok_or_else(refusal)?);
     }
     match all.first() {
         None => Ok(value),
-        Some([]) => Ok(Value::Null),
+        Some([]) => Ok(JqValue::Null),
         Some(_) => delete_sorted(value, &all),
     }
 }
 
-fn delete_sorted(mut value: Value, paths: &[&[Value]]) -> Result<Value, Error> {
+fn delete_sorted(mut value: JqValue, paths: &[&[JqValue]]) -> Result<JqValue, FilterError> {
     let mut doomed = Vec::new();
     for group in paths.chunk_by(|left, right| left[0] == right[0]) {
         let key = &group[0][0];
         if group[0].len() == 1 {
             doomed.push(key);
-        } else if !matches!(get(&value, key)?, Value::Null) {
-            let rests: Vec<&[Value]> = group.iter().map(|path| &path[1..]).collect();
+        } else if !matches!(get(&value, key)?, JqValue::Null) {
+            let rests: Vec<&[JqValue]> = group.iter().map(|path| &path[1..]).collect();
             let child = delete_sorted(take(&mut value, key)?, &rests)?;
             value = set(value, key, child)?;
         }
@@ -190,26 +204,28 @@ fn delete_sorted(mut value: Value, paths: &[&[Value]]) -> Result<Value, Error> {
     delete(value, &doomed)
 }
 
-fn delete(value: Value, keys: &[&Value]) -> Result<Value, Error> {
+fn delete(value: JqValue, keys: &[&JqValue]) -> Result<JqValue, FilterError> {
     match value {
         _ if keys.is_empty() => Ok(value),
-        Value::Null => Ok(value),
-        Value::Array(items) => {
+        JqValue::Null => Ok(value),
+        JqValue::Array(items) => {
             let mut is_kept = vec![true; items.len()];
             for key in keys {
                 match key {
-                    Value::Number(index) => {
-                        let slot =
-                            position(index.get(), items.len()).and_then(|at| is_kept.get_mut(at));
+                    JqValue::Number(index) => {
+                        let slot = resolve_index(index.get(), items.len())
+                            .and_then(|at| is_kept.get_mut(at));
                         if let Some(slot) = slot {
                             *slot = false;
                         }
                     }
-                    Value::Object(slice) => is_kept[bounds(slice, items.len())?].fill(false),
+                    JqValue::Object(slice) => {
+                        is_kept[slice_bounds(slice, items.len())?].fill(false)
+                    }
                     _ => {
-                        return Err(Error::str(format!(
+                        return Err(FilterError::str(format!(
                             "Cannot delete {} element of array",
-                            key.kind()
+                            key.type_name()
                         )));
                     }
                 }
@@ -221,17 +237,18 @@ fn delete(value: Value, keys: &[&Value]) -> Result<Value, Error> {
                 .map(|(item, _)| item.clone())
                 .collect())
         }
-        Value::Object(mut fields) => {
+        JqValue::Object(mut fields) => {
             for key in keys {
-                let refusal =
-                    || Error::str(format!("Cannot delete {} field of object", key.kind()));
+                let refusal = || {
+                    FilterError::str(format!("Cannot delete {} field of object", key.type_name()))
+                };
                 Rc::make_mut(&mut fields).shift_remove(key.as_str().ok_or_else(refusal)?);
             }
-            Ok(Value::Object(fields))
+            Ok(JqValue::Object(fields))
         }
-        _ => Err(Error::str(format!(
+        _ => Err(FilterError::str(format!(
             "Cannot delete fields from {}",
-            value.kind()
+            value.type_name()
         ))),
     }
 }

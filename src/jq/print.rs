@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::value::{Value, sorted_keys};
+use super::value::{JqValue, sorted_keys};
 
-pub(super) struct Style {
+pub(super) struct PrintStyle {
     pub raw: bool,
     pub ascii: bool,
     pub sort_keys: bool,
@@ -13,8 +13,8 @@ pub(super) struct Style {
     pub terminator: &'static str,
 }
 
-impl Style {
-    pub(super) const COMPACT: Style = Style {
+impl PrintStyle {
+    pub(super) const COMPACT: PrintStyle = PrintStyle {
         raw: false,
         ascii: false,
         sort_keys: false,
@@ -24,20 +24,20 @@ impl Style {
     };
 }
 
-impl Default for Style {
-    fn default() -> Style {
-        Style {
+impl Default for PrintStyle {
+    fn default() -> PrintStyle {
+        PrintStyle {
             indent: Some("  ".to_owned()),
-            ..Style::COMPACT
+            ..PrintStyle::COMPACT
         }
     }
 }
 
 /// One result of a filter, with what ends it.
-pub(super) fn result(value: &Value, style: &Style) -> Result<String, &'static str> {
+pub(super) fn format_result(value: &JqValue, style: &PrintStyle) -> Result<String, &'static str> {
     let mut text = String::new();
     match value {
-        Value::String(string) if style.raw && !style.ascii => {
+        JqValue::String(string) if style.raw && !style.ascii => {
             if style.terminator == "\0" && string.contains('\0') {
                 return Err("Cannot dump a string containing NUL with --raw-output0 option");
             }
@@ -53,11 +53,11 @@ pub(super) fn result(value: &Value, style: &Style) -> Result<String, &'static st
     Ok(text + style.terminator)
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for JqValue {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer {
             out,
-            style: &Style::COMPACT,
+            style: &PrintStyle::COMPACT,
         }
         .value(self, 0)
     }
@@ -65,30 +65,30 @@ impl fmt::Display for Value {
 
 struct Printer<'a> {
     out: &'a mut dyn Write,
-    style: &'a Style,
+    style: &'a PrintStyle,
 }
 
 const PLAIN: &str = "0;39";
 const BOLD: &str = "1;39";
 
 impl Printer<'_> {
-    fn value(&mut self, value: &Value, depth: usize) -> fmt::Result {
+    fn value(&mut self, value: &JqValue, depth: usize) -> fmt::Result {
         match value {
-            Value::Null => self.coloured("0;90", |own| own.out.write_str("null")),
-            Value::Bool(truth) => self.coloured(PLAIN, |own| write!(own.out, "{truth}")),
-            Value::Number(number) if number.get().is_nan() => self.value(&Value::Null, depth),
-            Value::Number(number) => self.coloured(PLAIN, |own| write!(own.out, "{number}")),
-            Value::String(text) => self.coloured("0;32", |own| own.string(text)),
-            Value::Array(items) => {
+            JqValue::Null => self.coloured("0;90", |own| own.out.write_str("null")),
+            JqValue::Bool(truth) => self.coloured(PLAIN, |own| write!(own.out, "{truth}")),
+            JqValue::Number(number) if number.get().is_nan() => self.value(&JqValue::Null, depth),
+            JqValue::Number(number) => self.coloured(PLAIN, |own| write!(own.out, "{number}")),
+            JqValue::String(text) => self.coloured("0;32", |own| own.string(text)),
+            JqValue::Array(items) => {
                 self.container("[]", items.iter().map(|item| (None, item)).collect(), depth)
             }
-            Value::Object(fields) if self.style.sort_keys => {
+            JqValue::Object(fields) if self.style.sort_keys => {
                 let sorted = sorted_keys(fields)
                     .into_iter()
                     .map(|key| (Some(key), &fields[key]));
                 self.container("{}", sorted.collect(), depth)
             }
-            Value::Object(fields) => self.container(
+            JqValue::Object(fields) => self.container(
                 "{}",
                 fields
                     .iter()
@@ -102,18 +102,18 @@ impl Printer<'_> {
     fn container(
         &mut self,
         brackets: &str,
-        members: Vec<(Option<&str>, &Value)>,
+        members: Vec<(Option<&str>, &JqValue)>,
         depth: usize,
     ) -> fmt::Result {
         if members.is_empty() {
-            return self.sign(brackets);
+            return self.punctuation(brackets);
         }
         for (at, (key, value)) in members.into_iter().enumerate() {
-            self.sign(if at == 0 { &brackets[..1] } else { "," })?;
+            self.punctuation(if at == 0 { &brackets[..1] } else { "," })?;
             self.new_line(depth + 1)?;
             if let Some(key) = key {
                 self.coloured("1;34", |own| own.string(key))?;
-                self.sign(":")?;
+                self.punctuation(":")?;
                 if self.style.indent.is_some() {
                     self.out.write_char(' ')?;
                 }
@@ -121,10 +121,10 @@ impl Printer<'_> {
             self.value(value, depth + 1)?;
         }
         self.new_line(depth)?;
-        self.sign(&brackets[1..])
+        self.punctuation(&brackets[1..])
     }
 
-    fn sign(&mut self, sign: &str) -> fmt::Result {
+    fn punctuation(&mut self, sign: &str) -> fmt::Result {
         self.coloured(BOLD, |own| own.out.write_str(sign))
     }
 

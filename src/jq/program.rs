@@ -10,37 +10,37 @@ use jaq_core::{Compiler, Ctx, DataT, Exn, Filter, Lut, Vars};
 
 use super::flags::Flags;
 use super::input::Values;
-use super::value::{Fields, Value};
-use super::{Refusal, UNSUPPORTED, builtins, rewrite, syntax};
+use super::value::{JqObject, JqValue};
+use super::{EXIT_UNSUPPORTED, JqError, builtins, rewrite, syntax};
 
 const MAIN: &str = "_main";
 
 /// Tells jaq which values filters work on, and what else they may reach.
-pub(super) struct Json;
+pub(super) struct JqData;
 
-impl DataT for Json {
-    type V<'a> = Value;
-    type Data<'a> = Running<'a>;
+impl DataT for JqData {
+    type V<'a> = JqValue;
+    type Data<'a> = RunContext<'a>;
 }
 
 #[derive(Clone)]
-pub(super) struct Running<'a> {
-    definitions: &'a Lut<Json>,
-    pub session: &'a dyn Surroundings,
+pub(super) struct RunContext<'a> {
+    definitions: &'a Lut<JqData>,
+    pub session: &'a dyn SessionAccess,
 }
 
-impl<'a> HasLut<'a, Json> for Running<'a> {
-    fn lut(&self) -> &'a Lut<Json> {
+impl<'a> HasLut<'a, JqData> for RunContext<'a> {
+    fn lut(&self) -> &'a Lut<JqData> {
         self.definitions
     }
 }
 
 /// What a built-in can do besides giving values.
-pub(super) trait Surroundings {
-    fn next_input(&self) -> Option<Result<Value, String>>;
+pub(super) trait SessionAccess {
+    fn next_input(&self) -> Option<Result<JqValue, String>>;
 
     /// Ends the run. It is a halt and no error, so that `try`, `?` and `//` cannot turn it into an answer.
-    fn refuse(&self, what: &str) -> Exn<'static, Value>;
+    fn halt_unsupported(&self, what: &str) -> Exn<'static, JqValue>;
 }
 
 /// What lasts from one input to the next.
@@ -58,40 +58,41 @@ impl Session<'_> {
     }
 }
 
-impl Surroundings for Session<'_> {
-    fn next_input(&self) -> Option<Result<Value, String>> {
+impl SessionAccess for Session<'_> {
+    fn next_input(&self) -> Option<Result<JqValue, String>> {
         self.inputs.borrow_mut().next()
     }
 
-    fn refuse(&self, what: &str) -> Exn<'static, Value> {
+    fn halt_unsupported(&self, what: &str) -> Exn<'static, JqValue> {
         self.unsupported.get_or_init(|| what.to_owned());
-        Exn::halt(UNSUPPORTED.into())
+        Exn::halt(EXIT_UNSUPPORTED.into())
     }
 }
 
 /// What ends a filter early.
-pub(super) enum Stop {
+pub(super) enum FilterStop {
     Error(String),
     Halt(i32),
     Unsupported(String),
 }
 
-pub(super) struct Program {
-    filter: Filter<Json>,
-    variables: Vec<Value>,
+pub(super) struct CompiledFilter {
+    filter: Filter<JqData>,
+    variables: Vec<JqValue>,
 }
 
-impl Program {
-    pub(super) fn compile(flags: &Flags) -> Result<Program, Refusal> {
+impl CompiledFilter {
+    pub(super) fn compile(flags: &Flags) -> Result<CompiledFilter, JqError> {
         let code = flags.filter.as_deref().unwrap_or_default();
         let is_blank = code
             .lines()
             .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
-        let unreadable = || Refusal::Unsupported(format!("cannot read the filter {code}"));
-        let spelt = syntax::respell(if is_blank { "." } else { code }).ok_or_else(unreadable)?;
+        let unreadable = || JqError::Unsupported(format!("cannot read the filter {code}"));
+        let spelt =
+            syntax::normalise_for_jaq(if is_blank { "." } else { code }).ok_or_else(unreadable)?;
         let body = syntax::parse(&spelt).ok_or_else(unreadable)?;
         let mut whole = Term::Def(builtins::definitions_for(&spelt), body.into());
-        rewrite::like_jq(&mut whole).map_err(Refusal::unsupported)?;
+        rewrite::to_jq_semantics(&mut whole).map_err(JqError::unsupported)?;
         // jaq takes a parsed filter only as a definition.
         let main = Def {
             name: MAIN,
@@ -118,41 +119,41 @@ impl Program {
                 .flat_map(|(_, undefined)| undefined)
                 .map(|(name, _)| *name)
                 .collect();
-            Refusal::Unsupported(format!("{} is not defined", unknown.join(", ")))
+            JqError::Unsupported(format!("{} is not defined", unknown.join(", ")))
         })?;
-        Ok(Program { filter, variables })
+        Ok(CompiledFilter { filter, variables })
     }
 
     pub(super) fn run<'a>(
         &'a self,
-        subject: Value,
+        subject: JqValue,
         session: &'a Session,
-    ) -> impl Iterator<Item = Result<Value, Stop>> {
-        let running = Running {
+    ) -> impl Iterator<Item = Result<JqValue, FilterStop>> {
+        let running = RunContext {
             definitions: &self.filter.lut,
             session,
         };
-        let context = Ctx::<Json>::new(running, Vars::new(self.variables.clone()));
+        let context = Ctx::<JqData>::new(running, Vars::new(self.variables.clone()));
         self.filter
             .id
             .run((context, subject))
             .map(|result| match session.unsupported.get() {
-                Some(what) => Err(Stop::Unsupported(what.clone())),
-                None => result.map_err(stop),
+                Some(what) => Err(FilterStop::Unsupported(what.clone())),
+                None => result.map_err(stop_from_exception),
             })
     }
 }
 
-fn stop(exception: Exn<Value>) -> Stop {
+fn stop_from_exception(exception: Exn<JqValue>) -> FilterStop {
     match exception.get_err() {
-        Ok(error) => Stop::Error(error.into_val().to_text().to_string()),
-        Err(other) => Stop::Halt(other.get_halt().unwrap_or(super::FAILED.into())),
+        Ok(error) => FilterStop::Error(error.into_val().to_text().to_string()),
+        Err(other) => FilterStop::Halt(other.get_halt().unwrap_or(super::EXIT_FAILED.into())),
     }
 }
 
 /// `$ENV`, `$ARGS` and those that the command line names. Of two with one name, the first counts.
-fn variables(flags: &Flags) -> Vec<(String, Value)> {
-    let mut named = Fields::default();
+fn variables(flags: &Flags) -> Vec<(String, JqValue)> {
+    let mut named = JqObject::default();
     for (name, value) in &flags.named {
         named
             .entry(name.as_str().into())
@@ -164,9 +165,9 @@ fn variables(flags: &Flags) -> Vec<(String, Value)> {
         .collect();
     let arguments = [
         ("positional", flags.positional.clone().into()),
-        ("named", Value::Object(Rc::new(named))),
+        ("named", JqValue::Object(Rc::new(named))),
     ];
-    all.push(("$ARGS".to_owned(), Value::object(arguments)));
+    all.push(("$ARGS".to_owned(), JqValue::object(arguments)));
     all.push(("$ENV".to_owned(), builtins::environment()));
     all
 }

@@ -9,7 +9,7 @@ use jaq_core::load::parse::{BinaryOp, Def, Pattern, Term};
 use jaq_core::ops::Math;
 use jaq_core::path::{Opt, Part, Path};
 
-use super::syntax::{Filter, join, regroup};
+use super::syntax::{Filter, apply_jq_precedence, binary_op};
 
 // No filter can spell these variables, and an inner one never outlives the operand that binds it.
 const RIGHT: &str = "$ right";
@@ -18,15 +18,17 @@ const END: &str = "$ end";
 const OBJECT: &str = "$ object";
 
 /// The error names a construct that is not supported.
-pub(super) fn like_jq(filter: &mut Filter) -> Result<(), &'static str> {
-    *filter = regroup(mem::take(filter))?;
-    parts(filter).into_iter().try_for_each(like_jq)?;
+pub(super) fn to_jq_semantics(filter: &mut Filter) -> Result<(), &'static str> {
+    *filter = apply_jq_precedence(mem::take(filter))?;
+    child_filters(filter)
+        .into_iter()
+        .try_for_each(to_jq_semantics)?;
     *filter = match mem::take(filter) {
-        Term::BinOp(left, operator, right) => binary(*left, operator, *right),
-        Term::Str(format, pieces) => interpolated(format, pieces),
-        Term::Obj(fields) => object(fields),
-        Term::Path(start, Path(steps)) => steps.into_iter().fold(*start, step),
-        Term::Fold(kind, source, pattern, steps) => fold(kind, source, pattern, steps),
+        Term::BinOp(left, operator, right) => rewrite_binary(*left, operator, *right),
+        Term::Str(format, pieces) => rewrite_interpolation(format, pieces),
+        Term::Obj(fields) => rewrite_object(fields),
+        Term::Path(start, Path(steps)) => steps.into_iter().fold(*start, rewrite_path_step),
+        Term::Fold(kind, source, pattern, steps) => rewrite_fold(kind, source, pattern, steps),
         Term::TryCatch(mut body, handler) => {
             if breaks_out(&mut body, &[]) {
                 return Err("a `break` out of a `try`");
@@ -34,21 +36,31 @@ pub(super) fn like_jq(filter: &mut Filter) -> Result<(), &'static str> {
             let handler = handler.map_or_else(|| call("_empty", []), |handler| *handler);
             Term::TryCatch(body, Some(pipe(call("_caught", []), handler).into()))
         }
-        Term::Def(definitions, rest) => {
-            Term::Def(definitions.into_iter().map(definition).collect(), rest)
-        }
+        Term::Def(definitions, rest) => Term::Def(
+            definitions.into_iter().map(rewrite_definition).collect(),
+            rest,
+        ),
         other => other,
     };
     Ok(())
 }
 
 /// jq runs the right side first, and assigns through paths.
-fn binary<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) -> Filter<'a> {
-    let modify = |place, how| call("_modify", [place, join(Term::Id, how, Term::Var(RIGHT))]);
+fn rewrite_binary<'a>(
+    left: Filter<'a>,
+    operator: BinaryOp<&'a str>,
+    right: Filter<'a>,
+) -> Filter<'a> {
+    let modify = |place, how| {
+        call(
+            "_modify",
+            [place, binary_op(Term::Id, how, Term::Var(RIGHT))],
+        )
+    };
     match operator {
         BinaryOp::Pipe(None) if matches!(left, Term::Id) => right,
         BinaryOp::Math(_) | BinaryOp::Cmp(_) => {
-            bind(right, RIGHT, join(left, operator, Term::Var(RIGHT)))
+            bind(right, RIGHT, binary_op(left, operator, Term::Var(RIGHT)))
         }
         BinaryOp::Update => call("_modify", [left, right]),
         BinaryOp::Assign => bind(right, RIGHT, call("_modify", [left, Term::Var(RIGHT)])),
@@ -58,14 +70,14 @@ fn binary<'a>(left: Filter<'a>, operator: BinaryOp<&'a str>, right: Filter<'a>) 
         BinaryOp::Alt => {
             let if_true =
                 Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(call("_empty", []).into()));
-            join(pipe(left, if_true), BinaryOp::Alt, right)
+            binary_op(pipe(left, if_true), BinaryOp::Alt, right)
         }
-        _ => join(left, operator, right),
+        _ => binary_op(left, operator, right),
     }
 }
 
 /// A sum of the pieces, so that the last one runs first.
-fn interpolated<'a>(
+fn rewrite_interpolation<'a>(
     format: Option<&'a str>,
     pieces: Vec<StrPart<&'a str, Filter<'a>>>,
 ) -> Filter<'a> {
@@ -76,7 +88,7 @@ fn interpolated<'a>(
                 plain.push(piece);
                 Term::Str(None, plain)
             }
-            (before, piece) => binary(
+            (before, piece) => rewrite_binary(
                 before,
                 BinaryOp::Math(Math::Add),
                 Term::Str(format, vec![piece]),
@@ -87,7 +99,7 @@ fn interpolated<'a>(
 }
 
 /// One field after another, so that an error is not lost when a later field has no value.
-fn object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
+fn rewrite_object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
     let mut whole = Term::Obj(Vec::new());
     for (key, value) in fields {
         let (key, value) = match (key, value) {
@@ -102,14 +114,17 @@ fn object<'a>(fields: Vec<(Filter<'a>, Option<Filter<'a>>)>) -> Filter<'a> {
             ),
         };
         let field = Term::Obj(vec![(Term::Var(KEY), Some(Term::Var(RIGHT)))]);
-        let grown = join(Term::Var(OBJECT), BinaryOp::Math(Math::Add), field);
+        let grown = binary_op(Term::Var(OBJECT), BinaryOp::Math(Math::Add), field);
         whole = bind(whole, OBJECT, bind(key, KEY, bind(value, RIGHT, grown)));
     }
     whole
 }
 
 /// jq computes an index before what it indexes.
-fn step<'a>(start: Filter<'a>, (part, optional): (Part<Filter<'a>>, Opt)) -> Filter<'a> {
+fn rewrite_path_step<'a>(
+    start: Filter<'a>,
+    (part, optional): (Part<Filter<'a>>, Opt),
+) -> Filter<'a> {
     match part {
         Part::Range(None, None) | Part::Index(Term::Str(..) | Term::Num(_)) => {
             index(start, part, optional)
@@ -132,7 +147,7 @@ fn step<'a>(start: Filter<'a>, (part, optional): (Part<Filter<'a>>, Opt)) -> Fil
 }
 
 /// jq goes on with the last result of an update, or with null. jaq would go on with each.
-fn fold<'a>(
+fn rewrite_fold<'a>(
     kind: &'a str,
     source: Box<Filter<'a>>,
     pattern: Pattern<&'a str>,
@@ -163,7 +178,7 @@ fn fold<'a>(
 }
 
 /// In jq a parameter `$a` is also the filter `a`.
-fn definition(
+fn rewrite_definition(
     Def {
         name,
         mut args,
@@ -182,7 +197,9 @@ fn definition(
 
 fn calls(filter: &mut Filter, name: &str) -> bool {
     matches!(filter, Term::Call(called, args) if *called == name && args.is_empty())
-        || parts(filter).into_iter().any(|part| calls(part, name))
+        || child_filters(filter)
+            .into_iter()
+            .any(|part| calls(part, name))
 }
 
 /// Whether it breaks to a label that lies outside it. jq's `try` catches that, and jaq's does not.
@@ -190,7 +207,7 @@ fn breaks_out<'a>(filter: &mut Filter<'a>, labels: &[&'a str]) -> bool {
     match filter {
         Term::Break(label) => !labels.contains(label),
         Term::Label(label, body) => breaks_out(body, &[labels, &[*label]].concat()),
-        _ => parts(filter)
+        _ => child_filters(filter)
             .into_iter()
             .any(|part| breaks_out(part, labels)),
     }
@@ -201,11 +218,11 @@ fn call<'a, const N: usize>(name: &'a str, args: [Filter<'a>; N]) -> Filter<'a> 
 }
 
 fn pipe<'a>(left: Filter<'a>, right: Filter<'a>) -> Filter<'a> {
-    join(left, BinaryOp::Pipe(None), right)
+    binary_op(left, BinaryOp::Pipe(None), right)
 }
 
 fn bind<'a>(value: Filter<'a>, variable: &'a str, body: Filter<'a>) -> Filter<'a> {
-    join(value, BinaryOp::Pipe(Some(Pattern::Var(variable))), body)
+    binary_op(value, BinaryOp::Pipe(Some(Pattern::Var(variable))), body)
 }
 
 fn index<'a>(start: Filter<'a>, part: Part<Filter<'a>>, optional: Opt) -> Filter<'a> {
@@ -213,7 +230,7 @@ fn index<'a>(start: Filter<'a>, part: Part<Filter<'a>>, optional: Opt) -> Filter
 }
 
 /// The filters directly inside `filter`.
-fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
+fn child_filters<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
     match filter {
         Term::Id | Term::Recurse | Term::Num(_) | Term::Break(_) | Term::Var(_) => Vec::new(),
         Term::Str(_, pieces) => pieces
@@ -232,7 +249,7 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
             .flat_map(|(key, value)| [key].into_iter().chain(value))
             .collect(),
         Term::Neg(inner) | Term::Label(_, inner) => vec![inner],
-        Term::BinOp(left, BinaryOp::Pipe(Some(pattern)), right) => keys(pattern)
+        Term::BinOp(left, BinaryOp::Pipe(Some(pattern)), right) => pattern_key_filters(pattern)
             .into_iter()
             .chain([&mut **left, right])
             .collect(),
@@ -240,7 +257,7 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
         Term::Fold(_, source, pattern, steps) => steps
             .iter_mut()
             .chain([&mut **source])
-            .chain(keys(pattern))
+            .chain(pattern_key_filters(pattern))
             .collect(),
         Term::TryCatch(body, handler) => handler
             .as_deref_mut()
@@ -269,13 +286,13 @@ fn parts<'f, 'a>(filter: &'f mut Filter<'a>) -> Vec<&'f mut Filter<'a>> {
 }
 
 /// The filters that compute the keys of a pattern.
-fn keys<'f, 'a>(pattern: &'f mut Pattern<&'a str>) -> Vec<&'f mut Filter<'a>> {
+fn pattern_key_filters<'f, 'a>(pattern: &'f mut Pattern<&'a str>) -> Vec<&'f mut Filter<'a>> {
     match pattern {
         Pattern::Var(_) => Vec::new(),
-        Pattern::Arr(items) => items.iter_mut().flat_map(keys).collect(),
+        Pattern::Arr(items) => items.iter_mut().flat_map(pattern_key_filters).collect(),
         Pattern::Obj(fields) => fields
             .iter_mut()
-            .flat_map(|(key, inner)| [key].into_iter().chain(keys(inner)))
+            .flat_map(|(key, inner)| [key].into_iter().chain(pattern_key_filters(inner)))
             .collect(),
     }
 }

@@ -4,13 +4,13 @@ use jaq_core::load::lex::{Lexer, StrPart, Tok, Token};
 use jaq_core::load::parse::{BinaryOp, Def, Parser, Term};
 use jaq_core::ops::Math;
 
-use super::json::escaped_letter;
+use super::json::parse_unicode_escape;
 
 pub(super) type Filter<'a> = Term<&'a str>;
 
 /// `code` without the spellings that jaq's lexer lacks: a surrogate pair in a string, and a number such as `.5`.
 /// There is none with `?//`, which jaq would take for `?` and `//`.
-pub(super) fn respell(code: &str) -> Option<String> {
+pub(super) fn normalise_for_jaq(code: &str) -> Option<String> {
     let (mut spelt, mut rest) = (String::new(), code);
     // For each interpolation that is open, how many parentheses are open in it.
     let mut depths = Vec::new();
@@ -27,7 +27,7 @@ pub(super) fn respell(code: &str) -> Option<String> {
             (true, '\\', _) => {
                 match after
                     .strip_prefix('u')
-                    .map(|digits| escaped_letter(digits.as_bytes()))
+                    .map(|digits| parse_unicode_escape(digits.as_bytes()))
                 {
                     Some(Ok((letter, left))) if !letter.is_ascii() => {
                         spelt.push(letter);
@@ -99,7 +99,7 @@ fn mark_parentheses(tokens: &mut [Token<&str>]) {
 }
 
 /// Gives the top of `filter` jq's precedence. jaq binds `%` tighter than `*` and `/`, and `//` tighter than `=`.
-pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
+pub(super) fn apply_jq_precedence(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
     let Term::BinOp(left, operator, right) = filter else {
         return Ok(filter);
     };
@@ -108,12 +108,12 @@ pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
             a,
             first @ BinaryOp::Math(Math::Mul | Math::Div),
             Term::BinOp(b, second @ BinaryOp::Math(Math::Rem), c),
-        ) => join(join(a, first, *b), second, *c),
+        ) => binary_op(binary_op(a, first, *b), second, *c),
         (a, how, Term::BinOp(b, BinaryOp::Alt, c)) if is_assignment(&how) => {
-            join(join(a, how, *b), BinaryOp::Alt, *c)
+            binary_op(binary_op(a, how, *b), BinaryOp::Alt, *c)
         }
         (Term::BinOp(a, BinaryOp::Alt, b), how, c) if is_assignment(&how) => {
-            join(*a, BinaryOp::Alt, join(*b, how, c))
+            binary_op(*a, BinaryOp::Alt, binary_op(*b, how, c))
         }
         (_, how, Term::BinOp(_, next, _)) if is_assignment(&how) && is_assignment(&next) => {
             return Err("a row of assignments with no parentheses");
@@ -122,7 +122,7 @@ pub(super) fn regroup(filter: Filter<'_>) -> Result<Filter<'_>, &'static str> {
         | (_, BinaryOp::Cmp(_), Term::BinOp(_, BinaryOp::Cmp(_), _)) => {
             return Err("a row of comparisons with no parentheses");
         }
-        (left, operator, right) => join(left, operator, right),
+        (left, operator, right) => binary_op(left, operator, right),
     })
 }
 
@@ -133,7 +133,7 @@ fn is_assignment(operator: &BinaryOp<&str>) -> bool {
     )
 }
 
-pub(super) fn join<'a>(
+pub(super) fn binary_op<'a>(
     left: Filter<'a>,
     operator: BinaryOp<&'a str>,
     right: Filter<'a>,

@@ -7,25 +7,25 @@ use indexmap::IndexMap;
 
 use super::number::Number;
 
-pub(super) type Fields = IndexMap<Rc<str>, Value, foldhash::fast::RandomState>;
+pub(super) type JqObject = IndexMap<Rc<str>, JqValue, foldhash::fast::RandomState>;
 
 #[derive(Debug, Clone, Default)]
-pub(super) enum Value {
+pub(super) enum JqValue {
     #[default]
     Null,
     Bool(bool),
     Number(Number),
     String(Rc<str>),
-    Array(Rc<Vec<Value>>),
-    Object(Rc<Fields>),
+    Array(Rc<Vec<JqValue>>),
+    Object(Rc<JqObject>),
 }
 
 /// An error that a filter can catch. `catch` shows its words, so they are jq's.
-pub(super) type Error = jaq_core::Error<Value>;
+pub(super) type FilterError = jaq_core::Error<JqValue>;
 
-impl Value {
-    pub(super) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-        Value::Object(Rc::new(
+impl JqValue {
+    pub(super) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JqValue)>) -> JqValue {
+        JqValue::Object(Rc::new(
             fields
                 .into_iter()
                 .map(|(key, value)| (key.into(), value))
@@ -33,23 +33,23 @@ impl Value {
         ))
     }
 
-    pub(super) fn kind(&self) -> &'static str {
+    pub(super) fn type_name(&self) -> &'static str {
         match self {
-            Value::Null => "null",
-            Value::Bool(_) => "boolean",
-            Value::Number(_) => "number",
-            Value::String(_) => "string",
-            Value::Array(_) => "array",
-            Value::Object(_) => "object",
+            JqValue::Null => "null",
+            JqValue::Bool(_) => "boolean",
+            JqValue::Number(_) => "number",
+            JqValue::String(_) => "string",
+            JqValue::Array(_) => "array",
+            JqValue::Object(_) => "object",
         }
     }
 
-    pub(super) fn is_true(&self) -> bool {
-        !matches!(self, Value::Null | Value::Bool(false))
+    pub(super) fn is_truthy(&self) -> bool {
+        !matches!(self, JqValue::Null | JqValue::Bool(false))
     }
 
     pub(super) fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = self {
+        if let JqValue::String(text) = self {
             Some(text)
         } else {
             None
@@ -57,15 +57,15 @@ impl Value {
     }
 
     pub(super) fn as_f64(&self) -> Option<f64> {
-        if let Value::Number(number) = self {
+        if let JqValue::Number(number) = self {
             Some(number.get())
         } else {
             None
         }
     }
 
-    pub(super) fn as_array(&self) -> Option<&[Value]> {
-        if let Value::Array(items) = self {
+    pub(super) fn as_array(&self) -> Option<&[JqValue]> {
+        if let JqValue::Array(items) = self {
             Some(items)
         } else {
             None
@@ -74,7 +74,7 @@ impl Value {
 
     /// A string as it is, and anything else as JSON.
     pub(super) fn to_text(&self) -> Rc<str> {
-        if let Value::String(text) = self {
+        if let JqValue::String(text) = self {
             text.clone()
         } else {
             self.to_string().into()
@@ -82,21 +82,21 @@ impl Value {
     }
 
     /// What `.[]` gives.
-    pub(super) fn children(&self) -> Result<Vec<Value>, Error> {
+    pub(super) fn children(&self) -> Result<Vec<JqValue>, FilterError> {
         match self {
-            Value::Array(items) => Ok(items.to_vec()),
-            Value::Object(fields) => Ok(fields.values().cloned().collect()),
-            _ => Err(Error::str(format!(
+            JqValue::Array(items) => Ok(items.to_vec()),
+            JqValue::Object(fields) => Ok(fields.values().cloned().collect()),
+            _ => Err(FilterError::str(format!(
                 "Cannot iterate over {}",
                 self.describe()
             ))),
         }
     }
 
-    pub(super) fn keys(&self) -> Option<Vec<Value>> {
+    pub(super) fn keys(&self) -> Option<Vec<JqValue>> {
         match self {
-            Value::Array(items) => Some((0..items.len()).map(Value::from).collect()),
-            Value::Object(fields) => Some(fields.keys().cloned().map(Value::String).collect()),
+            JqValue::Array(items) => Some((0..items.len()).map(JqValue::from).collect()),
+            JqValue::Object(fields) => Some(fields.keys().cloned().map(JqValue::String).collect()),
             _ => None,
         }
     }
@@ -105,135 +105,135 @@ impl Value {
     pub(super) fn describe(&self) -> String {
         let json = self.to_string();
         if json.len() <= 14 {
-            format!("{} ({json})", self.kind())
+            format!("{} ({json})", self.type_name())
         } else {
             format!(
                 "{} ({}...)",
-                self.kind(),
+                self.type_name(),
                 String::from_utf8_lossy(&json.as_bytes()[..11])
             )
         }
     }
 
-    pub(super) fn error(&self, what: &str) -> Error {
-        Error::str(format!("{} {what}", self.describe()))
+    pub(super) fn error(&self, what: &str) -> FilterError {
+        FilterError::str(format!("{} {what}", self.describe()))
     }
 
-    pub(super) fn error_with(&self, other: &Value, what: &str) -> Error {
+    pub(super) fn error_with(&self, other: &JqValue, what: &str) -> FilterError {
         self.error(&format!("and {} {what}", other.describe()))
     }
 
-    pub(super) fn compare(&self, other: &Value) -> Ordering {
+    pub(super) fn compare(&self, other: &JqValue) -> Ordering {
         match (self, other) {
-            (Value::Bool(own), Value::Bool(theirs)) => own.cmp(theirs),
-            (Value::Number(own), Value::Number(theirs)) => own.compare(theirs),
-            (Value::String(own), Value::String(theirs)) => own.cmp(theirs),
-            (Value::Array(own), Value::Array(theirs)) => {
+            (JqValue::Bool(own), JqValue::Bool(theirs)) => own.cmp(theirs),
+            (JqValue::Number(own), JqValue::Number(theirs)) => own.compare(theirs),
+            (JqValue::String(own), JqValue::String(theirs)) => own.cmp(theirs),
+            (JqValue::Array(own), JqValue::Array(theirs)) => {
                 first_difference(own.iter().zip(theirs.iter())).then(own.len().cmp(&theirs.len()))
             }
-            (Value::Object(own), Value::Object(theirs)) => {
+            (JqValue::Object(own), JqValue::Object(theirs)) => {
                 let keys = sorted_keys(own);
                 let pairs = keys.iter().map(|key| (&own[*key], &theirs[*key]));
                 keys.cmp(&sorted_keys(theirs))
                     .then_with(|| first_difference(pairs))
             }
-            _ => self.rank().cmp(&other.rank()),
+            _ => self.type_rank().cmp(&other.type_rank()),
         }
     }
 
-    /// [`Value::compare`] as a total order: there, each of two NaNs is below the other.
-    pub(super) fn order(&self, other: &Value) -> Ordering {
+    /// [`JqValue::compare`] as a total order: there, each of two NaNs is below the other.
+    pub(super) fn total_cmp(&self, other: &JqValue) -> Ordering {
         match self.compare(other) {
             Ordering::Less if other.compare(self).is_lt() => Ordering::Equal,
             order => order,
         }
     }
 
-    fn rank(&self) -> u8 {
+    fn type_rank(&self) -> u8 {
         match self {
-            Value::Null => 0,
-            Value::Bool(_) => 1,
-            Value::Number(_) => 2,
-            Value::String(_) => 3,
-            Value::Array(_) => 4,
-            Value::Object(_) => 5,
+            JqValue::Null => 0,
+            JqValue::Bool(_) => 1,
+            JqValue::Number(_) => 2,
+            JqValue::String(_) => 3,
+            JqValue::Array(_) => 4,
+            JqValue::Object(_) => 5,
         }
     }
 }
 
-pub(super) fn sorted_keys(fields: &Fields) -> Vec<&str> {
+pub(super) fn sorted_keys(fields: &JqObject) -> Vec<&str> {
     let mut keys: Vec<&str> = fields.keys().map(|key| &**key).collect();
     keys.sort_unstable();
     keys
 }
 
-fn first_difference<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Ordering {
+fn first_difference<'a>(pairs: impl Iterator<Item = (&'a JqValue, &'a JqValue)>) -> Ordering {
     pairs
         .map(|(own, theirs)| own.compare(theirs))
         .find(|order| order.is_ne())
         .unwrap_or(Ordering::Equal)
 }
 
-impl PartialEq for Value {
-    fn eq(&self, other: &Value) -> bool {
+impl PartialEq for JqValue {
+    fn eq(&self, other: &JqValue) -> bool {
         self.compare(other).is_eq()
     }
 }
 
-impl PartialOrd for Value {
-    fn partial_cmp(&self, other: &Value) -> Option<Ordering> {
+impl PartialOrd for JqValue {
+    fn partial_cmp(&self, other: &JqValue) -> Option<Ordering> {
         Some(self.compare(other))
     }
 }
 
-impl From<bool> for Value {
-    fn from(truth: bool) -> Value {
-        Value::Bool(truth)
+impl From<bool> for JqValue {
+    fn from(truth: bool) -> JqValue {
+        JqValue::Bool(truth)
     }
 }
 
-impl From<f64> for Value {
-    fn from(number: f64) -> Value {
-        Value::Number(number.into())
+impl From<f64> for JqValue {
+    fn from(number: f64) -> JqValue {
+        JqValue::Number(number.into())
     }
 }
 
-impl From<usize> for Value {
-    fn from(count: usize) -> Value {
+impl From<usize> for JqValue {
+    fn from(count: usize) -> JqValue {
         (count as f64).into()
     }
 }
 
 /// A whole number as a filter writes it.
-impl From<isize> for Value {
-    fn from(number: isize) -> Value {
+impl From<isize> for JqValue {
+    fn from(number: isize) -> JqValue {
         if number.unsigned_abs() as u64 <= 999_999_999_999_999 {
             return (number as f64).into();
         }
-        Number::read(&number.to_string()).map_or(Value::Null, Value::Number)
+        Number::parse(&number.to_string()).map_or(JqValue::Null, JqValue::Number)
     }
 }
 
-impl From<&str> for Value {
-    fn from(text: &str) -> Value {
-        Value::String(text.into())
+impl From<&str> for JqValue {
+    fn from(text: &str) -> JqValue {
+        JqValue::String(text.into())
     }
 }
 
-impl From<String> for Value {
-    fn from(text: String) -> Value {
-        Value::String(text.into())
+impl From<String> for JqValue {
+    fn from(text: String) -> JqValue {
+        JqValue::String(text.into())
     }
 }
 
-impl From<Vec<Value>> for Value {
-    fn from(items: Vec<Value>) -> Value {
-        Value::Array(Rc::new(items))
+impl From<Vec<JqValue>> for JqValue {
+    fn from(items: Vec<JqValue>) -> JqValue {
+        JqValue::Array(Rc::new(items))
     }
 }
 
-impl FromIterator<Value> for Value {
-    fn from_iter<T: IntoIterator<Item = Value>>(items: T) -> Value {
+impl FromIterator<JqValue> for JqValue {
+    fn from_iter<T: IntoIterator<Item = JqValue>>(items: T) -> JqValue {
         Vec::from_iter(items).into()
     }
 }

@@ -2,68 +2,68 @@
 
 use memchr::memchr_iter;
 
-use super::tag::{self, Element, NoTag, Tag};
-use super::{Tokens, is_blank};
+use super::tag::{self, Element, Tag, TagError};
+use super::{StrayTokens, is_blank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ending<'a> {
+pub(super) enum CallsEnding<'a> {
     /// The text ends after a whole call.
-    Whole,
+    Complete,
     /// The text ends in or between tags.
-    Cut,
+    Truncated,
     /// The text ends in this value.
-    CutInValue(&'a str),
+    TruncatedInValue(&'a str),
     /// The text goes on with this, which is no part of a call.
-    Before(&'a str),
+    FollowedBy(&'a str),
 }
 
 /// One or more calls with nothing meaningful between them.
 #[derive(Debug)]
-pub(super) struct Calls<'a> {
-    pub ending: Ending<'a>,
+pub(super) struct CallSequence<'a> {
+    pub ending: CallsEnding<'a>,
     /// How many `invoke` tags were begun.
-    pub begun: usize,
+    pub opened: usize,
     /// How many calls were closed.
     pub closed: usize,
     /// How many values were closed, and how many of those were a mere `...`.
     pub values: usize,
-    pub elided: usize,
+    pub ellipsis_values: usize,
 }
 
 /// Reads the calls that `text` starts with.
-pub(super) fn read<'a>(text: &'a str, tokens: &Tokens) -> Calls<'a> {
-    let mut calls = Calls {
-        ending: Ending::Cut,
-        begun: 0,
+pub(super) fn read<'a>(text: &'a str, tokens: &StrayTokens) -> CallSequence<'a> {
+    let mut calls = CallSequence {
+        ending: CallsEnding::Truncated,
+        opened: 0,
         closed: 0,
         values: 0,
-        elided: 0,
+        ellipsis_values: 0,
     };
-    calls.ending = calls.follow(text, tokens);
+    calls.ending = calls.scan(text, tokens);
     calls
 }
 
-impl<'a> Calls<'a> {
-    fn follow(&mut self, mut rest: &'a str, tokens: &Tokens) -> Ending<'a> {
+impl<'a> CallSequence<'a> {
+    fn scan(&mut self, mut rest: &'a str, tokens: &StrayTokens) -> CallsEnding<'a> {
         loop {
-            let is_inside = self.begun > self.closed;
+            let is_inside = self.opened > self.closed;
             let mut next = rest.trim_start_matches(is_blank);
             if !is_inside {
                 next = tokens.strip_from_start(next).trim_start_matches(is_blank);
             }
             if next.is_empty() && !is_inside {
-                return Ending::Whole;
+                return CallsEnding::Complete;
             }
             rest = match (tag::read(next), is_inside) {
-                (Err(NoTag::Cut), _) => {
-                    self.begun += usize::from(tag::opens(next) == Some(Element::Invoke));
-                    return Ending::Cut;
+                (Err(TagError::Truncated), _) => {
+                    self.opened += usize::from(tag::opened_element(next) == Some(Element::Invoke));
+                    return CallsEnding::Truncated;
                 }
                 (Ok((Tag::Open(Element::Wrapper) | Tag::Close(Element::Wrapper), after)), _) => {
                     after
                 }
                 (Ok((Tag::Open(Element::Invoke), after)), false) => {
-                    self.begun += 1;
+                    self.opened += 1;
                     after
                 }
                 (Ok((Tag::Close(Element::Invoke), after)), true) => {
@@ -72,13 +72,13 @@ impl<'a> Calls<'a> {
                 }
                 (Ok((Tag::Open(Element::Parameter), inside)), true) => {
                     let Some((value, after)) = split_value(inside) else {
-                        return Ending::CutInValue(inside);
+                        return CallsEnding::TruncatedInValue(inside);
                     };
                     self.values += 1;
-                    self.elided += usize::from(matches!(value.trim(), "..." | "…"));
+                    self.ellipsis_values += usize::from(matches!(value.trim(), "..." | "…"));
                     after
                 }
-                _ => return Ending::Before(rest),
+                _ => return CallsEnding::FollowedBy(rest),
             };
         }
     }
@@ -92,7 +92,7 @@ fn split_value(text: &str) -> Option<(&str, &str)> {
     for at in memchr_iter(b'<', text.as_bytes()) {
         match tag::read(&text[at..]) {
             Ok((Tag::Open(Element::Parameter), _)) => depth += 1,
-            Ok((Tag::Close(Element::Parameter), after)) if goes_on_as_a_call(after) => {
+            Ok((Tag::Close(Element::Parameter), after)) if continues_call(after) => {
                 if depth == 0 {
                     return Some((&text[..at], after));
                 }
@@ -109,12 +109,12 @@ fn split_value(text: &str) -> Option<(&str, &str)> {
     fallback
 }
 
-fn goes_on_as_a_call(text: &str) -> bool {
+fn continues_call(text: &str) -> bool {
     matches!(
         tag::read(text.trim_start_matches(is_blank)),
         Ok((
             Tag::Open(Element::Parameter) | Tag::Close(Element::Invoke),
             _
-        )) | Err(NoTag::Cut)
+        )) | Err(TagError::Truncated)
     )
 }

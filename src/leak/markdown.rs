@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 /// What makes the rest of a block of raw HTML an example. CommonMark sees no code in such a block.
-const SHOWN_IN_HTML: [&str; 7] = [
+const HTML_EXAMPLE_MARKERS: [&str; 7] = [
     "`",
     "~~~",
     "<pre",
@@ -16,38 +16,47 @@ const SHOWN_IN_HTML: [&str; 7] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Setting {
+pub(super) enum MarkdownContext {
     Prose,
     ListItem,
     CodeSpan,
     /// A block of code or a quotation.
-    Shown,
+    CodeBlockOrQuote,
 }
 
 /// The parts of a text that are not plain prose, each kind in order and without overlap.
-pub(super) struct Markdown([(Setting, Vec<Range<usize>>); 3]);
+pub(super) struct MarkdownRanges([(MarkdownContext, Vec<Range<usize>>); 3]);
 
-impl Markdown {
+impl MarkdownRanges {
     /// Parses `text` from the offset `from`, as if it began there.
-    pub(super) fn parse(text: &str, from: usize) -> Markdown {
-        let mut markdown =
-            Markdown([Setting::Shown, Setting::CodeSpan, Setting::ListItem].map(|s| (s, vec![])));
+    pub(super) fn parse(text: &str, from: usize) -> MarkdownRanges {
+        let mut markdown = MarkdownRanges(
+            [
+                MarkdownContext::CodeBlockOrQuote,
+                MarkdownContext::CodeSpan,
+                MarkdownContext::ListItem,
+            ]
+            .map(|s| (s, vec![])),
+        );
         for (event, range) in Parser::new(&text[from..]).into_offset_iter() {
             let range = range.start + from..range.end + from;
             match event {
                 Event::Start(Tag::CodeBlock(_) | Tag::BlockQuote(_)) => {
-                    markdown.add(Setting::Shown, range)
+                    markdown.add(MarkdownContext::CodeBlockOrQuote, range)
                 }
-                Event::Start(Tag::Item) => markdown.add(Setting::ListItem, range),
-                Event::Code(_) => markdown.add(Setting::CodeSpan, range),
+                Event::Start(Tag::Item) => markdown.add(MarkdownContext::ListItem, range),
+                Event::Code(_) => markdown.add(MarkdownContext::CodeSpan, range),
                 Event::Start(Tag::HtmlBlock) => {
                     let block = &text[range.clone()];
-                    if let Some(first) = SHOWN_IN_HTML
+                    if let Some(first) = HTML_EXAMPLE_MARKERS
                         .iter()
                         .filter_map(|mark| block.find(mark))
                         .min()
                     {
-                        markdown.add(Setting::Shown, range.start + first..range.end);
+                        markdown.add(
+                            MarkdownContext::CodeBlockOrQuote,
+                            range.start + first..range.end,
+                        );
                     }
                 }
                 _ => {}
@@ -56,7 +65,7 @@ impl Markdown {
         markdown
     }
 
-    pub(super) fn setting(&self, offset: usize) -> Setting {
+    pub(super) fn context_at(&self, offset: usize) -> MarkdownContext {
         let holds = |ranges: &[Range<usize>]| {
             ranges
                 .get(ranges.partition_point(|range| range.end <= offset))
@@ -65,10 +74,10 @@ impl Markdown {
         self.0
             .iter()
             .find(|(_, ranges)| holds(ranges))
-            .map_or(Setting::Prose, |(setting, _)| *setting)
+            .map_or(MarkdownContext::Prose, |(setting, _)| *setting)
     }
 
-    fn add(&mut self, setting: Setting, range: Range<usize>) {
+    fn add(&mut self, setting: MarkdownContext, range: Range<usize>) {
         let Some((_, ranges)) = self.0.iter_mut().find(|(kind, _)| *kind == setting) else {
             return;
         };

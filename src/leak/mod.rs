@@ -10,14 +10,15 @@ mod tests;
 mod tokens;
 
 use memchr::memchr;
-pub use tokens::Tokens;
 
-use calls::{Calls, Ending};
-use markdown::{Markdown, Setting};
-use tag::{Element, Tag};
+use self::calls::{CallSequence, CallsEnding};
+use self::markdown::{MarkdownContext, MarkdownRanges};
+use self::tag::{Element, Tag};
+
+pub use tokens::StrayTokens;
 
 /// How often the Markdown is parsed anew because an earlier call's values upset it. A limit keeps time linear.
-const MOST_PARSES: usize = 8;
+const MAX_PARSES: usize = 8;
 const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,37 +39,39 @@ impl Leak {
 }
 
 /// The leak that `message` ends with, if it ends with one.
-pub fn find(message: &str, tokens: &Tokens) -> Option<Leak> {
+pub fn find(message: &str, tokens: &StrayTokens) -> Option<Leak> {
     let text = message
         .trim_start_matches('\u{feff}')
         .trim_end_matches(is_blank);
-    let mut at = next_opener(text, 0)?;
-    let (mut markdown, mut parses) = (Markdown::parse(text, 0), 1);
+    let mut at = next_opening_tag(text, 0)?;
+    let (mut markdown, mut parses) = (MarkdownRanges::parse(text, 0), 1);
     loop {
         let mut resume = at + 1;
-        let setting = markdown.setting(at);
-        if let Some(start) = Start::of(&text[..at], &text[at..], setting, tokens) {
+        let setting = markdown.context_at(at);
+        if let Some(start) = CallStart::detect(&text[..at], &text[at..], setting, tokens) {
             let calls = calls::read(&text[at..], tokens);
-            let Ending::Before(rest) = calls.ending else {
+            let CallsEnding::FollowedBy(rest) = calls.ending else {
                 return start.is_leak(&calls, setting).then(|| Leak {
                     token: start.token.map(str::to_owned),
                 });
             };
             resume = resume.max(text.len() - rest.len());
-            if setting == Setting::Prose && markdown.setting(resume - 1) != Setting::Prose {
+            if setting == MarkdownContext::Prose
+                && markdown.context_at(resume - 1) != MarkdownContext::Prose
+            {
                 parses += 1;
-                markdown = (parses <= MOST_PARSES).then(|| Markdown::parse(text, resume))?;
+                markdown = (parses <= MAX_PARSES).then(|| MarkdownRanges::parse(text, resume))?;
             }
         }
-        at = next_opener(text, resume)?;
+        at = next_opening_tag(text, resume)?;
     }
 }
 
-fn next_opener(text: &str, mut from: usize) -> Option<usize> {
+fn next_opening_tag(text: &str, mut from: usize) -> Option<usize> {
     loop {
         let at = from + memchr(b'<', &text.as_bytes()[from..])?;
         if matches!(
-            tag::opens(&text[at..]),
+            tag::opened_element(&text[at..]),
             Some(Element::Wrapper | Element::Invoke)
         ) {
             return Some(at);
@@ -83,23 +86,30 @@ fn is_blank(c: char) -> bool {
 }
 
 /// A place where a real call could begin.
-struct Start<'a> {
+struct CallStart<'a> {
     token: Option<&'a str>,
     is_wrapped: bool,
     begins_line: bool,
 }
 
-impl<'a> Start<'a> {
-    fn of(before: &str, markup: &str, setting: Setting, tokens: &'a Tokens) -> Option<Start<'a>> {
+impl<'a> CallStart<'a> {
+    fn detect(
+        before: &str,
+        markup: &str,
+        setting: MarkdownContext,
+        tokens: &'a StrayTokens,
+    ) -> Option<CallStart<'a>> {
         let lead = before.trim_end_matches([' ', '\t']);
         let indent = &before[lead.len()..];
         let begins_line = is_line_start(lead);
         let is_placed_like_a_call = match setting {
-            Setting::Shown => false,
+            MarkdownContext::CodeBlockOrQuote => false,
             // A line at the margin belongs to these only by Markdown's laziness, or through a backtick in a value.
-            Setting::ListItem | Setting::CodeSpan => begins_line && indent.is_empty(),
-            Setting::Prose if begins_line => indent.len() < 4 && !indent.contains('\t'),
-            Setting::Prose => follows_a_sentence(lead, markup, tokens),
+            MarkdownContext::ListItem | MarkdownContext::CodeSpan => {
+                begins_line && indent.is_empty()
+            }
+            MarkdownContext::Prose if begins_line => indent.len() < 4 && !indent.contains('\t'),
+            MarkdownContext::Prose => follows_a_sentence(lead, markup, tokens),
         };
         if !is_placed_like_a_call {
             return None;
@@ -108,7 +118,7 @@ impl<'a> Start<'a> {
         let token = token
             .filter(|(rest, _)| !begins_line || is_line_start(rest.trim_end_matches([' ', '\t'])));
         let is_wrapped = matches!(tag::read(markup), Ok((Tag::Open(Element::Wrapper), _)));
-        Some(Start {
+        Some(CallStart {
             token: token.map(|(_, token)| token),
             is_wrapped,
             begins_line,
@@ -116,19 +126,19 @@ impl<'a> Start<'a> {
     }
 
     /// Whether calls that begin here and reach the end of the message are meant as calls.
-    fn is_leak(&self, calls: &Calls, setting: Setting) -> bool {
+    fn is_leak(&self, calls: &CallSequence, setting: MarkdownContext) -> bool {
         let is_announced = self.token.is_some() || self.is_wrapped;
         let is_sure = is_announced || calls.closed > 0 || calls.values > 0;
-        if calls.begun == 0 || (calls.values > 0 && calls.values == calls.elided) {
+        if calls.opened == 0 || (calls.values > 0 && calls.values == calls.ellipsis_values) {
             return false;
         }
         match calls.ending {
-            Ending::Whole => true,
-            _ if setting == Setting::CodeSpan => false,
-            Ending::CutInValue(value) => {
+            CallsEnding::Complete => true,
+            _ if setting == MarkdownContext::CodeSpan => false,
+            CallsEnding::TruncatedInValue(value) => {
                 (is_sure || self.begins_line) && !reads_as_prose(value, is_sure)
             }
-            Ending::Cut | Ending::Before(_) => is_sure,
+            CallsEnding::Truncated | CallsEnding::FollowedBy(_) => is_sure,
         }
     }
 }
@@ -139,7 +149,7 @@ fn is_line_start(before: &str) -> bool {
 
 /// Whether markup in the middle of a line stands after a sentence, and not in one. A real call breaks the line
 /// after its first tag; one that does not needs a full stop before it.
-fn follows_a_sentence(lead: &str, markup: &str, tokens: &Tokens) -> bool {
+fn follows_a_sentence(lead: &str, markup: &str, tokens: &StrayTokens) -> bool {
     let is_over = |text: &str| {
         let text = text.trim_end_matches([' ', '\t']);
         is_line_start(text) || (text.ends_with(SENTENCE_ENDS) && !is_abbreviation(text))

@@ -16,10 +16,10 @@ pub(super) enum Tag {
 
 /// Why there is no whole tag.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum NoTag {
+pub(super) enum TagError {
     /// The text ends where a tag could have gone on.
-    Cut,
-    Other,
+    Truncated,
+    NotATag,
 }
 
 const ELEMENTS: [(&str, Element); 5] = [
@@ -31,8 +31,8 @@ const ELEMENTS: [(&str, Element); 5] = [
 ];
 
 /// The tag that `text` starts with, and what follows it. It never reads past the next `<`.
-pub(super) fn read(text: &str) -> Result<(Tag, &str), NoTag> {
-    let mut cursor = Cursor(text);
+pub(super) fn read(text: &str) -> Result<(Tag, &str), TagError> {
+    let mut cursor = TagParser(text);
     cursor.expect("<")?;
     let closes = cursor.expect("/").is_ok();
     let element = cursor.element()?;
@@ -40,10 +40,10 @@ pub(super) fn read(text: &str) -> Result<(Tag, &str), NoTag> {
         cursor.name_attribute()?;
         // Some models give a parameter's type. An `invoke` with more attributes is another language's, like BPEL.
         if element == Element::Parameter {
-            cursor.take(|c| !matches!(c, '<' | '>' | '\n'))?;
+            cursor.take_while(|c| !matches!(c, '<' | '>' | '\n'))?;
         }
     }
-    cursor.take(char::is_whitespace)?;
+    cursor.take_while(char::is_whitespace)?;
     cursor.expect(">")?;
     Ok((
         if closes {
@@ -56,33 +56,33 @@ pub(super) fn read(text: &str) -> Result<(Tag, &str), NoTag> {
 }
 
 /// The element of a tag that `text` starts to open, whole or not.
-pub(super) fn opens(text: &str) -> Option<Element> {
-    let mut cursor = Cursor(text.strip_prefix('<')?);
+pub(super) fn opened_element(text: &str) -> Option<Element> {
+    let mut cursor = TagParser(text.strip_prefix('<')?);
     cursor.element().ok()
 }
 
-struct Cursor<'a>(&'a str);
+struct TagParser<'a>(&'a str);
 
-impl<'a> Cursor<'a> {
-    fn expect(&mut self, wanted: &str) -> Result<(), NoTag> {
+impl<'a> TagParser<'a> {
+    fn expect(&mut self, wanted: &str) -> Result<(), TagError> {
         let shared = wanted.len().min(self.0.len());
         if !self.0.as_bytes()[..shared].eq_ignore_ascii_case(&wanted.as_bytes()[..shared]) {
-            return Err(NoTag::Other);
+            return Err(TagError::NotATag);
         }
-        self.0 = self.0.get(wanted.len()..).ok_or(NoTag::Cut)?;
+        self.0 = self.0.get(wanted.len()..).ok_or(TagError::Truncated)?;
         Ok(())
     }
 
-    fn take(&mut self, wanted: impl Fn(char) -> bool) -> Result<&'a str, NoTag> {
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> Result<&'a str, TagError> {
         let (taken, rest) = self
             .0
-            .split_at(self.0.find(|c| !wanted(c)).ok_or(NoTag::Cut)?);
+            .split_at(self.0.find(|c| !wanted(c)).ok_or(TagError::Truncated)?);
         self.0 = rest;
         Ok(taken)
     }
 
     /// An element's name, with or without a namespace.
-    fn element(&mut self) -> Result<Element, NoTag> {
+    fn element(&mut self) -> Result<Element, TagError> {
         let length = self
             .0
             .find(|c| !is_name_character(c))
@@ -96,23 +96,23 @@ impl<'a> Cursor<'a> {
         known
             .map(|(_, element)| *element)
             .ok_or(if rest.is_empty() {
-                NoTag::Cut
+                TagError::Truncated
             } else {
-                NoTag::Other
+                TagError::NotATag
             })
     }
 
     /// ` name="Bash"`. A placeholder such as `...` or `$TOOL` is no name.
-    fn name_attribute(&mut self) -> Result<(), NoTag> {
-        self.take(char::is_whitespace)?;
+    fn name_attribute(&mut self) -> Result<(), TagError> {
+        self.take_while(char::is_whitespace)?;
         self.expect("name")?;
-        self.take(|c| c == ' ')?;
+        self.take_while(|c| c == ' ')?;
         self.expect("=")?;
-        self.take(|c| c == ' ')?;
-        let quote = self.take(|c| matches!(c, '"' | '\''))?;
-        let name = self.take(is_name_character)?;
+        self.take_while(|c| c == ' ')?;
+        let quote = self.take_while(|c| matches!(c, '"' | '\''))?;
+        let name = self.take_while(is_name_character)?;
         if !name.contains(char::is_alphanumeric) {
-            return Err(NoTag::Other);
+            return Err(TagError::NotATag);
         }
         self.expect(quote)
     }

@@ -18,7 +18,7 @@ fn spelt(text: &str) -> String {
 }
 
 fn judge(text: &str) -> Option<Leak> {
-    find(&spelt(text), &Tokens::default())
+    find(&spelt(text), &StrayTokens::default())
 }
 
 #[test]
@@ -53,7 +53,10 @@ fn an_announced_call_is_a_leak_wherever_it_is_cut() {
         let call = spelt(CALL);
         for end in "<invoke".len()..=call.len() {
             let text = format!("{lead}{}", &call[..end]);
-            assert!(find(&text, &Tokens::default()).is_some(), "missed: {text}");
+            assert!(
+                find(&text, &StrayTokens::default()).is_some(),
+                "missed: {text}"
+            );
         }
     }
 }
@@ -94,8 +97,11 @@ fn examples_and_prose_are_not_leaks() {
 
 #[test]
 fn only_a_listed_word_on_its_own_is_the_token() {
-    let token =
-        |text: &str, list: &str| find(&spelt(text), &Tokens::from_list(list)).unwrap().token;
+    let token = |text: &str, list: &str| {
+        find(&spelt(text), &StrayTokens::from_list(list))
+            .unwrap()
+            .token
+    };
     assert_eq!(
         token("Hm.\r\n  Court \r\nCALL", " , ").as_deref(),
         Some("court")
@@ -116,7 +122,7 @@ fn megabytes_of_near_misses_are_judged() {
         "\nOPEN_VALUE`«/parameter»«/invoke» x",
     ] {
         let text = spelt(piece).repeat(20_000) + "\nThe end.";
-        assert_eq!(find(&text, &Tokens::default()), None, "{piece}");
+        assert_eq!(find(&text, &StrayTokens::default()), None, "{piece}");
     }
 }
 

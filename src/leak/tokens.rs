@@ -1,29 +1,29 @@
 //! The stray words that a model writes where a call's wrapper should have opened.
 
-const USUAL: [&str; 5] = ["count", "call", "court", "course", "invoke"];
+const DEFAULT_TOKENS: [&str; 5] = ["count", "call", "court", "course", "invoke"];
 
 /// The stray words to look for, in lower case.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tokens(Vec<String>);
+pub struct StrayTokens(Vec<String>);
 
-impl Default for Tokens {
-    fn default() -> Tokens {
-        Tokens(USUAL.map(str::to_owned).into())
+impl Default for StrayTokens {
+    fn default() -> StrayTokens {
+        StrayTokens(DEFAULT_TOKENS.map(str::to_owned).into())
     }
 }
 
-impl Tokens {
+impl StrayTokens {
     /// The words of a comma-separated list, or the usual ones if it has none.
-    pub fn from_list(list: &str) -> Tokens {
+    pub fn from_list(list: &str) -> StrayTokens {
         let words = list
             .split(',')
             .map(str::trim)
             .filter(|word| !word.is_empty());
         let words: Vec<_> = words.map(str::to_lowercase).collect();
         if words.is_empty() {
-            Tokens::default()
+            StrayTokens::default()
         } else {
-            Tokens(words)
+            StrayTokens(words)
         }
     }
 

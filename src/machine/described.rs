@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use hookwright_run::machine::{Dialect, Os, Runtime, base_name};
+use hookwright_run::machine::{Dialect, Os, Runtime, program_name};
 
-use super::{LauncherHealth, Machine, Presence, Sh, System};
+use super::{LauncherHealth, ProgramStatus, ShImplementation, System, Target};
 
 const EVERYWHERE: &[&str] = &["git", "node", "npm", "npx"];
 /// On macOS, on a small Linux and in Git for Windows.
@@ -56,17 +56,17 @@ const POWERSHELL: &[&str] = &[
     "start", "tee", "try",
 ];
 
-pub struct Described {
+pub struct DescribedMachine {
     pub system: System,
     /// It was asked for by name, so what it lacks is lacking for certain.
-    pub is_named: bool,
+    pub is_explicit: bool,
 }
 
-fn among(lists: &[&[&str]], name: &str) -> bool {
+fn is_in_any(lists: &[&[&str]], name: &str) -> bool {
     lists.iter().any(|list| list.binary_search(&name).is_ok())
 }
 
-impl Described {
+impl DescribedMachine {
     /// Nothing is ever there on the machine that does the checking.
     pub fn home() -> PathBuf {
         PathBuf::from("/described/Jo Doe")
@@ -80,33 +80,33 @@ impl Described {
     fn has_on_path(&self, name: &str, shell: Option<Dialect>) -> bool {
         let in_git_bash = self.has_git_bash() && shell.is_some_and(Dialect::is_posix);
         match self.os() {
-            Os::Linux => among(&[EVERYWHERE, UNIX, GNU, LINUX], name),
-            Os::Macos => among(&[EVERYWHERE, UNIX, MACOS], name),
+            Os::Linux => is_in_any(&[EVERYWHERE, UNIX, GNU, LINUX], name),
+            Os::Macos => is_in_any(&[EVERYWHERE, UNIX, MACOS], name),
             Os::Windows if in_git_bash => {
-                among(&[EVERYWHERE, WINDOWS, UNIX, GNU, GIT_FOR_WINDOWS], name)
+                is_in_any(&[EVERYWHERE, WINDOWS, UNIX, GNU, GIT_FOR_WINDOWS], name)
             }
-            Os::Windows => among(&[EVERYWHERE, WINDOWS], name),
+            Os::Windows => is_in_any(&[EVERYWHERE, WINDOWS], name),
         }
     }
 
     /// Only the system's own programs have a place that is the same on every machine.
     fn has_at(&self, path: &str, shell: Option<Dialect>) -> bool {
-        let name = base_name(path);
+        let name = program_name(path);
         let is_in = |folder: &str| path.strip_prefix(folder) == Some(&name);
         let is_system_folder = match self.os() {
-            Os::Macos if among(&[MACOS_BIN], &name) => is_in("/bin/"),
-            Os::Macos if among(&[MACOS_SBIN], &name) => is_in("/sbin/"),
-            Os::Macos if among(&[MACOS_USR_SBIN], &name) => is_in("/usr/sbin/"),
+            Os::Macos if is_in_any(&[MACOS_BIN], &name) => is_in("/bin/"),
+            Os::Macos if is_in_any(&[MACOS_SBIN], &name) => is_in("/sbin/"),
+            Os::Macos if is_in_any(&[MACOS_USR_SBIN], &name) => is_in("/usr/sbin/"),
             Os::Macos => is_in("/usr/bin/"),
             _ => is_in("/bin/") || is_in("/usr/bin/"),
         };
         let is_windows_own = self.os() == Os::Windows && path.to_lowercase().contains("system32");
-        let is_unix_own = is_system_folder && !among(&[EVERYWHERE, WINDOWS], &name);
+        let is_unix_own = is_system_folder && !is_in_any(&[EVERYWHERE, WINDOWS], &name);
         (is_windows_own || is_unix_own) && self.has_on_path(&name, shell)
     }
 }
 
-impl Machine for Described {
+impl Target for DescribedMachine {
     fn name(&self) -> &'static str {
         self.system.as_str()
     }
@@ -119,8 +119,8 @@ impl Machine for Described {
         Some(self.system)
     }
 
-    fn may_differ(&self) -> bool {
-        !self.is_named
+    fn is_approximate(&self) -> bool {
+        !self.is_explicit
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -128,33 +128,33 @@ impl Machine for Described {
         is_home.then(|| Self::home().to_string_lossy().into_owned())
     }
 
-    fn program(&self, name: &str, shell: Option<Dialect>) -> Presence {
+    fn program_status(&self, name: &str, shell: Option<Dialect>) -> ProgramStatus {
         // With no bash a shell script never gets as far as its programs, and that is the one thing to say.
         if self.system == System::WindowsNoBash && shell.is_some_and(Dialect::is_posix) {
-            return Presence::Unknown;
+            return ProgramStatus::Unknown;
         }
         if name.contains(['/', '\\']) {
             return if self.has_at(name, shell) {
-                Presence::Works
+                ProgramStatus::Works
             } else {
-                Presence::Absent
+                ProgramStatus::Absent
             };
         }
         let is_windows = self.os() == Os::Windows;
         let name = if is_windows {
-            base_name(name).trim_end_matches(".cmd").into()
+            program_name(name).trim_end_matches(".cmd").into()
         } else {
             name.to_owned()
         };
         let dead = |folder: &str, why: &str| {
-            Presence::Dead(format!(r"{folder}\{name}.exe").into(), why.into())
+            ProgramStatus::Broken(format!(r"{folder}\{name}.exe").into(), why.into())
         };
         match name.as_str() {
-            name if self.has_on_path(name, shell) => Presence::Works,
+            name if self.has_on_path(name, shell) => ProgramStatus::Works,
             name if shell == Some(Dialect::Pwsh)
-                && (name.contains('-') || among(&[POWERSHELL], name)) =>
+                && (name.contains('-') || is_in_any(&[POWERSHELL], name)) =>
             {
-                Presence::Unknown
+                ProgramStatus::Unknown
             }
             "python" | "python3" if is_windows => dead(
                 r"%LOCALAPPDATA%\Microsoft\WindowsApps",
@@ -164,7 +164,7 @@ impl Machine for Described {
                 r"C:\Windows\System32",
                 "starts WSL, which cannot open Windows paths",
             ),
-            _ => Presence::Absent,
+            _ => ProgramStatus::Absent,
         }
     }
 
@@ -180,19 +180,19 @@ impl Machine for Described {
         self.system == System::Windows
     }
 
-    fn sh(&self) -> Sh {
-        Sh::usual(self.os())
+    fn sh(&self) -> ShImplementation {
+        ShImplementation::default_for(self.os())
     }
 
-    fn splits(&self, _folder: &str) -> bool {
+    fn splits_unquoted(&self, _folder: &str) -> bool {
         true
     }
 
-    fn path(&self, _absolute: &str) -> Option<PathBuf> {
+    fn local_path(&self, _absolute: &str) -> Option<PathBuf> {
         None
     }
 
-    fn launcher(&self) -> Option<PathBuf> {
+    fn launcher_path(&self) -> Option<PathBuf> {
         None
     }
 
@@ -225,12 +225,12 @@ mod tests {
     #[test]
     fn macos_has_each_program_in_one_folder_and_linux_in_both() {
         let has = |system, path| {
-            Described {
+            DescribedMachine {
                 system,
-                is_named: true,
+                is_explicit: true,
             }
-            .program(path, None)
-                == Presence::Works
+            .program_status(path, None)
+                == ProgramStatus::Works
         };
         for (there, not_there) in [
             ("/bin/cat", "/usr/bin/cat"),

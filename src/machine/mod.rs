@@ -3,28 +3,29 @@
 mod described;
 mod install;
 mod mount;
-mod options;
-mod probed;
 mod sh;
 mod system;
+mod this_machine;
+mod tool_options;
 
 use std::path::PathBuf;
 
-pub use described::Described;
 use hookwright_run::machine::{Dialect, Os, Runtime};
+
+pub use described::DescribedMachine;
 pub use install::install_command;
 pub use mount::is_on_noexec_mount;
-pub use options::refused_option;
-pub use probed::Probed;
-pub use sh::Sh;
+pub use sh::ShImplementation;
 pub use system::System;
+pub use this_machine::ThisMachine;
+pub use tool_options::find_unsupported_option;
 
 /// What becomes of a program that a hook names.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Presence {
+pub enum ProgramStatus {
     Works,
     /// The name leads to this file, which fails for this reason.
-    Dead(PathBuf, String),
+    Broken(PathBuf, String),
     /// It is installed here, where the host does not look.
     OffPath(PathBuf),
     Absent,
@@ -32,7 +33,7 @@ pub enum Presence {
     Unknown,
 }
 
-impl Presence {
+impl ProgramStatus {
     pub fn is_fault(&self) -> bool {
         !matches!(self, Self::Works | Self::Unknown)
     }
@@ -41,13 +42,13 @@ impl Presence {
 /// The state of the launcher's lasting copy.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum LauncherHealth {
-    Sound,
+    Healthy,
     Missing,
     Damaged,
-    Older(String),
+    Outdated(String),
 }
 
-pub trait Machine {
+pub trait Target {
     /// As findings name it in `os`.
     fn name(&self) -> &'static str;
 
@@ -59,7 +60,7 @@ pub trait Machine {
     }
 
     /// Whether the real machines that it stands for may have programs and settings that it lacks.
-    fn may_differ(&self) -> bool {
+    fn is_approximate(&self) -> bool {
         false
     }
 
@@ -67,7 +68,7 @@ pub trait Machine {
     fn variable(&self, name: &str) -> Option<String>;
 
     /// A bare name or an absolute path, as started by this shell, or by none.
-    fn program(&self, name: &str, shell: Option<Dialect>) -> Presence;
+    fn program_status(&self, name: &str, shell: Option<Dialect>) -> ProgramStatus;
 
     /// Whether the launcher would find one that works, or one that could not be tried.
     fn has_runtime(&self, runtime: Runtime) -> bool;
@@ -76,19 +77,19 @@ pub trait Machine {
     fn has_git_bash(&self) -> bool;
 
     /// Which shell `/bin/sh` is.
-    fn sh(&self) -> Sh;
+    fn sh(&self) -> ShImplementation;
 
     /// Whether this folder's name falls apart in a shell when it is not quoted.
-    fn splits(&self, folder: &str) -> bool;
+    fn splits_unquoted(&self, folder: &str) -> bool;
 
     /// Where an absolute path of that machine can be looked at, if anywhere.
-    fn path(&self, absolute: &str) -> Option<PathBuf>;
+    fn local_path(&self, absolute: &str) -> Option<PathBuf>;
 
     /// The launcher's lasting place.
-    fn launcher(&self) -> Option<PathBuf>;
+    fn launcher_path(&self) -> Option<PathBuf>;
 
     fn launcher_health(&self) -> LauncherHealth;
 
     /// Judges from now on as if the launcher had been copied into place.
-    fn expect_launcher(&self) {}
+    fn assume_launcher_installed(&self) {}
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use hookwright_run::machine::Os;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sh {
+pub enum ShImplementation {
     Dash,
     /// A current bash in POSIX mode, as on Fedora, Arch and in Git for Windows.
     Bash,
@@ -16,9 +16,9 @@ pub enum Sh {
     Unknown,
 }
 
-impl Sh {
+impl ShImplementation {
     /// What a fresh install of the system has.
-    pub fn usual(os: Os) -> Self {
+    pub fn default_for(os: Os) -> Self {
         match os {
             Os::Linux => Self::Dash,
             Os::Macos => Self::MacosBash,
@@ -27,7 +27,7 @@ impl Sh {
     }
 
     /// What the system whose top folder is `root` has, going by its links. Nothing is started.
-    pub fn installed(os: Os, root: &Path) -> Self {
+    pub fn detect(os: Os, root: &Path) -> Self {
         let link = match os {
             Os::Windows => return Self::Bash,
             // macOS's /bin/sh starts the shell that this link names.
@@ -68,13 +68,13 @@ mod tests {
             std::fs::create_dir(&bin).unwrap();
             std::fs::write(bin.join(name), name).unwrap();
             link(&bin.join(name), &bin.join("sh")).unwrap();
-            Sh::installed(Os::Linux, root.path())
+            ShImplementation::detect(Os::Linux, root.path())
         };
         for (name, sh) in [
-            ("dash", Sh::Dash),
-            ("bash", Sh::Bash),
-            ("busybox", Sh::Busybox),
-            ("mksh", Sh::Unknown),
+            ("dash", ShImplementation::Dash),
+            ("bash", ShImplementation::Bash),
+            ("busybox", ShImplementation::Busybox),
+            ("mksh", ShImplementation::Unknown),
         ] {
             assert_eq!(
                 behind(name, |shell, sh| std::os::unix::fs::symlink(shell, sh)),
@@ -83,8 +83,8 @@ mod tests {
             assert_eq!(behind(name, |shell, sh| std::fs::hard_link(shell, sh)), sh);
         }
         assert_eq!(
-            Sh::installed(Os::Macos, Path::new("/nowhere")),
-            Sh::MacosBash
+            ShImplementation::detect(Os::Macos, Path::new("/nowhere")),
+            ShImplementation::MacosBash
         );
     }
 }

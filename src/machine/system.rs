@@ -16,7 +16,7 @@ pub enum System {
 impl System {
     pub const ALL: [Self; 4] = [Self::Windows, Self::WindowsNoBash, Self::Macos, Self::Linux];
     /// Those that are judged when none is named.
-    pub const USUAL: [Self; 3] = [Self::Windows, Self::Macos, Self::Linux];
+    pub const DEFAULTS: [Self; 3] = [Self::Windows, Self::Macos, Self::Linux];
 
     pub fn as_str(self) -> &'static str {
         match self {

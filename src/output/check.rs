@@ -5,17 +5,17 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::findings::Listed;
+use super::findings::LazyFindingList;
 use super::{
-    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, change_text, clean, count, diff, finding_json,
-    shown,
+    BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json, pluralise,
+    render_findings, sanitise,
 };
-use crate::author::check::{Checked, Fixing};
+use crate::author::check::{CheckResult, FixMode};
 use crate::finding::{Finding, Severity};
 use crate::host::host;
 
 #[derive(Serialize)]
-struct Report<List> {
+struct CheckJson<List> {
     version: u32,
     hooks: usize,
     findings: List,
@@ -28,14 +28,14 @@ struct Report<List> {
     changes: Vec<Value>,
 }
 
-pub fn json(checked: &Checked, fixing: Fixing) -> impl Serialize {
+pub fn json(checked: &CheckResult, fixing: FixMode) -> impl Serialize {
     let changes = checked.changes.iter();
     let changes = changes
         .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
-    Report {
+    CheckJson {
         version: 1,
         hooks: checked.hooks,
-        findings: Listed(&checked.findings, one_json),
+        findings: LazyFindingList(&checked.findings, check_finding_json),
         hosts: checked.hosts.iter().map(|host| host.as_str()).collect(),
         os: checked
             .systems
@@ -43,14 +43,14 @@ pub fn json(checked: &Checked, fixing: Fixing) -> impl Serialize {
             .map(|system| system.as_str())
             .collect(),
         waived: checked.waived,
-        unsafe_fixes: checked.unsafe_fixes(),
-        dry_run: fixing == Fixing::DryRun,
-        repaired: Listed(&checked.fixed, one_json),
+        unsafe_fixes: checked.unsafe_fix_count(),
+        dry_run: fixing == FixMode::DryRun,
+        repaired: LazyFindingList(&checked.fixed, check_finding_json),
         changes: changes.collect(),
     }
 }
 
-fn one_json(finding: &Finding) -> Value {
+fn check_finding_json(finding: &Finding) -> Value {
     let mut value = finding_json(finding);
     if finding.systems.is_empty() {
         (value["host"], value["owner"]) = (Value::Null, Value::Null);
@@ -59,54 +59,54 @@ fn one_json(finding: &Finding) -> Value {
 }
 
 /// Errors come last, next to the summary. A note gets one line.
-pub fn text(checked: &Checked, fixing: Fixing) -> String {
+pub fn text(checked: &CheckResult, fixing: FixMode) -> String {
     let of = |severity| {
         checked
             .findings
             .iter()
             .filter(move |finding| finding.severity == severity)
     };
-    let mut text = lines("note", of(Severity::Note));
-    if fixing == Fixing::Yes {
-        text += &lines("fixed", checked.fixed.iter());
+    let mut text = one_line_findings("note", of(Severity::Note));
+    if fixing == FixMode::Apply {
+        text += &one_line_findings("fixed", checked.fixed.iter());
     }
-    text += &annotated(
+    text += &render_findings(
         of(Severity::Warning).chain(of(Severity::Error)),
         |finding| footer(finding, &checked.findings),
     );
     let (fixes, files) = (
-        count(checked.fixed.len(), "finding"),
-        count(checked.changes.len(), "file"),
+        pluralise(checked.fixed.len(), "finding"),
+        pluralise(checked.changes.len(), "file"),
     );
     let fixable = checked
         .findings
         .iter()
         .filter(|it| it.severity > Severity::Note && it.is_repairable())
         .count();
-    if fixing == Fixing::DryRun {
+    if fixing == FixMode::DryRun {
         text += &diff(&checked.changes);
     }
     text += &summary(checked);
     let _ = match fixing {
-        Fixing::Yes => writeln!(text, "Fixed {fixes} in {files}."),
-        Fixing::DryRun => writeln!(
+        FixMode::Apply => writeln!(text, "Fixed {fixes} in {files}."),
+        FixMode::DryRun => writeln!(
             text,
             "--fix would mend {fixes} in {files}. Nothing was changed."
         ),
-        Fixing::No if fixable > 0 => {
+        FixMode::Off if fixable > 0 => {
             writeln!(
                 text,
                 "{STRONG}--fix{STRONG:#} mends {fixable} of them. Add --dry-run to see how."
             )
         }
-        Fixing::No => Ok(()),
+        FixMode::Off => Ok(()),
     };
-    if let left @ 1.. = checked.unsafe_fixes() {
+    if let left @ 1.. = checked.unsafe_fix_count() {
         let flags = format!("{STRONG}--fix --unsafe-fixes{STRONG:#}");
         let _ = writeln!(
             text,
             "{flags} also edits the code of scripts, for {}.",
-            count(left, "finding")
+            pluralise(left, "finding")
         );
     }
     if checked
@@ -122,13 +122,16 @@ pub fn text(checked: &Checked, fixing: Fixing) -> String {
     text
 }
 
-fn lines<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
+fn one_line_findings<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
     let line = |finding: &Finding| {
-        let (file, line) = (shown(&finding.place.file), finding.place.line());
+        let (file, line) = (
+            display_path(&finding.location.file),
+            finding.location.line(),
+        );
         format!(
             "{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n",
             finding.rule.id,
-            clean(&finding.message)
+            sanitise(&finding.message)
         )
     };
     let mut lines: Vec<_> = findings.map(line).collect();
@@ -141,23 +144,23 @@ fn lines<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String
 }
 
 /// Such as "Claude Code on windows, macos".
-pub(super) fn where_it_bites(finding: &Finding) -> Option<String> {
+pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
     let title = host(finding.host)
         .filter(|_| !finding.systems.is_empty())?
-        .title();
+        .display_name();
     Some(format!("{title} on {}", finding.systems.join(", ")))
 }
 
 /// The message, where it bites and what to do, for formats that have room for one text.
-pub(super) fn whole_message(finding: &Finding) -> String {
-    let bites = where_it_bites(finding).map(|places| format!("Affects {places}."));
+pub(super) fn full_message(finding: &Finding) -> String {
+    let bites = affected_platforms(finding).map(|places| format!("Affects {places}."));
     let parts = [
         Some(finding.message.clone()),
         bites,
         Some(finding.advice.clone()),
-        mend(finding),
+        fix_hint(finding),
     ];
-    clean(
+    sanitise(
         &parts
             .into_iter()
             .flatten()
@@ -168,7 +171,7 @@ pub(super) fn whole_message(finding: &Finding) -> String {
     .into_owned()
 }
 
-fn mend(finding: &Finding) -> Option<String> {
+fn fix_hint(finding: &Finding) -> Option<String> {
     match &finding.obstacle {
         _ if finding.is_repairable() => Some("--fix mends this.".into()),
         obstacle => obstacle
@@ -179,38 +182,42 @@ fn mend(finding: &Finding) -> Option<String> {
 
 /// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by place.
 fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
-    let place = finding.place.order();
-    let first = all.partition_point(|other| other.place.order() < place);
+    let place = finding.location.sort_key();
+    let first = all.partition_point(|other| other.location.sort_key() < place);
     let here = all[first..]
         .iter()
-        .take_while(|other| other.place.order() == place);
+        .take_while(|other| other.location.sort_key() == place);
     let places: Vec<_> = here
         .filter(|other| other.message == finding.message)
-        .filter_map(where_it_bites)
+        .filter_map(affected_platforms)
         .collect();
-    let mend = mend(finding)
+    let mend = fix_hint(finding)
         .map(|mend| format!(" {mend}"))
         .unwrap_or_default();
     (!places.is_empty()).then(|| format!("Affects {}.{mend}", places.join("; ")))
 }
 
-pub fn summary(checked: &Checked) -> String {
+pub fn summary(checked: &CheckResult) -> String {
     let (errors, warnings) = (
         checked.count(Severity::Error),
         checked.count(Severity::Warning),
     );
     let (style, found) = match (errors, warnings) {
         (0, 0) => (GOOD, "nothing wrong".into()),
-        (0, _) => (DOUBTFUL, count(warnings, "warning")),
+        (0, _) => (WARNING, pluralise(warnings, "warning")),
         _ => (
             BAD,
-            format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+            format!(
+                "{}, {}",
+                pluralise(errors, "error"),
+                pluralise(warnings, "warning")
+            ),
         ),
     };
     let hosts: Vec<_> = checked
         .hosts
         .iter()
-        .filter_map(|name| Some(host(*name)?.title()))
+        .filter_map(|name| Some(host(*name)?.display_name()))
         .collect();
     let systems: Vec<_> = checked
         .systems
@@ -229,6 +236,6 @@ pub fn summary(checked: &Checked) -> String {
     };
     format!(
         "{style}Checked {}{scope}: {found}{waived}.{style:#}\n",
-        count(checked.hooks, "hook")
+        pluralise(checked.hooks, "hook")
     )
 }

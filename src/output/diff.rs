@@ -7,14 +7,14 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use similar::TextDiff;
 
-use super::{STRONG, clean_lines, shown};
-use crate::files::{Change, Encoding, without_carriage_returns};
+use super::{STRONG, display_path, sanitise_multiline};
+use crate::files::{Encoding, StagedChange, without_carriage_returns};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_LINES: usize = 50_000;
 
 /// One file's change as plain text. What a diff cannot show, such as a mode, is said in words.
-pub fn change_text(change: &Change) -> String {
+pub fn change_text(change: &StagedChange) -> String {
     let mut text = String::new();
     if let Some(mode) = &change.mode {
         let _ = writeln!(text, "mode {:o} becomes {:o}", mode.before, mode.after);
@@ -22,7 +22,10 @@ pub fn change_text(change: &Change) -> String {
     let Some(bytes) = &change.bytes else {
         return text;
     };
-    let (was, becomes) = (Encoding::of(&bytes.before), Encoding::of(&bytes.after));
+    let (was, becomes) = (
+        Encoding::detect(&bytes.before),
+        Encoding::detect(&bytes.after),
+    );
     if was != becomes {
         let _ = writeln!(
             text,
@@ -53,10 +56,14 @@ pub fn change_text(change: &Change) -> String {
     text
 }
 
-pub fn diff(changes: &BTreeMap<PathBuf, Change>) -> String {
+pub fn diff(changes: &BTreeMap<PathBuf, StagedChange>) -> String {
     let mut text = String::new();
     for (path, change) in changes {
-        let _ = writeln!(text, "{STRONG}--- {0}\n+++ {0}{STRONG:#}", shown(path));
+        let _ = writeln!(
+            text,
+            "{STRONG}--- {0}\n+++ {0}{STRONG:#}",
+            display_path(path)
+        );
         for line in change_text(change).lines() {
             let style = match line.chars().next() {
                 Some('-') => AnsiColor::Red.on_default(),
@@ -64,7 +71,7 @@ pub fn diff(changes: &BTreeMap<PathBuf, Change>) -> String {
                 Some(' ') => Style::new(),
                 _ => AnsiColor::Cyan.on_default(),
             };
-            let _ = writeln!(text, "{style}{}{style:#}", clean_lines(line));
+            let _ = writeln!(text, "{style}{}{style:#}", sanitise_multiline(line));
         }
         text.push('\n');
     }

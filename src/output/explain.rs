@@ -34,7 +34,7 @@ pub fn rule_text(rule: &Rule) -> String {
     text
 }
 
-pub fn rules_text<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
+pub fn rule_index_text<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
     let line = |rule: &Rule| format!("{STRONG}{:17}{STRONG:#} {}\n", rule.id, rule.summary);
     rules.map(line).collect::<String>() + "\n`hookwright explain RULE` shows a rule's page.\n"
 }

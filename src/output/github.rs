@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::check::whole_message;
-use super::clean;
+use super::check::full_message;
+use super::sanitise;
 use crate::finding::{Finding, Severity};
 
 /// GitHub shows only the first few of a step, so errors come first.
 pub fn annotations(findings: &[Finding]) -> String {
-    let (mut text, top) = (String::new(), checkout());
+    let (mut text, top) = (String::new(), repository_root());
     for (severity, command) in [
         (Severity::Error, "error"),
         (Severity::Warning, "warning"),
@@ -19,10 +19,10 @@ pub fn annotations(findings: &[Finding]) -> String {
             .iter()
             .filter(|finding| finding.severity == severity)
         {
-            let place = &finding.place;
+            let place = &finding.location;
             let [(line, column), (end_line, end_column)] =
-                [place.span.start, place.span.end].map(|at| place.position(at));
-            let file = property(&slashed(
+                [place.span.start, place.span.end].map(|at| place.line_and_column(at));
+            let file = escape_property(&with_forward_slashes(
                 place.file.strip_prefix(&top).unwrap_or(&place.file),
             ));
             // Columns are refused on an annotation of several lines.
@@ -31,7 +31,7 @@ pub fn annotations(findings: &[Finding]) -> String {
             } else {
                 String::new()
             };
-            let (rule, message) = (finding.rule.id, whole_message(finding).replace('%', "%25"));
+            let (rule, message) = (finding.rule.id, full_message(finding).replace('%', "%25"));
             let _ = writeln!(
                 text,
                 "::{command} file={file},line={line},endLine={end_line}{columns},title={rule}::{message}"
@@ -42,7 +42,7 @@ pub fn annotations(findings: &[Finding]) -> String {
 }
 
 /// The folder from which GitHub reads paths: the top of the repository that holds the working directory.
-pub(super) fn checkout() -> PathBuf {
+pub(super) fn repository_root() -> PathBuf {
     let here = std::env::current_dir()
         .and_then(dunce::canonicalize)
         .unwrap_or_default();
@@ -52,13 +52,13 @@ pub(super) fn checkout() -> PathBuf {
         .to_owned()
 }
 
-pub(super) fn slashed(path: &Path) -> String {
+pub(super) fn with_forward_slashes(path: &Path) -> String {
     path.to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn property(text: &str) -> String {
-    clean(text)
+fn escape_property(text: &str) -> String {
+    sanitise(text)
         .replace('%', "%25")
         .replace(':', "%3A")
         .replace(',', "%2C")

@@ -5,20 +5,26 @@ use std::fmt::Write;
 use hookwright_run::entry::HostName;
 use serde_json::{Value, json};
 
-use super::{DOUBTFUL, FAINT, clean, count, takes_effect};
-use crate::care::{Healed, Healing, Standing};
-use crate::hook::{Approval, Loading};
+use super::{FAINT, WARNING, activation_steps, pluralise, sanitise};
+use crate::care::{HealResult, HealerState, HealingStatus};
+use crate::hook::{Approval, LoadState};
 
 /// How many hooks one line has room to name.
-const NAMED: usize = 3;
+const MAX_NAMED_HOOKS: usize = 3;
 
 /// One line, about the calling host and any other that needs attention.
-pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -> String {
+pub fn announcement(
+    HealResult {
+        patched,
+        log_entry: line,
+    }: &HealResult,
+    from: Option<HostName>,
+) -> String {
     let mut parts = Vec::new();
     let mut hosts: Vec<_> = patched.survey.hosts.iter().collect();
     hosts.sort_by_key(|(host, _)| Some(host.name()) != from);
     for (host, judged) in hosts {
-        let counts = patched.counts(judged);
+        let counts = patched.heal_counts(judged);
         let waits = |approval| {
             matches!(
                 approval,
@@ -29,22 +35,22 @@ pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -
             .inventory
             .hooks
             .iter()
-            .filter(|it| it.loading == Loading::Loaded && waits(it.approval))
+            .filter(|it| it.load_state == LoadState::Loaded && waits(it.approval))
             .count();
-        if from.is_none_or(|from| from == host.name()) || counts.repaired + counts.open > 0 {
-            let checked = count(counts.checked, "hook");
+        if from.is_none_or(|from| from == host.name()) || counts.repaired + counts.unresolved > 0 {
+            let checked = pluralise(counts.checked, "hook");
             parts.push(format!(
                 "{}: {checked} checked, {} repaired, {} still open.",
-                host.title(),
+                host.display_name(),
                 counts.repaired,
-                counts.open
+                counts.unresolved
             ));
         }
         if unapproved > 0 {
             parts.push(format!(
                 "{} skips {} that you have not approved. {}",
-                host.title(),
-                count(unapproved, "hook"),
+                host.display_name(),
+                pluralise(unapproved, "hook"),
                 host.how_to_approve()
             ));
         }
@@ -56,13 +62,13 @@ pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -
         let more = line
             .now_running
             .len()
-            .checked_sub(NAMED)
+            .checked_sub(MAX_NAMED_HOOKS)
             .filter(|more| *more > 0)
             .map(|more| format!(" and {more} more"));
-        let named = line.now_running[..line.now_running.len().min(NAMED)].join(", ");
+        let named = line.now_running[..line.now_running.len().min(MAX_NAMED_HOOKS)].join(", ");
         parts.push(format!("Now running: {named}{}.", more.unwrap_or_default()));
     }
-    parts.extend(takes_effect(patched).into_iter().map(String::from));
+    parts.extend(activation_steps(patched).into_iter().map(String::from));
     if patched
         .survey
         .findings()
@@ -73,63 +79,63 @@ pub fn announcement(Healed { patched, line }: &Healed, from: Option<HostName>) -
         parts.push("`hookwright status` says why.".into());
     }
     parts.extend(line.notices.iter().cloned());
-    clean(&format!("hookwright: {}", parts.join(" "))).into_owned()
+    sanitise(&format!("hookwright: {}", parts.join(" "))).into_owned()
 }
 
-pub fn with_healing(mut report: Value, healing: &Healing) -> Value {
+pub fn add_healing_json(mut report: Value, healing: &HealingStatus) -> Value {
     let hosts = healing
         .hosts
         .iter()
         .map(|(host, standing)| (host.name().as_str().to_owned(), json!(standing.as_str())));
     report["healing"] = Value::Object(hosts.collect());
-    report["heals"] = json!(healing.heals);
+    report["heals"] = json!(healing.recent_heals);
     report
 }
 
-pub fn healing_text(healing: &Healing) -> String {
+pub fn healing_text(healing: &HealingStatus) -> String {
     let mut text = String::new();
     for (host, standing) in &healing.hosts {
         let trouble = match standing {
-            Standing::NotInstalled | Standing::Working => continue,
-            Standing::Incomplete => {
+            HealerState::NotInstalled | HealerState::Working => continue,
+            HealerState::Incomplete => {
                 "a copy of hookwright that it needs is gone. Run `hookwright install`.".into()
             }
-            Standing::NotLoaded => {
+            HealerState::NotLoaded => {
                 "its hooks are switched off, or their file does not load.".into()
             }
-            Standing::Unapproved => {
+            HealerState::Unapproved => {
                 format!(
                     "has not fired, because you have not approved it. {}",
                     host.how_to_approve()
                 )
             }
-            Standing::NotFired => format!(
+            HealerState::NotFired => format!(
                 "has not fired yet. It fires when {} next starts.",
-                host.title()
+                host.display_name()
             ),
         };
         let _ = writeln!(
             text,
-            "{DOUBTFUL}Self-healing is installed for {}, but{DOUBTFUL:#} {trouble}",
-            host.title()
+            "{WARNING}Self-healing is installed for {}, but{WARNING:#} {trouble}",
+            host.display_name()
         );
     }
     if healing
         .hosts
         .iter()
-        .all(|(_, standing)| *standing == Standing::NotInstalled)
+        .all(|(_, standing)| *standing == HealerState::NotInstalled)
     {
         let _ = writeln!(
             text,
             "{FAINT}`hookwright install` keeps hooks repaired when plugins update.{FAINT:#}"
         );
     }
-    text += if healing.heals.is_empty() {
+    text += if healing.recent_heals.is_empty() {
         ""
     } else {
         "The last heals:\n"
     };
-    for heal in &healing.heals {
+    for heal in &healing.recent_heals {
         let from = heal
             .from
             .as_ref()
@@ -143,14 +149,14 @@ pub fn healing_text(healing: &Healing) -> String {
             "{}  {}{from}: {counts}, {} ms",
             heal.time, heal.trigger, heal.duration_ms
         );
-        let _ = writeln!(text, "  {}", clean(&line));
+        let _ = writeln!(text, "  {}", sanitise(&line));
         for more in heal
             .now_running
             .iter()
             .map(|id| format!("now running: {id}"))
             .chain(heal.notices.iter().cloned())
         {
-            let _ = writeln!(text, "    {}", clean(&more));
+            let _ = writeln!(text, "    {}", sanitise(&more));
         }
     }
     text

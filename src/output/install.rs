@@ -5,42 +5,44 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{DOUBTFUL, GOOD, clean, patch_json, repairs_text, restore_json, restore_text, shown};
-use crate::care::{Guard, Installed, Lodged, Offer, Patched, Uninstalled};
+use super::{
+    GOOD, WARNING, display_path, patch_json, repairs_text, restore_json, restore_text, sanitise,
+};
+use crate::care::{GuardMode, HostInstall, InstallResult, PatchResult, PathSetup, UninstallResult};
 use crate::hook::Hook;
 
-pub fn rival_question(hook: &Hook) -> String {
+pub fn replace_guard_question(hook: &Hook) -> String {
     format!(
         "{} runs a stop guard: {}\nReplace it with hookwright's? Variables that its command sets must then be set elsewhere.",
-        shown(&hook.document().path),
-        clean(&hook.summary())
+        display_path(&hook.document().path),
+        sanitise(&hook.summary())
     )
 }
 
-pub fn path_question(offer: &Offer) -> String {
+pub fn path_question(offer: &PathSetup) -> String {
     let script = offer
         .scripts
         .last()
-        .map(|(path, _)| shown(path))
+        .map(|(path, _)| display_path(path))
         .unwrap_or_default();
     let profile = offer
         .profile
         .as_ref()
-        .map(|(path, _)| format!(", and a line in {}", shown(path)));
+        .map(|(path, _)| format!(", and a line in {}", display_path(path)));
     format!(
         "Put the command `hookwright` on PATH? That writes {script}{}.",
         profile.unwrap_or_default()
     )
 }
 
-pub fn json(patched: &Patched, installed: &Installed) -> Value {
+pub fn json(patched: &PatchResult, installed: &InstallResult) -> Value {
     let hosts = installed.hosts.iter().map(|(host, outcome)| match outcome {
         Ok(lodged) => json!({
             "host": host.name().as_str(),
-            "file": lodged.lodging.hooks_file.to_string_lossy(),
+            "file": lodged.paths.hooks_file.to_string_lossy(),
             "guard": lodged.guard,
-            "replaced": lodged.replaced.iter().map(|hook| &hook.id).collect::<Vec<_>>(),
-            "other_guard": lodged.rival.as_ref().map(|hook| &hook.id),
+            "replaced": lodged.replaced_guards.iter().map(|hook| &hook.id).collect::<Vec<_>>(),
+            "other_guard": lodged.existing_guard.as_ref().map(|hook| &hook.id),
         }),
         Err(error) => json!({"host": host.name().as_str(), "error": format!("{error:#}")}),
     });
@@ -57,7 +59,7 @@ pub fn json(patched: &Patched, installed: &Installed) -> Value {
 }
 
 /// `off_path` is the launcher, if the user's shell does not find the command.
-pub fn text(patched: &Patched, installed: &Installed, off_path: Option<PathBuf>) -> String {
+pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<PathBuf>) -> String {
     let mut text = repairs_text(patched, false) + "\n";
     for (host, lodged) in installed
         .hosts
@@ -67,8 +69,8 @@ pub fn text(patched: &Patched, installed: &Installed, off_path: Option<PathBuf>)
         let _ = writeln!(
             text,
             "{GOOD}installed{GOOD:#} for {}, in {}",
-            host.title(),
-            shown(&lodged.lodging.hooks_file)
+            host.display_name(),
+            display_path(&lodged.paths.hooks_file)
         );
         let _ = writeln!(
             text,
@@ -81,39 +83,39 @@ pub fn text(patched: &Patched, installed: &Installed, off_path: Option<PathBuf>)
         installed
             .notices
             .iter()
-            .map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice))),
+            .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice))),
     );
     text.extend(off_path.map(|launcher| {
         format!(
             "The command is {}. `install --path` puts it on PATH.\n",
-            shown(&launcher)
+            display_path(&launcher)
         )
     }));
     text.replace(". \n", ".\n")
 }
 
-fn guard_line(lodged: &Lodged) -> String {
-    let replaced = if lodged.replaced.is_empty() {
+fn guard_line(lodged: &HostInstall) -> String {
+    let replaced = if lodged.replaced_guards.is_empty() {
         ""
     } else {
         " It replaces the one that you had."
     };
-    match (&lodged.rival, lodged.guard) {
+    match (&lodged.existing_guard, lodged.guard) {
         (Some(hook), _) => format!(
             "The stop guard was not added, because {} already runs one. Where that is your own file, `install --yes` replaces it.",
-            shown(&hook.document().path)
+            display_path(&hook.document().path)
         ),
-        (_, Guard::On) => {
+        (_, GuardMode::On) => {
             format!("The stop guard rescues turns that end with nothing done.{replaced}")
         }
-        (_, Guard::Observe) => format!(
+        (_, GuardMode::Observe) => format!(
             "The stop guard logs turns that end with nothing done; `install --guard on` rescues them.{replaced}"
         ),
-        (_, Guard::Off) => "The stop guard is off.".into(),
+        (_, GuardMode::Off) => "The stop guard is off.".into(),
     }
 }
 
-pub fn undone_json(uninstalled: &Uninstalled) -> Value {
+pub fn uninstall_json(uninstalled: &UninstallResult) -> Value {
     let mut report = restore_json(&uninstalled.restored);
     report["uninstalled"] = uninstalled
         .hosts
@@ -123,13 +125,13 @@ pub fn undone_json(uninstalled: &Uninstalled) -> Value {
     report
 }
 
-pub fn undone_text(uninstalled: &Uninstalled, state: &Path) -> String {
+pub fn uninstall_text(uninstalled: &UninstallResult, state: &Path) -> String {
     let hosts = uninstalled
         .hosts
         .iter()
-        .map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.title()));
-    let state = shown(state);
-    let last = match uninstalled.restored.needs_state {
+        .map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.display_name()));
+    let state = display_path(state);
+    let last = match uninstalled.restored.needs_state_folder {
         true => format!("Keep {state}: some hooks or records still depend on it.\n"),
         false => {
             format!("Sessions that are still open use {state}. Delete it once they have ended.\n")

@@ -8,14 +8,14 @@ use super::{print, print_json_text};
 use crate::leak::Leak;
 
 /// One sample of the self-test.
-pub struct Trial {
+pub struct SelfTestResult {
     pub label: &'static str,
     pub found: Option<Leak>,
     pub passed: bool,
 }
 
 /// One line of JSON, with Python's spacing: scripts search it as text.
-pub fn verdict(file: Option<&Path>, leak: Option<&Leak>, error: Option<&str>) {
+pub fn print_leak_json(file: Option<&Path>, leak: Option<&Leak>, error: Option<&str>) {
     let fields: [(&str, Option<Value>); 4] = [
         ("path", file.map(|file| file.to_string_lossy().into())),
         ("leak", Some(leak.is_some().into())),
@@ -29,8 +29,8 @@ pub fn verdict(file: Option<&Path>, leak: Option<&Leak>, error: Option<&str>) {
     print_json_text(&format!("{{{}}}", fields.join(", ")));
 }
 
-pub fn trials(trials: &[Trial]) {
-    for Trial {
+pub fn print_self_test(trials: &[SelfTestResult]) {
+    for SelfTestResult {
         label,
         found,
         passed,

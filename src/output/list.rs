@@ -2,101 +2,101 @@
 
 use std::fmt::Write;
 
-use hookwright_run::entry::Target;
+use hookwright_run::entry::OriginalCommand;
 use serde_json::{Value, json};
 
-use super::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, clean, shown};
-use crate::care::{Condition, Survey, conditions};
+use super::{BAD, FAINT, GOOD, STRONG, WARNING, display_path, sanitise};
+use crate::care::{HookState, StatusReport, hook_states};
 use crate::hook::Hook;
 
-const LONGEST_COMMAND: usize = 100;
+const MAX_COMMAND_CHARS: usize = 100;
 
 /// The id, and the start of what the hook does.
 pub fn hook_line(hook: &Hook) -> String {
     format!(
         "{}  {FAINT}{}{FAINT:#}",
-        clean(&hook.id),
-        shortened(&hook.summary())
+        sanitise(&hook.id),
+        truncate(&hook.summary())
     )
 }
 
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_COMMAND) {
-        Some((cut, _)) => format!("{}...", clean(&text[..cut])),
-        None => clean(text).into_owned(),
+fn truncate(text: &str) -> String {
+    match text.char_indices().nth(MAX_COMMAND_CHARS) {
+        Some((cut, _)) => format!("{}...", sanitise(&text[..cut])),
+        None => sanitise(text).into_owned(),
     }
 }
 
-pub fn list_text(survey: &Survey) -> String {
+pub fn list_text(survey: &StatusReport) -> String {
     let mut text = String::new();
     for (host, judged) in &survey.hosts {
         let mut file = None;
-        for (hook, condition) in conditions(judged) {
-            let (holder, path) = (&hook.source.holder, &hook.document().path);
+        for (hook, condition) in hook_states(judged) {
+            let (holder, path) = (&hook.file.hook_source, &hook.document().path);
             if file.replace((&holder.name, path)) != Some((&holder.name, path)) {
                 let gap = if text.is_empty() { "" } else { "\n" };
                 let _ = writeln!(
                     text,
                     "{gap}{STRONG}{}, {}{STRONG:#}  {FAINT}{}{FAINT:#}",
-                    host.title(),
-                    clean(&holder.title()),
-                    shown(path)
+                    host.display_name(),
+                    sanitise(&holder.display_name()),
+                    display_path(path)
                 );
             }
             let style = match condition {
-                Condition::Works => GOOD,
-                Condition::Broken => BAD,
-                Condition::Off => DOUBTFUL,
-                Condition::Disabled => FAINT,
+                HookState::Working => GOOD,
+                HookState::Broken => BAD,
+                HookState::Off => WARNING,
+                HookState::Disabled => FAINT,
             };
             let matcher = Some(hook.matcher_text())
                 .filter(|it| !it.is_empty())
-                .map(|it| format!("  on {}", shortened(it)));
+                .map(|it| format!("  on {}", truncate(it)));
             let condition_text = hook
                 .handler
-                .text("if")
-                .map(|it| format!("  if {}", shortened(it)));
-            let kind = if hook.kind() == "command" {
+                .get_str("if")
+                .map(|it| format!("  if {}", truncate(it)));
+            let kind = if hook.handler_type() == "command" {
                 String::new()
             } else {
-                format!("{}: ", clean(hook.kind()))
+                format!("{}: ", sanitise(hook.handler_type()))
             };
             let _ = writeln!(
                 text,
                 "  {style}{:8}{style:#}  {}{}{}",
                 condition.as_str(),
-                clean(&hook.id),
+                sanitise(&hook.id),
                 matcher.unwrap_or_default(),
                 condition_text.unwrap_or_default()
             );
             let _ = writeln!(
                 text,
                 "            {FAINT}{kind}{}{FAINT:#}",
-                shortened(&hook.summary())
+                truncate(&hook.summary())
             );
         }
     }
-    text + "\n" + &super::survey::summary(survey)
+    text + "\n" + &super::status::summary(survey)
 }
 
-pub fn list_json(survey: &Survey) -> Value {
+pub fn list_json(survey: &StatusReport) -> Value {
     let hooks = survey.hooks().map(|(hook, condition)| {
-        let (command, args) = match hook.command.as_ref().map(|command| &command.target) {
-            Some(Target::Text(text)) => (Some(text), None),
-            Some(Target::Program(words)) => (words.first(), words.get(1..)),
+        let (command, args) = match hook.command.as_ref().map(|command| &command.original) {
+            Some(OriginalCommand::ShellForm(text)) => (Some(text), None),
+            Some(OriginalCommand::ExecForm(words)) => (words.first(), words.get(1..)),
             None => (None, None),
         };
         json!({
             "id": hook.id,
             "host": hook.host.as_str(),
-            "origin": hook.source.holder.origin.as_str(),
+            "origin": hook.file.hook_source.kind.as_str(),
             "plugin": hook.plugin().map(|plugin| &plugin.id),
             "file": hook.document().path.to_string_lossy(),
-            "line": hook.place(&hook.handler.span).line(),
+            "line": hook.location(&hook.handler.span).line(),
             "event": hook.event,
             "matcher": hook.matcher.as_ref().map(|node| node.to_json()),
-            "if": hook.handler.text("if"),
-            "type": hook.kind(),
+            "if": hook.handler.get_str("if"),
+            "type": hook.handler_type(),
             "command": command,
             "args": args,
             "summary": hook.summary(),
@@ -105,5 +105,5 @@ pub fn list_json(survey: &Survey) -> Value {
             "state": condition.as_str(),
         })
     });
-    json!({"version": 1, "hooks": hooks.collect::<Vec<_>>(), "summary": survey.tally()})
+    json!({"version": 1, "hooks": hooks.collect::<Vec<_>>(), "summary": survey.state_counts()})
 }

@@ -6,25 +6,26 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::survey::{open_findings, summary};
+use super::status::{remaining_findings_text, summary};
 use super::{
-    BAD, DOUBTFUL, FAINT, GOOD, STRONG, change_text, clean, count, diff, finding_json, hook_line,
-    shown, subject, survey_json,
+    BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json,
+    finding_subject, hook_line, pluralise, sanitise, status_json,
 };
-use crate::care::{Chosen, Patched, Restored};
+use crate::care::{PatchResult, RestoreResult, SelectedHooks};
 use crate::finding::Finding;
 use crate::hook::Hook;
 use crate::host::host;
-use crate::repair::{Refusal, Undone};
+use crate::repair::{UndoOutcome, WriteError};
 
-fn silences(finding: &Finding) -> bool {
-    finding.repairs[0].silences
+fn is_switched_off_by_repair(finding: &Finding) -> bool {
+    finding.repairs[0].only_silences
 }
 
 /// What the user must do before the repairs count.
-pub fn takes_effect(patched: &Patched) -> BTreeSet<&'static str> {
-    let step =
-        |finding: &Finding| Some(host(finding.host)?.takes_effect(finding.holder.plugin.is_some()));
+pub fn activation_steps(patched: &PatchResult) -> BTreeSet<&'static str> {
+    let step = |finding: &Finding| {
+        Some(host(finding.host)?.reload_advice(finding.hook_source.plugin.is_some()))
+    };
     patched.repaired.iter().filter_map(step).collect()
 }
 
@@ -33,22 +34,22 @@ pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
     let title = hooks
         .first()
         .and_then(|hook| host(hook.host))
-        .map_or("The host", |host| host.title());
+        .map_or("The host", |host| host.display_name());
     let ids: String = hooks
         .iter()
-        .map(|hook| format!("  {}\n", clean(&hook.id)))
+        .map(|hook| format!("  {}\n", sanitise(&hook.id)))
         .collect();
     format!(
         "After the repairs, {title} skips these hooks until you approve them again:\n{ids}Repair all the same?"
     )
 }
 
-pub fn patch_json(patched: &Patched, is_dry_run: bool) -> Value {
+pub fn patch_json(patched: &PatchResult, is_dry_run: bool) -> Value {
     let of = |silenced| {
         patched
             .repaired
             .iter()
-            .filter(|it| silences(it) == silenced)
+            .filter(|it| is_switched_off_by_repair(it) == silenced)
             .map(finding_json)
             .collect::<Vec<_>>()
     };
@@ -56,36 +57,40 @@ pub fn patch_json(patched: &Patched, is_dry_run: bool) -> Value {
         .changes
         .iter()
         .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
-    let mut report = survey_json(&patched.survey);
+    let mut report = status_json(&patched.survey);
     report["dry_run"] = is_dry_run.into();
     report["repaired"] = of(false).into();
     report["switched_off"] = of(true).into();
-    report["now_running"] = patched.woken.iter().map(|hook| hook.id.as_str()).collect();
+    report["now_running"] = patched
+        .now_running
+        .iter()
+        .map(|hook| hook.id.as_str())
+        .collect();
     report["changes"] = changes.collect();
     report["not_written"] = refusals_json(&patched.refusals);
-    report["takes_effect"] = takes_effect(patched).into_iter().collect();
+    report["takes_effect"] = activation_steps(patched).into_iter().collect();
     report
 }
 
-fn refusals_json(refusals: &[Refusal]) -> Value {
+fn refusals_json(refusals: &[WriteError]) -> Value {
     refusals
         .iter()
         .map(|refusal| json!({"file": refusal.path.to_string_lossy(), "cause": refusal.cause}))
         .collect()
 }
 
-fn refusals_text(refusals: &[Refusal]) -> String {
-    let line = |it: &Refusal| {
+fn refusals_text(refusals: &[WriteError]) -> String {
+    let line = |it: &WriteError| {
         format!(
             "{BAD}error{BAD:#}: cannot write {}: {}. It is as it was.\n",
-            shown(&it.path),
-            clean(&it.cause)
+            display_path(&it.path),
+            sanitise(&it.cause)
         )
     };
     refusals.iter().map(line).collect()
 }
 
-pub fn patch_text(patched: &Patched, is_dry_run: bool) -> String {
+pub fn patch_text(patched: &PatchResult, is_dry_run: bool) -> String {
     let first = if patched.repaired.is_empty() {
         "Nothing was changed.\n\n"
     } else {
@@ -94,7 +99,7 @@ pub fn patch_text(patched: &Patched, is_dry_run: bool) -> String {
     first.to_owned() + &repairs_text(patched, is_dry_run)
 }
 
-pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
+pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
     let mut text = if is_dry_run {
         diff(&patched.changes)
     } else {
@@ -108,24 +113,31 @@ pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
     let mut lines: Vec<_> = patched
         .repaired
         .iter()
-        .map(|it| (subject(it), silences(it), it.rule.id, &it.message))
+        .map(|it| {
+            (
+                finding_subject(it),
+                is_switched_off_by_repair(it),
+                it.rule.id,
+                &it.message,
+            )
+        })
         .collect();
     lines.sort();
     lines.dedup();
     for (subject, silenced, rule, message) in &lines {
         let (style, verb) = if *silenced {
-            (DOUBTFUL, verbs[1])
+            (WARNING, verbs[1])
         } else {
             (GOOD, verbs[0])
         };
         let _ = writeln!(
             text,
             "{style}{verb}[{rule}]{style:#}: {subject}: {}",
-            clean(message)
+            sanitise(message)
         );
     }
     text += if lines.is_empty() { "" } else { "\n" };
-    if !patched.woken.is_empty() {
+    if !patched.now_running.is_empty() {
         let _ = writeln!(
             text,
             "{STRONG}These hooks {} now start running:{STRONG:#}",
@@ -133,18 +145,18 @@ pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
         );
         text.extend(
             patched
-                .woken
+                .now_running
                 .iter()
                 .map(|hook| format!("  {}\n", hook_line(hook))),
         );
         text.push('\n');
     }
-    text += &(open_findings(&patched.survey) + &refusals_text(&patched.refusals));
+    text += &(remaining_findings_text(&patched.survey) + &refusals_text(&patched.refusals));
     if is_dry_run && !lines.is_empty() {
         text += "This was a dry run, so nothing was changed. Afterwards it would be:\n";
     } else if !lines.is_empty() {
         text.extend(
-            takes_effect(patched)
+            activation_steps(patched)
                 .into_iter()
                 .map(|step| format!("{step}\n")),
         );
@@ -156,11 +168,11 @@ pub(super) fn repairs_text(patched: &Patched, is_dry_run: bool) -> String {
     text + &summary(&patched.survey)
 }
 
-pub fn restore_json(restored: &Restored) -> Value {
+pub fn restore_json(restored: &RestoreResult) -> Value {
     let files = restored
         .files
         .iter()
-        .map(|(path, undone)| json!({"file": path.to_string_lossy(), "exact": *undone == Undone::Exactly}));
+        .map(|(path, undone)| json!({"file": path.to_string_lossy(), "exact": *undone == UndoOutcome::Exact}));
     let left = restored
         .not_restored
         .iter()
@@ -174,26 +186,26 @@ pub fn restore_json(restored: &Restored) -> Value {
     })
 }
 
-pub fn restore_text(restored: &Restored) -> String {
+pub fn restore_text(restored: &RestoreResult) -> String {
     let mut text: String = restored
         .notices
         .iter()
-        .map(|notice| format!("{DOUBTFUL}notice{DOUBTFUL:#}: {}\n", clean(notice)))
+        .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
         .collect();
     for (path, undone) in &restored.files {
-        let how = if *undone == Undone::Exactly {
+        let how = if *undone == UndoOutcome::Exact {
             ""
         } else {
             " (hook by hook, keeping every other edit)"
         };
-        let _ = writeln!(text, "{GOOD}restored{GOOD:#} {}{how}", shown(path));
+        let _ = writeln!(text, "{GOOD}restored{GOOD:#} {}{how}", display_path(path));
     }
     for (path, why) in &restored.not_restored {
         let _ = writeln!(
             text,
             "{BAD}error{BAD:#}: cannot undo the repair of {}: {}.",
-            shown(path),
-            clean(why)
+            display_path(path),
+            sanitise(why)
         );
     }
     text += &refusals_text(&restored.refusals);
@@ -205,7 +217,11 @@ pub fn restore_text(restored: &Restored) -> String {
             text
         };
     }
-    let _ = writeln!(text, "Restored {}.", count(restored.files.len(), "file"));
+    let _ = writeln!(
+        text,
+        "Restored {}.",
+        pluralise(restored.files.len(), "file")
+    );
     if restored.will_heal {
         text += "Self-healing is installed, and will repair them again. `hookwright uninstall` stops that.\n";
     }
@@ -213,12 +229,12 @@ pub fn restore_text(restored: &Restored) -> String {
         restored
             .hosts
             .iter()
-            .map(|host| format!("{}\n", host.takes_effect(true))),
+            .map(|host| format!("{}\n", host.reload_advice(true))),
     );
     text
 }
 
-pub fn switch_json(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Value {
+pub fn switch_json(chosen: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> Value {
     let hooks = chosen.hooks.iter().map(|hook| {
         json!({"id": hook.id, "host": hook.host.as_str(), "file": hook.document().path.to_string_lossy()})
     });
@@ -227,24 +243,24 @@ pub fn switch_json(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Valu
         "id": chosen.id,
         "enabled": is_enabled,
         "hooks": hooks.collect::<Vec<_>>(),
-        "takes_effect": takes_effect(patched),
+        "takes_effect": activation_steps(patched),
     })
 }
 
-pub fn switch_text(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> String {
-    let (id, mut text) = (clean(&chosen.id), String::new());
+pub fn switch_text(chosen: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> String {
+    let (id, mut text) = (sanitise(&chosen.id), String::new());
     let (style, verb) = if is_enabled {
         (GOOD, "enabled")
     } else {
-        (DOUBTFUL, "disabled")
+        (WARNING, "disabled")
     };
     let _ = writeln!(text, "{style}{verb}{style:#} {id}");
     for hook in &chosen.hooks {
-        let title = host(hook.host).map_or("", |host| host.title());
+        let title = host(hook.host).map_or("", |host| host.display_name());
         let condition = hook
             .handler
-            .text("if")
-            .map(|it| format!(", if {}", clean(it)))
+            .get_str("if")
+            .map(|it| format!(", if {}", sanitise(it)))
             .unwrap_or_default();
         let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));
     }
@@ -254,7 +270,7 @@ pub fn switch_text(chosen: &Chosen, is_enabled: bool, patched: &Patched) -> Stri
             "`patch` and `heal` keep it off until `hookwright enable {id}`, and tell you if an update changes its command."
         );
     }
-    takes_effect(patched)
+    activation_steps(patched)
         .into_iter()
         .fold(text, |text, step| text + step + "\n")
 }

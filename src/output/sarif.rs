@@ -5,27 +5,27 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::check::whole_message;
-use super::findings::Listed;
-use super::github::{checkout, slashed};
+use super::check::full_message;
+use super::findings::LazyFindingList;
+use super::github::{repository_root, with_forward_slashes};
 use crate::finding::{Finding, Rule};
 use crate::rules;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ROOT: &str = "SRCROOT";
+const URI_BASE_ID: &str = "SRCROOT";
 
 #[derive(Serialize)]
-struct Log<List> {
+struct SarifLog<List> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<List>; 1],
+    runs: [SarifRun<List>; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<List> {
+struct SarifRun<List> {
     tool: Value,
     original_uri_base_ids: Value,
     column_kind: &'static str,
@@ -33,25 +33,27 @@ struct Run<List> {
 }
 
 pub fn log(findings: &[Finding]) -> impl Serialize {
-    let top = checkout();
-    let run = Run {
+    let top = repository_root();
+    let run = SarifRun {
         tool: json!({"driver": {
             "name": "hookwright",
             "semanticVersion": env!("CARGO_PKG_VERSION"),
-            "rules": rules::all().map(rule).collect::<Vec<_>>(),
+            "rules": rules::all().map(rule_descriptor).collect::<Vec<_>>(),
         }}),
-        original_uri_base_ids: json!({ROOT: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}}),
+        original_uri_base_ids: json!({URI_BASE_ID: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}}),
         column_kind: "unicodeCodePoints",
-        results: Listed(findings, move |finding: &Finding| result(finding, &top)),
+        results: LazyFindingList(findings, move |finding: &Finding| {
+            sarif_result(finding, &top)
+        }),
     };
-    Log {
+    SarifLog {
         schema: SCHEMA,
         version: "2.1.0",
         runs: [run],
     }
 }
 
-fn rule(rule: &Rule) -> Value {
+fn rule_descriptor(rule: &Rule) -> Value {
     json!({
         "id": rule.id,
         "shortDescription": {"text": rule.summary},
@@ -60,17 +62,19 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, top: &Path) -> Value {
-    let place = &finding.place;
+fn sarif_result(finding: &Finding, top: &Path) -> Value {
+    let place = &finding.location;
     let [(line, column), (end_line, end_column)] =
-        [place.span.start, place.span.end].map(|at| place.position(at));
+        [place.span.start, place.span.end].map(|at| place.line_and_column(at));
     let file = match place.file.strip_prefix(top) {
-        Ok(below) => json!({"uri": escaped(&slashed(below)), "uriBaseId": ROOT}),
+        Ok(below) => {
+            json!({"uri": percent_encode(&with_forward_slashes(below)), "uriBaseId": URI_BASE_ID})
+        }
         Err(_) => json!({"uri": file_uri(&place.file)}),
     };
     let region = json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
     // In a message, brackets would be read as a link, and braces as a placeholder.
-    let message = whole_message(finding)
+    let message = full_message(finding)
         .replace('[', "\\[")
         .replace(']', "\\]")
         .replace('{', "{{")
@@ -88,11 +92,12 @@ fn result(finding: &Finding, top: &Path) -> Value {
 fn file_uri(absolute: &Path) -> String {
     format!(
         "file:///{}",
-        escaped(slashed(absolute).trim_start_matches('/')).replacen("%3A/", ":/", 1)
+        percent_encode(with_forward_slashes(absolute).trim_start_matches('/'))
+            .replacen("%3A/", ":/", 1)
     )
 }
 
-fn escaped(path: &str) -> String {
+fn percent_encode(path: &str) -> String {
     let spell = |byte: u8| match byte {
         _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).into(),
         _ => format!("%{byte:02X}"),

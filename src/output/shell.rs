@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use hookwright_run::machine::process::{Ending, Finished};
-use hookwright_run::machine::{Finder, Shell};
+use hookwright_run::machine::process::{ProcessExit, ProcessOutput};
+use hookwright_run::machine::{RuntimeFinder, Shell};
 use serde::Serialize;
 
-use super::{clean, count};
+use super::{pluralise, sanitise};
 
 #[derive(Serialize)]
-pub struct Description {
+pub struct ShellDescription {
     version: u32,
     dialect: &'static str,
     program: String,
@@ -21,8 +21,13 @@ pub struct Description {
     description: String,
 }
 
-impl Description {
-    pub fn of(shell: &Shell, finder: &Finder, time_limit: Duration, output_cap: usize) -> Self {
+impl ShellDescription {
+    pub fn new(
+        shell: &Shell,
+        finder: &RuntimeFinder,
+        time_limit: Duration,
+        output_cap: usize,
+    ) -> Self {
         let (os, program) = (
             finder.environment().os(),
             shell.program.to_string_lossy().into_owned(),
@@ -49,22 +54,22 @@ impl Description {
     }
 
     pub fn text(&self) -> String {
-        format!("{}\n", clean(&self.description))
+        format!("{}\n", sanitise(&self.description))
     }
 }
 
 /// Passes the command's own bytes on as they are. The notes follow on stderr.
-pub fn relay(finished: &Finished, time_limit: Duration) {
+pub fn forward_output(finished: &ProcessOutput, time_limit: Duration) {
     let mut notes = Vec::new();
     for (name, stream) in [("stdout", &finished.stdout), ("stderr", &finished.stderr)] {
         if stream.dropped > 0 {
             notes.push(format!(
                 "the last {} of {name} went over --max-output",
-                count(stream.dropped, "byte")
+                pluralise(stream.dropped, "byte")
             ));
         }
     }
-    if finished.ending == Ending::TimedOut {
+    if finished.exit == ProcessExit::TimedOut {
         notes.push(format!(
             "the command was stopped after {} s",
             time_limit.as_secs_f64()

@@ -2,13 +2,13 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
 
-use super::terminal::IS_PLAIN;
-use super::{BAD, DOUBTFUL, GOOD, clean, shown, subject};
-use crate::document::{Place, Span};
+use super::terminal::IS_COLOUR_OFF;
+use super::{BAD, GOOD, WARNING, display_path, finding_subject, sanitise};
+use crate::document::{Location, Span};
 use crate::finding::{Finding, Severity};
 
 /// How many characters of a long line are shown before the marked text, of it, and after it.
-const BEFORE: usize = 40;
+const CONTEXT_CHARS: usize = 40;
 const MARKED: usize = 100;
 const AFTER: usize = 80;
 /// Wider than any [`Excerpt`], even one that is all escapes, so that the renderer does not cut it a second time.
@@ -17,43 +17,47 @@ const TERMINAL_WIDTH: usize = 10_000;
 /// Appends a finding and an empty line.
 pub(super) fn write(text: &mut String, finding: &Finding, footer: Option<&str>) {
     let level = match finding.severity {
-        Severity::Error if finding.is_off => Level::ERROR.with_name("off"),
+        Severity::Error if finding.is_silenced => Level::ERROR.with_name("off"),
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let title = format!("{}: {}", subject(finding), clean(&finding.message));
+    let title = format!(
+        "{}: {}",
+        finding_subject(finding),
+        sanitise(&finding.message)
+    );
     let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
     let remarks = [
         (Level::HELP, finding.advice.as_str()),
         (Level::NOTE, footer.unwrap_or_default()),
     ];
-    text.push_str(&render(heading, level, &finding.place, &remarks));
+    text.push_str(&render(heading, level, &finding.location, &remarks));
     text.push_str("\n\n");
 }
 
 fn render<'a>(
     heading: Group<'a>,
     level: Level<'a>,
-    place: &Place,
+    place: &Location,
     remarks: &[(Level<'a>, &'a str)],
 ) -> String {
-    let renderer = if *IS_PLAIN {
+    let renderer = if *IS_COLOUR_OFF {
         Renderer::plain()
     } else {
-        Renderer::styled().error(BAD).warning(DOUBTFUL).note(GOOD)
+        Renderer::styled().error(BAD).warning(WARNING).note(GOOD)
     };
     let renderer = renderer.term_width(TERMINAL_WIDTH);
-    let origin = Origin::path(shown(&place.file));
+    let origin = Origin::path(display_path(&place.file));
     let remarks = remarks.iter().filter(|(_, remark)| !remark.is_empty());
-    let remarks = remarks.map(|(level, remark)| level.clone().message(clean(remark)));
+    let remarks = remarks.map(|(level, remark)| level.clone().message(sanitise(remark)));
     let Some(excerpt) = Excerpt::of(place) else {
         return renderer.render(&[heading.element(origin).elements(remarks)]);
     };
 
     // Given a path, a snippet would count the column in the excerpt, not in the file. So the place stands in one group
     // and the snippet in the next. The renderer draws a spare line after the first group, so that one is left empty.
-    let (line, column) = place.position(place.span.start);
+    let (line, column) = place.line_and_column(place.span.start);
     let mark = AnnotationKind::Primary.span(excerpt.marked);
     let snippet = Snippet::source(excerpt.text)
         .line_start(line)
@@ -77,7 +81,7 @@ struct Excerpt {
 
 impl Excerpt {
     /// A whole file has none, nor has an empty line.
-    fn of(place: &Place) -> Option<Self> {
+    fn of(place: &Location) -> Option<Self> {
         let text = &*place.text;
         let start = text.floor_char_boundary(place.span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -109,14 +113,14 @@ fn head(text: &str, most: usize) -> String {
 /// The last characters of the start of a line. Its indentation is kept if all the rest fits.
 fn tail(indented: &str) -> String {
     let text = indented.trim_start();
-    match text.char_indices().nth_back(BEFORE) {
+    match text.char_indices().nth_back(CONTEXT_CHARS) {
         Some((cut, _)) => format!("...{}", printable(&text[cut..])),
-        None => " ".repeat((indented.len() - text.len()).min(BEFORE)) + &printable(text),
+        None => " ".repeat((indented.len() - text.len()).min(CONTEXT_CHARS)) + &printable(text),
     }
 }
 
 fn printable(text: &str) -> String {
-    clean(&text.replace('\t', " ")).into_owned()
+    sanitise(&text.replace('\t', " ")).into_owned()
 }
 
 #[cfg(test)]
@@ -124,10 +128,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::output::is_unsafe;
+    use crate::output::is_unsafe_to_print;
 
     fn drawn(text: &str, span: Span) -> String {
-        let place = Place {
+        let place = Location {
             file: "x.sh".into(),
             text: text.into(),
             span,
@@ -145,8 +149,12 @@ mod tests {
     #[test]
     fn a_long_line_is_cut_and_its_column_is_that_in_the_file() {
         let text = format!("\n\u{1b}{}jq{}", "é".repeat(5_000), "z".repeat(5_000));
-        let line = format!("...{}jq{}...", "é".repeat(BEFORE + 1), "z".repeat(AFTER));
-        let marks = " ".repeat(BEFORE + 4) + "^^";
+        let line = format!(
+            "...{}jq{}...",
+            "é".repeat(CONTEXT_CHARS + 1),
+            "z".repeat(AFTER)
+        );
+        let marks = " ".repeat(CONTEXT_CHARS + 4) + "^^";
         assert_eq!(
             drawn(&text, 10_002..10_004),
             format!(
@@ -165,7 +173,7 @@ mod tests {
             let start = text.len().saturating_sub(from_end);
             let drawn = drawn(&text, start..start + length);
             prop_assert!(drawn.ends_with("= help: mend\\u{7} it"), "{drawn}");
-            prop_assert!(!drawn.contains(|c| is_unsafe(c) && c != '\n'), "{drawn:?}");
+            prop_assert!(!drawn.contains(|c| is_unsafe_to_print(c) && c != '\n'), "{drawn:?}");
         }
     }
 }

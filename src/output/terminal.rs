@@ -6,24 +6,25 @@ use std::sync::LazyLock;
 
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-pub use hookwright_run::machine::is_unsafe;
+
+pub use hookwright_run::machine::is_unsafe_to_print;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-pub(super) static IS_PLAIN: LazyLock<bool> =
+pub(super) static IS_COLOUR_OFF: LazyLock<bool> =
     LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) == ColorChoice::Never);
 
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
     // The last defence, for text that its writer did not clean.
-    let is_stray = |c| is_unsafe(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
-    let text = &replace(text, is_stray, |c| c.escape_default().to_string());
+    let is_stray = |c| is_unsafe_to_print(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
+    let text = &escape_chars(text, is_stray, |c| c.escape_default().to_string());
     // Stripping on the way would write each line by itself.
-    let _ = match *IS_PLAIN {
+    let _ = match *IS_COLOUR_OFF {
         true => std::io::stdout()
             .lock()
             .write_all(without_styles(text).as_bytes()),
@@ -47,20 +48,20 @@ pub fn print_json(value: &impl serde::Serialize) {
 /// Writes JSON that is already laid out, and a line feed.
 pub fn print_json_text(text: &str) {
     // JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
-    let text = replace(
+    let text = escape_chars(
         text,
-        |c| c >= '\u{7f}' && is_unsafe(c),
+        |c| c >= '\u{7f}' && is_unsafe_to_print(c),
         |c| format!("\\u{:04x}", u32::from(c)),
     );
     let _ = writeln!(std::io::stdout().lock(), "{text}");
 }
 
 /// Says on stderr why the job could not be done. It takes one line, since any part of it may be a plugin's text.
-pub fn complain(message: &str) {
+pub fn print_error(message: &str) {
     let _ = writeln!(
         anstream::stderr().lock(),
         "{BAD}error{BAD:#}: {}",
-        clean(message)
+        sanitise(message)
     );
 }
 
@@ -71,7 +72,7 @@ pub fn confirm(question: &str) -> bool {
         let _ = write!(
             anstream::stderr().lock(),
             "{STRONG}{}{STRONG:#} [y/N] ",
-            clean_lines(question)
+            sanitise_multiline(question)
         );
         let _ = stdin.read_line(&mut answer);
     }
@@ -79,31 +80,31 @@ pub fn confirm(question: &str) -> bool {
 }
 
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.
-pub fn clean(text: &str) -> Cow<'_, str> {
+pub fn sanitise(text: &str) -> Cow<'_, str> {
     // With no early exit, this tests many bytes at once.
     if text.bytes().fold(true, |is_printable, byte| {
         is_printable & matches!(byte, b' '..=b'~')
     }) {
         return text.into();
     }
-    replace(text, is_unsafe, |c| c.escape_default().to_string())
+    escape_chars(text, is_unsafe_to_print, |c| c.escape_default().to_string())
 }
 
 /// As [`clean`], but line feeds and tabs stay.
-pub fn clean_lines(text: &str) -> Cow<'_, str> {
-    replace(
+pub fn sanitise_multiline(text: &str) -> Cow<'_, str> {
+    escape_chars(
         text,
-        |c| is_unsafe(c) && !matches!(c, '\n' | '\t'),
+        |c| is_unsafe_to_print(c) && !matches!(c, '\n' | '\t'),
         |c| c.escape_default().to_string(),
     )
 }
 
 /// "1 hook", "2 hooks".
-pub fn count(number: usize, noun: &str) -> String {
+pub fn pluralise(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn replace(
+fn escape_chars(
     text: &str,
     wanted: impl Fn(char) -> bool,
     spell: impl Fn(char) -> String,

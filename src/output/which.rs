@@ -2,28 +2,28 @@
 
 use std::path::PathBuf;
 
-use hookwright_run::machine::{Choice, Origin};
+use hookwright_run::machine::{CandidateOrigin, RuntimeChoice};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{BAD, FAINT, GOOD, STRONG, clean};
+use super::{BAD, FAINT, GOOD, STRONG, sanitise};
 
 /// The search for one program.
 #[derive(Serialize)]
-pub struct Answer {
+pub struct ProgramLookup {
     name: String,
     /// The program and the arguments that always follow it.
     chosen: Option<Vec<String>>,
-    candidates: Vec<Row>,
+    candidates: Vec<CandidateRow>,
     #[serde(skip)]
     advice: String,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct CandidateRow {
     program: String,
     origin: &'static str,
-    status: Status,
+    status: CandidateStatus,
     version: Option<String>,
     /// Why it was passed over, or why it is not known to work.
     reason: Option<String>,
@@ -31,37 +31,37 @@ struct Row {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
-enum Status {
+enum CandidateStatus {
     Chosen,
     Spare,
     Unusable,
 }
 
-impl Answer {
-    pub fn for_runtime(choice: &Choice) -> Self {
+impl ProgramLookup {
+    pub fn for_runtime(choice: &RuntimeChoice) -> Self {
         let chosen = choice.chosen();
-        let rows = choice.trials.iter().map(|trial| {
+        let rows = choice.candidates.iter().map(|trial| {
             let (status, reason) = match &trial.outcome {
-                Ok(found) if Some(found) == chosen.as_ref() => (Status::Chosen, None),
+                Ok(found) if Some(found) == chosen.as_ref() => (CandidateStatus::Chosen, None),
                 Err(doubt)
                     if chosen
                         .as_ref()
                         .is_some_and(|found| found.program == trial.candidate.program) =>
                 {
-                    (Status::Chosen, Some(doubt.to_string()))
+                    (CandidateStatus::Chosen, Some(doubt.to_string()))
                 }
                 Ok(_) => (
-                    Status::Spare,
+                    CandidateStatus::Spare,
                     Some("works, but comes later in the order".to_owned()),
                 ),
-                Err(why) => (Status::Unusable, Some(why.to_string())),
+                Err(why) => (CandidateStatus::Unusable, Some(why.to_string())),
             };
             let version = trial
                 .outcome
                 .as_ref()
                 .ok()
                 .map(|found| found.version.to_string());
-            Row {
+            CandidateRow {
                 program: trial.candidate.program.display().to_string(),
                 origin: trial.candidate.origin.as_str(),
                 status,
@@ -69,7 +69,10 @@ impl Answer {
                 reason,
             }
         });
-        let (title, variable) = (choice.runtime.title(), choice.runtime.variable());
+        let (title, variable) = (
+            choice.runtime.display_name(),
+            choice.runtime.override_variable(),
+        );
         Self {
             name: choice.runtime.as_str().to_owned(),
             chosen: chosen.as_ref().map(|found| {
@@ -88,15 +91,15 @@ impl Answer {
     pub fn for_tool(name: &str, file: Option<PathBuf>, is_on_path: bool) -> Self {
         let program = file.map(|file| file.display().to_string());
         let origin = if is_on_path {
-            Origin::Path
+            CandidateOrigin::Path
         } else {
-            Origin::InstallFolder
+            CandidateOrigin::InstallFolder
         }
         .as_str();
-        let row = |program| Row {
+        let row = |program| CandidateRow {
             program,
             origin,
-            status: Status::Chosen,
+            status: CandidateStatus::Chosen,
             version: None,
             reason: None,
         };
@@ -118,20 +121,23 @@ impl Answer {
 
     fn text(&self) -> String {
         let verdict = match &self.chosen {
-            Some(words) => clean(&words.join(" ")).into_owned(),
+            Some(words) => sanitise(&words.join(" ")).into_owned(),
             None => format!("{BAD}not found.{BAD:#} {}", self.advice),
         };
-        let rows: String = self.candidates.iter().map(Row::text).collect();
-        format!("{STRONG}{}{STRONG:#}: {verdict}\n{rows}", clean(&self.name))
+        let rows: String = self.candidates.iter().map(CandidateRow::text).collect();
+        format!(
+            "{STRONG}{}{STRONG:#}: {verdict}\n{rows}",
+            sanitise(&self.name)
+        )
     }
 }
 
-impl Row {
+impl CandidateRow {
     fn text(&self) -> String {
         let (style, word) = match self.status {
-            Status::Chosen => (GOOD, "chosen"),
-            Status::Spare => (FAINT, "spare"),
-            Status::Unusable => (BAD, "unusable"),
+            CandidateStatus::Chosen => (GOOD, "chosen"),
+            CandidateStatus::Spare => (FAINT, "spare"),
+            CandidateStatus::Unusable => (BAD, "unusable"),
         };
         let version = self
             .version
@@ -141,23 +147,23 @@ impl Row {
         let reason = self
             .reason
             .as_ref()
-            .map(|reason| format!(" {}", clean(reason)))
+            .map(|reason| format!(" {}", sanitise(reason)))
             .unwrap_or_default();
-        let (program, origin) = (clean(&self.program), self.origin);
+        let (program, origin) = (sanitise(&self.program), self.origin);
         format!(
             "  {style}{word:<8}{style:#}  {program} {FAINT}({version}{origin}){FAINT:#}{reason}\n"
         )
     }
 }
 
-pub fn text(answers: &[Answer]) -> String {
+pub fn text(answers: &[ProgramLookup]) -> String {
     answers
         .iter()
-        .map(Answer::text)
+        .map(ProgramLookup::text)
         .collect::<Vec<_>>()
         .join("\n")
 }
 
-pub fn json(answers: &[Answer]) -> Value {
+pub fn json(answers: &[ProgramLookup]) -> Value {
     json!({"version": 1, "programs": answers})
 }

@@ -2,27 +2,27 @@
 
 use std::rc::Rc;
 
-use crate::document::{Span, Splice};
-use crate::finding::{Action, Finding, Repair};
-use crate::hook::{Approval, Hook, Loading};
-use crate::host::Site;
+use crate::document::{Span, TextEdit};
+use crate::finding::{Finding, Repair, RepairAction};
+use crate::hook::{Approval, Hook, LoadState};
+use crate::host::HostContext;
 
 /// Whether a repair may cost an approval.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Approvals {
+pub enum ApprovalPolicy {
     Keep,
-    Spend,
+    AllowLoss,
 }
 
 /// Drops the repairs that would cost one. Where none is left, the finding names the hooks at stake.
-pub(super) fn keep(site: Site, findings: &mut [Finding]) {
+pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut [Finding]) {
     let approved = site
         .inventory
         .hooks
         .iter()
         .filter(|hook| hook.approval == Approval::Given);
     let approved: Vec<_> = approved
-        .filter(|hook| hook.loading == Loading::Loaded)
+        .filter(|hook| hook.load_state == LoadState::Loaded)
         .collect();
     for finding in findings
         .iter_mut()
@@ -33,7 +33,7 @@ pub(super) fn keep(site: Site, findings: &mut [Finding]) {
                 repair
                     .actions
                     .iter()
-                    .any(|action| withdraws(site, finding, action, hook))
+                    .any(|action| invalidates_approval(site, finding, action, hook))
             };
             approved
                 .iter()
@@ -46,34 +46,39 @@ pub(super) fn keep(site: Site, findings: &mut [Finding]) {
         // A lesser repair must not take the place of one that a yes would allow.
         if !first.is_empty() {
             let (host, hooks) = (
-                site.host.title(),
+                site.host.display_name(),
                 if first.len() == 1 { "a hook" } else { "hooks" },
             );
             finding.obstacle = Some(format!(
                 "{host} would then skip {hooks} that you have approved, until you approve again. `hookwright patch --yes` goes ahead"
             ));
-            finding.at_stake = first;
+            finding.approvals_at_risk = first;
             finding.repairs.clear();
         }
     }
 }
 
 /// An approval covers a hook's entry and its matcher, and every byte of its plugin, but no file's mode.
-fn withdraws(site: Site, finding: &Finding, action: &Action, approved: &Hook) -> bool {
+fn invalidates_approval(
+    site: HostContext,
+    finding: &Finding,
+    action: &RepairAction,
+    approved: &Hook,
+) -> bool {
     let changed = finding.hook.as_ref().filter(|_| action.changes_command());
     match (action, approved.plugin()) {
-        (Action::MakeExecutable(_), _) => false,
+        (RepairAction::MakeExecutable(_), _) => false,
         (_, Some(plugin)) => {
             let file = action
                 .file()
                 .or(changed.map(|hook| hook.document().path.as_path()));
-            file.is_some_and(|file| site.files.leads_into(file, &plugin.root))
+            file.is_some_and(|file| site.files.resolves_into(file, &plugin.root))
         }
-        (Action::EditDocument(document, splices), None) => {
+        (RepairAction::EditDocument(document, splices), None) => {
             let is_edited = |span: &Span| {
                 splices
                     .iter()
-                    .any(|it| it.touches(&Splice::remove(span.clone())))
+                    .any(|it| it.touches(&TextEdit::remove(span.clone())))
             };
             let mut nodes = approved.matcher.iter().chain([&approved.handler]);
             document.path == approved.document().path && nodes.any(|node| is_edited(&node.span))

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Ids;
-use crate::hook::{Hook, Inventory, Loading, Origin};
+use super::StableIds;
+use crate::hook::{Hook, Inventory, LoadState, SourceKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Choices {
+pub struct UserChoices {
     /// The ids of the hooks that are to stay off.
     pub disabled: BTreeSet<String>,
     /// The same from a journal of version 1, whose ids knew neither host nor condition.
@@ -21,8 +21,8 @@ pub struct Choices {
     pub allowed: BTreeSet<String>,
 }
 
-impl Choices {
-    pub(super) fn under_former_ids(disabled: BTreeSet<String>, allowed: BTreeSet<String>) -> Self {
+impl UserChoices {
+    pub(super) fn from_legacy_ids(disabled: BTreeSet<String>, allowed: BTreeSet<String>) -> Self {
         Self {
             formerly_disabled: disabled.clone(),
             disabled,
@@ -32,14 +32,14 @@ impl Choices {
     }
 
     /// Carries choices that were made under former ids over to the hooks that had them.
-    pub fn follow_ids(&mut self, inventory: &Inventory, ids: &Ids) {
+    pub fn migrate_legacy_ids(&mut self, inventory: &Inventory, ids: &StableIds) {
         if self.formerly_disabled.is_empty() && self.allowed.is_empty() {
             return;
         }
         let pairs: Vec<_> = inventory
             .hooks
             .iter()
-            .map(|hook| (ids.former(inventory, hook), hook))
+            .map(|hook| (ids.legacy_id(inventory, hook), hook))
             .collect();
         for (former, _) in pairs
             .iter()
@@ -58,7 +58,7 @@ impl Choices {
                     .filter_map(|key| key.split(' ').next())
                     .map(String::from)
                     .collect();
-                let holder = &hook.source.holder.name;
+                let holder = &hook.file.hook_source.name;
                 self.allowed.extend(
                     rules
                         .iter()
@@ -69,9 +69,15 @@ impl Choices {
     }
 
     /// Also settles the doubt about a disabled hook in whose place this one came.
-    pub fn switch(&mut self, inventory: &Inventory, ids: &Ids, id: &str, is_disabled: bool) {
+    pub fn set_disabled(
+        &mut self,
+        inventory: &Inventory,
+        ids: &StableIds,
+        id: &str,
+        is_disabled: bool,
+    ) {
         let own = inventory.hooks.iter().find(|hook| hook.id == id);
-        let successors = self.successors(inventory).into_iter();
+        let successors = self.possible_replacements(inventory).into_iter();
         let mut over: Vec<_> = successors
             .filter(|(_, hook)| hook.id == id)
             .map(|(gone, _)| gone)
@@ -84,12 +90,16 @@ impl Choices {
         }
         match own {
             Some(_) if is_disabled => _ = self.disabled.insert(id.to_owned()),
-            Some(hook) => _ = self.formerly_disabled.remove(&ids.former(inventory, hook)),
+            Some(hook) => {
+                _ = self
+                    .formerly_disabled
+                    .remove(&ids.legacy_id(inventory, hook))
+            }
             None => {}
         }
     }
 
-    pub fn note_neighbours(&mut self, inventory: &Inventory) {
+    pub fn record_sibling_hooks(&mut self, inventory: &Inventory) {
         for hook in inventory
             .hooks
             .iter()
@@ -98,7 +108,7 @@ impl Choices {
             let beside = inventory
                 .hooks
                 .iter()
-                .filter(|other| other.source.holder.name == hook.source.holder.name);
+                .filter(|other| other.file.hook_source.name == hook.file.hook_source.name);
             self.neighbours.insert(
                 hook.id.clone(),
                 beside.map(|other| other.id.clone()).collect(),
@@ -108,7 +118,10 @@ impl Choices {
 
     /// Each disabled id that no hook has, with the running hooks that its owner has gained since: those of its event,
     /// or else all. An update that changes a hook's command gives it a new id.
-    pub fn successors<'a>(&self, inventory: &'a Inventory) -> Vec<(String, &'a Rc<Hook>)> {
+    pub fn possible_replacements<'a>(
+        &self,
+        inventory: &'a Inventory,
+    ) -> Vec<(String, &'a Rc<Hook>)> {
         let mut found = Vec::new();
         for gone in self
             .disabled
@@ -117,11 +130,11 @@ impl Choices {
         {
             let known = self.neighbours.get(gone);
             let is_new = |hook: &&Rc<Hook>| {
-                gone.starts_with(&format!("{}:", hook.source.holder.name))
+                gone.starts_with(&format!("{}:", hook.file.hook_source.name))
                     && known.is_none_or(|known| !known.contains(&hook.id))
                     // Each project has its own hooks under these owners' names.
-                    && !matches!(hook.source.holder.origin, Origin::Local | Origin::Project)
-                    && hook.loading != Loading::Dormant
+                    && !matches!(hook.file.hook_source.kind, SourceKind::Local | SourceKind::Project)
+                    && hook.load_state != LoadState::Disabled
                     && !self.disabled.contains(&hook.id)
                     && !hook.is_switched_off()
                     && !hook.is_installed_by_us()

@@ -8,93 +8,99 @@ use hookwright_run::machine::{mode, set_mode};
 use hookwright_run::state::create_folders;
 use tempfile::TempPath;
 
-use super::Writer;
-use super::write::{CHANGED_MEANWHILE, Draft, beside, filling, is_hard_linked, overwrite, sweep};
-use crate::files::{Change, Unreadable, read_at_most};
+use super::AtomicWriter;
+use super::write::{
+    CHANGED_MEANWHILE, TempFile, fill_with_bytes, is_hard_linked, overwrite_in_place,
+    remove_stale_temp_files, temp_dir_near,
+};
+use crate::files::{ReadError, StagedChange, read_at_most};
 
 /// Drafts that are written together share most of the cost of their syncs. Each holds a file open.
-const BATCH: usize = 32;
+const BATCH_SIZE: usize = 32;
 
-const TIED: &str = "it must change together with";
+const GROUP_FAILED_PREFIX: &str = "it must change together with";
 
 /// A file that could not be written, and is as it was.
 #[derive(Debug, Clone)]
-pub struct Refusal {
+pub struct WriteError {
     pub path: PathBuf,
     pub cause: String,
 }
 
 /// Whether the file still holds the bytes from which its change was worked out.
-pub fn is_current(path: &Path, change: &Change) -> bool {
+pub fn is_unchanged_on_disk(path: &Path, change: &StagedChange) -> bool {
     change
         .bytes
         .as_ref()
-        .is_none_or(|staged| holds(path, &staged.before))
+        .is_none_or(|staged| file_has_bytes(path, &staged.before))
 }
 
-fn holds(path: &Path, bytes: &[u8]) -> bool {
+fn file_has_bytes(path: &Path, bytes: &[u8]) -> bool {
     match read_at_most(path, bytes.len() as u64 + 1) {
         Ok(now) => *now == *bytes,
-        Err(error) => error == Unreadable::Missing && bytes.is_empty(),
+        Err(error) => error == ReadError::Missing && bytes.is_empty(),
     }
 }
 
 /// One file on its way.
-struct Step<'a> {
+struct PendingWrite<'a> {
     path: &'a Path,
-    change: &'a Change,
+    change: &'a StagedChange,
     /// For a new file, the nearest folder above it that is there.
-    new_below: Option<&'a Path>,
-    draft: Option<TempPath>,
+    existing_ancestor: Option<&'a Path>,
+    temp_file: Option<TempPath>,
     is_written: bool,
-    failure: Option<String>,
+    error: Option<String>,
 }
 
 /// One file's failure stops only the files that are tied to it. Every draft is made before the first file changes.
 /// New files come first and removals last, so that at no moment does a hook name a file that is gone. The files that
 /// failed by themselves are the first that are returned.
-pub fn commit(writer: &Writer, changes: &BTreeMap<PathBuf, Change>) -> Vec<Refusal> {
+pub fn commit(writer: &AtomicWriter, changes: &BTreeMap<PathBuf, StagedChange>) -> Vec<WriteError> {
     let mut steps: Vec<_> = changes
         .iter()
-        .map(|(path, change)| Step::new(path, change))
+        .map(|(path, change)| PendingWrite::new(path, change))
         .collect();
     steps.sort_by_key(|step| {
         (
             step.change.removes_below.is_some(),
-            step.new_below.is_none(),
+            step.existing_ancestor.is_none(),
         )
     });
-    if cfg!(windows) && writer.drafts.is_some() {
+    if cfg!(windows) && writer.temp_dir.is_some() {
         steps
             .iter()
-            .map(|step| beside(step.path))
+            .map(|step| temp_dir_near(step.path))
             .collect::<BTreeSet<_>>()
             .into_iter()
-            .for_each(sweep);
+            .for_each(remove_stale_temp_files);
     }
-    for batch in steps.chunks_mut(BATCH) {
-        let drafts: Vec<_> = batch.iter().map(|step| step.make_draft(writer)).collect();
+    for batch in steps.chunks_mut(BATCH_SIZE) {
+        let drafts: Vec<_> = batch
+            .iter()
+            .map(|step| step.write_temp_file(writer))
+            .collect();
         for (step, draft) in batch.iter_mut().zip(drafts) {
-            match draft.and_then(|draft| draft.map(Draft::synced).transpose()) {
-                Ok(draft) => step.draft = draft,
-                Err(error) => step.failure = Some(error.to_string()),
+            match draft.and_then(|draft| draft.map(TempFile::sync_and_close).transpose()) {
+                Ok(draft) => step.temp_file = draft,
+                Err(error) => step.error = Some(error.to_string()),
             }
         }
     }
     let undrafted: Vec<_> = (0..steps.len())
-        .filter(|at| steps[*at].failure.is_some())
+        .filter(|at| steps[*at].error.is_some())
         .collect();
     for at in undrafted {
-        abandon_tied(writer, &mut steps, at);
+        abort_atomic_group(writer, &mut steps, at);
     }
     for at in 0..steps.len() {
-        if steps[at].failure.is_some() {
+        if steps[at].error.is_some() {
             continue;
         }
         let has_failed_below = |kept: &PathBuf| {
             steps
                 .iter()
-                .any(|step| step.failure.is_some() && step.path.starts_with(kept))
+                .any(|step| step.error.is_some() && step.path.starts_with(kept))
         };
         let outcome = match steps[at]
             .change
@@ -110,45 +116,45 @@ pub fn commit(writer: &Writer, changes: &BTreeMap<PathBuf, Change>) -> Vec<Refus
         match outcome {
             Ok(()) => steps[at].is_written = true,
             Err(error) => {
-                steps[at].failure = Some(error.to_string());
-                abandon_tied(writer, &mut steps, at);
+                steps[at].error = Some(error.to_string());
+                abort_atomic_group(writer, &mut steps, at);
             }
         }
     }
-    let mut refusals: Vec<_> = steps.into_iter().filter_map(Step::into_refusal).collect();
-    refusals.sort_by_key(|refusal| refusal.cause.starts_with(TIED));
+    let mut refusals: Vec<_> = steps
+        .into_iter()
+        .filter_map(PendingWrite::into_write_error)
+        .collect();
+    refusals.sort_by_key(|refusal| refusal.cause.starts_with(GROUP_FAILED_PREFIX));
     refusals
 }
 
 /// Gives up the files that are tied to one that has failed, and turns back those that are written.
-fn abandon_tied(writer: &Writer, steps: &mut [Step], failed: usize) {
-    let (culprit, Some(tie)) = (steps[failed].path, &steps[failed].change.tie) else {
+fn abort_atomic_group(writer: &AtomicWriter, steps: &mut [PendingWrite], failed: usize) {
+    let (culprit, Some(tie)) = (steps[failed].path, &steps[failed].change.atomic_group) else {
         return;
     };
     let mut stuck = String::new();
     for step in steps.iter_mut().rev() {
-        if step.failure.is_some() || step.change.tie.as_ref() != Some(tie) {
+        if step.error.is_some() || step.change.atomic_group.as_ref() != Some(tie) {
             continue;
         }
         if step.is_written
-            && let Err(error) = step.turn_back(writer)
+            && let Err(error) = step.roll_back(writer)
         {
             stuck += &format!(
                 "; {} changed with it, and cannot be put back: {error}",
                 step.path.display()
             );
         } else {
-            step.failure = Some(format!("{TIED} {}", culprit.display()));
+            step.error = Some(format!("{GROUP_FAILED_PREFIX} {}", culprit.display()));
         }
     }
-    steps[failed]
-        .failure
-        .get_or_insert_default()
-        .push_str(&stuck);
+    steps[failed].error.get_or_insert_default().push_str(&stuck);
 }
 
-impl<'a> Step<'a> {
-    fn new(path: &'a Path, change: &'a Change) -> Self {
+impl<'a> PendingWrite<'a> {
+    fn new(path: &'a Path, change: &'a StagedChange) -> Self {
         let is_new = change
             .bytes
             .as_ref()
@@ -162,14 +168,14 @@ impl<'a> Step<'a> {
         Self {
             path,
             change,
-            new_below,
-            draft: None,
+            existing_ancestor: new_below,
+            temp_file: None,
             is_written: false,
-            failure: None,
+            error: None,
         }
     }
 
-    fn present_mode(&self) -> Option<u32> {
+    fn current_mode(&self) -> Option<u32> {
         fs::metadata(self.path).map_or(Some(0o644), |found| mode(&found))
     }
 
@@ -178,26 +184,26 @@ impl<'a> Step<'a> {
             .mode
             .as_ref()
             .map(|staged| staged.after)
-            .or_else(|| self.present_mode())
+            .or_else(|| self.current_mode())
     }
 
     /// `None` for a change that writes no bytes.
-    fn make_draft(&self, writer: &Writer) -> io::Result<Option<Draft>> {
+    fn write_temp_file(&self, writer: &AtomicWriter) -> io::Result<Option<TempFile>> {
         let (Some(staged), None) = (&self.change.bytes, &self.change.removes_below) else {
             return Ok(None);
         };
-        if self.new_below.is_some() {
+        if self.existing_ancestor.is_some() {
             create_folders(self.path.parent().unwrap_or(self.path))?;
         }
         writer
-            .draft(
+            .write_temp_file(
                 self.path,
-                &filling(self.path, &staged.after, self.new_mode()),
+                &fill_with_bytes(self.path, &staged.after, self.new_mode()),
             )
             .map(Some)
     }
 
-    fn write(&mut self, writer: &Writer) -> io::Result<()> {
+    fn write(&mut self, writer: &AtomicWriter) -> io::Result<()> {
         let (path, change) = (self.path, self.change);
         let set_new_mode = || {
             change
@@ -207,54 +213,58 @@ impl<'a> Step<'a> {
         };
         match (
             &change.removes_below,
-            self.draft.take().zip(change.bytes.as_ref()),
+            self.temp_file.take().zip(change.bytes.as_ref()),
         ) {
-            (Some(kept), _) if is_current(path, change) => remove_with_folders(path, kept),
+            (Some(kept), _) if is_unchanged_on_disk(path, change) => {
+                remove_file_and_empty_folders(path, kept)
+            }
             (Some(_), _) => Err(io::Error::other(CHANGED_MEANWHILE)),
             (None, None) => set_new_mode(),
             (None, Some((_, staged))) if is_hard_linked(path) => {
                 // It may have had the same change a moment ago, under its other name.
-                if !holds(path, &staged.after) {
-                    if !is_current(path, change) {
+                if !file_has_bytes(path, &staged.after) {
+                    if !is_unchanged_on_disk(path, change) {
                         return Err(io::Error::other(CHANGED_MEANWHILE));
                     }
-                    overwrite(path, &staged.before, &staged.after)?;
+                    overwrite_in_place(path, &staged.before, &staged.after)?;
                 }
-                set_new_mode().inspect_err(|_| drop(overwrite(path, &staged.after, &staged.before)))
+                set_new_mode()
+                    .inspect_err(|_| drop(overwrite_in_place(path, &staged.after, &staged.before)))
             }
             (None, Some((draft, staged))) => {
-                let fill = filling(path, &staged.after, self.new_mode());
-                writer.finish(draft, path, &|| is_current(path, change), &fill)
+                let fill = fill_with_bytes(path, &staged.after, self.new_mode());
+                writer.rename_into_place(draft, path, &|| is_unchanged_on_disk(path, change), &fill)
             }
         }
     }
 
-    fn turn_back(&self, writer: &Writer) -> io::Result<()> {
+    fn roll_back(&self, writer: &AtomicWriter) -> io::Result<()> {
         let old_mode = self.change.mode.as_ref().map(|staged| staged.before);
         let set_old_mode = || old_mode.map_or(Ok(()), |mode| set_mode(self.path, mode));
-        match (&self.change.bytes, self.new_below) {
-            (_, Some(kept)) => remove_with_folders(self.path, kept),
+        match (&self.change.bytes, self.existing_ancestor) {
+            (_, Some(kept)) => remove_file_and_empty_folders(self.path, kept),
             (None, None) => set_old_mode(),
             (Some(staged), None) if is_hard_linked(self.path) => {
-                overwrite(self.path, &staged.after, &staged.before).and_then(|()| set_old_mode())
+                overwrite_in_place(self.path, &staged.after, &staged.before)
+                    .and_then(|()| set_old_mode())
             }
             (Some(staged), None) => {
                 create_folders(self.path.parent().unwrap_or(self.path))?;
-                let mode = old_mode.or_else(|| self.present_mode());
+                let mode = old_mode.or_else(|| self.current_mode());
                 writer.replace(self.path, &staged.before, mode, &|| {
-                    holds(self.path, &staged.after)
+                    file_has_bytes(self.path, &staged.after)
                 })
             }
         }
     }
 
-    fn into_refusal(self) -> Option<Refusal> {
-        let cause = self.failure?;
-        drop(self.draft);
-        if let Some(kept) = self.new_below {
+    fn into_write_error(self) -> Option<WriteError> {
+        let cause = self.error?;
+        drop(self.temp_file);
+        if let Some(kept) = self.existing_ancestor {
             remove_empty_folders(self.path, kept);
         }
-        Some(Refusal {
+        Some(WriteError {
             path: self.path.to_owned(),
             cause,
         })
@@ -262,7 +272,7 @@ impl<'a> Step<'a> {
 }
 
 /// Removes a file if it is there, and the folders below `kept` that are then empty.
-pub fn remove_with_folders(path: &Path, kept: &Path) -> io::Result<()> {
+pub fn remove_file_and_empty_folders(path: &Path, kept: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| {
         if error.kind() == io::ErrorKind::NotFound {
             Ok(())

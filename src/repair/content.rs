@@ -8,37 +8,37 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hookwright_run::state::{State, create_folders};
+use hookwright_run::state::{StateDir, create_folders};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Store;
+use super::LockedState;
 
 /// The most bytes of one file that stand in the journal itself.
 pub(super) const MAX_INLINE: usize = 16 << 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(into = "Spelt", try_from = "Spelt")]
-pub enum Content {
+#[serde(into = "SerializedContent", try_from = "SerializedContent")]
+pub enum JournalContent {
     Inline(Rc<[u8]>),
     /// The hash, which is also the name of the file that has the bytes.
-    Apart(String),
+    External(String),
 }
 
 /// Text stays readable, so that it can be recovered by hand.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Spelt {
+enum SerializedContent {
     Text(String),
     Base64(String),
     Sha256(String),
 }
 
-impl From<Content> for Spelt {
-    fn from(content: Content) -> Self {
+impl From<JournalContent> for SerializedContent {
+    fn from(content: JournalContent) -> Self {
         match content {
-            Content::Apart(hash) => Self::Sha256(hash),
-            Content::Inline(bytes) => match str::from_utf8(&bytes) {
+            JournalContent::External(hash) => Self::Sha256(hash),
+            JournalContent::Inline(bytes) => match str::from_utf8(&bytes) {
                 Ok(text) => Self::Text(text.into()),
                 Err(_) => Self::Base64(BASE64_STANDARD.encode(&bytes)),
             },
@@ -46,63 +46,65 @@ impl From<Content> for Spelt {
     }
 }
 
-impl TryFrom<Spelt> for Content {
+impl TryFrom<SerializedContent> for JournalContent {
     type Error = String;
 
     /// Version 1 has large files inline. Only their hash is kept here, and saving copies their bytes out.
-    fn try_from(spelt: Spelt) -> Result<Self, String> {
+    fn try_from(spelt: SerializedContent) -> Result<Self, String> {
         let bytes = match spelt {
-            Spelt::Text(text) => text.into_bytes(),
-            Spelt::Base64(digits) => BASE64_STANDARD
+            SerializedContent::Text(text) => text.into_bytes(),
+            SerializedContent::Base64(digits) => BASE64_STANDARD
                 .decode(digits)
                 .map_err(|error| error.to_string())?,
-            Spelt::Sha256(hash) if is_hash(&hash) => return Ok(Self::Apart(hash)),
-            Spelt::Sha256(_) => return Err("a hash is not 64 hex digits".into()),
+            SerializedContent::Sha256(hash) if is_hash(&hash) => return Ok(Self::External(hash)),
+            SerializedContent::Sha256(_) => return Err("a hash is not 64 hex digits".into()),
         };
         Ok(if bytes.len() > MAX_INLINE {
-            Self::Apart(hash_of(&bytes))
+            Self::External(sha256_hex(&bytes))
         } else {
             Self::Inline(bytes.into())
         })
     }
 }
 
-impl PartialEq for Content {
+impl PartialEq for JournalContent {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Inline(bytes), other) | (other, Self::Inline(bytes)) => other.is(bytes),
-            (Self::Apart(one), Self::Apart(other)) => one == other,
+            (Self::Inline(bytes), other) | (other, Self::Inline(bytes)) => {
+                other.matches_bytes(bytes)
+            }
+            (Self::External(one), Self::External(other)) => one == other,
         }
     }
 }
 
-impl Content {
-    pub fn is(&self, bytes: &[u8]) -> bool {
+impl JournalContent {
+    pub fn matches_bytes(&self, bytes: &[u8]) -> bool {
         match self {
             Self::Inline(own) => **own == *bytes,
-            Self::Apart(hash) => *hash == hash_of(bytes),
+            Self::External(hash) => *hash == sha256_hex(bytes),
         }
     }
 
-    pub(super) fn is_in(&self, file: &Path) -> bool {
-        hash_of_file(file).is_some_and(|hash| hash == self.hash())
+    pub(super) fn matches_file(&self, file: &Path) -> bool {
+        sha256_of_file(file).is_some_and(|hash| hash == self.hash())
     }
 
     fn hash(&self) -> String {
         match self {
-            Self::Inline(bytes) => hash_of(bytes),
-            Self::Apart(hash) => hash.clone(),
+            Self::Inline(bytes) => sha256_hex(bytes),
+            Self::External(hash) => hash.clone(),
         }
     }
 
     /// The error completes "cannot be restored, because".
-    pub fn load(&self, state: &State) -> Result<Rc<[u8]>, String> {
+    pub fn load(&self, state: &StateDir) -> Result<Rc<[u8]>, String> {
         let file = match self {
             Self::Inline(bytes) => return Ok(bytes.clone()),
-            Self::Apart(hash) => folder(state).join(hash),
+            Self::External(hash) => external_content_dir(state).join(hash),
         };
         match fs::read(&file) {
-            Ok(bytes) if self.is(&bytes) => Ok(bytes.into()),
+            Ok(bytes) if self.matches_bytes(&bytes) => Ok(bytes.into()),
             Ok(_) => Err(format!(
                 "the journal's copy, {}, is damaged",
                 file.display()
@@ -115,27 +117,31 @@ impl Content {
     }
 
     /// Moves the bytes out of the journal, and returns the file that has them.
-    pub fn put_apart(&mut self, store: &Store) -> io::Result<PathBuf> {
+    pub fn store_externally(&mut self, store: &LockedState) -> io::Result<PathBuf> {
         let hash = self.hash();
-        let file = folder(&store.state).join(&hash);
+        let file = external_content_dir(&store.state).join(&hash);
         if let Self::Inline(bytes) = self {
-            if hash_of_file(&file).as_ref() != Some(&hash) {
-                create_folders(&folder(&store.state))?;
+            if sha256_of_file(&file).as_ref() != Some(&hash) {
+                create_folders(&external_content_dir(&store.state))?;
                 store.writer.replace(&file, bytes, Some(0o600), &|| true)?;
             }
-            *self = Self::Apart(hash);
+            *self = Self::External(hash);
         }
         Ok(file)
     }
 }
 
-pub(super) fn folder(state: &State) -> PathBuf {
+pub(super) fn external_content_dir(state: &StateDir) -> PathBuf {
     state.dir().join("journal.d")
 }
 
 /// Removes the copies that no record names.
-pub(super) fn remove_unused(state: &State, used: &BTreeSet<String>) {
-    for entry in fs::read_dir(folder(state)).into_iter().flatten().flatten() {
+pub(super) fn remove_unused(state: &StateDir, used: &BTreeSet<String>) {
+    for entry in fs::read_dir(external_content_dir(state))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         if entry
             .file_name()
             .to_str()
@@ -150,17 +156,17 @@ fn is_hash(text: &str) -> bool {
     text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn in_hex(hash: &[u8]) -> String {
+fn to_hex(hash: &[u8]) -> String {
     hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// SHA-256, in hex.
-pub fn hash_of(bytes: &[u8]) -> String {
-    in_hex(&Sha256::digest(bytes))
+pub fn sha256_hex(bytes: &[u8]) -> String {
+    to_hex(&Sha256::digest(bytes))
 }
 
 /// Of an ordinary file of any size.
-pub(super) fn hash_of_file(path: &Path) -> Option<String> {
+pub(super) fn sha256_of_file(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }
@@ -168,7 +174,7 @@ pub(super) fn hash_of_file(path: &Path) -> Option<String> {
         (File::open(path).ok()?, Sha256::new(), vec![0; 64 << 10]);
     loop {
         match file.read(&mut buffer).ok()? {
-            0 => return Some(in_hex(&hasher.finalize())),
+            0 => return Some(to_hex(&hasher.finalize())),
             length => hasher.update(&buffer[..length]),
         }
     }

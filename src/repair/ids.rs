@@ -10,9 +10,9 @@ use crate::hook::{Hook, Inventory};
 
 /// From the [plain id](Hook::plain_id) that a repaired hook's text gives, to the one that its author's gave.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ids(BTreeMap<String, String>);
+pub struct StableIds(BTreeMap<String, String>);
 
-impl Ids {
+impl StableIds {
     pub fn apply(&self, inventory: &mut Inventory) {
         if self.0.is_empty() {
             return;
@@ -20,7 +20,7 @@ impl Ids {
         let ids: Vec<_> = inventory
             .hooks
             .iter()
-            .map(|hook| hook.id_from(self.plain(inventory, hook)))
+            .map(|hook| hook.qualify_id(self.original_plain_id(inventory, hook)))
             .collect();
         for (hook, id) in inventory
             .hooks
@@ -33,8 +33,8 @@ impl Ids {
     }
 
     /// The plain id of the hook as its author wrote it.
-    fn plain(&self, inventory: &Inventory, hook: &Hook) -> String {
-        let derived = hook.plain_id();
+    fn original_plain_id(&self, inventory: &Inventory, hook: &Hook) -> String {
+        let derived = hook.base_id();
         if let Some(first) = self.0.get(&derived) {
             return first.clone();
         }
@@ -46,33 +46,33 @@ impl Ids {
             .map(|first| first.rsplitn(3, ':').collect::<Vec<_>>())
             .as_deref()
         {
-            Some([hash, event, _]) => format!("{}:{event}:{hash}", hook.source.holder.name),
+            Some([hash, event, _]) => format!("{}:{event}:{hash}", hook.file.hook_source.name),
             _ => derived,
         }
     }
 
     /// The id that release 0.1 gave the hook.
-    pub fn former(&self, inventory: &Inventory, hook: &Hook) -> String {
-        let plain = self.plain(inventory, hook);
+    pub fn legacy_id(&self, inventory: &Inventory, hook: &Hook) -> String {
+        let plain = self.original_plain_id(inventory, hook);
         inventory.former_id(&plain).unwrap_or(plain)
     }
 
     /// Gives the hooks of `after` the ids that they had one round of repairs ago.
-    pub(super) fn follow(&mut self, before: &Inventory, after: &mut Inventory) {
+    pub(super) fn carry_over(&mut self, before: &Inventory, after: &mut Inventory) {
         let mut files = HashMap::<_, (Vec<String>, Vec<String>)>::default();
         for hook in &before.hooks {
             files
                 .entry(hook.document().path.as_os_str())
                 .or_default()
                 .0
-                .push(self.plain(before, hook));
+                .push(self.original_plain_id(before, hook));
         }
         for hook in &after.hooks {
             let (gone, new) = files.entry(hook.document().path.as_os_str()).or_default();
-            let plain = self.plain(after, hook);
+            let plain = self.original_plain_id(after, hook);
             match gone.iter().position(|id| *id == plain) {
                 Some(at) => _ = gone.remove(at),
-                None => new.push(hook.plain_id()),
+                None => new.push(hook.base_id()),
             }
         }
         for (gone, new) in files

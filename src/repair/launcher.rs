@@ -7,20 +7,20 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Context;
-use hookwright_run::machine::process::{Ending, run_briefly};
+use hookwright_run::machine::process::{ProcessExit, run_with_timeout};
 use hookwright_run::machine::{Version, mode, set_mode};
 use hookwright_run::state::create_folders;
 
-use super::Writer;
-use super::content::hash_of_file;
-use super::write::retried;
+use super::AtomicWriter;
+use super::content::sha256_of_file;
+use super::write::with_retries;
 use crate::machine::is_on_noexec_mount;
 
-const START_LIMIT: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Why a copy of hookwright was not seen to start.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum NoStart {
+pub enum LauncherStartError {
     /// The system does not let it start from there, and would not let a fresh copy.
     Forbidden(String),
     /// The try says nothing about the copy, as when the machine is short of processes or memory.
@@ -28,16 +28,16 @@ pub enum NoStart {
 }
 
 /// What one try showed.
-enum Tried {
+enum StartAttempt {
     Started,
     /// It is missing, damaged or older.
     NeedsCopy,
-    Failed(NoStart),
+    Failed(LauncherStartError),
 }
 
 /// Why hooks could not count on a copy at `place`, as far as that shows without making one.
-pub fn why_no_start(place: &Path) -> Option<NoStart> {
-    if let Tried::Failed(why) = try_start(place) {
+pub fn check_launcher_starts(place: &Path) -> Option<LauncherStartError> {
+    if let StartAttempt::Failed(why) = try_start(place) {
         Some(why)
     } else {
         None
@@ -45,23 +45,26 @@ pub fn why_no_start(place: &Path) -> Option<NoStart> {
 }
 
 /// Makes a copy if what is there is missing, damaged or older. `None` once the copy has been seen to start.
-pub fn keep_copy(writer: &Writer, place: &Path) -> anyhow::Result<Option<NoStart>> {
+pub fn ensure_launcher_installed(
+    writer: &AtomicWriter,
+    place: &Path,
+) -> anyhow::Result<Option<LauncherStartError>> {
     let mut tried = try_start(place);
-    if matches!(tried, Tried::NeedsCopy) {
+    if matches!(tried, StartAttempt::NeedsCopy) {
         copy_self(writer, place)
             .with_context(|| format!("cannot copy hookwright to {}", place.display()))?;
         tried = try_start(place);
     }
     Ok(match tried {
-        Tried::Started => None,
-        Tried::NeedsCopy => Some(NoStart::Forbidden(
+        StartAttempt::Started => None,
+        StartAttempt::NeedsCopy => Some(LauncherStartError::Forbidden(
             "a fresh copy is changed or removed at once".into(),
         )),
-        Tried::Failed(why) => Some(why),
+        StartAttempt::Failed(why) => Some(why),
     })
 }
 
-impl NoStart {
+impl LauncherStartError {
     /// A sentence without its full stop.
     pub fn explain(&self, place: &Path) -> String {
         let place = place.display();
@@ -76,50 +79,54 @@ impl NoStart {
     }
 }
 
-fn try_start(place: &Path) -> Tried {
+fn try_start(place: &Path) -> StartAttempt {
     if std::env::current_exe().is_ok_and(|own| own == place) {
-        return Tried::Started;
+        return StartAttempt::Started;
     }
     if is_on_noexec_mount(place) {
-        return Tried::Failed(NoStart::Forbidden(
+        return StartAttempt::Failed(LauncherStartError::Forbidden(
             "its file system is mounted noexec".into(),
         ));
     }
     if !place.is_file() {
-        return Tried::NeedsCopy;
+        return StartAttempt::NeedsCopy;
     }
     let start = || {
         let mut command = Command::new(place);
         command.arg("--version");
-        run_briefly(command, START_LIMIT, 256)
+        run_with_timeout(command, START_TIMEOUT, 256)
     };
-    let why = match retried(start, is_still_being_written, std::thread::sleep) {
+    let why = match with_retries(start, is_still_being_written, std::thread::sleep) {
         Ok(finished) => {
             let printed = String::from_utf8_lossy(&finished.stdout.bytes);
-            match (printed.trim().strip_prefix("hookwright "), finished.ending) {
+            match (printed.trim().strip_prefix("hookwright "), finished.exit) {
                 (Some(version), _)
-                    if Version::within(version) < Version::within(env!("CARGO_PKG_VERSION")) =>
+                    if Version::find_in(version) < Version::find_in(env!("CARGO_PKG_VERSION")) =>
                 {
-                    return Tried::NeedsCopy;
+                    return StartAttempt::NeedsCopy;
                 }
-                (Some(_), _) => return Tried::Started,
-                (None, Ending::TimedOut) => NoStart::Unknown("it did not answer in time".into()),
-                (None, Ending::Signalled(signal)) => {
-                    NoStart::Unknown(format!("signal {signal} ended it"))
+                (Some(_), _) => return StartAttempt::Started,
+                (None, ProcessExit::TimedOut) => {
+                    LauncherStartError::Unknown("it did not answer in time".into())
                 }
-                (None, Ending::Exited(code)) => NoStart::Unknown(format!("it exited with {code}")),
+                (None, ProcessExit::Signalled(signal)) => {
+                    LauncherStartError::Unknown(format!("signal {signal} ended it"))
+                }
+                (None, ProcessExit::Exited(code)) => {
+                    LauncherStartError::Unknown(format!("it exited with {code}"))
+                }
             }
         }
         Err(error) if lacks_resources(&error) => {
-            return Tried::Failed(NoStart::Unknown(error.to_string()));
+            return StartAttempt::Failed(LauncherStartError::Unknown(error.to_string()));
         }
-        Err(error) if is_forbidden(&error) => NoStart::Forbidden(error.to_string()),
-        Err(error) => NoStart::Unknown(error.to_string()),
+        Err(error) if is_forbidden(&error) => LauncherStartError::Forbidden(error.to_string()),
+        Err(error) => LauncherStartError::Unknown(error.to_string()),
     };
-    if is_sound_copy(place) {
-        Tried::Failed(why)
+    if is_identical_copy(place) {
+        StartAttempt::Failed(why)
     } else {
-        Tried::NeedsCopy
+        StartAttempt::NeedsCopy
     }
 }
 
@@ -149,20 +156,20 @@ fn is_forbidden(error: &io::Error) -> bool {
 }
 
 /// Whether a fresh copy would be the same file.
-fn is_sound_copy(place: &Path) -> bool {
+fn is_identical_copy(place: &Path) -> bool {
     let (Ok(own), Ok(found)) = (std::env::current_exe(), place.metadata()) else {
         return false;
     };
     mode(&found).is_none_or(|mode| mode & 0o555 == 0o555)
         && own.metadata().is_ok_and(|own| own.len() == found.len())
-        && hash_of_file(place) == hash_of_file(&own)
+        && sha256_of_file(place) == sha256_of_file(&own)
 }
 
-fn copy_self(writer: &Writer, place: &Path) -> io::Result<()> {
+fn copy_self(writer: &AtomicWriter, place: &Path) -> io::Result<()> {
     let own = std::env::current_exe()?;
     create_folders(place.parent().unwrap_or(place))?;
     let copy = || {
-        writer.place(place, &|| true, &|draft, mut file| {
+        writer.replace_with(place, &|| true, &|draft, mut file| {
             io::copy(&mut File::open(&own)?, &mut file)?;
             // By its time and size, a later run knows the copy without starting it.
             let _ = own

@@ -1,45 +1,45 @@
 //! Stages repairs, writes them so that nothing is lost, and undoes them. Nothing else writes a host's files.
 
 mod approvals;
-mod by_hand;
+mod atomic_groups;
 mod choices;
 mod commit;
 mod content;
-mod fields;
-mod heals;
+mod heal_state;
 mod ids;
 mod journal;
 mod launcher;
-mod permit;
+mod manual;
+mod ownership;
 mod registration;
-mod settle;
+mod rounds;
 mod stage;
+mod state_file;
 mod store;
-mod stored;
 mod undo;
+mod undo_fields;
 mod watch;
-mod whole;
 mod wrapped;
 mod write;
 
-pub use approvals::Approvals;
-pub use choices::Choices;
-pub use commit::{Refusal, commit, is_current, remove_with_folders};
-pub use content::{Content, hash_of};
-pub use heals::{Heal, HealLog, Healer, Healers};
-pub use ids::Ids;
-pub use journal::{Appended, ConfigFolder, FolderRecord, History, Journal, JournalFile};
-pub use launcher::{NoStart, keep_copy, why_no_start};
-pub use permit::{LOSES_HOOK, Reach, permit};
-pub use registration::{Group, HooksFile, Registration, is_ours};
-pub use settle::{Judged, Settle, Settled, settle};
-pub use store::Store;
-pub use stored::Stored;
-pub use undo::{Undone, undo_file};
-pub use watch::{Sighting, Since, WatchList};
-pub use whole::tie_repairs;
+pub use approvals::ApprovalPolicy;
+pub use atomic_groups::group_repairs_atomically;
+pub use choices::UserChoices;
+pub use commit::{WriteError, commit, is_unchanged_on_disk, remove_file_and_empty_folders};
+pub use content::{JournalContent, sha256_hex};
+pub use heal_state::{HealLog, HealLogEntry, HealState, HealStates};
+pub use ids::StableIds;
+pub use journal::{AppendedText, ConfigFolder, FileHistory, FolderRecord, Journal, JournalFile};
+pub use launcher::{LauncherStartError, check_launcher_starts, ensure_launcher_installed};
+pub use ownership::{HOOK_LOSS_OBSTACLE, RepairScope, filter_by_owner};
+pub use registration::{HooksFileEditor, MatcherGroup, Registration, is_installed_by_us};
+pub use rounds::{CheckedInventory, RepairOptions, RepairOutcome, repair_until_stable};
+pub use state_file::StateFile;
+pub use store::LockedState;
+pub use undo::{UndoOutcome, undo_file};
+pub use watch::{WatchList, WatchSnapshot, WatchStatus};
 pub use wrapped::{
-    is_handwritten, note_wrapped, unwrap_entries, was_wrapped_by_repair, wrapped_before_journal,
-    wrapped_by_journal,
+    infer_wrapped_ids, is_handwritten, unwrap_entries, update_wrapped_ids, was_wrapped_by_repair,
+    wrapped_ids_from_journal,
 };
-pub use write::Writer;
+pub use write::AtomicWriter;

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use hookwright_run::entry::HostName;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Content, fields};
-use crate::document::{Document, Node, Splice};
-use crate::files::{Files, Unreadable};
-use crate::hook::{Command, is_registered};
-use hookwright_run::entry::HostName;
+use super::{JournalContent, undo_fields};
+use crate::document::{Document, Node, TextEdit};
+use crate::files::{Files, ReadError};
+use crate::hook::{HookCommand, is_written_by_install};
 
 /// What `install` did to one file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,58 +20,61 @@ pub struct Registration {
     #[serde(default)]
     pub folder: Option<PathBuf>,
     /// `None` for a file that was not there.
-    pub before: Option<Content>,
-    pub after: Content,
+    pub before: Option<JournalContent>,
+    pub after: JournalContent,
     /// The hooks that made way, to be put back.
-    pub displaced: Vec<Group>,
+    pub displaced: Vec<MatcherGroup>,
 }
 
 /// One item of an event's list.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Group {
+pub struct MatcherGroup {
     pub event: String,
     pub group: Value,
 }
 
 /// A file with `{"hooks": {EVENT: [GROUP]}}` in it.
-pub struct HooksFile {
+pub struct HooksFileEditor {
     document: Document,
     /// `None` for a file that is not there.
-    pub found: Option<Vec<u8>>,
+    pub original_bytes: Option<Vec<u8>>,
 }
 
-const BLANK: &str = "{\n  \"hooks\": {}\n}\n";
+const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
 
 /// Whether `install` wrote this handler.
-pub fn is_ours(handler: &Node) -> bool {
+pub fn is_installed_by_us(handler: &Node) -> bool {
     let command = handler
         .get("command")
-        .and_then(|node| Command::read(node, handler.get("args"), None));
-    command.as_ref().is_some_and(is_registered)
+        .and_then(|node| HookCommand::from_nodes(node, handler.get("args"), None));
+    command.as_ref().is_some_and(is_written_by_install)
 }
 
-impl HooksFile {
+impl HooksFileEditor {
     /// Refuses a file that it cannot understand, and names the line.
     pub fn open(files: &Files, host: HostName, path: &Path) -> anyhow::Result<Self> {
         let found = match files.read(path) {
-            Err(Unreadable::Missing) => None,
+            Err(ReadError::Missing) => None,
             Err(cause) => bail!("cannot read {}: {cause}", path.display()),
             Ok(bytes) => Some(bytes.to_vec()),
         };
         let parse = if host == HostName::Gemini {
-            fields::parse
+            undo_fields::parse_leniently
         } else {
             Document::parse
         };
-        let document = parse(path, found.as_deref().unwrap_or(BLANK.as_bytes()));
+        let document = parse(
+            path,
+            found.as_deref().unwrap_or(EMPTY_HOOKS_FILE.as_bytes()),
+        );
         let refuse = |span, cause: &str| {
             anyhow::anyhow!(
                 "{}, line {}: {cause}. Mend that, and try again",
                 path.display(),
-                document.place(span).line()
+                document.location(span).line()
             )
         };
-        if let Some(flaw) = &document.flaw {
+        if let Some(flaw) = &document.syntax_error {
             return Err(refuse(flaw.span.clone(), flaw.cause.trim_end_matches('.')));
         }
         let events = document.get("hooks");
@@ -83,7 +86,7 @@ impl HooksFile {
         {
             return Err(refuse(
                 node.span.clone(),
-                &format!("{} stands where an object belongs", node.describe()),
+                &format!("{} stands where an object belongs", node.describe_type()),
             ));
         }
         if let Some(member) = events
@@ -102,7 +105,10 @@ impl HooksFile {
             path.display()
         );
         ensure!(!files.is_read_only(path), "{} is read-only", path.display());
-        Ok(Self { document, found })
+        Ok(Self {
+            document,
+            original_bytes: found,
+        })
     }
 
     pub fn bytes(&self) -> Vec<u8> {
@@ -117,14 +123,14 @@ impl HooksFile {
     }
 
     /// Each chosen handler, as a group of its own.
-    pub fn groups(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Vec<Group> {
+    pub fn groups(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Vec<MatcherGroup> {
         let mut found = Vec::new();
         for event in self.document.get("hooks").map_or(&[][..], Node::members) {
             for group in event.node.items() {
                 for handler in handlers(group).iter().filter(|handler| is_chosen(handler)) {
                     let mut alone = group.to_json();
                     alone["hooks"] = json!([handler.to_json()]);
-                    found.push(Group {
+                    found.push(MatcherGroup {
                         event: event.key.clone(),
                         group: alone,
                     });
@@ -135,18 +141,20 @@ impl HooksFile {
     }
 
     /// At the end of its event's list: Codex's approvals go by position.
-    pub fn add(&mut self, Group { event, group }: &Group) -> anyhow::Result<()> {
+    pub fn add(&mut self, MatcherGroup { event, group }: &MatcherGroup) -> anyhow::Result<()> {
         let (document, root) = (
             &self.document,
             self.document.root.as_ref().context("the file is empty")?,
         );
         let splice = match root.get("hooks").map(|events| (events, events.get(event))) {
-            Some((_, Some(list))) => document.push(list, &group.to_string()),
-            Some((events, None)) => document.add(events, event, &json!([group]).to_string(), ""),
-            None => document.add(root, "hooks", &json!({event: [group]}).to_string(), ""),
+            Some((_, Some(list))) => document.append_item(list, &group.to_string()),
+            Some((events, None)) => {
+                document.add_member(events, event, &json!([group]).to_string(), "")
+            }
+            None => document.add_member(root, "hooks", &json!({event: [group]}).to_string(), ""),
         };
         self.edit(splice)?;
-        if self.found.is_none() {
+        if self.original_bytes.is_none() {
             let whole = self
                 .document
                 .root
@@ -166,7 +174,7 @@ impl HooksFile {
         Ok(())
     }
 
-    fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<Splice> {
+    fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<TextEdit> {
         let (document, events) = (&self.document, self.document.get("hooks")?);
         events.members().iter().find_map(|event| {
             event
@@ -177,21 +185,21 @@ impl HooksFile {
                 .find_map(|(index, group)| {
                     let at = handlers(group).iter().position(is_chosen)?;
                     match (handlers(group).len(), event.node.items().len()) {
-                        (1, 1) => document.remove(events, &event.key),
-                        (1, _) => Some(document.pull(&event.node, index)),
-                        _ => Some(document.pull(group.get("hooks")?, at)),
+                        (1, 1) => document.remove_member(events, &event.key),
+                        (1, _) => Some(document.remove_item(&event.node, index)),
+                        _ => Some(document.remove_item(group.get("hooks")?, at)),
                     }
                 })
         })
     }
 
-    fn edit(&mut self, splice: Splice) -> anyhow::Result<()> {
+    fn edit(&mut self, splice: TextEdit) -> anyhow::Result<()> {
         let path = self.document.path.clone();
         let bytes = self
             .document
-            .edited(&[splice])
+            .apply_edits(&[splice])
             .with_context(|| format!("cannot edit {}", path.display()))?;
-        self.document = fields::parse(&path, &bytes);
+        self.document = undo_fields::parse_leniently(&path, &bytes);
         Ok(())
     }
 }

@@ -6,32 +6,32 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use hookwright_run::entry::{Entry, OnFailure, Options, Target};
+use hookwright_run::entry::{LauncherOptions, OnFailure, OriginalCommand, WrappedCommand};
 
-use super::permit::changed_hooks;
+use super::ownership::changed_hooks;
 use super::wrapped::was_wrapped_by_repair;
-use crate::document::{Document, Splice, apply};
+use crate::document::{Document, TextEdit, apply_edits};
 use crate::files::{Encoding, Files, without_carriage_returns};
-use crate::finding::{Action, Finding, Repair};
-use crate::hook::{Command, Hook, Wrapper};
-use crate::host::{Site, Spelling};
+use crate::finding::{Finding, Repair, RepairAction};
+use crate::hook::{Hook, HookCommand, Wrapper};
+use crate::host::{CommandForm, HostContext};
 
 /// Stages the first repair of each finding that it can, and returns those findings.
-pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding> {
-    let mut round = Round {
-        site,
+pub(super) fn stage_repairs<'f>(site: HostContext, findings: &[&'f Finding]) -> Vec<&'f Finding> {
+    let mut round = RepairRound {
+        context: site,
         edits: BTreeMap::new(),
         staged: Vec::new(),
     };
     let findings = that_fit_in_memory(site.files, findings);
     let (of_commands, of_files): (Vec<&Finding>, Vec<_>) = findings.iter().partition(|finding| {
-        repair_of(finding)
+        first_repair(finding)
             .actions
             .iter()
-            .any(Action::changes_command)
+            .any(RepairAction::changes_command)
     });
     for finding in &of_files {
-        round.take(&[finding], edits_of(repair_of(finding)));
+        round.try_add(&[finding], file_edits(first_repair(finding)));
     }
     // The launcher comes last: once the hook's files are mended it may not be needed.
     let mut busy: HashSet<_> = of_files
@@ -66,11 +66,11 @@ pub(super) fn stage<'f>(site: Site, findings: &[&'f Finding]) -> Vec<&'f Finding
             continue;
         };
         busy.extend(
-            changed_hooks(site, hook, repair_of(of_hook[0]))
+            changed_hooks(site, hook, first_repair(of_hook[0]))
                 .into_iter()
                 .map(Rc::as_ptr),
         );
-        round.command(hook, of_hook);
+        round.add_command_repairs(hook, of_hook);
     }
     round.finish()
 }
@@ -89,11 +89,11 @@ fn that_fit_in_memory<'f>(files: &Files, findings: &[&'f Finding]) -> Vec<&'f Fi
     );
     for finding in findings {
         let mut paths = Vec::new();
-        for action in &repair_of(finding).actions {
-            if let Action::Reencode(path)
-            | Action::ConvertLineEnds(path)
-            | Action::EditScript(path, _)
-            | Action::Remove(path) = action
+        for action in &first_repair(finding).actions {
+            if let RepairAction::Reencode(path)
+            | RepairAction::ConvertLineEnds(path)
+            | RepairAction::EditScript(path, _)
+            | RepairAction::RemoveFile(path) = action
                 && !counted.contains(path)
             {
                 paths.push(path);
@@ -117,87 +117,89 @@ fn that_fit_in_memory<'f>(files: &Files, findings: &[&'f Finding]) -> Vec<&'f Fi
     fitting
 }
 
-fn repair_of(finding: &Finding) -> &Repair {
+fn first_repair(finding: &Finding) -> &Repair {
     &finding.repairs[0]
 }
 
 /// Splices for one file, with the document that they are spans of. A script has none.
-struct Edit {
+struct FileEdits {
     path: PathBuf,
     document: Option<Rc<Document>>,
-    splices: Vec<Splice>,
+    edits: Vec<TextEdit>,
 }
 
-impl Edit {
-    fn of(document: &Rc<Document>, splices: Vec<Splice>) -> Self {
+impl FileEdits {
+    fn for_document(document: &Rc<Document>, splices: Vec<TextEdit>) -> Self {
         Self {
             path: document.path.clone(),
             document: Some(document.clone()),
-            splices,
+            edits: splices,
         }
     }
 }
 
-fn edits_of(repair: &Repair) -> Vec<Edit> {
-    let edit = |action: &Action| match action {
-        Action::EditScript(path, splices) => Some(Edit {
+fn file_edits(repair: &Repair) -> Vec<FileEdits> {
+    let edit = |action: &RepairAction| match action {
+        RepairAction::EditScript(path, splices) => Some(FileEdits {
             path: path.clone(),
             document: None,
-            splices: splices.clone(),
+            edits: splices.clone(),
         }),
-        Action::EditDocument(document, splices) => Some(Edit::of(document, splices.clone())),
+        RepairAction::EditDocument(document, splices) => {
+            Some(FileEdits::for_document(document, splices.clone()))
+        }
         _ => None,
     };
     repair.actions.iter().filter_map(edit).collect()
 }
 
 /// Whether `new` can join `taken`. Edits that several hooks ask for alike are made once.
-fn fits(taken: &[Splice], new: &[Splice]) -> bool {
+fn can_merge_edits(taken: &[TextEdit], new: &[TextEdit]) -> bool {
     new.iter().all(|splice| taken.contains(splice))
         || !new
             .iter()
             .any(|splice| taken.iter().any(|other| other.touches(splice)))
 }
 
-fn join(taken: &mut Vec<Splice>, new: &[Splice]) {
+fn merge_edits(taken: &mut Vec<TextEdit>, new: &[TextEdit]) {
     if !new.iter().all(|splice| taken.contains(splice)) {
         taken.extend_from_slice(new);
     }
 }
 
-struct Round<'a, 'f> {
-    site: Site<'a>,
+struct RepairRound<'a, 'f> {
+    context: HostContext<'a>,
     /// By real path.
-    edits: BTreeMap<OsString, Edit>,
+    edits: BTreeMap<OsString, FileEdits>,
     /// Each finding that was taken, with the files that it edits.
     staged: Vec<(&'f Finding, Vec<OsString>)>,
 }
 
-impl<'f> Round<'_, 'f> {
-    fn take(&mut self, findings: &[&'f Finding], edits: Vec<Edit>) {
+impl<'f> RepairRound<'_, 'f> {
+    fn try_add(&mut self, findings: &[&'f Finding], edits: Vec<FileEdits>) {
         let paths: Vec<_> = edits
             .iter()
-            .map(|edit| self.site.files.real(&edit.path).into_os_string())
+            .map(|edit| self.context.files.real_path(&edit.path).into_os_string())
             .collect();
-        let is_free = |(edit, path): (&Edit, &OsString)| {
+        let is_free = |(edit, path): (&FileEdits, &OsString)| {
             // A text with a slip of syntax is mended first, and only then edited.
             let is_sound = edit
                 .document
                 .as_ref()
-                .and_then(|it| it.flaw.as_ref())
-                .is_none_or(|flaw| flaw.mends == edit.splices);
+                .and_then(|it| it.syntax_error.as_ref())
+                .is_none_or(|flaw| flaw.repair_edits == edit.edits);
             is_sound
                 && self
                     .edits
                     .get(path)
-                    .is_none_or(|taken| fits(&taken.splices, &edit.splices))
+                    .is_none_or(|taken| can_merge_edits(&taken.edits, &edit.edits))
         };
         if !edits.iter().zip(&paths).all(is_free) {
             return;
         }
         for (edit, path) in edits.into_iter().zip(&paths) {
             match self.edits.get_mut(path) {
-                Some(taken) => join(&mut taken.splices, &edit.splices),
+                Some(taken) => merge_edits(&mut taken.edits, &edit.edits),
                 None => drop(self.edits.insert(path.clone(), edit)),
             }
         }
@@ -206,152 +208,174 @@ impl<'f> Round<'_, 'f> {
     }
 
     /// Takes the edits of a hook's text that fit together; with none, what it wants of the launcher.
-    fn command(&mut self, hook: &Rc<Hook>, findings: &[&'f Finding]) {
+    fn add_command_repairs(&mut self, hook: &Rc<Hook>, findings: &[&'f Finding]) {
         let (mut splices, mut chosen) = (Vec::new(), Vec::new());
         for finding in findings
             .iter()
-            .filter(|finding| repair_of(finding).is_portable())
+            .filter(|finding| first_repair(finding).is_portable())
         {
-            let own = command_splices(repair_of(finding));
-            if fits(&splices, &own) {
-                join(&mut splices, &own);
+            let own = command_edits(first_repair(finding));
+            if can_merge_edits(&splices, &own) {
+                merge_edits(&mut splices, &own);
                 chosen.push(*finding);
             }
         }
         if chosen.is_empty() {
-            let edits_text = |finding: &&&Finding| !command_splices(repair_of(finding)).is_empty();
+            let edits_text = |finding: &&&Finding| !command_edits(first_repair(finding)).is_empty();
             chosen = findings
                 .iter()
                 .find(edits_text)
                 .map_or_else(|| findings.to_vec(), |first| vec![*first]);
-            splices = command_splices(repair_of(chosen[0]));
+            splices = command_edits(first_repair(chosen[0]));
         }
         let actions: Vec<_> = chosen
             .iter()
-            .flat_map(|finding| &repair_of(finding).actions)
+            .flat_map(|finding| &first_repair(finding).actions)
             .collect();
-        let twins = changed_hooks(self.site, hook, repair_of(chosen[0]));
-        let fails_closed = twins.iter().any(|twin| self.site.host.fails_closed(twin));
+        let twins = changed_hooks(self.context, hook, first_repair(chosen[0]));
+        let fails_closed = twins
+            .iter()
+            .any(|twin| self.context.host.fails_closed(twin));
         let rewritten = twins.iter().map(|twin| {
-            Some(Edit::of(
+            Some(FileEdits::for_document(
                 twin.document(),
-                self.rewrite(twin, &splices, &actions, fails_closed)?,
+                self.rewrite_entry(twin, &splices, &actions, fails_closed)?,
             ))
         });
         if let Some(mut edits) = rewritten.collect::<Option<Vec<_>>>() {
             edits.extend(
                 chosen
                     .iter()
-                    .flat_map(|finding| edits_of(repair_of(finding))),
+                    .flat_map(|finding| file_edits(first_repair(finding))),
             );
-            self.take(&chosen, edits);
+            self.try_add(&chosen, edits);
         }
     }
 
-    fn rewrite(
+    fn rewrite_entry(
         &self,
         hook: &Hook,
-        splices: &[Splice],
-        actions: &[&Action],
+        splices: &[TextEdit],
+        actions: &[&RepairAction],
         fails_closed: bool,
-    ) -> Option<Vec<Splice>> {
-        let Site {
+    ) -> Option<Vec<TextEdit>> {
+        let HostContext {
             host,
             inventory,
-            machine,
+            target: machine,
             ..
-        } = self.site;
+        } = self.context;
         let command = hook.command.as_ref()?;
-        let target = match &command.target {
-            Target::Text(text) => Target::Text(apply(text, splices)?),
-            Target::Program(words) => Target::Program(
-                apply(&words.join("\0"), splices)?
+        let target = match &command.original {
+            OriginalCommand::ShellForm(text) => {
+                OriginalCommand::ShellForm(apply_edits(text, splices)?)
+            }
+            OriginalCommand::ExecForm(words) => OriginalCommand::ExecForm(
+                apply_edits(&words.join("\0"), splices)?
                     .split('\0')
                     .map(String::from)
                     .collect(),
             ),
         };
-        let unwraps = |action: &&Action| match action {
-            Action::Unwrap => true,
-            Action::SwitchOn => was_wrapped_by_repair(self.site, hook),
+        let unwraps = |action: &&RepairAction| match action {
+            RepairAction::Unwrap => true,
+            RepairAction::SwitchOn => was_wrapped_by_repair(self.context, hook),
             _ => false,
         };
         if actions.iter().any(unwraps) {
-            return Some(host.rewrite(hook, &Spelling::Plain(target), inventory, machine));
+            return Some(host.rewrite_command(
+                hook,
+                &CommandForm::Plain(target),
+                inventory,
+                machine,
+            ));
         }
         let launches = actions
             .iter()
-            .any(|action| matches!(action, Action::Launch(_)));
+            .any(|action| matches!(action, RepairAction::Wrap(_)));
         let mut wrapper = match (&command.wrapper, &target) {
             // A vendored launcher is the slim one, and its path is no literal.
             (Some(wrapper), _) if wrapper.launcher.starts_with('$') => Wrapper {
-                launcher: machine.launcher()?.to_str()?.into(),
+                launcher: machine.launcher_path()?.to_str()?.into(),
                 ..wrapper.clone()
             },
             (Some(wrapper), _) => wrapper.clone(),
             (None, _) if launches => self.new_wrapper(hook, command, fails_closed)?,
-            (None, Target::Text(_)) => return hook.document().edit_string(&command.node, splices),
-            (None, Target::Program(_)) => {
-                return Some(host.rewrite(hook, &Spelling::Plain(target), inventory, machine));
+            (None, OriginalCommand::ShellForm(_)) => {
+                return hook.document().edit_string(&command.node, splices);
+            }
+            (None, OriginalCommand::ExecForm(_)) => {
+                return Some(host.rewrite_command(
+                    hook,
+                    &CommandForm::Plain(target),
+                    inventory,
+                    machine,
+                ));
             }
         };
-        wrapper.entry.target = target;
+        wrapper.wrapped.command = target;
         for action in actions {
-            if let Action::Relax(names) = action {
-                wrapper.entry.options.relax(names);
+            if let RepairAction::DropRequirements(names) = action {
+                wrapper.wrapped.options.drop_requirements(names);
             }
         }
         for action in actions {
             match action {
-                Action::Launch(wanted) => wanted.add_to(&mut wrapper.entry),
-                Action::SwitchOn => wrapper.entry.options.off = false,
-                Action::InstallLauncher => wrapper.launcher = machine.launcher()?.to_str()?.into(),
+                RepairAction::Wrap(wanted) => wanted.add_to(&mut wrapper.wrapped),
+                RepairAction::SwitchOn => wrapper.wrapped.options.off = false,
+                RepairAction::InstallLauncher => {
+                    wrapper.launcher = machine.launcher_path()?.to_str()?.into()
+                }
                 _ => {}
             }
         }
-        Some(host.rewrite(hook, &Spelling::Wrapped(wrapper), inventory, machine))
+        Some(host.rewrite_command(hook, &CommandForm::Wrapped(wrapper), inventory, machine))
     }
 
-    fn new_wrapper(&self, hook: &Hook, command: &Command, fails_closed: bool) -> Option<Wrapper> {
-        let Site {
+    fn new_wrapper(
+        &self,
+        hook: &Hook,
+        command: &HookCommand,
+        fails_closed: bool,
+    ) -> Option<Wrapper> {
+        let HostContext {
             host,
             inventory,
-            machine,
+            target: machine,
             ..
-        } = self.site;
-        let is_text = matches!(command.target, Target::Text(_));
-        let dialect = is_text.then(|| host.launch(hook, command, inventory, machine).dialect);
+        } = self.context;
+        let is_text = matches!(command.original, OriginalCommand::ShellForm(_));
+        let dialect = is_text.then(|| host.invocation(hook, command, inventory, machine).dialect);
         let on_failure = if fails_closed {
             OnFailure::Block
         } else {
             OnFailure::Pass
         };
-        let options = Options {
+        let options = LauncherOptions {
             on_failure,
-            ..Options::default()
+            ..LauncherOptions::default()
         };
-        let entry = Entry {
+        let entry = WrappedCommand {
             host: Some(host.name()),
             dialect,
             options,
-            target: command.target.clone(),
+            command: command.original.clone(),
         };
         Some(Wrapper {
-            launcher: machine.launcher()?.to_str()?.into(),
-            entry,
+            launcher: machine.launcher_path()?.to_str()?.into(),
+            wrapped: entry,
         })
     }
 
     /// Edits first: their spans fit the text as it is, and a change of encoding or line ends would move them.
     fn finish(self) -> Vec<&'f Finding> {
-        let files = self.site.files;
-        let is_made = |edit: &Edit| {
+        let files = self.context.files;
+        let is_made = |edit: &FileEdits| {
             let bytes = match &edit.document {
-                Some(document) => document.edited(&edit.splices),
-                None => files
-                    .read(&edit.path)
-                    .ok()
-                    .and_then(|it| Some(apply(str::from_utf8(&it).ok()?, &edit.splices)?.into())),
+                Some(document) => document.apply_edits(&edit.edits),
+                None => files.read(&edit.path).ok().and_then(|it| {
+                    Some(apply_edits(str::from_utf8(&it).ok()?, &edit.edits)?.into())
+                }),
             };
             bytes.is_some_and(|bytes| files.stage_bytes(&edit.path, bytes))
         };
@@ -369,32 +393,32 @@ impl<'f> Round<'_, 'f> {
                 .map(|bytes| files.stage_bytes(path, bytes))
                 .is_some()
         };
-        let perform = |finding: &Finding, action: &Action| match action {
-            Action::Remove(path) => finding
-                .holder
+        let perform = |finding: &Finding, action: &RepairAction| match action {
+            RepairAction::RemoveFile(path) => finding
+                .hook_source
                 .plugin
                 .as_ref()
                 .is_some_and(|plugin| files.stage_removal(path, &plugin.root)),
-            Action::Reencode(path) => convert(path, Encoding::to_plain_utf8),
-            Action::ConvertLineEnds(path) => {
+            RepairAction::Reencode(path) => convert(path, Encoding::to_plain_utf8),
+            RepairAction::ConvertLineEnds(path) => {
                 convert(path, |bytes| Some(without_carriage_returns(bytes)))
             }
-            Action::AddLine(path, line) => files.stage_line(path, line),
+            RepairAction::AddLine(path, line) => files.stage_appended_line(path, line),
             // Whoever may read it may run it.
-            Action::MakeExecutable(path) => files
+            RepairAction::MakeExecutable(path) => files
                 .mode(path)
                 .map(|mode| files.stage_mode(path, mode | (mode & 0o444) >> 2))
                 .is_some(),
             _ => true,
         };
         let is_done = |(finding, paths): &(&Finding, Vec<OsString>)| {
-            let actions = &repair_of(finding).actions;
+            let actions = &first_repair(finding).actions;
             // All are read before any is converted, and held meanwhile, so that the repair is whole or not made.
             let converted = actions
                 .iter()
-                .filter(|action| matches!(action, Action::ConvertLineEnds(_)));
+                .filter(|action| matches!(action, RepairAction::ConvertLineEnds(_)));
             let held: Result<Vec<_>, _> = converted
-                .filter_map(Action::file)
+                .filter_map(RepairAction::file)
                 .map(|path| files.read(path))
                 .collect();
             held.is_ok()
@@ -409,9 +433,9 @@ impl<'f> Round<'_, 'f> {
     }
 }
 
-fn command_splices(repair: &Repair) -> Vec<Splice> {
-    let of = |action: &Action| {
-        if let Action::EditCommand(splices) = action {
+fn command_edits(repair: &Repair) -> Vec<TextEdit> {
+    let of = |action: &RepairAction| {
+        if let RepairAction::EditCommand(splices) = action {
             splices.clone()
         } else {
             Vec::new()

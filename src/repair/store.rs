@@ -3,20 +3,20 @@
 use std::fs::File;
 use std::io::ErrorKind;
 
-use hookwright_run::state::{State, create_folders, inherit_owner};
+use hookwright_run::state::{StateDir, create_folders, inherit_owner};
 
-use super::write::{Writer, sweep};
+use super::write::{AtomicWriter, remove_stale_temp_files};
 
 /// Holds the lock until it is dropped. The system releases it if the process dies.
-pub struct Store {
-    pub state: State,
-    pub writer: Writer,
+pub struct LockedState {
+    pub state: StateDir,
+    pub writer: AtomicWriter,
     _lock: File,
 }
 
-impl Store {
+impl LockedState {
     /// Waits for any other writer.
-    pub fn lock(state: &State) -> anyhow::Result<Self> {
+    pub fn lock(state: &StateDir) -> anyhow::Result<Self> {
         let drafts = state.dir().join("drafts");
         let open = || {
             state.create()?;
@@ -46,14 +46,14 @@ impl Store {
                 state.dir().display()
             )
         })?;
-        sweep(&drafts);
+        remove_stale_temp_files(&drafts);
         if cfg!(windows) {
-            sweep(state.dir());
+            remove_stale_temp_files(state.dir());
         }
         Ok(Self {
             state: state.clone(),
-            writer: Writer {
-                drafts: Some(drafts),
+            writer: AtomicWriter {
+                temp_dir: Some(drafts),
             },
             _lock: lock,
         })

@@ -4,35 +4,35 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 
-use super::Content;
-use super::content::{hash_of, hash_of_file};
-use super::fields::undo_fields;
-use super::journal::{History, Pair, Record};
-use crate::files::{Files, Unreadable};
+use super::JournalContent;
+use super::content::{sha256_hex, sha256_of_file};
+use super::journal::{BeforeAfter, FileHistory, JournalRecord};
+use super::undo_fields::undo_fields;
+use crate::files::{Files, ReadError};
 
-const EDITED: &str = "it has been edited or replaced since its repair";
+const EDITED_SINCE_REPAIR: &str = "it has been edited or replaced since its repair";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Undone {
+pub enum UndoOutcome {
     /// It is gone, or is already as it was.
-    Needless,
-    Exactly,
+    NothingToUndo,
+    Exact,
     /// Somebody has edited it since, and their edits stay.
-    AroundEdits,
+    KeptLaterEdits,
 }
 
 /// A file at one moment.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Version {
+pub(super) struct FileSnapshot {
     /// `None` for a file that is missing or too large to read.
     pub bytes: Option<Rc<[u8]>>,
     pub mode: Option<u32>,
 }
 
-impl Version {
-    pub fn on_disk(path: &Path, files: &Files) -> Self {
+impl FileSnapshot {
+    pub fn read(path: &Path, files: &Files) -> Self {
         Self {
             bytes: files.read(path).ok(),
             mode: files.mode(path),
@@ -40,9 +40,9 @@ impl Version {
     }
 }
 
-pub(super) struct Undoing {
+pub(super) struct UndoProgress {
     /// With as much undone as can be.
-    pub version: Version,
+    pub snapshot: FileSnapshot,
     is_exact: bool,
     /// Why some of a repair is still in it.
     pub obstacle: Option<String>,
@@ -51,17 +51,17 @@ pub(super) struct Undoing {
 /// Stages all that can be undone. With it comes the reason why the rest cannot be, if there is a rest.
 pub fn undo_file(
     files: &Files,
-    state: &State,
+    state: &StateDir,
     path: &Path,
-    history: &History,
-) -> (Undone, Option<String>) {
-    let (mut now, mut records) = (Version::on_disk(path, files), &history.changes[..]);
+    history: &FileHistory,
+) -> (UndoOutcome, Option<String>) {
+    let (mut now, mut records) = (FileSnapshot::read(path, files), &history.changes[..]);
     let found = now.clone();
     match (files.read(path), records.split_last()) {
         (
-            Err(Unreadable::Missing),
+            Err(ReadError::Missing),
             Some((
-                Record {
+                JournalRecord {
                     removed_below: Some(kept),
                     bytes: Some(bytes),
                     mode,
@@ -72,31 +72,31 @@ pub fn undo_file(
         ) if files.is_folder(kept) => {
             match bytes.before.load(state) {
                 Ok(bytes) => {
-                    now = Version {
+                    now = FileSnapshot {
                         bytes: Some(bytes),
                         mode: mode.as_ref().map(|mode| mode.before),
                     }
                 }
-                Err(why) => return (Undone::Needless, Some(why)),
+                Err(why) => return (UndoOutcome::NothingToUndo, Some(why)),
             }
             records = earlier;
         }
-        (Err(Unreadable::Missing), _) => return (Undone::Needless, None),
-        (Ok(_) | Err(Unreadable::TooLarge), _) => {}
+        (Err(ReadError::Missing), _) => return (UndoOutcome::NothingToUndo, None),
+        (Ok(_) | Err(ReadError::TooLarge), _) => {}
         (Err(cause), _) => {
             return (
-                Undone::Needless,
+                UndoOutcome::NothingToUndo,
                 Some(format!("it cannot be read: {cause}")),
             );
         }
     }
-    let Undoing {
-        version,
+    let UndoProgress {
+        snapshot: version,
         is_exact,
         obstacle,
-    } = turn_back(state, path, records, &now, usize::MAX);
+    } = revert_records(state, path, records, &now, usize::MAX);
     if version == found {
-        return (Undone::Needless, obstacle);
+        return (UndoOutcome::NothingToUndo, obstacle);
     }
     if let Some(bytes) = version.bytes {
         let _ = files.stage_file(path, bytes.to_vec());
@@ -106,31 +106,31 @@ pub fn undo_file(
     }
     (
         if is_exact {
-            Undone::Exactly
+            UndoOutcome::Exact
         } else {
-            Undone::AroundEdits
+            UndoOutcome::KeptLaterEdits
         },
         obstacle,
     )
 }
 
 /// Whether a file can hold hooks, whose repairs can be undone one by one.
-pub(super) fn has_fields(path: &Path) -> bool {
+pub(super) fn can_undo_by_field(path: &Path) -> bool {
     path.extension().is_some_and(|ending| {
         ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("md")
     })
 }
 
 /// Undoes `records` on a file that is there. An edited one is parsed only if it has at most `max_parsed` bytes.
-pub(super) fn turn_back(
-    state: &State,
+pub(super) fn revert_records(
+    state: &StateDir,
     path: &Path,
-    records: &[Record],
-    now: &Version,
+    records: &[JournalRecord],
+    now: &FileSnapshot,
     max_parsed: usize,
-) -> Undoing {
-    let mut undoing = Undoing {
-        version: now.clone(),
+) -> UndoProgress {
+    let mut undoing = UndoProgress {
+        snapshot: now.clone(),
         is_exact: true,
         obstacle: None,
     };
@@ -139,30 +139,34 @@ pub(super) fn turn_back(
         .rev()
         .filter(|record| record.removed_below.is_none())
     {
-        let present = undoing.version.bytes.as_deref();
+        let present = undoing.snapshot.bytes.as_deref();
         let is_same_version = match (&record.bytes, &record.sha256) {
-            (Some(bytes), _) => {
-                present.is_some_and(|present| bytes.after.is(present) || bytes.before.is(present))
-            }
+            (Some(bytes), _) => present.is_some_and(|present| {
+                bytes.after.matches_bytes(present) || bytes.before.matches_bytes(present)
+            }),
             (None, Some(hash)) => {
-                present.map(hash_of).or_else(|| hash_of_file(path)).as_ref() == Some(hash)
+                present
+                    .map(sha256_hex)
+                    .or_else(|| sha256_of_file(path))
+                    .as_ref()
+                    == Some(hash)
             }
             (None, None) => true,
         };
         if let Some(mode) = &record.mode
-            && undoing.version.mode == Some(mode.after)
+            && undoing.snapshot.mode == Some(mode.after)
         {
             if is_same_version {
-                undoing.version.mode = Some(mode.before);
+                undoing.snapshot.mode = Some(mode.before);
             } else {
                 let (before, after) = (mode.before, mode.after);
                 undoing.obstacle.get_or_insert(format!(
-                    "{EDITED}, so its mode stays {after:o}; it was {before:o}"
+                    "{EDITED_SINCE_REPAIR}, so its mode stays {after:o}; it was {before:o}"
                 ));
             }
         }
         if let Some(bytes) = &record.bytes
-            && let Err(why) = undoing.turn_bytes_back(state, path, bytes, max_parsed)
+            && let Err(why) = undoing.revert_bytes(state, path, bytes, max_parsed)
         {
             undoing.obstacle.get_or_insert(why);
         }
@@ -170,42 +174,44 @@ pub(super) fn turn_back(
     undoing
 }
 
-impl Undoing {
-    fn turn_bytes_back(
+impl UndoProgress {
+    fn revert_bytes(
         &mut self,
-        state: &State,
+        state: &StateDir,
         path: &Path,
-        Pair { before, after }: &Pair<Content>,
+        BeforeAfter { before, after }: &BeforeAfter<JournalContent>,
         max_parsed: usize,
     ) -> Result<(), String> {
-        let now = self.version.bytes.clone().ok_or(EDITED)?;
-        if after.is(&now) {
-            self.version.bytes = Some(before.load(state)?);
+        let now = self.snapshot.bytes.clone().ok_or(EDITED_SINCE_REPAIR)?;
+        if after.matches_bytes(&now) {
+            self.snapshot.bytes = Some(before.load(state)?);
             return Ok(());
         }
-        if before.is(&now) {
+        if before.matches_bytes(&now) {
             return Ok(());
         }
         self.is_exact = false;
         let (before, after) = (before.load(state)?, after.load(state)?);
-        if !has_fields(path) {
+        if !can_undo_by_field(path) {
             let is_fault_back = has_crlf(&before) && !has_crlf(&after) && has_crlf(&now);
             return if is_fault_back {
                 Ok(())
             } else {
-                Err(EDITED.into())
+                Err(EDITED_SINCE_REPAIR.into())
             };
         }
         if [&before, &after, &now]
             .iter()
             .any(|bytes| bytes.len() > max_parsed)
         {
-            return Err(EDITED.into());
+            return Err(EDITED_SINCE_REPAIR.into());
         }
         let (bytes, rest) = undo_fields(path, &before, &after, &now)?;
-        self.version.bytes = Some(bytes.into());
+        self.snapshot.bytes = Some(bytes.into());
         rest.map_or(Ok(()), |rest| {
-            Err(format!("{EDITED}, so the change to its {rest} stays"))
+            Err(format!(
+                "{EDITED_SINCE_REPAIR}, so the change to its {rest} stays"
+            ))
         })
     }
 }

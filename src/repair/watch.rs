@@ -9,37 +9,37 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use hookwright_run::machine::Identity;
-use hookwright_run::state::{State, create_folders, file_name_for};
+use hookwright_run::state::{StateDir, create_folders, file_name_for};
 
-use super::Store;
-use super::stored::set_aside;
+use super::LockedState;
+use super::state_file::set_aside_damaged;
 
-const HEAD: &str = "hookwright watch list 1\n";
-const DIGITS: usize = 16;
+const HEADER_LINE: &str = "hookwright watch list 1\n";
+const DIGEST_HEX_DIGITS: usize = 16;
 
 pub struct WatchList {
     file: PathBuf,
 }
 
 /// Files as they were at one moment.
-pub struct Sighting(String);
+pub struct WatchSnapshot(String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Since {
+pub enum WatchStatus {
     Unchanged,
     Changed,
     Damaged,
 }
 
 fn digest(path: &Path) -> u64 {
-    Identity::of(path).map_or(0, Identity::digest)
+    Identity::read(path).map_or(0, Identity::digest)
 }
 
-impl Sighting {
-    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+impl WatchSnapshot {
+    pub fn capture(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let record = |path: PathBuf| format!("{:016x}{}\0", digest(&path), path.to_string_lossy());
         Self(format!(
-            "{HEAD}{}\0",
+            "{HEADER_LINE}{}\0",
             paths.into_iter().map(record).collect::<String>()
         ))
     }
@@ -47,22 +47,22 @@ impl Sighting {
 
 impl WatchList {
     /// Each set of host folders has its own list, under a `key` that tells them apart.
-    pub fn new(state: &State, key: &str) -> Self {
+    pub fn new(state: &StateDir, key: &str) -> Self {
         Self {
             file: state.dir().join("watch").join(file_name_for(key) + ".list"),
         }
     }
 
-    pub fn compare(&self) -> Since {
+    pub fn compare(&self) -> WatchStatus {
         let text = match fs::read_to_string(&self.file) {
-            Err(error) if error.kind() != ErrorKind::InvalidData => return Since::Changed,
+            Err(error) if error.kind() != ErrorKind::InvalidData => return WatchStatus::Changed,
             read => read.unwrap_or_default(),
         };
         let Some(records) = text
-            .strip_prefix(HEAD)
+            .strip_prefix(HEADER_LINE)
             .and_then(|rest| rest.strip_suffix("\0\0"))
         else {
-            return Since::Damaged;
+            return WatchStatus::Damaged;
         };
         for record in records.split('\0') {
             let read = |(digits, path)| {
@@ -71,20 +71,24 @@ impl WatchList {
                     Path::new::<str>(path),
                 ))
             };
-            match record.split_at_checked(DIGITS).and_then(read) {
-                None => return Since::Damaged,
-                Some((seen, path)) if seen != digest(path) => return Since::Changed,
+            match record.split_at_checked(DIGEST_HEX_DIGITS).and_then(read) {
+                None => return WatchStatus::Damaged,
+                Some((seen, path)) if seen != digest(path) => return WatchStatus::Changed,
                 Some(_) => {}
             }
         }
-        Since::Unchanged
+        WatchStatus::Unchanged
     }
 
     /// Also sets a damaged list aside, and then returns a notice.
-    pub fn save(&self, store: &Store, sighting: &Sighting) -> anyhow::Result<Option<String>> {
+    pub fn save(
+        &self,
+        store: &LockedState,
+        sighting: &WatchSnapshot,
+    ) -> anyhow::Result<Option<String>> {
         let damage = format!("{} is damaged", self.file.display());
-        let notice = (self.compare() == Since::Damaged)
-            .then(|| set_aside(&self.file, &damage))
+        let notice = (self.compare() == WatchStatus::Damaged)
+            .then(|| set_aside_damaged(&self.file, &damage))
             .transpose()?;
         let written = create_folders(self.file.parent().unwrap_or(&self.file)).and_then(|()| {
             store

@@ -4,23 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use hookwright_run::entry::{HostName, OnFailure, Target, unescape};
-use hookwright_run::state::State;
+use hookwright_run::entry::{HostName, OnFailure, OriginalCommand, unescape};
+use hookwright_run::state::StateDir;
 
-use super::journal::{FolderRecord, History};
-use super::{Journal, Refusal, fields};
-use crate::document::{Document, Splice};
-use crate::hook::{Command, Hook, Inventory, Origin, Owner};
-use crate::host::{Site, Spelling};
+use super::journal::{FileHistory, FolderRecord};
+use super::{Journal, WriteError, undo_fields};
+use crate::document::{Document, TextEdit};
+use crate::hook::{Hook, HookCommand, Inventory, Owner, SourceKind};
+use crate::host::{CommandForm, HostContext};
 
 /// Whether the entry has the form that a repair writes, which is all there is to go by without a journal. One that
 /// somebody wrote by hand, or that an author vendored, is theirs.
-pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
+pub fn was_wrapped_by_repair(site: HostContext, hook: &Hook) -> bool {
     let (Some(command), Some(wrapper)) = (&hook.command, hook.wrapper()) else {
         return false;
     };
-    let (entry, options) = (&wrapper.entry, &wrapper.entry.options);
-    let is_lasting_copy = Some(Path::new(&wrapper.launcher)) == site.machine.launcher().as_deref()
+    let (entry, options) = (&wrapper.wrapped, &wrapper.wrapped.options);
+    let is_lasting_copy = Some(Path::new(&wrapper.launcher))
+        == site.target.launcher_path().as_deref()
         || wrapper.launcher.contains(".hookwright");
     let unescaped =
         |args: Vec<String>| -> Vec<_> { args.iter().map(|arg| unescape(arg)).collect() };
@@ -32,12 +33,12 @@ pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
             .is_some_and(|line| line.contains(" -e \"") || line.contains(" --escaped -- ")),
     };
     // On a zsh account, a Codex entry leaves the shell to the launcher.
-    let has_fitting_dialect = match entry.target {
-        Target::Text(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
-        Target::Program(_) => entry.dialect.is_none(),
+    let has_fitting_dialect = match entry.command {
+        OriginalCommand::ShellForm(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
+        OriginalCommand::ExecForm(_) => entry.dialect.is_none(),
     };
     let fails_closed =
-        |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.are_twins(hook, other);
+        |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.deduplicates(hook, other);
     let is_asked_to_block =
         || site.host.fails_closed(hook) || site.inventory.hooks.iter().any(fails_closed);
     is_lasting_copy
@@ -46,13 +47,13 @@ pub fn was_wrapped_by_repair(site: Site, hook: &Hook) -> bool {
         && has_fitting_dialect
         && (!options.supervise && options.python.is_none() && options.timeout.is_none())
         && (options.on_failure == OnFailure::Pass || is_asked_to_block())
-        && matches!(hook.source.owner, Owner::Machine | Owner::Local)
+        && matches!(hook.file.owner, Owner::Machine | Owner::Local)
 }
 
 /// The journal follows only the user's own files. A plugin's author cannot name this machine's launcher, and a
 /// project may have come from anywhere.
-fn is_followed(hook: &Hook) -> bool {
-    hook.plugin().is_none() && hook.source.holder.origin != Origin::Local
+fn is_tracked_by_journal(hook: &Hook) -> bool {
+    hook.plugin().is_none() && hook.file.hook_source.kind != SourceKind::Local
 }
 
 /// Whether the journal shows that the user wrote this launcher entry, whatever its form. It does not where a hook that
@@ -63,10 +64,10 @@ pub fn is_handwritten(
     hook: &Hook,
 ) -> bool {
     let Some(wrapped) = wrapped else { return false };
-    let owner = format!("{}:", hook.source.holder.name);
+    let owner = format!("{}:", hook.file.hook_source.name);
     let is_there = |id: &String| inventory.hooks.iter().any(|other| other.id == *id);
     hook.wrapper().is_some()
-        && is_followed(hook)
+        && is_tracked_by_journal(hook)
         && !wrapped.contains(&hook.id)
         && wrapped
             .iter()
@@ -75,9 +76,9 @@ pub fn is_handwritten(
 }
 
 /// The ids of the user's hooks that repairs have wrapped, as far as the journal tells. `None` if it does not.
-pub fn wrapped_by_journal(
-    site: Site,
-    state: &State,
+pub fn wrapped_ids_from_journal(
+    site: HostContext,
+    state: &StateDir,
     journal: &Journal,
     known: Option<&FolderRecord>,
 ) -> Option<BTreeSet<String>> {
@@ -86,49 +87,52 @@ pub fn wrapped_by_journal(
         return known.wrapped.clone();
     }
     let is_recorded = |hook: &Hook| {
-        let history = journal.files.get(&site.files.real(&hook.document().path));
-        history.is_some_and(|history| !was_there_first(state, history, hook))
+        let history = journal
+            .files
+            .get(&site.files.real_path(&hook.document().path));
+        history.is_some_and(|history| !was_wrapped_before_repairs(state, history, hook))
     };
-    Some(followed_entries(site, is_recorded))
+    Some(tracked_wrapped_ids(site, is_recorded))
 }
 
-fn was_there_first(state: &State, history: &History, hook: &Hook) -> bool {
+fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Hook) -> bool {
     let first = history
         .changes
         .iter()
         .find_map(|record| record.bytes.as_ref()?.before.load(state).ok());
-    let original = fields::parse(&hook.document().path, &first.unwrap_or_default());
-    let commands = fields::handlers(&original).into_iter();
-    let mut commands =
-        commands.filter_map(|it| Command::read(it.node.get("command")?, it.node.get("args"), None));
+    let original = undo_fields::parse_leniently(&hook.document().path, &first.unwrap_or_default());
+    let commands = undo_fields::find_handlers(&original).into_iter();
+    let mut commands = commands.filter_map(|it| {
+        HookCommand::from_nodes(it.node.get("command")?, it.node.get("args"), None)
+    });
     commands.any(|old| {
         old.wrapper.is_some()
             && hook
                 .command
                 .as_ref()
-                .is_some_and(|new| new.target == old.target)
+                .is_some_and(|new| new.original == old.original)
     })
 }
 
 /// The same for a folder that the journal meets for the first time: the entries may be from a journal that is lost.
 /// Nobody writes an escaped command by hand, but `run --host claude -- PROGRAM` is a repair's only if hookwright has
 /// been here before.
-pub fn wrapped_before_journal(site: Site, has_been_here: bool) -> BTreeSet<String> {
+pub fn infer_wrapped_ids(site: HostContext, has_been_here: bool) -> BTreeSet<String> {
     let is_escaped = |hook: &Hook| {
         hook.wrapper()
-            .is_some_and(|it| matches!(it.entry.target, Target::Text(_)))
+            .is_some_and(|it| matches!(it.wrapped.command, OriginalCommand::ShellForm(_)))
     };
-    followed_entries(site, |hook| {
+    tracked_wrapped_ids(site, |hook| {
         has_been_here || is_escaped(hook) || hook.is_switched_off()
     })
 }
 
-fn followed_entries(site: Site, is_chosen: impl Fn(&Hook) -> bool) -> BTreeSet<String> {
+fn tracked_wrapped_ids(site: HostContext, is_chosen: impl Fn(&Hook) -> bool) -> BTreeSet<String> {
     let hooks = site
         .inventory
         .hooks
         .iter()
-        .filter(|hook| is_followed(hook) && was_wrapped_by_repair(site, hook));
+        .filter(|hook| is_tracked_by_journal(hook) && was_wrapped_by_repair(site, hook));
     hooks
         .filter(|hook| is_chosen(hook))
         .map(|hook| hook.id.clone())
@@ -136,12 +140,12 @@ fn followed_entries(site: Site, is_chosen: impl Fn(&Hook) -> bool) -> BTreeSet<S
 }
 
 /// Brings `wrapped` up to date with the repairs that made `after` of `before`.
-pub fn note_wrapped(wrapped: &mut BTreeSet<String>, before: &Inventory, after: &Inventory) {
+pub fn update_wrapped_ids(wrapped: &mut BTreeSet<String>, before: &Inventory, after: &Inventory) {
     let ids = |inventory: &Inventory, is_wrapped: bool| -> BTreeSet<String> {
         let hooks = inventory
             .hooks
             .iter()
-            .filter(|hook| is_followed(hook) && hook.wrapper().is_some() == is_wrapped);
+            .filter(|hook| is_tracked_by_journal(hook) && hook.wrapper().is_some() == is_wrapped);
         hooks.map(|hook| hook.id.clone()).collect()
     };
     let (behind, bare, were_behind) = (ids(after, true), ids(after, false), ids(before, true));
@@ -152,10 +156,10 @@ pub fn note_wrapped(wrapped: &mut BTreeSet<String>, before: &Inventory, after: &
 /// Takes the launcher out of every entry that a repair wrote, which needs no journal. Returns the files that it
 /// changes, and those that it should and cannot.
 pub fn unwrap_entries<'a>(
-    site: Site<'a>,
+    site: HostContext<'a>,
     wrapped: Option<&BTreeSet<String>>,
-) -> (Vec<&'a Path>, Vec<Refusal>) {
-    let mut edits = BTreeMap::<&Path, (&Document, Vec<Splice>)>::new();
+) -> (Vec<&'a Path>, Vec<WriteError>) {
+    let mut edits = BTreeMap::<&Path, (&Document, Vec<TextEdit>)>::new();
     let hooks = site
         .inventory
         .hooks
@@ -165,11 +169,11 @@ pub fn unwrap_entries<'a>(
         let Some(command) = &hook.command else {
             continue;
         };
-        let splices = site.host.rewrite(
+        let splices = site.host.rewrite_command(
             hook,
-            &Spelling::Plain(command.target.clone()),
+            &CommandForm::Plain(command.original.clone()),
             site.inventory,
-            site.machine,
+            site.target,
         );
         let taken = &mut edits
             .entry(&hook.document().path)
@@ -182,18 +186,18 @@ pub fn unwrap_entries<'a>(
     }
     let (mut changed, mut left) = (Vec::new(), Vec::new());
     let mut leave = |path: &Path, cause: String| {
-        left.push(Refusal {
-            path: site.files.real(path),
+        left.push(WriteError {
+            path: site.files.real_path(path),
             cause,
         })
     };
     for (path, (document, splices)) in edits {
-        match document.edited(&splices) {
+        match document.apply_edits(&splices) {
             Some(bytes) => changed.extend(site.files.stage_bytes(path, bytes).then_some(path)),
             None => leave(path, "its text cannot be edited without loss".into()),
         }
     }
-    let launcher = site.machine.launcher().unwrap_or_default();
+    let launcher = site.target.launcher_path().unwrap_or_default();
     let state_name = launcher
         .iter()
         .nth_back(2)
@@ -201,9 +205,9 @@ pub fn unwrap_entries<'a>(
         .to_string_lossy();
     for source in site
         .inventory
-        .defects
+        .faults
         .iter()
-        .filter_map(|defect| defect.source.as_ref())
+        .filter_map(|defect| defect.file.as_ref())
     {
         let document = &source.document;
         let names_launcher = || {
@@ -215,7 +219,7 @@ pub fn unwrap_entries<'a>(
             && matches!(source.owner, Owner::Machine | Owner::Local)
             && names_launcher()
         {
-            leave(&document.path, fields::unreadable(document));
+            leave(&document.path, undo_fields::describe_parse_error(document));
         }
     }
     (changed, left)

@@ -12,23 +12,23 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::host::HOSTS;
 
 pub(super) const CHANGED_MEANWHILE: &str = "something else changed it at the same moment";
-const DRAFT_PREFIX: &str = ".hookwright-draft-";
+const TEMP_FILE_PREFIX: &str = ".hookwright-draft-";
 /// How long to wait before each new try at a file that another program holds open, in milliseconds.
-const PAUSES: [u64; 7] = [10, 20, 50, 100, 200, 400, 800];
+const RETRY_DELAYS_MS: [u64; 7] = [10, 20, 50, 100, 200, 400, 800];
 
 /// Writes a draft, and renames it into place.
 #[derive(Default)]
-pub struct Writer {
+pub struct AtomicWriter {
     /// Where drafts go, so that a host never sees one. Without it, or on another disk, they go near the file.
-    pub drafts: Option<PathBuf>,
+    pub temp_dir: Option<PathBuf>,
 }
 
 /// A file's new bytes, under another name. Dropping it removes it.
-pub(super) struct Draft(NamedTempFile);
+pub(super) struct TempFile(NamedTempFile);
 
-type Fill<'a> = &'a dyn Fn(&Path, &File) -> io::Result<()>;
+type FillTempFile<'a> = &'a dyn Fn(&Path, &File) -> io::Result<()>;
 
-impl Writer {
+impl AtomicWriter {
     /// Gives `path` these bytes and this mode, unless `is_unchanged` says no just before the rename.
     pub fn replace(
         &self,
@@ -37,37 +37,42 @@ impl Writer {
         mode: Option<u32>,
         is_unchanged: &dyn Fn() -> bool,
     ) -> io::Result<()> {
-        self.place(path, is_unchanged, &filling(path, bytes, mode))
+        self.replace_with(path, is_unchanged, &fill_with_bytes(path, bytes, mode))
     }
 
-    pub(super) fn place(
+    pub(super) fn replace_with(
         &self,
         path: &Path,
         is_unchanged: &dyn Fn() -> bool,
-        fill: Fill,
+        fill: FillTempFile,
     ) -> io::Result<()> {
-        self.finish(self.draft(path, fill)?.synced()?, path, is_unchanged, fill)
+        self.rename_into_place(
+            self.write_temp_file(path, fill)?.sync_and_close()?,
+            path,
+            is_unchanged,
+            fill,
+        )
     }
 
     /// On Windows a file keeps the access list of the folder in which it was made, so its draft is made near it.
-    pub(super) fn draft(&self, path: &Path, fill: Fill) -> io::Result<Draft> {
-        match &self.drafts {
-            Some(drafts) if !cfg!(windows) => Draft::new(drafts, path, fill),
-            _ => Draft::new(beside(path), path, fill),
+    pub(super) fn write_temp_file(&self, path: &Path, fill: FillTempFile) -> io::Result<TempFile> {
+        match &self.temp_dir {
+            Some(drafts) if !cfg!(windows) => TempFile::new(drafts, path, fill),
+            _ => TempFile::new(temp_dir_near(path), path, fill),
         }
     }
 
     /// Renames a draft that is synced. One that turns out to lie on another disk is made again near the file.
-    pub(super) fn finish(
+    pub(super) fn rename_into_place(
         &self,
         draft: TempPath,
         path: &Path,
         is_unchanged: &dyn Fn() -> bool,
-        fill: Fill,
+        fill: FillTempFile,
     ) -> io::Result<()> {
-        match rename(draft, path, is_unchanged) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => rename(
-                Draft::new(beside(path), path, fill)?.synced()?,
+        match rename_if_unchanged(draft, path, is_unchanged) {
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => rename_if_unchanged(
+                TempFile::new(temp_dir_near(path), path, fill)?.sync_and_close()?,
                 path,
                 is_unchanged,
             ),
@@ -77,13 +82,17 @@ impl Writer {
 }
 
 /// Unlike `persist`, the standard rename replaces a file on Windows that node or an indexer has open.
-fn rename(draft: TempPath, path: &Path, is_unchanged: &dyn Fn() -> bool) -> io::Result<()> {
+fn rename_if_unchanged(
+    draft: TempPath,
+    path: &Path,
+    is_unchanged: &dyn Fn() -> bool,
+) -> io::Result<()> {
     let draft = draft.keep()?;
     let attempt = || match is_unchanged() {
         true => fs::rename(&draft, path),
         false => Err(io::Error::other(CHANGED_MEANWHILE)),
     };
-    retried(attempt, is_held_open, std::thread::sleep)
+    with_retries(attempt, is_held_open, std::thread::sleep)
         .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
@@ -92,12 +101,12 @@ fn is_held_open(error: &io::Error) -> bool {
     cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33))
 }
 
-pub(super) fn retried<T>(
+pub(super) fn with_retries<T>(
     mut attempt: impl FnMut() -> io::Result<T>,
     may_pass: impl Fn(&io::Error) -> bool,
     mut wait: impl FnMut(Duration),
 ) -> io::Result<T> {
-    for pause in PAUSES {
+    for pause in RETRY_DELAYS_MS {
         match attempt() {
             Err(error) if may_pass(&error) => wait(Duration::from_millis(pause)),
             outcome => return outcome,
@@ -106,17 +115,17 @@ pub(super) fn retried<T>(
     attempt()
 }
 
-impl Draft {
-    fn new(folder: &Path, path: &Path, fill: Fill) -> io::Result<Self> {
+impl TempFile {
+    fn new(folder: &Path, path: &Path, fill: FillTempFile) -> io::Result<Self> {
         let draft = tempfile::Builder::new()
-            .prefix(DRAFT_PREFIX)
+            .prefix(TEMP_FILE_PREFIX)
             .tempfile_in(folder)?;
         inherit_owner(draft.path(), path.parent().unwrap_or(path));
         fill(draft.path(), draft.as_file()).map(|()| Self(draft))
     }
 
     /// Also closes it.
-    pub fn synced(self) -> io::Result<TempPath> {
+    pub fn sync_and_close(self) -> io::Result<TempPath> {
         self.0
             .as_file()
             .sync_data()
@@ -124,30 +133,30 @@ impl Draft {
     }
 }
 
-pub(super) fn beside(path: &Path) -> &Path {
+pub(super) fn temp_dir_near(path: &Path) -> &Path {
     HOSTS
         .iter()
-        .find_map(|host| host.drafts_folder(path))
+        .find_map(|host| host.temp_file_folder(path))
         .or(path.parent())
         .unwrap_or(path)
 }
 
 /// Gives a draft its bytes and its mode, and the owner and extended attributes of the file at `old`.
-pub(super) fn filling(
+pub(super) fn fill_with_bytes(
     old: &Path,
     bytes: &[u8],
     mode: Option<u32>,
 ) -> impl Fn(&Path, &File) -> io::Result<()> {
     move |draft, mut file| {
         file.write_all(bytes)?;
-        keep_attributes(old, file);
+        copy_owner_and_attributes(old, file);
         mode.map_or(Ok(()), |mode| set_mode(draft, mode))
     }
 }
 
 /// On Linux the extended attributes hold a file's access list too. What this user may not set is passed over.
 #[cfg(unix)]
-fn keep_attributes(old: &Path, new: &File) {
+fn copy_owner_and_attributes(old: &Path, new: &File) {
     use std::os::unix::fs::{MetadataExt, fchown};
 
     use xattr::FileExt;
@@ -162,7 +171,7 @@ fn keep_attributes(old: &Path, new: &File) {
 }
 
 #[cfg(not(unix))]
-fn keep_attributes(_old: &Path, _new: &File) {}
+fn copy_owner_and_attributes(_old: &Path, _new: &File) {}
 
 /// Whether the file has a second name, from which a rename would cut it off.
 pub(super) fn is_hard_linked(path: &Path) -> bool {
@@ -176,7 +185,7 @@ pub(super) fn is_hard_linked(path: &Path) -> bool {
 }
 
 /// Writes over a file that must stay the same file. If that fails, it gets its `old` bytes again.
-pub(super) fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+pub(super) fn overwrite_in_place(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     let write = |bytes: &[u8]| {
         let mut file = File::options().write(true).open(path)?;
         file.write_all(bytes)?;
@@ -187,12 +196,12 @@ pub(super) fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
 }
 
 /// Removes the drafts that a killed run left in a folder.
-pub(super) fn sweep(folder: &Path) {
+pub(super) fn remove_stale_temp_files(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry
             .file_name()
             .to_string_lossy()
-            .starts_with(DRAFT_PREFIX)
+            .starts_with(TEMP_FILE_PREFIX)
         {
             let _ = fs::remove_file(entry.path());
         }
@@ -208,12 +217,12 @@ mod tests {
         let busy = io::ErrorKind::ResourceBusy;
         for (kind, failures, expected) in [
             (busy, 3, (true, 3)),
-            (busy, 99, (false, PAUSES.len())),
+            (busy, 99, (false, RETRY_DELAYS_MS.len())),
             (io::ErrorKind::NotFound, 3, (false, 0)),
         ] {
             let (mut errors, mut waits) = (std::iter::repeat_n(kind, failures), 0);
             let attempt = || errors.next().map_or(Ok(()), |kind| Err(kind.into()));
-            let outcome = retried(attempt, |error| error.kind() == busy, |_| waits += 1);
+            let outcome = with_retries(attempt, |error| error.kind() == busy, |_| waits += 1);
             assert_eq!((outcome.is_ok(), waits), expected);
         }
     }

@@ -4,20 +4,20 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hookwright_run::entry::{Entry, Target, is_launcher, unescape};
+use hookwright_run::entry::{OriginalCommand, WrappedCommand, is_launcher, unescape};
 
-use super::{HookRecords, Runs, symptom};
+use super::{HookRecords, RunStats, symptom};
 use crate::finding::{Finding, Severity};
-use crate::hook::{Hook, Loading};
+use crate::hook::{Hook, LoadState};
 use crate::host::transcript::FORMATS;
 
-pub struct TracedHook {
+pub struct HookHistory {
     pub event: String,
     /// The author's command. Empty for background hooks that cannot be told apart.
     pub command: String,
-    pub runs: Runs,
+    pub runs: RunStats,
     /// The hooks of this machine that it can be. A transcript names no plugin, and two may share a command.
-    pub hooks: Vec<Rc<Hook>>,
+    pub candidates: Vec<Rc<Hook>>,
     pub causes: Vec<Cause>,
 }
 
@@ -28,11 +28,15 @@ pub struct Cause {
 }
 
 /// The hooks in trouble come first, and then those that took the most time.
-pub fn trace(records: HookRecords, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<TracedHook> {
-    let mut merged: BTreeMap<_, (Runs, Vec<Rc<Hook>>)> = BTreeMap::new();
+pub fn attribute_runs(
+    records: HookRecords,
+    hooks: &[Rc<Hook>],
+    findings: &[Finding],
+) -> Vec<HookHistory> {
+    let mut merged: BTreeMap<_, (RunStats, Vec<Rc<Hook>>)> = BTreeMap::new();
     for ((event, name), runs) in records.0 {
-        let name = through_launcher(&name).unwrap_or(name);
-        let named = named(hooks, &event, &name, &runs);
+        let name = unwrap_launcher_command(&name).unwrap_or(name);
+        let named = hooks_with_recorded_name(hooks, &event, &name, &runs);
         let (all_runs, all_named) = merged
             .entry((event, shared_command(&named).unwrap_or(name)))
             .or_default();
@@ -41,28 +45,29 @@ pub fn trace(records: HookRecords, hooks: &[Rc<Hook>], findings: &[Finding]) -> 
     }
     let mut traced: Vec<_> = merged
         .into_iter()
-        .filter(|(_, (runs, _))| runs.all > 0)
+        .filter(|(_, (runs, _))| runs.total > 0)
         .map(|((event, command), (runs, named))| {
-            let hooks = suspects(named, &runs, findings);
-            TracedHook {
-                causes: causes(&runs, &hooks, findings),
+            let hooks = narrow_candidates(named, &runs, findings);
+            HookHistory {
+                causes: likely_causes(&runs, &hooks, findings),
                 event,
                 command,
                 runs,
-                hooks,
+                candidates: hooks,
             }
         })
         .collect();
-    traced.sort_by_key(|hook| Reverse((hook.runs.troubles(), hook.runs.total_milliseconds())));
+    traced.sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
     traced
 }
 
 /// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
-fn through_launcher(name: &str) -> Option<String> {
-    if let Some((_, entry)) = Entry::from_line(name).filter(|_| name.ends_with('"')) {
-        return Some(match entry.target {
-            Target::Text(text) => text,
-            Target::Program(words) => words.join(" "),
+fn unwrap_launcher_command(name: &str) -> Option<String> {
+    if let Some((_, entry)) = WrappedCommand::from_shell_line(name).filter(|_| name.ends_with('"'))
+    {
+        return Some(match entry.command {
+            OriginalCommand::ShellForm(text) => text,
+            OriginalCommand::ExecForm(words) => words.join(" "),
         });
     }
     let (at, _) = name
@@ -81,40 +86,49 @@ fn through_launcher(name: &str) -> Option<String> {
     }
 }
 
-fn named(hooks: &[Rc<Hook>], event: &str, name: &str, runs: &Runs) -> Vec<Rc<Hook>> {
+fn hooks_with_recorded_name(
+    hooks: &[Rc<Hook>],
+    event: &str,
+    name: &str,
+    runs: &RunStats,
+) -> Vec<Rc<Hook>> {
     let is_named = |hook: &Hook| {
-        FORMATS
-            .iter()
-            .any(|format| format.host() == hook.host && format.is_named(hook, name, &runs.plugins))
+        FORMATS.iter().any(|format| {
+            format.host() == hook.host && format.matches_recorded_name(hook, name, &runs.plugins)
+        })
     };
     let mut named: Vec<_> = hooks
         .iter()
         .filter(|hook| hook.event == event && is_named(hook))
         .cloned()
         .collect();
-    prefer(&mut named, |hook| hook.loading == Loading::Loaded);
+    retain_if_any(&mut named, |hook| hook.load_state == LoadState::Loaded);
     named
 }
 
-fn suspects(mut suspects: Vec<Rc<Hook>>, runs: &Runs, findings: &[Finding]) -> Vec<Rc<Hook>> {
+fn narrow_candidates(
+    mut suspects: Vec<Rc<Hook>>,
+    runs: &RunStats,
+    findings: &[Finding],
+) -> Vec<Rc<Hook>> {
     suspects.sort_by(|a, b| a.id.cmp(&b.id));
     suspects.dedup_by(|a, b| a.id == b.id);
-    if let Some(failure) = runs.failure() {
+    if let Some(failure) = runs.failure_message() {
         let is_blamed = |hook: &Hook| {
             let root = hook
                 .plugin()
                 .map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
             root.is_some_and(|root| failure.replace('\\', "/").contains(&format!("{root}/")))
         };
-        prefer(&mut suspects, |hook| {
-            is_blamed(hook) || findings_of(hook, findings).any(Finding::is_error)
+        retain_if_any(&mut suspects, |hook| {
+            is_blamed(hook) || findings_for_hook(hook, findings).any(Finding::is_error)
         });
     }
     suspects
 }
 
 /// Keeps the hooks that pass the test, unless none does.
-fn prefer(hooks: &mut Vec<Rc<Hook>>, test: impl Fn(&Hook) -> bool) {
+fn retain_if_any(hooks: &mut Vec<Rc<Hook>>, test: impl Fn(&Hook) -> bool) {
     if hooks.iter().any(|hook| test(hook)) {
         hooks.retain(|hook| test(hook));
     }
@@ -127,7 +141,10 @@ fn shared_command(hooks: &[Rc<Hook>]) -> Option<String> {
         .filter(|first| hooks.iter().all(|hook| hook.summary() == *first))
 }
 
-fn findings_of<'a>(hook: &Hook, findings: &'a [Finding]) -> impl Iterator<Item = &'a Finding> {
+fn findings_for_hook<'a>(
+    hook: &Hook,
+    findings: &'a [Finding],
+) -> impl Iterator<Item = &'a Finding> {
     findings.iter().filter(|finding| {
         finding
             .hook
@@ -136,8 +153,8 @@ fn findings_of<'a>(hook: &Hook, findings: &'a [Finding]) -> impl Iterator<Item =
     })
 }
 
-fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
-    let symptom = runs.failure().and_then(symptom::rule);
+fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
+    let symptom = runs.failure_message().and_then(symptom::likely_rule);
     // A warning says that something may happen. It explains a failure whose message shows that it did.
     let explains = |finding: &&Finding| {
         let shows_as = if finding.rule.id == "relative-path" {
@@ -149,8 +166,8 @@ fn causes(runs: &Runs, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
     };
     let found = hooks
         .iter()
-        .filter(|_| runs.troubles() > 0)
-        .flat_map(|hook| findings_of(hook, findings))
+        .filter(|_| runs.failure_count() > 0)
+        .flat_map(|hook| findings_for_hook(hook, findings))
         .filter(explains);
     let found: Vec<_> = found
         .map(|finding| Cause {

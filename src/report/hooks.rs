@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use super::symptom;
-use crate::host::transcript::{Entry, HookRun, Outcome};
+use crate::host::transcript::{RecordedRun, RowKind, RunOutcome};
 
 /// A hook is slow when one run in twenty takes this long: the agent and its user wait for it.
 const SLOW_MILLISECONDS: u32 = 1000;
 
 /// The runs of each hook, by its event and the name that the host recorded.
 #[derive(Default)]
-pub struct HookRecords(pub(super) HashMap<(String, String), Runs>);
+pub struct HookRecords(pub(super) HashMap<(String, String), RunStats>);
 
 impl HookRecords {
     pub fn is_empty(&self) -> bool {
@@ -27,8 +27,8 @@ impl HookRecords {
 }
 
 #[derive(Debug, Default)]
-pub struct Runs {
-    pub all: usize,
+pub struct RunStats {
+    pub total: usize,
     /// On purpose, as far as can be told.
     pub blocked: usize,
     pub failed: usize,
@@ -37,17 +37,17 @@ pub struct Runs {
     pub bad_output: usize,
     pub timed_out: usize,
     /// When it last failed, gave bad output or timed out.
-    pub last_trouble: Option<Timestamp>,
+    pub last_failure_time: Option<Timestamp>,
     /// The plugins that the host named, which it does only for some runs.
     pub plugins: BTreeSet<String>,
     /// The latest message of each kind of trouble.
-    said: BTreeMap<Outcome, (Option<Timestamp>, String)>,
+    latest_messages: BTreeMap<RunOutcome, (Option<Timestamp>, String)>,
     /// How many runs took each number of milliseconds.
-    times: BTreeMap<u32, usize>,
+    duration_counts: BTreeMap<u32, usize>,
 }
 
-impl Runs {
-    pub fn troubles(&self) -> usize {
+impl RunStats {
+    pub fn failure_count(&self) -> usize {
         self.failed + self.bad_output + self.timed_out
     }
 
@@ -59,17 +59,17 @@ impl Runs {
     /// By nearest rank, so it is always the time of a real run.
     pub fn percentile(&self, percent: usize) -> Option<u32> {
         let (rank, mut passed) = (
-            (self.times.values().sum::<usize>() * percent).div_ceil(100),
+            (self.duration_counts.values().sum::<usize>() * percent).div_ceil(100),
             0,
         );
-        self.times.iter().find_map(|(time, runs)| {
+        self.duration_counts.iter().find_map(|(time, runs)| {
             passed += runs;
             (passed >= rank).then_some(*time)
         })
     }
 
     pub fn total_milliseconds(&self) -> u64 {
-        self.times
+        self.duration_counts
             .iter()
             .map(|(time, runs)| u64::from(*time) * *runs as u64)
             .sum()
@@ -77,77 +77,77 @@ impl Runs {
 
     /// The telling line of the latest failure, or else of the latest bad output.
     pub fn message(&self) -> Option<&str> {
-        self.said
+        self.latest_messages
             .values()
-            .find_map(|(_, message)| symptom::gist(message))
+            .find_map(|(_, message)| symptom::most_telling_line(message))
     }
 
-    pub(super) fn failure(&self) -> Option<&str> {
-        self.said
-            .get(&Outcome::Failed)
+    pub(super) fn failure_message(&self) -> Option<&str> {
+        self.latest_messages
+            .get(&RunOutcome::Failed)
             .map(|(_, message)| message.as_str())
     }
 
-    fn add(&mut self, outcome: Outcome, message: String, time: Option<Timestamp>) {
-        let is_accident = outcome == Outcome::Blocked && symptom::is_accident(&message);
+    fn add(&mut self, outcome: RunOutcome, message: String, time: Option<Timestamp>) {
+        let is_accident = outcome == RunOutcome::Blocked && symptom::is_accidental_block(&message);
         let outcome = if is_accident {
-            Outcome::Failed
+            RunOutcome::Failed
         } else {
             outcome
         };
-        self.all += 1;
+        self.total += 1;
         self.blocked_by_accident += usize::from(is_accident);
         match outcome {
-            Outcome::Succeeded => return,
-            Outcome::Blocked => return self.blocked += 1,
-            Outcome::Failed => self.failed += 1,
-            Outcome::BadOutput => self.bad_output += 1,
-            Outcome::TimedOut => self.timed_out += 1,
+            RunOutcome::Succeeded => return,
+            RunOutcome::Blocked => return self.blocked += 1,
+            RunOutcome::Failed => self.failed += 1,
+            RunOutcome::BadOutput => self.bad_output += 1,
+            RunOutcome::TimedOut => self.timed_out += 1,
         }
-        self.remember(outcome, (time, message));
+        self.keep_latest_message(outcome, (time, message));
     }
 
-    fn remember(&mut self, outcome: Outcome, said: (Option<Timestamp>, String)) {
-        self.last_trouble = self.last_trouble.max(said.0);
-        let latest = self.said.entry(outcome).or_default();
+    fn keep_latest_message(&mut self, outcome: RunOutcome, said: (Option<Timestamp>, String)) {
+        self.last_failure_time = self.last_failure_time.max(said.0);
+        let latest = self.latest_messages.entry(outcome).or_default();
         if said > *latest {
             *latest = said;
         }
     }
 
-    fn add_times(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
+    fn add_durations(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
         times
             .into_iter()
-            .for_each(|(time, runs)| *self.times.entry(time).or_default() += runs);
+            .for_each(|(time, runs)| *self.duration_counts.entry(time).or_default() += runs);
     }
 
     pub(super) fn merge(&mut self, other: Self) {
-        self.all += other.all;
+        self.total += other.total;
         self.blocked += other.blocked;
         self.failed += other.failed;
         self.blocked_by_accident += other.blocked_by_accident;
         self.bad_output += other.bad_output;
         self.timed_out += other.timed_out;
         self.plugins.extend(other.plugins);
-        self.add_times(other.times);
+        self.add_durations(other.duration_counts);
         other
-            .said
+            .latest_messages
             .into_iter()
-            .for_each(|(outcome, said)| self.remember(outcome, said));
+            .for_each(|(outcome, said)| self.keep_latest_message(outcome, said));
     }
 }
 
 /// Takes in one transcript's records, in their order.
 #[derive(Default)]
-pub(super) struct HookLog {
+pub(super) struct HookRunCollector {
     pub records: HookRecords,
     /// The runs of Stop hooks since the model last spoke, which their summary repeats.
-    recent: Vec<HookRun>,
+    recent_stop_runs: Vec<RecordedRun>,
 }
 
-impl HookLog {
-    pub fn add(&mut self, entry: &Entry, runs: Vec<HookRun>, time: Option<Timestamp>) {
-        let is_summary = *entry == Entry::StopHooksRan;
+impl HookRunCollector {
+    pub fn add(&mut self, entry: &RowKind, runs: Vec<RecordedRun>, time: Option<Timestamp>) {
+        let is_summary = *entry == RowKind::StopHooksRan;
         for run in runs {
             let earlier = if is_summary {
                 self.take_earlier(&run)
@@ -155,13 +155,13 @@ impl HookLog {
                 None
             };
             if !is_summary && run.event.ends_with("Stop") {
-                self.recent.push(run.clone());
+                self.recent_stop_runs.push(run.clone());
             }
             let runs = self.records.0.entry((run.event, run.name)).or_default();
             let is_timed_already = earlier
                 .as_ref()
                 .is_some_and(|earlier| earlier.milliseconds.is_some());
-            runs.add_times(
+            runs.add_durations(
                 run.milliseconds
                     .filter(|_| !is_timed_already)
                     .map(|time| (time, 1)),
@@ -171,20 +171,21 @@ impl HookLog {
                 runs.add(run.outcome, run.message, time);
             }
         }
-        if is_summary || matches!(entry, Entry::Reply(_) | Entry::Prompt) {
-            self.recent.clear();
+        if is_summary || matches!(entry, RowKind::Reply(_) | RowKind::Prompt) {
+            self.recent_stop_runs.clear();
         }
     }
 
     /// A hook that blocked can go by another name in the summary, where it has no time.
-    fn take_earlier(&mut self, run: &HookRun) -> Option<HookRun> {
-        let is_renamed =
-            |earlier: &HookRun| earlier.outcome == Outcome::Blocked && run.milliseconds.is_none();
+    fn take_earlier(&mut self, run: &RecordedRun) -> Option<RecordedRun> {
+        let is_renamed = |earlier: &RecordedRun| {
+            earlier.outcome == RunOutcome::Blocked && run.milliseconds.is_none()
+        };
         let same = self
-            .recent
+            .recent_stop_runs
             .iter()
             .position(|earlier| earlier.name == run.name);
-        let index = same.or_else(|| self.recent.iter().position(is_renamed))?;
-        Some(self.recent.swap_remove(index))
+        let index = same.or_else(|| self.recent_stop_runs.iter().position(is_renamed))?;
+        Some(self.recent_stop_runs.swap_remove(index))
     }
 }

@@ -7,22 +7,22 @@ use jiff::tz::Offset;
 use crate::leak::Leak;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum IncidentKind {
     /// The host asked again after a malformed tool call.
     MalformedRetry,
     Leak,
-    Empty,
+    EmptyTurn,
     ApiError,
     /// The host asked again after a response with nothing to see.
     EmptyRetry,
 }
 
-impl Kind {
+impl IncidentKind {
     /// The kinds that stop-guard's scan counts, in its order.
     pub const CATEGORIES: [Self; 4] = [
         Self::MalformedRetry,
         Self::Leak,
-        Self::Empty,
+        Self::EmptyTurn,
         Self::ApiError,
     ];
 
@@ -30,7 +30,7 @@ impl Kind {
         match self {
             Self::MalformedRetry => "malformed_retry_injected",
             Self::Leak => "invoke_leak",
-            Self::Empty => "empty_end_turn",
+            Self::EmptyTurn => "empty_end_turn",
             Self::ApiError => "api_error",
             Self::EmptyRetry => "empty_retry_injected",
         }
@@ -39,12 +39,12 @@ impl Kind {
 
 /// How a stalled turn came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum StallOutcome {
     /// A Stop hook asked for a retry, and that gave an answer or a real tool call.
     RescuedByGuard,
     RescuedByHost,
     /// The turn went on without anyone's help.
-    WentOn,
+    ContinuedUnaided,
     Interrupted,
     /// It died where the stop guard would have asked for a retry.
     DiedUnguarded,
@@ -54,11 +54,11 @@ pub enum Fate {
     DiedBeforeStop,
 }
 
-impl Fate {
+impl StallOutcome {
     pub const ALL: [Self; 7] = [
         Self::RescuedByGuard,
         Self::RescuedByHost,
-        Self::WentOn,
+        Self::ContinuedUnaided,
         Self::Interrupted,
         Self::DiedUnguarded,
         Self::DiedAfterRetry,
@@ -76,7 +76,7 @@ impl Fate {
         match self {
             Self::RescuedByGuard => "rescued_by_guard",
             Self::RescuedByHost => "rescued_by_host",
-            Self::WentOn => "went_on",
+            Self::ContinuedUnaided => "went_on",
             Self::Interrupted => "interrupted",
             Self::DiedUnguarded => "died_unguarded",
             Self::DiedAfterRetry => "died_after_retry",
@@ -87,7 +87,7 @@ impl Fate {
 
 /// Where and when a row was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Position {
+pub struct RowPosition {
     /// Counted from 1.
     pub line: u64,
     pub time: Option<Timestamp>,
@@ -95,30 +95,30 @@ pub struct Position {
 
 #[derive(Debug, Clone)]
 pub struct Incident {
-    pub kind: Kind,
-    pub at: Position,
+    pub kind: IncidentKind,
+    pub position: RowPosition,
     pub leak: Option<Leak>,
     pub stop_reason: Option<String>,
     /// `None` for what is no stall: an API error, or the host's retry after an empty response.
-    pub fate: Option<Fate>,
+    pub outcome: Option<StallOutcome>,
     /// Whether it is the last of the failures in a row that share this fate.
     pub ends_stall: bool,
 }
 
 impl Incident {
-    pub(super) fn new(kind: Kind, at: Position) -> Self {
+    pub(super) fn new(kind: IncidentKind, at: RowPosition) -> Self {
         Self {
             kind,
-            at,
+            position: at,
             leak: None,
             stop_reason: None,
-            fate: None,
+            outcome: None,
             ends_stall: false,
         }
     }
 
     pub fn day(&self) -> Option<Date> {
-        self.at.time.map(day_of)
+        self.position.time.map(utc_date)
     }
 
     /// This and the next are spelt as in stop-guard's scan.
@@ -134,6 +134,6 @@ impl Incident {
     }
 }
 
-pub(super) fn day_of(time: Timestamp) -> Date {
+pub(super) fn utc_date(time: Timestamp) -> Date {
     Offset::UTC.to_datetime(time).date()
 }

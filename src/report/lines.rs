@@ -5,10 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use memchr::{memchr_iter, memrchr};
 
-use crate::host::transcript::{MAX_LINE_BYTES, Unreadable};
+use crate::host::transcript::{MAX_LINE_BYTES, RowError};
 
 /// What each thread may keep for a line.
-const OWN_BYTES: usize = 512 << 10;
+const THREAD_BUFFER_BYTES: usize = 512 << 10;
 /// The threads take turns with this for longer lines, so that memory does not grow with the number of cores.
 static LONG_LINE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
@@ -16,7 +16,7 @@ static LONG_LINE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 pub(super) fn for_each(
     reader: &mut impl BufRead,
     mut span: u64,
-    mut visit: impl FnMut(Result<&[u8], Unreadable>),
+    mut visit: impl FnMut(Result<&[u8], RowError>),
 ) -> io::Result<()> {
     let mut own = Vec::new();
     while span > 0 {
@@ -34,7 +34,7 @@ pub(super) fn for_each(
             reader.consume(start);
             start
         } else {
-            gather(reader, &mut own, &mut visit)?
+            visit_long_line(reader, &mut own, &mut visit)?
         };
         span = span.saturating_sub(length as u64);
     }
@@ -42,29 +42,33 @@ pub(super) fn for_each(
 }
 
 /// Visits one line that reaches past the reader's buffer, and gives its length.
-fn gather(
+fn visit_long_line(
     reader: &mut impl BufRead,
     own: &mut Vec<u8>,
-    visit: &mut impl FnMut(Result<&[u8], Unreadable>),
+    visit: &mut impl FnMut(Result<&[u8], RowError>),
 ) -> io::Result<usize> {
     own.clear();
-    if complete(reader, own, OWN_BYTES)? {
+    if read_rest_of_line(reader, own, THREAD_BUFFER_BYTES)? {
         visit(Ok(own));
         return Ok(own.len());
     }
     let mut long = LONG_LINE.lock().unwrap_or_else(PoisonError::into_inner);
     long.clone_from(own);
-    if complete(reader, &mut long, MAX_LINE_BYTES)? {
+    if read_rest_of_line(reader, &mut long, MAX_LINE_BYTES)? {
         visit(Ok(&long));
         return Ok(long.len());
     }
     drop(long);
-    visit(Err(Unreadable::TooLong));
+    visit(Err(RowError::TooLong));
     Ok(MAX_LINE_BYTES + reader.skip_until(b'\n')?)
 }
 
 /// Reads on until the line ends or has `limit` bytes, and says whether it ended.
-fn complete(reader: &mut impl BufRead, line: &mut Vec<u8>, limit: usize) -> io::Result<bool> {
+fn read_rest_of_line(
+    reader: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    limit: usize,
+) -> io::Result<bool> {
     reader
         .take((limit - line.len()) as u64)
         .read_until(b'\n', line)?;
@@ -110,8 +114,8 @@ mod tests {
     #[test]
     fn only_the_overlong_line_is_lost() {
         let sizes = [
-            OWN_BYTES - 1,
-            OWN_BYTES,
+            THREAD_BUFFER_BYTES - 1,
+            THREAD_BUFFER_BYTES,
             MAX_LINE_BYTES - 1,
             MAX_LINE_BYTES + 1,
             3,

@@ -8,10 +8,10 @@ use jiff::{Span, Timestamp};
 
 /// By default, the beginning of time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Since(Option<Timestamp>);
+pub struct StartTime(Option<Timestamp>);
 
-impl Since {
-    pub fn moment(self) -> Option<Timestamp> {
+impl StartTime {
+    pub fn timestamp(self) -> Option<Timestamp> {
         self.0
     }
 
@@ -21,7 +21,7 @@ impl Since {
     }
 }
 
-impl FromStr for Since {
+impl FromStr for StartTime {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

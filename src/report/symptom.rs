@@ -29,11 +29,11 @@ const SYMPTOMS: [(&str, &str); 24] = [
 ];
 
 /// Any program may say these of any file. They mean the hook itself only when a shell says them.
-const NEED_A_SHELL: [&str; 2] = [": Permission denied", ": No such file or directory"];
+const SHELL_ONLY_SYMPTOMS: [&str; 2] = [": Permission denied", ": No such file or directory"];
 const INTERPRETERS: [&str; 6] = ["python", "python3", "py", "node", "bash", "pwsh"];
 
-pub(super) fn rule(message: &str) -> Option<&'static str> {
-    let (line, words, rule) = recognise(message)?;
+pub(super) fn likely_rule(message: &str) -> Option<&'static str> {
+    let (line, words, rule) = match_symptom(message)?;
     if rule != "missing-tool" {
         return Some(rule);
     }
@@ -52,7 +52,7 @@ pub(super) fn rule(message: &str) -> Option<&'static str> {
 
 /// Whether an exit code 2 came from Python or dash, which could not run the hook. A hook that passes on what
 /// a linter said has words of its own first.
-pub(super) fn is_accident(message: &str) -> bool {
+pub(super) fn is_accidental_block(message: &str) -> bool {
     let first = message.lines().next().unwrap_or_default();
     let is_of_interpreter = [
         ": can't open file '",
@@ -62,16 +62,16 @@ pub(super) fn is_accident(message: &str) -> bool {
     ]
     .iter()
     .any(|words| first.contains(words));
-    is_of_interpreter || (is_of_shell(first) && first.contains(": Syntax error: "))
+    is_of_interpreter || (is_shell_message(first) && first.contains(": Syntax error: "))
 }
 
 /// The line that says the most.
-pub(super) fn gist(message: &str) -> Option<&str> {
+pub(super) fn most_telling_line(message: &str) -> Option<&str> {
     let mut lines = message
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty());
-    let recognised = recognise(message).map(|(line, ..)| line.trim());
+    let recognised = match_symptom(message).map(|(line, ..)| line.trim());
     recognised.or_else(|| {
         if message.starts_with("Traceback") {
             lines.next_back()
@@ -81,10 +81,10 @@ pub(super) fn gist(message: &str) -> Option<&str> {
     })
 }
 
-fn recognise(message: &str) -> Option<(&str, &'static str, &'static str)> {
+fn match_symptom(message: &str) -> Option<(&str, &'static str, &'static str)> {
     SYMPTOMS.iter().find_map(|(words, rule)| {
         let shows = |line: &&str| {
-            line.contains(words) && (!NEED_A_SHELL.contains(words) || is_of_shell(line))
+            line.contains(words) && (!SHELL_ONLY_SYMPTOMS.contains(words) || is_shell_message(line))
         };
         message
             .lines()
@@ -93,7 +93,7 @@ fn recognise(message: &str) -> Option<(&str, &'static str, &'static str)> {
     })
 }
 
-fn is_of_shell(line: &str) -> bool {
+fn is_shell_message(line: &str) -> bool {
     let speaker = line
         .split(": ")
         .next()
@@ -130,19 +130,23 @@ mod tests {
             ("3 tests failed", None),
         ];
         for (message, expected) in cases {
-            assert_eq!(rule(message), expected, "{message}");
+            assert_eq!(likely_rule(message), expected, "{message}");
         }
     }
 
     #[test]
     fn a_guard_that_quotes_an_error_blocks_on_purpose() {
-        assert!(is_accident(
+        assert!(is_accidental_block(
             "python3: can't open file '/x.py': [Errno 2] No such file or directory\n"
         ));
-        assert!(is_accident("/bin/sh: 1: Syntax error: \"(\" unexpected"));
-        assert!(!is_accident(
+        assert!(is_accidental_block(
+            "/bin/sh: 1: Syntax error: \"(\" unexpected"
+        ));
+        assert!(!is_accidental_block(
             "Fix this first:\nbuild.sh: 3: Bad substitution"
         ));
-        assert!(!is_accident("build.sh: 3: Syntax error: \"fi\" unexpected"));
+        assert!(!is_accidental_block(
+            "build.sh: 3: Syntax error: \"fi\" unexpected"
+        ));
     }
 }

@@ -2,30 +2,30 @@
 
 use std::sync::LazyLock;
 
-use super::incident::{Fate, Incident, Kind, Position};
-use crate::host::transcript::{Entry, MAX_LINE_BYTES, Reply, Retry};
-use crate::leak::{self, Tokens};
+use super::incident::{Incident, IncidentKind, RowPosition, StallOutcome};
+use crate::host::transcript::{MAX_LINE_BYTES, Reply, RetryReason, RowKind};
+use crate::leak::{self, StrayTokens};
 
-static TOKENS: LazyLock<Tokens> = LazyLock::new(Tokens::default);
+static TOKENS: LazyLock<StrayTokens> = LazyLock::new(StrayTokens::default);
 
 #[derive(Default)]
-pub(super) struct Turns {
+pub(super) struct TurnTracker {
     /// The latest message, which the next rows may add to.
-    message: Option<(Position, Reply)>,
-    answer: Answer,
+    message: Option<(RowPosition, Reply)>,
+    response: ResponseState,
     stall: Stall,
     incidents: Vec<Incident>,
 }
 
 /// What has come of the latest request to the model. An empty response can leave no row at all.
 #[derive(Default, Clone, Copy, PartialEq, Eq)]
-enum Answer {
+enum ResponseState {
     /// Nothing yet, which proves nothing: a tool or a slash command can end a turn.
     #[default]
-    Awaited,
+    Pending,
     /// The model was certainly asked, so the response was empty unless a reply follows.
-    Owed(Position),
-    Given,
+    Requested(RowPosition),
+    Received,
 }
 
 /// Failures in a row, with no work between them.
@@ -33,27 +33,30 @@ enum Answer {
 struct Stall {
     incidents: Vec<Incident>,
     /// The fate if the next reply is sound.
-    rescue: Option<Fate>,
+    outcome_if_rescued: Option<StallOutcome>,
     /// Whether the latest failure lets the turn end, so that Stop hooks run.
     reaches_stop: bool,
 }
 
-impl Turns {
-    pub fn follow(&mut self, entry: Entry, at: Position) {
+impl TurnTracker {
+    pub fn add_row(&mut self, entry: RowKind, at: RowPosition) {
         match entry {
-            Entry::Reply(reply) => self.add_reply(reply, at),
-            Entry::ToolResult => self.add_tool_result(),
-            Entry::Responded if self.answer == Answer::Awaited => self.answer = Answer::Owed(at),
-            Entry::HostRetry(why) => self.host_retries(why, at),
-            Entry::StopBlocked => self.hook_retries(),
-            Entry::StopHooksRan => self.reach_stop(),
-            Entry::Prompt | Entry::TurnEnded => self.end_turn(),
-            Entry::Interrupt => self.break_off(Fate::Interrupted),
-            Entry::ApiError => {
-                self.break_off(Fate::DiedBeforeStop);
-                self.incidents.push(Incident::new(Kind::ApiError, at));
+            RowKind::Reply(reply) => self.add_reply(reply, at),
+            RowKind::ToolResult => self.add_tool_result(),
+            RowKind::ResponseEnded if self.response == ResponseState::Pending => {
+                self.response = ResponseState::Requested(at)
             }
-            Entry::Responded | Entry::Other | Entry::Unknown => {}
+            RowKind::HostRetry(why) => self.on_host_retry(why, at),
+            RowKind::StopBlocked => self.on_stop_blocked(),
+            RowKind::StopHooksRan => self.on_stop(),
+            RowKind::Prompt | RowKind::TurnEnded => self.end_turn(),
+            RowKind::Interrupt => self.abort_turn(StallOutcome::Interrupted),
+            RowKind::ApiError => {
+                self.abort_turn(StallOutcome::DiedBeforeStop);
+                self.incidents
+                    .push(Incident::new(IncidentKind::ApiError, at));
+            }
+            RowKind::ResponseEnded | RowKind::Other | RowKind::Unknown => {}
         }
     }
 
@@ -62,12 +65,12 @@ impl Turns {
         self.incidents
     }
 
-    fn add_reply(&mut self, reply: Reply, at: Position) {
-        self.answer = Answer::Given;
+    fn add_reply(&mut self, reply: Reply, at: RowPosition) {
+        self.response = ResponseState::Received;
         match &mut self.message {
-            Some((_, message)) if continues(message, &reply) => message.merge(reply),
+            Some((_, message)) if continues_message(message, &reply) => message.merge(reply),
             _ => {
-                self.judge_message();
+                self.finish_message();
                 self.message = Some((at, reply));
             }
         }
@@ -80,13 +83,13 @@ impl Turns {
             .as_ref()
             .is_some_and(|(_, message)| message.id.is_some() && message.has_call)
         {
-            self.judge_message();
+            self.finish_message();
             self.recover();
         }
-        self.answer = Answer::Awaited;
+        self.response = ResponseState::Pending;
     }
 
-    fn judge_message(&mut self) {
+    fn finish_message(&mut self) {
         let Some((at, message)) = self.message.take() else {
             return;
         };
@@ -94,12 +97,12 @@ impl Turns {
         let has_worked = message.has_call || (leak.is_none() && message.has_text());
         if leak.is_some() || message.is_empty() {
             let kind = if leak.is_some() {
-                Kind::Leak
+                IncidentKind::Leak
             } else {
-                Kind::Empty
+                IncidentKind::EmptyTurn
             };
             let reaches_stop = message.stop_reason.as_deref() != Some("tool_use");
-            self.fail(
+            self.add_to_stall(
                 Incident {
                     leak,
                     stop_reason: message.stop_reason,
@@ -113,94 +116,103 @@ impl Turns {
         }
     }
 
-    fn host_retries(&mut self, why: Retry, at: Position) {
-        self.judge_message();
+    fn on_host_retry(&mut self, why: RetryReason, at: RowPosition) {
+        self.finish_message();
         match why {
-            Retry::Malformed => {
-                self.fail(Incident::new(Kind::MalformedRetry, at), false);
-                self.answer = Answer::Awaited;
+            RetryReason::Malformed => {
+                self.add_to_stall(Incident::new(IncidentKind::MalformedRetry, at), false);
+                self.response = ResponseState::Pending;
             }
-            Retry::Empty => {
-                if self.answer != Answer::Given {
-                    self.fail(Incident::new(Kind::Empty, at), true);
+            RetryReason::Empty => {
+                if self.response != ResponseState::Received {
+                    self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
                 }
-                self.incidents.push(Incident::new(Kind::EmptyRetry, at));
-                self.answer = Answer::Owed(at);
+                self.incidents
+                    .push(Incident::new(IncidentKind::EmptyRetry, at));
+                self.response = ResponseState::Requested(at);
             }
         }
         // A hook that asked before the host did is why the turn was still alive.
         if !self.stall.incidents.is_empty() {
-            self.stall.rescue.get_or_insert(Fate::RescuedByHost);
+            self.stall
+                .outcome_if_rescued
+                .get_or_insert(StallOutcome::RescuedByHost);
         }
     }
 
-    fn hook_retries(&mut self) {
-        self.reach_stop();
-        self.answer = Answer::Awaited;
+    fn on_stop_blocked(&mut self) {
+        self.on_stop();
+        self.response = ResponseState::Pending;
         if !self.stall.incidents.is_empty() {
-            self.stall.rescue = Some(Fate::RescuedByGuard);
+            self.stall.outcome_if_rescued = Some(StallOutcome::RescuedByGuard);
         }
     }
 
-    fn reach_stop(&mut self) {
-        self.judge_message();
-        if let Answer::Owed(at) = self.answer {
-            self.fail(Incident::new(Kind::Empty, at), true);
-            self.answer = Answer::Given;
+    fn on_stop(&mut self) {
+        self.finish_message();
+        if let ResponseState::Requested(at) = self.response {
+            self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
+            self.response = ResponseState::Received;
         }
     }
 
     fn end_turn(&mut self) {
-        self.reach_stop();
-        self.answer = Answer::Awaited;
-        self.settle(match self.stall {
+        self.on_stop();
+        self.response = ResponseState::Pending;
+        self.end_stall(match self.stall {
             Stall {
-                rescue: Some(Fate::RescuedByGuard),
+                outcome_if_rescued: Some(StallOutcome::RescuedByGuard),
                 ..
-            } => Fate::DiedAfterRetry,
+            } => StallOutcome::DiedAfterRetry,
             Stall {
                 reaches_stop: true, ..
-            } => Fate::DiedUnguarded,
-            _ => Fate::DiedBeforeStop,
+            } => StallOutcome::DiedUnguarded,
+            _ => StallOutcome::DiedBeforeStop,
         });
     }
 
-    fn break_off(&mut self, fate: Fate) {
-        self.judge_message();
-        self.answer = Answer::Given;
-        self.settle(
-            if fate.is_death() && self.stall.rescue == Some(Fate::RescuedByGuard) {
-                Fate::DiedAfterRetry
+    fn abort_turn(&mut self, fate: StallOutcome) {
+        self.finish_message();
+        self.response = ResponseState::Received;
+        self.end_stall(
+            if fate.is_death()
+                && self.stall.outcome_if_rescued == Some(StallOutcome::RescuedByGuard)
+            {
+                StallOutcome::DiedAfterRetry
             } else {
                 fate
             },
         );
     }
 
-    fn fail(&mut self, incident: Incident, reaches_stop: bool) {
+    fn add_to_stall(&mut self, incident: Incident, reaches_stop: bool) {
         self.stall.incidents.push(incident);
         self.stall.reaches_stop = reaches_stop;
     }
 
     fn recover(&mut self) {
-        self.settle(self.stall.rescue.unwrap_or(Fate::WentOn));
+        self.end_stall(
+            self.stall
+                .outcome_if_rescued
+                .unwrap_or(StallOutcome::ContinuedUnaided),
+        );
     }
 
-    fn settle(&mut self, fate: Fate) {
+    fn end_stall(&mut self, fate: StallOutcome) {
         let mut failures = std::mem::take(&mut self.stall).incidents;
         if let Some(last) = failures.last_mut() {
             last.ends_stall = true;
         }
         self.incidents
             .extend(failures.into_iter().map(|failure| Incident {
-                fate: Some(fate),
+                outcome: Some(fate),
                 ..failure
             }));
     }
 }
 
 /// Codex gives the items of one response no common id. Its reasoning and its calls belong to the text beside them.
-fn continues(message: &Reply, next: &Reply) -> bool {
+fn continues_message(message: &Reply, next: &Reply) -> bool {
     let is_item = |reply: &Reply| reply.id.is_none() && reply.stop_reason.is_none();
     let is_wordless = |reply: &Reply| !reply.has_text() && !reply.is_empty();
     let is_one_response =

@@ -2,8 +2,8 @@
 
 use hookwright_run::machine::Os;
 
-use super::{At, Scene, rule};
-use crate::document::Splice;
+use super::{AnalysedStep, RuleContext, rule};
+use crate::document::TextEdit;
 use crate::finding::Finding;
 use crate::trace::Argument;
 
@@ -13,7 +13,7 @@ rule!(
     "A path has backslashes, which the shell removes"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let words = scene.steps().flat_map(|at| {
         let targets = at.step.redirects.iter().map(|(_, target)| target);
         at.step
@@ -23,24 +23,24 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             .map(move |argument| (at, argument))
     });
     words
-        .filter_map(|(at, argument)| of_word(at, argument))
+        .filter_map(|(at, argument)| check_word(at, argument))
         .collect()
 }
 
-fn of_word(at: At, argument: &Argument) -> Option<Finding> {
+fn check_word(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
     let (given, meant) = (
         argument.text()?,
         argument
-            .meant
+            .intended_value
             .as_deref()
-            .filter(|_| !argument.separators.is_empty())?,
+            .filter(|_| !argument.backslash_separators.is_empty())?,
     );
-    let is_eaten =
-        given.replace('\\', "/") != meant.replace('\\', "/") && argument.literal_roots.is_empty();
-    let is_windows = at.site.machine.os() == Os::Windows;
+    let is_eaten = given.replace('\\', "/") != meant.replace('\\', "/")
+        && argument.unexpanded_roots.is_empty();
+    let is_windows = at.context.target.os() == Os::Windows;
     if (is_windows && !is_eaten)
         || !is_path(at, argument, meant)
-        || at.site.files.exists(given.as_ref())
+        || at.context.files.exists(given.as_ref())
     {
         return None;
     }
@@ -50,32 +50,34 @@ fn of_word(at: At, argument: &Argument) -> Option<Finding> {
         "Backslashes separate folders only on Windows, so this file is not found."
     };
     let splices: Vec<_> = argument
-        .separators
+        .backslash_separators
         .iter()
-        .map(|span| Splice::replace(span.clone(), "/"))
+        .map(|span| TextEdit::replace(span.clone(), "/"))
         .collect();
     let finding = at.finding(&RULE, &argument.word.span, message);
     Some(
         finding
-            .advise("Write forward slashes, which work on Windows too.")
-            .repair(at.edit(splices)),
+            .with_advice("Write forward slashes, which work on Windows too.")
+            .with_repair(at.edit_action(splices)),
     )
 }
 
 /// A regular expression has backslashes too. So a word counts only if it names the script, a drive or a real file.
-fn is_path(at: At, argument: &Argument, meant: &str) -> bool {
+fn is_path(at: AnalysedStep, argument: &Argument, meant: &str) -> bool {
     if matches!(meant.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic()) {
         let starts_code = std::ptr::eq(argument, &at.step.arguments[0]) || at.step.script.is_some();
-        return at.site.machine.os() == Os::Windows
+        return at.context.target.os() == Os::Windows
             && (starts_code || !matches!(at.step.name(), "grep" | "sed" | "echo"));
     }
     match at
         .step
         .script
         .as_ref()
-        .filter(|script| std::ptr::eq(at.word_of(script), argument))
+        .filter(|script| std::ptr::eq(at.script_argument(script), argument))
     {
-        Some(script) => script.bytes.is_some() || super::relative_path::intended(at).is_some(),
-        None => at.anchored(meant).is_some() && at.site.files.exists(meant.as_ref()),
+        Some(script) => {
+            script.bytes.is_some() || super::relative_path::intended_script(at).is_some()
+        }
+        None => at.anchor_at_root(meant).is_some() && at.context.files.exists(meant.as_ref()),
     }
 }

@@ -1,9 +1,9 @@
 //! Text on stdout beside the JSON answer. What only a run can show is found by `fire` and `test`.
 
-use super::{Run, Scene, rule};
-use crate::document::Splice;
+use super::{AnalysedHook, RuleContext, rule};
+use crate::document::TextEdit;
 use crate::finding::{Finding, Severity};
-use crate::trace::Stray;
+use crate::trace::StrayOutput;
 
 rule!(
     "bad-output",
@@ -11,37 +11,37 @@ rule!(
     "The host cannot use what the hook prints, so its decision is lost"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene
-        .runs()
+        .analysed_hooks()
         .flat_map(|run| {
-            run.trace
-                .stray_text()
+            run.analysis
+                .find_stray_output()
                 .into_iter()
-                .map(move |stray| of_stray(run, &stray))
+                .map(move |stray| stray_output_finding(run, &stray))
         })
         .collect()
 }
 
-fn of_stray(run: Run, stray: &Stray) -> Finding {
+fn stray_output_finding(run: AnalysedHook, stray: &StrayOutput) -> Finding {
     let message = format!(
         "This prints text beside the hook's JSON answer. {} then cannot read the answer, and its decision is lost.",
-        run.site.host.title()
+        run.context.host.display_name()
     );
-    let finding = Finding::of_hook(
+    let finding = Finding::for_hook(
         &RULE,
         run.hook,
-        stray.text.place(run.hook, &stray.span),
+        stray.text.location(run.hook, &stray.span),
         message,
     );
     // The mend wakes a decision that this machine's user has never seen taken, so it is the author's to make.
-    let edit = run
-        .site
-        .machine
-        .system()
-        .and_then(|_| stray.text.edit(vec![Splice::insert(stray.end, " >&2")]));
+    let edit = run.context.target.system().and_then(|_| {
+        stray
+            .text
+            .edit_action(vec![TextEdit::insert(stray.redirect_offset, " >&2")])
+    });
     finding
-        .advise("Send the text to stderr: put >&2 after it.")
-        .only(Severity::Warning, !stray.is_certain)
-        .repair(edit)
+        .with_advice("Send the text to stderr: put >&2 after it.")
+        .cap_severity_if(Severity::Warning, !stray.is_certain)
+        .with_repair(edit)
 }

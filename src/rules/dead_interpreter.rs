@@ -1,13 +1,13 @@
 //! An interpreter that is absent, does not work, or is not where the hook looks for it.
 
 use foldhash::HashSet;
-use hookwright_run::entry::Supply;
-use hookwright_run::machine::{Runtime, base_name};
+use hookwright_run::entry::SuppliedProgram;
+use hookwright_run::machine::{Runtime, program_name};
 
-use super::{At, Scene, fallback_chain, rule, wrong_shell};
-use crate::finding::{Finding, Severity, Wanted};
-use crate::machine::Presence;
-use crate::trace::{Argument, Program, Start, Step};
+use super::{AnalysedStep, RuleContext, fallback_chain, rule, wrong_shell};
+use crate::finding::{Finding, LauncherNeeds, Severity};
+use crate::machine::ProgramStatus;
+use crate::trace::{Argument, ResolvedProgram, ScriptInvocation, Step};
 
 rule!(
     "dead-interpreter",
@@ -15,12 +15,12 @@ rule!(
     "The Python, node or bash that the hook names is missing or does not work"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for run in scene.runs() {
+    for run in scene.analysed_hooks() {
         let mut reported = HashSet::default();
         for at in run.steps() {
-            findings.extend(moved_program(at).map(|name| moved(at, &name)));
+            findings.extend(moved_program_name(at).map(|name| moved_program_finding(at, &name)));
             let Some(program) = at
                 .step
                 .program
@@ -29,10 +29,10 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             else {
                 continue;
             };
-            let finding =
-                of_program(at, program).only(Severity::Warning, scene.machine.may_differ());
+            let finding = dead_interpreter_finding(at, program)
+                .cap_severity_if(Severity::Warning, scene.target.is_approximate());
             // A bare name is repaired once for the whole hook, a path wherever it stands.
-            if is_pinned(program) || reported.insert((&program.name, finding.severity)) {
+            if is_named_by_path(program) || reported.insert((&program.name, finding.severity)) {
                 findings.push(finding);
             }
         }
@@ -40,30 +40,31 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn is_pinned(program: &Program) -> bool {
+fn is_named_by_path(program: &ResolvedProgram) -> bool {
     program.name.contains(['/', '\\'])
 }
 
-fn is_dead(at: At, program: &Program) -> bool {
+fn is_dead(at: AnalysedStep, program: &ResolvedProgram) -> bool {
     if !program.presence.is_fault() || (program.runtime.is_none() && !program.is_shebang) {
         return false;
     }
     let is_probed = at
-        .trace
+        .analysis
         .steps
         .iter()
         .any(|step| step.name() == program.name && is_probe(step));
     // `command -v` finds a Store alias, which then fails all the same.
-    let is_looked_for = program.is_tested && !matches!(program.presence, Presence::Dead(..));
-    let is_another_rules = fallback_chain::is_link(at)
+    let is_looked_for =
+        program.is_checked_for && !matches!(program.presence, ProgramStatus::Broken(..));
+    let is_another_rules = fallback_chain::is_in_chain(at)
         || at
             .step
             .script
             .as_ref()
             .is_some_and(|s| wrong_shell::cannot_start(at, s));
-    let is_for_windows = program.runtime == Some(Runtime::Pwsh) && !at.step.flow.is_certain;
+    let is_for_windows = program.runtime == Some(Runtime::Pwsh) && !at.step.flow.always_runs;
     let has_stand_in =
-        at.has_working_fallback() || (at.step.fallback_of.is_some() && !at.step.flow.is_certain);
+        at.has_working_fallback() || (at.step.fallback_of.is_some() && !at.step.flow.always_runs);
     !(is_probed || is_looked_for || is_another_rules || is_for_windows || has_stand_in)
 }
 
@@ -96,57 +97,61 @@ pub(super) fn usual_name(runtime: Runtime) -> &'static str {
 }
 
 /// Makes the name of this step's program work. Only the hook's own program may be insisted on.
-pub(super) fn made_to_work(at: At, name: &str) -> Wanted {
-    if !at.is_own_program() {
-        Wanted::find(name)
+pub(super) fn launcher_options_for(at: AnalysedStep, name: &str) -> LauncherNeeds {
+    if !at.is_essential_step() {
+        LauncherNeeds::find(name)
     } else if name == "python3" {
-        Wanted::supply(Supply::Python3)
+        LauncherNeeds::supply(SuppliedProgram::Python3)
     } else {
-        Wanted::needs(name)
+        LauncherNeeds::needs(name)
     }
 }
 
-fn of_program(at: At, program: &Program) -> Finding {
+fn dead_interpreter_finding(at: AnalysedStep, program: &ResolvedProgram) -> Finding {
     let name = &program.name;
     let asks = match &at.step.script {
         Some(script) if program.is_shebang => format!("{} asks for `{name}`", script.name()),
         _ => format!("This hook runs `{name}`"),
     };
     let why = match &program.presence {
-        Presence::Dead(path, why) => format!("but {} {why}", path.display()),
-        Presence::OffPath(path) => {
+        ProgramStatus::Broken(path, why) => format!("but {} {why}", path.display()),
+        ProgramStatus::OffPath(path) => {
             format!(
                 "which is installed as {}, where {} does not look",
                 path.display(),
-                at.site.host.title()
+                at.context.host.display_name()
             )
         }
         _ if at.is_for_author() => "which many machines do not have".into(),
-        _ if is_pinned(program) => "which does not exist".into(),
+        _ if is_named_by_path(program) => "which does not exist".into(),
         _ => "which is not installed under that name".into(),
     };
-    let finding = at.finding(&RULE, at.first_word(), format!("{asks}, {why}."));
+    let finding = at.finding(&RULE, at.first_word_span(), format!("{asks}, {why}."));
     let bare = program
         .runtime
-        .map_or_else(|| base_name(name), |runtime| usual_name(runtime).into());
+        .map_or_else(|| program_name(name), |runtime| usual_name(runtime).into());
     let has_stand_in = match program.runtime {
-        Some(runtime) => at.site.machine.has_runtime(runtime),
+        Some(runtime) => at.context.target.has_runtime(runtime),
         None => matches!(
-            at.site.machine.program(&bare, at.step.text.dialect),
-            Presence::Works | Presence::OffPath(_)
+            at.context
+                .target
+                .program_status(&bare, at.step.text.dialect),
+            ProgramStatus::Works | ProgramStatus::OffPath(_)
         ),
     };
     if !has_stand_in {
-        let wanted = at.by_launcher().unwrap_or_else(|| Wanted::needs(name));
+        let wanted = at
+            .launcher_repair()
+            .unwrap_or_else(|| LauncherNeeds::needs(name));
         let finding = at
             .advise_install(finding, &bare)
-            .repair(at.silenced(wanted));
-        return finding.only(
+            .with_repair(at.silencing_repair(wanted));
+        return finding.cap_severity_if(
             Severity::Warning,
-            !at.step.flow.is_certain && at.step.text.is_script(),
+            !at.step.flow.always_runs && at.step.text.is_in_script_file(),
         );
     }
-    let finding = finding.advise(match (at.is_for_author(), is_pinned(program)) {
+    let finding = finding.with_advice(match (at.is_for_author(), is_named_by_path(program)) {
         (true, true) => format!("Write just `{bare}`."),
         (true, false) => {
             format!(
@@ -159,26 +164,28 @@ fn of_program(at: At, program: &Program) -> Finding {
             )
         }
     });
-    let finding = finding.repair(at.by_launcher());
-    match (is_pinned(program), program.is_shebang) {
-        (false, _) => finding.repair(Some(made_to_work(at, name))),
-        (true, false) => finding.repair(at.rename_program(&bare)),
-        (true, true) => finding.repair(at.put_interpreter_before(&bare)),
+    let finding = finding.with_repair(at.launcher_repair());
+    match (is_named_by_path(program), program.is_shebang) {
+        (false, _) => finding.with_repair(Some(launcher_options_for(at, name))),
+        (true, false) => finding.with_repair(at.rename_program(&bare)),
+        (true, true) => finding.with_repair(at.put_interpreter_before(&bare)),
     }
 }
 
 /// The name of a program whose full path is gone, as after an upgrade, while the name still works.
-pub(super) fn moved_program(at: At) -> Option<String> {
+pub(super) fn moved_program_name(at: AnalysedStep) -> Option<String> {
     let path = match (&at.step.script, &at.step.program) {
         (Some(script), None)
-            if script.start == Start::Direct && script.bytes.is_none() && !script.is_tested =>
+            if script.invocation == ScriptInvocation::Direct
+                && script.bytes.is_none()
+                && !script.is_checked_for =>
         {
             at.step.name()
         }
         (_, Some(program))
             if program.runtime.is_none()
                 && !program.is_shebang
-                && program.presence == Presence::Absent =>
+                && program.presence == ProgramStatus::Absent =>
         {
             &program.name
         }
@@ -187,21 +194,22 @@ pub(super) fn moved_program(at: At) -> Option<String> {
     let (folder, name) = path.rsplit_once(['/', '\\'])?;
     let is_installed = folder.ends_with("bin")
         && std::path::Path::new(path).is_absolute()
-        && at.anchored(path).is_none();
+        && at.anchor_at_root(path).is_none();
     // A virtual environment's programs have their own packages, which no other copy has.
     let is_replaceable = is_installed
         && !path.contains("env")
         && name
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    (is_replaceable && at.site.machine.program(name, at.step.text.dialect) == Presence::Works)
+    (is_replaceable
+        && at.context.target.program_status(name, at.step.text.dialect) == ProgramStatus::Works)
         .then(|| name.into())
 }
 
-fn moved(at: At, name: &str) -> Finding {
+fn moved_program_finding(at: AnalysedStep, name: &str) -> Finding {
     let message = format!("{} is gone, probably after an upgrade.", at.step.name());
     let finding = at
-        .finding(&RULE, at.first_word(), message)
-        .advise(format!("Write just `{name}`, which is installed."));
-    finding.repair(at.rename_program(name))
+        .finding(&RULE, at.first_word_span(), message)
+        .with_advice(format!("Write just `{name}`, which is installed."));
+    finding.with_repair(at.rename_program(name))
 }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 
-use super::{Scene, rule};
-use crate::document::Splice;
-use crate::finding::{Action, Finding, Severity};
+use super::{RuleContext, rule};
+use crate::document::TextEdit;
+use crate::finding::{Finding, RepairAction, Severity};
 use crate::hook::Hook;
-use crate::host::{Matcher, Subject};
+use crate::host::{Matcher, MatcherSubject};
 
 rule!(
     "dead-matcher",
@@ -18,47 +18,52 @@ rule!(
     "The matcher matches nothing, so the hook never runs"
 );
 
-pub fn judge<'a>(scene: &'a Scene) -> Vec<Finding> {
+pub fn check<'a>(scene: &'a RuleContext) -> Vec<Finding> {
     // Many hooks share one matcher.
     let mut sound = HashSet::default();
     let of_hook = |hook: &'a Rc<Hook>| {
         let (subject, key) = (
-            scene.host.event(&hook.event)?.subject,
+            scene.host.event(&hook.event)?.matcher_subject,
             (&hook.event, hook.matcher_text()),
         );
-        condition(scene, hook, subject).or_else(|| {
-            let finding = (!sound.contains(&key)).then(|| matcher(scene, hook, subject))?;
+        check_condition(scene, hook, subject).or_else(|| {
+            let finding = (!sound.contains(&key)).then(|| check_matcher(scene, hook, subject))?;
             sound.extend(finding.is_none().then_some(key));
             finding
         })
     };
     let mut findings: Vec<_> = scene.declared.iter().filter_map(of_hook).collect();
-    findings.extend(second_shell::judge(scene));
+    findings.extend(second_shell::check(scene));
     findings
 }
 
-fn condition(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> {
+fn check_condition(
+    scene: &RuleContext,
+    hook: &Rc<Hook>,
+    subject: MatcherSubject,
+) -> Option<Finding> {
     let member = hook
         .handler
         .member("if")
-        .filter(|_| subject != Subject::Tool && scene.host.reads_if())?;
+        .filter(|_| subject != MatcherSubject::Tool && scene.host.supports_if_condition())?;
     let message = format!(
         "`if` tests a tool call, and {} has none, so this hook never runs.",
         hook.event
     );
     Some(
-        Finding::of_hook(&RULE, hook, hook.place(&member.key_span), message).advise("Remove `if`."),
+        Finding::for_hook(&RULE, hook, hook.location(&member.key_span), message)
+            .with_advice("Remove `if`."),
     )
 }
 
-fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> {
+fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) -> Option<Finding> {
     let node = hook.matcher.as_ref()?;
     let text = node.as_str()?;
     let finding = |why: &str| {
-        Finding::of_hook(
+        Finding::for_hook(
             &RULE,
             hook,
-            hook.place(&node.span),
+            hook.location(&node.span),
             format!("The matcher `{text}` {why}."),
         )
     };
@@ -68,27 +73,29 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
             let finding = finding(&format!(
                 "is not a valid regular expression ({cause}), so this hook never runs"
             ));
-            let finding = finding.advise("Write tool names joined by |, such as Edit|Write.");
-            return Some(finding.repair(closed(scene, hook, text)));
+            let finding = finding.with_advice("Write tool names joined by |, such as Edit|Write.");
+            return Some(finding.with_repair(close_parenthesis_repair(scene, hook, text)));
         }
-        (Matcher::TooIntricate, _) => {
+        (Matcher::TooComplex, _) => {
             let finding = finding("is past hookwright's limits, and may hold the host up too");
             return Some(
                 finding
-                    .advise("Write tool names joined by |.")
-                    .only(Severity::Warning, true),
+                    .with_advice("Write tool names joined by |.")
+                    .cap_severity_if(Severity::Warning, true),
             );
         }
-        (Matcher::Everything, _) | (_, Subject::Open | Subject::None) => return None,
-        (_, Subject::Tool) => scene.host.tools(),
-        (_, Subject::OneOf(names)) => names,
+        (Matcher::Everything, _) | (_, MatcherSubject::AnyName | MatcherSubject::None) => {
+            return None;
+        }
+        (_, MatcherSubject::Tool) => scene.host.tools(),
+        (_, MatcherSubject::OneOf(names)) => names,
     };
     let matched: Vec<_> = names
         .iter()
         .copied()
         .filter(|name| matcher.matches(name))
         .collect();
-    let recased = recased(text, names, &matched);
+    let recased = case_corrections(text, names, &matched);
     if let Some(first) = recased.first() {
         let finding = finding(&format!(
             "does not match {}, because capitals count",
@@ -96,13 +103,13 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
         ));
         let edit = hook.document().edit_string(node, &recased);
         let finding = finding
-            .advise(format!("Write `{}`.", first.text))
-            .only(Severity::Warning, !matched.is_empty());
-        return Some(
-            finding.repair(edit.map(|edit| Action::EditDocument(hook.document().clone(), edit))),
-        );
+            .with_advice(format!("Write `{}`.", first.text))
+            .cap_severity_if(Severity::Warning, !matched.is_empty());
+        return Some(finding.with_repair(
+            edit.map(|edit| RepairAction::EditDocument(hook.document().clone(), edit)),
+        ));
     }
-    let shell_tool = scene.host.shell_tool(scene.machine);
+    let shell_tool = scene.host.shell_tool(scene.target);
     if matched.contains(&"Bash") && !matcher.matches(shell_tool) {
         let finding = finding(&format!(
             "misses shell commands, which go through the {shell_tool} tool without Git Bash"
@@ -112,35 +119,35 @@ fn matcher(scene: &Scene, hook: &Rc<Hook>, subject: Subject) -> Option<Finding> 
         );
         return Some(
             finding
-                .advise(advice)
-                .only(Severity::Warning, matched.len() > 1),
+                .with_advice(advice)
+                .cap_severity_if(Severity::Warning, matched.len() > 1),
         );
     }
     let (why, advice, is_certain) =
         why_unmatched(text, subject, scene.host.tools()).filter(|_| matched.is_empty())?;
     Some(
         finding(&format!("{why}, so this hook never runs"))
-            .advise(advice)
-            .only(Severity::Warning, !is_certain),
+            .with_advice(advice)
+            .cap_severity_if(Severity::Warning, !is_certain),
     )
 }
 
 /// `(Edit|Write` has one reading. The mend wakes the hook, so it is the author's to make.
-fn closed(scene: &Scene, hook: &Hook, text: &str) -> Option<Action> {
+fn close_parenthesis_repair(scene: &RuleContext, hook: &Hook, text: &str) -> Option<RepairAction> {
     let names = text
         .strip_prefix('(')
-        .filter(|_| scene.machine.system().is_some())?;
+        .filter(|_| scene.target.system().is_some())?;
     let edit = hook
         .document()
-        .edit_string(hook.matcher.as_ref()?, &[Splice::insert(text.len(), ")")])?;
+        .edit_string(hook.matcher.as_ref()?, &[TextEdit::insert(text.len(), ")")])?;
     let is_list = names
         .split('|')
         .all(|name| scene.host.tools().contains(&name));
-    is_list.then(|| Action::EditDocument(hook.document().clone(), edit))
+    is_list.then(|| RepairAction::EditDocument(hook.document().clone(), edit))
 }
 
 /// The edits that give unmatched names their right capitals.
-fn recased(text: &str, names: &[&str], matched: &[&str]) -> Vec<Splice> {
+fn case_corrections(text: &str, names: &[&str], matched: &[&str]) -> Vec<TextEdit> {
     let mut start = 0;
     let words = text
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
@@ -152,7 +159,7 @@ fn recased(text: &str, names: &[&str], matched: &[&str]) -> Vec<Splice> {
             let is_meant = |name: &&&str| {
                 name.eq_ignore_ascii_case(word) && **name != word && !matched.contains(name)
             };
-            Some(Splice::replace(
+            Some(TextEdit::replace(
                 at..start,
                 *names.iter().find(is_meant).filter(|_| stands_alone)?,
             ))
@@ -164,10 +171,14 @@ fn recased(text: &str, names: &[&str], matched: &[&str]) -> Vec<Splice> {
 }
 
 /// A name that we do not know may be a newer or a server's tool, so only a shape that no name has is certain.
-fn why_unmatched(text: &str, subject: Subject, tools: &[&str]) -> Option<(String, String, bool)> {
+fn why_unmatched(
+    text: &str,
+    subject: MatcherSubject,
+    tools: &[&str],
+) -> Option<(String, String, bool)> {
     let is_tool = |word: &str| tools.contains(&word.trim());
     let (why, advice) = match subject {
-        Subject::OneOf(names) => {
+        MatcherSubject::OneOf(names) => {
             let advice = format!("Use one of {}, or no matcher.", names.join(", "));
             return Some((
                 "is nothing that this event reports".into(),

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{rule, stale_launcher};
-use crate::finding::{Finding, Repair, Severity, Wanted};
-use crate::hook::{Hook, Loading};
-use crate::host::Site;
-use crate::repair::Choices;
+use crate::finding::{Finding, LauncherNeeds, Repair, Severity};
+use crate::hook::{Hook, LoadState};
+use crate::host::HostContext;
+use crate::repair::UserChoices;
 
 rule!(
     "disabled-hook",
@@ -15,7 +15,7 @@ rule!(
 );
 
 /// Adds a finding for each disabled hook that is on. What is wrong with the others harms nobody.
-pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
+pub fn check_disabled_hooks(site: HostContext, choices: &UserChoices, findings: &mut Vec<Finding>) {
     let disabled = &choices.disabled;
     for finding in findings
         .iter_mut()
@@ -23,13 +23,14 @@ pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
     {
         let Some(hook) = &finding.hook else { continue };
         if (disabled.contains(&hook.id) && hook.is_switched_off())
-            || (hook.is_switched_off() && !finding.is_off)
+            || (hook.is_switched_off() && !finding.is_silenced)
         {
-            (finding.severity, finding.repairs, finding.is_off) =
+            (finding.severity, finding.repairs, finding.is_silenced) =
                 (Severity::Note, Vec::new(), false);
         }
     }
-    let is_on = |hook: &&Rc<Hook>| hook.loading != Loading::Dormant && !hook.is_switched_off();
+    let is_on =
+        |hook: &&Rc<Hook>| hook.load_state != LoadState::Disabled && !hook.is_switched_off();
     for hook in site
         .inventory
         .hooks
@@ -44,26 +45,26 @@ pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
                 .as_ref()
                 .is_none_or(|own| !Rc::ptr_eq(own, hook))
         });
-        let off = Repair::silence(Wanted {
+        let off = Repair::silence(LauncherNeeds {
             off: true,
-            ..Wanted::default()
+            ..LauncherNeeds::default()
         });
-        let finding = Finding::of_hook(
+        let finding = Finding::for_hook(
             &RULE,
             hook,
-            hook.place(&hook.handler.span),
+            hook.location(&hook.handler.span),
             "You disabled this hook, and it is on.",
         );
         let finding = finding
-            .advise(format!("To let it run: hookwright enable {}", hook.id))
-            .repair(Some(off));
+            .with_advice(format!("To let it run: hookwright enable {}", hook.id))
+            .with_repair(Some(off));
         findings.push(Finding {
-            systems: vec![site.machine.name()],
+            systems: vec![site.target.name()],
             ..finding
         });
     }
     // It may as well be a new guard, so only the user can say whether it is to be off.
-    for (gone, hook) in choices.successors(site.inventory) {
+    for (gone, hook) in choices.possible_replacements(site.inventory) {
         let message = format!(
             "You disabled {gone}, which is gone, and {} runs in its place.",
             hook.id
@@ -72,10 +73,10 @@ pub fn heed(site: Site, choices: &Choices, findings: &mut Vec<Finding>) {
             "To switch it off: hookwright disable {0}. To let it run: hookwright enable {0}",
             hook.id
         );
-        let finding =
-            Finding::of_hook(&RULE, hook, hook.place(&hook.handler.span), message).advise(advice);
+        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message)
+            .with_advice(advice);
         findings.push(Finding {
-            systems: vec![site.machine.name()],
+            systems: vec![site.target.name()],
             ..finding
         });
     }

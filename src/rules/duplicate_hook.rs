@@ -3,9 +3,9 @@
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use super::{Run, Scene, rule};
+use super::{AnalysedHook, RuleContext, rule};
 use crate::finding::Finding;
-use crate::hook::{DefectKind, Loading, Origin};
+use crate::hook::{ConfigFaultKind, LoadState, SourceKind};
 
 rule!(
     "duplicate-hook",
@@ -13,38 +13,43 @@ rule!(
     "The same hook is registered twice, and runs twice"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut findings = scene.defects(&RULE, DefectKind::RepeatedFile, RULE.severity);
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut findings =
+        scene.config_fault_findings(&RULE, ConfigFaultKind::RepeatedFile, RULE.severity);
     let mut firsts = scene.first_hooks.borrow_mut();
-    let is_always_on = |run: &Run| {
-        run.hook.loading == Loading::Loaded
-            && !matches!(run.hook.source.holder.origin, Origin::Skill | Origin::Agent)
+    let is_always_on = |run: &AnalysedHook| {
+        run.hook.load_state == LoadState::Loaded
+            && !matches!(
+                run.hook.file.hook_source.kind,
+                SourceKind::Skill | SourceKind::Agent
+            )
     };
-    for run in scene.runs().filter(is_always_on) {
+    for run in scene.analysed_hooks().filter(is_always_on) {
         let (hook, Some(words)) = (run.hook, resolved_words(run)) else {
             continue;
         };
         let key = firsts.hasher().hash_one((
             &hook.event,
             hook.matcher_text(),
-            hook.handler.text("if"),
+            hook.handler.get_str("if"),
             words,
         ));
         let first = firsts.entry(key).or_insert_with(|| hook.clone());
-        if !Rc::ptr_eq(first, hook) && !scene.host.are_twins(first, hook) {
+        if !Rc::ptr_eq(first, hook) && !scene.host.deduplicates(first, hook) {
             let message = format!(
                 "This hook is also in {}, so it runs twice.",
-                first.source.holder.title()
+                first.file.hook_source.display_name()
             );
-            let finding = run.of_command(&RULE, &(0..run.trace.command.text.len()), message);
-            findings.push(finding.advise("Remove one of the two."));
+            let finding =
+                run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+            findings.push(finding.with_advice("Remove one of the two."));
         }
     }
     findings
 }
 
 /// What the command comes to once its variables are filled in, if all of that is known.
-fn resolved_words<'a>(run: Run<'a>) -> Option<Vec<&'a str>> {
+fn resolved_words<'a>(run: AnalysedHook<'a>) -> Option<Vec<&'a str>> {
     let steps = run
         .steps()
         .filter(|at| at.is_in_command())
@@ -57,6 +62,6 @@ fn resolved_words<'a>(run: Run<'a>) -> Option<Vec<&'a str>> {
     let words: Vec<_> = words.map(|word| word.text()).collect::<Option<_>>()?;
     let has_assignment = run
         .steps()
-        .any(|at| at.is_in_command() && at.step.span.start != at.first_word().start);
+        .any(|at| at.is_in_command() && at.step.span.start != at.first_word_span().start);
     (!words.is_empty() && !has_assignment).then_some(words)
 }

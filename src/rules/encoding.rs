@@ -2,11 +2,11 @@
 
 use hookwright_run::machine::Dialect;
 
-use super::{At, Scene, rule};
+use super::{AnalysedStep, RuleContext, rule};
 use crate::files::Encoding;
-use crate::finding::{Action, Finding};
-use crate::hook::DefectKind;
-use crate::trace::{Language, Script, Start};
+use crate::finding::{Finding, RepairAction};
+use crate::hook::ConfigFaultKind;
+use crate::trace::{Language, Script, ScriptInvocation};
 
 rule!(
     "encoding",
@@ -14,32 +14,34 @@ rule!(
     "A file is saved with a byte-order mark or as UTF-16"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let files = scene
-        .defects(&RULE, DefectKind::Encoding, RULE.severity)
+        .config_fault_findings(&RULE, ConfigFaultKind::Encoding, RULE.severity)
         .into_iter();
     let scripts = scene
         .scripts()
-        .filter_map(|(at, script, bytes)| of_script(at, script, bytes));
+        .filter_map(|(at, script, bytes)| check_script(at, script, bytes));
     let with_repair = |finding: Finding| {
-        let path = finding.place.file.clone();
+        let path = finding.location.file.clone();
         let is_lossless = scene
             .files
             .read(&path)
             .is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
-        finding.repair(is_lossless.then_some(Action::Reencode(path)))
+        finding.with_repair(is_lossless.then_some(RepairAction::Reencode(path)))
     };
     files.chain(scripts).map(with_repair).collect()
 }
 
-fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
-    let encoding = Encoding::of(bytes);
+fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
+    let encoding = Encoding::detect(bytes);
     let is_harmed = match (encoding, script.language) {
         // PowerShell 5.1 reads a script as UTF-8 only if it has the mark.
         (Encoding::Utf8, _) | (_, Language::Shell(Dialect::Pwsh)) => false,
         (Encoding::Utf8Bom, Language::Shell(_)) | (Encoding::Utf16 { .. }, _) => true,
         // Python and node skip the mark, but it hides the first line from the system.
-        (Encoding::Utf8Bom, _) => script.start == Start::Direct && script.shebang.is_some(),
+        (Encoding::Utf8Bom, _) => {
+            script.invocation == ScriptInvocation::Direct && script.shebang.is_some()
+        }
     };
     let message = || {
         format!(
@@ -49,7 +51,7 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         )
     };
     is_harmed.then(|| {
-        at.in_script(&RULE, script, 0..0, message())
-            .advise("Save it as UTF-8 without a BOM.")
+        at.script_finding(&RULE, script, 0..0, message())
+            .with_advice("Save it as UTF-8 without a BOM.")
     })
 }

@@ -1,10 +1,10 @@
 //! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
 
 use super::dead_interpreter::usual_name;
-use super::lost_exit_code::can_refuse;
-use super::{At, Scene, rule};
-use crate::document::Splice;
-use crate::finding::{Action, Finding, Severity, Wanted};
+use super::lost_exit_code::can_exit_2;
+use super::{AnalysedStep, RuleContext, rule};
+use crate::document::TextEdit;
+use crate::finding::{Finding, LauncherNeeds, RepairAction, Severity};
 use crate::trace::Step;
 
 rule!(
@@ -13,34 +13,37 @@ rule!(
     "`python3 x || python x` runs the hook again after it has said no"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let firsts = scene
         .steps()
-        .filter(|at| !follows(*at) && next(*at).is_some());
+        .filter(|at| !has_previous_in_chain(*at) && next_in_chain(*at).is_some());
     firsts
         .filter_map(|first| {
-            of_chain(&std::iter::successors(Some(first), |at| next(*at)).collect::<Vec<_>>())
+            check_chain(
+                &std::iter::successors(Some(first), |at| next_in_chain(*at)).collect::<Vec<_>>(),
+            )
         })
         .collect()
 }
 
-pub(super) fn is_link(at: At) -> bool {
-    follows(at) || next(at).is_some()
+pub(super) fn is_in_chain(at: AnalysedStep) -> bool {
+    has_previous_in_chain(at) || next_in_chain(at).is_some()
 }
 
-fn follows(at: At) -> bool {
+fn has_previous_in_chain(at: AnalysedStep) -> bool {
     at.step
         .fallback_of
-        .is_some_and(|before| is_same_job(&at.trace.steps[before], at.step))
+        .is_some_and(|before| is_same_invocation(&at.analysis.steps[before], at.step))
 }
 
-fn next(at: At) -> Option<At> {
+fn next_in_chain(at: AnalysedStep) -> Option<AnalysedStep> {
     at.step.runtime()?;
-    at.fallback().filter(|next| is_same_job(at.step, next.step))
+    at.fallback()
+        .filter(|next| is_same_invocation(at.step, next.step))
 }
 
 /// The same code and arguments, given to another name for the same interpreter.
-fn is_same_job(one: &Step, other: &Step) -> bool {
+fn is_same_invocation(one: &Step, other: &Step) -> bool {
     fn operands(step: &Step) -> Vec<&str> {
         let words = step
             .arguments
@@ -61,14 +64,14 @@ fn is_same_job(one: &Step, other: &Step) -> bool {
     is_job && one.runtime() == other.runtime() && operands(one) == operands(other)
 }
 
-fn of_chain(chain: &[At]) -> Option<Finding> {
+fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
     let (last, earlier) = chain.split_last()?;
     let (first, runtime) = (chain[0], last.step.runtime()?);
     let is_supplied = first
         .hook
         .wrapper()
-        .is_some_and(|it| it.entry.options.finds_python());
-    let works = |at: &At| {
+        .is_some_and(|it| it.wrapped.options.finds_python());
+    let works = |at: &AnalysedStep| {
         let is_shimmed = is_supplied && matches!(at.step.name(), "python3" | "python");
         is_shimmed
             || at
@@ -83,7 +86,7 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
     );
     let is_dead = !chain.iter().any(works);
     // What a script does with a helper's exit code is its own affair, as long as one of the names works.
-    if first.step.text.is_script() && first.step.script.is_none() && !is_dead {
+    if first.step.text.is_in_script_file() && first.step.script.is_none() && !is_dead {
         return None;
     }
     // An author is told of a lost refusal only where the script can be seen to say no.
@@ -93,19 +96,19 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
         .as_ref()
         .and_then(|script| script.bytes.as_deref());
     let may_refuse =
-        first.can_block() && (!first.is_for_author() || source.is_some_and(can_refuse));
+        first.can_block() && (!first.is_for_author() || source.is_some_and(can_exit_2));
     if !is_dead && first.is_for_author() && always_succeeds(first) {
         return None;
     }
     let message = if is_dead && first.is_for_author() {
         format!(
             "On many machines none of the names that this hook tries for {} works.",
-            runtime.title()
+            runtime.display_name()
         )
     } else if is_dead {
         format!(
             "None of the names that this hook tries for {} works here.",
-            runtime.title()
+            runtime.display_name()
         )
     } else if !may_refuse {
         "When the first command fails, the second runs as well, and gets no input.".into()
@@ -114,28 +117,26 @@ fn of_chain(chain: &[At]) -> Option<Finding> {
             .into()
     };
     let finding = first.finding(&RULE, &span, message);
-    if is_dead && !first.site.machine.has_runtime(runtime) {
-        return Some(
-            first
-                .advise_install(finding, name)
-                .repair(first.silenced_chain(chain.len(), Wanted::needs(name))),
-        );
+    if is_dead && !first.context.target.has_runtime(runtime) {
+        return Some(first.advise_install(finding, name).with_repair(
+            first.silencing_repair_for_chain(chain.len(), LauncherNeeds::needs(name)),
+        ));
     }
-    let bites =
-        (is_dead && !first.site.machine.may_differ()) || (may_refuse && earlier.iter().any(works));
+    let bites = (is_dead && !first.context.target.is_approximate())
+        || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
-    let repair =
-        keep_last(first, *last, name).map(|edit| vec![edit, Action::Launch(Wanted::find(name))]);
+    let repair = collapse_chain_repair(first, *last, name)
+        .map(|edit| vec![edit, RepairAction::Wrap(LauncherNeeds::find(name))]);
     Some(
         finding
-            .advise(advice)
-            .only(Severity::Warning, !bites)
-            .repair(repair),
+            .with_advice(advice)
+            .cap_severity_if(Severity::Warning, !bites)
+            .with_repair(repair),
     )
 }
 
 /// Whether the script names no way to end but with 0, and no file beside it that might.
-fn always_succeeds(at: At) -> bool {
+fn always_succeeds(at: AnalysedStep) -> bool {
     let Some(script) = &at.step.script else {
         return false;
     };
@@ -164,20 +165,24 @@ fn always_succeeds(at: At) -> bool {
         && !["raise", "throw", "assert"]
             .iter()
             .any(|word| source.contains(word))
-        && !at.site.files.list(folder).iter().any(is_imported)
+        && !at.context.files.list(folder).iter().any(is_imported)
 }
 
 /// The last alternative is the one whose complaints the author left visible.
-fn keep_last(first: At, last: At, name: &str) -> Option<Action> {
+fn collapse_chain_repair(
+    first: AnalysedStep,
+    last: AnalysedStep,
+    name: &str,
+) -> Option<RepairAction> {
     let selector = last
         .step
         .arguments
         .get(1)
         .filter(|word| word.text() == Some("-3"));
-    let program =
-        last.first_word().start..selector.map_or(last.first_word().end, |word| word.word.span.end);
+    let program = last.first_word_span().start
+        ..selector.map_or(last.first_word_span().end, |word| word.word.span.end);
     let before_program = last.step.text.slice(&(last.step.span.start..program.start));
-    first.edit([Splice::replace(
+    first.edit_action([TextEdit::replace(
         first.step.span.start..program.end,
         format!("{before_program}{name}"),
     )])

@@ -1,8 +1,8 @@
 //! A field that this host passes over in silence.
 
-use super::{Scene, rule};
+use super::{RuleContext, rule};
 use crate::finding::{Finding, Severity};
-use crate::hook::DefectKind;
+use crate::hook::ConfigFaultKind;
 
 rule!(
     "ignored-field",
@@ -10,11 +10,11 @@ rule!(
     "The host ignores a field of the hook"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let ignored = scene.defects(&RULE, DefectKind::IgnoredField, RULE.severity);
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let ignored = scene.config_fault_findings(&RULE, ConfigFaultKind::IgnoredField, RULE.severity);
     [
         ignored,
-        scene.defects(&RULE, DefectKind::IgnoredArguments, Severity::Error),
+        scene.config_fault_findings(&RULE, ConfigFaultKind::IgnoredArguments, Severity::Error),
     ]
     .concat()
 }

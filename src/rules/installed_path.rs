@@ -3,30 +3,32 @@
 use std::path::{Path, PathBuf};
 
 use super::missing_script::RULE;
-use super::{At, shipped};
-use crate::document::Splice;
+use super::{AnalysedStep, portability};
+use crate::document::TextEdit;
 use crate::finding::{Finding, Severity};
 use crate::trace::Argument;
 
 /// The word, and the plugin's own file that it was meant to name.
-pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
+pub(super) fn intended_script<'a>(at: AnalysedStep<'a>) -> Option<(&'a Argument, PathBuf)> {
     let plugin = at.hook.plugin()?;
     let argument = match &at.step.script {
         Some(script)
-            if script.bytes.is_none() && !script.is_tested && script.relative.is_none() =>
+            if script.bytes.is_none()
+                && !script.is_checked_for
+                && script.relative_path.is_none() =>
         {
-            at.word_of(script)
+            at.script_argument(script)
         }
         // On a machine that is only described, no path outside the plugin can be looked at.
-        None if at.is_for_author() && at.step.flow.is_certain => shipped::code_word(at)?,
+        None if at.is_for_author() && at.step.flow.always_runs => portability::code_argument(at)?,
         _ => return None,
     };
-    let path = argument.meant.as_deref()?;
+    let path = argument.intended_value.as_deref()?;
     let names: Vec<_> = path.split('/').collect();
     let installed = names
         .iter()
         .position(|name| ["plugins", "extensions"].contains(name))?;
-    if [&plugin.root, &plugin.data]
+    if [&plugin.root, &plugin.data_dir]
         .iter()
         .any(|folder| Path::new(path).starts_with(folder))
     {
@@ -43,7 +45,7 @@ pub(super) fn intended<'a>(at: At<'a>) -> Option<(&'a Argument, PathBuf)> {
     });
     let mut files =
         starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
-    Some((argument, files.find(|file| at.site.files.is_file(file))?))
+    Some((argument, files.find(|file| at.context.files.is_file(file))?))
 }
 
 /// A version's number, a commit's name, or what a host takes for a plugin with neither.
@@ -54,11 +56,14 @@ fn is_version(name: &str) -> bool {
         || ["unknown", "local", "latest"].contains(&name)
 }
 
-pub(super) fn finding(at: At) -> Option<Finding> {
-    let (argument, file) = intended(at)?;
+pub(super) fn check_step(at: AnalysedStep) -> Option<Finding> {
+    let (argument, file) = intended_script(at)?;
     // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
-    let may_be_right =
-        at.is_for_author() && argument.meant.as_deref()?.contains("/.gemini/extensions/");
+    let may_be_right = at.is_for_author()
+        && argument
+            .intended_value
+            .as_deref()?
+            .contains("/.gemini/extensions/");
     let outcome = if may_be_right {
         "which is not the same for everyone"
     } else {
@@ -67,16 +72,18 @@ pub(super) fn finding(at: At) -> Option<Finding> {
     let message = format!("This path guesses where the plugin is installed, {outcome}.");
     let finding = at
         .finding(&RULE, &argument.word.span, message)
-        .only(Severity::Warning, may_be_right);
-    let Some(spelt) = at.spell_from_root(&file) else {
-        return Some(finding.advise("Start the path at the plugin's root."));
+        .cap_severity_if(Severity::Warning, may_be_right);
+    let Some(spelt) = at.root_anchored_word(&file) else {
+        return Some(finding.with_advice("Start the path at the plugin's root."));
     };
     // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
     let is_written_out =
-        at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_script();
-    let finding = finding.advise(format!("Write {spelt}."));
+        at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_in_script_file();
+    let finding = finding.with_advice(format!("Write {spelt}."));
     if !is_written_out {
         return Some(finding);
     }
-    Some(finding.repair(at.edit([Splice::replace(argument.word.span.clone(), spelt)])))
+    Some(
+        finding.with_repair(at.edit_action([TextEdit::replace(argument.word.span.clone(), spelt)])),
+    )
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Scene, rule};
+use super::{RuleContext, rule};
 use crate::finding::{Finding, Severity};
-use crate::hook::{DefectKind, Hook};
+use crate::hook::{ConfigFaultKind, Hook};
 
 rule!(
     "invalid-entry",
@@ -12,38 +12,42 @@ rule!(
     "A hook is not written in the shape that the host accepts"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut findings = [DefectKind::InvalidEntry, DefectKind::Unstartable]
-        .map(|kind| scene.defects(&RULE, kind, RULE.severity))
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut findings = [ConfigFaultKind::InvalidEntry, ConfigFaultKind::Unstartable]
+        .map(|kind| scene.config_fault_findings(&RULE, kind, RULE.severity))
         .concat();
-    findings.extend(scene.defects(&RULE, DefectKind::InvalidSetting, Severity::Warning));
+    findings.extend(scene.config_fault_findings(
+        &RULE,
+        ConfigFaultKind::InvalidSetting,
+        Severity::Warning,
+    ));
     findings.extend(
         scene
             .declared
             .iter()
-            .filter_map(|hook| unsupported_type(scene, hook)),
+            .filter_map(|hook| check_handler_type(scene, hook)),
     );
     findings
 }
 
-fn unsupported_type(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
-    let unsupported = scene.host.unsupported(hook)?;
+fn check_handler_type(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let unsupported = scene.host.unsupported_handler(hook)?;
     let message = format!(
         "{} does not run a hook of type `{}` on {}: {}.",
-        scene.host.title(),
-        hook.kind(),
+        scene.host.display_name(),
+        hook.handler_type(),
         hook.event,
-        unsupported.why
+        unsupported.reason
     );
-    let finding = Finding::of_hook(
+    let finding = Finding::for_hook(
         &RULE,
         hook,
-        hook.place(&hook.handler.get("type")?.span),
+        hook.location(&hook.handler.get("type")?.span),
         message,
     );
     Some(
         finding
-            .advise("Use a hook of type `command` instead.")
-            .only(Severity::Warning, !unsupported.is_certain),
+            .with_advice("Use a hook of type `command` instead.")
+            .cap_severity_if(Severity::Warning, !unsupported.is_certain),
     )
 }

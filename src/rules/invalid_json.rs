@@ -1,8 +1,8 @@
 //! A configuration file that does not parse.
 
-use super::{Scene, rule};
+use super::{RuleContext, rule};
 use crate::finding::Finding;
-use crate::hook::DefectKind;
+use crate::hook::ConfigFaultKind;
 
 rule!(
     "invalid-json",
@@ -10,6 +10,6 @@ rule!(
     "A slip of syntax loses every hook in the file"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.defects(&RULE, DefectKind::InvalidJson, RULE.severity)
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    scene.config_fault_findings(&RULE, ConfigFaultKind::InvalidJson, RULE.severity)
 }

@@ -1,14 +1,14 @@
 //! A program that the command or its script needs, and that is not installed.
 
 use foldhash::HashSet;
-use hookwright_run::entry::Supply;
-use hookwright_run::machine::base_name;
+use hookwright_run::entry::SuppliedProgram;
+use hookwright_run::machine::program_name;
 
-use super::{At, Scene, dead_interpreter, rule};
-use crate::finding::{Finding, Severity, Wanted};
-use crate::machine::{Presence, install_command};
+use super::{AnalysedStep, RuleContext, dead_interpreter, rule};
+use crate::finding::{Finding, LauncherNeeds, Severity};
+use crate::machine::{ProgramStatus, install_command};
 use crate::script::RedirectKind;
-use crate::trace::{Failure, Program};
+use crate::trace::{FailureEffect, ResolvedProgram};
 
 rule!(
     "missing-tool",
@@ -18,15 +18,15 @@ rule!(
 
 /// Each belongs to one system. Behind a condition, that condition has almost always asked for the system.
 #[rustfmt::skip]
-const OF_ONE_SYSTEM: [&str; 24] = [
+const OS_SPECIFIC_TOOLS: [&str; 24] = [
     "osascript", "afplay", "say", "open", "pbcopy", "pbpaste", "sw_vers", "terminal-notifier", "md5", "gtimeout", "gdate",
     "security", "notify-send", "paplay", "aplay", "xdg-open", "xclip", "md5sum", "cygpath", "wslpath", "cmd", "taskkill",
     "tasklist", "start",
 ];
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for run in scene.runs() {
+    for run in scene.analysed_hooks() {
         let missing = run
             .steps()
             .filter_map(|at| Some((at, at.step.program.as_ref().filter(|p| is_missing(at, p))?)));
@@ -34,7 +34,8 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
             .map(|(at, program)| {
                 (
                     &program.name,
-                    of_program(at, program).only(Severity::Warning, scene.machine.may_differ()),
+                    missing_tool_finding(at, program)
+                        .cap_severity_if(Severity::Warning, scene.target.is_approximate()),
                 )
             })
             .collect();
@@ -55,10 +56,10 @@ pub fn judge(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn is_missing(at: At, program: &Program) -> bool {
+fn is_missing(at: AnalysedStep, program: &ResolvedProgram) -> bool {
     if program.runtime.is_some()
         || program.is_shebang
-        || program.is_tested
+        || program.is_checked_for
         || !program.presence.is_fault()
     {
         return false;
@@ -70,25 +71,27 @@ fn is_missing(at: At, program: &Program) -> bool {
     // PowerShell has thousands of commands of its own.
     let is_program = at.step.text.is_posix()
         || at.step.text.dialect.is_none()
-        || install_command(name, at.site.machine.os()).is_some();
-    let is_another_systems = !at.step.flow.is_certain && OF_ONE_SYSTEM.contains(&&*base_name(name));
+        || install_command(name, at.context.target.os()).is_some();
+    let is_another_systems =
+        !at.step.flow.always_runs && OS_SPECIFIC_TOOLS.contains(&&*program_name(name));
     let is_stand_in = at.step.fallback_of.is_some_and(|before| {
-        at.trace.steps[before]
+        at.analysis.steps[before]
             .program
             .as_ref()
             .is_some_and(|first| !first.presence.is_fault())
     });
-    let has_other_way =
-        is_stand_in || at.has_working_fallback() || dead_interpreter::moved_program(at).is_some();
+    let has_other_way = is_stand_in
+        || at.has_working_fallback()
+        || dead_interpreter::moved_program_name(at).is_some();
     is_name && is_program && !is_another_systems && !has_other_way
 }
 
-fn of_program(at: At, program: &Program) -> Finding {
+fn missing_tool_finding(at: AnalysedStep, program: &ResolvedProgram) -> Finding {
     let (name, flow) = (program.name.as_str(), at.step.flow);
     let finding = |why: String| {
         at.finding(
             &RULE,
-            at.first_word(),
+            at.first_word_span(),
             format!("This hook needs `{name}`, which {why}."),
         )
     };
@@ -103,37 +106,40 @@ fn of_program(at: At, program: &Program) -> Finding {
             return at.advise_install(finding(absent.into()), name);
         }
         let finding = finding(absent.into())
-            .advise("hookwright's launcher has a jq built in, and supplies it.");
-        return finding.repair(Some(Wanted::supply(Supply::Jq)));
+            .with_advice("hookwright's launcher has a jq built in, and supplies it.");
+        return finding.with_repair(Some(LauncherNeeds::supply(SuppliedProgram::Jq)));
     }
     let hides_complaints = at
         .step
         .redirects
         .iter()
         .any(|(kind, _)| *kind == RedirectKind::Write(2));
-    let is_needed = flow.is_certain
-        && (flow.failure == Failure::Fatal
-            || (flow.failure == Failure::Ignored && !hides_complaints));
-    if let Presence::OffPath(path) = &program.presence {
+    let is_needed = flow.always_runs
+        && (flow.on_failure == FailureEffect::Fatal
+            || (flow.on_failure == FailureEffect::Ignored && !hides_complaints));
+    if let ProgramStatus::OffPath(path) = &program.presence {
         let finding = finding(format!(
             "is installed as {}, where {} does not look",
             path.display(),
-            at.site.host.title()
+            at.context.host.display_name()
         ));
         return finding
-            .advise("Put its folder on your PATH.")
-            .only(Severity::Warning, !is_needed)
-            .repair(Some(dead_interpreter::made_to_work(at, name)));
+            .with_advice("Put its folder on your PATH.")
+            .cap_severity_if(Severity::Warning, !is_needed)
+            .with_repair(Some(dead_interpreter::launcher_options_for(at, name)));
     }
-    let finding = at.advise_install(finding(absent.into()), &base_name(name));
+    let finding = at.advise_install(finding(absent.into()), &program_name(name));
     let is_off = at
         .hook
         .wrapper()
-        .is_some_and(|it| it.entry.options.needs.iter().any(|need| need == name));
+        .is_some_and(|it| it.wrapped.options.needs.iter().any(|need| need == name));
     if is_off {
-        return Finding { is_off, ..finding };
+        return Finding {
+            is_silenced: is_off,
+            ..finding
+        };
     }
     finding
-        .only(Severity::Warning, !is_needed)
-        .repair(at.silenced(Wanted::needs(name)))
+        .cap_severity_if(Severity::Warning, !is_needed)
+        .with_repair(at.silencing_repair(LauncherNeeds::needs(name)))
 }

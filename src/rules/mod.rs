@@ -2,55 +2,55 @@
 
 mod backslash_path;
 mod bad_output;
+mod context;
 mod crlf;
 mod dead_interpreter;
 mod dead_matcher;
 mod disabled;
 mod duplicate_hook;
 mod encoding;
+mod essential_steps;
 mod fallback_chain;
-mod flood;
 mod foreign_wrapper;
 mod ignored_field;
 mod installed_path;
 mod invalid_entry;
 mod invalid_json;
+mod limit;
 mod lost_exit_code;
 mod missing_script;
 mod missing_tool;
 mod not_executable;
 mod other_host;
 mod outdated_repair;
-mod own_program;
 mod phantom_input;
+mod portability;
 mod python_encoding;
 mod recursive_script;
 mod relative_path;
-mod running;
-mod scene;
-mod shipped;
+mod run_time;
 mod stale_launcher;
-mod stand_in;
 mod timeout_unit;
 mod unapproved;
 mod unknown_event;
 mod unquoted_path;
 mod unread_file;
 mod unused_waiver;
+mod working_fallback;
 mod wrong_shell;
 
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet, HashSetExt};
 
-pub use disabled::heed as heed_disabled;
-pub use flood::drop_largest_texts;
-pub use running::{HANGS, STOP_LOOP};
-use scene::{At, Run, Scene};
+use self::context::{AnalysedHook, AnalysedStep, RuleContext};
+use crate::finding::{Finding, Repair, RepairAction, Rule, Severity};
+use crate::hook::{Hook, LoadState};
+use crate::host::HostContext;
 
-use crate::finding::{Action, Finding, Repair, Rule, Severity};
-use crate::hook::{Hook, Loading};
-use crate::host::Site;
+pub use disabled::check_disabled_hooks;
+pub use limit::drop_largest_texts;
+pub use run_time::{HANGS, STOP_LOOP};
 
 /// Declares the rule of the file in which it stands. Its page is `docs/rules/ID.md`.
 macro_rules! rule {
@@ -70,38 +70,38 @@ macro_rules! rule {
 }
 use rule;
 
-type Judge = fn(&Scene) -> Vec<Finding>;
+type CheckFn = fn(&RuleContext) -> Vec<Finding>;
 
 /// In the order in which a hook can fail: its file, its event, its start, its verdict.
-static ROSTER: &[(&Rule, Judge)] = &[
-    (&encoding::RULE, encoding::judge),
-    (&invalid_json::RULE, invalid_json::judge),
-    (&invalid_entry::RULE, invalid_entry::judge),
-    (&unread_file::RULE, unread_file::judge),
-    (&unknown_event::RULE, unknown_event::judge),
-    (&dead_matcher::RULE, dead_matcher::judge),
-    (&ignored_field::RULE, ignored_field::judge),
-    (&timeout_unit::RULE, timeout_unit::judge),
-    (&duplicate_hook::RULE, duplicate_hook::judge),
-    (&unapproved::RULE, unapproved::judge),
-    (&unquoted_path::RULE, unquoted_path::judge),
-    (&backslash_path::RULE, backslash_path::judge),
-    (&relative_path::RULE, relative_path::judge),
-    (&missing_script::RULE, missing_script::judge),
-    (&not_executable::RULE, not_executable::judge),
-    (&crlf::RULE, crlf::judge),
-    (&dead_interpreter::RULE, dead_interpreter::judge),
-    (&wrong_shell::RULE, wrong_shell::judge),
-    (&missing_tool::RULE, missing_tool::judge),
-    (&recursive_script::RULE, recursive_script::judge),
-    (&python_encoding::RULE, python_encoding::judge),
-    (&fallback_chain::RULE, fallback_chain::judge),
-    (&lost_exit_code::RULE, lost_exit_code::judge),
-    (&phantom_input::RULE, phantom_input::judge),
-    (&bad_output::RULE, bad_output::judge),
-    (&stale_launcher::RULE, stale_launcher::judge),
-    (&outdated_repair::RULE, outdated_repair::judge),
-    (&foreign_wrapper::RULE, foreign_wrapper::judge),
+static REGISTRY: &[(&Rule, CheckFn)] = &[
+    (&encoding::RULE, encoding::check),
+    (&invalid_json::RULE, invalid_json::check),
+    (&invalid_entry::RULE, invalid_entry::check),
+    (&unread_file::RULE, unread_file::check),
+    (&unknown_event::RULE, unknown_event::check),
+    (&dead_matcher::RULE, dead_matcher::check),
+    (&ignored_field::RULE, ignored_field::check),
+    (&timeout_unit::RULE, timeout_unit::check),
+    (&duplicate_hook::RULE, duplicate_hook::check),
+    (&unapproved::RULE, unapproved::check),
+    (&unquoted_path::RULE, unquoted_path::check),
+    (&backslash_path::RULE, backslash_path::check),
+    (&relative_path::RULE, relative_path::check),
+    (&missing_script::RULE, missing_script::check),
+    (&not_executable::RULE, not_executable::check),
+    (&crlf::RULE, crlf::check),
+    (&dead_interpreter::RULE, dead_interpreter::check),
+    (&wrong_shell::RULE, wrong_shell::check),
+    (&missing_tool::RULE, missing_tool::check),
+    (&recursive_script::RULE, recursive_script::check),
+    (&python_encoding::RULE, python_encoding::check),
+    (&fallback_chain::RULE, fallback_chain::check),
+    (&lost_exit_code::RULE, lost_exit_code::check),
+    (&phantom_input::RULE, phantom_input::check),
+    (&bad_output::RULE, bad_output::check),
+    (&stale_launcher::RULE, stale_launcher::check),
+    (&outdated_repair::RULE, outdated_repair::check),
+    (&foreign_wrapper::RULE, foreign_wrapper::check),
 ];
 
 pub static BAD_OUTPUT: &Rule = &bad_output::RULE;
@@ -113,7 +113,7 @@ pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule).chain([
+    REGISTRY.iter().map(|(rule, _)| *rule).chain([
         HANGS,
         STOP_LOOP,
         DISABLED_HOOK,
@@ -123,7 +123,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 /// The rule with this id, or a sentence that names the nearest.
-pub fn named(id: &str) -> Result<&'static Rule, String> {
+pub fn find_by_id(id: &str) -> Result<&'static Rule, String> {
     all().find(|rule| rule.id == id).ok_or_else(|| {
         let nearest = all().min_by_key(|rule| strsim::damerau_levenshtein(rule.id, id));
         let nearest = nearest.map(|rule| rule.id).unwrap_or_default();
@@ -134,9 +134,9 @@ pub fn named(id: &str) -> Result<&'static Rule, String> {
 }
 
 /// What is wrong with a host's hooks on a machine, by file and position.
-pub fn judge(site: Site) -> Vec<Finding> {
-    let mut scene = Scene::new(site);
-    let (mut findings, mut flood) = (Vec::new(), flood::Flood::default());
+pub fn check(site: HostContext) -> Vec<Finding> {
+    let mut scene = RuleContext::new(site);
+    let (mut findings, mut flood) = (Vec::new(), limit::FindingLimit::default());
     loop {
         judge_batch(&scene, &mut findings, &mut flood);
         if !scene.next_batch() {
@@ -144,34 +144,36 @@ pub fn judge(site: Site) -> Vec<Finding> {
         }
         drop_largest_texts(&mut findings);
     }
-    findings.extend(flood.finding());
+    findings.extend(flood.into_overflow_finding());
     for finding in &mut findings {
-        spare_if_dormant(finding);
-        say_if_it_blocks(site, finding);
-        finding.systems = vec![site.machine.name()];
+        downgrade_if_dormant(finding);
+        add_blocking_note(site, finding);
+        finding.systems = vec![site.target.name()];
     }
-    findings
-        .sort_by(|a, b| (&a.holder.name, a.place.order()).cmp(&(&b.holder.name, b.place.order())));
+    findings.sort_by(|a, b| {
+        (&a.hook_source.name, a.location.sort_key())
+            .cmp(&(&b.hook_source.name, b.location.sort_key()))
+    });
     findings
 }
 
 /// Adds to `findings` what is wrong with the hooks of the scene's batch.
-fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Flood) {
-    for judge in ROSTER
+fn judge_batch(scene: &RuleContext, findings: &mut Vec<Finding>, flood: &mut limit::FindingLimit) {
+    for judge in REGISTRY
         .iter()
         .map(|(_, judge)| *judge)
-        .chain([shipped::judge as Judge])
+        .chain([portability::check as CheckFn])
     {
         let mut found = judge(scene);
-        found.retain_mut(stands_behind_launcher);
+        found.retain_mut(still_applies_with_launcher);
         findings.append(&mut found);
-        flood.stem(findings);
+        flood.apply(findings);
     }
     let mut seen = HashSet::with_capacity(findings.len());
     findings.retain(|finding| {
         let key = |Finding {
                        hook,
-                       place,
+                       location: place,
                        message,
                        ..
                    }: &Finding| {
@@ -187,26 +189,26 @@ fn judge_batch(scene: &Scene, findings: &mut Vec<Finding>, flood: &mut flood::Fl
     let mut by_hook = HashMap::<_, Vec<_>>::default();
     for finding in findings
         .iter_mut()
-        .filter(|finding| keeps_from_starting(finding))
+        .filter(|finding| prevents_start(finding))
     {
         by_hook
             .entry(finding.hook.as_ref().map(Rc::as_ptr))
             .or_default()
             .push(finding);
     }
-    for run in scene.runs() {
+    for run in scene.analysed_hooks() {
         if let Some(own) = by_hook.get_mut(&Some(Rc::as_ptr(run.hook))) {
-            stand_in::spare(run, own);
+            working_fallback::withhold_unsafe_repairs(run, own);
         }
     }
 }
 
 /// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or off.
-fn stands_behind_launcher(finding: &mut Finding) -> bool {
+fn still_applies_with_launcher(finding: &mut Finding) -> bool {
     let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else {
         return true;
     };
-    let is_met = |action: &Action| matches!(action, Action::Launch(wanted) if wanted.is_met_by(&wrapper.entry));
+    let is_met = |action: &RepairAction| matches!(action, RepairAction::Wrap(wanted) if wanted.is_met_by(&wrapper.wrapped));
     let made = finding
         .repairs
         .iter()
@@ -214,14 +216,15 @@ fn stands_behind_launcher(finding: &mut Finding) -> bool {
     match made {
         None => {}
         Some(Repair {
-            silences: false, ..
+            only_silences: false,
+            ..
         }) => return false,
-        Some(_) => (finding.is_off, finding.repairs) = (true, Vec::new()),
+        Some(_) => (finding.is_silenced, finding.repairs) = (true, Vec::new()),
     }
     true
 }
 
-fn keeps_from_starting(finding: &Finding) -> bool {
+fn prevents_start(finding: &Finding) -> bool {
     fails_loudly(finding)
         || [&encoding::RULE, &wrong_shell::RULE]
             .iter()
@@ -244,34 +247,34 @@ fn fails_loudly(finding: &Finding) -> bool {
 }
 
 /// One host reads a hook's complaint and its exit code above 1 as a no.
-fn say_if_it_blocks(site: Site, finding: &mut Finding) {
+fn add_blocking_note(site: HostContext, finding: &mut Finding) {
     let can_block = |hook: &Rc<Hook>| {
-        hook.loading == Loading::Loaded
+        hook.load_state == LoadState::Loaded
             && site
                 .host
                 .event(&hook.event)
                 .is_some_and(|event| event.can_block)
     };
-    if site.host.takes_failure_for_refusal()
+    if site.host.blocks_on_start_failure()
         && finding.is_error()
-        && !finding.is_off
+        && !finding.is_silenced
         && finding.hook.as_ref().is_some_and(can_block)
         && fails_loudly(finding)
     {
         finding.message += &format!(
             " {} can take that failure for a no, and block the action.",
-            site.host.title()
+            site.host.display_name()
         );
     }
 }
 
 /// What somebody has switched off harms nobody, and is not touched.
-fn spare_if_dormant(finding: &mut Finding) {
-    if finding.holder.is_disabled()
+fn downgrade_if_dormant(finding: &mut Finding) {
+    if finding.hook_source.is_disabled()
         || finding
             .hook
             .as_ref()
-            .is_some_and(|hook| hook.loading == Loading::Dormant)
+            .is_some_and(|hook| hook.load_state == LoadState::Disabled)
     {
         finding.severity = Severity::Note;
         finding.repairs.clear();

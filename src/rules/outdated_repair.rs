@@ -1,11 +1,11 @@
 //! A launcher entry from an earlier release, which insists on something that the hook may well do without.
 
-use hookwright_run::entry::{Entry, Options, Supply};
+use hookwright_run::entry::{LauncherOptions, SuppliedProgram, WrappedCommand};
 use hookwright_run::machine::Runtime;
 
-use super::{Run, Scene, rule};
-use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::machine::Presence;
+use super::{AnalysedHook, RuleContext, rule};
+use crate::finding::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::machine::ProgramStatus;
 use crate::repair::was_wrapped_by_repair;
 
 rule!(
@@ -14,23 +14,23 @@ rule!(
     "An earlier repair keeps a hook from starting that might well run"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    scene.runs().filter_map(of_run).collect()
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    scene.analysed_hooks().filter_map(check_hook).collect()
 }
 
-fn of_run(run: Run) -> Option<Finding> {
-    let entry = &run.hook.wrapper()?.entry;
+fn check_hook(run: AnalysedHook) -> Option<Finding> {
+    let entry = &run.hook.wrapper()?.wrapped;
     let mut demands = entry.options.needs.clone();
     // `--supply python3` stands in the way only on a machine with no Python.
-    if entry.options.supply.contains(&Supply::Python3)
-        && !run.site.machine.has_runtime(Runtime::Python)
+    if entry.options.supply.contains(&SuppliedProgram::Python3)
+        && !run.context.target.has_runtime(Runtime::Python)
     {
         demands.push("python3".into());
     }
-    if demands.is_empty() || !was_wrapped_by_repair(run.site, run.hook) {
+    if demands.is_empty() || !was_wrapped_by_repair(run.context, run.hook) {
         return None;
     }
-    let own = run.own_needs();
+    let own = run.essential_requirements();
     demands.retain(|need| !own.contains(need));
     let absent = demands.iter().find(|need| is_absent(run, need));
     let message = match absent {
@@ -42,39 +42,51 @@ fn of_run(run: Run) -> Option<Finding> {
             demands.first()?
         ),
     };
-    let place = run.hook.place(&run.hook.command.as_ref()?.node.span);
-    let finding =
-        Finding::of_hook(&RULE, run.hook, place, message).advise("Let the hook decide for itself.");
+    let place = run.hook.location(&run.hook.command.as_ref()?.node.span);
+    let finding = Finding::for_hook(&RULE, run.hook, place, message)
+        .with_advice("Let the hook decide for itself.");
     Some(
         finding
-            .only(Severity::Warning, absent.is_none())
-            .repair(Some(taken_back(run, entry, demands))),
+            .cap_severity_if(Severity::Warning, absent.is_none())
+            .with_repair(Some(drop_requirements_repair(run, entry, demands))),
     )
 }
 
-fn is_absent(run: Run, need: &str) -> bool {
+fn is_absent(run: AnalysedHook, need: &str) -> bool {
     if need.contains(['/', '\\']) {
-        let roots = run.trace.launch.roots.iter();
+        let roots = run.analysis.launch.roots.iter();
         let path = roots.fold(need.to_owned(), |path, (name, root)| {
             path.replace(&format!("${{{name}}}"), root)
         });
-        return !run.site.files.exists(&run.trace.launch.folder.join(path));
+        return !run
+            .context
+            .files
+            .exists(&run.analysis.launch.working_dir.join(path));
     }
-    match Runtime::of_program(need) {
-        Some(runtime) => !run.site.machine.has_runtime(runtime),
-        None => run.site.machine.program(need, run.trace.command.dialect) == Presence::Absent,
+    match Runtime::from_program(need) {
+        Some(runtime) => !run.context.target.has_runtime(runtime),
+        None => {
+            run.context
+                .target
+                .program_status(need, run.analysis.command.dialect)
+                == ProgramStatus::Absent
+        }
     }
 }
 
 /// A program that only the launcher finds is still found. With nothing left for it to do, the launcher goes.
-fn taken_back(run: Run, entry: &Entry, demands: Vec<String>) -> Vec<Action> {
+fn drop_requirements_repair(
+    run: AnalysedHook,
+    entry: &WrappedCommand,
+    demands: Vec<String>,
+) -> Vec<RepairAction> {
     let is_found_by_launcher = |need: &&String| {
         !need.contains(['/', '\\'])
             && !is_absent(run, need)
             && run
-                .site
-                .machine
-                .program(need, run.trace.command.dialect)
+                .context
+                .target
+                .program_status(need, run.analysis.command.dialect)
                 .is_fault()
     };
     let find: Vec<_> = demands
@@ -82,28 +94,28 @@ fn taken_back(run: Run, entry: &Entry, demands: Vec<String>) -> Vec<Action> {
         .filter(is_found_by_launcher)
         .cloned()
         .collect();
-    let mut rest = Options {
+    let mut rest = LauncherOptions {
         on_failure: Default::default(),
         ..entry.options.clone()
     };
-    rest.relax(&demands);
-    let site = run.site;
+    rest.drop_requirements(&demands);
+    let site = run.context;
     let hosts_shell = run.hook.command.as_ref().map(|it| {
         site.host
-            .launch(run.hook, it, site.inventory, site.machine)
+            .invocation(run.hook, it, site.inventory, site.target)
             .dialect
     });
     if find.is_empty()
-        && rest == Options::default()
+        && rest == LauncherOptions::default()
         && (entry.dialect.is_none() || entry.dialect == hosts_shell)
     {
-        return vec![Action::Unwrap];
+        return vec![RepairAction::Unwrap];
     }
     vec![
-        Action::Relax(demands),
-        Action::Launch(Wanted {
+        RepairAction::DropRequirements(demands),
+        RepairAction::Wrap(LauncherNeeds {
             find,
-            ..Wanted::default()
+            ..LauncherNeeds::default()
         }),
     ]
 }

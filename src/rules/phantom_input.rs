@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Run, Scene, rule};
+use super::{AnalysedHook, RuleContext, rule};
 use crate::finding::{Finding, Severity};
 
 rule!(
@@ -12,7 +12,7 @@ rule!(
 );
 
 /// The start of a name that authors expect, without `CLAUDE_`, and the field of stdin that holds it.
-const EXPECTED: [(&str, &str); 12] = [
+const PAYLOAD_FIELD_BY_VARIABLE: [(&str, &str); 12] = [
     ("TOOL_INPUT", "tool_input"),
     ("TOOL_FILE_PATH", "tool_input.file_path"),
     ("TOOL_COMMAND", "tool_input.command"),
@@ -27,16 +27,16 @@ const EXPECTED: [(&str, &str); 12] = [
     ("STDIN_JSON", ""),
 ];
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene
-        .runs()
-        .flat_map(|run| variables(run).into_iter().chain(template(run)))
+        .analysed_hooks()
+        .flat_map(|run| check_variables(run).into_iter().chain(check_template(run)))
         .collect()
 }
 
-fn field_for(name: &str) -> Option<&'static str> {
+fn payload_field_for(name: &str) -> Option<&'static str> {
     let name = name.strip_prefix("CLAUDE_").unwrap_or(name);
-    EXPECTED
+    PAYLOAD_FIELD_BY_VARIABLE
         .into_iter()
         .find(|(start, _)| name.starts_with(start))
         .map(|(_, field)| field)
@@ -47,57 +47,57 @@ fn advice(field: &str) -> String {
 }
 
 /// A script may well read stdin and ignore its argument, or get a variable from something that it sources.
-fn may_work_anyway(run: Run) -> bool {
-    run.trace.steps.iter().any(|step| step.script.is_some())
+fn may_work_anyway(run: AnalysedHook) -> bool {
+    run.analysis.steps.iter().any(|step| step.script.is_some())
 }
 
-fn variables(run: Run) -> Vec<Finding> {
+fn check_variables(run: AnalysedHook) -> Vec<Finding> {
     let mut reported = HashSet::default();
     let reads = run
-        .trace
+        .analysis
         .unset_reads
         .iter()
-        .filter(|read| !(read.has_default && read.text.is_script()));
-    let phantoms = reads.filter_map(|read| Some((read, field_for(&read.name)?)));
-    let phantoms =
-        phantoms.filter(|(read, _)| !read.text.is_script() || read.name.starts_with("CLAUDE_"));
+        .filter(|read| !(read.has_default && read.text.is_in_script_file()));
+    let phantoms = reads.filter_map(|read| Some((read, payload_field_for(&read.name)?)));
+    let phantoms = phantoms
+        .filter(|(read, _)| !read.text.is_in_script_file() || read.name.starts_with("CLAUDE_"));
     let findings = phantoms
         .filter(|(read, _)| reported.insert(&read.name))
         .map(|(read, field)| {
             let message = format!(
                 "{} never sets ${}, so this hook works on nothing.",
-                run.site.host.title(),
+                run.context.host.display_name(),
                 read.name
             );
-            let finding = Finding::of_hook(
+            let finding = Finding::for_hook(
                 &RULE,
                 run.hook,
-                read.text.place(run.hook, &read.span),
+                read.text.location(run.hook, &read.span),
                 message,
             );
             finding
-                .advise(advice(field))
-                .only(Severity::Warning, read.has_default || may_work_anyway(run))
+                .with_advice(advice(field))
+                .cap_severity_if(Severity::Warning, read.has_default || may_work_anyway(run))
         });
     findings.collect()
 }
 
-fn template(run: Run) -> Option<Finding> {
-    let text = Some(&run.trace.command.text).filter(|text| text.contains("{{"))?;
+fn check_template(run: AnalysedHook) -> Option<Finding> {
+    let text = Some(&run.analysis.command.text).filter(|text| text.contains("{{"))?;
     text.match_indices("{{").find_map(|(start, _)| {
         let name = text[start + 2..].split_once("}}")?.0;
-        let field = field_for(&name.trim().replace('.', "_").to_uppercase())
+        let field = payload_field_for(&name.trim().replace('.', "_").to_uppercase())
             .filter(|_| name.contains(char::is_lowercase));
         let field = field.or(["file", "path"]
             .contains(&name)
             .then_some("tool_input.file_path"))?;
         let message =
             format!("Nothing fills in {{{{{name}}}}}, so this hook gets those very characters.");
-        let finding = run.of_command(&RULE, &(start..start + name.len() + 4), message);
+        let finding = run.command_finding(&RULE, &(start..start + name.len() + 4), message);
         Some(
             finding
-                .advise(advice(field))
-                .only(Severity::Warning, may_work_anyway(run)),
+                .with_advice(advice(field))
+                .cap_severity_if(Severity::Warning, may_work_anyway(run)),
         )
     })
 }

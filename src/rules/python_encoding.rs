@@ -4,10 +4,10 @@ use std::path::Path;
 
 use hookwright_run::machine::{Os, Runtime};
 
-use super::{At, Scene, rule};
-use crate::document::Splice;
-use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::script::python::{indentation_step, statement_start, without_strings_and_comments};
+use super::{AnalysedStep, RuleContext, rule};
+use crate::document::TextEdit;
+use crate::finding::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::script::python::{detect_indent_unit, statement_start, without_strings_and_comments};
 use crate::trace::Script;
 
 rule!(
@@ -17,20 +17,22 @@ rule!(
 );
 
 /// Ways in which a script chooses the encoding itself.
-const REMEDIES: [&str; 4] = [
+const ENCODING_OVERRIDES: [&str; 4] = [
     "stdin.reconfigure",
     "TextIOWrapper",
     "getreader",
     "sys.stdin = ",
 ];
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let runs = scene.runs().filter(|_| scene.machine.os() == Os::Windows);
-    runs.filter_map(|run| run.steps().find_map(of_step))
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let runs = scene
+        .analysed_hooks()
+        .filter(|_| scene.target.os() == Os::Windows);
+    runs.filter_map(|run| run.steps().find_map(check_step))
         .collect()
 }
 
-fn of_step(at: At) -> Option<Finding> {
+fn check_step(at: AnalysedStep) -> Option<Finding> {
     let step = at.step;
     let asks_for_utf8 =
         step.has_argument("utf8") || step.has_argument("-Xutf8") || step.has_utf8_python;
@@ -48,56 +50,55 @@ fn of_step(at: At) -> Option<Finding> {
     };
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
-    let finding =
-        reads_text(&source).then(
-            || match step.script.as_ref().filter(|_| at.is_for_author()) {
-                Some(script) => in_script(at, script, &source, message),
-                None => at.finding(&RULE, at.first_word(), message),
-            },
-        )?;
+    let finding = reads_stdin_in_default_encoding(&source).then(|| {
+        match step.script.as_ref().filter(|_| at.is_for_author()) {
+            Some(script) => script_finding(at, script, &source, message),
+            None => at.finding(&RULE, at.first_word_span(), message),
+        }
+    })?;
     let finding = finding
-        .advise(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
+        .with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
     Some(
         finding
-            .only(Severity::Warning, at.site.machine.may_differ())
-            .repair(Some(Wanted::default())),
+            .cap_severity_if(Severity::Warning, at.context.target.is_approximate())
+            .with_repair(Some(LauncherNeeds::default())),
     )
 }
 
 /// An author is shown the line that reads. The mend needs a script that is plainly the hook, with one place that reads.
-fn in_script(at: At, script: &Script, source: &str, message: &str) -> Finding {
+fn script_finding(at: AnalysedStep, script: &Script, source: &str, message: &str) -> Finding {
     const STDIN: &str = "sys.stdin";
     let code = without_strings_and_comments(source);
     let mut ends = code
         .match_indices(STDIN)
         .map(|(start, _)| start + STDIN.len())
-        .filter(|end| is_read(&code[*end..]));
+        .filter(|end| is_text_read(&code[*end..]));
     let (first, is_only) = (ends.next(), ends.next().is_none());
     let span = first.map_or(0..0, |end| end - STDIN.len()..end);
-    let finding = at.in_script(&RULE, script, span.clone(), message.into());
+    let finding = at.script_finding(&RULE, script, span.clone(), message.into());
     let is_exact = script.bytes.as_deref() == Some(source.as_bytes());
     let reads_all = code[span.end..].starts_with(".read()")
         || code[..span.end].ends_with("json.load(sys.stdin");
-    if !(is_only && is_exact && reads_all && is_the_hook(at, script)) {
+    if !(is_only && is_exact && reads_all && is_hook_entry_point(at, script)) {
         return finding;
     }
     let edit = reconfigure_before(source, span.start)
-        .map(|it| Action::EditScript(script.path.clone(), vec![it]));
-    finding.repair(edit)
+        .map(|it| RepairAction::EditScript(script.path.clone(), vec![it]));
+    finding.with_repair(edit)
 }
 
 /// The hook's command names it, or a wrapper in its own folder starts it. What else a hook calls has other callers too.
-fn is_the_hook(at: At, script: &Script) -> bool {
+fn is_hook_entry_point(at: AnalysedStep, script: &Script) -> bool {
     let caller = at
         .step
         .parent
-        .and_then(|parent| at.trace.steps[parent].script.as_ref());
-    let is_given = caller.is_some() && at.trace.command.text.contains(&script.name());
+        .and_then(|parent| at.analysis.steps[parent].script.as_ref());
+    let is_given = caller.is_some() && at.analysis.command.text.contains(&script.name());
     let is_beside = caller.is_some_and(|caller| {
         let folder = |script: &Script| {
-            at.site
+            at.context
                 .files
-                .real(&script.path)
+                .real_path(&script.path)
                 .parent()
                 .map(Path::to_owned)
         };
@@ -105,12 +106,12 @@ fn is_the_hook(at: At, script: &Script) -> bool {
             && (at.step.text.slice(&at.step.span).starts_with("exec ")
                 || caller.path.file_stem() == script.path.file_stem())
     });
-    !at.step.text.is_script() || is_given || is_beside
+    !at.step.text.is_in_script_file() || is_given || is_beside
 }
 
 /// Two lines before the statement at `offset`. Reading `sys.stdin.buffer` would be shorter, and would break each test
 /// that puts a `StringIO` or a mock in the place of `sys.stdin`.
-fn reconfigure_before(code: &str, offset: usize) -> Option<Splice> {
+fn reconfigure_before(code: &str, offset: usize) -> Option<TextEdit> {
     let start = statement_start(code, offset);
     let statement = code[start..offset].trim_start_matches([' ', '\t']);
     let indent = &code[start..offset - statement.len()];
@@ -126,25 +127,29 @@ fn reconfigure_before(code: &str, offset: usize) -> Option<Splice> {
     {
         return None;
     }
-    let step = indentation_step(code);
+    let step = detect_indent_unit(code);
     let end = if code.contains("\r\n") { "\r\n" } else { "\n" };
     let lines = format!(
         "{indent}if hasattr(sys.stdin, \"reconfigure\"):{end}{indent}{step}sys.stdin.reconfigure(encoding=\"utf-8\"){end}"
     );
-    Some(Splice::insert(start, lines))
+    Some(TextEdit::insert(start, lines))
 }
 
-fn is_read(after_stdin: &str) -> bool {
+fn is_text_read(after_stdin: &str) -> bool {
     after_stdin.starts_with([')', ':']) || after_stdin.starts_with(".read")
 }
 
-fn reads_text(source: &str) -> bool {
+fn reads_stdin_in_default_encoding(source: &str) -> bool {
     let code: Vec<_> = source
         .lines()
         .filter(|line| !line.trim_start().starts_with('#'))
         .collect();
-    let reads = |line: &&str| line.split("sys.stdin").skip(1).any(is_read);
-    let reconfigures = |line: &&str| REMEDIES.iter().any(|remedy| line.contains(remedy));
+    let reads = |line: &&str| line.split("sys.stdin").skip(1).any(is_text_read);
+    let reconfigures = |line: &&str| {
+        ENCODING_OVERRIDES
+            .iter()
+            .any(|remedy| line.contains(remedy))
+    };
     let loops_over_streams = source.contains(".reconfigure(") && source.contains("(sys.stdin, ");
     code.iter().any(reads) && !code.iter().any(reconfigures) && !loops_over_streams
 }

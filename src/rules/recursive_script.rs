@@ -2,9 +2,9 @@
 
 use hookwright_run::machine::Runtime;
 
-use super::{At, Scene, rule};
+use super::{AnalysedStep, RuleContext, rule};
 use crate::finding::Finding;
-use crate::script::{self, Call, PartKind, Statement};
+use crate::script::{self, SimpleCommand, Statement, WordPartKind};
 use crate::trace::{Language, Script};
 
 rule!(
@@ -16,17 +16,17 @@ rule!(
 /// How files that are both at once hide their shell lines from the other language.
 const POLYGLOT_MARKS: [&str; 4] = ["'''", "\"\"\"", "\"exec\"", "\":\" //"];
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene
         .scripts()
-        .filter_map(|(at, script, bytes)| of_script(at, script, bytes))
+        .filter_map(|(at, script, bytes)| check_script(at, script, bytes))
         .collect()
 }
 
-fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
-    let claimed = Language::of_extension(&script.path)
+fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
+    let claimed = Language::from_extension(&script.path)
         .filter(|it| matches!(it, Language::Python | Language::Node))?;
-    Language::of_program(&script.shebang.as_ref()?.program)
+    Language::from_program(&script.shebang.as_ref()?.program)
         .filter(|language| language.is_posix())?;
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
     if POLYGLOT_MARKS.iter().any(|mark| text.contains(mark))
@@ -56,25 +56,25 @@ fn of_script(at: At, script: &Script, bytes: &[u8]) -> Option<Finding> {
         at.hook.id
     );
     let finding = at
-        .finding(&RULE, &at.word_of(script).word.span, message)
-        .advise(advice);
+        .finding(&RULE, &at.script_argument(script).word.span, message)
+        .with_advice(advice);
     Some(Finding {
-        is_off: at.hook.is_switched_off(),
+        is_silenced: at.hook.is_switched_off(),
         ..finding
     })
 }
 
-fn starts_itself(call: &Call, name: &str) -> bool {
+fn starts_itself(call: &SimpleCommand, name: &str) -> bool {
     let mut words = call
         .words
         .iter()
         .skip_while(|word| word.literal().as_deref() == Some("exec"));
     let runtime = words
         .next()
-        .and_then(|word| Runtime::of_program(&word.literal()?));
+        .and_then(|word| Runtime::from_program(&word.literal()?));
     let is_itself = |word: &script::Word| match word.parts.last().map(|part| &part.kind) {
-        Some(PartKind::Text(text)) => text.rsplit('/').next() == Some(name),
-        Some(PartKind::Variable(variable, script::Expansion::Plain)) => {
+        Some(WordPartKind::Text(text)) => text.rsplit('/').next() == Some(name),
+        Some(WordPartKind::Variable(variable, script::Expansion::Plain)) => {
             variable == "0" || variable == "BASH_SOURCE"
         }
         _ => false,

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use hookwright_run::entry::HostName;
 
-use super::{Run, Scene, rule};
-use crate::finding::{Action, Finding, Severity, Wanted};
-use crate::hook::Origin;
-use crate::host::Spelling;
+use super::{AnalysedHook, RuleContext, rule};
+use crate::finding::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::hook::SourceKind;
+use crate::host::CommandForm;
 use crate::machine::LauncherHealth;
 use crate::repair::was_wrapped_by_repair;
 
@@ -17,17 +17,17 @@ rule!(
     "hookwright's own launcher is missing, damaged or out of date"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene
-        .runs()
-        .flat_map(|run| [of_run(run), of_older_form(run)])
+        .analysed_hooks()
+        .flat_map(|run| [check_launcher(run), check_entry_form(run)])
         .flatten()
         .collect()
 }
 
 /// An entry that a repair or `vendor` would write otherwise today. On Codex, a new form would cost its approval.
-fn of_older_form(run: Run) -> Option<Finding> {
-    let (hook, site) = (run.hook, run.site);
+fn check_entry_form(run: AnalysedHook) -> Option<Finding> {
+    let (hook, site) = (run.hook, run.context);
     let (wrapper, command) = (hook.wrapper()?, hook.command.as_ref()?);
     let message = match hook.host {
         HostName::Claude if command.args.is_some() => {
@@ -38,60 +38,67 @@ fn of_older_form(run: Run) -> Option<Finding> {
         }
         _ => return None,
     };
-    let finding = Finding::of_hook(&RULE, hook, hook.place(&command.node.span), message);
-    let finding = finding.only(Severity::Warning, true);
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
+    let finding = finding.cap_severity_if(Severity::Warning, true);
     if wrapper.launcher.starts_with('$') {
         let lacks_line = command.args.is_some() && hook.handler.get("bash").is_none();
         return (lacks_line && run.is_for_author())
-            .then(|| finding.advise("Run `hookwright vendor` again."));
+            .then(|| finding.with_advice("Run `hookwright vendor` again."));
     }
-    if site.machine.launcher()? != Path::new(&wrapper.launcher)
+    if site.target.launcher_path()? != Path::new(&wrapper.launcher)
         || !was_wrapped_by_repair(site, hook)
     {
         return None;
     }
-    let edits = site.host.rewrite(
+    let edits = site.host.rewrite_command(
         hook,
-        &Spelling::Wrapped(wrapper.clone()),
+        &CommandForm::Wrapped(wrapper.clone()),
         site.inventory,
-        site.machine,
+        site.target,
     );
-    (!edits.is_empty()).then(|| finding.advise("Write it afresh.").repair(Some(afresh())))
+    (!edits.is_empty()).then(|| {
+        finding
+            .with_advice("Write it afresh.")
+            .with_repair(Some(rewrite_entry_repair()))
+    })
 }
 
 /// Writes the entry again, for this machine's launcher.
-fn afresh() -> Vec<Action> {
-    vec![Action::InstallLauncher, Action::Launch(Wanted::default())]
+fn rewrite_entry_repair() -> Vec<RepairAction> {
+    vec![
+        RepairAction::InstallLauncher,
+        RepairAction::Wrap(LauncherNeeds::default()),
+    ]
 }
 
-fn of_run(run: Run) -> Option<Finding> {
-    let (named, machine) = (&run.hook.wrapper()?.launcher, run.site.machine);
-    let place = run.hook.place(&run.hook.command.as_ref()?.node.span);
+fn check_launcher(run: AnalysedHook) -> Option<Finding> {
+    let (named, machine) = (&run.hook.wrapper()?.launcher, run.context.target);
+    let place = run.hook.location(&run.hook.command.as_ref()?.node.span);
     let finding = |why: &str| {
         let message =
             format!("This hook starts through hookwright's launcher, {named}, which {why}.");
-        Finding::of_hook(&RULE, run.hook, place.clone(), message).advise("Put a fresh copy there.")
+        Finding::for_hook(&RULE, run.hook, place.clone(), message)
+            .with_advice("Put a fresh copy there.")
     };
     let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
-    let Some(own) = machine.launcher() else {
-        let is_shipped = run.is_for_author() && run.hook.source.holder.origin != Origin::Local;
+    let Some(own) = machine.launcher_path() else {
+        let is_shipped = run.is_for_author() && run.hook.file.hook_source.kind != SourceKind::Local;
         let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
         return (is_full_path && is_shipped)
-            .then(|| finding("only one machine has").advise(advice));
+            .then(|| finding("only one machine has").with_advice(advice));
     };
     if Path::new(named) != own {
-        let is_gone = is_full_path && !run.site.files.is_file(named.as_ref());
-        let finding =
-            finding("is not on this machine").advise(format!("Name {} instead.", own.display()));
-        return is_gone.then(|| finding.repair(Some(afresh())));
+        let is_gone = is_full_path && !run.context.files.is_file(named.as_ref());
+        let finding = finding("is not on this machine")
+            .with_advice(format!("Name {} instead.", own.display()));
+        return is_gone.then(|| finding.with_repair(Some(rewrite_entry_repair())));
     }
     let finding = match machine.launcher_health() {
-        LauncherHealth::Sound => return None,
+        LauncherHealth::Healthy => return None,
         LauncherHealth::Missing => finding("is missing"),
         LauncherHealth::Damaged => finding("is damaged"),
-        LauncherHealth::Older(version) => {
-            finding(&format!("is the older version {version}")).only(Severity::Warning, true)
-        }
+        LauncherHealth::Outdated(version) => finding(&format!("is the older version {version}"))
+            .cap_severity_if(Severity::Warning, true),
     };
-    Some(finding.repair(Some(Action::InstallLauncher)))
+    Some(finding.with_repair(Some(RepairAction::InstallLauncher)))
 }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Scene, rule};
-use crate::finding::{Action, Finding, Severity};
+use super::{RuleContext, rule};
+use crate::finding::{Finding, RepairAction, Severity};
 use crate::hook::Hook;
 
 rule!(
@@ -13,27 +13,27 @@ rule!(
 );
 
 /// Real limits in seconds stay below this, and real limits in milliseconds start here.
-const DIVIDE: f64 = 1000.0;
+const MILLIS_PER_SECOND: f64 = 1000.0;
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene
         .declared
         .iter()
-        .filter_map(|hook| of_hook(scene, hook))
+        .filter_map(|hook| check_hook(scene, hook))
         .collect()
 }
 
-fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
+fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let node = hook.handler.get("timeout")?;
-    let (number, host) = (node.as_number()?, scene.host.title());
-    let (severity, message, meant) = match scene.host.counts_milliseconds() {
-        true if number > 0.0 && number < DIVIDE => {
+    let (number, host) = (node.as_number()?, scene.host.display_name());
+    let (severity, message, meant) = match scene.host.timeout_is_milliseconds() {
+        true if number > 0.0 && number < MILLIS_PER_SECOND => {
             let message = format!(
                 "{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms."
             );
-            (Severity::Error, message, Some(number * DIVIDE))
+            (Severity::Error, message, Some(number * MILLIS_PER_SECOND))
         }
-        false if number >= DIVIDE => {
+        false if number >= MILLIS_PER_SECOND => {
             let minutes = (number / 60.0).round();
             let message = format!(
                 "{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes."
@@ -42,13 +42,13 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
             (
                 Severity::Warning,
                 message,
-                (number % 500.0 == 0.0).then_some((number / DIVIDE).ceil()),
+                (number % 500.0 == 0.0).then_some((number / MILLIS_PER_SECOND).ceil()),
             )
         }
         _ => return None,
     };
     let edit = |meant: f64| {
-        Action::EditDocument(
+        RepairAction::EditDocument(
             hook.document().clone(),
             vec![hook.document().replace(node, meant.round() as i64)],
         )
@@ -57,13 +57,13 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
         "If milliseconds were meant, divide it by 1000.".into(),
         |meant| format!("Write {meant}."),
     );
-    let finding = Finding::of_hook(&RULE, hook, hook.place(&node.span), message);
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&node.span), message);
     Some(
         Finding {
             severity,
             ..finding
         }
-        .advise(advice)
-        .repair(meant.map(edit)),
+        .with_advice(advice)
+        .with_repair(meant.map(edit)),
     )
 }

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Scene, rule};
-use crate::document::{Member, Splice, Syntax};
-use crate::finding::{Action, Finding, Severity};
-use crate::hook::{DefectKind, Hook};
+use super::{RuleContext, rule};
+use crate::document::{Member, Syntax, TextEdit};
+use crate::finding::{Finding, RepairAction, Severity};
+use crate::hook::{ConfigFaultKind, Hook};
 use crate::host::HOSTS;
 
 rule!(
@@ -16,29 +16,29 @@ rule!(
 
 const MAX_MOVED_BYTES: usize = 32 << 10;
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let unknown = scene
         .declared
         .iter()
         .filter(|hook| scene.host.event(&hook.event).is_none());
-    unknown.filter_map(|hook| of_hook(scene, hook)).collect()
+    unknown.filter_map(|hook| check_hook(scene, hook)).collect()
 }
 
-fn letters(name: &str) -> String {
+fn normalize_name(name: &str) -> String {
     name.replace(['-', '_', ' '], "").to_lowercase()
 }
 
-fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
-    let (name, member) = (hook.event.as_str(), hook.events.member(&hook.event)?);
+fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let (name, member) = (hook.event.as_str(), hook.event_map.member(&hook.event)?);
     let message = format!(
         "{} has no event called `{name}`, so this hook never runs.",
-        scene.host.title()
+        scene.host.display_name()
     );
-    let finding = Finding::of_hook(&RULE, hook, hook.place(&member.key_span), message);
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&member.key_span), message);
     let distances = scene.host.events().iter().map(|event| event.name);
     let distances = distances.map(|event| {
         (
-            strsim::damerau_levenshtein(&letters(event), &letters(name)),
+            strsim::damerau_levenshtein(&normalize_name(event), &normalize_name(name)),
             event,
         )
     });
@@ -55,10 +55,12 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
         name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
     Some(match (distance, other_host) {
         (0, _) => finding
-            .advise(format!("Write `{nearest}`."))
-            .repair(rename(scene, hook, member, nearest)),
-        (_, Some(other)) => finding.advise(format!("It is an event of {}.", other.title())),
-        (1..=2, _) => finding.advise(format!("Was `{nearest}` meant?")),
+            .with_advice(format!("Write `{nearest}`."))
+            .with_repair(rename_event_repair(scene, hook, member, nearest)),
+        (_, Some(other)) => {
+            finding.with_advice(format!("It is an event of {}.", other.display_name()))
+        }
+        (1..=2, _) => finding.with_advice(format!("Was `{nearest}` meant?")),
         _ if could_be_newer => {
             let message = format!(
                 "hookwright does not know the event `{name}`. It may be newer than hookwright."
@@ -69,35 +71,40 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
                 ..finding
             }
         }
-        _ => finding.advise(format!(
+        _ => finding.with_advice(format!(
             "The nearest event is `{nearest}`. Tools are chosen by `matcher`."
         )),
     })
 }
 
 /// Not while an invalid entry stands under the name: under the right one it could cost the whole file.
-fn rename(scene: &Scene, hook: &Hook, member: &Member, right: &str) -> Option<Action> {
+fn rename_event_repair(
+    scene: &RuleContext,
+    hook: &Hook,
+    member: &Member,
+    right: &str,
+) -> Option<RepairAction> {
     let document = hook.document();
     let mut defects = scene
         .inventory
-        .defects
+        .faults
         .iter()
-        .filter(|defect| defect.kind == DefectKind::InvalidEntry);
+        .filter(|defect| defect.kind == ConfigFaultKind::InvalidEntry);
     if defects.any(|defect| {
-        defect.place.file == document.path && defect.event.as_ref() == Some(&hook.event)
+        defect.location.file == document.path && defect.event.as_ref() == Some(&hook.event)
     }) {
         return None;
     }
-    let splices = match hook.events.get(right) {
+    let splices = match hook.event_map.get(right) {
         None => {
             // Two wrong spellings of one event take turns, so that the second finds the first to merge with.
             let first = hook
-                .events
+                .event_map
                 .members()
                 .iter()
-                .find(|other| letters(&other.key) == letters(right))?;
+                .find(|other| normalize_name(&other.key) == normalize_name(right))?;
             let key = document.text[first.key_span.clone()].replace(&first.key, right);
-            vec![Splice::replace(first.key_span.clone(), key)]
+            vec![TextEdit::replace(first.key_span.clone(), key)]
         }
         Some(list) if document.syntax != Syntax::Json || !list.is_array() => return None,
         // Each hook under the name would hold a copy of them all.
@@ -106,10 +113,10 @@ fn rename(scene: &Scene, hook: &Hook, member: &Member, right: &str) -> Option<Ac
             let moved = member.node.items();
             let groups = &document.text[moved.first()?.span.start..moved.last()?.span.end];
             vec![
-                document.push(list, groups),
-                document.remove(&hook.events, &member.key)?,
+                document.append_item(list, groups),
+                document.remove_member(&hook.event_map, &member.key)?,
             ]
         }
     };
-    Some(Action::EditDocument(document.clone(), splices))
+    Some(RepairAction::EditDocument(document.clone(), splices))
 }

@@ -2,11 +2,11 @@
 
 use hookwright_run::machine::Dialect;
 
-use super::{At, Scene, rule};
-use crate::document::{Span, Splice};
+use super::{AnalysedStep, RuleContext, rule};
+use crate::document::{Span, TextEdit};
 use crate::finding::{Finding, Severity};
-use crate::hook::Filling;
-use crate::script::{PartKind, Quoting, Word};
+use crate::hook::Substitution;
+use crate::script::{Quoting, Word, WordPartKind};
 use crate::trace::Argument;
 
 rule!(
@@ -16,40 +16,40 @@ rule!(
 );
 
 /// Splitting changes nothing that matters in their arguments.
-const UNHARMED: [&str; 4] = ["echo", "[[", ":", "eval"];
+const SPLIT_SAFE_COMMANDS: [&str; 4] = ["echo", "[[", ":", "eval"];
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for at in scene.steps() {
         let step = at.step;
         let arguments = step
             .arguments
             .iter()
-            .filter(|_| !UNHARMED.contains(&step.name()));
+            .filter(|_| !SPLIT_SAFE_COMMANDS.contains(&step.name()));
         // dash does not split the target of a redirection, but bash refuses one that would split.
         let targets = step.redirects.iter().map(|(_, target)| target);
         let targets = targets.filter(|_| step.text.dialect != Some(Dialect::Sh));
         for argument in arguments
             .chain(targets)
-            .filter(|argument| argument.has_doubtful_quotes())
+            .filter(|argument| argument.has_suspect_quoting())
         {
-            findings.extend(split(at, argument));
-            findings.extend(literal(at, argument));
-            findings.extend(twice_quoted(at, argument));
+            findings.extend(check_word_splitting(at, argument));
+            findings.extend(check_unexpanded_root(at, argument));
+            findings.extend(check_twice_quoted(at, argument));
         }
     }
     findings
 }
 
-fn split(at: At, argument: &Argument) -> Option<Finding> {
+fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
     let text = &at.step.text;
     let is_pasted = |index: usize| {
-        !text.is_script()
+        !text.is_in_script_file()
             && at
-                .trace
+                .analysis
                 .launch
-                .filling(text.slice(&argument.word.parts[index].span))
-                == Filling::Pasted
+                .substitution_of(text.slice(&argument.word.parts[index].span))
+                == Substitution::ByHost
     };
     let folders: Vec<_> = argument
         .unquoted_folders
@@ -59,10 +59,10 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     let (_, folder) = folders.first()?;
     // What the host pastes in is read as part of the command, so more than a space can break it.
     let splits = folders.iter().any(|(index, folder)| {
-        at.site.machine.splits(folder)
+        at.context.target.splits_unquoted(folder)
             || (is_pasted(*index) && folder.contains(['\'', '&', ';', '(', ')']))
     });
-    if !splits && text.is_script() {
+    if !splits && text.is_in_script_file() {
         return None;
     }
     // Such a word names no file on any machine, so a hook that has users gets by without it.
@@ -70,14 +70,14 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
         let message = "The backslashes make these quotes part of the path, so it is not found.";
         let finding = at
             .finding(&RULE, &argument.word.span, message)
-            .advise("Remove the backslashes.");
-        return Some(finding.only(Severity::Warning, true));
+            .with_advice("Remove the backslashes.");
+        return Some(finding.cap_severity_if(Severity::Warning, true));
     }
     let message = if at.is_for_author() {
         "This path is not in quotes, so it falls apart for everyone whose folder has a space in its name."
             .into()
     } else if splits {
-        let cause = if at.site.machine.splits(folder) {
+        let cause = if at.context.target.splits_unquoted(folder) {
             "space"
         } else {
             "punctuation"
@@ -89,28 +89,32 @@ fn split(at: At, argument: &Argument) -> Option<Finding> {
     };
     let spans = folders
         .iter()
-        .map(|(index, _)| quotable(&argument.word, *index));
+        .map(|(index, _)| span_to_quote(&argument.word, *index));
     let quotes: Vec<_> = spans.flat_map(|span| [span.start, span.end]).collect();
     // Where one stretch ends and the next begins, the quotes would cancel out.
     let quotes = quotes
         .iter()
         .filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
-    let edit = at.edit(
+    let edit = at.edit_action(
         quotes
-            .map(|at| Splice::insert(*at, "\""))
+            .map(|at| TextEdit::insert(*at, "\""))
             .collect::<Vec<_>>(),
     );
     let finding = at
         .finding(&RULE, &argument.word.span, message)
-        .advise("Put double quotes around it.");
-    Some(finding.only(Severity::Warning, !splits).repair(edit))
+        .with_advice("Put double quotes around it.");
+    Some(
+        finding
+            .cap_severity_if(Severity::Warning, !splits)
+            .with_repair(edit),
+    )
 }
 
 /// An expansion with the plain text that follows it, up to any pattern, which quotes would switch off.
-fn quotable(word: &Word, index: usize) -> Span {
+fn span_to_quote(word: &Word, index: usize) -> Span {
     let (part, next) = (&word.parts[index], word.parts.get(index + 1));
     let plain = match next.map(|next| (&next.kind, next.quoting)) {
-        Some((PartKind::Text(text), Quoting::Bare)) => {
+        Some((WordPartKind::Text(text), Quoting::Bare)) => {
             text.find(['*', '?', '[', '{', '$']).unwrap_or(text.len())
         }
         _ => 0,
@@ -118,17 +122,22 @@ fn quotable(word: &Word, index: usize) -> Span {
     part.span.start..part.span.end + plain
 }
 
-fn literal(at: At, argument: &Argument) -> Option<Finding> {
+fn check_unexpanded_root(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
     let (span, name) = argument
-        .literal_roots
+        .unexpanded_roots
         .first()
-        .filter(|_| at.step.inline.is_none())?;
+        .filter(|_| at.step.inline_code.is_none())?;
     let is_script = at
         .step
         .script
         .as_ref()
-        .is_some_and(|script| std::ptr::eq(at.word_of(script), argument));
-    if !is_script && !at.site.files.exists(argument.meant.as_deref()?.as_ref()) {
+        .is_some_and(|script| std::ptr::eq(at.script_argument(script), argument));
+    if !is_script
+        && !at
+            .context
+            .files
+            .exists(argument.intended_value.as_deref()?.as_ref())
+    {
         return None;
     }
     let (text, word) = (&at.step.text, &argument.word);
@@ -136,18 +145,18 @@ fn literal(at: At, argument: &Argument) -> Option<Finding> {
         (
             "With `args` only the form in braces is filled in",
             "Add the braces.",
-            vec![Splice::replace(span.clone(), format!("${{{name}}}"))],
+            vec![TextEdit::replace(span.clone(), format!("${{{name}}}"))],
         )
     } else {
         let rest = text.slice(&(span.end..word.span.end));
         let splices = if word.parts.len() == 1 && !rest.contains(['"', '$', '`', '\\']) {
             [word.span.start, word.span.end - 1]
-                .map(|at| Splice::replace(at..at + 1, "\""))
+                .map(|at| TextEdit::replace(at..at + 1, "\""))
                 .into()
         } else {
             vec![
-                Splice::insert(span.start, "'\""),
-                Splice::insert(span.end, "\"'"),
+                TextEdit::insert(span.start, "'\""),
+                TextEdit::insert(span.end, "\"'"),
             ]
         };
         (
@@ -162,24 +171,24 @@ fn literal(at: At, argument: &Argument) -> Option<Finding> {
     );
     Some(
         at.finding(&RULE, &word.span, message)
-            .advise(advice)
-            .repair(at.edit(splices)),
+            .with_advice(advice)
+            .with_repair(at.edit_action(splices)),
     )
 }
 
 /// Braces keep the host from pasting the folder in, and leave it to the shell.
-fn twice_quoted(at: At, argument: &Argument) -> Option<Finding> {
+fn check_twice_quoted(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
     let text = &at.step.text;
     // The shell that is handed this text takes the host's quotes off again.
-    let is_code = at.step.inline.is_some() || at.step.name() == "eval";
+    let is_code = at.step.inline_code.is_some() || at.step.name() == "eval";
     let mut roots = argument
-        .twice_quoted
+        .twice_quoted_roots
         .iter()
         .filter(|(_, quoting, _)| !is_code || *quoting == Quoting::Single);
     let (span, _, folder) = roots.next().filter(|_| text.is_posix())?;
-    let breaks = at.site.machine.splits(folder)
+    let breaks = at.context.target.splits_unquoted(folder)
         || folder.contains(|c| "'\"!#$&()*,:;<=>?@[]^`{|}".contains(c));
-    let (written, host) = (text.slice(span), at.site.host.title());
+    let (written, host) = (text.slice(span), at.context.host.display_name());
     let outcome = if breaks {
         format!("spoil the path {folder}")
     } else {
@@ -190,10 +199,10 @@ fn twice_quoted(at: At, argument: &Argument) -> Option<Finding> {
     let braced = format!("${{{}}}", written.trim_start_matches('$'));
     let finding = at
         .finding(&RULE, &argument.word.span, message)
-        .advise(format!("Write \"{braced}\", with the braces."));
+        .with_advice(format!("Write \"{braced}\", with the braces."));
     Some(
         finding
-            .only(Severity::Warning, !breaks)
-            .repair(at.edit([Splice::replace(span.clone(), braced)])),
+            .cap_severity_if(Severity::Warning, !breaks)
+            .with_repair(at.edit_action([TextEdit::replace(span.clone(), braced)])),
     )
 }

@@ -1,8 +1,8 @@
 //! Hooks that the host never gets to.
 
-use super::{Scene, rule};
+use super::{RuleContext, rule};
 use crate::finding::{Finding, Severity};
-use crate::hook::DefectKind;
+use crate::hook::ConfigFaultKind;
 
 rule!(
     "unread-file",
@@ -10,13 +10,18 @@ rule!(
     "Hooks lie where the host does not read them, or are switched off"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut findings = scene.defects(&RULE, DefectKind::Unread, Severity::Error);
-    findings.extend(scene.defects(&RULE, DefectKind::SwitchedOff, Severity::Warning));
-    findings.extend(scene.cut_short.iter().map(|hook| {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut findings =
+        scene.config_fault_findings(&RULE, ConfigFaultKind::NotLoaded, Severity::Error);
+    findings.extend(scene.config_fault_findings(
+        &RULE,
+        ConfigFaultKind::SwitchedOff,
+        Severity::Warning,
+    ));
+    findings.extend(scene.truncated_hooks.iter().map(|hook| {
         let message =
             "This hook is past hookwright's limits on size and nesting, so it is not checked to its end.";
-        Finding::of_hook(&RULE, hook, hook.place(&hook.handler.span), message).only(Severity::Warning, true)
+        Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message).cap_severity_if(Severity::Warning, true)
     }));
     findings
 }

@@ -1,10 +1,10 @@
 //! The simple commands of a statement, wherever in it they stand.
 
-use super::{Call, PartKind, Statement};
+use super::{SimpleCommand, Statement, WordPartKind};
 
 impl Statement {
     /// In the order of the text, with those of each `$(...)` after the command that holds it.
-    pub fn calls(&self) -> Vec<&Call> {
+    pub fn calls(&self) -> Vec<&SimpleCommand> {
         let inner: Vec<&Self> = match self {
             Self::Call(call) => {
                 let values = call
@@ -14,7 +14,7 @@ impl Statement {
                 let parts = values.chain(&call.words).flat_map(|word| word.parts.iter());
                 parts
                     .filter_map(|part| {
-                        if let PartKind::Output(inner) = &part.kind {
+                        if let WordPartKind::CommandSubstitution(inner) = &part.kind {
                             Some(&**inner)
                         } else {
                             None

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// What stands before a pattern, with any comments, and then a pattern that has no opening parenthesis.
-static ARM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static CASE_ARM: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let before = r"(?:\bcase\s[^\n]*?\sin\s|;;&?|;&)(?:\s|#[^\n]*\n)*";
     Regex::new(&format!(
         r#"{before}((?:[^()\n;'"\\]|\\.|'[^'\n]*'|"[^"\n]*")+)\)"#
@@ -15,12 +15,12 @@ static ARM: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// The text with each such pattern written `(pattern)`, which the shell allows too. A blank beside the pattern
 /// makes way, so that every other offset stays. `None` where there is no such pattern, or one has no blank.
-pub(super) fn balanced(text: &str) -> Option<String> {
+pub(super) fn balance_case_patterns(text: &str) -> Option<String> {
     let start = text
         .find("$(")
         .filter(|start| text[*start..].contains("case"))?;
     let mut balanced = text.to_owned();
-    for arm in ARM.as_ref()?.captures_iter(&text[start..]) {
+    for arm in CASE_ARM.as_ref()?.captures_iter(&text[start..]) {
         let pattern = arm.get(1)?;
         let (from, to) = (start + pattern.start(), start + pattern.end() + 1);
         let word = pattern.as_str().trim_start();

@@ -3,9 +3,12 @@
 use brush_parser::SourceSpan;
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
 
-use super::nesting::Allowance;
-use super::word::Cutter;
-use super::{Bashism, Call, Link, PartKind, Quoting, Redirect, RedirectKind, Statement, Word};
+use super::limits::Allowance;
+use super::word::WordParser;
+use super::{
+    Bashism, ChainOperator, Quoting, Redirect, RedirectKind, SimpleCommand, Statement, Word,
+    WordPartKind,
+};
 use crate::document::Span;
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
@@ -21,7 +24,7 @@ const BASH_BUILTINS: [&str; 9] = [
     "let",
 ];
 
-pub(super) struct Converter<'a> {
+pub(super) struct AstConverter<'a> {
     text: &'a str,
     base: usize,
     /// The parser counts characters; this is the byte offset of each, unless the text is ASCII.
@@ -30,7 +33,7 @@ pub(super) struct Converter<'a> {
     allowance: &'a Allowance,
 }
 
-impl<'a> Converter<'a> {
+impl<'a> AstConverter<'a> {
     pub fn new(
         text: &'a str,
         base: usize,
@@ -47,7 +50,7 @@ impl<'a> Converter<'a> {
         }
     }
 
-    pub fn offset(&self, index: usize) -> usize {
+    pub fn byte_offset(&self, index: usize) -> usize {
         let at = self
             .offsets
             .as_ref()
@@ -56,8 +59,8 @@ impl<'a> Converter<'a> {
     }
 
     fn span(&self, location: &SourceSpan) -> Span {
-        let start = self.offset(location.start.index);
-        start..self.offset(location.end.index).max(start)
+        let start = self.byte_offset(location.start.index);
+        start..self.byte_offset(location.end.index).max(start)
     }
 
     fn slice(&self, span: &Span) -> &'a str {
@@ -66,7 +69,7 @@ impl<'a> Converter<'a> {
             .unwrap_or_default()
     }
 
-    fn bash_only(&mut self, span: Span, what: &'static str) {
+    fn record_bashism(&mut self, span: Span, what: &'static str) {
         self.bashisms.push(Bashism { span, what });
     }
 
@@ -83,14 +86,14 @@ impl<'a> Converter<'a> {
             ast::SeparatorOperator::Async => Statement::Background(Box::new(self.chain(chain))),
             ast::SeparatorOperator::Sequence => self.chain(chain),
         });
-        one_or(statements.collect(), Statement::Sequence)
+        single_or_group(statements.collect(), Statement::Sequence)
     }
 
     fn chain(&mut self, chain: &ast::AndOrList) -> Statement {
         let first = self.pipeline(&chain.first);
         let link = |next: &ast::AndOr| match next {
-            ast::AndOr::And(pipeline) => (Link::And, self.pipeline(pipeline)),
-            ast::AndOr::Or(pipeline) => (Link::Or, self.pipeline(pipeline)),
+            ast::AndOr::And(pipeline) => (ChainOperator::And, self.pipeline(pipeline)),
+            ast::AndOr::Or(pipeline) => (ChainOperator::Or, self.pipeline(pipeline)),
         };
         let rest: Vec<_> = chain.additional.iter().map(link).collect();
         if rest.is_empty() {
@@ -101,7 +104,7 @@ impl<'a> Converter<'a> {
     }
 
     fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Statement {
-        let stages = one_or(
+        let stages = single_or_group(
             pipeline
                 .seq
                 .iter()
@@ -118,7 +121,7 @@ impl<'a> Converter<'a> {
                 let rest = self.slice(&(end..self.base + self.text.len()));
                 let at = end + rest.len() - rest.trim_start().len();
                 if rest.trim_start().starts_with("|&") {
-                    self.bash_only(at..at + 2, "|&");
+                    self.record_bashism(at..at + 2, "|&");
                 }
             }
         }
@@ -135,10 +138,10 @@ impl<'a> Converter<'a> {
             ast::Command::Compound(compound, redirects) => (self.compound(compound), redirects),
             ast::Command::ExtendedTest(test, redirects) => {
                 let span = self.span(&test.loc);
-                self.bash_only(span.clone(), "[[ ... ]]");
+                self.record_bashism(span.clone(), "[[ ... ]]");
                 let mut words = Vec::new();
-                self.test_words(&test.expr, &mut words);
-                (unsplit(span, words, None), redirects)
+                self.collect_test_words(&test.expr, &mut words);
+                (non_splitting_call(span, words, None), redirects)
             }
             ast::Command::Function(function) => {
                 let name = self.word(&function.fname).span;
@@ -147,7 +150,7 @@ impl<'a> Converter<'a> {
                     .trim_end_matches([' ', '\t'])
                     .ends_with("function")
                 {
-                    self.bash_only(name, "the `function` keyword");
+                    self.record_bashism(name, "the `function` keyword");
                 }
                 return Statement::Function(
                     function.fname.value.clone(),
@@ -174,11 +177,11 @@ impl<'a> Converter<'a> {
                 return Statement::Background(Box::new(self.command(&coprocess.body)));
             }
             Compound::Arithmetic(arithmetic) => {
-                self.bash_only(self.span(&arithmetic.loc), "(( ... ))");
-                return unsplit(self.span(&arithmetic.loc), Vec::new(), None);
+                self.record_bashism(self.span(&arithmetic.loc), "(( ... ))");
+                return non_splitting_call(self.span(&arithmetic.loc), Vec::new(), None);
             }
             Compound::ArithmeticForClause(head) => {
-                self.bash_only(self.span(&head.loc), "for (( ... ))");
+                self.record_bashism(self.span(&head.loc), "for (( ... ))");
                 (
                     Statement::Sequence(Vec::new()),
                     vec![self.list(&head.body.list)],
@@ -192,7 +195,7 @@ impl<'a> Converter<'a> {
                     .map(|value| self.word(value))
                     .collect();
                 (
-                    unsplit(self.span(&head.loc), words, Some(&head.variable_name)),
+                    non_splitting_call(self.span(&head.loc), words, Some(&head.variable_name)),
                     vec![self.list(&head.body.list)],
                 )
             }
@@ -202,9 +205,10 @@ impl<'a> Converter<'a> {
                     .iter()
                     .any(|item| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase))
                 {
-                    self.bash_only(self.span(&case.loc), ";& in a case");
+                    self.record_bashism(self.span(&case.loc), ";& in a case");
                 }
-                let head = unsplit(self.span(&case.loc), vec![self.word(&case.value)], None);
+                let head =
+                    non_splitting_call(self.span(&case.loc), vec![self.word(&case.value)], None);
                 (
                     head,
                     case.cases
@@ -235,21 +239,21 @@ impl<'a> Converter<'a> {
         Statement::Branch(Box::new(condition), bodies)
     }
 
-    fn test_words(&mut self, test: &ast::ExtendedTestExpr, words: &mut Vec<Word>) {
+    fn collect_test_words(&mut self, test: &ast::ExtendedTestExpr, words: &mut Vec<Word>) {
         use ast::ExtendedTestExpr as Test;
         match test {
             Test::And(left, right) | Test::Or(left, right) => {
-                self.test_words(left, words);
-                self.test_words(right, words);
+                self.collect_test_words(left, words);
+                self.collect_test_words(right, words);
             }
-            Test::Not(inner) | Test::Parenthesized(inner) => self.test_words(inner, words),
+            Test::Not(inner) | Test::Parenthesized(inner) => self.collect_test_words(inner, words),
             Test::UnaryTest(predicate, operand) => {
                 let operand = self.word(operand);
                 if predicate.to_string() == "-v" {
-                    self.bash_only(operand.span.clone(), "[[ -v name ]]");
+                    self.record_bashism(operand.span.clone(), "[[ -v name ]]");
                 }
                 words.extend([
-                    Word::text(
+                    Word::from_text(
                         operand.span.start..operand.span.start,
                         &predicate.to_string(),
                     ),
@@ -260,10 +264,10 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn call(&mut self, simple: &ast::SimpleCommand) -> Call {
-        let mut call = Call::default();
+    fn call(&mut self, simple: &ast::SimpleCommand) -> SimpleCommand {
+        let mut call = SimpleCommand::default();
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
-            self.item(item, true, &mut call);
+            self.add_call_item(item, true, &mut call);
         }
         call.words
             .extend(simple.word_or_name.as_ref().map(|name| self.word(name)));
@@ -271,7 +275,7 @@ impl<'a> Converter<'a> {
             .name()
             .is_some_and(|name| DECLARATIONS.contains(&&*name));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
-            self.item(item, declares, &mut call);
+            self.add_call_item(item, declares, &mut call);
         }
         let words = call.words.iter().chain(
             call.redirects
@@ -289,12 +293,13 @@ impl<'a> Converter<'a> {
             spans.iter().map(|span| span.end),
         );
         call.span = starts.min().unwrap_or(self.base)..ends.max().unwrap_or(self.base);
-        self.note_bash_builtin(&call);
-        self.bashisms.extend(super::newer_bash::in_call(&call));
+        self.record_bash_builtin(&call);
+        self.bashisms
+            .extend(super::newer_bash::find_bash_4_option(&call));
         call
     }
 
-    fn note_bash_builtin(&mut self, call: &Call) {
+    fn record_bash_builtin(&mut self, call: &SimpleCommand) {
         let Some(name) = call.name() else { return };
         let has = |wanted: &str| {
             call.words
@@ -312,19 +317,19 @@ impl<'a> Converter<'a> {
         }));
     }
 
-    fn item(&mut self, item: &Item, assigns: bool, call: &mut Call) {
+    fn add_call_item(&mut self, item: &Item, assigns: bool, call: &mut SimpleCommand) {
         match item {
             Item::AssignmentWord(assignment, whole) if assigns => {
-                let span = self.locate(whole);
+                let span = self.word_span(whole);
                 let (ast::AssignmentName::VariableName(name)
                 | ast::AssignmentName::ArrayElementName(name, _)) = &assignment.name;
                 let value = match &assignment.value {
-                    ast::AssignmentValue::Scalar(value) => Some(self.cut(
+                    ast::AssignmentValue::Scalar(value) => Some(self.parse_word(
                         &value.value,
                         span.end.saturating_sub(value.value.len()).max(span.start)..span.end,
                     )),
                     ast::AssignmentValue::Array(_) => {
-                        self.bash_only(span.clone(), "an array");
+                        self.record_bashism(span.clone(), "an array");
                         None
                     }
                 };
@@ -344,9 +349,13 @@ impl<'a> Converter<'a> {
 
     fn substitution(&mut self, subshell: &ast::SubshellCommand) -> Word {
         let span = self.span(&subshell.loc);
-        self.bash_only(span.clone(), "<( ... )");
+        self.record_bashism(span.clone(), "<( ... )");
         let commands = Statement::Sequence(vec![self.list(&subshell.list)]);
-        Word::of(span, Quoting::Double, PartKind::Output(commands.into()))
+        Word::from_part(
+            span,
+            Quoting::Double,
+            WordPartKind::CommandSubstitution(commands.into()),
+        )
     }
 
     fn redirect(&mut self, redirect: &ast::IoRedirect) -> Option<Redirect> {
@@ -370,19 +379,19 @@ impl<'a> Converter<'a> {
                 )
             }
             Io::HereDocument(_, here) => {
-                let span = self.locate(&here.doc);
+                let span = self.word_span(&here.doc);
                 let expands = here.requires_expansion && self.slice(&span) == here.doc.value;
-                let cutter = Cutter {
+                let cutter = WordParser {
                     raw: &here.doc.value,
                     base: span.start,
                     bashisms: self.bashisms,
                     allowance: self.allowance,
                 };
                 let verbatim = || {
-                    Word::of(
+                    Word::from_part(
                         span,
                         Quoting::Single,
-                        PartKind::Text(here.doc.value.as_str().into()),
+                        WordPartKind::Text(here.doc.value.as_str().into()),
                     )
                 };
                 (
@@ -394,23 +403,23 @@ impl<'a> Converter<'a> {
                     },
                 )
             }
-            Io::HereString(_, word) => (RedirectKind::Here, self.bash_only_word(word, "<<<")),
+            Io::HereString(_, word) => (RedirectKind::Here, self.word_with_bashism(word, "<<<")),
             Io::OutputAndError(word, appends) => (
                 RedirectKind::Write(1),
-                self.bash_only_word(word, if *appends { "&>>" } else { "&>" }),
+                self.word_with_bashism(word, if *appends { "&>>" } else { "&>" }),
             ),
         };
         Some(Redirect { kind, target })
     }
 
-    fn bash_only_word(&mut self, word: &ast::Word, what: &'static str) -> Word {
+    fn word_with_bashism(&mut self, word: &ast::Word, what: &'static str) -> Word {
         let word = self.word(word);
-        self.bash_only(word.span.clone(), what);
+        self.record_bashism(word.span.clone(), what);
         word
     }
 
     /// The parser's span can take in the blanks and line continuations before a word.
-    fn locate(&self, word: &ast::Word) -> Span {
+    fn word_span(&self, word: &ast::Word) -> Span {
         let span = word
             .loc
             .as_ref()
@@ -426,15 +435,15 @@ impl<'a> Converter<'a> {
     }
 
     fn word(&mut self, word: &ast::Word) -> Word {
-        self.cut(&word.value, self.locate(word))
+        self.parse_word(&word.value, self.word_span(word))
     }
 
     /// A word that the parser has rewritten cannot be mapped back to the text, so nothing is known of it.
-    fn cut(&mut self, raw: &str, span: Span) -> Word {
+    fn parse_word(&mut self, raw: &str, span: Span) -> Word {
         if self.slice(&span) != raw {
-            return Word::of(span, Quoting::Bare, PartKind::Unknown);
+            return Word::from_part(span, Quoting::Bare, WordPartKind::Unknown);
         }
-        Cutter {
+        WordParser {
             raw,
             base: span.start,
             bashisms: self.bashisms,
@@ -444,13 +453,13 @@ impl<'a> Converter<'a> {
     }
 }
 
-fn one_or(statements: Vec<Statement>, many: fn(Vec<Statement>) -> Statement) -> Statement {
+fn single_or_group(statements: Vec<Statement>, many: fn(Vec<Statement>) -> Statement) -> Statement {
     <[Statement; 1]>::try_from(statements).map_or_else(many, |[one]| one)
 }
 
 /// Words that the shell expands without splitting, and perhaps the variable that takes their values.
-fn unsplit(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement {
-    let words = [Word::text(span.start..span.start, "[[")]
+fn non_splitting_call(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement {
+    let words = [Word::from_text(span.start..span.start, "[[")]
         .into_iter()
         .chain(words)
         .collect();
@@ -458,7 +467,7 @@ fn unsplit(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement
         .map(|name| (name.clone(), None))
         .into_iter()
         .collect();
-    Statement::Call(Call {
+    Statement::Call(SimpleCommand {
         span,
         assignments,
         words,

@@ -4,7 +4,7 @@ mod backtracking;
 mod calls;
 mod case_patterns;
 mod convert;
-mod nesting;
+mod limits;
 mod newer_bash;
 pub mod python;
 mod size;
@@ -16,21 +16,22 @@ use std::panic;
 use std::rc::Rc;
 
 use brush_parser::{ParseError, ParserOptions};
-use nesting::Allowance;
-pub use nesting::STACK_BYTES;
-pub use newer_bash::needs_bash_4;
 use sha2::{Digest, Sha256};
-pub use word::{Expansion, Part, PartKind, Quoting, Word};
 
+use self::limits::Allowance;
 use crate::document::Span;
 use crate::files::Cache;
 
+pub use limits::STACK_BYTES;
+pub use newer_bash::bash_3_alternative;
+pub use word::{Expansion, Quoting, Word, WordPart, WordPartKind};
+
 #[derive(Debug, Clone)]
 pub enum Statement {
-    Call(Call),
+    Call(SimpleCommand),
     Sequence(Vec<Statement>),
     /// Statements joined by `&&` and `||`.
-    Chain(Box<Statement>, Vec<(Link, Statement)>),
+    Chain(Box<Statement>, Vec<(ChainOperator, Statement)>),
     Pipeline(Vec<Statement>),
     Not(Box<Statement>),
     Background(Box<Statement>),
@@ -42,14 +43,14 @@ pub enum Statement {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Link {
+pub enum ChainOperator {
     And,
     Or,
 }
 
 /// A simple command. `[[ ... ]]` and the head of a `for` or `case` are calls of `[[`, which splits no word.
 #[derive(Debug, Clone, Default)]
-pub struct Call {
+pub struct SimpleCommand {
     pub span: Span,
     /// Also those of `export` and its like. `None` is a value that is not one word: an array, a loop's.
     pub assignments: Vec<(String, Option<Word>)>,
@@ -80,7 +81,7 @@ pub struct Bashism {
 }
 
 #[derive(Debug, Clone)]
-pub enum Unparsed {
+pub enum ShellParseError {
     /// bash would refuse it too, at this offset.
     Syntax(usize),
     /// It is past the parser's limits, so nothing is known about it.
@@ -88,18 +89,18 @@ pub enum Unparsed {
 }
 
 #[derive(Debug)]
-pub struct Parsed {
-    pub root: Result<Statement, Unparsed>,
+pub struct ParsedScript {
+    pub root: Result<Statement, ShellParseError>,
     pub bashisms: Vec<Bashism>,
 }
 
 /// Remembers its answers: a text is met again for each hook that runs it and after each round of repairs.
-pub fn parse(text: &str) -> Rc<Parsed> {
-    if text.len() > nesting::MAX_BYTES {
-        return Rc::new(Parsed::PAST_LIMIT);
+pub fn parse(text: &str) -> Rc<ParsedScript> {
+    if text.len() > limits::MAX_BYTES {
+        return Rc::new(ParsedScript::PAST_LIMIT);
     }
     // By digest, since the texts themselves would fill the memory.
-    thread_local!(static KNOWN: RefCell<Cache<[u8; 32], Parsed>> = RefCell::default());
+    thread_local!(static KNOWN: RefCell<Cache<[u8; 32], ParsedScript>> = RefCell::default());
     KNOWN.with_borrow_mut(|known| {
         let key = Sha256::digest(text).into();
         if let Some(parsed) = known.get(&key) {
@@ -108,9 +109,9 @@ pub fn parse(text: &str) -> Rc<Parsed> {
         let (mut bashisms, allowance) = (Vec::new(), Allowance::default());
         let root = parse_at(text, 0, &mut bashisms, &allowance);
         let parsed = Rc::new(if allowance.is_exceeded() {
-            Parsed::PAST_LIMIT
+            ParsedScript::PAST_LIMIT
         } else {
-            Parsed { root, bashisms }
+            ParsedScript { root, bashisms }
         });
         known.insert(key, &parsed, parsed.size());
         parsed
@@ -118,9 +119,9 @@ pub fn parse(text: &str) -> Rc<Parsed> {
 }
 
 /// The tree that `make` gives for a text which no shell reads, such as the words of an exec-form hook.
-pub fn within_limits(text: &str, make: impl FnOnce() -> Parsed) -> Rc<Parsed> {
-    Rc::new(if text.len() > nesting::MAX_BYTES {
-        Parsed::PAST_LIMIT
+pub fn build_within_limits(text: &str, make: impl FnOnce() -> ParsedScript) -> Rc<ParsedScript> {
+    Rc::new(if text.len() > limits::MAX_BYTES {
+        ParsedScript::PAST_LIMIT
     } else {
         make()
     })
@@ -132,12 +133,14 @@ fn parse_at(
     base: usize,
     bashisms: &mut Vec<Bashism>,
     allowance: &Allowance,
-) -> Result<Statement, Unparsed> {
+) -> Result<Statement, ShellParseError> {
     allowance.one_level_down(|| match parse_as_written(text, base, bashisms, allowance) {
-        refused @ Err(Unparsed::Syntax(_)) => match case_patterns::balanced(text) {
-            Some(balanced) => parse_as_written(&balanced, base, bashisms, allowance),
-            None => refused,
-        },
+        refused @ Err(ShellParseError::Syntax(_)) => {
+            match case_patterns::balance_case_patterns(text) {
+                Some(balanced) => parse_as_written(&balanced, base, bashisms, allowance),
+                None => refused,
+            }
+        }
         other => other,
     })
 }
@@ -147,42 +150,42 @@ fn parse_as_written(
     base: usize,
     bashisms: &mut Vec<Bashism>,
     allowance: &Allowance,
-) -> Result<Statement, Unparsed> {
-    if nesting::is_too_much(text) || !allowance.take_steps(text.len()) {
-        return Err(Unparsed::Limit);
+) -> Result<Statement, ShellParseError> {
+    if limits::text_exceeds_limits(text) || !allowance.take_steps(text.len()) {
+        return Err(ShellParseError::Limit);
     }
-    let mut converter = convert::Converter::new(text, base, bashisms, allowance);
+    let mut converter = convert::AstConverter::new(text, base, bashisms, allowance);
     let options = ParserOptions::default();
     let tokens = match panic::catch_unwind(|| {
         brush_parser::uncached_tokenize_str(text, &options.tokenizer_options())
     }) {
         Ok(Ok(tokens)) => tokens,
-        Ok(Err(_)) => return Err(Unparsed::Syntax(converter.offset(usize::MAX))),
-        Err(_) => return Err(Unparsed::Limit),
+        Ok(Err(_)) => return Err(ShellParseError::Syntax(converter.byte_offset(usize::MAX))),
+        Err(_) => return Err(ShellParseError::Limit),
     };
     if !allowance.take_tokens(&tokens) {
-        return Err(Unparsed::Limit);
+        return Err(ShellParseError::Limit);
     }
     match panic::catch_unwind(move || brush_parser::parse_tokens(&tokens, &options)) {
         Ok(Ok(program)) => Ok(converter.program(&program)),
-        Ok(Err(ParseError::ParsingNear(position))) => {
-            Err(Unparsed::Syntax(converter.offset(position.index)))
-        }
-        Ok(Err(_)) => Err(Unparsed::Syntax(converter.offset(usize::MAX))),
-        Err(_) => Err(Unparsed::Limit),
+        Ok(Err(ParseError::ParsingNear(position))) => Err(ShellParseError::Syntax(
+            converter.byte_offset(position.index),
+        )),
+        Ok(Err(_)) => Err(ShellParseError::Syntax(converter.byte_offset(usize::MAX))),
+        Err(_) => Err(ShellParseError::Limit),
     }
 }
 
-impl Parsed {
+impl ParsedScript {
     const PAST_LIMIT: Self = Self {
-        root: Err(Unparsed::Limit),
+        root: Err(ShellParseError::Limit),
         bashisms: Vec::new(),
     };
 }
 
 impl Statement {
     /// The call that this is, if it is nothing more.
-    pub fn as_call(&self) -> Option<&Call> {
+    pub fn as_call(&self) -> Option<&SimpleCommand> {
         if let Self::Call(call) = self {
             Some(call)
         } else {
@@ -191,7 +194,7 @@ impl Statement {
     }
 }
 
-impl Call {
+impl SimpleCommand {
     /// The first word, if it is plain text.
     pub fn name(&self) -> Option<Cow<'_, str>> {
         self.words.first()?.literal()

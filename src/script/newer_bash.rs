@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Bashism, Call};
+use super::{Bashism, SimpleCommand};
 
 /// Each construct as the parser names it, and what works in 3.2 as well.
-const NEWER: [(&str, &str); 15] = [
+const BASH_4_FEATURES: [(&str, &str); 15] = [
     ("${name^^} or ${name,,}", "Use tr '[:upper:]' '[:lower:]'."),
     ("${name@operator}", "Use printf %q."),
     ("${array[-1]}", "Write ${array[${#array[@]}-1]}."),
@@ -27,15 +27,15 @@ const NEWER: [(&str, &str); 15] = [
 ];
 
 /// What to write instead, if bash 3.2 does not understand this.
-pub fn needs_bash_4(bashism: &Bashism) -> Option<&'static str> {
-    NEWER
+pub fn bash_3_alternative(bashism: &Bashism) -> Option<&'static str> {
+    BASH_4_FEATURES
         .iter()
         .find(|(what, _)| *what == bashism.what)
         .map(|(_, instead)| *instead)
 }
 
 /// A newer option of an old builtin.
-pub(super) fn in_call(call: &Call) -> Option<Bashism> {
+pub(super) fn find_bash_4_option(call: &SimpleCommand) -> Option<Bashism> {
     let name = call.name().filter(|name| {
         ["declare", "typeset", "local", "shopt", "wait", "read"].contains(&&**name)
     })?;

@@ -3,7 +3,7 @@
 use crate::document::Span;
 
 /// Parts of the standard library that Python for Windows does not have.
-const UNIX_ONLY: [&str; 11] = [
+const UNIX_ONLY_MODULES: [&str; 11] = [
     "curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "syslog", "termios",
     "tty",
 ];
@@ -33,14 +33,14 @@ pub fn unix_only_imports(text: &str) -> Vec<(&'static str, Span)> {
             {
                 let at = start + (name.as_ptr().addr() - line.as_ptr().addr());
                 found.extend(
-                    UNIX_ONLY
+                    UNIX_ONLY_MODULES
                         .into_iter()
                         .find(|known| *known == name)
                         .map(|known| (known, at..at + name.len())),
                 );
             }
         }
-        found.truncate(UNIX_ONLY.len());
+        found.truncate(UNIX_ONLY_MODULES.len());
         start += line.len();
     }
     found
@@ -85,7 +85,7 @@ pub fn statement_start(text: &str, offset: usize) -> usize {
 }
 
 /// One level of the script's indentation, going by its first block.
-pub fn indentation_step(text: &str) -> String {
+pub fn detect_indent_unit(text: &str) -> String {
     let code = without_strings_and_comments(text);
     let lines: Vec<_> = code
         .lines()

@@ -8,26 +8,26 @@ use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::nesting::{self, Allowance};
+use super::limits::{self, Allowance};
 use super::{Bashism, Statement, backtracking, parse_at};
 use crate::document::Span;
 
 /// Of a word with more bytes, or more quotes and expansions, nothing is known: the parser would keep its pieces.
 const MAX_BYTES: usize = 64 << 10;
-const MAX_MARKS: usize = 1_000;
+const MAX_SPECIAL_CHARS: usize = 1_000;
 
 #[derive(Debug, Clone)]
 pub struct Word {
     pub span: Span,
-    pub parts: Rc<[Part]>,
+    pub parts: Rc<[WordPart]>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct WordPart {
     /// Without the quotes around it.
     pub span: Span,
     pub quoting: Quoting,
-    pub kind: PartKind,
+    pub kind: WordPartKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,14 +38,14 @@ pub enum Quoting {
 }
 
 #[derive(Debug, Clone)]
-pub enum PartKind {
+pub enum WordPartKind {
     Text(Rc<str>),
     /// A backslash and this text, which is all that the shell keeps.
     Escape(Rc<str>),
     Home,
     Variable(String, Expansion),
     /// `$(...)`, or a process substitution.
-    Output(Rc<Statement>),
+    CommandSubstitution(Rc<Statement>),
     Unknown,
 }
 
@@ -55,19 +55,19 @@ pub enum Expansion {
     /// `${NAME:-word}`
     Default(Word),
     /// `${NAME%/*}`
-    Folder,
+    Dirname,
     Other,
 }
 
 impl Word {
-    pub fn text(span: Span, text: &str) -> Self {
-        Self::of(span, Quoting::Bare, PartKind::Text(text.into()))
+    pub fn from_text(span: Span, text: &str) -> Self {
+        Self::from_part(span, Quoting::Bare, WordPartKind::Text(text.into()))
     }
 
-    pub(super) fn of(span: Span, quoting: Quoting, kind: PartKind) -> Self {
+    pub(super) fn from_part(span: Span, quoting: Quoting, kind: WordPartKind) -> Self {
         Self {
             span: span.clone(),
-            parts: [Part {
+            parts: [WordPart {
                 span,
                 quoting,
                 kind,
@@ -80,49 +80,50 @@ impl Word {
     pub fn literal(&self) -> Option<Cow<'_, str>> {
         match &*self.parts {
             [only] => only.literal().map(Cow::from),
-            parts => parts.iter().map(Part::literal).collect(),
+            parts => parts.iter().map(WordPart::literal).collect(),
         }
     }
 }
 
-impl Part {
+impl WordPart {
     pub fn literal(&self) -> Option<&str> {
         match &self.kind {
-            PartKind::Text(text) | PartKind::Escape(text) => Some(text),
+            WordPartKind::Text(text) | WordPartKind::Escape(text) => Some(text),
             _ => None,
         }
     }
 }
 
 /// Cuts up the word `raw`, which starts at `base`.
-pub(super) struct Cutter<'a> {
+pub(super) struct WordParser<'a> {
     pub raw: &'a str,
     pub base: usize,
     pub bashisms: &'a mut Vec<Bashism>,
     pub allowance: &'a Allowance,
 }
 
-impl Cutter<'_> {
+impl WordParser<'_> {
     pub fn word(mut self, quoting: Quoting) -> Word {
         let span = self.base..self.base + self.raw.len();
         let marks = self.raw.matches(['$', '`', '\'', '"', '\\', '~']).count();
         if marks == 0 {
-            return Word::of(span, quoting, PartKind::Text(self.raw.into()));
+            return Word::from_part(span, quoting, WordPartKind::Text(self.raw.into()));
         }
         // Such as a whole program after `python -c`. It is one piece, however much it holds.
         let is_one_quotation = self.raw.starts_with('\'')
             && self.raw.ends_with('\'')
             && self.raw.matches('\'').count() == 2;
-        let is_too_large =
-            self.raw.len() > MAX_BYTES || marks > MAX_MARKS || nesting::may_nest_too_deep(self.raw);
+        let is_too_large = self.raw.len() > MAX_BYTES
+            || marks > MAX_SPECIAL_CHARS
+            || limits::may_nest_too_deep(self.raw);
         if (is_too_large && !is_one_quotation)
             || !self.allowance.take_steps(backtracking::of_word(self.raw))
         {
-            return Word::of(span, quoting, PartKind::Unknown);
+            return Word::from_part(span, quoting, WordPartKind::Unknown);
         }
         let pieces = std::panic::catch_unwind(|| word::parse(self.raw, &ParserOptions::default()));
         let Ok(Ok(pieces)) = pieces else {
-            return Word::of(span, quoting, PartKind::Unknown);
+            return Word::from_part(span, quoting, WordPartKind::Unknown);
         };
         Word {
             span,
@@ -132,12 +133,12 @@ impl Cutter<'_> {
 
     pub fn here_document(mut self) -> Word {
         let span = self.base..self.base + self.raw.len();
-        if nesting::may_nest_too_deep(self.raw)
+        if limits::may_nest_too_deep(self.raw)
             || !self
                 .allowance
                 .take_steps(backtracking::of_here_document(self.raw))
         {
-            return Word::of(span, Quoting::Double, PartKind::Unknown);
+            return Word::from_part(span, Quoting::Double, WordPartKind::Unknown);
         }
         let pieces =
             std::panic::catch_unwind(|| word::parse_heredoc(self.raw, &ParserOptions::default()));
@@ -151,7 +152,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<Part> {
+    fn parts(&mut self, pieces: Vec<WordPieceWithSource>, quoting: Quoting) -> Vec<WordPart> {
         let mut parts = Vec::new();
         for WordPieceWithSource {
             piece,
@@ -168,37 +169,39 @@ impl Cutter<'_> {
                 }
                 WordPiece::SingleQuotedText(text) => {
                     let span = span.start + 1..span.end - 1;
-                    parts.push(Part {
+                    parts.push(WordPart {
                         span,
                         quoting: Quoting::Single,
-                        kind: PartKind::Text(text.into()),
+                        kind: WordPartKind::Text(text.into()),
                     });
                     continue;
                 }
-                WordPiece::Text(text) => PartKind::Text(text.into()),
+                WordPiece::Text(text) => WordPartKind::Text(text.into()),
                 WordPiece::EscapeSequence(text) => {
-                    PartKind::Escape(text[1..].replace('\n', "").into())
+                    WordPartKind::Escape(text[1..].replace('\n', "").into())
                 }
-                WordPiece::TildeExpansion(TildeExpr::Home) => PartKind::Home,
+                WordPiece::TildeExpansion(TildeExpr::Home) => WordPartKind::Home,
                 WordPiece::ParameterExpansion(expression) => {
                     self.variable(&expression, &span, quoting)
                 }
-                WordPiece::CommandSubstitution(text) => self.output(&text, span.start + 2),
+                WordPiece::CommandSubstitution(text) => {
+                    self.command_substitution(&text, span.start + 2)
+                }
                 WordPiece::BackquotedCommandSubstitution(text) => {
-                    self.output(&text, span.start + 1)
+                    self.command_substitution(&text, span.start + 1)
                 }
                 WordPiece::AnsiCQuotedText(_) => {
                     self.bashisms.push(Bashism {
                         span: span.clone(),
                         what: "$'...' quoting",
                     });
-                    PartKind::Unknown
+                    WordPartKind::Unknown
                 }
                 WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => {
-                    PartKind::Unknown
+                    WordPartKind::Unknown
                 }
             };
-            parts.push(Part {
+            parts.push(WordPart {
                 span,
                 quoting,
                 kind,
@@ -208,7 +211,7 @@ impl Cutter<'_> {
     }
 
     /// Backquotes lose their escapes on the way, and then the inner spans would not fit.
-    fn output(&mut self, text: &str, start: usize) -> PartKind {
+    fn command_substitution(&mut self, text: &str, start: usize) -> WordPartKind {
         let is_verbatim = self
             .raw
             .get(start - self.base..)
@@ -216,12 +219,17 @@ impl Cutter<'_> {
         let statement = is_verbatim
             .then(|| parse_at(text, start, self.bashisms, self.allowance).ok())
             .flatten();
-        statement.map_or(PartKind::Unknown, |statement| {
-            PartKind::Output(statement.into())
+        statement.map_or(WordPartKind::Unknown, |statement| {
+            WordPartKind::CommandSubstitution(statement.into())
         })
     }
 
-    fn variable(&mut self, expression: &ParameterExpr, span: &Span, quoting: Quoting) -> PartKind {
+    fn variable(
+        &mut self,
+        expression: &ParameterExpr,
+        span: &Span,
+        quoting: Quoting,
+    ) -> WordPartKind {
         use ParameterExpr as E;
         let (parameter, expansion, bashism) = match expression {
             E::Parameter {
@@ -246,7 +254,7 @@ impl Cutter<'_> {
                 (
                     parameter,
                     Expansion::Default(
-                        Cutter {
+                        WordParser {
                             raw,
                             base,
                             bashisms: self.bashisms,
@@ -261,7 +269,7 @@ impl Cutter<'_> {
                 parameter,
                 pattern: Some(pattern),
                 ..
-            } if pattern == "/*" => (parameter, Expansion::Folder, None),
+            } if pattern == "/*" => (parameter, Expansion::Dirname, None),
             E::UseAlternativeValue { parameter, .. }
             | E::ParameterLength { parameter, .. }
             | E::RemoveSmallestSuffixPattern { parameter, .. }
@@ -288,7 +296,7 @@ impl Cutter<'_> {
                     span: span.clone(),
                     what: "${!name[@]}",
                 });
-                return PartKind::Unknown;
+                return WordPartKind::Unknown;
             }
         };
         let (name, is_array) = match parameter {
@@ -309,6 +317,6 @@ impl Cutter<'_> {
             span: span.clone(),
             what,
         }));
-        PartKind::Variable(name, expansion)
+        WordPartKind::Variable(name, expansion)
     }
 }

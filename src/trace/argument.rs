@@ -2,29 +2,29 @@
 
 use std::rc::Rc;
 
-use super::room::{FINDING_BYTES, PART_BYTES};
-use super::shell::{Folder, Shell, Value};
-use super::walk::Walker;
-use super::{Failure, Flow, ROOTS, Read};
+use super::memory_budget::{FINDING_BYTES, PART_BYTES};
+use super::shell_state::{ShellState, ShellValue, WorkingDir};
+use super::walk::Analyser;
+use super::{ControlFlow, FailureEffect, ROOT_VARIABLES, VariableRead};
 use crate::document::Span;
-use crate::hook::Filling;
-use crate::script::{Expansion, Link, Part, PartKind, Quoting, Statement, Word};
+use crate::hook::Substitution;
+use crate::script::{ChainOperator, Expansion, Quoting, Statement, Word, WordPart, WordPartKind};
 
 #[derive(Debug, Clone)]
 pub struct Argument {
     pub word: Word,
     /// As if every expansion were quoted.
-    pub(super) value: Option<Value>,
+    pub(super) value: Option<ShellValue>,
     /// The value with separators for backslashes, and with roots that single quotes kept literal expanded.
-    pub meant: Option<Rc<str>>,
+    pub intended_value: Option<Rc<str>>,
     /// The unquoted parts that expand to a folder, by index, with their values.
     pub unquoted_folders: Vec<(usize, String)>,
     /// The roots that stay literal text: in single quotes, or in exec form without braces.
-    pub literal_roots: Vec<(Span, &'static str)>,
+    pub unexpanded_roots: Vec<(Span, &'static str)>,
     /// The roots that the host pastes in quotes of its own, between the author's, with their values.
-    pub twice_quoted: Vec<(Span, Quoting, String)>,
+    pub twice_quoted_roots: Vec<(Span, Quoting, String)>,
     /// The backslashes that stand where a path's separators would.
-    pub separators: Vec<Span>,
+    pub backslash_separators: Vec<Span>,
 }
 
 impl Argument {
@@ -38,42 +38,43 @@ impl Argument {
     }
 
     /// Whether some folder in it has no quotes, or the wrong ones.
-    pub fn has_doubtful_quotes(&self) -> bool {
+    pub fn has_suspect_quoting(&self) -> bool {
         !(self.unquoted_folders.is_empty()
-            && self.literal_roots.is_empty()
-            && self.twice_quoted.is_empty())
+            && self.unexpanded_roots.is_empty()
+            && self.twice_quoted_roots.is_empty())
     }
 
-    pub(super) fn known(word: &Word, value: Option<Value>) -> Self {
+    pub(super) fn new(word: &Word, value: Option<ShellValue>) -> Self {
         let meant = value.as_ref().map(|value| value.text.clone());
         Self {
             word: word.clone(),
             value,
-            meant,
+            intended_value: meant,
             unquoted_folders: Vec::new(),
-            literal_roots: Vec::new(),
-            twice_quoted: Vec::new(),
-            separators: Vec::new(),
+            unexpanded_roots: Vec::new(),
+            twice_quoted_roots: Vec::new(),
+            backslash_separators: Vec::new(),
         }
     }
 
     /// Adds a part's value, and what is meant by it if that is something else. A text that doubles itself in a loop
     /// of assignments soon stops being a path.
-    fn append(&mut self, more: Option<Value>, respelt: Option<Rc<str>>) {
+    fn append(&mut self, more: Option<ShellValue>, respelt: Option<Rc<str>>) {
         const LONGEST: usize = 1 << 16;
-        let (Some(start), Some(meant), Some(more)) = (self.value.take(), self.meant.take(), more)
+        let (Some(start), Some(meant), Some(more)) =
+            (self.value.take(), self.intended_value.take(), more)
         else {
             return;
         };
         if start.text.len() + more.text.len() <= LONGEST {
             let text: Rc<str> = [&*start.text, &more.text].concat().into();
-            self.meant = Some(match respelt {
+            self.intended_value = Some(match respelt {
                 None if meant == start.text => text.clone(),
                 respelt => [&*meant, respelt.as_ref().unwrap_or(&more.text)]
                     .concat()
                     .into(),
             });
-            self.value = Some(Value {
+            self.value = Some(ShellValue {
                 text,
                 is_guess: start.is_guess || more.is_guess,
             });
@@ -81,63 +82,78 @@ impl Argument {
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// The arguments that words become. `"$@"` becomes several.
-    pub fn arguments(&mut self, words: &[Word], shell: &mut Shell, flow: Flow) -> Vec<Argument> {
+    pub fn expand_words(
+        &mut self,
+        words: &[Word],
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) -> Vec<Argument> {
         let mut arguments = Vec::new();
         for word in words {
-            if self.is_full {
-                arguments.push(Argument::known(word, None));
+            if self.is_over_budget {
+                arguments.push(Argument::new(word, None));
                 break;
             }
             match (&*word.parts, &shell.parameters) {
                 (
                     [
-                        Part {
-                            kind: PartKind::Variable(name, Expansion::Plain),
+                        WordPart {
+                            kind: WordPartKind::Variable(name, Expansion::Plain),
                             ..
                         },
                     ],
                     Some(parameters),
                 ) if name == "@" => {
-                    self.take_room(parameters.len() * PART_BYTES);
+                    self.reserve_memory(parameters.len() * PART_BYTES);
                     arguments.extend(
                         parameters
                             .iter()
-                            .map(|value| Argument::known(word, value.clone())),
+                            .map(|value| Argument::new(word, value.clone())),
                     );
                 }
-                _ => arguments.push(self.argument(word, shell, flow)),
+                _ => arguments.push(self.expand_word(word, shell, flow)),
             }
         }
         arguments
     }
 
-    pub fn argument(&mut self, word: &Word, shell: &mut Shell, flow: Flow) -> Argument {
-        let mut argument = Argument::known(word, None);
+    pub fn expand_word(
+        &mut self,
+        word: &Word,
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) -> Argument {
+        let mut argument = Argument::new(word, None);
         for (index, part) in word.parts.iter().enumerate() {
-            let value = self.part(part, shell, flow);
-            if !self.take_room(PART_BYTES + 2 * value.as_ref().map_or(0, |value| value.text.len()))
+            let value = self.expand_part(part, shell, flow);
+            if !self
+                .reserve_memory(PART_BYTES + 2 * value.as_ref().map_or(0, |value| value.text.len()))
             {
-                return Argument::known(word, None);
+                return Argument::new(word, None);
             }
             let respelt = match (&part.kind, &value) {
-                (PartKind::Text(text), _) => self
-                    .meant_by_text(part, text, shell, &mut argument)
-                    .map(|meant| self.with_separators(&meant.into())),
-                (PartKind::Escape(text), _) => {
-                    Some(meant_by_escape(part, text, &mut argument).into())
+                (WordPartKind::Text(text), _) => self
+                    .intended_text(part, text, shell, &mut argument)
+                    .map(|meant| self.collapse_separator_placeholders(&meant.into())),
+                (WordPartKind::Escape(text), _) => {
+                    Some(intended_escape(part, text, &mut argument).into())
                 }
-                (PartKind::Variable(..) | PartKind::Output(_), Some(value)) => {
-                    if self.filling(shell.text.slice(&part.span), shell) == Filling::PastedInQuotes
+                (
+                    WordPartKind::Variable(..) | WordPartKind::CommandSubstitution(_),
+                    Some(value),
+                ) => {
+                    if self.substitution_mode(shell.text.slice(&part.span), shell)
+                        == Substitution::ByHostQuoted
                     {
                         let found = (part.span.clone(), part.quoting, value.text.to_string());
                         argument
-                            .twice_quoted
+                            .twice_quoted_roots
                             .extend((part.quoting != Quoting::Bare).then_some(found));
                     } else if part.quoting == Quoting::Bare
                         && splits_at_spaces(shell)
-                        && self.is_one_path(&value.text)
+                        && self.is_single_path(&value.text)
                     {
                         argument
                             .unquoted_folders
@@ -148,7 +164,7 @@ impl Walker<'_> {
                 _ => None,
             };
             if index == 0 {
-                argument.meant = value
+                argument.intended_value = value
                     .as_ref()
                     .map(|value| respelt.unwrap_or_else(|| value.text.clone()));
                 argument.value = value;
@@ -157,20 +173,22 @@ impl Walker<'_> {
             }
         }
         let doubts = argument.unquoted_folders.len()
-            + argument.literal_roots.len()
-            + argument.twice_quoted.len();
-        self.take_room(FINDING_BYTES * (doubts + argument.separators.len().div_ceil(10)));
+            + argument.unexpanded_roots.len()
+            + argument.twice_quoted_roots.len();
+        self.reserve_memory(
+            FINDING_BYTES * (doubts + argument.backslash_separators.len().div_ceil(10)),
+        );
         if word.parts.is_empty() {
-            Argument::known(word, Some(Value::of("")))
+            Argument::new(word, Some(ShellValue::new("")))
         } else {
             argument
         }
     }
 
     /// Whether a value is a root or a path below one, and not a list of words or a pattern, which quotes would spoil.
-    fn is_one_path(&self, value: &str) -> bool {
+    fn is_single_path(&self, value: &str) -> bool {
         let roots = self
-            .trace
+            .analysis
             .launch
             .roots
             .iter()
@@ -184,18 +202,18 @@ impl Walker<'_> {
     }
 
     /// Each of the host's placeholders for a separator was parsed as a run of slashes of its own length.
-    fn with_separators(&self, text: &Rc<str>) -> Rc<str> {
-        let longest_first = self.trace.launch.separators.iter().rev();
+    fn collapse_separator_placeholders(&self, text: &Rc<str>) -> Rc<str> {
+        let longest_first = self.analysis.launch.separators.iter().rev();
         longest_first.fold(text.clone(), |text, separator| {
             text.replace(&"/".repeat(separator.len()), "/").into()
         })
     }
 
-    fn filling(&self, written: &str, shell: &Shell) -> Filling {
-        if shell.text.is_script() {
-            Filling::ByShell
+    fn substitution_mode(&self, written: &str, shell: &ShellState) -> Substitution {
+        if shell.text.is_in_script_file() {
+            Substitution::ByShell
         } else {
-            self.trace.launch.filling(written)
+            self.analysis.launch.substitution_of(written)
         }
     }
 
@@ -206,11 +224,11 @@ impl Walker<'_> {
     }
 
     /// `None` where that is plainly the text itself.
-    fn meant_by_text(
+    fn intended_text(
         &self,
-        part: &Part,
+        part: &WordPart,
         text: &str,
-        shell: &Shell,
+        shell: &ShellState,
         argument: &mut Argument,
     ) -> Option<String> {
         if !text.starts_with('$') && !text.as_bytes().contains(&b'\\') {
@@ -224,7 +242,7 @@ impl Walker<'_> {
             .filter(|(offset, _)| text[offset + 1..].starts_with(starts_a_name));
         let mut meant = text.to_owned();
         for (offset, _) in separators {
-            argument.separators.push(at(offset, 1));
+            argument.backslash_separators.push(at(offset, 1));
             meant.replace_range(offset..=offset, "/");
         }
         if (part.quoting != Quoting::Single && shell.text.dialect.is_some())
@@ -232,71 +250,76 @@ impl Walker<'_> {
         {
             return Some(meant);
         }
-        for (name, root) in &self.trace.launch.roots {
+        for (name, root) in &self.analysis.launch.roots {
             let spellings = [format!("${{{name}}}"), format!("${name}")];
             let Some(spelling) = spellings
                 .iter()
-                .find(|spelling| is_whole_prefix(text, spelling))
+                .find(|spelling| starts_with_path_component(text, spelling))
             else {
                 continue;
             };
             let span = at(0, spelling.len());
-            match self.filling(spelling, shell) {
+            match self.substitution_mode(spelling, shell) {
                 _ if shell.text.is_expanded_outside(&span) => {}
-                Filling::ByShell => argument.literal_roots.push((span, name)),
-                Filling::PastedInQuotes => {
+                Substitution::ByShell => argument.unexpanded_roots.push((span, name)),
+                Substitution::ByHostQuoted => {
                     argument
-                        .twice_quoted
+                        .twice_quoted_roots
                         .push((span, part.quoting, root.clone()))
                 }
-                Filling::Pasted => {}
+                Substitution::ByHost => {}
             }
             return Some(format!("{root}{}", &meant[spelling.len()..]));
         }
         Some(meant)
     }
 
-    fn part(&mut self, part: &Part, shell: &mut Shell, flow: Flow) -> Option<Value> {
+    fn expand_part(
+        &mut self,
+        part: &WordPart,
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) -> Option<ShellValue> {
         match &part.kind {
-            PartKind::Text(text) | PartKind::Escape(text) => {
-                Some(Value::of(self.with_separators(text)))
+            WordPartKind::Text(text) | WordPartKind::Escape(text) => {
+                Some(ShellValue::new(self.collapse_separator_placeholders(text)))
             }
-            PartKind::Home => self.home().map(Value::of),
-            PartKind::Variable(name, expansion) => {
-                self.expand(name, expansion, &part.span, shell, flow)
+            WordPartKind::Home => self.home().map(ShellValue::new),
+            WordPartKind::Variable(name, expansion) => {
+                self.expand_variable(name, expansion, &part.span, shell, flow)
             }
-            PartKind::Output(statement) => {
-                let mut subshell = Shell {
-                    printed: None,
+            WordPartKind::CommandSubstitution(statement) => {
+                let mut subshell = ShellState {
+                    last_output: None,
                     ..shell.clone()
                 };
                 let flow = if shell.exits_on_error {
                     flow
                 } else {
-                    flow.failing(Failure::Ignored)
+                    flow.with_failure_effect(FailureEffect::Ignored)
                 };
-                let first_step = self.trace.steps.len();
-                self.statement(statement, &mut subshell, flow);
+                let first_step = self.analysis.steps.len();
+                self.walk_statement(statement, &mut subshell, flow);
                 subshell
-                    .printed
-                    .or_else(|| self.chosen_by_file_test(statement, first_step, shell))
+                    .last_output
+                    .or_else(|| self.evaluate_file_test_chain(statement, first_step, shell))
             }
-            PartKind::Unknown => None,
+            WordPartKind::Unknown => None,
         }
     }
 
     /// What `[ -e FILE ] && echo A || echo B` prints. Its steps start at `first_step`.
-    fn chosen_by_file_test(
+    fn evaluate_file_test_chain(
         &self,
         statement: &Statement,
         first_step: usize,
-        shell: &Shell,
-    ) -> Option<Value> {
+        shell: &ShellState,
+    ) -> Option<ShellValue> {
         let Statement::Chain(_, links) = statement else {
             return None;
         };
-        let ([(Link::And, _), (Link::Or, _)], [test, found, absent]) =
-            (&links[..], &self.trace.steps[first_step..])
+        let ([(ChainOperator::And, _), (ChainOperator::Or, _)], [test, found, absent]) =
+            (&links[..], &self.analysis.steps[first_step..])
         else {
             return None;
         };
@@ -308,7 +331,7 @@ impl Walker<'_> {
         let ["[", "-e", file, "]"] = words[..] else {
             return None;
         };
-        let chosen = if self.files.exists(&self.locate(file, shell)?) {
+        let chosen = if self.files.exists(&self.resolve_path(file, shell)?) {
             found
         } else {
             absent
@@ -319,18 +342,18 @@ impl Walker<'_> {
         }
     }
 
-    fn expand(
+    fn expand_variable(
         &mut self,
         name: &str,
         expansion: &Expansion,
         span: &Span,
-        shell: &mut Shell,
-        flow: Flow,
-    ) -> Option<Value> {
-        let found = self.variable(name, shell);
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) -> Option<ShellValue> {
+        let found = self.lookup_variable(name, shell);
         if found.is_none() {
             let has_default = !matches!(expansion, Expansion::Plain);
-            self.trace.unset_reads.push(Read {
+            self.analysis.unset_reads.push(VariableRead {
                 text: shell.text.clone(),
                 span: span.clone(),
                 name: name.into(),
@@ -339,7 +362,7 @@ impl Walker<'_> {
         }
         match (expansion, found) {
             (Expansion::Plain, found) => found?,
-            (Expansion::Folder, found) => Some(found??.map(|path| {
+            (Expansion::Dirname, found) => Some(found??.map(|path| {
                 path.rsplit_once('/')
                     .map_or(path, |(folder, _)| folder)
                     .into()
@@ -349,24 +372,24 @@ impl Walker<'_> {
             {
                 value
             }
-            (Expansion::Default(word), _) => Some(Value {
+            (Expansion::Default(word), _) => Some(ShellValue {
                 is_guess: true,
-                ..self.argument(word, shell, flow.uncertain()).value?
+                ..self.expand_word(word, shell, flow.uncertain()).value?
             }),
             (Expansion::Other, _) => None,
         }
     }
 
     /// `None` when nothing sets it; `Some(None)` when it is set to something unknown.
-    pub fn variable(&self, name: &str, shell: &Shell) -> Option<Option<Value>> {
+    pub fn lookup_variable(&self, name: &str, shell: &ShellState) -> Option<Option<ShellValue>> {
         let name = name.trim_start_matches("____");
         let root = || {
-            self.trace
+            self.analysis
                 .launch
                 .roots
                 .iter()
                 .find(|(root, _)| *root == name)
-                .map(|(_, root)| Value::of(&**root))
+                .map(|(_, root)| ShellValue::new(&**root))
         };
         if shell.text.dialect.is_none() {
             return root().map(Some);
@@ -381,25 +404,27 @@ impl Walker<'_> {
                     .and_then(|at| shell.parameters.as_ref()?.get(at)?.clone()),
             ),
             Err(_) if name == "PWD" => Some(self.working_folder(shell)),
-            Err(_) if name == "HOME" => self.home().map(|home| Some(Value::of(home))),
+            Err(_) if name == "HOME" => self.home().map(|home| Some(ShellValue::new(home))),
             // hookwright may itself be running as another host's hook.
-            Err(_) if ROOTS.contains(&name) => root().map(Some),
+            Err(_) if ROOT_VARIABLES.contains(&name) => root().map(Some),
             Err(_) => root()
-                .or_else(|| self.machine.variable(name).map(Value::of))
+                .or_else(|| self.machine.variable(name).map(ShellValue::new))
                 .map(Some),
         }
     }
 
-    pub fn working_folder(&self, shell: &Shell) -> Option<Value> {
-        match &shell.folder {
-            Folder::Session => Some(Value::of(self.trace.launch.folder.to_string_lossy())),
-            Folder::Known(folder) => Some(Value::of(folder.to_string_lossy())),
-            Folder::Unknown => None,
+    pub fn working_folder(&self, shell: &ShellState) -> Option<ShellValue> {
+        match &shell.working_dir {
+            WorkingDir::Session => Some(ShellValue::new(
+                self.analysis.launch.working_dir.to_string_lossy(),
+            )),
+            WorkingDir::Known(folder) => Some(ShellValue::new(folder.to_string_lossy())),
+            WorkingDir::Unknown => None,
         }
     }
 }
 
-fn splits_at_spaces(shell: &Shell) -> bool {
+fn splits_at_spaces(shell: &ShellState) -> bool {
     match shell.variables.get("IFS") {
         Some(Some(separators)) => separators.text.contains(' '),
         _ => true,
@@ -410,18 +435,18 @@ fn starts_a_name(next: char) -> bool {
     next.is_alphanumeric() || "._-@".contains(next)
 }
 
-fn is_whole_prefix(text: &str, variable: &str) -> bool {
+fn starts_with_path_component(text: &str, variable: &str) -> bool {
     text.strip_prefix(variable)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
 }
 
-fn meant_by_escape(part: &Part, text: &str, argument: &mut Argument) -> String {
+fn intended_escape(part: &WordPart, text: &str, argument: &mut Argument) -> String {
     if text == "\\" {
-        argument.separators.push(part.span.clone());
+        argument.backslash_separators.push(part.span.clone());
         "/".into()
     } else if text.starts_with(starts_a_name) {
         argument
-            .separators
+            .backslash_separators
             .push(part.span.start..part.span.start + 1);
         format!("/{text}")
     } else {

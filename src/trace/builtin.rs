@@ -1,9 +1,9 @@
 //! What the shell's own commands, and a few that only print a path, do to what is known.
 
 use super::Argument;
-use super::shell::{Folder, Shell, Value};
-use super::switches::Switches;
-use super::walk::Walker;
+use super::shell_options::ShellOptions;
+use super::shell_state::{ShellState, ShellValue, WorkingDir};
+use super::walk::Analyser;
 
 #[rustfmt::skip]
 const BUILTINS: [&str; 57] = [
@@ -22,25 +22,25 @@ fn is_flag(argument: &Argument) -> bool {
     argument.text().is_some_and(|text| text.starts_with('-'))
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Applies a command's effect on the shell, and notes what it tests for or prints.
-    pub fn effect(&mut self, name: &str, rest: &[Argument], shell: &mut Shell) {
+    pub fn apply_builtin(&mut self, name: &str, rest: &[Argument], shell: &mut ShellState) {
         let operands = || rest.iter().filter(|argument| !is_flag(argument));
         let first = operands().next().and_then(|operand| operand.value.clone());
         let has = |wanted: &str| rest.iter().any(|argument| argument.text() == Some(wanted));
-        shell.printed = None;
+        shell.last_output = None;
         match name {
             "cd" | "pushd" => {
                 let folder = operands()
                     .next()
                     .filter(|to| !to.is_guess())
-                    .and_then(|to| self.locate(to.meant.as_deref()?, shell));
-                shell.folder = folder.map_or(Folder::Unknown, |folder| {
-                    Folder::Known(folder.components().collect())
+                    .and_then(|to| self.resolve_path(to.intended_value.as_deref()?, shell));
+                shell.working_dir = folder.map_or(WorkingDir::Unknown, |folder| {
+                    WorkingDir::Known(folder.components().collect())
                 });
             }
-            "popd" => shell.folder = Folder::Unknown,
-            "set" => set(rest, shell),
+            "popd" => shell.working_dir = WorkingDir::Unknown,
+            "set" => apply_set_builtin(rest, shell),
             "shopt" if has("errexit") => shell.exits_on_error = false,
             "shift" => {
                 let count = first.map_or(Some(1), |count| count.text.parse().ok());
@@ -50,8 +50,8 @@ impl Walker<'_> {
                     .zip(count)
                     .map(|(all, n)| all.into_iter().skip(n).collect());
             }
-            "exit" | "return" => shell.may_have_left = true,
-            "eval" | "alias" => shell.is_opaque = true,
+            "exit" | "return" => shell.may_have_exited = true,
+            "eval" | "alias" => shell.has_unknown_definitions = true,
             "read" | "mapfile" | "readarray" | "getopts" | "unset" | "local" | "declare" => {
                 operands()
                     .filter_map(|operand| operand.text())
@@ -61,7 +61,7 @@ impl Walker<'_> {
                 .into_iter()
                 .for_each(|name| shell.set(&name.text, None)),
             "command" | "which" | "type" | "hash" | "where" => {
-                self.tested
+                self.checked_for
                     .extend(operands().map(|operand| operand.text().map(String::from)));
             }
             "[" | "[[" | "test" => {
@@ -69,30 +69,32 @@ impl Walker<'_> {
                     matches!(flag.text(), Some("-f" | "-e" | "-x" | "-r" | "-s" | "-d"))
                 };
                 let paths = rest.windows(2).filter(|pair| is_file_test(&pair[0]));
-                self.tested.extend(
+                self.checked_for.extend(
                     paths
-                        .filter_map(|pair| pair[1].meant.as_deref().map(String::from))
+                        .filter_map(|pair| pair[1].intended_value.as_deref().map(String::from))
                         .map(Some),
                 );
             }
-            "pwd" => shell.printed = self.working_folder(shell),
-            "dirname" => shell.printed = first.map(|path| path.map(dirname)),
-            "realpath" | "cygpath" => shell.printed = first,
-            "readlink" if has("-f") => shell.printed = first,
+            "pwd" => shell.last_output = self.working_folder(shell),
+            "dirname" => shell.last_output = first.map(|path| path.map(dirname)),
+            "realpath" | "cygpath" => shell.last_output = first,
+            "readlink" if has("-f") => shell.last_output = first,
             "git"
-                if has("--show-toplevel") && rest.len() == 2 && shell.folder == Folder::Session =>
+                if has("--show-toplevel")
+                    && rest.len() == 2
+                    && shell.working_dir == WorkingDir::Session =>
             {
-                shell.printed = self.working_folder(shell);
+                shell.last_output = self.working_folder(shell);
             }
-            _ if has("--version") => drop(self.tested.insert(Some(name.into()))),
+            _ if has("--version") => drop(self.checked_for.insert(Some(name.into()))),
             _ => {}
         }
     }
 }
 
-fn set(rest: &[Argument], shell: &mut Shell) {
+fn apply_set_builtin(rest: &[Argument], shell: &mut ShellState) {
     let words: Vec<_> = rest.iter().map(Argument::text).collect();
-    let switches = Switches::read(&words);
+    let switches = ShellOptions::parse(&words);
     shell.exits_on_error = switches.exits_on_error.unwrap_or(shell.exits_on_error);
     if switches.has_operands {
         shell.parameters = None;
@@ -107,8 +109,8 @@ fn dirname(path: &str) -> String {
 }
 
 /// Binds `$0` and its bash twin to a script's path.
-pub(super) fn name_script(shell: &mut Shell, path: &std::path::Path, is_sourced: bool) {
-    let path = Some(Value::of(path.to_string_lossy()));
+pub(super) fn set_script_name(shell: &mut ShellState, path: &std::path::Path, is_sourced: bool) {
+    let path = Some(ShellValue::new(path.to_string_lossy()));
     if !is_sourced {
         shell.set("0", path.clone());
     }

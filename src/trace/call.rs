@@ -2,25 +2,27 @@
 
 use std::rc::Rc;
 
-use hookwright_run::machine::{Dialect, Runtime, base_name};
+use hookwright_run::machine::{Dialect, Runtime, program_name};
 
-use super::builtin::{is_builtin, name_script};
-use super::interpreter::{Code, batch_file, wrapped_command};
-use super::shell::{INHERITED_PATH, Shell, Value};
-use super::switches::Switches;
-use super::walk::Walker;
-use super::{Argument, Flow, Language, Program, Start, Step, Text};
-use crate::machine::Presence;
-use crate::script::Call;
+use super::builtin::{is_builtin, set_script_name};
+use super::interpreter::{CodeArgument, batch_file_index, inner_command_index};
+use super::shell_options::ShellOptions;
+use super::shell_state::{INHERITED_PATH, ShellState, ShellValue};
+use super::walk::Analyser;
+use super::{
+    Argument, ControlFlow, Language, ResolvedProgram, ScriptInvocation, ShellSource, Step,
+};
+use crate::machine::ProgramStatus;
+use crate::script::SimpleCommand;
 
 /// How many functions and scripts deep a hook is followed.
-const MAX_FOLLOWED: usize = 12;
+const MAX_CALL_DEPTH: usize = 12;
 
 pub(super) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..])
 }
 
-fn values(arguments: &[Argument]) -> Option<Vec<Option<Value>>> {
+fn argument_values(arguments: &[Argument]) -> Option<Vec<Option<ShellValue>>> {
     Some(
         arguments
             .iter()
@@ -29,20 +31,20 @@ fn values(arguments: &[Argument]) -> Option<Vec<Option<Value>>> {
     )
 }
 
-fn unresolved(arguments: &[Argument], at: usize) -> Option<usize> {
-    arguments.get(at)?.meant.is_none().then_some(at)
+fn index_if_unresolved(arguments: &[Argument], at: usize) -> Option<usize> {
+    arguments.get(at)?.intended_value.is_none().then_some(at)
 }
 
 /// The options of the shell that a step starts, from its words or else from its script's first line.
-fn switches(step: &Step) -> Switches {
+fn shell_options(step: &Step) -> ShellOptions {
     let words: Vec<_> = match &step.script {
-        Some(script) if script.start == Start::Direct => script
+        Some(script) if script.invocation == ScriptInvocation::Direct => script
             .shebang
             .iter()
             .flat_map(|shebang| &shebang.args)
             .map(|word| Some(word.as_str()))
             .collect(),
-        Some(script) => step.arguments[1..script.argument]
+        Some(script) => step.arguments[1..script.argument_index]
             .iter()
             .map(Argument::text)
             .collect(),
@@ -53,16 +55,21 @@ fn switches(step: &Step) -> Switches {
             .map_while(|word| word.text().map(Some))
             .collect(),
     };
-    Switches::read(&words)
+    ShellOptions::parse(&words)
 }
 
-impl Walker<'_> {
-    pub fn call(&mut self, call: &Call, shell: &mut Shell, mut flow: Flow) {
-        let mut arguments = self.arguments(&call.words, shell, flow);
+impl Analyser<'_> {
+    pub fn walk_call(
+        &mut self,
+        call: &SimpleCommand,
+        shell: &mut ShellState,
+        mut flow: ControlFlow,
+    ) {
+        let mut arguments = self.expand_words(&call.words, shell, flow);
         let mut redirects: Vec<_> = call
             .redirects
             .iter()
-            .map(|r| (r.kind, self.argument(&r.target, shell, flow)))
+            .map(|r| (r.kind, self.expand_word(&r.target, shell, flow)))
             .collect();
         flow = flow.redirected(&call.redirects);
         let mut temporary = None;
@@ -72,7 +79,7 @@ impl Walker<'_> {
         for (name, word) in &call.assignments {
             let value = word
                 .as_ref()
-                .and_then(|word| self.argument(word, shell, flow).value);
+                .and_then(|word| self.expand_word(word, shell, flow).value);
             if lasts {
                 &mut *shell
             } else {
@@ -80,9 +87,9 @@ impl Walker<'_> {
             }
             .set(name, value);
         }
-        while let Some(inner) = wrapped_command(&arguments) {
-            if self.trace.steps.len() > super::walk::MAX_STATEMENTS {
-                self.trace.is_cut_short = true;
+        while let Some(inner) = inner_command_index(&arguments) {
+            if self.analysis.steps.len() > super::walk::MAX_STATEMENTS {
+                self.analysis.is_truncated = true;
                 return;
             }
             let wrapper: Vec<_> = arguments.drain(..inner).collect();
@@ -98,7 +105,7 @@ impl Walker<'_> {
                 };
                 let value = argument
                     .text()
-                    .and_then(|text| Some(Value::of(text.split_once('=')?.1)));
+                    .and_then(|text| Some(ShellValue::new(text.split_once('=')?.1)));
                 temporary
                     .get_or_insert_with(|| shell.clone())
                     .set(name, value);
@@ -113,25 +120,31 @@ impl Walker<'_> {
                         .get_or_insert_with(|| shell.clone())
                         .set("PATH", None);
                 }
-                Some("exec") => flow.failure = shell.failure,
+                Some("exec") => flow.on_failure = shell.on_failure,
                 Some("xargs") => flow = flow.uncertain(),
                 _ => {}
             }
-            let mut step = self.step(call, wrapper, temporary.as_ref().unwrap_or(shell), flow);
+            let mut step = self.new_step(call, wrapper, temporary.as_ref().unwrap_or(shell), flow);
             step.program =
-                (!is_builtin(step.name())).then(|| self.program(step.name(), false, shell));
-            self.trace.steps.push(step);
+                (!is_builtin(step.name())).then(|| self.resolve_program(step.name(), false, shell));
+            self.analysis.steps.push(step);
         }
         let environment = temporary.as_mut().unwrap_or(&mut *shell);
         let step = Step {
             redirects: std::mem::take(&mut redirects),
-            ..self.step(call, arguments, environment, flow)
+            ..self.new_step(call, arguments, environment, flow)
         };
-        self.start(step, environment);
-        shell.may_have_left |= call.name().as_deref() == Some("exec") && call.words.len() > 1;
+        self.resolve_step(step, environment);
+        shell.may_have_exited |= call.name().as_deref() == Some("exec") && call.words.len() > 1;
     }
 
-    fn step(&self, call: &Call, arguments: Vec<Argument>, shell: &Shell, flow: Flow) -> Step {
+    fn new_step(
+        &self,
+        call: &SimpleCommand,
+        arguments: Vec<Argument>,
+        shell: &ShellState,
+        flow: ControlFlow,
+    ) -> Step {
         let is_set =
             |name| shell.variables.contains_key(name) || self.machine.variable(name).is_some();
         Step {
@@ -141,8 +154,8 @@ impl Walker<'_> {
             redirects: Vec::new(),
             program: None,
             script: None,
-            unresolved: None,
-            inline: None,
+            unresolved_argument: None,
+            inline_code: None,
             flow,
             parent: shell.parent,
             fallback_of: None,
@@ -151,61 +164,67 @@ impl Walker<'_> {
         }
     }
 
-    fn start(&mut self, mut step: Step, shell: &mut Shell) {
+    fn resolve_step(&mut self, mut step: Step, shell: &mut ShellState) {
         let name = step
             .arguments
             .first()
-            .and_then(|first| first.meant.clone())
+            .and_then(|first| first.intended_value.clone())
             .unwrap_or_else(|| "".into());
         let has_shell = shell.text.dialect.is_some();
         if let Some((body, text)) = shell.functions.get(&*name).cloned() {
-            let (flow, parameters) = (step.flow, values(&step.arguments[1..]));
-            self.trace.steps.push(step);
+            let (flow, parameters) = (step.flow, argument_values(&step.arguments[1..]));
+            self.analysis.steps.push(step);
             let outer = (
                 std::mem::replace(&mut shell.text, text),
                 std::mem::replace(&mut shell.parameters, parameters),
             );
-            self.follow(name.to_string(), |walker| {
-                walker.statement(&body, shell, flow)
+            self.with_recursion_guard(name.to_string(), |walker| {
+                walker.walk_statement(&body, shell, flow)
             });
             (shell.text, shell.parameters) = outer;
             return;
         }
-        self.effect(&name, step.arguments.get(1..).unwrap_or_default(), shell);
+        self.apply_builtin(&name, step.arguments.get(1..).unwrap_or_default(), shell);
         if has_shell && matches!(&*name, "." | "source") {
             let language = Language::Shell(shell.text.dialect.unwrap_or(Dialect::Sh));
-            step.unresolved = unresolved(&step.arguments, 1);
-            step.script = self.script(&step.arguments, 1, Start::Sourced, Some(language), shell);
-            shell.is_opaque |= step
+            step.unresolved_argument = index_if_unresolved(&step.arguments, 1);
+            step.script = self.resolve_script(
+                &step.arguments,
+                1,
+                ScriptInvocation::Sourced,
+                Some(language),
+                shell,
+            );
+            shell.has_unknown_definitions |= step
                 .script
                 .as_ref()
                 .is_none_or(|script| script.text.is_none());
         } else if name.is_empty() {
-            step.unresolved = unresolved(&step.arguments, 0);
+            step.unresolved_argument = index_if_unresolved(&step.arguments, 0);
         } else if self.is_script_path(&name) {
-            self.start_directly(&mut step, shell);
+            self.resolve_direct_script(&mut step, shell);
         } else if !(has_shell && is_builtin(&name)) {
-            step.program = Some(self.program(&name, false, shell));
-            self.interpret(&mut step, Language::of_program(&name), shell);
-            if let Some(at) =
-                batch_file(&step.arguments).filter(|_| shell.text.dialect == Some(Dialect::Pwsh))
+            step.program = Some(self.resolve_program(&name, false, shell));
+            self.resolve_interpreted_code(&mut step, Language::from_program(&name), shell);
+            if let Some(at) = batch_file_index(&step.arguments)
+                .filter(|_| shell.text.dialect == Some(Dialect::Pwsh))
             {
-                step.script = self.script(
+                step.script = self.resolve_script(
                     &step.arguments,
                     at,
-                    Start::Interpreted,
+                    ScriptInvocation::Interpreted,
                     Some(Language::Shell(Dialect::Cmd)),
                     shell,
                 );
             }
         }
-        self.descend(step, shell);
+        self.record_and_descend(step, shell);
     }
 
     /// A path to an interpreter outside the hook's own folders is a program; any other path is the hook's.
     fn is_script_path(&self, name: &str) -> bool {
         let is_own = || {
-            self.trace
+            self.analysis
                 .launch
                 .roots
                 .iter()
@@ -213,34 +232,47 @@ impl Walker<'_> {
                 || name.contains("venv")
         };
         let is_interpreter =
-            || is_absolute(name) && Language::of_program(name).is_some() && !is_own();
+            || is_absolute(name) && Language::from_program(name).is_some() && !is_own();
         name.contains('/') && !is_interpreter()
     }
 
-    fn start_directly(&mut self, step: &mut Step, shell: &Shell) {
-        step.script = self.script(&step.arguments, 0, Start::Direct, None, shell);
+    fn resolve_direct_script(&mut self, step: &mut Step, shell: &ShellState) {
+        step.script =
+            self.resolve_script(&step.arguments, 0, ScriptInvocation::Direct, None, shell);
         let Some(script) = &step.script else { return };
-        let is_given_to_bash = self.trace.launch.starts_sh_files
-            && Rc::ptr_eq(&step.text, &self.trace.command)
+        let is_given_to_bash = self.analysis.launch.runs_sh_files_with_bash
+            && Rc::ptr_eq(&step.text, &self.analysis.command)
             && step.arguments[0].word.span.start == 0
             && script.name().ends_with(".sh");
         let shebang = script.shebang.as_ref().filter(|_| !is_given_to_bash);
-        step.program = shebang.map(|shebang| self.program(&shebang.program, true, shell));
+        step.program = shebang.map(|shebang| self.resolve_program(&shebang.program, true, shell));
     }
 
-    fn interpret(&mut self, step: &mut Step, language: Option<Language>, shell: &Shell) {
-        match language.and_then(|language| language.code(&step.arguments)) {
-            Some(Code::File(at)) => {
-                step.unresolved = unresolved(&step.arguments, at);
-                step.script = self.script(&step.arguments, at, Start::Interpreted, language, shell)
+    fn resolve_interpreted_code(
+        &mut self,
+        step: &mut Step,
+        language: Option<Language>,
+        shell: &ShellState,
+    ) {
+        match language.and_then(|language| language.find_code_argument(&step.arguments)) {
+            Some(CodeArgument::File(at)) => {
+                step.unresolved_argument = index_if_unresolved(&step.arguments, at);
+                step.script = self.resolve_script(
+                    &step.arguments,
+                    at,
+                    ScriptInvocation::Interpreted,
+                    language,
+                    shell,
+                )
             }
-            Some(Code::Inline(at)) => {
+            Some(CodeArgument::Inline(at)) => {
                 if let (
                     Some(Language::Shell(dialect @ (Dialect::Sh | Dialect::Bash))),
                     Some(code),
                 ) = (language, step.arguments.get(at))
                 {
-                    step.inline = Text::of_word(&step.text, &code.word, dialect).map(Rc::new);
+                    step.inline_code =
+                        ShellSource::from_word(&step.text, &code.word, dialect).map(Rc::new);
                 }
             }
             None => {}
@@ -248,52 +280,53 @@ impl Walker<'_> {
     }
 
     /// Records a step, then walks the shell text that it runs.
-    fn descend(&mut self, step: Step, shell: &mut Shell) {
+    fn record_and_descend(&mut self, step: Step, shell: &mut ShellState) {
         self.count_texts(&step);
         let script = step.script.as_ref();
-        let text = step.inline.clone().or_else(|| script?.text.clone());
+        let text = step.inline_code.clone().or_else(|| script?.text.clone());
         let (path, start) = (
             script.map(|script| script.path.clone()),
-            script.map(|script| script.start),
+            script.map(|script| script.invocation),
         );
-        let parameters = script.and_then(|script| values(&step.arguments[script.argument + 1..]));
-        let switches = switches(&step);
-        let (flow, parent) = (step.flow, Some(self.trace.steps.len()));
-        self.trace.steps.push(step);
+        let parameters =
+            script.and_then(|script| argument_values(&step.arguments[script.argument_index + 1..]));
+        let switches = shell_options(&step);
+        let (flow, parent) = (step.flow, Some(self.analysis.steps.len()));
+        self.analysis.steps.push(step);
         let Some(text) = text else { return };
-        let is_sourced = start == Some(Start::Sourced);
-        let mut inner = Shell {
+        let is_sourced = start == Some(ScriptInvocation::Sourced);
+        let mut inner = ShellState {
             text: text.clone(),
             parent,
             ..shell.clone()
         };
         if !is_sourced {
-            inner = Shell {
+            inner = ShellState {
                 functions: Rc::default(),
                 parameters,
                 exits_on_error: switches.exits_on_error.unwrap_or(false),
-                may_have_left: false,
-                failure: flow.failure,
+                may_have_exited: false,
+                on_failure: flow.on_failure,
                 ..inner
             };
             if switches.reads_profile || self.reads_bash_env(&inner) {
-                inner.read_profile();
+                inner.assume_unknown_profile();
             }
         }
         if let Some(path) = &path {
-            name_script(&mut inner, path, is_sourced);
+            set_script_name(&mut inner, path, is_sourced);
         }
         let key = path.map_or_else(
             || text.text.to_string(),
             |path| path.to_string_lossy().into_owned(),
         );
-        self.follow(key, |walker| walker.text(&mut inner, flow));
+        self.with_recursion_guard(key, |walker| walker.walk_text(&mut inner, flow));
         if is_sourced {
             inner.set(
                 "BASH_SOURCE",
                 shell.variables.get("BASH_SOURCE").cloned().flatten(),
             );
-            *shell = Shell {
+            *shell = ShellState {
                 text: shell.text.clone(),
                 parent: shell.parent,
                 ..inner
@@ -301,18 +334,18 @@ impl Walker<'_> {
         }
     }
 
-    fn follow(&mut self, key: String, walk: impl FnOnce(&mut Self)) {
-        if self.following.len() < MAX_FOLLOWED && !self.following.contains(&key) {
-            self.following.push(key);
+    fn with_recursion_guard(&mut self, key: String, walk: impl FnOnce(&mut Self)) {
+        if self.call_stack.len() < MAX_CALL_DEPTH && !self.call_stack.contains(&key) {
+            self.call_stack.push(key);
             walk(self);
-            self.following.pop();
+            self.call_stack.pop();
         }
     }
 
-    fn program(&self, name: &str, is_shebang: bool, shell: &Shell) -> Program {
-        let keys = || [Some(name.into()), Some(base_name(name).into()), None];
+    fn resolve_program(&self, name: &str, is_shebang: bool, shell: &ShellState) -> ResolvedProgram {
+        let keys = || [Some(name.into()), Some(program_name(name).into()), None];
         let is_tested =
-            !self.tested.is_empty() && keys().iter().any(|key| self.tested.contains(key));
+            !self.checked_for.is_empty() && keys().iter().any(|key| self.checked_for.contains(key));
         let search_path = shell
             .variables
             .get("PATH")
@@ -320,7 +353,7 @@ impl Walker<'_> {
             .flatten()
             .map(|path| path.text);
         let in_folder = |folder: &str| {
-            self.locate(folder, shell)
+            self.resolve_path(folder, shell)
                 .is_some_and(|folder| self.files.is_file(&folder.join(name)))
         };
         // A shell that the host did not start itself can hand a function down.
@@ -331,30 +364,34 @@ impl Walker<'_> {
                 .variable(&format!("BASH_FUNC_{name}%%"))
                 .is_some();
         let presence = match search_path {
-            _ if is_function => Presence::Unknown,
-            _ if is_absolute(name) => self.machine.program(name, shell.text.dialect),
+            _ if is_function => ProgramStatus::Unknown,
+            _ if is_absolute(name) => self.machine.program_status(name, shell.text.dialect),
             Some(path)
                 if path
                     .split(':')
                     .filter(|folder| *folder != INHERITED_PATH)
                     .any(in_folder) =>
             {
-                Presence::Works
+                ProgramStatus::Works
             }
             Some(path) if path.contains(INHERITED_PATH) => {
-                match self.machine.program(name, shell.text.dialect) {
-                    Presence::Absent | Presence::OffPath(_) if shell.is_opaque => Presence::Unknown,
+                match self.machine.program_status(name, shell.text.dialect) {
+                    ProgramStatus::Absent | ProgramStatus::OffPath(_)
+                        if shell.has_unknown_definitions =>
+                    {
+                        ProgramStatus::Unknown
+                    }
                     presence => presence,
                 }
             }
-            _ => Presence::Unknown,
+            _ => ProgramStatus::Unknown,
         };
-        Program {
+        ResolvedProgram {
             name: name.into(),
-            runtime: Runtime::of_program(name),
+            runtime: Runtime::from_program(name),
             presence,
             is_shebang,
-            is_tested,
+            is_checked_for: is_tested,
         }
     }
 }

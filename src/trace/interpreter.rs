@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_run::machine::{Dialect, Runtime, base_name};
+use hookwright_run::machine::{Dialect, Runtime, program_name};
 
 use super::Argument;
 
@@ -17,28 +17,31 @@ pub enum Language {
 }
 
 /// Where an interpreter finds its code, by index among its arguments.
-pub(super) enum Code {
+pub(super) enum CodeArgument {
     File(usize),
     Inline(usize),
 }
 
 impl Language {
-    pub fn of_program(program: &str) -> Option<Self> {
-        Some(match (Runtime::of_program(program), &*base_name(program)) {
-            (Some(Runtime::Python), _) => Self::Python,
-            (Some(Runtime::Node), _) => Self::Node,
-            (Some(Runtime::Bash), _) => Self::Shell(Dialect::Bash),
-            (Some(Runtime::Pwsh), _) => Self::Shell(Dialect::Pwsh),
-            (_, "sh" | "dash") => Self::Shell(Dialect::Sh),
-            (
-                _,
-                "perl" | "ruby" | "php" | "zsh" | "bun" | "deno" | "tsx" | "ts-node" | "uv" | "go",
-            ) => Self::Other,
-            _ => return None,
-        })
+    pub fn from_program(program: &str) -> Option<Self> {
+        Some(
+            match (Runtime::from_program(program), &*program_name(program)) {
+                (Some(Runtime::Python), _) => Self::Python,
+                (Some(Runtime::Node), _) => Self::Node,
+                (Some(Runtime::Bash), _) => Self::Shell(Dialect::Bash),
+                (Some(Runtime::Pwsh), _) => Self::Shell(Dialect::Pwsh),
+                (_, "sh" | "dash") => Self::Shell(Dialect::Sh),
+                (
+                    _,
+                    "perl" | "ruby" | "php" | "zsh" | "bun" | "deno" | "tsx" | "ts-node" | "uv"
+                    | "go",
+                ) => Self::Other,
+                _ => return None,
+            },
+        )
     }
 
-    pub fn of_extension(path: &Path) -> Option<Self> {
+    pub fn from_extension(path: &Path) -> Option<Self> {
         Some(
             match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
                 "sh" | "bash" => Self::Shell(Dialect::Bash),
@@ -57,20 +60,22 @@ impl Language {
     }
 
     /// Finds the code among an interpreter's arguments, the first of which is the interpreter.
-    pub(super) fn code(self, arguments: &[Argument]) -> Option<Code> {
+    pub(super) fn find_code_argument(self, arguments: &[Argument]) -> Option<CodeArgument> {
         let mut at = 1;
         loop {
-            let word = arguments.get(at)?.meant.as_deref();
+            let word = arguments.get(at)?.intended_value.as_deref();
             let Some(flag) = word
                 .filter(|word| word.starts_with('-') || (self.is_posix() && word.starts_with('+')))
             else {
-                let is_script = |word: &str| Self::of_extension(Path::new(word)).is_some();
+                let is_script = |word: &str| Self::from_extension(Path::new(word)).is_some();
                 match (self, word) {
                     (Self::Other, Some("run")) if at == 1 => at += 1,
                     (Self::Other | Self::Shell(Dialect::Pwsh), word) => {
-                        return word.is_some_and(is_script).then_some(Code::File(at));
+                        return word
+                            .is_some_and(is_script)
+                            .then_some(CodeArgument::File(at));
                     }
-                    _ => return Some(Code::File(at)),
+                    _ => return Some(CodeArgument::File(at)),
                 }
                 continue;
             };
@@ -81,8 +86,8 @@ impl Language {
             let takes_value = match self {
                 _ if flag == "-" => return None,
                 Self::Shell(Dialect::Pwsh) => match letters.to_ascii_lowercase().as_str() {
-                    "file" | "f" => return Some(Code::File(at + 1)),
-                    "command" | "c" => return Some(Code::Inline(at + 1)),
+                    "file" | "f" => return Some(CodeArgument::File(at + 1)),
+                    "command" | "c" => return Some(CodeArgument::Inline(at + 1)),
                     other => [
                         "executionpolicy",
                         "ep",
@@ -92,15 +97,17 @@ impl Language {
                     ]
                     .contains(&other),
                 },
-                Self::Shell(_) if letters.contains('c') => return Some(Code::Inline(at + 1)),
+                Self::Shell(_) if letters.contains('c') => {
+                    return Some(CodeArgument::Inline(at + 1));
+                }
                 Self::Shell(_) if letters.contains(['s', 'n']) => return None,
                 Self::Shell(_) => letters.ends_with(['o', 'O']),
                 Self::Python if letters.starts_with(['X', 'W']) => letters.len() == 1,
-                Self::Python if letters.contains('c') => return Some(Code::Inline(at + 1)),
+                Self::Python if letters.contains('c') => return Some(CodeArgument::Inline(at + 1)),
                 Self::Python if letters.contains('m') => return None,
                 Self::Python => false,
                 _ if ["-e", "-p", "-pe", "--eval", "--print"].contains(&flag) => {
-                    return Some(Code::Inline(at + 1));
+                    return Some(CodeArgument::Inline(at + 1));
                 }
                 Self::Node if ["--test", "--run", "--check", "-c"].contains(&flag) => return None,
                 Self::Node => [
@@ -128,8 +135,8 @@ impl Language {
 }
 
 /// For a program that only starts another, such as `timeout 5`: the index of that other.
-pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
-    let name = base_name(arguments.first()?.text()?);
+pub(super) fn inner_command_index(arguments: &[Argument]) -> Option<usize> {
+    let name = program_name(arguments.first()?.text()?);
     let name = &*name;
     let (with_value, operands): (&[&str], usize) = match name {
         "exec" | "command" | "builtin" | "time" | "nohup" | "setsid" => (&["-a"], 0),
@@ -166,20 +173,20 @@ pub(super) fn wrapped_command(arguments: &[Argument]) -> Option<usize> {
 }
 
 /// For `cmd /c PATH.cmd`: the index of that path.
-pub(super) fn batch_file(arguments: &[Argument]) -> Option<usize> {
+pub(super) fn batch_file_index(arguments: &[Argument]) -> Option<usize> {
     let is_switch = |word: &Argument| {
         word.text()
             .is_some_and(|text| text.eq_ignore_ascii_case("/c"))
     };
-    let at = arguments
-        .iter()
-        .position(is_switch)
-        .filter(|_| arguments[0].text().is_some_and(|it| base_name(it) == "cmd"))?
-        + 1;
+    let at = arguments.iter().position(is_switch).filter(|_| {
+        arguments[0]
+            .text()
+            .is_some_and(|it| program_name(it) == "cmd")
+    })? + 1;
     let path = arguments
         .get(at)?
-        .meant
+        .intended_value
         .as_deref()
         .filter(|path| path.contains('/') && !path.contains('%'))?;
-    (Language::of_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd))).then_some(at)
+    (Language::from_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd))).then_some(at)
 }

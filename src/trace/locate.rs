@@ -5,27 +5,28 @@ use std::rc::Rc;
 
 use hookwright_run::machine::{Dialect, Os, Shebang};
 
-use super::shell::{Folder, Shell};
-use super::walk::Walker;
-use super::{Argument, Language, Script, Start, Text};
-use crate::files::{Files, Unreadable};
-use crate::hook::Launch;
-
 use super::call::is_absolute;
+use super::shell_state::{ShellState, WorkingDir};
+use super::walk::Analyser;
+use super::{Argument, Language, Script, ScriptInvocation, ShellSource};
+use crate::files::{Files, ReadError};
+use crate::hook::HookInvocation;
 
 /// Whether git has the file as a link, and has checked it out as text that holds the link's target. Git for Windows
 /// does that by default.
 pub fn is_link_as_text(files: &Files, path: &Path) -> bool {
     const LINK_MODE: u32 = 0o120000;
-    files.head(path).is_ok_and(|bytes| !bytes.contains(&b'\n'))
+    files
+        .read_whole_or_head(path)
+        .is_ok_and(|bytes| !bytes.contains(&b'\n'))
         && files.tracked_mode(path) == Some(LINK_MODE)
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Where a path, as this shell would read it, can be looked at.
-    pub fn locate(&self, path: &str, shell: &Shell) -> Option<PathBuf> {
+    pub fn resolve_path(&self, path: &str, shell: &ShellState) -> Option<PathBuf> {
         if self
-            .trace
+            .analysis
             .launch
             .roots
             .iter()
@@ -34,18 +35,18 @@ impl Walker<'_> {
             return Some(path.into());
         }
         if is_absolute(path) {
-            return self.machine.path(path);
+            return self.machine.local_path(path);
         }
         Some(Path::new(&*self.working_folder(shell)?.text).join(path))
     }
 
-    pub fn script(
+    pub fn resolve_script(
         &self,
         arguments: &[Argument],
         at: usize,
-        start: Start,
+        start: ScriptInvocation,
         language: Option<Language>,
-        shell: &Shell,
+        shell: &ShellState,
     ) -> Option<Script> {
         let argument = arguments.get(at)?;
         let is_pattern = |path: &&str| {
@@ -54,24 +55,26 @@ impl Walker<'_> {
                 || path.is_empty()
                 || path.starts_with("/dev/")
         };
-        let guess = if start == Start::Sourced {
-            self.beside_script(argument, shell)
+        let guess = if start == ScriptInvocation::Sourced {
+            self.guess_sibling_script(argument, shell)
         } else {
             None
         };
         let meant = argument
-            .meant
+            .intended_value
             .as_deref()
             .or(guess.as_deref())
             .filter(|path| !is_pattern(path))?;
         let as_given = argument
             .text()
-            .and_then(|text| self.locate(text, shell))
+            .and_then(|text| self.resolve_path(text, shell))
             .filter(|path| self.files.exists(path));
-        let mut path = as_given.or_else(|| self.locate(meant, shell))?;
+        let mut path = as_given.or_else(|| self.resolve_path(meant, shell))?;
         if !self.files.exists(&path) {
             let implied = match (start, language) {
-                (Start::Direct, _) if self.machine.os() == Os::Windows => [".exe"].as_slice(),
+                (ScriptInvocation::Direct, _) if self.machine.os() == Os::Windows => {
+                    [".exe"].as_slice()
+                }
                 (_, Some(Language::Node)) => &[".js"],
                 _ => &[],
             };
@@ -84,22 +87,22 @@ impl Walker<'_> {
         }
         // With no shell, Windows takes `tool.exe` even where `tool` exists.
         let program = || path.with_added_extension("exe");
-        if start == Start::Direct
+        if start == ScriptInvocation::Direct
             && self.machine.os() == Os::Windows
             && !shell.text.is_posix()
             && self.files.is_file(&program())
         {
             path = program();
         }
-        let bytes = match self.files.head(&path) {
+        let bytes = match self.files.read_whole_or_head(&path) {
             Ok(bytes) => Some(bytes),
-            Err(Unreadable::Missing) => None,
+            Err(ReadError::Missing) => None,
             Err(_) if path.is_symlink() && !self.files.exists(&path) => None,
             Err(_) => return None,
         };
         let shebang = bytes.as_deref().and_then(Shebang::parse);
         let language = language.unwrap_or_else(|| {
-            self.direct_language(&path, bytes.as_deref(), shebang.as_ref(), shell)
+            self.detect_language(&path, bytes.as_deref(), shebang.as_ref(), shell)
         });
         let is_link_as_text = is_link_as_text(self.files, &path);
         let text = match language {
@@ -108,32 +111,32 @@ impl Walker<'_> {
                 .files
                 .read(&path)
                 .ok()
-                .map(|whole| Rc::new(Text::of_file(&path, &whole, dialect))),
+                .map(|whole| Rc::new(ShellSource::from_file(&path, &whole, dialect))),
             _ => None,
         };
-        let is_tested = self.tested.iter().flatten().any(|tested| {
+        let is_tested = self.checked_for.iter().flatten().any(|tested| {
             meant.strip_prefix(tested.as_str()).is_some_and(|rest| {
                 rest.is_empty() || (rest.starts_with('/') && !self.files.exists(Path::new(tested)))
             })
         });
-        let relative =
-            (!is_absolute(meant) && shell.folder == Folder::Session).then(|| meant.to_owned());
+        let relative = (!is_absolute(meant) && shell.working_dir == WorkingDir::Session)
+            .then(|| meant.to_owned());
         Some(Script {
-            argument: at,
+            argument_index: at,
             path,
-            relative,
-            start,
+            relative_path: relative,
+            invocation: start,
             language,
             bytes,
             shebang,
-            is_tested,
+            is_checked_for: is_tested,
             is_link_as_text,
             text,
         })
     }
 
     /// `. "$HERE/lib.sh"` with an unknown `HERE` nearly always means the file beside the script, if there is one.
-    fn beside_script(&self, argument: &Argument, shell: &Shell) -> Option<String> {
+    fn guess_sibling_script(&self, argument: &Argument, shell: &ShellState) -> Option<String> {
         let [_, rest] = &argument.word.parts[..] else {
             return None;
         };
@@ -144,23 +147,25 @@ impl Walker<'_> {
             .join(rest.literal()?.strip_prefix('/')?);
         self.files
             .is_file(&path)
-            .then(|| Launch::spell(&path, self.machine.os()))
+            .then(|| HookInvocation::with_forward_slashes(&path, self.machine.os()))
     }
 
     /// A file with no shebang is read by the shell that starts it.
-    fn direct_language(
+    fn detect_language(
         &self,
         path: &Path,
         bytes: Option<&[u8]>,
         shebang: Option<&Shebang>,
-        shell: &Shell,
+        shell: &ShellState,
     ) -> Language {
         let is_binary = |bytes: &[u8]| {
-            crate::files::Encoding::of(bytes) == crate::files::Encoding::Utf8
+            crate::files::Encoding::detect(bytes) == crate::files::Encoding::Utf8
                 && bytes.iter().take(512).any(|byte| *byte == 0)
         };
-        match (shebang, Language::of_extension(path)) {
-            (Some(shebang), _) => Language::of_program(&shebang.program).unwrap_or(Language::Other),
+        match (shebang, Language::from_extension(path)) {
+            (Some(shebang), _) => {
+                Language::from_program(&shebang.program).unwrap_or(Language::Other)
+            }
             _ if bytes.is_some_and(is_binary) => Language::Binary,
             (_, Some(Language::Shell(Dialect::Cmd))) if self.machine.os() == Os::Windows => {
                 Language::Shell(Dialect::Cmd)

@@ -7,10 +7,10 @@ mod builtin;
 mod call;
 mod interpreter;
 mod locate;
-mod printed;
-mod room;
-mod shell;
-mod switches;
+mod memory_budget;
+mod shell_options;
+mod shell_state;
+mod stray_output;
 mod text;
 mod walk;
 
@@ -18,21 +18,22 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use argument::Argument;
 use hookwright_run::machine::{Runtime, Shebang};
-pub use interpreter::Language;
-pub use locate::is_link_as_text;
-pub use printed::Stray;
-pub use text::Text;
-pub use walk::trace;
 
 use crate::document::Span;
-use crate::hook::Launch;
-use crate::machine::Presence;
+use crate::hook::HookInvocation;
+use crate::machine::ProgramStatus;
 use crate::script::RedirectKind;
 
+pub use argument::Argument;
+pub use interpreter::Language;
+pub use locate::is_link_as_text;
+pub use stray_output::StrayOutput;
+pub use text::ShellSource;
+pub use walk::analyse;
+
 /// The names that some host has for a plugin's folder or the project's. Only that host sets them.
-pub const ROOTS: [&str; 5] = [
+pub const ROOT_VARIABLES: [&str; 5] = [
     "CLAUDE_PLUGIN_ROOT",
     "PLUGIN_ROOT",
     "extensionPath",
@@ -41,16 +42,16 @@ pub const ROOTS: [&str; 5] = [
 ];
 
 #[derive(Debug)]
-pub struct Trace {
-    pub launch: Launch,
+pub struct Analysis {
+    pub launch: HookInvocation,
     /// The hook's own command.
-    pub command: Rc<Text>,
+    pub command: Rc<ShellSource>,
     /// Every simple command that may run, in order.
     pub steps: Vec<Step>,
     /// The variables that are read, and that nothing sets.
-    pub unset_reads: Vec<Read>,
+    pub unset_reads: Vec<VariableRead>,
     /// Some of it is past the limits on size and nesting.
-    pub is_cut_short: bool,
+    pub is_truncated: bool,
     /// About how much memory it takes, without its scripts.
     pub own_size: usize,
     /// The same for each script, which other traces may share.
@@ -58,8 +59,8 @@ pub struct Trace {
 }
 
 #[derive(Debug, Clone)]
-pub struct Read {
-    pub text: Rc<Text>,
+pub struct VariableRead {
+    pub text: Rc<ShellSource>,
     pub span: Span,
     pub name: String,
     pub has_default: bool,
@@ -67,20 +68,20 @@ pub struct Read {
 
 #[derive(Debug)]
 pub struct Step {
-    pub text: Rc<Text>,
+    pub text: Rc<ShellSource>,
     /// The whole simple command, with its assignments and any `timeout` or `env` before the program.
     pub span: Span,
     /// The program and its arguments.
     pub arguments: Vec<Argument>,
     pub redirects: Vec<(RedirectKind, Argument)>,
     /// `None` for a builtin, a function, and a script that names no interpreter.
-    pub program: Option<Program>,
+    pub program: Option<ResolvedProgram>,
     pub script: Option<Script>,
     /// The index of the argument that names a script, where its value cannot be worked out.
-    pub unresolved: Option<usize>,
+    pub unresolved_argument: Option<usize>,
     /// The text after `bash -c`.
-    pub inline: Option<Rc<Text>>,
-    pub flow: Flow,
+    pub inline_code: Option<Rc<ShellSource>>,
+    pub flow: ControlFlow,
     /// The step that runs or sources the script in which this one stands.
     pub parent: Option<usize>,
     /// The step before the `||` that leads to this one.
@@ -93,17 +94,17 @@ pub struct Step {
 
 /// Where a step stands in the flow of control.
 #[derive(Debug, Clone, Copy)]
-pub struct Flow {
+pub struct ControlFlow {
     /// It runs each time that the hook does.
-    pub is_certain: bool,
-    pub failure: Failure,
+    pub always_runs: bool,
+    pub on_failure: FailureEffect,
     /// Its stdin is the hook's own, and not a pipe or a file.
     pub has_payload: bool,
 }
 
 /// What becomes of a step's failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Failure {
+pub enum FailureEffect {
     /// It is the hook's.
     Fatal,
     /// The next command runs regardless.
@@ -115,18 +116,18 @@ pub enum Failure {
 }
 
 #[derive(Debug)]
-pub struct Program {
+pub struct ResolvedProgram {
     pub name: String,
     pub runtime: Option<Runtime>,
-    pub presence: Presence,
+    pub presence: ProgramStatus,
     /// A script's first line names it, not the command.
     pub is_shebang: bool,
     /// `command -v` or its like has looked for it.
-    pub is_tested: bool,
+    pub is_checked_for: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Start {
+pub enum ScriptInvocation {
     Direct,
     Interpreted,
     Sourced,
@@ -135,23 +136,23 @@ pub enum Start {
 #[derive(Debug)]
 pub struct Script {
     /// Its index among the step's arguments.
-    pub argument: usize,
+    pub argument_index: usize,
     /// Where the author meant it to be, whatever quotes and backslashes do to the word.
     pub path: PathBuf,
     /// The path as given, when it depends on the folder that the agent is in.
-    pub relative: Option<String>,
-    pub start: Start,
+    pub relative_path: Option<String>,
+    pub invocation: ScriptInvocation,
     /// What will read it.
     pub language: Language,
     /// Its bytes, or the first of a large one. `None` when it is not there.
     pub bytes: Option<Rc<[u8]>>,
     pub shebang: Option<Shebang>,
     /// A test has looked for it, or for its folder.
-    pub is_tested: bool,
+    pub is_checked_for: bool,
     /// Git has it as a link, and has checked it out as a file that holds the link's target.
     pub is_link_as_text: bool,
     /// A shell script's text.
-    pub text: Option<Rc<Text>>,
+    pub text: Option<Rc<ShellSource>>,
 }
 
 impl Step {
@@ -191,7 +192,7 @@ impl Step {
             ("jq", _) => {
                 operands == 1 && !words().any(|word| word.starts_with('-') && word.contains('n'))
             }
-            _ => self.runtime().is_some() && self.inline.is_none() && words().any(names_stdin),
+            _ => self.runtime().is_some() && self.inline_code.is_none() && words().any(names_stdin),
         };
         reads && self.flow.has_payload
     }
@@ -215,7 +216,7 @@ impl Script {
     /// Also one that `uv` or a wrapper script starts.
     pub fn is_python(&self) -> bool {
         self.language == Language::Python
-            || Language::of_extension(&self.path) == Some(Language::Python)
+            || Language::from_extension(&self.path) == Some(Language::Python)
     }
 
     pub fn is_binary(&self) -> bool {

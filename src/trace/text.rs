@@ -3,26 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_run::entry::Target;
+use hookwright_run::entry::OriginalCommand;
 use hookwright_run::machine::Dialect;
 
-use crate::document::{Place, Span, Splice};
-use crate::files::{Encoding, shared_text, without_carriage_returns};
-use crate::finding::Action;
-use crate::hook::{Hook, Launch};
-use crate::script::{self, Call, Parsed, Part, PartKind, Quoting, Statement, Word};
+use crate::document::{Location, Span, TextEdit};
+use crate::files::{Encoding, intern_text, without_carriage_returns};
+use crate::finding::RepairAction;
+use crate::hook::{Hook, HookInvocation};
+use crate::script::{
+    self, ParsedScript, Quoting, SimpleCommand, Statement, Word, WordPart, WordPartKind,
+};
 
 #[derive(Debug)]
-pub struct Text {
-    origin: Origin,
+pub struct ShellSource {
+    origin: SourceOrigin,
     pub text: Rc<str>,
     /// The shell that reads it. `None` for the words of an exec-form hook.
     pub dialect: Option<Dialect>,
-    pub parsed: Rc<Parsed>,
+    pub parsed: Rc<ParsedScript>,
 }
 
 #[derive(Debug)]
-enum Origin {
+enum SourceOrigin {
     Command,
     /// Spans fit the file only if it needed no cleaning of BOM or CRLF.
     File {
@@ -31,85 +33,89 @@ enum Origin {
     },
     /// The argument of `bash -c`, put together from these parts of a word of the outer text.
     Inline {
-        outer: Rc<Text>,
-        pieces: Vec<(Span, Part)>,
+        outer: Rc<ShellSource>,
+        pieces: Vec<(Span, WordPart)>,
     },
 }
 
-impl Text {
-    pub(super) fn of_command(target: &Target, launch: &Launch) -> Self {
+impl ShellSource {
+    pub(super) fn from_command(target: &OriginalCommand, launch: &HookInvocation) -> Self {
         let dialect = launch.dialect;
         let (text, dialect, parsed) = match target {
-            Target::Text(text) => (
+            OriginalCommand::ShellForm(text) => (
                 text.clone(),
                 Some(dialect),
-                script::parse(&as_posix(text, launch)),
+                script::parse(&normalize_to_posix(text, launch)),
             ),
-            Target::Program(words) => {
+            OriginalCommand::ExecForm(words) => {
                 let text = words.join("\0");
-                let parsed = script::within_limits(&text, || exec_form(words));
+                let parsed = script::build_within_limits(&text, || parse_exec_form(words));
                 (text, None, parsed)
             }
         };
         Self {
-            origin: Origin::Command,
+            origin: SourceOrigin::Command,
             text: text.into(),
             dialect,
             parsed,
         }
     }
 
-    pub(super) fn of_file(path: &Path, bytes: &[u8], dialect: Dialect) -> Self {
-        let mut text = Encoding::of(bytes).decode(bytes).0;
+    pub(super) fn from_file(path: &Path, bytes: &[u8], dialect: Dialect) -> Self {
+        let mut text = Encoding::detect(bytes).decode(bytes).0;
         if text.contains('\r') {
             text = String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned();
         }
-        let origin = Origin::File {
+        let origin = SourceOrigin::File {
             path: path.to_owned(),
             is_clean: text.as_bytes() == bytes,
         };
         Self {
             origin,
             parsed: script::parse(&text),
-            text: shared_text(&text),
+            text: intern_text(&text),
             dialect: Some(dialect),
         }
     }
 
     /// What the outer shell expands is kept as written: the inner one then splits it just the same.
-    pub(super) fn of_word(outer: &Rc<Text>, word: &Word, dialect: Dialect) -> Option<Self> {
+    pub(super) fn from_word(
+        outer: &Rc<ShellSource>,
+        word: &Word,
+        dialect: Dialect,
+    ) -> Option<Self> {
         let (mut text, mut pieces) = (String::new(), Vec::new());
         for part in word.parts.iter() {
             let start = text.len();
             text += match &part.kind {
-                PartKind::Unknown | PartKind::Output(_) => return None,
+                WordPartKind::Unknown | WordPartKind::CommandSubstitution(_) => return None,
                 _ => part.literal().or(outer.text.get(part.span.clone()))?,
             };
             pieces.push((start..text.len(), part.clone()));
         }
-        let origin = Origin::Inline {
+        let origin = SourceOrigin::Inline {
             outer: outer.clone(),
             pieces,
         };
         Some(Self {
             origin,
             parsed: script::parse(&text),
-            text: shared_text(&text),
+            text: intern_text(&text),
             dialect: Some(dialect),
         })
     }
 
     /// Whether it is, or stands in, a script file and not the hook's own command.
-    pub fn is_script(&self) -> bool {
+    pub fn is_in_script_file(&self) -> bool {
         self.file().is_some()
     }
 
     /// The script file that it is, or stands in.
     pub fn file(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::Command => None,
-            Origin::File { path, .. } => Some(path),
-            Origin::Inline { outer, .. } => outer.file(),
+            SourceOrigin::Command => None,
+            SourceOrigin::File { path, .. } => Some(path),
+            SourceOrigin::Inline { outer, .. } => outer.file(),
         }
     }
 
@@ -124,7 +130,7 @@ impl Text {
 
     /// Whether something outside has already expanded the variable at this span, so that quotes do not stop it.
     pub fn is_expanded_outside(&self, span: &Span) -> bool {
-        let Origin::Inline { pieces, .. } = &self.origin else {
+        let SourceOrigin::Inline { pieces, .. } = &self.origin else {
             return false;
         };
         pieces.iter().any(|(inner, part)| {
@@ -137,23 +143,24 @@ impl Text {
     }
 
     /// Words to put before another word.
-    pub fn words_before(&self, words: &[&str]) -> String {
+    pub fn format_prefix_words(&self, words: &[&str]) -> String {
         let separator = if self.dialect.is_some() { " " } else { "\0" };
         words.join(separator) + separator
     }
 
-    pub fn place(&self, hook: &Hook, span: &Span) -> Place {
+    pub fn location(&self, hook: &Hook, span: &Span) -> Location {
         match (&self.origin, &hook.command) {
-            (Origin::File { path, .. }, _) => Place {
+            (SourceOrigin::File { path, .. }, _) => Location {
                 file: path.clone(),
                 text: self.text.clone(),
                 span: span.clone(),
             },
-            (Origin::Inline { outer, pieces }, _) => {
-                let outward = |at, is_end| outward(pieces, at, is_end).map_or(0, |(at, _)| at);
-                outer.place(hook, &(outward(span.start, false)..outward(span.end, true)))
+            (SourceOrigin::Inline { outer, pieces }, _) => {
+                let outward =
+                    |at, is_end| to_outer_offset(pieces, at, is_end).map_or(0, |(at, _)| at);
+                outer.location(hook, &(outward(span.start, false)..outward(span.end, true)))
             }
-            (Origin::Command, Some(command)) if command.wrapper.is_none() => {
+            (SourceOrigin::Command, Some(command)) if command.wrapper.is_none() => {
                 let before = self
                     .text
                     .get(..span.start)
@@ -165,12 +172,12 @@ impl Text {
                 let node = words
                     .nth(before.matches('\0').count())
                     .unwrap_or(&command.node);
-                hook.place(&hook.document().span_in_string(
+                hook.location(&hook.document().span_in_string(
                     node,
                     &(span.start - word_start..span.end.max(span.start) - word_start),
                 ))
             }
-            (Origin::Command, command) => hook.place(
+            (SourceOrigin::Command, command) => hook.location(
                 &command
                     .as_ref()
                     .map_or(&hook.handler, |c| c.args.as_ref().unwrap_or(&c.node))
@@ -180,17 +187,17 @@ impl Text {
     }
 
     /// The action that makes these edits, if they can be made for certain.
-    pub fn edit(&self, splices: Vec<Splice>) -> Option<Action> {
+    pub fn edit_action(&self, splices: Vec<TextEdit>) -> Option<RepairAction> {
         match &self.origin {
-            Origin::Command => Some(Action::EditCommand(splices)),
-            Origin::File { path, is_clean } => {
-                is_clean.then(|| Action::EditScript(path.clone(), splices))
+            SourceOrigin::Command => Some(RepairAction::EditCommand(splices)),
+            SourceOrigin::File { path, is_clean } => {
+                is_clean.then(|| RepairAction::EditScript(path.clone(), splices))
             }
-            Origin::Inline { outer, pieces } => {
-                let lift = |splice: &Splice| {
-                    let (start, quoting) = outward(pieces, splice.span.start, false)?;
+            SourceOrigin::Inline { outer, pieces } => {
+                let lift = |splice: &TextEdit| {
+                    let (start, quoting) = to_outer_offset(pieces, splice.span.start, false)?;
                     let (end, end_quoting) =
-                        outward(pieces, splice.span.end, !splice.span.is_empty())?;
+                        to_outer_offset(pieces, splice.span.end, !splice.span.is_empty())?;
                     let text = match quoting {
                         _ if quoting != end_quoting => return None,
                         _ if outer.dialect.is_none() => splice.text.clone(),
@@ -200,17 +207,21 @@ impl Text {
                         }
                         _ => return None,
                     };
-                    Some(Splice::replace(start..end, text))
+                    Some(TextEdit::replace(start..end, text))
                 };
-                outer.edit(splices.iter().map(lift).collect::<Option<_>>()?)
+                outer.edit_action(splices.iter().map(lift).collect::<Option<_>>()?)
             }
         }
     }
 }
 
 /// An offset of an inline text as one of the outer text, with the quoting there.
-fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Quoting)> {
-    let holds = |(inner, _): &&(Span, Part)| at < inner.end || (is_end && at == inner.end);
+fn to_outer_offset(
+    pieces: &[(Span, WordPart)],
+    at: usize,
+    is_end: bool,
+) -> Option<(usize, Quoting)> {
+    let holds = |(inner, _): &&(Span, WordPart)| at < inner.end || (is_end && at == inner.end);
     let (inner, part) = pieces.iter().find(holds).or(pieces.last())?;
     let offset = if at >= inner.end {
         part.span.end
@@ -221,7 +232,7 @@ fn outward(pieces: &[(Span, Part)], at: usize, is_end: bool) -> Option<(usize, Q
 }
 
 /// Blanks, at the same length, what the host takes out before a shell sees it, and the call operator of PowerShell.
-fn as_posix(text: &str, launch: &Launch) -> String {
+fn normalize_to_posix(text: &str, launch: &HookInvocation) -> String {
     let mut text = match text.contains("${user_config.") {
         true => text.replace("${user_config.", "${user_config_"),
         false => text.to_owned(),
@@ -233,7 +244,7 @@ fn as_posix(text: &str, launch: &Launch) -> String {
         text = text.replace(separator, &"/".repeat(separator.len()));
     }
     if launch.dialect == Dialect::Cmd {
-        text = with_dollars(&text);
+        text = rewrite_cmd_variables(&text);
     }
     match launch.dialect {
         Dialect::Sh | Dialect::Bash => text,
@@ -242,7 +253,7 @@ fn as_posix(text: &str, launch: &Launch) -> String {
 }
 
 /// cmd.exe's `%NAME%` as `$NAME/` before a separator, and elsewhere as a variable of which nothing is known.
-fn with_dollars(text: &str) -> String {
+fn rewrite_cmd_variables(text: &str) -> String {
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
@@ -261,12 +272,12 @@ fn with_dollars(text: &str) -> String {
 }
 
 /// Exec form has no shell, but the host pastes in `${NAME}`.
-fn exec_form(arguments: &[String]) -> Parsed {
+fn parse_exec_form(arguments: &[String]) -> ParsedScript {
     let (mut words, mut start) = (Vec::new(), 0);
     for argument in arguments {
         let (mut parts, mut done) = (Vec::new(), 0);
         let mut push = |span: Span, kind| {
-            parts.push(Part {
+            parts.push(WordPart {
                 span: start + span.start..start + span.end,
                 quoting: Quoting::Double,
                 kind,
@@ -281,17 +292,17 @@ fn exec_form(arguments: &[String]) -> Parsed {
                 continue;
             };
             if done < open {
-                push(done..open, PartKind::Text(argument[done..open].into()));
+                push(done..open, WordPartKind::Text(argument[done..open].into()));
             }
             push(
                 open..close + 1,
-                PartKind::Variable(argument[open + 2..close].into(), script::Expansion::Plain),
+                WordPartKind::Variable(argument[open + 2..close].into(), script::Expansion::Plain),
             );
             done = close + 1;
         }
         push(
             done..argument.len(),
-            PartKind::Text(argument[done..].into()),
+            WordPartKind::Text(argument[done..].into()),
         );
         words.push(Word {
             span: start..start + argument.len(),
@@ -299,12 +310,12 @@ fn exec_form(arguments: &[String]) -> Parsed {
         });
         start += argument.len() + 1;
     }
-    let call = Call {
+    let call = SimpleCommand {
         span: 0..start.saturating_sub(1),
         words,
-        ..Call::default()
+        ..SimpleCommand::default()
     };
-    Parsed {
+    ParsedScript {
         root: Ok(Statement::Call(call)),
         bashisms: Vec::new(),
     }

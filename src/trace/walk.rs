@@ -5,13 +5,13 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use hookwright_run::machine::Dialect;
 
-use super::room::STATEMENT_BYTES;
-use super::shell::Shell;
-use super::{Failure, Flow, Text, Trace};
+use super::memory_budget::STATEMENT_BYTES;
+use super::shell_state::ShellState;
+use super::{Analysis, ControlFlow, FailureEffect, ShellSource};
 use crate::files::Files;
-use crate::hook::{Command, Launch};
-use crate::machine::Machine;
-use crate::script::{Link, Redirect, RedirectKind, Statement, Unparsed};
+use crate::hook::{HookCommand, HookInvocation};
+use crate::machine::Target;
+use crate::script::{ChainOperator, Redirect, RedirectKind, ShellParseError, Statement};
 
 /// How many statements one hook may make us look at, and how deep in functions and scripts.
 pub(super) const MAX_STATEMENTS: usize = 5_000;
@@ -19,66 +19,71 @@ const MAX_DEPTH: usize = 160;
 /// Each level of depth may hold a copy of them.
 const MAX_VARIABLES: usize = 2_000;
 
-pub(super) struct Walker<'a> {
-    pub machine: &'a dyn Machine,
+pub(super) struct Analyser<'a> {
+    pub machine: &'a dyn Target,
     pub files: &'a Files,
-    pub trace: Trace,
+    pub analysis: Analysis,
     /// The programs and paths that a test has looked for. `None` is one whose name is not known.
-    pub tested: HashSet<Option<String>>,
+    pub checked_for: HashSet<Option<String>>,
     /// The functions and scripts being followed, so that one that calls itself ends.
-    pub following: Vec<String>,
+    pub call_stack: Vec<String>,
     /// The trace takes as much memory as one may.
-    pub is_full: bool,
+    pub is_over_budget: bool,
     /// The sum of the trace's `script_sizes`.
     pub size_of_scripts: usize,
     statements: usize,
     depth: usize,
 }
 
-pub fn trace(command: &Command, mut launch: Launch, machine: &dyn Machine, files: &Files) -> Trace {
+pub fn analyse(
+    command: &HookCommand,
+    mut launch: HookInvocation,
+    machine: &dyn Target,
+    files: &Files,
+) -> Analysis {
     if let Some(wrapper) = &command.wrapper {
-        launch.dialect = wrapper.entry.dialect.unwrap_or(launch.dialect);
+        launch.dialect = wrapper.wrapped.dialect.unwrap_or(launch.dialect);
     }
-    let text = Rc::new(Text::of_command(&command.target, &launch));
-    let trace = Trace {
+    let text = Rc::new(ShellSource::from_command(&command.original, &launch));
+    let trace = Analysis {
         launch,
         command: text.clone(),
         steps: Vec::new(),
         unset_reads: Vec::new(),
-        is_cut_short: false,
+        is_truncated: false,
         own_size: text.size(),
         script_sizes: Default::default(),
     };
-    let mut walker = Walker {
+    let mut walker = Analyser {
         machine,
         files,
-        trace,
-        tested: HashSet::default(),
-        following: Vec::new(),
-        is_full: false,
+        analysis: trace,
+        checked_for: HashSet::default(),
+        call_stack: Vec::new(),
+        is_over_budget: false,
         size_of_scripts: 0,
         statements: 0,
         depth: 0,
     };
-    let mut shell = Shell::new(text);
+    let mut shell = ShellState::new(text);
     if walker.reads_bash_env(&shell) || walker.reads_zshenv() {
-        shell.read_profile();
+        shell.assume_unknown_profile();
     }
-    walker.text(
+    walker.walk_text(
         &mut shell,
-        Flow {
-            is_certain: true,
-            failure: Failure::Fatal,
+        ControlFlow {
+            always_runs: true,
+            on_failure: FailureEffect::Fatal,
             has_payload: true,
         },
     );
-    walker.trace
+    walker.analysis
 }
 
-impl Flow {
+impl ControlFlow {
     pub(super) fn uncertain(self) -> Self {
         Self {
-            is_certain: false,
+            always_runs: false,
             ..self
         }
     }
@@ -93,105 +98,124 @@ impl Flow {
     }
 
     /// A masked failure stays masked however it arises.
-    pub(super) fn failing(self, failure: Failure) -> Self {
-        if self.failure == Failure::Masked {
+    pub(super) fn with_failure_effect(self, failure: FailureEffect) -> Self {
+        if self.on_failure == FailureEffect::Masked {
             self
         } else {
-            Self { failure, ..self }
+            Self {
+                on_failure: failure,
+                ..self
+            }
         }
     }
 }
 
-impl Walker<'_> {
+impl Analyser<'_> {
     /// Every bash, even one that only runs a script, first reads the file that `BASH_ENV` names.
-    pub fn reads_bash_env(&self, shell: &Shell) -> bool {
-        shell.text.dialect == Some(Dialect::Bash) && self.variable("BASH_ENV", shell).is_some()
+    pub fn reads_bash_env(&self, shell: &ShellState) -> bool {
+        shell.text.dialect == Some(Dialect::Bash)
+            && self.lookup_variable("BASH_ENV", shell).is_some()
     }
 
     /// Every zsh first reads `.zshenv`.
     fn reads_zshenv(&self) -> bool {
         let folder = || {
             self.machine
-                .path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?)
+                .local_path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?)
         };
-        self.trace.launch.is_zsh
-            && self.trace.command.is_posix()
+        self.analysis.launch.is_zsh
+            && self.analysis.command.is_posix()
             && folder().is_some_and(|folder| self.files.exists(&folder.join(".zshenv")))
     }
 
     /// Walks the whole of the shell's text.
-    pub fn text(&mut self, shell: &mut Shell, flow: Flow) {
+    pub fn walk_text(&mut self, shell: &mut ShellState, flow: ControlFlow) {
         match &shell.text.parsed.clone().root {
-            Ok(root) => self.statement(root, shell, flow),
+            Ok(root) => self.walk_statement(root, shell, flow),
             Err(why) => {
-                shell.is_opaque = true;
-                self.trace.is_cut_short |= matches!(why, Unparsed::Limit);
+                shell.has_unknown_definitions = true;
+                self.analysis.is_truncated |= matches!(why, ShellParseError::Limit);
             }
         }
     }
 
-    pub fn statement(&mut self, statement: &Statement, shell: &mut Shell, flow: Flow) {
+    pub fn walk_statement(
+        &mut self,
+        statement: &Statement,
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) {
         self.statements += 1;
         let is_too_much = self.statements > MAX_STATEMENTS
             || self.depth > MAX_DEPTH
             || shell.variables.len() > MAX_VARIABLES;
-        if is_too_much || !self.take_room(STATEMENT_BYTES) {
-            (shell.is_opaque, self.trace.is_cut_short) = (true, true);
+        if is_too_much || !self.reserve_memory(STATEMENT_BYTES) {
+            (shell.has_unknown_definitions, self.analysis.is_truncated) = (true, true);
             return;
         }
         self.depth += 1;
-        let flow = if shell.may_have_left {
+        let flow = if shell.may_have_exited {
             flow.uncertain()
         } else {
             flow
         };
         match statement {
-            Statement::Call(call) => self.call(call, shell, flow),
-            Statement::Sequence(statements) => self.sequence(statements, shell, flow),
-            Statement::Chain(first, rest) => self.chain(first, rest, shell, flow),
+            Statement::Call(call) => self.walk_call(call, shell, flow),
+            Statement::Sequence(statements) => self.walk_sequence(statements, shell, flow),
+            Statement::Chain(first, rest) => self.walk_chain(first, rest, shell, flow),
             Statement::Pipeline(stages) => {
                 for (index, stage) in stages.iter().enumerate() {
                     let is_last = index + 1 == stages.len();
-                    let flow = Flow {
+                    let flow = ControlFlow {
                         has_payload: flow.has_payload && index == 0,
                         ..flow
                     };
-                    self.statement(
+                    self.walk_statement(
                         stage,
                         &mut shell.clone(),
                         if is_last {
                             flow
                         } else {
-                            flow.failing(Failure::Ignored)
+                            flow.with_failure_effect(FailureEffect::Ignored)
                         },
                     );
                 }
-                shell.printed = None;
+                shell.last_output = None;
             }
-            Statement::Not(inner) => self.statement(inner, shell, flow.failing(Failure::Handled)),
-            Statement::Background(inner) => {
-                self.statement(inner, &mut shell.clone(), flow.failing(Failure::Ignored))
-            }
+            Statement::Not(inner) => self.walk_statement(
+                inner,
+                shell,
+                flow.with_failure_effect(FailureEffect::Handled),
+            ),
+            Statement::Background(inner) => self.walk_statement(
+                inner,
+                &mut shell.clone(),
+                flow.with_failure_effect(FailureEffect::Ignored),
+            ),
             Statement::Subshell(inner) => {
                 let mut subshell = shell.clone();
-                self.statement(inner, &mut subshell, flow);
-                shell.printed = subshell.printed;
+                self.walk_statement(inner, &mut subshell, flow);
+                shell.last_output = subshell.last_output;
             }
             Statement::Redirected(inner, redirects) => {
                 for redirect in redirects {
-                    self.argument(&redirect.target, shell, flow);
+                    self.expand_word(&redirect.target, shell, flow);
                 }
-                self.statement(inner, shell, flow.redirected(redirects));
+                self.walk_statement(inner, shell, flow.redirected(redirects));
             }
             Statement::Branch(condition, bodies) => {
-                self.statement(condition, shell, flow.failing(Failure::Handled));
+                self.walk_statement(
+                    condition,
+                    shell,
+                    flow.with_failure_effect(FailureEffect::Handled),
+                );
                 let before = shell.clone();
                 for body in bodies {
-                    let mut branch = Shell {
+                    let mut branch = ShellState {
                         functions: shell.functions.clone(),
                         ..before.clone()
                     };
-                    self.statement(body, &mut branch, flow.uncertain());
+                    self.walk_statement(body, &mut branch, flow.uncertain());
                     shell.merge(branch);
                 }
             }
@@ -203,45 +227,53 @@ impl Walker<'_> {
         self.depth -= 1;
     }
 
-    fn sequence(&mut self, statements: &[Statement], shell: &mut Shell, flow: Flow) {
+    fn walk_sequence(
+        &mut self,
+        statements: &[Statement],
+        shell: &mut ShellState,
+        flow: ControlFlow,
+    ) {
         for (index, statement) in statements.iter().enumerate() {
             let decides = index + 1 == statements.len() || shell.exits_on_error;
-            self.statement(
+            self.walk_statement(
                 statement,
                 shell,
                 if decides {
                     flow
                 } else {
-                    flow.failing(Failure::Ignored)
+                    flow.with_failure_effect(FailureEffect::Ignored)
                 },
             );
         }
     }
 
-    fn chain(
+    fn walk_chain(
         &mut self,
         first: &Statement,
-        rest: &[(Link, Statement)],
-        shell: &mut Shell,
-        flow: Flow,
+        rest: &[(ChainOperator, Statement)],
+        shell: &mut ShellState,
+        flow: ControlFlow,
     ) {
-        let last_or = rest.iter().rposition(|(link, _)| *link == Link::Or);
-        let caught = if last_or.is_some_and(|at| succeeds(&rest[at].1)) {
-            Failure::Masked
+        let last_or = rest
+            .iter()
+            .rposition(|(link, _)| *link == ChainOperator::Or);
+        let caught = if last_or.is_some_and(|at| always_succeeds(&rest[at].1)) {
+            FailureEffect::Masked
         } else {
-            Failure::Handled
+            FailureEffect::Handled
         };
-        let links = std::iter::once((Link::And, first))
+        let links = std::iter::once((ChainOperator::And, first))
             .chain(rest.iter().map(|(link, next)| (*link, next)));
-        let (mut branch, mut previous): (Option<Shell>, Option<usize>) = (None, None);
+        let (mut branch, mut previous): (Option<ShellState>, Option<usize>) = (None, None);
         for (index, (link, statement)) in links.enumerate() {
-            let follows_on =
-                index == 0 || (link == Link::And && previous.is_some_and(|at| self.is_routine(at)));
+            let follows_on = index == 0
+                || (link == ChainOperator::And
+                    && previous.is_some_and(|at| self.is_expected_to_succeed(at)));
             if !follows_on && branch.is_none() {
                 branch = Some(shell.clone());
             }
             let flow = if last_or.is_some_and(|at| index <= at) {
-                flow.failing(caught)
+                flow.with_failure_effect(caught)
             } else {
                 flow
             };
@@ -251,12 +283,12 @@ impl Walker<'_> {
                 } else {
                     flow
                 },
-                self.trace.steps.len(),
+                self.analysis.steps.len(),
             );
-            self.statement(statement, branch.as_mut().unwrap_or(shell), flow);
-            let current = self.step_of(statement, steps_before, &shell.text);
-            if let (Link::Or, Some(at)) = (link, current) {
-                self.trace.steps[at].fallback_of = previous;
+            self.walk_statement(statement, branch.as_mut().unwrap_or(shell), flow);
+            let current = self.step_index_for(statement, steps_before, &shell.text);
+            if let (ChainOperator::Or, Some(at)) = (link, current) {
+                self.analysis.steps[at].fallback_of = previous;
             }
             previous = current;
         }
@@ -266,23 +298,28 @@ impl Walker<'_> {
     }
 
     /// The step that a lone call has just made.
-    fn step_of(&self, statement: &Statement, from: usize, text: &Rc<Text>) -> Option<usize> {
+    fn step_index_for(
+        &self,
+        statement: &Statement,
+        from: usize,
+        text: &Rc<ShellSource>,
+    ) -> Option<usize> {
         let span = &statement.as_call()?.span;
-        let steps = &self.trace.steps;
+        let steps = &self.analysis.steps;
         (from..steps.len())
             .rfind(|at| steps[*at].span == *span && Rc::ptr_eq(&steps[*at].text, text))
     }
 
     /// Whether a step is expected to succeed, and so is not a test of whether to go on.
-    fn is_routine(&self, index: usize) -> bool {
-        let step = &self.trace.steps[index];
+    fn is_expected_to_succeed(&self, index: usize) -> bool {
+        let step = &self.analysis.steps[index];
         step.script.is_some()
             || matches!(step.name(), "" | "cd" | "export" | "mkdir" | "set" | "echo")
     }
 }
 
 /// `true`, `:` or `exit 0`.
-fn succeeds(statement: &Statement) -> bool {
+fn always_succeeds(statement: &Statement) -> bool {
     let words = statement
         .as_call()
         .and_then(|call| call.words.iter().map(|word| word.literal()).collect());

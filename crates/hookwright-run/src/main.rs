@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use hookwright_run::launch;
 
 fn main() -> ExitCode {
-    if let Some(code) = launch::as_shim() {
+    if let Some(code) = launch::run_if_shim() {
         return code;
     }
     let mut args: Vec<_> = std::env::args_os().skip(1).collect();
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
         _ if args.is_empty() && std::io::stdin().is_terminal() => {
             launch::slim_main(vec!["--help".into()])
         }
-        _ if args.is_empty() => launch::started_bare(),
+        _ if args.is_empty() => launch::report_missing_args(),
         Some("run") => launch::slim_main(args.split_off(1)),
         _ => launch::slim_main(args),
     }

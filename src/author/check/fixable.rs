@@ -2,23 +2,23 @@
 
 use std::path::Path;
 
-use crate::finding::{Action, Finding, Repair};
-use crate::hook::DefectKind;
-use crate::host::Site;
+use crate::finding::{Finding, Repair, RepairAction};
+use crate::hook::ConfigFaultKind;
+use crate::host::HostContext;
 use crate::host::package::{HostFolders, Package};
 
 pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
 const NOT_LOADED: &str = "no host is known to load these hooks from here. To have them fixed, name them on the command line";
 
-pub(super) struct Fixable {
+pub(super) struct FixPolicy {
     /// Whether a script's code may be edited.
-    pub is_unsafe: bool,
+    pub allows_unsafe_fixes: bool,
     pub host_folders: HostFolders,
 }
 
-impl Fixable {
+impl FixPolicy {
     /// Drops the other repairs, and says why where none is left.
-    pub fn restrict(&self, package: &Package, site: Site, findings: &mut [Finding]) {
+    pub fn filter_repairs(&self, package: &Package, site: HostContext, findings: &mut [Finding]) {
         for finding in findings {
             let mut first_obstacle = None;
             for repair in std::mem::take(&mut finding.repairs) {
@@ -36,34 +36,37 @@ impl Fixable {
     fn obstacle(
         &self,
         package: &Package,
-        site: Site,
+        site: HostContext,
         finding: &Finding,
         repair: &Repair,
     ) -> Option<&'static str> {
         let declared_in = finding
-            .source
+            .file
             .as_ref()
-            .map_or(&finding.place.file, |source| &source.document.path);
-        let is_this_machines = |action: &Action| {
-            self.host_folders
-                .hold(package, action.file().unwrap_or(declared_in), site.files)
+            .map_or(&finding.location.file, |source| &source.document.path);
+        let is_this_machines = |action: &RepairAction| {
+            self.host_folders.is_machine_local(
+                package,
+                action.file().unwrap_or(declared_in),
+                site.files,
+            )
         };
-        let edits_code = |action: &Action| matches!(action, Action::EditScript(..));
+        let edits_code = |action: &RepairAction| matches!(action, RepairAction::EditScript(..));
         if repair.actions.iter().any(is_this_machines) {
             Some(
                 "the file is this machine's own. `hookwright patch` repairs those, and can undo it",
             )
-        } else if is_unread(site, declared_in) {
+        } else if is_file_ignored_by_host(site, declared_in) {
             Some("no host reads this file")
         } else if finding
             .event
             .as_ref()
-            .is_some_and(|event| is_invented(site, event))
+            .is_some_and(|event| is_made_up_event(site, event))
         {
             Some("the hook would still be under a name that is no event")
         } else if package.is_unused {
             Some(NOT_LOADED)
-        } else if !self.is_unsafe && repair.actions.iter().any(edits_code) {
+        } else if !self.allows_unsafe_fixes && repair.actions.iter().any(edits_code) {
             Some(NEEDS_UNSAFE)
         } else {
             None
@@ -72,17 +75,17 @@ impl Fixable {
 }
 
 /// Whether a finding says of the file as a whole that it is not read.
-fn is_unread(site: Site, file: &Path) -> bool {
+fn is_file_ignored_by_host(site: HostContext, file: &Path) -> bool {
     let mut unread = site
         .inventory
-        .defects
+        .faults
         .iter()
-        .filter(|defect| defect.kind == DefectKind::Unread);
-    unread.any(|defect| defect.place.span.is_empty() && defect.place.file == file)
+        .filter(|defect| defect.kind == ConfigFaultKind::NotLoaded);
+    unread.any(|defect| defect.location.span.is_empty() && defect.location.file == file)
 }
 
 /// Neither an event's name, however it is spelt, nor one that a newer host might have.
-fn is_invented(site: Site, name: &str) -> bool {
+fn is_made_up_event(site: HostContext, name: &str) -> bool {
     let letters = name.replace(['-', '_', ' '], "");
     let could_be_newer =
         name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);

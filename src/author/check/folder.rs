@@ -8,35 +8,38 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use hookwright_run::entry::HostName;
 
-use super::fixable::Fixable;
-use super::merge::Kept;
-use super::sharing::Sharing;
-use super::unused::is_layer;
+use super::fixable::FixPolicy;
+use super::merge::CappedFindings;
+use super::sharing::SharedFiles;
+use super::unused::is_template_layer;
 use super::waivers::Waivers;
 use crate::files::Files;
 use crate::finding::{Finding, Severity};
-use crate::hook::{Inventory, Loading};
-use crate::host::package::{Kind, Package};
-use crate::host::{Site, host};
-use crate::machine::{Described, Machine};
-use crate::repair::{Approvals, Ids, Reach, Settle, Settled, permit, settle, tie_repairs};
+use crate::hook::{Inventory, LoadState};
+use crate::host::package::{Package, PackageKind};
+use crate::host::{HostContext, host};
+use crate::machine::{DescribedMachine, Target};
+use crate::repair::{
+    ApprovalPolicy, RepairOptions, RepairOutcome, RepairScope, StableIds, filter_by_owner,
+    group_repairs_atomically, repair_until_stable,
+};
 use crate::rules;
 
 /// A mend for one system or host can uncover a fault for one that has had its turn.
 const MAX_PASSES: usize = 4;
 
-pub(super) struct Folder {
+pub(super) struct PackageGroup {
     pub packages: Vec<Package>,
-    pub machines: Vec<Described>,
+    pub machines: Vec<DescribedMachine>,
     /// The request's paths, by index, that lead here.
-    pub origins: Vec<usize>,
+    pub path_indexes: Vec<usize>,
     waivers: Vec<Rc<Waivers>>,
-    asked_for: PathBuf,
-    fixable: Rc<Fixable>,
+    requested_path: PathBuf,
+    fix_policy: Rc<FixPolicy>,
 }
 
 #[derive(Default)]
-pub(super) struct Judged {
+pub(super) struct GroupSummary {
     pub hooks: usize,
     pub hosts: Vec<HostName>,
     pub has_findings: bool,
@@ -45,42 +48,54 @@ pub(super) struct Judged {
 /// What a run of `--fix` has staged, and what it has taken back because a hook was gone after it.
 #[derive(Default)]
 pub(super) struct Fixes {
-    pub made: Kept,
-    pub taken_back: Kept,
+    pub made: CappedFindings,
+    pub rolled_back: CappedFindings,
 }
 
 /// How many hooks a file declares for a package, and how many of them load.
-type Census = HashMap<(usize, PathBuf), (usize, usize)>;
+type HookCountsByFile = HashMap<(usize, PathBuf), (usize, usize)>;
 
-fn read(package: &Package, machine: &Described, files: &Files) -> Inventory {
+fn read_inventory(package: &Package, machine: &DescribedMachine, files: &Files) -> Inventory {
     Package {
         os: machine.os(),
         ..package.clone()
     }
-    .read(&Described::home(), &Described::project(), files)
+    .read(
+        &DescribedMachine::home(),
+        &DescribedMachine::project(),
+        files,
+    )
 }
 
-impl Folder {
+impl PackageGroup {
     pub fn new(
-        machines: Vec<Described>,
+        machines: Vec<DescribedMachine>,
         waivers: Vec<Rc<Waivers>>,
         asked_for: &Path,
-        fixable: Rc<Fixable>,
+        fixable: Rc<FixPolicy>,
     ) -> Self {
         Self {
             packages: Vec::new(),
             machines,
-            origins: Vec::new(),
+            path_indexes: Vec::new(),
             waivers,
-            asked_for: asked_for.to_owned(),
-            fixable,
+            requested_path: asked_for.to_owned(),
+            fix_policy: fixable,
         }
     }
 
     /// Adds each finding to `found` or to `waived`.
-    pub fn judge(&self, files: &Files, found: &mut Kept, waived: &mut Kept) -> Judged {
-        let (sharing, mut judged, mut hooks) =
-            (self.sharing(files), Judged::default(), HashSet::default());
+    pub fn collect_findings(
+        &self,
+        files: &Files,
+        found: &mut CappedFindings,
+        waived: &mut CappedFindings,
+    ) -> GroupSummary {
+        let (sharing, mut judged, mut hooks) = (
+            self.shared_files(files),
+            GroupSummary::default(),
+            HashSet::default(),
+        );
         for package in &self.packages {
             let (Some(host), mut known) = (host(package.host), None) else {
                 continue;
@@ -90,7 +105,7 @@ impl Folder {
                     .take()
                     .filter(|_| !package.differs_by_system())
                     .unwrap_or_else(|| {
-                        let inventory = read(package, machine, files);
+                        let inventory = read_inventory(package, machine, files);
                         let places = inventory
                             .hooks
                             .iter()
@@ -101,10 +116,10 @@ impl Folder {
                             .extend(inventory.hooks.first().map(|hook| hook.host));
                         inventory
                     });
-                let site = Site {
+                let site = HostContext {
                     host,
                     inventory: known.insert(inventory),
-                    machine,
+                    target: machine,
                     files,
                 };
                 for finding in self.findings(package, site, &sharing) {
@@ -117,7 +132,7 @@ impl Folder {
                 }
             }
         }
-        Judged {
+        GroupSummary {
             hooks: hooks.len(),
             ..judged
         }
@@ -126,9 +141,12 @@ impl Folder {
     /// Stages every portable mend on `files`.
     pub fn fix(&self, files: &Files, fixes: &mut Fixes) {
         for _ in 0..MAX_PASSES {
-            let (sharing, mut is_done) = (self.sharing(files), true);
-            for (package, machine) in self.turns().filter(|(package, _)| !package.is_unused) {
-                let attempt = |rule| self.attempt(package, machine, files, &sharing, rule);
+            let (sharing, mut is_done) = (self.shared_files(files), true);
+            for (package, machine) in self
+                .package_machine_pairs()
+                .filter(|(package, _)| !package.is_unused)
+            {
+                let attempt = |rule| self.try_fix(package, machine, files, &sharing, rule);
                 let outcomes = match attempt(None) {
                     Ok(made) => vec![Ok(made)],
                     // The fixes of the other rules can still be made.
@@ -146,7 +164,7 @@ impl Folder {
                             .for_each(|finding| fixes.made.push(finding)),
                         Err(lossy) => lossy
                             .into_iter()
-                            .for_each(|finding| fixes.taken_back.push(finding)),
+                            .for_each(|finding| fixes.rolled_back.push(finding)),
                     }
                 }
             }
@@ -158,12 +176,12 @@ impl Folder {
 
     /// Stages the fixes of one rule or of all, and gives what they were for. If any host has lost a hook by them,
     /// it takes them back, and gives the same as an error.
-    fn attempt(
+    fn try_fix(
         &self,
         package: &Package,
-        machine: &Described,
+        machine: &DescribedMachine,
         files: &Files,
-        sharing: &Sharing,
+        sharing: &SharedFiles,
         rule: Option<&str>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
         let Some(host) = host(package.host) else {
@@ -176,30 +194,30 @@ impl Folder {
                 && !self.waives(finding);
             // Nothing is staged before the first finding is wanted, and most turns want none.
             if is_wanted {
-                before.get_or_init(|| (files.checkpoint(), self.census(machine, files)));
+                before.get_or_init(|| (files.checkpoint(), self.count_hooks(machine, files)));
             }
             is_wanted
         };
-        let how = Settle {
+        let how = RepairOptions {
             host,
-            machine,
+            target: machine,
             files,
-            reach: Reach::Shared,
-            approvals: Approvals::Spend,
-            discover: &|| read(package, machine, files),
-            judge: &|site| self.findings(package, site, sharing),
-            wants: &wants,
+            scope: RepairScope::Shared,
+            approvals: ApprovalPolicy::AllowLoss,
+            discover: &|| read_inventory(package, machine, files),
+            check: &|site| self.findings(package, site, sharing),
+            should_repair: &wants,
         };
-        let Settled {
+        let RepairOutcome {
             after,
             repaired: made,
             ..
-        } = settle(&how, (how.discover)(), &mut Ids::default());
-        tie_repairs(
-            Site {
+        } = repair_until_stable(&how, (how.discover)(), &mut StableIds::default());
+        group_repairs_atomically(
+            HostContext {
                 host,
                 inventory: &after.inventory,
-                machine,
+                target: machine,
                 files,
             },
             &made,
@@ -207,7 +225,7 @@ impl Folder {
         let Some((checkpoint, before)) = before.into_inner() else {
             return Ok(made);
         };
-        let after = self.census(machine, files);
+        let after = self.count_hooks(machine, files);
         if before.iter().all(|(file, was)| {
             after
                 .get(file)
@@ -219,20 +237,20 @@ impl Folder {
         Err(made)
     }
 
-    fn census(&self, machine: &Described, files: &Files) -> Census {
-        let mut census = Census::default();
+    fn count_hooks(&self, machine: &DescribedMachine, files: &Files) -> HookCountsByFile {
+        let mut census = HookCountsByFile::default();
         for (index, package) in self
             .packages
             .iter()
             .enumerate()
             .filter(|(_, package)| !package.is_unused)
         {
-            for hook in read(package, machine, files).hooks {
+            for hook in read_inventory(package, machine, files).hooks {
                 let (declared, loaded) = census
                     .entry((index, hook.document().path.clone()))
                     .or_default();
                 *declared += 1;
-                *loaded += usize::from(hook.loading == Loading::Loaded);
+                *loaded += usize::from(hook.load_state == LoadState::Loaded);
             }
         }
         census
@@ -246,26 +264,31 @@ impl Folder {
             > 0
     }
 
-    fn turns(&self) -> impl Iterator<Item = (&Package, &Described)> {
+    fn package_machine_pairs(&self) -> impl Iterator<Item = (&Package, &DescribedMachine)> {
         self.packages
             .iter()
             .flat_map(|package| self.machines.iter().map(move |machine| (package, machine)))
     }
 
     /// Whether a script that is missing here may be there once the package is in use.
-    fn may_find_script(&self, package: &Package, finding: &Finding, files: &Files) -> bool {
+    fn script_may_exist_when_installed(
+        &self,
+        package: &Package,
+        finding: &Finding,
+        files: &Files,
+    ) -> bool {
         match package.kind {
             // With no manifest to name the file, the plugin's folder is a guess.
-            Kind::PluginFile(_) => true,
-            Kind::Project => {
+            PackageKind::PluginFile(_) => true,
+            PackageKind::Project => {
                 finding
                     .message
                     .split_once(" does not exist")
                     .is_some_and(|(script, _)| {
-                        is_layer(
+                        is_template_layer(
                             &package.root,
                             &package.root.join(script),
-                            &self.asked_for,
+                            &self.requested_path,
                             files,
                         )
                     })
@@ -274,54 +297,62 @@ impl Folder {
         }
     }
 
-    fn sharing(&self, files: &Files) -> Sharing {
+    fn shared_files(&self, files: &Files) -> SharedFiles {
         let has_several_hosts = self
             .packages
             .iter()
             .any(|package| package.host != self.packages[0].host);
         let packages = self.packages.iter().filter(|_| has_several_hosts);
-        Sharing::of(packages.map(|package| read(package, &self.machines[0], files)))
+        SharedFiles::from_inventories(
+            packages.map(|package| read_inventory(package, &self.machines[0], files)),
+        )
     }
 
-    fn findings(&self, package: &Package, site: Site, sharing: &Sharing) -> Vec<Finding> {
+    fn findings(
+        &self,
+        package: &Package,
+        site: HostContext,
+        sharing: &SharedFiles,
+    ) -> Vec<Finding> {
         let is_excluded = |finding: &Finding| {
             self.waivers
                 .iter()
-                .any(|it| it.excludes(&finding.place.file) && !it.excludes(&self.asked_for))
+                .any(|it| it.excludes(&finding.location.file) && !it.excludes(&self.requested_path))
         };
-        let (root, mut findings) = (package.root.to_string_lossy(), rules::judge(site));
+        let (root, mut findings) = (package.root.to_string_lossy(), rules::check(site));
         let prefixes = [
             format!("{root}{MAIN_SEPARATOR}"),
             format!("{}/", root.replace(MAIN_SEPARATOR, "/")),
         ];
-        findings.retain_mut(|finding| !is_excluded(finding) && sharing.allows_for(finding));
+        findings
+            .retain_mut(|finding| !is_excluded(finding) && sharing.adjust_for_other_hosts(finding));
         for finding in &mut findings {
             if finding.rule.id == "missing-script"
-                && self.may_find_script(package, finding, site.files)
+                && self.script_may_exist_when_installed(package, finding, site.files)
             {
                 finding.severity = finding.severity.min(Severity::Warning);
             }
-            from_root(finding, &prefixes, site.files);
+            make_paths_relative(finding, &prefixes, site.files);
         }
-        let mut findings = without_echoes(findings);
-        permit(site, Reach::Shared, &mut findings);
-        self.fixable.restrict(package, site, &mut findings);
+        let mut findings = drop_duplicate_shell_findings(findings);
+        filter_by_owner(site, RepairScope::Shared, &mut findings);
+        self.fix_policy.filter_repairs(package, site, &mut findings);
         findings
     }
 }
 
 /// Names files as their author knows them, and the same on every laptop. `prefixes` are the root's spellings.
-fn from_root(finding: &mut Finding, prefixes: &[String], files: &Files) {
-    let file = &mut finding.place.file;
+fn make_paths_relative(finding: &mut Finding, prefixes: &[String], files: &Files) {
+    let file = &mut finding.location.file;
     // A hook's own file has been named that way from the start.
     if finding
-        .source
+        .file
         .as_ref()
         .is_none_or(|source| source.document.path.as_os_str() != file.as_os_str())
     {
         let goes_up = file.iter().any(|name| name == "..");
         *file = if goes_up {
-            files.real(file)
+            files.real_path(file)
         } else {
             file.components().collect()
         };
@@ -334,11 +365,11 @@ fn from_root(finding: &mut Finding, prefixes: &[String], files: &Files) {
 }
 
 /// Under PowerShell a missing `bash` is both a dead interpreter and a word of another shell.
-fn without_echoes(mut findings: Vec<Finding>) -> Vec<Finding> {
+fn drop_duplicate_shell_findings(mut findings: Vec<Finding>) -> Vec<Finding> {
     let place = |finding: &Finding| {
         (
-            finding.place.file.clone().into_os_string(),
-            finding.place.span.clone(),
+            finding.location.file.clone().into_os_string(),
+            finding.location.span.clone(),
         )
     };
     let dead: HashSet<_> = findings
@@ -347,7 +378,9 @@ fn without_echoes(mut findings: Vec<Finding>) -> Vec<Finding> {
         .map(place)
         .collect();
     findings.retain(|it| {
-        it.rule.id != "wrong-shell" || it.place.marked() != "bash" || !dead.contains(&place(it))
+        it.rule.id != "wrong-shell"
+            || it.location.spanned_text() != "bash"
+            || !dead.contains(&place(it))
     });
     findings
 }

@@ -7,23 +7,23 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
 
-use super::Request;
-use super::fixable::Fixable;
-use super::folder::Folder;
+use super::CheckOptions;
+use super::fixable::FixPolicy;
+use super::folder::PackageGroup;
 use super::unused::is_unused;
 use super::waivers::Waivers;
 use crate::config::Config;
-use crate::document::Place;
+use crate::document::Location;
 use crate::files::Files;
 use crate::finding::{Finding, Severity};
-use crate::host::Places;
+use crate::host::SearchRoots;
 use crate::host::package::{self, HostFolders, Package};
-use crate::machine::{Described, System};
+use crate::machine::{DescribedMachine, System};
 use crate::rules::{OTHER_HOST, UNREAD_FILE};
 
-pub(super) struct Gathered<'a> {
-    request: &'a Request,
-    pub folders: Vec<Folder>,
+pub(super) struct CheckInputs<'a> {
+    request: &'a CheckOptions,
+    pub groups: Vec<PackageGroup>,
     /// About files that were passed over.
     pub notes: Vec<Finding>,
     pub waivers: Vec<Rc<Waivers>>,
@@ -33,11 +33,11 @@ pub(super) struct Gathered<'a> {
 
 /// Every `hookwright.toml` that has been read.
 #[derive(Default)]
-struct Settings(HashMap<PathBuf, Rc<Waivers>>);
+struct ConfigCache(HashMap<PathBuf, Rc<Waivers>>);
 
-impl Settings {
+impl ConfigCache {
     /// The nearest first.
-    fn above(&mut self, path: &Path, files: &Files) -> Result<Vec<Rc<Waivers>>> {
+    fn configs_above(&mut self, path: &Path, files: &Files) -> Result<Vec<Rc<Waivers>>> {
         let mut found = Vec::new();
         for path in Config::paths_above(path, files) {
             if !self.0.contains_key(&path) {
@@ -52,20 +52,26 @@ impl Settings {
     }
 }
 
-pub(super) fn gather<'a>(request: &'a Request, files: &Files) -> Result<Gathered<'a>> {
-    let (mut settings, mut folders) = (Settings::default(), BTreeMap::<PathBuf, Folder>::new());
+pub(super) fn collect_inputs<'a>(
+    request: &'a CheckOptions,
+    files: &Files,
+) -> Result<CheckInputs<'a>> {
+    let (mut settings, mut folders) = (
+        ConfigCache::default(),
+        BTreeMap::<PathBuf, PackageGroup>::new(),
+    );
     let (mut notes, mut paths) = (Vec::new(), Vec::new());
-    let host_folders = Places::here()
-        .map(|places| HostFolders::of(&places))
+    let host_folders = SearchRoots::detect()
+        .map(|places| HostFolders::new(&places))
         .unwrap_or_default();
-    let fixable = Rc::new(Fixable {
-        is_unsafe: request.has_unsafe_fixes,
+    let fixable = Rc::new(FixPolicy {
+        allows_unsafe_fixes: request.allows_unsafe_fixes,
         host_folders,
     });
     let mut indexes = HashSet::default();
     for (origin, path) in request.paths.iter().enumerate() {
-        let real = files.real(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
-        let nearest = settings.above(&real, files)?;
+        let real = files.real_path(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+        let nearest = settings.configs_above(&real, files)?;
         let mut defaults = nearest.iter().map(|waivers| &waivers.section().hosts);
         let hosts = defaults
             .find(|hosts| request.hosts.is_empty() && !hosts.is_empty())
@@ -82,47 +88,59 @@ pub(super) fn gather<'a>(request: &'a Request, files: &Files) -> Result<Gathered
                 is_unused: is_unused(&package, &real, files),
                 ..package
             };
-            let package = fixable.host_folders.recognise(package, files);
-            let above = settings.above(&package.root, files)?;
+            let package = fixable.host_folders.mark_user_settings(package, files);
+            let above = settings.configs_above(&package.root, files)?;
             if !is_excluded(&above, package.path()) {
                 let index = files
                     .git_index(&package.root)
                     .filter(|it| indexes.insert(it.root().to_owned()));
                 found
-                    .refusals
-                    .extend(index.and_then(|index| index.refusal()));
-                let new = || Folder::new(machines(request, &above), above, &real, fixable.clone());
-                add(
+                    .read_errors
+                    .extend(index.and_then(|index| index.read_error_message()));
+                let new = || {
+                    PackageGroup::new(
+                        target_machines(request, &above),
+                        above,
+                        &real,
+                        fixable.clone(),
+                    )
+                };
+                add_package(
                     folders.entry(package.root.clone()).or_insert_with(new),
                     package,
                     origin,
                 );
             }
         }
-        paths.push((real.clone(), !found.others.is_empty()));
-        for (file, agent) in found.others {
-            if !is_excluded(&settings.above(&file, files)?, &file) {
+        paths.push((real.clone(), !found.foreign_files.is_empty()));
+        for (file, agent) in found.foreign_files {
+            if !is_excluded(&settings.configs_above(&file, files)?, &file) {
                 let message =
                     format!("These hooks are for {agent}, which hookwright does not check.");
-                notes.push(Finding::of_file(OTHER_HOST, Place::file(&file), message));
+                notes.push(Finding::for_file(
+                    OTHER_HOST,
+                    Location::file(&file),
+                    message,
+                ));
             }
         }
-        notes.extend(found.refusals.iter().map(|cause| {
+        notes.extend(found.read_errors.iter().map(|cause| {
             let message = format!("Something here could not be read, and is not checked: {cause}");
-            Finding::of_file(UNREAD_FILE, Place::file(&real), message).only(Severity::Warning, true)
+            Finding::for_file(UNREAD_FILE, Location::file(&real), message)
+                .cap_severity_if(Severity::Warning, true)
         }));
     }
-    Ok(Gathered {
+    Ok(CheckInputs {
         request,
-        folders: folders.into_values().collect(),
+        groups: folders.into_values().collect(),
         notes,
         waivers: settings.0.into_values().collect(),
         paths,
     })
 }
 
-fn add(folder: &mut Folder, package: Package, origin: usize) {
-    folder.origins.push(origin);
+fn add_package(folder: &mut PackageGroup, package: Package, origin: usize) {
+    folder.path_indexes.push(origin);
     let is_same = |known: &&mut Package| (known.host, &known.kind) == (package.host, &package.kind);
     match folder.packages.iter_mut().find(is_same) {
         Some(known) => {
@@ -135,24 +153,27 @@ fn add(folder: &mut Folder, package: Package, origin: usize) {
     }
 }
 
-fn machines(request: &Request, above: &[Rc<Waivers>]) -> Vec<Described> {
+fn target_machines(request: &CheckOptions, above: &[Rc<Waivers>]) -> Vec<DescribedMachine> {
     let is_named = !request.systems.is_empty();
     let mut lists = [&request.systems]
         .into_iter()
         .chain(above.iter().map(|waivers| &waivers.section().os));
     let systems = lists
         .find(|systems| !systems.is_empty())
-        .map_or(System::USUAL.as_slice(), Vec::as_slice);
+        .map_or(System::DEFAULTS.as_slice(), Vec::as_slice);
     System::ALL
         .into_iter()
         .filter(|one| systems.contains(one))
-        .map(|system| Described { system, is_named })
+        .map(|system| DescribedMachine {
+            system,
+            is_explicit: is_named,
+        })
         .collect()
 }
 
-impl Gathered<'_> {
+impl CheckInputs<'_> {
     /// `holding` are the paths, by index, in which hooks were found.
-    pub fn ensure_hooks(&self, holding: &[usize]) -> Result<()> {
+    pub fn ensure_each_path_has_hooks(&self, holding: &[usize]) -> Result<()> {
         let is_empty = |(origin, (_, has_others)): &(usize, &(PathBuf, bool))| {
             !has_others && !holding.contains(origin)
         };
@@ -182,7 +203,7 @@ impl Gathered<'_> {
             .iter()
             .filter(|_| is_whole)
             .filter(is_covered)
-            .flat_map(|waivers| waivers.unused())
+            .flat_map(|waivers| waivers.unused_waiver_findings())
             .collect()
     }
 }

@@ -9,61 +9,61 @@ use crate::finding::{Finding, Severity};
 use crate::machine::System;
 use crate::rules::drop_largest_texts;
 
-const MAX_KEPT: usize = 10_000;
+const MAX_FINDINGS: usize = 10_000;
 const MAX_NEW_TEXT: usize = 4 << 20;
 
 /// Findings, of which only the gravest are kept once there are too many to hold.
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct CappedFindings {
     findings: Vec<Finding>,
     /// How many were left out, some perhaps once for each system.
-    left_out: usize,
+    omitted: usize,
     /// The bytes of text that have come in since the largest texts were last dropped.
     new_text: usize,
 }
 
-impl Kept {
+impl CappedFindings {
     pub fn push(&mut self, finding: Finding) {
         if self
             .findings
             .last()
-            .is_none_or(|last| last.place.file != finding.place.file)
+            .is_none_or(|last| last.location.file != finding.location.file)
         {
-            self.new_text += finding.place.text.len();
+            self.new_text += finding.location.text.len();
         }
         self.findings.push(finding);
         if self.new_text > MAX_NEW_TEXT {
             drop_largest_texts(&mut self.findings);
             self.new_text = 0;
         }
-        if self.findings.len() >= MAX_KEPT + MAX_KEPT / 5 {
-            self.reduce();
+        if self.findings.len() >= MAX_FINDINGS + MAX_FINDINGS / 5 {
+            self.merge_and_truncate();
         }
     }
 
     pub fn is_full(&self) -> bool {
-        self.left_out > 0
+        self.omitted > 0
     }
 
     /// The merged findings by file and position, and the number of those that were left out.
     pub fn finish(mut self) -> (Vec<Finding>, usize) {
-        self.reduce();
-        (merge(self.findings), self.left_out)
+        self.merge_and_truncate();
+        (merge(self.findings), self.omitted)
     }
 
-    fn reduce(&mut self) {
+    fn merge_and_truncate(&mut self) {
         self.findings = merge(std::mem::take(&mut self.findings));
-        if self.findings.len() > MAX_KEPT {
+        if self.findings.len() > MAX_FINDINGS {
             self.findings
                 .sort_by_key(|finding| Reverse(finding.severity));
-            self.left_out += self.findings.drain(MAX_KEPT..).len();
+            self.omitted += self.findings.drain(MAX_FINDINGS..).len();
         }
     }
 }
 
-fn key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName, &str) {
+fn merge_key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName, &str) {
     (
-        finding.place.order(),
+        finding.location.sort_key(),
         Reverse(finding.severity),
         finding.rule.id,
         finding.host,
@@ -71,15 +71,15 @@ fn key(finding: &Finding) -> ((&OsStr, usize), Reverse<Severity>, &str, HostName
     )
 }
 
-pub(super) fn is_same(one: &Finding, other: &Finding) -> bool {
-    key(one) == key(other)
+pub(super) fn is_same_finding(one: &Finding, other: &Finding) -> bool {
+    merge_key(one) == merge_key(other)
 }
 
 /// By file and position.
 fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|one, other| key(one).cmp(&key(other)));
+    findings.sort_by(|one, other| merge_key(one).cmp(&merge_key(other)));
     findings.dedup_by(|later, kept| {
-        let is_same = is_same(later, kept);
+        let is_same = is_same_finding(later, kept);
         if is_same {
             let bites = |name: &&str| kept.systems.contains(name) || later.systems.contains(name);
             kept.systems = System::ALL

@@ -15,35 +15,35 @@ use hookwright_run::entry::HostName;
 
 use self::fixable::NEEDS_UNSAFE;
 use self::folder::Fixes;
-use self::gather::Gathered;
-use self::merge::Kept;
-use crate::document::Place;
-use crate::files::{Change, Files};
+use self::gather::CheckInputs;
+use self::merge::CappedFindings;
+use crate::document::Location;
+use crate::files::{Files, StagedChange};
 use crate::finding::{Finding, Severity};
 use crate::machine::System;
-use crate::repair::{LOSES_HOOK, Refusal, Writer, commit};
+use crate::repair::{AtomicWriter, HOOK_LOSS_OBSTACLE, WriteError, commit};
 use crate::rules::UNREAD_FILE;
 
-pub struct Request {
+pub struct CheckOptions {
     pub paths: Vec<PathBuf>,
     /// Empty for those of `hookwright.toml`, or else the usual ones.
     pub systems: Vec<System>,
     /// Empty for those of `hookwright.toml`, or else those that each file is written for.
     pub hosts: Vec<HostName>,
-    pub fixing: Fixing,
+    pub fix_mode: FixMode,
     /// Whether a fix may edit a script's code.
-    pub has_unsafe_fixes: bool,
+    pub allows_unsafe_fixes: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fixing {
-    No,
+pub enum FixMode {
+    Off,
     DryRun,
-    Yes,
+    Apply,
 }
 
 #[derive(Default)]
-pub struct Checked {
+pub struct CheckResult {
     pub hooks: usize,
     pub hosts: Vec<HostName>,
     pub systems: Vec<System>,
@@ -52,11 +52,11 @@ pub struct Checked {
     pub waived: usize,
     /// What was mended, or in a dry run would be.
     pub fixed: Vec<Finding>,
-    pub changes: BTreeMap<PathBuf, Change>,
-    pub refusals: Vec<Refusal>,
+    pub changes: BTreeMap<PathBuf, StagedChange>,
+    pub refusals: Vec<WriteError>,
 }
 
-impl Checked {
+impl CheckResult {
     pub fn count(&self, severity: Severity) -> usize {
         self.findings
             .iter()
@@ -65,7 +65,7 @@ impl Checked {
     }
 
     /// How many findings are left for want of `--unsafe-fixes`.
-    pub fn unsafe_fixes(&self) -> usize {
+    pub fn unsafe_fix_count(&self) -> usize {
         let is_left =
             |it: &&Finding| !it.is_repairable() && it.obstacle.as_deref() == Some(NEEDS_UNSAFE);
         self.findings
@@ -76,55 +76,61 @@ impl Checked {
     }
 
     /// Withdraws the offer of fixes that have been tried and taken back.
-    fn without_fixes_of(mut self, taken_back: &[Finding]) -> Self {
+    fn without_rolled_back_fixes(mut self, taken_back: &[Finding]) -> Self {
         for finding in self.findings.iter_mut().filter(|it| it.is_repairable()) {
             if taken_back
                 .iter()
-                .any(|other| merge::is_same(finding, other))
+                .any(|other| merge::is_same_finding(finding, other))
             {
-                (finding.repairs, finding.obstacle) = (Vec::new(), Some(LOSES_HOOK.into()));
+                (finding.repairs, finding.obstacle) = (Vec::new(), Some(HOOK_LOSS_OBSTACLE.into()));
             }
         }
         self
     }
 }
 
-pub fn check(request: &Request) -> anyhow::Result<Checked> {
+pub fn check(request: &CheckOptions) -> anyhow::Result<CheckResult> {
     let files = Files::default();
-    let gathered = gather::gather(request, &files)?;
-    let before = judge(&gathered, &files)?;
-    if request.fixing == Fixing::No {
+    let gathered = gather::collect_inputs(request, &files)?;
+    let before = run_rules(&gathered, &files)?;
+    if request.fix_mode == FixMode::Off {
         return Ok(before);
     }
     // What is judged of the files as they were is needed again only if they stay so.
-    let before = (request.fixing == Fixing::DryRun).then_some(before);
+    let before = (request.fix_mode == FixMode::DryRun).then_some(before);
     let mut fixes = Fixes::default();
-    for folder in &gathered.folders {
+    for folder in &gathered.groups {
         // The rest is left to the next run, so that every fix that is made is also listed.
         if !fixes.made.is_full() {
             folder.fix(&files, &mut fixes);
         }
     }
-    let (fixed, taken_back) = (fixes.made.finish().0, fixes.taken_back.finish().0);
+    let (fixed, taken_back) = (fixes.made.finish().0, fixes.rolled_back.finish().0);
     let mut changes = files.changes();
     if let Some(before) = before {
-        return Ok(Checked {
+        return Ok(CheckResult {
             fixed,
             changes,
-            ..before.without_fixes_of(&taken_back)
+            ..before.without_rolled_back_fixes(&taken_back)
         });
     }
-    let refusals = commit(&Writer::default(), &changes);
+    let refusals = commit(&AtomicWriter::default(), &changes);
     changes.retain(|path, _| refusals.iter().all(|refusal| refusal.path != *path));
     drop((gathered, files));
     let files = Files::default();
-    let after = judge(&gather::gather(request, &files)?, &files)?.without_fixes_of(&taken_back);
-    let is_left = |old: &Finding| after.findings.iter().any(|new| merge::is_same(old, new));
+    let after = run_rules(&gather::collect_inputs(request, &files)?, &files)?
+        .without_rolled_back_fixes(&taken_back);
+    let is_left = |old: &Finding| {
+        after
+            .findings
+            .iter()
+            .any(|new| merge::is_same_finding(old, new))
+    };
     let fixed = fixed
         .into_iter()
         .filter(|finding| refusals.is_empty() || !is_left(finding))
         .collect();
-    Ok(Checked {
+    Ok(CheckResult {
         fixed,
         changes,
         refusals,
@@ -132,13 +138,17 @@ pub fn check(request: &Request) -> anyhow::Result<Checked> {
     })
 }
 
-fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
-    let mut checked = Checked::default();
-    let (mut found, mut waived, mut holding) = (Kept::default(), Kept::default(), Vec::new());
-    for folder in &gathered.folders {
-        let judged = folder.judge(files, &mut found, &mut waived);
+fn run_rules(gathered: &CheckInputs, files: &Files) -> anyhow::Result<CheckResult> {
+    let mut checked = CheckResult::default();
+    let (mut found, mut waived, mut holding) = (
+        CappedFindings::default(),
+        CappedFindings::default(),
+        Vec::new(),
+    );
+    for folder in &gathered.groups {
+        let judged = folder.collect_findings(files, &mut found, &mut waived);
         if judged.hooks > 0 || judged.has_findings {
-            holding.push(folder.origins.as_slice());
+            holding.push(folder.path_indexes.as_slice());
         }
         checked.hooks += judged.hooks;
         checked.hosts.extend(judged.hosts);
@@ -146,7 +156,7 @@ fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
             .systems
             .extend(folder.machines.iter().map(|machine| machine.system));
     }
-    gathered.ensure_hooks(&holding.concat())?;
+    gathered.ensure_each_path_has_hooks(&holding.concat())?;
     gathered
         .notes
         .iter()
@@ -159,19 +169,19 @@ fn judge(gathered: &Gathered, files: &Files) -> anyhow::Result<Checked> {
             "Only the gravest {} findings are shown. There are up to {left_out} more.",
             findings.len()
         );
-        let place = Place {
-            span: last.place.span.end..last.place.span.end,
-            ..last.place.clone()
+        let place = Location {
+            span: last.location.span.end..last.location.span.end,
+            ..last.location.clone()
         };
-        let finding =
-            Finding::of_file(UNREAD_FILE, place, message).advise("Check fewer folders at a time.");
-        findings.push(finding.only(Severity::Warning, true));
+        let finding = Finding::for_file(UNREAD_FILE, place, message)
+            .with_advice("Check fewer folders at a time.");
+        findings.push(finding.cap_severity_if(Severity::Warning, true));
     }
     checked.hosts.sort();
     checked.hosts.dedup();
     checked.systems.sort();
     checked.systems.dedup();
-    Ok(Checked {
+    Ok(CheckResult {
         findings,
         waived: waived.len() + more_waived,
         ..checked

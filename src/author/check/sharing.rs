@@ -7,23 +7,23 @@ use foldhash::HashMap;
 use hookwright_run::entry::HostName;
 
 use crate::finding::Finding;
-use crate::hook::{DefectKind, Inventory};
+use crate::hook::{ConfigFaultKind, Inventory};
 use crate::host::host;
 
 #[derive(Default)]
-pub(super) struct Sharing {
-    readers: HashMap<PathBuf, BTreeSet<HostName>>,
+pub(super) struct SharedFiles {
+    hosts_by_file: HashMap<PathBuf, BTreeSet<HostName>>,
     /// The fields that each host ignores, by file and name.
-    ignored: BTreeSet<(HostName, PathBuf, String)>,
+    ignored_fields: BTreeSet<(HostName, PathBuf, String)>,
 }
 
-impl Sharing {
-    pub fn of(inventories: impl Iterator<Item = Inventory>) -> Self {
+impl SharedFiles {
+    pub fn from_inventories(inventories: impl Iterator<Item = Inventory>) -> Self {
         let mut sharing = Self::default();
         for inventory in inventories {
             for hook in &inventory.hooks {
                 sharing
-                    .readers
+                    .hosts_by_file
                     .entry(hook.document().path.clone())
                     .or_default()
                     .insert(inventory.host);
@@ -31,28 +31,32 @@ impl Sharing {
             let is_field = |kind| {
                 matches!(
                     kind,
-                    DefectKind::IgnoredField | DefectKind::IgnoredArguments
+                    ConfigFaultKind::IgnoredField | ConfigFaultKind::IgnoredArguments
                 )
             };
             let places = inventory
-                .defects
+                .faults
                 .iter()
                 .filter(|defect| is_field(defect.kind))
-                .map(|defect| &defect.place);
-            sharing.ignored.extend(
-                places.map(|place| (inventory.host, place.file.clone(), place.marked().into())),
-            );
+                .map(|defect| &defect.location);
+            sharing.ignored_fields.extend(places.map(|place| {
+                (
+                    inventory.host,
+                    place.file.clone(),
+                    place.spanned_text().into(),
+                )
+            }));
         }
         sharing
     }
 
     /// False for a finding about what is meant for another host. Drops a mend that would break the hook for one.
-    pub fn allows_for(&self, finding: &mut Finding) -> bool {
+    pub fn adjust_for_other_hosts(&self, finding: &mut Finding) -> bool {
         let file = finding
-            .source
+            .file
             .as_ref()
-            .map_or(&finding.place.file, |source| &source.document.path);
-        let readers = self.readers.get(file).into_iter().flatten();
+            .map_or(&finding.location.file, |source| &source.document.path);
+        let readers = self.hosts_by_file.get(file).into_iter().flatten();
         let Some(own) = host(finding.host) else {
             return false;
         };
@@ -64,10 +68,10 @@ impl Sharing {
                 |event: &String| own.event(event).is_none() && other.event(event).is_some();
             let is_its_field = finding.rule.id == "ignored-field"
                 && !finding.is_error()
-                && !self.ignored.contains(&(
+                && !self.ignored_fields.contains(&(
                     other.name(),
                     file.clone(),
-                    finding.place.marked().into(),
+                    finding.location.spanned_text().into(),
                 ));
             if is_its_field
                 || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some()
@@ -78,13 +82,13 @@ impl Sharing {
                 .event
                 .as_ref()
                 .is_some_and(|event| other.event(event).is_some());
-            let differs = own.counts_milliseconds() != other.counts_milliseconds();
+            let differs = own.timeout_is_milliseconds() != other.timeout_is_milliseconds();
             if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path")
             {
                 finding.repairs.clear();
                 finding.obstacle = Some(format!(
                     "{} loads this hook too, and reads it otherwise",
-                    other.title()
+                    other.display_name()
                 ));
             }
         }

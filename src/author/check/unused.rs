@@ -4,21 +4,21 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::files::Files;
-use crate::host::package::{Kind, Package};
+use crate::host::package::{Package, PackageKind};
 
 /// As a word in a folder's name.
 #[rustfmt::skip]
-const COPIES: [&str; 16] = [
+const BACKUP_FOLDER_WORDS: [&str; 16] = [
     "archive", "archived", "attic", "backup", "backups", "bak", "copy", "deprecated", "disabled", "legacy", "old",
     "orig", "previous", "snapshots", "trash", "unused",
 ];
 #[rustfmt::skip]
-const TEMPLATES: [&str; 12] = [
+const TEMPLATE_FOLDER_WORDS: [&str; 12] = [
     "boilerplate", "overlay", "overlays", "preset", "presets", "scaffold", "scaffolds", "skeleton", "starter",
     "starters", "template", "templates",
 ];
 /// As its whole name.
-const OTHERS_CODE_OR_DATA: [&str; 8] = [
+const VENDOR_AND_TEST_FOLDERS: [&str; 8] = [
     "fixtures",
     "test",
     "testdata",
@@ -38,22 +38,22 @@ fn has_word(name: &OsStr, words: &[&str]) -> bool {
 
 /// `asked_for` is the real path on the command line. Whoever names a package says that it is in use.
 pub(super) fn is_unused(package: &Package, asked_for: &Path, files: &Files) -> bool {
-    if let Kind::Snippet(file) | Kind::PluginFile(file) = &package.kind {
-        return files.real(file) != asked_for;
+    if let PackageKind::Snippet(file) | PackageKind::PluginFile(file) = &package.kind {
+        return files.real_path(file) != asked_for;
     }
     if asked_for.starts_with(&package.root) {
         return false;
     }
     let is_set_aside = |name: &OsStr| {
-        has_word(name, &COPIES)
-            || has_word(name, &TEMPLATES)
-            || OTHERS_CODE_OR_DATA
+        has_word(name, &BACKUP_FOLDER_WORDS)
+            || has_word(name, &TEMPLATE_FOLDER_WORDS)
+            || VENDOR_AND_TEST_FOLDERS
                 .iter()
                 .any(|whole| name.to_string_lossy().trim_matches('_') == *whole)
     };
     // A plugin that a marketplace offers is in use if the marketplace is, whatever its own name.
     let folder = package.marketplace.as_ref().unwrap_or(&package.root);
-    let is_undeclared = package.kind == Kind::Plugin
+    let is_undeclared = package.kind == PackageKind::Plugin
         && package.marketplace.is_none()
         && !package.has_manifest(files);
     is_undeclared
@@ -63,7 +63,12 @@ pub(super) fn is_unused(package: &Package, asked_for: &Path, files: &Files) -> b
 }
 
 /// Whether a project is only one layer of those that are made from it, so that another may bring `script`.
-pub(super) fn is_layer(root: &Path, script: &Path, asked_for: &Path, files: &Files) -> bool {
+pub(super) fn is_template_layer(
+    root: &Path,
+    script: &Path,
+    asked_for: &Path,
+    files: &Files,
+) -> bool {
     let top = files
         .git_index(root)
         .map_or(asked_for.to_owned(), |index| index.root().to_owned());
@@ -71,7 +76,8 @@ pub(super) fn is_layer(root: &Path, script: &Path, asked_for: &Path, files: &Fil
     let (Some(parent), Ok(relative)) = (root.parent(), script.strip_prefix(root)) else {
         return false;
     };
-    way.iter().any(|name| has_word(name, &TEMPLATES))
+    way.iter()
+        .any(|name| has_word(name, &TEMPLATE_FOLDER_WORDS))
         || (way != ""
             && ["base", "common", "shared"]
                 .iter()

@@ -16,9 +16,10 @@ pub(super) struct Waivers {
 impl Waivers {
     pub fn new(config: Config) -> anyhow::Result<Self> {
         for Waiver { rule, reason, .. } in &config.sections.check.ignore {
-            rules::named(rule.get_ref()).map_err(|cause| config.error(rule.span(), &cause))?;
+            rules::find_by_id(rule.get_ref())
+                .map_err(|cause| config.error_at(rule.span(), &cause))?;
             if reason.get_ref().trim().is_empty() {
-                return Err(config.error(
+                return Err(config.error_at(
                     reason.span(),
                     "`reason` is empty: say why the rule does not apply",
                 ));
@@ -53,7 +54,7 @@ impl Waivers {
         covering.map(|(_, is_used)| is_used.set(true)).count() > 0
     }
 
-    pub fn unused(&self) -> impl Iterator<Item = Finding> {
+    pub fn unused_waiver_findings(&self) -> impl Iterator<Item = Finding> {
         self.all()
             .filter(|(_, is_used)| !is_used.get())
             .map(|(waiver, _)| {
@@ -61,12 +62,12 @@ impl Waivers {
                     "This waiver of {} covers no finding.",
                     waiver.rule.get_ref()
                 );
-                Finding::of_file(
+                Finding::for_file(
                     rules::UNUSED_WAIVER,
-                    self.config.place(waiver.rule.span()),
+                    self.config.location(waiver.rule.span()),
                     message,
                 )
-                .advise("Delete it.")
+                .with_advice("Delete it.")
             })
     }
 
@@ -75,8 +76,8 @@ impl Waivers {
     }
 
     fn covers(&self, waiver: &Waiver, finding: &Finding) -> bool {
-        let declared_in = finding.source.as_ref().map(|source| &source.document.path);
-        let mut files = declared_in.into_iter().chain([&finding.place.file]);
+        let declared_in = finding.file.as_ref().map(|source| &source.document.path);
+        let mut files = declared_in.into_iter().chain([&finding.location.file]);
         let is_its_hook = |wanted: &String| {
             finding
                 .hook

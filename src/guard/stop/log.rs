@@ -10,53 +10,65 @@ use hookwright_run::state::{create_folders, inherit_owner};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::settings::{Settings, say};
-use super::turn::Death;
-use crate::host::received::Received;
+use super::settings::{StopSettings, print_to_stderr};
+use super::turn::DeadTurn;
+use crate::host::payload::HookPayload;
 
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
+pub(super) enum StopAction {
     Block,
     Observe,
     GiveUp,
 }
 
-impl Action {
+impl StopAction {
     pub(super) fn as_str(self) -> &'static str {
         match self {
-            Action::Block => "block",
-            Action::Observe => "observe",
-            Action::GiveUp => "give-up",
+            StopAction::Block => "block",
+            StopAction::Observe => "observe",
+            StopAction::GiveUp => "give-up",
         }
     }
 }
 
 /// A log that cannot be written is worth a warning, but does not change the decision.
-pub(super) fn append(death: &Death, action: Action, received: &Received, settings: &Settings) {
-    let Some(file) = &settings.log else { return };
+pub(super) fn append(
+    death: &DeadTurn,
+    action: StopAction,
+    received: &HookPayload,
+    settings: &StopSettings,
+) {
+    let Some(file) = &settings.log_path else {
+        return;
+    };
     if let Err(error) = write_line(
         file,
-        &format!("{}\n", record(death, action, received, settings)),
+        &format!("{}\n", log_record(death, action, received, settings)),
     ) {
-        say(&format!(
+        print_to_stderr(&format!(
             "WARNING: detection NOT logged: cannot write to \"{}\": {error}",
             file.display()
         ));
     }
 }
 
-fn record(death: &Death, action: Action, received: &Received, settings: &Settings) -> Value {
+fn log_record(
+    death: &DeadTurn,
+    action: StopAction,
+    received: &HookPayload,
+    settings: &StopSettings,
+) -> Value {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .map_or(0, |since| since.as_secs());
-    let token = if let Death::Leak(leak) = death {
+    let token = if let DeadTurn::Leak(leak) = death {
         leak.token.as_deref()
     } else {
         None
     };
-    let (session, transcript) = (received.session(), received.transcript());
+    let (session, transcript) = (received.session_id(), received.transcript_path());
     let mut fields: Vec<(&str, Value)> = vec![("ts", now.into())];
     if settings.logs_paths {
         fields.extend([
@@ -71,8 +83,8 @@ fn record(death: &Death, action: Action, received: &Received, settings: &Setting
     ]);
     if !settings.logs_paths {
         fields.extend([
-            ("session", session.map(hashed).into()),
-            ("transcript_id", transcript.map(hashed).into()),
+            ("session", session.map(short_hash).into()),
+            ("transcript_id", transcript.map(short_hash).into()),
         ]);
     }
     fields.extend([
@@ -86,7 +98,7 @@ fn record(death: &Death, action: Action, received: &Received, settings: &Setting
         .into()
 }
 
-fn hashed(text: &str) -> String {
+fn short_hash(text: &str) -> String {
     Sha256::digest(text)
         .iter()
         .take(6)

@@ -11,86 +11,98 @@ use std::io;
 use std::path::Path;
 
 use hookwright_run::entry::HostName;
-pub use samples::samples;
 use serde_json::Value;
-pub use settings::{MOST_RETRIES, Settings};
 
-use crate::host::received::{LastWords, Received};
-use crate::host::transcript::Tail;
-use crate::leak::{self, Leak, Tokens};
-use log::Action;
-use retries::Retries;
-use transcript::Transcript;
-use turn::{Death, Turn};
+use self::log::StopAction;
+use self::retries::RetryCounter;
+use self::transcript::LiveTranscript;
+use self::turn::{DeadTurn, TurnEnding};
+use crate::host::payload::{FinalMessage, HookPayload};
+use crate::host::transcript::ReverseRows;
+use crate::leak::{self, Leak, StrayTokens};
+
+pub use samples::samples;
+pub use settings::{MAX_RETRIES, StopSettings};
 
 /// Neither reason quotes the markup, which would prompt the model to write it again.
-const AFTER_LEAK: &str = "hookwright: your last message ended with a tool call written out as text, so nothing ran. \
+const LEAK_RETRY_PROMPT: &str = "hookwright: your last message ended with a tool call written out as text, so nothing ran. \
     Make that call now as a real tool call. Build it afresh, and do not repeat the text. If you meant no call, \
     say so in one sentence and stop.";
-const AFTER_EMPTY_TURN: &str = "hookwright: your last turn was empty, with no text and no tool call. Go on with the \
+const EMPTY_TURN_RETRY_PROMPT: &str = "hookwright: your last turn was empty, with no text and no tool call. Go on with the \
     task. If it is finished, or you cannot go on, say so in one sentence.";
 
 /// The block for a turn that died and may be tried again.
-pub fn answer(received: &Received, settings: &Settings) -> Option<Value> {
+pub fn answer(received: &HookPayload, settings: &StopSettings) -> Option<Value> {
     if settings.is_disabled || !received.ends_turn() {
-        settings.explain("allow: the guard is switched off, or this is not the end of a turn");
+        settings.log_debug("allow: the guard is switched off, or this is not the end of a turn");
         return None;
     }
-    let transcript = Transcript::of(received);
-    let retries = Retries::of(received, &settings.environment);
-    let death = judge(received, transcript.as_ref(), &settings.tokens);
-    let Some(death) = death.filter(|death| *death != Death::Empty || settings.rescues_empty_turns)
+    let transcript = LiveTranscript::from_payload(received);
+    let retries = RetryCounter::for_agent(received, &settings.environment);
+    let death = detect_dead_turn(received, transcript.as_ref(), &settings.tokens);
+    let Some(death) =
+        death.filter(|death| *death != DeadTurn::Empty || settings.rescues_empty_turns)
     else {
-        settings.explain("allow: nothing to rescue");
-        retries.forget();
+        settings.log_debug("allow: nothing to rescue");
+        retries.reset();
         return None;
     };
     let action = if settings.only_observes {
-        Action::Observe
-    } else if retries.claim(received, transcript.as_ref(), settings) {
-        Action::Block
+        StopAction::Observe
+    } else if retries.try_increment(received, transcript.as_ref(), settings) {
+        StopAction::Block
     } else {
-        Action::GiveUp
+        StopAction::GiveUp
     };
-    settings.explain(&format!("{}: {}", action.as_str(), death.signature()));
+    settings.log_debug(&format!("{}: {}", action.as_str(), death.signature()));
     log::append(&death, action, received, settings);
-    let reason = if death == Death::Empty {
-        AFTER_EMPTY_TURN
+    let reason = if death == DeadTurn::Empty {
+        EMPTY_TURN_RETRY_PROMPT
     } else {
-        AFTER_LEAK
+        LEAK_RETRY_PROMPT
     };
-    (action == Action::Block).then(|| received.block(reason))
+    (action == StopAction::Block).then(|| received.block_answer(reason))
 }
 
 /// The payload comes first: in Claude Code's terminal UI the transcript still ends with the previous turn.
-fn judge(received: &Received, transcript: Option<&Transcript>, tokens: &Tokens) -> Option<Death> {
-    let in_text = |text| leak::find(text, tokens).map(Death::Leak);
-    match received.last_words() {
-        LastWords::Message(text) => in_text(text),
-        LastWords::Absent => {
-            let read = |transcript: &Transcript| turn::last(&mut transcript.entries(0));
-            let is_alive = |turn: &Turn| {
-                matches!(turn, Turn::Replied(_) | Turn::BrokenOff) && turn.death(tokens).is_none()
+fn detect_dead_turn(
+    received: &HookPayload,
+    transcript: Option<&LiveTranscript>,
+    tokens: &StrayTokens,
+) -> Option<DeadTurn> {
+    let in_text = |text| leak::find(text, tokens).map(DeadTurn::Leak);
+    match received.final_message() {
+        FinalMessage::Message(text) => in_text(text),
+        FinalMessage::Absent => {
+            let read = |transcript: &LiveTranscript| {
+                turn::last_turn(&mut transcript.entries_newest_first(0))
             };
-            transcript?.settled(read, is_alive)?.death(tokens)
+            let is_alive = |turn: &TurnEnding| {
+                matches!(turn, TurnEnding::Replied(_) | TurnEnding::Aborted)
+                    && turn.as_dead_turn(tokens).is_none()
+            };
+            transcript?
+                .read_when_stable(read, is_alive)?
+                .as_dead_turn(tokens)
         }
         // The text may end with a leak that was dealt with, and only the transcript shows that nothing followed it.
-        LastWords::AllSincePrompt(text) => {
-            match transcript.map_or(Turn::Unknown, |transcript| {
-                turn::last(&mut transcript.entries(0))
+        FinalMessage::AllSincePrompt(text) => {
+            match transcript.map_or(TurnEnding::Unknown, |transcript| {
+                turn::last_turn(&mut transcript.entries_newest_first(0))
             }) {
-                Turn::Unknown => in_text(text),
-                Turn::Replied(reply) if !text.trim_end().ends_with(reply.text.trim()) => {
+                TurnEnding::Unknown => in_text(text),
+                TurnEnding::Replied(reply) if !text.trim_end().ends_with(reply.text.trim()) => {
                     in_text(text)
                 }
-                turn => turn.death(tokens),
+                turn => turn.as_dead_turn(tokens),
             }
         }
     }
 }
 
 /// The leak in a transcript's last message, whatever follows that message.
-pub fn scan(file: &Path, tokens: &Tokens) -> io::Result<Option<Leak>> {
-    let mut entries = Tail::open(file, HostName::Claude, 0)?.map(|row| row.map(|row| row.entry));
+pub fn find_leak_in_transcript(file: &Path, tokens: &StrayTokens) -> io::Result<Option<Leak>> {
+    let mut entries =
+        ReverseRows::open(file, HostName::Claude, 0)?.map(|row| row.map(|row| row.kind));
     Ok(turn::last_reply(&mut entries).and_then(|reply| leak::find(&reply.text, tokens)))
 }

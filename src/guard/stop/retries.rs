@@ -6,22 +6,22 @@ use std::fs;
 use std::path::PathBuf;
 
 use hookwright_run::machine::Environment;
-use hookwright_run::state::{State, file_name_for, remove_stale, write_whole};
+use hookwright_run::state::{StateDir, file_name_for, remove_stale, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::Settings;
-use super::transcript::Transcript;
-use super::turn::{self, Turn};
-use crate::host::received::Received;
-use crate::host::transcript::Entry;
+use super::StopSettings;
+use super::transcript::LiveTranscript;
+use super::turn::{self, TurnEnding};
+use crate::host::payload::HookPayload;
+use crate::host::transcript::RowKind;
 
 const VERSION: u32 = 1;
 /// Ends the run of a model that makes one idle call between leaks, for ever.
-const MOST_IN_ALL: u32 = 25;
+const MAX_TOTAL_RETRIES: u32 = 25;
 
 /// The retries since the prompt, or since the agent's last turn that ended well.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Count {
+struct RetryCount {
     version: u32,
     in_all: u32,
     without_progress: u32,
@@ -30,44 +30,45 @@ struct Count {
 }
 
 /// Where one agent's count is kept, if anywhere.
-pub(super) struct Retries(Option<PathBuf>);
+pub(super) struct RetryCounter(Option<PathBuf>);
 
-impl Retries {
-    pub(super) fn of(received: &Received, environment: &Environment) -> Retries {
+impl RetryCounter {
+    pub(super) fn for_agent(received: &HookPayload, environment: &Environment) -> RetryCounter {
         let agent = [
-            received.session(),
+            received.session_id(),
             received.agent_id(),
-            received.transcript(),
+            received.transcript_path(),
         ];
         let name = file_name_for(&agent.map(Option::unwrap_or_default).join("\n"));
-        Retries(
-            State::locate(environment)
+        RetryCounter(
+            StateDir::locate(environment)
                 .map(|state| state.dir().join("retries").join(name + ".json")),
         )
     }
 
-    pub(super) fn forget(&self) {
+    pub(super) fn reset(&self) {
         let _ = self.0.as_ref().map(fs::remove_file);
     }
 
     /// Whether one more retry may be asked for. If so, it is counted.
-    pub(super) fn claim(
+    pub(super) fn try_increment(
         &self,
-        received: &Received,
-        transcript: Option<&Transcript>,
-        settings: &Settings,
+        received: &HookPayload,
+        transcript: Option<&LiveTranscript>,
+        settings: &StopSettings,
     ) -> bool {
         let known = self.read().filter(|_| !received.is_first_stop());
         let in_all = known.as_ref().map_or(0, |count| count.in_all);
-        if in_all >= MOST_IN_ALL {
-            self.forget();
+        if in_all >= MAX_TOTAL_RETRIES {
+            self.reset();
             return false;
         }
-        let is_fresh = |transcript: &Transcript| {
-            let read =
-                |transcript: &Transcript| is_a_fresh_start(transcript, known.as_ref(), settings);
+        let is_fresh = |transcript: &LiveTranscript| {
+            let read = |transcript: &LiveTranscript| {
+                has_progressed_since_block(transcript, known.as_ref(), settings)
+            };
             transcript
-                .settled(read, |is_fresh| *is_fresh)
+                .read_when_stable(read, |is_fresh| *is_fresh)
                 .unwrap_or(false)
         };
         let spent = if !received.was_blocked() || transcript.is_some_and(is_fresh) {
@@ -75,46 +76,51 @@ impl Retries {
         } else {
             known.as_ref().map_or(1, |count| count.without_progress)
         };
-        let transcript_length = transcript.map_or(0, Transcript::length);
-        let count = Count {
+        let transcript_length = transcript.map_or(0, LiveTranscript::length);
+        let count = RetryCount {
             version: VERSION,
             in_all: in_all + 1,
             without_progress: spent + 1,
             transcript_length,
         };
         // A retry that cannot be counted is safe only as the first.
-        spent < settings.retries && (self.write(&count) || !received.was_blocked())
+        spent < settings.max_retries && (self.write(&count) || !received.was_blocked())
     }
 
-    fn read(&self) -> Option<Count> {
-        let count: Count = serde_json::from_slice(&fs::read(self.0.as_ref()?).ok()?).ok()?;
+    fn read(&self) -> Option<RetryCount> {
+        let count: RetryCount = serde_json::from_slice(&fs::read(self.0.as_ref()?).ok()?).ok()?;
         (count.version == VERSION).then_some(count)
     }
 
-    fn write(&self, count: &Count) -> bool {
+    fn write(&self, count: &RetryCount) -> bool {
         let (Some(file), Ok(bytes)) = (&self.0, serde_json::to_vec(count)) else {
             return false;
         };
         file.parent().inspect(|folder| remove_stale(folder));
-        write_whole(file, &bytes, 0o600).is_ok()
+        write_atomically(file, &bytes, 0o600).is_ok()
     }
 }
 
 /// Whether a tool has run since the last block, or that block was another hook's, of a turn that had ended well.
-fn is_a_fresh_start(transcript: &Transcript, known: Option<&Count>, settings: &Settings) -> bool {
-    let mut entries = transcript.entries(known.map_or(0, |count| count.transcript_length));
+fn has_progressed_since_block(
+    transcript: &LiveTranscript,
+    known: Option<&RetryCount>,
+    settings: &StopSettings,
+) -> bool {
+    let mut entries =
+        transcript.entries_newest_first(known.map_or(0, |count| count.transcript_length));
     while let Some(entry) = entries.next() {
         match entry {
-            Ok(Entry::ToolResult) => return true,
+            Ok(RowKind::ToolResult) => return true,
             // Its result may be a line too long to read.
-            Ok(Entry::Reply(reply)) if reply.has_call => return true,
-            Ok(Entry::StopBlocked) => {
-                let blocked = turn::last(&mut entries);
-                let ended_well = matches!(blocked, Turn::Replied(_))
-                    && blocked.death(&settings.tokens).is_none();
+            Ok(RowKind::Reply(reply)) if reply.has_call => return true,
+            Ok(RowKind::StopBlocked) => {
+                let blocked = turn::last_turn(&mut entries);
+                let ended_well = matches!(blocked, TurnEnding::Replied(_))
+                    && blocked.as_dead_turn(&settings.tokens).is_none();
                 return known.is_none() && ended_well;
             }
-            Ok(Entry::Prompt) => return false,
+            Ok(RowKind::Prompt) => return false,
             _ => {}
         }
     }

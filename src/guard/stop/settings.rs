@@ -5,38 +5,40 @@ use std::path::PathBuf;
 
 use hookwright_run::machine::Environment;
 
-use crate::leak::Tokens;
+use crate::leak::StrayTokens;
 
-pub const MOST_RETRIES: u32 = 3;
+pub const MAX_RETRIES: u32 = 3;
 
 #[derive(Debug)]
-pub struct Settings {
+pub struct StopSettings {
     pub environment: Environment,
-    pub tokens: Tokens,
+    pub tokens: StrayTokens,
     /// How many retries may be asked for without a tool call between them.
-    pub retries: u32,
+    pub max_retries: u32,
     pub only_observes: bool,
     pub(super) is_disabled: bool,
     pub(super) rescues_empty_turns: bool,
     /// `None` for no log.
-    pub(super) log: Option<PathBuf>,
+    pub(super) log_path: Option<PathBuf>,
     pub(super) logs_paths: bool,
-    explains: bool,
+    is_debug: bool,
 }
 
-impl Settings {
+impl StopSettings {
     /// As in stop-guard, a switch is on for any value that is not empty, even `0`.
-    pub fn new(environment: Environment, observe: bool, retries: u32) -> Settings {
+    pub fn new(environment: Environment, observe: bool, retries: u32) -> StopSettings {
         let is_on = |name: &str| environment.var(name).is_some();
-        Settings {
-            tokens: Tokens::from_list(environment.text("STOP_GUARD_TOKENS").unwrap_or_default()),
-            retries,
+        StopSettings {
+            tokens: StrayTokens::from_list(
+                environment.var_str("STOP_GUARD_TOKENS").unwrap_or_default(),
+            ),
+            max_retries: retries,
             only_observes: observe || is_on("STOP_GUARD_OBSERVE"),
             is_disabled: is_on("STOP_GUARD_DISABLE"),
             rescues_empty_turns: !is_on("STOP_GUARD_NO_EMPTY_TURN"),
-            log: (!is_on("STOP_GUARD_NOLOG")).then(|| log_file(&environment)),
+            log_path: (!is_on("STOP_GUARD_NOLOG")).then(|| log_file(&environment)),
             logs_paths: is_on("STOP_GUARD_LOG_PATHS"),
-            explains: is_on("STOP_GUARD_DEBUG")
+            is_debug: is_on("STOP_GUARD_DEBUG")
                 || environment
                     .var("HOOKWRIGHT_DEBUG")
                     .is_some_and(|on| on != "0"),
@@ -44,9 +46,9 @@ impl Settings {
         }
     }
 
-    pub fn explain(&self, decision: &str) {
-        if self.explains {
-            say(decision);
+    pub fn log_debug(&self, decision: &str) {
+        if self.is_debug {
+            print_to_stderr(decision);
         }
     }
 }
@@ -63,7 +65,7 @@ fn log_file(environment: &Environment) -> PathBuf {
 }
 
 /// Writes a line to stderr, under the prefix that stop-guard's users search for.
-pub(super) fn say(message: &str) {
+pub(super) fn print_to_stderr(message: &str) {
     let _ = writeln!(
         io::stderr(),
         "[stop-guard] {}",

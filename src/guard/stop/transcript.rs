@@ -8,27 +8,27 @@ use std::time::{Duration, Instant};
 use hookwright_run::entry::HostName;
 
 use super::turn::Entries;
-use crate::host::received::Received;
-use crate::host::transcript::Tail;
+use crate::host::payload::HookPayload;
+use crate::host::transcript::ReverseRows;
 
 /// How long the file must stay as it is to count as complete. Claude Code 2.1.358 lags by 60 to 95 ms.
-const QUIET: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
-const POLL: Duration = Duration::from_millis(20);
+const QUIET_PERIOD: Duration = Duration::from_millis(500);
+const MAX_WAIT: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub(super) struct Transcript<'a> {
+pub(super) struct LiveTranscript<'a> {
     path: &'a Path,
     host: HostName,
-    is_a_subagents: bool,
+    is_subagent: bool,
 }
 
-impl<'a> Transcript<'a> {
-    pub(super) fn of(received: &'a Received) -> Option<Transcript<'a>> {
-        let path = Path::new(received.transcript()?);
-        Some(Transcript {
+impl<'a> LiveTranscript<'a> {
+    pub(super) fn from_payload(received: &'a HookPayload) -> Option<LiveTranscript<'a>> {
+        let path = Path::new(received.transcript_path()?);
+        Some(LiveTranscript {
             path,
             host: received.host,
-            is_a_subagents: received.is_subagent_stop(),
+            is_subagent: received.is_subagent_stop(),
         })
     }
 
@@ -37,36 +37,36 @@ impl<'a> Transcript<'a> {
     }
 
     /// This agent's entries after the first `skipped` bytes, last first. A file that cannot be read has none.
-    pub(super) fn entries(&self, skipped: u64) -> impl Entries {
-        let rows = Tail::open(self.path, self.host, skipped)
+    pub(super) fn entries_newest_first(&self, skipped: u64) -> impl Entries {
+        let rows = ReverseRows::open(self.path, self.host, skipped)
             .into_iter()
             .flatten();
-        let own = rows
-            .filter(|row| self.is_a_subagents || !row.as_ref().is_ok_and(|row| row.is_sidechain));
-        own.map(|row| row.map(|row| row.entry))
+        let own =
+            rows.filter(|row| self.is_subagent || !row.as_ref().is_ok_and(|row| row.is_sidechain));
+        own.map(|row| row.map(|row| row.kind))
     }
 
     /// What `read` finds once that is sure, or the file has stopped growing. `None` if it never stops.
-    pub(super) fn settled<T>(
+    pub(super) fn read_when_stable<T>(
         &self,
         read: impl Fn(&Self) -> T,
         is_sure: impl Fn(&T) -> bool,
     ) -> Option<T> {
         let started = Instant::now();
-        while started.elapsed() < LONGEST_WAIT {
+        while started.elapsed() < MAX_WAIT {
             let length = self.length();
             let found = read(self);
-            if is_sure(&found) || !self.changes_from(length) {
+            if is_sure(&found) || !self.wait_for_change(length) {
                 return Some(found);
             }
         }
         None
     }
 
-    fn changes_from(&self, length: u64) -> bool {
+    fn wait_for_change(&self, length: u64) -> bool {
         let started = Instant::now();
-        while started.elapsed() < QUIET {
-            sleep(POLL);
+        while started.elapsed() < QUIET_PERIOD {
+            sleep(POLL_INTERVAL);
             if self.length() != length {
                 return true;
             }

@@ -6,41 +6,41 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobBuilder};
 use serde::Deserialize;
 
-use super::place::{Ground, below, comparable, real, tidy};
+use super::paths::{PathContext, fold_case, normalise_lexically, relative_to, resolve_symlinks};
 
 /// A bound on what braces may multiply a pattern into.
-const MOST_FORMS: usize = 1024;
+const MAX_ALTERNATIVES: usize = 1024;
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Pattern {
+pub(super) struct PolicyPattern {
     text: String,
     /// One for each choice that the braces leave.
-    forms: Vec<Form>,
+    alternatives: Vec<Alternative>,
 }
 
 #[derive(Debug)]
-struct Form {
+struct Alternative {
     /// The leading segments that hold no wildcard.
-    start: String,
+    literal_prefix: String,
     /// Empty for a plain name, which also covers all that is below it.
     glob: String,
 }
 
 /// What a pattern is for. Where it can be read in two ways, the one that lets less be written counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum PatternRole {
     /// A link in the fixed start counts for what it leads to, and a folder that matches covers all below it.
     Protects,
     /// A link in the project counts for nothing, and a last segment with `*` covers nothing below it.
     Permits,
 }
 
-impl TryFrom<String> for Pattern {
+impl TryFrom<String> for PolicyPattern {
     type Error = String;
 
     /// One policy serves every system, so a backslash is a separator everywhere.
-    fn try_from(text: String) -> Result<Pattern, String> {
+    fn try_from(text: String) -> Result<PolicyPattern, String> {
         if text.trim().is_empty() || text.starts_with('!') {
             return Err(format!(
                 "`{text}` is not a pattern: it must name files, and cannot exclude any"
@@ -49,24 +49,27 @@ impl TryFrom<String> for Pattern {
         let mut forms = Vec::new();
         let mut open = vec![text.replace('\\', "/")];
         while let Some(next) = open.pop() {
-            match choices(&next) {
+            match expand_first_braces(&next) {
                 Some(choices) => open.extend(choices),
                 // An empty choice, as in `{a,}`, would name the whole project.
                 None if next.is_empty() => {}
-                None => forms.push(Form::read(&next)?),
+                None => forms.push(Alternative::parse(&next)?),
             }
-            if forms.len() + open.len() > MOST_FORMS {
+            if forms.len() + open.len() > MAX_ALTERNATIVES {
                 return Err(format!(
-                    "the braces in `{text}` leave more than {MOST_FORMS} choices"
+                    "the braces in `{text}` leave more than {MAX_ALTERNATIVES} choices"
                 ));
             }
         }
-        Ok(Pattern { text, forms })
+        Ok(PolicyPattern {
+            text,
+            alternatives: forms,
+        })
     }
 }
 
 /// `text` with each choice in place of its first braces, if it has a pair.
-fn choices(text: &str) -> Option<Vec<String>> {
+fn expand_first_braces(text: &str) -> Option<Vec<String>> {
     let (mut depth, mut in_class, mut cuts) = (0, false, Vec::new());
     for (at, sign) in text.char_indices() {
         match sign {
@@ -89,23 +92,23 @@ fn choices(text: &str) -> Option<Vec<String>> {
     None
 }
 
-impl Pattern {
+impl PolicyPattern {
     /// Whether it covers one of `paths`, when it starts at one of `roots`.
     pub(super) fn matches_any(
         &self,
         paths: &[&Path],
         roots: &[PathBuf],
-        ground: &Ground,
-        purpose: Purpose,
+        ground: &PathContext,
+        purpose: PatternRole,
     ) -> Result<bool, String> {
-        for form in &self.forms {
-            let starts = form.starts(roots, ground, purpose);
+        for form in &self.alternatives {
+            let starts = form.resolved_prefixes(roots, ground, purpose);
             let mut rests = Vec::new();
             for path in paths {
                 rests.extend(
                     starts
                         .iter()
-                        .filter_map(|start| below(path, start, ground.os)),
+                        .filter_map(|start| relative_to(path, start, ground.os)),
                 );
             }
             if !rests.is_empty() && form.covers_any(&rests, ground, purpose)? {
@@ -116,8 +119,8 @@ impl Pattern {
     }
 }
 
-impl Form {
-    fn read(text: &str) -> Result<Form, String> {
+impl Alternative {
+    fn parse(text: &str) -> Result<Alternative, String> {
         let fixed = text
             .find(['*', '?', '[', '{'])
             .map(|wild| text[..wild].rfind('/').map_or(0, |at| at + 1));
@@ -133,8 +136,8 @@ impl Form {
             .collect();
         let glob = segments.join("/");
         compile(&glob)?;
-        Ok(Form {
-            start: start.to_owned(),
+        Ok(Alternative {
+            literal_prefix: start.to_owned(),
             glob,
         })
     }
@@ -143,23 +146,23 @@ impl Form {
     fn covers_any(
         &self,
         rests: &[String],
-        ground: &Ground,
-        purpose: Purpose,
+        ground: &PathContext,
+        purpose: PatternRole,
     ) -> Result<bool, String> {
         if self.glob.is_empty() {
             return Ok(true);
         }
-        let matcher = compile(&comparable(&self.glob, ground.os))?.compile_matcher();
+        let matcher = compile(&fold_case(&self.glob, ground.os))?.compile_matcher();
         let ends_in_name = self
             .glob
             .rsplit('/')
             .next()
             .is_some_and(|last| !last.contains('*'));
-        let covers_below = purpose == Purpose::Protects || ends_in_name;
+        let covers_below = purpose == PatternRole::Protects || ends_in_name;
         Ok(rests.iter().any(|rest| {
             let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
             // To move or delete `a/secrets` is to write all that `*/secrets/**` protects.
-            let is_whole_folder = purpose == Purpose::Protects
+            let is_whole_folder = purpose == PatternRole::Protects
                 && self.glob.ends_with("/**")
                 && !self.glob.ends_with("*/**")
                 && matcher.is_match(format!("{rest}/"));
@@ -169,12 +172,17 @@ impl Form {
         }))
     }
 
-    fn starts(&self, roots: &[PathBuf], ground: &Ground, purpose: Purpose) -> Vec<PathBuf> {
+    fn resolved_prefixes(
+        &self,
+        roots: &[PathBuf],
+        ground: &PathContext,
+        purpose: PatternRole,
+    ) -> Vec<PathBuf> {
         let mut starts = Vec::new();
         for root in roots {
-            let start = tidy(&ground.absolute(&self.start, root));
-            if purpose == Purpose::Protects || !start.starts_with(root) {
-                starts.push(real(&start));
+            let start = normalise_lexically(&ground.absolute(&self.literal_prefix, root));
+            if purpose == PatternRole::Protects || !start.starts_with(root) {
+                starts.push(resolve_symlinks(&start));
             }
             starts.push(start);
         }
@@ -189,7 +197,7 @@ fn compile(glob: &str) -> Result<Glob, String> {
         .map_err(|error| error.to_string())
 }
 
-impl fmt::Display for Pattern {
+impl fmt::Display for PolicyPattern {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.text)
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::pattern::{Pattern, Purpose};
-use super::place::Ground;
+use super::paths::PathContext;
+use super::pattern::{PatternRole, PolicyPattern};
 use crate::files::{Encoding, Files};
 
 const VERSION: i64 = 1;
@@ -16,14 +16,14 @@ const VERSION: i64 = 1;
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Policy {
     version: Option<i64>,
-    pub protected: Vec<Pattern>,
+    pub protected: Vec<PolicyPattern>,
     pub agents: BTreeMap<String, Fence>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Fence {
-    write: Vec<Pattern>,
+    write: Vec<PolicyPattern>,
     pub shell: bool,
 }
 
@@ -32,7 +32,7 @@ impl Policy {
         let bytes = Files::default()
             .read(file)
             .map_err(|cause| cause.to_string())?;
-        let (text, _) = Encoding::of(&bytes).decode(&bytes);
+        let (text, _) = Encoding::detect(&bytes).decode(&bytes);
         let policy: Policy = toml_edit::de::from_str(&text).map_err(|error| {
             let before = error
                 .span()
@@ -55,9 +55,9 @@ impl Policy {
 
 impl Fence {
     /// Links are not followed, so a link inside the fence does not carry it to wherever the link leads.
-    pub(super) fn holds(&self, real: &Path, ground: &Ground) -> Result<bool, String> {
+    pub(super) fn allows_write(&self, real: &Path, ground: &PathContext) -> Result<bool, String> {
         for pattern in &self.write {
-            if pattern.matches_any(&[real], &ground.roots(), ground, Purpose::Permits)? {
+            if pattern.matches_any(&[real], &ground.roots(), ground, PatternRole::Permits)? {
                 return Ok(true);
             }
         }

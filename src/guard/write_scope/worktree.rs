@@ -4,17 +4,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::place::real;
+use super::paths::resolve_symlinks;
 
 /// The folder that stands for `project` in the checkout that holds `path`, if that is the same repository's.
-pub(super) fn copy_that_holds(path: &Path, project: &Path) -> Option<PathBuf> {
-    let project = real(project);
+pub(super) fn project_checkout_containing(path: &Path, project: &Path) -> Option<PathBuf> {
+    let project = resolve_symlinks(project);
     let own = project
         .ancestors()
-        .find_map(|top| Some((repository(top)?, project.strip_prefix(top).ok()?)));
+        .find_map(|top| Some((common_git_dir(top)?, project.strip_prefix(top).ok()?)));
     for top in path.ancestors().skip(1) {
         if let Some((own, within)) = &own
-            && repository(top).as_ref() == Some(own)
+            && common_git_dir(top).as_ref() == Some(own)
         {
             return Some(top.join(within));
         }
@@ -27,13 +27,13 @@ pub(super) fn copy_that_holds(path: &Path, project: &Path) -> Option<PathBuf> {
 }
 
 /// The git folder that all checkouts of a repository share, if `top` is one of them.
-fn repository(top: &Path) -> Option<PathBuf> {
+fn common_git_dir(top: &Path) -> Option<PathBuf> {
     let marker = top.join(".git");
     if marker.is_dir() {
-        return Some(real(&marker));
+        return Some(resolve_symlinks(&marker));
     }
     let own = top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim());
-    Some(real(&own.join(
+    Some(resolve_symlinks(&own.join(
         first_line(&own.join("commondir")).unwrap_or_default(),
     )))
 }

@@ -9,9 +9,9 @@ use serde_json::Value;
 use serde_spanned::Spanned;
 
 use super::Case;
-use crate::harness::tree::{self, Content};
-use crate::harness::{Outcome, Run, stage};
-use crate::host::conduct::{Scene, Verdict};
+use crate::harness::tree::{self, TreeContent};
+use crate::harness::{EventOutcome, HookExecution, workspace};
+use crate::host::runtime::{SessionDirs, Verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,24 +20,24 @@ pub struct Expect {
     pub(super) exit: Option<Spanned<i32>>,
     /// How many hooks run.
     pub(super) hooks: Option<Spanned<usize>>,
-    stdout: Option<Spanned<Text>>,
-    stderr: Option<Spanned<Text>>,
-    model_sees: Option<Spanned<Text>>,
-    user_sees: Option<Spanned<Text>>,
-    pub(super) files: BTreeMap<Spanned<String>, Text>,
+    stdout: Option<Spanned<TextExpectation>>,
+    stderr: Option<Spanned<TextExpectation>>,
+    model_sees: Option<Spanned<TextExpectation>>,
+    user_sees: Option<Spanned<TextExpectation>>,
+    pub(super) files: BTreeMap<Spanned<String>, TextExpectation>,
 }
 
 /// What is expected of a stream or a file.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
-pub(super) enum Text {
+pub(super) enum TextExpectation {
     Exactly(String),
     /// Whether the file exists, or the stream holds anything.
     Present(bool),
-    All(Vec<Test>),
+    All(Vec<TextPredicate>),
 }
 
-pub(super) enum Test {
+pub(super) enum TextPredicate {
     Contains(String),
     Lacks(String),
     Matches(Regex),
@@ -67,7 +67,7 @@ pub struct Observed {
     pub files: Vec<Option<String>>,
 }
 
-impl TryFrom<Value> for Text {
+impl TryFrom<Value> for TextExpectation {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
@@ -80,12 +80,12 @@ impl TryFrom<Value> for Text {
             _ => return Err(FORMS.into()),
         };
         let read = |key: &str, value: &Value| match (key, value.as_str()) {
-            ("contains", Some(text)) => Ok(Test::Contains(text.into())),
-            ("lacks", Some(text)) => Ok(Test::Lacks(text.into())),
+            ("contains", Some(text)) => Ok(TextPredicate::Contains(text.into())),
+            ("lacks", Some(text)) => Ok(TextPredicate::Lacks(text.into())),
             ("matches", Some(pattern)) => Regex::new(pattern)
-                .map(Test::Matches)
+                .map(TextPredicate::Matches)
                 .map_err(|error| error.to_string()),
-            ("json", _) => Ok(Test::Json(value.clone())),
+            ("json", _) => Ok(TextPredicate::Json(value.clone())),
             _ => Err(FORMS.into()),
         };
         let each = tests.iter().flat_map(|(key, value)| {
@@ -101,7 +101,7 @@ impl TryFrom<Value> for Text {
 }
 
 impl Expect {
-    pub(super) fn texts(&self) -> [(&'static str, Option<&Spanned<Text>>); 4] {
+    pub(super) fn texts(&self) -> [(&'static str, Option<&Spanned<TextExpectation>>); 4] {
         let texts = [
             &self.stdout,
             &self.stderr,
@@ -124,32 +124,36 @@ impl Expect {
     }
 
     /// Whether the case allows for a hook that fails.
-    pub fn names_a_failure(&self) -> bool {
+    pub fn expects_failure(&self) -> bool {
         self.exit.as_ref().is_some_and(|code| *code.get_ref() != 0)
     }
 
     /// Whether the case says that no hook runs.
-    pub fn names_no_hooks(&self) -> bool {
+    pub fn expects_no_hooks(&self) -> bool {
         self.hooks
             .as_ref()
             .is_some_and(|count| *count.get_ref() == 0)
     }
 
     /// Call while the scene stands.
-    pub fn read_files(&self, scene: &Scene) -> Vec<Option<String>> {
-        let read =
-            |name: &Spanned<String>| match tree::entry(&stage::locate(name.get_ref(), scene))?
-                .content
-            {
-                Content::Bytes(bytes) => Some(portable(&String::from_utf8_lossy(&bytes), scene)),
-                _ => Some(String::new()),
-            };
+    pub fn read_files(&self, scene: &SessionDirs) -> Vec<Option<String>> {
+        let read = |name: &Spanned<String>| match tree::read_entry(&workspace::resolve_in_session(
+            name.get_ref(),
+            scene,
+        ))?
+        .content
+        {
+            TreeContent::Bytes(bytes) => {
+                Some(with_placeholders(&String::from_utf8_lossy(&bytes), scene))
+            }
+            _ => Some(String::new()),
+        };
         self.files.keys().map(read).collect()
     }
 }
 
 /// `text` as a case spells it: the same in every temporary folder, and on Windows with plain line feeds.
-fn portable(text: &str, scene: &Scene) -> String {
+fn with_placeholders(text: &str, scene: &SessionDirs) -> String {
     let is_windows = scene.environment.os() == Os::Windows;
     let text = if is_windows {
         text.replace("\r\n", "\n")
@@ -165,32 +169,32 @@ fn portable(text: &str, scene: &Scene) -> String {
 }
 
 impl Observed {
-    pub fn of(outcome: &Outcome, files: Vec<Option<String>>) -> Self {
-        let stream = |bytes: fn(&Run) -> &[u8]| {
+    pub fn from_outcome(outcome: &EventOutcome, files: Vec<Option<String>>) -> Self {
+        let stream = |bytes: fn(&HookExecution) -> &[u8]| {
             outcome
                 .runs()
                 .map(|(_, run)| String::from_utf8_lossy(bytes(run)))
                 .collect()
         };
         let texts: [String; 4] = [
-            stream(Run::stdout),
-            stream(Run::stderr),
+            stream(HookExecution::stdout),
+            stream(HookExecution::stderr),
             outcome.model_sees().join("\n"),
             outcome.user_sees().join("\n"),
         ];
-        let codes = || outcome.runs().filter_map(|(_, run)| run.code());
+        let codes = || outcome.runs().filter_map(|(_, run)| run.exit_code());
         Self {
             verdict: outcome.verdict(),
             exit: codes().find(|code| *code != 0).or(codes().next()),
             hooks: outcome.hooks.len(),
-            texts: texts.map(|text| portable(&text, &outcome.scene)),
+            texts: texts.map(|text| with_placeholders(&text, &outcome.dirs)),
             files,
         }
     }
 }
 
 impl Mismatch {
-    pub fn plain(message: String) -> Self {
+    pub fn from_message(message: String) -> Self {
         Self {
             line: None,
             message,
@@ -240,7 +244,7 @@ impl Case {
             if let Some((span, expected)) = expected.filter(|(_, expected)| *expected != actual) {
                 note(
                     span,
-                    Mismatch::plain(format!("{what} is {actual}, not {expected}")),
+                    Mismatch::from_message(format!("{what} is {actual}, not {expected}")),
                 );
             }
         }
@@ -252,11 +256,12 @@ impl Case {
         }
         for ((name, expected), actual) in expect.files.iter().zip(&observed.files) {
             let mismatches = match (expected, actual) {
-                (Text::Present(false), None) | (Text::Present(true), Some(_)) => continue,
-                (Text::Present(false), Some(_)) => {
-                    vec![Mismatch::plain(format!("{} exists", name.get_ref()))]
+                (TextExpectation::Present(false), None)
+                | (TextExpectation::Present(true), Some(_)) => continue,
+                (TextExpectation::Present(false), Some(_)) => {
+                    vec![Mismatch::from_message(format!("{} exists", name.get_ref()))]
                 }
-                (_, None) => vec![Mismatch::plain(format!(
+                (_, None) => vec![Mismatch::from_message(format!(
                     "{} does not exist",
                     name.get_ref()
                 ))],
@@ -270,41 +275,44 @@ impl Case {
     }
 }
 
-fn compare(name: &str, expected: &Text, actual: &str) -> Vec<Mismatch> {
+fn compare(name: &str, expected: &TextExpectation, actual: &str) -> Vec<Mismatch> {
     let mismatch = |what: String| Mismatch {
         actual: Some(actual.into()),
-        ..Mismatch::plain(format!("{name} {what}"))
+        ..Mismatch::from_message(format!("{name} {what}"))
     };
-    let failure = |test: &Test| match test {
-        Test::Contains(text) => {
+    let failure = |test: &TextPredicate| match test {
+        TextPredicate::Contains(text) => {
             (!actual.contains(text)).then(|| format!("does not contain {text:?}"))
         }
-        Test::Lacks(text) => actual.contains(text).then(|| format!("contains {text:?}")),
-        Test::Matches(pattern) => {
+        TextPredicate::Lacks(text) => actual.contains(text).then(|| format!("contains {text:?}")),
+        TextPredicate::Matches(pattern) => {
             (!pattern.is_match(actual)).then(|| format!("does not match {pattern}"))
         }
-        Test::Json(part) => (!serde_json::from_str(actual).is_ok_and(|whole| holds(&whole, part)))
-            .then(|| format!("is not JSON with {part}")),
+        TextPredicate::Json(part) => (!serde_json::from_str(actual)
+            .is_ok_and(|whole| json_contains(&whole, part)))
+        .then(|| format!("is not JSON with {part}")),
     };
     match expected {
-        Text::Exactly(text) if text != actual => {
+        TextExpectation::Exactly(text) if text != actual => {
             vec![Mismatch {
                 expected: Some(text.clone()),
                 ..mismatch("differs".into())
             }]
         }
-        Text::Present(true) if actual.is_empty() => vec![mismatch("is empty".into())],
-        Text::Present(false) if !actual.is_empty() => vec![mismatch("is not empty".into())],
-        Text::All(tests) => tests.iter().filter_map(failure).map(mismatch).collect(),
-        Text::Exactly(_) | Text::Present(_) => Vec::new(),
+        TextExpectation::Present(true) if actual.is_empty() => vec![mismatch("is empty".into())],
+        TextExpectation::Present(false) if !actual.is_empty() => {
+            vec![mismatch("is not empty".into())]
+        }
+        TextExpectation::All(tests) => tests.iter().filter_map(failure).map(mismatch).collect(),
+        TextExpectation::Exactly(_) | TextExpectation::Present(_) => Vec::new(),
     }
 }
 
-fn holds(whole: &Value, part: &Value) -> bool {
+fn json_contains(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::Object(whole), Value::Object(part)) => part
             .iter()
-            .all(|(key, value)| whole.get(key).is_some_and(|own| holds(own, value))),
+            .all(|(key, value)| whole.get(key).is_some_and(|own| json_contains(own, value))),
         _ => whole == part,
     }
 }

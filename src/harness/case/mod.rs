@@ -9,31 +9,32 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-pub use expect::Mismatch;
-pub(super) use expect::{Expect, Observed};
 use hookwright_run::entry::HostName;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_spanned::Spanned;
-pub(super) use update::update;
 
-use super::occasion::{Occasion, Stdin};
-use super::{stage, tree};
-use crate::document::{Place, Span};
+use super::event_input::{EventInput, Stdin};
+use super::{tree, workspace};
+use crate::document::{Location, Span};
 use crate::files::{Encoding, Files};
 use crate::host::{Event, Host};
+
+pub use expect::Mismatch;
+pub(super) use expect::{Expect, Observed};
+pub(super) use update::update;
 
 /// The newest form of a case that this release reads. A case that names none has the first.
 const VERSION: i64 = 1;
 /// The ending of the folder beside a case that holds its starting files.
-const TREE: &str = "files";
+const FIXTURE_FOLDER_EXTENSION: &str = "files";
 
 /// Which cases run, and how.
-pub struct Options<'a> {
+pub struct CaseOptions<'a> {
     /// Only cases whose name holds one of these.
     pub filters: &'a [String],
     pub host: Option<HostName>,
-    pub patience: Option<Duration>,
+    pub timeout: Option<Duration>,
     pub jobs: Option<NonZero<usize>>,
 }
 
@@ -43,14 +44,14 @@ pub struct Case {
     pub name: String,
     /// With line feeds only.
     text: String,
-    fields: Fields,
+    fields: CaseFile,
     /// The bytes of a bare `.json` file.
     stdin: Option<Vec<u8>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Fields {
+struct CaseFile {
     #[serde(rename = "version")]
     _version: Option<i64>,
     event: Option<Spanned<String>>,
@@ -83,7 +84,11 @@ pub(super) fn read_all(folder: &Path, files: &Files) -> Result<Vec<Case>> {
             && !path
                 .file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-            && !folders.any(|above| above.extension().is_some_and(|ending| ending == TREE))
+            && !folders.any(|above| {
+                above
+                    .extension()
+                    .is_some_and(|ending| ending == FIXTURE_FOLDER_EXTENSION)
+            })
     };
     let mut paths: Vec<_> = tree::list(folder).into_iter().filter(is_case).collect();
     paths.sort();
@@ -104,12 +109,15 @@ impl Case {
             .with_extension("")
             .to_string_lossy()
             .replace('\\', "/");
-        let text = Encoding::of(&bytes).decode(&bytes).0.replace("\r\n", "\n");
+        let text = Encoding::detect(&bytes)
+            .decode(&bytes)
+            .0
+            .replace("\r\n", "\n");
         let mut case = Self {
             path: path.to_owned(),
             name,
             text,
-            fields: Fields::default(),
+            fields: CaseFile::default(),
             stdin: None,
         };
         if path.extension().is_some_and(|ending| ending == "json") {
@@ -117,14 +125,14 @@ impl Case {
             case.fields.payload = serde_json::from_str(&case.text).ok();
         } else {
             case.fields = case.parse()?;
-            case.check()?;
+            case.validate()?;
         }
         Ok(case)
     }
 
-    fn parse(&self) -> Result<Fields> {
+    fn parse(&self) -> Result<CaseFile> {
         let document = toml_edit::Document::parse(self.text.clone())
-            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?;
+            .map_err(|error| self.error_at(error.span().unwrap_or_default(), error.message()))?;
         if let Some(version) = document
             .get("version")
             .and_then(|item| item.as_integer())
@@ -136,28 +144,28 @@ impl Case {
             );
         }
         toml_edit::de::from_document(document)
-            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))
+            .map_err(|error| self.error_at(error.span().unwrap_or_default(), error.message()))
     }
 
-    fn check(&self) -> Result<()> {
+    fn validate(&self) -> Result<()> {
         let mut names = self
             .fields
             .files
             .keys()
             .chain(self.fields.expect.files.keys());
-        if let Some(name) = names.find(|name| !stage::is_inside(name.get_ref())) {
+        if let Some(name) = names.find(|name| !workspace::stays_in_session(name.get_ref())) {
             let cause = format!(
                 "`{}` is outside the temporary project and home",
                 name.get_ref()
             );
-            return Err(self.error(name.span(), cause));
+            return Err(self.error_at(name.span(), cause));
         }
         self.host()?;
-        self.patience().map(drop)
+        self.timeout().map(drop)
     }
 
     /// An error that names the file and the line.
-    fn error(&self, span: Span, cause: impl ToString) -> anyhow::Error {
+    fn error_at(&self, span: Span, cause: impl ToString) -> anyhow::Error {
         anyhow!(
             "{}, line {}: {}",
             self.path.display(),
@@ -167,7 +175,7 @@ impl Case {
     }
 
     fn line(&self, span: Span) -> usize {
-        Place {
+        Location {
             file: PathBuf::new(),
             text: self.text.as_str().into(),
             span,
@@ -175,13 +183,13 @@ impl Case {
         .line()
     }
 
-    fn patience(&self) -> Result<Option<Duration>> {
+    fn timeout(&self) -> Result<Option<Duration>> {
         let read = |seconds: &Spanned<f64>| {
             let limit = Duration::try_from_secs_f64(*seconds.get_ref())
                 .ok()
                 .filter(|limit| !limit.is_zero());
             limit.ok_or_else(|| {
-                self.error(seconds.span(), "`timeout` is a number of seconds above 0")
+                self.error_at(seconds.span(), "`timeout` is a number of seconds above 0")
             })
         };
         self.fields.timeout.as_ref().map(read).transpose()
@@ -191,7 +199,7 @@ impl Case {
         let read = |name: &Spanned<String>| {
             name.get_ref()
                 .parse()
-                .map_err(|cause| self.error(name.span(), cause))
+                .map_err(|cause| self.error_at(name.span(), cause))
         };
         self.fields.host.as_ref().map(read).transpose()
     }
@@ -209,7 +217,7 @@ impl Case {
         self.stdin.is_some() || (self.fields.stdin.is_some() && self.fields.event.is_none())
     }
 
-    pub(super) fn is_chosen(&self, Options { filters, host, .. }: &Options<'_>) -> bool {
+    pub(super) fn is_selected(&self, CaseOptions { filters, host, .. }: &CaseOptions<'_>) -> bool {
         let is_for_another = self
             .host()
             .ok()
@@ -223,7 +231,7 @@ impl Case {
     /// Its event, as `find` reads the name.
     pub(super) fn event<T>(&self, find: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         if let Some(name) = &self.fields.event {
-            return find(name.get_ref()).map_err(|cause| self.error(name.span(), cause));
+            return find(name.get_ref()).map_err(|cause| self.error_at(name.span(), cause));
         }
         if self.stdin.is_some() {
             serde_json::from_str::<Value>(&self.text)
@@ -240,23 +248,23 @@ impl Case {
             "event"
         };
         let at = self.text.find("hook_event_name").unwrap_or(0);
-        find(name.ok_or_else(|| self.error(0..0, format!("`{key}` is missing")))?)
-            .map_err(|cause| self.error(at..at, cause))
+        find(name.ok_or_else(|| self.error_at(0..0, format!("`{key}` is missing")))?)
+            .map_err(|cause| self.error_at(at..at, cause))
     }
 
-    pub(super) fn occasion(&self, host: &dyn Host, event: &'static Event) -> Result<Occasion> {
+    pub(super) fn event_input(&self, host: &dyn Host, event: &'static Event) -> Result<EventInput> {
         let fields = &self.fields;
         let [input, payload] =
             [&fields.input, &fields.payload].map(|object| object.clone().map(Value::Object));
         let tool = fields.tool.as_ref();
-        let mut occasion = Occasion::of(
+        let mut occasion = EventInput::with_overrides(
             host,
             event,
             tool.map(|tool| &**tool.get_ref()),
             input.as_ref(),
             payload.as_ref(),
         )
-        .map_err(|cause| self.error(tool.map_or(0..0, Spanned::span), cause))?;
+        .map_err(|cause| self.error_at(tool.map_or(0..0, Spanned::span), cause))?;
         if let Some(payload) = occasion.payload.as_object_mut() {
             payload.retain(|key, _| !fields.without.contains(key));
         }
@@ -267,22 +275,22 @@ impl Case {
         {
             occasion.stdin = Stdin::Bytes(bytes);
         }
-        let tree = self.path.with_extension(TREE);
+        let tree = self.path.with_extension(FIXTURE_FOLDER_EXTENSION);
         ensure!(!tree.is_file(), "{} must be a folder", tree.display());
         occasion
-            .furniture
+            .fixtures
             .copies
             .extend(tree.is_dir().then(|| (tree, PathBuf::new())));
-        occasion.furniture.files = fields
+        occasion.fixtures.files = fields
             .files
             .iter()
             .map(|(name, text)| (name.get_ref().clone(), text.clone()))
             .collect();
         let environment = fields.env.clone().into_iter().collect();
-        Ok(Occasion {
+        Ok(EventInput {
             environment,
             args: fields.args.clone(),
-            patience: self.patience()?,
+            timeout: self.timeout()?,
             ..occasion
         })
     }

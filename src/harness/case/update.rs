@@ -4,11 +4,11 @@ use anyhow::{Context, Result};
 use hookwright_run::machine::mode;
 use toml_edit::{DocumentMut, Item, Value};
 
-use super::expect::Text;
+use super::expect::TextExpectation;
 use super::{Case, Observed};
 use crate::files::Encoding;
-use crate::host::conduct::Verdict;
-use crate::repair::Writer;
+use crate::host::runtime::Verdict;
+use crate::repair::AtomicWriter;
 
 /// Rewrites each exact expectation, and gives a case that has none the usual four. Patterns stay as they are,
 /// since only their author knows what they stand for. Says whether the file changed.
@@ -23,29 +23,33 @@ pub fn update(case: &mut Case, observed: &Observed) -> Result<bool> {
     );
     let is_new = expect.is_empty();
     if is_new || expect.verdict.is_some() {
-        set(&mut table["verdict"], observed.verdict.as_str());
+        set_keeping_comments(&mut table["verdict"], observed.verdict.as_str());
     }
     if let Some(code) = observed
         .exit
         .filter(|code| is_new || expect.exit.is_some() || observed.is_failure(*code))
     {
-        set(&mut table["exit"], i64::from(code));
+        set_keeping_comments(&mut table["exit"], i64::from(code));
     }
     if expect.hooks.is_some() || (is_new && observed.hooks == 0) {
-        set(&mut table["hooks"], observed.hooks as i64);
+        set_keeping_comments(&mut table["hooks"], observed.hooks as i64);
     }
     for ((name, expected), actual) in expect.texts().into_iter().zip(&observed.texts) {
         let is_usual = is_new && observed.hooks > 0 && name.starts_with("std");
-        if is_usual || expected.is_some_and(|text| matches!(text.get_ref(), Text::Exactly(_))) {
-            set(&mut table[name], actual.as_str());
+        if is_usual
+            || expected.is_some_and(|text| matches!(text.get_ref(), TextExpectation::Exactly(_)))
+        {
+            set_keeping_comments(&mut table[name], actual.as_str());
         }
     }
     for ((name, expected), actual) in expect.files.iter().zip(&observed.files) {
         let item = &mut table["files"][name.get_ref()];
         match (expected, actual) {
-            (Text::Exactly(_), Some(text)) => set(item, text.as_str()),
-            (Text::Exactly(_) | Text::Present(_), _) => set(item, actual.is_some()),
-            (Text::All(_), _) => {}
+            (TextExpectation::Exactly(_), Some(text)) => set_keeping_comments(item, text.as_str()),
+            (TextExpectation::Exactly(_) | TextExpectation::Present(_), _) => {
+                set_keeping_comments(item, actual.is_some())
+            }
+            (TextExpectation::All(_), _) => {}
         }
     }
     let text = document.to_string();
@@ -64,7 +68,7 @@ impl Observed {
     }
 }
 
-fn set(item: &mut Item, value: impl Into<Value>) {
+fn set_keeping_comments(item: &mut Item, value: impl Into<Value>) {
     let mut value = value.into();
     if let Some(old) = item.as_value() {
         if (old.as_str(), old.as_integer(), old.as_bool())
@@ -80,7 +84,7 @@ fn set(item: &mut Item, value: impl Into<Value>) {
 fn save(case: &Case, text: &str) -> Result<()> {
     let path = dunce::canonicalize(&case.path)?;
     let old = std::fs::read(&path)?;
-    let encoding = Encoding::of(&old);
+    let encoding = Encoding::detect(&old);
     let (old_text, is_lossless) = encoding.decode(&old);
     anyhow::ensure!(is_lossless, "it is not valid UTF-8");
     let text = if old_text.contains("\r\n") {
@@ -92,7 +96,7 @@ fn save(case: &Case, text: &str) -> Result<()> {
         old_text.replace("\r\n", "\n") == case.text,
         "it was edited while the cases ran"
     );
-    Ok(Writer::default().replace(
+    Ok(AtomicWriter::default().replace(
         &path,
         &encoding.encode(&text),
         mode(&path.metadata()?),

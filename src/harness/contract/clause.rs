@@ -1,6 +1,6 @@
 //! The one roster of the contract's clauses.
 
-use crate::config::test::Level;
+use crate::config::test::ContractLevel;
 
 macro_rules! clauses {
     ($($name:ident $id:literal $level:ident,)*) => {
@@ -15,8 +15,8 @@ macro_rules! clauses {
                 match self { $(Self::$name => $id,)* }
             }
 
-            pub fn level(self) -> Level {
-                match self { $(Self::$name => Level::$level,)* }
+            pub fn level(self) -> ContractLevel {
+                match self { $(Self::$name => ContractLevel::$level,)* }
             }
         }
     };

@@ -6,23 +6,23 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hookwright_run::machine::process::{Bounded, Input, Start};
-use hookwright_run::machine::{Finder, Runtime, VersionRange, Wanted};
+use hookwright_run::machine::process::{BoundedCommand, ProcessInput, ProcessSpec};
+use hookwright_run::machine::{Runtime, RuntimeFinder, RuntimeRequirements, VersionRange};
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clause, Found};
-use crate::harness::occasion::Occasion;
-use crate::harness::subject::Subject;
+use super::{Clause, ClauseViolations};
+use crate::harness::event_input::EventInput;
+use crate::harness::runner::SuiteRunner;
 use crate::hook::Hook;
-use crate::trace::{Language, Step, Trace};
+use crate::trace::{Analysis, Language, Step};
 
 /// What the system or the shell sets.
-const EVERYWHERE: &str = "HOME PATH PWD OLDPWD USER LOGNAME SHELL LANG TERM TZ TMPDIR TEMP TMP USERPROFILE APPDATA \
+const SYSTEM_VARIABLES: &str = "HOME PATH PWD OLDPWD USER LOGNAME SHELL LANG TERM TZ TMPDIR TEMP TMP USERPROFILE APPDATA \
     LOCALAPPDATA IFS RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE OPTARG OPTIND REPLY PIPESTATUS FUNCNAME \
     EPOCHSECONDS EPOCHREALTIME MAPFILE";
-const FAMILIES: [&str; 3] = ["BASH", "LC_", "XDG_"];
+const SYSTEM_VARIABLE_PREFIXES: [&str; 3] = ["BASH", "LC_", "XDG_"];
 
 /// What `read_python.py` prints.
 #[derive(Default, Deserialize)]
@@ -33,11 +33,11 @@ struct PythonReport {
     shell: Vec<String>,
 }
 
-pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> {
-    let Some(trace) = subject.trace(hook) else {
+pub(super) fn check_source(subject: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result<ClauseViolations> {
+    let Some(trace) = subject.analyse(hook) else {
         return Ok(Vec::new());
     };
-    let python = read_python(subject, &trace)?;
+    let python = analyse_python(subject, &trace)?;
     // A shell's lower-case names are its own by custom.
     let is_upper = |name: &String| {
         name.starts_with(|c: char| c.is_ascii_uppercase()) && *name == name.to_uppercase()
@@ -49,14 +49,18 @@ pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> 
         .filter(is_upper);
     let read: BTreeSet<_> = in_shell
         .chain(python.variables)
-        .chain(trace.steps.iter().flat_map(read_by_node))
+        .chain(trace.steps.iter().flat_map(node_variable_reads))
         .collect();
-    let given = given(subject, hook);
+    let given = host_variables(subject, hook);
     let is_known = |name: &String| {
-        EVERYWHERE.split_whitespace().any(|known| known == name)
-            || FAMILIES.iter().any(|family| name.starts_with(family))
+        SYSTEM_VARIABLES
+            .split_whitespace()
+            .any(|known| known == name)
+            || SYSTEM_VARIABLE_PREFIXES
+                .iter()
+                .any(|family| name.starts_with(family))
             || given.contains(name)
-            || subject.settings.declares(name)
+            || subject.settings.declares_variable(name)
     };
     let undeclared = read.into_iter().filter(|name| !is_known(name)).collect();
     let lists = [
@@ -88,13 +92,13 @@ pub(super) fn breaches(subject: &Subject<'_>, hook: &Rc<Hook>) -> Result<Found> 
 }
 
 /// The variables that the hook's host sets.
-fn given(subject: &Subject<'_>, hook: &Hook) -> Vec<String> {
+fn host_variables(subject: &SuiteRunner<'_>, hook: &Hook) -> Vec<String> {
     let variables = || {
         let host = crate::host::host(hook.host)?;
         let scene = subject
-            .set(host, Occasion::ordinary(host, host.event(&hook.event)?, ""))
-            .scene;
-        Some(host.conduct().variables(Some(hook), &scene))
+            .prepare(host, EventInput::sample(host, host.event(&hook.event)?, ""))
+            .dirs;
+        Some(host.runtime().variables(Some(hook), &scene))
     };
     variables()
         .into_iter()
@@ -104,7 +108,7 @@ fn given(subject: &Subject<'_>, hook: &Hook) -> Vec<String> {
 }
 
 /// A step's source in this language: a script with its path, or the text after `flag`.
-fn source(
+fn step_source(
     step: &Step,
     language: Language,
     runtime: Runtime,
@@ -127,14 +131,14 @@ fn source(
     Some((String::new(), pair[1].text()?.into()))
 }
 
-fn read_by_node(step: &Step) -> Vec<String> {
+fn node_variable_reads(step: &Step) -> Vec<String> {
     static READ: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#"process\.env(?:\.|\[["'`])([A-Za-z_][0-9A-Za-z_]*)|\{([^{}]*)\}[ ]*=[ ]*process\.env[;\r\n]"#,
         )
         .expect("the pattern is valid")
     });
-    let Some((_, text)) = source(step, Language::Node, Runtime::Node, "-e") else {
+    let Some((_, text)) = step_source(step, Language::Node, Runtime::Node, "-e") else {
         return Vec::new();
     };
     let lists = READ
@@ -151,33 +155,33 @@ fn read_by_node(step: &Step) -> Vec<String> {
 }
 
 /// Python's own parser is the authority on Python.
-fn read_python(subject: &Subject<'_>, trace: &Trace) -> Result<PythonReport> {
+fn analyse_python(subject: &SuiteRunner<'_>, trace: &Analysis) -> Result<PythonReport> {
     let sources = trace
         .steps
         .iter()
-        .filter_map(|step| source(step, Language::Python, Runtime::Python, "-c"));
+        .filter_map(|step| step_source(step, Language::Python, Runtime::Python, "-c"));
     let sources: Vec<Value> = sources
         .map(|(path, text)| json!({"path": path, "text": text}))
         .collect();
     if sources.is_empty() {
         return Ok(PythonReport::default());
     }
-    let (environment, root) = (subject.stage.environment(), &subject.suite.root);
+    let (environment, root) = (subject.workspace.environment(), &subject.suite.root);
     let range: Option<VersionRange> = ">=3.10".parse().ok();
-    let python = Finder::fresh(environment.clone(), vec![root.clone()])
-        .runtime_for(Runtime::Python, Wanted { python: range.as_ref(), script: None })
+    let python = RuntimeFinder::uncached(environment.clone(), vec![root.clone()])
+        .find_runtime_for(Runtime::Python, RuntimeRequirements { python: range.as_ref(), script: None })
         .context(
             "the strict contract needs Python 3.10 or later to read a Python hook, and none was found",
         )?;
-    let mut start = Start::new(python.program, environment.clone());
-    start.push(python.args);
-    start.push(["-I", "-c", include_str!("read_python.py")]);
-    let input = Input::Bytes(
+    let mut start = ProcessSpec::new(python.program, environment.clone());
+    start.push_args(python.args);
+    start.push_args(["-I", "-c", include_str!("read_python.py")]);
+    let input = ProcessInput::Bytes(
         json!({"root": root.to_string_lossy(), "sources": sources})
             .to_string()
             .into(),
     );
-    let finished = Bounded::new(start.command())
+    let finished = BoundedCommand::new(start.to_command())
         .input(input)
         .time_limit(Some(Duration::from_secs(60)))
         .run()?;

@@ -3,32 +3,33 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use hookwright_run::machine::process::Start;
+use hookwright_run::machine::process::ProcessSpec;
 use hookwright_run::machine::{
-    Dialect, Environment, Finder, Os, Runtime, Shebang, Shell, base_name, posix_quote, read_head,
+    Dialect, Environment, Os, Runtime, RuntimeFinder, Shebang, Shell, posix_quote, program_name,
+    read_head,
 };
 
-use crate::document::{self, Splice};
-use crate::host::conduct::with_args;
+use crate::document::{self, TextEdit};
+use crate::host::runtime::append_quoted_args;
 use crate::script;
 use crate::trace::Language;
 
-pub(super) struct Command {
+pub(super) struct ParityCommand {
     shell: Shell,
     text: String,
 }
 
-impl Command {
+impl ParityCommand {
     /// `text` is a script's path, or a command for bash in which paths are read from `here`.
-    pub fn new(text: &str, here: &Path, finder: &Finder) -> Result<Self> {
+    pub fn new(text: &str, here: &Path, finder: &RuntimeFinder) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "a command is empty");
         let shell =
             Shell::find(Dialect::Bash, finder).or_else(|_| Shell::find(Dialect::Sh, finder));
         let path = here.join(text);
         let text = if path.is_file() {
-            script_line(&path, finder)
+            command_for_script(&path, finder)
         } else {
-            anchored(text, here)
+            make_paths_absolute(text, here)
         };
         Ok(Self {
             shell: shell.map_err(|why| anyhow!("parity needs a shell: {why}"))?,
@@ -36,15 +37,15 @@ impl Command {
         })
     }
 
-    pub fn start(&self, args: &[String], environment: &Environment) -> Start {
-        self.shell.start(
-            &with_args(&self.text, args, Dialect::Bash),
+    pub fn start(&self, args: &[String], environment: &Environment) -> ProcessSpec {
+        self.shell.process_spec(
+            &append_quoted_args(&self.text, args, Dialect::Bash),
             environment.clone(),
         )
     }
 }
 
-fn quoted(path: &Path) -> String {
+fn quote_path(path: &Path) -> String {
     let text = path
         .components()
         .collect::<std::path::PathBuf>()
@@ -58,15 +59,15 @@ fn quoted(path: &Path) -> String {
 }
 
 /// The script by itself if it can start so, and else after the interpreter that its first line or its name asks for.
-fn script_line(path: &Path, finder: &Finder) -> String {
+fn command_for_script(path: &Path, finder: &RuntimeFinder) -> String {
     let shebang = read_head(path).ok().and_then(|head| Shebang::parse(&head));
-    let language = Language::of_extension(path);
+    let language = Language::from_extension(path);
     let is_direct = Os::CURRENT != Os::Windows
         && finder.program_at(path).is_some()
         && (shebang.is_some() || language.is_none());
     let runtime = match (&shebang, language) {
-        _ if is_direct => return quoted(path),
-        (Some(shebang), _) => Runtime::of_program(&shebang.program),
+        _ if is_direct => return quote_path(path),
+        (Some(shebang), _) => Runtime::from_program(&shebang.program),
         (_, Some(Language::Python)) => Some(Runtime::Python),
         (_, Some(Language::Node)) => Some(Runtime::Node),
         (_, Some(Language::Shell(Dialect::Pwsh))) => Some(Runtime::Pwsh),
@@ -75,23 +76,23 @@ fn script_line(path: &Path, finder: &Finder) -> String {
             .map(|_| Runtime::Bash),
     };
     let found = runtime
-        .and_then(|runtime| finder.runtime(runtime))
-        .map(|found| with_args(&quoted(&found.program), &found.args, Dialect::Bash));
+        .and_then(|runtime| finder.find_runtime(runtime))
+        .map(|found| append_quoted_args(&quote_path(&found.program), &found.args, Dialect::Bash));
     let interpreter = found.or(shebang
         .as_ref()
-        .map(|shebang| base_name(&shebang.program).into()));
+        .map(|shebang| program_name(&shebang.program).into()));
     let args = shebang.map(|shebang| shebang.args).unwrap_or_default();
     format!(
         "{} {}",
-        with_args(&interpreter.unwrap_or_default(), &args, Dialect::Bash),
-        quoted(path)
+        append_quoted_args(&interpreter.unwrap_or_default(), &args, Dialect::Bash),
+        quote_path(path)
     )
     .trim_start()
     .into()
 }
 
 /// `text` with each word that names a file in `here` made absolute.
-fn anchored(text: &str, here: &Path) -> String {
+fn make_paths_absolute(text: &str, here: &Path) -> String {
     let parsed = script::parse(text);
     let calls = parsed
         .root
@@ -107,7 +108,8 @@ fn anchored(text: &str, here: &Path) -> String {
             .filter(|name| Path::new(name).is_relative() && (index > 0 || name.contains('/')))?;
         here.join(&name)
             .is_file()
-            .then(|| Splice::replace(word.span.clone(), quoted(&here.join(name))))
+            .then(|| TextEdit::replace(word.span.clone(), quote_path(&here.join(name))))
     };
-    document::apply(text, &words.filter_map(anchor).collect::<Vec<_>>()).unwrap_or(text.into())
+    document::apply_edits(text, &words.filter_map(anchor).collect::<Vec<_>>())
+        .unwrap_or(text.into())
 }

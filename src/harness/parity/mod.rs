@@ -1,46 +1,46 @@
 //! `parity`: two commands on the same cases, which must do the same.
 
 mod command;
-mod noise;
+mod normalise;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use hookwright_run::machine::Finder;
-use hookwright_run::machine::process::{Contained, Containment, Ending, Start};
+use hookwright_run::machine::RuntimeFinder;
+use hookwright_run::machine::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
 
 use super::case::{self, Case};
+use super::event_input::{EventInput, Fixtures};
 use super::names;
-use super::occasion::{Furniture, Occasion};
-use super::plan::{OUTPUT_CAP, PATIENCE};
-use super::stage::{self, Stage};
-use super::tree::{self, Content, Entry};
+use super::plan::{DEFAULT_TIMEOUT, OUTPUT_CAP};
+use super::tree::{self, TreeContent, TreeEntry};
+use super::workspace::{self, TempWorkspace};
 use crate::files::Files;
-use crate::host::conduct::Scene;
-use crate::host::{HOSTS, Places};
+use crate::host::runtime::SessionDirs;
+use crate::host::{HOSTS, SearchRoots};
 
-pub struct Request<'a> {
+pub struct ParityOptions<'a> {
     /// The old command and the new one.
     pub commands: [&'a str; 2],
     pub cases: &'a Path,
-    pub options: case::Options<'a>,
+    pub options: case::CaseOptions<'a>,
 }
 
-pub struct Report {
-    pub cases: Vec<Comparison>,
+pub struct ParityReport {
+    pub cases: Vec<CaseComparison>,
     /// How many daemons the commands left, and hookwright ended.
     pub orphans: usize,
 }
 
-impl Report {
+impl ParityReport {
     pub fn is_equal(&self) -> bool {
         self.cases.iter().all(|case| case.differences.is_empty())
     }
 }
 
-pub struct Comparison {
+pub struct CaseComparison {
     pub name: String,
     pub path: PathBuf,
     pub differences: Vec<Difference>,
@@ -48,7 +48,7 @@ pub struct Comparison {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Axis {
+pub enum DifferenceKind {
     Stdout,
     Exit,
     Stderr,
@@ -57,7 +57,7 @@ pub enum Axis {
 
 #[derive(serde::Serialize)]
 pub struct Difference {
-    pub axis: Axis,
+    pub axis: DifferenceKind,
     /// For the tree, the file that differs.
     pub file: Option<String>,
     pub old: String,
@@ -65,20 +65,20 @@ pub struct Difference {
 }
 
 /// One case, ready for a worker.
-struct Pair {
-    starts: [Start; 2],
+struct PreparedCase {
+    starts: [ProcessSpec; 2],
     stdin: Vec<u8>,
-    scene: Scene,
-    furniture: Furniture,
+    dirs: SessionDirs,
+    fixtures: Fixtures,
     time_limit: Duration,
 }
 
-struct Side {
-    process: Contained,
-    tree: BTreeMap<String, Entry>,
+struct CommandResult {
+    process: ContainedRun,
+    tree: BTreeMap<String, TreeEntry>,
 }
 
-pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
+pub fn run(request: &ParityOptions<'_>, places: &SearchRoots) -> Result<ParityReport> {
     let (files, here) = (Files::default(), std::env::current_dir()?);
     ensure!(
         request.cases.is_dir(),
@@ -91,33 +91,33 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
         "there are no cases in {}",
         request.cases.display()
     );
-    cases.retain(|case| case.is_chosen(&request.options));
+    cases.retain(|case| case.is_selected(&request.options));
     ensure!(
         !cases.is_empty(),
         "none of the cases is chosen by the filter"
     );
 
-    let stage = Stage::open(&places.environment, request.options.jobs)?;
-    let finder = Finder::fresh(stage.environment().clone(), Vec::new());
+    let stage = TempWorkspace::open(&places.environment, request.options.jobs)?;
+    let finder = RuntimeFinder::uncached(stage.environment().clone(), Vec::new());
     let [old, new] = request
         .commands
-        .map(|text| command::Command::new(text, &here, &finder));
+        .map(|text| command::ParityCommand::new(text, &here, &finder));
     let commands = [old?, new?];
     let pairs = cases
         .iter()
-        .map(|case| pair(case, &commands, request, &stage, &here))
+        .map(|case| prepare_case(case, &commands, request, &stage, &here))
         .collect::<Result<Vec<_>>>()?;
-    let results = stage.in_parallel(&pairs, compare);
+    let results = stage.in_parallel(&pairs, run_and_compare);
     let orphans = stage.close();
     let comparison = |(case, result): (Case, Result<_>)| {
         let differences = result.with_context(|| case.path.display().to_string())?;
-        Ok(Comparison {
+        Ok(CaseComparison {
             name: case.name,
             path: case.path,
             differences,
         })
     };
-    Ok(Report {
+    Ok(ParityReport {
         cases: cases
             .into_iter()
             .zip(results)
@@ -127,76 +127,83 @@ pub fn run(request: &Request<'_>, places: &Places) -> Result<Report> {
     })
 }
 
-fn pair(
+fn prepare_case(
     case: &Case,
-    commands: &[command::Command; 2],
-    request: &Request<'_>,
-    stage: &Stage,
+    commands: &[command::ParityCommand; 2],
+    request: &ParityOptions<'_>,
+    stage: &TempWorkspace,
     here: &Path,
-) -> Result<Pair> {
+) -> Result<PreparedCase> {
     let wanted = case.host()?.or(request.options.host);
     let hosts: Vec<_> = HOSTS
         .into_iter()
         .filter(|host| wanted.is_none_or(|name| name == host.name()))
         .collect();
-    let (host, event) = match case.event(|name| names::event(name, &hosts)) {
+    let (host, event) = match case.event(|name| names::resolve_event(name, &hosts)) {
         Err(_) if case.needs_no_event() => (hosts[0], &hosts[0].events()[0]),
         found => found?,
     };
-    let occasion: Occasion = case.occasion(host, event)?;
-    let mut scene = stage.scene(here, &occasion, &[]);
-    for (name, value) in host.conduct().variables(None, &scene) {
+    let occasion: EventInput = case.event_input(host, event)?;
+    let mut scene = stage.new_session_dirs(here, &occasion, &[]);
+    for (name, value) in host.runtime().variables(None, &scene) {
         if !occasion.environment.iter().any(|(own, _)| *own == name) {
             scene.environment.set(name, value);
         }
     }
-    let args: Vec<_> = occasion.args.iter().map(|arg| scene.fill(arg)).collect();
-    Ok(Pair {
+    let args: Vec<_> = occasion
+        .args
+        .iter()
+        .map(|arg| scene.expand_placeholders(arg))
+        .collect();
+    Ok(PreparedCase {
         starts: commands
             .each_ref()
             .map(|command| command.start(&args, &scene.environment)),
         stdin: occasion
             .stdin
-            .filled(&scene)
-            .bytes(host.conduct(), &occasion.payload_in(&scene)),
+            .fill_placeholders(&scene)
+            .bytes(host.runtime(), &occasion.filled_payload(&scene)),
         time_limit: occasion
-            .patience
-            .or(request.options.patience)
-            .unwrap_or(PATIENCE),
-        furniture: occasion.furniture,
-        scene,
+            .timeout
+            .or(request.options.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT),
+        fixtures: occasion.fixtures,
+        dirs: scene,
     })
 }
 
 /// Both run in the same folder, one after the other, so that a path in their output is the same too.
-fn compare(pair: &Pair) -> Result<Vec<Difference>> {
-    let Pair {
-        scene, time_limit, ..
+fn run_and_compare(pair: &PreparedCase) -> Result<Vec<Difference>> {
+    let PreparedCase {
+        dirs: scene,
+        time_limit,
+        ..
     } = pair;
-    let play = |start: &Start| {
-        let bounds = Containment {
+    let play = |start: &ProcessSpec| {
+        let bounds = ContainmentLimits {
             time_limit: *time_limit,
             linger: Duration::from_secs(1),
             output_cap: OUTPUT_CAP,
             grace: None,
         };
-        let mut command = start.command();
+        let mut command = start.to_command();
         command.current_dir(&scene.project);
         let process = bounds
             .run(command, pair.stdin.clone())
             .with_context(|| format!("cannot start {}", start.program.display()))?;
-        anyhow::Ok(Side {
+        anyhow::Ok(CommandResult {
             process,
-            tree: tree::read(&scene.session),
+            tree: tree::snapshot(&scene.session),
         })
     };
     let [old, new] = pair
         .starts
         .each_ref()
-        .map(|start| stage::within(scene, &pair.furniture, || play(start)));
+        .map(|start| workspace::with_session(scene, &pair.fixtures, || play(start)));
     let (old, new) = (old??, new??);
-    let (one, other) = (&old.process.finished, &new.process.finished);
-    if let (Ending::Exited(126 | 127), Ending::Exited(126 | 127)) = (one.ending, other.ending) {
+    let (one, other) = (&old.process.output, &new.process.output);
+    if let (ProcessExit::Exited(126 | 127), ProcessExit::Exited(126 | 127)) = (one.exit, other.exit)
+    {
         bail!(
             "neither command starts: {}",
             String::from_utf8_lossy(&one.stderr.bytes).trim()
@@ -211,12 +218,12 @@ fn compare(pair: &Pair) -> Result<Vec<Difference>> {
     };
     let (mut differences, endings) = (
         Vec::new(),
-        [&old, &new].map(|side| ending(&side.process, *time_limit)),
+        [&old, &new].map(|side| describe_exit(&side.process, *time_limit)),
     );
     // Two commands that were both cut off have not been shown to do the same.
     if endings[0] != endings[1] || is_cut_off(&old.process) {
         let [old, new] = endings;
-        differences.push(differ(Axis::Exit, old, new));
+        differences.push(differ(DifferenceKind::Exit, old, new));
     }
     if is_cut_off(&old.process) || is_cut_off(&new.process) {
         return Ok(differences);
@@ -225,16 +232,20 @@ fn compare(pair: &Pair) -> Result<Vec<Difference>> {
         differences.insert(
             0,
             differ(
-                Axis::Stdout,
-                spell(&one.stdout.bytes),
-                spell(&other.stdout.bytes),
+                DifferenceKind::Stdout,
+                escape_invalid_utf8(&one.stdout.bytes),
+                escape_invalid_utf8(&other.stdout.bytes),
             ),
         );
     }
     let [old_text, new_text] =
-        [&old, &new].map(|side| noise::without(&side.process, &scene.session));
+        [&old, &new].map(|side| normalise::normalised_stderr(&side.process, &scene.session));
     if one.stderr.bytes != other.stderr.bytes && old_text != new_text {
-        differences.push(differ(Axis::Stderr, spell(&old_text), spell(&new_text)));
+        differences.push(differ(
+            DifferenceKind::Stderr,
+            escape_invalid_utf8(&old_text),
+            escape_invalid_utf8(&new_text),
+        ));
     }
     for name in old
         .tree
@@ -246,23 +257,27 @@ fn compare(pair: &Pair) -> Result<Vec<Difference>> {
         if one != other {
             differences.push(Difference {
                 file: Some(name.clone()),
-                ..differ(Axis::Tree, describe(one), describe(other))
+                ..differ(
+                    DifferenceKind::Tree,
+                    describe_tree_entry(one),
+                    describe_tree_entry(other),
+                )
             });
         }
     }
     Ok(differences)
 }
 
-fn is_cut_off(process: &Contained) -> bool {
-    let finished = &process.finished;
-    finished.ending == Ending::TimedOut || finished.stdout.dropped + finished.stderr.dropped > 0
+fn is_cut_off(process: &ContainedRun) -> bool {
+    let finished = &process.output;
+    finished.exit == ProcessExit::TimedOut || finished.stdout.dropped + finished.stderr.dropped > 0
 }
 
-fn ending(process: &Contained, time_limit: Duration) -> String {
-    match process.finished.ending {
-        Ending::Exited(code) if !is_cut_off(process) => code.to_string(),
-        Ending::Signalled(signal) => format!("signal {signal}"),
-        Ending::TimedOut if process.finished.elapsed >= time_limit => {
+fn describe_exit(process: &ContainedRun, time_limit: Duration) -> String {
+    match process.output.exit {
+        ProcessExit::Exited(code) if !is_cut_off(process) => code.to_string(),
+        ProcessExit::Signalled(signal) => format!("signal {signal}"),
+        ProcessExit::TimedOut if process.output.elapsed >= time_limit => {
             format!("cut off after {time_limit:?}")
         }
         _ => "cut off for flooding its output".into(),
@@ -270,30 +285,30 @@ fn ending(process: &Contained, time_limit: Duration) -> String {
 }
 
 /// Bytes as text, in which those that are not UTF-8 can still be told apart.
-fn spell(bytes: &[u8]) -> String {
+fn escape_invalid_utf8(bytes: &[u8]) -> String {
     bytes
         .utf8_chunks()
         .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
         .collect()
 }
 
-fn describe(entry: Option<&Entry>) -> String {
-    let Some(Entry { content, mode }) = entry else {
+fn describe_tree_entry(entry: Option<&TreeEntry>) -> String {
+    let Some(TreeEntry { content, mode }) = entry else {
         return "(absent)\n".into();
     };
     let mode = mode
         .map(|mode| format!(", mode {mode:o}"))
         .unwrap_or_default();
     match content {
-        Content::Folder => format!("(folder{mode})\n"),
-        Content::Bytes(bytes) => format!("(file{mode})\n{}", spell(bytes)),
-        Content::Large(hash) => format!(
+        TreeContent::Folder => format!("(folder{mode})\n"),
+        TreeContent::Bytes(bytes) => format!("(file{mode})\n{}", escape_invalid_utf8(bytes)),
+        TreeContent::Large(hash) => format!(
             "(large file{mode}, SHA-256 {})\n",
             hash.iter()
                 .map(|byte| format!("{byte:02x}"))
                 .collect::<String>()
         ),
-        Content::Link(target) => format!("(link to {})\n", target.display()),
-        Content::Other => format!("(special or unreadable{mode})\n"),
+        TreeContent::Link(target) => format!("(link to {})\n", target.display()),
+        TreeContent::Other => format!("(special or unreadable{mode})\n"),
     }
 }

@@ -3,30 +3,34 @@
 //! Copilot CLI 1.0.102 runs a project's Claude Code settings, and Claude Code's plugins. It drops `args`, and prefers
 //! `bash` or `powershell` to `command`. Claude Code ignores those two.
 
-use hookwright_run::entry::Entry;
+use hookwright_run::entry::WrappedCommand;
 use hookwright_run::machine::{Dialect, Os};
 
 use super::Claude;
-use crate::hook::{Hook, Inventory, Origin, Wrapper};
+use crate::hook::{Hook, Inventory, SourceKind, Wrapper};
 use crate::host::Host;
 
-pub(super) const KEYS: [&str; 2] = ["bash", "powershell"];
+pub(super) const SHELL_KEYS: [&str; 2] = ["bash", "powershell"];
 
 /// Copilot CLI reads neither the user's settings nor the plugins that Claude Code has installed. A twin of a hook
 /// that it does read gets the fields too, so that the two entries stay alike.
 pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
-    let is_read =
-        |hook: &Hook| matches!(hook.source.holder.origin, Origin::Project | Origin::Local);
+    let is_read = |hook: &Hook| {
+        matches!(
+            hook.file.hook_source.kind,
+            SourceKind::Project | SourceKind::Local
+        )
+    };
     is_read(hook)
         || inventory
             .hooks
             .iter()
-            .any(|other| is_read(other) && Claude.are_twins(hook, other))
+            .any(|other| is_read(other) && Claude.deduplicates(hook, other))
 }
 
-/// The value of each of [`KEYS`] that starts this machine's launcher.
-pub(super) fn lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
-    let entry = with_copilots_shell(&wrapper.entry);
+/// The value of each of [`SHELL_KEYS`] that starts this machine's launcher.
+pub(super) fn shell_lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
+    let entry = with_copilots_shell(&wrapper.wrapped);
     let mut quoted = String::new();
     for c in wrapper.launcher.chars() {
         // PowerShell takes each of these for a single quote.
@@ -36,25 +40,28 @@ pub(super) fn lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
         quoted.push(c);
     }
     [
-        entry.to_line(&wrapper.launcher, os),
-        format!("& '{quoted}' {}", entry.to_words(os)),
+        entry.to_shell_line(&wrapper.launcher, os),
+        format!("& '{quoted}' {}", entry.to_shell_args(os)),
     ]
 }
 
 /// The same for the launcher at `path` in the hook's own plugin.
-pub(super) fn vendored_lines(entry: &Entry, path: &str) -> [(&'static str, String); 2] {
-    let words = with_copilots_shell(entry).to_words(Os::Windows);
+pub(super) fn vendored_lines(entry: &WrappedCommand, path: &str) -> [(&'static str, String); 2] {
+    let words = with_copilots_shell(entry).to_shell_args(Os::Windows);
     [
-        (KEYS[0], format!("\"$CLAUDE_PLUGIN_ROOT/{path}\" {words}")),
         (
-            KEYS[1],
+            SHELL_KEYS[0],
+            format!("\"$CLAUDE_PLUGIN_ROOT/{path}\" {words}"),
+        ),
+        (
+            SHELL_KEYS[1],
             format!("& \"${{env:CLAUDE_PLUGIN_ROOT}}/{path}.exe\" {words}"),
         ),
     ]
 }
 
 /// Where Claude Code gives a command to `sh`, Copilot CLI gives it to bash.
-fn with_copilots_shell(entry: &Entry) -> Entry {
+fn with_copilots_shell(entry: &WrappedCommand) -> WrappedCommand {
     let mut entry = entry.clone();
     if entry.dialect == Some(Dialect::Sh) {
         entry.dialect = Some(Dialect::Bash);

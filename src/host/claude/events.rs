@@ -2,50 +2,54 @@
 
 use super::Claude;
 use crate::hook::Hook;
-use crate::host::{Event, Host, Subject, Unsupported};
+use crate::host::{Event, Host, MatcherSubject, UnsupportedHandler};
 
-const COMPACTION: Subject = Subject::OneOf(&["manual", "auto"]);
+const COMPACTION: MatcherSubject = MatcherSubject::OneOf(&["manual", "auto"]);
 
 pub(super) static EVENTS: [Event; 35] = [
-    Event::new("PreToolUse", Subject::Tool, true),
-    Event::new("PostToolUse", Subject::Tool, true),
-    Event::new("PostToolUseFailure", Subject::Tool, true),
-    Event::new("PermissionRequest", Subject::Tool, true).ignoring_exit_2(),
-    Event::new("PermissionDenied", Subject::Tool, false),
+    Event::new("PreToolUse", MatcherSubject::Tool, true),
+    Event::new("PostToolUse", MatcherSubject::Tool, true),
+    Event::new("PostToolUseFailure", MatcherSubject::Tool, true),
+    Event::new("PermissionRequest", MatcherSubject::Tool, true).ignoring_exit_2(),
+    Event::new("PermissionDenied", MatcherSubject::Tool, false),
     Event::new(
         "SessionStart",
-        Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
+        MatcherSubject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
         false,
     ),
-    Event::new("SessionEnd", Subject::Open, false),
-    Event::new("Setup", Subject::OneOf(&["init", "maintenance"]), false),
+    Event::new("SessionEnd", MatcherSubject::AnyName, false),
+    Event::new(
+        "Setup",
+        MatcherSubject::OneOf(&["init", "maintenance"]),
+        false,
+    ),
     Event::new("PreCompact", COMPACTION, true),
     Event::new("PostCompact", COMPACTION, false),
-    Event::new("ConfigChange", Subject::Open, true),
-    Event::new("InstructionsLoaded", Subject::Open, false),
-    Event::new("DirectoryAdded", Subject::Open, false),
-    Event::new("SubagentStart", Subject::Open, false),
-    Event::new("SubagentStop", Subject::Open, true),
-    Event::new("Notification", Subject::Open, false),
-    Event::new("StopFailure", Subject::Open, false),
-    Event::new("UserPromptExpansion", Subject::Open, true),
-    Event::new("FileChanged", Subject::Open, false),
-    Event::new("Elicitation", Subject::Open, true),
-    Event::new("ElicitationResult", Subject::Open, true),
-    Event::new("PreModelSwitch", Subject::Open, true),
-    Event::new("PostModelSwitch", Subject::Open, false),
-    Event::new("PreSkillShellCommand", Subject::Open, true),
-    Event::new("Interrupt", Subject::Open, false),
-    Event::new("UserPromptSubmit", Subject::None, true),
-    Event::new("Stop", Subject::None, true),
-    Event::new("PostToolBatch", Subject::None, true),
-    Event::new("TaskCreated", Subject::None, true),
-    Event::new("TaskCompleted", Subject::None, true),
-    Event::new("CwdChanged", Subject::None, false),
-    Event::new("MessageDisplay", Subject::None, false),
-    Event::new("TeammateIdle", Subject::None, true),
-    Event::new("WorktreeCreate", Subject::None, true),
-    Event::new("WorktreeRemove", Subject::None, false),
+    Event::new("ConfigChange", MatcherSubject::AnyName, true),
+    Event::new("InstructionsLoaded", MatcherSubject::AnyName, false),
+    Event::new("DirectoryAdded", MatcherSubject::AnyName, false),
+    Event::new("SubagentStart", MatcherSubject::AnyName, false),
+    Event::new("SubagentStop", MatcherSubject::AnyName, true),
+    Event::new("Notification", MatcherSubject::AnyName, false),
+    Event::new("StopFailure", MatcherSubject::AnyName, false),
+    Event::new("UserPromptExpansion", MatcherSubject::AnyName, true),
+    Event::new("FileChanged", MatcherSubject::AnyName, false),
+    Event::new("Elicitation", MatcherSubject::AnyName, true),
+    Event::new("ElicitationResult", MatcherSubject::AnyName, true),
+    Event::new("PreModelSwitch", MatcherSubject::AnyName, true),
+    Event::new("PostModelSwitch", MatcherSubject::AnyName, false),
+    Event::new("PreSkillShellCommand", MatcherSubject::AnyName, true),
+    Event::new("Interrupt", MatcherSubject::AnyName, false),
+    Event::new("UserPromptSubmit", MatcherSubject::None, true),
+    Event::new("Stop", MatcherSubject::None, true),
+    Event::new("PostToolBatch", MatcherSubject::None, true),
+    Event::new("TaskCreated", MatcherSubject::None, true),
+    Event::new("TaskCompleted", MatcherSubject::None, true),
+    Event::new("CwdChanged", MatcherSubject::None, false),
+    Event::new("MessageDisplay", MatcherSubject::None, false),
+    Event::new("TeammateIdle", MatcherSubject::None, true),
+    Event::new("WorktreeCreate", MatcherSubject::None, true),
+    Event::new("WorktreeRemove", MatcherSubject::None, false),
 ];
 
 #[rustfmt::skip]
@@ -63,15 +67,15 @@ const WITHOUT_CONVERSATION: [&str; 18] = [
     "PreCompact", "StopFailure", "WorktreeCreate", "WorktreeRemove",
 ];
 
-pub(super) fn unsupported(hook: &Hook) -> Option<Unsupported> {
+pub(super) fn unsupported_handler(hook: &Hook) -> Option<UnsupportedHandler> {
     let never = |why| {
-        Some(Unsupported {
-            why,
+        Some(UnsupportedHandler {
+            reason: why,
             is_certain: true,
         })
     };
     let before_servers = "no MCP server is connected yet when the program starts";
-    match (hook.kind(), hook.event.as_str()) {
+    match (hook.handler_type(), hook.event.as_str()) {
         ("prompt" | "agent", event) if WITHOUT_CONVERSATION.contains(&event) => {
             never("that event has no conversation for a model to judge")
         }
@@ -82,11 +86,11 @@ pub(super) fn unsupported(hook: &Hook) -> Option<Unsupported> {
         ("mcp_tool", "Setup") => never(before_servers),
         ("mcp_tool", "SessionStart")
             if Claude
-                .matcher(hook.matcher_text(), Subject::Open)
+                .matcher(hook.matcher_text(), MatcherSubject::AnyName)
                 .matches("startup") =>
         {
-            Some(Unsupported {
-                why: before_servers,
+            Some(UnsupportedHandler {
+                reason: before_servers,
                 is_certain: false,
             })
         }

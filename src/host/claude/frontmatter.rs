@@ -5,27 +5,33 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 
-use super::plugin::{has_manifest, inside};
-use super::skills_folder::MARKETPLACE;
+use super::plugin::{has_manifest, join_normalized};
+use super::skills_folder::SKILLS_DIR_SUFFIX;
 use crate::document::Node;
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Origin, Owner, Plugin};
-use crate::host::Places;
-use crate::host::reader::{Reader, Reads};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, Plugin, SourceKind,
+};
+use crate::host::SearchRoots;
+use crate::host::reader::{AcceptedEncoding, InventoryReader};
 
-const SKILL: &str = "SKILL.md";
+const SKILL_FILE: &str = "SKILL.md";
 
 /// The kinds of file that have a frontmatter, each in a folder of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum ComponentKind {
     Skill,
     Command,
     Agent,
 }
 
-const PARTS: [Part; 3] = [Part::Skill, Part::Command, Part::Agent];
+const COMPONENT_KINDS: [ComponentKind; 3] = [
+    ComponentKind::Skill,
+    ComponentKind::Command,
+    ComponentKind::Agent,
+];
 
-impl Part {
+impl ComponentKind {
     fn folder(self) -> &'static str {
         match self {
             Self::Skill => "skills",
@@ -34,27 +40,27 @@ impl Part {
         }
     }
 
-    fn word(self) -> &'static str {
+    fn singular_name(self) -> &'static str {
         self.folder().trim_end_matches('s')
     }
 
     /// A command is a skill in a single file.
-    fn holder(self, file: &Path, plugin: Option<Rc<Plugin>>) -> Holder {
+    fn hook_source(self, file: &Path, plugin: Option<Rc<Plugin>>) -> HookSource {
         let name = if self == Self::Skill {
             file.parent().and_then(Path::file_name)
         } else {
             file.file_stem()
         };
         let origin = if self == Self::Agent {
-            Origin::Agent
+            SourceKind::Agent
         } else {
-            Origin::Skill
+            SourceKind::Skill
         };
-        Holder {
-            origin,
+        HookSource {
+            kind: origin,
             name: format!(
                 "{}/{}",
-                self.word(),
+                self.singular_name(),
                 name.unwrap_or_default().to_string_lossy()
             ),
             plugin,
@@ -67,19 +73,19 @@ impl Part {
             return files
                 .list(folder)
                 .iter()
-                .map(|skill| skill.join(SKILL))
+                .map(|skill| skill.join(SKILL_FILE))
                 .collect();
         }
         let (mut found, mut waiting, mut seen) =
             (Vec::new(), vec![folder.to_owned()], HashSet::default());
-        seen.insert(files.real(folder));
+        seen.insert(files.real_path(folder));
         while let Some(folder) = waiting.pop() {
             for path in files.list(&folder).iter() {
                 if path.extension().is_some_and(|ending| ending == "md") {
                     found.push(path.clone());
                 } else if files.is_folder(path)
                     && seen.len() < MAX_FOLDERS
-                    && seen.insert(files.real(path))
+                    && seen.insert(files.real_path(path))
                 {
                     waiting.push(path.clone());
                 }
@@ -93,13 +99,13 @@ impl Part {
 const MAX_FOLDERS: usize = 500;
 
 /// Those of the user and of the project.
-pub(super) fn read_own(reader: &mut Reader<'_>) {
+pub(super) fn read_user_and_project(reader: &mut InventoryReader<'_>) {
     let (files, folder, project) = (
         reader.files,
-        reader.inventory.folder.clone(),
+        reader.inventory.config_dir.clone(),
         reader.inventory.project.join(".claude"),
     );
-    for part in PARTS {
+    for part in COMPONENT_KINDS {
         for path in part.files_in(files, &folder.join(part.folder())) {
             let root = path.parent().filter(|skill| has_manifest(files, skill));
             let plugin = reader
@@ -108,19 +114,19 @@ pub(super) fn read_own(reader: &mut Reader<'_>) {
                 .iter()
                 .find(|known| Some(known.root.as_path()) == root)
                 .cloned();
-            read_file(reader, &path, part.holder(&path, plugin), || {
+            read_file(reader, &path, part.hook_source(&path, plugin), || {
                 Owner::Machine.unless_shared(files, &folder, &path)
             });
         }
     }
-    PARTS
+    COMPONENT_KINDS
         .into_iter()
         .for_each(|part| read_shared(reader, part, &project));
 }
 
 /// Those of the folders above the project. A worktree that lacks one of the three folders gets the main checkout's.
-pub(super) fn read_above(reader: &mut Reader<'_>, places: &Places) {
-    for part in PARTS {
+pub(super) fn read_ancestor_folders(reader: &mut InventoryReader<'_>, places: &SearchRoots) {
+    for part in COMPONENT_KINDS {
         for folder in places.project_and_above().skip(1) {
             read_shared(reader, part, &folder.join(".claude"));
         }
@@ -134,41 +140,51 @@ pub(super) fn read_above(reader: &mut Reader<'_>, places: &Places) {
     }
 }
 
-fn read_shared(reader: &mut Reader<'_>, part: Part, folder: &Path) {
-    if reader.files.real(folder) == reader.files.real(&reader.inventory.folder) {
+fn read_shared(reader: &mut InventoryReader<'_>, part: ComponentKind, folder: &Path) {
+    if reader.files.real_path(folder) == reader.files.real_path(&reader.inventory.config_dir) {
         return;
     }
     for path in part.files_in(reader.files, &folder.join(part.folder())) {
-        read_file(reader, &path, part.holder(&path, None), || Owner::Shared);
+        read_file(reader, &path, part.hook_source(&path, None), || {
+            Owner::Shared
+        });
     }
 }
 
 /// `declarations` are the plugin's manifest and its entry in a marketplace, which can each name more places.
-pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, declarations: &[&Node]) {
-    for part in PARTS {
+pub(super) fn read_plugin(
+    reader: &mut InventoryReader<'_>,
+    plugin: &Rc<Plugin>,
+    declarations: &[&Node],
+) {
+    for part in COMPONENT_KINDS {
         for path in files_of_plugin(reader.files, plugin, part, declarations) {
             let first = reader.inventory.hooks.len();
-            let mut holder = part.holder(&path, Some(plugin.clone()));
-            if path.parent() == Some(&plugin.root) && part == Part::Skill {
+            let mut holder = part.hook_source(&path, Some(plugin.clone()));
+            if path.parent() == Some(&plugin.root) && part == ComponentKind::Skill {
                 // An installed plugin's folder is named after its version, and an id must outlast an update.
                 holder.name = "skill".into();
             }
             holder.name = format!("{}/{}", holder.name, plugin.id);
             read_file(reader, &path, holder, || plugin.owner);
             if let Some(hook) = reader.inventory.hooks.get(first).cloned()
-                && part != Part::Skill
+                && part != ComponentKind::Skill
             {
                 let message = format!(
                     "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
-                    part.word()
+                    part.singular_name()
                 );
-                let defect =
-                    Defect::within(Kind::SwitchedOff, &hook.source, &hook.handler.span, message);
+                let defect = ConfigFault::at_span(
+                    Kind::SwitchedOff,
+                    &hook.file,
+                    &hook.handler.span,
+                    message,
+                );
                 reader
                     .inventory
-                    .defects
-                    .push(defect.advise("Its author should move them to hooks/hooks.json."));
-                reader.set_loading(first, Loading::Dormant, |_| true);
+                    .faults
+                    .push(defect.with_advice("Its author should move them to hooks/hooks.json."));
+                reader.set_load_state(first, LoadState::Disabled, |_| true);
             }
         }
     }
@@ -177,7 +193,7 @@ pub(super) fn read_plugin(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, declarat
 fn files_of_plugin(
     files: &Files,
     plugin: &Plugin,
-    part: Part,
+    part: ComponentKind,
     declarations: &[&Node],
 ) -> Vec<PathBuf> {
     let default = plugin.root.join(part.folder());
@@ -193,41 +209,45 @@ fn files_of_plugin(
     let mut places: Vec<_> = named
         .filter_map(Node::as_str)
         .filter(stays_inside)
-        .map(|name| inside(&plugin.root, name))
+        .map(|name| join_normalized(&plugin.root, name))
         .collect();
-    if part == Part::Skill
+    if part == ComponentKind::Skill
         && places.is_empty()
         && !files.exists(&default)
-        && files.is_file(&plugin.root.join(SKILL))
+        && files.is_file(&plugin.root.join(SKILL_FILE))
     {
         places.push(plugin.root.clone());
     }
     let mut found = part.files_in(files, &default);
     for place in places {
         match part {
-            Part::Skill if files.is_file(&place.join(SKILL)) => found.push(place.join(SKILL)),
-            Part::Command | Part::Agent if files.is_file(&place) => found.push(place),
+            ComponentKind::Skill if files.is_file(&place.join(SKILL_FILE)) => {
+                found.push(place.join(SKILL_FILE))
+            }
+            ComponentKind::Command | ComponentKind::Agent if files.is_file(&place) => {
+                found.push(place)
+            }
             _ => found.extend(part.files_in(files, &place)),
         }
     }
     // The top of a plugin that lies among the skills is read as one of those.
-    let is_among_skills = plugin.id.ends_with(MARKETPLACE)
+    let is_among_skills = plugin.id.ends_with(SKILLS_DIR_SUFFIX)
         || plugin
             .root
             .parent()
             .is_some_and(|up| up.ends_with(".claude/skills"));
     let mut seen = HashSet::default();
     if is_among_skills {
-        seen.insert(plugin.root.join(SKILL));
+        seen.insert(plugin.root.join(SKILL_FILE));
     }
     found.retain(|path| seen.insert(path.clone()));
     found
 }
 
 pub(super) fn read_file(
-    reader: &mut Reader<'_>,
+    reader: &mut InventoryReader<'_>,
     path: &Path,
-    holder: Holder,
+    holder: HookSource,
     owner: impl FnOnce() -> Owner,
 ) {
     let declares_hooks =
@@ -239,12 +259,18 @@ pub(super) fn read_file(
     {
         return;
     }
-    let file = reader.open(path, &holder, owner(), Reads::Utf8, "its hooks do not run");
+    let file = reader.open(
+        path,
+        &holder,
+        owner(),
+        AcceptedEncoding::Utf8WithOptionalBom,
+        "its hooks do not run",
+    );
     if let Some((file, hooks)) = file
         .as_ref()
         .and_then(|file| Some((file, file.get("hooks")?)))
         .filter(|(_, hooks)| hooks.is_object())
     {
-        reader.events(file, hooks);
+        reader.read_events(file, hooks);
     }
 }

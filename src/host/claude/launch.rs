@@ -2,21 +2,21 @@
 
 use std::path::Path;
 
-use hookwright_run::entry::{Entry, Target};
+use hookwright_run::entry::{OriginalCommand, WrappedCommand};
 use hookwright_run::machine::{Dialect, Os};
 
 use super::copilot;
-use crate::document::{Node, Splice};
-use crate::hook::{Command, Hook, Inventory, Launch, Working};
-use crate::host::Spelling;
-use crate::machine::Machine;
+use crate::document::{Node, TextEdit};
+use crate::hook::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::host::CommandForm;
+use crate::machine::Target;
 
-pub(super) fn launch(
+pub(super) fn invocation(
     hook: &Hook,
-    command: &Command,
+    command: &HookCommand,
     inventory: &Inventory,
-    machine: &dyn Machine,
-) -> Launch {
+    machine: &dyn Target,
+) -> HookInvocation {
     let is_windows = machine.os() == Os::Windows;
     let dialect = match command.shell {
         Some(Dialect::Pwsh) => Dialect::Pwsh,
@@ -25,30 +25,34 @@ pub(super) fn launch(
         None if !machine.has_git_bash() => Dialect::Pwsh,
         _ => Dialect::Bash,
     };
-    let spell = |folder: &Path| Launch::spell(folder, machine.os());
+    let spell = |folder: &Path| HookInvocation::with_forward_slashes(folder, machine.os());
     let mut roots = Vec::new();
     roots.extend(
-        super::roots::plugin_root(&hook.source).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))),
+        super::roots::plugin_root(&hook.file).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))),
     );
     roots.extend(
-        super::roots::plugin_data(&hook.source).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))),
+        super::roots::plugin_data(&hook.file).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))),
     );
     roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
     let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
-    Launch {
-        starts_sh_files: is_git_bash,
-        ..Launch::new(dialect, roots, &inventory.project, Working::WithAgent)
+    HookInvocation {
+        runs_sh_files_with_bash: is_git_bash,
+        ..HookInvocation::new(
+            dialect,
+            roots,
+            &inventory.project,
+            WorkingDirPolicy::FollowsAgent,
+        )
     }
 }
 
-pub(super) fn refuses_launcher(hook: &Hook) -> Option<&'static str> {
+pub(super) fn launcher_obstacle(hook: &Hook) -> Option<&'static str> {
     let command = hook.summary();
     if command.contains("${user_config.") {
         Some("it uses a plugin option, which only Claude Code itself can fill in")
-    } else if hook.source.holder.origin.is_settings() && command.contains("${CLAUDE_PLUGIN_") {
+    } else if hook.file.hook_source.kind.is_settings() && command.contains("${CLAUDE_PLUGIN_") {
         Some("Claude Code refuses a hook in settings that names a plugin's folder")
-    } else if super::roots::refused_placeholder(&hook.source, |name| command.contains(name))
-        .is_some()
+    } else if super::roots::refused_placeholder(&hook.file, |name| command.contains(name)).is_some()
     {
         Some("Claude Code refuses a hook in this file that names a plugin's folder")
     } else {
@@ -59,29 +63,32 @@ pub(super) fn refuses_launcher(hook: &Hook) -> Option<&'static str> {
 /// Gives no edit for an entry that is already as it should be.
 pub(super) fn rewrite(
     hook: &Hook,
-    spelling: &Spelling,
+    spelling: &CommandForm,
     inventory: &Inventory,
-    machine: &dyn Machine,
-) -> Vec<Splice> {
+    machine: &dyn Target,
+) -> Vec<TextEdit> {
     let (command, args): (String, Option<Vec<String>>) = match spelling {
-        Spelling::Plain(Target::Text(text)) => (text.clone(), None),
-        Spelling::Plain(Target::Program(words)) => (
+        CommandForm::Plain(OriginalCommand::ShellForm(text)) => (text.clone(), None),
+        CommandForm::Plain(OriginalCommand::ExecForm(words)) => (
             words.first().cloned().unwrap_or_default(),
             Some(words.iter().skip(1).cloned().collect()),
         ),
-        Spelling::Wrapped(wrapper)
-            if inventory.has_exec_form && !needs_line(hook, inventory, machine) =>
+        CommandForm::Wrapped(wrapper)
+            if inventory.has_exec_form && !needs_shell_form(hook, inventory, machine) =>
         {
-            (wrapper.launcher.clone(), Some(wrapper.entry.to_args()))
+            (wrapper.launcher.clone(), Some(wrapper.wrapped.to_args()))
         }
-        Spelling::Wrapped(wrapper) => {
-            (wrapper.entry.to_line(&wrapper.launcher, machine.os()), None)
-        }
+        CommandForm::Wrapped(wrapper) => (
+            wrapper
+                .wrapped
+                .to_shell_line(&wrapper.launcher, machine.os()),
+            None,
+        ),
     };
     let (document, handler) = (hook.document(), &hook.handler);
     let mut splices = Vec::new();
-    if handler.text("command") != Some(&command) {
-        splices.push(document.set(handler, "command", command, ""));
+    if handler.get_str("command") != Some(&command) {
+        splices.push(document.set_member(handler, "command", command, ""));
     }
     let last = if args.is_some() && handler.get("args").is_some() {
         "args"
@@ -90,24 +97,24 @@ pub(super) fn rewrite(
     };
     match args {
         Some(args) if handler.get("args").and_then(Node::as_strings).as_ref() == Some(&args) => {}
-        Some(args) => splices.push(document.set(handler, "args", args, "command")),
-        None => splices.extend(document.remove(handler, "args")),
+        Some(args) => splices.push(document.set_member(handler, "args", args, "command")),
+        None => splices.extend(document.remove_member(handler, "args")),
     }
     let lines = match spelling {
-        Spelling::Wrapped(wrapper) => copilot::lines(wrapper, machine.os()).map(Some),
-        Spelling::Plain(_) => [None, None],
+        CommandForm::Wrapped(wrapper) => copilot::shell_lines(wrapper, machine.os()).map(Some),
+        CommandForm::Plain(_) => [None, None],
     };
-    for (key, line) in copilot::KEYS.into_iter().zip(lines) {
+    for (key, line) in copilot::SHELL_KEYS.into_iter().zip(lines) {
         let is_ours = handler
-            .text(key)
+            .get_str(key)
             .is_some_and(|old| starts_the_same_hook(old, hook));
         let is_wanted =
             is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
         match line {
-            Some(line) if is_wanted && handler.text(key) != Some(&line) => {
-                splices.push(document.set(handler, key, line, last));
+            Some(line) if is_wanted && handler.get_str(key) != Some(&line) => {
+                splices.push(document.set_member(handler, key, line, last));
             }
-            None if is_ours => splices.extend(document.remove(handler, key)),
+            None if is_ours => splices.extend(document.remove_member(handler, key)),
             _ => {}
         }
     }
@@ -116,15 +123,15 @@ pub(super) fn rewrite(
 
 /// Cursor's editor runs all of Claude Code's hooks, drops `args` and has no field of its own, so on a machine that
 /// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1.
-fn needs_line(hook: &Hook, inventory: &Inventory, machine: &dyn Machine) -> bool {
+fn needs_shell_form(hook: &Hook, inventory: &Inventory, machine: &dyn Target) -> bool {
     let has_unix_shell = machine.os() != Os::Windows || machine.has_git_bash();
     has_unix_shell
-        && hook.handler.text("shell") != Some("powershell")
+        && hook.handler.get_str("shell") != Some("powershell")
         && inventory.home.join(".cursor").is_dir()
 }
 
 /// Whether `line` is the launcher in front of this wrapped hook's own command, and so not the author's.
 fn starts_the_same_hook(line: &str, hook: &Hook) -> bool {
-    let wrapped = Entry::from_line(line).zip(hook.wrapper());
-    wrapped.is_some_and(|((_, entry), wrapper)| entry.target == wrapper.entry.target)
+    let wrapped = WrappedCommand::from_shell_line(line).zip(hook.wrapper());
+    wrapped.is_some_and(|((_, entry), wrapper)| entry.command == wrapper.wrapped.command)
 }

@@ -1,6 +1,5 @@
 //! Claude Code, as measured on 2.1.358.
 
-mod conduct;
 mod copilot;
 mod events;
 mod frontmatter;
@@ -10,6 +9,7 @@ mod plugin;
 mod powershell_tool;
 mod registry;
 mod roots;
+mod runtime;
 mod schema;
 mod settings;
 mod skills_folder;
@@ -21,24 +21,28 @@ mod version;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::{Entry, HostName};
+use hookwright_run::entry::{HostName, WrappedCommand};
 use hookwright_run::machine::Os;
-pub(super) use package::LAYOUT;
 use serde_json::Value;
-pub(super) use transcript::Transcripts;
 
-use super::reader::Reader;
-use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject, Unsupported};
-use crate::document::Splice;
+use super::reader::InventoryReader;
+use super::{
+    CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots,
+    UnsupportedHandler,
+};
+use crate::document::TextEdit;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch};
-use crate::machine::Machine;
+use crate::hook::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::machine::Target;
+
+pub(super) use package::LAYOUT;
+pub(super) use transcript::Transcripts;
 
 pub struct Claude;
 
-fn folder(places: &Places) -> PathBuf {
+fn config_dir(places: &SearchRoots) -> PathBuf {
     places
-        .folder("CLAUDE_CONFIG_DIR")
+        .path_from_variable("CLAUDE_CONFIG_DIR")
         .unwrap_or_else(|| places.home.join(".claude"))
 }
 
@@ -47,37 +51,37 @@ impl Host for Claude {
         HostName::Claude
     }
 
-    fn title(&self) -> &'static str {
+    fn display_name(&self) -> &'static str {
         "Claude Code"
     }
 
-    fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = places.inventory(self.name(), folder(places));
-        inventory.look_for_host(
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+        inventory.detect_host_presence(
             files,
             [
                 places.project.join(".claude"),
                 settings::managed_folder(places),
             ],
         );
-        let version = version::Installed::find(places, files);
+        let version = version::ClaudeVersion::detect(places, files);
         let has_exec_form = version.has_exec_form();
         inventory.has_exec_form = has_exec_form;
-        let mut reader = Reader {
+        let mut reader = InventoryReader {
             files,
-            schema: &schema::Handlers { has_exec_form },
+            schema: &schema::ClaudeSchema { has_exec_form },
             inventory,
         };
         let settings = settings::read(&mut reader, places, &version);
         registry::read(&mut reader, places, &settings);
         skills_folder::read(&mut reader, places, &settings);
-        frontmatter::read_own(&mut reader);
-        frontmatter::read_above(&mut reader, places);
-        reader.mark_dormant(|hook| settings.switches_off(hook));
+        frontmatter::read_user_and_project(&mut reader);
+        frontmatter::read_ancestor_folders(&mut reader, places);
+        reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
     }
 
-    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
         &Self
     }
 
@@ -89,7 +93,7 @@ impl Host for Claude {
         &events::TOOLS
     }
 
-    fn shell_tool(&self, machine: &dyn Machine) -> &'static str {
+    fn shell_tool(&self, machine: &dyn Target) -> &'static str {
         if machine.os() == Os::Windows && !machine.has_git_bash() {
             "PowerShell"
         } else {
@@ -100,21 +104,21 @@ impl Host for Claude {
     fn second_shell_tool(
         &self,
         inventory: &Inventory,
-        machine: &dyn Machine,
+        machine: &dyn Target,
     ) -> Option<&'static str> {
         (self.shell_tool(machine) == "Bash" && powershell_tool::is_on(inventory, machine))
             .then_some("PowerShell")
     }
 
-    fn unsupported(&self, hook: &Hook) -> Option<Unsupported> {
-        events::unsupported(hook)
+    fn unsupported_handler(&self, hook: &Hook) -> Option<UnsupportedHandler> {
+        events::unsupported_handler(hook)
     }
 
-    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         let is_list = text
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
-        if text.is_empty() || text == "*" || subject == Subject::None {
+        if text.is_empty() || text == "*" || subject == MatcherSubject::None {
             Matcher::Everything
         } else if is_list {
             Matcher::Names(
@@ -123,28 +127,28 @@ impl Host for Claude {
                     .collect(),
             )
         } else {
-            Matcher::javascript(text)
+            Matcher::from_javascript_regex(text)
         }
     }
 
-    fn launch(
+    fn invocation(
         &self,
         hook: &Hook,
-        command: &Command,
+        command: &HookCommand,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Launch {
-        launch::launch(hook, command, inventory, machine)
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        launch::invocation(hook, command, inventory, machine)
     }
 
-    fn refuses_launcher(&self, hook: &Hook) -> Option<&'static str> {
-        launch::refuses_launcher(hook)
+    fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
+        launch::launcher_obstacle(hook)
     }
 
     /// Identical commands run once across all settings files, and once within a plugin.
-    fn are_twins(&self, one: &Hook, other: &Hook) -> bool {
-        let (a, b) = (&one.source.holder, &other.source.holder);
-        let is_together = a.name == b.name || (a.origin.is_settings() && b.origin.is_settings());
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
+        let (a, b) = (&one.file.hook_source, &other.file.hook_source);
+        let is_together = a.name == b.name || (a.kind.is_settings() && b.kind.is_settings());
         let is_same = |key| one.handler.get(key) == other.handler.get(key);
         is_together
             && one.event == other.event
@@ -153,61 +157,61 @@ impl Host for Claude {
             && is_same("args")
     }
 
-    fn rewrite(
+    fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &Spelling,
+        spelling: &CommandForm,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Vec<Splice> {
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
         launch::rewrite(hook, spelling, inventory, machine)
     }
 
-    fn registries(&self, places: &Places, inventory: &Inventory) -> Vec<PathBuf> {
-        let (own, plugins) = (&inventory.folder, store::folder(places, inventory));
+    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let (own, plugins) = (&inventory.config_dir, store::plugins_dir(places, inventory));
         vec![
             own.join("settings.json"),
             own.join("skills"),
             own.join("agents"),
             own.join("commands"),
-            plugins.join(registry::INSTALLED),
+            plugins.join(registry::INSTALLED_PLUGINS_FILE),
         ]
     }
 
     /// A folder among the skills loads as a plugin, with no edit to settings. A host too old for `args` predates that.
-    fn lodging(&self, inventory: &Inventory) -> Lodging {
-        let own = inventory.folder.join("skills").join("hookwright");
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        let own = inventory.config_dir.join("skills").join("hookwright");
         let manifest = inventory
             .has_exec_form
             .then(|| own.join(plugin::MANIFEST).components().collect());
         let hooks_file = match manifest {
             Some(_) => own.join("hooks").join("hooks.json"),
-            None => inventory.folder.join("settings.json"),
+            None => inventory.config_dir.join("settings.json"),
         };
-        Lodging {
+        InstallPaths {
             hooks_file,
             manifest,
             skill: own.join("SKILL.md"),
-            prompt: "UserPromptSubmit",
-            stops: &["Stop", "SubagentStop"],
+            prompt_event: "UserPromptSubmit",
+            stop_events: &["Stop", "SubagentStop"],
         }
     }
 
-    fn vendored(
+    fn vendored_handler_fields(
         &self,
-        entry: &Entry,
+        entry: &WrappedCommand,
         path: &str,
         _: Os,
         is_alone: bool,
     ) -> Vec<(&'static str, Value)> {
-        vendored::fields(entry, path, is_alone)
+        vendored::handler_fields(entry, path, is_alone)
     }
 
-    fn reads_if(&self) -> bool {
+    fn supports_if_condition(&self) -> bool {
         true
     }
 
-    fn takes_effect(&self, in_plugins: bool) -> &'static str {
+    fn reload_advice(&self, in_plugins: bool) -> &'static str {
         if in_plugins {
             "In a Claude Code session that is already open, type /reload-plugins, or restart it."
         } else {

@@ -4,20 +4,22 @@ use std::path::Path;
 
 use hookwright_run::entry::HostName;
 
-use super::plugin::{self, Entry};
+use super::plugin::{self, MarketplaceEntry};
 use super::{frontmatter, schema, settings};
-use crate::document::{Place, Syntax};
+use crate::document::{Location, Syntax};
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind, Holder, Inventory, Loading, Origin, Owner};
-use crate::host::package::{Kind, Layout, Package, below};
-use crate::host::reader::{Opened, Reader, Reads};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind, HookSource, Inventory, LoadState, Owner, SourceKind,
+};
+use crate::host::package::{Package, PackageKind, PackageLayout, join_normalized};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 
-const CATALOGUE: &str = ".claude-plugin/marketplace.json";
+const MARKETPLACE_FILE: &str = ".claude-plugin/marketplace.json";
 
-pub(in crate::host) const LAYOUT: Layout = Layout {
+pub(in crate::host) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Claude,
-    folder: ".claude",
-    users_folder: super::folder,
+    config_dir_name: ".claude",
+    user_config_dir: super::config_dir,
     project_files: &[
         "settings.json",
         "settings.local.json",
@@ -27,41 +29,43 @@ pub(in crate::host) const LAYOUT: Layout = Layout {
         "commands/*",
     ],
     manifest: plugin::MANIFEST,
-    borrowed_manifests: &[],
-    catalogue: Some(CATALOGUE),
-    plugin_roots: &["CLAUDE_PLUGIN_ROOT"],
-    words: &[],
+    compatible_manifests: &[],
+    marketplace_file: Some(MARKETPLACE_FILE),
+    plugin_root_placeholders: &["CLAUDE_PLUGIN_ROOT"],
+    marker_words: &[],
     differs_by_system: false,
     read,
 };
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
-    let mut reader = Reader {
+    let mut reader = InventoryReader {
         files,
-        schema: &schema::Handlers {
+        schema: &schema::ClaudeSchema {
             has_exec_form: true,
         },
         inventory,
     };
     match &package.kind {
-        Kind::Marketplace => drop(open_catalogue(
+        PackageKind::Marketplace => drop(open_marketplace_file(
             &mut reader,
-            &below(&package.root, CATALOGUE),
+            &join_normalized(&package.root, MARKETPLACE_FILE),
         )),
-        Kind::Plugin => read_plugin(&mut reader, package),
-        Kind::Project => {
+        PackageKind::Plugin => read_plugin(&mut reader, package),
+        PackageKind::Project => {
             let settings = settings::read_project(&mut reader);
-            frontmatter::read_own(&mut reader);
-            reader.set_loading(0, Loading::Dormant, |hook| settings.switches_off(hook));
+            frontmatter::read_user_and_project(&mut reader);
+            reader.set_load_state(0, LoadState::Disabled, |hook| settings.switches_off(hook));
         }
-        Kind::PluginFile(file) | Kind::Snippet(file) => read_file(&mut reader, package, file),
+        PackageKind::PluginFile(file) | PackageKind::Snippet(file) => {
+            read_file(&mut reader, package, file)
+        }
     }
     reader.inventory
 }
 
-fn open_catalogue(reader: &mut Reader<'_>, path: &Path) -> Option<Opened> {
-    let holder = Holder {
-        origin: Origin::Plugin,
+fn open_marketplace_file(reader: &mut InventoryReader<'_>, path: &Path) -> Option<OpenedFile> {
+    let holder = HookSource {
+        kind: SourceKind::Plugin,
         name: "marketplace".into(),
         plugin: None,
     };
@@ -69,51 +73,51 @@ fn open_catalogue(reader: &mut Reader<'_>, path: &Path) -> Option<Opened> {
         path,
         &holder,
         Owner::Shared,
-        Reads::Utf8,
+        AcceptedEncoding::Utf8WithOptionalBom,
         "the plugins of this marketplace may not load",
     )
 }
 
-fn read_plugin(reader: &mut Reader<'_>, package: &Package) {
+fn read_plugin(reader: &mut InventoryReader<'_>, package: &Package) {
     let plugin = package.plugin(&reader.inventory, reader.files);
     let listing = package
-        .listing
+        .marketplace_entry
         .as_ref()
-        .and_then(|(path, name)| Some((open_catalogue(reader, path)?, name)));
+        .and_then(|(path, name)| Some((open_marketplace_file(reader, path)?, name)));
     // What is wrong with the catalogue itself is the marketplace's to report.
-    reader.inventory.defects.clear();
+    reader.inventory.faults.clear();
     plugin::read(
         reader,
         &plugin,
         listing
             .as_ref()
-            .and_then(|(catalogue, name)| Entry::find(catalogue, name)),
+            .and_then(|(catalogue, name)| MarketplaceEntry::find(catalogue, name)),
     );
 }
 
-fn read_file(reader: &mut Reader<'_>, package: &Package, file: &Path) {
-    let plugin = matches!(package.kind, Kind::PluginFile(_))
+fn read_file(reader: &mut InventoryReader<'_>, package: &Package, file: &Path) {
+    let plugin = matches!(package.kind, PackageKind::PluginFile(_))
         .then(|| package.plugin(&reader.inventory, reader.files));
     reader.inventory.plugins.extend(plugin.clone());
-    match (Syntax::of(file), &plugin) {
+    match (Syntax::from_path(file), &plugin) {
         (Syntax::Frontmatter, _) => {
             let name = file
                 .parent()
                 .and_then(Path::file_name)
                 .unwrap_or_default()
                 .to_string_lossy();
-            let holder = Holder {
-                origin: Origin::Skill,
+            let holder = HookSource {
+                kind: SourceKind::Skill,
                 name: format!("skill/{name}"),
                 plugin,
             };
             frontmatter::read_file(reader, file, holder, || Owner::Shared);
         }
-        (_, Some(plugin)) => plugin::hooks_file(reader, plugin, file),
+        (_, Some(plugin)) => plugin::read_hooks_file(reader, plugin, file),
         (_, None) => drop(settings::read_file(
             reader,
             file,
-            Origin::Project,
+            SourceKind::Project,
             Owner::Shared,
         )),
     }
@@ -127,14 +131,19 @@ fn read_file(reader: &mut Reader<'_>, package: &Package, file: &Path) {
     if let Some(hook) = hook {
         let message =
             "Claude Code does not look for hooks inside .claude-plugin, so these do not run.";
-        let place = Place {
+        let place = Location {
             span: 0..0,
-            ..hook.place(&hook.handler.span)
+            ..hook.location(&hook.handler.span)
         };
-        let defect = Defect::at(DefectKind::Unread, &hook.source.holder, place, message);
+        let defect = ConfigFault::at_location(
+            ConfigFaultKind::NotLoaded,
+            &hook.file.hook_source,
+            place,
+            message,
+        );
         reader
             .inventory
-            .defects
-            .push(defect.advise("Move this file to hooks/hooks.json, beside .claude-plugin."));
+            .faults
+            .push(defect.with_advice("Move this file to hooks/hooks.json, beside .claude-plugin."));
     }
 }

@@ -5,39 +5,41 @@ use std::rc::Rc;
 
 use super::events::EVENTS;
 use super::frontmatter;
-use crate::document::{Node, Place};
+use crate::document::{Location, Node};
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Owner, Plugin, Source};
-use crate::host::reader::{Opened, Reader, Reads};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind as Kind, HookFile, HookSource, LoadState, Owner, Plugin,
+};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
-const LOSS: &str = "Claude Code runs none of the hooks in it";
+const CONSEQUENCE: &str = "Claude Code runs none of the hooks in it";
 
 /// A plugin's entry in its marketplace's catalogue, or the registry's copy of it.
-pub(super) struct Entry<'a> {
-    catalogue: &'a Opened,
+pub(super) struct MarketplaceEntry<'a> {
+    file: &'a OpenedFile,
     pub node: &'a Node,
     owner: Owner,
 }
 
-impl<'a> Entry<'a> {
-    pub fn find(catalogue: &'a Opened, name: &str) -> Option<Self> {
+impl<'a> MarketplaceEntry<'a> {
+    pub fn find(catalogue: &'a OpenedFile, name: &str) -> Option<Self> {
         let node = catalogue
             .get("plugins")?
             .items()
             .iter()
-            .find(|entry| entry.text("name") == Some(name))?;
+            .find(|entry| entry.get_str("name") == Some(name))?;
         Some(Self {
-            catalogue,
+            file: catalogue,
             node,
-            owner: catalogue.source.owner,
+            owner: catalogue.file.owner,
         })
     }
 
     /// Claude Code 2.1.358 runs what the entry declared when the plugin was installed, whatever it says now.
-    pub fn recorded(registry: &'a Opened, record: &'a Node) -> Option<Self> {
+    pub fn from_registry(registry: &'a OpenedFile, record: &'a Node) -> Option<Self> {
         Some(Self {
-            catalogue: registry,
+            file: registry,
             node: record.get("entryDeclarations")?,
             owner: Owner::Machine,
         })
@@ -45,46 +47,52 @@ impl<'a> Entry<'a> {
 }
 
 pub(super) fn has_manifest(files: &Files, root: &Path) -> bool {
-    files.exists(&inside(root, MANIFEST))
+    files.exists(&join_normalized(root, MANIFEST))
 }
 
-pub(super) fn inside(root: &Path, relative: &str) -> PathBuf {
+pub(super) fn join_normalized(root: &Path, relative: &str) -> PathBuf {
     root.join(relative).components().collect()
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, entry: Option<Entry<'_>>) {
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    plugin: &Rc<Plugin>,
+    entry: Option<MarketplaceEntry<'_>>,
+) {
     reader.inventory.plugins.push(plugin.clone());
-    let (holder, first) = (Holder::plugin(plugin), reader.inventory.hooks.len());
+    let (holder, first) = (HookSource::plugin(plugin), reader.inventory.hooks.len());
     let loss = "Claude Code runs none of this plugin's hooks";
     let manifest = reader.open(
-        &inside(&plugin.root, MANIFEST),
+        &join_normalized(&plugin.root, MANIFEST),
         &holder,
         plugin.owner,
-        Reads::Utf8,
+        AcceptedEncoding::Utf8WithOptionalBom,
         loss,
     );
-    let mut paths = vec![inside(&plugin.root, "hooks/hooks.json")];
-    hooks_file(reader, plugin, &paths[0]);
-    let mut is_lost = manifest.as_ref().is_some_and(|manifest| manifest.is_lost);
+    let mut paths = vec![join_normalized(&plugin.root, "hooks/hooks.json")];
+    read_hooks_file(reader, plugin, &paths[0]);
+    let mut is_lost = manifest
+        .as_ref()
+        .is_some_and(|manifest| manifest.is_rejected);
     if let Some((manifest, root)) = manifest
         .as_ref()
-        .and_then(|file| Some((file, file.source.document.root.as_ref()?)))
+        .and_then(|file| Some((file, file.file.document.root.as_ref()?)))
     {
-        reader.repeated_keys(&manifest.source, root);
+        reader.check_duplicate_keys(&manifest.file, root);
         for declared in root.get("hooks").map_or(&[][..], Node::one_or_many) {
             match declared.as_str() {
-                Some(_) => named_file(reader, plugin, &manifest.source, declared, &mut paths),
-                None => is_lost |= reader.events(manifest, declared),
+                Some(_) => read_declared_file(reader, plugin, &manifest.file, declared, &mut paths),
+                None => is_lost |= reader.read_events(manifest, declared),
             }
         }
     }
-    reader.set_loading(first, Loading::Lost, |_| is_lost);
+    reader.set_load_state(first, LoadState::Rejected, |_| is_lost);
     if let Some(entry) = &entry {
-        marketplace_hooks(reader, &holder, entry, first);
+        read_marketplace_hooks(reader, &holder, entry, first);
     }
     let manifest = manifest
         .as_ref()
-        .and_then(|file| file.source.document.root.as_ref());
+        .and_then(|file| file.file.document.root.as_ref());
     let declarations: Vec<_> = manifest
         .into_iter()
         .chain(entry.map(|entry| entry.node))
@@ -92,26 +100,26 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, entry: Option<E
     frontmatter::read_plugin(reader, plugin, &declarations);
 }
 
-fn named_file(
-    reader: &mut Reader<'_>,
+fn read_declared_file(
+    reader: &mut InventoryReader<'_>,
     plugin: &Rc<Plugin>,
-    manifest: &Rc<Source>,
+    manifest: &Rc<HookFile>,
     node: &Node,
     paths: &mut Vec<PathBuf>,
 ) {
     let name = node.as_str().unwrap_or_default();
-    let path = inside(&plugin.root, name);
-    let defect = |kind, message: String| Defect::within(kind, manifest, &node.span, message);
+    let path = join_normalized(&plugin.root, name);
+    let defect = |kind, message: String| ConfigFault::at_span(kind, manifest, &node.span, message);
     if !name.starts_with("./") {
         let mend = reader
             .files
             .is_file(&path)
             .then(|| manifest.document.replace(node, format!("./{name}")));
         let message = "A path in a plugin's manifest must start with `./`, or Claude Code refuses the plugin.";
-        reader.inventory.defects.push(
+        reader.inventory.faults.push(
             defect(Kind::InvalidEntry, message.into())
-                .advise("Put ./ before it.")
-                .mend(mend.filter(|_| Path::new(name).is_relative())),
+                .with_advice("Put ./ before it.")
+                .with_edits(mend.filter(|_| Path::new(name).is_relative())),
         );
     }
     if paths.contains(&path) {
@@ -127,35 +135,36 @@ fn named_file(
             .root
             .as_ref()
             .filter(|_| is_whole)
-            .and_then(|root| manifest.document.remove(root, "hooks"));
-        reader.inventory.defects.push(
+            .and_then(|root| manifest.document.remove_member(root, "hooks"));
+        reader.inventory.faults.push(
             defect(Kind::RepeatedFile, message)
-                .advise("Remove it from the manifest.")
-                .mend(mend),
+                .with_advice("Remove it from the manifest.")
+                .with_edits(mend),
         );
     } else if !reader.files.exists(&path) {
         let message =
             format!("The manifest names {name}, which does not exist, so those hooks are missing.");
-        reader.inventory.defects.push(
-            defect(Kind::Unread, message).advise("Install the plugin again, or tell its author."),
+        reader.inventory.faults.push(
+            defect(Kind::NotLoaded, message)
+                .with_advice("Install the plugin again, or tell its author."),
         );
     } else {
-        hooks_file(reader, plugin, &path);
+        read_hooks_file(reader, plugin, &path);
         paths.push(path);
     }
 }
 
-pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Path) {
+pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>, path: &Path) {
     let Some(mut file) = reader.open(
         path,
-        &Holder::plugin(plugin),
+        &HookSource::plugin(plugin),
         plugin.owner,
-        Reads::PlainUtf8,
-        LOSS,
+        AcceptedEncoding::PlainUtf8,
+        CONSEQUENCE,
     ) else {
         return;
     };
-    let source = file.source.clone();
+    let source = file.file.clone();
     let Some(root) = source
         .document
         .root
@@ -169,26 +178,31 @@ pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Pa
         .filter(|node| node.as_str().is_none())
     {
         let message = format!(
-            "`description` is {} where text belongs, so {LOSS}.",
-            node.describe()
+            "`description` is {} where text belongs, so {CONSEQUENCE}.",
+            node.describe_type()
         );
-        reader.inventory.defects.push(
-            Defect::within(Kind::InvalidEntry, &source, &node.span, message)
-                .advise("Write it as text."),
+        reader.inventory.faults.push(
+            ConfigFault::at_span(Kind::InvalidEntry, &source, &node.span, message)
+                .with_advice("Write it as text."),
         );
-        file.is_lost = true;
+        file.is_rejected = true;
     }
-    reader.wrapped_events(file, &EVENTS, LOSS);
+    reader.read_hooks_object(file, &EVENTS, CONSEQUENCE);
 }
 
 /// Inline hooks in a marketplace entry replace the plugin's own for each event that they name.
-fn marketplace_hooks(reader: &mut Reader<'_>, holder: &Holder, entry: &Entry<'_>, first: usize) {
+fn read_marketplace_hooks(
+    reader: &mut InventoryReader<'_>,
+    holder: &HookSource,
+    entry: &MarketplaceEntry<'_>,
+    first: usize,
+) {
     let Some(hooks) = entry.node.get("hooks") else {
         return;
     };
-    let catalogue = &entry.catalogue.source;
-    let source = Rc::new(Source {
-        holder: holder.clone(),
+    let catalogue = &entry.file.file;
+    let source = Rc::new(HookFile {
+        hook_source: holder.clone(),
         document: catalogue.document.clone(),
         owner: entry.owner,
     });
@@ -202,49 +216,51 @@ fn marketplace_hooks(reader: &mut Reader<'_>, holder: &Holder, entry: &Entry<'_>
         let is_read_anyway = |node: &Node| {
             node.as_str().is_some_and(|name| {
                 own.iter()
-                    .any(|hook| hook.document().path == inside(&root, name))
+                    .any(|hook| hook.document().path == join_normalized(&root, name))
             })
         };
         if !hooks.one_or_many().iter().all(is_read_anyway) {
             let message = "Claude Code does not read a hooks file that only a marketplace entry names, so those hooks do not run.";
-            let defect = Defect::within(Kind::Unread, &source, &hooks.span, message);
-            reader.inventory.defects.push(
-                defect.advise("Its author should name the file in the plugin's own plugin.json."),
+            let defect = ConfigFault::at_span(Kind::NotLoaded, &source, &hooks.span, message);
+            reader.inventory.faults.push(
+                defect.with_advice(
+                    "Its author should name the file in the plugin's own plugin.json.",
+                ),
             );
         }
         return;
     }
-    let replaced: Vec<(String, Place)> = hooks
+    let replaced: Vec<(String, Location)> = hooks
         .members()
         .iter()
         .filter(|m| own.iter().any(|hook| hook.event == m.key))
         .map(|member| {
             (
                 member.key.clone(),
-                source.document.place(member.key_span.clone()),
+                source.document.location(member.key_span.clone()),
             )
         })
         .collect();
-    reader.set_loading(first, Loading::Dormant, |hook| {
+    reader.set_load_state(first, LoadState::Disabled, |hook| {
         hooks.get(&hook.event).is_some()
     });
     for (event, place) in replaced {
         let message = format!(
             "This marketplace entry replaces the plugin's own {event} hooks, which therefore do not run."
         );
-        let defect = Defect {
+        let defect = ConfigFault {
             event: Some(event),
-            ..Defect::at(Kind::SwitchedOff, holder, place, message)
+            ..ConfigFault::at_location(Kind::SwitchedOff, holder, place, message)
         };
         reader
             .inventory
-            .defects
-            .push(defect.advise("Its author should declare them in one place."));
+            .faults
+            .push(defect.with_advice("Its author should declare them in one place."));
     }
-    reader.events(
-        &Opened {
-            source,
-            is_lost: entry.catalogue.is_lost,
+    reader.read_events(
+        &OpenedFile {
+            file: source,
+            is_rejected: entry.file.is_rejected,
         },
         hooks,
     );

@@ -3,9 +3,9 @@
 use hookwright_run::machine::Os;
 
 use crate::hook::Inventory;
-use crate::machine::Machine;
+use crate::machine::Target;
 
-const SWITCH: &str = "CLAUDE_CODE_USE_POWERSHELL_TOOL";
+const ENABLE_VARIABLE: &str = "CLAUDE_CODE_USE_POWERSHELL_TOOL";
 /// With one of these providers the tool is off until it is switched on.
 const PROVIDERS: [&str; 3] = [
     "CLAUDE_CODE_USE_BEDROCK",
@@ -14,7 +14,7 @@ const PROVIDERS: [&str; 3] = [
 ];
 
 /// The variable decides, on any system. Without it the tool is on under Windows, for claude.ai and Console accounts.
-pub(super) fn is_on(inventory: &Inventory, machine: &dyn Machine) -> bool {
+pub(super) fn is_on(inventory: &Inventory, machine: &dyn Target) -> bool {
     let switch = |name: &str| {
         let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
         let value = in_settings
@@ -27,5 +27,5 @@ pub(super) fn is_on(inventory: &Inventory, machine: &dyn Machine) -> bool {
         }
     };
     let has_provider = || PROVIDERS.into_iter().any(|name| switch(name) == Some(true));
-    switch(SWITCH).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
+    switch(ENABLE_VARIABLE).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
 }

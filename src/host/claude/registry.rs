@@ -3,54 +3,58 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::plugin::{self, Entry};
-use super::settings::Settings;
-use super::store::Store;
+use super::plugin::{self, MarketplaceEntry};
+use super::settings::ClaudeSettings;
+use super::store::PluginStore;
 use crate::document::Node;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Origin, Owner, Plugin};
-use crate::host::reader::{Opened, Reader, Reads};
-use crate::host::{Places, subfolder};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, Owner, Plugin, SourceKind};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
+use crate::host::{SearchRoots, subfolder};
 
 struct Marketplace {
     name: String,
     folder: PathBuf,
     /// The plugins of a marketplace that is a local folder or file run from there, not from their copies in the cache.
     is_local: bool,
-    catalogue: Option<Opened>,
+    file: Option<OpenedFile>,
 }
 
-pub(super) const INSTALLED: &str = "installed_plugins.json";
+pub(super) const INSTALLED_PLUGINS_FILE: &str = "installed_plugins.json";
 
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings) {
-    let store = Store::new(places, &reader.inventory, reader.files);
-    let holder = Holder {
-        origin: Origin::Plugin,
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    places: &SearchRoots,
+    settings: &ClaudeSettings,
+) {
+    let store = PluginStore::new(places, &reader.inventory, reader.files);
+    let holder = HookSource {
+        kind: SourceKind::Plugin,
         name: "registry".into(),
         plugin: None,
     };
     let mut open = |name: &str, loss| {
-        let path = store.own.join(name);
+        let path = store.user_dir.join(name);
         // The host writes these itself, and a wrong guess at their meaning would lose plugins.
         reader.open(
             &path,
             &holder,
             Owner::Administrator,
-            Reads::Utf8OrUtf16,
+            AcceptedEncoding::Utf8OrUtf16,
             loss,
         )
     };
-    let installed = open(INSTALLED, "no installed plugin can be found");
+    let installed = open(INSTALLED_PLUGINS_FILE, "no installed plugin can be found");
     let known = open(
         "known_marketplaces.json",
         "the plugins of its marketplaces may not load",
     );
     reader
         .inventory
-        .defects
-        .extend(installed.as_ref().and_then(misshapen));
+        .faults
+        .extend(installed.as_ref().and_then(check_registry_shape));
     let known = known
         .as_ref()
-        .and_then(|file| file.source.document.root.as_ref());
+        .and_then(|file| file.file.document.root.as_ref());
     let mut marketplaces = Vec::new();
     let records = installed.iter().flat_map(|file| {
         file.get("plugins")
@@ -67,7 +71,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
             .iter()
             .any(|known: &Marketplace| known.name == market)
         {
-            marketplaces.extend(marketplace(
+            marketplaces.extend(read_marketplace(
                 reader,
                 &store,
                 market,
@@ -75,9 +79,9 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
             ));
         }
         let market = marketplaces.iter().find(|known| known.name == market);
-        let entry = market.and_then(|market| Entry::find(market.catalogue.as_ref()?, name));
-        let (root, owner) = root(&store, record, market, entry.as_ref());
-        let entry = Entry::recorded(file, record)
+        let entry = market.and_then(|market| MarketplaceEntry::find(market.file.as_ref()?, name));
+        let (root, owner) = resolve_plugin_root(&store, record, market, entry.as_ref());
+        let entry = MarketplaceEntry::from_registry(file, record)
             .filter(|_| owner == Owner::Machine)
             .or(entry);
         let plugin = new_plugin(
@@ -90,7 +94,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         if plugin.root.is_absolute() && reader.files.is_folder(&plugin.root) {
             plugin::read(reader, &plugin, entry);
             if plugin.enabled.is_none() && settings.enabled_elsewhere.contains(&plugin.id) {
-                subfolder::note_not_loaded(reader, &plugin.root, "Claude Code");
+                subfolder::report_not_loaded(reader, &plugin.root, "Claude Code");
             } else if plugin.enabled.is_none() {
                 // It is still repaired, since another project's settings may enable it.
                 reader.inventory.not_loaded_here.push(plugin.root.clone());
@@ -101,15 +105,21 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
                 plugin.root.display()
             );
             let place = file
-                .source
+                .file
                 .document
-                .place(record.get("installPath").unwrap_or(record).span.clone());
+                .location(record.get("installPath").unwrap_or(record).span.clone());
             let advice = format!(
                 "If it was just updated, type /reload-plugins or restart Claude Code. Otherwise install it again: claude plugin install {}",
                 plugin.id
             );
-            reader.inventory.defects.push(
-                Defect::at(Kind::Unread, &Holder::plugin(&plugin), place, message).advise(advice),
+            reader.inventory.faults.push(
+                ConfigFault::at_location(
+                    Kind::NotLoaded,
+                    &HookSource::plugin(&plugin),
+                    place,
+                    message,
+                )
+                .with_advice(advice),
             );
         }
     }
@@ -130,17 +140,17 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
 }
 
 /// Claude Code records an enabled plugin of a seed at its first start, and runs it in place.
-fn read_seeded(reader: &mut Reader<'_>, store: &Store<'_>, id: &str) {
+fn read_seeded(reader: &mut InventoryReader<'_>, store: &PluginStore<'_>, id: &str) {
     let Some((name, market)) = id.rsplit_once('@') else {
         return;
     };
     let Some(root) = store.seeded_copy(name, market) else {
         return;
     };
-    let catalogue = marketplace(reader, store, market, None).and_then(|market| market.catalogue);
+    let catalogue = read_marketplace(reader, store, market, None).and_then(|market| market.file);
     let entry = catalogue
         .as_ref()
-        .and_then(|catalogue| Entry::find(catalogue, name));
+        .and_then(|catalogue| MarketplaceEntry::find(catalogue, name));
     plugin::read(
         reader,
         &new_plugin(id, root, Owner::Administrator, store, Some(true)),
@@ -148,29 +158,29 @@ fn read_seeded(reader: &mut Reader<'_>, store: &Store<'_>, id: &str) {
     );
 }
 
-fn misshapen(registry: &Opened) -> Option<Defect> {
+fn check_registry_shape(registry: &OpenedFile) -> Option<ConfigFault> {
     let plugins = registry
         .get("plugins")
         .filter(|plugins| !plugins.is_object())?;
     let message = format!(
         "`plugins` is {} where an object {{ ... }} belongs, so no installed plugin can be found.",
-        plugins.describe()
+        plugins.describe_type()
     );
-    let defect = Defect::within(Kind::InvalidEntry, &registry.source, &plugins.span, message);
-    Some(defect.advise("Move this file away, and install your plugins again."))
+    let defect = ConfigFault::at_span(Kind::InvalidEntry, &registry.file, &plugins.span, message);
+    Some(defect.with_advice("Move this file away, and install your plugins again."))
 }
 
 pub(super) fn new_plugin(
     id: &str,
     root: PathBuf,
     owner: Owner,
-    store: &Store<'_>,
+    store: &PluginStore<'_>,
     enabled: Option<bool>,
 ) -> Rc<Plugin> {
     Rc::new(Plugin {
         id: id.into(),
         root,
-        data: store.data(id),
+        data_dir: store.data_dir(id),
         owner,
         enabled,
     })
@@ -178,7 +188,7 @@ pub(super) fn new_plugin(
 
 /// Version 1 of the registry has one record for a plugin, version 2 one for each scope.
 fn active_record<'a>(records: &'a Node, project: &Path) -> Option<&'a Node> {
-    let rank = |record: &&Node| match record.text("projectPath") {
+    let rank = |record: &&Node| match record.get_str("projectPath") {
         Some(path) if Path::new(path) == project => 0,
         None => 1,
         Some(_) => 2,
@@ -186,27 +196,27 @@ fn active_record<'a>(records: &'a Node, project: &Path) -> Option<&'a Node> {
     records.one_or_many().iter().min_by_key(rank)
 }
 
-fn marketplace(
-    reader: &mut Reader<'_>,
-    store: &Store<'_>,
+fn read_marketplace(
+    reader: &mut InventoryReader<'_>,
+    store: &PluginStore<'_>,
     name: &str,
     record: Option<&Node>,
 ) -> Option<Marketplace> {
-    let location = record.and_then(|record| record.text("installLocation"));
+    let location = record.and_then(|record| record.get_str("installLocation"));
     let source = record.and_then(|record| record.get("source"));
-    let kind = source.and_then(|source| source.text("source"));
+    let kind = source.and_then(|source| source.get_str("source"));
     let is_local = matches!(kind, Some("directory" | "file"));
     let (folder, owner) = if is_local {
         (PathBuf::from(location?), Owner::Shared)
     } else {
-        store.marketplace(name, location)?
+        store.marketplace_dir(name, location)?
     };
-    let path = match (kind, source.and_then(|source| source.text("path"))) {
+    let path = match (kind, source.and_then(|source| source.get_str("path"))) {
         (Some("file"), Some(file)) => PathBuf::from(file),
         _ => folder.join(".claude-plugin").join("marketplace.json"),
     };
-    let holder = Holder {
-        origin: Origin::Plugin,
+    let holder = HookSource {
+        kind: SourceKind::Plugin,
         name: format!("marketplace {name}"),
         plugin: None,
     };
@@ -214,32 +224,32 @@ fn marketplace(
         &path,
         &holder,
         owner,
-        Reads::Utf8,
+        AcceptedEncoding::Utf8WithOptionalBom,
         "the plugins of this marketplace may not load",
     );
     Some(Marketplace {
         name: name.into(),
         folder,
         is_local,
-        catalogue,
+        file: catalogue,
     })
 }
 
-fn root(
-    store: &Store<'_>,
+fn resolve_plugin_root(
+    store: &PluginStore<'_>,
     record: &Node,
     marketplace: Option<&Marketplace>,
-    entry: Option<&Entry<'_>>,
+    entry: Option<&MarketplaceEntry<'_>>,
 ) -> (PathBuf, Owner) {
     let declared = record
         .get("entryDeclarations")
-        .and_then(|declared| declared.text("relativeSource"));
-    let relative = declared.or_else(|| entry?.node.text("source"));
+        .and_then(|declared| declared.get_str("relativeSource"));
+    let relative = declared.or_else(|| entry?.node.get_str("source"));
     match (marketplace.filter(|market| market.is_local), relative) {
         (Some(market), Some(relative)) => (
             market.folder.join(relative).components().collect(),
             Owner::Shared,
         ),
-        _ => store.installed_copy(record.text("installPath").unwrap_or_default()),
+        _ => store.installed_copy(record.get_str("installPath").unwrap_or_default()),
     }
 }

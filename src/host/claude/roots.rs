@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::hook::{Origin, Source};
+use crate::hook::{HookFile, SourceKind};
 
 /// `CLAUDE_PLUGIN_ROOT`: the plugin's folder, or the skill's own for a skill outside any plugin.
-pub(super) fn plugin_root(source: &Source) -> Option<&Path> {
+pub(super) fn plugin_root(source: &HookFile) -> Option<&Path> {
     let file = &source.document.path;
-    match &source.holder.plugin {
+    match &source.hook_source.plugin {
         Some(plugin) => Some(&plugin.root),
-        None if source.holder.origin == Origin::Skill && file.ends_with("SKILL.md") => {
+        None if source.hook_source.kind == SourceKind::Skill && file.ends_with("SKILL.md") => {
             file.parent()
         }
         None => None,
@@ -17,14 +17,14 @@ pub(super) fn plugin_root(source: &Source) -> Option<&Path> {
 }
 
 /// `CLAUDE_PLUGIN_DATA`, which a skill's hooks do not get even inside a plugin.
-pub(super) fn plugin_data(source: &Source) -> Option<&Path> {
-    let plugin = source.holder.plugin.as_ref()?;
-    (source.holder.origin != Origin::Skill).then_some(&plugin.data)
+pub(super) fn plugin_data(source: &HookFile) -> Option<&Path> {
+    let plugin = source.hook_source.plugin.as_ref()?;
+    (source.hook_source.kind != SourceKind::Skill).then_some(&plugin.data_dir)
 }
 
 /// The placeholder for which Claude Code refuses a hook that `names` it, having nothing to put there.
 pub(super) fn refused_placeholder(
-    source: &Source,
+    source: &HookFile,
     names: impl Fn(&str) -> bool,
 ) -> Option<&'static str> {
     let folders = [

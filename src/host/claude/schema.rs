@@ -5,17 +5,17 @@ use std::rc::Rc;
 use hookwright_run::machine::Dialect;
 
 use super::roots;
-use crate::document::{Node, Value};
-use crate::hook::{Command, Defect, DefectKind as Kind, Source};
-use crate::host::handler::{Check, Type};
+use crate::document::{Node, NodeValue};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile};
+use crate::host::handler::{HandlerType, HandlerValidator};
 use crate::host::reader::Schema;
 use crate::script::{self, Statement};
 
-pub(super) struct Handlers {
+pub(super) struct ClaudeSchema {
     pub has_exec_form: bool,
 }
 
-const TYPES: [Type; 5] = [
+const HANDLER_TYPES: [HandlerType; 5] = [
     ("command", &["command"]),
     ("http", &["url"]),
     ("mcp_tool", &["server", "tool"]),
@@ -29,8 +29,8 @@ const TEXT_FIELDS: [&str; 5] = [
     "rewakeSummary",
     "model",
 ];
-const SWITCHES: [&str; 3] = ["async", "once", "asyncRewake"];
-const IGNORED: [&str; 8] = [
+const BOOLEAN_FIELDS: [&str; 3] = ["async", "once", "asyncRewake"];
+const IGNORED_FIELDS: [&str; 8] = [
     "commandWindows",
     "command_windows",
     "os",
@@ -41,42 +41,42 @@ const IGNORED: [&str; 8] = [
     "matcher",
 ];
 
-impl Schema for Handlers {
-    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect> {
-        let mut check = Check::new(source, handler);
-        check.kind(
-            &TYPES,
+impl Schema for ClaudeSchema {
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
+        let mut check = HandlerValidator::new(source, handler);
+        check.check_type(
+            &HANDLER_TYPES,
             "`type` must be \"command\", \"http\", \"mcp_tool\", \"prompt\" or \"agent\".",
         );
-        fields(&mut check);
-        ignored_fields(&mut check, self.has_exec_form);
-        program(&mut check);
-        check.defects
+        check_field_types(&mut check);
+        check_ignored_fields(&mut check, self.has_exec_form);
+        check_startable(&mut check);
+        check.faults
     }
 
-    fn command(&self, handler: &Node) -> Option<Command> {
-        let shell = match handler.text("shell") {
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
+        let shell = match handler.get_str("shell") {
             Some("bash") => Some(Dialect::Bash),
             Some("powershell") => Some(Dialect::Pwsh),
             _ => None,
         };
         let is_command = handler
-            .text("type")
+            .get_str("type")
             .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        Command::read(
+        HookCommand::from_nodes(
             handler.get("command").filter(|_| is_command)?,
             handler.get("args"),
             shell,
         )
     }
 
-    fn loses_file(&self, event: &str) -> bool {
+    fn invalid_entry_rejects_file(&self, event: &str) -> bool {
         matches!(event, "PreToolUse" | "PermissionRequest")
     }
 }
 
-fn fields(check: &mut Check<'_>) {
-    let (document, handler) = (&check.source.document, check.handler);
+fn check_field_types(check: &mut HandlerValidator<'_>) {
+    let (document, handler) = (&check.file.document, check.handler);
     if let Some(node) = handler
         .get("timeout")
         .filter(|node| !node.as_number().is_some_and(|seconds| seconds > 0.0))
@@ -90,28 +90,30 @@ fn fields(check: &mut Check<'_>) {
                 node,
                 Node {
                     span: 0..0,
-                    value: Value::Number(n),
+                    value: NodeValue::Number(n),
                 }
                 .to_json(),
             )
         });
-        check.invalid(
+        check.report_invalid(
             node,
             "`timeout` is not a number above 0.".into(),
             "Write the seconds without quotes.",
             mend,
         );
     }
-    SWITCHES.into_iter().for_each(|key| check.switch(key));
+    BOOLEAN_FIELDS
+        .into_iter()
+        .for_each(|key| check.check_boolean(key));
     TEXT_FIELDS
         .into_iter()
-        .for_each(|key| check.text(key, handler.get(key)));
+        .for_each(|key| check.check_string(key, handler.get(key)));
     let shell = handler.get("shell");
     let mend = shell
         .filter(|node| node.as_str() == Some("pwsh"))
         .map(|node| document.replace(node, "powershell"));
-    check.choice("shell", shell, ["bash", "powershell"], mend);
-    check.choice(
+    check.check_one_of("shell", shell, ["bash", "powershell"], mend);
+    check.check_one_of(
         "onFailure",
         handler.get("onFailure"),
         ["continue", "block"],
@@ -121,7 +123,7 @@ fn fields(check: &mut Check<'_>) {
         .get("args")
         .filter(|node| node.as_strings().is_none())
     {
-        check.invalid(
+        check.report_invalid(
             node,
             "`args` is not a list of texts.".into(),
             "Put each argument in quotes, inside [ ].",
@@ -130,33 +132,35 @@ fn fields(check: &mut Check<'_>) {
     }
 }
 
-fn ignored_fields(check: &mut Check<'_>, has_exec_form: bool) {
-    check.ignored("Claude Code", &IGNORED, "seconds");
+fn check_ignored_fields(check: &mut HandlerValidator<'_>, has_exec_form: bool) {
+    check.check_ignored_fields("Claude Code", &IGNORED_FIELDS, "seconds");
     if let Some(member) = check.handler.member("args").filter(|_| !has_exec_form) {
         let message = "This version of Claude Code ignores `args`, so the program starts without its arguments.";
-        let defect = Defect::within(
+        let defect = ConfigFault::at_span(
             Kind::IgnoredArguments,
-            check.source,
+            check.file,
             &member.key_span,
             message,
         );
         check
-            .defects
-            .push(defect.advise("Update Claude Code to 2.1.139 or later."));
+            .faults
+            .push(defect.with_advice("Update Claude Code to 2.1.139 or later."));
     }
 }
 
 /// What the host accepts as an entry and then cannot start.
-fn program(check: &mut Check<'_>) {
-    let (Some(node), Some(command)) = (check.handler.get("command"), check.handler.text("command"))
-    else {
+fn check_startable(check: &mut HandlerValidator<'_>) {
+    let (Some(node), Some(command)) = (
+        check.handler.get("command"),
+        check.handler.get_str("command"),
+    ) else {
         return;
     };
     let args = check.handler.get("args").and_then(Node::as_strings);
     let names =
         |name: &str| command.contains(name) || args.iter().flatten().any(|arg| arg.contains(name));
-    if let Some(name) = roots::refused_placeholder(check.source, names) {
-        let (message, advice) = if check.source.holder.origin.is_settings() {
+    if let Some(name) = roots::refused_placeholder(check.file, names) {
+        let (message, advice) = if check.file.hook_source.kind.is_settings() {
             (
                 "This hook is in settings but names a plugin's folder, so Claude Code refuses to run it."
                     .into(),
@@ -178,28 +182,28 @@ fn program(check: &mut Check<'_>) {
         return;
     };
     let message = "With `args`, `command` must be the program alone. No program has this whole name, so the hook cannot start.";
-    let document = &check.source.document;
-    let mends = split(command).into_iter().flat_map(|words| {
+    let document = &check.file.document;
+    let mends = split_literal_words(command).into_iter().flat_map(|words| {
         [
             document.replace(node, words[0].as_str()),
-            document.set(check.handler, "args", [&words[1..], &args].concat(), ""),
+            document.set_member(check.handler, "args", [&words[1..], &args].concat(), ""),
         ]
     });
-    let defect = Defect::within(Kind::Unstartable, check.source, &node.span, message);
-    check.defects.push(
+    let defect = ConfigFault::at_span(Kind::Unstartable, check.file, &node.span, message);
+    check.faults.push(
         defect
-            .advise("Move everything after the program's name into `args`.")
-            .mend(mends),
+            .with_advice("Move everything after the program's name into `args`.")
+            .with_edits(mends),
     );
 }
 
 /// The words of a command line in which nothing expands but the host's own placeholders.
-fn split(command: &str) -> Option<Vec<String>> {
+fn split_literal_words(command: &str) -> Option<Vec<String>> {
     let parsed = script::parse(command);
     let call = parsed.root.as_ref().ok().and_then(Statement::as_call)?;
-    let spell = |part: &script::Part| match &part.kind {
-        script::PartKind::Text(text) => Some(text.to_string()),
-        script::PartKind::Variable(name, script::Expansion::Plain)
+    let spell = |part: &script::WordPart| match &part.kind {
+        script::WordPartKind::Text(text) => Some(text.to_string()),
+        script::WordPartKind::Variable(name, script::Expansion::Plain)
             if name.starts_with("CLAUDE_P") =>
         {
             Some(format!("${{{name}}}"))

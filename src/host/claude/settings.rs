@@ -6,53 +6,59 @@ use foldhash::{HashMap, HashSet};
 use hookwright_run::machine::{Os, real_path};
 
 use super::events::EVENTS;
-use super::store::MOVERS;
-use super::version::Installed;
+use super::store::LOCATION_VARIABLES;
+use super::version::ClaudeVersion;
 use crate::document::{Document, Node};
-use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
-use crate::host::places::have_one_owner;
-use crate::host::reader::{Opened, Reader, Reads};
-use crate::host::{Places, subfolder, worktree};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, LoadState, Owner, SourceKind,
+};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
+use crate::host::search_roots::have_same_owner;
+use crate::host::{SearchRoots, subfolder, worktree};
 
 /// What the settings files say together, the later overriding the earlier.
 #[derive(Default)]
-pub(super) struct Settings {
+pub(super) struct ClaudeSettings {
     pub enabled_plugins: HashMap<String, bool>,
     /// The plugins that the project enables in a file which a session in this subfolder does not load.
     pub enabled_elsewhere: HashSet<String>,
     /// The plugins that managed settings enable, whose hooks count as managed.
     managed_plugins: HashSet<String>,
     /// The file in which `disableAllHooks` is on.
-    no_hooks: Option<Opened>,
+    all_disabled_by: Option<OpenedFile>,
     /// The file in which `allowManagedHooksOnly` is on.
-    only_managed: Option<Opened>,
+    managed_only_by: Option<OpenedFile>,
 }
 
-impl Settings {
+impl ClaudeSettings {
     pub fn switches_off(&self, hook: &Hook) -> bool {
-        let is_managed = hook.source.holder.origin == Origin::Managed
+        let is_managed = hook.file.hook_source.kind == SourceKind::Managed
             || hook
                 .plugin()
                 .is_some_and(|plugin| self.managed_plugins.contains(&plugin.id));
-        match &self.no_hooks {
-            Some(file) => file.source.holder.origin == Origin::Managed || !is_managed,
-            None => self.only_managed.is_some() && !is_managed,
+        match &self.all_disabled_by {
+            Some(file) => file.file.hook_source.kind == SourceKind::Managed || !is_managed,
+            None => self.managed_only_by.is_some() && !is_managed,
         }
     }
 }
 
-pub(super) fn managed_folder(places: &Places) -> PathBuf {
-    places.system(match places.environment.os() {
+pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
+    places.system_path(match places.environment.os() {
         Os::Linux => "/etc/claude-code",
         Os::Macos => "/Library/Application Support/ClaudeCode",
         Os::Windows => r"C:\Program Files\ClaudeCode",
     })
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed) -> Settings {
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    places: &SearchRoots,
+    version: &ClaudeVersion,
+) -> ClaudeSettings {
     let (files, folder, project) = (
         reader.files,
-        reader.inventory.folder.clone(),
+        reader.inventory.config_dir.clone(),
         places.project.join(".claude"),
     );
     let (user, local, managed) = (
@@ -60,41 +66,41 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed
         project.join("settings.local.json"),
         managed_folder(places),
     );
-    let is_home = files.real(&project) == files.real(&folder);
+    let is_home = files.real_path(&project) == files.real_path(&folder);
     let mut layers = vec![(
-        Origin::User,
+        SourceKind::User,
         Owner::Machine.unless_shared(files, &folder, &user),
         user,
     )];
     if !is_home {
         layers.push((
-            Origin::Project,
+            SourceKind::Project,
             Owner::Shared,
             project.join("settings.json"),
         ));
-        never_read(
+        report_ignored_file(
             reader,
             &folder.join("settings.local.json"),
-            Origin::User,
+            SourceKind::User,
             &folder,
         );
-        never_read(
+        report_ignored_file(
             reader,
             &project.join("hooks").join("hooks.json"),
-            Origin::Project,
+            SourceKind::Project,
             &project,
         );
     }
     let mut only_at_start = vec![project.join("settings.json")];
     let shared_local = if version.shares_local_settings() {
-        local_root(places)
+        local_settings_root(places)
     } else {
         None
     };
     if shared_local != Some(&places.project) {
         only_at_start.push(local.clone());
         layers.push((
-            Origin::Local,
+            SourceKind::Local,
             Owner::Local.unless_shared(files, &places.project, &local),
             local,
         ));
@@ -102,14 +108,22 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed
     if let Some(root) = shared_local {
         let local = root.join(".claude").join("settings.local.json");
         layers.push((
-            Origin::Local,
+            SourceKind::Local,
             Owner::Local.unless_shared(files, root, &local),
             local,
         ));
     } else {
-        worktree::note_if_lacking(reader, &project.join("settings.local.json"), Origin::Local);
+        worktree::report_missing_in_worktree(
+            reader,
+            &project.join("settings.local.json"),
+            SourceKind::Local,
+        );
     }
-    worktree::note_if_lacking(reader, &project.join("settings.json"), Origin::Project);
+    worktree::report_missing_in_worktree(
+        reader,
+        &project.join("settings.json"),
+        SourceKind::Project,
+    );
     let drop_ins = files.list(&managed.join("managed-settings.d"));
     let drop_ins = drop_ins
         .iter()
@@ -118,13 +132,18 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed
     let managed = [managed.join("managed-settings.json")]
         .into_iter()
         .chain(drop_ins);
-    layers.extend(managed.map(|path| (Origin::Managed, Owner::Administrator, path)));
-    never_read(reader, &folder.join("hooks.json"), Origin::User, &folder);
+    layers.extend(managed.map(|path| (SourceKind::Managed, Owner::Administrator, path)));
+    report_ignored_file(
+        reader,
+        &folder.join("hooks.json"),
+        SourceKind::User,
+        &folder,
+    );
 
     read_layers(
         reader,
         layers,
-        if places.start == places.project {
+        if places.start_dir == places.project {
             &[]
         } else {
             &only_at_start
@@ -133,30 +152,30 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, version: &Installed
 }
 
 /// The checkout whose `settings.local.json` counts in all of the repository's folders and worktrees.
-fn local_root(places: &Places) -> Option<&PathBuf> {
+fn local_settings_root(places: &SearchRoots) -> Option<&PathBuf> {
     let root = places
         .main_checkout
         .as_ref()
         .or(places.repository.as_ref())?;
     let is_own = ["", ".git", ".claude"]
         .iter()
-        .all(|name| have_one_owner(&root.join(name), &places.home));
+        .all(|name| have_same_owner(&root.join(name), &places.home));
     (is_own && places.environment.os() != Os::Windows && *root != real_path(&places.home))
         .then_some(root)
 }
 
 /// The project's settings alone.
-pub(super) fn read_project(reader: &mut Reader<'_>) -> Settings {
+pub(super) fn read_project(reader: &mut InventoryReader<'_>) -> ClaudeSettings {
     let folder = reader.inventory.project.join(".claude");
-    never_read(
+    report_ignored_file(
         reader,
         &folder.join("hooks").join("hooks.json"),
-        Origin::Project,
+        SourceKind::Project,
         &folder,
     );
     let layers = [
-        (Origin::Project, "settings.json"),
-        (Origin::Local, "settings.local.json"),
+        (SourceKind::Project, "settings.json"),
+        (SourceKind::Local, "settings.local.json"),
     ];
     read_layers(
         reader,
@@ -169,29 +188,29 @@ pub(super) fn read_project(reader: &mut Reader<'_>) -> Settings {
 
 /// The files in `not_loaded` are read for their hooks, and their other settings do not count.
 fn read_layers(
-    reader: &mut Reader<'_>,
-    layers: Vec<(Origin, Owner, PathBuf)>,
+    reader: &mut InventoryReader<'_>,
+    layers: Vec<(SourceKind, Owner, PathBuf)>,
     not_loaded: &[PathBuf],
-) -> Settings {
-    let mut settings = Settings::default();
+) -> ClaudeSettings {
+    let mut settings = ClaudeSettings::default();
     for (origin, owner, path) in layers {
         let Some(file) = read_file(reader, &path, origin, owner) else {
             continue;
         };
         if not_loaded.contains(&path) {
-            subfolder::note_not_loaded(reader, &path, "Claude Code");
+            subfolder::report_not_loaded(reader, &path, "Claude Code");
             settings.enabled_elsewhere.extend(
-                plugin_choices(&file)
+                enabled_plugin_entries(&file)
                     .filter(|(_, is_on)| *is_on)
                     .map(|(id, _)| id),
             );
         } else {
-            take_in(&mut settings, reader, &file);
+            merge_layer(&mut settings, reader, &file);
         }
     }
     let switches = [
-        (&settings.no_hooks, "disableAllHooks"),
-        (&settings.only_managed, "allowManagedHooksOnly"),
+        (&settings.all_disabled_by, "disableAllHooks"),
+        (&settings.managed_only_by, "allowManagedHooksOnly"),
     ];
     if let Some((file, key)) = switches
         .into_iter()
@@ -200,21 +219,21 @@ fn read_layers(
         let span = file.get(key).map_or(0..0, |node| node.span.clone());
         let message =
             format!("`{key}` is on, so your own hooks and those of your plugins do not run.");
-        let defect = Defect::within(Kind::SwitchedOff, &file.source, &span, message);
+        let defect = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &span, message);
         reader
             .inventory
-            .defects
-            .push(defect.advise("If that is not meant, remove the setting."));
+            .faults
+            .push(defect.with_advice("If that is not meant, remove the setting."));
     }
     settings
 }
 
 pub(super) fn read_file(
-    reader: &mut Reader<'_>,
+    reader: &mut InventoryReader<'_>,
     path: &Path,
-    origin: Origin,
+    origin: SourceKind,
     owner: Owner,
-) -> Option<Opened> {
+) -> Option<OpenedFile> {
     if reader
         .files
         .read(path)
@@ -225,16 +244,16 @@ pub(super) fn read_file(
     let loss = "Claude Code ignores every hook and setting in it";
     let mut file = reader.open(
         path,
-        &Holder::settings(origin),
+        &HookSource::settings(origin),
         owner,
-        Reads::Utf8OrUtf16,
+        AcceptedEncoding::Utf8OrUtf16,
         loss,
     )?;
-    let (source, first) = (file.source.clone(), reader.inventory.hooks.len());
+    let (source, first) = (file.file.clone(), reader.inventory.hooks.len());
     let root = source.document.root.as_ref()?;
-    reader.repeated_keys(&source, root);
+    reader.check_duplicate_keys(&source, root);
     if let Some(hooks) = root.get("hooks") {
-        file.is_lost = reader.events(&file, hooks);
+        file.is_rejected = reader.read_events(&file, hooks);
     }
     if let Some(node) = root
         .get("cleanupPeriodDays")
@@ -246,15 +265,16 @@ pub(super) fn read_file(
             .map(|days| source.document.replace(node, days));
         let message = format!(
             "`cleanupPeriodDays` is {} where a number belongs, so {loss}.",
-            node.describe()
+            node.describe_type()
         );
-        let defect = Defect::within(Kind::InvalidEntry, &source, &node.span, message);
-        reader
-            .inventory
-            .defects
-            .push(defect.advise("Write the number without quotes.").mend(mend));
-        reader.set_loading(first, Loading::Lost, |_| true);
-        file.is_lost = true;
+        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &node.span, message);
+        reader.inventory.faults.push(
+            defect
+                .with_advice("Write the number without quotes.")
+                .with_edits(mend),
+        );
+        reader.set_load_state(first, LoadState::Rejected, |_| true);
+        file.is_rejected = true;
     }
     for member in root
         .members()
@@ -265,7 +285,7 @@ pub(super) fn read_file(
             "`{}` is outside the `hooks` object, so its hooks never run.",
             member.key
         );
-        let defect = Defect::within(Kind::InvalidEntry, &source, &member.key_span, message);
+        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &member.key_span, message);
         let is_alone = root.get("hooks").is_none();
         let wrap = [
             (member.key_span.start, "\"hooks\": {"),
@@ -278,23 +298,23 @@ pub(super) fn read_file(
         let is_only = last.is_some_and(|last| std::ptr::eq(last, member))
             && reader
                 .inventory
-                .defects
+                .faults
                 .iter()
-                .all(|d| d.place.file != path);
+                .all(|d| d.location.file != path);
         let mends = wrap
             .into_iter()
             .filter(|_| is_alone && is_only)
-            .map(|(at, text)| crate::document::Splice::insert(at, text));
-        reader.inventory.defects.push(
+            .map(|(at, text)| crate::document::TextEdit::insert(at, text));
+        reader.inventory.faults.push(
             defect
-                .advise("Move it inside \"hooks\": { ... }.")
-                .mend(mends),
+                .with_advice("Move it inside \"hooks\": { ... }.")
+                .with_edits(mends),
         );
     }
     Some(file)
 }
 
-fn plugin_choices(file: &Opened) -> impl Iterator<Item = (String, bool)> {
+fn enabled_plugin_entries(file: &OpenedFile) -> impl Iterator<Item = (String, bool)> {
     let members = file.get("enabledPlugins").map_or(&[][..], Node::members);
     members
         .iter()
@@ -302,35 +322,42 @@ fn plugin_choices(file: &Opened) -> impl Iterator<Item = (String, bool)> {
 }
 
 /// A lost file's plugins still count as enabled, as they are once it is repaired.
-fn take_in(settings: &mut Settings, reader: &mut Reader<'_>, file: &Opened) {
-    let origin = file.source.holder.origin;
-    settings.enabled_plugins.extend(plugin_choices(file));
-    let is_in_project = matches!(origin, Origin::Project | Origin::Local);
+fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, file: &OpenedFile) {
+    let origin = file.file.hook_source.kind;
+    settings
+        .enabled_plugins
+        .extend(enabled_plugin_entries(file));
+    let is_in_project = matches!(origin, SourceKind::Project | SourceKind::Local);
     let variables = file.get("env").map_or(&[][..], Node::members).iter();
     let variables = variables
-        .filter(|member| !(is_in_project && MOVERS.contains(&member.key.as_str())))
+        .filter(|member| !(is_in_project && LOCATION_VARIABLES.contains(&member.key.as_str())))
         .filter_map(|member| Some((member.key.clone(), member.node.as_str()?.into())));
     reader.inventory.environment.extend(variables);
-    if file.is_lost {
+    if file.is_rejected {
         return;
     }
     let is_on = |key| file.get(key).and_then(Node::as_bool);
     if let Some(is_on) = is_on("disableAllHooks") {
-        settings.no_hooks = is_on.then(|| file.clone());
+        settings.all_disabled_by = is_on.then(|| file.clone());
     }
-    if origin == Origin::Managed {
+    if origin == SourceKind::Managed {
         settings.managed_plugins.extend(
-            plugin_choices(file)
+            enabled_plugin_entries(file)
                 .filter(|(_, is_on)| *is_on)
                 .map(|(id, _)| id),
         );
         if let Some(is_on) = is_on("allowManagedHooksOnly") {
-            settings.only_managed = is_on.then(|| file.clone());
+            settings.managed_only_by = is_on.then(|| file.clone());
         }
     }
 }
 
-fn never_read(reader: &mut Reader<'_>, path: &Path, origin: Origin, folder: &Path) {
+fn report_ignored_file(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    origin: SourceKind,
+    folder: &Path,
+) {
     let Ok(document) = Document::read(reader.files, path) else {
         return;
     };
@@ -348,13 +375,13 @@ fn never_read(reader: &mut Reader<'_>, path: &Path, origin: Origin, folder: &Pat
         return;
     };
     let message = "Claude Code never reads this file, so the hooks in it do not run.";
-    let defect = Defect::at(
-        Kind::Unread,
-        &Holder::settings(origin),
-        document.place(events.span.start..events.span.start),
+    let defect = ConfigFault::at_location(
+        Kind::NotLoaded,
+        &HookSource::settings(origin),
+        document.location(events.span.start..events.span.start),
         message,
     );
-    reader.inventory.defects.push(defect.advise(format!(
+    reader.inventory.faults.push(defect.with_advice(format!(
         "Move them into {}.",
         folder.join("settings.json").display()
     )));

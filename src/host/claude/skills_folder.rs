@@ -6,28 +6,32 @@ use foldhash::HashSet;
 
 use super::plugin::{self, MANIFEST};
 use super::registry::new_plugin;
-use super::settings::Settings;
-use super::store::Store;
-use crate::document::{Document, Place};
-use crate::files::{Files, Unreadable};
-use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Origin, Owner};
-use crate::host::reader::Reader;
-use crate::host::{Places, subfolder, worktree};
+use super::settings::ClaudeSettings;
+use super::store::PluginStore;
+use crate::document::{Document, Location};
+use crate::files::{Files, ReadError};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, SourceKind};
+use crate::host::reader::InventoryReader;
+use crate::host::{SearchRoots, subfolder, worktree};
 
-pub(super) const MARKETPLACE: &str = "@skills-dir";
+pub(super) const SKILLS_DIR_SUFFIX: &str = "@skills-dir";
 
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings) {
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    places: &SearchRoots,
+    settings: &ClaudeSettings,
+) {
     let (files, own, project) = (
         reader.files,
-        reader.inventory.folder.clone(),
+        reader.inventory.config_dir.clone(),
         places.project.join(".claude"),
     );
-    let store = Store::new(places, &reader.inventory, files);
+    let store = PluginStore::new(places, &reader.inventory, files);
     for root in &plugins_in(files, &own.join("skills")) {
         let owner = Owner::Machine.unless_shared(files, &own, &root.join(MANIFEST));
         read_plugin(reader, &store, settings, root, owner);
     }
-    if files.real(&project) == files.real(&own) {
+    if files.real_path(&project) == files.real_path(&own) {
         return;
     }
     let skills = project.join("skills");
@@ -35,11 +39,11 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
         let first = reader.inventory.hooks.len();
         read_plugin(reader, &store, settings, root, Owner::Shared);
         if is_trusted(places, files) {
-            subfolder::note_not_loaded(reader, root, "Claude Code");
+            subfolder::report_not_loaded(reader, root, "Claude Code");
         } else {
             let message = "You have not told Claude Code to trust this project, so it does not load this plugin.";
             let advice = "If you do trust it, start `claude` here and say so when it asks.";
-            leave_out(reader, first, Kind::SwitchedOff, message.into(), advice);
+            report_plugin_not_loaded(reader, first, Kind::SwitchedOff, message.into(), advice);
         }
     }
     if let Some(original) = reader.inventory.in_main_checkout(&skills) {
@@ -48,7 +52,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, settings: &Settings
                 .join(root.file_name().unwrap_or_default())
                 .join("hooks")
                 .join("hooks.json");
-            worktree::note_if_lacking(reader, &hooks, Origin::Project);
+            worktree::report_missing_in_worktree(reader, &hooks, SourceKind::Project);
         }
     }
 }
@@ -86,9 +90,9 @@ fn plugins_in(files: &Files, skills: &Path) -> Vec<PathBuf> {
 
 /// The plugin's id comes from the name in its manifest, whatever its folder is called.
 fn read_plugin(
-    reader: &mut Reader<'_>,
-    store: &Store<'_>,
-    settings: &Settings,
+    reader: &mut InventoryReader<'_>,
+    store: &PluginStore<'_>,
+    settings: &ClaudeSettings,
     root: &Path,
     owner: Owner,
 ) {
@@ -98,7 +102,7 @@ fn read_plugin(
         .and_then(|file| file.root.as_ref())
         .filter(|root| root.is_object());
     let name = manifest
-        .and_then(|manifest| manifest.text("name"))
+        .and_then(|manifest| manifest.get_str("name"))
         .filter(|name| !name.is_empty());
     let is_namesake = |id: &str| {
         id.rsplit_once('@')
@@ -116,11 +120,11 @@ fn read_plugin(
 
     // A plugin that does not load goes by its folder's name, as it does in Claude Code's own messages.
     let by_folder = format!(
-        "{}{MARKETPLACE}",
+        "{}{SKILLS_DIR_SUFFIX}",
         root.file_name().unwrap_or_default().to_string_lossy()
     );
     let id = match name {
-        Some(name) if rival.is_none() => format!("{name}{MARKETPLACE}"),
+        Some(name) if rival.is_none() => format!("{name}{SKILLS_DIR_SUFFIX}"),
         _ => by_folder.clone(),
     };
     if id != by_folder {
@@ -141,7 +145,7 @@ fn read_plugin(
             "The plugin in {} has the same name, so Claude Code does not load this one.",
             rival.display()
         );
-        leave_out(
+        report_plugin_not_loaded(
             reader,
             first,
             Kind::SwitchedOff,
@@ -150,7 +154,7 @@ fn read_plugin(
         );
     } else if manifest.is_some() && name.is_none() {
         let message = "The manifest has no `name`, so Claude Code does not load this plugin.";
-        leave_out(
+        report_plugin_not_loaded(
             reader,
             first,
             Kind::InvalidEntry,
@@ -161,7 +165,13 @@ fn read_plugin(
 }
 
 /// Says why the plugin whose hooks were read since `first` does not load, if it has any.
-fn leave_out(reader: &mut Reader<'_>, first: usize, kind: Kind, message: String, advice: &str) {
+fn report_plugin_not_loaded(
+    reader: &mut InventoryReader<'_>,
+    first: usize,
+    kind: Kind,
+    message: String,
+    advice: &str,
+) {
     let Some(plugin) = reader
         .inventory
         .hooks
@@ -170,26 +180,27 @@ fn leave_out(reader: &mut Reader<'_>, first: usize, kind: Kind, message: String,
     else {
         return;
     };
-    let place = Place::file(&plugin::inside(&plugin.root, MANIFEST));
-    let defect = Defect::at(kind, &Holder::plugin(plugin), place, message).advise(advice);
-    reader.inventory.defects.push(defect);
+    let place = Location::file(&plugin::join_normalized(&plugin.root, MANIFEST));
+    let defect = ConfigFault::at_location(kind, &HookSource::plugin(plugin), place, message)
+        .with_advice(advice);
+    reader.inventory.faults.push(defect);
     let loading = if kind == Kind::SwitchedOff {
-        Loading::Dormant
+        LoadState::Disabled
     } else {
-        Loading::Lost
+        LoadState::Rejected
     };
-    reader.set_loading(first, loading, |_| true);
+    reader.set_load_state(first, loading, |_| true);
 }
 
 /// Trust in a folder reaches down to the edge of a repository, and from a main checkout to its worktrees.
 /// A record that cannot be read counts as trust, so that no hook which may run goes unjudged.
-fn is_trusted(places: &Places, files: &Files) -> bool {
+fn is_trusted(places: &SearchRoots, files: &Files) -> bool {
     let folder = places
-        .folder("CLAUDE_CONFIG_DIR")
+        .path_from_variable("CLAUDE_CONFIG_DIR")
         .unwrap_or_else(|| places.home.clone());
     let record = match Document::read(files, &folder.join(".claude.json")) {
         Ok(record) => record,
-        Err(cause) => return cause != Unreadable::Missing,
+        Err(cause) => return cause != ReadError::Missing,
     };
     let Some(root) = &record.root else {
         return true;

@@ -5,34 +5,34 @@ use std::path::{Path, PathBuf};
 
 use crate::files::Files;
 use crate::hook::{Inventory, Owner};
-use crate::host::Places;
+use crate::host::SearchRoots;
 
-const OWN: &str = "CLAUDE_CODE_PLUGIN_CACHE_DIR";
-const SEEDS: &str = "CLAUDE_CODE_PLUGIN_SEED_DIR";
+const CACHE_DIR_VARIABLE: &str = "CLAUDE_CODE_PLUGIN_CACHE_DIR";
+const SEED_DIR_VARIABLE: &str = "CLAUDE_CODE_PLUGIN_SEED_DIR";
 /// User and managed settings can set these variables, and a project's cannot.
-pub(super) const MOVERS: [&str; 2] = [OWN, SEEDS];
+pub(super) const LOCATION_VARIABLES: [&str; 2] = [CACHE_DIR_VARIABLE, SEED_DIR_VARIABLE];
 
-pub(super) struct Store<'a> {
-    pub own: PathBuf,
-    seeds: Vec<PathBuf>,
+pub(super) struct PluginStore<'a> {
+    pub user_dir: PathBuf,
+    seed_dirs: Vec<PathBuf>,
     files: &'a Files,
 }
 
-fn variable(name: &str, places: &Places, inventory: &Inventory) -> Option<OsString> {
+fn variable(name: &str, places: &SearchRoots, inventory: &Inventory) -> Option<OsString> {
     let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
     in_settings
         .map(|(_, value)| value.into())
         .or_else(|| places.environment.var(name).map(OsString::from))
 }
 
-pub(super) fn folder(places: &Places, inventory: &Inventory) -> PathBuf {
-    let named =
-        variable(OWN, places, inventory).and_then(|value| from_home(Path::new(&value), places));
-    named.unwrap_or_else(|| inventory.folder.join("plugins"))
+pub(super) fn plugins_dir(places: &SearchRoots, inventory: &Inventory) -> PathBuf {
+    let named = variable(CACHE_DIR_VARIABLE, places, inventory)
+        .and_then(|value| expand_tilde(Path::new(&value), places));
+    named.unwrap_or_else(|| inventory.config_dir.join("plugins"))
 }
 
 /// No shell has expanded a `~` that stands in settings.
-fn from_home(path: &Path, places: &Places) -> Option<PathBuf> {
+fn expand_tilde(path: &Path, places: &SearchRoots) -> Option<PathBuf> {
     match path.strip_prefix("~") {
         Ok(rest) => Some(places.home.join(rest)),
         Err(_) => std::path::absolute(path).ok(),
@@ -44,21 +44,21 @@ fn folder_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
 }
 
-impl<'a> Store<'a> {
-    pub fn new(places: &Places, inventory: &Inventory, files: &'a Files) -> Self {
-        let seeds = variable(SEEDS, places, inventory).unwrap_or_default();
+impl<'a> PluginStore<'a> {
+    pub fn new(places: &SearchRoots, inventory: &Inventory, files: &'a Files) -> Self {
+        let seeds = variable(SEED_DIR_VARIABLE, places, inventory).unwrap_or_default();
         let seeds = std::env::split_paths(&seeds)
-            .filter_map(|seed| from_home(&seed, places))
+            .filter_map(|seed| expand_tilde(&seed, places))
             .collect();
         Self {
-            own: folder(places, inventory),
-            seeds,
+            user_dir: plugins_dir(places, inventory),
+            seed_dirs: seeds,
             files,
         }
     }
 
-    pub fn data(&self, id: &str) -> PathBuf {
-        self.own.join("data").join(folder_name(id))
+    pub fn data_dir(&self, id: &str) -> PathBuf {
+        self.user_dir.join("data").join(folder_name(id))
     }
 
     /// The copy that runs for a record's `installPath`. Where that is gone, as when the registry was written in
@@ -77,9 +77,9 @@ impl<'a> Store<'a> {
         {
             let tail: PathBuf = tail.iter().collect();
             candidates.extend(
-                [&self.own]
+                [&self.user_dir]
                     .into_iter()
-                    .chain(&self.seeds)
+                    .chain(&self.seed_dirs)
                     .map(|store| store.join(&tail)),
             );
         }
@@ -93,7 +93,7 @@ impl<'a> Store<'a> {
 
     /// A seed's copy of a plugin that the registry does not have yet. Of several versions there is no telling.
     pub fn seeded_copy(&self, name: &str, marketplace: &str) -> Option<PathBuf> {
-        self.seeds.iter().find_map(|seed| {
+        self.seed_dirs.iter().find_map(|seed| {
             let versions = seed
                 .join("cache")
                 .join(folder_name(marketplace))
@@ -106,14 +106,14 @@ impl<'a> Store<'a> {
     }
 
     /// The clone of a marketplace. A seed's comes before the one that the registry names.
-    pub fn marketplace(&self, name: &str, recorded: Option<&str>) -> Option<(PathBuf, Owner)> {
+    pub fn marketplace_dir(&self, name: &str, recorded: Option<&str>) -> Option<(PathBuf, Owner)> {
         let clone_in = |store: &PathBuf| store.join("marketplaces").join(folder_name(name));
         let own = recorded
             .map(PathBuf::from)
             .into_iter()
-            .chain([clone_in(&self.own)]);
+            .chain([clone_in(&self.user_dir)]);
         let folder = self
-            .seeds
+            .seed_dirs
             .iter()
             .map(clone_in)
             .chain(own)
@@ -124,9 +124,9 @@ impl<'a> Store<'a> {
 
     fn owner(&self, path: &Path) -> Owner {
         let is_in_seed = self
-            .seeds
+            .seed_dirs
             .iter()
-            .any(|seed| self.files.leads_into(path, seed));
+            .any(|seed| self.files.resolves_into(path, seed));
         if is_in_seed {
             Owner::Administrator
         } else {

@@ -7,26 +7,28 @@ use hookwright_run::entry::HostName;
 
 use super::transcript_hooks as hooks;
 use crate::hook::Hook;
-use crate::host::Places;
-use crate::host::transcript::{Entry, Format, Reply, Retry, Row, Unreadable, Value};
+use crate::host::SearchRoots;
+use crate::host::transcript::{
+    LazyValue, Reply, RetryReason, RowError, RowKind, TranscriptFormat, TranscriptRow,
+};
 
 /// What the host writes in the user's name. Older versions have the second wording for a malformed call.
-const NOTICES: [(&str, Entry); 6] = [
+const NOTICES: [(&str, RowKind); 6] = [
     (
         "The previous response failed to produce a valid tool call.",
-        Entry::HostRetry(Retry::Malformed),
+        RowKind::HostRetry(RetryReason::Malformed),
     ),
     (
         "Your tool call was malformed and could not be parsed.",
-        Entry::HostRetry(Retry::Malformed),
+        RowKind::HostRetry(RetryReason::Malformed),
     ),
     (
         "[Your previous response had no visible output.",
-        Entry::HostRetry(Retry::Empty),
+        RowKind::HostRetry(RetryReason::Empty),
     ),
-    ("[Request interrupted by user", Entry::Interrupt),
-    ("Stop hook feedback:", Entry::StopBlocked),
-    ("SubagentStop hook feedback:", Entry::StopBlocked),
+    ("[Request interrupted by user", RowKind::Interrupt),
+    ("Stop hook feedback:", RowKind::StopBlocked),
+    ("SubagentStop hook feedback:", RowKind::StopBlocked),
 ];
 
 #[rustfmt::skip]
@@ -39,17 +41,17 @@ const BOOKKEEPING: [&str; 23] = [
 
 pub struct Transcripts;
 
-impl Format for Transcripts {
+impl TranscriptFormat for Transcripts {
     fn host(&self) -> HostName {
         HostName::Claude
     }
 
-    fn folders(&self, places: &Places) -> Vec<PathBuf> {
-        vec![super::folder(places).join("projects")]
+    fn folders(&self, places: &SearchRoots) -> Vec<PathBuf> {
+        vec![super::config_dir(places).join("projects")]
     }
 
     /// `SESSION.jsonl`, or a file below `SESSION/subagents/`.
-    fn session<'a>(&self, file: &'a Path) -> Option<&'a str> {
+    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
         let parent = file
             .ancestors()
             .find(|folder| folder.ends_with("subagents"))
@@ -57,26 +59,30 @@ impl Format for Transcripts {
         parent.map_or(file.file_stem(), Path::file_name)?.to_str()
     }
 
-    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2] {
+    fn kind_and_time<'a>(&self, row: LazyValue<'a>) -> [LazyValue<'a>; 2] {
         row.fields(["type", "timestamp"])
     }
 
-    fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>> {
+    fn parse_row(&self, kind: &str, row: LazyValue) -> Option<Result<TranscriptRow, RowError>> {
         Some(match kind {
             "assistant" => assistant(row),
             "user" => Ok(user(row)),
             "attachment" => Ok(hooks::attachment(row)),
             "system" => Ok(system(row)),
-            _ => return BOOKKEEPING.contains(&kind).then(|| Ok(Row::default())),
+            _ => {
+                return BOOKKEEPING
+                    .contains(&kind)
+                    .then(|| Ok(TranscriptRow::default()));
+            }
         })
     }
 
-    fn is_named(&self, hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
+    fn matches_recorded_name(&self, hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
         hooks::is_named(hook, name, plugins)
     }
 }
 
-fn assistant(row: Value) -> Result<Row, Unreadable> {
+fn assistant(row: LazyValue) -> Result<TranscriptRow, RowError> {
     let [message, own_content, own_reason, is_error, is_sidechain] = row.fields([
         "message",
         "content",
@@ -86,33 +92,33 @@ fn assistant(row: Value) -> Result<Row, Unreadable> {
     ]);
     let [id, model, content, reason] = message.fields(["id", "model", "content", "stop_reason"]);
     let entry = if is_error.is_true() {
-        Entry::ApiError
-    } else if model.name() == "<synthetic>" {
-        Entry::Other
-    } else if message.is_object() || own_content.is_text() || own_content.is_list() {
+        RowKind::ApiError
+    } else if model.plain_str() == "<synthetic>" {
+        RowKind::Other
+    } else if message.is_object() || own_content.is_string() || own_content.is_array() {
         let stop_reason = reason.text().or_else(|| own_reason.text()).map(Into::into);
         let reply = reply(if message.is_object() {
             content
         } else {
             own_content
         });
-        Entry::Reply(Reply {
+        RowKind::Reply(Reply {
             id: id.text().map(Into::into),
             stop_reason,
             ..reply
         })
     } else {
-        return Err(Unreadable::Damaged);
+        return Err(RowError::Damaged);
     };
-    Ok(Row {
+    Ok(TranscriptRow {
         is_sidechain: is_sidechain.is_true(),
         ..entry.into()
     })
 }
 
-fn reply(content: Value) -> Reply {
+fn reply(content: LazyValue) -> Reply {
     let mut reply = Reply::default();
-    if content.is_list() {
+    if content.is_array() {
         content
             .items()
             .for_each(|block| add_block(&mut reply, block));
@@ -122,11 +128,16 @@ fn reply(content: Value) -> Reply {
     reply
 }
 
-fn add_block(reply: &mut Reply, block: Value) {
+fn add_block(reply: &mut Reply, block: LazyValue) {
     let [kind, text] = block.fields(["type", "text"]);
     match (
-        kind.name(),
-        if kind.name() == "text" { text } else { block }.text(),
+        kind.plain_str(),
+        if kind.plain_str() == "text" {
+            text
+        } else {
+            block
+        }
+        .text(),
     ) {
         (_, Some(text)) => reply.add_text(text.into()),
         ("tool_use" | "server_tool_use" | "mcp_tool_use", _) => reply.has_call = true,
@@ -134,7 +145,7 @@ fn add_block(reply: &mut Reply, block: Value) {
     }
 }
 
-fn user(row: Value) -> Row {
+fn user(row: LazyValue) -> TranscriptRow {
     let [
         message,
         own_content,
@@ -157,30 +168,30 @@ fn user(row: Value) -> Row {
     };
     let first = content.items().next().unwrap_or(content);
     let [kind, text, result] = first.fields(["type", "text", "content"]);
-    let text = if first.is_text() { first } else { text };
-    let (entry, run) = if kind.name() == "tool_result" {
-        (Entry::ToolResult, hooks::denial(permission, result))
+    let text = if first.is_string() { first } else { text };
+    let (entry, run) = if kind.plain_str() == "tool_result" {
+        (RowKind::ToolResult, hooks::denial(permission, result))
     } else if let Some((_, entry)) = NOTICES.iter().find(|(words, _)| text.starts_with(words)) {
         (entry.clone(), None)
     } else if is_meta.is_true() || is_summary.is_true() {
-        (Entry::Other, None)
+        (RowKind::Other, None)
     } else {
-        (Entry::Prompt, None)
+        (RowKind::Prompt, None)
     };
     let is_sidechain = is_sidechain.is_true();
-    let run = if entry == Entry::StopBlocked {
+    let run = if entry == RowKind::StopBlocked {
         hooks::stop_feedback(text, is_sidechain)
     } else {
         run
     };
-    Row {
+    TranscriptRow {
         is_sidechain,
         hooks: run.into_iter().collect(),
         ..entry.into()
     }
 }
 
-fn system(row: Value) -> Row {
+fn system(row: LazyValue) -> TranscriptRow {
     let [kind, infos, notice, content, is_sidechain] = row.fields([
         "subtype",
         "hookInfos",
@@ -189,18 +200,18 @@ fn system(row: Value) -> Row {
         "isSidechain",
     ]);
     let is_sidechain = is_sidechain.is_true();
-    let (entry, hooks) = match kind.name() {
+    let (entry, hooks) = match kind.plain_str() {
         "stop_hook_summary" => (
-            Entry::StopHooksRan,
+            RowKind::StopHooksRan,
             hooks::stop_summary(infos, is_sidechain),
         ),
         "informational" => (
-            Entry::Other,
+            RowKind::Other,
             hooks::dropped_prompt(notice, content).into_iter().collect(),
         ),
-        _ => (Entry::Other, Vec::new()),
+        _ => (RowKind::Other, Vec::new()),
     };
-    Row {
+    TranscriptRow {
         is_sidechain,
         hooks,
         ..entry.into()

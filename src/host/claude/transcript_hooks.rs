@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::document::Node;
 use crate::hook::Hook;
-use crate::host::transcript::{Entry, HookRun, Outcome, Row, Value};
+use crate::host::transcript::{LazyValue, RecordedRun, RowKind, RunOutcome, TranscriptRow};
 
 /// How the host opens the message of a failed hook.
 const FAILURE_LEADS: [&str; 3] = [
@@ -32,7 +32,7 @@ pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> b
             .replace("${CLAUDE_PLUGIN_ROOT}", ROOT)
     };
     if plugins.is_empty() {
-        return hook.handler.text("statusMessage") == Some(name)
+        return hook.handler.get_str("statusMessage") == Some(name)
             || plain(&hook.summary()) == plain(name);
     }
     hook.plugin()
@@ -50,30 +50,30 @@ fn fits(command: &str, name: &str) -> bool {
         .is_some_and(|folder| command.replace(ROOT, folder) == name)
 }
 
-pub(super) fn attachment(row: Value) -> Row {
+pub(super) fn attachment(row: LazyValue) -> TranscriptRow {
     let [record, is_sidechain] = row.fields(["attachment", "isSidechain"]);
     let [kind, event] = record.fields(["type", "hookEvent"]);
-    let (kind, event) = (kind.name(), event.name());
+    let (kind, event) = (kind.plain_str(), event.plain_str());
     let entry = match (kind, event) {
         ("hook_blocking_error" | "hook_additional_context", "Stop" | "SubagentStop") => {
-            Entry::StopBlocked
+            RowKind::StopBlocked
         }
-        ("hook_stopped_continuation", _) => Entry::Interrupt,
-        _ => Entry::Other,
+        ("hook_stopped_continuation", _) => RowKind::Interrupt,
+        _ => RowKind::Other,
     };
     let run = if event.is_empty() {
         None
     } else {
         recorded_run(kind, event, record)
     };
-    Row {
+    TranscriptRow {
         is_sidechain: is_sidechain.is_true(),
         hooks: run.into_iter().collect(),
         ..entry.into()
     }
 }
 
-fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
+fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRun> {
     let [
         command,
         code,
@@ -96,18 +96,18 @@ fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
     let has_failed = code.number().is_some_and(|code| code != 0.0);
     let (outcome, message) = match kind {
         "hook_success" if holds_verdict(&text(plain)) => (
-            Outcome::BadOutput,
+            RunOutcome::BadOutput,
             "its JSON was read as plain text, so its verdict was lost".into(),
         ),
-        "hook_success" => launcher_notice(stdout).unwrap_or((Outcome::Succeeded, String::new())),
+        "hook_success" => launcher_notice(stdout).unwrap_or((RunOutcome::Succeeded, String::new())),
         "hook_non_blocking_error" if code.number() == Some(0.0) => {
-            (Outcome::BadOutput, text(stderr))
+            (RunOutcome::BadOutput, text(stderr))
         }
-        "async_hook_response" if !has_failed => (Outcome::Succeeded, String::new()),
+        "async_hook_response" if !has_failed => (RunOutcome::Succeeded, String::new()),
         "hook_non_blocking_error" | "async_hook_response" => {
-            (Outcome::Failed, failure(stderr, code))
+            (RunOutcome::Failed, failure(stderr, code))
         }
-        "hook_cancelled" if timed_out.is_true() => (Outcome::TimedOut, String::new()),
+        "hook_cancelled" if timed_out.is_true() => (RunOutcome::TimedOut, String::new()),
         "hook_blocking_error" => {
             let (name, said) = (text(block.get("command")), text(block.get("blockingError")));
             return Some(blocked(
@@ -119,7 +119,7 @@ fn recorded_run(kind: &str, event: &str, record: Value) -> Option<HookRun> {
         _ => return None,
     };
     let (event, name, milliseconds) = (event.into(), text(command), milliseconds(duration));
-    Some(HookRun {
+    Some(RecordedRun {
         event,
         name,
         plugin: None,
@@ -137,13 +137,13 @@ fn holds_verdict(plain: &str) -> bool {
 }
 
 /// The launcher answers for a failed hook with exit 0, and says so once in a session.
-fn launcher_notice(stdout: Value) -> Option<(Outcome, String)> {
+fn launcher_notice(stdout: LazyValue) -> Option<(RunOutcome, String)> {
     let stdout = stdout
         .text()
         .filter(|stdout| stdout.contains("hookwright: the hook "))?;
     let answer: serde_json::Value = serde_json::from_str(&stdout).ok()?;
     Some((
-        Outcome::Failed,
+        RunOutcome::Failed,
         answer["systemMessage"]
             .as_str()?
             .strip_prefix("hookwright: ")?
@@ -151,7 +151,7 @@ fn launcher_notice(stdout: Value) -> Option<(Outcome, String)> {
     ))
 }
 
-fn failure(stderr: Value, code: Value) -> String {
+fn failure(stderr: LazyValue, code: LazyValue) -> String {
     let stderr = text(stderr);
     let said = FAILURE_LEADS.iter().fold(stderr.as_str(), |said, lead| {
         said.strip_prefix(lead).unwrap_or(said)
@@ -163,22 +163,23 @@ fn failure(stderr: Value, code: Value) -> String {
 }
 
 /// A tool call that a hook stopped with exit 2. A deny in JSON does not say which hook gave it.
-pub(super) fn denial(permission: Value, result: Value) -> Option<HookRun> {
-    let is_by_hook = permission.get("source").name() == "hook" || result.starts_with("PreToolUse:");
+pub(super) fn denial(permission: LazyValue, result: LazyValue) -> Option<RecordedRun> {
+    let is_by_hook =
+        permission.get("source").plain_str() == "hook" || result.starts_with("PreToolUse:");
     let said = is_by_hook.then(|| text(result))?;
     block("PreToolUse", said.split_once(" hook error: ")?.1)
 }
 
 /// The same for the end of a turn. A block in JSON has an attachment instead.
-pub(super) fn stop_feedback(feedback: Value, is_sidechain: bool) -> Option<HookRun> {
+pub(super) fn stop_feedback(feedback: LazyValue, is_sidechain: bool) -> Option<RecordedRun> {
     block(stop_event(is_sidechain), text(feedback).split_once('\n')?.1)
 }
 
 /// The same for a prompt, which the notice goes on to quote.
-pub(super) fn dropped_prompt(notice: Value, content: Value) -> Option<HookRun> {
-    let said = (notice.get("kind").name() == "blocked").then(|| text(content))?;
+pub(super) fn dropped_prompt(notice: LazyValue, content: LazyValue) -> Option<RecordedRun> {
+    let said = (notice.get("kind").plain_str() == "blocked").then(|| text(content))?;
     block(
-        notice.get("event").name(),
+        notice.get("event").plain_str(),
         said.split_once('\n')?
             .1
             .split("\n\nOriginal prompt:")
@@ -187,12 +188,12 @@ pub(super) fn dropped_prompt(notice: Value, content: Value) -> Option<HookRun> {
 }
 
 /// Reads `[COMMAND]: STDERR`.
-fn block(event: &str, said: &str) -> Option<HookRun> {
+fn block(event: &str, said: &str) -> Option<RecordedRun> {
     let (name, message) = said.strip_prefix('[')?.split_once("]: ")?;
     Some(blocked(event, name, message))
 }
 
-fn blocked(event: &str, name: &str, said: &str) -> HookRun {
+fn blocked(event: &str, name: &str, said: &str) -> RecordedRun {
     let signed = said
         .trim_end()
         .strip_suffix(" plugin.")
@@ -201,22 +202,22 @@ fn blocked(event: &str, name: &str, said: &str) -> HookRun {
         (message, Some(plugin.into()))
     });
     let (event, name, message) = (event.into(), name.into(), message.into());
-    HookRun {
+    RecordedRun {
         event,
         name,
         plugin,
-        outcome: Outcome::Blocked,
+        outcome: RunOutcome::Blocked,
         milliseconds: None,
         message,
     }
 }
 
-pub(super) fn stop_summary(infos: Value, is_sidechain: bool) -> Vec<HookRun> {
-    let run = |info: Value| HookRun {
+pub(super) fn stop_summary(infos: LazyValue, is_sidechain: bool) -> Vec<RecordedRun> {
+    let run = |info: LazyValue| RecordedRun {
         event: stop_event(is_sidechain).into(),
         name: text(info.get("command")),
         milliseconds: milliseconds(info.get("durationMs")),
-        ..HookRun::default()
+        ..RecordedRun::default()
     };
     infos.items().map(run).collect()
 }
@@ -225,10 +226,10 @@ fn stop_event(is_sidechain: bool) -> &'static str {
     if is_sidechain { "SubagentStop" } else { "Stop" }
 }
 
-fn milliseconds(value: Value) -> Option<u32> {
+fn milliseconds(value: LazyValue) -> Option<u32> {
     value.number().map(|number| number.round() as u32)
 }
 
-fn text(value: Value) -> String {
+fn text(value: LazyValue) -> String {
     value.text().unwrap_or_default().into()
 }

@@ -1,6 +1,6 @@
 //! The entry that starts a plugin's own copy of the launcher.
 
-use hookwright_run::entry::Entry;
+use hookwright_run::entry::WrappedCommand;
 use hookwright_run::machine::Os;
 use serde_json::Value;
 
@@ -8,7 +8,11 @@ use super::copilot;
 
 /// Exec form needs no shell, and on Windows finds the `.exe`. Codex would ignore its `args`, so a handler that is
 /// not `is_alone` gets a line.
-pub(super) fn fields(entry: &Entry, path: &str, is_alone: bool) -> Vec<(&'static str, Value)> {
+pub(super) fn handler_fields(
+    entry: &WrappedCommand,
+    path: &str,
+    is_alone: bool,
+) -> Vec<(&'static str, Value)> {
     let launcher = format!("${{CLAUDE_PLUGIN_ROOT}}/{path}");
     let mut fields = if is_alone {
         vec![
@@ -18,7 +22,7 @@ pub(super) fn fields(entry: &Entry, path: &str, is_alone: bool) -> Vec<(&'static
     } else {
         vec![(
             "command",
-            format!("\"{launcher}\" {}", entry.to_words(Os::Windows)).into(),
+            format!("\"{launcher}\" {}", entry.to_shell_args(Os::Windows)).into(),
         )]
     };
     fields.extend(copilot::vendored_lines(entry, path).map(|(key, line)| (key, line.into())));

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use hookwright_run::machine::{Finder, Version};
+use hookwright_run::machine::{RuntimeFinder, Version};
 
 use crate::document::Document;
 use crate::files::{Files, read_at_most};
-use crate::host::Places;
+use crate::host::SearchRoots;
 
 const FIRST_WITH_EXEC_FORM: &str = "2.1.139";
-const FIRST_WITH_ONE_LOCAL_FILE: &str = "2.1.211";
+const FIRST_WITH_SHARED_LOCAL_SETTINGS: &str = "2.1.211";
 /// The lists of installed packages of apt and apk, with the keys of a package's name and version.
 const PACKAGE_LISTS: [(&str, &str, &str); 2] = [
     ("/var/lib/dpkg/status", "Package: ", "Version: "),
@@ -20,14 +20,15 @@ const PACKAGE_LISTS: [(&str, &str, &str); 2] = [
 const TRANSCRIPT_HEAD_BYTES: u64 = 256 << 10;
 
 /// A version that cannot be told counts as current.
-pub(super) struct Installed(Option<Version>);
+pub(super) struct ClaudeVersion(Option<Version>);
 
-impl Installed {
+impl ClaudeVersion {
     /// Homebrew, WinGet and the Linux package managers do not let the program update itself, so it can be old.
-    pub fn find(places: &Places, files: &Files) -> Self {
-        let command = Finder::fresh(places.environment.clone(), Vec::new()).on_path("claude");
+    pub fn detect(places: &SearchRoots, files: &Files) -> Self {
+        let command =
+            RuntimeFinder::uncached(places.environment.clone(), Vec::new()).on_path("claude");
         Self(command.and_then(|command| {
-            let program = files.real(&command);
+            let program = files.real_path(&command);
             from_path(&program)
                 .or_else(|| from_npm(&command, &program, files))
                 .or_else(|| from_package_list(&program, places, files))
@@ -41,18 +42,18 @@ impl Installed {
 
     /// Whether it reads the `settings.local.json` of a repository's main checkout from everywhere in the repository.
     pub fn shares_local_settings(&self) -> bool {
-        self.is_at_least(FIRST_WITH_ONE_LOCAL_FILE)
+        self.is_at_least(FIRST_WITH_SHARED_LOCAL_SETTINGS)
     }
 
     fn is_at_least(&self, first: &str) -> bool {
         self.0
             .as_ref()
-            .is_none_or(|version| *version >= Version::within(first))
+            .is_none_or(|version| *version >= Version::find_in(first))
     }
 }
 
 fn parse(text: &str) -> Option<Version> {
-    Some(Version::within(text)).filter(|version| version.major().is_some())
+    Some(Version::find_in(text)).filter(|version| version.major().is_some())
 }
 
 /// The native installer links to `versions/VERSION`, and Homebrew to `Caskroom/CASK/VERSION/claude`.
@@ -87,21 +88,21 @@ fn from_npm(command: &Path, program: &Path, files: &Files) -> Option<Version> {
         .find_map(|folder| {
             let package = Document::read(files, &folder.join("package.json")).ok()?;
             let root = package.root.as_ref().filter(|root| {
-                root.text("name")
+                root.get_str("name")
                     .is_some_and(|name| name.starts_with("@anthropic-ai/claude-code"))
             })?;
-            Some(Version::within(root.text("version")?))
+            Some(Version::find_in(root.get_str("version")?))
         })
 }
 
-fn from_package_list(program: &Path, places: &Places, files: &Files) -> Option<Version> {
-    if program != files.real(&places.system("/usr/bin/claude")) {
+fn from_package_list(program: &Path, places: &SearchRoots, files: &Files) -> Option<Version> {
+    if program != files.real_path(&places.system_path("/usr/bin/claude")) {
         return None;
     }
     PACKAGE_LISTS
         .into_iter()
         .find_map(|(list, name_key, version_key)| {
-            let bytes = files.read(&places.system(list)).ok()?;
+            let bytes = files.read(&places.system_path(list)).ok()?;
             let text = String::from_utf8_lossy(&bytes);
             let is_name = |line: &str| line.strip_prefix(name_key) == Some("claude-code");
             let package = text
@@ -119,9 +120,9 @@ fn from_package_list(program: &Path, places: &Places, files: &Files) -> Option<V
 }
 
 /// WinGet and dnf leave no version that is cheap to read. The latest session names it, if it is younger than the program.
-fn from_transcript(program: &Path, places: &Places, files: &Files) -> Option<Version> {
+fn from_transcript(program: &Path, places: &SearchRoots, files: &Files) -> Option<Version> {
     let modified = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
-    let projects = files.list(&super::folder(places).join("projects"));
+    let projects = files.list(&super::config_dir(places).join("projects"));
     let sessions = files.list(projects.iter().max_by_key(|project| modified(project))?);
     let sessions = sessions
         .iter()

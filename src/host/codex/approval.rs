@@ -4,30 +4,32 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::config::Config;
+use super::config::CodexConfig;
 use super::fingerprint;
 use crate::document::Node;
 use crate::files::Files;
-use crate::hook::{Approval, Hook, Loading, Origin, Plugin};
-use crate::host::reader::Reader;
+use crate::hook::{Approval, Hook, LoadState, Plugin, SourceKind};
+use crate::host::reader::InventoryReader;
 
-pub(super) fn judge(reader: &mut Reader<'_>, config: &Config) {
-    let folder = reader.inventory.folder.clone();
-    let mut judge = Judge {
+pub(super) fn resolve_approvals(reader: &mut InventoryReader<'_>, config: &CodexConfig) {
+    let folder = reader.inventory.config_dir.clone();
+    let mut judge = ApprovalChecker {
         files: reader.files,
-        folder,
-        contents: HashMap::new(),
+        config_dir: folder,
+        plugin_fingerprints: HashMap::new(),
     };
     for hook in reader
         .inventory
         .hooks
         .iter_mut()
-        .filter(|hook| hook.source.holder.origin != Origin::Managed)
+        .filter(|hook| hook.file.hook_source.kind != SourceKind::Managed)
     {
-        let record = config
-            .approvals()
-            .and_then(|all| keys(hook, judge.files).iter().find_map(|key| all.get(key)));
-        let approval = if !config.is_understood() {
+        let record = config.approvals().and_then(|all| {
+            approval_keys(hook, judge.files)
+                .iter()
+                .find_map(|key| all.get(key))
+        });
+        let approval = if !config.is_parsed() {
             Approval::Unknown
         } else if config
             .untrusted
@@ -41,35 +43,35 @@ pub(super) fn judge(reader: &mut Reader<'_>, config: &Config) {
         let hook = Rc::make_mut(hook);
         hook.approval = approval;
         if record.and_then(|record| record.get("enabled")?.as_bool()) == Some(false) {
-            hook.loading = Loading::Dormant;
+            hook.load_state = LoadState::Disabled;
         }
     }
 }
 
-struct Judge<'a> {
+struct ApprovalChecker<'a> {
     files: &'a Files,
-    folder: PathBuf,
+    config_dir: PathBuf,
     /// Each plugin's fingerprint, or `None` for one that has none.
-    contents: HashMap<String, Option<String>>,
+    plugin_fingerprints: HashMap<String, Option<String>>,
 }
 
-impl Judge<'_> {
+impl ApprovalChecker<'_> {
     fn approval(&mut self, hook: &Hook, record: &Node) -> Approval {
-        let Some(approved) = record.text("trusted_hash") else {
+        let Some(approved) = record.get_str("trusted_hash") else {
             return Approval::Missing;
         };
-        if approved != fingerprint::of_declaration(hook) {
+        if approved != fingerprint::hash_declaration(hook) {
             return Approval::HookChanged;
         }
         let Some(plugin) = hook.plugin() else {
             return Approval::Given;
         };
         let approved = record
-            .text("trusted_content_hash")
+            .get_str("trusted_content_hash")
             .map(String::from)
-            .or_else(|| self.baseline(plugin));
-        let contents = self.contents.entry(plugin.id.clone());
-        match contents.or_insert_with(|| fingerprint::of_folder(self.files, &plugin.root).ok()) {
+            .or_else(|| self.baseline_fingerprint(plugin));
+        let contents = self.plugin_fingerprints.entry(plugin.id.clone());
+        match contents.or_insert_with(|| fingerprint::hash_folder(self.files, &plugin.root).ok()) {
             None => Approval::Unapprovable,
             Some(now) if approved.is_some_and(|approved| approved != *now) => {
                 Approval::PluginChanged
@@ -79,26 +81,29 @@ impl Judge<'_> {
     }
 
     /// An approval from before Codex looked at a plugin's files covers them as Codex first saw them.
-    fn baseline(&self, plugin: &Plugin) -> Option<String> {
-        [self.files.real(&self.folder), self.folder.clone()]
-            .iter()
-            .find_map(|folder| {
-                let name = fingerprint::of_names(&folder.join("config.toml"), &plugin.id);
-                String::from_utf8(
-                    self.files
-                        .read(&folder.join(".hook-trust").join(name))
-                        .ok()?
-                        .to_vec(),
-                )
-                .ok()
-            })
+    fn baseline_fingerprint(&self, plugin: &Plugin) -> Option<String> {
+        [
+            self.files.real_path(&self.config_dir),
+            self.config_dir.clone(),
+        ]
+        .iter()
+        .find_map(|folder| {
+            let name = fingerprint::baseline_file_name(&folder.join("config.toml"), &plugin.id);
+            String::from_utf8(
+                self.files
+                    .read(&folder.join(".hook-trust").join(name))
+                    .ok()?
+                    .to_vec(),
+            )
+            .ok()
+        })
     }
 }
 
 /// The keys under which Codex may have recorded a hook: its file, its event and its position.
-fn keys(hook: &Hook, files: &Files) -> Vec<String> {
+fn approval_keys(hook: &Hook, files: &Files) -> Vec<String> {
     let groups = hook
-        .events
+        .event_map
         .get(&hook.event)
         .map_or(&[][..], Node::one_or_many);
     let position = groups.iter().enumerate().find_map(|(group, node)| {
@@ -115,7 +120,7 @@ fn keys(hook: &Hook, files: &Files) -> Vec<String> {
     let Some((group, handler)) = position else {
         return Vec::new();
     };
-    let event = fingerprint::event_label(&hook.event);
+    let event = fingerprint::snake_case_event(&hook.event);
     file_names(hook, files)
         .iter()
         .map(|file| format!("{file}:{event}:{group}:{handler}"))
@@ -129,7 +134,7 @@ fn file_names(hook: &Hook, files: &Files) -> Vec<String> {
         let resolved = path
             .parent()
             .zip(path.file_name())
-            .map(|(folder, name)| files.real(folder).join(name));
+            .map(|(folder, name)| files.real_path(folder).join(name));
         return resolved
             .iter()
             .chain([path])

@@ -8,31 +8,33 @@ use hookwright_run::machine::Os;
 use super::{hooks_file, project};
 use crate::document::Node;
 use crate::files::Files;
-use crate::hook::{Defect, DefectKind as Kind, Holder, Hook, Loading, Origin, Owner};
-use crate::host::Places;
-use crate::host::reader::{FILE_IS_LOST, Opened, Reader, Reads};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, LoadState, Owner, SourceKind,
+};
+use crate::host::SearchRoots;
+use crate::host::reader::{AcceptedEncoding, FILE_IS_IGNORED, InventoryReader, OpenedFile};
 
-pub(super) const LOSS: &str = "Codex refuses to start";
+pub(super) const CONSEQUENCE: &str = "Codex refuses to start";
 
 /// What the layers say together, the later overriding the earlier.
 #[derive(Default)]
-pub(super) struct Config {
+pub(super) struct CodexConfig {
     /// The user's `config.toml`, which alone holds approvals.
-    user: Option<Opened>,
+    user: Option<OpenedFile>,
     /// Whether each plugin is enabled.
     pub plugins: BTreeMap<String, bool>,
     /// The `.codex` folders of a project that the user has not told Codex to trust.
     pub untrusted: Vec<PathBuf>,
     /// What turns every hook off.
-    no_hooks: Option<Defect>,
+    all_disabled_by: Option<ConfigFault>,
     /// What leaves only managed hooks.
-    only_managed: Option<Defect>,
+    managed_only_by: Option<ConfigFault>,
 }
 
-impl Config {
+impl CodexConfig {
     pub fn switches_off(&self, hook: &Hook) -> bool {
-        self.no_hooks.is_some()
-            || (self.only_managed.is_some() && hook.source.holder.origin != Origin::Managed)
+        self.all_disabled_by.is_some()
+            || (self.managed_only_by.is_some() && hook.file.hook_source.kind != SourceKind::Managed)
     }
 
     /// The table of approvals, by each hook's key.
@@ -41,36 +43,36 @@ impl Config {
     }
 
     /// False while the file that holds the approvals cannot be understood.
-    pub fn is_understood(&self) -> bool {
+    pub fn is_parsed(&self) -> bool {
         self.user
             .as_ref()
-            .is_none_or(|file| file.source.document.root.is_some())
+            .is_none_or(|file| file.file.document.root.is_some())
     }
 
-    pub fn take_in(&mut self, file: &Opened) {
+    pub fn merge_layer(&mut self, file: &OpenedFile) {
         let plugins = file.get("plugins").map_or(&[][..], Node::members).iter();
         let is_enabled =
             |plugin: &Node| plugin.get("enabled").and_then(Node::as_bool) != Some(false);
         self.plugins
             .extend(plugins.map(|member| (member.key.clone(), is_enabled(&member.node))));
         let switch = |node: &Node, message: &str| {
-            Defect::within(Kind::SwitchedOff, &file.source, &node.span, message)
-                .advise("If that is not meant, remove the setting.")
+            ConfigFault::at_span(Kind::SwitchedOff, &file.file, &node.span, message)
+                .with_advice("If that is not meant, remove the setting.")
         };
         if let Some(node) = file
             .get("features")
             .and_then(|all| all.get("hooks").or(all.get("codex_hooks")))
         {
             let message = "The `hooks` feature is off, so Codex runs no hook at all.";
-            self.no_hooks = (node.as_bool() == Some(false)).then(|| switch(node, message));
+            self.all_disabled_by = (node.as_bool() == Some(false)).then(|| switch(node, message));
         }
-        let is_requirement = file.source.document.path.ends_with("requirements.toml");
+        let is_requirement = file.file.document.path.ends_with("requirements.toml");
         if let Some(node) = file
             .get("allow_managed_hooks_only")
             .filter(|_| is_requirement)
         {
             let message = "`allow_managed_hooks_only` is on, so your own hooks and those of your plugins do not run.";
-            self.only_managed = (node.as_bool() == Some(true)).then(|| switch(node, message));
+            self.managed_only_by = (node.as_bool() == Some(true)).then(|| switch(node, message));
         }
     }
 
@@ -92,39 +94,41 @@ impl Config {
             let entry = projects
                 .iter()
                 .find(|entry| plain(&entry.key) == plain(&folder.to_string_lossy()))?;
-            entry.node.text("trust_level")
+            entry.node.get_str("trust_level")
         };
         let mut names = folders
             .iter()
-            .flat_map(|folder| [folder.to_path_buf(), files.real(folder)]);
+            .flat_map(|folder| [folder.to_path_buf(), files.real_path(folder)]);
         names.find_map(level) == Some("trusted")
     }
 }
 
-pub(super) fn managed_folder(places: &Places) -> PathBuf {
+pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
     let is_windows = places.environment.os() == Os::Windows;
-    places.system(if is_windows {
+    places.system_path(if is_windows {
         r"C:\ProgramData\OpenAI\Codex"
     } else {
         "/etc/codex"
     })
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Config {
+pub(super) fn read(reader: &mut InventoryReader<'_>, places: &SearchRoots) -> CodexConfig {
     let (files, folder, managed) = (
         reader.files,
-        reader.inventory.folder.clone(),
+        reader.inventory.config_dir.clone(),
         managed_folder(places),
     );
-    let mut config = Config::default();
-    let system = read_layer(reader, &managed, Origin::Managed, |_| Owner::Administrator);
-    let user = read_layer(reader, &folder, Origin::User, |path| {
+    let mut config = CodexConfig::default();
+    let system = read_layer(reader, &managed, SourceKind::Managed, |_| {
+        Owner::Administrator
+    });
+    let user = read_layer(reader, &folder, SourceKind::User, |path| {
         Owner::Machine.unless_shared(files, &folder, path)
     });
     system
         .iter()
         .chain(&user)
-        .for_each(|file| config.take_in(file));
+        .for_each(|file| config.merge_layer(file));
     config.user = user;
     read_profiles(reader, &folder);
 
@@ -133,49 +137,62 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places) -> Config {
         let file = read_file(
             reader,
             &managed.join(name),
-            &Holder::settings(Origin::Managed),
+            &HookSource::settings(SourceKind::Managed),
         );
-        file.iter().for_each(|file| config.take_in(file));
+        file.iter().for_each(|file| config.merge_layer(file));
     }
-    reader
-        .inventory
-        .defects
-        .extend(config.no_hooks.iter().chain(&config.only_managed).cloned());
+    reader.inventory.faults.extend(
+        config
+            .all_disabled_by
+            .iter()
+            .chain(&config.managed_only_by)
+            .cloned(),
+    );
     config
 }
 
 /// Reads one folder's two files, and gives back its `config.toml`.
 pub(super) fn read_layer(
-    reader: &mut Reader<'_>,
+    reader: &mut InventoryReader<'_>,
     folder: &Path,
-    origin: Origin,
+    origin: SourceKind,
     owner: impl Fn(&Path) -> Owner,
-) -> Option<Opened> {
-    let (holder, path) = (Holder::settings(origin), folder.join("hooks.json"));
+) -> Option<OpenedFile> {
+    let (holder, path) = (HookSource::settings(origin), folder.join("hooks.json"));
     hooks_file::read(reader, &path, &holder, owner(&path));
     read_file(reader, &folder.join("config.toml"), &holder)
 }
 
-pub(super) fn read_file(reader: &mut Reader<'_>, path: &Path, holder: &Holder) -> Option<Opened> {
-    let file = reader.open(path, holder, Owner::Administrator, Reads::Utf8, LOSS)?;
-    let first = reader.inventory.defects.len();
+pub(super) fn read_file(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    holder: &HookSource,
+) -> Option<OpenedFile> {
+    let file = reader.open(
+        path,
+        holder,
+        Owner::Administrator,
+        AcceptedEncoding::Utf8WithOptionalBom,
+        CONSEQUENCE,
+    )?;
+    let first = reader.inventory.faults.len();
     if file
         .get("hooks")
-        .is_some_and(|hooks| reader.events(&file, hooks))
+        .is_some_and(|hooks| reader.read_events(&file, hooks))
     {
-        for defect in reader.inventory.defects[first..]
+        for defect in reader.inventory.faults[first..]
             .iter_mut()
             .filter(|d| d.kind == Kind::InvalidEntry)
         {
-            defect.message = defect.message.replace(FILE_IS_LOST, LOSS);
+            defect.message = defect.message.replace(FILE_IS_IGNORED, CONSEQUENCE);
         }
     }
     Some(file)
 }
 
 /// A profile's hooks run only under `codex -p NAME`.
-fn read_profiles(reader: &mut Reader<'_>, folder: &Path) {
-    let (hooks, defects) = (reader.inventory.hooks.len(), reader.inventory.defects.len());
+fn read_profiles(reader: &mut InventoryReader<'_>, folder: &Path) {
+    let (hooks, defects) = (reader.inventory.hooks.len(), reader.inventory.faults.len());
     for path in reader.files.list(folder).iter() {
         if let Some(name) = path
             .file_name()
@@ -184,13 +201,13 @@ fn read_profiles(reader: &mut Reader<'_>, folder: &Path) {
             read_file(
                 reader,
                 path,
-                &Holder {
+                &HookSource {
                     name: format!("profile/{name}"),
-                    ..Holder::settings(Origin::User)
+                    ..HookSource::settings(SourceKind::User)
                 },
             );
         }
     }
-    reader.set_loading(hooks, Loading::Dormant, |_| true);
-    reader.inventory.defects.truncate(defects);
+    reader.set_load_state(hooks, LoadState::Disabled, |_| true);
+    reader.inventory.faults.truncate(defects);
 }

@@ -1,28 +1,28 @@
 //! Codex's events, tools and matchers.
 
-use crate::host::{Event, Matcher, Subject};
+use crate::host::{Event, Matcher, MatcherSubject};
 
-const COMPACTION: Subject = Subject::OneOf(&["manual", "auto"]);
+const COMPACTION: MatcherSubject = MatcherSubject::OneOf(&["manual", "auto"]);
 
 pub(super) static EVENTS: [Event; 14] = [
-    Event::new("PreToolUse", Subject::Tool, true),
-    Event::new("PermissionRequest", Subject::Tool, true),
-    Event::new("PostToolUse", Subject::Tool, true),
+    Event::new("PreToolUse", MatcherSubject::Tool, true),
+    Event::new("PermissionRequest", MatcherSubject::Tool, true),
+    Event::new("PostToolUse", MatcherSubject::Tool, true),
     Event::new(
         "SessionStart",
-        Subject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
+        MatcherSubject::OneOf(&["startup", "resume", "clear", "compact", "fork"]),
         false,
     ),
-    Event::new("SessionEnd", Subject::Open, false),
+    Event::new("SessionEnd", MatcherSubject::AnyName, false),
     Event::new("PreCompact", COMPACTION, false),
     Event::new("PostCompact", COMPACTION, false),
-    Event::new("SubagentStart", Subject::Open, false),
-    Event::new("SubagentStop", Subject::Open, true),
-    Event::new("UserPromptSubmit", Subject::None, true),
-    Event::new("PreModelRequest", Subject::None, false),
-    Event::new("PostModelRequest", Subject::None, false),
-    Event::new("Stop", Subject::None, true),
-    Event::new("Interrupt", Subject::None, false),
+    Event::new("SubagentStart", MatcherSubject::AnyName, false),
+    Event::new("SubagentStop", MatcherSubject::AnyName, true),
+    Event::new("UserPromptSubmit", MatcherSubject::None, true),
+    Event::new("PreModelRequest", MatcherSubject::None, false),
+    Event::new("PostModelRequest", MatcherSubject::None, false),
+    Event::new("Stop", MatcherSubject::None, true),
+    Event::new("Interrupt", MatcherSubject::None, false),
 ];
 
 pub(super) static TOOLS: [&str; 8] = [
@@ -47,8 +47,8 @@ pub(super) fn find(name: &str) -> Option<&'static Event> {
     EVENTS.iter().find(|event| event.name == name)
 }
 
-pub(super) fn matcher(text: &str, subject: Subject) -> Matcher {
-    if text.is_empty() || text == "*" || subject == Subject::None {
+pub(super) fn matcher(text: &str, subject: MatcherSubject) -> Matcher {
+    if text.is_empty() || text == "*" || subject == MatcherSubject::None {
         return Matcher::Everything;
     }
     if text
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn names_are_exact_and_anything_else_is_a_regex() {
-        let matches = |text, tool| matcher(text, Subject::Tool).matches(tool);
+        let matches = |text, tool| matcher(text, MatcherSubject::Tool).matches(tool);
         assert!(
             ["", "*", "Bash", "Read|Bash", "^B", "(?i)bash"]
                 .into_iter()

@@ -9,12 +9,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::events;
-use crate::document::{Node, Value};
-use crate::files::{Change, Files};
+use crate::document::{Node, NodeValue};
+use crate::files::{Files, StagedChange};
 use crate::hook::Hook;
-use crate::host::Subject;
+use crate::host::MatcherSubject;
 
-const GIVES_CONTEXT: [&str; 5] = [
+const EVENTS_WITH_CONTEXT: [&str; 5] = [
     "PreToolUse",
     "PostToolUse",
     "SessionStart",
@@ -24,7 +24,7 @@ const GIVES_CONTEXT: [&str; 5] = [
 const DEFAULT_CONTEXT_LIMIT: f64 = 2500.0;
 
 /// `pre_tool_use` for `PreToolUse`.
-pub(super) fn event_label(event: &str) -> String {
+pub(super) fn snake_case_event(event: &str) -> String {
     let spell = |(at, c): (usize, char)| {
         (at > 0 && c.is_uppercase())
             .then_some('_')
@@ -35,7 +35,7 @@ pub(super) fn event_label(event: &str) -> String {
 }
 
 /// The seconds that Codex gives a hook, after its defaults and limits.
-pub(super) fn seconds(hook: &Hook) -> u64 {
+pub(super) fn effective_timeout_seconds(hook: &Hook) -> u64 {
     let written = hook
         .handler
         .get("timeout")
@@ -48,20 +48,21 @@ pub(super) fn seconds(hook: &Hook) -> u64 {
 }
 
 /// A hook as Codex understood it: with its defaults, with this system's command, and without what is ignored.
-pub(super) fn of_declaration(hook: &Hook) -> String {
+pub(super) fn hash_declaration(hook: &Hook) -> String {
     let given = |key| {
         hook.handler
             .get(key)
-            .filter(|node| !matches!(node.value, Value::Null))
+            .filter(|node| !matches!(node.value, NodeValue::Null))
     };
-    let mut handler = json!({"type": hook.kind(), "timeout": seconds(hook)});
+    let mut handler =
+        json!({"type": hook.handler_type(), "timeout": effective_timeout_seconds(hook)});
     let mut copied = vec!["statusMessage", "onFailure"];
     if let Some(command) = &hook.command {
         handler["command"] = command.node.to_json();
         handler["async"] = given("async").map_or(false.into(), Node::to_json);
         let is_default = given("additionalContextLimit").and_then(Node::as_number)
             == Some(DEFAULT_CONTEXT_LIMIT);
-        let applies = GIVES_CONTEXT.contains(&hook.event.as_str()) && !is_default;
+        let applies = EVENTS_WITH_CONTEXT.contains(&hook.event.as_str()) && !is_default;
         copied.extend(applies.then_some("additionalContextLimit"));
     } else {
         handler["input"] = given("input").map_or(json!({}), as_hashed);
@@ -73,8 +74,9 @@ pub(super) fn of_declaration(hook: &Hook) -> String {
     {
         handler[key] = node.to_json();
     }
-    let mut declaration = json!({"event_name": event_label(&hook.event), "hooks": [handler]});
-    let has_matcher = events::find(&hook.event).is_some_and(|event| event.subject != Subject::None);
+    let mut declaration = json!({"event_name": snake_case_event(&hook.event), "hooks": [handler]});
+    let has_matcher = events::find(&hook.event)
+        .is_some_and(|event| event.matcher_subject != MatcherSubject::None);
     if let Some(matcher) = hook
         .matcher
         .as_ref()
@@ -86,16 +88,16 @@ pub(super) fn of_declaration(hook: &Hook) -> String {
     declaration.sort_all_objects();
     format!(
         "sha256:{}",
-        digits(Sha256::new_with_prefix(declaration.to_string()))
+        hex_digest(Sha256::new_with_prefix(declaration.to_string()))
     )
 }
 
 /// A number in a tool's input reaches the hash as the object that Codex's JSON library keeps it in.
 fn as_hashed(node: &Node) -> serde_json::Value {
     match &node.value {
-        Value::Number(_) => json!({"$serde_json::private::Number": node.to_json().to_string()}),
-        Value::Array(items) => items.iter().map(as_hashed).collect(),
-        Value::Object(members) => members
+        NodeValue::Number(_) => json!({"$serde_json::private::Number": node.to_json().to_string()}),
+        NodeValue::Array(items) => items.iter().map(as_hashed).collect(),
+        NodeValue::Object(members) => members
             .iter()
             .map(|m| (m.key.clone(), as_hashed(&m.node)))
             .collect(),
@@ -104,38 +106,38 @@ fn as_hashed(node: &Node) -> serde_json::Value {
 }
 
 /// Every name and byte below a plugin's root, staged repairs included. A link or a device has no fingerprint.
-pub(super) fn of_folder(files: &Files, root: &Path) -> io::Result<String> {
-    let mut walk = Walk {
-        root: files.real(root),
+pub(super) fn hash_folder(files: &Files, root: &Path) -> io::Result<String> {
+    let mut walk = FolderHasher {
+        root: files.real_path(root),
         staged: files.changes(),
         hash: Sha256::new(),
     };
     walk.hash.update("codex-plugin-bundle-v1");
-    walk.entry(Path::new(""))?;
-    Ok(format!("sha256:{}", digits(walk.hash)))
+    walk.hash_entry(Path::new(""))?;
+    Ok(format!("sha256:{}", hex_digest(walk.hash)))
 }
 
 /// The name of the file in which Codex pins a plugin's contents for older approvals.
-pub(super) fn of_names(config: &Path, plugin: &str) -> String {
+pub(super) fn baseline_file_name(config: &Path, plugin: &str) -> String {
     let mut hash = Sha256::new();
-    add_counted(&mut hash, config.as_os_str().as_encoded_bytes());
-    add_counted(&mut hash, plugin.as_bytes());
-    digits(hash)
+    update_length_prefixed(&mut hash, config.as_os_str().as_encoded_bytes());
+    update_length_prefixed(&mut hash, plugin.as_bytes());
+    hex_digest(hash)
 }
 
-struct Walk {
+struct FolderHasher {
     root: PathBuf,
-    staged: BTreeMap<PathBuf, Change>,
+    staged: BTreeMap<PathBuf, StagedChange>,
     hash: Sha256,
 }
 
-impl Walk {
-    fn entry(&mut self, relative: &Path) -> io::Result<()> {
+impl FolderHasher {
+    fn hash_entry(&mut self, relative: &Path) -> io::Result<()> {
         let path: PathBuf = self.root.join(relative).components().collect();
         let found = fs::symlink_metadata(&path)?;
-        add_counted(&mut self.hash, relative.as_os_str().as_encoded_bytes());
+        update_length_prefixed(&mut self.hash, relative.as_os_str().as_encoded_bytes());
         if found.is_file() {
-            return self.file(&path, found.len());
+            return self.hash_file(&path, found.len());
         }
         if !found.is_dir() {
             return Err(io::ErrorKind::Unsupported.into());
@@ -148,17 +150,17 @@ impl Walk {
         names.sort();
         names
             .iter()
-            .try_for_each(|name| self.entry(&relative.join(name)))
+            .try_for_each(|name| self.hash_entry(&relative.join(name)))
     }
 
-    fn file(&mut self, path: &Path, length: u64) -> io::Result<()> {
+    fn hash_file(&mut self, path: &Path, length: u64) -> io::Result<()> {
         self.hash.update("file");
         if let Some(staged) = self
             .staged
             .get(path)
             .and_then(|change| change.bytes.as_ref())
         {
-            add_counted(&mut self.hash, &staged.after);
+            update_length_prefixed(&mut self.hash, &staged.after);
             return Ok(());
         }
         self.hash.update(length.to_le_bytes());
@@ -176,12 +178,12 @@ fn is_made_by_python(name: &str) -> bool {
     matches!(name, "__pycache__" | ".venv") || name.ends_with(".pyc") || name.ends_with(".egg-info")
 }
 
-fn add_counted(hash: &mut Sha256, bytes: &[u8]) {
+fn update_length_prefixed(hash: &mut Sha256, bytes: &[u8]) {
     hash.update((bytes.len() as u64).to_le_bytes());
     hash.update(bytes);
 }
 
-fn digits(hash: Sha256) -> String {
+fn hex_digest(hash: Sha256) -> String {
     hash.finalize()
         .iter()
         .map(|byte| format!("{byte:02x}"))

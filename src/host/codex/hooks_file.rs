@@ -3,23 +3,34 @@
 use std::path::Path;
 
 use super::events::{self, EVENTS};
-use crate::document::{Member, Node, Value};
-use crate::hook::{Defect, DefectKind as Kind, Holder, Owner};
-use crate::host::reader::{Opened, Reader, Reads, enclosed};
+use crate::document::{Member, Node, NodeValue};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, Owner};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile, enclosing_edits};
 
-const LOSS: &str = "Codex runs none of the hooks in it";
+const CONSEQUENCE: &str = "Codex runs none of the hooks in it";
 #[rustfmt::skip]
-const FIELDS: [&str; 12] = [
+const KNOWN_FIELDS: [&str; 12] = [
     "hooks", "description", "matcher", "type", "command", "commandWindows", "command_windows", "timeout", "async",
     "onFailure", "statusMessage", "additionalContextLimit",
 ];
 
-pub(super) fn read(reader: &mut Reader<'_>, path: &Path, holder: &Holder, owner: Owner) {
-    let Some(file) = reader.open(path, holder, owner, Reads::PlainUtf8, LOSS) else {
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    holder: &HookSource,
+    owner: Owner,
+) {
+    let Some(file) = reader.open(
+        path,
+        holder,
+        owner,
+        AcceptedEncoding::PlainUtf8,
+        CONSEQUENCE,
+    ) else {
         return;
     };
     if let Some(root) = file
-        .source
+        .file
         .document
         .root
         .as_ref()
@@ -29,16 +40,17 @@ pub(super) fn read(reader: &mut Reader<'_>, path: &Path, holder: &Holder, owner:
     }
 }
 
-pub(super) fn read_object(reader: &mut Reader<'_>, file: &Opened, object: &Node) {
-    let (source, before) = (&file.source, reader.inventory.defects.len());
-    let invalid = |span, message: String| Defect::within(Kind::InvalidEntry, source, span, message);
-    let defects = &mut reader.inventory.defects;
+pub(super) fn read_object(reader: &mut InventoryReader<'_>, file: &OpenedFile, object: &Node) {
+    let (source, before) = (&file.file, reader.inventory.faults.len());
+    let invalid =
+        |span, message: String| ConfigFault::at_span(Kind::InvalidEntry, source, span, message);
+    let defects = &mut reader.inventory.faults;
     let mut events = object.get("hooks");
     if is_event_map(object) {
-        let message = format!("The events are not inside a `hooks` object, so {LOSS}.");
+        let message = format!("The events are not inside a `hooks` object, so {CONSEQUENCE}.");
         let defect = invalid(&object.members()[0].key_span, message)
-            .advise("Put {\"hooks\": ... } around them.");
-        defects.push(defect.mend(enclosed(object, "{\"hooks\": ", "}")));
+            .with_advice("Put {\"hooks\": ... } around them.");
+        defects.push(defect.with_edits(enclosing_edits(object, "{\"hooks\": ", "}")));
         events = Some(object);
     } else {
         for member in object
@@ -47,34 +59,34 @@ pub(super) fn read_object(reader: &mut Reader<'_>, file: &Opened, object: &Node)
             .filter(|member| !is_accepted(member))
         {
             let message = match member.key.as_str() {
-                "description" => format!("`description` is not text, so {LOSS}."),
+                "description" => format!("`description` is not text, so {CONSEQUENCE}."),
                 key => format!(
-                    "Codex allows only `description` and `hooks` here, and `{key}` is neither, so {LOSS}."
+                    "Codex allows only `description` and `hooks` here, and `{key}` is neither, so {CONSEQUENCE}."
                 ),
             };
             let is_a_remark = !member.node.is_array() && !member.node.is_object();
             let mend = source
                 .document
-                .remove(object, &member.key)
+                .remove_member(object, &member.key)
                 .filter(|_| is_a_remark);
             defects.push(
                 invalid(&member.key_span, message)
-                    .advise("Remove it.")
-                    .mend(mend),
+                    .with_advice("Remove it.")
+                    .with_edits(mend),
             );
         }
     }
-    if let Some(member) = repeated(object) {
-        let message = format!("`{}` is written twice here, so {LOSS}.", member.key);
-        let defect = Defect::within(Kind::InvalidJson, source, &member.key_span, message);
-        defects.push(defect.advise("Merge the two into one."));
+    if let Some(member) = find_duplicate_key(object) {
+        let message = format!("`{}` is written twice here, so {CONSEQUENCE}.", member.key);
+        let defect = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
+        defects.push(defect.with_advice("Merge the two into one."));
     }
-    let is_lost = file.is_lost || defects.len() > before;
+    let is_lost = file.is_rejected || defects.len() > before;
     if let Some(events) = events {
-        reader.events(
-            &Opened {
-                is_lost,
-                source: source.clone(),
+        reader.read_events(
+            &OpenedFile {
+                is_rejected: is_lost,
+                file: source.clone(),
             },
             events,
         );
@@ -93,15 +105,15 @@ pub(super) fn is_event_map(object: &Node) -> bool {
 }
 
 fn is_accepted(member: &Member) -> bool {
-    let is_text = matches!(member.node.value, Value::String(_) | Value::Null);
+    let is_text = matches!(member.node.value, NodeValue::String(_) | NodeValue::Null);
     member.key == "hooks" || (member.key == "description" && is_text)
 }
 
 /// The first key that Codex reads and meets twice.
-fn repeated(node: &Node) -> Option<&Member> {
+fn find_duplicate_key(node: &Node) -> Option<&Member> {
     let members = node.members();
     let is_read = |member: &&Member| {
-        FIELDS.contains(&member.key.as_str()) || events::find(&member.key).is_some()
+        KNOWN_FIELDS.contains(&member.key.as_str()) || events::find(&member.key).is_some()
     };
     let is_repeated = |member: &&Member| {
         members
@@ -119,5 +131,5 @@ fn repeated(node: &Node) -> Option<&Member> {
         .iter()
         .filter(is_read)
         .find(is_repeated)
-        .or_else(|| inner.find_map(repeated))
+        .or_else(|| inner.find_map(find_duplicate_key))
 }

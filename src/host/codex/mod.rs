@@ -1,7 +1,6 @@
 //! Codex, as measured on 0.177.3.
 
 mod approval;
-mod conduct;
 mod config;
 mod events;
 mod fingerprint;
@@ -10,30 +9,32 @@ mod launch;
 mod package;
 mod plugin;
 mod project;
+mod runtime;
 mod schema;
 mod transcript;
 mod version;
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::{Entry, HostName};
+use hookwright_run::entry::{HostName, WrappedCommand};
 use hookwright_run::machine::Os;
-pub(super) use package::LAYOUT;
 use serde_json::Value;
-pub(super) use transcript::Transcripts;
 
-use super::reader::Reader;
-use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
-use crate::document::Splice;
+use super::reader::InventoryReader;
+use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use crate::document::TextEdit;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch};
-use crate::machine::Machine;
+use crate::hook::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::machine::Target;
+
+pub(super) use package::LAYOUT;
+pub(super) use transcript::Transcripts;
 
 pub struct Codex;
 
-fn folder(places: &Places) -> PathBuf {
+fn config_dir(places: &SearchRoots) -> PathBuf {
     places
-        .folder("CODEX_HOME")
+        .path_from_variable("CODEX_HOME")
         .unwrap_or_else(|| places.home.join(".codex"))
 }
 
@@ -42,39 +43,39 @@ impl Host for Codex {
         HostName::Codex
     }
 
-    fn title(&self) -> &'static str {
+    fn display_name(&self) -> &'static str {
         "Codex"
     }
 
-    fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = places.inventory(self.name(), folder(places));
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
         let os = places.environment.os();
-        inventory.look_for_host(
+        inventory.detect_host_presence(
             files,
             [
                 places.project.join(".codex"),
                 config::managed_folder(places),
             ],
         );
-        if !inventory.is_present {
+        if !inventory.is_host_present {
             return inventory;
         }
         inventory.loses_exit_2 =
-            os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.folder);
-        let mut reader = Reader {
+            os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.config_dir);
+        let mut reader = InventoryReader {
             files,
-            schema: &schema::Handlers { os },
+            schema: &schema::CodexSchema { os },
             inventory,
         };
         let config = config::read(&mut reader, places);
         plugin::read_installed(&mut reader, &config);
-        schema::skip_refused(&mut reader, os);
-        reader.mark_dormant(|hook| config.switches_off(hook));
-        approval::judge(&mut reader, &config);
+        schema::mark_skipped_hooks(&mut reader, os);
+        reader.mark_disabled(|hook| config.switches_off(hook));
+        approval::resolve_approvals(&mut reader, &config);
         reader.inventory
     }
 
-    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
         &Self
     }
 
@@ -86,70 +87,76 @@ impl Host for Codex {
         &events::TOOLS
     }
 
-    fn shell_tool(&self, _: &dyn Machine) -> &'static str {
+    fn shell_tool(&self, _: &dyn Target) -> &'static str {
         "Bash"
     }
 
-    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         events::matcher(text, subject)
     }
 
-    fn launch(
+    fn invocation(
         &self,
         hook: &Hook,
-        _: &Command,
+        _: &HookCommand,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Launch {
-        launch::launch(hook, inventory, machine)
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        launch::invocation(hook, inventory, machine)
     }
 
-    fn refuses_launcher(&self, _: &Hook) -> Option<&'static str> {
+    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
         None
     }
 
-    fn are_twins(&self, _: &Hook, _: &Hook) -> bool {
+    fn deduplicates(&self, _: &Hook, _: &Hook) -> bool {
         false
     }
 
-    fn rewrite(
+    fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &Spelling,
+        spelling: &CommandForm,
         _: &Inventory,
-        machine: &dyn Machine,
-    ) -> Vec<Splice> {
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
         launch::rewrite(hook, spelling, machine)
     }
 
     /// An update only adds a folder beside the version that runs.
-    fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
+    fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
         let caches = inventory
             .plugins
             .iter()
             .filter_map(|plugin| plugin.root.parent().map(Path::to_owned));
         ["config.toml", "hooks.json"]
-            .map(|name| inventory.folder.join(name))
+            .map(|name| inventory.config_dir.join(name))
             .into_iter()
             .chain(caches)
             .collect()
     }
 
-    fn lodging(&self, inventory: &Inventory) -> Lodging {
-        Lodging {
-            hooks_file: inventory.folder.join("hooks.json"),
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        InstallPaths {
+            hooks_file: inventory.config_dir.join("hooks.json"),
             manifest: None,
             skill: inventory
-                .folder
+                .config_dir
                 .join("skills")
                 .join("hookwright")
                 .join("SKILL.md"),
-            prompt: "UserPromptSubmit",
-            stops: &["Stop"],
+            prompt_event: "UserPromptSubmit",
+            stop_events: &["Stop"],
         }
     }
 
-    fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        _: bool,
+    ) -> Vec<(&'static str, Value)> {
         let (key, launcher) = match os {
             Os::Windows => (
                 launch::WINDOWS_KEYS[0],
@@ -160,9 +167,12 @@ impl Host for Codex {
         let entry = if os == Os::Windows {
             entry.clone()
         } else {
-            launch::for_account_shell(entry)
+            launch::for_login_shell(entry)
         };
-        vec![(key, format!("{launcher} {}", entry.to_words(os)).into())]
+        vec![(
+            key,
+            format!("{launcher} {}", entry.to_shell_args(os)).into(),
+        )]
     }
 
     fn how_to_approve(&self) -> &'static str {
@@ -170,14 +180,14 @@ impl Host for Codex {
     }
 
     /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
-    fn drafts_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+    fn temp_file_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
         file.ancestors()
             .filter(|folder| folder.ends_with("plugins/cache"))
             .last()?
             .parent()
     }
 
-    fn takes_effect(&self, _: bool) -> &'static str {
+    fn reload_advice(&self, _: bool) -> &'static str {
         "Codex reads hooks when a session starts: restart it, and approve changed hooks when it asks (or type /hooks)."
     }
 }

@@ -5,71 +5,78 @@ use hookwright_run::entry::HostName;
 use super::{config, hooks_file, plugin, schema};
 use crate::document::Syntax;
 use crate::files::Files;
-use crate::hook::{Holder, Inventory, Origin, Owner};
-use crate::host::package::{Kind, Layout, Package, below};
-use crate::host::reader::{Reader, Reads};
+use crate::hook::{HookSource, Inventory, Owner, SourceKind};
+use crate::host::package::{Package, PackageKind, PackageLayout, join_normalized};
+use crate::host::reader::{AcceptedEncoding, InventoryReader};
 
-const CATALOGUE: &str = ".agents/plugins/marketplace.json";
+const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 
-pub(in crate::host) const LAYOUT: Layout = Layout {
+pub(in crate::host) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Codex,
-    folder: ".codex",
-    users_folder: super::folder,
+    config_dir_name: ".codex",
+    user_config_dir: super::config_dir,
     project_files: &["hooks.json", "config.toml"],
     manifest: ".codex-plugin/plugin.json",
-    borrowed_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
-    catalogue: Some(CATALOGUE),
-    plugin_roots: &["${PLUGIN_ROOT}", "$PLUGIN_ROOT"],
-    words: &["commandWindows", "command_windows"],
+    compatible_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
+    marketplace_file: Some(MARKETPLACE_FILE),
+    plugin_root_placeholders: &["${PLUGIN_ROOT}", "$PLUGIN_ROOT"],
+    marker_words: &["commandWindows", "command_windows"],
     differs_by_system: true,
     read,
 };
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
-    let mut reader = Reader {
+    let mut reader = InventoryReader {
         files,
-        schema: &schema::Handlers { os: package.os },
+        schema: &schema::CodexSchema { os: package.os },
         inventory,
     };
-    let project = Holder::settings(Origin::Project);
+    let project = HookSource::settings(SourceKind::Project);
     match &package.kind {
-        Kind::Marketplace => {
-            let holder = Holder {
-                origin: Origin::Plugin,
+        PackageKind::Marketplace => {
+            let holder = HookSource {
+                kind: SourceKind::Plugin,
                 name: "marketplace".into(),
                 plugin: None,
             };
             let loss = "the plugins of this marketplace may not load";
             reader.open(
-                &below(&package.root, CATALOGUE),
+                &join_normalized(&package.root, MARKETPLACE_FILE),
                 &holder,
                 Owner::Shared,
-                Reads::PlainUtf8,
+                AcceptedEncoding::PlainUtf8,
                 loss,
             );
         }
-        Kind::Plugin => {
+        PackageKind::Plugin => {
             let plugin = package.plugin(&reader.inventory, files);
             plugin::read(&mut reader, &plugin);
         }
-        Kind::Project => {
+        PackageKind::Project => {
             config::read_layer(
                 &mut reader,
-                &package.root.join(LAYOUT.folder),
-                Origin::Project,
+                &package.root.join(LAYOUT.config_dir_name),
+                SourceKind::Project,
                 |_| Owner::Shared,
             );
         }
-        Kind::PluginFile(file) | Kind::Snippet(file) if Syntax::of(file) == Syntax::Toml => {
+        PackageKind::PluginFile(file) | PackageKind::Snippet(file)
+            if Syntax::from_path(file) == Syntax::Toml =>
+        {
             config::read_file(&mut reader, file, &project);
         }
-        Kind::PluginFile(file) => {
+        PackageKind::PluginFile(file) => {
             let plugin = package.plugin(&reader.inventory, files);
-            hooks_file::read(&mut reader, file, &Holder::plugin(&plugin), Owner::Shared);
+            hooks_file::read(
+                &mut reader,
+                file,
+                &HookSource::plugin(&plugin),
+                Owner::Shared,
+            );
             reader.inventory.plugins.push(plugin);
         }
-        Kind::Snippet(file) => hooks_file::read(&mut reader, file, &project, Owner::Shared),
+        PackageKind::Snippet(file) => hooks_file::read(&mut reader, file, &project, Owner::Shared),
     }
-    schema::skip_refused(&mut reader, package.os);
+    schema::mark_skipped_hooks(&mut reader, package.os);
     reader.inventory
 }

@@ -2,19 +2,26 @@
 
 use std::path::Path;
 
-use super::config::{Config, LOSS, read_layer};
-use crate::document::{Document, Place};
-use crate::hook::{Defect, DefectKind as Kind, Holder, Origin, Owner};
-use crate::host::reader::{Opened, Reader, Reads};
-use crate::host::{Places, subfolder};
+use super::config::{CONSEQUENCE, CodexConfig, read_layer};
+use crate::document::{Document, Location};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, Owner, SourceKind};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
+use crate::host::{SearchRoots, subfolder};
 
-const LAYER: [&str; 2] = ["hooks.json", "config.toml"];
+const LAYER_FILES: [&str; 2] = ["hooks.json", "config.toml"];
 
 /// Each `.codex` from the root of the repository down to the project.
-pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config) {
-    let (files, own) = (reader.files, reader.files.real(&reader.inventory.folder));
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    places: &SearchRoots,
+    config: &mut CodexConfig,
+) {
+    let (files, own) = (
+        reader.files,
+        reader.files.real_path(&reader.inventory.config_dir),
+    );
     // Codex also takes a home that is a repository, as for dotfiles, for the root of the folders in it.
-    let home = files.real(&places.home);
+    let home = files.real_path(&places.home);
     let dotfiles =
         (places.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
     let repository = places.repository.as_ref().or(dotfiles);
@@ -27,17 +34,17 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config
     downward.reverse();
     for project in downward
         .into_iter()
-        .filter(|up| files.real(&up.join(".codex")) != own)
+        .filter(|up| files.real_path(&up.join(".codex")) != own)
     {
         let folder = project.join(".codex");
         let original = reader.inventory.in_main_checkout(&folder);
         let file = match &original {
             Some(original) => read_worktree_layer(reader, &folder, original),
-            None => read_layer(reader, &folder, Origin::Project, |_| Owner::Shared),
+            None => read_layer(reader, &folder, SourceKind::Project, |_| Owner::Shared),
         };
         if repository.is_none() {
-            for name in LAYER {
-                subfolder::note_not_loaded(reader, &folder.join(name), "Codex");
+            for name in LAYER_FILES {
+                subfolder::report_not_loaded(reader, &folder.join(name), "Codex");
             }
         }
         let deciding: Vec<_> = [project, root]
@@ -45,7 +52,7 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config
             .chain(places.main_checkout.as_deref())
             .collect();
         if config.trusts(files, &deciding, places.environment.os()) {
-            file.iter().for_each(|file| config.take_in(file));
+            file.iter().for_each(|file| config.merge_layer(file));
         } else {
             config.untrusted.push(original.unwrap_or(folder));
         }
@@ -54,8 +61,12 @@ pub(super) fn read(reader: &mut Reader<'_>, places: &Places, config: &mut Config
 
 /// In a linked worktree Codex 0.177.3 takes a layer's hooks from the main checkout's folder, `original`, and its
 /// other settings from the worktree's. Where the worktree has no such folder, it takes neither.
-fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) -> Option<Opened> {
-    let (files, holder) = (reader.files, Holder::settings(Origin::Project));
+fn read_worktree_layer(
+    reader: &mut InventoryReader<'_>,
+    folder: &Path,
+    original: &Path,
+) -> Option<OpenedFile> {
+    let (files, holder) = (reader.files, HookSource::settings(SourceKind::Project));
     let hooks_in = |path: &Path| {
         let hooks = Document::read(files, path).ok()?.get("hooks")?.to_json();
         hooks
@@ -65,7 +76,7 @@ fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) 
             .then_some(hooks)
     };
     let has_folder = files.is_folder(folder);
-    for name in LAYER {
+    for name in LAYER_FILES {
         let (own, original) = (folder.join(name), original.join(name));
         let (own_hooks, original_hooks) = (hooks_in(&own), hooks_in(&original));
         let (path, message, advice) = if !has_folder && original_hooks.is_some() {
@@ -92,18 +103,19 @@ fn read_worktree_layer(reader: &mut Reader<'_>, folder: &Path, original: &Path) 
         } else {
             continue;
         };
-        let defect = Defect::at(Kind::SwitchedOff, &holder, Place::file(&path), message);
-        reader.inventory.defects.push(defect.advise(advice));
+        let defect =
+            ConfigFault::at_location(Kind::SwitchedOff, &holder, Location::file(&path), message);
+        reader.inventory.faults.push(defect.with_advice(advice));
     }
     if !has_folder {
         return None;
     }
-    read_layer(reader, original, Origin::Project, |_| Owner::Shared);
+    read_layer(reader, original, SourceKind::Project, |_| Owner::Shared);
     reader.open(
         &folder.join("config.toml"),
         &holder,
         Owner::Administrator,
-        Reads::Utf8,
-        LOSS,
+        AcceptedEncoding::Utf8WithOptionalBom,
+        CONSEQUENCE,
     )
 }

@@ -7,21 +7,21 @@ use hookwright_run::machine::Os;
 use super::events;
 use super::launch::{WINDOWS_KEYS, command_key};
 use crate::document::Node;
-use crate::hook::{Command, Defect, DefectKind as Kind, Hook, Loading, Source};
-use crate::host::handler::{Check, Type, number_in};
-use crate::host::reader::{Groups, Reader, Schema};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, Hook, HookCommand, HookFile, LoadState};
+use crate::host::handler::{HandlerType, HandlerValidator, lenient_number};
+use crate::host::reader::{GroupStrictness, InventoryReader, Schema};
 
-pub(super) struct Handlers {
+pub(super) struct CodexSchema {
     pub os: Os,
 }
 
-const TYPES: [Type; 4] = [
+const HANDLER_TYPES: [HandlerType; 4] = [
     ("command", &["command"]),
     ("mcp_tool", &["server", "tool"]),
     ("prompt", &[]),
     ("agent", &[]),
 ];
-const IGNORED: [&str; 11] = [
+const IGNORED_FIELDS: [&str; 11] = [
     "args",
     "if",
     "shell",
@@ -35,47 +35,47 @@ const IGNORED: [&str; 11] = [
     "matcher",
 ];
 /// The events on which `onFailure: "block"` is refused.
-const NEVER_BLOCKED: [&str; 3] = ["SessionEnd", "PreModelRequest", "PostModelRequest"];
+const UNBLOCKABLE_EVENTS: [&str; 3] = ["SessionEnd", "PreModelRequest", "PostModelRequest"];
 
-impl Schema for Handlers {
-    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect> {
-        let mut check = Check::new(source, handler);
-        check.kind(
-            &TYPES,
+impl Schema for CodexSchema {
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
+        let mut check = HandlerValidator::new(source, handler);
+        check.check_type(
+            &HANDLER_TYPES,
             "Codex runs hooks whose `type` is \"command\" or \"mcp_tool\".",
         );
-        if matches!(handler.text("type"), Some("prompt" | "agent")) {
-            return check.defects;
+        if matches!(handler.get_str("type"), Some("prompt" | "agent")) {
+            return check.faults;
         }
-        whole_number(&mut check, "timeout");
-        whole_number(&mut check, "additionalContextLimit");
-        check.switch("async");
+        check_whole_number(&mut check, "timeout");
+        check_whole_number(&mut check, "additionalContextLimit");
+        check.check_boolean("async");
         for key in WINDOWS_KEYS.into_iter().chain(["statusMessage"]) {
-            check.text(key, check.given(key));
+            check.check_string(key, check.non_null_field(key));
         }
-        check.choice(
+        check.check_one_of(
             "onFailure",
-            check.given("onFailure"),
+            check.non_null_field("onFailure"),
             ["continue", "block"],
             None,
         );
         if let [Some(one), Some(other)] = WINDOWS_KEYS.map(|key| handler.get(key)) {
             let mend = source
                 .document
-                .remove(handler, WINDOWS_KEYS[1])
+                .remove_member(handler, WINDOWS_KEYS[1])
                 .filter(|_| one == other);
             let message = "This hook has both `commandWindows` and `command_windows`.";
-            check.invalid(other, message.into(), "Keep one of them.", mend);
+            check.report_invalid(other, message.into(), "Keep one of them.", mend);
         }
-        check.ignored("Codex", &IGNORED, "seconds");
-        check.defects
+        check.check_ignored_fields("Codex", &IGNORED_FIELDS, "seconds");
+        check.faults
     }
 
-    fn command(&self, handler: &Node) -> Option<Command> {
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
         let is_command = handler
-            .text("type")
+            .get_str("type")
             .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        Command::read(
+        HookCommand::from_nodes(
             handler
                 .get(command_key(handler, self.os))
                 .filter(|_| is_command)?,
@@ -84,36 +84,36 @@ impl Schema for Handlers {
         )
     }
 
-    fn loses_file(&self, event: &str) -> bool {
+    fn invalid_entry_rejects_file(&self, event: &str) -> bool {
         events::find(event).is_some()
     }
 
-    fn groups(&self) -> Groups {
-        Groups::Lenient
+    fn group_strictness(&self) -> GroupStrictness {
+        GroupStrictness::Lenient
     }
 
     fn is_setting(&self, key: &str) -> bool {
         matches!(key, "state" | "managed_dir" | "windows_managed_dir")
     }
 
-    fn refuses_repeats(&self) -> bool {
+    fn rejects_duplicate_keys(&self) -> bool {
         true
     }
 }
 
 /// Even `30.0` is refused, so it is the text that counts.
-fn whole_number(check: &mut Check<'_>, key: &str) {
-    let document = &check.source.document;
+fn check_whole_number(check: &mut HandlerValidator<'_>, key: &str) {
+    let document = &check.file.document;
     let is_whole = |node: &&Node| {
         node.as_number().is_some()
             && !document.text[node.span.clone()].contains(['.', 'e', 'E', '-'])
     };
-    if let Some(node) = check.given(key).filter(|node| !is_whole(node)) {
-        let mend = number_in(node)
+    if let Some(node) = check.non_null_field(key).filter(|node| !is_whole(node)) {
+        let mend = lenient_number(node)
             .filter(|n| *n > 0.0)
             .map(|n| document.replace(node, n.ceil() as u64));
         let advice = "Write it without quotes, a sign or a fraction.";
-        check.invalid(
+        check.report_invalid(
             node,
             format!("`{key}` is not a whole number."),
             advice,
@@ -123,44 +123,47 @@ fn whole_number(check: &mut Check<'_>, key: &str) {
 }
 
 /// Takes out the well-formed hooks that Codex leaves off its list.
-pub(super) fn skip_refused(reader: &mut Reader<'_>, os: Os) {
+pub(super) fn mark_skipped_hooks(reader: &mut InventoryReader<'_>, os: Os) {
     for hook in reader
         .inventory
         .hooks
         .iter_mut()
-        .filter(|hook| hook.loading == Loading::Loaded)
+        .filter(|hook| hook.load_state == LoadState::Loaded)
     {
         let key = command_key(&hook.handler, os);
-        let is_blank =
-            hook.command.is_some() && hook.handler.text(key).is_some_and(|t| t.trim().is_empty());
+        let is_blank = hook.command.is_some()
+            && hook
+                .handler
+                .get_str(key)
+                .is_some_and(|t| t.trim().is_empty());
         if is_blank && key != "command" {
             // This is how an author says "not on Windows".
-            Rc::make_mut(hook).loading = Loading::Dormant;
-        } else if let Some((key, message, advice)) = refusal(hook, is_blank) {
+            Rc::make_mut(hook).load_state = LoadState::Disabled;
+        } else if let Some((key, message, advice)) = skip_reason(hook, is_blank) {
             let node = hook.handler.get(key).unwrap_or(&hook.handler);
-            let defect =
-                Defect::within(Kind::Unstartable, &hook.source, &node.span, message).advise(advice);
-            reader.inventory.defects.push(Defect {
+            let defect = ConfigFault::at_span(Kind::Unstartable, &hook.file, &node.span, message)
+                .with_advice(advice);
+            reader.inventory.faults.push(ConfigFault {
                 event: Some(hook.event.clone()),
                 ..defect
             });
-            Rc::make_mut(hook).loading = Loading::Lost;
+            Rc::make_mut(hook).load_state = LoadState::Rejected;
         }
     }
 }
 
 /// The field at fault, the message and the advice.
-fn refusal(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'static str)> {
+fn skip_reason(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'static str)> {
     let is_async = hook.handler.get("async").and_then(Node::as_bool) == Some(true);
-    let cannot_block = is_async || NEVER_BLOCKED.contains(&hook.event.as_str());
+    let cannot_block = is_async || UNBLOCKABLE_EVENTS.contains(&hook.event.as_str());
     if matches!(
-        (hook.kind(), hook.event.as_str()),
+        (hook.handler_type(), hook.event.as_str()),
         ("prompt" | "agent", _) | ("mcp_tool", "SessionEnd")
     ) {
         let message = format!(
             "Codex skips a {} hook of type `{}`, so this one never runs.",
             hook.event,
-            hook.kind()
+            hook.handler_type()
         );
         Some(("type", message, "Write it as a command, or delete it."))
     } else if is_blank {
@@ -169,7 +172,7 @@ fn refusal(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'stati
             "This hook's command is empty, so Codex skips it.".into(),
             "Fill it in, or delete the hook.",
         ))
-    } else if cannot_block && hook.handler.text("onFailure") == Some("block") {
+    } else if cannot_block && hook.handler.get_str("onFailure") == Some("block") {
         let message = "This hook cannot block, yet `onFailure` asks it to, so Codex skips it.";
         Some(("onFailure", message.into(), "Remove `onFailure`."))
     } else {

@@ -4,69 +4,71 @@ use std::path::{Path, PathBuf};
 
 use hookwright_run::entry::HostName;
 
-use crate::host::Places;
-use crate::host::transcript::{Entry, Format, Reply, Row, Unreadable, Value};
+use crate::host::SearchRoots;
+use crate::host::transcript::{
+    LazyValue, Reply, RowError, RowKind, TranscriptFormat, TranscriptRow,
+};
 
 /// The length of `YYYY-MM-DDThh-mm-ss-` in a file's name.
 const TIME_IN_NAME: usize = 20;
 
 pub struct Transcripts;
 
-impl Format for Transcripts {
+impl TranscriptFormat for Transcripts {
     fn host(&self) -> HostName {
         HostName::Codex
     }
 
-    fn folders(&self, places: &Places) -> Vec<PathBuf> {
-        let home = super::folder(places);
+    fn folders(&self, places: &SearchRoots) -> Vec<PathBuf> {
+        let home = super::config_dir(places);
         vec![home.join("sessions"), home.join("archived_sessions")]
     }
 
     /// `rollout-TIME-SESSION.jsonl`.
-    fn session<'a>(&self, file: &'a Path) -> Option<&'a str> {
+    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
         file.file_stem()?
             .to_str()?
             .strip_prefix("rollout-")?
             .get(TIME_IN_NAME..)
     }
 
-    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2] {
+    fn kind_and_time<'a>(&self, row: LazyValue<'a>) -> [LazyValue<'a>; 2] {
         row.fields(["type", "timestamp"])
     }
 
-    fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>> {
+    fn parse_row(&self, kind: &str, row: LazyValue) -> Option<Result<TranscriptRow, RowError>> {
         let payload = row.get("payload");
         let entry = match kind {
             "response_item" => item(payload),
             "event_msg" => event(payload),
-            "token_usage_record" => Entry::Responded,
+            "token_usage_record" => RowKind::ResponseEnded,
             // A summary is a response too, and leaves no message.
-            "compacted" => Entry::Reply(Reply {
+            "compacted" => RowKind::Reply(Reply {
                 has_other_content: true,
                 ..Reply::default()
             }),
-            "session_meta" | "turn_context" | "world_state" => Entry::Other,
+            "session_meta" | "turn_context" | "world_state" => RowKind::Other,
             _ => return None,
         };
         Some(Ok(entry.into()))
     }
 }
 
-fn event(payload: Value) -> Entry {
+fn event(payload: LazyValue) -> RowKind {
     let [kind, error] = payload.fields(["type", "error"]);
-    match kind.name() {
-        "task_started" => Entry::Prompt,
-        "task_complete" if error.is_object() => Entry::ApiError,
-        "task_complete" => Entry::TurnEnded,
-        "turn_aborted" => Entry::Interrupt,
-        _ => Entry::Other,
+    match kind.plain_str() {
+        "task_started" => RowKind::Prompt,
+        "task_complete" if error.is_object() => RowKind::ApiError,
+        "task_complete" => RowKind::TurnEnded,
+        "turn_aborted" => RowKind::Interrupt,
+        _ => RowKind::Other,
     }
 }
 
-fn item(payload: Value) -> Entry {
+fn item(payload: LazyValue) -> RowKind {
     let [kind, role, content] = payload.fields(["type", "role", "content"]);
     let texts = || content.items().map(|block| block.get("text"));
-    match (kind.name(), role.name()) {
+    match (kind.plain_str(), role.plain_str()) {
         ("message", "assistant") => {
             let mut reply = Reply::default();
             for text in texts() {
@@ -75,20 +77,20 @@ fn item(payload: Value) -> Entry {
                     None => reply.has_other_content = true,
                 }
             }
-            Entry::Reply(reply)
+            RowKind::Reply(reply)
         }
         ("message", "user") if texts().any(|text| text.starts_with("<hook_prompt ")) => {
-            Entry::StopBlocked
+            RowKind::StopBlocked
         }
-        ("reasoning", _) => Entry::Reply(Reply {
+        ("reasoning", _) => RowKind::Reply(Reply {
             has_other_content: true,
             ..Reply::default()
         }),
-        (kind, _) if kind.ends_with("_call") => Entry::Reply(Reply {
+        (kind, _) if kind.ends_with("_call") => RowKind::Reply(Reply {
             has_call: true,
             ..Reply::default()
         }),
-        (kind, _) if kind.ends_with("_output") => Entry::ToolResult,
-        _ => Entry::Other,
+        (kind, _) if kind.ends_with("_output") => RowKind::ToolResult,
+        _ => RowKind::Other,
     }
 }

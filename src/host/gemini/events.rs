@@ -1,27 +1,31 @@
 //! Gemini CLI's events and tools.
 
-use crate::host::{Event, Subject};
+use crate::host::{Event, MatcherSubject};
 
 pub(super) static EVENTS: [Event; 11] = [
-    Event::new("BeforeTool", Subject::Tool, true),
-    Event::new("AfterTool", Subject::Tool, true),
+    Event::new("BeforeTool", MatcherSubject::Tool, true),
+    Event::new("AfterTool", MatcherSubject::Tool, true),
     Event::new(
         "SessionStart",
-        Subject::OneOf(&["startup", "resume", "clear"]),
+        MatcherSubject::OneOf(&["startup", "resume", "clear"]),
         false,
     ),
     Event::new(
         "SessionEnd",
-        Subject::OneOf(&["exit", "clear", "logout", "prompt_input_exit", "other"]),
+        MatcherSubject::OneOf(&["exit", "clear", "logout", "prompt_input_exit", "other"]),
         false,
     ),
-    Event::new("PreCompress", Subject::OneOf(&["manual", "auto"]), false),
-    Event::new("BeforeAgent", Subject::None, true),
-    Event::new("AfterAgent", Subject::None, true),
-    Event::new("BeforeModel", Subject::None, true),
-    Event::new("AfterModel", Subject::None, true),
-    Event::new("BeforeToolSelection", Subject::None, false),
-    Event::new("Notification", Subject::None, false),
+    Event::new(
+        "PreCompress",
+        MatcherSubject::OneOf(&["manual", "auto"]),
+        false,
+    ),
+    Event::new("BeforeAgent", MatcherSubject::None, true),
+    Event::new("AfterAgent", MatcherSubject::None, true),
+    Event::new("BeforeModel", MatcherSubject::None, true),
+    Event::new("AfterModel", MatcherSubject::None, true),
+    Event::new("BeforeToolSelection", MatcherSubject::None, false),
+    Event::new("Notification", MatcherSubject::None, false),
 ];
 
 #[rustfmt::skip]

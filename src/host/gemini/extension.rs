@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::events::EVENTS;
-use crate::document::{Document, Place};
-use crate::hook::{Defect, DefectKind as Kind, Holder, Loading, Owner, Plugin};
-use crate::host::reader::{Opened, Reader, Reads};
+use crate::document::{Document, Location};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, Plugin};
+use crate::host::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 
 pub(super) const MANIFEST: &str = "gemini-extension.json";
-const LOSS: &str = "Gemini CLI runs none of this extension's hooks";
+const CONSEQUENCE: &str = "Gemini CLI runs none of this extension's hooks";
 
-pub(super) fn read_installed(reader: &mut Reader<'_>) {
-    let (files, own) = (reader.files, reader.inventory.folder.clone());
-    let (folder, project) = (own.join("extensions"), reader.inventory.start.clone());
+pub(super) fn read_installed(reader: &mut InventoryReader<'_>) {
+    let (files, own) = (reader.files, reader.inventory.config_dir.clone());
+    let (folder, project) = (own.join("extensions"), reader.inventory.start_dir.clone());
     let read_json = |path: PathBuf| Document::read(files, &path).ok();
     let enablement = read_json(folder.join("extension-enablement.json"));
     for installed in files
@@ -24,8 +24,8 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
         let record = read_json(installed.join(".gemini-extension-install.json"));
         let record = record.as_ref().and_then(|file| file.root.as_ref());
         let (root, owner) = match record
-            .filter(|r| r.text("type") == Some("link"))
-            .and_then(|r| r.text("source"))
+            .filter(|r| r.get_str("type") == Some("link"))
+            .and_then(|r| r.get_str("source"))
         {
             Some(source) => (installed.join(source), Owner::Shared),
             // A copy that Gemini CLI made keeps its source's `.git`, and is this machine's all the same.
@@ -56,7 +56,7 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
         ));
         let plugin = Rc::new(Plugin {
             id,
-            data: installed.clone(),
+            data_dir: installed.clone(),
             root,
             owner,
             enabled,
@@ -65,17 +65,17 @@ pub(super) fn read_installed(reader: &mut Reader<'_>) {
             read(reader, &plugin);
         } else {
             let message = format!(
-                "The folder that this extension links to, {}, is gone, so {LOSS}.",
+                "The folder that this extension links to, {}, is gone, so {CONSEQUENCE}.",
                 plugin.root.display()
             );
-            let defect = Defect::at(
-                Kind::Unread,
-                &Holder::plugin(&plugin),
-                Place::file(installed),
+            let defect = ConfigFault::at_location(
+                Kind::NotLoaded,
+                &HookSource::plugin(&plugin),
+                Location::file(installed),
                 message,
             );
-            reader.inventory.defects.push(
-                defect.advise("Link it again with `gemini extensions link`, or uninstall it."),
+            reader.inventory.faults.push(
+                defect.with_advice("Link it again with `gemini extensions link`, or uninstall it."),
             );
         }
     }
@@ -96,12 +96,18 @@ fn is_enabled(rules: &[String], project: &str) -> bool {
         .is_none_or(|rule| !rule.starts_with('!'))
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
+pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
     reader.inventory.plugins.push(plugin.clone());
-    let (holder, first) = (Holder::plugin(plugin), reader.inventory.hooks.len());
+    let (holder, first) = (HookSource::plugin(plugin), reader.inventory.hooks.len());
     let path = plugin.root.join(MANIFEST);
-    let manifest = reader.open(&path, &holder, plugin.owner, Reads::PlainUtf8, LOSS);
-    hooks_file(
+    let manifest = reader.open(
+        &path,
+        &holder,
+        plugin.owner,
+        AcceptedEncoding::PlainUtf8,
+        CONSEQUENCE,
+    );
+    read_hooks_file(
         reader,
         plugin,
         &plugin.root.join("hooks").join("hooks.json"),
@@ -112,42 +118,44 @@ pub(super) fn read(reader: &mut Reader<'_>, plugin: &Rc<Plugin>) {
         && reader.inventory.hooks.len() == first
     {
         let message = "Gemini CLI does not read `hooks` in a manifest, so those hooks do not run.";
-        let defect = Defect::within(Kind::Unread, &file.source, &node.span, message);
+        let defect = ConfigFault::at_span(Kind::NotLoaded, &file.file, &node.span, message);
         reader
             .inventory
-            .defects
-            .push(defect.advise("Its author should move them into hooks/hooks.json."));
+            .faults
+            .push(defect.with_advice("Its author should move them into hooks/hooks.json."));
     }
-    let is_whole = |file: &Opened| {
+    let is_whole = |file: &OpenedFile| {
         ["name", "version"]
             .iter()
             .all(|key| file.get(key).is_some())
     };
-    let is_lost = manifest.as_ref().is_some_and(|file| file.is_lost);
+    let is_lost = manifest.as_ref().is_some_and(|file| file.is_rejected);
     let is_refused = !is_lost && !manifest.as_ref().is_some_and(is_whole);
     if is_refused && reader.inventory.hooks.len() > first {
-        let message =
-            format!("An extension needs a {MANIFEST} with a `name` and a `version`, so {LOSS}.");
-        let defect = Defect::at(Kind::Unread, &holder, Place::file(&path), message);
+        let message = format!(
+            "An extension needs a {MANIFEST} with a `name` and a `version`, so {CONSEQUENCE}."
+        );
+        let defect =
+            ConfigFault::at_location(Kind::NotLoaded, &holder, Location::file(&path), message);
         reader
             .inventory
-            .defects
-            .push(defect.advise("Install the extension again, or tell its author."));
+            .faults
+            .push(defect.with_advice("Install the extension again, or tell its author."));
     }
-    reader.set_loading(first, Loading::Lost, |_| is_lost || is_refused);
+    reader.set_load_state(first, LoadState::Rejected, |_| is_lost || is_refused);
 }
 
-pub(super) fn hooks_file(reader: &mut Reader<'_>, plugin: &Rc<Plugin>, path: &Path) {
+pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>, path: &Path) {
     let Some(file) = reader.open(
         path,
-        &Holder::plugin(plugin),
+        &HookSource::plugin(plugin),
         plugin.owner,
-        Reads::PlainUtf8,
-        LOSS,
+        AcceptedEncoding::PlainUtf8,
+        CONSEQUENCE,
     ) else {
         return;
     };
-    reader.wrapped_events(file, &EVENTS, LOSS);
+    reader.read_hooks_object(file, &EVENTS, CONSEQUENCE);
 }
 
 #[cfg(test)]

@@ -1,39 +1,43 @@
 //! How the launcher is written into an entry of Gemini CLI's.
 
-use hookwright_run::entry::{ENDING_IN_BASH, Entry, Target};
+use hookwright_run::entry::{OriginalCommand, SH_SUFFIX_IN_BASH, WrappedCommand};
 use hookwright_run::launch::UNNAMED_EXTENSION;
 use hookwright_run::machine::Os;
 
-use crate::document::Splice;
+use crate::document::TextEdit;
 use crate::hook::Hook;
-use crate::host::Spelling;
+use crate::host::CommandForm;
 
-pub(super) fn rewrite(hook: &Hook, spelling: &Spelling, os: Os) -> Vec<Splice> {
-    let mut line = spelling.line(os);
-    if let (Spelling::Wrapped(wrapper), Some(_)) = (spelling, hook.plugin()) {
+pub(super) fn rewrite(hook: &Hook, spelling: &CommandForm, os: Os) -> Vec<TextEdit> {
+    let mut line = spelling.to_shell_line(os);
+    if let (CommandForm::Wrapped(wrapper), Some(_)) = (spelling, hook.plugin()) {
         line = line.replace(
-            &wrapper.entry.to_words(os),
-            &words_in_extension(&wrapper.entry, os),
+            &wrapper.wrapped.to_shell_args(os),
+            &shell_args_in_extension(&wrapper.wrapped, os),
         );
     }
-    if hook.handler.text("command") == Some(&line) {
+    if hook.handler.get_str("command") == Some(&line) {
         return Vec::new();
     }
-    vec![hook.document().set(&hook.handler, "command", line, "")]
+    vec![
+        hook.document()
+            .set_member(&hook.handler, "command", line, ""),
+    ]
 }
 
 /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.
-pub(super) fn vendored_line(entry: &Entry, path: &str, os: Os) -> String {
+pub(super) fn vendored_line(entry: &WrappedCommand, path: &str, os: Os) -> String {
     format!(
-        ". \"${{extensionPath}}/{path}.exe{ENDING_IN_BASH}\" {}",
-        words_in_extension(entry, os)
+        ". \"${{extensionPath}}/{path}.exe{SH_SUFFIX_IN_BASH}\" {}",
+        shell_args_in_extension(entry, os)
     )
 }
 
 /// Gemini expands variables in its settings and not in an extension, so the launcher must be told which this is.
-fn words_in_extension(entry: &Entry, os: Os) -> String {
-    let words = entry.to_words(os);
-    let has_variables = matches!(&entry.target, Target::Text(text) if text.contains('$'));
+fn shell_args_in_extension(entry: &WrappedCommand, os: Os) -> String {
+    let words = entry.to_shell_args(os);
+    let has_variables =
+        matches!(&entry.command, OriginalCommand::ShellForm(text) if text.contains('$'));
     if !has_variables || words.contains(" --extension-path ") {
         return words;
     }

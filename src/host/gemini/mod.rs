@@ -1,35 +1,36 @@
 //! Gemini CLI, as measured on 0.72.0.
 
-mod conduct;
 mod events;
 mod extension;
 mod launch;
 mod package;
+mod runtime;
 mod schema;
 mod settings;
 pub(super) mod transcript;
 
 use std::path::PathBuf;
 
-use hookwright_run::entry::{Entry, HostName};
+use hookwright_run::entry::{HostName, WrappedCommand};
 use hookwright_run::machine::{Dialect, Os};
-pub(super) use package::LAYOUT;
 use serde_json::Value;
 
-use super::reader::Reader;
-use super::{Event, Host, Lodging, Matcher, Places, Spelling, Subject};
-use crate::document::Splice;
+use super::reader::InventoryReader;
+use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use crate::document::TextEdit;
 use crate::files::Files;
-use crate::hook::{Command, Hook, Inventory, Launch, Working};
-use crate::machine::Machine;
+use crate::hook::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::machine::Target;
+
+pub(super) use package::LAYOUT;
 
 const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
 
 pub struct Gemini;
 
-fn folder(places: &Places) -> PathBuf {
+fn config_dir(places: &SearchRoots) -> PathBuf {
     places
-        .folder("GEMINI_CLI_HOME")
+        .path_from_variable("GEMINI_CLI_HOME")
         .unwrap_or_else(|| places.home.clone())
         .join(".gemini")
 }
@@ -39,34 +40,34 @@ impl Host for Gemini {
         HostName::Gemini
     }
 
-    fn title(&self) -> &'static str {
+    fn display_name(&self) -> &'static str {
         "Gemini CLI"
     }
 
-    fn discover(&self, places: &Places, files: &Files) -> Inventory {
-        let mut inventory = places.inventory(self.name(), folder(places));
-        inventory.look_for_host(
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+        inventory.detect_host_presence(
             files,
             [
                 places.project.join(".gemini"),
                 settings::system_file(places),
             ],
         );
-        if !inventory.is_present {
+        if !inventory.is_host_present {
             return inventory;
         }
-        let mut reader = Reader {
+        let mut reader = InventoryReader {
             files,
-            schema: &schema::Handlers,
+            schema: &schema::GeminiSchema,
             inventory,
         };
         let settings = settings::read(&mut reader, places);
         extension::read_installed(&mut reader);
-        reader.mark_dormant(|hook| settings.switches_off(hook));
+        reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
     }
 
-    fn conduct(&self) -> &'static dyn super::conduct::Conduct {
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
         &Self
     }
 
@@ -78,64 +79,67 @@ impl Host for Gemini {
         &events::TOOLS
     }
 
-    fn shell_tool(&self, _: &dyn Machine) -> &'static str {
+    fn shell_tool(&self, _: &dyn Target) -> &'static str {
         "run_shell_command"
     }
 
     /// Only a tool's name is matched as a pattern: `startup|resume` never fires.
-    fn matcher(&self, text: &str, subject: Subject) -> Matcher {
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         match (text.trim(), subject) {
-            ("" | "*", _) | (_, Subject::None) => Matcher::Everything,
-            (pattern, Subject::Tool) => Matcher::javascript(pattern),
+            ("" | "*", _) | (_, MatcherSubject::None) => Matcher::Everything,
+            (pattern, MatcherSubject::Tool) => Matcher::from_javascript_regex(pattern),
             (name, _) => Matcher::Names(vec![name.into()]),
         }
     }
 
-    fn launch(
+    fn invocation(
         &self,
         hook: &Hook,
-        _: &Command,
+        _: &HookCommand,
         inventory: &Inventory,
-        machine: &dyn Machine,
-    ) -> Launch {
-        let project = Launch::spell(&inventory.project, machine.os());
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        let project = HookInvocation::with_forward_slashes(&inventory.project, machine.os());
         let mut roots = Vec::new();
         if let Some(plugin) = hook.plugin() {
             roots.extend([
-                ("extensionPath", Launch::spell(&plugin.root, machine.os())),
+                (
+                    "extensionPath",
+                    HookInvocation::with_forward_slashes(&plugin.root, machine.os()),
+                ),
                 ("workspacePath", project.clone()),
             ]);
         }
         roots.extend(PROJECT_ROOTS.map(|name| (name, project.clone())));
-        Launch {
-            pastes_roots: true,
+        HookInvocation {
+            substitutes_roots: true,
             quoted_roots: &PROJECT_ROOTS,
             separators: if hook.plugin().is_some() {
                 &["${/}", "${pathSeparator}"]
             } else {
                 &[]
             },
-            ..Launch::new(
+            ..HookInvocation::new(
                 Dialect::default_for(machine.os()),
                 roots,
                 &inventory.project,
-                Working::InProject,
+                WorkingDirPolicy::ProjectRoot,
             )
         }
     }
 
-    fn refuses_launcher(&self, _: &Hook) -> Option<&'static str> {
+    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
         None
     }
 
     /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
-    fn are_twins(&self, one: &Hook, other: &Hook) -> bool {
-        let is_same = |key| one.handler.text(key) == other.handler.text(key);
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
+        let is_same = |key| one.handler.get_str(key) == other.handler.get_str(key);
         let names_own_folder = one
             .handler
-            .text("command")
+            .get_str("command")
             .is_some_and(|text| text.contains("${extensionPath}"));
-        let is_apart = names_own_folder && one.source.holder.name != other.source.holder.name;
+        let is_apart = names_own_folder && one.file.hook_source.name != other.file.hook_source.name;
         one.event == other.event
             && one.command.is_some()
             && is_same("command")
@@ -143,41 +147,47 @@ impl Host for Gemini {
             && !is_apart
     }
 
-    fn rewrite(
+    fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &Spelling,
+        spelling: &CommandForm,
         _: &Inventory,
-        machine: &dyn Machine,
-    ) -> Vec<Splice> {
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
         launch::rewrite(hook, spelling, machine.os())
     }
 
-    fn registries(&self, _: &Places, inventory: &Inventory) -> Vec<PathBuf> {
-        let extensions = inventory.folder.join("extensions");
+    fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let extensions = inventory.config_dir.join("extensions");
         vec![
-            inventory.folder.join("settings.json"),
+            inventory.config_dir.join("settings.json"),
             extensions.join("extension-enablement.json"),
             extensions,
         ]
     }
 
-    fn lodging(&self, inventory: &Inventory) -> Lodging {
-        let own = inventory.folder.join("extensions").join("hookwright");
-        Lodging {
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        let own = inventory.config_dir.join("extensions").join("hookwright");
+        InstallPaths {
             hooks_file: own.join("hooks").join("hooks.json"),
             manifest: Some(own.join(extension::MANIFEST)),
             skill: own.join("skills").join("hookwright").join("SKILL.md"),
-            prompt: "BeforeAgent",
-            stops: &["AfterAgent"],
+            prompt_event: "BeforeAgent",
+            stop_events: &["AfterAgent"],
         }
     }
 
-    fn vendored(&self, entry: &Entry, path: &str, os: Os, _: bool) -> Vec<(&'static str, Value)> {
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        _: bool,
+    ) -> Vec<(&'static str, Value)> {
         vec![("command", launch::vendored_line(entry, path, os).into())]
     }
 
-    fn counts_milliseconds(&self) -> bool {
+    fn timeout_is_milliseconds(&self) -> bool {
         true
     }
 
@@ -185,11 +195,11 @@ impl Host for Gemini {
         false
     }
 
-    fn takes_failure_for_refusal(&self) -> bool {
+    fn blocks_on_start_failure(&self) -> bool {
         true
     }
 
-    fn takes_effect(&self, _: bool) -> &'static str {
+    fn reload_advice(&self, _: bool) -> &'static str {
         "Gemini CLI reads hooks when it starts: restart it."
     }
 }

@@ -4,43 +4,43 @@ use hookwright_run::entry::HostName;
 
 use super::{extension, schema, settings};
 use crate::files::Files;
-use crate::hook::{Inventory, Origin, Owner};
-use crate::host::package::{Kind, Layout, Package};
-use crate::host::reader::Reader;
+use crate::hook::{Inventory, Owner, SourceKind};
+use crate::host::package::{Package, PackageKind, PackageLayout};
+use crate::host::reader::InventoryReader;
 
-pub(in crate::host) const LAYOUT: Layout = Layout {
+pub(in crate::host) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Gemini,
-    folder: ".gemini",
-    users_folder: super::folder,
+    config_dir_name: ".gemini",
+    user_config_dir: super::config_dir,
     project_files: &["settings.json", "hooks.json"],
     manifest: extension::MANIFEST,
-    borrowed_manifests: &[],
-    catalogue: None,
-    plugin_roots: &["${extensionPath}"],
-    words: &["GEMINI_PROJECT_DIR", "run_shell_command"],
+    compatible_manifests: &[],
+    marketplace_file: None,
+    plugin_root_placeholders: &["${extensionPath}"],
+    marker_words: &["GEMINI_PROJECT_DIR", "run_shell_command"],
     differs_by_system: false,
     read,
 };
 
 fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
     let plugin = package.plugin(&inventory, files);
-    let mut reader = Reader {
+    let mut reader = InventoryReader {
         files,
-        schema: &schema::Handlers,
+        schema: &schema::GeminiSchema,
         inventory,
     };
     match &package.kind {
-        Kind::Marketplace => {}
-        Kind::Plugin => extension::read(&mut reader, &plugin),
-        Kind::Project => drop(settings::read_project(&mut reader, &package.root)),
-        Kind::PluginFile(file) => {
-            extension::hooks_file(&mut reader, &plugin, file);
+        PackageKind::Marketplace => {}
+        PackageKind::Plugin => extension::read(&mut reader, &plugin),
+        PackageKind::Project => drop(settings::read_project(&mut reader, &package.root)),
+        PackageKind::PluginFile(file) => {
+            extension::read_hooks_file(&mut reader, &plugin, file);
             reader.inventory.plugins.push(plugin);
         }
-        Kind::Snippet(file) => drop(settings::read_file(
+        PackageKind::Snippet(file) => drop(settings::read_file(
             &mut reader,
             file,
-            Origin::Project,
+            SourceKind::Project,
             Owner::Shared,
         )),
     }

@@ -3,31 +3,31 @@
 use std::rc::Rc;
 
 use crate::document::Node;
-use crate::hook::{Command, Defect, DefectKind as Kind, Source};
-use crate::host::handler::{Check, Type, number_in};
-use crate::host::reader::{Groups, Schema};
+use crate::hook::{ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile};
+use crate::host::handler::{HandlerType, HandlerValidator, lenient_number};
+use crate::host::reader::{GroupStrictness, Schema};
 
-pub(super) struct Handlers;
+pub(super) struct GeminiSchema;
 
-const TYPES: [Type; 1] = [("command", &["command"])];
+const HANDLER_TYPES: [HandlerType; 1] = [("command", &["command"])];
 #[rustfmt::skip]
-const IGNORED: [&str; 13] = [
+const IGNORED_FIELDS: [&str; 13] = [
     "args", "if", "shell", "async", "once", "onFailure", "commandWindows", "command_windows", "os", "platform", "cwd",
     "timeoutMs", "matcher",
 ];
 
-impl Schema for Handlers {
-    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect> {
-        let mut check = Check::new(source, handler);
-        check.kind(
-            &TYPES,
+impl Schema for GeminiSchema {
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
+        let mut check = HandlerValidator::new(source, handler);
+        check.check_type(
+            &HANDLER_TYPES,
             "Gemini CLI runs only hooks whose `type` is \"command\".",
         );
         if let Some(node) = handler
             .get("command")
             .filter(|node| node.as_str() == Some(""))
         {
-            check.invalid(
+            check.report_invalid(
                 node,
                 "This hook's command is empty.".into(),
                 "Fill it in, or delete the hook.",
@@ -36,8 +36,8 @@ impl Schema for Handlers {
         }
         // A number in quotes is read as that number. Anything else ends the hook after one millisecond.
         if let Some(node) = check
-            .given("timeout")
-            .filter(|node| !number_in(node).is_some_and(|n| n > 0.0))
+            .non_null_field("timeout")
+            .filter(|node| !lenient_number(node).is_some_and(|n| n > 0.0))
         {
             let message = "`timeout` is not a number above 0, so Gemini CLI ends this hook as soon as it starts.";
             check.report(
@@ -48,23 +48,23 @@ impl Schema for Handlers {
                 None,
             );
         }
-        check.ignored("Gemini CLI", &IGNORED, "milliseconds");
-        check.defects
+        check.check_ignored_fields("Gemini CLI", &IGNORED_FIELDS, "milliseconds");
+        check.faults
     }
 
-    fn command(&self, handler: &Node) -> Option<Command> {
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
         let is_command = handler
-            .text("type")
+            .get_str("type")
             .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        Command::read(handler.get("command").filter(|_| is_command)?, None, None)
+        HookCommand::from_nodes(handler.get("command").filter(|_| is_command)?, None, None)
     }
 
-    fn loses_file(&self, _: &str) -> bool {
+    fn invalid_entry_rejects_file(&self, _: &str) -> bool {
         false
     }
 
-    fn groups(&self) -> Groups {
-        Groups::Lenient
+    fn group_strictness(&self) -> GroupStrictness {
+        GroupStrictness::Lenient
     }
 
     fn is_setting(&self, key: &str) -> bool {

@@ -2,23 +2,23 @@
 
 use serde_json::Value;
 
-use crate::host::transcript::{Entry, Reply, Row, Unreadable};
+use crate::host::transcript::{Reply, RowError, RowKind, TranscriptRow};
 
 /// A message is written anew whenever it changes (0.72.0), so rows are never merged and carry no id here.
-pub fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
-    let row: Value = serde_json::from_slice(line).map_err(|_| Unreadable::Damaged)?;
+pub fn read_row(line: &[u8]) -> Result<TranscriptRow, RowError> {
+    let row: Value = serde_json::from_slice(line).map_err(|_| RowError::Damaged)?;
     let has_items = |key: &str| row[key].as_array().is_some_and(|items| !items.is_empty());
     let entry = match row["type"].as_str() {
-        Some("user") if row["content"][0]["functionResponse"].is_object() => Entry::ToolResult,
-        Some("user") => Entry::Prompt,
-        Some("error") => Entry::ApiError,
-        Some("gemini") => Entry::Reply(Reply {
+        Some("user") if row["content"][0]["functionResponse"].is_object() => RowKind::ToolResult,
+        Some("user") => RowKind::Prompt,
+        Some("error") => RowKind::ApiError,
+        Some("gemini") => RowKind::Reply(Reply {
             text: row["content"].as_str().unwrap_or_default().to_owned(),
             has_call: has_items("toolCalls"),
             has_other_content: has_items("thoughts") || has_items("content"),
             ..Reply::default()
         }),
-        _ => Entry::Other,
+        _ => RowKind::Other,
     };
     Ok(entry.into())
 }

@@ -8,101 +8,105 @@ use foldhash::HashMap;
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Environment;
 
-use super::speaker::{self, Speaker};
-use super::{Kind, LAYOUTS, Layout, Package, below, catalogue, foreign, layout, root_of, walk};
+use super::detect_host::{self, DetectedHost};
+use super::{
+    LAYOUTS, Package, PackageKind, PackageLayout, foreign, join_normalized, layout, marketplace,
+    strip_relative_suffix, walk,
+};
 use crate::document::Document;
-use crate::files::{Encoding, Files, read_once};
-use crate::host::{HOSTS, folders_up};
+use crate::files::{Encoding, Files, read_uncached};
+use crate::host::{HOSTS, ancestors_below_home};
 
 /// Every host's plugins keep their hooks here, so the name does not say whose they are.
 const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct FoundPackages {
     /// By folder, then by host. Some may hold no hooks.
     pub packages: Vec<Package>,
     /// The hook files of other agents, each with that agent's name.
-    pub others: Vec<(PathBuf, &'static str)>,
+    pub foreign_files: Vec<(PathBuf, &'static str)>,
     /// Each folder or file that could not be read, with the cause.
-    pub refusals: Vec<String>,
+    pub read_errors: Vec<String>,
 }
 
 /// What lies at or below `path`, for these hosts. With none, for each host that it is written for.
-pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Found> {
-    let path = locate(path, files).with_context(|| format!("cannot read {}", path.display()))?;
+pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<FoundPackages> {
+    let path =
+        resolve_path(path, files).with_context(|| format!("cannot read {}", path.display()))?;
     let is_named = !files.is_folder(&path);
     let (candidates, refusals) = if is_named {
         (BTreeSet::from([path.clone()]), Vec::new())
     } else {
         walk::candidates(&path, files)
     };
-    let mut search = Search {
+    let mut search = PackageSearch {
         path: &path,
         home: Environment::current().home().unwrap_or_default(),
         files,
         packages: BTreeMap::new(),
-        others: Vec::new(),
-        refusals,
+        foreign_files: Vec::new(),
+        read_errors: refusals,
         has_named_hosts: !hosts.is_empty(),
-        sources: HashMap::default(),
+        plugin_hook_files: HashMap::default(),
     };
     let unmarked: Vec<_> = candidates
         .iter()
-        .filter(|file| !search.marks(file))
+        .filter(|file| !search.add_by_file_name(file))
         .collect();
     for file in unmarked {
-        search.stray(file, is_named);
+        search.add_by_content(file, is_named);
     }
-    let packages = for_hosts(
+    let packages = select_for_hosts(
         search.packages.into_values().collect(),
         hosts,
         is_named.then_some(&path),
         files,
     );
-    Ok(Found {
+    Ok(FoundPackages {
         packages,
-        others: search.others,
-        refusals: search.refusals,
+        foreign_files: search.foreign_files,
+        read_errors: search.read_errors,
     })
 }
 
 /// A file keeps its own name, which says what it is, even when it is a link.
-fn locate(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
+fn resolve_path(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
     Ok(
         match (
             absolute.metadata()?.is_dir(),
             absolute.parent().zip(absolute.file_name()),
         ) {
-            (false, Some((folder, name))) => files.real(folder).join(name),
-            _ => files.real(&absolute),
+            (false, Some((folder, name))) => files.real_path(folder).join(name),
+            _ => files.real_path(&absolute),
         },
     )
 }
 
-struct Search<'a> {
+struct PackageSearch<'a> {
     path: &'a Path,
     home: PathBuf,
     files: &'a Files,
-    packages: BTreeMap<(PathBuf, HostName, Kind), Package>,
-    others: Vec<(PathBuf, &'static str)>,
-    refusals: Vec<String>,
+    packages: BTreeMap<(PathBuf, HostName, PackageKind), Package>,
+    foreign_files: Vec<(PathBuf, &'static str)>,
+    read_errors: Vec<String>,
     has_named_hosts: bool,
     /// The files that each plugin reads hooks from.
-    sources: HashMap<(PathBuf, HostName), BTreeSet<PathBuf>>,
+    plugin_hook_files: HashMap<(PathBuf, HostName), BTreeSet<PathBuf>>,
 }
 
-impl Search<'_> {
+impl PackageSearch<'_> {
     fn add(&mut self, package: Package) {
         let key = (package.root.clone(), package.host, package.kind.clone());
         let known = self.packages.entry(key).or_insert_with(|| package.clone());
-        known.listing = known.listing.take().or(package.listing);
+        known.marketplace_entry = known.marketplace_entry.take().or(package.marketplace_entry);
         known.marketplace = known.marketplace.take().or(package.marketplace);
         known.scope = known.scope.take().and(package.scope);
     }
 
     /// Adds the part of a package that lies in the path that was asked for.
-    fn add_part(&mut self, host: HostName, kind: Kind, root: &Path) {
+    fn add_scoped(&mut self, host: HostName, kind: PackageKind, root: &Path) {
         let scope = (!root.starts_with(self.path)).then(|| self.path.to_owned());
         self.add(Package {
             scope,
@@ -111,19 +115,24 @@ impl Search<'_> {
     }
 
     /// Takes in a file whose name alone says what it belongs to, and says whether it is one.
-    fn marks(&mut self, file: &Path) -> bool {
+    fn add_by_file_name(&mut self, file: &Path) -> bool {
         LAYOUTS.iter().any(|layout| {
-            let in_project = |name: &&str| root_of(root_of(file, name)?, layout.folder);
-            if let Some(root) = root_of(file, layout.manifest) {
+            let in_project = |name: &&str| {
+                strip_relative_suffix(strip_relative_suffix(file, name)?, layout.config_dir_name)
+            };
+            if let Some(root) = strip_relative_suffix(file, layout.manifest) {
                 if self.is_meant_for(layout, root) {
-                    self.add(Package::new(layout.host, Kind::Plugin, root));
+                    self.add(Package::new(layout.host, PackageKind::Plugin, root));
                 }
-            } else if let Some(root) = layout.catalogue.and_then(|name| root_of(file, name)) {
-                catalogue::packages(layout, root, file, self.files)
+            } else if let Some(root) = layout
+                .marketplace_file
+                .and_then(|name| strip_relative_suffix(file, name))
+            {
+                marketplace::packages(layout, root, file, self.files)
                     .into_iter()
                     .for_each(|one| self.add(one));
             } else if let Some(root) = layout.project_files.iter().find_map(in_project) {
-                self.add_part(layout.host, Kind::Project, root);
+                self.add_scoped(layout.host, PackageKind::Project, root);
             } else {
                 return false;
             }
@@ -132,26 +141,28 @@ impl Search<'_> {
     }
 
     /// Many plugins are also a Gemini extension for the sake of their skills, with hooks for another host only.
-    fn is_meant_for(&self, own: &Layout, root: &Path) -> bool {
-        let Ok(document) = Document::read(self.files, &below(root, PLUGIN_HOOKS)) else {
+    fn is_meant_for(&self, own: &PackageLayout, root: &Path) -> bool {
+        let Ok(document) = Document::read(self.files, &join_normalized(root, PLUGIN_HOOKS)) else {
             return true;
         };
-        let is_rival = |other: &&Layout| {
+        let is_rival = |other: &&PackageLayout| {
             other.host != own.host
                 && self.has_manifest(other, root)
-                && speaker::speaks(other, &document)
+                && detect_host::has_host_markers(other, &document)
         };
-        own.catalogue.is_some() || speaker::speaks(own, &document) || !LAYOUTS.iter().any(is_rival)
+        own.marketplace_file.is_some()
+            || detect_host::has_host_markers(own, &document)
+            || !LAYOUTS.iter().any(is_rival)
     }
 
-    fn has_manifest(&self, layout: &Layout, root: &Path) -> bool {
-        self.files.exists(&below(root, layout.manifest))
+    fn has_manifest(&self, layout: &PackageLayout, root: &Path) -> bool {
+        self.files.exists(&join_normalized(root, layout.manifest))
     }
 
     /// The nearest plugin above a file, once for each host that has a manifest there.
     fn plugins_above(&self, file: &Path) -> Vec<(HostName, PathBuf)> {
-        for folder in folders_up(file.parent().unwrap_or(file), &self.home) {
-            let is_its = |layout: &&&Layout| {
+        for folder in ancestors_below_home(file.parent().unwrap_or(file), &self.home) {
+            let is_its = |layout: &&&PackageLayout| {
                 self.has_manifest(layout, folder) && self.is_meant_for(layout, folder)
             };
             let found: Vec<_> = LAYOUTS
@@ -166,13 +177,14 @@ impl Search<'_> {
         Vec::new()
     }
 
-    fn reads(&mut self, host: HostName, root: &Path, file: &Path) -> bool {
+    fn plugin_loads_file(&mut self, host: HostName, root: &Path, file: &Path) -> bool {
         let files = self.files;
         let sources = self
-            .sources
+            .plugin_hook_files
             .entry((root.to_owned(), host))
             .or_insert_with(|| {
-                let inventory = Package::new(host, Kind::Plugin, root).read(root, root, files);
+                let inventory =
+                    Package::new(host, PackageKind::Plugin, root).read(root, root, files);
                 let of_hooks = inventory
                     .hooks
                     .iter()
@@ -180,9 +192,9 @@ impl Search<'_> {
                 of_hooks
                     .chain(
                         inventory
-                            .defects
+                            .faults
                             .iter()
-                            .map(|defect| defect.place.file.clone()),
+                            .map(|defect| defect.location.file.clone()),
                     )
                     .collect()
             });
@@ -190,9 +202,9 @@ impl Search<'_> {
     }
 
     /// Takes in a file that a manifest may name, or that nothing loads.
-    fn stray(&mut self, file: &Path, is_named: bool) {
-        let default_root = root_of(file, PLUGIN_HOOKS);
-        let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, Kind::Plugin);
+    fn add_by_content(&mut self, file: &Path, is_named: bool) {
+        let default_root = strip_relative_suffix(file, PLUGIN_HOOKS);
+        let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, PackageKind::Plugin);
         let is_taken =
             default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)));
         if is_taken && !mentions(file, &["\"version\""]) {
@@ -205,12 +217,12 @@ impl Search<'_> {
         let above = self.plugins_above(file);
         let readers: Vec<_> = above
             .iter()
-            .filter(|(host, root)| self.reads(*host, root, file))
+            .filter(|(host, root)| self.plugin_loads_file(*host, root, file))
             .collect();
         if !readers.is_empty() {
             return readers
                 .into_iter()
-                .for_each(|(host, root)| self.add_part(*host, Kind::Plugin, root));
+                .for_each(|(host, root)| self.add_scoped(*host, PackageKind::Plugin, root));
         }
         let document = match Document::read(self.files, file) {
             Ok(document) => document,
@@ -220,21 +232,26 @@ impl Search<'_> {
                     .flat_map(|host| host.events())
                     .map(|event| event.name);
                 if mentions(file, &events.collect::<Vec<_>>()) {
-                    self.refusals.push(format!("{}: {cause}", file.display()));
+                    self.read_errors
+                        .push(format!("{}: {cause}", file.display()));
                 }
                 return;
             }
             Err(_) => Document::parse(file, b"").into(),
         };
         let is_json = file.extension().is_some_and(|ending| ending == "json");
-        let is_damaged = document.flaw.is_some() && is_json && is_for_hooks;
-        if !(speaker::declares_hooks(&document) || is_damaged || default_root.is_some()) {
+        let is_damaged = document.syntax_error.is_some() && is_json && is_for_hooks;
+        if !(detect_host::declares_hooks(&document) || is_damaged || default_root.is_some()) {
             return;
         }
-        let hosts = match (speaker::of(&document), self.foreign_owner(file)) {
-            (Speaker::Other(agent), _) => return self.others.push((file.to_owned(), agent)),
-            (_, Some(agent)) if !is_taken => return self.others.push((file.to_owned(), agent)),
-            (Speaker::Hosts(hosts), _) => hosts,
+        let hosts = match (detect_host::detect(&document), self.foreign_owner(file)) {
+            (DetectedHost::OtherAgent(agent), _) => {
+                return self.foreign_files.push((file.to_owned(), agent));
+            }
+            (_, Some(agent)) if !is_taken => {
+                return self.foreign_files.push((file.to_owned(), agent));
+            }
+            (DetectedHost::Hosts(hosts), _) => hosts,
         };
         let plugin = above.first().map(|(_, root)| root.as_path());
         for host in hosts {
@@ -243,9 +260,9 @@ impl Search<'_> {
             {
                 // Claude Code needs no manifest.
                 Some(root) if host == HostName::Claude && !is_hidden(root) => {
-                    self.add_part(host, Kind::Plugin, root)
+                    self.add_scoped(host, PackageKind::Plugin, root)
                 }
-                _ => self.add(lone_file(host, &document, plugin)),
+                _ => self.add(standalone_file_package(host, &document, plugin)),
             }
         }
     }
@@ -253,14 +270,14 @@ impl Search<'_> {
     /// Whoever names both a host and a plugin or a file knows better.
     fn foreign_owner(&self, file: &Path) -> Option<&'static str> {
         if self.has_named_hosts
-            && (self.path == file || root_of(file, PLUGIN_HOOKS) == Some(self.path))
+            && (self.path == file || strip_relative_suffix(file, PLUGIN_HOOKS) == Some(self.path))
         {
             return None;
         }
         // Above the path that was asked for, only the nearest folders can be the file's plugin.
         let folders = file.ancestors().skip(1).enumerate();
         let folders = folders.take_while(|(up, folder)| *up < 2 || folder.starts_with(self.path));
-        foreign::of_file(file, folders.map(|(_, folder)| folder), self.files)
+        foreign::agent_for_file(file, folders.map(|(_, folder)| folder), self.files)
     }
 }
 
@@ -271,7 +288,7 @@ fn mentions(file: &Path, words: &[&str]) -> bool {
             .iter()
             .any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
     };
-    read_once(file).is_ok_and(|bytes| match Encoding::of(&bytes) {
+    read_uncached(file).is_ok_and(|bytes| match Encoding::detect(&bytes) {
         Encoding::Utf8 | Encoding::Utf8Bom => has(&bytes),
         wide => has(wide.decode(&bytes).0.as_bytes()),
     })
@@ -284,14 +301,16 @@ fn is_hidden(folder: &Path) -> bool {
 }
 
 /// A file that names a plugin's folder belongs to the plugin above it, or else to the folder above `hooks`.
-fn lone_file(host: HostName, document: &Document, plugin: Option<&Path>) -> Package {
+fn standalone_file_package(host: HostName, document: &Document, plugin: Option<&Path>) -> Package {
     let (file, mut roots) = (
         &document.path,
-        LAYOUTS.iter().flat_map(|layout| layout.plugin_roots),
+        LAYOUTS
+            .iter()
+            .flat_map(|layout| layout.plugin_root_placeholders),
     );
     let folder = file.parent().unwrap_or(file);
     if !roots.any(|word| document.text.contains(word)) {
-        return Package::new(host, Kind::Snippet(file.clone()), folder);
+        return Package::new(host, PackageKind::Snippet(file.clone()), folder);
     }
     let is_for_hooks =
         |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
@@ -301,14 +320,14 @@ fn lone_file(host: HostName, document: &Document, plugin: Option<&Path>) -> Pack
         .find(|folder| !is_for_hooks(folder));
     Package::new(
         host,
-        Kind::PluginFile(file.clone()),
+        PackageKind::PluginFile(file.clone()),
         plugin.or(outside).unwrap_or(folder),
     )
 }
 
 /// Keeps what the wanted hosts can load. A host that would be left with nothing is given the plugins and lone
 /// files all the same, since whoever names it knows better than the manifests.
-fn for_hosts(
+fn select_for_hosts(
     packages: Vec<Package>,
     hosts: &[HostName],
     named: Option<&PathBuf>,
@@ -320,27 +339,28 @@ fn for_hosts(
     let mut chosen = BTreeMap::new();
     for layout in hosts.iter().filter_map(|host| layout(*host)) {
         let loads = |package: &&Package| {
-            let has = |manifest: &&str| files.exists(&below(&package.root, manifest));
+            let has = |manifest: &&str| files.exists(&join_normalized(&package.root, manifest));
             package.host == layout.host
-                || (package.kind == Kind::Plugin && layout.borrowed_manifests.iter().any(has))
+                || (package.kind == PackageKind::Plugin
+                    && layout.compatible_manifests.iter().any(has))
         };
         let has_own = packages.iter().any(|package| loads(&package));
         for package in packages.iter().filter(|package| !has_own || loads(package)) {
             let kind = match (&package.kind, named) {
                 _ if package.host == layout.host => package.kind.clone(),
-                (Kind::Project, Some(file)) => Kind::Snippet(file.clone()),
-                (Kind::Project | Kind::Marketplace, _) => continue,
+                (PackageKind::Project, Some(file)) => PackageKind::Snippet(file.clone()),
+                (PackageKind::Project | PackageKind::Marketplace, _) => continue,
                 (kind, _) => kind.clone(),
             };
             let key = (package.root.clone(), layout.host, kind.clone());
             let listing = package
-                .listing
+                .marketplace_entry
                 .clone()
                 .filter(|_| package.host == layout.host);
             let one = Package {
                 host: layout.host,
                 kind,
-                listing,
+                marketplace_entry: listing,
                 ..package.clone()
             };
             if package.host == layout.host || !chosen.contains_key(&key) {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::speaker::{title_of, words};
-use super::{LAYOUTS, below};
+use super::detect_host::{agent_display_name, name_words};
+use super::{LAYOUTS, join_normalized};
 use crate::files::Files;
 
 /// Hidden folders that belong to no agent.
-const NEUTRAL: [&str; 9] = [
+const NEUTRAL_FOLDERS: [&str; 9] = [
     "backup",
     "cache",
     "config",
@@ -20,13 +20,13 @@ const NEUTRAL: [&str; 9] = [
 ];
 
 fn names_our_host(path: &Path) -> bool {
-    words(path.file_name())
+    name_words(path.file_name())
         .iter()
         .any(|word| LAYOUTS.iter().any(|layout| layout.host.as_str() == word))
 }
 
 /// The agent whose manifest this is, as `NAME.plugin.json`, `NAME-extension.json` or `.NAME-plugin/plugin.json` is.
-fn of_manifest(file: &Path) -> Option<&'static str> {
+fn agent_for_manifest(file: &Path) -> Option<&'static str> {
     let named = match file.file_name()?.to_str()?.strip_suffix(".json")? {
         "plugin" => file
             .parent()
@@ -36,12 +36,12 @@ fn of_manifest(file: &Path) -> Option<&'static str> {
             ["plugin", "extension"].contains(&kind).then_some(file)?
         }
     };
-    (!names_our_host(named)).then(|| title_of(&words(named.file_name())))
+    (!names_our_host(named)).then(|| agent_display_name(&name_words(named.file_name())))
 }
 
 /// The agent that has a manifest in this folder.
-fn of_plugin(root: &Path, files: &Files) -> Option<&'static str> {
-    if files.is_file(&below(root, ".github/plugin/plugin.json")) {
+fn agent_for_plugin(root: &Path, files: &Files) -> Option<&'static str> {
+    if files.is_file(&join_normalized(root, ".github/plugin/plugin.json")) {
         return Some("GitHub Copilot");
     }
     files.list(root).iter().find_map(|entry| {
@@ -50,21 +50,22 @@ fn of_plugin(root: &Path, files: &Files) -> Option<&'static str> {
         } else {
             entry.clone()
         };
-        of_manifest(&manifest).filter(|_| files.is_file(&manifest))
+        agent_for_manifest(&manifest).filter(|_| files.is_file(&manifest))
     })
 }
 
 /// The agent whose own folder this is, as `.NAME` is.
-fn of_folder(folder: &Path) -> Option<&'static str> {
+fn agent_for_folder(folder: &Path) -> Option<&'static str> {
     let name = hidden_name(folder)?;
     let is_a_name = name
         .chars()
         .all(|c| c.is_ascii_lowercase() || c == '-' || c == '_');
-    (is_a_name && !NEUTRAL.contains(&name)).then(|| title_of(&words(folder.file_name())))
+    (is_a_name && !NEUTRAL_FOLDERS.contains(&name))
+        .then(|| agent_display_name(&name_words(folder.file_name())))
 }
 
 /// The agent that owns a file which no manifest of our hosts names. The nearest sign decides, among `folders`.
-pub(super) fn of_file<'a>(
+pub(super) fn agent_for_file<'a>(
     file: &Path,
     folders: impl Iterator<Item = &'a Path>,
     files: &Files,
@@ -72,21 +73,21 @@ pub(super) fn of_file<'a>(
     if names_our_host(file) {
         return None;
     }
-    if let Some(agent) = of_manifest(file) {
+    if let Some(agent) = agent_for_manifest(file) {
         return Some(agent);
     }
     for folder in folders {
         let is_our_plugin = LAYOUTS
             .iter()
-            .any(|layout| files.exists(&below(folder, layout.manifest)));
+            .any(|layout| files.exists(&join_normalized(folder, layout.manifest)));
         if is_our_plugin || (hidden_name(folder).is_some() && names_our_host(folder)) {
             return None;
         }
         // A repository's own name says nothing, and nor does what lies above it.
         if files.exists(&folder.join(".git")) {
-            return of_plugin(folder, files);
+            return agent_for_plugin(folder, files);
         }
-        if let Some(agent) = of_folder(folder).or_else(|| of_plugin(folder, files)) {
+        if let Some(agent) = agent_for_folder(folder).or_else(|| agent_for_plugin(folder, files)) {
             return Some(agent);
         }
     }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ignore::gitignore::Gitignore;
 
-use crate::files::checkout::IGNORED;
-use crate::files::{Files, Unreadable};
+use crate::files::checkout::GITIGNORE;
+use crate::files::{Files, ReadError};
 
 #[derive(Default)]
 pub(super) struct IgnoreStack {
@@ -38,18 +38,18 @@ impl IgnoreStack {
             .take_while(|up| up.starts_with(top))
             .collect();
         for up in above.into_iter().rev() {
-            stack.push(up, files.ignore_list(up).ok(), false);
+            stack.push(up, files.read_gitignore(up).ok(), false);
         }
         stack
     }
 
     /// Adds a folder's list. Call it before asking about anything in that folder.
-    pub fn enter(&mut self, folder: &Path, files: &Files) -> Result<(), Unreadable> {
+    pub fn enter(&mut self, folder: &Path, files: &Files) -> Result<(), ReadError> {
         let holds = |name| folder.join(name).symlink_metadata().is_ok();
-        let list = if holds(IGNORED) {
-            files.ignore_list(folder)
+        let list = if holds(GITIGNORE) {
+            files.read_gitignore(folder)
         } else {
-            Err(Unreadable::Missing)
+            Err(ReadError::Missing)
         };
         self.push(folder, list.as_ref().ok().cloned(), holds(".git"));
         list.map(drop)

@@ -1,55 +1,56 @@
 //! What an author has at hand: plugins, marketplaces, projects, extensions and lone files, each read as one host
 //! would load it. Nothing of this machine's own settings is read.
 
-mod catalogue;
+mod detect_host;
 mod find;
 mod foreign;
 mod ignore_stack;
-mod own;
+mod marketplace;
 mod removal;
-mod speaker;
+mod user_settings;
 mod walk;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use find::find;
 use hookwright_run::entry::HostName;
 use hookwright_run::machine::Os;
-pub use own::HostFolders;
-pub use removal::removes_hook;
 
+use super::SearchRoots;
 use crate::document::Document;
 use crate::files::Files;
 use crate::hook::{Inventory, Owner, Plugin};
-use crate::host::Places;
+
+pub use find::find;
+pub use removal::removes_hook;
+pub use user_settings::HostFolders;
 
 /// The roster.
-const LAYOUTS: [&Layout; 3] = [
+const LAYOUTS: [&PackageLayout; 3] = [
     &super::claude::LAYOUT,
     &super::codex::LAYOUT,
     &super::gemini::LAYOUT,
 ];
 
 /// Where one host looks in a folder, and how it reads what it finds.
-pub(super) struct Layout {
+pub(super) struct PackageLayout {
     pub host: HostName,
     /// Its folder in a home and in a project.
-    pub folder: &'static str,
+    pub config_dir_name: &'static str,
     /// Where that folder is for this user.
-    pub users_folder: fn(&Places) -> PathBuf,
+    pub user_config_dir: fn(&SearchRoots) -> PathBuf,
     /// What it reads in a project's folder. `*` is any one name.
     pub project_files: &'static [&'static str],
     /// The file that makes a folder its plugin.
     pub manifest: &'static str,
     /// Other hosts' manifests, from which it can install a plugin too.
-    pub borrowed_manifests: &'static [&'static str],
+    pub compatible_manifests: &'static [&'static str],
     /// The file that makes a folder its marketplace.
-    pub catalogue: Option<&'static str>,
+    pub marketplace_file: Option<&'static str>,
     /// How its hooks name their plugin's folder.
-    pub plugin_roots: &'static [&'static str],
+    pub plugin_root_placeholders: &'static [&'static str],
     /// Other words that only its hooks use.
-    pub words: &'static [&'static str],
+    pub marker_words: &'static [&'static str],
     /// Whether what it takes from a file depends on the system.
     pub differs_by_system: bool,
     /// Fills an empty inventory.
@@ -57,7 +58,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum PackageKind {
     /// Only the catalogue. Each plugin in it is a package of its own.
     Marketplace,
     /// Also a Gemini extension.
@@ -75,15 +76,15 @@ pub struct Package {
     pub host: HostName,
     /// The system that it is read for, which decides on Codex which command counts. This one, unless changed.
     pub os: Os,
-    pub kind: Kind,
+    pub kind: PackageKind,
     /// A real, absolute folder.
     pub root: PathBuf,
     /// The catalogue whose entry gives a plugin more hooks, and that entry's name.
-    pub listing: Option<(PathBuf, String)>,
+    pub marketplace_entry: Option<(PathBuf, String)>,
     /// The folder of the marketplace that offers it.
     pub marketplace: Option<PathBuf>,
     /// These are the user's own settings, which look like a project's.
-    pub is_users_own: bool,
+    pub is_user_settings: bool,
     /// No host is known to load it from where it lies.
     pub is_unused: bool,
     /// Only hooks declared at or below this path count.
@@ -91,15 +92,15 @@ pub struct Package {
 }
 
 impl Package {
-    fn new(host: HostName, kind: Kind, root: &Path) -> Self {
+    fn new(host: HostName, kind: PackageKind, root: &Path) -> Self {
         Self {
             host,
             os: Os::CURRENT,
             kind,
             root: root.to_owned(),
-            listing: None,
+            marketplace_entry: None,
             marketplace: None,
-            is_users_own: false,
+            is_user_settings: false,
             is_unused: false,
             scope: None,
         }
@@ -109,13 +110,13 @@ impl Package {
     pub fn has_manifest(&self, files: &Files) -> bool {
         LAYOUTS
             .iter()
-            .any(|layout| files.exists(&below(&self.root, layout.manifest)))
+            .any(|layout| files.exists(&join_normalized(&self.root, layout.manifest)))
     }
 
     /// Its lone file, or else its folder.
     pub fn path(&self) -> &Path {
         match &self.kind {
-            Kind::PluginFile(file) | Kind::Snippet(file) => file,
+            PackageKind::PluginFile(file) | PackageKind::Snippet(file) => file,
             _ => &self.root,
         }
     }
@@ -126,17 +127,17 @@ impl Package {
 
     /// Its hooks, for a user with this home who works in `project`. A project is its own.
     pub fn read(&self, home: &Path, project: &Path, files: &Files) -> Inventory {
-        let read_from = if self.kind == Kind::Project {
+        let read_from = if self.kind == PackageKind::Project {
             &self.root
         } else {
             project
         };
         let layout = layout(self.host);
-        let folder = home.join(layout.map_or("", |layout| layout.folder));
+        let folder = home.join(layout.map_or("", |layout| layout.config_dir_name));
         let mut inventory = Inventory::new(self.host, folder, home, read_from);
-        inventory.is_present = true;
+        inventory.is_host_present = true;
         inventory.has_exec_form = true;
-        inventory.looked_in = vec![self.root.clone()];
+        inventory.searched_paths = vec![self.root.clone()];
         if let Some(layout) = layout {
             inventory = (layout.read)(self, inventory, files);
         }
@@ -145,11 +146,11 @@ impl Package {
                 .hooks
                 .retain(|hook| hook.document().path.starts_with(scope));
             inventory
-                .defects
-                .retain(|defect| defect.place.file.starts_with(scope));
+                .faults
+                .retain(|defect| defect.location.file.starts_with(scope));
         }
-        if self.is_users_own {
-            own::as_users(inventory, project)
+        if self.is_user_settings {
+            user_settings::into_user_settings(inventory, project)
         } else {
             inventory
         }
@@ -157,8 +158,9 @@ impl Package {
 
     /// The plugin that this is, under its manifest's name or else its folder's.
     pub(super) fn plugin(&self, inventory: &Inventory, files: &Files) -> Rc<Plugin> {
-        let named = |layout: &&Layout| {
-            let manifest = Document::read(files, &below(&self.root, layout.manifest)).ok()?;
+        let named = |layout: &&PackageLayout| {
+            let manifest =
+                Document::read(files, &join_normalized(&self.root, layout.manifest)).ok()?;
             manifest.get("name")?.as_str().map(String::from)
         };
         let id = layout(self.host).iter().chain(&LAYOUTS).find_map(named);
@@ -170,28 +172,28 @@ impl Package {
                 .into()
         });
         let name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        let data = inventory.folder.join("plugins").join("data").join(name);
+        let data = inventory.config_dir.join("plugins").join("data").join(name);
         Rc::new(Plugin {
             id,
             root: self.root.clone(),
-            data,
+            data_dir: data,
             owner: Owner::Shared,
             enabled: Some(true),
         })
     }
 }
 
-fn layout(host: HostName) -> Option<&'static Layout> {
+fn layout(host: HostName) -> Option<&'static PackageLayout> {
     LAYOUTS.into_iter().find(|layout| layout.host == host)
 }
 
 /// `relative`, written with slashes, below `root`, with this system's separators and no `.`.
-pub(super) fn below(root: &Path, relative: &str) -> PathBuf {
+pub(super) fn join_normalized(root: &Path, relative: &str) -> PathBuf {
     root.join(relative).components().collect()
 }
 
 /// The folder below which `file` has the name `relative`.
-fn root_of<'a>(file: &'a Path, relative: &str) -> Option<&'a Path> {
+fn strip_relative_suffix<'a>(file: &'a Path, relative: &str) -> Option<&'a Path> {
     relative.rsplit('/').try_fold(file, |path, name| {
         (name == "*" || path.file_name().is_some_and(|own| own == name)).then(|| path.parent())?
     })

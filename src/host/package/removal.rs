@@ -1,6 +1,6 @@
 //! Whether an edit would take a hook out of a file, also one that is so misshapen that no host would load it.
 
-use crate::document::{Document, Node, Span, Splice};
+use crate::document::{Document, Node, Span, TextEdit};
 use crate::host::HOSTS;
 
 /// What makes an object a handler.
@@ -9,36 +9,36 @@ const SCRIPT_ENDINGS: [&str; 10] = [
     ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat",
 ];
 
-pub fn removes_hook(document: &Document, splices: &[Splice]) -> bool {
+pub fn removes_hook(document: &Document, splices: &[TextEdit]) -> bool {
     let is_touched = |span: &Span| {
         splices
             .iter()
             .any(|it| it.span.start < span.end && span.start < it.span.end)
     };
-    if count(document, &is_touched) == 0 {
+    if count_hooks(document, &is_touched) == 0 {
         return false;
     }
     // It may only have moved, or have been spelt anew.
     let after = document
-        .edited(splices)
+        .apply_edits(splices)
         .map(|bytes| Document::parse(&document.path, &bytes));
-    after.is_some_and(|after| count(&after, &|_| true) < count(document, &|_| true))
+    after.is_some_and(|after| count_hooks(&after, &|_| true) < count_hooks(document, &|_| true))
 }
 
 /// The hooks whose command stands at a chosen span.
-fn count(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+fn count_hooks(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
     document
         .root
         .as_ref()
-        .map_or(0, |root| count_in("", root, is_chosen))
+        .map_or(0, |root| count_hooks_in("", root, is_chosen))
 }
 
-fn count_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+fn count_hooks_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
     if !is_chosen(&node.span) {
         return 0;
     }
     if let Some(text) = node.as_str() {
-        return usize::from(is_event(key) || (!is_remark(key) && names_script(text)));
+        return usize::from(is_event(key) || (!is_comment_key(key) && names_script(text)));
     }
     let command = HANDLER_KEYS
         .iter()
@@ -48,11 +48,11 @@ fn count_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize 
         .members()
         .iter()
         .filter(|member| command.is_none() || member.key == "hooks");
-    let members = members.map(|member| count_in(&member.key, &member.node, is_chosen));
+    let members = members.map(|member| count_hooks_in(&member.key, &member.node, is_chosen));
     let items = node
         .items()
         .iter()
-        .map(|item| count_in(key, item, is_chosen));
+        .map(|item| count_hooks_in(key, item, is_chosen));
     usize::from(command.is_some_and(|command| is_chosen(&command.span)))
         + members.chain(items).sum::<usize>()
 }
@@ -65,7 +65,7 @@ fn is_event(key: &str) -> bool {
         .any(|event| event.name.eq_ignore_ascii_case(&key))
 }
 
-fn is_remark(key: &str) -> bool {
+fn is_comment_key(key: &str) -> bool {
     key.starts_with(['_', '$', '/']) || ["comment", "description"].contains(&key)
 }
 

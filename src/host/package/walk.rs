@@ -9,17 +9,17 @@ use ignore::{DirEntry, WalkBuilder};
 
 use super::ignore_stack::IgnoreStack;
 use crate::files::Files;
-use crate::files::checkout::IGNORED;
-use crate::files::git::Index;
+use crate::files::checkout::GITIGNORE;
+use crate::files::git::GitIndex;
 
 /// Other people's code, whether or not a `.gitignore` says so.
-const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
+const SKIPPED_FOLDERS: [&str; 4] = [".git", "node_modules", ".venv", "site-packages"];
 const MAX_CANDIDATES: usize = 100_000;
 
 /// The candidates, and the causes for which some folders could not be listed. Links to folders are not followed.
 pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Vec<String>) {
     let index = files.git_index(folder);
-    let mut ignores = IgnoreStack::above(folder, index.as_deref().map(Index::root), files);
+    let mut ignores = IgnoreStack::above(folder, index.as_deref().map(GitIndex::root), files);
     let is_ignored = ignores.matcher();
     let walk = WalkBuilder::new(folder)
         .standard_filters(false)
@@ -47,7 +47,7 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
             && let Err(cause) = ignores.enter(path, files)
             && cause.is_limit()
         {
-            refusals.push(format!("{}: {cause}", path.join(IGNORED).display()));
+            refusals.push(format!("{}: {cause}", path.join(GITIGNORE).display()));
         }
         if entry.depth() > 0 && is_candidate(path) {
             found.insert(path.to_owned());
@@ -100,7 +100,7 @@ fn is_folder(entry: &DirEntry) -> bool {
 }
 
 fn is_skipped(name: &OsStr) -> bool {
-    SKIPPED.iter().any(|skipped| name == *skipped)
+    SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
 }
 
 fn is_candidate(path: &Path) -> bool {

@@ -2,63 +2,71 @@
 
 use std::rc::Rc;
 
-use super::{FILE_IS_LOST, Groups, Opened, Reader, limits};
-use crate::document::{Member, Node, Splice, Syntax, Value};
-use crate::hook::{Approval, Defect, DefectKind as Kind, Hook, Loading, Source};
+use super::{FILE_IS_IGNORED, GroupStrictness, InventoryReader, OpenedFile, limits};
+use crate::document::{Member, Node, NodeValue, Syntax, TextEdit};
+use crate::hook::{Approval, ConfigFault, ConfigFaultKind as Kind, Hook, HookFile, LoadState};
 use crate::host::Event;
 
-impl Reader<'_> {
+impl InventoryReader<'_> {
     /// Takes in a map of events. Returns whether its file is lost, which it may have become.
-    pub fn events(&mut self, opened: &Opened, events: &Node) -> bool {
-        let (source, first) = (&opened.source, self.inventory.hooks.len());
-        if let Some(cause) = limits::of_events(&self.inventory, &source.holder, events) {
+    pub fn read_events(&mut self, opened: &OpenedFile, events: &Node) -> bool {
+        let (source, first) = (&opened.file, self.inventory.hooks.len());
+        if let Some(cause) = limits::check_events(&self.inventory, &source.hook_source, events) {
             let message = format!("These hooks are not checked, because {cause}.");
-            self.inventory
-                .defects
-                .push(Defect::within(Kind::Unread, source, &(0..0), message));
-            return opened.is_lost;
+            self.inventory.faults.push(ConfigFault::at_span(
+                Kind::NotLoaded,
+                source,
+                &(0..0),
+                message,
+            ));
+            return opened.is_rejected;
         }
-        let mut is_lost = opened.is_lost;
-        let events = Rc::new(self.event_map(source, events, &mut is_lost).clone());
+        let mut is_lost = opened.is_rejected;
+        let events = Rc::new(self.unwrap_event_map(source, events, &mut is_lost).clone());
         let schema = self.schema;
         for member in events.members().iter().filter(|member| {
-            is_last(&events, member) && !schema.is_setting(&member.key) && !is_remark(member)
+            is_last_with_key(&events, member)
+                && !schema.is_setting(&member.key)
+                && !is_comment_key(member)
         }) {
             let (defects_before, hooks_before) =
-                (self.inventory.defects.len(), self.inventory.hooks.len());
-            self.event(source, &events, member);
-            let defects = &mut self.inventory.defects[defects_before..];
-            let loses_file = self.schema.loses_file(&member.key);
+                (self.inventory.faults.len(), self.inventory.hooks.len());
+            self.read_event(source, &events, member);
+            let defects = &mut self.inventory.faults[defects_before..];
+            let loses_file = self.schema.invalid_entry_rejects_file(&member.key);
             for defect in defects {
                 defect.event = Some(member.key.clone());
                 if defect.kind == Kind::InvalidEntry {
                     is_lost |= loses_file;
                     defect.message += &if loses_file {
-                        format!(" Because of that, {FILE_IS_LOST}.")
+                        format!(" Because of that, {FILE_IS_IGNORED}.")
                     } else {
                         " This hook never runs.".into()
                     };
                 }
             }
             if !member.node.is_array() {
-                self.set_loading(hooks_before, Loading::Lost, |_| true);
+                self.set_load_state(hooks_before, LoadState::Rejected, |_| true);
             }
         }
-        self.set_loading(first, Loading::Lost, |_| is_lost);
+        self.set_load_state(first, LoadState::Rejected, |_| is_lost);
         let has_crlf =
             source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
-        if has_crlf && source.holder.plugin.is_some() && self.inventory.hooks.len() > first {
+        if has_crlf && source.hook_source.plugin.is_some() && self.inventory.hooks.len() > first {
             let message = "This file has Windows line ends. They do no harm here, but scripts beside it may have them too.";
-            self.inventory
-                .defects
-                .push(Defect::within(Kind::LineEnds, source, &(0..0), message));
+            self.inventory.faults.push(ConfigFault::at_span(
+                Kind::LineEnds,
+                source,
+                &(0..0),
+                message,
+            ));
         }
         is_lost
     }
 
     /// Takes in a file whose events belong inside `{"hooks": ...}`.
-    pub fn wrapped_events(&mut self, file: Opened, known: &[Event], loss: &str) {
-        let source = file.source.clone();
+    pub fn read_hooks_object(&mut self, file: OpenedFile, known: &[Event], loss: &str) {
+        let source = file.file.clone();
         let Some(root) = source
             .document
             .root
@@ -67,7 +75,7 @@ impl Reader<'_> {
         else {
             return;
         };
-        self.repeated_keys(&source, root);
+        self.check_duplicate_keys(&source, root);
         let is_event = |key: &str| {
             known
                 .iter()
@@ -79,28 +87,28 @@ impl Reader<'_> {
             .filter(|member| is_event(&member.key))
             .count();
         if let Some(hooks) = root.get("hooks") {
-            self.events(&file, hooks);
+            self.read_events(&file, hooks);
         } else if events > 0 {
             let message = format!("The events are not inside a `hooks` object, so {loss}.");
             let is_certain = events == root.members().len();
-            let mends = enclosed(root, "{\"hooks\": ", "}")
+            let mends = enclosing_edits(root, "{\"hooks\": ", "}")
                 .into_iter()
                 .filter(|_| is_certain);
-            let defect = Defect::within(
+            let defect = ConfigFault::at_span(
                 Kind::InvalidEntry,
                 &source,
                 &(root.span.start..root.span.start + 1),
                 message,
             );
-            self.inventory.defects.push(
+            self.inventory.faults.push(
                 defect
-                    .advise("Put {\"hooks\": ... } around them.")
-                    .mend(mends),
+                    .with_advice("Put {\"hooks\": ... } around them.")
+                    .with_edits(mends),
             );
             if is_certain {
-                self.events(
-                    &Opened {
-                        is_lost: true,
+                self.read_events(
+                    &OpenedFile {
+                        is_rejected: true,
                         ..file
                     },
                     root,
@@ -110,48 +118,59 @@ impl Reader<'_> {
     }
 
     /// Changes how the host treats some of the hooks read since `first`.
-    pub fn set_loading(&mut self, first: usize, loading: Loading, chosen: impl Fn(&Hook) -> bool) {
+    pub fn set_load_state(
+        &mut self,
+        first: usize,
+        loading: LoadState,
+        chosen: impl Fn(&Hook) -> bool,
+    ) {
         for hook in self.inventory.hooks[first..]
             .iter_mut()
             .filter(|hook| chosen(hook))
         {
-            Rc::make_mut(hook).loading = loading;
+            Rc::make_mut(hook).load_state = loading;
         }
     }
 
     /// Marks the hooks of disabled plugins, and those that the host's settings switch off.
-    pub fn mark_dormant(&mut self, is_switched_off: impl Fn(&Hook) -> bool) {
-        self.set_loading(0, Loading::Dormant, |hook| {
-            hook.source.holder.is_disabled() || is_switched_off(hook)
+    pub fn mark_disabled(&mut self, is_switched_off: impl Fn(&Hook) -> bool) {
+        self.set_load_state(0, LoadState::Disabled, |hook| {
+            hook.file.hook_source.is_disabled() || is_switched_off(hook)
         });
     }
 
-    fn invalid(&mut self, source: &Rc<Source>, node: &Node, message: String, mends: Vec<Splice>) {
+    fn report_invalid_shape(
+        &mut self,
+        source: &Rc<HookFile>,
+        node: &Node,
+        message: String,
+        mends: Vec<TextEdit>,
+    ) {
         let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
         let mends = mends
             .into_iter()
             .filter(|_| source.document.syntax == Syntax::Json);
-        self.inventory.defects.push(
-            Defect::within(Kind::InvalidEntry, source, &node.span, message)
-                .advise(advice)
-                .mend(mends),
+        self.inventory.faults.push(
+            ConfigFault::at_span(Kind::InvalidEntry, source, &node.span, message)
+                .with_advice(advice)
+                .with_edits(mends),
         );
     }
 
     /// Looks through a second `hooks` wrapper, and notes what else is wrong with the map itself.
-    fn event_map<'n>(
+    fn unwrap_event_map<'n>(
         &mut self,
-        source: &Rc<Source>,
+        source: &Rc<HookFile>,
         events: &'n Node,
         is_lost: &mut bool,
     ) -> &'n Node {
-        self.repeated_keys(source, events);
+        self.check_duplicate_keys(source, events);
         if !events.is_object() {
             let message = format!(
                 "`hooks` is {} where an object of events belongs, so none of these hooks runs.",
-                events.describe()
+                events.describe_type()
             );
-            self.invalid(source, events, message, Vec::new());
+            self.report_invalid_shape(source, events, message, Vec::new());
         }
         let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else {
             return events;
@@ -160,10 +179,10 @@ impl Reader<'_> {
             events.span.start..inner.span.start,
             inner.span.end..events.span.end,
         ]
-        .map(Splice::remove);
+        .map(TextEdit::remove);
         let is_alone = events.members().len() == 1;
         let message = "The events are inside a second `hooks` object, so none of these hooks runs.";
-        self.invalid(
+        self.report_invalid_shape(
             source,
             inner,
             message.into(),
@@ -174,8 +193,8 @@ impl Reader<'_> {
     }
 
     /// Of a repeated key only the last counts.
-    pub fn repeated_keys(&mut self, source: &Rc<Source>, object: &Node) {
-        if self.schema.refuses_repeats() {
+    pub fn check_duplicate_keys(&mut self, source: &Rc<HookFile>, object: &Node) {
+        if self.schema.rejects_duplicate_keys() {
             return;
         }
         let holds_hooks = |member: &Member| {
@@ -187,27 +206,27 @@ impl Reader<'_> {
                     .any(|item| item.get("hooks").is_some())
         };
         let is_shadowed = |member: &&Member| {
-            !is_last(object, member) && object.get(&member.key) != Some(&member.node)
+            !is_last_with_key(object, member) && object.get(&member.key) != Some(&member.node)
         };
         for member in object
             .members()
             .iter()
             .filter(|member| holds_hooks(member))
             .filter(is_shadowed)
-            .take(limits::MAX_REPEATS)
+            .take(limits::MAX_DUPLICATE_KEYS)
         {
             let message = format!(
                 "`{}` is written twice here. Only the last counts, so the hooks under this one are lost.",
                 member.key
             );
-            let defect = Defect::within(Kind::InvalidJson, source, &member.key_span, message);
+            let defect = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
             self.inventory
-                .defects
-                .push(defect.advise("Move them into the last one, and delete this one."));
+                .faults
+                .push(defect.with_advice("Move them into the last one, and delete this one."));
         }
     }
 
-    fn event(&mut self, source: &Rc<Source>, events: &Rc<Node>, event: &Member) {
+    fn read_event(&mut self, source: &Rc<HookFile>, events: &Rc<Node>, event: &Member) {
         if event.key == "hooks" {
             return;
         }
@@ -215,13 +234,13 @@ impl Reader<'_> {
             let message = format!(
                 "`{}` is {} where a list belongs.",
                 event.key,
-                event.node.describe()
+                event.node.describe_type()
             );
-            self.invalid(
+            self.report_invalid_shape(
                 source,
                 &event.node,
                 message,
-                enclosed(&event.node, "[", "]"),
+                enclosing_edits(&event.node, "[", "]"),
             );
         }
         for group in event
@@ -239,86 +258,89 @@ impl Reader<'_> {
                 group.get("hooks").map_or(&[][..], Node::one_or_many)
             };
             for handler in handlers {
-                self.handler(source, events, &event.key, group.get("matcher"), handler);
+                self.read_handler(source, events, &event.key, group.get("matcher"), handler);
             }
-            self.set_loading(first, Loading::Lost, |_| !is_valid);
+            self.set_load_state(first, LoadState::Rejected, |_| !is_valid);
         }
     }
 
-    fn check_group(&mut self, source: &Rc<Source>, group: &Node) -> bool {
-        let (document, before) = (&source.document, self.inventory.defects.len());
+    fn check_group(&mut self, source: &Rc<HookFile>, group: &Node) -> bool {
+        let (document, before) = (&source.document, self.inventory.faults.len());
         match group.get("hooks") {
             Some(hooks) if hooks.is_array() => {}
-            Some(hooks) => self.invalid(
+            Some(hooks) => self.report_invalid_shape(
                 source,
                 hooks,
-                format!("`hooks` is {} where a list belongs.", hooks.describe()),
-                enclosed(hooks, "[", "]"),
+                format!("`hooks` is {} where a list belongs.", hooks.describe_type()),
+                enclosing_edits(hooks, "[", "]"),
             ),
             None if is_handler(group) => {
                 let matcher = group.get("matcher").map(|matcher| {
                     format!("\"matcher\": {}, ", &document.text[matcher.span.clone()])
                 });
-                let mut mends = enclosed(
+                let mut mends = enclosing_edits(
                     group,
                     &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()),
                     "]}",
                 );
-                mends.extend(document.remove(group, "matcher"));
-                self.invalid(
+                mends.extend(document.remove_member(group, "matcher"));
+                self.report_invalid_shape(
                     source,
                     group,
                     "This hook is not inside a `hooks` list.".into(),
                     mends,
                 );
             }
-            None => self.invalid(
+            None => self.report_invalid_shape(
                 source,
                 group,
                 "This entry has no `hooks` list.".into(),
                 Vec::new(),
             ),
         }
-        let is_lenient = self.schema.groups() == Groups::Lenient;
+        let is_lenient = self.schema.group_strictness() == GroupStrictness::Lenient;
         if is_lenient && group.is_object() && group.get("hooks").is_none() {
-            for defect in &mut self.inventory.defects[before..] {
+            for defect in &mut self.inventory.faults[before..] {
                 defect.kind = Kind::Unstartable;
                 defect.message += " It is passed over without a word.";
             }
         }
         let is_accepted = |node: &&Node| {
-            node.as_str().is_some() || (is_lenient && matches!(node.value, Value::Null))
+            node.as_str().is_some() || (is_lenient && matches!(node.value, NodeValue::Null))
         };
         if let Some(matcher) = group.get("matcher").filter(|matcher| !is_accepted(matcher)) {
             let names = matcher.as_strings().filter(|names| !names.is_empty());
             let mend = names.map(|names| document.replace(matcher, names.join("|")));
-            self.invalid(
+            self.report_invalid_shape(
                 source,
                 matcher,
-                format!("`matcher` is {} where text belongs.", matcher.describe()),
+                format!(
+                    "`matcher` is {} where text belongs.",
+                    matcher.describe_type()
+                ),
                 mend.into_iter().collect(),
             );
         }
-        let is_valid = self.inventory.defects.len() == before;
-        self.repeated_keys(source, group);
+        let is_valid = self.inventory.faults.len() == before;
+        self.check_duplicate_keys(source, group);
         is_valid
     }
 
-    fn handler(
+    fn read_handler(
         &mut self,
-        source: &Rc<Source>,
+        source: &Rc<HookFile>,
         events: &Rc<Node>,
         event: &str,
         matcher: Option<&Node>,
         handler: &Node,
     ) {
         if !handler.is_object() {
-            return self.invalid(
+            return self.report_invalid_shape(
                 source,
                 handler,
                 format!(
                     "This hook is {} where an object belongs.",
-                    handler.describe()
+                    handler.describe_type()
                 ),
                 Vec::new(),
             );
@@ -327,20 +349,20 @@ impl Reader<'_> {
         let is_valid = defects
             .iter()
             .all(|defect| defect.kind != Kind::InvalidEntry);
-        self.inventory.defects.extend(defects);
+        self.inventory.faults.extend(defects);
         let mut hook = Hook {
             id: String::new(),
             host: self.inventory.host,
-            source: source.clone(),
+            file: source.clone(),
             event: event.into(),
-            events: events.clone(),
+            event_map: events.clone(),
             matcher: matcher.cloned(),
             handler: handler.clone(),
-            command: self.schema.command(handler),
-            loading: if is_valid {
-                Loading::Loaded
+            command: self.schema.parse_command(handler),
+            load_state: if is_valid {
+                LoadState::Loaded
             } else {
-                Loading::Lost
+                LoadState::Rejected
             },
             approval: Approval::NotNeeded,
         };
@@ -349,14 +371,14 @@ impl Reader<'_> {
     }
 }
 
-fn is_last(object: &Node, member: &Member) -> bool {
+fn is_last_with_key(object: &Node, member: &Member) -> bool {
     object
         .member(&member.key)
         .is_some_and(|last| std::ptr::eq(last, member))
 }
 
 /// JSON has no comments, so authors write keys such as `_note`, which hosts pass over.
-fn is_remark(member: &Member) -> bool {
+fn is_comment_key(member: &Member) -> bool {
     !member.node.is_array()
         && (!member.key.starts_with(char::is_alphabetic)
             || ["comment", "description"].contains(&&*member.key))
@@ -367,10 +389,10 @@ fn is_handler(node: &Node) -> bool {
 }
 
 /// Puts brackets around an object. Any other value has no certain reading.
-pub fn enclosed(node: &Node, open: &str, close: &str) -> Vec<Splice> {
+pub fn enclosing_edits(node: &Node, open: &str, close: &str) -> Vec<TextEdit> {
     let splices = [
-        Splice::insert(node.span.start, open),
-        Splice::insert(node.span.end, close),
+        TextEdit::insert(node.span.start, open),
+        TextEdit::insert(node.span.end, close),
     ];
     splices.into_iter().filter(|_| node.is_object()).collect()
 }

@@ -1,7 +1,7 @@
 //! How many hooks and faults are taken in. Each becomes a value that holds copies of its names.
 
-use crate::document::{Document, Node, Value};
-use crate::hook::{Holder, Inventory};
+use crate::document::{Document, Node, NodeValue};
+use crate::hook::{HookSource, Inventory};
 
 /// For one plugin or settings file. The largest real ones have under 100.
 const MAX_ENTRIES: usize = 1_000;
@@ -10,14 +10,14 @@ const MAX_TOTAL: usize = 3_000;
 const MAX_NAME: usize = 500;
 const MAX_MATCHER: usize = 8 << 10;
 /// The repeated keys of one object that are reported.
-pub(super) const MAX_REPEATS: usize = 5;
+pub(super) const MAX_DUPLICATE_KEYS: usize = 5;
 
 const TOO_MANY_IN_ALL: &str = "3,000 hooks and faults have been read already";
 
 /// Why a file is past the limits, if it is.
-pub(super) fn of_file(
+pub(super) fn check_file(
     inventory: &Inventory,
-    holder: &Holder,
+    holder: &HookSource,
     document: &Document,
 ) -> Option<&'static str> {
     let keys = document
@@ -26,7 +26,7 @@ pub(super) fn of_file(
         .map_or(0, |root| root.members().len());
     let declared = document.get("hooks").map_or(&[][..], Node::one_or_many);
     let declared: usize = declared.iter().map(|node| 1 + node.members().len()).sum();
-    if inventory.hooks.len() + inventory.defects.len() >= MAX_TOTAL {
+    if inventory.hooks.len() + inventory.faults.len() >= MAX_TOTAL {
         Some(TOO_MANY_IN_ALL)
     } else if holder.name.len() > MAX_NAME {
         Some("the name of its plugin is longer than 500 bytes")
@@ -38,19 +38,19 @@ pub(super) fn of_file(
 }
 
 /// Why a map of events is past the limits, if it is.
-pub(super) fn of_events(
+pub(super) fn check_events(
     inventory: &Inventory,
-    holder: &Holder,
+    holder: &HookSource,
     events: &Node,
 ) -> Option<&'static str> {
     let earlier = inventory
         .hooks
         .iter()
         .rev()
-        .take_while(|hook| hook.source.holder.name == holder.name);
-    if inventory.hooks.len() + inventory.defects.len() >= MAX_TOTAL {
+        .take_while(|hook| hook.file.hook_source.name == holder.name);
+    if inventory.hooks.len() + inventory.faults.len() >= MAX_TOTAL {
         Some(TOO_MANY_IN_ALL)
-    } else if earlier.count() + entries(events) > MAX_ENTRIES {
+    } else if earlier.count() + count_entries(events) > MAX_ENTRIES {
         Some("there are more than 1,000 hooks and groups here")
     } else if has_long_name(events) {
         Some("a key is longer than 500 bytes, or a matcher than 8 KB")
@@ -60,14 +60,14 @@ pub(super) fn of_events(
 }
 
 /// The events, groups and handlers at or below a node.
-fn entries(node: &Node) -> usize {
+fn count_entries(node: &Node) -> usize {
     let nested = node
         .members()
         .iter()
         .filter(|member| member.key == "hooks" || node.get("command").is_none());
     let children = nested
         .map(|member| &member.node)
-        .filter(|node| !matches!(node.value, Value::String(_)));
+        .filter(|node| !matches!(node.value, NodeValue::String(_)));
     // No handler has nearly as many keys, so these are events.
     if node.members().len() > MAX_ENTRIES {
         return node.members().len();
@@ -75,7 +75,7 @@ fn entries(node: &Node) -> usize {
     node.items().len()
         + children
             .chain(node.items())
-            .map(|inner| entries(inner) + usize::from(!node.is_array() && !inner.is_array()))
+            .map(|inner| count_entries(inner) + usize::from(!node.is_array() && !inner.is_array()))
             .sum::<usize>()
 }
 

@@ -6,25 +6,28 @@ mod limits;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::document::{Document, Node, Place, Syntax};
-use crate::files::{Encoding, Files, Unreadable};
-use crate::hook::{Command, Defect, DefectKind as Kind, Holder, Inventory, Owner, Source};
-pub(super) use events::enclosed;
+use crate::document::{Document, Location, Node, Syntax};
+use crate::files::{Encoding, Files, ReadError};
+use crate::hook::{
+    ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile, HookSource, Inventory, Owner,
+};
 
-pub(super) const FILE_IS_LOST: &str = "this whole file is ignored";
+pub(super) use events::enclosing_edits;
+
+pub(super) const FILE_IS_IGNORED: &str = "this whole file is ignored";
 
 /// What one host accepts.
 pub(super) trait Schema {
     /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
-    fn check_handler(&self, source: &Rc<Source>, handler: &Node) -> Vec<Defect>;
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault>;
 
-    fn command(&self, handler: &Node) -> Option<Command>;
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand>;
 
     /// Whether an invalid entry under this event loses the whole file.
-    fn loses_file(&self, event: &str) -> bool;
+    fn invalid_entry_rejects_file(&self, event: &str) -> bool;
 
-    fn groups(&self) -> Groups {
-        Groups::Strict
+    fn group_strictness(&self) -> GroupStrictness {
+        GroupStrictness::Strict
     }
 
     /// Whether this key among the events is a setting and no event.
@@ -33,13 +36,13 @@ pub(super) trait Schema {
     }
 
     /// Whether a repeated key costs the file, which the host's own reader then says.
-    fn refuses_repeats(&self) -> bool {
+    fn rejects_duplicate_keys(&self) -> bool {
         false
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Groups {
+pub(super) enum GroupStrictness {
     Strict,
     /// A matcher may be null, and a group with no `hooks` list is passed over, at no cost to its file.
     Lenient,
@@ -47,14 +50,14 @@ pub(super) enum Groups {
 
 /// Whether a host copes with a byte-order mark and with UTF-16 in some kind of file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reads {
+pub(super) enum AcceptedEncoding {
     PlainUtf8,
     PlainUtf8WithComments,
-    Utf8,
+    Utf8WithOptionalBom,
     Utf8OrUtf16,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct InventoryReader<'a> {
     pub files: &'a Files,
     pub schema: &'a dyn Schema,
     pub inventory: Inventory,
@@ -62,57 +65,70 @@ pub(super) struct Reader<'a> {
 
 /// A file that has been opened, and whether the host gets as far as its hooks.
 #[derive(Clone)]
-pub(super) struct Opened {
-    pub source: Rc<Source>,
-    pub is_lost: bool,
+pub(super) struct OpenedFile {
+    pub file: Rc<HookFile>,
+    pub is_rejected: bool,
 }
 
-impl Opened {
+impl OpenedFile {
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.source.document.get(key)
+        self.file.document.get(key)
     }
 }
 
-impl Reader<'_> {
+impl InventoryReader<'_> {
     /// Opens a file if there is one. What keeps the host from reading it becomes a defect that ends in `loss`.
     pub fn open(
         &mut self,
         path: &Path,
-        holder: &Holder,
+        holder: &HookSource,
         owner: Owner,
-        reads: Reads,
+        reads: AcceptedEncoding,
         loss: &str,
-    ) -> Option<Opened> {
-        let document = match self.document(path, holder, reads) {
+    ) -> Option<OpenedFile> {
+        let document = match self.read_document(path, holder, reads) {
             Ok(document) => document,
-            Err(Unreadable::Missing) => return None,
+            Err(ReadError::Missing) => return None,
             Err(cause) if cause.is_limit() => {
                 let message = format!("This file is not checked, because {cause}.");
-                let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
+                let defect = ConfigFault::at_location(
+                    Kind::NotLoaded,
+                    holder,
+                    Location::file(path),
+                    message,
+                );
                 self.inventory
-                    .defects
-                    .push(defect.advise("The limits are listed in hookwright's SECURITY.md."));
+                    .faults
+                    .push(defect.with_advice("The limits are listed in hookwright's SECURITY.md."));
                 return None;
             }
             Err(cause) => {
                 let message = format!("This file cannot be read ({cause}), so {loss}.");
-                let defect = Defect::at(Kind::Unread, holder, Place::file(path), message);
+                let defect = ConfigFault::at_location(
+                    Kind::NotLoaded,
+                    holder,
+                    Location::file(path),
+                    message,
+                );
                 self.inventory
-                    .defects
-                    .push(defect.advise("Make it an ordinary file that you may read."));
+                    .faults
+                    .push(defect.with_advice("Make it an ordinary file that you may read."));
                 return None;
             }
         };
-        let source = Rc::new(Source {
-            holder: holder.clone(),
+        let source = Rc::new(HookFile {
+            hook_source: holder.clone(),
             document: document.clone(),
             owner,
         });
         let is_understood = match document.encoding {
             Encoding::Utf8 => true,
-            Encoding::Utf8Bom => matches!(reads, Reads::Utf8 | Reads::Utf8OrUtf16),
+            Encoding::Utf8Bom => matches!(
+                reads,
+                AcceptedEncoding::Utf8WithOptionalBom | AcceptedEncoding::Utf8OrUtf16
+            ),
             Encoding::Utf16 { big_endian, bom } => {
-                reads == Reads::Utf8OrUtf16 && bom && !big_endian
+                reads == AcceptedEncoding::Utf8OrUtf16 && bom && !big_endian
             }
         };
         let mut defects = Vec::new();
@@ -122,29 +138,29 @@ impl Reader<'_> {
                 document.encoding.describe()
             );
             defects.push(
-                Defect::within(Kind::Encoding, &source, &(0..0), message)
-                    .advise("Save it as UTF-8 without a BOM."),
+                ConfigFault::at_span(Kind::Encoding, &source, &(0..0), message)
+                    .with_advice("Save it as UTF-8 without a BOM."),
             );
         }
-        if let Some(flaw) = &document.flaw {
+        if let Some(flaw) = &document.syntax_error {
             let language = document.syntax.language();
-            let line = document.place(flaw.span.clone()).line();
+            let line = document.location(flaw.span.clone()).line();
             let message = format!(
                 "Line {line} is not valid {language} ({}), so {loss}.",
                 flaw.cause
             );
-            let defect = Defect::within(Kind::InvalidJson, &source, &flaw.span, message);
+            let defect = ConfigFault::at_span(Kind::InvalidJson, &source, &flaw.span, message);
             defects.push(
                 defect
-                    .advise("Correct that line in a text editor.")
-                    .mend(flaw.mends.clone()),
+                    .with_advice("Correct that line in a text editor.")
+                    .with_edits(flaw.repair_edits.clone()),
             );
         } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
             let message = format!(
                 "This file holds {} where an object {{ ... }} belongs, so {loss}.",
-                root.describe()
+                root.describe_type()
             );
-            defects.push(Defect::within(
+            defects.push(ConfigFault::at_span(
                 Kind::InvalidEntry,
                 &source,
                 &(0..0),
@@ -152,22 +168,25 @@ impl Reader<'_> {
             ));
         }
         let is_lost = !defects.is_empty();
-        self.inventory.defects.append(&mut defects);
-        Some(Opened { source, is_lost })
+        self.inventory.faults.append(&mut defects);
+        Some(OpenedFile {
+            file: source,
+            is_rejected: is_lost,
+        })
     }
 
-    fn document(
+    fn read_document(
         &self,
         path: &Path,
-        holder: &Holder,
-        reads: Reads,
-    ) -> Result<Rc<Document>, Unreadable> {
+        holder: &HookSource,
+        reads: AcceptedEncoding,
+    ) -> Result<Rc<Document>, ReadError> {
         let document = Document::read(self.files, path)?;
-        if let Some(cause) = limits::of_file(&self.inventory, holder, &document) {
-            return Err(Unreadable::PastLimit(cause));
+        if let Some(cause) = limits::check_file(&self.inventory, holder, &document) {
+            return Err(ReadError::PastLimit(cause));
         }
-        if reads == Reads::PlainUtf8WithComments && document.flaw.is_some() {
-            return document.kept_allowing_comments();
+        if reads == AcceptedEncoding::PlainUtf8WithComments && document.syntax_error.is_some() {
+            return document.allowing_comments_within_budget();
         }
         Ok(document)
     }

@@ -1,11 +1,11 @@
 //! Reading the hosts' transcripts, a line at a time. A row itself says whose format it is in.
 
-mod outline;
+mod json_index;
+mod lazy_value;
 mod row;
 mod tail;
 #[cfg(test)]
 mod tests;
-mod value;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,45 +13,51 @@ use std::path::{Path, PathBuf};
 use hookwright_run::entry::HostName;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-pub use row::{Entry, HookRun, Outcome, Reply, Retry, Row};
-pub use tail::{Lost, Tail};
-pub(super) use value::Value;
 
-use super::{Places, claude, codex};
+use self::json_index::JsonIndex;
+use super::{SearchRoots, claude, codex};
 use crate::hook::Hook;
-use outline::Outline;
+
+pub(super) use lazy_value::LazyValue;
+pub use row::{RecordedRun, Reply, RetryReason, RowKind, RunOutcome, TranscriptRow};
+pub use tail::{LostRow, ReverseRows};
 
 /// The hosts whose transcripts can be read.
-pub const FORMATS: [&dyn Format; 2] = [&claude::Transcripts, &codex::Transcripts];
+pub const FORMATS: [&dyn TranscriptFormat; 2] = [&claude::Transcripts, &codex::Transcripts];
 
 /// The longest line that is read. A row with a 5 MB image, which Claude Code stores twice, fits.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 
-pub trait Format: Sync {
+pub trait TranscriptFormat: Sync {
     fn host(&self) -> HostName;
 
     /// Where the host keeps transcripts, at any depth.
-    fn folders(&self, places: &Places) -> Vec<PathBuf>;
+    fn folders(&self, places: &SearchRoots) -> Vec<PathBuf>;
 
     /// The session that a file belongs to, if it is named in this host's way.
-    fn session<'a>(&self, file: &'a Path) -> Option<&'a str>;
+    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str>;
 
     /// The members that hold a row's type and its time, in that order.
-    fn kind_and_time<'a>(&self, row: Value<'a>) -> [Value<'a>; 2];
+    fn kind_and_time<'a>(&self, row: LazyValue<'a>) -> [LazyValue<'a>; 2];
 
     /// The meaning of a row of this type, or `None` if the host writes no such row.
-    fn read(&self, kind: &str, row: Value) -> Option<Result<Row, Unreadable>>;
+    fn parse_row(&self, kind: &str, row: LazyValue) -> Option<Result<TranscriptRow, RowError>>;
 
     /// Whether a record with this name, seen through the launcher, can be of this hook. `plugins` are those
     /// that such records named.
-    fn is_named(&self, _hook: &Hook, _name: &str, _plugins: &BTreeSet<String>) -> bool {
+    fn matches_recorded_name(
+        &self,
+        _hook: &Hook,
+        _name: &str,
+        _plugins: &BTreeSet<String>,
+    ) -> bool {
         false
     }
 }
 
 /// Why a line is no row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unreadable {
+pub enum RowError {
     Blank,
     /// Torn, not UTF-8, or not a JSON object.
     Damaged,
@@ -60,52 +66,52 @@ pub enum Unreadable {
 
 /// Reads one line after another, reusing its memory.
 #[derive(Default)]
-pub struct RowReader(Outline);
+pub struct RowReader(JsonIndex);
 
 impl RowReader {
     /// A byte-order mark and the line's end may be there or not.
-    pub fn read(&mut self, line: &[u8]) -> Result<Row, Unreadable> {
+    pub fn read(&mut self, line: &[u8]) -> Result<TranscriptRow, RowError> {
         let line = line
             .strip_prefix("\u{feff}".as_bytes())
             .unwrap_or(line)
             .trim_ascii();
         match line.len() {
-            0 => return Err(Unreadable::Blank),
+            0 => return Err(RowError::Blank),
             1..=MAX_LINE_BYTES => {}
-            _ => return Err(Unreadable::TooLong),
+            _ => return Err(RowError::TooLong),
         }
-        let line = simdutf8::basic::from_utf8(line).map_err(|_| Unreadable::Damaged)?;
+        let line = simdutf8::basic::from_utf8(line).map_err(|_| RowError::Damaged)?;
         let root = self.0.read(line)?;
-        let mut unknown = Row::from(Entry::Unknown);
+        let mut unknown = TranscriptRow::from(RowKind::Unknown);
         let mut has_kind = false;
         for format in FORMATS {
             let [kind, time] = format.kind_and_time(root);
-            let time = read_time(time.name());
-            if let Some(row) = format.read(kind.name(), root) {
-                return Ok(Row { time, ..row? });
+            let time = parse_timestamp(time.plain_str());
+            if let Some(row) = format.parse_row(kind.plain_str(), root) {
+                return Ok(TranscriptRow { time, ..row? });
             }
-            has_kind |= kind.is_text();
+            has_kind |= kind.is_string();
             unknown.time = unknown.time.or(time);
         }
         // An outline proves only that brackets and quotes pair up.
         if !has_kind && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err() {
-            return Err(Unreadable::Damaged);
+            return Err(RowError::Damaged);
         }
         Ok(unknown)
     }
 }
 
-impl From<Entry> for Row {
-    fn from(entry: Entry) -> Self {
+impl From<RowKind> for TranscriptRow {
+    fn from(entry: RowKind) -> Self {
         Self {
-            entry,
+            kind: entry,
             ..Self::default()
         }
     }
 }
 
 /// A time without a zone is taken for UTC.
-fn read_time(text: &str) -> Option<Timestamp> {
+fn parse_timestamp(text: &str) -> Option<Timestamp> {
     if text.is_empty() {
         return None;
     }

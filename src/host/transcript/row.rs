@@ -3,26 +3,26 @@
 use jiff::Timestamp;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Row {
+pub struct TranscriptRow {
     pub time: Option<Timestamp>,
     /// Whether the row is a subagent's.
     pub is_sidechain: bool,
-    pub entry: Entry,
-    pub hooks: Vec<HookRun>,
+    pub kind: RowKind,
+    pub hooks: Vec<RecordedRun>,
 }
 
 /// A row's part in the conversation.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub enum Entry {
+pub enum RowKind {
     /// A turn begins.
     Prompt,
     /// A message of the model, or some blocks of one.
     Reply(Reply),
     /// The model has finished a response. On Codex an empty one leaves nothing else.
-    Responded,
+    ResponseEnded,
     ToolResult,
     /// The host itself asks the model to try again.
-    HostRetry(Retry),
+    HostRetry(RetryReason),
     /// A hook kept the turn from ending.
     StopBlocked,
     /// The Stop hooks have run. The row's `hooks` are all of them, also those that had a row of their own.
@@ -41,7 +41,7 @@ pub enum Entry {
 
 /// Why the host asks again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Retry {
+pub enum RetryReason {
     /// The response had no visible output. One with no blocks at all leaves no row of its own.
     Empty,
     /// The response announced a tool call and held none.
@@ -101,20 +101,20 @@ impl Reply {
 
 /// A host's record of one run of a hook.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct HookRun {
+pub struct RecordedRun {
     pub event: String,
     /// What the host calls the hook: see [`super::Format::is_named`].
     pub name: String,
     /// Named only when the hook exited with 2.
     pub plugin: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub milliseconds: Option<u32>,
     /// What the hook or the host said, unless the run succeeded.
     pub message: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum RunOutcome {
     #[default]
     Succeeded,
     /// By a verdict or by exit code 2, which a hook can also give by accident.

@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use super::*;
 
-fn row(value: &Value) -> Row {
+fn row(value: &Value) -> TranscriptRow {
     read_row(value.to_string().as_bytes()).unwrap()
 }
 
 fn reply(content: Value, stop_reason: Value) -> Reply {
     let message = json!({"id": "m", "content": content, "stop_reason": stop_reason});
-    match row(&json!({"message": message, "type": "assistant"})).entry {
-        Entry::Reply(reply) => reply,
+    match row(&json!({"message": message, "type": "assistant"})).kind {
+        RowKind::Reply(reply) => reply,
         other => panic!("{other:?} is no reply"),
     }
 }
@@ -57,34 +57,33 @@ fn rows_of_one_message_merge() {
 
 #[test]
 fn the_hosts_notices_are_told_from_prompts() {
-    let user =
-        |content: Value| row(&json!({"type": "user", "message": {"content": content}})).entry;
+    let user = |content: Value| row(&json!({"type": "user", "message": {"content": content}})).kind;
     let malformed = "Your tool call was malformed and could not be parsed. Please retry.";
     assert_eq!(
         user(json!(format!("\n {malformed}"))),
-        Entry::HostRetry(Retry::Malformed)
+        RowKind::HostRetry(RetryReason::Malformed)
     );
     assert_eq!(
         user(json!(format!("What does \"{malformed}\" mean?"))),
-        Entry::Prompt
+        RowKind::Prompt
     );
     assert_eq!(
         user(json!([{"type": "text", "text": "[Request interrupted by user]"}])),
-        Entry::Interrupt
+        RowKind::Interrupt
     );
     assert_eq!(
         user(json!([{"content": malformed, "type": "tool_result"}])),
-        Entry::ToolResult
+        RowKind::ToolResult
     );
 }
 
 #[test]
 fn a_row_inside_another_is_no_row() {
     let inner = json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": []}});
-    assert_eq!(row(&inner).entry, Entry::ApiError);
+    assert_eq!(row(&inner).kind, RowKind::ApiError);
     assert_eq!(
-        row(&json!({"data": inner, "type": "progress"})).entry,
-        Entry::Other
+        row(&json!({"data": inner, "type": "progress"})).kind,
+        RowKind::Other
     );
 }
 
@@ -92,7 +91,7 @@ fn a_row_inside_another_is_no_row() {
 fn half_a_surrogate_pair_does_not_cost_the_row() {
     let line = br#"{"type":"assistant","message":{"content":"cut \ud83d"}}"#;
     assert!(
-        matches!(read_row(line).unwrap().entry, Entry::Reply(reply) if reply.text.starts_with("cut "))
+        matches!(read_row(line).unwrap().kind, RowKind::Reply(reply) if reply.text.starts_with("cut "))
     );
 }
 
@@ -110,20 +109,20 @@ fn damaged_lines_are_told_from_unknown_rows() {
     for line in damaged {
         assert_eq!(
             read_row(line),
-            Err(Unreadable::Damaged),
+            Err(RowError::Damaged),
             "{}",
             line.escape_ascii()
         );
     }
-    assert_eq!(read_row(b" \r\n"), Err(Unreadable::Blank));
+    assert_eq!(read_row(b" \r\n"), Err(RowError::Blank));
     assert_eq!(
         read_row(b"\xef\xbb\xbf{\"type\":\"newer\"}\r\n")
             .unwrap()
-            .entry,
-        Entry::Unknown
+            .kind,
+        RowKind::Unknown
     );
 }
 
-fn read_row(line: &[u8]) -> Result<Row, Unreadable> {
+fn read_row(line: &[u8]) -> Result<TranscriptRow, RowError> {
     RowReader::default().read(line)
 }

@@ -6,26 +6,26 @@ use std::iter;
 use jaq_core::native::{bome, v};
 use jaq_core::{Bind, Cv, Exn, ValX, ValXs};
 
-use super::{Failure, Native, Outcome, environment};
-use crate::jq::paths::{delete_paths, get_path, set_path, steps};
-use crate::jq::program::Json;
-use crate::jq::value::{Error, Value};
+use super::{BuiltinError, BuiltinResult, Native, environment};
+use crate::jq::paths::{delete_paths, get_path, path_steps, set_path};
+use crate::jq::program::JqData;
+use crate::jq::value::{FilterError, JqValue};
 
 /// How jaq's error starts. jq follows some paths that jaq does not, such as one through a variable.
-const NO_PATH: &str = "invalid path expression with input ";
+const INVALID_PATH_PREFIX: &str = "invalid path expression with input ";
 
 pub(super) fn natives() -> Vec<Native> {
     let filters = |count| iter::repeat_n(Bind::Fun(()), count).collect();
-    let new = jaq_core::Native::<Json>::new;
+    let new = jaq_core::Native::<JqData>::new;
     let mut natives = vec![
-        function!("null", 0, |_, _| Ok(Value::Null)),
+        function!("null", 0, |_, _| Ok(JqValue::Null)),
         function!("true", 0, |_, _| Ok(true.into())),
         function!("false", 0, |_, _| Ok(false.into())),
         function!("env", 0, |_, _| Ok(environment())),
         function!("_caught", 0, caught),
         function!("_setpath", 2, |input, args| Ok(set_path(
             input,
-            steps(&args[0])?,
+            path_steps(&args[0])?,
             args[1].clone()
         )?)),
         function!("delpaths", 1, |input, args| Ok(delete_paths(
@@ -64,7 +64,7 @@ pub(super) fn natives() -> Vec<Native> {
                 once(
                     inputs(call)
                         .next()
-                        .unwrap_or_else(|| Err(Error::str("break").into())),
+                        .unwrap_or_else(|| Err(FilterError::str("break").into())),
                 )
             }),
         ),
@@ -75,10 +75,10 @@ pub(super) fn natives() -> Vec<Native> {
         (
             "_last",
             filters(1),
-            new(|call| once(results(call).try_fold(Value::Null, |_, next| next))),
+            new(|call| once(run_last_argument(call).try_fold(JqValue::Null, |_, next| next))),
         ),
-        ("_only", filters(1), new(only)),
-        ("_all", filters(1), new(|call| once(all(call)))),
+        ("_only", filters(1), new(single_result)),
+        ("_all", filters(1), new(|call| once(collect_results(call)))),
     ];
     for (name, args, native) in jaq_core::funs() {
         let own = ["_range", "_limit", "_skip"]
@@ -89,21 +89,21 @@ pub(super) fn natives() -> Vec<Native> {
     natives
 }
 
-fn once<'a, T: 'a>(result: ValX<'a, T, Value>) -> ValXs<'a, T, Value> {
+fn once<'a, T: 'a>(result: ValX<'a, T, JqValue>) -> ValXs<'a, T, JqValue> {
     Box::new(iter::once(result))
 }
 
-fn fail<'a, T: 'a>(value: Value) -> ValXs<'a, T, Value> {
-    once(Err(Error::new(value).into()))
+fn fail<'a, T: 'a>(value: JqValue) -> ValXs<'a, T, JqValue> {
+    once(Err(FilterError::new(value).into()))
 }
 
 /// Every `catch` starts with this.
-fn caught(error: Value, _: &[Value]) -> Outcome {
+fn caught(error: JqValue, _: &[JqValue]) -> BuiltinResult {
     if error
         .as_str()
-        .is_some_and(|message| message.starts_with(NO_PATH))
+        .is_some_and(|message| message.starts_with(INVALID_PATH_PREFIX))
     {
-        return Err(Failure::Unsupported(
+        return Err(BuiltinError::Unsupported(
             "catching an invalid path expression".to_owned(),
         ));
     }
@@ -114,56 +114,56 @@ fn to_stderr(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn debug(input: Value) -> Value {
+fn debug(input: JqValue) -> JqValue {
     to_stderr(&format!("[\"DEBUG:\",{input}]\n"));
     input
 }
 
-fn halt_error((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+fn halt_error((mut context, input): Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let Some(code) = context.pop_var().as_f64() else {
         return bome(Err(input.error("halt_error/1: number required")));
     };
     match &input {
-        Value::Null => {}
-        Value::String(text) => to_stderr(text),
+        JqValue::Null => {}
+        JqValue::String(text) => to_stderr(text),
         other => to_stderr(&format!("{other}\n")),
     }
     once(Err(Exn::halt(code as i32)))
 }
 
-fn inputs((context, _): Cv<'_, Json>) -> ValXs<'_, Value> {
+fn inputs((context, _): Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let session = context.data().session;
     Box::new(
         iter::from_fn(|| session.next_input())
-            .map(|next| next.map_err(|cause| Error::str(cause).into())),
+            .map(|next| next.map_err(|cause| FilterError::str(cause).into())),
     )
 }
 
 /// The results of the last argument.
-fn results((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+fn run_last_argument((mut context, input): Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let (filter, scope) = context.pop_fun();
     filter.run((scope, input))
 }
 
 /// From a second first value on, jq's versions disagree with their own manual.
-fn only(call: Cv<'_, Json>) -> ValXs<'_, Value> {
+fn single_result(call: Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let session = call.0.data().session;
-    Box::new(results(call).enumerate().map(|(at, result)| {
+    Box::new(run_last_argument(call).enumerate().map(|(at, result)| {
         if at == 0 {
             result
         } else {
-            Err(session.refuse("a `reduce` or `foreach` with several first values"))
+            Err(session.halt_unsupported("a `reduce` or `foreach` with several first values"))
         }
     }))
 }
 
-fn all(call: Cv<'_, Json>) -> ValX<'_, Value> {
+fn collect_results(call: Cv<'_, JqData>) -> ValX<'_, JqValue> {
     let session = call.0.data().session;
     let mut all = Vec::new();
-    for result in results(call) {
+    for result in run_last_argument(call) {
         match result {
             Err(_) if !all.is_empty() => {
-                return Err(session.refuse("a `foreach` that stops within an update"));
+                return Err(session.halt_unsupported("a `foreach` that stops within an update"));
             }
             _ => all.push(result?),
         }
@@ -171,25 +171,25 @@ fn all(call: Cv<'_, Json>) -> ValX<'_, Value> {
     Ok(all.into())
 }
 
-fn path((mut context, input): Cv<'_, Json>) -> ValXs<'_, Value> {
+fn path((mut context, input): Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let (filter, scope) = context.pop_fun();
     Box::new(
         filter
             .paths((scope, (input, Default::default())))
             .map(|found| {
-                let mut path: Vec<Value> = found?.1.iter().cloned().collect();
+                let mut path: Vec<JqValue> = found?.1.iter().cloned().collect();
                 path.reverse();
                 Ok(path.into())
             }),
     )
 }
 
-fn getpath() -> jaq_core::Native<Json> {
-    let native = jaq_core::Native::<Json>::new(|(mut context, input)| {
-        bome(steps(&context.pop_var()).and_then(|steps| get_path(&input, steps)))
+fn getpath() -> jaq_core::Native<JqData> {
+    let native = jaq_core::Native::<JqData>::new(|(mut context, input)| {
+        bome(path_steps(&context.pop_var()).and_then(|steps| get_path(&input, steps)))
     });
     native.with_paths(|(mut context, (input, start))| {
-        let found = steps(&context.pop_var()).and_then(|steps| {
+        let found = path_steps(&context.pop_var()).and_then(|steps| {
             Ok((
                 get_path(&input, steps)?,
                 steps
@@ -202,12 +202,12 @@ fn getpath() -> jaq_core::Native<Json> {
 }
 
 /// `PATHS |= UPDATE`. The first result counts, and a path with none is deleted at the end.
-fn modify((mut context, input): Cv<'_, Json>) -> ValX<'_, Value> {
+fn modify((mut context, input): Cv<'_, JqData>) -> ValX<'_, JqValue> {
     let (update, scope) = context.pop_fun();
     let (mut whole, mut deleted) = (input.clone(), Vec::new());
     for found in path((context, input)) {
         let found = found?;
-        let at = steps(&found)?;
+        let at = path_steps(&found)?;
         match update.run((scope.clone(), get_path(&whole, at)?)).next() {
             Some(new) => whole = set_path(whole, at, new?)?,
             None => deleted.push(found),

@@ -22,7 +22,7 @@ fn expansion(directive: char) -> Option<&'static str> {
 }
 
 /// `seconds` is what `%s` stands for.
-pub(super) fn write(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<String, String> {
+pub(super) fn strftime(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<String, String> {
     let (mut text, mut signs) = (String::new(), format.chars().peekable());
     while let Some(sign) = signs.next() {
         if sign != '%' {
@@ -43,7 +43,7 @@ pub(super) fn write(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<
             _ => "deHIjklmMSUVW".contains(directive),
         };
         text += &match (flag.as_str(), directive, expansion(directive)) {
-            ("", _, Some(parts)) => write(time, seconds, parts)?,
+            ("", _, Some(parts)) => strftime(time, seconds, parts)?,
             ("", 's', _) => seconds.to_string(),
             ("" | "-", 'Y', _) => time.year().to_string(),
             ("", 'G', _) => time.date().iso_week_date().year().to_string(),
@@ -59,7 +59,7 @@ pub(super) fn write(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<
 }
 
 /// What a text says of a time.
-pub(super) struct Given {
+pub(super) struct ParsedTime {
     /// The year, the month from 0, the day, the hour, the minute and the second.
     pub time: [i32; 6],
     pub has_date: bool,
@@ -73,31 +73,37 @@ pub(super) fn is_space(sign: char) -> bool {
 }
 
 /// What `text` says and what is left of it, or nothing if it does not fit `format`.
-pub(super) fn read<'a>(text: &'a str, format: &str) -> Result<Option<(Given, &'a str)>, String> {
-    let given = Given {
+pub(super) fn strptime<'a>(
+    text: &'a str,
+    format: &str,
+) -> Result<Option<(ParsedTime, &'a str)>, String> {
+    let given = ParsedTime {
         time: [1900, 0, 0, 0, 0, 0],
         has_date: false,
         weekday: None,
         is_twelve_hour: false,
         is_afternoon: false,
     };
-    let mut reader = Reader { rest: text, given };
-    if !reader.follows(format)? {
+    let mut reader = TimeParser {
+        rest: text,
+        parsed: given,
+    };
+    if !reader.parse_format(format)? {
         return Ok(None);
     }
-    if reader.given.is_twelve_hour && reader.given.is_afternoon {
-        reader.given.time[3] += 12;
+    if reader.parsed.is_twelve_hour && reader.parsed.is_afternoon {
+        reader.parsed.time[3] += 12;
     }
-    Ok(Some((reader.given, reader.rest)))
+    Ok(Some((reader.parsed, reader.rest)))
 }
 
-struct Reader<'a> {
+struct TimeParser<'a> {
     rest: &'a str,
-    given: Given,
+    parsed: ParsedTime,
 }
 
-impl Reader<'_> {
-    fn follows(&mut self, format: &str) -> Result<bool, String> {
+impl TimeParser<'_> {
+    fn parse_format(&mut self, format: &str) -> Result<bool, String> {
         let mut signs = format.chars();
         while let Some(sign) = signs.next() {
             let fits = match sign {
@@ -106,7 +112,7 @@ impl Reader<'_> {
                     None => false,
                 },
                 _ if is_space(sign) => self.directive('n')?,
-                _ => self.take(sign),
+                _ => self.eat(sign),
             };
             if !fits {
                 return Ok(false);
@@ -117,7 +123,7 @@ impl Reader<'_> {
 
     fn directive(&mut self, directive: char) -> Result<bool, String> {
         if let Some(parts) = expansion(directive) {
-            return self.follows(parts);
+            return self.parse_format(parts);
         }
         let read = match directive {
             'Y' => self.number(0, 9999).map(|year| self.set(0, year)),
@@ -125,22 +131,22 @@ impl Reader<'_> {
                 .number(0, 99)
                 .map(|year| self.set(0, year + if year < 69 { 2000 } else { 1900 })),
             'm' => self.number(1, 12).map(|month| self.set(1, month - 1)),
-            'b' | 'B' | 'h' => self.name(MONTHS).map(|month| self.set(1, month)),
+            'b' | 'B' | 'h' => self.parse_name(MONTHS).map(|month| self.set(1, month)),
             'd' | 'e' => self.number(1, 31).map(|day| self.set(2, day)),
             'H' | 'k' => self
                 .number(0, 23)
-                .map(|hour| (self.given.time[3], self.given.is_twelve_hour) = (hour, false)),
+                .map(|hour| (self.parsed.time[3], self.parsed.is_twelve_hour) = (hour, false)),
             'I' | 'l' => self
                 .number(1, 12)
-                .map(|hour| (self.given.time[3], self.given.is_twelve_hour) = (hour % 12, true)),
+                .map(|hour| (self.parsed.time[3], self.parsed.is_twelve_hour) = (hour % 12, true)),
             'M' => self.number(0, 59).map(|minute| self.set(4, minute)),
             'S' => self.number(0, 61).map(|second| self.set(5, second)),
             'p' => self
-                .name("am pm")
-                .map(|half| self.given.is_afternoon = half == 1),
+                .parse_name("am pm")
+                .map(|half| self.parsed.is_afternoon = half == 1),
             'a' | 'A' => self
-                .name(WEEKDAYS)
-                .map(|day| self.given.weekday = Some(day)),
+                .parse_name(WEEKDAYS)
+                .map(|day| self.parsed.weekday = Some(day)),
             's' => self.seconds(),
             'z' => self.offset(),
             'Z' | 'n' | 't' => {
@@ -150,7 +156,7 @@ impl Reader<'_> {
                 }
                 Some(())
             }
-            '%' => return Ok(self.take('%')),
+            '%' => return Ok(self.eat('%')),
             // glibc knows no fraction of a second, so no text fits.
             'f' | 'L' | 'N' => None,
             _ => return Err(format!("%{directive} in a date's format")),
@@ -159,15 +165,15 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, field: usize, number: i32) {
-        self.given.time[field] = number;
-        self.given.has_date |= field < 3;
+        self.parsed.time[field] = number;
+        self.parsed.has_date |= field < 3;
     }
 
     fn skip(&mut self, is_skipped: fn(char) -> bool) {
         self.rest = self.rest.trim_start_matches(is_skipped);
     }
 
-    fn take(&mut self, sign: char) -> bool {
+    fn eat(&mut self, sign: char) -> bool {
         self.rest
             .strip_prefix(sign)
             .map(|rest| self.rest = rest)
@@ -195,7 +201,7 @@ impl Reader<'_> {
     }
 
     /// The place among `names` of the one that comes next, whole or as three letters.
-    fn name(&mut self, names: &str) -> Option<i32> {
+    fn parse_name(&mut self, names: &str) -> Option<i32> {
         for (at, name) in (0..).zip(names.split(' ')) {
             for name in [name, name.get(..3).unwrap_or(name)] {
                 if self
@@ -226,21 +232,21 @@ impl Reader<'_> {
             time.minute(),
             time.second(),
         ];
-        self.given.time[1..].copy_from_slice(&others.map(i32::from));
+        self.parsed.time[1..].copy_from_slice(&others.map(i32::from));
         Some(())
     }
 
     /// jq reads an offset from UTC, and then takes no account of it.
     fn offset(&mut self) -> Option<()> {
         self.skip(is_space);
-        if self.take('Z') {
+        if self.eat('Z') {
             return Some(());
         }
-        if !self.take('+') && !self.take('-') {
+        if !self.eat('+') && !self.eat('-') {
             return None;
         }
         self.digit().and(self.digit())?;
-        self.take(':');
+        self.eat(':');
         match self.digit() {
             Some(0..6) => self.digit().map(drop),
             Some(_) => None,

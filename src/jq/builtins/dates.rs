@@ -4,8 +4,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use super::{Failure, Native, Outcome, date_formats};
-use crate::jq::value::{Error, Value};
+use super::{BuiltinError, BuiltinResult, Native, date_formats};
+use crate::jq::value::{FilterError, JqValue};
 
 pub(super) fn natives() -> Vec<Native> {
     vec![
@@ -13,26 +13,26 @@ pub(super) fn natives() -> Vec<Native> {
             as f64
             / 1e6)
             .into())),
-        function!("gmtime", 0, |input, _| broken_down(
+        function!("gmtime", 0, |input, _| to_broken_down_time(
             &input,
             "gmtime",
             TimeZone::UTC
         )),
-        function!("localtime", 0, |input, _| broken_down(
+        function!("localtime", 0, |input, _| to_broken_down_time(
             &input,
             "localtime",
             local_zone()?
         )),
         function!("mktime", 0, |input, _| {
             let fields = input.as_array().ok_or("mktime requires array inputs")?;
-            let time = put_together(fields, "mktime", TimeZone::UTC)?;
+            let time = from_broken_down_time(fields, "mktime", TimeZone::UTC)?;
             Ok((time.timestamp().as_second() as f64).into())
         }),
         function!("strftime", 1, |input, args| format(
             &input,
             &args[0],
             "strftime/1",
-            universal_zone(&args[0])?
+            utc_zone(&args[0])?
         )),
         function!("strflocaltime", 1, |input, args| format(
             &input,
@@ -44,23 +44,23 @@ pub(super) fn natives() -> Vec<Native> {
     ]
 }
 
-fn out_of_range<E>(_: E) -> Failure {
-    Failure::Unsupported("a date outside the years -9999 to 9999".to_owned())
+fn out_of_range<E>(_: E) -> BuiltinError {
+    BuiltinError::Unsupported("a date outside the years -9999 to 9999".to_owned())
 }
 
 /// C falls back on UTC too when the machine names no zone.
-fn local_zone() -> Result<TimeZone, Failure> {
+fn local_zone() -> Result<TimeZone, BuiltinError> {
     match (TimeZone::try_system(), std::env::var("TZ")) {
         (Ok(zone), _) if !zone.is_unknown() => Ok(zone),
-        (_, Ok(name)) if name != "UTC" => {
-            Err(Failure::Unsupported(format!("the time zone TZ={name}")))
-        }
+        (_, Ok(name)) if name != "UTC" => Err(BuiltinError::Unsupported(format!(
+            "the time zone TZ={name}"
+        ))),
         _ => Ok(TimeZone::UTC),
     }
 }
 
 /// UTC under the name that `%Z` gives it: on a machine in another zone, that is GMT in jq 1.8.
-fn universal_zone(format: &Value) -> Result<TimeZone, Failure> {
+fn utc_zone(format: &JqValue) -> Result<TimeZone, BuiltinError> {
     let is_named = format.as_str().is_some_and(|format| format.contains("%Z"));
     if is_named
         && local_zone()?
@@ -69,12 +69,12 @@ fn universal_zone(format: &Value) -> Result<TimeZone, Failure> {
             != "UTC"
     {
         return TimeZone::posix("GMT0")
-            .map_err(|error| Failure::Unsupported(format!("%Z ({error})")));
+            .map_err(|error| BuiltinError::Unsupported(format!("%Z ({error})")));
     }
     Ok(TimeZone::UTC)
 }
 
-fn at(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, Failure> {
+fn from_epoch_seconds(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, BuiltinError> {
     if seconds.is_nan() {
         return Err(out_of_range(()));
     }
@@ -83,7 +83,7 @@ fn at(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, Failure> {
         .to_zoned_datetime(zone))
 }
 
-fn fields(time: DateTime) -> [f64; 8] {
+fn tm_fields(time: DateTime) -> [f64; 8] {
     let (month, weekday) = (time.month() - 1, time.weekday().to_sunday_zero_offset());
     let [month, day, hour, minute, second, weekday] = [
         month,
@@ -106,22 +106,26 @@ fn fields(time: DateTime) -> [f64; 8] {
     ]
 }
 
-fn broken_down(input: &Value, name: &str, zone: TimeZone) -> Outcome {
+fn to_broken_down_time(input: &JqValue, name: &str, zone: TimeZone) -> BuiltinResult {
     let seconds = input
         .as_f64()
-        .ok_or_else(|| Error::str(format!("{name}() requires numeric inputs")))?;
-    let mut fields = fields(at(seconds, zone)?.datetime());
+        .ok_or_else(|| FilterError::str(format!("{name}() requires numeric inputs")))?;
+    let mut fields = tm_fields(from_epoch_seconds(seconds, zone)?.datetime());
     fields[5] += seconds - seconds.floor();
-    Ok(fields.into_iter().map(Value::from).collect())
+    Ok(fields.into_iter().map(JqValue::from).collect())
 }
 
 /// A field beyond its range carries over, as in `.[2] += 30`. Missing ones are zero, as in jq 1.8.
-fn put_together(fields: &[Value], name: &str, zone: TimeZone) -> Result<ZonedDateTime, Failure> {
+fn from_broken_down_time(
+    fields: &[JqValue],
+    name: &str,
+    zone: TimeZone,
+) -> Result<ZonedDateTime, BuiltinError> {
     let mut numbers = [0_i64; 8];
     for (number, field) in numbers.iter_mut().zip(fields) {
         let given = field.as_f64().filter(|given| !given.is_nan());
         *number = (given
-            .ok_or_else(|| Error::str(format!("{name} requires parsed datetime inputs")))?
+            .ok_or_else(|| FilterError::str(format!("{name} requires parsed datetime inputs")))?
             as i32)
             .into();
     }
@@ -139,27 +143,29 @@ fn put_together(fields: &[Value], name: &str, zone: TimeZone) -> Result<ZonedDat
         .map_err(out_of_range)
 }
 
-fn format(input: &Value, format: &Value, name: &str, zone: TimeZone) -> Outcome {
+fn format(input: &JqValue, format: &JqValue, name: &str, zone: TimeZone) -> BuiltinResult {
     let time = match input {
-        Value::Number(seconds) => at(seconds.get(), zone)?,
-        Value::Array(fields) => put_together(fields, name, zone)?,
-        _ => return Err(Error::str(format!("{name} requires parsed datetime inputs")).into()),
+        JqValue::Number(seconds) => from_epoch_seconds(seconds.get(), zone)?,
+        JqValue::Array(fields) => from_broken_down_time(fields, name, zone)?,
+        _ => {
+            return Err(FilterError::str(format!("{name} requires parsed datetime inputs")).into());
+        }
     };
     let format = format
         .as_str()
-        .ok_or_else(|| Error::str(format!("{name} requires a string format")))?;
+        .ok_or_else(|| FilterError::str(format!("{name} requires a string format")))?;
     let mut seconds = time.timestamp().as_second();
     if format.contains("%s") && (name == "strftime/1" || input.as_array().is_some()) {
         // For `%s`, C takes the fields for the local time in winter, whichever zone they are of.
         seconds += i64::from(time.offset().seconds()) - standard_offset(seconds)?;
     }
-    Ok(date_formats::write(&time, seconds, format)
-        .map_err(Failure::Unsupported)?
+    Ok(date_formats::strftime(&time, seconds, format)
+        .map_err(BuiltinError::Unsupported)?
         .into())
 }
 
 /// How many seconds the local zone is ahead of UTC around that time, with no daylight saving.
-fn standard_offset(seconds: i64) -> Result<i64, Failure> {
+fn standard_offset(seconds: i64) -> Result<i64, BuiltinError> {
     const MONTH: i64 = 30 * 24 * 3600;
     let zone = local_zone()?;
     for months in 0..12 {
@@ -170,33 +176,33 @@ fn standard_offset(seconds: i64) -> Result<i64, Failure> {
             return Ok(info.offset().seconds().into());
         }
     }
-    Err(Failure::Unsupported(
+    Err(BuiltinError::Unsupported(
         "%s in a year with no standard time".to_owned(),
     ))
 }
 
-fn parse(input: Value, args: &[Value]) -> Outcome {
+fn parse(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     let (text, format) = input
         .as_str()
         .zip(args[0].as_str())
         .ok_or("strptime/1 requires string inputs and arguments")?;
-    let read = date_formats::read(text, format).map_err(Failure::Unsupported)?;
+    let read = date_formats::strptime(text, format).map_err(BuiltinError::Unsupported)?;
     let Some((given, rest)) =
         read.filter(|(_, rest)| rest.is_empty() || rest.starts_with(date_formats::is_space))
     else {
-        return Err(Error::str(format!(
+        return Err(FilterError::str(format!(
             "date \"{text}\" does not match format \"{format}\""
         ))
         .into());
     };
-    let mut all: Vec<Value> = given
+    let mut all: Vec<JqValue> = given
         .time
         .iter()
         .map(|field| f64::from(*field).into())
         .collect();
     if given.has_date {
-        let day = put_together(&all[..3], "strptime/1", TimeZone::UTC)?;
-        let mut days = fields(day.datetime());
+        let day = from_broken_down_time(&all[..3], "strptime/1", TimeZone::UTC)?;
+        let mut days = tm_fields(day.datetime());
         if i32::from(day.year()) < given.time[0] {
             days[7] = -1.0;
         }

@@ -4,13 +4,13 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{self, GeneralPurpose};
 
-use super::{Native, Outcome};
+use super::{BuiltinResult, Native};
 use crate::jq::json;
-use crate::jq::value::Value;
+use crate::jq::value::JqValue;
 
 pub(super) fn natives() -> Vec<Native> {
     vec![
-        function!("@text", 0, |input, _| Ok(Value::String(input.to_text()))),
+        function!("@text", 0, |input, _| Ok(JqValue::String(input.to_text()))),
         function!("@json", 0, |input, _| Ok(input.to_string().into())),
         function!("@html", 0, |input, _| {
             let entities = [
@@ -24,14 +24,14 @@ pub(super) fn natives() -> Vec<Native> {
         }),
         function!("@uri", 0, uri),
         function!("@urid", 0, from_uri),
-        function!("@csv", 0, |input, _| row(
+        function!("@csv", 0, |input, _| delimited_row(
             &input,
             "csv",
             ",",
             |text| format!("\"{}\"", escape(text, &[('"', "\"\"")]))
         )),
         function!("@tsv", 0, |input, _| {
-            row(&input, "tsv", "\t", |text| {
+            delimited_row(&input, "tsv", "\t", |text| {
                 escape(
                     text,
                     &[('\\', "\\\\"), ('\t', "\\t"), ('\r', "\\r"), ('\n', "\\n")],
@@ -62,7 +62,7 @@ fn escape(text: &str, escapes: &[(char, &str)]) -> String {
     escaped
 }
 
-fn uri(input: Value, _: &[Value]) -> Outcome {
+fn uri(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let encode = |byte: u8| {
         let is_plain = byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
         if is_plain {
@@ -79,9 +79,9 @@ fn uri(input: Value, _: &[Value]) -> Outcome {
         .into())
 }
 
-fn from_uri(input: Value, _: &[Value]) -> Outcome {
+fn from_uri(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let text = input.to_text();
-    let invalid = || Value::String(text.clone()).error("is not a valid uri encoding");
+    let invalid = || JqValue::String(text.clone()).error("is not a valid uri encoding");
     let mut pieces = text.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
@@ -95,29 +95,34 @@ fn from_uri(input: Value, _: &[Value]) -> Outcome {
     Ok(String::from_utf8(bytes).map_err(|_| invalid())?.into())
 }
 
-fn row(input: &Value, format: &str, separator: &str, quote: fn(&str) -> String) -> Outcome {
+fn delimited_row(
+    input: &JqValue,
+    format: &str,
+    separator: &str,
+    quote: fn(&str) -> String,
+) -> BuiltinResult {
     let items = input
         .as_array()
         .ok_or_else(|| input.error(&format!("cannot be {format}-formatted, only array")))?;
     let mut cells = Vec::new();
     for item in items {
         cells.push(match item {
-            Value::Null => String::new(),
-            Value::Number(number) if number.get().is_nan() => String::new(),
-            Value::Bool(_) | Value::Number(_) => item.to_string(),
-            Value::String(text) => quote(text),
+            JqValue::Null => String::new(),
+            JqValue::Number(number) if number.get().is_nan() => String::new(),
+            JqValue::Bool(_) | JqValue::Number(_) => item.to_string(),
+            JqValue::String(text) => quote(text),
             _ => return Err(item.error("is not valid in a csv row").into()),
         });
     }
     Ok(cells.join(separator).into())
 }
 
-fn shell_words(input: Value, _: &[Value]) -> Outcome {
+fn shell_words(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let mut words = Vec::new();
     for item in input.as_array().unwrap_or(std::slice::from_ref(&input)) {
         words.push(match item {
-            Value::String(text) => format!("'{}'", escape(text, &[('\'', "'\\''")])),
-            Value::Array(_) | Value::Object(_) => {
+            JqValue::String(text) => format!("'{}'", escape(text, &[('\'', "'\\''")])),
+            JqValue::Array(_) | JqValue::Object(_) => {
                 return Err(item.error("can not be escaped for shell").into());
             }
             _ => item.to_string(),
@@ -127,7 +132,7 @@ fn shell_words(input: Value, _: &[Value]) -> Outcome {
 }
 
 /// jq reads up to the first `=`, and does not mind bits that are left over.
-fn from_base64(input: Value, _: &[Value]) -> Outcome {
+fn from_base64(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let text = input.to_text();
     let data = text.split('=').next().unwrap_or_default();
     let lenient = GeneralPurpose::new(
@@ -143,7 +148,7 @@ fn from_base64(input: Value, _: &[Value]) -> Outcome {
         } else {
             "is not valid base64 data"
         };
-        Value::String(text.clone()).error(complaint)
+        JqValue::String(text.clone()).error(complaint)
     })?;
-    Ok(json::decode(&bytes).into())
+    Ok(json::decode_utf8_lossy(&bytes).into())
 }

@@ -1,7 +1,7 @@
 //! The built-ins for numbers.
 
-use super::{Native, Outcome};
-use crate::jq::value::{Error, Value};
+use super::{BuiltinResult, Native};
+use crate::jq::value::{FilterError, JqValue};
 
 macro_rules! of_one {
     ($name:literal, $function:expr) => {
@@ -44,19 +44,19 @@ pub(super) fn natives() -> Vec<Native> {
         of_one!("asin", f64::asin),
         of_one!("acos", f64::acos),
         of_one!("atan", f64::atan),
-        function!("_pow", 2, |_, args| of_two(args, f64::powf)),
-        function!("_atan2", 2, |_, args| of_two(args, f64::atan2)),
-        function!("_fmin", 2, |_, args| of_two(args, f64::min)),
-        function!("_fmax", 2, |_, args| of_two(args, f64::max)),
-        function!("_fmod", 2, |_, args| of_two(args, |left, right| left
+        function!("_pow", 2, |_, args| apply_binary(args, f64::powf)),
+        function!("_atan2", 2, |_, args| apply_binary(args, f64::atan2)),
+        function!("_fmin", 2, |_, args| apply_binary(args, f64::min)),
+        function!("_fmax", 2, |_, args| apply_binary(args, f64::max)),
+        function!("_fmod", 2, |_, args| apply_binary(args, |left, right| left
             % right)),
     ]
 }
 
-fn number(value: &Value) -> Result<f64, Error> {
+fn number(value: &JqValue) -> Result<f64, FilterError> {
     value.as_f64().ok_or_else(|| value.error("number required"))
 }
 
-fn of_two(args: &[Value], function: fn(f64, f64) -> f64) -> Outcome {
+fn apply_binary(args: &[JqValue], function: fn(f64, f64) -> f64) -> BuiltinResult {
     Ok(function(number(&args[0])?, number(&args[1])?).into())
 }

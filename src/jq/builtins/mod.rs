@@ -27,29 +27,29 @@ use std::rc::Rc;
 use jaq_core::load::parse::Def;
 use jaq_core::{Cv, ValXs, native};
 
-use super::program::Json;
+use super::program::JqData;
 use super::syntax;
-use super::value::{Error, Value};
+use super::value::{FilterError, JqValue};
 
-type Native = native::Fun<Json>;
-type Outcome = Result<Value, Failure>;
+type Native = native::Fun<JqData>;
+type BuiltinResult = Result<JqValue, BuiltinError>;
 
-enum Failure {
+enum BuiltinError {
     /// jq fails too.
-    Error(Error),
+    Error(FilterError),
     /// What jq would answer is not known here. It completes "... is not supported".
     Unsupported(String),
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Failure::Error(error)
+impl From<FilterError> for BuiltinError {
+    fn from(error: FilterError) -> BuiltinError {
+        BuiltinError::Error(error)
     }
 }
 
-impl From<&str> for Failure {
-    fn from(message: &str) -> Failure {
-        Error::str(message).into()
+impl From<&str> for BuiltinError {
+    fn from(message: &str) -> BuiltinError {
+        FilterError::str(message).into()
     }
 }
 
@@ -86,26 +86,26 @@ pub(super) fn definitions_for(code: &str) -> Vec<Def<&'static str>> {
     definitions
 }
 
-pub(super) fn environment() -> Value {
+pub(super) fn environment() -> JqValue {
     let text = |text: std::ffi::OsString| Rc::<str>::from(text.to_string_lossy());
-    Value::Object(Rc::new(
+    JqValue::Object(Rc::new(
         std::env::vars_os()
-            .map(|(name, value)| (text(name), Value::String(text(value))))
+            .map(|(name, value)| (text(name), JqValue::String(text(value))))
             .collect(),
     ))
 }
 
 fn apply<'a>(
-    (mut context, input): Cv<'a, Json>,
+    (mut context, input): Cv<'a, JqData>,
     arity: usize,
-    function: fn(Value, &[Value]) -> Outcome,
-) -> ValXs<'a, Value> {
-    let mut args: Vec<Value> = (0..arity).map(|_| context.pop_var()).collect();
+    function: fn(JqValue, &[JqValue]) -> BuiltinResult,
+) -> ValXs<'a, JqValue> {
+    let mut args: Vec<JqValue> = (0..arity).map(|_| context.pop_var()).collect();
     args.reverse();
     Box::new(iter::once(function(input, &args).map_err(
         |failure| match failure {
-            Failure::Error(error) => error.into(),
-            Failure::Unsupported(what) => context.data().session.refuse(&what),
+            BuiltinError::Error(error) => error.into(),
+            BuiltinError::Unsupported(what) => context.data().session.halt_unsupported(&what),
         },
     )))
 }

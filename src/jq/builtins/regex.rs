@@ -12,9 +12,9 @@ use ferroni::oniguruma::{
 };
 use ferroni::regsyntax::OnigSyntaxPerl_NG;
 
-use super::{Failure, Native, Outcome};
+use super::{BuiltinError, BuiltinResult, Native};
 use crate::jq::paths::get;
-use crate::jq::value::{Error, Value};
+use crate::jq::value::{FilterError, JqValue};
 
 /// As in Oniguruma 6.9.10, where `\pL` is two plain letters.
 static SYNTAX: LazyLock<OnigSyntaxType> = LazyLock::new(|| OnigSyntaxType {
@@ -25,27 +25,28 @@ static SYNTAX: LazyLock<OnigSyntaxType> = LazyLock::new(|| OnigSyntaxType {
 pub(super) fn natives() -> Vec<Native> {
     vec![
         function!("_test", 2, |input, args| {
-            let search = Search::new(&input, args)?;
-            Ok(search.from(0)?.is_some().into())
+            let search = RegexSearch::new(&input, args)?;
+            Ok(search.captures_at(0)?.is_some().into())
         }),
-        function!("_match", 2, |input, args| Search::new(&input, args)?
+        function!("_match", 2, |input, args| RegexSearch::new(&input, args)?
             .matches()),
-        function!("_between", 1, |input, args| Ok(
-            between(&input, &args[0])?.into()
-        )),
+        function!("_between", 1, |input, args| Ok(text_between_matches(
+            &input, &args[0]
+        )?
+        .into())),
         function!("_replace", 2, replace),
     ]
 }
 
-struct Search<'a> {
+struct RegexSearch<'a> {
     text: &'a str,
     regex: Rc<Regex>,
     is_global: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> RegexSearch<'a> {
     /// `args` are the pattern and the flags.
-    fn new(input: &'a Value, args: &[Value]) -> Result<Search<'a>, Failure> {
+    fn new(input: &'a JqValue, args: &[JqValue]) -> Result<RegexSearch<'a>, BuiltinError> {
         let text = input
             .as_str()
             .ok_or_else(|| input.error("cannot be matched, as it is not a string"))?;
@@ -53,7 +54,7 @@ impl<'a> Search<'a> {
             .as_str()
             .ok_or_else(|| args[0].error("is not a string"))?;
         let flags = match &args[1] {
-            Value::Null => "",
+            JqValue::Null => "",
             other => other
                 .as_str()
                 .ok_or_else(|| other.error("is not a string"))?,
@@ -70,36 +71,39 @@ impl<'a> Search<'a> {
                 'l' => Options::FIND_LONGEST,
                 'n' => Options::FIND_NOT_EMPTY,
                 _ => {
-                    return Err(
-                        Error::str(format!("{flags} is not a valid modifier string")).into(),
-                    );
+                    return Err(FilterError::str(format!(
+                        "{flags} is not a valid modifier string"
+                    ))
+                    .into());
                 }
             };
         }
-        Ok(Search {
+        Ok(RegexSearch {
             text,
             regex: compile(pattern, options)?,
             is_global: flags.contains('g'),
         })
     }
 
-    fn from(&self, start: usize) -> Result<Option<Captures<'a>>, Failure> {
+    fn captures_at(&self, start: usize) -> Result<Option<Captures<'a>>, BuiltinError> {
         // The engine counts its steps otherwise than jq's, so jq may well have an answer.
         self.regex
             .captures_bytes_at_with(self.text.as_bytes(), start, SearchOptions::new())
-            .map_err(|error| Failure::Unsupported(format!("a search that ends in \"{error}\"")))
+            .map_err(|error| {
+                BuiltinError::Unsupported(format!("a search that ends in \"{error}\""))
+            })
     }
 
-    fn matches(&self) -> Outcome {
+    fn matches(&self) -> BuiltinResult {
         let (mut all, mut start, mut counted) = (Vec::new(), 0, (0, 0));
         while start <= self.text.len()
-            && let Some(groups) = self.from(start)?
+            && let Some(groups) = self.captures_at(start)?
             && let Some(whole) = groups.get(0)
         {
-            counted = (whole.start(), self.letters_before(whole.start(), counted));
+            counted = (whole.start(), self.chars_before(whole.start(), counted));
             let mut captures = Vec::new();
             for (at, name) in self.regex.capture_names().enumerate().skip(1) {
-                let name = ("name", name.map_or(Value::Null, Value::from));
+                let name = ("name", name.map_or(JqValue::Null, JqValue::from));
                 // In an empty match jq reports each group as empty, even one in a look-ahead.
                 let group = groups.get(at).map(|group| {
                     if whole.is_empty() {
@@ -108,16 +112,16 @@ impl<'a> Search<'a> {
                         group.range()
                     }
                 });
-                let [offset, length, string] = self.describe(group, counted)?;
+                let [offset, length, string] = self.match_fields(group, counted)?;
                 let is_empty = length.1 == 0.0.into();
-                captures.push(Value::object(if is_empty {
+                captures.push(JqValue::object(if is_empty {
                     [offset, string, length, name]
                 } else {
                     [offset, length, string, name]
                 }));
             }
-            let fields = self.describe(Some(whole.range()), counted)?;
-            all.push(Value::object(
+            let fields = self.match_fields(Some(whole.range()), counted)?;
+            all.push(JqValue::object(
                 fields.into_iter().chain([("captures", captures.into())]),
             ));
             if !self.is_global {
@@ -126,7 +130,7 @@ impl<'a> Search<'a> {
             // After an empty match jq steps one byte, even into a letter.
             let next = whole.end() + usize::from(whole.is_empty());
             if next <= start {
-                return Err(Failure::Unsupported(
+                return Err(BuiltinError::Unsupported(
                     "a match that ends where its search began".to_owned(),
                 ));
             }
@@ -136,32 +140,32 @@ impl<'a> Search<'a> {
     }
 
     /// `counted` is a place in bytes, and the number of letters that start before it.
-    fn letters_before(&self, place: usize, (known, letters): (usize, usize)) -> usize {
+    fn chars_before(&self, place: usize, (known, letters): (usize, usize)) -> usize {
         let count =
             |bytes: Range<usize>| bytes.filter(|at| self.text.is_char_boundary(*at)).count();
         letters + count(known..place) - count(place..known)
     }
 
-    fn describe(
+    fn match_fields(
         &self,
         found: Option<Range<usize>>,
         counted: (usize, usize),
-    ) -> Result<[(&'static str, Value); 3], Failure> {
+    ) -> Result<[(&'static str, JqValue); 3], BuiltinError> {
         let Some(found) = found else {
             return Ok([
                 ("offset", (-1.0).into()),
                 ("length", 0.0.into()),
-                ("string", Value::Null),
+                ("string", JqValue::Null),
             ]);
         };
-        let offset = self.letters_before(found.start, counted);
+        let offset = self.chars_before(found.start, counted);
         let string = if found.start == found.end {
             Some("")
         } else {
             self.text.get(found)
         };
         let string = string.ok_or_else(|| {
-            Failure::Unsupported("a match that starts within a letter".to_owned())
+            BuiltinError::Unsupported("a match that starts within a letter".to_owned())
         })?;
         Ok([
             ("offset", offset.into()),
@@ -172,7 +176,7 @@ impl<'a> Search<'a> {
 }
 
 /// Keeps the latest, since a filter often tries the same few on every line of a transcript.
-fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
+fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, BuiltinError> {
     const MOST_KEPT: usize = 32;
     thread_local!(static KEPT: RefCell<Vec<(Options, Rc<Regex>)>> = RefCell::default());
     KEPT.with_borrow_mut(|kept| {
@@ -184,7 +188,7 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
         }
         // ferroni reads this as NUL, and jq's Oniguruma as the letter.
         if pattern.replace(r"\\", "__").ends_with(r"\x") {
-            return Err(Failure::Unsupported(r"\x with no digits".to_owned()));
+            return Err(BuiltinError::Unsupported(r"\x with no digits".to_owned()));
         }
         let regex = match Regex::builder(pattern)
             .syntax(&SYNTAX)
@@ -193,10 +197,10 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
         {
             Ok(regex) => Rc::new(regex),
             Err(RegexError::Syntax { message, .. }) => {
-                return Err(Error::str(format!("Regex failure: {message}")).into());
+                return Err(FilterError::str(format!("Regex failure: {message}")).into());
             }
             Err(error) => {
-                return Err(Failure::Unsupported(format!(
+                return Err(BuiltinError::Unsupported(format!(
                     "a pattern that ends in \"{error}\""
                 )));
             }
@@ -208,7 +212,7 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, Failure> {
 }
 
 /// The text before, between and after the results of `match`.
-fn between(input: &Value, matches: &Value) -> Result<Vec<Value>, Error> {
+fn text_between_matches(input: &JqValue, matches: &JqValue) -> Result<Vec<JqValue>, FilterError> {
     let letters: Vec<char> = input.as_str().unwrap_or_default().chars().collect();
     let piece = |from: usize, to: usize| {
         String::from_iter(letters.get(from..to).unwrap_or_default()).into()
@@ -226,8 +230,8 @@ fn between(input: &Value, matches: &Value) -> Result<Vec<Value>, Error> {
 }
 
 /// `args` are the matches, and for each the results of the replacement. The nth results make the nth text.
-fn replace(input: Value, args: &[Value]) -> Outcome {
-    let mut gaps = between(&input, &args[0])?;
+fn replace(input: JqValue, args: &[JqValue]) -> BuiltinResult {
+    let mut gaps = text_between_matches(&input, &args[0])?;
     let tail = gaps.pop().unwrap_or_default().to_text();
     let mut texts: Vec<String> = Vec::new();
     for (gap, results) in gaps.iter().zip(args[1].children()?) {

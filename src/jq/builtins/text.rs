@@ -1,12 +1,14 @@
 //! The built-ins for strings.
 
-use super::{Native, Outcome};
+use super::{BuiltinResult, Native};
 use crate::jq::json;
-use crate::jq::value::{Error, Value};
+use crate::jq::value::{FilterError, JqValue};
 
 pub(super) fn natives() -> Vec<Native> {
     vec![
-        function!("tostring", 0, |input, _| Ok(Value::String(input.to_text()))),
+        function!("tostring", 0, |input, _| Ok(JqValue::String(
+            input.to_text()
+        ))),
         function!("tojson", 0, |input, _| Ok(input.to_string().into())),
         function!("fromjson", 0, from_json),
         function!("tonumber", 0, to_number),
@@ -19,54 +21,56 @@ pub(super) fn natives() -> Vec<Native> {
                 .into())
         }),
         function!("startswith", 1, |input, args| {
-            let (text, start) = both(&input, args).ok_or("startswith() requires string inputs")?;
+            let (text, start) =
+                string_operands(&input, args).ok_or("startswith() requires string inputs")?;
             Ok(text.starts_with(start).into())
         }),
         function!("endswith", 1, |input, args| {
-            let (text, end) = both(&input, args).ok_or("endswith() requires string inputs")?;
+            let (text, end) =
+                string_operands(&input, args).ok_or("endswith() requires string inputs")?;
             Ok(text.ends_with(end).into())
         }),
         function!("ltrimstr", 1, |input, args| {
-            Ok(both(&input, args)
+            Ok(string_operands(&input, args)
                 .and_then(|(text, start)| text.strip_prefix(start))
-                .map_or(input.clone(), Value::from))
+                .map_or(input.clone(), JqValue::from))
         }),
         function!("rtrimstr", 1, |input, args| {
-            Ok(both(&input, args)
+            Ok(string_operands(&input, args)
                 .and_then(|(text, end)| text.strip_suffix(end))
-                .map_or(input.clone(), Value::from))
+                .map_or(input.clone(), JqValue::from))
         }),
         function!("ltrim", 0, |input, _| Ok(input
             .as_str()
-            .ok_or(NO_TRIM)?
+            .ok_or(TRIM_TYPE_ERROR)?
             .trim_start()
             .into())),
         function!("rtrim", 0, |input, _| Ok(input
             .as_str()
-            .ok_or(NO_TRIM)?
+            .ok_or(TRIM_TYPE_ERROR)?
             .trim_end()
             .into())),
         function!("ascii_downcase", 0, |input, _| Ok(input
             .as_str()
-            .ok_or(NO_EXPLODE)?
+            .ok_or(EXPLODE_TYPE_ERROR)?
             .to_ascii_lowercase()
             .into())),
         function!("ascii_upcase", 0, |input, _| Ok(input
             .as_str()
-            .ok_or(NO_EXPLODE)?
+            .ok_or(EXPLODE_TYPE_ERROR)?
             .to_ascii_uppercase()
             .into())),
         function!("explode", 0, |input, _| {
             Ok(input
                 .as_str()
-                .ok_or(NO_EXPLODE)?
+                .ok_or(EXPLODE_TYPE_ERROR)?
                 .chars()
                 .map(|letter| (letter as usize).into())
                 .collect())
         }),
         function!("implode", 0, implode),
         function!("split", 1, |input, args| {
-            both(&input, args).ok_or("split input and separator must be strings")?;
+            string_operands(&input, args).ok_or("split input and separator must be strings")?;
             Ok((input / args[0].clone())?)
         }),
         function!("join", 1, join),
@@ -74,40 +78,40 @@ pub(super) fn natives() -> Vec<Native> {
     ]
 }
 
-const NO_TRIM: &str = "trim input must be a string";
-const NO_EXPLODE: &str = "explode input must be a string";
+const TRIM_TYPE_ERROR: &str = "trim input must be a string";
+const EXPLODE_TYPE_ERROR: &str = "explode input must be a string";
 
-fn both<'a>(input: &'a Value, args: &'a [Value]) -> Option<(&'a str, &'a str)> {
+fn string_operands<'a>(input: &'a JqValue, args: &'a [JqValue]) -> Option<(&'a str, &'a str)> {
     input.as_str().zip(args[0].as_str())
 }
 
-fn from_json(input: Value, _: &[Value]) -> Outcome {
+fn from_json(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let text = input
         .as_str()
         .ok_or_else(|| input.error("only strings can be parsed"))?;
-    Ok(json::parse(text).map_err(Error::str)?)
+    Ok(json::parse(text).map_err(FilterError::str)?)
 }
 
-fn to_number(input: Value, _: &[Value]) -> Outcome {
+fn to_number(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     match if input.as_str().is_some() {
         from_json(input.clone(), &[])?
     } else {
         input.clone()
     } {
-        number @ Value::Number(_) => Ok(number),
+        number @ JqValue::Number(_) => Ok(number),
         _ => Err(input.error("cannot be parsed as a number").into()),
     }
 }
 
-fn to_boolean(input: Value, _: &[Value]) -> Outcome {
+fn to_boolean(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     match (&input, input.as_str()) {
-        (Value::Bool(_), _) => Ok(input),
+        (JqValue::Bool(_), _) => Ok(input),
         (_, Some(word @ ("true" | "false"))) => Ok((word == "true").into()),
         _ => Err(input.error("cannot be parsed as a boolean").into()),
     }
 }
 
-fn implode(input: Value, _: &[Value]) -> Outcome {
+fn implode(input: JqValue, _: &[JqValue]) -> BuiltinResult {
     let mut text = String::new();
     for item in input.as_array().ok_or("implode input must be an array")? {
         let code = item.as_f64().filter(|code| !code.is_nan());
@@ -124,19 +128,23 @@ fn implode(input: Value, _: &[Value]) -> Outcome {
     Ok(text.into())
 }
 
-fn join(input: Value, args: &[Value]) -> Outcome {
+fn join(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     let mut text = String::new();
     for (at, item) in input.children()?.iter().enumerate() {
-        let piece = if matches!(item, Value::Bool(_) | Value::Number(_)) {
-            &Value::String(item.to_text())
+        let piece = if matches!(item, JqValue::Bool(_) | JqValue::Number(_)) {
+            &JqValue::String(item.to_text())
         } else {
             item
         };
-        for part in [if at == 0 { &Value::Null } else { &args[0] }, piece] {
+        for part in [if at == 0 { &JqValue::Null } else { &args[0] }, piece] {
             match part {
-                Value::Null => {}
-                Value::String(part) => text.push_str(part),
-                _ => return Err(Value::from(text).error_with(part, "cannot be added").into()),
+                JqValue::Null => {}
+                JqValue::String(part) => text.push_str(part),
+                _ => {
+                    return Err(JqValue::from(text)
+                        .error_with(part, "cannot be added")
+                        .into());
+                }
             }
         }
     }
@@ -144,14 +152,14 @@ fn join(input: Value, args: &[Value]) -> Outcome {
 }
 
 /// Where the argument occurs. jq counts bytes here until 1.8, and letters in a slice.
-fn offsets(input: Value, args: &[Value]) -> Outcome {
-    let (text, part) = both(&input, args).unwrap_or_default();
+fn offsets(input: JqValue, args: &[JqValue]) -> BuiltinResult {
+    let (text, part) = string_operands(&input, args).unwrap_or_default();
     if part.is_empty() {
         return Ok(Vec::new().into());
     }
     let starts = text.char_indices().map(|(at, _)| at);
     Ok(starts
         .filter(|at| text[*at..].starts_with(part))
-        .map(Value::from)
+        .map(JqValue::from)
         .collect())
 }

@@ -6,44 +6,44 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
 
-use crate::output::{DOUBTFUL, FAINT, clean, count};
+use crate::output::{FAINT, WARNING, pluralise, sanitise};
 
-const MOST_LINES: usize = 40;
-const LONGEST_LINE: usize = 400;
+const MAX_LINES: usize = 40;
+const MAX_LINE_BYTES: usize = 400;
 
-fn line(text: &str) -> String {
-    let cut = text.floor_char_boundary(LONGEST_LINE);
+fn truncate_line(text: &str) -> String {
+    let cut = text.floor_char_boundary(MAX_LINE_BYTES);
     format!(
         "{}{}",
-        clean(&text[..cut].replace('\t', "    ")),
+        sanitise(&text[..cut].replace('\t', "    ")),
         if cut < text.len() { "..." } else { "" }
     )
 }
 
-fn limited(lines: impl Iterator<Item = String>, margin: &str) -> String {
+fn truncate_lines(lines: impl Iterator<Item = String>, margin: &str) -> String {
     let (mut lines, mut text) = (lines.fuse(), String::new());
-    for line in lines.by_ref().take(MOST_LINES) {
+    for line in lines.by_ref().take(MAX_LINES) {
         let _ = writeln!(text, "{margin}{line}");
     }
     match lines.count() {
         0 => text,
         more => format!(
             "{text}{margin}{FAINT}... and {}{FAINT:#}\n",
-            count(more, "more line")
+            pluralise(more, "more line")
         ),
     }
 }
 
 /// `text` behind a bar, so that it cannot pass for hookwright's own words.
-pub fn quoted(text: &str, indent: usize) -> String {
-    limited(
-        text.lines().map(line),
+pub fn quote_block(text: &str, indent: usize) -> String {
+    truncate_lines(
+        text.lines().map(truncate_line),
         &format!("{:indent$}{FAINT}|{FAINT:#} ", ""),
     )
 }
 
 /// The lines that differ, with what an eye would miss spelt out.
-pub fn difference(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent: usize) -> String {
+pub fn render_diff(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent: usize) -> String {
     let diff = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_lines(old, new);
@@ -69,14 +69,14 @@ pub fn difference(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent:
             };
             lines.push(format!(
                 "{style}{sign}{}{style:#}{FAINT}{remark}{FAINT:#}",
-                line(body.unwrap_or(change.value()))
+                truncate_line(body.unwrap_or(change.value()))
             ));
         }
     }
-    limited(lines.into_iter(), &" ".repeat(indent))
+    truncate_lines(lines.into_iter(), &" ".repeat(indent))
 }
 
-pub fn orphans(number: usize) -> String {
+pub fn orphans_note(number: usize) -> String {
     let which = if number == 1 {
         "a process that was".into()
     } else {
@@ -85,6 +85,6 @@ pub fn orphans(number: usize) -> String {
     if number == 0 {
         String::new()
     } else {
-        format!("{DOUBTFUL}note{DOUBTFUL:#}: hookwright ended {which} left running\n")
+        format!("{WARNING}note{WARNING:#}: hookwright ended {which} left running\n")
     }
 }

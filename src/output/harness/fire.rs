@@ -2,57 +2,58 @@
 
 use std::fmt::Write;
 
-use hookwright_run::machine::process::Ending;
+use hookwright_run::machine::process::ProcessExit;
 use serde_json::{Value, json};
 
-use super::excerpt::{orphans, quoted};
-use crate::harness::fire::Fired;
-use crate::harness::{Outcome, Run};
+use super::excerpt::{orphans_note, quote_block};
+use crate::harness::fire::FireResult;
+use crate::harness::{EventOutcome, HookExecution};
 use crate::hook::Hook;
-use crate::host::conduct::{Stage, Verdict};
+use crate::host::runtime::{EventKind, Verdict};
 use crate::output::{
-    BAD, DOUBTFUL, FAINT, GOOD, STRONG, annotated, clean, count, finding_json, shown,
+    BAD, FAINT, GOOD, STRONG, WARNING, display_path, finding_json, pluralise, render_findings,
+    sanitise,
 };
 
 /// What is about to run, for the user to agree to.
-pub fn listing(outcome: &Outcome) -> String {
+pub fn hooks_to_run_text(outcome: &EventOutcome) -> String {
     let line = |hook: &Hook| {
         format!(
             "  {}: {}\n",
-            clean(&hook.source.holder.title()),
-            clean(&hook.summary())
+            sanitise(&hook.file.hook_source.display_name()),
+            sanitise(&hook.summary())
         )
     };
     let lines: String = outcome.hooks.iter().map(|hook| line(hook)).collect();
-    let (event, host) = (outcome.event().name, outcome.host.title());
+    let (event, host) = (outcome.event().name, outcome.host.display_name());
     format!(
         "On {event}, {host} runs {} of this machine:\n{lines}",
-        count(outcome.hooks.len(), "hook")
+        pluralise(outcome.hooks.len(), "hook")
     )
 }
 
 pub fn text(
-    Fired {
+    FireResult {
         outcome,
-        defects,
+        config_faults: defects,
         orphans: left,
-    }: &Fired,
+    }: &FireResult,
 ) -> String {
     let tool = outcome.payload()["tool_name"]
         .as_str()
-        .map(|tool| format!(" for {}", clean(tool)))
+        .map(|tool| format!(" for {}", sanitise(tool)))
         .unwrap_or_default();
-    let (event, host) = (outcome.event().name, outcome.host.title());
+    let (event, host) = (outcome.event().name, outcome.host.display_name());
     let mut text = format!(
         "{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}",
-        hooks(outcome, 0)
+        runs_text(outcome, 0)
     );
     for defect in defects {
-        let (file, line) = (shown(&defect.place.file), defect.place.line());
+        let (file, line) = (display_path(&defect.location.file), defect.location.line());
         let _ = writeln!(
             text,
             "{BAD}not loaded{BAD:#}: {file}:{line}: {}",
-            clean(&defect.message)
+            sanitise(&defect.message)
         );
     }
     if outcome.hooks.is_empty() {
@@ -61,25 +62,25 @@ pub fn text(
     let _ = write!(
         text,
         "\n{}{}",
-        annotated(&outcome.findings(), |_| None),
-        orphans(*left)
+        render_findings(&outcome.findings(), |_| None),
+        orphans_note(*left)
     );
     let style = match outcome.verdict() {
         Verdict::Block => BAD,
-        Verdict::Ask => DOUBTFUL,
+        Verdict::Ask => WARNING,
         Verdict::Allow | Verdict::Pass => GOOD,
     };
     let _ = writeln!(
         text,
         "Verdict: {style}{}{style:#}. {}",
         outcome.verdict().as_str(),
-        effect(outcome)
+        describe_verdict(outcome)
     );
     if let Some(input) = outcome.updated_input() {
         let _ = write!(
             text,
             "The tool's input becomes:\n{}",
-            quoted(&input.to_string(), 2)
+            quote_block(&input.to_string(), 2)
         );
     }
     for (who, sees) in [
@@ -89,7 +90,7 @@ pub fn text(
         let what = if sees.is_empty() {
             " nothing.\n".into()
         } else {
-            format!(":\n{}", quoted(&sees, 2))
+            format!(":\n{}", quote_block(&sees, 2))
         };
         let _ = write!(text, "The {who} sees{what}");
     }
@@ -97,23 +98,23 @@ pub fn text(
 }
 
 /// Each hook with its end and its output, and those that were passed over.
-pub(super) fn hooks(outcome: &Outcome, indent: usize) -> String {
+pub(super) fn runs_text(outcome: &EventOutcome, indent: usize) -> String {
     let (mut text, margin) = (String::new(), " ".repeat(indent));
     for (hook, run) in outcome.runs() {
-        let (command, holder) = (hook.summary(), hook.source.holder.title());
+        let (command, holder) = (hook.summary(), hook.file.hook_source.display_name());
         let _ = writeln!(
             text,
             "{margin}$ {}  {FAINT}({}){FAINT:#}",
-            clean(&command),
-            clean(&holder)
+            sanitise(&command),
+            sanitise(&holder)
         );
-        let _ = writeln!(text, "{margin}  {}", clean(&ending(run)));
+        let _ = writeln!(text, "{margin}  {}", sanitise(&describe_exit(run)));
         for (name, bytes) in [("stdout", run.stdout()), ("stderr", run.stderr())] {
             if !bytes.is_empty() {
                 let _ = write!(
                     text,
                     "{margin}  {name}:\n{}",
-                    quoted(&String::from_utf8_lossy(bytes), indent + 2)
+                    quote_block(&String::from_utf8_lossy(bytes), indent + 2)
                 );
             }
         }
@@ -123,43 +124,43 @@ pub(super) fn hooks(outcome: &Outcome, indent: usize) -> String {
         let _ = writeln!(
             text,
             "{margin}{FAINT}skipped {}: {}{FAINT:#}",
-            clean(&command),
-            clean(&skipped.why)
+            sanitise(&command),
+            sanitise(&skipped.reason)
         );
     }
     text
 }
 
-fn ending(run: &Run) -> String {
-    let how = match run.process.as_ref().map(|process| process.finished.ending) {
+fn describe_exit(run: &HookExecution) -> String {
+    let how = match run.process.as_ref().map(|process| process.output.exit) {
         Err(why) => return format!("did not start: {why}"),
-        Ok(Ending::Exited(code)) => format!("exit {code}"),
-        Ok(Ending::Signalled(signal)) => format!("ended by signal {signal}"),
-        Ok(Ending::TimedOut) => "cut off".into(),
+        Ok(ProcessExit::Exited(code)) => format!("exit {code}"),
+        Ok(ProcessExit::Signalled(signal)) => format!("ended by signal {signal}"),
+        Ok(ProcessExit::TimedOut) => "cut off".into(),
     };
     let meaning = match (&run.answer.failure, run.answer.verdict) {
-        _ if run.terms.is_async => "async, so it decides nothing",
+        _ if run.limits.is_async => "async, so it decides nothing",
         (Some(_), Verdict::Pass) => "failed",
         (_, verdict) => verdict.as_str(),
     };
     format!("{how} after {} ms: {meaning}", run.elapsed().as_millis())
 }
 
-fn effect(outcome: &Outcome) -> String {
-    let effect = match (outcome.verdict(), outcome.event().stage()) {
-        (Verdict::Block, Stage::BeforeTool) => "The tool does not run.",
-        (Verdict::Block, Stage::Permission) => "Permission is refused.",
-        (Verdict::Block, Stage::AfterTool) => {
+fn describe_verdict(outcome: &EventOutcome) -> String {
+    let effect = match (outcome.verdict(), outcome.event().kind()) {
+        (Verdict::Block, EventKind::BeforeTool) => "The tool does not run.",
+        (Verdict::Block, EventKind::Permission) => "Permission is refused.",
+        (Verdict::Block, EventKind::AfterTool) => {
             "The tool has already run, and the model is told of the objection."
         }
-        (Verdict::Block, Stage::Prompt) => "The prompt is dropped.",
-        (Verdict::Block, Stage::Stop) => "The agent may not stop, and goes on.",
+        (Verdict::Block, EventKind::Prompt) => "The prompt is dropped.",
+        (Verdict::Block, EventKind::Stop) => "The agent may not stop, and goes on.",
         (Verdict::Block, _) => "What the event announces does not happen.",
         (Verdict::Ask, _) => "The user is asked whether the tool may run.",
         (Verdict::Allow, _) => "A hook approves the call.",
-        (Verdict::Pass, Stage::BeforeTool) => "The call goes on to the usual permission check.",
-        (Verdict::Pass, Stage::Permission) => "The user is asked as usual.",
-        (Verdict::Pass, Stage::Stop) => "The agent stops.",
+        (Verdict::Pass, EventKind::BeforeTool) => "The call goes on to the usual permission check.",
+        (Verdict::Pass, EventKind::Permission) => "The user is asked as usual.",
+        (Verdict::Pass, EventKind::Stop) => "The agent stops.",
         (Verdict::Pass, _) => "Nothing is blocked.",
     };
     format!(
@@ -173,14 +174,14 @@ fn effect(outcome: &Outcome) -> String {
 }
 
 pub fn json(
-    Fired {
+    FireResult {
         outcome,
-        defects,
+        config_faults: defects,
         orphans,
-    }: &Fired,
+    }: &FireResult,
 ) -> Value {
     let unloaded = defects.iter().map(|defect| {
-        json!({"file": defect.place.file.to_string_lossy(), "line": defect.place.line(), "message": defect.message})
+        json!({"file": defect.location.file.to_string_lossy(), "line": defect.location.line(), "message": defect.message})
     });
     json!({
         "version": 1,
@@ -193,7 +194,7 @@ pub fn json(
         "user_sees": outcome.user_sees(),
         "updated_input": outcome.updated_input(),
         "hooks": runs_json(outcome),
-        "skipped": outcome.skipped.iter().map(|one| with_hook(&one.hook, json!({"reason": one.why}))).collect::<Value>(),
+        "skipped": outcome.skipped.iter().map(|one| hook_json_with(&one.hook, json!({"reason": one.reason}))).collect::<Value>(),
         "not_loaded": unloaded.collect::<Value>(),
         "findings": outcome.findings().iter().map(finding_json).collect::<Value>(),
         "processes_ended": orphans,
@@ -201,29 +202,29 @@ pub fn json(
     })
 }
 
-pub(super) fn runs_json(outcome: &Outcome) -> Value {
-    let run_json = |run: &Run| {
+pub(super) fn runs_json(outcome: &EventOutcome) -> Value {
+    let run_json = |run: &HookExecution| {
         json!({
-            "exit": run.code(),
+            "exit": run.exit_code(),
             "ms": run.elapsed().as_millis() as u64,
             "stdout": String::from_utf8_lossy(run.stdout()),
             "stderr": String::from_utf8_lossy(run.stderr()),
             "verdict": run.answer.verdict,
             "failure": run.answer.failure,
             "timed_out": run.timed_out(),
-            "async": run.terms.is_async,
+            "async": run.limits.is_async,
         })
     };
     outcome
         .runs()
-        .map(|(hook, run)| with_hook(hook, run_json(run)))
+        .map(|(hook, run)| hook_json_with(hook, run_json(run)))
         .collect()
 }
 
 /// The fields that name a hook, and then `more`.
-pub(super) fn with_hook(hook: &Hook, more: Value) -> Value {
-    let place = hook.place(&hook.handler.span);
+pub(super) fn hook_json_with(hook: &Hook, more: Value) -> Value {
+    let place = hook.location(&hook.handler.span);
     let mut value = json!({"id": hook.id, "command": hook.summary(), "file": place.file.to_string_lossy(), "line": place.line()});
-    crate::host::conduct::merge(&mut value, &more);
+    crate::host::runtime::merge(&mut value, &more);
     value
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anstream::adapter::strip_str;
 
-use super::test::{audit_details, audit_name, case_details};
-use crate::harness::test::Report;
-use crate::output::clean_lines;
+use super::test::{case_details, contract_details, contract_name};
+use crate::harness::test::TestReport;
+use crate::output::sanitise_multiline;
 
-struct Test {
+struct JunitCase {
     name: String,
     file: String,
     time: Duration,
@@ -16,8 +16,8 @@ struct Test {
     failure: Option<String>,
 }
 
-pub fn xml(report: &Report) -> String {
-    let cases = report.cases.iter().map(|case| Test {
+pub fn xml(report: &TestReport) -> String {
+    let cases = report.cases.iter().map(|case| JunitCase {
         name: case.name.clone(),
         file: case.path.to_string_lossy().into(),
         time: case
@@ -28,25 +28,25 @@ pub fn xml(report: &Report) -> String {
             .unwrap_or_default(),
         failure: (!case.passes()).then(|| case_details(case)),
     });
-    let audits = report.audits.iter().map(|audit| Test {
-        name: audit_name(audit),
+    let audits = report.contract_results.iter().map(|audit| JunitCase {
+        name: contract_name(audit),
         file: audit.hook.document().path.to_string_lossy().into(),
         time: Duration::ZERO,
-        failure: (!audit.passes()).then(|| audit_details(audit)),
+        failure: (!audit.passes()).then(|| contract_details(audit)),
     });
     let suites: [(_, Vec<_>); 2] = [("cases", cases.collect()), ("contract", audits.collect())];
-    let totals = counts(suites.iter().flat_map(|(_, tests)| tests));
+    let totals = count_attributes(suites.iter().flat_map(|(_, tests)| tests));
     let body: String = suites
         .iter()
         .filter(|(_, tests)| !tests.is_empty())
-        .map(|(name, tests)| suite(name, tests))
+        .map(|(name, tests)| suite_xml(name, tests))
         .collect();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"hookwright\" {totals}>\n{body}</testsuites>\n"
     )
 }
 
-fn counts<'a>(tests: impl Iterator<Item = &'a Test> + Clone) -> String {
+fn count_attributes<'a>(tests: impl Iterator<Item = &'a JunitCase> + Clone) -> String {
     let failures = tests.clone().filter(|test| test.failure.is_some()).count();
     format!(
         "tests=\"{}\" failures=\"{failures}\" errors=\"0\"",
@@ -54,20 +54,20 @@ fn counts<'a>(tests: impl Iterator<Item = &'a Test> + Clone) -> String {
     )
 }
 
-fn suite(suite: &str, tests: &[Test]) -> String {
-    let element = |Test {
+fn suite_xml(suite: &str, tests: &[JunitCase]) -> String {
+    let element = |JunitCase {
                        name,
                        file,
                        time,
                        failure,
-                   }: &Test| {
-        let (name, file, time) = (escaped(name), escaped(file), time.as_secs_f64());
+                   }: &JunitCase| {
+        let (name, file, time) = (escape_xml(name), escape_xml(file), time.as_secs_f64());
         let start = format!(
             "    <testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" time=\"{time:.3}\""
         );
         let Some(failure) = failure
             .as_ref()
-            .map(|text| escaped(&strip_str(text).to_string()))
+            .map(|text| escape_xml(&strip_str(text).to_string()))
         else {
             return start + "/>\n";
         };
@@ -79,13 +79,13 @@ fn suite(suite: &str, tests: &[Test]) -> String {
     let elements: String = tests.iter().map(element).collect();
     format!(
         "  <testsuite name=\"{suite}\" {}>\n{elements}  </testsuite>\n",
-        counts(tests.iter())
+        count_attributes(tests.iter())
     )
 }
 
 /// XML cannot hold a control character, not even as an entity.
-fn escaped(text: &str) -> String {
-    let text = clean_lines(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+fn escape_xml(text: &str) -> String {
+    let text = sanitise_multiline(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")

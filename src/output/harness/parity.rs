@@ -4,19 +4,19 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::excerpt::{difference, orphans};
-use super::test::status;
-use crate::harness::parity::{Axis, Comparison, Difference, Report};
-use crate::output::{clean, count};
+use super::excerpt::{orphans_note, render_diff};
+use super::test::status_label;
+use crate::harness::parity::{CaseComparison, Difference, DifferenceKind, ParityReport};
+use crate::output::{pluralise, sanitise};
 
-pub fn text(report: &Report) -> String {
+pub fn text(report: &ParityReport) -> String {
     let mut text = String::new();
     for case in &report.cases {
         let _ = writeln!(
             text,
             "{} {}",
-            status(case.differences.is_empty()),
-            clean(&case.name)
+            status_label(case.differences.is_empty()),
+            sanitise(&case.name)
         );
         for Difference {
             axis,
@@ -25,21 +25,21 @@ pub fn text(report: &Report) -> String {
             new,
         } in &case.differences
         {
-            let diff = || difference(old, new, ["old", "new"], 7);
+            let diff = || render_diff(old, new, ["old", "new"], 7);
             let _ = match axis {
-                Axis::Exit => writeln!(text, "     exit code: old {old}, new {new}"),
-                Axis::Stdout => write!(text, "     stdout differs:\n{}", diff()),
-                Axis::Stderr => write!(text, "     stderr differs:\n{}", diff()),
-                Axis::Tree => write!(
+                DifferenceKind::Exit => writeln!(text, "     exit code: old {old}, new {new}"),
+                DifferenceKind::Stdout => write!(text, "     stdout differs:\n{}", diff()),
+                DifferenceKind::Stderr => write!(text, "     stderr differs:\n{}", diff()),
+                DifferenceKind::Tree => write!(
                     text,
                     "     the tree differs at {}:\n{}",
-                    clean(file.as_deref().unwrap_or_default()),
+                    sanitise(file.as_deref().unwrap_or_default()),
                     diff()
                 ),
             };
         }
     }
-    let cases = count(report.cases.len(), "case");
+    let cases = pluralise(report.cases.len(), "case");
     let summary = match report
         .cases
         .iter()
@@ -49,15 +49,15 @@ pub fn text(report: &Report) -> String {
         0 => format!("The two commands agree on {cases}."),
         differing => format!("The two commands differ on {differing} of {cases}."),
     };
-    format!("{text}{}\n{summary}\n", orphans(report.orphans))
+    format!("{text}{}\n{summary}\n", orphans_note(report.orphans))
 }
 
-pub fn json(report: &Report) -> Value {
-    let case = |Comparison {
+pub fn json(report: &ParityReport) -> Value {
+    let case = |CaseComparison {
                     name,
                     path,
                     differences,
-                }: &Comparison| json!({"name": name, "file": path.to_string_lossy(), "equal": differences.is_empty(), "differences": differences});
+                }: &CaseComparison| json!({"name": name, "file": path.to_string_lossy(), "equal": differences.is_empty(), "differences": differences});
     json!({
         "version": 1,
         "equal": report.is_equal(),

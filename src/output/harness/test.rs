@@ -4,15 +4,15 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::excerpt::{difference, orphans, quoted};
-use super::fire::{hooks, runs_json, with_hook};
-use crate::config::test::Level;
+use super::excerpt::{orphans_note, quote_block, render_diff};
+use super::fire::{hook_json_with, runs_json, runs_text};
+use crate::config::test::ContractLevel;
 use crate::harness::case::Mismatch;
-use crate::harness::contract::Audit;
-use crate::harness::test::{CaseResult, Report};
-use crate::output::{BAD, FAINT, GOOD, clean, count, finding_json, shown};
+use crate::harness::contract::ContractResult;
+use crate::harness::test::{CaseResult, TestReport};
+use crate::output::{BAD, FAINT, GOOD, display_path, finding_json, pluralise, sanitise};
 
-pub fn text(report: &Report) -> String {
+pub fn text(report: &TestReport) -> String {
     let mut text = String::new();
     for case in &report.cases {
         let remark = match (case.is_updated, case.outcome.hooks.is_empty()) {
@@ -23,33 +23,40 @@ pub fn text(report: &Report) -> String {
         let _ = write!(
             text,
             "{} {}{FAINT}{remark}{FAINT:#}\n{}",
-            status(case.passes()),
-            clean(&case.name),
+            status_label(case.passes()),
+            sanitise(&case.name),
             case_details(case)
         );
     }
-    for audit in &report.audits {
+    for audit in &report.contract_results {
         let _ = write!(
             text,
             "{} {}\n{}",
-            status(audit.passes()),
-            clean(&audit_name(audit)),
-            audit_details(audit)
+            status_label(audit.passes()),
+            sanitise(&contract_name(audit)),
+            contract_details(audit)
         );
     }
-    let mut tallies = vec![tally("case", report.cases.iter().map(CaseResult::passes))];
+    let mut tallies = vec![pass_fail_summary(
+        "case",
+        report.cases.iter().map(CaseResult::passes),
+    )];
     tallies.push(
-        tally("hook", report.audits.iter().map(Audit::passes))
-            .map(|tally| format!("Contract, {tally}")),
+        pass_fail_summary(
+            "hook",
+            report.contract_results.iter().map(ContractResult::passes),
+        )
+        .map(|tally| format!("Contract, {tally}")),
     );
     tallies.push(
-        (report.left_out > 0).then(|| format!("{} left out.", count(report.left_out, "case"))),
+        (report.filtered_out > 0)
+            .then(|| format!("{} left out.", pluralise(report.filtered_out, "case"))),
     );
     let summary = tallies.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    format!("{text}{}\n{summary}\n", orphans(report.orphans))
+    format!("{text}{}\n{summary}\n", orphans_note(report.orphans))
 }
 
-pub(super) fn status(passes: bool) -> String {
+pub(super) fn status_label(passes: bool) -> String {
     if passes {
         format!("{GOOD}ok{GOOD:#}  ")
     } else {
@@ -57,14 +64,14 @@ pub(super) fn status(passes: bool) -> String {
     }
 }
 
-fn tally(noun: &str, results: impl Iterator<Item = bool>) -> Option<String> {
+fn pass_fail_summary(noun: &str, results: impl Iterator<Item = bool>) -> Option<String> {
     let (all, passed) = results.fold((0, 0), |(all, passed), passes| {
         (all + 1, passed + usize::from(passes))
     });
     (all > 0).then(|| {
         format!(
             "{}: {passed} passed, {} failed.",
-            count(all, noun),
+            pluralise(all, noun),
             all - passed
         )
     })
@@ -80,12 +87,17 @@ pub(super) fn case_details(case: &CaseResult) -> String {
     } in &case.mismatches
     {
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        let _ = writeln!(text, "     {}{line}: {}", shown(&case.path), clean(message));
+        let _ = writeln!(
+            text,
+            "     {}{line}: {}",
+            display_path(&case.path),
+            sanitise(message)
+        );
         text += &match (expected, actual) {
             (Some(expected), Some(actual)) => {
-                difference(expected, actual, ["expected", "actual"], 7)
+                render_diff(expected, actual, ["expected", "actual"], 7)
             }
-            (_, actual) => quoted(actual.as_deref().unwrap_or_default(), 7),
+            (_, actual) => quote_block(actual.as_deref().unwrap_or_default(), 7),
         };
     }
     for finding in &case.findings {
@@ -94,25 +106,25 @@ pub(super) fn case_details(case: &CaseResult) -> String {
             "     {}[{}]: {}",
             finding.severity.as_str(),
             finding.rule.id,
-            clean(&finding.message)
+            sanitise(&finding.message)
         );
     }
     if case.passes() {
         text
     } else {
-        text + &hooks(&case.outcome, 5)
+        text + &runs_text(&case.outcome, 5)
     }
 }
 
-fn level_name(level: Level) -> &'static str {
-    if level == Level::Strict {
+fn level_name(level: ContractLevel) -> &'static str {
+    if level == ContractLevel::Strict {
         "strict"
     } else {
         "basic"
     }
 }
 
-pub(super) fn audit_name(Audit { hook, level, .. }: &Audit) -> String {
+pub(super) fn contract_name(ContractResult { hook, level, .. }: &ContractResult) -> String {
     format!(
         "{} contract, {} {}: {}",
         level_name(*level),
@@ -122,29 +134,32 @@ pub(super) fn audit_name(Audit { hook, level, .. }: &Audit) -> String {
     )
 }
 
-pub(super) fn audit_details(audit: &Audit) -> String {
-    let lines = audit.breaches.iter().map(|breach| match &breach.waiver {
-        Some(reason) => format!(
-            "     {FAINT}{} is waived: {}{FAINT:#}\n",
-            breach.clause.id(),
-            clean(reason)
-        ),
-        None => format!(
-            "     {BAD}{}{BAD:#}: {}\n",
-            breach.clause.id(),
-            clean(&breach.message)
-        ),
-    });
+pub(super) fn contract_details(audit: &ContractResult) -> String {
+    let lines = audit
+        .violations
+        .iter()
+        .map(|breach| match &breach.waiver_reason {
+            Some(reason) => format!(
+                "     {FAINT}{} is waived: {}{FAINT:#}\n",
+                breach.clause.id(),
+                sanitise(reason)
+            ),
+            None => format!(
+                "     {BAD}{}{BAD:#}: {}\n",
+                breach.clause.id(),
+                sanitise(&breach.message)
+            ),
+        });
     lines.collect()
 }
 
-pub fn json(report: &Report) -> Value {
+pub fn json(report: &TestReport) -> Value {
     json!({
         "version": 1,
         "passed": report.passes(),
         "cases": report.cases.iter().map(case_json).collect::<Value>(),
-        "left_out": report.left_out,
-        "contract": report.audits.iter().map(audit_json).collect::<Value>(),
+        "left_out": report.filtered_out,
+        "contract": report.contract_results.iter().map(contract_json).collect::<Value>(),
         "processes_ended": report.orphans,
     })
 }
@@ -164,9 +179,9 @@ fn case_json(case: &CaseResult) -> Value {
     })
 }
 
-fn audit_json(audit: &Audit) -> Value {
-    let breaches = audit.breaches.iter().map(
-        |one| json!({"clause": one.clause.id(), "message": one.message, "waived": one.waiver}),
+fn contract_json(audit: &ContractResult) -> Value {
+    let breaches = audit.violations.iter().map(
+        |one| json!({"clause": one.clause.id(), "message": one.message, "waived": one.waiver_reason}),
     );
     let fields = json!({
         "host": audit.hook.host.as_str(),
@@ -175,5 +190,5 @@ fn audit_json(audit: &Audit) -> Value {
         "passed": audit.passes(),
         "breaches": breaches.collect::<Value>(),
     });
-    with_hook(&audit.hook, fields)
+    hook_json_with(&audit.hook, fields)
 }

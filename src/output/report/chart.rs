@@ -6,20 +6,20 @@ use std::io::IsTerminal;
 use anstyle::Style;
 
 use super::RECENT_DAYS;
-use crate::output::{BAD, DOUBTFUL, FAINT, STRONG};
-use crate::report::{Kind, Report};
+use crate::output::{BAD, FAINT, STRONG, WARNING};
+use crate::report::{IncidentKind, TranscriptReport};
 
 const WIDTH: usize = 28;
 /// Each kind has a shade as well as a colour, which not everyone sees.
-const COLUMNS: [(Kind, &str, &str, Style); 4] = [
-    (Kind::Leak, "as text", "█", BAD),
-    (Kind::Empty, "empty", "▓", DOUBTFUL),
-    (Kind::MalformedRetry, "malformed", "▒", Style::new()),
-    (Kind::ApiError, "API", "░", FAINT),
+const COLUMNS: [(IncidentKind, &str, &str, Style); 4] = [
+    (IncidentKind::Leak, "as text", "█", BAD),
+    (IncidentKind::EmptyTurn, "empty", "▓", WARNING),
+    (IncidentKind::MalformedRetry, "malformed", "▒", Style::new()),
+    (IncidentKind::ApiError, "API", "░", FAINT),
 ];
 
 /// No lines when no incident has a date.
-pub(super) fn chart(report: &Report) -> Vec<String> {
+pub(super) fn chart(report: &TranscriptReport) -> Vec<String> {
     let days: Vec<_> = report.by_day().into_iter().collect();
     let days = &days[days.len().saturating_sub(RECENT_DAYS)..];
     let Some(most) = days
@@ -52,7 +52,7 @@ pub(super) fn chart(report: &Report) -> Vec<String> {
     lines
 }
 
-fn bar(counts: &BTreeMap<Kind, usize>, most: usize) -> String {
+fn bar(counts: &BTreeMap<IncidentKind, usize>, most: usize) -> String {
     let parts = COLUMNS.iter().filter_map(|(kind, _, shade, style)| {
         let cells = (counts.get(kind)? * WIDTH).div_ceil(most.max(WIDTH));
         Some(format!("{style}{}{style:#}", shade.repeat(cells)))

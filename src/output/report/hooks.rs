@@ -2,20 +2,20 @@
 
 use std::cmp::Reverse;
 
-use super::View;
-use crate::output::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, clean, count};
-use crate::report::{Cause, TracedHook};
+use super::ReportView;
+use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
+use crate::report::{Cause, HookHistory};
 
 /// How many hooks that are not slow the table of times holds.
-const COSTLIEST: usize = 5;
+const MAX_TIMED_HOOKS: usize = 5;
 const COMMAND_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 240;
 
-pub(super) fn troubles(view: &View) -> Vec<String> {
+pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
     let troubled: Vec<_> = view
         .hooks
         .iter()
-        .filter(|hook| hook.runs.troubles() > 0)
+        .filter(|hook| hook.runs.failure_count() > 0)
         .collect();
     if troubled.is_empty() {
         return vec![format!(
@@ -24,26 +24,26 @@ pub(super) fn troubles(view: &View) -> Vec<String> {
     }
     let mut lines = vec![format!(
         "{STRONG}{} went wrong{STRONG:#}",
-        count(troubled.len(), "hook")
+        pluralise(troubled.len(), "hook")
     )];
     for hook in &troubled {
         lines.push(format!(
             "  {STRONG}{}{STRONG:#} ({}): {}",
-            clean(&hook.event),
-            origin(hook),
-            command(hook)
+            sanitise(&hook.event),
+            origin_text(hook),
+            command_text(hook)
         ));
         lines.push(format!(
             "    {BAD}{}{BAD:#}{}",
-            what_happened(hook),
-            last_time(hook)
+            failure_counts_text(hook),
+            last_failure_text(hook)
         ));
         lines.extend(
             hook.runs
                 .message()
                 .map(|message| format!("    said: {}", shorten(message, MESSAGE_CHARS))),
         );
-        lines.extend(hook.causes.iter().map(|one| cause(hook, one)));
+        lines.extend(hook.causes.iter().map(|one| cause_line(hook, one)));
     }
     let causes = || troubled.iter().flat_map(|hook| &hook.causes);
     if causes().any(|cause| cause.finding.is_some()) {
@@ -56,7 +56,7 @@ pub(super) fn troubles(view: &View) -> Vec<String> {
     lines
 }
 
-pub(super) fn times(view: &View) -> Vec<String> {
+pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
     let mut timed: Vec<_> = view
         .hooks
         .iter()
@@ -66,8 +66,8 @@ pub(super) fn times(view: &View) -> Vec<String> {
         return Vec::new();
     }
     timed.sort_by_key(|hook| Reverse(hook.runs.total_milliseconds()));
-    let is_shown = |(rank, hook): &(usize, &&TracedHook)| {
-        view.lists || *rank < COSTLIEST || hook.runs.is_slow()
+    let is_shown = |(rank, hook): &(usize, &&HookHistory)| {
+        view.lists_all || *rank < MAX_TIMED_HOOKS || hook.runs.is_slow()
     };
     let rows: Vec<_> = timed
         .iter()
@@ -84,24 +84,27 @@ pub(super) fn times(view: &View) -> Vec<String> {
     [heading].into_iter().chain(rows).chain(more).collect()
 }
 
-fn time_row(hook: &TracedHook) -> String {
+fn time_row(hook: &HookHistory) -> String {
     let [median, high] =
-        [50, 95].map(|percent| duration(hook.runs.percentile(percent).unwrap_or(0).into()));
-    let (runs, total) = (hook.runs.all, duration(hook.runs.total_milliseconds()));
+        [50, 95].map(|percent| format_duration(hook.runs.percentile(percent).unwrap_or(0).into()));
+    let (runs, total) = (
+        hook.runs.total,
+        format_duration(hook.runs.total_milliseconds()),
+    );
     let slow = if hook.runs.is_slow() {
-        format!("{DOUBTFUL}slow{DOUBTFUL:#} ")
+        format!("{WARNING}slow{WARNING:#} ")
     } else {
         String::new()
     };
     format!(
         "  {runs:>7}{median:>10}{high:>10}{total:>10}  {slow}{} ({}): {}",
-        clean(&hook.event),
-        origin(hook),
-        command(hook)
+        sanitise(&hook.event),
+        origin_text(hook),
+        command_text(hook)
     )
 }
 
-fn what_happened(hook: &TracedHook) -> String {
+fn failure_counts_text(hook: &HookHistory) -> String {
     let runs = &hook.runs;
     let kinds = [
         ("failed", runs.failed - runs.blocked_by_accident),
@@ -115,37 +118,37 @@ fn what_happened(hook: &TracedHook) -> String {
     let parts = kinds
         .iter()
         .filter(|(_, times)| *times > 0)
-        .map(|(what, times)| format!("{what} {}", count(*times, "time")));
+        .map(|(what, times)| format!("{what} {}", pluralise(*times, "time")));
     parts.collect::<Vec<_>>().join(", ")
 }
 
-fn last_time(hook: &TracedHook) -> String {
+fn last_failure_text(hook: &HookHistory) -> String {
     hook.runs
-        .last_trouble
+        .last_failure_time
         .map(|time| format!(", last on {} UTC", time.strftime("%F at %R")))
         .unwrap_or_default()
 }
 
-fn cause(hook: &TracedHook, cause: &Cause) -> String {
+fn cause_line(hook: &HookHistory, cause: &Cause) -> String {
     let why = match (&cause.finding, cause.rule) {
-        (Some(finding), _) => clean(finding),
+        (Some(finding), _) => sanitise(finding),
         (None, "hangs") => {
             "the host ended it at its time limit, and went on without its answer".into()
         }
         (None, "bad-output") => {
             "it must print one JSON object that the host accepts, and nothing else".into()
         }
-        (None, _) if hook.hooks.is_empty() => "a guess from that message".into(),
+        (None, _) if hook.candidates.is_empty() => "a guess from that message".into(),
         (None, _) => "a guess from that message, as no rule finds a fault in the hook now".into(),
     };
     format!("    rule {STRONG}{}{STRONG:#}: {why}", cause.rule)
 }
 
-fn origin(hook: &TracedHook) -> String {
+fn origin_text(hook: &HookHistory) -> String {
     let mut holders: Vec<_> = hook
-        .hooks
+        .candidates
         .iter()
-        .map(|hook| hook.source.holder.title())
+        .map(|hook| hook.file.hook_source.display_name())
         .collect();
     if holders.is_empty() {
         holders.extend(hook.runs.plugins.iter().map(|id| format!("plugin {id}")));
@@ -154,11 +157,11 @@ fn origin(hook: &TracedHook) -> String {
     if holders.is_empty() {
         "not in use here".into()
     } else {
-        clean(&holders.join(" or ")).into()
+        sanitise(&holders.join(" or ")).into()
     }
 }
 
-fn command(hook: &TracedHook) -> String {
+fn command_text(hook: &HookHistory) -> String {
     if hook.command.is_empty() {
         "a background hook".into()
     } else {
@@ -168,12 +171,12 @@ fn command(hook: &TracedHook) -> String {
 
 fn shorten(text: &str, chars: usize) -> String {
     match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}...", clean(&text[..end])),
-        None => clean(text).into(),
+        Some((end, _)) => format!("{}...", sanitise(&text[..end])),
+        None => sanitise(text).into(),
     }
 }
 
-fn duration(milliseconds: u64) -> String {
+fn format_duration(milliseconds: u64) -> String {
     let seconds = milliseconds as f64 / 1000.0;
     match milliseconds {
         0..1000 => format!("{milliseconds} ms"),

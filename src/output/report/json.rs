@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{RECENT_DAYS, View};
-use crate::report::{Fate, Incident, Kind, Report, TracedHook};
+use super::{RECENT_DAYS, ReportView};
+use crate::report::{HookHistory, Incident, IncidentKind, StallOutcome, TranscriptReport};
 
-pub fn json(view: &View) -> Value {
+pub fn json(view: &ReportView) -> Value {
     let report = view.report;
     let days: Vec<_> = report
         .by_day()
@@ -19,8 +19,8 @@ pub fn json(view: &View) -> Value {
         "scanned_files": report.scanned_files,
         "skipped_files": report.skipped.len(),
         "unparseable_lines": report.lines.damaged + report.lines.too_long,
-        "distinct_days": report.days.len(),
-        "date_span": report.days.first().zip(report.days.last()).map(|(a, b)| [a.to_string(), b.to_string()]),
+        "distinct_days": report.active_days.len(),
+        "date_span": report.active_days.first().zip(report.active_days.last()).map(|(a, b)| [a.to_string(), b.to_string()]),
         "categories": categories(|kind| report.count(kind)),
         "invoke_leak_by_stop_reason": object(report.leaks_by(Incident::stop_reason_key)),
         "sessions_affected": categories(|kind| report.sessions_with(kind)),
@@ -28,35 +28,35 @@ pub fn json(view: &View) -> Value {
         "by_day": object(days.clone()),
         "recent_days": days[days.len().saturating_sub(RECENT_DAYS)..],
         "version": 1,
-        "since": view.since.moment().map(|moment| moment.to_string()),
+        "since": view.since.timestamp().map(|moment| moment.to_string()),
         "lines": report.lines.all,
         "overlong_lines": report.lines.too_long,
         "unknown_rows": report.lines.unknown,
-        "skipped": report.skipped.iter().map(|(file, error)| json!({"file": name(file), "error": error})).collect::<Value>(),
+        "skipped": report.skipped.iter().map(|(file, error)| json!({"file": path_string(file), "error": error})).collect::<Value>(),
         "by_token": object(report.leaks_by(Incident::token_key)),
         "per_session": per_session(report),
-        Kind::EmptyRetry.as_str(): report.count(Kind::EmptyRetry),
-        "turns": turns(report),
-        "hooks": view.hooks.iter().map(hook).collect::<Value>(),
+        IncidentKind::EmptyRetry.as_str(): report.count(IncidentKind::EmptyRetry),
+        "turns": turns_json(report),
+        "hooks": view.hooks.iter().map(hook_json).collect::<Value>(),
     });
-    if view.lists {
+    if view.lists_all {
         all["incidents"] = report
             .incidents()
-            .map(|(file, one)| incident(file, one))
+            .map(|(file, one)| incident_json(file, one))
             .collect();
     }
     all
 }
 
 /// The leaks of each file that has any, by stop reason.
-fn per_session(report: &Report) -> Value {
+fn per_session(report: &TranscriptReport) -> Value {
     let mut files: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
     for (file, leak) in report
         .incidents()
-        .filter(|(_, incident)| incident.kind == Kind::Leak)
+        .filter(|(_, incident)| incident.kind == IncidentKind::Leak)
     {
         *files
-            .entry(name(file))
+            .entry(path_string(file))
             .or_default()
             .entry(leak.stop_reason_key())
             .or_default() += 1;
@@ -64,37 +64,38 @@ fn per_session(report: &Report) -> Value {
     json!(files)
 }
 
-fn turns(report: &Report) -> Value {
-    let fates = Fate::ALL.map(|fate| (fate.as_str(), report.turns(|other| other == fate)));
+fn turns_json(report: &TranscriptReport) -> Value {
+    let fates =
+        StallOutcome::ALL.map(|fate| (fate.as_str(), report.count_stalls(|other| other == fate)));
     object(
-        [("died", report.turns(Fate::is_death))]
+        [("died", report.count_stalls(StallOutcome::is_death))]
             .into_iter()
             .chain(fates),
     )
 }
 
-fn hook(hook: &TracedHook) -> Value {
+fn hook_json(hook: &HookHistory) -> Value {
     let runs = &hook.runs;
     let installed = hook
-        .hooks
+        .candidates
         .iter()
         .filter_map(|hook| Some(&hook.plugin()?.id));
-    let plugins: BTreeSet<_> = if hook.hooks.is_empty() {
+    let plugins: BTreeSet<_> = if hook.candidates.is_empty() {
         runs.plugins.iter().collect()
     } else {
         installed.collect()
     };
-    let origins = hook.hooks.iter().map(|hook| {
+    let origins = hook.candidates.iter().map(|hook| {
         json!({
             "id": hook.id,
-            "origin": hook.source.holder.origin.as_str(),
-            "file": name(&hook.document().path),
+            "origin": hook.file.hook_source.kind.as_str(),
+            "file": path_string(&hook.document().path),
         })
     });
     json!({
         "event": hook.event,
         "command": hook.command,
-        "runs": runs.all,
+        "runs": runs.total,
         "failed": runs.failed,
         "timed_out": runs.timed_out,
         "bad_output": runs.bad_output,
@@ -104,7 +105,7 @@ fn hook(hook: &TracedHook) -> Value {
         "median_ms": runs.percentile(50),
         "p95_ms": runs.percentile(95),
         "total_ms": runs.total_milliseconds(),
-        "last_trouble": runs.last_trouble.map(|time| time.to_string()),
+        "last_trouble": runs.last_failure_time.map(|time| time.to_string()),
         "message": runs.message(),
         "plugins": plugins,
         "origins": origins.collect::<Value>(),
@@ -112,24 +113,24 @@ fn hook(hook: &TracedHook) -> Value {
     })
 }
 
-fn incident(file: &Path, incident: &Incident) -> Value {
+fn incident_json(file: &Path, incident: &Incident) -> Value {
     json!({
-        "file": name(file),
-        "line": incident.at.line,
-        "time": incident.at.time.map(|time| time.to_string()),
+        "file": path_string(file),
+        "line": incident.position.line,
+        "time": incident.position.time.map(|time| time.to_string()),
         "category": incident.kind.as_str(),
         "signature": incident.leak.as_ref().map(|leak| leak.signature()),
         "token": incident.leak.as_ref().map(|leak| &leak.token),
         "stop_reason": incident.stop_reason,
-        "turn": incident.fate.map(Fate::as_str),
+        "turn": incident.outcome.map(StallOutcome::as_str),
     })
 }
 
-fn categories<T: Into<Value>>(figure: impl Fn(Kind) -> T) -> Value {
-    object(Kind::CATEGORIES.map(|kind| (kind.as_str(), figure(kind))))
+fn categories<T: Into<Value>>(figure: impl Fn(IncidentKind) -> T) -> Value {
+    object(IncidentKind::CATEGORIES.map(|kind| (kind.as_str(), figure(kind))))
 }
 
-fn by_kind(counts: &BTreeMap<Kind, usize>) -> Value {
+fn by_kind(counts: &BTreeMap<IncidentKind, usize>) -> Value {
     object(counts.iter().map(|(kind, count)| (kind.as_str(), *count)))
 }
 
@@ -141,6 +142,6 @@ fn object(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>
         .into()
 }
 
-fn name(file: &Path) -> String {
+fn path_string(file: &Path) -> String {
     file.display().to_string()
 }

@@ -7,18 +7,18 @@ mod progress;
 mod text;
 
 pub use json::json;
-pub use progress::Progress;
+pub use progress::ScanProgressBar;
 pub use text::text;
 
-use crate::report::{Report, Since, TracedHook};
+use crate::report::{HookHistory, StartTime, TranscriptReport};
 
 /// How many days the chart and `recent_days` hold.
 const RECENT_DAYS: usize = 14;
 
-pub struct View<'a> {
-    pub report: &'a Report,
-    pub hooks: &'a [TracedHook],
-    pub since: Since,
+pub struct ReportView<'a> {
+    pub report: &'a TranscriptReport,
+    pub hooks: &'a [HookHistory],
+    pub since: StartTime,
     /// Whether to name every incident and every hook.
-    pub lists: bool,
+    pub lists_all: bool,
 }

@@ -5,20 +5,20 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-const PATIENCE: Duration = Duration::from_millis(500);
-const LOOK: &str =
+const SHOW_AFTER: Duration = Duration::from_millis(500);
+const TEMPLATE: &str =
     "Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
 
 /// Leaves the screen when dropped.
-pub struct Progress {
+pub struct ScanProgressBar {
     bar: ProgressBar,
     shown: Once,
 }
 
-impl Progress {
+impl ScanProgressBar {
     pub fn new(bytes: u64) -> Self {
         let style =
-            ProgressStyle::with_template(LOOK).unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(Some(bytes), ProgressDrawTarget::hidden());
         Self {
             bar: bar.with_style(style).with_finish(ProgressFinish::AndClear),
@@ -27,7 +27,7 @@ impl Progress {
     }
 
     pub fn advance(&self, bytes: u64) {
-        if self.bar.elapsed() > PATIENCE {
+        if self.bar.elapsed() > SHOW_AFTER {
             self.shown
                 .call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }

@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
-use super::{View, chart, hooks};
-use crate::output::{BAD, DOUBTFUL, GOOD, STRONG, clean, count};
-use crate::report::{Fate, Incident, Kind, Report};
+use super::{ReportView, chart, hooks};
+use crate::output::{BAD, GOOD, STRONG, WARNING, pluralise, sanitise};
+use crate::report::{Incident, IncidentKind, StallOutcome, TranscriptReport};
 
-const KINDS: [Kind; 5] = [
-    Kind::Leak,
-    Kind::Empty,
-    Kind::MalformedRetry,
-    Kind::EmptyRetry,
-    Kind::ApiError,
+const KINDS: [IncidentKind; 5] = [
+    IncidentKind::Leak,
+    IncidentKind::EmptyTurn,
+    IncidentKind::MalformedRetry,
+    IncidentKind::EmptyRetry,
+    IncidentKind::ApiError,
 ];
 
-pub fn text(view: &View) -> String {
+pub fn text(view: &ReportView) -> String {
     let report = view.report;
-    let mut parts = vec![scope(view)];
+    let mut parts = vec![header_section(view)];
     if report.scanned_files > 0 {
         parts.extend([
-            hooks::troubles(view),
-            hooks::times(view),
-            incidents(report),
+            hooks::failures_section(view),
+            hooks::timing_section(view),
+            incidents_section(report),
             chart::chart(report),
         ]);
-        parts.extend([list(view), turns(report)]);
+        parts.extend([incident_list_section(view), turns_section(report)]);
     }
     let parts = parts
         .iter()
@@ -33,25 +33,29 @@ pub fn text(view: &View) -> String {
     parts.collect::<Vec<_>>().join("\n")
 }
 
-fn scope(view: &View) -> Vec<String> {
+fn header_section(view: &ReportView) -> Vec<String> {
     let report = view.report;
-    let roots: Vec<_> = report.roots.iter().map(|root| name(root)).collect();
+    let roots: Vec<_> = report
+        .roots
+        .iter()
+        .map(|root| sanitised_path(root))
+        .collect();
     let mut read = format!(
         "Read {} in {}",
-        count(report.scanned_files, "transcript"),
+        pluralise(report.scanned_files, "transcript"),
         roots.join(", ")
     );
     read.extend(
         view.since
-            .moment()
+            .timestamp()
             .map(|moment| format!(", since {} UTC", moment.strftime("%F %R"))),
     );
-    match report.days.first().zip(report.days.last()) {
+    match report.active_days.first().zip(report.active_days.last()) {
         Some((first, last)) if first == last => read += &format!(": {first}"),
         Some((first, last)) => {
             read += &format!(
                 ": {} from {first} to {last}",
-                count(report.days.len(), "active day")
+                pluralise(report.active_days.len(), "active day")
             )
         }
         None => {}
@@ -65,13 +69,15 @@ fn scope(view: &View) -> Vec<String> {
     let lost: Vec<_> = lost
         .iter()
         .filter(|(lines, _)| *lines > 0)
-        .map(|(lines, what)| count(*lines as usize, what))
+        .map(|(lines, what)| pluralise(*lines as usize, what))
         .collect();
     let lost = (!lost.is_empty()).then(|| format!("Passed over {}.", lost.join(", ")));
-    let skipped = report
-        .skipped
-        .iter()
-        .map(|(file, why)| format!("{DOUBTFUL}Could not read{DOUBTFUL:#} {}: {why}", name(file)));
+    let skipped = report.skipped.iter().map(|(file, why)| {
+        format!(
+            "{WARNING}Could not read{WARNING:#} {}: {why}",
+            sanitised_path(file)
+        )
+    });
     [read + "."]
         .into_iter()
         .chain(lost)
@@ -79,8 +85,8 @@ fn scope(view: &View) -> Vec<String> {
         .collect()
 }
 
-fn incidents(report: &Report) -> Vec<String> {
-    if report.files.is_empty() {
+fn incidents_section(report: &TranscriptReport) -> Vec<String> {
+    if report.incidents_by_file.is_empty() {
         return vec![format!(
             "{GOOD}No tool call written as text, no empty turn and no API error.{GOOD:#}"
         )];
@@ -90,38 +96,38 @@ fn incidents(report: &Report) -> Vec<String> {
         "Incidents", "count", "sessions", "per day"
     )];
     for kind in KINDS {
-        let rate = if report.days.is_empty() {
+        let rate = if report.active_days.is_empty() {
             "-".into()
         } else {
             format!("{:.2}", report.per_day(kind))
         };
         lines.push(format!(
             "  {:36}{:>7}{:>10}{rate:>9}",
-            title(kind),
+            kind_title(kind),
             report.count(kind),
             report.sessions_with(kind)
         ));
-        if kind == Kind::Leak && report.count(kind) > 0 {
+        if kind == IncidentKind::Leak && report.count(kind) > 0 {
             lines.push(format!(
                 "    by stop reason: {}",
-                shares(&report.leaks_by(Incident::stop_reason_key))
+                counts_text(&report.leaks_by(Incident::stop_reason_key))
             ));
             lines.push(format!(
                 "    by stray token: {}",
-                shares(&report.leaks_by(Incident::token_key))
+                counts_text(&report.leaks_by(Incident::token_key))
             ));
         }
     }
     lines
 }
 
-fn list(view: &View) -> Vec<String> {
+fn incident_list_section(view: &ReportView) -> Vec<String> {
     let line = |(file, incident): (&Path, &Incident)| {
         let mut line = format!(
             "{}:{}: {}",
-            name(file),
-            incident.at.line,
-            title(incident.kind)
+            sanitised_path(file),
+            incident.position.line,
+            kind_title(incident.kind)
         );
         if let Some(leak) = &incident.leak {
             let token = leak
@@ -132,77 +138,80 @@ fn list(view: &View) -> Vec<String> {
             line += &format!(
                 " [{}{token}] stop={}",
                 leak.signature(),
-                clean(incident.stop_reason_key())
+                sanitise(incident.stop_reason_key())
             );
         }
         line.extend(
             incident
-                .fate
-                .map(|fate| format!("; the turn {}", outcome(fate))),
+                .outcome
+                .map(|fate| format!("; the turn {}", outcome_text(fate))),
         );
         line
     };
     view.report
         .incidents()
-        .filter(|_| view.lists)
+        .filter(|_| view.lists_all)
         .map(line)
         .collect()
 }
 
-fn turns(report: &Report) -> Vec<String> {
-    let (stalled, died) = (report.turns(|_| true), report.turns(Fate::is_death));
+fn turns_section(report: &TranscriptReport) -> Vec<String> {
+    let (stalled, died) = (
+        report.count_stalls(|_| true),
+        report.count_stalls(StallOutcome::is_death),
+    );
     if stalled == 0 {
         return Vec::new();
     }
     let style = if died > 0 { BAD } else { GOOD };
     let mut lines = vec![format!(
         "{STRONG}{} stalled,{STRONG:#} {style}and {died} died{style:#}",
-        count(stalled, "turn")
+        pluralise(stalled, "turn")
     )];
-    let fates = Fate::ALL.map(|fate| (fate, report.turns(|other| other == fate)));
+    let fates = StallOutcome::ALL.map(|fate| (fate, report.count_stalls(|other| other == fate)));
     lines.extend(
         fates
             .iter()
             .filter(|(_, turns)| *turns > 0)
-            .map(|(fate, turns)| format!("  {turns:>5} {}", outcome(*fate))),
+            .map(|(fate, turns)| format!("  {turns:>5} {}", outcome_text(*fate))),
     );
-    if report.turns(|fate| fate == Fate::DiedUnguarded) > 0 {
+    if report.count_stalls(|fate| fate == StallOutcome::DiedUnguarded) > 0 {
         lines.push("  `hookwright install --guard on` switches the guard on.".into());
     }
     lines
 }
 
-fn title(kind: Kind) -> &'static str {
+fn kind_title(kind: IncidentKind) -> &'static str {
     match kind {
-        Kind::Leak => "tool call written as text",
-        Kind::Empty => "empty turn",
-        Kind::MalformedRetry => "host's retry after a malformed call",
-        Kind::EmptyRetry => "host's retry after an empty turn",
-        Kind::ApiError => "API error",
+        IncidentKind::Leak => "tool call written as text",
+        IncidentKind::EmptyTurn => "empty turn",
+        IncidentKind::MalformedRetry => "host's retry after a malformed call",
+        IncidentKind::EmptyRetry => "host's retry after an empty turn",
+        IncidentKind::ApiError => "API error",
     }
 }
 
 /// Follows "the turn" or a number.
-fn outcome(fate: Fate) -> &'static str {
+fn outcome_text(fate: StallOutcome) -> &'static str {
     match fate {
-        Fate::RescuedByGuard => "got rescued by the guard or another Stop hook",
-        Fate::RescuedByHost => "got rescued by the host's own retry",
-        Fate::WentOn => "went on unaided",
-        Fate::Interrupted => "got interrupted",
-        Fate::DiedUnguarded => "died where the guard would have asked for a retry",
-        Fate::DiedAfterRetry => "died although a Stop hook asked for a retry",
-        Fate::DiedBeforeStop => "died before any Stop hook could help",
+        StallOutcome::RescuedByGuard => "got rescued by the guard or another Stop hook",
+        StallOutcome::RescuedByHost => "got rescued by the host's own retry",
+        StallOutcome::ContinuedUnaided => "went on unaided",
+        StallOutcome::Interrupted => "got interrupted",
+        StallOutcome::DiedUnguarded => "died where the guard would have asked for a retry",
+        StallOutcome::DiedAfterRetry => "died although a Stop hook asked for a retry",
+        StallOutcome::DiedBeforeStop => "died before any Stop hook could help",
     }
 }
 
-fn shares(counts: &[(&str, usize)]) -> String {
+fn counts_text(counts: &[(&str, usize)]) -> String {
     counts
         .iter()
-        .map(|(key, count)| format!("{} {count}", clean(key)))
+        .map(|(key, count)| format!("{} {count}", sanitise(key)))
         .collect::<Vec<_>>()
         .join(", ")
 }
 
-fn name(file: &Path) -> String {
-    clean(&file.to_string_lossy()).into()
+fn sanitised_path(file: &Path) -> String {
+    sanitise(&file.to_string_lossy()).into()
 }

@@ -6,23 +6,23 @@ use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 
-use super::release::Times;
+use super::release::ModifiedTimes;
 use super::{ConfigFolder, Journal, moves, version_1};
-use crate::files::{Change, Files};
-use crate::host::{HOSTS, Places};
-use crate::repair::content::{self, Content, MAX_INLINE};
-use crate::repair::stored::set_aside;
-use crate::repair::{Refusal, Store, Stored, commit};
+use crate::files::{Files, StagedChange};
+use crate::host::{HOSTS, SearchRoots};
+use crate::repair::content::{self, JournalContent, MAX_INLINE};
+use crate::repair::state_file::set_aside_damaged;
+use crate::repair::{LockedState, StateFile, WriteError, commit};
 
 /// The most bytes of all files together that stand in the journal itself.
 const INLINE_BUDGET: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct JournalFile {
-    stored: Stored<Journal>,
-    times: Times,
+    stored: StateFile<Journal>,
+    modified_times: ModifiedTimes,
     /// The files whose records were dropped on opening, because an update has replaced them.
     pub replaced: Vec<PathBuf>,
 }
@@ -43,37 +43,38 @@ impl DerefMut for JournalFile {
 
 impl JournalFile {
     /// Follows a home or a config folder that has moved, and migrates version 1. It writes nothing.
-    pub fn read(state: &State, places: &Places) -> anyhow::Result<Self> {
-        let mut stored = Stored::<Journal>::read(state)?;
+    pub fn read(state: &StateDir, places: &SearchRoots) -> anyhow::Result<Self> {
+        let mut stored = StateFile::<Journal>::read(state)?;
         let in_use = || {
             let files = Files::default();
-            HOSTS.map(|host| ConfigFolder::of(&host.discover(places, &files), &files))
+            HOSTS.map(|host| ConfigFolder::from_inventory(&host.discover(places, &files), &files))
         };
-        let (journal, whereabouts) = (&mut stored.content, moves::Whereabouts::of(state, places));
+        let (journal, whereabouts) = (
+            &mut stored.content,
+            moves::HomeAndStateDirs::new(state, places),
+        );
         if stored.is_outdated {
             version_1::migrate(journal, state, &whereabouts, &in_use());
         }
-        moves::follow(journal, whereabouts, &in_use);
+        moves::follow_moved_folders(journal, whereabouts, &in_use);
         Ok(Self {
             stored,
-            times: Times::default(),
+            modified_times: ModifiedTimes::default(),
             replaced: Vec::new(),
         })
     }
 
     /// For a writer. The records of plugins that have been updated since are dropped.
-    pub fn open(store: &Store, places: &Places) -> anyhow::Result<Self> {
+    pub fn open_for_writing(store: &LockedState, places: &SearchRoots) -> anyhow::Result<Self> {
         let mut file = Self::read(&store.state, places)?;
         if file.stored.is_outdated {
             version_1::copy_out_large_files(&mut file.stored.content, store)?;
         }
-        file.times = Times::read(&store.state);
+        file.modified_times = ModifiedTimes::read(&store.state);
         file.stored.content.forget_deleted();
-        let replaced = file
-            .stored
-            .content
-            .files
-            .extract_if(.., |path, history| !file.times.is_current(path, history));
+        let replaced = file.stored.content.files.extract_if(.., |path, history| {
+            !file.modified_times.history_still_applies(path, history)
+        });
         file.replaced = replaced.map(|(path, _)| path).collect();
         Ok(file)
     }
@@ -88,24 +89,24 @@ impl JournalFile {
     }
 
     /// Also sets a damaged journal aside, and then returns a notice.
-    pub fn save(&mut self, store: &Store) -> anyhow::Result<Option<String>> {
-        let copies = content::folder(&store.state);
+    pub fn save(&mut self, store: &LockedState) -> anyhow::Result<Option<String>> {
+        let copies = content::external_content_dir(&store.state);
         if self.stored.damage.is_some() && copies.exists() {
-            set_aside(&copies, "")?;
+            set_aside_damaged(&copies, "")?;
         }
         let (mut room, mut used) = (INLINE_BUDGET, BTreeSet::new());
-        for content in self.stored.content.contents() {
+        for content in self.stored.content.contents_mut() {
             match content {
-                Content::Inline(bytes) if bytes.len() <= MAX_INLINE.min(room) => {
+                JournalContent::Inline(bytes) if bytes.len() <= MAX_INLINE.min(room) => {
                     room -= bytes.len()
                 }
                 _ => {
                     _ = content
-                        .put_apart(store)
+                        .store_externally(store)
                         .with_context(|| format!("cannot write {}", copies.display()))?
                 }
             }
-            if let Content::Apart(hash) = content {
+            if let JournalContent::External(hash) = content {
                 used.insert(hash.clone());
             }
         }
@@ -115,14 +116,19 @@ impl JournalFile {
     }
 
     /// Writes changes to files that may have records, and notes what those files are then like.
-    pub fn commit(&mut self, store: &Store, changes: &BTreeMap<PathBuf, Change>) -> Vec<Refusal> {
+    pub fn commit(
+        &mut self,
+        store: &LockedState,
+        changes: &BTreeMap<PathBuf, StagedChange>,
+    ) -> Vec<WriteError> {
         // If this run is killed, no times are better than those of the files that it has replaced.
-        let _ = fs::remove_file(Times::file(&store.state));
+        let _ = fs::remove_file(ModifiedTimes::file(&store.state));
         let refusals = commit(&store.writer, changes);
         let written = changes
             .keys()
             .filter(|path| !refusals.iter().any(|refusal| refusal.path == **path));
-        self.times.note(&store.state, &self.stored.content, written);
+        self.modified_times
+            .update_and_save(&store.state, &self.stored.content, written);
         refusals
     }
 }

@@ -8,48 +8,49 @@ mod version_1;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub use file::JournalFile;
-use hookwright_run::state::State;
-use release::Release;
+use hookwright_run::state::StateDir;
 use serde::{Deserialize, Serialize};
 
-use super::content::hash_of_file;
-use super::stored::Format;
-use super::undo::{self, Version};
-use super::{Choices, Content, Ids, Registration};
-use crate::files::{Change, Files};
+use self::release::PluginRelease;
+use super::content::sha256_of_file;
+use super::state_file::StateFileFormat;
+use super::undo::{self, FileSnapshot};
+use super::{JournalContent, Registration, StableIds, UserChoices};
+use crate::files::{Files, StagedChange};
 use crate::hook::Inventory;
+
+pub use file::JournalFile;
 
 /// The most records that one file has. It has more than two only where edits keep a repair from being undone.
 const MAX_RECORDS: usize = 8;
 /// Folding the records of a larger hooks file would hold three of its trees in memory.
-const MAX_FOLDED_BYTES: usize = 1 << 20;
+const MAX_SQUASHED_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Journal {
     /// Where the home and the state folder were when it was written, which shows that they have moved.
     #[serde(default)]
-    written_in: Option<moves::Whereabouts>,
-    pub ids: Ids,
+    written_in: Option<moves::HomeAndStateDirs>,
+    pub ids: StableIds,
     /// The repairs, by real path.
-    pub files: BTreeMap<PathBuf, History>,
+    pub files: BTreeMap<PathBuf, FileHistory>,
     #[serde(default)]
     pub folders: Vec<FolderRecord>,
     /// Version 1's, by host.
     #[serde(default, skip_serializing)]
-    choices: BTreeMap<String, Choices>,
+    choices: BTreeMap<String, UserChoices>,
     /// What `install` changed in files that hold hooks, by real path. `restore` leaves these alone.
     #[serde(default)]
     pub registrations: BTreeMap<PathBuf, Registration>,
     /// What `install` added to shells' start-up files.
     #[serde(default)]
-    pub profiles: BTreeMap<PathBuf, Appended>,
+    pub profiles: BTreeMap<PathBuf, AppendedText>,
     /// Folders that were there, and empty, before `install` put something in. `uninstall` leaves them.
     #[serde(default)]
     pub empty_folders: BTreeSet<PathBuf>,
 }
 
-impl Format for Journal {
+impl StateFileFormat for Journal {
     const NAME: &str = "journal.json";
     const VERSION: u64 = 2;
 }
@@ -63,10 +64,10 @@ pub struct ConfigFolder {
 }
 
 impl ConfigFolder {
-    pub fn of(inventory: &Inventory, files: &Files) -> Self {
+    pub fn from_inventory(inventory: &Inventory, files: &Files) -> Self {
         Self {
             host: inventory.host.as_str().into(),
-            path: files.real(&inventory.folder),
+            path: files.real_path(&inventory.config_dir),
         }
     }
 
@@ -79,7 +80,7 @@ impl ConfigFolder {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FolderRecord {
     pub folder: ConfigFolder,
-    pub choices: Choices,
+    pub choices: UserChoices,
     /// The ids of the user's hooks that a repair has put behind the launcher. `None` until all their files have
     /// been read.
     pub wrapped: Option<BTreeSet<String>>,
@@ -88,24 +89,24 @@ pub struct FolderRecord {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct History {
+pub struct FileHistory {
     pub host: String,
     /// The config folder for whose hooks the file was repaired.
     #[serde(default)]
     pub folder: Option<PathBuf>,
     /// For a plugin's file. The history ends with this release.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    release: Option<Release>,
+    release: Option<PluginRelease>,
     /// Oldest first. Between two of them somebody else may have changed the file.
-    pub changes: Vec<Record>,
+    pub changes: Vec<JournalRecord>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct JournalRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bytes: Option<Pair<Content>>,
+    pub bytes: Option<BeforeAfter<JournalContent>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<Pair<u32>>,
+    pub mode: Option<BeforeAfter<u32>>,
     /// Where only the mode changed, the hash of the bytes that had it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
@@ -115,25 +116,25 @@ pub struct Record {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Pair<T> {
+pub struct BeforeAfter<T> {
     pub before: T,
     pub after: T,
 }
 
 /// Text at the end of a file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Appended {
+pub struct AppendedText {
     pub text: String,
     /// The file was made for it.
     pub is_new_file: bool,
 }
 
 impl Journal {
-    pub fn of_folder(&self, folder: &ConfigFolder) -> Option<&FolderRecord> {
+    pub fn folder_record(&self, folder: &ConfigFolder) -> Option<&FolderRecord> {
         self.folders.iter().find(|record| record.folder == *folder)
     }
 
-    pub fn set_folder(&mut self, record: FolderRecord) {
+    pub fn set_folder_record(&mut self, record: FolderRecord) {
         self.folders.retain(|known| known.folder != record.folder);
         self.folders.push(record);
         self.folders
@@ -141,7 +142,7 @@ impl Journal {
     }
 
     /// The folder that is to stay when `file` is removed with the folders that it leaves empty.
-    pub fn kept_above<'a>(&'a self, file: &Path, outermost: &'a Path) -> &'a Path {
+    pub fn folder_to_keep<'a>(&'a self, file: &Path, outermost: &'a Path) -> &'a Path {
         let found = self
             .empty_folders
             .iter()
@@ -150,7 +151,7 @@ impl Journal {
     }
 
     /// Notes the empty folder, if there is one, in or below which a new file is about to be made.
-    pub fn note_empty_folder(&mut self, file: &Path) {
+    pub fn record_empty_folder(&mut self, file: &Path) {
         if let Some(folder) = file.ancestors().find(|folder| folder.exists())
             && folder
                 .read_dir()
@@ -178,33 +179,43 @@ impl Journal {
     }
 
     /// `change` is about to be written.
-    pub fn record(&mut self, state: &State, folder: &ConfigFolder, path: &Path, change: &Change) {
-        let bytes = change.bytes.as_ref().map(|staged| Pair {
-            before: Content::Inline(staged.before.clone()),
-            after: Content::Inline(staged.after.clone()),
+    pub fn record(
+        &mut self,
+        state: &StateDir,
+        folder: &ConfigFolder,
+        path: &Path,
+        change: &StagedChange,
+    ) {
+        let bytes = change.bytes.as_ref().map(|staged| BeforeAfter {
+            before: JournalContent::Inline(staged.before.clone()),
+            after: JournalContent::Inline(staged.after.clone()),
         });
-        let mode = change.mode.as_ref().map(|staged| Pair {
+        let mode = change.mode.as_ref().map(|staged| BeforeAfter {
             before: staged.before,
             after: staged.after,
         });
         let sha256 = if bytes.is_none() {
-            hash_of_file(path)
+            sha256_of_file(path)
         } else {
             None
         };
         let earlier = self.files.remove(path).map(|history| history.changes);
-        let mut changes =
-            earlier.map_or(Vec::new(), |earlier| folded(state, path, earlier, change));
-        changes.push(Record {
+        let mut changes = earlier.map_or(Vec::new(), |earlier| {
+            squash_records(state, path, earlier, change)
+        });
+        changes.push(JournalRecord {
             bytes,
             mode,
             sha256,
             removed_below: change.removes_below.clone(),
         });
-        let (host, release) = (folder.host.clone(), Release::holding(path, &folder.path));
+        let (host, release) = (
+            folder.host.clone(),
+            PluginRelease::containing(path, &folder.path),
+        );
         self.files.insert(
             path.to_owned(),
-            History {
+            FileHistory {
                 host,
                 folder: Some(folder.path.clone()),
                 release,
@@ -214,7 +225,7 @@ impl Journal {
     }
 
     /// Takes back the last [`record`](Self::record) of a file, which could not be written after all.
-    pub fn retract(&mut self, path: &Path) {
+    pub fn remove_last_record(&mut self, path: &Path) {
         if let Some(history) = self.files.get_mut(path) {
             history.changes.pop();
             if history.changes.is_empty() {
@@ -224,7 +235,7 @@ impl Journal {
     }
 
     /// Oldest first within each file.
-    fn contents(&mut self) -> impl Iterator<Item = &mut Content> {
+    fn contents_mut(&mut self) -> impl Iterator<Item = &mut JournalContent> {
         let records = self
             .files
             .values_mut()
@@ -241,15 +252,20 @@ impl Journal {
 }
 
 /// What is left of a file's `earlier` records in the version that `next` starts from, as one record where it can be.
-fn folded(state: &State, path: &Path, mut earlier: Vec<Record>, next: &Change) -> Vec<Record> {
-    let mut now = Version::on_disk(path, &Files::default());
+fn squash_records(
+    state: &StateDir,
+    path: &Path,
+    mut earlier: Vec<JournalRecord>,
+    next: &StagedChange,
+) -> Vec<JournalRecord> {
+    let mut now = FileSnapshot::read(path, &Files::default());
     if let Some(staged) = &next.bytes {
         now.bytes = Some(staged.before.clone());
     }
-    let undoing = undo::turn_back(state, path, &earlier, &now, MAX_FOLDED_BYTES);
+    let undoing = undo::revert_records(state, path, &earlier, &now, MAX_SQUASHED_BYTES);
     if undoing.obstacle.is_some() {
         // A script that is repaired afresh is a new version, and nothing can bring the last one back.
-        if next.bytes.is_some() && !undo::has_fields(path) {
+        if next.bytes.is_some() && !undo::can_undo_by_field(path) {
             earlier.clear();
         }
         if earlier.len() >= MAX_RECORDS {
@@ -258,29 +274,29 @@ fn folded(state: &State, path: &Path, mut earlier: Vec<Record>, next: &Change) -
         return earlier;
     }
     let bytes = undoing
-        .version
+        .snapshot
         .bytes
         .zip(now.bytes)
         .filter(|(before, after)| before != after);
-    let bytes = bytes.map(|(before, after)| Pair {
-        before: Content::Inline(before),
-        after: Content::Inline(after),
+    let bytes = bytes.map(|(before, after)| BeforeAfter {
+        before: JournalContent::Inline(before),
+        after: JournalContent::Inline(after),
     });
     let mode = undoing
-        .version
+        .snapshot
         .mode
         .zip(now.mode)
         .filter(|(before, after)| before != after);
-    let mode = mode.map(|(before, after)| Pair { before, after });
+    let mode = mode.map(|(before, after)| BeforeAfter { before, after });
     if bytes.is_none() && mode.is_none() {
         return Vec::new();
     }
     let sha256 = if bytes.is_none() {
-        hash_of_file(path)
+        sha256_of_file(path)
     } else {
         None
     };
-    vec![Record {
+    vec![JournalRecord {
         bytes,
         mode,
         sha256,

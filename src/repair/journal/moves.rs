@@ -5,21 +5,21 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::real_path;
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigFolder, History, Journal};
-use crate::host::Places;
+use super::{ConfigFolder, FileHistory, Journal};
+use crate::host::SearchRoots;
 
 /// Real paths.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Whereabouts {
+pub(super) struct HomeAndStateDirs {
     pub home: PathBuf,
     pub state: PathBuf,
 }
 
-impl Whereabouts {
-    pub fn of(state: &State, places: &Places) -> Self {
+impl HomeAndStateDirs {
+    pub fn new(state: &StateDir, places: &SearchRoots) -> Self {
         let home = real_path(&places.home);
         // The state folder may not be there yet.
         let state = match state.dir().strip_prefix(&places.home) {
@@ -30,22 +30,22 @@ impl Whereabouts {
     }
 
     /// Whether this is the home that `earlier` was. Two homes can also share one state folder.
-    fn succeeds(&self, earlier: &Self) -> bool {
+    fn was_moved_from(&self, earlier: &Self) -> bool {
         let below_home = |it: &Self| it.state.strip_prefix(&it.home).map(Path::to_owned).ok();
         let came_along = below_home(self).is_some() && below_home(self) == below_home(earlier);
         self.home != earlier.home && (came_along || !earlier.home.exists())
     }
 }
 
-pub(super) fn follow(
+pub(super) fn follow_moved_folders(
     journal: &mut Journal,
-    now: Whereabouts,
+    now: HomeAndStateDirs,
     in_use: &dyn Fn() -> [ConfigFolder; 3],
 ) {
     if let Some(earlier) = journal.written_in.take()
-        && now.succeeds(&earlier)
+        && now.was_moved_from(&earlier)
     {
-        journal.rename(&earlier.home, &now.home);
+        journal.rewrite_path_prefix(&earlier.home, &now.home);
     }
     journal.written_in = Some(now);
     let known: Vec<_> = journal
@@ -56,11 +56,11 @@ pub(super) fn follow(
     let (there, gone): (Vec<_>, Vec<_>) = known.iter().partition(|folder| folder.path.exists());
     for folder in there {
         // It may have been moved, with a link left in its place.
-        journal.rename(&folder.path, &real_path(&folder.path));
+        journal.rewrite_path_prefix(&folder.path, &real_path(&folder.path));
     }
     let gone: Vec<_> = gone
         .into_iter()
-        .filter(|folder| journal.recorded_in(&folder.path).next().is_some())
+        .filter(|folder| journal.recorded_paths_in(&folder.path).next().is_some())
         .collect();
     if gone.is_empty() {
         return;
@@ -68,21 +68,23 @@ pub(super) fn follow(
     for new in in_use().iter().filter(|folder| !known.contains(folder)) {
         if let Some(old) = gone
             .iter()
-            .find(|old| old.host == new.host && journal.is_found_in(&old.path, &new.path))
+            .find(|old| old.host == new.host && journal.has_moved_to(&old.path, &new.path))
         {
-            journal.rename(&old.path, &new.path);
+            journal.rewrite_path_prefix(&old.path, &new.path);
         }
     }
 }
 
-impl History {
+impl FileHistory {
     /// Whether `file` is what the last repair left, or has the bytes whose mode it changed.
-    pub fn ends_with(&self, file: &Path) -> bool {
+    pub fn last_record_matches(&self, file: &Path) -> bool {
         self.changes
             .last()
             .is_some_and(|last| match (&last.bytes, &last.sha256) {
-                (Some(bytes), _) => bytes.after.is_in(file),
-                (None, Some(hash)) => crate::repair::Content::Apart(hash.clone()).is_in(file),
+                (Some(bytes), _) => bytes.after.matches_file(file),
+                (None, Some(hash)) => {
+                    crate::repair::JournalContent::External(hash.clone()).matches_file(file)
+                }
                 (None, None) => false,
             })
     }
@@ -90,7 +92,7 @@ impl History {
 
 impl Journal {
     /// The files with a record below `folder`, as relative paths.
-    fn recorded_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
+    fn recorded_paths_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
         self.files
             .keys()
             .chain(self.registrations.keys())
@@ -98,21 +100,21 @@ impl Journal {
     }
 
     /// Whether a file that was changed in `old` lies in `new`, as it was left.
-    fn is_found_in(&self, old: &Path, new: &Path) -> bool {
-        self.recorded_in(old).any(|rest| {
+    fn has_moved_to(&self, old: &Path, new: &Path) -> bool {
+        self.recorded_paths_in(old).any(|rest| {
             let (was, is) = (old.join(rest), new.join(rest));
             self.files
                 .get(&was)
-                .is_some_and(|history| history.ends_with(&is))
+                .is_some_and(|history| history.last_record_matches(&is))
                 || self
                     .registrations
                     .get(&was)
-                    .is_some_and(|registration| registration.after.is_in(&is))
+                    .is_some_and(|registration| registration.after.matches_file(&is))
         })
     }
 
     /// Makes the records of all that lay in or at `from` those of `to`.
-    pub fn rename(&mut self, from: &Path, to: &Path) {
+    pub fn rewrite_path_prefix(&mut self, from: &Path, to: &Path) {
         if from == to {
             return;
         }

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use hookwright_run::state::{State, write_whole};
+use hookwright_run::state::{StateDir, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::{History, Journal};
+use super::{FileHistory, Journal};
 use crate::document::Document;
 use crate::files::{MAX_FILE_BYTES, read_at_most};
-use crate::repair::Stored;
-use crate::repair::stored::Format;
+use crate::repair::StateFile;
+use crate::repair::state_file::StateFileFormat;
 
 const MANIFESTS: [&str; 3] = [
     ".claude-plugin/plugin.json",
@@ -23,14 +23,14 @@ const MANIFESTS: [&str; 3] = [
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Release {
+pub(super) struct PluginRelease {
     pub manifest: PathBuf,
     version: Option<String>,
 }
 
-impl Release {
+impl PluginRelease {
     /// The release that is installed around `file`, if that is a plugin's.
-    pub fn holding(file: &Path, config_folder: &Path) -> Option<Self> {
+    pub fn containing(file: &Path, config_folder: &Path) -> Option<Self> {
         let folders = file
             .ancestors()
             .skip(1)
@@ -45,13 +45,13 @@ impl Release {
             return None;
         }
         Some(Self {
-            version: version_in(&manifest),
+            version: manifest_version(&manifest),
             manifest,
         })
     }
 }
 
-fn version_in(manifest: &Path) -> Option<String> {
+fn manifest_version(manifest: &Path) -> Option<String> {
     if !manifest.is_file() {
         return None;
     }
@@ -64,33 +64,33 @@ fn version_in(manifest: &Path) -> Option<String> {
     )
 }
 
-pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+pub(super) fn modified_time(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|found| found.modified()).ok()
 }
 
 /// When each repaired file of a plugin, and its manifest, had last been written as hookwright left them. Without
 /// these times, only a new version in the manifest shows an update.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Times {
+pub(super) struct ModifiedTimes {
     /// That of the state folder's lock file, which is never written. A copy of the home that gives it a new time has
     /// given one to every file.
     lock: Option<SystemTime>,
     files: BTreeMap<PathBuf, SystemTime>,
 }
 
-impl Format for Times {
+impl StateFileFormat for ModifiedTimes {
     const NAME: &str = "times.json";
     const VERSION: u64 = 1;
 }
 
-impl Times {
-    pub fn file(state: &State) -> PathBuf {
+impl ModifiedTimes {
+    pub fn file(state: &StateDir) -> PathBuf {
         state.dir().join(Self::NAME)
     }
 
-    pub fn read(state: &State) -> Self {
-        let lock = modified(&state.dir().join("lock"));
-        match Stored::<Self>::read(state) {
+    pub fn read(state: &StateDir) -> Self {
+        let lock = modified_time(&state.dir().join("lock"));
+        match StateFile::<Self>::read(state) {
             Ok(stored) if stored.content.lock == lock => stored.content,
             _ => Self {
                 lock,
@@ -101,12 +101,12 @@ impl Times {
 
     /// Whether `history` is about the file that is at `path` today. One that has outlived an update becomes the new
     /// release's.
-    pub fn is_current(&self, path: &Path, history: &mut History) -> bool {
+    pub fn history_still_applies(&self, path: &Path, history: &mut FileHistory) -> bool {
         let Some(release) = &mut history.release else {
             return true;
         };
-        let was_rewritten = |path: &Path| Some(*self.files.get(path)? != modified(path)?);
-        let version = version_in(&release.manifest);
+        let was_rewritten = |path: &Path| Some(*self.files.get(path)? != modified_time(path)?);
+        let version = manifest_version(&release.manifest);
         // A manifest that cannot be read is no sign of anything, and one that holds the hooks may have been edited.
         let is_new_version = version.is_some() && version != release.version;
         let is_reinstalled =
@@ -121,26 +121,26 @@ impl Times {
     }
 
     /// Failing to write the times is no error.
-    pub fn note<'a>(
+    pub fn update_and_save<'a>(
         &mut self,
-        state: &State,
+        state: &StateDir,
         journal: &Journal,
         written: impl Iterator<Item = &'a PathBuf>,
     ) {
         let mut earlier = std::mem::take(&mut self.files);
         written.for_each(|path| _ = earlier.remove(path));
         for (path, history) in &journal.files {
-            let Some(Release { manifest, .. }) = &history.release else {
+            let Some(PluginRelease { manifest, .. }) = &history.release else {
                 continue;
             };
-            let own = earlier.get(path).copied().or_else(|| modified(path));
+            let own = earlier.get(path).copied().or_else(|| modified_time(path));
             if let Some(time) = own {
                 self.files.entry(path.clone()).or_insert(time);
             }
             self.files
-                .extend(modified(manifest).map(|time| (manifest.clone(), time)));
+                .extend(modified_time(manifest).map(|time| (manifest.clone(), time)));
         }
-        let stored = Stored {
+        let stored = StateFile {
             content: std::mem::take(self),
             damage: None,
             is_outdated: false,
@@ -148,7 +148,7 @@ impl Times {
         if !stored.content.files.is_empty()
             && let Ok(bytes) = stored.to_bytes()
         {
-            let _ = write_whole(&Self::file(state), &bytes, 0o600);
+            let _ = write_atomically(&Self::file(state), &bytes, 0o600);
         }
         *self = stored.content;
     }

@@ -7,25 +7,25 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hookwright_run::state::State;
+use hookwright_run::state::StateDir;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::moves::Whereabouts;
-use super::release::{Release, modified};
-use super::{ConfigFolder, FolderRecord, History, Journal};
-use crate::repair::content::{MAX_INLINE, hash_of};
-use crate::repair::stored::{Format, Text};
-use crate::repair::undo::has_fields;
-use crate::repair::{Choices, Content, Store};
+use super::moves::HomeAndStateDirs;
+use super::release::{PluginRelease, modified_time};
+use super::{ConfigFolder, FileHistory, FolderRecord, Journal};
+use crate::repair::content::{MAX_INLINE, sha256_hex};
+use crate::repair::state_file::{StateFileFormat, StateFileText};
+use crate::repair::undo::can_undo_by_field;
+use crate::repair::{JournalContent, LockedState, UserChoices};
 
 pub(super) fn migrate(
     journal: &mut Journal,
-    state: &State,
-    now: &Whereabouts,
+    state: &StateDir,
+    now: &HomeAndStateDirs,
     in_use: &[ConfigFolder],
 ) {
-    if let Some(home) = former_home(journal, now) {
-        journal.rename(&home, &now.home);
+    if let Some(home) = detect_previous_home(journal, now) {
+        journal.rewrite_path_prefix(&home, &now.home);
     }
     let repaired = journal
         .files
@@ -39,7 +39,7 @@ pub(super) fn migrate(
     );
     let mut folders = BTreeSet::from_iter(in_use.iter().cloned());
     for (path, host) in recorded {
-        folders.extend(folder_around(path).map(|path| ConfigFolder {
+        folders.extend(enclosing_config_folder(path).map(|path| ConfigFolder {
             host: host.clone(),
             path: path.into(),
         }));
@@ -53,27 +53,28 @@ pub(super) fn migrate(
     for (path, registration) in &mut journal.registrations {
         registration.folder = folder_of(&registration.host, path);
     }
-    let saved = modified(&state.dir().join(Journal::NAME));
+    let saved = modified_time(&state.dir().join(Journal::NAME));
     journal.files.retain(|path, history| {
         history.folder = folder_of(&history.host, path);
-        history.release = Release::holding(path, history.folder.as_ref().unwrap_or(&now.home));
-        if history.release.is_some() || !has_fields(path) {
+        history.release =
+            PluginRelease::containing(path, history.folder.as_ref().unwrap_or(&now.home));
+        if history.release.is_some() || !can_undo_by_field(path) {
             drop_earlier_versions(history);
         }
         !was_updated(path, history, saved)
     });
     for (host, choices) in std::mem::take(&mut journal.choices) {
         let own = || folders.iter().filter(|folder| folder.host == host);
-        let is_off_somewhere = own().any(|folder| has_switched_off(journal, folder));
+        let is_off_somewhere = own().any(|folder| has_disabled_hooks(journal, folder));
         let records: Vec<_> = own()
             .map(|folder| {
-                let applies = !is_off_somewhere || has_switched_off(journal, folder);
+                let applies = !is_off_somewhere || has_disabled_hooks(journal, folder);
                 let disabled = if applies {
                     choices.disabled.clone()
                 } else {
                     BTreeSet::new()
                 };
-                let choices = Choices::under_former_ids(disabled, choices.allowed.clone());
+                let choices = UserChoices::from_legacy_ids(disabled, choices.allowed.clone());
                 FolderRecord {
                     folder: folder.clone(),
                     choices,
@@ -84,12 +85,12 @@ pub(super) fn migrate(
             .collect();
         records
             .into_iter()
-            .for_each(|record| journal.set_folder(record));
+            .for_each(|record| journal.set_folder_record(record));
     }
 }
 
 /// A folder that is gone, or has a journal of its own, whose recorded files are found in today's home.
-fn former_home(journal: &Journal, now: &Whereabouts) -> Option<PathBuf> {
+fn detect_previous_home(journal: &Journal, now: &HomeAndStateDirs) -> Option<PathBuf> {
     let state = now.state.strip_prefix(&now.home).ok();
     let was_home = |folder: &Path| {
         !folder.exists()
@@ -113,7 +114,7 @@ fn former_home(journal: &Journal, now: &Whereabouts) -> Option<PathBuf> {
 }
 
 /// The config folder that a file lies in, as far as the layout of all three hosts shows.
-fn folder_around(file: &Path) -> Option<&Path> {
+fn enclosing_config_folder(file: &Path) -> Option<&Path> {
     let above = |name: &str| {
         file.ancestors()
             .filter(|folder| folder.ends_with(name))
@@ -136,7 +137,7 @@ fn folder_around(file: &Path) -> Option<&Path> {
 }
 
 /// Each update in place added a record that starts from bytes which the one before had not left.
-fn drop_earlier_versions(history: &mut History) {
+fn drop_earlier_versions(history: &mut FileHistory) {
     let (mut start, mut left) = (0, None);
     for (at, bytes) in history
         .changes
@@ -155,17 +156,17 @@ fn drop_earlier_versions(history: &mut History) {
 }
 
 /// Whether the plugin was written again after the journal, and this file with it.
-fn was_updated(path: &Path, history: &History, saved: Option<SystemTime>) -> bool {
-    let is_newer = |path: &Path| saved.is_some() && modified(path) > saved;
+fn was_updated(path: &Path, history: &FileHistory, saved: Option<SystemTime>) -> bool {
+    let is_newer = |path: &Path| saved.is_some() && modified_time(path) > saved;
     history
         .release
         .as_ref()
         .is_some_and(|release| release.manifest != path && is_newer(&release.manifest))
         && is_newer(path)
-        && !history.ends_with(path)
+        && !history.last_record_matches(path)
 }
 
-fn has_switched_off(journal: &Journal, folder: &ConfigFolder) -> bool {
+fn has_disabled_hooks(journal: &Journal, folder: &ConfigFolder) -> bool {
     let own = journal
         .files
         .values()
@@ -173,29 +174,32 @@ fn has_switched_off(journal: &Journal, folder: &ConfigFolder) -> bool {
     own.flat_map(|history| &history.changes)
         .flat_map(|record| &record.bytes)
         .any(|bytes| match &bytes.after {
-            Content::Inline(bytes) => memchr::memmem::find(bytes, b"--off").is_some(),
-            Content::Apart(_) => true,
+            JournalContent::Inline(bytes) => memchr::memmem::find(bytes, b"--off").is_some(),
+            JournalContent::External(_) => true,
         })
 }
 
 /// Reads the old journal once more, for the large files of which only the hash was kept.
-pub(super) fn copy_out_large_files(journal: &mut Journal, store: &Store) -> anyhow::Result<()> {
-    let hash = |content: &mut Content| {
-        if let Content::Apart(hash) = content {
+pub(super) fn copy_out_large_files(
+    journal: &mut Journal,
+    store: &LockedState,
+) -> anyhow::Result<()> {
+    let hash = |content: &mut JournalContent| {
+        if let JournalContent::External(hash) = content {
             Some(hash.clone())
         } else {
             None
         }
     };
-    let wanted: BTreeSet<_> = journal.contents().filter_map(hash).collect();
+    let wanted: BTreeSet<_> = journal.contents_mut().filter_map(hash).collect();
     if wanted.is_empty() {
         return Ok(());
     }
     let path = store.state.dir().join(Journal::NAME);
     let copy = || -> anyhow::Result<()> {
-        let text = Text::of(&path)?;
+        let text = StateFileText::open(&path)?;
         let mut json = serde_json::Deserializer::from_reader(text.reader()?);
-        Ok(Copier {
+        Ok(LargeFileExtractor {
             store,
             wanted: &wanted,
             is_base64: false,
@@ -207,13 +211,13 @@ pub(super) fn copy_out_large_files(journal: &mut Journal, store: &Store) -> anyh
 
 /// Walks any JSON, holding one string at a time.
 #[derive(Clone, Copy)]
-struct Copier<'a> {
-    store: &'a Store,
+struct LargeFileExtractor<'a> {
+    store: &'a LockedState,
     wanted: &'a BTreeSet<String>,
     is_base64: bool,
 }
 
-impl<'de> DeserializeSeed<'de> for Copier<'_> {
+impl<'de> DeserializeSeed<'de> for LargeFileExtractor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -221,7 +225,7 @@ impl<'de> DeserializeSeed<'de> for Copier<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Copier<'_> {
+impl<'de> Visitor<'de> for LargeFileExtractor<'_> {
     type Value = ();
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -234,9 +238,9 @@ impl<'de> Visitor<'de> for Copier<'_> {
         } else {
             text.into()
         };
-        if bytes.len() > MAX_INLINE && self.wanted.contains(&hash_of(&bytes)) {
-            Content::Inline(bytes.into())
-                .put_apart(self.store)
+        if bytes.len() > MAX_INLINE && self.wanted.contains(&sha256_hex(&bytes)) {
+            JournalContent::Inline(bytes.into())
+                .store_externally(self.store)
                 .map_err(E::custom)?;
         }
         Ok(())

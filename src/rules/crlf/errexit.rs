@@ -5,26 +5,26 @@
 
 use std::path::Path;
 
-use crate::machine::Presence;
-use crate::rules::{At, Run};
+use crate::machine::ProgramStatus;
+use crate::rules::{AnalysedHook, AnalysedStep};
 use crate::script;
-use crate::trace::Failure;
+use crate::trace::FailureEffect;
 
 /// The scripts of this hook that are to keep their line ends until what they lack is installed.
-pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
+pub(super) fn scripts_unsafe_to_convert(run: AnalysedHook<'_>) -> Vec<&Path> {
     let mut scripts = Vec::new();
     for at in run
         .steps()
         .filter(|at| at.step.exits_on_error && is_unavailable(*at))
     {
-        let Some(caller) = at.step.parent.map(|index| &run.trace.steps[index]) else {
+        let Some(caller) = at.step.parent.map(|index| &run.analysis.steps[index]) else {
             continue;
         };
         let Some(script) = &caller.script else {
             continue;
         };
         let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default());
-        let ends_script = at.step.flow.failure == caller.flow.failure;
+        let ends_script = at.step.flow.on_failure == caller.flow.on_failure;
         if ends_script && text.contains("\r\n") && script::parse(&text).root.is_ok() {
             scripts.push(script.path.as_path());
         }
@@ -33,12 +33,12 @@ pub(super) fn would_end_sooner(run: Run<'_>) -> Vec<&Path> {
 }
 
 /// Whether the step fails, and no repair can change that.
-fn is_unavailable(at: At) -> bool {
+fn is_unavailable(at: AnalysedStep) -> bool {
     if at
         .step
         .script
         .as_ref()
-        .is_some_and(|script| script.bytes.is_none() && !script.is_tested)
+        .is_some_and(|script| script.bytes.is_none() && !script.is_checked_for)
     {
         return true;
     }
@@ -46,16 +46,16 @@ fn is_unavailable(at: At) -> bool {
         .step
         .program
         .as_ref()
-        .filter(|program| !program.is_tested)
+        .filter(|program| !program.is_checked_for)
     else {
         return false;
     };
     match (program.runtime, &program.presence) {
-        (Some(runtime), presence) => presence.is_fault() && !at.site.machine.has_runtime(runtime),
+        (Some(runtime), presence) => presence.is_fault() && !at.context.target.has_runtime(runtime),
         _ if program.name == "jq" => false,
         // The launcher is asked to find it only where the hook surely needs it.
-        (None, Presence::OffPath(_)) => {
-            !(at.step.flow.is_certain && at.step.flow.failure == Failure::Fatal)
+        (None, ProgramStatus::OffPath(_)) => {
+            !(at.step.flow.always_runs && at.step.flow.on_failure == FailureEffect::Fatal)
         }
         (None, presence) => presence.is_fault(),
     }

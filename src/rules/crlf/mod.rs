@@ -1,53 +1,56 @@
 //! Windows line ends in a script.
 
 mod errexit;
-mod untraced;
+mod unresolved;
 
 use std::path::{Path, PathBuf};
 
 use hookwright_run::machine::Os;
 
-use self::untraced::Neighbours;
-use super::{At, Run, Scene, rule};
-use crate::finding::{Action, Finding, Repair, Severity};
-use crate::hook::DefectKind;
-use crate::trace::{Script, Start};
+use self::unresolved::CrlfFileCache;
+use super::{AnalysedHook, AnalysedStep, RuleContext, rule};
+use crate::finding::{Finding, Repair, RepairAction, Severity};
+use crate::hook::ConfigFaultKind;
+use crate::trace::{Script, ScriptInvocation};
 
 rule!("crlf", Error, "A script has Windows line ends");
 
 const ADVICE: &str = "Save it with LF line ends. Pin them in .gitattributes: * text=auto eol=lf";
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
-    let mut neighbours = Neighbours::default();
-    let on_this_machine = scene.runs().filter(|run| !run.is_for_author());
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut neighbours = CrlfFileCache::default();
+    let on_this_machine = scene.analysed_hooks().filter(|run| !run.is_for_author());
     let kept: Vec<_> = on_this_machine
-        .flat_map(errexit::would_end_sooner)
+        .flat_map(errexit::scripts_unsafe_to_convert)
         .collect();
     let mut findings: Vec<_> = scene
-        .runs()
-        .flat_map(|run| of_run(run, &mut neighbours, &kept))
+        .analysed_hooks()
+        .flat_map(|run| check_hook(run, &mut neighbours, &kept))
         .collect();
-    findings.extend(scene.defects(&RULE, DefectKind::LineEnds, Severity::Note));
+    findings.extend(scene.config_fault_findings(&RULE, ConfigFaultKind::LineEnds, Severity::Note));
     findings
 }
 
 /// With only some of its scripts converted, a guard can fail to load its checks and then allow everything. So each
 /// error has the same repair, which converts all of them. The `kept` scripts are never converted.
-fn of_run(run: Run, neighbours: &mut Neighbours, kept: &[&Path]) -> Vec<Finding> {
+fn check_hook(run: AnalysedHook, neighbours: &mut CrlfFileCache, kept: &[&Path]) -> Vec<Finding> {
     let traced = run
         .steps()
-        .filter_map(|at| of_script(at, at.step.script.as_ref()?));
+        .filter_map(|at| check_script(at, at.step.script.as_ref()?));
     let (mut errors, mut findings): (Vec<_>, Vec<_>) = traced.partition(Finding::is_error);
     for finding in &mut findings {
         finding
             .repairs
-            .push(Action::ConvertLineEnds(finding.place.file.clone()).into());
+            .push(RepairAction::ConvertLineEnds(finding.location.file.clone()).into());
     }
-    if run.site.machine.os() == Os::Windows {
+    if run.context.target.os() == Os::Windows {
         return findings;
     }
     if errors.is_empty() {
-        errors.extend(run.steps().find_map(|at| of_untraced(at, neighbours)));
+        errors.extend(
+            run.steps()
+                .find_map(|at| check_unresolved_script(at, neighbours)),
+        );
     }
     if errors.is_empty() {
         return findings;
@@ -55,11 +58,11 @@ fn of_run(run: Run, neighbours: &mut Neighbours, kept: &[&Path]) -> Vec<Finding>
     let traced = errors
         .iter()
         .filter(|it| it.step.is_some())
-        .map(|finding| finding.place.file.clone());
-    let repair = conversion(run, traced.collect(), neighbours, kept);
+        .map(|finding| finding.location.file.clone());
+    let repair = conversion_repair(run, traced.collect(), neighbours, kept);
     for finding in errors {
         findings.push(match &repair {
-            Ok(repair) => finding.repair(Some(repair.clone())),
+            Ok(repair) => finding.with_repair(Some(repair.clone())),
             Err(obstacle) => Finding {
                 obstacle: Some(obstacle.to_string()),
                 ..finding
@@ -70,16 +73,16 @@ fn of_run(run: Run, neighbours: &mut Neighbours, kept: &[&Path]) -> Vec<Finding>
 }
 
 /// The repair, or what stands in its way.
-fn conversion(
-    run: Run,
+fn conversion_repair(
+    run: AnalysedHook,
     mut files: Vec<PathBuf>,
-    neighbours: &mut Neighbours,
+    neighbours: &mut CrlfFileCache,
     kept: &[&Path],
 ) -> Result<Repair, &'static str> {
     if files.iter().any(|file| kept.contains(&file.as_path())) {
         return Err("its `set -e` would then end it early, at a program or script that is missing");
     }
-    let untraced = neighbours.of_hook(run);
+    let untraced = neighbours.extra_files_to_convert(run);
     files.extend(untraced.ok_or(
         "not all the files that it uses could be found, and they must be converted together",
     )?);
@@ -88,7 +91,7 @@ fn conversion(
     files.dedup();
     Ok(files
         .into_iter()
-        .map(Action::ConvertLineEnds)
+        .map(RepairAction::ConvertLineEnds)
         .collect::<Vec<_>>()
         .into())
 }
@@ -100,13 +103,13 @@ fn message(file: &Path) -> String {
     )
 }
 
-fn of_script(at: At, script: &Script) -> Option<Finding> {
+fn check_script(at: AnalysedStep, script: &Script) -> Option<Finding> {
     let bytes = script.bytes.as_deref()?;
     let first = memchr::memmem::find(bytes, b"\r\n")?;
     let is_first_line = !bytes[..first].contains(&b'\n');
-    let is_windows = at.site.machine.os() == Os::Windows;
+    let is_windows = at.context.target.os() == Os::Windows;
     let is_read_by_system =
-        script.start == Start::Direct && script.shebang.is_some() && !is_windows;
+        script.invocation == ScriptInvocation::Direct && script.shebang.is_some() && !is_windows;
     // A script that carries an archive after its last line would be ruined by a conversion.
     if !(script.language.is_posix() || (is_read_by_system && is_first_line)) || bytes.contains(&0) {
         return None;
@@ -117,26 +120,26 @@ fn of_script(at: At, script: &Script) -> Option<Finding> {
             script.name()
         );
         return Some(
-            at.in_script(&RULE, script, first..first, message)
-                .advise(ADVICE)
-                .only(Severity::Note, true),
+            at.script_finding(&RULE, script, first..first, message)
+                .with_advice(ADVICE)
+                .cap_severity_if(Severity::Note, true),
         );
     }
     let finding = at
-        .in_script(&RULE, script, first..first, message(&script.path))
-        .advise(ADVICE);
-    Some(finding.only(
+        .script_finding(&RULE, script, first..first, message(&script.path))
+        .with_advice(ADVICE);
+    Some(finding.cap_severity_if(
         Severity::Warning,
         script.language.is_posix() && is_only_in_here_documents(bytes),
     ))
 }
 
 /// A step that runs a script which could not be traced, where that script is likely one with Windows line ends.
-fn of_untraced(at: At, neighbours: &mut Neighbours) -> Option<Finding> {
-    let file = neighbours.run_by(at)?;
+fn check_unresolved_script(at: AnalysedStep, neighbours: &mut CrlfFileCache) -> Option<Finding> {
+    let file = neighbours.likely_script_run_by(at)?;
     let finding = at
         .finding(&RULE, &at.step.span, message(&file))
-        .advise(ADVICE);
+        .with_advice(ADVICE);
     Some(Finding {
         step: None,
         ..finding

@@ -7,12 +7,12 @@ use foldhash::{HashMap, HashSet};
 use super::RULE;
 use crate::finding::{Finding, Severity};
 use crate::hook::Hook;
-use crate::host::Subject;
-use crate::host::conduct::Stage;
-use crate::rules::Scene;
+use crate::host::MatcherSubject;
+use crate::host::runtime::EventKind;
+use crate::rules::RuleContext;
 
-pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
-    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.machine) else {
+pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
+    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.target) else {
         return Vec::new();
     };
     // Many hooks share one matcher.
@@ -22,38 +22,46 @@ pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
         if scene
             .host
             .event(&hook.event)
-            .is_none_or(|event| event.subject != Subject::Tool)
+            .is_none_or(|event| event.matcher_subject != MatcherSubject::Tool)
         {
             continue;
         }
         let [matches_bash, matches_tool] =
             *matches.entry(hook.matcher_text()).or_insert_with(|| {
-                let matcher = scene.host.matcher(hook.matcher_text(), Subject::Tool);
+                let matcher = scene
+                    .host
+                    .matcher(hook.matcher_text(), MatcherSubject::Tool);
                 ["Bash", tool].map(|name| matcher.matches(name))
             });
         let condition = hook
             .handler
-            .text("if")
+            .get_str("if")
             .map(|rule| rule.split('(').next().unwrap_or(rule));
         // An author's condition is about one tool's commands on purpose. The user still needs to know what it leaves.
-        let is_spared = scene.machine.system().is_some() && matches_tool;
+        let is_spared = scene.target.system().is_some() && matches_tool;
         let allows = |name| condition.is_none_or(|only| only == name);
         let (sees_bash, sees_tool) = (matches_bash && allows("Bash"), matches_tool && allows(tool));
         if sees_bash && !sees_tool && !is_spared {
             for_bash_alone.push((hook, matches_tool));
         } else if sees_tool && !sees_bash {
-            covered.insert((&hook.source.holder.name, &hook.event));
+            covered.insert((&hook.file.hook_source.name, &hook.event));
         }
     }
     // An author who wrote a hook for the other tool alone has thought of it.
-    for_bash_alone.retain(|(hook, _)| !covered.contains(&(&hook.source.holder.name, &hook.event)));
+    for_bash_alone
+        .retain(|(hook, _)| !covered.contains(&(&hook.file.hook_source.name, &hook.event)));
     for_bash_alone
         .into_iter()
-        .filter_map(|(hook, by_condition)| finding(scene, hook, tool, by_condition))
+        .filter_map(|(hook, by_condition)| missed_shell_finding(scene, hook, tool, by_condition))
         .collect()
 }
 
-fn finding(scene: &Scene, hook: &Rc<Hook>, tool: &str, by_condition: bool) -> Option<Finding> {
+fn missed_shell_finding(
+    scene: &RuleContext,
+    hook: &Rc<Hook>,
+    tool: &str,
+    by_condition: bool,
+) -> Option<Finding> {
     let (part, node, advice) = if by_condition {
         (
             "condition",
@@ -70,13 +78,13 @@ fn finding(scene: &Scene, hook: &Rc<Hook>, tool: &str, by_condition: bool) -> Op
     let message = format!(
         "The {part} `{}` misses the shell commands that go through {}'s {tool} tool.",
         node.as_str()?,
-        scene.host.title()
+        scene.host.display_name()
     );
     let advice = format!(
         "{advice}, if the hook understands {tool} commands. CLAUDE_CODE_USE_POWERSHELL_TOOL=0 turns that tool off."
     );
-    let stage = scene.host.event(&hook.event)?.stage();
-    let guards = matches!(stage, Stage::BeforeTool | Stage::Permission);
+    let stage = scene.host.event(&hook.event)?.kind();
+    let guards = matches!(stage, EventKind::BeforeTool | EventKind::Permission);
     let severity = if guards {
         Severity::Warning
     } else {
@@ -84,6 +92,6 @@ fn finding(scene: &Scene, hook: &Rc<Hook>, tool: &str, by_condition: bool) -> Op
     };
     Some(Finding {
         severity,
-        ..Finding::of_hook(&RULE, hook, hook.place(&node.span), message).advise(advice)
+        ..Finding::for_hook(&RULE, hook, hook.location(&node.span), message).with_advice(advice)
     })
 }

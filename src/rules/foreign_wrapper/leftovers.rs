@@ -4,32 +4,37 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::RULE;
-use crate::document::Place;
+use crate::document::Location;
 use crate::files::Files;
-use crate::finding::{Action, Finding, Severity};
+use crate::finding::{Finding, RepairAction, Severity};
 use crate::hook::Hook;
-use crate::rules::Scene;
+use crate::rules::RuleContext;
 
 /// Its folder in a plugin, and the ending of its backups there.
 const FOLDERS: [(&str, &str); 2] = [("_hooks", "bak"), ("_codex_hooks", "codex-win-hooks.bak")];
-const MACHINERY: [&str; 3] = ["run-hook.cmd", "run.mjs", "hooks.map.json"];
+const DISPATCHER_FILES: [&str; 3] = ["run-hook.cmd", "run.mjs", "hooks.map.json"];
 
-pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
+pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
     let hooks: Vec<_> = scene.declared.iter().collect();
-    let by_plugin = hooks.chunk_by(|one, other| one.source.holder.name == other.source.holder.name);
+    let by_plugin =
+        hooks.chunk_by(|one, other| one.file.hook_source.name == other.file.hook_source.name);
     by_plugin
         .flat_map(|hooks| {
             FOLDERS
                 .into_iter()
-                .filter_map(|names| of_plugin(scene.files, hooks, names))
+                .filter_map(|names| check_plugin(scene.files, hooks, names))
         })
         .collect()
 }
 
-fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -> Option<Finding> {
+fn check_plugin(
+    files: &Files,
+    hooks: &[&Rc<Hook>],
+    (name, ending): (&str, &str),
+) -> Option<Finding> {
     let root = &hooks[0].plugin()?.root;
     let folder = root.join(name);
-    if !files.is_file(&folder.join(MACHINERY[0])) {
+    if !files.is_file(&folder.join(DISPATCHER_FILES[0])) {
         return None;
     }
     // Another host's hooks file may lie beside this one's.
@@ -54,7 +59,7 @@ fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -
     let own = files
         .list(&folder)
         .iter()
-        .filter(|path| is_its_own(files, path))
+        .filter(|path| is_win_hooks_file(files, path))
         .cloned()
         .collect::<Vec<_>>();
     let backups = documents
@@ -64,12 +69,12 @@ fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -
         .into_iter()
         .chain(backups)
         .filter(|path| files.is_file(path))
-        .map(Action::Remove)
+        .map(RepairAction::RemoveFile)
         .collect();
-    let finding = Finding::of_hook(
+    let finding = Finding::for_hook(
         &RULE,
         hooks[0],
-        Place::file(&folder),
+        Location::file(&folder),
         "win-hooks has left files here that no hook uses.",
     );
     Some(
@@ -78,14 +83,14 @@ fn of_plugin(files: &Files, hooks: &[&Rc<Hook>], (name, ending): (&str, &str)) -
             event: None,
             ..finding
         }
-        .only(Severity::Warning, true)
-        .advise("Delete them.")
-        .repair(Some(removals)),
+        .cap_severity_if(Severity::Warning, true)
+        .with_advice("Delete them.")
+        .with_repair(Some(removals)),
     )
 }
 
-fn is_its_own(files: &Files, path: &Path) -> bool {
-    MACHINERY.iter().any(|name| path.ends_with(name))
+fn is_win_hooks_file(files: &Files, path: &Path) -> bool {
+    DISPATCHER_FILES.iter().any(|name| path.ends_with(name))
         || (path.extension().is_none()
             && files
                 .read(path)

@@ -6,11 +6,10 @@ mod settings;
 
 use std::rc::Rc;
 
-use original::Wrapped;
-
-use super::{Scene, rule};
-use crate::document::{Node, Splice};
-use crate::finding::{Action, Finding};
+use self::original::DispatcherCall;
+use super::{RuleContext, rule};
+use crate::document::{Node, TextEdit};
+use crate::finding::{Finding, RepairAction};
 use crate::hook::Hook;
 
 rule!(
@@ -21,18 +20,18 @@ rule!(
 
 const WINDOWS_KEY: &str = "commandWindows";
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings: Vec<_> = scene
         .declared
         .iter()
-        .filter_map(|hook| of_hook(scene, hook))
+        .filter_map(|hook| check_hook(scene, hook))
         .collect();
-    findings.extend(overwritten_scripts(scene));
-    if scene.machine.system().is_none() {
+    findings.extend(check_overwritten_scripts(scene));
+    if scene.target.system().is_none() {
         findings.extend(
-            leftovers::judge(scene)
+            leftovers::check(scene)
                 .into_iter()
-                .chain(settings::judge(scene)),
+                .chain(settings::check(scene)),
         );
     }
     // It would undo each repair at the next prompt.
@@ -60,39 +59,40 @@ pub(super) fn runs_dispatcher(hook: &Hook) -> bool {
         && hook
             .command
             .as_ref()
-            .is_some_and(|command| wrapped(&command.node).is_some())
+            .is_some_and(|command| parse_dispatcher_call(&command.node).is_some())
 }
 
-fn wrapped(node: &Node) -> Option<Wrapped<'_>> {
-    Wrapped::read(node.as_str()?)
+fn parse_dispatcher_call(node: &Node) -> Option<DispatcherCall<'_>> {
+    DispatcherCall::parse(node.as_str()?)
 }
 
-fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
+fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let (plugin, document) = (hook.plugin()?, hook.document());
     let message = "win-hooks has put its own wrapper around this hook, which can drop arguments, variables and whole commands.";
-    let finding = |node: &Node| Finding::of_hook(&RULE, hook, hook.place(&node.span), message);
+    let finding = |node: &Node| Finding::for_hook(&RULE, hook, hook.location(&node.span), message);
     // On Codex it adds a field, and leaves the author's command as it was.
     if let Some(node) = hook
         .handler
         .get(WINDOWS_KEY)
-        .filter(|node| wrapped(node).is_some())
+        .filter(|node| parse_dispatcher_call(node).is_some())
     {
-        let removal = document.remove(&hook.handler, WINDOWS_KEY);
-        let repair = removal.map(|splice| Action::EditDocument(document.clone(), vec![splice]));
+        let removal = document.remove_member(&hook.handler, WINDOWS_KEY);
+        let repair =
+            removal.map(|splice| RepairAction::EditDocument(document.clone(), vec![splice]));
         return Some(
             finding(node)
-                .advise(format!("Remove `{WINDOWS_KEY}`."))
-                .repair(repair),
+                .with_advice(format!("Remove `{WINDOWS_KEY}`."))
+                .with_repair(repair),
         );
     }
     let node = hook.handler.get("command")?;
-    Some(match wrapped(node)?.original(scene, hook) {
+    Some(match parse_dispatcher_call(node)?.recover_original(scene, hook) {
         Some(command) => {
-            let splice: Splice = document.replace(node, command);
-            let repair = Action::EditDocument(document.clone(), vec![splice]);
-            finding(node).advise("Put the author's command back.").repair(Some(repair))
+            let splice: TextEdit = document.replace(node, command);
+            let repair = RepairAction::EditDocument(document.clone(), vec![splice]);
+            finding(node).with_advice("Put the author's command back.").with_repair(Some(repair))
         }
-        None => finding(node).advise(format!(
+        None => finding(node).with_advice(format!(
             "The author's command cannot be recovered for certain, so nothing is changed. Install the plugin {} again.",
             plugin.id
         )),
@@ -100,7 +100,7 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
 }
 
 /// It replaces a script that it takes to call itself, and keeps no copy.
-fn overwritten_scripts(scene: &Scene) -> Vec<Finding> {
+fn check_overwritten_scripts(scene: &RuleContext) -> Vec<Finding> {
     let is_stub = |path: &std::path::Path, bytes: &[u8]| {
         let is_not_shell = path
             .extension()
@@ -111,13 +111,13 @@ fn overwritten_scripts(scene: &Scene) -> Vec<Finding> {
     let stubs = scene
         .scripts()
         .filter(|(_, script, bytes)| is_stub(&script.path, bytes));
-    let finding = |(at, script, _): (super::At, &crate::trace::Script, _)| {
+    let finding = |(at, script, _): (super::AnalysedStep, &crate::trace::Script, _)| {
         let message =
             "win-hooks has overwritten this script with one that does nothing, and kept no copy.";
         let advice = format!("Install the plugin {} again.", at.hook.plugin()?.id);
         Some(
-            at.in_script(&RULE, script, 0..2, message.into())
-                .advise(advice),
+            at.script_finding(&RULE, script, 0..2, message.into())
+                .with_advice(advice),
         )
     };
     stubs.filter_map(finding).collect()

@@ -7,23 +7,23 @@ use regex::Regex;
 
 use crate::document::{Document, Node};
 use crate::hook::Hook;
-use crate::rules::Scene;
+use crate::rules::RuleContext;
 
 /// `"${ROOT}/_hooks/run-hook.cmd" NAME [TAIL]`.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Wrapped<'a> {
+pub(super) struct DispatcherCall<'a> {
     name: &'a str,
     tail: &'a str,
 }
 
 /// A path in the plugin, as far as win-hooks recognises one.
-static IN_PLUGIN: LazyLock<Regex> = LazyLock::new(|| {
+static PLUGIN_PATH_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\$(?:CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})"?/([-./0-9A-Z_a-z]+)"#)
         .expect("the pattern is valid")
 });
 
-impl<'a> Wrapped<'a> {
-    pub fn read(command: &'a str) -> Option<Self> {
+impl<'a> DispatcherCall<'a> {
+    pub fn parse(command: &'a str) -> Option<Self> {
         const DISPATCHER: &str = "run-hook.cmd";
         let (start, rest) = command
             .contains(DISPATCHER)
@@ -40,28 +40,28 @@ impl<'a> Wrapped<'a> {
         (is_root && ["_hooks/", "_codex_hooks/"].contains(&folder)).then_some(Self { name, tail })
     }
 
-    pub fn original(&self, scene: &Scene, hook: &Hook) -> Option<String> {
+    pub fn recover_original(&self, scene: &RuleContext, hook: &Hook) -> Option<String> {
         let root = &hook.plugin()?.root;
         let has_its_files = |command: &String| {
-            IN_PLUGIN
-                .captures_iter(command)
-                .all(|path| scene.files.exists(&root.join(&path[1])) || is_cut(command, &path[0]))
+            PLUGIN_PATH_PATTERN.captures_iter(command).all(|path| {
+                scene.files.exists(&root.join(&path[1])) || is_path_truncated(command, &path[0])
+            })
         };
         let sources = [
-            from_backup(scene, hook),
-            self.in_descriptor(scene, root),
-            self.in_wrapper(scene, root),
+            command_in_backup(scene, hook),
+            self.command_in_descriptor(scene, root),
+            self.command_in_wrapper(scene, root),
         ];
         sources
             .into_iter()
             .flatten()
-            .find(|command| self.comes_from(command) && has_its_files(command))
+            .find(|command| self.was_generated_from(command) && has_its_files(command))
     }
 
     /// Whether win-hooks would have made this very entry of that command.
-    fn comes_from(&self, command: &str) -> bool {
+    fn was_generated_from(&self, command: &str) -> bool {
         let command = command.replace("\\\"", "\"");
-        let paths: Vec<_> = IN_PLUGIN.captures_iter(&command).collect();
+        let paths: Vec<_> = PLUGIN_PATH_PATTERN.captures_iter(&command).collect();
         let after_paths = paths.last().map_or(0, |path| path.get_match().end());
         let tail = command[after_paths..]
             .trim_start_matches(|c: char| c == '"' || c.is_whitespace())
@@ -99,12 +99,12 @@ impl<'a> Wrapped<'a> {
     }
 
     /// Only a command that names no path of the plugin is kept whole.
-    fn in_descriptor(&self, scene: &Scene, root: &Path) -> Option<String> {
+    fn command_in_descriptor(&self, scene: &RuleContext, root: &Path) -> Option<String> {
         let map = Document::read(scene.files, &root.join("_hooks").join("hooks.map.json")).ok()?;
-        map.get(self.name)?.text("command").map(String::from)
+        map.get(self.name)?.get_str("command").map(String::from)
     }
 
-    fn in_wrapper(&self, scene: &Scene, root: &Path) -> Option<String> {
+    fn command_in_wrapper(&self, scene: &RuleContext, root: &Path) -> Option<String> {
         let name = Some(self.name).filter(|name| !name.contains(['/', '\\']))?;
         let bytes = scene.files.read(&root.join("_hooks").join(name)).ok()?;
         let text = str::from_utf8(&bytes)
@@ -115,37 +115,42 @@ impl<'a> Wrapped<'a> {
 }
 
 /// Whether the path goes on with a character at which win-hooks stops reading, such as a space inside quotes.
-fn is_cut(command: &str, path: &str) -> bool {
+fn is_path_truncated(command: &str, path: &str) -> bool {
     let rest = command.split_once(path).map_or("", |(_, rest)| rest);
     !rest.is_empty() && !rest.starts_with('"')
 }
 
 /// The backup is written once, and goes stale when the plugin is updated in place. So it counts only if every
 /// handler of the file still fits it.
-fn from_backup(scene: &Scene, hook: &Hook) -> Option<String> {
+fn command_in_backup(scene: &RuleContext, hook: &Hook) -> Option<String> {
     let path = &hook.document().path;
     let backup = Document::parse(
         path,
         &scene.files.read(&path.with_added_extension("bak")).ok()?,
     );
-    let pairs = beside(&hook.events, backup.get("hooks")?);
-    let fits =
-        |(now, old): &(&Node, Option<&Node>)| match now.text("command").and_then(Wrapped::read) {
-            Some(wrapped) => old
-                .and_then(|old| old.text("command"))
-                .is_some_and(|old| wrapped.comes_from(old)),
-            None => old.is_some(),
-        };
+    let pairs = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?);
+    let fits = |(now, old): &(&Node, Option<&Node>)| match now
+        .get_str("command")
+        .and_then(DispatcherCall::parse)
+    {
+        Some(wrapped) => old
+            .and_then(|old| old.get_str("command"))
+            .is_some_and(|old| wrapped.was_generated_from(old)),
+        None => old.is_some(),
+    };
     let (_, old) = pairs
         .iter()
         .find(|(now, _)| now.span == hook.handler.span)?;
     old.filter(|_| pairs.iter().all(fits))?
-        .text("command")
+        .get_str("command")
         .map(String::from)
 }
 
 /// Each handler, with the one that has its event, group and position in an older map of events.
-pub(super) fn beside<'a>(events: &'a Node, old: &'a Node) -> Vec<(&'a Node, Option<&'a Node>)> {
+pub(super) fn pair_with_old_handlers<'a>(
+    events: &'a Node,
+    old: &'a Node,
+) -> Vec<(&'a Node, Option<&'a Node>)> {
     let handlers = |group: &'a Node| group.get("hooks").map_or(&[][..], Node::items);
     let mut pairs = Vec::new();
     for event in events.members() {

@@ -2,25 +2,25 @@
 
 use std::rc::Rc;
 
-use hookwright_run::entry::Target;
+use hookwright_run::entry::OriginalCommand;
 
 use super::RULE;
-use super::original::beside;
-use crate::document::{Document, Splice};
-use crate::finding::{Action, Finding};
-use crate::hook::{Hook, Origin};
-use crate::rules::Scene;
+use super::original::pair_with_old_handlers;
+use crate::document::{Document, TextEdit};
+use crate::finding::{Finding, RepairAction};
+use crate::hook::{Hook, SourceKind};
+use crate::rules::RuleContext;
 
-pub(super) fn judge(scene: &Scene) -> Vec<Finding> {
+pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
     let hooks = scene
         .declared
         .iter()
-        .filter(|hook| hook.source.holder.origin == Origin::User);
-    hooks.filter_map(|hook| of_hook(scene, hook)).collect()
+        .filter(|hook| hook.file.hook_source.kind == SourceKind::User);
+    hooks.filter_map(|hook| check_hook(scene, hook)).collect()
 }
 
 /// The backup predates later edits, so only a word is taken from it, and only into a command that is otherwise its own.
-fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
+fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let (path, command) = (&hook.document().path, hook.command.as_ref()?);
     let backup = Document::parse(
         path,
@@ -29,10 +29,11 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
             .read(&path.with_added_extension("winhooks.bak"))
             .ok()?,
     );
-    let (_, old) = beside(&hook.events, backup.get("hooks")?)
+    let (_, old) = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?)
         .into_iter()
         .find(|(now, _)| now.span == hook.handler.span)?;
-    let (old, Target::Text(now)) = (old?.text("command")?, &command.target) else {
+    let (old, OriginalCommand::ShellForm(now)) = (old?.get_str("command")?, &command.original)
+    else {
         return None;
     };
     // The first word may have become a full path.
@@ -65,11 +66,11 @@ fn of_hook(scene: &Scene, hook: &Rc<Hook>) -> Option<Finding> {
         "win-hooks took `{}` in this command for a path, and turned its backslashes round.",
         &old[spoilt.clone()]
     );
-    let splice = Splice::replace(start + spoilt.start..start + spoilt.end, &old[spoilt]);
-    let finding = Finding::of_hook(&RULE, hook, hook.place(&command.node.span), message);
+    let splice = TextEdit::replace(start + spoilt.start..start + spoilt.end, &old[spoilt]);
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
     Some(
         finding
-            .advise("Put the backslashes back.")
-            .repair(Some(Action::EditCommand(vec![splice]))),
+            .with_advice("Put the backslashes back.")
+            .with_repair(Some(RepairAction::EditCommand(vec![splice]))),
     )
 }

@@ -2,14 +2,14 @@
 
 use super::RULE;
 use crate::finding::Finding;
-use crate::rules::At;
+use crate::rules::AnalysedStep;
 use crate::trace::Script;
 
 /// For a script that this linked worktree lacks, and the main checkout has.
-pub(super) fn in_main_checkout(at: At, script: &Script) -> Option<String> {
-    let files = at.site.files;
+pub(super) fn main_checkout_advice(at: AnalysedStep, script: &Script) -> Option<String> {
+    let files = at.context.files;
     let original = at
-        .site
+        .context
         .inventory
         .in_main_checkout(&script.path)
         .filter(|path| files.is_file(path))?;
@@ -26,25 +26,28 @@ pub(super) fn in_main_checkout(at: At, script: &Script) -> Option<String> {
 
 /// A hook that loads in a subfolder gets that subfolder as its project. The entry is right for a session in the
 /// project's own folder, so there is nothing to repair.
-pub(super) fn from_subfolder(at: At) -> Option<Finding> {
-    let inventory = at.site.inventory;
+pub(super) fn check_subfolder_start(at: AnalysedStep) -> Option<Finding> {
+    let inventory = at.context.inventory;
     let script = at.step.script.as_ref()?;
-    if inventory.start == inventory.project || inventory.needs_other_start(at.hook) {
+    if inventory.start_dir == inventory.project || inventory.loads_only_elsewhere(at.hook) {
         return None;
     }
-    if script.bytes.is_none() || script.is_tested || !at.is_in_command() || !at.step.flow.is_certain
+    if script.bytes.is_none()
+        || script.is_checked_for
+        || !at.is_in_command()
+        || !at.step.flow.always_runs
     {
         return None;
     }
-    let span = &at.word_of(script).word.span;
+    let span = &at.script_argument(script).word.span;
     let path = inventory
-        .start
+        .start_dir
         .join(script.path.strip_prefix(&inventory.project).ok()?);
     let names_project = at.step.text.slice(span).contains("_PROJECT_DIR");
-    if !names_project || at.site.files.exists(&path) {
+    if !names_project || at.context.files.exists(&path) {
         return None;
     }
-    let host = at.site.host.title();
+    let host = at.context.host.display_name();
     let message = format!(
         "When {host} starts in this subfolder, that is the hook's project, and {} does not exist.",
         path.display()
@@ -53,5 +56,5 @@ pub(super) fn from_subfolder(at: At) -> Option<Finding> {
         "Start {host} in {}, or write the script's full path.",
         inventory.project.display()
     );
-    Some(at.finding(&RULE, span, message).advise(advice))
+    Some(at.finding(&RULE, span, message).with_advice(advice))
 }

@@ -1,15 +1,15 @@
 //! A command for cmd.exe, where PowerShell runs it.
 
-use hookwright_run::machine::{Dialect, Os, base_name};
+use hookwright_run::machine::{Dialect, Os, program_name};
 
 use super::RULE;
 use super::no_unix_shell::looks_like_powershell;
 use crate::document::Span;
-use crate::finding::{Finding, Wanted};
-use crate::rules::Run;
+use crate::finding::{Finding, LauncherNeeds};
+use crate::rules::AnalysedHook;
 
 /// PowerShell fails on a command that starts with one of these.
-const OPENINGS: [&str; 8] = [
+const BATCH_PREFIXES: [&str; 8] = [
     "if exist ",
     "if not ",
     "if defined ",
@@ -21,46 +21,47 @@ const OPENINGS: [&str; 8] = [
 ];
 
 /// Judged on what the host would use, so that the finding still stands, as met, behind the launcher.
-pub(super) fn judge(run: Run) -> Option<Finding> {
-    let (site, text) = (run.site, &run.trace.command.text);
-    if site.machine.os() != Os::Windows {
+pub(super) fn check(run: AnalysedHook) -> Option<Finding> {
+    let (site, text) = (run.context, &run.analysis.command.text);
+    if site.target.os() != Os::Windows {
         return None;
     }
-    let launch = site.host.launch(
+    let launch = site.host.invocation(
         run.hook,
         run.hook.command.as_ref()?,
         site.inventory,
-        site.machine,
+        site.target,
     );
-    let is_for_powershell = run.trace.command.dialect.is_some() && launch.dialect == Dialect::Pwsh;
-    let span = is_for_powershell.then(|| batch_trait(text))??;
+    let is_for_powershell =
+        run.analysis.command.dialect.is_some() && launch.dialect == Dialect::Pwsh;
+    let span = is_for_powershell.then(|| find_batch_syntax(text))??;
     let message = "This command is written for cmd.exe, but PowerShell runs it, and does not understand this.";
-    let finding = run.of_command(&RULE, &span, message);
+    let finding = run.command_finding(&RULE, &span, message);
     Some(
         finding
-            .advise("Write it for PowerShell, where %NAME% is $env:NAME.")
-            .repair(Some(Wanted::dialect(Dialect::Cmd))),
+            .with_advice("Write it for PowerShell, where %NAME% is $env:NAME.")
+            .with_repair(Some(LauncherNeeds::dialect(Dialect::Cmd))),
     )
 }
 
-fn batch_trait(text: &str) -> Option<Span> {
+fn find_batch_syntax(text: &str) -> Option<Span> {
     let lower = text.to_ascii_lowercase();
     let start = lower.len() - lower.trim_start().len();
     let hands_over = lower
         .split_whitespace()
-        .any(|word| base_name(word.trim_matches(['"', '\''])) == "cmd");
-    if let Some(opening) = OPENINGS
+        .any(|word| program_name(word.trim_matches(['"', '\''])) == "cmd");
+    if let Some(opening) = BATCH_PREFIXES
         .iter()
         .find(|opening| lower[start..].starts_with(**opening))
     {
         return (!looks_like_powershell(text) && !lower[start..].starts_with("@("))
             .then(|| start..start + opening.len());
     }
-    variable(text).filter(|_| !hands_over && !looks_like_powershell(text))
+    find_batch_variable(text).filter(|_| !hands_over && !looks_like_powershell(text))
 }
 
 /// `%NAME%` before a separator. Elsewhere, as in a date's format, it is likely no variable.
-fn variable(text: &str) -> Option<Span> {
+fn find_batch_variable(text: &str) -> Option<Span> {
     text.match_indices('%').find_map(|(start, _)| {
         let (name, rest) = text[start + 1..].split_once('%')?;
         let is_name = name.len() > 2 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -80,7 +81,7 @@ mod tests {
             "@echo off",
             "call x.cmd",
         ] {
-            assert!(batch_trait(text).is_some(), "{text}");
+            assert!(find_batch_syntax(text).is_some(), "{text}");
         }
         for text in [
             r#"cmd.exe /c "%PLUGIN_ROOT%\x.cmd""#,
@@ -88,7 +89,7 @@ mod tests {
             "date +%Y%m/%d",
             "caller",
         ] {
-            assert_eq!(batch_trait(text), None, "{text}");
+            assert_eq!(find_batch_syntax(text), None, "{text}");
         }
     }
 }

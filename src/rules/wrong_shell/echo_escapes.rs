@@ -5,30 +5,30 @@ use std::rc::Rc;
 use hookwright_run::machine::{Dialect, Runtime};
 
 use super::RULE;
-use crate::document::Splice;
+use crate::document::TextEdit;
 use crate::finding::{Finding, Severity};
-use crate::machine::Sh;
-use crate::rules::{At, Run};
-use crate::script::{Call, PartKind, Quoting, Word};
+use crate::machine::ShImplementation;
+use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::script::{Quoting, SimpleCommand, Word, WordPartKind};
 
-pub(super) fn judge(run: Run) -> Vec<Finding> {
+pub(super) fn check(run: AnalysedHook) -> Vec<Finding> {
     let echoes = run.steps().filter(|at| at.step.name() == "echo");
-    let mut found: Vec<(At, &str)> = Vec::new();
+    let mut found: Vec<(AnalysedStep, &str)> = Vec::new();
     for at in echoes.filter(|at| feeds_payload_to_parser(*at)) {
         let is_known = found
             .iter()
             .any(|(it, _)| it.step.span == at.step.span && it.step.text.text == at.step.text.text);
-        if let (Some(shell), false) = (expanding_shell(at), is_known) {
+        if let (Some(shell), false) = (shell_expanding_escapes(at), is_known) {
             found.push((at, shell));
         }
     }
     // One finding for each text, whose repair takes all the places in it.
     let by_text =
         found.chunk_by(|(one, _), (other, _)| Rc::ptr_eq(&one.step.text, &other.step.text));
-    by_text.map(finding).collect()
+    by_text.map(echo_finding).collect()
 }
 
-fn finding(places: &[(At, &str)]) -> Finding {
+fn echo_finding(places: &[(AnalysedStep, &str)]) -> Finding {
     let (first, shell) = places[0];
     let message = format!(
         "{shell} runs this, and its `echo` turns \\n into a line break. That spoils the JSON of any call with two \
@@ -36,28 +36,33 @@ fn finding(places: &[(At, &str)]) -> Finding {
     );
     let mut splices: Vec<_> = places
         .iter()
-        .map(|(at, _)| Splice::replace(at.first_word().clone(), r"printf '%s\n'"))
+        .map(|(at, _)| TextEdit::replace(at.first_word_span().clone(), r"printf '%s\n'"))
         .collect();
     splices.sort_by_key(|splice| splice.span.start);
     let finding = first
-        .finding(&RULE, first.first_word(), message)
-        .advise(r"Write printf '%s\n' for echo.");
+        .finding(&RULE, first.first_word_span(), message)
+        .with_advice(r"Write printf '%s\n' for echo.");
     finding
-        .only(Severity::Warning, true)
-        .repair(first.edit(splices))
+        .cap_severity_if(Severity::Warning, true)
+        .with_repair(first.edit_action(splices))
 }
 
 /// bash's own `echo` leaves a backslash alone, unless it runs as the `sh` of macOS.
-fn expanding_shell(at: At) -> Option<&'static str> {
-    let machine = at.site.machine;
-    if at.is_in_command() && at.trace.launch.is_zsh && at.step.text.is_posix() {
+fn shell_expanding_escapes(at: AnalysedStep) -> Option<&'static str> {
+    let machine = at.context.target;
+    if at.is_in_command() && at.analysis.launch.is_zsh && at.step.text.is_posix() {
         return Some("zsh");
     }
     let is_sh = at.step.text.dialect == Some(Dialect::Sh);
-    (is_sh && matches!(machine.sh(), Sh::Dash | Sh::MacosBash)).then_some("sh")
+    (is_sh
+        && matches!(
+            machine.sh(),
+            ShImplementation::Dash | ShImplementation::MacosBash
+        ))
+    .then_some("sh")
 }
 
-fn feeds_payload_to_parser(at: At) -> bool {
+fn feeds_payload_to_parser(at: AnalysedStep) -> bool {
     let text = &at.step.text;
     let [_, argument] = &at.step.arguments[..] else {
         return false;
@@ -65,17 +70,17 @@ fn feeds_payload_to_parser(at: At) -> bool {
     let [part] = &argument.word.parts[..] else {
         return false;
     };
-    let (PartKind::Variable(name, _), Quoting::Double) = (&part.kind, part.quoting) else {
+    let (WordPartKind::Variable(name, _), Quoting::Double) = (&part.kind, part.quoting) else {
         return false;
     };
-    let Some(next) = at.trace.steps.get(at.index() + 1) else {
+    let Some(next) = at.analysis.steps.get(at.index() + 1) else {
         return false;
     };
     let is_piped = Rc::ptr_eq(text, &next.text)
         && text.slice(&(at.step.span.end..next.span.start)).trim() == "|";
     let parses =
         next.name() == "jq" || matches!(next.runtime(), Some(Runtime::Python | Runtime::Node));
-    let holds_payload = |call: &&Call| {
+    let holds_payload = |call: &&SimpleCommand| {
         call.assignments
             .iter()
             .any(|(own, value)| own == name && value.as_ref().is_some_and(is_whole_stdin))
@@ -94,7 +99,7 @@ fn is_whole_stdin(word: &Word) -> bool {
     let [part] = &word.parts[..] else {
         return false;
     };
-    let PartKind::Output(statement) = &part.kind else {
+    let WordPartKind::CommandSubstitution(statement) = &part.kind else {
         return false;
     };
     statement.calls().first().is_some_and(|call| {

@@ -8,9 +8,9 @@ mod windows_syntax;
 
 use hookwright_run::machine::{Dialect, Os, Runtime};
 
-use super::{At, Run, Scene, rule};
-use crate::finding::{Finding, Repair, Wanted};
-use crate::trace::{Language, Script, Start};
+use super::{AnalysedHook, AnalysedStep, RuleContext, rule};
+use crate::finding::{Finding, LauncherNeeds, Repair};
+use crate::trace::{Language, Script, ScriptInvocation};
 
 rule!(
     "wrong-shell",
@@ -18,30 +18,32 @@ rule!(
     "The command is written for another shell than the one that runs it"
 );
 
-pub fn judge(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for run in scene.runs() {
-        if let Some(finding) = batch_syntax::judge(run).or_else(|| no_unix_shell::judge(run)) {
+    for run in scene.analysed_hooks() {
+        if let Some(finding) = batch_syntax::check(run).or_else(|| no_unix_shell::check(run)) {
             findings.push(finding);
             continue;
         }
-        findings.extend(bash_syntax::judge(run));
-        findings.extend(windows_syntax::judge(run));
-        findings.extend(run.steps().filter_map(unstartable));
-        findings.extend(echo_escapes::judge(run));
+        findings.extend(bash_syntax::check(run));
+        findings.extend(windows_syntax::check(run));
+        findings.extend(run.steps().filter_map(check_unstartable_script));
+        findings.extend(echo_escapes::check(run));
     }
     findings
 }
 
 /// Whether this kind of file cannot be started by its name here, whatever its mode and first line.
-pub(super) fn cannot_start(at: At, script: &Script) -> bool {
-    let (Start::Direct, Some(bytes), false) =
-        (script.start, script.bytes.as_deref(), script.is_binary())
-    else {
+pub(super) fn cannot_start(at: AnalysedStep, script: &Script) -> bool {
+    let (ScriptInvocation::Direct, Some(bytes), false) = (
+        script.invocation,
+        script.bytes.as_deref(),
+        script.is_binary(),
+    ) else {
         return false;
     };
-    let (kind, shell) = (Language::of_extension(&script.path), at.step.text.dialect);
-    match (kind, at.site.machine.os() == Os::Windows) {
+    let (kind, shell) = (Language::from_extension(&script.path), at.step.text.dialect);
+    match (kind, at.context.target.os() == Os::Windows) {
         (Some(Language::Shell(Dialect::Pwsh)), _) => {
             shell != Some(Dialect::Pwsh) && script.shebang.is_none()
         }
@@ -55,34 +57,40 @@ pub(super) fn cannot_start(at: At, script: &Script) -> bool {
     }
 }
 
-fn unstartable(at: At) -> Option<Finding> {
+fn check_unstartable_script(at: AnalysedStep) -> Option<Finding> {
     let script = at
         .step
         .script
         .as_ref()
         .filter(|script| cannot_start(at, script))?;
-    let is_batch = Language::of_extension(&script.path) == Some(Language::Shell(Dialect::Cmd));
-    let finding =
-        |why: &str| at.finding(&RULE, at.first_word(), format!("{} {why}.", script.name()));
-    if is_batch && at.site.machine.os() != Os::Windows {
+    let is_batch = Language::from_extension(&script.path) == Some(Language::Shell(Dialect::Cmd));
+    let finding = |why: &str| {
+        at.finding(
+            &RULE,
+            at.first_word_span(),
+            format!("{} {why}.", script.name()),
+        )
+    };
+    if is_batch && at.context.target.os() != Os::Windows {
         let finding = finding("is a batch file, which runs only on Windows")
-            .advise("Its author should add a shell script.");
-        return at
-            .step
-            .flow
-            .is_certain
-            .then(|| finding.repair(at.by_launcher().and_then(|wanted| at.silenced(wanted))));
+            .with_advice("Its author should add a shell script.");
+        return at.step.flow.always_runs.then(|| {
+            finding.with_repair(
+                at.launcher_repair()
+                    .and_then(|wanted| at.silencing_repair(wanted)),
+            )
+        });
     }
     let finding = finding("is a script, and cannot be started here by its name alone");
-    Some(by_launcher(
-        at.run,
-        finding.advise("Put its interpreter before it."),
-        at.by_launcher(),
-        runtime_of(script),
+    Some(with_launcher_repair(
+        at.analysed_hook,
+        finding.with_advice("Put its interpreter before it."),
+        at.launcher_repair(),
+        script_runtime(script),
     ))
 }
 
-fn runtime_of(script: &Script) -> Option<Runtime> {
+fn script_runtime(script: &Script) -> Option<Runtime> {
     match script.language {
         Language::Shell(Dialect::Sh | Dialect::Bash) => Some(Runtime::Bash),
         Language::Shell(Dialect::Pwsh) => Some(Runtime::Pwsh),
@@ -93,44 +101,45 @@ fn runtime_of(script: &Script) -> Option<Runtime> {
 }
 
 /// The launcher repairs it where the machine has `runtime`, and otherwise stops the noise of a hook that starts nothing.
-fn by_launcher(
-    run: Run,
+fn with_launcher_repair(
+    run: AnalysedHook,
     finding: Finding,
-    wanted: Option<Wanted>,
+    wanted: Option<LauncherNeeds>,
     runtime: Option<Runtime>,
 ) -> Finding {
-    let Some(absent) = runtime.filter(|runtime| !run.site.machine.has_runtime(*runtime)) else {
-        return finding.repair(wanted);
+    let Some(absent) = runtime.filter(|runtime| !run.context.target.has_runtime(*runtime)) else {
+        return finding.with_repair(wanted);
     };
     let finding = run.advise_install(finding, super::dead_interpreter::usual_name(absent));
-    if starts_something(run) {
+    if may_run_partly(run) {
         finding
     } else {
-        finding.repair(wanted.map(Repair::silence))
+        finding.with_repair(wanted.map(Repair::silence))
     }
 }
 
 /// Whether the host's shell, wrong as it is, may run some part of the command.
-fn starts_something(run: Run) -> bool {
-    let machine = run.site.machine;
+fn may_run_partly(run: AnalysedHook) -> bool {
+    let machine = run.context.target;
     let Some(command) = &run.hook.command else {
         return false;
     };
     let shell = run
-        .site
+        .context
         .host
-        .launch(run.hook, command, run.site.inventory, machine)
+        .invocation(run.hook, command, run.context.inventory, machine)
         .dialect;
     if machine.os() == Os::Windows && shell.is_posix() && !machine.has_git_bash() {
         return false;
     }
-    let acts = |at: At| match (&at.step.script, &at.step.program) {
+    let acts = |at: AnalysedStep| match (&at.step.script, &at.step.program) {
         (Some(script), _) if script.bytes.is_none() || cannot_start(at, script) => false,
         (_, Some(program)) => !program.presence.is_fault(),
         (Some(_), None) => true,
         (None, None) => {
-            at.step.unresolved.is_some() || matches!(at.step.name(), "echo" | "printf" | "exit")
+            at.step.unresolved_argument.is_some()
+                || matches!(at.step.name(), "echo" | "printf" | "exit")
         }
     };
-    run.steps().filter(At::is_in_command).any(acts)
+    run.steps().filter(AnalysedStep::is_in_command).any(acts)
 }

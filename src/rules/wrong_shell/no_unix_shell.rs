@@ -2,25 +2,25 @@
 
 use hookwright_run::machine::{Dialect, Os, Runtime};
 
-use super::{RULE, by_launcher, cannot_start, runtime_of};
-use crate::document::{Span, Splice};
-use crate::finding::{Action, Finding, Wanted};
-use crate::hook::Filling;
-use crate::rules::{At, Run};
-use crate::script::{Expansion, PartKind, Quoting, Word};
-use crate::trace::Start;
+use super::{RULE, cannot_start, script_runtime, with_launcher_repair};
+use crate::document::{Span, TextEdit};
+use crate::finding::{Finding, LauncherNeeds, RepairAction};
+use crate::hook::Substitution;
+use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::script::{Expansion, Quoting, Word, WordPartKind};
+use crate::trace::ScriptInvocation;
 
 /// PowerShell has none of these, or means something else by them.
 #[rustfmt::skip]
-const UNIX_WORDS: [&str; 20] = [
+const UNIX_COMMANDS: [&str; 20] = [
     "[", "[[", "test", "export", "source", "exec", "command", "true", "false", "read", "printf", "sh", "bash", "env",
     "grep", "sed", "awk", "xargs", "tr", "touch",
 ];
 
-pub(super) fn judge(run: Run) -> Option<Finding> {
-    match run.trace.command.dialect? {
-        Dialect::Sh | Dialect::Bash => without_git_bash(run),
-        shell => under_windows_shell(
+pub(super) fn check(run: AnalysedHook) -> Option<Finding> {
+    match run.analysis.command.dialect? {
+        Dialect::Sh | Dialect::Bash => check_git_bash(run),
+        shell => check_under_windows_shell(
             run,
             if shell == Dialect::Cmd {
                 "cmd.exe"
@@ -61,49 +61,49 @@ pub(super) fn looks_like_powershell(text: &str) -> bool {
 }
 
 /// What the launcher would need to run the command as a Unix shell reads it.
-fn needed_runtime(run: Run) -> Option<Runtime> {
+fn needed_runtime(run: AnalysedHook) -> Option<Runtime> {
     let first = run
-        .trace
+        .analysis
         .steps
         .first()
-        .filter(|_| run.is_simple(Dialect::Bash));
+        .filter(|_| run.runs_without_shell(Dialect::Bash));
     let Some(first) = first else {
         return Some(Runtime::Bash);
     };
     first
         .script
         .as_ref()
-        .and_then(runtime_of)
+        .and_then(script_runtime)
         .filter(|runtime| *runtime == Runtime::Bash)
 }
 
-fn without_git_bash(run: Run) -> Option<Finding> {
-    let machine = run.site.machine;
+fn check_git_bash(run: AnalysedHook) -> Option<Finding> {
+    let machine = run.context.target;
     if machine.os() != Os::Windows || machine.has_git_bash() {
         return None;
     }
     let message = format!(
         "This hook needs Git Bash, and {} does not find it.",
-        run.site.host.title()
+        run.context.host.display_name()
     );
-    let finding = run.of_command(&RULE, &(0..run.trace.command.text.len()), message);
-    let finding = finding.advise(
+    let finding = run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+    let finding = finding.with_advice(
         "If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.",
     );
-    Some(by_launcher(
+    Some(with_launcher_repair(
         run,
         finding,
-        Some(Wanted::default()),
+        Some(LauncherNeeds::default()),
         needed_runtime(run),
     ))
 }
 
-fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
-    let text = &run.trace.command.text;
+fn check_under_windows_shell(run: AnalysedHook, shell: &str) -> Option<Finding> {
+    let text = &run.analysis.command.text;
     if let Some(finding) = run
         .steps()
         .filter(|_| shell == "PowerShell")
-        .find_map(expanded_too_early)
+        .find_map(check_early_expansion)
     {
         return Some(finding);
     }
@@ -113,15 +113,15 @@ fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
         (
             run.steps()
                 .next()
-                .map_or(0..1, |at| at.first_word().clone()),
+                .map_or(0..1, |at| at.first_word_span().clone()),
             "takes a path at the start for mere text, and runs nothing",
         )
     } else {
         run.steps()
-            .filter(At::is_in_command)
-            .find_map(|at| unix_trait(at, is_native))?
+            .filter(AnalysedStep::is_in_command)
+            .find_map(|at| find_unix_syntax(at, is_native))?
     };
-    let finding = run.of_command(
+    let finding = run.command_finding(
         &RULE,
         &span,
         format!("{shell} runs this hook here, and it {why}."),
@@ -135,28 +135,33 @@ fn under_windows_shell(run: Run, shell: &str) -> Option<Finding> {
         && is_for_powershell
         && script.is_none_or(|(at, script)| !cannot_start(at, script))
     {
-        let call = Action::EditCommand(vec![Splice::insert(0, "& ")]);
+        let call = RepairAction::EditCommand(vec![TextEdit::insert(0, "& ")]);
         return Some(
             finding
-                .advise("Put `& ` before it.")
-                .repair(text.starts_with(['"', '\'']).then_some(call)),
+                .with_advice("Put `& ` before it.")
+                .with_repair(text.starts_with(['"', '\'']).then_some(call)),
         );
     }
     // A Unix shell would eat the backslashes of a command that was written for Windows.
     let keeps_dialect =
-        is_native || (text.contains('\\') && run.is_simple(run.trace.launch.dialect));
+        is_native || (text.contains('\\') && run.runs_without_shell(run.analysis.launch.dialect));
     let wanted = if keeps_dialect {
-        run.steps().next()?.by_launcher()
+        run.steps().next()?.launcher_repair()
     } else {
-        Some(Wanted::dialect(Dialect::Bash))
+        Some(LauncherNeeds::dialect(Dialect::Bash))
     };
     let finding =
-        finding.advise("Name the interpreter first, with the path in double quotes after it.");
-    Some(by_launcher(run, finding, wanted, needed_runtime(run)))
+        finding.with_advice("Name the interpreter first, with the path in double quotes after it.");
+    Some(with_launcher_repair(
+        run,
+        finding,
+        wanted,
+        needed_runtime(run),
+    ))
 }
 
 /// `powershell -Command "$r = ..."` under PowerShell, which fills in `$r` before the inner one can set it.
-fn expanded_too_early(at: At) -> Option<Finding> {
+fn check_early_expansion(at: AnalysedStep) -> Option<Finding> {
     let words = at
         .step
         .arguments
@@ -168,7 +173,7 @@ fn expanded_too_early(at: At) -> Option<Finding> {
             let is_assigned = pair[1]
                 .literal()
                 .is_some_and(|rest| rest.trim_start().starts_with('='));
-            (matches!(pair[0].kind, PartKind::Variable(..))
+            (matches!(pair[0].kind, WordPartKind::Variable(..))
                 && pair[0].quoting == Quoting::Double
                 && is_assigned)
                 .then_some(&pair[0])
@@ -176,23 +181,23 @@ fn expanded_too_early(at: At) -> Option<Finding> {
     let message = "PowerShell runs this hook here, and it fills in this variable before the inner PowerShell can set it.";
     let finding = at
         .finding(&RULE, &part.span, message)
-        .advise("Write the commands themselves, with no `powershell -Command`.");
+        .with_advice("Write the commands themselves, with no `powershell -Command`.");
     Some(finding)
 }
 
 /// A quoted text or a variable, which to PowerShell is a value and not a command.
-fn starts_with_value(run: Run) -> bool {
-    let text = run.trace.command.text.trim_start();
-    let is_root = text.starts_with("${") && !run.trace.launch.pastes_roots;
+fn starts_with_value(run: AnalysedHook) -> bool {
+    let text = run.analysis.command.text.trim_start();
+    let is_root = text.starts_with("${") && !run.analysis.launch.substitutes_roots;
     let is_root = is_root
         || run
-            .trace
+            .analysis
             .launch
             .quoted_roots
             .iter()
             .any(|name| text.starts_with(&format!("${name}")));
     let is_call = run
-        .trace
+        .analysis
         .steps
         .first()
         .is_some_and(|step| step.program.is_some() || step.script.is_some());
@@ -200,16 +205,17 @@ fn starts_with_value(run: Run) -> bool {
 }
 
 /// Something in a step that works only in a Unix shell.
-fn unix_trait(at: At, is_native: bool) -> Option<(Span, &'static str)> {
+fn find_unix_syntax(at: AnalysedStep, is_native: bool) -> Option<(Span, &'static str)> {
     let step = at.step;
-    if step
-        .script
-        .as_ref()
-        .is_some_and(|script| script.start == Start::Direct && cannot_start(at, script))
-    {
-        return Some((at.first_word().clone(), "cannot start this kind of script"));
+    if step.script.as_ref().is_some_and(|script| {
+        script.invocation == ScriptInvocation::Direct && cannot_start(at, script)
+    }) {
+        return Some((
+            at.first_word_span().clone(),
+            "cannot start this kind of script",
+        ));
     }
-    let is_unix_word = UNIX_WORDS.contains(&step.name())
+    let is_unix_word = UNIX_COMMANDS.contains(&step.name())
         && step
             .program
             .as_ref()
@@ -232,20 +238,21 @@ fn unix_trait(at: At, is_native: bool) -> Option<(Span, &'static str)> {
                 .is_some_and(|it| !it.name().ends_with(".ps1")))
     {
         Some((
-            at.first_word().clone(),
+            at.first_word_span().clone(),
             "does not have this command of Unix shells",
         ))
     } else if let Some(null) = targets
         .into_iter()
         .find(|target| target.text() == Some("/dev/null"))
     {
-        (at.site.machine.os() == Os::Windows).then(|| (null.word.span.clone(), "has no /dev/null"))
+        (at.context.target.os() == Os::Windows)
+            .then(|| (null.word.span.clone(), "has no /dev/null"))
     } else {
-        words.find_map(|word| Some((word.span.clone(), misread(at, word)?)))
+        words.find_map(|word| Some((word.span.clone(), why_word_is_misread(at, word)?)))
     }
 }
 
-fn has_assignment(at: At) -> bool {
+fn has_assignment(at: AnalysedStep) -> bool {
     let first = at
         .step
         .text
@@ -258,22 +265,28 @@ fn has_assignment(at: At) -> bool {
         .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
-fn misread(at: At, word: &Word) -> Option<&'static str> {
-    let is_root = |name: &str| at.trace.launch.roots.iter().any(|(root, _)| *root == name);
+fn why_word_is_misread(at: AnalysedStep, word: &Word) -> Option<&'static str> {
+    let is_root = |name: &str| {
+        at.analysis
+            .launch
+            .roots
+            .iter()
+            .any(|(root, _)| *root == name)
+    };
     let is_unfilled = word.parts.iter().any(|part| match &part.kind {
-        PartKind::Variable(name, Expansion::Plain) => {
-            let (launch, written) = (&at.trace.launch, at.step.text.slice(&part.span));
-            match launch.filling(written) {
-                Filling::Pasted => false,
+        WordPartKind::Variable(name, Expansion::Plain) => {
+            let (launch, written) = (&at.analysis.launch, at.step.text.slice(&part.span));
+            match launch.substitution_of(written) {
+                Substitution::ByHost => false,
                 // The host's own quotes end the word, or become part of it.
-                Filling::PastedInQuotes => word.parts.len() > 1 || part.quoting != Quoting::Bare,
+                Substitution::ByHostQuoted => word.parts.len() > 1 || part.quoting != Quoting::Bare,
                 // A host that pastes nothing turns `${ROOT}` into PowerShell's own spelling.
-                Filling::ByShell => {
-                    is_root(name) && (launch.pastes_roots || !written.ends_with('}'))
+                Substitution::ByShell => {
+                    is_root(name) && (launch.substitutes_roots || !written.ends_with('}'))
                 }
             }
         }
-        PartKind::Variable(..) => true,
+        WordPartKind::Variable(..) => true,
         _ => false,
     });
     let is_split = matches!(&word.parts[..], [first, .., last] if first.quoting != Quoting::Bare && last.quoting == Quoting::Bare);

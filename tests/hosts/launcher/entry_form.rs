@@ -26,7 +26,7 @@ fn texts(count: usize) -> Vec<String> {
 }
 
 /// An entry whose hook hands `text` to the echo script. The `;` makes the launcher start the hook's shell.
-fn echoing(host: HostName, dialect: Dialect, text: &str) -> Entry {
+fn echoing(host: HostName, dialect: Dialect, text: &str) -> WrappedCommand {
     let quoted = match dialect {
         Dialect::Pwsh => {
             let double = |c| {
@@ -72,7 +72,7 @@ fn script(
 ) -> String {
     texts
         .iter()
-        .map(|text| echoing(host, dialect, text).to_line(launcher, os) + "\n")
+        .map(|text| echoing(host, dialect, text).to_shell_line(launcher, os) + "\n")
         .collect()
 }
 

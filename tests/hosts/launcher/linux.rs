@@ -88,7 +88,7 @@ fn codex_obeys_the_json_block() {
         guard,
         entry(HostName::Codex, Dialect::Bash, "python3 missing.py"),
     ]
-    .map(|entry| entry.to_line(PRODUCT, Os::Linux));
+    .map(|entry| entry.to_shell_line(PRODUCT, Os::Linux));
     add_guard(
         &Codex(&sandbox).install_plugin("guard", &hooks("PreToolUse", &[&lines[0], &lines[1]])),
     );
@@ -112,7 +112,8 @@ fn gemini_finds_the_extension_and_is_not_blocked_by_a_missing_launcher() {
         r#"python3 "${extensionPath}${/}guard.py""#,
     );
     guard.options.block_as_json = true;
-    let lines = [PRODUCT, "/gone/hookwright"].map(|launcher| guard.to_line(launcher, Os::Linux));
+    let lines =
+        [PRODUCT, "/gone/hookwright"].map(|launcher| guard.to_shell_line(launcher, Os::Linux));
     add_guard(
         &Gemini(&sandbox).install_extension("guard", &hooks("BeforeTool", &[&lines[0], &lines[1]])),
     );

@@ -6,7 +6,7 @@ mod entry_form;
 mod linux;
 mod windows;
 
-use hookwright_run::entry::{Entry, HostName, Options, Target};
+use hookwright_run::entry::{HostName, LauncherOptions, OriginalCommand, WrappedCommand};
 use hookwright_run::machine::Dialect;
 
 /// Denies a tool call that mentions "forbidden", with a reason from a module beside it.
@@ -14,11 +14,11 @@ const GUARD: &str = "import json, sys\nfrom reasons import REASON\n\
     if 'forbidden' in json.dumps(json.load(sys.stdin)):\n    print(REASON, file=sys.stderr)\n    sys.exit(2)\n";
 const REASONS: &str = "REASON = 'not that'\n";
 
-fn entry(host: HostName, dialect: Dialect, text: &str) -> Entry {
-    Entry {
+fn entry(host: HostName, dialect: Dialect, text: &str) -> WrappedCommand {
+    WrappedCommand {
         host: Some(host),
         dialect: Some(dialect),
-        options: Options::default(),
-        target: Target::Text(text.to_owned()),
+        options: LauncherOptions::default(),
+        command: OriginalCommand::ShellForm(text.to_owned()),
     }
 }

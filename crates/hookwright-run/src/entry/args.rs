@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::escape::{escape_also, unescape};
-use super::{Entry, HostName, OnFailure, Options, Supply, Target};
+use super::escape::{escape_with_extra, unescape};
+use super::{
+    HostName, LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand,
+};
 use crate::machine::{Dialect, Runtime, VersionRange};
 
 const SWITCHES: [&str; 4] = ["--supervise", "--block-as-json", "--off", "--escaped"];
-const WITH_VALUE: [&str; 9] = [
+const FLAGS_WITH_VALUE: [&str; 9] = [
     "--host",
     "--dialect",
     "--timeout",
@@ -19,7 +21,7 @@ const WITH_VALUE: [&str; 9] = [
     "--extension-path",
 ];
 
-impl Entry {
+impl WrappedCommand {
     /// The arguments that follow the launcher's path, starting with `run`.
     pub fn to_args(&self) -> Vec<String> {
         let also: &[char] = if self.host == Some(HostName::Gemini) {
@@ -28,35 +30,40 @@ impl Entry {
             &[]
         };
         let mut args = self.option_args(also);
-        match &self.target {
-            Target::Text(text) => args.extend(["-e".to_owned(), escape_also(text, also)]),
-            Target::Program(words) => args.extend(["--".to_owned()].iter().chain(words).cloned()),
+        match &self.command {
+            OriginalCommand::ShellForm(text) => {
+                args.extend(["-e".to_owned(), escape_with_extra(text, also)])
+            }
+            OriginalCommand::ExecForm(words) => {
+                args.extend(["--".to_owned()].iter().chain(words).cloned())
+            }
         }
         args
     }
 
     /// Reads arguments that start with `run`; `None` unless every one of them is understood.
-    pub fn from_args(args: &[String]) -> Option<Entry> {
-        let reading = Reading::of(args.split_first().filter(|(verb, _)| *verb == "run")?.1);
-        let Reading {
+    pub fn from_args(args: &[String]) -> Option<WrappedCommand> {
+        let reading =
+            ParsedRunArgs::parse(args.split_first().filter(|(verb, _)| *verb == "run")?.1);
+        let ParsedRunArgs {
             host,
             dialect,
             options,
-            target,
-            mistakes,
+            command: target,
+            errors: mistakes,
             ..
         } = reading;
-        mistakes.is_empty().then_some(Entry {
+        mistakes.is_empty().then_some(WrappedCommand {
             host,
             dialect,
             options,
-            target: target?,
+            command: target?,
         })
     }
 
     /// `run` and the options, with the characters in `also` escaped on top of the usual ones.
     pub(super) fn option_args(&self, also: &[char]) -> Vec<String> {
-        let Options {
+        let LauncherOptions {
             supervise,
             timeout,
             on_failure,
@@ -85,17 +92,17 @@ impl Entry {
             ),
             (
                 "--python",
-                python.as_ref().map(|range| escape_also(range, also)),
+                python.as_ref().map(|range| escape_with_extra(range, also)),
             ),
         ];
         values.extend(
             needs
                 .iter()
-                .map(|need| ("--needs", Some(escape_also(need, also)))),
+                .map(|need| ("--needs", Some(escape_with_extra(need, also)))),
         );
         values.extend(
             find.iter()
-                .map(|name| ("--find", Some(escape_also(name, also)))),
+                .map(|name| ("--find", Some(escape_with_extra(name, also)))),
         );
         let switches = [
             ("--supervise", supervise),
@@ -121,25 +128,25 @@ impl Entry {
 
 /// All that could be made of the arguments after `run`. A mistake is noted and skipped, so the hook can still run.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Reading {
+pub(crate) struct ParsedRunArgs {
     pub host: Option<HostName>,
     pub dialect: Option<Dialect>,
-    pub options: Options,
-    pub target: Option<Target>,
+    pub options: LauncherOptions,
+    pub command: Option<OriginalCommand>,
     /// Whether the program's words were escaped, and so hidden from the host's pasting.
     pub escaped: bool,
     /// What Gemini pasted for `${extensionPath}`, which it does not export.
     pub extension_path: Option<String>,
-    pub mistakes: Vec<String>,
+    pub errors: Vec<String>,
 }
 
-impl Reading {
-    pub(crate) fn of(mut args: &[String]) -> Reading {
-        let mut reading = Reading::default();
+impl ParsedRunArgs {
+    pub(crate) fn parse(mut args: &[String]) -> ParsedRunArgs {
+        let mut reading = ParsedRunArgs::default();
         while let Some((first, rest)) = args.split_first() {
             if first == "--" || !first.starts_with('-') {
                 let outcome = reading.take_program(if first == "--" { rest } else { args });
-                reading.mistakes.extend(outcome.err());
+                reading.errors.extend(outcome.err());
                 break;
             }
             let (flag, mut value) = first
@@ -153,10 +160,10 @@ impl Reading {
                 (value, args) = (Some(next.as_str()), after);
             }
             let outcome = reading.take_flag(flag, value);
-            reading.mistakes.extend(outcome.err());
+            reading.errors.extend(outcome.err());
         }
-        if reading.target.is_none() {
-            reading.mistakes.push("it names no command".to_owned());
+        if reading.command.is_none() {
+            reading.errors.push("it names no command".to_owned());
         }
         reading
     }
@@ -165,7 +172,7 @@ impl Reading {
         let Some(first) = words.first() else {
             return Ok(());
         };
-        if self.target.is_some() {
+        if self.command.is_some() {
             return Err(format!("`{first}` follows the command"));
         }
         let words = words.iter().map(|word| {
@@ -175,7 +182,7 @@ impl Reading {
                 Ok(word.clone())
             }
         });
-        self.target = Some(Target::Program(words.collect::<Result<_, _>>()?));
+        self.command = Some(OriginalCommand::ExecForm(words.collect::<Result<_, _>>()?));
         Ok(())
     }
 
@@ -186,12 +193,12 @@ impl Reading {
             ("--block-as-json", None) => options.block_as_json = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,
-            ("-c", Some(text)) => self.target = Some(Target::Text(text.to_owned())),
-            ("-e", Some(text)) => self.target = Some(Target::Text(unescaped(text)?)),
+            ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
+            ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
             ("--host", Some(name)) => self.host = Some(name.parse()?),
             ("--dialect", Some(name)) => self.dialect = Some(name.parse()?),
             ("--extension-path", Some(path)) => self.extension_path = Some(path.to_owned()),
-            ("--timeout", Some(seconds)) => options.timeout = Some(time_limit(seconds)?),
+            ("--timeout", Some(seconds)) => options.timeout = Some(parse_timeout(seconds)?),
             ("--on-failure", Some("pass")) => options.on_failure = OnFailure::Pass,
             ("--on-failure", Some("block")) => options.on_failure = OnFailure::Block,
             ("--on-failure", Some(other)) => {
@@ -204,7 +211,7 @@ impl Reading {
             }
             ("--supply", Some(names)) => {
                 for name in names.split(',') {
-                    let known = Supply::ALL
+                    let known = SuppliedProgram::ALL
                         .into_iter()
                         .find(|program| program.as_str() == name.trim());
                     options
@@ -213,7 +220,7 @@ impl Reading {
                 }
             }
             _ if SWITCHES.contains(&flag) => return Err(format!("{flag} takes no value")),
-            _ if WITH_VALUE.contains(&flag) || matches!(flag, "-c" | "-e") => {
+            _ if FLAGS_WITH_VALUE.contains(&flag) || matches!(flag, "-c" | "-e") => {
                 return Err(format!("{flag} lacks its value"));
             }
             _ => return Err(format!("`{flag}` is not an option of `hookwright run`")),
@@ -227,7 +234,7 @@ fn unescaped(text: &str) -> Result<String, String> {
 }
 
 /// Reads a number of seconds above zero.
-pub fn time_limit(seconds: &str) -> Result<Duration, String> {
+pub fn parse_timeout(seconds: &str) -> Result<Duration, String> {
     let limit = seconds
         .parse()
         .ok()
@@ -240,21 +247,21 @@ pub fn time_limit(seconds: &str) -> Result<Duration, String> {
 /// Whether the first word of `rest` belongs to `flag`. A mistyped flag goes by the one that it resembles.
 fn takes_value(flag: &str, rest: &[String]) -> bool {
     let is_flag = |word: &String| word.starts_with("--") || word == "-c" || word == "-e";
-    let resembles = |known: &&str| differences(flag, known) <= 2;
+    let resembles = |known: &&str| letter_distance(flag, known) <= 2;
     match rest {
         _ if matches!(flag, "-c" | "-e") => true,
         [next, ..] if is_flag(next) => false,
-        _ if WITH_VALUE.iter().any(resembles) => true,
+        _ if FLAGS_WITH_VALUE.iter().any(resembles) => true,
         _ if SWITCHES.iter().any(resembles) => false,
         [next, after, ..] => {
-            is_flag(after) && Runtime::of_program(next).is_none() && !next.contains(['/', '\\'])
+            is_flag(after) && Runtime::from_program(next).is_none() && !next.contains(['/', '\\'])
         }
         _ => false,
     }
 }
 
 /// How many letters one word has that the other lacks, in any order.
-fn differences(one: &str, other: &str) -> usize {
+fn letter_distance(one: &str, other: &str) -> usize {
     (b'a'..=b'z')
         .map(char::from)
         .map(|c| one.matches(c).count().abs_diff(other.matches(c).count()))

@@ -2,11 +2,11 @@
 
 /// Escapes `text` for an argument that no shell reads.
 pub fn escape(text: &str) -> String {
-    escape_also(text, &[])
+    escape_with_extra(text, &[])
 }
 
 /// Escapes `text`, and the characters in `more` too.
-pub(super) fn escape_also(text: &str, more: &[char]) -> String {
+pub(super) fn escape_with_extra(text: &str, more: &[char]) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let rest = &text.as_bytes()[at + c.len_utf8()..];
@@ -14,7 +14,7 @@ pub(super) fn escape_also(text: &str, more: &[char]) -> String {
             // PowerShell takes the typographic double quotes for plain ones.
             '"' | '$' | '%' | '!' | '`' | '\u{201c}'..='\u{201e}' => true,
             '\\' if rest.is_empty() => true,
-            '~' => leading_byte(rest).is_some(),
+            '~' => parse_hex_byte(rest).is_some(),
             _ => c.is_control() || more.contains(&c),
         };
         if is_touched {
@@ -34,7 +34,7 @@ pub(super) fn escape_also(text: &str, more: &[char]) -> String {
 pub fn unescape(escaped: &str) -> Option<String> {
     let (mut text, mut rest) = (Vec::with_capacity(escaped.len()), escaped.as_bytes());
     while let Some((&first, after)) = rest.split_first() {
-        let spelt = leading_byte(after).filter(|_| first == b'~');
+        let spelt = parse_hex_byte(after).filter(|_| first == b'~');
         text.push(spelt.unwrap_or(first));
         rest = if spelt.is_some() { &after[2..] } else { after };
     }
@@ -42,7 +42,7 @@ pub fn unescape(escaped: &str) -> Option<String> {
 }
 
 /// The byte that two leading hex digits spell.
-fn leading_byte(bytes: &[u8]) -> Option<u8> {
+fn parse_hex_byte(bytes: &[u8]) -> Option<u8> {
     let digit = |at: usize| char::from(*bytes.get(at)?).to_digit(16);
     u8::try_from(digit(0)? * 16 + digit(1)?).ok()
 }

@@ -2,19 +2,19 @@
 
 mod args;
 mod escape;
-mod line;
+mod shell_line;
 #[cfg(test)]
 mod tests;
 
 use std::str::FromStr;
 use std::time::Duration;
 
-pub(crate) use args::Reading;
-pub use args::time_limit;
-pub use escape::{escape, unescape};
-pub use line::{ENDING_IN_BASH, call_line, read_call};
+use crate::machine::{Dialect, program_name};
 
-use crate::machine::{Dialect, base_name};
+pub(crate) use args::ParsedRunArgs;
+pub use args::parse_timeout;
+pub use escape::{escape, unescape};
+pub use shell_line::{SH_SUFFIX_IN_BASH, hookwright_command_line, parse_hookwright_command_line};
 
 /// A coding agent that runs hooks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,31 +54,31 @@ impl FromStr for HostName {
 
 /// One call of `hookwright run`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct WrappedCommand {
     pub host: Option<HostName>,
     pub dialect: Option<Dialect>,
-    pub options: Options,
-    pub target: Target,
+    pub options: LauncherOptions,
+    pub command: OriginalCommand,
 }
 
 /// The hook as its author wrote it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Target {
+pub enum OriginalCommand {
     /// A shell-form command, unescaped.
-    Text(String),
+    ShellForm(String),
     /// An exec-form program and its arguments.
-    Program(Vec<String>),
+    ExecForm(Vec<String>),
 }
 
 /// What the launcher does around the hook.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Options {
+pub struct LauncherOptions {
     pub supervise: bool,
     pub timeout: Option<Duration>,
     pub on_failure: OnFailure,
     /// Programs and files without which the hook cannot start.
     pub needs: Vec<String>,
-    pub supply: Vec<Supply>,
+    pub supply: Vec<SuppliedProgram>,
     /// Programs whose names are made to work where that is possible. The hook starts either way.
     pub find: Vec<String>,
     /// The versions of Python that will do, such as `>=3.10`.
@@ -87,17 +87,18 @@ pub struct Options {
     pub off: bool,
 }
 
-impl Options {
+impl LauncherOptions {
     /// Whether the hook's `python3` and `python` lead to a Python that works, if the machine has one.
     pub fn finds_python(&self) -> bool {
-        self.supply.contains(&Supply::Python3) || self.find.iter().any(|name| name == "python3")
+        self.supply.contains(&SuppliedProgram::Python3)
+            || self.find.iter().any(|name| name == "python3")
     }
 
     /// Lets the hook start without these programs and files.
-    pub fn relax(&mut self, names: &[String]) {
+    pub fn drop_requirements(&mut self, names: &[String]) {
         self.needs.retain(|need| !names.contains(need));
         self.supply.retain(|supply| {
-            !names.iter().any(|name| name == supply.as_str()) || *supply == Supply::Jq
+            !names.iter().any(|name| name == supply.as_str()) || *supply == SuppliedProgram::Jq
         });
     }
 }
@@ -112,23 +113,23 @@ pub enum OnFailure {
 
 /// A program that the launcher can put on a hook's PATH.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Supply {
+pub enum SuppliedProgram {
     Python3,
     Jq,
 }
 
-impl Supply {
-    pub const ALL: [Supply; 2] = [Supply::Python3, Supply::Jq];
+impl SuppliedProgram {
+    pub const ALL: [SuppliedProgram; 2] = [SuppliedProgram::Python3, SuppliedProgram::Jq];
 
     pub fn as_str(self) -> &'static str {
         match self {
-            Supply::Python3 => "python3",
-            Supply::Jq => "jq",
+            SuppliedProgram::Python3 => "python3",
+            SuppliedProgram::Jq => "jq",
         }
     }
 }
 
 /// Whether `program` names hookwright or its slim launcher.
 pub fn is_launcher(program: &str) -> bool {
-    matches!(&*base_name(program), "hookwright" | "hookwright-run")
+    matches!(&*program_name(program), "hookwright" | "hookwright-run")
 }

@@ -5,13 +5,13 @@ use proptest::prelude::*;
 use super::*;
 use crate::machine::Os;
 
-fn entry(host: HostName, dialect: Dialect, text: &str) -> Entry {
-    let target = Target::Text(text.to_owned());
-    Entry {
+fn entry(host: HostName, dialect: Dialect, text: &str) -> WrappedCommand {
+    let target = OriginalCommand::ShellForm(text.to_owned());
+    WrappedCommand {
         host: Some(host),
         dialect: Some(dialect),
-        options: Options::default(),
-        target,
+        options: LauncherOptions::default(),
+        command: target,
     }
 }
 
@@ -30,18 +30,18 @@ fn the_escape_is_frozen() {
 
 #[test]
 fn every_option_is_frozen() {
-    let options = Options {
+    let options = LauncherOptions {
         supervise: true,
         timeout: Some(Duration::from_millis(1500)),
         on_failure: OnFailure::Block,
         needs: words("node $R/x"),
-        supply: Supply::ALL.into(),
+        supply: SuppliedProgram::ALL.into(),
         find: words("bun"),
         python: Some(">=3.10".to_owned()),
         block_as_json: true,
         off: true,
     };
-    let full = Entry {
+    let full = WrappedCommand {
         options,
         ..entry(HostName::Claude, Dialect::Sh, "$x")
     };
@@ -50,19 +50,19 @@ fn every_option_is_frozen() {
          --needs node --needs ~24R/x --find bun --supervise --block-as-json --off -e ~24x",
     );
     assert_eq!(full.to_args(), args);
-    assert_eq!(Entry::from_args(&args), Some(full));
+    assert_eq!(WrappedCommand::from_args(&args), Some(full));
 }
 
 #[test]
 fn the_lines_are_frozen() {
     assert_eq!(
         entry(HostName::Codex, Dialect::Pwsh, r"a\b")
-            .to_line(r"C:\Users\Jo Né\hookwright.exe", Os::Windows),
+            .to_shell_line(r"C:\Users\Jo Né\hookwright.exe", Os::Windows),
         r#"C:\"Users\Jo Né\hookwright.exe" run --host codex --dialect pwsh -e "a\b""#
     );
     assert_eq!(
         entry(HostName::Gemini, Dialect::Bash, "${extensionPath}/x")
-            .to_line("/a b/hookwright", Os::Linux),
+            .to_shell_line("/a b/hookwright", Os::Linux),
         "test -x '/a b/hookwright' || exit 1; exec '/a b/hookwright' run --host gemini --dialect bash \
          --extension-path \"${extensionPath}\" -e \"~24{extensionPath}/x\""
     );
@@ -77,30 +77,42 @@ fn a_line_that_does_more_is_not_an_entry() {
         "hookwright heal",
         "",
     ] {
-        assert_eq!(Entry::from_line(line), None, "{line}");
+        assert_eq!(WrappedCommand::from_shell_line(line), None, "{line}");
     }
 }
 
 #[test]
 fn a_mistake_is_skipped_and_the_command_is_kept() {
     for (args, target) in [
-        ("--suply python3 -e x", Target::Text("x".to_owned())),
-        ("--colour red -c x", Target::Text("x".to_owned())),
-        ("--timeout -- x", Target::Program(words("x"))),
-        ("--timout 5 x", Target::Program(words("x"))),
-        ("--supervize x --flag", Target::Program(words("x --flag"))),
+        (
+            "--suply python3 -e x",
+            OriginalCommand::ShellForm("x".to_owned()),
+        ),
+        (
+            "--colour red -c x",
+            OriginalCommand::ShellForm("x".to_owned()),
+        ),
+        ("--timeout -- x", OriginalCommand::ExecForm(words("x"))),
+        ("--timout 5 x", OriginalCommand::ExecForm(words("x"))),
+        (
+            "--supervize x --flag",
+            OriginalCommand::ExecForm(words("x --flag")),
+        ),
         (
             "--bogus python3 -c x",
-            Target::Program(words("python3 -c x")),
+            OriginalCommand::ExecForm(words("python3 -c x")),
         ),
     ] {
-        let reading = Reading::of(&words(args));
+        let reading = ParsedRunArgs::parse(&words(args));
         assert_eq!(
-            (reading.target, reading.mistakes.len()),
+            (reading.command, reading.errors.len()),
             (Some(target), 1),
             "{args}"
         );
-        assert_eq!(Entry::from_args(&words(&format!("run {args}"))), None);
+        assert_eq!(
+            WrappedCommand::from_args(&words(&format!("run {args}"))),
+            None
+        );
     }
 }
 
@@ -116,11 +128,11 @@ proptest! {
         let mut entry = entry(HostName::ALL[host], Dialect::ALL[dialect], &text);
         entry.options.needs.push(format!("./{text}"));
         if is_program {
-            entry.target = Target::Program(vec![text.clone(), text]);
+            entry.command = OriginalCommand::ExecForm(vec![text.clone(), text]);
         }
-        prop_assert_eq!(Entry::from_args(&entry.to_args()), Some(entry.clone()));
+        prop_assert_eq!(WrappedCommand::from_args(&entry.to_args()), Some(entry.clone()));
         for (os, launcher) in [(Os::Linux, format!("/{folder}/hookwright")), (Os::Windows, format!("C:\\{folder}\\hookwright.exe"))] {
-            prop_assert_eq!(Entry::from_line(&entry.to_line(&launcher, os)), Some((launcher, entry.clone())));
+            prop_assert_eq!(WrappedCommand::from_shell_line(&entry.to_shell_line(&launcher, os)), Some((launcher, entry.clone())));
         }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::machine::{Dialect, Environment};
 
 /// Gemini sets these for the hook, so it does not have them itself when it loads its settings.
-pub(super) const EXPORTED: [&str; 5] = [
+pub(super) const EXPORTED_VARIABLES: [&str; 5] = [
     "GEMINI_PROJECT_DIR",
     "GEMINI_CWD",
     "GEMINI_PLANS_DIR",
@@ -16,24 +16,24 @@ pub(super) const EXPORTED: [&str; 5] = [
 ];
 
 /// The value of `$NAME` or `${NAME:-default}` in a settings file, whatever quotes stand around it.
-pub(super) fn in_settings(
+pub(super) fn expand_settings_variable(
     name: &str,
     default: Option<&str>,
     environment: &Environment,
 ) -> Option<String> {
-    if EXPORTED.contains(&name) {
+    if EXPORTED_VARIABLES.contains(&name) {
         return default.map(str::to_owned);
     }
     let is_set = environment.variables().any(|(own, _)| own == name);
     environment
-        .text(name)
+        .var_str(name)
         .or(default)
         .or(is_set.then_some(""))
         .map(str::to_owned)
 }
 
 /// Whether `name` is one of the settings that the extension declares, which Gemini pastes for `${name}`.
-pub(super) fn is_setting_of(extension: &Path, name: &str) -> bool {
+pub(super) fn is_extension_setting(extension: &Path, name: &str) -> bool {
     let manifest = std::fs::read(extension.join("gemini-extension.json")).unwrap_or_default();
     let manifest: Value = serde_json::from_slice(&manifest).unwrap_or_default();
     manifest["settings"]
@@ -41,24 +41,24 @@ pub(super) fn is_setting_of(extension: &Path, name: &str) -> bool {
         .is_some_and(|settings| settings.iter().any(|it| it["envVar"] == name))
 }
 
-/// Replaces each of [`EXPORTED`] that has no braces by its quoted value, even at the start of a longer name.
-pub(super) fn paste_quoted(
+/// Replaces each of [`EXPORTED_VARIABLES`] that has no braces by its quoted value, even at the start of a longer name.
+pub(super) fn substitute_quoted(
     text: String,
     shell: Option<Dialect>,
     environment: &Environment,
 ) -> String {
-    EXPORTED
+    EXPORTED_VARIABLES
         .into_iter()
-        .fold(text, |text, name| match environment.text(name) {
+        .fold(text, |text, name| match environment.var_str(name) {
             Some(value) if shell == Some(Dialect::Pwsh) => {
-                text.replace(&format!("${name}"), &for_powershell(value))
+                text.replace(&format!("${name}"), &quote_for_powershell(value))
             }
-            Some(value) => text.replace(&format!("${name}"), &for_bash(value)),
+            Some(value) => text.replace(&format!("${name}"), &quote_for_bash(value)),
             None => text,
         })
 }
 
-fn for_powershell(value: &str) -> String {
+fn quote_for_powershell(value: &str) -> String {
     let is_plain = value
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
@@ -70,7 +70,7 @@ fn for_powershell(value: &str) -> String {
 }
 
 /// The choice of quotes is Gemini's, since it shows wherever the author has put quotes around the name too.
-fn for_bash(value: &str) -> String {
+fn quote_for_bash(value: &str) -> String {
     let escaping = |special: &str| {
         let mut escaped = String::new();
         for c in value.chars() {

@@ -2,52 +2,52 @@
 
 use std::ffi::OsString;
 
-use super::placeholders::{self, Pasting};
-use crate::entry::{HostName, Options, Reading, Target};
+use super::placeholders::{self, PlaceholderExpander};
+use crate::entry::{HostName, LauncherOptions, OriginalCommand, ParsedRunArgs};
 use crate::machine::{Dialect, Environment, Os};
 
 /// How much of a command goes into a notice or a record.
 const LABEL_LENGTH: usize = 200;
 
-pub(super) enum Command {
-    Text(String),
-    Program(Vec<OsString>),
+pub(super) enum ExpandedCommand {
+    ShellForm(String),
+    ExecForm(Vec<OsString>),
 }
 
-pub(super) struct Hook {
+pub(super) struct PreparedHook {
     pub host: Option<HostName>,
     pub dialect: Option<Dialect>,
     /// Whether the entry names the dialect, and does not leave it to the host's custom.
-    pub names_dialect: bool,
-    pub options: Options,
-    pub command: Option<Command>,
+    pub has_explicit_dialect: bool,
+    pub options: LauncherOptions,
+    pub command: Option<ExpandedCommand>,
     /// What was wrong with the arguments.
-    pub mistakes: Vec<String>,
+    pub argument_errors: Vec<String>,
     /// The author's command, short and on one line.
     pub label: String,
     /// The folder of the plugin that it belongs to.
-    pub plugin: Option<String>,
+    pub plugin_root: Option<String>,
     pub environment: Environment,
 }
 
-impl Hook {
-    pub(super) fn read(args: &[OsString], mut environment: Environment) -> Hook {
+impl PreparedHook {
+    pub(super) fn from_args(args: &[OsString], mut environment: Environment) -> PreparedHook {
         let texts: Vec<_> = args
             .iter()
             .map(|arg| arg.to_string_lossy().into_owned())
             .collect();
-        let Reading {
+        let ParsedRunArgs {
             host,
             dialect,
             mut options,
-            target,
+            command: target,
             escaped,
             extension_path,
-            mistakes,
-        } = Reading::of(&texts);
+            errors: mistakes,
+        } = ParsedRunArgs::parse(&texts);
         let whole = match &target {
-            Some(Target::Text(text)) => text.clone(),
-            Some(Target::Program(words)) => words.join(" "),
+            Some(OriginalCommand::ShellForm(text)) => text.clone(),
+            Some(OriginalCommand::ExecForm(words)) => words.join(" "),
             None => texts.join(" "),
         };
         let label = whole
@@ -55,49 +55,51 @@ impl Hook {
             .take(LABEL_LENGTH)
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
-        let is_text = matches!(target, Some(Target::Text(_)));
+        let is_text = matches!(target, Some(OriginalCommand::ShellForm(_)));
         let shell =
-            is_text.then(|| dialect.unwrap_or_else(|| usual_dialect(host, environment.os())));
+            is_text.then(|| dialect.unwrap_or_else(|| default_dialect(host, environment.os())));
         placeholders::prepare_roots(&mut environment, &whole, shell);
-        let pasting = Pasting {
+        let pasting = PlaceholderExpander {
             host,
             shell,
             extension_path: extension_path.as_deref(),
             environment: &environment,
         };
         let command = target.map(|target| match target {
-            Target::Text(text) => Command::Text(pasting.text(&text)),
-            Target::Program(words) => {
+            OriginalCommand::ShellForm(text) => {
+                ExpandedCommand::ShellForm(pasting.expand_shell_form(&text))
+            }
+            OriginalCommand::ExecForm(words) => {
                 // The originals, since a file's name need not be Unicode.
                 let originals = &args[args.len() - words.len()..];
                 let paste = |(word, original): (&String, &OsString)| match escaped
                     || original.to_str().is_some()
                 {
-                    true => pasting.word(word).into(),
+                    true => pasting.expand_exec_word(word).into(),
                     false => original.clone(),
                 };
-                Command::Program(words.iter().zip(originals).map(paste).collect())
+                ExpandedCommand::ExecForm(words.iter().zip(originals).map(paste).collect())
             }
         });
         options.needs = options
             .needs
             .iter()
-            .map(|need| pasting.path(need))
+            .map(|need| pasting.expand_path(need))
             .collect();
         let exported = placeholders::PLUGIN_ROOTS
             .iter()
-            .find_map(|name| environment.text(name));
+            .find_map(|name| environment.var_str(name));
         let extension = extension_path.filter(|path| path != placeholders::UNNAMED_EXTENSION);
         let plugin = extension.or(exported.map(str::to_owned));
-        Hook {
+        PreparedHook {
             host,
             dialect: shell.or(dialect),
-            names_dialect: dialect.is_some(),
+            has_explicit_dialect: dialect.is_some(),
             options,
             command,
-            mistakes,
+            argument_errors: mistakes,
             label,
-            plugin,
+            plugin_root: plugin,
             environment,
         }
     }
@@ -107,18 +109,18 @@ impl Hook {
     }
 
     /// Whether the launcher must own the pipes. After a mistake it does, to get its notice to the user.
-    pub(super) fn is_watched(&self) -> bool {
-        let Options {
+    pub(super) fn needs_monitoring(&self) -> bool {
+        let LauncherOptions {
             supervise,
             timeout,
             block_as_json,
             ..
         } = self.options;
-        supervise || timeout.is_some() || block_as_json || !self.mistakes.is_empty()
+        supervise || timeout.is_some() || block_as_json || !self.argument_errors.is_empty()
     }
 }
 
-fn usual_dialect(host: Option<HostName>, os: Os) -> Dialect {
+fn default_dialect(host: Option<HostName>, os: Os) -> Dialect {
     match (host, os) {
         (Some(HostName::Claude), Os::Windows) => Dialect::Bash,
         (Some(HostName::Claude), _) => Dialect::Sh,

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::hook::Command;
+use super::hook::ExpandedCommand;
 use super::placeholders;
 use super::plan::Planner;
-use crate::machine::{Dialect, Environment, drive_form, may_execute};
+use crate::machine::{Dialect, Environment, git_bash_to_windows_path, may_execute};
 
 impl Planner<'_> {
     /// The file that the hook's shell would start for `program`. Relative entries of PATH count, as they do to it.
@@ -18,7 +18,7 @@ impl Planner<'_> {
         if self.is_path(program) {
             return self.program_at(program);
         }
-        environment.path().into_iter().find_map(|entry| {
+        environment.path_entries().into_iter().find_map(|entry| {
             let folder = match (entry.strip_prefix("~"), environment.shell_home()) {
                 (Ok(rest), Some(home)) if self.hook.dialect == Some(Dialect::Bash) => {
                     home.join(rest)
@@ -50,7 +50,7 @@ impl Planner<'_> {
             return Ok(file);
         }
         if self.is_path(program) {
-            return self.existing(program);
+            return self.require_existing(program);
         }
         let name = program.to_string_lossy();
         if let Some(file) = self.finder.locate(&name) {
@@ -59,17 +59,17 @@ impl Planner<'_> {
                 .append_path(file.parent().unwrap_or(&file));
             return Ok(file);
         }
-        let is_script =
-            program.extension().is_some() && matches!(self.hook.command, Some(Command::Program(_)));
+        let is_script = program.extension().is_some()
+            && matches!(self.hook.command, Some(ExpandedCommand::ExecForm(_)));
         if is_script {
-            self.existing(&Path::new(".").join(program))
+            self.require_existing(&Path::new(".").join(program))
         } else {
             Err(format!("`{name}` is not installed"))
         }
     }
 
     /// `file` unless it is certainly not there. A vendored launcher also looks in its own plugin.
-    pub(super) fn existing(&self, file: &Path) -> Result<PathBuf, String> {
+    pub(super) fn require_existing(&self, file: &Path) -> Result<PathBuf, String> {
         let is_absent = match file.try_exists() {
             Ok(exists) => !exists && !is_in_archive(file),
             Err(error) => error.kind() == std::io::ErrorKind::InvalidFilename,
@@ -77,27 +77,27 @@ impl Planner<'_> {
         if !is_absent {
             return Ok(file.to_owned());
         }
-        let in_plugin = placeholders::own_plugin()
+        let in_plugin = placeholders::enclosing_plugin_root()
             .map(|root| root.join(file))
             .filter(|file| file.exists());
         in_plugin.ok_or_else(|| format!("{} does not exist", file.display()))
     }
 
     /// A path of Git Bash's as a native program must get it.
-    pub(super) fn native_form(&self, word: &OsString) -> OsString {
+    pub(super) fn to_native_path(&self, word: &OsString) -> OsString {
         let Some(text) = word.to_str().filter(|_| self.on_windows()) else {
             return word.clone();
         };
         let in_temp = || {
             Some(format!(
                 "{}/{}",
-                self.environment().text("TEMP")?,
+                self.environment().var_str("TEMP")?,
                 text.strip_prefix("/tmp/")?
             ))
         };
         let converted = match self.hook.dialect {
-            Some(Dialect::Sh | Dialect::Bash) => drive_form(text).or_else(in_temp),
-            _ => drive_form(text).filter(|path| Path::new(path).exists()),
+            Some(Dialect::Sh | Dialect::Bash) => git_bash_to_windows_path(text).or_else(in_temp),
+            _ => git_bash_to_windows_path(text).filter(|path| Path::new(path).exists()),
         };
         converted.map_or_else(|| word.clone(), OsString::from)
     }

@@ -1,42 +1,42 @@
 //! Starts one hook, and answers in its place when it cannot.
 
 mod answer;
-mod bare;
+mod compatible_host;
 mod gemini;
-mod guest;
 mod hook;
 mod interpreter;
 mod lookup;
+mod monitor;
 mod needs;
-mod operand;
+mod no_args;
 mod payload;
 mod placeholders;
 mod plan;
 mod powershell;
 mod scanner;
 mod script;
+mod script_argument;
 mod shell;
 mod shims;
 mod simple;
-mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-pub use bare::started_bare;
-pub use placeholders::UNNAMED_EXTENSION;
-pub use shims::as_shim;
-pub use simple::is_simple;
+use self::answer::LaunchFailure;
+use self::hook::PreparedHook;
+use self::payload::PendingPayload;
+use self::plan::Planner;
+use crate::machine::process::{self, ProcessSpec};
+use crate::machine::{Environment, RuntimeFinder, sanitize_line};
+use crate::state::{FailureKind, StateDir};
 
-use crate::machine::process::Start;
-use crate::machine::{Environment, Finder, on_one_line, process};
-use crate::state::{FailureKind, State};
-use answer::Trouble;
-use hook::Hook;
-use payload::Payload;
-use plan::Planner;
+pub use no_args::report_missing_args;
+pub use placeholders::UNNAMED_EXTENSION;
+pub use shims::run_if_shim;
+pub use simple::is_simple;
 
 /// What `run --help` prints.
 pub const HELP: &str = "\
@@ -62,7 +62,7 @@ Set HOOKWRIGHT_DEBUG=1 to see each decision.
 
 /// Which binary this is: only the full one has a jq built in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Build {
+enum BinaryKind {
     Full,
     Slim,
 }
@@ -70,82 +70,92 @@ enum Build {
 /// `hookwright run`, given the arguments after `run`. It exits 2 only to pass a hook's own 2 on, or under
 /// `--on-failure block`.
 pub fn main(args: Vec<OsString>) -> ExitCode {
-    run(&args, Build::Full)
+    run(&args, BinaryKind::Full)
 }
 
 /// [`main`] for a binary that has no `jq` verb.
 pub fn slim_main(args: Vec<OsString>) -> ExitCode {
-    run(&args, Build::Slim)
+    run(&args, BinaryKind::Slim)
 }
 
-fn run(args: &[OsString], build: Build) -> ExitCode {
+fn run(args: &[OsString], build: BinaryKind) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
-        explain(&Environment::current(), || panic.to_string())
+        debug_log(&Environment::current(), || panic.to_string())
     }));
     let launched = panic::catch_unwind(|| {
-        let hook = Hook::read(args, Environment::current());
+        let hook = PreparedHook::from_args(args, Environment::current());
         if hook.command.is_none() && args.iter().any(|arg| arg == "--help" || arg == "-h") {
-            answer::write(HELP.as_bytes(), b"");
+            answer::write_streams(HELP.as_bytes(), b"");
             return ExitCode::SUCCESS;
         }
         panic::catch_unwind(AssertUnwindSafe(|| launch(&hook, build))).unwrap_or_else(|_| {
-            answer::for_trouble(
+            answer::report_failure(
                 &hook,
-                &Trouble::could_not_start("hookwright met an error of its own"),
-                &Payload::skim(),
+                &LaunchFailure::could_not_start("hookwright met an error of its own"),
+                &PendingPayload::read_fields_from_stdin(),
             )
         })
     });
     launched.unwrap_or(ExitCode::SUCCESS)
 }
 
-fn launch(hook: &Hook, build: Build) -> ExitCode {
+fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
     if hook.options.off {
-        return answer::neutral(hook, &Payload::skim(), None);
+        return answer::print_neutral(hook, &PendingPayload::read_fields_from_stdin(), None);
     }
-    let mut planner = Planner::new(hook, Finder::cached(hook.environment.clone()), build);
+    let mut planner = Planner::new(hook, RuntimeFinder::cached(hook.environment.clone()), build);
     let planned = planner.plan();
-    planner.finder.save_news();
+    planner.finder.save_if_changed();
     let start = match planned {
         Ok(start) => start,
-        Err(trouble) => return answer::for_trouble(hook, &trouble, &Payload::skim()),
+        Err(trouble) => {
+            return answer::report_failure(
+                hook,
+                &trouble,
+                &PendingPayload::read_fields_from_stdin(),
+            );
+        }
     };
-    explain(&hook.environment, || {
+    debug_log(&hook.environment, || {
         format!("starting {} with {:?}", start.program.display(), start.args)
     });
-    if let Some(state) = State::locate(&hook.environment) {
-        state.forget(
+    if let Some(state) = StateDir::locate(&hook.environment) {
+        state.clear_failure(
             FailureKind::CouldNotStart,
             &hook.label,
-            hook.plugin.as_deref(),
+            hook.plugin_root.as_deref(),
         );
-        if hook.mistakes.is_empty() {
-            state.forget(
+        if hook.argument_errors.is_empty() {
+            state.clear_failure(
                 FailureKind::BadArguments,
                 &hook.label,
-                hook.plugin.as_deref(),
+                hook.plugin_root.as_deref(),
             );
         }
     }
-    if hook.is_watched() {
-        return watch::run(hook, &start);
+    if hook.needs_monitoring() {
+        return monitor::run(hook, &start);
     }
-    hand_over(hook, &start)
+    exec_hook(hook, &start)
 }
 
-fn hand_over(hook: &Hook, start: &Start) -> ExitCode {
-    match process::hand_over(start.command()) {
+fn exec_hook(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
+    match process::exec_or_wait(start.to_command()) {
         Ok(ending) => process::exit_like(ending),
-        Err(error) => answer::for_trouble(hook, &Trouble::refused(start, &error), &Payload::skim()),
+        Err(error) => answer::report_failure(
+            hook,
+            &LaunchFailure::spawn_failed(start, &error),
+            &PendingPayload::read_fields_from_stdin(),
+        ),
     }
 }
 
 /// Says why something was decided, under `HOOKWRIGHT_DEBUG=1`.
-fn explain(environment: &Environment, decision: impl FnOnce() -> String) {
+fn debug_log(environment: &Environment, decision: impl FnOnce() -> String) {
     if environment
         .var("HOOKWRIGHT_DEBUG")
         .is_some_and(|value| value != "0")
     {
-        let _ = writeln!(io::stderr(), "hookwright: {}", on_one_line(&decision()));
+        let _ = writeln!(io::stderr(), "hookwright: {}", sanitize_line(&decision()));
     }
 }

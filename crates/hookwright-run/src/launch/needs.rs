@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::plan::Planner;
 use super::shims::Shim;
-use super::{Build, explain};
-use crate::entry::{OnFailure, Supply};
+use super::{BinaryKind, debug_log};
+use crate::entry::{OnFailure, SuppliedProgram};
 use crate::machine::Runtime;
-use crate::state::State;
+use crate::state::StateDir;
 
 impl Planner<'_> {
     pub(super) fn meet_needs(&mut self) -> Result<(), String> {
@@ -15,25 +15,25 @@ impl Planner<'_> {
         let mut shims = Vec::new();
         for supply in &options.supply {
             match supply {
-                Supply::Jq if self.finder.on_path("jq").is_some() => {}
-                Supply::Jq => shims.push(self.jq()?),
-                Supply::Python3 => shims.extend(self.pythons()?),
+                SuppliedProgram::Jq if self.finder.on_path("jq").is_some() => {}
+                SuppliedProgram::Jq => shims.push(self.jq_shim()?),
+                SuppliedProgram::Python3 => shims.extend(self.python_shims()?),
             }
         }
         for need in &options.needs {
-            match Runtime::of_program(need) {
+            match Runtime::from_program(need) {
                 _ if need.contains(['/', '\\']) => {
-                    drop(self.existing(self.native_form(&need.into()).as_ref())?)
+                    drop(self.require_existing(self.to_native_path(&need.into()).as_ref())?)
                 }
                 _ if shims.iter().any(|shim| shim.name == *need) => {}
-                Some(runtime) => shims.extend(self.stand_in(runtime, need)?),
+                Some(runtime) => shims.extend(self.shim_for(runtime, need)?),
                 None => drop(self.find_program(need.as_ref())?),
             }
         }
-        self.install(shims)?;
+        self.install_shims(shims)?;
         for name in &options.find {
             if let Err(why) = self.make_name_work(name) {
-                explain(self.environment(), || {
+                debug_log(self.environment(), || {
                     format!("the hook starts without `{name}`: {why}")
                 });
             }
@@ -42,52 +42,52 @@ impl Planner<'_> {
     }
 
     fn make_name_work(&mut self, name: &str) -> Result<(), String> {
-        let shims = match Runtime::of_program(name) {
-            Some(Runtime::Python) if name == "python3" => self.pythons()?,
-            Some(runtime) => Vec::from_iter(self.stand_in(runtime, name)?),
+        let shims = match Runtime::from_program(name) {
+            Some(Runtime::Python) if name == "python3" => self.python_shims()?,
+            Some(runtime) => Vec::from_iter(self.shim_for(runtime, name)?),
             None => return self.find_program(name.as_ref()).map(drop),
         };
-        self.install(shims)
+        self.install_shims(shims)
     }
 
     /// `--python` also holds for the Python that a shell will look up.
-    pub(super) fn narrow_python(&mut self) -> Result<(), String> {
+    pub(super) fn apply_python_range(&mut self) -> Result<(), String> {
         let options = &self.hook.options;
-        if options.python.is_none() || options.supply.contains(&Supply::Python3) {
+        if options.python.is_none() || options.supply.contains(&SuppliedProgram::Python3) {
             return Ok(());
         }
-        let shims = self.pythons()?;
-        self.install(shims)
+        let shims = self.python_shims()?;
+        self.install_shims(shims)
     }
 
-    fn pythons(&mut self) -> Result<Vec<Shim>, String> {
-        let Some(python3) = self.stand_in(Runtime::Python, "python3")? else {
+    fn python_shims(&mut self) -> Result<Vec<Shim>, String> {
+        let Some(python3) = self.shim_for(Runtime::Python, "python3")? else {
             return Ok(Vec::new());
         };
         Ok([python3]
             .into_iter()
-            .chain(self.stand_in(Runtime::Python, "python")?)
+            .chain(self.shim_for(Runtime::Python, "python")?)
             .collect())
     }
 
     /// A hook may refuse a call without ever using the shim, so it starts even if none can be written.
-    fn install(&mut self, shims: Vec<Shim>) -> Result<(), String> {
+    fn install_shims(&mut self, shims: Vec<Shim>) -> Result<(), String> {
         for shim in shims {
-            explain(self.environment(), || {
+            debug_log(self.environment(), || {
                 format!("`{}` stands for {}", shim.name, shim.program.display())
             });
             match shim.install(self.environment()) {
                 Ok(folder) => self.finder.environment_mut().prepend_path(&folder),
                 Err(why) if self.hook.options.on_failure == OnFailure::Block => return Err(why),
-                Err(why) => explain(self.environment(), || why),
+                Err(why) => debug_log(self.environment(), || why),
             }
         }
         Ok(())
     }
 
     /// The shim that makes `name` work; `None` if it does already.
-    fn stand_in(&mut self, runtime: Runtime, name: &str) -> Result<Option<Shim>, String> {
-        let found = self.resolve(runtime, name, None)?;
+    fn shim_for(&mut self, runtime: Runtime, name: &str) -> Result<Option<Shim>, String> {
+        let found = self.resolve_runtime(runtime, name, None)?;
         let works = self
             .finder
             .on_path(name)
@@ -100,16 +100,16 @@ impl Planner<'_> {
     }
 
     /// A real jq that is merely off PATH is better than the built-in one.
-    fn jq(&self) -> Result<Shim, String> {
+    fn jq_shim(&self) -> Result<Shim, String> {
         let shim = |program: PathBuf, args: &[&str]| Shim {
             name: "jq".to_owned(),
             program,
             args: args.iter().map(|arg| arg.to_string()).collect(),
         };
         let full = match self.build {
-            Build::Full => std::env::current_exe().ok(),
-            Build::Slim => State::locate(self.environment())
-                .map(|state| state.launcher())
+            BinaryKind::Full => std::env::current_exe().ok(),
+            BinaryKind::Slim => StateDir::locate(self.environment())
+                .map(|state| state.launcher_path())
                 .filter(|copy| copy.exists()),
         };
         let found = self

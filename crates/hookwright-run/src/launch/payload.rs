@@ -6,79 +6,79 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{iter, thread};
 
-use super::scanner::{BOM, Facts, Scanner};
+use super::scanner::{BOM, PayloadFields, PayloadScanner};
 
 /// How long a host that leaves stdin open may take over what follows a whole value, such as its newline.
-const LINGER: Duration = Duration::from_millis(50);
+const TRAILING_INPUT_TIMEOUT: Duration = Duration::from_millis(50);
 /// How long an answer waits for a payload that never becomes whole.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PAYLOAD_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a hook gets of the host's stdin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Passing {
+pub(super) enum RelayMode {
     /// Every byte, until the host closes it.
-    Untouched,
+    Verbatim,
     /// No BOM, and its end as soon as it is one whole JSON value.
-    OneValue,
+    SingleJsonValue,
 }
 
-/// The waiting end of a [`Relay`].
-pub(super) struct Payload {
-    scanner: Arc<Mutex<Scanner>>,
+/// The waiting end of a [`StdinRelay`].
+pub(super) struct PendingPayload {
+    scanner: Arc<Mutex<PayloadScanner>>,
     done: Receiver<()>,
 }
 
-impl Payload {
-    pub(super) fn relay(passing: Passing) -> (Payload, Relay) {
-        let (scanner, (running, done)) = (Arc::<Mutex<Scanner>>::default(), mpsc::channel());
+impl PendingPayload {
+    pub(super) fn relay(passing: RelayMode) -> (PendingPayload, StdinRelay) {
+        let (scanner, (running, done)) = (Arc::<Mutex<PayloadScanner>>::default(), mpsc::channel());
         (
-            Payload {
+            PendingPayload {
                 scanner: scanner.clone(),
                 done,
             },
-            Relay {
+            StdinRelay {
                 scanner,
-                passing,
+                mode: passing,
                 running,
             },
         )
     }
 
     /// Reads the payload when no hook will.
-    pub(super) fn skim() -> Facts {
-        let (payload, relay) = Payload::relay(Passing::OneValue);
+    pub(super) fn read_fields_from_stdin() -> PayloadFields {
+        let (payload, relay) = PendingPayload::relay(RelayMode::SingleJsonValue);
         // With no thread to be had, nothing is known of the payload, and the answer still goes out.
         let _ = thread::Builder::new().spawn(move || relay.copy_to(io::sink()));
-        payload.facts()
+        payload.wait_for_fields()
     }
 
-    pub(super) fn facts(self) -> Facts {
+    pub(super) fn wait_for_fields(self) -> PayloadFields {
         if !io::stdin().is_terminal() {
-            let _ = self.done.recv_timeout(PATIENCE);
+            let _ = self.done.recv_timeout(PAYLOAD_TIMEOUT);
         }
         self.scanner
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .facts
+            .fields
             .clone()
     }
 }
 
 /// Copies stdin to the hook.
-pub(super) struct Relay {
-    scanner: Arc<Mutex<Scanner>>,
-    passing: Passing,
+pub(super) struct StdinRelay {
+    scanner: Arc<Mutex<PayloadScanner>>,
+    mode: RelayMode,
     /// Dropped once the facts are in.
     running: Sender<()>,
 }
 
-impl Relay {
+impl StdinRelay {
     pub(super) fn copy_to(self, mut hook: impl Write) {
-        let mut stdin = Chunks::default();
+        let mut stdin = StdinChunks::default();
         // The first bytes are held back for as long as they could be a BOM.
-        let mut opening = (self.passing == Passing::OneValue).then(Vec::new);
+        let mut opening = (self.mode == RelayMode::SingleJsonValue).then(Vec::new);
         let mut is_whole = false;
-        while let Some(mut chunk) = stdin.next(is_whole.then_some(LINGER)) {
+        while let Some(mut chunk) = stdin.next(is_whole.then_some(TRAILING_INPUT_TIMEOUT)) {
             is_whole = self
                 .scanner
                 .lock()
@@ -97,7 +97,7 @@ impl Relay {
         }
         let _ = hook.write_all(&opening.unwrap_or_default());
         drop(self.running);
-        if self.passing == Passing::Untouched {
+        if self.mode == RelayMode::Verbatim {
             iter::from_fn(|| stdin.next(None)).for_each(|chunk| drop(hook.write_all(&chunk)));
         }
     }
@@ -105,9 +105,9 @@ impl Relay {
 
 /// Stdin, which moves to a thread of its own only when a read must be able to give up.
 #[derive(Default)]
-struct Chunks(Option<Receiver<Vec<u8>>>);
+struct StdinChunks(Option<Receiver<Vec<u8>>>);
 
-impl Chunks {
+impl StdinChunks {
     fn next(&mut self, patience: Option<Duration>) -> Option<Vec<u8>> {
         if self.0.is_none() && patience.is_none() {
             return read_chunk();

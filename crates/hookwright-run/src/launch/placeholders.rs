@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::gemini;
 use crate::entry::HostName;
-use crate::machine::{Dialect, Environment, Os, drive_form};
+use crate::machine::{Dialect, Environment, Os, git_bash_to_windows_path};
 
 pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
-const CLAUDE: [&str; 3] = [
+const CLAUDE_PLACEHOLDERS: [&str; 3] = [
     "CLAUDE_PLUGIN_ROOT",
     "CLAUDE_PLUGIN_DATA",
     "CLAUDE_PROJECT_DIR",
 ];
-const CODEX: [&str; 4] = [
+const CODEX_PLACEHOLDERS: [&str; 4] = [
     "PLUGIN_ROOT",
     "PLUGIN_DATA",
     "CLAUDE_PLUGIN_ROOT",
@@ -22,15 +22,18 @@ const CODEX: [&str; 4] = [
 /// a command that two extensions share would differ between them, and Gemini would run it twice.
 pub const UNNAMED_EXTENSION: &str = "none";
 
-fn roots() -> impl Iterator<Item = &'static str> {
-    CLAUDE.into_iter().chain(CODEX).chain(gemini::EXPORTED)
+fn root_variables() -> impl Iterator<Item = &'static str> {
+    CLAUDE_PLACEHOLDERS
+        .into_iter()
+        .chain(CODEX_PLACEHOLDERS)
+        .chain(gemini::EXPORTED_VARIABLES)
 }
 
 /// Gives the root variables the spelling that `shell` expects, and a vendored launcher's plugin if that is unset.
 pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell: Option<Dialect>) {
     for name in PLUGIN_ROOTS {
         let is_missed = environment.var(name).is_none() && command.contains(name);
-        if let Some(root) = is_missed.then(own_plugin).flatten() {
+        if let Some(root) = is_missed.then(enclosing_plugin_root).flatten() {
             environment.set(name, root);
         }
     }
@@ -41,9 +44,9 @@ pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell:
     if is_posix && let Some(home) = environment.shell_home() {
         environment.set("HOME", home);
     }
-    for name in roots().chain(is_posix.then_some("HOME")) {
-        if let Some(value) = environment.text(name) {
-            let native = drive_form(value).unwrap_or_else(|| value.to_owned());
+    for name in root_variables().chain(is_posix.then_some("HOME")) {
+        if let Some(value) = environment.var_str(name) {
+            let native = git_bash_to_windows_path(value).unwrap_or_else(|| value.to_owned());
             environment.set(
                 name,
                 if is_posix {
@@ -57,7 +60,7 @@ pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell:
 }
 
 /// The plugin that this binary was vendored into.
-pub(super) fn own_plugin() -> Option<PathBuf> {
+pub(super) fn enclosing_plugin_root() -> Option<PathBuf> {
     let marks = [
         ".claude-plugin",
         ".codex-plugin",
@@ -115,16 +118,16 @@ fn replace(text: &str, value: impl Fn(&Placeholder) -> Option<String>) -> String
     pasted + rest
 }
 
-pub(super) struct Pasting<'a> {
+pub(super) struct PlaceholderExpander<'a> {
     pub host: Option<HostName>,
     pub shell: Option<Dialect>,
     pub extension_path: Option<&'a str>,
     pub environment: &'a Environment,
 }
 
-impl Pasting<'_> {
+impl PlaceholderExpander<'_> {
     /// A shell-form command as the host would have given it to the shell.
-    pub(super) fn text(&self, text: &str) -> String {
+    pub(super) fn expand_shell_form(&self, text: &str) -> String {
         let pasted = replace(text, |placeholder| {
             let Placeholder {
                 name,
@@ -133,22 +136,27 @@ impl Pasting<'_> {
             } = *placeholder;
             let is_plain = braced && default.is_none();
             let pasted = match self.host {
-                Some(HostName::Codex) if is_plain && CODEX.contains(&name) => self.variable(name),
-                Some(HostName::Gemini) => self.as_gemini(placeholder),
+                Some(HostName::Codex) if is_plain && CODEX_PLACEHOLDERS.contains(&name) => {
+                    self.variable(name)
+                }
+                Some(HostName::Gemini) => self.gemini_value(placeholder),
                 _ => None,
             };
-            let is_for_powershell =
-                self.shell == Some(Dialect::Pwsh) && is_plain && roots().any(|root| root == name);
+            let is_for_powershell = self.shell == Some(Dialect::Pwsh)
+                && is_plain
+                && root_variables().any(|root| root == name);
             pasted.or_else(|| is_for_powershell.then(|| format!("${{env:{name}}}")))
         });
         match self.host {
-            Some(HostName::Gemini) => gemini::paste_quoted(pasted, self.shell, self.environment),
+            Some(HostName::Gemini) => {
+                gemini::substitute_quoted(pasted, self.shell, self.environment)
+            }
             _ => pasted,
         }
     }
 
     /// An exec-form word, in which only the roots are pasted.
-    pub(super) fn word(&self, word: &str) -> String {
+    pub(super) fn expand_exec_word(&self, word: &str) -> String {
         replace(
             word,
             |&Placeholder {
@@ -156,20 +164,20 @@ impl Pasting<'_> {
                  braced,
                  default,
              }| {
-                let is_root = braced && default.is_none() && CLAUDE.contains(&name);
-                self.for_extension(name)
+                let is_root = braced && default.is_none() && CLAUDE_PLACEHOLDERS.contains(&name);
+                self.extension_value(name)
                     .or_else(|| self.variable(name).filter(|_| is_root))
             },
         )
     }
 
     /// The value of `--needs`, with `~` and every variable expanded.
-    pub(super) fn path(&self, path: &str) -> String {
+    pub(super) fn expand_path(&self, path: &str) -> String {
         let expanded = replace(path, |&Placeholder { name, default, .. }| {
             let value = self
-                .for_extension(name)
+                .extension_value(name)
                 .or_else(|| self.variable(name.trim_start_matches("env:")));
-            value.or_else(|| default.map(|default| self.path(default)))
+            value.or_else(|| default.map(|default| self.expand_path(default)))
         });
         let is_posix = self.shell.is_some_and(Dialect::is_posix);
         let home = if is_posix {
@@ -183,7 +191,7 @@ impl Pasting<'_> {
         }
     }
 
-    fn as_gemini(
+    fn gemini_value(
         &self,
         &Placeholder {
             name,
@@ -192,20 +200,20 @@ impl Pasting<'_> {
         }: &Placeholder,
     ) -> Option<String> {
         let is_plain = braced && default.is_none();
-        if is_plain && let Some(value) = self.for_extension(name) {
+        if is_plain && let Some(value) = self.extension_value(name) {
             return Some(value);
         }
         match self.extension_path {
-            None => gemini::in_settings(name, default, self.environment),
+            None => gemini::expand_settings_variable(name, default, self.environment),
             Some(UNNAMED_EXTENSION) => None,
-            Some(folder) if is_plain && gemini::is_setting_of(folder.as_ref(), name) => {
+            Some(folder) if is_plain && gemini::is_extension_setting(folder.as_ref(), name) => {
                 self.variable(name)
             }
             Some(_) => None,
         }
     }
 
-    fn for_extension(&self, name: &str) -> Option<String> {
+    fn extension_value(&self, name: &str) -> Option<String> {
         let native =
             self.environment.os() == Os::Windows && !self.shell.is_some_and(Dialect::is_posix);
         match name {
@@ -221,7 +229,7 @@ impl Pasting<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        self.environment.text(name).map(str::to_owned)
+        self.environment.var_str(name).map(str::to_owned)
     }
 }
 
@@ -236,13 +244,13 @@ mod tests {
             ("A", "a"),
         ];
         let environment = &Environment::new(Os::Linux, &variables);
-        Pasting {
+        PlaceholderExpander {
             host: Some(host),
             shell: Some(shell),
             extension_path,
             environment,
         }
-        .text(text)
+        .expand_shell_form(text)
     }
 
     #[test]
@@ -278,7 +286,10 @@ mod tests {
         let root = |value, shell| {
             let mut environment = Environment::new(Os::Windows, &[("CLAUDE_PLUGIN_ROOT", value)]);
             prepare_roots(&mut environment, "", Some(shell));
-            environment.text("CLAUDE_PLUGIN_ROOT").unwrap().to_owned()
+            environment
+                .var_str("CLAUDE_PLUGIN_ROOT")
+                .unwrap()
+                .to_owned()
         };
         assert_eq!(root(r"C:\my plug", Dialect::Bash), "C:/my plug");
         assert_eq!(root(r"C:\my plug", Dialect::Pwsh), r"C:\my plug");

@@ -3,26 +3,30 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::answer::Trouble;
-use super::hook::{Command, Hook};
-use super::simple::Simple;
-use super::{Build, explain, operand, simple};
-use crate::machine::process::Start;
+use super::answer::LaunchFailure;
+use super::hook::{ExpandedCommand, PreparedHook};
+use super::simple::{self, DirectCommand};
+use super::{BinaryKind, debug_log, script_argument};
+use crate::machine::process::ProcessSpec;
 use crate::machine::{
-    Dialect, Environment, Finder, Os, Runtime, VersionRange, Wanted, base_name, drive_form,
-    read_head, real_path,
+    Dialect, Environment, Os, Runtime, RuntimeFinder, RuntimeRequirements, VersionRange,
+    git_bash_to_windows_path, program_name, read_head, real_path,
 };
 
 pub(super) struct Planner<'a> {
-    pub hook: &'a Hook,
+    pub hook: &'a PreparedHook,
     /// Its environment becomes the hook's.
-    pub finder: Finder,
-    pub build: Build,
+    pub finder: RuntimeFinder,
+    pub build: BinaryKind,
     pub python: Option<VersionRange>,
 }
 
 impl Planner<'_> {
-    pub(super) fn new(hook: &Hook, finder: Finder, build: Build) -> Planner<'_> {
+    pub(super) fn new(
+        hook: &PreparedHook,
+        finder: RuntimeFinder,
+        build: BinaryKind,
+    ) -> Planner<'_> {
         let python = hook
             .options
             .python
@@ -36,9 +40,9 @@ impl Planner<'_> {
         }
     }
 
-    pub(super) fn plan(&mut self) -> Result<Start, Trouble> {
+    pub(super) fn plan(&mut self) -> Result<ProcessSpec, LaunchFailure> {
         let Some(command) = &self.hook.command else {
-            return Err(Trouble::mistaken(self.hook));
+            return Err(LaunchFailure::bad_arguments(self.hook));
         };
         self.set_variables();
         let met = self.meet_needs().or_else(|why| {
@@ -49,10 +53,10 @@ impl Planner<'_> {
             }
         });
         let planned = met.and_then(|()| match command {
-            Command::Text(text) => self.text(text),
-            Command::Program(words) => self.program(words),
+            ExpandedCommand::ShellForm(text) => self.plan_shell_form(text),
+            ExpandedCommand::ExecForm(words) => self.plan_exec_form(words),
         });
-        planned.map_err(|why| Trouble::could_not_start(&why))
+        planned.map_err(|why| LaunchFailure::could_not_start(&why))
     }
 
     pub(super) fn environment(&self) -> &Environment {
@@ -65,7 +69,7 @@ impl Planner<'_> {
 
     pub(super) fn has_bash(&self) -> bool {
         self.finder
-            .to_start(Runtime::Bash, None, Wanted::default())
+            .choose_runtime(Runtime::Bash, None, RuntimeRequirements::default())
             .is_some()
     }
 
@@ -81,31 +85,31 @@ impl Planner<'_> {
         }
     }
 
-    fn text(&mut self, text: &str) -> Result<Start, String> {
+    fn plan_shell_form(&mut self, text: &str) -> Result<ProcessSpec, String> {
         let dialect = self
             .hook
             .dialect
             .unwrap_or(Dialect::default_for(self.environment().os()));
-        let simple = simple::read(text, dialect, self.environment());
-        let Some(simple) = simple.filter(|simple| !self.is_left_to_shell(simple)) else {
-            explain(self.environment(), || {
+        let simple = simple::parse(text, dialect, self.environment());
+        let Some(simple) = simple.filter(|simple| !self.needs_shell_lookup(simple)) else {
+            debug_log(self.environment(), || {
                 format!("the command needs a shell: {dialect}")
             });
-            return self.in_shell(text, dialect);
+            return self.plan_in_shell(text, dialect);
         };
-        if let Some(text) = self.after_start_up(text, &simple) {
-            explain(self.environment(), || {
+        if let Some(text) = self.relaunch_through_shell(text, &simple) {
+            debug_log(self.environment(), || {
                 "the shell goes first, since it may change the command".to_owned()
             });
-            return self.in_shell(&text, dialect);
+            return self.plan_in_shell(&text, dialect);
         }
         if dialect.is_posix() {
-            self.act_like_unix_shell();
+            self.set_unix_shell_variables();
         }
         for (name, value) in &simple.variables {
             self.finder.environment_mut().set(name, value);
         }
-        self.program(
+        self.plan_exec_form(
             &simple
                 .words
                 .into_iter()
@@ -115,14 +119,14 @@ impl Planner<'_> {
     }
 
     /// Whether only the shell can say which program a simple command starts.
-    fn is_left_to_shell(&self, simple: &Simple) -> bool {
+    fn needs_shell_lookup(&self, simple: &DirectCommand) -> bool {
         if !self.hook.is_for_unix_shell() {
             return false;
         }
         let program = &simple.words[0];
         let own_path = simple.variables.iter().rfind(|(name, _)| name == "PATH");
         if self.on_windows() {
-            return (own_path.is_some() || is_git_bashs_own(program)) && self.has_bash();
+            return (own_path.is_some() || needs_git_bash_lookup(program)) && self.has_bash();
         }
         let Some((_, own_path)) = own_path else {
             // With no PATH, each shell has a list of its own.
@@ -136,7 +140,7 @@ impl Planner<'_> {
     }
 
     /// Sets the variables that a program would have got from the shell.
-    fn act_like_unix_shell(&mut self) {
+    fn set_unix_shell_variables(&mut self) {
         for folder in self.finder.git_bash_path().iter().rev() {
             self.finder.environment_mut().prepend_path(folder);
         }
@@ -152,45 +156,50 @@ impl Planner<'_> {
         }
     }
 
-    fn program(&mut self, words: &[OsString]) -> Result<Start, String> {
-        let words: Vec<_> = words.iter().map(|word| self.native_form(word)).collect();
+    fn plan_exec_form(&mut self, words: &[OsString]) -> Result<ProcessSpec, String> {
+        let words: Vec<_> = words.iter().map(|word| self.to_native_path(word)).collect();
         let (program, args) = words.split_first().ok_or("it names no program")?;
         let name = program.to_string_lossy();
-        let runtime = Runtime::of_program(&name).filter(|_| !self.is_own_script(program.as_ref()));
-        let mut start = if runtime.is_some() || base_name(&name) == "sh" {
+        let runtime =
+            Runtime::from_program(&name).filter(|_| !self.is_wrapper_script(program.as_ref()));
+        let mut start = if runtime.is_some() || program_name(&name) == "sh" {
             let mut args = args.to_vec();
-            let mut script = operand::script(runtime.unwrap_or(Runtime::Bash), &args, &self.finder);
+            let mut script = script_argument::script_index(
+                runtime.unwrap_or(Runtime::Bash),
+                &args,
+                &self.finder,
+            );
             if self.on_windows() {
-                script.take_if(|at| is_below_git_bashs_root(&args[*at].to_string_lossy()));
+                script.take_if(|at| is_git_bash_path(&args[*at].to_string_lossy()));
             }
             if let Some(at) = script {
-                args[at] = self.existing(args[at].as_ref())?.into();
+                args[at] = self.require_existing(args[at].as_ref())?.into();
             }
             let script = script.map(|at| PathBuf::from(&args[at]));
-            self.interpreter(&name, args, script.as_deref())?
+            self.plan_interpreter(&name, args, script.as_deref())?
         } else {
             let file = self.find_program(program.as_ref())?;
-            let start = self.file(&file, args)?;
+            let start = self.plan_file(&file, args)?;
             if start.program == file {
-                Start {
-                    name: Some(program.clone()),
+                ProcessSpec {
+                    arg0: Some(program.clone()),
                     ..start
                 }
             } else {
                 start
             }
         };
-        start.shield_from_git_bash();
+        start.protect_args_from_git_bash();
         Ok(start)
     }
 
     /// A plugin's wrapper that is called `node` or `python3` is the hook itself, and nothing may replace it.
     /// Neither may one that only Git Bash can start, as people keep in `~/bin`.
-    fn is_own_script(&self, program: &Path) -> bool {
+    fn is_wrapper_script(&self, program: &Path) -> bool {
         let is_script = |file: &Path| read_head(file).is_ok_and(|head| head.starts_with(b"#!"));
         if self
             .hook
-            .plugin
+            .plugin_root
             .as_ref()
             .is_some_and(|root| program.starts_with(root))
         {
@@ -208,12 +217,12 @@ impl Planner<'_> {
 }
 
 /// A path such as `/usr/bin/env`, which only Git Bash can place.
-pub(super) fn is_below_git_bashs_root(word: &str) -> bool {
-    word.starts_with('/') && drive_form(word).is_none()
+pub(super) fn is_git_bash_path(word: &str) -> bool {
+    word.starts_with('/') && git_bash_to_windows_path(word).is_none()
 }
 
 /// Only Git Bash knows which of its own programs a name such as `find` or `/usr/bin/env` stands for.
-fn is_git_bashs_own(program: &str) -> bool {
-    let is_known = Runtime::of_program(program).is_some() || base_name(program) == "sh";
-    (!program.contains(['/', '\\']) || is_below_git_bashs_root(program)) && !is_known
+fn needs_git_bash_lookup(program: &str) -> bool {
+    let is_known = Runtime::from_program(program).is_some() || program_name(program) == "sh";
+    (!program.contains(['/', '\\']) || is_git_bash_path(program)) && !is_known
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use crate::machine::base_name;
 use crate::machine::powershell::KEEP_EXIT_CODE;
+use crate::machine::program_name;
 
 /// The options that take a value, each with its shortest spelling.
-const WITH_VALUE: [(&str, &str); 13] = [
+const OPTIONS_WITH_VALUE: [(&str, &str); 13] = [
     ("configurationfile", "config"),
     ("configurationname", "config"),
     ("custompipename", "cus"),
@@ -21,13 +21,13 @@ const WITH_VALUE: [(&str, &str); 13] = [
     ("version", "v"),
     ("windowstyle", "w"),
 ];
-const ENCODED: [(&str, &str); 4] = [
+const ENCODED_COMMAND_OPTIONS: [(&str, &str); 4] = [
     ("encodedcommand", "e"),
     ("ec", "ec"),
     ("commandwithargs", "commandw"),
     ("cwa", "cwa"),
 ];
-const MOVING: [(&str, &str); 2] = [("workingdirectory", "wo"), ("wd", "wd")];
+const WORKING_DIRECTORY_OPTIONS: [(&str, &str); 2] = [("workingdirectory", "wo"), ("wd", "wd")];
 
 /// What PowerShell is to run, and the position of its first word. All that follows is not PowerShell's to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,31 +39,33 @@ enum Operand {
 }
 
 /// The option that `word` is, in lower case.
-fn option(word: &str) -> Option<String> {
+fn option_name(word: &str) -> Option<String> {
     let name = word.strip_prefix("--").or(word.strip_prefix(['-', '/']))?;
     (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
         .then(|| name.to_ascii_lowercase())
 }
 
-fn is_among(options: &[(&str, &str)], written: &str) -> bool {
+fn matches_option(options: &[(&str, &str)], written: &str) -> bool {
     options
         .iter()
         .any(|(whole, shortest)| whole.starts_with(written) && written.starts_with(shortest))
 }
 
 /// `None` where it reads stdin, or an encoded command.
-fn operand(words: &[impl AsRef<str>]) -> Option<Operand> {
+fn find_operand(words: &[impl AsRef<str>]) -> Option<Operand> {
     let is_given = |at: usize| words.get(at).is_some_and(|word| word.as_ref() != "-");
     let mut at = 0;
-    while let Some(name) = option(words.get(at)?.as_ref()) {
+    while let Some(name) = option_name(words.get(at)?.as_ref()) {
         at += 1;
         if "file".starts_with(&name) {
             return is_given(at).then_some(Operand::File(at));
         } else if "command".starts_with(&name) {
             return is_given(at).then_some(Operand::Command(at));
-        } else if is_among(&ENCODED, &name) {
+        } else if matches_option(&ENCODED_COMMAND_OPTIONS, &name) {
             return None;
-        } else if is_among(&WITH_VALUE, &name) || is_among(&MOVING, &name) {
+        } else if matches_option(&OPTIONS_WITH_VALUE, &name)
+            || matches_option(&WORKING_DIRECTORY_OPTIONS, &name)
+        {
             at += 1;
         }
     }
@@ -71,26 +73,26 @@ fn operand(words: &[impl AsRef<str>]) -> Option<Operand> {
 }
 
 /// The position of the file that must exist.
-pub(super) fn script(words: &[&str]) -> Option<usize> {
-    let Operand::File(at) = operand(words)? else {
+pub(super) fn script_index(words: &[&str]) -> Option<usize> {
+    let Operand::File(at) = find_operand(words)? else {
         return None;
     };
     let moves = words[..at]
         .iter()
-        .filter_map(|word| option(word))
-        .any(|name| is_among(&MOVING, &name));
+        .filter_map(|word| option_name(word))
+        .any(|name| matches_option(&WORKING_DIRECTORY_OPTIONS, &name));
     (!moves).then_some(at)
 }
 
 /// Where `program` stands in for the PowerShell called `name`, spells out what a bare argument means to that one.
-pub(super) fn keep_meaning(name: &str, program: &str, args: &mut Vec<OsString>) {
+pub(super) fn disambiguate_bare_operand(name: &str, program: &str, args: &mut Vec<OsString>) {
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    if let Some(Operand::Bare(at)) = operand(&words)
-        && base_name(name) != base_name(program)
+    if let Some(Operand::Bare(at)) = find_operand(&words)
+        && program_name(name) != program_name(program)
     {
         args.insert(
             at,
-            if base_name(name) == "pwsh" {
+            if program_name(name) == "pwsh" {
                 "-File"
             } else {
                 "-Command"
@@ -103,7 +105,7 @@ pub(super) fn keep_meaning(name: &str, program: &str, args: &mut Vec<OsString>) 
 /// Text that is given with `-Command` would lose its exit code.
 pub(super) fn keep_exit_code(args: &mut Vec<OsString>) {
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    if matches!(operand(&words), Some(Operand::Command(_))) {
+    if matches!(find_operand(&words), Some(Operand::Command(_))) {
         args.push(KEEP_EXIT_CODE.into());
     }
 }

@@ -2,33 +2,33 @@
 
 pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
 /// Longer strings are not the ones looked for.
-const LONGEST_FACT: usize = 200;
+const MAX_FIELD_LENGTH: usize = 200;
 
 /// What the launcher needs to know of a payload.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Facts {
+pub(super) struct PayloadFields {
     pub event: Option<String>,
     pub session: Option<String>,
-    /// Those of [`TELLING_KEYS`] that it has at its top.
-    pub keys: Vec<&'static str>,
+    /// Those of [`HOST_MARKER_KEYS`] that it has at its top.
+    pub marker_keys: Vec<&'static str>,
 }
 
 /// The keys by which one host's payloads differ from another's.
-const TELLING_KEYS: [&str; 4] = [
+const HOST_MARKER_KEYS: [&str; 4] = [
     "cursor_version",
     "sessionId",
     "timestamp",
     "transcript_path",
 ];
 
-impl Facts {
-    pub(super) fn has(&self, key: &str) -> bool {
-        self.keys.contains(&key)
+impl PayloadFields {
+    pub(super) fn has_marker_key(&self, key: &str) -> bool {
+        self.marker_keys.contains(&key)
     }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Place {
+enum ScanState {
     #[default]
     Before,
     Inside,
@@ -36,81 +36,83 @@ enum Place {
     AfterBackslash,
     After,
     /// Not one JSON object or array, so only the end of stdin ends it.
-    Astray,
+    NotJson,
 }
 
 /// Follows the brackets and strings of a JSON value without keeping it.
 #[derive(Debug, Default)]
-pub(super) struct Scanner {
-    place: Place,
+pub(super) struct PayloadScanner {
+    state: ScanState,
     depth: usize,
     string: Vec<u8>,
     /// The key whose value comes next.
     key: Option<Vec<u8>>,
-    pub facts: Facts,
+    pub fields: PayloadFields,
 }
 
-impl Scanner {
+impl PayloadScanner {
     /// Whether all that was scanned is exactly one value.
     pub(super) fn scan(&mut self, chunk: &[u8]) -> bool {
         let mut rest = chunk;
-        while let Some((&byte, after)) = rest.split_first().filter(|_| self.place != Place::Astray)
+        while let Some((&byte, after)) = rest
+            .split_first()
+            .filter(|_| self.state != ScanState::NotJson)
         {
-            self.place = self.step(byte);
+            self.state = self.step(byte);
             rest = after;
-            if self.place == Place::InString && self.string.len() >= LONGEST_FACT {
-                rest = &rest[plain_length(rest)..];
+            if self.state == ScanState::InString && self.string.len() >= MAX_FIELD_LENGTH {
+                rest = &rest[skippable_length(rest)..];
             }
         }
-        self.place == Place::After
+        self.state == ScanState::After
     }
 
-    fn step(&mut self, byte: u8) -> Place {
-        match (self.place, byte) {
-            (Place::InString, b'\\') => return Place::AfterBackslash,
-            (Place::InString, b'"') => self.end_string(),
-            (Place::InString | Place::AfterBackslash, _) => {
+    fn step(&mut self, byte: u8) -> ScanState {
+        match (self.state, byte) {
+            (ScanState::InString, b'\\') => return ScanState::AfterBackslash,
+            (ScanState::InString, b'"') => self.end_string(),
+            (ScanState::InString | ScanState::AfterBackslash, _) => {
                 self.string
-                    .extend((self.string.len() < LONGEST_FACT).then_some(byte));
-                return Place::InString;
+                    .extend((self.string.len() < MAX_FIELD_LENGTH).then_some(byte));
+                return ScanState::InString;
             }
-            (Place::Before | Place::Inside, b'{' | b'[') => self.depth += 1,
-            (Place::Inside, b'}' | b']') => self.depth -= 1,
-            (Place::Inside, b'"') => {
+            (ScanState::Before | ScanState::Inside, b'{' | b'[') => self.depth += 1,
+            (ScanState::Inside, b'}' | b']') => self.depth -= 1,
+            (ScanState::Inside, b'"') => {
                 self.string.clear();
-                return Place::InString;
+                return ScanState::InString;
             }
-            (Place::Inside, b':') => self.end_key(),
-            (Place::Inside, b',') => self.key = None,
-            (Place::Inside, _) => {}
-            (Place::Before, _) if BOM.contains(&byte) => return Place::Before,
+            (ScanState::Inside, b':') => self.end_key(),
+            (ScanState::Inside, b',') => self.key = None,
+            (ScanState::Inside, _) => {}
+            (ScanState::Before, _) if BOM.contains(&byte) => return ScanState::Before,
             (place, _) if byte.is_ascii_whitespace() => return place,
-            _ => return Place::Astray,
+            _ => return ScanState::NotJson,
         }
         if self.depth == 0 {
-            Place::After
+            ScanState::After
         } else {
-            Place::Inside
+            ScanState::Inside
         }
     }
 
     fn end_key(&mut self) {
-        let telling = TELLING_KEYS
+        let telling = HOST_MARKER_KEYS
             .into_iter()
             .find(|key| key.as_bytes() == self.string);
         if let Some(key) = telling
             && self.depth == 1
-            && !self.facts.has(key)
+            && !self.fields.has_marker_key(key)
         {
-            self.facts.keys.push(key);
+            self.fields.marker_keys.push(key);
         }
         self.key = Some(std::mem::take(&mut self.string));
     }
 
     fn end_string(&mut self) {
         let fact = match self.key.take().filter(|_| self.depth == 1).as_deref() {
-            Some(b"hook_event_name" | b"hookName") => &mut self.facts.event,
-            Some(b"session_id" | b"sessionId" | b"conversation_id") => &mut self.facts.session,
+            Some(b"hook_event_name" | b"hookName") => &mut self.fields.event,
+            Some(b"session_id" | b"sessionId" | b"conversation_id") => &mut self.fields.session,
             _ => return,
         };
         *fact = Some(String::from_utf8_lossy(&self.string).into_owned());
@@ -118,7 +120,7 @@ impl Scanner {
 }
 
 /// How much of the rest of a string can be skipped: up to its closing quote, or to an escape that is cut in two.
-fn plain_length(rest: &[u8]) -> usize {
+fn skippable_length(rest: &[u8]) -> usize {
     let is_escaped = |at: usize| {
         rest[..at]
             .iter()
@@ -140,7 +142,7 @@ mod tests {
     fn a_value_is_whole_only_at_its_own_end() {
         let payload =
             br#"{"a":"}\"","session_id":"s","hook_event_name":"Stop","b":[{"hook_event_name":"No"}]}"#;
-        let mut scanner = Scanner::default();
+        let mut scanner = PayloadScanner::default();
         let whole: Vec<_> = [BOM, payload]
             .concat()
             .iter()
@@ -148,25 +150,25 @@ mod tests {
             .collect();
         assert_eq!(whole.iter().position(|whole| *whole), Some(whole.len() - 1));
         assert_eq!(
-            scanner.facts,
-            Facts {
+            scanner.fields,
+            PayloadFields {
                 event: Some("Stop".into()),
                 session: Some("s".into()),
-                keys: Vec::new()
+                marker_keys: Vec::new()
             }
         );
         assert!(scanner.scan(b"\r\n") && !scanner.scan(b"{}"));
-        assert!(!Scanner::default().scan(b"text {}"));
+        assert!(!PayloadScanner::default().scan(b"text {}"));
     }
 
     proptest::proptest! {
         #[test]
         fn a_long_string_ends_where_it_should_however_it_is_cut(text in r#"["\\}a]{150,300}"#, size in 1..400usize) {
             let payload = format!(r#"{{"a":{},"session_id":"s"}}"#, serde_json::json!(text));
-            let mut scanner = Scanner::default();
+            let mut scanner = PayloadScanner::default();
             let whole: Vec<_> = payload.as_bytes().chunks(size).map(|chunk| scanner.scan(chunk)).collect();
             proptest::prop_assert_eq!(whole.iter().position(|whole| *whole), Some(whole.len() - 1));
-            proptest::prop_assert_eq!(scanner.facts.session.as_deref(), Some("s"));
+            proptest::prop_assert_eq!(scanner.fields.session.as_deref(), Some("s"));
         }
     }
 }

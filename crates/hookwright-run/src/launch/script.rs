@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::plan::Planner;
-use crate::machine::process::Start;
-use crate::machine::{Dialect, Runtime, Shebang, base_name, may_execute, read_head};
+use crate::machine::process::ProcessSpec;
+use crate::machine::{Dialect, Runtime, Shebang, may_execute, program_name, read_head};
 
-const POWERSHELL_FILE: [&str; 6] = [
+const POWERSHELL_FILE_FLAGS: [&str; 6] = [
     "-NoLogo",
     "-NoProfile",
     "-NonInteractive",
@@ -17,7 +17,11 @@ const POWERSHELL_FILE: [&str; 6] = [
 ];
 
 impl Planner<'_> {
-    pub(super) fn file(&mut self, file: &Path, args: &[OsString]) -> Result<Start, String> {
+    pub(super) fn plan_file(
+        &mut self,
+        file: &Path,
+        args: &[OsString],
+    ) -> Result<ProcessSpec, String> {
         if file.is_dir() {
             return Err(format!("{} is a folder", file.display()));
         }
@@ -37,9 +41,9 @@ impl Planner<'_> {
             } else {
                 file.to_owned()
             };
-            return Ok(Start {
+            return Ok(ProcessSpec {
                 args: args.to_vec(),
-                ..Start::new(file, self.environment().clone())
+                ..ProcessSpec::new(file, self.environment().clone())
             });
         };
         let first_line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();
@@ -52,23 +56,24 @@ impl Planner<'_> {
             if is_batch && !head.starts_with(b":") {
                 return Err(format!("{} runs only on Windows", file.display()));
             }
-            let interpreter = self.by_extension(&extension, is_executable);
+            let interpreter = self.interpreter_for_extension(&extension, is_executable);
             if !is_executable {
                 self.refuse_windows_line_ends(file, interpreter, &first_line)?;
             }
             if extension == "ps1" {
-                words.splice(..0, POWERSHELL_FILE.map(OsString::from));
+                words.splice(..0, POWERSHELL_FILE_FLAGS.map(OsString::from));
             }
-            return self.any_interpreter(interpreter, words, file);
+            return self.plan_default_interpreter(interpreter, words, file);
         };
         self.refuse_windows_line_ends(file, &shebang.program, &first_line)?;
         let is_for_powershell =
-            extension == "ps1" && Runtime::of_program(&shebang.program) == Some(Runtime::Pwsh);
-        let system_can_start =
-            is_executable && !is_for_powershell && system_reads_alike(&first_line, &shebang);
-        let as_it_is = Start {
+            extension == "ps1" && Runtime::from_program(&shebang.program) == Some(Runtime::Pwsh);
+        let system_can_start = is_executable
+            && !is_for_powershell
+            && kernel_parses_shebang_alike(&first_line, &shebang);
+        let as_it_is = ProcessSpec {
             args: args.to_vec(),
-            ..Start::new(file, self.environment().clone())
+            ..ProcessSpec::new(file, self.environment().clone())
         };
         // Only `env` itself knows what these come to.
         if system_can_start
@@ -81,12 +86,12 @@ impl Planner<'_> {
             .iter()
             .for_each(|(name, value)| self.finder.environment_mut().set(name, value));
         if is_for_powershell {
-            words.splice(..0, POWERSHELL_FILE.map(OsString::from));
+            words.splice(..0, POWERSHELL_FILE_FLAGS.map(OsString::from));
         } else {
             words.splice(..0, shebang.args.iter().map(OsString::from));
         }
-        let start = self.interpreter(&shebang.program, words, Some(file))?;
-        let has_own_interpreter = start.name.is_some();
+        let start = self.plan_interpreter(&shebang.program, words, Some(file))?;
+        let has_own_interpreter = start.arg0.is_some();
         Ok(if system_can_start && has_own_interpreter {
             as_it_is
         } else {
@@ -101,7 +106,7 @@ impl Planner<'_> {
         interpreter: &str,
         first_line: &str,
     ) -> Result<(), String> {
-        let is_shell = matches!(&*base_name(interpreter), "sh" | "bash" | "dash" | "zsh");
+        let is_shell = matches!(&*program_name(interpreter), "sh" | "bash" | "dash" | "zsh");
         if is_shell && !self.on_windows() && first_line.ends_with('\r') {
             return Err(format!(
                 "{} has Windows line ends, which `hookwright patch` repairs",
@@ -111,7 +116,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn by_extension(&self, extension: &str, is_executable: bool) -> &'static str {
+    fn interpreter_for_extension(&self, extension: &str, is_executable: bool) -> &'static str {
         match extension {
             // `py -3` is also the first candidate, so this leaves the usual order as it is.
             "py" | "pyw" | "pyz" => "py",
@@ -138,7 +143,7 @@ fn is_script(head: &[u8], extension: &str) -> bool {
 
 /// Whether the system makes of this first line what the launcher does. It is less forgiving: it knows no BOM or
 /// carriage return, looks no name up on PATH, and passes all that follows the interpreter as one argument.
-fn system_reads_alike(first_line: &str, shebang: &Shebang) -> bool {
+fn kernel_parses_shebang_alike(first_line: &str, shebang: &Shebang) -> bool {
     let Some(line) = first_line.strip_prefix("#!") else {
         return false;
     };

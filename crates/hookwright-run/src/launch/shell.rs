@@ -2,24 +2,30 @@
 
 use std::path::PathBuf;
 
-use super::hook::Command;
-use super::plan::{Planner, is_below_git_bashs_root};
-use super::simple::{self, Simple};
-use crate::entry::{Entry, HostName, Options, Target};
-use crate::machine::process::{Ending, Start, run_briefly};
-use crate::machine::{Dialect, Os, Runtime, Shell, base_name, may_execute, posix_quote};
+use super::hook::ExpandedCommand;
+use super::plan::{Planner, is_git_bash_path};
+use super::simple::{self, DirectCommand};
+use crate::entry::{HostName, LauncherOptions, OriginalCommand, WrappedCommand};
+use crate::machine::process::{ProcessExit, ProcessSpec, run_with_timeout};
+use crate::machine::{Dialect, Os, Runtime, Shell, may_execute, posix_quote, program_name};
 
 /// bash reads the first as it starts, and takes options from the others.
 const START_UP_VARIABLES: [&str; 3] = ["BASH_ENV", "SHELLOPTS", "BASHOPTS"];
 
 impl Planner<'_> {
-    pub(super) fn in_shell(&mut self, text: &str, dialect: Dialect) -> Result<Start, String> {
-        self.narrow_python()?;
-        Ok(self.shell(dialect)?.start(text, self.environment().clone()))
+    pub(super) fn plan_in_shell(
+        &mut self,
+        text: &str,
+        dialect: Dialect,
+    ) -> Result<ProcessSpec, String> {
+        self.apply_python_range()?;
+        Ok(self
+            .find_shell(dialect)?
+            .process_spec(text, self.environment().clone()))
     }
 
-    fn shell(&self, dialect: Dialect) -> Result<Shell, String> {
-        match self.account_shell() {
+    fn find_shell(&self, dialect: Dialect) -> Result<Shell, String> {
+        match self.login_shell() {
             Some(program) => Ok(Shell { dialect, program }),
             None => Shell::find(dialect, &self.finder),
         }
@@ -27,17 +33,17 @@ impl Planner<'_> {
 
     /// Codex takes the account's shell, which a login puts in SHELL: its bash may not be the first on PATH, and an
     /// entry that names no dialect gets its zsh. On macOS, zsh also stands in for a shell that Codex does not know.
-    fn account_shell(&self) -> Option<PathBuf> {
+    fn login_shell(&self) -> Option<PathBuf> {
         let environment = self.environment();
         let is_for_bash =
             self.hook.host == Some(HostName::Codex) && self.hook.dialect == Some(Dialect::Bash);
         if !is_for_bash || self.on_windows() || self.finder.configured(Runtime::Bash).is_some() {
             return None;
         }
-        let account = environment.text("SHELL").unwrap_or_default();
-        let program = match &*base_name(account) {
+        let account = environment.var_str("SHELL").unwrap_or_default();
+        let program = match &*program_name(account) {
             "bash" => account,
-            _ if self.hook.names_dialect => return None,
+            _ if self.hook.has_explicit_dialect => return None,
             "zsh" => account,
             "sh" | "pwsh" => return None,
             _ if environment.os() == Os::Macos => "/bin/zsh",
@@ -47,13 +53,15 @@ impl Planner<'_> {
     }
 
     /// Whether the hook's shell, as it starts, runs code or takes options or functions that bear on `program`.
-    fn shell_may_differ(&self, program: &str) -> bool {
-        if !self.hook.is_for_unix_shell() || !matches!(self.hook.command, Some(Command::Text(_))) {
+    fn shell_startup_may_affect(&self, program: &str) -> bool {
+        if !self.hook.is_for_unix_shell()
+            || !matches!(self.hook.command, Some(ExpandedCommand::ShellForm(_)))
+        {
             return false;
         }
         let environment = self.environment();
         let is_zsh = self
-            .account_shell()
+            .login_shell()
             .is_some_and(|shell| shell.ends_with("zsh"));
         let is_function = |name: &str| {
             ["%%", "()"].iter().any(|ending| {
@@ -71,9 +79,13 @@ impl Planner<'_> {
 
     /// Where the shell may read a simple command otherwise than the launcher does, the text with which the shell
     /// expands the words and then calls the launcher on them. A function, alias or built-in of that name wins.
-    pub(super) fn after_start_up(&self, text: &str, simple: &Simple) -> Option<String> {
+    pub(super) fn relaunch_through_shell(
+        &self,
+        text: &str,
+        simple: &DirectCommand,
+    ) -> Option<String> {
         let program = &simple.words[0];
-        if !self.shell_may_differ(program) && !self.has_paths_for_git_bash(simple) {
+        if !self.shell_startup_may_affect(program) && !self.has_paths_for_git_bash(simple) {
             return None;
         }
         let text = simple::trimmed(text);
@@ -88,20 +100,20 @@ impl Planner<'_> {
         } else {
             launcher
         };
-        let Options {
+        let LauncherOptions {
             on_failure, python, ..
         } = self.hook.options.clone();
-        let options = Options {
+        let options = LauncherOptions {
             on_failure,
             python,
-            ..Options::default()
+            ..LauncherOptions::default()
         };
-        let target = Target::Program(Vec::new());
-        let entry = Entry {
+        let target = OriginalCommand::ExecForm(Vec::new());
+        let entry = WrappedCommand {
             host: self.hook.host,
             dialect: self.hook.dialect,
             options,
-            target,
+            command: target,
         };
         let call: Vec<_> = [launcher]
             .iter()
@@ -123,47 +135,47 @@ impl Planner<'_> {
     }
 
     /// Git Bash turns an argument such as `/etc/x` into a path that a native program can open.
-    fn has_paths_for_git_bash(&self, simple: &Simple) -> bool {
+    fn has_paths_for_git_bash(&self, simple: &DirectCommand) -> bool {
         self.on_windows()
             && self.hook.is_for_unix_shell()
             && matches!(
-                Runtime::of_program(&simple.words[0]),
+                Runtime::from_program(&simple.words[0]),
                 Some(Runtime::Python | Runtime::Node)
             )
-            && simple.words[1..]
-                .iter()
-                .any(|word| is_below_git_bashs_root(word))
+            && simple.words[1..].iter().any(|word| is_git_bash_path(word))
             && self.has_bash()
     }
 
     /// Whether the shell, once it has started, has a needed program that the launcher cannot see.
     pub(super) fn shell_meets_a_need(&self) -> bool {
-        let Options { needs, supply, .. } = &self.hook.options;
+        let LauncherOptions { needs, supply, .. } = &self.hook.options;
         let names = needs
             .iter()
             .map(String::as_str)
             .chain(supply.iter().map(|program| program.as_str()));
         names
-            .filter(|name| !self.is_path(name.as_ref()) && self.shell_may_differ(name))
+            .filter(|name| !self.is_path(name.as_ref()) && self.shell_startup_may_affect(name))
             .any(|name| {
-                let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.shell(dialect)) else {
+                let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.find_shell(dialect))
+                else {
                     return false;
                 };
-                let asking = shell.start(
+                let asking = shell.process_spec(
                     &format!("command -v -- {}", posix_quote(name)),
                     self.environment().clone(),
                 );
-                let Ok(answer) = run_briefly(asking.command(), self.finder.probe_limit(), 4096)
+                let Ok(answer) =
+                    run_with_timeout(asking.to_command(), self.finder.probe_timeout(), 4096)
                 else {
                     return true;
                 };
                 let said = String::from_utf8_lossy(&answer.stdout.bytes);
-                match answer.ending {
-                    Ending::Exited(0) => self
+                match answer.exit {
+                    ProcessExit::Exited(0) => self
                         .look_up(name.as_ref())
                         .is_none_or(|own| !said.contains(&*own.to_string_lossy())),
-                    Ending::Exited(_) => false,
-                    Ending::Signalled(_) | Ending::TimedOut => true,
+                    ProcessExit::Exited(_) => false,
+                    ProcessExit::Signalled(_) | ProcessExit::TimedOut => true,
                 }
             })
     }

@@ -10,12 +10,12 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-use super::operand::is_python_selector;
 use super::powershell;
-use crate::machine::{Environment, Identity, Os, Runtime, base_name, posix_quote, process};
-use crate::state::{State, VERSION, file_name_for, place, write_whole};
+use super::script_argument::is_python_selector;
+use crate::machine::{Environment, Identity, Os, Runtime, posix_quote, process, program_name};
+use crate::state::{FORMAT_VERSION, StateDir, create_atomically, file_name_for, write_atomically};
 
-const NOTE: &str = "hookwright-shim";
+const SIDECAR_EXTENSION: &str = "hookwright-shim";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Shim {
@@ -28,10 +28,10 @@ impl Shim {
     /// Writes the shim unless it is there, and gives its folder, which holds no other.
     pub(super) fn install(&self, environment: &Environment) -> Result<PathBuf, String> {
         // A shim on Windows is a copy of one build of this binary.
-        let build = (Os::CURRENT == Os::Windows).then(|| Identity::of(&env::current_exe().ok()?));
-        let name = file_name_for(&format!("{VERSION} {self:?} {build:?}"));
+        let build = (Os::CURRENT == Os::Windows).then(|| Identity::read(&env::current_exe().ok()?));
+        let name = file_name_for(&format!("{FORMAT_VERSION} {self:?} {build:?}"));
         let mut folders =
-            State::with_fallback(environment).map(|state| state.dir().join("shims").join(&name));
+            StateDir::with_fallback(environment).map(|state| state.dir().join("shims").join(&name));
         let installed = folders.find(|folder| self.write(folder).is_ok());
         installed.ok_or_else(|| format!("no folder can be written to supply `{}`", self.name))
     }
@@ -39,19 +39,19 @@ impl Shim {
     fn write(&self, folder: &Path) -> io::Result<()> {
         let ensure = |file: &Path, bytes: &[u8]| match fs::read(file) {
             Ok(present) if present == bytes => Ok(()),
-            _ => write_whole(file, bytes, 0o700),
+            _ => write_atomically(file, bytes, 0o700),
         };
         if Os::CURRENT != Os::Windows {
             return ensure(&folder.join(&self.name), self.script().as_bytes());
         }
-        let file = folder.join(Os::Windows.program_file(&base_name(&self.name)));
-        let note = serde_json::to_vec(&(VERSION, self))?;
+        let file = folder.join(Os::Windows.executable_name(&program_name(&self.name)));
+        let note = serde_json::to_vec(&(FORMAT_VERSION, self))?;
         let copy = |draft: &Path| fs::copy(env::current_exe()?, draft).map(drop);
-        let written = ensure(&file.with_extension(NOTE), &note).and_then(|()| {
+        let written = ensure(&file.with_extension(SIDECAR_EXTENSION), &note).and_then(|()| {
             if file.exists() {
                 Ok(())
             } else {
-                place(&file, copy)
+                create_atomically(&file, copy)
             }
         });
         // A hook that runs in parallel may have got there first, and be using its copy.
@@ -78,19 +78,23 @@ impl Shim {
 }
 
 /// If this binary was started as a shim, runs what it stands for. Call it before reading any argument.
-pub fn as_shim() -> Option<ExitCode> {
+pub fn run_if_shim() -> Option<ExitCode> {
     let own = (Os::CURRENT == Os::Windows).then(env::current_exe)?.ok()?;
     let (_version, shim): (u32, Shim) =
-        serde_json::from_slice(&fs::read(own.with_extension(NOTE)).ok()?).ok()?;
+        serde_json::from_slice(&fs::read(own.with_extension(SIDECAR_EXTENSION)).ok()?).ok()?;
     let mut args = env::args_os().skip(1).peekable();
     args.next_if(|first| shim.name == "py" && is_python_selector(first));
     let mut args: Vec<_> = args.collect();
-    if Runtime::of_program(&shim.name) == Some(Runtime::Pwsh) {
-        powershell::keep_meaning(&shim.name, &shim.program.to_string_lossy(), &mut args);
+    if Runtime::from_program(&shim.name) == Some(Runtime::Pwsh) {
+        powershell::disambiguate_bare_operand(
+            &shim.name,
+            &shim.program.to_string_lossy(),
+            &mut args,
+        );
     }
     let mut command = Command::new(&shim.program);
     command.args(&shim.args).args(args);
-    Some(process::hand_over(command).map_or_else(
+    Some(process::exec_or_wait(command).map_or_else(
         |error| {
             let _ = writeln!(
                 io::stderr(),

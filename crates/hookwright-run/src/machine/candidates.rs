@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use super::{Finder, Os, Runtime, powershell};
+use super::{Os, Runtime, RuntimeFinder, powershell};
 
 /// Why a file was considered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Origin {
+pub enum CandidateOrigin {
     /// The hook asks for it by name.
     Name,
     Variable,
@@ -17,14 +17,14 @@ pub enum Origin {
     InstallFolder,
 }
 
-impl Origin {
+impl CandidateOrigin {
     pub fn as_str(self) -> &'static str {
         match self {
-            Origin::Name => "name",
-            Origin::Variable => "variable",
-            Origin::Git => "git",
-            Origin::Path => "path",
-            Origin::InstallFolder => "install-folder",
+            CandidateOrigin::Name => "name",
+            CandidateOrigin::Variable => "variable",
+            CandidateOrigin::Git => "git",
+            CandidateOrigin::Path => "path",
+            CandidateOrigin::InstallFolder => "install-folder",
         }
     }
 }
@@ -33,25 +33,25 @@ impl Origin {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Candidate {
     pub program: PathBuf,
-    pub origin: Origin,
+    pub origin: CandidateOrigin,
 }
 
 /// The minor versions of Python 3 that are tried by name, as in `python3.12`.
 const PYTHON_MINORS: std::ops::RangeInclusive<u32> = 8..=20;
 
-impl Finder {
+impl RuntimeFinder {
     /// Lazy, so that the usual launch looks no further than the first hit on PATH.
     pub fn candidates(&self, runtime: Runtime) -> impl Iterator<Item = Candidate> {
         let origins = [
-            Origin::Variable,
-            Origin::Git,
-            Origin::Path,
-            Origin::InstallFolder,
+            CandidateOrigin::Variable,
+            CandidateOrigin::Git,
+            CandidateOrigin::Path,
+            CandidateOrigin::InstallFolder,
         ];
         let powershells = iter::once(runtime)
             .filter(|runtime| *runtime == Runtime::Pwsh)
             .flat_map(|_| {
-                let places = powershell::places(self.environment()).into_iter();
+                let places = powershell::candidate_paths(self.environment()).into_iter();
                 let present = places.filter(|(place, _)| {
                     powershell::exists(place) && self.is_trusted(place.as_ref())
                 });
@@ -72,7 +72,7 @@ impl Finder {
     }
 
     /// The file that a hook means by `name`. If it works it is kept, ahead of every candidate.
-    pub(super) fn named(&self, runtime: Runtime, name: &str) -> Option<PathBuf> {
+    pub(super) fn resolve_name(&self, runtime: Runtime, name: &str) -> Option<PathBuf> {
         match runtime {
             _ if name.contains(['/', '\\']) => self.program_at(&std::path::absolute(name).ok()?),
             _ if self.configured(runtime).is_some() => None,
@@ -86,7 +86,7 @@ impl Finder {
 
     /// The file that the runtime's variable names.
     pub fn configured(&self, runtime: Runtime) -> Option<PathBuf> {
-        let value = self.environment().var(runtime.variable())?;
+        let value = self.environment().var(runtime.override_variable())?;
         let found = value
             .to_str()
             .and_then(|name| self.on_path(name))
@@ -96,36 +96,42 @@ impl Finder {
 
     fn files_from(
         &self,
-        origin: Origin,
+        origin: CandidateOrigin,
         runtime: Runtime,
     ) -> Box<dyn Iterator<Item = PathBuf> + '_> {
         match origin {
-            Origin::Variable => Box::new(self.configured(runtime).into_iter()),
-            Origin::Git if runtime == Runtime::Bash => Box::new(self.git_bashes().into_iter()),
-            Origin::Git | Origin::Name => Box::new(iter::empty()),
-            Origin::Path => {
+            CandidateOrigin::Variable => Box::new(self.configured(runtime).into_iter()),
+            CandidateOrigin::Git if runtime == Runtime::Bash => {
+                Box::new(self.git_bashes().into_iter())
+            }
+            CandidateOrigin::Git | CandidateOrigin::Name => Box::new(iter::empty()),
+            CandidateOrigin::Path => {
                 // Starting a Store alias is slow and can open the Store, so those come last.
                 let (aliases, others) = self
                     .environment()
-                    .path()
+                    .path_entries()
                     .into_iter()
-                    .partition(|entry| is_store(entry));
+                    .partition(|entry| is_windows_store_folder(entry));
                 Box::new(
-                    self.named_in(others, runtime)
-                        .chain(self.named_in(aliases, runtime)),
+                    self.find_runtime_in(others, runtime)
+                        .chain(self.find_runtime_in(aliases, runtime)),
                 )
             }
-            Origin::InstallFolder => {
-                Box::new(self.named_in(self.install_folders().to_vec(), runtime))
+            CandidateOrigin::InstallFolder => {
+                Box::new(self.find_runtime_in(self.install_folders().to_vec(), runtime))
             }
         }
     }
 
-    fn named_in(&self, folders: Vec<PathBuf>, runtime: Runtime) -> impl Iterator<Item = PathBuf> {
+    fn find_runtime_in(
+        &self,
+        folders: Vec<PathBuf>,
+        runtime: Runtime,
+    ) -> impl Iterator<Item = PathBuf> {
         let minors = PYTHON_MINORS
             .rev()
             .filter(move |_| runtime == Runtime::Python);
-        let names = runtime.names().iter().map(|name| name.to_string());
+        let names = runtime.program_names().iter().map(|name| name.to_string());
         let names = names.chain(minors.map(|minor| format!("python3.{minor}")));
         names.flat_map(move |name| self.search(&folders, &name).collect::<Vec<_>>())
     }
@@ -155,7 +161,7 @@ impl Finder {
     }
 }
 
-fn is_store(folder: &Path) -> bool {
+fn is_windows_store_folder(folder: &Path) -> bool {
     folder
         .iter()
         .any(|part| part.eq_ignore_ascii_case("WindowsApps"))

@@ -2,97 +2,110 @@
 
 use std::path::Path;
 
-use super::{Candidate, Finder, Found, Origin, Runtime, Unfit, Wanted};
+use super::{
+    Candidate, CandidateOrigin, ProbeFailure, ResolvedRuntime, Runtime, RuntimeFinder,
+    RuntimeRequirements,
+};
 
 /// A candidate, and why it will not do if it will not.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Trial {
+pub struct ProbedCandidate {
     pub candidate: Candidate,
-    pub outcome: Result<Found, Unfit>,
+    pub outcome: Result<ResolvedRuntime, ProbeFailure>,
 }
 
 /// Every candidate for a runtime, in the order in which the launcher tries them.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Choice {
+pub struct RuntimeChoice {
     pub runtime: Runtime,
-    pub trials: Vec<Trial>,
+    pub candidates: Vec<ProbedCandidate>,
 }
 
-impl Choice {
+impl RuntimeChoice {
     /// What the launcher starts.
-    pub fn chosen(&self) -> Option<Found> {
-        choose(self.trials.iter().cloned())
+    pub fn chosen(&self) -> Option<ResolvedRuntime> {
+        choose(self.candidates.iter().cloned())
     }
 }
 
 /// The first that works. Only a certain failure rules a file out: one that the hook or the user asks for is kept
 /// when its probe says nothing, and any doubtful one is better than none.
-pub fn choose(trials: impl Iterator<Item = Trial>) -> Option<Found> {
+pub fn choose(trials: impl Iterator<Item = ProbedCandidate>) -> Option<ResolvedRuntime> {
     let mut doubtful = None;
-    for Trial { candidate, outcome } in trials {
+    for ProbedCandidate { candidate, outcome } in trials {
         let is_asked_for = matches!(
             candidate.origin,
-            Origin::Name | Origin::Variable | Origin::Git
+            CandidateOrigin::Name | CandidateOrigin::Variable | CandidateOrigin::Git
         );
         match outcome {
             Ok(found) => return Some(found),
-            Err(Unfit::Unknown(_)) if is_asked_for => {
-                return Some(Found::unproven(&candidate.program));
+            Err(ProbeFailure::Unknown(_)) if is_asked_for => {
+                return Some(ResolvedRuntime::unverified(&candidate.program));
             }
-            Err(Unfit::Unknown(_) | Unfit::Hangs) => {
+            Err(ProbeFailure::Unknown(_) | ProbeFailure::Hangs) => {
                 doubtful = doubtful.or(Some(candidate.program))
             }
-            Err(Unfit::Fails(_)) => {}
+            Err(ProbeFailure::Fails(_)) => {}
         }
     }
-    doubtful.as_deref().map(Found::unproven)
+    doubtful.as_deref().map(ResolvedRuntime::unverified)
 }
 
-impl Finder {
+impl RuntimeFinder {
     /// Tries the file that a hook means by `name`, and then each other candidate, as they are asked for.
-    pub fn trials(
+    pub fn probe_candidates(
         &self,
         runtime: Runtime,
         name: Option<&str>,
-        wanted: Wanted,
-    ) -> impl Iterator<Item = Trial> {
-        let named = name.and_then(|name| self.named(runtime, name));
+        wanted: RuntimeRequirements,
+    ) -> impl Iterator<Item = ProbedCandidate> {
+        let named = name.and_then(|name| self.resolve_name(runtime, name));
         let is_pinned = name.is_some_and(|name| name.contains(['/', '\\']));
         let first = named.clone().into_iter().map(move |program| {
-            let outcome = match self.examine(runtime, &program, wanted) {
+            let outcome = match self.check_requirements(runtime, &program, wanted) {
                 // No other interpreter has the packages of one that was picked for them.
-                Err(Unfit::Hangs) if is_pinned || is_in_virtual_environment(&program) => {
-                    Err(Unfit::Unknown(Unfit::Hangs.to_string()))
+                Err(ProbeFailure::Hangs) if is_pinned || is_in_virtual_environment(&program) => {
+                    Err(ProbeFailure::Unknown(ProbeFailure::Hangs.to_string()))
                 }
                 outcome => outcome,
             };
-            Trial {
+            ProbedCandidate {
                 outcome,
                 candidate: Candidate {
                     program,
-                    origin: Origin::Name,
+                    origin: CandidateOrigin::Name,
                 },
             }
         });
         let others = self
             .candidates(runtime)
             .filter(move |other| Some(&other.program) != named.as_ref());
-        first.chain(others.map(move |candidate| Trial {
-            outcome: self.consider(runtime, &candidate.program, wanted),
+        first.chain(others.map(move |candidate| ProbedCandidate {
+            outcome: self.check_substitute(runtime, &candidate.program, wanted),
             candidate,
         }))
     }
 
     /// What to start for `name`, trying no more files than it takes.
-    pub fn to_start(&self, runtime: Runtime, name: Option<&str>, wanted: Wanted) -> Option<Found> {
-        choose(self.trials(runtime, name, wanted))
+    pub fn choose_runtime(
+        &self,
+        runtime: Runtime,
+        name: Option<&str>,
+        wanted: RuntimeRequirements,
+    ) -> Option<ResolvedRuntime> {
+        choose(self.probe_candidates(runtime, name, wanted))
     }
 
     /// Tries them all.
-    pub fn choice(&self, runtime: Runtime, name: Option<&str>, wanted: Wanted) -> Choice {
-        Choice {
+    pub fn probe_all(
+        &self,
+        runtime: Runtime,
+        name: Option<&str>,
+        wanted: RuntimeRequirements,
+    ) -> RuntimeChoice {
+        RuntimeChoice {
             runtime,
-            trials: self.trials(runtime, name, wanted).collect(),
+            candidates: self.probe_candidates(runtime, name, wanted).collect(),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Environment {
     }
 
     /// The value of `name`, if it is set and is Unicode.
-    pub fn text(&self, name: &str) -> Option<&str> {
+    pub fn var_str(&self, name: &str) -> Option<&str> {
         self.var(name)?.to_str()
     }
 
@@ -83,8 +83,8 @@ impl Environment {
             return None;
         }
         let roaming = self
-            .text("HOMEPATH")
-            .map(|path| [self.text("HOMEDRIVE").unwrap_or_default(), path].concat());
+            .var_str("HOMEPATH")
+            .map(|path| [self.var_str("HOMEDRIVE").unwrap_or_default(), path].concat());
         let is_usable =
             |home: &String| Path::new(home).is_dir() && !home.to_lowercase().ends_with("system32");
         roaming
@@ -94,7 +94,7 @@ impl Environment {
     }
 
     /// The entries of PATH in order, relative ones included. Windows allows quotes around an entry.
-    pub fn path(&self) -> Vec<PathBuf> {
+    pub fn path_entries(&self) -> Vec<PathBuf> {
         let Some(path) = self.var("PATH") else {
             return Vec::new();
         };
@@ -119,7 +119,7 @@ impl Environment {
 
     /// Puts `folder` at the end of PATH, where it hides nothing, unless it is there already.
     pub fn append_path(&mut self, folder: &Path) {
-        if !self.path().iter().any(|entry| entry == folder) {
+        if !self.path_entries().iter().any(|entry| entry == folder) {
             let path = self.var("PATH").map(OsStr::to_owned);
             self.set_path(
                 [path.as_deref(), Some(folder.as_os_str())]
@@ -131,12 +131,12 @@ impl Environment {
 
     /// These variables without what an `npx`, a `uvx` or an active virtual environment around hookwright
     /// put on PATH: the host does not see those folders.
-    pub fn without_own_wrappers(&self) -> Environment {
+    pub fn without_package_runner_paths(&self) -> Environment {
         let mut outside = self.clone();
-        let entries = self.path();
+        let entries = self.path_entries();
         let kept: Vec<_> = entries
             .iter()
-            .filter(|entry| !self.is_from_wrapper(entry))
+            .filter(|entry| !self.is_from_package_runner(entry))
             .collect();
         if kept.len() < entries.len() {
             outside.set_path(kept.iter().map(|entry| entry.as_os_str()));
@@ -145,7 +145,7 @@ impl Environment {
         outside
     }
 
-    fn is_from_wrapper(&self, entry: &Path) -> bool {
+    fn is_from_package_runner(&self, entry: &Path) -> bool {
         let slashed = |path: &OsStr| {
             path.to_string_lossy()
                 .replace('\\', "/")
@@ -207,11 +207,17 @@ mod tests {
     fn names_ignore_case_on_windows_only_and_empty_is_unset() {
         let variables = [("Path", "x"), ("EMPTY", "")];
         assert_eq!(
-            Environment::new(Os::Windows, &variables).text("PATH"),
+            Environment::new(Os::Windows, &variables).var_str("PATH"),
             Some("x")
         );
-        assert_eq!(Environment::new(Os::Linux, &variables).text("PATH"), None);
-        assert_eq!(Environment::new(Os::Linux, &variables).text("EMPTY"), None);
+        assert_eq!(
+            Environment::new(Os::Linux, &variables).var_str("PATH"),
+            None
+        );
+        assert_eq!(
+            Environment::new(Os::Linux, &variables).var_str("EMPTY"),
+            None
+        );
     }
 
     #[test]
@@ -242,7 +248,7 @@ mod tests {
             ("VIRTUAL_ENV", "/p/.venv"),
             ("npm_command", "exec"),
         ];
-        let outside = Environment::new(Os::Linux, &variables).without_own_wrappers();
-        assert_eq!(outside.text("PATH"), Some("/p/.venv2/bin:/usr/bin"));
+        let outside = Environment::new(Os::Linux, &variables).without_package_runner_paths();
+        assert_eq!(outside.var_str("PATH"), Some("/p/.venv2/bin:/usr/bin"));
     }
 }

@@ -58,7 +58,7 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub fn of(path: &Path) -> Option<Identity> {
+    pub fn read(path: &Path) -> Option<Identity> {
         let metadata = program_metadata(path)?;
         let modified = metadata
             .modified()
@@ -131,7 +131,7 @@ pub fn read_head(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// A program's name in lower case, without its folder (either slash) and `.exe`.
-pub fn base_name(program: &str) -> Cow<'_, str> {
+pub fn program_name(program: &str) -> Cow<'_, str> {
     let name = &program[program
         .bytes()
         .rposition(|byte| matches!(byte, b'/' | b'\\'))
@@ -148,7 +148,7 @@ pub fn base_name(program: &str) -> Cow<'_, str> {
 }
 
 /// `C:/x` for Git Bash's `/c/x`, which a native program would look for under the current drive.
-pub fn drive_form(path: &str) -> Option<String> {
+pub fn git_bash_to_windows_path(path: &str) -> Option<String> {
     match path.as_bytes() {
         [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => Some(format!(
             "{}:{}",

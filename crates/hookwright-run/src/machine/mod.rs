@@ -6,34 +6,34 @@ mod dialect;
 mod environment;
 mod files;
 mod finder;
-mod folders;
+mod install_folders;
 mod os;
 pub mod powershell;
 mod probe;
 pub mod process;
+mod resource_shortage;
 mod runtime;
 mod search;
 mod shebang;
 mod shell;
-mod shortage;
 mod text;
 mod version;
 
-pub use candidates::{Candidate, Origin};
-pub use choice::{Choice, Trial, choose};
+pub use candidates::{Candidate, CandidateOrigin};
+pub use choice::{ProbedCandidate, RuntimeChoice, choose};
 pub use dialect::Dialect;
 pub use environment::Environment;
 pub use files::{
-    Identity, base_name, drive_form, may_execute, mode, private_temp_folder, read_head, real_path,
-    set_mode,
+    Identity, git_bash_to_windows_path, may_execute, mode, private_temp_folder, program_name,
+    read_head, real_path, set_mode,
 };
-pub use finder::{Finder, Found, Unfit, Wanted};
+pub use finder::{ProbeFailure, ResolvedRuntime, RuntimeFinder, RuntimeRequirements};
 pub use os::Os;
-pub use probe::Probe;
+pub use probe::ProbeRecord;
+pub use resource_shortage::is_resource_shortage;
 pub use runtime::Runtime;
-pub use search::GIT_BUILDS;
+pub use search::GIT_FOR_WINDOWS_PREFIXES;
 pub use shebang::Shebang;
 pub use shell::{Shell, posix_quote};
-pub use shortage::is_shortage;
-pub use text::{is_unsafe, on_one_line};
+pub use text::{is_unsafe_to_print, sanitize_line};
 pub use version::{Version, VersionRange};

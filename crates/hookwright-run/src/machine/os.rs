@@ -27,7 +27,7 @@ impl Os {
     }
 
     /// The file name of the native program `name`.
-    pub fn program_file(self, name: &str) -> String {
+    pub fn executable_name(self, name: &str) -> String {
         if self == Os::Windows {
             format!("{name}.exe")
         } else {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Environment, Origin, Os, Runtime};
+use super::{CandidateOrigin, Environment, Os, Runtime};
 
 /// The flags ahead of the one argument that [`script`] builds.
 pub const FLAGS: [&str; 4] = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
@@ -17,12 +17,12 @@ pub const KEEP_EXIT_CODE: &str =
     "\n\nif ($?) { exit 0 }; if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1";
 
 /// The argument of `-Command` that runs `text`.
-pub fn script(text: &str) -> String {
+pub fn command_argument(text: &str) -> String {
     format!("{PREAMBLE}{text}{KEEP_EXIT_CODE}")
 }
 
 /// Where PowerShell may be, best first. The paths are text, built by the rules of the environment's own system.
-pub(super) fn places(environment: &Environment) -> Vec<(String, Origin)> {
+pub(super) fn candidate_paths(environment: &Environment) -> Vec<(String, CandidateOrigin)> {
     let windows = environment.os() == Os::Windows;
     let join = |folder: &str, file: &str| match windows {
         true => format!("{}\\{file}", folder.trim_end_matches(['\\', '/'])),
@@ -33,11 +33,11 @@ pub(super) fn places(environment: &Environment) -> Vec<(String, Origin)> {
         other => !windows && other.starts_with(b"/"),
     };
     let installed = |variable, default, file| {
-        let folder = environment.text(variable).unwrap_or(default);
-        windows.then(|| (join(folder, file), Origin::InstallFolder))
+        let folder = environment.var_str(variable).unwrap_or(default);
+        windows.then(|| (join(folder, file), CandidateOrigin::InstallFolder))
     };
-    let file = environment.os().program_file("pwsh");
-    let path = environment.path();
+    let file = environment.os().executable_name("pwsh");
+    let path = environment.path_entries();
     let on_path = path
         .iter()
         .filter_map(|entry| entry.to_str())
@@ -55,7 +55,7 @@ pub(super) fn places(environment: &Environment) -> Vec<(String, Origin)> {
     );
     seven
         .into_iter()
-        .chain(on_path.map(|folder| (join(folder, &file), Origin::Path)))
+        .chain(on_path.map(|folder| (join(folder, &file), CandidateOrigin::Path)))
         .chain(five)
         .collect()
 }
@@ -63,10 +63,10 @@ pub(super) fn places(environment: &Environment) -> Vec<(String, Origin)> {
 /// The PowerShell to start: the configured one as it is, else the first that `exists`, else the bare name.
 pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> String {
     let configured = environment
-        .text(Runtime::Pwsh.variable())
+        .var_str(Runtime::Pwsh.override_variable())
         .map(str::to_owned);
     let found = || {
-        places(environment)
+        candidate_paths(environment)
             .into_iter()
             .map(|(place, _)| place)
             .find(|place| exists(place))
@@ -79,7 +79,7 @@ pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> Strin
 /// Takes PowerShell 7's folders off `PSModulePath`, as version 7 does when it starts 5.1 itself. With them, 5.1
 /// finds modules that it cannot load, and loses commands such as `Get-FileHash`.
 pub(super) fn drop_modules_of_version_7(environment: &mut Environment) {
-    let Some(path) = environment.text("PSModulePath") else {
+    let Some(path) = environment.var_str("PSModulePath") else {
         return;
     };
     let is_of_version_7 = |entry: &str| {
@@ -145,8 +145,8 @@ mod tests {
         let all = format!("{seven};{others}");
         let environment = Environment::new(Os::Windows, &[("PSMODULEPATH", &all)]);
         for (program, expected) in [(r"C:\Win\PowerShell.exe", others), (r"C:\7\pwsh.exe", &all)] {
-            let start = crate::machine::process::Start::new(program, environment.clone());
-            assert_eq!(start.environment.text("PSModulePath"), Some(expected));
+            let start = crate::machine::process::ProcessSpec::new(program, environment.clone());
+            assert_eq!(start.environment.var_str("PSModulePath"), Some(expected));
         }
     }
 

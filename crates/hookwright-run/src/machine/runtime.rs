@@ -1,6 +1,6 @@
 //! The interpreters that hookwright can find a stand-in for.
 
-use super::base_name;
+use super::program_name;
 
 /// An interpreter that is chosen by running the candidates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,8 +15,8 @@ impl Runtime {
     pub const ALL: [Runtime; 4] = [Runtime::Python, Runtime::Node, Runtime::Bash, Runtime::Pwsh];
 
     /// The runtime that a name or path stands for. `python2` is none: no Python 3 can replace it.
-    pub fn of_program(program: &str) -> Option<Runtime> {
-        let name = base_name(program);
+    pub fn from_program(program: &str) -> Option<Runtime> {
+        let name = program_name(program);
         let is_minor =
             |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
         match &*name {
@@ -41,7 +41,7 @@ impl Runtime {
     }
 
     /// What people call it.
-    pub fn title(self) -> &'static str {
+    pub fn display_name(self) -> &'static str {
         match self {
             Runtime::Python => "Python",
             Runtime::Node => "Node.js",
@@ -51,7 +51,7 @@ impl Runtime {
     }
 
     /// The variable that overrides the choice.
-    pub fn variable(self) -> &'static str {
+    pub fn override_variable(self) -> &'static str {
         match self {
             Runtime::Python => "HOOKWRIGHT_PYTHON",
             Runtime::Node => "HOOKWRIGHT_NODE",
@@ -61,7 +61,7 @@ impl Runtime {
     }
 
     /// The names it is looked for under, best first.
-    pub(super) fn names(self) -> &'static [&'static str] {
+    pub(super) fn program_names(self) -> &'static [&'static str] {
         match self {
             Runtime::Python => &["py", "python3", "python"],
             Runtime::Node => &["node", "nodejs"],
@@ -85,7 +85,7 @@ mod tests {
             r"C:\Py\PYTHON.EXE",
         ] {
             assert_eq!(
-                Runtime::of_program(python),
+                Runtime::from_program(python),
                 Some(Runtime::Python),
                 "{python}"
             );
@@ -98,7 +98,7 @@ mod tests {
             "sh",
             "bash/x",
         ] {
-            assert_eq!(Runtime::of_program(other), None, "{other}");
+            assert_eq!(Runtime::from_program(other), None, "{other}");
         }
     }
 }

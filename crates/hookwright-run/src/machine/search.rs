@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{is_program, real_path};
-use super::{Finder, Os, drive_form, folders};
+use super::{Os, RuntimeFinder, git_bash_to_windows_path, install_folders};
 
 /// Each build of Git for Windows keeps its native programs in one of these.
-pub const GIT_BUILDS: [&str; 4] = ["ucrt64", "mingw64", "clangarm64", "mingw32"];
+pub const GIT_FOR_WINDOWS_PREFIXES: [&str; 4] = ["ucrt64", "mingw64", "clangarm64", "mingw32"];
 
-impl Finder {
+impl RuntimeFinder {
     /// What a shell would find for `name` in the absolute entries of PATH.
     pub fn on_path(&self, name: &str) -> Option<PathBuf> {
-        self.search(&self.environment().path(), name).next()
+        self.search(&self.environment().path_entries(), name).next()
     }
 
     /// `name` on PATH, or else under a version manager, in a known install folder or among Git's tools.
@@ -36,7 +36,7 @@ impl Finder {
             ("ProgramFiles(x86)", r"C:\Program Files (x86)"),
         ]
         .map(|(name, default)| {
-            bash_of(&Path::new(environment.text(name).unwrap_or(default)).join("Git"))
+            bash_of(&Path::new(environment.var_str(name).unwrap_or(default)).join("Git"))
         });
         let usable = |bash: &PathBuf| is_program(bash) && self.is_trusted(bash);
         configured
@@ -60,7 +60,7 @@ impl Finder {
         let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else {
             return Vec::new();
         };
-        let folders = GIT_BUILDS
+        let folders = GIT_FOR_WINDOWS_PREFIXES
             .iter()
             .chain(&["usr"])
             .map(|part| git.join(part).join("bin"));
@@ -75,7 +75,7 @@ impl Finder {
         {
             let home = home
                 .to_str()
-                .and_then(drive_form)
+                .and_then(git_bash_to_windows_path)
                 .map_or(home, PathBuf::from);
             folders.extend(Some(home.join("bin")).filter(|folder| folder.is_dir()));
         }
@@ -89,7 +89,7 @@ impl Finder {
         }
         let listed = self
             .environment()
-            .text("PATHEXT")
+            .var_str("PATHEXT")
             .unwrap_or(".COM;.EXE;.BAT;.CMD")
             .to_ascii_lowercase();
         let extensions = listed
@@ -129,7 +129,7 @@ impl Finder {
 
     pub(super) fn install_folders(&self) -> &[PathBuf] {
         self.install_folders
-            .get_or_init(|| folders::install_folders(self.environment()))
+            .get_or_init(|| install_folders::install_folders(self.environment()))
     }
 
     /// Whether `file` lies outside the project and the plugins, by its name and by where it leads.
@@ -180,7 +180,7 @@ mod tests {
                 .and_then(|()| set_mode(&file(name), 0o755))
                 .unwrap();
         }
-        let finder = Finder::fresh(Environment::new(Os::Windows, &[]), Vec::new());
+        let finder = RuntimeFinder::uncached(Environment::new(Os::Windows, &[]), Vec::new());
         for (name, in_git_bash, in_windows) in [
             ("guard", "guard", "guard.cmd"),
             ("tool", "tool.exe", "tool.com"),

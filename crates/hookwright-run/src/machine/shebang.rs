@@ -1,6 +1,6 @@
 //! Reads the `#!` line that names a script's interpreter.
 
-use super::base_name;
+use super::program_name;
 
 /// The interpreter that a script asks for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl Shebang {
             split(&str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into))
                 .into_iter();
         let mut program = words.next()?;
-        let via_env = base_name(&program) == "env";
+        let via_env = program_name(&program) == "env";
         let mut variables = Vec::new();
         if via_env {
             program = after_env(&mut words, &mut variables)?;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::process::Start;
-use super::{Dialect, Environment, Finder, Os, Runtime, Wanted, base_name, powershell};
+use super::process::ProcessSpec;
+use super::{
+    Dialect, Environment, Os, Runtime, RuntimeFinder, RuntimeRequirements, powershell, program_name,
+};
 
 /// A dialect and the program that will run it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,20 +16,20 @@ pub struct Shell {
 
 impl Shell {
     /// The error says what is missing.
-    pub fn find(dialect: Dialect, finder: &Finder) -> Result<Shell, String> {
+    pub fn find(dialect: Dialect, finder: &RuntimeFinder) -> Result<Shell, String> {
         let environment = finder.environment();
         let windows = environment.os() == Os::Windows;
         let program = match dialect {
             Dialect::Sh if !windows => "/bin/sh".into(),
             Dialect::Sh | Dialect::Bash => {
                 finder
-                    .to_start(Runtime::Bash, Some("bash"), Wanted::default())
+                    .choose_runtime(Runtime::Bash, Some("bash"), RuntimeRequirements::default())
                     .ok_or("no working bash was found on this machine")?
                     .program
             }
             Dialect::Pwsh => powershell::choose(environment, powershell::exists).into(),
             Dialect::Cmd if windows => {
-                Path::new(environment.text("SystemRoot").unwrap_or(r"C:\Windows"))
+                Path::new(environment.var_str("SystemRoot").unwrap_or(r"C:\Windows"))
                     .join(r"System32\cmd.exe")
             }
             Dialect::Cmd => return Err("cmd.exe exists only on Windows".to_owned()),
@@ -36,43 +38,43 @@ impl Shell {
     }
 
     /// How to run `text` in this shell.
-    pub fn start(&self, text: &str, environment: Environment) -> Start {
-        let mut start = Start::new(&self.program, environment);
+    pub fn process_spec(&self, text: &str, environment: Environment) -> ProcessSpec {
+        let mut start = ProcessSpec::new(&self.program, environment);
         match self.dialect {
             Dialect::Sh | Dialect::Bash if start.environment.os() == Os::Windows => {
-                start.evaluate(text)
+                start.eval_through_variable(text)
             }
             // Without `--`, a text that starts with a dash would be read as an option, with exit 2.
             Dialect::Sh | Dialect::Bash if text.starts_with(['-', '+']) => {
-                start.push(["-c", "--", text])
+                start.push_args(["-c", "--", text])
             }
-            Dialect::Sh | Dialect::Bash => start.push(["-c", text]),
+            Dialect::Sh | Dialect::Bash => start.push_args(["-c", text]),
             Dialect::Pwsh => {
-                start.push(powershell::FLAGS);
-                start.push([powershell::script(text)]);
+                start.push_args(powershell::FLAGS);
+                start.push_args([powershell::command_argument(text)]);
             }
             Dialect::Cmd => {
-                start.push(["/d", "/s", "/c"]);
-                start.verbatim = Some(format!("\"{text}\""));
+                start.push_args(["/d", "/s", "/c"]);
+                start.raw_args = Some(format!("\"{text}\""));
             }
         }
         start
     }
 
     /// Like [`Shell::start`], for a reader that is a program: no colour and no pager.
-    pub fn start_unattended(&self, text: &str, mut environment: Environment) -> Start {
+    pub fn unattended_process_spec(&self, text: &str, mut environment: Environment) -> ProcessSpec {
         environment.set("NO_COLOR", "1");
         environment.set("PAGER", "cat");
         environment.set("GIT_PAGER", "cat");
         if self.dialect == Dialect::Bash {
             environment.set("TERM", "dumb");
         }
-        self.start(text, environment)
+        self.process_spec(text, environment)
     }
 
     /// Says, in words fit for a model's prompt, what runs a command and how to write for it.
     pub fn describe(&self, os: Os) -> String {
-        let is_legacy = base_name(&self.program.to_string_lossy()) == "powershell";
+        let is_legacy = program_name(&self.program.to_string_lossy()) == "powershell";
         let (name, advice) = match self.dialect {
             Dialect::Sh => (
                 "a POSIX shell",
@@ -134,8 +136,8 @@ mod tests {
 
     #[test]
     fn powershell_gets_four_flags_and_one_argument() {
-        let start =
-            shell(Dialect::Pwsh, "pwsh").start("echo \"a b\"", Environment::new(Os::Windows, &[]));
+        let start = shell(Dialect::Pwsh, "pwsh")
+            .process_spec("echo \"a b\"", Environment::new(Os::Windows, &[]));
         assert_eq!(
             start.args[..4],
             ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"]
@@ -155,9 +157,9 @@ mod tests {
     fn only_bash_gets_term() {
         for &dialect in Dialect::ALL {
             let start =
-                shell(dialect, "x").start_unattended("", Environment::new(Os::Windows, &[]));
-            let values =
-                ["NO_COLOR", "PAGER", "GIT_PAGER", "TERM"].map(|name| start.environment.text(name));
+                shell(dialect, "x").unattended_process_spec("", Environment::new(Os::Windows, &[]));
+            let values = ["NO_COLOR", "PAGER", "GIT_PAGER", "TERM"]
+                .map(|name| start.environment.var_str(name));
             let term = (dialect == Dialect::Bash).then_some("dumb");
             assert_eq!(
                 values,

@@ -12,7 +12,7 @@ pub struct Version(Vec<u32>);
 
 impl Version {
     /// The first dotted number in `text`: 20.1.0 in `v20.1.0`, 3.12.1 in `cpython-3.12.1-linux`.
-    pub fn within(text: &str) -> Version {
+    pub fn find_in(text: &str) -> Version {
         let from_first_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
         let dotted = from_first_digit
             .split(|c: char| !c.is_ascii_digit() && c != '.')
@@ -31,7 +31,7 @@ impl Version {
     }
 
     /// Compares only as many numbers as `bound` has, so that 3.11.2 is `==3.11`.
-    fn against(&self, bound: &Version) -> Ordering {
+    fn cmp_prefix(&self, bound: &Version) -> Ordering {
         self.0
             .iter()
             .chain(std::iter::repeat(&0))
@@ -74,7 +74,7 @@ impl VersionRange {
     pub fn contains(&self, version: &Version) -> bool {
         self.bounds
             .iter()
-            .all(|(allowed, bound)| allowed.contains(&version.against(bound)))
+            .all(|(allowed, bound)| allowed.contains(&version.cmp_prefix(bound)))
     }
 }
 
@@ -121,7 +121,7 @@ mod tests {
             range
                 .parse::<VersionRange>()
                 .unwrap()
-                .contains(&Version::within(version))
+                .contains(&Version::find_in(version))
         };
         assert!(
             holds(">=3.10", "3.10.0")

@@ -6,10 +6,10 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{State, VERSION, file_name_for, remove_stale, write_whole};
+use super::{FORMAT_VERSION, StateDir, file_name_for, remove_stale, write_atomically};
 
 /// How long a record outlives the last failure.
-pub(super) const KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+pub(super) const RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Why the launcher answered in a hook's place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub enum FailureKind {
 
 /// A hook's latest failure. It holds nothing of the payload, the hook's output or the environment.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct FailureRecord {
     pub version: u32,
     pub kind: FailureKind,
     /// The author's command, shortened.
@@ -40,15 +40,15 @@ pub struct Failure {
     pub last: u64,
 }
 
-impl Failure {
+impl FailureRecord {
     pub fn new(
         kind: FailureKind,
         command: String,
         plugin: Option<String>,
         reason: String,
-    ) -> Failure {
-        Failure {
-            version: VERSION,
+    ) -> FailureRecord {
+        FailureRecord {
+            version: FORMAT_VERSION,
             kind,
             command,
             plugin,
@@ -67,15 +67,15 @@ fn now() -> u64 {
         .map_or(0, |since| since.as_secs())
 }
 
-fn read(file: &Path) -> Option<Failure> {
-    let failure: Failure = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-    (failure.version == VERSION && now().saturating_sub(failure.last) < KEPT.as_secs())
+fn read(file: &Path) -> Option<FailureRecord> {
+    let failure: FailureRecord = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+    (failure.version == FORMAT_VERSION && now().saturating_sub(failure.last) < RETENTION.as_secs())
         .then_some(failure)
 }
 
-impl State {
+impl StateDir {
     /// The failures of the last week, newest first.
-    pub fn failures(&self) -> Vec<Failure> {
+    pub fn failures(&self) -> Vec<FailureRecord> {
         let files = fs::read_dir(self.failure_folder())
             .into_iter()
             .flatten()
@@ -91,21 +91,21 @@ impl State {
     }
 
     /// Adds `failure` to its hook's count.
-    pub fn record(&self, failure: &Failure) -> io::Result<()> {
+    pub fn record_failure(&self, failure: &FailureRecord) -> io::Result<()> {
         let file = self.failure_file(failure.kind, &failure.command, failure.plugin.as_deref());
         let earlier = read(&file).map_or(0, |earlier| earlier.count);
         if earlier == 0 {
             remove_stale(&self.failure_folder());
         }
-        let counted = Failure {
+        let counted = FailureRecord {
             count: earlier.saturating_add(failure.count),
             ..failure.clone()
         };
-        write_whole(&file, &serde_json::to_vec(&counted)?, 0o600)
+        write_atomically(&file, &serde_json::to_vec(&counted)?, 0o600)
     }
 
     /// Drops the record of a failure that is over.
-    pub fn forget(&self, kind: FailureKind, command: &str, plugin: Option<&str>) {
+    pub fn clear_failure(&self, kind: FailureKind, command: &str, plugin: Option<&str>) {
         let _ = fs::remove_file(self.failure_file(kind, command, plugin));
     }
 

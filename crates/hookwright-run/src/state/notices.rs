@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::ErrorKind;
 
-use super::{State, create_folders, file_name_for, inherit_owner, remove_stale};
+use super::{StateDir, create_folders, file_name_for, inherit_owner, remove_stale};
 
-impl State {
+impl StateDir {
     /// Whether the caller is the first to ask in `session`; `None` if this folder cannot keep count.
     pub fn claim_notice(&self, session: &str) -> Option<bool> {
         let folder = self.dir.join("notices");

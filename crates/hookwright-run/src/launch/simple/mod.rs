@@ -7,19 +7,23 @@ use crate::machine::{Dialect, Environment};
 
 /// The variables and words that the shell would have made of a text.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Simple {
+pub(super) struct DirectCommand {
     pub variables: Vec<(String, String)>,
     pub words: Vec<String>,
     /// How many bytes at the end of the text the words take.
     pub length_of_words: usize,
 }
 
-pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> Option<Simple> {
+pub(super) fn parse(
+    text: &str,
+    dialect: Dialect,
+    environment: &Environment,
+) -> Option<DirectCommand> {
     let text = trimmed(text);
     let simple = if dialect.is_posix() {
-        posix::read(text, environment)
+        posix::parse(text, environment)
     } else {
-        windows::read(text, dialect, environment)
+        windows::parse(text, dialect, environment)
     };
     simple.filter(|simple| {
         simple
@@ -35,7 +39,7 @@ pub(super) fn trimmed(text: &str) -> &str {
 
 /// Whether the launcher would start `text` with no shell, and so choose its runtime without `--needs`.
 pub fn is_simple(text: &str, dialect: Dialect, environment: &Environment) -> bool {
-    read(text, dialect, environment).is_some()
+    parse(text, dialect, environment).is_some()
 }
 
 /// Splits the name of a variable off the front of `text`.

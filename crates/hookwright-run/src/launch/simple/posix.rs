@@ -1,17 +1,17 @@
 //! One simple command in sh or bash: `NAME=value` prefixes, quotes, `$NAME`, `${NAME}`, `${NAME:-word}` and `~`.
 
-use super::{Simple, split_name};
+use super::{DirectCommand, split_name};
 use crate::machine::{Environment, Os};
 
 /// The keywords and built-in commands of dash and bash.
-const SHELLS_OWN_WORDS: &str = ". : alias bg bind break builtin caller case cd chdir command compgen complete compopt \
+const KEYWORDS_AND_BUILTINS: &str = ". : alias bg bind break builtin caller case cd chdir command compgen complete compopt \
     continue coproc declare dirs disown do done echo elif else enable esac eval exec exit export false fc fg fi for \
     function getopts hash help history if in jobs kill let local logout mapfile popd printf pushd pwd read readarray \
     readonly return select set shift shopt source suspend test then time times trap true type typeset ulimit umask \
     unalias unset until wait while";
 
 /// The variables that a shell sets by itself, besides those that start with `BASH`.
-const SHELLS_OWN_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOCHSECONDS EUID GROUPS HISTCMD HOSTNAME \
+const SHELL_SET_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOCHSECONDS EUID GROUPS HISTCMD HOSTNAME \
     HOSTTYPE IFS LINENO MACHTYPE OLDPWD OPTERR OPTIND OSTYPE POSIXLY_CORRECT PPID PS1 PS2 PS4 PWD RANDOM SECONDS SHELL SHELLOPTS SHLVL \
     SRANDOM TERM UID";
 
@@ -21,57 +21,59 @@ fn is_listed(list: &str, word: &str) -> bool {
         .any(|listed| listed == word.as_bytes())
 }
 
-fn is_shells_own(variable: &str) -> bool {
-    variable.starts_with("BASH") || is_listed(SHELLS_OWN_VARIABLES, variable)
+fn is_set_by_shell(variable: &str) -> bool {
+    variable.starts_with("BASH") || is_listed(SHELL_SET_VARIABLES, variable)
 }
 
-pub(super) fn read(text: &str, environment: &Environment) -> Option<Simple> {
-    let mut reader = Reader {
+pub(super) fn parse(text: &str, environment: &Environment) -> Option<DirectCommand> {
+    let mut reader = DirectCommandParser {
         rest: text,
         environment,
-        simple: Simple::default(),
+        command: DirectCommand::default(),
         word: None,
         assigning: false,
     };
     while !reader.rest.is_empty() {
-        if reader.simple.words.is_empty() {
-            reader.simple.length_of_words = reader.rest.len();
+        if reader.command.words.is_empty() {
+            reader.command.length_of_words = reader.rest.len();
         }
         reader.word_or_assignment()?;
         reader.rest = reader.rest.trim_start_matches([' ', '\t']);
     }
-    let program = reader.simple.words.first()?;
-    (!is_listed(SHELLS_OWN_WORDS, program) && !program.starts_with('%') && !program.contains("+="))
-        .then_some(reader.simple)
+    let program = reader.command.words.first()?;
+    (!is_listed(KEYWORDS_AND_BUILTINS, program)
+        && !program.starts_with('%')
+        && !program.contains("+="))
+    .then_some(reader.command)
 }
 
-struct Reader<'a> {
+struct DirectCommandParser<'a> {
     rest: &'a str,
     environment: &'a Environment,
-    simple: Simple,
+    command: DirectCommand,
     /// The word being read. An empty variable makes none, and a pair of quotes makes an empty one.
     word: Option<String>,
     assigning: bool,
 }
 
-impl Reader<'_> {
+impl DirectCommandParser<'_> {
     fn word_or_assignment(&mut self) -> Option<()> {
         let assignment =
             split_name(self.rest).and_then(|(name, after)| Some((name, after.strip_prefix('=')?)));
-        let assignment = assignment.filter(|_| self.simple.words.is_empty());
+        let assignment = assignment.filter(|_| self.command.words.is_empty());
         self.assigning = assignment.is_some();
         self.rest = assignment.map_or(self.rest, |(_, value)| value);
         self.tilde()?;
         self.until_blank()?;
         match (assignment, self.word.take()) {
-            (Some((name, _)), _) if is_shells_own(name) && name != "TERM" => return None,
+            (Some((name, _)), _) if is_set_by_shell(name) && name != "TERM" => return None,
             (Some((name, _)), value) => self
-                .simple
+                .command
                 .variables
                 .push((name.to_owned(), value.unwrap_or_default())),
             // After a word that came to nothing, `A=1` would be a program's name.
-            (None, None) if self.simple.words.is_empty() => return None,
-            (None, word) => self.simple.words.extend(word),
+            (None, None) if self.command.words.is_empty() => return None,
+            (None, word) => self.command.words.extend(word),
         }
         Some(())
     }
@@ -158,12 +160,12 @@ impl Reader<'_> {
         // dash and bash disagree on whether one prefix sees another.
         let is_unsure = self.assigning
             && self
-                .simple
+                .command
                 .variables
                 .iter()
                 .any(|(assigned, _)| assigned == name);
         match self.environment.var(name) {
-            _ if is_unsure || is_shells_own(name) => None,
+            _ if is_unsure || is_set_by_shell(name) => None,
             // Git Bash respells these.
             _ if self.environment.os() == Os::Windows
                 && matches!(name, "PATH" | "TMP" | "TEMP") =>
@@ -181,7 +183,7 @@ impl Reader<'_> {
             match c {
                 _ if self.assigning => self.push_char(c),
                 '*' | '?' | '[' | '\\' => return None,
-                ' ' | '\t' | '\n' => self.simple.words.extend(self.word.take()),
+                ' ' | '\t' | '\n' => self.command.words.extend(self.word.take()),
                 _ => self.push_char(c),
             }
         }
@@ -228,8 +230,8 @@ mod tests {
         ("S", " x  y "),
     ];
 
-    fn simple(text: &str) -> Option<Simple> {
-        read(text, &Environment::new(Os::Linux, &VARIABLES))
+    fn simple(text: &str) -> Option<DirectCommand> {
+        parse(text, &Environment::new(Os::Linux, &VARIABLES))
     }
 
     #[test]

@@ -1,9 +1,13 @@
 //! One simple command in PowerShell or cmd.exe: a runtime or a path, and words that are bare or wholly quoted.
 
-use super::{Simple, split_name};
+use super::{DirectCommand, split_name};
 use crate::machine::{Dialect, Environment, Runtime};
 
-pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> Option<Simple> {
+pub(super) fn parse(
+    text: &str,
+    dialect: Dialect,
+    environment: &Environment,
+) -> Option<DirectCommand> {
     let is_powershell = dialect == Dialect::Pwsh;
     let called = text.strip_prefix("& ").filter(|_| is_powershell);
     let mut rest = called.unwrap_or(text).trim_start();
@@ -38,8 +42,8 @@ pub(super) fn read(text: &str, dialect: Dialect, environment: &Environment) -> O
     // Any other name may be a cmdlet, an alias or a built-in, and a lone string is only printed.
     let program = words.first()?;
     let is_string = is_powershell && called.is_none() && text.starts_with(['"', '\'']);
-    let is_program = Runtime::of_program(program).is_some() || program.contains(['/', '\\']);
-    (is_program && !is_string).then_some(Simple {
+    let is_program = Runtime::from_program(program).is_some() || program.contains(['/', '\\']);
+    (is_program && !is_string).then_some(DirectCommand {
         variables: Vec::new(),
         words,
         length_of_words: text.len(),
@@ -64,7 +68,7 @@ fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) 
             }
             _ => return None,
         };
-        let value = environment.text(name)?;
+        let value = environment.var_str(name)?;
         // Outside quotes, cmd.exe reads a value as more of the command, and PowerShell reads `.x` as a property.
         let is_reread = if dialect == Dialect::Cmd {
             value.contains([' ', '&', '^', '('])
@@ -84,7 +88,7 @@ mod tests {
 
     fn words(text: &str, dialect: Dialect) -> Option<String> {
         Some(
-            read(
+            parse(
                 text,
                 dialect,
                 &Environment::new(Os::Windows, &[("R", r"C:\my plug")]),

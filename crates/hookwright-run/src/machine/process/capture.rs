@@ -11,7 +11,7 @@ use std::time::Instant;
 
 /// What a process wrote to one stream.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Captured {
+pub struct CapturedStream {
     pub bytes: Vec<u8>,
     /// How many bytes past the cap were dropped.
     pub dropped: usize,
@@ -19,8 +19,8 @@ pub struct Captured {
     pub held_open: bool,
 }
 
-impl Captured {
-    pub(super) fn keep(&mut self, bytes: &[u8], cap: usize) {
+impl CapturedStream {
+    pub(super) fn append_capped(&mut self, bytes: &[u8], cap: usize) {
         let room = cap.saturating_sub(self.bytes.len()).min(bytes.len());
         self.bytes.extend_from_slice(&bytes[..room]);
         self.dropped += bytes.len() - room;
@@ -28,8 +28,8 @@ impl Captured {
 }
 
 #[derive(Default)]
-struct Progress {
-    captured: Captured,
+struct CaptureState {
+    captured: CapturedStream,
     /// The fence, while it is on its way through the pipe.
     fence: Option<[u8; 16]>,
     /// Bytes that may turn out to be the start of the fence.
@@ -37,10 +37,10 @@ struct Progress {
     ended: bool,
 }
 
-impl Progress {
-    fn take_in(&mut self, chunk: &[u8], cap: usize) {
+impl CaptureState {
+    fn push_chunk(&mut self, chunk: &[u8], cap: usize) {
         let Some(fence) = self.fence else {
-            return self.captured.keep(chunk, cap);
+            return self.captured.append_capped(chunk, cap);
         };
         let mut bytes = std::mem::take(&mut self.undecided);
         bytes.extend_from_slice(chunk);
@@ -53,15 +53,15 @@ impl Progress {
         } else {
             self.undecided = bytes.split_off(bytes.len().saturating_sub(fence.len()));
         }
-        self.captured.keep(&bytes, cap);
+        self.captured.append_capped(&bytes, cap);
     }
 }
 
-type Shared = Arc<(Mutex<Progress>, Condvar)>;
+type SharedCaptureState = Arc<(Mutex<CaptureState>, Condvar)>;
 
 pub(super) struct Capture {
-    shared: Shared,
-    own_end: PipeWriter,
+    shared: SharedCaptureState,
+    fence_writer: PipeWriter,
 }
 
 impl Capture {
@@ -69,8 +69,8 @@ impl Capture {
     pub(super) fn open(cap: usize) -> io::Result<(Capture, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         let capture = Capture {
-            shared: Shared::default(),
-            own_end: writer.try_clone()?,
+            shared: SharedCaptureState::default(),
+            fence_writer: writer.try_clone()?,
         };
         let shared = capture.shared.clone();
         thread::Builder::new().spawn(move || drain(reader, &shared, cap))?;
@@ -88,10 +88,10 @@ impl Capture {
     }
 
     /// Call after the exit. Waits for the fence, and then for the end of the stream until `deadline`.
-    pub(super) fn finish(self, deadline: Instant) -> Captured {
+    pub(super) fn finish(self, deadline: Instant) -> CapturedStream {
         let Capture {
             shared,
-            mut own_end,
+            fence_writer: mut own_end,
         } = self;
         let (progress, changed) = &*shared;
         let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
@@ -109,14 +109,14 @@ impl Capture {
             |now| !now.ended,
         );
         let (mut now, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        Captured {
+        CapturedStream {
             held_open: !now.ended,
             ..std::mem::take(&mut now.captured)
         }
     }
 }
 
-fn drain(mut reader: PipeReader, shared: &Shared, cap: usize) {
+fn drain(mut reader: PipeReader, shared: &SharedCaptureState, cap: usize) {
     let (progress, changed) = &**shared;
     let mut chunk = vec![0; 16 << 10];
     loop {
@@ -125,7 +125,7 @@ fn drain(mut reader: PipeReader, shared: &Shared, cap: usize) {
             result => result.unwrap_or(0),
         };
         let mut now = progress.lock().unwrap_or_else(PoisonError::into_inner);
-        now.take_in(&chunk[..length], cap);
+        now.push_chunk(&chunk[..length], cap);
         now.ended = length == 0;
         changed.notify_one();
         if now.ended || Arc::strong_count(shared) == 1 {
@@ -143,12 +143,12 @@ mod tests {
         let fence = *b"0123456789abcdef";
         let stream = [b"before".as_slice(), &fence, b"after"].concat();
         for split in 0..stream.len() {
-            let mut progress = Progress {
+            let mut progress = CaptureState {
                 fence: Some(fence),
-                ..Progress::default()
+                ..CaptureState::default()
             };
-            progress.take_in(&stream[..split], 8);
-            progress.take_in(&stream[split..], 8);
+            progress.push_chunk(&stream[..split], 8);
+            progress.push_chunk(&stream[split..], 8);
             assert_eq!(
                 (
                     progress.captured.bytes.as_slice(),

@@ -7,18 +7,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::capture::Capture;
-use super::system::{self, Tree};
-use super::{Ending, Finished};
+use super::system::{self, ProcessTree};
+use super::{ProcessExit, ProcessOutput};
 
 /// How often a running process is checked for a flood, and a dying one for its end.
-const PULSE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long a process has to end by itself before it is killed.
-const GRACE: Duration = Duration::from_millis(300);
-const DYING: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_millis(300);
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The bounds of one run.
 #[derive(Debug, Clone, Copy)]
-pub struct Containment {
+pub struct ContainmentLimits {
     pub time_limit: Duration,
     /// How long after the exit a background child may keep a stream open, within the time limit.
     pub linger: Duration,
@@ -30,9 +30,9 @@ pub struct Containment {
 
 /// What a contained process did.
 #[derive(Debug, Clone)]
-pub struct Contained {
+pub struct ContainedRun {
     /// A flood ends in `TimedOut` too, with bytes dropped.
-    pub finished: Finished,
+    pub output: ProcessOutput,
     pub process_id: u32,
     /// How long its streams stayed open after its exit.
     pub lingered: Duration,
@@ -40,46 +40,52 @@ pub struct Contained {
     pub was_killed: bool,
 }
 
-impl Containment {
+impl ContainmentLimits {
     /// An error means that the process did not start.
-    pub fn run(self, mut command: Command, input: Vec<u8>) -> io::Result<Contained> {
+    pub fn run(self, mut command: Command, input: Vec<u8>) -> io::Result<ContainedRun> {
         let (stdout, stdout_pipe) = Capture::open(self.output_cap)?;
         let (stderr, stderr_pipe) = Capture::open(self.output_cap)?;
         command
             .stdout(stdout_pipe)
             .stderr(stderr_pipe)
             .stdin(Stdio::piped());
-        let (mut child, tree) = Tree::spawn(&mut command)?;
+        let (mut child, tree) = ProcessTree::spawn(&mut command)?;
         let (began, process_id) = (Instant::now(), child.id());
         drop(command);
         if let Some(mut pipe) = child.stdin.take() {
             thread::spawn(move || pipe.write_all(&input));
         }
         let (exited, exit) = mpsc::channel();
-        thread::spawn(move || exited.send(child.wait().map_or(Ending::Exited(1), system::ending)));
+        thread::spawn(move || {
+            exited.send(
+                child
+                    .wait()
+                    .map_or(ProcessExit::Exited(1), system::exit_from_status),
+            )
+        });
 
         let ending = self.wait(&exit, began, || {
             stdout.has_overflowed() || stderr.has_overflowed()
         });
         let elapsed = began.elapsed();
         let mut was_killed = false;
-        if ending == Ending::TimedOut {
-            tree.ask_to_end();
-            was_killed = kill_after(&tree, self.grace.unwrap_or(GRACE));
-            let _ = exit.recv_timeout(DYING);
+        if ending == ProcessExit::TimedOut {
+            tree.terminate();
+            was_killed = kill_after(&tree, self.grace.unwrap_or(GRACE_PERIOD));
+            let _ = exit.recv_timeout(KILL_TIMEOUT);
         }
         let ended = Instant::now();
         let deadline = ended
             + self
                 .linger
                 .min(self.time_limit.saturating_sub(elapsed))
-                .max(GRACE);
+                .max(GRACE_PERIOD);
         let (stdout, stderr) = (stdout.finish(deadline), stderr.finish(deadline));
         let lingered = ended.elapsed();
-        was_killed |= kill_after(&tree, GRACE);
-        Ok(Contained {
-            finished: Finished {
-                ending,
+        was_killed |= kill_after(&tree, GRACE_PERIOD);
+        Ok(ContainedRun {
+            output: ProcessOutput {
+                exit: ending,
                 stdout,
                 stderr,
                 elapsed,
@@ -91,12 +97,17 @@ impl Containment {
         })
     }
 
-    fn wait(self, exit: &Receiver<Ending>, began: Instant, floods: impl Fn() -> bool) -> Ending {
+    fn wait(
+        self,
+        exit: &Receiver<ProcessExit>,
+        began: Instant,
+        floods: impl Fn() -> bool,
+    ) -> ProcessExit {
         loop {
             let left = self.time_limit.saturating_sub(began.elapsed());
-            match exit.recv_timeout(left.min(PULSE)) {
+            match exit.recv_timeout(left.min(POLL_INTERVAL)) {
                 Ok(ending) => return ending,
-                Err(_) if left.is_zero() || floods() => return Ending::TimedOut,
+                Err(_) if left.is_zero() || floods() => return ProcessExit::TimedOut,
                 Err(_) => {}
             }
         }
@@ -104,14 +115,14 @@ impl Containment {
 }
 
 /// Says whether anything was still there to kill.
-fn kill_after(tree: &Tree, grace: Duration) -> bool {
+fn kill_after(tree: &ProcessTree, grace: Duration) -> bool {
     let deadline = Instant::now() + grace;
     while tree.is_alive() {
         if Instant::now() >= deadline {
             tree.kill();
             return true;
         }
-        thread::sleep(PULSE);
+        thread::sleep(POLL_INTERVAL);
     }
     false
 }

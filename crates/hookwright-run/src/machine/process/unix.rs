@@ -10,26 +10,28 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, raise};
 
-use super::{Ending, OnSignal};
+use super::{OnSignal, ProcessExit};
 use crate::machine::read_head;
 
 /// The groups of the bounded children that are running.
-static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static RUNNING_GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
-fn running() -> MutexGuard<'static, Vec<Pid>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+fn running_groups() -> MutexGuard<'static, Vec<Pid>> {
+    RUNNING_GROUPS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Lets `command` take this process's place, with its streams and signals. An error means that it did not start.
-pub fn hand_over(mut command: Command) -> io::Result<Ending> {
+pub fn exec_or_wait(mut command: Command) -> io::Result<ProcessExit> {
     // `exec` gives a binary for another processor to /bin/sh, which exits 2 on it. Spawning reports the error.
-    if read_head(command.get_program().as_ref()).is_ok_and(|head| is_foreign(&head)) {
-        return command.status().map(ending);
+    if read_head(command.get_program().as_ref()).is_ok_and(|head| is_foreign_binary(&head)) {
+        return command.status().map(exit_from_status);
     }
     Err(command.exec())
 }
 
-fn is_foreign(head: &[u8]) -> bool {
+fn is_foreign_binary(head: &[u8]) -> bool {
     match head {
         [b'#', b'!', ..] => false,
         [0x7f, b'E', b'L', b'F', ..] if !cfg!(target_os = "macos") => {
@@ -45,14 +47,14 @@ fn is_foreign(head: &[u8]) -> bool {
 }
 
 /// Ends this process the way a child ended: with its code, or by its signal.
-pub fn exit_like(ending: Ending) -> ExitCode {
+pub fn exit_like(ending: ProcessExit) -> ExitCode {
     match ending {
-        Ending::Exited(code) => ExitCode::from(code as u8),
-        Ending::Signalled(signal) => {
+        ProcessExit::Exited(code) => ExitCode::from(code as u8),
+        ProcessExit::Signalled(signal) => {
             let _ = emulate_default_handler(signal).or_else(|_| raise(signal));
             ExitCode::from(128 + signal as u8)
         }
-        Ending::TimedOut => ExitCode::from(124),
+        ProcessExit::TimedOut => ExitCode::from(124),
     }
 }
 
@@ -64,13 +66,16 @@ pub fn on_signal(action: OnSignal) {
         let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else {
             return;
         };
-        let _ = std::thread::Builder::new()
-            .spawn(move || signals.forever().for_each(|signal| react(signal, action)));
+        let _ = std::thread::Builder::new().spawn(move || {
+            signals
+                .forever()
+                .for_each(|signal| handle_signal(signal, action))
+        });
     });
 }
 
-fn react(number: i32, action: OnSignal) {
-    let groups = running();
+fn handle_signal(number: i32, action: OnSignal) {
+    let groups = running_groups();
     for &group in groups.iter() {
         match (action, Signal::from_named_raw(number)) {
             (OnSignal::Forward, Some(signal)) => drop(kill_process_group(group, signal)),
@@ -82,10 +87,10 @@ fn react(number: i32, action: OnSignal) {
     }
 }
 
-pub(super) fn ending(status: ExitStatus) -> Ending {
+pub(super) fn exit_from_status(status: ExitStatus) -> ProcessExit {
     status.signal().map_or(
-        Ending::Exited(status.code().unwrap_or(1)),
-        Ending::Signalled,
+        ProcessExit::Exited(status.code().unwrap_or(1)),
+        ProcessExit::Signalled,
     )
 }
 
@@ -94,22 +99,22 @@ pub(super) fn append_verbatim(command: &mut Command, text: &str) {
 }
 
 /// A child and all that it starts. Dropping it lets them live on.
-pub(super) struct Tree(Pid);
+pub(super) struct ProcessTree(Pid);
 
-impl Tree {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
-        let mut groups = running();
+impl ProcessTree {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, ProcessTree)> {
+        let mut groups = running_groups();
         let child = command.process_group(0).spawn()?;
         let group = Pid::from_child(&child);
         groups.push(group);
-        Ok((child, Tree(group)))
+        Ok((child, ProcessTree(group)))
     }
 
     pub(super) fn kill(&self) {
         kill_tree(self.0);
     }
 
-    pub(super) fn ask_to_end(&self) {
+    pub(super) fn terminate(&self) {
         let _ = kill_process_group(self.0, Signal::TERM);
     }
 
@@ -117,21 +122,23 @@ impl Tree {
     pub(super) fn is_alive(&self) -> bool {
         let group = self.0.as_raw_nonzero().get();
         test_kill_process_group(self.0).is_ok()
-            && living().iter().any(|process| process.group == group)
+            && list_live_processes()
+                .iter()
+                .any(|process| process.group == group)
     }
 
     /// Whether any of them is doing something other than sleeping.
     pub(super) fn is_busy(&self) -> bool {
         let group = self.0.as_raw_nonzero().get();
-        living()
+        list_live_processes()
             .iter()
             .any(|process| process.group == group && !process.is_asleep)
     }
 }
 
-impl Drop for Tree {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
-        running().retain(|group| *group != self.0);
+        running_groups().retain(|group| *group != self.0);
     }
 }
 
@@ -156,7 +163,7 @@ impl Watchdog {
         Watchdog(shell.process_group(0).spawn().ok())
     }
 
-    pub(super) fn watch(&mut self, tree: &Tree) {
+    pub(super) fn watch(&mut self, tree: &ProcessTree) {
         if let Some(pipe) = self.0.as_mut().and_then(|shell| shell.stdin.as_mut()) {
             let _ = pipe.write_all(format!("{}\n", tree.0.as_raw_nonzero()).as_bytes());
         }
@@ -172,22 +179,22 @@ impl Drop for Watchdog {
 }
 
 /// On Linux, takes in the daemons that children leave behind, which no process group holds any more.
-pub struct Orphanage {
+pub struct OrphanReaper {
     /// A shell that `exec`s this program hands its own children on.
     inherited: Vec<i32>,
 }
 
-impl Orphanage {
-    pub fn open() -> Orphanage {
+impl OrphanReaper {
+    pub fn start() -> OrphanReaper {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-        Orphanage {
+        OrphanReaper {
             inherited: own_children(),
         }
     }
 
     /// Kills them, and says how many there were. Call it when no child is meant to be running.
-    pub fn close(self) -> usize {
+    pub fn kill_orphans(self) -> usize {
         let orphans = own_children()
             .into_iter()
             .filter(|id| !self.inherited.contains(id));
@@ -198,7 +205,7 @@ impl Orphanage {
 fn own_children() -> Vec<i32> {
     let own = rustix::process::getpid().as_raw_nonzero().get();
     let processes = if cfg!(target_os = "linux") {
-        living()
+        list_live_processes()
     } else {
         Vec::new()
     };
@@ -212,7 +219,7 @@ fn own_children() -> Vec<i32> {
 /// Kills the group, and the descendants that left it, as those of `setsid` and `timeout` do.
 fn kill_tree(root: Pid) {
     let _ = kill_process_group(root, Signal::STOP);
-    let processes = living();
+    let processes = list_live_processes();
     let mut family = vec![root.as_raw_nonzero().get()];
     let mut next = 0;
     while let Some(&member) = family.get(next) {
@@ -228,19 +235,19 @@ fn kill_tree(root: Pid) {
     }
 }
 
-struct Process {
+struct ProcessInfo {
     id: i32,
     parent: i32,
     group: i32,
     is_asleep: bool,
 }
 
-impl Process {
+impl ProcessInfo {
     /// From an id and the words `STATE PARENT GROUP`. `None` for one that has ended.
-    fn read(id: &str, rest: &str) -> Option<Process> {
+    fn parse(id: &str, rest: &str) -> Option<ProcessInfo> {
         let mut words = rest.split_whitespace();
         let state = words.next().filter(|state| !state.starts_with('Z'))?;
-        Some(Process {
+        Some(ProcessInfo {
             id: id.parse().ok()?,
             parent: words.next()?.parse().ok()?,
             group: words.next()?.parse().ok()?,
@@ -249,12 +256,12 @@ impl Process {
     }
 }
 
-fn living() -> Vec<Process> {
+fn list_live_processes() -> Vec<ProcessInfo> {
     if cfg!(target_os = "linux") {
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
         let read = |entry: std::fs::DirEntry| {
             let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            Process::read(entry.file_name().to_str()?, status.rsplit_once(')')?.1)
+            ProcessInfo::parse(entry.file_name().to_str()?, status.rsplit_once(')')?.1)
         };
         return entries.filter_map(read).collect();
     }
@@ -269,7 +276,7 @@ fn living() -> Vec<Process> {
     let read = |line: &str| {
         line.trim()
             .split_once(' ')
-            .and_then(|(id, rest)| Process::read(id, rest))
+            .and_then(|(id, rest)| ProcessInfo::parse(id, rest))
     };
     String::from_utf8_lossy(&listing)
         .lines()

@@ -1,11 +1,10 @@
 //! Processes on Windows: job objects, hidden consoles and handles that must not leak.
 #![allow(unsafe_code)]
 
-use std::io;
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command, ExitCode, ExitStatus};
-use std::ptr;
+use std::{io, ptr};
 
 use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::GetConsoleCP;
@@ -18,7 +17,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
-use super::{Ending, OnSignal};
+use super::{OnSignal, ProcessExit};
 
 // The standard library does not give out the handle of a child's first thread.
 #[link(name = "ntdll")]
@@ -27,27 +26,27 @@ unsafe extern "system" {
 }
 
 /// Runs `command` on this process's streams and waits for it. An error means that it did not start.
-pub fn hand_over(mut command: Command) -> io::Result<Ending> {
-    let (mut child, _tree) = Tree::spawn(&mut command)?;
-    Ok(child.wait().map_or(Ending::Exited(1), ending))
+pub fn exec_or_wait(mut command: Command) -> io::Result<ProcessExit> {
+    let (mut child, _tree) = ProcessTree::spawn(&mut command)?;
+    Ok(child.wait().map_or(ProcessExit::Exited(1), ending))
 }
 
 /// Ends this process with a child's code.
 #[allow(clippy::exit, reason = "an ExitCode holds 8 bits, and Windows has 32")]
-pub fn exit_like(ending: Ending) -> ExitCode {
+pub fn exit_like(ending: ProcessExit) -> ExitCode {
     match ending {
-        Ending::Exited(code) | Ending::Signalled(code) => {
+        ProcessExit::Exited(code) | ProcessExit::Signalled(code) => {
             u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
         }
-        Ending::TimedOut => ExitCode::from(124),
+        ProcessExit::TimedOut => ExitCode::from(124),
     }
 }
 
 /// Nothing to arrange: a child's job dies with this process.
 pub fn on_signal(_: OnSignal) {}
 
-pub(super) fn ending(status: ExitStatus) -> Ending {
-    Ending::Exited(status.code().unwrap_or(1))
+pub(super) fn exit_from_status(status: ExitStatus) -> ProcessExit {
+    ProcessExit::Exited(status.code().unwrap_or(1))
 }
 
 pub(super) fn append_verbatim(command: &mut Command, text: &str) {
@@ -55,14 +54,14 @@ pub(super) fn append_verbatim(command: &mut Command, text: &str) {
 }
 
 /// A child and all that it starts. They die if this process is killed; dropping the tree lets them live on.
-pub(super) struct Tree(OwnedHandle);
+pub(super) struct ProcessTree(OwnedHandle);
 
-impl Tree {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Tree)> {
+impl ProcessTree {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, ProcessTree)> {
         // SAFETY: both arguments may be null, and the result is a new handle or null.
         let job =
             unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
-        let tree = Tree(job.try_into().map_err(|_| io::Error::last_os_error())?);
+        let tree = ProcessTree(job.try_into().map_err(|_| io::Error::last_os_error())?);
         tree.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
         keep_own_streams_private();
         // SAFETY: takes no arguments.
@@ -85,7 +84,7 @@ impl Tree {
     }
 
     /// Windows has no signal that asks.
-    pub(super) fn ask_to_end(&self) {
+    pub(super) fn terminate(&self) {
         self.kill();
     }
 
@@ -120,21 +119,21 @@ impl Tree {
     }
 }
 
-impl Drop for Tree {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.set_limits(0);
     }
 }
 
 /// Has nothing to do: a child's job holds all that it leaves behind.
-pub struct Orphanage;
+pub struct OrphanReaper;
 
-impl Orphanage {
-    pub fn open() -> Orphanage {
-        Orphanage
+impl OrphanReaper {
+    pub fn start() -> OrphanReaper {
+        OrphanReaper
     }
 
-    pub fn close(self) -> usize {
+    pub fn kill_orphans(self) -> usize {
         0
     }
 }

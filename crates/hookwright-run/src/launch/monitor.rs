@@ -1,0 +1,185 @@
+//! Runs a hook on the launcher's own pipes, and judges what it did.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::answer::{self, LaunchFailure};
+use super::exec_hook;
+use super::hook::PreparedHook;
+use super::payload::{PendingPayload, RelayMode};
+use super::scanner::BOM;
+use crate::entry::OnFailure;
+use crate::machine::is_resource_shortage;
+use crate::machine::process::{
+    self, BoundedCommand, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
+};
+use crate::state::FailureKind;
+
+/// The limit of a supervised guard that has no `--timeout`. The hosts' own is up to ten minutes.
+const SUPERVISED_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What any hook may say without deciding anything about a tool.
+const GENERAL_FIELDS: [&str; 4] = ["continue", "stopReason", "suppressOutput", "systemMessage"];
+
+pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
+    let options = &hook.options;
+    let limit = options
+        .timeout
+        .or(options.supervise.then_some(SUPERVISED_TIMEOUT));
+    let (payload, relay) = PendingPayload::relay(if options.supervise {
+        RelayMode::SingleJsonValue
+    } else {
+        RelayMode::Verbatim
+    });
+    let input = if io::stdin().is_terminal() {
+        ProcessInput::Null
+    } else {
+        ProcessInput::Streamed(Box::new(|pipe| relay.copy_to(pipe)))
+    };
+    process::on_signal(if options.supervise {
+        OnSignal::EndAll
+    } else {
+        OnSignal::Forward
+    });
+    let finished = match BoundedCommand::new(start.to_command())
+        .input(input)
+        .time_limit(limit)
+        .run()
+    {
+        Ok(finished) => finished,
+        // Taking the launcher's place needs no new process, pipe or thread, so the hook can still give its verdict.
+        Err(error)
+            if is_resource_shortage(&error)
+                && !options.supervise
+                && options.on_failure == OnFailure::Pass =>
+        {
+            return exec_hook(hook, start);
+        }
+        Err(error) => {
+            return answer::report_failure(
+                hook,
+                &LaunchFailure::spawn_failed(start, &error),
+                &PendingPayload::read_fields_from_stdin(),
+            );
+        }
+    };
+    let verdict = match finished.exit {
+        ProcessExit::TimedOut => {
+            let reason = format!(
+                "was stopped after {} s without an answer",
+                limit.unwrap_or_default().as_secs_f64()
+            );
+            Err(LaunchFailure {
+                kind: FailureKind::TimedOut,
+                reason,
+            })
+        }
+        _ if options.supervise => check_supervised_output(&finished),
+        ProcessExit::Exited(2) if options.block_as_json => Ok(Delivery::BlockAsJson),
+        _ => Ok(Delivery::PassThrough),
+    };
+    let is_silent =
+        finished.exit == ProcessExit::Exited(0) && finished.stdout.bytes.trim_ascii().is_empty();
+    match verdict {
+        Err(trouble) => answer::report_failure(hook, &trouble, &payload.wait_for_fields()),
+        Ok(_) if !hook.argument_errors.is_empty() && is_silent => {
+            answer::write_streams(b"", &finished.stderr.bytes);
+            let facts = payload.wait_for_fields();
+            answer::record_failure(hook, &LaunchFailure::bad_arguments(hook), &facts);
+            answer::print_neutral(
+                hook,
+                &facts,
+                answer::claim_session_notice(hook, &LaunchFailure::bad_arguments(hook), &facts),
+            )
+        }
+        Ok(verdict) => {
+            if !hook.argument_errors.is_empty() {
+                answer::record_failure(
+                    hook,
+                    &LaunchFailure::bad_arguments(hook),
+                    &Default::default(),
+                );
+            }
+            deliver(hook, verdict, &finished, payload)
+        }
+    }
+}
+
+enum Delivery {
+    /// The hook's streams and exit code are the answer.
+    PassThrough,
+    Neutral,
+    /// Exit 2, to be said in JSON.
+    BlockAsJson,
+}
+
+fn deliver(
+    hook: &PreparedHook,
+    verdict: Delivery,
+    finished: &ProcessOutput,
+    payload: PendingPayload,
+) -> ExitCode {
+    let (stdout, stderr) = (&finished.stdout.bytes, &finished.stderr.bytes);
+    let as_json = match verdict {
+        Delivery::PassThrough => None,
+        Delivery::Neutral => {
+            answer::write_streams(b"", stderr);
+            Some(answer::print_neutral(
+                hook,
+                &payload.wait_for_fields(),
+                None,
+            ))
+        }
+        Delivery::BlockAsJson => answer::block_in_json(
+            hook,
+            &String::from_utf8_lossy(stderr),
+            &payload.wait_for_fields(),
+        ),
+    };
+    as_json.unwrap_or_else(|| {
+        answer::write_streams(stdout, stderr);
+        process::exit_like(finished.exit)
+    })
+}
+
+/// A supervised guard decides through JSON with exit 0. Anything else is its failure, and never the user's.
+fn check_supervised_output(finished: &ProcessOutput) -> Result<Delivery, LaunchFailure> {
+    let crashed = |reason: String| {
+        Err(LaunchFailure {
+            kind: FailureKind::Crashed,
+            reason,
+        })
+    };
+    let stdout = &finished.stdout.bytes;
+    let output = stdout.strip_prefix(BOM).unwrap_or(stdout).trim_ascii();
+    match finished.exit {
+        ProcessExit::Exited(0) if matches!(output, b"" | b"{}") => Ok(Delivery::Neutral),
+        ProcessExit::Exited(0) if serde_json::from_slice(output).is_ok_and(|fields| is_answer(&fields)) => Ok(Delivery::PassThrough),
+        ProcessExit::Exited(0) => {
+            let reason = "printed something other than one JSON answer".to_owned();
+            Err(LaunchFailure { kind: FailureKind::InvalidOutput, reason })
+        }
+        ProcessExit::Exited(2) => crashed(
+            "exited with code 2, which counts as a crash under --supervise (a hook that blocks that way belongs \
+             under plain `hookwright run`)"
+                .to_owned(),
+        ),
+        ProcessExit::Exited(code) => crashed(format!("crashed with exit code {code}")),
+        ProcessExit::Signalled(signal) => crashed(format!("crashed with signal {signal}")),
+        ProcessExit::TimedOut => crashed("was stopped".to_owned()),
+    }
+}
+
+fn is_answer(fields: &Map<String, Value>) -> bool {
+    match (fields.get("hookSpecificOutput"), fields.get("decision")) {
+        (None, None) => fields
+            .keys()
+            .all(|key| GENERAL_FIELDS.contains(&key.as_str())),
+        (specific, decision) => {
+            specific.is_some_and(Value::is_object) || decision.is_some_and(Value::is_string)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What a guard does when it cannot do its job: it keeps a record, and tells the user once.
+
+use hookwright_run::machine::{Environment, sanitize_line};
+use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
+use serde_json::{Value, json};
+
+use crate::host::payload::HookPayload;
+
+#[derive(Debug)]
+pub struct GuardError {
+    pub kind: FailureKind,
+    /// The guard as it was called, such as `hookwright guard stop`.
+    pub command: String,
+    /// The rest of a sentence that starts with "the hook".
+    pub reason: String,
+}
+
+impl GuardError {
+    /// Records it for `status`, and gives the answer that decides nothing but tells the user, once in a session.
+    pub fn fail_open(&self, received: &HookPayload, environment: &Environment) -> Option<Value> {
+        self.record(received, environment);
+        let claim = |session| {
+            let key = format!("{}\n{session}", self.command);
+            StateDir::with_fallback(environment).find_map(|state| state.claim_notice(&key))
+        };
+        let is_first = received.session_id().and_then(claim).unwrap_or(true);
+        is_first.then(
+            || json!({"systemMessage": format!("{} It guards nothing meanwhile.", self.message())}),
+        )
+    }
+
+    pub fn record(&self, received: &HookPayload, environment: &Environment) {
+        let failure = FailureRecord {
+            host: Some(received.host.as_str().to_owned()),
+            event: received.event().map(str::to_owned),
+            ..FailureRecord::new(self.kind, self.command.clone(), None, self.reason.clone())
+        };
+        if let Some(state) = StateDir::locate(environment) {
+            let _ = state.record_failure(&failure);
+        }
+    }
+
+    pub fn message(&self) -> String {
+        sanitize_line(&format!(
+            "hookwright: the hook `{}` {}.",
+            self.command, self.reason
+        ))
+    }
+}

@@ -1,0 +1,143 @@
+//! One happening of an event: what the hooks are given, before it is known where they run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use super::names;
+use crate::host::runtime::{HostRuntime, SessionDirs, merge};
+use crate::host::{Event, Host, MatcherSubject};
+
+#[derive(Clone)]
+pub enum Stdin {
+    /// The payload, as the host writes it.
+    Payload,
+    /// The payload, over several lines.
+    PrettyPayload,
+    /// These bytes. The payload only chooses the hooks.
+    Bytes(Vec<u8>),
+}
+
+impl Stdin {
+    pub fn fill_placeholders(&self, scene: &SessionDirs) -> Self {
+        let Self::Bytes(bytes) = self else {
+            return self.clone();
+        };
+        let Ok(text) = str::from_utf8(bytes) else {
+            return self.clone();
+        };
+        // Inside JSON, a path of Windows needs its backslashes doubled.
+        let is_json = text.trim_start().starts_with('{') && !text.starts_with("{{");
+        let fill = |text: String, (name, path): &(&str, String)| {
+            text.replace(
+                name,
+                &if is_json {
+                    path.replace('\\', r"\\")
+                } else {
+                    path.clone()
+                },
+            )
+        };
+        Self::Bytes(scene.placeholders().iter().fold(text.into(), fill).into())
+    }
+
+    pub fn bytes(&self, conduct: &dyn HostRuntime, payload: &Value) -> Vec<u8> {
+        match self {
+            Self::Payload => conduct.serialize_payload(payload).into(),
+            Self::PrettyPayload => format!("{payload:#}\n").into(),
+            Self::Bytes(bytes) => bytes.clone(),
+        }
+    }
+}
+
+/// What a temporary project and home hold at the start.
+#[derive(Clone, Default)]
+pub struct Fixtures {
+    /// Files and folders to copy, each with its name in the project.
+    pub copies: Vec<(PathBuf, PathBuf)>,
+    /// Names and texts, both with placeholders.
+    pub files: Vec<(String, String)>,
+}
+
+#[derive(Clone)]
+pub struct EventInput {
+    pub event: &'static Event,
+    /// With placeholders for the folders.
+    pub payload: Value,
+    pub stdin: Stdin,
+    pub environment: Vec<(String, String)>,
+    pub args: Vec<String>,
+    pub fixtures: Fixtures,
+    pub project_name: String,
+    /// When to cut a hook off, if its host would not have by then.
+    pub timeout: Option<Duration>,
+    /// How long a hook that is cut off has to end by itself.
+    pub grace_period: Option<Duration>,
+}
+
+impl EventInput {
+    /// The host's sample of the event: harmless, and as the real program sends it.
+    pub fn sample(host: &dyn Host, event: &'static Event, tool: &str) -> Self {
+        Self {
+            event,
+            payload: host.runtime().samples().payload(event, tool),
+            stdin: Stdin::Payload,
+            environment: Vec::new(),
+            args: Vec::new(),
+            fixtures: Fixtures::default(),
+            project_name: "project".into(),
+            timeout: None,
+            grace_period: None,
+        }
+    }
+
+    pub fn filled_payload(&self, scene: &SessionDirs) -> Value {
+        let mut payload = self.payload.clone();
+        scene.expand_placeholders_in_json(&mut payload);
+        payload
+    }
+
+    /// The sample with a tool's `input` and other `fields` laid over it. Where the event has no tool, or `input`
+    /// is itself a payload, `input` holds fields too.
+    pub fn with_overrides(
+        host: &dyn Host,
+        event: &'static Event,
+        tool: Option<&str>,
+        input: Option<&Value>,
+        fields: Option<&Value>,
+    ) -> Result<Self> {
+        let is_payload = |input: &&Value| {
+            event.matcher_subject != MatcherSubject::Tool
+                || ["tool_input", "tool_name", "hook_event_name"]
+                    .iter()
+                    .any(|key| input.get(key).is_some())
+        };
+        let (inner, outer) = (
+            input.filter(|input| !is_payload(input)),
+            input.filter(is_payload),
+        );
+        let named = fields
+            .into_iter()
+            .chain(outer)
+            .find_map(|fields| fields["tool_name"].as_str());
+        let tool = named.map_or_else(
+            || names::resolve_tool(tool, host, event),
+            |name| Ok(name.into()),
+        )?;
+        let mut occasion = Self::sample(host, event, &tool);
+        ensure!(
+            input.into_iter().chain(fields).all(Value::is_object),
+            "a payload or an input must be an object"
+        );
+        inner
+            .into_iter()
+            .for_each(|input| merge(&mut occasion.payload["tool_input"], input));
+        outer
+            .into_iter()
+            .chain(fields)
+            .for_each(|fields| merge(&mut occasion.payload, fields));
+        Ok(occasion)
+    }
+}

@@ -1,0 +1,55 @@
+//! The three things that may differ on stderr: ISO-8601 timestamps, process ids and the temporary folder.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use hookwright_run::machine::process::ContainedRun;
+use regex::bytes::{Captures, Regex};
+
+pub(super) fn normalised_stderr(process: &ContainedRun, folder: &Path) -> Vec<u8> {
+    mask_volatile_text(
+        &process.output.stderr.bytes,
+        process.process_id,
+        &folder.to_string_lossy(),
+    )
+}
+
+/// A number is a process id if it is the command's own, or follows the word `pid`.
+fn mask_volatile_text(stderr: &[u8], process_id: u32, folder: &str) -> Vec<u8> {
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+        let time = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?|\d{8}T\d{6}Z?";
+        Regex::new(&format!(
+            r#"(?-u)({time})|((?i)(?:\b|_)p?pid["']?[ :=#]*)\d+|\b\d+\b"#
+        ))
+        .expect("the pattern is valid")
+    });
+    let (mut text, mut done) = (Vec::new(), 0);
+    for at in memchr::memmem::find_iter(stderr, folder) {
+        text.extend([&stderr[done..at], b"<tmp>"].concat());
+        done = at + folder.len();
+    }
+    text.extend(&stderr[done..]);
+    let name = |found: &Captures<'_>| match (found.get(1), found.get(2)) {
+        (Some(_), _) => b"<time>".to_vec(),
+        (_, Some(label)) => [label.as_bytes(), b"<pid>"].concat(),
+        _ if found[0] == *process_id.to_string().as_bytes() => b"<pid>".to_vec(),
+        _ => found[0].to_vec(),
+    };
+    NOISE.replace_all(&text, name).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_three_are_replaced() {
+        let text =
+            "2026-01-02T03:04:05.678+01:00 [4711] PID=9 /t/x 47110 rapid 7 on 2026-01-02 at 03:04";
+        let expected = "<time> [<pid>] PID=<pid> <tmp>/x 47110 rapid 7 on 2026-01-02 at 03:04";
+        assert_eq!(
+            String::from_utf8(mask_volatile_text(text.as_bytes(), 4711, "/t")).unwrap(),
+            expected
+        );
+    }
+}

@@ -1,0 +1,187 @@
+//! The temporary folder of one run of hookwright, and the fresh projects and homes inside it.
+
+use std::cell::Cell;
+use std::fs;
+use std::num::NonZero;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hookwright_run::machine::process::{OnSignal, OrphanReaper, on_signal};
+use hookwright_run::machine::{Environment, Os};
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use super::event_input::{EventInput, Fixtures};
+use super::tree;
+use crate::host::runtime::SessionDirs;
+
+/// All that a case inherits: what the system and the version managers need to find and start a runtime.
+const INHERITED_VARIABLES: &str = "PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME SHELL LD_LIBRARY_PATH DEVELOPER_DIR \
+    SystemRoot SystemDrive windir ComSpec PATHEXT ProgramFiles ProgramFiles(x86) ProgramData USERNAME OS \
+    PYENV_ROOT PYENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR NVM_DIR VOLTA_HOME RUSTUP_HOME \
+    CLAUDE_CODE_GIT_BASH_PATH";
+
+pub struct TempWorkspace {
+    folder: PathBuf,
+    environment: Environment,
+    session_count: Cell<usize>,
+    workers: rayon::ThreadPool,
+    orphan_reaper: OrphanReaper,
+    _removed_on_drop: TempDir,
+}
+
+impl TempWorkspace {
+    /// `jobs` scenes are played at once: by default one for each processor, and at least four.
+    pub fn open(outside: &Environment, jobs: Option<NonZero<usize>>) -> Result<Self> {
+        on_signal(OnSignal::EndAll);
+        let temporary =
+            TempDir::with_prefix("hookwright-").context("cannot make a temporary folder")?;
+        let mut environment = Environment::new(outside.os(), &[("PYTHONDONTWRITEBYTECODE", "1")]);
+        let own = outside.variables().filter_map(|(name, _)| name.to_str());
+        let own = own.filter(|name| name.starts_with("HOOKWRIGHT_") && *name != "HOOKWRIGHT_HOME");
+        for name in INHERITED_VARIABLES.split_whitespace().chain(own) {
+            outside
+                .var(name)
+                .into_iter()
+                .for_each(|value| environment.set(name, value));
+        }
+        let processors = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Self {
+            folder: dunce::canonicalize(temporary.path())?,
+            environment,
+            session_count: Cell::new(0),
+            workers: rayon::ThreadPoolBuilder::new()
+                .num_threads(jobs.map_or(processors.max(4), NonZero::get))
+                .build()?,
+            orphan_reaper: OrphanReaper::start(),
+            _removed_on_drop: temporary,
+        })
+    }
+
+    /// The variables that every scene starts from.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// Names the folders of a scene that no other has. [`furnish`] makes them.
+    pub fn new_session_dirs(
+        &self,
+        root: &Path,
+        occasion: &EventInput,
+        settings: &[(String, String)],
+    ) -> SessionDirs {
+        let folder = self.folder.join(
+            self.session_count
+                .replace(self.session_count.get() + 1)
+                .to_string(),
+        );
+        let (home, mut environment) = (folder.join("home"), self.environment.clone());
+        let mut folders = vec![("HOME", home.clone()), ("TMPDIR", folder.join("tmp"))];
+        if environment.os() == Os::Windows {
+            folders.extend([
+                ("USERPROFILE", home.clone()),
+                ("TEMP", folder.join("tmp")),
+                ("TMP", folder.join("tmp")),
+            ]);
+            folders.extend([
+                ("APPDATA", home.join(r"AppData\Roaming")),
+                ("LOCALAPPDATA", home.join(r"AppData\Local")),
+            ]);
+        }
+        folders
+            .iter()
+            .for_each(|(name, path)| environment.set(name, path));
+        let (project, data) = (
+            folder.join(&occasion.project_name),
+            Some(folder.join("data")),
+        );
+        let mut scene = SessionDirs {
+            project,
+            home,
+            plugin_data: data,
+            session: folder,
+            root: root.to_owned(),
+            environment,
+        };
+        for (name, value) in settings.iter().chain(&occasion.environment) {
+            scene
+                .environment
+                .set(name, scene.expand_placeholders(value));
+        }
+        scene
+    }
+
+    /// The results of `play` for each item, in order.
+    pub fn in_parallel<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        play: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        self.workers
+            .install(|| items.par_iter().with_max_len(1).map(&play).collect())
+    }
+
+    /// Ends the daemons that hooks left, says how many there were, and removes the folder.
+    pub fn close(self) -> usize {
+        let orphans = self.orphan_reaper.kill_orphans();
+        tree::remove(&self.folder);
+        orphans
+    }
+}
+
+/// Makes a scene's folders and starting files.
+pub fn create_session(scene: &SessionDirs, furniture: &Fixtures) -> Result<()> {
+    let temporary = scene.session.join("tmp");
+    for folder in [&scene.session, &scene.project, &scene.home, &temporary]
+        .into_iter()
+        .chain(&scene.plugin_data)
+    {
+        fs::create_dir(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    }
+    fs::write(scene.transcript(), "")?;
+    for (from, name) in &furniture.copies {
+        tree::copy(from, &scene.project.join(name))
+            .with_context(|| format!("cannot copy {}", from.display()))?;
+    }
+    for (name, text) in &furniture.files {
+        tree::write(
+            &resolve_in_session(name, scene),
+            &scene.expand_placeholders(text),
+        )
+        .with_context(|| format!("cannot write {name}"))?;
+    }
+    Ok(())
+}
+
+/// Makes the scene, plays it, and removes it.
+pub fn with_session<R>(
+    scene: &SessionDirs,
+    furniture: &Fixtures,
+    play: impl FnOnce() -> R,
+) -> Result<R> {
+    let result = create_session(scene, furniture).map(|()| play());
+    tree::remove(&scene.session);
+    result
+}
+
+const PLACEHOLDER_PREFIXES: [&str; 4] = ["~/", "{{home}}/", "{{data}}/", "{{project}}/"];
+
+/// Whether a file's name stays inside a scene.
+pub fn stays_in_session(name: &str) -> bool {
+    let rest = PLACEHOLDER_PREFIXES
+        .iter()
+        .find_map(|folder| name.strip_prefix(folder))
+        .unwrap_or(name);
+    let is_plain = Path::new(rest)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    name == "{{transcript}}" || (is_plain && !rest.is_empty() && !rest.contains("{{"))
+}
+
+/// Where a name that [`is_inside`] leads.
+pub fn resolve_in_session(name: &str, scene: &SessionDirs) -> PathBuf {
+    name.strip_prefix("~/").map_or_else(
+        || scene.project.join(scene.expand_placeholders(name)),
+        |rest| scene.home.join(rest),
+    )
+}

@@ -1,0 +1,210 @@
+//! The state of this machine's hooks, for `status` and for the end of `patch`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{
+    BAD, FAINT, GOOD, STRONG, WARNING, display_path, finding_json, finding_subject, pluralise,
+    render_findings, sanitise,
+};
+use crate::care::{HookStateCounts, StatusReport};
+use crate::finding::{Finding, Severity};
+use crate::host::Host;
+
+pub fn status_json(survey: &StatusReport) -> Value {
+    let present = survey.hosts.iter().map(|(host, judged)| {
+        let inventory = &judged.inventory;
+        json!({"host": host.name().as_str(), "found": true, "hooks": inventory.hooks.len(), "looked_in": paths(&inventory.searched_paths)})
+    });
+    let absent = survey.absent.iter().map(|(host, looked_in)| {
+        json!({"host": host.name().as_str(), "found": false, "hooks": 0, "looked_in": paths(looked_in)})
+    });
+    json!({
+        "version": 1,
+        "hooks": survey.hooks().count(),
+        "findings": survey.findings().map(finding_json).collect::<Vec<_>>(),
+        "summary": survey.state_counts(),
+        "hosts": present.chain(absent).collect::<Vec<_>>(),
+        "install": survey.install_commands(),
+        "failures": survey.launcher_failures,
+        "notices": survey.notices,
+    })
+}
+
+fn paths(paths: &[PathBuf]) -> Vec<String> {
+    paths
+        .iter()
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect()
+}
+
+/// Says that no host was found, and where each was looked for.
+pub fn no_host_message(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
+    let mut text =
+        String::from("found no coding agent on this machine, so nothing was checked. Looked for");
+    for (host, looked_in) in absent {
+        let _ = write!(
+            text,
+            "\n  {} in {}",
+            host.display_name(),
+            paths(looked_in).join(", ")
+        );
+    }
+    text
+}
+
+pub fn status_text(survey: &StatusReport) -> String {
+    let mut text = remaining_findings_text(survey) + &launcher_failures(survey) + &summary(survey);
+    let errors = || survey.findings().filter(|finding| finding.is_error());
+    let repairable = errors()
+        .filter(|finding| !finding.repairs.is_empty())
+        .count();
+    if repairable > 0 {
+        let errors = pluralise(errors().count(), "error");
+        let _ = writeln!(
+            text,
+            "{STRONG}hookwright patch{STRONG:#} deals with {repairable} of {errors}. Add --dry-run to see how."
+        );
+    }
+    let _ = writeln!(
+        text,
+        "{FAINT}`hookwright report` shows which hooks failed or were slow in past sessions.{FAINT:#}"
+    );
+    text
+}
+
+/// Errors come last, next to the summary. A note gets one line.
+pub(super) fn remaining_findings_text(survey: &StatusReport) -> String {
+    let of = |severity| {
+        survey
+            .findings()
+            .filter(move |finding| finding.severity == severity)
+    };
+    let mut notes: Vec<_> = of(Severity::Note).map(note).collect();
+    notes.dedup();
+    notes.extend((!notes.is_empty()).then(|| "\n".into()));
+    notes.concat()
+        + &render_findings(
+            of(Severity::Warning).chain(of(Severity::Error)),
+            repair_hint,
+        )
+}
+
+fn note(finding: &Finding) -> String {
+    let disabled = if finding.hook_source.is_disabled() {
+        " (disabled)"
+    } else {
+        ""
+    };
+    format!(
+        "{FAINT}note[{}]: {}{disabled}: {}{FAINT:#}\n",
+        finding.rule.id,
+        finding_subject(finding),
+        sanitise(&finding.message)
+    )
+}
+
+fn repair_hint(finding: &Finding) -> Option<String> {
+    let flag = if finding.is_error() {
+        String::new()
+    } else {
+        format!(" --rule {}", finding.rule.id)
+    };
+    Some(match (&finding.obstacle, finding.repairs.first()) {
+        _ if finding.is_silenced => {
+            "This hook is off: it causes no errors, and does nothing until the cause is gone."
+                .into()
+        }
+        (Some(obstacle), _) => format!("Not repaired, because {obstacle}."),
+        (_, Some(repair)) if repair.only_silences => {
+            format!("`hookwright patch{flag}` stops the errors until then.")
+        }
+        (_, Some(_)) => format!("`hookwright patch{flag}` repairs this."),
+        (None, None) => return None,
+    })
+}
+
+fn launcher_failures(survey: &StatusReport) -> String {
+    let mut text = String::new();
+    for failure in &survey.launcher_failures {
+        let plugin = failure
+            .plugin
+            .as_ref()
+            .map(|root| format!(" of {}", display_path(root.as_ref())))
+            .unwrap_or_default();
+        let (command, reason, times) = (
+            sanitise(&failure.command),
+            sanitise(&failure.reason),
+            pluralise(failure.count as usize, "time"),
+        );
+        let _ = writeln!(text, "  `{command}`{plugin} {reason} ({times})");
+    }
+    if text.is_empty() {
+        text
+    } else {
+        format!(
+            "{WARNING}In the last week, the launcher had to answer for these hooks:{WARNING:#}\n{text}\n"
+        )
+    }
+}
+
+/// How many hooks work, are off and are broken, and what to install.
+pub(super) fn summary(survey: &StatusReport) -> String {
+    let mut text: String = survey
+        .notices
+        .iter()
+        .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
+        .collect();
+    let hosts = survey
+        .hosts
+        .iter()
+        .map(|(host, _)| host.display_name())
+        .collect::<Vec<_>>()
+        .join(", ");
+    let HookStateCounts {
+        working,
+        off,
+        broken,
+        disabled,
+    } = survey.state_counts();
+    let (total, style) = (
+        working + off + broken + disabled,
+        if survey.has_errors() { BAD } else { GOOD },
+    );
+    let disabled = if disabled > 0 {
+        format!(", {disabled} disabled")
+    } else {
+        String::new()
+    };
+    let _ = match total {
+        0 if survey.has_errors() => {
+            writeln!(text, "{style}{hosts}: no hook could be read.{style:#}")
+        }
+        0 => writeln!(text, "{hosts}: no hooks are set up."),
+        _ => writeln!(
+            text,
+            "{style}{hosts}: {}: {working} working, {off} off, {broken} broken{disabled}.{style:#}",
+            pluralise(total, "hook")
+        ),
+    };
+    let unread = survey
+        .findings()
+        .filter(|finding| finding.is_error() && finding.hook.is_none())
+        .count();
+    if unread > 0 && broken == 0 && total > 0 {
+        let _ = writeln!(
+            text,
+            "Hooks that could not be read are not counted: see the {} above.",
+            pluralise(unread, "error")
+        );
+    }
+    for command in survey.install_commands() {
+        let _ = writeln!(
+            text,
+            "To install what is missing: {STRONG}{command}{STRONG:#}"
+        );
+    }
+    text
+}
