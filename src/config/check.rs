@@ -5,11 +5,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobMatcher};
-use hookwright_run::entry::HostName;
+use hookwright_core::target::System;
+use hookwright_protocol::HostName;
 use serde::{Deserialize, Deserializer};
 use serde_spanned::Spanned;
-
-use crate::machine::System;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

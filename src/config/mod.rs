@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{anyhow, bail};
-use hookwright_run::machine::Environment;
+use hookwright_core::fs::{Files, ReadError};
+use hookwright_core::hosts::ancestors_below_home;
+use hookwright_run::runtime::Environment;
+use hookwright_syntax::document::{Location, Span};
+use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
-
-use crate::document::{Location, Span};
-use crate::files::{Encoding, Files, ReadError};
-use crate::host::ancestors_below_home;
 
 pub const FILE_NAME: &str = "hookwright.toml";
 /// The newest form of the file that this release reads. A file that names none has the first.

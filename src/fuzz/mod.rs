@@ -4,13 +4,13 @@
 
 use std::path::Path;
 
-use hookwright_run::entry::{
-    HostName, LauncherOptions, OriginalCommand, WrappedCommand, escape, unescape,
+use hookwright_core::hosts::transcript::{RowError, RowReader};
+use hookwright_protocol::wrapped::{
+    LauncherOptions, OriginalCommand, WrappedCommand, escape, unescape,
 };
-use hookwright_run::machine::Os;
+use hookwright_protocol::{HostName, Os};
+use hookwright_syntax::document::{Document, Node, TextEdit, apply_edits};
 
-use crate::document::{Document, Node, TextEdit, apply_edits};
-use crate::host::transcript::{RowError, RowReader};
 use crate::leak::{self, StrayTokens};
 
 type FuzzTarget = fn(&[u8]);

@@ -1,10 +1,9 @@
 //! What a guard does when it cannot do its job: it keeps a record, and tells the user once.
 
-use hookwright_run::machine::{Environment, sanitize_line};
+use hookwright_protocol::payload::HookPayload;
+use hookwright_run::runtime::{Environment, sanitize_line};
 use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
 use serde_json::{Value, json};
-
-use crate::host::payload::HookPayload;
 
 #[derive(Debug)]
 pub struct GuardError {

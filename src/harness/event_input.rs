@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use hookwright_core::hosts::runtime::{HostRuntime, SessionDirs, merge};
+use hookwright_core::hosts::{Event, Host, MatcherSubject};
 use serde_json::Value;
 
 use super::names;
-use crate::host::runtime::{HostRuntime, SessionDirs, merge};
-use crate::host::{Event, Host, MatcherSubject};
 
 #[derive(Clone)]
 pub enum Stdin {

@@ -4,17 +4,17 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwright_run::entry::HostName;
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::SearchRoots;
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_core::model::{ConfigFault, LoadState};
+use hookwright_protocol::HostName;
 use serde_json::Value;
 
 use super::EventOutcome;
 use super::event_input::EventInput;
 use super::suite::{Suite, SuiteKind};
 use super::workspace::{self, TempWorkspace};
-use crate::files::Files;
-use crate::hook::{ConfigFault, LoadState};
-use crate::host::SearchRoots;
-use crate::host::runtime::SessionDirs;
 
 pub struct FireOptions<'a> {
     pub event: &'a str,

@@ -1,9 +1,8 @@
 //! The names of events and tools as people type them, and the nearest right one for a wrong one.
 
 use anyhow::{Result, bail};
-
-use crate::host::runtime::EventKind;
-use crate::host::{Event, HOSTS, Host, MatcherSubject};
+use hookwright_core::hosts::runtime::EventKind;
+use hookwright_core::hosts::{Event, HOSTS, Host, MatcherSubject};
 
 pub fn closest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
     let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());

@@ -3,16 +3,15 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use hookwright_core::hosts::runtime::{Answer, EventKind, SessionDirs, Verdict};
+use hookwright_core::hosts::{Event, Host};
+use hookwright_core::model::{Finding, Hook, Rule, Severity};
+use hookwright_core::rules::{BAD_OUTPUT, HANGS};
 use serde_json::Value;
 
 use super::HookExecution;
 use super::event_input::EventInput;
 use super::plan::{EventPlan, OUTPUT_CAP};
-use crate::finding::{Finding, Rule, Severity};
-use crate::hook::Hook;
-use crate::host::runtime::{Answer, EventKind, SessionDirs, Verdict};
-use crate::host::{Event, Host};
-use crate::rules::{BAD_OUTPUT, HANGS};
 
 /// A wait for a hook's streams that is too long to be the load of the machine.
 const NOTICEABLE_LINGER: Duration = Duration::from_secs(1);

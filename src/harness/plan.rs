@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
-use hookwright_run::machine::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
+use hookwright_core::hosts::runtime::{Answer, HookExit, HostRuntime, RunLimits, SessionDirs};
+use hookwright_core::hosts::{Event, Host};
+use hookwright_core::model::Hook;
+use hookwright_run::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
 use serde_json::Value;
 
 use super::event_input::{EventInput, Stdin};
-use crate::hook::Hook;
-use crate::host::runtime::{Answer, HookExit, HostRuntime, RunLimits, SessionDirs};
-use crate::host::{Event, Host};
 
 /// Hosts wait for minutes by default, and nobody at a terminal does.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -7,19 +7,19 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwright_run::machine::Environment;
+use hookwright_core::analysis::{Analysis, analyse};
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::Host;
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_core::model::{Hook, Inventory};
+use hookwright_core::target::ThisMachine;
+use hookwright_run::runtime::Environment;
 
 use super::EventOutcome;
 use super::event_input::EventInput;
 use super::settings::TestSettings;
 use super::suite::{Suite, SuiteKind};
 use super::workspace::{self, TempWorkspace};
-use crate::files::Files;
-use crate::hook::{Hook, Inventory};
-use crate::host::Host;
-use crate::host::runtime::SessionDirs;
-use crate::machine::ThisMachine;
-use crate::trace::{Analysis, analyse};
 
 const EMPTY_REPOSITORY: [(&str, &str); 3] = [
     (".git/HEAD", "ref: refs/heads/main\n"),
@@ -131,8 +131,12 @@ impl<'a> SuiteRunner<'a> {
             self.suite.inventories_for(hook.host).find(holds)?,
             hook.command.as_ref()?,
         );
-        let launch =
-            crate::host::host(hook.host)?.invocation(hook, command, inventory, &self.machine);
+        let launch = hookwright_core::hosts::host(hook.host)?.invocation(
+            hook,
+            command,
+            inventory,
+            &self.machine,
+        );
         Some(analyse(command, launch, &self.machine, self.files))
     }
 

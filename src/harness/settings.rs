@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use hookwright_core::fs::Files;
+use hookwright_core::model::Hook;
 
 use super::contract::Clause;
 use super::{names, workspace};
 use crate::config::Config;
 use crate::config::test::ContractLevel;
-use crate::files::Files;
-use crate::hook::Hook;
 
 /// Of single values the nearest file's counts, and lists add up.
 pub struct TestSettings {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
-use hookwright_run::entry::HostName;
+use hookwright_core::discover::{self, PackageKind};
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_core::hosts::{Event, HOSTS, Host, SearchRoots};
+use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
+use hookwright_protocol::HostName;
 use serde_json::Value;
 
 use super::{SkippedHook, names};
-use crate::files::Files;
-use crate::hook::{Approval, Hook, Inventory, LoadState, SourceKind};
-use crate::host::package::{self, PackageKind};
-use crate::host::runtime::SessionDirs;
-use crate::host::{Event, HOSTS, Host, SearchRoots};
 
 /// One plugin or project, for each host that it serves; or all that a folder or this machine has.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Suite {
         files: &Files,
     ) -> Result<Vec<Self>> {
         let mut suites = BTreeMap::<PathBuf, Self>::new();
-        for package in package::find(path, host.as_slice(), files)?.packages {
+        for package in discover::find(path, host.as_slice(), files)?.packages {
             let inventory = package.read(&places.home, &places.project, files);
             let source = match package.kind {
                 _ if inventory.hooks.is_empty() && inventory.faults.is_empty() => continue,

@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail, ensure};
-use hookwright_run::entry::HostName;
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::SearchRoots;
+use hookwright_core::hosts::runtime::Verdict;
+use hookwright_core::model::{Finding, Hook};
+use hookwright_protocol::HostName;
 
 use super::EventOutcome;
 use super::case::{self, Case, Mismatch, Observed};
@@ -14,11 +18,6 @@ use super::settings::{TestSettings, hook_matches_filter};
 use super::suite::Suite;
 use super::workspace::TempWorkspace;
 use crate::config::test::ContractLevel;
-use crate::files::Files;
-use crate::finding::Finding;
-use crate::hook::Hook;
-use crate::host::SearchRoots;
-use crate::host::runtime::Verdict;
 
 pub struct TestOptions<'a> {
     pub path: &'a Path,
@@ -313,7 +312,7 @@ fn hooks_under_contract(
         .iter()
         .flat_map(|inventory| &inventory.hooks);
     let hooks = hooks.filter(|hook| {
-        hook.command.is_some() && hook.load_state != crate::hook::LoadState::Disabled
+        hook.command.is_some() && hook.load_state != hookwright_core::model::LoadState::Disabled
     });
     let hooks = hooks.filter(|hook| !done.iter().any(|audit| Rc::ptr_eq(&audit.hook, hook)));
     hooks

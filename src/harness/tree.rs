@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use hookwright_run::machine::{mode, set_mode};
+use hookwright_core::fs::MAX_FILE_BYTES;
+use hookwright_run::runtime::{mode, set_mode};
 use sha2::{Digest, Sha256};
-
-use crate::files::MAX_FILE_BYTES;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum TreeContent {

@@ -6,14 +6,15 @@ use std::num::NonZero;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hookwright_run::machine::process::{OnSignal, OrphanReaper, on_signal};
-use hookwright_run::machine::{Environment, Os};
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_protocol::Os;
+use hookwright_run::process::{OnSignal, OrphanReaper, on_signal};
+use hookwright_run::runtime::Environment;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::event_input::{EventInput, Fixtures};
 use super::tree;
-use crate::host::runtime::SessionDirs;
 
 /// All that a case inherits: what the system and the version managers need to find and start a runtime.
 const INHERITED_VARIABLES: &str = "PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME SHELL LD_LIBRARY_PATH DEVELOPER_DIR \

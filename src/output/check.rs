@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use hookwright_core::hosts::host;
+use hookwright_core::model::{Finding, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,9 +12,7 @@ use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json, pluralise,
     render_findings, sanitise,
 };
-use crate::author::check::{CheckResult, FixMode};
-use crate::finding::{Finding, Severity};
-use crate::host::host;
+use crate::commands::check::pipeline::{CheckResult, FixMode};
 
 #[derive(Serialize)]
 struct CheckJson<List> {

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
+use hookwright_core::fs::StagedChange;
+use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
 use similar::TextDiff;
 
 use super::{STRONG, display_path, sanitise_multiline};
-use crate::files::{Encoding, StagedChange, without_carriage_returns};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_LINES: usize = 50_000;

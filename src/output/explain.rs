@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
+use hookwright_core::model::Rule;
 use serde_json::{Value, json};
 
 use super::STRONG;
-use crate::finding::Rule;
 
 pub fn rule_json(rule: &Rule) -> Value {
     json!({"rule": rule.id, "severity": rule.severity.as_str(), "summary": rule.summary, "page": rule.page})

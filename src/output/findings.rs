@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use hookwright_core::model::Finding;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{sanitise, snippet};
-use crate::finding::Finding;
 
 /// Each finding with its source. A fault that several hooks share, such as one in a common script, is shown once.
 pub fn render_findings<'a>(

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use hookwright_core::model::{Finding, Severity};
+
 use super::check::full_message;
 use super::sanitise;
-use crate::finding::{Finding, Severity};
 
 /// GitHub shows only the first few of a step, so errors come first.
 pub fn annotations(findings: &[Finding]) -> String {

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use hookwright_run::entry::HostName;
+use hookwright_core::model::{Approval, LoadState};
+use hookwright_protocol::HostName;
 use serde_json::{Value, json};
 
 use super::{FAINT, WARNING, activation_steps, pluralise, sanitise};
-use crate::care::{HealResult, HealerState, HealingStatus};
-use crate::hook::{Approval, LoadState};
+use crate::commands::heal::unattended::HealResult;
+use crate::commands::local_hooks::{HealerState, HealingStatus};
 
 /// How many hooks one line has room to name.
 const MAX_NAMED_HOOKS: usize = 3;

@@ -3,13 +3,16 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use hookwright_core::model::Hook;
 use serde_json::{Value, json};
 
 use super::{
     GOOD, WARNING, display_path, patch_json, repairs_text, restore_json, restore_text, sanitise,
 };
-use crate::care::{GuardMode, HostInstall, InstallResult, PatchResult, PathSetup, UninstallResult};
-use crate::hook::Hook;
+use crate::commands::install::path_setup::PathSetup;
+use crate::commands::install::register::{GuardMode, HostInstall, InstallResult};
+use crate::commands::patch::apply::PatchResult;
+use crate::commands::uninstall::unregister::UninstallResult;
 
 pub fn replace_guard_question(hook: &Hook) -> String {
     format!(

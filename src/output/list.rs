@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use hookwright_run::entry::OriginalCommand;
+use hookwright_core::model::Hook;
+use hookwright_protocol::wrapped::OriginalCommand;
 use serde_json::{Value, json};
 
 use super::{BAD, FAINT, GOOD, STRONG, WARNING, display_path, sanitise};
-use crate::care::{HookState, StatusReport, hook_states};
-use crate::hook::Hook;
+use crate::commands::local_hooks::{HookState, StatusReport, hook_states};
 
 const MAX_COMMAND_CHARS: usize = 100;
 

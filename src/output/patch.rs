@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use hookwright_core::hosts::host;
+use hookwright_core::model::{Finding, Hook};
+use hookwright_core::repair::{UndoOutcome, WriteError};
 use serde_json::{Value, json};
 
 use super::status::{remaining_findings_text, summary};
@@ -11,11 +14,9 @@ use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json,
     finding_subject, hook_line, pluralise, sanitise, status_json,
 };
-use crate::care::{PatchResult, RestoreResult, SelectedHooks};
-use crate::finding::Finding;
-use crate::hook::Hook;
-use crate::host::host;
-use crate::repair::{UndoOutcome, WriteError};
+use crate::commands::patch::apply::PatchResult;
+use crate::commands::restore::undo::RestoreResult;
+use crate::commands::switch::toggle::SelectedHooks;
 
 fn is_switched_off_by_repair(finding: &Finding) -> bool {
     finding.repairs[0].only_silences

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use hookwright_core::model::{Finding, Rule};
+use hookwright_core::rules;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::full_message;
 use super::findings::LazyFindingList;
 use super::github::{repository_root, with_forward_slashes};
-use crate::finding::{Finding, Rule};
-use crate::rules;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

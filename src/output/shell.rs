@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use hookwright_run::machine::process::{ProcessExit, ProcessOutput};
-use hookwright_run::machine::{RuntimeFinder, Shell};
+use hookwright_run::process::{ProcessExit, ProcessOutput};
+use hookwright_run::runtime::{RuntimeFinder, Shell};
 use serde::Serialize;
 
 use super::{pluralise, sanitise};

@@ -1,11 +1,11 @@
 //! One finding, laid out as a compiler would: what is wrong, the line with the place marked, and what to do.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
+use hookwright_core::model::{Finding, Severity};
+use hookwright_syntax::document::{Location, Span};
 
 use super::terminal::IS_COLOUR_OFF;
 use super::{BAD, GOOD, WARNING, display_path, finding_subject, sanitise};
-use crate::document::{Location, Span};
-use crate::finding::{Finding, Severity};
 
 /// How many characters of a long line are shown before the marked text, of it, and after it.
 const CONTEXT_CHARS: usize = 40;

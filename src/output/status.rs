@@ -3,15 +3,15 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use hookwright_core::hosts::Host;
+use hookwright_core::model::{Finding, Severity};
 use serde_json::{Value, json};
 
 use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, display_path, finding_json, finding_subject, pluralise,
     render_findings, sanitise,
 };
-use crate::care::{HookStateCounts, StatusReport};
-use crate::finding::{Finding, Severity};
-use crate::host::Host;
+use crate::commands::local_hooks::{HookStateCounts, StatusReport};
 
 pub fn status_json(survey: &StatusReport) -> Value {
     let present = survey.hosts.iter().map(|(host, judged)| {

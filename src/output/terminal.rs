@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 
-pub use hookwright_run::machine::is_unsafe_to_print;
+pub use hookwright_run::runtime::is_unsafe_to_print;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::{BAD, GOOD, display_path, hook_line};
-use crate::author::vendor::VendorResult;
+use crate::commands::vendor::copy_launcher::VendorResult;
 
 pub fn json(vendored: &VendorResult) -> Value {
     json!({

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hookwright_run::machine::{CandidateOrigin, RuntimeChoice};
+use hookwright_run::runtime::{CandidateOrigin, RuntimeChoice};
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -11,7 +11,6 @@ mod guard;
 mod harness;
 mod hostile;
 mod launcher;
-mod layers;
 mod patch;
 mod properties;
 mod report;

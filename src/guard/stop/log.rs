@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use hookwright_run::machine::set_mode;
+use hookwright_protocol::payload::HookPayload;
+use hookwright_run::runtime::set_mode;
 use hookwright_run::state::{create_folders, inherit_owner};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::settings::{StopSettings, print_to_stderr};
 use super::turn::DeadTurn;
-use crate::host::payload::HookPayload;
 
 const VERSION: u32 = 1;
 

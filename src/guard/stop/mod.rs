@@ -10,15 +10,15 @@ mod turn;
 use std::io;
 use std::path::Path;
 
-use hookwright_run::entry::HostName;
+use hookwright_core::hosts::transcript::ReverseRows;
+use hookwright_protocol::HostName;
+use hookwright_protocol::payload::{FinalMessage, HookPayload};
 use serde_json::Value;
 
 use self::log::StopAction;
 use self::retries::RetryCounter;
 use self::transcript::LiveTranscript;
 use self::turn::{DeadTurn, TurnEnding};
-use crate::host::payload::{FinalMessage, HookPayload};
-use crate::host::transcript::ReverseRows;
 use crate::leak::{self, Leak, StrayTokens};
 
 pub use samples::samples;

@@ -5,15 +5,15 @@
 use std::fs;
 use std::path::PathBuf;
 
-use hookwright_run::machine::Environment;
+use hookwright_core::hosts::transcript::RowKind;
+use hookwright_protocol::payload::HookPayload;
+use hookwright_run::runtime::Environment;
 use hookwright_run::state::{StateDir, file_name_for, remove_stale, write_atomically};
 use serde::{Deserialize, Serialize};
 
 use super::StopSettings;
 use super::transcript::LiveTranscript;
 use super::turn::{self, TurnEnding};
-use crate::host::payload::HookPayload;
-use crate::host::transcript::RowKind;
 
 const VERSION: u32 = 1;
 /// Ends the run of a model that makes one idle call between leaks, for ever.

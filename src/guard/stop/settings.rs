@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use hookwright_run::machine::Environment;
+use hookwright_run::runtime::Environment;
 
 use crate::leak::StrayTokens;
 

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use hookwright_run::entry::HostName;
+use hookwright_core::hosts::transcript::ReverseRows;
+use hookwright_protocol::HostName;
+use hookwright_protocol::payload::HookPayload;
 
 use super::turn::Entries;
-use crate::host::payload::HookPayload;
-use crate::host::transcript::ReverseRows;
 
 /// How long the file must stay as it is to count as complete. Claude Code 2.1.358 lags by 60 to 95 ms.
 const QUIET_PERIOD: Duration = Duration::from_millis(500);

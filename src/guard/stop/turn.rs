@@ -1,6 +1,7 @@
 //! How the last turn ended, told from a transcript's entries, last first.
 
-use crate::host::transcript::{LostRow, Reply, RetryReason, RowKind};
+use hookwright_core::hosts::transcript::{LostRow, Reply, RetryReason, RowKind};
+
 use crate::leak::{self, Leak, StrayTokens};
 
 pub(super) trait Entries: Iterator<Item = Result<RowKind, LostRow>> {}

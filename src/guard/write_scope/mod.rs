@@ -7,8 +7,10 @@ mod worktree;
 
 use std::path::{Path, PathBuf};
 
-use hookwright_run::entry::OnFailure;
-use hookwright_run::machine::{Environment, sanitize_line};
+use hookwright_core::hosts::find_project_root;
+use hookwright_protocol::payload::{HookPayload, ToolEffect};
+use hookwright_protocol::wrapped::OnFailure;
+use hookwright_run::runtime::{Environment, sanitize_line};
 use hookwright_run::state::{FailureKind, StateDir};
 use serde_json::Value;
 
@@ -16,8 +18,6 @@ use self::paths::{PathContext, WriteTarget};
 use self::pattern::PatternRole;
 use self::policy::{Fence, Policy};
 use super::GuardError;
-use crate::host::find_project_root;
-use crate::host::payload::{HookPayload, ToolEffect};
 
 pub struct WriteScopeSettings {
     pub environment: Environment,
@@ -98,10 +98,13 @@ fn path_context(received: &HookPayload, environment: &Environment) -> PathContex
         .cwd()
         .map_or_else(|| here.clone(), |folder| here.join(folder));
     let home = environment.home().unwrap_or_default();
-    let project = received.project(environment).map_or_else(
-        || find_project_root(&folder, &home),
-        |named| here.join(named),
-    );
+    let project = received
+        .project_variable()
+        .and_then(|name| environment.var(name))
+        .map_or_else(
+            || find_project_root(&folder, &home),
+            |named| here.join(named),
+        );
     PathContext {
         os: environment.os(),
         worktree: received.worktree(),

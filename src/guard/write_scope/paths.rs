@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use hookwright_run::machine::{Os, git_bash_to_windows_path};
+use hookwright_protocol::Os;
+use hookwright_run::runtime::git_bash_to_windows_path;
 
 /// As many links as Linux follows.
 const MAX_SYMLINKS: u32 = 40;

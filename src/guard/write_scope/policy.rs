@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use hookwright_core::fs::Files;
+use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
 
 use super::paths::PathContext;
 use super::pattern::{PatternRole, PolicyPattern};
-use crate::files::{Encoding, Files};
 
 const VERSION: i64 = 1;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hookwright_run::machine::Os;
+use hookwright_core::hosts::runtime::{SessionDirs, Verdict};
+use hookwright_protocol::Os;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,7 +12,6 @@ use serde_spanned::Spanned;
 use super::Case;
 use crate::harness::tree::{self, TreeContent};
 use crate::harness::{EventOutcome, HookExecution, workspace};
-use crate::host::runtime::{SessionDirs, Verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -9,16 +9,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookwright_run::entry::HostName;
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::{Event, Host};
+use hookwright_protocol::HostName;
+use hookwright_syntax::document::{Location, Span};
+use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_spanned::Spanned;
 
 use super::event_input::{EventInput, Stdin};
 use super::{tree, workspace};
-use crate::document::{Location, Span};
-use crate::files::{Encoding, Files};
-use crate::host::{Event, Host};
 
 pub use expect::Mismatch;
 pub(super) use expect::{Expect, Observed};

@@ -1,14 +1,14 @@
 //! Writes what happened into a case, and keeps its comments, its encoding and its line ends.
 
 use anyhow::{Context, Result};
-use hookwright_run::machine::mode;
+use hookwright_core::hosts::runtime::Verdict;
+use hookwright_core::repair::AtomicWriter;
+use hookwright_run::runtime::mode;
+use hookwright_syntax::encoding::Encoding;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::expect::TextExpectation;
 use super::{Case, Observed};
-use crate::files::Encoding;
-use crate::host::runtime::Verdict;
-use crate::repair::AtomicWriter;
 
 /// Rewrites each exact expectation, and gives a case that has none the usual four. Patterns stay as they are,
 /// since only their author knows what they stand for. Says whether the file changed.

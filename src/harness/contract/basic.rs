@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use hookwright_core::hosts::runtime::Verdict;
+use hookwright_core::model::Hook;
+use hookwright_core::rules::HANGS;
+use hookwright_syntax::encoding::Encoding;
+
 use super::inputs::InputKind;
 use super::{Clause, ClauseViolations, ContractRun};
-use crate::files::Encoding;
 use crate::harness::outcome::findings_for_run;
 use crate::harness::settings::TestSettings;
-use crate::hook::Hook;
-use crate::host::runtime::Verdict;
-use crate::rules::HANGS;
 
 pub(super) fn check_basic_clauses(
     hook: &Rc<Hook>,

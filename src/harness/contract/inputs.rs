@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use hookwright_core::hosts::runtime::{EventKind, Verdict};
+use hookwright_core::hosts::{Event, Host, Matcher, MatcherSubject};
+use hookwright_core::model::Hook;
 use serde_json::{Value, json};
 
 use super::{ContractRun, markers};
 use crate::config::test::ContractLevel;
 use crate::harness::event_input::{EventInput, Stdin};
-use crate::hook::Hook;
-use crate::host::runtime::{EventKind, Verdict};
-use crate::host::{Event, Host, Matcher, MatcherSubject};
 
 /// The file that the hosts' sample tool calls name.
 const SAMPLE_FILE_STEM: &str = "note";

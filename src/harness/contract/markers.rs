@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_syntax::encoding::Encoding;
 use memchr::memmem;
 
-use crate::files::Encoding;
 use crate::harness::tree::{self, TreeContent};
-use crate::host::runtime::SessionDirs;
 
 /// For text, and for paths.
 pub(super) const MARKERS: [&str; 2] = ["hw7text41marker", "hw7path41marker"];

@@ -12,15 +12,15 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwright_run::machine::Os;
+use hookwright_core::hosts::Host;
+use hookwright_core::model::Hook;
+use hookwright_protocol::Os;
 
 use self::inputs::InputKind;
 use super::event_input::EventInput;
 use super::runner::SuiteRunner;
 use super::{EventOutcome, HookExecution, names};
 use crate::config::test::ContractLevel;
-use crate::hook::Hook;
-use crate::host::Host;
 
 pub use clause::Clause;
 
@@ -88,7 +88,7 @@ pub(super) fn check_hooks(
         .enumerate()
         .filter(|(index, _)| found[*index].is_empty())
     {
-        let Some(host) = crate::host::host(hook.host) else {
+        let Some(host) = hookwright_core::hosts::host(hook.host) else {
             continue;
         };
         for (probe, label, occasion) in inputs::contract_inputs(host, hook, level, &trials[index]) {
@@ -133,7 +133,7 @@ pub(super) fn check_hooks(
 
 fn check_loads(subject: &SuiteRunner<'_>, hook: &Hook) -> Option<(Clause, String)> {
     let unknown = || {
-        names::resolve_event(&hook.event, &[crate::host::host(hook.host)?])
+        names::resolve_event(&hook.event, &[hookwright_core::hosts::host(hook.host)?])
             .err()
             .map(|error| error.to_string())
     };

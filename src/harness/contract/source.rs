@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hookwright_run::machine::process::{BoundedCommand, ProcessInput, ProcessSpec};
-use hookwright_run::machine::{Runtime, RuntimeFinder, RuntimeRequirements, VersionRange};
+use hookwright_core::analysis::{Analysis, Language, Step};
+use hookwright_core::model::Hook;
+use hookwright_protocol::{Runtime, VersionRange};
+use hookwright_run::process::{BoundedCommand, ProcessInput, ProcessSpec};
+use hookwright_run::runtime::{RuntimeFinder, RuntimeRequirements};
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,8 +18,6 @@ use serde_json::{Value, json};
 use super::{Clause, ClauseViolations};
 use crate::harness::event_input::EventInput;
 use crate::harness::runner::SuiteRunner;
-use crate::hook::Hook;
-use crate::trace::{Analysis, Language, Step};
 
 /// What the system or the shell sets.
 const SYSTEM_VARIABLES: &str = "HOME PATH PWD OLDPWD USER LOGNAME SHELL LANG TERM TZ TMPDIR TEMP TMP USERPROFILE APPDATA \
@@ -94,7 +95,7 @@ pub(super) fn check_source(subject: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result
 /// The variables that the hook's host sets.
 fn host_variables(subject: &SuiteRunner<'_>, hook: &Hook) -> Vec<String> {
     let variables = || {
-        let host = crate::host::host(hook.host)?;
+        let host = hookwright_core::hosts::host(hook.host)?;
         let scene = subject
             .prepare(host, EventInput::sample(host, host.event(&hook.event)?, ""))
             .dirs;

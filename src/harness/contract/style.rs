@@ -1,9 +1,10 @@
 //! The house style of a hook's output.
 
+use hookwright_core::hosts::runtime::Verdict;
+
 use super::inputs::InputKind;
 use super::{Clause, ClauseViolations, ContractRun};
 use crate::harness::settings::TestSettings;
-use crate::host::runtime::Verdict;
 
 const ADVISORY_PREFIX: &str = "ADVISORY:";
 const BLOCK_PREFIX: &str = "[BLOCK]";

@@ -3,16 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use hookwright_run::machine::process::ProcessSpec;
-use hookwright_run::machine::{
-    Dialect, Environment, Os, Runtime, RuntimeFinder, Shebang, Shell, posix_quote, program_name,
-    read_head,
-};
-
-use crate::document::{self, TextEdit};
-use crate::host::runtime::append_quoted_args;
-use crate::script;
-use crate::trace::Language;
+use hookwright_core::analysis::Language;
+use hookwright_core::hosts::runtime::append_quoted_args;
+use hookwright_protocol::{Dialect, Os, Runtime, posix_quote, program_name};
+use hookwright_run::process::ProcessSpec;
+use hookwright_run::runtime::{Environment, RuntimeFinder, Shebang, Shell, read_head};
+use hookwright_syntax::document::{self, TextEdit};
+use hookwright_syntax::shell;
 
 pub(super) struct ParityCommand {
     shell: Shell,
@@ -93,14 +90,14 @@ fn command_for_script(path: &Path, finder: &RuntimeFinder) -> String {
 
 /// `text` with each word that names a file in `here` made absolute.
 fn make_paths_absolute(text: &str, here: &Path) -> String {
-    let parsed = script::parse(text);
+    let parsed = shell::parse(text);
     let calls = parsed
         .root
         .as_ref()
         .map(|root| root.calls())
         .unwrap_or_default();
     let words = calls.iter().flat_map(|call| call.words.iter().enumerate());
-    let anchor = |(index, word): (usize, &script::Word)| {
+    let anchor = |(index, word): (usize, &shell::Word)| {
         // A first word with no slash is looked up on PATH, whatever lies here.
         let name = word
             .literal()

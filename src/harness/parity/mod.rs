@@ -8,8 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use hookwright_run::machine::RuntimeFinder;
-use hookwright_run::machine::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
+use hookwright_core::fs::Files;
+use hookwright_core::hosts::runtime::SessionDirs;
+use hookwright_core::hosts::{HOSTS, SearchRoots};
+use hookwright_run::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
+use hookwright_run::runtime::RuntimeFinder;
 
 use super::case::{self, Case};
 use super::event_input::{EventInput, Fixtures};
@@ -17,9 +20,6 @@ use super::names;
 use super::plan::{DEFAULT_TIMEOUT, OUTPUT_CAP};
 use super::tree::{self, TreeContent, TreeEntry};
 use super::workspace::{self, TempWorkspace};
-use crate::files::Files;
-use crate::host::runtime::SessionDirs;
-use crate::host::{HOSTS, SearchRoots};
 
 pub struct ParityOptions<'a> {
     /// The old command and the new one.

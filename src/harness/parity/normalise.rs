@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hookwright_run::machine::process::ContainedRun;
+use hookwright_run::process::ContainedRun;
 use regex::bytes::{Captures, Regex};
 
 pub(super) fn normalised_stderr(process: &ContainedRun, folder: &Path) -> Vec<u8> {

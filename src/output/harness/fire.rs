@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use hookwright_run::machine::process::ProcessExit;
+use hookwright_core::hosts::runtime::{EventKind, Verdict};
+use hookwright_core::model::Hook;
+use hookwright_run::process::ProcessExit;
 use serde_json::{Value, json};
 
 use super::excerpt::{orphans_note, quote_block};
 use crate::harness::fire::FireResult;
 use crate::harness::{EventOutcome, HookExecution};
-use crate::hook::Hook;
-use crate::host::runtime::{EventKind, Verdict};
 use crate::output::{
     BAD, FAINT, GOOD, STRONG, WARNING, display_path, finding_json, pluralise, render_findings,
     sanitise,
@@ -225,6 +225,6 @@ pub(super) fn runs_json(outcome: &EventOutcome) -> Value {
 pub(super) fn hook_json_with(hook: &Hook, more: Value) -> Value {
     let place = hook.location(&hook.handler.span);
     let mut value = json!({"id": hook.id, "command": hook.summary(), "file": place.file.to_string_lossy(), "line": place.line()});
-    crate::host::runtime::merge(&mut value, &more);
+    hookwright_core::hosts::runtime::merge(&mut value, &more);
     value
 }

@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::RECENT_DAYS;
 use crate::output::{BAD, FAINT, STRONG, WARNING};
-use crate::report::{IncidentKind, TranscriptReport};
+use crate::transcript::{IncidentKind, TranscriptReport};
 
 const WIDTH: usize = 28;
 /// Each kind has a shade as well as a colour, which not everyone sees.

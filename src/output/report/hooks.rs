@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::ReportView;
 use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
-use crate::report::{Cause, HookHistory};
+use crate::transcript::{Cause, HookHistory};
 
 /// How many hooks that are not slow the table of times holds.
 const MAX_TIMED_HOOKS: usize = 5;

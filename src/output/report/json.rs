@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::{RECENT_DAYS, ReportView};
-use crate::report::{HookHistory, Incident, IncidentKind, StallOutcome, TranscriptReport};
+use crate::transcript::{HookHistory, Incident, IncidentKind, StallOutcome, TranscriptReport};
 
 pub fn json(view: &ReportView) -> Value {
     let report = view.report;

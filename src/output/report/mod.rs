@@ -6,11 +6,11 @@ mod json;
 mod progress;
 mod text;
 
+use crate::transcript::{HookHistory, StartTime, TranscriptReport};
+
 pub use json::json;
 pub use progress::ScanProgressBar;
 pub use text::text;
-
-use crate::report::{HookHistory, StartTime, TranscriptReport};
 
 /// How many days the chart and `recent_days` hold.
 const RECENT_DAYS: usize = 14;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{ReportView, chart, hooks};
 use crate::output::{BAD, GOOD, STRONG, WARNING, pluralise, sanitise};
-use crate::report::{Incident, IncidentKind, StallOutcome, TranscriptReport};
+use crate::transcript::{Incident, IncidentKind, StallOutcome, TranscriptReport};
 
 const KINDS: [IncidentKind; 5] = [
     IncidentKind::Leak,

@@ -84,7 +84,7 @@ fn spelt(entry: &Value) -> String {
         return entry["command"].as_str().unwrap().into();
     };
     let options = words[3..at].join(" ").replace("--dialect sh", "");
-    let unescape = hookwright_run::entry::unescape;
+    let unescape = hookwright_protocol::wrapped::unescape;
     format!(
         "[{}] {}",
         unescape(options.trim()).unwrap(),

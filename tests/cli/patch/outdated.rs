@@ -8,7 +8,7 @@ const GUARD: &str = "#!/bin/bash\nlinter\nnode log\ngrep -q force && exit 2\n";
 fn wrapped(sandbox: &Sandbox, name: &str, options: &str, command: &str) -> Folder {
     let mut args = vec!["run", "--host", "claude", "--dialect", "sh"];
     let [options, command] =
-        [options, command].map(|text| hookwright_run::entry::escape(&with_root(text)));
+        [options, command].map(|text| hookwright_protocol::wrapped::escape(&with_root(text)));
     args.extend(options.split(' ').chain(["-e", &command]));
     let handler = json!({"command": sandbox.home.join(".hookwright/bin/hookwright"), "args": args});
     let plugin = plugin_with(sandbox, name, &handlers("PreToolUse", [handler]));

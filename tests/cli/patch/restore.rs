@@ -168,7 +168,7 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
             "error",
         ),
         (
-            &|| hookwright_run::machine::set_mode(&launcher, 0o644).unwrap(),
+            &|| hookwright_run::runtime::set_mode(&launcher, 0o644).unwrap(),
             "error",
         ),
         (&|| sandbox.home.remove(LAUNCHER), "error"),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_run::machine::Os;
+use hookwright_protocol::Os;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;

@@ -1,6 +1,6 @@
 //! Real runtimes and real hosts on Linux.
 
-use hookwright_run::machine::Os;
+use hookwright_protocol::Os;
 
 use super::*;
 use crate::lab::{Claude, Codex, Gemini, Model, Reply, Session, installed};

@@ -6,8 +6,9 @@ mod entry_form;
 mod linux;
 mod windows;
 
-use hookwright_run::entry::{HostName, LauncherOptions, OriginalCommand, WrappedCommand};
-use hookwright_run::machine::Dialect;
+use hookwright_protocol::Dialect;
+use hookwright_protocol::HostName;
+use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, WrappedCommand};
 
 /// Denies a tool call that mentions "forbidden", with a reason from a module beside it.
 const GUARD: &str = "import json, sys\nfrom reasons import REASON\n\

@@ -47,7 +47,8 @@ fn guards_that_run_are_not_switched_off() {
 #[test]
 fn a_guard_that_an_earlier_release_switched_off_runs_again_after_heal() {
     let sandbox = machine();
-    let command = hookwright_run::entry::escape(&call(r#"bash "R/record.sh" @"#, SOUND_CODE + 1));
+    let command =
+        hookwright_protocol::wrapped::escape(&call(r#"bash "R/record.sh" @"#, SOUND_CODE + 1));
     let launcher = sandbox.home.script(
         ".hookwright/bin/hookwright",
         std::fs::read(crate::support::PRODUCT).unwrap(),

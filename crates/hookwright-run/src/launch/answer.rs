@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use hookwright_protocol::HostName;
+use hookwright_protocol::wrapped::OnFailure;
 use serde_json::{Map, Value, json};
 
 use super::compatible_host::CompatibleHost;
 use super::debug_log;
 use super::hook::PreparedHook;
 use super::scanner::PayloadFields;
-use crate::entry::{HostName, OnFailure};
-use crate::machine::process::ProcessSpec;
-use crate::machine::sanitize_line;
+use crate::process::ProcessSpec;
+use crate::runtime::sanitize_line;
 use crate::state::{FailureKind, FailureRecord, StateDir};
 
 /// A block here makes the model go on, so a hook that always fails would never let it stop.

@@ -1,7 +1,7 @@
 //! The hosts that run Claude Code's hook files, and understand other answers than it does.
 
 use super::scanner::PayloadFields;
-use crate::machine::Environment;
+use crate::runtime::Environment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum CompatibleHost {

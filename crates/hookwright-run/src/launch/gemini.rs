@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use hookwright_protocol::Dialect;
 use serde_json::Value;
 
-use crate::machine::{Dialect, Environment};
+use crate::runtime::Environment;
 
 /// Gemini sets these for the hook, so it does not have them itself when it loads its settings.
 pub(super) const EXPORTED_VARIABLES: [&str; 5] = [

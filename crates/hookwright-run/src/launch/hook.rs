@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 
+use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, ParsedRunArgs};
+use hookwright_protocol::{Dialect, HostName, Os};
+
 use super::placeholders::{self, PlaceholderExpander};
-use crate::entry::{HostName, LauncherOptions, OriginalCommand, ParsedRunArgs};
-use crate::machine::{Dialect, Environment, Os};
+use crate::runtime::Environment;
 
 /// How much of a command goes into a notice or a record.
 const LABEL_LENGTH: usize = 200;

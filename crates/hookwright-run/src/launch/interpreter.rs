@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
+use hookwright_protocol::{Runtime, program_name};
+
 use super::plan::Planner;
 use super::{debug_log, powershell, script_argument};
-use crate::machine::process::ProcessSpec;
-use crate::machine::{
-    CandidateOrigin, ProbedCandidate, ResolvedRuntime, Runtime, RuntimeRequirements, choose,
-    program_name,
+use crate::process::ProcessSpec;
+use crate::runtime::{
+    CandidateOrigin, ProbedCandidate, ResolvedRuntime, RuntimeRequirements, choose,
 };
 
 /// The files in which a project picks its version of a runtime.

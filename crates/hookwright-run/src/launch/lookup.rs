@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::Dialect;
+
 use super::hook::ExpandedCommand;
 use super::placeholders;
 use super::plan::Planner;
-use crate::machine::{Dialect, Environment, git_bash_to_windows_path, may_execute};
+use crate::runtime::{Environment, git_bash_to_windows_path, may_execute};
 
 impl Planner<'_> {
     /// The file that the hook's shell would start for `program`. Relative entries of PATH count, as they do to it.

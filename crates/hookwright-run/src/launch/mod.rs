@@ -29,8 +29,8 @@ use self::answer::LaunchFailure;
 use self::hook::PreparedHook;
 use self::payload::PendingPayload;
 use self::plan::Planner;
-use crate::machine::process::{self, ProcessSpec};
-use crate::machine::{Environment, RuntimeFinder, sanitize_line};
+use crate::process::{self, ProcessSpec};
+use crate::runtime::{Environment, RuntimeFinder, sanitize_line};
 use crate::state::{FailureKind, StateDir};
 
 pub use no_args::report_missing_args;

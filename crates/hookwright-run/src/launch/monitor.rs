@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use hookwright_protocol::wrapped::OnFailure;
 use serde_json::{Map, Value};
 
 use super::answer::{self, LaunchFailure};
@@ -11,11 +12,10 @@ use super::exec_hook;
 use super::hook::PreparedHook;
 use super::payload::{PendingPayload, RelayMode};
 use super::scanner::BOM;
-use crate::entry::OnFailure;
-use crate::machine::is_resource_shortage;
-use crate::machine::process::{
+use crate::process::{
     self, BoundedCommand, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
 };
+use crate::runtime::is_resource_shortage;
 use crate::state::FailureKind;
 
 /// The limit of a supervised guard that has no `--timeout`. The hosts' own is up to ten minutes.

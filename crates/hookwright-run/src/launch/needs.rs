@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use hookwright_protocol::Runtime;
+use hookwright_protocol::wrapped::{OnFailure, SuppliedProgram};
+
 use super::plan::Planner;
 use super::shims::Shim;
 use super::{BinaryKind, debug_log};
-use crate::entry::{OnFailure, SuppliedProgram};
-use crate::machine::Runtime;
 use crate::state::StateDir;
 
 impl Planner<'_> {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::answer::{deny_for_copilot, print_json, write_streams};
 use super::compatible_host::CompatibleHost;
 use super::payload::PendingPayload;
-use crate::machine::Environment;
+use crate::runtime::Environment;
 
 const NO_ARGS_MESSAGE: &str = "hookwright was started without arguments, so the hook behind it did not run. \
     If a hook did that, its host is too old to pass `args`: update it, or run `hookwright restore` in a terminal.";

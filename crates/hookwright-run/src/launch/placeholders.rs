@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::{Dialect, HostName, Os};
+
 use super::gemini;
-use crate::entry::HostName;
-use crate::machine::{Dialect, Environment, Os, git_bash_to_windows_path};
+use crate::runtime::{Environment, git_bash_to_windows_path};
 
 pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
 const CLAUDE_PLACEHOLDERS: [&str; 3] = [

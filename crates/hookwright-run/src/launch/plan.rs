@@ -3,14 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::{Dialect, Os, Runtime, VersionRange, program_name};
+
 use super::answer::LaunchFailure;
 use super::hook::{ExpandedCommand, PreparedHook};
 use super::simple::{self, DirectCommand};
 use super::{BinaryKind, debug_log, script_argument};
-use crate::machine::process::ProcessSpec;
-use crate::machine::{
-    Dialect, Environment, Os, Runtime, RuntimeFinder, RuntimeRequirements, VersionRange,
-    git_bash_to_windows_path, program_name, read_head, real_path,
+use crate::process::ProcessSpec;
+use crate::runtime::{
+    Environment, RuntimeFinder, RuntimeRequirements, git_bash_to_windows_path, read_head, real_path,
 };
 
 pub(super) struct Planner<'a> {

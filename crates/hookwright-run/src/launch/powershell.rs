@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
-use crate::machine::powershell::KEEP_EXIT_CODE;
-use crate::machine::program_name;
+use hookwright_protocol::program_name;
+
+use crate::runtime::powershell::KEEP_EXIT_CODE;
 
 /// The options that take a value, each with its shortest spelling.
 const OPTIONS_WITH_VALUE: [(&str, &str); 13] = [

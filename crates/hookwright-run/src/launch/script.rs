@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use hookwright_protocol::{Dialect, Runtime, program_name};
+
 use super::plan::Planner;
-use crate::machine::process::ProcessSpec;
-use crate::machine::{Dialect, Runtime, Shebang, may_execute, program_name, read_head};
+use crate::process::ProcessSpec;
+use crate::runtime::{Shebang, may_execute, read_head};
 
 const POWERSHELL_FILE_FLAGS: [&str; 6] = [
     "-NoLogo",

@@ -3,8 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
+use hookwright_protocol::Runtime;
+
 use super::powershell;
-use crate::machine::{Environment, Runtime, RuntimeFinder};
+use crate::runtime::{Environment, RuntimeFinder};
 
 /// The position of the file that must exist; `None` if there is none, or in doubt.
 pub(super) fn script_index(
@@ -128,7 +130,7 @@ pub(super) fn is_python_selector(arg: &OsStr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::machine::Os;
+    use hookwright_protocol::Os;
 
     #[test]
     fn the_script_is_found_behind_the_options() {

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, WrappedCommand};
+use hookwright_protocol::{Dialect, HostName, Os, Runtime, posix_quote, program_name};
+
 use super::hook::ExpandedCommand;
 use super::plan::{Planner, is_git_bash_path};
 use super::simple::{self, DirectCommand};
-use crate::entry::{HostName, LauncherOptions, OriginalCommand, WrappedCommand};
-use crate::machine::process::{ProcessExit, ProcessSpec, run_with_timeout};
-use crate::machine::{Dialect, Os, Runtime, Shell, may_execute, posix_quote, program_name};
+use crate::process::{ProcessExit, ProcessSpec, run_with_timeout};
+use crate::runtime::{Shell, may_execute};
 
 /// bash reads the first as it starts, and takes options from the others.
 const START_UP_VARIABLES: [&str; 3] = ["BASH_ENV", "SHELLOPTS", "BASHOPTS"];

@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use hookwright_protocol::{Os, Runtime, posix_quote, program_name};
 use serde::{Deserialize, Serialize};
 
 use super::powershell;
 use super::script_argument::is_python_selector;
-use crate::machine::{Environment, Identity, Os, Runtime, posix_quote, process, program_name};
+use crate::process;
+use crate::runtime::{Environment, Identity};
 use crate::state::{FORMAT_VERSION, StateDir, create_atomically, file_name_for, write_atomically};
 
 const SIDECAR_EXTENSION: &str = "hookwright-shim";

@@ -8,7 +8,9 @@ mod probes;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::machine::{Environment, Os, private_temp_folder, set_mode};
+use hookwright_protocol::Os;
+
+use crate::runtime::{Environment, private_temp_folder, set_mode};
 
 pub use failures::{FailureKind, FailureRecord};
 pub use ownership::{create_folders, inherit_owner};

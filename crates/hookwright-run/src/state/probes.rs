@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, StateDir, write_atomically};
-use crate::machine::{Environment, ProbeRecord, RuntimeFinder};
+use crate::runtime::{Environment, ProbeRecord, RuntimeFinder};
 
 #[derive(Serialize, Deserialize)]
 struct ProbeCacheFile {

@@ -3,7 +3,9 @@
 mod posix;
 mod windows;
 
-use crate::machine::{Dialect, Environment};
+use hookwright_protocol::Dialect;
+
+use crate::runtime::Environment;
 
 /// The variables and words that the shell would have made of a text.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,9 @@
 //! One simple command in sh or bash: `NAME=value` prefixes, quotes, `$NAME`, `${NAME}`, `${NAME:-word}` and `~`.
 
+use hookwright_protocol::Os;
+
 use super::{DirectCommand, split_name};
-use crate::machine::{Environment, Os};
+use crate::runtime::Environment;
 
 /// The keywords and built-in commands of dash and bash.
 const KEYWORDS_AND_BUILTINS: &str = ". : alias bg bind break builtin caller case cd chdir command compgen complete compopt \

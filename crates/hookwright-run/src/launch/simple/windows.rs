@@ -1,7 +1,9 @@
 //! One simple command in PowerShell or cmd.exe: a runtime or a path, and words that are bare or wholly quoted.
 
+use hookwright_protocol::{Dialect, Runtime};
+
 use super::{DirectCommand, split_name};
-use crate::machine::{Dialect, Environment, Runtime};
+use crate::runtime::Environment;
 
 pub(super) fn parse(
     text: &str,
@@ -84,7 +86,7 @@ fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::machine::Os;
+    use hookwright_protocol::Os;
 
     fn words(text: &str, dialect: Dialect) -> Option<String> {
         Some(

@@ -1,0 +1,177 @@
+//! Which host a hooks file is written for, when no manifest says.
+
+use std::path::Path;
+
+use hookwright_protocol::HostName;
+use hookwright_syntax::document::{Document, Node};
+
+use super::{LAYOUTS, PackageLayout};
+use crate::hosts::{HOSTS, host};
+
+/// Other agents with hooks, by the word for them in a path.
+const OTHER_AGENTS: [(&str, &str); 13] = [
+    ("cursor", "Cursor"),
+    ("copilot", "GitHub Copilot"),
+    ("windsurf", "Windsurf"),
+    ("qoder", "Qoder"),
+    ("qwen", "Qwen Code"),
+    ("grok", "Grok"),
+    ("kiro", "Kiro"),
+    ("factory", "Factory"),
+    ("opencode", "OpenCode"),
+    ("codebuddy", "CodeBuddy"),
+    ("mastracode", "Mastra Code"),
+    ("zcode", "ZCode"),
+    ("antigravity", "Antigravity"),
+];
+
+pub(super) enum DetectedHost {
+    Hosts(Vec<HostName>),
+    OtherAgent(&'static str),
+}
+
+/// Whether a file declares an agent's hooks, and not those of git or of a package manager.
+pub(super) fn declares_hooks(document: &Document) -> bool {
+    let Some(root) = &document.root else {
+        return false;
+    };
+    let is_handler = |node: &Node| {
+        ["command", "bash", "hooks"]
+            .iter()
+            .any(|key| node.get(key).is_some())
+    };
+    let has_handlers = |node: &Node| node.one_or_many().iter().any(is_handler);
+    let is_known = |key: &str| HOSTS.iter().any(|host| host.event(key).is_some());
+    let is_ours = |key: &str| {
+        HOSTS
+            .iter()
+            .flat_map(|host| host.events())
+            .any(|e| e.name.eq_ignore_ascii_case(key))
+    };
+    match root.get("hooks") {
+        Some(hooks) if hooks.is_array() => hooks.items().iter().any(|hook| {
+            let event = hook
+                .get_str("event")
+                .or_else(|| hook.get("matcher")?.get_str("event"));
+            event.is_some_and(is_known)
+        }),
+        Some(hooks) => hooks.members().iter().any(|member| {
+            has_handlers(&member.node) && (is_ours(&member.key) || other_agent(document).is_some())
+        }),
+        None => root
+            .members()
+            .iter()
+            .any(|member| is_known(&member.key) && has_handlers(&member.node)),
+    }
+}
+
+/// The file's own name counts first, then a host's folder that holds it, then what it says, then the names of the
+/// two folders above it.
+pub(super) fn detect(document: &Document) -> DetectedHost {
+    let named = |words: &[String]| -> Vec<HostName> {
+        let hosts = LAYOUTS.iter().map(|layout| layout.host);
+        hosts
+            .filter(|host| words.iter().any(|word| word == host.as_str()))
+            .collect()
+    };
+    let by_name = named(&name_words(document.path.file_name()));
+    if !by_name.is_empty() {
+        return DetectedHost::Hosts(by_name);
+    }
+    let is_in_folder = |layout: &&&PackageLayout| {
+        document
+            .path
+            .parent()
+            .is_some_and(|up| up.ends_with(layout.config_dir_name))
+    };
+    if let Some(layout) = LAYOUTS.iter().find(is_in_folder) {
+        return DetectedHost::Hosts(vec![layout.host]);
+    }
+    if let Some(agent) = other_agent(document) {
+        return DetectedHost::OtherAgent(agent);
+    }
+    let spoken = LAYOUTS
+        .iter()
+        .filter(|layout| has_host_markers(layout, document))
+        .map(|layout| layout.host)
+        .collect();
+    // A folder that is named after several hosts says nothing of this file.
+    let by_folder = Some(named(&folder_words(&document.path))).filter(|hosts| hosts.len() == 1);
+    let hosts = Some(spoken)
+        .filter(|hosts: &Vec<_>| !hosts.is_empty())
+        .or(by_folder);
+    DetectedHost::Hosts(hosts.unwrap_or_else(|| vec![HostName::Claude]))
+}
+
+/// Whether the file has an event or a word that no other host has.
+pub(super) fn has_host_markers(layout: &PackageLayout, document: &Document) -> bool {
+    let is_only_its = |event: &str| {
+        HOSTS
+            .iter()
+            .all(|host| host.event(event).is_some() == (host.name() == layout.host))
+            && host(layout.host).is_some()
+    };
+    let events = document.get("hooks").map_or(&[][..], Node::members);
+    events.iter().any(|event| is_only_its(&event.key))
+        || layout
+            .plugin_root_placeholders
+            .iter()
+            .chain(layout.marker_words)
+            .any(|word| document.text.contains(word))
+}
+
+fn other_agent(document: &Document) -> Option<&'static str> {
+    let own = name_words(document.path.file_name());
+    let folders = folder_words(&document.path);
+    let is_claudes = document.text.contains("CLAUDE_P");
+    let in_path = |(word, _): &&(&str, &str)| {
+        let has = |words: &[String]| words.iter().any(|one| one == word);
+        let in_own_folder = document
+            .path
+            .ancestors()
+            .take(3)
+            .any(|up| up.ends_with(format!(".{word}")));
+        has(&own) || in_own_folder || (has(&folders) && !is_claudes)
+    };
+    if let Some((_, title)) = OTHER_AGENTS.iter().find(in_path) {
+        return Some(title);
+    }
+    let events = document.get("hooks").map_or(&[][..], Node::members);
+    let handlers = || events.iter().flat_map(|event| event.node.items());
+    let is_in_github = document
+        .path
+        .parent()
+        .is_some_and(|folder| folder.ends_with(".github/hooks"));
+    if is_in_github || handlers().any(|handler| handler.get("bash").is_some()) {
+        return Some("GitHub Copilot");
+    }
+    let is_flat = handlers().all(|handler| handler.get("hooks").is_none());
+    let is_camel_case = events
+        .iter()
+        .all(|event| event.key.starts_with(char::is_lowercase));
+    let has_version = document.get("version").and_then(Node::as_number).is_some();
+    (has_version && is_flat && is_camel_case).then_some("Cursor")
+}
+
+/// The name of the agent that one of these words stands for.
+pub(super) fn agent_display_name(words: &[String]) -> &'static str {
+    let known = OTHER_AGENTS
+        .iter()
+        .find(|(word, _)| words.iter().any(|one| one == word));
+    known.map_or("another agent", |(_, title)| title)
+}
+
+pub(super) fn name_words(name: Option<&std::ffi::OsStr>) -> Vec<String> {
+    let name = name.unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split(|c: char| !c.is_alphanumeric())
+        .map(String::from)
+        .collect()
+}
+
+fn folder_words(file: &Path) -> Vec<String> {
+    file.ancestors()
+        .skip(1)
+        .take(2)
+        .flat_map(|folder| name_words(folder.file_name()))
+        .collect()
+}

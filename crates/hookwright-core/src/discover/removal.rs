@@ -1,0 +1,79 @@
+//! Whether an edit would take a hook out of a file, also one that is so misshapen that no host would load it.
+
+use hookwright_syntax::document::{Document, Node, Span, TextEdit};
+
+use crate::hosts::HOSTS;
+
+/// What makes an object a handler.
+const HANDLER_KEYS: [&str; 4] = ["command", "prompt", "url", "tool"];
+const SCRIPT_ENDINGS: [&str; 10] = [
+    ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat",
+];
+
+pub fn removes_hook(document: &Document, splices: &[TextEdit]) -> bool {
+    let is_touched = |span: &Span| {
+        splices
+            .iter()
+            .any(|it| it.span.start < span.end && span.start < it.span.end)
+    };
+    if count_hooks(document, &is_touched) == 0 {
+        return false;
+    }
+    // It may only have moved, or have been spelt anew.
+    let after = document
+        .apply_edits(splices)
+        .map(|bytes| Document::parse(&document.path, &bytes));
+    after.is_some_and(|after| count_hooks(&after, &|_| true) < count_hooks(document, &|_| true))
+}
+
+/// The hooks whose command stands at a chosen span.
+fn count_hooks(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+    document
+        .root
+        .as_ref()
+        .map_or(0, |root| count_hooks_in("", root, is_chosen))
+}
+
+fn count_hooks_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
+    if !is_chosen(&node.span) {
+        return 0;
+    }
+    if let Some(text) = node.as_str() {
+        return usize::from(is_event(key) || (!is_comment_key(key) && names_script(text)));
+    }
+    let command = HANDLER_KEYS
+        .iter()
+        .find_map(|key| node.get(key).filter(|it| it.as_str().is_some()));
+    // A handler's other fields are no hooks of their own.
+    let members = node
+        .members()
+        .iter()
+        .filter(|member| command.is_none() || member.key == "hooks");
+    let members = members.map(|member| count_hooks_in(&member.key, &member.node, is_chosen));
+    let items = node
+        .items()
+        .iter()
+        .map(|item| count_hooks_in(key, item, is_chosen));
+    usize::from(command.is_some_and(|command| is_chosen(&command.span)))
+        + members.chain(items).sum::<usize>()
+}
+
+fn is_event(key: &str) -> bool {
+    let key = key.replace(['-', '_', ' '], "");
+    HOSTS
+        .iter()
+        .flat_map(|host| host.events())
+        .any(|event| event.name.eq_ignore_ascii_case(&key))
+}
+
+fn is_comment_key(key: &str) -> bool {
+    key.starts_with(['_', '$', '/']) || ["comment", "description"].contains(&key)
+}
+
+fn names_script(text: &str) -> bool {
+    let is_script = |word: &str| {
+        SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending))
+            || (word.starts_with("./") && !word.ends_with(".json"))
+    };
+    text.split([' ', '"', '\'']).any(is_script)
+}

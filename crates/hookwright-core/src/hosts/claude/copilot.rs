@@ -1,0 +1,70 @@
+//! The fields that make a wrapped entry work on Copilot CLI too.
+//!
+//! Copilot CLI 1.0.102 runs a project's Claude Code settings, and Claude Code's plugins. It drops `args`, and prefers
+//! `bash` or `powershell` to `command`. Claude Code ignores those two.
+
+use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::{Dialect, Os};
+
+use super::Claude;
+use crate::hosts::Host;
+use crate::model::{Hook, Inventory, SourceKind, Wrapper};
+
+pub(super) const SHELL_KEYS: [&str; 2] = ["bash", "powershell"];
+
+/// Copilot CLI reads neither the user's settings nor the plugins that Claude Code has installed. A twin of a hook
+/// that it does read gets the fields too, so that the two entries stay alike.
+pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
+    let is_read = |hook: &Hook| {
+        matches!(
+            hook.file.hook_source.kind,
+            SourceKind::Project | SourceKind::Local
+        )
+    };
+    is_read(hook)
+        || inventory
+            .hooks
+            .iter()
+            .any(|other| is_read(other) && Claude.deduplicates(hook, other))
+}
+
+/// The value of each of [`SHELL_KEYS`] that starts this machine's launcher.
+pub(super) fn shell_lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
+    let entry = with_copilots_shell(&wrapper.wrapped);
+    let mut quoted = String::new();
+    for c in wrapper.launcher.chars() {
+        // PowerShell takes each of these for a single quote.
+        if matches!(c, '\'' | '\u{2018}'..='\u{201b}') {
+            quoted.push(c);
+        }
+        quoted.push(c);
+    }
+    [
+        entry.to_shell_line(&wrapper.launcher, os),
+        format!("& '{quoted}' {}", entry.to_shell_args(os)),
+    ]
+}
+
+/// The same for the launcher at `path` in the hook's own plugin.
+pub(super) fn vendored_lines(entry: &WrappedCommand, path: &str) -> [(&'static str, String); 2] {
+    let words = with_copilots_shell(entry).to_shell_args(Os::Windows);
+    [
+        (
+            SHELL_KEYS[0],
+            format!("\"$CLAUDE_PLUGIN_ROOT/{path}\" {words}"),
+        ),
+        (
+            SHELL_KEYS[1],
+            format!("& \"${{env:CLAUDE_PLUGIN_ROOT}}/{path}.exe\" {words}"),
+        ),
+    ]
+}
+
+/// Where Claude Code gives a command to `sh`, Copilot CLI gives it to bash.
+fn with_copilots_shell(entry: &WrappedCommand) -> WrappedCommand {
+    let mut entry = entry.clone();
+    if entry.dialect == Some(Dialect::Sh) {
+        entry.dialect = Some(Dialect::Bash);
+    }
+    entry
+}

@@ -1,0 +1,276 @@
+//! Hooks in the frontmatter of skills, commands and agents.
+
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use hookwright_syntax::document::Node;
+
+use super::plugin::{has_manifest, join_normalized};
+use super::skills_folder::SKILLS_DIR_SUFFIX;
+use crate::fs::Files;
+use crate::hosts::SearchRoots;
+use crate::hosts::reader::{AcceptedEncoding, InventoryReader};
+use crate::model::{
+    ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, Plugin, SourceKind,
+};
+
+const SKILL_FILE: &str = "SKILL.md";
+
+/// The kinds of file that have a frontmatter, each in a folder of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ComponentKind {
+    Skill,
+    Command,
+    Agent,
+}
+
+const COMPONENT_KINDS: [ComponentKind; 3] = [
+    ComponentKind::Skill,
+    ComponentKind::Command,
+    ComponentKind::Agent,
+];
+
+impl ComponentKind {
+    fn folder(self) -> &'static str {
+        match self {
+            Self::Skill => "skills",
+            Self::Command => "commands",
+            Self::Agent => "agents",
+        }
+    }
+
+    fn singular_name(self) -> &'static str {
+        self.folder().trim_end_matches('s')
+    }
+
+    /// A command is a skill in a single file.
+    fn hook_source(self, file: &Path, plugin: Option<Rc<Plugin>>) -> HookSource {
+        let name = if self == Self::Skill {
+            file.parent().and_then(Path::file_name)
+        } else {
+            file.file_stem()
+        };
+        let origin = if self == Self::Agent {
+            SourceKind::Agent
+        } else {
+            SourceKind::Skill
+        };
+        HookSource {
+            kind: origin,
+            name: format!(
+                "{}/{}",
+                self.singular_name(),
+                name.unwrap_or_default().to_string_lossy()
+            ),
+            plugin,
+        }
+    }
+
+    /// The files of this kind in a folder of them.
+    fn files_in(self, files: &Files, folder: &Path) -> Vec<PathBuf> {
+        if self == Self::Skill {
+            return files
+                .list(folder)
+                .iter()
+                .map(|skill| skill.join(SKILL_FILE))
+                .collect();
+        }
+        let (mut found, mut waiting, mut seen) =
+            (Vec::new(), vec![folder.to_owned()], HashSet::default());
+        seen.insert(files.real_path(folder));
+        while let Some(folder) = waiting.pop() {
+            for path in files.list(&folder).iter() {
+                if path.extension().is_some_and(|ending| ending == "md") {
+                    found.push(path.clone());
+                } else if files.is_folder(path)
+                    && seen.len() < MAX_FOLDERS
+                    && seen.insert(files.real_path(path))
+                {
+                    waiting.push(path.clone());
+                }
+            }
+        }
+        found
+    }
+}
+
+/// How many folders are searched below one of commands or agents. A link there can lead to the whole disk.
+const MAX_FOLDERS: usize = 500;
+
+/// Those of the user and of the project.
+pub(super) fn read_user_and_project(reader: &mut InventoryReader<'_>) {
+    let (files, folder, project) = (
+        reader.files,
+        reader.inventory.config_dir.clone(),
+        reader.inventory.project.join(".claude"),
+    );
+    for part in COMPONENT_KINDS {
+        for path in part.files_in(files, &folder.join(part.folder())) {
+            let root = path.parent().filter(|skill| has_manifest(files, skill));
+            let plugin = reader
+                .inventory
+                .plugins
+                .iter()
+                .find(|known| Some(known.root.as_path()) == root)
+                .cloned();
+            read_file(reader, &path, part.hook_source(&path, plugin), || {
+                Owner::Machine.unless_shared(files, &folder, &path)
+            });
+        }
+    }
+    COMPONENT_KINDS
+        .into_iter()
+        .for_each(|part| read_shared(reader, part, &project));
+}
+
+/// Those of the folders above the project. A worktree that lacks one of the three folders gets the main checkout's.
+pub(super) fn read_ancestor_folders(reader: &mut InventoryReader<'_>, places: &SearchRoots) {
+    for part in COMPONENT_KINDS {
+        for folder in places.project_and_above().skip(1) {
+            read_shared(reader, part, &folder.join(".claude"));
+        }
+        if let (Some(worktree), Some(main)) = (&places.repository, &places.main_checkout)
+            && !reader
+                .files
+                .exists(&worktree.join(".claude").join(part.folder()))
+        {
+            read_shared(reader, part, &main.join(".claude"));
+        }
+    }
+}
+
+fn read_shared(reader: &mut InventoryReader<'_>, part: ComponentKind, folder: &Path) {
+    if reader.files.real_path(folder) == reader.files.real_path(&reader.inventory.config_dir) {
+        return;
+    }
+    for path in part.files_in(reader.files, &folder.join(part.folder())) {
+        read_file(reader, &path, part.hook_source(&path, None), || {
+            Owner::Shared
+        });
+    }
+}
+
+/// `declarations` are the plugin's manifest and its entry in a marketplace, which can each name more places.
+pub(super) fn read_plugin(
+    reader: &mut InventoryReader<'_>,
+    plugin: &Rc<Plugin>,
+    declarations: &[&Node],
+) {
+    for part in COMPONENT_KINDS {
+        for path in files_of_plugin(reader.files, plugin, part, declarations) {
+            let first = reader.inventory.hooks.len();
+            let mut holder = part.hook_source(&path, Some(plugin.clone()));
+            if path.parent() == Some(&plugin.root) && part == ComponentKind::Skill {
+                // An installed plugin's folder is named after its version, and an id must outlast an update.
+                holder.name = "skill".into();
+            }
+            holder.name = format!("{}/{}", holder.name, plugin.id);
+            read_file(reader, &path, holder, || plugin.owner);
+            if let Some(hook) = reader.inventory.hooks.get(first).cloned()
+                && part != ComponentKind::Skill
+            {
+                let message = format!(
+                    "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
+                    part.singular_name()
+                );
+                let defect = ConfigFault::at_span(
+                    Kind::SwitchedOff,
+                    &hook.file,
+                    &hook.handler.span,
+                    message,
+                );
+                reader
+                    .inventory
+                    .faults
+                    .push(defect.with_advice("Its author should move them to hooks/hooks.json."));
+                reader.set_load_state(first, LoadState::Disabled, |_| true);
+            }
+        }
+    }
+}
+
+fn files_of_plugin(
+    files: &Files,
+    plugin: &Plugin,
+    part: ComponentKind,
+    declarations: &[&Node],
+) -> Vec<PathBuf> {
+    let default = plugin.root.join(part.folder());
+    let stays_inside = |name: &&str| {
+        Path::new(name)
+            .components()
+            .all(|step| matches!(step, Component::CurDir | Component::Normal(_)))
+    };
+    let named = declarations
+        .iter()
+        .filter_map(|node| node.get(part.folder()))
+        .flat_map(Node::one_or_many);
+    let mut places: Vec<_> = named
+        .filter_map(Node::as_str)
+        .filter(stays_inside)
+        .map(|name| join_normalized(&plugin.root, name))
+        .collect();
+    if part == ComponentKind::Skill
+        && places.is_empty()
+        && !files.exists(&default)
+        && files.is_file(&plugin.root.join(SKILL_FILE))
+    {
+        places.push(plugin.root.clone());
+    }
+    let mut found = part.files_in(files, &default);
+    for place in places {
+        match part {
+            ComponentKind::Skill if files.is_file(&place.join(SKILL_FILE)) => {
+                found.push(place.join(SKILL_FILE))
+            }
+            ComponentKind::Command | ComponentKind::Agent if files.is_file(&place) => {
+                found.push(place)
+            }
+            _ => found.extend(part.files_in(files, &place)),
+        }
+    }
+    // The top of a plugin that lies among the skills is read as one of those.
+    let is_among_skills = plugin.id.ends_with(SKILLS_DIR_SUFFIX)
+        || plugin
+            .root
+            .parent()
+            .is_some_and(|up| up.ends_with(".claude/skills"));
+    let mut seen = HashSet::default();
+    if is_among_skills {
+        seen.insert(plugin.root.join(SKILL_FILE));
+    }
+    found.retain(|path| seen.insert(path.clone()));
+    found
+}
+
+pub(super) fn read_file(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    holder: HookSource,
+    owner: impl FnOnce() -> Owner,
+) {
+    let declares_hooks =
+        |bytes: &[u8]| bytes.windows(7).any(|window| window == b"\nhooks:") || bytes.contains(&0);
+    if !reader
+        .files
+        .read(path)
+        .is_ok_and(|bytes| declares_hooks(&bytes))
+    {
+        return;
+    }
+    let file = reader.open(
+        path,
+        &holder,
+        owner(),
+        AcceptedEncoding::Utf8WithOptionalBom,
+        "its hooks do not run",
+    );
+    if let Some((file, hooks)) = file
+        .as_ref()
+        .and_then(|file| Some((file, file.get("hooks")?)))
+        .filter(|(_, hooks)| hooks.is_object())
+    {
+        reader.read_events(file, hooks);
+    }
+}

@@ -1,0 +1,137 @@
+//! How Claude Code starts a hook, and how the launcher is written into its entry.
+
+use std::path::Path;
+
+use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
+use hookwright_protocol::{Dialect, Os};
+use hookwright_syntax::document::{Node, TextEdit};
+
+use super::copilot;
+use crate::hosts::CommandForm;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::target::Target;
+
+pub(super) fn invocation(
+    hook: &Hook,
+    command: &HookCommand,
+    inventory: &Inventory,
+    machine: &dyn Target,
+) -> HookInvocation {
+    let is_windows = machine.os() == Os::Windows;
+    let dialect = match command.shell {
+        Some(Dialect::Pwsh) => Dialect::Pwsh,
+        // `shell: "bash"` still means /bin/sh.
+        _ if !is_windows => Dialect::Sh,
+        None if !machine.has_git_bash() => Dialect::Pwsh,
+        _ => Dialect::Bash,
+    };
+    let spell = |folder: &Path| HookInvocation::with_forward_slashes(folder, machine.os());
+    let mut roots = Vec::new();
+    roots.extend(
+        super::roots::plugin_root(&hook.file).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))),
+    );
+    roots.extend(
+        super::roots::plugin_data(&hook.file).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))),
+    );
+    roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
+    let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
+    HookInvocation {
+        runs_sh_files_with_bash: is_git_bash,
+        ..HookInvocation::new(
+            dialect,
+            roots,
+            &inventory.project,
+            WorkingDirPolicy::FollowsAgent,
+        )
+    }
+}
+
+pub(super) fn launcher_obstacle(hook: &Hook) -> Option<&'static str> {
+    let command = hook.summary();
+    if command.contains("${user_config.") {
+        Some("it uses a plugin option, which only Claude Code itself can fill in")
+    } else if hook.file.hook_source.kind.is_settings() && command.contains("${CLAUDE_PLUGIN_") {
+        Some("Claude Code refuses a hook in settings that names a plugin's folder")
+    } else if super::roots::refused_placeholder(&hook.file, |name| command.contains(name)).is_some()
+    {
+        Some("Claude Code refuses a hook in this file that names a plugin's folder")
+    } else {
+        None
+    }
+}
+
+/// Gives no edit for an entry that is already as it should be.
+pub(super) fn rewrite(
+    hook: &Hook,
+    spelling: &CommandForm,
+    inventory: &Inventory,
+    machine: &dyn Target,
+) -> Vec<TextEdit> {
+    let (command, args): (String, Option<Vec<String>>) = match spelling {
+        CommandForm::Plain(OriginalCommand::ShellForm(text)) => (text.clone(), None),
+        CommandForm::Plain(OriginalCommand::ExecForm(words)) => (
+            words.first().cloned().unwrap_or_default(),
+            Some(words.iter().skip(1).cloned().collect()),
+        ),
+        CommandForm::Wrapped(wrapper)
+            if inventory.has_exec_form && !needs_shell_form(hook, inventory, machine) =>
+        {
+            (wrapper.launcher.clone(), Some(wrapper.wrapped.to_args()))
+        }
+        CommandForm::Wrapped(wrapper) => (
+            wrapper
+                .wrapped
+                .to_shell_line(&wrapper.launcher, machine.os()),
+            None,
+        ),
+    };
+    let (document, handler) = (hook.document(), &hook.handler);
+    let mut splices = Vec::new();
+    if handler.get_str("command") != Some(&command) {
+        splices.push(document.set_member(handler, "command", command, ""));
+    }
+    let last = if args.is_some() && handler.get("args").is_some() {
+        "args"
+    } else {
+        "command"
+    };
+    match args {
+        Some(args) if handler.get("args").and_then(Node::as_strings).as_ref() == Some(&args) => {}
+        Some(args) => splices.push(document.set_member(handler, "args", args, "command")),
+        None => splices.extend(document.remove_member(handler, "args")),
+    }
+    let lines = match spelling {
+        CommandForm::Wrapped(wrapper) => copilot::shell_lines(wrapper, machine.os()).map(Some),
+        CommandForm::Plain(_) => [None, None],
+    };
+    for (key, line) in copilot::SHELL_KEYS.into_iter().zip(lines) {
+        let is_ours = handler
+            .get_str(key)
+            .is_some_and(|old| starts_the_same_hook(old, hook));
+        let is_wanted =
+            is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
+        match line {
+            Some(line) if is_wanted && handler.get_str(key) != Some(&line) => {
+                splices.push(document.set_member(handler, key, line, last));
+            }
+            None if is_ours => splices.extend(document.remove_member(handler, key)),
+            _ => {}
+        }
+    }
+    splices
+}
+
+/// Cursor's editor runs all of Claude Code's hooks, drops `args` and has no field of its own, so on a machine that
+/// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1.
+fn needs_shell_form(hook: &Hook, inventory: &Inventory, machine: &dyn Target) -> bool {
+    let has_unix_shell = machine.os() != Os::Windows || machine.has_git_bash();
+    has_unix_shell
+        && hook.handler.get_str("shell") != Some("powershell")
+        && inventory.home.join(".cursor").is_dir()
+}
+
+/// Whether `line` is the launcher in front of this wrapped hook's own command, and so not the author's.
+fn starts_the_same_hook(line: &str, hook: &Hook) -> bool {
+    let wrapped = WrappedCommand::from_shell_line(line).zip(hook.wrapper());
+    wrapped.is_some_and(|((_, entry), wrapper)| entry.command == wrapper.wrapped.command)
+}

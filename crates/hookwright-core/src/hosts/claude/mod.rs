@@ -1,0 +1,221 @@
+//! Claude Code, as measured on 2.1.358.
+
+mod copilot;
+mod events;
+mod frontmatter;
+mod launch;
+mod package;
+mod plugin;
+mod powershell_tool;
+mod registry;
+mod roots;
+mod runtime;
+mod schema;
+mod settings;
+mod skills_folder;
+mod store;
+mod transcript;
+mod transcript_hooks;
+mod vendored;
+mod version;
+
+use std::path::PathBuf;
+
+use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::{HostName, Os};
+use hookwright_syntax::document::TextEdit;
+use serde_json::Value;
+
+use super::reader::InventoryReader;
+use super::{
+    CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots,
+    UnsupportedHandler,
+};
+use crate::fs::Files;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::target::Target;
+
+pub(crate) use package::LAYOUT;
+pub(super) use transcript::Transcripts;
+
+pub struct Claude;
+
+fn config_dir(places: &SearchRoots) -> PathBuf {
+    places
+        .path_from_variable("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| places.home.join(".claude"))
+}
+
+impl Host for Claude {
+    fn name(&self) -> HostName {
+        HostName::Claude
+    }
+
+    fn display_name(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+        inventory.detect_host_presence(
+            files,
+            [
+                places.project.join(".claude"),
+                settings::managed_folder(places),
+            ],
+        );
+        let version = version::ClaudeVersion::detect(places, files);
+        let has_exec_form = version.has_exec_form();
+        inventory.has_exec_form = has_exec_form;
+        let mut reader = InventoryReader {
+            files,
+            schema: &schema::ClaudeSchema { has_exec_form },
+            inventory,
+        };
+        let settings = settings::read(&mut reader, places, &version);
+        registry::read(&mut reader, places, &settings);
+        skills_folder::read(&mut reader, places, &settings);
+        frontmatter::read_user_and_project(&mut reader);
+        frontmatter::read_ancestor_folders(&mut reader, places);
+        reader.mark_disabled(|hook| settings.switches_off(hook));
+        reader.inventory
+    }
+
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
+        &Self
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, machine: &dyn Target) -> &'static str {
+        if machine.os() == Os::Windows && !machine.has_git_bash() {
+            "PowerShell"
+        } else {
+            "Bash"
+        }
+    }
+
+    fn second_shell_tool(
+        &self,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> Option<&'static str> {
+        (self.shell_tool(machine) == "Bash" && powershell_tool::is_on(inventory, machine))
+            .then_some("PowerShell")
+    }
+
+    fn unsupported_handler(&self, hook: &Hook) -> Option<UnsupportedHandler> {
+        events::unsupported_handler(hook)
+    }
+
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        let is_list = text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
+        if text.is_empty() || text == "*" || subject == MatcherSubject::None {
+            Matcher::Everything
+        } else if is_list {
+            Matcher::Names(
+                text.split(['|', ','])
+                    .map(|name| name.trim().into())
+                    .collect(),
+            )
+        } else {
+            Matcher::from_javascript_regex(text)
+        }
+    }
+
+    fn invocation(
+        &self,
+        hook: &Hook,
+        command: &HookCommand,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        launch::invocation(hook, command, inventory, machine)
+    }
+
+    fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
+        launch::launcher_obstacle(hook)
+    }
+
+    /// Identical commands run once across all settings files, and once within a plugin.
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
+        let (a, b) = (&one.file.hook_source, &other.file.hook_source);
+        let is_together = a.name == b.name || (a.kind.is_settings() && b.kind.is_settings());
+        let is_same = |key| one.handler.get(key) == other.handler.get(key);
+        is_together
+            && one.event == other.event
+            && one.command.is_some()
+            && is_same("command")
+            && is_same("args")
+    }
+
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        spelling: &CommandForm,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, spelling, inventory, machine)
+    }
+
+    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let (own, plugins) = (&inventory.config_dir, store::plugins_dir(places, inventory));
+        vec![
+            own.join("settings.json"),
+            own.join("skills"),
+            own.join("agents"),
+            own.join("commands"),
+            plugins.join(registry::INSTALLED_PLUGINS_FILE),
+        ]
+    }
+
+    /// A folder among the skills loads as a plugin, with no edit to settings. A host too old for `args` predates that.
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        let own = inventory.config_dir.join("skills").join("hookwright");
+        let manifest = inventory
+            .has_exec_form
+            .then(|| own.join(plugin::MANIFEST).components().collect());
+        let hooks_file = match manifest {
+            Some(_) => own.join("hooks").join("hooks.json"),
+            None => inventory.config_dir.join("settings.json"),
+        };
+        InstallPaths {
+            hooks_file,
+            manifest,
+            skill: own.join("SKILL.md"),
+            prompt_event: "UserPromptSubmit",
+            stop_events: &["Stop", "SubagentStop"],
+        }
+    }
+
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        _: Os,
+        is_alone: bool,
+    ) -> Vec<(&'static str, Value)> {
+        vendored::handler_fields(entry, path, is_alone)
+    }
+
+    fn supports_if_condition(&self) -> bool {
+        true
+    }
+
+    fn reload_advice(&self, in_plugins: bool) -> &'static str {
+        if in_plugins {
+            "In a Claude Code session that is already open, type /reload-plugins, or restart it."
+        } else {
+            "Claude Code notices changed settings within seconds; if a session does not, restart it."
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Whether Claude Code offers its PowerShell tool beside Bash.
+
+use hookwright_protocol::Os;
+
+use crate::model::Inventory;
+use crate::target::Target;
+
+const ENABLE_VARIABLE: &str = "CLAUDE_CODE_USE_POWERSHELL_TOOL";
+/// With one of these providers the tool is off until it is switched on.
+const PROVIDERS: [&str; 3] = [
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+];
+
+/// The variable decides, on any system. Without it the tool is on under Windows, for claude.ai and Console accounts.
+pub(super) fn is_on(inventory: &Inventory, machine: &dyn Target) -> bool {
+    let switch = |name: &str| {
+        let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
+        let value = in_settings
+            .map(|(_, value)| value.clone())
+            .or_else(|| machine.variable(name))?;
+        match value.trim().to_ascii_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Some(true),
+            "0" | "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    };
+    let has_provider = || PROVIDERS.into_iter().any(|name| switch(name) == Some(true));
+    switch(ENABLE_VARIABLE).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
+}

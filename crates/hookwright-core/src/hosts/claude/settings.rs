@@ -1,0 +1,389 @@
+//! User, project, local and managed settings.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use hookwright_protocol::Os;
+use hookwright_run::runtime::real_path;
+use hookwright_syntax::document::Node;
+
+use super::events::EVENTS;
+use super::store::LOCATION_VARIABLES;
+use super::version::ClaudeVersion;
+use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
+use crate::hosts::search_roots::have_same_owner;
+use crate::hosts::{SearchRoots, subfolder, worktree};
+use crate::model::{
+    ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, LoadState, Owner, SourceKind,
+};
+
+/// What the settings files say together, the later overriding the earlier.
+#[derive(Default)]
+pub(super) struct ClaudeSettings {
+    pub enabled_plugins: HashMap<String, bool>,
+    /// The plugins that the project enables in a file which a session in this subfolder does not load.
+    pub enabled_elsewhere: HashSet<String>,
+    /// The plugins that managed settings enable, whose hooks count as managed.
+    managed_plugins: HashSet<String>,
+    /// The file in which `disableAllHooks` is on.
+    all_disabled_by: Option<OpenedFile>,
+    /// The file in which `allowManagedHooksOnly` is on.
+    managed_only_by: Option<OpenedFile>,
+}
+
+impl ClaudeSettings {
+    pub fn switches_off(&self, hook: &Hook) -> bool {
+        let is_managed = hook.file.hook_source.kind == SourceKind::Managed
+            || hook
+                .plugin()
+                .is_some_and(|plugin| self.managed_plugins.contains(&plugin.id));
+        match &self.all_disabled_by {
+            Some(file) => file.file.hook_source.kind == SourceKind::Managed || !is_managed,
+            None => self.managed_only_by.is_some() && !is_managed,
+        }
+    }
+}
+
+pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
+    places.system_path(match places.environment.os() {
+        Os::Linux => "/etc/claude-code",
+        Os::Macos => "/Library/Application Support/ClaudeCode",
+        Os::Windows => r"C:\Program Files\ClaudeCode",
+    })
+}
+
+pub(super) fn read(
+    reader: &mut InventoryReader<'_>,
+    places: &SearchRoots,
+    version: &ClaudeVersion,
+) -> ClaudeSettings {
+    let (files, folder, project) = (
+        reader.files,
+        reader.inventory.config_dir.clone(),
+        places.project.join(".claude"),
+    );
+    let (user, local, managed) = (
+        folder.join("settings.json"),
+        project.join("settings.local.json"),
+        managed_folder(places),
+    );
+    let is_home = files.real_path(&project) == files.real_path(&folder);
+    let mut layers = vec![(
+        SourceKind::User,
+        Owner::Machine.unless_shared(files, &folder, &user),
+        user,
+    )];
+    if !is_home {
+        layers.push((
+            SourceKind::Project,
+            Owner::Shared,
+            project.join("settings.json"),
+        ));
+        report_ignored_file(
+            reader,
+            &folder.join("settings.local.json"),
+            SourceKind::User,
+            &folder,
+        );
+        report_ignored_file(
+            reader,
+            &project.join("hooks").join("hooks.json"),
+            SourceKind::Project,
+            &project,
+        );
+    }
+    let mut only_at_start = vec![project.join("settings.json")];
+    let shared_local = if version.shares_local_settings() {
+        local_settings_root(places)
+    } else {
+        None
+    };
+    if shared_local != Some(&places.project) {
+        only_at_start.push(local.clone());
+        layers.push((
+            SourceKind::Local,
+            Owner::Local.unless_shared(files, &places.project, &local),
+            local,
+        ));
+    }
+    if let Some(root) = shared_local {
+        let local = root.join(".claude").join("settings.local.json");
+        layers.push((
+            SourceKind::Local,
+            Owner::Local.unless_shared(files, root, &local),
+            local,
+        ));
+    } else {
+        worktree::report_missing_in_worktree(
+            reader,
+            &project.join("settings.local.json"),
+            SourceKind::Local,
+        );
+    }
+    worktree::report_missing_in_worktree(
+        reader,
+        &project.join("settings.json"),
+        SourceKind::Project,
+    );
+    let drop_ins = files.list(&managed.join("managed-settings.d"));
+    let drop_ins = drop_ins
+        .iter()
+        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+        .cloned();
+    let managed = [managed.join("managed-settings.json")]
+        .into_iter()
+        .chain(drop_ins);
+    layers.extend(managed.map(|path| (SourceKind::Managed, Owner::Administrator, path)));
+    report_ignored_file(
+        reader,
+        &folder.join("hooks.json"),
+        SourceKind::User,
+        &folder,
+    );
+
+    read_layers(
+        reader,
+        layers,
+        if places.start_dir == places.project {
+            &[]
+        } else {
+            &only_at_start
+        },
+    )
+}
+
+/// The checkout whose `settings.local.json` counts in all of the repository's folders and worktrees.
+fn local_settings_root(places: &SearchRoots) -> Option<&PathBuf> {
+    let root = places
+        .main_checkout
+        .as_ref()
+        .or(places.repository.as_ref())?;
+    let is_own = ["", ".git", ".claude"]
+        .iter()
+        .all(|name| have_same_owner(&root.join(name), &places.home));
+    (is_own && places.environment.os() != Os::Windows && *root != real_path(&places.home))
+        .then_some(root)
+}
+
+/// The project's settings alone.
+pub(super) fn read_project(reader: &mut InventoryReader<'_>) -> ClaudeSettings {
+    let folder = reader.inventory.project.join(".claude");
+    report_ignored_file(
+        reader,
+        &folder.join("hooks").join("hooks.json"),
+        SourceKind::Project,
+        &folder,
+    );
+    let layers = [
+        (SourceKind::Project, "settings.json"),
+        (SourceKind::Local, "settings.local.json"),
+    ];
+    read_layers(
+        reader,
+        layers
+            .map(|(origin, name)| (origin, Owner::Shared, folder.join(name)))
+            .into(),
+        &[],
+    )
+}
+
+/// The files in `not_loaded` are read for their hooks, and their other settings do not count.
+fn read_layers(
+    reader: &mut InventoryReader<'_>,
+    layers: Vec<(SourceKind, Owner, PathBuf)>,
+    not_loaded: &[PathBuf],
+) -> ClaudeSettings {
+    let mut settings = ClaudeSettings::default();
+    for (origin, owner, path) in layers {
+        let Some(file) = read_file(reader, &path, origin, owner) else {
+            continue;
+        };
+        if not_loaded.contains(&path) {
+            subfolder::report_not_loaded(reader, &path, "Claude Code");
+            settings.enabled_elsewhere.extend(
+                enabled_plugin_entries(&file)
+                    .filter(|(_, is_on)| *is_on)
+                    .map(|(id, _)| id),
+            );
+        } else {
+            merge_layer(&mut settings, reader, &file);
+        }
+    }
+    let switches = [
+        (&settings.all_disabled_by, "disableAllHooks"),
+        (&settings.managed_only_by, "allowManagedHooksOnly"),
+    ];
+    if let Some((file, key)) = switches
+        .into_iter()
+        .find_map(|(file, key)| Some((file.as_ref()?, key)))
+    {
+        let span = file.get(key).map_or(0..0, |node| node.span.clone());
+        let message =
+            format!("`{key}` is on, so your own hooks and those of your plugins do not run.");
+        let defect = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &span, message);
+        reader
+            .inventory
+            .faults
+            .push(defect.with_advice("If that is not meant, remove the setting."));
+    }
+    settings
+}
+
+pub(super) fn read_file(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    origin: SourceKind,
+    owner: Owner,
+) -> Option<OpenedFile> {
+    if reader
+        .files
+        .read(path)
+        .is_ok_and(|bytes| bytes.trim_ascii().is_empty())
+    {
+        return None;
+    }
+    let loss = "Claude Code ignores every hook and setting in it";
+    let mut file = reader.open(
+        path,
+        &HookSource::settings(origin),
+        owner,
+        AcceptedEncoding::Utf8OrUtf16,
+        loss,
+    )?;
+    let (source, first) = (file.file.clone(), reader.inventory.hooks.len());
+    let root = source.document.root.as_ref()?;
+    reader.check_duplicate_keys(&source, root);
+    if let Some(hooks) = root.get("hooks") {
+        file.is_rejected = reader.read_events(&file, hooks);
+    }
+    if let Some(node) = root
+        .get("cleanupPeriodDays")
+        .filter(|node| node.as_number().is_none())
+    {
+        let mend = node
+            .as_str()
+            .and_then(|text| text.parse::<u32>().ok())
+            .map(|days| source.document.replace(node, days));
+        let message = format!(
+            "`cleanupPeriodDays` is {} where a number belongs, so {loss}.",
+            node.describe_type()
+        );
+        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &node.span, message);
+        reader.inventory.faults.push(
+            defect
+                .with_advice("Write the number without quotes.")
+                .with_edits(mend),
+        );
+        reader.set_load_state(first, LoadState::Rejected, |_| true);
+        file.is_rejected = true;
+    }
+    for member in root
+        .members()
+        .iter()
+        .filter(|member| EVENTS.iter().any(|event| event.name == member.key))
+    {
+        let message = format!(
+            "`{}` is outside the `hooks` object, so its hooks never run.",
+            member.key
+        );
+        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &member.key_span, message);
+        let is_alone = root.get("hooks").is_none();
+        let wrap = [
+            (member.key_span.start, "\"hooks\": {"),
+            (member.node.span.end, "}"),
+        ];
+        let last = root
+            .members()
+            .iter()
+            .rfind(|other| EVENTS.iter().any(|event| event.name == other.key));
+        let is_only = last.is_some_and(|last| std::ptr::eq(last, member))
+            && reader
+                .inventory
+                .faults
+                .iter()
+                .all(|d| d.location.file != path);
+        let mends = wrap
+            .into_iter()
+            .filter(|_| is_alone && is_only)
+            .map(|(at, text)| hookwright_syntax::document::TextEdit::insert(at, text));
+        reader.inventory.faults.push(
+            defect
+                .with_advice("Move it inside \"hooks\": { ... }.")
+                .with_edits(mends),
+        );
+    }
+    Some(file)
+}
+
+fn enabled_plugin_entries(file: &OpenedFile) -> impl Iterator<Item = (String, bool)> {
+    let members = file.get("enabledPlugins").map_or(&[][..], Node::members);
+    members
+        .iter()
+        .map(|member| (member.key.clone(), member.node.as_bool().unwrap_or(true)))
+}
+
+/// A lost file's plugins still count as enabled, as they are once it is repaired.
+fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, file: &OpenedFile) {
+    let origin = file.file.hook_source.kind;
+    settings
+        .enabled_plugins
+        .extend(enabled_plugin_entries(file));
+    let is_in_project = matches!(origin, SourceKind::Project | SourceKind::Local);
+    let variables = file.get("env").map_or(&[][..], Node::members).iter();
+    let variables = variables
+        .filter(|member| !(is_in_project && LOCATION_VARIABLES.contains(&member.key.as_str())))
+        .filter_map(|member| Some((member.key.clone(), member.node.as_str()?.into())));
+    reader.inventory.environment.extend(variables);
+    if file.is_rejected {
+        return;
+    }
+    let is_on = |key| file.get(key).and_then(Node::as_bool);
+    if let Some(is_on) = is_on("disableAllHooks") {
+        settings.all_disabled_by = is_on.then(|| file.clone());
+    }
+    if origin == SourceKind::Managed {
+        settings.managed_plugins.extend(
+            enabled_plugin_entries(file)
+                .filter(|(_, is_on)| *is_on)
+                .map(|(id, _)| id),
+        );
+        if let Some(is_on) = is_on("allowManagedHooksOnly") {
+            settings.managed_only_by = is_on.then(|| file.clone());
+        }
+    }
+}
+
+fn report_ignored_file(
+    reader: &mut InventoryReader<'_>,
+    path: &Path,
+    origin: SourceKind,
+    folder: &Path,
+) {
+    let Ok(document) = reader.files.document(path) else {
+        return;
+    };
+    let Some(root) = &document.root else { return };
+    let holds_hooks = |node: &Node| {
+        node.members()
+            .iter()
+            .any(|event| event.node.items().iter().any(|g| g.get("hooks").is_some()))
+    };
+    let Some(events) = [root.get("hooks"), Some(root)]
+        .into_iter()
+        .flatten()
+        .find(|node| holds_hooks(node))
+    else {
+        return;
+    };
+    let message = "Claude Code never reads this file, so the hooks in it do not run.";
+    let defect = ConfigFault::at_location(
+        Kind::NotLoaded,
+        &HookSource::settings(origin),
+        document.location(events.span.start..events.span.start),
+        message,
+    );
+    reader.inventory.faults.push(defect.with_advice(format!(
+        "Move them into {}.",
+        folder.join("settings.json").display()
+    )));
+}

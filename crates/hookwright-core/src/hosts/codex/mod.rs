@@ -1,0 +1,193 @@
+//! Codex, as measured on 0.177.3.
+
+mod approval;
+mod config;
+mod events;
+mod fingerprint;
+mod hooks_file;
+mod launch;
+mod package;
+mod plugin;
+mod project;
+mod runtime;
+mod schema;
+mod transcript;
+mod version;
+
+use std::path::{Path, PathBuf};
+
+use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::{HostName, Os};
+use hookwright_syntax::document::TextEdit;
+use serde_json::Value;
+
+use super::reader::InventoryReader;
+use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use crate::fs::Files;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::target::Target;
+
+pub(crate) use package::LAYOUT;
+pub(super) use transcript::Transcripts;
+
+pub struct Codex;
+
+fn config_dir(places: &SearchRoots) -> PathBuf {
+    places
+        .path_from_variable("CODEX_HOME")
+        .unwrap_or_else(|| places.home.join(".codex"))
+}
+
+impl Host for Codex {
+    fn name(&self) -> HostName {
+        HostName::Codex
+    }
+
+    fn display_name(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+        let os = places.environment.os();
+        inventory.detect_host_presence(
+            files,
+            [
+                places.project.join(".codex"),
+                config::managed_folder(places),
+            ],
+        );
+        if !inventory.is_host_present {
+            return inventory;
+        }
+        inventory.loses_exit_2 =
+            os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.config_dir);
+        let mut reader = InventoryReader {
+            files,
+            schema: &schema::CodexSchema { os },
+            inventory,
+        };
+        let config = config::read(&mut reader, places);
+        plugin::read_installed(&mut reader, &config);
+        schema::mark_skipped_hooks(&mut reader, os);
+        reader.mark_disabled(|hook| config.switches_off(hook));
+        approval::resolve_approvals(&mut reader, &config);
+        reader.inventory
+    }
+
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
+        &Self
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, _: &dyn Target) -> &'static str {
+        "Bash"
+    }
+
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        events::matcher(text, subject)
+    }
+
+    fn invocation(
+        &self,
+        hook: &Hook,
+        _: &HookCommand,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        launch::invocation(hook, inventory, machine)
+    }
+
+    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
+        None
+    }
+
+    fn deduplicates(&self, _: &Hook, _: &Hook) -> bool {
+        false
+    }
+
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        spelling: &CommandForm,
+        _: &Inventory,
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, spelling, machine)
+    }
+
+    /// An update only adds a folder beside the version that runs.
+    fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let caches = inventory
+            .plugins
+            .iter()
+            .filter_map(|plugin| plugin.root.parent().map(Path::to_owned));
+        ["config.toml", "hooks.json"]
+            .map(|name| inventory.config_dir.join(name))
+            .into_iter()
+            .chain(caches)
+            .collect()
+    }
+
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        InstallPaths {
+            hooks_file: inventory.config_dir.join("hooks.json"),
+            manifest: None,
+            skill: inventory
+                .config_dir
+                .join("skills")
+                .join("hookwright")
+                .join("SKILL.md"),
+            prompt_event: "UserPromptSubmit",
+            stop_events: &["Stop"],
+        }
+    }
+
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        _: bool,
+    ) -> Vec<(&'static str, Value)> {
+        let (key, launcher) = match os {
+            Os::Windows => (
+                launch::WINDOWS_KEYS[0],
+                format!("& \"${{env:PLUGIN_ROOT}}/{path}.exe\""),
+            ),
+            _ => ("command", format!("\"$PLUGIN_ROOT/{path}\"")),
+        };
+        let entry = if os == Os::Windows {
+            entry.clone()
+        } else {
+            launch::for_login_shell(entry)
+        };
+        vec![(
+            key,
+            format!("{launcher} {}", entry.to_shell_args(os)).into(),
+        )]
+    }
+
+    fn how_to_approve(&self) -> &'static str {
+        "Start `codex` and answer its review, or type /hooks there."
+    }
+
+    /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
+    fn temp_file_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        file.ancestors()
+            .filter(|folder| folder.ends_with("plugins/cache"))
+            .last()?
+            .parent()
+    }
+
+    fn reload_advice(&self, _: bool) -> &'static str {
+        "Codex reads hooks when a session starts: restart it, and approve changed hooks when it asks (or type /hooks)."
+    }
+}

@@ -1,0 +1,181 @@
+//! The handlers that Codex accepts. One that it cannot decode costs the whole file.
+
+use std::rc::Rc;
+
+use hookwright_protocol::Os;
+use hookwright_syntax::document::Node;
+
+use super::events;
+use super::launch::{WINDOWS_KEYS, command_key};
+use crate::hosts::handler::{HandlerType, HandlerValidator, lenient_number};
+use crate::hosts::reader::{GroupStrictness, InventoryReader, Schema};
+use crate::model::{ConfigFault, ConfigFaultKind as Kind, Hook, HookCommand, HookFile, LoadState};
+
+pub(super) struct CodexSchema {
+    pub os: Os,
+}
+
+const HANDLER_TYPES: [HandlerType; 4] = [
+    ("command", &["command"]),
+    ("mcp_tool", &["server", "tool"]),
+    ("prompt", &[]),
+    ("agent", &[]),
+];
+const IGNORED_FIELDS: [&str; 11] = [
+    "args",
+    "if",
+    "shell",
+    "once",
+    "os",
+    "platform",
+    "env",
+    "cwd",
+    "timeoutMs",
+    "timeoutSec",
+    "matcher",
+];
+/// The events on which `onFailure: "block"` is refused.
+const UNBLOCKABLE_EVENTS: [&str; 3] = ["SessionEnd", "PreModelRequest", "PostModelRequest"];
+
+impl Schema for CodexSchema {
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
+        let mut check = HandlerValidator::new(source, handler);
+        check.check_type(
+            &HANDLER_TYPES,
+            "Codex runs hooks whose `type` is \"command\" or \"mcp_tool\".",
+        );
+        if matches!(handler.get_str("type"), Some("prompt" | "agent")) {
+            return check.faults;
+        }
+        check_whole_number(&mut check, "timeout");
+        check_whole_number(&mut check, "additionalContextLimit");
+        check.check_boolean("async");
+        for key in WINDOWS_KEYS.into_iter().chain(["statusMessage"]) {
+            check.check_string(key, check.non_null_field(key));
+        }
+        check.check_one_of(
+            "onFailure",
+            check.non_null_field("onFailure"),
+            ["continue", "block"],
+            None,
+        );
+        if let [Some(one), Some(other)] = WINDOWS_KEYS.map(|key| handler.get(key)) {
+            let mend = source
+                .document
+                .remove_member(handler, WINDOWS_KEYS[1])
+                .filter(|_| one == other);
+            let message = "This hook has both `commandWindows` and `command_windows`.";
+            check.report_invalid(other, message.into(), "Keep one of them.", mend);
+        }
+        check.check_ignored_fields("Codex", &IGNORED_FIELDS, "seconds");
+        check.faults
+    }
+
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
+        let is_command = handler
+            .get_str("type")
+            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
+        HookCommand::from_nodes(
+            handler
+                .get(command_key(handler, self.os))
+                .filter(|_| is_command)?,
+            None,
+            None,
+        )
+    }
+
+    fn invalid_entry_rejects_file(&self, event: &str) -> bool {
+        events::find(event).is_some()
+    }
+
+    fn group_strictness(&self) -> GroupStrictness {
+        GroupStrictness::Lenient
+    }
+
+    fn is_setting(&self, key: &str) -> bool {
+        matches!(key, "state" | "managed_dir" | "windows_managed_dir")
+    }
+
+    fn rejects_duplicate_keys(&self) -> bool {
+        true
+    }
+}
+
+/// Even `30.0` is refused, so it is the text that counts.
+fn check_whole_number(check: &mut HandlerValidator<'_>, key: &str) {
+    let document = &check.file.document;
+    let is_whole = |node: &&Node| {
+        node.as_number().is_some()
+            && !document.text[node.span.clone()].contains(['.', 'e', 'E', '-'])
+    };
+    if let Some(node) = check.non_null_field(key).filter(|node| !is_whole(node)) {
+        let mend = lenient_number(node)
+            .filter(|n| *n > 0.0)
+            .map(|n| document.replace(node, n.ceil() as u64));
+        let advice = "Write it without quotes, a sign or a fraction.";
+        check.report_invalid(
+            node,
+            format!("`{key}` is not a whole number."),
+            advice,
+            mend,
+        );
+    }
+}
+
+/// Takes out the well-formed hooks that Codex leaves off its list.
+pub(super) fn mark_skipped_hooks(reader: &mut InventoryReader<'_>, os: Os) {
+    for hook in reader
+        .inventory
+        .hooks
+        .iter_mut()
+        .filter(|hook| hook.load_state == LoadState::Loaded)
+    {
+        let key = command_key(&hook.handler, os);
+        let is_blank = hook.command.is_some()
+            && hook
+                .handler
+                .get_str(key)
+                .is_some_and(|t| t.trim().is_empty());
+        if is_blank && key != "command" {
+            // This is how an author says "not on Windows".
+            Rc::make_mut(hook).load_state = LoadState::Disabled;
+        } else if let Some((key, message, advice)) = skip_reason(hook, is_blank) {
+            let node = hook.handler.get(key).unwrap_or(&hook.handler);
+            let defect = ConfigFault::at_span(Kind::Unstartable, &hook.file, &node.span, message)
+                .with_advice(advice);
+            reader.inventory.faults.push(ConfigFault {
+                event: Some(hook.event.clone()),
+                ..defect
+            });
+            Rc::make_mut(hook).load_state = LoadState::Rejected;
+        }
+    }
+}
+
+/// The field at fault, the message and the advice.
+fn skip_reason(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'static str)> {
+    let is_async = hook.handler.get("async").and_then(Node::as_bool) == Some(true);
+    let cannot_block = is_async || UNBLOCKABLE_EVENTS.contains(&hook.event.as_str());
+    if matches!(
+        (hook.handler_type(), hook.event.as_str()),
+        ("prompt" | "agent", _) | ("mcp_tool", "SessionEnd")
+    ) {
+        let message = format!(
+            "Codex skips a {} hook of type `{}`, so this one never runs.",
+            hook.event,
+            hook.handler_type()
+        );
+        Some(("type", message, "Write it as a command, or delete it."))
+    } else if is_blank {
+        Some((
+            "command",
+            "This hook's command is empty, so Codex skips it.".into(),
+            "Fill it in, or delete the hook.",
+        ))
+    } else if cannot_block && hook.handler.get_str("onFailure") == Some("block") {
+        let message = "This hook cannot block, yet `onFailure` asks it to, so Codex skips it.";
+        Some(("onFailure", message.into(), "Remove `onFailure`."))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,205 @@
+//! Gemini CLI, as measured on 0.72.0.
+
+mod events;
+mod extension;
+mod launch;
+mod package;
+mod runtime;
+mod schema;
+mod settings;
+pub(super) mod transcript;
+
+use std::path::PathBuf;
+
+use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::{Dialect, HostName, Os};
+use hookwright_syntax::document::TextEdit;
+use serde_json::Value;
+
+use super::reader::InventoryReader;
+use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use crate::fs::Files;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::target::Target;
+
+pub(crate) use package::LAYOUT;
+
+const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
+
+pub struct Gemini;
+
+fn config_dir(places: &SearchRoots) -> PathBuf {
+    places
+        .path_from_variable("GEMINI_CLI_HOME")
+        .unwrap_or_else(|| places.home.clone())
+        .join(".gemini")
+}
+
+impl Host for Gemini {
+    fn name(&self) -> HostName {
+        HostName::Gemini
+    }
+
+    fn display_name(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+        inventory.detect_host_presence(
+            files,
+            [
+                places.project.join(".gemini"),
+                settings::system_file(places),
+            ],
+        );
+        if !inventory.is_host_present {
+            return inventory;
+        }
+        let mut reader = InventoryReader {
+            files,
+            schema: &schema::GeminiSchema,
+            inventory,
+        };
+        let settings = settings::read(&mut reader, places);
+        extension::read_installed(&mut reader);
+        reader.mark_disabled(|hook| settings.switches_off(hook));
+        reader.inventory
+    }
+
+    fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
+        &Self
+    }
+
+    fn events(&self) -> &'static [Event] {
+        &events::EVENTS
+    }
+
+    fn tools(&self) -> &'static [&'static str] {
+        &events::TOOLS
+    }
+
+    fn shell_tool(&self, _: &dyn Target) -> &'static str {
+        "run_shell_command"
+    }
+
+    /// Only a tool's name is matched as a pattern: `startup|resume` never fires.
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        match (text.trim(), subject) {
+            ("" | "*", _) | (_, MatcherSubject::None) => Matcher::Everything,
+            (pattern, MatcherSubject::Tool) => Matcher::from_javascript_regex(pattern),
+            (name, _) => Matcher::Names(vec![name.into()]),
+        }
+    }
+
+    fn invocation(
+        &self,
+        hook: &Hook,
+        _: &HookCommand,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        let project = HookInvocation::with_forward_slashes(&inventory.project, machine.os());
+        let mut roots = Vec::new();
+        if let Some(plugin) = hook.plugin() {
+            roots.extend([
+                (
+                    "extensionPath",
+                    HookInvocation::with_forward_slashes(&plugin.root, machine.os()),
+                ),
+                ("workspacePath", project.clone()),
+            ]);
+        }
+        roots.extend(PROJECT_ROOTS.map(|name| (name, project.clone())));
+        HookInvocation {
+            substitutes_roots: true,
+            quoted_roots: &PROJECT_ROOTS,
+            separators: if hook.plugin().is_some() {
+                &["${/}", "${pathSeparator}"]
+            } else {
+                &[]
+            },
+            ..HookInvocation::new(
+                Dialect::default_for(machine.os()),
+                roots,
+                &inventory.project,
+                WorkingDirPolicy::ProjectRoot,
+            )
+        }
+    }
+
+    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
+        None
+    }
+
+    /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
+        let is_same = |key| one.handler.get_str(key) == other.handler.get_str(key);
+        let names_own_folder = one
+            .handler
+            .get_str("command")
+            .is_some_and(|text| text.contains("${extensionPath}"));
+        let is_apart = names_own_folder && one.file.hook_source.name != other.file.hook_source.name;
+        one.event == other.event
+            && one.command.is_some()
+            && is_same("command")
+            && is_same("name")
+            && !is_apart
+    }
+
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        spelling: &CommandForm,
+        _: &Inventory,
+        machine: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, spelling, machine.os())
+    }
+
+    fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let extensions = inventory.config_dir.join("extensions");
+        vec![
+            inventory.config_dir.join("settings.json"),
+            extensions.join("extension-enablement.json"),
+            extensions,
+        ]
+    }
+
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
+        let own = inventory.config_dir.join("extensions").join("hookwright");
+        InstallPaths {
+            hooks_file: own.join("hooks").join("hooks.json"),
+            manifest: Some(own.join(extension::MANIFEST)),
+            skill: own.join("skills").join("hookwright").join("SKILL.md"),
+            prompt_event: "BeforeAgent",
+            stop_events: &["AfterAgent"],
+        }
+    }
+
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        _: bool,
+    ) -> Vec<(&'static str, Value)> {
+        vec![("command", launch::vendored_line(entry, path, os).into())]
+    }
+
+    fn timeout_is_milliseconds(&self) -> bool {
+        true
+    }
+
+    fn fails_closed(&self, _hook: &Hook) -> bool {
+        false
+    }
+
+    fn blocks_on_start_failure(&self) -> bool {
+        true
+    }
+
+    fn reload_advice(&self, _: bool) -> &'static str {
+        "Gemini CLI reads hooks when it starts: restart it."
+    }
+}

@@ -1,0 +1,399 @@
+//! Reads the shape that all hosts share, events to groups to handlers, into an inventory.
+
+use std::rc::Rc;
+
+use hookwright_syntax::document::{Member, Node, NodeValue, Syntax, TextEdit};
+
+use super::{FILE_IS_IGNORED, GroupStrictness, InventoryReader, OpenedFile, limits};
+use crate::hosts::Event;
+use crate::model::{Approval, ConfigFault, ConfigFaultKind as Kind, Hook, HookFile, LoadState};
+
+impl InventoryReader<'_> {
+    /// Takes in a map of events. Returns whether its file is lost, which it may have become.
+    pub fn read_events(&mut self, opened: &OpenedFile, events: &Node) -> bool {
+        let (source, first) = (&opened.file, self.inventory.hooks.len());
+        if let Some(cause) = limits::check_events(&self.inventory, &source.hook_source, events) {
+            let message = format!("These hooks are not checked, because {cause}.");
+            self.inventory.faults.push(ConfigFault::at_span(
+                Kind::NotLoaded,
+                source,
+                &(0..0),
+                message,
+            ));
+            return opened.is_rejected;
+        }
+        let mut is_lost = opened.is_rejected;
+        let events = Rc::new(self.unwrap_event_map(source, events, &mut is_lost).clone());
+        let schema = self.schema;
+        for member in events.members().iter().filter(|member| {
+            is_last_with_key(&events, member)
+                && !schema.is_setting(&member.key)
+                && !is_comment_key(member)
+        }) {
+            let (defects_before, hooks_before) =
+                (self.inventory.faults.len(), self.inventory.hooks.len());
+            self.read_event(source, &events, member);
+            let defects = &mut self.inventory.faults[defects_before..];
+            let loses_file = self.schema.invalid_entry_rejects_file(&member.key);
+            for defect in defects {
+                defect.event = Some(member.key.clone());
+                if defect.kind == Kind::InvalidEntry {
+                    is_lost |= loses_file;
+                    defect.message += &if loses_file {
+                        format!(" Because of that, {FILE_IS_IGNORED}.")
+                    } else {
+                        " This hook never runs.".into()
+                    };
+                }
+            }
+            if !member.node.is_array() {
+                self.set_load_state(hooks_before, LoadState::Rejected, |_| true);
+            }
+        }
+        self.set_load_state(first, LoadState::Rejected, |_| is_lost);
+        let has_crlf =
+            source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
+        if has_crlf && source.hook_source.plugin.is_some() && self.inventory.hooks.len() > first {
+            let message = "This file has Windows line ends. They do no harm here, but scripts beside it may have them too.";
+            self.inventory.faults.push(ConfigFault::at_span(
+                Kind::LineEnds,
+                source,
+                &(0..0),
+                message,
+            ));
+        }
+        is_lost
+    }
+
+    /// Takes in a file whose events belong inside `{"hooks": ...}`.
+    pub fn read_hooks_object(&mut self, file: OpenedFile, known: &[Event], loss: &str) {
+        let source = file.file.clone();
+        let Some(root) = source
+            .document
+            .root
+            .as_ref()
+            .filter(|root| root.is_object())
+        else {
+            return;
+        };
+        self.check_duplicate_keys(&source, root);
+        let is_event = |key: &str| {
+            known
+                .iter()
+                .any(|event| event.name.eq_ignore_ascii_case(key))
+        };
+        let events = root
+            .members()
+            .iter()
+            .filter(|member| is_event(&member.key))
+            .count();
+        if let Some(hooks) = root.get("hooks") {
+            self.read_events(&file, hooks);
+        } else if events > 0 {
+            let message = format!("The events are not inside a `hooks` object, so {loss}.");
+            let is_certain = events == root.members().len();
+            let mends = enclosing_edits(root, "{\"hooks\": ", "}")
+                .into_iter()
+                .filter(|_| is_certain);
+            let defect = ConfigFault::at_span(
+                Kind::InvalidEntry,
+                &source,
+                &(root.span.start..root.span.start + 1),
+                message,
+            );
+            self.inventory.faults.push(
+                defect
+                    .with_advice("Put {\"hooks\": ... } around them.")
+                    .with_edits(mends),
+            );
+            if is_certain {
+                self.read_events(
+                    &OpenedFile {
+                        is_rejected: true,
+                        ..file
+                    },
+                    root,
+                );
+            }
+        }
+    }
+
+    /// Changes how the host treats some of the hooks read since `first`.
+    pub fn set_load_state(
+        &mut self,
+        first: usize,
+        loading: LoadState,
+        chosen: impl Fn(&Hook) -> bool,
+    ) {
+        for hook in self.inventory.hooks[first..]
+            .iter_mut()
+            .filter(|hook| chosen(hook))
+        {
+            Rc::make_mut(hook).load_state = loading;
+        }
+    }
+
+    /// Marks the hooks of disabled plugins, and those that the host's settings switch off.
+    pub fn mark_disabled(&mut self, is_switched_off: impl Fn(&Hook) -> bool) {
+        self.set_load_state(0, LoadState::Disabled, |hook| {
+            hook.file.hook_source.is_disabled() || is_switched_off(hook)
+        });
+    }
+
+    fn report_invalid_shape(
+        &mut self,
+        source: &Rc<HookFile>,
+        node: &Node,
+        message: String,
+        mends: Vec<TextEdit>,
+    ) {
+        let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
+        let mends = mends
+            .into_iter()
+            .filter(|_| source.document.syntax == Syntax::Json);
+        self.inventory.faults.push(
+            ConfigFault::at_span(Kind::InvalidEntry, source, &node.span, message)
+                .with_advice(advice)
+                .with_edits(mends),
+        );
+    }
+
+    /// Looks through a second `hooks` wrapper, and notes what else is wrong with the map itself.
+    fn unwrap_event_map<'n>(
+        &mut self,
+        source: &Rc<HookFile>,
+        events: &'n Node,
+        is_lost: &mut bool,
+    ) -> &'n Node {
+        self.check_duplicate_keys(source, events);
+        if !events.is_object() {
+            let message = format!(
+                "`hooks` is {} where an object of events belongs, so none of these hooks runs.",
+                events.describe_type()
+            );
+            self.report_invalid_shape(source, events, message, Vec::new());
+        }
+        let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else {
+            return events;
+        };
+        let unwrap = [
+            events.span.start..inner.span.start,
+            inner.span.end..events.span.end,
+        ]
+        .map(TextEdit::remove);
+        let is_alone = events.members().len() == 1;
+        let message = "The events are inside a second `hooks` object, so none of these hooks runs.";
+        self.report_invalid_shape(
+            source,
+            inner,
+            message.into(),
+            unwrap.into_iter().filter(|_| is_alone).collect(),
+        );
+        *is_lost |= is_alone;
+        if is_alone { inner } else { events }
+    }
+
+    /// Of a repeated key only the last counts.
+    pub fn check_duplicate_keys(&mut self, source: &Rc<HookFile>, object: &Node) {
+        if self.schema.rejects_duplicate_keys() {
+            return;
+        }
+        let holds_hooks = |member: &Member| {
+            member.key == "hooks"
+                || member
+                    .node
+                    .items()
+                    .iter()
+                    .any(|item| item.get("hooks").is_some())
+        };
+        let is_shadowed = |member: &&Member| {
+            !is_last_with_key(object, member) && object.get(&member.key) != Some(&member.node)
+        };
+        for member in object
+            .members()
+            .iter()
+            .filter(|member| holds_hooks(member))
+            .filter(is_shadowed)
+            .take(limits::MAX_DUPLICATE_KEYS)
+        {
+            let message = format!(
+                "`{}` is written twice here. Only the last counts, so the hooks under this one are lost.",
+                member.key
+            );
+            let defect = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
+            self.inventory
+                .faults
+                .push(defect.with_advice("Move them into the last one, and delete this one."));
+        }
+    }
+
+    fn read_event(&mut self, source: &Rc<HookFile>, events: &Rc<Node>, event: &Member) {
+        if event.key == "hooks" {
+            return;
+        }
+        if !event.node.is_array() {
+            let message = format!(
+                "`{}` is {} where a list belongs.",
+                event.key,
+                event.node.describe_type()
+            );
+            self.report_invalid_shape(
+                source,
+                &event.node,
+                message,
+                enclosing_edits(&event.node, "[", "]"),
+            );
+        }
+        for group in event
+            .node
+            .one_or_many()
+            .iter()
+            .filter(|group| event.node.is_array() || group.is_object())
+        {
+            let first = self.inventory.hooks.len();
+            let is_valid = self.check_group(source, group);
+            let is_flat = group.get("hooks").is_none() && is_handler(group);
+            let handlers = if is_flat {
+                std::slice::from_ref(group)
+            } else {
+                group.get("hooks").map_or(&[][..], Node::one_or_many)
+            };
+            for handler in handlers {
+                self.read_handler(source, events, &event.key, group.get("matcher"), handler);
+            }
+            self.set_load_state(first, LoadState::Rejected, |_| !is_valid);
+        }
+    }
+
+    fn check_group(&mut self, source: &Rc<HookFile>, group: &Node) -> bool {
+        let (document, before) = (&source.document, self.inventory.faults.len());
+        match group.get("hooks") {
+            Some(hooks) if hooks.is_array() => {}
+            Some(hooks) => self.report_invalid_shape(
+                source,
+                hooks,
+                format!("`hooks` is {} where a list belongs.", hooks.describe_type()),
+                enclosing_edits(hooks, "[", "]"),
+            ),
+            None if is_handler(group) => {
+                let matcher = group.get("matcher").map(|matcher| {
+                    format!("\"matcher\": {}, ", &document.text[matcher.span.clone()])
+                });
+                let mut mends = enclosing_edits(
+                    group,
+                    &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()),
+                    "]}",
+                );
+                mends.extend(document.remove_member(group, "matcher"));
+                self.report_invalid_shape(
+                    source,
+                    group,
+                    "This hook is not inside a `hooks` list.".into(),
+                    mends,
+                );
+            }
+            None => self.report_invalid_shape(
+                source,
+                group,
+                "This entry has no `hooks` list.".into(),
+                Vec::new(),
+            ),
+        }
+        let is_lenient = self.schema.group_strictness() == GroupStrictness::Lenient;
+        if is_lenient && group.is_object() && group.get("hooks").is_none() {
+            for defect in &mut self.inventory.faults[before..] {
+                defect.kind = Kind::Unstartable;
+                defect.message += " It is passed over without a word.";
+            }
+        }
+        let is_accepted = |node: &&Node| {
+            node.as_str().is_some() || (is_lenient && matches!(node.value, NodeValue::Null))
+        };
+        if let Some(matcher) = group.get("matcher").filter(|matcher| !is_accepted(matcher)) {
+            let names = matcher.as_strings().filter(|names| !names.is_empty());
+            let mend = names.map(|names| document.replace(matcher, names.join("|")));
+            self.report_invalid_shape(
+                source,
+                matcher,
+                format!(
+                    "`matcher` is {} where text belongs.",
+                    matcher.describe_type()
+                ),
+                mend.into_iter().collect(),
+            );
+        }
+        let is_valid = self.inventory.faults.len() == before;
+        self.check_duplicate_keys(source, group);
+        is_valid
+    }
+
+    fn read_handler(
+        &mut self,
+        source: &Rc<HookFile>,
+        events: &Rc<Node>,
+        event: &str,
+        matcher: Option<&Node>,
+        handler: &Node,
+    ) {
+        if !handler.is_object() {
+            return self.report_invalid_shape(
+                source,
+                handler,
+                format!(
+                    "This hook is {} where an object belongs.",
+                    handler.describe_type()
+                ),
+                Vec::new(),
+            );
+        }
+        let defects = self.schema.check_handler(source, handler);
+        let is_valid = defects
+            .iter()
+            .all(|defect| defect.kind != Kind::InvalidEntry);
+        self.inventory.faults.extend(defects);
+        let mut hook = Hook {
+            id: String::new(),
+            host: self.inventory.host,
+            file: source.clone(),
+            event: event.into(),
+            event_map: events.clone(),
+            matcher: matcher.cloned(),
+            handler: handler.clone(),
+            command: self.schema.parse_command(handler),
+            load_state: if is_valid {
+                LoadState::Loaded
+            } else {
+                LoadState::Rejected
+            },
+            approval: Approval::NotNeeded,
+        };
+        hook.id = hook.derive_id();
+        self.inventory.hooks.push(hook.into());
+    }
+}
+
+fn is_last_with_key(object: &Node, member: &Member) -> bool {
+    object
+        .member(&member.key)
+        .is_some_and(|last| std::ptr::eq(last, member))
+}
+
+/// JSON has no comments, so authors write keys such as `_note`, which hosts pass over.
+fn is_comment_key(member: &Member) -> bool {
+    !member.node.is_array()
+        && (!member.key.starts_with(char::is_alphabetic)
+            || ["comment", "description"].contains(&&*member.key))
+}
+
+fn is_handler(node: &Node) -> bool {
+    node.get("command").is_some() || node.get("type").is_some()
+}
+
+/// Puts brackets around an object. Any other value has no certain reading.
+pub fn enclosing_edits(node: &Node, open: &str, close: &str) -> Vec<TextEdit> {
+    let splices = [
+        TextEdit::insert(node.span.start, open),
+        TextEdit::insert(node.span.end, close),
+    ];
+    splices.into_iter().filter(|_| node.is_object()).collect()
+}

@@ -1,0 +1,195 @@
+//! Opens a host's files, and notes in its inventory what keeps the host from reading them.
+
+mod events;
+mod limits;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use hookwright_syntax::document::{Document, Location, Node, Syntax};
+use hookwright_syntax::encoding::Encoding;
+
+use crate::fs::{Files, ReadError};
+use crate::model::{
+    ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile, HookSource, Inventory, Owner,
+};
+
+pub(super) use events::enclosing_edits;
+
+pub(super) const FILE_IS_IGNORED: &str = "this whole file is ignored";
+
+/// What one host accepts.
+pub(super) trait Schema {
+    /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
+    fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault>;
+
+    fn parse_command(&self, handler: &Node) -> Option<HookCommand>;
+
+    /// Whether an invalid entry under this event loses the whole file.
+    fn invalid_entry_rejects_file(&self, event: &str) -> bool;
+
+    fn group_strictness(&self) -> GroupStrictness {
+        GroupStrictness::Strict
+    }
+
+    /// Whether this key among the events is a setting and no event.
+    fn is_setting(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// Whether a repeated key costs the file, which the host's own reader then says.
+    fn rejects_duplicate_keys(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum GroupStrictness {
+    Strict,
+    /// A matcher may be null, and a group with no `hooks` list is passed over, at no cost to its file.
+    Lenient,
+}
+
+/// Whether a host copes with a byte-order mark and with UTF-16 in some kind of file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AcceptedEncoding {
+    PlainUtf8,
+    PlainUtf8WithComments,
+    Utf8WithOptionalBom,
+    Utf8OrUtf16,
+}
+
+pub(super) struct InventoryReader<'a> {
+    pub files: &'a Files,
+    pub schema: &'a dyn Schema,
+    pub inventory: Inventory,
+}
+
+/// A file that has been opened, and whether the host gets as far as its hooks.
+#[derive(Clone)]
+pub(super) struct OpenedFile {
+    pub file: Rc<HookFile>,
+    pub is_rejected: bool,
+}
+
+impl OpenedFile {
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.file.document.get(key)
+    }
+}
+
+impl InventoryReader<'_> {
+    /// Opens a file if there is one. What keeps the host from reading it becomes a defect that ends in `loss`.
+    pub fn open(
+        &mut self,
+        path: &Path,
+        holder: &HookSource,
+        owner: Owner,
+        reads: AcceptedEncoding,
+        loss: &str,
+    ) -> Option<OpenedFile> {
+        let document = match self.read_document(path, holder, reads) {
+            Ok(document) => document,
+            Err(ReadError::Missing) => return None,
+            Err(cause) if cause.is_limit() => {
+                let message = format!("This file is not checked, because {cause}.");
+                let defect = ConfigFault::at_location(
+                    Kind::NotLoaded,
+                    holder,
+                    Location::file(path),
+                    message,
+                );
+                self.inventory
+                    .faults
+                    .push(defect.with_advice("The limits are listed in hookwright's SECURITY.md."));
+                return None;
+            }
+            Err(cause) => {
+                let message = format!("This file cannot be read ({cause}), so {loss}.");
+                let defect = ConfigFault::at_location(
+                    Kind::NotLoaded,
+                    holder,
+                    Location::file(path),
+                    message,
+                );
+                self.inventory
+                    .faults
+                    .push(defect.with_advice("Make it an ordinary file that you may read."));
+                return None;
+            }
+        };
+        let source = Rc::new(HookFile {
+            hook_source: holder.clone(),
+            document: document.clone(),
+            owner,
+        });
+        let is_understood = match document.encoding {
+            Encoding::Utf8 => true,
+            Encoding::Utf8Bom => matches!(
+                reads,
+                AcceptedEncoding::Utf8WithOptionalBom | AcceptedEncoding::Utf8OrUtf16
+            ),
+            Encoding::Utf16 { big_endian, bom } => {
+                reads == AcceptedEncoding::Utf8OrUtf16 && bom && !big_endian
+            }
+        };
+        let mut defects = Vec::new();
+        if !is_understood && (document.syntax == Syntax::Json || document.root.is_some()) {
+            let message = format!(
+                "This file is saved {}, so {loss}.",
+                document.encoding.describe()
+            );
+            defects.push(
+                ConfigFault::at_span(Kind::Encoding, &source, &(0..0), message)
+                    .with_advice("Save it as UTF-8 without a BOM."),
+            );
+        }
+        if let Some(flaw) = &document.syntax_error {
+            let language = document.syntax.language();
+            let line = document.location(flaw.span.clone()).line();
+            let message = format!(
+                "Line {line} is not valid {language} ({}), so {loss}.",
+                flaw.cause
+            );
+            let defect = ConfigFault::at_span(Kind::InvalidJson, &source, &flaw.span, message);
+            defects.push(
+                defect
+                    .with_advice("Correct that line in a text editor.")
+                    .with_edits(flaw.repair_edits.clone()),
+            );
+        } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
+            let message = format!(
+                "This file holds {} where an object {{ ... }} belongs, so {loss}.",
+                root.describe_type()
+            );
+            defects.push(ConfigFault::at_span(
+                Kind::InvalidEntry,
+                &source,
+                &(0..0),
+                message,
+            ));
+        }
+        let is_lost = !defects.is_empty();
+        self.inventory.faults.append(&mut defects);
+        Some(OpenedFile {
+            file: source,
+            is_rejected: is_lost,
+        })
+    }
+
+    fn read_document(
+        &self,
+        path: &Path,
+        holder: &HookSource,
+        reads: AcceptedEncoding,
+    ) -> Result<Rc<Document>, ReadError> {
+        let document = self.files.document(path)?;
+        if let Some(cause) = limits::check_file(&self.inventory, holder, &document) {
+            return Err(ReadError::PastLimit(cause));
+        }
+        if reads == AcceptedEncoding::PlainUtf8WithComments && document.syntax_error.is_some() {
+            return self.files.document_allowing_comments(path);
+        }
+        Ok(document)
+    }
+}

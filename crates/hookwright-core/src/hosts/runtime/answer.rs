@@ -1,0 +1,125 @@
+//! How a hook's run ended, and what its host takes that to mean.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::EventKind;
+use crate::hosts::Event;
+
+/// Of several hooks' verdicts, the greatest holds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// No decision: the host goes on as it would have.
+    #[default]
+    Pass,
+    Allow,
+    Ask,
+    Block,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Block => "block",
+        }
+    }
+}
+
+pub enum HookExit<'a> {
+    NotStarted(&'a str),
+    TimedOut(Duration),
+    Exited {
+        /// `None` when a signal ended it.
+        code: Option<i32>,
+        stdout: &'a [u8],
+        stderr: &'a [u8],
+        /// A background child still had one of its streams open when the host stopped waiting.
+        is_held_open: bool,
+    },
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Answer {
+    pub verdict: Verdict,
+    /// The hook's own words for its verdict.
+    pub reason: Option<String>,
+    /// The hook ends the agent's turn, with `"continue": false`.
+    pub ends_turn: bool,
+    pub to_model: Vec<String>,
+    pub to_user: Vec<String>,
+    /// The input that the tool gets instead.
+    pub updated_input: Option<Value>,
+    /// Why the host counts the hook as failed.
+    pub failure: Option<String>,
+    /// Why the host does not take the output as its author meant it.
+    pub bad_output: Option<String>,
+    /// A background child that holds a stream changed this answer.
+    pub is_affected_by_child: bool,
+}
+
+impl Answer {
+    pub(in crate::hosts) fn failed(why: impl Into<String>) -> Self {
+        Self {
+            failure: Some(why.into()),
+            ..Self::default()
+        }
+    }
+
+    /// A failure that the output itself causes.
+    pub(in crate::hosts) fn invalid_output(why: impl Into<String>) -> Self {
+        let why = why.into();
+        Self {
+            bad_output: Some(why.clone()),
+            ..Self::failed(why)
+        }
+    }
+
+    pub(in crate::hosts) fn timed_out(limit: Duration) -> Self {
+        Self::failed(format!("it did not end within {limit:?}"))
+    }
+
+    pub(in crate::hosts) fn exited(code: Option<i32>) -> Self {
+        Self::failed(code.map_or("a signal ended it".into(), |code| {
+            format!("it exited with code {code}")
+        }))
+    }
+
+    /// Blocks, and tells whoever the event's blocks are addressed to. `fallback` stands in for a missing reason.
+    pub(in crate::hosts) fn block(&mut self, event: &Event, reason: Option<&str>, fallback: &str) {
+        self.verdict = Verdict::Block;
+        self.reason = reason
+            .map(str::trim)
+            .filter(|reason| !reason.is_empty())
+            .map(String::from);
+        let text = self.reason.clone().unwrap_or_else(|| fallback.into());
+        if !matches!(
+            event.kind(),
+            EventKind::SessionStart | EventKind::Prompt | EventKind::Other
+        ) {
+            self.to_model.push(text.clone());
+        }
+        self.to_user.push(text);
+    }
+
+    pub(in crate::hosts) fn tell_model(&mut self, text: Option<&str>) {
+        self.to_model.extend(
+            text.map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(String::from),
+        );
+    }
+
+    pub(in crate::hosts) fn tell_user(&mut self, text: Option<&str>) {
+        self.to_user.extend(
+            text.map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(String::from),
+        );
+    }
+}

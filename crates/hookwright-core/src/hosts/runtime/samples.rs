@@ -1,0 +1,114 @@
+//! A host's payloads as data: each was captured from the real program, but for events that the lab cannot cause.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::hosts::{Event, MatcherSubject};
+
+type Object = Map<String, Value>;
+
+#[derive(Deserialize)]
+pub struct SamplePayloads {
+    /// Fields that several events share. An event takes them in with the key `"...NAME"`.
+    parts: Object,
+    events: Object,
+    /// For each event but those of tools, the field that matchers are compared with.
+    subjects: Object,
+    /// The `input` and `response` of a harmless call of each tool. The shell comes first.
+    tools: Object,
+}
+
+impl SamplePayloads {
+    pub(in crate::hosts) fn parse(text: &str) -> Self {
+        serde_json::from_str(text).expect("a unit test parses every host's samples")
+    }
+
+    /// A payload with placeholders where a [`super::Scene`] has its folders.
+    pub fn payload(&self, event: &Event, tool: &str) -> Value {
+        let mut payload = Object::new();
+        self.merge_fields(&mut payload, self.parts.get("base"));
+        self.merge_fields(&mut payload, self.events.get(event.name));
+        payload.insert("hook_event_name".into(), event.name.into());
+        let sample = |part| {
+            self.tools
+                .get(tool)
+                .and_then(|tool| tool.get(part))
+                .cloned()
+                .unwrap_or(json!({}))
+        };
+        let now = jiff::Timestamp::now();
+        for (key, value) in &mut payload {
+            match key.as_str() {
+                "tool_name" => *value = tool.into(),
+                "tool_input" => *value = sample("input"),
+                "tool_response" => *value = sample("response"),
+                "timestamp" => *value = format!("{now:.3}").into(),
+                _ => {}
+            }
+        }
+        payload.into()
+    }
+
+    fn merge_fields(&self, payload: &mut Object, fields: Option<&Value>) {
+        for (key, value) in fields.and_then(Value::as_object).into_iter().flatten() {
+            match key.strip_prefix("...") {
+                Some(part) => self.merge_fields(payload, self.parts.get(part)),
+                None => drop(payload.insert(key.clone(), value.clone())),
+            }
+        }
+    }
+
+    /// The field of the payload that this event's matchers are compared with.
+    pub fn matcher_field(&self, event: &Event) -> Option<&str> {
+        match event.matcher_subject {
+            MatcherSubject::Tool => Some("tool_name"),
+            MatcherSubject::None => None,
+            _ => self.subjects.get(event.name)?.as_str(),
+        }
+    }
+
+    /// The tools that there is a sample call of.
+    pub fn tools(&self) -> impl Iterator<Item = &str> {
+        self.tools.keys().map(String::as_str)
+    }
+}
+
+/// Lays `changes` over `value`: objects are merged, and all else is replaced.
+pub fn merge(value: &mut Value, changes: &Value) {
+    match (value, changes) {
+        (Value::Object(fields), Value::Object(changes)) => {
+            for (key, change) in changes {
+                merge(fields.entry(key).or_insert(Value::Null), change);
+            }
+        }
+        (value, changes) => *value = changes.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::hosts::HOSTS;
+
+    #[test]
+    fn every_event_has_a_payload_with_its_subject() {
+        for host in HOSTS {
+            let samples = host.runtime().samples();
+            assert_eq!(
+                samples.events.len(),
+                host.events().len(),
+                "{}",
+                host.display_name()
+            );
+            for event in host.events() {
+                assert!(samples.events.contains_key(event.name), "{}", event.name);
+                let payload = samples.payload(event, "Bash");
+                assert!(
+                    samples
+                        .matcher_field(event)
+                        .is_none_or(|key| payload[key].is_string()),
+                    "{payload}"
+                );
+            }
+        }
+    }
+}

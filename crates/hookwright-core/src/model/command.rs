@@ -1,0 +1,216 @@
+//! What a command hook runs, and how its host starts it.
+
+use std::path::{Path, PathBuf};
+
+use hookwright_protocol::wrapped::{
+    OriginalCommand, WrappedCommand, is_launcher, parse_hookwright_command_line,
+};
+use hookwright_protocol::{Dialect, Os};
+use hookwright_run::runtime::Environment;
+use hookwright_run::state::StateDir;
+use hookwright_syntax::document::Node;
+
+#[derive(Debug, Clone)]
+pub struct HookCommand {
+    /// The author's command, seen through the launcher if there is one.
+    pub original: OriginalCommand,
+    /// The string that holds the command, or the program.
+    pub node: Node,
+    pub args: Option<Node>,
+    /// The shell that the entry asks for.
+    pub shell: Option<Dialect>,
+    pub wrapper: Option<Wrapper>,
+}
+
+/// The launcher in front of a command.
+#[derive(Debug, Clone)]
+pub struct Wrapper {
+    pub launcher: String,
+    pub wrapped: WrappedCommand,
+}
+
+/// A hook that is hookwright itself.
+#[derive(Debug, Clone)]
+pub struct BuiltInHook {
+    pub program: PathBuf,
+    pub kind: BuiltInKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BuiltInKind {
+    Heal,
+    GuardStop { observes: bool },
+}
+
+impl BuiltInHook {
+    /// Whether `install` wrote it: it then names one of the lasting copies.
+    pub fn is_installed(&self) -> bool {
+        let folder = self
+            .program
+            .parent()
+            .filter(|bin| bin.ends_with("bin"))
+            .and_then(Path::parent);
+        folder.is_some_and(|folder| {
+            let is_named = folder.ends_with("hookwright") || folder.ends_with(".hookwright");
+            folder.is_absolute()
+                && (is_named
+                    || StateDir::locate(&Environment::current())
+                        .is_some_and(|it| it.dir() == folder))
+        })
+    }
+}
+
+impl HookCommand {
+    /// Reads a `command` string, and the `args` that make it exec form.
+    pub fn from_nodes(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
+        let text = node.as_str()?;
+        let (target, wrapped) = match args {
+            Some(args) => {
+                let args = args.as_strings()?;
+                let entry = WrappedCommand::from_args(&args).filter(|_| is_launcher(text));
+                (
+                    OriginalCommand::ExecForm([vec![text.into()], args].concat()),
+                    entry.map(|entry| (text.into(), entry)),
+                )
+            }
+            None => (
+                OriginalCommand::ShellForm(text.into()),
+                WrappedCommand::from_shell_line(text),
+            ),
+        };
+        let wrapper = wrapped.map(|(launcher, entry)| Wrapper {
+            launcher,
+            wrapped: entry,
+        });
+        let target = wrapper
+            .as_ref()
+            .map_or(target, |wrapper| wrapper.wrapped.command.clone());
+        Some(Self {
+            original: target,
+            node: node.clone(),
+            args: args.cloned(),
+            shell,
+            wrapper,
+        })
+    }
+
+    /// Which of hookwright's built-in hooks this is, if it is nothing more.
+    pub fn built_in(&self) -> Option<BuiltInHook> {
+        let (program, args) = match &self.original {
+            OriginalCommand::ShellForm(text) if text.contains("hookwright") => {
+                parse_hookwright_command_line(text)?
+            }
+            OriginalCommand::ExecForm(words) if is_launcher(words.first()?) => {
+                (words[0].clone(), words[1..].to_vec())
+            }
+            _ => return None,
+        };
+        let job = match &args[..] {
+            [verb, ..] if verb == "heal" => BuiltInKind::Heal,
+            [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
+                BuiltInKind::GuardStop {
+                    observes: flags.iter().any(|flag| flag == "--observe"),
+                }
+            }
+            _ => return None,
+        };
+        Some(BuiltInHook {
+            program: program.into(),
+            kind: job,
+        })
+    }
+}
+
+/// How a host starts one hook on one machine.
+#[derive(Debug, Clone)]
+pub struct HookInvocation {
+    /// The shell that is given a shell-form command.
+    pub dialect: Dialect,
+    /// The folders that the host names to the hook, by variable, the most specific first.
+    pub roots: Vec<(&'static str, String)>,
+    /// Whether the host pastes `${ROOT}` into a shell-form command itself, even inside single quotes.
+    pub substitutes_roots: bool,
+    /// The roots that the host pastes, already in quotes, as `$ROOT`, and leaves to the shell as `${ROOT}`.
+    pub quoted_roots: &'static [&'static str],
+    /// Placeholders that the host replaces with a path's separator, the shortest first.
+    pub separators: &'static [&'static str],
+    /// Whether the shell hands exit code 2 on to the host as 1.
+    pub loses_exit_2: bool,
+    /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
+    pub runs_sh_files_with_bash: bool,
+    /// Whether the shell is zsh, which reads bash's syntax but has its own `echo` and start-up file.
+    pub is_zsh: bool,
+    pub working_dir: PathBuf,
+    pub working_dir_policy: WorkingDirPolicy,
+}
+
+/// How far a hook can rely on its working directory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WorkingDirPolicy {
+    /// It follows the agent's `cd`.
+    FollowsAgent,
+    /// It is wherever in the project the host was started.
+    SessionStart,
+    /// It is the folder whose settings the host has read.
+    ProjectRoot,
+}
+
+/// Who turns a variable in a shell-form command into its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Substitution {
+    ByShell,
+    /// The host, as raw text, whatever quotes stand around it.
+    ByHost,
+    ByHostQuoted,
+}
+
+impl HookInvocation {
+    /// A host that only exports its roots.
+    pub fn new(
+        dialect: Dialect,
+        roots: Vec<(&'static str, String)>,
+        folder: &Path,
+        working: WorkingDirPolicy,
+    ) -> Self {
+        Self {
+            dialect,
+            roots,
+            substitutes_roots: false,
+            quoted_roots: &[],
+            separators: &[],
+            loses_exit_2: false,
+            runs_sh_files_with_bash: false,
+            is_zsh: false,
+            working_dir: folder.to_owned(),
+            working_dir_policy: working,
+        }
+    }
+
+    /// For a variable as it is written, such as `$ROOT` or `${ROOT}`.
+    pub fn substitution_of(&self, written: &str) -> Substitution {
+        let braced = written
+            .strip_prefix("${")
+            .and_then(|rest| rest.strip_suffix('}'));
+        let is_pasted =
+            |name| self.substitutes_roots && self.roots.iter().any(|(root, _)| *root == name);
+        match (braced, written.strip_prefix('$')) {
+            (Some(name), _) if is_pasted(name) && !self.quoted_roots.contains(&name) => {
+                Substitution::ByHost
+            }
+            (None, Some(name)) if self.quoted_roots.contains(&name) => Substitution::ByHostQuoted,
+            _ => Substitution::ByShell,
+        }
+    }
+
+    /// A folder as a root, which has forward slashes on every system.
+    pub fn with_forward_slashes(folder: &Path, os: Os) -> String {
+        let text = folder
+            .to_str()
+            .map_or_else(|| folder.to_string_lossy(), Into::into);
+        if os == Os::Windows && text.contains('\\') {
+            text.replace('\\', "/")
+        } else {
+            text.into_owned()
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Everything that was found for one host.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hookwright_protocol::HostName;
+use hookwright_syntax::document::{Location, Span, TextEdit};
+
+use super::{Hook, HookFile, HookSource, Plugin};
+use crate::fs::Files;
+
+#[derive(Debug)]
+pub struct Inventory {
+    pub host: HostName,
+    /// The host's own folder.
+    pub config_dir: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    /// Where a session starts: the project, or a folder inside it.
+    pub start_dir: PathBuf,
+    /// The root of the project's repository and, last, the main checkout of a linked worktree. Never the home.
+    pub checkouts: Vec<PathBuf>,
+    /// The files and plugins' folders that the host does not load in `start`, and may load when it starts elsewhere.
+    pub not_loaded_here: Vec<PathBuf>,
+    /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
+    pub former_names: Vec<(String, String)>,
+    /// Whether there is any sign of the host on this machine.
+    pub is_host_present: bool,
+    /// Where its files were looked for.
+    pub searched_paths: Vec<PathBuf>,
+    /// False for a host too old to read `args`.
+    pub has_exec_form: bool,
+    /// True for a host so old that on Windows it never sees exit code 2.
+    pub loses_exit_2: bool,
+    /// Variables that its settings give to hooks.
+    pub environment: Vec<(String, String)>,
+    pub plugins: Vec<Rc<Plugin>>,
+    pub hooks: Vec<Rc<Hook>>,
+    pub faults: Vec<ConfigFault>,
+}
+
+impl Inventory {
+    pub fn new(host: HostName, folder: PathBuf, home: &Path, project: &Path) -> Self {
+        Self {
+            host,
+            config_dir: folder,
+            home: home.to_owned(),
+            project: project.to_owned(),
+            start_dir: project.to_owned(),
+            checkouts: Vec::new(),
+            not_loaded_here: Vec::new(),
+            former_names: Vec::new(),
+            is_host_present: false,
+            searched_paths: Vec::new(),
+            has_exec_form: false,
+            loses_exit_2: false,
+            environment: Vec::new(),
+            plugins: Vec::new(),
+            hooks: Vec::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    /// The host is present if its own folder is, or one of `others`.
+    pub fn detect_host_presence(
+        &mut self,
+        files: &Files,
+        others: impl IntoIterator<Item = PathBuf>,
+    ) {
+        self.searched_paths = [self.config_dir.clone()]
+            .into_iter()
+            .chain(others)
+            .collect();
+        self.is_host_present = self.searched_paths.iter().any(|path| files.exists(path));
+    }
+
+    /// Whether this hook runs only in a session that starts somewhere else than `start`.
+    pub fn loads_only_elsewhere(&self, hook: &Hook) -> bool {
+        self.not_loaded_here.iter().any(|path| match hook.plugin() {
+            Some(plugin) => plugin.root == *path,
+            _ => hook.document().path == *path,
+        })
+    }
+
+    /// The id that earlier releases gave to the hook that has this one, where the two differ.
+    pub fn former_id(&self, id: &str) -> Option<String> {
+        self.former_names.iter().find_map(|(name, former)| {
+            let (skill, rest) = id.split_once(&format!("{name}:"))?;
+            let is_whole_name = skill.is_empty() || skill.ends_with('/');
+            is_whole_name.then(|| format!("{skill}{former}:{rest}"))
+        })
+    }
+
+    /// Where the main checkout has, or would have, a file of this linked worktree.
+    pub fn in_main_checkout(&self, path: &Path) -> Option<PathBuf> {
+        let [worktree, main] = &self.checkouts[..] else {
+            return None;
+        };
+        Some(main.join(path.strip_prefix(worktree).ok()?))
+    }
+}
+
+/// What a host's reader can see wrong with a file. Each kind is reported by one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ConfigFaultKind {
+    Encoding,
+    /// CRLF in a configuration file, which harms no current host.
+    LineEnds,
+    InvalidJson,
+    InvalidEntry,
+    /// An entry that the host loads and then cannot start.
+    Unstartable,
+    /// A setting of which the host complains at each start, and then runs the hooks all the same.
+    InvalidSetting,
+    /// The file or folder cannot be read, or the host does not read it.
+    NotLoaded,
+    /// Hooks that do not run because somebody, perhaps unknowingly, chose so.
+    SwitchedOff,
+    IgnoredField,
+    /// A field that the host ignores, without which the hook cannot work.
+    IgnoredArguments,
+    /// A manifest names the file that is loaded anyway.
+    RepeatedFile,
+}
+
+#[derive(Debug, Clone)]
+pub struct ConfigFault {
+    pub kind: ConfigFaultKind,
+    pub hook_source: HookSource,
+    /// `None` when the file could not be read at all.
+    pub file: Option<Rc<HookFile>>,
+    pub location: Location,
+    pub event: Option<String>,
+    pub message: String,
+    pub advice: String,
+    /// The edits that mend it, where it has only one reading.
+    pub edits: Vec<TextEdit>,
+}
+
+impl ConfigFault {
+    /// A defect of a file or folder as a whole.
+    pub fn at_location(
+        kind: ConfigFaultKind,
+        holder: &HookSource,
+        place: Location,
+        message: impl Into<String>,
+    ) -> Self {
+        let (holder, message) = (holder.clone(), message.into());
+        Self {
+            kind,
+            hook_source: holder,
+            file: None,
+            location: place,
+            event: None,
+            message,
+            advice: String::new(),
+            edits: Vec::new(),
+        }
+    }
+
+    pub fn at_span(
+        kind: ConfigFaultKind,
+        source: &Rc<HookFile>,
+        span: &Span,
+        message: impl Into<String>,
+    ) -> Self {
+        let place = source.document.location(span.clone());
+        Self {
+            file: Some(source.clone()),
+            ..Self::at_location(kind, &source.hook_source, place, message)
+        }
+    }
+
+    pub fn with_advice(self, advice: impl Into<String>) -> Self {
+        Self {
+            advice: advice.into(),
+            ..self
+        }
+    }
+
+    pub fn with_edits(self, mends: impl IntoIterator<Item = TextEdit>) -> Self {
+        Self {
+            edits: mends.into_iter().collect(),
+            ..self
+        }
+    }
+}

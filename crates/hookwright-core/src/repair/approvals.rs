@@ -1,0 +1,88 @@
+//! Which repairs would make a host withdraw its user's approval of a hook.
+
+use std::rc::Rc;
+
+use hookwright_syntax::document::{Span, TextEdit};
+
+use crate::hosts::HostContext;
+use crate::model::{Approval, Finding, Hook, LoadState, Repair, RepairAction};
+
+/// Whether a repair may cost an approval.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ApprovalPolicy {
+    Keep,
+    AllowLoss,
+}
+
+/// Drops the repairs that would cost one. Where none is left, the finding names the hooks at stake.
+pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut [Finding]) {
+    let approved = site
+        .inventory
+        .hooks
+        .iter()
+        .filter(|hook| hook.approval == Approval::Given);
+    let approved: Vec<_> = approved
+        .filter(|hook| hook.load_state == LoadState::Loaded)
+        .collect();
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| !finding.repairs.is_empty())
+    {
+        let at_stake = |repair: &Repair| -> Vec<Rc<Hook>> {
+            let loses = |hook: &Hook| {
+                repair
+                    .actions
+                    .iter()
+                    .any(|action| invalidates_approval(site, finding, action, hook))
+            };
+            approved
+                .iter()
+                .copied()
+                .filter(|hook| loses(hook))
+                .cloned()
+                .collect()
+        };
+        let first = at_stake(&finding.repairs[0]);
+        // A lesser repair must not take the place of one that a yes would allow.
+        if !first.is_empty() {
+            let (host, hooks) = (
+                site.host.display_name(),
+                if first.len() == 1 { "a hook" } else { "hooks" },
+            );
+            finding.obstacle = Some(format!(
+                "{host} would then skip {hooks} that you have approved, until you approve again. `hookwright patch --yes` goes ahead"
+            ));
+            finding.approvals_at_risk = first;
+            finding.repairs.clear();
+        }
+    }
+}
+
+/// An approval covers a hook's entry and its matcher, and every byte of its plugin, but no file's mode.
+fn invalidates_approval(
+    site: HostContext,
+    finding: &Finding,
+    action: &RepairAction,
+    approved: &Hook,
+) -> bool {
+    let changed = finding.hook.as_ref().filter(|_| action.changes_command());
+    match (action, approved.plugin()) {
+        (RepairAction::MakeExecutable(_), _) => false,
+        (_, Some(plugin)) => {
+            let file = action
+                .file()
+                .or(changed.map(|hook| hook.document().path.as_path()));
+            file.is_some_and(|file| site.files.resolves_into(file, &plugin.root))
+        }
+        (RepairAction::EditDocument(document, splices), None) => {
+            let is_edited = |span: &Span| {
+                splices
+                    .iter()
+                    .any(|it| it.touches(&TextEdit::remove(span.clone())))
+            };
+            let mut nodes = approved.matcher.iter().chain([&approved.handler]);
+            document.path == approved.document().path && nodes.any(|node| is_edited(&node.span))
+        }
+        (_, None) => changed.is_some_and(|hook| std::ptr::eq(&**hook, approved)),
+    }
+}

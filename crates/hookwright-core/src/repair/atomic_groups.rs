@@ -1,0 +1,32 @@
+//! Ties together the files that one repair changes, so that it is written whole or not at all.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::hosts::HostContext;
+use crate::model::{Finding, Hook};
+
+/// `site` has the hooks as they are once `repaired` is staged.
+pub fn group_repairs_atomically(site: HostContext, repaired: &[Finding]) {
+    if repaired.is_empty() {
+        return;
+    }
+    for finding in repaired {
+        site.files.group_atomically(finding.changed_files());
+    }
+    // A twin's file changes with no finding of its own. If only one of two twins changed, both would run.
+    let mut alike = HashMap::<_, Vec<&Rc<Hook>>>::default();
+    for hook in &site.inventory.hooks {
+        let others = alike.entry((&hook.event, hook.summary())).or_default();
+        match others
+            .iter()
+            .find(|other| site.host.deduplicates(hook, other))
+        {
+            Some(twin) => site
+                .files
+                .group_atomically([&*hook.document().path, &*twin.document().path]),
+            None => others.push(hook),
+        }
+    }
+}

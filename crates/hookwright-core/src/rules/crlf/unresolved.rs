@@ -1,0 +1,222 @@
+//! The files with Windows line ends that a hook may use, beyond those to which its scripts could be traced.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use memchr::memmem;
+
+use super::is_only_in_here_documents;
+use crate::fs::{Files, ReadError};
+use crate::model::Owner;
+use crate::rules::{AnalysedHook, AnalysedStep};
+
+/// How many files and folders are looked at below one folder.
+const MAX_ENTRIES: usize = 50_000;
+/// How much is converted in one folder. Old and new bytes are all held until they are written.
+const MAX_BYTES: usize = 16 << 20;
+const SKIPPED_FOLDERS: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
+const SHELL_EXTENSIONS: [&str; 4] = ["sh", "bash", "zsh", "ksh"];
+/// Files that are scripts if their first line says so.
+const SCRIPT_EXTENSIONS: [&str; 10] =
+    ["", "py", "js", "mjs", "cjs", "ts", "pl", "rb", "php", "awk"];
+/// Files whose readers take either kind of line end, or need Windows' own.
+const CRLF_SAFE_EXTENSIONS: [&str; 13] = [
+    "json", "md", "toml", "cmd", "bat", "ps1", "psm1", "py", "js", "mjs", "cjs", "ts", "html",
+];
+
+/// What Python and JavaScript use to start another program.
+const SUBPROCESS_MARKERS: [&str; 4] = ["subprocess", "os.system", "child_process", "Bun.spawn"];
+
+/// Remembers each folder's scripts, since the hooks of one plugin share them.
+#[derive(Default)]
+pub(super) struct CrlfFileCache(HashMap<PathBuf, Option<Rc<[PathBuf]>>>);
+
+impl CrlfFileCache {
+    /// What to convert beside the traced scripts. `None` when there is no telling.
+    pub fn extra_files_to_convert(&mut self, run: AnalysedHook) -> Option<Vec<PathBuf>> {
+        let mut folders = Vec::from_iter(installed_plugin_root(run));
+        for at in run
+            .steps()
+            .filter(|at| unresolved_script_name(*at).is_some())
+        {
+            match folder_to_search(at) {
+                Some(folder) if !folders.contains(&folder) => folders.push(folder),
+                None if at.step.text.is_in_script_file() && at.step.script.is_none() => {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        let mut found = Vec::new();
+        for folder in folders {
+            found.extend_from_slice(&self.crlf_files_in(run.context.files, folder)?);
+        }
+        Some(found)
+    }
+
+    /// The script with Windows line ends that this step most likely runs, although it could not be traced.
+    pub fn likely_script_run_by(&mut self, at: AnalysedStep) -> Option<PathBuf> {
+        let files = at.context.files;
+        let is_shell_script =
+            |file: &&PathBuf| SHELL_EXTENSIONS.contains(&&*lowercase_extension(file));
+        if let Some(name) = unresolved_script_name(at) {
+            let candidates = self.crlf_files_in(files, folder_to_search(at)?)?;
+            return match name {
+                Some(name) => candidates.iter().find(|file| file.ends_with(name)).cloned(),
+                None => candidates.iter().find(is_shell_script).cloned(),
+            };
+        }
+        // Python and JavaScript are not traced. One that came through the same checkout and names a script may start it.
+        let source = at
+            .step
+            .script
+            .as_ref()
+            .filter(|script| script.text.is_none())?
+            .bytes
+            .as_deref()?;
+        let starts_programs = SUBPROCESS_MARKERS
+            .iter()
+            .any(|word| memmem::find(source, word.as_bytes()).is_some());
+        if !has_windows_line_ends(source) || !starts_programs {
+            return None;
+        }
+        let candidates = self.crlf_files_in(files, installed_plugin_root(at.analysed_hook)?)?;
+        candidates
+            .iter()
+            .filter(is_shell_script)
+            .find(|file| is_named_in(source, file))
+            .cloned()
+    }
+
+    fn crlf_files_in(&mut self, files: &Files, folder: &Path) -> Option<Rc<[PathBuf]>> {
+        self.0
+            .entry(folder.to_owned())
+            .or_insert_with(|| find_files_to_convert(files, folder).map(Rc::from))
+            .clone()
+    }
+}
+
+fn installed_plugin_root(run: AnalysedHook<'_>) -> Option<&Path> {
+    run.hook
+        .plugin()
+        .filter(|plugin| plugin.owner == Owner::Machine)
+        .map(|plugin| plugin.root.as_path())
+}
+
+/// The plugin, or else the folder of the script in which the step stands, unless that holds much else.
+fn folder_to_search(at: AnalysedStep<'_>) -> Option<&Path> {
+    let inventory = at.context.inventory;
+    let is_wide = |folder: &Path| {
+        [&inventory.home, &inventory.project, &inventory.config_dir]
+            .iter()
+            .any(|wide| wide.starts_with(folder))
+    };
+    installed_plugin_root(at.analysed_hook).or_else(|| {
+        at.step
+            .text
+            .file()?
+            .parent()
+            .filter(|folder| !is_wide(folder))
+    })
+}
+
+/// For a step whose script could not be traced: that script's file name, if its word ends in one.
+fn unresolved_script_name(at: AnalysedStep<'_>) -> Option<Option<&str>> {
+    let word = &at.step.arguments[at.step.unresolved_argument?].word;
+    let name = word
+        .parts
+        .last()?
+        .literal()
+        .and_then(|end| Some(end.rsplit_once('/')?.1));
+    // A variable alone, as a program or as an interpreter's script, is seldom one of the hook's own files.
+    (name.is_some() || matches!(at.step.name(), "." | "source")).then_some(name)
+}
+
+/// The scripts with Windows line ends, and the lists and settings that those scripts name.
+fn find_files_to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
+    let (mut found, mut others, mut sources, mut size) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for file in all_files(files, folder)? {
+        let ending = lowercase_extension(&file);
+        let is_shell = SHELL_EXTENSIONS.contains(&&*ending);
+        let bytes = if is_shell || SCRIPT_EXTENSIONS.contains(&&*ending) {
+            read_within_budget(files, &file)?
+        } else {
+            Rc::default()
+        };
+        if !is_shell && !bytes.starts_with(b"#!") {
+            if !CRLF_SAFE_EXTENSIONS.contains(&&*ending) {
+                others.push(file);
+            }
+        } else if has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes) {
+            size += bytes.len();
+            found.push(file);
+            if is_shell || ending.is_empty() {
+                sources.push(bytes);
+            }
+        }
+        if size > MAX_BYTES {
+            return None;
+        }
+    }
+    for file in others
+        .into_iter()
+        .filter(|file| sources.iter().any(|source| is_named_in(source, file)))
+    {
+        let bytes = read_within_budget(files, &file)?;
+        if has_windows_line_ends(&bytes) {
+            size += bytes.len();
+            found.push(file);
+        }
+    }
+    (size <= MAX_BYTES).then_some(found)
+}
+
+/// Empty for what is no script, being huge or unreadable. `None` when there is no memory left to tell.
+fn read_within_budget(files: &Files, file: &Path) -> Option<Rc<[u8]>> {
+    match files.read(file) {
+        Err(ReadError::PastLimit(_)) => None,
+        read => Some(read.unwrap_or_default()),
+    }
+}
+
+/// Links are left out: they may lead out of the folder.
+fn all_files(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
+    let (mut found, mut folders, mut entries) = (Vec::new(), vec![folder.to_owned()], 0);
+    while let Some(folder) = folders.pop() {
+        for entry in files.entries(&folder).unwrap_or_default() {
+            entries += 1;
+            let path = folder.join(&entry.name);
+            if entries > MAX_ENTRIES {
+                return None;
+            } else if !entry.is_folder {
+                found.extend((!path.is_symlink()).then_some(path));
+            } else if !SKIPPED_FOLDERS.iter().any(|name| entry.name == *name) {
+                folders.push(path);
+            }
+        }
+    }
+    Some(found)
+}
+
+fn lowercase_extension(file: &Path) -> String {
+    file.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
+}
+
+fn has_windows_line_ends(bytes: &[u8]) -> bool {
+    memmem::find(bytes, b"\r\n").is_some() && !bytes.contains(&0)
+}
+
+/// Whether the file's name stands in the source as the end of a path.
+fn is_named_in(source: &[u8], file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    let continues_a_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+    memmem::find_iter(source, name).any(|start| {
+        let before = start.checked_sub(1).map(|at| source[at]);
+        before.is_some_and(|byte| b"/'\"`".contains(&byte))
+            && !source.get(start + name.len()).is_some_and(continues_a_name)
+    })
+}

@@ -1,0 +1,96 @@
+//! A hook for `Bash` alone, on a host that has a second tool for shell commands.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::RULE;
+use crate::hosts::MatcherSubject;
+use crate::hosts::runtime::EventKind;
+use crate::model::{Finding, Hook, Severity};
+use crate::rules::RuleContext;
+
+pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
+    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.target) else {
+        return Vec::new();
+    };
+    // Many hooks share one matcher.
+    let mut matches = HashMap::default();
+    let (mut for_bash_alone, mut covered) = (Vec::new(), HashSet::default());
+    for hook in scene.declared {
+        if scene
+            .host
+            .event(&hook.event)
+            .is_none_or(|event| event.matcher_subject != MatcherSubject::Tool)
+        {
+            continue;
+        }
+        let [matches_bash, matches_tool] =
+            *matches.entry(hook.matcher_text()).or_insert_with(|| {
+                let matcher = scene
+                    .host
+                    .matcher(hook.matcher_text(), MatcherSubject::Tool);
+                ["Bash", tool].map(|name| matcher.matches(name))
+            });
+        let condition = hook
+            .handler
+            .get_str("if")
+            .map(|rule| rule.split('(').next().unwrap_or(rule));
+        // An author's condition is about one tool's commands on purpose. The user still needs to know what it leaves.
+        let is_spared = scene.target.system().is_some() && matches_tool;
+        let allows = |name| condition.is_none_or(|only| only == name);
+        let (sees_bash, sees_tool) = (matches_bash && allows("Bash"), matches_tool && allows(tool));
+        if sees_bash && !sees_tool && !is_spared {
+            for_bash_alone.push((hook, matches_tool));
+        } else if sees_tool && !sees_bash {
+            covered.insert((&hook.file.hook_source.name, &hook.event));
+        }
+    }
+    // An author who wrote a hook for the other tool alone has thought of it.
+    for_bash_alone
+        .retain(|(hook, _)| !covered.contains(&(&hook.file.hook_source.name, &hook.event)));
+    for_bash_alone
+        .into_iter()
+        .filter_map(|(hook, by_condition)| missed_shell_finding(scene, hook, tool, by_condition))
+        .collect()
+}
+
+fn missed_shell_finding(
+    scene: &RuleContext,
+    hook: &Rc<Hook>,
+    tool: &str,
+    by_condition: bool,
+) -> Option<Finding> {
+    let (part, node, advice) = if by_condition {
+        (
+            "condition",
+            hook.handler.get("if")?,
+            format!("Add a second hook whose `if` is {tool}(...)"),
+        )
+    } else {
+        (
+            "matcher",
+            hook.matcher.as_ref()?,
+            format!("Match Bash|{tool}"),
+        )
+    };
+    let message = format!(
+        "The {part} `{}` misses the shell commands that go through {}'s {tool} tool.",
+        node.as_str()?,
+        scene.host.display_name()
+    );
+    let advice = format!(
+        "{advice}, if the hook understands {tool} commands. CLAUDE_CODE_USE_POWERSHELL_TOOL=0 turns that tool off."
+    );
+    let stage = scene.host.event(&hook.event)?.kind();
+    let guards = matches!(stage, EventKind::BeforeTool | EventKind::Permission);
+    let severity = if guards {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    Some(Finding {
+        severity,
+        ..Finding::for_hook(&RULE, hook, hook.location(&node.span), message).with_advice(advice)
+    })
+}

@@ -1,0 +1,56 @@
+//! A byte-order mark or UTF-16, in a configuration file or a script.
+
+use hookwright_protocol::Dialect;
+use hookwright_syntax::encoding::Encoding;
+
+use super::{AnalysedStep, RuleContext, rule};
+use crate::analysis::{Language, Script, ScriptInvocation};
+use crate::model::{ConfigFaultKind, Finding, RepairAction};
+
+rule!(
+    "encoding",
+    Error,
+    "A file is saved with a byte-order mark or as UTF-16"
+);
+
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let files = scene
+        .config_fault_findings(&RULE, ConfigFaultKind::Encoding, RULE.severity)
+        .into_iter();
+    let scripts = scene
+        .scripts()
+        .filter_map(|(at, script, bytes)| check_script(at, script, bytes));
+    let with_repair = |finding: Finding| {
+        let path = finding.location.file.clone();
+        let is_lossless = scene
+            .files
+            .read(&path)
+            .is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
+        finding.with_repair(is_lossless.then_some(RepairAction::Reencode(path)))
+    };
+    files.chain(scripts).map(with_repair).collect()
+}
+
+fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
+    let encoding = Encoding::detect(bytes);
+    let is_harmed = match (encoding, script.language) {
+        // PowerShell 5.1 reads a script as UTF-8 only if it has the mark.
+        (Encoding::Utf8, _) | (_, Language::Shell(Dialect::Pwsh)) => false,
+        (Encoding::Utf8Bom, Language::Shell(_)) | (Encoding::Utf16 { .. }, _) => true,
+        // Python and node skip the mark, but it hides the first line from the system.
+        (Encoding::Utf8Bom, _) => {
+            script.invocation == ScriptInvocation::Direct && script.shebang.is_some()
+        }
+    };
+    let message = || {
+        format!(
+            "{} is saved {}, so it does not start properly.",
+            script.name(),
+            encoding.describe()
+        )
+    };
+    is_harmed.then(|| {
+        at.script_finding(&RULE, script, 0..0, message())
+            .with_advice("Save it as UTF-8 without a BOM.")
+    })
+}

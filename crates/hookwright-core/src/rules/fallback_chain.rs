@@ -1,0 +1,190 @@
+//! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
+
+use hookwright_syntax::document::TextEdit;
+
+use super::dead_interpreter::usual_name;
+use super::lost_exit_code::can_exit_2;
+use super::{AnalysedStep, RuleContext, rule};
+use crate::analysis::Step;
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
+
+rule!(
+    "fallback-chain",
+    Error,
+    "`python3 x || python x` runs the hook again after it has said no"
+);
+
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let firsts = scene
+        .steps()
+        .filter(|at| !has_previous_in_chain(*at) && next_in_chain(*at).is_some());
+    firsts
+        .filter_map(|first| {
+            check_chain(
+                &std::iter::successors(Some(first), |at| next_in_chain(*at)).collect::<Vec<_>>(),
+            )
+        })
+        .collect()
+}
+
+pub(super) fn is_in_chain(at: AnalysedStep) -> bool {
+    has_previous_in_chain(at) || next_in_chain(at).is_some()
+}
+
+fn has_previous_in_chain(at: AnalysedStep) -> bool {
+    at.step
+        .fallback_of
+        .is_some_and(|before| is_same_invocation(&at.analysis.steps[before], at.step))
+}
+
+fn next_in_chain(at: AnalysedStep) -> Option<AnalysedStep> {
+    at.step.runtime()?;
+    at.fallback()
+        .filter(|next| is_same_invocation(at.step, next.step))
+}
+
+/// The same code and arguments, given to another name for the same interpreter.
+fn is_same_invocation(one: &Step, other: &Step) -> bool {
+    fn operands(step: &Step) -> Vec<&str> {
+        let words = step
+            .arguments
+            .iter()
+            .skip(1)
+            .map(|argument| step.text.slice(&argument.word.span));
+        words.skip_while(|word| *word == "-3").collect()
+    }
+    let is_named = |step: &Step| {
+        step.program
+            .as_ref()
+            .is_some_and(|program| !program.is_shebang)
+    };
+    let is_job = one.runtime().is_some()
+        && is_named(one)
+        && is_named(other)
+        && !one.has_argument("--version");
+    is_job && one.runtime() == other.runtime() && operands(one) == operands(other)
+}
+
+fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
+    let (last, earlier) = chain.split_last()?;
+    let (first, runtime) = (chain[0], last.step.runtime()?);
+    let is_supplied = first
+        .hook
+        .wrapper()
+        .is_some_and(|it| it.wrapped.options.finds_python());
+    let works = |at: &AnalysedStep| {
+        let is_shimmed = is_supplied && matches!(at.step.name(), "python3" | "python");
+        is_shimmed
+            || at
+                .step
+                .program
+                .as_ref()
+                .is_some_and(|program| !program.presence.is_fault())
+    };
+    let (span, name) = (
+        first.step.span.start..last.step.span.end,
+        usual_name(runtime),
+    );
+    let is_dead = !chain.iter().any(works);
+    // What a script does with a helper's exit code is its own affair, as long as one of the names works.
+    if first.step.text.is_in_script_file() && first.step.script.is_none() && !is_dead {
+        return None;
+    }
+    // An author is told of a lost refusal only where the script can be seen to say no.
+    let source = first
+        .step
+        .script
+        .as_ref()
+        .and_then(|script| script.bytes.as_deref());
+    let may_refuse =
+        first.can_block() && (!first.is_for_author() || source.is_some_and(can_exit_2));
+    if !is_dead && first.is_for_author() && always_succeeds(first) {
+        return None;
+    }
+    let message = if is_dead && first.is_for_author() {
+        format!(
+            "On many machines none of the names that this hook tries for {} works.",
+            runtime.display_name()
+        )
+    } else if is_dead {
+        format!(
+            "None of the names that this hook tries for {} works here.",
+            runtime.display_name()
+        )
+    } else if !may_refuse {
+        "When the first command fails, the second runs as well, and gets no input.".into()
+    } else {
+        "When the first command says no, the second runs as well. It gets no input, so the refusal is lost."
+            .into()
+    };
+    let finding = first.finding(&RULE, &span, message);
+    if is_dead && !first.context.target.has_runtime(runtime) {
+        return Some(first.advise_install(finding, name).with_repair(
+            first.silencing_repair_for_chain(chain.len(), LauncherNeeds::needs(name)),
+        ));
+    }
+    let bites = (is_dead && !first.context.target.is_approximate())
+        || (may_refuse && earlier.iter().any(works));
+    let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
+    let repair = collapse_chain_repair(first, *last, name)
+        .map(|edit| vec![edit, RepairAction::Wrap(LauncherNeeds::find(name))]);
+    Some(
+        finding
+            .with_advice(advice)
+            .cap_severity_if(Severity::Warning, !bites)
+            .with_repair(repair),
+    )
+}
+
+/// Whether the script names no way to end but with 0, and no file beside it that might.
+fn always_succeeds(at: AnalysedStep) -> bool {
+    let Some(script) = &at.step.script else {
+        return false;
+    };
+    let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else {
+        return false;
+    };
+    let source = String::from_utf8_lossy(bytes).to_lowercase();
+    let is_zero = |rest: &str| {
+        ["(0)", "()", " 0"]
+            .iter()
+            .any(|code| rest.starts_with(code))
+    };
+    let imports: Vec<_> = source
+        .lines()
+        .filter(|line| line.contains("import") || line.contains("require"))
+        .collect();
+    let is_imported = |neighbour: &std::path::PathBuf| {
+        let name = neighbour
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        *neighbour != script.path && imports.iter().any(|line| line.contains(&name))
+    };
+    source.split("exit").skip(1).all(is_zero)
+        && !["raise", "throw", "assert"]
+            .iter()
+            .any(|word| source.contains(word))
+        && !at.context.files.list(folder).iter().any(is_imported)
+}
+
+/// The last alternative is the one whose complaints the author left visible.
+fn collapse_chain_repair(
+    first: AnalysedStep,
+    last: AnalysedStep,
+    name: &str,
+) -> Option<RepairAction> {
+    let selector = last
+        .step
+        .arguments
+        .get(1)
+        .filter(|word| word.text() == Some("-3"));
+    let program = last.first_word_span().start
+        ..selector.map_or(last.first_word_span().end, |word| word.word.span.end);
+    let before_program = last.step.text.slice(&(last.step.span.start..program.start));
+    first.edit_action([TextEdit::replace(
+        first.step.span.start..program.end,
+        format!("{before_program}{name}"),
+    )])
+}

@@ -1,0 +1,174 @@
+//! Recovers the command that win-hooks replaced, where that is certain.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use hookwright_syntax::document::{Document, Node};
+use regex::Regex;
+
+use crate::model::Hook;
+use crate::rules::RuleContext;
+
+/// `"${ROOT}/_hooks/run-hook.cmd" NAME [TAIL]`.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct DispatcherCall<'a> {
+    name: &'a str,
+    tail: &'a str,
+}
+
+/// A path in the plugin, as far as win-hooks recognises one.
+static PLUGIN_PATH_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\$(?:CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT\})"?/([-./0-9A-Z_a-z]+)"#)
+        .expect("the pattern is valid")
+});
+
+impl<'a> DispatcherCall<'a> {
+    pub fn parse(command: &'a str) -> Option<Self> {
+        const DISPATCHER: &str = "run-hook.cmd";
+        let (start, rest) = command
+            .contains(DISPATCHER)
+            .then(|| command.split_once(DISPATCHER))??;
+        let start = start
+            .trim_start()
+            .trim_start_matches("cmd /c ")
+            .trim_start_matches('"')
+            .replace('\\', "/");
+        let (root, folder) = start.split_once('/')?;
+        let is_root = ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"].contains(&root);
+        let rest = rest.trim_start_matches('"').trim();
+        let (name, tail) = rest.split_once(' ').unwrap_or((rest, ""));
+        (is_root && ["_hooks/", "_codex_hooks/"].contains(&folder)).then_some(Self { name, tail })
+    }
+
+    pub fn recover_original(&self, scene: &RuleContext, hook: &Hook) -> Option<String> {
+        let root = &hook.plugin()?.root;
+        let has_its_files = |command: &String| {
+            PLUGIN_PATH_PATTERN.captures_iter(command).all(|path| {
+                scene.files.exists(&root.join(&path[1])) || is_path_truncated(command, &path[0])
+            })
+        };
+        let sources = [
+            command_in_backup(scene, hook),
+            self.command_in_descriptor(scene, root),
+            self.command_in_wrapper(scene, root),
+        ];
+        sources
+            .into_iter()
+            .flatten()
+            .find(|command| self.was_generated_from(command) && has_its_files(command))
+    }
+
+    /// Whether win-hooks would have made this very entry of that command.
+    fn was_generated_from(&self, command: &str) -> bool {
+        let command = command.replace("\\\"", "\"");
+        let paths: Vec<_> = PLUGIN_PATH_PATTERN.captures_iter(&command).collect();
+        let after_paths = paths.last().map_or(0, |path| path.get_match().end());
+        let tail = command[after_paths..]
+            .trim_start_matches(|c: char| c == '"' || c.is_whitespace())
+            .trim_end();
+        let plain =
+            |text: String| text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
+        let keyed = command
+            .match_indices("-k")
+            .map(|(at, _)| &command[at + 2..])
+            .find(|rest| rest.starts_with([' ', '\t']));
+        let name = match (
+            keyed.and_then(|rest| rest.split_whitespace().next()),
+            paths.first(),
+        ) {
+            (Some(key), _) => key.to_owned(),
+            (None, Some(path)) => {
+                let file = path[1].rsplit('/').next().unwrap_or_default();
+                plain(
+                    file.rsplit_once('.')
+                        .map_or(file, |(stem, _)| stem)
+                        .replace('_', "-"),
+                )
+            }
+            (None, None) => Some(plain(
+                command
+                    .split_whitespace()
+                    .take(3)
+                    .collect::<Vec<_>>()
+                    .join("-"),
+            ))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("hook-wrapper".into()),
+        };
+        (name.as_str(), tail) == (self.name, self.tail)
+    }
+
+    /// Only a command that names no path of the plugin is kept whole.
+    fn command_in_descriptor(&self, scene: &RuleContext, root: &Path) -> Option<String> {
+        let map = scene
+            .files
+            .document(&root.join("_hooks").join("hooks.map.json"))
+            .ok()?;
+        map.get(self.name)?.get_str("command").map(String::from)
+    }
+
+    fn command_in_wrapper(&self, scene: &RuleContext, root: &Path) -> Option<String> {
+        let name = Some(self.name).filter(|name| !name.contains(['/', '\\']))?;
+        let bytes = scene.files.read(&root.join("_hooks").join(name)).ok()?;
+        let text = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| text.contains("command -v"))?;
+        Some(text.split_once("\nfi\n")?.1.trim_end().into())
+    }
+}
+
+/// Whether the path goes on with a character at which win-hooks stops reading, such as a space inside quotes.
+fn is_path_truncated(command: &str, path: &str) -> bool {
+    let rest = command.split_once(path).map_or("", |(_, rest)| rest);
+    !rest.is_empty() && !rest.starts_with('"')
+}
+
+/// The backup is written once, and goes stale when the plugin is updated in place. So it counts only if every
+/// handler of the file still fits it.
+fn command_in_backup(scene: &RuleContext, hook: &Hook) -> Option<String> {
+    let path = &hook.document().path;
+    let backup = Document::parse(
+        path,
+        &scene.files.read(&path.with_added_extension("bak")).ok()?,
+    );
+    let pairs = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?);
+    let fits = |(now, old): &(&Node, Option<&Node>)| match now
+        .get_str("command")
+        .and_then(DispatcherCall::parse)
+    {
+        Some(wrapped) => old
+            .and_then(|old| old.get_str("command"))
+            .is_some_and(|old| wrapped.was_generated_from(old)),
+        None => old.is_some(),
+    };
+    let (_, old) = pairs
+        .iter()
+        .find(|(now, _)| now.span == hook.handler.span)?;
+    old.filter(|_| pairs.iter().all(fits))?
+        .get_str("command")
+        .map(String::from)
+}
+
+/// Each handler, with the one that has its event, group and position in an older map of events.
+pub(super) fn pair_with_old_handlers<'a>(
+    events: &'a Node,
+    old: &'a Node,
+) -> Vec<(&'a Node, Option<&'a Node>)> {
+    let handlers = |group: &'a Node| group.get("hooks").map_or(&[][..], Node::items);
+    let mut pairs = Vec::new();
+    for event in events.members() {
+        for (at, group) in event.node.items().iter().enumerate() {
+            let old = old
+                .get(&event.key)
+                .and_then(|groups| groups.items().get(at))
+                .map_or(&[][..], handlers);
+            pairs.extend(
+                handlers(group)
+                    .iter()
+                    .enumerate()
+                    .map(|(at, handler)| (handler, old.get(at))),
+            );
+        }
+    }
+    pairs
+}

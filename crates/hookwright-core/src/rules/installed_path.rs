@@ -1,0 +1,90 @@
+//! `missing-script`: a plugin that names its own script by the folder into which its author expects it to be installed.
+
+use std::path::{Path, PathBuf};
+
+use hookwright_syntax::document::TextEdit;
+
+use super::missing_script::RULE;
+use super::{AnalysedStep, portability};
+use crate::analysis::Argument;
+use crate::model::{Finding, Severity};
+
+/// The word, and the plugin's own file that it was meant to name.
+pub(super) fn intended_script<'a>(at: AnalysedStep<'a>) -> Option<(&'a Argument, PathBuf)> {
+    let plugin = at.hook.plugin()?;
+    let argument = match &at.step.script {
+        Some(script)
+            if script.bytes.is_none()
+                && !script.is_checked_for
+                && script.relative_path.is_none() =>
+        {
+            at.script_argument(script)
+        }
+        // On a machine that is only described, no path outside the plugin can be looked at.
+        None if at.is_for_author() && at.step.flow.always_runs => portability::code_argument(at)?,
+        _ => return None,
+    };
+    let path = argument.intended_value.as_deref()?;
+    let names: Vec<_> = path.split('/').collect();
+    let installed = names
+        .iter()
+        .position(|name| ["plugins", "extensions"].contains(name))?;
+    if [&plugin.root, &plugin.data_dir]
+        .iter()
+        .any(|folder| Path::new(path).starts_with(folder))
+    {
+        return None;
+    }
+    let own_name = plugin.id.split('@').next()?;
+    // The marketplace may have the plugin's name too, and a version may or may not follow.
+    let after_name = (installed..names.len())
+        .filter(|index| names[*index] == own_name)
+        .map(|index| index + 1);
+    let starts = after_name.flat_map(|index| {
+        let is_version = names.get(index).is_some_and(|name| is_version(name));
+        [index, index + usize::from(is_version)]
+    });
+    let mut files =
+        starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
+    Some((argument, files.find(|file| at.context.files.is_file(file))?))
+}
+
+/// A version's number, a commit's name, or what a host takes for a plugin with neither.
+fn is_version(name: &str) -> bool {
+    name.trim_start_matches('v')
+        .starts_with(|c: char| c.is_ascii_digit())
+        || (name.len() >= 7 && name.chars().all(|c| c.is_ascii_hexdigit()))
+        || ["unknown", "local", "latest"].contains(&name)
+}
+
+pub(super) fn check_step(at: AnalysedStep) -> Option<Finding> {
+    let (argument, file) = intended_script(at)?;
+    // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
+    let may_be_right = at.is_for_author()
+        && argument
+            .intended_value
+            .as_deref()?
+            .contains("/.gemini/extensions/");
+    let outcome = if may_be_right {
+        "which is not the same for everyone"
+    } else {
+        "and the script is not there"
+    };
+    let message = format!("This path guesses where the plugin is installed, {outcome}.");
+    let finding = at
+        .finding(&RULE, &argument.word.span, message)
+        .cap_severity_if(Severity::Warning, may_be_right);
+    let Some(spelt) = at.root_anchored_word(&file) else {
+        return Some(finding.with_advice("Start the path at the plugin's root."));
+    };
+    // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
+    let is_written_out =
+        at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_in_script_file();
+    let finding = finding.with_advice(format!("Write {spelt}."));
+    if !is_written_out {
+        return Some(finding);
+    }
+    Some(
+        finding.with_repair(at.edit_action([TextEdit::replace(argument.word.span.clone(), spelt)])),
+    )
+}

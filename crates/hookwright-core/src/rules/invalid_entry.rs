@@ -1,0 +1,52 @@
+//! An entry that the host's schema refuses, or that it takes and cannot start.
+
+use std::rc::Rc;
+
+use super::{RuleContext, rule};
+use crate::model::{ConfigFaultKind, Finding, Hook, Severity};
+
+rule!(
+    "invalid-entry",
+    Error,
+    "A hook is not written in the shape that the host accepts"
+);
+
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut findings = [ConfigFaultKind::InvalidEntry, ConfigFaultKind::Unstartable]
+        .map(|kind| scene.config_fault_findings(&RULE, kind, RULE.severity))
+        .concat();
+    findings.extend(scene.config_fault_findings(
+        &RULE,
+        ConfigFaultKind::InvalidSetting,
+        Severity::Warning,
+    ));
+    findings.extend(
+        scene
+            .declared
+            .iter()
+            .filter_map(|hook| check_handler_type(scene, hook)),
+    );
+    findings
+}
+
+fn check_handler_type(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let unsupported = scene.host.unsupported_handler(hook)?;
+    let message = format!(
+        "{} does not run a hook of type `{}` on {}: {}.",
+        scene.host.display_name(),
+        hook.handler_type(),
+        hook.event,
+        unsupported.reason
+    );
+    let finding = Finding::for_hook(
+        &RULE,
+        hook,
+        hook.location(&hook.handler.get("type")?.span),
+        message,
+    );
+    Some(
+        finding
+            .with_advice("Use a hook of type `command` instead.")
+            .cap_severity_if(Severity::Warning, !unsupported.is_certain),
+    )
+}

@@ -1,0 +1,70 @@
+//! `wrong-shell`: what the bash of macOS is too old for.
+
+use hookwright_protocol::Os;
+use hookwright_syntax::shell::bash_3_alternative;
+
+use crate::analysis::{FailureEffect, ShellSource};
+use crate::model::{Finding, Severity};
+use crate::rules::wrong_shell::RULE;
+use crate::rules::{AnalysedHook, RuleContext};
+
+pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for run in scene
+        .analysed_hooks()
+        .filter(|_| scene.target.os() == Os::Macos)
+    {
+        let inner = run.analysis.steps.iter().filter_map(|step| {
+            step.inline_code
+                .as_ref()
+                .or_else(|| step.script.as_ref()?.text.as_ref())
+        });
+        let texts: Vec<_> = [&run.analysis.command]
+            .into_iter()
+            .chain(inner)
+            .filter(|text| text.is_posix())
+            .collect();
+        if !texts.iter().any(|text| text.text.contains("BASH_VERS")) {
+            findings.extend(texts.iter().flat_map(|text| check_text(run, text)));
+        }
+    }
+    findings
+}
+
+fn check_text(run: AnalysedHook, text: &ShellSource) -> Vec<Finding> {
+    let newer = text
+        .parsed
+        .bashisms
+        .iter()
+        .filter_map(|bashism| Some((bashism, bash_3_alternative(bashism)?)));
+    let findings = newer.filter_map(|(bashism, instead)| {
+        let steps = run
+            .analysis
+            .steps
+            .iter()
+            .filter(|step| std::ptr::eq(&*step.text, text));
+        let mut around = steps.filter(|step| {
+            step.span.start <= bashism.span.start && bashism.span.start < step.span.end
+        });
+        let step = around.next();
+        // `shopt -s globstar 2>/dev/null || true` is how a script does without.
+        let is_caught = |failure| matches!(failure, FailureEffect::Masked | FailureEffect::Handled);
+        let is_tried = bashism.what.starts_with("shopt")
+            && step.is_some_and(|step| is_caught(step.flow.on_failure));
+        let message = format!(
+            "This uses {}, which needs bash 4 or later, but macOS has bash 3.2.",
+            bashism.what
+        );
+        let finding = Finding::for_hook(
+            &RULE,
+            run.hook,
+            text.location(run.hook, &bashism.span),
+            message,
+        )
+        .with_advice(instead);
+        // A function that this hook never calls does it no harm.
+        let is_unreached = step.is_none() && !["|&", ";& in a case"].contains(&bashism.what);
+        (!is_tried).then(|| finding.cap_severity_if(Severity::Warning, is_unreached))
+    });
+    findings.collect()
+}

@@ -1,0 +1,103 @@
+//! A repaired hook whose launcher is gone, damaged, old, or another machine's.
+
+use std::path::Path;
+
+use hookwright_protocol::HostName;
+
+use super::{AnalysedHook, RuleContext, rule};
+use crate::hosts::CommandForm;
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, SourceKind};
+use crate::repair::was_wrapped_by_repair;
+use crate::target::LauncherHealth;
+
+rule!(
+    "stale-launcher",
+    Error,
+    "hookwright's own launcher is missing, damaged or out of date"
+);
+
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    scene
+        .analysed_hooks()
+        .flat_map(|run| [check_launcher(run), check_entry_form(run)])
+        .flatten()
+        .collect()
+}
+
+/// An entry that a repair or `vendor` would write otherwise today. On Codex, a new form would cost its approval.
+fn check_entry_form(run: AnalysedHook) -> Option<Finding> {
+    let (hook, site) = (run.hook, run.context);
+    let (wrapper, command) = (hook.wrapper()?, hook.command.as_ref()?);
+    let message = match hook.host {
+        HostName::Claude if command.args.is_some() => {
+            "Another agent that reads this file, such as Copilot CLI or Cursor, starts this entry without its arguments, so the hook does not run there."
+        }
+        HostName::Gemini => {
+            "This entry has an older form, in which the launcher can take its variables amiss."
+        }
+        _ => return None,
+    };
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
+    let finding = finding.cap_severity_if(Severity::Warning, true);
+    if wrapper.launcher.starts_with('$') {
+        let lacks_line = command.args.is_some() && hook.handler.get("bash").is_none();
+        return (lacks_line && run.is_for_author())
+            .then(|| finding.with_advice("Run `hookwright vendor` again."));
+    }
+    if site.target.launcher_path()? != Path::new(&wrapper.launcher)
+        || !was_wrapped_by_repair(site, hook)
+    {
+        return None;
+    }
+    let edits = site.host.rewrite_command(
+        hook,
+        &CommandForm::Wrapped(wrapper.clone()),
+        site.inventory,
+        site.target,
+    );
+    (!edits.is_empty()).then(|| {
+        finding
+            .with_advice("Write it afresh.")
+            .with_repair(Some(rewrite_entry_repair()))
+    })
+}
+
+/// Writes the entry again, for this machine's launcher.
+fn rewrite_entry_repair() -> Vec<RepairAction> {
+    vec![
+        RepairAction::InstallLauncher,
+        RepairAction::Wrap(LauncherNeeds::default()),
+    ]
+}
+
+fn check_launcher(run: AnalysedHook) -> Option<Finding> {
+    let (named, machine) = (&run.hook.wrapper()?.launcher, run.context.target);
+    let place = run.hook.location(&run.hook.command.as_ref()?.node.span);
+    let finding = |why: &str| {
+        let message =
+            format!("This hook starts through hookwright's launcher, {named}, which {why}.");
+        Finding::for_hook(&RULE, run.hook, place.clone(), message)
+            .with_advice("Put a fresh copy there.")
+    };
+    let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
+    let Some(own) = machine.launcher_path() else {
+        let is_shipped = run.is_for_author() && run.hook.file.hook_source.kind != SourceKind::Local;
+        let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
+        return (is_full_path && is_shipped)
+            .then(|| finding("only one machine has").with_advice(advice));
+    };
+    if Path::new(named) != own {
+        let is_gone = is_full_path && !run.context.files.is_file(named.as_ref());
+        let finding = finding("is not on this machine")
+            .with_advice(format!("Name {} instead.", own.display()));
+        return is_gone.then(|| finding.with_repair(Some(rewrite_entry_repair())));
+    }
+    let finding = match machine.launcher_health() {
+        LauncherHealth::Healthy => return None,
+        LauncherHealth::Missing => finding("is missing"),
+        LauncherHealth::Damaged => finding("is damaged"),
+        LauncherHealth::Outdated(version) => finding(&format!("is the older version {version}"))
+            .cap_severity_if(Severity::Warning, true),
+    };
+    Some(finding.with_repair(Some(RepairAction::InstallLauncher)))
+}

@@ -1,0 +1,122 @@
+//! Hooks under a name that is none of the host's events.
+
+use std::rc::Rc;
+
+use hookwright_syntax::document::{Member, Syntax, TextEdit};
+
+use super::{RuleContext, rule};
+use crate::hosts::HOSTS;
+use crate::model::{ConfigFaultKind, Finding, Hook, RepairAction, Severity};
+
+rule!(
+    "unknown-event",
+    Error,
+    "The host has no event of this name, so the hook never runs"
+);
+
+const MAX_MOVED_BYTES: usize = 32 << 10;
+
+pub fn check(scene: &RuleContext) -> Vec<Finding> {
+    let unknown = scene
+        .declared
+        .iter()
+        .filter(|hook| scene.host.event(&hook.event).is_none());
+    unknown.filter_map(|hook| check_hook(scene, hook)).collect()
+}
+
+fn normalize_name(name: &str) -> String {
+    name.replace(['-', '_', ' '], "").to_lowercase()
+}
+
+fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let (name, member) = (hook.event.as_str(), hook.event_map.member(&hook.event)?);
+    let message = format!(
+        "{} has no event called `{name}`, so this hook never runs.",
+        scene.host.display_name()
+    );
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&member.key_span), message);
+    let distances = scene.host.events().iter().map(|event| event.name);
+    let distances = distances.map(|event| {
+        (
+            strsim::damerau_levenshtein(&normalize_name(event), &normalize_name(name)),
+            event,
+        )
+    });
+    let recased = scene
+        .host
+        .events()
+        .iter()
+        .find(|event| event.name.eq_ignore_ascii_case(name));
+    let (distance, nearest) = recased
+        .map(|event| (0, event.name))
+        .or_else(|| distances.min())?;
+    let other_host = HOSTS.into_iter().find(|host| host.event(name).is_some());
+    let could_be_newer =
+        name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    Some(match (distance, other_host) {
+        (0, _) => finding
+            .with_advice(format!("Write `{nearest}`."))
+            .with_repair(rename_event_repair(scene, hook, member, nearest)),
+        (_, Some(other)) => {
+            finding.with_advice(format!("It is an event of {}.", other.display_name()))
+        }
+        (1..=2, _) => finding.with_advice(format!("Was `{nearest}` meant?")),
+        _ if could_be_newer => {
+            let message = format!(
+                "hookwright does not know the event `{name}`. It may be newer than hookwright."
+            );
+            Finding {
+                message,
+                severity: Severity::Note,
+                ..finding
+            }
+        }
+        _ => finding.with_advice(format!(
+            "The nearest event is `{nearest}`. Tools are chosen by `matcher`."
+        )),
+    })
+}
+
+/// Not while an invalid entry stands under the name: under the right one it could cost the whole file.
+fn rename_event_repair(
+    scene: &RuleContext,
+    hook: &Hook,
+    member: &Member,
+    right: &str,
+) -> Option<RepairAction> {
+    let document = hook.document();
+    let mut defects = scene
+        .inventory
+        .faults
+        .iter()
+        .filter(|defect| defect.kind == ConfigFaultKind::InvalidEntry);
+    if defects.any(|defect| {
+        defect.location.file == document.path && defect.event.as_ref() == Some(&hook.event)
+    }) {
+        return None;
+    }
+    let splices = match hook.event_map.get(right) {
+        None => {
+            // Two wrong spellings of one event take turns, so that the second finds the first to merge with.
+            let first = hook
+                .event_map
+                .members()
+                .iter()
+                .find(|other| normalize_name(&other.key) == normalize_name(right))?;
+            let key = document.text[first.key_span.clone()].replace(&first.key, right);
+            vec![TextEdit::replace(first.key_span.clone(), key)]
+        }
+        Some(list) if document.syntax != Syntax::Json || !list.is_array() => return None,
+        // Each hook under the name would hold a copy of them all.
+        Some(_) if member.node.span.len() > MAX_MOVED_BYTES => return None,
+        Some(list) => {
+            let moved = member.node.items();
+            let groups = &document.text[moved.first()?.span.start..moved.last()?.span.end];
+            vec![
+                document.append_item(list, groups),
+                document.remove_member(&hook.event_map, &member.key)?,
+            ]
+        }
+    };
+    Some(RepairAction::EditDocument(document.clone(), splices))
+}

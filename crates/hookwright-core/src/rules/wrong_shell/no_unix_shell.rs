@@ -1,0 +1,297 @@
+//! A command for a Unix shell, where PowerShell or cmd.exe runs it or Git Bash is missing.
+
+use hookwright_protocol::{Dialect, Os, Runtime};
+use hookwright_syntax::document::{Span, TextEdit};
+use hookwright_syntax::shell::{Expansion, Quoting, Word, WordPartKind};
+
+use super::{RULE, cannot_start, script_runtime, with_launcher_repair};
+use crate::analysis::ScriptInvocation;
+use crate::model::{Finding, LauncherNeeds, RepairAction, Substitution};
+use crate::rules::{AnalysedHook, AnalysedStep};
+
+/// PowerShell has none of these, or means something else by them.
+#[rustfmt::skip]
+const UNIX_COMMANDS: [&str; 20] = [
+    "[", "[[", "test", "export", "source", "exec", "command", "true", "false", "read", "printf", "sh", "bash", "env",
+    "grep", "sed", "awk", "xargs", "tr", "touch",
+];
+
+pub(super) fn check(run: AnalysedHook) -> Option<Finding> {
+    match run.analysis.command.dialect? {
+        Dialect::Sh | Dialect::Bash => check_git_bash(run),
+        shell => check_under_windows_shell(
+            run,
+            if shell == Dialect::Cmd {
+                "cmd.exe"
+            } else {
+                "PowerShell"
+            },
+        ),
+    }
+}
+
+pub(super) fn looks_like_powershell(text: &str) -> bool {
+    let is_cmdlet = |word: &str| {
+        let verbs = [
+            "Get",
+            "Set",
+            "Test",
+            "Join",
+            "Write",
+            "Invoke",
+            "Start",
+            "New",
+            "Out",
+            "ConvertFrom",
+            "ConvertTo",
+        ];
+        word.split_once('-').is_some_and(|(verb, noun)| {
+            verbs.contains(&verb) && noun.starts_with(char::is_uppercase)
+        })
+    };
+    let lower = text.to_ascii_lowercase();
+    let has_own_variable = ["$env:", "${env:", "$lastexitcode", "$null"]
+        .iter()
+        .any(|name| lower.contains(name));
+    has_own_variable
+        || text
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .any(is_cmdlet)
+}
+
+/// What the launcher would need to run the command as a Unix shell reads it.
+fn needed_runtime(run: AnalysedHook) -> Option<Runtime> {
+    let first = run
+        .analysis
+        .steps
+        .first()
+        .filter(|_| run.runs_without_shell(Dialect::Bash));
+    let Some(first) = first else {
+        return Some(Runtime::Bash);
+    };
+    first
+        .script
+        .as_ref()
+        .and_then(script_runtime)
+        .filter(|runtime| *runtime == Runtime::Bash)
+}
+
+fn check_git_bash(run: AnalysedHook) -> Option<Finding> {
+    let machine = run.context.target;
+    if machine.os() != Os::Windows || machine.has_git_bash() {
+        return None;
+    }
+    let message = format!(
+        "This hook needs Git Bash, and {} does not find it.",
+        run.context.host.display_name()
+    );
+    let finding = run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+    let finding = finding.with_advice(
+        "If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.",
+    );
+    Some(with_launcher_repair(
+        run,
+        finding,
+        Some(LauncherNeeds::default()),
+        needed_runtime(run),
+    ))
+}
+
+fn check_under_windows_shell(run: AnalysedHook, shell: &str) -> Option<Finding> {
+    let text = &run.analysis.command.text;
+    if let Some(finding) = run
+        .steps()
+        .filter(|_| shell == "PowerShell")
+        .find_map(check_early_expansion)
+    {
+        return Some(finding);
+    }
+    let is_native = looks_like_powershell(text) || text.trim_start().starts_with('&');
+    let is_path_first = shell == "PowerShell" && starts_with_value(run);
+    let (span, why) = if is_path_first {
+        (
+            run.steps()
+                .next()
+                .map_or(0..1, |at| at.first_word_span().clone()),
+            "takes a path at the start for mere text, and runs nothing",
+        )
+    } else {
+        run.steps()
+            .filter(AnalysedStep::is_in_command)
+            .find_map(|at| find_unix_syntax(at, is_native))?
+    };
+    let finding = run.command_finding(
+        &RULE,
+        &span,
+        format!("{shell} runs this hook here, and it {why}."),
+    );
+    let is_for_powershell = is_native || run.hook.command.as_ref()?.shell == Some(Dialect::Pwsh);
+    let script = run
+        .steps()
+        .next()
+        .and_then(|at| Some((at, at.step.script.as_ref()?)));
+    if is_path_first
+        && is_for_powershell
+        && script.is_none_or(|(at, script)| !cannot_start(at, script))
+    {
+        let call = RepairAction::EditCommand(vec![TextEdit::insert(0, "& ")]);
+        return Some(
+            finding
+                .with_advice("Put `& ` before it.")
+                .with_repair(text.starts_with(['"', '\'']).then_some(call)),
+        );
+    }
+    // A Unix shell would eat the backslashes of a command that was written for Windows.
+    let keeps_dialect =
+        is_native || (text.contains('\\') && run.runs_without_shell(run.analysis.launch.dialect));
+    let wanted = if keeps_dialect {
+        run.steps().next()?.launcher_repair()
+    } else {
+        Some(LauncherNeeds::dialect(Dialect::Bash))
+    };
+    let finding =
+        finding.with_advice("Name the interpreter first, with the path in double quotes after it.");
+    Some(with_launcher_repair(
+        run,
+        finding,
+        wanted,
+        needed_runtime(run),
+    ))
+}
+
+/// `powershell -Command "$r = ..."` under PowerShell, which fills in `$r` before the inner one can set it.
+fn check_early_expansion(at: AnalysedStep) -> Option<Finding> {
+    let words = at
+        .step
+        .arguments
+        .iter()
+        .filter(|_| at.is_in_command() && at.step.runtime() == Some(Runtime::Pwsh));
+    let part = words
+        .flat_map(|argument| argument.word.parts.windows(2))
+        .find_map(|pair| {
+            let is_assigned = pair[1]
+                .literal()
+                .is_some_and(|rest| rest.trim_start().starts_with('='));
+            (matches!(pair[0].kind, WordPartKind::Variable(..))
+                && pair[0].quoting == Quoting::Double
+                && is_assigned)
+                .then_some(&pair[0])
+        })?;
+    let message = "PowerShell runs this hook here, and it fills in this variable before the inner PowerShell can set it.";
+    let finding = at
+        .finding(&RULE, &part.span, message)
+        .with_advice("Write the commands themselves, with no `powershell -Command`.");
+    Some(finding)
+}
+
+/// A quoted text or a variable, which to PowerShell is a value and not a command.
+fn starts_with_value(run: AnalysedHook) -> bool {
+    let text = run.analysis.command.text.trim_start();
+    let is_root = text.starts_with("${") && !run.analysis.launch.substitutes_roots;
+    let is_root = is_root
+        || run
+            .analysis
+            .launch
+            .quoted_roots
+            .iter()
+            .any(|name| text.starts_with(&format!("${name}")));
+    let is_call = run
+        .analysis
+        .steps
+        .first()
+        .is_some_and(|step| step.program.is_some() || step.script.is_some());
+    (text.starts_with(['"', '\'']) || is_root) && is_call
+}
+
+/// Something in a step that works only in a Unix shell.
+fn find_unix_syntax(at: AnalysedStep, is_native: bool) -> Option<(Span, &'static str)> {
+    let step = at.step;
+    if step.script.as_ref().is_some_and(|script| {
+        script.invocation == ScriptInvocation::Direct && cannot_start(at, script)
+    }) {
+        return Some((
+            at.first_word_span().clone(),
+            "cannot start this kind of script",
+        ));
+    }
+    let is_unix_word = UNIX_COMMANDS.contains(&step.name())
+        && step
+            .program
+            .as_ref()
+            .is_none_or(|it| it.presence.is_fault());
+    let targets = step.redirects.iter().map(|(_, target)| target);
+    let mut words = step
+        .arguments
+        .iter()
+        .chain(targets.clone())
+        .map(|argument| &argument.word);
+    if is_native {
+        None
+    } else if has_assignment(at) {
+        Some((step.span.clone(), "does not set variables this way"))
+    } else if is_unix_word
+        || (step.name() == "."
+            && step
+                .script
+                .as_ref()
+                .is_some_and(|it| !it.name().ends_with(".ps1")))
+    {
+        Some((
+            at.first_word_span().clone(),
+            "does not have this command of Unix shells",
+        ))
+    } else if let Some(null) = targets
+        .into_iter()
+        .find(|target| target.text() == Some("/dev/null"))
+    {
+        (at.context.target.os() == Os::Windows)
+            .then(|| (null.word.span.clone(), "has no /dev/null"))
+    } else {
+        words.find_map(|word| Some((word.span.clone(), why_word_is_misread(at, word)?)))
+    }
+}
+
+fn has_assignment(at: AnalysedStep) -> bool {
+    let first = at
+        .step
+        .text
+        .slice(&at.step.span)
+        .split_whitespace()
+        .next()
+        .unwrap_or_default();
+    first
+        .split_once('=')
+        .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+fn why_word_is_misread(at: AnalysedStep, word: &Word) -> Option<&'static str> {
+    let is_root = |name: &str| {
+        at.analysis
+            .launch
+            .roots
+            .iter()
+            .any(|(root, _)| *root == name)
+    };
+    let is_unfilled = word.parts.iter().any(|part| match &part.kind {
+        WordPartKind::Variable(name, Expansion::Plain) => {
+            let (launch, written) = (&at.analysis.launch, at.step.text.slice(&part.span));
+            match launch.substitution_of(written) {
+                Substitution::ByHost => false,
+                // The host's own quotes end the word, or become part of it.
+                Substitution::ByHostQuoted => word.parts.len() > 1 || part.quoting != Quoting::Bare,
+                // A host that pastes nothing turns `${ROOT}` into PowerShell's own spelling.
+                Substitution::ByShell => {
+                    is_root(name) && (launch.substitutes_roots || !written.ends_with('}'))
+                }
+            }
+        }
+        WordPartKind::Variable(..) => true,
+        _ => false,
+    });
+    let is_split = matches!(&word.parts[..], [first, .., last] if first.quoting != Quoting::Bare && last.quoting == Quoting::Bare);
+    match (is_unfilled, is_split) {
+        (true, _) => Some("does not fill in a variable that is written this way"),
+        (_, true) => Some("ends a word at its closing quote"),
+        _ => None,
+    }
+}

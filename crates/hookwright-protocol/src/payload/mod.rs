@@ -1,0 +1,193 @@
+//! A host's payload as a built-in guard receives it, and the answers that the host obeys.
+
+mod tools;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::HostName;
+
+pub use tools::ToolEffect;
+
+#[derive(Debug)]
+pub struct HookPayload {
+    pub host: HostName,
+    fields: Value,
+}
+
+/// What a payload says of the turn's last words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FinalMessage<'a> {
+    /// The last block of text.
+    Message(&'a str),
+    /// All that the model has said since the prompt, blocked replies included (Gemini CLI 0.72.0).
+    AllSincePrompt(&'a str),
+    /// No text. Claude Code 2.1.358 also sends none when a blank block follows a real answer.
+    Absent,
+}
+
+impl HookPayload {
+    /// Without `host`, the payload's own keys tell who sent it.
+    pub fn parse(text: &str, host: Option<HostName>) -> Result<HookPayload, String> {
+        let fields: Value = serde_json::from_str(text)
+            .or_else(|_| serde_json::from_str(&without_surrogates(text)))
+            .map_err(|error| format!("the host's payload is not JSON ({error})"))?;
+        if !fields.is_object() {
+            return Err("the host's payload is not a JSON object".to_owned());
+        }
+        let sender = match fields["hook_event_name"].as_str() {
+            Some("AfterAgent" | "BeforeTool") => HostName::Gemini,
+            _ if fields["turn_id"].is_string() => HostName::Codex,
+            _ => HostName::Claude,
+        };
+        Ok(HookPayload {
+            host: host.unwrap_or(sender),
+            fields,
+        })
+    }
+
+    /// Stands in for a payload that could not be read.
+    pub fn empty(host: Option<HostName>) -> HookPayload {
+        HookPayload {
+            host: host.unwrap_or(HostName::Claude),
+            fields: Value::Null,
+        }
+    }
+
+    fn text(&self, key: &str) -> Option<&str> {
+        self.fields[key]
+            .as_str()
+            .filter(|text| !text.trim_start().is_empty())
+    }
+
+    pub fn event(&self) -> Option<&str> {
+        self.text("hook_event_name")
+    }
+
+    pub fn session_id(&self) -> Option<&str> {
+        self.text("session_id")
+    }
+
+    pub fn agent_type(&self) -> Option<&str> {
+        self.text("agent_type")
+    }
+
+    pub fn agent_id(&self) -> Option<&str> {
+        self.text("agent_id")
+    }
+
+    pub fn cwd(&self) -> Option<PathBuf> {
+        self.text("cwd").map(PathBuf::from)
+    }
+
+    /// The variable in which the host names the project's folder.
+    pub fn project_variable(&self) -> Option<&'static str> {
+        match self.host {
+            HostName::Claude => Some("CLAUDE_PROJECT_DIR"),
+            HostName::Gemini => Some("GEMINI_PROJECT_DIR"),
+            HostName::Codex => None,
+        }
+    }
+
+    /// The copy of the project in which Claude Code has isolated this agent, if it has.
+    pub fn worktree(&self) -> Option<PathBuf> {
+        let folder = self.cwd()?;
+        let is_worktree = |folder: &&std::path::Path| {
+            folder
+                .parent()
+                .is_some_and(|all| all.ends_with(".claude/worktrees"))
+        };
+        folder.ancestors().find(is_worktree).map(PathBuf::from)
+    }
+
+    pub fn is_subagent_stop(&self) -> bool {
+        self.event() == Some("SubagentStop")
+    }
+
+    /// Whether a model's turn is ending. Claude Code 2.1.358 also fires SubagentStop for a compaction, with an
+    /// empty type, and a summary may well quote a leak.
+    pub fn ends_turn(&self) -> bool {
+        match self.event() {
+            Some("SubagentStop") => self.fields["agent_type"] != "",
+            event => matches!(event, None | Some("Stop" | "AfterAgent")),
+        }
+    }
+
+    /// Whether a hook has already kept this turn from ending. Gemini CLI 0.72.0 forgets that at a tool call.
+    pub fn was_blocked(&self) -> bool {
+        !matches!(
+            self.fields["stop_hook_active"],
+            Value::Null | Value::Bool(false)
+        )
+    }
+
+    /// Whether this is surely the first time that the agent stops since the prompt.
+    pub fn is_first_stop(&self) -> bool {
+        !self.was_blocked() && self.host != HostName::Gemini
+    }
+
+    /// The transcript of the agent that is stopping.
+    pub fn transcript_path(&self) -> Option<&str> {
+        self.text(if self.is_subagent_stop() {
+            "agent_transcript_path"
+        } else {
+            "transcript_path"
+        })
+    }
+
+    pub fn final_message(&self) -> FinalMessage<'_> {
+        match self.host {
+            HostName::Gemini => {
+                FinalMessage::AllSincePrompt(self.text("prompt_response").unwrap_or_default())
+            }
+            _ => self
+                .text("last_assistant_message")
+                .map_or(FinalMessage::Absent, FinalMessage::Message),
+        }
+    }
+
+    pub fn is_before_tool(&self) -> bool {
+        matches!(self.event(), None | Some("PreToolUse" | "BeforeTool"))
+    }
+
+    pub fn tool_effect(&self) -> ToolEffect {
+        ToolEffect::from_tool_call(
+            self.text("tool_name").unwrap_or_default(),
+            &self.fields["tool_input"],
+        )
+    }
+
+    /// The answer that makes the model go on.
+    pub fn block_answer(&self, reason: &str) -> Value {
+        json!({"decision": "block", "reason": reason})
+    }
+
+    /// The answer that stops a tool call. Gemini CLI 0.72.0 runs the tool despite Claude Code's form.
+    pub fn deny_answer(&self, reason: &str) -> Value {
+        match self.host {
+            HostName::Gemini => json!({"decision": "deny", "reason": reason}),
+            _ => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason,
+            }}),
+        }
+    }
+}
+
+/// JavaScript writes half of a surrogate pair as an escape, which serde_json refuses. Whole pairs it writes as
+/// they are, so nothing else is lost.
+fn without_surrogates(json: &str) -> String {
+    let mut pieces = json.split("\\u");
+    let mut mended = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_escape = (mended.len() - mended.trim_end_matches('\\').len()).is_multiple_of(2);
+        let unit = piece
+            .get(..4)
+            .and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        match unit {
+            Some(0xd800..=0xdfff) if is_escape => mended.extend(["\u{fffd}", &piece[4..]]),
+            _ => mended.extend(["\\u", piece]),
+        }
+    }
+    mended
+}

@@ -1,0 +1,267 @@
+//! An entry as the arguments of `hookwright run`.
+
+use std::time::Duration;
+
+use super::escape::{escape_with_extra, unescape};
+use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand};
+use crate::{Dialect, HostName, Runtime, VersionRange};
+
+const SWITCHES: [&str; 4] = ["--supervise", "--block-as-json", "--off", "--escaped"];
+const FLAGS_WITH_VALUE: [&str; 9] = [
+    "--host",
+    "--dialect",
+    "--timeout",
+    "--on-failure",
+    "--needs",
+    "--supply",
+    "--find",
+    "--python",
+    "--extension-path",
+];
+
+impl WrappedCommand {
+    /// The arguments that follow the launcher's path, starting with `run`.
+    pub fn to_args(&self) -> Vec<String> {
+        let also: &[char] = if self.host == Some(HostName::Gemini) {
+            &['\\']
+        } else {
+            &[]
+        };
+        let mut args = self.option_args(also);
+        match &self.command {
+            OriginalCommand::ShellForm(text) => {
+                args.extend(["-e".to_owned(), escape_with_extra(text, also)])
+            }
+            OriginalCommand::ExecForm(words) => {
+                args.extend(["--".to_owned()].iter().chain(words).cloned())
+            }
+        }
+        args
+    }
+
+    /// Reads arguments that start with `run`; `None` unless every one of them is understood.
+    pub fn from_args(args: &[String]) -> Option<WrappedCommand> {
+        let reading =
+            ParsedRunArgs::parse(args.split_first().filter(|(verb, _)| *verb == "run")?.1);
+        let ParsedRunArgs {
+            host,
+            dialect,
+            options,
+            command: target,
+            errors: mistakes,
+            ..
+        } = reading;
+        mistakes.is_empty().then_some(WrappedCommand {
+            host,
+            dialect,
+            options,
+            command: target?,
+        })
+    }
+
+    /// `run` and the options, with the characters in `also` escaped on top of the usual ones.
+    pub(super) fn option_args(&self, also: &[char]) -> Vec<String> {
+        let LauncherOptions {
+            supervise,
+            timeout,
+            on_failure,
+            needs,
+            supply,
+            find,
+            python,
+            block_as_json,
+            off,
+        } = &self.options;
+        let supplied: Vec<_> = supply.iter().map(|program| program.as_str()).collect();
+        let mut values = vec![
+            ("--host", self.host.map(|host| host.as_str().to_owned())),
+            ("--dialect", self.dialect.map(|dialect| dialect.to_string())),
+            (
+                "--timeout",
+                timeout.map(|limit| limit.as_secs_f64().to_string()),
+            ),
+            (
+                "--on-failure",
+                (*on_failure == OnFailure::Block).then(|| "block".to_owned()),
+            ),
+            (
+                "--supply",
+                (!supplied.is_empty()).then(|| supplied.join(",")),
+            ),
+            (
+                "--python",
+                python.as_ref().map(|range| escape_with_extra(range, also)),
+            ),
+        ];
+        values.extend(
+            needs
+                .iter()
+                .map(|need| ("--needs", Some(escape_with_extra(need, also)))),
+        );
+        values.extend(
+            find.iter()
+                .map(|name| ("--find", Some(escape_with_extra(name, also)))),
+        );
+        let switches = [
+            ("--supervise", supervise),
+            ("--block-as-json", block_as_json),
+            ("--off", off),
+        ];
+        let mut args = vec!["run".to_owned()];
+        args.extend(
+            values
+                .into_iter()
+                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+                .flatten(),
+        );
+        args.extend(
+            switches
+                .iter()
+                .filter(|(_, on)| **on)
+                .map(|(flag, _)| flag.to_string()),
+        );
+        args
+    }
+}
+
+/// All that could be made of the arguments after `run`. A mistake is noted and skipped, so the hook can still run.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ParsedRunArgs {
+    pub host: Option<HostName>,
+    pub dialect: Option<Dialect>,
+    pub options: LauncherOptions,
+    pub command: Option<OriginalCommand>,
+    /// Whether the program's words were escaped, and so hidden from the host's pasting.
+    pub escaped: bool,
+    /// What Gemini pasted for `${extensionPath}`, which it does not export.
+    pub extension_path: Option<String>,
+    pub errors: Vec<String>,
+}
+
+impl ParsedRunArgs {
+    pub fn parse(mut args: &[String]) -> ParsedRunArgs {
+        let mut reading = ParsedRunArgs::default();
+        while let Some((first, rest)) = args.split_first() {
+            if first == "--" || !first.starts_with('-') {
+                let outcome = reading.take_program(if first == "--" { rest } else { args });
+                reading.errors.extend(outcome.err());
+                break;
+            }
+            let (flag, mut value) = first
+                .split_once('=')
+                .map_or((&**first, None), |(flag, value)| (flag, Some(value)));
+            args = rest;
+            if let Some((next, after)) = rest
+                .split_first()
+                .filter(|_| value.is_none() && takes_value(flag, rest))
+            {
+                (value, args) = (Some(next.as_str()), after);
+            }
+            let outcome = reading.take_flag(flag, value);
+            reading.errors.extend(outcome.err());
+        }
+        if reading.command.is_none() {
+            reading.errors.push("it names no command".to_owned());
+        }
+        reading
+    }
+
+    fn take_program(&mut self, words: &[String]) -> Result<(), String> {
+        let Some(first) = words.first() else {
+            return Ok(());
+        };
+        if self.command.is_some() {
+            return Err(format!("`{first}` follows the command"));
+        }
+        let words = words.iter().map(|word| {
+            if self.escaped {
+                unescaped(word)
+            } else {
+                Ok(word.clone())
+            }
+        });
+        self.command = Some(OriginalCommand::ExecForm(words.collect::<Result<_, _>>()?));
+        Ok(())
+    }
+
+    fn take_flag(&mut self, flag: &str, value: Option<&str>) -> Result<(), String> {
+        let options = &mut self.options;
+        match (flag, value) {
+            ("--supervise", None) => options.supervise = true,
+            ("--block-as-json", None) => options.block_as_json = true,
+            ("--off", None) => options.off = true,
+            ("--escaped", None) => self.escaped = true,
+            ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
+            ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
+            ("--host", Some(name)) => self.host = Some(name.parse()?),
+            ("--dialect", Some(name)) => self.dialect = Some(name.parse()?),
+            ("--extension-path", Some(path)) => self.extension_path = Some(path.to_owned()),
+            ("--timeout", Some(seconds)) => options.timeout = Some(parse_timeout(seconds)?),
+            ("--on-failure", Some("pass")) => options.on_failure = OnFailure::Pass,
+            ("--on-failure", Some("block")) => options.on_failure = OnFailure::Block,
+            ("--on-failure", Some(other)) => {
+                return Err(format!("--on-failure takes pass or block, not `{other}`"));
+            }
+            ("--needs", Some(need)) => options.needs.push(unescaped(need)?),
+            ("--find", Some(name)) => options.find.push(unescaped(name)?),
+            ("--python", Some(range)) => {
+                options.python = Some(unescaped(range)?.parse::<VersionRange>()?.to_string())
+            }
+            ("--supply", Some(names)) => {
+                for name in names.split(',') {
+                    let known = SuppliedProgram::ALL
+                        .into_iter()
+                        .find(|program| program.as_str() == name.trim());
+                    options
+                        .supply
+                        .push(known.ok_or(format!("--supply takes python3 and jq, not `{name}`"))?);
+                }
+            }
+            _ if SWITCHES.contains(&flag) => return Err(format!("{flag} takes no value")),
+            _ if FLAGS_WITH_VALUE.contains(&flag) || matches!(flag, "-c" | "-e") => {
+                return Err(format!("{flag} lacks its value"));
+            }
+            _ => return Err(format!("`{flag}` is not an option of `hookwright run`")),
+        }
+        Ok(())
+    }
+}
+
+fn unescaped(text: &str) -> Result<String, String> {
+    unescape(text).ok_or_else(|| "its ~XX escapes are damaged".to_owned())
+}
+
+/// Reads a number of seconds above zero.
+pub fn parse_timeout(seconds: &str) -> Result<Duration, String> {
+    let limit = seconds
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    limit
+        .filter(|limit| !limit.is_zero())
+        .ok_or(format!("--timeout takes seconds above 0, not `{seconds}`"))
+}
+
+/// Whether the first word of `rest` belongs to `flag`. A mistyped flag goes by the one that it resembles.
+fn takes_value(flag: &str, rest: &[String]) -> bool {
+    let is_flag = |word: &String| word.starts_with("--") || word == "-c" || word == "-e";
+    let resembles = |known: &&str| letter_distance(flag, known) <= 2;
+    match rest {
+        _ if matches!(flag, "-c" | "-e") => true,
+        [next, ..] if is_flag(next) => false,
+        _ if FLAGS_WITH_VALUE.iter().any(resembles) => true,
+        _ if SWITCHES.iter().any(resembles) => false,
+        [next, after, ..] => {
+            is_flag(after) && Runtime::from_program(next).is_none() && !next.contains(['/', '\\'])
+        }
+        _ => false,
+    }
+}
+
+/// How many letters one word has that the other lacks, in any order.
+fn letter_distance(one: &str, other: &str) -> usize {
+    (b'a'..=b'z')
+        .map(char::from)
+        .map(|c| one.matches(c).count().abs_diff(other.matches(c).count()))
+        .sum()
+}

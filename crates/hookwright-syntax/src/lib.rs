@@ -1,0 +1,9 @@
+//! Parsers for configuration files and scripts. Text comes in, and nothing here reads a file.
+
+#![forbid(unsafe_code)]
+
+pub mod cache;
+pub mod document;
+pub mod encoding;
+pub mod python;
+pub mod shell;

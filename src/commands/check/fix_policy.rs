@@ -1,0 +1,97 @@
+//! Which of the portable repairs `--fix` makes: those that a maintainer would merge.
+
+use std::path::Path;
+
+use hookwright_core::discover::{HostFolders, Package};
+use hookwright_core::hosts::HostContext;
+use hookwright_core::model::{ConfigFaultKind, Finding, Repair, RepairAction};
+
+pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
+const NOT_LOADED: &str = "no host is known to load these hooks from here. To have them fixed, name them on the command line";
+
+pub(super) struct FixPolicy {
+    /// Whether a script's code may be edited.
+    pub allows_unsafe_fixes: bool,
+    pub host_folders: HostFolders,
+}
+
+impl FixPolicy {
+    /// Drops the other repairs, and says why where none is left.
+    pub fn filter_repairs(&self, package: &Package, site: HostContext, findings: &mut [Finding]) {
+        for finding in findings {
+            let mut first_obstacle = None;
+            for repair in std::mem::take(&mut finding.repairs) {
+                match self.obstacle(package, site, finding, &repair) {
+                    Some(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
+                    None => finding.repairs.push(repair),
+                }
+            }
+            if let (Some(obstacle), true) = (first_obstacle, finding.repairs.is_empty()) {
+                finding.obstacle = Some(obstacle.into());
+            }
+        }
+    }
+
+    fn obstacle(
+        &self,
+        package: &Package,
+        site: HostContext,
+        finding: &Finding,
+        repair: &Repair,
+    ) -> Option<&'static str> {
+        let declared_in = finding
+            .file
+            .as_ref()
+            .map_or(&finding.location.file, |source| &source.document.path);
+        let is_this_machines = |action: &RepairAction| {
+            self.host_folders.is_machine_local(
+                package,
+                action.file().unwrap_or(declared_in),
+                site.files,
+            )
+        };
+        let edits_code = |action: &RepairAction| matches!(action, RepairAction::EditScript(..));
+        if repair.actions.iter().any(is_this_machines) {
+            Some(
+                "the file is this machine's own. `hookwright patch` repairs those, and can undo it",
+            )
+        } else if is_file_ignored_by_host(site, declared_in) {
+            Some("no host reads this file")
+        } else if finding
+            .event
+            .as_ref()
+            .is_some_and(|event| is_made_up_event(site, event))
+        {
+            Some("the hook would still be under a name that is no event")
+        } else if package.is_unused {
+            Some(NOT_LOADED)
+        } else if !self.allows_unsafe_fixes && repair.actions.iter().any(edits_code) {
+            Some(NEEDS_UNSAFE)
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether a finding says of the file as a whole that it is not read.
+fn is_file_ignored_by_host(site: HostContext, file: &Path) -> bool {
+    let mut unread = site
+        .inventory
+        .faults
+        .iter()
+        .filter(|defect| defect.kind == ConfigFaultKind::NotLoaded);
+    unread.any(|defect| defect.location.span.is_empty() && defect.location.file == file)
+}
+
+/// Neither an event's name, however it is spelt, nor one that a newer host might have.
+fn is_made_up_event(site: HostContext, name: &str) -> bool {
+    let letters = name.replace(['-', '_', ' '], "");
+    let could_be_newer =
+        name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    !could_be_newer
+        && !site
+            .host
+            .events()
+            .iter()
+            .any(|event| event.name.eq_ignore_ascii_case(&letters))
+}

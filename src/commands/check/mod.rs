@@ -1,0 +1,103 @@
+//! `hookwright check`.
+
+mod fix_policy;
+mod inputs;
+mod merge;
+mod package_group;
+pub mod pipeline;
+mod shared_files;
+mod unused_packages;
+mod waivers;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hookwright_core::model::Severity;
+use hookwright_core::target::System;
+use hookwright_protocol::HostName;
+
+use self::pipeline::{CheckOptions, FixMode, check};
+use super::Exit;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(super) struct CheckArgs {
+    /// A plugin, a marketplace, a project, a Gemini extension, a folder that holds many, or one file
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Judge for this system, where a missing program is then an error [default: windows, macos and linux]
+    #[arg(long = "os", value_name = "OS", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(System::ALL.map(System::as_str)).try_map(|name| name.parse::<System>()))]
+    systems: Vec<System>,
+    /// Judge for this host [default: those that each file is written for]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(HostName::ALL.map(HostName::as_str)).try_map(|name| name.parse::<HostName>()))]
+    hosts: Vec<HostName>,
+    /// Make the mends that work on every machine
+    #[arg(long)]
+    fix: bool,
+    /// Let --fix edit the code of hooks' scripts too
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Show what --fix would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
+    let fixing = match (args.dry_run, args.fix) {
+        (true, _) => FixMode::DryRun,
+        (_, true) => FixMode::Apply,
+        _ => FixMode::Off,
+    };
+    let request = CheckOptions {
+        paths: args.paths,
+        systems: args.systems,
+        hosts: args.hosts,
+        fix_mode: fixing,
+        allows_unsafe_fixes: args.unsafe_fixes,
+    };
+    let checked = check(&request)?;
+    match args.format {
+        CheckFormat::Text => output::print(&output::check::text(&checked, fixing)),
+        CheckFormat::Json => output::print_json(&output::check::json(&checked, fixing)),
+        CheckFormat::Sarif => output::print_json(&output::sarif::log(&checked.findings)),
+        CheckFormat::Github => output::print(
+            &(output::github::annotations(&checked.findings) + &output::check::summary(&checked)),
+        ),
+    }
+    for refusal in &checked.refusals {
+        output::print_error(&format!(
+            "cannot change {}: {}",
+            output::display_path(&refusal.path),
+            refusal.cause
+        ));
+    }
+    let failing = checked.count(Severity::Error)
+        + if args.strict {
+            checked.count(Severity::Warning)
+        } else {
+            0
+        };
+    Ok(match (checked.refusals.is_empty(), failing) {
+        (false, _) => Exit::Error,
+        (_, 0) => Exit::Success,
+        _ => Exit::FaultsRemain,
+    })
+}

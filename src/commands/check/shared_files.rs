@@ -1,0 +1,95 @@
+//! One file that several hosts load. What one of them ignores may be there for another.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use hookwright_core::hosts::host;
+use hookwright_core::model::{ConfigFaultKind, Finding, Inventory};
+use hookwright_protocol::HostName;
+
+#[derive(Default)]
+pub(super) struct SharedFiles {
+    hosts_by_file: HashMap<PathBuf, BTreeSet<HostName>>,
+    /// The fields that each host ignores, by file and name.
+    ignored_fields: BTreeSet<(HostName, PathBuf, String)>,
+}
+
+impl SharedFiles {
+    pub fn from_inventories(inventories: impl Iterator<Item = Inventory>) -> Self {
+        let mut sharing = Self::default();
+        for inventory in inventories {
+            for hook in &inventory.hooks {
+                sharing
+                    .hosts_by_file
+                    .entry(hook.document().path.clone())
+                    .or_default()
+                    .insert(inventory.host);
+            }
+            let is_field = |kind| {
+                matches!(
+                    kind,
+                    ConfigFaultKind::IgnoredField | ConfigFaultKind::IgnoredArguments
+                )
+            };
+            let places = inventory
+                .faults
+                .iter()
+                .filter(|defect| is_field(defect.kind))
+                .map(|defect| &defect.location);
+            sharing.ignored_fields.extend(places.map(|place| {
+                (
+                    inventory.host,
+                    place.file.clone(),
+                    place.spanned_text().into(),
+                )
+            }));
+        }
+        sharing
+    }
+
+    /// False for a finding about what is meant for another host. Drops a mend that would break the hook for one.
+    pub fn adjust_for_other_hosts(&self, finding: &mut Finding) -> bool {
+        let file = finding
+            .file
+            .as_ref()
+            .map_or(&finding.location.file, |source| &source.document.path);
+        let readers = self.hosts_by_file.get(file).into_iter().flatten();
+        let Some(own) = host(finding.host) else {
+            return false;
+        };
+        for other in readers
+            .filter(|name| **name != own.name())
+            .filter_map(|name| host(*name))
+        {
+            let is_its_event =
+                |event: &String| own.event(event).is_none() && other.event(event).is_some();
+            let is_its_field = finding.rule.id == "ignored-field"
+                && !finding.is_error()
+                && !self.ignored_fields.contains(&(
+                    other.name(),
+                    file.clone(),
+                    finding.location.spanned_text().into(),
+                ));
+            if is_its_field
+                || finding.event.as_ref().is_some_and(is_its_event) && finding.hook.is_some()
+            {
+                return false;
+            }
+            let runs_it_too = finding
+                .event
+                .as_ref()
+                .is_some_and(|event| other.event(event).is_some());
+            let differs = own.timeout_is_milliseconds() != other.timeout_is_milliseconds();
+            if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path")
+            {
+                finding.repairs.clear();
+                finding.obstacle = Some(format!(
+                    "{} loads this hook too, and reads it otherwise",
+                    other.display_name()
+                ));
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,88 @@
+//! `fire`: run the hooks of one event as their host would, and say what the host would do.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use hookwright_core::hosts::SearchRoots;
+use hookwright_protocol::HostName;
+use hookwright_protocol::wrapped::parse_timeout;
+use serde_json::Value;
+
+use super::{Exit, OutputFormat};
+use crate::harness::EventOutcome;
+use crate::harness::fire::{self, FireOptions};
+use crate::output;
+use crate::output::harness::fire as shown;
+
+#[derive(clap::Args)]
+pub struct FireArgs {
+    /// Such as PreToolUse, UserPromptSubmit or Stop
+    event: String,
+    /// A plugin, extension, project or hooks file [default: this machine's hooks, after asking]
+    path: Option<PathBuf>,
+    /// The tool that is called [default: the host's shell]
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// The tool's input, such as '{"command": "ls"}'; on other events, fields of the payload
+    #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
+    input: Option<Value>,
+    /// Any fields of the payload that are to differ from the host's usual ones
+    #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
+    payload: Option<Value>,
+    /// claude, codex or gemini [default: the first that has hooks for the event]
+    #[arg(long)]
+    host: Option<HostName>,
+    /// Cut a hook off after this long, if its host would not have [default: its own timeout, or 30]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
+    timeout: Option<Duration>,
+    /// Run this machine's hooks without asking
+    #[arg(long, short)]
+    yes: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: OutputFormat,
+}
+
+fn parse_json_object(text: &str) -> Result<Value, String> {
+    let value: Value =
+        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+    if value.is_object() {
+        Ok(value)
+    } else {
+        Err("it must be a JSON object: {...}".into())
+    }
+}
+
+pub fn run(args: FireArgs) -> anyhow::Result<Exit> {
+    let request = FireOptions {
+        event: &args.event,
+        path: args.path.as_deref(),
+        host: args.host,
+        tool: args.tool.as_deref(),
+        input: args.input.as_ref(),
+        payload: args.payload.as_ref(),
+        timeout: args.timeout,
+    };
+    let loaded = fire::prepare(&request, &SearchRoots::detect()?)?;
+    if args.path.is_none() && !args.yes && !loaded.outcome.hooks.is_empty() {
+        confirm_run(&loaded.outcome)?;
+    }
+    let fired = loaded.fire();
+    match args.format {
+        OutputFormat::Text => output::print(&shown::text(&fired)),
+        OutputFormat::Json => output::print_json(&shown::json(&fired)),
+    }
+    Ok(Exit::Success)
+}
+
+fn confirm_run(outcome: &EventOutcome) -> anyhow::Result<()> {
+    let listing = shown::hooks_to_run_text(outcome)
+        + "They are real: they may change files, commit or call a service.\n";
+    let _ = std::io::stderr().write_all(listing.as_bytes());
+    ensure!(
+        output::confirm("Run them?"),
+        "nothing was run. To run them without being asked, add --yes"
+    );
+    Ok(())
+}

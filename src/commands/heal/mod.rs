@@ -1,0 +1,127 @@
+//! `hookwright heal`. A host starts it, so whatever goes wrong in it ends with exit code 0.
+
+pub mod unattended;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+
+use clap::Parser;
+use hookwright_protocol::HostName;
+use hookwright_run::runtime::Environment;
+use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
+use serde_json::json;
+
+use self::unattended::{HealOptions, HealResult};
+use super::{Exit, OutputFormat};
+use crate::commands::heal::unattended::heal;
+use crate::output;
+
+/// Repair with nobody watching, as the hooks of `install` do
+#[derive(Parser)]
+#[command(name = "hookwright", bin_name = "hookwright heal")]
+pub(super) struct HealArgs {
+    /// claude, codex or gemini. Without it, every host that is found
+    host: Option<HostName>,
+    /// Do nothing unless a hook file has changed since the last heal, and print nothing
+    #[arg(long)]
+    changed_only: bool,
+    /// Print one line for the host to show
+    #[arg(long)]
+    announce: bool,
+    /// The host that calls
+    #[arg(long, value_name = "HOST")]
+    from: Option<HostName>,
+    /// The form of the output, when there is no host to read it
+    #[arg(long, value_enum, default_value_t)]
+    format: OutputFormat,
+}
+
+/// `args` starts with the verb.
+pub(super) fn main(args: &[OsString]) -> Exit {
+    // Hosts start this on every prompt, where it may cost 1.5 times `/bin/true`. It costs about as much as that
+    // (0.7 ms) without the parser, the thread and the lock below.
+    let is_usual = match &args[1..] {
+        [flag] => flag == "--changed-only",
+        [flag, from, _] => flag == "--changed-only" && from == "--from",
+        _ => false,
+    };
+    if is_usual
+        && (HealOptions {
+            changed_only: true,
+            ..HealOptions::default()
+        })
+        .can_skip(&Environment::current())
+    {
+        return Exit::Success;
+    }
+    let is_quiet = args.iter().any(|arg| arg == "--changed-only");
+    match HealArgs::try_parse_from(args) {
+        Err(error) if !error.use_stderr() || io::stdin().is_terminal() => {
+            return super::print_clap_error(&error);
+        }
+        Err(error) => report_failure(
+            FailureKind::BadArguments,
+            format!("is set up wrongly: {}", super::clap_error_summary(&error)),
+            is_quiet,
+        ),
+        Ok(args) => {
+            let call = HealOptions {
+                only_host: args.host,
+                calling_host: args.from,
+                changed_only: args.changed_only,
+                announce: args.announce,
+            };
+            let outcome = super::on_large_stack(|| {
+                heal(&call).map(|healed| healed.iter().for_each(|it| print_result(&args, it)))
+            });
+            if let Err(error) = outcome {
+                report_failure(
+                    FailureKind::Crashed,
+                    format!("failed: {error:#}"),
+                    is_quiet || !args.announce,
+                );
+            }
+        }
+    }
+    Exit::Success
+}
+
+const COMMAND: &str = "hookwright heal";
+
+fn print_result(args: &HealArgs, healed: &HealResult) {
+    if let Some(state) = StateDir::locate(&Environment::current()) {
+        state.clear_failure(FailureKind::Crashed, COMMAND, None);
+    }
+    if args.changed_only {
+        healed
+            .log_entry
+            .notices
+            .iter()
+            .for_each(|notice| output::print_error(notice));
+    } else if args.announce {
+        print_system_message(&output::heal::announcement(healed, args.from));
+    } else if args.format == OutputFormat::Json {
+        output::print_json(&output::patch_json(&healed.patched, false));
+    } else if healed.patched.survey.hosts.is_empty() {
+        output::print_error(&output::no_host_message(&healed.patched.survey.absent));
+    } else {
+        output::print(&output::patch_text(&healed.patched, false));
+    }
+}
+
+/// Leaves a record for `status`, and tells the user.
+fn report_failure(kind: FailureKind, reason: String, is_quiet: bool) {
+    let sentence = format!("`{COMMAND}` {reason}");
+    if let Some(state) = StateDir::locate(&Environment::current()) {
+        let _ = state.record_failure(&FailureRecord::new(kind, COMMAND.into(), None, reason));
+    }
+    if is_quiet {
+        output::print_error(&sentence)
+    } else {
+        print_system_message(&format!("hookwright: {}.", output::sanitise(&sentence)))
+    }
+}
+
+fn print_system_message(line: &str) {
+    output::print_json_text(&json!({"systemMessage": line}).to_string());
+}

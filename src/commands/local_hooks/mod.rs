@@ -1,0 +1,13 @@
+//! What several verbs share: this machine's hooks, their state, and what is to be repaired.
+
+pub mod broken_launcher;
+pub mod context;
+pub mod folder_record;
+pub mod healing_status;
+pub mod repair_goal;
+pub mod status_report;
+
+pub use context::LocalContext;
+pub use healing_status::{HealerState, HealingStatus, healing_status};
+pub use repair_goal::{RepairGoal, RepairRequest};
+pub use status_report::{HookState, HookStateCounts, StatusReport, collect_status, hook_states};

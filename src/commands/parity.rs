@@ -1,0 +1,42 @@
+//! `parity`: show that two commands behave alike.
+
+use std::path::PathBuf;
+
+use hookwright_core::hosts::SearchRoots;
+
+use super::test::CaseArgs;
+use super::{Exit, OutputFormat};
+use crate::harness::parity::{self, ParityOptions};
+use crate::output;
+use crate::output::harness::parity as shown;
+
+#[derive(clap::Args)]
+pub struct ParityArgs {
+    /// A script, or a command such as 'bash hooks/guard.sh'
+    old: String,
+    /// The one that is to replace it
+    new: String,
+    /// The folder of cases. A .json file in it is a case whose stdin it is
+    #[arg(long, value_name = "DIR")]
+    cases: PathBuf,
+    #[command(flatten)]
+    flags: CaseArgs,
+}
+
+pub fn run(args: ParityArgs) -> anyhow::Result<Exit> {
+    let request = ParityOptions {
+        commands: [&args.old, &args.new],
+        cases: &args.cases,
+        options: args.flags.options(),
+    };
+    let report = parity::run(&request, &SearchRoots::detect()?)?;
+    match args.flags.format {
+        OutputFormat::Text => output::print(&shown::text(&report)),
+        OutputFormat::Json => output::print_json(&shown::json(&report)),
+    }
+    Ok(if report.is_equal() {
+        Exit::Success
+    } else {
+        Exit::FaultsRemain
+    })
+}

@@ -1,0 +1,50 @@
+//! `hookwright disable` and `hookwright enable`.
+
+pub mod toggle;
+
+use hookwright_core::repair::RepairScope;
+
+use self::toggle::{select_hooks, switch_hooks};
+use super::local_hooks::{LocalContext, RepairGoal, RepairRequest};
+use super::patch::reapproval_prompt;
+use super::{Exit, OutputFormat};
+use crate::output;
+
+#[derive(clap::Args)]
+pub(super) struct SwitchArgs {
+    /// The hook's id as `hookwright list` shows it, or only its last part
+    id: String,
+    /// Do not ask before a change after which Codex needs hooks approved again
+    #[arg(long, short)]
+    yes: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: OutputFormat,
+}
+
+pub(super) fn run(args: &SwitchArgs, is_enabled: bool) -> anyhow::Result<Exit> {
+    let here = LocalContext::open(None)?;
+    let chosen = select_hooks(&here, &args.id, is_enabled)?;
+    let aim = if is_enabled {
+        RepairGoal::Enable(chosen.ids.clone())
+    } else {
+        RepairGoal::Disable(chosen.ids.clone())
+    };
+    let patched = switch_hooks(
+        &here,
+        &chosen,
+        &RepairRequest {
+            goal: aim,
+            reach: RepairScope::Local,
+            is_dry_run: false,
+            confirm_reapproval: reapproval_prompt(args.yes),
+        },
+    )?;
+    match args.format {
+        OutputFormat::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),
+        OutputFormat::Json => {
+            output::print_json(&output::switch_json(&chosen, is_enabled, &patched))
+        }
+    }
+    Ok(Exit::Success)
+}

@@ -1,0 +1,195 @@
+//! Traces a recorded hook to the plugin or settings that hold it, and to the rules that explain its trouble.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hookwright_core::hosts::transcript::FORMATS;
+use hookwright_core::model::{Finding, Hook, LoadState, Severity};
+use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand, is_launcher, unescape};
+
+use super::{HookRecords, RunStats, symptom};
+
+pub struct HookHistory {
+    pub event: String,
+    /// The author's command. Empty for background hooks that cannot be told apart.
+    pub command: String,
+    pub runs: RunStats,
+    /// The hooks of this machine that it can be. A transcript names no plugin, and two may share a command.
+    pub candidates: Vec<Rc<Hook>>,
+    pub causes: Vec<Cause>,
+}
+
+pub struct Cause {
+    pub rule: &'static str,
+    /// What the rule finds in the hook's files now. `None` where only the transcripts point to the rule.
+    pub finding: Option<String>,
+}
+
+/// The hooks in trouble come first, and then those that took the most time.
+pub fn attribute_runs(
+    records: HookRecords,
+    hooks: &[Rc<Hook>],
+    findings: &[Finding],
+) -> Vec<HookHistory> {
+    let mut merged: BTreeMap<_, (RunStats, Vec<Rc<Hook>>)> = BTreeMap::new();
+    for ((event, name), runs) in records.0 {
+        let name = unwrap_launcher_command(&name).unwrap_or(name);
+        let named = hooks_with_recorded_name(hooks, &event, &name, &runs);
+        let (all_runs, all_named) = merged
+            .entry((event, shared_command(&named).unwrap_or(name)))
+            .or_default();
+        all_runs.merge(runs);
+        all_named.extend(named);
+    }
+    let mut traced: Vec<_> = merged
+        .into_iter()
+        .filter(|(_, (runs, _))| runs.total > 0)
+        .map(|((event, command), (runs, named))| {
+            let hooks = narrow_candidates(named, &runs, findings);
+            HookHistory {
+                causes: likely_causes(&runs, &hooks, findings),
+                event,
+                command,
+                runs,
+                candidates: hooks,
+            }
+        })
+        .collect();
+    traced.sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
+    traced
+}
+
+/// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
+fn unwrap_launcher_command(name: &str) -> Option<String> {
+    if let Some((_, entry)) = WrappedCommand::from_shell_line(name).filter(|_| name.ends_with('"'))
+    {
+        return Some(match entry.command {
+            OriginalCommand::ShellForm(text) => text,
+            OriginalCommand::ExecForm(words) => words.join(" "),
+        });
+    }
+    let (at, _) = name
+        .match_indices(" run ")
+        .find(|(at, _)| is_launcher(&name[..*at]))?;
+    let rest = &name[at..];
+    let (at, flag) = [" -e ", " -c ", " -- "]
+        .into_iter()
+        .filter_map(|flag| Some((rest.find(flag)?, flag)))
+        .min()?;
+    let command = &rest[at + flag.len()..];
+    if flag == " -e " || rest[..at].contains(" --escaped") {
+        unescape(command)
+    } else {
+        Some(command.into())
+    }
+}
+
+fn hooks_with_recorded_name(
+    hooks: &[Rc<Hook>],
+    event: &str,
+    name: &str,
+    runs: &RunStats,
+) -> Vec<Rc<Hook>> {
+    let is_named = |hook: &Hook| {
+        FORMATS.iter().any(|format| {
+            format.host() == hook.host && format.matches_recorded_name(hook, name, &runs.plugins)
+        })
+    };
+    let mut named: Vec<_> = hooks
+        .iter()
+        .filter(|hook| hook.event == event && is_named(hook))
+        .cloned()
+        .collect();
+    retain_if_any(&mut named, |hook| hook.load_state == LoadState::Loaded);
+    named
+}
+
+fn narrow_candidates(
+    mut suspects: Vec<Rc<Hook>>,
+    runs: &RunStats,
+    findings: &[Finding],
+) -> Vec<Rc<Hook>> {
+    suspects.sort_by(|a, b| a.id.cmp(&b.id));
+    suspects.dedup_by(|a, b| a.id == b.id);
+    if let Some(failure) = runs.failure_message() {
+        let is_blamed = |hook: &Hook| {
+            let root = hook
+                .plugin()
+                .map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
+            root.is_some_and(|root| failure.replace('\\', "/").contains(&format!("{root}/")))
+        };
+        retain_if_any(&mut suspects, |hook| {
+            is_blamed(hook) || findings_for_hook(hook, findings).any(Finding::is_error)
+        });
+    }
+    suspects
+}
+
+/// Keeps the hooks that pass the test, unless none does.
+fn retain_if_any(hooks: &mut Vec<Rc<Hook>>, test: impl Fn(&Hook) -> bool) {
+    if hooks.iter().any(|hook| test(hook)) {
+        hooks.retain(|hook| test(hook));
+    }
+}
+
+fn shared_command(hooks: &[Rc<Hook>]) -> Option<String> {
+    hooks
+        .first()
+        .map(|first| first.summary())
+        .filter(|first| hooks.iter().all(|hook| hook.summary() == *first))
+}
+
+fn findings_for_hook<'a>(
+    hook: &Hook,
+    findings: &'a [Finding],
+) -> impl Iterator<Item = &'a Finding> {
+    findings.iter().filter(|finding| {
+        finding
+            .hook
+            .as_ref()
+            .is_some_and(|its| its.host == hook.host && its.id == hook.id)
+    })
+}
+
+fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
+    let symptom = runs.failure_message().and_then(symptom::likely_rule);
+    // A warning says that something may happen. It explains a failure whose message shows that it did.
+    let explains = |finding: &&Finding| {
+        let shows_as = if finding.rule.id == "relative-path" {
+            "missing-script"
+        } else {
+            finding.rule.id
+        };
+        finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
+    };
+    let found = hooks
+        .iter()
+        .filter(|_| runs.failure_count() > 0)
+        .flat_map(|hook| findings_for_hook(hook, findings))
+        .filter(explains);
+    let found: Vec<_> = found
+        .map(|finding| Cause {
+            rule: finding.rule.id,
+            finding: Some(finding.message.clone()),
+        })
+        .collect();
+    let shown = [
+        symptom.filter(|_| found.is_empty()),
+        (runs.bad_output > 0).then_some("bad-output"),
+        (runs.timed_out > 0).then_some("hangs"),
+    ];
+    let mut causes: Vec<Cause> = Vec::new();
+    for cause in found
+        .into_iter()
+        .chain(shown.into_iter().flatten().map(|rule| Cause {
+            rule,
+            finding: None,
+        }))
+    {
+        if causes.iter().all(|earlier| earlier.rule != cause.rule) {
+            causes.push(cause);
+        }
+    }
+    causes
+}

@@ -1,0 +1,222 @@
+//! Follows one agent's turns through a transcript: where they stall, and who gets them going again.
+
+use std::sync::LazyLock;
+
+use hookwright_core::hosts::transcript::{MAX_LINE_BYTES, Reply, RetryReason, RowKind};
+
+use super::incident::{Incident, IncidentKind, RowPosition, StallOutcome};
+use crate::leak::{self, StrayTokens};
+
+static TOKENS: LazyLock<StrayTokens> = LazyLock::new(StrayTokens::default);
+
+#[derive(Default)]
+pub(super) struct TurnTracker {
+    /// The latest message, which the next rows may add to.
+    message: Option<(RowPosition, Reply)>,
+    response: ResponseState,
+    stall: Stall,
+    incidents: Vec<Incident>,
+}
+
+/// What has come of the latest request to the model. An empty response can leave no row at all.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+enum ResponseState {
+    /// Nothing yet, which proves nothing: a tool or a slash command can end a turn.
+    #[default]
+    Pending,
+    /// The model was certainly asked, so the response was empty unless a reply follows.
+    Requested(RowPosition),
+    Received,
+}
+
+/// Failures in a row, with no work between them.
+#[derive(Default)]
+struct Stall {
+    incidents: Vec<Incident>,
+    /// The fate if the next reply is sound.
+    outcome_if_rescued: Option<StallOutcome>,
+    /// Whether the latest failure lets the turn end, so that Stop hooks run.
+    reaches_stop: bool,
+}
+
+impl TurnTracker {
+    pub fn add_row(&mut self, entry: RowKind, at: RowPosition) {
+        match entry {
+            RowKind::Reply(reply) => self.add_reply(reply, at),
+            RowKind::ToolResult => self.add_tool_result(),
+            RowKind::ResponseEnded if self.response == ResponseState::Pending => {
+                self.response = ResponseState::Requested(at)
+            }
+            RowKind::HostRetry(why) => self.on_host_retry(why, at),
+            RowKind::StopBlocked => self.on_stop_blocked(),
+            RowKind::StopHooksRan => self.on_stop(),
+            RowKind::Prompt | RowKind::TurnEnded => self.end_turn(),
+            RowKind::Interrupt => self.abort_turn(StallOutcome::Interrupted),
+            RowKind::ApiError => {
+                self.abort_turn(StallOutcome::DiedBeforeStop);
+                self.incidents
+                    .push(Incident::new(IncidentKind::ApiError, at));
+            }
+            RowKind::ResponseEnded | RowKind::Other | RowKind::Unknown => {}
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Incident> {
+        self.end_turn();
+        self.incidents
+    }
+
+    fn add_reply(&mut self, reply: Reply, at: RowPosition) {
+        self.response = ResponseState::Received;
+        match &mut self.message {
+            Some((_, message)) if continues_message(message, &reply) => message.merge(reply),
+            _ => {
+                self.finish_message();
+                self.message = Some((at, reply));
+            }
+        }
+    }
+
+    /// The results of parallel calls lie between the rows of their message.
+    fn add_tool_result(&mut self) {
+        if !self
+            .message
+            .as_ref()
+            .is_some_and(|(_, message)| message.id.is_some() && message.has_call)
+        {
+            self.finish_message();
+            self.recover();
+        }
+        self.response = ResponseState::Pending;
+    }
+
+    fn finish_message(&mut self) {
+        let Some((at, message)) = self.message.take() else {
+            return;
+        };
+        let leak = leak::find(&message.text, &TOKENS);
+        let has_worked = message.has_call || (leak.is_none() && message.has_text());
+        if leak.is_some() || message.is_empty() {
+            let kind = if leak.is_some() {
+                IncidentKind::Leak
+            } else {
+                IncidentKind::EmptyTurn
+            };
+            let reaches_stop = message.stop_reason.as_deref() != Some("tool_use");
+            self.add_to_stall(
+                Incident {
+                    leak,
+                    stop_reason: message.stop_reason,
+                    ..Incident::new(kind, at)
+                },
+                reaches_stop,
+            );
+        }
+        if has_worked {
+            self.recover();
+        }
+    }
+
+    fn on_host_retry(&mut self, why: RetryReason, at: RowPosition) {
+        self.finish_message();
+        match why {
+            RetryReason::Malformed => {
+                self.add_to_stall(Incident::new(IncidentKind::MalformedRetry, at), false);
+                self.response = ResponseState::Pending;
+            }
+            RetryReason::Empty => {
+                if self.response != ResponseState::Received {
+                    self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
+                }
+                self.incidents
+                    .push(Incident::new(IncidentKind::EmptyRetry, at));
+                self.response = ResponseState::Requested(at);
+            }
+        }
+        // A hook that asked before the host did is why the turn was still alive.
+        if !self.stall.incidents.is_empty() {
+            self.stall
+                .outcome_if_rescued
+                .get_or_insert(StallOutcome::RescuedByHost);
+        }
+    }
+
+    fn on_stop_blocked(&mut self) {
+        self.on_stop();
+        self.response = ResponseState::Pending;
+        if !self.stall.incidents.is_empty() {
+            self.stall.outcome_if_rescued = Some(StallOutcome::RescuedByGuard);
+        }
+    }
+
+    fn on_stop(&mut self) {
+        self.finish_message();
+        if let ResponseState::Requested(at) = self.response {
+            self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
+            self.response = ResponseState::Received;
+        }
+    }
+
+    fn end_turn(&mut self) {
+        self.on_stop();
+        self.response = ResponseState::Pending;
+        self.end_stall(match self.stall {
+            Stall {
+                outcome_if_rescued: Some(StallOutcome::RescuedByGuard),
+                ..
+            } => StallOutcome::DiedAfterRetry,
+            Stall {
+                reaches_stop: true, ..
+            } => StallOutcome::DiedUnguarded,
+            _ => StallOutcome::DiedBeforeStop,
+        });
+    }
+
+    fn abort_turn(&mut self, fate: StallOutcome) {
+        self.finish_message();
+        self.response = ResponseState::Received;
+        self.end_stall(
+            if fate.is_death()
+                && self.stall.outcome_if_rescued == Some(StallOutcome::RescuedByGuard)
+            {
+                StallOutcome::DiedAfterRetry
+            } else {
+                fate
+            },
+        );
+    }
+
+    fn add_to_stall(&mut self, incident: Incident, reaches_stop: bool) {
+        self.stall.incidents.push(incident);
+        self.stall.reaches_stop = reaches_stop;
+    }
+
+    fn recover(&mut self) {
+        self.end_stall(
+            self.stall
+                .outcome_if_rescued
+                .unwrap_or(StallOutcome::ContinuedUnaided),
+        );
+    }
+
+    fn end_stall(&mut self, fate: StallOutcome) {
+        let mut failures = std::mem::take(&mut self.stall).incidents;
+        if let Some(last) = failures.last_mut() {
+            last.ends_stall = true;
+        }
+        self.incidents
+            .extend(failures.into_iter().map(|failure| Incident {
+                outcome: Some(fate),
+                ..failure
+            }));
+    }
+}
+
+/// Codex gives the items of one response no common id. Its reasoning and its calls belong to the text beside them.
+fn continues_message(message: &Reply, next: &Reply) -> bool {
+    let is_item = |reply: &Reply| reply.id.is_none() && reply.stop_reason.is_none();
+    let is_wordless = |reply: &Reply| !reply.has_text() && !reply.is_empty();
+    let is_one_response =
+        is_item(message) && is_item(next) && (is_wordless(message) || is_wordless(next));
+    (message.is_same_message(next) || is_one_response) && message.text.len() < MAX_LINE_BYTES
+}
