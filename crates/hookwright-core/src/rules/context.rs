@@ -35,7 +35,6 @@ pub struct RuleContext<'a> {
     pub first_hooks: RefCell<HashMap<u64, Rc<Hook>>>,
     /// The hooks of later batches.
     untraced: &'a [Rc<Hook>],
-    steps_by_holder: HashMap<&'a str, usize>,
 }
 
 /// A batch ends after the plugin or settings file that takes it past this size, or within one that is larger by itself.
@@ -58,9 +57,6 @@ impl Size {
         }
     }
 }
-
-/// How many steps the hooks of one plugin or settings file may have between them.
-const MAX_STEPS: usize = 20_000;
 
 /// One command hook.
 #[derive(Clone, Copy)]
@@ -104,7 +100,6 @@ impl<'a> RuleContext<'a> {
             faults: &site.inventory.faults,
             first_hooks: RefCell::default(),
             untraced: &site.inventory.hooks,
-            steps_by_holder: HashMap::default(),
         };
         scene.trace_batch();
         scene
@@ -150,19 +145,10 @@ impl<'a> RuleContext<'a> {
         if is_ours || foreign_wrapper::runs_dispatcher(hook) {
             return None;
         }
-        let steps = self
-            .steps_by_holder
-            .entry(&hook.file.hook_source.name)
-            .or_default();
-        if *steps >= MAX_STEPS {
-            self.truncated_hooks.push(hook);
-            return None;
-        }
         let launch = site
             .host
             .invocation(hook, command, site.inventory, site.target);
         let trace = analyse(command, launch, site.target, site.files);
-        *steps += trace.steps.len();
         let is_partly_read = |script: &Script| {
             script
                 .bytes
