@@ -1,9 +1,8 @@
 //! `completions`: the script that teaches a shell hookwright's verbs and flags.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
+use super::exit::Exit;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -11,10 +10,10 @@ pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn run(args: CompletionsArgs) -> anyhow::Result<Exit> {
+pub fn run(args: CompletionsArgs, mut command: clap::Command) -> anyhow::Result<Exit> {
     // The generator panics when it cannot write, as into a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "hookwright", &mut script);
+    clap_complete::generate(args.shell, &mut command, "hookwright", &mut script);
     output::print(&String::from_utf8_lossy(&script));
     Ok(Exit::Success)
 }

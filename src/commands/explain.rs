@@ -3,7 +3,8 @@
 use hookwright_core::rules;
 use serde_json::json;
 
-use super::{Exit, OutputFormat};
+use super::args::OutputFormat;
+use super::exit::Exit;
 use crate::output;
 
 #[derive(clap::Args)]

@@ -10,7 +10,8 @@ use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 use serde_json::Value;
 
-use super::{Exit, OutputFormat};
+use super::args::OutputFormat;
+use super::exit::Exit;
 use crate::harness::EventOutcome;
 use crate::harness::fire::{self, FireOptions};
 use crate::output;

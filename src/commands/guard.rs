@@ -14,7 +14,8 @@ use hookwright_run::state::FailureKind;
 use hookwright_syntax::encoding::Encoding;
 use serde_json::Value;
 
-use super::Exit;
+use super::args::{clap_error_summary, print_clap_error};
+use super::exit::Exit;
 use crate::guard::{GuardError, stop, write_scope};
 use crate::leak::{self, StrayTokens};
 use crate::output;
@@ -94,7 +95,7 @@ enum OnFailureArg {
 pub(super) fn main(args: &[OsString]) -> Exit {
     let answer = match GuardCli::try_parse_from(args).map(|call| call.guard) {
         Err(error) if !error.use_stderr() || is_run_by_person(args) => {
-            return super::print_clap_error(&error);
+            return print_clap_error(&error);
         }
         Err(error) => answer_bad_arguments(args, &error),
         Ok(GuardCommand::Stop(StopArgs { check: true, .. })) => return check_stdin(),
@@ -185,7 +186,7 @@ fn is_run_by_person(args: &[OsString]) -> bool {
 }
 
 fn answer_bad_arguments(args: &[OsString], error: &clap::Error) -> Option<Value> {
-    let mistake = super::clap_error_summary(error);
+    let mistake = clap_error_summary(error);
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let trouble = GuardError {
         kind: FailureKind::BadArguments,

@@ -1,7 +1,9 @@
 //! `hookwright list`.
 
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use super::local_hooks::collect_status;
-use super::{Exit, HostArgs, OutputFormat, status};
+use super::status;
 use crate::output;
 
 pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {

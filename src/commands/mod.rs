@@ -1,7 +1,9 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
+mod args;
 pub mod check;
 mod completions;
+mod exit;
 mod explain;
 mod fire;
 mod guard;
@@ -14,6 +16,7 @@ pub mod patch;
 mod report;
 pub mod restore;
 mod shell;
+mod stack;
 mod status;
 pub mod switch;
 mod test;
@@ -24,15 +27,12 @@ mod which;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::thread;
 
-use clap::error::ErrorKind;
-use clap::{Parser, Subcommand, ValueEnum};
-use hookwright_protocol::HostName;
-use hookwright_run::process::{self, ProcessExit};
-use hookwright_syntax::shell::STACK_BYTES;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::local_hooks::LocalContext;
+use self::args::{HostArgs, print_clap_error};
+use self::exit::Exit;
+use self::stack::on_large_stack;
 use crate::output;
 
 #[derive(Parser)]
@@ -91,51 +91,6 @@ enum Verb {
     Completions(completions::CompletionsArgs),
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum OutputFormat {
-    #[default]
-    Text,
-    Json,
-}
-
-#[derive(Default, clap::Args)]
-struct HostArgs {
-    /// claude, codex or gemini. Without it, every host that is found
-    host: Option<HostName>,
-    /// The form of the output
-    #[arg(long, value_enum, default_value_t)]
-    format: OutputFormat,
-}
-
-impl HostArgs {
-    fn open_context(&self) -> anyhow::Result<LocalContext> {
-        LocalContext::open(self.host)
-    }
-}
-
-/// How a verb for people ends. There is no 2, which a host reads as "block".
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Success,
-    /// An error-level finding or a failed case remains.
-    FaultsRemain,
-    /// The job could not be done.
-    Error,
-    /// As the command that `shell` ran.
-    SameAsChild(ProcessExit),
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        match exit {
-            Exit::Success => Self::SUCCESS,
-            Exit::FaultsRemain => Self::from(1),
-            Exit::Error => Self::from(3),
-            Exit::SameAsChild(ending) => process::exit_like(ending),
-        }
-    }
-}
-
 pub fn main(mut args: Vec<OsString>) -> ExitCode {
     // Hosts and hooks start these verbs. Each has a parser of its own, because a mistyped flag must not fail the hook.
     match args.get(1).and_then(|verb| verb.to_str()) {
@@ -161,29 +116,17 @@ fn parse_and_dispatch(args: &[OsString]) -> Exit {
     })
 }
 
-/// Runs `work` on a thread whose stack holds the deepest script that is read. A panic becomes an error.
-fn on_large_stack<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-    thread::scope(|scope| {
-        let worker = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work)?;
-        worker
-            .join()
-            .unwrap_or_else(|_| Err(anyhow::anyhow!("an error in hookwright itself")))
-    })
-}
-
 fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
     match verb {
         None => welcome::run(),
-        Some(Verb::Status(scope)) => status::run(&scope),
+        Some(Verb::Status(args)) => status::run(&args),
         Some(Verb::Patch(args)) => patch::run(args),
-        Some(Verb::Restore(scope)) => restore::run(&scope),
-        Some(Verb::List(scope)) => list::run(&scope),
+        Some(Verb::Restore(args)) => restore::run(&args),
+        Some(Verb::List(args)) => list::run(&args),
         Some(Verb::Disable(args)) => switch::run(&args, false),
         Some(Verb::Enable(args)) => switch::run(&args, true),
         Some(Verb::Install(args)) => install::run(&args),
-        Some(Verb::Uninstall(scope)) => uninstall::run(&scope),
+        Some(Verb::Uninstall(args)) => uninstall::run(&args),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Check(args)) => check::run(args),
@@ -193,30 +136,9 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Vendor(args)) => vendor::run(&args),
         Some(Verb::Shell(args)) => shell::run(args),
         Some(Verb::Which(args)) => which::run(args),
-        Some(Verb::Completions(args)) => completions::run(args),
+        Some(Verb::Completions(args)) => completions::run(args, Cli::command()),
         Some(Verb::Run | Verb::Heal(_) | Verb::Guard(_)) => {
             anyhow::bail!("name a verb: see `hookwright --help`")
         }
-    }
-}
-
-fn print_clap_error(error: &clap::Error) -> Exit {
-    let _ = error.print();
-    match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Success,
-        ErrorKind::InvalidSubcommand => Exit::FaultsRemain,
-        _ => Exit::Error,
-    }
-}
-
-/// What is wrong with the arguments, on one line.
-fn clap_error_summary(error: &clap::Error) -> String {
-    let rendered = error.render().to_string();
-    match rendered
-        .strip_prefix("error: ")
-        .and_then(|rest| rest.split("\n\n").next())
-    {
-        Some(mistake) => mistake.split_whitespace().collect::<Vec<_>>().join(" "),
-        None => "it names no guard".to_owned(),
     }
 }

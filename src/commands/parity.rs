@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use hookwright_core::hosts::SearchRoots;
 
+use super::args::OutputFormat;
+use super::exit::Exit;
 use super::test::CaseArgs;
-use super::{Exit, OutputFormat};
 use crate::harness::parity::{self, ParityOptions};
 use crate::output;
 use crate::output::harness::parity as shown;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use hookwright_core::hosts::SearchRoots;
 
+use super::args::OutputFormat;
+use super::exit::Exit;
 use super::local_hooks::{LocalContext, StatusReport, collect_status};
-use super::{Exit, OutputFormat};
 use crate::output;
 use crate::output::report::{ReportView, ScanProgressBar};
 use crate::transcript::{self, HookHistory, HookRecords, StallOutcome, StartTime, TranscriptFiles};

@@ -10,7 +10,8 @@ use hookwright_protocol::wrapped::parse_timeout;
 use hookwright_run::process::{self, BoundedCommand, OnSignal, ProcessInput};
 use hookwright_run::runtime::{Environment, RuntimeFinder, Shell};
 
-use super::{Exit, OutputFormat};
+use super::args::OutputFormat;
+use super::exit::Exit;
 use crate::output;
 
 #[derive(clap::Args)]

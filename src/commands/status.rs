@@ -1,7 +1,8 @@
 //! `hookwright status`.
 
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use super::local_hooks::{StatusReport, collect_status, healing_status};
-use super::{Exit, HostArgs, OutputFormat};
 use crate::output;
 
 pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {

@@ -9,7 +9,8 @@ use hookwright_core::hosts::SearchRoots;
 use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 
-use super::{Exit, OutputFormat};
+use super::args::OutputFormat;
+use super::exit::Exit;
 use crate::config::test::ContractLevel;
 use crate::harness::case::CaseOptions;
 use crate::harness::test::{self, ContractScope, TestOptions};

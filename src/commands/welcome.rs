@@ -2,8 +2,9 @@
 
 use std::io::{IsTerminal, stdin, stdout};
 
+use super::exit::Exit;
 use super::local_hooks::{LocalContext, collect_status};
-use super::{Exit, patch, status};
+use super::{patch, status};
 use crate::output;
 
 /// Otherwise a host has started it.

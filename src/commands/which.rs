@@ -5,8 +5,9 @@ use hookwright_protocol::{Runtime, VersionRange};
 use hookwright_run::runtime::{RuntimeFinder, RuntimeRequirements};
 use hookwright_run::state::StateDir;
 
+use super::args::OutputFormat;
+use super::exit::Exit;
 use super::local_hooks::LocalContext;
-use super::{Exit, OutputFormat};
 use crate::output;
 use crate::output::which::ProgramLookup;
 

@@ -18,7 +18,7 @@ use hookwright_core::target::System;
 use hookwright_protocol::HostName;
 
 use self::pipeline::{CheckOptions, FixMode, check};
-use super::Exit;
+use super::exit::Exit;
 use crate::output;
 
 #[derive(clap::Args)]

@@ -12,7 +12,9 @@ use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
 use serde_json::json;
 
 use self::unattended::{HealOptions, HealResult};
-use super::{Exit, OutputFormat};
+use super::args::{OutputFormat, clap_error_summary, print_clap_error};
+use super::exit::Exit;
+use super::stack::on_large_stack;
 use crate::commands::heal::unattended::heal;
 use crate::output;
 
@@ -57,11 +59,11 @@ pub(super) fn main(args: &[OsString]) -> Exit {
     let is_quiet = args.iter().any(|arg| arg == "--changed-only");
     match HealArgs::try_parse_from(args) {
         Err(error) if !error.use_stderr() || io::stdin().is_terminal() => {
-            return super::print_clap_error(&error);
+            return print_clap_error(&error);
         }
         Err(error) => report_failure(
             FailureKind::BadArguments,
-            format!("is set up wrongly: {}", super::clap_error_summary(&error)),
+            format!("is set up wrongly: {}", clap_error_summary(&error)),
             is_quiet,
         ),
         Ok(args) => {
@@ -71,7 +73,7 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
-            let outcome = super::on_large_stack(|| {
+            let outcome = on_large_stack(|| {
                 heal(&call).map(|healed| healed.iter().for_each(|it| print_result(&args, it)))
             });
             if let Err(error) = outcome {

@@ -10,9 +10,11 @@ use hookwright_core::repair::RepairScope;
 
 use self::path_setup::{add_to_path, plan_path_setup};
 use self::register::{GuardMode, InstallOptions};
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest, collect_status};
 use super::patch::reapproval_prompt;
-use super::{Exit, HostArgs, OutputFormat, status};
+use super::status;
 use crate::commands::install::register::install;
 use crate::commands::patch::apply::patch;
 use crate::output::{self, install as shown};

@@ -8,8 +8,10 @@ use hookwright_core::model::{Hook, Rule};
 use hookwright_core::repair::RepairScope;
 use hookwright_core::rules;
 
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest};
-use super::{Exit, HostArgs, OutputFormat, status};
+use super::status;
 use crate::commands::patch::apply::patch;
 use crate::output;
 

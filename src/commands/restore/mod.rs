@@ -3,7 +3,8 @@
 pub mod undo;
 
 use self::undo::RestoreResult;
-use super::{Exit, HostArgs, OutputFormat};
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use crate::commands::restore::undo::restore;
 use crate::output;
 

@@ -5,9 +5,10 @@ pub mod toggle;
 use hookwright_core::repair::RepairScope;
 
 use self::toggle::{select_hooks, switch_hooks};
+use super::args::OutputFormat;
+use super::exit::Exit;
 use super::local_hooks::{LocalContext, RepairGoal, RepairRequest};
 use super::patch::reapproval_prompt;
-use super::{Exit, OutputFormat};
 use crate::output;
 
 #[derive(clap::Args)]

@@ -3,7 +3,8 @@
 pub mod unregister;
 
 use self::unregister::uninstall;
-use super::{Exit, HostArgs, OutputFormat};
+use super::args::{HostArgs, OutputFormat};
+use super::exit::Exit;
 use crate::output::{self, install as shown};
 
 pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {

@@ -1,0 +1,51 @@
+//! The arguments that several verbs share, and the reporting of mistaken ones.
+
+use clap::ValueEnum;
+use clap::error::ErrorKind;
+use hookwright_protocol::HostName;
+
+use super::exit::Exit;
+use super::local_hooks::LocalContext;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum OutputFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Default, clap::Args)]
+pub struct HostArgs {
+    /// claude, codex or gemini. Without it, every host that is found
+    host: Option<HostName>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: OutputFormat,
+}
+
+impl HostArgs {
+    pub fn open_context(&self) -> anyhow::Result<LocalContext> {
+        LocalContext::open(self.host)
+    }
+}
+
+pub fn print_clap_error(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Success,
+        ErrorKind::InvalidSubcommand => Exit::FaultsRemain,
+        _ => Exit::Error,
+    }
+}
+
+/// What is wrong with the arguments, on one line.
+pub fn clap_error_summary(error: &clap::Error) -> String {
+    let rendered = error.render().to_string();
+    match rendered
+        .strip_prefix("error: ")
+        .and_then(|rest| rest.split("\n\n").next())
+    {
+        Some(mistake) => mistake.split_whitespace().collect::<Vec<_>>().join(" "),
+        None => "it names no guard".to_owned(),
+    }
+}
