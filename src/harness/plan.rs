@@ -8,7 +8,9 @@ use std::time::Duration;
 use hookwright_core::hosts::runtime::{Answer, HookExit, HostRuntime, RunLimits, SessionDirs};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::Hook;
-use hookwright_run::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
+use hookwright_run::process::{
+    BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
+};
 use serde_json::Value;
 
 use super::event_input::{EventInput, Stdin};
@@ -51,7 +53,9 @@ pub struct EventPlan {
 struct PlannedProcess {
     start: Result<ProcessSpec, String>,
     limits: RunLimits,
-    containment: ContainmentLimits,
+    time_limit: Duration,
+    linger: Duration,
+    grace: Option<Duration>,
 }
 
 /// One hook's part in an event.
@@ -61,7 +65,7 @@ pub struct HookExecution {
     /// The host's time limit, or a shorter one of ours.
     pub time_limit: Duration,
     /// The error says why it did not start.
-    pub process: Result<ContainedRun, String>,
+    pub process: Result<ProcessOutput, String>,
     pub answer: Answer,
 }
 
@@ -97,12 +101,9 @@ impl EventPlan {
                 start: command
                     .and_then(|command| conduct.process_spec(hook, command, &args, scene)),
                 limits: terms,
-                containment: ContainmentLimits {
-                    time_limit,
-                    linger,
-                    output_cap: OUTPUT_CAP,
-                    grace: occasion.grace_period,
-                },
+                time_limit,
+                linger,
+                grace: occasion.grace_period,
             }
         };
         let (stdin, folder) = (
@@ -156,7 +157,9 @@ impl EventPlan {
         PlannedProcess {
             start,
             limits: terms,
-            containment: bounds,
+            time_limit,
+            linger,
+            grace,
         }: &PlannedProcess,
         payload: &Value,
     ) -> HookExecution {
@@ -164,13 +167,20 @@ impl EventPlan {
             let mut command = start.to_command();
             command.current_dir(&self.working_dir);
             let cannot = |error| format!("{} cannot be started: {error}", start.program.display());
-            bounds
-                .run(command, self.stdin.bytes(self.host_runtime, payload))
+            BoundedCommand::new(command)
+                .input(ProcessInput::Bytes(
+                    self.stdin.bytes(self.host_runtime, payload),
+                ))
+                .time_limit(Some(*time_limit))
+                .linger(*linger)
+                .output_cap(OUTPUT_CAP)
+                .cleanup(Cleanup::Always { grace: *grace })
+                .run()
                 .map_err(cannot)
         });
         let mut run = HookExecution {
             limits: *terms,
-            time_limit: bounds.time_limit,
+            time_limit: *time_limit,
             process,
             answer: Answer::default(),
         };
@@ -180,7 +190,7 @@ impl EventPlan {
                 failure: Some("it floods its output".into()),
                 ..Answer::default()
             };
-            for stream in [&mut process.output.stdout, &mut process.output.stderr] {
+            for stream in [&mut process.stdout, &mut process.stderr] {
                 stream.bytes = stream.bytes[..stream.bytes.len().min(FLOOD_SAMPLE_BYTES)].to_vec();
             }
         }
@@ -204,15 +214,12 @@ impl HookExecution {
         }
     }
 
-    fn process_satisfies(&self, test: impl Fn(&ContainedRun) -> bool) -> bool {
+    fn process_satisfies(&self, test: impl Fn(&ProcessOutput) -> bool) -> bool {
         self.process.as_ref().is_ok_and(test)
     }
 
     pub fn ending(&self) -> Option<ProcessExit> {
-        self.process
-            .as_ref()
-            .ok()
-            .map(|process| process.output.exit)
+        self.process.as_ref().ok().map(|process| process.exit)
     }
 
     pub fn exit_code(&self) -> Option<i32> {
@@ -226,32 +233,28 @@ impl HookExecution {
     pub fn stdout(&self) -> &[u8] {
         self.process
             .as_ref()
-            .map_or(&[], |process| &process.output.stdout.bytes)
+            .map_or(&[], |process| &process.stdout.bytes)
     }
 
     pub fn stderr(&self) -> &[u8] {
         self.process
             .as_ref()
-            .map_or(&[], |process| &process.output.stderr.bytes)
+            .map_or(&[], |process| &process.stderr.bytes)
     }
 
     pub fn elapsed(&self) -> Duration {
         self.process
             .as_ref()
-            .map_or(Duration::ZERO, |process| process.output.elapsed)
+            .map_or(Duration::ZERO, |process| process.elapsed)
     }
 
     pub fn exceeded_output_cap(&self) -> bool {
-        self.process_satisfies(|process| {
-            process.output.stdout.dropped + process.output.stderr.dropped > 0
-        })
+        self.process_satisfies(|process| process.stdout.dropped + process.stderr.dropped > 0)
     }
 
     /// Whether a background child had one of its streams open for as long as it was waited for.
     pub fn is_held_open(&self) -> bool {
-        self.process_satisfies(|process| {
-            process.output.stdout.held_open || process.output.stderr.held_open
-        })
+        self.process_satisfies(|process| process.stdout.held_open || process.stderr.held_open)
     }
 
     /// Whether it, or a child that its host waits for, reached the time limit.
@@ -264,13 +267,13 @@ impl HookExecution {
     /// Whether it ended by itself, and something that it had started did not.
     pub fn left_children(&self) -> bool {
         self.process_satisfies(|process| {
-            process.was_killed && process.output.exit != ProcessExit::TimedOut
+            process.was_killed && process.exit != ProcessExit::TimedOut
         })
     }
 
     pub fn outlasted_sigterm(&self) -> bool {
         self.process_satisfies(|process| {
-            process.was_killed && process.output.exit == ProcessExit::TimedOut
+            process.was_killed && process.exit == ProcessExit::TimedOut
         })
     }
 
@@ -287,7 +290,7 @@ impl HookExecution {
             .rfind(is_error)
             .or(lines.next_back())
             .map(|line| format!(": {line}"));
-        match self.process.as_ref().map(|process| process.output.exit) {
+        match self.process.as_ref().map(|process| process.exit) {
             Err(why) => Some(format!("does not start: {why}")),
             Ok(ProcessExit::Signalled(signal)) => Some(format!("is ended by signal {signal}")),
             Ok(ProcessExit::TimedOut | ProcessExit::Exited(0)) => None,

@@ -11,7 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_core::hosts::{HOSTS, SearchRoots};
-use hookwright_run::process::{ContainedRun, ContainmentLimits, ProcessExit, ProcessSpec};
+use hookwright_run::process::{
+    BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
+};
 use hookwright_run::runtime::RuntimeFinder;
 
 use super::case::{self, Case};
@@ -74,7 +76,7 @@ struct PreparedCase {
 }
 
 struct CommandResult {
-    process: ContainedRun,
+    process: ProcessOutput,
     tree: BTreeMap<String, TreeEntry>,
 }
 
@@ -180,16 +182,15 @@ fn run_and_compare(pair: &PreparedCase) -> Result<Vec<Difference>> {
         ..
     } = pair;
     let play = |start: &ProcessSpec| {
-        let bounds = ContainmentLimits {
-            time_limit: *time_limit,
-            linger: Duration::from_secs(1),
-            output_cap: OUTPUT_CAP,
-            grace: None,
-        };
         let mut command = start.to_command();
         command.current_dir(&scene.project);
-        let process = bounds
-            .run(command, pair.stdin.clone())
+        let process = BoundedCommand::new(command)
+            .input(ProcessInput::Bytes(pair.stdin.clone()))
+            .time_limit(Some(*time_limit))
+            .linger(Duration::from_secs(1))
+            .output_cap(OUTPUT_CAP)
+            .cleanup(Cleanup::Always { grace: None })
+            .run()
             .with_context(|| format!("cannot start {}", start.program.display()))?;
         anyhow::Ok(CommandResult {
             process,
@@ -201,7 +202,7 @@ fn run_and_compare(pair: &PreparedCase) -> Result<Vec<Difference>> {
         .each_ref()
         .map(|start| workspace::with_session(scene, &pair.fixtures, || play(start)));
     let (old, new) = (old??, new??);
-    let (one, other) = (&old.process.output, &new.process.output);
+    let (one, other) = (&old.process, &new.process);
     if let (ProcessExit::Exited(126 | 127), ProcessExit::Exited(126 | 127)) = (one.exit, other.exit)
     {
         bail!(
@@ -268,16 +269,15 @@ fn run_and_compare(pair: &PreparedCase) -> Result<Vec<Difference>> {
     Ok(differences)
 }
 
-fn is_cut_off(process: &ContainedRun) -> bool {
-    let finished = &process.output;
-    finished.exit == ProcessExit::TimedOut || finished.stdout.dropped + finished.stderr.dropped > 0
+fn is_cut_off(process: &ProcessOutput) -> bool {
+    process.exit == ProcessExit::TimedOut || process.stdout.dropped + process.stderr.dropped > 0
 }
 
-fn describe_exit(process: &ContainedRun, time_limit: Duration) -> String {
-    match process.output.exit {
+fn describe_exit(process: &ProcessOutput, time_limit: Duration) -> String {
+    match process.exit {
         ProcessExit::Exited(code) if !is_cut_off(process) => code.to_string(),
         ProcessExit::Signalled(signal) => format!("signal {signal}"),
-        ProcessExit::TimedOut if process.output.elapsed >= time_limit => {
+        ProcessExit::TimedOut if process.elapsed >= time_limit => {
             format!("cut off after {time_limit:?}")
         }
         _ => "cut off for flooding its output".into(),

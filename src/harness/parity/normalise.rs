@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hookwright_run::process::ContainedRun;
+use hookwright_run::process::ProcessOutput;
 use regex::bytes::{Captures, Regex};
 
-pub(super) fn normalised_stderr(process: &ContainedRun, folder: &Path) -> Vec<u8> {
+pub(super) fn normalised_stderr(process: &ProcessOutput, folder: &Path) -> Vec<u8> {
     mask_volatile_text(
-        &process.output.stderr.bytes,
+        &process.stderr.bytes,
         process.process_id,
         &folder.to_string_lossy(),
     )

@@ -132,7 +132,7 @@ pub(super) fn runs_text(outcome: &EventOutcome, indent: usize) -> String {
 }
 
 fn describe_exit(run: &HookExecution) -> String {
-    let how = match run.process.as_ref().map(|process| process.output.exit) {
+    let how = match run.process.as_ref().map(|process| process.exit) {
         Err(why) => return format!("did not start: {why}"),
         Ok(ProcessExit::Exited(code)) => format!("exit {code}"),
         Ok(ProcessExit::Signalled(signal)) => format!("ended by signal {signal}"),

@@ -20,7 +20,7 @@ pub struct CapturedStream {
 }
 
 impl CapturedStream {
-    pub(super) fn append_capped(&mut self, bytes: &[u8], cap: usize) {
+    fn append_capped(&mut self, bytes: &[u8], cap: usize) {
         let room = cap.saturating_sub(self.bytes.len()).min(bytes.len());
         self.bytes.extend_from_slice(&bytes[..room]);
         self.dropped += bytes.len() - room;

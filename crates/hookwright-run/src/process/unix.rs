@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, raise};
 
-use super::{OnSignal, ProcessExit};
+use super::exit::{OnSignal, ProcessExit};
 use crate::runtime::read_head;
 
 /// The groups of the bounded children that are running.

@@ -17,7 +17,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
-use super::{OnSignal, ProcessExit};
+use super::exit::{OnSignal, ProcessExit};
 
 // The standard library does not give out the handle of a child's first thread.
 #[link(name = "ntdll")]
@@ -28,7 +28,9 @@ unsafe extern "system" {
 /// Runs `command` on this process's streams and waits for it. An error means that it did not start.
 pub fn exec_or_wait(mut command: Command) -> io::Result<ProcessExit> {
     let (mut child, _tree) = ProcessTree::spawn(&mut command)?;
-    Ok(child.wait().map_or(ProcessExit::Exited(1), ending))
+    Ok(child
+        .wait()
+        .map_or(ProcessExit::Exited(1), exit_from_status))
 }
 
 /// Ends this process with a child's code.
@@ -100,6 +102,11 @@ impl ProcessTree {
         account.ActiveProcesses > 0
     }
 
+    /// Windows gives no cheap way to tell.
+    pub(super) fn is_busy(&self) -> bool {
+        false
+    }
+
     fn set_limits(&self, flags: u32) {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
@@ -123,6 +130,17 @@ impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.set_limits(0);
     }
+}
+
+/// Has nothing to do: a child's job dies with this process.
+pub(super) struct Watchdog;
+
+impl Watchdog {
+    pub(super) fn start() -> Watchdog {
+        Watchdog
+    }
+
+    pub(super) fn watch(&mut self, _: &ProcessTree) {}
 }
 
 /// Has nothing to do: a child's job holds all that it leaves behind.
