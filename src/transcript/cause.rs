@@ -156,11 +156,7 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
     let symptom = runs.failure_message().and_then(symptom::likely_rule);
     // A warning says that something may happen. It explains a failure whose message shows that it did.
     let explains = |finding: &&Finding| {
-        let shows_as = if finding.rule.id == "relative-path" {
-            "missing-script"
-        } else {
-            finding.rule.id
-        };
+        let shows_as = finding.rule.fails_like.unwrap_or(finding.rule.id);
         finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
     };
     let found = hooks

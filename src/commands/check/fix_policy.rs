@@ -6,7 +6,8 @@ use hookwright_core::discover::{HostFolders, Package};
 use hookwright_core::hosts::HostContext;
 use hookwright_core::model::{ConfigFaultKind, Finding, Repair, RepairAction};
 
-pub(super) const NEEDS_UNSAFE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
+const EDITS_CODE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
+const UNSAFE_RULE: &str = "the fix may change what the hook does. --unsafe-fixes makes it";
 const NOT_LOADED: &str = "no host is known to load these hooks from here. To have them fixed, name them on the command line";
 
 pub(super) struct FixPolicy {
@@ -66,11 +67,19 @@ impl FixPolicy {
         } else if package.is_unused {
             Some(NOT_LOADED)
         } else if !self.allows_unsafe_fixes && repair.actions.iter().any(edits_code) {
-            Some(NEEDS_UNSAFE)
+            Some(EDITS_CODE)
+        } else if !self.allows_unsafe_fixes && !finding.rule.has_safe_fix {
+            Some(UNSAFE_RULE)
         } else {
             None
         }
     }
+}
+
+/// Whether a finding has no fix only for want of `--unsafe-fixes`.
+pub(super) fn needs_unsafe_fixes(finding: &Finding) -> bool {
+    !finding.is_repairable()
+        && matches!(finding.obstacle.as_deref(), Some(EDITS_CODE | UNSAFE_RULE))
 }
 
 /// Whether a finding says of the file as a whole that it is not read.

@@ -17,6 +17,7 @@ use hookwright_core::repair::{
 use hookwright_core::rules;
 use hookwright_core::target::{DescribedMachine, Target};
 use hookwright_protocol::HostName;
+use hookwright_syntax::document::Location;
 
 use super::fix_policy::FixPolicy;
 use super::merge::CappedFindings;
@@ -279,19 +280,14 @@ impl PackageGroup {
         match package.kind {
             // With no manifest to name the file, the plugin's folder is a guess.
             PackageKind::PluginFile(_) => true,
-            PackageKind::Project => {
-                finding
-                    .message
-                    .split_once(" does not exist")
-                    .is_some_and(|(script, _)| {
-                        is_template_layer(
-                            &package.root,
-                            &package.root.join(script),
-                            &self.requested_path,
-                            files,
-                        )
-                    })
-            }
+            PackageKind::Project => finding.missing_script.as_ref().is_some_and(|script| {
+                is_template_layer(
+                    &package.root,
+                    &package.root.join(script),
+                    &self.requested_path,
+                    files,
+                )
+            }),
             _ => false,
         }
     }
@@ -326,14 +322,14 @@ impl PackageGroup {
         findings
             .retain_mut(|finding| !is_excluded(finding) && sharing.adjust_for_other_hosts(finding));
         for finding in &mut findings {
-            if finding.rule.id == "missing-script"
+            if finding.rule.reports_missing_files
                 && self.script_may_exist_when_installed(package, finding, site.files)
             {
                 finding.severity = finding.severity.min(Severity::Warning);
             }
             make_paths_relative(finding, &prefixes, site.files);
         }
-        let mut findings = drop_duplicate_shell_findings(findings);
+        let mut findings = without_superseded(findings);
         filter_by_owner(site, RepairScope::Shared, &mut findings);
         self.fix_policy.filter_repairs(package, site, &mut findings);
         findings
@@ -363,23 +359,26 @@ fn make_paths_relative(finding: &mut Finding, prefixes: &[String], files: &Files
     }
 }
 
-/// Under PowerShell a missing `bash` is both a dead interpreter and a word of another shell.
-fn drop_duplicate_shell_findings(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let place = |finding: &Finding| {
+/// Leaves out each finding that another, about the same text, supersedes.
+fn without_superseded(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let key = |rule: &'static str, location: &Location| {
         (
-            finding.location.file.clone().into_os_string(),
-            finding.location.span.clone(),
+            rule,
+            location.file.clone().into_os_string(),
+            location.span.clone(),
         )
     };
-    let dead: HashSet<_> = findings
-        .iter()
-        .filter(|it| it.rule.id == "dead-interpreter")
-        .map(place)
-        .collect();
-    findings.retain(|it| {
-        it.rule.id != "wrong-shell"
-            || it.location.spanned_text() != "bash"
-            || !dead.contains(&place(it))
-    });
+    let mut superseded = HashSet::default();
+    for Finding { rule, location, .. } in &findings {
+        for other in rule.supersedes {
+            if other
+                .only_at
+                .is_none_or(|text| text == location.spanned_text())
+            {
+                superseded.insert(key(other.rule, location));
+            }
+        }
+    }
+    findings.retain(|finding| !superseded.contains(&key(finding.rule.id, &finding.location)));
     findings
 }

@@ -11,7 +11,7 @@ use hookwright_core::target::System;
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::Location;
 
-use super::fix_policy::NEEDS_UNSAFE;
+use super::fix_policy::needs_unsafe_fixes;
 use super::inputs::CheckInputs;
 use super::merge::CappedFindings;
 use super::package_group::Fixes;
@@ -58,12 +58,9 @@ impl CheckResult {
 
     /// How many findings are left for want of `--unsafe-fixes`.
     pub fn unsafe_fix_count(&self) -> usize {
-        let is_left =
-            |it: &&Finding| !it.is_repairable() && it.obstacle.as_deref() == Some(NEEDS_UNSAFE);
         self.findings
             .iter()
-            .filter(|it| it.severity > Severity::Note)
-            .filter(is_left)
+            .filter(|finding| finding.severity > Severity::Note && needs_unsafe_fixes(finding))
             .count()
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 use hookwright_core::hosts::host;
-use hookwright_core::model::{ConfigFaultKind, Finding, Inventory};
+use hookwright_core::model::{ConfigFaultKind, Finding, InSharedFile, Inventory};
 use hookwright_protocol::HostName;
 
 #[derive(Default)]
@@ -64,7 +64,8 @@ impl SharedFiles {
         {
             let is_its_event =
                 |event: &String| own.event(event).is_none() && other.event(event).is_some();
-            let is_its_field = finding.rule.id == "ignored-field"
+            let is_its_field = finding.rule.in_shared_file
+                == InSharedFile::DropIfOtherHostReadsField
                 && !finding.is_error()
                 && !self.ignored_fields.contains(&(
                     other.name(),
@@ -81,7 +82,7 @@ impl SharedFiles {
                 .as_ref()
                 .is_some_and(|event| other.event(event).is_some());
             let differs = own.timeout_is_milliseconds() != other.timeout_is_milliseconds();
-            if runs_it_too && differs && matches!(finding.rule.id, "timeout-unit" | "relative-path")
+            if runs_it_too && differs && finding.rule.in_shared_file == InSharedFile::WithholdRepair
             {
                 finding.repairs.clear();
                 finding.obstacle = Some(format!(

@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hookwright_core::hosts::{CommandForm, HostContext};
-use hookwright_core::model::{Finding, Hook, RepairAction, Rule};
+use hookwright_core::model::{Finding, Hook, RepairAction, Rule, Unattended};
 use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
 use hookwright_core::rules;
 use hookwright_syntax::document::{Node, Span};
 
 use super::{LocalContext, broken_launcher};
-
-/// The rules whose repairs change when a hook fires, or for how long it runs.
-const TRIGGER_OR_TIMEOUT_RULES: [&str; 3] = ["unknown-event", "dead-matcher", "timeout-unit"];
 
 pub struct RepairRequest {
     pub goal: RepairGoal,
@@ -63,7 +60,7 @@ impl RepairGoal {
         let is_users = |hook: &Hook| is_handwritten(site.inventory, record.wrapped.as_ref(), hook);
         let mut findings = rules::check(site);
         findings.retain(|it| {
-            it.rule.id != rules::OUTDATED_REPAIR.id || !it.hook.as_deref().is_some_and(is_users)
+            !it.rule.skips_handwritten_entries || !it.hook.as_deref().is_some_and(is_users)
         });
         rules::check_disabled_hooks(site, &record.choices, &mut findings);
         if let Self::Enable(ids) = self {
@@ -91,12 +88,7 @@ impl RepairGoal {
 
     pub fn should_repair(&self, finding: &Finding, choices: &UserChoices) -> bool {
         let repair = finding.repairs.first();
-        let is_upkeep = [
-            rules::DISABLED_HOOK.id,
-            rules::OUTDATED_REPAIR.id,
-            rules::STALE_LAUNCHER.id,
-        ]
-        .contains(&finding.rule.id)
+        let is_upkeep = finding.rule.is_upkeep
             || repair.is_some_and(|it| {
                 it.actions.iter().all(|it| {
                     matches!(
@@ -170,14 +162,16 @@ fn needs_user_review(finding: &Finding) -> bool {
         }
         _ => false,
     };
-    TRIGGER_OR_TIMEOUT_RULES.contains(&finding.rule.id)
-        || (finding.hook.is_none() && is_users_own(finding))
-        || (finding.rule.id == "invalid-entry"
-            && finding
-                .repairs
-                .iter()
-                .flat_map(|it| &it.actions)
-                .any(edits_wiring))
+    let is_reserved = match finding.rule.unattended {
+        Unattended::Never => true,
+        Unattended::KeepingMatcherAndTimeout => finding
+            .repairs
+            .iter()
+            .flat_map(|repair| &repair.actions)
+            .any(edits_wiring),
+        Unattended::Allowed => false,
+    };
+    is_reserved || (finding.hook.is_none() && is_users_own(finding))
 }
 
 /// Whether the span reaches into a matcher or a timeout.

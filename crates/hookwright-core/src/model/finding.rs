@@ -6,37 +6,9 @@ use std::rc::Rc;
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::Location;
 
-use super::{ConfigFault, Hook, HookFile, HookSource, Repair, RepairAction, SourceKind};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Note,
-    /// It probably fails, or will.
-    Warning,
-    /// It fails, never fires or loses its verdict.
-    Error,
-}
-
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-/// A rule's one declaration, from which `explain` and the docs are made.
-#[derive(Debug)]
-pub struct Rule {
-    pub id: &'static str,
-    /// The severity of its usual case; a finding may be milder.
-    pub severity: Severity,
-    pub summary: &'static str,
-    /// Markdown.
-    pub page: &'static str,
-}
+use super::{
+    ConfigFault, Hook, HookFile, HookSource, Repair, RepairAction, Rule, Severity, SourceKind,
+};
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -64,6 +36,8 @@ pub struct Finding {
     pub approvals_at_risk: Vec<Rc<Hook>>,
     /// The command that installs what is missing.
     pub install_command: Option<String>,
+    /// The script that is not there, as the hook names it.
+    pub missing_script: Option<String>,
     /// The launcher keeps the hook from failing noisily, but it still does not run.
     pub is_silenced: bool,
 }
@@ -93,6 +67,7 @@ impl Finding {
             obstacle: None,
             approvals_at_risk: Vec::new(),
             install_command: None,
+            missing_script: None,
             is_silenced: false,
         }
     }

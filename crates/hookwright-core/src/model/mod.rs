@@ -5,6 +5,7 @@ mod finding;
 mod inventory;
 mod owner;
 mod repair;
+mod rule;
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -17,10 +18,11 @@ use sha2::{Digest, Sha256};
 pub use command::{
     BuiltInHook, BuiltInKind, HookCommand, HookInvocation, Substitution, WorkingDirPolicy, Wrapper,
 };
-pub use finding::{Finding, Rule, Severity};
+pub use finding::Finding;
 pub use inventory::{ConfigFault, ConfigFaultKind, Inventory};
 pub use owner::Owner;
 pub use repair::{LauncherNeeds, Repair, RepairAction};
+pub use rule::{InSharedFile, Rule, Severity, StartFailure, Superseded, Unattended};
 
 /// The kind of place that declares a hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

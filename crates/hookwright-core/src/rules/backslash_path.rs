@@ -5,13 +5,16 @@ use hookwright_syntax::document::TextEdit;
 
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::Argument;
-use crate::model::Finding;
+use crate::model::{Finding, StartFailure, Unattended};
 
-rule!(
-    "backslash-path",
-    Error,
-    "A path has backslashes, which the shell removes"
-);
+rule! {
+    id: "backslash-path",
+    severity: Error,
+    summary: "A path has backslashes, which the shell removes",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let words = scene.steps().flat_map(|at| {

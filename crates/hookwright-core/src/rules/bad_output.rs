@@ -6,11 +6,12 @@ use super::{AnalysedHook, RuleContext, rule};
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
 
-rule!(
-    "bad-output",
-    Error,
-    "The host cannot use what the hook prints, so its decision is lost"
-);
+rule! {
+    id: "bad-output",
+    severity: Error,
+    summary: "The host cannot use what the hook prints, so its decision is lost",
+    has_safe_fix: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene

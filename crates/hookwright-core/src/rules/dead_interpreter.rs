@@ -6,14 +6,19 @@ use hookwright_protocol::{Runtime, program_name};
 
 use super::{AnalysedStep, RuleContext, fallback_chain, rule, wrong_shell};
 use crate::analysis::{Argument, ResolvedProgram, ScriptInvocation, Step};
-use crate::model::{Finding, LauncherNeeds, Severity};
+use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Superseded, Unattended};
 use crate::target::ProgramStatus;
 
-rule!(
-    "dead-interpreter",
-    Error,
-    "The Python, node or bash that the hook names is missing or does not work"
-);
+rule! {
+    id: "dead-interpreter",
+    severity: Error,
+    summary: "The Python, node or bash that the hook names is missing or does not work",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    // Under PowerShell a missing `bash` is also a command of another shell.
+    supersedes: &[Superseded { rule: "wrong-shell", only_at: Some("bash") }],
+    start_failure: StartFailure::Loud,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();

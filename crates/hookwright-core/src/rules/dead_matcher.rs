@@ -11,11 +11,12 @@ use super::{RuleContext, rule};
 use crate::hosts::{Matcher, MatcherSubject};
 use crate::model::{Finding, Hook, RepairAction, Severity};
 
-rule!(
-    "dead-matcher",
-    Error,
-    "The matcher matches nothing, so the hook never runs"
-);
+rule! {
+    id: "dead-matcher",
+    severity: Error,
+    summary: "The matcher matches nothing, so the hook never runs",
+    has_safe_fix: true,
+}
 
 pub fn check<'a>(scene: &'a RuleContext) -> Vec<Finding> {
     // Many hooks share one matcher.

@@ -2,23 +2,25 @@
 
 use std::rc::Rc;
 
-use super::{rule, stale_launcher};
+use super::rule;
 use crate::hosts::HostContext;
-use crate::model::{Finding, Hook, LauncherNeeds, LoadState, Repair, Severity};
+use crate::model::{Finding, Hook, LauncherNeeds, LoadState, Repair, Severity, Unattended};
 use crate::repair::UserChoices;
 
-rule!(
-    "disabled-hook",
-    Warning,
-    "A hook that you disabled runs again, after an update of its plugin"
-);
+rule! {
+    id: "disabled-hook",
+    severity: Warning,
+    summary: "A hook that you disabled runs again, after an update of its plugin",
+    unattended: Unattended::Allowed,
+    is_upkeep: true,
+}
 
 /// Adds a finding for each disabled hook that is on. What is wrong with the others harms nobody.
 pub fn check_disabled_hooks(site: HostContext, choices: &UserChoices, findings: &mut Vec<Finding>) {
     let disabled = &choices.disabled;
     for finding in findings
         .iter_mut()
-        .filter(|finding| finding.rule.id != stale_launcher::RULE.id)
+        .filter(|finding| !finding.rule.applies_when_off)
     {
         let Some(hook) = &finding.hook else { continue };
         if (disabled.contains(&hook.id) && hook.is_switched_off())

@@ -4,13 +4,15 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use super::{AnalysedHook, RuleContext, rule};
-use crate::model::{ConfigFaultKind, Finding, LoadState, SourceKind};
+use crate::model::{ConfigFaultKind, Finding, LoadState, SourceKind, Unattended};
 
-rule!(
-    "duplicate-hook",
-    Warning,
-    "The same hook is registered twice, and runs twice"
-);
+rule! {
+    id: "duplicate-hook",
+    severity: Warning,
+    summary: "The same hook is registered twice, and runs twice",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings =

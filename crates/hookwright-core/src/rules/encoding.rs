@@ -5,13 +5,16 @@ use hookwright_syntax::encoding::Encoding;
 
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::{Language, Script, ScriptInvocation};
-use crate::model::{ConfigFaultKind, Finding, RepairAction};
+use crate::model::{ConfigFaultKind, Finding, RepairAction, StartFailure, Unattended};
 
-rule!(
-    "encoding",
-    Error,
-    "A file is saved with a byte-order mark or as UTF-16"
-);
+rule! {
+    id: "encoding",
+    severity: Error,
+    summary: "A file is saved with a byte-order mark or as UTF-16",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::AnyExitCode,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let files = scene

@@ -6,13 +6,15 @@ use super::dead_interpreter::usual_name;
 use super::lost_exit_code::can_exit_2;
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::Step;
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 
-rule!(
-    "fallback-chain",
-    Error,
-    "`python3 x || python x` runs the hook again after it has said no"
-);
+rule! {
+    id: "fallback-chain",
+    severity: Error,
+    summary: "`python3 x || python x` runs the hook again after it has said no",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let firsts = scene

@@ -1,13 +1,16 @@
 //! A field that this host passes over in silence.
 
 use super::{RuleContext, rule};
-use crate::model::{ConfigFaultKind, Finding, Severity};
+use crate::model::{ConfigFaultKind, Finding, InSharedFile, Severity, Unattended};
 
-rule!(
-    "ignored-field",
-    Warning,
-    "The host ignores a field of the hook"
-);
+rule! {
+    id: "ignored-field",
+    severity: Warning,
+    summary: "The host ignores a field of the hook",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    in_shared_file: InSharedFile::DropIfOtherHostReadsField,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let ignored = scene.config_fault_findings(&RULE, ConfigFaultKind::IgnoredField, RULE.severity);

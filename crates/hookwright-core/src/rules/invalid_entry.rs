@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use super::{RuleContext, rule};
-use crate::model::{ConfigFaultKind, Finding, Hook, Severity};
+use crate::model::{ConfigFaultKind, Finding, Hook, Severity, Unattended};
 
-rule!(
-    "invalid-entry",
-    Error,
-    "A hook is not written in the shape that the host accepts"
-);
+rule! {
+    id: "invalid-entry",
+    severity: Error,
+    summary: "A hook is not written in the shape that the host accepts",
+    unattended: Unattended::KeepingMatcherAndTimeout,
+    has_safe_fix: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = [ConfigFaultKind::InvalidEntry, ConfigFaultKind::Unstartable]

@@ -7,13 +7,15 @@ use hookwright_protocol::Runtime;
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::FailureEffect;
 use crate::hosts::MatcherSubject;
-use crate::model::{Finding, LauncherNeeds, Severity};
+use crate::model::{Finding, LauncherNeeds, Severity, Unattended};
 
-rule!(
-    "lost-exit-code",
-    Error,
-    "The exit code with which a hook says no does not reach the host"
-);
+rule! {
+    id: "lost-exit-code",
+    severity: Error,
+    summary: "The exit code with which a hook says no does not reach the host",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 const EXIT_2_PATTERNS: [&str; 5] = ["exit 2", "exit(2)", "Exit(2)", "exitCode = 2", "return 2"];
 

@@ -12,13 +12,19 @@ use super::{
     AnalysedStep, RuleContext, dead_interpreter, installed_path, portability, relative_path, rule,
 };
 use crate::analysis::{FailureEffect, ROOT_VARIABLES, Script, ScriptInvocation};
-use crate::model::{ConfigFaultKind, Finding, LauncherNeeds, RepairAction, Severity};
+use crate::model::{
+    ConfigFaultKind, Finding, LauncherNeeds, RepairAction, Severity, StartFailure, Unattended,
+};
 
-rule!(
-    "missing-script",
-    Error,
-    "The script that the hook runs does not exist"
-);
+rule! {
+    id: "missing-script",
+    severity: Error,
+    summary: "The script that the hook runs does not exist",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+    reports_missing_files: true,
+}
 
 const BUILD_FOLDERS: [&str; 7] = [
     "dist",
@@ -46,7 +52,17 @@ pub fn check(scene: &RuleContext) -> Vec<Finding> {
     };
     missing
         .filter(is_ours)
-        .map(|(at, script)| missing_script_finding(at, script))
+        .map(|(at, script)| {
+            let path = at
+                .script_argument(script)
+                .intended_value
+                .as_deref()
+                .unwrap_or_default();
+            Finding {
+                missing_script: Some(path.into()),
+                ..missing_script_finding(at, script, path)
+            }
+        })
         .chain(scene.steps().filter_map(check_other_hosts_variable))
         .chain(
             scene
@@ -88,9 +104,9 @@ fn may_be_created_earlier(at: AnalysedStep, script: &Script) -> bool {
     words.any(|word| word.intended_value == at.script_argument(script).intended_value)
 }
 
-fn missing_script_finding(at: AnalysedStep, script: &Script) -> Finding {
-    let (argument, flow) = (at.script_argument(script), at.step.flow);
-    let path = argument.intended_value.as_deref().unwrap_or_default();
+fn missing_script_finding(at: AnalysedStep, script: &Script, path: &str) -> Finding {
+    let argument = at.script_argument(script);
+    let flow = at.step.flow;
     let is_optional = script.invocation == ScriptInvocation::Sourced
         && matches!(
             flow.on_failure,

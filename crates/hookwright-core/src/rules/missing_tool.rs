@@ -7,14 +7,17 @@ use hookwright_syntax::shell::RedirectKind;
 
 use super::{AnalysedStep, RuleContext, dead_interpreter, rule};
 use crate::analysis::{FailureEffect, ResolvedProgram};
-use crate::model::{Finding, LauncherNeeds, Severity};
+use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Unattended};
 use crate::target::{ProgramStatus, install_command};
 
-rule!(
-    "missing-tool",
-    Error,
-    "A program that the hook needs is not installed"
-);
+rule! {
+    id: "missing-tool",
+    severity: Error,
+    summary: "A program that the hook needs is not installed",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+}
 
 /// Each belongs to one system. Behind a condition, that condition has almost always asked for the system.
 #[rustfmt::skip]

@@ -6,12 +6,14 @@ mod context;
 mod crlf;
 mod dead_interpreter;
 mod dead_matcher;
+mod declaration;
 mod disabled;
 mod duplicate_hook;
 mod encoding;
 mod essential_steps;
 mod fallback_chain;
 mod foreign_wrapper;
+mod hangs;
 mod ignored_field;
 mod installed_path;
 mod invalid_entry;
@@ -28,8 +30,8 @@ mod portability;
 mod python_encoding;
 mod recursive_script;
 mod relative_path;
-mod run_time;
 mod stale_launcher;
+mod stop_loop;
 mod timeout_unit;
 mod unapproved;
 mod unknown_event;
@@ -44,30 +46,12 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use self::context::{AnalysedHook, AnalysedStep, RuleContext};
+use self::declaration::rule;
 use crate::hosts::HostContext;
-use crate::model::{Finding, Hook, LoadState, Repair, RepairAction, Rule, Severity};
+use crate::model::{Finding, Hook, LoadState, Repair, RepairAction, Rule, Severity, StartFailure};
 
 pub use disabled::check_disabled_hooks;
 pub use limit::drop_largest_texts;
-pub use run_time::{HANGS, STOP_LOOP};
-
-/// Declares the rule of the file in which it stands. Its page is `docs/rules/ID.md`.
-macro_rules! rule {
-    ($id:literal, $severity:ident, $summary:literal) => {
-        pub static RULE: $crate::model::Rule = $crate::model::Rule {
-            id: $id,
-            severity: $crate::model::Severity::$severity,
-            summary: $summary,
-            page: include_str!(concat!(
-                env!("CARGO_MANIFEST_DIR"),
-                "/../../docs/rules/",
-                $id,
-                ".md"
-            )),
-        };
-    };
-}
-use rule;
 
 type CheckFn = fn(&RuleContext) -> Vec<Finding>;
 
@@ -105,8 +89,10 @@ static REGISTRY: &[(&Rule, CheckFn)] = &[
 
 pub static BAD_OUTPUT: &Rule = &bad_output::RULE;
 pub static DISABLED_HOOK: &Rule = &disabled::RULE;
+pub static HANGS: &Rule = &hangs::RULE;
+pub static STOP_LOOP: &Rule = &stop_loop::RULE;
 pub static OTHER_HOST: &Rule = &other_host::RULE;
-pub static OUTDATED_REPAIR: &Rule = &outdated_repair::RULE;
+
 pub static STALE_LAUNCHER: &Rule = &stale_launcher::RULE;
 pub static UNREAD_FILE: &Rule = &unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &unused_waiver::RULE;
@@ -188,7 +174,7 @@ fn judge_batch(scene: &RuleContext, findings: &mut Vec<Finding>, flood: &mut lim
     let mut by_hook = HashMap::<_, Vec<_>>::default();
     for finding in findings
         .iter_mut()
-        .filter(|finding| prevents_start(finding))
+        .filter(|finding| finding.rule.start_failure != StartFailure::None)
     {
         by_hook
             .entry(finding.hook.as_ref().map(Rc::as_ptr))
@@ -223,28 +209,6 @@ fn still_applies_with_launcher(finding: &mut Finding) -> bool {
     true
 }
 
-fn prevents_start(finding: &Finding) -> bool {
-    fails_loudly(finding)
-        || [&encoding::RULE, &wrong_shell::RULE]
-            .iter()
-            .any(|rule| rule.id == finding.rule.id)
-}
-
-/// Whether the step ends with a complaint and an exit code above 1.
-fn fails_loudly(finding: &Finding) -> bool {
-    let rules = [
-        &missing_script::RULE,
-        &missing_tool::RULE,
-        &not_executable::RULE,
-        &dead_interpreter::RULE,
-        &unquoted_path::RULE,
-        &relative_path::RULE,
-        &backslash_path::RULE,
-        &crlf::RULE,
-    ];
-    rules.iter().any(|rule| rule.id == finding.rule.id)
-}
-
 /// One host reads a hook's complaint and its exit code above 1 as a no.
 fn add_blocking_note(site: HostContext, finding: &mut Finding) {
     let can_block = |hook: &Rc<Hook>| {
@@ -258,7 +222,7 @@ fn add_blocking_note(site: HostContext, finding: &mut Finding) {
         && finding.is_error()
         && !finding.is_silenced
         && finding.hook.as_ref().is_some_and(can_block)
-        && fails_loudly(finding)
+        && finding.rule.start_failure == StartFailure::Loud
     {
         finding.message += &format!(
             " {} can take that failure for a no, and block the action.",

@@ -4,14 +4,17 @@ use hookwright_protocol::{Dialect, Os, program_name};
 
 use super::{AnalysedStep, RuleContext, rule, wrong_shell};
 use crate::analysis::{Language, Script, ScriptInvocation};
-use crate::model::{Finding, RepairAction};
+use crate::model::{Finding, RepairAction, StartFailure, Unattended};
 use crate::target::is_on_noexec_mount;
 
-rule!(
-    "not-executable",
-    Error,
-    "A script is started as a program, but is not marked as one"
-);
+rule! {
+    id: "not-executable",
+    severity: Error,
+    summary: "A script is started as a program, but is not marked as one",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let direct = scene.steps().filter_map(|at| {

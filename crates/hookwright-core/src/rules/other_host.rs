@@ -1,7 +1,7 @@
 //! The hook file of an agent that hookwright does not know. `check` reports it while it looks for packages.
 
-super::rule!(
-    "other-host",
-    Note,
-    "The file is for another agent, and is not checked"
-);
+super::rule! {
+    id: "other-host",
+    severity: Note,
+    summary: "The file is for another agent, and is not checked",
+}

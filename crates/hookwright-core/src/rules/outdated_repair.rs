@@ -4,15 +4,19 @@ use hookwright_protocol::Runtime;
 use hookwright_protocol::wrapped::{LauncherOptions, SuppliedProgram, WrappedCommand};
 
 use super::{AnalysedHook, RuleContext, rule};
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 use crate::repair::was_wrapped_by_repair;
 use crate::target::ProgramStatus;
 
-rule!(
-    "outdated-repair",
-    Error,
-    "An earlier repair keeps a hook from starting that might well run"
-);
+rule! {
+    id: "outdated-repair",
+    severity: Error,
+    summary: "An earlier repair keeps a hook from starting that might well run",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    is_upkeep: true,
+    skips_handwritten_entries: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene.analysed_hooks().filter_map(check_hook).collect()

@@ -5,11 +5,11 @@ use foldhash::HashSet;
 use super::{AnalysedHook, RuleContext, rule};
 use crate::model::{Finding, Severity};
 
-rule!(
-    "phantom-input",
-    Error,
-    "The hook reads its input from a variable that no host sets"
-);
+rule! {
+    id: "phantom-input",
+    severity: Error,
+    summary: "The hook reads its input from a variable that no host sets",
+}
 
 /// The start of a name that authors expect, without `CLAUDE_`, and the field of stdin that holds it.
 const PAYLOAD_FIELD_BY_VARIABLE: [(&str, &str); 12] = [

@@ -10,13 +10,15 @@ use hookwright_syntax::python::{
 
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::Script;
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 
-rule!(
-    "python-encoding",
-    Error,
-    "On Windows, Python misreads accented and non-Latin text in its input"
-);
+rule! {
+    id: "python-encoding",
+    severity: Error,
+    summary: "On Windows, Python misreads accented and non-Latin text in its input",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 /// Ways in which a script chooses the encoding itself.
 const ENCODING_OVERRIDES: [&str; 4] = [

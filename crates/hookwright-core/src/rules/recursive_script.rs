@@ -7,11 +7,11 @@ use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::{Language, Script};
 use crate::model::Finding;
 
-rule!(
-    "recursive-script",
-    Error,
-    "A Python or JavaScript file is really a shell script that starts itself"
-);
+rule! {
+    id: "recursive-script",
+    severity: Error,
+    summary: "A Python or JavaScript file is really a shell script that starts itself",
+}
 
 /// How files that are both at once hide their shell lines from the other language.
 const POLYGLOT_MARKS: [&str; 4] = ["'''", "\"\"\"", "\"exec\"", "\":\" //"];

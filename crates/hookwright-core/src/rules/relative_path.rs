@@ -6,13 +6,20 @@ use hookwright_syntax::document::TextEdit;
 
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::{FailureEffect, Step};
-use crate::model::{Finding, Severity, SourceKind, WorkingDirPolicy};
+use crate::model::{
+    Finding, InSharedFile, Severity, SourceKind, StartFailure, Unattended, WorkingDirPolicy,
+};
 
-rule!(
-    "relative-path",
-    Error,
-    "A script is named from whatever folder the agent happens to be in"
-);
+rule! {
+    id: "relative-path",
+    severity: Error,
+    summary: "A script is named from whatever folder the agent happens to be in",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+    fails_like: Some("missing-script"),
+    in_shared_file: InSharedFile::WithholdRepair,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene.steps().filter_map(check_step).collect()

@@ -6,15 +6,19 @@ use hookwright_protocol::HostName;
 
 use super::{AnalysedHook, RuleContext, rule};
 use crate::hosts::CommandForm;
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, SourceKind};
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, SourceKind, Unattended};
 use crate::repair::was_wrapped_by_repair;
 use crate::target::LauncherHealth;
 
-rule!(
-    "stale-launcher",
-    Error,
-    "hookwright's own launcher is missing, damaged or out of date"
-);
+rule! {
+    id: "stale-launcher",
+    severity: Error,
+    summary: "hookwright's own launcher is missing, damaged or out of date",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    is_upkeep: true,
+    applies_when_off: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     scene

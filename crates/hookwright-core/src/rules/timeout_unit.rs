@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use super::{RuleContext, rule};
-use crate::model::{Finding, Hook, RepairAction, Severity};
+use crate::model::{Finding, Hook, InSharedFile, RepairAction, Severity};
 
-rule!(
-    "timeout-unit",
-    Error,
-    "The timeout is in milliseconds where seconds are read, or the reverse"
-);
+rule! {
+    id: "timeout-unit",
+    severity: Error,
+    summary: "The timeout is in milliseconds where seconds are read, or the reverse",
+    has_safe_fix: true,
+    in_shared_file: InSharedFile::WithholdRepair,
+}
 
 /// Real limits in seconds stay below this, and real limits in milliseconds start here.
 const MILLIS_PER_SECOND: f64 = 1000.0;

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::{RuleContext, rule};
 use crate::model::{Approval, Finding, Hook, LoadState, Severity};
 
-rule!(
-    "unapproved",
-    Error,
-    "The host skips the hook, without a word, until you approve it"
-);
+rule! {
+    id: "unapproved",
+    severity: Error,
+    summary: "The host skips the hook, without a word, until you approve it",
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let is_listed = |hook: &&Rc<Hook>| {

@@ -8,11 +8,12 @@ use super::{RuleContext, rule};
 use crate::hosts::HOSTS;
 use crate::model::{ConfigFaultKind, Finding, Hook, RepairAction, Severity};
 
-rule!(
-    "unknown-event",
-    Error,
-    "The host has no event of this name, so the hook never runs"
-);
+rule! {
+    id: "unknown-event",
+    severity: Error,
+    summary: "The host has no event of this name, so the hook never runs",
+    has_safe_fix: true,
+}
 
 const MAX_MOVED_BYTES: usize = 32 << 10;
 

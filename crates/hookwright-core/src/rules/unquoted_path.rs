@@ -6,13 +6,16 @@ use hookwright_syntax::shell::{Quoting, Word, WordPartKind};
 
 use super::{AnalysedStep, RuleContext, rule};
 use crate::analysis::Argument;
-use crate::model::{Finding, Severity, Substitution};
+use crate::model::{Finding, Severity, StartFailure, Substitution, Unattended};
 
-rule!(
-    "unquoted-path",
-    Error,
-    "A path falls apart at a space, or is quoted so that it is never filled in"
-);
+rule! {
+    id: "unquoted-path",
+    severity: Error,
+    summary: "A path falls apart at a space, or is quoted so that it is never filled in",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+}
 
 /// Splitting changes nothing that matters in their arguments.
 const SPLIT_SAFE_COMMANDS: [&str; 4] = ["echo", "[[", ":", "eval"];

@@ -1,13 +1,15 @@
 //! Hooks that the host never gets to.
 
 use super::{RuleContext, rule};
-use crate::model::{ConfigFaultKind, Finding, Severity};
+use crate::model::{ConfigFaultKind, Finding, Severity, Unattended};
 
-rule!(
-    "unread-file",
-    Error,
-    "Hooks lie where the host does not read them, or are switched off"
-);
+rule! {
+    id: "unread-file",
+    severity: Error,
+    summary: "Hooks lie where the host does not read them, or are switched off",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings =

@@ -10,9 +10,18 @@ use hookwright_protocol::Os;
 use self::unresolved::CrlfFileCache;
 use super::{AnalysedHook, AnalysedStep, RuleContext, rule};
 use crate::analysis::{Script, ScriptInvocation};
-use crate::model::{ConfigFaultKind, Finding, Repair, RepairAction, Severity};
+use crate::model::{
+    ConfigFaultKind, Finding, Repair, RepairAction, Severity, StartFailure, Unattended,
+};
 
-rule!("crlf", Error, "A script has Windows line ends");
+rule! {
+    id: "crlf",
+    severity: Error,
+    summary: "A script has Windows line ends",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::Loud,
+}
 
 const ADVICE: &str = "Save it with LF line ends. Pin them in .gitattributes: * text=auto eol=lf";
 

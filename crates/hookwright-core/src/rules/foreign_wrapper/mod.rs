@@ -10,13 +10,15 @@ use hookwright_syntax::document::{Node, TextEdit};
 
 use self::original::DispatcherCall;
 use super::{RuleContext, rule};
-use crate::model::{Finding, Hook, RepairAction};
+use crate::model::{Finding, Hook, RepairAction, Unattended};
 
-rule!(
-    "foreign-wrapper",
-    Error,
-    "win-hooks has rewritten the hook, and may have changed what it does"
-);
+rule! {
+    id: "foreign-wrapper",
+    severity: Error,
+    summary: "win-hooks has rewritten the hook, and may have changed what it does",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+}
 
 const WINDOWS_KEY: &str = "commandWindows";
 

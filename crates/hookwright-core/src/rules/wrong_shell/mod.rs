@@ -10,13 +10,16 @@ use hookwright_protocol::{Dialect, Os, Runtime};
 
 use super::{AnalysedHook, AnalysedStep, RuleContext, rule};
 use crate::analysis::{Language, Script, ScriptInvocation};
-use crate::model::{Finding, LauncherNeeds, Repair};
+use crate::model::{Finding, LauncherNeeds, Repair, StartFailure, Unattended};
 
-rule!(
-    "wrong-shell",
-    Error,
-    "The command is written for another shell than the one that runs it"
-);
+rule! {
+    id: "wrong-shell",
+    severity: Error,
+    summary: "The command is written for another shell than the one that runs it",
+    unattended: Unattended::Allowed,
+    has_safe_fix: true,
+    start_failure: StartFailure::AnyExitCode,
+}
 
 pub fn check(scene: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
