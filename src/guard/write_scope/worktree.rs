@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use hookwright_core::fs::git::linked_git_dir;
+
 use super::paths::resolve_symlinks;
 
 /// The folder that stands for `project` in the checkout that holds `path`, if that is the same repository's.
@@ -32,7 +34,7 @@ fn common_git_dir(top: &Path) -> Option<PathBuf> {
     if marker.is_dir() {
         return Some(resolve_symlinks(&marker));
     }
-    let own = top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim());
+    let own = linked_git_dir(top)?;
     Some(resolve_symlinks(&own.join(
         first_line(&own.join("commondir")).unwrap_or_default(),
     )))

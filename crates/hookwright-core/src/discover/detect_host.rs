@@ -1,12 +1,13 @@
-//! Which host a hooks file is written for, when no manifest says.
+//! Tells which host a hooks file is written for, when no manifest says so.
 
 use std::path::Path;
 
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Document, Node};
 
-use super::{LAYOUTS, PackageLayout};
-use crate::hosts::{HOSTS, host};
+use super::layouts::layouts;
+use crate::hosts::HOSTS;
+use crate::hosts::package_layout::PackageLayout;
 
 /// Other agents with hooks, by the word for them in a path.
 const OTHER_AGENTS: [(&str, &str); 13] = [
@@ -41,78 +42,77 @@ pub(super) fn declares_hooks(document: &Document) -> bool {
             .any(|key| node.get(key).is_some())
     };
     let has_handlers = |node: &Node| node.one_or_many().iter().any(is_handler);
-    let is_known = |key: &str| HOSTS.iter().any(|host| host.event(key).is_some());
-    let is_ours = |key: &str| {
+    let is_event = |key: &str| HOSTS.iter().any(|host| host.event(key).is_some());
+    let is_event_in_any_case = |key: &str| {
         HOSTS
             .iter()
             .flat_map(|host| host.events())
-            .any(|e| e.name.eq_ignore_ascii_case(key))
+            .any(|event| event.name.eq_ignore_ascii_case(key))
     };
     match root.get("hooks") {
         Some(hooks) if hooks.is_array() => hooks.items().iter().any(|hook| {
             let event = hook
                 .get_str("event")
                 .or_else(|| hook.get("matcher")?.get_str("event"));
-            event.is_some_and(is_known)
+            event.is_some_and(is_event)
         }),
         Some(hooks) => hooks.members().iter().any(|member| {
-            has_handlers(&member.node) && (is_ours(&member.key) || other_agent(document).is_some())
+            has_handlers(&member.node)
+                && (is_event_in_any_case(&member.key) || other_agent(document).is_some())
         }),
         None => root
             .members()
             .iter()
-            .any(|member| is_known(&member.key) && has_handlers(&member.node)),
+            .any(|member| is_event(&member.key) && has_handlers(&member.node)),
     }
 }
 
 /// The file's own name counts first, then a host's folder that holds it, then what it says, then the names of the
 /// two folders above it.
 pub(super) fn detect(document: &Document) -> DetectedHost {
-    let named = |words: &[String]| -> Vec<HostName> {
-        let hosts = LAYOUTS.iter().map(|layout| layout.host);
-        hosts
-            .filter(|host| words.iter().any(|word| word == host.as_str()))
-            .collect()
+    let hosts_named_in = |words: &[String]| {
+        hosts_where(|layout| words.iter().any(|word| word == layout.host.as_str()))
     };
-    let by_name = named(&name_words(document.path.file_name()));
-    if !by_name.is_empty() {
-        return DetectedHost::Hosts(by_name);
+    let by_file_name = hosts_named_in(&name_words(document.path.file_name()));
+    if !by_file_name.is_empty() {
+        return DetectedHost::Hosts(by_file_name);
     }
-    let is_in_folder = |layout: &&&PackageLayout| {
-        document
-            .path
-            .parent()
-            .is_some_and(|up| up.ends_with(layout.config_dir_name))
-    };
-    if let Some(layout) = LAYOUTS.iter().find(is_in_folder) {
+    if let Some(folder) = document.path.parent()
+        && let Some(layout) = layouts().find(|layout| folder.ends_with(layout.config_dir_name))
+    {
         return DetectedHost::Hosts(vec![layout.host]);
     }
     if let Some(agent) = other_agent(document) {
         return DetectedHost::OtherAgent(agent);
     }
-    let spoken = LAYOUTS
-        .iter()
-        .filter(|layout| has_host_markers(layout, document))
-        .map(|layout| layout.host)
-        .collect();
+    let by_content = hosts_where(|layout| has_host_markers(layout, document));
+    if !by_content.is_empty() {
+        return DetectedHost::Hosts(by_content);
+    }
     // A folder that is named after several hosts says nothing of this file.
-    let by_folder = Some(named(&folder_words(&document.path))).filter(|hosts| hosts.len() == 1);
-    let hosts = Some(spoken)
-        .filter(|hosts: &Vec<_>| !hosts.is_empty())
-        .or(by_folder);
-    DetectedHost::Hosts(hosts.unwrap_or_else(|| vec![HostName::Claude]))
+    let by_folder = hosts_named_in(&folder_words(&document.path));
+    if by_folder.len() == 1 {
+        return DetectedHost::Hosts(by_folder);
+    }
+    DetectedHost::Hosts(hosts_where(|layout| layout.is_default_host))
+}
+
+fn hosts_where(is_wanted: impl Fn(&PackageLayout) -> bool) -> Vec<HostName> {
+    layouts()
+        .filter(|layout| is_wanted(layout))
+        .map(|layout| layout.host)
+        .collect()
 }
 
 /// Whether the file has an event or a word that no other host has.
 pub(super) fn has_host_markers(layout: &PackageLayout, document: &Document) -> bool {
-    let is_only_its = |event: &str| {
+    let is_exclusive_event = |event: &str| {
         HOSTS
             .iter()
             .all(|host| host.event(event).is_some() == (host.name() == layout.host))
-            && host(layout.host).is_some()
     };
     let events = document.get("hooks").map_or(&[][..], Node::members);
-    events.iter().any(|event| is_only_its(&event.key))
+    events.iter().any(|event| is_exclusive_event(&event.key))
         || layout
             .plugin_root_placeholders
             .iter()
@@ -121,20 +121,22 @@ pub(super) fn has_host_markers(layout: &PackageLayout, document: &Document) -> b
 }
 
 fn other_agent(document: &Document) -> Option<&'static str> {
-    let own = name_words(document.path.file_name());
+    let file_words = name_words(document.path.file_name());
     let folders = folder_words(&document.path);
-    let is_claudes = document.text.contains("CLAUDE_P");
-    let in_path = |(word, _): &&(&str, &str)| {
-        let has = |words: &[String]| words.iter().any(|one| one == word);
+    let has_decisive_word = layouts()
+        .flat_map(|layout| layout.decisive_words)
+        .any(|word| document.text.contains(word));
+    let is_named_in_path = |(word, _): &&(&str, &str)| {
+        let has = |words: &[String]| words.iter().any(|other| other == word);
         let in_own_folder = document
             .path
             .ancestors()
             .take(3)
-            .any(|up| up.ends_with(format!(".{word}")));
-        has(&own) || in_own_folder || (has(&folders) && !is_claudes)
+            .any(|folder| folder.ends_with(format!(".{word}")));
+        has(&file_words) || in_own_folder || (has(&folders) && !has_decisive_word)
     };
-    if let Some((_, title)) = OTHER_AGENTS.iter().find(in_path) {
-        return Some(title);
+    if let Some((_, display_name)) = OTHER_AGENTS.iter().find(is_named_in_path) {
+        return Some(display_name);
     }
     let events = document.get("hooks").map_or(&[][..], Node::members);
     let handlers = || events.iter().flat_map(|event| event.node.items());
@@ -157,8 +159,8 @@ fn other_agent(document: &Document) -> Option<&'static str> {
 pub(super) fn agent_display_name(words: &[String]) -> &'static str {
     let known = OTHER_AGENTS
         .iter()
-        .find(|(word, _)| words.iter().any(|one| one == word));
-    known.map_or("another agent", |(_, title)| title)
+        .find(|(word, _)| words.iter().any(|other| other == word));
+    known.map_or("another agent", |(_, display_name)| display_name)
 }
 
 pub(super) fn name_words(name: Option<&std::ffi::OsStr>) -> Vec<String> {

@@ -11,15 +11,14 @@ use hookwright_syntax::document::Document;
 use hookwright_syntax::encoding::Encoding;
 
 use super::detect_host::{self, DetectedHost};
-use super::{
-    LAYOUTS, Package, PackageKind, PackageLayout, foreign, join_normalized, layout, marketplace,
-    strip_relative_suffix, walk,
-};
+use super::layouts::{layout_of, layouts};
+use super::select::select_for_hosts;
+use super::{foreign, marketplace, walk};
 use crate::fs::{Files, read_uncached};
+use crate::hosts::package_layout::{
+    PLUGIN_HOOKS_FILE, Package, PackageKind, PackageLayout, join_normalized,
+};
 use crate::hosts::{HOSTS, ancestors_below_home};
-
-/// Every host's plugins keep their hooks here, so the name does not say whose they are.
-const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 
 #[derive(Debug, Default)]
 pub struct FoundPackages {
@@ -31,12 +30,12 @@ pub struct FoundPackages {
     pub read_errors: Vec<String>,
 }
 
-/// What lies at or below `path`, for these hosts. With none, for each host that it is written for.
+/// Finds the packages at or below `path` for `hosts`. With no hosts, each is for the hosts that it is written for.
 pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<FoundPackages> {
     let path =
         resolve_path(path, files).with_context(|| format!("cannot read {}", path.display()))?;
-    let is_named = !files.is_folder(&path);
-    let (candidates, refusals) = if is_named {
+    let is_named_file = !files.is_folder(&path);
+    let (candidates, read_errors) = if is_named_file {
         (BTreeSet::from([path.clone()]), Vec::new())
     } else {
         walk::candidates(&path, files)
@@ -47,21 +46,21 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
         files,
         packages: BTreeMap::new(),
         foreign_files: Vec::new(),
-        read_errors: refusals,
+        read_errors,
         has_named_hosts: !hosts.is_empty(),
         plugin_hook_files: HashMap::default(),
     };
-    let unmarked: Vec<_> = candidates
+    let unrecognised: Vec<_> = candidates
         .iter()
         .filter(|file| !search.add_by_file_name(file))
         .collect();
-    for file in unmarked {
-        search.add_by_content(file, is_named);
+    for file in unrecognised {
+        search.add_by_content(file, is_named_file);
     }
     let packages = select_for_hosts(
         search.packages.into_values().collect(),
         hosts,
-        is_named.then_some(&path),
+        is_named_file.then_some(path.as_path()),
         files,
     );
     Ok(FoundPackages {
@@ -71,18 +70,16 @@ pub fn find(path: &Path, hosts: &[HostName], files: &Files) -> anyhow::Result<Fo
     })
 }
 
-/// A file keeps its own name, which says what it is, even when it is a link.
+/// Resolves links, except in the name of a file, since that name says what the file is.
 fn resolve_path(path: &Path, files: &Files) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    Ok(
-        match (
-            absolute.metadata()?.is_dir(),
-            absolute.parent().zip(absolute.file_name()),
-        ) {
-            (false, Some((folder, name))) => files.real_path(folder).join(name),
-            _ => files.real_path(&absolute),
-        },
-    )
+    if !absolute.metadata()?.is_dir()
+        && let Some(folder) = absolute.parent()
+        && let Some(name) = absolute.file_name()
+    {
+        return Ok(files.real_path(folder).join(name));
+    }
+    Ok(files.real_path(&absolute))
 }
 
 struct PackageSearch<'a> {
@@ -115,64 +112,67 @@ impl PackageSearch<'_> {
         });
     }
 
-    /// Takes in a file whose name alone says what it belongs to, and says whether it is one.
+    /// Adds the packages of a manifest, a catalogue or a project's file. Returns false for any other file.
     fn add_by_file_name(&mut self, file: &Path) -> bool {
-        LAYOUTS.iter().any(|layout| {
-            let in_project = |name: &&str| {
+        for layout in layouts() {
+            let project_root = |name: &&str| {
                 strip_relative_suffix(strip_relative_suffix(file, name)?, layout.config_dir_name)
             };
             if let Some(root) = strip_relative_suffix(file, layout.manifest) {
                 if self.is_meant_for(layout, root) {
                     self.add(Package::new(layout.host, PackageKind::Plugin, root));
                 }
-            } else if let Some(root) = layout
-                .marketplace_file
-                .and_then(|name| strip_relative_suffix(file, name))
-            {
-                marketplace::packages(layout, root, file, self.files)
-                    .into_iter()
-                    .for_each(|one| self.add(one));
-            } else if let Some(root) = layout.project_files.iter().find_map(in_project) {
-                self.add_scoped(layout.host, PackageKind::Project, root);
-            } else {
-                return false;
+                return true;
             }
-            true
-        })
+            if let Some(marketplace) = &layout.marketplace
+                && let Some(root) = strip_relative_suffix(file, marketplace.catalogue)
+            {
+                for package in
+                    marketplace::packages(layout.host, marketplace, root, file, self.files)
+                {
+                    self.add(package);
+                }
+                return true;
+            }
+            if let Some(root) = layout.project_files.iter().find_map(project_root) {
+                self.add_scoped(layout.host, PackageKind::Project, root);
+                return true;
+            }
+        }
+        false
     }
 
-    /// Many plugins are also a Gemini extension for the sake of their skills, with hooks for another host only.
-    fn is_meant_for(&self, own: &PackageLayout, root: &Path) -> bool {
-        let Ok(document) = self.files.document(&join_normalized(root, PLUGIN_HOOKS)) else {
+    /// Whether the hooks of the plugin at `root` are for this host. Many plugins have a host's manifest only for the
+    /// sake of their skills.
+    fn is_meant_for(&self, layout: &PackageLayout, root: &Path) -> bool {
+        if layout.manifest_implies_hooks {
+            return true;
+        }
+        let Ok(document) = self
+            .files
+            .document(&join_normalized(root, PLUGIN_HOOKS_FILE))
+        else {
             return true;
         };
-        let is_rival = |other: &&PackageLayout| {
-            other.host != own.host
-                && self.has_manifest(other, root)
+        let is_for_other_host = |other: &PackageLayout| {
+            other.host != layout.host
+                && other.has_manifest(root, self.files)
                 && detect_host::has_host_markers(other, &document)
         };
-        own.marketplace_file.is_some()
-            || detect_host::has_host_markers(own, &document)
-            || !LAYOUTS.iter().any(is_rival)
-    }
-
-    fn has_manifest(&self, layout: &PackageLayout, root: &Path) -> bool {
-        self.files.exists(&join_normalized(root, layout.manifest))
+        detect_host::has_host_markers(layout, &document) || !layouts().any(is_for_other_host)
     }
 
     /// The nearest plugin above a file, once for each host that has a manifest there.
     fn plugins_above(&self, file: &Path) -> Vec<(HostName, PathBuf)> {
         for folder in ancestors_below_home(file.parent().unwrap_or(file), &self.home) {
-            let is_its = |layout: &&&PackageLayout| {
-                self.has_manifest(layout, folder) && self.is_meant_for(layout, folder)
-            };
-            let found: Vec<_> = LAYOUTS
-                .iter()
-                .filter(is_its)
-                .map(|one| (one.host, folder.into()))
+            let plugins: Vec<_> = layouts()
+                .filter(|layout| {
+                    layout.has_manifest(folder, self.files) && self.is_meant_for(layout, folder)
+                })
+                .map(|layout| (layout.host, folder.into()))
                 .collect();
-            if !found.is_empty() || self.files.exists(&folder.join(".git")) {
-                return found;
+            if !plugins.is_empty() || self.files.exists(&folder.join(".git")) {
+                return plugins;
             }
         }
         Vec::new()
@@ -180,54 +180,46 @@ impl PackageSearch<'_> {
 
     fn plugin_loads_file(&mut self, host: HostName, root: &Path, file: &Path) -> bool {
         let files = self.files;
-        let sources = self
+        let hook_files = self
             .plugin_hook_files
             .entry((root.to_owned(), host))
             .or_insert_with(|| {
                 let inventory =
                     Package::new(host, PackageKind::Plugin, root).read(root, root, files);
-                let of_hooks = inventory
-                    .hooks
-                    .iter()
-                    .map(|hook| hook.document().path.clone());
-                of_hooks
-                    .chain(
-                        inventory
-                            .faults
-                            .iter()
-                            .map(|defect| defect.location.file.clone()),
-                    )
-                    .collect()
+                let with_hooks = inventory.hooks.iter().map(|hook| &hook.document().path);
+                let with_faults = inventory.faults.iter().map(|fault| &fault.location.file);
+                with_hooks.chain(with_faults).cloned().collect()
             });
-        sources.contains(file)
+        hook_files.contains(file)
     }
 
-    /// Takes in a file that a manifest may name, or that nothing loads.
-    fn add_by_content(&mut self, file: &Path, is_named: bool) {
-        let default_root = strip_relative_suffix(file, PLUGIN_HOOKS);
-        let is_claudes = |root: &Path| (root.to_owned(), HostName::Claude, PackageKind::Plugin);
-        let is_taken =
-            default_root.is_some_and(|root| self.packages.contains_key(&is_claudes(root)));
-        if is_taken && !mentions(file, &["\"version\""]) {
+    /// Adds the packages of a file that a manifest names, or else the file by itself if it declares hooks.
+    fn add_by_content(&mut self, file: &Path, is_named_file: bool) {
+        let default_root = strip_relative_suffix(file, PLUGIN_HOOKS_FILE);
+        let is_loaded =
+            default_root.is_some_and(|root| self.has_plugin_that_needs_no_manifest(root));
+        // Such a plugin already loads the file, unless a version shows it to be in another agent's format.
+        if is_loaded && !mentions(file, &["\"version\""]) {
             return;
         }
-        let is_for_hooks = is_named || file.ends_with("hooks.json");
-        if !is_for_hooks && !mentions(file, &["hooks"]) {
+        let is_hooks_file = is_named_file || file.ends_with("hooks.json");
+        if !is_hooks_file && !mentions(file, &["hooks"]) {
             return;
         }
-        let above = self.plugins_above(file);
-        let readers: Vec<_> = above
+        let plugins_above_file = self.plugins_above(file);
+        let loading_plugins: Vec<_> = plugins_above_file
             .iter()
             .filter(|(host, root)| self.plugin_loads_file(*host, root, file))
             .collect();
-        if !readers.is_empty() {
-            return readers
-                .into_iter()
-                .for_each(|(host, root)| self.add_scoped(*host, PackageKind::Plugin, root));
+        if !loading_plugins.is_empty() {
+            for (host, root) in loading_plugins {
+                self.add_scoped(*host, PackageKind::Plugin, root);
+            }
+            return;
         }
         let document = match self.files.document(file) {
             Ok(document) => document,
-            Err(cause) if cause.is_limit() && !is_for_hooks => {
+            Err(cause) if cause.is_limit() && !is_hooks_file => {
                 let events = HOSTS
                     .iter()
                     .flat_map(|host| host.events())
@@ -240,8 +232,10 @@ impl PackageSearch<'_> {
             }
             Err(_) => Document::parse(file, b"").into(),
         };
-        let is_json = file.extension().is_some_and(|ending| ending == "json");
-        let is_damaged = document.syntax_error.is_some() && is_json && is_for_hooks;
+        let is_json = file
+            .extension()
+            .is_some_and(|extension| extension == "json");
+        let is_damaged = document.syntax_error.is_some() && is_json && is_hooks_file;
         if !(detect_host::declares_hooks(&document) || is_damaged || default_root.is_some()) {
             return;
         }
@@ -249,40 +243,52 @@ impl PackageSearch<'_> {
             (DetectedHost::OtherAgent(agent), _) => {
                 return self.foreign_files.push((file.to_owned(), agent));
             }
-            (_, Some(agent)) if !is_taken => {
+            (_, Some(agent)) if !is_loaded => {
                 return self.foreign_files.push((file.to_owned(), agent));
             }
             (DetectedHost::Hosts(hosts), _) => hosts,
         };
-        let plugin = above.first().map(|(_, root)| root.as_path());
+        let plugin = plugins_above_file.first().map(|(_, root)| root.as_path());
         for host in hosts {
-            match default_root
-                .filter(|root| Some(*root) != plugin && plugin.is_none_or(|_| !is_hidden(root)))
+            if let Some(root) = default_root
+                && Some(root) != plugin
+                && !is_hidden(root)
+                && layout_of(host).is_some_and(|layout| !layout.requires_manifest)
             {
-                // Claude Code needs no manifest.
-                Some(root) if host == HostName::Claude && !is_hidden(root) => {
-                    self.add_scoped(host, PackageKind::Plugin, root)
-                }
-                _ => self.add(standalone_file_package(host, &document, plugin)),
+                self.add_scoped(host, PackageKind::Plugin, root);
+            } else {
+                self.add(standalone_file_package(host, &document, plugin));
             }
         }
     }
 
-    /// Whoever names both a host and a plugin or a file knows better.
+    /// Whether `root` has been found as a plugin of a host that loads its hooks file with or without a manifest.
+    fn has_plugin_that_needs_no_manifest(&self, root: &Path) -> bool {
+        layouts().any(|layout| {
+            !layout.requires_manifest
+                && self
+                    .packages
+                    .contains_key(&(root.to_owned(), layout.host, PackageKind::Plugin))
+        })
+    }
+
+    /// The other agent that a file belongs to. `None` if the user named both a host and this file or its plugin.
     fn foreign_owner(&self, file: &Path) -> Option<&'static str> {
         if self.has_named_hosts
-            && (self.path == file || strip_relative_suffix(file, PLUGIN_HOOKS) == Some(self.path))
+            && (self.path == file
+                || strip_relative_suffix(file, PLUGIN_HOOKS_FILE) == Some(self.path))
         {
             return None;
         }
         // Above the path that was asked for, only the nearest folders can be the file's plugin.
         let folders = file.ancestors().skip(1).enumerate();
-        let folders = folders.take_while(|(up, folder)| *up < 2 || folder.starts_with(self.path));
+        let folders =
+            folders.take_while(|(depth, folder)| *depth < 2 || folder.starts_with(self.path));
         foreign::agent_for_file(file, folders.map(|(_, folder)| folder), self.files)
     }
 }
 
-/// Most files that are looked at are mere data, so none is kept.
+/// Whether a file contains one of `words`. The file is not cached, since most of these are mere data.
 fn mentions(file: &Path, words: &[&str]) -> bool {
     let has = |bytes: &[u8]| {
         words
@@ -303,22 +309,18 @@ fn is_hidden(folder: &Path) -> bool {
 
 /// A file that names a plugin's folder belongs to the plugin above it, or else to the folder above `hooks`.
 fn standalone_file_package(host: HostName, document: &Document, plugin: Option<&Path>) -> Package {
-    let (file, mut roots) = (
-        &document.path,
-        LAYOUTS
-            .iter()
-            .flat_map(|layout| layout.plugin_root_placeholders),
-    );
+    let file = &document.path;
     let folder = file.parent().unwrap_or(file);
-    if !roots.any(|word| document.text.contains(word)) {
+    let mut placeholders = layouts().flat_map(|layout| layout.plugin_root_placeholders);
+    if !placeholders.any(|placeholder| document.text.contains(placeholder)) {
         return Package::new(host, PackageKind::Snippet(file.clone()), folder);
     }
-    let is_for_hooks =
+    let is_hooks_folder =
         |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
     let outside = folder
         .ancestors()
         .take(3)
-        .find(|folder| !is_for_hooks(folder));
+        .find(|folder| !is_hooks_folder(folder));
     Package::new(
         host,
         PackageKind::PluginFile(file.clone()),
@@ -326,48 +328,14 @@ fn standalone_file_package(host: HostName, document: &Document, plugin: Option<&
     )
 }
 
-/// Keeps what the wanted hosts can load. A host that would be left with nothing is given the plugins and lone
-/// files all the same, since whoever names it knows better than the manifests.
-fn select_for_hosts(
-    packages: Vec<Package>,
-    hosts: &[HostName],
-    named: Option<&PathBuf>,
-    files: &Files,
-) -> Vec<Package> {
-    if hosts.is_empty() {
-        return packages;
-    }
-    let mut chosen = BTreeMap::new();
-    for layout in hosts.iter().filter_map(|host| layout(*host)) {
-        let loads = |package: &&Package| {
-            let has = |manifest: &&str| files.exists(&join_normalized(&package.root, manifest));
-            package.host == layout.host
-                || (package.kind == PackageKind::Plugin
-                    && layout.compatible_manifests.iter().any(has))
-        };
-        let has_own = packages.iter().any(|package| loads(&package));
-        for package in packages.iter().filter(|package| !has_own || loads(package)) {
-            let kind = match (&package.kind, named) {
-                _ if package.host == layout.host => package.kind.clone(),
-                (PackageKind::Project, Some(file)) => PackageKind::Snippet(file.clone()),
-                (PackageKind::Project | PackageKind::Marketplace, _) => continue,
-                (kind, _) => kind.clone(),
-            };
-            let key = (package.root.clone(), layout.host, kind.clone());
-            let listing = package
-                .marketplace_entry
-                .clone()
-                .filter(|_| package.host == layout.host);
-            let one = Package {
-                host: layout.host,
-                kind,
-                marketplace_entry: listing,
-                ..package.clone()
-            };
-            if package.host == layout.host || !chosen.contains_key(&key) {
-                chosen.insert(key, one);
-            }
+/// The folder below which `file` has the name `relative`, in which `*` is any one name.
+fn strip_relative_suffix<'a>(file: &'a Path, relative: &str) -> Option<&'a Path> {
+    let mut path = file;
+    for name in relative.rsplit('/') {
+        if name != "*" && path.file_name()? != name {
+            return None;
         }
+        path = path.parent()?;
     }
-    chosen.into_values().collect()
+    Some(path)
 }

@@ -1,10 +1,11 @@
-//! The manifests and folders of agents that hookwright does not know. What lies in them is not for our hosts.
+//! Recognises the manifests and folders of agents that hookwright does not support.
 
 use std::path::Path;
 
 use super::detect_host::{agent_display_name, name_words};
-use super::{LAYOUTS, join_normalized};
+use super::layouts::layouts;
 use crate::fs::Files;
+use crate::hosts::package_layout::join_normalized;
 
 /// Hidden folders that belong to no agent.
 const NEUTRAL_FOLDERS: [&str; 9] = [
@@ -22,7 +23,7 @@ const NEUTRAL_FOLDERS: [&str; 9] = [
 fn names_our_host(path: &Path) -> bool {
     name_words(path.file_name())
         .iter()
-        .any(|word| LAYOUTS.iter().any(|layout| layout.host.as_str() == word))
+        .any(|word| layouts().any(|layout| layout.host.as_str() == word))
 }
 
 /// The agent whose manifest this is, as `NAME.plugin.json`, `NAME-extension.json` or `.NAME-plugin/plugin.json` is.
@@ -33,7 +34,10 @@ fn agent_for_manifest(file: &Path) -> Option<&'static str> {
             .filter(|folder| hidden_name(folder).is_some())?,
         stem => {
             let (_, kind) = stem.rsplit_once(['.', '-', '_'])?;
-            ["plugin", "extension"].contains(&kind).then_some(file)?
+            if !["plugin", "extension"].contains(&kind) {
+                return None;
+            }
+            file
         }
     };
     (!names_our_host(named)).then(|| agent_display_name(&name_words(named.file_name())))
@@ -50,7 +54,8 @@ fn agent_for_plugin(root: &Path, files: &Files) -> Option<&'static str> {
         } else {
             entry.clone()
         };
-        agent_for_manifest(&manifest).filter(|_| files.is_file(&manifest))
+        let agent = agent_for_manifest(&manifest)?;
+        files.is_file(&manifest).then_some(agent)
     })
 }
 
@@ -77,9 +82,7 @@ pub(super) fn agent_for_file<'a>(
         return Some(agent);
     }
     for folder in folders {
-        let is_our_plugin = LAYOUTS
-            .iter()
-            .any(|layout| files.exists(&join_normalized(folder, layout.manifest)));
+        let is_our_plugin = layouts().any(|layout| layout.has_manifest(folder, files));
         if is_our_plugin || (hidden_name(folder).is_some() && names_our_host(folder)) {
             return None;
         }

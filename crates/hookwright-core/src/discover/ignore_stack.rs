@@ -1,4 +1,4 @@
-//! The `.gitignore` files that are in force at the place that a walk has reached.
+//! Tracks the `.gitignore` files that apply in the folder that a walk has reached.
 //!
 //! The walker could read them itself, but it sets no limit on their size, does not know UTF-16, and takes `{a,b}` for
 //! a choice, which git does not. So they are read through [`Files`].
@@ -35,23 +35,23 @@ impl IgnoreStack {
         let above: Vec<_> = folder
             .ancestors()
             .skip(1)
-            .take_while(|up| up.starts_with(top))
+            .take_while(|ancestor| ancestor.starts_with(top))
             .collect();
-        for up in above.into_iter().rev() {
-            stack.push(up, files.read_gitignore(up).ok(), false);
+        for ancestor in above.into_iter().rev() {
+            stack.push(ancestor, files.read_gitignore(ancestor).ok(), false);
         }
         stack
     }
 
     /// Adds a folder's list. Call it before asking about anything in that folder.
     pub fn enter(&mut self, folder: &Path, files: &Files) -> Result<(), ReadError> {
-        let holds = |name| folder.join(name).symlink_metadata().is_ok();
-        let list = if holds(GITIGNORE) {
+        let has_entry = |name| folder.join(name).symlink_metadata().is_ok();
+        let list = if has_entry(GITIGNORE) {
             files.read_gitignore(folder)
         } else {
             Err(ReadError::Missing)
         };
-        self.push(folder, list.as_ref().ok().cloned(), holds(".git"));
+        self.push(folder, list.as_ref().ok().cloned(), has_entry(".git"));
         list.map(drop)
     }
 
@@ -84,9 +84,9 @@ impl IgnoreStack {
                 .skip_while(|level| !path.starts_with(&level.folder))
             {
                 if let Some(list) = &level.list {
-                    let verdict = list.matched(path, is_folder);
-                    if !verdict.is_none() {
-                        return verdict.is_ignore();
+                    let matched = list.matched(path, is_folder);
+                    if !matched.is_none() {
+                        return matched.is_ignore();
                     }
                 }
                 if level.is_repository {

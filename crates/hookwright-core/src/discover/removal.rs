@@ -1,4 +1,4 @@
-//! Whether an edit would take a hook out of a file, also one that is so misshapen that no host would load it.
+//! Tells whether edits would take a hook out of a file, even a malformed hook that no host would load.
 
 use hookwright_syntax::document::{Document, Node, Span, TextEdit};
 
@@ -6,27 +6,27 @@ use crate::hosts::HOSTS;
 
 /// What makes an object a handler.
 const HANDLER_KEYS: [&str; 4] = ["command", "prompt", "url", "tool"];
-const SCRIPT_ENDINGS: [&str; 10] = [
+const SCRIPT_EXTENSIONS: [&str; 10] = [
     ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat",
 ];
 
-pub fn removes_hook(document: &Document, splices: &[TextEdit]) -> bool {
+pub fn removes_hook(document: &Document, edits: &[TextEdit]) -> bool {
     let is_touched = |span: &Span| {
-        splices
+        edits
             .iter()
-            .any(|it| it.span.start < span.end && span.start < it.span.end)
+            .any(|edit| edit.span.start < span.end && span.start < edit.span.end)
     };
     if count_hooks(document, &is_touched) == 0 {
         return false;
     }
-    // It may only have moved, or have been spelt anew.
+    // The hook may only have been moved or rewritten.
     let after = document
-        .apply_edits(splices)
+        .apply_edits(edits)
         .map(|bytes| Document::parse(&document.path, &bytes));
     after.is_some_and(|after| count_hooks(&after, &|_| true) < count_hooks(document, &|_| true))
 }
 
-/// The hooks whose command stands at a chosen span.
+/// Counts the hooks whose command has a span that `is_chosen` accepts.
 fn count_hooks(document: &Document, is_chosen: &dyn Fn(&Span) -> bool) -> usize {
     document
         .root
@@ -43,7 +43,7 @@ fn count_hooks_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> 
     }
     let command = HANDLER_KEYS
         .iter()
-        .find_map(|key| node.get(key).filter(|it| it.as_str().is_some()));
+        .find_map(|key| node.get(key).filter(|value| value.as_str().is_some()));
     // A handler's other fields are no hooks of their own.
     let members = node
         .members()
@@ -72,7 +72,9 @@ fn is_comment_key(key: &str) -> bool {
 
 fn names_script(text: &str) -> bool {
     let is_script = |word: &str| {
-        SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending))
+        SCRIPT_EXTENSIONS
+            .iter()
+            .any(|extension| word.ends_with(extension))
             || (word.starts_with("./") && !word.ends_with(".json"))
     };
     text.split([' ', '"', '\'']).any(is_script)

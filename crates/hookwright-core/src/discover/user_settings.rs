@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use hookwright_protocol::HostName;
 
-use super::{LAYOUTS, Package, PackageKind, layout};
+use super::layouts::{layout_of, layouts};
 use crate::fs::Files;
 use crate::hosts::SearchRoots;
+use crate::hosts::package_layout::{Package, PackageKind, join_normalized};
 use crate::model::{HookFile, HookSource, Inventory, SourceKind};
 
 /// Each host's folder on this machine: where its variable puts it, and where it is without that.
@@ -15,45 +16,31 @@ use crate::model::{HookFile, HookSource, Inventory, SourceKind};
 pub struct HostFolders(Vec<(HostName, PathBuf)>);
 
 impl HostFolders {
-    pub fn new(places: &SearchRoots) -> Self {
-        let both = LAYOUTS.iter().flat_map(|layout| {
+    pub fn new(roots: &SearchRoots) -> Self {
+        let folders = layouts().flat_map(|layout| {
             [
-                (layout.user_config_dir)(places),
-                places.home.join(layout.config_dir_name),
+                (layout.user_config_dir)(roots),
+                roots.home.join(layout.config_dir_name),
             ]
             .map(|folder| (layout.host, folder))
         });
-        Self(both.collect())
+        Self(folders.collect())
     }
 
     /// The package, marked as the user's own if it lies in one of these folders or a link there leads to it.
     pub fn mark_user_settings(&self, package: Package, files: &Files) -> Package {
-        let is_own = |folder: &Path, file: &Path| {
-            let is_linked = |name| {
-                files.exists(file) && files.real_path(&folder.join(name)) == files.real_path(file)
-            };
-            file.parent()
-                .is_some_and(|parent| files.real_path(parent) == files.real_path(folder))
-                || ["settings.json", "hooks.json", "config.toml"]
-                    .into_iter()
-                    .any(is_linked)
-        };
         let owner =
             self.0.iter().find(
-                |(host, folder)| match (&package.kind, layout(package.host)) {
+                |(host, user_dir)| match (&package.kind, layout_of(package.host)) {
                     (PackageKind::Project, Some(layout)) if *host == package.host => {
+                        let config_dir = package.root.join(layout.config_dir_name);
                         let mut names = layout
                             .project_files
                             .iter()
                             .filter(|name| !name.contains('/'));
-                        names.any(|name| {
-                            is_own(
-                                folder,
-                                &package.root.join(layout.config_dir_name).join(name),
-                            )
-                        })
+                        names.any(|name| is_user_file(&config_dir.join(name), user_dir, files))
                     }
-                    (PackageKind::Snippet(file), _) => is_own(folder, file),
+                    (PackageKind::Snippet(file), _) => is_user_file(file, user_dir, files),
                     _ => false,
                 },
             );
@@ -71,12 +58,9 @@ impl HostFolders {
     /// that git tracks is shared with other machines, and so is neither.
     pub fn is_machine_local(&self, package: &Package, file: &Path, files: &Files) -> bool {
         let is_installed = |folder: &PathBuf| {
-            [
-                folder.join("plugins").join("cache"),
-                folder.join("extensions"),
-            ]
-            .iter()
-            .any(|copies| files.resolves_into(file, copies))
+            layouts().any(|layout| {
+                files.resolves_into(file, &join_normalized(folder, layout.installed_plugins_dir))
+            })
         };
         let is_settings = |folder: &PathBuf| {
             package.is_user_settings && files.resolves_into(file, folder) && !files.is_tracked(file)
@@ -87,36 +71,46 @@ impl HostFolders {
     }
 }
 
-/// Makes the user's settings of what was read as a project's. They apply in `project`, as in any other.
+/// Whether `file` lies in a host's folder for the user, or a settings file there is a link to it.
+fn is_user_file(file: &Path, user_dir: &Path, files: &Files) -> bool {
+    let is_linked =
+        |name| files.exists(file) && files.real_path(&user_dir.join(name)) == files.real_path(file);
+    file.parent()
+        .is_some_and(|parent| files.real_path(parent) == files.real_path(user_dir))
+        || layouts()
+            .flat_map(|layout| layout.user_files)
+            .any(is_linked)
+}
+
+/// Relabels what was read as a project's settings as the user's. They apply in `project`, as in any other.
 pub(super) fn into_user_settings(mut inventory: Inventory, project: &Path) -> Inventory {
     let user = HookSource::settings(SourceKind::User);
-    let mut sources = Vec::<Rc<HookFile>>::new();
+    let mut user_files = Vec::<Rc<HookFile>>::new();
     for hook in inventory
         .hooks
         .iter_mut()
         .filter(|hook| hook.file.hook_source.kind == SourceKind::Project)
     {
         let hook = Rc::make_mut(hook);
-        if sources
+        if user_files
             .last()
             .is_none_or(|last| !Rc::ptr_eq(&last.document, hook.document()))
         {
-            let (document, owner) = (hook.document().clone(), hook.file.owner);
-            sources.push(Rc::new(HookFile {
+            user_files.push(Rc::new(HookFile {
                 hook_source: user.clone(),
-                document,
-                owner,
+                document: hook.document().clone(),
+                owner: hook.file.owner,
             }));
         }
-        hook.file = sources[sources.len() - 1].clone();
+        hook.file = user_files[user_files.len() - 1].clone();
         hook.id = hook.derive_id();
     }
-    for defect in inventory
+    for fault in inventory
         .faults
         .iter_mut()
-        .filter(|defect| defect.hook_source.kind == SourceKind::Project)
+        .filter(|fault| fault.hook_source.kind == SourceKind::Project)
     {
-        defect.hook_source = user.clone();
+        fault.hook_source = user.clone();
     }
     Inventory {
         project: project.to_owned(),

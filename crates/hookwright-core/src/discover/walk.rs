@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::ignore_stack::IgnoreStack;
+use super::layouts::layouts;
 use crate::fs::Files;
 use crate::fs::checkout::GITIGNORE;
 use crate::fs::git::GitIndex;
@@ -23,8 +24,8 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
     let is_ignored = ignores.matcher();
     let walk = WalkBuilder::new(folder)
         .standard_filters(false)
-        // Any fixed order will do: it keeps the refusals the same on every file system.
-        .sort_by_file_name(|one, other| other.cmp(one))
+        // Any fixed order will do: it keeps the errors the same on every file system.
+        .sort_by_file_name(|left, right| right.cmp(left))
         .filter_entry(move |entry| {
             let is_wanted = is_folder(entry) || is_candidate(entry.path());
             is_wanted
@@ -33,12 +34,12 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         })
         .build();
 
-    let (mut found, mut refusals) = (BTreeSet::new(), Vec::new());
+    let (mut found, mut read_errors) = (BTreeSet::new(), Vec::new());
     for entry in walk {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
-                refusals.extend(refusal(&error));
+                read_errors.extend(describe_walk_error(&error));
                 continue;
             }
         };
@@ -47,7 +48,7 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
             && let Err(cause) = ignores.enter(path, files)
             && cause.is_limit()
         {
-            refusals.push(format!("{}: {cause}", path.join(GITIGNORE).display()));
+            read_errors.push(format!("{}: {cause}", path.join(GITIGNORE).display()));
         }
         if entry.depth() > 0 && is_candidate(path) {
             found.insert(path.to_owned());
@@ -55,14 +56,14 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         if found.len() > MAX_CANDIDATES {
             let name = path.parent().unwrap_or(folder).display();
             let cause = "there are more files than hookwright looks at in one run";
-            refusals.push(format!(
+            read_errors.push(format!(
                 "{name}, and the folders that had not been reached: {cause}"
             ));
-            return (found, refusals);
+            return (found, read_errors);
         }
     }
 
-    // A file that was added by force is received although it is ignored.
+    // A file that was added by force reaches others although it is ignored.
     let is_wanted = |path: &PathBuf| {
         is_candidate(path)
             && path
@@ -78,11 +79,11 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         .take(MAX_CANDIDATES)
         .collect();
     found.extend(forced);
-    (found, refusals)
+    (found, read_errors)
 }
 
 /// The folder that could not be listed and the system's reason. The walker's own message names the folder twice.
-fn refusal(error: &ignore::Error) -> Option<String> {
+fn describe_walk_error(error: &ignore::Error) -> Option<String> {
     let ignore::Error::WithPath { path, .. } = error else {
         return None;
     };
@@ -104,15 +105,7 @@ fn is_skipped(name: &OsStr) -> bool {
 }
 
 fn is_candidate(path: &Path) -> bool {
-    match path.extension().and_then(|ending| ending.to_str()) {
-        Some("json") => true,
-        Some("toml") => path.ends_with("config.toml"),
-        Some("md") => {
-            path.ends_with("SKILL.md")
-                || path
-                    .parent()
-                    .is_some_and(|up| up.ends_with("agents") || up.ends_with(".claude/commands"))
-        }
-        _ => false,
-    }
+    path.extension()
+        .is_some_and(|extension| extension == "json")
+        || layouts().any(|layout| (layout.may_hold_hooks)(path))
 }

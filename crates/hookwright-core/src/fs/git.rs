@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::disk::read_at_most;
 use super::git_index::{IndexError, TrackedFiles};
 use super::{Files, get_or_compute};
 
@@ -65,7 +66,7 @@ impl Files {
             if !self.exists(&marker) {
                 return self.git_index(folder.parent()?);
             }
-            let file = self.resolve_git_dir(folder, marker).join("index");
+            let file = linked_git_dir(folder).unwrap_or(marker).join("index");
             let tracked = if self.is_file(&file) {
                 TrackedFiles::read(&file)
             } else {
@@ -85,14 +86,17 @@ impl Files {
         let index = real.parent().and_then(|folder| self.git_index(folder));
         index.is_some_and(|index| index.tracked.is_err() || index.mode(&real).is_some())
     }
+}
 
-    /// In a linked work tree or a submodule, `.git` is a file that names the folder.
-    fn resolve_git_dir(&self, root: &Path, marker: PathBuf) -> PathBuf {
-        let link = self
-            .read(&marker)
-            .ok()
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        link.and_then(|link| Some(root.join(link.strip_prefix("gitdir:")?.trim())))
-            .unwrap_or(marker)
+/// The git folder of the linked work tree or submodule at `root`, where `.git` is a file that names it.
+pub fn linked_git_dir(root: &Path) -> Option<PathBuf> {
+    const MAX_PATH_BYTES: u64 = 32 << 10;
+    let link = root.join(".git");
+    // Opening a named pipe would wait for ever.
+    if !link.is_file() {
+        return None;
     }
+    let bytes = read_at_most(&link, MAX_PATH_BYTES).ok()?;
+    let first_line = str::from_utf8(&bytes).ok()?.lines().next()?;
+    Some(root.join(first_line.strip_prefix("gitdir:")?.trim()))
 }

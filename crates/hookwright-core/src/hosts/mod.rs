@@ -5,6 +5,7 @@ pub mod codex;
 pub mod gemini;
 mod handler;
 mod install_paths;
+pub(crate) mod package_layout;
 mod reader;
 pub mod runtime;
 mod search_roots;
@@ -155,6 +156,9 @@ pub trait Host {
     fn display_name(&self) -> &'static str;
 
     fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory;
+
+    /// Where it looks for hooks in an author's folder.
+    fn package_layout(&self) -> &'static package_layout::PackageLayout;
 
     /// How it runs hooks, and what it makes of their answers.
     fn runtime(&self) -> &'static dyn runtime::HostRuntime;

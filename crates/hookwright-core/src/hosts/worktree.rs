@@ -6,13 +6,13 @@ use hookwright_syntax::document::Node;
 
 use super::reader::InventoryReader;
 use crate::fs::Files;
+use crate::fs::git::linked_git_dir;
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookSource, SourceKind};
 
 /// The first work tree of the repository, if `root` is a linked one.
 pub(super) fn main_checkout(root: &Path) -> Option<PathBuf> {
     let files = Files::default();
-    let link = String::from_utf8(files.read(&root.join(".git")).ok()?.to_vec()).ok()?;
-    let git_folder = root.join(link.strip_prefix("gitdir:")?.trim());
+    let git_folder = linked_git_dir(root)?;
     let worktrees = git_folder
         .parent()
         .filter(|up| up.ends_with(".git/worktrees"))?;

@@ -35,7 +35,7 @@ use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
 
-pub(crate) use package::LAYOUT;
+pub(super) use package::local_marketplace_plugins;
 pub(super) use transcript::Transcripts;
 
 pub struct Claude;
@@ -79,6 +79,10 @@ impl Host for Claude {
         frontmatter::read_ancestor_folders(&mut reader, places);
         reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
+    }
+
+    fn package_layout(&self) -> &'static super::package_layout::PackageLayout {
+        &package::LAYOUT
     }
 
     fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {

@@ -27,7 +27,6 @@ use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
 
-pub(crate) use package::LAYOUT;
 pub(super) use transcript::Transcripts;
 
 pub struct Codex;
@@ -73,6 +72,10 @@ impl Host for Codex {
         reader.mark_disabled(|hook| config.switches_off(hook));
         approval::resolve_approvals(&mut reader, &config);
         reader.inventory
+    }
+
+    fn package_layout(&self) -> &'static super::package_layout::PackageLayout {
+        &package::LAYOUT
     }
 
     fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {

@@ -1,31 +1,46 @@
 //! How Codex loads an author's plugin, marketplace or project.
 
+use std::rc::Rc;
+
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::Syntax;
 
 use super::{config, hooks_file, plugin, schema};
-use crate::discover::{Package, PackageKind, PackageLayout, join_normalized};
 use crate::fs::Files;
+use crate::hosts::claude::local_marketplace_plugins;
+use crate::hosts::package_layout::{
+    MarketplaceLayout, Package, PackageKind, PackageLayout, join_normalized,
+};
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader};
-use crate::model::{HookSource, Inventory, Owner, SourceKind};
+use crate::model::{HookSource, Inventory, Owner, Plugin, SourceKind};
 
 const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 
-pub const LAYOUT: PackageLayout = PackageLayout {
+pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Codex,
+    is_default_host: false,
     config_dir_name: ".codex",
     user_config_dir: super::config_dir,
+    user_files: &["hooks.json", "config.toml"],
+    installed_plugins_dir: "plugins/cache",
     project_files: &["hooks.json", "config.toml"],
+    may_hold_hooks: |file| file.ends_with("config.toml"),
     manifest: ".codex-plugin/plugin.json",
+    requires_manifest: true,
+    manifest_implies_hooks: true,
     compatible_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
-    marketplace_file: Some(MARKETPLACE_FILE),
+    marketplace: Some(MarketplaceLayout {
+        catalogue: MARKETPLACE_FILE,
+        local_plugins: local_marketplace_plugins,
+    }),
     plugin_root_placeholders: &["${PLUGIN_ROOT}", "$PLUGIN_ROOT"],
     marker_words: &["commandWindows", "command_windows"],
+    decisive_words: &[],
     differs_by_system: true,
     read,
 };
 
-fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
+fn read(package: &Package, plugin: Rc<Plugin>, inventory: Inventory, files: &Files) -> Inventory {
     let mut reader = InventoryReader {
         files,
         schema: &schema::CodexSchema { os: package.os },
@@ -34,24 +49,21 @@ fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
     let project = HookSource::settings(SourceKind::Project);
     match &package.kind {
         PackageKind::Marketplace => {
-            let holder = HookSource {
+            let source = HookSource {
                 kind: SourceKind::Plugin,
                 name: "marketplace".into(),
                 plugin: None,
             };
-            let loss = "the plugins of this marketplace may not load";
+            let consequence = "the plugins of this marketplace may not load";
             reader.open(
                 &join_normalized(&package.root, MARKETPLACE_FILE),
-                &holder,
+                &source,
                 Owner::Shared,
                 AcceptedEncoding::PlainUtf8,
-                loss,
+                consequence,
             );
         }
-        PackageKind::Plugin => {
-            let plugin = package.plugin(&reader.inventory, files);
-            plugin::read(&mut reader, &plugin);
-        }
+        PackageKind::Plugin => plugin::read(&mut reader, &plugin),
         PackageKind::Project => {
             config::read_layer(
                 &mut reader,
@@ -66,7 +78,6 @@ fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
             config::read_file(&mut reader, file, &project);
         }
         PackageKind::PluginFile(file) => {
-            let plugin = package.plugin(&reader.inventory, files);
             hooks_file::read(
                 &mut reader,
                 file,

@@ -22,8 +22,6 @@ use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
 use crate::target::Target;
 
-pub(crate) use package::LAYOUT;
-
 const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
 
 pub struct Gemini;
@@ -65,6 +63,10 @@ impl Host for Gemini {
         extension::read_installed(&mut reader);
         reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
+    }
+
+    fn package_layout(&self) -> &'static super::package_layout::PackageLayout {
+        &package::LAYOUT
     }
 
     fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {

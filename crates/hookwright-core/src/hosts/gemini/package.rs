@@ -1,29 +1,37 @@
 //! How Gemini CLI loads an author's extension or project.
 
+use std::rc::Rc;
+
 use hookwright_protocol::HostName;
 
 use super::{extension, schema, settings};
-use crate::discover::{Package, PackageKind, PackageLayout};
 use crate::fs::Files;
+use crate::hosts::package_layout::{Package, PackageKind, PackageLayout};
 use crate::hosts::reader::InventoryReader;
-use crate::model::{Inventory, Owner, SourceKind};
+use crate::model::{Inventory, Owner, Plugin, SourceKind};
 
-pub const LAYOUT: PackageLayout = PackageLayout {
+pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Gemini,
+    is_default_host: false,
     config_dir_name: ".gemini",
     user_config_dir: super::config_dir,
+    user_files: &["settings.json"],
+    installed_plugins_dir: "extensions",
     project_files: &["settings.json", "hooks.json"],
+    may_hold_hooks: |_| false,
     manifest: extension::MANIFEST,
+    requires_manifest: true,
+    manifest_implies_hooks: false,
     compatible_manifests: &[],
-    marketplace_file: None,
+    marketplace: None,
     plugin_root_placeholders: &["${extensionPath}"],
     marker_words: &["GEMINI_PROJECT_DIR", "run_shell_command"],
+    decisive_words: &[],
     differs_by_system: false,
     read,
 };
 
-fn read(package: &Package, inventory: Inventory, files: &Files) -> Inventory {
-    let plugin = package.plugin(&inventory, files);
+fn read(package: &Package, plugin: Rc<Plugin>, inventory: Inventory, files: &Files) -> Inventory {
     let mut reader = InventoryReader {
         files,
         schema: &schema::GeminiSchema,
