@@ -9,7 +9,7 @@
 
 - id: hookwright-fix
   name: hookwright check --fix
-  description: Mend what will break in coding agents' hooks, where there is a portable mend
+  description: Repair what will break in coding agents' hooks, where there is a portable repair
   entry: hookwright check --fix
   language: rust
   pass_filenames: false

@@ -13,6 +13,7 @@ mod hostile;
 mod launcher;
 mod patch;
 mod properties;
+mod readme;
 mod report;
 mod sandbox;
 mod snapshots;
