@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cargo, repository, run as start};
+use crate::shell::{self, cargo, repository};
 
 /// Naming the target keeps the flags from build scripts.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
@@ -16,7 +16,7 @@ const FLAGS: &str = "--cfg fuzzing -Cdebug-assertions -Copt-level=1 -Cpasses=san
 /// An input that fails is saved among the target's inputs, where `cargo test` replays it.
 pub fn run(seconds: &str) -> Result<()> {
     let folder = repository().join("target/fuzz");
-    start(
+    shell::run(
         cargo()
             .args([
                 "build",
@@ -31,12 +31,12 @@ pub fn run(seconds: &str) -> Result<()> {
     )?;
     for inputs in fs::read_dir(repository().join("src/fuzz/inputs"))? {
         let (name, inputs) = inputs.map(|entry| (entry.file_name(), entry.path()))?;
-        let grown = folder.join("grown").join(&name);
-        fs::create_dir_all(&grown)?;
+        let corpus = folder.join("corpus").join(&name);
+        fs::create_dir_all(&corpus)?;
         let mut fuzzer = Command::new(folder.join(TARGET).join("debug/hookwright"));
         fuzzer
             .env("FUZZ_TARGET", &name)
-            .args([&grown, &inputs])
+            .args([&corpus, &inputs])
             .arg(format!("-artifact_prefix={}/", inputs.display()));
         fuzzer.args([
             &format!("-max_total_time={seconds}"),
@@ -45,7 +45,7 @@ pub fn run(seconds: &str) -> Result<()> {
             "-print_final_stats=1",
         ]);
         println!("{}", name.display());
-        start(&mut fuzzer).with_context(|| format!("target {}", name.display()))?;
+        shell::run(&mut fuzzer).with_context(|| format!("target {}", name.display()))?;
     }
     Ok(())
 }

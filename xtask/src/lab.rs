@@ -32,7 +32,8 @@ pub fn install(parts: &[String]) -> Result<()> {
 /// The `bin` folder of a virtual environment with this version of a PyPI package, installed on first use.
 pub fn peer(package: &str, version: &str) -> Result<PathBuf> {
     let environment = folder().join(format!("peers/{package}-{version}"));
-    let (bin, finished) = (environment.join("bin"), environment.join("installed"));
+    let bin = environment.join("bin");
+    let finished = environment.join("installed");
     if !finished.exists() {
         run(Command::new("python3")
             .args(["-m", "venv", "--clear"])

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Bench;
+use super::context::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, hooks, json};
 

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
+use super::context::{Bench, fresh_copy};
 use super::race::{Runner, race};
 use super::support::{Sandbox, feed, shared};
-use super::{Bench, installed};
 use crate::lab;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let (sandbox, original) = (Sandbox::new(), shared().join("corpus/fifteen-faults"));
+    let sandbox = Sandbox::new();
+    let original = shared().join("corpus/fifteen-faults");
     for count in [1, 100, 1_000] {
         for number in 0..count {
             let copy = sandbox
@@ -22,7 +23,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         Runner::new(name, bench.hookwright(&sandbox, &["check", path])).exits(1)
     };
     let peer = lab::peer("agnix", "0.59.3")?.join("agnix");
-    let mut agnix = sandbox.command(installed(&peer, &sandbox.root.join("agnix"))?);
+    let mut agnix = sandbox.command(fresh_copy(&peer, &sandbox.root.join("agnix"))?);
     agnix.arg("1/plugin 0");
     let [_, one] = race(
         300,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Bench;
+use super::context::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, Value, feed, json};
 use crate::lab;
@@ -17,10 +17,8 @@ const ANSWER: &str =
 pub fn run(bench: &mut Bench) -> Result<()> {
     let peer = lab::peer("stop-guard", "0.1.1")?.join("stop-guard");
     let sandbox = Sandbox::new();
-    let (small, huge) = (
-        Stop::new(&sandbox, "100 KB", 100_000)?,
-        Stop::new(&sandbox, "200 MB", 200_000_000)?,
-    );
+    let small = Stop::new(&sandbox, "100 KB", 100_000)?;
+    let huge = Stop::new(&sandbox, "200 MB", 200_000_000)?;
     let guard = || bench.hookwright(&sandbox, &["guard", "stop", "--host", "claude"]);
     for payload in [&small.with_text, &huge.without_text] {
         let output = feed(
@@ -48,13 +46,17 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             ours("200 MB, no text in the payload", &huge.without_text),
         ],
     )?;
-    let [_, beside_it] = race(
+    let [_, ours_beside_peer] = race(
         3,
         [theirs("200 MB", &huge), ours("200 MB", &huge.with_text)],
     )?;
 
     bench.at_most("guard stop / stop-guard, 100 KB", ours_small.to_first, 0.05);
-    bench.at_most("guard stop / stop-guard, 200 MB", beside_it.to_first, 0.05);
+    bench.at_most(
+        "guard stop / stop-guard, 200 MB",
+        ours_beside_peer.to_first,
+        0.05,
+    );
     bench.at_most(
         "guard stop, 200 MB / 100 KB",
         ours_huge.cpu_ms / ours_small.cpu_ms,

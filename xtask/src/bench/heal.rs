@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Bench;
+use super::context::Bench;
 use super::patch::broken_machine;
 use super::race::{Runner, race};
 use super::support::{feed, find_tool};
@@ -10,7 +10,8 @@ use super::support::{feed, find_tool};
 const ARGUMENTS: [&str; 4] = ["heal", "--changed-only", "--from", "claude"];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let (sandbox, packaged) = (broken_machine(bench, 18)?, crate::dist::linux_program()?);
+    let sandbox = broken_machine(bench, 18)?;
+    let packaged = crate::dist::linux_program()?;
     feed(&mut bench.hookwright(&sandbox, &["install"]), "").exits(0);
     feed(&mut bench.hookwright(&sandbox, &ARGUMENTS), "").exits(0);
     let before = sandbox.home.snapshot();

@@ -2,6 +2,7 @@
 
 mod cases;
 mod check;
+mod context;
 mod guard;
 mod heal;
 mod patch;
@@ -10,13 +11,14 @@ mod report;
 mod run;
 mod support;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::env;
+use std::path::PathBuf;
+use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::support::{Sandbox, json_lines};
+use self::context::{Bench, fresh_copy};
+use self::support::json_lines;
 use crate::shell::cargo;
 
 type Benchmark = fn(&mut Bench) -> Result<()>;
@@ -32,32 +34,6 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("run", run::run),
 ];
 
-/// The binary under measurement, and the targets that it has missed so far.
-pub struct Bench {
-    pub binary: PathBuf,
-    missed: Vec<String>,
-}
-
-impl Bench {
-    pub fn hookwright(&self, sandbox: &Sandbox, args: &[&str]) -> Command {
-        let mut command = sandbox.command(&self.binary);
-        command.args(args);
-        command
-    }
-
-    /// Prints a figure beside its target. A miss fails the run, once every benchmark has had its turn.
-    pub fn at_most(&mut self, what: &str, figure: f64, target: f64) {
-        let met = figure <= target;
-        println!(
-            "  {} {what}: {figure:.3} (at most {target})",
-            if met { "met   " } else { "MISSED" }
-        );
-        if !met {
-            self.missed.push(what.to_owned());
-        }
-    }
-}
-
 /// Runs the named benchmarks, or all of them.
 pub fn run(names: &[String]) -> Result<()> {
     let known: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
@@ -69,7 +45,7 @@ pub fn run(names: &[String]) -> Result<()> {
     }
     let folder = tempfile::tempdir()?;
     let mut bench = Bench {
-        binary: installed(&binary()?, &folder.path().join("hookwright"))?,
+        binary: fresh_copy(&binary()?, &folder.path().join("hookwright"))?,
         missed: Vec::new(),
     };
     for (name, benchmark) in BENCHMARKS {
@@ -84,12 +60,6 @@ pub fn run(names: &[String]) -> Result<()> {
         bench.missed.join("; ")
     );
     Ok(())
-}
-
-/// A new copy, such as an installer makes. How a file came into the page cache changes its start by a tenth.
-fn installed(program: &Path, place: &Path) -> Result<PathBuf> {
-    fs::copy(program, place).with_context(|| format!("cannot copy {}", program.display()))?;
-    Ok(place.to_owned())
 }
 
 /// `$HOOKWRIGHT_BENCH_BINARY`, or a release build such as `cargo install` makes.

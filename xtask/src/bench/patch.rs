@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Bench;
+use super::context::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, feed, find_tool, hooks};
 
@@ -14,11 +14,9 @@ const COMMANDS: [&str; 3] = [
 ];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let (few, again, many) = (
-        broken_machine(bench, 18)?,
-        broken_machine(bench, 18)?,
-        broken_machine(bench, 180)?,
-    );
+    let few = broken_machine(bench, 18)?;
+    let again = broken_machine(bench, 18)?;
+    let many = broken_machine(bench, 180)?;
     let node = || {
         let mut node = few.command(few.bin.join("node"));
         node.args(["-e", "0"]);

@@ -111,7 +111,9 @@ impl<'a> Runner<'a> {
 
 /// One warm-up round, then `rounds` timed ones, each in a new random order. Prints a line per runner.
 pub fn race<const N: usize>(rounds: usize, mut runners: [Runner; N]) -> Result<[Timing; N]> {
-    runners.iter_mut().try_for_each(Runner::warm_up)?;
+    for runner in &mut runners {
+        runner.warm_up()?;
+    }
     let mut samples: [Vec<Timing>; N] = std::array::from_fn(|_| Vec::new());
     let mut order: Vec<usize> = (0..N).collect();
     for _ in 0..rounds {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Bench;
+use super::context::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, Value, feed, find_tool, json};
 use crate::shell::repository;
@@ -107,7 +107,7 @@ impl Writer {
     fn new() -> Result<Self> {
         let prose = fs::read_to_string(repository().join("LICENSE-APACHE"))?;
         Ok(Self {
-            code: sources(&repository().join("src/host"))?,
+            code: sources(&repository().join("crates/hookwright-core/src/hosts"))?,
             prose,
             random: fastrand::Rng::with_seed(1),
             day: 1,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Bench;
+use super::context::Bench;
 use super::race::{Runner, race};
 use super::support::{Sandbox, feed, find_tool, json};
 
@@ -15,7 +15,7 @@ if path.endswith(".env"):
 "#;
 
 /// `python3 "${CLAUDE_PLUGIN_ROOT}/guard.py"`, as `patch` writes it.
-const ENTRY: [&str; 6] = [
+const WRAPPED_COMMAND: [&str; 6] = [
     "--host",
     "claude",
     "--dialect",
@@ -32,8 +32,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     );
     let guard = sandbox.home.write("guard.py", GUARD);
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.home.clone());
-    let launcher =
-        |options: &[&str]| bench.hookwright(&sandbox, &[&["run"], options, &ENTRY].concat());
+    let launcher = |options: &[&str]| {
+        bench.hookwright(&sandbox, &[&["run"], options, &WRAPPED_COMMAND].concat())
+    };
     for options in [&[][..], &["--supervise"]] {
         feed(&mut launcher(options), payload(1))
             .exits(0)

@@ -5,11 +5,11 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
-use super::Platform;
+use super::platform::Platform;
 use crate::lab;
 use crate::shell::{cargo, fresh_folder, repository, run};
 
-/// Plugins carry one for each platform.
+/// The limit for the slim launcher, of which a plugin carries one for each platform.
 const MAX_SLIM_BYTES: u64 = 1_500_000;
 
 pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
@@ -19,15 +19,13 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
     } else {
         platform.target.replace("msvc", "gnu")
     };
-    let (variable, flags) = (
-        format!(
-            "CARGO_TARGET_{}_RUSTFLAGS",
-            target.to_uppercase().replace('-', "_")
-        ),
-        flags(&target),
+    let variable = format!(
+        "CARGO_TARGET_{}_RUSTFLAGS",
+        target.to_uppercase().replace('-', "_")
     );
-    let built = fresh_folder(platform.built())?;
-    let choice = |profile| {
+    let flags = flags(&target);
+    let built = fresh_folder(platform.build_folder())?;
+    let cargo_options = |profile| {
         [
             "--locked",
             "--target",
@@ -37,12 +35,16 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
         ]
     };
 
-    let own = lab::folder().join("packers/bin/maturin");
-    let mut maturin = Command::new(if own.exists() { own } else { "maturin".into() });
+    let lab_maturin = lab::folder().join("packers/bin/maturin");
+    let mut maturin = Command::new(if lab_maturin.exists() {
+        lab_maturin
+    } else {
+        "maturin".into()
+    });
     maturin
         .current_dir(repository())
         .arg("build")
-        .args(choice("packaged"))
+        .args(cargo_options("packaged"))
         .arg("--out")
         .arg(&built);
     if target.ends_with("musl") {
@@ -60,7 +62,7 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
     let mut slim = cargo();
     run(slim
         .args(["build", "--package", "hookwright-run"])
-        .args(choice("slim"))
+        .args(cargo_options("slim"))
         .env(&variable, &flags)
         .env_remove("RUSTFLAGS"))?;
     for (name, profile) in [("hookwright", "packaged"), ("hookwright-run", "slim")] {
@@ -70,7 +72,7 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
             profile
         });
         fs::copy(
-            compiled.join(format!("{name}{}", platform.ending())),
+            compiled.join(format!("{name}{}", platform.exe_suffix())),
             platform.program(name),
         )?;
     }
@@ -84,16 +86,15 @@ pub(super) fn build(platform: &Platform, is_debug: bool) -> Result<()> {
 }
 
 fn flags(target: &str) -> String {
-    let (sysroot, mut flags) = (lab::folder().join("windows/sysroot"), Vec::new());
+    let sysroot = lab::folder().join("windows/sysroot");
+    let mut flags = Vec::new();
     if sysroot.join("lib/rustlib").join(target).exists() {
         flags.push(format!("--sysroot={}", sysroot.display()));
     }
     // Not every Windows has the Visual C++ runtime.
-    flags.extend(
-        target
-            .ends_with("msvc")
-            .then(|| "-Ctarget-feature=+crt-static".into()),
-    );
+    if target.ends_with("msvc") {
+        flags.push("-Ctarget-feature=+crt-static".into());
+    }
     flags.extend(env::var("RUSTFLAGS"));
     flags.join(" ")
 }

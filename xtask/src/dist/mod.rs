@@ -4,58 +4,28 @@
 mod build;
 mod npm;
 mod pack;
+mod platform;
 mod plugin;
+mod staging;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::repository;
+use self::platform::PLATFORMS;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-pub struct Platform {
-    /// As file names have it.
-    pub name: &'static str,
-    target: &'static str,
-    /// As node's `process.platform` has it.
-    node_os: &'static str,
-}
-
-#[rustfmt::skip]
-pub const PLATFORMS: [Platform; 6] = [
-    Platform { name: "linux-x64", target: "x86_64-unknown-linux-musl", node_os: "linux" },
-    Platform { name: "linux-arm64", target: "aarch64-unknown-linux-musl", node_os: "linux" },
-    Platform { name: "macos-x64", target: "x86_64-apple-darwin", node_os: "darwin" },
-    Platform { name: "macos-arm64", target: "aarch64-apple-darwin", node_os: "darwin" },
-    Platform { name: "windows-x64", target: "x86_64-pc-windows-msvc", node_os: "win32" },
-    Platform { name: "windows-arm64", target: "aarch64-pc-windows-msvc", node_os: "win32" },
-];
-
-impl Platform {
-    fn ending(&self) -> &'static str {
-        if self.node_os == "win32" { ".exe" } else { "" }
-    }
-
-    /// What `build` hands to `pack`: both programs, and the wheel.
-    fn built(&self) -> PathBuf {
-        repository().join("target/built").join(self.name)
-    }
-
-    fn program(&self, name: &str) -> PathBuf {
-        self.built().join(format!("{name}{}", self.ending()))
-    }
-}
-
-/// The static Linux build, as it is packaged.
+/// Builds the static Linux program as it is packaged, and returns its path.
 pub fn linux_program() -> Result<PathBuf> {
     build::build(&PLATFORMS[0], false)?;
     Ok(PLATFORMS[0].program("hookwright"))
 }
 
-/// With no platform named, those that the lab can build.
+/// With no platform named, it builds those that the lab can build, and `pack` alone expects all.
 pub fn run(arguments: &[String]) -> Result<()> {
-    let (mut step, mut is_debug, mut url, mut platforms) = (None, false, "", Vec::new());
+    let mut step = None;
+    let mut is_debug = false;
+    let mut url = "";
+    let mut platforms = Vec::new();
     let mut words = arguments.iter().map(String::as_str);
     while let Some(word) = words.next() {
         match word {
@@ -65,7 +35,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
             name => platforms.push(
                 PLATFORMS
                     .iter()
-                    .find(|it| it.name == name)
+                    .find(|platform| platform.name == name)
                     .with_context(|| format!("no platform is called {name}"))?,
             ),
         }
@@ -78,9 +48,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
         };
     }
     if step != Some("pack") {
-        platforms
-            .iter()
-            .try_for_each(|platform| build::build(platform, is_debug))?;
+        for platform in &platforms {
+            build::build(platform, is_debug)?;
+        }
     }
     if step != Some("build") {
         for platform in &platforms {

@@ -7,34 +7,37 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::pack::{place_program, workbench};
-use super::{PLATFORMS, Platform, VERSION};
+use super::platform::{PLATFORMS, Platform};
+use super::staging::{copy_program, staging_folder};
 use crate::shell::{repository, run};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
     for platform in platforms {
-        let (folder, cpu) = (workbench()?, platform.name.rsplit('-').next());
-        place_program(
+        let folder = staging_folder()?;
+        let cpu = platform.name.rsplit('-').next();
+        copy_program(
             &platform.program("hookwright"),
-            &folder.join(format!("hookwright{}", platform.ending())),
+            &folder.join(format!("hookwright{}", platform.exe_suffix())),
         )?;
-        wrap(
+        npm_pack(
             &folder,
             &format!("hookwright-{}", platform.name),
             json!({"os": [platform.node_os], "cpu": [cpu]}),
             out,
         )?;
     }
-    let folder = workbench()?;
-    place_program(
+    let folder = staging_folder()?;
+    copy_program(
         &repository().join("packaging/npx.js"),
         &folder.join("npx.js"),
     )?;
     let all: Map<_, _> = PLATFORMS
         .iter()
-        .map(|it| (format!("hookwright-{}", it.name), VERSION.into()))
+        .map(|platform| (format!("hookwright-{}", platform.name), VERSION.into()))
         .collect();
-    wrap(
+    npm_pack(
         &folder,
         "hookwright",
         json!({"bin": {"hookwright": "npx.js"}, "optionalDependencies": all}),
@@ -42,16 +45,16 @@ pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
     )
 }
 
-fn wrap(folder: &Path, name: &str, mut manifest: Value, out: &Path) -> Result<()> {
+fn npm_pack(folder: &Path, name: &str, mut manifest: Value, out: &Path) -> Result<()> {
     let shared = [
         ("name", name),
         ("version", VERSION),
         ("description", env!("CARGO_PKG_DESCRIPTION")),
         ("license", env!("CARGO_PKG_LICENSE")),
     ];
-    shared
-        .into_iter()
-        .for_each(|(key, value)| manifest[key] = value.into());
+    for (key, value) in shared {
+        manifest[key] = value.into();
+    }
     fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?;
     run(Command::new("npm")
         .args(["pack", "--silent", "--pack-destination"])

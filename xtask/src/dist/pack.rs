@@ -7,7 +7,9 @@ use std::process::Command;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{PLATFORMS, Platform, npm, plugin};
+use super::platform::{PLATFORMS, Platform};
+use super::staging::{copy_program, staging_folder, tar};
+use super::{npm, plugin};
 use crate::shell::{fresh_folder, repository, run};
 
 /// `url` is where the files will be, for the install scripts.
@@ -20,12 +22,12 @@ pub(super) fn pack(platforms: &[&Platform], url: &str) -> Result<()> {
             out.join(format!(
                 "hookwright-run-{}{}",
                 platform.name,
-                platform.ending()
+                platform.exe_suffix()
             )),
         )?;
-        for wheel in files_in(&platform.built())?
+        for wheel in files_in(&platform.build_folder())?
             .iter()
-            .filter(|path| path.extension().is_some_and(|it| it == "whl"))
+            .filter(|path| path.extension().is_some_and(|extension| extension == "whl"))
         {
             fs::copy(wheel, out.join(wheel.file_name().unwrap_or_default()))?;
         }
@@ -46,12 +48,12 @@ pub(super) fn pack(platforms: &[&Platform], url: &str) -> Result<()> {
         sums += &format!("  {}\n", path.file_name().unwrap_or_default().display());
     }
     fs::write(out.join("SHA256SUMS"), sums)?;
-    let absent = PLATFORMS
-        .iter()
-        .map(|it| it.name)
-        .filter(|name| platforms.iter().all(|it| it.name != *name));
     println!("packed into {}", out.display());
-    absent.for_each(|name| println!("not built: {name}"));
+    for Platform { name, .. } in &PLATFORMS {
+        if platforms.iter().all(|built| built.name != *name) {
+            println!("not built: {name}");
+        }
+    }
     Ok(())
 }
 
@@ -63,38 +65,14 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// An empty folder in which to lay a package out, with the licences.
-pub(super) fn workbench() -> Result<PathBuf> {
-    let folder = fresh_folder(repository().join("target/packing"))?;
-    for name in ["LICENSE-APACHE", "LICENSE-MIT", "README.md"] {
-        fs::copy(repository().join(name), folder.join(name))?;
-    }
-    Ok(folder)
-}
-
-/// Copies a program. One that has come through a workflow's artifacts has lost its exec bit.
-pub(super) fn place_program(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to.parent().unwrap_or(to))?;
-    fs::copy(from, to)?;
-    run(Command::new("chmod").arg("755").arg(to))
-}
-
-pub(super) fn tar(folder: &Path, archive: &Path) -> Result<()> {
-    run(Command::new("tar")
-        .args(["--owner=0", "--group=0", "--sort=name", "-czf"])
-        .arg(archive)
-        .arg("-C")
-        .arg(folder)
-        .arg("."))
-}
-
 fn archive(platform: &Platform, out: &Path) -> Result<()> {
-    let (folder, name) = (workbench()?, format!("hookwright-{}", platform.name));
-    place_program(
+    let folder = staging_folder()?;
+    let name = format!("hookwright-{}", platform.name);
+    copy_program(
         &platform.program("hookwright"),
-        &folder.join(format!("hookwright{}", platform.ending())),
+        &folder.join(format!("hookwright{}", platform.exe_suffix())),
     )?;
-    match platform.ending() {
+    match platform.exe_suffix() {
         "" => tar(&folder, &out.join(name + ".tar.gz")),
         _ => run(Command::new("zip")
             .arg("-qrX")

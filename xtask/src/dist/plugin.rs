@@ -6,16 +6,17 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::pack::{place_program, tar, workbench};
-use super::{Platform, VERSION};
+use super::platform::Platform;
+use super::staging::{copy_program, staging_folder, tar};
 use crate::shell::repository;
 
 /// claude.ai refuses a plugin that has a `bin`.
 const PROGRAM: &str = "${CLAUDE_PLUGIN_ROOT}/libexec/hookwright";
 
 pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
-    let (folder, description) = (workbench()?, env!("CARGO_PKG_DESCRIPTION"));
-    place_program(
+    let folder = staging_folder()?;
+    let description = env!("CARGO_PKG_DESCRIPTION");
+    copy_program(
         &repository().join("packaging/dispatch.sh"),
         &folder.join("libexec/hookwright"),
     )?;
@@ -24,35 +25,35 @@ pub(super) fn pack(platforms: &[&Platform], out: &Path) -> Result<()> {
         .iter()
         .filter(|platform| platform.name != "windows-arm64")
     {
-        let name = if platform.ending().is_empty() {
+        let name = if platform.exe_suffix().is_empty() {
             format!("hookwright-{}", platform.name)
         } else {
             "hookwright.exe".into()
         };
-        place_program(
+        copy_program(
             &platform.program("hookwright"),
             &folder.join("libexec").join(name),
         )?;
     }
     let heal = |flag: &str| json!([{"hooks": [{"type": "command", "command": PROGRAM, "args": ["heal", flag, "--from", "claude"], "timeout": 60}]}]);
     let entry = json!({"name": "hookwright", "source": "./", "description": description});
-    let spelt = |value: Value| format!("{value:#}\n");
+    let pretty = |value: Value| format!("{value:#}\n");
     for (name, text) in [
         (
             ".claude-plugin/plugin.json",
-            spelt(
-                json!({"name": "hookwright", "version": VERSION, "description": description, "license": env!("CARGO_PKG_LICENSE")}),
+            pretty(
+                json!({"name": "hookwright", "version": env!("CARGO_PKG_VERSION"), "description": description, "license": env!("CARGO_PKG_LICENSE")}),
             ),
         ),
         (
             ".claude-plugin/marketplace.json",
-            spelt(
+            pretty(
                 json!({"name": "hookwright", "owner": {"name": "hookwright"}, "plugins": [entry]}),
             ),
         ),
         (
             "hooks/hooks.json",
-            spelt(
+            pretty(
                 json!({"hooks": {"SessionStart": heal("--announce"), "UserPromptSubmit": heal("--changed-only")}}),
             ),
         ),
@@ -80,8 +81,8 @@ fn skill() -> Result<String> {
         ))
     };
     let rules: Vec<_> = index.lines().filter_map(rule).collect();
-    let skill = fs::read_to_string(repository().join("src/care/skill.md"))?
-        .replace("<!-- {MARK} -->\n\n", "");
+    let skill =
+        include_str!("../../../src/commands/install/skill.md").replace("<!-- {MARK} -->\n\n", "");
     Ok(skill
         .replace("{RULES}", &rules.join("\n").replace("\\|", "|"))
         .replace("{LAUNCHER}", &format!("\"{PROGRAM}\"")))
