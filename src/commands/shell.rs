@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookwright_protocol::Dialect;
 use hookwright_protocol::wrapped::parse_timeout;
@@ -47,7 +47,7 @@ pub fn run(args: ShellArgs) -> anyhow::Result<Exit> {
     let os = finder.environment().os();
     let found = Shell::find(args.dialect.unwrap_or(Dialect::default_for(os)), &finder);
     finder.save_if_changed();
-    let shell = found.map_err(|missing| anyhow!(missing))?;
+    let shell = found?;
     let Some(text) = &args.command else {
         let description =
             output::shell::ShellDescription::new(&shell, &finder, args.timeout, args.max_output);
@@ -67,12 +67,12 @@ pub fn run(args: ShellArgs) -> anyhow::Result<Exit> {
     let command = shell
         .unattended_process_spec(text, finder.environment().clone())
         .to_command();
-    let finished = BoundedCommand::new(command)
+    let result = BoundedCommand::new(command)
         .input(input)
         .time_limit(Some(args.timeout))
         .output_cap(args.max_output)
         .run();
-    let finished = finished.with_context(|| format!("cannot start {}", shell.program.display()))?;
-    output::shell::forward_output(&finished, args.timeout);
-    Ok(Exit::SameAsChild(finished.exit))
+    let result = result.with_context(|| format!("cannot start {}", shell.program.display()))?;
+    output::shell::forward_output(&result, args.timeout);
+    Ok(Exit::SameAsChild(result.exit))
 }

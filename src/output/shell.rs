@@ -28,10 +28,8 @@ impl ShellDescription {
         time_limit: Duration,
         output_cap: usize,
     ) -> Self {
-        let (os, program) = (
-            finder.environment().os(),
-            shell.program.to_string_lossy().into_owned(),
-        );
+        let os = finder.environment().os();
+let program = shell.program.to_string_lossy().into_owned();
         let installed = finder
             .program_at(&shell.program)
             .or_else(|| finder.on_path(&program))
@@ -59,9 +57,9 @@ impl ShellDescription {
 }
 
 /// Passes the command's own bytes on as they are. The notes follow on stderr.
-pub fn forward_output(finished: &ProcessOutput, time_limit: Duration) {
+pub fn forward_output(output: &ProcessOutput, time_limit: Duration) {
     let mut notes = Vec::new();
-    for (name, stream) in [("stdout", &finished.stdout), ("stderr", &finished.stderr)] {
+    for (name, stream) in [("stdout", &output.stdout), ("stderr", &output.stderr)] {
         if stream.dropped > 0 {
             notes.push(format!(
                 "the last {} of {name} went over --max-output",
@@ -69,13 +67,13 @@ pub fn forward_output(finished: &ProcessOutput, time_limit: Duration) {
             ));
         }
     }
-    if finished.exit == ProcessExit::TimedOut {
+    if output.exit == ProcessExit::TimedOut {
         notes.push(format!(
             "the command was stopped after {} s",
             time_limit.as_secs_f64()
         ));
     }
-    let mut stderr = finished.stderr.bytes.clone();
+    let mut stderr = output.stderr.bytes.clone();
     if !notes.is_empty() && stderr.last().is_some_and(|last| *last != b'\n') {
         stderr.push(b'\n');
     }
@@ -85,7 +83,7 @@ pub fn forward_output(finished: &ProcessOutput, time_limit: Duration) {
             .flat_map(|note| format!("hookwright: {note}\n").into_bytes()),
     );
     let _ = io::stdout()
-        .write_all(&finished.stdout.bytes)
+        .write_all(&output.stdout.bytes)
         .and_then(|()| io::stdout().flush());
     let _ = io::stderr().write_all(&stderr);
 }

@@ -1,5 +1,7 @@
 //! The launcher: starts a hook on whatever this machine has.
 
+mod environment;
+mod files;
 pub mod launch;
 pub mod process;
 pub mod runtime;

@@ -1,12 +1,14 @@
-//! Chooses a hook's interpreter: the one that it would get without the launcher, unless that one is dead.
+//! Chooses a hook's interpreter: the one that it would get without the launcher, unless that one does not work.
 
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
 use hookwright_protocol::{Runtime, program_name};
 
+use super::debug::debug_log;
+use super::error::PlanError;
 use super::plan::Planner;
-use super::{debug_log, powershell, script_argument};
+use super::{powershell, script_argument};
 use crate::process::ProcessSpec;
 use crate::runtime::{
     CandidateOrigin, ProbedCandidate, ResolvedRuntime, RuntimeRequirements, choose,
@@ -24,60 +26,62 @@ const VERSION_FILES: [&str; 6] = [
 
 impl Planner<'_> {
     /// Starts the interpreter that the hook calls `name`, or its stand-in, with `args`.
-    /// The result has a `name` only if it is that very interpreter.
+    /// The result has an `arg0` only if it is that very interpreter.
     pub(super) fn plan_interpreter(
         &mut self,
         name: &str,
         args: Vec<OsString>,
         script: Option<&Path>,
-    ) -> Result<ProcessSpec, String> {
-        let own = self.look_up(name.as_ref());
+    ) -> Result<ProcessSpec, PlanError> {
+        let named = self.look_up(name.as_ref());
         let Some(runtime) = self.runtime_for_name(name) else {
             let program =
                 self.find_program(name.as_ref())
-                    .or_else(|missing| match &*program_name(name) {
+                    .or_else(|error| match &*program_name(name) {
                         "sh" => Ok("/bin/sh".into()),
-                        bare => self.find_program(bare.as_ref()).map_err(|_| missing),
+                        bare => self.find_program(bare.as_ref()).map_err(|_| error),
                     })?;
-            let name = own.map(|_| name.into());
+            let name = named.map(|_| name.into());
             return Ok(ProcessSpec {
                 arg0: name,
                 args,
                 ..ProcessSpec::new(program, self.environment().clone())
             });
         };
-        let found = self.resolve_runtime(runtime, name, script)?;
-        if own.is_some_and(|own| path::absolute(own).is_ok_and(|own| own == found.program)) {
+        let resolved = self.resolve_runtime(runtime, name, script)?;
+        if named
+            .is_some_and(|named| path::absolute(named).is_ok_and(|named| named == resolved.program))
+        {
             // A bare `py` goes by the script's first line and the virtual environment, which `-3` would override.
-            let start = self.plan_runtime(
+            let spec = self.plan_runtime(
                 runtime,
                 name,
                 ResolvedRuntime {
                     args: Vec::new(),
-                    ..found
+                    ..resolved
                 },
                 args,
             );
             return Ok(ProcessSpec {
                 arg0: Some(name.into()),
-                ..start
+                ..spec
             });
         }
-        Ok(self.plan_runtime(runtime, name, found, args))
+        Ok(self.plan_runtime(runtime, name, resolved, args))
     }
 
-    /// The same for a script that names no interpreter, where `name` is the launcher's own choice.
+    /// Starts a script that names no interpreter, where `name` is the launcher's own choice.
     pub(super) fn plan_default_interpreter(
         &mut self,
         name: &str,
         args: Vec<OsString>,
         script: &Path,
-    ) -> Result<ProcessSpec, String> {
+    ) -> Result<ProcessSpec, PlanError> {
         let Some(runtime) = self.runtime_for_name(name) else {
             return self.plan_interpreter(name, args, Some(script));
         };
-        let found = self.probe_for(runtime, name, Some(script))?;
-        Ok(self.plan_runtime(runtime, name, found, args))
+        let resolved = self.probe_for(runtime, name, Some(script))?;
+        Ok(self.plan_runtime(runtime, name, resolved, args))
     }
 
     fn runtime_for_name(&self, name: &str) -> Option<Runtime> {
@@ -92,15 +96,15 @@ impl Planner<'_> {
         &mut self,
         runtime: Runtime,
         name: &str,
-        mut found: ResolvedRuntime,
+        mut resolved: ResolvedRuntime,
         mut args: Vec<OsString>,
     ) -> ProcessSpec {
         let has_selector = program_name(name) == "py"
             && args
                 .first()
-                .is_some_and(|it| script_argument::is_python_selector(it));
-        if has_selector && program_name(&found.program.to_string_lossy()) == "py" {
-            found.args.clear();
+                .is_some_and(|arg| script_argument::is_python_selector(arg));
+        if has_selector && program_name(&resolved.program.to_string_lossy()) == "py" {
+            resolved.args.clear();
         } else if has_selector {
             args.remove(0);
         }
@@ -110,41 +114,41 @@ impl Planner<'_> {
                 .set("PSExecutionPolicyPreference", "Bypass");
             powershell::disambiguate_bare_operand(
                 name,
-                &found.program.to_string_lossy(),
+                &resolved.program.to_string_lossy(),
                 &mut args,
             );
             powershell::keep_exit_code(&mut args);
         }
-        let mut start = ProcessSpec::new(&found.program, self.environment().clone());
-        start.push_args(&found.args);
-        start.push_args(args);
-        start
+        let mut spec = ProcessSpec::new(&resolved.program, self.environment().clone());
+        spec.push_args(&resolved.args);
+        spec.push_args(args);
+        spec
     }
 
-    /// The runtime that `name` asks for, unless it is dead; otherwise the best one that is not.
+    /// The runtime that `name` asks for, unless it does not work; otherwise the best one that does.
     pub(super) fn resolve_runtime(
         &mut self,
         runtime: Runtime,
         name: &str,
         script: Option<&Path>,
-    ) -> Result<ResolvedRuntime, String> {
+    ) -> Result<ResolvedRuntime, PlanError> {
         // An entry of PATH such as `venv/bin` or `~/bin` is never searched for a stand-in, but the shell would take
         // the hook's own runtime from it.
-        let is_beyond_search = |own: &PathBuf| {
-            own.is_relative()
-                || (!self.on_windows() && self.finder.on_path(name).as_ref() != Some(own))
+        let is_beyond_search = |named: &PathBuf| {
+            named.is_relative()
+                || (!self.on_windows() && self.finder.on_path(name).as_ref() != Some(named))
         };
         if !self.is_path(name.as_ref())
             && self.finder.configured(runtime).is_none()
-            && let Some(own) = self.look_up(name.as_ref()).filter(is_beyond_search)
-            && let Ok(own) = path::absolute(own)
+            && let Some(named) = self.look_up(name.as_ref()).filter(is_beyond_search)
+            && let Ok(named) = path::absolute(named)
         {
-            let wanted = RuntimeRequirements {
+            let requirements = RuntimeRequirements {
                 python: self.python.as_ref(),
                 script: None,
             };
-            if self.python.is_none() || self.finder.may_work_here(runtime, &own, wanted) {
-                return Ok(ResolvedRuntime::unverified(&own));
+            if self.python.is_none() || self.finder.may_work_here(runtime, &named, requirements) {
+                return Ok(ResolvedRuntime::unverified(&named));
             }
         }
         self.probe_for(runtime, name, script)
@@ -155,65 +159,61 @@ impl Planner<'_> {
         runtime: Runtime,
         name: &str,
         script: Option<&Path>,
-    ) -> Result<ResolvedRuntime, String> {
+    ) -> Result<ResolvedRuntime, PlanError> {
         let script = script
             .filter(|script| script.exists())
             .and_then(|script| path::absolute(script).ok());
-        let wanted = RuntimeRequirements {
+        let requirements = RuntimeRequirements {
             python: self.python.as_ref(),
             script: script.as_deref(),
         };
-        let mut own = None;
-        let trials = self
+        let mut named = None;
+        let candidates = self
             .finder
-            .probe_candidates(runtime, Some(name), wanted)
-            .map(
-                |ProbedCandidate {
-                     candidate,
-                     mut outcome,
-                 }| {
-                    if let Err(why) = &outcome {
-                        debug_log(self.environment(), || {
-                            format!("{} {why}", candidate.program.display())
-                        });
-                        let deserves_second_try = candidate.origin == CandidateOrigin::Name
-                            && why.is_certain()
-                            && self.may_work_in_hook_context(runtime, name, &candidate.program);
-                        if deserves_second_try
-                            && self
-                                .finder
-                                .may_work_here(runtime, &candidate.program, wanted)
-                        {
-                            outcome = Ok(ResolvedRuntime::unverified(&candidate.program));
-                        }
-                    }
-                    if candidate.origin == CandidateOrigin::Name {
-                        own = Some(candidate.program.clone());
-                    }
-                    ProbedCandidate { candidate, outcome }
-                },
-            );
-        let found = choose(trials);
-        let range = wanted
-            .python
-            .filter(|_| runtime == Runtime::Python)
-            .map(|range| format!(" {range}"));
-        let missing = || {
-            format!(
-                "no working {}{} was found on this machine",
-                runtime.display_name(),
-                range.unwrap_or_default()
-            )
-        };
-        let found = found.ok_or_else(missing)?;
+            .probe_candidates(runtime, Some(name), requirements)
+            .map(|probed| {
+                if probed.candidate.origin == CandidateOrigin::Name {
+                    named = Some(probed.candidate.program.clone());
+                }
+                self.retry_in_hook_context(probed, runtime, name, requirements)
+            });
+        let resolved = choose(candidates).ok_or_else(|| match requirements.python {
+            Some(range) if runtime == Runtime::Python => PlanError::NoPythonInRange(range.clone()),
+            _ => PlanError::NoRuntime(runtime),
+        })?;
         if runtime == Runtime::Node
-            && own.as_ref() != Some(&found.program)
-            && let Some(folder) = found.program.parent()
+            && named.as_ref() != Some(&resolved.program)
+            && let Some(folder) = resolved.program.parent()
         {
             // npm and npx lie beside it.
             self.finder.environment_mut().append_path(folder);
         }
-        Ok(found)
+        Ok(resolved)
+    }
+
+    /// Gives the interpreter that the hook names a second probe, in the hook's folder and with its variables.
+    fn retry_in_hook_context(
+        &self,
+        mut probed: ProbedCandidate,
+        runtime: Runtime,
+        name: &str,
+        requirements: RuntimeRequirements,
+    ) -> ProbedCandidate {
+        let Err(failure) = &probed.outcome else {
+            return probed;
+        };
+        let program = &probed.candidate.program;
+        debug_log(self.environment(), || {
+            format!("{} {failure}", program.display())
+        });
+        if probed.candidate.origin == CandidateOrigin::Name
+            && failure.is_certain()
+            && self.may_work_in_hook_context(runtime, name, program)
+            && self.finder.may_work_here(runtime, program, requirements)
+        {
+            probed.outcome = Ok(ResolvedRuntime::unverified(program));
+        }
+        probed
     }
 
     /// Whether a file that fails its probe could still work in the hook's folder and with the hook's variables, as

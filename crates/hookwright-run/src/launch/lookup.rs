@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::Dialect;
 
+use super::error::PlanError;
 use super::hook::ExpandedCommand;
 use super::placeholders;
 use super::plan::Planner;
@@ -47,7 +48,7 @@ impl Planner<'_> {
     }
 
     /// The file behind a program that is not a runtime. One found off PATH gets its folder added.
-    pub(super) fn find_program(&mut self, program: &Path) -> Result<PathBuf, String> {
+    pub(super) fn find_program(&mut self, program: &Path) -> Result<PathBuf, PlanError> {
         if let Some(file) = self.look_up(program) {
             return Ok(file);
         }
@@ -66,12 +67,12 @@ impl Planner<'_> {
         if is_script {
             self.require_existing(&Path::new(".").join(program))
         } else {
-            Err(format!("`{name}` is not installed"))
+            Err(PlanError::NotInstalled(name.into_owned()))
         }
     }
 
     /// `file` unless it is certainly not there. A vendored launcher also looks in its own plugin.
-    pub(super) fn require_existing(&self, file: &Path) -> Result<PathBuf, String> {
+    pub(super) fn require_existing(&self, file: &Path) -> Result<PathBuf, PlanError> {
         let is_absent = match file.try_exists() {
             Ok(exists) => !exists && !is_in_archive(file),
             Err(error) => error.kind() == std::io::ErrorKind::InvalidFilename,
@@ -82,12 +83,15 @@ impl Planner<'_> {
         let in_plugin = placeholders::enclosing_plugin_root()
             .map(|root| root.join(file))
             .filter(|file| file.exists());
-        in_plugin.ok_or_else(|| format!("{} does not exist", file.display()))
+        in_plugin.ok_or_else(|| PlanError::MissingFile(file.to_owned()))
     }
 
     /// A path of Git Bash's as a native program must get it.
     pub(super) fn to_native_path(&self, word: &OsString) -> OsString {
-        let Some(text) = word.to_str().filter(|_| self.on_windows()) else {
+        if !self.on_windows() {
+            return word.clone();
+        }
+        let Some(text) = word.to_str() else {
             return word.clone();
         };
         let in_temp = || {
@@ -105,7 +109,7 @@ impl Planner<'_> {
     }
 }
 
-/// Python runs a folder inside a zip file.
+/// Whether the path leads through a file, as it does when Python runs a folder inside a zip file.
 fn is_in_archive(file: &Path) -> bool {
     file.ancestors().skip(1).any(Path::is_file)
 }

@@ -2,6 +2,8 @@
 
 mod answer;
 mod compatible_host;
+mod debug;
+mod error;
 mod gemini;
 mod hook;
 mod interpreter;
@@ -21,16 +23,16 @@ mod shims;
 mod simple;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use self::answer::LaunchFailure;
+use self::debug::debug_log;
 use self::hook::PreparedHook;
 use self::payload::PendingPayload;
-use self::plan::Planner;
+use self::plan::{BinaryKind, Planner};
 use crate::process::{self, ProcessSpec};
-use crate::runtime::{Environment, RuntimeFinder, sanitize_line};
+use crate::runtime::{Environment, RuntimeFinder};
 use crate::state::{FailureKind, StateDir};
 
 pub use no_args::report_missing_args;
@@ -59,13 +61,6 @@ Options:
 
 Set HOOKWRIGHT_DEBUG=1 to see each decision.
 ";
-
-/// Which binary this is: only the full one has a jq built in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum BinaryKind {
-    Full,
-    Slim,
-}
 
 /// `hookwright run`, given the arguments after `run`. It exits 2 only to pass a hook's own 2 on, or under
 /// `--on-failure block`.
@@ -147,15 +142,5 @@ fn exec_hook(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
             &LaunchFailure::spawn_failed(start, &error),
             &PendingPayload::read_fields_from_stdin(),
         ),
-    }
-}
-
-/// Says why something was decided, under `HOOKWRIGHT_DEBUG=1`.
-fn debug_log(environment: &Environment, decision: impl FnOnce() -> String) {
-    if environment
-        .var("HOOKWRIGHT_DEBUG")
-        .is_some_and(|value| value != "0")
-    {
-        let _ = writeln!(io::stderr(), "hookwright: {}", sanitize_line(&decision()));
     }
 }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use hookwright_protocol::Runtime;
 use hookwright_protocol::wrapped::{OnFailure, SuppliedProgram};
 
-use super::plan::Planner;
+use super::debug::debug_log;
+use super::error::PlanError;
+use super::plan::{BinaryKind, Planner};
 use super::shims::Shim;
-use super::{BinaryKind, debug_log};
 use crate::state::StateDir;
 
 impl Planner<'_> {
-    pub(super) fn meet_needs(&mut self) -> Result<(), String> {
+    pub(super) fn meet_needs(&mut self) -> Result<(), PlanError> {
         let options = &self.hook.options;
         let mut shims = Vec::new();
         for supply in &options.supply {
@@ -24,25 +25,27 @@ impl Planner<'_> {
         for need in &options.needs {
             match Runtime::from_program(need) {
                 _ if need.contains(['/', '\\']) => {
-                    drop(self.require_existing(self.to_native_path(&need.into()).as_ref())?)
+                    self.require_existing(self.to_native_path(&need.into()).as_ref())?;
                 }
                 _ if shims.iter().any(|shim| shim.name == *need) => {}
                 Some(runtime) => shims.extend(self.shim_for(runtime, need)?),
-                None => drop(self.find_program(need.as_ref())?),
+                None => {
+                    self.find_program(need.as_ref())?;
+                }
             }
         }
         self.install_shims(shims)?;
         for name in &options.find {
-            if let Err(why) = self.make_name_work(name) {
+            if let Err(error) = self.make_name_work(name) {
                 debug_log(self.environment(), || {
-                    format!("the hook starts without `{name}`: {why}")
+                    format!("the hook starts without `{name}`: {error}")
                 });
             }
         }
         Ok(())
     }
 
-    fn make_name_work(&mut self, name: &str) -> Result<(), String> {
+    fn make_name_work(&mut self, name: &str) -> Result<(), PlanError> {
         let shims = match Runtime::from_program(name) {
             Some(Runtime::Python) if name == "python3" => self.python_shims()?,
             Some(runtime) => Vec::from_iter(self.shim_for(runtime, name)?),
@@ -52,7 +55,7 @@ impl Planner<'_> {
     }
 
     /// `--python` also holds for the Python that a shell will look up.
-    pub(super) fn apply_python_range(&mut self) -> Result<(), String> {
+    pub(super) fn apply_python_range(&mut self) -> Result<(), PlanError> {
         let options = &self.hook.options;
         if options.python.is_none() || options.supply.contains(&SuppliedProgram::Python3) {
             return Ok(());
@@ -61,65 +64,61 @@ impl Planner<'_> {
         self.install_shims(shims)
     }
 
-    fn python_shims(&mut self) -> Result<Vec<Shim>, String> {
+    fn python_shims(&mut self) -> Result<Vec<Shim>, PlanError> {
         let Some(python3) = self.shim_for(Runtime::Python, "python3")? else {
             return Ok(Vec::new());
         };
-        Ok([python3]
-            .into_iter()
-            .chain(self.shim_for(Runtime::Python, "python")?)
-            .collect())
+        let mut shims = vec![python3];
+        shims.extend(self.shim_for(Runtime::Python, "python")?);
+        Ok(shims)
     }
 
     /// A hook may refuse a call without ever using the shim, so it starts even if none can be written.
-    fn install_shims(&mut self, shims: Vec<Shim>) -> Result<(), String> {
+    fn install_shims(&mut self, shims: Vec<Shim>) -> Result<(), PlanError> {
         for shim in shims {
             debug_log(self.environment(), || {
                 format!("`{}` stands for {}", shim.name, shim.program.display())
             });
             match shim.install(self.environment()) {
                 Ok(folder) => self.finder.environment_mut().prepend_path(&folder),
-                Err(why) if self.hook.options.on_failure == OnFailure::Block => return Err(why),
-                Err(why) => debug_log(self.environment(), || why),
+                Err(error) if self.hook.options.on_failure == OnFailure::Block => {
+                    return Err(error);
+                }
+                Err(error) => debug_log(self.environment(), || error.to_string()),
             }
         }
         Ok(())
     }
 
     /// The shim that makes `name` work; `None` if it does already.
-    fn shim_for(&mut self, runtime: Runtime, name: &str) -> Result<Option<Shim>, String> {
-        let found = self.resolve_runtime(runtime, name, None)?;
-        let works = self
-            .finder
-            .on_path(name)
-            .is_some_and(|own| own == found.program);
-        Ok((!works).then(|| Shim {
+    fn shim_for(&mut self, runtime: Runtime, name: &str) -> Result<Option<Shim>, PlanError> {
+        let resolved = self.resolve_runtime(runtime, name, None)?;
+        if self.finder.on_path(name).as_ref() == Some(&resolved.program) {
+            return Ok(None);
+        }
+        Ok(Some(Shim {
             name: name.to_owned(),
-            program: found.program,
-            args: found.args,
+            program: resolved.program,
+            args: resolved.args,
         }))
     }
 
     /// A real jq that is merely off PATH is better than the built-in one.
-    fn jq_shim(&self) -> Result<Shim, String> {
+    fn jq_shim(&self) -> Result<Shim, PlanError> {
         let shim = |program: PathBuf, args: &[&str]| Shim {
             name: "jq".to_owned(),
             program,
             args: args.iter().map(|arg| arg.to_string()).collect(),
         };
-        let full = match self.build {
+        if let Some(real_jq) = self.finder.locate("jq") {
+            return Ok(shim(real_jq, &[]));
+        }
+        let full_binary = match self.binary {
             BinaryKind::Full => std::env::current_exe().ok(),
             BinaryKind::Slim => StateDir::locate(self.environment())
                 .map(|state| state.launcher_path())
                 .filter(|copy| copy.exists()),
         };
-        let found = self
-            .finder
-            .locate("jq")
-            .map(|real| shim(real, &[]))
-            .or(full.map(|full| shim(full, &["jq"])));
-        found.ok_or_else(|| {
-            "jq is not installed, and this slim launcher has none built in".to_owned()
-        })
+        Ok(shim(full_binary.ok_or(PlanError::NoJq)?, &["jq"]))
     }
 }

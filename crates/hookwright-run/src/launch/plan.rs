@@ -6,19 +6,29 @@ use std::path::{Path, PathBuf};
 use hookwright_protocol::{Dialect, Os, Runtime, VersionRange, program_name};
 
 use super::answer::LaunchFailure;
+use super::debug::debug_log;
+use super::error::PlanError;
 use super::hook::{ExpandedCommand, PreparedHook};
+use super::script_argument;
 use super::simple::{self, DirectCommand};
-use super::{BinaryKind, debug_log, script_argument};
 use crate::process::ProcessSpec;
 use crate::runtime::{
     Environment, RuntimeFinder, RuntimeRequirements, git_bash_to_windows_path, read_head, real_path,
 };
 
+/// Which binary this is: only the full one has a jq built in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum BinaryKind {
+    Full,
+    Slim,
+}
+
+/// Turns a hook into the process to start. Its methods are spread over the files beside this one, by topic.
 pub(super) struct Planner<'a> {
     pub hook: &'a PreparedHook,
     /// Its environment becomes the hook's.
     pub finder: RuntimeFinder,
-    pub build: BinaryKind,
+    pub binary: BinaryKind,
     pub python: Option<VersionRange>,
 }
 
@@ -26,7 +36,7 @@ impl Planner<'_> {
     pub(super) fn new(
         hook: &PreparedHook,
         finder: RuntimeFinder,
-        build: BinaryKind,
+        binary: BinaryKind,
     ) -> Planner<'_> {
         let python = hook
             .options
@@ -36,7 +46,7 @@ impl Planner<'_> {
         Planner {
             hook,
             finder,
-            build,
+            binary,
             python,
         }
     }
@@ -46,18 +56,20 @@ impl Planner<'_> {
             return Err(LaunchFailure::bad_arguments(self.hook));
         };
         self.set_variables();
-        let met = self.meet_needs().or_else(|why| {
-            if self.shell_meets_a_need() {
-                Ok(())
-            } else {
-                Err(why)
-            }
-        });
-        let planned = met.and_then(|()| match command {
+        self.plan_command(command)
+            .map_err(|error| LaunchFailure::could_not_start(&error.to_string()))
+    }
+
+    fn plan_command(&mut self, command: &ExpandedCommand) -> Result<ProcessSpec, PlanError> {
+        if let Err(error) = self.meet_needs()
+            && !self.shell_meets_a_need()
+        {
+            return Err(error);
+        }
+        match command {
             ExpandedCommand::ShellForm(text) => self.plan_shell_form(text),
             ExpandedCommand::ExecForm(words) => self.plan_exec_form(words),
-        });
-        planned.map_err(|why| LaunchFailure::could_not_start(&why))
+        }
     }
 
     pub(super) fn environment(&self) -> &Environment {
@@ -75,9 +87,10 @@ impl Planner<'_> {
     }
 
     fn set_variables(&mut self) {
-        let (windows, environment) = (self.on_windows(), self.finder.environment_mut());
+        let windows = self.on_windows();
+        let environment = self.finder.environment_mut();
         environment.set("PYTHONIOENCODING", "utf-8");
-        // This one also changes how a hook reads the files it already has, so it takes a guard's own request.
+        // This one also changes how a hook reads the files it already has, so only a supervised hook gets it.
         if self.hook.options.supervise {
             environment.set("PYTHONUTF8", "1");
         }
@@ -86,7 +99,7 @@ impl Planner<'_> {
         }
     }
 
-    fn plan_shell_form(&mut self, text: &str) -> Result<ProcessSpec, String> {
+    fn plan_shell_form(&mut self, text: &str) -> Result<ProcessSpec, PlanError> {
         let dialect = self
             .hook
             .dialect
@@ -110,13 +123,8 @@ impl Planner<'_> {
         for (name, value) in &simple.variables {
             self.finder.environment_mut().set(name, value);
         }
-        self.plan_exec_form(
-            &simple
-                .words
-                .into_iter()
-                .map(OsString::from)
-                .collect::<Vec<_>>(),
-        )
+        let words: Vec<_> = simple.words.into_iter().map(OsString::from).collect();
+        self.plan_exec_form(&words)
     }
 
     /// Whether only the shell can say which program a simple command starts.
@@ -134,9 +142,9 @@ impl Planner<'_> {
             return self.environment().var("PATH").is_none() && !program.contains('/');
         };
         // What the author's own PATH leads to is not the launcher's to replace.
-        let mut with_own = self.environment().clone();
-        with_own.set("PATH", own_path);
-        let found = self.look_up_in(&with_own, program.as_ref());
+        let mut environment = self.environment().clone();
+        environment.set("PATH", own_path);
+        let found = self.look_up_in(&environment, program.as_ref());
         own_path.is_empty() || (found.is_some() && found != self.look_up(program.as_ref()))
     }
 
@@ -148,7 +156,7 @@ impl Planner<'_> {
         let Ok(folder) = std::env::current_dir() else {
             return;
         };
-        // A shell keeps another spelling of the working directory, such as one through a link.
+        // A shell keeps another path to the working directory, such as one through a link.
         let inherited = self.environment().var("PWD").map(Path::new);
         let is_right = inherited
             .is_some_and(|pwd| pwd.is_absolute() && (pwd == folder || real_path(pwd) == folder));
@@ -157,13 +165,15 @@ impl Planner<'_> {
         }
     }
 
-    fn plan_exec_form(&mut self, words: &[OsString]) -> Result<ProcessSpec, String> {
+    fn plan_exec_form(&mut self, words: &[OsString]) -> Result<ProcessSpec, PlanError> {
         let words: Vec<_> = words.iter().map(|word| self.to_native_path(word)).collect();
-        let (program, args) = words.split_first().ok_or("it names no program")?;
+        let (program, args) = words.split_first().ok_or(PlanError::NoProgram)?;
         let name = program.to_string_lossy();
-        let runtime =
-            Runtime::from_program(&name).filter(|_| !self.is_wrapper_script(program.as_ref()));
-        let mut start = if runtime.is_some() || program_name(&name) == "sh" {
+        let runtime = match Runtime::from_program(&name) {
+            Some(_) if self.is_wrapper_script(program.as_ref()) => None,
+            runtime => runtime,
+        };
+        let mut spec = if runtime.is_some() || program_name(&name) == "sh" {
             let mut args = args.to_vec();
             let mut script = script_argument::script_index(
                 runtime.unwrap_or(Runtime::Bash),
@@ -171,27 +181,23 @@ impl Planner<'_> {
                 &self.finder,
             );
             if self.on_windows() {
-                script.take_if(|at| is_git_bash_path(&args[*at].to_string_lossy()));
+                script.take_if(|index| is_git_bash_path(&args[*index].to_string_lossy()));
             }
-            if let Some(at) = script {
-                args[at] = self.require_existing(args[at].as_ref())?.into();
+            if let Some(index) = script {
+                args[index] = self.require_existing(args[index].as_ref())?.into();
             }
-            let script = script.map(|at| PathBuf::from(&args[at]));
+            let script = script.map(|index| PathBuf::from(&args[index]));
             self.plan_interpreter(&name, args, script.as_deref())?
         } else {
             let file = self.find_program(program.as_ref())?;
-            let start = self.plan_file(&file, args)?;
-            if start.program == file {
-                ProcessSpec {
-                    arg0: Some(program.clone()),
-                    ..start
-                }
-            } else {
-                start
+            let mut spec = self.plan_file(&file, args)?;
+            if spec.program == file {
+                spec.arg0 = Some(program.clone());
             }
+            spec
         };
-        start.protect_args_from_git_bash();
-        Ok(start)
+        spec.protect_args_from_git_bash();
+        Ok(spec)
     }
 
     /// A plugin's wrapper that is called `node` or `python3` is the hook itself, and nothing may replace it.
@@ -217,7 +223,7 @@ impl Planner<'_> {
     }
 }
 
-/// A path such as `/usr/bin/env`, which only Git Bash can place.
+/// A path such as `/usr/bin/env`, which only Git Bash can resolve.
 pub(super) fn is_git_bash_path(word: &str) -> bool {
     word.starts_with('/') && git_bash_to_windows_path(word).is_none()
 }

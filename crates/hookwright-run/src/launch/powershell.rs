@@ -6,7 +6,7 @@ use hookwright_protocol::program_name;
 
 use crate::runtime::powershell::KEEP_EXIT_CODE;
 
-/// The options that take a value, each with its shortest spelling.
+/// The options that take a value, each with its shortest abbreviation.
 const OPTIONS_WITH_VALUE: [(&str, &str); 13] = [
     ("configurationfile", "config"),
     ("configurationname", "config"),
@@ -54,56 +54,53 @@ fn matches_option(options: &[(&str, &str)], written: &str) -> bool {
 
 /// `None` where it reads stdin, or an encoded command.
 fn find_operand(words: &[impl AsRef<str>]) -> Option<Operand> {
-    let is_given = |at: usize| words.get(at).is_some_and(|word| word.as_ref() != "-");
-    let mut at = 0;
-    while let Some(name) = option_name(words.get(at)?.as_ref()) {
-        at += 1;
+    let is_given = |index: usize| words.get(index).is_some_and(|word| word.as_ref() != "-");
+    let mut index = 0;
+    while let Some(name) = option_name(words.get(index)?.as_ref()) {
+        index += 1;
         if "file".starts_with(&name) {
-            return is_given(at).then_some(Operand::File(at));
+            return is_given(index).then_some(Operand::File(index));
         } else if "command".starts_with(&name) {
-            return is_given(at).then_some(Operand::Command(at));
+            return is_given(index).then_some(Operand::Command(index));
         } else if matches_option(&ENCODED_COMMAND_OPTIONS, &name) {
             return None;
         } else if matches_option(&OPTIONS_WITH_VALUE, &name)
             || matches_option(&WORKING_DIRECTORY_OPTIONS, &name)
         {
-            at += 1;
+            index += 1;
         }
     }
-    (!words[at].as_ref().starts_with('-')).then_some(Operand::Bare(at))
+    (!words[index].as_ref().starts_with('-')).then_some(Operand::Bare(index))
 }
 
 /// The position of the file that must exist.
 pub(super) fn script_index(words: &[&str]) -> Option<usize> {
-    let Operand::File(at) = find_operand(words)? else {
+    let Operand::File(index) = find_operand(words)? else {
         return None;
     };
-    let moves = words[..at]
+    let changes_folder = words[..index]
         .iter()
         .filter_map(|word| option_name(word))
         .any(|name| matches_option(&WORKING_DIRECTORY_OPTIONS, &name));
-    (!moves).then_some(at)
+    (!changes_folder).then_some(index)
 }
 
 /// Where `program` stands in for the PowerShell called `name`, spells out what a bare argument means to that one.
 pub(super) fn disambiguate_bare_operand(name: &str, program: &str, args: &mut Vec<OsString>) {
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    if let Some(Operand::Bare(at)) = find_operand(&words)
+    if let Some(Operand::Bare(index)) = find_operand(&words)
         && program_name(name) != program_name(program)
     {
-        args.insert(
-            at,
-            if program_name(name) == "pwsh" {
-                "-File"
-            } else {
-                "-Command"
-            }
-            .into(),
-        );
+        let option = if program_name(name) == "pwsh" {
+            "-File"
+        } else {
+            "-Command"
+        };
+        args.insert(index, option.into());
     }
 }
 
-/// Text that is given with `-Command` would lose its exit code.
+/// Appends the code that keeps the exit code, which text that is given with `-Command` would lose.
 pub(super) fn keep_exit_code(args: &mut Vec<OsString>) {
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     if matches!(find_operand(&words), Some(Operand::Command(_))) {

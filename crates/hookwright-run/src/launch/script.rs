@@ -5,6 +5,7 @@ use std::path::Path;
 
 use hookwright_protocol::{Dialect, Runtime, program_name};
 
+use super::error::PlanError;
 use super::plan::Planner;
 use crate::process::ProcessSpec;
 use crate::runtime::{Shebang, may_execute, read_head};
@@ -23,9 +24,9 @@ impl Planner<'_> {
         &mut self,
         file: &Path,
         args: &[OsString],
-    ) -> Result<ProcessSpec, String> {
+    ) -> Result<ProcessSpec, PlanError> {
         if file.is_dir() {
-            return Err(format!("{} is a folder", file.display()));
+            return Err(PlanError::IsFolder(file.to_owned()));
         }
         let extension = file
             .extension()
@@ -56,7 +57,7 @@ impl Planner<'_> {
         let Some((shebang, variables)) = Shebang::parse_with_variables(&head) else {
             // A file that is both a batch file and a shell script starts with a label.
             if is_batch && !head.starts_with(b":") {
-                return Err(format!("{} runs only on Windows", file.display()));
+                return Err(PlanError::WindowsOnly(file.to_owned()));
             }
             let interpreter = self.interpreter_for_extension(&extension, is_executable);
             if !is_executable {
@@ -73,47 +74,44 @@ impl Planner<'_> {
         let system_can_start = is_executable
             && !is_for_powershell
             && kernel_parses_shebang_alike(&first_line, &shebang);
-        let as_it_is = ProcessSpec {
+        let direct = ProcessSpec {
             args: args.to_vec(),
             ..ProcessSpec::new(file, self.environment().clone())
         };
-        // Only `env` itself knows what these come to.
+        // Only `env` itself can expand a variable in the line, or search the folders that `-P` names.
         if system_can_start
             && shebang.via_env
             && (first_line.contains('$') || first_line.contains(" -P"))
         {
-            return Ok(as_it_is);
+            return Ok(direct);
         }
-        variables
-            .iter()
-            .for_each(|(name, value)| self.finder.environment_mut().set(name, value));
+        for (name, value) in &variables {
+            self.finder.environment_mut().set(name, value);
+        }
         if is_for_powershell {
             words.splice(..0, POWERSHELL_FILE_FLAGS.map(OsString::from));
         } else {
             words.splice(..0, shebang.args.iter().map(OsString::from));
         }
-        let start = self.plan_interpreter(&shebang.program, words, Some(file))?;
-        let has_own_interpreter = start.arg0.is_some();
+        let spec = self.plan_interpreter(&shebang.program, words, Some(file))?;
+        let has_own_interpreter = spec.arg0.is_some();
         Ok(if system_can_start && has_own_interpreter {
-            as_it_is
+            direct
         } else {
-            start
+            spec
         })
     }
 
-    /// For a script that the system would not start either. Its shell would stumble with exit 2, which blocks.
+    /// Refuses a shell script with CRLF line ends outside Windows. Its shell would fail with exit 2, which blocks.
     fn refuse_windows_line_ends(
         &self,
         file: &Path,
         interpreter: &str,
         first_line: &str,
-    ) -> Result<(), String> {
+    ) -> Result<(), PlanError> {
         let is_shell = matches!(&*program_name(interpreter), "sh" | "bash" | "dash" | "zsh");
         if is_shell && !self.on_windows() && first_line.ends_with('\r') {
-            return Err(format!(
-                "{} has Windows line ends, which `hookwright patch` repairs",
-                file.display()
-            ));
+            return Err(PlanError::WindowsLineEnds(file.to_owned()));
         }
         Ok(())
     }

@@ -27,13 +27,13 @@ pub(super) fn script_index(
 
 fn shell_script_index(words: &[&str], environment: &Environment) -> Option<usize> {
     let mut reads_start_up_files = environment.var("BASH_ENV").is_some();
-    let mut at = 0;
+    let mut index = 0;
     loop {
-        let word = *words.get(at)?;
-        at += 1;
+        let word = *words.get(index)?;
+        index += 1;
         match word {
             "--" | "-" => break,
-            "--rcfile" | "--init-file" => at += 1,
+            "--rcfile" | "--init-file" => index += 1,
             "--login" => reads_start_up_files = true,
             "--norc" | "--noprofile" | "--posix" | "--noediting" | "--verbose" => {}
             _ if word.starts_with("--") => return None,
@@ -43,22 +43,22 @@ fn shell_script_index(words: &[&str], environment: &Environment) -> Option<usize
                 }
                 reads_start_up_files |= word.contains(['l', 'i']);
                 // Each of these takes the next word, wherever it stands among the letters.
-                at += word.matches(['o', 'O']).count();
+                index += word.matches(['o', 'O']).count();
             }
             _ => {
-                at -= 1;
+                index -= 1;
                 break;
             }
         }
     }
     // bash also looks on PATH, and a start-up file may change that and the working directory.
-    let script = Path::new(words.get(at)?);
+    let script = Path::new(words.get(index)?);
     let may_lie_elsewhere = reads_start_up_files
         || environment
             .path_entries()
             .iter()
             .any(|entry| entry.join(script).is_file());
-    (script.is_absolute() || !may_lie_elsewhere).then_some(at)
+    (script.is_absolute() || !may_lie_elsewhere).then_some(index)
 }
 
 /// Skips options. A letter of `inline` means that there is no script, and one of `valued` takes a value.
@@ -68,22 +68,24 @@ fn first_operand_index(
     valued: &str,
     long_valued: &[&str],
 ) -> Option<usize> {
-    let mut at = 0;
+    let mut index = 0;
     loop {
-        let word = *words.get(at)?;
-        at += 1;
+        let word = *words.get(index)?;
+        index += 1;
         match word.strip_prefix(['-', '+']) {
-            None => return Some(at - 1),
+            None => return Some(index - 1),
             Some("") => return None,
-            Some("-") => return (at < words.len()).then_some(at),
-            Some(long) if long.starts_with('-') => at += usize::from(long_valued.contains(&word)),
+            Some("-") => return (index < words.len()).then_some(index),
+            Some(long) if long.starts_with('-') => {
+                index += usize::from(long_valued.contains(&word))
+            }
             Some(letters) => {
                 match letters
                     .char_indices()
                     .find(|(_, c)| inline.contains(*c) || valued.contains(*c))
                 {
                     Some((_, letter)) if inline.contains(letter) => return None,
-                    Some((index, _)) => at += usize::from(index + 1 == letters.len()),
+                    Some((offset, _)) => index += usize::from(offset + 1 == letters.len()),
                     None => {}
                 }
             }
@@ -94,7 +96,7 @@ fn first_operand_index(
 /// node has too many options to know which take a value, and finds `x.js` for `x`: only a full name counts.
 fn node_script_index(words: &[&str]) -> Option<usize> {
     let valued = ["--require", "--import", "--loader", "--experimental-loader"];
-    let at = first_operand_index(words, "epvh", "rC", &valued)?;
+    let index = first_operand_index(words, "epvh", "rC", &valued)?;
     // A loader may find `x.ts` for `x.js`.
     let doubtful = [
         "--eval",
@@ -106,19 +108,19 @@ fn node_script_index(words: &[&str]) -> Option<usize> {
         "--loader",
         "--experimental-loader",
     ];
-    let has_no_script = words[..at]
+    let has_no_script = words[..index]
         .iter()
         .any(|word| doubtful.iter().any(|flag| word.starts_with(flag)));
-    let may_be_a_value = at + 1 < words.len()
-        && words[..at]
+    let may_be_a_value = index + 1 < words.len()
+        && words[..index]
             .last()
             .is_some_and(|flag| flag.starts_with("--") && !flag.contains('='));
-    let is_full_name = Path::new(words[at]).extension().is_some_and(|end| {
+    let is_full_name = Path::new(words[index]).extension().is_some_and(|end| {
         ["js", "mjs", "cjs", "ts", "mts"]
             .iter()
             .any(|known| end == *known)
     });
-    (is_full_name && !has_no_script && !may_be_a_value).then_some(at)
+    (is_full_name && !has_no_script && !may_be_a_value).then_some(index)
 }
 
 /// Whether `arg` picks a version for Python's Windows launcher, as in `py -3.11`.

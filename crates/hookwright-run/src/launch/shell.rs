@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, WrappedCommand};
 use hookwright_protocol::{Dialect, HostName, Os, Runtime, posix_quote, program_name};
 
+use super::error::PlanError;
 use super::hook::ExpandedCommand;
 use super::plan::{Planner, is_git_bash_path};
 use super::simple::{self, DirectCommand};
@@ -19,17 +20,17 @@ impl Planner<'_> {
         &mut self,
         text: &str,
         dialect: Dialect,
-    ) -> Result<ProcessSpec, String> {
+    ) -> Result<ProcessSpec, PlanError> {
         self.apply_python_range()?;
         Ok(self
             .find_shell(dialect)?
             .process_spec(text, self.environment().clone()))
     }
 
-    fn find_shell(&self, dialect: Dialect) -> Result<Shell, String> {
+    fn find_shell(&self, dialect: Dialect) -> Result<Shell, PlanError> {
         match self.login_shell() {
             Some(program) => Ok(Shell { dialect, program }),
-            None => Shell::find(dialect, &self.finder),
+            None => Ok(Shell::find(dialect, &self.finder)?),
         }
     }
 
@@ -93,7 +94,7 @@ impl Planner<'_> {
         let text = simple::trimmed(text);
         let Some(launcher) = std::env::current_exe()
             .ok()
-            .and_then(|own| own.into_os_string().into_string().ok())
+            .and_then(|path| path.into_os_string().into_string().ok())
         else {
             return Some(text.to_owned());
         };
@@ -110,16 +111,16 @@ impl Planner<'_> {
             python,
             ..LauncherOptions::default()
         };
-        let target = OriginalCommand::ExecForm(Vec::new());
-        let entry = WrappedCommand {
+
+        let wrapped = WrappedCommand {
             host: self.hook.host,
             dialect: self.hook.dialect,
             options,
-            command: target,
+            command: OriginalCommand::ExecForm(Vec::new()),
         };
         let call: Vec<_> = [launcher]
             .iter()
-            .chain(&entry.to_args())
+            .chain(&wrapped.to_args())
             .map(|word| posix_quote(word))
             .collect();
         let (assignments, words) = text.split_at(text.len() - simple.length_of_words);
@@ -127,12 +128,12 @@ impl Planner<'_> {
         if self.is_path(program.as_ref()) {
             return Some(launched);
         }
-        let meaning = format!(
+        let lookup = format!(
             "command -v -- {} || command -v command_not_found_handle || command -v command_not_found_handler",
             posix_quote(program)
         );
         Some(format!(
-            "case $({meaning}) in\n''|/*) {launched}\n;; *) {text}\n;; esac"
+            "case $({lookup}) in\n''|/*) {launched}\n;; *) {text}\n;; esac"
         ))
     }
 
@@ -157,28 +158,29 @@ impl Planner<'_> {
             .chain(supply.iter().map(|program| program.as_str()));
         names
             .filter(|name| !self.is_path(name.as_ref()) && self.shell_startup_may_affect(name))
-            .any(|name| {
-                let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.find_shell(dialect))
-                else {
-                    return false;
-                };
-                let asking = shell.process_spec(
-                    &format!("command -v -- {}", posix_quote(name)),
-                    self.environment().clone(),
-                );
-                let Ok(answer) =
-                    run_with_timeout(asking.to_command(), self.finder.probe_timeout(), 4096)
-                else {
-                    return true;
-                };
-                let said = String::from_utf8_lossy(&answer.stdout.bytes);
-                match answer.exit {
-                    ProcessExit::Exited(0) => self
-                        .look_up(name.as_ref())
-                        .is_none_or(|own| !said.contains(&*own.to_string_lossy())),
-                    ProcessExit::Exited(_) => false,
-                    ProcessExit::Signalled(_) | ProcessExit::TimedOut => true,
-                }
-            })
+            .any(|name| self.shell_finds_other_program(name))
+    }
+
+    /// Asks the shell what `name` means to it. In doubt the answer is yes, so that the hook starts.
+    fn shell_finds_other_program(&self, name: &str) -> bool {
+        let Some(Ok(shell)) = self.hook.dialect.map(|dialect| self.find_shell(dialect)) else {
+            return false;
+        };
+        let spec = shell.process_spec(
+            &format!("command -v -- {}", posix_quote(name)),
+            self.environment().clone(),
+        );
+        let Ok(output) = run_with_timeout(spec.to_command(), self.finder.probe_timeout(), 4096)
+        else {
+            return true;
+        };
+        let printed = String::from_utf8_lossy(&output.stdout.bytes);
+        match output.exit {
+            ProcessExit::Exited(0) => self
+                .look_up(name.as_ref())
+                .is_none_or(|file| !printed.contains(&*file.to_string_lossy())),
+            ProcessExit::Exited(_) => false,
+            ProcessExit::Signalled(_) | ProcessExit::TimedOut => true,
+        }
     }
 }

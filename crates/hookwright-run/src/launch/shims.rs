@@ -1,6 +1,6 @@
 //! Small programs that stand in for `python3`, `jq` and the like on a hook's PATH.
 //!
-//! On Unix a shim is a shell script. On Windows it is this binary under the other name, with a note beside it:
+//! On Unix a shim is a shell script. On Windows it is this binary under the other name, with a sidecar file:
 //! only an `.exe` gets its arguments whole from Git Bash, PowerShell and native programs alike.
 
 use std::io::{self, Write};
@@ -11,6 +11,7 @@ use std::{env, fs};
 use hookwright_protocol::{Os, Runtime, posix_quote, program_name};
 use serde::{Deserialize, Serialize};
 
+use super::error::PlanError;
 use super::powershell;
 use super::script_argument::is_python_selector;
 use crate::process;
@@ -19,6 +20,7 @@ use crate::state::{FORMAT_VERSION, StateDir, create_atomically, file_name_for, w
 
 const SIDECAR_EXTENSION: &str = "hookwright-shim";
 
+/// A name, and the program that it stands for. The `Debug` form is hashed into the name of its folder.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Shim {
     pub name: String,
@@ -28,14 +30,14 @@ pub(super) struct Shim {
 
 impl Shim {
     /// Writes the shim unless it is there, and gives its folder, which holds no other.
-    pub(super) fn install(&self, environment: &Environment) -> Result<PathBuf, String> {
+    pub(super) fn install(&self, environment: &Environment) -> Result<PathBuf, PlanError> {
         // A shim on Windows is a copy of one build of this binary.
         let build = (Os::CURRENT == Os::Windows).then(|| Identity::read(&env::current_exe().ok()?));
         let name = file_name_for(&format!("{FORMAT_VERSION} {self:?} {build:?}"));
         let mut folders =
             StateDir::with_fallback(environment).map(|state| state.dir().join("shims").join(&name));
         let installed = folders.find(|folder| self.write(folder).is_ok());
-        installed.ok_or_else(|| format!("no folder can be written to supply `{}`", self.name))
+        installed.ok_or_else(|| PlanError::ShimNotWritable(self.name.clone()))
     }
 
     fn write(&self, folder: &Path) -> io::Result<()> {
@@ -47,9 +49,9 @@ impl Shim {
             return ensure(&folder.join(&self.name), self.script().as_bytes());
         }
         let file = folder.join(Os::Windows.executable_name(&program_name(&self.name)));
-        let note = serde_json::to_vec(&(FORMAT_VERSION, self))?;
+        let sidecar = serde_json::to_vec(&(FORMAT_VERSION, self))?;
         let copy = |draft: &Path| fs::copy(env::current_exe()?, draft).map(drop);
-        let written = ensure(&file.with_extension(SIDECAR_EXTENSION), &note).and_then(|()| {
+        let written = ensure(&file.with_extension(SIDECAR_EXTENSION), &sidecar).and_then(|()| {
             if file.exists() {
                 Ok(())
             } else {
@@ -81,9 +83,13 @@ impl Shim {
 
 /// If this binary was started as a shim, runs what it stands for. Call it before reading any argument.
 pub fn run_if_shim() -> Option<ExitCode> {
-    let own = (Os::CURRENT == Os::Windows).then(env::current_exe)?.ok()?;
+    if Os::CURRENT != Os::Windows {
+        return None;
+    }
+    let executable = env::current_exe().ok()?;
     let (_version, shim): (u32, Shim) =
-        serde_json::from_slice(&fs::read(own.with_extension(SIDECAR_EXTENSION)).ok()?).ok()?;
+        serde_json::from_slice(&fs::read(executable.with_extension(SIDECAR_EXTENSION)).ok()?)
+            .ok()?;
     let mut args = env::args_os().skip(1).peekable();
     args.next_if(|first| shim.name == "py" && is_python_selector(first));
     let mut args: Vec<_> = args.collect();
@@ -96,16 +102,16 @@ pub fn run_if_shim() -> Option<ExitCode> {
     }
     let mut command = Command::new(&shim.program);
     command.args(&shim.args).args(args);
-    Some(process::exec_or_wait(command).map_or_else(
-        |error| {
+    match process::exec_or_wait(command) {
+        Ok(exit) => Some(process::exit_like(exit)),
+        Err(error) => {
             let _ = writeln!(
                 io::stderr(),
                 "{}: cannot start {}: {error}",
                 shim.name,
                 shim.program.display()
             );
-            ExitCode::from(127)
-        },
-        process::exit_like,
-    ))
+            Some(ExitCode::from(127))
+        }
+    }
 }

@@ -44,11 +44,11 @@ impl CaptureState {
         };
         let mut bytes = std::mem::take(&mut self.undecided);
         bytes.extend_from_slice(chunk);
-        if let Some(at) = bytes
+        if let Some(start) = bytes
             .windows(fence.len())
             .position(|window| window == fence)
         {
-            bytes.drain(at..at + fence.len());
+            bytes.drain(start..start + fence.len());
             self.fence = None;
         } else {
             self.undecided = bytes.split_off(bytes.len().saturating_sub(fence.len()));
@@ -91,44 +91,44 @@ impl Capture {
     pub(super) fn finish(self, deadline: Instant) -> CapturedStream {
         let Capture {
             shared,
-            fence_writer: mut own_end,
+            mut fence_writer,
         } = self;
-        let (progress, changed) = &*shared;
-        let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mutex, changed) = &*shared;
+        let lock = || mutex.lock().unwrap_or_else(PoisonError::into_inner);
         let random = RandomState::new();
         let fence =
             (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes();
         lock().fence = Some(fence);
-        let _ = own_end.write_all(&fence);
-        drop(own_end);
-        let fenced = changed.wait_while(lock(), |now| now.fence.is_some() && !now.ended);
-        let left = deadline.saturating_duration_since(Instant::now());
+        let _ = fence_writer.write_all(&fence);
+        drop(fence_writer);
+        let fenced = changed.wait_while(lock(), |state| state.fence.is_some() && !state.ended);
+        let time_left = deadline.saturating_duration_since(Instant::now());
         let waited = changed.wait_timeout_while(
             fenced.unwrap_or_else(PoisonError::into_inner),
-            left,
-            |now| !now.ended,
+            time_left,
+            |state| !state.ended,
         );
-        let (mut now, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
         CapturedStream {
-            held_open: !now.ended,
-            ..std::mem::take(&mut now.captured)
+            held_open: !state.ended,
+            ..std::mem::take(&mut state.captured)
         }
     }
 }
 
 fn drain(mut reader: PipeReader, shared: &SharedCaptureState, cap: usize) {
-    let (progress, changed) = &**shared;
+    let (mutex, changed) = &**shared;
     let mut chunk = vec![0; 16 << 10];
     loop {
         let length = match reader.read(&mut chunk) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             result => result.unwrap_or(0),
         };
-        let mut now = progress.lock().unwrap_or_else(PoisonError::into_inner);
-        now.push_chunk(&chunk[..length], cap);
-        now.ended = length == 0;
+        let mut state = mutex.lock().unwrap_or_else(PoisonError::into_inner);
+        state.push_chunk(&chunk[..length], cap);
+        state.ended = length == 0;
         changed.notify_one();
-        if now.ended || Arc::strong_count(shared) == 1 {
+        if state.ended || Arc::strong_count(shared) == 1 {
             return;
         }
     }
@@ -143,17 +143,14 @@ mod tests {
         let fence = *b"0123456789abcdef";
         let stream = [b"before".as_slice(), &fence, b"after"].concat();
         for split in 0..stream.len() {
-            let mut progress = CaptureState {
+            let mut state = CaptureState {
                 fence: Some(fence),
                 ..CaptureState::default()
             };
-            progress.push_chunk(&stream[..split], 8);
-            progress.push_chunk(&stream[split..], 8);
+            state.push_chunk(&stream[..split], 8);
+            state.push_chunk(&stream[split..], 8);
             assert_eq!(
-                (
-                    progress.captured.bytes.as_slice(),
-                    progress.captured.dropped
-                ),
+                (state.captured.bytes.as_slice(), state.captured.dropped),
                 (&b"beforeaf"[..], 3)
             );
         }

@@ -1,13 +1,13 @@
 //! A process to start, as a value.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hookwright_protocol::{Os, posix_quote, program_name};
 
 use super::system;
-use crate::runtime::{Environment, powershell};
+use crate::environment::Environment;
 
 /// Git Bash parses its command line by rules of its own, which damage quotes, globs and backslashes.
 /// A variable arrives whole.
@@ -32,7 +32,7 @@ impl ProcessSpec {
         if environment.os() == Os::Windows
             && program_name(&program.to_string_lossy()) == "powershell"
         {
-            powershell::drop_modules_of_version_7(&mut environment);
+            drop_powershell_7_modules(&mut environment);
         }
         ProcessSpec {
             program,
@@ -92,5 +92,49 @@ impl ProcessSpec {
             system::append_verbatim(&mut command, text);
         }
         command
+    }
+}
+
+/// Takes PowerShell 7's folders off `PSModulePath`, as version 7 does when it starts 5.1 itself. With them, 5.1
+/// finds modules that it cannot load, and loses commands such as `Get-FileHash`.
+fn drop_powershell_7_modules(environment: &mut Environment) {
+    let Some(path) = environment.var_str("PSModulePath") else {
+        return;
+    };
+    let is_of_version_7 = |entry: &str| {
+        let lower = entry.to_lowercase().replace('/', "\\");
+        let Some(owner) = lower.trim_end_matches('\\').strip_suffix(r"\modules") else {
+            return false;
+        };
+        owner.ends_with(r"\powershell")
+            || owner.contains(r"\powershell\7")
+            || owner.contains(r"\microsoft.powershell")
+            || Path::new(entry).with_file_name("pwsh.exe").exists()
+    };
+    let kept: Vec<_> = path
+        .split(';')
+        .filter(|entry| !is_of_version_7(entry))
+        .collect();
+    if kept.is_empty() {
+        environment.unset("PSModulePath");
+    } else {
+        environment.set("PSModulePath", kept.join(";"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_version_5_loses_the_modules_of_version_7() {
+        let seven = r"C:\Jo\Documents\PowerShell\Modules;c:\program files\powershell\7\Modules";
+        let others = r"D:\Mine;C:\Program Files\WindowsPowerShell\Modules;C:\Win\WindowsPowerShell\v1.0\Modules";
+        let all = format!("{seven};{others}");
+        let environment = Environment::new(Os::Windows, &[("PSMODULEPATH", &all)]);
+        for (program, expected) in [(r"C:\Win\PowerShell.exe", others), (r"C:\7\pwsh.exe", &all)] {
+            let spec = ProcessSpec::new(program, environment.clone());
+            assert_eq!(spec.environment.var_str("PSModulePath"), Some(expected));
+        }
     }
 }

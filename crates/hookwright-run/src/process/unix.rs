@@ -11,7 +11,7 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, raise};
 
 use super::exit::{OnSignal, ProcessExit};
-use crate::runtime::read_head;
+use crate::files::read_head;
 
 /// The groups of the bounded children that are running.
 static RUNNING_GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
@@ -47,8 +47,8 @@ fn is_foreign_binary(head: &[u8]) -> bool {
 }
 
 /// Ends this process the way a child ended: with its code, or by its signal.
-pub fn exit_like(ending: ProcessExit) -> ExitCode {
-    match ending {
+pub fn exit_like(exit: ProcessExit) -> ExitCode {
+    match exit {
         ProcessExit::Exited(code) => ExitCode::from(code as u8),
         ProcessExit::Signalled(signal) => {
             let _ = emulate_default_handler(signal).or_else(|_| raise(signal));
@@ -58,8 +58,8 @@ pub fn exit_like(ending: ProcessExit) -> ExitCode {
     }
 }
 
-/// A bounded child has a process group of its own, so a signal to this one no longer reaches it by itself.
-/// The first call decides.
+/// Chooses what a request to end this process does to its bounded children. Each has a process group of its own, which
+/// the signal would not reach by itself. Only the first call has an effect.
 pub fn on_signal(action: OnSignal) {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
@@ -67,9 +67,9 @@ pub fn on_signal(action: OnSignal) {
             return;
         };
         let _ = std::thread::Builder::new().spawn(move || {
-            signals
-                .forever()
-                .for_each(|signal| handle_signal(signal, action))
+            for signal in signals.forever() {
+                handle_signal(signal, action);
+            }
         });
     });
 }
@@ -118,7 +118,7 @@ impl ProcessTree {
         let _ = kill_process_group(self.0, Signal::TERM);
     }
 
-    /// The quick test also counts processes that have ended and that nobody has waited for.
+    /// Whether any of them still runs. `kill -0` is quick but counts zombies too, so the process list confirms it.
     pub(super) fn is_alive(&self) -> bool {
         let group = self.0.as_raw_nonzero().get();
         test_kill_process_group(self.0).is_ok()
@@ -180,7 +180,7 @@ impl Drop for Watchdog {
 
 /// On Linux, takes in the daemons that children leave behind, which no process group holds any more.
 pub struct OrphanReaper {
-    /// A shell that `exec`s this program hands its own children on.
+    /// The children that were there from the start: a shell that `exec`s this program hands its own on.
     inherited: Vec<i32>,
 }
 

@@ -35,8 +35,8 @@ pub fn exec_or_wait(mut command: Command) -> io::Result<ProcessExit> {
 
 /// Ends this process with a child's code.
 #[allow(clippy::exit, reason = "an ExitCode holds 8 bits, and Windows has 32")]
-pub fn exit_like(ending: ProcessExit) -> ExitCode {
-    match ending {
+pub fn exit_like(exit: ProcessExit) -> ExitCode {
+    match exit {
         ProcessExit::Exited(code) | ProcessExit::Signalled(code) => {
             u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
         }
@@ -85,21 +85,20 @@ impl ProcessTree {
         unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
     }
 
-    /// Windows has no signal that asks.
+    /// Kills them: Windows has no signal that asks a process to end.
     pub(super) fn terminate(&self) {
         self.kill();
     }
 
     pub(super) fn is_alive(&self) -> bool {
-        let mut account = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let (class, size) = (
-            JobObjectBasicAccountingInformation,
-            size_of_val(&account) as u32,
-        );
-        let (job, into) = (self.0.as_raw_handle(), (&raw mut account).cast());
+        let mut accounting = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        let class = JobObjectBasicAccountingInformation;
+        let size = size_of_val(&accounting) as u32;
+        let job = self.0.as_raw_handle();
+        let into = (&raw mut accounting).cast();
         // SAFETY: the handle is open, and the pointer and size describe the structure that this class gives.
         unsafe { QueryInformationJobObject(job, class, into, size, ptr::null_mut()) };
-        account.ActiveProcesses > 0
+        accounting.ActiveProcesses > 0
     }
 
     /// Windows gives no cheap way to tell.
@@ -110,10 +109,8 @@ impl ProcessTree {
     fn set_limits(&self, flags: u32) {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
-        let (class, size) = (
-            JobObjectExtendedLimitInformation,
-            size_of_val(&limits) as u32,
-        );
+        let class = JobObjectExtendedLimitInformation;
+        let size = size_of_val(&limits) as u32;
         // SAFETY: the handle is open, and the pointer and size describe the structure that this class takes.
         unsafe {
             SetInformationJobObject(

@@ -6,71 +6,46 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::{Os, Runtime};
 
-use super::{RuntimeFinder, powershell};
-
-/// Why a file was considered.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum CandidateOrigin {
-    /// The hook asks for it by name.
-    Name,
-    Variable,
-    Git,
-    Path,
-    InstallFolder,
-}
-
-impl CandidateOrigin {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            CandidateOrigin::Name => "name",
-            CandidateOrigin::Variable => "variable",
-            CandidateOrigin::Git => "git",
-            CandidateOrigin::Path => "path",
-            CandidateOrigin::InstallFolder => "install-folder",
-        }
-    }
-}
-
-/// A file that might be a runtime.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Candidate {
-    pub program: PathBuf,
-    pub origin: CandidateOrigin,
-}
+use super::candidate::{Candidate, CandidateOrigin};
+use super::finder::RuntimeFinder;
+use super::powershell;
 
 /// The minor versions of Python 3 that are tried by name, as in `python3.12`.
 const PYTHON_MINORS: std::ops::RangeInclusive<u32> = 8..=20;
 
 impl RuntimeFinder {
-    /// Lazy, so that the usual launch looks no further than the first hit on PATH.
+    /// The files that might be `runtime`, best first. Lazy, so that the usual launch looks no further than the first hit on PATH.
     pub fn candidates(&self, runtime: Runtime) -> impl Iterator<Item = Candidate> {
-        let origins = [
-            CandidateOrigin::Variable,
-            CandidateOrigin::Git,
-            CandidateOrigin::Path,
-            CandidateOrigin::InstallFolder,
-        ];
-        let powershells = iter::once(runtime)
-            .filter(|runtime| *runtime == Runtime::Pwsh)
-            .flat_map(|_| {
-                let places = powershell::candidate_paths(self.environment()).into_iter();
-                let present = places.filter(|(place, _)| {
-                    powershell::exists(place) && self.is_trusted(place.as_ref())
-                });
-                present.map(|(place, origin)| Candidate {
-                    program: place.into(),
-                    origin,
-                })
-            });
         let from = move |origin| {
             self.files_from(origin, runtime)
                 .map(move |program| Candidate { program, origin })
         };
-        let all = from(origins[0])
+        let powershells = iter::once_with(move || self.powershell_candidates(runtime)).flatten();
+        let later_origins = [
+            CandidateOrigin::Git,
+            CandidateOrigin::Path,
+            CandidateOrigin::InstallFolder,
+        ];
+        let all = from(CandidateOrigin::Variable)
             .chain(powershells)
-            .chain(origins.into_iter().skip(1).flat_map(from));
+            .chain(later_origins.into_iter().flat_map(from));
         let mut seen = HashSet::new();
         all.filter(move |candidate| seen.insert(candidate.program.clone()))
+    }
+
+    /// PowerShell has an order of its own, in which its install folder comes before PATH.
+    fn powershell_candidates(&self, runtime: Runtime) -> Vec<Candidate> {
+        if runtime != Runtime::Pwsh {
+            return Vec::new();
+        }
+        powershell::candidate_paths(self.environment())
+            .into_iter()
+            .filter(|(path, _)| powershell::exists(path) && self.is_trusted(path.as_ref()))
+            .map(|(path, origin)| Candidate {
+                program: path.into(),
+                origin,
+            })
+            .collect()
     }
 
     /// The file that a hook means by `name`. If it works it is kept, ahead of every candidate.
@@ -80,9 +55,9 @@ impl RuntimeFinder {
             _ if self.configured(runtime).is_some() => None,
             // On Windows a hook's `bash` means Git's, whatever comes first on PATH.
             Runtime::Bash if self.environment().os() == Os::Windows => None,
-            _ => self
-                .on_path(name)
-                .or_else(|| name.contains('.').then(|| self.locate(name))?),
+            // A versioned name such as `python3.12` is also looked for off PATH.
+            _ if name.contains('.') => self.locate(name),
+            _ => self.on_path(name),
         }
     }
 
@@ -130,35 +105,39 @@ impl RuntimeFinder {
         folders: Vec<PathBuf>,
         runtime: Runtime,
     ) -> impl Iterator<Item = PathBuf> {
-        let minors = PYTHON_MINORS
-            .rev()
-            .filter(move |_| runtime == Runtime::Python);
-        let names = runtime.program_names().iter().map(|name| name.to_string());
-        let names = names.chain(minors.map(|minor| format!("python3.{minor}")));
-        names.flat_map(move |name| self.search(&folders, &name).collect::<Vec<_>>())
+        let mut names: Vec<_> = runtime
+            .program_names()
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        if runtime == Runtime::Python {
+            names.extend(PYTHON_MINORS.rev().map(|minor| format!("python3.{minor}")));
+        }
+        names
+            .into_iter()
+            .flat_map(move |name| self.search(&folders, &name).collect::<Vec<_>>())
     }
 
-    /// Also the per-user installs that Claude Code overlooks.
+    /// The Git Bash that Claude Code would find, and then the per-user installs that it overlooks.
     fn git_bashes(&self) -> Vec<PathBuf> {
         let environment = self.environment();
+        if environment.os() != Os::Windows {
+            return Vec::new();
+        }
         let per_user = [
             ("LOCALAPPDATA", "Programs/Git/bin"),
             ("USERPROFILE", "scoop/apps/git/current/bin"),
         ];
-        let folders = per_user
+        let folders: Vec<_> = per_user
             .iter()
-            .filter(|_| environment.os() == Os::Windows)
             .filter_map(|(variable, rest)| {
-                Some(
-                    rest.split('/')
-                        .fold(PathBuf::from(environment.var(variable)?), |path, part| {
-                            path.join(part)
-                        }),
-                )
-            });
+                let root = PathBuf::from(environment.var(variable)?);
+                Some(rest.split('/').fold(root, |path, part| path.join(part)))
+            })
+            .collect();
         self.git_bash()
             .into_iter()
-            .chain(self.search(&folders.collect::<Vec<_>>(), "bash"))
+            .chain(self.search(&folders, "bash"))
             .collect()
     }
 }

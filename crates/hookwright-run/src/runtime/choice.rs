@@ -1,14 +1,14 @@
-//! The whole story of how a runtime is chosen: every candidate, and what came of trying it.
+//! Chooses one runtime among the candidates, by what their probes showed.
 
 use std::path::Path;
 
 use hookwright_protocol::Runtime;
 
-use super::{
-    Candidate, CandidateOrigin, ProbeFailure, ResolvedRuntime, RuntimeFinder, RuntimeRequirements,
-};
+use super::candidate::{Candidate, CandidateOrigin};
+use super::finder::RuntimeFinder;
+use super::outcome::{ProbeFailure, ResolvedRuntime, RuntimeRequirements};
 
-/// A candidate, and why it will not do if it will not.
+/// A candidate, and what came of probing it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ProbedCandidate {
     pub candidate: Candidate,
@@ -31,15 +31,15 @@ impl RuntimeChoice {
 
 /// The first that works. Only a certain failure rules a file out: one that the hook or the user asks for is kept
 /// when its probe says nothing, and any doubtful one is better than none.
-pub fn choose(trials: impl Iterator<Item = ProbedCandidate>) -> Option<ResolvedRuntime> {
+pub(crate) fn choose(candidates: impl Iterator<Item = ProbedCandidate>) -> Option<ResolvedRuntime> {
     let mut doubtful = None;
-    for ProbedCandidate { candidate, outcome } in trials {
+    for ProbedCandidate { candidate, outcome } in candidates {
         let is_asked_for = matches!(
             candidate.origin,
             CandidateOrigin::Name | CandidateOrigin::Variable | CandidateOrigin::Git
         );
         match outcome {
-            Ok(found) => return Some(found),
+            Ok(resolved) => return Some(resolved),
             Err(ProbeFailure::Unknown(_)) if is_asked_for => {
                 return Some(ResolvedRuntime::unverified(&candidate.program));
             }
@@ -53,17 +53,17 @@ pub fn choose(trials: impl Iterator<Item = ProbedCandidate>) -> Option<ResolvedR
 }
 
 impl RuntimeFinder {
-    /// Tries the file that a hook means by `name`, and then each other candidate, as they are asked for.
+    /// Tries the file that a hook means by `name`, and then each other candidate, each only when the iterator reaches it.
     pub fn probe_candidates(
         &self,
         runtime: Runtime,
         name: Option<&str>,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> impl Iterator<Item = ProbedCandidate> {
         let named = name.and_then(|name| self.resolve_name(runtime, name));
         let is_pinned = name.is_some_and(|name| name.contains(['/', '\\']));
         let first = named.clone().into_iter().map(move |program| {
-            let outcome = match self.check_requirements(runtime, &program, wanted) {
+            let outcome = match self.check_requirements(runtime, &program, requirements) {
                 // No other interpreter has the packages of one that was picked for them.
                 Err(ProbeFailure::Hangs) if is_pinned || is_in_virtual_environment(&program) => {
                     Err(ProbeFailure::Unknown(ProbeFailure::Hangs.to_string()))
@@ -82,7 +82,7 @@ impl RuntimeFinder {
             .candidates(runtime)
             .filter(move |other| Some(&other.program) != named.as_ref());
         first.chain(others.map(move |candidate| ProbedCandidate {
-            outcome: self.check_substitute(runtime, &candidate.program, wanted),
+            outcome: self.check_substitute(runtime, &candidate.program, requirements),
             candidate,
         }))
     }
@@ -92,21 +92,21 @@ impl RuntimeFinder {
         &self,
         runtime: Runtime,
         name: Option<&str>,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> Option<ResolvedRuntime> {
-        choose(self.probe_candidates(runtime, name, wanted))
+        choose(self.probe_candidates(runtime, name, requirements))
     }
 
-    /// Tries them all.
+    /// Probes every candidate, even after one has worked.
     pub fn probe_all(
         &self,
         runtime: Runtime,
         name: Option<&str>,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> RuntimeChoice {
         RuntimeChoice {
             runtime,
-            candidates: self.probe_candidates(runtime, name, wanted).collect(),
+            candidates: self.probe_candidates(runtime, name, requirements).collect(),
         }
     }
 }

@@ -1,73 +1,19 @@
 //! Chooses a runtime by running the candidates, and remembers each answer.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use hookwright_protocol::{Os, Runtime, Version, VersionRange};
+use hookwright_protocol::{Os, Runtime, Version};
 
-use super::files::{is_program, real_path};
-use super::probe::{self, ProbeKey, ProbeMode, ProbeRecord, ProbeResult};
-use super::{Environment, Identity};
+use super::outcome::{ProbeFailure, ResolvedRuntime, RuntimeRequirements};
+use super::probe::{self, ProbeMode};
+use super::probe_record::{ProbeKey, ProbeRecord, ProbeResult};
+use crate::environment::Environment;
+use crate::files::{Identity, is_program, real_path};
 
 /// How long one probe may take, unless `HOOKWRIGHT_PROBE_SECONDS` says otherwise.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
-
-/// A runtime that works.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ResolvedRuntime {
-    pub program: PathBuf,
-    /// What must follow the program, such as the `-3` of `py -3`.
-    pub args: Vec<String>,
-    pub version: Version,
-}
-
-impl ResolvedRuntime {
-    /// A file that is started although no probe has shown that it works.
-    pub fn unverified(program: &Path) -> ResolvedRuntime {
-        ResolvedRuntime {
-            program: program.to_owned(),
-            args: probe::leading_args(program),
-            version: Version::default(),
-        }
-    }
-}
-
-/// Why a file was not shown to work. As text, it completes a sentence that starts with the file's name.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum ProbeFailure {
-    /// It does not work, or is not what is wanted.
-    Fails(String),
-    /// It slept until its time was up, as a slow program can too.
-    Hangs,
-    /// The probe says nothing about it.
-    Unknown(String),
-}
-
-impl ProbeFailure {
-    pub fn is_certain(&self) -> bool {
-        matches!(self, ProbeFailure::Fails(_))
-    }
-}
-
-impl fmt::Display for ProbeFailure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            ProbeFailure::Fails(why) | ProbeFailure::Unknown(why) => formatter.write_str(why),
-            ProbeFailure::Hangs => formatter.write_str("hangs without answering"),
-        }
-    }
-}
-
-/// What a runtime must be good for, beyond starting.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RuntimeRequirements<'a> {
-    /// The versions of Python that will do.
-    pub python: Option<&'a VersionRange>,
-    /// The script that it must be able to see.
-    pub script: Option<&'a Path>,
-}
 
 #[derive(Debug, Default)]
 struct ProbeMemo {
@@ -93,15 +39,15 @@ impl RuntimeFinder {
         RuntimeFinder::uncached_with_resolver(environment, untrusted, real_path)
     }
 
-    /// The same, for a caller that already knows where those folders really are.
+    /// Like [`RuntimeFinder::uncached`], for a caller that has already resolved the links in those folders.
     pub fn uncached_with_resolver(
         environment: Environment,
         untrusted: Vec<PathBuf>,
-        real: impl Fn(&Path) -> PathBuf,
+        resolve: impl Fn(&Path) -> PathBuf,
     ) -> RuntimeFinder {
         let mut untrusted: Vec<_> = untrusted
             .iter()
-            .flat_map(|folder| [folder.components().collect(), real(folder)])
+            .flat_map(|folder| [folder.components().collect(), resolve(folder)])
             .collect();
         untrusted.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
         RuntimeFinder {
@@ -113,7 +59,7 @@ impl RuntimeFinder {
     }
 
     /// Starts from earlier answers, and spends about four seconds at most on new ones.
-    pub fn with_probes(environment: Environment, probes: Vec<ProbeRecord>) -> RuntimeFinder {
+    pub(crate) fn with_probes(environment: Environment, probes: Vec<ProbeRecord>) -> RuntimeFinder {
         let (probes, expired) = probes.into_iter().partition(ProbeRecord::is_fresh);
         let finder = RuntimeFinder::uncached(environment, Vec::new());
         *finder.memo() = ProbeMemo {
@@ -134,7 +80,7 @@ impl RuntimeFinder {
     }
 
     /// Every answer that is worth keeping.
-    pub fn probes(&self) -> Vec<ProbeRecord> {
+    pub(crate) fn probes(&self) -> Vec<ProbeRecord> {
         self.memo()
             .probes
             .iter()
@@ -144,7 +90,7 @@ impl RuntimeFinder {
     }
 
     /// Whether any answer is new.
-    pub fn has_new_probes(&self) -> bool {
+    pub(crate) fn has_new_probes(&self) -> bool {
         self.memo().has_new_probes
     }
 
@@ -159,57 +105,56 @@ impl RuntimeFinder {
         self.find_runtime_for(runtime, RuntimeRequirements::default())
     }
 
-    /// The best candidate that is good for what is `wanted`.
+    /// The best candidate that meets the requirements.
     pub fn find_runtime_for(
         &self,
         runtime: Runtime,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> Option<ResolvedRuntime> {
         self.candidates(runtime).find_map(|candidate| {
-            self.check_substitute(runtime, &candidate.program, wanted)
+            self.check_substitute(runtime, &candidate.program, requirements)
                 .ok()
         })
     }
 
     /// Whether `program` may stand in for the runtime.
-    pub fn check_substitute(
+    pub(super) fn check_substitute(
         &self,
         runtime: Runtime,
         program: &Path,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> Result<ResolvedRuntime, ProbeFailure> {
-        let found = self.check_requirements(runtime, program, wanted)?;
-        if runtime == Runtime::Python && found.version.major() == Some(2) {
+        let resolved = self.check_requirements(runtime, program, requirements)?;
+        if runtime == Runtime::Python && resolved.version.major() == Some(2) {
             return Err(ProbeFailure::Fails(format!(
                 "is Python {}, not Python 3",
-                found.version
+                resolved.version
             )));
         }
-        Ok(found)
+        Ok(resolved)
     }
 
-    /// Whether `program`, which a hook asks for by name, is good for what is `wanted`.
+    /// Whether `program`, which a hook asks for by name, meets the requirements.
     pub fn check_requirements(
         &self,
         runtime: Runtime,
         program: &Path,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> Result<ResolvedRuntime, ProbeFailure> {
         let version = self.probe_cached(runtime, program, None)?;
-        if let Some(range) = wanted
-            .python
-            .filter(|range| runtime == Runtime::Python && !range.contains(&version))
+        if runtime == Runtime::Python
+            && let Some(range) = requirements.python
+            && !range.contains(&version)
         {
             return Err(ProbeFailure::Fails(format!(
                 "is Python {version}, and {range} is wanted"
             )));
         }
-        if let Some(script) = wanted
-            .script
-            .filter(|script| self.may_not_see_script(runtime, script))
+        if let Some(script) = requirements.script
+            && self.may_not_see_script(runtime, script)
         {
             self.probe_cached(runtime, program, Some(script))
-                .map_err(|unfit| match unfit {
+                .map_err(|failure| match failure {
                     ProbeFailure::Fails(_) => {
                         ProbeFailure::Fails(format!("cannot see {}", script.display()))
                     }
@@ -224,11 +169,11 @@ impl RuntimeFinder {
     }
 
     /// Whether `program` may work in the working directory and with the hook's variables. The answer is not kept.
-    pub fn may_work_here(
+    pub(crate) fn may_work_here(
         &self,
         runtime: Runtime,
         program: &Path,
-        wanted: RuntimeRequirements,
+        requirements: RuntimeRequirements,
     ) -> bool {
         match probe::run_probe(
             &self.environment,
@@ -240,7 +185,9 @@ impl RuntimeFinder {
         ) {
             ProbeResult::Works(version) => {
                 runtime != Runtime::Python
-                    || wanted.python.is_none_or(|range| range.contains(&version))
+                    || requirements
+                        .python
+                        .is_none_or(|range| range.contains(&version))
             }
             ProbeResult::Fails(_) => false,
             ProbeResult::Hangs | ProbeResult::Inconclusive(_) => true,
@@ -272,26 +219,26 @@ impl RuntimeFinder {
         if !self.is_trusted(program) {
             return Ok(Version::default());
         }
-        let question = ProbeKey {
+        let key = ProbeKey {
             runtime: runtime.as_str().to_owned(),
             program: cache_key_path(runtime, program),
             script: script.map(Path::to_owned),
         };
         // Held during the probe, so that two threads never start the same file twice.
-        let mut memory = self.memo();
-        let known = memory
+        let mut memo = self.memo();
+        let known = memo
             .probes
             .iter()
-            .find(|probe| probe.question == question && probe.identity == identity);
-        let answer = match known {
-            Some(probe) => probe.answer.clone(),
+            .find(|probe| probe.key == key && probe.identity == identity);
+        let result = match known {
+            Some(probe) => probe.result.clone(),
             None => {
                 // Each probe leaves a third of the time to the candidates after it.
-                let limit = memory
+                let limit = memo
                     .budget
-                    .map_or(self.probe_timeout(), |left| left * 2 / 3);
-                let began = Instant::now();
-                let answer = probe::run_probe(
+                    .map_or(self.probe_timeout(), |time_left| time_left * 2 / 3);
+                let started = Instant::now();
+                let result = probe::run_probe(
                     &self.environment,
                     runtime,
                     program,
@@ -299,27 +246,27 @@ impl RuntimeFinder {
                     limit,
                     ProbeMode::Isolated,
                 );
-                memory.budget = memory
+                memo.budget = memo
                     .budget
-                    .map(|left| left.saturating_sub(began.elapsed()));
-                let mut probe = ProbeRecord::new(question, identity, answer);
+                    .map(|time_left| time_left.saturating_sub(started.elapsed()));
+                let mut probe = ProbeRecord::new(key, identity, result);
                 let was_rushed =
-                    probe.answer == ProbeResult::Hangs && limit < self.probe_timeout() / 4;
+                    probe.result == ProbeResult::Hangs && limit < self.probe_timeout() / 4;
                 if was_rushed
-                    || memory
+                    || memo
                         .expired
                         .iter()
                         .any(|earlier| probe.is_slow_repeat_of(earlier))
                 {
-                    probe.answer = ProbeResult::Inconclusive(probe::TOO_SLOW.to_owned());
+                    probe.result = ProbeResult::Inconclusive(probe::TOO_SLOW.to_owned());
                 }
-                memory.has_new_probes |= probe.is_fresh();
-                memory.probes.retain(|other| !other.has_same_key(&probe));
-                memory.probes.push(probe.clone());
-                probe.answer
+                memo.has_new_probes |= probe.is_fresh();
+                memo.probes.retain(|other| !other.has_same_key(&probe));
+                memo.probes.push(probe.clone());
+                probe.result
             }
         };
-        match answer {
+        match result {
             ProbeResult::Works(version) => Ok(version),
             ProbeResult::Fails(reason) => Err(ProbeFailure::Fails(reason)),
             ProbeResult::Hangs => Err(ProbeFailure::Hangs),
@@ -344,15 +291,14 @@ impl RuntimeFinder {
 
 /// Links to one interpreter share one answer. Links to a version manager do not: it goes by their names.
 fn cache_key_path(runtime: Runtime, program: &Path) -> PathBuf {
-    let is_same_runtime = |real: &PathBuf| {
-        Runtime::from_program(&real.to_string_lossy()) == Some(runtime)
-            && probe::leading_args(real) == probe::leading_args(program)
-    };
-    let real = (Os::CURRENT != Os::Windows)
-        .then(|| program.canonicalize().ok())
-        .flatten();
-    real.filter(is_same_runtime)
-        .unwrap_or_else(|| program.to_owned())
+    if Os::CURRENT != Os::Windows
+        && let Ok(real) = program.canonicalize()
+        && Runtime::from_program(&real.to_string_lossy()) == Some(runtime)
+        && probe::leading_args(&real) == probe::leading_args(program)
+    {
+        return real;
+    }
+    program.to_owned()
 }
 
 impl PartialEq for RuntimeFinder {

@@ -5,123 +5,145 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::{Os, Version};
 
-use super::Environment;
+use crate::environment::Environment;
 
-/// The variable that moves a tool's folder, its default places, and where the programs lie below it.
-/// A place starts at the user's folder (`~`) or at a variable (`%NAME`); `*` stands for any version.
-struct InstallLayout(
-    &'static str,
-    &'static [&'static str],
-    &'static [&'static str],
-);
+/// Where one installer or version manager keeps its programs.
+struct InstallLayout {
+    /// The variable that moves the tool's folder.
+    variable: &'static str,
+    /// That folder's usual paths. Each starts at the root, the user's folder (`~`) or a variable (`%NAME`).
+    defaults: &'static [&'static str],
+    /// Where the programs lie below it; `*` stands for any version.
+    patterns: &'static [&'static str],
+}
 
 const UNIX_LAYOUTS: &[InstallLayout] = &[
-    InstallLayout(
-        "VOLTA_HOME",
-        &["~/.volta"],
-        &["tools/image/node/*/bin", "bin"],
-    ),
-    InstallLayout(
-        "NVM_DIR",
-        &["~/.nvm", "~/.config/nvm"],
-        &["versions/node/*/bin"],
-    ),
-    InstallLayout(
-        "FNM_DIR",
-        &[
+    InstallLayout {
+        variable: "VOLTA_HOME",
+        defaults: &["~/.volta"],
+        patterns: &["tools/image/node/*/bin", "bin"],
+    },
+    InstallLayout {
+        variable: "NVM_DIR",
+        defaults: &["~/.nvm", "~/.config/nvm"],
+        patterns: &["versions/node/*/bin"],
+    },
+    InstallLayout {
+        variable: "FNM_DIR",
+        defaults: &[
             "~/.local/share/fnm",
             "~/.fnm",
             "~/Library/Application Support/fnm",
         ],
-        &["aliases/default/bin", "node-versions/*/installation/bin"],
-    ),
-    InstallLayout(
-        "MISE_DATA_DIR",
-        &["%XDG_DATA_HOME/mise", "~/.local/share/mise"],
-        &["installs/*/*/bin", "shims"],
-    ),
-    InstallLayout("ASDF_DATA_DIR", &["~/.asdf"], &["installs/*/*/bin"]),
-    InstallLayout("PYENV_ROOT", &["~/.pyenv"], &["versions/*/bin"]),
-    InstallLayout(
-        "UV_PYTHON_INSTALL_DIR",
-        &["%XDG_DATA_HOME/uv/python", "~/.local/share/uv/python"],
-        &["*/bin"],
-    ),
-    InstallLayout(
-        "HOMEBREW_PREFIX",
-        &[
+        patterns: &["aliases/default/bin", "node-versions/*/installation/bin"],
+    },
+    InstallLayout {
+        variable: "MISE_DATA_DIR",
+        defaults: &["%XDG_DATA_HOME/mise", "~/.local/share/mise"],
+        patterns: &["installs/*/*/bin", "shims"],
+    },
+    InstallLayout {
+        variable: "ASDF_DATA_DIR",
+        defaults: &["~/.asdf"],
+        patterns: &["installs/*/*/bin"],
+    },
+    InstallLayout {
+        variable: "PYENV_ROOT",
+        defaults: &["~/.pyenv"],
+        patterns: &["versions/*/bin"],
+    },
+    InstallLayout {
+        variable: "UV_PYTHON_INSTALL_DIR",
+        defaults: &["%XDG_DATA_HOME/uv/python", "~/.local/share/uv/python"],
+        patterns: &["*/bin"],
+    },
+    InstallLayout {
+        variable: "HOMEBREW_PREFIX",
+        defaults: &[
             "/opt/homebrew",
             "/usr/local",
             "/home/linuxbrew/.linuxbrew",
             "~/.linuxbrew",
         ],
-        &["bin", "opt/node@*/bin", "opt/python@*/libexec/bin"],
-    ),
-    InstallLayout(
-        "HOME",
-        &[],
-        &[
+        patterns: &["bin", "opt/node@*/bin", "opt/python@*/libexec/bin"],
+    },
+    InstallLayout {
+        variable: "HOME",
+        defaults: &[],
+        patterns: &[
             ".local/bin",
             ".cargo/bin",
             ".bun/bin",
             ".deno/bin",
             "go/bin",
         ],
-    ),
-    InstallLayout(
-        "",
-        &[
+    },
+    InstallLayout {
+        variable: "",
+        defaults: &[
             "/usr",
             "/",
             "/opt/local",
             "/Library/Frameworks/Python.framework/Versions/Current",
         ],
-        &["bin"],
-    ),
+        patterns: &["bin"],
+    },
 ];
 
 const WINDOWS_LAYOUTS: &[InstallLayout] = &[
-    InstallLayout(
-        "LOCALAPPDATA",
-        &["~/AppData/Local"],
-        &[
+    InstallLayout {
+        variable: "LOCALAPPDATA",
+        defaults: &["~/AppData/Local"],
+        patterns: &[
             "Programs/Python/Launcher",
             "Programs/Python/Python*",
             "Python/bin",
         ],
-    ),
-    InstallLayout("ProgramFiles", &[], &["Python*", "nodejs"]),
-    InstallLayout(
-        "VOLTA_HOME",
-        &["%LOCALAPPDATA/Volta"],
-        &["tools/image/node/*", "bin"],
-    ),
-    InstallLayout("NVM_HOME", &["%APPDATA/nvm", "%LOCALAPPDATA/nvm"], &["v*"]),
-    InstallLayout(
-        "FNM_DIR",
-        &["%APPDATA/fnm"],
-        &["aliases/default", "node-versions/*/installation"],
-    ),
-    InstallLayout(
-        "MISE_DATA_DIR",
-        &["%LOCALAPPDATA/mise"],
-        &["installs/*/*", "installs/*/*/bin"],
-    ),
-    InstallLayout("PYENV_ROOT", &["~/.pyenv/pyenv-win"], &["versions/*"]),
-    InstallLayout(
-        "UV_PYTHON_INSTALL_DIR",
-        &["%APPDATA/uv/python", "%APPDATA/uv/data/python"],
-        &["*"],
-    ),
-    InstallLayout(
-        "SCOOP",
-        &["~/scoop"],
-        &["shims", "apps/python*/current", "apps/nodejs*/current"],
-    ),
-    InstallLayout(
-        "USERPROFILE",
-        &[],
-        &[
+    },
+    InstallLayout {
+        variable: "ProgramFiles",
+        defaults: &[],
+        patterns: &["Python*", "nodejs"],
+    },
+    InstallLayout {
+        variable: "VOLTA_HOME",
+        defaults: &["%LOCALAPPDATA/Volta"],
+        patterns: &["tools/image/node/*", "bin"],
+    },
+    InstallLayout {
+        variable: "NVM_HOME",
+        defaults: &["%APPDATA/nvm", "%LOCALAPPDATA/nvm"],
+        patterns: &["v*"],
+    },
+    InstallLayout {
+        variable: "FNM_DIR",
+        defaults: &["%APPDATA/fnm"],
+        patterns: &["aliases/default", "node-versions/*/installation"],
+    },
+    InstallLayout {
+        variable: "MISE_DATA_DIR",
+        defaults: &["%LOCALAPPDATA/mise"],
+        patterns: &["installs/*/*", "installs/*/*/bin"],
+    },
+    InstallLayout {
+        variable: "PYENV_ROOT",
+        defaults: &["~/.pyenv/pyenv-win"],
+        patterns: &["versions/*"],
+    },
+    InstallLayout {
+        variable: "UV_PYTHON_INSTALL_DIR",
+        defaults: &["%APPDATA/uv/python", "%APPDATA/uv/data/python"],
+        patterns: &["*"],
+    },
+    InstallLayout {
+        variable: "SCOOP",
+        defaults: &["~/scoop"],
+        patterns: &["shims", "apps/python*/current", "apps/nodejs*/current"],
+    },
+    InstallLayout {
+        variable: "USERPROFILE",
+        defaults: &[],
+        patterns: &[
             ".local/bin",
             ".cargo/bin",
             ".bun/bin",
@@ -129,8 +151,12 @@ const WINDOWS_LAYOUTS: &[InstallLayout] = &[
             "go/bin",
             "miniconda3",
         ],
-    ),
-    InstallLayout("APPDATA", &[], &["npm"]),
+    },
+    InstallLayout {
+        variable: "APPDATA",
+        defaults: &[],
+        patterns: &["npm"],
+    },
 ];
 
 /// Stands in for `/` in the system-wide folders of the list, such as `/usr/local/bin`.
@@ -144,12 +170,17 @@ pub(super) fn install_folders(environment: &Environment) -> Vec<PathBuf> {
         UNIX_LAYOUTS
     };
     let mut folders = Vec::new();
-    for InstallLayout(variable, defaults, patterns) in layouts {
+    for InstallLayout {
+        variable,
+        defaults,
+        patterns,
+    } in layouts
+    {
         let roots = match environment.var(variable) {
-            Some(moved) => vec![PathBuf::from(moved)],
+            Some(configured) => vec![PathBuf::from(configured)],
             None => defaults
                 .iter()
-                .filter_map(|place| resolve(place, environment))
+                .filter_map(|default| resolve(default, environment))
                 .collect(),
         };
         for root in roots
@@ -167,8 +198,8 @@ pub(super) fn install_folders(environment: &Environment) -> Vec<PathBuf> {
     folders
 }
 
-fn resolve(place: &str, environment: &Environment) -> Option<PathBuf> {
-    let (start, rest) = place.split_once('/')?;
+fn resolve(default: &str, environment: &Environment) -> Option<PathBuf> {
+    let (start, rest) = default.split_once('/')?;
     let base = match start.strip_prefix('%') {
         Some(variable) => environment.var(variable)?.into(),
         None if start == "~" => environment.home()?,
@@ -246,9 +277,9 @@ mod tests {
             "scoop/apps/nodejs-lts/current",
         ]
         .map(|folder| home.path().join(folder));
-        expected
-            .iter()
-            .for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        for folder in &expected {
+            std::fs::create_dir_all(folder).unwrap();
+        }
         let mut environment = Environment::new(Os::Windows, &[]);
         for (name, folder) in [
             ("USERPROFILE", ""),

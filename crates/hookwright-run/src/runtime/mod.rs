@@ -1,30 +1,33 @@
-//! This machine: its variables, paths, runtimes and shells, and how a process is started on it.
+//! Finds the programs, runtimes and shells of this machine.
 
+mod candidate;
 mod candidates;
 mod choice;
-mod environment;
-mod files;
+
 mod finder;
 mod install_folders;
+mod outcome;
 pub mod powershell;
 mod probe;
+mod probe_record;
 mod resource_shortage;
 mod search;
 mod shebang;
 mod shell;
 mod text;
 
-pub use candidates::{Candidate, CandidateOrigin};
-pub use choice::{ProbedCandidate, RuntimeChoice, choose};
-pub use environment::Environment;
-pub use files::{
-    Identity, git_bash_to_windows_path, may_execute, mode, private_temp_folder, read_head,
-    real_path, set_mode,
+pub use crate::environment::Environment;
+pub use crate::files::{
+    Identity, git_bash_to_windows_path, may_execute, mode, read_head, real_path, set_mode,
 };
-pub use finder::{ProbeFailure, ResolvedRuntime, RuntimeFinder, RuntimeRequirements};
-pub use probe::ProbeRecord;
+pub use candidate::{Candidate, CandidateOrigin};
+pub(crate) use choice::choose;
+pub use choice::{ProbedCandidate, RuntimeChoice};
+pub use finder::RuntimeFinder;
+pub use outcome::{ProbeFailure, ResolvedRuntime, RuntimeRequirements};
+pub use probe_record::ProbeRecord;
 pub use resource_shortage::is_resource_shortage;
 pub use search::GIT_FOR_WINDOWS_PREFIXES;
 pub use shebang::Shebang;
-pub use shell::Shell;
+pub use shell::{Shell, ShellError};
 pub use text::{is_unsafe_to_print, sanitize_line};

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use hookwright_protocol::{Os, Runtime};
 
-use super::{CandidateOrigin, Environment};
+use super::candidate::CandidateOrigin;
+use crate::environment::Environment;
 
-/// The flags ahead of the one argument that [`script`] builds.
+/// The flags ahead of the one argument that [`command_argument`] builds.
 pub const FLAGS: [&str; 4] = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
 
 /// Pins UTF-8 without a BOM. The console's setters throw when there is no console.
@@ -26,9 +27,12 @@ pub fn command_argument(text: &str) -> String {
 /// Where PowerShell may be, best first. The paths are text, built by the rules of the environment's own system.
 pub(super) fn candidate_paths(environment: &Environment) -> Vec<(String, CandidateOrigin)> {
     let windows = environment.os() == Os::Windows;
-    let join = |folder: &str, file: &str| match windows {
-        true => format!("{}\\{file}", folder.trim_end_matches(['\\', '/'])),
-        false => format!("{}/{file}", folder.trim_end_matches('/')),
+    let join = |folder: &str, file: &str| {
+        if windows {
+            format!("{}\\{file}", folder.trim_end_matches(['\\', '/']))
+        } else {
+            format!("{}/{file}", folder.trim_end_matches('/'))
+        }
     };
     let is_absolute = |folder: &&str| match folder.as_bytes() {
         [_, b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..] => windows,
@@ -45,20 +49,20 @@ pub(super) fn candidate_paths(environment: &Environment) -> Vec<(String, Candida
         .filter_map(|entry| entry.to_str())
         .map(str::trim)
         .filter(is_absolute);
-    let seven = installed(
+    let version_7 = installed(
         "ProgramFiles",
         r"C:\Program Files",
         r"PowerShell\7\pwsh.exe",
     );
-    let five = installed(
+    let version_5 = installed(
         "SystemRoot",
         r"C:\Windows",
         r"System32\WindowsPowerShell\v1.0\powershell.exe",
     );
-    seven
+    version_7
         .into_iter()
         .chain(on_path.map(|folder| (join(folder, &file), CandidateOrigin::Path)))
-        .chain(five)
+        .chain(version_5)
         .collect()
 }
 
@@ -70,42 +74,15 @@ pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> Strin
     let found = || {
         candidate_paths(environment)
             .into_iter()
-            .map(|(place, _)| place)
-            .find(|place| exists(place))
+            .map(|(path, _)| path)
+            .find(|path| exists(path))
     };
     configured
         .or_else(found)
         .unwrap_or_else(|| "pwsh".to_owned())
 }
 
-/// Takes PowerShell 7's folders off `PSModulePath`, as version 7 does when it starts 5.1 itself. With them, 5.1
-/// finds modules that it cannot load, and loses commands such as `Get-FileHash`.
-pub fn drop_modules_of_version_7(environment: &mut Environment) {
-    let Some(path) = environment.var_str("PSModulePath") else {
-        return;
-    };
-    let is_of_version_7 = |entry: &str| {
-        let lower = entry.to_lowercase().replace('/', "\\");
-        let Some(owner) = lower.trim_end_matches('\\').strip_suffix(r"\modules") else {
-            return false;
-        };
-        owner.ends_with(r"\powershell")
-            || owner.contains(r"\powershell\7")
-            || owner.contains(r"\microsoft.powershell")
-            || Path::new(entry).with_file_name("pwsh.exe").exists()
-    };
-    let kept: Vec<_> = path
-        .split(';')
-        .filter(|entry| !is_of_version_7(entry))
-        .collect();
-    if kept.is_empty() {
-        environment.unset("PSModulePath");
-    } else {
-        environment.set("PSModulePath", kept.join(";"));
-    }
-}
-
-/// Looks without following links, which the Store's alias refuses.
+/// Whether a file is there. Looks without following links, which the Store's alias refuses.
 pub(super) fn exists(path: &str) -> bool {
     Path::new(path)
         .symlink_metadata()
@@ -123,7 +100,7 @@ mod tests {
     ];
 
     #[test]
-    fn each_link_of_the_chain_is_taken_when_those_before_it_are_gone() {
+    fn each_candidate_is_taken_when_those_before_it_are_gone() {
         let chain = [
             r"D:\Apps\PowerShell\7\pwsh.exe",
             r"C:\My Tools\pwsh.exe",
@@ -134,21 +111,9 @@ mod tests {
         let environment = Environment::new(Os::Windows, &VARIABLES);
         for gone in 0..chain.len() {
             assert_eq!(
-                choose(&environment, |place| !chain[..gone].contains(&place)),
+                choose(&environment, |path| !chain[..gone].contains(&path)),
                 chain[gone]
             );
-        }
-    }
-
-    #[test]
-    fn only_version_5_loses_the_modules_of_version_7() {
-        let seven = r"C:\Jo\Documents\PowerShell\Modules;c:\program files\powershell\7\Modules";
-        let others = r"D:\Mine;C:\Program Files\WindowsPowerShell\Modules;C:\Win\WindowsPowerShell\v1.0\Modules";
-        let all = format!("{seven};{others}");
-        let environment = Environment::new(Os::Windows, &[("PSMODULEPATH", &all)]);
-        for (program, expected) in [(r"C:\Win\PowerShell.exe", others), (r"C:\7\pwsh.exe", &all)] {
-            let start = crate::process::ProcessSpec::new(program, environment.clone());
-            assert_eq!(start.environment.var_str("PSModulePath"), Some(expected));
         }
     }
 
@@ -157,7 +122,7 @@ mod tests {
         let mut environment = Environment::new(Os::Windows, &VARIABLES);
         environment.set("HOOKWRIGHT_PWSH", r"E:\mine.exe");
         assert_eq!(
-            choose(&environment, |place| place != r"E:\mine.exe"),
+            choose(&environment, |path| path != r"E:\mine.exe"),
             r"E:\mine.exe"
         );
     }

@@ -49,21 +49,21 @@ pub fn is_resource_shortage(error: &io::Error) -> bool {
 }
 
 /// Whether a process that failed may have done so through no fault of its own.
-pub(super) fn may_be_resource_shortage(finished: &ProcessOutput) -> bool {
-    let was_stopped = match finished.exit {
+pub(super) fn may_be_resource_shortage(output: &ProcessOutput) -> bool {
+    let was_stopped = match output.exit {
         ProcessExit::Signalled(signal) => EXTERNAL_SIGNALS.contains(&signal),
         // A wrapper script passes on 128 and the signal that ended its child.
         ProcessExit::Exited(code) => {
             EXTERNAL_SIGNALS.iter().any(|signal| code == 128 + signal)
                 || WINDOWS_STATUSES.contains(&(code as u32))
         }
-        ProcessExit::TimedOut => finished.was_busy,
+        ProcessExit::TimedOut => output.was_busy,
     };
-    let stderr = String::from_utf8_lossy(&finished.stderr.bytes).to_lowercase();
+    let stderr = String::from_utf8_lossy(&output.stderr.bytes).to_lowercase();
     was_stopped
         || SHORTAGE_MESSAGES
             .iter()
-            .any(|complaint| stderr.contains(complaint))
+            .any(|message| stderr.contains(message))
         || has_tight_limits()
 }
 

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::Os;
 
-use super::files::{is_program, real_path};
-use super::{RuntimeFinder, git_bash_to_windows_path, install_folders};
+use super::finder::RuntimeFinder;
+use super::install_folders;
+use crate::files::{git_bash_to_windows_path, is_program, real_path};
 
 /// Each build of Git for Windows keeps its native programs in one of these.
 pub const GIT_FOR_WINDOWS_PREFIXES: [&str; 4] = ["ucrt64", "mingw64", "clangarm64", "mingw32"];
@@ -79,7 +80,10 @@ impl RuntimeFinder {
                 .to_str()
                 .and_then(git_bash_to_windows_path)
                 .map_or(home, PathBuf::from);
-            folders.extend(Some(home.join("bin")).filter(|folder| folder.is_dir()));
+            let own_bin = home.join("bin");
+            if own_bin.is_dir() {
+                folders.push(own_bin);
+            }
         }
         folders
     }
@@ -107,13 +111,13 @@ impl RuntimeFinder {
             .find(|file| is_program(file))
     }
 
-    /// The same for a Unix shell. Git Bash tries the exact name first, then `.exe`, and knows no PATHEXT.
+    /// The program that `path` names to a Unix shell. Git Bash tries the exact name first, then `.exe`, and knows no PATHEXT.
     pub fn program_for_unix_shell(&self, path: &Path) -> Option<PathBuf> {
         if self.environment().os() != Os::Windows {
             return self.program_at(path);
         }
-        let spellings = [path.to_owned(), path.with_added_extension("exe")];
-        spellings
+        let names = [path.to_owned(), path.with_added_extension("exe")];
+        names
             .into_iter()
             .find(|file| is_program(file))
             .or_else(|| self.program_at(path))
@@ -164,7 +168,8 @@ impl RuntimeFinder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runtime::{Environment, set_mode};
+    use crate::environment::Environment;
+    use crate::files::set_mode;
 
     #[test]
     fn git_bash_takes_the_exact_name_where_windows_takes_pathext() {

@@ -24,9 +24,7 @@ impl Shebang {
             .strip_prefix(b"#!")?
             .split(|byte| matches!(byte, b'\n' | b'\r'))
             .next()?;
-        let mut words =
-            split(&str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into))
-                .into_iter();
+        let mut words = split_words(&String::from_utf8_lossy(line)).into_iter();
         let mut program = words.next()?;
         let via_env = program_name(&program) == "env";
         let mut variables = Vec::new();
@@ -44,6 +42,7 @@ impl Shebang {
     }
 }
 
+/// Skips the options of `env`, collects its variables, and gives the program that it starts.
 fn after_env(
     words: &mut impl Iterator<Item = String>,
     variables: &mut Vec<(String, String)>,
@@ -66,18 +65,10 @@ fn after_env(
     }
 }
 
-fn split(line: &str) -> Vec<String> {
-    if !line
-        .bytes()
-        .any(|byte| matches!(byte, b'"' | b'\'' | b'\t'))
-    {
-        return line
-            .split(' ')
-            .filter(|word| !word.is_empty())
-            .map(String::from)
-            .collect();
-    }
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+fn split_words(line: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
     for c in line.chars() {
         match (quote, c) {
             (None, ' ' | '\t') => words.extend(word.take()),

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::{Dialect, Os, Runtime, program_name};
 
-use super::{Environment, RuntimeFinder, RuntimeRequirements, powershell};
+use super::finder::RuntimeFinder;
+use super::outcome::RuntimeRequirements;
+use super::powershell;
+use crate::environment::Environment;
 use crate::process::ProcessSpec;
 
 /// A dialect and the program that will run it.
@@ -14,9 +17,18 @@ pub struct Shell {
     pub program: PathBuf,
 }
 
+/// Why this machine has no shell for a dialect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum ShellError {
+    #[error("no working bash was found on this machine")]
+    NoBash,
+    #[error("cmd.exe exists only on Windows")]
+    CmdOutsideWindows,
+}
+
 impl Shell {
-    /// The error says what is missing.
-    pub fn find(dialect: Dialect, finder: &RuntimeFinder) -> Result<Shell, String> {
+    /// The shell that runs `dialect` on this machine.
+    pub fn find(dialect: Dialect, finder: &RuntimeFinder) -> Result<Shell, ShellError> {
         let environment = finder.environment();
         let windows = environment.os() == Os::Windows;
         let program = match dialect {
@@ -24,7 +36,7 @@ impl Shell {
             Dialect::Sh | Dialect::Bash => {
                 finder
                     .choose_runtime(Runtime::Bash, Some("bash"), RuntimeRequirements::default())
-                    .ok_or("no working bash was found on this machine")?
+                    .ok_or(ShellError::NoBash)?
                     .program
             }
             Dialect::Pwsh => powershell::choose(environment, powershell::exists).into(),
@@ -32,36 +44,36 @@ impl Shell {
                 Path::new(environment.var_str("SystemRoot").unwrap_or(r"C:\Windows"))
                     .join(r"System32\cmd.exe")
             }
-            Dialect::Cmd => return Err("cmd.exe exists only on Windows".to_owned()),
+            Dialect::Cmd => return Err(ShellError::CmdOutsideWindows),
         };
         Ok(Shell { dialect, program })
     }
 
     /// How to run `text` in this shell.
     pub fn process_spec(&self, text: &str, environment: Environment) -> ProcessSpec {
-        let mut start = ProcessSpec::new(&self.program, environment);
+        let mut spec = ProcessSpec::new(&self.program, environment);
         match self.dialect {
-            Dialect::Sh | Dialect::Bash if start.environment.os() == Os::Windows => {
-                start.eval_through_variable(text)
+            Dialect::Sh | Dialect::Bash if spec.environment.os() == Os::Windows => {
+                spec.eval_through_variable(text)
             }
             // Without `--`, a text that starts with a dash would be read as an option, with exit 2.
             Dialect::Sh | Dialect::Bash if text.starts_with(['-', '+']) => {
-                start.push_args(["-c", "--", text])
+                spec.push_args(["-c", "--", text])
             }
-            Dialect::Sh | Dialect::Bash => start.push_args(["-c", text]),
+            Dialect::Sh | Dialect::Bash => spec.push_args(["-c", text]),
             Dialect::Pwsh => {
-                start.push_args(powershell::FLAGS);
-                start.push_args([powershell::command_argument(text)]);
+                spec.push_args(powershell::FLAGS);
+                spec.push_args([powershell::command_argument(text)]);
             }
             Dialect::Cmd => {
-                start.push_args(["/d", "/s", "/c"]);
-                start.raw_args = Some(format!("\"{text}\""));
+                spec.push_args(["/d", "/s", "/c"]);
+                spec.raw_args = Some(format!("\"{text}\""));
             }
         }
-        start
+        spec
     }
 
-    /// Like [`Shell::start`], for a reader that is a program: no colour and no pager.
+    /// Like [`Shell::process_spec`], for a reader that is a program: no colour and no pager.
     pub fn unattended_process_spec(&self, text: &str, mut environment: Environment) -> ProcessSpec {
         environment.set("NO_COLOR", "1");
         environment.set("PAGER", "cat");
@@ -123,14 +135,14 @@ mod tests {
 
     #[test]
     fn powershell_gets_four_flags_and_one_argument() {
-        let start = shell(Dialect::Pwsh, "pwsh")
+        let spec = shell(Dialect::Pwsh, "pwsh")
             .process_spec("echo \"a b\"", Environment::new(Os::Windows, &[]));
         assert_eq!(
-            start.args[..4],
+            spec.args[..4],
             ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"]
         );
-        let [script] = &start.args[4..] else {
-            panic!("{:?}", start.args)
+        let [script] = &spec.args[4..] else {
+            panic!("{:?}", spec.args)
         };
         let (preamble, _) = script
             .to_str()
@@ -143,10 +155,10 @@ mod tests {
     #[test]
     fn only_bash_gets_term() {
         for &dialect in Dialect::ALL {
-            let start =
+            let spec =
                 shell(dialect, "x").unattended_process_spec("", Environment::new(Os::Windows, &[]));
             let values = ["NO_COLOR", "PAGER", "GIT_PAGER", "TERM"]
-                .map(|name| start.environment.var_str(name));
+                .map(|name| spec.environment.var_str(name));
             let term = (dialect == Dialect::Bash).then_some("dumb");
             assert_eq!(
                 values,

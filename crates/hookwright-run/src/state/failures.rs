@@ -1,15 +1,13 @@
 //! The records of hooks that the launcher had to answer for: one file per hook and kind of failure.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT_VERSION, StateDir, file_name_for, remove_stale, write_atomically};
-
-/// How long a record outlives the last failure.
-pub(super) const RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+use super::dir::{FORMAT_VERSION, StateDir};
+use super::storage::{RETENTION, file_name_for, remove_stale, write_atomically};
 
 /// Why the launcher answered in a hook's place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::ErrorKind;
 
-use super::{StateDir, create_folders, file_name_for, inherit_owner, remove_stale};
+use super::dir::StateDir;
+use super::ownership::{create_folders, inherit_owner};
+use super::storage::{file_name_for, remove_stale};
 
 impl StateDir {
     /// Whether the caller is the first to ask in `session`; `None` if this folder cannot keep count.

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT_VERSION, StateDir, write_atomically};
-use crate::runtime::{Environment, ProbeRecord, RuntimeFinder};
+use super::dir::{FORMAT_VERSION, StateDir};
+use super::storage::write_atomically;
+use crate::environment::Environment;
+use crate::runtime::{ProbeRecord, RuntimeFinder};
 
 #[derive(Serialize, Deserialize)]
 struct ProbeCacheFile {
@@ -53,10 +55,8 @@ impl RuntimeFinder {
 
     /// Saves, if anything had to be probed.
     pub fn save_if_changed(&self) {
-        if let Some(state) = self
-            .has_new_probes()
-            .then(|| StateDir::locate(self.environment()))
-            .flatten()
+        if self.has_new_probes()
+            && let Some(state) = StateDir::locate(self.environment())
         {
             self.save(&state);
         }

@@ -2,7 +2,7 @@
 
 use hookwright_protocol::Os;
 
-use super::{DirectCommand, split_name};
+use super::command::{DirectCommand, split_name};
 use crate::runtime::Environment;
 
 /// The keywords and built-in commands of dash and bash.
@@ -18,9 +18,7 @@ const SHELL_SET_VARIABLES: &str = "_ COMP_WORDBREAKS DIRSTACK EPOCHREALTIME EPOC
     SRANDOM TERM UID";
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.as_bytes()
-        .split(|byte| *byte == b' ')
-        .any(|listed| listed == word.as_bytes())
+    list.split(' ').any(|listed| listed == word)
 }
 
 fn is_set_by_shell(variable: &str) -> bool {
@@ -28,25 +26,25 @@ fn is_set_by_shell(variable: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str, environment: &Environment) -> Option<DirectCommand> {
-    let mut reader = DirectCommandParser {
+    let mut parser = DirectCommandParser {
         rest: text,
         environment,
         command: DirectCommand::default(),
         word: None,
         assigning: false,
     };
-    while !reader.rest.is_empty() {
-        if reader.command.words.is_empty() {
-            reader.command.length_of_words = reader.rest.len();
+    while !parser.rest.is_empty() {
+        if parser.command.words.is_empty() {
+            parser.command.length_of_words = parser.rest.len();
         }
-        reader.word_or_assignment()?;
-        reader.rest = reader.rest.trim_start_matches([' ', '\t']);
+        parser.word_or_assignment()?;
+        parser.rest = parser.rest.trim_start_matches([' ', '\t']);
     }
-    let program = reader.command.words.first()?;
+    let program = parser.command.words.first()?;
     (!is_listed(KEYWORDS_AND_BUILTINS, program)
         && !program.starts_with('%')
         && !program.contains("+="))
-    .then_some(reader.command)
+    .then_some(parser.command)
 }
 
 struct DirectCommandParser<'a> {
@@ -60,9 +58,11 @@ struct DirectCommandParser<'a> {
 
 impl DirectCommandParser<'_> {
     fn word_or_assignment(&mut self) -> Option<()> {
-        let assignment =
-            split_name(self.rest).and_then(|(name, after)| Some((name, after.strip_prefix('=')?)));
-        let assignment = assignment.filter(|_| self.command.words.is_empty());
+        let assignment = if self.command.words.is_empty() {
+            split_name(self.rest).and_then(|(name, after)| Some((name, after.strip_prefix('=')?)))
+        } else {
+            None
+        };
         self.assigning = assignment.is_some();
         self.rest = assignment.map_or(self.rest, |(_, value)| value);
         self.tilde()?;
@@ -82,11 +82,9 @@ impl DirectCommandParser<'_> {
 
     fn tilde(&mut self) -> Option<()> {
         if self.eat("~") {
-            self.rest
-                .chars()
-                .next()
-                .is_none_or(|next| matches!(next, '/' | ' ' | '\t'))
-                .then_some(())?;
+            if !self.rest.is_empty() && !self.rest.starts_with(['/', ' ', '\t']) {
+                return None;
+            }
             let home = self.value_of("HOME").filter(|home| !home.is_empty())?;
             self.push(&home);
         }
@@ -103,13 +101,14 @@ impl DirectCommandParser<'_> {
                     self.rest = after;
                 }
                 '"' => self.double_quoted()?,
-                '\\' => self
-                    .next()
-                    .filter(|c| *c != '\n')
-                    .map(|c| self.push_char(c))?,
-                '$' => self
-                    .expansion()
-                    .and_then(|value| self.split_fields(&value))?,
+                '\\' => {
+                    let escaped = self.next().filter(|c| *c != '\n')?;
+                    self.push_char(escaped);
+                }
+                '$' => {
+                    let value = self.expansion()?;
+                    self.split_fields(&value)?;
+                }
                 '=' | ':' if self.rest.starts_with('~') => return None,
                 _ if is_plain(c) || c == '~' => self.push_char(c),
                 _ => return None,
@@ -124,10 +123,14 @@ impl DirectCommandParser<'_> {
             match self.next()? {
                 '"' => return Some(()),
                 '`' => return None,
-                '$' => self.expansion().map(|value| self.push(&value))?,
+                '$' => {
+                    let value = self.expansion()?;
+                    self.push(&value);
+                }
                 '\\' if self.rest.starts_with('\n') => return None,
                 '\\' if self.rest.starts_with(['$', '`', '"', '\\']) => {
-                    self.next().map(|c| self.push_char(c))?
+                    let escaped = self.next()?;
+                    self.push_char(escaped);
                 }
                 c => self.push_char(c),
             }
@@ -143,7 +146,9 @@ impl DirectCommandParser<'_> {
         if !braced || self.eat("}") {
             return Some(value);
         }
-        self.eat(":-").then_some(())?;
+        if !self.eat(":-") {
+            return None;
+        }
         let mut default = String::new();
         loop {
             match self.next()? {
@@ -168,7 +173,7 @@ impl DirectCommandParser<'_> {
                 .any(|(assigned, _)| assigned == name);
         match self.environment.var(name) {
             _ if is_unsure || is_set_by_shell(name) => None,
-            // Git Bash respells these.
+            // Git Bash converts the paths in these.
             _ if self.environment.os() == Os::Windows
                 && matches!(name, "PATH" | "TMP" | "TEMP") =>
             {
@@ -199,10 +204,11 @@ impl DirectCommandParser<'_> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .map(|after| self.rest = after)
-            .is_some()
+        let Some(after) = self.rest.strip_prefix(prefix) else {
+            return false;
+        };
+        self.rest = after;
+        true
     }
 
     fn push(&mut self, text: &str) {
@@ -238,15 +244,15 @@ mod tests {
 
     #[test]
     fn the_usual_shapes_need_no_shell() {
-        let read =
+        let command =
             simple(r#"A=1 B=$R python3 "${R}/a.py" "$R"/b ~/c "${NO:-${R}}" '$R' $NO "" $R"#)
                 .unwrap();
         assert_eq!(
-            read.variables,
+            command.variables,
             [("A".into(), "1".into()), ("B".into(), "/my plug".into())]
         );
         assert_eq!(
-            read.words,
+            command.words,
             [
                 "python3",
                 "/my plug/a.py",

@@ -2,7 +2,7 @@
 
 use hookwright_protocol::{Dialect, Runtime};
 
-use super::{DirectCommand, split_name};
+use super::command::{DirectCommand, split_name};
 use crate::runtime::Environment;
 
 pub(super) fn parse(
@@ -11,7 +11,11 @@ pub(super) fn parse(
     environment: &Environment,
 ) -> Option<DirectCommand> {
     let is_powershell = dialect == Dialect::Pwsh;
-    let called = text.strip_prefix("& ").filter(|_| is_powershell);
+    let called = if is_powershell {
+        text.strip_prefix("& ")
+    } else {
+        None
+    };
     let mut rest = called.unwrap_or(text).trim_start();
     let mut words = Vec::new();
     while !rest.is_empty() {
@@ -53,7 +57,8 @@ pub(super) fn parse(
 }
 
 fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) -> Option<String> {
-    let (mut word, mut rest) = (String::new(), raw);
+    let mut word = String::new();
+    let mut rest = raw;
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
         let (name, after) = match (c, dialect) {
@@ -77,7 +82,10 @@ fn expand(raw: &str, quoted: bool, dialect: Dialect, environment: &Environment) 
         } else {
             after.starts_with('.')
         };
-        (quoted || !is_reread).then(|| word.push_str(value))?;
+        if is_reread && !quoted {
+            return None;
+        }
+        word.push_str(value);
         rest = after;
     }
     Some(word)

@@ -22,7 +22,7 @@ impl Environment {
         }
     }
 
-    /// A described machine with only these variables.
+    /// An environment with only these variables, as for a described target.
     pub fn new(os: Os, variables: &[(&str, &str)]) -> Environment {
         Environment {
             os,
@@ -55,7 +55,8 @@ impl Environment {
     }
 
     pub fn set(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) {
-        let (name, value) = (name.as_ref(), value.as_ref().to_owned());
+        let name = name.as_ref();
+        let value = value.as_ref().to_owned();
         match self.position(name) {
             Some(index) => self.variables[index].1 = value,
             None => self.variables.push((name.to_owned(), value)),
@@ -70,8 +71,12 @@ impl Environment {
 
     /// The user's folder. On Windows the hosts go by `USERPROFILE`, whatever Git Bash put in `HOME`.
     pub fn home(&self) -> Option<PathBuf> {
-        let profile = self.var("USERPROFILE").filter(|_| self.os == Os::Windows);
-        profile.or_else(|| self.var("HOME")).map(PathBuf::from)
+        if self.os == Os::Windows
+            && let Some(profile) = self.var("USERPROFILE")
+        {
+            return Some(profile.into());
+        }
+        self.var("HOME").map(PathBuf::from)
     }
 
     /// What `~` and `$HOME` are to a Unix shell. Git Bash prefers a roaming home to the profile.
@@ -132,17 +137,17 @@ impl Environment {
     /// These variables without what an `npx`, a `uvx` or an active virtual environment around hookwright
     /// put on PATH: the host does not see those folders.
     pub fn without_package_runner_paths(&self) -> Environment {
-        let mut outside = self.clone();
+        let mut cleaned = self.clone();
         let entries = self.path_entries();
         let kept: Vec<_> = entries
             .iter()
             .filter(|entry| !self.is_from_package_runner(entry))
             .collect();
         if kept.len() < entries.len() {
-            outside.set_path(kept.iter().map(|entry| entry.as_os_str()));
+            cleaned.set_path(kept.iter().map(|entry| entry.as_os_str()));
         }
-        outside.unset("VIRTUAL_ENV");
-        outside
+        cleaned.unset("VIRTUAL_ENV");
+        cleaned
     }
 
     fn is_from_package_runner(&self, entry: &Path) -> bool {
@@ -183,9 +188,9 @@ impl Environment {
 
     fn position(&self, name: &OsStr) -> Option<usize> {
         let ignore_case = self.os == Os::Windows;
-        self.variables
-            .iter()
-            .position(|(own, _)| own == name || (ignore_case && own.eq_ignore_ascii_case(name)))
+        self.variables.iter().position(|(known, _)| {
+            known == name || (ignore_case && known.eq_ignore_ascii_case(name))
+        })
     }
 }
 
@@ -240,7 +245,7 @@ mod tests {
     }
 
     #[test]
-    fn wrappers_around_hookwright_leave_the_path() {
+    fn the_folders_of_package_runners_are_taken_off_path() {
         let path = "/h/.npm/_npx/1/node_modules/.bin:/p/node_modules/.bin:/p/.venv/bin:\
                     /h/.cache/uv/archive-v0/x/bin:/p/.venv2/bin:/usr/bin";
         let variables = [
@@ -248,7 +253,7 @@ mod tests {
             ("VIRTUAL_ENV", "/p/.venv"),
             ("npm_command", "exec"),
         ];
-        let outside = Environment::new(Os::Linux, &variables).without_package_runner_paths();
-        assert_eq!(outside.var_str("PATH"), Some("/p/.venv2/bin:/usr/bin"));
+        let cleaned = Environment::new(Os::Linux, &variables).without_package_runner_paths();
+        assert_eq!(cleaned.var_str("PATH"), Some("/p/.venv2/bin:/usr/bin"));
     }
 }

@@ -1,4 +1,4 @@
-//! What a file is on this system: its mode, its identity and the spellings of its path.
+//! Reads a file's mode, identity, first bytes and real path, in the same way on every system.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use hookwright_protocol::Os;
 use serde::{Deserialize, Serialize};
 
-use super::Environment;
+use crate::environment::Environment;
 
 /// The permission bits, which Windows does not have.
 pub fn mode(metadata: &Metadata) -> Option<u32> {
@@ -33,7 +33,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 }
 
 /// A folder of this user's alone among the temporary files, for when the state folder cannot be written.
-pub fn private_temp_folder(environment: &Environment) -> Option<PathBuf> {
+pub(crate) fn private_temp_folder(environment: &Environment) -> Option<PathBuf> {
     cfg_select! {
         unix => {{
             use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -41,8 +41,8 @@ pub fn private_temp_folder(environment: &Environment) -> Option<PathBuf> {
             let temp = environment.var("TMPDIR").map_or(Path::new("/tmp"), Path::new);
             let folder = temp.join(format!("hookwright-{user}"));
             let _ = fs::DirBuilder::new().mode(0o700).create(&folder);
-            let found = fs::symlink_metadata(&folder).ok()?;
-            (found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0).then_some(folder)
+            let metadata = fs::symlink_metadata(&folder).ok()?;
+            (metadata.is_dir() && metadata.uid() == user && metadata.mode() & 0o077 == 0).then_some(folder)
         }}
         _ => { Some(Path::new(environment.var("TEMP").or(environment.var("TMP"))?).join("hookwright")) }
     }
@@ -104,9 +104,10 @@ fn program_metadata(path: &Path) -> Option<Metadata> {
 }
 
 /// Whether `path` is a file that the system would agree to start.
-pub(super) fn is_program(path: &Path) -> bool {
-    program_metadata(path)
-        .is_some_and(|found| !found.is_dir() && mode(&found).is_none_or(|bits| bits & 0o111 != 0))
+pub(crate) fn is_program(path: &Path) -> bool {
+    program_metadata(path).is_some_and(|metadata| {
+        !metadata.is_dir() && mode(&metadata).is_none_or(|bits| bits & 0o111 != 0)
+    })
 }
 
 /// Whether this user may start it from where it lies, which its owner or a `noexec` mount can forbid.
@@ -118,7 +119,7 @@ pub fn may_execute(path: &Path) -> bool {
     is_allowed && is_program(path)
 }
 
-/// `path` with links resolved, and on Windows without the `\\?\` that no other spelling of it has.
+/// `path` with links resolved, and on Windows without the `\\?\` prefix, which would make it differ from other paths to the file.
 pub fn real_path(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
