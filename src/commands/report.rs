@@ -47,9 +47,9 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     } else {
         args.root
     };
-    let sources = TranscriptFiles::find(roots, args.session.as_deref(), since)?;
-    let progress = ScanProgressBar::new(sources.total_bytes());
-    let mut report = transcript::scan(sources, since, &|bytes| progress.advance(bytes));
+    let files = TranscriptFiles::find(roots, args.session.as_deref(), since)?;
+    let progress = ScanProgressBar::new(files.total_bytes());
+    let mut report = transcript::scan(files, since, &|bytes| progress.advance(bytes));
     drop(progress);
 
     let hooks = attribute_to_local_hooks(std::mem::take(&mut report.hooks));
@@ -67,27 +67,22 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     if args.strict && report.count_stalls(StallOutcome::is_death) > 0 {
         return Ok(Exit::FaultsRemain);
     }
-    match report.skipped.first().filter(|_| args.strict) {
-        Some((file, why)) => anyhow::bail!(
-            "cannot tell whether a turn died in {}: {why}",
-            file.display()
-        ),
-        None => Ok(Exit::Success),
-    }
+    if args.strict && let Some((file, error)) = report.skipped.first() { anyhow::bail!("cannot tell whether a turn died in {}: {error}", file.display()); }
+Ok(Exit::Success)
 }
 
-/// Transcripts from elsewhere can be read on a machine that has no home folder, and so no hooks.
+/// Matches the recorded runs to the hooks of this machine. One that has no home folder has no hooks, and can still
+/// read transcripts from elsewhere.
 fn attribute_to_local_hooks(records: HookRecords) -> Vec<HookHistory> {
-    let here = LocalContext::open(None)
-        .ok()
-        .filter(|_| !records.is_empty());
-    let survey = here.as_ref().map(collect_status);
-    let hooks: Vec<_> = survey
+    if records.is_empty() { return Vec::new(); }
+let context = LocalContext::open(None).ok();
+    let status = context.as_ref().map(collect_status);
+    let hooks: Vec<_> = status
         .iter()
         .flat_map(StatusReport::hooks)
         .map(|(hook, _)| hook.clone())
         .collect();
-    let findings: Vec<_> = survey
+    let findings: Vec<_> = status
         .iter()
         .flat_map(StatusReport::findings)
         .cloned()

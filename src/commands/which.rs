@@ -1,6 +1,6 @@
 //! `which`: the runtime that `run` would pick, and why each other candidate was passed over.
 
-use anyhow::Context;
+use anyhow::ensure;
 use hookwright_protocol::{Runtime, VersionRange};
 use hookwright_run::runtime::{RuntimeFinder, RuntimeRequirements};
 use hookwright_run::state::StateDir;
@@ -23,54 +23,42 @@ pub struct WhichArgs {
 }
 
 pub fn run(args: WhichArgs) -> anyhow::Result<Exit> {
-    let here = LocalContext::open(None)?;
-    let mut untrusted = vec![here.places.project.clone()];
-    for (_, inventory) in here.discover().hosts {
+    let context = LocalContext::open(None)?;
+    let mut untrusted = vec![context.places.project.clone()];
+    for (_, inventory) in context.discover().hosts {
         untrusted.extend(inventory.plugins.iter().map(|plugin| plugin.root.clone()));
     }
-    let finder = RuntimeFinder::uncached(here.places.environment, untrusted);
-    let wanted = RuntimeRequirements {
+    let finder = RuntimeFinder::uncached(context.places.environment, untrusted);
+    let requirements = RuntimeRequirements {
         python: args.python.as_ref(),
         script: None,
     };
-    let answers = match args.name.as_deref() {
+    let lookups = match args.name.as_deref() {
         None => Runtime::ALL
-            .map(|runtime| ProgramLookup::for_runtime(&finder.probe_all(runtime, None, wanted)))
+            .map(|runtime| ProgramLookup::for_runtime(&finder.probe_all(runtime, None, requirements)))
             .into(),
-        Some(name) => {
-            vec![
-                look_up_program(name, &finder, wanted)
-                    .context("give a program's name, not a path")?,
-            ]
-        }
+        Some(name) => vec![look_up_program(name, &finder, requirements)?],
     };
-    // The launcher then stops passing over a runtime that has since been mended.
-    StateDir::locate(finder.environment())
-        .filter(|state| state.dir().exists())
-        .inspect(|state| finder.save(state));
+    // Saved so that the launcher stops passing over a runtime that has since been repaired.
+if let Some(state) = StateDir::locate(finder.environment()) && state.dir().exists() { finder.save(&state); }
     match args.format {
-        OutputFormat::Text => output::print(&output::which::text(&answers)),
-        OutputFormat::Json => output::print_json(&output::which::json(&answers)),
+        OutputFormat::Text => output::print(&output::which::text(&lookups)),
+        OutputFormat::Json => output::print_json(&output::which::json(&lookups)),
     }
     // Few machines have every runtime, so only one that was asked for can be missing.
-    Ok(
-        if args.name.is_none() || answers.iter().all(ProgramLookup::is_found) {
-            Exit::Success
-        } else {
-            Exit::FaultsRemain
-        },
-    )
+    if args.name.is_some() && !lookups.iter().all(ProgramLookup::is_found) { return Ok(Exit::FaultsRemain); }
+Ok(Exit::Success)
 }
 
-/// `None` for a path, which may be a plugin's own file and is not to be started.
+/// Refuses a path, which may be a plugin's own file and is not to be started.
 fn look_up_program(
     name: &str,
     finder: &RuntimeFinder,
-    wanted: RuntimeRequirements,
-) -> Option<ProgramLookup> {
-    let answer = || match Runtime::from_program(name) {
-        Some(runtime) => ProgramLookup::for_runtime(&finder.probe_all(runtime, Some(name), wanted)),
+    requirements: RuntimeRequirements,
+) -> anyhow::Result<ProgramLookup> {
+ensure!(!name.contains(['/', '\\']), "give a program's name, not a path");
+Ok(match Runtime::from_program(name) {
+        Some(runtime) => ProgramLookup::for_runtime(&finder.probe_all(runtime, Some(name), requirements)),
         None => ProgramLookup::for_tool(name, finder.locate(name), finder.on_path(name).is_some()),
-    };
-    (!name.contains(['/', '\\'])).then(answer)
+    })
 }

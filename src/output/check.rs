@@ -1,4 +1,4 @@
-//! What `check` found and mended, as text and as JSON.
+//! What `check` found and repaired, as text and as JSON.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use hookwright_core::model::{Finding, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::findings::LazyFindingList;
+use super::findings::{LazyFindingList, affected_platforms, fix_hint};
 use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json, pluralise,
     render_findings, sanitise,
@@ -28,24 +28,24 @@ struct CheckJson<List> {
     changes: Vec<Value>,
 }
 
-pub fn json(checked: &CheckResult, fixing: FixMode) -> impl Serialize {
-    let changes = checked.changes.iter();
+pub fn json(result: &CheckResult, fix_mode: FixMode) -> impl Serialize {
+    let changes = result.changes.iter();
     let changes = changes
         .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
     CheckJson {
         version: 1,
-        hooks: checked.hooks,
-        findings: LazyFindingList(&checked.findings, check_finding_json),
-        hosts: checked.hosts.iter().map(|host| host.as_str()).collect(),
-        os: checked
+        hooks: result.hooks,
+        findings: LazyFindingList(&result.findings, check_finding_json),
+        hosts: result.hosts.iter().map(|host| host.as_str()).collect(),
+        os: result
             .systems
             .iter()
             .map(|system| system.as_str())
             .collect(),
-        waived: checked.waived,
-        unsafe_fixes: checked.unsafe_fix_count(),
-        dry_run: fixing == FixMode::DryRun,
-        repaired: LazyFindingList(&checked.fixed, check_finding_json),
+        waived: result.waived,
+        unsafe_fixes: result.unsafe_fix_count(),
+        dry_run: fix_mode == FixMode::DryRun,
+        repaired: LazyFindingList(&result.fixed, check_finding_json),
         changes: changes.collect(),
     }
 }
@@ -53,41 +53,40 @@ pub fn json(checked: &CheckResult, fixing: FixMode) -> impl Serialize {
 fn check_finding_json(finding: &Finding) -> Value {
     let mut value = finding_json(finding);
     if finding.systems.is_empty() {
-        (value["host"], value["owner"]) = (Value::Null, Value::Null);
+        value["host"] = Value::Null;
+value["owner"] = Value::Null;
     }
     value
 }
 
-/// Errors come last, next to the summary. A note gets one line.
-pub fn text(checked: &CheckResult, fixing: FixMode) -> String {
-    let of = |severity| {
-        checked
+/// The report for people. Errors come last, next to the summary. A note gets one line.
+pub fn text(result: &CheckResult, fix_mode: FixMode) -> String {
+    let with_severity = |severity| {
+        result
             .findings
             .iter()
             .filter(move |finding| finding.severity == severity)
     };
-    let mut text = one_line_findings("note", of(Severity::Note));
-    if fixing == FixMode::Apply {
-        text += &one_line_findings("fixed", checked.fixed.iter());
+    let mut text = one_line_findings("note", with_severity(Severity::Note));
+    if fix_mode == FixMode::Apply {
+        text += &one_line_findings("fixed", result.fixed.iter());
     }
     text += &render_findings(
-        of(Severity::Warning).chain(of(Severity::Error)),
-        |finding| footer(finding, &checked.findings),
+        with_severity(Severity::Warning).chain(with_severity(Severity::Error)),
+        |finding| footer(finding, &result.findings),
     );
-    let (fixes, files) = (
-        pluralise(checked.fixed.len(), "finding"),
-        pluralise(checked.changes.len(), "file"),
-    );
-    let fixable = checked
+    let fixes = pluralise(result.fixed.len(), "finding");
+let files = pluralise(result.changes.len(), "file");
+    let fixable = result
         .findings
         .iter()
-        .filter(|it| it.severity > Severity::Note && it.is_repairable())
+        .filter(|finding| finding.severity > Severity::Note && finding.is_repairable())
         .count();
-    if fixing == FixMode::DryRun {
-        text += &diff(&checked.changes);
+    if fix_mode == FixMode::DryRun {
+        text += &diff(&result.changes);
     }
-    text += &summary(checked);
-    let _ = match fixing {
+    text += &summary(result);
+    let _ = match fix_mode {
         FixMode::Apply => writeln!(text, "Fixed {fixes} in {files}."),
         FixMode::DryRun => writeln!(
             text,
@@ -101,15 +100,16 @@ pub fn text(checked: &CheckResult, fixing: FixMode) -> String {
         }
         FixMode::Off => Ok(()),
     };
-    if let left @ 1.. = checked.unsafe_fix_count() {
+    let unsafe_fixes = result.unsafe_fix_count();
+if unsafe_fixes > 0 {
         let flags = format!("{STRONG}--fix --unsafe-fixes{STRONG:#}");
         let _ = writeln!(
             text,
             "{flags} also edits the code of scripts, for {}.",
-            pluralise(left, "finding")
+            pluralise(unsafe_fixes, "finding")
         );
     }
-    if checked
+    if result
         .findings
         .iter()
         .any(|finding| finding.severity > Severity::Note)
@@ -124,10 +124,8 @@ pub fn text(checked: &CheckResult, fixing: FixMode) -> String {
 
 fn one_line_findings<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
     let line = |finding: &Finding| {
-        let (file, line) = (
-            display_path(&finding.location.file),
-            finding.location.line(),
-        );
+        let file = display_path(&finding.location.file);
+let line = finding.location.line();
         format!(
             "{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n",
             finding.rule.id,
@@ -143,65 +141,28 @@ fn one_line_findings<'a>(label: &str, findings: impl Iterator<Item = &'a Finding
     }
 }
 
-/// Such as "Claude Code on windows, macos".
-pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
-    let title = host(finding.host)
-        .filter(|_| !finding.systems.is_empty())?
-        .display_name();
-    Some(format!("{title} on {}", finding.systems.join(", ")))
-}
 
-/// The message, where it bites and what to do, for formats that have room for one text.
-pub(super) fn full_message(finding: &Finding) -> String {
-    let bites = affected_platforms(finding).map(|places| format!("Affects {places}."));
-    let parts = [
-        Some(finding.message.clone()),
-        bites,
-        Some(finding.advice.clone()),
-        fix_hint(finding),
-    ];
-    sanitise(
-        &parts
-            .into_iter()
-            .flatten()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
-    .into_owned()
-}
 
-fn fix_hint(finding: &Finding) -> Option<String> {
-    match &finding.obstacle {
-        _ if finding.is_repairable() => Some("--fix mends this.".into()),
-        obstacle => obstacle
-            .as_ref()
-            .map(|obstacle| format!("--fix leaves it, because {obstacle}.")),
-    }
-}
-
-/// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by place.
+/// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by location.
 fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
-    let place = finding.location.sort_key();
-    let first = all.partition_point(|other| other.location.sort_key() < place);
-    let here = all[first..]
+    let key = finding.location.sort_key();
+    let first = all.partition_point(|other| other.location.sort_key() < key);
+    let at_same_location = all[first..]
         .iter()
-        .take_while(|other| other.location.sort_key() == place);
-    let places: Vec<_> = here
+        .take_while(|other| other.location.sort_key() == key);
+    let platforms: Vec<_> = at_same_location
         .filter(|other| other.message == finding.message)
         .filter_map(affected_platforms)
         .collect();
-    let mend = fix_hint(finding)
-        .map(|mend| format!(" {mend}"))
+    let hint = fix_hint(finding)
+        .map(|hint| format!(" {hint}"))
         .unwrap_or_default();
-    (!places.is_empty()).then(|| format!("Affects {}.{mend}", places.join("; ")))
+    (!platforms.is_empty()).then(|| format!("Affects {}.{hint}", platforms.join("; ")))
 }
 
-pub fn summary(checked: &CheckResult) -> String {
-    let (errors, warnings) = (
-        checked.count(Severity::Error),
-        checked.count(Severity::Warning),
-    );
+pub fn summary(result: &CheckResult) -> String {
+    let errors = result.count(Severity::Error);
+let warnings = result.count(Severity::Warning);
     let (style, found) = match (errors, warnings) {
         (0, 0) => (GOOD, "nothing wrong".into()),
         (0, _) => (WARNING, pluralise(warnings, "warning")),
@@ -214,12 +175,12 @@ pub fn summary(checked: &CheckResult) -> String {
             ),
         ),
     };
-    let hosts: Vec<_> = checked
+    let hosts: Vec<_> = result
         .hosts
         .iter()
         .filter_map(|name| Some(host(*name)?.display_name()))
         .collect();
-    let systems: Vec<_> = checked
+    let systems: Vec<_> = result
         .systems
         .iter()
         .map(|system| system.as_str())
@@ -229,13 +190,13 @@ pub fn summary(checked: &CheckResult) -> String {
     } else {
         format!(" for {} on {}", hosts.join(", "), systems.join(", "))
     };
-    let waived = if checked.waived > 0 {
-        format!(" ({} waived)", checked.waived)
+    let waived = if result.waived > 0 {
+        format!(" ({} waived)", result.waived)
     } else {
         String::new()
     };
     format!(
         "{style}Checked {}{scope}: {found}{waived}.{style:#}\n",
-        pluralise(checked.hooks, "hook")
+        pluralise(result.hooks, "hook")
     )
 }

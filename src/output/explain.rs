@@ -21,15 +21,8 @@ pub fn rule_text(rule: &Rule) -> String {
     );
     let mut is_example = false;
     for line in rule.page.lines().skip(1) {
-        let _ = match (line.starts_with("```"), line.strip_prefix("## ")) {
-            (true, _) => {
-                is_example = !is_example;
-                continue;
-            }
-            _ if is_example => writeln!(text, "    {line}"),
-            (_, Some(heading)) => writeln!(text, "{STRONG}{heading}{STRONG:#}"),
-            _ => writeln!(text, "{line}"),
-        };
+        if line.starts_with("```") { is_example = !is_example; continue; }
+let _ = if is_example { writeln!(text, "    {line}") } else if let Some(heading) = line.strip_prefix("## ") { writeln!(text, "{STRONG}{heading}{STRONG:#}") } else { writeln!(text, "{line}") };
     }
     text
 }

@@ -1,32 +1,16 @@
-//! Findings, as annotated source and as JSON.
+//! The parts of a finding that several formats show, and its JSON.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use hookwright_core::hosts::host;
 use hookwright_core::model::Finding;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{sanitise, snippet};
+use super::terminal::sanitise;
 
-/// Each finding with its source. A fault that several hooks share, such as one in a common script, is shown once.
-pub fn render_findings<'a>(
-    findings: impl IntoIterator<Item = &'a Finding>,
-    footer: impl Fn(&Finding) -> Option<String>,
-) -> String {
-    let (mut text, mut seen) = (String::new(), HashSet::default());
-    for finding in findings {
-        if seen.insert((
-            finding.location.file.as_os_str(),
-            &finding.location.span,
-            &finding.message,
-        )) {
-            snippet::write(&mut text, finding, footer(finding).as_deref());
-        }
-    }
-    text
-}
+
 
 /// Such as "plugin demo@market, PreToolUse".
 pub fn finding_subject(finding: &Finding) -> String {
@@ -38,14 +22,38 @@ pub fn finding_subject(finding: &Finding) -> String {
     sanitise(&format!("{}{event}", finding.hook_source.display_name())).into_owned()
 }
 
+/// Such as "Claude Code on windows, macos". A finding that is not about a hook has none.
+pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
+if finding.systems.is_empty() { return None; }
+let host = host(finding.host)?.display_name();
+Some(format!("{host} on {}", finding.systems.join(", ")))
+}
+
+/// The message, the platforms that it affects and what to do, for formats that have room for one text.
+pub(super) fn full_message(finding: &Finding) -> String {
+let mut parts = vec![finding.message.clone()];
+if let Some(platforms) = affected_platforms(finding) { parts.push(format!("Affects {platforms}.")); }
+parts.push(finding.advice.clone());
+parts.extend(fix_hint(finding));
+parts.retain(|part| !part.is_empty());
+sanitise(&parts.join(" ")).into_owned()
+}
+
+/// What `--fix` does about the finding, if there is anything to say.
+pub(super) fn fix_hint(finding: &Finding) -> Option<String> {
+if finding.is_repairable() { return Some("--fix mends this.".into()); }
+let obstacle = finding.obstacle.as_ref()?;
+Some(format!("--fix leaves it, because {obstacle}."))
+}
+
 /// A path for people: from the working directory where it lies below that.
 pub fn display_path(path: &Path) -> String {
-    static WORKING: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    static WORKING_DIR: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         std::env::current_dir()
             .ok()
             .filter(|folder| folder.parent().is_some())
     });
-    let relative = WORKING
+    let relative = WORKING_DIR
         .as_ref()
         .and_then(|folder| path.strip_prefix(folder).ok())
         .filter(|rest| rest.iter().count() > 0);
@@ -56,8 +64,8 @@ pub fn display_path(path: &Path) -> String {
 pub(super) struct LazyFindingList<'a, F: Fn(&Finding) -> Value>(pub &'a [Finding], pub F);
 
 impl<F: Fn(&Finding) -> Value> Serialize for LazyFindingList<'_, F> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(self.0.iter().map(&self.1))
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(&self.1))
     }
 }
 

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use hookwright_core::model::{Finding, Severity};
 
-use super::check::full_message;
+use super::findings::full_message;
 use super::sanitise;
 
-/// GitHub shows only the first few of a step, so errors come first.
+/// One line for each finding. GitHub shows only the first few annotations of a step, so errors come first.
 pub fn annotations(findings: &[Finding]) -> String {
-    let (mut text, top) = (String::new(), repository_root());
+    let mut text = String::new();
+let root = repository_root();
     for (severity, command) in [
         (Severity::Error, "error"),
         (Severity::Warning, "warning"),
@@ -20,11 +21,11 @@ pub fn annotations(findings: &[Finding]) -> String {
             .iter()
             .filter(|finding| finding.severity == severity)
         {
-            let place = &finding.location;
+            let location = &finding.location;
             let [(line, column), (end_line, end_column)] =
-                [place.span.start, place.span.end].map(|at| place.line_and_column(at));
+                [location.span.start, location.span.end].map(|offset| location.line_and_column(offset));
             let file = escape_property(&with_forward_slashes(
-                place.file.strip_prefix(&top).unwrap_or(&place.file),
+                location.file.strip_prefix(&root).unwrap_or(&location.file),
             ));
             // Columns are refused on an annotation of several lines.
             let columns = if line == end_line {
@@ -32,7 +33,8 @@ pub fn annotations(findings: &[Finding]) -> String {
             } else {
                 String::new()
             };
-            let (rule, message) = (finding.rule.id, full_message(finding).replace('%', "%25"));
+            let rule = finding.rule.id;
+let message = full_message(finding).replace('%', "%25");
             let _ = writeln!(
                 text,
                 "::{command} file={file},line={line},endLine={end_line}{columns},title={rule}::{message}"
@@ -44,12 +46,12 @@ pub fn annotations(findings: &[Finding]) -> String {
 
 /// The folder from which GitHub reads paths: the top of the repository that holds the working directory.
 pub(super) fn repository_root() -> PathBuf {
-    let here = std::env::current_dir()
+    let working_dir = std::env::current_dir()
         .and_then(dunce::canonicalize)
         .unwrap_or_default();
-    here.ancestors()
+    working_dir.ancestors()
         .find(|folder| folder.join(".git").exists())
-        .unwrap_or(&here)
+        .unwrap_or(&working_dir)
         .to_owned()
 }
 

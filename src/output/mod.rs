@@ -21,8 +21,9 @@ pub mod vendor;
 pub mod which;
 
 pub use diff::*;
-pub use explain::*;
-pub use findings::*;
+pub use explain::{rule_index_text, rule_json, rule_text};
+pub use findings::{display_path, finding_json, finding_subject};
+pub use snippet::render_findings;
 pub use list::*;
 pub use patch::*;
 pub use status::*;

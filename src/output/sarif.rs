@@ -7,8 +7,7 @@ use hookwright_core::rules;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::check::full_message;
-use super::findings::LazyFindingList;
+use super::findings::{LazyFindingList, full_message};
 use super::github::{repository_root, with_forward_slashes};
 
 const SCHEMA: &str =
@@ -33,17 +32,17 @@ struct SarifRun<List> {
 }
 
 pub fn log(findings: &[Finding]) -> impl Serialize {
-    let top = repository_root();
+    let root = repository_root();
     let run = SarifRun {
         tool: json!({"driver": {
             "name": "hookwright",
             "semanticVersion": env!("CARGO_PKG_VERSION"),
             "rules": rules::all().map(rule_descriptor).collect::<Vec<_>>(),
         }}),
-        original_uri_base_ids: json!({URI_BASE_ID: {"uri": format!("{}/", file_uri(&top).trim_end_matches('/'))}}),
+        original_uri_base_ids: json!({URI_BASE_ID: {"uri": format!("{}/", file_uri(&root).trim_end_matches('/'))}}),
         column_kind: "unicodeCodePoints",
         results: LazyFindingList(findings, move |finding: &Finding| {
-            sarif_result(finding, &top)
+            sarif_result(finding, &root)
         }),
     };
     SarifLog {
@@ -62,15 +61,15 @@ fn rule_descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn sarif_result(finding: &Finding, top: &Path) -> Value {
-    let place = &finding.location;
+fn sarif_result(finding: &Finding, root: &Path) -> Value {
+    let location = &finding.location;
     let [(line, column), (end_line, end_column)] =
-        [place.span.start, place.span.end].map(|at| place.line_and_column(at));
-    let file = match place.file.strip_prefix(top) {
-        Ok(below) => {
-            json!({"uri": percent_encode(&with_forward_slashes(below)), "uriBaseId": URI_BASE_ID})
+        [location.span.start, location.span.end].map(|offset| location.line_and_column(offset));
+    let file = match location.file.strip_prefix(root) {
+        Ok(relative) => {
+            json!({"uri": percent_encode(&with_forward_slashes(relative)), "uriBaseId": URI_BASE_ID})
         }
-        Err(_) => json!({"uri": file_uri(&place.file)}),
+        Err(_) => json!({"uri": file_uri(&location.file)}),
     };
     let region = json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column});
     // In a message, brackets would be read as a link, and braces as a placeholder.
@@ -98,9 +97,9 @@ fn file_uri(absolute: &Path) -> String {
 }
 
 fn percent_encode(path: &str) -> String {
-    let spell = |byte: u8| match byte {
+    let encode = |byte: u8| match byte {
         _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).into(),
         _ => format!("%{byte:02X}"),
     };
-    path.bytes().map(spell).collect()
+    path.bytes().map(encode).collect()
 }

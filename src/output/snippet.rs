@@ -1,21 +1,35 @@
-//! One finding, laid out as a compiler would: what is wrong, the line with the place marked, and what to do.
+//! One finding, laid out as a compiler would: what is wrong, the line with the fault marked, and what to do.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
+use foldhash::HashSet;
 use hookwright_core::model::{Finding, Severity};
 use hookwright_syntax::document::{Location, Span};
 
-use super::terminal::IS_COLOUR_OFF;
-use super::{BAD, GOOD, WARNING, display_path, finding_subject, sanitise};
+use super::findings::{display_path, finding_subject};
+use super::terminal::{BAD, GOOD, IS_COLOUR_OFF, WARNING, sanitise};
 
 /// How many characters of a long line are shown before the marked text, of it, and after it.
-const CONTEXT_CHARS: usize = 40;
-const MARKED: usize = 100;
-const AFTER: usize = 80;
+const BEFORE_CHARS: usize = 40;
+const MARKED_CHARS: usize = 100;
+const AFTER_CHARS: usize = 80;
 /// Wider than any [`Excerpt`], even one that is all escapes, so that the renderer does not cut it a second time.
 const TERMINAL_WIDTH: usize = 10_000;
 
+/// Each finding with its source. A fault that several hooks share, such as one in a common script, is shown once.
+pub fn render_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, footer: impl Fn(&Finding) -> Option<String>) -> String {
+let mut text = String::new();
+let mut seen = HashSet::default();
+for finding in findings {
+let location = &finding.location;
+if seen.insert((location.file.as_os_str(), &location.span, &finding.message)) {
+write_finding(&mut text, finding, footer(finding).as_deref());
+}
+}
+text
+}
+
 /// Appends a finding and an empty line.
-pub(super) fn write(text: &mut String, finding: &Finding, footer: Option<&str>) {
+fn write_finding(text: &mut String, finding: &Finding, footer: Option<&str>) {
     let level = match finding.severity {
         Severity::Error if finding.is_silenced => Level::ERROR.with_name("off"),
         Severity::Error => Level::ERROR,
@@ -39,7 +53,7 @@ pub(super) fn write(text: &mut String, finding: &Finding, footer: Option<&str>) 
 fn render<'a>(
     heading: Group<'a>,
     level: Level<'a>,
-    place: &Location,
+    location: &Location,
     remarks: &[(Level<'a>, &'a str)],
 ) -> String {
     let renderer = if *IS_COLOUR_OFF {
@@ -48,16 +62,16 @@ fn render<'a>(
         Renderer::styled().error(BAD).warning(WARNING).note(GOOD)
     };
     let renderer = renderer.term_width(TERMINAL_WIDTH);
-    let origin = Origin::path(display_path(&place.file));
+    let origin = Origin::path(display_path(&location.file));
     let remarks = remarks.iter().filter(|(_, remark)| !remark.is_empty());
     let remarks = remarks.map(|(level, remark)| level.clone().message(sanitise(remark)));
-    let Some(excerpt) = Excerpt::of(place) else {
+    let Some(excerpt) = Excerpt::of(location) else {
         return renderer.render(&[heading.element(origin).elements(remarks)]);
     };
 
-    // Given a path, a snippet would count the column in the excerpt, not in the file. So the place stands in one group
+    // Given a path, a snippet would count the column in the excerpt, not in the file. So the location is in one group
     // and the snippet in the next. The renderer draws a spare line after the first group, so that one is left empty.
-    let (line, column) = place.line_and_column(place.span.start);
+    let (line, column) = location.line_and_column(location.span.start);
     let mark = AnnotationKind::Primary.span(excerpt.marked);
     let snippet = Snippet::source(excerpt.text)
         .line_start(line)
@@ -80,21 +94,21 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    /// A whole file has none, nor has an empty line.
-    fn of(place: &Location) -> Option<Self> {
-        let text = &*place.text;
-        let start = text.floor_char_boundary(place.span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-        if place.span == (0..0) || line_start == line_end {
+    /// `None` for a finding about a whole file, and for an empty line.
+    fn of(location: &Location) -> Option<Self> {
+        let text = &*location.text;
+        let start = text.floor_char_boundary(location.span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |offset| offset + 1);
+        let line_end = text[start..].find('\n').map_or(text.len(), |offset| start + offset);
+        if location.span == (0..0) || line_start == line_end {
             return None;
         }
         let end = text
-            .floor_char_boundary(place.span.end)
+            .floor_char_boundary(location.span.end)
             .clamp(start, line_end);
         let before = tail(&text[line_start..start]);
-        let marked = head(&text[start..end], MARKED);
-        let after = head(text[end..line_end].trim_end(), AFTER);
+        let marked = head(&text[start..end], MARKED_CHARS);
+        let after = head(text[end..line_end].trim_end(), AFTER_CHARS);
         Some(Self {
             marked: before.len()..before.len() + marked.len(),
             text: before + &marked + &after,
@@ -103,8 +117,8 @@ impl Excerpt {
 }
 
 /// The first `most` characters.
-fn head(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+fn head(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
         Some((cut, _)) => printable(&text[..cut]) + "...",
         None => printable(text),
     }
@@ -113,9 +127,9 @@ fn head(text: &str, most: usize) -> String {
 /// The last characters of the start of a line. Its indentation is kept if all the rest fits.
 fn tail(indented: &str) -> String {
     let text = indented.trim_start();
-    match text.char_indices().nth_back(CONTEXT_CHARS) {
+    match text.char_indices().nth_back(BEFORE_CHARS) {
         Some((cut, _)) => format!("...{}", printable(&text[cut..])),
-        None => " ".repeat((indented.len() - text.len()).min(CONTEXT_CHARS)) + &printable(text),
+        None => " ".repeat((indented.len() - text.len()).min(BEFORE_CHARS)) + &printable(text),
     }
 }
 
@@ -131,7 +145,7 @@ mod tests {
     use crate::output::is_unsafe_to_print;
 
     fn drawn(text: &str, span: Span) -> String {
-        let place = Location {
+        let location = Location {
             file: "x.sh".into(),
             text: text.into(),
             span,
@@ -140,7 +154,7 @@ mod tests {
         let drawn = render(
             heading,
             Level::ERROR,
-            &place,
+            &location,
             &[(Level::HELP, "mend\u{7} it")],
         );
         anstream::adapter::strip_str(&drawn).to_string()
@@ -151,10 +165,10 @@ mod tests {
         let text = format!("\n\u{1b}{}jq{}", "é".repeat(5_000), "z".repeat(5_000));
         let line = format!(
             "...{}jq{}...",
-            "é".repeat(CONTEXT_CHARS + 1),
-            "z".repeat(AFTER)
+            "é".repeat(BEFORE_CHARS + 1),
+            "z".repeat(AFTER_CHARS)
         );
-        let marks = " ".repeat(CONTEXT_CHARS + 4) + "^^";
+        let marks = " ".repeat(BEFORE_CHARS + 4) + "^^";
         assert_eq!(
             drawn(&text, 10_002..10_004),
             format!(

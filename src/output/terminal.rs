@@ -20,19 +20,14 @@ pub(super) static IS_COLOUR_OFF: LazyLock<bool> =
 
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
-    // The last defence, for text that its writer did not clean.
+    // The last defence, for text that its writer did not sanitise.
     let is_stray = |c| is_unsafe_to_print(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
     let text = &escape_chars(text, is_stray, |c| c.escape_default().to_string());
-    // Stripping on the way would write each line by itself.
-    let _ = match *IS_COLOUR_OFF {
-        true => std::io::stdout()
-            .lock()
-            .write_all(without_styles(text).as_bytes()),
-        false => anstream::stdout().lock().write_all(text.as_bytes()),
-    };
+    // Left to strip the styles itself, anstream would write each line separately.
+    let _ = if *IS_COLOUR_OFF { std::io::stdout().lock().write_all(without_styles(text).as_bytes()) } else { anstream::stdout().lock().write_all(text.as_bytes()) };
 }
 
-/// Other people's text has been cleaned, so each escape starts one of our styles.
+/// Removes the styles. Other people's text has been sanitised, so each escape starts one of our styles.
 fn without_styles(text: &str) -> String {
     let mut pieces = text.split('\u{1b}');
     let first = pieces.next().into_iter();
@@ -67,7 +62,8 @@ pub fn print_error(message: &str) {
 
 /// Asks in the terminal. Anything but a yes is a no, and so is having no terminal.
 pub fn confirm(question: &str) -> bool {
-    let (stdin, mut answer) = (std::io::stdin(), String::new());
+    let stdin = std::io::stdin();
+let mut answer = String::new();
     if stdin.is_terminal() {
         let _ = write!(
             anstream::stderr().lock(),
@@ -81,16 +77,11 @@ pub fn confirm(question: &str) -> bool {
 
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
-    // With no early exit, this tests many bytes at once.
-    if text.bytes().fold(true, |is_printable, byte| {
-        is_printable & matches!(byte, b' '..=b'~')
-    }) {
-        return text.into();
-    }
+    
     escape_chars(text, is_unsafe_to_print, |c| c.escape_default().to_string())
 }
 
-/// As [`clean`], but line feeds and tabs stay.
+/// As [`sanitise`], but line feeds and tabs stay.
 pub fn sanitise_multiline(text: &str) -> Cow<'_, str> {
     escape_chars(
         text,
@@ -106,14 +97,14 @@ pub fn pluralise(number: usize, noun: &str) -> String {
 
 fn escape_chars(
     text: &str,
-    wanted: impl Fn(char) -> bool,
-    spell: impl Fn(char) -> String,
+    needs_escape: impl Fn(char) -> bool,
+    escape: impl Fn(char) -> String,
 ) -> Cow<'_, str> {
-    if !text.contains(&wanted) {
+    if !text.contains(&needs_escape) {
         return text.into();
     }
     text.chars()
-        .map(|c| if wanted(c) { spell(c) } else { c.into() })
+        .map(|c| if needs_escape(c) { escape(c) } else { c.into() })
         .collect::<String>()
         .into()
 }

@@ -1,4 +1,4 @@
-//! What `which` prints: the chosen program, and every candidate with its fate.
+//! What `which` prints: the chosen program, and every candidate with its status.
 
 use std::path::PathBuf;
 
@@ -40,45 +40,43 @@ enum CandidateStatus {
 impl ProgramLookup {
     pub fn for_runtime(choice: &RuntimeChoice) -> Self {
         let chosen = choice.chosen();
-        let rows = choice.candidates.iter().map(|trial| {
-            let (status, reason) = match &trial.outcome {
-                Ok(found) if Some(found) == chosen.as_ref() => (CandidateStatus::Chosen, None),
-                Err(doubt)
+        let rows = choice.candidates.iter().map(|probed| {
+            let (status, reason) = match &probed.outcome {
+                Ok(resolved) if Some(resolved) == chosen.as_ref() => (CandidateStatus::Chosen, None),
+                Err(failure)
                     if chosen
                         .as_ref()
-                        .is_some_and(|found| found.program == trial.candidate.program) =>
+                        .is_some_and(|resolved| resolved.program == probed.candidate.program) =>
                 {
-                    (CandidateStatus::Chosen, Some(doubt.to_string()))
+                    (CandidateStatus::Chosen, Some(failure.to_string()))
                 }
                 Ok(_) => (
                     CandidateStatus::Spare,
                     Some("works, but comes later in the order".to_owned()),
                 ),
-                Err(why) => (CandidateStatus::Unusable, Some(why.to_string())),
+                Err(failure) => (CandidateStatus::Unusable, Some(failure.to_string())),
             };
-            let version = trial
+            let version = probed
                 .outcome
                 .as_ref()
                 .ok()
-                .map(|found| found.version.to_string());
+                .map(|resolved| resolved.version.to_string());
             CandidateRow {
-                program: trial.candidate.program.display().to_string(),
-                origin: trial.candidate.origin.as_str(),
+                program: probed.candidate.program.display().to_string(),
+                origin: probed.candidate.origin.as_str(),
                 status,
                 version: version.filter(|version| !version.is_empty()),
                 reason,
             }
         });
-        let (title, variable) = (
-            choice.runtime.display_name(),
-            choice.runtime.override_variable(),
-        );
+        let title = choice.runtime.display_name();
+let variable = choice.runtime.override_variable();
         Self {
             name: choice.runtime.as_str().to_owned(),
-            chosen: chosen.as_ref().map(|found| {
+            chosen: chosen.as_ref().map(|resolved| {
                 [
-                    vec![found.program.display().to_string()],
-                    found.args.clone(),
+                    vec![resolved.program.display().to_string()],
+                    resolved.args.clone(),
                 ]
                 .concat()
             }),
@@ -87,7 +85,7 @@ impl ProgramLookup {
         }
     }
 
-    /// Any other program is looked for, but never started.
+    /// For a program that is not a runtime, which is looked for but never started.
     pub fn for_tool(name: &str, file: Option<PathBuf>, is_on_path: bool) -> Self {
         let program = file.map(|file| file.display().to_string());
         let origin = if is_on_path {
@@ -120,13 +118,13 @@ impl ProgramLookup {
     }
 
     fn text(&self) -> String {
-        let verdict = match &self.chosen {
+        let outcome = match &self.chosen {
             Some(words) => sanitise(&words.join(" ")).into_owned(),
             None => format!("{BAD}not found.{BAD:#} {}", self.advice),
         };
         let rows: String = self.candidates.iter().map(CandidateRow::text).collect();
         format!(
-            "{STRONG}{}{STRONG:#}: {verdict}\n{rows}",
+            "{STRONG}{}{STRONG:#}: {outcome}\n{rows}",
             sanitise(&self.name)
         )
     }
@@ -149,21 +147,22 @@ impl CandidateRow {
             .as_ref()
             .map(|reason| format!(" {}", sanitise(reason)))
             .unwrap_or_default();
-        let (program, origin) = (sanitise(&self.program), self.origin);
+        let program = sanitise(&self.program);
+let origin = self.origin;
         format!(
             "  {style}{word:<8}{style:#}  {program} {FAINT}({version}{origin}){FAINT:#}{reason}\n"
         )
     }
 }
 
-pub fn text(answers: &[ProgramLookup]) -> String {
-    answers
+pub fn text(lookups: &[ProgramLookup]) -> String {
+    lookups
         .iter()
         .map(ProgramLookup::text)
         .collect::<Vec<_>>()
         .join("\n")
 }
 
-pub fn json(answers: &[ProgramLookup]) -> Value {
-    json!({"version": 1, "programs": answers})
+pub fn json(lookups: &[ProgramLookup]) -> Value {
+    json!({"version": 1, "programs": lookups})
 }

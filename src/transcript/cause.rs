@@ -1,4 +1,4 @@
-//! Traces a recorded hook to the plugin or settings that hold it, and to the rules that explain its trouble.
+//! Traces a recorded hook to the plugin or settings that hold it, and to the rules that explain its failures.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,8 +8,10 @@ use hookwright_core::hosts::transcript::FORMATS;
 use hookwright_core::model::{Finding, Hook, LoadState, Severity};
 use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand, is_launcher, unescape};
 
-use super::{HookRecords, RunStats, symptom};
+use super::hooks::{HookRecords, RunStats};
+use super::symptom;
 
+/// The recorded runs of one hook, and the likely causes of its failures.
 pub struct HookHistory {
     pub event: String,
     /// The author's command. Empty for background hooks that cannot be told apart.
@@ -20,13 +22,14 @@ pub struct HookHistory {
     pub causes: Vec<Cause>,
 }
 
+/// A rule that explains a hook's failures.
 pub struct Cause {
     pub rule: &'static str,
     /// What the rule finds in the hook's files now. `None` where only the transcripts point to the rule.
     pub finding: Option<String>,
 }
 
-/// The hooks in trouble come first, and then those that took the most time.
+/// Matches recorded runs to this machine's hooks. Those that failed come first, and then those that took the most time.
 pub fn attribute_runs(
     records: HookRecords,
     hooks: &[Rc<Hook>],
@@ -42,7 +45,7 @@ pub fn attribute_runs(
         all_runs.merge(runs);
         all_named.extend(named);
     }
-    let mut traced: Vec<_> = merged
+    let mut histories: Vec<_> = merged
         .into_iter()
         .filter(|(_, (runs, _))| runs.total > 0)
         .map(|((event, command), (runs, named))| {
@@ -56,29 +59,29 @@ pub fn attribute_runs(
             }
         })
         .collect();
-    traced.sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
-    traced
+    histories.sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
+    histories
 }
 
 /// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
 fn unwrap_launcher_command(name: &str) -> Option<String> {
-    if let Some((_, entry)) = WrappedCommand::from_shell_line(name).filter(|_| name.ends_with('"'))
+    if name.ends_with('"') && let Some((_, wrapped)) = WrappedCommand::from_shell_line(name)
     {
-        return Some(match entry.command {
+        return Some(match wrapped.command {
             OriginalCommand::ShellForm(text) => text,
             OriginalCommand::ExecForm(words) => words.join(" "),
         });
     }
-    let (at, _) = name
+    let (offset, _) = name
         .match_indices(" run ")
-        .find(|(at, _)| is_launcher(&name[..*at]))?;
-    let rest = &name[at..];
-    let (at, flag) = [" -e ", " -c ", " -- "]
+        .find(|(offset, _)| is_launcher(&name[..*offset]))?;
+    let rest = &name[offset..];
+    let (offset, flag) = [" -e ", " -c ", " -- "]
         .into_iter()
         .filter_map(|flag| Some((rest.find(flag)?, flag)))
         .min()?;
-    let command = &rest[at + flag.len()..];
-    if flag == " -e " || rest[..at].contains(" --escaped") {
+    let command = &rest[offset + flag.len()..];
+    if flag == " -e " || rest[..offset].contains(" --escaped") {
         unescape(command)
     } else {
         Some(command.into())
@@ -106,12 +109,12 @@ fn hooks_with_recorded_name(
 }
 
 fn narrow_candidates(
-    mut suspects: Vec<Rc<Hook>>,
+    mut candidates: Vec<Rc<Hook>>,
     runs: &RunStats,
     findings: &[Finding],
 ) -> Vec<Rc<Hook>> {
-    suspects.sort_by(|a, b| a.id.cmp(&b.id));
-    suspects.dedup_by(|a, b| a.id == b.id);
+    candidates.sort_by(|a, b| a.id.cmp(&b.id));
+    candidates.dedup_by(|a, b| a.id == b.id);
     if let Some(failure) = runs.failure_message() {
         let is_blamed = |hook: &Hook| {
             let root = hook
@@ -119,11 +122,11 @@ fn narrow_candidates(
                 .map(|plugin| plugin.root.to_string_lossy().replace('\\', "/"));
             root.is_some_and(|root| failure.replace('\\', "/").contains(&format!("{root}/")))
         };
-        retain_if_any(&mut suspects, |hook| {
+        retain_if_any(&mut candidates, |hook| {
             is_blamed(hook) || findings_for_hook(hook, findings).any(Finding::is_error)
         });
     }
-    suspects
+    candidates
 }
 
 /// Keeps the hooks that pass the test, unless none does.
@@ -148,7 +151,7 @@ fn findings_for_hook<'a>(
         finding
             .hook
             .as_ref()
-            .is_some_and(|its| its.host == hook.host && its.id == hook.id)
+            .is_some_and(|other| other.host == hook.host && other.id == hook.id)
     })
 }
 
@@ -159,33 +162,18 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
         let shows_as = finding.rule.fails_like.unwrap_or(finding.rule.id);
         finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
     };
-    let found = hooks
-        .iter()
-        .filter(|_| runs.failure_count() > 0)
-        .flat_map(|hook| findings_for_hook(hook, findings))
-        .filter(explains);
-    let found: Vec<_> = found
-        .map(|finding| Cause {
-            rule: finding.rule.id,
-            finding: Some(finding.message.clone()),
-        })
-        .collect();
-    let shown = [
-        symptom.filter(|_| found.is_empty()),
-        (runs.bad_output > 0).then_some("bad-output"),
-        (runs.timed_out > 0).then_some("hangs"),
-    ];
-    let mut causes: Vec<Cause> = Vec::new();
-    for cause in found
-        .into_iter()
-        .chain(shown.into_iter().flatten().map(|rule| Cause {
-            rule,
-            finding: None,
-        }))
-    {
-        if causes.iter().all(|earlier| earlier.rule != cause.rule) {
-            causes.push(cause);
-        }
-    }
-    causes
+    let mut causes = Vec::new();
+if runs.failure_count() > 0 {
+let findings = hooks.iter().flat_map(|hook| findings_for_hook(hook, findings));
+for finding in findings.filter(explains) { add_cause(&mut causes, finding.rule.id, Some(&finding.message)); }
+}
+if causes.is_empty() && let Some(rule) = symptom { add_cause(&mut causes, rule, None); }
+if runs.bad_output > 0 { add_cause(&mut causes, "bad-output", None); }
+if runs.timed_out > 0 { add_cause(&mut causes, "hangs", None); }
+causes
+}
+
+/// Each rule is named once, with its first finding.
+fn add_cause(causes: &mut Vec<Cause>, rule: &'static str, finding: Option<&str>) {
+if causes.iter().all(|earlier| earlier.rule != rule) { causes.push(Cause { rule, finding: finding.map(str::to_owned) }); }
 }

@@ -1,6 +1,6 @@
-//! The two halves of reading one transcript: sifting its lines, in any order, and following its rows, in theirs.
+//! Reads one transcript in two stages: chunks of lines are filtered in any order, and the rows are then added in theirs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use hookwright_core::hosts::transcript::{RowError, RowKind, RowReader, TranscriptRow};
@@ -10,29 +10,14 @@ use jiff::civil::Date;
 use super::hooks::HookRunCollector;
 use super::incident::{RowPosition, utc_date};
 use super::turn::TurnTracker;
-use super::{StartTime, TranscriptReport};
+use super::report::{LineCounts, TranscriptReport};
+use super::since::StartTime;
 
 const SECONDS_IN_A_DAY: i64 = 24 * 60 * 60;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct LineCounts {
-    pub all: u64,
-    /// Torn, not UTF-8, or not a JSON object.
-    pub damaged: u64,
-    pub too_long: u64,
-    pub unknown: u64,
-}
 
-impl LineCounts {
-    pub(super) fn add(&mut self, other: Self) {
-        self.all += other.all;
-        self.damaged += other.damaged;
-        self.too_long += other.too_long;
-        self.unknown += other.unknown;
-    }
-}
 
-/// Counts the lines and days of a stretch of a file, and picks out the rows that mean something.
+/// Counts the lines and days of a chunk of a file, and picks out the rows that mean something.
 #[derive(Default)]
 pub(super) struct RowFilter {
     since: StartTime,
@@ -49,7 +34,7 @@ impl RowFilter {
         }
     }
 
-    /// The row and its line within the stretch.
+    /// The row and its line within the chunk, unless the row can be ignored.
     pub fn filter_line(
         &mut self,
         reader: &mut RowReader,
@@ -58,22 +43,22 @@ impl RowFilter {
         self.lines.all += 1;
         let row = line
             .and_then(|line| reader.read(line))
-            .inspect_err(|why| self.count_unreadable(*why))
+            .inspect_err(|error| self.count_unreadable(*error))
             .ok()?;
         self.lines.unknown += u64::from(row.kind == RowKind::Unknown);
-        if let Some(time) = row.time.filter(|_| self.since.includes(row.time)) {
+        if let Some(time) = row.time && self.since.includes(row.time) {
             let day = Some(time.as_second().div_euclid(SECONDS_IN_A_DAY));
             if std::mem::replace(&mut self.latest_day, day) != day {
                 self.days.insert(utc_date(time));
             }
         }
-        let means_something =
+        let is_relevant =
             !matches!(row.kind, RowKind::Other | RowKind::Unknown) || !row.hooks.is_empty();
-        means_something.then_some((self.lines.all, row))
+        is_relevant.then_some((self.lines.all, row))
     }
 
-    fn count_unreadable(&mut self, why: RowError) {
-        match why {
+    fn count_unreadable(&mut self, error: RowError) {
+        match error {
             RowError::Blank => {}
             RowError::Damaged => self.lines.damaged += 1,
             RowError::TooLong => self.lines.too_long += 1,
@@ -81,6 +66,7 @@ impl RowFilter {
     }
 }
 
+/// Follows the rows of one transcript, in their order.
 #[derive(Default)]
 pub(super) struct FileScan {
     since: StartTime,
@@ -101,20 +87,20 @@ impl FileScan {
 
     pub fn add_row(&mut self, line: u64, row: TranscriptRow) {
         self.latest_time = row.time.or(self.latest_time);
-        let at = RowPosition {
+        let position = RowPosition {
             line: self.report.lines.all + line,
             time: self.latest_time,
         };
-        if self.since.includes(at.time) {
-            self.hooks.add(&row.kind, row.hooks, at.time);
+        if self.since.includes(position.time) {
+            self.hooks.add(&row.kind, row.hooks, position.time);
         }
-        self.turns[usize::from(row.is_sidechain)].add_row(row.kind, at);
+        self.turns[usize::from(row.is_sidechain)].add_row(row.kind, position);
     }
 
-    /// To be called after the stretch's rows were followed.
-    pub fn end_chunk(&mut self, sieve: RowFilter) {
-        self.report.lines.add(sieve.lines);
-        self.report.active_days.extend(sieve.days);
+    /// Adds a chunk's counts. Call it after adding that chunk's rows, whose lines are numbered from the earlier counts.
+    pub fn end_chunk(&mut self, filter: RowFilter) {
+        self.report.lines.add(filter.lines);
+        self.report.active_days.extend(filter.days);
     }
 
     pub fn finish(self, file: &Path) -> TranscriptReport {
@@ -123,13 +109,11 @@ impl FileScan {
             .filter(|incident| self.since.includes(incident.position.time))
             .collect();
         incidents.sort_by_key(|incident| (incident.position.line, incident.kind));
-        let files = (!incidents.is_empty())
-            .then(|| (file.to_owned(), incidents))
-            .into_iter()
-            .collect();
+        let mut incidents_by_file = BTreeMap::new();
+if !incidents.is_empty() { incidents_by_file.insert(file.to_owned(), incidents); }
         TranscriptReport {
             scanned_files: 1,
-            incidents_by_file: files,
+            incidents_by_file,
             hooks: self.hooks.records,
             ..self.report
         }

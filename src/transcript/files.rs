@@ -14,23 +14,24 @@ use hookwright_core::hosts::transcript::FORMATS;
 use ignore::{DirEntry, WalkBuilder};
 use jiff::Timestamp;
 
-use super::StartTime;
+use super::since::StartTime;
 
+/// The transcripts that a report reads.
 #[derive(Default)]
 pub struct TranscriptFiles {
     pub(super) roots: Vec<PathBuf>,
     /// The largest first, so that no core is left with one at the end.
     pub(super) files: Vec<TranscriptFile>,
     pub(super) skipped: Vec<(PathBuf, String)>,
-    seen: Seen,
+    seen: SeenPaths,
 }
 
-/// Real paths. Links and overlapping roots lead to a file twice, or round in a circle.
+/// The real paths that were visited. Links and overlapping roots lead to a file twice, or round in a circle.
 /// Clones share one set, because the walker must own its filter.
 #[derive(Clone, Default)]
-struct Seen(Arc<Mutex<HashSet<PathBuf>>>);
+struct SeenPaths(Arc<Mutex<HashSet<PathBuf>>>);
 
-impl Seen {
+impl SeenPaths {
     /// Whether the path is new.
     fn insert(&self, real: &Path) -> bool {
         self.0
@@ -48,8 +49,8 @@ pub(super) struct TranscriptFile {
 
 impl TranscriptFiles {
     /// The folders in which this machine's hosts keep transcripts.
-    pub fn default_roots(places: &SearchRoots) -> anyhow::Result<Vec<PathBuf>> {
-        let folders = FORMATS.iter().flat_map(|format| format.folders(places));
+    pub fn default_roots(search_roots: &SearchRoots) -> anyhow::Result<Vec<PathBuf>> {
+        let folders = FORMATS.iter().flat_map(|format| format.folders(search_roots));
         let (absent, roots): (Vec<_>, Vec<_>) =
             folders.partition(|folder| matches!(folder.try_exists(), Ok(false)));
         ensure!(
@@ -66,28 +67,28 @@ impl TranscriptFiles {
         session: Option<&str>,
         since: StartTime,
     ) -> anyhow::Result<Self> {
-        let mut sources = Self::default();
+        let mut transcripts = Self::default();
         for root in &roots {
-            sources
+            transcripts
                 .add(root)
                 .with_context(|| format!("cannot read transcripts from {}", root.display()))?;
         }
         if let Some(session) = session {
-            sources
+            transcripts
                 .files
                 .retain(|file| belongs_to_session(&file.path, session));
-            sources
+            transcripts
                 .skipped
                 .retain(|(path, _)| path.is_dir() || belongs_to_session(path, session));
             ensure!(
-                sources.files.len() + sources.skipped.len() > 0,
+                transcripts.files.len() + transcripts.skipped.len() > 0,
                 "no transcript of session {session} in {}",
                 join_paths(&roots)
             );
         }
-        sources.files.retain(|file| since.includes(file.modified));
-        sources.files.sort_by_key(|file| Reverse(file.bytes));
-        Ok(Self { roots, ..sources })
+        transcripts.files.retain(|file| since.includes(file.modified));
+        transcripts.files.sort_by_key(|file| Reverse(file.bytes));
+        Ok(Self { roots, ..transcripts })
     }
 
     pub fn total_bytes(&self) -> u64 {
@@ -97,27 +98,27 @@ impl TranscriptFiles {
     /// Adds a root, or what a link leads to.
     fn add(&mut self, path: &Path) -> io::Result<()> {
         let real = fs::canonicalize(path)?;
-        let found = fs::metadata(path)?;
+        let metadata = fs::metadata(path)?;
         if !self.seen.insert(&real) {
             return Ok(());
         }
-        if found.is_dir() {
+        if metadata.is_dir() {
             self.add_folder(path, &real)
         } else {
-            self.add_file(path, &found)
+            self.add_file(path, &metadata)
         }
     }
 
-    fn add_file(&mut self, path: &Path, found: &Metadata) -> io::Result<()> {
+    fn add_file(&mut self, path: &Path, metadata: &Metadata) -> io::Result<()> {
         // Opening a pipe could wait for ever.
-        if !found.is_file() {
+        if !metadata.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
         }
-        let changed = found.modified().ok().and_then(|time| time.try_into().ok());
+        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
         self.files.push(TranscriptFile {
             path: path.to_owned(),
-            bytes: found.len(),
-            modified: changed,
+            bytes: metadata.len(),
+            modified,
         });
         Ok(())
     }
@@ -125,7 +126,7 @@ impl TranscriptFiles {
     /// The walk starts at the real path and follows no link, so every path that it finds is real.
     /// The report names them as they are reached from `folder`.
     fn add_folder(&mut self, folder: &Path, real: &Path) -> io::Result<()> {
-        let named = |found: &Path| folder.join(found.strip_prefix(real).unwrap_or(found));
+        let named = |path: &Path| folder.join(path.strip_prefix(real).unwrap_or(path));
         let seen = self.seen.clone();
         let walk = WalkBuilder::new(real)
             .standard_filters(false)
@@ -175,7 +176,7 @@ fn reason(error: &ignore::Error) -> String {
     }
 }
 
-/// The beginning of an id will do.
+/// Whether the file's session id starts with `id`.
 fn belongs_to_session(file: &Path, id: &str) -> bool {
     FORMATS
         .iter()

@@ -29,7 +29,7 @@ impl HookRecords {
 #[derive(Debug, Default)]
 pub struct RunStats {
     pub total: usize,
-    /// On purpose, as far as can be told.
+    /// The runs that blocked on purpose, as far as can be told.
     pub blocked: usize,
     pub failed: usize,
     /// The failures that ended with exit code 2, which the host took for a block.
@@ -40,7 +40,7 @@ pub struct RunStats {
     pub last_failure_time: Option<Timestamp>,
     /// The plugins that the host named, which it does only for some runs.
     pub plugins: BTreeSet<String>,
-    /// The latest message of each kind of trouble.
+    /// The latest message of each kind of failure.
     latest_messages: BTreeMap<RunOutcome, (Option<Timestamp>, String)>,
     /// How many runs took each number of milliseconds.
     duration_counts: BTreeMap<u32, usize>,
@@ -56,12 +56,10 @@ impl RunStats {
             .is_some_and(|time| time >= SLOW_MILLISECONDS)
     }
 
-    /// By nearest rank, so it is always the time of a real run.
+    /// A percentile of the times in milliseconds. It goes by nearest rank, so it is always the time of a real run.
     pub fn percentile(&self, percent: usize) -> Option<u32> {
-        let (rank, mut passed) = (
-            (self.duration_counts.values().sum::<usize>() * percent).div_ceil(100),
-            0,
-        );
+        let rank = (self.duration_counts.values().sum::<usize>() * percent).div_ceil(100);
+let mut passed = 0;
         self.duration_counts.iter().find_map(|(time, runs)| {
             passed += runs;
             (passed >= rank).then_some(*time)
@@ -99,7 +97,7 @@ impl RunStats {
         self.blocked_by_accident += usize::from(is_accident);
         match outcome {
             RunOutcome::Succeeded => return,
-            RunOutcome::Blocked => return self.blocked += 1,
+            RunOutcome::Blocked => { self.blocked += 1; return; }
             RunOutcome::Failed => self.failed += 1,
             RunOutcome::BadOutput => self.bad_output += 1,
             RunOutcome::TimedOut => self.timed_out += 1,
@@ -107,18 +105,16 @@ impl RunStats {
         self.keep_latest_message(outcome, (time, message));
     }
 
-    fn keep_latest_message(&mut self, outcome: RunOutcome, said: (Option<Timestamp>, String)) {
-        self.last_failure_time = self.last_failure_time.max(said.0);
+    fn keep_latest_message(&mut self, outcome: RunOutcome, message: (Option<Timestamp>, String)) {
+        self.last_failure_time = self.last_failure_time.max(message.0);
         let latest = self.latest_messages.entry(outcome).or_default();
-        if said > *latest {
-            *latest = said;
+        if message > *latest {
+            *latest = message;
         }
     }
 
     fn add_durations(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
-        times
-            .into_iter()
-            .for_each(|(time, runs)| *self.duration_counts.entry(time).or_default() += runs);
+        for (time, runs) in times { *self.duration_counts.entry(time).or_default() += runs; }
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -130,10 +126,7 @@ impl RunStats {
         self.timed_out += other.timed_out;
         self.plugins.extend(other.plugins);
         self.add_durations(other.duration_counts);
-        other
-            .latest_messages
-            .into_iter()
-            .for_each(|(outcome, said)| self.keep_latest_message(outcome, said));
+        for (outcome, message) in other.latest_messages { self.keep_latest_message(outcome, message); }
     }
 }
 
@@ -146,8 +139,8 @@ pub(super) struct HookRunCollector {
 }
 
 impl HookRunCollector {
-    pub fn add(&mut self, entry: &RowKind, runs: Vec<RecordedRun>, time: Option<Timestamp>) {
-        let is_summary = *entry == RowKind::StopHooksRan;
+    pub fn add(&mut self, kind: &RowKind, runs: Vec<RecordedRun>, time: Option<Timestamp>) {
+        let is_summary = *kind == RowKind::StopHooksRan;
         for run in runs {
             let earlier = if is_summary {
                 self.take_earlier(&run)
@@ -161,22 +154,19 @@ impl HookRunCollector {
             let is_timed_already = earlier
                 .as_ref()
                 .is_some_and(|earlier| earlier.milliseconds.is_some());
-            runs.add_durations(
-                run.milliseconds
-                    .filter(|_| !is_timed_already)
-                    .map(|time| (time, 1)),
-            );
+            if !is_timed_already && let Some(milliseconds) = run.milliseconds { runs.add_durations([(milliseconds, 1)]); }
             runs.plugins.extend(run.plugin);
             if earlier.is_none() {
                 runs.add(run.outcome, run.message, time);
             }
         }
-        if is_summary || matches!(entry, RowKind::Reply(_) | RowKind::Prompt) {
+        if is_summary || matches!(kind, RowKind::Reply(_) | RowKind::Prompt) {
             self.recent_stop_runs.clear();
         }
     }
 
-    /// A hook that blocked can go by another name in the summary, where it has no time.
+    /// Takes the earlier record of a run that a summary repeats. A hook that blocked can go by another name in the
+/// summary, where it has no time.
     fn take_earlier(&mut self, run: &RecordedRun) -> Option<RecordedRun> {
         let is_renamed = |earlier: &RecordedRun| {
             earlier.outcome == RunOutcome::Blocked && run.milliseconds.is_none()

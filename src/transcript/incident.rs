@@ -101,15 +101,15 @@ pub struct Incident {
     pub stop_reason: Option<String>,
     /// `None` for what is no stall: an API error, or the host's retry after an empty response.
     pub outcome: Option<StallOutcome>,
-    /// Whether it is the last of the failures in a row that share this fate.
+    /// Whether it is the last of the failures in a row that share this outcome.
     pub ends_stall: bool,
 }
 
 impl Incident {
-    pub(super) fn new(kind: IncidentKind, at: RowPosition) -> Self {
+    pub(super) fn new(kind: IncidentKind, position: RowPosition) -> Self {
         Self {
             kind,
-            position: at,
+            position,
             leak: None,
             stop_reason: None,
             outcome: None,
@@ -121,12 +121,13 @@ impl Incident {
         self.position.time.map(utc_date)
     }
 
-    /// This and the next are spelt as in stop-guard's scan.
+    /// The stop reason, spelt as in stop-guard's scan.
     pub fn stop_reason_key(&self) -> &str {
         self.stop_reason.as_deref().unwrap_or("null")
     }
 
-    pub fn token_key(&self) -> &str {
+    /// The leak's stray token, spelt as in stop-guard's scan.
+pub fn token_key(&self) -> &str {
         self.leak
             .as_ref()
             .and_then(|leak| leak.token.as_deref())

@@ -12,12 +12,12 @@ const THREAD_BUFFER_BYTES: usize = 512 << 10;
 static LONG_LINE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 /// Visits every line that starts within the next `span` bytes, wherever it ends.
-pub(super) fn for_each(
+pub(super) fn visit_lines(
     reader: &mut impl BufRead,
     mut span: u64,
     mut visit: impl FnMut(Result<&[u8], RowError>),
 ) -> io::Result<()> {
-    let mut own = Vec::new();
+    let mut buffer = Vec::new();
     while span > 0 {
         let buffered = reader.fill_buf()?;
         let buffered = &buffered[..span.min(buffered.len() as u64) as usize];
@@ -33,7 +33,7 @@ pub(super) fn for_each(
             reader.consume(start);
             start
         } else {
-            visit_long_line(reader, &mut own, &mut visit)?
+            visit_long_line(reader, &mut buffer, &mut visit)?
         };
         span = span.saturating_sub(length as u64);
     }
@@ -43,16 +43,16 @@ pub(super) fn for_each(
 /// Visits one line that reaches past the reader's buffer, and gives its length.
 fn visit_long_line(
     reader: &mut impl BufRead,
-    own: &mut Vec<u8>,
+    buffer: &mut Vec<u8>,
     visit: &mut impl FnMut(Result<&[u8], RowError>),
 ) -> io::Result<usize> {
-    own.clear();
-    if read_rest_of_line(reader, own, THREAD_BUFFER_BYTES)? {
-        visit(Ok(own));
-        return Ok(own.len());
+    buffer.clear();
+    if read_rest_of_line(reader, buffer, THREAD_BUFFER_BYTES)? {
+        visit(Ok(buffer));
+        return Ok(buffer.len());
     }
     let mut long = LONG_LINE.lock().unwrap_or_else(PoisonError::into_inner);
-    long.clone_from(own);
+    long.clone_from(buffer);
     if read_rest_of_line(reader, &mut long, MAX_LINE_BYTES)? {
         visit(Ok(&long));
         return Ok(long.len());
@@ -85,7 +85,7 @@ mod tests {
         let visit = |line: Result<&[u8], _>| {
             lengths.push(line.ok().map(|line| line.trim_ascii_end().len()))
         };
-        for_each(&mut BufReader::with_capacity(buffer, text), span, visit).unwrap();
+        visit_lines(&mut BufReader::with_capacity(buffer, text), span, visit).unwrap();
         lengths
     }
 

@@ -1,4 +1,4 @@
-//! Spreads the reading over every core: file by file, or a huge file stretch by stretch.
+//! Spreads the reading over every core: file by file, or a huge file chunk by chunk.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -11,12 +11,14 @@ use rayon::prelude::*;
 
 use super::file_scan::{FileScan, RowFilter};
 use super::files::{TranscriptFile, TranscriptFiles};
-use super::{StartTime, TranscriptReport, lines};
+use super::lines::visit_lines;
+use super::report::TranscriptReport;
+use super::since::StartTime;
 
-/// Small enough to stay in a core's cache between the read and the outline.
+/// Small enough to stay in a core's cache between reading and parsing.
 const BUFFER_BYTES: usize = 128 << 10;
 const CHUNK_BYTES: u64 = 2 << 20;
-/// How many stretches are sifted before their rows are followed and freed.
+/// How many chunks are filtered before their rows are added and freed.
 const CHUNKS_PER_BATCH: usize = 16;
 
 /// Is told how many more bytes are done.
@@ -51,23 +53,18 @@ pub fn scan(
 type ReadStrategy =
     fn(&TranscriptFile, StartTime, ProgressCallback, &mut FileScan) -> io::Result<()>;
 
-/// What was read before an error still counts.
+/// Reads one file. What was read before an error still counts.
 fn scan_file(
     source: &TranscriptFile,
     since: StartTime,
     progress: ProgressCallback,
-    method: ReadStrategy,
+    read: ReadStrategy,
 ) -> TranscriptReport {
     let mut transcript = FileScan::new(since);
-    let error = method(source, since, progress, &mut transcript).err();
-    let skipped = error
-        .map(|error| (source.path.clone(), error.to_string()))
-        .into_iter()
-        .collect();
-    TranscriptReport {
-        skipped,
-        ..transcript.finish(&source.path)
-    }
+    let result = read(source, since, progress, &mut transcript);
+let mut report = transcript.finish(&source.path);
+if let Err(error) = result { report.skipped.push((source.path.clone(), error.to_string())); }
+report
 }
 
 fn read_whole(
@@ -76,18 +73,19 @@ fn read_whole(
     progress: ProgressCallback,
     transcript: &mut FileScan,
 ) -> io::Result<()> {
-    let (mut file, mut sieve) = (open(&source.path)?, RowFilter::new(since));
-    let follow = |line, row| transcript.add_row(line, row);
+    let mut file = open(&source.path)?;
+let mut filter = RowFilter::new(since);
+    let add_row = |line, row| transcript.add_row(line, row);
     let outcome = match Encoding::detect(file.fill_buf()?) {
         Encoding::Utf16 { big_endian, bom } => filter_rows(
             &mut decode_utf16(file, big_endian, bom),
             u64::MAX,
-            &mut sieve,
-            follow,
+            &mut filter,
+            add_row,
         ),
-        Encoding::Utf8 | Encoding::Utf8Bom => filter_rows(&mut file, u64::MAX, &mut sieve, follow),
+        Encoding::Utf8 | Encoding::Utf8Bom => filter_rows(&mut file, u64::MAX, &mut filter, add_row),
     };
-    transcript.end_chunk(sieve);
+    transcript.end_chunk(filter);
     progress(source.bytes);
     outcome
 }
@@ -106,50 +104,51 @@ fn read_in_chunks(
     }
     let starts: Vec<_> = (0..source.bytes).step_by(CHUNK_BYTES as usize).collect();
     for starts in starts.chunks(CHUNKS_PER_BATCH) {
-        let stretches = starts
+        let chunks = starts
             .par_iter()
             .with_max_len(1)
             .map(|start| read_chunk(&source.path, *start, since));
-        for (start, (sieve, rows)) in starts
+        for (start, (filter, rows)) in starts
             .iter()
-            .zip(stretches.collect::<io::Result<Vec<_>>>()?)
+            .zip(chunks.collect::<io::Result<Vec<_>>>()?)
         {
-            rows.into_iter()
-                .for_each(|(line, row)| transcript.add_row(line, row));
-            transcript.end_chunk(sieve);
+            for (line, row) in rows { transcript.add_row(line, row); }
+            transcript.end_chunk(filter);
             progress(CHUNK_BYTES.min(source.bytes - start));
         }
     }
     Ok(())
 }
 
-/// The rows whose lines start in the stretch.
+/// The rows whose lines start in the chunk.
 fn read_chunk(
     path: &Path,
     start: u64,
     since: StartTime,
 ) -> io::Result<(RowFilter, Vec<(u64, TranscriptRow)>)> {
-    let (mut file, mut span) = (open(path)?, CHUNK_BYTES);
+    let mut file = open(path)?;
+let mut span = CHUNK_BYTES;
     if start > 0 {
         file.seek(SeekFrom::Start(start - 1))?;
         span = span + 1 - file.by_ref().take(span + 1).skip_until(b'\n')? as u64;
     }
-    let (mut sieve, mut rows) = (RowFilter::new(since), Vec::new());
-    filter_rows(&mut file, span, &mut sieve, |line, row| {
+    let mut filter = RowFilter::new(since);
+let mut rows = Vec::new();
+    filter_rows(&mut file, span, &mut filter, |line, row| {
         rows.push((line, row))
     })?;
-    Ok((sieve, rows))
+    Ok((filter, rows))
 }
 
 fn filter_rows(
-    from: &mut impl BufRead,
+    input: &mut impl BufRead,
     span: u64,
-    sieve: &mut RowFilter,
+    filter: &mut RowFilter,
     mut keep: impl FnMut(u64, TranscriptRow),
 ) -> io::Result<()> {
     let mut reader = RowReader::default();
-    lines::for_each(from, span, |line| {
-        if let Some((line, row)) = sieve.filter_line(&mut reader, line) {
+    visit_lines(input, span, |line| {
+        if let Some((line, row)) = filter.filter_line(&mut reader, line) {
             keep(line, row);
         }
     })

@@ -15,14 +15,17 @@ impl StartTime {
         self.0
     }
 
-    /// What has no time is counted rather than hidden.
+    /// Whether a report counts this time. What has no time is counted rather than hidden.
     pub(super) fn includes(self, time: Option<Timestamp>) -> bool {
-        self.0.zip(time).is_none_or(|(since, time)| time >= since)
+        match (self.0, time) { (Some(since), Some(time)) => time >= since, _ => true }
     }
 }
 
-impl FromStr for StartTime {
-    type Err = &'static str;
+#[derive(Debug, thiserror::Error)]
+#[error("give a length of time such as 30m, 12h or 7d, or a date such as 2026-03-01")]
+pub struct InvalidStartTime;
+
+impl FromStr for StartTime { type Err = InvalidStartTime;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let ago = || {
@@ -43,6 +46,6 @@ impl FromStr for StartTime {
             .or_else(|| Some(ago().or_else(local)?.timestamp()));
         moment
             .map(|moment| Self(Some(moment)))
-            .ok_or("give a length of time such as 30m, 12h or 7d, or a date such as 2026-03-01")
+            .ok_or(InvalidStartTime)
     }
 }

@@ -94,11 +94,11 @@ fn match_symptom(message: &str) -> Option<(&str, &'static str, &'static str)> {
 }
 
 fn is_shell_message(line: &str) -> bool {
-    let speaker = line
+    let program = line
         .split(": ")
         .next()
-        .and_then(|speaker| speaker.rsplit('/').next());
-    matches!(speaker, Some("sh" | "bash" | "dash" | "zsh"))
+        .and_then(|program| program.rsplit('/').next());
+    matches!(program, Some("sh" | "bash" | "dash" | "zsh"))
 }
 
 #[cfg(test)]

@@ -33,21 +33,25 @@ enum ResponseState {
 #[derive(Default)]
 struct Stall {
     incidents: Vec<Incident>,
-    /// The fate if the next reply is sound.
+    /// The outcome if the next reply is sound.
     outcome_if_rescued: Option<StallOutcome>,
     /// Whether the latest failure lets the turn end, so that Stop hooks run.
     reaches_stop: bool,
 }
 
+impl Stall {
+fn was_retried_by_hook(&self) -> bool { self.outcome_if_rescued == Some(StallOutcome::RescuedByGuard) }
+}
+
 impl TurnTracker {
-    pub fn add_row(&mut self, entry: RowKind, at: RowPosition) {
-        match entry {
-            RowKind::Reply(reply) => self.add_reply(reply, at),
+    pub fn add_row(&mut self, kind: RowKind, position: RowPosition) {
+        match kind {
+            RowKind::Reply(reply) => self.add_reply(reply, position),
             RowKind::ToolResult => self.add_tool_result(),
             RowKind::ResponseEnded if self.response == ResponseState::Pending => {
-                self.response = ResponseState::Requested(at)
+                self.response = ResponseState::Requested(position)
             }
-            RowKind::HostRetry(why) => self.on_host_retry(why, at),
+            RowKind::HostRetry(reason) => self.on_host_retry(reason, position),
             RowKind::StopBlocked => self.on_stop_blocked(),
             RowKind::StopHooksRan => self.on_stop(),
             RowKind::Prompt | RowKind::TurnEnded => self.end_turn(),
@@ -55,7 +59,7 @@ impl TurnTracker {
             RowKind::ApiError => {
                 self.abort_turn(StallOutcome::DiedBeforeStop);
                 self.incidents
-                    .push(Incident::new(IncidentKind::ApiError, at));
+                    .push(Incident::new(IncidentKind::ApiError, position));
             }
             RowKind::ResponseEnded | RowKind::Other | RowKind::Unknown => {}
         }
@@ -66,13 +70,13 @@ impl TurnTracker {
         self.incidents
     }
 
-    fn add_reply(&mut self, reply: Reply, at: RowPosition) {
+    fn add_reply(&mut self, reply: Reply, position: RowPosition) {
         self.response = ResponseState::Received;
         match &mut self.message {
             Some((_, message)) if continues_message(message, &reply) => message.merge(reply),
             _ => {
                 self.finish_message();
-                self.message = Some((at, reply));
+                self.message = Some((position, reply));
             }
         }
     }
@@ -91,7 +95,7 @@ impl TurnTracker {
     }
 
     fn finish_message(&mut self) {
-        let Some((at, message)) = self.message.take() else {
+        let Some((position, message)) = self.message.take() else {
             return;
         };
         let leak = leak::find(&message.text, &TOKENS);
@@ -107,7 +111,7 @@ impl TurnTracker {
                 Incident {
                     leak,
                     stop_reason: message.stop_reason,
-                    ..Incident::new(kind, at)
+                    ..Incident::new(kind, position)
                 },
                 reaches_stop,
             );
@@ -117,20 +121,20 @@ impl TurnTracker {
         }
     }
 
-    fn on_host_retry(&mut self, why: RetryReason, at: RowPosition) {
+    fn on_host_retry(&mut self, reason: RetryReason, position: RowPosition) {
         self.finish_message();
-        match why {
+        match reason {
             RetryReason::Malformed => {
-                self.add_to_stall(Incident::new(IncidentKind::MalformedRetry, at), false);
+                self.add_to_stall(Incident::new(IncidentKind::MalformedRetry, position), false);
                 self.response = ResponseState::Pending;
             }
             RetryReason::Empty => {
                 if self.response != ResponseState::Received {
-                    self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
+                    self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, position), true);
                 }
                 self.incidents
-                    .push(Incident::new(IncidentKind::EmptyRetry, at));
-                self.response = ResponseState::Requested(at);
+                    .push(Incident::new(IncidentKind::EmptyRetry, position));
+                self.response = ResponseState::Requested(position);
             }
         }
         // A hook that asked before the host did is why the turn was still alive.
@@ -151,8 +155,8 @@ impl TurnTracker {
 
     fn on_stop(&mut self) {
         self.finish_message();
-        if let ResponseState::Requested(at) = self.response {
-            self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, at), true);
+        if let ResponseState::Requested(position) = self.response {
+            self.add_to_stall(Incident::new(IncidentKind::EmptyTurn, position), true);
             self.response = ResponseState::Received;
         }
     }
@@ -160,30 +164,14 @@ impl TurnTracker {
     fn end_turn(&mut self) {
         self.on_stop();
         self.response = ResponseState::Pending;
-        self.end_stall(match self.stall {
-            Stall {
-                outcome_if_rescued: Some(StallOutcome::RescuedByGuard),
-                ..
-            } => StallOutcome::DiedAfterRetry,
-            Stall {
-                reaches_stop: true, ..
-            } => StallOutcome::DiedUnguarded,
-            _ => StallOutcome::DiedBeforeStop,
-        });
+        let outcome = if self.stall.was_retried_by_hook() { StallOutcome::DiedAfterRetry } else if self.stall.reaches_stop { StallOutcome::DiedUnguarded } else { StallOutcome::DiedBeforeStop };
+self.end_stall(outcome);
     }
 
-    fn abort_turn(&mut self, fate: StallOutcome) {
+    fn abort_turn(&mut self, outcome: StallOutcome) {
         self.finish_message();
         self.response = ResponseState::Received;
-        self.end_stall(
-            if fate.is_death()
-                && self.stall.outcome_if_rescued == Some(StallOutcome::RescuedByGuard)
-            {
-                StallOutcome::DiedAfterRetry
-            } else {
-                fate
-            },
-        );
+        if outcome.is_death() && self.stall.was_retried_by_hook() { self.end_stall(StallOutcome::DiedAfterRetry); } else { self.end_stall(outcome); }
     }
 
     fn add_to_stall(&mut self, incident: Incident, reaches_stop: bool) {
@@ -199,14 +187,14 @@ impl TurnTracker {
         );
     }
 
-    fn end_stall(&mut self, fate: StallOutcome) {
+    fn end_stall(&mut self, outcome: StallOutcome) {
         let mut failures = std::mem::take(&mut self.stall).incidents;
         if let Some(last) = failures.last_mut() {
             last.ends_stall = true;
         }
         self.incidents
             .extend(failures.into_iter().map(|failure| Incident {
-                outcome: Some(fate),
+                outcome: Some(outcome),
                 ..failure
             }));
     }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 
 use anstyle::Style;
 
-use super::RECENT_DAYS;
+use super::view::RECENT_DAYS;
 use crate::output::{BAD, FAINT, STRONG, WARNING};
 use crate::transcript::{IncidentKind, TranscriptReport};
 
@@ -18,7 +18,7 @@ const COLUMNS: [(IncidentKind, &str, &str, Style); 4] = [
     (IncidentKind::ApiError, "API", "░", FAINT),
 ];
 
-/// No lines when no incident has a date.
+/// The lines of the chart. There are none when no incident has a date.
 pub(super) fn chart(report: &TranscriptReport) -> Vec<String> {
     let days: Vec<_> = report.by_day().into_iter().collect();
     let days = &days[days.len().saturating_sub(RECENT_DAYS)..];
@@ -30,10 +30,7 @@ pub(super) fn chart(report: &TranscriptReport) -> Vec<String> {
         return Vec::new();
     };
     let has_bars = std::io::stdout().is_terminal();
-    let heading = COLUMNS.map(|(_, title, shade, style)| match has_bars {
-        true => format!("  {style}{shade}{style:#} {title}"),
-        false => format!("    {title}"),
-    });
+    let heading = COLUMNS.map(|(_, title, shade, style)| if has_bars { format!("  {style}{shade}{style:#} {title}") } else { format!("    {title}") });
     let mut lines = vec![format!(
         "{STRONG}Per day (UTC){STRONG:#}{}",
         heading.concat()

@@ -1,32 +1,32 @@
-//! The report's part on hooks: those in trouble with their causes, then where the time went.
+//! The report's part on hooks: those that failed with their causes, then where the time went.
 
 use std::cmp::Reverse;
 
-use super::ReportView;
+use super::view::ReportView;
 use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
 use crate::transcript::{Cause, HookHistory};
 
-/// How many hooks that are not slow the table of times holds.
+/// How many hooks the table of times holds without `--list`. Slow ones are shown beyond that.
 const MAX_TIMED_HOOKS: usize = 5;
 const COMMAND_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 240;
 
 pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
-    let troubled: Vec<_> = view
+    let failing: Vec<_> = view
         .hooks
         .iter()
         .filter(|hook| hook.runs.failure_count() > 0)
         .collect();
-    if troubled.is_empty() {
+    if failing.is_empty() {
         return vec![format!(
             "{GOOD}No hook is recorded as failing or timing out.{GOOD:#}"
         )];
     }
     let mut lines = vec![format!(
         "{STRONG}{} went wrong{STRONG:#}",
-        pluralise(troubled.len(), "hook")
+        pluralise(failing.len(), "hook")
     )];
-    for hook in &troubled {
+    for hook in &failing {
         lines.push(format!(
             "  {STRONG}{}{STRONG:#} ({}): {}",
             sanitise(&hook.event),
@@ -38,14 +38,10 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
             failure_counts_text(hook),
             last_failure_text(hook)
         ));
-        lines.extend(
-            hook.runs
-                .message()
-                .map(|message| format!("    said: {}", shorten(message, MESSAGE_CHARS))),
-        );
-        lines.extend(hook.causes.iter().map(|one| cause_line(hook, one)));
+        if let Some(message) = hook.runs.message() { lines.push(format!("    said: {}", shorten(message, MESSAGE_CHARS))); }
+        lines.extend(hook.causes.iter().map(|cause| cause_line(hook, cause)));
     }
-    let causes = || troubled.iter().flat_map(|hook| &hook.causes);
+    let causes = || failing.iter().flat_map(|hook| &hook.causes);
     if causes().any(|cause| cause.finding.is_some()) {
         lines.push(
             "  `hookwright patch` repairs what it can, and `hookwright explain RULE` explains a rule.".into(),
@@ -80,17 +76,17 @@ pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
         "{STRONG}Time in hooks{STRONG:#}\n  {:>7}{:>10}{:>10}{:>10}",
         "runs", "median", "95%", "total"
     );
-    let more = (hidden > 0).then(|| format!("  {FAINT}and {hidden} more: see --list{FAINT:#}"));
-    [heading].into_iter().chain(rows).chain(more).collect()
+    let mut lines = vec![heading];
+lines.extend(rows);
+if hidden > 0 { lines.push(format!("  {FAINT}and {hidden} more: see --list{FAINT:#}")); }
+lines
 }
 
 fn time_row(hook: &HookHistory) -> String {
     let [median, high] =
         [50, 95].map(|percent| format_duration(hook.runs.percentile(percent).unwrap_or(0).into()));
-    let (runs, total) = (
-        hook.runs.total,
-        format_duration(hook.runs.total_milliseconds()),
-    );
+    let runs = hook.runs.total;
+let total = format_duration(hook.runs.total_milliseconds());
     let slow = if hook.runs.is_slow() {
         format!("{WARNING}slow{WARNING:#} ")
     } else {
@@ -130,7 +126,7 @@ fn last_failure_text(hook: &HookHistory) -> String {
 }
 
 fn cause_line(hook: &HookHistory, cause: &Cause) -> String {
-    let why = match (&cause.finding, cause.rule) {
+    let reason = match (&cause.finding, cause.rule) {
         (Some(finding), _) => sanitise(finding),
         (None, "hangs") => {
             "the host ended it at its time limit, and went on without its answer".into()
@@ -141,23 +137,23 @@ fn cause_line(hook: &HookHistory, cause: &Cause) -> String {
         (None, _) if hook.candidates.is_empty() => "a guess from that message".into(),
         (None, _) => "a guess from that message, as no rule finds a fault in the hook now".into(),
     };
-    format!("    rule {STRONG}{}{STRONG:#}: {why}", cause.rule)
+    format!("    rule {STRONG}{}{STRONG:#}: {reason}", cause.rule)
 }
 
 fn origin_text(hook: &HookHistory) -> String {
-    let mut holders: Vec<_> = hook
+    let mut sources: Vec<_> = hook
         .candidates
         .iter()
         .map(|hook| hook.file.hook_source.display_name())
         .collect();
-    if holders.is_empty() {
-        holders.extend(hook.runs.plugins.iter().map(|id| format!("plugin {id}")));
+    if sources.is_empty() {
+        sources.extend(hook.runs.plugins.iter().map(|id| format!("plugin {id}")));
     }
-    holders.dedup();
-    if holders.is_empty() {
+    sources.dedup();
+    if sources.is_empty() {
         "not in use here".into()
     } else {
-        sanitise(&holders.join(" or ")).into()
+        sanitise(&sources.join(" or ")).into()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{RECENT_DAYS, ReportView};
+use super::view::{RECENT_DAYS, ReportView};
 use crate::transcript::{HookHistory, Incident, IncidentKind, StallOutcome, TranscriptReport};
 
 pub fn json(view: &ReportView) -> Value {
@@ -15,12 +15,12 @@ pub fn json(view: &ReportView) -> Value {
         .iter()
         .map(|(day, counts)| (day.to_string(), by_kind(counts)))
         .collect();
-    let mut all = json!({
+    let mut value = json!({
         "scanned_files": report.scanned_files,
         "skipped_files": report.skipped.len(),
         "unparseable_lines": report.lines.damaged + report.lines.too_long,
         "distinct_days": report.active_days.len(),
-        "date_span": report.active_days.first().zip(report.active_days.last()).map(|(a, b)| [a.to_string(), b.to_string()]),
+        "date_span": report.date_span().map(|(first, last)| [first.to_string(), last.to_string()]),
         "categories": categories(|kind| report.count(kind)),
         "invoke_leak_by_stop_reason": object(report.leaks_by(Incident::stop_reason_key)),
         "sessions_affected": categories(|kind| report.sessions_with(kind)),
@@ -28,7 +28,7 @@ pub fn json(view: &ReportView) -> Value {
         "by_day": object(days.clone()),
         "recent_days": days[days.len().saturating_sub(RECENT_DAYS)..],
         "version": 1,
-        "since": view.since.timestamp().map(|moment| moment.to_string()),
+        "since": view.since.timestamp().map(|time| time.to_string()),
         "lines": report.lines.all,
         "overlong_lines": report.lines.too_long,
         "unknown_rows": report.lines.unknown,
@@ -40,12 +40,12 @@ pub fn json(view: &ReportView) -> Value {
         "hooks": view.hooks.iter().map(hook_json).collect::<Value>(),
     });
     if view.lists_all {
-        all["incidents"] = report
+        value["incidents"] = report
             .incidents()
-            .map(|(file, one)| incident_json(file, one))
+            .map(|(file, incident)| incident_json(file, incident))
             .collect();
     }
-    all
+    value
 }
 
 /// The leaks of each file that has any, by stop reason.
@@ -65,12 +65,12 @@ fn per_session(report: &TranscriptReport) -> Value {
 }
 
 fn turns_json(report: &TranscriptReport) -> Value {
-    let fates =
-        StallOutcome::ALL.map(|fate| (fate.as_str(), report.count_stalls(|other| other == fate)));
+    let outcomes =
+        StallOutcome::ALL.map(|outcome| (outcome.as_str(), report.count_stalls(|other| other == outcome)));
     object(
         [("died", report.count_stalls(StallOutcome::is_death))]
             .into_iter()
-            .chain(fates),
+            .chain(outcomes),
     )
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{ReportView, chart, hooks};
+use super::view::ReportView;
+use super::{chart, hooks};
 use crate::output::{BAD, GOOD, STRONG, WARNING, pluralise, sanitise};
 use crate::transcript::{Incident, IncidentKind, StallOutcome, TranscriptReport};
 
@@ -22,9 +23,7 @@ pub fn text(view: &ReportView) -> String {
             hooks::failures_section(view),
             hooks::timing_section(view),
             incidents_section(report),
-            chart::chart(report),
-        ]);
-        parts.extend([incident_list_section(view), turns_section(report)]);
+            chart::chart(report), incident_list_section(view), turns_section(report)]);
     }
     let parts = parts
         .iter()
@@ -45,12 +44,8 @@ fn header_section(view: &ReportView) -> Vec<String> {
         pluralise(report.scanned_files, "transcript"),
         roots.join(", ")
     );
-    read.extend(
-        view.since
-            .timestamp()
-            .map(|moment| format!(", since {} UTC", moment.strftime("%F %R"))),
-    );
-    match report.active_days.first().zip(report.active_days.last()) {
+    if let Some(time) = view.since.timestamp() { read += &format!(", since {} UTC", time.strftime("%F %R")); }
+    match report.date_span() {
         Some((first, last)) if first == last => read += &format!(": {first}"),
         Some((first, last)) => {
             read += &format!(
@@ -71,18 +66,10 @@ fn header_section(view: &ReportView) -> Vec<String> {
         .filter(|(lines, _)| *lines > 0)
         .map(|(lines, what)| pluralise(*lines as usize, what))
         .collect();
-    let lost = (!lost.is_empty()).then(|| format!("Passed over {}.", lost.join(", ")));
-    let skipped = report.skipped.iter().map(|(file, why)| {
-        format!(
-            "{WARNING}Could not read{WARNING:#} {}: {why}",
-            sanitised_path(file)
-        )
-    });
-    [read + "."]
-        .into_iter()
-        .chain(lost)
-        .chain(skipped)
-        .collect()
+    let mut section = vec![read + "."];
+if !lost.is_empty() { section.push(format!("Passed over {}.", lost.join(", "))); }
+for (file, error) in &report.skipped { section.push(format!("{WARNING}Could not read{WARNING:#} {}: {error}", sanitised_path(file))); }
+section
 }
 
 fn incidents_section(report: &TranscriptReport) -> Vec<String> {
@@ -122,7 +109,8 @@ fn incidents_section(report: &TranscriptReport) -> Vec<String> {
 }
 
 fn incident_list_section(view: &ReportView) -> Vec<String> {
-    let line = |(file, incident): (&Path, &Incident)| {
+    if !view.lists_all { return Vec::new(); }
+let line = |(file, incident): (&Path, &Incident)| {
         let mut line = format!(
             "{}:{}: {}",
             sanitised_path(file),
@@ -141,25 +129,19 @@ fn incident_list_section(view: &ReportView) -> Vec<String> {
                 sanitise(incident.stop_reason_key())
             );
         }
-        line.extend(
-            incident
-                .outcome
-                .map(|fate| format!("; the turn {}", outcome_text(fate))),
-        );
+        if let Some(outcome) = incident.outcome { line += &format!("; the turn {}", outcome_text(outcome)); }
         line
     };
     view.report
         .incidents()
-        .filter(|_| view.lists_all)
+        
         .map(line)
         .collect()
 }
 
 fn turns_section(report: &TranscriptReport) -> Vec<String> {
-    let (stalled, died) = (
-        report.count_stalls(|_| true),
-        report.count_stalls(StallOutcome::is_death),
-    );
+    let stalled = report.count_stalls(|_| true);
+let died = report.count_stalls(StallOutcome::is_death);
     if stalled == 0 {
         return Vec::new();
     }
@@ -168,14 +150,11 @@ fn turns_section(report: &TranscriptReport) -> Vec<String> {
         "{STRONG}{} stalled,{STRONG:#} {style}and {died} died{style:#}",
         pluralise(stalled, "turn")
     )];
-    let fates = StallOutcome::ALL.map(|fate| (fate, report.count_stalls(|other| other == fate)));
-    lines.extend(
-        fates
-            .iter()
-            .filter(|(_, turns)| *turns > 0)
-            .map(|(fate, turns)| format!("  {turns:>5} {}", outcome_text(*fate))),
-    );
-    if report.count_stalls(|fate| fate == StallOutcome::DiedUnguarded) > 0 {
+    for outcome in StallOutcome::ALL {
+let turns = report.count_stalls(|other| other == outcome);
+if turns > 0 { lines.push(format!("  {turns:>5} {}", outcome_text(outcome))); }
+}
+    if report.count_stalls(|outcome| outcome == StallOutcome::DiedUnguarded) > 0 {
         lines.push("  `hookwright install --guard on` switches the guard on.".into());
     }
     lines
@@ -191,9 +170,9 @@ fn kind_title(kind: IncidentKind) -> &'static str {
     }
 }
 
-/// Follows "the turn" or a number.
-fn outcome_text(fate: StallOutcome) -> &'static str {
-    match fate {
+/// The words for an outcome. They follow "the turn" or a number.
+fn outcome_text(outcome: StallOutcome) -> &'static str {
+    match outcome {
         StallOutcome::RescuedByGuard => "got rescued by the guard or another Stop hook",
         StallOutcome::RescuedByHost => "got rescued by the host's own retry",
         StallOutcome::ContinuedUnaided => "went on unaided",
