@@ -67,15 +67,24 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     if args.strict && report.count_stalls(StallOutcome::is_death) > 0 {
         return Ok(Exit::FaultsRemain);
     }
-    if args.strict && let Some((file, error)) = report.skipped.first() { anyhow::bail!("cannot tell whether a turn died in {}: {error}", file.display()); }
-Ok(Exit::Success)
+    if args.strict
+        && let Some((file, error)) = report.skipped.first()
+    {
+        anyhow::bail!(
+            "cannot tell whether a turn died in {}: {error}",
+            file.display()
+        );
+    }
+    Ok(Exit::Success)
 }
 
 /// Matches the recorded runs to the hooks of this machine. One that has no home folder has no hooks, and can still
 /// read transcripts from elsewhere.
 fn attribute_to_local_hooks(records: HookRecords) -> Vec<HookHistory> {
-    if records.is_empty() { return Vec::new(); }
-let context = LocalContext::open(None).ok();
+    if records.is_empty() {
+        return Vec::new();
+    }
+    let context = LocalContext::open(None).ok();
     let status = context.as_ref().map(collect_status);
     let hooks: Vec<_> = status
         .iter()

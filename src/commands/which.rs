@@ -35,19 +35,27 @@ pub fn run(args: WhichArgs) -> anyhow::Result<Exit> {
     };
     let lookups = match args.name.as_deref() {
         None => Runtime::ALL
-            .map(|runtime| ProgramLookup::for_runtime(&finder.probe_all(runtime, None, requirements)))
+            .map(|runtime| {
+                ProgramLookup::for_runtime(&finder.probe_all(runtime, None, requirements))
+            })
             .into(),
         Some(name) => vec![look_up_program(name, &finder, requirements)?],
     };
     // Saved so that the launcher stops passing over a runtime that has since been repaired.
-if let Some(state) = StateDir::locate(finder.environment()) && state.dir().exists() { finder.save(&state); }
+    if let Some(state) = StateDir::locate(finder.environment())
+        && state.dir().exists()
+    {
+        finder.save(&state);
+    }
     match args.format {
         OutputFormat::Text => output::print(&output::which::text(&lookups)),
         OutputFormat::Json => output::print_json(&output::which::json(&lookups)),
     }
     // Few machines have every runtime, so only one that was asked for can be missing.
-    if args.name.is_some() && !lookups.iter().all(ProgramLookup::is_found) { return Ok(Exit::FaultsRemain); }
-Ok(Exit::Success)
+    if args.name.is_some() && !lookups.iter().all(ProgramLookup::is_found) {
+        return Ok(Exit::FaultsRemain);
+    }
+    Ok(Exit::Success)
 }
 
 /// Refuses a path, which may be a plugin's own file and is not to be started.
@@ -56,9 +64,14 @@ fn look_up_program(
     finder: &RuntimeFinder,
     requirements: RuntimeRequirements,
 ) -> anyhow::Result<ProgramLookup> {
-ensure!(!name.contains(['/', '\\']), "give a program's name, not a path");
-Ok(match Runtime::from_program(name) {
-        Some(runtime) => ProgramLookup::for_runtime(&finder.probe_all(runtime, Some(name), requirements)),
+    ensure!(
+        !name.contains(['/', '\\']),
+        "give a program's name, not a path"
+    );
+    Ok(match Runtime::from_program(name) {
+        Some(runtime) => {
+            ProgramLookup::for_runtime(&finder.probe_all(runtime, Some(name), requirements))
+        }
         None => ProgramLookup::for_tool(name, finder.locate(name), finder.on_path(name).is_some()),
     })
 }

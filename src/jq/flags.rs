@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use super::JqError;
-use super::input::read_file;
+use super::error::JqError;
+use super::files::read_file;
 use super::json::{self, JsonParser};
 use super::print::PrintStyle;
 use super::value::JqValue;
@@ -90,7 +90,9 @@ impl Invocation {
                 }
             }
         }
-        words.try_for_each(|word| flags.take_operand(word))?;
+        for word in words {
+            flags.take_operand(word)?;
+        }
         if flags.from_file {
             let file = flags
                 .filter
@@ -99,9 +101,7 @@ impl Invocation {
         }
         flags.style.colour &= !flags.monochrome;
         if flags.style.colour && std::env::var_os("JQ_COLORS").is_some() {
-            return Err(JqError::Unsupported(
-                "JQ_COLORS is not supported".to_owned(),
-            ));
+            return Err(JqError::unsupported("JQ_COLORS"));
         }
         Ok(Invocation::Filter(Box::new(flags)))
     }
@@ -138,8 +138,14 @@ impl Flags {
             "--jsonargs" => self.operands = OperandKind::Json,
             "--raw-output" => self.style.raw = true,
             "--join-output" if self.style.terminator == "\0" => {}
-            "--join-output" => (self.style.raw, self.style.terminator) = (true, ""),
-            "--raw-output0" => (self.style.raw, self.style.terminator) = (true, "\0"),
+            "--join-output" => {
+                self.style.raw = true;
+                self.style.terminator = "";
+            }
+            "--raw-output0" => {
+                self.style.raw = true;
+                self.style.terminator = "\0";
+            }
             "--ascii-output" => self.style.ascii = true,
             "--sort-keys" => self.style.sort_keys = true,
             "--compact-output" => self.style.indent = None,
@@ -158,25 +164,26 @@ impl Flags {
             "--monochrome-output" => self.monochrome = true,
             "--unbuffered" => self.unbuffered = true,
             "--binary" => {}
-            _ => return Err(JqError::Unsupported(format!("{flag} is not supported"))),
+            _ => return Err(JqError::unsupported(flag)),
         }
         Ok(())
     }
 }
 
 fn json_argument(text: &str) -> Result<JqValue, JqError> {
-    json::parse(text).map_err(|error| JqError::Input(format!("an argument is not JSON: {error}")))
+    json::parse(text).map_err(JqError::InvalidArgument)
 }
 
 fn text_file(file: &str) -> Result<String, JqError> {
-    Ok(json::decode_utf8_lossy(
-        &read_file(file).map_err(JqError::Input)?,
-    ))
+    Ok(json::decode_utf8_lossy(&read_file(file)?))
 }
 
 fn json_file(file: &str) -> Result<JqValue, JqError> {
-    let values = JsonParser::new(read_file(file).map_err(JqError::Input)?.into_iter());
+    let values = JsonParser::new(read_file(file)?.into_iter());
     values
         .collect::<Result<_, _>>()
-        .map_err(|error| JqError::Input(format!("{file}: {error}")))
+        .map_err(|error| JqError::InvalidFile {
+            file: file.to_owned(),
+            error,
+        })
 }

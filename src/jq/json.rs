@@ -1,7 +1,7 @@
 //! Reads JSON as jq does.
 //!
 //! serde_json cannot stand in: jq keeps a number's digits, takes `nan`, `01` and broken UTF-8, and lets a filter
-//! catch the words of its complaint.
+//! catch the text of its error.
 
 use std::mem;
 use std::rc::Rc;
@@ -22,6 +22,7 @@ pub(super) struct JsonParser<I> {
     /// The value that has been read and not yet put into its container.
     last: Option<JqValue>,
     token: Vec<u8>,
+    is_at_eof: bool,
 }
 
 enum OpenContainer {
@@ -30,31 +31,58 @@ enum OpenContainer {
     Object(JqObject, Option<Rc<str>>),
 }
 
+/// Why a text is not JSON, in jq's own words.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum JsonError {
+    #[error("{message} at line {line}, column {column}")]
+    Syntax {
+        message: String,
+        line: usize,
+        column: usize,
+    },
+    #[error("Expected JSON value")]
+    NoValue,
+    #[error("Unexpected extra JSON values")]
+    ExtraValues,
+    #[error("{error} (while parsing '{text}')")]
+    InText { error: Box<JsonError>, text: String },
+}
+
+/// The error is jq's message, to which the position is added later.
 type ParseResult = Result<(), &'static str>;
 
 /// The one value in `text`.
-pub(super) fn parse(text: &str) -> Result<JqValue, String> {
-    let mut reader = JsonParser::new(text.bytes());
-    let only = reader
-        .next()
-        .unwrap_or_else(|| Err("Expected JSON value".to_owned()))
-        .and_then(|value| match reader.next().transpose()? {
-            Some(_) => Err("Unexpected extra JSON values".to_owned()),
-            None => Ok(value),
-        });
-    only.map_err(|cause| format!("{cause} (while parsing '{text}')"))
+pub(super) fn parse(text: &str) -> Result<JqValue, JsonError> {
+    only_value(text).map_err(|error| JsonError::InText {
+        error: Box::new(error),
+        text: text.to_owned(),
+    })
+}
+
+fn only_value(text: &str) -> Result<JqValue, JsonError> {
+    let mut parser = JsonParser::new(text.bytes());
+    let value = parser.next().ok_or(JsonError::NoValue)??;
+    match parser.next().transpose()? {
+        Some(_) => Err(JsonError::ExtraValues),
+        None => Ok(value),
+    }
 }
 
 impl<I: Iterator<Item = u8>> Iterator for JsonParser<I> {
-    type Item = Result<JqValue, String>;
+    type Item = Result<JqValue, JsonError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         match self.read_value() {
             Ok(()) => self.last.take().map(Ok),
-            Err(cause) => Some(Err(format!(
-                "{cause} at line {}, column {}",
-                self.line, self.column
-            ))),
+            Err(message) => Some(Err(JsonError::Syntax {
+                message: if self.is_at_eof {
+                    format!("{message} at EOF")
+                } else {
+                    message.to_owned()
+                },
+                line: self.line,
+                column: self.column,
+            })),
         }
     }
 }
@@ -69,16 +97,18 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
             open: Vec::new(),
             last: None,
             token: Vec::new(),
+            is_at_eof: false,
         }
     }
 
     fn next_byte(&mut self) -> Option<u8> {
         let byte = self.bytes.next()?;
-        (self.line, self.column) = if byte == b'\n' {
-            (self.line + 1, 0)
+        if byte == b'\n' {
+            self.line += 1;
+            self.column = 0;
         } else {
-            (self.line, self.column + 1)
-        };
+            self.column += 1;
+        }
         Some(byte)
     }
 
@@ -86,12 +116,13 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
         self.open.is_empty() && self.last.is_some()
     }
 
-    fn read_value(&mut self) -> Result<(), String> {
+    fn read_value(&mut self) -> ParseResult {
         while let Some(byte) = self.pending.take().or_else(|| self.next_byte()) {
             if !b" \t\r\n\"[,]{:}".contains(&byte) {
                 self.token.push(byte);
                 if (self.line, self.column) == (1, 3) && self.token == "\u{feff}".as_bytes() {
-                    (self.token, self.column) = (Vec::new(), 0);
+                    self.token.clear();
+                    self.column = 0;
                 }
                 continue;
             }
@@ -108,12 +139,12 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
                 return Ok(());
             }
         }
-        self.end_literal()
-            .map_err(|cause| format!("{cause} at EOF"))?;
+        self.is_at_eof = true;
+        self.end_literal()?;
         if self.open.is_empty() {
             Ok(())
         } else {
-            Err("Unfinished JSON term at EOF".to_owned())
+            Err("Unfinished JSON term")
         }
     }
 
@@ -144,7 +175,8 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
     }
 
     fn read_string(&mut self) -> ParseResult {
-        let (mut raw, mut is_escaped) = (Vec::new(), false);
+        let mut raw = Vec::new();
+        let mut is_escaped = false;
         loop {
             match self.next_byte().ok_or("Unfinished string at EOF")? {
                 b'"' if !is_escaped => return self.push_value(unescape(&raw)?.into()),
@@ -156,8 +188,8 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
         }
     }
 
-    fn read_punctuation(&mut self, sign: u8) -> ParseResult {
-        match sign {
+    fn read_punctuation(&mut self, byte: u8) -> ParseResult {
+        match byte {
             b'[' | b'{' if self.last.is_some() => return Err("Expected separator between values"),
             b'[' | b'{' if self.open.len() >= MAX_DEPTH => {
                 return Err("Exceeds depth limit for parsing");
@@ -185,14 +217,14 @@ impl<I: Iterator<Item = u8>> JsonParser<I> {
                     .ok_or("',' not as part of an object or array")?
                     .add(value)?;
             }
-            b']' | b'}' => self.close(sign)?,
+            b']' | b'}' => self.close(byte)?,
             _ => {}
         }
         Ok(())
     }
 
-    fn close(&mut self, sign: u8) -> ParseResult {
-        let mut open = match (self.open.pop(), sign) {
+    fn close(&mut self, byte: u8) -> ParseResult {
+        let mut open = match (self.open.pop(), byte) {
             (Some(open @ OpenContainer::Array(_)), b']')
             | (Some(open @ OpenContainer::Object(..)), b'}') => open,
             (_, b']') => return Err("Unmatched ']'"),
@@ -240,16 +272,16 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
         raw = match raw {
             [] => return Ok(decode_utf8_lossy(&bytes)),
             [b'\\', b'u', rest @ ..] => {
-                let (letter, rest) = parse_unicode_escape(rest)?;
-                bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes());
+                let (c, rest) = parse_unicode_escape(rest)?;
+                bytes.extend(c.encode_utf8(&mut [0; 4]).bytes());
                 rest
             }
-            [b'\\', sign, rest @ ..] => {
-                let at = b"\"\\/bfnrt"
+            [b'\\', byte, rest @ ..] => {
+                let index = b"\"\\/bfnrt"
                     .iter()
-                    .position(|known| known == sign)
+                    .position(|known| known == byte)
                     .ok_or("Invalid escape")?;
-                bytes.push(b"\"\\/\x08\x0c\n\r\t"[at]);
+                bytes.push(b"\"\\/\x08\x0c\n\r\t"[index]);
                 rest
             }
             [0..0x20, ..] => {
@@ -265,7 +297,7 @@ fn unescape(mut raw: &[u8]) -> Result<String, &'static str> {
     }
 }
 
-/// The letter that follows `\u`, and what follows that.
+/// The character that the digits after `\u` stand for, and the bytes after them.
 pub(super) fn parse_unicode_escape(raw: &[u8]) -> Result<(char, &[u8]), &'static str> {
     let unit = |digits: &[u8]| {
         digits.iter().try_fold(0, |sum, digit| {

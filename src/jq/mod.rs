@@ -1,8 +1,10 @@
-//! The built-in jq, for hooks on machines without one. It gives the answer of jq 1.7, or fails aloud.
+//! The built-in jq, for hooks on machines without one. It gives the answer of jq 1.7, or an error.
 //!
 //! jaq parses and runs a filter. Its values and built-ins differ from jq's, so those are here.
 
 mod builtins;
+mod error;
+mod files;
 mod flags;
 mod input;
 mod json;
@@ -12,6 +14,7 @@ mod paths;
 mod print;
 mod program;
 mod rewrite;
+mod session;
 mod syntax;
 mod value;
 
@@ -21,20 +24,11 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::thread;
 
+use self::error::{EXIT_FAILED, EXIT_UNSUPPORTED, JqError};
 use self::flags::{Flags, Invocation};
-use self::program::{CompiledFilter, FilterStop, Session, SessionAccess};
+use self::program::{CompiledFilter, FilterStop};
+use self::session::{Session, SessionAccess};
 use self::value::JqValue;
-
-/// Why jq gave up. Neither exits 2, as the real one sometimes does: under `set -e` that would block a tool.
-enum JqError {
-    /// A flag or a filter that is not understood.
-    Unsupported(String),
-    /// Input that cannot be read.
-    Input(String),
-}
-
-const EXIT_UNSUPPORTED: u8 = 3;
-const EXIT_FAILED: u8 = 5;
 
 /// Filters and values recurse as deep as they nest, and Windows gives the main thread 1 MB.
 const STACK_BYTES: usize = 128 << 20;
@@ -46,7 +40,7 @@ pub fn main(args: &[OsString]) -> ExitCode {
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || run(args))
         {
-            Ok(running) => running.join().unwrap_or(EXIT_UNSUPPORTED),
+            Ok(thread) => thread.join().unwrap_or(EXIT_UNSUPPORTED),
             Err(_) => run(args),
         }
     });
@@ -55,65 +49,52 @@ pub fn main(args: &[OsString]) -> ExitCode {
 
 fn run(args: &[OsString]) -> u8 {
     let mut out = BufWriter::new(io::stdout().lock());
-    let outcome = Invocation::parse(args).and_then(|request| match request {
+    let outcome = Invocation::parse(args).and_then(|invocation| match invocation {
         Invocation::PrintText(text) => Ok(u8::from(out.write_all(text.as_bytes()).is_err())),
         Invocation::Filter(flags) => run_filter(&flags, &mut out),
     });
     let written = out.flush();
     match outcome {
         Ok(code) => written.map_or_else(|error| report_write_error(&error), |()| code),
-        Err(JqError::Unsupported(why)) => print_error(
-            &format!("{why} (this is hookwright's built-in jq)"),
-            EXIT_UNSUPPORTED,
-        ),
-        Err(JqError::Input(why)) => print_error(&why, EXIT_FAILED),
+        Err(error) => print_error(&error.to_string(), error.exit_code()),
     }
 }
 
 fn run_filter(flags: &Flags, out: &mut impl Write) -> Result<u8, JqError> {
     let program = CompiledFilter::compile(flags)?;
-    let unread = Cell::new(None);
-    let session = Session::new(input::values(flags, &unread));
+    let read_error = Cell::new(None);
+    let session = Session::new(input::values(flags, &read_error));
     let mut null = std::iter::once(Ok(JqValue::Null));
     // With -e, no output at all is 4.
     let mut code = if flags.exit_status { 4 } else { 0 };
     let mut has_failed = false;
-    while let Some(subject) = if flags.null_input {
+    while let Some(value) = if flags.null_input {
         null.next()
     } else {
         session.next_input()
     } {
-        unread
-            .take()
-            .map_or(Ok(()), |cause| Err(JqError::Input(cause)))?;
-        let subject =
-            subject.map_err(|cause| JqError::Input(format!("the input is not JSON: {cause}")))?;
+        if let Some(error) = read_error.take() {
+            return Err(JqError::Read(error));
+        }
+        let value = value.map_err(JqError::InvalidInput)?;
         // As in jq, only an error on the last input sets the exit code.
         has_failed = false;
-        for result in program.run(subject, &session) {
+        for result in program.run(value, &session) {
             let text = result.and_then(|value| {
                 code = u8::from(flags.exit_status && !value.is_truthy());
                 print::format_result(&value, &flags.style)
-                    .map_err(|cause| FilterStop::Error(cause.to_owned()))
+                    .map_err(|error| FilterStop::Error(error.to_string()))
             });
             match text {
                 Ok(text) => {
-                    let written = out.write_all(text.as_bytes());
-                    if written
-                        .and_then(|()| {
-                            if flags.unbuffered {
-                                out.flush()
-                            } else {
-                                Ok(())
-                            }
-                        })
-                        .is_err()
+                    if out.write_all(text.as_bytes()).is_err()
+                        || (flags.unbuffered && out.flush().is_err())
                     {
                         return Ok(EXIT_FAILED);
                     }
                 }
                 Err(FilterStop::Halt(code)) => return Ok(code as u8),
-                Err(FilterStop::Unsupported(what)) => return Err(JqError::unsupported(&what)),
+                Err(FilterStop::Unsupported(what)) => return Err(JqError::unsupported(what)),
                 Err(FilterStop::Error(message)) => {
                     print_error(&message, EXIT_FAILED);
                     has_failed = true;
@@ -122,19 +103,13 @@ fn run_filter(flags: &Flags, out: &mut impl Write) -> Result<u8, JqError> {
             }
         }
     }
-    match unread.take() {
-        Some(cause) => Err(JqError::Input(cause)),
+    match read_error.take() {
+        Some(error) => Err(JqError::Read(error)),
         None => Ok(if has_failed { EXIT_FAILED } else { code }),
     }
 }
 
-impl JqError {
-    fn unsupported(what: &str) -> JqError {
-        JqError::Unsupported(format!("{what} is not supported"))
-    }
-}
-
-/// A reader that has left, as `head` does, is no cause for words.
+/// Prints nothing for a closed pipe, as when the reader is `head`.
 fn report_write_error(error: &io::Error) -> u8 {
     if error.kind() == io::ErrorKind::BrokenPipe {
         return EXIT_FAILED;

@@ -67,8 +67,8 @@ impl Number {
         ) {
             (None, ..) if self.value.is_nan() => Ordering::Less,
             (None, ..) => Ordering::Greater,
-            (Some(Ordering::Equal), Some(own), Some(theirs)) if self.value != 0.0 => {
-                let order = own.magnitude().cmp(&theirs.magnitude());
+            (Some(Ordering::Equal), Some(left), Some(right)) if self.value != 0.0 => {
+                let order = left.magnitude().cmp(&right.magnitude());
                 if self.value < 0.0 {
                     order.reverse()
                 } else {
@@ -125,29 +125,29 @@ impl Decimal {
 }
 
 impl fmt::Display for Number {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.value.is_nan() {
-            return out.write_str("null");
+            return formatter.write_str("null");
         }
         if self.value.is_sign_negative() {
-            out.write_str("-")?;
+            formatter.write_str("-")?;
         }
         match &self.literal {
             Some(written) if written.exponent <= 0 && written.point_position() > -6 => {
-                out.write_str(&written.to_fixed_notation())
+                formatter.write_str(&written.to_fixed_notation())
             }
             Some(written) => write!(
-                out,
+                formatter,
                 "{}E{:+}",
                 written.mantissa(),
                 written.point_position() - 1
             ),
             None => match Decimal::shortest(self.value) {
                 short if short.exponent <= 15 && short.point_position() > -4 => {
-                    out.write_str(&short.to_fixed_notation())
+                    formatter.write_str(&short.to_fixed_notation())
                 }
                 short => write!(
-                    out,
+                    formatter,
                     "{}e{:+03}",
                     short.mantissa(),
                     short.point_position() - 1

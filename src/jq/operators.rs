@@ -8,6 +8,7 @@ use jaq_core::path::Opt;
 use jaq_core::val::Range;
 use jaq_core::{Exn, ValT, ValX};
 
+use super::error::EXIT_UNSUPPORTED;
 use super::number::Number;
 use super::paths;
 use super::value::{FilterError, JqObject, JqValue};
@@ -104,9 +105,7 @@ impl Div for JqValue {
             }
             (JqValue::String(text), JqValue::String(separator)) => {
                 Ok(if text.is_empty() || separator.is_empty() {
-                    text.chars()
-                        .map(|letter| letter.to_string().into())
-                        .collect()
+                    text.chars().map(|c| c.to_string().into()).collect()
                 } else {
                     text.split(&**separator).map(JqValue::from).collect()
                 })
@@ -225,5 +224,5 @@ impl ValT for JqValue {
 
 /// jaq updates a value by other rules than jq, so `rewrite` leaves it no assignment to run.
 fn unsupported_update<'a>() -> ValX<'a, JqValue> {
-    Err(Exn::halt(super::EXIT_UNSUPPORTED.into()))
+    Err(Exn::halt(EXIT_UNSUPPORTED.into()))
 }

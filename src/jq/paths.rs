@@ -16,7 +16,7 @@ pub(super) fn get(value: &JqValue, key: &JqValue) -> Result<JqValue, FilterError
             fields.get(key).cloned().unwrap_or_default()
         }
         (JqValue::Array(items), JqValue::Number(index)) => resolve_index(index.get(), items.len())
-            .and_then(|at| items.get(at))
+            .and_then(|position| items.get(position))
             .cloned()
             .unwrap_or_default(),
         (JqValue::Array(items), JqValue::Object(slice)) => {
@@ -30,11 +30,12 @@ pub(super) fn get(value: &JqValue, key: &JqValue) -> Result<JqValue, FilterError
                 .collect::<String>()
                 .into()
         }
-        (JqValue::Array(_), JqValue::Array(wanted)) if wanted.is_empty() => Vec::new().into(),
-        (JqValue::Array(items), JqValue::Array(wanted)) => {
-            let rows = items.windows(wanted.len()).enumerate();
-            rows.filter(|(_, row)| *row == wanted.as_slice())
-                .map(|(at, _)| at.into())
+        (JqValue::Array(_), JqValue::Array(needle)) if needle.is_empty() => Vec::new().into(),
+        (JqValue::Array(items), JqValue::Array(needle)) => {
+            let windows = items.windows(needle.len()).enumerate();
+            windows
+                .filter(|(_, window)| *window == needle.as_slice())
+                .map(|(position, _)| position.into())
                 .collect()
         }
         (JqValue::Null, JqValue::String(_) | JqValue::Number(_) | JqValue::Object(_)) => {
@@ -75,9 +76,11 @@ fn slice_bounds(slice: &JqObject, length: usize) -> Result<Range<usize>, FilterE
     let length = length as f64;
     let bound = |name: &str, default: f64| match slice.get(name) {
         Some(JqValue::Null) => Ok(default),
-        Some(JqValue::Number(at)) if at.get().is_nan() => Ok(default),
-        Some(JqValue::Number(at)) if at.get() < 0.0 => Ok((at.get() + length).max(0.0)),
-        Some(JqValue::Number(at)) => Ok(at.get().min(length)),
+        Some(JqValue::Number(position)) if position.get().is_nan() => Ok(default),
+        Some(JqValue::Number(position)) if position.get() < 0.0 => {
+            Ok((position.get() + length).max(0.0))
+        }
+        Some(JqValue::Number(position)) => Ok(position.get().min(length)),
         _ => Err(FilterError::str(
             "Array/string slice indices must be integers",
         )),
@@ -103,11 +106,12 @@ fn set(value: JqValue, key: &JqValue, new: JqValue) -> Result<JqValue, FilterErr
             Err(FilterError::str("Array index too large"))
         }
         (JqValue::Array(mut items), JqValue::Number(index)) => {
-            let at = resolve_index(index.get(), items.len());
-            let at = at.ok_or_else(|| FilterError::str("Out of bounds negative array index"))?;
-            let own = Rc::make_mut(&mut items);
-            own.resize(own.len().max(at + 1), JqValue::Null);
-            own[at] = new;
+            let position = resolve_index(index.get(), items.len());
+            let position =
+                position.ok_or_else(|| FilterError::str("Out of bounds negative array index"))?;
+            let elements = Rc::make_mut(&mut items);
+            elements.resize(elements.len().max(position + 1), JqValue::Null);
+            elements[position] = new;
             Ok(JqValue::Array(items))
         }
         (JqValue::Array(mut items), JqValue::Object(slice)) => {
@@ -157,9 +161,8 @@ pub(super) fn set_path(
 fn take(value: &mut JqValue, key: &JqValue) -> Result<JqValue, FilterError> {
     let slot = match (&mut *value, key) {
         (JqValue::Object(fields), JqValue::String(key)) => Rc::make_mut(fields).get_mut(key),
-        (JqValue::Array(items), JqValue::Number(index)) => {
-            resolve_index(index.get(), items.len()).and_then(|at| Rc::make_mut(items).get_mut(at))
-        }
+        (JqValue::Array(items), JqValue::Number(index)) => resolve_index(index.get(), items.len())
+            .and_then(|position| Rc::make_mut(items).get_mut(position)),
         _ => return get(value, key),
     };
     Ok(slot.map(mem::take).unwrap_or_default())
@@ -174,13 +177,13 @@ pub(super) fn delete_paths(value: JqValue, paths: &JqValue) -> Result<JqValue, F
     sorted.sort_by(|left, right| left.total_cmp(right));
     let mut all = Vec::new();
     for path in sorted {
-        let refusal = || {
+        let type_error = || {
             FilterError::str(format!(
                 "Path must be specified as array, not {}",
                 path.type_name()
             ))
         };
-        all.push(path.as_array().ok_or_else(refusal)?);
+        all.push(path.as_array().ok_or_else(type_error)?);
     }
     match all.first() {
         None => Ok(value),
@@ -190,18 +193,18 @@ pub(super) fn delete_paths(value: JqValue, paths: &JqValue) -> Result<JqValue, F
 }
 
 fn delete_sorted(mut value: JqValue, paths: &[&[JqValue]]) -> Result<JqValue, FilterError> {
-    let mut doomed = Vec::new();
+    let mut deleted_keys = Vec::new();
     for group in paths.chunk_by(|left, right| left[0] == right[0]) {
         let key = &group[0][0];
         if group[0].len() == 1 {
-            doomed.push(key);
+            deleted_keys.push(key);
         } else if !matches!(get(&value, key)?, JqValue::Null) {
             let rests: Vec<&[JqValue]> = group.iter().map(|path| &path[1..]).collect();
             let child = delete_sorted(take(&mut value, key)?, &rests)?;
             value = set(value, key, child)?;
         }
     }
-    delete(value, &doomed)
+    delete(value, &deleted_keys)
 }
 
 fn delete(value: JqValue, keys: &[&JqValue]) -> Result<JqValue, FilterError> {
@@ -214,7 +217,7 @@ fn delete(value: JqValue, keys: &[&JqValue]) -> Result<JqValue, FilterError> {
                 match key {
                     JqValue::Number(index) => {
                         let slot = resolve_index(index.get(), items.len())
-                            .and_then(|at| is_kept.get_mut(at));
+                            .and_then(|position| is_kept.get_mut(position));
                         if let Some(slot) = slot {
                             *slot = false;
                         }
@@ -239,10 +242,10 @@ fn delete(value: JqValue, keys: &[&JqValue]) -> Result<JqValue, FilterError> {
         }
         JqValue::Object(mut fields) => {
             for key in keys {
-                let refusal = || {
+                let type_error = || {
                     FilterError::str(format!("Cannot delete {} field of object", key.type_name()))
                 };
-                Rc::make_mut(&mut fields).shift_remove(key.as_str().ok_or_else(refusal)?);
+                Rc::make_mut(&mut fields).shift_remove(key.as_str().ok_or_else(type_error)?);
             }
             Ok(JqValue::Object(fields))
         }

@@ -33,13 +33,21 @@ impl Default for PrintStyle {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum PrintError {
+    #[error("Cannot dump a string containing NUL with --raw-output0 option")]
+    NulInString,
+    #[error("cannot print a value")]
+    Format(#[from] fmt::Error),
+}
+
 /// One result of a filter, with what ends it.
-pub(super) fn format_result(value: &JqValue, style: &PrintStyle) -> Result<String, &'static str> {
+pub(super) fn format_result(value: &JqValue, style: &PrintStyle) -> Result<String, PrintError> {
     let mut text = String::new();
     match value {
         JqValue::String(string) if style.raw && !style.ascii => {
             if style.terminator == "\0" && string.contains('\0') {
-                return Err("Cannot dump a string containing NUL with --raw-output0 option");
+                return Err(PrintError::NulInString);
             }
             text.push_str(string);
         }
@@ -47,8 +55,7 @@ pub(super) fn format_result(value: &JqValue, style: &PrintStyle) -> Result<Strin
             out: &mut text,
             style,
         }
-        .value(value, 0)
-        .map_err(|_| "cannot print a value")?,
+        .value(value, 0)?,
     }
     Ok(text + style.terminator)
 }
@@ -74,11 +81,15 @@ const BOLD: &str = "1;39";
 impl Printer<'_> {
     fn value(&mut self, value: &JqValue, depth: usize) -> fmt::Result {
         match value {
-            JqValue::Null => self.coloured("0;90", |own| own.out.write_str("null")),
-            JqValue::Bool(truth) => self.coloured(PLAIN, |own| write!(own.out, "{truth}")),
+            JqValue::Null => self.coloured("0;90", |printer| printer.out.write_str("null")),
+            JqValue::Bool(boolean) => {
+                self.coloured(PLAIN, |printer| write!(printer.out, "{boolean}"))
+            }
             JqValue::Number(number) if number.get().is_nan() => self.value(&JqValue::Null, depth),
-            JqValue::Number(number) => self.coloured(PLAIN, |own| write!(own.out, "{number}")),
-            JqValue::String(text) => self.coloured("0;32", |own| own.string(text)),
+            JqValue::Number(number) => {
+                self.coloured(PLAIN, |printer| write!(printer.out, "{number}"))
+            }
+            JqValue::String(text) => self.coloured("0;32", |printer| printer.string(text)),
             JqValue::Array(items) => {
                 self.container("[]", items.iter().map(|item| (None, item)).collect(), depth)
             }
@@ -108,11 +119,11 @@ impl Printer<'_> {
         if members.is_empty() {
             return self.punctuation(brackets);
         }
-        for (at, (key, value)) in members.into_iter().enumerate() {
-            self.punctuation(if at == 0 { &brackets[..1] } else { "," })?;
+        for (index, (key, value)) in members.into_iter().enumerate() {
+            self.punctuation(if index == 0 { &brackets[..1] } else { "," })?;
             self.new_line(depth + 1)?;
             if let Some(key) = key {
-                self.coloured("1;34", |own| own.string(key))?;
+                self.coloured("1;34", |printer| printer.string(key))?;
                 self.punctuation(":")?;
                 if self.style.indent.is_some() {
                     self.out.write_char(' ')?;
@@ -124,8 +135,8 @@ impl Printer<'_> {
         self.punctuation(&brackets[1..])
     }
 
-    fn punctuation(&mut self, sign: &str) -> fmt::Result {
-        self.coloured(BOLD, |own| own.out.write_str(sign))
+    fn punctuation(&mut self, text: &str) -> fmt::Result {
+        self.coloured(BOLD, |printer| printer.out.write_str(text))
     }
 
     fn coloured(
@@ -150,20 +161,20 @@ impl Printer<'_> {
 
     fn string(&mut self, text: &str) -> fmt::Result {
         self.out.write_char('"')?;
-        for letter in text.chars() {
-            match letter {
-                '"' | '\\' => write!(self.out, "\\{letter}")?,
+        for c in text.chars() {
+            match c {
+                '"' | '\\' => write!(self.out, "\\{c}")?,
                 '\x08' => self.out.write_str("\\b")?,
                 '\x0c' => self.out.write_str("\\f")?,
                 '\n' => self.out.write_str("\\n")?,
                 '\r' => self.out.write_str("\\r")?,
                 '\t' => self.out.write_str("\\t")?,
-                _ if letter.is_ascii_control() || (self.style.ascii && !letter.is_ascii()) => {
-                    for unit in letter.encode_utf16(&mut [0; 2]) {
+                _ if c.is_ascii_control() || (self.style.ascii && !c.is_ascii()) => {
+                    for unit in c.encode_utf16(&mut [0; 2]) {
                         write!(self.out, "\\u{unit:04x}")?;
                     }
                 }
-                _ => self.out.write_char(letter)?,
+                _ => self.out.write_char(c)?,
             }
         }
         self.out.write_char('"')

@@ -1,73 +1,18 @@
 //! Compiles a filter with jq's variables and definitions, and runs it.
 
-use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use jaq_core::data::HasLut;
 use jaq_core::load::parse::{Def, Term};
 use jaq_core::load::{Arena, File, Loader};
-use jaq_core::{Compiler, Ctx, DataT, Exn, Filter, Lut, Vars};
+use jaq_core::{Compiler, Ctx, Exn, Filter, Vars};
 
+use super::error::{EXIT_FAILED, JqError};
 use super::flags::Flags;
-use super::input::Values;
+use super::session::{JqData, RunContext, Session};
 use super::value::{JqObject, JqValue};
-use super::{EXIT_UNSUPPORTED, JqError, builtins, rewrite, syntax};
+use super::{builtins, rewrite, syntax};
 
 const MAIN: &str = "_main";
-
-/// Tells jaq which values filters work on, and what else they may reach.
-pub(super) struct JqData;
-
-impl DataT for JqData {
-    type V<'a> = JqValue;
-    type Data<'a> = RunContext<'a>;
-}
-
-#[derive(Clone)]
-pub(super) struct RunContext<'a> {
-    definitions: &'a Lut<JqData>,
-    pub session: &'a dyn SessionAccess,
-}
-
-impl<'a> HasLut<'a, JqData> for RunContext<'a> {
-    fn lut(&self) -> &'a Lut<JqData> {
-        self.definitions
-    }
-}
-
-/// What a built-in can do besides giving values.
-pub(super) trait SessionAccess {
-    fn next_input(&self) -> Option<Result<JqValue, String>>;
-
-    /// Ends the run. It is a halt and no error, so that `try`, `?` and `//` cannot turn it into an answer.
-    fn halt_unsupported(&self, what: &str) -> Exn<'static, JqValue>;
-}
-
-/// What lasts from one input to the next.
-pub(super) struct Session<'a> {
-    inputs: RefCell<Values<'a>>,
-    unsupported: OnceCell<String>,
-}
-
-impl Session<'_> {
-    pub(super) fn new(inputs: Values<'_>) -> Session<'_> {
-        Session {
-            inputs: RefCell::new(inputs),
-            unsupported: OnceCell::new(),
-        }
-    }
-}
-
-impl SessionAccess for Session<'_> {
-    fn next_input(&self) -> Option<Result<JqValue, String>> {
-        self.inputs.borrow_mut().next()
-    }
-
-    fn halt_unsupported(&self, what: &str) -> Exn<'static, JqValue> {
-        self.unsupported.get_or_init(|| what.to_owned());
-        Exn::halt(EXIT_UNSUPPORTED.into())
-    }
-}
 
 /// What ends a filter early.
 pub(super) enum FilterStop {
@@ -88,10 +33,10 @@ impl CompiledFilter {
             .lines()
             .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
         let unreadable = || JqError::Unsupported(format!("cannot read the filter {code}"));
-        let spelt =
+        let normalised =
             syntax::normalise_for_jaq(if is_blank { "." } else { code }).ok_or_else(unreadable)?;
-        let body = syntax::parse(&spelt).ok_or_else(unreadable)?;
-        let mut whole = Term::Def(builtins::definitions_for(&spelt), body.into());
+        let body = syntax::parse(&normalised).ok_or_else(unreadable)?;
+        let mut whole = Term::Def(builtins::definitions_for(&normalised), body.into());
         rewrite::to_jq_semantics(&mut whole).map_err(JqError::unsupported)?;
         // jaq takes a parsed filter only as a definition.
         let main = Def {
@@ -126,17 +71,17 @@ impl CompiledFilter {
 
     pub(super) fn run<'a>(
         &'a self,
-        subject: JqValue,
+        input: JqValue,
         session: &'a Session,
     ) -> impl Iterator<Item = Result<JqValue, FilterStop>> {
-        let running = RunContext {
+        let run_context = RunContext {
             definitions: &self.filter.lut,
             session,
         };
-        let context = Ctx::<JqData>::new(running, Vars::new(self.variables.clone()));
+        let context = Ctx::<JqData>::new(run_context, Vars::new(self.variables.clone()));
         self.filter
             .id
-            .run((context, subject))
+            .run((context, input))
             .map(|result| match session.unsupported.get() {
                 Some(what) => Err(FilterStop::Unsupported(what.clone())),
                 None => result.map_err(stop_from_exception),
@@ -147,7 +92,7 @@ impl CompiledFilter {
 fn stop_from_exception(exception: Exn<JqValue>) -> FilterStop {
     match exception.get_err() {
         Ok(error) => FilterStop::Error(error.into_val().to_text().to_string()),
-        Err(other) => FilterStop::Halt(other.get_halt().unwrap_or(super::EXIT_FAILED.into())),
+        Err(other) => FilterStop::Halt(other.get_halt().unwrap_or(EXIT_FAILED.into())),
     }
 }
 

@@ -9,16 +9,15 @@ use jaq_core::load::parse::{BinaryOp, Def, Pattern, Term};
 use jaq_core::ops::Math;
 use jaq_core::path::{Opt, Part, Path};
 
-use super::syntax::{Filter, apply_jq_precedence, binary_op};
+use super::syntax::{Filter, UnsupportedSyntax, apply_jq_precedence, binary_op};
 
-// No filter can spell these variables, and an inner one never outlives the operand that binds it.
+// No filter can name these variables, and an inner one never outlives the operand that binds it.
 const RIGHT: &str = "$ right";
 const KEY: &str = "$ key";
 const END: &str = "$ end";
 const OBJECT: &str = "$ object";
 
-/// The error names a construct that is not supported.
-pub(super) fn to_jq_semantics(filter: &mut Filter) -> Result<(), &'static str> {
+pub(super) fn to_jq_semantics(filter: &mut Filter) -> Result<(), UnsupportedSyntax> {
     *filter = apply_jq_precedence(mem::take(filter))?;
     child_filters(filter)
         .into_iter()
@@ -31,7 +30,7 @@ pub(super) fn to_jq_semantics(filter: &mut Filter) -> Result<(), &'static str> {
         Term::Fold(kind, source, pattern, steps) => rewrite_fold(kind, source, pattern, steps),
         Term::TryCatch(mut body, handler) => {
             if breaks_out(&mut body, &[]) {
-                return Err("a `break` out of a `try`");
+                return Err(UnsupportedSyntax::BreakOutOfTry);
             }
             let handler = handler.map_or_else(|| call("_empty", []), |handler| *handler);
             Term::TryCatch(body, Some(pipe(call("_caught", []), handler).into()))
@@ -51,10 +50,10 @@ fn rewrite_binary<'a>(
     operator: BinaryOp<&'a str>,
     right: Filter<'a>,
 ) -> Filter<'a> {
-    let modify = |place, how| {
+    let modify = |path, operator| {
         call(
             "_modify",
-            [place, binary_op(Term::Id, how, Term::Var(RIGHT))],
+            [path, binary_op(Term::Id, operator, Term::Var(RIGHT))],
         )
     };
     match operator {
@@ -64,7 +63,7 @@ fn rewrite_binary<'a>(
         }
         BinaryOp::Update => call("_modify", [left, right]),
         BinaryOp::Assign => bind(right, RIGHT, call("_modify", [left, Term::Var(RIGHT)])),
-        BinaryOp::UpdateMath(how) => bind(right, RIGHT, modify(left, BinaryOp::Math(how))),
+        BinaryOp::UpdateMath(math) => bind(right, RIGHT, modify(left, BinaryOp::Math(math))),
         BinaryOp::UpdateAlt => bind(right, RIGHT, modify(left, BinaryOp::Alt)),
         // As a path, jaq would keep those on the left that lead to null.
         BinaryOp::Alt => {
@@ -154,13 +153,13 @@ fn rewrite_fold<'a>(
     steps: Vec<Filter<'a>>,
 ) -> Filter<'a> {
     let mut steps = steps.into_iter();
-    let mut own = Vec::new();
+    let mut rewritten = Vec::new();
     match (kind, steps.next(), steps.next()) {
         ("reduce", Some(first), Some(update)) => {
-            own.extend([call("_only", [first]), call("_last", [update])])
+            rewritten.extend([call("_only", [first]), call("_last", [update])])
         }
         // The state is the list of the update's results.
-        (_, Some(first), Some(update)) => own.extend([
+        (_, Some(first), Some(update)) => rewritten.extend([
             pipe(call("_only", [first]), Term::Arr(Some(Term::Id.into()))),
             pipe(
                 index(Term::Id, Part::Index(Term::Num("-1")), Opt::Essential),
@@ -173,8 +172,8 @@ fn rewrite_fold<'a>(
         ]),
         _ => {}
     }
-    own.extend(steps);
-    Term::Fold(kind, source, pattern, own)
+    rewritten.extend(steps);
+    Term::Fold(kind, source, pattern, rewritten)
 }
 
 /// In jq a parameter `$a` is also the filter `a`.

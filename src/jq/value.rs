@@ -125,16 +125,16 @@ impl JqValue {
 
     pub(super) fn compare(&self, other: &JqValue) -> Ordering {
         match (self, other) {
-            (JqValue::Bool(own), JqValue::Bool(theirs)) => own.cmp(theirs),
-            (JqValue::Number(own), JqValue::Number(theirs)) => own.compare(theirs),
-            (JqValue::String(own), JqValue::String(theirs)) => own.cmp(theirs),
-            (JqValue::Array(own), JqValue::Array(theirs)) => {
-                first_difference(own.iter().zip(theirs.iter())).then(own.len().cmp(&theirs.len()))
+            (JqValue::Bool(left), JqValue::Bool(right)) => left.cmp(right),
+            (JqValue::Number(left), JqValue::Number(right)) => left.compare(right),
+            (JqValue::String(left), JqValue::String(right)) => left.cmp(right),
+            (JqValue::Array(left), JqValue::Array(right)) => {
+                first_difference(left.iter().zip(right.iter())).then(left.len().cmp(&right.len()))
             }
-            (JqValue::Object(own), JqValue::Object(theirs)) => {
-                let keys = sorted_keys(own);
-                let pairs = keys.iter().map(|key| (&own[*key], &theirs[*key]));
-                keys.cmp(&sorted_keys(theirs))
+            (JqValue::Object(left), JqValue::Object(right)) => {
+                let keys = sorted_keys(left);
+                let pairs = keys.iter().map(|key| (&left[*key], &right[*key]));
+                keys.cmp(&sorted_keys(right))
                     .then_with(|| first_difference(pairs))
             }
             _ => self.type_rank().cmp(&other.type_rank()),
@@ -169,7 +169,7 @@ pub(super) fn sorted_keys(fields: &JqObject) -> Vec<&str> {
 
 fn first_difference<'a>(pairs: impl Iterator<Item = (&'a JqValue, &'a JqValue)>) -> Ordering {
     pairs
-        .map(|(own, theirs)| own.compare(theirs))
+        .map(|(left, right)| left.compare(right))
         .find(|order| order.is_ne())
         .unwrap_or(Ordering::Equal)
 }
@@ -187,8 +187,8 @@ impl PartialOrd for JqValue {
 }
 
 impl From<bool> for JqValue {
-    fn from(truth: bool) -> JqValue {
-        JqValue::Bool(truth)
+    fn from(boolean: bool) -> JqValue {
+        JqValue::Bool(boolean)
     }
 }
 

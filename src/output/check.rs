@@ -54,7 +54,7 @@ fn check_finding_json(finding: &Finding) -> Value {
     let mut value = finding_json(finding);
     if finding.systems.is_empty() {
         value["host"] = Value::Null;
-value["owner"] = Value::Null;
+        value["owner"] = Value::Null;
     }
     value
 }
@@ -76,7 +76,7 @@ pub fn text(result: &CheckResult, fix_mode: FixMode) -> String {
         |finding| footer(finding, &result.findings),
     );
     let fixes = pluralise(result.fixed.len(), "finding");
-let files = pluralise(result.changes.len(), "file");
+    let files = pluralise(result.changes.len(), "file");
     let fixable = result
         .findings
         .iter()
@@ -101,7 +101,7 @@ let files = pluralise(result.changes.len(), "file");
         FixMode::Off => Ok(()),
     };
     let unsafe_fixes = result.unsafe_fix_count();
-if unsafe_fixes > 0 {
+    if unsafe_fixes > 0 {
         let flags = format!("{STRONG}--fix --unsafe-fixes{STRONG:#}");
         let _ = writeln!(
             text,
@@ -125,7 +125,7 @@ if unsafe_fixes > 0 {
 fn one_line_findings<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
     let line = |finding: &Finding| {
         let file = display_path(&finding.location.file);
-let line = finding.location.line();
+        let line = finding.location.line();
         format!(
             "{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n",
             finding.rule.id,
@@ -140,8 +140,6 @@ let line = finding.location.line();
         lines.concat() + "\n"
     }
 }
-
-
 
 /// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by location.
 fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
@@ -162,7 +160,7 @@ fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
 
 pub fn summary(result: &CheckResult) -> String {
     let errors = result.count(Severity::Error);
-let warnings = result.count(Severity::Warning);
+    let warnings = result.count(Severity::Warning);
     let (style, found) = match (errors, warnings) {
         (0, 0) => (GOOD, "nothing wrong".into()),
         (0, _) => (WARNING, pluralise(warnings, "warning")),

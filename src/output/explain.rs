@@ -21,8 +21,17 @@ pub fn rule_text(rule: &Rule) -> String {
     );
     let mut is_example = false;
     for line in rule.page.lines().skip(1) {
-        if line.starts_with("```") { is_example = !is_example; continue; }
-let _ = if is_example { writeln!(text, "    {line}") } else if let Some(heading) = line.strip_prefix("## ") { writeln!(text, "{STRONG}{heading}{STRONG:#}") } else { writeln!(text, "{line}") };
+        if line.starts_with("```") {
+            is_example = !is_example;
+            continue;
+        }
+        let _ = if is_example {
+            writeln!(text, "    {line}")
+        } else if let Some(heading) = line.strip_prefix("## ") {
+            writeln!(text, "{STRONG}{heading}{STRONG:#}")
+        } else {
+            writeln!(text, "{line}")
+        };
     }
     text
 }

@@ -10,8 +10,6 @@ use serde_json::{Value, json};
 
 use super::terminal::sanitise;
 
-
-
 /// Such as "plugin demo@market, PreToolUse".
 pub fn finding_subject(finding: &Finding) -> String {
     let event = finding
@@ -24,26 +22,32 @@ pub fn finding_subject(finding: &Finding) -> String {
 
 /// Such as "Claude Code on windows, macos". A finding that is not about a hook has none.
 pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
-if finding.systems.is_empty() { return None; }
-let host = host(finding.host)?.display_name();
-Some(format!("{host} on {}", finding.systems.join(", ")))
+    if finding.systems.is_empty() {
+        return None;
+    }
+    let host = host(finding.host)?.display_name();
+    Some(format!("{host} on {}", finding.systems.join(", ")))
 }
 
 /// The message, the platforms that it affects and what to do, for formats that have room for one text.
 pub(super) fn full_message(finding: &Finding) -> String {
-let mut parts = vec![finding.message.clone()];
-if let Some(platforms) = affected_platforms(finding) { parts.push(format!("Affects {platforms}.")); }
-parts.push(finding.advice.clone());
-parts.extend(fix_hint(finding));
-parts.retain(|part| !part.is_empty());
-sanitise(&parts.join(" ")).into_owned()
+    let mut parts = vec![finding.message.clone()];
+    if let Some(platforms) = affected_platforms(finding) {
+        parts.push(format!("Affects {platforms}."));
+    }
+    parts.push(finding.advice.clone());
+    parts.extend(fix_hint(finding));
+    parts.retain(|part| !part.is_empty());
+    sanitise(&parts.join(" ")).into_owned()
 }
 
 /// What `--fix` does about the finding, if there is anything to say.
 pub(super) fn fix_hint(finding: &Finding) -> Option<String> {
-if finding.is_repairable() { return Some("--fix mends this.".into()); }
-let obstacle = finding.obstacle.as_ref()?;
-Some(format!("--fix leaves it, because {obstacle}."))
+    if finding.is_repairable() {
+        return Some("--fix mends this.".into());
+    }
+    let obstacle = finding.obstacle.as_ref()?;
+    Some(format!("--fix leaves it, because {obstacle}."))
 }
 
 /// A path for people: from the working directory where it lies below that.

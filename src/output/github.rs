@@ -11,7 +11,7 @@ use super::sanitise;
 /// One line for each finding. GitHub shows only the first few annotations of a step, so errors come first.
 pub fn annotations(findings: &[Finding]) -> String {
     let mut text = String::new();
-let root = repository_root();
+    let root = repository_root();
     for (severity, command) in [
         (Severity::Error, "error"),
         (Severity::Warning, "warning"),
@@ -22,8 +22,8 @@ let root = repository_root();
             .filter(|finding| finding.severity == severity)
         {
             let location = &finding.location;
-            let [(line, column), (end_line, end_column)] =
-                [location.span.start, location.span.end].map(|offset| location.line_and_column(offset));
+            let [(line, column), (end_line, end_column)] = [location.span.start, location.span.end]
+                .map(|offset| location.line_and_column(offset));
             let file = escape_property(&with_forward_slashes(
                 location.file.strip_prefix(&root).unwrap_or(&location.file),
             ));
@@ -34,7 +34,7 @@ let root = repository_root();
                 String::new()
             };
             let rule = finding.rule.id;
-let message = full_message(finding).replace('%', "%25");
+            let message = full_message(finding).replace('%', "%25");
             let _ = writeln!(
                 text,
                 "::{command} file={file},line={line},endLine={end_line}{columns},title={rule}::{message}"
@@ -49,7 +49,8 @@ pub(super) fn repository_root() -> PathBuf {
     let working_dir = std::env::current_dir()
         .and_then(dunce::canonicalize)
         .unwrap_or_default();
-    working_dir.ancestors()
+    working_dir
+        .ancestors()
         .find(|folder| folder.join(".git").exists())
         .unwrap_or(&working_dir)
         .to_owned()

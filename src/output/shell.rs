@@ -29,7 +29,7 @@ impl ShellDescription {
         output_cap: usize,
     ) -> Self {
         let os = finder.environment().os();
-let program = shell.program.to_string_lossy().into_owned();
+        let program = shell.program.to_string_lossy().into_owned();
         let installed = finder
             .program_at(&shell.program)
             .or_else(|| finder.on_path(&program))

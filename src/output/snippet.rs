@@ -16,16 +16,19 @@ const AFTER_CHARS: usize = 80;
 const TERMINAL_WIDTH: usize = 10_000;
 
 /// Each finding with its source. A fault that several hooks share, such as one in a common script, is shown once.
-pub fn render_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, footer: impl Fn(&Finding) -> Option<String>) -> String {
-let mut text = String::new();
-let mut seen = HashSet::default();
-for finding in findings {
-let location = &finding.location;
-if seen.insert((location.file.as_os_str(), &location.span, &finding.message)) {
-write_finding(&mut text, finding, footer(finding).as_deref());
-}
-}
-text
+pub fn render_findings<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    footer: impl Fn(&Finding) -> Option<String>,
+) -> String {
+    let mut text = String::new();
+    let mut seen = HashSet::default();
+    for finding in findings {
+        let location = &finding.location;
+        if seen.insert((location.file.as_os_str(), &location.span, &finding.message)) {
+            write_finding(&mut text, finding, footer(finding).as_deref());
+        }
+    }
+    text
 }
 
 /// Appends a finding and an empty line.
@@ -99,7 +102,9 @@ impl Excerpt {
         let text = &*location.text;
         let start = text.floor_char_boundary(location.span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |offset| offset + 1);
-        let line_end = text[start..].find('\n').map_or(text.len(), |offset| start + offset);
+        let line_end = text[start..]
+            .find('\n')
+            .map_or(text.len(), |offset| start + offset);
         if location.span == (0..0) || line_start == line_end {
             return None;
         }

@@ -24,7 +24,13 @@ pub fn print(text: &str) {
     let is_stray = |c| is_unsafe_to_print(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
     let text = &escape_chars(text, is_stray, |c| c.escape_default().to_string());
     // Left to strip the styles itself, anstream would write each line separately.
-    let _ = if *IS_COLOUR_OFF { std::io::stdout().lock().write_all(without_styles(text).as_bytes()) } else { anstream::stdout().lock().write_all(text.as_bytes()) };
+    let _ = if *IS_COLOUR_OFF {
+        std::io::stdout()
+            .lock()
+            .write_all(without_styles(text).as_bytes())
+    } else {
+        anstream::stdout().lock().write_all(text.as_bytes())
+    };
 }
 
 /// Removes the styles. Other people's text has been sanitised, so each escape starts one of our styles.
@@ -63,7 +69,7 @@ pub fn print_error(message: &str) {
 /// Asks in the terminal. Anything but a yes is a no, and so is having no terminal.
 pub fn confirm(question: &str) -> bool {
     let stdin = std::io::stdin();
-let mut answer = String::new();
+    let mut answer = String::new();
     if stdin.is_terminal() {
         let _ = write!(
             anstream::stderr().lock(),
@@ -77,7 +83,6 @@ let mut answer = String::new();
 
 /// `text` on one line, with whatever could steer a terminal spelt out as an escape.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
-    
     escape_chars(text, is_unsafe_to_print, |c| c.escape_default().to_string())
 }
 

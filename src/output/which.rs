@@ -42,7 +42,9 @@ impl ProgramLookup {
         let chosen = choice.chosen();
         let rows = choice.candidates.iter().map(|probed| {
             let (status, reason) = match &probed.outcome {
-                Ok(resolved) if Some(resolved) == chosen.as_ref() => (CandidateStatus::Chosen, None),
+                Ok(resolved) if Some(resolved) == chosen.as_ref() => {
+                    (CandidateStatus::Chosen, None)
+                }
                 Err(failure)
                     if chosen
                         .as_ref()
@@ -70,7 +72,7 @@ impl ProgramLookup {
             }
         });
         let title = choice.runtime.display_name();
-let variable = choice.runtime.override_variable();
+        let variable = choice.runtime.override_variable();
         Self {
             name: choice.runtime.as_str().to_owned(),
             chosen: chosen.as_ref().map(|resolved| {
@@ -148,7 +150,7 @@ impl CandidateRow {
             .map(|reason| format!(" {}", sanitise(reason)))
             .unwrap_or_default();
         let program = sanitise(&self.program);
-let origin = self.origin;
+        let origin = self.origin;
         format!(
             "  {style}{word:<8}{style:#}  {program} {FAINT}({version}{origin}){FAINT:#}{reason}\n"
         )

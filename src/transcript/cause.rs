@@ -59,13 +59,15 @@ pub fn attribute_runs(
             }
         })
         .collect();
-    histories.sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
+    histories
+        .sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
     histories
 }
 
 /// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
 fn unwrap_launcher_command(name: &str) -> Option<String> {
-    if name.ends_with('"') && let Some((_, wrapped)) = WrappedCommand::from_shell_line(name)
+    if name.ends_with('"')
+        && let Some((_, wrapped)) = WrappedCommand::from_shell_line(name)
     {
         return Some(match wrapped.command {
             OriginalCommand::ShellForm(text) => text,
@@ -163,17 +165,34 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
         finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
     };
     let mut causes = Vec::new();
-if runs.failure_count() > 0 {
-let findings = hooks.iter().flat_map(|hook| findings_for_hook(hook, findings));
-for finding in findings.filter(explains) { add_cause(&mut causes, finding.rule.id, Some(&finding.message)); }
-}
-if causes.is_empty() && let Some(rule) = symptom { add_cause(&mut causes, rule, None); }
-if runs.bad_output > 0 { add_cause(&mut causes, "bad-output", None); }
-if runs.timed_out > 0 { add_cause(&mut causes, "hangs", None); }
-causes
+    if runs.failure_count() > 0 {
+        let findings = hooks
+            .iter()
+            .flat_map(|hook| findings_for_hook(hook, findings));
+        for finding in findings.filter(explains) {
+            add_cause(&mut causes, finding.rule.id, Some(&finding.message));
+        }
+    }
+    if causes.is_empty()
+        && let Some(rule) = symptom
+    {
+        add_cause(&mut causes, rule, None);
+    }
+    if runs.bad_output > 0 {
+        add_cause(&mut causes, "bad-output", None);
+    }
+    if runs.timed_out > 0 {
+        add_cause(&mut causes, "hangs", None);
+    }
+    causes
 }
 
 /// Each rule is named once, with its first finding.
 fn add_cause(causes: &mut Vec<Cause>, rule: &'static str, finding: Option<&str>) {
-if causes.iter().all(|earlier| earlier.rule != rule) { causes.push(Cause { rule, finding: finding.map(str::to_owned) }); }
+    if causes.iter().all(|earlier| earlier.rule != rule) {
+        causes.push(Cause {
+            rule,
+            finding: finding.map(str::to_owned),
+        });
+    }
 }

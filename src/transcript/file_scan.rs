@@ -9,13 +9,11 @@ use jiff::civil::Date;
 
 use super::hooks::HookRunCollector;
 use super::incident::{RowPosition, utc_date};
-use super::turn::TurnTracker;
 use super::report::{LineCounts, TranscriptReport};
 use super::since::StartTime;
+use super::turn::TurnTracker;
 
 const SECONDS_IN_A_DAY: i64 = 24 * 60 * 60;
-
-
 
 /// Counts the lines and days of a chunk of a file, and picks out the rows that mean something.
 #[derive(Default)]
@@ -46,7 +44,9 @@ impl RowFilter {
             .inspect_err(|error| self.count_unreadable(*error))
             .ok()?;
         self.lines.unknown += u64::from(row.kind == RowKind::Unknown);
-        if let Some(time) = row.time && self.since.includes(row.time) {
+        if let Some(time) = row.time
+            && self.since.includes(row.time)
+        {
             let day = Some(time.as_second().div_euclid(SECONDS_IN_A_DAY));
             if std::mem::replace(&mut self.latest_day, day) != day {
                 self.days.insert(utc_date(time));
@@ -110,7 +110,9 @@ impl FileScan {
             .collect();
         incidents.sort_by_key(|incident| (incident.position.line, incident.kind));
         let mut incidents_by_file = BTreeMap::new();
-if !incidents.is_empty() { incidents_by_file.insert(file.to_owned(), incidents); }
+        if !incidents.is_empty() {
+            incidents_by_file.insert(file.to_owned(), incidents);
+        }
         TranscriptReport {
             scanned_files: 1,
             incidents_by_file,

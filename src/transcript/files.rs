@@ -50,7 +50,9 @@ pub(super) struct TranscriptFile {
 impl TranscriptFiles {
     /// The folders in which this machine's hosts keep transcripts.
     pub fn default_roots(search_roots: &SearchRoots) -> anyhow::Result<Vec<PathBuf>> {
-        let folders = FORMATS.iter().flat_map(|format| format.folders(search_roots));
+        let folders = FORMATS
+            .iter()
+            .flat_map(|format| format.folders(search_roots));
         let (absent, roots): (Vec<_>, Vec<_>) =
             folders.partition(|folder| matches!(folder.try_exists(), Ok(false)));
         ensure!(
@@ -86,9 +88,14 @@ impl TranscriptFiles {
                 join_paths(&roots)
             );
         }
-        transcripts.files.retain(|file| since.includes(file.modified));
+        transcripts
+            .files
+            .retain(|file| since.includes(file.modified));
         transcripts.files.sort_by_key(|file| Reverse(file.bytes));
-        Ok(Self { roots, ..transcripts })
+        Ok(Self {
+            roots,
+            ..transcripts
+        })
     }
 
     pub fn total_bytes(&self) -> u64 {
@@ -114,7 +121,10 @@ impl TranscriptFiles {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
         }
-        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
+        let modified = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.try_into().ok());
         self.files.push(TranscriptFile {
             path: path.to_owned(),
             bytes: metadata.len(),

@@ -59,7 +59,7 @@ impl RunStats {
     /// A percentile of the times in milliseconds. It goes by nearest rank, so it is always the time of a real run.
     pub fn percentile(&self, percent: usize) -> Option<u32> {
         let rank = (self.duration_counts.values().sum::<usize>() * percent).div_ceil(100);
-let mut passed = 0;
+        let mut passed = 0;
         self.duration_counts.iter().find_map(|(time, runs)| {
             passed += runs;
             (passed >= rank).then_some(*time)
@@ -97,7 +97,10 @@ let mut passed = 0;
         self.blocked_by_accident += usize::from(is_accident);
         match outcome {
             RunOutcome::Succeeded => return,
-            RunOutcome::Blocked => { self.blocked += 1; return; }
+            RunOutcome::Blocked => {
+                self.blocked += 1;
+                return;
+            }
             RunOutcome::Failed => self.failed += 1,
             RunOutcome::BadOutput => self.bad_output += 1,
             RunOutcome::TimedOut => self.timed_out += 1,
@@ -114,7 +117,9 @@ let mut passed = 0;
     }
 
     fn add_durations(&mut self, times: impl IntoIterator<Item = (u32, usize)>) {
-        for (time, runs) in times { *self.duration_counts.entry(time).or_default() += runs; }
+        for (time, runs) in times {
+            *self.duration_counts.entry(time).or_default() += runs;
+        }
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -126,7 +131,9 @@ let mut passed = 0;
         self.timed_out += other.timed_out;
         self.plugins.extend(other.plugins);
         self.add_durations(other.duration_counts);
-        for (outcome, message) in other.latest_messages { self.keep_latest_message(outcome, message); }
+        for (outcome, message) in other.latest_messages {
+            self.keep_latest_message(outcome, message);
+        }
     }
 }
 
@@ -154,7 +161,9 @@ impl HookRunCollector {
             let is_timed_already = earlier
                 .as_ref()
                 .is_some_and(|earlier| earlier.milliseconds.is_some());
-            if !is_timed_already && let Some(milliseconds) = run.milliseconds { runs.add_durations([(milliseconds, 1)]); }
+            if !is_timed_already && let Some(milliseconds) = run.milliseconds {
+                runs.add_durations([(milliseconds, 1)]);
+            }
             runs.plugins.extend(run.plugin);
             if earlier.is_none() {
                 runs.add(run.outcome, run.message, time);
@@ -166,7 +175,7 @@ impl HookRunCollector {
     }
 
     /// Takes the earlier record of a run that a summary repeats. A hook that blocked can go by another name in the
-/// summary, where it has no time.
+    /// summary, where it has no time.
     fn take_earlier(&mut self, run: &RecordedRun) -> Option<RecordedRun> {
         let is_renamed = |earlier: &RecordedRun| {
             earlier.outcome == RunOutcome::Blocked && run.milliseconds.is_none()

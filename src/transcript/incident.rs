@@ -127,7 +127,7 @@ impl Incident {
     }
 
     /// The leak's stray token, spelt as in stop-guard's scan.
-pub fn token_key(&self) -> &str {
+    pub fn token_key(&self) -> &str {
         self.leak
             .as_ref()
             .and_then(|leak| leak.token.as_deref())

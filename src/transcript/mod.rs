@@ -12,15 +12,10 @@ mod since;
 mod symptom;
 mod turn;
 
-
-
 pub use cause::{Cause, HookHistory, attribute_runs};
-
 pub use files::TranscriptFiles;
 pub use hooks::HookRecords;
 pub use incident::{Incident, IncidentKind, StallOutcome};
 pub use report::TranscriptReport;
 pub use scan::scan;
 pub use since::StartTime;
-
-

@@ -44,9 +44,11 @@ pub struct TranscriptReport {
 
 impl TranscriptReport {
     pub fn incidents(&self) -> impl Iterator<Item = (&Path, &Incident)> {
-        self.incidents_by_file
-            .iter()
-            .flat_map(|(file, incidents)| incidents.iter().map(move |incident| (file.as_path(), incident)))
+        self.incidents_by_file.iter().flat_map(|(file, incidents)| {
+            incidents
+                .iter()
+                .map(move |incident| (file.as_path(), incident))
+        })
     }
 
     pub fn count(&self, kind: IncidentKind) -> usize {
@@ -68,12 +70,17 @@ impl TranscriptReport {
     }
 
     /// The first and the last active day.
-pub fn date_span(&self) -> Option<(Date, Date)> { Some((*self.active_days.first()?, *self.active_days.last()?)) }
+    pub fn date_span(&self) -> Option<(Date, Date)> {
+        Some((*self.active_days.first()?, *self.active_days.last()?))
+    }
 
-/// The counts of each day that has an incident of one of [`IncidentKind::CATEGORIES`].
+    /// The counts of each day that has an incident of one of [`IncidentKind::CATEGORIES`].
     pub fn by_day(&self) -> BTreeMap<Date, BTreeMap<IncidentKind, usize>> {
         let mut days: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for (_, incident) in self.incidents() { if IncidentKind::CATEGORIES.contains(&incident.kind) && let Some(day) = incident.day() {
+        for (_, incident) in self.incidents() {
+            if IncidentKind::CATEGORIES.contains(&incident.kind)
+                && let Some(day) = incident.day()
+            {
                 *days
                     .entry(day)
                     .or_default()

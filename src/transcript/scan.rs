@@ -62,9 +62,13 @@ fn scan_file(
 ) -> TranscriptReport {
     let mut transcript = FileScan::new(since);
     let result = read(source, since, progress, &mut transcript);
-let mut report = transcript.finish(&source.path);
-if let Err(error) = result { report.skipped.push((source.path.clone(), error.to_string())); }
-report
+    let mut report = transcript.finish(&source.path);
+    if let Err(error) = result {
+        report
+            .skipped
+            .push((source.path.clone(), error.to_string()));
+    }
+    report
 }
 
 fn read_whole(
@@ -74,7 +78,7 @@ fn read_whole(
     transcript: &mut FileScan,
 ) -> io::Result<()> {
     let mut file = open(&source.path)?;
-let mut filter = RowFilter::new(since);
+    let mut filter = RowFilter::new(since);
     let add_row = |line, row| transcript.add_row(line, row);
     let outcome = match Encoding::detect(file.fill_buf()?) {
         Encoding::Utf16 { big_endian, bom } => filter_rows(
@@ -83,7 +87,9 @@ let mut filter = RowFilter::new(since);
             &mut filter,
             add_row,
         ),
-        Encoding::Utf8 | Encoding::Utf8Bom => filter_rows(&mut file, u64::MAX, &mut filter, add_row),
+        Encoding::Utf8 | Encoding::Utf8Bom => {
+            filter_rows(&mut file, u64::MAX, &mut filter, add_row)
+        }
     };
     transcript.end_chunk(filter);
     progress(source.bytes);
@@ -108,11 +114,10 @@ fn read_in_chunks(
             .par_iter()
             .with_max_len(1)
             .map(|start| read_chunk(&source.path, *start, since));
-        for (start, (filter, rows)) in starts
-            .iter()
-            .zip(chunks.collect::<io::Result<Vec<_>>>()?)
-        {
-            for (line, row) in rows { transcript.add_row(line, row); }
+        for (start, (filter, rows)) in starts.iter().zip(chunks.collect::<io::Result<Vec<_>>>()?) {
+            for (line, row) in rows {
+                transcript.add_row(line, row);
+            }
             transcript.end_chunk(filter);
             progress(CHUNK_BYTES.min(source.bytes - start));
         }
@@ -127,13 +132,13 @@ fn read_chunk(
     since: StartTime,
 ) -> io::Result<(RowFilter, Vec<(u64, TranscriptRow)>)> {
     let mut file = open(path)?;
-let mut span = CHUNK_BYTES;
+    let mut span = CHUNK_BYTES;
     if start > 0 {
         file.seek(SeekFrom::Start(start - 1))?;
         span = span + 1 - file.by_ref().take(span + 1).skip_until(b'\n')? as u64;
     }
     let mut filter = RowFilter::new(since);
-let mut rows = Vec::new();
+    let mut rows = Vec::new();
     filter_rows(&mut file, span, &mut filter, |line, row| {
         rows.push((line, row))
     })?;

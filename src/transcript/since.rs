@@ -17,7 +17,10 @@ impl StartTime {
 
     /// Whether a report counts this time. What has no time is counted rather than hidden.
     pub(super) fn includes(self, time: Option<Timestamp>) -> bool {
-        match (self.0, time) { (Some(since), Some(time)) => time >= since, _ => true }
+        match (self.0, time) {
+            (Some(since), Some(time)) => time >= since,
+            _ => true,
+        }
     }
 }
 
@@ -25,7 +28,8 @@ impl StartTime {
 #[error("give a length of time such as 30m, 12h or 7d, or a date such as 2026-03-01")]
 pub struct InvalidStartTime;
 
-impl FromStr for StartTime { type Err = InvalidStartTime;
+impl FromStr for StartTime {
+    type Err = InvalidStartTime;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let ago = || {

@@ -40,7 +40,9 @@ struct Stall {
 }
 
 impl Stall {
-fn was_retried_by_hook(&self) -> bool { self.outcome_if_rescued == Some(StallOutcome::RescuedByGuard) }
+    fn was_retried_by_hook(&self) -> bool {
+        self.outcome_if_rescued == Some(StallOutcome::RescuedByGuard)
+    }
 }
 
 impl TurnTracker {
@@ -164,14 +166,24 @@ impl TurnTracker {
     fn end_turn(&mut self) {
         self.on_stop();
         self.response = ResponseState::Pending;
-        let outcome = if self.stall.was_retried_by_hook() { StallOutcome::DiedAfterRetry } else if self.stall.reaches_stop { StallOutcome::DiedUnguarded } else { StallOutcome::DiedBeforeStop };
-self.end_stall(outcome);
+        let outcome = if self.stall.was_retried_by_hook() {
+            StallOutcome::DiedAfterRetry
+        } else if self.stall.reaches_stop {
+            StallOutcome::DiedUnguarded
+        } else {
+            StallOutcome::DiedBeforeStop
+        };
+        self.end_stall(outcome);
     }
 
     fn abort_turn(&mut self, outcome: StallOutcome) {
         self.finish_message();
         self.response = ResponseState::Received;
-        if outcome.is_death() && self.stall.was_retried_by_hook() { self.end_stall(StallOutcome::DiedAfterRetry); } else { self.end_stall(outcome); }
+        if outcome.is_death() && self.stall.was_retried_by_hook() {
+            self.end_stall(StallOutcome::DiedAfterRetry);
+        } else {
+            self.end_stall(outcome);
+        }
     }
 
     fn add_to_stall(&mut self, incident: Incident, reaches_stop: bool) {

@@ -1,6 +1,6 @@
 //! The built-ins for arrays and objects.
 
-use super::{BuiltinError, BuiltinResult, Native};
+use super::native::{BuiltinError, BuiltinResult, Native, function};
 use crate::jq::value::{FilterError, JqValue};
 
 pub(super) fn natives() -> Vec<Native> {
@@ -124,11 +124,11 @@ fn clone_item((item, _): &Keyed) -> JqValue {
 fn zip_with_keys<'a>(
     items: &'a JqValue,
     keys: &'a JqValue,
-    refusal: &str,
+    message: &str,
 ) -> Result<Vec<Keyed<'a>>, FilterError> {
     match (items.as_array(), keys.as_array()) {
         (Some(items), Some(keys)) => Ok(items.iter().zip(keys).collect()),
-        _ => Err(items.error_with(keys, refusal)),
+        _ => Err(items.error_with(keys, message)),
     }
 }
 
@@ -163,7 +163,7 @@ fn bsearch(input: JqValue, args: &[JqValue]) -> BuiltinResult {
         Some(items) if items.is_sorted_by(|left, right| left < right) => {
             let found = items.binary_search_by(|item| item.total_cmp(&args[0]));
             Ok(found
-                .map_or_else(|at| -1.0 - at as f64, |at| at as f64)
+                .map_or_else(|index| -1.0 - index as f64, |index| index as f64)
                 .into())
         }
         _ => Err(BuiltinError::Unsupported(

@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 use std::iter;
+use std::rc::Rc;
 
 use jaq_core::native::{bome, v};
 use jaq_core::{Bind, Cv, Exn, ValX, ValXs};
 
-use super::{BuiltinError, BuiltinResult, Native, environment};
+use super::native::{BuiltinError, BuiltinResult, Native, function};
 use crate::jq::paths::{delete_paths, get_path, path_steps, set_path};
-use crate::jq::program::JqData;
+use crate::jq::session::JqData;
 use crate::jq::value::{FilterError, JqValue};
 
 /// How jaq's error starts. jq follows some paths that jaq does not, such as one through a variable.
@@ -81,10 +82,12 @@ pub(super) fn natives() -> Vec<Native> {
         ("_all", filters(1), new(|call| once(collect_results(call)))),
     ];
     for (name, args, native) in jaq_core::funs() {
-        let own = ["_range", "_limit", "_skip"]
+        if let Some(renamed) = ["_range", "_limit", "_skip"]
             .into_iter()
-            .find(|own| own[1..] == *name);
-        natives.extend(own.map(|own| (own, args, native)));
+            .find(|renamed| renamed[1..] == *name)
+        {
+            natives.push((renamed, args, native));
+        }
     }
     natives
 }
@@ -135,7 +138,7 @@ fn inputs((context, _): Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let session = context.data().session;
     Box::new(
         iter::from_fn(|| session.next_input())
-            .map(|next| next.map_err(|cause| FilterError::str(cause).into())),
+            .map(|next| next.map_err(|error| FilterError::str(error).into())),
     )
 }
 
@@ -145,11 +148,12 @@ fn run_last_argument((mut context, input): Cv<'_, JqData>) -> ValXs<'_, JqValue>
     filter.run((scope, input))
 }
 
-/// From a second first value on, jq's versions disagree with their own manual.
+/// Runs the initial value of a `reduce` or `foreach`. If that has several results, jq's versions disagree with their
+/// own manual, so a second one is refused.
 fn single_result(call: Cv<'_, JqData>) -> ValXs<'_, JqValue> {
     let session = call.0.data().session;
-    Box::new(run_last_argument(call).enumerate().map(|(at, result)| {
-        if at == 0 {
+    Box::new(run_last_argument(call).enumerate().map(|(index, result)| {
+        if index == 0 {
             result
         } else {
             Err(session.halt_unsupported("a `reduce` or `foreach` with several first values"))
@@ -204,14 +208,25 @@ fn getpath() -> jaq_core::Native<JqData> {
 /// `PATHS |= UPDATE`. The first result counts, and a path with none is deleted at the end.
 fn modify((mut context, input): Cv<'_, JqData>) -> ValX<'_, JqValue> {
     let (update, scope) = context.pop_fun();
-    let (mut whole, mut deleted) = (input.clone(), Vec::new());
+    let mut whole = input.clone();
+    let mut deleted = Vec::new();
     for found in path((context, input)) {
         let found = found?;
-        let at = path_steps(&found)?;
-        match update.run((scope.clone(), get_path(&whole, at)?)).next() {
-            Some(new) => whole = set_path(whole, at, new?)?,
+        let steps = path_steps(&found)?;
+        match update.run((scope.clone(), get_path(&whole, steps)?)).next() {
+            Some(new) => whole = set_path(whole, steps, new?)?,
             None => deleted.push(found),
         }
     }
     Ok(delete_paths(whole, &deleted.into())?)
+}
+
+/// The value of `env` and `$ENV`.
+pub(in crate::jq) fn environment() -> JqValue {
+    let text = |text: std::ffi::OsString| Rc::<str>::from(text.to_string_lossy());
+    JqValue::Object(Rc::new(
+        std::env::vars_os()
+            .map(|(name, value)| (text(name), JqValue::String(text(value))))
+            .collect(),
+    ))
 }

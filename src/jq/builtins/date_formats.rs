@@ -1,8 +1,10 @@
-//! `strftime` and `strptime` as glibc has them in the C locale. An error names what is not supported.
+//! `strftime` and `strptime` as glibc has them in the C locale.
 
 use jiff::fmt::strtime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
+
+use super::native::BuiltinError;
 
 const MONTHS: &str =
     "january february march april may june july august september october november december";
@@ -21,18 +23,27 @@ fn expansion(directive: char) -> Option<&'static str> {
     })
 }
 
-/// `seconds` is what `%s` stands for.
-pub(super) fn strftime(time: &ZonedDateTime, seconds: i64, format: &str) -> Result<String, String> {
-    let (mut text, mut signs) = (String::new(), format.chars().peekable());
-    while let Some(sign) = signs.next() {
-        if sign != '%' {
-            text.push(sign);
+fn unsupported_directive(directive: &str) -> BuiltinError {
+    BuiltinError::Unsupported(format!("{directive} in a date's format"))
+}
+
+/// Formats `time`. `seconds` is what `%s` stands for.
+pub(super) fn strftime(
+    time: &ZonedDateTime,
+    seconds: i64,
+    format: &str,
+) -> Result<String, BuiltinError> {
+    let mut text = String::new();
+    let mut chars = format.chars().peekable();
+    while let Some(c) = chars.next() {
+        if c != '%' {
+            text.push(c);
             continue;
         }
-        let flag = String::from_iter(signs.next_if(|flag| "-_0^".contains(*flag)));
-        let directive = signs.next();
+        let flag = String::from_iter(chars.next_if(|flag| "-_0^".contains(*flag)));
+        let directive = chars.next();
         let whole = format!("%{flag}{}", String::from_iter(directive));
-        let unsupported = || format!("{whole} in a date's format");
+        let unsupported = || unsupported_directive(&whole);
         let directive = directive.ok_or_else(unsupported)?;
         let is_shared_with_jiff = match flag.as_str() {
             "" => {
@@ -68,33 +79,30 @@ pub(super) struct ParsedTime {
     is_afternoon: bool,
 }
 
-pub(super) fn is_space(sign: char) -> bool {
-    sign.is_ascii_whitespace() || sign == '\x0b'
+pub(super) fn is_space(c: char) -> bool {
+    c.is_ascii_whitespace() || c == '\x0b'
 }
 
 /// What `text` says and what is left of it, or nothing if it does not fit `format`.
 pub(super) fn strptime<'a>(
     text: &'a str,
     format: &str,
-) -> Result<Option<(ParsedTime, &'a str)>, String> {
-    let given = ParsedTime {
+) -> Result<Option<(ParsedTime, &'a str)>, BuiltinError> {
+    let parsed = ParsedTime {
         time: [1900, 0, 0, 0, 0, 0],
         has_date: false,
         weekday: None,
         is_twelve_hour: false,
         is_afternoon: false,
     };
-    let mut reader = TimeParser {
-        rest: text,
-        parsed: given,
-    };
-    if !reader.parse_format(format)? {
+    let mut parser = TimeParser { rest: text, parsed };
+    if !parser.parse_format(format)? {
         return Ok(None);
     }
-    if reader.parsed.is_twelve_hour && reader.parsed.is_afternoon {
-        reader.parsed.time[3] += 12;
+    if parser.parsed.is_twelve_hour && parser.parsed.is_afternoon {
+        parser.parsed.time[3] += 12;
     }
-    Ok(Some((reader.parsed, reader.rest)))
+    Ok(Some((parser.parsed, parser.rest)))
 }
 
 struct TimeParser<'a> {
@@ -103,16 +111,16 @@ struct TimeParser<'a> {
 }
 
 impl TimeParser<'_> {
-    fn parse_format(&mut self, format: &str) -> Result<bool, String> {
-        let mut signs = format.chars();
-        while let Some(sign) = signs.next() {
-            let fits = match sign {
-                '%' => match signs.find(|sign| !"-_0^".contains(*sign)) {
+    fn parse_format(&mut self, format: &str) -> Result<bool, BuiltinError> {
+        let mut chars = format.chars();
+        while let Some(c) = chars.next() {
+            let fits = match c {
+                '%' => match chars.find(|c| !"-_0^".contains(*c)) {
                     Some(directive) => self.directive(directive)?,
                     None => false,
                 },
-                _ if is_space(sign) => self.directive('n')?,
-                _ => self.eat(sign),
+                _ if is_space(c) => self.directive('n')?,
+                _ => self.eat(c),
             };
             if !fits {
                 return Ok(false);
@@ -121,7 +129,7 @@ impl TimeParser<'_> {
         Ok(true)
     }
 
-    fn directive(&mut self, directive: char) -> Result<bool, String> {
+    fn directive(&mut self, directive: char) -> Result<bool, BuiltinError> {
         if let Some(parts) = expansion(directive) {
             return self.parse_format(parts);
         }
@@ -133,12 +141,10 @@ impl TimeParser<'_> {
             'm' => self.number(1, 12).map(|month| self.set(1, month - 1)),
             'b' | 'B' | 'h' => self.parse_name(MONTHS).map(|month| self.set(1, month)),
             'd' | 'e' => self.number(1, 31).map(|day| self.set(2, day)),
-            'H' | 'k' => self
-                .number(0, 23)
-                .map(|hour| (self.parsed.time[3], self.parsed.is_twelve_hour) = (hour, false)),
+            'H' | 'k' => self.number(0, 23).map(|hour| self.set_hour(hour, false)),
             'I' | 'l' => self
                 .number(1, 12)
-                .map(|hour| (self.parsed.time[3], self.parsed.is_twelve_hour) = (hour % 12, true)),
+                .map(|hour| self.set_hour(hour % 12, true)),
             'M' => self.number(0, 59).map(|minute| self.set(4, minute)),
             'S' => self.number(0, 61).map(|second| self.set(5, second)),
             'p' => self
@@ -152,14 +158,14 @@ impl TimeParser<'_> {
             'Z' | 'n' | 't' => {
                 self.skip(is_space);
                 if directive == 'Z' {
-                    self.skip(|sign| !is_space(sign));
+                    self.skip(|c| !is_space(c));
                 }
                 Some(())
             }
             '%' => return Ok(self.eat('%')),
             // glibc knows no fraction of a second, so no text fits.
             'f' | 'L' | 'N' => None,
-            _ => return Err(format!("%{directive} in a date's format")),
+            _ => return Err(unsupported_directive(&format!("%{directive}"))),
         };
         Ok(read.is_some())
     }
@@ -169,15 +175,21 @@ impl TimeParser<'_> {
         self.parsed.has_date |= field < 3;
     }
 
+    fn set_hour(&mut self, hour: i32, is_twelve_hour: bool) {
+        self.parsed.time[3] = hour;
+        self.parsed.is_twelve_hour = is_twelve_hour;
+    }
+
     fn skip(&mut self, is_skipped: fn(char) -> bool) {
         self.rest = self.rest.trim_start_matches(is_skipped);
     }
 
-    fn eat(&mut self, sign: char) -> bool {
-        self.rest
-            .strip_prefix(sign)
-            .map(|rest| self.rest = rest)
-            .is_some()
+    fn eat(&mut self, c: char) -> bool {
+        let Some(rest) = self.rest.strip_prefix(c) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn digit(&mut self) -> Option<i32> {
@@ -186,23 +198,23 @@ impl TimeParser<'_> {
         Some(digit as i32)
     }
 
-    /// Takes no more digits than `most` has, and none that would surely pass it.
-    fn number(&mut self, least: i32, most: i32) -> Option<i32> {
+    /// Takes no more digits than `max` has, and none that would surely pass it.
+    fn number(&mut self, min: i32, max: i32) -> Option<i32> {
         self.skip(is_space);
         let mut number = self.digit()?;
-        for _ in 0..most.ilog10() {
-            if number * 10 > most {
+        for _ in 0..max.ilog10() {
+            if number * 10 > max {
                 break;
             }
             let Some(digit) = self.digit() else { break };
             number = number * 10 + digit;
         }
-        (least..=most).contains(&number).then_some(number)
+        (min..=max).contains(&number).then_some(number)
     }
 
-    /// The place among `names` of the one that comes next, whole or as three letters.
+    /// The index among `names` of the one that comes next, whole or as three letters.
     fn parse_name(&mut self, names: &str) -> Option<i32> {
-        for (at, name) in (0..).zip(names.split(' ')) {
+        for (index, name) in (0..).zip(names.split(' ')) {
             for name in [name, name.get(..3).unwrap_or(name)] {
                 if self
                     .rest
@@ -210,7 +222,7 @@ impl TimeParser<'_> {
                     .is_some_and(|start| start.eq_ignore_ascii_case(name))
                 {
                     self.rest = &self.rest[name.len()..];
-                    return Some(at);
+                    return Some(index);
                 }
             }
         }
@@ -219,7 +231,7 @@ impl TimeParser<'_> {
 
     fn seconds(&mut self) -> Option<()> {
         let before = self.rest;
-        self.skip(|sign| sign.is_ascii_digit());
+        self.skip(|c| c.is_ascii_digit());
         let seconds = before[..before.len() - self.rest.len()].parse().ok()?;
         let time = Timestamp::from_second(seconds)
             .ok()?

@@ -4,7 +4,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use super::{BuiltinError, BuiltinResult, Native, date_formats};
+use super::date_formats;
+use super::native::{BuiltinError, BuiltinResult, Native, function};
 use crate::jq::value::{FilterError, JqValue};
 
 pub(super) fn natives() -> Vec<Native> {
@@ -84,7 +85,8 @@ fn from_epoch_seconds(seconds: f64, zone: TimeZone) -> Result<ZonedDateTime, Bui
 }
 
 fn tm_fields(time: DateTime) -> [f64; 8] {
-    let (month, weekday) = (time.month() - 1, time.weekday().to_sunday_zero_offset());
+    let month = time.month() - 1;
+    let weekday = time.weekday().to_sunday_zero_offset();
     let [month, day, hour, minute, second, weekday] = [
         month,
         time.day(),
@@ -123,8 +125,8 @@ fn from_broken_down_time(
 ) -> Result<ZonedDateTime, BuiltinError> {
     let mut numbers = [0_i64; 8];
     for (number, field) in numbers.iter_mut().zip(fields) {
-        let given = field.as_f64().filter(|given| !given.is_nan());
-        *number = (given
+        let parsed = field.as_f64().filter(|parsed| !parsed.is_nan());
+        *number = (parsed
             .ok_or_else(|| FilterError::str(format!("{name} requires parsed datetime inputs")))?
             as i32)
             .into();
@@ -159,9 +161,7 @@ fn format(input: &JqValue, format: &JqValue, name: &str, zone: TimeZone) -> Buil
         // For `%s`, C takes the fields for the local time in winter, whichever zone they are of.
         seconds += i64::from(time.offset().seconds()) - standard_offset(seconds)?;
     }
-    Ok(date_formats::strftime(&time, seconds, format)
-        .map_err(BuiltinError::Unsupported)?
-        .into())
+    Ok(date_formats::strftime(&time, seconds, format)?.into())
 }
 
 /// How many seconds the local zone is ahead of UTC around that time, with no daylight saving.
@@ -182,37 +182,36 @@ fn standard_offset(seconds: i64) -> Result<i64, BuiltinError> {
 }
 
 fn parse(input: JqValue, args: &[JqValue]) -> BuiltinResult {
-    let (text, format) = input
-        .as_str()
-        .zip(args[0].as_str())
-        .ok_or("strptime/1 requires string inputs and arguments")?;
-    let read = date_formats::strptime(text, format).map_err(BuiltinError::Unsupported)?;
-    let Some((given, rest)) =
-        read.filter(|(_, rest)| rest.is_empty() || rest.starts_with(date_formats::is_space))
+    let (Some(text), Some(format)) = (input.as_str(), args[0].as_str()) else {
+        return Err("strptime/1 requires string inputs and arguments".into());
+    };
+    let result = date_formats::strptime(text, format)?;
+    let Some((parsed, rest)) =
+        result.filter(|(_, rest)| rest.is_empty() || rest.starts_with(date_formats::is_space))
     else {
         return Err(FilterError::str(format!(
             "date \"{text}\" does not match format \"{format}\""
         ))
         .into());
     };
-    let mut all: Vec<JqValue> = given
+    let mut all: Vec<JqValue> = parsed
         .time
         .iter()
         .map(|field| f64::from(*field).into())
         .collect();
-    if given.has_date {
+    if parsed.has_date {
         let day = from_broken_down_time(&all[..3], "strptime/1", TimeZone::UTC)?;
         let mut days = tm_fields(day.datetime());
-        if i32::from(day.year()) < given.time[0] {
+        if i32::from(day.year()) < parsed.time[0] {
             days[7] = -1.0;
         }
         all.extend([
-            given.weekday.map_or(days[6], f64::from).into(),
+            parsed.weekday.map_or(days[6], f64::from).into(),
             days[7].into(),
         ]);
     } else {
         // jq marks the two days that it has not learnt with these numbers.
-        all.extend([given.weekday.map_or(8.0, f64::from).into(), 367.0.into()]);
+        all.extend([parsed.weekday.map_or(8.0, f64::from).into(), 367.0.into()]);
     }
     if !rest.is_empty() {
         all.push(rest.into());

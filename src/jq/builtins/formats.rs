@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{self, GeneralPurpose};
 
-use super::{BuiltinResult, Native};
+use super::native::{BuiltinResult, Native, function};
 use crate::jq::json;
 use crate::jq::value::JqValue;
 
@@ -49,14 +49,14 @@ pub(super) fn natives() -> Vec<Native> {
 /// Every format that escapes also writes NUL as `\0`.
 fn escape(text: &str, escapes: &[(char, &str)]) -> String {
     let mut escaped = String::new();
-    for letter in text.chars() {
+    for c in text.chars() {
         match escapes
             .iter()
             .chain(&[('\0', "\\0")])
-            .find(|(raw, _)| *raw == letter)
+            .find(|(raw, _)| *raw == c)
         {
             Some((_, escape)) => escaped.push_str(escape),
-            None => escaped.push(letter),
+            None => escaped.push(c),
         }
     }
     escaped
@@ -143,12 +143,12 @@ fn from_base64(input: JqValue, _: &[JqValue]) -> BuiltinResult {
         let is_base64 = data
             .bytes()
             .all(|byte| STANDARD.as_str().as_bytes().contains(&byte));
-        let complaint = if is_base64 {
+        let message = if is_base64 {
             "trailing base64 byte found"
         } else {
             "is not valid base64 data"
         };
-        JqValue::String(text.clone()).error(complaint)
+        JqValue::String(text.clone()).error(message)
     })?;
     Ok(json::decode_utf8_lossy(&bytes).into())
 }

@@ -1,9 +1,9 @@
 //! The built-ins for numbers.
 
-use super::{BuiltinResult, Native};
+use super::native::{BuiltinResult, Native, function};
 use crate::jq::value::{FilterError, JqValue};
 
-macro_rules! of_one {
+macro_rules! unary {
     ($name:literal, $function:expr) => {
         function!($name, 0, |input, _| Ok($function(number(&input)?).into()))
     };
@@ -25,25 +25,25 @@ pub(super) fn natives() -> Vec<Native> {
             .as_f64()
             .is_some_and(f64::is_normal)
             .into())),
-        of_one!("floor", f64::floor),
-        of_one!("ceil", f64::ceil),
-        of_one!("round", f64::round),
-        of_one!("trunc", f64::trunc),
-        of_one!("rint", f64::round_ties_even),
-        of_one!("nearbyint", f64::round_ties_even),
-        of_one!("fabs", f64::abs),
-        of_one!("sqrt", f64::sqrt),
-        of_one!("exp", f64::exp),
-        of_one!("exp2", f64::exp2),
-        of_one!("log", f64::ln),
-        of_one!("log2", f64::log2),
-        of_one!("log10", f64::log10),
-        of_one!("sin", f64::sin),
-        of_one!("cos", f64::cos),
-        of_one!("tan", f64::tan),
-        of_one!("asin", f64::asin),
-        of_one!("acos", f64::acos),
-        of_one!("atan", f64::atan),
+        unary!("floor", f64::floor),
+        unary!("ceil", f64::ceil),
+        unary!("round", f64::round),
+        unary!("trunc", f64::trunc),
+        unary!("rint", f64::round_ties_even),
+        unary!("nearbyint", f64::round_ties_even),
+        unary!("fabs", f64::abs),
+        unary!("sqrt", f64::sqrt),
+        unary!("exp", f64::exp),
+        unary!("exp2", f64::exp2),
+        unary!("log", f64::ln),
+        unary!("log2", f64::log2),
+        unary!("log10", f64::log10),
+        unary!("sin", f64::sin),
+        unary!("cos", f64::cos),
+        unary!("tan", f64::tan),
+        unary!("asin", f64::asin),
+        unary!("acos", f64::acos),
+        unary!("atan", f64::atan),
         function!("_pow", 2, |_, args| apply_binary(args, f64::powf)),
         function!("_atan2", 2, |_, args| apply_binary(args, f64::atan2)),
         function!("_fmin", 2, |_, args| apply_binary(args, f64::min)),

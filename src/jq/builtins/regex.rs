@@ -12,7 +12,7 @@ use ferroni::oniguruma::{
 };
 use ferroni::regsyntax::OnigSyntaxPerl_NG;
 
-use super::{BuiltinError, BuiltinResult, Native};
+use super::native::{BuiltinError, BuiltinResult, Native, function};
 use crate::jq::paths::get;
 use crate::jq::value::{FilterError, JqValue};
 
@@ -95,17 +95,19 @@ impl<'a> RegexSearch<'a> {
     }
 
     fn matches(&self) -> BuiltinResult {
-        let (mut all, mut start, mut counted) = (Vec::new(), 0, (0, 0));
+        let mut all = Vec::new();
+        let mut start = 0;
+        let mut counted = (0, 0);
         while start <= self.text.len()
             && let Some(groups) = self.captures_at(start)?
             && let Some(whole) = groups.get(0)
         {
             counted = (whole.start(), self.chars_before(whole.start(), counted));
             let mut captures = Vec::new();
-            for (at, name) in self.regex.capture_names().enumerate().skip(1) {
+            for (index, name) in self.regex.capture_names().enumerate().skip(1) {
                 let name = ("name", name.map_or(JqValue::Null, JqValue::from));
                 // In an empty match jq reports each group as empty, even one in a look-ahead.
-                let group = groups.get(at).map(|group| {
+                let group = groups.get(index).map(|group| {
                     if whole.is_empty() {
                         whole.range()
                     } else {
@@ -127,7 +129,7 @@ impl<'a> RegexSearch<'a> {
             if !self.is_global {
                 break;
             }
-            // After an empty match jq steps one byte, even into a letter.
+            // After an empty match jq steps one byte, even into a character.
             let next = whole.end() + usize::from(whole.is_empty());
             if next <= start {
                 return Err(BuiltinError::Unsupported(
@@ -139,11 +141,14 @@ impl<'a> RegexSearch<'a> {
         Ok(all.into())
     }
 
-    /// `counted` is a place in bytes, and the number of letters that start before it.
-    fn chars_before(&self, place: usize, (known, letters): (usize, usize)) -> usize {
-        let count =
-            |bytes: Range<usize>| bytes.filter(|at| self.text.is_char_boundary(*at)).count();
-        letters + count(known..place) - count(place..known)
+    /// How many characters start before the byte `position`, given that count for another byte.
+    fn chars_before(&self, position: usize, (known, chars): (usize, usize)) -> usize {
+        let count = |bytes: Range<usize>| {
+            bytes
+                .filter(|index| self.text.is_char_boundary(*index))
+                .count()
+        };
+        chars + count(known..position) - count(position..known)
     }
 
     fn match_fields(
@@ -175,15 +180,14 @@ impl<'a> RegexSearch<'a> {
     }
 }
 
-/// Keeps the latest, since a filter often tries the same few on every line of a transcript.
+/// Compiles a pattern. The latest are cached, since a filter often tries the same few on every line of a transcript.
 fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, BuiltinError> {
-    const MOST_KEPT: usize = 32;
-    thread_local!(static KEPT: RefCell<Vec<(Options, Rc<Regex>)>> = RefCell::default());
-    KEPT.with_borrow_mut(|kept| {
-        if let Some((_, regex)) = kept
-            .iter()
-            .find(|(own, regex)| *own == options && regex.as_str() == Some(pattern))
-        {
+    const CACHE_SIZE: usize = 32;
+    thread_local!(static CACHE: RefCell<Vec<(Options, Rc<Regex>)>> = RefCell::default());
+    CACHE.with_borrow_mut(|cache| {
+        if let Some((_, regex)) = cache.iter().find(|(cached_options, regex)| {
+            *cached_options == options && regex.as_str() == Some(pattern)
+        }) {
             return Ok(regex.clone());
         }
         // ferroni reads this as NUL, and jq's Oniguruma as the letter.
@@ -205,19 +209,19 @@ fn compile(pattern: &str, options: Options) -> Result<Rc<Regex>, BuiltinError> {
                 )));
             }
         };
-        kept.truncate(MOST_KEPT);
-        kept.insert(0, (options, regex.clone()));
+        cache.truncate(CACHE_SIZE);
+        cache.insert(0, (options, regex.clone()));
         Ok(regex)
     })
 }
 
 /// The text before, between and after the results of `match`.
 fn text_between_matches(input: &JqValue, matches: &JqValue) -> Result<Vec<JqValue>, FilterError> {
-    let letters: Vec<char> = input.as_str().unwrap_or_default().chars().collect();
-    let piece = |from: usize, to: usize| {
-        String::from_iter(letters.get(from..to).unwrap_or_default()).into()
-    };
-    let (mut pieces, mut from) = (Vec::new(), 0);
+    let chars: Vec<char> = input.as_str().unwrap_or_default().chars().collect();
+    let piece =
+        |from: usize, to: usize| String::from_iter(chars.get(from..to).unwrap_or_default()).into();
+    let mut pieces = Vec::new();
+    let mut from = 0;
     for found in matches.children()? {
         let count = |key: &str| {
             get(&found, &key.into()).map(|count| count.as_f64().unwrap_or_default() as usize)
@@ -225,7 +229,7 @@ fn text_between_matches(input: &JqValue, matches: &JqValue) -> Result<Vec<JqValu
         pieces.push(piece(from, count("offset")?));
         from = count("offset")? + count("length")?;
     }
-    pieces.push(piece(from, letters.len()));
+    pieces.push(piece(from, chars.len()));
     Ok(pieces)
 }
 
@@ -235,9 +239,9 @@ fn replace(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     let tail = gaps.pop().unwrap_or_default().to_text();
     let mut texts: Vec<String> = Vec::new();
     for (gap, results) in gaps.iter().zip(args[1].children()?) {
-        for (at, result) in results.children()?.into_iter().enumerate() {
-            texts.resize(texts.len().max(at + 1), String::new());
-            texts[at].push_str(&(gap.clone() + result)?.to_text());
+        for (index, result) in results.children()?.into_iter().enumerate() {
+            texts.resize(texts.len().max(index + 1), String::new());
+            texts[index].push_str(&(gap.clone() + result)?.to_text());
         }
     }
     if texts.is_empty() {

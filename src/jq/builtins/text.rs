@@ -1,6 +1,6 @@
 //! The built-ins for strings.
 
-use super::{BuiltinResult, Native};
+use super::native::{BuiltinResult, Native, function};
 use crate::jq::json;
 use crate::jq::value::{FilterError, JqValue};
 
@@ -65,7 +65,7 @@ pub(super) fn natives() -> Vec<Native> {
                 .as_str()
                 .ok_or(EXPLODE_TYPE_ERROR)?
                 .chars()
-                .map(|letter| (letter as usize).into())
+                .map(|c| (c as usize).into())
                 .collect())
         }),
         function!("implode", 0, implode),
@@ -82,7 +82,7 @@ const TRIM_TYPE_ERROR: &str = "trim input must be a string";
 const EXPLODE_TYPE_ERROR: &str = "explode input must be a string";
 
 fn string_operands<'a>(input: &'a JqValue, args: &'a [JqValue]) -> Option<(&'a str, &'a str)> {
-    input.as_str().zip(args[0].as_str())
+    Some((input.as_str()?, args[0].as_str()?))
 }
 
 fn from_json(input: JqValue, _: &[JqValue]) -> BuiltinResult {
@@ -93,11 +93,12 @@ fn from_json(input: JqValue, _: &[JqValue]) -> BuiltinResult {
 }
 
 fn to_number(input: JqValue, _: &[JqValue]) -> BuiltinResult {
-    match if input.as_str().is_some() {
+    let value = if input.as_str().is_some() {
         from_json(input.clone(), &[])?
     } else {
         input.clone()
-    } {
+    };
+    match value {
         number @ JqValue::Number(_) => Ok(number),
         _ => Err(input.error("cannot be parsed as a number").into()),
     }
@@ -130,13 +131,13 @@ fn implode(input: JqValue, _: &[JqValue]) -> BuiltinResult {
 
 fn join(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     let mut text = String::new();
-    for (at, item) in input.children()?.iter().enumerate() {
+    for (index, item) in input.children()?.iter().enumerate() {
         let piece = if matches!(item, JqValue::Bool(_) | JqValue::Number(_)) {
             &JqValue::String(item.to_text())
         } else {
             item
         };
-        for part in [if at == 0 { &JqValue::Null } else { &args[0] }, piece] {
+        for part in [if index == 0 { &JqValue::Null } else { &args[0] }, piece] {
             match part {
                 JqValue::Null => {}
                 JqValue::String(part) => text.push_str(part),
@@ -151,15 +152,15 @@ fn join(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     Ok(text.into())
 }
 
-/// Where the argument occurs. jq counts bytes here until 1.8, and letters in a slice.
+/// Where the argument occurs. jq counts bytes here until 1.8, and characters in a slice.
 fn offsets(input: JqValue, args: &[JqValue]) -> BuiltinResult {
     let (text, part) = string_operands(&input, args).unwrap_or_default();
     if part.is_empty() {
         return Ok(Vec::new().into());
     }
-    let starts = text.char_indices().map(|(at, _)| at);
+    let starts = text.char_indices().map(|(index, _)| index);
     Ok(starts
-        .filter(|at| text[*at..].starts_with(part))
+        .filter(|index| text[*index..].starts_with(part))
         .map(JqValue::from)
         .collect())
 }

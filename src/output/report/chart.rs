@@ -30,7 +30,13 @@ pub(super) fn chart(report: &TranscriptReport) -> Vec<String> {
         return Vec::new();
     };
     let has_bars = std::io::stdout().is_terminal();
-    let heading = COLUMNS.map(|(_, title, shade, style)| if has_bars { format!("  {style}{shade}{style:#} {title}") } else { format!("    {title}") });
+    let heading = COLUMNS.map(|(_, title, shade, style)| {
+        if has_bars {
+            format!("  {style}{shade}{style:#} {title}")
+        } else {
+            format!("    {title}")
+        }
+    });
     let mut lines = vec![format!(
         "{STRONG}Per day (UTC){STRONG:#}{}",
         heading.concat()

@@ -38,7 +38,9 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
             failure_counts_text(hook),
             last_failure_text(hook)
         ));
-        if let Some(message) = hook.runs.message() { lines.push(format!("    said: {}", shorten(message, MESSAGE_CHARS))); }
+        if let Some(message) = hook.runs.message() {
+            lines.push(format!("    said: {}", shorten(message, MESSAGE_CHARS)));
+        }
         lines.extend(hook.causes.iter().map(|cause| cause_line(hook, cause)));
     }
     let causes = || failing.iter().flat_map(|hook| &hook.causes);
@@ -77,16 +79,18 @@ pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
         "runs", "median", "95%", "total"
     );
     let mut lines = vec![heading];
-lines.extend(rows);
-if hidden > 0 { lines.push(format!("  {FAINT}and {hidden} more: see --list{FAINT:#}")); }
-lines
+    lines.extend(rows);
+    if hidden > 0 {
+        lines.push(format!("  {FAINT}and {hidden} more: see --list{FAINT:#}"));
+    }
+    lines
 }
 
 fn time_row(hook: &HookHistory) -> String {
     let [median, high] =
         [50, 95].map(|percent| format_duration(hook.runs.percentile(percent).unwrap_or(0).into()));
     let runs = hook.runs.total;
-let total = format_duration(hook.runs.total_milliseconds());
+    let total = format_duration(hook.runs.total_milliseconds());
     let slow = if hook.runs.is_slow() {
         format!("{WARNING}slow{WARNING:#} ")
     } else {

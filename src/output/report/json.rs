@@ -65,8 +65,12 @@ fn per_session(report: &TranscriptReport) -> Value {
 }
 
 fn turns_json(report: &TranscriptReport) -> Value {
-    let outcomes =
-        StallOutcome::ALL.map(|outcome| (outcome.as_str(), report.count_stalls(|other| other == outcome)));
+    let outcomes = StallOutcome::ALL.map(|outcome| {
+        (
+            outcome.as_str(),
+            report.count_stalls(|other| other == outcome),
+        )
+    });
     object(
         [("died", report.count_stalls(StallOutcome::is_death))]
             .into_iter()

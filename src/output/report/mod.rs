@@ -7,11 +7,7 @@ mod progress;
 mod text;
 mod view;
 
-
-
 pub use json::json;
 pub use progress::ScanProgressBar;
 pub use text::text;
 pub use view::ReportView;
-
-

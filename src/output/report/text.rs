@@ -23,7 +23,10 @@ pub fn text(view: &ReportView) -> String {
             hooks::failures_section(view),
             hooks::timing_section(view),
             incidents_section(report),
-            chart::chart(report), incident_list_section(view), turns_section(report)]);
+            chart::chart(report),
+            incident_list_section(view),
+            turns_section(report),
+        ]);
     }
     let parts = parts
         .iter()
@@ -44,7 +47,9 @@ fn header_section(view: &ReportView) -> Vec<String> {
         pluralise(report.scanned_files, "transcript"),
         roots.join(", ")
     );
-    if let Some(time) = view.since.timestamp() { read += &format!(", since {} UTC", time.strftime("%F %R")); }
+    if let Some(time) = view.since.timestamp() {
+        read += &format!(", since {} UTC", time.strftime("%F %R"));
+    }
     match report.date_span() {
         Some((first, last)) if first == last => read += &format!(": {first}"),
         Some((first, last)) => {
@@ -67,9 +72,16 @@ fn header_section(view: &ReportView) -> Vec<String> {
         .map(|(lines, what)| pluralise(*lines as usize, what))
         .collect();
     let mut section = vec![read + "."];
-if !lost.is_empty() { section.push(format!("Passed over {}.", lost.join(", "))); }
-for (file, error) in &report.skipped { section.push(format!("{WARNING}Could not read{WARNING:#} {}: {error}", sanitised_path(file))); }
-section
+    if !lost.is_empty() {
+        section.push(format!("Passed over {}.", lost.join(", ")));
+    }
+    for (file, error) in &report.skipped {
+        section.push(format!(
+            "{WARNING}Could not read{WARNING:#} {}: {error}",
+            sanitised_path(file)
+        ));
+    }
+    section
 }
 
 fn incidents_section(report: &TranscriptReport) -> Vec<String> {
@@ -109,8 +121,10 @@ fn incidents_section(report: &TranscriptReport) -> Vec<String> {
 }
 
 fn incident_list_section(view: &ReportView) -> Vec<String> {
-    if !view.lists_all { return Vec::new(); }
-let line = |(file, incident): (&Path, &Incident)| {
+    if !view.lists_all {
+        return Vec::new();
+    }
+    let line = |(file, incident): (&Path, &Incident)| {
         let mut line = format!(
             "{}:{}: {}",
             sanitised_path(file),
@@ -129,19 +143,17 @@ let line = |(file, incident): (&Path, &Incident)| {
                 sanitise(incident.stop_reason_key())
             );
         }
-        if let Some(outcome) = incident.outcome { line += &format!("; the turn {}", outcome_text(outcome)); }
+        if let Some(outcome) = incident.outcome {
+            line += &format!("; the turn {}", outcome_text(outcome));
+        }
         line
     };
-    view.report
-        .incidents()
-        
-        .map(line)
-        .collect()
+    view.report.incidents().map(line).collect()
 }
 
 fn turns_section(report: &TranscriptReport) -> Vec<String> {
     let stalled = report.count_stalls(|_| true);
-let died = report.count_stalls(StallOutcome::is_death);
+    let died = report.count_stalls(StallOutcome::is_death);
     if stalled == 0 {
         return Vec::new();
     }
@@ -151,9 +163,11 @@ let died = report.count_stalls(StallOutcome::is_death);
         pluralise(stalled, "turn")
     )];
     for outcome in StallOutcome::ALL {
-let turns = report.count_stalls(|other| other == outcome);
-if turns > 0 { lines.push(format!("  {turns:>5} {}", outcome_text(outcome))); }
-}
+        let turns = report.count_stalls(|other| other == outcome);
+        if turns > 0 {
+            lines.push(format!("  {turns:>5} {}", outcome_text(outcome)));
+        }
+    }
     if report.count_stalls(|outcome| outcome == StallOutcome::DiedUnguarded) > 0 {
         lines.push("  `hookwright install --guard on` switches the guard on.".into());
     }
