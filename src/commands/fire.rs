@@ -15,7 +15,7 @@ use super::exit::Exit;
 use crate::harness::EventOutcome;
 use crate::harness::fire::{self, FireOptions};
 use crate::output;
-use crate::output::harness::fire as shown;
+use crate::output::harness::fire as render;
 
 #[derive(clap::Args)]
 pub struct FireArgs {
@@ -45,18 +45,25 @@ pub struct FireArgs {
     format: OutputFormat,
 }
 
-fn parse_json_object(text: &str) -> Result<Value, String> {
-    let value: Value =
-        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+#[derive(Debug, thiserror::Error)]
+enum JsonArgError {
+    #[error("it is not JSON: {0}")]
+    Syntax(serde_json::Error),
+    #[error("it must be a JSON object: {{...}}")]
+    NotAnObject,
+}
+
+fn parse_json_object(text: &str) -> Result<Value, JsonArgError> {
+    let value: Value = serde_json::from_str(text).map_err(JsonArgError::Syntax)?;
     if value.is_object() {
         Ok(value)
     } else {
-        Err("it must be a JSON object: {...}".into())
+        Err(JsonArgError::NotAnObject)
     }
 }
 
 pub fn run(args: FireArgs) -> anyhow::Result<Exit> {
-    let request = FireOptions {
+    let options = FireOptions {
         event: &args.event,
         path: args.path.as_deref(),
         host: args.host,
@@ -65,20 +72,20 @@ pub fn run(args: FireArgs) -> anyhow::Result<Exit> {
         payload: args.payload.as_ref(),
         timeout: args.timeout,
     };
-    let loaded = fire::prepare(&request, &SearchRoots::detect()?)?;
-    if args.path.is_none() && !args.yes && !loaded.outcome.hooks.is_empty() {
-        confirm_run(&loaded.outcome)?;
+    let prepared = fire::prepare(&options, &SearchRoots::detect()?)?;
+    if args.path.is_none() && !args.yes && !prepared.outcome.hooks.is_empty() {
+        confirm_run(&prepared.outcome)?;
     }
-    let fired = loaded.fire();
+    let result = prepared.fire();
     match args.format {
-        OutputFormat::Text => output::print(&shown::text(&fired)),
-        OutputFormat::Json => output::print_json(&shown::json(&fired)),
+        OutputFormat::Text => output::print(&render::text(&result)),
+        OutputFormat::Json => output::print_json(&render::json(&result)),
     }
     Ok(Exit::Success)
 }
 
 fn confirm_run(outcome: &EventOutcome) -> anyhow::Result<()> {
-    let listing = shown::hooks_to_run_text(outcome)
+    let listing = render::hooks_to_run_text(outcome)
         + "They are real: they may change files, commit or call a service.\n";
     let _ = std::io::stderr().write_all(listing.as_bytes());
     ensure!(

@@ -9,7 +9,7 @@ use super::exit::Exit;
 use super::test::CaseArgs;
 use crate::harness::parity::{self, ParityOptions};
 use crate::output;
-use crate::output::harness::parity as shown;
+use crate::output::harness::parity as render;
 
 #[derive(clap::Args)]
 pub struct ParityArgs {
@@ -21,19 +21,19 @@ pub struct ParityArgs {
     #[arg(long, value_name = "DIR")]
     cases: PathBuf,
     #[command(flatten)]
-    flags: CaseArgs,
+    case_args: CaseArgs,
 }
 
 pub fn run(args: ParityArgs) -> anyhow::Result<Exit> {
-    let request = ParityOptions {
+    let options = ParityOptions {
         commands: [&args.old, &args.new],
         cases: &args.cases,
-        options: args.flags.options(),
+        case_options: args.case_args.options(),
     };
-    let report = parity::run(&request, &SearchRoots::detect()?)?;
-    match args.flags.format {
-        OutputFormat::Text => output::print(&shown::text(&report)),
-        OutputFormat::Json => output::print_json(&shown::json(&report)),
+    let report = parity::run(&options, &SearchRoots::detect()?)?;
+    match args.case_args.format {
+        OutputFormat::Text => output::print(&render::text(&report)),
+        OutputFormat::Json => output::print_json(&render::json(&report)),
     }
     Ok(if report.is_equal() {
         Exit::Success

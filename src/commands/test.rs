@@ -11,11 +11,11 @@ use hookwright_protocol::wrapped::parse_timeout;
 
 use super::args::OutputFormat;
 use super::exit::Exit;
-use crate::config::test::ContractLevel;
+use crate::config::ContractLevel;
 use crate::harness::case::CaseOptions;
 use crate::harness::test::{self, ContractScope, TestOptions};
 use crate::output;
-use crate::output::harness::{junit, test as shown};
+use crate::output::harness::{junit, test as render};
 
 #[derive(clap::Args)]
 pub struct TestArgs {
@@ -35,7 +35,7 @@ pub struct TestArgs {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    flags: CaseArgs,
+    case_args: CaseArgs,
 }
 
 /// What `test` and `parity` share.
@@ -69,19 +69,19 @@ impl CaseArgs {
 }
 
 pub fn run(args: TestArgs) -> anyhow::Result<Exit> {
-    let request = TestOptions {
+    let options = TestOptions {
         path: &args.path,
         cases: args.cases.as_deref(),
         contract: args
             .contract
             .map_or(ContractScope::HooksWithCases, ContractScope::All),
         update: args.update,
-        options: args.flags.options(),
+        case_options: args.case_args.options(),
     };
-    let report = test::run(&request, &SearchRoots::detect()?)?;
-    match args.flags.format {
-        OutputFormat::Text => output::print(&shown::text(&report)),
-        OutputFormat::Json => output::print_json(&shown::json(&report)),
+    let report = test::run(&options, &SearchRoots::detect()?)?;
+    match args.case_args.format {
+        OutputFormat::Text => output::print(&render::text(&report)),
+        OutputFormat::Json => output::print_json(&render::json(&report)),
     }
     if let Some(path) = &args.junit {
         let written = path

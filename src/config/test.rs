@@ -5,17 +5,21 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
+use super::waiver::{Waiver, deserialize_clause_waivers};
+
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Section {
+#[serde(default, deny_unknown_fields, expecting = "struct Section")]
+pub struct TestSection {
     /// The folder of cases, from each plugin or project.
     pub cases: Option<PathBuf>,
     pub contract: Option<ContractLevel>,
     /// The variables that hooks may read. A final `*` stands for any ending.
     pub variables: Vec<String>,
+    /// The exit codes that hooks may use besides 0, 1 and 2.
     pub exit_codes: Vec<i32>,
-    /// What else a project's hooks need of it in each temporary project.
+    /// More files and folders of the project to copy into each temporary project.
     pub copy: Vec<Spanned<String>>,
+    #[serde(deserialize_with = "deserialize_clause_waivers")]
     pub waive: Vec<Waiver>,
 }
 
@@ -28,13 +32,4 @@ pub enum ContractLevel {
     Basic,
     /// The same, and a house style
     Strict,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Waiver {
-    pub clause: Spanned<String>,
-    /// Part of a hook's command or id. Without it, the waiver holds for every hook.
-    pub hook: Option<String>,
-    pub reason: Spanned<String>,
 }

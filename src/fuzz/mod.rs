@@ -33,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .1(bytes);
 });
 
-/// Any text survives being wrapped, and any entry that can be read can be written again.
+/// Any text survives being wrapped, and any wrapped command that can be read can be written again.
 fn fuzz_wrapped_command(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else {
         return;
@@ -45,21 +45,21 @@ fn fuzz_wrapped_command(bytes: &[u8]) {
         options: LauncherOptions::default(),
         command: OriginalCommand::ShellForm(text.into()),
     });
-    for entry in wrapped
+    for command in wrapped
         .into_iter()
-        .chain(WrappedCommand::from_shell_line(text).map(|(_, entry)| entry))
+        .chain(WrappedCommand::from_shell_line(text).map(|(_, command)| command))
     {
         assert_eq!(
-            WrappedCommand::from_args(&entry.to_args()).as_ref(),
-            Some(&entry)
+            WrappedCommand::from_args(&command.to_args()).as_ref(),
+            Some(&command)
         );
         for (os, launcher) in [
             (Os::Linux, "/a b/hookwright"),
             (Os::Windows, r"C:\a b\hookwright.exe"),
         ] {
             assert_eq!(
-                WrappedCommand::from_shell_line(&entry.to_shell_line(launcher, os)),
-                Some((launcher.into(), entry.clone()))
+                WrappedCommand::from_shell_line(&command.to_shell_line(launcher, os)),
+                Some((launcher.into(), command.clone()))
             );
         }
     }
@@ -67,7 +67,8 @@ fn fuzz_wrapped_command(bytes: &[u8]) {
 
 /// A message without markup is never a leak, and neither is one that is fenced as code.
 fn fuzz_leak_detector(bytes: &[u8]) {
-    let (text, tokens) = (String::from_utf8_lossy(bytes), StrayTokens::default());
+    let text = String::from_utf8_lossy(bytes);
+    let tokens = StrayTokens::default();
     assert!(leak::find(&text, &tokens).is_none() || text.contains('<'));
     let fence = "`".repeat(text.matches('`').count() + 3);
     assert!(leak::find(&format!("{fence}\n{text}\n{fence}"), &tokens).is_none());
@@ -89,55 +90,53 @@ fn fuzz_transcript_rows(bytes: &[u8]) {
     }
 }
 
-/// Each span holds its own value, an edit inside a string lands where it was aimed, and mends mend.
+/// Each span holds its own value, an edit inside a string lands where it was aimed, and a syntax error's repair gives valid JSON.
 fn fuzz_document_spans(bytes: &[u8]) {
     fn check(document: &Document, node: &Node) {
-        let own = Document::parse(
+        let alone = Document::parse(
             &document.path,
             format!("[{}]", &document.text[node.span.clone()]).as_bytes(),
         );
         assert_eq!(
-            own.root.as_ref().map(Node::items),
+            alone.root.as_ref().map(Node::items),
             Some(std::slice::from_ref(node))
         );
         if let Some(text) = node.as_str() {
-            let splice = [TextEdit::insert(
+            let edits = [TextEdit::insert(
                 text.floor_char_boundary(text.len() / 2),
                 "\"é",
             )];
             let edited = document
-                .edit_string(node, &splice)
-                .and_then(|splices| apply_edits(&document.text, &splices))
+                .edit_string(node, &edits)
+                .and_then(|document_edits| apply_edits(&document.text, &document_edits))
                 .unwrap_or_default();
             let mut literals = serde_json::Deserializer::from_str(&edited[node.span.start..])
                 .into_iter::<String>();
             assert_eq!(
                 literals.next().and_then(Result::ok),
-                apply_edits(text, &splice)
+                apply_edits(text, &edits)
             );
         }
-        node.members()
-            .iter()
-            .map(|member| &member.node)
-            .chain(node.items())
-            .take(8)
-            .for_each(|inner| check(document, inner));
+        let members = node.members().iter().map(|member| &member.node);
+        for child in members.chain(node.items()).take(8) {
+            check(document, child);
+        }
     }
     let document = Document::parse(Path::new("a.json"), bytes);
     match (&document.syntax_error, &document.root) {
         (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => {
             check(&document, root)
         }
-        (Some(flaw), Some(_)) if !flaw.repair_edits.is_empty() => {
-            let mended = apply_edits(&document.text, &flaw.repair_edits).unwrap_or_default();
-            assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok());
+        (Some(error), Some(_)) if !error.repair_edits.is_empty() => {
+            let repaired = apply_edits(&document.text, &error.repair_edits).unwrap_or_default();
+            assert!(serde_json::from_str::<serde::de::IgnoredAny>(&repaired).is_ok());
         }
         _ => drop(document.allowing_comments()),
     }
 }
 
 #[test]
-fn the_seeds_and_all_that_was_found_hold() {
+fn every_saved_input_passes_its_target() {
     for (name, check) in TARGETS {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("src/fuzz/inputs")

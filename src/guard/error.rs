@@ -16,22 +16,23 @@ pub struct GuardError {
 
 impl GuardError {
     /// Records it for `status`, and gives the answer that decides nothing but tells the user, once in a session.
-    pub fn fail_open(&self, received: &HookPayload, environment: &Environment) -> Option<Value> {
-        self.record(received, environment);
+    pub fn fail_open(&self, payload: &HookPayload, environment: &Environment) -> Option<Value> {
+        self.record(payload, environment);
         let claim = |session| {
             let key = format!("{}\n{session}", self.command);
             StateDir::with_fallback(environment).find_map(|state| state.claim_notice(&key))
         };
-        let is_first = received.session_id().and_then(claim).unwrap_or(true);
-        is_first.then(
-            || json!({"systemMessage": format!("{} It guards nothing meanwhile.", self.message())}),
-        )
+        let is_first = payload.session_id().and_then(claim).unwrap_or(true);
+        if !is_first {
+            return None;
+        }
+        Some(json!({"systemMessage": format!("{} It guards nothing meanwhile.", self.message())}))
     }
 
-    pub fn record(&self, received: &HookPayload, environment: &Environment) {
+    pub fn record(&self, payload: &HookPayload, environment: &Environment) {
         let failure = FailureRecord {
-            host: Some(received.host.as_str().to_owned()),
-            event: received.event().map(str::to_owned),
+            host: Some(payload.host.as_str().to_owned()),
+            event: payload.event().map(str::to_owned),
             ..FailureRecord::new(self.kind, self.command.clone(), None, self.reason.clone())
         };
         if let Some(state) = StateDir::locate(environment) {

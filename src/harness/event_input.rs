@@ -1,4 +1,4 @@
-//! One happening of an event: what the hooks are given, before it is known where they run.
+//! What the hooks of one event are given, with placeholders for the folders in which they will run.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -21,7 +21,7 @@ pub enum Stdin {
 }
 
 impl Stdin {
-    pub fn fill_placeholders(&self, scene: &SessionDirs) -> Self {
+    pub fn fill_placeholders(&self, dirs: &SessionDirs) -> Self {
         let Self::Bytes(bytes) = self else {
             return self.clone();
         };
@@ -30,22 +30,19 @@ impl Stdin {
         };
         // Inside JSON, a path of Windows needs its backslashes doubled.
         let is_json = text.trim_start().starts_with('{') && !text.starts_with("{{");
-        let fill = |text: String, (name, path): &(&str, String)| {
-            text.replace(
-                name,
-                &if is_json {
-                    path.replace('\\', r"\\")
-                } else {
-                    path.clone()
-                },
-            )
-        };
-        Self::Bytes(scene.placeholders().iter().fold(text.into(), fill).into())
+        let mut text = text.to_owned();
+        for (name, mut path) in dirs.placeholders() {
+            if is_json {
+                path = path.replace('\\', r"\\");
+            }
+            text = text.replace(name, &path);
+        }
+        Self::Bytes(text.into())
     }
 
-    pub fn bytes(&self, conduct: &dyn HostRuntime, payload: &Value) -> Vec<u8> {
+    pub fn bytes(&self, runtime: &dyn HostRuntime, payload: &Value) -> Vec<u8> {
         match self {
-            Self::Payload => conduct.serialize_payload(payload).into(),
+            Self::Payload => runtime.serialize_payload(payload).into(),
             Self::PrettyPayload => format!("{payload:#}\n").into(),
             Self::Bytes(bytes) => bytes.clone(),
         }
@@ -93,9 +90,9 @@ impl EventInput {
         }
     }
 
-    pub fn filled_payload(&self, scene: &SessionDirs) -> Value {
+    pub fn filled_payload(&self, dirs: &SessionDirs) -> Value {
         let mut payload = self.payload.clone();
-        scene.expand_placeholders_in_json(&mut payload);
+        dirs.expand_placeholders_in_json(&mut payload);
         payload
     }
 
@@ -108,36 +105,35 @@ impl EventInput {
         input: Option<&Value>,
         fields: Option<&Value>,
     ) -> Result<Self> {
-        let is_payload = |input: &&Value| {
+        let is_payload = |input: &Value| {
             event.matcher_subject != MatcherSubject::Tool
                 || ["tool_input", "tool_name", "hook_event_name"]
                     .iter()
                     .any(|key| input.get(key).is_some())
         };
-        let (inner, outer) = (
-            input.filter(|input| !is_payload(input)),
-            input.filter(is_payload),
-        );
+        let (tool_input, input_fields) = match input {
+            Some(input) if is_payload(input) => (None, Some(input)),
+            input => (input, None),
+        };
         let named = fields
             .into_iter()
-            .chain(outer)
+            .chain(input_fields)
             .find_map(|fields| fields["tool_name"].as_str());
-        let tool = named.map_or_else(
-            || names::resolve_tool(tool, host, event),
-            |name| Ok(name.into()),
-        )?;
-        let mut occasion = Self::sample(host, event, &tool);
+        let tool = match named {
+            Some(name) => name.to_owned(),
+            None => names::resolve_tool(tool, host, event)?,
+        };
+        let mut sample = Self::sample(host, event, &tool);
         ensure!(
             input.into_iter().chain(fields).all(Value::is_object),
             "a payload or an input must be an object"
         );
-        inner
-            .into_iter()
-            .for_each(|input| merge(&mut occasion.payload["tool_input"], input));
-        outer
-            .into_iter()
-            .chain(fields)
-            .for_each(|fields| merge(&mut occasion.payload, fields));
-        Ok(occasion)
+        if let Some(tool_input) = tool_input {
+            merge(&mut sample.payload["tool_input"], tool_input);
+        }
+        for fields in input_fields.into_iter().chain(fields) {
+            merge(&mut sample.payload, fields);
+        }
+        Ok(sample)
     }
 }

@@ -11,8 +11,8 @@ use hookwright_core::model::{ConfigFault, LoadState};
 use hookwright_protocol::HostName;
 use serde_json::Value;
 
-use super::EventOutcome;
 use super::event_input::EventInput;
+use super::outcome::EventOutcome;
 use super::suite::{Suite, SuiteKind};
 use super::workspace::{self, TempWorkspace};
 
@@ -30,7 +30,7 @@ pub struct FireOptions<'a> {
 /// An event whose hooks are chosen, and have not run.
 pub struct PreparedEvent {
     pub outcome: EventOutcome,
-    /// What keeps hooks of this event, or of a file that cannot be read, from loading.
+    /// The faults that keep this event's hooks from loading, and those of files that cannot be read.
     config_faults: Vec<ConfigFault>,
     workspace: TempWorkspace,
 }
@@ -42,76 +42,77 @@ pub struct FireResult {
     pub orphans: usize,
 }
 
-pub fn prepare(request: &FireOptions<'_>, places: &SearchRoots) -> Result<PreparedEvent> {
+pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<PreparedEvent> {
     let files = Files::default();
-    let suite = match request.path {
+    let suite = match options.path {
         Some(path) => Suite::select_or_merge(
             &files.real_path(path),
-            &Suite::find_all(path, request.host, places, &files)?,
+            &Suite::find_all(path, options.host, roots, &files)?,
         ),
-        None => Suite::from_this_machine(places, &files),
+        None => Suite::from_this_machine(roots, &files),
     };
-    let (host, event) = suite.resolve_event(request.event, request.host)?;
-    let occasion =
-        EventInput::with_overrides(host, event, request.tool, request.input, request.payload)?;
-    let occasion = EventInput {
-        timeout: request.timeout,
-        ..occasion
+    let (host, event) = suite.resolve_event(options.event, options.host)?;
+    let input =
+        EventInput::with_overrides(host, event, options.tool, options.input, options.payload)?;
+    let input = EventInput {
+        timeout: options.timeout,
+        ..input
     };
 
-    let stage = TempWorkspace::open(&places.environment, None)?;
-    let temporary = stage.new_session_dirs(&suite.root, &occasion, &[]);
-    workspace::create_session(&temporary, &occasion.fixtures)?;
-    let mut scene = SessionDirs {
+    let workspace = TempWorkspace::open(&roots.environment, None)?;
+    let temporary = workspace.new_session_dirs(&suite.root, &input, &[]);
+    workspace::create_session(&temporary, &input.fixtures)?;
+    let mut dirs = SessionDirs {
         project: match suite.kind {
             SuiteKind::Project => suite.root.clone(),
-            SuiteKind::Plugin => places.project.clone(),
-            SuiteKind::Machine => places.start_dir.clone(),
+            SuiteKind::Plugin => roots.project.clone(),
+            SuiteKind::Machine => roots.start_dir.clone(),
         },
-        home: places.home.clone(),
-        plugin_data: temporary
-            .plugin_data
-            .clone()
-            .filter(|_| suite.kind != SuiteKind::Machine),
-        environment: places.environment.clone(),
+        home: roots.home.clone(),
+        plugin_data: match suite.kind {
+            SuiteKind::Machine => None,
+            SuiteKind::Plugin | SuiteKind::Project => temporary.plugin_data.clone(),
+        },
+        environment: roots.environment.clone(),
         ..temporary
     };
-    let settings = suite
-        .inventories_for(host.name())
-        .flat_map(|inventory| &inventory.environment);
-    settings.for_each(|(name, value)| scene.environment.set(name, value));
+    for inventory in suite.inventories_for(host.name()) {
+        for (name, value) in &inventory.environment {
+            dirs.environment.set(name, value);
+        }
+    }
 
     let candidates = suite
         .hooks(host.name())
         .filter(|hook| hook.event == event.name);
     let (hooks, skipped) =
-        suite.select_hooks(host, candidates, &occasion.filled_payload(&scene), &scene);
-    let explains_a_loss = |defect: &&ConfigFault| {
-        let is_its = |file: &Path| file == defect.location.file;
-        let is_unreadable = defect
+        suite.select_hooks(host, candidates, &input.filled_payload(&dirs), &dirs);
+    let keeps_hooks_from_loading = |fault: &&ConfigFault| {
+        let is_unreadable = fault
             .file
             .as_ref()
             .is_none_or(|source| source.document.root.is_none());
         is_unreadable
-            || skipped.iter().any(|one| {
-                one.hook.load_state == LoadState::Rejected && is_its(&one.hook.document().path)
+            || skipped.iter().any(|skipped| {
+                skipped.hook.load_state == LoadState::Rejected
+                    && skipped.hook.document().path == fault.location.file
             })
     };
-    let defects = suite
+    let faults = suite
         .inventories_for(host.name())
         .flat_map(|inventory| &inventory.faults);
-    let defects = defects.filter(explains_a_loss).cloned().collect();
+    let faults = faults.filter(keeps_hooks_from_loading).cloned().collect();
     Ok(PreparedEvent {
         outcome: EventOutcome {
             host,
-            input: occasion,
-            dirs: scene,
+            input,
+            dirs,
             hooks,
             skipped,
             runs: Vec::new(),
         },
-        config_faults: defects,
-        workspace: stage,
+        config_faults: faults,
+        workspace,
     })
 }
 

@@ -3,8 +3,11 @@
 //! The model of hooks stays on the main thread. A [`plan::Plan`] is all that a worker needs to run one event.
 
 pub mod case;
+mod clause;
 pub mod contract;
 mod event_input;
+mod execution;
+mod findings;
 pub mod fire;
 mod names;
 mod outcome;
@@ -17,5 +20,5 @@ pub mod test;
 mod tree;
 mod workspace;
 
-pub use outcome::{EventOutcome, SkippedHook};
-pub use plan::HookExecution;
+pub use execution::HookExecution;
+pub use outcome::EventOutcome;

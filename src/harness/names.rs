@@ -5,10 +5,10 @@ use hookwright_core::hosts::runtime::EventKind;
 use hookwright_core::hosts::{Event, HOSTS, Host, MatcherSubject};
 
 pub fn closest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
-    let likeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
+    let similarity = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
     names
         .into_iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
         .unwrap_or_default()
 }
 
@@ -24,37 +24,37 @@ pub fn resolve_event(
         return Ok(found);
     }
     let events = || hosts.iter().flat_map(|host| host.events());
-    let foreign = HOSTS
+    let foreign_kind = HOSTS
         .iter()
         .find_map(|host| host.event(typed))
         .map(Event::kind);
-    let namesake =
-        events().find(|event| Some(event.kind()) == foreign && event.kind() != EventKind::Other);
-    let nearest = namesake.map_or_else(
+    let same_kind = events()
+        .find(|event| Some(event.kind()) == foreign_kind && event.kind() != EventKind::Other);
+    let nearest = same_kind.map_or_else(
         || closest_name(typed, events().map(|event| event.name)),
         |event| event.name,
     );
-    let whose = if let [host] = hosts {
+    let of_host = if let [host] = hosts {
         format!(" of {}", host.display_name())
     } else {
         String::new()
     };
-    bail!("`{typed}` is not an event{whose}; did you mean `{nearest}`?")
+    bail!("`{typed}` is not an event{of_host}; did you mean `{nearest}`?")
 }
 
 /// The name that the host puts into the payload for this tool. Without one, that of its shell.
 pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<String> {
-    let conduct = host.runtime();
+    let runtime = host.runtime();
     let Some(typed) = typed else {
-        return Ok(conduct.samples().tools().next().unwrap_or_default().into());
+        return Ok(runtime.samples().tools().next().unwrap_or_default().into());
     };
     if event.matcher_subject != MatcherSubject::Tool {
         bail!("{} is not about a tool, so it takes none", event.name);
     }
-    if let Some(tool) = conduct
+    if let Some(tool) = runtime
         .samples()
         .tools()
-        .find(|tool| conduct.tool_aliases(tool).contains(&typed))
+        .find(|tool| runtime.tool_aliases(tool).contains(&typed))
     {
         return Ok(tool.into());
     }
@@ -64,11 +64,14 @@ pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Resu
     let is_shell = HOSTS
         .iter()
         .any(|other| other.runtime().samples().tools().next() == Some(typed));
-    let shell = conduct.samples().tools().next().filter(|_| is_shell);
+    let nearest = match runtime.samples().tools().next() {
+        Some(shell) if is_shell => shell,
+        _ => closest_name(typed, host.tools().iter().copied()),
+    };
     bail!(
         "`{typed}` is not a tool of {}; did you mean `{}`? For a tool that hookwright does not know, set `tool_name` \
          in the payload.",
         host.display_name(),
-        shell.unwrap_or_else(|| closest_name(typed, host.tools().iter().copied())),
+        nearest,
     )
 }

@@ -1,4 +1,4 @@
-//! One plugin or project under test, and how an occasion is staged for it.
+//! Runs events for one plugin or project under test, each in a temporary session of its own.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -15,8 +15,8 @@ use hookwright_core::model::{Hook, Inventory};
 use hookwright_core::target::ThisMachine;
 use hookwright_run::runtime::Environment;
 
-use super::EventOutcome;
 use super::event_input::EventInput;
+use super::outcome::EventOutcome;
 use super::settings::TestSettings;
 use super::suite::{Suite, SuiteKind};
 use super::workspace::{self, TempWorkspace};
@@ -32,46 +32,44 @@ pub struct SuiteRunner<'a> {
     pub settings: TestSettings,
     pub workspace: &'a TempWorkspace,
     pub files: &'a Files,
-    /// For occasions that have none of their own.
+    /// For inputs that have none of their own.
     pub default_timeout: Option<Duration>,
-    machine: ThisMachine,
+    target: ThisMachine,
     project_copies: OnceCell<Vec<(PathBuf, PathBuf)>>,
 }
 
 impl<'a> SuiteRunner<'a> {
     pub fn new(
         suite: Suite,
-        stage: &'a TempWorkspace,
+        workspace: &'a TempWorkspace,
         files: &'a Files,
-        patience: Option<Duration>,
+        timeout: Option<Duration>,
     ) -> Result<Self> {
-        // With nothing else set, a trace shows every variable that a script reads.
-        let mut bare = Environment::new(stage.environment().os(), &[]);
-        stage
-            .environment()
-            .var("PATH")
-            .into_iter()
-            .for_each(|path| bare.set("PATH", path));
-        let machine = ThisMachine::new(bare, &[], vec![suite.root.clone()], files, None);
+        // With nothing else set, the analysis shows every variable that a script reads.
+        let mut bare = Environment::new(workspace.environment().os(), &[]);
+        if let Some(path) = workspace.environment().var("PATH") {
+            bare.set("PATH", path);
+        }
+        let target = ThisMachine::new(bare, &[], vec![suite.root.clone()], files, None);
         let settings = TestSettings::load(&suite.root, files)?;
         Ok(Self {
             suite,
             settings,
-            workspace: stage,
+            workspace,
             files,
-            default_timeout: patience,
-            machine,
+            default_timeout: timeout,
+            target,
             project_copies: OnceCell::new(),
         })
     }
 
-    /// Gives the occasion a scene of its own. Nothing has run, and no hook is chosen yet.
-    pub fn prepare(&self, host: &'static dyn Host, mut occasion: EventInput) -> EventOutcome {
-        occasion.timeout = occasion.timeout.or(self.default_timeout);
-        let own = std::mem::take(&mut occasion.fixtures.copies)
+    /// Names a session's folders for the input. Nothing has run, and no hook is chosen yet.
+    pub fn prepare(&self, host: &'static dyn Host, mut input: EventInput) -> EventOutcome {
+        input.timeout = input.timeout.or(self.default_timeout);
+        let own = std::mem::take(&mut input.fixtures.copies)
             .into_iter()
             .filter(|copy| !self.project_copies().contains(copy));
-        occasion.fixtures.copies = self.project_copies().iter().cloned().chain(own).collect();
+        input.fixtures.copies = self.project_copies().iter().cloned().chain(own).collect();
         // Where the host names no project folder, hooks ask git for it.
         if self
             .suite
@@ -79,69 +77,89 @@ impl<'a> SuiteRunner<'a> {
             .any(|hook| hook.summary().contains("--show-toplevel"))
         {
             let repository = EMPTY_REPOSITORY.map(|(name, text)| (name.into(), text.into()));
-            occasion.fixtures.files.splice(..0, repository);
+            input.fixtures.files.splice(..0, repository);
         }
         let settings: Vec<_> = self
             .suite
             .inventories_for(host.name())
-            .flat_map(|one| one.environment.clone())
+            .flat_map(|inventory| inventory.environment.clone())
             .collect();
-        let scene = self
+        let dirs = self
             .workspace
-            .new_session_dirs(&self.suite.root, &occasion, &settings);
+            .new_session_dirs(&self.suite.root, &input, &settings);
         EventOutcome {
             host,
-            input: occasion,
-            dirs: scene,
+            input,
+            dirs,
             hooks: Vec::new(),
             skipped: Vec::new(),
             runs: Vec::new(),
         }
     }
 
-    /// Runs them all, each in its scene, and gives what `look` finds in each scene afterwards.
+    /// Runs each event in its own session. Returns what `inspect` finds in each session before it is removed.
     pub fn run_all<T: Send>(
         &self,
         outcomes: &mut [EventOutcome],
-        look: impl Fn(usize, &SessionDirs) -> T + Sync,
+        inspect: impl Fn(usize, &SessionDirs) -> T + Sync,
     ) -> Result<Vec<T>> {
         let work: Vec<_> = outcomes
             .iter()
-            .map(|one| (one.plan(), &one.dirs, &one.input.fixtures))
+            .map(|outcome| (outcome.plan(), &outcome.dirs, &outcome.input.fixtures))
             .enumerate()
             .collect();
         let results = self
             .workspace
-            .in_parallel(&work, |(index, (plan, scene, furniture))| {
-                workspace::with_session(scene, furniture, || (plan.run(), look(*index, scene)))
+            .in_parallel(&work, |(index, (plan, dirs, fixtures))| {
+                workspace::with_session(dirs, fixtures, || (plan.run(), inspect(*index, dirs)))
             });
-        let keep = |(outcome, result): (&mut EventOutcome, Result<_>)| {
-            let (runs, found) = result?;
+        let mut inspections = Vec::new();
+        for (outcome, result) in outcomes.iter_mut().zip(results) {
+            let (runs, inspection) = result?;
             outcome.runs = runs;
-            Ok(found)
-        };
-        outcomes.iter_mut().zip(results).map(keep).collect()
+            inspections.push(inspection);
+        }
+        Ok(inspections)
     }
 
-    /// What the hook's command leads to, read and not run.
+    /// Analyses the hook's command and scripts without running them.
     pub fn analyse(&self, hook: &Rc<Hook>) -> Option<Analysis> {
         let holds =
             |inventory: &&Inventory| inventory.hooks.iter().any(|own| Rc::ptr_eq(own, hook));
-        let (inventory, command) = (
-            self.suite.inventories_for(hook.host).find(holds)?,
-            hook.command.as_ref()?,
-        );
-        let launch = hookwright_core::hosts::host(hook.host)?.invocation(
+        let inventory = self.suite.inventories_for(hook.host).find(holds)?;
+        let command = hook.command.as_ref()?;
+        let invocation = hookwright_core::hosts::host(hook.host)?.invocation(
             hook,
             command,
             inventory,
-            &self.machine,
+            &self.target,
         );
-        Some(analyse(command, launch, &self.machine, self.files))
+        Some(analyse(command, invocation, &self.target, self.files))
     }
 
-    /// A project's hooks look for their scripts in the project, so each temporary one needs them: the folder
-    /// of each script, or the script alone where that folder is a top one that holds much else.
+    /// The paths that a project's hook needs: the folder of each script, or the script alone where that folder is
+    /// the project's root or the one that holds the hook's file, which both hold much else.
+    fn paths_needed_by(&self, hook: &Rc<Hook>) -> Vec<PathBuf> {
+        let root = &self.suite.root;
+        let config_folder = hook.document().path.parent().unwrap_or(root);
+        let mut paths = vec![config_folder.join("hooks")];
+        let Some(analysis) = self.analyse(hook) else {
+            return paths;
+        };
+        for script in analysis.steps.into_iter().filter_map(|step| step.script) {
+            let path = self.files.real_path(&script.path);
+            match path.parent() {
+                Some(folder) if folder != root && folder != config_folder => {
+                    paths.push(folder.to_owned())
+                }
+                _ => paths.push(path),
+            }
+        }
+        paths
+    }
+
+    /// What is copied into each temporary project, and its name there. A project's hooks look for their scripts in
+    /// the project, so each temporary one needs them.
     fn project_copies(&self) -> &[(PathBuf, PathBuf)] {
         self.project_copies.get_or_init(|| {
             let root = &self.suite.root;
@@ -151,28 +169,9 @@ impl<'a> SuiteRunner<'a> {
                 .iter()
                 .map(|name| root.join(name))
                 .collect();
-            let hooks = self
-                .suite
-                .inventories
-                .iter()
-                .flat_map(|inventory| &inventory.hooks);
-            for hook in hooks.filter(|_| self.suite.kind == SuiteKind::Project) {
-                let own_folder = hook.document().path.parent().unwrap_or(root);
-                paths.insert(own_folder.join("hooks"));
-                for script in self
-                    .analyse(hook)
-                    .into_iter()
-                    .flat_map(|trace| trace.steps)
-                    .filter_map(|step| step.script)
-                {
-                    let path = self.files.real_path(&script.path);
-                    match path
-                        .parent()
-                        .filter(|folder| *folder != root && *folder != own_folder)
-                    {
-                        Some(folder) => paths.insert(folder.to_owned()),
-                        None => paths.insert(path),
-                    };
+            if self.suite.kind == SuiteKind::Project {
+                for hook in self.suite.all_hooks() {
+                    paths.extend(self.paths_needed_by(hook));
                 }
             }
             let is_outermost =

@@ -13,7 +13,8 @@ use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
 use hookwright_protocol::HostName;
 use serde_json::Value;
 
-use super::{SkippedHook, names};
+use super::names;
+use super::outcome::SkippedHook;
 
 /// One plugin or project, for each host that it serves; or all that a folder or this machine has.
 #[derive(Clone)]
@@ -32,29 +33,29 @@ pub enum SuiteKind {
 }
 
 impl Suite {
-    pub fn from_this_machine(places: &SearchRoots, files: &Files) -> Self {
+    pub fn from_this_machine(roots: &SearchRoots, files: &Files) -> Self {
         let inventories = HOSTS
             .iter()
-            .map(|host| host.discover(places, files).into())
+            .map(|host| host.discover(roots, files).into())
             .collect();
         Self {
-            root: places.project.clone(),
+            root: roots.project.clone(),
             inventories,
             kind: SuiteKind::Machine,
         }
     }
 
-    /// Each plugin and project at or below `path`. Where one folder is both, the plugin is what is meant.
+    /// Each plugin and project at or below `path`. A folder that is both counts as a plugin.
     pub fn find_all(
         path: &Path,
         host: Option<HostName>,
-        places: &SearchRoots,
+        roots: &SearchRoots,
         files: &Files,
     ) -> Result<Vec<Self>> {
         let mut suites = BTreeMap::<PathBuf, Self>::new();
         for package in discover::find(path, host.as_slice(), files)?.packages {
-            let inventory = package.read(&places.home, &places.project, files);
-            let source = match package.kind {
+            let inventory = package.read(&roots.home, &roots.project, files);
+            let kind = match package.kind {
                 _ if inventory.hooks.is_empty() && inventory.faults.is_empty() => continue,
                 PackageKind::Marketplace => continue,
                 PackageKind::Plugin | PackageKind::PluginFile(_) => SuiteKind::Plugin,
@@ -63,13 +64,13 @@ impl Suite {
             let new = Self {
                 root: package.root.clone(),
                 inventories: Vec::new(),
-                kind: source,
+                kind,
             };
             let suite = suites.entry(package.root).or_insert(new.clone());
-            if suite.kind == SuiteKind::Project && source == SuiteKind::Plugin {
+            if suite.kind == SuiteKind::Project && kind == SuiteKind::Plugin {
                 *suite = new;
             }
-            if suite.kind == source {
+            if suite.kind == kind {
                 suite.inventories.push(inventory.into());
             }
         }
@@ -81,7 +82,7 @@ impl Suite {
         Ok(suites.into_values().collect())
     }
 
-    /// The one of `suites` that `folder` itself is, or the only one; or else all of them as one.
+    /// The suite whose root is `folder`, or the only suite. Failing both, all of `suites` merged into one.
     pub fn select_or_merge(folder: &Path, suites: &[Self]) -> Self {
         let own = suites
             .iter()
@@ -101,6 +102,13 @@ impl Suite {
             .iter()
             .map(Rc::as_ref)
             .filter(move |inventory| inventory.host == host)
+    }
+
+    /// The hooks of every host.
+    pub fn all_hooks(&self) -> impl Iterator<Item = &Rc<Hook>> {
+        self.inventories
+            .iter()
+            .flat_map(|inventory| &inventory.hooks)
     }
 
     pub fn hooks(&self, host: HostName) -> impl Iterator<Item = &Rc<Hook>> {
@@ -129,19 +137,20 @@ impl Suite {
         host: &dyn Host,
         candidates: impl Iterator<Item = &'a Rc<Hook>>,
         payload: &Value,
-        scene: &SessionDirs,
+        dirs: &SessionDirs,
     ) -> (Vec<Rc<Hook>>, Vec<SkippedHook>) {
-        let (mut chosen, mut skipped) = (Vec::<Rc<Hook>>::new(), Vec::new());
+        let mut chosen: Vec<Rc<Hook>> = Vec::new();
+        let mut skipped = Vec::new();
         for hook in candidates {
-            let is_twin = |other: &Rc<Hook>| host.deduplicates(other, hook);
-            let obstacle = self
+            let is_duplicate = |other: &Rc<Hook>| host.deduplicates(other, hook);
+            let skip_reason = self
                 .why_not_loaded(hook)
                 .or_else(|| why_matcher_misses(host, hook, payload))
-                .or_else(|| host.runtime().skip_reason(hook, payload, scene))
+                .or_else(|| host.runtime().skip_reason(hook, payload, dirs))
                 .or_else(|| {
                     chosen
                         .iter()
-                        .any(is_twin)
+                        .any(is_duplicate)
                         .then(|| "the same command runs only once".into())
                 })
                 .or_else(|| {
@@ -149,10 +158,10 @@ impl Suite {
                         .is_none()
                         .then(|| format!("hookwright does not run {} hooks", hook.handler_type()))
                 });
-            match obstacle {
-                Some(why) => skipped.push(SkippedHook {
+            match skip_reason {
+                Some(reason) => skipped.push(SkippedHook {
                     hook: hook.clone(),
-                    reason: why,
+                    reason,
                 }),
                 None => chosen.push(hook.clone()),
             }
@@ -160,13 +169,13 @@ impl Suite {
         (chosen, skipped)
     }
 
-    /// Why the host does not have this hook at all.
+    /// Why the host does not load this hook, if it does not.
     pub fn why_not_loaded(&self, hook: &Hook) -> Option<String> {
-        let is_occasional = matches!(
+        let is_skill_or_agent = matches!(
             hook.file.hook_source.kind,
             SourceKind::Skill | SourceKind::Agent
         );
-        let why = match hook.load_state {
+        let reason = match hook.load_state {
             LoadState::Rejected => "a fault in its file keeps it from loading",
             LoadState::Disabled => "it is switched off",
             LoadState::Loaded if self.kind != SuiteKind::Machine => return None,
@@ -185,16 +194,19 @@ impl Suite {
             {
                 "nothing that the host reads in this folder turns it on"
             }
-            LoadState::Loaded if is_occasional => "it runs only while its skill or agent is in use",
+            LoadState::Loaded if is_skill_or_agent => {
+                "it runs only while its skill or agent is in use"
+            }
             LoadState::Loaded => return None,
         };
-        Some(why.into())
+        Some(reason.into())
     }
 }
 
 fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<String> {
-    let (event, conduct) = (host.event(&hook.event)?, host.runtime());
-    let key = conduct.samples().matcher_field(event)?;
+    let event = host.event(&hook.event)?;
+    let runtime = host.runtime();
+    let key = runtime.samples().matcher_field(event)?;
     let subject = payload[key].as_str().unwrap_or_default();
     let subject = if key == "file_path" {
         subject.rsplit(['/', '\\']).next()?
@@ -202,7 +214,7 @@ fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<S
         subject
     };
     let matcher = host.matcher(hook.matcher_text(), event.matcher_subject);
-    let matches = conduct
+    let matches = runtime
         .tool_aliases(subject)
         .into_iter()
         .chain([subject])

@@ -42,27 +42,25 @@ pub fn snapshot(folder: &Path) -> BTreeMap<String, TreeEntry> {
 
 /// Every path below `folder`.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let (mut paths, mut folders) = (Vec::new(), vec![folder.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for found in fs::read_dir(folder).into_iter().flatten().flatten() {
-            folders.extend(
-                found
-                    .file_type()
-                    .is_ok_and(|kind| kind.is_dir())
-                    .then(|| found.path()),
-            );
-            paths.push(found.path());
+    let mut paths = Vec::new();
+    let mut pending = vec![folder.to_owned()];
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(entry.path());
+            }
+            paths.push(entry.path());
         }
     }
     paths
 }
 
 pub fn read_entry(path: &Path) -> Option<TreeEntry> {
-    let found = path.symlink_metadata().ok()?;
-    let content = match found.file_type() {
+    let metadata = path.symlink_metadata().ok()?;
+    let content = match metadata.file_type() {
         kind if kind.is_dir() => Ok(TreeContent::Folder),
         kind if kind.is_symlink() => fs::read_link(path).map(TreeContent::Link),
-        kind if kind.is_file() && found.len() > MAX_FILE_BYTES => {
+        kind if kind.is_file() && metadata.len() > MAX_FILE_BYTES => {
             hash(path).map(TreeContent::Large)
         }
         kind if kind.is_file() => fs::read(path).map(TreeContent::Bytes),
@@ -70,12 +68,14 @@ pub fn read_entry(path: &Path) -> Option<TreeEntry> {
     };
     Some(TreeEntry {
         content: content.unwrap_or(TreeContent::Other),
-        mode: mode(&found),
+        mode: mode(&metadata),
     })
 }
 
 fn hash(path: &Path) -> io::Result<Vec<u8>> {
-    let (mut file, mut hash, mut chunk) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    let mut file = File::open(path)?;
+    let mut hash = Sha256::new();
+    let mut chunk = vec![0; 1 << 16];
     loop {
         match file.read(&mut chunk)? {
             0 => return Ok(hash.finalize().to_vec()),
@@ -92,12 +92,12 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         return fs::copy(from, to).map(drop);
     }
     fs::create_dir_all(to)?;
-    for found in fs::read_dir(from)? {
-        let found = found?;
-        if found.file_name() != "__pycache__"
-            && (found.file_type()?.is_dir() || found.path().is_file())
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        if entry.file_name() != "__pycache__"
+            && (entry.file_type()?.is_dir() || entry.path().is_file())
         {
-            copy(&found.path(), &to.join(found.file_name()))?;
+            copy(&entry.path(), &to.join(entry.file_name()))?;
         }
     }
     Ok(())
@@ -114,7 +114,7 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     }
 }
 
-/// Also removes what a hook has made read-only.
+/// Removes a folder, including what a hook has made read-only.
 pub fn remove(folder: &Path) {
     if fs::remove_dir_all(folder).is_err() {
         make_writable(folder);
@@ -123,12 +123,13 @@ pub fn remove(folder: &Path) {
 }
 
 fn make_writable(folder: &Path) {
-    if folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+    if folder
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_dir())
+    {
         let _ = set_mode(folder, 0o700);
-        fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .for_each(|found| make_writable(&found.path()));
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            make_writable(&entry.path());
+        }
     }
 }

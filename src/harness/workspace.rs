@@ -32,7 +32,7 @@ pub struct TempWorkspace {
 }
 
 impl TempWorkspace {
-    /// `jobs` scenes are played at once: by default one for each processor, and at least four.
+    /// `jobs` sessions run at once: by default one for each processor, and at least four.
     pub fn open(outside: &Environment, jobs: Option<NonZero<usize>>) -> Result<Self> {
         on_signal(OnSignal::EndAll);
         let temporary =
@@ -41,10 +41,9 @@ impl TempWorkspace {
         let own = outside.variables().filter_map(|(name, _)| name.to_str());
         let own = own.filter(|name| name.starts_with("HOOKWRIGHT_") && *name != "HOOKWRIGHT_HOME");
         for name in INHERITED_VARIABLES.split_whitespace().chain(own) {
-            outside
-                .var(name)
-                .into_iter()
-                .for_each(|value| environment.set(name, value));
+            if let Some(value) = outside.var(name) {
+                environment.set(name, value);
+            }
         }
         let processors = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
@@ -59,24 +58,23 @@ impl TempWorkspace {
         })
     }
 
-    /// The variables that every scene starts from.
+    /// The variables that every session starts from.
     pub fn environment(&self) -> &Environment {
         &self.environment
     }
 
-    /// Names the folders of a scene that no other has. [`furnish`] makes them.
+    /// Names the folders of a new session. [`create_session`] makes them.
     pub fn new_session_dirs(
         &self,
         root: &Path,
-        occasion: &EventInput,
+        input: &EventInput,
         settings: &[(String, String)],
     ) -> SessionDirs {
-        let folder = self.folder.join(
-            self.session_count
-                .replace(self.session_count.get() + 1)
-                .to_string(),
-        );
-        let (home, mut environment) = (folder.join("home"), self.environment.clone());
+        let number = self.session_count.get();
+        self.session_count.set(number + 1);
+        let folder = self.folder.join(number.to_string());
+        let home = folder.join("home");
+        let mut environment = self.environment.clone();
         let mut folders = vec![("HOME", home.clone()), ("TMPDIR", folder.join("tmp"))];
         if environment.os() == Os::Windows {
             folders.extend([
@@ -89,37 +87,31 @@ impl TempWorkspace {
                 ("LOCALAPPDATA", home.join(r"AppData\Local")),
             ]);
         }
-        folders
-            .iter()
-            .for_each(|(name, path)| environment.set(name, path));
-        let (project, data) = (
-            folder.join(&occasion.project_name),
-            Some(folder.join("data")),
-        );
-        let mut scene = SessionDirs {
-            project,
+        for (name, path) in &folders {
+            environment.set(name, path);
+        }
+        let mut dirs = SessionDirs {
+            project: folder.join(&input.project_name),
             home,
-            plugin_data: data,
+            plugin_data: Some(folder.join("data")),
             session: folder,
             root: root.to_owned(),
             environment,
         };
-        for (name, value) in settings.iter().chain(&occasion.environment) {
-            scene
-                .environment
-                .set(name, scene.expand_placeholders(value));
+        for (name, value) in settings.iter().chain(&input.environment) {
+            dirs.environment.set(name, dirs.expand_placeholders(value));
         }
-        scene
+        dirs
     }
 
-    /// The results of `play` for each item, in order.
+    /// The results of `work` for each item, in order.
     pub fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
-        play: impl Fn(&T) -> R + Sync,
+        work: impl Fn(&T) -> R + Sync,
     ) -> Vec<R> {
         self.workers
-            .install(|| items.par_iter().with_max_len(1).map(&play).collect())
+            .install(|| items.par_iter().with_max_len(1).map(&work).collect())
     }
 
     /// Ends the daemons that hooks left, says how many there were, and removes the folder.
@@ -130,44 +122,44 @@ impl TempWorkspace {
     }
 }
 
-/// Makes a scene's folders and starting files.
-pub fn create_session(scene: &SessionDirs, furniture: &Fixtures) -> Result<()> {
-    let temporary = scene.session.join("tmp");
-    for folder in [&scene.session, &scene.project, &scene.home, &temporary]
+/// Makes a session's folders and starting files.
+pub fn create_session(dirs: &SessionDirs, fixtures: &Fixtures) -> Result<()> {
+    let temporary = dirs.session.join("tmp");
+    for folder in [&dirs.session, &dirs.project, &dirs.home, &temporary]
         .into_iter()
-        .chain(&scene.plugin_data)
+        .chain(&dirs.plugin_data)
     {
         fs::create_dir(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
-    fs::write(scene.transcript(), "")?;
-    for (from, name) in &furniture.copies {
-        tree::copy(from, &scene.project.join(name))
+    fs::write(dirs.transcript(), "")?;
+    for (from, name) in &fixtures.copies {
+        tree::copy(from, &dirs.project.join(name))
             .with_context(|| format!("cannot copy {}", from.display()))?;
     }
-    for (name, text) in &furniture.files {
+    for (name, text) in &fixtures.files {
         tree::write(
-            &resolve_in_session(name, scene),
-            &scene.expand_placeholders(text),
+            &resolve_in_session(name, dirs),
+            &dirs.expand_placeholders(text),
         )
         .with_context(|| format!("cannot write {name}"))?;
     }
     Ok(())
 }
 
-/// Makes the scene, plays it, and removes it.
+/// Makes the session's folders, calls `work`, and removes them.
 pub fn with_session<R>(
-    scene: &SessionDirs,
-    furniture: &Fixtures,
-    play: impl FnOnce() -> R,
+    dirs: &SessionDirs,
+    fixtures: &Fixtures,
+    work: impl FnOnce() -> R,
 ) -> Result<R> {
-    let result = create_session(scene, furniture).map(|()| play());
-    tree::remove(&scene.session);
+    let result = create_session(dirs, fixtures).map(|()| work());
+    tree::remove(&dirs.session);
     result
 }
 
 const PLACEHOLDER_PREFIXES: [&str; 4] = ["~/", "{{home}}/", "{{data}}/", "{{project}}/"];
 
-/// Whether a file's name stays inside a scene.
+/// Whether a file's name stays inside a session's folders.
 pub fn stays_in_session(name: &str) -> bool {
     let rest = PLACEHOLDER_PREFIXES
         .iter()
@@ -179,10 +171,10 @@ pub fn stays_in_session(name: &str) -> bool {
     name == "{{transcript}}" || (is_plain && !rest.is_empty() && !rest.contains("{{"))
 }
 
-/// Where a name that [`is_inside`] leads.
-pub fn resolve_in_session(name: &str, scene: &SessionDirs) -> PathBuf {
-    name.strip_prefix("~/").map_or_else(
-        || scene.project.join(scene.expand_placeholders(name)),
-        |rest| scene.home.join(rest),
-    )
+/// The path for a name that passes [`stays_in_session`].
+pub fn resolve_in_session(name: &str, dirs: &SessionDirs) -> PathBuf {
+    match name.strip_prefix("~/") {
+        Some(rest) => dirs.home.join(rest),
+        None => dirs.project.join(dirs.expand_placeholders(name)),
+    }
 }

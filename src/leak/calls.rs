@@ -2,8 +2,8 @@
 
 use memchr::memchr_iter;
 
-use super::tag::{self, Element, Tag, TagError};
-use super::{StrayTokens, is_blank};
+use super::tag::{self, Element, Tag, TagError, is_blank};
+use super::tokens::StrayTokens;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum CallsEnding<'a> {
@@ -89,19 +89,19 @@ fn split_value(text: &str) -> Option<(&str, &str)> {
     let mut depth = 0_usize;
     // Where the value ends if the `parameter` tags opened in it turn out never to be closed.
     let mut fallback = None;
-    for at in memchr_iter(b'<', text.as_bytes()) {
-        match tag::read(&text[at..]) {
+    for offset in memchr_iter(b'<', text.as_bytes()) {
+        match tag::read(&text[offset..]) {
             Ok((Tag::Open(Element::Parameter), _)) => depth += 1,
             Ok((Tag::Close(Element::Parameter), after)) if continues_call(after) => {
                 if depth == 0 {
-                    return Some((&text[..at], after));
+                    return Some((&text[..offset], after));
                 }
                 depth -= 1;
-                fallback = Some((&text[..at], after));
+                fallback = Some((&text[..offset], after));
             }
             Ok((Tag::Close(Element::Parameter), after)) => {
                 depth = depth.saturating_sub(1);
-                fallback = Some((&text[..at], after));
+                fallback = Some((&text[..offset], after));
             }
             _ => {}
         }

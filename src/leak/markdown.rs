@@ -36,7 +36,7 @@ impl MarkdownRanges {
                 MarkdownContext::CodeSpan,
                 MarkdownContext::ListItem,
             ]
-            .map(|s| (s, vec![])),
+            .map(|context| (context, Vec::new())),
         );
         for (event, range) in Parser::new(&text[from..]).into_offset_iter() {
             let range = range.start + from..range.end + from;
@@ -69,16 +69,16 @@ impl MarkdownRanges {
         let holds = |ranges: &[Range<usize>]| {
             ranges
                 .get(ranges.partition_point(|range| range.end <= offset))
-                .is_some_and(|r| r.start <= offset)
+                .is_some_and(|range| range.start <= offset)
         };
         self.0
             .iter()
             .find(|(_, ranges)| holds(ranges))
-            .map_or(MarkdownContext::Prose, |(setting, _)| *setting)
+            .map_or(MarkdownContext::Prose, |(context, _)| *context)
     }
 
-    fn add(&mut self, setting: MarkdownContext, range: Range<usize>) {
-        let Some((_, ranges)) = self.0.iter_mut().find(|(kind, _)| *kind == setting) else {
+    fn add(&mut self, context: MarkdownContext, range: Range<usize>) {
+        let Some((_, ranges)) = self.0.iter_mut().find(|(kind, _)| *kind == context) else {
             return;
         };
         if ranges.last().is_none_or(|outer| outer.end <= range.start) {

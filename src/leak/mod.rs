@@ -13,7 +13,7 @@ use memchr::memchr;
 
 use self::calls::{CallSequence, CallsEnding};
 use self::markdown::{MarkdownContext, MarkdownRanges};
-use self::tag::{Element, Tag};
+use self::tag::{Element, Tag, is_blank};
 
 pub use tokens::StrayTokens;
 
@@ -43,46 +43,45 @@ pub fn find(message: &str, tokens: &StrayTokens) -> Option<Leak> {
     let text = message
         .trim_start_matches('\u{feff}')
         .trim_end_matches(is_blank);
-    let mut at = next_opening_tag(text, 0)?;
-    let (mut markdown, mut parses) = (MarkdownRanges::parse(text, 0), 1);
+    let mut offset = next_opening_tag(text, 0)?;
+    let mut markdown = MarkdownRanges::parse(text, 0);
+    let mut parses = 1;
     loop {
-        let mut resume = at + 1;
-        let setting = markdown.context_at(at);
-        if let Some(start) = CallStart::detect(&text[..at], &text[at..], setting, tokens) {
-            let calls = calls::read(&text[at..], tokens);
+        let mut resume = offset + 1;
+        let context = markdown.context_at(offset);
+        if let Some(start) = CallStart::detect(&text[..offset], &text[offset..], context, tokens) {
+            let calls = calls::read(&text[offset..], tokens);
             let CallsEnding::FollowedBy(rest) = calls.ending else {
-                return start.is_leak(&calls, setting).then(|| Leak {
+                return start.is_leak(&calls, context).then(|| Leak {
                     token: start.token.map(str::to_owned),
                 });
             };
             resume = resume.max(text.len() - rest.len());
-            if setting == MarkdownContext::Prose
+            if context == MarkdownContext::Prose
                 && markdown.context_at(resume - 1) != MarkdownContext::Prose
             {
                 parses += 1;
-                markdown = (parses <= MAX_PARSES).then(|| MarkdownRanges::parse(text, resume))?;
+                if parses > MAX_PARSES {
+                    return None;
+                }
+                markdown = MarkdownRanges::parse(text, resume);
             }
         }
-        at = next_opening_tag(text, resume)?;
+        offset = next_opening_tag(text, resume)?;
     }
 }
 
 fn next_opening_tag(text: &str, mut from: usize) -> Option<usize> {
     loop {
-        let at = from + memchr(b'<', &text.as_bytes()[from..])?;
+        let offset = from + memchr(b'<', &text.as_bytes()[from..])?;
         if matches!(
-            tag::opened_element(&text[at..]),
+            tag::opened_element(&text[offset..]),
             Some(Element::Wrapper | Element::Invoke)
         ) {
-            return Some(at);
+            return Some(offset);
         }
-        from = at + 1;
+        from = offset + 1;
     }
-}
-
-/// White space, and the characters that have no width.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
 }
 
 /// A place where a real call could begin.
@@ -96,15 +95,15 @@ impl<'a> CallStart<'a> {
     fn detect(
         before: &str,
         markup: &str,
-        setting: MarkdownContext,
+        context: MarkdownContext,
         tokens: &'a StrayTokens,
     ) -> Option<CallStart<'a>> {
         let lead = before.trim_end_matches([' ', '\t']);
         let indent = &before[lead.len()..];
         let begins_line = is_line_start(lead);
-        let is_placed_like_a_call = match setting {
+        let is_placed_like_a_call = match context {
             MarkdownContext::CodeBlockOrQuote => false,
-            // A line at the margin belongs to these only by Markdown's laziness, or through a backtick in a value.
+            // A line at the margin is in these only as a lazy continuation line, or through a backtick in a value.
             MarkdownContext::ListItem | MarkdownContext::CodeSpan => {
                 begins_line && indent.is_empty()
             }
@@ -126,7 +125,7 @@ impl<'a> CallStart<'a> {
     }
 
     /// Whether calls that begin here and reach the end of the message are meant as calls.
-    fn is_leak(&self, calls: &CallSequence, setting: MarkdownContext) -> bool {
+    fn is_leak(&self, calls: &CallSequence, context: MarkdownContext) -> bool {
         let is_announced = self.token.is_some() || self.is_wrapped;
         let is_sure = is_announced || calls.closed > 0 || calls.values > 0;
         if calls.opened == 0 || (calls.values > 0 && calls.values == calls.ellipsis_values) {
@@ -134,7 +133,7 @@ impl<'a> CallStart<'a> {
         }
         match calls.ending {
             CallsEnding::Complete => true,
-            _ if setting == MarkdownContext::CodeSpan => false,
+            _ if context == MarkdownContext::CodeSpan => false,
             CallsEnding::TruncatedInValue(value) => {
                 (is_sure || self.begins_line) && !reads_as_prose(value, is_sure)
             }

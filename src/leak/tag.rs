@@ -32,33 +32,33 @@ const ELEMENTS: [(&str, Element); 5] = [
 
 /// The tag that `text` starts with, and what follows it. It never reads past the next `<`.
 pub(super) fn read(text: &str) -> Result<(Tag, &str), TagError> {
-    let mut cursor = TagParser(text);
-    cursor.expect("<")?;
-    let closes = cursor.expect("/").is_ok();
-    let element = cursor.element()?;
+    let mut parser = TagParser(text);
+    parser.expect("<")?;
+    let closes = parser.expect("/").is_ok();
+    let element = parser.element()?;
     if !closes && element != Element::Wrapper {
-        cursor.name_attribute()?;
+        parser.name_attribute()?;
         // Some models give a parameter's type. An `invoke` with more attributes is another language's, like BPEL.
         if element == Element::Parameter {
-            cursor.take_while(|c| !matches!(c, '<' | '>' | '\n'))?;
+            parser.take_while(|c| !matches!(c, '<' | '>' | '\n'))?;
         }
     }
-    cursor.take_while(char::is_whitespace)?;
-    cursor.expect(">")?;
+    parser.take_while(char::is_whitespace)?;
+    parser.expect(">")?;
     Ok((
         if closes {
             Tag::Close(element)
         } else {
             Tag::Open(element)
         },
-        cursor.0,
+        parser.0,
     ))
 }
 
 /// The element of a tag that `text` starts to open, whole or not.
 pub(super) fn opened_element(text: &str) -> Option<Element> {
-    let mut cursor = TagParser(text.strip_prefix('<')?);
-    cursor.element().ok()
+    let mut parser = TagParser(text.strip_prefix('<')?);
+    parser.element().ok()
 }
 
 struct TagParser<'a>(&'a str);
@@ -116,6 +116,11 @@ impl<'a> TagParser<'a> {
         }
         self.expect(quote)
     }
+}
+
+/// White space, and the characters that have no width.
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
 }
 
 fn is_name_character(c: char) -> bool {

@@ -9,7 +9,7 @@ const CALL: &str =
 const ONE_LINE: &str = "«invoke name=\"Bash\"»«parameter name=\"command\"»ls«/parameter»«/invoke»";
 const OPEN_VALUE: &str = "«invoke name=\"Bash\"»\n«parameter name=\"command\"»";
 
-fn spelt(text: &str) -> String {
+fn expand(text: &str) -> String {
     let text = text
         .replace("CALL", CALL)
         .replace("ONE_LINE", ONE_LINE)
@@ -17,8 +17,8 @@ fn spelt(text: &str) -> String {
     text.replace('«', "<").replace('»', ">")
 }
 
-fn judge(text: &str) -> Option<Leak> {
-    find(&spelt(text), &StrayTokens::default())
+fn find_leak(text: &str) -> Option<Leak> {
+    find(&expand(text), &StrayTokens::default())
 }
 
 #[test]
@@ -43,14 +43,14 @@ fn a_call_that_ends_the_message_is_a_leak() {
         "It breaks off:\n```\nOPEN_VALUEls\n```\nAgain.\n\nCALL",
         "The `«invoke name=\"Bash\"»` tag leaked.\n\nCALL",
     ] {
-        assert!(judge(text).is_some(), "missed: {text}");
+        assert!(find_leak(text).is_some(), "missed: {text}");
     }
 }
 
 #[test]
 fn an_announced_call_is_a_leak_wherever_it_is_cut() {
     for lead in ["Checking.\n\ncount\n", "Checking.\n<function_calls>\n"] {
-        let call = spelt(CALL);
+        let call = expand(CALL);
         for end in "<invoke".len()..=call.len() {
             let text = format!("{lead}{}", &call[..end]);
             assert!(
@@ -91,14 +91,14 @@ fn examples_and_prose_are_not_leaks() {
         "count\nOPEN_VALUEls«/parameter»\n\nand no closing tag",
         "count\n«invoke name= is how it begins",
     ] {
-        assert_eq!(judge(text), None, "wrong alarm: {text}");
+        assert_eq!(find_leak(text), None, "wrong alarm: {text}");
     }
 }
 
 #[test]
 fn only_a_listed_word_on_its_own_is_the_token() {
     let token = |text: &str, list: &str| {
-        find(&spelt(text), &StrayTokens::from_list(list))
+        find(&expand(text), &StrayTokens::from_list(list))
             .unwrap()
             .token
     };
@@ -121,7 +121,7 @@ fn megabytes_of_near_misses_are_judged() {
         "\nOPEN_VALUE«/parameter» x",
         "\nOPEN_VALUE`«/parameter»«/invoke» x",
     ] {
-        let text = spelt(piece).repeat(20_000) + "\nThe end.";
+        let text = expand(piece).repeat(20_000) + "\nThe end.";
         assert_eq!(find(&text, &StrayTokens::default()), None, "{piece}");
     }
 }
@@ -138,7 +138,7 @@ proptest! {
         )
     ) {
         let text = pieces.concat();
-        judge(&text);
-        prop_assert_eq!(judge(&format!("~~~\n{text}")), None);
+        find_leak(&text);
+        prop_assert_eq!(find_leak(&format!("~~~\n{text}")), None);
     }
 }

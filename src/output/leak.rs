@@ -29,12 +29,12 @@ pub fn print_leak_json(file: Option<&Path>, leak: Option<&Leak>, error: Option<&
     print_json_text(&format!("{{{}}}", fields.join(", ")));
 }
 
-pub fn print_self_test(trials: &[SelfTestResult]) {
+pub fn print_self_test(results: &[SelfTestResult]) {
     for SelfTestResult {
         label,
         found,
         passed,
-    } in trials
+    } in results
     {
         let mark = if *passed { "ok " } else { "FAIL" };
         let (is_leak, signature) = found
@@ -46,7 +46,7 @@ pub fn print_self_test(trials: &[SelfTestResult]) {
     }
     print(&format!(
         "\n{}/{} passed\n",
-        trials.iter().filter(|trial| trial.passed).count(),
-        trials.len()
+        results.iter().filter(|result| result.passed).count(),
+        results.len()
     ));
 }

@@ -35,9 +35,9 @@ impl StopAction {
 
 /// A log that cannot be written is worth a warning, but does not change the decision.
 pub(super) fn append(
-    death: &DeadTurn,
+    dead_turn: &DeadTurn,
     action: StopAction,
-    received: &HookPayload,
+    payload: &HookPayload,
     settings: &StopSettings,
 ) {
     let Some(file) = &settings.log_path else {
@@ -45,7 +45,7 @@ pub(super) fn append(
     };
     if let Err(error) = write_line(
         file,
-        &format!("{}\n", log_record(death, action, received, settings)),
+        &format!("{}\n", log_record(dead_turn, action, payload, settings)),
     ) {
         print_to_stderr(&format!(
             "WARNING: detection NOT logged: cannot write to \"{}\": {error}",
@@ -55,20 +55,21 @@ pub(super) fn append(
 }
 
 fn log_record(
-    death: &DeadTurn,
+    dead_turn: &DeadTurn,
     action: StopAction,
-    received: &HookPayload,
+    payload: &HookPayload,
     settings: &StopSettings,
 ) -> Value {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .map_or(0, |since| since.as_secs());
-    let token = if let DeadTurn::Leak(leak) = death {
+    let token = if let DeadTurn::Leak(leak) = dead_turn {
         leak.token.as_deref()
     } else {
         None
     };
-    let (session, transcript) = (received.session_id(), received.transcript_path());
+    let session = payload.session_id();
+    let transcript = payload.transcript_path();
     let mut fields: Vec<(&str, Value)> = vec![("ts", now.into())];
     if settings.logs_paths {
         fields.extend([
@@ -77,7 +78,7 @@ fn log_record(
         ]);
     }
     fields.extend([
-        ("signature", death.signature().into()),
+        ("signature", dead_turn.signature().into()),
         ("token", token.into()),
         ("action", action.as_str().into()),
     ]);
@@ -88,7 +89,7 @@ fn log_record(
         ]);
     }
     fields.extend([
-        ("host", received.host.as_str().into()),
+        ("host", payload.host.as_str().into()),
         ("version", VERSION.into()),
     ]);
     fields
@@ -112,7 +113,7 @@ fn write_line(path: &Path, line: &str) -> io::Result<()> {
     let mut file = File::options().append(true).create(true).open(path)?;
     if file
         .metadata()
-        .is_ok_and(|found| found.is_file() && found.len() == 0)
+        .is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
     {
         // Some file systems have no modes.
         let _ = set_mode(path, 0o600);

@@ -11,12 +11,12 @@ use hookwright_run::runtime::Environment;
 use hookwright_run::state::{StateDir, file_name_for, remove_stale, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::StopSettings;
+use super::settings::StopSettings;
 use super::transcript::LiveTranscript;
 use super::turn::{self, TurnEnding};
 
 const VERSION: u32 = 1;
-/// Ends the run of a model that makes one idle call between leaks, for ever.
+/// Without this limit, a model that makes one idle call between leaks would be retried for ever.
 const MAX_TOTAL_RETRIES: u32 = 25;
 
 /// The retries since the prompt, or since the agent's last turn that ended well.
@@ -33,11 +33,11 @@ struct RetryCount {
 pub(super) struct RetryCounter(Option<PathBuf>);
 
 impl RetryCounter {
-    pub(super) fn for_agent(received: &HookPayload, environment: &Environment) -> RetryCounter {
+    pub(super) fn for_agent(payload: &HookPayload, environment: &Environment) -> RetryCounter {
         let agent = [
-            received.session_id(),
-            received.agent_id(),
-            received.transcript_path(),
+            payload.session_id(),
+            payload.agent_id(),
+            payload.transcript_path(),
         ];
         let name = file_name_for(&agent.map(Option::unwrap_or_default).join("\n"));
         RetryCounter(
@@ -47,34 +47,40 @@ impl RetryCounter {
     }
 
     pub(super) fn reset(&self) {
-        let _ = self.0.as_ref().map(fs::remove_file);
+        if let Some(file) = &self.0 {
+            let _ = fs::remove_file(file);
+        }
     }
 
     /// Whether one more retry may be asked for. If so, it is counted.
     pub(super) fn try_increment(
         &self,
-        received: &HookPayload,
+        payload: &HookPayload,
         transcript: Option<&LiveTranscript>,
         settings: &StopSettings,
     ) -> bool {
-        let known = self.read().filter(|_| !received.is_first_stop());
-        let in_all = known.as_ref().map_or(0, |count| count.in_all);
+        let previous = if payload.is_first_stop() {
+            None
+        } else {
+            self.read()
+        };
+        let in_all = previous.as_ref().map_or(0, |count| count.in_all);
         if in_all >= MAX_TOTAL_RETRIES {
             self.reset();
             return false;
         }
-        let is_fresh = |transcript: &LiveTranscript| {
+        let has_progressed = |transcript: &LiveTranscript| {
             let read = |transcript: &LiveTranscript| {
-                has_progressed_since_block(transcript, known.as_ref(), settings)
+                has_progressed_since_block(transcript, previous.as_ref(), settings)
             };
             transcript
-                .read_when_stable(read, |is_fresh| *is_fresh)
+                .read_when_stable(read, |has_progressed| *has_progressed)
                 .unwrap_or(false)
         };
-        let spent = if !received.was_blocked() || transcript.is_some_and(is_fresh) {
+        let spent = if !payload.was_blocked() || transcript.is_some_and(has_progressed) {
             0
         } else {
-            known.as_ref().map_or(1, |count| count.without_progress)
+            previous.as_ref().map_or(1, |count| count.without_progress)
         };
         let transcript_length = transcript.map_or(0, LiveTranscript::length);
         let count = RetryCount {
@@ -84,7 +90,7 @@ impl RetryCounter {
             transcript_length,
         };
         // A retry that cannot be counted is safe only as the first.
-        spent < settings.max_retries && (self.write(&count) || !received.was_blocked())
+        spent < settings.max_retries && (self.write(&count) || !payload.was_blocked())
     }
 
     fn read(&self) -> Option<RetryCount> {
@@ -96,7 +102,9 @@ impl RetryCounter {
         let (Some(file), Ok(bytes)) = (&self.0, serde_json::to_vec(count)) else {
             return false;
         };
-        file.parent().inspect(|folder| remove_stale(folder));
+        if let Some(folder) = file.parent() {
+            remove_stale(folder);
+        }
         write_atomically(file, &bytes, 0o600).is_ok()
     }
 }
@@ -104,21 +112,21 @@ impl RetryCounter {
 /// Whether a tool has run since the last block, or that block was another hook's, of a turn that had ended well.
 fn has_progressed_since_block(
     transcript: &LiveTranscript,
-    known: Option<&RetryCount>,
+    previous: Option<&RetryCount>,
     settings: &StopSettings,
 ) -> bool {
-    let mut entries =
-        transcript.entries_newest_first(known.map_or(0, |count| count.transcript_length));
-    while let Some(entry) = entries.next() {
-        match entry {
+    let mut rows =
+        transcript.rows_newest_first(previous.map_or(0, |count| count.transcript_length));
+    while let Some(row) = rows.next() {
+        match row {
             Ok(RowKind::ToolResult) => return true,
             // Its result may be a line too long to read.
             Ok(RowKind::Reply(reply)) if reply.has_call => return true,
             Ok(RowKind::StopBlocked) => {
-                let blocked = turn::last_turn(&mut entries);
+                let blocked = turn::last_turn(&mut rows);
                 let ended_well = matches!(blocked, TurnEnding::Replied(_))
                     && blocked.as_dead_turn(&settings.tokens).is_none();
-                return known.is_none() && ended_well;
+                return previous.is_none() && ended_well;
             }
             Ok(RowKind::Prompt) => return false,
             _ => {}

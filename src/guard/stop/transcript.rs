@@ -9,7 +9,7 @@ use hookwright_core::hosts::transcript::ReverseRows;
 use hookwright_protocol::HostName;
 use hookwright_protocol::payload::HookPayload;
 
-use super::turn::Entries;
+use super::turn::Rows;
 
 /// How long the file must stay as it is to count as complete. Claude Code 2.1.358 lags by 60 to 95 ms.
 const QUIET_PERIOD: Duration = Duration::from_millis(500);
@@ -23,21 +23,21 @@ pub(super) struct LiveTranscript<'a> {
 }
 
 impl<'a> LiveTranscript<'a> {
-    pub(super) fn from_payload(received: &'a HookPayload) -> Option<LiveTranscript<'a>> {
-        let path = Path::new(received.transcript_path()?);
+    pub(super) fn from_payload(payload: &'a HookPayload) -> Option<LiveTranscript<'a>> {
+        let path = Path::new(payload.transcript_path()?);
         Some(LiveTranscript {
             path,
-            host: received.host,
-            is_subagent: received.is_subagent_stop(),
+            host: payload.host,
+            is_subagent: payload.is_subagent_stop(),
         })
     }
 
     pub(super) fn length(&self) -> u64 {
-        fs::metadata(self.path).map_or(0, |found| found.len())
+        fs::metadata(self.path).map_or(0, |metadata| metadata.len())
     }
 
-    /// This agent's entries after the first `skipped` bytes, last first. A file that cannot be read has none.
-    pub(super) fn entries_newest_first(&self, skipped: u64) -> impl Entries {
+    /// This agent's rows after the first `skipped` bytes, last first. A file that cannot be read has none.
+    pub(super) fn rows_newest_first(&self, skipped: u64) -> impl Rows {
         let rows = ReverseRows::open(self.path, self.host, skipped)
             .into_iter()
             .flatten();
@@ -46,7 +46,8 @@ impl<'a> LiveTranscript<'a> {
         own.map(|row| row.map(|row| row.kind))
     }
 
-    /// What `read` finds once that is sure, or the file has stopped growing. `None` if it never stops.
+    /// Calls `read` until `is_sure` accepts its result or the file stops growing. `None` if it is still growing after
+    /// [`MAX_WAIT`].
     pub(super) fn read_when_stable<T>(
         &self,
         read: impl Fn(&Self) -> T,

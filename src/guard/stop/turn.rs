@@ -1,11 +1,12 @@
-//! How the last turn ended, told from a transcript's entries, last first.
+//! How the last turn ended, told from a transcript's rows, last first.
 
 use hookwright_core::hosts::transcript::{LostRow, Reply, RetryReason, RowKind};
 
 use crate::leak::{self, Leak, StrayTokens};
 
-pub(super) trait Entries: Iterator<Item = Result<RowKind, LostRow>> {}
-impl<T: Iterator<Item = Result<RowKind, LostRow>>> Entries for T {}
+/// A transcript's rows, last first.
+pub(super) trait Rows: Iterator<Item = Result<RowKind, LostRow>> {}
+impl<T: Iterator<Item = Result<RowKind, LostRow>>> Rows for T {}
 
 /// Why a turn got nothing done.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -48,15 +49,16 @@ impl TurnEnding {
     }
 }
 
-pub(super) fn last_turn(entries: &mut impl Entries) -> TurnEnding {
-    let (mut has_responded, mut has_stopped) = (false, false);
-    while let Some(entry) = entries.next() {
-        return match entry {
+pub(super) fn last_turn(rows: &mut impl Rows) -> TurnEnding {
+    let mut has_responded = false;
+    let mut has_stopped = false;
+    while let Some(row) = rows.next() {
+        return match row {
             Err(LostRow) => TurnEnding::Unknown,
-            // The hooks have had their say on that reply, so the turn that ends now is a later one.
+            // The stop hooks have already run for that reply, so the turn that ends now is a later one.
             Ok(RowKind::Reply(_)) if has_stopped => TurnEnding::Unanswered,
             Ok(RowKind::Reply(reply)) => {
-                TurnEnding::Replied(merge_earlier_rows(reply, entries, has_responded))
+                TurnEnding::Replied(merge_earlier_rows(reply, rows, has_responded))
             }
             Ok(RowKind::Interrupt | RowKind::ApiError) => TurnEnding::Aborted,
             Ok(RowKind::Prompt | RowKind::ToolResult) if has_responded => TurnEnding::EmptyResponse,
@@ -76,28 +78,24 @@ pub(super) fn last_turn(entries: &mut impl Entries) -> TurnEnding {
     TurnEnding::Unknown
 }
 
-pub(super) fn last_reply(entries: &mut impl Entries) -> Option<Reply> {
-    let reply = entries.find_map(|entry| {
-        if let Ok(RowKind::Reply(reply)) = entry {
+pub(super) fn last_reply(rows: &mut impl Rows) -> Option<Reply> {
+    let reply = rows.find_map(|row| {
+        if let Ok(RowKind::Reply(reply)) = row {
             Some(reply)
         } else {
             None
         }
     })?;
-    Some(merge_earlier_rows(reply, entries, false))
+    Some(merge_earlier_rows(reply, rows, false))
 }
 
 /// `reply` with the earlier rows of its message. Where the host marks each response's end, rows have no id.
-fn merge_earlier_rows(
-    mut reply: Reply,
-    entries: &mut impl Entries,
-    ends_are_marked: bool,
-) -> Reply {
+fn merge_earlier_rows(mut reply: Reply, rows: &mut impl Rows, ends_are_marked: bool) -> Reply {
     if reply.id.is_none() && !ends_are_marked {
         return reply;
     }
-    for entry in entries.flatten() {
-        match entry {
+    for row in rows.flatten() {
+        match row {
             RowKind::Reply(mut earlier) if ends_are_marked || earlier.is_same_message(&reply) => {
                 earlier.merge(reply);
                 reply = earlier;

@@ -46,42 +46,43 @@ impl PathContext {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 self.home.join(rest.trim_start_matches('/'))
             }
-            // On Windows, a path such as `C:a` is still relative after the join.
-            _ => Some(from.join(&path))
-                .filter(|joined| joined.is_absolute())
-                .or_else(|| std::path::absolute(&path).ok())
-                .unwrap_or_default(),
+            _ => {
+                let joined = from.join(&path);
+                if joined.is_absolute() {
+                    joined
+                } else {
+                    // On Windows, a path such as `C:a` is still relative after the join.
+                    std::path::absolute(&path).unwrap_or_default()
+                }
+            }
         }
     }
 
     pub(super) fn resolve(&self, path: &str) -> WriteTarget {
-        let mut spellings = vec![
+        let mut candidates = vec![
             self.absolute(path, &self.working_dir),
             self.absolute(path.trim(), &self.working_dir),
         ];
-        spellings.dedup();
+        candidates.dedup();
         // Not every host expands `~`, and for one that does not, `~/../a` is `a`.
-        spellings.extend(
-            (path.starts_with('~') && path.contains("..")).then(|| self.working_dir.join(path)),
-        );
+        if path.starts_with('~') && path.contains("..") {
+            candidates.push(self.working_dir.join(path));
+        }
         let in_real_project = |path: PathBuf| match path.strip_prefix(&self.project) {
             Ok(rest) => resolve_symlinks(&self.project).join(rest),
             Err(_) => path,
         };
-        let named: Vec<_> = spellings
+        let lexical: Vec<_> = candidates
             .iter()
             .map(|path| in_real_project(normalise_lexically(path)))
             .collect();
-        let mut real: Vec<_> = named
+        let mut canonical: Vec<_> = lexical
             .iter()
-            .chain(&spellings)
+            .chain(&candidates)
             .map(|path| resolve_symlinks(path))
             .collect();
-        real.dedup();
-        WriteTarget {
-            lexical: named,
-            canonical: real,
-        }
+        canonical.dedup();
+        WriteTarget { lexical, canonical }
     }
 
     /// The target for a message: relative to the project, and with where it leads if that is elsewhere.
@@ -93,15 +94,15 @@ impl PathContext {
                 .display()
                 .to_string()
         };
-        let named = target.lexical.first().map(short).unwrap_or_default();
+        let lexical = target.lexical.first().map(short).unwrap_or_default();
         match target
             .canonical
             .iter()
             .map(short)
-            .find(|real| *real != named)
+            .find(|canonical| *canonical != lexical)
         {
-            Some(real) => format!("`{named}` (really `{real}`)"),
-            None => format!("`{named}`"),
+            Some(canonical) => format!("`{lexical}` (really `{canonical}`)"),
+            None => format!("`{lexical}`"),
         }
     }
 }
@@ -119,14 +120,14 @@ impl WriteTarget {
 
 /// `path` with `.` and `..` taken out as text.
 pub(super) fn normalise_lexically(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
+    let mut normalised = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => drop(tidied.pop()),
-            other => tidied.push(other),
+            Component::ParentDir => drop(normalised.pop()),
+            other => normalised.push(other),
         }
     }
-    tidied
+    normalised
 }
 
 /// `path` with links and short names resolved, even if it does not exist yet or ends in a dangling link.
@@ -216,7 +217,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_windows_spelling_of_a_file_is_the_same_file() {
+    fn every_windows_form_of_a_path_names_the_same_file() {
         for path in [
             r"C:\Work\hooks\a.sh",
             "c:/work/HOOKS/A.SH",

@@ -1,4 +1,4 @@
-//! A policy's pattern for paths: a fixed start, and a glob below it.
+//! A policy's pattern for paths: a literal prefix, and a glob below it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -30,57 +30,66 @@ struct Alternative {
 /// What a pattern is for. Where it can be read in two ways, the one that lets less be written counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum PatternRole {
-    /// A link in the fixed start counts for what it leads to, and a folder that matches covers all below it.
+    /// A link in the literal prefix counts for what it leads to, and a folder that matches covers all below it.
     Protects,
     /// A link in the project counts for nothing, and a last segment with `*` covers nothing below it.
     Permits,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum PatternError {
+    #[error("`{0}` is not a pattern: it must name files, and cannot exclude any")]
+    NotAPattern(String),
+    #[error("the braces in `{0}` leave more than {MAX_ALTERNATIVES} choices")]
+    TooManyAlternatives(String),
+    #[error(transparent)]
+    Glob(#[from] globset::Error),
+}
+
 impl TryFrom<String> for PolicyPattern {
-    type Error = String;
+    type Error = PatternError;
 
     /// One policy serves every system, so a backslash is a separator everywhere.
-    fn try_from(text: String) -> Result<PolicyPattern, String> {
+    fn try_from(text: String) -> Result<PolicyPattern, PatternError> {
         if text.trim().is_empty() || text.starts_with('!') {
-            return Err(format!(
-                "`{text}` is not a pattern: it must name files, and cannot exclude any"
-            ));
+            return Err(PatternError::NotAPattern(text));
         }
-        let mut forms = Vec::new();
-        let mut open = vec![text.replace('\\', "/")];
-        while let Some(next) = open.pop() {
+        let mut alternatives = Vec::new();
+        let mut pending = vec![text.replace('\\', "/")];
+        while let Some(next) = pending.pop() {
             match expand_first_braces(&next) {
-                Some(choices) => open.extend(choices),
+                Some(choices) => pending.extend(choices),
                 // An empty choice, as in `{a,}`, would name the whole project.
                 None if next.is_empty() => {}
-                None => forms.push(Alternative::parse(&next)?),
+                None => alternatives.push(Alternative::parse(&next)?),
             }
-            if forms.len() + open.len() > MAX_ALTERNATIVES {
-                return Err(format!(
-                    "the braces in `{text}` leave more than {MAX_ALTERNATIVES} choices"
-                ));
+            if alternatives.len() + pending.len() > MAX_ALTERNATIVES {
+                return Err(PatternError::TooManyAlternatives(text));
             }
         }
-        Ok(PolicyPattern {
-            text,
-            alternatives: forms,
-        })
+        Ok(PolicyPattern { text, alternatives })
     }
 }
 
 /// `text` with each choice in place of its first braces, if it has a pair.
 fn expand_first_braces(text: &str) -> Option<Vec<String>> {
-    let (mut depth, mut in_class, mut cuts) = (0, false, Vec::new());
-    for (at, sign) in text.char_indices() {
-        match sign {
-            '[' | ']' => in_class = sign == '[',
+    let mut depth = 0;
+    let mut in_class = false;
+    // The offsets of the outer braces, and of the commas between them.
+    let mut cuts = Vec::new();
+    for (offset, character) in text.char_indices() {
+        match character {
+            '[' | ']' => in_class = character == '[',
             _ if in_class => {}
-            '{' if depth == 0 => (depth, cuts) = (1, vec![at]),
+            '{' if depth == 0 => {
+                depth = 1;
+                cuts = vec![offset];
+            }
             '{' => depth += 1,
-            ',' if depth == 1 => cuts.push(at),
+            ',' if depth == 1 => cuts.push(offset),
             '}' if depth == 1 => {
-                cuts.push(at);
-                let (before, after) = (&text[..cuts[0]], &text[at + 1..]);
+                cuts.push(offset);
+                let (before, after) = (&text[..cuts[0]], &text[offset + 1..]);
                 let choice =
                     |cut: &[usize]| format!("{before}{}{after}", &text[cut[0] + 1..cut[1]]);
                 return Some(cuts.windows(2).map(choice).collect());
@@ -98,20 +107,20 @@ impl PolicyPattern {
         &self,
         paths: &[&Path],
         roots: &[PathBuf],
-        ground: &PathContext,
-        purpose: PatternRole,
-    ) -> Result<bool, String> {
-        for form in &self.alternatives {
-            let starts = form.resolved_prefixes(roots, ground, purpose);
+        context: &PathContext,
+        role: PatternRole,
+    ) -> Result<bool, PatternError> {
+        for alternative in &self.alternatives {
+            let prefixes = alternative.resolved_prefixes(roots, context, role);
             let mut rests = Vec::new();
             for path in paths {
                 rests.extend(
-                    starts
+                    prefixes
                         .iter()
-                        .filter_map(|start| relative_to(path, start, ground.os)),
+                        .filter_map(|prefix| relative_to(path, prefix, context.os)),
                 );
             }
-            if !rests.is_empty() && form.covers_any(&rests, ground, purpose)? {
+            if !rests.is_empty() && alternative.covers_any(&rests, context, role)? {
                 return Ok(true);
             }
         }
@@ -120,11 +129,11 @@ impl PolicyPattern {
 }
 
 impl Alternative {
-    fn parse(text: &str) -> Result<Alternative, String> {
+    fn parse(text: &str) -> Result<Alternative, PatternError> {
         let fixed = text
             .find(['*', '?', '[', '{'])
-            .map(|wild| text[..wild].rfind('/').map_or(0, |at| at + 1));
-        let (start, glob) = text.split_at(fixed.unwrap_or(text.len()));
+            .map(|wildcard| text[..wildcard].rfind('/').map_or(0, |offset| offset + 1));
+        let (prefix, glob) = text.split_at(fixed.unwrap_or(text.len()));
         let glob = if glob.ends_with('/') {
             format!("{glob}**")
         } else {
@@ -137,32 +146,32 @@ impl Alternative {
         let glob = segments.join("/");
         compile(&glob)?;
         Ok(Alternative {
-            literal_prefix: start.to_owned(),
+            literal_prefix: prefix.to_owned(),
             glob,
         })
     }
 
-    /// `rests` are paths below the fixed start.
+    /// `rests` are paths below the literal prefix.
     fn covers_any(
         &self,
         rests: &[String],
-        ground: &PathContext,
-        purpose: PatternRole,
-    ) -> Result<bool, String> {
+        context: &PathContext,
+        role: PatternRole,
+    ) -> Result<bool, PatternError> {
         if self.glob.is_empty() {
             return Ok(true);
         }
-        let matcher = compile(&fold_case(&self.glob, ground.os))?.compile_matcher();
+        let matcher = compile(&fold_case(&self.glob, context.os))?.compile_matcher();
         let ends_in_name = self
             .glob
             .rsplit('/')
             .next()
             .is_some_and(|last| !last.contains('*'));
-        let covers_below = purpose == PatternRole::Protects || ends_in_name;
+        let covers_below = role == PatternRole::Protects || ends_in_name;
         Ok(rests.iter().any(|rest| {
-            let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
+            let mut folders = rest.match_indices('/').map(|(offset, _)| &rest[..offset]);
             // To move or delete `a/secrets` is to write all that `*/secrets/**` protects.
-            let is_whole_folder = purpose == PatternRole::Protects
+            let is_whole_folder = role == PatternRole::Protects
                 && self.glob.ends_with("/**")
                 && !self.glob.ends_with("*/**")
                 && matcher.is_match(format!("{rest}/"));
@@ -175,26 +184,23 @@ impl Alternative {
     fn resolved_prefixes(
         &self,
         roots: &[PathBuf],
-        ground: &PathContext,
-        purpose: PatternRole,
+        context: &PathContext,
+        role: PatternRole,
     ) -> Vec<PathBuf> {
-        let mut starts = Vec::new();
+        let mut prefixes = Vec::new();
         for root in roots {
-            let start = normalise_lexically(&ground.absolute(&self.literal_prefix, root));
-            if purpose == PatternRole::Protects || !start.starts_with(root) {
-                starts.push(resolve_symlinks(&start));
+            let prefix = normalise_lexically(&context.absolute(&self.literal_prefix, root));
+            if role == PatternRole::Protects || !prefix.starts_with(root) {
+                prefixes.push(resolve_symlinks(&prefix));
             }
-            starts.push(start);
+            prefixes.push(prefix);
         }
-        starts
+        prefixes
     }
 }
 
-fn compile(glob: &str) -> Result<Glob, String> {
-    GlobBuilder::new(glob)
-        .literal_separator(true)
-        .build()
-        .map_err(|error| error.to_string())
+fn compile(glob: &str) -> Result<Glob, PatternError> {
+    Ok(GlobBuilder::new(glob).literal_separator(true).build()?)
 }
 
 impl fmt::Display for PolicyPattern {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use hookwright_core::fs::Files;
+use hookwright_core::fs::{Files, ReadError};
 use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
 
 use super::paths::PathContext;
-use super::pattern::{PatternRole, PolicyPattern};
+use super::pattern::{PatternError, PatternRole, PolicyPattern};
 
 const VERSION: i64 = 1;
 
@@ -28,37 +28,49 @@ pub(super) struct Fence {
     pub shell: bool,
 }
 
+/// Why a policy cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum PolicyError {
+    #[error("{0}")]
+    Read(ReadError),
+    #[error("line {line}: {message}")]
+    Invalid { line: usize, message: String },
+    #[error("it has version {0}, and this hookwright reads version {VERSION}")]
+    Version(i64),
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+}
+
 impl Policy {
-    pub(super) fn read(file: &Path) -> Result<Policy, String> {
-        let bytes = Files::default()
-            .read(file)
-            .map_err(|cause| cause.to_string())?;
+    pub(super) fn read(file: &Path) -> Result<Policy, PolicyError> {
+        let bytes = Files::default().read(file).map_err(PolicyError::Read)?;
         let (text, _) = Encoding::detect(&bytes).decode(&bytes);
         let policy: Policy = toml_edit::de::from_str(&text).map_err(|error| {
             let before = error
                 .span()
                 .and_then(|span| text.get(..span.start))
                 .unwrap_or_default();
-            format!(
-                "line {}: {}",
-                before.matches('\n').count() + 1,
-                error.message().trim()
-            )
+            PolicyError::Invalid {
+                line: before.matches('\n').count() + 1,
+                message: error.message().trim().to_owned(),
+            }
         })?;
         match policy.version {
             None | Some(VERSION) => Ok(policy),
-            Some(other) => Err(format!(
-                "it has version {other}, and this hookwright reads version {VERSION}"
-            )),
+            Some(other) => Err(PolicyError::Version(other)),
         }
     }
 }
 
 impl Fence {
     /// Links are not followed, so a link inside the fence does not carry it to wherever the link leads.
-    pub(super) fn allows_write(&self, real: &Path, ground: &PathContext) -> Result<bool, String> {
+    pub(super) fn allows_write(
+        &self,
+        path: &Path,
+        context: &PathContext,
+    ) -> Result<bool, PatternError> {
         for pattern in &self.write {
-            if pattern.matches_any(&[real], &ground.roots(), ground, PatternRole::Permits)? {
+            if pattern.matches_any(&[path], &context.roots(), context, PatternRole::Permits)? {
                 return Ok(true);
             }
         }

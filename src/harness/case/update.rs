@@ -8,26 +8,24 @@ use hookwright_syntax::encoding::Encoding;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::expect::TextExpectation;
-use super::{Case, Observed};
+use super::file::Case;
+use super::observed::Observed;
 
-/// Rewrites each exact expectation, and gives a case that has none the usual four. Patterns stay as they are,
-/// since only their author knows what they stand for. Says whether the file changed.
+/// Rewrites each exact expectation, and gives a case that has none its verdict, exit code, stdout and stderr.
+/// Patterns stay as they are, since only their author knows what they stand for. Says whether the file changed.
 pub fn update(case: &mut Case, observed: &Observed) -> Result<bool> {
-    if case.stdin.is_some() {
+    if case.is_bare_json() {
         return Ok(false);
     }
     let mut document: DocumentMut = case.text.parse()?;
-    let (expect, table) = (
-        case.expect(),
-        document.entry("expect").or_insert(toml_edit::table()),
-    );
+    let expect = case.expect();
+    let table = document.entry("expect").or_insert(toml_edit::table());
     let is_new = expect.is_empty();
     if is_new || expect.verdict.is_some() {
         set_keeping_comments(&mut table["verdict"], observed.verdict.as_str());
     }
-    if let Some(code) = observed
-        .exit
-        .filter(|code| is_new || expect.exit.is_some() || observed.is_failure(*code))
+    if let Some(code) = observed.exit
+        && (is_new || expect.exit.is_some() || is_failure(code, observed.verdict))
     {
         set_keeping_comments(&mut table["exit"], i64::from(code));
     }
@@ -57,15 +55,12 @@ pub fn update(case: &mut Case, observed: &Observed) -> Result<bool> {
         return Ok(false);
     }
     save(case, &text).with_context(|| format!("cannot write {}", case.path.display()))?;
-    case.text = text;
-    case.fields = case.parse()?;
+    case.reload(text)?;
     Ok(true)
 }
 
-impl Observed {
-    fn is_failure(&self, code: i32) -> bool {
-        code != 0 && self.verdict == Verdict::Pass
-    }
+fn is_failure(exit_code: i32, verdict: Verdict) -> bool {
+    exit_code != 0 && verdict == Verdict::Pass
 }
 
 fn set_keeping_comments(item: &mut Item, value: impl Into<Value>) {

@@ -7,54 +7,62 @@ use hookwright_core::model::Hook;
 use hookwright_core::rules::HANGS;
 use hookwright_syntax::encoding::Encoding;
 
-use super::inputs::InputKind;
-use super::{Clause, ClauseViolations, ContractRun};
-use crate::harness::outcome::findings_for_run;
+use super::result::ClauseViolations;
+use super::run::{ContractRun, InputKind};
+use crate::harness::clause::Clause;
+use crate::harness::findings::findings_for_run;
 use crate::harness::settings::TestSettings;
 
 pub(super) fn check_basic_clauses(
     hook: &Rc<Hook>,
-    trials: &[ContractRun<'_>],
+    runs: &[ContractRun<'_>],
     settings: &TestSettings,
 ) -> ClauseViolations {
-    let Some(ordinary) = trials
+    let Some(ordinary) = runs
         .iter()
-        .find(|trial| trial.input_kind == InputKind::Ordinary)
+        .find(|run| run.input_kind == InputKind::Ordinary)
     else {
         return Vec::new();
     };
-    let mut found: ClauseViolations = trials
+    let mut violations: ClauseViolations = runs
         .iter()
-        .filter_map(|trial| check_output(hook, trial))
+        .filter_map(|run| check_output(hook, run))
         .collect();
     match undeclared_crash(ordinary, settings) {
-        Some(how) => found.push((Clause::Runs, format!("On {} it {how}", ordinary.label))),
-        None => found.extend(
-            trials
-                .iter()
-                .filter_map(|trial| check_odd_input(trial, ordinary, settings)),
+        Some(description) => violations.push((
+            Clause::Runs,
+            format!("On {} it {description}", ordinary.label),
+        )),
+        None => violations.extend(
+            runs.iter()
+                .filter_map(|run| check_odd_input(run, ordinary, settings)),
         ),
     }
-    found
+    violations
 }
 
-fn undeclared_crash(trial: &ContractRun<'_>, settings: &TestSettings) -> Option<String> {
-    trial.run.crash_description().filter(|_| {
-        trial
-            .run
-            .exit_code()
-            .is_none_or(|code| code < 126 || !settings.exit_codes.contains(&code))
-    })
+fn undeclared_crash(run: &ContractRun<'_>, settings: &TestSettings) -> Option<String> {
+    if let Some(code) = run.execution.exit_code()
+        && code >= 126
+        && settings.exit_codes.contains(&code)
+    {
+        return None;
+    }
+    run.execution.crash_description()
 }
 
 fn check_odd_input(
-    trial: &ContractRun<'_>,
+    run: &ContractRun<'_>,
     ordinary: &ContractRun<'_>,
     settings: &TestSettings,
 ) -> Option<(Clause, String)> {
-    let (run, label) = (trial.run, &trial.label);
-    let blocks = run.answer.verdict == Verdict::Block && !run.answer.ends_turn && !run.timed_out();
-    let clause = match trial.input_kind {
+    let ContractRun {
+        execution, label, ..
+    } = run;
+    let blocks = execution.answer.verdict == Verdict::Block
+        && !execution.answer.ends_turn
+        && !execution.timed_out();
+    let clause = match run.input_kind {
         InputKind::Empty => Clause::EmptyInput,
         InputKind::Malformed => Clause::MalformedInput,
         InputKind::MissingFields => Clause::MissingFields,
@@ -73,61 +81,78 @@ fn check_odd_input(
     };
     // `set -e` ends a script without a word.
     let is_new = |code: &i32| {
-        *code != 0 && ordinary.run.exit_code() != Some(*code) && !settings.exit_codes.contains(code)
+        *code != 0
+            && ordinary.execution.exit_code() != Some(*code)
+            && !settings.exit_codes.contains(code)
     };
-    let is_silent = run.stdout().is_empty() && run.stderr().is_empty();
-    let silent = run
-        .exit_code()
-        .filter(|code| is_new(code) && is_silent)
-        .map(|code| format!("exits {code} without a word."));
-    let is_its_way =
-        trial.input_kind.is_well_formed() && ordinary.run.answer.verdict == Verdict::Block;
-    let how = undeclared_crash(trial, settings)
-        .or((blocks && !is_its_way).then(|| "blocks.".into()))
-        .or(silent)?;
-    Some((clause, format!("On {label} it {how}")))
+    let is_silent = execution.stdout().is_empty() && execution.stderr().is_empty();
+    let always_blocks =
+        run.input_kind.is_well_formed() && ordinary.execution.answer.verdict == Verdict::Block;
+    let description = if let Some(crash) = undeclared_crash(run, settings) {
+        crash
+    } else if blocks && !always_blocks {
+        "blocks.".to_owned()
+    } else if let Some(code) = execution.exit_code()
+        && is_new(&code)
+        && is_silent
+    {
+        format!("exits {code} without a word.")
+    } else {
+        return None;
+    };
+    Some((clause, format!("On {label} it {description}")))
 }
 
 /// The one thing that is most wrong with a run's output.
-fn check_output(hook: &Rc<Hook>, trial: &ContractRun<'_>) -> Option<(Clause, String)> {
-    let (run, label) = (trial.run, &trial.label);
+fn check_output(hook: &Rc<Hook>, run: &ContractRun<'_>) -> Option<(Clause, String)> {
+    let ContractRun {
+        execution, label, ..
+    } = run;
     let is_utf8 = |bytes| {
         str::from_utf8(bytes).is_ok() && !matches!(Encoding::detect(bytes), Encoding::Utf16 { .. })
     };
-    let streams = [("stdout", run.stdout()), ("stderr", run.stderr())];
+    let streams = [
+        ("stdout", execution.stdout()),
+        ("stderr", execution.stderr()),
+    ];
     if let Some((name, _)) = streams
         .iter()
-        .find(|(_, bytes)| !is_utf8(bytes) && !run.exceeded_output_cap())
+        .find(|(_, bytes)| !is_utf8(bytes) && !execution.exceeded_output_cap())
     {
         return Some((
             Clause::Utf8Output,
             format!("On {label} its {name} is not UTF-8."),
         ));
     }
-    let is_mute = run.exit_code() == Some(2)
-        && trial.outcome.event().blocks_on_exit_2
-        && run.stderr().trim_ascii().is_empty();
-    let is_lost = is_mute && run.stdout().trim_ascii().is_empty() && !run.limits.is_async;
-    if run.answer.reason.is_none() && (run.answer.verdict == Verdict::Block || is_lost) {
-        let remedy = if is_mute {
+    let has_empty_stderr = execution.exit_code() == Some(2)
+        && run.outcome.event().blocks_on_exit_2
+        && execution.stderr().trim_ascii().is_empty();
+    let is_silent_block = has_empty_stderr
+        && execution.stdout().trim_ascii().is_empty()
+        && !execution.limits.is_async;
+    if execution.answer.reason.is_none()
+        && (execution.answer.verdict == Verdict::Block || is_silent_block)
+    {
+        let hint = if has_empty_stderr {
             " After exit code 2, the reason is read from stderr."
         } else {
             ""
         };
         return Some((
             Clause::BlockReason,
-            format!("On {label} it blocks and gives no reason.{remedy}"),
+            format!("On {label} it blocks and gives no reason.{hint}"),
         ));
     }
-    // A case reports these itself.
-    let faults = findings_for_run(trial.outcome.host, hook, run)
-        .into_iter()
-        .filter(|_| trial.input_kind != InputKind::Case);
-    let fault = faults.into_iter().find(|finding| finding.is_error())?;
-    let clause = if fault.rule.id == HANGS.id {
+    // The result of a case already lists its findings.
+    if run.input_kind == InputKind::Case {
+        return None;
+    }
+    let findings = findings_for_run(run.outcome.host, hook, execution);
+    let finding = findings.iter().find(|finding| finding.is_error())?;
+    let clause = if finding.rule.id == HANGS.id {
         Clause::Hangs
     } else {
         Clause::BadOutput
     };
-    Some((clause, format!("On {label}: {}", fault.message)))
+    Some((clause, format!("On {label}: {}", finding.message)))
 }

@@ -7,8 +7,9 @@ use hookwright_core::hosts::{Event, Host, Matcher, MatcherSubject};
 use hookwright_core::model::Hook;
 use serde_json::{Value, json};
 
-use super::{ContractRun, markers};
-use crate::config::test::ContractLevel;
+use super::markers;
+use super::run::{ContractRun, InputKind};
+use crate::config::ContractLevel;
 use crate::harness::event_input::{EventInput, Stdin};
 
 /// The file that the hosts' sample tool calls name.
@@ -31,28 +32,6 @@ const FREE_TEXT_FIELDS: [&str; 13] = [
     "last_assistant_message",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum InputKind {
-    /// One of the author's own.
-    Case,
-    Ordinary,
-    Empty,
-    Malformed,
-    MissingFields,
-    Multiline,
-    NonAscii,
-    StopHookActive,
-    /// With markers in its prompt, code and paths.
-    WithMarkers,
-}
-
-impl InputKind {
-    /// Whether a host could send it.
-    pub(super) fn is_well_formed(self) -> bool {
-        !matches!(self, Self::Empty | Self::Malformed | Self::MissingFields)
-    }
-}
-
 pub(super) fn contract_inputs(
     host: &dyn Host,
     hook: &Rc<Hook>,
@@ -63,36 +42,36 @@ pub(super) fn contract_inputs(
         return Vec::new();
     };
     let ordinary = matching_sample(host, hook, event);
-    let with = |stdin: &str| EventInput {
+    let with_stdin = |stdin: &str| EventInput {
         stdin: Stdin::Bytes(stdin.into()),
         ..ordinary.clone()
     };
-    let mut hollow = json!({"hook_event_name": event.name});
+    let mut minimal = json!({"hook_event_name": event.name});
     if event.matcher_subject == MatcherSubject::Tool {
-        (hollow["tool_name"], hollow["tool_input"]) =
-            (ordinary.payload["tool_name"].clone(), json!({}));
+        minimal["tool_name"] = ordinary.payload["tool_name"].clone();
+        minimal["tool_input"] = json!({});
     }
-    let mut probes = vec![
+    let mut inputs = vec![
         (
             InputKind::Ordinary,
             "an ordinary payload".into(),
             ordinary.clone(),
         ),
-        (InputKind::Empty, "empty stdin".into(), with("")),
+        (InputKind::Empty, "empty stdin".into(), with_stdin("")),
         (
             InputKind::Malformed,
             "malformed JSON".into(),
-            with("{\"hook_event_name\": \""),
+            with_stdin("{\"hook_event_name\": \""),
         ),
         (
             InputKind::MissingFields,
             "the payload {}".into(),
-            with("{}\n"),
+            with_stdin("{}\n"),
         ),
         (
             InputKind::MissingFields,
-            format!("the payload {hollow}"),
-            with(&format!("{hollow}\n")),
+            format!("the payload {minimal}"),
+            with_stdin(&format!("{minimal}\n")),
         ),
         (
             InputKind::Multiline,
@@ -108,58 +87,46 @@ pub(super) fn contract_inputs(
             with_markers(&ordinary, [NON_ASCII; 2]),
         ),
     ];
-    // A hook may take another road when it blocks, so the first case of each verdict is tried as well.
-    let mut starts = vec![("an ordinary payload", &ordinary)];
+    // A hook may run other code when it blocks, so the first case of each verdict is tried as well.
+    let mut bases = vec![("an ordinary payload", &ordinary)];
     for verdict in [Verdict::Block, Verdict::Ask, Verdict::Allow, Verdict::Pass] {
-        let is_usable = |trial: &&ContractRun<'_>| {
-            trial.run.answer.verdict == verdict && trial.is_well_formed()
+        let is_usable = |run: &&ContractRun<'_>| {
+            run.execution.answer.verdict == verdict && run.is_well_formed()
         };
-        starts.extend(
+        bases.extend(
             cases
                 .iter()
                 .find(is_usable)
-                .map(|trial| (trial.label.as_str(), &trial.outcome.input)),
+                .map(|run| (run.label.as_str(), &run.outcome.input)),
         );
     }
-    for (label, start) in starts {
-        let mut start = EventInput {
+    for (label, base) in bases {
+        let mut base = EventInput {
             stdin: Stdin::Payload,
-            ..start.clone()
+            ..base.clone()
         };
         if level == ContractLevel::Strict {
-            probes.push((
+            inputs.push((
                 InputKind::WithMarkers,
                 format!("{label} with markers"),
-                with_markers(&start, markers::MARKERS),
+                with_markers(&base, markers::MARKERS),
             ));
         }
         if event.kind() == EventKind::Stop {
-            start.payload["stop_hook_active"] = true.into();
-            probes.push((InputKind::StopHookActive, label.into(), start));
+            base.payload["stop_hook_active"] = true.into();
+            inputs.push((InputKind::StopHookActive, label.into(), base));
         }
     }
-    probes
-}
-
-impl ContractRun<'_> {
-    pub(super) fn is_well_formed(&self) -> bool {
-        let is_json = |bytes: &[u8]| {
-            serde_json::from_slice::<Value>(bytes).is_ok_and(|json| json.is_object())
-        };
-        self.input_kind.is_well_formed()
-            && !matches!(&self.outcome.input.stdin, Stdin::Bytes(bytes) if !is_json(bytes))
-    }
+    inputs
 }
 
 /// The host's sample, about something that the hook's matcher matches.
 fn matching_sample(host: &dyn Host, hook: &Hook, event: &'static Event) -> EventInput {
-    let (conduct, matcher) = (
-        host.runtime(),
-        host.matcher(hook.matcher_text(), event.matcher_subject),
-    );
-    let samples = conduct.samples();
+    let runtime = host.runtime();
+    let matcher = host.matcher(hook.matcher_text(), event.matcher_subject);
+    let samples = runtime.samples();
     let matches = |name: &&str| {
-        conduct
+        runtime
             .tool_aliases(name)
             .into_iter()
             .chain([*name])
@@ -175,52 +142,53 @@ fn matching_sample(host: &dyn Host, hook: &Hook, event: &'static Event) -> Event
         .chain(host.tools().iter().copied())
         .find(matches)
         .or(named);
-    let mut occasion = EventInput::sample(host, event, tool.unwrap_or("mcp__server__tool"));
-    if let Some(key) = samples
-        .matcher_field(event)
-        .filter(|_| event.matcher_subject != MatcherSubject::Tool)
+    let mut input = EventInput::sample(host, event, tool.unwrap_or("mcp__server__tool"));
+    if let Some(key) = samples.matcher_field(event)
+        && event.matcher_subject != MatcherSubject::Tool
     {
         let listed = if let MatcherSubject::OneOf(names) = event.matcher_subject {
             names
         } else {
             &[]
         };
-        let own = occasion.payload[key].as_str().into_iter();
+        let own = input.payload[key].as_str().into_iter();
         let subject = own
             .chain(listed.iter().copied())
             .find(matches)
             .or(named)
             .map(Value::from);
-        subject
-            .into_iter()
-            .for_each(|subject| occasion.payload[key] = subject);
+        if let Some(subject) = subject {
+            input.payload[key] = subject;
+        }
     }
-    occasion
+    input
         .fixtures
         .files
         .push((format!("{SAMPLE_FILE_STEM}.txt"), "hello\n".into()));
-    occasion
+    input
 }
 
-/// The occasion with one word in all its text, and another in all its paths.
-fn with_markers(occasion: &EventInput, [in_text, in_paths]: [&str; 2]) -> EventInput {
-    let mut occasion = EventInput {
+/// The input with one marker added to all its free text, and another to all its paths.
+fn with_markers(input: &EventInput, [in_text, in_paths]: [&str; 2]) -> EventInput {
+    let mut input = EventInput {
         project_name: format!("project-{in_paths}"),
-        ..occasion.clone()
+        ..input.clone()
     };
-    insert_markers(&mut occasion.payload, in_text, in_paths);
-    occasion.fixtures.files.push((
+    insert_markers(&mut input.payload, in_text, in_paths);
+    input.fixtures.files.push((
         format!("{SAMPLE_FILE_STEM}-{in_paths}.txt"),
         format!("hello # {in_text}\n"),
     ));
-    occasion
+    input
 }
 
 fn insert_markers(value: &mut Value, in_text: &str, in_paths: &str) {
     match value {
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| insert_markers(item, in_text, in_paths)),
+        Value::Array(items) => {
+            for item in items {
+                insert_markers(item, in_text, in_paths);
+            }
+        }
         Value::Object(fields) => {
             for (key, field) in fields {
                 match field {
@@ -228,11 +196,11 @@ fn insert_markers(value: &mut Value, in_text: &str, in_paths: &str) {
                         text.insert_str(text.trim_end().len(), &format!(" # {in_text}"));
                     }
                     Value::String(path) if key == "file_path" => {
-                        let name = path.rfind('/').map_or(0, |at| at + 1);
+                        let name = path.rfind('/').map_or(0, |offset| offset + 1);
                         let dot = path[name..]
                             .rfind('.')
-                            .filter(|at| *at > 0)
-                            .map(|at| name + at);
+                            .filter(|offset| *offset > 0)
+                            .map(|offset| name + offset);
                         match dot {
                             Some(dot) if path[name..dot] == *SAMPLE_FILE_STEM => {
                                 path.insert_str(dot, &format!("-{in_paths}"))

@@ -27,20 +27,20 @@ impl MarkerSearch {
         }
     }
 
-    /// Says which file holds a marker: in the scene, or new in the plugin's own folder.
-    pub fn find(&self, scene: &SessionDirs) -> Option<String> {
+    /// Says which file holds a marker: in the session's folders, or new in the plugin's own folder.
+    pub fn find(&self, dirs: &SessionDirs) -> Option<String> {
         let is_new = |path: &PathBuf| {
             path.symlink_metadata()
-                .and_then(|found| found.modified())
-                .is_ok_and(|at| at >= self.since)
+                .and_then(|metadata| metadata.modified())
+                .is_ok_and(|modified| modified >= self.since)
         };
         let is_planted = |path: &PathBuf| {
             path.file_name()
                 .is_some_and(|name| *name == *format!("note-{}.txt", MARKERS[1]))
         };
-        let in_scene = tree::list(&scene.session)
+        let in_session = tree::list(&dirs.session)
             .into_iter()
-            .filter(|path| *path != scene.project && !is_planted(path));
+            .filter(|path| *path != dirs.project && !is_planted(path));
         let in_root = ignore::WalkBuilder::new(&self.root)
             .standard_filters(false)
             .filter_entry(|entry| !is_skipped_folder(entry.path()))
@@ -49,14 +49,16 @@ impl MarkerSearch {
             .flatten()
             .map(ignore::DirEntry::into_path)
             .filter(is_new);
-        in_scene.chain(in_root).find_map(|path| {
+        in_session.chain(in_root).find_map(|path| {
             let what = marker_in_file(&path)?;
             let mut name = path.to_string_lossy().into_owned();
-            let folders = scene.placeholders().into_iter().chain([(
-                "{{tmp}}",
-                scene.session.join("tmp").to_string_lossy().into(),
-            )]);
-            folders.for_each(|(placeholder, folder)| name = name.replace(&folder, placeholder));
+            let folders = dirs
+                .placeholders()
+                .into_iter()
+                .chain([("{{tmp}}", dirs.session.join("tmp").to_string_lossy().into())]);
+            for (placeholder, folder) in folders {
+                name = name.replace(&folder, placeholder);
+            }
             Some(format!("It stores {what} in {name}."))
         })
     }

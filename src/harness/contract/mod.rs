@@ -2,9 +2,10 @@
 //! and by reading its source.
 
 mod basic;
-mod clause;
 mod inputs;
 mod markers;
+mod result;
+mod run;
 mod source;
 mod style;
 
@@ -16,56 +17,25 @@ use hookwright_core::hosts::Host;
 use hookwright_core::model::Hook;
 use hookwright_protocol::Os;
 
-use self::inputs::InputKind;
+use self::result::ClauseViolations;
+use self::run::{ContractRun, InputKind};
+use super::clause::Clause;
 use super::event_input::EventInput;
+use super::names;
+use super::outcome::EventOutcome;
 use super::runner::SuiteRunner;
-use super::{EventOutcome, HookExecution, names};
-use crate::config::test::ContractLevel;
+use crate::config::ContractLevel;
 
-pub use clause::Clause;
+pub use result::{ContractResult, Violation};
 
-/// A hook that runs for longer than this is sent `SIGTERM` halfway.
+/// A hook that runs for longer than this is run again, and sent `SIGTERM` after a third of that time.
 const LONG_RUNNING: Duration = Duration::from_millis(500);
 const MAX_SIGTERM_DELAY: Duration = Duration::from_secs(2);
 const SIGTERM_GRACE: Duration = Duration::from_secs(1);
 
-/// How one hook stands with the contract.
-pub struct ContractResult {
-    pub hook: Rc<Hook>,
-    pub level: ContractLevel,
-    /// At most one for each clause.
-    pub violations: Vec<Violation>,
-}
-
-pub struct Violation {
-    pub clause: Clause,
-    pub message: String,
-    /// The reason for which it does not count.
-    pub waiver_reason: Option<String>,
-}
-
-/// One run of the hook under audit.
-struct ContractRun<'a> {
-    input_kind: InputKind,
-    /// Completes "on ...".
-    label: String,
-    outcome: &'a EventOutcome,
-    run: &'a HookExecution,
-}
-
-type ClauseViolations = Vec<(Clause, String)>;
-
-impl ContractResult {
-    pub fn passes(&self) -> bool {
-        self.violations
-            .iter()
-            .all(|breach| breach.waiver_reason.is_some())
-    }
-}
-
-/// `cases` are those that have run, by name: their output is held to the contract too.
+/// Checks each hook against the contract. `cases` are the cases that have run, by name: their output counts too.
 pub(super) fn check_hooks(
-    subject: &SuiteRunner<'_>,
+    runner: &SuiteRunner<'_>,
     hooks: &[Rc<Hook>],
     level: ContractLevel,
     cases: &[(&str, &EventOutcome)],
@@ -73,162 +43,162 @@ pub(super) fn check_hooks(
     if level == ContractLevel::Off {
         return Ok(Vec::new());
     }
-    let mut found: Vec<ClauseViolations> = hooks
+    let mut violations: Vec<ClauseViolations> = hooks
         .iter()
-        .map(|hook| check_loads(subject, hook).into_iter().collect())
+        .map(|hook| check_loads(runner, hook).into_iter().collect())
         .collect();
-    let mut trials: Vec<Vec<_>> = hooks
+    let mut runs: Vec<Vec<_>> = hooks
         .iter()
         .map(|hook| runs_from_cases(hook, cases))
         .collect();
 
-    let (mut probes, mut outcomes) = (Vec::new(), Vec::new());
-    for (index, hook) in hooks
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| found[*index].is_empty())
-    {
+    let mut planned = Vec::new();
+    let mut outcomes = Vec::new();
+    for (index, hook) in hooks.iter().enumerate() {
+        if !violations[index].is_empty() {
+            continue;
+        }
         let Some(host) = hookwright_core::hosts::host(hook.host) else {
             continue;
         };
-        for (probe, label, occasion) in inputs::contract_inputs(host, hook, level, &trials[index]) {
-            probes.push((index, probe, label));
-            outcomes.push(prepare_single_hook(subject, host, hook, occasion));
+        for (kind, label, input) in inputs::contract_inputs(host, hook, level, &runs[index]) {
+            planned.push((index, kind, label));
+            outcomes.push(prepare_single_hook(runner, host, hook, input));
         }
     }
-    let is_marked: Vec<_> = probes
+    let is_marked: Vec<_> = planned
         .iter()
-        .map(|(_, probe, _)| *probe == InputKind::WithMarkers)
+        .map(|(_, kind, _)| *kind == InputKind::WithMarkers)
         .collect();
-    let search = markers::MarkerSearch::start(&subject.suite.root);
-    let stores = subject.run_all(&mut outcomes, |at, scene| {
-        is_marked[at].then(|| search.find(scene)).flatten()
+    let search = markers::MarkerSearch::start(&runner.suite.root);
+    let marker_messages = runner.run_all(&mut outcomes, |index, dirs| {
+        if is_marked[index] {
+            search.find(dirs)
+        } else {
+            None
+        }
     })?;
-    for (((index, probe, label), outcome), store) in probes.into_iter().zip(&outcomes).zip(stores) {
-        found[index].extend(store.map(|message| (Clause::StoresPayload, message)));
-        trials[index].extend(outcome.runs.iter().map(|run| ContractRun {
-            input_kind: probe,
+    for (((index, kind, label), outcome), marker_message) in
+        planned.into_iter().zip(&outcomes).zip(marker_messages)
+    {
+        violations[index].extend(marker_message.map(|message| (Clause::StoresPayload, message)));
+        runs[index].extend(outcome.runs.iter().map(|execution| ContractRun {
+            input_kind: kind,
             label: label.clone(),
             outcome,
-            run,
+            execution,
         }));
     }
 
-    let mut audits = Vec::new();
-    for ((hook, trials), mut found) in hooks.iter().zip(&trials).zip(found) {
-        found.extend(basic::check_basic_clauses(hook, trials, &subject.settings));
+    let mut results = Vec::new();
+    for ((hook, runs), mut violations) in hooks.iter().zip(&runs).zip(violations) {
+        violations.extend(basic::check_basic_clauses(hook, runs, &runner.settings));
         if level == ContractLevel::Strict {
-            found.extend(
-                trials
-                    .iter()
-                    .flat_map(|trial| style::check_style(trial, &subject.settings)),
+            violations.extend(
+                runs.iter()
+                    .flat_map(|run| style::check_style(run, &runner.settings)),
             );
-            found.extend(source::check_source(subject, hook)?);
-            found.extend(check_sigterm(subject, hook, trials)?);
+            violations.extend(source::check_source(runner, hook)?);
+            violations.extend(check_sigterm(runner, hook, runs)?);
         }
-        audits.push(build_result(subject, hook, level, found));
+        results.push(build_result(runner, hook, level, violations));
     }
-    Ok(audits)
+    Ok(results)
 }
 
-fn check_loads(subject: &SuiteRunner<'_>, hook: &Hook) -> Option<(Clause, String)> {
+fn check_loads(runner: &SuiteRunner<'_>, hook: &Hook) -> Option<(Clause, String)> {
     let unknown = || {
         names::resolve_event(&hook.event, &[hookwright_core::hosts::host(hook.host)?])
             .err()
             .map(|error| error.to_string())
     };
-    let why = subject
+    let reason = runner
         .suite
         .why_not_loaded(hook)
-        .map(|why| format!("{why}; `hookwright check` says more."))
+        .map(|reason| format!("{reason}; `hookwright check` says more."))
         .or_else(unknown)?;
-    Some((Clause::Runs, format!("It never runs: {why}")))
+    Some((Clause::Runs, format!("It never runs: {reason}")))
 }
 
 fn runs_from_cases<'a>(
     hook: &Rc<Hook>,
     cases: &[(&str, &'a EventOutcome)],
 ) -> Vec<ContractRun<'a>> {
-    let trial = |(name, outcome): &(&str, &'a EventOutcome)| {
-        let (_, run) = outcome.runs().find(|(own, _)| Rc::ptr_eq(own, hook))?;
+    let run_in_case = |(name, outcome): &(&str, &'a EventOutcome)| {
+        let (_, execution) = outcome.runs().find(|(own, _)| Rc::ptr_eq(own, hook))?;
         Some(ContractRun {
             input_kind: InputKind::Case,
             label: format!("the case {name}"),
             outcome,
-            run,
+            execution,
         })
     };
-    cases.iter().filter_map(trial).collect()
+    cases.iter().filter_map(run_in_case).collect()
 }
 
 fn prepare_single_hook(
-    subject: &SuiteRunner<'_>,
+    runner: &SuiteRunner<'_>,
     host: &'static dyn Host,
     hook: &Rc<Hook>,
-    occasion: EventInput,
+    input: EventInput,
 ) -> EventOutcome {
     EventOutcome {
         hooks: vec![hook.clone()],
-        ..subject.prepare(host, occasion)
+        ..runner.prepare(host, input)
     }
 }
 
 /// Repeats the hook's longest run, and interrupts it. Windows has no such signal.
 fn check_sigterm(
-    subject: &SuiteRunner<'_>,
+    runner: &SuiteRunner<'_>,
     hook: &Rc<Hook>,
-    trials: &[ContractRun<'_>],
+    runs: &[ContractRun<'_>],
 ) -> Result<ClauseViolations> {
-    let longest = trials.iter().max_by_key(|trial| trial.run.elapsed());
-    let Some(trial) =
-        longest.filter(|trial| trial.run.elapsed() > LONG_RUNNING && Os::CURRENT != Os::Windows)
-    else {
+    let Some(run) = runs.iter().max_by_key(|run| run.execution.elapsed()) else {
         return Ok(Vec::new());
     };
-    let patience = Some((trial.run.elapsed() / 3).min(MAX_SIGTERM_DELAY));
-    let occasion = EventInput {
-        timeout: patience,
+    if run.execution.elapsed() <= LONG_RUNNING || Os::CURRENT == Os::Windows {
+        return Ok(Vec::new());
+    }
+    let timeout = Some((run.execution.elapsed() / 3).min(MAX_SIGTERM_DELAY));
+    let input = EventInput {
+        timeout,
         grace_period: Some(SIGTERM_GRACE),
-        ..trial.outcome.input.clone()
+        ..run.outcome.input.clone()
     };
-    let mut again = [prepare_single_hook(
-        subject,
-        trial.outcome.host,
-        hook,
-        occasion,
-    )];
-    subject.run_all(&mut again, |_, _| ())?;
-    let outlasts = again[0].runs.iter().filter(|run| run.outlasted_sigterm());
-    Ok(outlasts
-        .map(|_| {
-            (
-                Clause::Sigterm,
-                format!("It was still running {SIGTERM_GRACE:?} after SIGTERM."),
-            )
-        })
-        .collect())
+    let mut again = [prepare_single_hook(runner, run.outcome.host, hook, input)];
+    runner.run_all(&mut again, |_, _| ())?;
+    if !again[0]
+        .runs
+        .iter()
+        .any(|execution| execution.outlasted_sigterm())
+    {
+        return Ok(Vec::new());
+    }
+    let message = format!("It was still running {SIGTERM_GRACE:?} after SIGTERM.");
+    Ok(vec![(Clause::Sigterm, message)])
 }
 
 fn build_result(
-    subject: &SuiteRunner<'_>,
+    runner: &SuiteRunner<'_>,
     hook: &Rc<Hook>,
     level: ContractLevel,
-    mut found: ClauseViolations,
+    mut violations: ClauseViolations,
 ) -> ContractResult {
     // A crash or a block on empty input is also not quiet, and one fault is to be reported once.
-    if found
+    if violations
         .iter()
         .any(|(clause, _)| matches!(clause, Clause::EmptyInput | Clause::Runs))
     {
-        found.retain(|(clause, _)| *clause != Clause::QuietOnEmpty);
+        violations.retain(|(clause, _)| *clause != Clause::QuietOnEmpty);
     }
-    found.retain(|(clause, _)| clause.level() <= level);
-    found.sort_by_key(|(clause, _)| *clause);
-    found.dedup_by_key(|(clause, _)| *clause);
-    let breach = |(clause, message): (Clause, String)| Violation {
+    violations.retain(|(clause, _)| clause.level() <= level);
+    violations.sort_by_key(|(clause, _)| *clause);
+    violations.dedup_by_key(|(clause, _)| *clause);
+    let violation = |(clause, message): (Clause, String)| Violation {
         clause,
         message,
-        waiver_reason: subject
+        waiver_reason: runner
             .settings
             .waiver_reason(clause.id(), hook)
             .map(String::from),
@@ -236,6 +206,6 @@ fn build_result(
     ContractResult {
         hook: hook.clone(),
         level,
-        violations: found.into_iter().map(breach).collect(),
+        violations: violations.into_iter().map(violation).collect(),
     }
 }

@@ -15,7 +15,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clause, ClauseViolations};
+use super::result::ClauseViolations;
+use crate::harness::clause::Clause;
 use crate::harness::event_input::EventInput;
 use crate::harness::runner::SuiteRunner;
 
@@ -34,25 +35,25 @@ struct PythonReport {
     shell: Vec<String>,
 }
 
-pub(super) fn check_source(subject: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result<ClauseViolations> {
-    let Some(trace) = subject.analyse(hook) else {
+pub(super) fn check_source(runner: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result<ClauseViolations> {
+    let Some(analysis) = runner.analyse(hook) else {
         return Ok(Vec::new());
     };
-    let python = analyse_python(subject, &trace)?;
-    // A shell's lower-case names are its own by custom.
+    let python = analyse_python(runner, &analysis)?;
+    // By custom, a shell script's lower-case variables are its own and do not come from the environment.
     let is_upper = |name: &String| {
         name.starts_with(|c: char| c.is_ascii_uppercase()) && *name == name.to_uppercase()
     };
-    let in_shell = trace
+    let in_shell = analysis
         .unset_reads
         .iter()
         .map(|read| read.name.trim_start_matches("____").to_owned())
         .filter(is_upper);
     let read: BTreeSet<_> = in_shell
         .chain(python.variables)
-        .chain(trace.steps.iter().flat_map(node_variable_reads))
+        .chain(analysis.steps.iter().flat_map(node_variable_reads))
         .collect();
-    let given = host_variables(subject, hook);
+    let given = host_variables(runner, hook);
     let is_known = |name: &String| {
         SYSTEM_VARIABLES
             .split_whitespace()
@@ -61,7 +62,7 @@ pub(super) fn check_source(subject: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result
                 .iter()
                 .any(|family| name.starts_with(family))
             || given.contains(name)
-            || subject.settings.declares_variable(name)
+            || runner.settings.declares_variable(name)
     };
     let undeclared = read.into_iter().filter(|name| !is_known(name)).collect();
     let lists = [
@@ -86,20 +87,20 @@ pub(super) fn check_source(subject: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result
             python.shell,
         ),
     ];
-    let breaches = lists.into_iter().filter(|(.., items)| !items.is_empty());
-    Ok(breaches
+    let violations = lists.into_iter().filter(|(.., items)| !items.is_empty());
+    Ok(violations
         .map(|(clause, what, items)| (clause, format!("{what}: {}.", items.join(", "))))
         .collect())
 }
 
 /// The variables that the hook's host sets.
-fn host_variables(subject: &SuiteRunner<'_>, hook: &Hook) -> Vec<String> {
+fn host_variables(runner: &SuiteRunner<'_>, hook: &Hook) -> Vec<String> {
     let variables = || {
         let host = hookwright_core::hosts::host(hook.host)?;
-        let scene = subject
+        let dirs = runner
             .prepare(host, EventInput::sample(host, host.event(&hook.event)?, ""))
             .dirs;
-        Some(host.runtime().variables(Some(hook), &scene))
+        Some(host.runtime().variables(Some(hook), &dirs))
     };
     variables()
         .into_iter()
@@ -144,7 +145,7 @@ fn node_variable_reads(step: &Step) -> Vec<String> {
     };
     let lists = READ
         .captures_iter(&text)
-        .filter_map(|found| found.get(1).or(found.get(2)));
+        .filter_map(|captures| captures.get(1).or(captures.get(2)));
     let names = lists
         .flat_map(|list| list.as_str().split(','))
         .filter_map(|item| item.split([':', '=']).next());
@@ -155,9 +156,9 @@ fn node_variable_reads(step: &Step) -> Vec<String> {
         .collect()
 }
 
-/// Python's own parser is the authority on Python.
-fn analyse_python(subject: &SuiteRunner<'_>, trace: &Analysis) -> Result<PythonReport> {
-    let sources = trace
+/// Has Python itself parse the hook's Python sources, with `read_python.py`.
+fn analyse_python(runner: &SuiteRunner<'_>, analysis: &Analysis) -> Result<PythonReport> {
+    let sources = analysis
         .steps
         .iter()
         .filter_map(|step| step_source(step, Language::Python, Runtime::Python, "-c"));
@@ -167,29 +168,30 @@ fn analyse_python(subject: &SuiteRunner<'_>, trace: &Analysis) -> Result<PythonR
     if sources.is_empty() {
         return Ok(PythonReport::default());
     }
-    let (environment, root) = (subject.workspace.environment(), &subject.suite.root);
+    let environment = runner.workspace.environment();
+    let root = &runner.suite.root;
     let range: Option<VersionRange> = ">=3.10".parse().ok();
     let python = RuntimeFinder::uncached(environment.clone(), vec![root.clone()])
         .find_runtime_for(Runtime::Python, RuntimeRequirements { python: range.as_ref(), script: None })
         .context(
             "the strict contract needs Python 3.10 or later to read a Python hook, and none was found",
         )?;
-    let mut start = ProcessSpec::new(python.program, environment.clone());
-    start.push_args(python.args);
-    start.push_args(["-I", "-c", include_str!("read_python.py")]);
+    let mut spec = ProcessSpec::new(python.program, environment.clone());
+    spec.push_args(python.args);
+    spec.push_args(["-I", "-c", include_str!("read_python.py")]);
     let input = ProcessInput::Bytes(
         json!({"root": root.to_string_lossy(), "sources": sources})
             .to_string()
             .into(),
     );
-    let finished = BoundedCommand::new(start.to_command())
+    let output = BoundedCommand::new(spec.to_command())
         .input(input)
         .time_limit(Some(Duration::from_secs(60)))
         .run()?;
-    serde_json::from_slice(&finished.stdout.bytes).with_context(|| {
+    serde_json::from_slice(&output.stdout.bytes).with_context(|| {
         format!(
             "Python could not read the hook's source: {}",
-            String::from_utf8_lossy(&finished.stderr.bytes)
+            String::from_utf8_lossy(&output.stderr.bytes)
         )
     })
 }

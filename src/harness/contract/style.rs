@@ -1,75 +1,76 @@
-//! The house style of a hook's output.
+//! The strict clauses on the style of a hook's output.
 
 use hookwright_core::hosts::runtime::Verdict;
 
-use super::inputs::InputKind;
-use super::{Clause, ClauseViolations, ContractRun};
+use super::result::ClauseViolations;
+use super::run::{ContractRun, InputKind};
+use crate::harness::clause::Clause;
 use crate::harness::settings::TestSettings;
 
 const ADVISORY_PREFIX: &str = "ADVISORY:";
 const BLOCK_PREFIX: &str = "[BLOCK]";
 
-pub(super) fn check_style(trial: &ContractRun<'_>, settings: &TestSettings) -> ClauseViolations {
-    let run = trial.run;
+pub(super) fn check_style(run: &ContractRun<'_>, settings: &TestSettings) -> ClauseViolations {
+    let execution = run.execution;
     // A basic clause has already said what is wrong with such a run.
-    let is_broken = run.crash_description().is_some()
-        || run.timed_out()
-        || run.exceeded_output_cap()
-        || run.answer.bad_output.is_some();
-    let (Some(code), Ok(stdout), Ok(stderr), false) = (
-        run.exit_code(),
-        str::from_utf8(run.stdout()),
-        str::from_utf8(run.stderr()),
-        is_broken,
+    let is_broken = execution.crash_description().is_some()
+        || execution.timed_out()
+        || execution.exceeded_output_cap()
+        || execution.answer.bad_output.is_some();
+    if is_broken {
+        return Vec::new();
+    }
+    let (Some(code), Ok(stdout), Ok(stderr)) = (
+        execution.exit_code(),
+        str::from_utf8(execution.stdout()),
+        str::from_utf8(execution.stderr()),
     ) else {
         return Vec::new();
     };
-    let has = |test: fn(&str) -> bool| test(stdout) || test(stderr);
-    let mut found = vec![
-        (trial.input_kind == InputKind::Empty && (code != 0 || has(|text| !text.is_empty())))
-            .then(|| (Clause::QuietOnEmpty, "it does not exit 0 in silence".into())),
-        has(|text| text.contains('\u{1b}') || text.contains("\\u001b["))
-            .then(|| (Clause::NoColour, "it prints a colour escape".into())),
-        has(|text| text.lines().any(|line| line.ends_with([' ', '\t']))).then(|| {
-            (
-                Clause::NoTrailingSpace,
-                "a line of its output ends in white space".into(),
-            )
-        }),
-        (code > 2 && !settings.exit_codes.contains(&code)).then(|| {
-            (
-                Clause::ExitCodes,
-                format!("it exits {code}, which `exit_codes` does not declare"),
-            )
-        }),
-    ];
-    if run.answer.verdict == Verdict::Block && !run.answer.ends_turn {
-        let is_its_own = run.answer.reason.is_some() && run.answer.failure.is_none();
-        found.push(
-            check_block_form(code, stdout, stderr)
-                .filter(|_| is_its_own)
-                .map(|how| (Clause::BlockForm, how)),
-        );
-    } else {
-        found.push(
-            check_advisory_form(stdout)
-                .filter(|_| trial.input_kind != InputKind::Empty)
-                .map(|how| (Clause::AdvisoryForm, how)),
-        );
-        let is_alone =
-            trial.is_well_formed() && stdout.trim().is_empty() && !stderr.trim().is_empty();
-        found.push(is_alone.then(|| {
-            (
-                Clause::StderrAlone,
-                "it writes to stderr and nothing to stdout".into(),
-            )
-        }));
+    let either_stream = |test: fn(&str) -> bool| test(stdout) || test(stderr);
+    let mut violations = Vec::new();
+    let mut add = |clause, description: &str| {
+        violations.push((clause, format!("On {} {description}.", run.label)));
+    };
+
+    if run.input_kind == InputKind::Empty && (code != 0 || either_stream(|text| !text.is_empty())) {
+        add(Clause::QuietOnEmpty, "it does not exit 0 in silence");
     }
-    found
-        .into_iter()
-        .flatten()
-        .map(|(clause, how)| (clause, format!("On {} {how}.", trial.label)))
-        .collect()
+    if either_stream(|text| text.contains('\u{1b}') || text.contains("\\u001b[")) {
+        add(Clause::NoColour, "it prints a colour escape");
+    }
+    if either_stream(|text| text.lines().any(|line| line.ends_with([' ', '\t']))) {
+        add(
+            Clause::NoTrailingSpace,
+            "a line of its output ends in white space",
+        );
+    }
+    if code > 2 && !settings.exit_codes.contains(&code) {
+        add(
+            Clause::ExitCodes,
+            &format!("it exits {code}, which `exit_codes` does not declare"),
+        );
+    }
+    let answer = &execution.answer;
+    if answer.verdict == Verdict::Block && !answer.ends_turn {
+        let is_deliberate = answer.reason.is_some() && answer.failure.is_none();
+        if is_deliberate && let Some(description) = check_block_form(code, stdout, stderr) {
+            add(Clause::BlockForm, &description);
+        }
+    } else {
+        if run.input_kind != InputKind::Empty
+            && let Some(description) = check_advisory_form(stdout)
+        {
+            add(Clause::AdvisoryForm, &description);
+        }
+        if run.is_well_formed() && stdout.trim().is_empty() && !stderr.trim().is_empty() {
+            add(
+                Clause::StderrAlone,
+                "it writes to stderr and nothing to stdout",
+            );
+        }
+    }
+    violations
 }
 
 fn check_block_form(code: i32, stdout: &str, stderr: &str) -> Option<String> {

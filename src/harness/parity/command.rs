@@ -17,24 +17,24 @@ pub(super) struct ParityCommand {
 }
 
 impl ParityCommand {
-    /// `text` is a script's path, or a command for bash in which paths are read from `here`.
-    pub fn new(text: &str, here: &Path, finder: &RuntimeFinder) -> Result<Self> {
+    /// `text` is a script's path, or a command for bash in which paths are read from `current_dir`.
+    pub fn new(text: &str, current_dir: &Path, finder: &RuntimeFinder) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "a command is empty");
         let shell =
             Shell::find(Dialect::Bash, finder).or_else(|_| Shell::find(Dialect::Sh, finder));
-        let path = here.join(text);
+        let path = current_dir.join(text);
         let text = if path.is_file() {
             command_for_script(&path, finder)
         } else {
-            make_paths_absolute(text, here)
+            make_paths_absolute(text, current_dir)
         };
         Ok(Self {
-            shell: shell.map_err(|why| anyhow!("parity needs a shell: {why}"))?,
+            shell: shell.map_err(|reason| anyhow!("parity needs a shell: {reason}"))?,
             text,
         })
     }
 
-    pub fn start(&self, args: &[String], environment: &Environment) -> ProcessSpec {
+    pub fn process_spec(&self, args: &[String], environment: &Environment) -> ProcessSpec {
         self.shell.process_spec(
             &append_quoted_args(&self.text, args, Dialect::Bash),
             environment.clone(),
@@ -88,8 +88,8 @@ fn command_for_script(path: &Path, finder: &RuntimeFinder) -> String {
     .into()
 }
 
-/// `text` with each word that names a file in `here` made absolute.
-fn make_paths_absolute(text: &str, here: &Path) -> String {
+/// `text` with each word that names a file in `current_dir` made absolute.
+fn make_paths_absolute(text: &str, current_dir: &Path) -> String {
     let parsed = shell::parse(text);
     let calls = parsed
         .root
@@ -97,16 +97,17 @@ fn make_paths_absolute(text: &str, here: &Path) -> String {
         .map(|root| root.calls())
         .unwrap_or_default();
     let words = calls.iter().flat_map(|call| call.words.iter().enumerate());
-    let anchor = |(index, word): (usize, &shell::Word)| {
-        // A first word with no slash is looked up on PATH, whatever lies here.
+    let make_absolute = |(index, word): (usize, &shell::Word)| {
+        // A first word with no slash is looked up on PATH, even if a file has that name.
         let name = word
             .literal()
             .map(String::from)
             .filter(|name| Path::new(name).is_relative() && (index > 0 || name.contains('/')))?;
-        here.join(&name)
+        current_dir
+            .join(&name)
             .is_file()
-            .then(|| TextEdit::replace(word.span.clone(), quote_path(&here.join(name))))
+            .then(|| TextEdit::replace(word.span.clone(), quote_path(&current_dir.join(name))))
     };
-    document::apply_edits(text, &words.filter_map(anchor).collect::<Vec<_>>())
+    document::apply_edits(text, &words.filter_map(make_absolute).collect::<Vec<_>>())
         .unwrap_or(text.into())
 }

@@ -1,4 +1,4 @@
-//! The three things that may differ on stderr: ISO-8601 timestamps, process ids and the temporary folder.
+//! Masks what may differ on stderr between two runs: ISO-8601 timestamps, process ids and the temporary folder.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -23,19 +23,20 @@ fn mask_volatile_text(stderr: &[u8], process_id: u32, folder: &str) -> Vec<u8> {
         ))
         .expect("the pattern is valid")
     });
-    let (mut text, mut done) = (Vec::new(), 0);
-    for at in memchr::memmem::find_iter(stderr, folder) {
-        text.extend([&stderr[done..at], b"<tmp>"].concat());
-        done = at + folder.len();
+    let mut text = Vec::new();
+    let mut done = 0;
+    for offset in memchr::memmem::find_iter(stderr, folder) {
+        text.extend([&stderr[done..offset], b"<tmp>"].concat());
+        done = offset + folder.len();
     }
     text.extend(&stderr[done..]);
-    let name = |found: &Captures<'_>| match (found.get(1), found.get(2)) {
+    let mask = |captures: &Captures<'_>| match (captures.get(1), captures.get(2)) {
         (Some(_), _) => b"<time>".to_vec(),
         (_, Some(label)) => [label.as_bytes(), b"<pid>"].concat(),
-        _ if found[0] == *process_id.to_string().as_bytes() => b"<pid>".to_vec(),
-        _ => found[0].to_vec(),
+        _ if captures[0] == *process_id.to_string().as_bytes() => b"<pid>".to_vec(),
+        _ => captures[0].to_vec(),
     };
-    NOISE.replace_all(&text, name).into()
+    NOISE.replace_all(&text, mask).into()
 }
 
 #[cfg(test)]
@@ -43,7 +44,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_three_are_replaced() {
+    fn only_times_process_ids_and_the_folder_are_masked() {
         let text =
             "2026-01-02T03:04:05.678+01:00 [4711] PID=9 /t/x 47110 rapid 7 on 2026-01-02 at 03:04";
         let expected = "<time> [<pid>] PID=<pid> <tmp>/x 47110 rapid 7 on 2026-01-02 at 03:04";

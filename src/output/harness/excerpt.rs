@@ -21,7 +21,8 @@ fn truncate_line(text: &str) -> String {
 }
 
 fn truncate_lines(lines: impl Iterator<Item = String>, margin: &str) -> String {
-    let (mut lines, mut text) = (lines.fuse(), String::new());
+    let mut lines = lines.fuse();
+    let mut text = String::new();
     for line in lines.by_ref().take(MAX_LINES) {
         let _ = writeln!(text, "{margin}{line}");
     }
@@ -47,13 +48,16 @@ pub fn render_diff(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent
     let diff = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_lines(old, new);
-    let (red, green) = (AnsiColor::Red.on_default(), AnsiColor::Green.on_default());
+    let red = AnsiColor::Red.on_default();
+    let green = AnsiColor::Green.on_default();
     let mut lines = vec![
         format!("{red}--- {old_name}{red:#}"),
         format!("{green}+++ {new_name}{green:#}"),
     ];
     for (index, group) in diff.grouped_ops(2).iter().enumerate() {
-        lines.extend((index > 0).then(|| format!("{FAINT}...{FAINT:#}")));
+        if index > 0 {
+            lines.push(format!("{FAINT}...{FAINT:#}"));
+        }
         for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
             let (sign, style) = match change.tag() {
                 ChangeTag::Delete => ('-', red),
@@ -76,15 +80,11 @@ pub fn render_diff(old: &str, new: &str, [old_name, new_name]: [&str; 2], indent
     truncate_lines(lines.into_iter(), &" ".repeat(indent))
 }
 
-pub fn orphans_note(number: usize) -> String {
-    let which = if number == 1 {
-        "a process that was".into()
-    } else {
-        format!("{number} processes that were")
+pub fn orphans_note(count: usize) -> String {
+    let processes = match count {
+        0 => return String::new(),
+        1 => "a process that was".into(),
+        _ => format!("{count} processes that were"),
     };
-    if number == 0 {
-        String::new()
-    } else {
-        format!("{WARNING}note{WARNING:#}: hookwright ended {which} left running\n")
-    }
+    format!("{WARNING}note{WARNING:#}: hookwright ended {processes} left running\n")
 }

@@ -1,4 +1,4 @@
-//! One fired event: each hook's run, and then what the host does.
+//! Shows the result of `fire`: each hook's run, and then what the host does.
 
 use std::fmt::Write;
 
@@ -25,35 +25,37 @@ pub fn hooks_to_run_text(outcome: &EventOutcome) -> String {
         )
     };
     let lines: String = outcome.hooks.iter().map(|hook| line(hook)).collect();
-    let (event, host) = (outcome.event().name, outcome.host.display_name());
+    let event = outcome.event().name;
+    let host = outcome.host.display_name();
     format!(
         "On {event}, {host} runs {} of this machine:\n{lines}",
         pluralise(outcome.hooks.len(), "hook")
     )
 }
 
-pub fn text(
-    FireResult {
+pub fn text(result: &FireResult) -> String {
+    let FireResult {
         outcome,
-        config_faults: defects,
-        orphans: left,
-    }: &FireResult,
-) -> String {
+        config_faults,
+        orphans,
+    } = result;
     let tool = outcome.payload()["tool_name"]
         .as_str()
         .map(|tool| format!(" for {}", sanitise(tool)))
         .unwrap_or_default();
-    let (event, host) = (outcome.event().name, outcome.host.display_name());
+    let event = outcome.event().name;
+    let host = outcome.host.display_name();
     let mut text = format!(
         "{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}",
         runs_text(outcome, 0)
     );
-    for defect in defects {
-        let (file, line) = (display_path(&defect.location.file), defect.location.line());
+    for fault in config_faults {
+        let file = display_path(&fault.location.file);
+        let line = fault.location.line();
         let _ = writeln!(
             text,
             "{BAD}not loaded{BAD:#}: {file}:{line}: {}",
-            sanitise(&defect.message)
+            sanitise(&fault.message)
         );
     }
     if outcome.hooks.is_empty() {
@@ -63,7 +65,7 @@ pub fn text(
         text,
         "\n{}{}",
         render_findings(&outcome.findings(), |_| None),
-        orphans_note(*left)
+        orphans_note(*orphans)
     );
     let style = match outcome.verdict() {
         Verdict::Block => BAD,
@@ -99,14 +101,16 @@ pub fn text(
 
 /// Each hook with its end and its output, and those that were passed over.
 pub(super) fn runs_text(outcome: &EventOutcome, indent: usize) -> String {
-    let (mut text, margin) = (String::new(), " ".repeat(indent));
+    let mut text = String::new();
+    let margin = " ".repeat(indent);
     for (hook, run) in outcome.runs() {
-        let (command, holder) = (hook.summary(), hook.file.hook_source.display_name());
+        let command = hook.summary();
+        let source = hook.file.hook_source.display_name();
         let _ = writeln!(
             text,
             "{margin}$ {}  {FAINT}({}){FAINT:#}",
             sanitise(&command),
-            sanitise(&holder)
+            sanitise(&source)
         );
         let _ = writeln!(text, "{margin}  {}", sanitise(&describe_exit(run)));
         for (name, bytes) in [("stdout", run.stdout()), ("stderr", run.stderr())] {
@@ -133,7 +137,7 @@ pub(super) fn runs_text(outcome: &EventOutcome, indent: usize) -> String {
 
 fn describe_exit(run: &HookExecution) -> String {
     let how = match run.process.as_ref().map(|process| process.exit) {
-        Err(why) => return format!("did not start: {why}"),
+        Err(reason) => return format!("did not start: {reason}"),
         Ok(ProcessExit::Exited(code)) => format!("exit {code}"),
         Ok(ProcessExit::Signalled(signal)) => format!("ended by signal {signal}"),
         Ok(ProcessExit::TimedOut) => "cut off".into(),
@@ -173,15 +177,14 @@ fn describe_verdict(outcome: &EventOutcome) -> String {
     )
 }
 
-pub fn json(
-    FireResult {
+pub fn json(result: &FireResult) -> Value {
+    let FireResult {
         outcome,
-        config_faults: defects,
+        config_faults,
         orphans,
-    }: &FireResult,
-) -> Value {
-    let unloaded = defects.iter().map(|defect| {
-        json!({"file": defect.location.file.to_string_lossy(), "line": defect.location.line(), "message": defect.message})
+    } = result;
+    let unloaded = config_faults.iter().map(|fault| {
+        json!({"file": fault.location.file.to_string_lossy(), "line": fault.location.line(), "message": fault.message})
     });
     json!({
         "version": 1,
@@ -194,7 +197,7 @@ pub fn json(
         "user_sees": outcome.user_sees(),
         "updated_input": outcome.updated_input(),
         "hooks": runs_json(outcome),
-        "skipped": outcome.skipped.iter().map(|one| hook_json_with(&one.hook, json!({"reason": one.reason}))).collect::<Value>(),
+        "skipped": outcome.skipped.iter().map(|skipped| hook_json_with(&skipped.hook, json!({"reason": skipped.reason}))).collect::<Value>(),
         "not_loaded": unloaded.collect::<Value>(),
         "findings": outcome.findings().iter().map(finding_json).collect::<Value>(),
         "processes_ended": orphans,
@@ -223,8 +226,8 @@ pub(super) fn runs_json(outcome: &EventOutcome) -> Value {
 
 /// The fields that name a hook, and then `more`.
 pub(super) fn hook_json_with(hook: &Hook, more: Value) -> Value {
-    let place = hook.location(&hook.handler.span);
-    let mut value = json!({"id": hook.id, "command": hook.summary(), "file": place.file.to_string_lossy(), "line": place.line()});
+    let location = hook.location(&hook.handler.span);
+    let mut value = json!({"id": hook.id, "command": hook.summary(), "file": location.file.to_string_lossy(), "line": location.line()});
     hookwright_core::hosts::runtime::merge(&mut value, &more);
     value
 }

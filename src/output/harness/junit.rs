@@ -28,13 +28,16 @@ pub fn xml(report: &TestReport) -> String {
             .unwrap_or_default(),
         failure: (!case.passes()).then(|| case_details(case)),
     });
-    let audits = report.contract_results.iter().map(|audit| JunitCase {
-        name: contract_name(audit),
-        file: audit.hook.document().path.to_string_lossy().into(),
+    let contract_results = report.contract_results.iter().map(|result| JunitCase {
+        name: contract_name(result),
+        file: result.hook.document().path.to_string_lossy().into(),
         time: Duration::ZERO,
-        failure: (!audit.passes()).then(|| contract_details(audit)),
+        failure: (!result.passes()).then(|| contract_details(result)),
     });
-    let suites: [(_, Vec<_>); 2] = [("cases", cases.collect()), ("contract", audits.collect())];
+    let suites: [(_, Vec<_>); 2] = [
+        ("cases", cases.collect()),
+        ("contract", contract_results.collect()),
+    ];
     let totals = count_attributes(suites.iter().flat_map(|(_, tests)| tests));
     let body: String = suites
         .iter()
@@ -55,32 +58,26 @@ fn count_attributes<'a>(tests: impl Iterator<Item = &'a JunitCase> + Clone) -> S
 }
 
 fn suite_xml(suite: &str, tests: &[JunitCase]) -> String {
-    let element = |JunitCase {
-                       name,
-                       file,
-                       time,
-                       failure,
-                   }: &JunitCase| {
-        let (name, file, time) = (escape_xml(name), escape_xml(file), time.as_secs_f64());
-        let start = format!(
-            "    <testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" time=\"{time:.3}\""
-        );
-        let Some(failure) = failure
-            .as_ref()
-            .map(|text| escape_xml(&strip_str(text).to_string()))
-        else {
-            return start + "/>\n";
-        };
-        let message = failure.lines().next().unwrap_or_default().trim();
-        format!(
-            "{start}>\n      <failure message=\"{message}\">{failure}</failure>\n    </testcase>\n"
-        )
-    };
-    let elements: String = tests.iter().map(element).collect();
+    let elements: String = tests.iter().map(|test| case_xml(suite, test)).collect();
     format!(
         "  <testsuite name=\"{suite}\" {}>\n{elements}  </testsuite>\n",
         count_attributes(tests.iter())
     )
+}
+
+fn case_xml(suite: &str, test: &JunitCase) -> String {
+    let name = escape_xml(&test.name);
+    let file = escape_xml(&test.file);
+    let time = test.time.as_secs_f64();
+    let start = format!(
+        "    <testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" time=\"{time:.3}\""
+    );
+    let Some(failure) = &test.failure else {
+        return start + "/>\n";
+    };
+    let failure = escape_xml(&strip_str(failure).to_string());
+    let message = failure.lines().next().unwrap_or_default().trim();
+    format!("{start}>\n      <failure message=\"{message}\">{failure}</failure>\n    </testcase>\n")
 }
 
 /// XML cannot hold a control character, not even as an entity.

@@ -1,4 +1,4 @@
-//! Where two commands differ, case by case.
+//! Shows the result of `parity`: where two commands differ, case by case.
 
 use std::fmt::Write;
 
@@ -53,15 +53,19 @@ pub fn text(report: &ParityReport) -> String {
 }
 
 pub fn json(report: &ParityReport) -> Value {
-    let case = |CaseComparison {
-                    name,
-                    path,
-                    differences,
-                }: &CaseComparison| json!({"name": name, "file": path.to_string_lossy(), "equal": differences.is_empty(), "differences": differences});
     json!({
         "version": 1,
         "equal": report.is_equal(),
-        "cases": report.cases.iter().map(case).collect::<Value>(),
+        "cases": report.cases.iter().map(case_json).collect::<Value>(),
         "processes_ended": report.orphans,
+    })
+}
+
+fn case_json(case: &CaseComparison) -> Value {
+    json!({
+        "name": case.name,
+        "file": case.path.to_string_lossy(),
+        "equal": case.differences.is_empty(),
+        "differences": case.differences,
     })
 }

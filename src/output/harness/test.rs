@@ -1,4 +1,4 @@
-//! The results of cases and of the contract.
+//! Shows the result of `test`: the cases, and then the contract.
 
 use std::fmt::Write;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::excerpt::{orphans_note, quote_block, render_diff};
 use super::fire::{hook_json_with, runs_json, runs_text};
-use crate::config::test::ContractLevel;
+use crate::config::ContractLevel;
 use crate::harness::case::Mismatch;
 use crate::harness::contract::ContractResult;
 use crate::harness::test::{CaseResult, TestReport};
@@ -15,10 +15,12 @@ use crate::output::{BAD, FAINT, GOOD, display_path, finding_json, pluralise, san
 pub fn text(report: &TestReport) -> String {
     let mut text = String::new();
     for case in &report.cases {
-        let remark = match (case.is_updated, case.outcome.hooks.is_empty()) {
-            (true, _) => " (updated)",
-            (_, true) => " (no hook ran)",
-            _ => "",
+        let remark = if case.is_updated {
+            " (updated)"
+        } else if case.outcome.hooks.is_empty() {
+            " (no hook ran)"
+        } else {
+            ""
         };
         let _ = write!(
             text,
@@ -28,31 +30,32 @@ pub fn text(report: &TestReport) -> String {
             case_details(case)
         );
     }
-    for audit in &report.contract_results {
+    for result in &report.contract_results {
         let _ = write!(
             text,
             "{} {}\n{}",
-            status_label(audit.passes()),
-            sanitise(&contract_name(audit)),
-            contract_details(audit)
+            status_label(result.passes()),
+            sanitise(&contract_name(result)),
+            contract_details(result)
         );
     }
-    let mut tallies = vec![pass_fail_summary(
-        "case",
-        report.cases.iter().map(CaseResult::passes),
-    )];
-    tallies.push(
-        pass_fail_summary(
-            "hook",
-            report.contract_results.iter().map(ContractResult::passes),
-        )
-        .map(|tally| format!("Contract, {tally}")),
-    );
-    tallies.push(
-        (report.filtered_out > 0)
-            .then(|| format!("{} left out.", pluralise(report.filtered_out, "case"))),
-    );
-    let summary = tallies.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let mut tallies = Vec::new();
+    if let Some(tally) = pass_fail_summary("case", report.cases.iter().map(CaseResult::passes)) {
+        tallies.push(tally);
+    }
+    if let Some(tally) = pass_fail_summary(
+        "hook",
+        report.contract_results.iter().map(ContractResult::passes),
+    ) {
+        tallies.push(format!("Contract, {tally}"));
+    }
+    if report.filtered_out > 0 {
+        tallies.push(format!(
+            "{} left out.",
+            pluralise(report.filtered_out, "case")
+        ));
+    }
+    let summary = tallies.join(" ");
     format!("{text}{}\n{summary}\n", orphans_note(report.orphans))
 }
 
@@ -134,20 +137,20 @@ pub(super) fn contract_name(ContractResult { hook, level, .. }: &ContractResult)
     )
 }
 
-pub(super) fn contract_details(audit: &ContractResult) -> String {
-    let lines = audit
+pub(super) fn contract_details(result: &ContractResult) -> String {
+    let lines = result
         .violations
         .iter()
-        .map(|breach| match &breach.waiver_reason {
+        .map(|violation| match &violation.waiver_reason {
             Some(reason) => format!(
                 "     {FAINT}{} is waived: {}{FAINT:#}\n",
-                breach.clause.id(),
+                violation.clause.id(),
                 sanitise(reason)
             ),
             None => format!(
                 "     {BAD}{}{BAD:#}: {}\n",
-                breach.clause.id(),
-                sanitise(&breach.message)
+                violation.clause.id(),
+                sanitise(&violation.message)
             ),
         });
     lines.collect()
@@ -179,16 +182,16 @@ fn case_json(case: &CaseResult) -> Value {
     })
 }
 
-fn contract_json(audit: &ContractResult) -> Value {
-    let breaches = audit.violations.iter().map(
-        |one| json!({"clause": one.clause.id(), "message": one.message, "waived": one.waiver_reason}),
+fn contract_json(result: &ContractResult) -> Value {
+    let violations = result.violations.iter().map(
+        |violation| json!({"clause": violation.clause.id(), "message": violation.message, "waived": violation.waiver_reason}),
     );
     let fields = json!({
-        "host": audit.hook.host.as_str(),
-        "event": audit.hook.event,
-        "level": level_name(audit.level),
-        "passed": audit.passes(),
-        "breaches": breaches.collect::<Value>(),
+        "host": result.hook.host.as_str(),
+        "event": result.hook.event,
+        "level": level_name(result.level),
+        "passed": result.passes(),
+        "breaches": violations.collect::<Value>(),
     });
-    hook_json_with(&audit.hook, fields)
+    hook_json_with(&result.hook, fields)
 }

@@ -1,6 +1,7 @@
-//! The one roster of the contract's clauses.
+//! The list of the contract's clauses, each with its id and level.
 
-use crate::config::test::ContractLevel;
+use super::names::closest_name;
+use crate::config::ContractLevel;
 
 macro_rules! clauses {
     ($($name:ident $id:literal $level:ident,)*) => {
@@ -47,6 +48,25 @@ clauses! {
     PythonShell "python-shell" Strict,
     Sigterm "sigterm" Strict,
     StoresPayload "stores-payload" Strict,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{id}` is not a clause; did you mean `{nearest}`?")]
+pub struct UnknownClause {
+    id: String,
+    nearest: &'static str,
+}
+
+impl Clause {
+    pub fn from_id(id: &str) -> Result<Self, UnknownClause> {
+        Self::ALL
+            .into_iter()
+            .find(|clause| clause.id() == id)
+            .ok_or_else(|| UnknownClause {
+                id: id.to_owned(),
+                nearest: closest_name(id, Self::ALL.map(Self::id)),
+            })
+    }
 }
 
 #[cfg(test)]
