@@ -19,7 +19,7 @@ use crate::output::harness::fire as render;
 
 #[derive(clap::Args)]
 pub struct FireArgs {
-    /// Such as PreToolUse, UserPromptSubmit or Stop
+    /// The event to fire, such as PreToolUse, UserPromptSubmit or Stop
     event: String,
     /// A plugin, extension, project or hooks file [default: this machine's hooks, after asking]
     path: Option<PathBuf>,
@@ -35,12 +35,13 @@ pub struct FireArgs {
     /// claude, codex or gemini [default: the first that has hooks for the event]
     #[arg(long)]
     host: Option<HostName>,
-    /// Cut a hook off after this long, if its host would not have [default: its own timeout, or 30]
+    /// End a hook after this long, unless its host's limit is shorter [default: its own timeout, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
     timeout: Option<Duration>,
     /// Run this machine's hooks without asking
     #[arg(long, short)]
     yes: bool,
+    /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: OutputFormat,
 }

@@ -15,9 +15,9 @@ use crate::output::harness::parity as render;
 pub struct ParityArgs {
     /// A script, or a command such as 'bash hooks/guard.sh'
     old: String,
-    /// The one that is to replace it
+    /// The script or command that is to replace it
     new: String,
-    /// The folder of cases. A .json file in it is a case whose stdin it is
+    /// The folder of cases. A .json file in it is a case too, and is sent as stdin
     #[arg(long, value_name = "DIR")]
     cases: PathBuf,
     #[command(flatten)]

@@ -22,7 +22,7 @@ pub struct TestArgs {
     /// A plugin, extension or project, or a folder that holds several
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// Hold every hook to the contract, not only those that have cases [default: basic]
+    /// Check the hook contract (odd input, usable output, no hangs) for every hook, not only those with cases [default: basic]
     #[arg(long, value_name = "LEVEL", value_enum, num_args = 0..=1)]
     contract: Option<Option<ContractLevel>>,
     /// The folder of cases [default: tests/hooks in PATH]
@@ -38,7 +38,7 @@ pub struct TestArgs {
     case_args: CaseArgs,
 }
 
-/// What `test` and `parity` share.
+// The options that `test` and `parity` share. Clap would show a doc comment as the summary of both verbs.
 #[derive(clap::Args)]
 pub struct CaseArgs {
     /// Run only the cases whose name holds this text; may be repeated
@@ -53,6 +53,7 @@ pub struct CaseArgs {
     /// How many cases run at once [default: one for each processor, and at least 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
+    /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub(super) format: OutputFormat,
 }

@@ -30,6 +30,6 @@ pub enum ContractLevel {
     Off,
     /// What every host needs of a hook
     Basic,
-    /// The same, and a house style
+    /// Basic, and style rules for a hook's output and source
     Strict,
 }

@@ -36,20 +36,20 @@ pub enum GuardCommand {
 
 #[derive(Args)]
 pub struct StopArgs {
-    /// Log dead turns, and never block
+    /// Only log such turns, and never block
     #[arg(long)]
     pub(super) observe: bool,
     /// How many retries to ask for when no tool runs between them, from 1 to 3
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(stop::MAX_RETRIES)))]
     pub(super) retries: u32,
-    /// The host that calls: claude, codex or gemini [default: told from the payload]
+    /// The host that calls: claude, codex or gemini [default: detected from the payload]
     #[arg(long)]
     pub(super) host: Option<HostName>,
-    /// Say whether the text on stdin ends with a leaked call
+    /// Say whether the text on stdin ends with a tool call written as text
     #[arg(long, group = "by_hand")]
     pub(super) check: bool,
-    /// Say whether the last message in a transcript does
+    /// Say whether a transcript's last message ends with a tool call written as text
     #[arg(long, value_name = "FILE", group = "by_hand")]
     pub(super) scan: Option<PathBuf>,
     /// Try the detector on built-in samples
@@ -65,7 +65,7 @@ pub struct WriteScopeArgs {
     /// What becomes of writes and commands when the policy cannot be read
     #[arg(long, value_name = "ACTION", default_value = "pass")]
     pub(super) on_failure: OnFailureArg,
-    /// The host that calls: claude, codex or gemini [default: told from the payload]
+    /// The host that calls: claude, codex or gemini [default: detected from the payload]
     #[arg(long)]
     pub(super) host: Option<HostName>,
 }
