@@ -27,9 +27,9 @@ pub fn resolve_event(
     let foreign_kind = HOSTS
         .iter()
         .find_map(|host| host.event(typed))
-        .map(Event::kind);
+        .map(|event| event.kind);
     let same_kind = events()
-        .find(|event| Some(event.kind()) == foreign_kind && event.kind() != EventKind::Other);
+        .find(|event| Some(event.kind) == foreign_kind && event.kind != EventKind::Other);
     let nearest = same_kind.map_or_else(
         || closest_name(typed, events().map(|event| event.name)),
         |event| event.name,

@@ -61,7 +61,7 @@ impl EventOutcome {
 
     pub fn verdict(&self) -> Verdict {
         // A hook that ends the turn overrules one that would keep it going.
-        if self.ends_turn() && self.event().kind() == EventKind::Stop {
+        if self.ends_turn() && self.event().kind == EventKind::Stop {
             return Verdict::default();
         }
         self.answers()
@@ -81,7 +81,7 @@ impl EventOutcome {
 
     pub fn model_sees(&self) -> Vec<&str> {
         let is_dropped =
-            self.event().kind() == EventKind::Prompt && self.verdict() == Verdict::Block;
+            self.event().kind == EventKind::Prompt && self.verdict() == Verdict::Block;
         if is_dropped || self.ends_turn() {
             return Vec::new();
         }

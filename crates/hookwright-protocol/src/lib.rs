@@ -2,20 +2,36 @@
 
 #![forbid(unsafe_code)]
 
+pub mod answer;
+mod compatible_host;
 mod dialect;
-mod host_name;
+mod event;
+mod hosts;
+pub mod keys;
 mod os;
 pub mod payload;
 mod program;
 mod quote;
 mod runtime;
+mod shell;
+mod spec;
+mod variable;
 mod version;
 pub mod wrapped;
 
+pub use compatible_host::CompatibleHost;
 pub use dialect::Dialect;
-pub use host_name::HostName;
+pub use event::{Event, EventKind, MatcherSubject, RefusalForm};
+pub use hosts::{
+    HostName, UnknownHost, all_specs, all_variables, event_kind, event_of_any_host, exported_names,
+};
 pub use os::Os;
 pub use program::program_name;
-pub use quote::posix_quote;
+pub use quote::{posix_quote, quote, quote_pasted_value};
 pub use runtime::Runtime;
+pub use shell::{ShellContext, ShellSpec, UnixShell, WindowsShell, login_shell_name};
+pub use spec::{
+    EntrySchema, FolderSpec, HostSpec, Nesting, PowerShellTool, ToolSpec, WorkingDirPolicy,
+};
+pub use variable::{Meaning, Pasting, Variable};
 pub use version::{Version, VersionRange};

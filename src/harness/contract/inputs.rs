@@ -112,7 +112,7 @@ pub(super) fn contract_inputs(
                 with_markers(&base, markers::MARKERS),
             ));
         }
-        if event.kind() == EventKind::Stop {
+        if event.kind == EventKind::Stop {
             base.payload["stop_hook_active"] = true.into();
             inputs.push((InputKind::StopHookActive, label.into(), base));
         }

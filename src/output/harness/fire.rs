@@ -151,7 +151,7 @@ fn describe_exit(run: &HookExecution) -> String {
 }
 
 fn describe_verdict(outcome: &EventOutcome) -> String {
-    let effect = match (outcome.verdict(), outcome.event().kind()) {
+    let effect = match (outcome.verdict(), outcome.event().kind) {
         (Verdict::Block, EventKind::BeforeTool) => "The tool does not run.",
         (Verdict::Block, EventKind::Permission) => "Permission is refused.",
         (Verdict::Block, EventKind::AfterTool) => {

@@ -240,7 +240,7 @@ fn normalize_to_posix(text: &str, launch: &HookInvocation) -> String {
     if let Some(at) = text.find('&').filter(|at| text[..*at].trim().is_empty()) {
         text.replace_range(at..=at, " ");
     }
-    for separator in launch.separators {
+    for separator in &launch.separators {
         text = text.replace(separator, &"/".repeat(separator.len()));
     }
     if launch.dialect == Dialect::Cmd {

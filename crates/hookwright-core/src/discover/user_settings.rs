@@ -102,7 +102,7 @@ pub(super) fn into_user_settings(mut inventory: Inventory, project: &Path) -> In
                 owner: hook.file.owner,
             }));
         }
-        hook.file = user_files[user_files.len() - 1].clone();
+        Rc::make_mut(&mut hook.declaration).file = user_files[user_files.len() - 1].clone();
         hook.id = hook.derive_id();
     }
     for fault in inventory

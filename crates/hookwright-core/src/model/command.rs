@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hookwright_protocol::wrapped::{
     OriginalCommand, WrappedCommand, is_launcher, parse_hookwright_command_line,
 };
-use hookwright_protocol::{Dialect, Os};
+use hookwright_protocol::{Dialect, Os, WorkingDirPolicy};
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::StateDir;
 use hookwright_syntax::document::Node;
@@ -64,7 +64,7 @@ impl HookCommand {
     /// Reads a `command` string, and the `args` that make it exec form.
     pub fn from_nodes(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
         let text = node.as_str()?;
-        let (target, wrapped) = match args {
+        let (original, wrapped) = match args {
             Some(args) => {
                 let args = args.as_strings()?;
                 let entry = WrappedCommand::from_args(&args).filter(|_| is_launcher(text));
@@ -82,11 +82,11 @@ impl HookCommand {
             launcher,
             wrapped: entry,
         });
-        let target = wrapper
+        let original = wrapper
             .as_ref()
-            .map_or(target, |wrapper| wrapper.wrapped.command.clone());
+            .map_or(original, |wrapper| wrapper.wrapped.command.clone());
         Some(Self {
-            original: target,
+            original,
             node: node.clone(),
             args: args.cloned(),
             shell,
@@ -105,7 +105,7 @@ impl HookCommand {
             }
             _ => return None,
         };
-        let job = match &args[..] {
+        let kind = match &args[..] {
             [verb, ..] if verb == "heal" => BuiltInKind::Heal,
             [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
                 BuiltInKind::GuardStop {
@@ -116,7 +116,7 @@ impl HookCommand {
         };
         Some(BuiltInHook {
             program: program.into(),
-            kind: job,
+            kind,
         })
     }
 }
@@ -131,9 +131,9 @@ pub struct HookInvocation {
     /// Whether the host pastes `${ROOT}` into a shell-form command itself, even inside single quotes.
     pub substitutes_roots: bool,
     /// The roots that the host pastes, already in quotes, as `$ROOT`, and leaves to the shell as `${ROOT}`.
-    pub quoted_roots: &'static [&'static str],
+    pub quoted_roots: Vec<&'static str>,
     /// Placeholders that the host replaces with a path's separator, the shortest first.
-    pub separators: &'static [&'static str],
+    pub separators: Vec<String>,
     /// Whether the shell hands exit code 2 on to the host as 1.
     pub loses_exit_2: bool,
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
@@ -142,17 +142,6 @@ pub struct HookInvocation {
     pub is_zsh: bool,
     pub working_dir: PathBuf,
     pub working_dir_policy: WorkingDirPolicy,
-}
-
-/// How far a hook can rely on its working directory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum WorkingDirPolicy {
-    /// It follows the agent's `cd`.
-    FollowsAgent,
-    /// It is wherever in the project the host was started.
-    SessionStart,
-    /// It is the folder whose settings the host has read.
-    ProjectRoot,
 }
 
 /// Who turns a variable in a shell-form command into its value.
@@ -165,27 +154,6 @@ pub enum Substitution {
 }
 
 impl HookInvocation {
-    /// A host that only exports its roots.
-    pub fn new(
-        dialect: Dialect,
-        roots: Vec<(&'static str, String)>,
-        folder: &Path,
-        working: WorkingDirPolicy,
-    ) -> Self {
-        Self {
-            dialect,
-            roots,
-            substitutes_roots: false,
-            quoted_roots: &[],
-            separators: &[],
-            loses_exit_2: false,
-            runs_sh_files_with_bash: false,
-            is_zsh: false,
-            working_dir: folder.to_owned(),
-            working_dir_policy: working,
-        }
-    }
-
     /// For a variable as it is written, such as `$ROOT` or `${ROOT}`.
     pub fn substitution_of(&self, written: &str) -> Substitution {
         let braced = written

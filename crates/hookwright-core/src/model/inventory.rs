@@ -20,7 +20,7 @@ pub struct Inventory {
     pub start_dir: PathBuf,
     /// The root of the project's repository and, last, the main checkout of a linked worktree. Never the home.
     pub checkouts: Vec<PathBuf>,
-    /// The files and plugins' folders that the host does not load in `start`, and may load when it starts elsewhere.
+    /// The files and plugins' folders that the host does not load in `start_dir`, and may load when it starts elsewhere.
     pub not_loaded_here: Vec<PathBuf>,
     /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
     pub former_names: Vec<(String, String)>,
@@ -40,10 +40,10 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub fn new(host: HostName, folder: PathBuf, home: &Path, project: &Path) -> Self {
+    pub fn new(host: HostName, config_dir: PathBuf, home: &Path, project: &Path) -> Self {
         Self {
             host,
-            config_dir: folder,
+            config_dir,
             home: home.to_owned(),
             project: project.to_owned(),
             start_dir: project.to_owned(),
@@ -74,7 +74,7 @@ impl Inventory {
         self.is_host_present = self.searched_paths.iter().any(|path| files.exists(path));
     }
 
-    /// Whether this hook runs only in a session that starts somewhere else than `start`.
+    /// Whether this hook runs only in a session that starts somewhere else than `start_dir`.
     pub fn loads_only_elsewhere(&self, hook: &Hook) -> bool {
         self.not_loaded_here.iter().any(|path| match hook.plugin() {
             Some(plugin) => plugin.root == *path,
@@ -133,26 +133,25 @@ pub struct ConfigFault {
     pub event: Option<String>,
     pub message: String,
     pub advice: String,
-    /// The edits that mend it, where it has only one reading.
+    /// The edits that repair it, where it has only one reading.
     pub edits: Vec<TextEdit>,
 }
 
 impl ConfigFault {
-    /// A defect of a file or folder as a whole.
+    /// A fault of a file or folder as a whole.
     pub fn at_location(
         kind: ConfigFaultKind,
-        holder: &HookSource,
-        place: Location,
+        hook_source: &HookSource,
+        location: Location,
         message: impl Into<String>,
     ) -> Self {
-        let (holder, message) = (holder.clone(), message.into());
         Self {
             kind,
-            hook_source: holder,
+            hook_source: hook_source.clone(),
             file: None,
-            location: place,
+            location,
             event: None,
-            message,
+            message: message.into(),
             advice: String::new(),
             edits: Vec::new(),
         }
@@ -160,14 +159,14 @@ impl ConfigFault {
 
     pub fn at_span(
         kind: ConfigFaultKind,
-        source: &Rc<HookFile>,
+        file: &Rc<HookFile>,
         span: &Span,
         message: impl Into<String>,
     ) -> Self {
-        let place = source.document.location(span.clone());
+        let location = file.document.location(span.clone());
         Self {
-            file: Some(source.clone()),
-            ..Self::at_location(kind, &source.hook_source, place, message)
+            file: Some(file.clone()),
+            ..Self::at_location(kind, &file.hook_source, location, message)
         }
     }
 
@@ -178,9 +177,9 @@ impl ConfigFault {
         }
     }
 
-    pub fn with_edits(self, mends: impl IntoIterator<Item = TextEdit>) -> Self {
+    pub fn with_edits(self, edits: impl IntoIterator<Item = TextEdit>) -> Self {
         Self {
-            edits: mends.into_iter().collect(),
+            edits: edits.into_iter().collect(),
             ..self
         }
     }

@@ -1,13 +1,15 @@
 //! A host's payload as a built-in guard receives it, and the answers that the host obeys.
 
+mod scanner;
 mod tools;
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::HostName;
+use crate::{EventKind, HostName, Meaning, answer, event_kind};
 
+pub use scanner::{BOM, PayloadFields, PayloadScanner};
 pub use tools::ToolEffect;
 
 #[derive(Debug)]
@@ -50,7 +52,7 @@ impl HookPayload {
     /// Stands in for a payload that could not be read.
     pub fn empty(host: Option<HostName>) -> HookPayload {
         HookPayload {
-            host: host.unwrap_or(HostName::Claude),
+            host: host.unwrap_or_default(),
             fields: Value::Null,
         }
     }
@@ -83,11 +85,7 @@ impl HookPayload {
 
     /// The variable in which the host names the project's folder.
     pub fn project_variable(&self) -> Option<&'static str> {
-        match self.host {
-            HostName::Claude => Some("CLAUDE_PROJECT_DIR"),
-            HostName::Gemini => Some("GEMINI_PROJECT_DIR"),
-            HostName::Codex => None,
-        }
+        self.host.spec().exported_name(Meaning::Project)
     }
 
     /// The copy of the project in which Claude Code has isolated this agent, if it has.
@@ -110,7 +108,7 @@ impl HookPayload {
     pub fn ends_turn(&self) -> bool {
         match self.event() {
             Some("SubagentStop") => self.fields["agent_type"] != "",
-            event => matches!(event, None | Some("Stop" | "AfterAgent")),
+            event => event.is_none_or(|event| event_kind(event) == EventKind::Stop),
         }
     }
 
@@ -148,7 +146,8 @@ impl HookPayload {
     }
 
     pub fn is_before_tool(&self) -> bool {
-        matches!(self.event(), None | Some("PreToolUse" | "BeforeTool"))
+        self.event()
+            .is_none_or(|event| event_kind(event) == EventKind::BeforeTool)
     }
 
     pub fn tool_effect(&self) -> ToolEffect {
@@ -160,17 +159,12 @@ impl HookPayload {
 
     /// The answer that makes the model go on.
     pub fn block_answer(&self, reason: &str) -> Value {
-        json!({"decision": "block", "reason": reason})
+        answer::keep_going(reason)
     }
 
-    /// The answer that stops a tool call. Gemini CLI 0.72.0 runs the tool despite Claude Code's form.
+    /// The answer that stops a tool call.
     pub fn deny_answer(&self, reason: &str) -> Value {
-        match self.host {
-            HostName::Gemini => json!({"decision": "deny", "reason": reason}),
-            _ => json!({"hookSpecificOutput": {
-                "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason,
-            }}),
-        }
+        answer::deny_tool(self.host, reason)
     }
 }
 
@@ -178,16 +172,16 @@ impl HookPayload {
 /// they are, so nothing else is lost.
 fn without_surrogates(json: &str) -> String {
     let mut pieces = json.split("\\u");
-    let mut mended = pieces.next().unwrap_or_default().to_owned();
+    let mut cleaned = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let is_escape = (mended.len() - mended.trim_end_matches('\\').len()).is_multiple_of(2);
+        let is_escape = (cleaned.len() - cleaned.trim_end_matches('\\').len()).is_multiple_of(2);
         let unit = piece
             .get(..4)
             .and_then(|digits| u16::from_str_radix(digits, 16).ok());
         match unit {
-            Some(0xd800..=0xdfff) if is_escape => mended.extend(["\u{fffd}", &piece[4..]]),
-            _ => mended.extend(["\\u", piece]),
+            Some(0xd800..=0xdfff) if is_escape => cleaned.extend(["\u{fffd}", &piece[4..]]),
+            _ => cleaned.extend(["\\u", piece]),
         }
     }
-    mended
+    cleaned
 }

@@ -193,7 +193,12 @@ impl ParsedRunArgs {
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
             ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
-            ("--host", Some(name)) => self.host = Some(name.parse()?),
+            ("--host", Some(name)) => {
+                self.host = Some(
+                    name.parse()
+                        .map_err(|error: crate::UnknownHost| error.to_string())?,
+                )
+            }
             ("--dialect", Some(name)) => self.dialect = Some(name.parse()?),
             ("--extension-path", Some(path)) => self.extension_path = Some(path.to_owned()),
             ("--timeout", Some(seconds)) => options.timeout = Some(parse_timeout(seconds)?),

@@ -15,6 +15,10 @@ pub use args::parse_timeout;
 pub use escape::{escape, unescape};
 pub use shell_line::{SH_SUFFIX_IN_BASH, hookwright_command_line, parse_hookwright_command_line};
 
+/// The value of `--extension-path` for an extension's hook that has no use for its folder. With the folder in it,
+/// a command that two extensions share would differ between them, and Gemini would run it twice.
+pub const UNNAMED_EXTENSION: &str = "none";
+
 /// One call of `hookwright run`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct WrappedCommand {

@@ -3,40 +3,16 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use hookwright_protocol::HostName;
+use hookwright_protocol::payload::PayloadFields;
 use hookwright_protocol::wrapped::OnFailure;
-use serde_json::{Map, Value, json};
+use hookwright_protocol::{CompatibleHost, EventKind, Meaning, answer, event_kind, exported_names};
+use serde_json::Value;
 
-use super::compatible_host::CompatibleHost;
 use super::debug_log;
 use super::hook::PreparedHook;
-use super::scanner::PayloadFields;
 use crate::process::ProcessSpec;
-use crate::runtime::sanitize_line;
+use crate::runtime::{Environment, sanitize_line};
 use crate::state::{FailureKind, FailureRecord, StateDir};
-
-/// A block here makes the model go on, so a hook that always fails would never let it stop.
-const TURN_END_EVENTS: [&str; 3] = ["Stop", "SubagentStop", "AfterAgent"];
-/// The events at which Claude Code and Codex obey a top-level `decision`.
-const TOP_LEVEL_DECISION_EVENTS: [&str; 9] = [
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "Stop",
-    "SubagentStop",
-    "PreCompact",
-    "ConfigChange",
-];
-const GEMINI_DECISION_EVENTS: [&str; 6] = [
-    "BeforeTool",
-    "AfterTool",
-    "BeforeAgent",
-    "AfterAgent",
-    "BeforeModel",
-    "AfterModel",
-];
 
 /// Why a hook gave no verdict.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,8 +30,8 @@ impl LaunchFailure {
         }
     }
 
-    pub(super) fn spawn_failed(start: &ProcessSpec, error: &io::Error) -> LaunchFailure {
-        LaunchFailure::could_not_start(&format!("{}: {error}", start.program.display()))
+    pub(super) fn spawn_failed(process: &ProcessSpec, error: &io::Error) -> LaunchFailure {
+        LaunchFailure::could_not_start(&format!("{}: {error}", process.program.display()))
     }
 
     pub(super) fn bad_arguments(hook: &PreparedHook) -> LaunchFailure {
@@ -66,65 +42,63 @@ impl LaunchFailure {
     }
 }
 
-/// Records the trouble, and lets the action go ahead unless the hook was told to fail closed.
+/// Records the failure, and lets the action go ahead unless the hook was told to fail closed.
 pub(super) fn report_failure(
     hook: &PreparedHook,
-    trouble: &LaunchFailure,
-    facts: &PayloadFields,
+    failure: &LaunchFailure,
+    fields: &PayloadFields,
 ) -> ExitCode {
-    record_failure(hook, trouble, facts);
-    let ends_turn = facts
+    record_failure(hook, failure, fields);
+    // A block there makes the model go on, so a hook that always fails would never let it stop.
+    let ends_turn = fields
         .event
         .as_deref()
-        .is_some_and(|event| TURN_END_EVENTS.contains(&event));
+        .is_some_and(|event| event_kind(event) == EventKind::Stop);
     if hook.options.on_failure == OnFailure::Pass
         || ends_turn
-        || trouble.kind == FailureKind::BadArguments
+        || failure.kind == FailureKind::BadArguments
     {
-        return print_neutral(hook, facts, claim_session_notice(hook, trouble, facts));
+        return print_neutral(hook, fields, claim_session_notice(hook, failure, fields));
     }
     let reason = format!(
         "{} It is set to block when it fails.\n",
-        failure_message(hook, trouble)
+        failure_message(hook, failure)
     );
     // Claude Code 2.1.358 ignores exit 2 at this event.
-    let needs_json = hook.options.block_as_json || facts.is_event("PermissionRequest");
-    if needs_json && let Some(blocked) = block_in_json(hook, &reason, facts) {
+    let needs_json = hook.options.block_as_json || fields.is_permission_request();
+    if needs_json && let Some(blocked) = block_in_json(hook, &reason, fields) {
         return blocked;
     }
     write_streams(b"", reason.as_bytes());
     ExitCode::from(2)
 }
 
-pub(super) fn record_failure(hook: &PreparedHook, trouble: &LaunchFailure, facts: &PayloadFields) {
-    debug_log(&hook.environment, || format!("the hook {}", trouble.reason));
-    let failure = FailureRecord {
+pub(super) fn record_failure(hook: &PreparedHook, failure: &LaunchFailure, fields: &PayloadFields) {
+    debug_log(&hook.environment, || format!("the hook {}", failure.reason));
+    let record = FailureRecord {
         host: hook.host.map(|host| host.as_str().to_owned()),
-        event: facts.event.clone(),
+        event: fields.event.clone(),
         ..FailureRecord::new(
-            trouble.kind,
+            failure.kind,
             hook.label.clone(),
             hook.plugin_root.clone(),
-            trouble.reason.clone(),
+            failure.reason.clone(),
         )
     };
     if let Some(state) = StateDir::locate(&hook.environment) {
-        let _ = state.record_failure(&failure);
+        let _ = state.record_failure(&record);
     }
 }
 
 /// The message for the user, unless this session has had one. With nowhere to keep count, it is said every time.
 pub(super) fn claim_session_notice(
     hook: &PreparedHook,
-    trouble: &LaunchFailure,
-    facts: &PayloadFields,
+    failure: &LaunchFailure,
+    fields: &PayloadFields,
 ) -> Option<String> {
-    let exported = || {
-        ["CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID"]
-            .iter()
-            .find_map(|name| hook.environment.var_str(name))
-    };
-    let session = facts.session.as_deref().or_else(exported);
+    let exported =
+        || exported_names(Meaning::SessionId).find_map(|name| hook.environment.var_str(name));
+    let session = fields.session.as_deref().or_else(exported);
     let claim = |session| {
         StateDir::with_fallback(&hook.environment).find_map(|state| state.claim_notice(session))
     };
@@ -132,45 +106,36 @@ pub(super) fn claim_session_notice(
     session
         .and_then(claim)
         .unwrap_or(true)
-        .then(|| format!("{} {advice}", failure_message(hook, trouble)))
+        .then(|| format!("{} {advice}", failure_message(hook, failure)))
 }
 
-fn failure_message(hook: &PreparedHook, trouble: &LaunchFailure) -> String {
-    let place = hook
+fn failure_message(hook: &PreparedHook, failure: &LaunchFailure) -> String {
+    let in_plugin = hook
         .plugin_root
         .as_ref()
         .map(|root| format!(" in {root}"))
         .unwrap_or_default();
     sanitize_line(&format!(
-        "hookwright: the hook `{}`{place} {}.",
-        hook.label, trouble.reason
+        "hookwright: the hook `{}`{in_plugin} {}.",
+        hook.label, failure.reason
     ))
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt.
 pub(super) fn print_neutral(
     hook: &PreparedHook,
-    facts: &PayloadFields,
+    fields: &PayloadFields,
     notice: Option<String>,
 ) -> ExitCode {
     if let Some(notice) = &notice
-        && CompatibleHost::detect(facts, &hook.environment) == Some(CompatibleHost::Copilot)
+        && let Some(host) = compatible_host(fields, &hook.environment)
+        && let Some(shown) = host.notice(notice)
     {
-        // Copilot CLI 1.0.102 shows no `systemMessage`, but does show this.
-        return print_json(&json!({"type": "progress", "message": notice}));
+        return print_json(&shown);
     }
-    let mut fields = Map::new();
-    if facts.event.as_deref() == Some("PreToolUse") {
-        fields.insert(
-            "hookSpecificOutput".to_owned(),
-            json!({"hookEventName": "PreToolUse"}),
-        );
-    }
-    fields.extend(notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
-    if fields.is_empty() {
-        ExitCode::SUCCESS
-    } else {
-        print_json(&fields.into())
+    match answer::neutral(fields.event.as_deref(), notice.as_deref()) {
+        Some(neutral) => print_json(&neutral),
+        None => ExitCode::SUCCESS,
     }
 }
 
@@ -178,47 +143,28 @@ pub(super) fn print_neutral(
 pub(super) fn block_in_json(
     hook: &PreparedHook,
     reason: &str,
-    facts: &PayloadFields,
+    fields: &PayloadFields,
 ) -> Option<ExitCode> {
     // Codex refuses a block that has no reason.
-    let reason = Some(reason.trim())
-        .filter(|reason| !reason.is_empty())
-        .unwrap_or("Blocked by a hook.");
-    if CompatibleHost::detect(facts, &hook.environment) == Some(CompatibleHost::Copilot)
-        && let Some(denied) = deny_for_copilot(reason, facts)
-    {
-        return Some(denied);
-    }
-    let event = facts.event.as_deref();
-    let block = match event {
-        _ if hook.host == Some(HostName::Gemini)
-            || event.is_some_and(|event| GEMINI_DECISION_EVENTS.contains(&event)) =>
-        {
-            json!({"decision": "deny", "reason": reason})
-        }
-        Some("PreToolUse") => json!({"hookSpecificOutput": {
-            "hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason,
-        }}),
-        Some("PermissionRequest") => json!({"hookSpecificOutput": {
-            "hookEventName": event, "decision": {"behavior": "deny", "message": reason},
-        }}),
-        Some(event) if !TOP_LEVEL_DECISION_EVENTS.contains(&event) => return None,
-        _ => json!({"decision": "block", "reason": reason}),
+    let reason = match reason.trim() {
+        "" => "Blocked by a hook.",
+        reason => reason,
     };
-    Some(print_json(&block))
+    if let Some(host) = compatible_host(fields, &hook.environment)
+        && !host.understands_usual_refusals()
+        && let Some(refusal) = host.tool_refusal(fields, reason)
+    {
+        return Some(print_json(&refusal));
+    }
+    let refusal = answer::refusal(hook.host, fields.event.as_deref(), reason)?;
+    Some(print_json(&refusal))
 }
 
-/// Refuses a tool call as Copilot CLI understands it; `None` at its other events.
-pub(super) fn deny_for_copilot(reason: &str, facts: &PayloadFields) -> Option<ExitCode> {
-    if facts.is_event("PermissionRequest") {
-        Some(print_json(&json!({"behavior": "deny", "message": reason})))
-    } else if facts.is_event("PreToolUse") {
-        Some(print_json(
-            &json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
-        ))
-    } else {
-        None
-    }
+pub(super) fn compatible_host(
+    fields: &PayloadFields,
+    environment: &Environment,
+) -> Option<CompatibleHost> {
+    CompatibleHost::detect(fields, |name| environment.var(name).is_some())
 }
 
 pub(super) fn print_json(answer: &Value) -> ExitCode {

@@ -2,10 +2,13 @@
 
 use std::ffi::OsString;
 
-use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, ParsedRunArgs};
-use hookwright_protocol::{Dialect, HostName, Os};
+use hookwright_protocol::wrapped::{
+    LauncherOptions, OriginalCommand, ParsedRunArgs, UNNAMED_EXTENSION,
+};
+use hookwright_protocol::{Dialect, HostName, Meaning, Os, exported_names};
 
-use super::placeholders::{self, PlaceholderExpander};
+use super::placeholders::{DeclaredIn, PlaceholderExpander};
+use super::roots::prepare_roots;
 use crate::runtime::Environment;
 
 /// How much of a command goes into a notice or a record.
@@ -19,7 +22,7 @@ pub(super) enum ExpandedCommand {
 pub(super) struct PreparedHook {
     pub host: Option<HostName>,
     pub dialect: Option<Dialect>,
-    /// Whether the entry names the dialect, and does not leave it to the host's custom.
+    /// Whether the entry names the dialect, and does not leave it to the host's default.
     pub has_explicit_dialect: bool,
     pub options: LauncherOptions,
     pub command: Option<ExpandedCommand>,
@@ -42,43 +45,49 @@ impl PreparedHook {
             host,
             dialect,
             mut options,
-            command: target,
+            command: original_command,
             escaped,
             extension_path,
-            errors: mistakes,
+            errors,
         } = ParsedRunArgs::parse(&texts);
-        let whole = match &target {
+        let full_text = match &original_command {
             Some(OriginalCommand::ShellForm(text)) => text.clone(),
             Some(OriginalCommand::ExecForm(words)) => words.join(" "),
             None => texts.join(" "),
         };
-        let label = whole
+        let label = full_text
             .chars()
             .take(LABEL_LENGTH)
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
-        let is_text = matches!(target, Some(OriginalCommand::ShellForm(_)));
-        let shell =
-            is_text.then(|| dialect.unwrap_or_else(|| default_dialect(host, environment.os())));
-        placeholders::prepare_roots(&mut environment, &whole, shell);
-        let pasting = PlaceholderExpander {
+        let is_shell_form = matches!(original_command, Some(OriginalCommand::ShellForm(_)));
+        let shell = is_shell_form
+            .then(|| dialect.unwrap_or_else(|| default_dialect(host, environment.os())));
+        prepare_roots(&mut environment, &full_text, shell);
+        let declared_in = match extension_path.as_deref() {
+            None => DeclaredIn::Settings,
+            Some(UNNAMED_EXTENSION) => DeclaredIn::Plugin(None),
+            folder => DeclaredIn::Plugin(folder),
+        };
+        let expander = PlaceholderExpander {
             host,
             shell,
-            extension_path: extension_path.as_deref(),
+            declared_in,
             environment: &environment,
         };
-        let command = target.map(|target| match target {
+        let command = original_command.map(|original_command| match original_command {
             OriginalCommand::ShellForm(text) => {
-                ExpandedCommand::ShellForm(pasting.expand_shell_form(&text))
+                ExpandedCommand::ShellForm(expander.expand_for_launcher(&text))
             }
             OriginalCommand::ExecForm(words) => {
                 // The originals, since a file's name need not be Unicode.
                 let originals = &args[args.len() - words.len()..];
-                let paste = |(word, original): (&String, &OsString)| match escaped
-                    || original.to_str().is_some()
-                {
-                    true => pasting.expand_exec_word(word).into(),
-                    false => original.clone(),
+                let paste = |(word, original): (&String, &OsString)| {
+                    if escaped || original.to_str().is_some() {
+                        expander.expand_exec_word(word).into()
+                    } else {
+                        original.clone()
+                    }
                 };
                 ExpandedCommand::ExecForm(words.iter().zip(originals).map(paste).collect())
             }
@@ -86,22 +95,21 @@ impl PreparedHook {
         options.needs = options
             .needs
             .iter()
-            .map(|need| pasting.expand_path(need))
+            .map(|need| expander.expand_path(need))
             .collect();
-        let exported = placeholders::PLUGIN_ROOTS
-            .iter()
-            .find_map(|name| environment.var_str(name));
-        let extension = extension_path.filter(|path| path != placeholders::UNNAMED_EXTENSION);
-        let plugin = extension.or(exported.map(str::to_owned));
+        let exported =
+            exported_names(Meaning::PluginRoot).find_map(|name| environment.var_str(name));
+        let extension = extension_path.filter(|path| path != UNNAMED_EXTENSION);
+        let plugin_root = extension.or(exported.map(str::to_owned));
         PreparedHook {
             host,
             dialect: shell.or(dialect),
             has_explicit_dialect: dialect.is_some(),
             options,
             command,
-            argument_errors: mistakes,
+            argument_errors: errors,
             label,
-            plugin_root: plugin,
+            plugin_root,
             environment,
         }
     }
@@ -110,7 +118,7 @@ impl PreparedHook {
         self.dialect.is_some_and(Dialect::is_posix)
     }
 
-    /// Whether the launcher must own the pipes. After a mistake it does, to get its notice to the user.
+    /// Whether the launcher must own the pipes. After an error in its arguments it does, to get its notice to the user.
     pub(super) fn needs_monitoring(&self) -> bool {
         let LauncherOptions {
             supervise,
@@ -123,9 +131,8 @@ impl PreparedHook {
 }
 
 fn default_dialect(host: Option<HostName>, os: Os) -> Dialect {
-    match (host, os) {
-        (Some(HostName::Claude), Os::Windows) => Dialect::Bash,
-        (Some(HostName::Claude), _) => Dialect::Sh,
-        _ => Dialect::default_for(os),
+    match host {
+        Some(host) => host.spec().shell.default_dialect(os),
+        None => Dialect::default_for(os),
     }
 }

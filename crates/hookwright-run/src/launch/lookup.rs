@@ -7,8 +7,8 @@ use hookwright_protocol::Dialect;
 
 use super::error::PlanError;
 use super::hook::ExpandedCommand;
-use super::placeholders;
 use super::plan::Planner;
+use super::roots;
 use crate::runtime::{Environment, git_bash_to_windows_path, may_execute};
 
 impl Planner<'_> {
@@ -80,7 +80,7 @@ impl Planner<'_> {
         if !is_absent {
             return Ok(file.to_owned());
         }
-        let in_plugin = placeholders::enclosing_plugin_root()
+        let in_plugin = roots::enclosing_plugin_root()
             .map(|root| root.join(file))
             .filter(|file| file.exists());
         in_plugin.ok_or_else(|| PlanError::MissingFile(file.to_owned()))

@@ -1,10 +1,8 @@
 //! Starts one hook, and answers in its place when it cannot.
 
 mod answer;
-mod compatible_host;
 mod debug;
 mod error;
-mod gemini;
 mod hook;
 mod interpreter;
 mod lookup;
@@ -15,7 +13,7 @@ mod payload;
 mod placeholders;
 mod plan;
 mod powershell;
-mod scanner;
+mod roots;
 mod script;
 mod script_argument;
 mod shell;
@@ -36,7 +34,7 @@ use crate::runtime::{Environment, RuntimeFinder};
 use crate::state::{FailureKind, StateDir};
 
 pub use no_args::report_missing_args;
-pub use placeholders::UNNAMED_EXTENSION;
+pub use placeholders::{DeclaredIn, PlaceholderExpander};
 pub use shims::run_if_shim;
 pub use simple::is_simple;
 
@@ -101,18 +99,22 @@ fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
     let mut planner = Planner::new(hook, RuntimeFinder::cached(hook.environment.clone()), build);
     let planned = planner.plan();
     planner.finder.save_if_changed();
-    let start = match planned {
-        Ok(start) => start,
-        Err(trouble) => {
+    let process = match planned {
+        Ok(process) => process,
+        Err(failure) => {
             return answer::report_failure(
                 hook,
-                &trouble,
+                &failure,
                 &PendingPayload::read_fields_from_stdin(),
             );
         }
     };
     debug_log(&hook.environment, || {
-        format!("starting {} with {:?}", start.program.display(), start.args)
+        format!(
+            "starting {} with {:?}",
+            process.program.display(),
+            process.args
+        )
     });
     if let Some(state) = StateDir::locate(&hook.environment) {
         state.clear_failure(
@@ -129,17 +131,17 @@ fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
         }
     }
     if hook.needs_monitoring() {
-        return monitor::run(hook, &start);
+        return monitor::run(hook, &process);
     }
-    exec_hook(hook, &start)
+    exec_hook(hook, &process)
 }
 
-fn exec_hook(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
-    match process::exec_or_wait(start.to_command()) {
-        Ok(ending) => process::exit_like(ending),
+fn exec_hook(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
+    match process::exec_or_wait(process.to_command()) {
+        Ok(exit) => process::exit_like(exit),
         Err(error) => answer::report_failure(
             hook,
-            &LaunchFailure::spawn_failed(start, &error),
+            &LaunchFailure::spawn_failed(process, &error),
             &PendingPayload::read_fields_from_stdin(),
         ),
     }

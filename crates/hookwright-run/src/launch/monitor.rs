@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use hookwright_protocol::answer::is_answer;
+use hookwright_protocol::payload::BOM;
 use hookwright_protocol::wrapped::OnFailure;
-use serde_json::{Map, Value};
 
 use super::answer::{self, LaunchFailure};
 use super::exec_hook;
 use super::hook::PreparedHook;
 use super::payload::{PendingPayload, RelayMode};
-use super::scanner::BOM;
 use crate::process::{
     self, BoundedCommand, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
 };
@@ -20,9 +20,6 @@ use crate::state::FailureKind;
 
 /// The limit of a supervised guard that has no `--timeout`. The hosts' own is up to ten minutes.
 const SUPERVISED_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// What any hook may say without deciding anything about a tool.
-const GENERAL_FIELDS: [&str; 4] = ["continue", "stopReason", "suppressOutput", "systemMessage"];
 
 pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
     let options = &hook.options;
@@ -170,16 +167,5 @@ fn check_supervised_output(finished: &ProcessOutput) -> Result<Delivery, LaunchF
         ProcessExit::Exited(code) => crashed(format!("crashed with exit code {code}")),
         ProcessExit::Signalled(signal) => crashed(format!("crashed with signal {signal}")),
         ProcessExit::TimedOut => crashed("was stopped".to_owned()),
-    }
-}
-
-fn is_answer(fields: &Map<String, Value>) -> bool {
-    match (fields.get("hookSpecificOutput"), fields.get("decision")) {
-        (None, None) => fields
-            .keys()
-            .all(|key| GENERAL_FIELDS.contains(&key.as_str())),
-        (specific, decision) => {
-            specific.is_some_and(Value::is_object) || decision.is_some_and(Value::is_string)
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{iter, thread};
 
-use super::scanner::{BOM, PayloadFields, PayloadScanner};
+use hookwright_protocol::payload::{BOM, PayloadFields, PayloadScanner};
 
 /// How long a host that leaves stdin open may take over what follows a whole value, such as its newline.
 const TRAILING_INPUT_TIMEOUT: Duration = Duration::from_millis(50);
@@ -29,8 +29,9 @@ pub(super) struct PendingPayload {
 }
 
 impl PendingPayload {
-    pub(super) fn relay(passing: RelayMode) -> (PendingPayload, StdinRelay) {
-        let (scanner, (running, done)) = (Arc::<Mutex<PayloadScanner>>::default(), mpsc::channel());
+    pub(super) fn relay(mode: RelayMode) -> (PendingPayload, StdinRelay) {
+        let scanner = Arc::<Mutex<PayloadScanner>>::default();
+        let (running, done) = mpsc::channel();
         (
             PendingPayload {
                 scanner: scanner.clone(),
@@ -38,7 +39,7 @@ impl PendingPayload {
             },
             StdinRelay {
                 scanner,
-                mode: passing,
+                mode,
                 running,
             },
         )
@@ -68,7 +69,7 @@ impl PendingPayload {
 pub(super) struct StdinRelay {
     scanner: Arc<Mutex<PayloadScanner>>,
     mode: RelayMode,
-    /// Dropped once the facts are in.
+    /// Dropped once the payload's fields are known.
     running: Sender<()>,
 }
 
@@ -76,7 +77,7 @@ impl StdinRelay {
     pub(super) fn copy_to(self, mut hook: impl Write) {
         let mut stdin = StdinChunks::default();
         // The first bytes are held back for as long as they could be a BOM.
-        let mut opening = (self.mode == RelayMode::SingleJsonValue).then(Vec::new);
+        let mut held_back = (self.mode == RelayMode::SingleJsonValue).then(Vec::new);
         let mut is_whole = false;
         while let Some(mut chunk) = stdin.next(is_whole.then_some(TRAILING_INPUT_TIMEOUT)) {
             is_whole = self
@@ -84,10 +85,10 @@ impl StdinRelay {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
                 .scan(&chunk);
-            if let Some(mut held) = opening.take() {
+            if let Some(mut held) = held_back.take() {
                 held.append(&mut chunk);
                 if held.len() < BOM.len() && BOM.starts_with(&held) {
-                    opening = Some(held);
+                    held_back = Some(held);
                     continue;
                 }
                 chunk = held.strip_prefix(BOM).unwrap_or(&held).to_vec();
@@ -95,10 +96,12 @@ impl StdinRelay {
             // A hook need not read its input; the rest is still scanned.
             let _ = hook.write_all(&chunk);
         }
-        let _ = hook.write_all(&opening.unwrap_or_default());
+        let _ = hook.write_all(&held_back.unwrap_or_default());
         drop(self.running);
         if self.mode == RelayMode::Verbatim {
-            iter::from_fn(|| stdin.next(None)).for_each(|chunk| drop(hook.write_all(&chunk)));
+            while let Some(chunk) = stdin.next(None) {
+                let _ = hook.write_all(&chunk);
+            }
         }
     }
 }
@@ -108,8 +111,8 @@ impl StdinRelay {
 struct StdinChunks(Option<Receiver<Vec<u8>>>);
 
 impl StdinChunks {
-    fn next(&mut self, patience: Option<Duration>) -> Option<Vec<u8>> {
-        if self.0.is_none() && patience.is_none() {
+    fn next(&mut self, timeout: Option<Duration>) -> Option<Vec<u8>> {
+        if self.0.is_none() && timeout.is_none() {
             return read_chunk();
         }
         let chunks = self.0.get_or_insert_with(|| {
@@ -119,7 +122,7 @@ impl StdinChunks {
             });
             chunks
         });
-        chunks.recv_timeout(patience.unwrap_or(Duration::MAX)).ok()
+        chunks.recv_timeout(timeout.unwrap_or(Duration::MAX)).ok()
     }
 }
 

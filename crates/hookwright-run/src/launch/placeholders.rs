@@ -1,187 +1,74 @@
-//! Does the pasting of placeholders that the host would have done, had the command not been escaped.
+//! Pastes variables into a command as its host does. The launcher needs that because a wrapped command is escaped, which
+//! hides its variables from the host, and `fire` because it stands in for the host.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use hookwright_protocol::{Dialect, HostName, Os};
+use hookwright_protocol::{
+    Dialect, HostName, HostSpec, Meaning, Os, Pasting, all_variables, quote_pasted_value,
+};
+use serde_json::Value;
 
-use super::gemini;
-use crate::runtime::{Environment, git_bash_to_windows_path};
+use crate::runtime::Environment;
 
-pub(super) const PLUGIN_ROOTS: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"];
-const CLAUDE_PLACEHOLDERS: [&str; 3] = [
-    "CLAUDE_PLUGIN_ROOT",
-    "CLAUDE_PLUGIN_DATA",
-    "CLAUDE_PROJECT_DIR",
-];
-const CODEX_PLACEHOLDERS: [&str; 4] = [
-    "PLUGIN_ROOT",
-    "PLUGIN_DATA",
-    "CLAUDE_PLUGIN_ROOT",
-    "CLAUDE_PLUGIN_DATA",
-];
-/// The value of `--extension-path` for an extension's hook that has no use for its folder. With the folder in it,
-/// a command that two extensions share would differ between them, and Gemini would run it twice.
-pub const UNNAMED_EXTENSION: &str = "none";
-
-fn root_variables() -> impl Iterator<Item = &'static str> {
-    CLAUDE_PLACEHOLDERS
-        .into_iter()
-        .chain(CODEX_PLACEHOLDERS)
-        .chain(gemini::EXPORTED_VARIABLES)
+/// The kind of file that declares a hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DeclaredIn<'a> {
+    Settings,
+    /// A plugin's, with the plugin's folder if that is known.
+    Plugin(Option<&'a str>),
 }
 
-/// Gives the root variables the spelling that `shell` expects, and a vendored launcher's plugin if that is unset.
-pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell: Option<Dialect>) {
-    for name in PLUGIN_ROOTS {
-        let is_missed = environment.var(name).is_none() && command.contains(name);
-        if let Some(root) = is_missed.then(enclosing_plugin_root).flatten() {
-            environment.set(name, root);
-        }
-    }
-    if environment.os() != Os::Windows {
-        return;
-    }
-    let is_posix = shell.is_some_and(Dialect::is_posix);
-    if is_posix && let Some(home) = environment.shell_home() {
-        environment.set("HOME", home);
-    }
-    for name in root_variables().chain(is_posix.then_some("HOME")) {
-        if let Some(value) = environment.var_str(name) {
-            let native = git_bash_to_windows_path(value).unwrap_or_else(|| value.to_owned());
-            environment.set(
-                name,
-                if is_posix {
-                    native.replace('\\', "/")
-                } else {
-                    native
-                },
-            );
-        }
-    }
-}
-
-/// The plugin that this binary was vendored into.
-pub(super) fn enclosing_plugin_root() -> Option<PathBuf> {
-    let marks = [
-        ".claude-plugin",
-        ".codex-plugin",
-        "gemini-extension.json",
-        "hooks/hooks.json",
-    ];
-    let is_plugin = |folder: &&Path| marks.iter().any(|mark| folder.join(mark).exists());
-    std::env::current_exe()
-        .ok()?
-        .ancestors()
-        .skip(1)
-        .take(3)
-        .find(is_plugin)
-        .map(Path::to_owned)
-}
-
-/// One `$NAME`, `${NAME}` or `${NAME:-default}`.
-struct Placeholder<'a> {
-    name: &'a str,
-    braced: bool,
-    default: Option<&'a str>,
-}
-
-/// Replaces each placeholder for which `value` has an answer, in one pass, so that a pasted path is never read again.
-fn replace(text: &str, value: impl Fn(&Placeholder) -> Option<String>) -> String {
-    let (mut pasted, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('$') {
-        let (inner, length, braced) = match after
-            .strip_prefix('{')
-            .and_then(|open| open.split_once('}'))
-        {
-            Some((inner, _)) => (inner, inner.len() + 2, true),
-            None => {
-                let length = after
-                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .unwrap_or(after.len());
-                (&after[..length], length, false)
-            }
-        };
-        let (name, default) = inner
-            .split_once(":-")
-            .map_or((inner, None), |(name, default)| (name, Some(default)));
-        let found = value(&Placeholder {
-            name,
-            braced,
-            default,
-        });
-        pasted.extend([before, found.as_deref().unwrap_or("$")]);
-        rest = if found.is_some() {
-            &after[length..]
-        } else {
-            after
-        };
-    }
-    pasted + rest
-}
-
-pub(super) struct PlaceholderExpander<'a> {
+pub struct PlaceholderExpander<'a> {
     pub host: Option<HostName>,
+    /// `None` for an exec-form command.
     pub shell: Option<Dialect>,
-    pub extension_path: Option<&'a str>,
+    pub declared_in: DeclaredIn<'a>,
+    /// The hook's own, with the variables that its host exports.
     pub environment: &'a Environment,
 }
 
 impl PlaceholderExpander<'_> {
-    /// A shell-form command as the host would have given it to the shell.
-    pub(super) fn expand_shell_form(&self, text: &str) -> String {
-        let pasted = replace(text, |placeholder| {
-            let Placeholder {
-                name,
-                braced,
-                default,
-            } = *placeholder;
-            let is_plain = braced && default.is_none();
-            let pasted = match self.host {
-                Some(HostName::Codex) if is_plain && CODEX_PLACEHOLDERS.contains(&name) => {
-                    self.variable(name)
-                }
-                Some(HostName::Gemini) => self.gemini_value(placeholder),
-                _ => None,
-            };
-            let is_for_powershell = self.shell == Some(Dialect::Pwsh)
-                && is_plain
-                && root_variables().any(|root| root == name);
-            pasted.or_else(|| is_for_powershell.then(|| format!("${{env:{name}}}")))
-        });
-        match self.host {
-            Some(HostName::Gemini) => {
-                gemini::substitute_quoted(pasted, self.shell, self.environment)
-            }
-            _ => pasted,
-        }
+    /// A shell-form command exactly as the host gives it to the shell.
+    pub fn expand_as_host(&self, text: &str) -> String {
+        self.expand_command(text, |name| {
+            self.pasting_of(name) == Some(Pasting::InExecForm)
+        })
     }
 
-    /// An exec-form word, in which only the roots are pasted.
-    pub(super) fn expand_exec_word(&self, word: &str) -> String {
-        replace(
-            word,
-            |&Placeholder {
-                 name,
-                 braced,
-                 default,
-             }| {
-                let is_root = braced && default.is_none() && CLAUDE_PLACEHOLDERS.contains(&name);
-                self.extension_value(name)
-                    .or_else(|| self.variable(name).filter(|_| is_root))
-            },
-        )
+    /// The same, but PowerShell gets `${env:NAME}` for the variables of every host, where it would find nothing.
+    pub(super) fn expand_for_launcher(&self, text: &str) -> String {
+        self.expand_command(text, |name| {
+            all_variables()
+                .any(|variable| variable.name == name && variable.is_exported_and_pasted())
+        })
+    }
+
+    /// Any string of a hook's entry, after what the host pastes into it as its file loads.
+    pub fn expand_at_load(&self, text: &str) -> String {
+        replace(text, |placeholder| self.value_at_load(placeholder))
+    }
+
+    /// A word of an exec-form command.
+    pub fn expand_exec_word(&self, word: &str) -> String {
+        replace(word, |placeholder| {
+            let name = placeholder.name;
+            let is_pasted = all_variables()
+                .any(|variable| variable.name == name && variable.pasting == Pasting::InExecForm);
+            if is_pasted && placeholder.is_plain() {
+                return self.variable(name);
+            }
+            self.unexported_value(name)
+        })
     }
 
     /// The value of `--needs`, with `~` and every variable expanded.
     pub(super) fn expand_path(&self, path: &str) -> String {
         let expanded = replace(path, |&Placeholder { name, default, .. }| {
-            let value = self
-                .extension_value(name)
-                .or_else(|| self.variable(name.trim_start_matches("env:")));
-            value.or_else(|| default.map(|default| self.expand_path(default)))
+            self.unexported_value(name)
+                .or_else(|| self.variable(name.trim_start_matches("env:")))
+                .or_else(|| default.map(|default| self.expand_path(default)))
         });
-        let is_posix = self.shell.is_some_and(Dialect::is_posix);
-        let home = if is_posix {
+        let home = if self.is_for_unix_shell() {
             self.environment.shell_home()
         } else {
             self.environment.home()
@@ -192,41 +79,102 @@ impl PlaceholderExpander<'_> {
         }
     }
 
-    fn gemini_value(
-        &self,
-        &Placeholder {
-            name,
-            braced,
-            default,
-        }: &Placeholder,
-    ) -> Option<String> {
-        let is_plain = braced && default.is_none();
-        if is_plain && let Some(value) = self.extension_value(name) {
+    fn expand_command(&self, text: &str, needs_env_prefix: impl Fn(&str) -> bool) -> String {
+        let mut expanded = replace(text, |placeholder| {
+            let name = placeholder.name;
+            if let Some(value) = self.value_at_load(placeholder) {
+                return Some(value);
+            }
+            if !placeholder.is_plain() {
+                return None;
+            }
+            if self.pasting_of(name) == Some(Pasting::Raw)
+                && let Some(value) = self.variable(name)
+            {
+                return Some(value);
+            }
+            let is_for_powershell = self.shell == Some(Dialect::Pwsh) && needs_env_prefix(name);
+            is_for_powershell.then(|| format!("${{env:{name}}}"))
+        });
+        for variable in self.spec().map_or(&[][..], |spec| spec.variables) {
+            if variable.pasting == Pasting::Quoted
+                && let Some(value) = self.environment.var_str(variable.name)
+            {
+                let quoted = quote_pasted_value(value, self.shell.unwrap_or(Dialect::Bash));
+                expanded = expanded.replace(&format!("${}", variable.name), &quoted);
+            }
+        }
+        expanded
+    }
+
+    fn value_at_load(&self, placeholder: &Placeholder) -> Option<String> {
+        let spec = self.spec()?;
+        let name = placeholder.name;
+        if placeholder.is_plain()
+            && let Some(value) = self.unexported_value(name)
+        {
             return Some(value);
         }
-        match self.extension_path {
-            None => gemini::expand_settings_variable(name, default, self.environment),
-            Some(UNNAMED_EXTENSION) => None,
-            Some(folder) if is_plain && gemini::is_extension_setting(folder.as_ref(), name) => {
+        if !spec.expands_variables_in_settings {
+            return None;
+        }
+        match self.declared_in {
+            DeclaredIn::Settings => self.settings_value(spec, placeholder),
+            DeclaredIn::Plugin(Some(root))
+                if placeholder.is_plain() && is_plugin_setting(spec, root, name) =>
+            {
                 self.variable(name)
             }
-            Some(_) => None,
+            DeclaredIn::Plugin(_) => None,
         }
     }
 
-    fn extension_value(&self, name: &str) -> Option<String> {
-        let native =
-            self.environment.os() == Os::Windows && !self.shell.is_some_and(Dialect::is_posix);
-        match name {
-            _ if self.host != Some(HostName::Gemini) => None,
-            "extensionPath" if self.environment.os() == Os::Windows && !native => {
-                self.extension_path.map(|path| path.replace('\\', "/"))
-            }
-            "extensionPath" => self.extension_path.map(str::to_owned),
-            "workspacePath" => self.variable("GEMINI_PROJECT_DIR"),
-            "/" | "pathSeparator" => Some(if native { "\\" } else { "/" }.to_owned()),
-            _ => None,
+    /// The value of `$NAME` or `${NAME:-default}` in a settings file, whatever quotes stand around it.
+    fn settings_value(&self, spec: &HostSpec, placeholder: &Placeholder) -> Option<String> {
+        let Placeholder { name, default, .. } = *placeholder;
+        // The host sets these for the hook, so it does not have them itself when it loads its settings.
+        if spec
+            .variable(name)
+            .is_some_and(|variable| variable.is_exported())
+        {
+            return default.map(str::to_owned);
         }
+        if let Some(value) = self.environment.var_str(name).or(default) {
+            return Some(value.to_owned());
+        }
+        let is_set_but_empty = self.environment.variables().any(|(own, _)| own == name);
+        is_set_but_empty.then(String::new)
+    }
+
+    /// The value of a variable that the host pastes and does not export.
+    fn unexported_value(&self, name: &str) -> Option<String> {
+        let spec = self.spec()?;
+        let variable = spec
+            .variable(name)
+            .filter(|variable| !variable.is_exported())?;
+        let is_windows = self.environment.os() == Os::Windows;
+        let is_for_git_bash = is_windows && self.is_for_unix_shell();
+        match (variable.meaning, self.declared_in) {
+            (Meaning::PluginRoot, DeclaredIn::Plugin(Some(root))) if is_for_git_bash => {
+                Some(root.replace('\\', "/"))
+            }
+            (Meaning::PluginRoot, DeclaredIn::Plugin(root)) => root.map(str::to_owned),
+            (Meaning::PathSeparator, _) if is_windows && !is_for_git_bash => Some("\\".to_owned()),
+            (Meaning::PathSeparator, _) => Some("/".to_owned()),
+            (meaning, _) => self.variable(spec.exported_name(meaning)?),
+        }
+    }
+
+    fn spec(&self) -> Option<&'static HostSpec> {
+        self.host.map(HostName::spec)
+    }
+
+    fn pasting_of(&self, name: &str) -> Option<Pasting> {
+        Some(self.spec()?.variable(name)?.pasting)
+    }
+
+    fn is_for_unix_shell(&self) -> bool {
+        self.shell.is_some_and(Dialect::is_posix)
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -234,48 +182,125 @@ impl PlaceholderExpander<'_> {
     }
 }
 
+/// Whether the plugin's manifest declares a setting of this name, which the host pastes for `${name}`.
+fn is_plugin_setting(spec: &HostSpec, root: &str, name: &str) -> bool {
+    let manifest =
+        std::fs::read(Path::new(root).join(spec.folders.plugin_manifest)).unwrap_or_default();
+    let manifest: Value = serde_json::from_slice(&manifest).unwrap_or_default();
+    hookwright_protocol::keys::manifest::declares_setting(&manifest, name)
+}
+
+/// One `$NAME`, `${NAME}` or `${NAME:-default}`.
+struct Placeholder<'a> {
+    name: &'a str,
+    has_braces: bool,
+    default: Option<&'a str>,
+}
+
+impl<'a> Placeholder<'a> {
+    /// Reads the placeholder at the start of the text after a `$`, and returns it with the rest of that text.
+    fn parse(text: &'a str) -> (Self, &'a str) {
+        if let Some((inner, rest)) = text.strip_prefix('{').and_then(|open| open.split_once('}')) {
+            let (name, default) = match inner.split_once(":-") {
+                Some((name, default)) => (name, Some(default)),
+                None => (inner, None),
+            };
+            return (
+                Self {
+                    name,
+                    has_braces: true,
+                    default,
+                },
+                rest,
+            );
+        }
+        let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let (name, rest) = text.split_at(end.unwrap_or(text.len()));
+        (
+            Self {
+                name,
+                has_braces: false,
+                default: None,
+            },
+            rest,
+        )
+    }
+
+    /// Whether it is written as `${NAME}`.
+    fn is_plain(&self) -> bool {
+        self.has_braces && self.default.is_none()
+    }
+}
+
+/// Replaces each placeholder for which `value_of` has an answer, in one pass, so that a pasted path is never read again.
+fn replace(text: &str, value_of: impl Fn(&Placeholder) -> Option<String>) -> String {
+    let mut expanded = String::new();
+    let mut rest = text;
+    while let Some((before, after_dollar)) = rest.split_once('$') {
+        expanded += before;
+        let (placeholder, after_placeholder) = Placeholder::parse(after_dollar);
+        if let Some(value) = value_of(&placeholder) {
+            expanded += &value;
+            rest = after_placeholder;
+        } else {
+            expanded.push('$');
+            rest = after_dollar;
+        }
+    }
+    expanded + rest
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn paste(host: HostName, shell: Dialect, extension_path: Option<&str>, text: &str) -> String {
+    fn environment() -> Environment {
         let variables = [
             ("CLAUDE_PLUGIN_ROOT", "/$A b"),
             ("GEMINI_PROJECT_DIR", "/p q"),
             ("A", "a"),
         ];
-        let environment = &Environment::new(Os::Linux, &variables);
-        PlaceholderExpander {
+        Environment::new(Os::Linux, &variables)
+    }
+
+    fn expand(host: HostName, shell: Dialect, declared_in: DeclaredIn, text: &str) -> String {
+        let expander = PlaceholderExpander {
             host: Some(host),
             shell: Some(shell),
-            extension_path,
-            environment,
-        }
-        .expand_shell_form(text)
+            declared_in,
+            environment: &environment(),
+        };
+        assert_eq!(
+            expander.expand_as_host(text),
+            expander.expand_for_launcher(text)
+        );
+        expander.expand_as_host(text)
     }
 
     #[test]
     fn each_host_pastes_what_it_would_have() {
+        let settings = DeclaredIn::Settings;
         let text = "'${CLAUDE_PLUGIN_ROOT}' $CLAUDE_PLUGIN_ROOT ${A}";
-        assert_eq!(paste(HostName::Claude, Dialect::Sh, None, text), text);
+        assert_eq!(expand(HostName::Claude, Dialect::Sh, settings, text), text);
         assert_eq!(
-            paste(HostName::Claude, Dialect::Pwsh, None, text),
+            expand(HostName::Claude, Dialect::Pwsh, settings, text),
             text.replacen("${", "${env:", 1)
         );
         assert_eq!(
-            paste(HostName::Codex, Dialect::Bash, None, text),
+            expand(HostName::Codex, Dialect::Bash, settings, text),
             "'/$A b' $CLAUDE_PLUGIN_ROOT ${A}"
         );
-        let settings = "'$A' ${B:-b} $B $GEMINI_PROJECT_DIR ${GEMINI_PROJECT_DIR}";
+        let text = "'$A' ${B:-b} $B $GEMINI_PROJECT_DIR ${GEMINI_PROJECT_DIR}";
         assert_eq!(
-            paste(HostName::Gemini, Dialect::Bash, None, settings),
+            expand(HostName::Gemini, Dialect::Bash, settings, text),
             "'a' b $B '/p q' ${GEMINI_PROJECT_DIR}"
         );
+        let plugin = DeclaredIn::Plugin(Some("/e"));
         assert_eq!(
-            paste(
+            expand(
                 HostName::Gemini,
                 Dialect::Bash,
-                Some("/e"),
+                plugin,
                 "${extensionPath}${/}x $A"
             ),
             "/e/x $A"
@@ -283,17 +308,18 @@ mod tests {
     }
 
     #[test]
-    fn windows_roots_take_the_form_that_the_shell_expects() {
-        let root = |value, shell| {
-            let mut environment = Environment::new(Os::Windows, &[("CLAUDE_PLUGIN_ROOT", value)]);
-            prepare_roots(&mut environment, "", Some(shell));
-            environment
-                .var_str("CLAUDE_PLUGIN_ROOT")
-                .unwrap()
-                .to_owned()
+    fn only_the_launcher_lets_powershell_see_a_variable_that_the_host_leaves() {
+        let expander = PlaceholderExpander {
+            host: Some(HostName::Gemini),
+            shell: Some(Dialect::Pwsh),
+            declared_in: DeclaredIn::Settings,
+            environment: &environment(),
         };
-        assert_eq!(root(r"C:\my plug", Dialect::Bash), "C:/my plug");
-        assert_eq!(root(r"C:\my plug", Dialect::Pwsh), r"C:\my plug");
-        assert_eq!(root("/c/p", Dialect::Bash), "C:/p");
+        let text = "${GEMINI_PROJECT_DIR}";
+        assert_eq!(expander.expand_as_host(text), text);
+        assert_eq!(
+            expander.expand_for_launcher(text),
+            "${env:GEMINI_PROJECT_DIR}"
+        );
     }
 }

@@ -1,50 +1,13 @@
-//! How Claude Code starts a hook, and how the launcher is written into its entry.
+//! How the launcher is written into an entry of Claude Code's.
 
-use std::path::Path;
-
+use hookwright_protocol::Os;
 use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
-use hookwright_protocol::{Dialect, Os};
 use hookwright_syntax::document::{Node, TextEdit};
 
 use super::copilot;
 use crate::hosts::CommandForm;
-use crate::model::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::model::{Hook, Inventory};
 use crate::target::Target;
-
-pub(super) fn invocation(
-    hook: &Hook,
-    command: &HookCommand,
-    inventory: &Inventory,
-    machine: &dyn Target,
-) -> HookInvocation {
-    let is_windows = machine.os() == Os::Windows;
-    let dialect = match command.shell {
-        Some(Dialect::Pwsh) => Dialect::Pwsh,
-        // `shell: "bash"` still means /bin/sh.
-        _ if !is_windows => Dialect::Sh,
-        None if !machine.has_git_bash() => Dialect::Pwsh,
-        _ => Dialect::Bash,
-    };
-    let spell = |folder: &Path| HookInvocation::with_forward_slashes(folder, machine.os());
-    let mut roots = Vec::new();
-    roots.extend(
-        super::roots::plugin_root(&hook.file).map(|root| ("CLAUDE_PLUGIN_ROOT", spell(root))),
-    );
-    roots.extend(
-        super::roots::plugin_data(&hook.file).map(|data| ("CLAUDE_PLUGIN_DATA", spell(data))),
-    );
-    roots.push(("CLAUDE_PROJECT_DIR", spell(&inventory.project)));
-    let is_git_bash = is_windows && dialect == Dialect::Bash && command.args.is_none();
-    HookInvocation {
-        runs_sh_files_with_bash: is_git_bash,
-        ..HookInvocation::new(
-            dialect,
-            roots,
-            &inventory.project,
-            WorkingDirPolicy::FollowsAgent,
-        )
-    }
-}
 
 pub(super) fn launcher_obstacle(hook: &Hook) -> Option<&'static str> {
     let command = hook.summary();

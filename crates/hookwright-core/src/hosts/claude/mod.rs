@@ -28,11 +28,11 @@ use serde_json::Value;
 
 use super::reader::InventoryReader;
 use super::{
-    CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots,
+    CommandForm, Host, InstallPaths, Matcher, MatcherSubject, PluginFolders, SearchRoots,
     UnsupportedHandler,
 };
 use crate::fs::Files;
-use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::model::{Hook, Inventory};
 use crate::target::Target;
 
 pub(super) use package::local_marketplace_plugins;
@@ -51,8 +51,8 @@ impl Host for Claude {
         HostName::Claude
     }
 
-    fn display_name(&self) -> &'static str {
-        "Claude Code"
+    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
+        config_dir(places)
     }
 
     fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
@@ -89,29 +89,15 @@ impl Host for Claude {
         &Self
     }
 
-    fn events(&self) -> &'static [Event] {
-        &events::EVENTS
-    }
-
-    fn tools(&self) -> &'static [&'static str] {
-        &events::TOOLS
-    }
-
-    fn shell_tool(&self, machine: &dyn Target) -> &'static str {
-        if machine.os() == Os::Windows && !machine.has_git_bash() {
-            "PowerShell"
-        } else {
-            "Bash"
-        }
-    }
-
     fn second_shell_tool(
         &self,
         inventory: &Inventory,
         machine: &dyn Target,
     ) -> Option<&'static str> {
-        (self.shell_tool(machine) == "Bash" && powershell_tool::is_on(inventory, machine))
-            .then_some("PowerShell")
+        let tool = self.spec().tools.powershell.as_ref()?;
+        let is_second = self.shell_tool(machine) != tool.name
+            && powershell_tool::is_on(tool, inventory, machine);
+        is_second.then_some(tool.name)
     }
 
     fn unsupported_handler(&self, hook: &Hook) -> Option<UnsupportedHandler> {
@@ -135,14 +121,8 @@ impl Host for Claude {
         }
     }
 
-    fn invocation(
-        &self,
-        hook: &Hook,
-        command: &HookCommand,
-        inventory: &Inventory,
-        machine: &dyn Target,
-    ) -> HookInvocation {
-        launch::invocation(hook, command, inventory, machine)
+    fn plugin_folders<'a>(&self, hook: &'a Hook) -> PluginFolders<'a> {
+        roots::plugin_folders(&hook.file)
     }
 
     fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
@@ -209,10 +189,6 @@ impl Host for Claude {
         is_alone: bool,
     ) -> Vec<(&'static str, Value)> {
         vendored::handler_fields(entry, path, is_alone)
-    }
-
-    fn supports_if_condition(&self) -> bool {
-        true
     }
 
     fn reload_advice(&self, in_plugins: bool) -> &'static str {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Location, Node};
 
-use super::events::EVENTS;
 use super::frontmatter;
 use crate::fs::Files;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
@@ -188,7 +188,7 @@ pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plug
         );
         file.is_rejected = true;
     }
-    reader.read_hooks_object(file, &EVENTS, CONSEQUENCE);
+    reader.read_hooks_object(file, HostName::Claude.spec().events, CONSEQUENCE);
 }
 
 /// Inline hooks in a marketplace entry replace the plugin's own for each event that they name.

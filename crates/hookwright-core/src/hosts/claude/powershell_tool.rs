@@ -1,11 +1,10 @@
 //! Whether Claude Code offers its PowerShell tool beside Bash.
 
-use hookwright_protocol::Os;
+use hookwright_protocol::{Os, PowerShellTool};
 
 use crate::model::Inventory;
 use crate::target::Target;
 
-const ENABLE_VARIABLE: &str = "CLAUDE_CODE_USE_POWERSHELL_TOOL";
 /// With one of these providers the tool is off until it is switched on.
 const PROVIDERS: [&str; 3] = [
     "CLAUDE_CODE_USE_BEDROCK",
@@ -14,7 +13,7 @@ const PROVIDERS: [&str; 3] = [
 ];
 
 /// The variable decides, on any system. Without it the tool is on under Windows, for claude.ai and Console accounts.
-pub(super) fn is_on(inventory: &Inventory, machine: &dyn Target) -> bool {
+pub(super) fn is_on(tool: &PowerShellTool, inventory: &Inventory, machine: &dyn Target) -> bool {
     let switch = |name: &str| {
         let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
         let value = in_settings
@@ -27,5 +26,5 @@ pub(super) fn is_on(inventory: &Inventory, machine: &dyn Target) -> bool {
         }
     };
     let has_provider = || PROVIDERS.into_iter().any(|name| switch(name) == Some(true));
-    switch(ENABLE_VARIABLE).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
+    switch(tool.switch_variable).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
 }

@@ -2,7 +2,15 @@
 
 use std::path::Path;
 
+use crate::hosts::PluginFolders;
 use crate::model::{HookFile, SourceKind};
+
+pub(super) fn plugin_folders(source: &HookFile) -> PluginFolders<'_> {
+    PluginFolders {
+        root: plugin_root(source),
+        data: plugin_data(source),
+    }
+}
 
 /// `CLAUDE_PLUGIN_ROOT`: the plugin's folder, or the skill's own for a skill outside any plugin.
 pub(super) fn plugin_root(source: &HookFile) -> Option<&Path> {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
+use hookwright_protocol::HostName;
 use hookwright_protocol::Os;
 use hookwright_run::runtime::real_path;
 use hookwright_syntax::document::Node;
 
-use super::events::EVENTS;
 use super::store::LOCATION_VARIABLES;
 use super::version::ClaudeVersion;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
@@ -277,11 +277,13 @@ pub(super) fn read_file(
         reader.set_load_state(first, LoadState::Rejected, |_| true);
         file.is_rejected = true;
     }
-    for member in root
-        .members()
-        .iter()
-        .filter(|member| EVENTS.iter().any(|event| event.name == member.key))
-    {
+    for member in root.members().iter().filter(|member| {
+        HostName::Claude
+            .spec()
+            .events
+            .iter()
+            .any(|event| event.name == member.key)
+    }) {
         let message = format!(
             "`{}` is outside the `hooks` object, so its hooks never run.",
             member.key
@@ -292,10 +294,13 @@ pub(super) fn read_file(
             (member.key_span.start, "\"hooks\": {"),
             (member.node.span.end, "}"),
         ];
-        let last = root
-            .members()
-            .iter()
-            .rfind(|other| EVENTS.iter().any(|event| event.name == other.key));
+        let last = root.members().iter().rfind(|other| {
+            HostName::Claude
+                .spec()
+                .events
+                .iter()
+                .any(|event| event.name == other.key)
+        });
         let is_only = last.is_some_and(|last| std::ptr::eq(last, member))
             && reader
                 .inventory

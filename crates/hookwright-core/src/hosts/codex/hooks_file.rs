@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Member, Node, NodeValue};
 
-use super::events::{self, EVENTS};
+use super::events;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile, enclosing_edits};
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookSource, Owner};
 
@@ -97,7 +98,9 @@ pub(super) fn read_object(reader: &mut InventoryReader<'_>, file: &OpenedFile, o
 /// Whether events, and nothing else, stand where `hooks` belongs.
 pub(super) fn is_event_map(object: &Node) -> bool {
     let is_event = |member: &Member| {
-        EVENTS
+        HostName::Codex
+            .spec()
+            .events
             .iter()
             .any(|event| event.name.eq_ignore_ascii_case(&member.key))
     };

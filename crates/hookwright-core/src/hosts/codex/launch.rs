@@ -1,11 +1,11 @@
-//! How Codex starts a hook, and how the launcher is written into its entry.
+//! How the launcher is written into an entry of Codex's.
 
 use hookwright_protocol::wrapped::WrappedCommand;
-use hookwright_protocol::{Dialect, Os, program_name};
+use hookwright_protocol::{Dialect, HostName, Os, program_name};
 use hookwright_syntax::document::{Node, TextEdit};
 
 use crate::hosts::CommandForm;
-use crate::model::{Hook, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::model::Hook;
 use crate::target::Target;
 
 pub(super) const WINDOWS_KEYS: [&str; 2] = ["commandWindows", "command_windows"];
@@ -18,19 +18,13 @@ pub(super) fn command_key(handler: &Node, os: Os) -> &'static str {
         .unwrap_or("command")
 }
 
-fn login_shell(machine: &dyn Target) -> Option<String> {
-    machine
-        .variable("SHELL")
-        .map(|shell| program_name(&shell).into_owned())
-}
-
-/// On macOS, zsh also stands in for a shell that Codex does not know.
 fn is_zsh(machine: &dyn Target) -> bool {
-    match login_shell(machine).as_deref() {
-        Some("zsh") => machine.os() != Os::Windows,
-        Some("bash" | "sh" | "pwsh") => false,
-        _ => machine.os() == Os::Macos,
-    }
+    let account_shell = machine.variable("SHELL");
+    let name = account_shell.as_deref().map(program_name);
+    HostName::Codex
+        .spec()
+        .shell
+        .is_zsh(machine.os(), name.as_deref())
 }
 
 /// There is no dialect for zsh. An entry that names none gets the account's shell.
@@ -38,46 +32,6 @@ pub(super) fn for_login_shell(entry: &WrappedCommand) -> WrappedCommand {
     WrappedCommand {
         dialect: entry.dialect.filter(|dialect| *dialect != Dialect::Bash),
         ..entry.clone()
-    }
-}
-
-pub(super) fn invocation(
-    hook: &Hook,
-    inventory: &Inventory,
-    machine: &dyn Target,
-) -> HookInvocation {
-    // Codex takes the account's shell, which a login puts in SHELL. The rules read zsh's commands as bash's.
-    let dialect = match login_shell(machine).as_deref() {
-        _ if machine.os() == Os::Windows => Dialect::Pwsh,
-        Some("pwsh") => Dialect::Pwsh,
-        Some("sh") => Dialect::Sh,
-        _ => Dialect::Bash,
-    };
-    let roots = hook.plugin().into_iter().flat_map(|plugin| {
-        let [root, data] = [&plugin.root, &plugin.data_dir]
-            .map(|folder| HookInvocation::with_forward_slashes(folder, machine.os()));
-        [
-            ("PLUGIN_ROOT", root.clone()),
-            ("CLAUDE_PLUGIN_ROOT", root),
-            ("PLUGIN_DATA", data.clone()),
-            ("CLAUDE_PLUGIN_DATA", data),
-        ]
-    });
-    let loses_exit_2 = if machine.os() == Os::Windows {
-        inventory.loses_exit_2
-    } else {
-        dialect == Dialect::Pwsh
-    };
-    HookInvocation {
-        substitutes_roots: true,
-        loses_exit_2,
-        is_zsh: is_zsh(machine),
-        ..HookInvocation::new(
-            dialect,
-            roots.collect(),
-            &inventory.project,
-            WorkingDirPolicy::SessionStart,
-        )
     }
 }
 
@@ -100,8 +54,8 @@ pub(super) fn rewrite(hook: &Hook, spelling: &CommandForm, machine: &dyn Target)
     if key != "command" && handler.get_str("command") == Some(&line) {
         return document.remove_member(handler, key).into_iter().collect();
     }
-    (handler.get_str(key) != Some(&line))
-        .then(|| document.set_member(handler, key, line, "command"))
-        .into_iter()
-        .collect()
+    if handler.get_str(key) == Some(&line) {
+        return Vec::new();
+    }
+    vec![document.set_member(handler, key, line, "command")]
 }

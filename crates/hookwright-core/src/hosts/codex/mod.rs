@@ -22,9 +22,9 @@ use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
 use super::reader::InventoryReader;
-use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
-use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::model::{Hook, Inventory};
 use crate::target::Target;
 
 pub(super) use transcript::Transcripts;
@@ -42,8 +42,8 @@ impl Host for Codex {
         HostName::Codex
     }
 
-    fn display_name(&self) -> &'static str {
-        "Codex"
+    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
+        config_dir(places)
     }
 
     fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
@@ -82,38 +82,8 @@ impl Host for Codex {
         &Self
     }
 
-    fn events(&self) -> &'static [Event] {
-        &events::EVENTS
-    }
-
-    fn tools(&self) -> &'static [&'static str] {
-        &events::TOOLS
-    }
-
-    fn shell_tool(&self, _: &dyn Target) -> &'static str {
-        "Bash"
-    }
-
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         events::matcher(text, subject)
-    }
-
-    fn invocation(
-        &self,
-        hook: &Hook,
-        _: &HookCommand,
-        inventory: &Inventory,
-        machine: &dyn Target,
-    ) -> HookInvocation {
-        launch::invocation(hook, inventory, machine)
-    }
-
-    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
-        None
-    }
-
-    fn deduplicates(&self, _: &Hook, _: &Hook) -> bool {
-        false
     }
 
     fn rewrite_command(

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use hookwright_protocol::HostName;
 use hookwright_syntax::document::Location;
 
-use super::events::EVENTS;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, Plugin};
 
@@ -156,7 +156,7 @@ pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plug
     ) else {
         return;
     };
-    reader.read_hooks_object(file, &EVENTS, CONSEQUENCE);
+    reader.read_hooks_object(file, HostName::Gemini.spec().events, CONSEQUENCE);
 }
 
 #[cfg(test)]

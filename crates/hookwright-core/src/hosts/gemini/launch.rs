@@ -1,8 +1,9 @@
 //! How the launcher is written into an entry of Gemini CLI's.
 
 use hookwright_protocol::Os;
-use hookwright_protocol::wrapped::{OriginalCommand, SH_SUFFIX_IN_BASH, WrappedCommand};
-use hookwright_run::launch::UNNAMED_EXTENSION;
+use hookwright_protocol::wrapped::{
+    OriginalCommand, SH_SUFFIX_IN_BASH, UNNAMED_EXTENSION, WrappedCommand,
+};
 use hookwright_syntax::document::TextEdit;
 
 use crate::hosts::CommandForm;

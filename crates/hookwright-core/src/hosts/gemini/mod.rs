@@ -1,6 +1,5 @@
 //! Gemini CLI, as measured on 0.72.0.
 
-mod events;
 mod extension;
 mod launch;
 mod package;
@@ -12,17 +11,15 @@ pub(super) mod transcript;
 use std::path::PathBuf;
 
 use hookwright_protocol::wrapped::WrappedCommand;
-use hookwright_protocol::{Dialect, HostName, Os};
+use hookwright_protocol::{HostName, Os};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
 use super::reader::InventoryReader;
-use super::{CommandForm, Event, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
-use crate::model::{Hook, HookCommand, HookInvocation, Inventory, WorkingDirPolicy};
+use crate::model::{Hook, Inventory};
 use crate::target::Target;
-
-const PROJECT_ROOTS: [&str; 3] = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"];
 
 pub struct Gemini;
 
@@ -38,8 +35,8 @@ impl Host for Gemini {
         HostName::Gemini
     }
 
-    fn display_name(&self) -> &'static str {
-        "Gemini CLI"
+    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
+        config_dir(places)
     }
 
     fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
@@ -73,18 +70,6 @@ impl Host for Gemini {
         &Self
     }
 
-    fn events(&self) -> &'static [Event] {
-        &events::EVENTS
-    }
-
-    fn tools(&self) -> &'static [&'static str] {
-        &events::TOOLS
-    }
-
-    fn shell_tool(&self, _: &dyn Target) -> &'static str {
-        "run_shell_command"
-    }
-
     /// Only a tool's name is matched as a pattern: `startup|resume` never fires.
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         match (text.trim(), subject) {
@@ -92,46 +77,6 @@ impl Host for Gemini {
             (pattern, MatcherSubject::Tool) => Matcher::from_javascript_regex(pattern),
             (name, _) => Matcher::Names(vec![name.into()]),
         }
-    }
-
-    fn invocation(
-        &self,
-        hook: &Hook,
-        _: &HookCommand,
-        inventory: &Inventory,
-        machine: &dyn Target,
-    ) -> HookInvocation {
-        let project = HookInvocation::with_forward_slashes(&inventory.project, machine.os());
-        let mut roots = Vec::new();
-        if let Some(plugin) = hook.plugin() {
-            roots.extend([
-                (
-                    "extensionPath",
-                    HookInvocation::with_forward_slashes(&plugin.root, machine.os()),
-                ),
-                ("workspacePath", project.clone()),
-            ]);
-        }
-        roots.extend(PROJECT_ROOTS.map(|name| (name, project.clone())));
-        HookInvocation {
-            substitutes_roots: true,
-            quoted_roots: &PROJECT_ROOTS,
-            separators: if hook.plugin().is_some() {
-                &["${/}", "${pathSeparator}"]
-            } else {
-                &[]
-            },
-            ..HookInvocation::new(
-                Dialect::default_for(machine.os()),
-                roots,
-                &inventory.project,
-                WorkingDirPolicy::ProjectRoot,
-            )
-        }
-    }
-
-    fn launcher_obstacle(&self, _: &Hook) -> Option<&'static str> {
-        None
     }
 
     /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
@@ -187,18 +132,6 @@ impl Host for Gemini {
         _: bool,
     ) -> Vec<(&'static str, Value)> {
         vec![("command", launch::vendored_line(entry, path, os).into())]
-    }
-
-    fn timeout_is_milliseconds(&self) -> bool {
-        true
-    }
-
-    fn fails_closed(&self, _hook: &Hook) -> bool {
-        false
-    }
-
-    fn blocks_on_start_failure(&self) -> bool {
-        true
     }
 
     fn reload_advice(&self, _: bool) -> &'static str {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::HostName;
 use hookwright_protocol::Os;
 use hookwright_syntax::document::{Location, Node};
 
-use super::events::EVENTS;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 use crate::hosts::{SearchRoots, subfolder, worktree};
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, Owner, SourceKind};
@@ -149,11 +149,13 @@ pub(super) fn read_file(
         reader.read_events(&file, hooks);
         check_non_event_keys(reader, &file, hooks);
     }
-    for member in root
-        .members()
-        .iter()
-        .filter(|member| EVENTS.iter().any(|event| event.name == member.key))
-    {
+    for member in root.members().iter().filter(|member| {
+        HostName::Gemini
+            .spec()
+            .events
+            .iter()
+            .any(|event| event.name == member.key)
+    }) {
         let message = format!(
             "`{}` is outside the `hooks` object, so its hooks never run.",
             member.key

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use hookwright_protocol::Nesting;
 use hookwright_syntax::document::{Member, Node, NodeValue, Syntax, TextEdit};
 
 use super::{FILE_IS_IGNORED, GroupStrictness, InventoryReader, OpenedFile, limits};
 use crate::hosts::Event;
-use crate::model::{Approval, ConfigFault, ConfigFaultKind as Kind, Hook, HookFile, LoadState};
+use crate::model::{
+    Approval, ConfigFault, ConfigFaultKind as Kind, Declaration, Handler, Hook, HookFile, LoadState,
+};
 
 impl InventoryReader<'_> {
     /// Takes in a map of events. Returns whether its file is lost, which it may have become.
@@ -250,6 +253,10 @@ impl InventoryReader<'_> {
             .iter()
             .filter(|group| event.node.is_array() || group.is_object())
         {
+            if self.inventory.host.spec().entry.nesting == Nesting::Flat {
+                self.read_handler(source, events, &event.key, group.get("matcher"), group);
+                continue;
+            }
             let first = self.inventory.hooks.len();
             let is_valid = self.check_group(source, group);
             let is_flat = group.get("hooks").is_none() && is_handler(group);
@@ -351,14 +358,19 @@ impl InventoryReader<'_> {
             .iter()
             .all(|defect| defect.kind != Kind::InvalidEntry);
         self.inventory.faults.extend(defects);
-        let mut hook = Hook {
-            id: String::new(),
-            host: self.inventory.host,
+        let declaration = Declaration {
             file: source.clone(),
             event: event.into(),
             event_map: events.clone(),
             matcher: matcher.cloned(),
             handler: handler.clone(),
+        };
+        let host = self.inventory.host;
+        let mut hook = Hook {
+            id: String::new(),
+            host,
+            declaration: declaration.into(),
+            typed: Handler::read(handler, &host.spec().entry),
             command: self.schema.parse_command(handler),
             load_state: if is_valid {
                 LoadState::Loaded

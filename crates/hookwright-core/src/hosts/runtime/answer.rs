@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
+use hookwright_protocol::{Event, EventKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use super::EventKind;
-use crate::hosts::Event;
 
 /// Of several hooks' verdicts, the greatest holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -99,7 +97,7 @@ impl Answer {
             .map(String::from);
         let text = self.reason.clone().unwrap_or_else(|| fallback.into());
         if !matches!(
-            event.kind(),
+            event.kind,
             EventKind::SessionStart | EventKind::Prompt | EventKind::Other
         ) {
             self.to_model.push(text.clone());

@@ -1,16 +1,8 @@
 //! Looking at what a hook printed: its fields, and a decision that the host will not find in it.
 
+use hookwright_protocol::keys;
 use hookwright_syntax::encoding::Encoding;
 use serde_json::Value;
-
-/// The keys by which a JSON object shows that it is meant for a host.
-const DECISION_KEYS: [&str; 5] = [
-    "decision",
-    "hookSpecificOutput",
-    "continue",
-    "systemMessage",
-    "permissionDecision",
-];
 
 /// What a host accepts under one key.
 #[derive(Clone, Copy)]
@@ -52,7 +44,7 @@ pub(in crate::hosts) fn diagnose_unparsed_json(stdout: &[u8]) -> Option<String> 
     if matches!(encoding, Encoding::Utf16 { .. }) {
         return Some("its output is UTF-16, and only UTF-8 is read".into());
     }
-    if !DECISION_KEYS
+    if !keys::answer::TELLING
         .iter()
         .any(|key| text.contains(&format!("\"{key}\"")) || text.contains(&format!("{{'{key}'")))
     {
@@ -65,10 +57,11 @@ pub(in crate::hosts) fn diagnose_unparsed_json(stdout: &[u8]) -> Option<String> 
         .take(100)
         .filter_map(|at| {
             let mut values = serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>();
-            let object = values
-                .next()?
-                .ok()
-                .filter(|object| DECISION_KEYS.iter().any(|key| object.get(key).is_some()));
+            let object = values.next()?.ok().filter(|object| {
+                keys::answer::TELLING
+                    .iter()
+                    .any(|key| object.get(key).is_some())
+            });
             object.map(|_| (at, at + values.byte_offset()))
         });
     let why = match openings.next() {

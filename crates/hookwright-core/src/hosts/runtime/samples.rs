@@ -1,5 +1,6 @@
 //! A host's payloads as data: each was captured from the real program, but for events that the lab cannot cause.
 
+use hookwright_protocol::keys::payload as key;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -23,12 +24,12 @@ impl SamplePayloads {
         serde_json::from_str(text).expect("a unit test parses every host's samples")
     }
 
-    /// A payload with placeholders where a [`super::Scene`] has its folders.
+    /// A payload with placeholders where a [`super::SessionDirs`] has its folders.
     pub fn payload(&self, event: &Event, tool: &str) -> Value {
         let mut payload = Object::new();
         self.merge_fields(&mut payload, self.parts.get("base"));
         self.merge_fields(&mut payload, self.events.get(event.name));
-        payload.insert("hook_event_name".into(), event.name.into());
+        payload.insert(key::EVENT.into(), event.name.into());
         let sample = |part| {
             self.tools
                 .get(tool)
@@ -39,10 +40,10 @@ impl SamplePayloads {
         let now = jiff::Timestamp::now();
         for (key, value) in &mut payload {
             match key.as_str() {
-                "tool_name" => *value = tool.into(),
-                "tool_input" => *value = sample("input"),
-                "tool_response" => *value = sample("response"),
-                "timestamp" => *value = format!("{now:.3}").into(),
+                key::TOOL_NAME => *value = tool.into(),
+                key::TOOL_INPUT => *value = sample("input"),
+                key::TOOL_RESPONSE => *value = sample("response"),
+                key::TIMESTAMP => *value = format!("{now:.3}").into(),
                 _ => {}
             }
         }
@@ -61,7 +62,7 @@ impl SamplePayloads {
     /// The field of the payload that this event's matchers are compared with.
     pub fn matcher_field(&self, event: &Event) -> Option<&str> {
         match event.matcher_subject {
-            MatcherSubject::Tool => Some("tool_name"),
+            MatcherSubject::Tool => Some(key::TOOL_NAME),
             MatcherSubject::None => None,
             _ => self.subjects.get(event.name)?.as_str(),
         }

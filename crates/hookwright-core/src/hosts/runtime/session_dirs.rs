@@ -1,13 +1,9 @@
 //! The session in which an event happens: its folders and its variables.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hookwright_protocol::{Dialect, posix_quote};
-use hookwright_run::process::ProcessSpec;
 use hookwright_run::runtime::{Environment, RuntimeFinder};
 use serde_json::Value;
-
-use crate::model::Plugin;
 
 /// The same on every run, so that a hook's output can be compared.
 pub const SESSION_ID: &str = "00000000-0000-4000-8000-000000000001";
@@ -30,10 +26,6 @@ pub struct SessionDirs {
 impl SessionDirs {
     pub fn transcript(&self) -> PathBuf {
         self.session.join("transcript.jsonl")
-    }
-
-    pub fn plugin_data_dir<'a>(&'a self, plugin: &'a Plugin) -> &'a Path {
-        self.plugin_data.as_ref().unwrap_or(&plugin.data_dir)
     }
 
     /// Each placeholder with the path that it stands for. None lies inside one that comes before it.
@@ -77,42 +69,4 @@ impl SessionDirs {
     pub(in crate::hosts) fn finder(&self) -> RuntimeFinder {
         RuntimeFinder::uncached(self.environment.clone(), Vec::new())
     }
-
-    pub(in crate::hosts) fn process_spec(
-        &self,
-        program: PathBuf,
-        variables: &[(String, String)],
-    ) -> ProcessSpec {
-        let mut start = ProcessSpec::new(program, self.environment.clone());
-        variables
-            .iter()
-            .for_each(|(name, value)| start.environment.set(name, value));
-        start
-    }
-}
-
-/// `text` with `${NAME}` replaced for each of `names` that is among the variables.
-pub(in crate::hosts) fn substitute_variables(
-    text: &str,
-    names: &[&str],
-    variables: &[(String, String)],
-) -> String {
-    let pasted = variables
-        .iter()
-        .filter(|(name, _)| names.contains(&name.as_str()));
-    pasted.fold(text.into(), |text, (name, value)| {
-        text.replace(&format!("${{{name}}}"), value)
-    })
-}
-
-/// A shell-form command with more arguments at its end.
-pub fn append_quoted_args(text: &str, args: &[String], dialect: Dialect) -> String {
-    let quote = |arg: &String| match dialect {
-        Dialect::Sh | Dialect::Bash => posix_quote(arg),
-        Dialect::Pwsh => format!("'{}'", arg.replace('\'', "''")),
-        Dialect::Cmd => format!("\"{arg}\""),
-    };
-    args.iter().fold(text.into(), |text: String, arg| {
-        format!("{} {}", text.trim_end(), quote(arg))
-    })
 }

@@ -82,7 +82,7 @@ fn missed_shell_finding(
     let advice = format!(
         "{advice}, if the hook understands {tool} commands. CLAUDE_CODE_USE_POWERSHELL_TOOL=0 turns that tool off."
     );
-    let stage = scene.host.event(&hook.event)?.kind();
+    let stage = scene.host.event(&hook.event)?.kind;
     let guards = matches!(stage, EventKind::BeforeTool | EventKind::Permission);
     let severity = if guards {
         Severity::Warning

@@ -49,7 +49,7 @@ pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) 
     // Exit code 2 is an answer, and no failure, also on an event that then ignores it.
     let exits_2 = matches!(ended, HookExit::Exited { code: Some(2), .. });
     let can_fail_closed =
-        terms.fails_closed && event.can_block && event.kind() != EventKind::Stop && !exits_2;
+        terms.fails_closed && event.can_block && event.kind != EventKind::Stop && !exits_2;
     // The hook takes the place of `git worktree add`, so any failure leaves no worktree.
     let can_fail_closed = can_fail_closed || event.name == "WorktreeCreate";
     if terms.is_async {
@@ -103,21 +103,21 @@ fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> A
         let lower = stderr.to_lowercase();
         let lacks_script =
             text.is_empty() && (lower.contains("no such file") || lower.contains("can't open"));
-        if event.blocks_on_exit_2 && !(lacks_script && event.kind() == EventKind::Stop) {
+        if event.blocks_on_exit_2 && !(lacks_script && event.kind == EventKind::Stop) {
             answer = Answer {
                 failure: None,
                 bad_output: None,
                 ..answer
             };
             answer.block(event, Some(stderr), "No stderr output");
-        } else if event.kind() == EventKind::Permission {
+        } else if event.kind == EventKind::Permission {
             answer.bad_output = Some(format!("{} ignores exit code 2: {HOW_TO_DENY}", event.name));
         }
     }
     if answer.failure.is_some() {
         answer.tell_user(Some(stderr));
     }
-    if event.kind() == EventKind::Prompt && answer.verdict == Verdict::Block {
+    if event.kind == EventKind::Prompt && answer.verdict == Verdict::Block {
         answer.to_model.clear();
     }
     answer
@@ -154,7 +154,7 @@ fn read_text(event: &Event, text: &str, stdout: &[u8]) -> Answer {
         bad_output: diagnose_unparsed_json(stdout),
         ..Answer::default()
     };
-    if event.name == "SessionStart" || event.kind() == EventKind::Prompt {
+    if event.name == "SessionStart" || event.kind == EventKind::Prompt {
         answer.tell_model(Some(text));
     }
     answer
@@ -169,7 +169,7 @@ fn read_json(event: &Event, json: &Value) -> Answer {
         ..Answer::default()
     };
     let blocks =
-        json["decision"] == "block" && event.can_block && event.kind() != EventKind::Permission;
+        json["decision"] == "block" && event.can_block && event.kind != EventKind::Permission;
     let mut specific = &json["hookSpecificOutput"];
     if let Some(named) = specific["hookEventName"]
         .as_str()
@@ -186,7 +186,7 @@ fn read_json(event: &Event, json: &Value) -> Answer {
     }
     answer.tell_user(json["systemMessage"].as_str());
     answer.tell_model(specific["additionalContext"].as_str());
-    match event.kind() {
+    match event.kind {
         _ if blocks => answer.block(event, json["reason"].as_str(), DEFAULT_REASON),
         EventKind::BeforeTool => apply_permission_decision(event, json, specific, &mut answer),
         EventKind::Permission => match specific["decision"]["behavior"].as_str() {
@@ -212,7 +212,7 @@ fn read_json(event: &Event, json: &Value) -> Answer {
         }
         _ => {}
     }
-    if json["continue"] == false && event.kind() != EventKind::SessionStart {
+    if json["continue"] == false && event.kind != EventKind::SessionStart {
         end_turn(event, json["stopReason"].as_str(), &mut answer);
     }
     answer
@@ -245,7 +245,7 @@ fn find_misplaced_field(event: &Event, json: &Value) -> Option<String> {
         .find(|key| json.get(key).is_some() && json["hookSpecificOutput"].get(key).is_none());
     if let Some(key) = outside.filter(|_| json.get("decision").is_none()) {
         Some(format!("`{key}` counts only inside `hookSpecificOutput`"))
-    } else if event.kind() == EventKind::Permission
+    } else if event.kind == EventKind::Permission
         && json["decision"] == "block"
         && json["hookSpecificOutput"].get("decision").is_none()
     {
@@ -254,7 +254,7 @@ fn find_misplaced_field(event: &Event, json: &Value) -> Option<String> {
             event.name
         ))
     } else if json["hookSpecificOutput"].get(keys[0]).is_some()
-        && event.kind() != EventKind::BeforeTool
+        && event.kind != EventKind::BeforeTool
     {
         json.get("decision")
             .is_none()
@@ -288,7 +288,7 @@ fn end_turn(event: &Event, reason: Option<&str>, answer: &mut Answer) {
     answer.ends_turn = true;
     answer.to_model.clear();
     answer.tell_user(reason);
-    if event.kind() == EventKind::Prompt {
+    if event.kind == EventKind::Prompt {
         answer.verdict = Verdict::Block;
         answer.reason = reason.map(String::from).or(answer.reason.take());
     }
@@ -299,7 +299,7 @@ fn reject_if_stream_held_open(event: &Event, answer: &mut Answer) {
     let why = "a background child kept its output open, so its answer was not trusted";
     let injects = !answer.to_model.is_empty();
     let grants = answer.verdict == Verdict::Allow || answer.updated_input.is_some();
-    match event.kind() {
+    match event.kind {
         EventKind::BeforeTool if answer.verdict != Verdict::Block && (injects || grants) => {
             *answer = Answer::failed(why);
             answer.block(event, Some(why), "");

@@ -56,7 +56,7 @@ pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) 
             }
         }
     };
-    let can_fail_closed = terms.fails_closed && event.kind() != EventKind::Other;
+    let can_fail_closed = terms.fails_closed && event.kind != EventKind::Other;
     if terms.is_async {
         answer = Answer {
             failure: answer.failure,
@@ -90,7 +90,7 @@ fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
         _ if text.starts_with(['{', '[']) => Answer::invalid_output(
             lost.unwrap_or("its output starts like JSON, and is not one JSON object".into()),
         ),
-        _ if event.kind() == EventKind::Stop => Answer::invalid_output(lost.unwrap_or_else(|| {
+        _ if event.kind == EventKind::Stop => Answer::invalid_output(lost.unwrap_or_else(|| {
             format!("it prints plain text, and {} takes only JSON", event.name)
         })),
         _ => {
@@ -99,7 +99,7 @@ fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
                 ..Answer::default()
             };
             answer.tell_model(
-                matches!(event.kind(), EventKind::SessionStart | EventKind::Prompt).then_some(text),
+                matches!(event.kind, EventKind::SessionStart | EventKind::Prompt).then_some(text),
             );
             answer
         }
@@ -108,7 +108,7 @@ fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
 
 /// A known field that may be missing may also be null.
 fn without_nulls(event: &Event, mut json: Value) -> Value {
-    let own = allowed_fields(event.kind()).0;
+    let own = allowed_fields(event.kind).0;
     let is_optional = |key: &str| {
         ["stopReason", "systemMessage"].contains(&key) || own.iter().any(|(name, _)| *name == key)
     };
@@ -158,7 +158,7 @@ fn validate_fields(
 }
 
 fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
-    let (stage, specific) = (event.kind(), &json["hookSpecificOutput"]);
+    let (stage, specific) = (event.kind, &json["hookSpecificOutput"]);
     let (outer, inner) = allowed_fields(stage);
     validate_fields(event, &json, &[COMMON_FIELDS, outer].concat())?;
     validate_fields(event, specific, inner)?;
@@ -199,9 +199,9 @@ fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
     let decision = specific["permissionDecision"]
         .as_str()
         .or(specific["decision"]["behavior"].as_str());
-    let is_tool = matches!(event.kind(), EventKind::BeforeTool | EventKind::AfterTool);
+    let is_tool = matches!(event.kind, EventKind::BeforeTool | EventKind::AfterTool);
     let mut answer = Answer::default();
-    match (decision, event.kind()) {
+    match (decision, event.kind) {
         _ if json["continue"] == false => return Ok(read_continue_false(event, json)),
         (Some("deny"), EventKind::Permission) => {
             answer.block(event, specific["decision"]["message"].as_str(), "Denied")
@@ -242,7 +242,7 @@ fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
 /// `"continue": false` replaces a tool's result, and ends the turn on any other event.
 fn read_continue_false(event: &Event, json: &Value) -> Answer {
     let (mut answer, reason) = (Answer::default(), json["stopReason"].as_str());
-    match event.kind() {
+    match event.kind {
         EventKind::AfterTool => answer.block(
             event,
             json["reason"].as_str().or(reason),
@@ -254,7 +254,7 @@ fn read_continue_false(event: &Event, json: &Value) -> Answer {
         _ => answer.tell_user(reason),
     }
     Answer {
-        ends_turn: event.kind() != EventKind::AfterTool,
+        ends_turn: event.kind != EventKind::AfterTool,
         ..answer
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn interpret(event: &Event, ended: &HookExit<'_>) -> Answer {
 }
 
 fn read_json(event: &Event, json: &Value, answer: &mut Answer) {
-    let (stage, specific) = (event.kind(), &json["hookSpecificOutput"]);
+    let (stage, specific) = (event.kind, &json["hookSpecificOutput"]);
     let reason = json["stopReason"].as_str().or(json["reason"].as_str());
     answer.tell_user(json["systemMessage"].as_str());
     if json["continue"] == false && event.can_block {

@@ -1,16 +1,16 @@
 //! Finds the end of a JSON payload as it streams past, and picks the event and the session out of it.
 
-pub(super) const BOM: &[u8] = "\u{feff}".as_bytes();
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
 /// Longer strings are not the ones looked for.
 const MAX_FIELD_LENGTH: usize = 200;
 
 /// What the launcher needs to know of a payload.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct PayloadFields {
+pub struct PayloadFields {
     pub event: Option<String>,
     pub session: Option<String>,
     /// Those of [`HOST_MARKER_KEYS`] that it has at its top.
-    pub marker_keys: Vec<&'static str>,
+    marker_keys: Vec<&'static str>,
 }
 
 /// The keys by which one host's payloads differ from another's.
@@ -22,7 +22,18 @@ const HOST_MARKER_KEYS: [&str; 4] = [
 ];
 
 impl PayloadFields {
-    pub(super) fn has_marker_key(&self, key: &str) -> bool {
+    /// Copilot CLI and Cursor may spell an event with a small first letter.
+    pub(crate) fn is_event(&self, name: &str) -> bool {
+        self.event
+            .as_deref()
+            .is_some_and(|event| event.eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_permission_request(&self) -> bool {
+        self.is_event("PermissionRequest")
+    }
+
+    pub(crate) fn has_marker_key(&self, key: &str) -> bool {
         self.marker_keys.contains(&key)
     }
 }
@@ -41,7 +52,7 @@ enum ScanState {
 
 /// Follows the brackets and strings of a JSON value without keeping it.
 #[derive(Debug, Default)]
-pub(super) struct PayloadScanner {
+pub struct PayloadScanner {
     state: ScanState,
     depth: usize,
     string: Vec<u8>,
@@ -52,11 +63,10 @@ pub(super) struct PayloadScanner {
 
 impl PayloadScanner {
     /// Whether all that was scanned is exactly one value.
-    pub(super) fn scan(&mut self, chunk: &[u8]) -> bool {
+    pub fn scan(&mut self, chunk: &[u8]) -> bool {
         let mut rest = chunk;
-        while let Some((&byte, after)) = rest
-            .split_first()
-            .filter(|_| self.state != ScanState::NotJson)
+        while self.state != ScanState::NotJson
+            && let Some((&byte, after)) = rest.split_first()
         {
             self.state = self.step(byte);
             rest = after;
@@ -72,8 +82,9 @@ impl PayloadScanner {
             (ScanState::InString, b'\\') => return ScanState::AfterBackslash,
             (ScanState::InString, b'"') => self.end_string(),
             (ScanState::InString | ScanState::AfterBackslash, _) => {
-                self.string
-                    .extend((self.string.len() < MAX_FIELD_LENGTH).then_some(byte));
+                if self.string.len() < MAX_FIELD_LENGTH {
+                    self.string.push(byte);
+                }
                 return ScanState::InString;
             }
             (ScanState::Before | ScanState::Inside, b'{' | b'[') => self.depth += 1,
@@ -86,7 +97,7 @@ impl PayloadScanner {
             (ScanState::Inside, b',') => self.key = None,
             (ScanState::Inside, _) => {}
             (ScanState::Before, _) if BOM.contains(&byte) => return ScanState::Before,
-            (place, _) if byte.is_ascii_whitespace() => return place,
+            (state, _) if byte.is_ascii_whitespace() => return state,
             _ => return ScanState::NotJson,
         }
         if self.depth == 0 {
@@ -97,10 +108,10 @@ impl PayloadScanner {
     }
 
     fn end_key(&mut self) {
-        let telling = HOST_MARKER_KEYS
+        let marker = HOST_MARKER_KEYS
             .into_iter()
             .find(|key| key.as_bytes() == self.string);
-        if let Some(key) = telling
+        if let Some(key) = marker
             && self.depth == 1
             && !self.fields.has_marker_key(key)
         {
@@ -110,12 +121,16 @@ impl PayloadScanner {
     }
 
     fn end_string(&mut self) {
-        let fact = match self.key.take().filter(|_| self.depth == 1).as_deref() {
+        let key = self.key.take();
+        if self.depth != 1 {
+            return;
+        }
+        let field = match key.as_deref() {
             Some(b"hook_event_name" | b"hookName") => &mut self.fields.event,
             Some(b"session_id" | b"sessionId" | b"conversation_id") => &mut self.fields.session,
             _ => return,
         };
-        *fact = Some(String::from_utf8_lossy(&self.string).into_owned());
+        *field = Some(String::from_utf8_lossy(&self.string).into_owned());
     }
 }
 

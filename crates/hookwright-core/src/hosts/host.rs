@@ -1,0 +1,181 @@
+//! What the rest of the program asks of a host, beyond the facts in its `HostSpec`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::{Event, HostName, HostSpec, MatcherSubject, Os};
+use hookwright_syntax::document::TextEdit;
+use serde_json::Value;
+
+use super::command_form::CommandForm;
+use super::install_paths::InstallPaths;
+use super::invocation::{self, PluginFolders};
+use super::matcher::Matcher;
+use super::package_layout::PackageLayout;
+use super::runtime;
+use super::search_roots::SearchRoots;
+use crate::fs::Files;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::target::Target;
+
+pub trait Host {
+    fn name(&self) -> HostName;
+
+    fn spec(&self) -> &'static HostSpec {
+        self.name().spec()
+    }
+
+    /// What people call it.
+    fn display_name(&self) -> &'static str {
+        self.spec().display_name
+    }
+
+    /// The folder in which it keeps the user's own files.
+    fn config_dir(&self, places: &SearchRoots) -> PathBuf;
+
+    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory;
+
+    /// Where it looks for hooks in an author's folder.
+    fn package_layout(&self) -> &'static PackageLayout;
+
+    /// How it runs hooks, and what it makes of their answers.
+    fn runtime(&self) -> &'static dyn runtime::HostRuntime;
+
+    fn events(&self) -> &'static [Event] {
+        self.spec().events
+    }
+
+    /// The names of its built-in tools.
+    fn tools(&self) -> &'static [&'static str] {
+        self.spec().tools.names
+    }
+
+    /// The name of the tool that runs shell commands on this machine.
+    fn shell_tool(&self, machine: &dyn Target) -> &'static str {
+        let tools = &self.spec().tools;
+        match &tools.powershell {
+            Some(tool) if machine.os() == Os::Windows && !machine.has_git_bash() => tool.name,
+            _ => tools.shell,
+        }
+    }
+
+    /// Another tool that runs shell commands on this machine, beside that one.
+    fn second_shell_tool(
+        &self,
+        _inventory: &Inventory,
+        _machine: &dyn Target,
+    ) -> Option<&'static str> {
+        None
+    }
+
+    /// Why the host does not run this hook's type of handler on its event, if it does not.
+    fn unsupported_handler(&self, _hook: &Hook) -> Option<UnsupportedHandler> {
+        None
+    }
+
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher;
+
+    /// The folders of a plugin that the host names to this hook.
+    fn plugin_folders<'a>(&self, hook: &'a Hook) -> PluginFolders<'a> {
+        PluginFolders::of(hook)
+    }
+
+    /// How the host would start this hook on a target.
+    fn invocation(
+        &self,
+        hook: &Hook,
+        command: &HookCommand,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> HookInvocation {
+        invocation::invocation(hook, command, self.plugin_folders(hook), inventory, machine)
+    }
+
+    /// Why this hook must not be put behind the launcher, if it must not.
+    fn launcher_obstacle(&self, _hook: &Hook) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the host runs only one of these two hooks, taking them for the same.
+    fn deduplicates(&self, _one: &Hook, _other: &Hook) -> bool {
+        false
+    }
+
+    /// The edits that give a hook this command and leave the rest of its entry alone.
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        spelling: &CommandForm,
+        inventory: &Inventory,
+        machine: &dyn Target,
+    ) -> Vec<TextEdit>;
+
+    /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
+    fn reload_advice(&self, in_plugins: bool) -> &'static str;
+
+    /// The files and folders, there or not, in which a change can bring new hooks to this machine.
+    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf>;
+
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
+
+    /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
+    /// `is_alone` is false where another host reads the same handler.
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        is_alone: bool,
+    ) -> Vec<(&'static str, Value)>;
+
+    /// Whether `timeout` is in milliseconds, not in seconds.
+    fn timeout_is_milliseconds(&self) -> bool {
+        self.spec().entry.timeout_unit == Duration::from_millis(1)
+    }
+
+    /// Whether a handler's `if` is a condition on the tool call.
+    fn supports_if_condition(&self) -> bool {
+        self.spec().entry.has_condition
+    }
+
+    /// Whether the entry asks that its failure blocks. At the end of a turn, that would never let the turn end.
+    fn fails_closed(&self, hook: &Hook) -> bool {
+        hook.fails_closed()
+    }
+
+    /// Whether a hook that cannot start, and says so, blocks the action like one that refuses it.
+    fn blocks_on_start_failure(&self) -> bool {
+        self.spec().blocks_on_start_failure
+    }
+
+    /// For a host that asks before it runs a hook.
+    fn how_to_approve(&self) -> &'static str {
+        ""
+    }
+
+    /// Where a file's replacement is put together, if the host would mind it beside the file.
+    fn temp_file_folder<'a>(&self, _file: &'a Path) -> Option<&'a Path> {
+        None
+    }
+
+    fn event(&self, name: &str) -> Option<&'static Event> {
+        self.spec().event(name)
+    }
+}
+
+/// One host's hooks on one machine: what rules judge, and what repairs are made to.
+#[derive(Clone, Copy)]
+pub struct HostContext<'a> {
+    pub host: &'static dyn Host,
+    pub inventory: &'a Inventory,
+    pub target: &'a dyn Target,
+    pub files: &'a Files,
+}
+
+/// Why a host does not run some type of handler on some event.
+pub struct UnsupportedHandler {
+    pub reason: &'static str,
+    /// False where it runs on some of the event's occasions.
+    pub is_certain: bool,
+}

@@ -1,0 +1,85 @@
+//! The keys and names that the hosts have in common, or that shared code must know.
+
+/// In a file that declares hooks.
+pub mod entry {
+    /// The map of events in a file, and the list of handlers in a group.
+    pub const HOOKS: &str = "hooks";
+    pub const MATCHER: &str = "matcher";
+    pub const TYPE: &str = "type";
+    /// Also the `type` of a handler that has one.
+    pub const COMMAND: &str = "command";
+    pub const ARGS: &str = "args";
+    pub const TIMEOUT: &str = "timeout";
+    pub const CONDITION: &str = "if";
+    pub const ASYNC: &str = "async";
+    pub const ON_FAILURE: &str = "onFailure";
+    pub const PROMPT: &str = "prompt";
+    pub const HTTP: &str = "http";
+    pub const MCP_TOOL: &str = "mcp_tool";
+    pub const AGENT: &str = "agent";
+    pub const URL: &str = "url";
+    pub const SERVER: &str = "server";
+    pub const TOOL: &str = "tool";
+    /// Copilot CLI's field for a command in bash.
+    pub const BASH: &str = "bash";
+    /// What authors write for `timeout`, from other tools.
+    pub const MISTAKEN_TIMEOUTS: [&str; 2] = ["timeoutMs", "timeoutSec"];
+}
+
+/// In what a host sends to a hook.
+pub mod payload {
+    pub const EVENT: &str = "hook_event_name";
+    pub const SESSION_ID: &str = "session_id";
+    pub const TRANSCRIPT_PATH: &str = "transcript_path";
+    pub const TIMESTAMP: &str = "timestamp";
+    pub const TOOL_NAME: &str = "tool_name";
+    pub const TOOL_INPUT: &str = "tool_input";
+    pub const TOOL_RESPONSE: &str = "tool_response";
+    pub const STOP_HOOK_ACTIVE: &str = "stop_hook_active";
+    /// In a file tool's input.
+    pub const FILE_PATH: &str = "file_path";
+    /// In a shell tool's input.
+    pub const COMMAND: &str = "command";
+}
+
+/// In what a hook prints.
+pub mod answer {
+    pub const DECISION: &str = "decision";
+    pub const SPECIFIC_OUTPUT: &str = "hookSpecificOutput";
+    pub const CONTINUE: &str = "continue";
+    pub const SYSTEM_MESSAGE: &str = "systemMessage";
+    pub const PERMISSION_DECISION: &str = "permissionDecision";
+    /// The keys by which a JSON object shows that it is meant for a host.
+    pub const TELLING: [&str; 5] = [
+        DECISION,
+        SPECIFIC_OUTPUT,
+        CONTINUE,
+        SYSTEM_MESSAGE,
+        PERMISSION_DECISION,
+    ];
+}
+
+/// In a plugin's manifest.
+pub mod manifest {
+    use serde_json::Value;
+
+    /// Whether a Gemini CLI extension declares a setting that is kept in the variable `name`.
+    pub fn declares_setting(manifest: &Value, name: &str) -> bool {
+        let settings = manifest["settings"].as_array();
+        settings.is_some_and(|settings| settings.iter().any(|setting| setting["envVar"] == name))
+    }
+}
+
+/// In the environment.
+pub mod variable {
+    /// Tells Claude Code where Git Bash is.
+    pub const GIT_BASH_PATH: &str = "CLAUDE_CODE_GIT_BASH_PATH";
+    /// The usual names for a plugin's folder and the project's. Only some hosts set each.
+    pub const ROOTS: [&str; 5] = [
+        "CLAUDE_PLUGIN_ROOT",
+        "PLUGIN_ROOT",
+        "extensionPath",
+        "CLAUDE_PROJECT_DIR",
+        "GEMINI_PROJECT_DIR",
+    ];
+}
