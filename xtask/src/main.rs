@@ -5,6 +5,7 @@ mod bench;
 mod dist;
 mod fuzz;
 mod lab;
+mod layout;
 mod shell;
 
 use anyhow::{Result, bail};
@@ -12,6 +13,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask CHORE
 
   lab [PART...]     install the linters, the hosts and Wine
+  layout            check for circles of imports, and for a host's names outside its folder
   bench [NAME...]   measure speed against its targets
   fuzz [SECONDS]    run each fuzz target for this long
   dist [build|pack] [--debug] [--url URL] [PLATFORM...]
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
         .map(|(chore, rest)| (chore.as_str(), rest))
     {
         Some(("lab", parts)) => lab::install(parts),
+        Some(("layout", [])) => layout::run(),
         Some(("bench", names)) => bench::run(names),
         Some(("fuzz", rest)) => fuzz::run(rest.first().map_or("180", String::as_str)),
         Some(("dist", rest)) => dist::run(rest),
