@@ -1,9 +1,10 @@
 //! What a guard does when it cannot do its job: it keeps a record, and tells the user once.
 
+use hookwright_protocol::answer;
 use hookwright_protocol::payload::HookPayload;
 use hookwright_run::runtime::{Environment, sanitize_line};
 use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 #[derive(Debug)]
 pub struct GuardError {
@@ -26,7 +27,10 @@ impl GuardError {
         if !is_first {
             return None;
         }
-        Some(json!({"systemMessage": format!("{} It guards nothing meanwhile.", self.message())}))
+        Some(answer::notice(&format!(
+            "{} It guards nothing meanwhile.",
+            self.message()
+        )))
     }
 
     pub fn record(&self, payload: &HookPayload, environment: &Environment) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use hookwright_core::hosts::runtime::{HostRuntime, SessionDirs, merge};
 use hookwright_core::hosts::{Event, Host, MatcherSubject};
+use hookwright_protocol::keys;
 use serde_json::Value;
 
 use super::names;
@@ -107,9 +108,13 @@ impl EventInput {
     ) -> Result<Self> {
         let is_payload = |input: &Value| {
             event.matcher_subject != MatcherSubject::Tool
-                || ["tool_input", "tool_name", "hook_event_name"]
-                    .iter()
-                    .any(|key| input.get(key).is_some())
+                || [
+                    keys::payload::TOOL_INPUT,
+                    keys::payload::TOOL_NAME,
+                    keys::payload::EVENT,
+                ]
+                .iter()
+                .any(|key| input.get(key).is_some())
         };
         let (tool_input, input_fields) = match input {
             Some(input) if is_payload(input) => (None, Some(input)),
@@ -118,7 +123,7 @@ impl EventInput {
         let named = fields
             .into_iter()
             .chain(input_fields)
-            .find_map(|fields| fields["tool_name"].as_str());
+            .find_map(|fields| fields[keys::payload::TOOL_NAME].as_str());
         let tool = match named {
             Some(name) => name.to_owned(),
             None => names::resolve_tool(tool, host, event)?,
@@ -129,7 +134,7 @@ impl EventInput {
             "a payload or an input must be an object"
         );
         if let Some(tool_input) = tool_input {
-            merge(&mut sample.payload["tool_input"], tool_input);
+            merge(&mut sample.payload[keys::payload::TOOL_INPUT], tool_input);
         }
         for fields in input_fields.into_iter().chain(fields) {
             merge(&mut sample.payload, fields);

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use hookwright_core::hosts::runtime::EventKind;
 use hookwright_core::hosts::{Event, HOSTS, Host, MatcherSubject};
+use hookwright_protocol::keys;
 
 pub fn closest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> &'a str {
     let similarity = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
@@ -28,8 +29,8 @@ pub fn resolve_event(
         .iter()
         .find_map(|host| host.event(typed))
         .map(|event| event.kind);
-    let same_kind = events()
-        .find(|event| Some(event.kind) == foreign_kind && event.kind != EventKind::Other);
+    let same_kind =
+        events().find(|event| Some(event.kind) == foreign_kind && event.kind != EventKind::Other);
     let nearest = same_kind.map_or_else(
         || closest_name(typed, events().map(|event| event.name)),
         |event| event.name,
@@ -58,7 +59,7 @@ pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Resu
     {
         return Ok(tool.into());
     }
-    if host.tools().contains(&typed) || typed.starts_with("mcp_") {
+    if host.tools().contains(&typed) || typed.starts_with(keys::tool::MCP_PREFIX) {
         return Ok(typed.into());
     }
     let is_shell = HOSTS
@@ -69,9 +70,10 @@ pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Resu
         _ => closest_name(typed, host.tools().iter().copied()),
     };
     bail!(
-        "`{typed}` is not a tool of {}; did you mean `{}`? For a tool that hookwright does not know, set `tool_name` \
+        "`{typed}` is not a tool of {}; did you mean `{}`? For a tool that hookwright does not know, set `{}` \
          in the payload.",
         host.display_name(),
         nearest,
+        keys::payload::TOOL_NAME,
     )
 }

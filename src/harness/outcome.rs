@@ -80,8 +80,7 @@ impl EventOutcome {
     }
 
     pub fn model_sees(&self) -> Vec<&str> {
-        let is_dropped =
-            self.event().kind == EventKind::Prompt && self.verdict() == Verdict::Block;
+        let is_dropped = self.event().kind == EventKind::Prompt && self.verdict() == Verdict::Block;
         if is_dropped || self.ends_turn() {
             return Vec::new();
         }

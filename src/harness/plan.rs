@@ -9,6 +9,7 @@ use std::time::Duration;
 use hookwright_core::hosts::runtime::{HostRuntime, RunLimits, SessionDirs};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::Hook;
+use hookwright_protocol::keys;
 use hookwright_run::process::{BoundedCommand, Cleanup, ProcessInput, ProcessOutput, ProcessSpec};
 use serde_json::Value;
 
@@ -54,7 +55,7 @@ impl EventPlan {
             .collect();
         let process = |hook: &Rc<Hook>| {
             let limits = runtime.run_limits(hook);
-            let default_limit = if hook.handler.get("timeout").is_some() {
+            let default_limit = if hook.handler.get(keys::entry::TIMEOUT).is_some() {
                 MAX_DECLARED_TIMEOUT
             } else {
                 DEFAULT_TIMEOUT

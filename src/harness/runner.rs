@@ -21,6 +21,9 @@ use super::settings::TestSettings;
 use super::suite::{Suite, SuiteKind};
 use super::workspace::{self, TempWorkspace};
 
+/// Where, beside the file that declares their hooks, authors usually keep the scripts.
+const USUAL_SCRIPT_FOLDER: &str = "hooks";
+/// The least that git takes for a repository.
 const EMPTY_REPOSITORY: [(&str, &str); 3] = [
     (".git/HEAD", "ref: refs/heads/main\n"),
     (".git/objects/info/packs", ""),
@@ -142,7 +145,7 @@ impl<'a> SuiteRunner<'a> {
     fn paths_needed_by(&self, hook: &Rc<Hook>) -> Vec<PathBuf> {
         let root = &self.suite.root;
         let config_folder = hook.document().path.parent().unwrap_or(root);
-        let mut paths = vec![config_folder.join("hooks")];
+        let mut paths = vec![config_folder.join(USUAL_SCRIPT_FOLDER)];
         let Some(analysis) = self.analyse(hook) else {
             return paths;
         };

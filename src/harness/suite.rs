@@ -10,7 +10,7 @@ use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_core::hosts::{Event, HOSTS, Host, SearchRoots};
 use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, keys};
 use serde_json::Value;
 
 use super::names;
@@ -208,7 +208,7 @@ fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<S
     let runtime = host.runtime();
     let key = runtime.samples().matcher_field(event)?;
     let subject = payload[key].as_str().unwrap_or_default();
-    let subject = if key == "file_path" {
+    let subject = if key == keys::payload::FILE_PATH {
         subject.rsplit(['/', '\\']).next()?
     } else {
         subject

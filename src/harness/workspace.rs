@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_protocol::Os;
+use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_run::process::{OnSignal, OrphanReaper, on_signal};
 use hookwright_run::runtime::Environment;
 use rayon::prelude::*;
@@ -16,11 +17,11 @@ use tempfile::TempDir;
 use super::event_input::{EventInput, Fixtures};
 use super::tree;
 
-/// All that a case inherits: what the system and the version managers need to find and start a runtime.
+/// What the system and the version managers need to find and start a runtime. A case inherits only these,
+/// [`GIT_BASH_PATH`] and hookwright's own variables.
 const INHERITED_VARIABLES: &str = "PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME SHELL LD_LIBRARY_PATH DEVELOPER_DIR \
     SystemRoot SystemDrive windir ComSpec PATHEXT ProgramFiles ProgramFiles(x86) ProgramData USERNAME OS \
-    PYENV_ROOT PYENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR NVM_DIR VOLTA_HOME RUSTUP_HOME \
-    CLAUDE_CODE_GIT_BASH_PATH";
+    PYENV_ROOT PYENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR NVM_DIR VOLTA_HOME RUSTUP_HOME";
 
 pub struct TempWorkspace {
     folder: PathBuf,
@@ -40,7 +41,11 @@ impl TempWorkspace {
         let mut environment = Environment::new(outside.os(), &[("PYTHONDONTWRITEBYTECODE", "1")]);
         let own = outside.variables().filter_map(|(name, _)| name.to_str());
         let own = own.filter(|name| name.starts_with("HOOKWRIGHT_") && *name != "HOOKWRIGHT_HOME");
-        for name in INHERITED_VARIABLES.split_whitespace().chain(own) {
+        for name in INHERITED_VARIABLES
+            .split_whitespace()
+            .chain([GIT_BASH_PATH])
+            .chain(own)
+        {
             if let Some(value) = outside.var(name) {
                 environment.set(name, value);
             }

@@ -40,6 +40,30 @@ pub mod payload {
     pub const FILE_PATH: &str = "file_path";
     /// In a shell tool's input.
     pub const COMMAND: &str = "command";
+    /// The fields, at any depth, that hold what the user, the model or a tool wrote.
+    pub const FREE_TEXT: [&str; 13] = [
+        "prompt",
+        COMMAND,
+        "content",
+        "new_string",
+        "new_source",
+        "message",
+        "query",
+        "pattern",
+        "stdout",
+        "llmContent",
+        TOOL_RESPONSE,
+        "prompt_response",
+        "last_assistant_message",
+    ];
+}
+
+/// In the names of tools.
+pub mod tool {
+    /// How the name of an MCP server's tool starts, on every host.
+    pub const MCP_PREFIX: &str = "mcp_";
+    /// A made-up tool of an MCP server, for a sample payload.
+    pub const SAMPLE_MCP_NAME: &str = "mcp__server__tool";
 }
 
 /// In what a hook prints.

@@ -10,8 +10,8 @@ mod turn;
 use std::io;
 use std::path::Path;
 
+use hookwright_core::hosts::stop_guard;
 use hookwright_core::hosts::transcript::ReverseRows;
-use hookwright_protocol::HostName;
 use hookwright_protocol::payload::{FinalMessage, HookPayload};
 use serde_json::Value;
 
@@ -105,6 +105,6 @@ fn detect_dead_turn(
 
 /// The leak in a transcript's last message, whatever follows that message.
 pub fn find_leak_in_transcript(file: &Path, tokens: &StrayTokens) -> io::Result<Option<Leak>> {
-    let mut rows = ReverseRows::open(file, HostName::Claude, 0)?.map(|row| row.map(|row| row.kind));
+    let mut rows = ReverseRows::open(file, stop_guard::HOST, 0)?.map(|row| row.map(|row| row.kind));
     Ok(turn::last_reply(&mut rows).and_then(|reply| leak::find(&reply.text, tokens)))
 }

@@ -1,5 +1,8 @@
 //! The messages on which `--self-test` tries the detector.
 
+use hookwright_core::hosts::stop_guard;
+use hookwright_protocol::keys;
+
 /// A message, what it is, and whether it is a leak.
 pub struct Sample {
     pub label: &'static str,
@@ -13,8 +16,11 @@ pub fn samples() -> [Sample; 7] {
     };
     let call = element(
         "invoke",
-        "Bash",
-        &format!("\n{}\n", element("parameter", "command", "make test")),
+        stop_guard::HOST.spec().tools.shell,
+        &format!(
+            "\n{}\n",
+            element("parameter", keys::payload::COMMAND, "make test")
+        ),
     );
     let cut = call.split(" test").next().unwrap_or_default();
     let sample = |label, is_leak, text| Sample {

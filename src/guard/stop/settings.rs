@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use hookwright_core::hosts::stop_guard;
 use hookwright_run::runtime::Environment;
 
 use crate::leak::StrayTokens;
@@ -60,7 +61,7 @@ fn log_file(environment: &Environment) -> PathBuf {
         .find(|(name, _)| *name == "STOP_GUARD_LOG")
         .map(|(_, file)| file.into());
     named
-        .or_else(|| Some(environment.home()?.join(".claude").join("stop-guard.log")))
+        .or_else(|| Some(stop_guard::default_log_path(&environment.home()?)))
         .unwrap_or_default()
 }
 

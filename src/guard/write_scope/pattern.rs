@@ -89,7 +89,8 @@ fn expand_first_braces(text: &str) -> Option<Vec<String>> {
             ',' if depth == 1 => cuts.push(offset),
             '}' if depth == 1 => {
                 cuts.push(offset);
-                let (before, after) = (&text[..cuts[0]], &text[offset + 1..]);
+                let before = &text[..cuts[0]];
+                let after = &text[offset + 1..];
                 let choice =
                     |cut: &[usize]| format!("{before}{}{after}", &text[cut[0] + 1..cut[1]]);
                 return Some(cuts.windows(2).map(choice).collect());

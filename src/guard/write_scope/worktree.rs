@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use hookwright_core::fs::git::linked_git_dir;
+use hookwright_protocol::all_specs;
 
 use super::paths::resolve_symlinks;
 
@@ -20,8 +21,9 @@ pub(super) fn project_checkout_containing(path: &Path, project: &Path) -> Option
         {
             return Some(top.join(within));
         }
-        // A WorktreeCreate hook can make Claude Code's worktrees without git.
-        if top.parent() == Some(&project.join(".claude/worktrees")) {
+        // A hook can make a host's worktrees without git, and then only their folder tells.
+        let mut worktree_folders = all_specs().filter_map(|spec| spec.folders.worktrees);
+        if worktree_folders.any(|folder| top.parent() == Some(&project.join(folder))) {
             return Some(top.to_owned());
         }
     }

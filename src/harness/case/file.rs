@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::{Event, Host};
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, keys};
 use hookwright_syntax::document::{Location, Span};
 use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
@@ -248,13 +248,13 @@ impl Case {
             .fields
             .payload
             .as_ref()
-            .and_then(|payload| payload.get("hook_event_name")?.as_str());
+            .and_then(|payload| payload.get(keys::payload::EVENT)?.as_str());
         let key = if self.stdin.is_some() {
-            "hook_event_name"
+            keys::payload::EVENT
         } else {
             "event"
         };
-        let offset = self.text.find("hook_event_name").unwrap_or(0);
+        let offset = self.text.find(keys::payload::EVENT).unwrap_or(0);
         find(name.ok_or_else(|| self.error_at(0..0, format!("`{key}` is missing")))?)
             .map_err(|cause| self.error_at(offset..offset, cause))
     }

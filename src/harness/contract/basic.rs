@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hookwright_core::hosts::runtime::Verdict;
 use hookwright_core::model::Hook;
 use hookwright_core::rules::HANGS;
+use hookwright_protocol::keys::payload::STOP_HOOK_ACTIVE;
 use hookwright_syntax::encoding::Encoding;
 
 use super::result::ClauseViolations;
@@ -70,7 +71,7 @@ fn check_odd_input(
         InputKind::NonAscii => Clause::NonAsciiInput,
         InputKind::StopHookActive if blocks => {
             let message = format!(
-                "On {label} it blocks though `stop_hook_active` is true, so the turn cannot end."
+                "On {label} it blocks though `{STOP_HOOK_ACTIVE}` is true, so the turn cannot end."
             );
             return Some((Clause::StopLoop, message));
         }

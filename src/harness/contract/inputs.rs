@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hookwright_core::hosts::runtime::{EventKind, Verdict};
 use hookwright_core::hosts::{Event, Host, Matcher, MatcherSubject};
 use hookwright_core::model::Hook;
+use hookwright_protocol::keys;
 use serde_json::{Value, json};
 
 use super::markers;
@@ -15,22 +16,6 @@ use crate::harness::event_input::{EventInput, Stdin};
 /// The file that the hosts' sample tool calls name.
 const SAMPLE_FILE_STEM: &str = "note";
 const NON_ASCII: &str = "naïve-日本語-🙂";
-/// The fields of a payload that hold what the user or the model wrote.
-const FREE_TEXT_FIELDS: [&str; 13] = [
-    "prompt",
-    "command",
-    "content",
-    "new_string",
-    "new_source",
-    "message",
-    "query",
-    "pattern",
-    "stdout",
-    "llmContent",
-    "tool_response",
-    "prompt_response",
-    "last_assistant_message",
-];
 
 pub(super) fn contract_inputs(
     host: &dyn Host,
@@ -46,10 +31,10 @@ pub(super) fn contract_inputs(
         stdin: Stdin::Bytes(stdin.into()),
         ..ordinary.clone()
     };
-    let mut minimal = json!({"hook_event_name": event.name});
+    let mut minimal = json!({keys::payload::EVENT: event.name});
     if event.matcher_subject == MatcherSubject::Tool {
-        minimal["tool_name"] = ordinary.payload["tool_name"].clone();
-        minimal["tool_input"] = json!({});
+        minimal[keys::payload::TOOL_NAME] = ordinary.payload[keys::payload::TOOL_NAME].clone();
+        minimal[keys::payload::TOOL_INPUT] = json!({});
     }
     let mut inputs = vec![
         (
@@ -61,7 +46,7 @@ pub(super) fn contract_inputs(
         (
             InputKind::Malformed,
             "malformed JSON".into(),
-            with_stdin("{\"hook_event_name\": \""),
+            with_stdin(&format!("{{\"{}\": \"", keys::payload::EVENT)),
         ),
         (
             InputKind::MissingFields,
@@ -113,7 +98,7 @@ pub(super) fn contract_inputs(
             ));
         }
         if event.kind == EventKind::Stop {
-            base.payload["stop_hook_active"] = true.into();
+            base.payload[keys::payload::STOP_HOOK_ACTIVE] = true.into();
             inputs.push((InputKind::StopHookActive, label.into(), base));
         }
     }
@@ -142,7 +127,7 @@ fn matching_sample(host: &dyn Host, hook: &Hook, event: &'static Event) -> Event
         .chain(host.tools().iter().copied())
         .find(matches)
         .or(named);
-    let mut input = EventInput::sample(host, event, tool.unwrap_or("mcp__server__tool"));
+    let mut input = EventInput::sample(host, event, tool.unwrap_or(keys::tool::SAMPLE_MCP_NAME));
     if let Some(key) = samples.matcher_field(event)
         && event.matcher_subject != MatcherSubject::Tool
     {
@@ -192,10 +177,10 @@ fn insert_markers(value: &mut Value, in_text: &str, in_paths: &str) {
         Value::Object(fields) => {
             for (key, field) in fields {
                 match field {
-                    Value::String(text) if FREE_TEXT_FIELDS.contains(&key.as_str()) => {
+                    Value::String(text) if keys::payload::FREE_TEXT.contains(&key.as_str()) => {
                         text.insert_str(text.trim_end().len(), &format!(" # {in_text}"));
                     }
-                    Value::String(path) if key == "file_path" => {
+                    Value::String(path) if key == keys::payload::FILE_PATH => {
                         let name = path.rfind('/').map_or(0, |offset| offset + 1);
                         let dot = path[name..]
                             .rfind('.')

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use hookwright_core::hosts::runtime::{EventKind, Verdict};
 use hookwright_core::model::Hook;
+use hookwright_protocol::keys;
 use hookwright_run::process::ProcessExit;
 use serde_json::{Value, json};
 
@@ -39,7 +40,7 @@ pub fn text(result: &FireResult) -> String {
         config_faults,
         orphans,
     } = result;
-    let tool = outcome.payload()["tool_name"]
+    let tool = outcome.payload()[keys::payload::TOOL_NAME]
         .as_str()
         .map(|tool| format!(" for {}", sanitise(tool)))
         .unwrap_or_default();

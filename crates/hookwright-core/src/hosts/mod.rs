@@ -18,6 +18,7 @@ mod subfolder;
 pub mod transcript;
 mod worktree;
 
+pub use claude::stop_guard;
 pub use command_form::CommandForm;
 pub use hookwright_protocol::{Event, MatcherSubject};
 pub use host::{Host, HostContext, UnsupportedHandler};

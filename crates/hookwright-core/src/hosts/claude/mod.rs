@@ -13,6 +13,7 @@ mod runtime;
 mod schema;
 mod settings;
 mod skills_folder;
+pub mod stop_guard;
 mod store;
 mod transcript;
 mod transcript_hooks;
