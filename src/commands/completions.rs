@@ -7,6 +7,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {
+    /// The shell to print the script for
     shell: Shell,
 }
 

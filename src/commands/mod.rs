@@ -85,7 +85,7 @@ enum Verb {
     Guard(guard::GuardCommand),
     /// Run a command in this platform's shell, or say which one that is
     Shell(shell::ShellArgs),
-    /// Show the runtime that `run` would pick, and why each other was passed over
+    /// Show the runtime that `run` would pick, and why the other candidates were passed over
     Which(which::WhichArgs),
     /// Print the script that completes hookwright's verbs and flags in a shell
     Completions(completions::CompletionsArgs),

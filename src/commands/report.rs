@@ -23,7 +23,7 @@ pub struct ReportArgs {
     /// Read only this session and its subagents; the start of the id will do
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
-    /// Exit 1 if a turn died unrescued
+    /// Exit 1 if a turn stalled and never recovered
     #[arg(long)]
     strict: bool,
     /// Name every incident with its file and line, and every hook

@@ -18,6 +18,7 @@ pub struct WhichArgs {
     /// The versions of Python that will do, such as '>=3.10'
     #[arg(long, value_name = "RANGE")]
     python: Option<VersionRange>,
+    /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: OutputFormat,
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hookwright_core::hosts::transcript::{RecordedRun, RowKind, RunOutcome};
+use hookwright_protocol::{EventKind, event_kind};
 use jiff::Timestamp;
 
 use super::symptom;
@@ -154,7 +155,7 @@ impl HookRunCollector {
             } else {
                 None
             };
-            if !is_summary && run.event.ends_with("Stop") {
+            if !is_summary && event_kind(&run.event) == EventKind::Stop {
                 self.recent_stop_runs.push(run.clone());
             }
             let runs = self.records.0.entry((run.event, run.name)).or_default();

@@ -108,7 +108,7 @@ impl TurnTracker {
             } else {
                 IncidentKind::EmptyTurn
             };
-            let reaches_stop = message.stop_reason.as_deref() != Some("tool_use");
+            let reaches_stop = !message.awaits_tool();
             self.add_to_stall(
                 Incident {
                     leak,

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use hookwright_protocol::wrapped::{LauncherOptions, OriginalCommand, WrappedCommand};
-use hookwright_protocol::{Dialect, HostName, Os, Runtime, posix_quote, program_name};
+use hookwright_protocol::{
+    Dialect, Runtime, UnixShell, login_shell_name, posix_quote, program_name,
+};
 
 use super::error::PlanError;
 use super::hook::ExpandedCommand;
@@ -34,22 +36,25 @@ impl Planner<'_> {
         }
     }
 
-    /// Codex takes the account's shell, which a login puts in SHELL: its bash may not be the first on PATH, and an
-    /// entry that names no dialect gets its zsh. On macOS, zsh also stands in for a shell that Codex does not know.
+    /// The shell of a host that takes the account's, as Codex does. A login puts that in SHELL. Its bash may not be the
+    /// first on PATH, and an entry that names no dialect gets zsh wherever the host would start that.
     fn login_shell(&self) -> Option<PathBuf> {
         let environment = self.environment();
-        let is_for_bash =
-            self.hook.host == Some(HostName::Codex) && self.hook.dialect == Some(Dialect::Bash);
-        if !is_for_bash || self.on_windows() || self.finder.configured(Runtime::Bash).is_some() {
+        let uses_login_shell = self.hook.host?.spec().shell.unix == UnixShell::Login;
+        if !uses_login_shell
+            || self.hook.dialect != Some(Dialect::Bash)
+            || self.on_windows()
+            || self.finder.configured(Runtime::Bash).is_some()
+        {
             return None;
         }
         let account = environment.var_str("SHELL").unwrap_or_default();
-        let program = match &*program_name(account) {
-            "bash" => account,
-            _ if self.hook.has_explicit_dialect => return None,
-            "zsh" => account,
-            "sh" | "pwsh" => return None,
-            _ if environment.os() == Os::Macos => "/bin/zsh",
+        let name = program_name(account);
+        let program = match login_shell_name(environment.os(), Some(&name)) {
+            "bash" if name == "bash" => account,
+            "zsh" if self.hook.has_explicit_dialect => return None,
+            "zsh" if name == "zsh" => account,
+            "zsh" => "/bin/zsh",
             _ => return None,
         };
         Some(PathBuf::from(program)).filter(|program| program.is_absolute() && may_execute(program))

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookwright_protocol::Os;
+use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 
 use super::finder::RuntimeFinder;
 use super::install_folders;
@@ -31,9 +32,7 @@ impl RuntimeFinder {
             return None;
         }
         let bash_of = |git: &Path| git.join("bin").join("bash.exe");
-        let configured = environment
-            .var("CLAUDE_CODE_GIT_BASH_PATH")
-            .map(PathBuf::from);
+        let configured = environment.var(GIT_BASH_PATH).map(PathBuf::from);
         let installed = [
             ("ProgramFiles", r"C:\Program Files"),
             ("ProgramFiles(x86)", r"C:\Program Files (x86)"),

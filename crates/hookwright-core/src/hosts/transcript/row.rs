@@ -93,6 +93,11 @@ impl Reply {
             .is_none_or(|reason| reason == "end_turn")
     }
 
+    /// Whether the model stopped in order to have a tool run.
+    pub fn awaits_tool(&self) -> bool {
+        self.stop_reason.as_deref() == Some("tool_use")
+    }
+
     /// Whether this whole message is an empty turn.
     pub fn is_empty(&self) -> bool {
         self.ends_turn() && !self.has_text() && !self.has_call && !self.has_other_content
