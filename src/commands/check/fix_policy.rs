@@ -5,6 +5,7 @@ use std::path::Path;
 use hookwright_core::discover::{HostFolders, Package};
 use hookwright_core::hosts::HostContext;
 use hookwright_core::model::{ConfigFaultKind, Finding, Repair, RepairAction};
+use hookwright_core::rules::is_made_up_event;
 
 const EDITS_CODE: &str = "the fix changes a script's code. --unsafe-fixes makes it";
 const UNSAFE_RULE: &str = "the fix may change what the hook does. --unsafe-fixes makes it";
@@ -17,17 +18,24 @@ pub(super) struct FixPolicy {
 }
 
 impl FixPolicy {
-    /// Drops the other repairs, and says why where none is left.
-    pub fn filter_repairs(&self, package: &Package, site: HostContext, findings: &mut [Finding]) {
+    /// Drops the repairs that `--fix` does not make, and says why where none is left.
+    pub fn filter_repairs(
+        &self,
+        package: &Package,
+        host_context: HostContext,
+        findings: &mut [Finding],
+    ) {
         for finding in findings {
             let mut first_obstacle = None;
             for repair in std::mem::take(&mut finding.repairs) {
-                match self.obstacle(package, site, finding, &repair) {
+                match self.obstacle(package, host_context, finding, &repair) {
                     Some(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
                     None => finding.repairs.push(repair),
                 }
             }
-            if let (Some(obstacle), true) = (first_obstacle, finding.repairs.is_empty()) {
+            if finding.repairs.is_empty()
+                && let Some(obstacle) = first_obstacle
+            {
                 finding.obstacle = Some(obstacle.into());
             }
         }
@@ -36,32 +44,29 @@ impl FixPolicy {
     fn obstacle(
         &self,
         package: &Package,
-        site: HostContext,
+        host_context: HostContext,
         finding: &Finding,
         repair: &Repair,
     ) -> Option<&'static str> {
-        let declared_in = finding
-            .file
-            .as_ref()
-            .map_or(&finding.location.file, |source| &source.document.path);
-        let is_this_machines = |action: &RepairAction| {
+        let declared_in = finding.declaring_file();
+        let is_machine_local = |action: &RepairAction| {
             self.host_folders.is_machine_local(
                 package,
                 action.file().unwrap_or(declared_in),
-                site.files,
+                host_context.files,
             )
         };
         let edits_code = |action: &RepairAction| matches!(action, RepairAction::EditScript(..));
-        if repair.actions.iter().any(is_this_machines) {
+        if repair.actions.iter().any(is_machine_local) {
             Some(
                 "the file is this machine's own. `hookwright patch` repairs those, and can undo it",
             )
-        } else if is_file_ignored_by_host(site, declared_in) {
+        } else if is_file_ignored_by_host(host_context, declared_in) {
             Some("no host reads this file")
         } else if finding
             .event
             .as_ref()
-            .is_some_and(|event| is_made_up_event(site, event))
+            .is_some_and(|event| is_made_up_event(host_context.host, event))
         {
             Some("the hook would still be under a name that is no event")
         } else if package.is_unused {
@@ -83,24 +88,11 @@ pub(super) fn needs_unsafe_fixes(finding: &Finding) -> bool {
 }
 
 /// Whether a finding says of the file as a whole that it is not read.
-fn is_file_ignored_by_host(site: HostContext, file: &Path) -> bool {
-    let mut unread = site
+fn is_file_ignored_by_host(host_context: HostContext, file: &Path) -> bool {
+    let mut unread = host_context
         .inventory
         .faults
         .iter()
-        .filter(|defect| defect.kind == ConfigFaultKind::NotLoaded);
-    unread.any(|defect| defect.location.span.is_empty() && defect.location.file == file)
-}
-
-/// Neither an event's name, however it is spelt, nor one that a newer host might have.
-fn is_made_up_event(site: HostContext, name: &str) -> bool {
-    let letters = name.replace(['-', '_', ' '], "");
-    let could_be_newer =
-        name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
-    !could_be_newer
-        && !site
-            .host
-            .events()
-            .iter()
-            .any(|event| event.name.eq_ignore_ascii_case(&letters))
+        .filter(|fault| fault.kind == ConfigFaultKind::NotLoaded);
+    unread.any(|fault| fault.location.span.is_empty() && fault.location.file == file)
 }

@@ -1,4 +1,4 @@
-//! From the paths on the command line to the folders that are judged, each with its settings.
+//! From the paths on the command line to the groups of packages that are checked, each with its settings.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,19 +15,19 @@ use hookwright_core::target::{DescribedMachine, System};
 use hookwright_syntax::document::Location;
 
 use super::fix_policy::FixPolicy;
+use super::options::CheckOptions;
 use super::package_group::PackageGroup;
-use super::pipeline::CheckOptions;
 use super::unused_packages::is_unused;
 use super::waivers::Waivers;
 use crate::config::Config;
 
 pub(super) struct CheckInputs<'a> {
-    request: &'a CheckOptions,
+    options: &'a CheckOptions,
     pub groups: Vec<PackageGroup>,
     /// About files that were passed over.
     pub notes: Vec<Finding>,
     pub waivers: Vec<Rc<Waivers>>,
-    /// Each of the request's paths, made real, and whether it holds another agent's hooks.
+    /// Each of the paths on the command line, made real, and whether it holds another agent's hooks.
     paths: Vec<(PathBuf, bool)>,
 }
 
@@ -53,68 +53,67 @@ impl ConfigCache {
 }
 
 pub(super) fn collect_inputs<'a>(
-    request: &'a CheckOptions,
+    options: &'a CheckOptions,
     files: &Files,
 ) -> Result<CheckInputs<'a>> {
-    let (mut settings, mut folders) = (
-        ConfigCache::default(),
-        BTreeMap::<PathBuf, PackageGroup>::new(),
-    );
-    let (mut notes, mut paths) = (Vec::new(), Vec::new());
+    let mut configs = ConfigCache::default();
+    let mut groups = BTreeMap::<PathBuf, PackageGroup>::new();
+    let mut notes = Vec::new();
+    let mut paths = Vec::new();
     let host_folders = SearchRoots::detect()
-        .map(|places| HostFolders::new(&places))
+        .map(|roots| HostFolders::new(&roots))
         .unwrap_or_default();
-    let fixable = Rc::new(FixPolicy {
-        allows_unsafe_fixes: request.allows_unsafe_fixes,
+    let fix_policy = Rc::new(FixPolicy {
+        allows_unsafe_fixes: options.allows_unsafe_fixes,
         host_folders,
     });
     let mut indexes = HashSet::default();
-    for (origin, path) in request.paths.iter().enumerate() {
+    for (path_index, path) in options.paths.iter().enumerate() {
         let real = files.real_path(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
-        let nearest = settings.configs_above(&real, files)?;
-        let mut defaults = nearest.iter().map(|waivers| &waivers.section().hosts);
-        let hosts = defaults
-            .find(|hosts| request.hosts.is_empty() && !hosts.is_empty())
-            .unwrap_or(&request.hosts);
+        let nearest = configs.configs_above(&real, files)?;
+        let hosts = [&options.hosts]
+            .into_iter()
+            .chain(nearest.iter().map(|waivers| &waivers.section().hosts))
+            .find(|hosts| !hosts.is_empty())
+            .unwrap_or(&options.hosts);
         let mut found = discover::find(path, hosts, files)?;
         // What is asked for by name is checked, even if a wider run leaves it out.
         let is_excluded = |above: &[Rc<Waivers>], path: &Path| {
             above
                 .iter()
-                .any(|it| it.excludes(path) && !it.excludes(&real))
+                .any(|waivers| waivers.excludes(path) && !waivers.excludes(&real))
         };
         for package in found.packages {
             let package = Package {
                 is_unused: is_unused(&package, &real, files),
                 ..package
             };
-            let package = fixable.host_folders.mark_user_settings(package, files);
-            let above = settings.configs_above(&package.root, files)?;
+            let package = fix_policy.host_folders.mark_user_settings(package, files);
+            let above = configs.configs_above(&package.root, files)?;
             if !is_excluded(&above, package.path()) {
-                let index = files
-                    .git_index(&package.root)
-                    .filter(|it| indexes.insert(it.root().to_owned()));
-                found
-                    .read_errors
-                    .extend(index.and_then(|index| index.read_error_message()));
+                if let Some(index) = files.git_index(&package.root)
+                    && indexes.insert(index.root().to_owned())
+                {
+                    found.read_errors.extend(index.read_error_message());
+                }
                 let new = || {
                     PackageGroup::new(
-                        target_machines(request, &above),
+                        target_machines(options, &above),
                         above,
                         &real,
-                        fixable.clone(),
+                        fix_policy.clone(),
                     )
                 };
                 add_package(
-                    folders.entry(package.root.clone()).or_insert_with(new),
+                    groups.entry(package.root.clone()).or_insert_with(new),
                     package,
-                    origin,
+                    path_index,
                 );
             }
         }
         paths.push((real.clone(), !found.foreign_files.is_empty()));
         for (file, agent) in found.foreign_files {
-            if !is_excluded(&settings.configs_above(&file, files)?, &file) {
+            if !is_excluded(&configs.configs_above(&file, files)?, &file) {
                 let message =
                     format!("These hooks are for {agent}, which hookwright does not check.");
                 notes.push(Finding::for_file(
@@ -127,35 +126,35 @@ pub(super) fn collect_inputs<'a>(
         notes.extend(found.read_errors.iter().map(|cause| {
             let message = format!("Something here could not be read, and is not checked: {cause}");
             Finding::for_file(UNREAD_FILE, Location::file(&real), message)
-                .cap_severity_if(Severity::Warning, true)
+                .cap_severity(Severity::Warning)
         }));
     }
     Ok(CheckInputs {
-        request,
-        groups: folders.into_values().collect(),
+        options,
+        groups: groups.into_values().collect(),
         notes,
-        waivers: settings.0.into_values().collect(),
+        waivers: configs.0.into_values().collect(),
         paths,
     })
 }
 
-fn add_package(folder: &mut PackageGroup, package: Package, origin: usize) {
-    folder.path_indexes.push(origin);
+fn add_package(group: &mut PackageGroup, package: Package, path_index: usize) {
+    group.path_indexes.push(path_index);
     let is_same = |known: &&mut Package| (known.host, &known.kind) == (package.host, &package.kind);
-    match folder.packages.iter_mut().find(is_same) {
+    match group.packages.iter_mut().find(is_same) {
         Some(known) => {
             known.is_unused &= package.is_unused;
             if known.scope != package.scope {
                 known.scope = None;
             }
         }
-        None => folder.packages.push(package),
+        None => group.packages.push(package),
     }
 }
 
-fn target_machines(request: &CheckOptions, above: &[Rc<Waivers>]) -> Vec<DescribedMachine> {
-    let is_named = !request.systems.is_empty();
-    let mut lists = [&request.systems]
+fn target_machines(options: &CheckOptions, above: &[Rc<Waivers>]) -> Vec<DescribedMachine> {
+    let is_explicit = !options.systems.is_empty();
+    let mut lists = [&options.systems]
         .into_iter()
         .chain(above.iter().map(|waivers| &waivers.section().os));
     let systems = lists
@@ -166,34 +165,36 @@ fn target_machines(request: &CheckOptions, above: &[Rc<Waivers>]) -> Vec<Describ
         .filter(|one| systems.contains(one))
         .map(|system| DescribedMachine {
             system,
-            is_explicit: is_named,
+            is_explicit,
         })
         .collect()
 }
 
 impl CheckInputs<'_> {
-    /// `holding` are the paths, by index, in which hooks were found.
-    pub fn ensure_each_path_has_hooks(&self, holding: &[usize]) -> Result<()> {
-        let is_empty = |(origin, (_, has_others)): &(usize, &(PathBuf, bool))| {
-            !has_others && !holding.contains(origin)
+    /// `paths_with_hooks` are the paths, by index, in which hooks were found.
+    pub fn ensure_each_path_has_hooks(&self, paths_with_hooks: &[usize]) -> Result<()> {
+        let is_empty = |(path_index, (_, has_others)): &(usize, &(PathBuf, bool))| {
+            !has_others && !paths_with_hooks.contains(path_index)
         };
-        let Some((origin, _)) = self.paths.iter().enumerate().find(is_empty) else {
+        let Some((path_index, _)) = self.paths.iter().enumerate().find(is_empty) else {
             return Ok(());
         };
-        let whose = if self.request.hosts.is_empty() {
+        let whose = if self.options.hosts.is_empty() {
             ""
         } else {
             " for that host"
         };
         bail!(
             "{} holds no hooks{whose}. Name a plugin, a marketplace, a project, a Gemini extension or a hooks file",
-            self.request.paths[origin].display()
+            self.options.paths[path_index].display()
         )
     }
 
     /// A run that leaves out some files, systems or hosts cannot tell that a waiver is not needed.
     pub fn unused_waivers(&self) -> Vec<Finding> {
-        let is_whole = self.request.systems.is_empty() && self.request.hosts.is_empty();
+        if !self.options.systems.is_empty() || !self.options.hosts.is_empty() {
+            return Vec::new();
+        }
         let is_covered = |waivers: &&Rc<Waivers>| {
             self.paths
                 .iter()
@@ -201,7 +202,6 @@ impl CheckInputs<'_> {
         };
         self.waivers
             .iter()
-            .filter(|_| is_whole)
             .filter(is_covered)
             .flat_map(|waivers| waivers.unused_waiver_findings())
             .collect()

@@ -40,6 +40,12 @@ impl CappedFindings {
         }
     }
 
+    pub fn extend(&mut self, findings: Vec<Finding>) {
+        for finding in findings {
+            self.push(finding);
+        }
+    }
+
     pub fn is_full(&self) -> bool {
         self.omitted > 0
     }
@@ -80,11 +86,12 @@ fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.dedup_by(|later, kept| {
         let is_same = is_same_finding(later, kept);
         if is_same {
-            let bites = |name: &&str| kept.systems.contains(name) || later.systems.contains(name);
+            let is_affected =
+                |name: &&str| kept.systems.contains(name) || later.systems.contains(name);
             kept.systems = System::ALL
                 .map(System::as_str)
                 .into_iter()
-                .filter(bites)
+                .filter(is_affected)
                 .collect();
             if !kept.is_repairable() {
                 kept.repairs.append(&mut later.repairs);

@@ -1,8 +1,10 @@
-//! `hookwright check`.
+//! `hookwright check`: its arguments, its output and its exit code.
 
 mod fix_policy;
 mod inputs;
 mod merge;
+mod options;
+mod package_findings;
 mod package_group;
 pub mod pipeline;
 mod shared_files;
@@ -17,7 +19,8 @@ use hookwright_core::model::Severity;
 use hookwright_core::target::System;
 use hookwright_protocol::HostName;
 
-use self::pipeline::{CheckOptions, FixMode, check};
+use self::options::{CheckOptions, FixMode};
+use self::pipeline::check;
 use super::exit::Exit;
 use crate::output;
 
@@ -61,43 +64,44 @@ enum CheckFormat {
 }
 
 pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
-    let fixing = match (args.dry_run, args.fix) {
-        (true, _) => FixMode::DryRun,
-        (_, true) => FixMode::Apply,
-        _ => FixMode::Off,
+    let fix_mode = if args.dry_run {
+        FixMode::DryRun
+    } else if args.fix {
+        FixMode::Apply
+    } else {
+        FixMode::Off
     };
-    let request = CheckOptions {
+    let options = CheckOptions {
         paths: args.paths,
         systems: args.systems,
         hosts: args.hosts,
-        fix_mode: fixing,
+        fix_mode,
         allows_unsafe_fixes: args.unsafe_fixes,
     };
-    let checked = check(&request)?;
+    let result = check(&options)?;
     match args.format {
-        CheckFormat::Text => output::print(&output::check::text(&checked, fixing)),
-        CheckFormat::Json => output::print_json(&output::check::json(&checked, fixing)),
-        CheckFormat::Sarif => output::print_json(&output::sarif::log(&checked.findings)),
+        CheckFormat::Text => output::print(&output::check::text(&result, fix_mode)),
+        CheckFormat::Json => output::print_json(&output::check::json(&result, fix_mode)),
+        CheckFormat::Sarif => output::print_json(&output::sarif::log(&result.findings)),
         CheckFormat::Github => output::print(
-            &(output::github::annotations(&checked.findings) + &output::check::summary(&checked)),
+            &(output::github::annotations(&result.findings) + &output::check::summary(&result)),
         ),
     }
-    for refusal in &checked.refusals {
+    for refusal in &result.refusals {
         output::print_error(&format!(
             "cannot change {}: {}",
             output::display_path(&refusal.path),
             refusal.cause
         ));
     }
-    let failing = checked.count(Severity::Error)
-        + if args.strict {
-            checked.count(Severity::Warning)
-        } else {
-            0
-        };
-    Ok(match (checked.refusals.is_empty(), failing) {
-        (false, _) => Exit::Error,
-        (_, 0) => Exit::Success,
-        _ => Exit::FaultsRemain,
+    if !result.refusals.is_empty() {
+        return Ok(Exit::Error);
+    }
+    let has_faults =
+        result.count(Severity::Error) > 0 || (args.strict && result.count(Severity::Warning) > 0);
+    Ok(if has_faults {
+        Exit::FaultsRemain
+    } else {
+        Exit::Success
     })
 }

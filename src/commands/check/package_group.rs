@@ -1,12 +1,12 @@
-//! The packages that share one root, judged and mended on each described machine.
+//! The packages that share one root, checked and fixed on each described machine.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use hookwright_core::discover::{Package, PackageKind};
+use hookwright_core::discover::Package;
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HostContext, host};
 use hookwright_core::model::{Finding, Inventory, LoadState, Severity};
@@ -17,21 +17,20 @@ use hookwright_core::repair::{
 use hookwright_core::rules;
 use hookwright_core::target::{DescribedMachine, Target};
 use hookwright_protocol::HostName;
-use hookwright_syntax::document::Location;
 
 use super::fix_policy::FixPolicy;
 use super::merge::CappedFindings;
+use super::package_findings::adapt_for_author;
 use super::shared_files::SharedFiles;
-use super::unused_packages::is_template_layer;
 use super::waivers::Waivers;
 
-/// A mend for one system or host can uncover a fault for one that has had its turn.
+/// A fix for one system or host can uncover a fault for one that has had its turn.
 const MAX_PASSES: usize = 4;
 
 pub(super) struct PackageGroup {
     pub packages: Vec<Package>,
     pub machines: Vec<DescribedMachine>,
-    /// The request's paths, by index, that lead here.
+    /// The paths on the command line, by index, that lead here.
     pub path_indexes: Vec<usize>,
     waivers: Vec<Rc<Waivers>>,
     requested_path: PathBuf,
@@ -71,16 +70,16 @@ impl PackageGroup {
     pub fn new(
         machines: Vec<DescribedMachine>,
         waivers: Vec<Rc<Waivers>>,
-        asked_for: &Path,
-        fixable: Rc<FixPolicy>,
+        requested_path: &Path,
+        fix_policy: Rc<FixPolicy>,
     ) -> Self {
         Self {
             packages: Vec::new(),
             machines,
             path_indexes: Vec::new(),
             waivers,
-            requested_path: asked_for.to_owned(),
-            fix_policy: fixable,
+            requested_path: requested_path.to_owned(),
+            fix_policy,
         }
     }
 
@@ -91,39 +90,39 @@ impl PackageGroup {
         found: &mut CappedFindings,
         waived: &mut CappedFindings,
     ) -> GroupSummary {
-        let (sharing, mut judged, mut hooks) = (
-            self.shared_files(files),
-            GroupSummary::default(),
-            HashSet::default(),
-        );
+        let shared_files = self.shared_files(files);
+        let mut summary = GroupSummary::default();
+        let mut hooks = HashSet::default();
         for package in &self.packages {
-            let (Some(host), mut known) = (host(package.host), None) else {
+            let Some(host) = host(package.host) else {
                 continue;
             };
+            let mut known = None;
             for machine in &self.machines {
-                let inventory = known
-                    .take()
-                    .filter(|_| !package.differs_by_system())
-                    .unwrap_or_else(|| {
-                        let inventory = read_inventory(package, machine, files);
-                        let places = inventory
-                            .hooks
-                            .iter()
-                            .map(|hook| (hook.document().path.clone(), hook.handler.span.start));
-                        hooks.extend(places.map(|(file, start)| (file.into_os_string(), start)));
-                        judged
-                            .hosts
-                            .extend(inventory.hooks.first().map(|hook| hook.host));
-                        inventory
-                    });
-                let site = HostContext {
+                if package.differs_by_system() {
+                    known = None;
+                }
+                let inventory = known.get_or_insert_with(|| {
+                    let inventory = read_inventory(package, machine, files);
+                    for hook in &inventory.hooks {
+                        hooks.insert((
+                            hook.document().path.clone().into_os_string(),
+                            hook.handler.span.start,
+                        ));
+                    }
+                    summary
+                        .hosts
+                        .extend(inventory.hooks.first().map(|hook| hook.host));
+                    inventory
+                });
+                let host_context = HostContext {
                     host,
-                    inventory: known.insert(inventory),
+                    inventory,
                     target: machine,
                     files,
                 };
-                for finding in self.findings(package, site, &sharing) {
-                    judged.has_findings = true;
+                for finding in self.findings(package, host_context, &shared_files) {
+                    summary.has_findings = true;
                     if self.waives(&finding) {
                         waived.push(finding)
                     } else {
@@ -134,37 +133,36 @@ impl PackageGroup {
         }
         GroupSummary {
             hooks: hooks.len(),
-            ..judged
+            ..summary
         }
     }
 
-    /// Stages every portable mend on `files`.
+    /// Stages every portable fix on `files`.
     pub fn fix(&self, files: &Files, fixes: &mut Fixes) {
         for _ in 0..MAX_PASSES {
-            let (sharing, mut is_done) = (self.shared_files(files), true);
+            let shared_files = self.shared_files(files);
+            let mut is_done = true;
             for (package, machine) in self
                 .package_machine_pairs()
                 .filter(|(package, _)| !package.is_unused)
             {
-                let attempt = |rule| self.try_fix(package, machine, files, &sharing, rule);
+                let attempt = |rule| self.try_fix(package, machine, files, &shared_files, rule);
                 let outcomes = match attempt(None) {
                     Ok(made) => vec![Ok(made)],
                     // The fixes of the other rules can still be made.
-                    Err(taken_back) => {
+                    Err(rolled_back) => {
                         let rules: BTreeSet<_> =
-                            taken_back.iter().map(|finding| finding.rule.id).collect();
+                            rolled_back.iter().map(|finding| finding.rule.id).collect();
                         rules.into_iter().map(|rule| attempt(Some(rule))).collect()
                     }
                 };
                 for outcome in outcomes {
-                    is_done &= !outcome.as_ref().is_ok_and(|made| !made.is_empty());
                     match outcome {
-                        Ok(made) => made
-                            .into_iter()
-                            .for_each(|finding| fixes.made.push(finding)),
-                        Err(lossy) => lossy
-                            .into_iter()
-                            .for_each(|finding| fixes.rolled_back.push(finding)),
+                        Ok(made) => {
+                            is_done &= made.is_empty();
+                            fixes.made.extend(made);
+                        }
+                        Err(rolled_back) => fixes.rolled_back.extend(rolled_back),
                     }
                 }
             }
@@ -181,7 +179,7 @@ impl PackageGroup {
         package: &Package,
         machine: &DescribedMachine,
         files: &Files,
-        sharing: &SharedFiles,
+        shared_files: &SharedFiles,
         rule: Option<&str>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
         let Some(host) = host(package.host) else {
@@ -198,21 +196,21 @@ impl PackageGroup {
             }
             is_wanted
         };
-        let how = RepairOptions {
+        let options = RepairOptions {
             host,
             target: machine,
             files,
             scope: RepairScope::Shared,
             approvals: ApprovalPolicy::AllowLoss,
             discover: &|| read_inventory(package, machine, files),
-            check: &|site| self.findings(package, site, sharing),
+            check: &|host_context| self.findings(package, host_context, shared_files),
             should_repair: &wants,
         };
         let RepairOutcome {
             after,
             repaired: made,
             ..
-        } = repair_until_stable(&how, (how.discover)(), &mut StableIds::default());
+        } = repair_until_stable(&options, (options.discover)(), &mut StableIds::default());
         group_repairs_atomically(
             HostContext {
                 host,
@@ -238,7 +236,7 @@ impl PackageGroup {
     }
 
     fn count_hooks(&self, machine: &DescribedMachine, files: &Files) -> HookCountsByFile {
-        let mut census = HookCountsByFile::default();
+        let mut counts = HookCountsByFile::default();
         for (index, package) in self
             .packages
             .iter()
@@ -246,14 +244,14 @@ impl PackageGroup {
             .filter(|(_, package)| !package.is_unused)
         {
             for hook in read_inventory(package, machine, files).hooks {
-                let (declared, loaded) = census
+                let (declared, loaded) = counts
                     .entry((index, hook.document().path.clone()))
                     .or_default();
                 *declared += 1;
                 *loaded += usize::from(hook.load_state == LoadState::Loaded);
             }
         }
-        census
+        counts
     }
 
     fn waives(&self, finding: &Finding) -> bool {
@@ -270,115 +268,41 @@ impl PackageGroup {
             .flat_map(|package| self.machines.iter().map(move |machine| (package, machine)))
     }
 
-    /// Whether a script that is missing here may be there once the package is in use.
-    fn script_may_exist_when_installed(
-        &self,
-        package: &Package,
-        finding: &Finding,
-        files: &Files,
-    ) -> bool {
-        match package.kind {
-            // With no manifest to name the file, the plugin's folder is a guess.
-            PackageKind::PluginFile(_) => true,
-            PackageKind::Project => finding.missing_script.as_ref().is_some_and(|script| {
-                is_template_layer(
-                    &package.root,
-                    &package.root.join(script),
-                    &self.requested_path,
-                    files,
-                )
-            }),
-            _ => false,
-        }
-    }
-
     fn shared_files(&self, files: &Files) -> SharedFiles {
         let has_several_hosts = self
             .packages
             .iter()
             .any(|package| package.host != self.packages[0].host);
-        let packages = self.packages.iter().filter(|_| has_several_hosts);
+        if !has_several_hosts {
+            return SharedFiles::default();
+        }
         SharedFiles::from_inventories(
-            packages.map(|package| read_inventory(package, &self.machines[0], files)),
+            self.packages
+                .iter()
+                .map(|package| read_inventory(package, &self.machines[0], files)),
         )
     }
 
     fn findings(
         &self,
         package: &Package,
-        site: HostContext,
-        sharing: &SharedFiles,
+        host_context: HostContext,
+        shared_files: &SharedFiles,
     ) -> Vec<Finding> {
         let is_excluded = |finding: &Finding| {
-            self.waivers
-                .iter()
-                .any(|it| it.excludes(&finding.location.file) && !it.excludes(&self.requested_path))
+            self.waivers.iter().any(|waivers| {
+                waivers.excludes(&finding.location.file) && !waivers.excludes(&self.requested_path)
+            })
         };
-        let (root, mut findings) = (package.root.to_string_lossy(), rules::check(site));
-        let prefixes = [
-            format!("{root}{MAIN_SEPARATOR}"),
-            format!("{}/", root.replace(MAIN_SEPARATOR, "/")),
-        ];
-        findings
-            .retain_mut(|finding| !is_excluded(finding) && sharing.adjust_for_other_hosts(finding));
-        for finding in &mut findings {
-            if finding.rule.reports_missing_files
-                && self.script_may_exist_when_installed(package, finding, site.files)
-            {
-                finding.severity = finding.severity.min(Severity::Warning);
-            }
-            make_paths_relative(finding, &prefixes, site.files);
-        }
-        let mut findings = without_superseded(findings);
-        filter_by_owner(site, RepairScope::Shared, &mut findings);
-        self.fix_policy.filter_repairs(package, site, &mut findings);
+        let mut findings = rules::check(host_context);
+        findings.retain_mut(|finding| {
+            !is_excluded(finding) && shared_files.adjust_for_other_hosts(finding)
+        });
+        let mut findings =
+            adapt_for_author(findings, package, &self.requested_path, host_context.files);
+        filter_by_owner(host_context, RepairScope::Shared, &mut findings);
+        self.fix_policy
+            .filter_repairs(package, host_context, &mut findings);
         findings
     }
-}
-
-/// Names files as their author knows them, and the same on every laptop. `prefixes` are the root's spellings.
-fn make_paths_relative(finding: &mut Finding, prefixes: &[String], files: &Files) {
-    let file = &mut finding.location.file;
-    // A hook's own file has been named that way from the start.
-    if finding
-        .file
-        .as_ref()
-        .is_none_or(|source| source.document.path.as_os_str() != file.as_os_str())
-    {
-        let goes_up = file.iter().any(|name| name == "..");
-        *file = if goes_up {
-            files.real_path(file)
-        } else {
-            file.components().collect()
-        };
-    }
-    for prefix in prefixes {
-        if finding.message.contains(prefix) {
-            finding.message = finding.message.replace(prefix, "");
-        }
-    }
-}
-
-/// Leaves out each finding that another, about the same text, supersedes.
-fn without_superseded(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let key = |rule: &'static str, location: &Location| {
-        (
-            rule,
-            location.file.clone().into_os_string(),
-            location.span.clone(),
-        )
-    };
-    let mut superseded = HashSet::default();
-    for Finding { rule, location, .. } in &findings {
-        for other in rule.supersedes {
-            if other
-                .only_at
-                .is_none_or(|text| text == location.spanned_text())
-            {
-                superseded.insert(key(other.rule, location));
-            }
-        }
-    }
-    findings.retain(|finding| !superseded.contains(&key(finding.rule.id, &finding.location)));
-    findings
 }

@@ -17,10 +17,10 @@ pub(super) struct SharedFiles {
 
 impl SharedFiles {
     pub fn from_inventories(inventories: impl Iterator<Item = Inventory>) -> Self {
-        let mut sharing = Self::default();
+        let mut shared_files = Self::default();
         for inventory in inventories {
             for hook in &inventory.hooks {
-                sharing
+                shared_files
                     .hosts_by_file
                     .entry(hook.document().path.clone())
                     .or_default()
@@ -32,29 +32,28 @@ impl SharedFiles {
                     ConfigFaultKind::IgnoredField | ConfigFaultKind::IgnoredArguments
                 )
             };
-            let places = inventory
+            let locations = inventory
                 .faults
                 .iter()
-                .filter(|defect| is_field(defect.kind))
-                .map(|defect| &defect.location);
-            sharing.ignored_fields.extend(places.map(|place| {
-                (
-                    inventory.host,
-                    place.file.clone(),
-                    place.spanned_text().into(),
-                )
-            }));
+                .filter(|fault| is_field(fault.kind))
+                .map(|fault| &fault.location);
+            shared_files
+                .ignored_fields
+                .extend(locations.map(|location| {
+                    (
+                        inventory.host,
+                        location.file.clone(),
+                        location.spanned_text().into(),
+                    )
+                }));
         }
-        sharing
+        shared_files
     }
 
-    /// False for a finding about what is meant for another host. Drops a mend that would break the hook for one.
+    /// False for a finding about what is meant for another host. Drops a repair that would break the hook for one.
     pub fn adjust_for_other_hosts(&self, finding: &mut Finding) -> bool {
-        let file = finding
-            .file
-            .as_ref()
-            .map_or(&finding.location.file, |source| &source.document.path);
-        let readers = self.hosts_by_file.get(file).into_iter().flatten();
+        let file = finding.declaring_file().to_owned();
+        let readers = self.hosts_by_file.get(&file).into_iter().flatten();
         let Some(own) = host(finding.host) else {
             return false;
         };

@@ -6,7 +6,7 @@ use std::path::Path;
 use hookwright_core::discover::{Package, PackageKind};
 use hookwright_core::fs::Files;
 
-/// As a word in a folder's name.
+/// Each marks a folder as a backup when it is a word of its name.
 #[rustfmt::skip]
 const BACKUP_FOLDER_WORDS: [&str; 16] = [
     "archive", "archived", "attic", "backup", "backups", "bak", "copy", "deprecated", "disabled", "legacy", "old",
@@ -17,7 +17,7 @@ const TEMPLATE_FOLDER_WORDS: [&str; 12] = [
     "boilerplate", "overlay", "overlays", "preset", "presets", "scaffold", "scaffolds", "skeleton", "starter",
     "starters", "template", "templates",
 ];
-/// As its whole name.
+/// Each counts only as a folder's whole name.
 const VENDOR_AND_TEST_FOLDERS: [&str; 8] = [
     "fixtures",
     "test",
@@ -36,12 +36,12 @@ fn has_word(name: &OsStr, words: &[&str]) -> bool {
         .any(|word| words.contains(&word))
 }
 
-/// `asked_for` is the real path on the command line. Whoever names a package says that it is in use.
-pub(super) fn is_unused(package: &Package, asked_for: &Path, files: &Files) -> bool {
+/// `requested_path` is the real path on the command line. Whoever names a package says that it is in use.
+pub(super) fn is_unused(package: &Package, requested_path: &Path, files: &Files) -> bool {
     if let PackageKind::Snippet(file) | PackageKind::PluginFile(file) = &package.kind {
-        return files.real_path(file) != asked_for;
+        return files.real_path(file) != requested_path;
     }
-    if asked_for.starts_with(&package.root) {
+    if requested_path.starts_with(&package.root) {
         return false;
     }
     let is_set_aside = |name: &OsStr| {
@@ -58,27 +58,31 @@ pub(super) fn is_unused(package: &Package, asked_for: &Path, files: &Files) -> b
         && !package.has_manifest(files);
     is_undeclared
         || folder
-            .strip_prefix(asked_for)
-            .is_ok_and(|way| way.iter().any(is_set_aside))
+            .strip_prefix(requested_path)
+            .is_ok_and(|relative_root| relative_root.iter().any(is_set_aside))
 }
 
 /// Whether a project is only one layer of those that are made from it, so that another may bring `script`.
 pub(super) fn is_template_layer(
     root: &Path,
     script: &Path,
-    asked_for: &Path,
+    requested_path: &Path,
     files: &Files,
 ) -> bool {
     let top = files
         .git_index(root)
-        .map_or(asked_for.to_owned(), |index| index.root().to_owned());
-    let way = root.strip_prefix(top).unwrap_or(Path::new(""));
-    let (Some(parent), Ok(relative)) = (root.parent(), script.strip_prefix(root)) else {
+        .map_or(requested_path.to_owned(), |index| index.root().to_owned());
+    let relative_root = root.strip_prefix(top).unwrap_or(Path::new(""));
+    let Some(parent) = root.parent() else {
         return false;
     };
-    way.iter()
+    let Ok(relative) = script.strip_prefix(root) else {
+        return false;
+    };
+    relative_root
+        .iter()
         .any(|name| has_word(name, &TEMPLATE_FOLDER_WORDS))
-        || (way != ""
+        || (relative_root != ""
             && ["base", "common", "shared"]
                 .iter()
                 .any(|name| files.is_file(&parent.join(name).join(relative))))

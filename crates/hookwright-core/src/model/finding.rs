@@ -15,12 +15,12 @@ pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub host: HostName,
-    /// The machines on which it bites.
+    /// The systems on which the fault shows.
     pub systems: Vec<&'static str>,
     pub hook_source: HookSource,
     pub file: Option<Rc<HookFile>>,
     pub hook: Option<Rc<Hook>>,
-    /// The index, in the hook's trace, of the step that it is about.
+    /// The index, in the hook's analysis, of the step that it is about.
     pub step: Option<usize>,
     pub event: Option<String>,
     pub location: Location,
@@ -30,7 +30,7 @@ pub struct Finding {
     pub advice: String,
     /// The ways to repair it, best first.
     pub repairs: Vec<Repair>,
-    /// Why none of those ways is open.
+    /// Why no repair can be made.
     pub obstacle: Option<String>,
     /// The hooks whose approval a repair would have cost, if that is the obstacle.
     pub approvals_at_risk: Vec<Rc<Hook>>,
@@ -46,8 +46,8 @@ impl Finding {
     fn new(
         rule: &'static Rule,
         host: HostName,
-        holder: &HookSource,
-        place: Location,
+        hook_source: &HookSource,
+        location: Location,
         message: String,
     ) -> Self {
         Self {
@@ -55,12 +55,12 @@ impl Finding {
             severity: rule.severity,
             host,
             systems: Vec::new(),
-            hook_source: holder.clone(),
+            hook_source: hook_source.clone(),
             file: None,
             hook: None,
             step: None,
             event: None,
-            location: place,
+            location,
             message,
             advice: String::new(),
             repairs: Vec::new(),
@@ -75,7 +75,7 @@ impl Finding {
     pub fn for_hook(
         rule: &'static Rule,
         hook: &Rc<Hook>,
-        place: Location,
+        location: Location,
         message: impl Into<String>,
     ) -> Self {
         Self {
@@ -86,50 +86,60 @@ impl Finding {
                 rule,
                 hook.host,
                 &hook.file.hook_source,
-                place,
+                location,
                 message.into(),
             )
         }
     }
 
-    /// A finding that concerns no host, and so bites on no system.
-    pub fn for_file(rule: &'static Rule, place: Location, message: String) -> Self {
+    /// A finding that concerns no host, and no system in particular.
+    pub fn for_file(rule: &'static Rule, location: Location, message: String) -> Self {
         Self::new(
             rule,
             HostName::Claude,
             &HookSource::settings(SourceKind::Project),
-            place,
+            location,
             message,
         )
     }
 
-    pub fn from_config_fault(rule: &'static Rule, host: HostName, defect: &ConfigFault) -> Self {
-        let mend = defect.file.as_ref().filter(|_| !defect.edits.is_empty());
-        let mend = mend.map(|source| {
-            RepairAction::EditDocument(source.document.clone(), defect.edits.clone())
-        });
+    pub fn from_config_fault(rule: &'static Rule, host: HostName, fault: &ConfigFault) -> Self {
+        let repair = match &fault.file {
+            Some(file) if !fault.edits.is_empty() => Some(RepairAction::EditDocument(
+                file.document.clone(),
+                fault.edits.clone(),
+            )),
+            _ => None,
+        };
         let finding = Self::new(
             rule,
             host,
-            &defect.hook_source,
-            defect.location.clone(),
-            defect.message.clone(),
+            &fault.hook_source,
+            fault.location.clone(),
+            fault.message.clone(),
         );
         Self {
-            file: defect.file.clone(),
-            event: defect.event.clone(),
+            file: fault.file.clone(),
+            event: fault.event.clone(),
             ..finding
         }
-        .with_advice(&defect.advice)
-        .with_repair(mend)
+        .with_advice(&fault.advice)
+        .with_repair(repair)
+    }
+
+    /// Lowers the severity to `severity`, if it is higher.
+    pub fn cap_severity(mut self, severity: Severity) -> Self {
+        self.severity = self.severity.min(severity);
+        self
     }
 
     /// Lowers the severity to `severity` when `condition` holds.
-    pub fn cap_severity_if(mut self, severity: Severity, condition: bool) -> Self {
+    pub fn cap_severity_if(self, severity: Severity, condition: bool) -> Self {
         if condition {
-            self.severity = self.severity.min(severity);
+            self.cap_severity(severity)
+        } else {
+            self
         }
-        self
     }
 
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
@@ -145,6 +155,13 @@ impl Finding {
         self
     }
 
+    /// The file that declares its hook, or else the one that it is about.
+    pub fn declaring_file(&self) -> &Path {
+        self.file
+            .as_ref()
+            .map_or(&self.location.file, |file| &file.document.path)
+    }
+
     /// The files that its first repair changes.
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
         let own = self
@@ -156,7 +173,10 @@ impl Finding {
             .iter()
             .take(1)
             .flat_map(|repair| &repair.actions);
-        actions.filter_map(move |action| action.file().or(own.filter(|_| action.changes_command())))
+        actions.filter_map(move |action| match action.file() {
+            None if action.changes_command() => own,
+            file => file,
+        })
     }
 
     pub fn is_error(&self) -> bool {

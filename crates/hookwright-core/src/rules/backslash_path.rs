@@ -3,7 +3,9 @@
 use hookwright_protocol::Os;
 use hookwright_syntax::document::TextEdit;
 
-use super::{AnalysedStep, RuleContext, rule};
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
+use super::shared::relative_script::intended_relative_script;
 use crate::analysis::Argument;
 use crate::model::{Finding, StartFailure, Unattended};
 
@@ -16,34 +18,29 @@ rule! {
     start_failure: StartFailure::Loud,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    let words = scene.steps().flat_map(|at| {
-        let targets = at.step.redirects.iter().map(|(_, target)| target);
-        at.step
-            .arguments
-            .iter()
-            .chain(targets)
-            .map(move |argument| (at, argument))
-    });
-    words
-        .filter_map(|(at, argument)| check_word(at, argument))
-        .collect()
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for analysed in context.steps() {
+        let targets = analysed.step.redirects.iter().map(|(_, target)| target);
+        for argument in analysed.step.arguments.iter().chain(targets) {
+            findings.extend(check_word(analysed, argument));
+        }
+    }
+    findings
 }
 
-fn check_word(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
-    let (given, meant) = (
-        argument.text()?,
-        argument
-            .intended_value
-            .as_deref()
-            .filter(|_| !argument.backslash_separators.is_empty())?,
-    );
+fn check_word(analysed: AnalysedStep, argument: &Argument) -> Option<Finding> {
+    if argument.backslash_separators.is_empty() {
+        return None;
+    }
+    let given = argument.text()?;
+    let meant = argument.intended_value.as_deref()?;
     let is_eaten = given.replace('\\', "/") != meant.replace('\\', "/")
         && argument.unexpanded_roots.is_empty();
-    let is_windows = at.context.target.os() == Os::Windows;
+    let is_windows = analysed.context.target.os() == Os::Windows;
     if (is_windows && !is_eaten)
-        || !is_path(at, argument, meant)
-        || at.context.files.exists(given.as_ref())
+        || !is_path(analysed, argument, meant)
+        || analysed.context.files.exists(given.as_ref())
     {
         return None;
     }
@@ -52,35 +49,37 @@ fn check_word(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
     } else {
         "Backslashes separate folders only on Windows, so this file is not found."
     };
-    let splices: Vec<_> = argument
+    let edits: Vec<_> = argument
         .backslash_separators
         .iter()
         .map(|span| TextEdit::replace(span.clone(), "/"))
         .collect();
-    let finding = at.finding(&RULE, &argument.word.span, message);
+    let finding = analysed.finding(&RULE, &argument.word.span, message);
     Some(
         finding
             .with_advice("Write forward slashes, which work on Windows too.")
-            .with_repair(at.edit_action(splices)),
+            .with_repair(analysed.edit_action(edits)),
     )
 }
 
 /// A regular expression has backslashes too. So a word counts only if it names the script, a drive or a real file.
-fn is_path(at: AnalysedStep, argument: &Argument, meant: &str) -> bool {
+fn is_path(analysed: AnalysedStep, argument: &Argument, meant: &str) -> bool {
     if matches!(meant.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic()) {
-        let starts_code = std::ptr::eq(argument, &at.step.arguments[0]) || at.step.script.is_some();
-        return at.context.target.os() == Os::Windows
-            && (starts_code || !matches!(at.step.name(), "grep" | "sed" | "echo"));
+        let starts_code =
+            std::ptr::eq(argument, &analysed.step.arguments[0]) || analysed.step.script.is_some();
+        return analysed.context.target.os() == Os::Windows
+            && (starts_code || !matches!(analysed.step.name(), "grep" | "sed" | "echo"));
     }
-    match at
+    match analysed
         .step
         .script
         .as_ref()
-        .filter(|script| std::ptr::eq(at.script_argument(script), argument))
+        .filter(|script| std::ptr::eq(analysed.script_argument(script), argument))
     {
-        Some(script) => {
-            script.bytes.is_some() || super::relative_path::intended_script(at).is_some()
+        Some(script) => script.bytes.is_some() || intended_relative_script(analysed).is_some(),
+        None => {
+            analysed.anchor_at_root(meant).is_some()
+                && analysed.context.files.exists(meant.as_ref())
         }
-        None => at.anchor_at_root(meant).is_some() && at.context.files.exists(meant.as_ref()),
     }
 }

@@ -2,7 +2,8 @@
 
 use hookwright_syntax::document::TextEdit;
 
-use super::{AnalysedHook, RuleContext, rule};
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
 
@@ -13,37 +14,37 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .analysed_hooks()
-        .flat_map(|run| {
-            run.analysis
+        .flat_map(|analysed_hook| {
+            analysed_hook
+                .analysis
                 .find_stray_output()
                 .into_iter()
-                .map(move |stray| stray_output_finding(run, &stray))
+                .map(move |stray| stray_output_finding(analysed_hook, &stray))
         })
         .collect()
 }
 
-fn stray_output_finding(run: AnalysedHook, stray: &StrayOutput) -> Finding {
+fn stray_output_finding(analysed_hook: AnalysedHook, stray: &StrayOutput) -> Finding {
     let message = format!(
         "This prints text beside the hook's JSON answer. {} then cannot read the answer, and its decision is lost.",
-        run.context.host.display_name()
+        analysed_hook.context.host.display_name()
     );
     let finding = Finding::for_hook(
         &RULE,
-        run.hook,
-        stray.text.location(run.hook, &stray.span),
+        analysed_hook.hook,
+        stray.text.location(analysed_hook.hook, &stray.span),
         message,
     );
-    // The mend wakes a decision that this machine's user has never seen taken, so it is the author's to make.
-    let edit = run.context.target.system().and_then(|_| {
-        stray
-            .text
-            .edit_action(vec![TextEdit::insert(stray.redirect_offset, " >&2")])
-    });
-    finding
+    let finding = finding
         .with_advice("Send the text to stderr: put >&2 after it.")
-        .cap_severity_if(Severity::Warning, !stray.is_certain)
-        .with_repair(edit)
+        .cap_severity_if(Severity::Warning, !stray.is_certain);
+    // The repair puts into force a decision that this machine's user has never seen taken, so only the author may make it.
+    if !analysed_hook.is_for_author() {
+        return finding;
+    }
+    let redirect = TextEdit::insert(stray.redirect_offset, " >&2");
+    finding.with_repair(stray.text.edit_action(vec![redirect]))
 }

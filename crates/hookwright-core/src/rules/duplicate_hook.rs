@@ -3,7 +3,8 @@
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use super::{AnalysedHook, RuleContext, rule};
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, LoadState, SourceKind, Unattended};
 
 rule! {
@@ -14,19 +15,20 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings =
-        scene.config_fault_findings(&RULE, ConfigFaultKind::RepeatedFile, RULE.severity);
-    let mut firsts = scene.first_hooks.borrow_mut();
-    let is_always_on = |run: &AnalysedHook| {
-        run.hook.load_state == LoadState::Loaded
+        context.config_fault_findings(&RULE, ConfigFaultKind::RepeatedFile, RULE.severity);
+    let mut firsts = context.across_batches.first_hooks.borrow_mut();
+    let is_always_on = |analysed_hook: &AnalysedHook| {
+        analysed_hook.hook.load_state == LoadState::Loaded
             && !matches!(
-                run.hook.file.hook_source.kind,
+                analysed_hook.hook.file.hook_source.kind,
                 SourceKind::Skill | SourceKind::Agent
             )
     };
-    for run in scene.analysed_hooks().filter(is_always_on) {
-        let (hook, Some(words)) = (run.hook, resolved_words(run)) else {
+    for analysed_hook in context.analysed_hooks().filter(is_always_on) {
+        let hook = analysed_hook.hook;
+        let Some(words) = resolved_words(analysed_hook) else {
             continue;
         };
         let key = firsts.hasher().hash_one((
@@ -36,13 +38,16 @@ pub fn check(scene: &RuleContext) -> Vec<Finding> {
             words,
         ));
         let first = firsts.entry(key).or_insert_with(|| hook.clone());
-        if !Rc::ptr_eq(first, hook) && !scene.host.deduplicates(first, hook) {
+        if !Rc::ptr_eq(first, hook) && !context.host.deduplicates(first, hook) {
             let message = format!(
                 "This hook is also in {}, so it runs twice.",
                 first.file.hook_source.display_name()
             );
-            let finding =
-                run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+            let finding = analysed_hook.command_finding(
+                &RULE,
+                &(0..analysed_hook.analysis.command.text.len()),
+                message,
+            );
             findings.push(finding.with_advice("Remove one of the two."));
         }
     }
@@ -50,19 +55,19 @@ pub fn check(scene: &RuleContext) -> Vec<Finding> {
 }
 
 /// What the command comes to once its variables are filled in, if all of that is known.
-fn resolved_words<'a>(run: AnalysedHook<'a>) -> Option<Vec<&'a str>> {
-    let steps = run
+fn resolved_words<'a>(analysed_hook: AnalysedHook<'a>) -> Option<Vec<&'a str>> {
+    let steps = analysed_hook
         .steps()
-        .filter(|at| at.is_in_command())
-        .map(|at| at.step);
+        .filter(|analysed| analysed.is_in_command())
+        .map(|analysed| analysed.step);
     let words = steps.flat_map(|step| {
         step.arguments
             .iter()
             .chain(step.redirects.iter().map(|(_, target)| target))
     });
     let words: Vec<_> = words.map(|word| word.text()).collect::<Option<_>>()?;
-    let has_assignment = run
-        .steps()
-        .any(|at| at.is_in_command() && at.step.span.start != at.first_word_span().start);
+    let has_assignment = analysed_hook.steps().any(|analysed| {
+        analysed.is_in_command() && analysed.step.span.start != analysed.first_word_span().start
+    });
     (!words.is_empty() && !has_assignment).then_some(words)
 }

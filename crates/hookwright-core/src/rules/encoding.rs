@@ -3,7 +3,8 @@
 use hookwright_protocol::Dialect;
 use hookwright_syntax::encoding::Encoding;
 
-use super::{AnalysedStep, RuleContext, rule};
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
 use crate::analysis::{Language, Script, ScriptInvocation};
 use crate::model::{ConfigFaultKind, Finding, RepairAction, StartFailure, Unattended};
 
@@ -16,16 +17,16 @@ rule! {
     start_failure: StartFailure::AnyExitCode,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    let files = scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let files = context
         .config_fault_findings(&RULE, ConfigFaultKind::Encoding, RULE.severity)
         .into_iter();
-    let scripts = scene
+    let scripts = context
         .scripts()
-        .filter_map(|(at, script, bytes)| check_script(at, script, bytes));
+        .filter_map(|(analysed, script, bytes)| check_script(analysed, script, bytes));
     let with_repair = |finding: Finding| {
         let path = finding.location.file.clone();
-        let is_lossless = scene
+        let is_lossless = context
             .files
             .read(&path)
             .is_ok_and(|bytes| Encoding::to_plain_utf8(&bytes).is_some());
@@ -34,7 +35,7 @@ pub fn check(scene: &RuleContext) -> Vec<Finding> {
     files.chain(scripts).map(with_repair).collect()
 }
 
-fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
+fn check_script(analysed: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
     let encoding = Encoding::detect(bytes);
     let is_harmed = match (encoding, script.language) {
         // PowerShell 5.1 reads a script as UTF-8 only if it has the mark.
@@ -45,15 +46,17 @@ fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Findi
             script.invocation == ScriptInvocation::Direct && script.shebang.is_some()
         }
     };
-    let message = || {
-        format!(
-            "{} is saved {}, so it does not start properly.",
-            script.name(),
-            encoding.describe()
-        )
-    };
-    is_harmed.then(|| {
-        at.script_finding(&RULE, script, 0..0, message())
-            .with_advice("Save it as UTF-8 without a BOM.")
-    })
+    if !is_harmed {
+        return None;
+    }
+    let message = format!(
+        "{} is saved {}, so it does not start properly.",
+        script.name(),
+        encoding.describe()
+    );
+    Some(
+        analysed
+            .script_finding(&RULE, script, 0..0, message)
+            .with_advice("Save it as UTF-8 without a BOM."),
+    )
 }

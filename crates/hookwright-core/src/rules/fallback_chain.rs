@@ -1,11 +1,14 @@
 //! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
 
+use std::path::PathBuf;
+
 use hookwright_syntax::document::TextEdit;
 
-use super::dead_interpreter::usual_name;
-use super::lost_exit_code::can_exit_2;
-use super::{AnalysedStep, RuleContext, rule};
-use crate::analysis::Step;
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
+use super::shared::exit_code::can_exit_2;
+use super::shared::interpreter::usual_name;
+use super::shared::interpreter_chain::{has_previous_in_chain, next_in_chain};
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 
 rule! {
@@ -16,77 +19,37 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    let firsts = scene
-        .steps()
-        .filter(|at| !has_previous_in_chain(*at) && next_in_chain(*at).is_some());
-    firsts
-        .filter_map(|first| {
-            check_chain(
-                &std::iter::successors(Some(first), |at| next_in_chain(*at)).collect::<Vec<_>>(),
-            )
-        })
-        .collect()
-}
-
-pub(super) fn is_in_chain(at: AnalysedStep) -> bool {
-    has_previous_in_chain(at) || next_in_chain(at).is_some()
-}
-
-fn has_previous_in_chain(at: AnalysedStep) -> bool {
-    at.step
-        .fallback_of
-        .is_some_and(|before| is_same_invocation(&at.analysis.steps[before], at.step))
-}
-
-fn next_in_chain(at: AnalysedStep) -> Option<AnalysedStep> {
-    at.step.runtime()?;
-    at.fallback()
-        .filter(|next| is_same_invocation(at.step, next.step))
-}
-
-/// The same code and arguments, given to another name for the same interpreter.
-fn is_same_invocation(one: &Step, other: &Step) -> bool {
-    fn operands(step: &Step) -> Vec<&str> {
-        let words = step
-            .arguments
-            .iter()
-            .skip(1)
-            .map(|argument| step.text.slice(&argument.word.span));
-        words.skip_while(|word| *word == "-3").collect()
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for first in context.steps() {
+        if !has_previous_in_chain(first) && next_in_chain(first).is_some() {
+            let chain: Vec<_> =
+                std::iter::successors(Some(first), |analysed| next_in_chain(*analysed)).collect();
+            findings.extend(check_chain(&chain));
+        }
     }
-    let is_named = |step: &Step| {
-        step.program
-            .as_ref()
-            .is_some_and(|program| !program.is_shebang)
-    };
-    let is_job = one.runtime().is_some()
-        && is_named(one)
-        && is_named(other)
-        && !one.has_argument("--version");
-    is_job && one.runtime() == other.runtime() && operands(one) == operands(other)
+    findings
 }
 
 fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
     let (last, earlier) = chain.split_last()?;
-    let (first, runtime) = (chain[0], last.step.runtime()?);
+    let first = chain[0];
+    let runtime = last.step.runtime()?;
     let is_supplied = first
         .hook
         .wrapper()
-        .is_some_and(|it| it.wrapped.options.finds_python());
-    let works = |at: &AnalysedStep| {
-        let is_shimmed = is_supplied && matches!(at.step.name(), "python3" | "python");
+        .is_some_and(|wrapper| wrapper.wrapped.options.finds_python());
+    let works = |analysed: &AnalysedStep| {
+        let is_shimmed = is_supplied && matches!(analysed.step.name(), "python3" | "python");
         is_shimmed
-            || at
+            || analysed
                 .step
                 .program
                 .as_ref()
                 .is_some_and(|program| !program.presence.is_fault())
     };
-    let (span, name) = (
-        first.step.span.start..last.step.span.end,
-        usual_name(runtime),
-    );
+    let span = first.step.span.start..last.step.span.end;
+    let name = usual_name(runtime);
     let is_dead = !chain.iter().any(works);
     // What a script does with a helper's exit code is its own affair, as long as one of the names works.
     if first.step.text.is_in_script_file() && first.step.script.is_none() && !is_dead {
@@ -125,7 +88,7 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
             first.silencing_repair_for_chain(chain.len(), LauncherNeeds::needs(name)),
         ));
     }
-    let bites = (is_dead && !first.context.target.is_approximate())
+    let is_certain = (is_dead && !first.context.target.is_approximate())
         || (may_refuse && earlier.iter().any(works));
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
     let repair = collapse_chain_repair(first, *last, name)
@@ -133,14 +96,14 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
     Some(
         finding
             .with_advice(advice)
-            .cap_severity_if(Severity::Warning, !bites)
+            .cap_severity_if(Severity::Warning, !is_certain)
             .with_repair(repair),
     )
 }
 
 /// Whether the script names no way to end but with 0, and no file beside it that might.
-fn always_succeeds(at: AnalysedStep) -> bool {
-    let Some(script) = &at.step.script else {
+fn always_succeeds(analysed: AnalysedStep) -> bool {
+    let Some(script) = &analysed.step.script else {
         return false;
     };
     let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else {
@@ -156,7 +119,7 @@ fn always_succeeds(at: AnalysedStep) -> bool {
         .lines()
         .filter(|line| line.contains("import") || line.contains("require"))
         .collect();
-    let is_imported = |neighbour: &std::path::PathBuf| {
+    let is_imported = |neighbour: &PathBuf| {
         let name = neighbour
             .file_stem()
             .unwrap_or_default()
@@ -168,10 +131,10 @@ fn always_succeeds(at: AnalysedStep) -> bool {
         && !["raise", "throw", "assert"]
             .iter()
             .any(|word| source.contains(word))
-        && !at.context.files.list(folder).iter().any(is_imported)
+        && !analysed.context.files.list(folder).iter().any(is_imported)
 }
 
-/// The last alternative is the one whose complaints the author left visible.
+/// Keeps only the last alternative, under `name`. It is the one whose error messages the author left visible.
 fn collapse_chain_repair(
     first: AnalysedStep,
     last: AnalysedStep,

@@ -1,6 +1,7 @@
 //! A field that this host passes over in silence.
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, InSharedFile, Severity, Unattended};
 
 rule! {
@@ -12,11 +13,12 @@ rule! {
     in_shared_file: InSharedFile::DropIfOtherHostReadsField,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    let ignored = scene.config_fault_findings(&RULE, ConfigFaultKind::IgnoredField, RULE.severity);
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let ignored =
+        context.config_fault_findings(&RULE, ConfigFaultKind::IgnoredField, RULE.severity);
     [
         ignored,
-        scene.config_fault_findings(&RULE, ConfigFaultKind::IgnoredArguments, Severity::Error),
+        context.config_fault_findings(&RULE, ConfigFaultKind::IgnoredArguments, Severity::Error),
     ]
     .concat()
 }

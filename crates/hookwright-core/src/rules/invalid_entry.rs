@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, Hook, Severity, Unattended};
 
 rule! {
@@ -13,29 +14,29 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = [ConfigFaultKind::InvalidEntry, ConfigFaultKind::Unstartable]
-        .map(|kind| scene.config_fault_findings(&RULE, kind, RULE.severity))
+        .map(|kind| context.config_fault_findings(&RULE, kind, RULE.severity))
         .concat();
-    findings.extend(scene.config_fault_findings(
+    findings.extend(context.config_fault_findings(
         &RULE,
         ConfigFaultKind::InvalidSetting,
         Severity::Warning,
     ));
     findings.extend(
-        scene
+        context
             .declared
             .iter()
-            .filter_map(|hook| check_handler_type(scene, hook)),
+            .filter_map(|hook| check_handler_type(context, hook)),
     );
     findings
 }
 
-fn check_handler_type(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let unsupported = scene.host.unsupported_handler(hook)?;
+fn check_handler_type(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let unsupported = context.host.unsupported_handler(hook)?;
     let message = format!(
         "{} does not run a hook of type `{}` on {}: {}.",
-        scene.host.display_name(),
+        context.host.display_name(),
         hook.handler_type(),
         hook.event,
         unsupported.reason

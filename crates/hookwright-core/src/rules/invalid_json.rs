@@ -1,6 +1,7 @@
 //! A configuration file that does not parse.
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, Unattended};
 
 rule! {
@@ -11,6 +12,6 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene.config_fault_findings(&RULE, ConfigFaultKind::InvalidJson, RULE.severity)
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context.config_fault_findings(&RULE, ConfigFaultKind::InvalidJson, RULE.severity)
 }

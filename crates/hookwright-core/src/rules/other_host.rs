@@ -1,6 +1,8 @@
 //! The hook file of an agent that hookwright does not know. `check` reports it while it looks for packages.
 
-super::rule! {
+use super::declaration::rule;
+
+rule! {
     id: "other-host",
     severity: Note,
     summary: "The file is for another agent, and is not checked",

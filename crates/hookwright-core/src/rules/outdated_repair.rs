@@ -3,7 +3,8 @@
 use hookwright_protocol::Runtime;
 use hookwright_protocol::wrapped::{LauncherOptions, SuppliedProgram, WrappedCommand};
 
-use super::{AnalysedHook, RuleContext, rule};
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 use crate::repair::was_wrapped_by_repair;
 use crate::target::ProgramStatus;
@@ -18,61 +19,71 @@ rule! {
     skips_handwritten_entries: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene.analysed_hooks().filter_map(check_hook).collect()
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context.analysed_hooks().filter_map(check_hook).collect()
 }
 
-fn check_hook(run: AnalysedHook) -> Option<Finding> {
-    let entry = &run.hook.wrapper()?.wrapped;
-    let mut demands = entry.options.needs.clone();
+fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let wrapped = &analysed_hook.hook.wrapper()?.wrapped;
+    let mut requirements = wrapped.options.needs.clone();
     // `--supply python3` stands in the way only on a machine with no Python.
-    if entry.options.supply.contains(&SuppliedProgram::Python3)
-        && !run.context.target.has_runtime(Runtime::Python)
+    if wrapped.options.supply.contains(&SuppliedProgram::Python3)
+        && !analysed_hook.context.target.has_runtime(Runtime::Python)
     {
-        demands.push("python3".into());
+        requirements.push("python3".into());
     }
-    if demands.is_empty() || !was_wrapped_by_repair(run.context, run.hook) {
+    if requirements.is_empty() || !was_wrapped_by_repair(analysed_hook.context, analysed_hook.hook)
+    {
         return None;
     }
-    let own = run.essential_requirements();
-    demands.retain(|need| !own.contains(need));
-    let absent = demands.iter().find(|need| is_absent(run, need));
+    let own = analysed_hook.essential_requirements();
+    requirements.retain(|need| !own.contains(need));
+    let absent = requirements
+        .iter()
+        .find(|need| is_absent(analysed_hook, need));
     let message = match absent {
         Some(need) => format!(
             "An earlier repair keeps this hook from starting without {need}, but it may not need that."
         ),
         None => format!(
             "An earlier repair would keep this hook from starting if {} went missing.",
-            demands.first()?
+            requirements.first()?
         ),
     };
-    let place = run.hook.location(&run.hook.command.as_ref()?.node.span);
-    let finding = Finding::for_hook(&RULE, run.hook, place, message)
+    let location = analysed_hook
+        .hook
+        .location(&analysed_hook.hook.command.as_ref()?.node.span);
+    let finding = Finding::for_hook(&RULE, analysed_hook.hook, location, message)
         .with_advice("Let the hook decide for itself.");
     Some(
         finding
             .cap_severity_if(Severity::Warning, absent.is_none())
-            .with_repair(Some(drop_requirements_repair(run, entry, demands))),
+            .with_repair(Some(drop_requirements_repair(
+                analysed_hook,
+                wrapped,
+                requirements,
+            ))),
     )
 }
 
-fn is_absent(run: AnalysedHook, need: &str) -> bool {
+fn is_absent(analysed_hook: AnalysedHook, need: &str) -> bool {
     if need.contains(['/', '\\']) {
-        let roots = run.analysis.launch.roots.iter();
+        let roots = analysed_hook.analysis.launch.roots.iter();
         let path = roots.fold(need.to_owned(), |path, (name, root)| {
             path.replace(&format!("${{{name}}}"), root)
         });
-        return !run
+        return !analysed_hook
             .context
             .files
-            .exists(&run.analysis.launch.working_dir.join(path));
+            .exists(&analysed_hook.analysis.launch.working_dir.join(path));
     }
     match Runtime::from_program(need) {
-        Some(runtime) => !run.context.target.has_runtime(runtime),
+        Some(runtime) => !analysed_hook.context.target.has_runtime(runtime),
         None => {
-            run.context
+            analysed_hook
+                .context
                 .target
-                .program_status(need, run.analysis.command.dialect)
+                .program_status(need, analysed_hook.analysis.command.dialect)
                 == ProgramStatus::Absent
         }
     }
@@ -80,43 +91,38 @@ fn is_absent(run: AnalysedHook, need: &str) -> bool {
 
 /// A program that only the launcher finds is still found. With nothing left for it to do, the launcher goes.
 fn drop_requirements_repair(
-    run: AnalysedHook,
-    entry: &WrappedCommand,
-    demands: Vec<String>,
+    analysed_hook: AnalysedHook,
+    wrapped: &WrappedCommand,
+    requirements: Vec<String>,
 ) -> Vec<RepairAction> {
     let is_found_by_launcher = |need: &&String| {
         !need.contains(['/', '\\'])
-            && !is_absent(run, need)
-            && run
+            && !is_absent(analysed_hook, need)
+            && analysed_hook
                 .context
                 .target
-                .program_status(need, run.analysis.command.dialect)
+                .program_status(need, analysed_hook.analysis.command.dialect)
                 .is_fault()
     };
-    let find: Vec<_> = demands
+    let find: Vec<_> = requirements
         .iter()
         .filter(is_found_by_launcher)
         .cloned()
         .collect();
     let mut rest = LauncherOptions {
         on_failure: Default::default(),
-        ..entry.options.clone()
+        ..wrapped.options.clone()
     };
-    rest.drop_requirements(&demands);
-    let site = run.context;
-    let hosts_shell = run.hook.command.as_ref().map(|it| {
-        site.host
-            .invocation(run.hook, it, site.inventory, site.target)
-            .dialect
-    });
+    rest.drop_requirements(&requirements);
+    let hosts_shell = analysed_hook.host_dialect();
     if find.is_empty()
         && rest == LauncherOptions::default()
-        && (entry.dialect.is_none() || entry.dialect == hosts_shell)
+        && (wrapped.dialect.is_none() || wrapped.dialect == hosts_shell)
     {
         return vec![RepairAction::Unwrap];
     }
     vec![
-        RepairAction::DropRequirements(demands),
+        RepairAction::DropRequirements(requirements),
         RepairAction::Wrap(LauncherNeeds {
             find,
             ..LauncherNeeds::default()

@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{AnalysedHook, RuleContext, rule};
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
 use crate::model::{Finding, Severity};
 
 rule! {
@@ -27,10 +28,14 @@ const PAYLOAD_FIELD_BY_VARIABLE: [(&str, &str); 12] = [
     ("STDIN_JSON", ""),
 ];
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .analysed_hooks()
-        .flat_map(|run| check_variables(run).into_iter().chain(check_template(run)))
+        .flat_map(|analysed_hook| {
+            check_variables(analysed_hook)
+                .into_iter()
+                .chain(check_template(analysed_hook))
+        })
         .collect()
 }
 
@@ -42,62 +47,73 @@ fn payload_field_for(name: &str) -> Option<&'static str> {
         .map(|(_, field)| field)
 }
 
+/// The field that `{{name}}` was meant to stand for. A name in capitals is an installer's placeholder.
+fn payload_field_for_template(name: &str) -> Option<&'static str> {
+    match name {
+        "file" | "path" => payload_field_for("FILE_PATH"),
+        _ if name.contains(char::is_lowercase) => {
+            payload_field_for(&name.trim().replace('.', "_").to_uppercase())
+        }
+        _ => None,
+    }
+}
+
 fn advice(field: &str) -> String {
     format!("The input arrives as JSON on stdin. Read it there, for example with: jq -r .{field}")
 }
 
 /// A script may well read stdin and ignore its argument, or get a variable from something that it sources.
-fn may_work_anyway(run: AnalysedHook) -> bool {
-    run.analysis.steps.iter().any(|step| step.script.is_some())
-}
-
-fn check_variables(run: AnalysedHook) -> Vec<Finding> {
-    let mut reported = HashSet::default();
-    let reads = run
+fn may_work_anyway(analysed_hook: AnalysedHook) -> bool {
+    analysed_hook
         .analysis
-        .unset_reads
+        .steps
         .iter()
-        .filter(|read| !(read.has_default && read.text.is_in_script_file()));
-    let phantoms = reads.filter_map(|read| Some((read, payload_field_for(&read.name)?)));
-    let phantoms = phantoms
-        .filter(|(read, _)| !read.text.is_in_script_file() || read.name.starts_with("CLAUDE_"));
-    let findings = phantoms
-        .filter(|(read, _)| reported.insert(&read.name))
-        .map(|(read, field)| {
-            let message = format!(
-                "{} never sets ${}, so this hook works on nothing.",
-                run.context.host.display_name(),
-                read.name
-            );
-            let finding = Finding::for_hook(
-                &RULE,
-                run.hook,
-                read.text.location(run.hook, &read.span),
-                message,
-            );
-            finding
-                .with_advice(advice(field))
-                .cap_severity_if(Severity::Warning, read.has_default || may_work_anyway(run))
-        });
-    findings.collect()
+        .any(|step| step.script.is_some())
 }
 
-fn check_template(run: AnalysedHook) -> Option<Finding> {
-    let text = Some(&run.analysis.command.text).filter(|text| text.contains("{{"))?;
+fn check_variables(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut reported = HashSet::default();
+    for read in &analysed_hook.analysis.unset_reads {
+        let may_be_own_variable = read.text.is_in_script_file()
+            && (read.has_default || !read.name.starts_with("CLAUDE_"));
+        let Some(field) = payload_field_for(&read.name) else {
+            continue;
+        };
+        if may_be_own_variable || !reported.insert(&read.name) {
+            continue;
+        }
+        let message = format!(
+            "{} never sets ${}, so this hook works on nothing.",
+            analysed_hook.context.host.display_name(),
+            read.name
+        );
+        let location = read.text.location(analysed_hook.hook, &read.span);
+        findings.push(
+            Finding::for_hook(&RULE, analysed_hook.hook, location, message)
+                .with_advice(advice(field))
+                .cap_severity_if(
+                    Severity::Warning,
+                    read.has_default || may_work_anyway(analysed_hook),
+                ),
+        );
+    }
+    findings
+}
+
+fn check_template(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let text = &analysed_hook.analysis.command.text;
     text.match_indices("{{").find_map(|(start, _)| {
         let name = text[start + 2..].split_once("}}")?.0;
-        let field = payload_field_for(&name.trim().replace('.', "_").to_uppercase())
-            .filter(|_| name.contains(char::is_lowercase));
-        let field = field.or(["file", "path"]
-            .contains(&name)
-            .then_some("tool_input.file_path"))?;
+        let field = payload_field_for_template(name)?;
         let message =
             format!("Nothing fills in {{{{{name}}}}}, so this hook gets those very characters.");
-        let finding = run.command_finding(&RULE, &(start..start + name.len() + 4), message);
+        let finding =
+            analysed_hook.command_finding(&RULE, &(start..start + name.len() + 4), message);
         Some(
             finding
                 .with_advice(advice(field))
-                .cap_severity_if(Severity::Warning, may_work_anyway(run)),
+                .cap_severity_if(Severity::Warning, may_work_anyway(analysed_hook)),
         )
     })
 }

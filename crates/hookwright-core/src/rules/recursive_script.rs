@@ -1,9 +1,11 @@
 //! A `.py` or `.js` file that is really a shell script, and starts the interpreter on itself.
 
 use hookwright_protocol::Runtime;
-use hookwright_syntax::shell::{self, SimpleCommand, Statement, WordPartKind};
+use hookwright_syntax::shell;
+use hookwright_syntax::shell::{SimpleCommand, Statement, WordPartKind};
 
-use super::{AnalysedStep, RuleContext, rule};
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
 use crate::analysis::{Language, Script};
 use crate::model::Finding;
 
@@ -16,33 +18,38 @@ rule! {
 /// How files that are both at once hide their shell lines from the other language.
 const POLYGLOT_MARKS: [&str; 4] = ["'''", "\"\"\"", "\"exec\"", "\":\" //"];
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .scripts()
-        .filter_map(|(at, script, bytes)| check_script(at, script, bytes))
+        .filter_map(|(analysed, script, bytes)| check_script(analysed, script, bytes))
         .collect()
 }
 
-fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
+fn check_script(analysed: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Finding> {
     let claimed = Language::from_extension(&script.path)
-        .filter(|it| matches!(it, Language::Python | Language::Node))?;
-    Language::from_program(&script.shebang.as_ref()?.program)
-        .filter(|language| language.is_posix())?;
+        .filter(|language| matches!(language, Language::Python | Language::Node))?;
+    if !Language::from_program(&script.shebang.as_ref()?.program)?.is_posix() {
+        return None;
+    }
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
     if POLYGLOT_MARKS.iter().any(|mark| text.contains(mark))
         || text.lines().nth(1).is_some_and(|line| line.contains("//"))
     {
         return None;
     }
-    let (parsed, name) = (shell::parse(&text), script.name());
+    let parsed = shell::parse(&text);
+    let name = script.name();
     let statements = match parsed.root.as_ref().ok()? {
         Statement::Sequence(statements) => statements.as_slice(),
         one => std::slice::from_ref(one),
     };
-    statements
+    if !statements
         .iter()
         .filter_map(Statement::as_call)
-        .find(|call| starts_itself(call, &name))?;
+        .any(|call| starts_itself(call, &name))
+    {
+        return None;
+    }
     let language = if claimed == Language::Python {
         "Python"
     } else {
@@ -53,13 +60,13 @@ fn check_script(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Option<Findi
     );
     let advice = format!(
         "Install the plugin again, or switch the hook off: hookwright disable {}",
-        at.hook.id
+        analysed.hook.id
     );
-    let finding = at
-        .finding(&RULE, &at.script_argument(script).word.span, message)
+    let finding = analysed
+        .finding(&RULE, &analysed.script_argument(script).word.span, message)
         .with_advice(advice);
     Some(Finding {
-        is_silenced: at.hook.is_switched_off(),
+        is_silenced: analysed.hook.is_switched_off(),
         ..finding
     })
 }

@@ -1,11 +1,12 @@
 //! A script named from the working directory, which follows the agent's `cd`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use hookwright_syntax::document::TextEdit;
 
-use super::{AnalysedStep, RuleContext, rule};
-use crate::analysis::{FailureEffect, Step};
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
+use super::shared::relative_script::intended_relative_script;
 use crate::model::{
     Finding, InSharedFile, Severity, SourceKind, StartFailure, Unattended, WorkingDirPolicy,
 };
@@ -21,99 +22,28 @@ rule! {
     in_shared_file: InSharedFile::WithholdRepair,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene.steps().filter_map(check_step).collect()
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context.steps().filter_map(check_step).collect()
 }
 
-/// Whether a hook that runs in every project names a file that only some of them have, and allows for that.
-pub(super) fn is_optional_project_script(at: AnalysedStep) -> bool {
-    let Some(script) = at
-        .step
-        .script
-        .as_ref()
-        .filter(|script| script.relative_path.is_some())
-    else {
-        return false;
-    };
-    let is_other_copy = |step: &Step| {
-        step.script
-            .as_ref()
-            .is_some_and(|other| other.relative_path.is_none() && other.name() == script.name())
-    };
-    let is_optional = matches!(
-        at.step.flow.on_failure,
-        FailureEffect::Handled | FailureEffect::Masked
-    );
-    match at.hook.file.hook_source.kind {
-        SourceKind::Project | SourceKind::Local => false,
-        SourceKind::User if is_optional && at.is_in_command() => true,
-        _ => at.analysis.steps.iter().any(is_other_copy),
-    }
-}
-
-/// The file that a relative path was meant to name.
-pub(super) fn intended_script(at: AnalysedStep) -> Option<PathBuf> {
-    if is_optional_project_script(at) {
-        return None;
-    }
-    let relative = at
-        .step
-        .script
-        .as_ref()
-        .filter(|script| !script.is_checked_for)?
-        .relative_path
-        .as_deref()?;
-    let (inventory, holder) = (at.context.inventory, &at.hook.file.hook_source);
-    let beside = |file: &Path| file.parent().map(Path::to_owned);
-    let caller = at
-        .step
-        .parent
-        .and_then(|parent| beside(&at.analysis.steps[parent].script.as_ref()?.path));
-    let folders = match (&holder.plugin, holder.kind) {
-        (Some(plugin), _) => [
-            Some(plugin.root.clone()),
-            caller,
-            beside(&at.hook.document().path),
-        ],
-        (_, SourceKind::User) => [
-            Some(inventory.home.clone()),
-            Some(inventory.config_dir.clone()),
-            caller,
-        ],
-        _ => [
-            Some(inventory.project.clone()),
-            caller,
-            beside(&at.hook.document().path),
-        ],
-    };
-    let candidates = folders
-        .into_iter()
-        .flatten()
-        .map(|folder| folder.join(relative).components().collect());
-    candidates
-        .into_iter()
-        .find(|path: &PathBuf| at.context.files.is_file(path))
-}
-
-fn check_step(at: AnalysedStep) -> Option<Finding> {
-    let (path, script) = (intended_script(at)?, at.step.script.as_ref()?);
-    let (relative, word) = (
-        script.relative_path.as_deref()?,
-        &at.script_argument(script).word,
-    );
+fn check_step(analysed: AnalysedStep) -> Option<Finding> {
+    let path = intended_relative_script(analysed)?;
+    let script = analysed.step.script.as_ref()?;
+    let relative = script.relative_path.as_deref()?;
+    let word = &analysed.script_argument(script).word;
     let works_here = script.bytes.is_some();
-    let is_in_plugin = at.hook.plugin().is_some();
-    let working = at.analysis.launch.working_dir_policy;
+    let is_in_plugin = analysed.hook.plugin().is_some();
+    let policy = analysed.analysis.launch.working_dir_policy;
     if works_here
-        && working == WorkingDirPolicy::ProjectRoot
-        && at.hook.file.hook_source.kind == SourceKind::Project
+        && policy == WorkingDirPolicy::ProjectRoot
+        && analysed.hook.file.hook_source.kind == SourceKind::Project
     {
         return None;
     }
-    let message = if works_here && !is_in_plugin && working != WorkingDirPolicy::FollowsAgent {
+    let message = if works_here && !is_in_plugin && policy != WorkingDirPolicy::FollowsAgent {
         format!(
             "{relative} is looked for in the folder where {} was started, so the hook fails in any other.",
-            at.context.host.display_name()
+            analysed.context.host.display_name()
         )
     } else if works_here && !is_in_plugin {
         format!(
@@ -125,20 +55,27 @@ fn check_step(at: AnalysedStep) -> Option<Finding> {
             path.parent()?.display()
         )
     };
-    let spelt = portable_path_word(at, relative, &path).filter(|_| word.literal().is_some());
-    let advice = spelt
+    let replacement = if word.literal().is_some() {
+        portable_path_word(analysed, relative, &path)
+    } else {
+        None
+    };
+    let advice = replacement
         .as_ref()
-        .map_or("Write its full path.".into(), |spelt| {
-            format!("Write {spelt}.")
+        .map_or("Write its full path.".into(), |replacement| {
+            format!("Write {replacement}.")
         });
-    let edit =
-        spelt.and_then(|spelt| at.edit_action([TextEdit::replace(word.span.clone(), spelt)]));
+    let edit = replacement.and_then(|replacement| {
+        analysed.edit_action([TextEdit::replace(word.span.clone(), replacement)])
+    });
     // A plugin's hook may mean the project's file of the same name, unless the plugin is itself the project.
     let is_doubtful = works_here
         && (!is_in_plugin
-            || at.context.files.real_path(&script.path) != at.context.files.real_path(&path));
+            || analysed.context.files.real_path(&script.path)
+                != analysed.context.files.real_path(&path));
     Some(
-        at.finding(&RULE, &word.span, message)
+        analysed
+            .finding(&RULE, &word.span, message)
             .with_advice(advice)
             .cap_severity_if(Severity::Warning, is_doubtful)
             .with_repair(edit),
@@ -146,11 +83,11 @@ fn check_step(at: AnalysedStep) -> Option<Finding> {
 }
 
 /// The path as a word that holds on every machine.
-fn portable_path_word(at: AnalysedStep, relative: &str, path: &Path) -> Option<String> {
+fn portable_path_word(analysed: AnalysedStep, relative: &str, path: &Path) -> Option<String> {
     let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
     let text = slashed(path);
-    let below_home = text.strip_prefix(&slashed(&at.context.inventory.home));
-    match at.hook.file.hook_source.kind {
+    let below_home = text.strip_prefix(&slashed(&analysed.context.inventory.home));
+    match analysed.hook.file.hook_source.kind {
         // The user's hook runs in every project, and one that has such a file must go on running its own.
         SourceKind::User => {
             let relative = relative.trim_start_matches("./");
@@ -159,29 +96,31 @@ fn portable_path_word(at: AnalysedStep, relative: &str, path: &Path) -> Option<S
                 text.chars()
                     .all(|c| c.is_alphanumeric() || "/._-@".contains(c))
             };
-            (at.step.text.is_posix() && is_plain(relative) && is_plain(folder)).then(|| {
+            (analysed.step.text.is_posix() && is_plain(relative) && is_plain(folder)).then(|| {
                 format!("\"$([ -e ./{relative} ] && echo . || echo \"$HOME{folder}\")/{relative}\"")
             })
         }
         // With no variable for the project, only git knows where it is on another machine.
-        SourceKind::Project if at.analysis.launch.roots.is_empty() && !at.step.text.is_posix() => {
+        SourceKind::Project
+            if analysed.analysis.launch.roots.is_empty() && !analysed.step.text.is_posix() =>
+        {
             None
         }
-        SourceKind::Project if at.analysis.launch.roots.is_empty() => {
-            let root = at
+        SourceKind::Project if analysed.analysis.launch.roots.is_empty() => {
+            let root = analysed
                 .context
                 .inventory
                 .project
                 .ancestors()
-                .find(|up| at.context.files.exists(&up.join(".git")))?;
+                .find(|up| analysed.context.files.exists(&up.join(".git")))?;
             let rest = text
                 .strip_prefix(&slashed(root))
                 .filter(|rest| !rest.contains(['"', '$', '`']))?;
             Some(format!("\"$(git rev-parse --show-toplevel){rest}\""))
         }
-        _ if at.anchor_at_root(&text).is_some() => at.root_anchored_word(path),
-        _ if at.step.text.dialect.is_some() && at.hook.plugin().is_none() => {
-            at.quote_path(format!("${{HOME}}{}", below_home?))
+        _ if analysed.anchor_at_root(&text).is_some() => analysed.root_anchored_word(path),
+        _ if analysed.step.text.dialect.is_some() && analysed.hook.plugin().is_none() => {
+            analysed.quote_path(format!("${{HOME}}{}", below_home?))
         }
         _ => None,
     }

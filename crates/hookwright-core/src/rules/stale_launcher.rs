@@ -4,7 +4,8 @@ use std::path::Path;
 
 use hookwright_protocol::HostName;
 
-use super::{AnalysedHook, RuleContext, rule};
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
 use crate::hosts::CommandForm;
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, SourceKind, Unattended};
 use crate::repair::was_wrapped_by_repair;
@@ -20,18 +21,25 @@ rule! {
     applies_when_off: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .analysed_hooks()
-        .flat_map(|run| [check_launcher(run), check_entry_form(run)])
+        .flat_map(|analysed_hook| {
+            [
+                check_launcher(analysed_hook),
+                check_entry_form(analysed_hook),
+            ]
+        })
         .flatten()
         .collect()
 }
 
 /// An entry that a repair or `vendor` would write otherwise today. On Codex, a new form would cost its approval.
-fn check_entry_form(run: AnalysedHook) -> Option<Finding> {
-    let (hook, site) = (run.hook, run.context);
-    let (wrapper, command) = (hook.wrapper()?, hook.command.as_ref()?);
+fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let hook = analysed_hook.hook;
+    let host_context = analysed_hook.context;
+    let wrapper = hook.wrapper()?;
+    let command = hook.command.as_ref()?;
     let message = match hook.host {
         HostName::Claude if command.args.is_some() => {
             "Another agent that reads this file, such as Copilot CLI or Cursor, starts this entry without its arguments, so the hook does not run there."
@@ -42,22 +50,22 @@ fn check_entry_form(run: AnalysedHook) -> Option<Finding> {
         _ => return None,
     };
     let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
-    let finding = finding.cap_severity_if(Severity::Warning, true);
+    let finding = finding.cap_severity(Severity::Warning);
     if wrapper.launcher.starts_with('$') {
         let lacks_line = command.args.is_some() && hook.handler.get("bash").is_none();
-        return (lacks_line && run.is_for_author())
+        return (lacks_line && analysed_hook.is_for_author())
             .then(|| finding.with_advice("Run `hookwright vendor` again."));
     }
-    if site.target.launcher_path()? != Path::new(&wrapper.launcher)
-        || !was_wrapped_by_repair(site, hook)
+    if host_context.target.launcher_path()? != Path::new(&wrapper.launcher)
+        || !was_wrapped_by_repair(host_context, hook)
     {
         return None;
     }
-    let edits = site.host.rewrite_command(
+    let edits = host_context.host.rewrite_command(
         hook,
         &CommandForm::Wrapped(wrapper.clone()),
-        site.inventory,
-        site.target,
+        host_context.inventory,
+        host_context.target,
     );
     (!edits.is_empty()).then(|| {
         finding
@@ -74,34 +82,39 @@ fn rewrite_entry_repair() -> Vec<RepairAction> {
     ]
 }
 
-fn check_launcher(run: AnalysedHook) -> Option<Finding> {
-    let (named, machine) = (&run.hook.wrapper()?.launcher, run.context.target);
-    let place = run.hook.location(&run.hook.command.as_ref()?.node.span);
+fn check_launcher(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let named = &analysed_hook.hook.wrapper()?.launcher;
+    let target = analysed_hook.context.target;
+    let location = analysed_hook
+        .hook
+        .location(&analysed_hook.hook.command.as_ref()?.node.span);
     let finding = |why: &str| {
         let message =
             format!("This hook starts through hookwright's launcher, {named}, which {why}.");
-        Finding::for_hook(&RULE, run.hook, place.clone(), message)
+        Finding::for_hook(&RULE, analysed_hook.hook, location.clone(), message)
             .with_advice("Put a fresh copy there.")
     };
     let is_full_path = named.starts_with('/') || named.get(1..2) == Some(":");
-    let Some(own) = machine.launcher_path() else {
-        let is_shipped = run.is_for_author() && run.hook.file.hook_source.kind != SourceKind::Local;
+    let Some(own) = target.launcher_path() else {
+        let is_shipped = analysed_hook.is_for_author()
+            && analysed_hook.hook.file.hook_source.kind != SourceKind::Local;
         let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
         return (is_full_path && is_shipped)
             .then(|| finding("only one machine has").with_advice(advice));
     };
     if Path::new(named) != own {
-        let is_gone = is_full_path && !run.context.files.is_file(named.as_ref());
+        let is_gone = is_full_path && !analysed_hook.context.files.is_file(named.as_ref());
         let finding = finding("is not on this machine")
             .with_advice(format!("Name {} instead.", own.display()));
         return is_gone.then(|| finding.with_repair(Some(rewrite_entry_repair())));
     }
-    let finding = match machine.launcher_health() {
+    let finding = match target.launcher_health() {
         LauncherHealth::Healthy => return None,
         LauncherHealth::Missing => finding("is missing"),
         LauncherHealth::Damaged => finding("is damaged"),
-        LauncherHealth::Outdated(version) => finding(&format!("is the older version {version}"))
-            .cap_severity_if(Severity::Warning, true),
+        LauncherHealth::Outdated(version) => {
+            finding(&format!("is the older version {version}")).cap_severity(Severity::Warning)
+        }
     };
     Some(finding.with_repair(Some(RepairAction::InstallLauncher)))
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{Finding, Hook, InSharedFile, RepairAction, Severity};
 
 rule! {
@@ -16,37 +17,37 @@ rule! {
 /// Real limits in seconds stay below this, and real limits in milliseconds start here.
 const MILLIS_PER_SECOND: f64 = 1000.0;
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .declared
         .iter()
-        .filter_map(|hook| check_hook(scene, hook))
+        .filter_map(|hook| check_hook(context, hook))
         .collect()
 }
 
-fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let node = hook.handler.get("timeout")?;
-    let (number, host) = (node.as_number()?, scene.host.display_name());
-    let (severity, message, meant) = match scene.host.timeout_is_milliseconds() {
-        true if number > 0.0 && number < MILLIS_PER_SECOND => {
-            let message = format!(
-                "{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms."
-            );
-            (Severity::Error, message, Some(number * MILLIS_PER_SECOND))
+    let number = node.as_number().filter(|number| !number.is_nan())?;
+    let host = context.host.display_name();
+    let (severity, message, meant) = if context.host.timeout_is_milliseconds() {
+        if number <= 0.0 || number >= MILLIS_PER_SECOND {
+            return None;
         }
-        false if number >= MILLIS_PER_SECOND => {
-            let minutes = (number / 60.0).round();
-            let message = format!(
-                "{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes."
-            );
-            // 1800 or 3600 may well be meant as seconds.
-            (
-                Severity::Warning,
-                message,
-                (number % 500.0 == 0.0).then_some((number / MILLIS_PER_SECOND).ceil()),
-            )
+        let message = format!(
+            "{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms."
+        );
+        (Severity::Error, message, Some(number * MILLIS_PER_SECOND))
+    } else {
+        if number < MILLIS_PER_SECOND {
+            return None;
         }
-        _ => return None,
+        let minutes = (number / 60.0).round();
+        let message = format!(
+            "{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes."
+        );
+        // 1800 or 3600 may well be meant as seconds.
+        let meant = (number % 500.0 == 0.0).then_some((number / MILLIS_PER_SECOND).ceil());
+        (Severity::Warning, message, meant)
     };
     let edit = |meant: f64| {
         RepairAction::EditDocument(

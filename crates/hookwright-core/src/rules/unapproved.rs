@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{Approval, Finding, Hook, LoadState, Severity};
 
 rule! {
@@ -11,20 +12,21 @@ rule! {
     summary: "The host skips the hook, without a word, until you approve it",
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let is_listed = |hook: &&Rc<Hook>| {
-        hook.load_state == LoadState::Loaded && scene.host.event(&hook.event).is_some()
+        hook.load_state == LoadState::Loaded && context.host.event(&hook.event).is_some()
     };
-    scene
+    context
         .declared
         .iter()
         .filter(is_listed)
-        .filter_map(|hook| check_hook(scene, hook))
+        .filter_map(|hook| check_hook(context, hook))
         .collect()
 }
 
-fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let (host, approve) = (scene.host.display_name(), scene.host.how_to_approve());
+fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let host = context.host.display_name();
+    let approve = context.host.how_to_approve();
     let of_entry = |message: String| {
         Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message)
     };
@@ -65,7 +67,7 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
             // The project's files alone do not show that its user has this host.
             .cap_severity_if(
                 Severity::Warning,
-                !scene.files.exists(&scene.inventory.config_dir),
+                !context.files.exists(&context.inventory.config_dir),
             )
         }
     })

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use hookwright_syntax::document::{Member, Syntax, TextEdit};
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
+use super::shared::event_name::{could_be_newer_event, normalize_event_name};
 use crate::hosts::HOSTS;
 use crate::model::{ConfigFaultKind, Finding, Hook, RepairAction, Severity};
 
@@ -17,33 +19,32 @@ rule! {
 
 const MAX_MOVED_BYTES: usize = 32 << 10;
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
-    let unknown = scene
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let unknown = context
         .declared
         .iter()
-        .filter(|hook| scene.host.event(&hook.event).is_none());
-    unknown.filter_map(|hook| check_hook(scene, hook)).collect()
+        .filter(|hook| context.host.event(&hook.event).is_none());
+    unknown
+        .filter_map(|hook| check_hook(context, hook))
+        .collect()
 }
 
-fn normalize_name(name: &str) -> String {
-    name.replace(['-', '_', ' '], "").to_lowercase()
-}
-
-fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let (name, member) = (hook.event.as_str(), hook.event_map.member(&hook.event)?);
+fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let name = hook.event.as_str();
+    let member = hook.event_map.member(name)?;
     let message = format!(
         "{} has no event called `{name}`, so this hook never runs.",
-        scene.host.display_name()
+        context.host.display_name()
     );
     let finding = Finding::for_hook(&RULE, hook, hook.location(&member.key_span), message);
-    let distances = scene.host.events().iter().map(|event| event.name);
+    let distances = context.host.events().iter().map(|event| event.name);
     let distances = distances.map(|event| {
         (
-            strsim::damerau_levenshtein(&normalize_name(event), &normalize_name(name)),
+            strsim::damerau_levenshtein(&normalize_event_name(event), &normalize_event_name(name)),
             event,
         )
     });
-    let recased = scene
+    let recased = context
         .host
         .events()
         .iter()
@@ -52,17 +53,16 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
         .map(|event| (0, event.name))
         .or_else(|| distances.min())?;
     let other_host = HOSTS.into_iter().find(|host| host.event(name).is_some());
-    let could_be_newer =
-        name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+
     Some(match (distance, other_host) {
         (0, _) => finding
             .with_advice(format!("Write `{nearest}`."))
-            .with_repair(rename_event_repair(scene, hook, member, nearest)),
+            .with_repair(rename_event_repair(context, hook, member, nearest)),
         (_, Some(other)) => {
             finding.with_advice(format!("It is an event of {}.", other.display_name()))
         }
         (1..=2, _) => finding.with_advice(format!("Was `{nearest}` meant?")),
-        _ if could_be_newer => {
+        _ if could_be_newer_event(name) => {
             let message = format!(
                 "hookwright does not know the event `{name}`. It may be newer than hookwright."
             );
@@ -78,32 +78,31 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     })
 }
 
-/// Not while an invalid entry stands under the name: under the right one it could cost the whole file.
+/// Moves the hooks under the `right` name, unless one of them is invalid: there it could cost the whole file.
 fn rename_event_repair(
-    scene: &RuleContext,
+    context: &RuleContext,
     hook: &Hook,
     member: &Member,
     right: &str,
 ) -> Option<RepairAction> {
     let document = hook.document();
-    let mut defects = scene
+    let mut faults = context
         .inventory
         .faults
         .iter()
-        .filter(|defect| defect.kind == ConfigFaultKind::InvalidEntry);
-    if defects.any(|defect| {
-        defect.location.file == document.path && defect.event.as_ref() == Some(&hook.event)
+        .filter(|fault| fault.kind == ConfigFaultKind::InvalidEntry);
+    if faults.any(|fault| {
+        fault.location.file == document.path && fault.event.as_ref() == Some(&hook.event)
     }) {
         return None;
     }
-    let splices = match hook.event_map.get(right) {
+    let edits = match hook.event_map.get(right) {
         None => {
             // Two wrong spellings of one event take turns, so that the second finds the first to merge with.
-            let first = hook
-                .event_map
-                .members()
-                .iter()
-                .find(|other| normalize_name(&other.key) == normalize_name(right))?;
+            let first =
+                hook.event_map.members().iter().find(|other| {
+                    normalize_event_name(&other.key) == normalize_event_name(right)
+                })?;
             let key = document.text[first.key_span.clone()].replace(&first.key, right);
             vec![TextEdit::replace(first.key_span.clone(), key)]
         }
@@ -119,5 +118,5 @@ fn rename_event_repair(
             ]
         }
     };
-    Some(RepairAction::EditDocument(document.clone(), splices))
+    Some(RepairAction::EditDocument(document.clone(), edits))
 }

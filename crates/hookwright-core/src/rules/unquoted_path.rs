@@ -4,7 +4,8 @@ use hookwright_protocol::Dialect;
 use hookwright_syntax::document::{Span, TextEdit};
 use hookwright_syntax::shell::{Quoting, Word, WordPartKind};
 
-use super::{AnalysedStep, RuleContext, rule};
+use super::context::{AnalysedStep, RuleContext};
+use super::declaration::rule;
 use crate::analysis::Argument;
 use crate::model::{Finding, Severity, StartFailure, Substitution, Unattended};
 
@@ -20,34 +21,33 @@ rule! {
 /// Splitting changes nothing that matters in their arguments.
 const SPLIT_SAFE_COMMANDS: [&str; 4] = ["echo", "[[", ":", "eval"];
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for at in scene.steps() {
-        let step = at.step;
-        let arguments = step
-            .arguments
-            .iter()
-            .filter(|_| !SPLIT_SAFE_COMMANDS.contains(&step.name()));
+    for analysed in context.steps() {
+        let step = analysed.step;
+        let mut words: Vec<&Argument> = Vec::new();
+        if !SPLIT_SAFE_COMMANDS.contains(&step.name()) {
+            words.extend(&step.arguments);
+        }
         // dash does not split the target of a redirection, but bash refuses one that would split.
-        let targets = step.redirects.iter().map(|(_, target)| target);
-        let targets = targets.filter(|_| step.text.dialect != Some(Dialect::Sh));
-        for argument in arguments
-            .chain(targets)
-            .filter(|argument| argument.has_suspect_quoting())
-        {
-            findings.extend(check_word_splitting(at, argument));
-            findings.extend(check_unexpanded_root(at, argument));
-            findings.extend(check_twice_quoted(at, argument));
+        if step.text.dialect != Some(Dialect::Sh) {
+            words.extend(step.redirects.iter().map(|(_, target)| target));
+        }
+        words.retain(|argument| argument.has_suspect_quoting());
+        for argument in words {
+            findings.extend(check_word_splitting(analysed, argument));
+            findings.extend(check_unexpanded_root(analysed, argument));
+            findings.extend(check_twice_quoted(analysed, argument));
         }
     }
     findings
 }
 
-fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
-    let text = &at.step.text;
+fn check_word_splitting(analysed: AnalysedStep, argument: &Argument) -> Option<Finding> {
+    let text = &analysed.step.text;
     let is_pasted = |index: usize| {
         !text.is_in_script_file()
-            && at
+            && analysed
                 .analysis
                 .launch
                 .substitution_of(text.slice(&argument.word.parts[index].span))
@@ -61,7 +61,7 @@ fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding
     let (_, folder) = folders.first()?;
     // What the host pastes in is read as part of the command, so more than a space can break it.
     let splits = folders.iter().any(|(index, folder)| {
-        at.context.target.splits_unquoted(folder)
+        analysed.context.target.splits_unquoted(folder)
             || (is_pasted(*index) && folder.contains(['\'', '&', ';', '(', ')']))
     });
     if !splits && text.is_in_script_file() {
@@ -70,16 +70,16 @@ fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding
     // Such a word names no file on any machine, so a hook that has users gets by without it.
     if text.slice(&argument.word.span).starts_with("\\\"") {
         let message = "The backslashes make these quotes part of the path, so it is not found.";
-        let finding = at
+        let finding = analysed
             .finding(&RULE, &argument.word.span, message)
             .with_advice("Remove the backslashes.");
-        return Some(finding.cap_severity_if(Severity::Warning, true));
+        return Some(finding.cap_severity(Severity::Warning));
     }
-    let message = if at.is_for_author() {
+    let message = if analysed.is_for_author() {
         "This path is not in quotes, so it falls apart for everyone whose folder has a space in its name."
             .into()
     } else if splits {
-        let cause = if at.context.target.splits_unquoted(folder) {
+        let cause = if analysed.context.target.splits_unquoted(folder) {
             "space"
         } else {
             "punctuation"
@@ -96,13 +96,13 @@ fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding
     // Where one stretch ends and the next begins, the quotes would cancel out.
     let quotes = quotes
         .iter()
-        .filter(|at| quotes.iter().filter(|other| other == at).count() == 1);
-    let edit = at.edit_action(
+        .filter(|offset| quotes.iter().filter(|other| other == offset).count() == 1);
+    let edit = analysed.edit_action(
         quotes
-            .map(|at| TextEdit::insert(*at, "\""))
+            .map(|offset| TextEdit::insert(*offset, "\""))
             .collect::<Vec<_>>(),
     );
-    let finding = at
+    let finding = analysed
         .finding(&RULE, &argument.word.span, message)
         .with_advice("Put double quotes around it.");
     Some(
@@ -114,7 +114,8 @@ fn check_word_splitting(at: AnalysedStep, argument: &Argument) -> Option<Finding
 
 /// An expansion with the plain text that follows it, up to any pattern, which quotes would switch off.
 fn span_to_quote(word: &Word, index: usize) -> Span {
-    let (part, next) = (&word.parts[index], word.parts.get(index + 1));
+    let part = &word.parts[index];
+    let next = word.parts.get(index + 1);
     let plain = match next.map(|next| (&next.kind, next.quoting)) {
         Some((WordPartKind::Text(text), Quoting::Bare)) => {
             text.find(['*', '?', '[', '{', '$']).unwrap_or(text.len())
@@ -124,26 +125,27 @@ fn span_to_quote(word: &Word, index: usize) -> Span {
     part.span.start..part.span.end + plain
 }
 
-fn check_unexpanded_root(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
-    let (span, name) = argument
-        .unexpanded_roots
-        .first()
-        .filter(|_| at.step.inline_code.is_none())?;
-    let is_script = at
+fn check_unexpanded_root(analysed: AnalysedStep, argument: &Argument) -> Option<Finding> {
+    if analysed.step.inline_code.is_some() {
+        return None;
+    }
+    let (span, name) = argument.unexpanded_roots.first()?;
+    let is_script = analysed
         .step
         .script
         .as_ref()
-        .is_some_and(|script| std::ptr::eq(at.script_argument(script), argument));
+        .is_some_and(|script| std::ptr::eq(analysed.script_argument(script), argument));
     if !is_script
-        && !at
+        && !analysed
             .context
             .files
             .exists(argument.intended_value.as_deref()?.as_ref())
     {
         return None;
     }
-    let (text, word) = (&at.step.text, &argument.word);
-    let (why, advice, splices) = if text.dialect.is_none() {
+    let text = &analysed.step.text;
+    let word = &argument.word;
+    let (why, advice, edits) = if text.dialect.is_none() {
         (
             "With `args` only the form in braces is filled in",
             "Add the braces.",
@@ -151,9 +153,9 @@ fn check_unexpanded_root(at: AnalysedStep, argument: &Argument) -> Option<Findin
         )
     } else {
         let rest = text.slice(&(span.end..word.span.end));
-        let splices = if word.parts.len() == 1 && !rest.contains(['"', '$', '`', '\\']) {
+        let edits = if word.parts.len() == 1 && !rest.contains(['"', '$', '`', '\\']) {
             [word.span.start, word.span.end - 1]
-                .map(|at| TextEdit::replace(at..at + 1, "\""))
+                .map(|offset| TextEdit::replace(offset..offset + 1, "\""))
                 .into()
         } else {
             vec![
@@ -164,7 +166,7 @@ fn check_unexpanded_root(at: AnalysedStep, argument: &Argument) -> Option<Findin
         (
             "Nothing is filled in between single quotes",
             "Use double quotes.",
-            splices,
+            edits,
         )
     };
     let message = format!(
@@ -172,25 +174,29 @@ fn check_unexpanded_root(at: AnalysedStep, argument: &Argument) -> Option<Findin
         text.slice(span)
     );
     Some(
-        at.finding(&RULE, &word.span, message)
+        analysed
+            .finding(&RULE, &word.span, message)
             .with_advice(advice)
-            .with_repair(at.edit_action(splices)),
+            .with_repair(analysed.edit_action(edits)),
     )
 }
 
 /// Braces keep the host from pasting the folder in, and leave it to the shell.
-fn check_twice_quoted(at: AnalysedStep, argument: &Argument) -> Option<Finding> {
-    let text = &at.step.text;
+fn check_twice_quoted(analysed: AnalysedStep, argument: &Argument) -> Option<Finding> {
+    let text = &analysed.step.text;
+    if !text.is_posix() {
+        return None;
+    }
     // The shell that is handed this text takes the host's quotes off again.
-    let is_code = at.step.inline_code.is_some() || at.step.name() == "eval";
-    let mut roots = argument
+    let is_code = analysed.step.inline_code.is_some() || analysed.step.name() == "eval";
+    let (span, _, folder) = argument
         .twice_quoted_roots
         .iter()
-        .filter(|(_, quoting, _)| !is_code || *quoting == Quoting::Single);
-    let (span, _, folder) = roots.next().filter(|_| text.is_posix())?;
-    let breaks = at.context.target.splits_unquoted(folder)
+        .find(|(_, quoting, _)| !is_code || *quoting == Quoting::Single)?;
+    let breaks = analysed.context.target.splits_unquoted(folder)
         || folder.contains(|c| "'\"!#$&()*,:;<=>?@[]^`{|}".contains(c));
-    let (written, host) = (text.slice(span), at.context.host.display_name());
+    let written = text.slice(span);
+    let host = analysed.context.host.display_name();
     let outcome = if breaks {
         format!("spoil the path {folder}")
     } else {
@@ -199,12 +205,12 @@ fn check_twice_quoted(at: AnalysedStep, argument: &Argument) -> Option<Finding> 
     let message =
         format!("{host} puts quotes of its own around {written}. With these, they {outcome}.");
     let braced = format!("${{{}}}", written.trim_start_matches('$'));
-    let finding = at
+    let finding = analysed
         .finding(&RULE, &argument.word.span, message)
         .with_advice(format!("Write \"{braced}\", with the braces."));
     Some(
         finding
             .cap_severity_if(Severity::Warning, !breaks)
-            .with_repair(at.edit_action([TextEdit::replace(span.clone(), braced)])),
+            .with_repair(analysed.edit_action([TextEdit::replace(span.clone(), braced)])),
     )
 }

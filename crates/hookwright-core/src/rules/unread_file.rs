@@ -1,6 +1,7 @@
 //! Hooks that the host never gets to.
 
-use super::{RuleContext, rule};
+use super::context::RuleContext;
+use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, Severity, Unattended};
 
 rule! {
@@ -11,18 +12,18 @@ rule! {
     has_safe_fix: true,
 }
 
-pub fn check(scene: &RuleContext) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings =
-        scene.config_fault_findings(&RULE, ConfigFaultKind::NotLoaded, Severity::Error);
-    findings.extend(scene.config_fault_findings(
+        context.config_fault_findings(&RULE, ConfigFaultKind::NotLoaded, Severity::Error);
+    findings.extend(context.config_fault_findings(
         &RULE,
         ConfigFaultKind::SwitchedOff,
         Severity::Warning,
     ));
-    findings.extend(scene.truncated_hooks.iter().map(|hook| {
-        let message =
-            "This hook is past hookwright's limits on size and nesting, so it is not checked to its end.";
-        Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message).cap_severity_if(Severity::Warning, true)
-    }));
+    for hook in &context.truncated_hooks {
+        let message = "This hook is past hookwright's limits on size and nesting, so it is not checked to its end.";
+        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message);
+        findings.push(finding.cap_severity(Severity::Warning));
+    }
     findings
 }

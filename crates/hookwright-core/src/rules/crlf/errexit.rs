@@ -3,39 +3,60 @@
 //! The extra character voids `set -e`. A script of one-line commands then carries on past a program that is missing, and
 //! may refuse a call further down. Once converted, it would end at that program.
 
-use std::path::Path;
+use std::path::PathBuf;
 
+use foldhash::HashSet;
 use hookwright_syntax::shell;
 
 use crate::analysis::FailureEffect;
-use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::rules::context::{AnalysedHook, AnalysedStep, RuleContext};
 use crate::target::ProgramStatus;
 
-/// The scripts of this hook that are to keep their line ends until what they lack is installed.
-pub(super) fn scripts_unsafe_to_convert(run: AnalysedHook<'_>) -> Vec<&Path> {
+/// The scripts that are to keep their line ends until what they lack is installed, whichever hook shows that.
+pub(super) fn scripts_unsafe_to_convert<'a>(context: &'a RuleContext) -> &'a HashSet<PathBuf> {
+    context
+        .across_batches
+        .scripts_unsafe_to_convert
+        .get_or_init(|| {
+            let mut scripts = HashSet::default();
+            // What is missing on a described machine is only a guess.
+            if !context.is_for_author() {
+                context.visit_all_hooks(|analysed_hook| {
+                    scripts.extend(scripts_that_would_end_early(analysed_hook))
+                });
+            }
+            scripts
+        })
+}
+
+fn scripts_that_would_end_early(analysed_hook: AnalysedHook) -> Vec<PathBuf> {
     let mut scripts = Vec::new();
-    for at in run
+    for analysed in analysed_hook
         .steps()
-        .filter(|at| at.step.exits_on_error && is_unavailable(*at))
+        .filter(|analysed| analysed.step.exits_on_error && is_unavailable(*analysed))
     {
-        let Some(caller) = at.step.parent.map(|index| &run.analysis.steps[index]) else {
+        let Some(caller) = analysed
+            .step
+            .parent
+            .map(|index| &analysed_hook.analysis.steps[index])
+        else {
             continue;
         };
         let Some(script) = &caller.script else {
             continue;
         };
         let text = String::from_utf8_lossy(script.bytes.as_deref().unwrap_or_default());
-        let ends_script = at.step.flow.on_failure == caller.flow.on_failure;
+        let ends_script = analysed.step.flow.on_failure == caller.flow.on_failure;
         if ends_script && text.contains("\r\n") && shell::parse(&text).root.is_ok() {
-            scripts.push(script.path.as_path());
+            scripts.push(script.path.clone());
         }
     }
     scripts
 }
 
 /// Whether the step fails, and no repair can change that.
-fn is_unavailable(at: AnalysedStep) -> bool {
-    if at
+fn is_unavailable(analysed: AnalysedStep) -> bool {
+    if analysed
         .step
         .script
         .as_ref()
@@ -43,7 +64,7 @@ fn is_unavailable(at: AnalysedStep) -> bool {
     {
         return true;
     }
-    let Some(program) = at
+    let Some(program) = analysed
         .step
         .program
         .as_ref()
@@ -52,11 +73,14 @@ fn is_unavailable(at: AnalysedStep) -> bool {
         return false;
     };
     match (program.runtime, &program.presence) {
-        (Some(runtime), presence) => presence.is_fault() && !at.context.target.has_runtime(runtime),
+        (Some(runtime), presence) => {
+            presence.is_fault() && !analysed.context.target.has_runtime(runtime)
+        }
         _ if program.name == "jq" => false,
         // The launcher is asked to find it only where the hook surely needs it.
         (None, ProgramStatus::OffPath(_)) => {
-            !(at.step.flow.always_runs && at.step.flow.on_failure == FailureEffect::Fatal)
+            !(analysed.step.flow.always_runs
+                && analysed.step.flow.on_failure == FailureEffect::Fatal)
         }
         (None, presence) => presence.is_fault(),
     }

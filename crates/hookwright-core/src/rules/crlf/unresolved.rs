@@ -1,4 +1,4 @@
-//! The files with Windows line ends that a hook may use, beyond those to which its scripts could be traced.
+//! The files with Windows line ends that a hook may use, beyond those that its commands could be resolved to.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -6,10 +6,10 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use memchr::memmem;
 
-use super::is_only_in_here_documents;
+use super::here_document::is_only_in_here_documents;
 use crate::fs::{Files, ReadError};
 use crate::model::Owner;
-use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::rules::context::{AnalysedHook, AnalysedStep};
 
 /// How many files and folders are looked at below one folder.
 const MAX_ENTRIES: usize = 50_000;
@@ -33,16 +33,18 @@ const SUBPROCESS_MARKERS: [&str; 4] = ["subprocess", "os.system", "child_process
 pub(super) struct CrlfFileCache(HashMap<PathBuf, Option<Rc<[PathBuf]>>>);
 
 impl CrlfFileCache {
-    /// What to convert beside the traced scripts. `None` when there is no telling.
-    pub fn extra_files_to_convert(&mut self, run: AnalysedHook) -> Option<Vec<PathBuf>> {
-        let mut folders = Vec::from_iter(installed_plugin_root(run));
-        for at in run
+    /// What to convert beside the resolved scripts. `None` when there is no telling.
+    pub fn extra_files_to_convert(&mut self, analysed_hook: AnalysedHook) -> Option<Vec<PathBuf>> {
+        let mut folders = Vec::from_iter(installed_plugin_root(analysed_hook));
+        for analysed in analysed_hook
             .steps()
-            .filter(|at| unresolved_script_name(*at).is_some())
+            .filter(|analysed| unresolved_script_name(*analysed).is_some())
         {
-            match folder_to_search(at) {
+            match folder_to_search(analysed) {
                 Some(folder) if !folders.contains(&folder) => folders.push(folder),
-                None if at.step.text.is_in_script_file() && at.step.script.is_none() => {
+                None if analysed.step.text.is_in_script_file()
+                    && analysed.step.script.is_none() =>
+                {
                     return None;
                 }
                 _ => {}
@@ -50,25 +52,25 @@ impl CrlfFileCache {
         }
         let mut found = Vec::new();
         for folder in folders {
-            found.extend_from_slice(&self.crlf_files_in(run.context.files, folder)?);
+            found.extend_from_slice(&self.crlf_files_in(analysed_hook.context.files, folder)?);
         }
         Some(found)
     }
 
-    /// The script with Windows line ends that this step most likely runs, although it could not be traced.
-    pub fn likely_script_run_by(&mut self, at: AnalysedStep) -> Option<PathBuf> {
-        let files = at.context.files;
+    /// The script with Windows line ends that this step most likely runs, although it could not be resolved.
+    pub fn likely_script_run_by(&mut self, analysed: AnalysedStep) -> Option<PathBuf> {
+        let files = analysed.context.files;
         let is_shell_script =
             |file: &&PathBuf| SHELL_EXTENSIONS.contains(&&*lowercase_extension(file));
-        if let Some(name) = unresolved_script_name(at) {
-            let candidates = self.crlf_files_in(files, folder_to_search(at)?)?;
+        if let Some(name) = unresolved_script_name(analysed) {
+            let candidates = self.crlf_files_in(files, folder_to_search(analysed)?)?;
             return match name {
                 Some(name) => candidates.iter().find(|file| file.ends_with(name)).cloned(),
                 None => candidates.iter().find(is_shell_script).cloned(),
             };
         }
-        // Python and JavaScript are not traced. One that came through the same checkout and names a script may start it.
-        let source = at
+        // Python and JavaScript are not analysed. One that came through the same checkout and names a script may start it.
+        let source = analysed
             .step
             .script
             .as_ref()
@@ -81,7 +83,8 @@ impl CrlfFileCache {
         if !has_windows_line_ends(source) || !starts_programs {
             return None;
         }
-        let candidates = self.crlf_files_in(files, installed_plugin_root(at.analysed_hook)?)?;
+        let candidates =
+            self.crlf_files_in(files, installed_plugin_root(analysed.analysed_hook)?)?;
         candidates
             .iter()
             .filter(is_shell_script)
@@ -97,23 +100,25 @@ impl CrlfFileCache {
     }
 }
 
-fn installed_plugin_root(run: AnalysedHook<'_>) -> Option<&Path> {
-    run.hook
+fn installed_plugin_root(analysed_hook: AnalysedHook<'_>) -> Option<&Path> {
+    analysed_hook
+        .hook
         .plugin()
         .filter(|plugin| plugin.owner == Owner::Machine)
         .map(|plugin| plugin.root.as_path())
 }
 
 /// The plugin, or else the folder of the script in which the step stands, unless that holds much else.
-fn folder_to_search(at: AnalysedStep<'_>) -> Option<&Path> {
-    let inventory = at.context.inventory;
+fn folder_to_search(analysed: AnalysedStep<'_>) -> Option<&Path> {
+    let inventory = analysed.context.inventory;
     let is_wide = |folder: &Path| {
         [&inventory.home, &inventory.project, &inventory.config_dir]
             .iter()
             .any(|wide| wide.starts_with(folder))
     };
-    installed_plugin_root(at.analysed_hook).or_else(|| {
-        at.step
+    installed_plugin_root(analysed.analysed_hook).or_else(|| {
+        analysed
+            .step
             .text
             .file()?
             .parent()
@@ -121,37 +126,40 @@ fn folder_to_search(at: AnalysedStep<'_>) -> Option<&Path> {
     })
 }
 
-/// For a step whose script could not be traced: that script's file name, if its word ends in one.
-fn unresolved_script_name(at: AnalysedStep<'_>) -> Option<Option<&str>> {
-    let word = &at.step.arguments[at.step.unresolved_argument?].word;
+/// For a step whose script could not be resolved: that script's file name, if its word ends in one.
+fn unresolved_script_name(analysed: AnalysedStep<'_>) -> Option<Option<&str>> {
+    let word = &analysed.step.arguments[analysed.step.unresolved_argument?].word;
     let name = word
         .parts
         .last()?
         .literal()
         .and_then(|end| Some(end.rsplit_once('/')?.1));
     // A variable alone, as a program or as an interpreter's script, is seldom one of the hook's own files.
-    (name.is_some() || matches!(at.step.name(), "." | "source")).then_some(name)
+    (name.is_some() || matches!(analysed.step.name(), "." | "source")).then_some(name)
 }
 
 /// The scripts with Windows line ends, and the lists and settings that those scripts name.
 fn find_files_to_convert(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
-    let (mut found, mut others, mut sources, mut size) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut others = Vec::new();
+    let mut sources = Vec::new();
+    let mut size = 0;
     for file in all_files(files, folder)? {
-        let ending = lowercase_extension(&file);
-        let is_shell = SHELL_EXTENSIONS.contains(&&*ending);
-        let bytes = if is_shell || SCRIPT_EXTENSIONS.contains(&&*ending) {
+        let extension = lowercase_extension(&file);
+        let is_shell = SHELL_EXTENSIONS.contains(&&*extension);
+        let bytes = if is_shell || SCRIPT_EXTENSIONS.contains(&&*extension) {
             read_within_budget(files, &file)?
         } else {
             Rc::default()
         };
         if !is_shell && !bytes.starts_with(b"#!") {
-            if !CRLF_SAFE_EXTENSIONS.contains(&&*ending) {
+            if !CRLF_SAFE_EXTENSIONS.contains(&&*extension) {
                 others.push(file);
             }
         } else if has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes) {
             size += bytes.len();
             found.push(file);
-            if is_shell || ending.is_empty() {
+            if is_shell || extension.is_empty() {
                 sources.push(bytes);
             }
         }
@@ -182,7 +190,9 @@ fn read_within_budget(files: &Files, file: &Path) -> Option<Rc<[u8]>> {
 
 /// Links are left out: they may lead out of the folder.
 fn all_files(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
-    let (mut found, mut folders, mut entries) = (Vec::new(), vec![folder.to_owned()], 0);
+    let mut found = Vec::new();
+    let mut folders = vec![folder.to_owned()];
+    let mut entries = 0;
     while let Some(folder) = folders.pop() {
         for entry in files.entries(&folder).unwrap_or_default() {
             entries += 1;
@@ -190,7 +200,9 @@ fn all_files(files: &Files, folder: &Path) -> Option<Vec<PathBuf>> {
             if entries > MAX_ENTRIES {
                 return None;
             } else if !entry.is_folder {
-                found.extend((!path.is_symlink()).then_some(path));
+                if !path.is_symlink() {
+                    found.push(path);
+                }
             } else if !SKIPPED_FOLDERS.iter().any(|name| entry.name == *name) {
                 folders.push(path);
             }
@@ -215,7 +227,7 @@ fn is_named_in(source: &[u8], file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().as_encoded_bytes();
     let continues_a_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
     memmem::find_iter(source, name).any(|start| {
-        let before = start.checked_sub(1).map(|at| source[at]);
+        let before = start.checked_sub(1).map(|index| source[index]);
         before.is_some_and(|byte| b"/'\"`".contains(&byte))
             && !source.get(start + name.len()).is_some_and(continues_a_name)
     })

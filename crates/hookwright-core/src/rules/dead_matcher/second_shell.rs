@@ -4,21 +4,25 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::RULE;
+use super::rule::RULE;
 use crate::hosts::MatcherSubject;
 use crate::hosts::runtime::EventKind;
 use crate::model::{Finding, Hook, Severity};
-use crate::rules::RuleContext;
+use crate::rules::context::RuleContext;
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    let Some(tool) = scene.host.second_shell_tool(scene.inventory, scene.target) else {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    let Some(tool) = context
+        .host
+        .second_shell_tool(context.inventory, context.target)
+    else {
         return Vec::new();
     };
     // Many hooks share one matcher.
     let mut matches = HashMap::default();
-    let (mut for_bash_alone, mut covered) = (Vec::new(), HashSet::default());
-    for hook in scene.declared {
-        if scene
+    let mut for_bash_alone = Vec::new();
+    let mut covered = HashSet::default();
+    for hook in context.declared {
+        if context
             .host
             .event(&hook.event)
             .is_none_or(|event| event.matcher_subject != MatcherSubject::Tool)
@@ -27,7 +31,7 @@ pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
         }
         let [matches_bash, matches_tool] =
             *matches.entry(hook.matcher_text()).or_insert_with(|| {
-                let matcher = scene
+                let matcher = context
                     .host
                     .matcher(hook.matcher_text(), MatcherSubject::Tool);
                 ["Bash", tool].map(|name| matcher.matches(name))
@@ -37,9 +41,10 @@ pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
             .get_str("if")
             .map(|rule| rule.split('(').next().unwrap_or(rule));
         // An author's condition is about one tool's commands on purpose. The user still needs to know what it leaves.
-        let is_spared = scene.target.system().is_some() && matches_tool;
+        let is_spared = context.is_for_author() && matches_tool;
         let allows = |name| condition.is_none_or(|only| only == name);
-        let (sees_bash, sees_tool) = (matches_bash && allows("Bash"), matches_tool && allows(tool));
+        let sees_bash = matches_bash && allows("Bash");
+        let sees_tool = matches_tool && allows(tool);
         if sees_bash && !sees_tool && !is_spared {
             for_bash_alone.push((hook, matches_tool));
         } else if sees_tool && !sees_bash {
@@ -51,12 +56,12 @@ pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
         .retain(|(hook, _)| !covered.contains(&(&hook.file.hook_source.name, &hook.event)));
     for_bash_alone
         .into_iter()
-        .filter_map(|(hook, by_condition)| missed_shell_finding(scene, hook, tool, by_condition))
+        .filter_map(|(hook, by_condition)| missed_shell_finding(context, hook, tool, by_condition))
         .collect()
 }
 
 fn missed_shell_finding(
-    scene: &RuleContext,
+    context: &RuleContext,
     hook: &Rc<Hook>,
     tool: &str,
     by_condition: bool,
@@ -77,13 +82,13 @@ fn missed_shell_finding(
     let message = format!(
         "The {part} `{}` misses the shell commands that go through {}'s {tool} tool.",
         node.as_str()?,
-        scene.host.display_name()
+        context.host.display_name()
     );
     let advice = format!(
         "{advice}, if the hook understands {tool} commands. CLAUDE_CODE_USE_POWERSHELL_TOOL=0 turns that tool off."
     );
-    let stage = scene.host.event(&hook.event)?.kind;
-    let guards = matches!(stage, EventKind::BeforeTool | EventKind::Permission);
+    let kind = context.host.event(&hook.event)?.kind;
+    let guards = matches!(kind, EventKind::BeforeTool | EventKind::Permission);
     let severity = if guards {
         Severity::Warning
     } else {

@@ -5,24 +5,24 @@ use std::rc::Rc;
 
 use hookwright_syntax::document::Location;
 
-use super::RULE;
+use super::rule::RULE;
 use crate::fs::Files;
 use crate::model::{Finding, Hook, RepairAction, Severity};
-use crate::rules::RuleContext;
+use crate::rules::context::RuleContext;
 
-/// Its folder in a plugin, and the ending of its backups there.
+/// win-hooks' folder in a plugin, and the extension of its backups there.
 const FOLDERS: [(&str, &str); 2] = [("_hooks", "bak"), ("_codex_hooks", "codex-win-hooks.bak")];
 const DISPATCHER_FILES: [&str; 3] = ["run-hook.cmd", "run.mjs", "hooks.map.json"];
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    let hooks: Vec<_> = scene.declared.iter().collect();
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    let hooks: Vec<_> = context.declared.iter().collect();
     let by_plugin =
         hooks.chunk_by(|one, other| one.file.hook_source.name == other.file.hook_source.name);
     by_plugin
         .flat_map(|hooks| {
             FOLDERS
                 .into_iter()
-                .filter_map(|names| check_plugin(scene.files, hooks, names))
+                .filter_map(|names| check_plugin(context.files, hooks, names))
         })
         .collect()
 }
@@ -30,7 +30,7 @@ pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
 fn check_plugin(
     files: &Files,
     hooks: &[&Rc<Hook>],
-    (name, ending): (&str, &str),
+    (name, backup_extension): (&str, &str),
 ) -> Option<Finding> {
     let root = &hooks[0].plugin()?.root;
     let folder = root.join(name);
@@ -45,7 +45,10 @@ fn check_plugin(
     let mut documents: Vec<PathBuf> = beside
         .flat_map(|folder| files.list(folder).to_vec())
         .collect();
-    documents.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    documents.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    });
     documents.sort();
     documents.dedup();
     let names_folder = |path: &PathBuf| {
@@ -64,7 +67,7 @@ fn check_plugin(
         .collect::<Vec<_>>();
     let backups = documents
         .iter()
-        .map(|path| path.with_added_extension(ending));
+        .map(|path| path.with_added_extension(backup_extension));
     let removals: Vec<_> = own
         .into_iter()
         .chain(backups)
@@ -83,7 +86,7 @@ fn check_plugin(
             event: None,
             ..finding
         }
-        .cap_severity_if(Severity::Warning, true)
+        .cap_severity(Severity::Warning)
         .with_advice("Delete them.")
         .with_repair(Some(removals)),
     )

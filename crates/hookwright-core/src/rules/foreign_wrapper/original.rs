@@ -7,14 +7,8 @@ use hookwright_syntax::document::{Document, Node};
 use regex::Regex;
 
 use crate::model::Hook;
-use crate::rules::RuleContext;
-
-/// `"${ROOT}/_hooks/run-hook.cmd" NAME [TAIL]`.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct DispatcherCall<'a> {
-    name: &'a str,
-    tail: &'a str,
-}
+use crate::rules::context::RuleContext;
+use crate::rules::shared::foreign_wrapper::DispatcherCall;
 
 /// A path in the plugin, as far as win-hooks recognises one.
 static PLUGIN_PATH_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,35 +16,18 @@ static PLUGIN_PATH_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-impl<'a> DispatcherCall<'a> {
-    pub fn parse(command: &'a str) -> Option<Self> {
-        const DISPATCHER: &str = "run-hook.cmd";
-        let (start, rest) = command
-            .contains(DISPATCHER)
-            .then(|| command.split_once(DISPATCHER))??;
-        let start = start
-            .trim_start()
-            .trim_start_matches("cmd /c ")
-            .trim_start_matches('"')
-            .replace('\\', "/");
-        let (root, folder) = start.split_once('/')?;
-        let is_root = ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"].contains(&root);
-        let rest = rest.trim_start_matches('"').trim();
-        let (name, tail) = rest.split_once(' ').unwrap_or((rest, ""));
-        (is_root && ["_hooks/", "_codex_hooks/"].contains(&folder)).then_some(Self { name, tail })
-    }
-
-    pub fn recover_original(&self, scene: &RuleContext, hook: &Hook) -> Option<String> {
+impl DispatcherCall<'_> {
+    pub(super) fn recover_original(&self, context: &RuleContext, hook: &Hook) -> Option<String> {
         let root = &hook.plugin()?.root;
         let has_its_files = |command: &String| {
             PLUGIN_PATH_PATTERN.captures_iter(command).all(|path| {
-                scene.files.exists(&root.join(&path[1])) || is_path_truncated(command, &path[0])
+                context.files.exists(&root.join(&path[1])) || is_path_truncated(command, &path[0])
             })
         };
         let sources = [
-            command_in_backup(scene, hook),
-            self.command_in_descriptor(scene, root),
-            self.command_in_wrapper(scene, root),
+            command_in_backup(context, hook),
+            self.command_in_descriptor(context, root),
+            self.command_in_wrapper(context, root),
         ];
         sources
             .into_iter()
@@ -70,7 +47,7 @@ impl<'a> DispatcherCall<'a> {
             |text: String| text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
         let keyed = command
             .match_indices("-k")
-            .map(|(at, _)| &command[at + 2..])
+            .map(|(index, _)| &command[index + 2..])
             .find(|rest| rest.starts_with([' ', '\t']));
         let name = match (
             keyed.and_then(|rest| rest.split_whitespace().next()),
@@ -85,31 +62,36 @@ impl<'a> DispatcherCall<'a> {
                         .replace('_', "-"),
                 )
             }
-            (None, None) => Some(plain(
-                command
-                    .split_whitespace()
-                    .take(3)
-                    .collect::<Vec<_>>()
-                    .join("-"),
-            ))
-            .filter(|name| !name.is_empty())
-            .unwrap_or("hook-wrapper".into()),
+            (None, None) => {
+                let words: Vec<_> = command.split_whitespace().take(3).collect();
+                let name = plain(words.join("-"));
+                if name.is_empty() {
+                    "hook-wrapper".into()
+                } else {
+                    name
+                }
+            }
         };
         (name.as_str(), tail) == (self.name, self.tail)
     }
 
     /// Only a command that names no path of the plugin is kept whole.
-    fn command_in_descriptor(&self, scene: &RuleContext, root: &Path) -> Option<String> {
-        let map = scene
+    fn command_in_descriptor(&self, context: &RuleContext, root: &Path) -> Option<String> {
+        let map = context
             .files
             .document(&root.join("_hooks").join("hooks.map.json"))
             .ok()?;
         map.get(self.name)?.get_str("command").map(String::from)
     }
 
-    fn command_in_wrapper(&self, scene: &RuleContext, root: &Path) -> Option<String> {
-        let name = Some(self.name).filter(|name| !name.contains(['/', '\\']))?;
-        let bytes = scene.files.read(&root.join("_hooks").join(name)).ok()?;
+    fn command_in_wrapper(&self, context: &RuleContext, root: &Path) -> Option<String> {
+        if self.name.contains(['/', '\\']) {
+            return None;
+        }
+        let bytes = context
+            .files
+            .read(&root.join("_hooks").join(self.name))
+            .ok()?;
         let text = str::from_utf8(&bytes)
             .ok()
             .filter(|text| text.contains("command -v"))?;
@@ -125,11 +107,11 @@ fn is_path_truncated(command: &str, path: &str) -> bool {
 
 /// The backup is written once, and goes stale when the plugin is updated in place. So it counts only if every
 /// handler of the file still fits it.
-fn command_in_backup(scene: &RuleContext, hook: &Hook) -> Option<String> {
+fn command_in_backup(context: &RuleContext, hook: &Hook) -> Option<String> {
     let path = &hook.document().path;
     let backup = Document::parse(
         path,
-        &scene.files.read(&path.with_added_extension("bak")).ok()?,
+        &context.files.read(&path.with_added_extension("bak")).ok()?,
     );
     let pairs = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?);
     let fits = |(now, old): &(&Node, Option<&Node>)| match now
@@ -144,9 +126,10 @@ fn command_in_backup(scene: &RuleContext, hook: &Hook) -> Option<String> {
     let (_, old) = pairs
         .iter()
         .find(|(now, _)| now.span == hook.handler.span)?;
-    old.filter(|_| pairs.iter().all(fits))?
-        .get_str("command")
-        .map(String::from)
+    if !pairs.iter().all(fits) {
+        return None;
+    }
+    (*old)?.get_str("command").map(String::from)
 }
 
 /// Each handler, with the one that has its event, group and position in an older map of events.
@@ -157,16 +140,16 @@ pub(super) fn pair_with_old_handlers<'a>(
     let handlers = |group: &'a Node| group.get("hooks").map_or(&[][..], Node::items);
     let mut pairs = Vec::new();
     for event in events.members() {
-        for (at, group) in event.node.items().iter().enumerate() {
+        for (index, group) in event.node.items().iter().enumerate() {
             let old = old
                 .get(&event.key)
-                .and_then(|groups| groups.items().get(at))
+                .and_then(|groups| groups.items().get(index))
                 .map_or(&[][..], handlers);
             pairs.extend(
                 handlers(group)
                     .iter()
                     .enumerate()
-                    .map(|(at, handler)| (handler, old.get(at))),
+                    .map(|(index, handler)| (handler, old.get(index))),
             );
         }
     }

@@ -5,25 +5,26 @@ use std::rc::Rc;
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_syntax::document::{Document, TextEdit};
 
-use super::RULE;
 use super::original::pair_with_old_handlers;
+use super::rule::RULE;
 use crate::model::{Finding, Hook, RepairAction, SourceKind};
-use crate::rules::RuleContext;
+use crate::rules::context::RuleContext;
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    let hooks = scene
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    let hooks = context
         .declared
         .iter()
         .filter(|hook| hook.file.hook_source.kind == SourceKind::User);
-    hooks.filter_map(|hook| check_hook(scene, hook)).collect()
+    hooks.filter_map(|hook| check_hook(context, hook)).collect()
 }
 
 /// The backup predates later edits, so only a word is taken from it, and only into a command that is otherwise its own.
-fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let (path, command) = (&hook.document().path, hook.command.as_ref()?);
+fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
+    let path = &hook.document().path;
+    let command = hook.command.as_ref()?;
     let backup = Document::parse(
         path,
-        &scene
+        &context
             .files
             .read(&path.with_added_extension("winhooks.bak"))
             .ok()?,
@@ -31,8 +32,8 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let (_, old) = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?)
         .into_iter()
         .find(|(now, _)| now.span == hook.handler.span)?;
-    let (old, OriginalCommand::ShellForm(now)) = (old?.get_str("command")?, &command.original)
-    else {
+    let old = old?.get_str("command")?;
+    let OriginalCommand::ShellForm(now) = &command.original else {
         return None;
     };
     // The first word may have become a full path.
@@ -41,8 +42,8 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     if now.get(start..)?.replace('\\', "/") != old.replace('\\', "/") {
         return None;
     }
-    let is_no_drive = |at: &usize| {
-        old[..*at]
+    let is_no_drive = |offset: &usize| {
+        old[..*offset]
             .bytes()
             .rev()
             .take(2)
@@ -50,26 +51,27 @@ fn check_hook(scene: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
             .count()
             == 2
     };
-    let word = |at: usize| {
-        at..old[at..]
-            .find([' ', '"'])
-            .map_or(old.len(), |length| at + length)
+    let word = |offset: usize| {
+        offset
+            ..old[offset..]
+                .find([' ', '"'])
+                .map_or(old.len(), |length| offset + length)
     };
-    let spoilt = old
+    let damaged = old
         .match_indices(":\\")
-        .map(|(at, _)| at)
+        .map(|(offset, _)| offset)
         .filter(is_no_drive)
         .map(word)
         .find(|span| now[start + span.start..start + span.end] != old[span.clone()])?;
     let message = format!(
         "win-hooks took `{}` in this command for a path, and turned its backslashes round.",
-        &old[spoilt.clone()]
+        &old[damaged.clone()]
     );
-    let splice = TextEdit::replace(start + spoilt.start..start + spoilt.end, &old[spoilt]);
+    let edit = TextEdit::replace(start + damaged.start..start + damaged.end, &old[damaged]);
     let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
     Some(
         finding
             .with_advice("Put the backslashes back.")
-            .with_repair(Some(RepairAction::EditCommand(vec![splice]))),
+            .with_repair(Some(RepairAction::EditCommand(vec![edit]))),
     )
 }

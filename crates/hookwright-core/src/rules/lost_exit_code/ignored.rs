@@ -1,34 +1,40 @@
 //! An exit code 2 on an event where only a decision in JSON refuses.
 
-use super::{RULE, can_exit_2};
-use crate::model::{Finding, Severity};
-use crate::rules::{AnalysedHook, RuleContext};
+use std::path::PathBuf;
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    scene
+use foldhash::{HashMap, HashSet};
+
+use super::rule::RULE;
+use crate::model::{Finding, Severity};
+use crate::rules::context::{AnalysedHook, RuleContext};
+use crate::rules::shared::exit_code::can_exit_2;
+
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    context
         .analysed_hooks()
-        .filter_map(|run| check_hook(scene, run))
+        .filter_map(|analysed_hook| check_hook(context, analysed_hook))
         .collect()
 }
 
 /// There is no repair: a refusal that has never counted would start to turn the user's calls down unasked.
-fn check_hook(scene: &RuleContext, run: AnalysedHook) -> Option<Finding> {
-    let event = scene.host.event(&run.hook.event)?;
-    let is_translated = run
+fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Finding> {
+    let event = context.host.event(&analysed_hook.hook.event)?;
+    let is_translated = analysed_hook
         .hook
         .wrapper()
         .is_some_and(|wrapper| wrapper.wrapped.options.block_as_json);
-    if !run.can_block() || event.blocks_on_exit_2 || is_translated {
+    if !analysed_hook.can_block() || event.blocks_on_exit_2 || is_translated {
         return None;
     }
     let scripts = || {
-        run.steps()
-            .filter_map(|at| at.step.script.as_ref())
+        analysed_hook
+            .steps()
+            .filter_map(|analysed| analysed.step.script.as_ref())
             .filter(|script| !script.is_binary())
     };
     let sources: Vec<&[u8]> = scripts()
         .filter_map(|script| script.bytes.as_deref())
-        .chain([run.analysis.command.text.as_bytes()])
+        .chain([analysed_hook.analysis.command.text.as_bytes()])
         .collect();
     let decides_in_json = sources
         .iter()
@@ -37,26 +43,47 @@ fn check_hook(scene: &RuleContext, run: AnalysedHook) -> Option<Finding> {
         return None;
     }
     // A script that serves several events may keep its exit code 2 for the others.
-    let others = scene
-        .analysed_hooks()
-        .filter(|other| other.hook.event != event.name);
-    let mut their_scripts = others
-        .flat_map(AnalysedHook::steps)
-        .filter_map(|at| at.step.script.as_ref());
-    let is_shared = their_scripts.any(|theirs| scripts().any(|own| own.path == theirs.path));
+    let is_shared = scripts().any(|script| {
+        events_by_script(context)
+            .get(&script.path)
+            .is_some_and(|events| events.len() > 1)
+    });
     let message = format!(
         "This hook says no with exit code 2, which {} ignores on {}, so its refusal is lost.",
-        scene.host.display_name(),
+        context.host.display_name(),
         event.name
     );
     let advice = format!(
         r#"Have it print {{"hookSpecificOutput": {{"hookEventName": "{}", "decision": {{"behavior": "deny"}}}}}}, or move it to PreToolUse."#,
         event.name
     );
-    let finding = run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+    let finding = analysed_hook.command_finding(
+        &RULE,
+        &(0..analysed_hook.analysis.command.text.len()),
+        message,
+    );
     Some(
         finding
             .with_advice(advice)
             .cap_severity_if(Severity::Warning, is_shared),
     )
+}
+
+/// The events on which each script runs, among all the host's hooks.
+fn events_by_script<'a>(context: &'a RuleContext) -> &'a HashMap<PathBuf, HashSet<String>> {
+    context.across_batches.events_by_script.get_or_init(|| {
+        let mut by_script = HashMap::<_, HashSet<_>>::default();
+        context.visit_all_hooks(|analysed_hook| {
+            for script in analysed_hook
+                .steps()
+                .filter_map(|analysed| analysed.step.script.as_ref())
+            {
+                by_script
+                    .entry(script.path.clone())
+                    .or_default()
+                    .insert(analysed_hook.hook.event.clone());
+            }
+        });
+        by_script
+    })
 }

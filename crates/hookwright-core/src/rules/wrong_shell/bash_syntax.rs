@@ -4,11 +4,12 @@ use hookwright_protocol::{Dialect, Runtime, posix_quote};
 use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::shell::ShellParseError;
 
+use super::launcher_repair::with_launcher_repair;
 use super::no_unix_shell::looks_like_powershell;
-use super::{RULE, with_launcher_repair};
+use super::rule::RULE;
 use crate::analysis::{ScriptInvocation, ShellSource};
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
-use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::rules::context::{AnalysedHook, AnalysedStep};
 use crate::target::ShImplementation;
 
 const PROCESS_SUBSTITUTION: &str = "<( ... )";
@@ -19,41 +20,42 @@ const BUSYBOX_BASHISMS: [&str; 11] = [
     "${name:offset}", "${name/old/new}", "&>", "let", PROCESS_SUBSTITUTION,
 ];
 
-pub(super) fn check(run: AnalysedHook) -> Vec<Finding> {
-    let inner = run.steps().filter_map(|at| {
-        let text = at
+pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let inner = analysed_hook.steps().filter_map(|analysed| {
+        let text = analysed
             .step
             .inline_code
             .as_ref()
-            .or_else(|| at.step.script.as_ref()?.text.as_ref())?;
-        Some((&**text, Some(at)))
+            .or_else(|| analysed.step.script.as_ref()?.text.as_ref())?;
+        Some((&**text, Some(analysed)))
     });
-    let texts = [(&*run.analysis.command, None)]
+    let texts = [(&*analysed_hook.analysis.command, None)]
         .into_iter()
         .chain(inner)
         .filter(|(text, _)| text.is_posix());
     texts
         .filter_map(|(text, reader)| {
-            check_syntax_error(run, text).or_else(|| check_bashisms(run, text, reader))
+            check_syntax_error(analysed_hook, text)
+                .or_else(|| check_bashisms(analysed_hook, text, reader))
         })
         .collect()
 }
 
-fn check_syntax_error(run: AnalysedHook, text: &ShellSource) -> Option<Finding> {
+fn check_syntax_error(analysed_hook: AnalysedHook, text: &ShellSource) -> Option<Finding> {
     let Err(ShellParseError::Syntax(offset)) = text.parsed.root else {
         return None;
     };
-    let place = text.location(run.hook, &(offset..offset));
-    if std::ptr::eq(text, &*run.analysis.command) && looks_like_powershell(&text.text) {
+    let location = text.location(analysed_hook.hook, &(offset..offset));
+    if std::ptr::eq(text, &*analysed_hook.analysis.command) && looks_like_powershell(&text.text) {
         let finding = Finding::for_hook(
             &RULE,
-            run.hook,
-            place,
+            analysed_hook.hook,
+            location,
             "This command is PowerShell, but a Unix shell runs it.",
         );
         let finding = finding.with_advice("Have PowerShell run it, or write it for a Unix shell.");
         return Some(with_launcher_repair(
-            run,
+            analysed_hook,
             finding,
             Some(LauncherNeeds::dialect(Dialect::Pwsh)),
             Some(Runtime::Pwsh),
@@ -61,8 +63,8 @@ fn check_syntax_error(run: AnalysedHook, text: &ShellSource) -> Option<Finding> 
     }
     let message =
         "The shell cannot read this: a quote, bracket or keyword is missing or out of place.";
-    let finding =
-        Finding::for_hook(&RULE, run.hook, place, message).with_advice("`bash -n` shows where.");
+    let finding = Finding::for_hook(&RULE, analysed_hook.hook, location, message)
+        .with_advice("`bash -n` shows where.");
     // A shell reads a script line by line, so it may leave before it gets there.
     Some(finding.cap_severity_if(Severity::Warning, text.is_in_script_file()))
 }
@@ -78,14 +80,14 @@ fn is_unsupported_by(sh: ShImplementation, bashism: &str) -> bool {
 
 /// `reader` is the step that has a shell read the text; `None` for the hook's own command.
 fn check_bashisms(
-    run: AnalysedHook,
+    analysed_hook: AnalysedHook,
     text: &ShellSource,
     reader: Option<AnalysedStep>,
 ) -> Option<Finding> {
     if text.dialect != Some(Dialect::Sh) {
         return None;
     }
-    let sh = run.context.target.sh();
+    let sh = analysed_hook.context.target.sh();
     let refused = text
         .parsed
         .bashisms
@@ -118,45 +120,51 @@ fn check_bashisms(
     };
     let finding = Finding::for_hook(
         &RULE,
-        run.hook,
-        text.location(run.hook, &first.span),
+        analysed_hook.hook,
+        text.location(analysed_hook.hook, &first.span),
         message,
     )
     .with_advice("Have bash run it.");
     // A sourced file is read by the shell of whatever sources it.
-    let mut readers = std::iter::successors(reader, |at| {
+    let mut readers = std::iter::successors(reader, |analysed| {
         Some(AnalysedStep {
-            step: &run.analysis.steps[at.step.parent?],
-            analysed_hook: run,
+            step: &analysed_hook.analysis.steps[analysed.step.parent?],
+            analysed_hook,
         })
     });
-    let start = |at: &AnalysedStep| at.step.script.as_ref().map(|script| script.invocation);
-    let has_bash = run.context.target.has_runtime(Runtime::Bash);
+    let invocation = |analysed: &AnalysedStep| {
+        analysed
+            .step
+            .script
+            .as_ref()
+            .map(|script| script.invocation)
+    };
+    let has_bash = analysed_hook.context.target.has_runtime(Runtime::Bash);
     Some(
-        match readers.find(|at| start(at) != Some(ScriptInvocation::Sourced)) {
+        match readers.find(|analysed| invocation(analysed) != Some(ScriptInvocation::Sourced)) {
             Some(_) if !has_bash => finding,
-            Some(at) if start(&at) == Some(ScriptInvocation::Direct) => {
-                finding.with_repair(at.put_interpreter_before("bash"))
+            Some(analysed) if invocation(&analysed) == Some(ScriptInvocation::Direct) => {
+                finding.with_repair(analysed.put_interpreter_before("bash"))
             }
-            Some(at) => finding.with_repair(at.rename_program("bash")),
+            Some(analysed) => finding.with_repair(analysed.rename_program("bash")),
             None => with_launcher_repair(
-                run,
+                analysed_hook,
                 finding,
                 Some(LauncherNeeds::dialect(Dialect::Bash)),
                 Some(Runtime::Bash),
             )
-            .with_repair(wrap_in_bash_repair(run)),
+            .with_repair(wrap_in_bash_repair(analysed_hook)),
         },
     )
 }
 
 /// For files that must not name the launcher. A value that the host pastes in could end the new quotes, and nobody
 /// could read a command that had single quotes or several lines already.
-fn wrap_in_bash_repair(run: AnalysedHook) -> Option<RepairAction> {
-    let text = &run.analysis.command.text;
+fn wrap_in_bash_repair(analysed_hook: AnalysedHook) -> Option<RepairAction> {
+    let text = &analysed_hook.analysis.command.text;
     let is_pasted_into = text.contains("${user_config.")
-        || (run.analysis.launch.substitutes_roots && text.contains("${"));
-    let splice = TextEdit::replace(0..text.len(), format!("bash -c {}", posix_quote(text)));
-    let is_possible = run.context.target.has_runtime(Runtime::Bash) && !is_pasted_into;
-    (is_possible && !text.contains(['\'', '\n'])).then(|| RepairAction::EditCommand(vec![splice]))
+        || (analysed_hook.analysis.launch.substitutes_roots && text.contains("${"));
+    let edit = TextEdit::replace(0..text.len(), format!("bash -c {}", posix_quote(text)));
+    let is_possible = analysed_hook.context.target.has_runtime(Runtime::Bash) && !is_pasted_into;
+    (is_possible && !text.contains(['\'', '\n'])).then(|| RepairAction::EditCommand(vec![edit]))
 }

@@ -3,10 +3,10 @@
 use hookwright_protocol::{Dialect, Os, program_name};
 use hookwright_syntax::document::Span;
 
-use super::RULE;
 use super::no_unix_shell::looks_like_powershell;
+use super::rule::RULE;
 use crate::model::{Finding, LauncherNeeds};
-use crate::rules::AnalysedHook;
+use crate::rules::context::AnalysedHook;
 
 /// PowerShell fails on a command that starts with one of these.
 const BATCH_PREFIXES: [&str; 8] = [
@@ -20,23 +20,18 @@ const BATCH_PREFIXES: [&str; 8] = [
     "set \"",
 ];
 
-/// Judged on what the host would use, so that the finding still stands, as met, behind the launcher.
-pub(super) fn check(run: AnalysedHook) -> Option<Finding> {
-    let (site, text) = (run.context, &run.analysis.command.text);
-    if site.target.os() != Os::Windows {
+/// Judges by the shell that the host itself would use. A hook whose launcher already picks cmd.exe is let off later.
+pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let command = &analysed_hook.analysis.command;
+    if analysed_hook.context.target.os() != Os::Windows
+        || command.dialect.is_none()
+        || analysed_hook.host_dialect()? != Dialect::Pwsh
+    {
         return None;
     }
-    let launch = site.host.invocation(
-        run.hook,
-        run.hook.command.as_ref()?,
-        site.inventory,
-        site.target,
-    );
-    let is_for_powershell =
-        run.analysis.command.dialect.is_some() && launch.dialect == Dialect::Pwsh;
-    let span = is_for_powershell.then(|| find_batch_syntax(text))??;
+    let span = find_batch_syntax(&command.text)?;
     let message = "This command is written for cmd.exe, but PowerShell runs it, and does not understand this.";
-    let finding = run.command_finding(&RULE, &span, message);
+    let finding = analysed_hook.command_finding(&RULE, &span, message);
     Some(
         finding
             .with_advice("Write it for PowerShell, where %NAME% is $env:NAME.")
@@ -57,7 +52,10 @@ fn find_batch_syntax(text: &str) -> Option<Span> {
         return (!looks_like_powershell(text) && !lower[start..].starts_with("@("))
             .then(|| start..start + opening.len());
     }
-    find_batch_variable(text).filter(|_| !hands_over && !looks_like_powershell(text))
+    if hands_over || looks_like_powershell(text) {
+        return None;
+    }
+    find_batch_variable(text)
 }
 
 /// `%NAME%` before a separator. Elsewhere, as in a date's format, it is likely no variable.

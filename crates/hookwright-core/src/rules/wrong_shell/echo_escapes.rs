@@ -6,20 +6,22 @@ use hookwright_protocol::{Dialect, Runtime};
 use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::shell::{Quoting, SimpleCommand, Word, WordPartKind};
 
-use super::RULE;
+use super::rule::RULE;
 use crate::model::{Finding, Severity};
-use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::rules::context::{AnalysedHook, AnalysedStep};
 use crate::target::ShImplementation;
 
-pub(super) fn check(run: AnalysedHook) -> Vec<Finding> {
-    let echoes = run.steps().filter(|at| at.step.name() == "echo");
+pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let echoes = analysed_hook
+        .steps()
+        .filter(|analysed| analysed.step.name() == "echo");
     let mut found: Vec<(AnalysedStep, &str)> = Vec::new();
-    for at in echoes.filter(|at| feeds_payload_to_parser(*at)) {
-        let is_known = found
-            .iter()
-            .any(|(it, _)| it.step.span == at.step.span && it.step.text.text == at.step.text.text);
-        if let (Some(shell), false) = (shell_expanding_escapes(at), is_known) {
-            found.push((at, shell));
+    for analysed in echoes.filter(|analysed| feeds_payload_to_parser(*analysed)) {
+        let is_known = found.iter().any(|(known, _)| {
+            known.step.span == analysed.step.span && known.step.text.text == analysed.step.text.text
+        });
+        if !is_known && let Some(shell) = shell_expanding_escapes(analysed) {
+            found.push((analysed, shell));
         }
     }
     // One finding for each text, whose repair takes all the places in it.
@@ -28,43 +30,46 @@ pub(super) fn check(run: AnalysedHook) -> Vec<Finding> {
     by_text.map(echo_finding).collect()
 }
 
-fn echo_finding(places: &[(AnalysedStep, &str)]) -> Finding {
-    let (first, shell) = places[0];
+fn echo_finding(echoes: &[(AnalysedStep, &str)]) -> Finding {
+    let (first, shell) = echoes[0];
     let message = format!(
         "{shell} runs this, and its `echo` turns \\n into a line break. That spoils the JSON of any call with two \
          lines, so the hook misses it."
     );
-    let mut splices: Vec<_> = places
+    let mut edits: Vec<_> = echoes
         .iter()
-        .map(|(at, _)| TextEdit::replace(at.first_word_span().clone(), r"printf '%s\n'"))
+        .map(|(analysed, _)| {
+            TextEdit::replace(analysed.first_word_span().clone(), r"printf '%s\n'")
+        })
         .collect();
-    splices.sort_by_key(|splice| splice.span.start);
+    edits.sort_by_key(|edit| edit.span.start);
     let finding = first
         .finding(&RULE, first.first_word_span(), message)
         .with_advice(r"Write printf '%s\n' for echo.");
     finding
-        .cap_severity_if(Severity::Warning, true)
-        .with_repair(first.edit_action(splices))
+        .cap_severity(Severity::Warning)
+        .with_repair(first.edit_action(edits))
 }
 
 /// bash's own `echo` leaves a backslash alone, unless it runs as the `sh` of macOS.
-fn shell_expanding_escapes(at: AnalysedStep) -> Option<&'static str> {
-    let machine = at.context.target;
-    if at.is_in_command() && at.analysis.launch.is_zsh && at.step.text.is_posix() {
+fn shell_expanding_escapes(analysed: AnalysedStep) -> Option<&'static str> {
+    let target = analysed.context.target;
+    if analysed.is_in_command() && analysed.analysis.launch.is_zsh && analysed.step.text.is_posix()
+    {
         return Some("zsh");
     }
-    let is_sh = at.step.text.dialect == Some(Dialect::Sh);
+    let is_sh = analysed.step.text.dialect == Some(Dialect::Sh);
     (is_sh
         && matches!(
-            machine.sh(),
+            target.sh(),
             ShImplementation::Dash | ShImplementation::MacosBash
         ))
     .then_some("sh")
 }
 
-fn feeds_payload_to_parser(at: AnalysedStep) -> bool {
-    let text = &at.step.text;
-    let [_, argument] = &at.step.arguments[..] else {
+fn feeds_payload_to_parser(analysed: AnalysedStep) -> bool {
+    let text = &analysed.step.text;
+    let [_, argument] = &analysed.step.arguments[..] else {
         return false;
     };
     let [part] = &argument.word.parts[..] else {
@@ -73,11 +78,14 @@ fn feeds_payload_to_parser(at: AnalysedStep) -> bool {
     let (WordPartKind::Variable(name, _), Quoting::Double) = (&part.kind, part.quoting) else {
         return false;
     };
-    let Some(next) = at.analysis.steps.get(at.index() + 1) else {
+    let Some(next) = analysed.analysis.steps.get(analysed.index() + 1) else {
         return false;
     };
     let is_piped = Rc::ptr_eq(text, &next.text)
-        && text.slice(&(at.step.span.end..next.span.start)).trim() == "|";
+        && text
+            .slice(&(analysed.step.span.end..next.span.start))
+            .trim()
+            == "|";
     let parses =
         next.name() == "jq" || matches!(next.runtime(), Some(Runtime::Python | Runtime::Node));
     let holds_payload = |call: &&SimpleCommand| {

@@ -4,10 +4,12 @@ use hookwright_protocol::{Dialect, Os, Runtime};
 use hookwright_syntax::document::{Span, TextEdit};
 use hookwright_syntax::shell::{Expansion, Quoting, Word, WordPartKind};
 
-use super::{RULE, cannot_start, script_runtime, with_launcher_repair};
+use super::launcher_repair::{script_runtime, with_launcher_repair};
+use super::rule::RULE;
 use crate::analysis::ScriptInvocation;
 use crate::model::{Finding, LauncherNeeds, RepairAction, Substitution};
-use crate::rules::{AnalysedHook, AnalysedStep};
+use crate::rules::context::{AnalysedHook, AnalysedStep};
+use crate::rules::shared::script_start::cannot_start;
 
 /// PowerShell has none of these, or means something else by them.
 #[rustfmt::skip]
@@ -16,17 +18,11 @@ const UNIX_COMMANDS: [&str; 20] = [
     "grep", "sed", "awk", "xargs", "tr", "touch",
 ];
 
-pub(super) fn check(run: AnalysedHook) -> Option<Finding> {
-    match run.analysis.command.dialect? {
-        Dialect::Sh | Dialect::Bash => check_git_bash(run),
-        shell => check_under_windows_shell(
-            run,
-            if shell == Dialect::Cmd {
-                "cmd.exe"
-            } else {
-                "PowerShell"
-            },
-        ),
+pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
+    match analysed_hook.analysis.command.dialect? {
+        Dialect::Sh | Dialect::Bash => check_git_bash(analysed_hook),
+        Dialect::Cmd => check_under_windows_shell(analysed_hook, "cmd.exe"),
+        Dialect::Pwsh => check_under_windows_shell(analysed_hook, "PowerShell"),
     }
 }
 
@@ -60,15 +56,13 @@ pub(super) fn looks_like_powershell(text: &str) -> bool {
 }
 
 /// What the launcher would need to run the command as a Unix shell reads it.
-fn needed_runtime(run: AnalysedHook) -> Option<Runtime> {
-    let first = run
-        .analysis
-        .steps
-        .first()
-        .filter(|_| run.runs_without_shell(Dialect::Bash));
-    let Some(first) = first else {
+fn needed_runtime(analysed_hook: AnalysedHook) -> Option<Runtime> {
+    let Some(first) = analysed_hook.analysis.steps.first() else {
         return Some(Runtime::Bash);
     };
+    if !analysed_hook.runs_without_shell(Dialect::Bash) {
+        return Some(Runtime::Bash);
+    }
     first
         .script
         .as_ref()
@@ -76,63 +70,67 @@ fn needed_runtime(run: AnalysedHook) -> Option<Runtime> {
         .filter(|runtime| *runtime == Runtime::Bash)
 }
 
-fn check_git_bash(run: AnalysedHook) -> Option<Finding> {
-    let machine = run.context.target;
-    if machine.os() != Os::Windows || machine.has_git_bash() {
+fn check_git_bash(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let target = analysed_hook.context.target;
+    if target.os() != Os::Windows || target.has_git_bash() {
         return None;
     }
     let message = format!(
         "This hook needs Git Bash, and {} does not find it.",
-        run.context.host.display_name()
+        analysed_hook.context.host.display_name()
     );
-    let finding = run.command_finding(&RULE, &(0..run.analysis.command.text.len()), message);
+    let finding = analysed_hook.command_finding(
+        &RULE,
+        &(0..analysed_hook.analysis.command.text.len()),
+        message,
+    );
     let finding = finding.with_advice(
         "If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.",
     );
     Some(with_launcher_repair(
-        run,
+        analysed_hook,
         finding,
         Some(LauncherNeeds::default()),
-        needed_runtime(run),
+        needed_runtime(analysed_hook),
     ))
 }
 
-fn check_under_windows_shell(run: AnalysedHook, shell: &str) -> Option<Finding> {
-    let text = &run.analysis.command.text;
-    if let Some(finding) = run
-        .steps()
-        .filter(|_| shell == "PowerShell")
-        .find_map(check_early_expansion)
-    {
+fn check_under_windows_shell(analysed_hook: AnalysedHook, shell: &str) -> Option<Finding> {
+    let text = &analysed_hook.analysis.command.text;
+    let is_powershell = analysed_hook.analysis.command.dialect == Some(Dialect::Pwsh);
+    if is_powershell && let Some(finding) = analysed_hook.steps().find_map(check_early_expansion) {
         return Some(finding);
     }
     let is_native = looks_like_powershell(text) || text.trim_start().starts_with('&');
-    let is_path_first = shell == "PowerShell" && starts_with_value(run);
+    let is_path_first = is_powershell && starts_with_value(analysed_hook);
     let (span, why) = if is_path_first {
         (
-            run.steps()
+            analysed_hook
+                .steps()
                 .next()
-                .map_or(0..1, |at| at.first_word_span().clone()),
+                .map_or(0..1, |analysed| analysed.first_word_span().clone()),
             "takes a path at the start for mere text, and runs nothing",
         )
     } else {
-        run.steps()
+        analysed_hook
+            .steps()
             .filter(AnalysedStep::is_in_command)
-            .find_map(|at| find_unix_syntax(at, is_native))?
+            .find_map(|analysed| find_unix_syntax(analysed, is_native))?
     };
-    let finding = run.command_finding(
+    let finding = analysed_hook.command_finding(
         &RULE,
         &span,
         format!("{shell} runs this hook here, and it {why}."),
     );
-    let is_for_powershell = is_native || run.hook.command.as_ref()?.shell == Some(Dialect::Pwsh);
-    let script = run
+    let is_for_powershell =
+        is_native || analysed_hook.hook.command.as_ref()?.shell == Some(Dialect::Pwsh);
+    let script = analysed_hook
         .steps()
         .next()
-        .and_then(|at| Some((at, at.step.script.as_ref()?)));
+        .and_then(|analysed| Some((analysed, analysed.step.script.as_ref()?)));
     if is_path_first
         && is_for_powershell
-        && script.is_none_or(|(at, script)| !cannot_start(at, script))
+        && script.is_none_or(|(analysed, script)| !cannot_start(analysed, script))
     {
         let call = RepairAction::EditCommand(vec![TextEdit::insert(0, "& ")]);
         return Some(
@@ -142,31 +140,33 @@ fn check_under_windows_shell(run: AnalysedHook, shell: &str) -> Option<Finding> 
         );
     }
     // A Unix shell would eat the backslashes of a command that was written for Windows.
-    let keeps_dialect =
-        is_native || (text.contains('\\') && run.runs_without_shell(run.analysis.launch.dialect));
-    let wanted = if keeps_dialect {
-        run.steps().next()?.launcher_repair()
+    let keeps_dialect = is_native
+        || (text.contains('\\')
+            && analysed_hook.runs_without_shell(analysed_hook.analysis.launch.dialect));
+    let needs = if keeps_dialect {
+        analysed_hook.steps().next()?.launcher_repair()
     } else {
         Some(LauncherNeeds::dialect(Dialect::Bash))
     };
     let finding =
         finding.with_advice("Name the interpreter first, with the path in double quotes after it.");
     Some(with_launcher_repair(
-        run,
+        analysed_hook,
         finding,
-        wanted,
-        needed_runtime(run),
+        needs,
+        needed_runtime(analysed_hook),
     ))
 }
 
 /// `powershell -Command "$r = ..."` under PowerShell, which fills in `$r` before the inner one can set it.
-fn check_early_expansion(at: AnalysedStep) -> Option<Finding> {
-    let words = at
+fn check_early_expansion(analysed: AnalysedStep) -> Option<Finding> {
+    if !analysed.is_in_command() || analysed.step.runtime() != Some(Runtime::Pwsh) {
+        return None;
+    }
+    let part = analysed
         .step
         .arguments
         .iter()
-        .filter(|_| at.is_in_command() && at.step.runtime() == Some(Runtime::Pwsh));
-    let part = words
         .flat_map(|argument| argument.word.parts.windows(2))
         .find_map(|pair| {
             let is_assigned = pair[1]
@@ -178,24 +178,24 @@ fn check_early_expansion(at: AnalysedStep) -> Option<Finding> {
                 .then_some(&pair[0])
         })?;
     let message = "PowerShell runs this hook here, and it fills in this variable before the inner PowerShell can set it.";
-    let finding = at
+    let finding = analysed
         .finding(&RULE, &part.span, message)
         .with_advice("Write the commands themselves, with no `powershell -Command`.");
     Some(finding)
 }
 
 /// A quoted text or a variable, which to PowerShell is a value and not a command.
-fn starts_with_value(run: AnalysedHook) -> bool {
-    let text = run.analysis.command.text.trim_start();
-    let is_root = text.starts_with("${") && !run.analysis.launch.substitutes_roots;
+fn starts_with_value(analysed_hook: AnalysedHook) -> bool {
+    let text = analysed_hook.analysis.command.text.trim_start();
+    let is_root = text.starts_with("${") && !analysed_hook.analysis.launch.substitutes_roots;
     let is_root = is_root
-        || run
+        || analysed_hook
             .analysis
             .launch
             .quoted_roots
             .iter()
             .any(|name| text.starts_with(&format!("${name}")));
-    let is_call = run
+    let is_call = analysed_hook
         .analysis
         .steps
         .first()
@@ -204,13 +204,13 @@ fn starts_with_value(run: AnalysedHook) -> bool {
 }
 
 /// Something in a step that works only in a Unix shell.
-fn find_unix_syntax(at: AnalysedStep, is_native: bool) -> Option<(Span, &'static str)> {
-    let step = at.step;
+fn find_unix_syntax(analysed: AnalysedStep, is_native: bool) -> Option<(Span, &'static str)> {
+    let step = analysed.step;
     if step.script.as_ref().is_some_and(|script| {
-        script.invocation == ScriptInvocation::Direct && cannot_start(at, script)
+        script.invocation == ScriptInvocation::Direct && cannot_start(analysed, script)
     }) {
         return Some((
-            at.first_word_span().clone(),
+            analysed.first_word_span().clone(),
             "cannot start this kind of script",
         ));
     }
@@ -218,7 +218,7 @@ fn find_unix_syntax(at: AnalysedStep, is_native: bool) -> Option<(Span, &'static
         && step
             .program
             .as_ref()
-            .is_none_or(|it| it.presence.is_fault());
+            .is_none_or(|program| program.presence.is_fault());
     let targets = step.redirects.iter().map(|(_, target)| target);
     let mut words = step
         .arguments
@@ -227,35 +227,35 @@ fn find_unix_syntax(at: AnalysedStep, is_native: bool) -> Option<(Span, &'static
         .map(|argument| &argument.word);
     if is_native {
         None
-    } else if has_assignment(at) {
+    } else if has_assignment(analysed) {
         Some((step.span.clone(), "does not set variables this way"))
     } else if is_unix_word
         || (step.name() == "."
             && step
                 .script
                 .as_ref()
-                .is_some_and(|it| !it.name().ends_with(".ps1")))
+                .is_some_and(|script| !script.name().ends_with(".ps1")))
     {
         Some((
-            at.first_word_span().clone(),
+            analysed.first_word_span().clone(),
             "does not have this command of Unix shells",
         ))
     } else if let Some(null) = targets
         .into_iter()
         .find(|target| target.text() == Some("/dev/null"))
     {
-        (at.context.target.os() == Os::Windows)
+        (analysed.context.target.os() == Os::Windows)
             .then(|| (null.word.span.clone(), "has no /dev/null"))
     } else {
-        words.find_map(|word| Some((word.span.clone(), why_word_is_misread(at, word)?)))
+        words.find_map(|word| Some((word.span.clone(), why_word_is_misread(analysed, word)?)))
     }
 }
 
-fn has_assignment(at: AnalysedStep) -> bool {
-    let first = at
+fn has_assignment(analysed: AnalysedStep) -> bool {
+    let first = analysed
         .step
         .text
-        .slice(&at.step.span)
+        .slice(&analysed.step.span)
         .split_whitespace()
         .next()
         .unwrap_or_default();
@@ -264,9 +264,10 @@ fn has_assignment(at: AnalysedStep) -> bool {
         .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
-fn why_word_is_misread(at: AnalysedStep, word: &Word) -> Option<&'static str> {
+fn why_word_is_misread(analysed: AnalysedStep, word: &Word) -> Option<&'static str> {
     let is_root = |name: &str| {
-        at.analysis
+        analysed
+            .analysis
             .launch
             .roots
             .iter()
@@ -274,7 +275,8 @@ fn why_word_is_misread(at: AnalysedStep, word: &Word) -> Option<&'static str> {
     };
     let is_unfilled = word.parts.iter().any(|part| match &part.kind {
         WordPartKind::Variable(name, Expansion::Plain) => {
-            let (launch, written) = (&at.analysis.launch, at.step.text.slice(&part.span));
+            let launch = &analysed.analysis.launch;
+            let written = analysed.step.text.slice(&part.span);
             match launch.substitution_of(written) {
                 Substitution::ByHost => false,
                 // The host's own quotes end the word, or become part of it.
@@ -289,9 +291,11 @@ fn why_word_is_misread(at: AnalysedStep, word: &Word) -> Option<&'static str> {
         _ => false,
     });
     let is_split = matches!(&word.parts[..], [first, .., last] if first.quoting != Quoting::Bare && last.quoting == Quoting::Bare);
-    match (is_unfilled, is_split) {
-        (true, _) => Some("does not fill in a variable that is written this way"),
-        (_, true) => Some("ends a word at its closing quote"),
-        _ => None,
+    if is_unfilled {
+        Some("does not fill in a variable that is written this way")
+    } else if is_split {
+        Some("ends a word at its closing quote")
+    } else {
+        None
     }
 }

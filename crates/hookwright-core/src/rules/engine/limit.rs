@@ -6,8 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_syntax::document::Location;
 
-use super::UNREAD_FILE;
 use crate::model::{Finding, Severity};
+use crate::rules::roster::UNREAD_FILE;
 
 /// Past this many, each hook keeps only its gravest finding, so that a broken one is still known as broken.
 const MAX_FINDINGS: usize = 2_000;

@@ -1,51 +1,50 @@
-//! A matcher or condition that never lets its hook run.
-
-mod second_shell;
+//! A matcher or condition that is invalid, misspelt, or about something that its event never reports.
 
 use std::rc::Rc;
 
 use foldhash::HashSet;
 use hookwright_syntax::document::TextEdit;
 
-use super::{RuleContext, rule};
+use super::rule::RULE;
 use crate::hosts::{Matcher, MatcherSubject};
 use crate::model::{Finding, Hook, RepairAction, Severity};
+use crate::rules::context::RuleContext;
 
-rule! {
-    id: "dead-matcher",
-    severity: Error,
-    summary: "The matcher matches nothing, so the hook never runs",
-    has_safe_fix: true,
-}
-
-pub fn check<'a>(scene: &'a RuleContext) -> Vec<Finding> {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = Vec::new();
     // Many hooks share one matcher.
     let mut sound = HashSet::default();
-    let of_hook = |hook: &'a Rc<Hook>| {
-        let (subject, key) = (
-            scene.host.event(&hook.event)?.matcher_subject,
-            (&hook.event, hook.matcher_text()),
-        );
-        check_condition(scene, hook, subject).or_else(|| {
-            let finding = (!sound.contains(&key)).then(|| check_matcher(scene, hook, subject))?;
-            sound.extend(finding.is_none().then_some(key));
-            finding
-        })
-    };
-    let mut findings: Vec<_> = scene.declared.iter().filter_map(of_hook).collect();
-    findings.extend(second_shell::check(scene));
+    for hook in context.declared {
+        let Some(event) = context.host.event(&hook.event) else {
+            continue;
+        };
+        if let Some(finding) = check_condition(context, hook, event.matcher_subject) {
+            findings.push(finding);
+            continue;
+        }
+        let key = (&hook.event, hook.matcher_text());
+        if sound.contains(&key) {
+            continue;
+        }
+        match check_matcher(context, hook, event.matcher_subject) {
+            Some(finding) => findings.push(finding),
+            None => {
+                sound.insert(key);
+            }
+        }
+    }
     findings
 }
 
 fn check_condition(
-    scene: &RuleContext,
+    context: &RuleContext,
     hook: &Rc<Hook>,
     subject: MatcherSubject,
 ) -> Option<Finding> {
-    let member = hook
-        .handler
-        .member("if")
-        .filter(|_| subject != MatcherSubject::Tool && scene.host.supports_if_condition())?;
+    if subject == MatcherSubject::Tool || !context.host.supports_if_condition() {
+        return None;
+    }
+    let member = hook.handler.member("if")?;
     let message = format!(
         "`if` tests a tool call, and {} has none, so this hook never runs.",
         hook.event
@@ -56,7 +55,11 @@ fn check_condition(
     )
 }
 
-fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) -> Option<Finding> {
+fn check_matcher(
+    context: &RuleContext,
+    hook: &Rc<Hook>,
+    subject: MatcherSubject,
+) -> Option<Finding> {
     let node = hook.matcher.as_ref()?;
     let text = node.as_str()?;
     let finding = |why: &str| {
@@ -67,27 +70,27 @@ fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) 
             format!("The matcher `{text}` {why}."),
         )
     };
-    let matcher = scene.host.matcher(text, subject);
+    let matcher = context.host.matcher(text, subject);
     let names = match (&matcher, subject) {
         (Matcher::Invalid(cause), _) => {
             let finding = finding(&format!(
                 "is not a valid regular expression ({cause}), so this hook never runs"
             ));
             let finding = finding.with_advice("Write tool names joined by |, such as Edit|Write.");
-            return Some(finding.with_repair(close_parenthesis_repair(scene, hook, text)));
+            return Some(finding.with_repair(close_parenthesis_repair(context, hook, text)));
         }
         (Matcher::TooComplex, _) => {
             let finding = finding("is past hookwright's limits, and may hold the host up too");
             return Some(
                 finding
                     .with_advice("Write tool names joined by |.")
-                    .cap_severity_if(Severity::Warning, true),
+                    .cap_severity(Severity::Warning),
             );
         }
         (Matcher::Everything, _) | (_, MatcherSubject::AnyName | MatcherSubject::None) => {
             return None;
         }
-        (_, MatcherSubject::Tool) => scene.host.tools(),
+        (_, MatcherSubject::Tool) => context.host.tools(),
         (_, MatcherSubject::OneOf(names)) => names,
     };
     let matched: Vec<_> = names
@@ -109,7 +112,7 @@ fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) 
             edit.map(|edit| RepairAction::EditDocument(hook.document().clone(), edit)),
         ));
     }
-    let shell_tool = scene.host.shell_tool(scene.target);
+    let shell_tool = context.host.shell_tool(context.target);
     if matched.contains(&"Bash") && !matcher.matches(shell_tool) {
         let finding = finding(&format!(
             "misses shell commands, which go through the {shell_tool} tool without Git Bash"
@@ -123,8 +126,10 @@ fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) 
                 .cap_severity_if(Severity::Warning, matched.len() > 1),
         );
     }
-    let (why, advice, is_certain) =
-        why_unmatched(text, subject, scene.host.tools()).filter(|_| matched.is_empty())?;
+    if !matched.is_empty() {
+        return None;
+    }
+    let (why, advice, is_certain) = why_unmatched(text, subject, context.host.tools())?;
     Some(
         finding(&format!("{why}, so this hook never runs"))
             .with_advice(advice)
@@ -132,42 +137,49 @@ fn check_matcher(scene: &RuleContext, hook: &Rc<Hook>, subject: MatcherSubject) 
     )
 }
 
-/// `(Edit|Write` has one reading. The mend wakes the hook, so it is the author's to make.
-fn close_parenthesis_repair(scene: &RuleContext, hook: &Hook, text: &str) -> Option<RepairAction> {
-    let names = text
-        .strip_prefix('(')
-        .filter(|_| scene.target.system().is_some())?;
+/// `(Edit|Write` has one reading. The repair starts a hook that has never run, so only the author may make it.
+fn close_parenthesis_repair(
+    context: &RuleContext,
+    hook: &Hook,
+    text: &str,
+) -> Option<RepairAction> {
+    if !context.is_for_author() {
+        return None;
+    }
+    let names = text.strip_prefix('(')?;
     let edit = hook
         .document()
         .edit_string(hook.matcher.as_ref()?, &[TextEdit::insert(text.len(), ")")])?;
     let is_list = names
         .split('|')
-        .all(|name| scene.host.tools().contains(&name));
+        .all(|name| context.host.tools().contains(&name));
     is_list.then(|| RepairAction::EditDocument(hook.document().clone(), edit))
 }
 
 /// The edits that give unmatched names their right capitals.
 fn case_corrections(text: &str, names: &[&str], matched: &[&str]) -> Vec<TextEdit> {
-    let mut start = 0;
-    let words = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter_map(|word| {
-            let at = start + text[start..].find(word)?;
-            start = at + word.len();
-            let stands_alone =
-                !text[..at].ends_with(['*', '.', '-', '+']) && !text[start..].starts_with('-');
-            let is_meant = |name: &&&str| {
-                name.eq_ignore_ascii_case(word) && **name != word && !matched.contains(name)
-            };
-            Some(TextEdit::replace(
-                at..start,
-                *names.iter().find(is_meant).filter(|_| stands_alone)?,
-            ))
-        });
     // The words of a tool server's name, or of an argument, are not tools.
-    words
-        .filter(|_| !text.contains("mcp_") && !text.contains("=="))
-        .collect()
+    if text.contains("mcp_") || text.contains("==") {
+        return Vec::new();
+    }
+    let mut edits = Vec::new();
+    let mut end = 0;
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+        let Some(gap) = text[end..].find(word) else {
+            continue;
+        };
+        let start = end + gap;
+        end = start + word.len();
+        let stands_alone =
+            !text[..start].ends_with(['*', '.', '-', '+']) && !text[end..].starts_with('-');
+        let meant = names.iter().find(|name| {
+            name.eq_ignore_ascii_case(word) && **name != word && !matched.contains(name)
+        });
+        if stands_alone && let Some(name) = meant {
+            edits.push(TextEdit::replace(start..end, *name));
+        }
+    }
+    edits
 }
 
 /// A name that we do not know may be a newer or a server's tool, so only a shape that no name has is certain.

@@ -1,64 +1,22 @@
-//! What the rules are given: a site, and the traces of its command hooks.
-//!
-//! Traces that do not fit in memory together are judged in batches, so that no script goes unread because of another.
+//! One hook and one step as a rule sees them, with the ways to make findings and repairs for them.
 
-use std::cell::RefCell;
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use foldhash::HashMap;
 use hookwright_protocol::Dialect;
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_run::launch::is_simple;
 use hookwright_run::runtime::Environment;
 use hookwright_syntax::document::{Location, Span, TextEdit};
 
-use super::foreign_wrapper;
-use crate::analysis::{Analysis, Argument, Script, Step, analyse};
+use crate::analysis::{Analysis, Argument, Script, Step};
 use crate::fs::intern_text;
 use crate::hosts::HostContext;
-use crate::model::{
-    ConfigFault, ConfigFaultKind, Finding, Hook, LauncherNeeds, RepairAction, Rule, Severity,
-};
+use crate::model::{Finding, Hook, LauncherNeeds, RepairAction, Rule};
 use crate::target::install_command;
 
-pub struct RuleContext<'a> {
-    context: HostContext<'a>,
-    analyses: Vec<(&'a Rc<Hook>, Analysis)>,
-    /// The hooks that were not followed to their end.
-    pub truncated_hooks: Vec<&'a Rc<Hook>>,
-    /// For the rules that need no trace: all hooks with the first batch, and none after it.
-    pub declared: &'a [Rc<Hook>],
-    faults: &'a [ConfigFault],
-    /// The first hook that does each thing, by a hash of that, from this batch and all before it.
-    pub first_hooks: RefCell<HashMap<u64, Rc<Hook>>>,
-    /// The hooks of later batches.
-    untraced: &'a [Rc<Hook>],
-}
-
-/// A batch ends after the plugin or settings file that takes it past this size, or within one that is larger by itself.
-const BATCH_BYTES: usize = 16 << 20;
-
-/// The memory that some traces take between them.
-#[derive(Default)]
-struct Size {
-    bytes: usize,
-    scripts: HashMap<PathBuf, usize>,
-}
-
-impl Size {
-    fn add(&mut self, trace: &Analysis) {
-        self.bytes += trace.own_size;
-        for (path, size) in &trace.script_sizes {
-            let counted = self.scripts.entry(path.clone()).or_default();
-            self.bytes += size.saturating_sub(*counted);
-            *counted = (*size).max(*counted);
-        }
-    }
-}
-
-/// One command hook.
+/// One command hook, with the steps that it takes.
 #[derive(Clone, Copy)]
 pub struct AnalysedHook<'a> {
     pub context: HostContext<'a>,
@@ -73,138 +31,11 @@ pub struct AnalysedStep<'a> {
     pub step: &'a Step,
 }
 
-impl<'a> Deref for RuleContext<'a> {
-    type Target = HostContext<'a>;
-
-    fn deref(&self) -> &HostContext<'a> {
-        &self.context
-    }
-}
-
 impl<'a> Deref for AnalysedStep<'a> {
     type Target = AnalysedHook<'a>;
 
     fn deref(&self) -> &AnalysedHook<'a> {
         &self.analysed_hook
-    }
-}
-
-impl<'a> RuleContext<'a> {
-    /// With the first batch of traces.
-    pub fn new(site: HostContext<'a>) -> Self {
-        let mut scene = Self {
-            context: site,
-            analyses: Vec::new(),
-            truncated_hooks: Vec::new(),
-            declared: &site.inventory.hooks,
-            faults: &site.inventory.faults,
-            first_hooks: RefCell::default(),
-            untraced: &site.inventory.hooks,
-        };
-        scene.trace_batch();
-        scene
-    }
-
-    /// Drops the traces, and takes those of the next hooks. False when there are no more.
-    pub fn next_batch(&mut self) -> bool {
-        if self.untraced.is_empty() {
-            return false;
-        }
-        self.analyses.clear();
-        self.truncated_hooks.clear();
-        (self.declared, self.faults) = (&[], &[]);
-        self.trace_batch();
-        true
-    }
-
-    fn trace_batch(&mut self) {
-        let (mut of_batch, mut of_holder) = (Size::default(), Size::default());
-        while let Some((hook, rest)) = self.untraced.split_first() {
-            self.untraced = rest;
-            if let Some(trace) = self.trace(hook) {
-                of_batch.add(&trace);
-                of_holder.add(&trace);
-                self.analyses.push((hook, trace));
-            }
-            let ends_holder = rest
-                .first()
-                .is_none_or(|next| next.file.hook_source.name != hook.file.hook_source.name);
-            if of_holder.bytes > BATCH_BYTES || (ends_holder && of_batch.bytes > BATCH_BYTES) {
-                return;
-            }
-            if ends_holder {
-                of_holder = Size::default();
-            }
-        }
-    }
-
-    fn trace(&mut self, hook: &'a Rc<Hook>) -> Option<Analysis> {
-        let (site, command) = (self.context, hook.command.as_ref()?);
-        // `heal` looks after its own hooks.
-        let is_ours = site.target.system().is_none() && hook.is_installed_by_us();
-        if is_ours || foreign_wrapper::runs_dispatcher(hook) {
-            return None;
-        }
-        let launch = site
-            .host
-            .invocation(hook, command, site.inventory, site.target);
-        let trace = analyse(command, launch, site.target, site.files);
-        let is_partly_read = |script: &Script| {
-            script
-                .bytes
-                .as_ref()
-                .is_some_and(|head| site.files.is_partly_read(&script.path, head))
-        };
-        if trace.is_truncated
-            || trace
-                .steps
-                .iter()
-                .filter_map(|step| step.script.as_ref())
-                .any(is_partly_read)
-        {
-            self.truncated_hooks.push(hook);
-        }
-        Some(trace)
-    }
-
-    pub fn analysed_hooks(&self) -> impl Iterator<Item = AnalysedHook<'_>> {
-        self.analyses.iter().map(|(hook, trace)| AnalysedHook {
-            context: self.context,
-            hook,
-            analysis: trace,
-        })
-    }
-
-    pub fn steps(&self) -> impl Iterator<Item = AnalysedStep<'_>> {
-        self.analysed_hooks().flat_map(AnalysedHook::steps)
-    }
-
-    /// Each script that is there, with its bytes.
-    pub fn scripts(&self) -> impl Iterator<Item = (AnalysedStep<'_>, &Script, &[u8])> {
-        self.steps().filter_map(|at| {
-            let script = at
-                .step
-                .script
-                .as_ref()
-                .filter(|script| !script.is_binary())?;
-            Some((at, script, &**script.bytes.as_ref()?))
-        })
-    }
-
-    /// The reader's defects of one kind, as findings.
-    pub fn config_fault_findings(
-        &self,
-        rule: &'static Rule,
-        kind: ConfigFaultKind,
-        severity: Severity,
-    ) -> Vec<Finding> {
-        let defects = self.faults.iter().filter(|defect| defect.kind == kind);
-        defects
-            .map(|defect| Finding {
-                severity,
-                ..Finding::from_config_fault(rule, self.inventory.host, defect)
-            })
-            .collect()
     }
 }
 
@@ -251,6 +82,20 @@ impl<'a> AnalysedHook<'a> {
                 .is_some_and(|event| event.can_block)
     }
 
+    /// The shell with which the host itself starts the hook, whichever its launcher then uses.
+    pub fn host_dialect(&self) -> Option<Dialect> {
+        let HostContext {
+            host,
+            inventory,
+            target,
+            ..
+        } = self.context;
+        Some(
+            host.invocation(self.hook, self.hook.command.as_ref()?, inventory, target)
+                .dialect,
+        )
+    }
+
     /// Whether the launcher, given this dialect, would start the command with no shell.
     pub fn runs_without_shell(&self, dialect: Dialect) -> bool {
         let Some(OriginalCommand::ShellForm(text)) =
@@ -266,15 +111,13 @@ impl<'a> AnalysedHook<'a> {
             .map(|(name, root)| (*name, root.as_str()))
             .collect();
         let mut environment = Environment::new(self.context.target.os(), &roots);
-        self.context
-            .target
-            .variable("HOME")
-            .into_iter()
-            .for_each(|home| environment.set("HOME", home));
+        if let Some(home) = self.context.target.variable("HOME") {
+            environment.set("HOME", home);
+        }
         is_simple(text, dialect, &environment)
     }
 
-    /// A path as an entry can carry it to the plugin's next version: from the nearest root that holds it.
+    /// The path as `${ROOT}/rest`, from the nearest root that holds it, so that it survives an update of the plugin.
     pub fn anchor_at_root(&self, path: &str) -> Option<String> {
         self.analysis.launch.roots.iter().find_map(|(name, root)| {
             let rest = path
@@ -320,7 +163,7 @@ impl<'a> AnalysedStep<'a> {
         }
     }
 
-    /// Its place among the trace's steps.
+    /// Its index among the hook's steps.
     pub fn index(&self) -> usize {
         self.analysis
             .steps
@@ -378,7 +221,7 @@ impl<'a> AnalysedStep<'a> {
             && self.runs_without_shell(self.analysis.launch.dialect)
     }
 
-    /// The launcher alone, where it would start this step itself.
+    /// A repair that only wraps the hook, where the launcher would start this step itself.
     pub fn launcher_repair(&self) -> Option<LauncherNeeds> {
         self.is_launched_directly().then(LauncherNeeds::default)
     }
@@ -400,8 +243,8 @@ impl<'a> AnalysedStep<'a> {
         })
     }
 
-    pub fn edit_action(&self, splices: impl Into<Vec<TextEdit>>) -> Option<RepairAction> {
-        self.step.text.edit_action(splices.into())
+    pub fn edit_action(&self, edits: impl Into<Vec<TextEdit>>) -> Option<RepairAction> {
+        self.step.text.edit_action(edits.into())
     }
 
     /// Names the program by `name` instead.
@@ -420,14 +263,11 @@ impl<'a> AnalysedStep<'a> {
             word.chars()
                 .all(|c| c.is_ascii_alphanumeric() || "-_=.+/".contains(c))
         };
-        let splice = TextEdit::insert(
-            self.first_word_span().start,
-            self.step.text.format_prefix_words(&words),
-        );
-        words
-            .iter()
-            .all(is_plain)
-            .then(|| self.edit_action([splice]))?
+        if !words.iter().all(is_plain) {
+            return None;
+        }
+        let prefix = self.step.text.format_prefix_words(&words);
+        self.edit_action([TextEdit::insert(self.first_word_span().start, prefix)])
     }
 
     /// The step that runs when this one fails.

@@ -1,30 +1,31 @@
-//! `missing-tool`: an option that a system's own tool lacks, or a module that its Python lacks.
+//! An option that a system's own tool lacks, or a module that its Python lacks.
 
 use hookwright_protocol::Os;
 use hookwright_syntax::encoding::Encoding;
 use hookwright_syntax::python::unix_only_imports;
 
+use super::rule::RULE;
 use crate::analysis::{Argument, FailureEffect, Script};
 use crate::fs::intern_text;
 use crate::model::{Finding, Severity};
-use crate::rules::missing_tool::RULE;
-use crate::rules::{AnalysedStep, RuleContext};
+use crate::rules::context::{AnalysedStep, RuleContext};
 use crate::target::{ProgramStatus, find_unsupported_option};
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    let scripts = scene
-        .scripts()
-        .filter(|(_, script, _)| scene.target.os() == Os::Windows && script.is_python());
-    let imports = scripts.flat_map(|(at, script, bytes)| check_python_imports(at, script, bytes));
-    scene
-        .steps()
-        .filter_map(check_tool_option)
-        .chain(imports)
-        .collect()
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings: Vec<_> = context.steps().filter_map(check_tool_option).collect();
+    if context.target.os() == Os::Windows {
+        for (analysed, script, bytes) in context.scripts() {
+            if script.is_python() {
+                findings.extend(check_python_imports(analysed, script, bytes));
+            }
+        }
+    }
+    findings
 }
 
-fn check_tool_option(at: AnalysedStep) -> Option<Finding> {
-    let (step, os) = (at.step, at.context.target.os());
+fn check_tool_option(analysed: AnalysedStep) -> Option<Finding> {
+    let step = analysed.step;
+    let os = analysed.context.target.os();
     let program = step
         .program
         .as_ref()
@@ -44,7 +45,7 @@ fn check_tool_option(at: AnalysedStep) -> Option<Finding> {
     if asks_for_system
         || step.flow.on_failure == FailureEffect::Handled
         || step.fallback_of.is_some()
-        || has_variant_for_other_os(at)
+        || has_variant_for_other_os(analysed)
     {
         return None;
     }
@@ -59,27 +60,27 @@ fn check_tool_option(at: AnalysedStep) -> Option<Finding> {
         program.name,
         option.text()?
     );
-    let finding = at
+    let finding = analysed
         .finding(&RULE, &option.word.span, message)
         .with_advice(refused.advice);
     Some(finding.cap_severity_if(
         Severity::Warning,
-        at.context.target.is_approximate() || !step.flow.always_runs,
+        analysed.context.target.is_approximate() || !step.flow.always_runs,
     ))
 }
 
 /// The same text has the other family's form too, so its author has chosen between them.
-fn has_variant_for_other_os(at: AnalysedStep) -> bool {
-    let other = if at.context.target.os() == Os::Macos {
+fn has_variant_for_other_os(analysed: AnalysedStep) -> bool {
+    let other = if analysed.context.target.os() == Os::Macos {
         Os::Linux
     } else {
         Os::Macos
     };
-    let mut alike = at
+    let mut alike = analysed
         .analysis
         .steps
         .iter()
-        .filter(|step| step.name() == at.step.name() && !step.flow.always_runs);
+        .filter(|step| step.name() == analysed.step.name() && !step.flow.always_runs);
     alike.any(|step| {
         find_unsupported_option(
             other,
@@ -93,18 +94,18 @@ fn has_variant_for_other_os(at: AnalysedStep) -> bool {
     })
 }
 
-fn check_python_imports(at: AnalysedStep, script: &Script, bytes: &[u8]) -> Vec<Finding> {
+fn check_python_imports(analysed: AnalysedStep, script: &Script, bytes: &[u8]) -> Vec<Finding> {
     let text = Encoding::detect(bytes).decode(bytes).0;
     let findings = unix_only_imports(&text).into_iter().map(|(module, span)| {
         let message = format!(
             "Python for Windows has no module `{module}`, so {} stops at this line.",
             script.name()
         );
-        let mut finding = at.script_finding(&RULE, script, span, message);
+        let mut finding = analysed.script_finding(&RULE, script, span, message);
         finding.location.text = intern_text(&text);
         finding
             .with_advice("Import it inside `try:`, and do without it on `except ImportError:`.")
-            .cap_severity_if(Severity::Warning, !at.step.flow.always_runs)
+            .cap_severity_if(Severity::Warning, !analysed.step.flow.always_runs)
     });
     findings.collect()
 }

@@ -1,42 +1,40 @@
-//! `crlf`: a script to which git on Windows will give Windows line ends. Git Bash drops them, so it fails only where
+//! A script to which git on Windows will give Windows line ends. Git Bash drops them, so it fails only where
 //! Linux runs it from that checkout: under WSL, or in a container.
 
 use std::path::Path;
 
 use hookwright_protocol::Os;
 
+use super::rule::RULE;
 use crate::analysis::Script;
 use crate::fs::checkout::GITATTRIBUTES;
 use crate::model::{Finding, RepairAction, Severity};
-use crate::rules::crlf::RULE;
-use crate::rules::{AnalysedStep, RuleContext};
+use crate::rules::context::{AnalysedStep, RuleContext};
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
-    if scene.target.os() != Os::Linux {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    if context.target.os() != Os::Linux {
         return Vec::new();
     }
-    let scripts = scene
+    let scripts = context
         .scripts()
         .filter(|(_, script, _)| script.language.is_posix());
     scripts
-        .filter_map(|(at, script, _)| check_script(at, script))
+        .filter_map(|(analysed, script, _)| check_script(analysed, script))
         .collect()
 }
 
-fn check_script(at: AnalysedStep, script: &Script) -> Option<Finding> {
-    let files = at.context.files;
-    let (top, path) = (
-        files.repository_root(&script.path)?,
-        files.real_path(&script.path),
-    );
+fn check_script(analysed: AnalysedStep, script: &Script) -> Option<Finding> {
+    let files = analysed.context.files;
+    let top = files.repository_root(&script.path)?;
+    let path = files.real_path(&script.path);
     if files.has_pinned_line_ends(&path) || files.ignored_by(&path).is_some() {
         return None;
     }
     // A plugin's own file goes wherever the plugin is copied.
-    let folder = at
+    let folder = analysed
         .hook
         .plugin()
-        .map_or(&at.context.inventory.project, |plugin| &plugin.root);
+        .map_or(&analysed.context.inventory.project, |plugin| &plugin.root);
     if !folder.starts_with(&top) || !path.starts_with(folder) {
         return None;
     }
@@ -54,18 +52,18 @@ fn check_script(at: AnalysedStep, script: &Script) -> Option<Finding> {
         The script then fails if WSL or a container runs it from that checkout.",
         script.name()
     );
-    let finding = at
+    let finding = analysed
         .script_finding(&RULE, script, 0..0, message)
         .with_advice(format!("Add this line to {GITATTRIBUTES}: {line}"));
     // Whoever names the systems may have no Windows in mind.
-    let severity = if at.context.target.is_approximate() {
+    let severity = if analysed.context.target.is_approximate() {
         Severity::Warning
     } else {
         Severity::Note
     };
-    let finding = finding.cap_severity_if(severity, true);
+    let finding = finding.cap_severity(severity);
     // A guard that starts and then fails to load its library may allow everything, where it had failed loudly.
-    if at
+    if analysed
         .analysis
         .steps
         .iter()

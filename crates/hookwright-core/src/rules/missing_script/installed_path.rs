@@ -1,27 +1,32 @@
-//! `missing-script`: a plugin that names its own script by the folder into which its author expects it to be installed.
+//! A plugin that names its own script by the folder into which its author expects it to be installed.
 
 use std::path::{Path, PathBuf};
 
 use hookwright_syntax::document::TextEdit;
 
-use super::missing_script::RULE;
-use super::{AnalysedStep, portability};
+use super::paths::code_argument;
+use super::rule::RULE;
 use crate::analysis::Argument;
 use crate::model::{Finding, Severity};
+use crate::rules::context::AnalysedStep;
 
-/// The word, and the plugin's own file that it was meant to name.
-pub(super) fn intended_script<'a>(at: AnalysedStep<'a>) -> Option<(&'a Argument, PathBuf)> {
-    let plugin = at.hook.plugin()?;
-    let argument = match &at.step.script {
+/// For a path that guesses where its plugin is installed: the word, and the plugin's own file that it was meant to name.
+pub(super) fn intended_installed_script<'a>(
+    analysed: AnalysedStep<'a>,
+) -> Option<(&'a Argument, PathBuf)> {
+    let plugin = analysed.hook.plugin()?;
+    let argument = match &analysed.step.script {
         Some(script)
             if script.bytes.is_none()
                 && !script.is_checked_for
                 && script.relative_path.is_none() =>
         {
-            at.script_argument(script)
+            analysed.script_argument(script)
         }
         // On a machine that is only described, no path outside the plugin can be looked at.
-        None if at.is_for_author() && at.step.flow.always_runs => portability::code_argument(at)?,
+        None if analysed.is_for_author() && analysed.step.flow.always_runs => {
+            code_argument(analysed)?
+        }
         _ => return None,
     };
     let path = argument.intended_value.as_deref()?;
@@ -46,7 +51,10 @@ pub(super) fn intended_script<'a>(at: AnalysedStep<'a>) -> Option<(&'a Argument,
     });
     let mut files =
         starts.map(|start| plugin.root.join(names[start..].iter().collect::<PathBuf>()));
-    Some((argument, files.find(|file| at.context.files.is_file(file))?))
+    Some((
+        argument,
+        files.find(|file| analysed.context.files.is_file(file))?,
+    ))
 }
 
 /// A version's number, a commit's name, or what a host takes for a plugin with neither.
@@ -57,10 +65,10 @@ fn is_version(name: &str) -> bool {
         || ["unknown", "local", "latest"].contains(&name)
 }
 
-pub(super) fn check_step(at: AnalysedStep) -> Option<Finding> {
-    let (argument, file) = intended_script(at)?;
+pub(super) fn check_step(analysed: AnalysedStep) -> Option<Finding> {
+    let (argument, file) = intended_installed_script(analysed)?;
     // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
-    let may_be_right = at.is_for_author()
+    let may_be_right = analysed.is_for_author()
         && argument
             .intended_value
             .as_deref()?
@@ -71,20 +79,20 @@ pub(super) fn check_step(at: AnalysedStep) -> Option<Finding> {
         "and the script is not there"
     };
     let message = format!("This path guesses where the plugin is installed, {outcome}.");
-    let finding = at
+    let finding = analysed
         .finding(&RULE, &argument.word.span, message)
         .cap_severity_if(Severity::Warning, may_be_right);
-    let Some(spelt) = at.root_anchored_word(&file) else {
+    let Some(replacement) = analysed.root_anchored_word(&file) else {
         return Some(finding.with_advice("Start the path at the plugin's root."));
     };
     // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
-    let is_written_out =
-        at.step.text.slice(&argument.word.span).contains('/') && !at.step.text.is_in_script_file();
-    let finding = finding.with_advice(format!("Write {spelt}."));
+    let is_written_out = analysed.step.text.slice(&argument.word.span).contains('/')
+        && !analysed.step.text.is_in_script_file();
+    let finding = finding.with_advice(format!("Write {replacement}."));
     if !is_written_out {
         return Some(finding);
     }
-    Some(
-        finding.with_repair(at.edit_action([TextEdit::replace(argument.word.span.clone(), spelt)])),
-    )
+    Some(finding.with_repair(
+        analysed.edit_action([TextEdit::replace(argument.word.span.clone(), replacement)]),
+    ))
 }

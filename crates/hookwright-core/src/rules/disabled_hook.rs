@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::rule;
+use super::declaration::rule;
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, LauncherNeeds, LoadState, Repair, Severity, Unattended};
 use crate::repair::UserChoices;
@@ -15,31 +15,34 @@ rule! {
     is_upkeep: true,
 }
 
-/// Adds a finding for each disabled hook that is on. What is wrong with the others harms nobody.
-pub fn check_disabled_hooks(site: HostContext, choices: &UserChoices, findings: &mut Vec<Finding>) {
+/// Adds a finding for each disabled hook that is on. The findings of hooks that are off become notes.
+pub fn check_disabled_hooks(
+    host_context: HostContext,
+    choices: &UserChoices,
+    findings: &mut Vec<Finding>,
+) {
     let disabled = &choices.disabled;
     for finding in findings
         .iter_mut()
         .filter(|finding| !finding.rule.applies_when_off)
     {
         let Some(hook) = &finding.hook else { continue };
-        if (disabled.contains(&hook.id) && hook.is_switched_off())
-            || (hook.is_switched_off() && !finding.is_silenced)
-        {
-            (finding.severity, finding.repairs, finding.is_silenced) =
-                (Severity::Note, Vec::new(), false);
+        if hook.is_switched_off() && (disabled.contains(&hook.id) || !finding.is_silenced) {
+            finding.severity = Severity::Note;
+            finding.repairs.clear();
+            finding.is_silenced = false;
         }
     }
     let is_on =
         |hook: &&Rc<Hook>| hook.load_state != LoadState::Disabled && !hook.is_switched_off();
-    for hook in site
+    for hook in host_context
         .inventory
         .hooks
         .iter()
         .filter(|hook| disabled.contains(&hook.id))
         .filter(is_on)
     {
-        // Mending its scripts first would be work for nothing.
+        // Repairing its scripts first would be work for nothing.
         findings.retain(|finding| {
             finding
                 .hook
@@ -60,12 +63,12 @@ pub fn check_disabled_hooks(site: HostContext, choices: &UserChoices, findings: 
             .with_advice(format!("To let it run: hookwright enable {}", hook.id))
             .with_repair(Some(off));
         findings.push(Finding {
-            systems: vec![site.target.name()],
+            systems: vec![host_context.target.name()],
             ..finding
         });
     }
-    // It may as well be a new guard, so only the user can say whether it is to be off.
-    for (gone, hook) in choices.possible_replacements(site.inventory) {
+    // A hook that replaces a disabled one may as well be a new guard, so only the user can say whether it is to be off.
+    for (gone, hook) in choices.possible_replacements(host_context.inventory) {
         let message = format!(
             "You disabled {gone}, which is gone, and {} runs in its place.",
             hook.id
@@ -77,7 +80,7 @@ pub fn check_disabled_hooks(site: HostContext, choices: &UserChoices, findings: 
         let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message)
             .with_advice(advice);
         findings.push(Finding {
-            systems: vec![site.target.name()],
+            systems: vec![host_context.target.name()],
             ..finding
         });
     }

@@ -1,44 +1,48 @@
-//! `wrong-shell`: what the bash of macOS is too old for.
+//! What the bash of macOS is too old for.
 
 use hookwright_protocol::Os;
 use hookwright_syntax::shell::bash_3_alternative;
 
+use super::rule::RULE;
 use crate::analysis::{FailureEffect, ShellSource};
 use crate::model::{Finding, Severity};
-use crate::rules::wrong_shell::RULE;
-use crate::rules::{AnalysedHook, RuleContext};
+use crate::rules::context::{AnalysedHook, RuleContext};
 
-pub(super) fn check(scene: &RuleContext) -> Vec<Finding> {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    if context.target.os() != Os::Macos {
+        return Vec::new();
+    }
     let mut findings = Vec::new();
-    for run in scene
-        .analysed_hooks()
-        .filter(|_| scene.target.os() == Os::Macos)
-    {
-        let inner = run.analysis.steps.iter().filter_map(|step| {
+    for analysed_hook in context.analysed_hooks() {
+        let inner = analysed_hook.analysis.steps.iter().filter_map(|step| {
             step.inline_code
                 .as_ref()
                 .or_else(|| step.script.as_ref()?.text.as_ref())
         });
-        let texts: Vec<_> = [&run.analysis.command]
+        let texts: Vec<_> = [&analysed_hook.analysis.command]
             .into_iter()
             .chain(inner)
             .filter(|text| text.is_posix())
             .collect();
         if !texts.iter().any(|text| text.text.contains("BASH_VERS")) {
-            findings.extend(texts.iter().flat_map(|text| check_text(run, text)));
+            findings.extend(
+                texts
+                    .iter()
+                    .flat_map(|text| check_text(analysed_hook, text)),
+            );
         }
     }
     findings
 }
 
-fn check_text(run: AnalysedHook, text: &ShellSource) -> Vec<Finding> {
+fn check_text(analysed_hook: AnalysedHook, text: &ShellSource) -> Vec<Finding> {
     let newer = text
         .parsed
         .bashisms
         .iter()
         .filter_map(|bashism| Some((bashism, bash_3_alternative(bashism)?)));
     let findings = newer.filter_map(|(bashism, instead)| {
-        let steps = run
+        let steps = analysed_hook
             .analysis
             .steps
             .iter()
@@ -57,8 +61,8 @@ fn check_text(run: AnalysedHook, text: &ShellSource) -> Vec<Finding> {
         );
         let finding = Finding::for_hook(
             &RULE,
-            run.hook,
-            text.location(run.hook, &bashism.span),
+            analysed_hook.hook,
+            text.location(analysed_hook.hook, &bashism.span),
             message,
         )
         .with_advice(instead);

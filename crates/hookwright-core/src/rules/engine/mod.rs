@@ -1,0 +1,138 @@
+//! Runs all rules over a host's hooks, and does to their findings what holds for every rule.
+
+mod limit;
+mod working_fallback;
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::limit::FindingLimit;
+use self::working_fallback::withhold_unsafe_repairs;
+use super::context::RuleContext;
+use super::roster::ROSTER;
+use crate::hosts::HostContext;
+use crate::model::{Finding, Hook, LoadState, RepairAction, Severity, StartFailure};
+
+pub use self::limit::drop_largest_texts;
+
+/// What is wrong with a host's hooks on a machine, by file and position.
+pub fn check(host_context: HostContext) -> Vec<Finding> {
+    let mut context = RuleContext::new(host_context);
+    let mut findings = Vec::new();
+    let mut limit = FindingLimit::default();
+    loop {
+        check_batch(&context, &mut findings, &mut limit);
+        if !context.next_batch() {
+            break;
+        }
+        drop_largest_texts(&mut findings);
+    }
+    findings.extend(limit.into_overflow_finding());
+    for finding in &mut findings {
+        downgrade_if_disabled(finding);
+        add_blocking_note(host_context, finding);
+        finding.systems = vec![host_context.target.name()];
+    }
+    findings.sort_by(|a, b| {
+        (&a.hook_source.name, a.location.sort_key())
+            .cmp(&(&b.hook_source.name, b.location.sort_key()))
+    });
+    findings
+}
+
+/// Adds to `findings` what is wrong with the hooks of the current batch.
+fn check_batch(context: &RuleContext, findings: &mut Vec<Finding>, limit: &mut FindingLimit) {
+    for (_, check) in ROSTER {
+        let mut found = check(context);
+        found.retain_mut(still_applies_with_launcher);
+        findings.append(&mut found);
+        limit.apply(findings);
+    }
+    remove_duplicates(findings);
+    let mut start_failures = HashMap::<_, Vec<_>>::default();
+    for finding in findings {
+        if finding.rule.start_failure != StartFailure::None
+            && let Some(hook) = &finding.hook
+        {
+            start_failures
+                .entry(Rc::as_ptr(hook))
+                .or_default()
+                .push(finding);
+        }
+    }
+    for analysed_hook in context.analysed_hooks() {
+        if let Some(own) = start_failures.get_mut(&Rc::as_ptr(analysed_hook.hook)) {
+            withhold_unsafe_repairs(analysed_hook, own);
+        }
+    }
+}
+
+/// Keeps the first of the findings that say the same about one place, for one hook.
+fn remove_duplicates(findings: &mut Vec<Finding>) {
+    let mut seen = HashSet::default();
+    findings.retain(|finding| {
+        seen.insert((
+            finding.hook.as_ref().map(Rc::as_ptr),
+            finding.location.file.clone().into_os_string(),
+            finding.location.span.clone(),
+            finding.message.clone(),
+        ))
+    });
+}
+
+/// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or silenced.
+fn still_applies_with_launcher(finding: &mut Finding) -> bool {
+    let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else {
+        return true;
+    };
+    let is_met = |action: &RepairAction| matches!(action, RepairAction::Wrap(needs) if needs.is_met_by(&wrapper.wrapped));
+    let Some(made) = finding
+        .repairs
+        .iter()
+        .find(|repair| repair.actions.iter().all(is_met))
+    else {
+        return true;
+    };
+    if !made.only_silences {
+        return false;
+    }
+    finding.is_silenced = true;
+    finding.repairs.clear();
+    true
+}
+
+/// Warns where the host reads a failed start, with its exit code above 1, as a refusal.
+fn add_blocking_note(host_context: HostContext, finding: &mut Finding) {
+    let can_block = |hook: &Rc<Hook>| {
+        hook.load_state == LoadState::Loaded
+            && host_context
+                .host
+                .event(&hook.event)
+                .is_some_and(|event| event.can_block)
+    };
+    if host_context.host.blocks_on_start_failure()
+        && finding.is_error()
+        && !finding.is_silenced
+        && finding.hook.as_ref().is_some_and(can_block)
+        && finding.rule.start_failure == StartFailure::Loud
+    {
+        finding.message += &format!(
+            " {} can take that failure for a no, and block the action.",
+            host_context.host.display_name()
+        );
+    }
+}
+
+/// What somebody has switched off harms nobody, and is not touched.
+fn downgrade_if_disabled(finding: &mut Finding) {
+    if finding.hook_source.is_disabled()
+        || finding
+            .hook
+            .as_ref()
+            .is_some_and(|hook| hook.load_state == LoadState::Disabled)
+    {
+        finding.severity = Severity::Note;
+        finding.repairs.clear();
+    }
+}

@@ -1,0 +1,16 @@
+//! A guard's exit code 2 that never reaches the host.
+
+mod ignored;
+mod replaced;
+mod rule;
+
+use super::context::RuleContext;
+use crate::model::Finding;
+
+pub(super) use self::rule::RULE;
+
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = replaced::check(context);
+    findings.extend(ignored::check(context));
+    findings
+}

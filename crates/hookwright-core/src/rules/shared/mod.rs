@@ -1,0 +1,11 @@
+//! Analyses that several rules need. They are here so that no rule calls another.
+
+mod essential_calls;
+mod essential_steps;
+pub mod event_name;
+pub mod exit_code;
+pub mod foreign_wrapper;
+pub mod interpreter;
+pub mod interpreter_chain;
+pub mod relative_script;
+pub mod script_start;
