@@ -1,4 +1,4 @@
-//! The one roster of shell dialects.
+//! The shell dialects.
 
 use std::fmt;
 use std::str::FromStr;
@@ -45,24 +45,26 @@ impl fmt::Display for Dialect {
     }
 }
 
-impl FromStr for Dialect {
-    type Err = String;
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a shell dialect; the dialects are {dialects}", dialects = dialect_names())]
+pub struct UnknownDialect(String);
 
-    fn from_str(name: &str) -> Result<Dialect, String> {
-        Dialect::ALL
-            .iter()
+fn dialect_names() -> String {
+    let names: Vec<_> = Dialect::ALL
+        .iter()
+        .map(|dialect| dialect.as_str())
+        .collect();
+    names.join(", ")
+}
+
+impl FromStr for Dialect {
+    type Err = UnknownDialect;
+
+    fn from_str(name: &str) -> Result<Dialect, UnknownDialect> {
+        let found = Dialect::ALL.iter().find(|dialect| dialect.as_str() == name);
+        found
             .copied()
-            .find(|dialect| dialect.as_str() == name)
-            .ok_or_else(|| {
-                let names: Vec<_> = Dialect::ALL
-                    .iter()
-                    .map(|dialect| dialect.as_str())
-                    .collect();
-                format!(
-                    "`{name}` is not a shell dialect; the dialects are {}",
-                    names.join(", ")
-                )
-            })
+            .ok_or_else(|| UnknownDialect(name.to_owned()))
     }
 }
 
@@ -79,6 +81,7 @@ mod tests {
             "fish"
                 .parse::<Dialect>()
                 .unwrap_err()
+                .to_string()
                 .ends_with("sh, bash, pwsh, cmd")
         );
     }

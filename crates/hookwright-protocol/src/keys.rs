@@ -94,6 +94,14 @@ pub mod manifest {
     }
 }
 
+/// In a home folder, by which one can be told from a project.
+pub mod home {
+    /// Claude Code keeps this file in the home of whoever has used it.
+    pub const RECORD: &str = ".claude.json";
+    /// And its transcripts in this folder.
+    pub const SESSIONS: &str = ".claude/projects";
+}
+
 /// In the environment.
 pub mod variable {
     /// Tells Claude Code where Git Bash is.

@@ -20,7 +20,7 @@ mod version;
 pub mod wrapped;
 
 pub use compatible_host::CompatibleHost;
-pub use dialect::Dialect;
+pub use dialect::{Dialect, UnknownDialect};
 pub use event::{Event, EventKind, MatcherSubject, RefusalForm};
 pub use hosts::{
     HostName, UnknownHost, all_specs, all_variables, event_kind, event_of_any_host, exported_names,
@@ -34,4 +34,4 @@ pub use spec::{
     EntrySchema, FolderSpec, HostSpec, Nesting, PowerShellTool, ToolSpec, WorkingDirPolicy,
 };
 pub use variable::{Meaning, Pasting, Variable};
-pub use version::{Version, VersionRange};
+pub use version::{InvalidRange, Version, VersionRange};

@@ -84,10 +84,14 @@ impl fmt::Display for VersionRange {
     }
 }
 
-impl FromStr for VersionRange {
-    type Err = String;
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a version range such as >=3.10 or >=3.9,<3.14")]
+pub struct InvalidRange(String);
 
-    fn from_str(text: &str) -> Result<VersionRange, String> {
+impl FromStr for VersionRange {
+    type Err = InvalidRange;
+
+    fn from_str(text: &str) -> Result<VersionRange, InvalidRange> {
         let bound = |part: &str| {
             let (allowed, numbers) = OPERATORS
                 .iter()
@@ -104,9 +108,7 @@ impl FromStr for VersionRange {
                 text: text.to_owned(),
                 bounds,
             }),
-            None => Err(format!(
-                "`{text}` is not a version range such as >=3.10 or >=3.9,<3.14"
-            )),
+            None => Err(InvalidRange(text.to_owned())),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use hookwright_protocol::keys::entry;
 use hookwright_syntax::document::{Node, NodeValue, Syntax, TextEdit};
 
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookFile};
@@ -30,16 +31,16 @@ impl<'a> HandlerValidator<'a> {
         node: &Node,
         message: String,
         advice: &str,
-        mend: Option<TextEdit>,
+        edit: Option<TextEdit>,
     ) {
         // Adding and removing a member is spelt as in JSON, and only a new value suits TOML too.
-        let is_new_value = |mend: &TextEdit| !mend.span.is_empty() && !mend.text.is_empty();
-        let mend =
-            mend.filter(|mend| self.file.document.syntax != Syntax::Toml || is_new_value(mend));
+        let is_new_value = |edit: &TextEdit| !edit.span.is_empty() && !edit.text.is_empty();
+        let edit =
+            edit.filter(|edit| self.file.document.syntax != Syntax::Toml || is_new_value(edit));
         self.faults.push(
             ConfigFault::at_span(kind, self.file, &node.span, message)
                 .with_advice(advice)
-                .with_edits(mend),
+                .with_edits(edit),
         );
     }
 
@@ -48,9 +49,9 @@ impl<'a> HandlerValidator<'a> {
         node: &Node,
         message: String,
         advice: &str,
-        mend: Option<TextEdit>,
+        edit: Option<TextEdit>,
     ) {
-        self.report(Kind::InvalidEntry, node, message, advice, mend);
+        self.report(Kind::InvalidEntry, node, message, advice, edit);
     }
 
     /// A field that is there and is not null.
@@ -61,12 +62,14 @@ impl<'a> HandlerValidator<'a> {
     }
 
     pub fn check_type(&mut self, types: &[HandlerType], advice: &str) {
-        let (document, handler) = (&self.file.document, self.handler);
-        let Some(node) = handler.get("type") else {
+        let document = &self.file.document;
+        let handler = self.handler;
+        let Some(node) = handler.get(entry::TYPE) else {
             let is_command =
-                handler.get_str("command").is_some() && handler.get("prompt").is_none();
-            let mend = is_command.then(|| document.set_member(handler, "type", "command", ""));
-            return self.report_invalid(handler, "This hook has no `type`.".into(), advice, mend);
+                handler.get_str(entry::COMMAND).is_some() && handler.get(entry::PROMPT).is_none();
+            let edit =
+                is_command.then(|| document.set_member(handler, entry::TYPE, entry::COMMAND, ""));
+            return self.report_invalid(handler, "This hook has no `type`.".into(), advice, edit);
         };
         let written = node.as_str().unwrap_or_default();
         match types
@@ -84,12 +87,12 @@ impl<'a> HandlerValidator<'a> {
                 }
             }
             near => {
-                let mend = near.map(|(name, _)| document.replace(node, *name));
+                let edit = near.map(|(name, _)| document.replace(node, *name));
                 self.report_invalid(
                     node,
                     format!("`{}` is not a type of hook.", node.to_json()),
                     advice,
-                    mend,
+                    edit,
                 );
             }
         }
@@ -102,9 +105,9 @@ impl<'a> HandlerValidator<'a> {
             .filter(|node| node.as_bool().is_none())
         {
             let value = node.as_str().and_then(|text| text.parse::<bool>().ok());
-            let mend = value.map(|value| self.file.document.replace(node, value));
+            let edit = value.map(|value| self.file.document.replace(node, value));
             let message = format!("`{key}` is {}.", node.describe_type());
-            self.report_invalid(node, message, "Write true or false, without quotes.", mend);
+            self.report_invalid(node, message, "Write true or false, without quotes.", edit);
         }
     }
 
@@ -120,7 +123,7 @@ impl<'a> HandlerValidator<'a> {
         key: &str,
         node: Option<&Node>,
         allowed: [&str; 2],
-        mend: Option<TextEdit>,
+        edit: Option<TextEdit>,
     ) {
         if let Some(node) =
             node.filter(|node| !node.as_str().is_some_and(|text| allowed.contains(&text)))
@@ -130,7 +133,7 @@ impl<'a> HandlerValidator<'a> {
                 node,
                 format!("`{key}` cannot be {}.", node.to_json()),
                 &advice,
-                mend,
+                edit,
             );
         }
     }
@@ -144,9 +147,11 @@ impl<'a> HandlerValidator<'a> {
             );
             let mut kind = Kind::IgnoredField;
             let advice = match member.key.as_str() {
-                "matcher" => "Move it up, beside the `hooks` list.".into(),
-                "timeoutMs" | "timeoutSec" => format!("Use `timeout`, in {unit}."),
-                "args" if !member.node.items().is_empty() => {
+                entry::MATCHER => "Move it up, beside the `hooks` list.".into(),
+                key if entry::MISTAKEN_TIMEOUTS.contains(&key) => {
+                    format!("Use `timeout`, in {unit}.")
+                }
+                entry::ARGS if !member.node.items().is_empty() => {
                     kind = Kind::IgnoredArguments;
                     message = format!(
                         "{host} ignores `args`, so the program starts without its arguments."
@@ -168,4 +173,11 @@ pub(super) fn lenient_number(node: &Node) -> Option<f64> {
     node.as_number()
         .or_else(|| node.as_str()?.trim().parse().ok())
         .filter(|number| number.is_finite())
+}
+
+/// Whether the handler is a command, also if its `type` is missing or has the wrong capitals.
+pub(super) fn is_command_type(handler: &Node) -> bool {
+    handler
+        .get_str(entry::TYPE)
+        .is_none_or(|kind| kind.eq_ignore_ascii_case(entry::COMMAND))
 }

@@ -15,6 +15,7 @@ use super::matcher::Matcher;
 use super::package_layout::PackageLayout;
 use super::runtime;
 use super::search_roots::SearchRoots;
+use super::transcript::RowParser;
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
@@ -32,9 +33,9 @@ pub trait Host {
     }
 
     /// The folder in which it keeps the user's own files.
-    fn config_dir(&self, places: &SearchRoots) -> PathBuf;
+    fn config_dir(&self, roots: &SearchRoots) -> PathBuf;
 
-    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory;
+    fn discover(&self, roots: &SearchRoots, files: &Files) -> Inventory;
 
     /// Where it looks for hooks in an author's folder.
     fn package_layout(&self) -> &'static PackageLayout;
@@ -52,10 +53,10 @@ pub trait Host {
     }
 
     /// The name of the tool that runs shell commands on this machine.
-    fn shell_tool(&self, machine: &dyn Target) -> &'static str {
+    fn shell_tool(&self, target: &dyn Target) -> &'static str {
         let tools = &self.spec().tools;
         match &tools.powershell {
-            Some(tool) if machine.os() == Os::Windows && !machine.has_git_bash() => tool.name,
+            Some(tool) if target.os() == Os::Windows && !target.has_git_bash() => tool.name,
             _ => tools.shell,
         }
     }
@@ -64,7 +65,7 @@ pub trait Host {
     fn second_shell_tool(
         &self,
         _inventory: &Inventory,
-        _machine: &dyn Target,
+        _target: &dyn Target,
     ) -> Option<&'static str> {
         None
     }
@@ -87,9 +88,9 @@ pub trait Host {
         hook: &Hook,
         command: &HookCommand,
         inventory: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> HookInvocation {
-        invocation::invocation(hook, command, self.plugin_folders(hook), inventory, machine)
+        invocation::invocation(hook, command, self.plugin_folders(hook), inventory, target)
     }
 
     /// Why this hook must not be put behind the launcher, if it must not.
@@ -106,16 +107,16 @@ pub trait Host {
     fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &CommandForm,
+        form: &CommandForm,
         inventory: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> Vec<TextEdit>;
 
     /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
     fn reload_advice(&self, in_plugins: bool) -> &'static str;
 
     /// The files and folders, there or not, in which a change can bring new hooks to this machine.
-    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf>;
+    fn watched_paths(&self, roots: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf>;
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
 
@@ -159,6 +160,11 @@ pub trait Host {
         None
     }
 
+    /// How the stop guard reads a line of its transcripts, where that is not in one of the formats that `report` reads.
+    fn own_row_parser(&self) -> Option<RowParser> {
+        None
+    }
+
     fn event(&self, name: &str) -> Option<&'static Event> {
         self.spec().event(name)
     }
@@ -176,6 +182,6 @@ pub struct HostContext<'a> {
 /// Why a host does not run some type of handler on some event.
 pub struct UnsupportedHandler {
     pub reason: &'static str,
-    /// False where it runs on some of the event's occasions.
+    /// False where it runs on some of the event's occurrences.
     pub is_certain: bool,
 }

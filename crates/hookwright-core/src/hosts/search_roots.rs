@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, Meaning, all_specs, keys};
 use hookwright_run::runtime::{Environment, real_path};
 
 use super::worktree;
@@ -23,13 +23,12 @@ pub struct SearchRoots {
     pub main_checkout: Option<PathBuf>,
 }
 
-const PROJECT_MARKERS: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
-
 /// The project that holds `folder`, or else that folder itself.
 pub fn find_project_root(folder: &Path, home: &Path) -> PathBuf {
     let is_project = |up: &&Path| {
-        PROJECT_MARKERS
-            .iter()
+        all_specs()
+            .map(|spec| spec.folders.name)
+            .chain([".git"])
             .any(|marker| is_trusted_marker(&up.join(marker), folder, home))
     };
     ancestors_below_home(folder, home)
@@ -49,7 +48,7 @@ pub fn ancestors_below_home<'a>(
     })
 }
 
-/// `homes` are the spellings of this account's own. Claude Code keeps `.claude.json` in the home of whoever has used it.
+/// Whether `folder` looks like another account's home. `homes` are the spellings of this account's own.
 fn may_be_another_home(folder: &Path, homes: &[PathBuf]) -> bool {
     let is_in_own_home = homes.iter().any(|home| folder.starts_with(home));
     let is_among_homes = folder
@@ -57,10 +56,10 @@ fn may_be_another_home(folder: &Path, homes: &[PathBuf]) -> bool {
         .is_some_and(|all| all.ends_with("home") || all.ends_with("Users"));
     let lies_like_one =
         homes.iter().any(|home| home.starts_with(folder)) || (is_among_homes && !is_in_own_home);
-    let has_record = folder.join(".claude.json").exists();
+    let has_record = folder.join(keys::home::RECORD).exists();
     if folder.join(".git").exists() {
         // A repository can hold the home of a build, or a file of that name, so one sign is not enough.
-        has_record && (lies_like_one || folder.join(".claude").join("projects").exists())
+        has_record && (lies_like_one || folder.join(keys::home::SESSIONS).exists())
     } else {
         has_record || lies_like_one
     }
@@ -99,8 +98,10 @@ impl SearchRoots {
         let folder = std::env::current_dir().unwrap_or_else(|_| home.clone());
         let project = find_project_root(&folder, &home);
         // A hook's working directory follows the agent's `cd`, and this variable does not.
-        let session = environment
-            .var("CLAUDE_PROJECT_DIR")
+        let session = HostName::default()
+            .spec()
+            .exported_name(Meaning::Project)
+            .and_then(|name| environment.var(name))
             .map(|named| real_path(Path::new(named)));
         let start =
             session.filter(|start| folder.starts_with(start) && start.starts_with(&project));

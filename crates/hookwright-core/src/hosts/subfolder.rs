@@ -27,7 +27,7 @@ pub(super) fn report_not_loaded(reader: &mut InventoryReader<'_>, path: &Path, h
         "{host} reads a project's settings only in the folder where it starts, so these hooks do not run in a session that starts in {}.",
         inventory.start_dir.display()
     );
-    let defect = ConfigFault::at_location(
+    let fault = ConfigFault::at_location(
         Kind::SwitchedOff,
         &hook.file.hook_source,
         Location::file(&hook.document().path),
@@ -35,5 +35,5 @@ pub(super) fn report_not_loaded(reader: &mut InventoryReader<'_>, path: &Path, h
     );
     inventory
         .faults
-        .push(defect.with_advice(format!("Start {host} in {}.", inventory.project.display())));
+        .push(fault.with_advice(format!("Start {host} in {}.", inventory.project.display())));
 }

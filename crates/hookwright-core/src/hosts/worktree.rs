@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::keys::entry;
 use hookwright_syntax::document::Node;
 
 use super::reader::InventoryReader;
@@ -23,7 +24,7 @@ pub(super) fn main_checkout(root: &Path) -> Option<PathBuf> {
 pub(super) fn report_missing_in_worktree(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    origin: SourceKind,
+    source_kind: SourceKind,
 ) {
     let Some(original) = reader.inventory.in_main_checkout(path) else {
         return;
@@ -45,7 +46,7 @@ pub(super) fn report_missing_in_worktree(
             .iter()
             .any(|event| !event.node.items().is_empty())
     };
-    let Some(events) = document.get("hooks").filter(has_groups) else {
+    let Some(events) = document.get(entry::HOOKS).filter(has_groups) else {
         return;
     };
     let name = path
@@ -66,12 +67,12 @@ pub(super) fn report_missing_in_worktree(
     let message = format!(
         "The main checkout has hooks that this worktree lacks, because {cause}. They do not run here."
     );
-    let place = document.location(events.span.start..events.span.start);
-    let defect = ConfigFault::at_location(
+    let location = document.location(events.span.start..events.span.start);
+    let fault = ConfigFault::at_location(
         Kind::SwitchedOff,
-        &HookSource::settings(origin),
-        place,
+        &HookSource::settings(source_kind),
+        location,
         message,
     );
-    reader.inventory.faults.push(defect.with_advice(advice));
+    reader.inventory.faults.push(fault.with_advice(advice));
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Location, Span, TextEdit};
 
-use super::{Hook, HookFile, HookSource, Plugin};
+use super::{Hook, HookFile, HookSource, Owner, Plugin};
 use crate::fs::Files;
 
 #[derive(Debug)]
@@ -88,6 +88,40 @@ impl Inventory {
             let (skill, rest) = id.split_once(&format!("{name}:"))?;
             let is_whole_name = skill.is_empty() || skill.ends_with('/');
             is_whole_name.then(|| format!("{skill}{former}:{rest}"))
+        })
+    }
+
+    /// The owner of a file that `source` is or names. `None` when a plugin reaches outside its own folder.
+    pub fn owner_of(&self, files: &Files, source: &HookFile, path: &Path) -> Option<Owner> {
+        let is_in = |folder: &Path| files.resolves_into(path, folder);
+        let is_source = path == source.document.path;
+        if let Some(plugin) = &source.hook_source.plugin {
+            let is_marketplace_entry = is_source && !path.starts_with(&plugin.root);
+            let owner = if is_source {
+                source.owner
+            } else {
+                plugin.owner
+            };
+            return (is_marketplace_entry || is_in(&plugin.root)).then_some(owner);
+        }
+        let is_in_project = |project: &PathBuf| is_in(project) && !self.home.starts_with(project);
+        Some(if is_source {
+            source.owner
+        } else if let Some(plugin) = self.plugins.iter().find(|plugin| is_in(&plugin.root)) {
+            plugin.owner
+        } else if is_in(&self.config_dir) {
+            Owner::Machine.unless_shared(files, &self.config_dir, path)
+        } else if self
+            .checkouts
+            .iter()
+            .chain([&self.project])
+            .any(is_in_project)
+        {
+            Owner::Shared
+        } else if is_in(&self.home) {
+            Owner::Machine.unless_shared(files, &self.home, path)
+        } else {
+            Owner::Administrator
         })
     }
 

@@ -36,7 +36,7 @@ impl HostName {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a host; the hosts are {hosts}", hosts = host_names())]
 pub struct UnknownHost(String);
 

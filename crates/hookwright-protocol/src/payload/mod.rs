@@ -18,6 +18,14 @@ pub struct HookPayload {
     fields: Value,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum PayloadError {
+    #[error("the host's payload is not JSON ({0})")]
+    NotJson(serde_json::Error),
+    #[error("the host's payload is not a JSON object")]
+    NotAnObject,
+}
+
 /// What a payload says of the turn's last words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FinalMessage<'a> {
@@ -31,12 +39,12 @@ pub enum FinalMessage<'a> {
 
 impl HookPayload {
     /// Without `host`, the payload's own keys tell who sent it.
-    pub fn parse(text: &str, host: Option<HostName>) -> Result<HookPayload, String> {
+    pub fn parse(text: &str, host: Option<HostName>) -> Result<HookPayload, PayloadError> {
         let fields: Value = serde_json::from_str(text)
             .or_else(|_| serde_json::from_str(&without_surrogates(text)))
-            .map_err(|error| format!("the host's payload is not JSON ({error})"))?;
+            .map_err(PayloadError::NotJson)?;
         if !fields.is_object() {
-            return Err("the host's payload is not a JSON object".to_owned());
+            return Err(PayloadError::NotAnObject);
         }
         let sender = match fields["hook_event_name"].as_str() {
             Some("AfterAgent" | "BeforeTool") => HostName::Gemini,

@@ -1,11 +1,14 @@
 //! Which of the hosts' tools write files, and which run commands.
 
 mod mcp;
+mod paths;
 mod words;
 
 use std::path::Path;
 
 use serde_json::Value;
+
+use self::paths::{paths_in_patch, percent_decoded};
 
 const SHELL_TOOLS: [&str; 4] = ["Bash", "PowerShell", "Monitor", "run_shell_command"];
 const EDIT_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
@@ -19,13 +22,6 @@ const PATH_KEYS: [&str; 7] = [
     "paths",
     "relative_path",
     "destination",
-];
-
-const PATCH_HEADERS: [&str; 4] = [
-    "*** Add File:",
-    "*** Update File:",
-    "*** Delete File:",
-    "*** Move to:",
 ];
 
 /// What a tool call can do to files.
@@ -106,28 +102,4 @@ fn gemini_path_variants(path: &str) -> Vec<String> {
     ];
     paths.dedup();
     paths
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
-            None => bytes.extend(format!("%{piece}").bytes()),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-fn paths_in_patch(patch: &str) -> Vec<String> {
-    let path = |line: &str| {
-        PATCH_HEADERS
-            .iter()
-            .find_map(|header| Some(line.trim().strip_prefix(header)?.trim().into()))
-    };
-    patch.lines().filter_map(path).collect()
 }

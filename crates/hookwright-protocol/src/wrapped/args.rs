@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::error::ArgumentError;
 use super::escape::{escape_with_extra, unescape};
 use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand};
 use crate::{Dialect, HostName, Runtime, VersionRange};
@@ -41,90 +42,71 @@ impl WrappedCommand {
 
     /// Reads arguments that start with `run`; `None` unless every one of them is understood.
     pub fn from_args(args: &[String]) -> Option<WrappedCommand> {
-        let reading =
-            ParsedRunArgs::parse(args.split_first().filter(|(verb, _)| *verb == "run")?.1);
-        let ParsedRunArgs {
-            host,
-            dialect,
-            options,
-            command: target,
-            errors: mistakes,
-            ..
-        } = reading;
-        mistakes.is_empty().then_some(WrappedCommand {
-            host,
-            dialect,
-            options,
-            command: target?,
+        let (verb, args) = args.split_first()?;
+        if verb != "run" {
+            return None;
+        }
+        let parsed = ParsedRunArgs::parse(args);
+        if !parsed.errors.is_empty() {
+            return None;
+        }
+        Some(WrappedCommand {
+            host: parsed.host,
+            dialect: parsed.dialect,
+            options: parsed.options,
+            command: parsed.command?,
         })
     }
 
     /// `run` and the options, with the characters in `also` escaped on top of the usual ones.
     pub(super) fn option_args(&self, also: &[char]) -> Vec<String> {
-        let LauncherOptions {
-            supervise,
-            timeout,
-            on_failure,
-            needs,
-            supply,
-            find,
-            python,
-            block_as_json,
-            off,
-        } = &self.options;
-        let supplied: Vec<_> = supply.iter().map(|program| program.as_str()).collect();
-        let mut values = vec![
-            ("--host", self.host.map(|host| host.as_str().to_owned())),
-            ("--dialect", self.dialect.map(|dialect| dialect.to_string())),
-            (
-                "--timeout",
-                timeout.map(|limit| limit.as_secs_f64().to_string()),
-            ),
-            (
-                "--on-failure",
-                (*on_failure == OnFailure::Block).then(|| "block".to_owned()),
-            ),
-            (
-                "--supply",
-                (!supplied.is_empty()).then(|| supplied.join(",")),
-            ),
-            (
-                "--python",
-                python.as_ref().map(|range| escape_with_extra(range, also)),
-            ),
-        ];
-        values.extend(
-            needs
-                .iter()
-                .map(|need| ("--needs", Some(escape_with_extra(need, also)))),
-        );
-        values.extend(
-            find.iter()
-                .map(|name| ("--find", Some(escape_with_extra(name, also)))),
-        );
-        let switches = [
-            ("--supervise", supervise),
-            ("--block-as-json", block_as_json),
-            ("--off", off),
-        ];
+        let options = &self.options;
         let mut args = vec!["run".to_owned()];
-        args.extend(
-            values
-                .into_iter()
-                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-                .flatten(),
-        );
-        args.extend(
-            switches
+        let mut add = |flag: &str, value: &str| args.extend([flag.to_owned(), value.to_owned()]);
+        if let Some(host) = self.host {
+            add("--host", host.as_str());
+        }
+        if let Some(dialect) = self.dialect {
+            add("--dialect", dialect.as_str());
+        }
+        if let Some(timeout) = options.timeout {
+            add("--timeout", &timeout.as_secs_f64().to_string());
+        }
+        if options.on_failure == OnFailure::Block {
+            add("--on-failure", "block");
+        }
+        if !options.supply.is_empty() {
+            let names: Vec<_> = options
+                .supply
                 .iter()
-                .filter(|(_, on)| **on)
-                .map(|(flag, _)| flag.to_string()),
-        );
+                .map(|program| program.as_str())
+                .collect();
+            add("--supply", &names.join(","));
+        }
+        if let Some(range) = &options.python {
+            add("--python", &escape_with_extra(range, also));
+        }
+        for need in &options.needs {
+            add("--needs", &escape_with_extra(need, also));
+        }
+        for name in &options.find {
+            add("--find", &escape_with_extra(name, also));
+        }
+        let switches = [
+            ("--supervise", options.supervise),
+            ("--block-as-json", options.block_as_json),
+            ("--off", options.off),
+        ];
+        for (flag, is_on) in switches {
+            if is_on {
+                args.push(flag.to_owned());
+            }
+        }
         args
     }
 }
 
-/// All that could be made of the arguments after `run`. A mistake is noted and skipped, so the hook can still run.
+/// All that could be made of the arguments after `run`. An error is noted and skipped, so the hook can still run.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ParsedRunArgs {
     pub host: Option<HostName>,
@@ -135,43 +117,43 @@ pub struct ParsedRunArgs {
     pub escaped: bool,
     /// What Gemini pasted for `${extensionPath}`, which it does not export.
     pub extension_path: Option<String>,
-    pub errors: Vec<String>,
+    pub errors: Vec<ArgumentError>,
 }
 
 impl ParsedRunArgs {
     pub fn parse(mut args: &[String]) -> ParsedRunArgs {
-        let mut reading = ParsedRunArgs::default();
+        let mut parsed = ParsedRunArgs::default();
         while let Some((first, rest)) = args.split_first() {
             if first == "--" || !first.starts_with('-') {
-                let outcome = reading.take_program(if first == "--" { rest } else { args });
-                reading.errors.extend(outcome.err());
+                let outcome = parsed.take_program(if first == "--" { rest } else { args });
+                parsed.errors.extend(outcome.err());
                 break;
             }
             let (flag, mut value) = first
                 .split_once('=')
                 .map_or((&**first, None), |(flag, value)| (flag, Some(value)));
             args = rest;
-            if let Some((next, after)) = rest
-                .split_first()
-                .filter(|_| value.is_none() && takes_value(flag, rest))
+            if value.is_none()
+                && takes_value(flag, rest)
+                && let Some((next, after)) = rest.split_first()
             {
                 (value, args) = (Some(next.as_str()), after);
             }
-            let outcome = reading.take_flag(flag, value);
-            reading.errors.extend(outcome.err());
+            let outcome = parsed.take_flag(flag, value);
+            parsed.errors.extend(outcome.err());
         }
-        if reading.command.is_none() {
-            reading.errors.push("it names no command".to_owned());
+        if parsed.command.is_none() {
+            parsed.errors.push(ArgumentError::NoCommand);
         }
-        reading
+        parsed
     }
 
-    fn take_program(&mut self, words: &[String]) -> Result<(), String> {
+    fn take_program(&mut self, words: &[String]) -> Result<(), ArgumentError> {
         let Some(first) = words.first() else {
             return Ok(());
         };
         if self.command.is_some() {
-            return Err(format!("`{first}` follows the command"));
+            return Err(ArgumentError::AfterCommand(first.clone()));
         }
         let words = words.iter().map(|word| {
             if self.escaped {
@@ -184,7 +166,7 @@ impl ParsedRunArgs {
         Ok(())
     }
 
-    fn take_flag(&mut self, flag: &str, value: Option<&str>) -> Result<(), String> {
+    fn take_flag(&mut self, flag: &str, value: Option<&str>) -> Result<(), ArgumentError> {
         let options = &mut self.options;
         match (flag, value) {
             ("--supervise", None) => options.supervise = true,
@@ -193,19 +175,14 @@ impl ParsedRunArgs {
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
             ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
-            ("--host", Some(name)) => {
-                self.host = Some(
-                    name.parse()
-                        .map_err(|error: crate::UnknownHost| error.to_string())?,
-                )
-            }
+            ("--host", Some(name)) => self.host = Some(name.parse()?),
             ("--dialect", Some(name)) => self.dialect = Some(name.parse()?),
             ("--extension-path", Some(path)) => self.extension_path = Some(path.to_owned()),
             ("--timeout", Some(seconds)) => options.timeout = Some(parse_timeout(seconds)?),
             ("--on-failure", Some("pass")) => options.on_failure = OnFailure::Pass,
             ("--on-failure", Some("block")) => options.on_failure = OnFailure::Block,
             ("--on-failure", Some(other)) => {
-                return Err(format!("--on-failure takes pass or block, not `{other}`"));
+                return Err(ArgumentError::OnFailure(other.into()));
             }
             ("--needs", Some(need)) => options.needs.push(unescaped(need)?),
             ("--find", Some(name)) => options.find.push(unescaped(name)?),
@@ -219,32 +196,34 @@ impl ParsedRunArgs {
                         .find(|program| program.as_str() == name.trim());
                     options
                         .supply
-                        .push(known.ok_or(format!("--supply takes python3 and jq, not `{name}`"))?);
+                        .push(known.ok_or(ArgumentError::Supply(name.into()))?);
                 }
             }
-            _ if SWITCHES.contains(&flag) => return Err(format!("{flag} takes no value")),
-            _ if FLAGS_WITH_VALUE.contains(&flag) || matches!(flag, "-c" | "-e") => {
-                return Err(format!("{flag} lacks its value"));
+            _ if SWITCHES.contains(&flag) => {
+                return Err(ArgumentError::UnexpectedValue(flag.into()));
             }
-            _ => return Err(format!("`{flag}` is not an option of `hookwright run`")),
+            _ if FLAGS_WITH_VALUE.contains(&flag) || matches!(flag, "-c" | "-e") => {
+                return Err(ArgumentError::MissingValue(flag.into()));
+            }
+            _ => return Err(ArgumentError::UnknownFlag(flag.into())),
         }
         Ok(())
     }
 }
 
-fn unescaped(text: &str) -> Result<String, String> {
-    unescape(text).ok_or_else(|| "its ~XX escapes are damaged".to_owned())
+fn unescaped(text: &str) -> Result<String, ArgumentError> {
+    unescape(text).ok_or(ArgumentError::DamagedEscapes)
 }
 
 /// Reads a number of seconds above zero.
-pub fn parse_timeout(seconds: &str) -> Result<Duration, String> {
+pub fn parse_timeout(seconds: &str) -> Result<Duration, ArgumentError> {
     let limit = seconds
         .parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     limit
         .filter(|limit| !limit.is_zero())
-        .ok_or(format!("--timeout takes seconds above 0, not `{seconds}`"))
+        .ok_or(ArgumentError::Timeout(seconds.into()))
 }
 
 /// Whether the first word of `rest` belongs to `flag`. A mistyped flag goes by the one that it resembles.

@@ -32,11 +32,16 @@ pub(super) fn escape_with_extra(text: &str, more: &[char]) -> String {
 
 /// The text behind an escaped one; `None` if the escapes do not spell UTF-8.
 pub fn unescape(escaped: &str) -> Option<String> {
-    let (mut text, mut rest) = (Vec::with_capacity(escaped.len()), escaped.as_bytes());
+    let mut text = Vec::with_capacity(escaped.len());
+    let mut rest = escaped.as_bytes();
     while let Some((&first, after)) = rest.split_first() {
-        let spelt = parse_hex_byte(after).filter(|_| first == b'~');
-        text.push(spelt.unwrap_or(first));
-        rest = if spelt.is_some() { &after[2..] } else { after };
+        let byte = if first == b'~' {
+            parse_hex_byte(after)
+        } else {
+            None
+        };
+        text.push(byte.unwrap_or(first));
+        rest = if byte.is_some() { &after[2..] } else { after };
     }
     String::from_utf8(text).ok()
 }

@@ -1,102 +1,18 @@
 //! The frozen form of a wrapped hook: how it is written, and how it is read back.
 
 mod args;
+mod command;
+mod error;
 mod escape;
 mod shell_line;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
-use crate::{Dialect, HostName, program_name};
-
-pub use args::ParsedRunArgs;
-pub use args::parse_timeout;
+pub use args::{ParsedRunArgs, parse_timeout};
+pub use command::{
+    LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, UNNAMED_EXTENSION,
+    WrappedCommand, is_launcher,
+};
+pub use error::ArgumentError;
 pub use escape::{escape, unescape};
 pub use shell_line::{SH_SUFFIX_IN_BASH, hookwright_command_line, parse_hookwright_command_line};
-
-/// The value of `--extension-path` for an extension's hook that has no use for its folder. With the folder in it,
-/// a command that two extensions share would differ between them, and Gemini would run it twice.
-pub const UNNAMED_EXTENSION: &str = "none";
-
-/// One call of `hookwright run`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct WrappedCommand {
-    pub host: Option<HostName>,
-    pub dialect: Option<Dialect>,
-    pub options: LauncherOptions,
-    pub command: OriginalCommand,
-}
-
-/// The hook as its author wrote it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum OriginalCommand {
-    /// A shell-form command, unescaped.
-    ShellForm(String),
-    /// An exec-form program and its arguments.
-    ExecForm(Vec<String>),
-}
-
-/// What the launcher does around the hook.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct LauncherOptions {
-    pub supervise: bool,
-    pub timeout: Option<Duration>,
-    pub on_failure: OnFailure,
-    /// Programs and files without which the hook cannot start.
-    pub needs: Vec<String>,
-    pub supply: Vec<SuppliedProgram>,
-    /// Programs whose names are made to work where that is possible. The hook starts either way.
-    pub find: Vec<String>,
-    /// The versions of Python that will do, such as `>=3.10`.
-    pub python: Option<String>,
-    pub block_as_json: bool,
-    pub off: bool,
-}
-
-impl LauncherOptions {
-    /// Whether the hook's `python3` and `python` lead to a Python that works, if the machine has one.
-    pub fn finds_python(&self) -> bool {
-        self.supply.contains(&SuppliedProgram::Python3)
-            || self.find.iter().any(|name| name == "python3")
-    }
-
-    /// Lets the hook start without these programs and files.
-    pub fn drop_requirements(&mut self, names: &[String]) {
-        self.needs.retain(|need| !names.contains(need));
-        self.supply.retain(|supply| {
-            !names.iter().any(|name| name == supply.as_str()) || *supply == SuppliedProgram::Jq
-        });
-    }
-}
-
-/// What becomes of the action when its hook fails.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum OnFailure {
-    #[default]
-    Pass,
-    Block,
-}
-
-/// A program that the launcher can put on a hook's PATH.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum SuppliedProgram {
-    Python3,
-    Jq,
-}
-
-impl SuppliedProgram {
-    pub const ALL: [SuppliedProgram; 2] = [SuppliedProgram::Python3, SuppliedProgram::Jq];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            SuppliedProgram::Python3 => "python3",
-            SuppliedProgram::Jq => "jq",
-        }
-    }
-}
-
-/// Whether `program` names hookwright or its slim launcher.
-pub fn is_launcher(program: &str) -> bool {
-    matches!(&*program_name(program), "hookwright" | "hookwright-run")
-}

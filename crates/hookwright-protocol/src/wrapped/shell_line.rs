@@ -117,11 +117,13 @@ fn launcher_prefix(
 /// PowerShell only prints a word that starts with a quote, and cmd.exe has no call operator. Both run a word
 /// whose quote opens after the root.
 fn quote_after_root(path: &str) -> String {
-    let quote =
-        |text: &str| match text.contains(['$', '`', '"', '\u{201c}', '\u{201d}', '\u{201e}']) {
-            true => format!("'{}'", text.replace('\'', r#"'"'"'"#)),
-            false => format!("\"{text}\""),
-        };
+    let quote = |text: &str| {
+        if text.contains(['$', '`', '"', '\u{201c}', '\u{201d}', '\u{201e}']) {
+            format!("'{}'", text.replace('\'', r#"'"'"'"#))
+        } else {
+            format!("\"{text}\"")
+        }
+    };
     let root = match path.as_bytes() {
         [_, b':', b'\\' | b'/', ..] => 3,
         [b'\\' | b'/', ..] => 1,
@@ -141,7 +143,9 @@ fn quote_argument(word: &str) -> String {
 
 /// The words of a line in which a shell would do nothing but remove quotes. The launcher's path may hold a variable.
 fn split_literal_words(line: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
     for (at, c) in line.trim().char_indices() {
         let may_expand = words.is_empty() || line.trim()[at..].starts_with(EXTENSION_PATH);
         match (quote, c) {

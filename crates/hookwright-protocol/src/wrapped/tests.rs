@@ -2,8 +2,11 @@
 
 use proptest::prelude::*;
 
+use std::time::Duration;
+
 use super::*;
 use crate::Os;
+use crate::{Dialect, HostName};
 
 fn entry(host: HostName, dialect: Dialect, text: &str) -> WrappedCommand {
     let target = OriginalCommand::ShellForm(text.to_owned());

@@ -35,9 +35,14 @@ impl LaunchFailure {
     }
 
     pub(super) fn bad_arguments(hook: &PreparedHook) -> LaunchFailure {
+        let errors: Vec<_> = hook
+            .argument_errors
+            .iter()
+            .map(ToString::to_string)
+            .collect();
         LaunchFailure {
             kind: FailureKind::BadArguments,
-            reason: format!("is set up wrongly: {}", hook.argument_errors.join("; ")),
+            reason: format!("is set up wrongly: {}", errors.join("; ")),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use hookwright_protocol::wrapped::{
-    LauncherOptions, OriginalCommand, ParsedRunArgs, UNNAMED_EXTENSION,
+    ArgumentError, LauncherOptions, OriginalCommand, ParsedRunArgs, UNNAMED_EXTENSION,
 };
 use hookwright_protocol::{Dialect, HostName, Meaning, Os, exported_names};
 
@@ -27,7 +27,7 @@ pub(super) struct PreparedHook {
     pub options: LauncherOptions,
     pub command: Option<ExpandedCommand>,
     /// What was wrong with the arguments.
-    pub argument_errors: Vec<String>,
+    pub argument_errors: Vec<ArgumentError>,
     /// The author's command, short and on one line.
     pub label: String,
     /// The folder of the plugin that it belongs to.

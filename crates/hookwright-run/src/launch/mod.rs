@@ -3,6 +3,7 @@
 mod answer;
 mod debug;
 mod error;
+mod exec;
 mod hook;
 mod interpreter;
 mod lookup;
@@ -26,10 +27,10 @@ use std::process::ExitCode;
 
 use self::answer::LaunchFailure;
 use self::debug::debug_log;
+use self::exec::exec_hook;
 use self::hook::PreparedHook;
 use self::payload::PendingPayload;
 use self::plan::{BinaryKind, Planner};
-use crate::process::{self, ProcessSpec};
 use crate::runtime::{Environment, RuntimeFinder};
 use crate::state::{FailureKind, StateDir};
 
@@ -134,15 +135,4 @@ fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
         return monitor::run(hook, &process);
     }
     exec_hook(hook, &process)
-}
-
-fn exec_hook(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
-    match process::exec_or_wait(process.to_command()) {
-        Ok(exit) => process::exit_like(exit),
-        Err(error) => answer::report_failure(
-            hook,
-            &LaunchFailure::spawn_failed(process, &error),
-            &PendingPayload::read_fields_from_stdin(),
-        ),
-    }
 }

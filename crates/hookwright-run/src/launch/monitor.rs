@@ -9,7 +9,7 @@ use hookwright_protocol::payload::BOM;
 use hookwright_protocol::wrapped::OnFailure;
 
 use super::answer::{self, LaunchFailure};
-use super::exec_hook;
+use super::exec::exec_hook;
 use super::hook::PreparedHook;
 use super::payload::{PendingPayload, RelayMode};
 use crate::process::{
@@ -21,7 +21,7 @@ use crate::state::FailureKind;
 /// The limit of a supervised guard that has no `--timeout`. The hosts' own is up to ten minutes.
 const SUPERVISED_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
+pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     let options = &hook.options;
     let limit = options
         .timeout
@@ -41,7 +41,7 @@ pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
     } else {
         OnSignal::Forward
     });
-    let finished = match BoundedCommand::new(start.to_command())
+    let finished = match BoundedCommand::new(process.to_command())
         .input(input)
         .time_limit(limit)
         .run()
@@ -53,17 +53,17 @@ pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
                 && !options.supervise
                 && options.on_failure == OnFailure::Pass =>
         {
-            return exec_hook(hook, start);
+            return exec_hook(hook, process);
         }
         Err(error) => {
             return answer::report_failure(
                 hook,
-                &LaunchFailure::spawn_failed(start, &error),
+                &LaunchFailure::spawn_failed(process, &error),
                 &PendingPayload::read_fields_from_stdin(),
             );
         }
     };
-    let verdict = match finished.exit {
+    let delivery = match finished.exit {
         ProcessExit::TimedOut => {
             let reason = format!(
                 "was stopped after {} s without an answer",
@@ -80,19 +80,19 @@ pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
     };
     let is_silent =
         finished.exit == ProcessExit::Exited(0) && finished.stdout.bytes.trim_ascii().is_empty();
-    match verdict {
-        Err(trouble) => answer::report_failure(hook, &trouble, &payload.wait_for_fields()),
+    match delivery {
+        Err(failure) => answer::report_failure(hook, &failure, &payload.wait_for_fields()),
         Ok(_) if !hook.argument_errors.is_empty() && is_silent => {
             answer::write_streams(b"", &finished.stderr.bytes);
-            let facts = payload.wait_for_fields();
-            answer::record_failure(hook, &LaunchFailure::bad_arguments(hook), &facts);
+            let fields = payload.wait_for_fields();
+            answer::record_failure(hook, &LaunchFailure::bad_arguments(hook), &fields);
             answer::print_neutral(
                 hook,
-                &facts,
-                answer::claim_session_notice(hook, &LaunchFailure::bad_arguments(hook), &facts),
+                &fields,
+                answer::claim_session_notice(hook, &LaunchFailure::bad_arguments(hook), &fields),
             )
         }
-        Ok(verdict) => {
+        Ok(delivery) => {
             if !hook.argument_errors.is_empty() {
                 answer::record_failure(
                     hook,
@@ -100,7 +100,7 @@ pub(super) fn run(hook: &PreparedHook, start: &ProcessSpec) -> ExitCode {
                     &Default::default(),
                 );
             }
-            deliver(hook, verdict, &finished, payload)
+            deliver(hook, delivery, &finished, payload)
         }
     }
 }
@@ -115,12 +115,12 @@ enum Delivery {
 
 fn deliver(
     hook: &PreparedHook,
-    verdict: Delivery,
+    delivery: Delivery,
     finished: &ProcessOutput,
     payload: PendingPayload,
 ) -> ExitCode {
     let (stdout, stderr) = (&finished.stdout.bytes, &finished.stderr.bytes);
-    let as_json = match verdict {
+    let as_json = match delivery {
         Delivery::PassThrough => None,
         Delivery::Neutral => {
             answer::write_streams(b"", stderr);

@@ -6,8 +6,7 @@
 use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Dialect, Os};
 
-use super::Claude;
-use crate::hosts::Host;
+use super::selection::deduplicates;
 use crate::model::{Hook, Inventory, SourceKind, Wrapper};
 
 pub(super) const SHELL_KEYS: [&str; 2] = ["bash", "powershell"];
@@ -25,7 +24,7 @@ pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
         || inventory
             .hooks
             .iter()
-            .any(|other| is_read(other) && Claude.deduplicates(hook, other))
+            .any(|other| is_read(other) && deduplicates(hook, other))
 }
 
 /// The value of each of [`SHELL_KEYS`] that starts this machine's launcher.

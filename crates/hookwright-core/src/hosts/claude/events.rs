@@ -1,7 +1,7 @@
 //! The types of handler that Claude Code does not run at some events.
 
-use super::Claude;
-use crate::hosts::{Host, MatcherSubject, UnsupportedHandler};
+use super::selection::matcher;
+use crate::hosts::{MatcherSubject, UnsupportedHandler};
 use crate::model::{HandlerKind, Hook};
 
 /// The events that have no conversation for a model to judge.
@@ -13,9 +13,9 @@ const WITHOUT_CONVERSATION: [&str; 18] = [
 ];
 
 pub(super) fn unsupported_handler(hook: &Hook) -> Option<UnsupportedHandler> {
-    let never = |why| {
+    let never = |reason| {
         Some(UnsupportedHandler {
-            reason: why,
+            reason,
             is_certain: true,
         })
     };
@@ -32,9 +32,7 @@ pub(super) fn unsupported_handler(hook: &Hook) -> Option<UnsupportedHandler> {
         (HandlerKind::Http, "SessionStart" | "Setup") => never("it sends no request that early"),
         (HandlerKind::McpTool, "Setup") => never(before_servers),
         (HandlerKind::McpTool, "SessionStart")
-            if Claude
-                .matcher(hook.matcher_text(), MatcherSubject::AnyName)
-                .matches("startup") =>
+            if matcher(hook.matcher_text(), MatcherSubject::AnyName).matches("startup") =>
         {
             Some(UnsupportedHandler {
                 reason: before_servers,

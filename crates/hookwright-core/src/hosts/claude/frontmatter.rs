@@ -6,10 +6,10 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use hookwright_syntax::document::Node;
 
-use super::plugin::{has_manifest, join_normalized};
-use super::skills_folder::SKILLS_DIR_SUFFIX;
+use super::manifest::{SKILLS_DIR_SUFFIX, has_manifest};
 use crate::fs::Files;
 use crate::hosts::SearchRoots;
+use crate::hosts::package_layout::join_normalized;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader};
 use crate::model::{
     ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, Plugin, SourceKind,
@@ -51,13 +51,13 @@ impl ComponentKind {
         } else {
             file.file_stem()
         };
-        let origin = if self == Self::Agent {
+        let source_kind = if self == Self::Agent {
             SourceKind::Agent
         } else {
             SourceKind::Skill
         };
         HookSource {
-            kind: origin,
+            kind: source_kind,
             name: format!(
                 "{}/{}",
                 self.singular_name(),
@@ -76,12 +76,13 @@ impl ComponentKind {
                 .map(|skill| skill.join(SKILL_FILE))
                 .collect();
         }
-        let (mut found, mut waiting, mut seen) =
-            (Vec::new(), vec![folder.to_owned()], HashSet::default());
+        let mut found = Vec::new();
+        let mut waiting = vec![folder.to_owned()];
+        let mut seen = HashSet::default();
         seen.insert(files.real_path(folder));
         while let Some(folder) = waiting.pop() {
             for path in files.list(&folder).iter() {
-                if path.extension().is_some_and(|ending| ending == "md") {
+                if path.extension().is_some_and(|extension| extension == "md") {
                     found.push(path.clone());
                 } else if files.is_folder(path)
                     && seen.len() < MAX_FOLDERS
@@ -100,13 +101,11 @@ const MAX_FOLDERS: usize = 500;
 
 /// Those of the user and of the project.
 pub(super) fn read_user_and_project(reader: &mut InventoryReader<'_>) {
-    let (files, folder, project) = (
-        reader.files,
-        reader.inventory.config_dir.clone(),
-        reader.inventory.project.join(".claude"),
-    );
-    for part in COMPONENT_KINDS {
-        for path in part.files_in(files, &folder.join(part.folder())) {
+    let files = reader.files;
+    let folder = reader.inventory.config_dir.clone();
+    let project = reader.inventory.project.join(".claude");
+    for component in COMPONENT_KINDS {
+        for path in component.files_in(files, &folder.join(component.folder())) {
             let root = path.parent().filter(|skill| has_manifest(files, skill));
             let plugin = reader
                 .inventory
@@ -114,38 +113,38 @@ pub(super) fn read_user_and_project(reader: &mut InventoryReader<'_>) {
                 .iter()
                 .find(|known| Some(known.root.as_path()) == root)
                 .cloned();
-            read_file(reader, &path, part.hook_source(&path, plugin), || {
+            read_file(reader, &path, component.hook_source(&path, plugin), || {
                 Owner::Machine.unless_shared(files, &folder, &path)
             });
         }
     }
-    COMPONENT_KINDS
-        .into_iter()
-        .for_each(|part| read_shared(reader, part, &project));
+    for component in COMPONENT_KINDS {
+        read_shared(reader, component, &project);
+    }
 }
 
 /// Those of the folders above the project. A worktree that lacks one of the three folders gets the main checkout's.
-pub(super) fn read_ancestor_folders(reader: &mut InventoryReader<'_>, places: &SearchRoots) {
-    for part in COMPONENT_KINDS {
-        for folder in places.project_and_above().skip(1) {
-            read_shared(reader, part, &folder.join(".claude"));
+pub(super) fn read_ancestor_folders(reader: &mut InventoryReader<'_>, roots: &SearchRoots) {
+    for component in COMPONENT_KINDS {
+        for folder in roots.project_and_above().skip(1) {
+            read_shared(reader, component, &folder.join(".claude"));
         }
-        if let (Some(worktree), Some(main)) = (&places.repository, &places.main_checkout)
+        if let (Some(worktree), Some(main)) = (&roots.repository, &roots.main_checkout)
             && !reader
                 .files
-                .exists(&worktree.join(".claude").join(part.folder()))
+                .exists(&worktree.join(".claude").join(component.folder()))
         {
-            read_shared(reader, part, &main.join(".claude"));
+            read_shared(reader, component, &main.join(".claude"));
         }
     }
 }
 
-fn read_shared(reader: &mut InventoryReader<'_>, part: ComponentKind, folder: &Path) {
+fn read_shared(reader: &mut InventoryReader<'_>, component: ComponentKind, folder: &Path) {
     if reader.files.real_path(folder) == reader.files.real_path(&reader.inventory.config_dir) {
         return;
     }
-    for path in part.files_in(reader.files, &folder.join(part.folder())) {
-        read_file(reader, &path, part.hook_source(&path, None), || {
+    for path in component.files_in(reader.files, &folder.join(component.folder())) {
+        read_file(reader, &path, component.hook_source(&path, None), || {
             Owner::Shared
         });
     }
@@ -157,24 +156,24 @@ pub(super) fn read_plugin(
     plugin: &Rc<Plugin>,
     declarations: &[&Node],
 ) {
-    for part in COMPONENT_KINDS {
-        for path in files_of_plugin(reader.files, plugin, part, declarations) {
+    for component in COMPONENT_KINDS {
+        for path in files_of_plugin(reader.files, plugin, component, declarations) {
             let first = reader.inventory.hooks.len();
-            let mut holder = part.hook_source(&path, Some(plugin.clone()));
-            if path.parent() == Some(&plugin.root) && part == ComponentKind::Skill {
+            let mut hook_source = component.hook_source(&path, Some(plugin.clone()));
+            if path.parent() == Some(&plugin.root) && component == ComponentKind::Skill {
                 // An installed plugin's folder is named after its version, and an id must outlast an update.
-                holder.name = "skill".into();
+                hook_source.name = "skill".into();
             }
-            holder.name = format!("{}/{}", holder.name, plugin.id);
-            read_file(reader, &path, holder, || plugin.owner);
+            hook_source.name = format!("{}/{}", hook_source.name, plugin.id);
+            read_file(reader, &path, hook_source, || plugin.owner);
             if let Some(hook) = reader.inventory.hooks.get(first).cloned()
-                && part != ComponentKind::Skill
+                && component != ComponentKind::Skill
             {
                 let message = format!(
                     "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
-                    part.singular_name()
+                    component.singular_name()
                 );
-                let defect = ConfigFault::at_span(
+                let fault = ConfigFault::at_span(
                     Kind::SwitchedOff,
                     &hook.file,
                     &hook.handler.span,
@@ -183,7 +182,7 @@ pub(super) fn read_plugin(
                 reader
                     .inventory
                     .faults
-                    .push(defect.with_advice("Its author should move them to hooks/hooks.json."));
+                    .push(fault.with_advice("Its author should move them to hooks/hooks.json."));
                 reader.set_load_state(first, LoadState::Disabled, |_| true);
             }
         }
@@ -193,10 +192,10 @@ pub(super) fn read_plugin(
 fn files_of_plugin(
     files: &Files,
     plugin: &Plugin,
-    part: ComponentKind,
+    component: ComponentKind,
     declarations: &[&Node],
 ) -> Vec<PathBuf> {
-    let default = plugin.root.join(part.folder());
+    let default = plugin.root.join(component.folder());
     let stays_inside = |name: &&str| {
         Path::new(name)
             .components()
@@ -204,30 +203,30 @@ fn files_of_plugin(
     };
     let named = declarations
         .iter()
-        .filter_map(|node| node.get(part.folder()))
+        .filter_map(|node| node.get(component.folder()))
         .flat_map(Node::one_or_many);
-    let mut places: Vec<_> = named
+    let mut named_paths: Vec<_> = named
         .filter_map(Node::as_str)
         .filter(stays_inside)
         .map(|name| join_normalized(&plugin.root, name))
         .collect();
-    if part == ComponentKind::Skill
-        && places.is_empty()
+    if component == ComponentKind::Skill
+        && named_paths.is_empty()
         && !files.exists(&default)
         && files.is_file(&plugin.root.join(SKILL_FILE))
     {
-        places.push(plugin.root.clone());
+        named_paths.push(plugin.root.clone());
     }
-    let mut found = part.files_in(files, &default);
-    for place in places {
-        match part {
-            ComponentKind::Skill if files.is_file(&place.join(SKILL_FILE)) => {
-                found.push(place.join(SKILL_FILE))
+    let mut found = component.files_in(files, &default);
+    for named_path in named_paths {
+        match component {
+            ComponentKind::Skill if files.is_file(&named_path.join(SKILL_FILE)) => {
+                found.push(named_path.join(SKILL_FILE))
             }
-            ComponentKind::Command | ComponentKind::Agent if files.is_file(&place) => {
-                found.push(place)
+            ComponentKind::Command | ComponentKind::Agent if files.is_file(&named_path) => {
+                found.push(named_path)
             }
-            _ => found.extend(part.files_in(files, &place)),
+            _ => found.extend(component.files_in(files, &named_path)),
         }
     }
     // The top of a plugin that lies among the skills is read as one of those.
@@ -247,7 +246,7 @@ fn files_of_plugin(
 pub(super) fn read_file(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    holder: HookSource,
+    hook_source: HookSource,
     owner: impl FnOnce() -> Owner,
 ) {
     let declares_hooks =
@@ -261,15 +260,14 @@ pub(super) fn read_file(
     }
     let file = reader.open(
         path,
-        &holder,
+        &hook_source,
         owner(),
         AcceptedEncoding::Utf8WithOptionalBom,
         "its hooks do not run",
     );
-    if let Some((file, hooks)) = file
-        .as_ref()
-        .and_then(|file| Some((file, file.get("hooks")?)))
-        .filter(|(_, hooks)| hooks.is_object())
+    if let Some(file) = &file
+        && let Some(hooks) = file.get("hooks")
+        && hooks.is_object()
     {
         reader.read_events(file, hooks);
     }

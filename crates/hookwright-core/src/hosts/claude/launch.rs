@@ -26,32 +26,33 @@ pub(super) fn launcher_obstacle(hook: &Hook) -> Option<&'static str> {
 /// Gives no edit for an entry that is already as it should be.
 pub(super) fn rewrite(
     hook: &Hook,
-    spelling: &CommandForm,
+    form: &CommandForm,
     inventory: &Inventory,
-    machine: &dyn Target,
+    target: &dyn Target,
 ) -> Vec<TextEdit> {
-    let (command, args): (String, Option<Vec<String>>) = match spelling {
+    let (command, args): (String, Option<Vec<String>>) = match form {
         CommandForm::Plain(OriginalCommand::ShellForm(text)) => (text.clone(), None),
         CommandForm::Plain(OriginalCommand::ExecForm(words)) => (
             words.first().cloned().unwrap_or_default(),
             Some(words.iter().skip(1).cloned().collect()),
         ),
         CommandForm::Wrapped(wrapper)
-            if inventory.has_exec_form && !needs_shell_form(hook, inventory, machine) =>
+            if inventory.has_exec_form && !needs_shell_form(hook, inventory, target) =>
         {
             (wrapper.launcher.clone(), Some(wrapper.wrapped.to_args()))
         }
         CommandForm::Wrapped(wrapper) => (
             wrapper
                 .wrapped
-                .to_shell_line(&wrapper.launcher, machine.os()),
+                .to_shell_line(&wrapper.launcher, target.os()),
             None,
         ),
     };
-    let (document, handler) = (hook.document(), &hook.handler);
-    let mut splices = Vec::new();
+    let document = hook.document();
+    let handler = &hook.handler;
+    let mut edits = Vec::new();
     if handler.get_str("command") != Some(&command) {
-        splices.push(document.set_member(handler, "command", command, ""));
+        edits.push(document.set_member(handler, "command", command, ""));
     }
     let last = if args.is_some() && handler.get("args").is_some() {
         "args"
@@ -60,11 +61,11 @@ pub(super) fn rewrite(
     };
     match args {
         Some(args) if handler.get("args").and_then(Node::as_strings).as_ref() == Some(&args) => {}
-        Some(args) => splices.push(document.set_member(handler, "args", args, "command")),
-        None => splices.extend(document.remove_member(handler, "args")),
+        Some(args) => edits.push(document.set_member(handler, "args", args, "command")),
+        None => edits.extend(document.remove_member(handler, "args")),
     }
-    let lines = match spelling {
-        CommandForm::Wrapped(wrapper) => copilot::shell_lines(wrapper, machine.os()).map(Some),
+    let lines = match form {
+        CommandForm::Wrapped(wrapper) => copilot::shell_lines(wrapper, target.os()).map(Some),
         CommandForm::Plain(_) => [None, None],
     };
     for (key, line) in copilot::SHELL_KEYS.into_iter().zip(lines) {
@@ -75,19 +76,19 @@ pub(super) fn rewrite(
             is_ours || (handler.get(key).is_none() && copilot::needs_keys(hook, inventory));
         match line {
             Some(line) if is_wanted && handler.get_str(key) != Some(&line) => {
-                splices.push(document.set_member(handler, key, line, last));
+                edits.push(document.set_member(handler, key, line, last));
             }
-            None if is_ours => splices.extend(document.remove_member(handler, key)),
+            None if is_ours => edits.extend(document.remove_member(handler, key)),
             _ => {}
         }
     }
-    splices
+    edits
 }
 
 /// Cursor's editor runs all of Claude Code's hooks, drops `args` and has no field of its own, so on a machine that
 /// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1.
-fn needs_shell_form(hook: &Hook, inventory: &Inventory, machine: &dyn Target) -> bool {
-    let has_unix_shell = machine.os() != Os::Windows || machine.has_git_bash();
+fn needs_shell_form(hook: &Hook, inventory: &Inventory, target: &dyn Target) -> bool {
+    let has_unix_shell = target.os() != Os::Windows || target.has_git_bash();
     has_unix_shell
         && hook.handler.get_str("shell") != Some("powershell")
         && inventory.home.join(".cursor").is_dir()

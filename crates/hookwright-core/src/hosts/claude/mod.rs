@@ -2,8 +2,10 @@
 
 mod copilot;
 mod events;
+mod folders;
 mod frontmatter;
 mod launch;
+mod manifest;
 mod package;
 mod plugin;
 mod powershell_tool;
@@ -11,6 +13,7 @@ mod registry;
 mod roots;
 mod runtime;
 mod schema;
+mod selection;
 mod settings;
 mod skills_folder;
 pub mod stop_guard;
@@ -27,6 +30,7 @@ use hookwright_protocol::{HostName, Os};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
+use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::{
     CommandForm, Host, InstallPaths, Matcher, MatcherSubject, PluginFolders, SearchRoots,
@@ -41,31 +45,25 @@ pub(super) use transcript::Transcripts;
 
 pub struct Claude;
 
-fn config_dir(places: &SearchRoots) -> PathBuf {
-    places
-        .path_from_variable("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| places.home.join(".claude"))
-}
-
 impl Host for Claude {
     fn name(&self) -> HostName {
         HostName::Claude
     }
 
-    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
-        config_dir(places)
+    fn config_dir(&self, search_roots: &SearchRoots) -> PathBuf {
+        config_dir(search_roots)
     }
 
-    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
-        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+    fn discover(&self, search_roots: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = search_roots.empty_inventory(self.name(), config_dir(search_roots));
         inventory.detect_host_presence(
             files,
             [
-                places.project.join(".claude"),
-                settings::managed_folder(places),
+                search_roots.project.join(".claude"),
+                settings::managed_folder(search_roots),
             ],
         );
-        let version = version::ClaudeVersion::detect(places, files);
+        let version = version::ClaudeVersion::detect(search_roots, files);
         let has_exec_form = version.has_exec_form();
         inventory.has_exec_form = has_exec_form;
         let mut reader = InventoryReader {
@@ -73,11 +71,11 @@ impl Host for Claude {
             schema: &schema::ClaudeSchema { has_exec_form },
             inventory,
         };
-        let settings = settings::read(&mut reader, places, &version);
-        registry::read(&mut reader, places, &settings);
-        skills_folder::read(&mut reader, places, &settings);
+        let settings = settings::read(&mut reader, search_roots, &version);
+        registry::read(&mut reader, search_roots, &settings);
+        skills_folder::read(&mut reader, search_roots, &settings);
         frontmatter::read_user_and_project(&mut reader);
-        frontmatter::read_ancestor_folders(&mut reader, places);
+        frontmatter::read_ancestor_folders(&mut reader, search_roots);
         reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
     }
@@ -93,11 +91,11 @@ impl Host for Claude {
     fn second_shell_tool(
         &self,
         inventory: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> Option<&'static str> {
         let tool = self.spec().tools.powershell.as_ref()?;
-        let is_second = self.shell_tool(machine) != tool.name
-            && powershell_tool::is_on(tool, inventory, machine);
+        let is_second =
+            self.shell_tool(target) != tool.name && powershell_tool::is_on(tool, inventory, target);
         is_second.then_some(tool.name)
     }
 
@@ -105,55 +103,35 @@ impl Host for Claude {
         events::unsupported_handler(hook)
     }
 
-    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
-        let is_list = text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-,| ".contains(c));
-        if text.is_empty() || text == "*" || subject == MatcherSubject::None {
-            Matcher::Everything
-        } else if is_list {
-            Matcher::Names(
-                text.split(['|', ','])
-                    .map(|name| name.trim().into())
-                    .collect(),
-            )
-        } else {
-            Matcher::from_javascript_regex(text)
-        }
-    }
-
     fn plugin_folders<'a>(&self, hook: &'a Hook) -> PluginFolders<'a> {
         roots::plugin_folders(&hook.file)
+    }
+
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        selection::matcher(text, subject)
+    }
+
+    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
+        selection::deduplicates(one, other)
     }
 
     fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
         launch::launcher_obstacle(hook)
     }
 
-    /// Identical commands run once across all settings files, and once within a plugin.
-    fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
-        let (a, b) = (&one.file.hook_source, &other.file.hook_source);
-        let is_together = a.name == b.name || (a.kind.is_settings() && b.kind.is_settings());
-        let is_same = |key| one.handler.get(key) == other.handler.get(key);
-        is_together
-            && one.event == other.event
-            && one.command.is_some()
-            && is_same("command")
-            && is_same("args")
-    }
-
     fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &CommandForm,
+        form: &CommandForm,
         inventory: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> Vec<TextEdit> {
-        launch::rewrite(hook, spelling, inventory, machine)
+        launch::rewrite(hook, form, inventory, target)
     }
 
-    fn watched_paths(&self, places: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
-        let (own, plugins) = (&inventory.config_dir, store::plugins_dir(places, inventory));
+    fn watched_paths(&self, search_roots: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let own = &inventory.config_dir;
+        let plugins = store::plugins_dir(search_roots, inventory);
         vec![
             own.join("settings.json"),
             own.join("skills"),
@@ -168,7 +146,7 @@ impl Host for Claude {
         let own = inventory.config_dir.join("skills").join("hookwright");
         let manifest = inventory
             .has_exec_form
-            .then(|| own.join(plugin::MANIFEST).components().collect());
+            .then(|| own.join(manifest::MANIFEST).components().collect());
         let hooks_file = match manifest {
             Some(_) => own.join("hooks").join("hooks.json"),
             None => inventory.config_dir.join("settings.json"),

@@ -7,13 +7,13 @@ use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Location, Node};
 
 use super::frontmatter;
-use crate::fs::Files;
+use super::manifest::MANIFEST;
+use crate::hosts::package_layout::join_normalized;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 use crate::model::{
     ConfigFault, ConfigFaultKind as Kind, HookFile, HookSource, LoadState, Owner, Plugin,
 };
 
-pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 const CONSEQUENCE: &str = "Claude Code runs none of the hooks in it";
 
 /// A plugin's entry in its marketplace's catalogue, or the registry's copy of it.
@@ -47,49 +47,41 @@ impl<'a> MarketplaceEntry<'a> {
     }
 }
 
-pub(super) fn has_manifest(files: &Files, root: &Path) -> bool {
-    files.exists(&join_normalized(root, MANIFEST))
-}
-
-pub(super) fn join_normalized(root: &Path, relative: &str) -> PathBuf {
-    root.join(relative).components().collect()
-}
-
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
     plugin: &Rc<Plugin>,
     entry: Option<MarketplaceEntry<'_>>,
 ) {
     reader.inventory.plugins.push(plugin.clone());
-    let (holder, first) = (HookSource::plugin(plugin), reader.inventory.hooks.len());
-    let loss = "Claude Code runs none of this plugin's hooks";
+    let hook_source = HookSource::plugin(plugin);
+    let first = reader.inventory.hooks.len();
+    let consequence = "Claude Code runs none of this plugin's hooks";
     let manifest = reader.open(
         &join_normalized(&plugin.root, MANIFEST),
-        &holder,
+        &hook_source,
         plugin.owner,
         AcceptedEncoding::Utf8WithOptionalBom,
-        loss,
+        consequence,
     );
     let mut paths = vec![join_normalized(&plugin.root, "hooks/hooks.json")];
     read_hooks_file(reader, plugin, &paths[0]);
-    let mut is_lost = manifest
+    let mut is_rejected = manifest
         .as_ref()
         .is_some_and(|manifest| manifest.is_rejected);
-    if let Some((manifest, root)) = manifest
-        .as_ref()
-        .and_then(|file| Some((file, file.file.document.root.as_ref()?)))
+    if let Some(manifest) = &manifest
+        && let Some(root) = &manifest.file.document.root
     {
         reader.check_duplicate_keys(&manifest.file, root);
         for declared in root.get("hooks").map_or(&[][..], Node::one_or_many) {
             match declared.as_str() {
                 Some(_) => read_declared_file(reader, plugin, &manifest.file, declared, &mut paths),
-                None => is_lost |= reader.read_events(manifest, declared),
+                None => is_rejected |= reader.read_events(manifest, declared),
             }
         }
     }
-    reader.set_load_state(first, LoadState::Rejected, |_| is_lost);
+    reader.set_load_state(first, LoadState::Rejected, |_| is_rejected);
     if let Some(entry) = &entry {
-        read_marketplace_hooks(reader, &holder, entry, first);
+        read_marketplace_hooks(reader, &hook_source, entry, first);
     }
     let manifest = manifest
         .as_ref()
@@ -110,17 +102,15 @@ fn read_declared_file(
 ) {
     let name = node.as_str().unwrap_or_default();
     let path = join_normalized(&plugin.root, name);
-    let defect = |kind, message: String| ConfigFault::at_span(kind, manifest, &node.span, message);
+    let fault = |kind, message: String| ConfigFault::at_span(kind, manifest, &node.span, message);
     if !name.starts_with("./") {
-        let mend = reader
-            .files
-            .is_file(&path)
-            .then(|| manifest.document.replace(node, format!("./{name}")));
+        let is_repairable = reader.files.is_file(&path) && Path::new(name).is_relative();
+        let edit = is_repairable.then(|| manifest.document.replace(node, format!("./{name}")));
         let message = "A path in a plugin's manifest must start with `./`, or Claude Code refuses the plugin.";
         reader.inventory.faults.push(
-            defect(Kind::InvalidEntry, message.into())
+            fault(Kind::InvalidEntry, message.into())
                 .with_advice("Put ./ before it.")
-                .with_edits(mend.filter(|_| Path::new(name).is_relative())),
+                .with_edits(edit),
         );
     }
     if paths.contains(&path) {
@@ -131,22 +121,20 @@ fn read_declared_file(
             .document
             .get("hooks")
             .is_some_and(|hooks| hooks.span == node.span);
-        let mend = manifest
-            .document
-            .root
-            .as_ref()
-            .filter(|_| is_whole)
-            .and_then(|root| manifest.document.remove_member(root, "hooks"));
+        let edit = match &manifest.document.root {
+            Some(root) if is_whole => manifest.document.remove_member(root, "hooks"),
+            _ => None,
+        };
         reader.inventory.faults.push(
-            defect(Kind::RepeatedFile, message)
+            fault(Kind::RepeatedFile, message)
                 .with_advice("Remove it from the manifest.")
-                .with_edits(mend),
+                .with_edits(edit),
         );
     } else if !reader.files.exists(&path) {
         let message =
             format!("The manifest names {name}, which does not exist, so those hooks are missing.");
         reader.inventory.faults.push(
-            defect(Kind::NotLoaded, message)
+            fault(Kind::NotLoaded, message)
                 .with_advice("Install the plugin again, or tell its author."),
         );
     } else {
@@ -194,7 +182,7 @@ pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plug
 /// Inline hooks in a marketplace entry replace the plugin's own for each event that they name.
 fn read_marketplace_hooks(
     reader: &mut InventoryReader<'_>,
-    holder: &HookSource,
+    hook_source: &HookSource,
     entry: &MarketplaceEntry<'_>,
     first: usize,
 ) {
@@ -203,13 +191,13 @@ fn read_marketplace_hooks(
     };
     let catalogue = &entry.file.file;
     let source = Rc::new(HookFile {
-        hook_source: holder.clone(),
+        hook_source: hook_source.clone(),
         document: catalogue.document.clone(),
         owner: entry.owner,
     });
     let own = &reader.inventory.hooks[first..];
     if !hooks.is_object() {
-        let root = holder
+        let root = hook_source
             .plugin
             .as_ref()
             .map(|plugin| plugin.root.clone())
@@ -222,9 +210,9 @@ fn read_marketplace_hooks(
         };
         if !hooks.one_or_many().iter().all(is_read_anyway) {
             let message = "Claude Code does not read a hooks file that only a marketplace entry names, so those hooks do not run.";
-            let defect = ConfigFault::at_span(Kind::NotLoaded, &source, &hooks.span, message);
+            let fault = ConfigFault::at_span(Kind::NotLoaded, &source, &hooks.span, message);
             reader.inventory.faults.push(
-                defect.with_advice(
+                fault.with_advice(
                     "Its author should name the file in the plugin's own plugin.json.",
                 ),
             );
@@ -245,18 +233,18 @@ fn read_marketplace_hooks(
     reader.set_load_state(first, LoadState::Disabled, |hook| {
         hooks.get(&hook.event).is_some()
     });
-    for (event, place) in replaced {
+    for (event, location) in replaced {
         let message = format!(
             "This marketplace entry replaces the plugin's own {event} hooks, which therefore do not run."
         );
-        let defect = ConfigFault {
+        let fault = ConfigFault {
             event: Some(event),
-            ..ConfigFault::at_location(Kind::SwitchedOff, holder, place, message)
+            ..ConfigFault::at_location(Kind::SwitchedOff, hook_source, location, message)
         };
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Its author should declare them in one place."));
+            .push(fault.with_advice("Its author should declare them in one place."));
     }
     reader.read_events(
         &OpenedFile {

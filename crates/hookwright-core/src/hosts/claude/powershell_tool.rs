@@ -13,12 +13,12 @@ const PROVIDERS: [&str; 3] = [
 ];
 
 /// The variable decides, on any system. Without it the tool is on under Windows, for claude.ai and Console accounts.
-pub(super) fn is_on(tool: &PowerShellTool, inventory: &Inventory, machine: &dyn Target) -> bool {
+pub(super) fn is_on(tool: &PowerShellTool, inventory: &Inventory, target: &dyn Target) -> bool {
     let switch = |name: &str| {
         let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
         let value = in_settings
             .map(|(_, value)| value.clone())
-            .or_else(|| machine.variable(name))?;
+            .or_else(|| target.variable(name))?;
         match value.trim().to_ascii_lowercase().as_str() {
             "1" | "true" | "yes" | "on" => Some(true),
             "0" | "false" | "no" | "off" => Some(false),
@@ -26,5 +26,5 @@ pub(super) fn is_on(tool: &PowerShellTool, inventory: &Inventory, machine: &dyn 
         }
     };
     let has_provider = || PROVIDERS.into_iter().any(|name| switch(name) == Some(true));
-    switch(tool.switch_variable).unwrap_or_else(|| machine.os() == Os::Windows && !has_provider())
+    switch(tool.switch_variable).unwrap_or_else(|| target.os() == Os::Windows && !has_provider())
 }

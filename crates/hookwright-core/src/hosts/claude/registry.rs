@@ -24,24 +24,24 @@ pub(super) const INSTALLED_PLUGINS_FILE: &str = "installed_plugins.json";
 
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
-    places: &SearchRoots,
+    roots: &SearchRoots,
     settings: &ClaudeSettings,
 ) {
-    let store = PluginStore::new(places, &reader.inventory, reader.files);
-    let holder = HookSource {
+    let store = PluginStore::new(roots, &reader.inventory, reader.files);
+    let hook_source = HookSource {
         kind: SourceKind::Plugin,
         name: "registry".into(),
         plugin: None,
     };
-    let mut open = |name: &str, loss| {
+    let mut open = |name: &str, consequence| {
         let path = store.user_dir.join(name);
         // The host writes these itself, and a wrong guess at their meaning would lose plugins.
         reader.open(
             &path,
-            &holder,
+            &hook_source,
             Owner::Administrator,
             AcceptedEncoding::Utf8OrUtf16,
-            loss,
+            consequence,
         )
     };
     let installed = open(INSTALLED_PLUGINS_FILE, "no installed plugin can be found");
@@ -61,10 +61,10 @@ pub(super) fn read(
         file.get("plugins")
             .map_or(&[][..], Node::members)
             .iter()
-            .map(move |m| (file, m))
+            .map(move |member| (file, member))
     });
     for (file, member) in records {
-        let Some(record) = active_record(&member.node, &places.project) else {
+        let Some(record) = active_record(&member.node, &roots.project) else {
             continue;
         };
         let (name, market) = member.key.rsplit_once('@').unwrap_or((&member.key, ""));
@@ -82,9 +82,11 @@ pub(super) fn read(
         let market = marketplaces.iter().find(|known| known.name == market);
         let entry = market.and_then(|market| MarketplaceEntry::find(market.file.as_ref()?, name));
         let (root, owner) = resolve_plugin_root(&store, record, market, entry.as_ref());
-        let entry = MarketplaceEntry::from_registry(file, record)
-            .filter(|_| owner == Owner::Machine)
-            .or(entry);
+        let entry = if owner == Owner::Machine {
+            MarketplaceEntry::from_registry(file, record).or(entry)
+        } else {
+            entry
+        };
         let plugin = new_plugin(
             &member.key,
             root,
@@ -105,7 +107,7 @@ pub(super) fn read(
                 "The folder of this plugin, {}, is gone, so none of its hooks runs.",
                 plugin.root.display()
             );
-            let place = file
+            let location = file
                 .file
                 .document
                 .location(record.get("installPath").unwrap_or(record).span.clone());
@@ -117,7 +119,7 @@ pub(super) fn read(
                 ConfigFault::at_location(
                     Kind::NotLoaded,
                     &HookSource::plugin(&plugin),
-                    place,
+                    location,
                     message,
                 )
                 .with_advice(advice),
@@ -167,8 +169,8 @@ fn check_registry_shape(registry: &OpenedFile) -> Option<ConfigFault> {
         "`plugins` is {} where an object {{ ... }} belongs, so no installed plugin can be found.",
         plugins.describe_type()
     );
-    let defect = ConfigFault::at_span(Kind::InvalidEntry, &registry.file, &plugins.span, message);
-    Some(defect.with_advice("Move this file away, and install your plugins again."))
+    let fault = ConfigFault::at_span(Kind::InvalidEntry, &registry.file, &plugins.span, message);
+    Some(fault.with_advice("Move this file away, and install your plugins again."))
 }
 
 pub(super) fn new_plugin(
@@ -216,14 +218,14 @@ fn read_marketplace(
         (Some("file"), Some(file)) => PathBuf::from(file),
         _ => folder.join(".claude-plugin").join("marketplace.json"),
     };
-    let holder = HookSource {
+    let hook_source = HookSource {
         kind: SourceKind::Plugin,
         name: format!("marketplace {name}"),
         plugin: None,
     };
     let catalogue = reader.open(
         &path,
-        &holder,
+        &hook_source,
         owner,
         AcceptedEncoding::Utf8WithOptionalBom,
         "the plugins of this marketplace may not load",

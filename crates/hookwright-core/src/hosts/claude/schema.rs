@@ -7,7 +7,7 @@ use hookwright_syntax::document::{Node, NodeValue};
 use hookwright_syntax::shell::{self, Statement};
 
 use super::roots;
-use crate::hosts::handler::{HandlerType, HandlerValidator};
+use crate::hosts::handler::{HandlerType, HandlerValidator, is_command_type};
 use crate::hosts::reader::Schema;
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile};
 
@@ -43,15 +43,15 @@ const IGNORED_FIELDS: [&str; 8] = [
 
 impl Schema for ClaudeSchema {
     fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
-        let mut check = HandlerValidator::new(source, handler);
-        check.check_type(
+        let mut validator = HandlerValidator::new(source, handler);
+        validator.check_type(
             &HANDLER_TYPES,
             "`type` must be \"command\", \"http\", \"mcp_tool\", \"prompt\" or \"agent\".",
         );
-        check_field_types(&mut check);
-        check_ignored_fields(&mut check, self.has_exec_form);
-        check_startable(&mut check);
-        check.faults
+        check_field_types(&mut validator);
+        check_ignored_fields(&mut validator, self.has_exec_form);
+        check_startable(&mut validator);
+        validator.faults
     }
 
     fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
@@ -60,14 +60,10 @@ impl Schema for ClaudeSchema {
             Some("powershell") => Some(Dialect::Pwsh),
             _ => None,
         };
-        let is_command = handler
-            .get_str("type")
-            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        HookCommand::from_nodes(
-            handler.get("command").filter(|_| is_command)?,
-            handler.get("args"),
-            shell,
-        )
+        if !is_command_type(handler) {
+            return None;
+        }
+        HookCommand::from_nodes(handler.get("command")?, handler.get("args"), shell)
     }
 
     fn invalid_entry_rejects_file(&self, event: &str) -> bool {
@@ -75,8 +71,9 @@ impl Schema for ClaudeSchema {
     }
 }
 
-fn check_field_types(check: &mut HandlerValidator<'_>) {
-    let (document, handler) = (&check.file.document, check.handler);
+fn check_field_types(validator: &mut HandlerValidator<'_>) {
+    let document = &validator.file.document;
+    let handler = validator.handler;
     if let Some(node) = handler
         .get("timeout")
         .filter(|node| !node.as_number().is_some_and(|seconds| seconds > 0.0))
@@ -85,7 +82,7 @@ fn check_field_types(check: &mut HandlerValidator<'_>) {
             .as_str()
             .and_then(|text| text.trim().parse::<f64>().ok())
             .filter(|n| n.is_finite() && *n > 0.0);
-        let mend = seconds.map(|n| {
+        let edit = seconds.map(|n| {
             document.replace(
                 node,
                 Node {
@@ -95,25 +92,25 @@ fn check_field_types(check: &mut HandlerValidator<'_>) {
                 .to_json(),
             )
         });
-        check.report_invalid(
+        validator.report_invalid(
             node,
             "`timeout` is not a number above 0.".into(),
             "Write the seconds without quotes.",
-            mend,
+            edit,
         );
     }
-    BOOLEAN_FIELDS
-        .into_iter()
-        .for_each(|key| check.check_boolean(key));
-    TEXT_FIELDS
-        .into_iter()
-        .for_each(|key| check.check_string(key, handler.get(key)));
+    for key in BOOLEAN_FIELDS {
+        validator.check_boolean(key);
+    }
+    for key in TEXT_FIELDS {
+        validator.check_string(key, handler.get(key));
+    }
     let shell = handler.get("shell");
-    let mend = shell
+    let edit = shell
         .filter(|node| node.as_str() == Some("pwsh"))
         .map(|node| document.replace(node, "powershell"));
-    check.check_one_of("shell", shell, ["bash", "powershell"], mend);
-    check.check_one_of(
+    validator.check_one_of("shell", shell, ["bash", "powershell"], edit);
+    validator.check_one_of(
         "onFailure",
         handler.get("onFailure"),
         ["continue", "block"],
@@ -123,7 +120,7 @@ fn check_field_types(check: &mut HandlerValidator<'_>) {
         .get("args")
         .filter(|node| node.as_strings().is_none())
     {
-        check.report_invalid(
+        validator.report_invalid(
             node,
             "`args` is not a list of texts.".into(),
             "Put each argument in quotes, inside [ ].",
@@ -132,35 +129,35 @@ fn check_field_types(check: &mut HandlerValidator<'_>) {
     }
 }
 
-fn check_ignored_fields(check: &mut HandlerValidator<'_>, has_exec_form: bool) {
-    check.check_ignored_fields("Claude Code", &IGNORED_FIELDS, "seconds");
-    if let Some(member) = check.handler.member("args").filter(|_| !has_exec_form) {
+fn check_ignored_fields(validator: &mut HandlerValidator<'_>, has_exec_form: bool) {
+    validator.check_ignored_fields("Claude Code", &IGNORED_FIELDS, "seconds");
+    if !has_exec_form && let Some(member) = validator.handler.member("args") {
         let message = "This version of Claude Code ignores `args`, so the program starts without its arguments.";
-        let defect = ConfigFault::at_span(
+        let fault = ConfigFault::at_span(
             Kind::IgnoredArguments,
-            check.file,
+            validator.file,
             &member.key_span,
             message,
         );
-        check
+        validator
             .faults
-            .push(defect.with_advice("Update Claude Code to 2.1.139 or later."));
+            .push(fault.with_advice("Update Claude Code to 2.1.139 or later."));
     }
 }
 
 /// What the host accepts as an entry and then cannot start.
-fn check_startable(check: &mut HandlerValidator<'_>) {
+fn check_startable(validator: &mut HandlerValidator<'_>) {
     let (Some(node), Some(command)) = (
-        check.handler.get("command"),
-        check.handler.get_str("command"),
+        validator.handler.get("command"),
+        validator.handler.get_str("command"),
     ) else {
         return;
     };
-    let args = check.handler.get("args").and_then(Node::as_strings);
+    let args = validator.handler.get("args").and_then(Node::as_strings);
     let names =
         |name: &str| command.contains(name) || args.iter().flatten().any(|arg| arg.contains(name));
-    if let Some(name) = roots::refused_placeholder(check.file, names) {
-        let (message, advice) = if check.file.hook_source.kind.is_settings() {
+    if let Some(name) = roots::refused_placeholder(validator.file, names) {
+        let (message, advice) = if validator.file.hook_source.kind.is_settings() {
             (
                 "This hook is in settings but names a plugin's folder, so Claude Code refuses to run it."
                     .into(),
@@ -172,7 +169,7 @@ fn check_startable(check: &mut HandlerValidator<'_>) {
                 "Write the full path, or move the hook into a plugin's hooks/hooks.json.",
             )
         };
-        check.report(Kind::Unstartable, node, message, advice, None);
+        validator.report(Kind::Unstartable, node, message, advice, None);
     }
     let first_word = command.split_once(' ').map(|(first, _)| first);
     let (Some(args), Some(_)) = (
@@ -182,18 +179,18 @@ fn check_startable(check: &mut HandlerValidator<'_>) {
         return;
     };
     let message = "With `args`, `command` must be the program alone. No program has this whole name, so the hook cannot start.";
-    let document = &check.file.document;
-    let mends = split_literal_words(command).into_iter().flat_map(|words| {
+    let document = &validator.file.document;
+    let edits = split_literal_words(command).into_iter().flat_map(|words| {
         [
             document.replace(node, words[0].as_str()),
-            document.set_member(check.handler, "args", [&words[1..], &args].concat(), ""),
+            document.set_member(validator.handler, "args", [&words[1..], &args].concat(), ""),
         ]
     });
-    let defect = ConfigFault::at_span(Kind::Unstartable, check.file, &node.span, message);
-    check.faults.push(
-        defect
+    let fault = ConfigFault::at_span(Kind::Unstartable, validator.file, &node.span, message);
+    validator.faults.push(
+        fault
             .with_advice("Move everything after the program's name into `args`.")
-            .with_edits(mends),
+            .with_edits(edits),
     );
 }
 
@@ -212,10 +209,12 @@ fn split_literal_words(command: &str) -> Option<Vec<String>> {
     };
     let is_plain =
         call.assignments.is_empty() && call.redirects.is_empty() && !call.words.is_empty();
-    is_plain.then(|| {
-        call.words
-            .iter()
-            .map(|word| word.parts.iter().map(spell).collect())
-            .collect()
-    })?
+    if !is_plain {
+        return None;
+    }
+
+    call.words
+        .iter()
+        .map(|word| word.parts.iter().map(spell).collect())
+        .collect()
 }

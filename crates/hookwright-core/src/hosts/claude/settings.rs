@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use hookwright_protocol::HostName;
 use hookwright_protocol::Os;
 use hookwright_run::runtime::real_path;
-use hookwright_syntax::document::Node;
+use hookwright_syntax::document::{Node, TextEdit};
 
 use super::store::LOCATION_VARIABLES;
 use super::version::ClaudeVersion;
@@ -44,8 +44,8 @@ impl ClaudeSettings {
     }
 }
 
-pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
-    places.system_path(match places.environment.os() {
+pub(super) fn managed_folder(roots: &SearchRoots) -> PathBuf {
+    roots.system_path(match roots.environment.os() {
         Os::Linux => "/etc/claude-code",
         Os::Macos => "/Library/Application Support/ClaudeCode",
         Os::Windows => r"C:\Program Files\ClaudeCode",
@@ -54,19 +54,15 @@ pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
 
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
-    places: &SearchRoots,
+    roots: &SearchRoots,
     version: &ClaudeVersion,
 ) -> ClaudeSettings {
-    let (files, folder, project) = (
-        reader.files,
-        reader.inventory.config_dir.clone(),
-        places.project.join(".claude"),
-    );
-    let (user, local, managed) = (
-        folder.join("settings.json"),
-        project.join("settings.local.json"),
-        managed_folder(places),
-    );
+    let files = reader.files;
+    let folder = reader.inventory.config_dir.clone();
+    let project = roots.project.join(".claude");
+    let user = folder.join("settings.json");
+    let local = project.join("settings.local.json");
+    let managed = managed_folder(roots);
     let is_home = files.real_path(&project) == files.real_path(&folder);
     let mut layers = vec![(
         SourceKind::User,
@@ -94,15 +90,15 @@ pub(super) fn read(
     }
     let mut only_at_start = vec![project.join("settings.json")];
     let shared_local = if version.shares_local_settings() {
-        local_settings_root(places)
+        local_settings_root(roots)
     } else {
         None
     };
-    if shared_local != Some(&places.project) {
+    if shared_local != Some(&roots.project) {
         only_at_start.push(local.clone());
         layers.push((
             SourceKind::Local,
-            Owner::Local.unless_shared(files, &places.project, &local),
+            Owner::Local.unless_shared(files, &roots.project, &local),
             local,
         ));
     }
@@ -128,7 +124,10 @@ pub(super) fn read(
     let drop_ins = files.list(&managed.join("managed-settings.d"));
     let drop_ins = drop_ins
         .iter()
-        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        })
         .cloned();
     let managed = [managed.join("managed-settings.json")]
         .into_iter()
@@ -144,7 +143,7 @@ pub(super) fn read(
     read_layers(
         reader,
         layers,
-        if places.start_dir == places.project {
+        if roots.start_dir == roots.project {
             &[]
         } else {
             &only_at_start
@@ -153,15 +152,12 @@ pub(super) fn read(
 }
 
 /// The checkout whose `settings.local.json` counts in all of the repository's folders and worktrees.
-fn local_settings_root(places: &SearchRoots) -> Option<&PathBuf> {
-    let root = places
-        .main_checkout
-        .as_ref()
-        .or(places.repository.as_ref())?;
+fn local_settings_root(roots: &SearchRoots) -> Option<&PathBuf> {
+    let root = roots.main_checkout.as_ref().or(roots.repository.as_ref())?;
     let is_own = ["", ".git", ".claude"]
         .iter()
-        .all(|name| have_same_owner(&root.join(name), &places.home));
-    (is_own && places.environment.os() != Os::Windows && *root != real_path(&places.home))
+        .all(|name| have_same_owner(&root.join(name), &roots.home));
+    (is_own && roots.environment.os() != Os::Windows && *root != real_path(&roots.home))
         .then_some(root)
 }
 
@@ -181,7 +177,7 @@ pub(super) fn read_project(reader: &mut InventoryReader<'_>) -> ClaudeSettings {
     read_layers(
         reader,
         layers
-            .map(|(origin, name)| (origin, Owner::Shared, folder.join(name)))
+            .map(|(source_kind, name)| (source_kind, Owner::Shared, folder.join(name)))
             .into(),
         &[],
     )
@@ -194,8 +190,8 @@ fn read_layers(
     not_loaded: &[PathBuf],
 ) -> ClaudeSettings {
     let mut settings = ClaudeSettings::default();
-    for (origin, owner, path) in layers {
-        let Some(file) = read_file(reader, &path, origin, owner) else {
+    for (source_kind, owner, path) in layers {
+        let Some(file) = read_file(reader, &path, source_kind, owner) else {
             continue;
         };
         if not_loaded.contains(&path) {
@@ -220,11 +216,11 @@ fn read_layers(
         let span = file.get(key).map_or(0..0, |node| node.span.clone());
         let message =
             format!("`{key}` is on, so your own hooks and those of your plugins do not run.");
-        let defect = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &span, message);
+        let fault = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &span, message);
         reader
             .inventory
             .faults
-            .push(defect.with_advice("If that is not meant, remove the setting."));
+            .push(fault.with_advice("If that is not meant, remove the setting."));
     }
     settings
 }
@@ -232,7 +228,7 @@ fn read_layers(
 pub(super) fn read_file(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    origin: SourceKind,
+    source_kind: SourceKind,
     owner: Owner,
 ) -> Option<OpenedFile> {
     if reader
@@ -242,15 +238,16 @@ pub(super) fn read_file(
     {
         return None;
     }
-    let loss = "Claude Code ignores every hook and setting in it";
+    let consequence = "Claude Code ignores every hook and setting in it";
     let mut file = reader.open(
         path,
-        &HookSource::settings(origin),
+        &HookSource::settings(source_kind),
         owner,
         AcceptedEncoding::Utf8OrUtf16,
-        loss,
+        consequence,
     )?;
-    let (source, first) = (file.file.clone(), reader.inventory.hooks.len());
+    let source = file.file.clone();
+    let first = reader.inventory.hooks.len();
     let root = source.document.root.as_ref()?;
     reader.check_duplicate_keys(&source, root);
     if let Some(hooks) = root.get("hooks") {
@@ -260,64 +257,54 @@ pub(super) fn read_file(
         .get("cleanupPeriodDays")
         .filter(|node| node.as_number().is_none())
     {
-        let mend = node
+        let edit = node
             .as_str()
             .and_then(|text| text.parse::<u32>().ok())
             .map(|days| source.document.replace(node, days));
         let message = format!(
-            "`cleanupPeriodDays` is {} where a number belongs, so {loss}.",
+            "`cleanupPeriodDays` is {} where a number belongs, so {consequence}.",
             node.describe_type()
         );
-        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &node.span, message);
+        let fault = ConfigFault::at_span(Kind::InvalidEntry, &source, &node.span, message);
         reader.inventory.faults.push(
-            defect
+            fault
                 .with_advice("Write the number without quotes.")
-                .with_edits(mend),
+                .with_edits(edit),
         );
         reader.set_load_state(first, LoadState::Rejected, |_| true);
         file.is_rejected = true;
     }
-    for member in root.members().iter().filter(|member| {
-        HostName::Claude
-            .spec()
-            .events
-            .iter()
-            .any(|event| event.name == member.key)
-    }) {
+    for member in root.members().iter().filter(|member| is_event(&member.key)) {
         let message = format!(
             "`{}` is outside the `hooks` object, so its hooks never run.",
             member.key
         );
-        let defect = ConfigFault::at_span(Kind::InvalidEntry, &source, &member.key_span, message);
+        let fault = ConfigFault::at_span(Kind::InvalidEntry, &source, &member.key_span, message);
         let is_alone = root.get("hooks").is_none();
-        let wrap = [
-            (member.key_span.start, "\"hooks\": {"),
-            (member.node.span.end, "}"),
-        ];
-        let last = root.members().iter().rfind(|other| {
-            HostName::Claude
-                .spec()
-                .events
-                .iter()
-                .any(|event| event.name == other.key)
-        });
+
+        let last = root.members().iter().rfind(|other| is_event(&other.key));
         let is_only = last.is_some_and(|last| std::ptr::eq(last, member))
             && reader
                 .inventory
                 .faults
                 .iter()
-                .all(|d| d.location.file != path);
-        let mends = wrap
-            .into_iter()
-            .filter(|_| is_alone && is_only)
-            .map(|(at, text)| hookwright_syntax::document::TextEdit::insert(at, text));
+                .all(|fault| fault.location.file != path);
+        let mut edits = Vec::new();
+        if is_alone && is_only {
+            edits.push(TextEdit::insert(member.key_span.start, "\"hooks\": {"));
+            edits.push(TextEdit::insert(member.node.span.end, "}"));
+        }
         reader.inventory.faults.push(
-            defect
+            fault
                 .with_advice("Move it inside \"hooks\": { ... }.")
-                .with_edits(mends),
+                .with_edits(edits),
         );
     }
     Some(file)
+}
+
+fn is_event(key: &str) -> bool {
+    HostName::Claude.spec().event(key).is_some()
 }
 
 fn enabled_plugin_entries(file: &OpenedFile) -> impl Iterator<Item = (String, bool)> {
@@ -327,13 +314,13 @@ fn enabled_plugin_entries(file: &OpenedFile) -> impl Iterator<Item = (String, bo
         .map(|member| (member.key.clone(), member.node.as_bool().unwrap_or(true)))
 }
 
-/// A lost file's plugins still count as enabled, as they are once it is repaired.
+/// A rejected file's plugins still count as enabled, as they are once it is repaired.
 fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, file: &OpenedFile) {
-    let origin = file.file.hook_source.kind;
+    let source_kind = file.file.hook_source.kind;
     settings
         .enabled_plugins
         .extend(enabled_plugin_entries(file));
-    let is_in_project = matches!(origin, SourceKind::Project | SourceKind::Local);
+    let is_in_project = matches!(source_kind, SourceKind::Project | SourceKind::Local);
     let variables = file.get("env").map_or(&[][..], Node::members).iter();
     let variables = variables
         .filter(|member| !(is_in_project && LOCATION_VARIABLES.contains(&member.key.as_str())))
@@ -346,7 +333,7 @@ fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, 
     if let Some(is_on) = is_on("disableAllHooks") {
         settings.all_disabled_by = is_on.then(|| file.clone());
     }
-    if origin == SourceKind::Managed {
+    if source_kind == SourceKind::Managed {
         settings.managed_plugins.extend(
             enabled_plugin_entries(file)
                 .filter(|(_, is_on)| *is_on)
@@ -361,7 +348,7 @@ fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, 
 fn report_ignored_file(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    origin: SourceKind,
+    source_kind: SourceKind,
     folder: &Path,
 ) {
     let Ok(document) = reader.files.document(path) else {
@@ -369,9 +356,13 @@ fn report_ignored_file(
     };
     let Some(root) = &document.root else { return };
     let holds_hooks = |node: &Node| {
-        node.members()
-            .iter()
-            .any(|event| event.node.items().iter().any(|g| g.get("hooks").is_some()))
+        node.members().iter().any(|event| {
+            event
+                .node
+                .items()
+                .iter()
+                .any(|group| group.get("hooks").is_some())
+        })
     };
     let Some(events) = [root.get("hooks"), Some(root)]
         .into_iter()
@@ -381,13 +372,13 @@ fn report_ignored_file(
         return;
     };
     let message = "Claude Code never reads this file, so the hooks in it do not run.";
-    let defect = ConfigFault::at_location(
+    let fault = ConfigFault::at_location(
         Kind::NotLoaded,
-        &HookSource::settings(origin),
+        &HookSource::settings(source_kind),
         document.location(events.span.start..events.span.start),
         message,
     );
-    reader.inventory.faults.push(defect.with_advice(format!(
+    reader.inventory.faults.push(fault.with_advice(format!(
         "Move them into {}.",
         folder.join("settings.json").display()
     )));

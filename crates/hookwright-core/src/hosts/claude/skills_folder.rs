@@ -5,42 +5,40 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use hookwright_syntax::document::Location;
 
-use super::plugin::{self, MANIFEST};
+use super::manifest::{MANIFEST, SKILLS_DIR_SUFFIX, has_manifest};
+use super::plugin;
 use super::registry::new_plugin;
 use super::settings::ClaudeSettings;
 use super::store::PluginStore;
 use crate::fs::{Files, ReadError};
+use crate::hosts::package_layout::join_normalized;
 use crate::hosts::reader::InventoryReader;
 use crate::hosts::{SearchRoots, subfolder, worktree};
 use crate::model::{
     ConfigFault, ConfigFaultKind as Kind, HookSource, LoadState, Owner, SourceKind,
 };
 
-pub(super) const SKILLS_DIR_SUFFIX: &str = "@skills-dir";
-
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
-    places: &SearchRoots,
+    search_roots: &SearchRoots,
     settings: &ClaudeSettings,
 ) {
-    let (files, own, project) = (
-        reader.files,
-        reader.inventory.config_dir.clone(),
-        places.project.join(".claude"),
-    );
-    let store = PluginStore::new(places, &reader.inventory, files);
-    for root in &plugins_in(files, &own.join("skills")) {
-        let owner = Owner::Machine.unless_shared(files, &own, &root.join(MANIFEST));
+    let files = reader.files;
+    let config_dir = reader.inventory.config_dir.clone();
+    let project = search_roots.project.join(".claude");
+    let store = PluginStore::new(search_roots, &reader.inventory, files);
+    for root in &plugins_in(files, &config_dir.join("skills")) {
+        let owner = Owner::Machine.unless_shared(files, &config_dir, &root.join(MANIFEST));
         read_plugin(reader, &store, settings, root, owner);
     }
-    if files.real_path(&project) == files.real_path(&own) {
+    if files.real_path(&project) == files.real_path(&config_dir) {
         return;
     }
     let skills = project.join("skills");
     for root in &plugins_in(files, &skills) {
         let first = reader.inventory.hooks.len();
         read_plugin(reader, &store, settings, root, Owner::Shared);
-        if is_trusted(places, files) {
+        if is_trusted(search_roots, files) {
             subfolder::report_not_loaded(reader, root, "Claude Code");
         } else {
             let message = "You have not told Claude Code to trust this project, so it does not load this plugin.";
@@ -64,7 +62,7 @@ fn plugins_in(files: &Files, skills: &Path) -> Vec<PathBuf> {
     let mut roots: Vec<_> = files
         .list(skills)
         .iter()
-        .filter(|root| plugin::has_manifest(files, root))
+        .filter(|root| has_manifest(files, root))
         .cloned()
         .collect();
     let name = |root: &PathBuf| {
@@ -111,12 +109,12 @@ fn read_plugin(
         id.rsplit_once('@')
             .is_some_and(|(other, _)| Some(other) == name)
     };
-    let rivals = reader
+    let enabled_plugins = reader
         .inventory
         .plugins
         .iter()
         .filter(|other| other.enabled == Some(true));
-    let rival = rivals
+    let namesake = enabled_plugins
         .filter(|other| is_namesake(&other.id))
         .map(|other| other.root.clone())
         .next();
@@ -127,26 +125,24 @@ fn read_plugin(
         root.file_name().unwrap_or_default().to_string_lossy()
     );
     let id = match name {
-        Some(name) if rival.is_none() => format!("{name}{SKILLS_DIR_SUFFIX}"),
+        Some(name) if namesake.is_none() => format!("{name}{SKILLS_DIR_SUFFIX}"),
         _ => by_folder.clone(),
     };
     if id != by_folder {
         reader.inventory.former_names.push((id.clone(), by_folder));
     }
-    let (first, enabled) = (
-        reader.inventory.hooks.len(),
-        settings.enabled_plugins.get(&id).copied(),
-    );
+    let first = reader.inventory.hooks.len();
+    let enabled = settings.enabled_plugins.get(&id).copied();
     plugin::read(
         reader,
         &new_plugin(&id, root.to_owned(), owner, store, enabled.or(Some(true))),
         None,
     );
 
-    if let Some(rival) = rival {
+    if let Some(namesake) = namesake {
         let message = format!(
             "The plugin in {} has the same name, so Claude Code does not load this one.",
-            rival.display()
+            namesake.display()
         );
         report_plugin_not_loaded(
             reader,
@@ -183,24 +179,24 @@ fn report_plugin_not_loaded(
     else {
         return;
     };
-    let place = Location::file(&plugin::join_normalized(&plugin.root, MANIFEST));
-    let defect = ConfigFault::at_location(kind, &HookSource::plugin(plugin), place, message)
+    let location = Location::file(&join_normalized(&plugin.root, MANIFEST));
+    let fault = ConfigFault::at_location(kind, &HookSource::plugin(plugin), location, message)
         .with_advice(advice);
-    reader.inventory.faults.push(defect);
-    let loading = if kind == Kind::SwitchedOff {
+    reader.inventory.faults.push(fault);
+    let load_state = if kind == Kind::SwitchedOff {
         LoadState::Disabled
     } else {
         LoadState::Rejected
     };
-    reader.set_load_state(first, loading, |_| true);
+    reader.set_load_state(first, load_state, |_| true);
 }
 
 /// Trust in a folder reaches down to the edge of a repository, and from a main checkout to its worktrees.
 /// A record that cannot be read counts as trust, so that no hook which may run goes unjudged.
-fn is_trusted(places: &SearchRoots, files: &Files) -> bool {
-    let folder = places
+fn is_trusted(search_roots: &SearchRoots, files: &Files) -> bool {
+    let folder = search_roots
         .path_from_variable("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| places.home.clone());
+        .unwrap_or_else(|| search_roots.home.clone());
     let record = match files.document(&folder.join(".claude.json")) {
         Ok(record) => record,
         Err(cause) => return cause != ReadError::Missing,
@@ -209,16 +205,16 @@ fn is_trusted(places: &SearchRoots, files: &Files) -> bool {
         return true;
     };
     let is_inside = |up: &&Path| {
-        places
+        search_roots
             .repository
             .as_ref()
             .is_none_or(|root| up.starts_with(root))
     };
-    let mut folders = places
+    let mut folders = search_roots
         .project
         .ancestors()
         .take_while(is_inside)
-        .chain(places.main_checkout.as_deref());
+        .chain(search_roots.main_checkout.as_deref());
     let projects = root.get("projects").map_or(&[][..], |all| all.members());
     folders.any(|folder| {
         let mut entries = projects
@@ -228,7 +224,7 @@ fn is_trusted(places: &SearchRoots, files: &Files) -> bool {
             entry
                 .node
                 .get("hasTrustDialogAccepted")
-                .and_then(|it| it.as_bool())
+                .and_then(|node| node.as_bool())
                 == Some(true)
         })
     })

@@ -18,23 +18,23 @@ pub(super) struct PluginStore<'a> {
     files: &'a Files,
 }
 
-fn variable(name: &str, places: &SearchRoots, inventory: &Inventory) -> Option<OsString> {
+fn variable(name: &str, roots: &SearchRoots, inventory: &Inventory) -> Option<OsString> {
     let in_settings = inventory.environment.iter().rfind(|(key, _)| key == name);
     in_settings
         .map(|(_, value)| value.into())
-        .or_else(|| places.environment.var(name).map(OsString::from))
+        .or_else(|| roots.environment.var(name).map(OsString::from))
 }
 
-pub(super) fn plugins_dir(places: &SearchRoots, inventory: &Inventory) -> PathBuf {
-    let named = variable(CACHE_DIR_VARIABLE, places, inventory)
-        .and_then(|value| expand_tilde(Path::new(&value), places));
+pub(super) fn plugins_dir(roots: &SearchRoots, inventory: &Inventory) -> PathBuf {
+    let named = variable(CACHE_DIR_VARIABLE, roots, inventory)
+        .and_then(|value| expand_tilde(Path::new(&value), roots));
     named.unwrap_or_else(|| inventory.config_dir.join("plugins"))
 }
 
 /// No shell has expanded a `~` that stands in settings.
-fn expand_tilde(path: &Path, places: &SearchRoots) -> Option<PathBuf> {
+fn expand_tilde(path: &Path, roots: &SearchRoots) -> Option<PathBuf> {
     match path.strip_prefix("~") {
-        Ok(rest) => Some(places.home.join(rest)),
+        Ok(rest) => Some(roots.home.join(rest)),
         Err(_) => std::path::absolute(path).ok(),
     }
 }
@@ -45,13 +45,13 @@ fn folder_name(name: &str) -> String {
 }
 
 impl<'a> PluginStore<'a> {
-    pub fn new(places: &SearchRoots, inventory: &Inventory, files: &'a Files) -> Self {
-        let seeds = variable(SEED_DIR_VARIABLE, places, inventory).unwrap_or_default();
+    pub fn new(roots: &SearchRoots, inventory: &Inventory, files: &'a Files) -> Self {
+        let seeds = variable(SEED_DIR_VARIABLE, roots, inventory).unwrap_or_default();
         let seeds = std::env::split_paths(&seeds)
-            .filter_map(|seed| expand_tilde(&seed, places))
+            .filter_map(|seed| expand_tilde(&seed, roots))
             .collect();
         Self {
-            user_dir: plugins_dir(places, inventory),
+            user_dir: plugins_dir(roots, inventory),
             seed_dirs: seeds,
             files,
         }

@@ -46,8 +46,8 @@ impl TranscriptFormat for Transcripts {
         HostName::Claude
     }
 
-    fn folders(&self, places: &SearchRoots) -> Vec<PathBuf> {
-        vec![super::config_dir(places).join("projects")]
+    fn folders(&self, roots: &SearchRoots) -> Vec<PathBuf> {
+        vec![super::folders::config_dir(roots).join("projects")]
     }
 
     /// `SESSION.jsonl`, or a file below `SESSION/subagents/`.

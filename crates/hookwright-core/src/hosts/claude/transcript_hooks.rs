@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use hookwright_syntax::document::Node;
-
 use crate::hosts::transcript::{LazyValue, RecordedRun, RowKind, RunOutcome, TranscriptRow};
 use crate::model::Hook;
 
@@ -25,7 +23,7 @@ const VERDICT_KEYS: [&str; 4] = [
 /// After exit 2 it names the plugin, and has the command with its folder pasted in, perhaps an older version's.
 pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
     if name.is_empty() {
-        return hook.handler.get("async").and_then(Node::as_bool) == Some(true);
+        return hook.is_async();
     }
     // The commonest text repair adds quotes, and the hook is still the same one.
     let plain = |text: &str| {
@@ -54,7 +52,8 @@ fn fits(command: &str, name: &str) -> bool {
 pub(super) fn attachment(row: LazyValue) -> TranscriptRow {
     let [record, is_sidechain] = row.fields(["attachment", "isSidechain"]);
     let [kind, event] = record.fields(["type", "hookEvent"]);
-    let (kind, event) = (kind.plain_str(), event.plain_str());
+    let kind = kind.plain_str();
+    let event = event.plain_str();
     let entry = match (kind, event) {
         ("hook_blocking_error" | "hook_additional_context", "Stop" | "SubagentStop") => {
             RowKind::StopBlocked
@@ -110,7 +109,8 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
         }
         "hook_cancelled" if timed_out.is_true() => (RunOutcome::TimedOut, String::new()),
         "hook_blocking_error" => {
-            let (name, said) = (text(block.get("command")), text(block.get("blockingError")));
+            let name = text(block.get("command"));
+            let said = text(block.get("blockingError"));
             return Some(blocked(
                 event,
                 &name,
@@ -119,7 +119,9 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
         }
         _ => return None,
     };
-    let (event, name, milliseconds) = (event.into(), text(command), milliseconds(duration));
+    let event = event.into();
+    let name = text(command);
+    let milliseconds = milliseconds(duration);
     Some(RecordedRun {
         event,
         name,
@@ -202,7 +204,9 @@ fn blocked(event: &str, name: &str, said: &str) -> RecordedRun {
     let (message, plugin) = signed.map_or((said, None), |(message, plugin)| {
         (message, Some(plugin.into()))
     });
-    let (event, name, message) = (event.into(), name.into(), message.into());
+    let event = event.into();
+    let name = name.into();
+    let message = message.into();
     RecordedRun {
         event,
         name,

@@ -24,15 +24,15 @@ pub(super) struct ClaudeVersion(Option<Version>);
 
 impl ClaudeVersion {
     /// Homebrew, WinGet and the Linux package managers do not let the program update itself, so it can be old.
-    pub fn detect(places: &SearchRoots, files: &Files) -> Self {
+    pub fn detect(roots: &SearchRoots, files: &Files) -> Self {
         let command =
-            RuntimeFinder::uncached(places.environment.clone(), Vec::new()).on_path("claude");
+            RuntimeFinder::uncached(roots.environment.clone(), Vec::new()).on_path("claude");
         Self(command.and_then(|command| {
             let program = files.real_path(&command);
             from_path(&program)
                 .or_else(|| from_npm(&command, &program, files))
-                .or_else(|| from_package_list(&program, places, files))
-                .or_else(|| from_transcript(&program, places, files))
+                .or_else(|| from_package_list(&program, roots, files))
+                .or_else(|| from_transcript(&program, roots, files))
         }))
     }
 
@@ -95,14 +95,14 @@ fn from_npm(command: &Path, program: &Path, files: &Files) -> Option<Version> {
         })
 }
 
-fn from_package_list(program: &Path, places: &SearchRoots, files: &Files) -> Option<Version> {
-    if program != files.real_path(&places.system_path("/usr/bin/claude")) {
+fn from_package_list(program: &Path, roots: &SearchRoots, files: &Files) -> Option<Version> {
+    if program != files.real_path(&roots.system_path("/usr/bin/claude")) {
         return None;
     }
     PACKAGE_LISTS
         .into_iter()
         .find_map(|(list, name_key, version_key)| {
-            let bytes = files.read(&places.system_path(list)).ok()?;
+            let bytes = files.read(&roots.system_path(list)).ok()?;
             let text = String::from_utf8_lossy(&bytes);
             let is_name = |line: &str| line.strip_prefix(name_key) == Some("claude-code");
             let package = text
@@ -120,9 +120,9 @@ fn from_package_list(program: &Path, places: &SearchRoots, files: &Files) -> Opt
 }
 
 /// WinGet and dnf leave no version that is cheap to read. The latest session names it, if it is younger than the program.
-fn from_transcript(program: &Path, places: &SearchRoots, files: &Files) -> Option<Version> {
+fn from_transcript(program: &Path, roots: &SearchRoots, files: &Files) -> Option<Version> {
     let modified = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
-    let projects = files.list(&super::config_dir(places).join("projects"));
+    let projects = files.list(&super::folders::config_dir(roots).join("projects"));
     let sessions = files.list(projects.iter().max_by_key(|project| modified(project))?);
     let sessions = sessions
         .iter()

@@ -147,9 +147,9 @@ fn file_names(hook: &Hook, files: &Files) -> Vec<String> {
         .document()
         .get("hooks")
         .and_then(|all| all.one_or_many().iter().position(holds_hook));
-    let file = match inline.filter(|_| path.ends_with("plugin.json")) {
-        Some(index) => format!("plugin.json#hooks[{index}]"),
-        None => path
+    let file = match inline {
+        Some(index) if path.ends_with("plugin.json") => format!("plugin.json#hooks[{index}]"),
+        _ => path
             .strip_prefix(&plugin.root)
             .unwrap_or(path)
             .to_string_lossy()

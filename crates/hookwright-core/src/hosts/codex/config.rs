@@ -1,4 +1,4 @@
-//! The layers of configuration, managed, user and project, each with a `config.toml` and a `hooks.json`.
+//! One layer of configuration, with its `config.toml` and `hooks.json`, and what several layers say together.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,10 @@ use std::path::{Path, PathBuf};
 use hookwright_protocol::Os;
 use hookwright_syntax::document::Node;
 
-use super::{hooks_file, project};
+use super::hooks_file;
 use crate::fs::Files;
-use crate::hosts::SearchRoots;
 use crate::hosts::reader::{AcceptedEncoding, FILE_IS_IGNORED, InventoryReader, OpenedFile};
-use crate::model::{
-    ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, LoadState, Owner, SourceKind,
-};
+use crate::model::{ConfigFault, ConfigFaultKind as Kind, Hook, HookSource, Owner, SourceKind};
 
 pub(super) const CONSEQUENCE: &str = "Codex refuses to start";
 
@@ -20,15 +17,15 @@ pub(super) const CONSEQUENCE: &str = "Codex refuses to start";
 #[derive(Default)]
 pub(super) struct CodexConfig {
     /// The user's `config.toml`, which alone holds approvals.
-    user: Option<OpenedFile>,
+    pub user: Option<OpenedFile>,
     /// Whether each plugin is enabled.
     pub plugins: BTreeMap<String, bool>,
     /// The `.codex` folders of a project that the user has not told Codex to trust.
     pub untrusted: Vec<PathBuf>,
     /// What turns every hook off.
-    all_disabled_by: Option<ConfigFault>,
+    pub all_disabled_by: Option<ConfigFault>,
     /// What leaves only managed hooks.
-    managed_only_by: Option<ConfigFault>,
+    pub managed_only_by: Option<ConfigFault>,
 }
 
 impl CodexConfig {
@@ -67,10 +64,7 @@ impl CodexConfig {
             self.all_disabled_by = (node.as_bool() == Some(false)).then(|| switch(node, message));
         }
         let is_requirement = file.file.document.path.ends_with("requirements.toml");
-        if let Some(node) = file
-            .get("allow_managed_hooks_only")
-            .filter(|_| is_requirement)
-        {
+        if is_requirement && let Some(node) = file.get("allow_managed_hooks_only") {
             let message = "`allow_managed_hooks_only` is on, so your own hooks and those of your plugins do not run.";
             self.managed_only_by = (node.as_bool() == Some(true)).then(|| switch(node, message));
         }
@@ -103,54 +97,6 @@ impl CodexConfig {
     }
 }
 
-pub(super) fn managed_folder(places: &SearchRoots) -> PathBuf {
-    let is_windows = places.environment.os() == Os::Windows;
-    places.system_path(if is_windows {
-        r"C:\ProgramData\OpenAI\Codex"
-    } else {
-        "/etc/codex"
-    })
-}
-
-pub(super) fn read(reader: &mut InventoryReader<'_>, places: &SearchRoots) -> CodexConfig {
-    let (files, folder, managed) = (
-        reader.files,
-        reader.inventory.config_dir.clone(),
-        managed_folder(places),
-    );
-    let mut config = CodexConfig::default();
-    let system = read_layer(reader, &managed, SourceKind::Managed, |_| {
-        Owner::Administrator
-    });
-    let user = read_layer(reader, &folder, SourceKind::User, |path| {
-        Owner::Machine.unless_shared(files, &folder, path)
-    });
-    system
-        .iter()
-        .chain(&user)
-        .for_each(|file| config.merge_layer(file));
-    config.user = user;
-    read_profiles(reader, &folder);
-
-    project::read(reader, places, &mut config);
-    for name in ["managed_config.toml", "requirements.toml"] {
-        let file = read_file(
-            reader,
-            &managed.join(name),
-            &HookSource::settings(SourceKind::Managed),
-        );
-        file.iter().for_each(|file| config.merge_layer(file));
-    }
-    reader.inventory.faults.extend(
-        config
-            .all_disabled_by
-            .iter()
-            .chain(&config.managed_only_by)
-            .cloned(),
-    );
-    config
-}
-
 /// Reads one folder's two files, and gives back its `config.toml`.
 pub(super) fn read_layer(
     reader: &mut InventoryReader<'_>,
@@ -158,7 +104,8 @@ pub(super) fn read_layer(
     origin: SourceKind,
     owner: impl Fn(&Path) -> Owner,
 ) -> Option<OpenedFile> {
-    let (holder, path) = (HookSource::settings(origin), folder.join("hooks.json"));
+    let holder = HookSource::settings(origin);
+    let path = folder.join("hooks.json");
     hooks_file::read(reader, &path, &holder, owner(&path));
     read_file(reader, &folder.join("config.toml"), &holder)
 }
@@ -180,34 +127,12 @@ pub(super) fn read_file(
         .get("hooks")
         .is_some_and(|hooks| reader.read_events(&file, hooks))
     {
-        for defect in reader.inventory.faults[first..]
+        for fault in reader.inventory.faults[first..]
             .iter_mut()
             .filter(|d| d.kind == Kind::InvalidEntry)
         {
-            defect.message = defect.message.replace(FILE_IS_IGNORED, CONSEQUENCE);
+            fault.message = fault.message.replace(FILE_IS_IGNORED, CONSEQUENCE);
         }
     }
     Some(file)
-}
-
-/// A profile's hooks run only under `codex -p NAME`.
-fn read_profiles(reader: &mut InventoryReader<'_>, folder: &Path) {
-    let (hooks, defects) = (reader.inventory.hooks.len(), reader.inventory.faults.len());
-    for path in reader.files.list(folder).iter() {
-        if let Some(name) = path
-            .file_name()
-            .and_then(|name| name.to_str()?.strip_suffix(".config.toml"))
-        {
-            read_file(
-                reader,
-                path,
-                &HookSource {
-                    name: format!("profile/{name}"),
-                    ..HookSource::settings(SourceKind::User)
-                },
-            );
-        }
-    }
-    reader.set_load_state(hooks, LoadState::Disabled, |_| true);
-    reader.inventory.faults.truncate(defects);
 }

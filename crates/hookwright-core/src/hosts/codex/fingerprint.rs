@@ -77,12 +77,7 @@ pub(super) fn hash_declaration(hook: &Hook) -> String {
     let mut declaration = json!({"event_name": snake_case_event(&hook.event), "hooks": [handler]});
     let has_matcher = events::find(&hook.event)
         .is_some_and(|event| event.matcher_subject != MatcherSubject::None);
-    if let Some(matcher) = hook
-        .matcher
-        .as_ref()
-        .and_then(Node::as_str)
-        .filter(|_| has_matcher)
-    {
+    if has_matcher && let Some(matcher) = hook.matcher.as_ref().and_then(Node::as_str) {
         declaration["matcher"] = matcher.into();
     }
     declaration.sort_all_objects();

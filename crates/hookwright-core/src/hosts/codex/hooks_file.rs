@@ -19,12 +19,12 @@ const KNOWN_FIELDS: [&str; 12] = [
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    holder: &HookSource,
+    hook_source: &HookSource,
     owner: Owner,
 ) {
     let Some(file) = reader.open(
         path,
-        holder,
+        hook_source,
         owner,
         AcceptedEncoding::PlainUtf8,
         CONSEQUENCE,
@@ -43,16 +43,17 @@ pub(super) fn read(
 }
 
 pub(super) fn read_object(reader: &mut InventoryReader<'_>, file: &OpenedFile, object: &Node) {
-    let (source, before) = (&file.file, reader.inventory.faults.len());
+    let source = &file.file;
+    let before = reader.inventory.faults.len();
     let invalid =
         |span, message: String| ConfigFault::at_span(Kind::InvalidEntry, source, span, message);
-    let defects = &mut reader.inventory.faults;
+    let faults = &mut reader.inventory.faults;
     let mut events = object.get("hooks");
     if is_event_map(object) {
         let message = format!("The events are not inside a `hooks` object, so {CONSEQUENCE}.");
-        let defect = invalid(&object.members()[0].key_span, message)
+        let fault = invalid(&object.members()[0].key_span, message)
             .with_advice("Put {\"hooks\": ... } around them.");
-        defects.push(defect.with_edits(enclosing_edits(object, "{\"hooks\": ", "}")));
+        faults.push(fault.with_edits(enclosing_edits(object, "{\"hooks\": ", "}")));
         events = Some(object);
     } else {
         for member in object
@@ -67,27 +68,28 @@ pub(super) fn read_object(reader: &mut InventoryReader<'_>, file: &OpenedFile, o
                 ),
             };
             let is_a_remark = !member.node.is_array() && !member.node.is_object();
-            let mend = source
-                .document
-                .remove_member(object, &member.key)
-                .filter(|_| is_a_remark);
-            defects.push(
+            let edit = if is_a_remark {
+                source.document.remove_member(object, &member.key)
+            } else {
+                None
+            };
+            faults.push(
                 invalid(&member.key_span, message)
                     .with_advice("Remove it.")
-                    .with_edits(mend),
+                    .with_edits(edit),
             );
         }
     }
     if let Some(member) = find_duplicate_key(object) {
         let message = format!("`{}` is written twice here, so {CONSEQUENCE}.", member.key);
-        let defect = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
-        defects.push(defect.with_advice("Merge the two into one."));
+        let fault = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
+        faults.push(fault.with_advice("Merge the two into one."));
     }
-    let is_lost = file.is_rejected || defects.len() > before;
+    let is_rejected = file.is_rejected || faults.len() > before;
     if let Some(events) = events {
         reader.read_events(
             &OpenedFile {
-                is_rejected: is_lost,
+                is_rejected,
                 file: source.clone(),
             },
             events,

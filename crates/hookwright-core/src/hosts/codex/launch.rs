@@ -18,13 +18,13 @@ pub(super) fn command_key(handler: &Node, os: Os) -> &'static str {
         .unwrap_or("command")
 }
 
-fn is_zsh(machine: &dyn Target) -> bool {
-    let account_shell = machine.variable("SHELL");
+fn is_zsh(target: &dyn Target) -> bool {
+    let account_shell = target.variable("SHELL");
     let name = account_shell.as_deref().map(program_name);
     HostName::Codex
         .spec()
         .shell
-        .is_zsh(machine.os(), name.as_deref())
+        .is_zsh(target.os(), name.as_deref())
 }
 
 /// There is no dialect for zsh. An entry that names none gets the account's shell.
@@ -36,15 +36,17 @@ pub(super) fn for_login_shell(entry: &WrappedCommand) -> WrappedCommand {
 }
 
 /// On Windows the launcher goes into `commandWindows`, and `command` stays as its author wrote it.
-pub(super) fn rewrite(hook: &Hook, spelling: &CommandForm, machine: &dyn Target) -> Vec<TextEdit> {
-    let (document, handler, os) = (hook.document(), &hook.handler, machine.os());
-    let line = match spelling {
-        CommandForm::Wrapped(wrapper) if is_zsh(machine) && hook.wrapper().is_none() => {
+pub(super) fn rewrite(hook: &Hook, form: &CommandForm, target: &dyn Target) -> Vec<TextEdit> {
+    let document = hook.document();
+    let handler = &hook.handler;
+    let os = target.os();
+    let line = match form {
+        CommandForm::Wrapped(wrapper) if is_zsh(target) && hook.wrapper().is_none() => {
             for_login_shell(&wrapper.wrapped).to_shell_line(&wrapper.launcher, os)
         }
-        _ => spelling.to_shell_line(os),
+        _ => form.to_shell_line(os),
     };
-    let key = match (command_key(handler, os), spelling) {
+    let key = match (command_key(handler, os), form) {
         ("command", CommandForm::Wrapped(_)) if os == Os::Windows => WINDOWS_KEYS
             .into_iter()
             .find(|key| handler.get(key).is_some())

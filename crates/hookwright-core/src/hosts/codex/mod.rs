@@ -4,8 +4,10 @@ mod approval;
 mod config;
 mod events;
 mod fingerprint;
+mod folders;
 mod hooks_file;
 mod launch;
+mod layers;
 mod package;
 mod plugin;
 mod project;
@@ -21,6 +23,7 @@ use hookwright_protocol::{HostName, Os};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
+use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
@@ -31,30 +34,21 @@ pub(super) use transcript::Transcripts;
 
 pub struct Codex;
 
-fn config_dir(places: &SearchRoots) -> PathBuf {
-    places
-        .path_from_variable("CODEX_HOME")
-        .unwrap_or_else(|| places.home.join(".codex"))
-}
-
 impl Host for Codex {
     fn name(&self) -> HostName {
         HostName::Codex
     }
 
-    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
-        config_dir(places)
+    fn config_dir(&self, roots: &SearchRoots) -> PathBuf {
+        config_dir(roots)
     }
 
-    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
-        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
-        let os = places.environment.os();
+    fn discover(&self, roots: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = roots.empty_inventory(self.name(), config_dir(roots));
+        let os = roots.environment.os();
         inventory.detect_host_presence(
             files,
-            [
-                places.project.join(".codex"),
-                config::managed_folder(places),
-            ],
+            [roots.project.join(".codex"), layers::managed_folder(roots)],
         );
         if !inventory.is_host_present {
             return inventory;
@@ -66,7 +60,7 @@ impl Host for Codex {
             schema: &schema::CodexSchema { os },
             inventory,
         };
-        let config = config::read(&mut reader, places);
+        let config = layers::read(&mut reader, roots);
         plugin::read_installed(&mut reader, &config);
         schema::mark_skipped_hooks(&mut reader, os);
         reader.mark_disabled(|hook| config.switches_off(hook));
@@ -89,11 +83,11 @@ impl Host for Codex {
     fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &CommandForm,
+        form: &CommandForm,
         _: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> Vec<TextEdit> {
-        launch::rewrite(hook, spelling, machine)
+        launch::rewrite(hook, form, target)
     }
 
     /// An update only adds a folder beside the version that runs.

@@ -20,7 +20,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Codex,
     is_default_host: false,
     config_dir_name: ".codex",
-    user_config_dir: super::config_dir,
+    user_config_dir: super::folders::config_dir,
     user_files: &["hooks.json", "config.toml"],
     installed_plugins_dir: "plugins/cache",
     project_files: &["hooks.json", "config.toml"],

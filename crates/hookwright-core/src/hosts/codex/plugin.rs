@@ -21,10 +21,10 @@ const CONSEQUENCE: &str = "Codex runs none of this plugin's hooks";
 pub(super) fn read_installed(reader: &mut InventoryReader<'_>, config: &CodexConfig) {
     let plugins = reader.inventory.config_dir.join("plugins");
     for (id, &is_enabled) in &config.plugins {
-        let Some((name, market)) = id
-            .rsplit_once('@')
-            .filter(|_| !id.contains(['/', '\\']) && !id.contains(".."))
-        else {
+        if id.contains(['/', '\\']) || id.contains("..") {
+            continue;
+        }
+        let Some((name, market)) = id.rsplit_once('@') else {
             continue;
         };
         let cache = plugins.join("cache").join(market).join(name);
@@ -51,16 +51,17 @@ pub(super) fn read_installed(reader: &mut InventoryReader<'_>, config: &CodexCon
         };
         if active.is_some() {
             read(reader, &plugin);
-            reader
-                .inventory
-                .faults
-                .extend(check_stray_copy(reader.files, &plugin).filter(|_| versions.len() > 1));
+            if versions.len() > 1
+                && let Some(fault) = check_stray_copy(reader.files, &plugin)
+            {
+                reader.inventory.faults.push(fault);
+            }
         } else if had_hooks() {
             let message = format!(
                 "The folder of this plugin, {}, is gone, so none of its hooks runs.",
                 cache.display()
             );
-            let defect = ConfigFault::at_location(
+            let fault = ConfigFault::at_location(
                 Kind::NotLoaded,
                 &HookSource::plugin(&plugin),
                 Location::file(&cache),
@@ -69,7 +70,7 @@ pub(super) fn read_installed(reader: &mut InventoryReader<'_>, config: &CodexCon
             reader
                 .inventory
                 .faults
-                .push(defect.with_advice(format!("Install it again: codex plugin add {id}")));
+                .push(fault.with_advice(format!("Install it again: codex plugin add {id}")));
         }
     }
 }
@@ -101,18 +102,19 @@ fn compare_versions(one: &str, other: &str) -> Ordering {
 /// Notices that the folder which runs is not named after the version in it, as a backup is not.
 fn check_stray_copy(files: &Files, plugin: &Rc<Plugin>) -> Option<ConfigFault> {
     let manifest = files.document(&manifest_path(files, &plugin.root)?).ok()?;
-    let (name, version) = (name_of(&plugin.root), manifest.get("version")?.as_str()?);
+    let name = name_of(&plugin.root);
+    let version = manifest.get("version")?.as_str()?;
     let message = format!(
         "Codex runs this plugin from `{name}`, which looks like a stray copy, and ignores the others."
     );
-    let defect = ConfigFault::at_location(
+    let fault = ConfigFault::at_location(
         Kind::SwitchedOff,
         &HookSource::plugin(plugin),
         Location::file(&plugin.root),
         message,
     );
     (name != version && name != "local")
-        .then(|| defect.with_advice("Move that folder out of Codex's cache."))
+        .then(|| fault.with_advice("Move that folder out of Codex's cache."))
 }
 
 fn manifest_path(files: &Files, root: &Path) -> Option<PathBuf> {
@@ -128,20 +130,21 @@ fn default_hooks_file(plugin: &Plugin) -> PathBuf {
 
 pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
     reader.inventory.plugins.push(plugin.clone());
-    let (holder, first) = (HookSource::plugin(plugin), reader.inventory.hooks.len());
+    let hook_source = HookSource::plugin(plugin);
+    let first = reader.inventory.hooks.len();
     let path = manifest_path(reader.files, &plugin.root);
     let manifest = path.and_then(|path| {
         reader.open(
             &path,
-            &holder,
+            &hook_source,
             plugin.owner,
             AcceptedEncoding::PlainUtf8,
             CONSEQUENCE,
         )
     });
     let mut replaces_default = false;
-    if let Some(defect) = manifest.as_ref().and_then(check_mixed_list) {
-        return reader.inventory.faults.push(defect);
+    if let Some(fault) = manifest.as_ref().and_then(check_mixed_list) {
+        return reader.inventory.faults.push(fault);
     }
     if let Some(manifest) = &manifest {
         for declared in manifest.get("hooks").map_or(&[][..], Node::one_or_many) {
@@ -152,21 +155,26 @@ pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
         }
     }
     if !replaces_default {
-        hooks_file::read(reader, &default_hooks_file(plugin), &holder, plugin.owner);
+        hooks_file::read(
+            reader,
+            &default_hooks_file(plugin),
+            &hook_source,
+            plugin.owner,
+        );
     }
     if manifest.is_none() && reader.inventory.hooks.len() > first {
         let message =
             format!("This plugin has no {CODEX_MANIFEST_FOLDER}/plugin.json, so {CONSEQUENCE}.");
-        let defect = ConfigFault::at_location(
+        let fault = ConfigFault::at_location(
             Kind::NotLoaded,
-            &holder,
+            &hook_source,
             Location::file(&default_hooks_file(plugin)),
             message,
         );
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Install the plugin again, or tell its author."));
+            .push(fault.with_advice("Install the plugin again, or tell its author."));
     }
     reader.set_load_state(first, LoadState::Rejected, |_| {
         manifest
@@ -183,9 +191,9 @@ fn check_mixed_list(manifest: &OpenedFile) -> Option<ConfigFault> {
         .filter(|item| item.as_str().is_some())
         .count();
     let message = "This list mixes paths and objects. Codex takes one kind or the other, so none of these hooks runs.";
-    let defect = ConfigFault::at_span(Kind::InvalidEntry, &manifest.file, &list.span, message);
+    let fault = ConfigFault::at_span(Kind::InvalidEntry, &manifest.file, &list.span, message);
     (paths > 0 && paths < list.items().len())
-        .then(|| defect.with_advice("Its author should move the objects into files."))
+        .then(|| fault.with_advice("Its author should move the objects into files."))
 }
 
 /// Returns whether Codex accepts the path, and so leaves the default file alone.
@@ -201,7 +209,7 @@ fn read_declared_file(
         .components()
         .all(|part| matches!(part, Component::CurDir | Component::Normal(_)));
     let is_accepted = is_inside && name.starts_with("./");
-    let defect =
+    let fault =
         |kind, message: String| ConfigFault::at_span(kind, &manifest.file, &node.span, message);
     if is_accepted && reader.files.exists(&path) {
         hooks_file::read(reader, &path, &HookSource::plugin(plugin), plugin.owner);
@@ -212,17 +220,17 @@ fn read_declared_file(
         reader
             .inventory
             .faults
-            .push(defect(Kind::NotLoaded, message).with_advice(advice));
+            .push(fault(Kind::NotLoaded, message).with_advice(advice));
     } else if path != default_hooks_file(plugin) {
         let message = format!(
             "Codex reads only a path that starts with `./` and stays inside the plugin, so the hooks in {name} do not run."
         );
-        let mend = (is_inside && reader.files.is_file(&path))
+        let edit = (is_inside && reader.files.is_file(&path))
             .then(|| manifest.file.document.replace(node, format!("./{name}")));
         reader.inventory.faults.push(
-            defect(Kind::InvalidEntry, message)
+            fault(Kind::InvalidEntry, message)
                 .with_advice("Put ./ before it.")
-                .with_edits(mend),
+                .with_edits(edit),
         );
     }
     is_accepted
@@ -245,7 +253,7 @@ fn read_inline_hooks(
     // Claude Code wants the events bare, and with the wrapper they would replace the default file.
     if is_bare && (!is_own || reader.files.exists(&default_hooks_file(plugin))) {
         let message = "Codex reads hooks in a manifest only inside a second `hooks` object, so these do not run.";
-        let defect = ConfigFault::at_span(
+        let fault = ConfigFault::at_span(
             Kind::NotLoaded,
             &manifest.file,
             &node.members()[0].key_span,
@@ -254,7 +262,7 @@ fn read_inline_hooks(
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Its author should move them into hooks/hooks.json."));
+            .push(fault.with_advice("Its author should move them into hooks/hooks.json."));
         return false;
     }
     let before = reader.inventory.faults.len();
@@ -263,7 +271,7 @@ fn read_inline_hooks(
         && (node.members().is_empty()
             || reader.inventory.faults[before..]
                 .iter()
-                .all(|defect| defect.kind != Kind::InvalidEntry))
+                .all(|fault| fault.kind != Kind::InvalidEntry))
 }
 
 #[cfg(test)]

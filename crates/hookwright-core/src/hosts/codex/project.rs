@@ -14,20 +14,18 @@ const LAYER_FILES: [&str; 2] = ["hooks.json", "config.toml"];
 /// Each `.codex` from the root of the repository down to the project.
 pub(super) fn read(
     reader: &mut InventoryReader<'_>,
-    places: &SearchRoots,
+    roots: &SearchRoots,
     config: &mut CodexConfig,
 ) {
-    let (files, own) = (
-        reader.files,
-        reader.files.real_path(&reader.inventory.config_dir),
-    );
+    let files = reader.files;
+    let own = reader.files.real_path(&reader.inventory.config_dir);
     // Codex also takes a home that is a repository, as for dotfiles, for the root of the folders in it.
-    let home = files.real_path(&places.home);
+    let home = files.real_path(&roots.home);
     let dotfiles =
-        (places.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
-    let repository = places.repository.as_ref().or(dotfiles);
-    let root = repository.unwrap_or(&places.project);
-    let mut downward: Vec<_> = places
+        (roots.project.starts_with(&home) && files.exists(&home.join(".git"))).then_some(&home);
+    let repository = roots.repository.as_ref().or(dotfiles);
+    let root = repository.unwrap_or(&roots.project);
+    let mut downward: Vec<_> = roots
         .project
         .ancestors()
         .take_while(|up| up.starts_with(root))
@@ -50,10 +48,12 @@ pub(super) fn read(
         }
         let deciding: Vec<_> = [project, root]
             .into_iter()
-            .chain(places.main_checkout.as_deref())
+            .chain(roots.main_checkout.as_deref())
             .collect();
-        if config.trusts(files, &deciding, places.environment.os()) {
-            file.iter().for_each(|file| config.merge_layer(file));
+        if config.trusts(files, &deciding, roots.environment.os()) {
+            if let Some(file) = &file {
+                config.merge_layer(file);
+            }
         } else {
             config.untrusted.push(original.unwrap_or(folder));
         }
@@ -67,7 +67,8 @@ fn read_worktree_layer(
     folder: &Path,
     original: &Path,
 ) -> Option<OpenedFile> {
-    let (files, holder) = (reader.files, HookSource::settings(SourceKind::Project));
+    let files = reader.files;
+    let hook_source = HookSource::settings(SourceKind::Project);
     let hooks_in = |path: &Path| {
         let hooks = files.document(path).ok()?.get("hooks")?.to_json();
         hooks
@@ -78,8 +79,10 @@ fn read_worktree_layer(
     };
     let has_folder = files.is_folder(folder);
     for name in LAYER_FILES {
-        let (own, original) = (folder.join(name), original.join(name));
-        let (own_hooks, original_hooks) = (hooks_in(&own), hooks_in(&original));
+        let own = folder.join(name);
+        let original = original.join(name);
+        let own_hooks = hooks_in(&own);
+        let original_hooks = hooks_in(&original);
         let (path, message, advice) = if !has_folder && original_hooks.is_some() {
             let cause = if files.is_tracked(&original) {
                 "its branch has none"
@@ -104,9 +107,13 @@ fn read_worktree_layer(
         } else {
             continue;
         };
-        let defect =
-            ConfigFault::at_location(Kind::SwitchedOff, &holder, Location::file(&path), message);
-        reader.inventory.faults.push(defect.with_advice(advice));
+        let fault = ConfigFault::at_location(
+            Kind::SwitchedOff,
+            &hook_source,
+            Location::file(&path),
+            message,
+        );
+        reader.inventory.faults.push(fault.with_advice(advice));
     }
     if !has_folder {
         return None;
@@ -114,7 +121,7 @@ fn read_worktree_layer(
     read_layer(reader, original, SourceKind::Project, |_| Owner::Shared);
     reader.open(
         &folder.join("config.toml"),
-        &holder,
+        &hook_source,
         Owner::Administrator,
         AcceptedEncoding::Utf8WithOptionalBom,
         CONSEQUENCE,

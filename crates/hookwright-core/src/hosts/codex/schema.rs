@@ -7,7 +7,7 @@ use hookwright_syntax::document::Node;
 
 use super::events;
 use super::launch::{WINDOWS_KEYS, command_key};
-use crate::hosts::handler::{HandlerType, HandlerValidator, lenient_number};
+use crate::hosts::handler::{HandlerType, HandlerValidator, is_command_type, lenient_number};
 use crate::hosts::reader::{GroupStrictness, InventoryReader, Schema};
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, Hook, HookCommand, HookFile, LoadState};
 
@@ -39,49 +39,44 @@ const UNBLOCKABLE_EVENTS: [&str; 3] = ["SessionEnd", "PreModelRequest", "PostMod
 
 impl Schema for CodexSchema {
     fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
-        let mut check = HandlerValidator::new(source, handler);
-        check.check_type(
+        let mut validator = HandlerValidator::new(source, handler);
+        validator.check_type(
             &HANDLER_TYPES,
             "Codex runs hooks whose `type` is \"command\" or \"mcp_tool\".",
         );
         if matches!(handler.get_str("type"), Some("prompt" | "agent")) {
-            return check.faults;
+            return validator.faults;
         }
-        check_whole_number(&mut check, "timeout");
-        check_whole_number(&mut check, "additionalContextLimit");
-        check.check_boolean("async");
+        check_whole_number(&mut validator, "timeout");
+        check_whole_number(&mut validator, "additionalContextLimit");
+        validator.check_boolean("async");
         for key in WINDOWS_KEYS.into_iter().chain(["statusMessage"]) {
-            check.check_string(key, check.non_null_field(key));
+            validator.check_string(key, validator.non_null_field(key));
         }
-        check.check_one_of(
+        validator.check_one_of(
             "onFailure",
-            check.non_null_field("onFailure"),
+            validator.non_null_field("onFailure"),
             ["continue", "block"],
             None,
         );
         if let [Some(one), Some(other)] = WINDOWS_KEYS.map(|key| handler.get(key)) {
-            let mend = source
-                .document
-                .remove_member(handler, WINDOWS_KEYS[1])
-                .filter(|_| one == other);
+            let edit = if one == other {
+                source.document.remove_member(handler, WINDOWS_KEYS[1])
+            } else {
+                None
+            };
             let message = "This hook has both `commandWindows` and `command_windows`.";
-            check.report_invalid(other, message.into(), "Keep one of them.", mend);
+            validator.report_invalid(other, message.into(), "Keep one of them.", edit);
         }
-        check.check_ignored_fields("Codex", &IGNORED_FIELDS, "seconds");
-        check.faults
+        validator.check_ignored_fields("Codex", &IGNORED_FIELDS, "seconds");
+        validator.faults
     }
 
     fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
-        let is_command = handler
-            .get_str("type")
-            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        HookCommand::from_nodes(
-            handler
-                .get(command_key(handler, self.os))
-                .filter(|_| is_command)?,
-            None,
-            None,
-        )
+        if !is_command_type(handler) {
+            return None;
+        }
+        HookCommand::from_nodes(handler.get(command_key(handler, self.os))?, None, None)
     }
 
     fn invalid_entry_rejects_file(&self, event: &str) -> bool {
@@ -102,22 +97,22 @@ impl Schema for CodexSchema {
 }
 
 /// Even `30.0` is refused, so it is the text that counts.
-fn check_whole_number(check: &mut HandlerValidator<'_>, key: &str) {
-    let document = &check.file.document;
+fn check_whole_number(validator: &mut HandlerValidator<'_>, key: &str) {
+    let document = &validator.file.document;
     let is_whole = |node: &&Node| {
         node.as_number().is_some()
             && !document.text[node.span.clone()].contains(['.', 'e', 'E', '-'])
     };
-    if let Some(node) = check.non_null_field(key).filter(|node| !is_whole(node)) {
-        let mend = lenient_number(node)
+    if let Some(node) = validator.non_null_field(key).filter(|node| !is_whole(node)) {
+        let edit = lenient_number(node)
             .filter(|n| *n > 0.0)
             .map(|n| document.replace(node, n.ceil() as u64));
         let advice = "Write it without quotes, a sign or a fraction.";
-        check.report_invalid(
+        validator.report_invalid(
             node,
             format!("`{key}` is not a whole number."),
             advice,
-            mend,
+            edit,
         );
     }
 }
@@ -135,17 +130,17 @@ pub(super) fn mark_skipped_hooks(reader: &mut InventoryReader<'_>, os: Os) {
             && hook
                 .handler
                 .get_str(key)
-                .is_some_and(|t| t.trim().is_empty());
+                .is_some_and(|text| text.trim().is_empty());
         if is_blank && key != "command" {
             // This is how an author says "not on Windows".
             Rc::make_mut(hook).load_state = LoadState::Disabled;
         } else if let Some((key, message, advice)) = skip_reason(hook, is_blank) {
             let node = hook.handler.get(key).unwrap_or(&hook.handler);
-            let defect = ConfigFault::at_span(Kind::Unstartable, &hook.file, &node.span, message)
+            let fault = ConfigFault::at_span(Kind::Unstartable, &hook.file, &node.span, message)
                 .with_advice(advice);
             reader.inventory.faults.push(ConfigFault {
                 event: Some(hook.event.clone()),
-                ..defect
+                ..fault
             });
             Rc::make_mut(hook).load_state = LoadState::Rejected;
         }
@@ -154,8 +149,7 @@ pub(super) fn mark_skipped_hooks(reader: &mut InventoryReader<'_>, os: Os) {
 
 /// The field at fault, the message and the advice.
 fn skip_reason(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'static str)> {
-    let is_async = hook.handler.get("async").and_then(Node::as_bool) == Some(true);
-    let cannot_block = is_async || UNBLOCKABLE_EVENTS.contains(&hook.event.as_str());
+    let cannot_block = hook.is_async() || UNBLOCKABLE_EVENTS.contains(&hook.event.as_str());
     if matches!(
         (hook.handler_type(), hook.event.as_str()),
         ("prompt" | "agent", _) | ("mcp_tool", "SessionEnd")
@@ -172,7 +166,7 @@ fn skip_reason(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'s
             "This hook's command is empty, so Codex skips it.".into(),
             "Fill it in, or delete the hook.",
         ))
-    } else if cannot_block && hook.handler.get_str("onFailure") == Some("block") {
+    } else if cannot_block && hook.typed.blocks_on_failure {
         let message = "This hook cannot block, yet `onFailure` asks it to, so Codex skips it.";
         Some(("onFailure", message.into(), "Remove `onFailure`."))
     } else {

@@ -19,8 +19,8 @@ impl TranscriptFormat for Transcripts {
         HostName::Codex
     }
 
-    fn folders(&self, places: &SearchRoots) -> Vec<PathBuf> {
-        let home = super::config_dir(places);
+    fn folders(&self, roots: &SearchRoots) -> Vec<PathBuf> {
+        let home = super::folders::config_dir(roots);
         vec![home.join("sessions"), home.join("archived_sessions")]
     }
 

@@ -13,8 +13,10 @@ pub(super) const MANIFEST: &str = "gemini-extension.json";
 const CONSEQUENCE: &str = "Gemini CLI runs none of this extension's hooks";
 
 pub(super) fn read_installed(reader: &mut InventoryReader<'_>) {
-    let (files, own) = (reader.files, reader.inventory.config_dir.clone());
-    let (folder, project) = (own.join("extensions"), reader.inventory.start_dir.clone());
+    let files = reader.files;
+    let own = reader.inventory.config_dir.clone();
+    let folder = own.join("extensions");
+    let project = reader.inventory.start_dir.clone();
     let read_json = |path: PathBuf| files.document(&path).ok();
     let enablement = read_json(folder.join("extension-enablement.json"));
     for installed in files
@@ -69,14 +71,14 @@ pub(super) fn read_installed(reader: &mut InventoryReader<'_>) {
                 "The folder that this extension links to, {}, is gone, so {CONSEQUENCE}.",
                 plugin.root.display()
             );
-            let defect = ConfigFault::at_location(
+            let fault = ConfigFault::at_location(
                 Kind::NotLoaded,
                 &HookSource::plugin(&plugin),
                 Location::file(installed),
                 message,
             );
             reader.inventory.faults.push(
-                defect.with_advice("Link it again with `gemini extensions link`, or uninstall it."),
+                fault.with_advice("Link it again with `gemini extensions link`, or uninstall it."),
             );
         }
     }
@@ -99,11 +101,12 @@ fn is_enabled(rules: &[String], project: &str) -> bool {
 
 pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
     reader.inventory.plugins.push(plugin.clone());
-    let (holder, first) = (HookSource::plugin(plugin), reader.inventory.hooks.len());
+    let hook_source = HookSource::plugin(plugin);
+    let first = reader.inventory.hooks.len();
     let path = plugin.root.join(MANIFEST);
     let manifest = reader.open(
         &path,
-        &holder,
+        &hook_source,
         plugin.owner,
         AcceptedEncoding::PlainUtf8,
         CONSEQUENCE,
@@ -119,31 +122,35 @@ pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
         && reader.inventory.hooks.len() == first
     {
         let message = "Gemini CLI does not read `hooks` in a manifest, so those hooks do not run.";
-        let defect = ConfigFault::at_span(Kind::NotLoaded, &file.file, &node.span, message);
+        let fault = ConfigFault::at_span(Kind::NotLoaded, &file.file, &node.span, message);
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Its author should move them into hooks/hooks.json."));
+            .push(fault.with_advice("Its author should move them into hooks/hooks.json."));
     }
     let is_whole = |file: &OpenedFile| {
         ["name", "version"]
             .iter()
             .all(|key| file.get(key).is_some())
     };
-    let is_lost = manifest.as_ref().is_some_and(|file| file.is_rejected);
-    let is_refused = !is_lost && !manifest.as_ref().is_some_and(is_whole);
+    let is_rejected = manifest.as_ref().is_some_and(|file| file.is_rejected);
+    let is_refused = !is_rejected && !manifest.as_ref().is_some_and(is_whole);
     if is_refused && reader.inventory.hooks.len() > first {
         let message = format!(
             "An extension needs a {MANIFEST} with a `name` and a `version`, so {CONSEQUENCE}."
         );
-        let defect =
-            ConfigFault::at_location(Kind::NotLoaded, &holder, Location::file(&path), message);
+        let fault = ConfigFault::at_location(
+            Kind::NotLoaded,
+            &hook_source,
+            Location::file(&path),
+            message,
+        );
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Install the extension again, or tell its author."));
+            .push(fault.with_advice("Install the extension again, or tell its author."));
     }
-    reader.set_load_state(first, LoadState::Rejected, |_| is_lost || is_refused);
+    reader.set_load_state(first, LoadState::Rejected, |_| is_rejected || is_refused);
 }
 
 pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>, path: &Path) {

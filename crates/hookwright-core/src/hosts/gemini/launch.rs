@@ -9,9 +9,9 @@ use hookwright_syntax::document::TextEdit;
 use crate::hosts::CommandForm;
 use crate::model::Hook;
 
-pub(super) fn rewrite(hook: &Hook, spelling: &CommandForm, os: Os) -> Vec<TextEdit> {
-    let mut line = spelling.to_shell_line(os);
-    if let (CommandForm::Wrapped(wrapper), Some(_)) = (spelling, hook.plugin()) {
+pub(super) fn rewrite(hook: &Hook, form: &CommandForm, os: Os) -> Vec<TextEdit> {
+    let mut line = form.to_shell_line(os);
+    if let (CommandForm::Wrapped(wrapper), Some(_)) = (form, hook.plugin()) {
         line = line.replace(
             &wrapper.wrapped.to_shell_args(os),
             &shell_args_in_extension(&wrapper.wrapped, os),

@@ -1,12 +1,13 @@
 //! Gemini CLI, as measured on 0.72.0.
 
 mod extension;
+mod folders;
 mod launch;
 mod package;
 mod runtime;
 mod schema;
 mod settings;
-pub(super) mod transcript;
+mod transcript;
 
 use std::path::PathBuf;
 
@@ -15,7 +16,9 @@ use hookwright_protocol::{HostName, Os};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
+use self::folders::config_dir;
 use super::reader::InventoryReader;
+use super::transcript::RowParser;
 use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, Inventory};
@@ -23,30 +26,20 @@ use crate::target::Target;
 
 pub struct Gemini;
 
-fn config_dir(places: &SearchRoots) -> PathBuf {
-    places
-        .path_from_variable("GEMINI_CLI_HOME")
-        .unwrap_or_else(|| places.home.clone())
-        .join(".gemini")
-}
-
 impl Host for Gemini {
     fn name(&self) -> HostName {
         HostName::Gemini
     }
 
-    fn config_dir(&self, places: &SearchRoots) -> PathBuf {
-        config_dir(places)
+    fn config_dir(&self, roots: &SearchRoots) -> PathBuf {
+        config_dir(roots)
     }
 
-    fn discover(&self, places: &SearchRoots, files: &Files) -> Inventory {
-        let mut inventory = places.empty_inventory(self.name(), config_dir(places));
+    fn discover(&self, roots: &SearchRoots, files: &Files) -> Inventory {
+        let mut inventory = roots.empty_inventory(self.name(), config_dir(roots));
         inventory.detect_host_presence(
             files,
-            [
-                places.project.join(".gemini"),
-                settings::system_file(places),
-            ],
+            [roots.project.join(".gemini"), settings::system_file(roots)],
         );
         if !inventory.is_host_present {
             return inventory;
@@ -56,7 +49,7 @@ impl Host for Gemini {
             schema: &schema::GeminiSchema,
             inventory,
         };
-        let settings = settings::read(&mut reader, places);
+        let settings = settings::read(&mut reader, roots);
         extension::read_installed(&mut reader);
         reader.mark_disabled(|hook| settings.switches_off(hook));
         reader.inventory
@@ -97,11 +90,11 @@ impl Host for Gemini {
     fn rewrite_command(
         &self,
         hook: &Hook,
-        spelling: &CommandForm,
+        form: &CommandForm,
         _: &Inventory,
-        machine: &dyn Target,
+        target: &dyn Target,
     ) -> Vec<TextEdit> {
-        launch::rewrite(hook, spelling, machine.os())
+        launch::rewrite(hook, form, target.os())
     }
 
     fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
@@ -132,6 +125,10 @@ impl Host for Gemini {
         _: bool,
     ) -> Vec<(&'static str, Value)> {
         vec![("command", launch::vendored_line(entry, path, os).into())]
+    }
+
+    fn own_row_parser(&self) -> Option<RowParser> {
+        Some(transcript::read_row)
     }
 
     fn reload_advice(&self, _: bool) -> &'static str {

@@ -14,7 +14,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Gemini,
     is_default_host: false,
     config_dir_name: ".gemini",
-    user_config_dir: super::config_dir,
+    user_config_dir: super::folders::config_dir,
     user_files: &["settings.json"],
     installed_plugins_dir: "extensions",
     project_files: &["settings.json", "hooks.json"],

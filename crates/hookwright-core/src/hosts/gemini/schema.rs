@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hookwright_syntax::document::Node;
 
-use crate::hosts::handler::{HandlerType, HandlerValidator, lenient_number};
+use crate::hosts::handler::{HandlerType, HandlerValidator, is_command_type, lenient_number};
 use crate::hosts::reader::{GroupStrictness, Schema};
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile};
 
@@ -19,8 +19,8 @@ const IGNORED_FIELDS: [&str; 13] = [
 
 impl Schema for GeminiSchema {
     fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault> {
-        let mut check = HandlerValidator::new(source, handler);
-        check.check_type(
+        let mut validator = HandlerValidator::new(source, handler);
+        validator.check_type(
             &HANDLER_TYPES,
             "Gemini CLI runs only hooks whose `type` is \"command\".",
         );
@@ -28,7 +28,7 @@ impl Schema for GeminiSchema {
             .get("command")
             .filter(|node| node.as_str() == Some(""))
         {
-            check.report_invalid(
+            validator.report_invalid(
                 node,
                 "This hook's command is empty.".into(),
                 "Fill it in, or delete the hook.",
@@ -36,12 +36,12 @@ impl Schema for GeminiSchema {
             );
         }
         // A number in quotes is read as that number. Anything else ends the hook after one millisecond.
-        if let Some(node) = check
+        if let Some(node) = validator
             .non_null_field("timeout")
             .filter(|node| !lenient_number(node).is_some_and(|n| n > 0.0))
         {
             let message = "`timeout` is not a number above 0, so Gemini CLI ends this hook as soon as it starts.";
-            check.report(
+            validator.report(
                 Kind::Unstartable,
                 node,
                 message.into(),
@@ -49,15 +49,15 @@ impl Schema for GeminiSchema {
                 None,
             );
         }
-        check.check_ignored_fields("Gemini CLI", &IGNORED_FIELDS, "milliseconds");
-        check.faults
+        validator.check_ignored_fields("Gemini CLI", &IGNORED_FIELDS, "milliseconds");
+        validator.faults
     }
 
     fn parse_command(&self, handler: &Node) -> Option<HookCommand> {
-        let is_command = handler
-            .get_str("type")
-            .is_none_or(|kind| kind.eq_ignore_ascii_case("command"));
-        HookCommand::from_nodes(handler.get("command").filter(|_| is_command)?, None, None)
+        if !is_command_type(handler) {
+            return None;
+        }
+        HookCommand::from_nodes(handler.get("command")?, None, None)
     }
 
     fn invalid_entry_rejects_file(&self, _: &str) -> bool {

@@ -52,18 +52,18 @@ impl GeminiSettings {
         );
         if let Some(node) = config.get("enabled") {
             let message = "`hooksConfig.enabled` is off, so Gemini CLI runs no hook at all.";
-            let defect = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &node.span, message);
+            let fault = ConfigFault::at_span(Kind::SwitchedOff, &file.file, &node.span, message);
             self.all_disabled_by = (node.as_bool() == Some(false))
-                .then(|| defect.with_advice("If that is not meant, remove the setting."));
+                .then(|| fault.with_advice("If that is not meant, remove the setting."));
         }
     }
 }
 
-pub(super) fn system_file(places: &SearchRoots) -> PathBuf {
-    places
+pub(super) fn system_file(roots: &SearchRoots) -> PathBuf {
+    roots
         .path_from_variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         .unwrap_or_else(|| {
-            let folder = places.system_path(match places.environment.os() {
+            let folder = roots.system_path(match roots.environment.os() {
                 Os::Linux => "/etc/gemini-cli",
                 Os::Macos => "/Library/Application Support/GeminiCli",
                 Os::Windows => r"C:\ProgramData\gemini-cli",
@@ -72,23 +72,21 @@ pub(super) fn system_file(places: &SearchRoots) -> PathBuf {
         })
 }
 
-pub(super) fn read(reader: &mut InventoryReader<'_>, places: &SearchRoots) -> GeminiSettings {
-    let (files, folder, system) = (
-        reader.files,
-        reader.inventory.config_dir.clone(),
-        system_file(places),
-    );
-    let defaults = places
+pub(super) fn read(reader: &mut InventoryReader<'_>, roots: &SearchRoots) -> GeminiSettings {
+    let files = reader.files;
+    let folder = reader.inventory.config_dir.clone();
+    let system = system_file(roots);
+    let defaults = roots
         .path_from_variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
         .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
     let user = folder.join("settings.json");
-    let is_home = files.real_path(&places.project.join(".gemini")) == files.real_path(&folder);
+    let is_home = files.real_path(&roots.project.join(".gemini")) == files.real_path(&folder);
     let read_project_here = |reader: &mut InventoryReader<'_>| {
-        let path = places.project.join(".gemini").join("settings.json");
+        let path = roots.project.join(".gemini").join("settings.json");
         worktree::report_missing_in_worktree(reader, &path, SourceKind::Project);
-        let file = read_project(reader, &places.project);
+        let file = read_project(reader, &roots.project);
         subfolder::report_not_loaded(reader, &path, "Gemini CLI");
-        if places.start_dir == places.project {
+        if roots.start_dir == roots.project {
             file
         } else {
             None
@@ -132,16 +130,16 @@ pub(super) fn read_project(reader: &mut InventoryReader<'_>, project: &Path) -> 
 pub(super) fn read_file(
     reader: &mut InventoryReader<'_>,
     path: &Path,
-    origin: SourceKind,
+    source_kind: SourceKind,
     owner: Owner,
 ) -> Option<OpenedFile> {
-    let loss = "Gemini CLI refuses to start";
+    let consequence = "Gemini CLI refuses to start";
     let file = reader.open(
         path,
-        &HookSource::settings(origin),
+        &HookSource::settings(source_kind),
         owner,
         AcceptedEncoding::PlainUtf8WithComments,
-        loss,
+        consequence,
     )?;
     let root = file.file.document.root.as_ref()?;
     reader.check_duplicate_keys(&file.file, root);
@@ -160,12 +158,11 @@ pub(super) fn read_file(
             "`{}` is outside the `hooks` object, so its hooks never run.",
             member.key
         );
-        let defect =
-            ConfigFault::at_span(Kind::InvalidEntry, &file.file, &member.key_span, message);
+        let fault = ConfigFault::at_span(Kind::InvalidEntry, &file.file, &member.key_span, message);
         reader
             .inventory
             .faults
-            .push(defect.with_advice("Move it inside \"hooks\": { ... }."));
+            .push(fault.with_advice("Move it inside \"hooks\": { ... }."));
     }
     Some(file)
 }
@@ -173,9 +170,9 @@ pub(super) fn read_file(
 /// Gemini CLI 0.72.0 wants a list under every key of `hooks`. It complains of anything else, and goes on.
 fn check_non_event_keys(reader: &mut InventoryReader<'_>, file: &OpenedFile, hooks: &Node) {
     let is_reported = |reader: &InventoryReader<'_>, node: &Node| {
-        let mut defects = reader.inventory.faults.iter();
-        defects.any(|defect| {
-            defect.location.file == file.file.document.path && defect.location.span == node.span
+        let mut faults = reader.inventory.faults.iter();
+        faults.any(|fault| {
+            fault.location.file == file.file.document.path && fault.location.span == node.span
         })
     };
     for member in hooks
@@ -192,34 +189,34 @@ fn check_non_event_keys(reader: &mut InventoryReader<'_>, file: &OpenedFile, hoo
             member.key,
             member.node.describe_type()
         );
-        let defect =
+        let fault =
             ConfigFault::at_span(Kind::InvalidSetting, &file.file, &member.key_span, message);
         // Only a switch that is on says nothing that its removal would lose.
-        let defect = if !reader.schema.is_setting(&member.key) {
-            defect.with_advice("Make it a // comment, or remove it.")
+        let fault = if !reader.schema.is_setting(&member.key) {
+            fault.with_advice("Make it a // comment, or remove it.")
         } else if member.node.as_bool() == Some(member.key != "disabled") {
-            defect
+            fault
                 .with_advice("Remove it.")
                 .with_edits(file.file.document.remove_member(hooks, &member.key))
         } else {
-            defect.with_advice("Move it into `hooksConfig`, or remove it.")
+            fault.with_advice("Move it into `hooksConfig`, or remove it.")
         };
-        reader.inventory.faults.push(defect);
+        reader.inventory.faults.push(fault);
     }
 }
 
 /// The name that Codex reads in its own folder.
-fn report_ignored_file(reader: &mut InventoryReader<'_>, folder: &Path, origin: SourceKind) {
+fn report_ignored_file(reader: &mut InventoryReader<'_>, folder: &Path, source_kind: SourceKind) {
     let path = folder.join("hooks.json");
     if reader.files.is_file(&path) {
         let message = "Gemini CLI never reads this file, so the hooks in it do not run.";
-        let defect = ConfigFault::at_location(
+        let fault = ConfigFault::at_location(
             Kind::NotLoaded,
-            &HookSource::settings(origin),
+            &HookSource::settings(source_kind),
             Location::file(&path),
             message,
         );
         let advice = format!("Move them into {}.", folder.join("settings.json").display());
-        reader.inventory.faults.push(defect.with_advice(advice));
+        reader.inventory.faults.push(fault.with_advice(advice));
     }
 }

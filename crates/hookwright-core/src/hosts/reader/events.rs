@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use hookwright_protocol::Nesting;
+use hookwright_protocol::keys::entry;
 use hookwright_syntax::document::{Member, Node, NodeValue, Syntax, TextEdit};
 
 use super::{FILE_IS_IGNORED, GroupStrictness, InventoryReader, OpenedFile, limits};
@@ -12,9 +13,10 @@ use crate::model::{
 };
 
 impl InventoryReader<'_> {
-    /// Takes in a map of events. Returns whether its file is lost, which it may have become.
+    /// Reads a map of events. Returns whether the host rejects its file, for a fault here or an earlier one.
     pub fn read_events(&mut self, opened: &OpenedFile, events: &Node) -> bool {
-        let (source, first) = (&opened.file, self.inventory.hooks.len());
+        let source = &opened.file;
+        let first = self.inventory.hooks.len();
         if let Some(cause) = limits::check_events(&self.inventory, &source.hook_source, events) {
             let message = format!("These hooks are not checked, because {cause}.");
             self.inventory.faults.push(ConfigFault::at_span(
@@ -25,24 +27,27 @@ impl InventoryReader<'_> {
             ));
             return opened.is_rejected;
         }
-        let mut is_lost = opened.is_rejected;
-        let events = Rc::new(self.unwrap_event_map(source, events, &mut is_lost).clone());
+        let mut is_rejected = opened.is_rejected;
+        let events = Rc::new(
+            self.unwrap_event_map(source, events, &mut is_rejected)
+                .clone(),
+        );
         let schema = self.schema;
         for member in events.members().iter().filter(|member| {
             is_last_with_key(&events, member)
                 && !schema.is_setting(&member.key)
                 && !is_comment_key(member)
         }) {
-            let (defects_before, hooks_before) =
-                (self.inventory.faults.len(), self.inventory.hooks.len());
+            let faults_before = self.inventory.faults.len();
+            let hooks_before = self.inventory.hooks.len();
             self.read_event(source, &events, member);
-            let defects = &mut self.inventory.faults[defects_before..];
+            let faults = &mut self.inventory.faults[faults_before..];
             let loses_file = self.schema.invalid_entry_rejects_file(&member.key);
-            for defect in defects {
-                defect.event = Some(member.key.clone());
-                if defect.kind == Kind::InvalidEntry {
-                    is_lost |= loses_file;
-                    defect.message += &if loses_file {
+            for fault in faults {
+                fault.event = Some(member.key.clone());
+                if fault.kind == Kind::InvalidEntry {
+                    is_rejected |= loses_file;
+                    fault.message += &if loses_file {
                         format!(" Because of that, {FILE_IS_IGNORED}.")
                     } else {
                         " This hook never runs.".into()
@@ -53,7 +58,7 @@ impl InventoryReader<'_> {
                 self.set_load_state(hooks_before, LoadState::Rejected, |_| true);
             }
         }
-        self.set_load_state(first, LoadState::Rejected, |_| is_lost);
+        self.set_load_state(first, LoadState::Rejected, |_| is_rejected);
         let has_crlf =
             source.document.syntax == Syntax::Json && source.document.text.contains("\r\n");
         if has_crlf && source.hook_source.plugin.is_some() && self.inventory.hooks.len() > first {
@@ -65,11 +70,11 @@ impl InventoryReader<'_> {
                 message,
             ));
         }
-        is_lost
+        is_rejected
     }
 
-    /// Takes in a file whose events belong inside `{"hooks": ...}`.
-    pub fn read_hooks_object(&mut self, file: OpenedFile, known: &[Event], loss: &str) {
+    /// Reads a file whose events belong inside `{"hooks": ...}`.
+    pub fn read_hooks_object(&mut self, file: OpenedFile, known: &[Event], consequence: &str) {
         let source = file.file.clone();
         let Some(root) = source
             .document
@@ -90,24 +95,26 @@ impl InventoryReader<'_> {
             .iter()
             .filter(|member| is_event(&member.key))
             .count();
-        if let Some(hooks) = root.get("hooks") {
+        if let Some(hooks) = root.get(entry::HOOKS) {
             self.read_events(&file, hooks);
         } else if events > 0 {
-            let message = format!("The events are not inside a `hooks` object, so {loss}.");
+            let message = format!("The events are not inside a `hooks` object, so {consequence}.");
             let is_certain = events == root.members().len();
-            let mends = enclosing_edits(root, "{\"hooks\": ", "}")
-                .into_iter()
-                .filter(|_| is_certain);
-            let defect = ConfigFault::at_span(
+            let edits = if is_certain {
+                enclosing_edits(root, "{\"hooks\": ", "}")
+            } else {
+                Vec::new()
+            };
+            let fault = ConfigFault::at_span(
                 Kind::InvalidEntry,
                 &source,
                 &(root.span.start..root.span.start + 1),
                 message,
             );
             self.inventory.faults.push(
-                defect
+                fault
                     .with_advice("Put {\"hooks\": ... } around them.")
-                    .with_edits(mends),
+                    .with_edits(edits),
             );
             if is_certain {
                 self.read_events(
@@ -125,14 +132,14 @@ impl InventoryReader<'_> {
     pub fn set_load_state(
         &mut self,
         first: usize,
-        loading: LoadState,
-        chosen: impl Fn(&Hook) -> bool,
+        load_state: LoadState,
+        applies_to: impl Fn(&Hook) -> bool,
     ) {
         for hook in self.inventory.hooks[first..]
             .iter_mut()
-            .filter(|hook| chosen(hook))
+            .filter(|hook| applies_to(hook))
         {
-            Rc::make_mut(hook).load_state = loading;
+            Rc::make_mut(hook).load_state = load_state;
         }
     }
 
@@ -148,16 +155,19 @@ impl InventoryReader<'_> {
         source: &Rc<HookFile>,
         node: &Node,
         message: String,
-        mends: Vec<TextEdit>,
+        edits: Vec<TextEdit>,
     ) {
         let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
-        let mends = mends
-            .into_iter()
-            .filter(|_| source.document.syntax == Syntax::Json);
+        // The edits are spelt as JSON.
+        let edits = if source.document.syntax == Syntax::Json {
+            edits
+        } else {
+            Vec::new()
+        };
         self.inventory.faults.push(
             ConfigFault::at_span(Kind::InvalidEntry, source, &node.span, message)
                 .with_advice(advice)
-                .with_edits(mends),
+                .with_edits(edits),
         );
     }
 
@@ -166,7 +176,7 @@ impl InventoryReader<'_> {
         &mut self,
         source: &Rc<HookFile>,
         events: &'n Node,
-        is_lost: &mut bool,
+        is_rejected: &mut bool,
     ) -> &'n Node {
         self.check_duplicate_keys(source, events);
         if !events.is_object() {
@@ -176,7 +186,7 @@ impl InventoryReader<'_> {
             );
             self.report_invalid_shape(source, events, message, Vec::new());
         }
-        let Some(inner) = events.get("hooks").filter(|inner| inner.is_object()) else {
+        let Some(inner) = events.get(entry::HOOKS).filter(|inner| inner.is_object()) else {
             return events;
         };
         let unwrap = [
@@ -190,9 +200,9 @@ impl InventoryReader<'_> {
             source,
             inner,
             message.into(),
-            unwrap.into_iter().filter(|_| is_alone).collect(),
+            if is_alone { unwrap.into() } else { Vec::new() },
         );
-        *is_lost |= is_alone;
+        *is_rejected |= is_alone;
         if is_alone { inner } else { events }
     }
 
@@ -202,12 +212,12 @@ impl InventoryReader<'_> {
             return;
         }
         let holds_hooks = |member: &Member| {
-            member.key == "hooks"
+            member.key == entry::HOOKS
                 || member
                     .node
                     .items()
                     .iter()
-                    .any(|item| item.get("hooks").is_some())
+                    .any(|item| item.get(entry::HOOKS).is_some())
         };
         let is_shadowed = |member: &&Member| {
             !is_last_with_key(object, member) && object.get(&member.key) != Some(&member.node)
@@ -223,15 +233,15 @@ impl InventoryReader<'_> {
                 "`{}` is written twice here. Only the last counts, so the hooks under this one are lost.",
                 member.key
             );
-            let defect = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
+            let fault = ConfigFault::at_span(Kind::InvalidJson, source, &member.key_span, message);
             self.inventory
                 .faults
-                .push(defect.with_advice("Move them into the last one, and delete this one."));
+                .push(fault.with_advice("Move them into the last one, and delete this one."));
         }
     }
 
     fn read_event(&mut self, source: &Rc<HookFile>, events: &Rc<Node>, event: &Member) {
-        if event.key == "hooks" {
+        if event.key == entry::HOOKS {
             return;
         }
         if !event.node.is_array() {
@@ -254,27 +264,34 @@ impl InventoryReader<'_> {
             .filter(|group| event.node.is_array() || group.is_object())
         {
             if self.inventory.host.spec().entry.nesting == Nesting::Flat {
-                self.read_handler(source, events, &event.key, group.get("matcher"), group);
+                self.read_handler(source, events, &event.key, group.get(entry::MATCHER), group);
                 continue;
             }
             let first = self.inventory.hooks.len();
             let is_valid = self.check_group(source, group);
-            let is_flat = group.get("hooks").is_none() && is_handler(group);
+            let is_flat = group.get(entry::HOOKS).is_none() && is_handler(group);
             let handlers = if is_flat {
                 std::slice::from_ref(group)
             } else {
-                group.get("hooks").map_or(&[][..], Node::one_or_many)
+                group.get(entry::HOOKS).map_or(&[][..], Node::one_or_many)
             };
             for handler in handlers {
-                self.read_handler(source, events, &event.key, group.get("matcher"), handler);
+                self.read_handler(
+                    source,
+                    events,
+                    &event.key,
+                    group.get(entry::MATCHER),
+                    handler,
+                );
             }
             self.set_load_state(first, LoadState::Rejected, |_| !is_valid);
         }
     }
 
     fn check_group(&mut self, source: &Rc<HookFile>, group: &Node) -> bool {
-        let (document, before) = (&source.document, self.inventory.faults.len());
-        match group.get("hooks") {
+        let document = &source.document;
+        let before = self.inventory.faults.len();
+        match group.get(entry::HOOKS) {
             Some(hooks) if hooks.is_array() => {}
             Some(hooks) => self.report_invalid_shape(
                 source,
@@ -283,20 +300,20 @@ impl InventoryReader<'_> {
                 enclosing_edits(hooks, "[", "]"),
             ),
             None if is_handler(group) => {
-                let matcher = group.get("matcher").map(|matcher| {
+                let matcher = group.get(entry::MATCHER).map(|matcher| {
                     format!("\"matcher\": {}, ", &document.text[matcher.span.clone()])
                 });
-                let mut mends = enclosing_edits(
+                let mut edits = enclosing_edits(
                     group,
                     &format!("{{{}\"hooks\": [", matcher.unwrap_or_default()),
                     "]}",
                 );
-                mends.extend(document.remove_member(group, "matcher"));
+                edits.extend(document.remove_member(group, entry::MATCHER));
                 self.report_invalid_shape(
                     source,
                     group,
                     "This hook is not inside a `hooks` list.".into(),
-                    mends,
+                    edits,
                 );
             }
             None => self.report_invalid_shape(
@@ -307,18 +324,21 @@ impl InventoryReader<'_> {
             ),
         }
         let is_lenient = self.schema.group_strictness() == GroupStrictness::Lenient;
-        if is_lenient && group.is_object() && group.get("hooks").is_none() {
-            for defect in &mut self.inventory.faults[before..] {
-                defect.kind = Kind::Unstartable;
-                defect.message += " It is passed over without a word.";
+        if is_lenient && group.is_object() && group.get(entry::HOOKS).is_none() {
+            for fault in &mut self.inventory.faults[before..] {
+                fault.kind = Kind::Unstartable;
+                fault.message += " It is passed over without a word.";
             }
         }
         let is_accepted = |node: &&Node| {
             node.as_str().is_some() || (is_lenient && matches!(node.value, NodeValue::Null))
         };
-        if let Some(matcher) = group.get("matcher").filter(|matcher| !is_accepted(matcher)) {
+        if let Some(matcher) = group
+            .get(entry::MATCHER)
+            .filter(|matcher| !is_accepted(matcher))
+        {
             let names = matcher.as_strings().filter(|names| !names.is_empty());
-            let mend = names.map(|names| document.replace(matcher, names.join("|")));
+            let edit = names.map(|names| document.replace(matcher, names.join("|")));
             self.report_invalid_shape(
                 source,
                 matcher,
@@ -326,7 +346,7 @@ impl InventoryReader<'_> {
                     "`matcher` is {} where text belongs.",
                     matcher.describe_type()
                 ),
-                mend.into_iter().collect(),
+                edit.into_iter().collect(),
             );
         }
         let is_valid = self.inventory.faults.len() == before;
@@ -353,11 +373,9 @@ impl InventoryReader<'_> {
                 Vec::new(),
             );
         }
-        let defects = self.schema.check_handler(source, handler);
-        let is_valid = defects
-            .iter()
-            .all(|defect| defect.kind != Kind::InvalidEntry);
-        self.inventory.faults.extend(defects);
+        let faults = self.schema.check_handler(source, handler);
+        let is_valid = faults.iter().all(|fault| fault.kind != Kind::InvalidEntry);
+        self.inventory.faults.extend(faults);
         let declaration = Declaration {
             file: source.clone(),
             event: event.into(),
@@ -398,14 +416,16 @@ fn is_comment_key(member: &Member) -> bool {
 }
 
 fn is_handler(node: &Node) -> bool {
-    node.get("command").is_some() || node.get("type").is_some()
+    node.get(entry::COMMAND).is_some() || node.get(entry::TYPE).is_some()
 }
 
 /// Puts brackets around an object. Any other value has no certain reading.
 pub fn enclosing_edits(node: &Node, open: &str, close: &str) -> Vec<TextEdit> {
-    let splices = [
+    if !node.is_object() {
+        return Vec::new();
+    }
+    vec![
         TextEdit::insert(node.span.start, open),
         TextEdit::insert(node.span.end, close),
-    ];
-    splices.into_iter().filter(|_| node.is_object()).collect()
+    ]
 }

@@ -1,5 +1,6 @@
-//! How many hooks and faults are taken in. Each becomes a value that holds copies of its names.
+//! Limits on the hooks and faults that are read. Each holds copies of its names, so their number bounds the memory.
 
+use hookwright_protocol::keys::entry;
 use hookwright_syntax::document::{Document, Node, NodeValue};
 
 use crate::model::{HookSource, Inventory};
@@ -18,18 +19,20 @@ const TOO_MANY_IN_ALL: &str = "3,000 hooks and faults have been read already";
 /// Why a file is past the limits, if it is.
 pub(super) fn check_file(
     inventory: &Inventory,
-    holder: &HookSource,
+    hook_source: &HookSource,
     document: &Document,
 ) -> Option<&'static str> {
     let keys = document
         .root
         .as_ref()
         .map_or(0, |root| root.members().len());
-    let declared = document.get("hooks").map_or(&[][..], Node::one_or_many);
+    let declared = document
+        .get(entry::HOOKS)
+        .map_or(&[][..], Node::one_or_many);
     let declared: usize = declared.iter().map(|node| 1 + node.members().len()).sum();
     if inventory.hooks.len() + inventory.faults.len() >= MAX_TOTAL {
         Some(TOO_MANY_IN_ALL)
-    } else if holder.name.len() > MAX_NAME {
+    } else if hook_source.name.len() > MAX_NAME {
         Some("the name of its plugin is longer than 500 bytes")
     } else if keys > MAX_ENTRIES || declared > MAX_ENTRIES {
         Some("it has more than 1,000 keys or events")
@@ -41,14 +44,14 @@ pub(super) fn check_file(
 /// Why a map of events is past the limits, if it is.
 pub(super) fn check_events(
     inventory: &Inventory,
-    holder: &HookSource,
+    hook_source: &HookSource,
     events: &Node,
 ) -> Option<&'static str> {
     let earlier = inventory
         .hooks
         .iter()
         .rev()
-        .take_while(|hook| hook.file.hook_source.name == holder.name);
+        .take_while(|hook| hook.file.hook_source.name == hook_source.name);
     if inventory.hooks.len() + inventory.faults.len() >= MAX_TOTAL {
         Some(TOO_MANY_IN_ALL)
     } else if earlier.count() + count_entries(events) > MAX_ENTRIES {
@@ -65,7 +68,7 @@ fn count_entries(node: &Node) -> usize {
     let nested = node
         .members()
         .iter()
-        .filter(|member| member.key == "hooks" || node.get("command").is_none());
+        .filter(|member| member.key == entry::HOOKS || node.get(entry::COMMAND).is_none());
     let children = nested
         .map(|member| &member.node)
         .filter(|node| !matches!(node.value, NodeValue::String(_)));
@@ -81,7 +84,7 @@ fn count_entries(node: &Node) -> usize {
 }
 
 fn has_long_name(node: &Node) -> bool {
-    node.get("matcher")
+    node.get(entry::MATCHER)
         .is_some_and(|matcher| matcher.span.len() > MAX_MATCHER)
         || node
             .members()

@@ -20,12 +20,12 @@ pub(super) const FILE_IS_IGNORED: &str = "this whole file is ignored";
 
 /// What one host accepts.
 pub(super) trait Schema {
-    /// What is wrong with a handler. An `InvalidEntry` among it loses the hook.
+    /// What is wrong with a handler. An `InvalidEntry` among it rejects the hook.
     fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault>;
 
     fn parse_command(&self, handler: &Node) -> Option<HookCommand>;
 
-    /// Whether an invalid entry under this event loses the whole file.
+    /// Whether an invalid entry under this event makes the host reject the whole file.
     fn invalid_entry_rejects_file(&self, event: &str) -> bool;
 
     fn group_strictness(&self) -> GroupStrictness {
@@ -37,7 +37,7 @@ pub(super) trait Schema {
         false
     }
 
-    /// Whether a repeated key costs the file, which the host's own reader then says.
+    /// Whether a repeated key makes the host reject the file. The host's own reader then reports it.
     fn rejects_duplicate_keys(&self) -> bool {
         false
     }
@@ -79,115 +79,115 @@ impl OpenedFile {
 }
 
 impl InventoryReader<'_> {
-    /// Opens a file if there is one. What keeps the host from reading it becomes a defect that ends in `loss`.
+    /// Opens a file if there is one. What keeps the host from reading it becomes a fault, whose message ends with `consequence`.
     pub fn open(
         &mut self,
         path: &Path,
-        holder: &HookSource,
+        hook_source: &HookSource,
         owner: Owner,
-        reads: AcceptedEncoding,
-        loss: &str,
+        accepted: AcceptedEncoding,
+        consequence: &str,
     ) -> Option<OpenedFile> {
-        let document = match self.read_document(path, holder, reads) {
+        let document = match self.read_document(path, hook_source, accepted) {
             Ok(document) => document,
             Err(ReadError::Missing) => return None,
             Err(cause) if cause.is_limit() => {
                 let message = format!("This file is not checked, because {cause}.");
-                let defect = ConfigFault::at_location(
+                let fault = ConfigFault::at_location(
                     Kind::NotLoaded,
-                    holder,
+                    hook_source,
                     Location::file(path),
                     message,
                 );
                 self.inventory
                     .faults
-                    .push(defect.with_advice("The limits are listed in hookwright's SECURITY.md."));
+                    .push(fault.with_advice("The limits are listed in hookwright's SECURITY.md."));
                 return None;
             }
             Err(cause) => {
-                let message = format!("This file cannot be read ({cause}), so {loss}.");
-                let defect = ConfigFault::at_location(
+                let message = format!("This file cannot be read ({cause}), so {consequence}.");
+                let fault = ConfigFault::at_location(
                     Kind::NotLoaded,
-                    holder,
+                    hook_source,
                     Location::file(path),
                     message,
                 );
                 self.inventory
                     .faults
-                    .push(defect.with_advice("Make it an ordinary file that you may read."));
+                    .push(fault.with_advice("Make it an ordinary file that you may read."));
                 return None;
             }
         };
         let source = Rc::new(HookFile {
-            hook_source: holder.clone(),
+            hook_source: hook_source.clone(),
             document: document.clone(),
             owner,
         });
         let is_understood = match document.encoding {
             Encoding::Utf8 => true,
             Encoding::Utf8Bom => matches!(
-                reads,
+                accepted,
                 AcceptedEncoding::Utf8WithOptionalBom | AcceptedEncoding::Utf8OrUtf16
             ),
             Encoding::Utf16 { big_endian, bom } => {
-                reads == AcceptedEncoding::Utf8OrUtf16 && bom && !big_endian
+                accepted == AcceptedEncoding::Utf8OrUtf16 && bom && !big_endian
             }
         };
-        let mut defects = Vec::new();
+        let mut faults = Vec::new();
         if !is_understood && (document.syntax == Syntax::Json || document.root.is_some()) {
             let message = format!(
-                "This file is saved {}, so {loss}.",
+                "This file is saved {}, so {consequence}.",
                 document.encoding.describe()
             );
-            defects.push(
+            faults.push(
                 ConfigFault::at_span(Kind::Encoding, &source, &(0..0), message)
                     .with_advice("Save it as UTF-8 without a BOM."),
             );
         }
-        if let Some(flaw) = &document.syntax_error {
+        if let Some(error) = &document.syntax_error {
             let language = document.syntax.language();
-            let line = document.location(flaw.span.clone()).line();
+            let line = document.location(error.span.clone()).line();
             let message = format!(
-                "Line {line} is not valid {language} ({}), so {loss}.",
-                flaw.cause
+                "Line {line} is not valid {language} ({}), so {consequence}.",
+                error.cause
             );
-            let defect = ConfigFault::at_span(Kind::InvalidJson, &source, &flaw.span, message);
-            defects.push(
-                defect
+            let fault = ConfigFault::at_span(Kind::InvalidJson, &source, &error.span, message);
+            faults.push(
+                fault
                     .with_advice("Correct that line in a text editor.")
-                    .with_edits(flaw.repair_edits.clone()),
+                    .with_edits(error.repair_edits.clone()),
             );
         } else if let Some(root) = document.root.as_ref().filter(|root| !root.is_object()) {
             let message = format!(
-                "This file holds {} where an object {{ ... }} belongs, so {loss}.",
+                "This file holds {} where an object {{ ... }} belongs, so {consequence}.",
                 root.describe_type()
             );
-            defects.push(ConfigFault::at_span(
+            faults.push(ConfigFault::at_span(
                 Kind::InvalidEntry,
                 &source,
                 &(0..0),
                 message,
             ));
         }
-        let is_lost = !defects.is_empty();
-        self.inventory.faults.append(&mut defects);
+        let is_rejected = !faults.is_empty();
+        self.inventory.faults.append(&mut faults);
         Some(OpenedFile {
             file: source,
-            is_rejected: is_lost,
+            is_rejected,
         })
     }
 
     fn read_document(
         &self,
         path: &Path,
-        holder: &HookSource,
-        reads: AcceptedEncoding,
+        hook_source: &HookSource,
+        accepted: AcceptedEncoding,
     ) -> Result<Rc<Document>, ReadError> {
         let document = self.files.document(path)?;
-        if let Some(cause) = limits::check_file(&self.inventory, holder, &document) {
+        if let Some(cause) = limits::check_file(&self.inventory, hook_source, &document) {
             return Err(ReadError::PastLimit(cause));
         }
-        if reads == AcceptedEncoding::PlainUtf8WithComments && document.syntax_error.is_some() {
+        if accepted == AcceptedEncoding::PlainUtf8WithComments && document.syntax_error.is_some() {
             return self.files.document_allowing_comments(path);
         }
         Ok(document)

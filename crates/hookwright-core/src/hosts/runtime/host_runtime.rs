@@ -29,14 +29,14 @@ pub trait HostRuntime: Sync {
     }
 
     /// Why a hook whose matcher matches is not started all the same.
-    fn skip_reason(&self, _hook: &Hook, _payload: &Value, _scene: &SessionDirs) -> Option<String> {
+    fn skip_reason(&self, _hook: &Hook, _payload: &Value, _dirs: &SessionDirs) -> Option<String> {
         None
     }
 
     /// What it adds to a hook's environment.
-    fn variables(&self, hook: Option<&Hook>, scene: &SessionDirs) -> Variables {
+    fn variables(&self, hook: Option<&Hook>, dirs: &SessionDirs) -> Variables {
         let folders = hook.map(PluginFolders::of).unwrap_or_default();
-        process::exported_variables(self.host_name(), folders, scene)
+        process::exported_variables(self.host_name(), folders, dirs)
     }
 
     /// The process for a hook, with `args` after its own.
@@ -45,21 +45,15 @@ pub trait HostRuntime: Sync {
         hook: &Hook,
         command: &HookCommand,
         args: &[String],
-        scene: &SessionDirs,
+        dirs: &SessionDirs,
     ) -> Result<ProcessSpec, StartError> {
-        process::process_spec(
-            hook,
-            command,
-            args,
-            self.variables(Some(hook), scene),
-            scene,
-        )
+        process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
     }
 
     fn run_limits(&self, hook: &Hook) -> RunLimits;
 
     /// What it makes of one hook's run.
-    fn interpret(&self, event: &Event, terms: &RunLimits, ended: &HookExit<'_>) -> Answer;
+    fn interpret(&self, event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer;
 
     /// Changes the payload for the next hook, where hooks run in turn.
     fn update_payload(&self, _answer: &Answer, _payload: &mut Value) {}

@@ -7,10 +7,9 @@
 use wide::u8x16;
 
 use super::RowError;
-use super::lazy_value::LazyValue;
 
 const BLOCK_BYTES: usize = 64;
-/// Holds the outline of any line to 8 MB.
+/// Keeps the index of any line within 8 MB.
 const MAX_MARKS: usize = 1 << 20;
 
 /// A bracket or a colon outside any string.
@@ -21,7 +20,7 @@ pub(super) struct StructuralChar {
     pub closing_index: u32,
 }
 
-/// Kept from line to line, for its memory.
+/// Kept from line to line, to reuse its memory.
 #[derive(Default)]
 pub(super) struct JsonIndex {
     marks: Vec<StructuralChar>,
@@ -29,8 +28,8 @@ pub(super) struct JsonIndex {
 }
 
 impl JsonIndex {
-    /// The object that `line` holds, provided that its strings end and its brackets pair up. No torn line's do.
-    pub fn read<'a>(&'a mut self, line: &'a str) -> Result<LazyValue<'a>, RowError> {
+    /// The brackets and colons of the object that `line` holds, provided that its strings end and its brackets pair up. No torn line's do.
+    pub fn read(&mut self, line: &str) -> Result<&[StructuralChar], RowError> {
         self.marks.clear();
         self.open.clear();
         let mut strings = StringScanner::default();
@@ -45,16 +44,15 @@ impl JsonIndex {
                 found &= found - 1;
             }
         }
-        let end = self
-            .marks
-            .first()
-            .filter(|_| line.starts_with('{'))
-            .map(|root| self.marks[root.closing_index as usize]);
-        let is_whole =
-            self.open.is_empty() && end.is_some_and(|end| end.offset as usize + 1 == line.len());
-        is_whole
-            .then(|| LazyValue::root(line, &self.marks))
-            .ok_or(RowError::Damaged)
+        if !line.starts_with('{') || !self.open.is_empty() {
+            return Err(RowError::Damaged);
+        }
+        let root = self.marks.first().ok_or(RowError::Damaged)?;
+        let end = self.marks[root.closing_index as usize];
+        if end.offset as usize + 1 != line.len() {
+            return Err(RowError::Damaged);
+        }
+        Ok(&self.marks)
     }
 
     fn add(&mut self, byte: u8, at: usize) -> Result<(), RowError> {
@@ -143,6 +141,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::hosts::transcript::LazyValue;
 
     const AWKWARD: &str = r#"[\\\\\\"{}\[\]:, a\né🙂]{0,150}"#;
 
@@ -151,8 +150,9 @@ mod tests {
         fn values_are_those_that_a_parser_finds(before in AWKWARD, text in AWKWARD, is_spaced: bool) {
             let row = json!({"a": before, "inner": {"text": 1}, "list": [before, {"text": text}, 7, [], null], "text": text});
             let line = if is_spaced { format!("{row:#}").replace("text\":", "text\" :") } else { row.to_string() };
-            let mut outline = JsonIndex::default();
-            let [list, found, absent] = outline.read(&line).unwrap().fields(["list", "text", "ext"]);
+            let mut index = JsonIndex::default();
+            let root = LazyValue::root(&line, index.read(&line).unwrap());
+            let [list, found, absent] = root.fields(["list", "text", "ext"]);
             prop_assert_eq!(found.text().unwrap(), text.as_str());
             prop_assert!(absent.text().is_none());
             let items: Vec<_> = list.items().collect();
@@ -174,8 +174,10 @@ mod tests {
         #[test]
         fn nonsense_never_panics(inside in AWKWARD) {
             let line = format!("{{\"a\":{inside}}}");
-            if let Ok(root) = JsonIndex::default().read(&line) {
-                root.get("a").items().for_each(|item| drop(item.get("a").text()));
+            if let Ok(marks) = JsonIndex::default().read(&line) {
+                for item in LazyValue::root(&line, marks).get("a").items() {
+                    drop(item.get("a").text());
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A value in an outlined line, parsed only when asked for. A missing value answers every question with "no".
+//! A value in an indexed line, parsed only when asked for. A missing value answers every question with "no".
 
 use std::borrow::Cow;
 use std::fmt;
@@ -34,14 +34,12 @@ impl<'a> LazyValue<'a> {
     pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         // The index of each key's colon. The mark at 0 is never one.
         let (mut colons, mut missing) = ([0; N], N);
-        let (mut index, end) = (
-            self.mark + 1,
-            if self.is_object() {
-                self.last_mark()
-            } else {
-                0
-            },
-        );
+        let mut index = self.mark + 1;
+        let end = if self.is_object() {
+            self.last_mark()
+        } else {
+            0
+        };
         while index < end && missing > 0 {
             let mark = self.marks[index];
             if mark.closing_index as usize == index {

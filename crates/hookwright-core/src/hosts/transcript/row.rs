@@ -108,7 +108,7 @@ impl Reply {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RecordedRun {
     pub event: String,
-    /// What the host calls the hook: see [`super::Format::is_named`].
+    /// What the host calls the hook: see [`super::TranscriptFormat::matches_recorded_name`].
     pub name: String,
     /// Named only when the hook exited with 2.
     pub plugin: Option<String>,
@@ -128,4 +128,22 @@ pub enum RunOutcome {
     /// The host refused its output, or took its verdict for plain text.
     BadOutput,
     TimedOut,
+}
+
+/// Why a line is no row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RowError {
+    Blank,
+    /// Torn, not UTF-8, or not a JSON object.
+    Damaged,
+    TooLong,
+}
+
+impl From<RowKind> for TranscriptRow {
+    fn from(kind: RowKind) -> Self {
+        Self {
+            kind,
+            ..Self::default()
+        }
+    }
 }

@@ -8,8 +8,8 @@ use hookwright_protocol::HostName;
 use hookwright_syntax::encoding::Encoding;
 use memchr::memrchr;
 
-use super::{MAX_LINE_BYTES, RowError, RowReader, TranscriptRow};
-use crate::hosts::gemini;
+use super::{MAX_LINE_BYTES, RowError, RowParser, RowReader, TranscriptRow};
+use crate::hosts::roster::host;
 
 const CHUNK_BYTES: u64 = 16 << 10;
 
@@ -23,7 +23,7 @@ pub struct LostRow;
 /// The rows of a transcript, last first. Lines that never were rows, such as `null`, are left out.
 pub struct ReverseRows {
     source: Box<dyn ReadSeek>,
-    host: HostName,
+    read_own_row: Option<RowParser>,
     reader: RowReader,
     /// Where reading stops.
     stop_offset: u64,
@@ -34,7 +34,7 @@ pub struct ReverseRows {
 
 impl ReverseRows {
     /// The rows that lie after the first `skipped` bytes.
-    pub fn open(path: &Path, host: HostName, skipped: u64) -> io::Result<ReverseRows> {
+    pub fn open(path: &Path, host_name: HostName, skipped: u64) -> io::Result<ReverseRows> {
         // Opening a pipe would hang.
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
@@ -43,7 +43,7 @@ impl ReverseRows {
         let start = source.seek(SeekFrom::End(0))?;
         Ok(ReverseRows {
             source,
-            host,
+            read_own_row: host(host_name).and_then(|host| host.own_row_parser()),
             reader: RowReader::default(),
             stop_offset: skipped.min(start),
             unread: vec![],
@@ -90,10 +90,9 @@ impl Iterator for ReverseRows {
             let Some(line) = self.previous_line().ok()? else {
                 return Some(Err(LostRow));
             };
-            let row = if self.host == HostName::Gemini {
-                gemini::transcript::read_row(&line)
-            } else {
-                self.reader.read(&line)
+            let row = match self.read_own_row {
+                Some(read) => read(&line),
+                None => self.reader.read(&line),
             };
             match row {
                 Ok(row) => return Some(Ok(row)),

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use super::paths::{paths_in_patch, percent_decoded};
 use super::words::{FILE_NOUNS, FileAction, action_for_words, split_words};
-use super::{paths_in_patch, percent_decoded};
 
 /// The last word of a key whose value is a path.
 const PATH_NOUNS: [&str; 8] = [
@@ -282,7 +282,8 @@ fn join_path_parts(found: &[(PathRole, String)], action: FileAction) -> Vec<(Pat
             .find(|(role, _)| roles.contains(role))
             .map(|(_, path)| path)
     };
-    let (folder, file) = (first(&[PathRole::Folder]), first(&[PathRole::File]));
+    let folder = first(&[PathRole::Folder]);
+    let file = first(&[PathRole::File]);
     let is_moved_into_folder = matches!(action, FileAction::Moves | FileAction::Copies)
         && first(&[PathRole::Destination, PathRole::NewName]).is_none();
     let mut whole = Vec::new();

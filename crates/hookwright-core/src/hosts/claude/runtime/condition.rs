@@ -13,12 +13,13 @@ const WRAPPERS: [&str; 8] = [
     "timeout", "time", "nice", "nohup", "stdbuf", "sudo", "env", "xargs",
 ];
 
-pub(super) fn rule_matches(rule: &str, payload: &Value, scene: &SessionDirs) -> bool {
+pub(super) fn rule_matches(rule: &str, payload: &Value, dirs: &SessionDirs) -> bool {
     let (tool, pattern) = rule
         .strip_suffix(')')
         .and_then(|rule| rule.split_once('('))
         .unwrap_or((rule, ""));
-    let (name, input) = (&payload["tool_name"], &payload["tool_input"]);
+    let name = &payload["tool_name"];
+    let input = &payload["tool_input"];
     if name != tool && !(tool == "Task" && name == "Agent") {
         return false;
     }
@@ -28,7 +29,7 @@ pub(super) fn rule_matches(rule: &str, payload: &Value, scene: &SessionDirs) -> 
     } else if let Some(command) = field(&["command"]) {
         command_matches(pattern, command)
     } else if let Some(path) = field(&["file_path", "notebook_path"]) {
-        path_matches(pattern, &scene.project.join(path), scene)
+        path_matches(pattern, &dirs.project.join(path), dirs)
     } else if let Some((domain, url)) = pattern.strip_prefix("domain:").zip(field(&["url"])) {
         url.split('/')
             .nth(2)
@@ -95,11 +96,11 @@ fn wildcard_matches(pattern: &str, text: &str) -> bool {
 }
 
 /// A pattern as in `.gitignore`, from the project; after `//` from the root, and after `~/` from the home.
-fn path_matches(pattern: &str, path: &Path, scene: &SessionDirs) -> bool {
+fn path_matches(pattern: &str, path: &Path, dirs: &SessionDirs) -> bool {
     let (base, pattern) = match pattern.as_bytes() {
         [b'/', b'/', ..] => (path.ancestors().last().unwrap_or(path), &pattern[1..]),
-        [b'~', b'/', ..] => (scene.home.as_path(), &pattern[1..]),
-        _ => (scene.project.as_path(), pattern.trim_start_matches("./")),
+        [b'~', b'/', ..] => (dirs.home.as_path(), &pattern[1..]),
+        _ => (dirs.project.as_path(), pattern.trim_start_matches("./")),
     };
     let mut builder = GitignoreBuilder::new("");
     let rules = builder

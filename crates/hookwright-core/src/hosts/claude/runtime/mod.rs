@@ -34,17 +34,17 @@ impl HostRuntime for Claude {
         format!("{payload}\n")
     }
 
-    fn skip_reason(&self, hook: &Hook, payload: &Value, scene: &SessionDirs) -> Option<String> {
+    fn skip_reason(&self, hook: &Hook, payload: &Value, dirs: &SessionDirs) -> Option<String> {
         let rule = hook.condition()?;
-        (!condition::rule_matches(rule, payload, scene))
+        (!condition::rule_matches(rule, payload, dirs))
             .then(|| format!("its condition `{rule}` does not hold"))
     }
 
-    fn variables(&self, hook: Option<&Hook>, scene: &SessionDirs) -> Variables {
+    fn variables(&self, hook: Option<&Hook>, dirs: &SessionDirs) -> Variables {
         let folders = hook
             .map(|hook| roots::plugin_folders(&hook.file))
             .unwrap_or_default();
-        let mut variables = process::exported_variables(HostName::Claude, folders, scene);
+        let mut variables = process::exported_variables(HostName::Claude, folders, dirs);
         let mut add = |name: &str, value: &str| variables.push((name.into(), value.into()));
         add("CLAUDECODE", "1");
         add("CLAUDE_CODE_ENTRYPOINT", "cli");
@@ -54,7 +54,7 @@ impl HostRuntime for Claude {
         if hook.is_some_and(|hook| EVENTS_WITH_ENV_FILE.contains(&hook.event.as_str())) {
             add(
                 "CLAUDE_ENV_FILE",
-                &scene.session.join("exports.sh").to_string_lossy(),
+                &dirs.session.join("exports.sh").to_string_lossy(),
             );
         }
         variables
@@ -65,7 +65,7 @@ impl HostRuntime for Claude {
         hook: &Hook,
         command: &HookCommand,
         args: &[String],
-        scene: &SessionDirs,
+        dirs: &SessionDirs,
     ) -> Result<ProcessSpec, StartError> {
         let text = command.node.as_str().unwrap_or_default();
         let own_args = command.args.as_ref().and_then(|args| args.as_strings());
@@ -78,13 +78,7 @@ impl HostRuntime for Claude {
         if names("${user_config.") {
             return Err(StartError::PluginOption(HostName::Claude));
         }
-        process::process_spec(
-            hook,
-            command,
-            args,
-            self.variables(Some(hook), scene),
-            scene,
-        )
+        process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
     }
 
     fn run_limits(&self, hook: &Hook) -> RunLimits {
@@ -101,7 +95,7 @@ impl HostRuntime for Claude {
         }
     }
 
-    fn interpret(&self, event: &Event, terms: &RunLimits, ended: &HookExit<'_>) -> Answer {
-        verdict::interpret(event, terms, ended)
+    fn interpret(&self, event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
+        verdict::interpret(event, limits, exit)
     }
 }

@@ -29,8 +29,8 @@ const HOW_TO_DENY: &str =
     r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
 const DEFAULT_REASON: &str = "Blocked by hook";
 
-pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) -> Answer {
-    let (mut answer, is_failure) = match *ended {
+pub(super) fn interpret(event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
+    let (mut answer, is_failure) = match *exit {
         HookExit::NotStarted(why) => (Answer::failed(why), true),
         HookExit::TimedOut(limit) => (Answer::timed_out(limit), true),
         HookExit::Exited {
@@ -47,12 +47,12 @@ pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) 
         }
     };
     // Exit code 2 is an answer, and no failure, also on an event that then ignores it.
-    let exits_2 = matches!(ended, HookExit::Exited { code: Some(2), .. });
+    let exits_2 = matches!(exit, HookExit::Exited { code: Some(2), .. });
     let can_fail_closed =
-        terms.fails_closed && event.can_block && event.kind != EventKind::Stop && !exits_2;
+        limits.fails_closed && event.can_block && event.kind != EventKind::Stop && !exits_2;
     // The hook takes the place of `git worktree add`, so any failure leaves no worktree.
     let can_fail_closed = can_fail_closed || event.name == "WorktreeCreate";
-    if terms.is_async {
+    if limits.is_async {
         answer = Answer {
             failure: answer.failure,
             bad_output: answer.bad_output,
@@ -66,7 +66,7 @@ pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) 
             .failure
             .get_or_insert("it exited with an error".into())
             .clone();
-        let said = if let HookExit::Exited { stderr, .. } = ended {
+        let said = if let HookExit::Exited { stderr, .. } = exit {
             String::from_utf8_lossy(stderr)
         } else {
             "".into()
@@ -243,7 +243,9 @@ fn find_misplaced_field(event: &Event, json: &Value) -> Option<String> {
     let outside = keys
         .iter()
         .find(|key| json.get(key).is_some() && json["hookSpecificOutput"].get(key).is_none());
-    if let Some(key) = outside.filter(|_| json.get("decision").is_none()) {
+    if let Some(key) = outside
+        && json.get("decision").is_none()
+    {
         Some(format!("`{key}` counts only inside `hookSpecificOutput`"))
     } else if event.kind == EventKind::Permission
         && json["decision"] == "block"
@@ -280,7 +282,9 @@ fn apply_permission_decision(event: &Event, json: &Value, specific: &Value, answ
     };
     answer.updated_input = specific.get("updatedInput").cloned();
     answer.reason = reason.map(String::from);
-    answer.tell_user(reason.filter(|_| answer.verdict == Verdict::Ask));
+    if answer.verdict == Verdict::Ask {
+        answer.tell_user(reason);
+    }
 }
 
 /// On a tool event the call still goes ahead, and the turn ends after it.

@@ -31,7 +31,7 @@ impl HostRuntime for Codex {
         }
     }
 
-    fn interpret(&self, event: &Event, terms: &RunLimits, ended: &HookExit<'_>) -> Answer {
-        verdict::interpret(event, terms, ended)
+    fn interpret(&self, event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
+        verdict::interpret(event, limits, exit)
     }
 }

@@ -29,8 +29,8 @@ const PRE_TOOL_USE_FIELDS: FieldTable = &[
     ("updatedInput", FieldType::Object),
 ];
 
-pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) -> Answer {
-    let mut answer = match *ended {
+pub(super) fn interpret(event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
+    let mut answer = match *exit {
         HookExit::NotStarted(why) => Answer::failed(why),
         HookExit::TimedOut(limit) => Answer::timed_out(limit),
         HookExit::Exited {
@@ -56,14 +56,14 @@ pub(super) fn interpret(event: &Event, terms: &RunLimits, ended: &HookExit<'_>) 
             }
         }
     };
-    let can_fail_closed = terms.fails_closed && event.kind != EventKind::Other;
-    if terms.is_async {
+    let can_fail_closed = limits.fails_closed && event.kind != EventKind::Other;
+    if limits.is_async {
         answer = Answer {
             failure: answer.failure,
             bad_output: answer.bad_output,
             ..Answer::default()
         };
-    } else if let Some(why) = answer.failure.clone().filter(|_| can_fail_closed) {
+    } else if can_fail_closed && let Some(why) = answer.failure.clone() {
         answer.block(event, Some(&format!("The hook failed: {why}")), "");
     }
     answer
@@ -81,7 +81,8 @@ fn block_if_reason_given(event: &Event, reason: Option<&str>, complaint: &str) -
 
 fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
     let text = String::from_utf8_lossy(stdout);
-    let (text, lost) = (text.trim(), diagnose_unparsed_json(stdout));
+    let text = text.trim();
+    let lost = diagnose_unparsed_json(stdout);
     match serde_json::from_str::<Value>(text) {
         Ok(json) if json.is_object() => {
             read_json(event, without_nulls(event, json)).unwrap_or_else(Answer::invalid_output)
@@ -158,7 +159,8 @@ fn validate_fields(
 }
 
 fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
-    let (stage, specific) = (event.kind, &json["hookSpecificOutput"]);
+    let stage = event.kind;
+    let specific = &json["hookSpecificOutput"];
     let (outer, inner) = allowed_fields(stage);
     validate_fields(event, &json, &[COMMON_FIELDS, outer].concat())?;
     validate_fields(event, specific, inner)?;
@@ -191,11 +193,10 @@ fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
 }
 
 fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
-    let (specific, reason) = (&json["hookSpecificOutput"], json["reason"].as_str());
-    let (updated_input, no_reason) = (
-        specific.get("updatedInput").cloned(),
-        "it blocks with no reason",
-    );
+    let specific = &json["hookSpecificOutput"];
+    let reason = json["reason"].as_str();
+    let updated_input = specific.get("updatedInput").cloned();
+    let no_reason = "it blocks with no reason";
     let decision = specific["permissionDecision"]
         .as_str()
         .or(specific["decision"]["behavior"].as_str());
@@ -241,7 +242,8 @@ fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
 
 /// `"continue": false` replaces a tool's result, and ends the turn on any other event.
 fn read_continue_false(event: &Event, json: &Value) -> Answer {
-    let (mut answer, reason) = (Answer::default(), json["stopReason"].as_str());
+    let mut answer = Answer::default();
+    let reason = json["stopReason"].as_str();
     match event.kind {
         EventKind::AfterTool => answer.block(
             event,

@@ -27,14 +27,14 @@ impl HostRuntime for Gemini {
     }
 
     /// An entry's own `env` comes on top of what every hook gets.
-    fn variables(&self, hook: Option<&Hook>, scene: &SessionDirs) -> Variables {
+    fn variables(&self, hook: Option<&Hook>, dirs: &SessionDirs) -> Variables {
         let mut variables =
-            process::exported_variables(HostName::Gemini, PluginFolders::default(), scene);
+            process::exported_variables(HostName::Gemini, PluginFolders::default(), dirs);
         let Some(hook) = hook else {
             return variables;
         };
         let mut own = Vec::new();
-        process::with_expander(hook, None, &variables, scene, |expander| {
+        process::with_expander(hook, None, &variables, dirs, |expander| {
             for member in hook.handler.get("env").map_or(&[][..], Node::members) {
                 if let Some(text) = member.node.as_str() {
                     own.push((member.key.clone(), expander.expand_at_load(text)));
@@ -57,8 +57,8 @@ impl HostRuntime for Gemini {
         }
     }
 
-    fn interpret(&self, event: &Event, _: &RunLimits, ended: &HookExit<'_>) -> Answer {
-        verdict::interpret(event, ended)
+    fn interpret(&self, event: &Event, _: &RunLimits, exit: &HookExit<'_>) -> Answer {
+        verdict::interpret(event, exit)
     }
 
     fn update_payload(&self, answer: &Answer, payload: &mut Value) {

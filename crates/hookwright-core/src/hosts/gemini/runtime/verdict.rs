@@ -7,8 +7,8 @@ use crate::hosts::runtime::{Answer, EventKind, HookExit, Verdict, diagnose_unpar
 
 const DEFAULT_REASON: &str = "No reason provided";
 
-pub(super) fn interpret(event: &Event, ended: &HookExit<'_>) -> Answer {
-    let (code, stdout, stderr) = match *ended {
+pub(super) fn interpret(event: &Event, exit: &HookExit<'_>) -> Answer {
+    let (code, stdout, stderr) = match *exit {
         HookExit::NotStarted(why) => return Answer::failed(why),
         HookExit::TimedOut(limit) => return Answer::timed_out(limit),
         HookExit::Exited {
@@ -62,7 +62,8 @@ pub(super) fn interpret(event: &Event, ended: &HookExit<'_>) -> Answer {
 }
 
 fn read_json(event: &Event, json: &Value, answer: &mut Answer) {
-    let (stage, specific) = (event.kind, &json["hookSpecificOutput"]);
+    let stage = event.kind;
+    let specific = &json["hookSpecificOutput"];
     let reason = json["stopReason"].as_str().or(json["reason"].as_str());
     answer.tell_user(json["systemMessage"].as_str());
     if json["continue"] == false && event.can_block {

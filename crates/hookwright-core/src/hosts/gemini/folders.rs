@@ -1,0 +1,12 @@
+//! Where Gemini CLI keeps the user's own files.
+
+use std::path::PathBuf;
+
+use crate::hosts::SearchRoots;
+
+pub(super) fn config_dir(roots: &SearchRoots) -> PathBuf {
+    roots
+        .path_from_variable("GEMINI_CLI_HOME")
+        .unwrap_or_else(|| roots.home.clone())
+        .join(".gemini")
+}
