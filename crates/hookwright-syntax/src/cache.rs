@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn a_full_cache_keeps_only_what_is_in_use_and_the_newest() {
-        let (mut cache, used) = (Cache::default(), Rc::new(1));
+        let mut cache = Cache::default();
+        let used = Rc::new(1);
         cache.insert("used", &used, 0);
         cache.insert("unused", &Rc::new(2), 0);
         cache.insert("large", &Rc::new(3), 2 * SWEEP_AFTER);

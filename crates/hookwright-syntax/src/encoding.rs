@@ -1,4 +1,4 @@
-//! The encodings and line ends that editors and shells save text in.
+//! Detects and converts the encodings and line ends that editors and shells save text in.
 
 const BOM: char = '\u{feff}';
 
@@ -43,17 +43,17 @@ impl Encoding {
             Self::Utf8 => return utf8(bytes),
             Self::Utf8Bom => return utf8(&bytes[3..]),
             Self::Utf16 { big_endian, bom } => {
-                let unit = if big_endian {
+                let to_unit = if big_endian {
                     u16::from_be_bytes
                 } else {
                     u16::from_le_bytes
                 };
                 let pairs = bytes.as_chunks().0.iter().skip(usize::from(bom));
-                String::from_utf16_lossy(&pairs.map(|pair| unit(*pair)).collect::<Vec<_>>())
+                String::from_utf16_lossy(&pairs.map(|pair| to_unit(*pair)).collect::<Vec<_>>())
             }
         };
-        let exact = self.encode(&text) == bytes;
-        (text, exact)
+        let is_lossless = self.encode(&text) == bytes;
+        (text, is_lossless)
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
@@ -61,16 +61,17 @@ impl Encoding {
             Self::Utf8 => text.into(),
             Self::Utf8Bom => format!("{BOM}{text}").into(),
             Self::Utf16 { big_endian, bom } => {
-                let pair = if big_endian {
+                let to_bytes = if big_endian {
                     u16::to_be_bytes
                 } else {
                     u16::to_le_bytes
                 };
-                bom.then_some(BOM as u16)
-                    .into_iter()
-                    .chain(text.encode_utf16())
-                    .flat_map(pair)
-                    .collect()
+                let mut bytes = Vec::new();
+                if bom {
+                    bytes.extend(to_bytes(BOM as u16));
+                }
+                bytes.extend(text.encode_utf16().flat_map(to_bytes));
+                bytes
             }
         }
     }
@@ -80,9 +81,10 @@ impl Encoding {
         match Self::detect(bytes) {
             Self::Utf8 => Some(bytes.into()),
             Self::Utf8Bom => Some(bytes[3..].into()),
-            wide => Some(wide.decode(bytes))
-                .filter(|(_, exact)| *exact)
-                .map(|(text, _)| text.into()),
+            utf16 => {
+                let (text, is_lossless) = utf16.decode(bytes);
+                is_lossless.then(|| text.into())
+            }
         }
     }
 
@@ -117,9 +119,9 @@ mod tests {
 
     #[test]
     fn every_encoding_is_recognised_and_round_trips() {
-        let wide = [(false, true), (true, true), (false, false), (true, false)];
-        let wide = wide.map(|(big_endian, bom)| Encoding::Utf16 { big_endian, bom });
-        for encoding in [Encoding::Utf8, Encoding::Utf8Bom].into_iter().chain(wide) {
+        let utf16 = [(false, true), (true, true), (false, false), (true, false)];
+        let utf16 = utf16.map(|(big_endian, bom)| Encoding::Utf16 { big_endian, bom });
+        for encoding in [Encoding::Utf8, Encoding::Utf8Bom].into_iter().chain(utf16) {
             let bytes = encoding.encode("{\"é\": \"🙂\"}");
             assert_eq!(Encoding::detect(&bytes), encoding);
             assert_eq!(encoding.decode(&bytes), ("{\"é\": \"🙂\"}".into(), true));

@@ -1,4 +1,4 @@
-//! The modules that a Python script imports whatever happens.
+//! Reads just enough Python to find imports, the starts of statements and the indentation.
 
 use crate::document::Span;
 
@@ -7,58 +7,56 @@ const UNIX_ONLY_MODULES: [&str; 11] = [
     "curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "syslog", "termios",
     "tty",
 ];
-/// After one of these, the script may already have left.
+/// After an `if` on one of these, the script may already have exited.
 const PLATFORM_TESTS: [&str; 3] = ["sys.platform", "os.name", "platform.system"];
 
-/// Each import of such a module at the top level, outside any `try` or `if`: the module's name, and where it stands.
+/// Each import of a Unix-only module at the top level, outside any `try` or `if`: the module's name, and where it stands.
 pub fn unix_only_imports(text: &str) -> Vec<(&'static str, Span)> {
     let code = without_strings_and_comments(text);
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut imports = Vec::new();
     for line in code.split_inclusive('\n') {
         if line.starts_with("if ") && PLATFORM_TESTS.iter().any(|test| line.contains(test)) {
             break;
         }
-        for statement in line
-            .split(';')
-            .take_while(|_| line.starts_with(['i', 'f']) && !line.contains(':'))
-        {
-            let names = match statement.trim_start().split_once(' ') {
-                Some(("import", names)) => names,
-                Some(("from", rest)) => rest.split_whitespace().next().unwrap_or_default(),
-                _ => continue,
-            };
-            for name in names
-                .split(',')
-                .filter_map(|name| name.trim().split([' ', '.']).next())
-            {
-                let at = start + (name.as_ptr().addr() - line.as_ptr().addr());
-                found.extend(
-                    UNIX_ONLY_MODULES
-                        .into_iter()
-                        .find(|known| *known == name)
-                        .map(|known| (known, at..at + name.len())),
-                );
+        if !line.starts_with(['i', 'f']) || line.contains(':') {
+            continue;
+        }
+        for name in line.split(';').flat_map(imported_modules) {
+            if let Some(module) = UNIX_ONLY_MODULES.into_iter().find(|module| *module == name) {
+                let offset = name.as_ptr().addr() - code.as_ptr().addr();
+                imports.push((module, offset..offset + name.len()));
             }
         }
-        found.truncate(UNIX_ONLY_MODULES.len());
-        start += line.len();
+        imports.truncate(UNIX_ONLY_MODULES.len());
     }
-    found
+    imports
+}
+
+/// The top-level names of the modules that a statement imports, as slices of it.
+fn imported_modules(statement: &str) -> Vec<&str> {
+    let names = match statement.trim_start().split_once(' ') {
+        Some(("import", names)) => names,
+        Some(("from", rest)) => rest.split_whitespace().next().unwrap_or_default(),
+        _ => return Vec::new(),
+    };
+    names
+        .split(',')
+        .filter_map(|name| name.trim().split([' ', '.']).next())
+        .collect()
 }
 
 /// The text with blanks in place of its strings and comments, at the same offsets.
 pub fn without_strings_and_comments(text: &str) -> String {
-    let (bytes, mut code, mut at) = (text.as_bytes(), Vec::with_capacity(text.len()), 0);
-    while at < bytes.len() {
-        let rest = &bytes[at..];
-        let length = string_or_comment_length(rest);
-        code.extend(
-            rest[..length]
-                .iter()
-                .map(|byte| if *byte == b'\n' { b'\n' } else { b' ' }),
-        );
-        code.extend(rest.first().filter(|_| length == 0));
-        at += length.max(1);
+    let mut code = text.as_bytes().to_vec();
+    let mut offset = 0;
+    while offset < code.len() {
+        let length = string_or_comment_length(&code[offset..]);
+        for byte in &mut code[offset..offset + length] {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
+        offset += length.max(1);
     }
     String::from_utf8_lossy(&code).into_owned()
 }
@@ -66,16 +64,19 @@ pub fn without_strings_and_comments(text: &str) -> String {
 /// Where the line starts on which the statement at `offset` begins. Brackets, strings and backslashes carry a
 /// statement over to further lines.
 pub fn statement_start(text: &str, offset: usize) -> usize {
-    let (bytes, mut start, mut depth, mut at) = (text.as_bytes(), 0, 0_usize, 0);
-    while at < offset {
-        let rest = &bytes[at..];
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut position = 0;
+    while position < offset {
+        let rest = &bytes[position..];
         match rest {
             [b'(' | b'[' | b'{', ..] => depth += 1,
             [b')' | b']' | b'}', ..] => depth = depth.saturating_sub(1),
-            [b'\n', ..] if depth == 0 => start = at + 1,
+            [b'\n', ..] if depth == 0 => start = position + 1,
             _ => {}
         }
-        at += match rest {
+        position += match rest {
             [b'\\', b'\r', b'\n', ..] => 3,
             [b'\\', ..] => 2,
             _ => string_or_comment_length(rest).max(1),
@@ -99,11 +100,11 @@ pub fn detect_indent_unit(text: &str) -> String {
         .map_or("", |pair| pair[1]);
     match &body[..body.len() - body.trim_start().len()] {
         "" => "    ".into(),
-        step => step.into(),
+        unit => unit.into(),
     }
 }
 
-/// Zero where neither starts.
+/// The length of the string or comment at the start of `rest`, or zero if there is none.
 fn string_or_comment_length(rest: &[u8]) -> usize {
     match rest {
         [b'#', ..] => rest
@@ -117,14 +118,14 @@ fn string_or_comment_length(rest: &[u8]) -> usize {
 }
 
 fn string_length(text: &[u8], quotes: usize) -> usize {
-    let mut at = quotes;
-    while at < text.len() && !(quotes == 1 && text[at] == b'\n') {
-        if text[at..].starts_with(&text[..quotes]) {
-            return at + quotes;
+    let mut offset = quotes;
+    while offset < text.len() && !(quotes == 1 && text[offset] == b'\n') {
+        if text[offset..].starts_with(&text[..quotes]) {
+            return offset + quotes;
         }
-        at += if text[at] == b'\\' { 2 } else { 1 };
+        offset += if text[offset] == b'\\' { 2 } else { 1 };
     }
-    at.min(text.len())
+    offset.min(text.len())
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-//! What the shell's own commands, and a few that only print a path, do to what is known.
+//! Applies the effects of the shell's own commands, and of a few programs that only print a path.
 
-use super::Argument;
+use super::analyser::Analyser;
+use super::argument::Argument;
 use super::shell_options::ShellOptions;
 use super::shell_state::{ShellState, ShellValue, WorkingDir};
-use super::walk::Analyser;
 
 #[rustfmt::skip]
 const BUILTINS: [&str; 57] = [
@@ -24,42 +24,52 @@ fn is_flag(argument: &Argument) -> bool {
 
 impl Analyser<'_> {
     /// Applies a command's effect on the shell, and notes what it tests for or prints.
-    pub fn apply_builtin(&mut self, name: &str, rest: &[Argument], shell: &mut ShellState) {
-        let operands = || rest.iter().filter(|argument| !is_flag(argument));
+    pub fn apply_builtin(&mut self, name: &str, arguments: &[Argument], shell: &mut ShellState) {
+        let operands = || arguments.iter().filter(|argument| !is_flag(argument));
         let first = operands().next().and_then(|operand| operand.value.clone());
-        let has = |wanted: &str| rest.iter().any(|argument| argument.text() == Some(wanted));
+        let has = |wanted: &str| {
+            arguments
+                .iter()
+                .any(|argument| argument.text() == Some(wanted))
+        };
         shell.last_output = None;
         match name {
             "cd" | "pushd" => {
                 let folder = operands()
                     .next()
-                    .filter(|to| !to.is_guess())
-                    .and_then(|to| self.resolve_path(to.intended_value.as_deref()?, shell));
+                    .filter(|operand| !operand.is_guess())
+                    .and_then(|operand| {
+                        self.resolve_path(operand.intended_value.as_deref()?, shell)
+                    });
                 shell.working_dir = folder.map_or(WorkingDir::Unknown, |folder| {
                     WorkingDir::Known(folder.components().collect())
                 });
             }
             "popd" => shell.working_dir = WorkingDir::Unknown,
-            "set" => apply_set_builtin(rest, shell),
+            "set" => apply_set_builtin(arguments, shell),
             "shopt" if has("errexit") => shell.exits_on_error = false,
             "shift" => {
                 let count = first.map_or(Some(1), |count| count.text.parse().ok());
-                shell.parameters = shell
-                    .parameters
-                    .take()
-                    .zip(count)
-                    .map(|(all, n)| all.into_iter().skip(n).collect());
+                if let Some(count) = count
+                    && let Some(parameters) = &mut shell.parameters
+                {
+                    parameters.drain(..parameters.len().min(count));
+                } else {
+                    shell.parameters = None;
+                }
             }
             "exit" | "return" => shell.may_have_exited = true,
             "eval" | "alias" => shell.has_unknown_definitions = true,
             "read" | "mapfile" | "readarray" | "getopts" | "unset" | "local" | "declare" => {
-                operands()
-                    .filter_map(|operand| operand.text())
-                    .for_each(|name| shell.set(name, None));
+                for name in operands().filter_map(Argument::text) {
+                    shell.set(name, None);
+                }
             }
-            "printf" if has("-v") => first
-                .into_iter()
-                .for_each(|name| shell.set(&name.text, None)),
+            "printf" if has("-v") => {
+                if let Some(name) = first {
+                    shell.set(&name.text, None);
+                }
+            }
             "command" | "which" | "type" | "hash" | "where" => {
                 self.checked_for
                     .extend(operands().map(|operand| operand.text().map(String::from)));
@@ -68,7 +78,7 @@ impl Analyser<'_> {
                 let is_file_test = |flag: &Argument| {
                     matches!(flag.text(), Some("-f" | "-e" | "-x" | "-r" | "-s" | "-d"))
                 };
-                let paths = rest.windows(2).filter(|pair| is_file_test(&pair[0]));
+                let paths = arguments.windows(2).filter(|pair| is_file_test(&pair[0]));
                 self.checked_for.extend(
                     paths
                         .filter_map(|pair| pair[1].intended_value.as_deref().map(String::from))
@@ -81,22 +91,24 @@ impl Analyser<'_> {
             "readlink" if has("-f") => shell.last_output = first,
             "git"
                 if has("--show-toplevel")
-                    && rest.len() == 2
+                    && arguments.len() == 2
                     && shell.working_dir == WorkingDir::Session =>
             {
                 shell.last_output = self.working_folder(shell);
             }
-            _ if has("--version") => drop(self.checked_for.insert(Some(name.into()))),
+            _ if has("--version") => {
+                self.checked_for.insert(Some(name.into()));
+            }
             _ => {}
         }
     }
 }
 
-fn apply_set_builtin(rest: &[Argument], shell: &mut ShellState) {
-    let words: Vec<_> = rest.iter().map(Argument::text).collect();
-    let switches = ShellOptions::parse(&words);
-    shell.exits_on_error = switches.exits_on_error.unwrap_or(shell.exits_on_error);
-    if switches.has_operands {
+fn apply_set_builtin(arguments: &[Argument], shell: &mut ShellState) {
+    let words: Vec<_> = arguments.iter().map(Argument::text).collect();
+    let options = ShellOptions::parse(&words);
+    shell.exits_on_error = options.exits_on_error.unwrap_or(shell.exits_on_error);
+    if options.has_operands {
         shell.parameters = None;
     }
 }
@@ -108,7 +120,7 @@ fn dirname(path: &str) -> String {
         .into()
 }
 
-/// Binds `$0` and its bash twin to a script's path.
+/// Sets `$0` and `$BASH_SOURCE` to a script's path.
 pub(super) fn set_script_name(shell: &mut ShellState, path: &std::path::Path, is_sourced: bool) {
     let path = Some(ShellValue::new(path.to_string_lossy()));
     if !is_sourced {

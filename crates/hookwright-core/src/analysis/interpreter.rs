@@ -1,12 +1,12 @@
-//! The programs that start other code: where among their arguments that code is named.
+//! Knows the programs that start other code, and finds that code among their arguments.
 
 use std::path::Path;
 
 use hookwright_protocol::{Dialect, Runtime, program_name};
 
-use super::Argument;
+use super::argument::Argument;
 
-/// What reads a script.
+/// The language of a script.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Shell(Dialect),
@@ -61,21 +61,21 @@ impl Language {
 
     /// Finds the code among an interpreter's arguments, the first of which is the interpreter.
     pub(super) fn find_code_argument(self, arguments: &[Argument]) -> Option<CodeArgument> {
-        let mut at = 1;
+        let mut index = 1;
         loop {
-            let word = arguments.get(at)?.intended_value.as_deref();
+            let word = arguments.get(index)?.intended_value.as_deref();
             let Some(flag) = word
                 .filter(|word| word.starts_with('-') || (self.is_posix() && word.starts_with('+')))
             else {
                 let is_script = |word: &str| Self::from_extension(Path::new(word)).is_some();
                 match (self, word) {
-                    (Self::Other, Some("run")) if at == 1 => at += 1,
+                    (Self::Other, Some("run")) if index == 1 => index += 1,
                     (Self::Other | Self::Shell(Dialect::Pwsh), word) => {
                         return word
                             .is_some_and(is_script)
-                            .then_some(CodeArgument::File(at));
+                            .then_some(CodeArgument::File(index));
                     }
-                    _ => return Some(CodeArgument::File(at)),
+                    _ => return Some(CodeArgument::File(index)),
                 }
                 continue;
             };
@@ -86,8 +86,8 @@ impl Language {
             let takes_value = match self {
                 _ if flag == "-" => return None,
                 Self::Shell(Dialect::Pwsh) => match letters.to_ascii_lowercase().as_str() {
-                    "file" | "f" => return Some(CodeArgument::File(at + 1)),
-                    "command" | "c" => return Some(CodeArgument::Inline(at + 1)),
+                    "file" | "f" => return Some(CodeArgument::File(index + 1)),
+                    "command" | "c" => return Some(CodeArgument::Inline(index + 1)),
                     other => [
                         "executionpolicy",
                         "ep",
@@ -98,16 +98,18 @@ impl Language {
                     .contains(&other),
                 },
                 Self::Shell(_) if letters.contains('c') => {
-                    return Some(CodeArgument::Inline(at + 1));
+                    return Some(CodeArgument::Inline(index + 1));
                 }
                 Self::Shell(_) if letters.contains(['s', 'n']) => return None,
                 Self::Shell(_) => letters.ends_with(['o', 'O']),
                 Self::Python if letters.starts_with(['X', 'W']) => letters.len() == 1,
-                Self::Python if letters.contains('c') => return Some(CodeArgument::Inline(at + 1)),
+                Self::Python if letters.contains('c') => {
+                    return Some(CodeArgument::Inline(index + 1));
+                }
                 Self::Python if letters.contains('m') => return None,
                 Self::Python => false,
                 _ if ["-e", "-p", "-pe", "--eval", "--print"].contains(&flag) => {
-                    return Some(CodeArgument::Inline(at + 1));
+                    return Some(CodeArgument::Inline(index + 1));
                 }
                 Self::Node if ["--test", "--run", "--check", "-c"].contains(&flag) => return None,
                 Self::Node => [
@@ -129,7 +131,7 @@ impl Language {
                 }
                 _ => ["--with", "--python", "--project", "--config", "-I", "-r"].contains(&flag),
             };
-            at += 1 + usize::from(takes_value);
+            index += 1 + usize::from(takes_value);
         }
     }
 }
@@ -138,7 +140,7 @@ impl Language {
 pub(super) fn inner_command_index(arguments: &[Argument]) -> Option<usize> {
     let name = program_name(arguments.first()?.text()?);
     let name = &*name;
-    let (with_value, operands): (&[&str], usize) = match name {
+    let (options_with_value, operands): (&[&str], usize) = match name {
         "exec" | "command" | "builtin" | "time" | "nohup" | "setsid" => (&["-a"], 0),
         "env" => (&["-u", "--unset"], 0),
         "timeout" | "gtimeout" => (&["-k", "-s", "--signal", "--kill-after"], 1),
@@ -147,9 +149,9 @@ pub(super) fn inner_command_index(arguments: &[Argument]) -> Option<usize> {
         "xargs" => (&["-I", "-n", "-P", "-d", "-L", "-s", "-E", "-a"], 0),
         _ => return None,
     };
-    let mut at = 1;
+    let mut index = 1;
     loop {
-        let argument = arguments.get(at)?;
+        let argument = arguments.get(index)?;
         let start = argument
             .word
             .parts
@@ -165,9 +167,11 @@ pub(super) fn inner_command_index(arguments: &[Argument]) -> Option<usize> {
             {
                 return None;
             }
-            flag if flag.starts_with('-') => at += 1 + usize::from(with_value.contains(&flag)),
-            assignment if name == "env" && assignment.contains('=') => at += 1,
-            _ => return (at + operands < arguments.len()).then_some(at + operands),
+            flag if flag.starts_with('-') => {
+                index += 1 + usize::from(options_with_value.contains(&flag))
+            }
+            assignment if name == "env" && assignment.contains('=') => index += 1,
+            _ => return (index + operands < arguments.len()).then_some(index + operands),
         }
     }
 }
@@ -178,15 +182,15 @@ pub(super) fn batch_file_index(arguments: &[Argument]) -> Option<usize> {
         word.text()
             .is_some_and(|text| text.eq_ignore_ascii_case("/c"))
     };
-    let at = arguments.iter().position(is_switch).filter(|_| {
-        arguments[0]
-            .text()
-            .is_some_and(|it| program_name(it) == "cmd")
-    })? + 1;
+    let index = arguments.iter().position(is_switch)? + 1;
+    if program_name(arguments[0].text()?) != "cmd" {
+        return None;
+    }
     let path = arguments
-        .get(at)?
+        .get(index)?
         .intended_value
         .as_deref()
         .filter(|path| path.contains('/') && !path.contains('%'))?;
-    (Language::from_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd))).then_some(at)
+    (Language::from_extension(Path::new(path)) == Some(Language::Shell(Dialect::Cmd)))
+        .then_some(index)
 }

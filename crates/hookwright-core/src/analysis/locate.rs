@@ -1,17 +1,21 @@
-//! Finds the script that a call names, and tells its language.
+//! Finds the script or the program that a command names.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_protocol::{Dialect, Os};
+use hookwright_protocol::{Dialect, Os, Runtime, program_name};
 use hookwright_run::runtime::Shebang;
+use hookwright_syntax::encoding::Encoding;
 
-use super::call::is_absolute;
-use super::shell_state::{ShellState, WorkingDir};
-use super::walk::Analyser;
-use super::{Argument, Language, Script, ScriptInvocation, ShellSource};
+use super::analyser::Analyser;
+use super::argument::Argument;
+use super::interpreter::Language;
+use super::shell_source::ShellSource;
+use super::shell_state::{INHERITED_PATH, ShellState, WorkingDir};
+use super::step::{ResolvedProgram, Script, ScriptInvocation};
 use crate::fs::{Files, ReadError};
 use crate::model::HookInvocation;
+use crate::target::ProgramStatus;
 
 /// Whether git has the file as a link, and has checked it out as text that holds the link's target. Git for Windows
 /// does that by default.
@@ -23,20 +27,19 @@ pub fn is_link_as_text(files: &Files, path: &Path) -> bool {
         && files.tracked_mode(path) == Some(LINK_MODE)
 }
 
+/// Whether a path is absolute on any system, whichever one this is.
+pub(super) fn is_absolute(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..])
+}
+
 impl Analyser<'_> {
     /// Where a path, as this shell would read it, can be looked at.
     pub fn resolve_path(&self, path: &str, shell: &ShellState) -> Option<PathBuf> {
-        if self
-            .analysis
-            .launch
-            .roots
-            .iter()
-            .any(|(_, root)| path.starts_with(root))
-        {
+        if self.starts_with_root(path) {
             return Some(path.into());
         }
         if is_absolute(path) {
-            return self.machine.local_path(path);
+            return self.target.local_path(path);
         }
         Some(Path::new(&*self.working_folder(shell)?.text).join(path))
     }
@@ -44,24 +47,24 @@ impl Analyser<'_> {
     pub fn resolve_script(
         &self,
         arguments: &[Argument],
-        at: usize,
-        start: ScriptInvocation,
+        argument_index: usize,
+        invocation: ScriptInvocation,
         language: Option<Language>,
         shell: &ShellState,
     ) -> Option<Script> {
-        let argument = arguments.get(at)?;
+        let argument = arguments.get(argument_index)?;
         let is_pattern = |path: &&str| {
             path.contains(['*', '?'])
                 || path.contains("{}")
                 || path.is_empty()
                 || path.starts_with("/dev/")
         };
-        let guess = if start == ScriptInvocation::Sourced {
+        let guess = if invocation == ScriptInvocation::Sourced {
             self.guess_sibling_script(argument, shell)
         } else {
             None
         };
-        let meant = argument
+        let intended = argument
             .intended_value
             .as_deref()
             .or(guess.as_deref())
@@ -70,26 +73,26 @@ impl Analyser<'_> {
             .text()
             .and_then(|text| self.resolve_path(text, shell))
             .filter(|path| self.files.exists(path));
-        let mut path = as_given.or_else(|| self.resolve_path(meant, shell))?;
+        let mut path = as_given.or_else(|| self.resolve_path(intended, shell))?;
         if !self.files.exists(&path) {
-            let implied = match (start, language) {
-                (ScriptInvocation::Direct, _) if self.machine.os() == Os::Windows => {
+            let implied_extensions = match (invocation, language) {
+                (ScriptInvocation::Direct, _) if self.target.os() == Os::Windows => {
                     [".exe"].as_slice()
                 }
                 (_, Some(Language::Node)) => &[".js"],
                 _ => &[],
             };
-            let mut with_ending = implied
+            let mut with_extension = implied_extensions
                 .iter()
-                .map(|ending| PathBuf::from(format!("{}{ending}", path.display())));
-            path = with_ending
+                .map(|extension| PathBuf::from(format!("{}{extension}", path.display())));
+            path = with_extension
                 .find(|path| self.files.exists(path))
                 .unwrap_or(path);
         }
         // With no shell, Windows takes `tool.exe` even where `tool` exists.
         let program = || path.with_added_extension("exe");
-        if start == ScriptInvocation::Direct
-            && self.machine.os() == Os::Windows
+        if invocation == ScriptInvocation::Direct
+            && self.target.os() == Os::Windows
             && !shell.text.is_posix()
             && self.files.is_file(&program())
         {
@@ -115,22 +118,22 @@ impl Analyser<'_> {
                 .map(|whole| Rc::new(ShellSource::from_file(&path, &whole, dialect))),
             _ => None,
         };
-        let is_tested = self.checked_for.iter().flatten().any(|tested| {
-            meant.strip_prefix(tested.as_str()).is_some_and(|rest| {
+        let is_checked_for = self.checked_for.iter().flatten().any(|tested| {
+            intended.strip_prefix(tested.as_str()).is_some_and(|rest| {
                 rest.is_empty() || (rest.starts_with('/') && !self.files.exists(Path::new(tested)))
             })
         });
-        let relative = (!is_absolute(meant) && shell.working_dir == WorkingDir::Session)
-            .then(|| meant.to_owned());
+        let relative_path = (!is_absolute(intended) && shell.working_dir == WorkingDir::Session)
+            .then(|| intended.to_owned());
         Some(Script {
-            argument_index: at,
+            argument_index,
             path,
-            relative_path: relative,
-            invocation: start,
+            relative_path,
+            invocation,
             language,
             bytes,
             shebang,
-            is_checked_for: is_tested,
+            is_checked_for,
             is_link_as_text,
             text,
         })
@@ -148,7 +151,7 @@ impl Analyser<'_> {
             .join(rest.literal()?.strip_prefix('/')?);
         self.files
             .is_file(&path)
-            .then(|| HookInvocation::with_forward_slashes(&path, self.machine.os()))
+            .then(|| HookInvocation::with_forward_slashes(&path, self.target.os()))
     }
 
     /// A file with no shebang is read by the shell that starts it.
@@ -160,8 +163,7 @@ impl Analyser<'_> {
         shell: &ShellState,
     ) -> Language {
         let is_binary = |bytes: &[u8]| {
-            hookwright_syntax::encoding::Encoding::detect(bytes)
-                == hookwright_syntax::encoding::Encoding::Utf8
+            Encoding::detect(bytes) == Encoding::Utf8
                 && bytes.iter().take(512).any(|byte| *byte == 0)
         };
         match (shebang, Language::from_extension(path)) {
@@ -169,17 +171,75 @@ impl Analyser<'_> {
                 Language::from_program(&shebang.program).unwrap_or(Language::Other)
             }
             _ if bytes.is_some_and(is_binary) => Language::Binary,
-            (_, Some(Language::Shell(Dialect::Cmd))) if self.machine.os() == Os::Windows => {
+            (_, Some(Language::Shell(Dialect::Cmd))) if self.target.os() == Os::Windows => {
                 Language::Shell(Dialect::Cmd)
             }
-            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => Language::Shell(
-                shell
-                    .text
-                    .dialect
-                    .filter(|_| shell.text.is_posix())
-                    .unwrap_or(Dialect::Bash),
-            ),
+            (_, None | Some(Language::Shell(Dialect::Bash | Dialect::Cmd))) => {
+                match shell.text.dialect {
+                    Some(Dialect::Sh) => Language::Shell(Dialect::Sh),
+                    _ => Language::Shell(Dialect::Bash),
+                }
+            }
             (_, Some(language)) => language,
+        }
+    }
+
+    /// Looks a program up as this shell would, with the `PATH` that the hook has set so far.
+    pub fn resolve_program(
+        &self,
+        name: &str,
+        is_shebang: bool,
+        shell: &ShellState,
+    ) -> ResolvedProgram {
+        let keys = || [Some(name.into()), Some(program_name(name).into()), None];
+        let is_checked_for =
+            !self.checked_for.is_empty() && keys().iter().any(|key| self.checked_for.contains(key));
+        let search_path = shell
+            .variables
+            .get("PATH")
+            .cloned()
+            .flatten()
+            .map(|path| path.text);
+        let in_folder = |folder: &str| {
+            self.resolve_path(folder, shell)
+                .is_some_and(|folder| self.files.is_file(&folder.join(name)))
+        };
+        // A shell that the host did not start itself can hand a function down.
+        let is_function = shell.text.is_posix()
+            && !is_shebang
+            && self
+                .target
+                .variable(&format!("BASH_FUNC_{name}%%"))
+                .is_some();
+        let status = match search_path {
+            _ if is_function => ProgramStatus::Unknown,
+            _ if is_absolute(name) => self.target.program_status(name, shell.text.dialect),
+            Some(path)
+                if path
+                    .split(':')
+                    .filter(|folder| *folder != INHERITED_PATH)
+                    .any(in_folder) =>
+            {
+                ProgramStatus::Works
+            }
+            Some(path) if path.contains(INHERITED_PATH) => {
+                match self.target.program_status(name, shell.text.dialect) {
+                    ProgramStatus::Absent | ProgramStatus::OffPath(_)
+                        if shell.has_unknown_definitions =>
+                    {
+                        ProgramStatus::Unknown
+                    }
+                    status => status,
+                }
+            }
+            _ => ProgramStatus::Unknown,
+        };
+        ResolvedProgram {
+            name: name.into(),
+            runtime: Runtime::from_program(name),
+            presence: status,
+            is_shebang,
+            is_checked_for,
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Estimates the memory that one hook's trace takes, and cuts the trace short at a limit.
+//! Estimates the memory that one hook's analysis takes, and cuts the analysis short at a limit.
 
-use super::Step;
-use super::walk::Analyser;
+use super::analyser::Analyser;
+use super::step::Step;
 
 /// For one hook, with the scripts that it reads.
 const MAX_BYTES: usize = 32 << 20;
@@ -13,10 +13,10 @@ pub(super) const PART_BYTES: usize = 250;
 pub(super) const FINDING_BYTES: usize = 1_000;
 
 impl Analyser<'_> {
-    /// False from the first time on that there is none.
+    /// Counts `bytes` against the hook's budget. Returns false from the moment that the budget is used up.
     pub fn reserve_memory(&mut self, bytes: usize) -> bool {
         self.analysis.own_size += bytes;
-        self.is_over_budget |= self.analysis.own_size + self.size_of_scripts > MAX_BYTES;
+        self.is_over_budget |= self.analysis.own_size + self.script_bytes > MAX_BYTES;
         self.analysis.is_truncated |= self.is_over_budget;
         !self.is_over_budget
     }
@@ -31,7 +31,7 @@ impl Analyser<'_> {
                 .script_sizes
                 .entry(script.path.clone())
                 .or_default();
-            self.size_of_scripts += size.saturating_sub(*counted);
+            self.script_bytes += size.saturating_sub(*counted);
             *counted = size.max(*counted);
         }
         self.reserve_memory(step.inline_code.as_ref().map_or(0, |text| text.size()));

@@ -13,25 +13,25 @@ pub(super) struct ShellOptions {
 impl ShellOptions {
     /// `None` is a word that is not known, and that may switch `errexit` off.
     pub fn parse(words: &[Option<&str>]) -> Self {
-        let mut switches = Self::default();
+        let mut options = Self::default();
         let mut words = words.iter().copied();
         while let Some(word) = words.next() {
             let Some(word) = word else {
                 return Self {
                     exits_on_error: Some(false),
                     has_operands: true,
-                    ..switches
+                    ..options
                 };
             };
             let letters = word.strip_prefix(['-', '+']).unwrap_or_default();
             if letters.is_empty() || letters == "-" {
                 return Self {
                     has_operands: true,
-                    ..switches
+                    ..options
                 };
             }
             if letters.starts_with('-') {
-                switches.reads_profile |= word == "--login";
+                options.reads_profile |= word == "--login";
                 if matches!(word, "--rcfile" | "--init-file") {
                     words.next();
                 }
@@ -40,18 +40,18 @@ impl ShellOptions {
             let is_on = word.starts_with('-');
             for letter in letters.chars() {
                 match letter {
-                    'e' => switches.exits_on_error = Some(is_on),
-                    'l' | 'i' => switches.reads_profile |= is_on,
+                    'e' => options.exits_on_error = Some(is_on),
+                    'l' | 'i' => options.reads_profile |= is_on,
                     'o' | 'O' => match words.next() {
-                        Some(Some("errexit")) => switches.exits_on_error = Some(is_on),
-                        Some(None) => switches.exits_on_error = Some(false),
+                        Some(Some("errexit")) => options.exits_on_error = Some(is_on),
+                        Some(None) => options.exits_on_error = Some(false),
                         _ => {}
                     },
                     _ => {}
                 }
             }
         }
-        switches
+        options
     }
 }
 

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_syntax::shell::Statement;
 
-use super::{FailureEffect, ShellSource};
+use super::control_flow::FailureEffect;
+use super::shell_source::ShellSource;
 
 /// Stands for the inherited value inside `PATH`.
 pub(super) const INHERITED_PATH: &str = "\u{1}";
@@ -14,7 +15,7 @@ pub(super) const INHERITED_PATH: &str = "\u{1}";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct ShellValue {
     pub text: Rc<str>,
-    /// It rests on a variable being unset here, which the host's environment may set.
+    /// The value assumes that some variable is unset, which the host's environment may set.
     pub is_guess: bool,
 }
 
@@ -42,8 +43,8 @@ pub(super) enum WorkingDir {
     Unknown,
 }
 
-/// A body, and the text that it stands in.
-type Function = (Rc<Statement>, Rc<ShellSource>);
+/// A function's body, and the text that holds it.
+pub(super) type Function = (Rc<Statement>, Rc<ShellSource>);
 
 #[derive(Clone)]
 pub(super) struct ShellState {
@@ -62,6 +63,7 @@ pub(super) struct ShellState {
     pub may_have_exited: bool,
     /// What becomes of this shell's own failure.
     pub on_failure: FailureEffect,
+    /// The index of the step that started or sourced this text.
     pub parent: Option<usize>,
 }
 
@@ -87,13 +89,13 @@ impl ShellState {
         Rc::make_mut(&mut self.variables).insert(name.into(), value);
     }
 
-    /// Takes in a start-up file, which is not read here and can put any program on PATH or define any function.
+    /// Allows for a start-up file, which is not read here and can put any program on PATH or define any function.
     pub fn assume_unknown_profile(&mut self) {
         self.set("PATH", None);
         self.has_unknown_definitions = true;
     }
 
-    /// Takes in a branch that may or may not have run: whatever it changed is now unknown.
+    /// Merges in a branch that may or may not have run: whatever it changed is now unknown.
     pub fn merge(&mut self, branch: Self) {
         if !Rc::ptr_eq(&self.variables, &branch.variables) {
             for (name, value) in branch.variables.iter() {

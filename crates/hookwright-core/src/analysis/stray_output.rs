@@ -6,10 +6,11 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::{
-    ChainOperator, Redirect, RedirectKind, SimpleCommand, Statement, Word, WordPartKind,
+    ChainOperator, Redirect, RedirectKind, SimpleCommand, Statement, Word, WordPart, WordPartKind,
 };
 
-use super::{Analysis, ShellSource};
+use super::result::Analysis;
+use super::shell_source::ShellSource;
 
 /// A JSON object with one of these keys is meant for the host.
 const ANSWER_KEYS: [&str; 6] = [
@@ -55,40 +56,44 @@ enum Printed {
 }
 
 struct StdoutWalker<'a> {
-    trace: &'a Analysis,
+    analysis: &'a Analysis,
     functions: HashMap<String, (Rc<Statement>, Rc<ShellSource>)>,
-    found: Vec<StrayOutput>,
+    strays: Vec<StrayOutput>,
     statements: usize,
     depth: usize,
 }
 
 impl Analysis {
+    /// The commands that print plain text on a path that also prints an answer.
     pub fn find_stray_output(&self) -> Vec<StrayOutput> {
-        let mut listener = StdoutWalker {
-            trace: self,
+        let mut walker = StdoutWalker {
+            analysis: self,
             functions: HashMap::default(),
-            found: Vec::new(),
+            strays: Vec::new(),
             statements: 0,
             depth: 0,
         };
         let mut stdout = StdoutState::default();
         if self.command.dialect.is_none() || self.command.is_posix() {
-            listener.walk_text(&self.command, &mut stdout);
+            walker.walk_text(&self.command, &mut stdout);
         }
-        listener.record_strays(&stdout);
-        listener.found
+        walker.record_strays(&stdout);
+        walker.strays
     }
 }
 
 impl StdoutWalker<'_> {
     fn record_strays(&mut self, stdout: &StdoutState) {
-        for stray in stdout.strays.iter().filter(|_| stdout.has_answer) {
+        if !stdout.has_answer {
+            return;
+        }
+        for stray in &stdout.strays {
             let is_same = |known: &&mut StrayOutput| {
                 Rc::ptr_eq(&known.text, &stray.text) && known.span == stray.span
             };
-            match self.found.iter_mut().find(is_same) {
+            match self.strays.iter_mut().find(is_same) {
                 Some(known) => known.is_certain |= stray.is_certain,
-                None => self.found.push(stray.clone()),
+                None => self.strays.push(stray.clone()),
             }
         }
     }
@@ -114,15 +119,19 @@ impl StdoutWalker<'_> {
         self.depth += 1;
         match statement {
             Statement::Call(call) => self.walk_call(call, text, stdout),
-            Statement::Sequence(all) => all
-                .iter()
-                .for_each(|one| self.walk_statement(one, text, stdout)),
+            Statement::Sequence(statements) => {
+                for statement in statements {
+                    self.walk_statement(statement, text, stdout);
+                }
+            }
             Statement::Chain(first, rest) => {
                 self.walk_statement(first, text, stdout);
                 // What follows an `||` runs instead of what stands before it.
-                let ways = rest.chunk_by(|_, (link, _)| *link == ChainOperator::And);
-                let ways = ways.map(|way| way.iter().map(|(_, next)| next).collect());
-                self.walk_alternatives(ways.collect(), text, stdout);
+                let alternatives =
+                    rest.chunk_by(|_, (operator, _)| *operator == ChainOperator::And);
+                let alternatives = alternatives
+                    .map(|alternative| alternative.iter().map(|(_, next)| next).collect());
+                self.walk_alternatives(alternatives.collect(), text, stdout);
             }
             Statement::Branch(condition, bodies) => {
                 self.walk_statement(condition, text, stdout);
@@ -132,52 +141,50 @@ impl StdoutWalker<'_> {
                     stdout,
                 );
             }
-            Statement::Pipeline(stages) => stages
-                .last()
-                .into_iter()
-                .for_each(|last| self.walk_statement(last, text, stdout)),
+            Statement::Pipeline(stages) => {
+                if let Some(last) = stages.last() {
+                    self.walk_statement(last, text, stdout);
+                }
+            }
             Statement::Redirected(_, redirects) if redirects_stdout(redirects) => {}
             Statement::Redirected(inner, _) | Statement::Not(inner) => {
                 self.walk_statement(inner, text, stdout)
             }
-            Statement::Function(name, body) => drop(
+            Statement::Function(name, body) => {
                 self.functions
-                    .insert(name.clone(), (body.clone(), text.clone())),
-            ),
+                    .insert(name.clone(), (body.clone(), text.clone()));
+            }
             Statement::Subshell(_) | Statement::Background(_) => {}
         }
         self.depth -= 1;
     }
 
-    /// Conditions may exclude each other, so what one way prints is only a doubt for what comes after it.
+    /// Conditions may exclude each other, so what one alternative prints is not certain for the steps after it.
     fn walk_alternatives(
         &mut self,
-        ways: Vec<Vec<&Statement>>,
+        alternatives: Vec<Vec<&Statement>>,
         text: &Rc<ShellSource>,
         stdout: &mut StdoutState,
     ) {
         let before = stdout.clone();
-        for statements in ways {
-            let mut way = before.clone();
-            way.strays
-                .iter_mut()
-                .for_each(|stray| stray.is_certain &= !before.has_answer);
-            statements
-                .iter()
-                .for_each(|statement| self.walk_statement(statement, text, &mut way));
-            let own = way
-                .strays
-                .get_mut(before.strays.len()..)
-                .unwrap_or_default();
-            own.iter_mut()
-                .for_each(|stray| stray.is_certain &= !before.has_answer);
-            if way.has_exited {
+        for statements in alternatives {
+            let mut alternative = before.clone();
+            for stray in &mut alternative.strays {
+                stray.is_certain &= !before.has_answer;
+            }
+            for statement in statements {
+                self.walk_statement(statement, text, &mut alternative);
+            }
+            for stray in alternative.strays.iter_mut().skip(before.strays.len()) {
+                stray.is_certain &= !before.has_answer;
+            }
+            if alternative.has_exited {
                 continue;
             }
-            self.record_strays(&way);
-            if !way.has_answer && !way.is_unknown {
-                let own = way.strays.drain(..).skip(before.strays.len());
-                stdout.strays.extend(own.map(|stray| StrayOutput {
+            self.record_strays(&alternative);
+            if !alternative.has_answer && !alternative.is_unknown {
+                let added = alternative.strays.drain(..).skip(before.strays.len());
+                stdout.strays.extend(added.map(|stray| StrayOutput {
                     is_certain: false,
                     ..stray
                 }));
@@ -196,8 +203,8 @@ impl StdoutWalker<'_> {
             stdout.is_unknown |= name == "exec";
             return;
         }
-        if let Some((body, home)) = self.functions.get(&*name).cloned() {
-            return self.walk_statement(&body, &home, stdout);
+        if let Some((body, function_text)) = self.functions.get(&*name).cloned() {
+            return self.walk_statement(&body, &function_text, stdout);
         }
         match (&*name, classify_output(call, &name)) {
             ("exit", _) => {
@@ -228,11 +235,12 @@ impl StdoutWalker<'_> {
                 });
             }
             (_, Printed::Answer { is_whole }) => {
-                (stdout.has_answer, stdout.is_unknown) = (true, !is_whole)
+                stdout.has_answer = true;
+                stdout.is_unknown = !is_whole;
             }
             (_, Printed::Nothing) => {
                 let mut steps = self
-                    .trace
+                    .analysis
                     .steps
                     .iter()
                     .filter(|step| step.span == call.span && Rc::ptr_eq(&step.text, text));
@@ -256,7 +264,7 @@ fn redirects_stdout(redirects: &[Redirect]) -> bool {
 
 /// A word's text, with NUL for each part that expands.
 fn text_with_placeholders(word: &Word) -> String {
-    let part = |part: &hookwright_syntax::shell::WordPart| match &part.kind {
+    let part = |part: &WordPart| match &part.kind {
         WordPartKind::Escape(text) if &**text == "n" => "\\n".into(),
         _ => part.literal().unwrap_or("\0").to_owned(),
     };

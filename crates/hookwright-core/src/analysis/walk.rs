@@ -2,51 +2,37 @@
 
 use std::rc::Rc;
 
-use foldhash::HashSet;
 use hookwright_protocol::Dialect;
-use hookwright_syntax::shell::{ChainOperator, Redirect, RedirectKind, ShellParseError, Statement};
+use hookwright_syntax::shell::{ChainOperator, ShellParseError, Statement};
 
+use super::analyser::{Analyser, MAX_STATEMENTS};
+use super::control_flow::{ControlFlow, FailureEffect};
 use super::memory_budget::STATEMENT_BYTES;
+use super::result::Analysis;
+use super::shell_source::ShellSource;
 use super::shell_state::ShellState;
-use super::{Analysis, ControlFlow, FailureEffect, ShellSource};
 use crate::fs::Files;
 use crate::model::{HookCommand, HookInvocation};
 use crate::target::Target;
 
-/// How many statements one hook may make us look at, and how deep in functions and scripts.
-pub(super) const MAX_STATEMENTS: usize = 5_000;
+/// How deep statements may nest, counting those of the functions and scripts that they call.
 const MAX_DEPTH: usize = 160;
-/// Each level of depth may hold a copy of them.
+/// Each level of depth may hold a copy of all variables.
 const MAX_VARIABLES: usize = 2_000;
 
-pub(super) struct Analyser<'a> {
-    pub machine: &'a dyn Target,
-    pub files: &'a Files,
-    pub analysis: Analysis,
-    /// The programs and paths that a test has looked for. `None` is one whose name is not known.
-    pub checked_for: HashSet<Option<String>>,
-    /// The functions and scripts being followed, so that one that calls itself ends.
-    pub call_stack: Vec<String>,
-    /// The trace takes as much memory as one may.
-    pub is_over_budget: bool,
-    /// The sum of the trace's `script_sizes`.
-    pub size_of_scripts: usize,
-    statements: usize,
-    depth: usize,
-}
-
+/// Follows a hook's command as the host would start it on `target`.
 pub fn analyse(
     command: &HookCommand,
-    mut launch: HookInvocation,
-    machine: &dyn Target,
+    mut invocation: HookInvocation,
+    target: &dyn Target,
     files: &Files,
 ) -> Analysis {
     if let Some(wrapper) = &command.wrapper {
-        launch.dialect = wrapper.wrapped.dialect.unwrap_or(launch.dialect);
+        invocation.dialect = wrapper.wrapped.dialect.unwrap_or(invocation.dialect);
     }
-    let text = Rc::new(ShellSource::from_command(&command.original, &launch));
-    let trace = Analysis {
-        launch,
+    let text = Rc::new(ShellSource::from_command(&command.original, &invocation));
+    let analysis = Analysis {
+        launch: invocation,
         command: text.clone(),
         steps: Vec::new(),
         unset_reads: Vec::new(),
@@ -54,22 +40,12 @@ pub fn analyse(
         own_size: text.size(),
         script_sizes: Default::default(),
     };
-    let mut walker = Analyser {
-        machine,
-        files,
-        analysis: trace,
-        checked_for: HashSet::default(),
-        call_stack: Vec::new(),
-        is_over_budget: false,
-        size_of_scripts: 0,
-        statements: 0,
-        depth: 0,
-    };
+    let mut analyser = Analyser::new(analysis, target, files);
     let mut shell = ShellState::new(text);
-    if walker.reads_bash_env(&shell) || walker.reads_zshenv() {
+    if analyser.reads_bash_env(&shell) || analyser.reads_zshenv() {
         shell.assume_unknown_profile();
     }
-    walker.walk_text(
+    analyser.walk_text(
         &mut shell,
         ControlFlow {
             always_runs: true,
@@ -77,37 +53,7 @@ pub fn analyse(
             has_payload: true,
         },
     );
-    walker.analysis
-}
-
-impl ControlFlow {
-    pub(super) fn uncertain(self) -> Self {
-        Self {
-            always_runs: false,
-            ..self
-        }
-    }
-
-    pub(super) fn redirected(self, redirects: &[Redirect]) -> Self {
-        let replaces_stdin =
-            |it: &Redirect| matches!(it.kind, RedirectKind::Read | RedirectKind::Here);
-        Self {
-            has_payload: self.has_payload && !redirects.iter().any(replaces_stdin),
-            ..self
-        }
-    }
-
-    /// A masked failure stays masked however it arises.
-    pub(super) fn with_failure_effect(self, failure: FailureEffect) -> Self {
-        if self.on_failure == FailureEffect::Masked {
-            self
-        } else {
-            Self {
-                on_failure: failure,
-                ..self
-            }
-        }
-    }
+    analyser.analysis
 }
 
 impl Analyser<'_> {
@@ -120,8 +66,8 @@ impl Analyser<'_> {
     /// Every zsh first reads `.zshenv`.
     fn reads_zshenv(&self) -> bool {
         let folder = || {
-            self.machine
-                .local_path(&self.machine.variable("ZDOTDIR").or_else(|| self.home())?)
+            self.target
+                .local_path(&self.target.variable("ZDOTDIR").or_else(|| self.home())?)
         };
         self.analysis.launch.is_zsh
             && self.analysis.command.is_posix()
@@ -132,9 +78,9 @@ impl Analyser<'_> {
     pub fn walk_text(&mut self, shell: &mut ShellState, flow: ControlFlow) {
         match &shell.text.parsed.clone().root {
             Ok(root) => self.walk_statement(root, shell, flow),
-            Err(why) => {
+            Err(error) => {
                 shell.has_unknown_definitions = true;
-                self.analysis.is_truncated |= matches!(why, ShellParseError::Limit);
+                self.analysis.is_truncated |= matches!(error, ShellParseError::Limit);
             }
         }
     }
@@ -150,7 +96,8 @@ impl Analyser<'_> {
             || self.depth > MAX_DEPTH
             || shell.variables.len() > MAX_VARIABLES;
         if is_too_much || !self.reserve_memory(STATEMENT_BYTES) {
-            (shell.has_unknown_definitions, self.analysis.is_truncated) = (true, true);
+            shell.has_unknown_definitions = true;
+            self.analysis.is_truncated = true;
             return;
         }
         self.depth += 1;
@@ -165,20 +112,14 @@ impl Analyser<'_> {
             Statement::Chain(first, rest) => self.walk_chain(first, rest, shell, flow),
             Statement::Pipeline(stages) => {
                 for (index, stage) in stages.iter().enumerate() {
-                    let is_last = index + 1 == stages.len();
-                    let flow = ControlFlow {
+                    let mut flow = ControlFlow {
                         has_payload: flow.has_payload && index == 0,
                         ..flow
                     };
-                    self.walk_statement(
-                        stage,
-                        &mut shell.clone(),
-                        if is_last {
-                            flow
-                        } else {
-                            flow.with_failure_effect(FailureEffect::Ignored)
-                        },
-                    );
+                    if index + 1 < stages.len() {
+                        flow = flow.with_failure_effect(FailureEffect::Ignored);
+                    }
+                    self.walk_statement(stage, &mut shell.clone(), flow);
                 }
                 shell.last_output = None;
             }
@@ -234,16 +175,13 @@ impl Analyser<'_> {
         flow: ControlFlow,
     ) {
         for (index, statement) in statements.iter().enumerate() {
-            let decides = index + 1 == statements.len() || shell.exits_on_error;
-            self.walk_statement(
-                statement,
-                shell,
-                if decides {
-                    flow
-                } else {
-                    flow.with_failure_effect(FailureEffect::Ignored)
-                },
-            );
+            let decides_exit_code = index + 1 == statements.len() || shell.exits_on_error;
+            let flow = if decides_exit_code {
+                flow
+            } else {
+                flow.with_failure_effect(FailureEffect::Ignored)
+            };
+            self.walk_statement(statement, shell, flow);
         }
     }
 
@@ -256,39 +194,37 @@ impl Analyser<'_> {
     ) {
         let last_or = rest
             .iter()
-            .rposition(|(link, _)| *link == ChainOperator::Or);
-        let caught = if last_or.is_some_and(|at| always_succeeds(&rest[at].1)) {
+            .rposition(|(operator, _)| *operator == ChainOperator::Or);
+        let caught_effect = if last_or.is_some_and(|index| always_succeeds(&rest[index].1)) {
             FailureEffect::Masked
         } else {
             FailureEffect::Handled
         };
-        let links = std::iter::once((ChainOperator::And, first))
-            .chain(rest.iter().map(|(link, next)| (*link, next)));
-        let (mut branch, mut previous): (Option<ShellState>, Option<usize>) = (None, None);
-        for (index, (link, statement)) in links.enumerate() {
-            let follows_on = index == 0
-                || (link == ChainOperator::And
-                    && previous.is_some_and(|at| self.is_expected_to_succeed(at)));
-            if !follows_on && branch.is_none() {
+        let statements = std::iter::once((ChainOperator::And, first))
+            .chain(rest.iter().map(|(operator, next)| (*operator, next)));
+        let mut branch: Option<ShellState> = None;
+        let mut previous: Option<usize> = None;
+        for (index, (operator, statement)) in statements.enumerate() {
+            let is_certain_to_run = index == 0
+                || (operator == ChainOperator::And
+                    && previous.is_some_and(|step| self.is_expected_to_succeed(step)));
+            if !is_certain_to_run && branch.is_none() {
                 branch = Some(shell.clone());
             }
-            let flow = if last_or.is_some_and(|at| index <= at) {
-                flow.with_failure_effect(caught)
-            } else {
-                flow
-            };
-            let (flow, steps_before) = (
-                if branch.is_some() {
-                    flow.uncertain()
-                } else {
-                    flow
-                },
-                self.analysis.steps.len(),
-            );
+            let mut flow = flow;
+            if last_or.is_some_and(|last_or| index <= last_or) {
+                flow = flow.with_failure_effect(caught_effect);
+            }
+            if branch.is_some() {
+                flow = flow.uncertain();
+            }
+            let steps_before = self.analysis.steps.len();
             self.walk_statement(statement, branch.as_mut().unwrap_or(shell), flow);
             let current = self.step_index_for(statement, steps_before, &shell.text);
-            if let (ChainOperator::Or, Some(at)) = (link, current) {
-                self.analysis.steps[at].fallback_of = previous;
+            if operator == ChainOperator::Or
+                && let Some(step) = current
+            {
+                self.analysis.steps[step].fallback_of = previous;
             }
             previous = current;
         }
@@ -297,7 +233,7 @@ impl Analyser<'_> {
         }
     }
 
-    /// The step that a lone call has just made.
+    /// The index of the step that `statement` added at or after `from`, if the statement is a simple command.
     fn step_index_for(
         &self,
         statement: &Statement,
@@ -307,7 +243,7 @@ impl Analyser<'_> {
         let span = &statement.as_call()?.span;
         let steps = &self.analysis.steps;
         (from..steps.len())
-            .rfind(|at| steps[*at].span == *span && Rc::ptr_eq(&steps[*at].text, text))
+            .rfind(|index| steps[*index].span == *span && Rc::ptr_eq(&steps[*index].text, text))
     }
 
     /// Whether a step is expected to succeed, and so is not a test of whether to go on.
@@ -318,7 +254,7 @@ impl Analyser<'_> {
     }
 }
 
-/// `true`, `:` or `exit 0`.
+/// Whether the statement is `true`, `:` or `exit 0`.
 fn always_succeeds(statement: &Statement) -> bool {
     let words = statement
         .as_call()

@@ -34,7 +34,8 @@ pub(super) fn candidates(folder: &Path, files: &Files) -> (BTreeSet<PathBuf>, Ve
         })
         .build();
 
-    let (mut found, mut read_errors) = (BTreeSet::new(), Vec::new());
+    let mut found = BTreeSet::new();
+    let mut read_errors = Vec::new();
     for entry in walk {
         let entry = match entry {
             Ok(entry) => entry,

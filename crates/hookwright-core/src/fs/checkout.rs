@@ -1,4 +1,4 @@
-//! What becomes of a file when somebody else checks its repository out.
+//! Tells what becomes of a file when somebody else checks its repository out: `.gitignore` and `.gitattributes`.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -6,12 +6,13 @@ use std::rc::Rc;
 use hookwright_syntax::encoding::Encoding;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::disk::ReadError;
+use super::files::Files;
 use super::memory_budget::{Cached, fits_in_budget};
-use super::{Files, ReadError};
 
 pub const GITATTRIBUTES: &str = ".gitattributes";
 pub const GITIGNORE: &str = ".gitignore";
-const MAX_PATTERN: usize = 4 << 10;
+const MAX_PATTERN_BYTES: usize = 4 << 10;
 /// For one list once it is compiled. The longest real ones take a tenth of this.
 const MAX_COMPILED_BYTES: usize = 24 << 20;
 
@@ -34,8 +35,10 @@ impl Files {
     /// The `.gitignore` that keeps a file out of its repository.
     pub fn ignored_by(&self, file: &Path) -> Option<PathBuf> {
         let real = self.cached_real_path(file);
-        let folders = Some(self.folders_from_repository_root(&real))
-            .filter(|folders| !folders.is_empty() && !self.is_tracked(file))?;
+        let folders = self.folders_from_repository_root(&real);
+        if folders.is_empty() || self.is_tracked(file) {
+            return None;
+        }
         let lists: Vec<_> = folders
             .iter()
             .map(|folder| self.read_gitignore(folder).ok())
@@ -47,37 +50,35 @@ impl Files {
             .map(|folder| (folder.as_path(), true))
             .chain([(&*real, false)]);
         paths.enumerate().find_map(|(depth, (path, is_folder))| {
-            let mut verdicts = lists
+            let mut matches = lists
                 .iter()
                 .take(depth + 1)
                 .flatten()
                 .rev()
                 .map(|list| (list, list.matched(path, is_folder)));
-            let (list, verdict) = verdicts.find(|(_, verdict)| !verdict.is_none())?;
-            verdict.is_ignore().then(|| list.path().join(GITIGNORE))
+            let (list, matched) = matches.find(|(_, matched)| !matched.is_none())?;
+            matched.is_ignore().then(|| list.path().join(GITIGNORE))
         })
     }
 
     /// The patterns in a folder's `.gitignore`.
     pub fn read_gitignore(&self, folder: &Path) -> Result<Rc<Gitignore>, ReadError> {
-        if let Some(known) = self
+        if let Some(cached) = self
             .gitignores
             .borrow()
             .get(folder.as_os_str())
             .and_then(Cached::get)
         {
-            return Ok(known);
+            return Ok(cached);
         }
         let bytes = self.read(&folder.join(GITIGNORE))?;
         let text = Encoding::detect(&bytes).decode(&bytes).0;
         let size = text.lines().map(compiled_size).sum();
         if size > MAX_COMPILED_BYTES {
-            return Err(ReadError::PastLimit(
-                "it has more patterns than hookwright holds in memory",
-            ));
+            return Err(ReadError::TooManyPatterns);
         }
         if !fits_in_budget(size) {
-            return Err(ReadError::OVER_BUDGET);
+            return Err(ReadError::OverBudget);
         }
         let list = Rc::new(build_matcher(folder, text.lines()));
         self.gitignores
@@ -89,7 +90,8 @@ impl Files {
     /// Whether `.gitattributes` keeps git on Windows from giving a file CRLF line ends.
     pub fn has_pinned_line_ends(&self, file: &Path) -> bool {
         let real = self.real_path(file);
-        let (mut is_binary, mut has_lf) = (false, false);
+        let mut is_binary = false;
+        let mut has_lf = false;
         for folder in self.folders_from_repository_root(&real) {
             for line in self
                 .read_text_or_empty(&folder, GITATTRIBUTES)
@@ -101,11 +103,11 @@ impl Files {
                 else {
                     continue;
                 };
-                let is_about_ends = ["text", "eol", "binary", "crlf"]
+                let affects_line_ends = ["text", "eol", "binary", "crlf"]
                     .iter()
                     .any(|word| attributes.contains(word));
-                if !is_about_ends
-                    || pattern.len() > MAX_PATTERN
+                if !affects_line_ends
+                    || pattern.len() > MAX_PATTERN_BYTES
                     || !build_matcher(&folder, [pattern])
                         .matched(&real, false)
                         .is_ignore()
@@ -134,7 +136,7 @@ impl Files {
         let mut folders: Vec<_> = real
             .ancestors()
             .skip(1)
-            .take_while(|up| up.starts_with(&top))
+            .take_while(|ancestor| ancestor.starts_with(&top))
             .map(Path::to_owned)
             .collect();
         folders.reverse();
@@ -157,7 +159,7 @@ fn build_matcher<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>)
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
-/// An estimate. A pattern with a wildcard may become a regular expression.
+/// About how many bytes a compiled pattern takes. A pattern with a wildcard may become a regular expression.
 fn compiled_size(pattern: &str) -> usize {
     match pattern {
         _ if pattern.is_empty() || pattern.starts_with('#') => 0,
@@ -168,7 +170,9 @@ fn compiled_size(pattern: &str) -> usize {
 
 /// To git a brace is a character like any other. The matcher would read `{a,b}` as a choice.
 fn with_literal_braces(pattern: &str) -> String {
-    let (mut escaped, mut is_escaped, mut is_in_class) = (String::new(), false, false);
+    let mut escaped = String::new();
+    let mut is_escaped = false;
+    let mut is_in_class = false;
     for c in pattern.chars() {
         match c {
             _ if is_escaped => {}

@@ -1,4 +1,4 @@
-//! The bytes of the files that have been read.
+//! Reads and caches the bytes of files.
 
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use hookwright_syntax::encoding::Encoding;
 
-use super::{Files, MAX_FILE_BYTES, ReadError, read_at_most};
+use super::disk::{FileKind, MAX_FILE_BYTES, ReadError, read_at_most};
+use super::files::Files;
 
 /// Enough of a file for its shebang or magic number.
 const HEAD_BYTES: u64 = 512;
@@ -19,7 +20,7 @@ impl Files {
         if let Some(bytes) = self.contents.borrow().get(path.as_os_str()) {
             return Ok(bytes);
         }
-        self.status(path).metadata?.readable_length()?;
+        self.metadata(path)?.readable_length()?;
         let bytes = read_at_most(path, MAX_FILE_BYTES)?;
         // Bytes that are read again must be the same, or an edit of the first would overwrite the second.
         let mut hashes = self.content_hashes.borrow_mut();
@@ -33,22 +34,22 @@ impl Files {
         Ok(bytes)
     }
 
-    /// A file's bytes. Of a large native program, and of a file that is past a limit, only the first.
+    /// A file's bytes. Of a large native program, or a file that is past a limit, only the first 512.
     pub fn read_whole_or_head(&self, path: &Path) -> Result<Rc<[u8]>, ReadError> {
-        let first = || read_at_most(path, HEAD_BYTES);
+        let read_head = || read_at_most(path, HEAD_BYTES);
         if self.length(path).is_some_and(|length| length > SMALL_BYTES) {
-            let first = first()?;
-            if Encoding::detect(&first) == Encoding::Utf8 && first.contains(&0) {
-                return Ok(first);
+            let head = read_head()?;
+            if Encoding::detect(&head) == Encoding::Utf8 && head.contains(&0) {
+                return Ok(head);
             }
         }
         match self.read(path) {
-            Err(cause) if cause.is_limit() => first(),
+            Err(error) if error.is_limit() => read_head(),
             whole => whole,
         }
     }
 
-    /// Whether `head`, which [`Self::head`] gave, is a text that has been cut off at a limit.
+    /// Whether `head`, which [`Self::read_whole_or_head`] gave, is a text that has been cut off at a limit.
     pub fn is_partly_read(&self, path: &Path, head: &[u8]) -> bool {
         head.len() as u64 == HEAD_BYTES
             && !head.contains(&0)
@@ -56,7 +57,7 @@ impl Files {
     }
 
     pub fn length(&self, path: &Path) -> Option<u64> {
-        let found = self.status(path).metadata.ok()?;
-        (found.kind == super::FileKind::File).then_some(found.length)
+        let metadata = self.metadata(path).ok()?;
+        (metadata.kind == FileKind::File).then_some(metadata.length)
     }
 }

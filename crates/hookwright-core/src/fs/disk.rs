@@ -1,54 +1,51 @@
-//! The disk itself: one look at a path, a folder or a file, with nothing remembered.
+//! Reads paths, folders and files straight from the disk, with no cache.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 use std::rc::Rc;
-use std::{fmt, fs};
 
 use hookwright_run::runtime;
+use hookwright_syntax::document::SizeLimitError;
 
-use super::MAX_FILE_BYTES;
+/// The largest hooks file or script that is read. Real ones stay under 1 MB.
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
+pub(super) enum FileKind {
     File,
     Folder,
     /// A pipe, socket or device: opening it could hang.
     Special,
 }
 
-/// Why a file's bytes could not be had.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Why a file could not be read. Each message completes a sentence about that file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
+    #[error("it does not exist")]
     Missing,
+    #[error("it is not an ordinary file")]
     NotAFile,
+    #[error("it is larger than {} MB", MAX_FILE_BYTES >> 20)]
     TooLarge,
-    /// It is past another of hookwright's own limits, for this cause.
+    #[error(transparent)]
+    TreeTooLarge(#[from] SizeLimitError),
+    #[error("it has more patterns than hookwright holds in memory")]
+    TooManyPatterns,
+    #[error("with the files that were read before it, it is more than hookwright holds in memory")]
+    OverBudget,
+    /// It is past a limit that the caller sets, for this cause.
+    #[error("{0}")]
     PastLimit(&'static str),
+    #[error("{0}")]
     Io(String),
 }
 
 impl ReadError {
-    pub const OVER_BUDGET: Self = Self::PastLimit(
-        "with the files that were read before it, it is more than hookwright holds in memory",
-    );
-
     /// Whether the cause lies with hookwright, so that a host may well read the file.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::TooLarge | Self::PastLimit(_))
-    }
-}
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing => write!(out, "it does not exist"),
-            Self::NotAFile => write!(out, "it is not an ordinary file"),
-            Self::TooLarge => write!(out, "it is larger than {} MB", MAX_FILE_BYTES >> 20),
-            Self::PastLimit(cause) => write!(out, "{cause}"),
-            Self::Io(cause) => write!(out, "{cause}"),
-        }
+        !matches!(self, Self::Missing | Self::NotAFile | Self::Io(_))
     }
 }
 
@@ -61,13 +58,6 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// What one look at a path tells.
-#[derive(Clone)]
-pub(super) struct PathStatus {
-    /// With links followed.
-    pub metadata: Result<FileMetadata, ReadError>,
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct FileMetadata {
     pub kind: FileKind,
@@ -76,25 +66,25 @@ pub(super) struct FileMetadata {
     pub is_read_only: bool,
 }
 
-impl PathStatus {
-    pub fn read(path: &Path) -> Self {
-        let found = fs::metadata(path)
-            .map_err(ReadError::from)
-            .map(|metadata| FileMetadata {
-                kind: match (metadata.is_file(), metadata.is_dir()) {
-                    (true, _) => FileKind::File,
-                    (_, true) => FileKind::Folder,
-                    _ => FileKind::Special,
-                },
-                length: metadata.len(),
-                mode: runtime::mode(&metadata),
-                is_read_only: metadata.permissions().readonly(),
-            });
-        Self { metadata: found }
-    }
-}
-
 impl FileMetadata {
+    /// Follows links.
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        let metadata = fs::metadata(path)?;
+        let kind = if metadata.is_file() {
+            FileKind::File
+        } else if metadata.is_dir() {
+            FileKind::Folder
+        } else {
+            FileKind::Special
+        };
+        Ok(Self {
+            kind,
+            length: metadata.len(),
+            mode: runtime::mode(&metadata),
+            is_read_only: metadata.permissions().readonly(),
+        })
+    }
+
     /// The length of a file that may be read whole.
     pub fn readable_length(self) -> Result<u64, ReadError> {
         match self.kind {
@@ -105,26 +95,26 @@ impl FileMetadata {
     }
 }
 
-/// A file's bytes, for one look. Nothing is remembered of it.
-pub fn read_uncached(path: &Path) -> Result<Rc<[u8]>, ReadError> {
-    PathStatus::read(path).metadata?.readable_length()?;
+/// Reads a whole file, unless it is too large or no ordinary file.
+pub(crate) fn read_uncached(path: &Path) -> Result<Rc<[u8]>, ReadError> {
+    FileMetadata::read(path)?.readable_length()?;
     read_at_most(path, MAX_FILE_BYTES)
 }
 
 /// A name in a folder.
 pub struct FolderEntry {
     pub name: OsString,
-    /// A link to one is none.
+    /// False for a link to a folder.
     pub is_folder: bool,
 }
 
 pub(super) fn read_entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
-    let entry = |found: fs::DirEntry| FolderEntry {
-        name: found.file_name(),
-        is_folder: found.file_type().is_ok_and(|it| it.is_dir()),
+    let convert = |entry: fs::DirEntry| FolderEntry {
+        name: entry.file_name(),
+        is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
     };
-    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(entry).collect();
-    entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(convert).collect();
+    entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
     Ok(entries)
 }
 

@@ -8,30 +8,29 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_syntax::document::Document;
 
+use super::disk::ReadError;
+use super::files::Files;
 use super::memory_budget::{Cached, fits_in_budget};
-use super::{Files, ReadError};
 
 impl Files {
-    /// The last result for each path is kept: a file is read again for each machine and each round of repairs.
+    /// Parses a file. The last result for each path is kept: a file is read again for each target and each round of repairs.
     pub fn document(&self, path: &Path) -> Result<Rc<Document>, ReadError> {
-        thread_local!(static KNOWN: RefCell<HashMap<OsString, Cached<Document>>> = RefCell::default());
+        thread_local!(static CACHE: RefCell<HashMap<OsString, Cached<Document>>> = RefCell::default());
         let bytes = self.read(path)?;
-        KNOWN.with_borrow_mut(|known| {
-            let last = known.get(path.as_os_str()).and_then(Cached::get);
+        CACHE.with_borrow_mut(|cache| {
+            let last = cache.get(path.as_os_str()).and_then(Cached::get);
             if let Some(document) = last.filter(|document| document.bytes == bytes) {
                 return Ok(document);
             }
             let unparsed = Document::decode(path, bytes);
-            let tree = unparsed
-                .estimate_tree_size()
-                .map_err(ReadError::PastLimit)?;
+            let tree_size = unparsed.estimate_tree_size()?;
             // A document keeps its bytes, and a repair stages a second copy of them.
-            let size = tree + 2 * unparsed.bytes.len();
+            let size = tree_size + 2 * unparsed.bytes.len();
             if !fits_in_budget(size) {
-                return Err(ReadError::OVER_BUDGET);
+                return Err(ReadError::OverBudget);
             }
             let document = Rc::new(unparsed.with_tree());
-            known.insert(path.into(), Cached::new(&document, size));
+            cache.insert(path.into(), Cached::new(&document, size));
             Ok(document)
         })
     }
@@ -42,11 +41,12 @@ impl Files {
         if strict.syntax_error.is_none() {
             return Ok(strict);
         }
-        let size = strict.estimate_tree_size().map_err(ReadError::PastLimit)?;
+        let size = strict.estimate_tree_size()?;
         if !fits_in_budget(size) {
-            return Err(ReadError::OVER_BUDGET);
+            return Err(ReadError::OverBudget);
         }
         let document = Rc::new(strict.allowing_comments());
+        // No cache keeps this one, but it counts against the budget while it is in use.
         Cached::new(&document, size);
         Ok(document)
     }

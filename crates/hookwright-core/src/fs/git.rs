@@ -1,4 +1,4 @@
-//! What git tracks, read from its index.
+//! Finds the repository that holds a file, and reads git's index to tell what it tracks.
 //!
 //! Running `git` would obey the repository's own configuration, which can name programs to start.
 
@@ -6,57 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::disk::read_at_most;
-use super::git_index::{IndexError, TrackedFiles};
-use super::{Files, get_or_compute};
+use super::files::{Files, get_or_compute};
+use super::tracked_files::TrackedFiles;
 
-/// A work tree's tracked files, with their modes.
-#[derive(Debug)]
-pub struct GitIndex {
-    root: PathBuf,
-    file: PathBuf,
-    tracked: Result<TrackedFiles, IndexError>,
-}
-
-impl GitIndex {
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
-    /// The mode that git has for a real path.
-    pub fn mode(&self, path: &Path) -> Option<u32> {
-        let parts = path
-            .strip_prefix(&self.root)
-            .ok()?
-            .iter()
-            .map(|part| part.as_encoded_bytes());
-        self.tracked
-            .as_ref()
-            .ok()?
-            .mode(&parts.collect::<Vec<_>>().join(&b'/'))
-    }
-
-    /// Every tracked file whose name is valid UTF-8.
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        let names = self
-            .tracked
-            .iter()
-            .flat_map(TrackedFiles::names)
-            .filter_map(|name| str::from_utf8(name).ok());
-        names.map(|name| self.root.join(name).components().collect())
-    }
-
-    /// The index file and why it was not read, if it was not.
-    pub fn read_error_message(&self) -> Option<String> {
-        let cause = match self.tracked.as_ref().err()? {
-            IndexError::Damaged => "it is damaged, or in a form that hookwright does not know",
-            IndexError::TooLarge => "it lists more files than hookwright holds in memory",
-        };
-        Some(format!(
-            "{}, which has the exec bits that users receive: {cause}",
-            self.file.display()
-        ))
-    }
-}
+pub use super::git_index::GitIndex;
 
 impl Files {
     /// The index of the work tree that holds a real folder.
@@ -72,11 +25,7 @@ impl Files {
             } else {
                 Ok(TrackedFiles::default())
             };
-            Some(Rc::new(GitIndex {
-                root: folder.to_owned(),
-                file,
-                tracked,
-            }))
+            Some(Rc::new(GitIndex::new(folder, file, tracked)))
         })
     }
 
@@ -84,7 +33,7 @@ impl Files {
     pub fn is_tracked(&self, path: &Path) -> bool {
         let real = self.real_path(path);
         let index = real.parent().and_then(|folder| self.git_index(folder));
-        index.is_some_and(|index| index.tracked.is_err() || index.mode(&real).is_some())
+        index.is_some_and(|index| index.tracks(&real))
     }
 }
 

@@ -1,252 +1,68 @@
-//! The format of git's index: versions 2 to 4, whole or split in two, for SHA-1 and SHA-256.
+//! The files that git tracks in one work tree.
 
-use std::fmt::Write;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::memory_budget::MemoryReservation;
+use super::tracked_files::{IndexError, TrackedFiles};
 
-/// Longer than any system's longest path.
-const MAX_NAME: u64 = 1 << 16;
-/// The bitmaps of a split index, which have two bits for each file.
-const MAX_LINK_EXTENSION_BYTES: u32 = 4 << 20;
-
-/// Tracked files and their modes, sorted by name.
-#[derive(Debug, Default)]
-pub(super) struct TrackedFiles {
-    /// All names, one after the other.
-    names: Vec<u8>,
-    entries: Vec<IndexEntry>,
-    reservation: MemoryReservation,
-}
-
+/// A work tree's tracked files, with their modes.
 #[derive(Debug)]
-struct IndexEntry {
-    name: Range<u32>,
-    mode: u32,
+pub struct GitIndex {
+    root: PathBuf,
+    file: PathBuf,
+    tracked: Result<TrackedFiles, IndexError>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum IndexError {
-    Damaged,
-    TooLarge,
-}
-
-impl From<io::Error> for IndexError {
-    fn from(_: io::Error) -> Self {
-        Self::Damaged
-    }
-}
-
-fn entry_name<'a>(names: &'a [u8], entry: &IndexEntry) -> &'a [u8] {
-    &names[entry.name.start as usize..entry.name.end as usize]
-}
-
-impl TrackedFiles {
-    pub fn read(index: &Path) -> Result<Self, IndexError> {
-        match Self::read_with_hash_length(20, index) {
-            Err(IndexError::Damaged) => Self::read_with_hash_length(32, index),
-            other => other,
+impl GitIndex {
+    pub(super) fn new(
+        root: &Path,
+        file: PathBuf,
+        tracked: Result<TrackedFiles, IndexError>,
+    ) -> Self {
+        Self {
+            root: root.to_owned(),
+            file,
+            tracked,
         }
     }
 
-    pub fn mode(&self, wanted: &[u8]) -> Option<u32> {
-        let at = self
-            .entries
-            .binary_search_by(|entry| entry_name(&self.names, entry).cmp(wanted))
-            .ok()?;
-        Some(self.entries[at].mode)
+    /// Whether git tracks a real path. An index that could not be read counts as tracking everything.
+    pub(super) fn tracks(&self, path: &Path) -> bool {
+        self.tracked.is_err() || self.mode(path).is_some()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
-        self.entries
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The mode that git has for a real path.
+    pub fn mode(&self, path: &Path) -> Option<u32> {
+        let parts = path
+            .strip_prefix(&self.root)
+            .ok()?
             .iter()
-            .map(|entry| entry_name(&self.names, entry))
+            .map(|part| part.as_encoded_bytes());
+        self.tracked
+            .as_ref()
+            .ok()?
+            .mode(&parts.collect::<Vec<_>>().join(&b'/'))
     }
 
-    fn read_with_hash_length(hash_length: usize, index: &Path) -> Result<Self, IndexError> {
-        let mut tracked = Self::default();
-        if let Some(link) = tracked.add_file(index, hash_length)? {
-            let (hash, bitmaps) = link
-                .split_at_checked(hash_length)
-                .ok_or(IndexError::Damaged)?;
-            if hash.iter().any(|byte| *byte != 0) {
-                let mut shared = String::from("sharedindex.");
-                hash.iter()
-                    .for_each(|byte| _ = write!(shared, "{byte:02x}"));
-                tracked.add_shared(&index.with_file_name(shared), hash_length, bitmaps)?;
-            }
-        }
-        tracked.entries.sort_by(|one, other| {
-            entry_name(&tracked.names, one).cmp(entry_name(&tracked.names, other))
-        });
-        Ok(tracked)
+    /// Every tracked file whose name is valid UTF-8.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let names = self
+            .tracked
+            .iter()
+            .flat_map(TrackedFiles::names)
+            .filter_map(|name| str::from_utf8(name).ok());
+        names.map(|name| self.root.join(name).components().collect())
     }
 
-    /// A split index says which entries of the shared one it deletes, and which it replaces with its own first
-    /// entries. Those have no name.
-    fn add_shared(
-        &mut self,
-        path: &Path,
-        hash_length: usize,
-        mut bitmaps: &[u8],
-    ) -> Result<(), IndexError> {
-        let own = self.entries.len();
-        self.add_file(path, hash_length)?;
-        if bitmaps.is_empty() {
-            return Ok(());
-        }
-        let (replacements, shared) = self.entries.split_at_mut(own);
-        let deleted = read_bitmap(&mut bitmaps, shared.len())?;
-        let replaced = read_bitmap(&mut bitmaps, shared.len())?;
-        let mut replacements = replacements.iter();
-        for (at, entry) in shared.iter_mut().enumerate() {
-            if replaced[at] {
-                entry.mode = replacements.next().ok_or(IndexError::Damaged)?.mode;
-            }
-            if deleted[at] {
-                entry.name = 0..0;
-            }
-        }
-        self.entries.retain(|entry| !entry.name.is_empty());
-        Ok(())
-    }
-
-    /// Takes in one file's entries, and gives its `link` extension if it has one.
-    fn add_file(&mut self, path: &Path, hash_length: usize) -> Result<Option<Vec<u8>>, IndexError> {
-        // Opening a pipe could hang.
-        if !path.metadata()?.is_file() {
-            return Err(IndexError::Damaged);
-        }
-        let mut file = BufReader::new(File::open(path)?);
-        let (signature, version) = (read_bytes(&mut file)?, read_u32(&mut file)?);
-        if signature != *b"DIRC" || !(2..=4).contains(&version) {
-            return Err(IndexError::Damaged);
-        }
-        let mut name = Vec::new();
-        for _ in 0..read_u32(&mut file)? {
-            let mode = read_entry(&mut file, version, hash_length, &mut name)?;
-            if !self
-                .reservation
-                .try_grow(name.len() + 2 * size_of::<IndexEntry>())
-            {
-                return Err(IndexError::TooLarge);
-            }
-            let start = self.names.len() as u32;
-            self.names.extend(&name);
-            self.entries.push(IndexEntry {
-                name: start..self.names.len() as u32,
-                mode,
-            });
-        }
-        read_link_extension(&mut file)
-    }
-}
-
-/// Reads one entry, and gives its mode. `name` is that of the entry before, and becomes this one's.
-fn read_entry(
-    file: &mut impl BufRead,
-    version: u32,
-    hash_length: usize,
-    name: &mut Vec<u8>,
-) -> Result<u32, IndexError> {
-    const EXTENDED: u16 = 0x4000;
-    const NAME_LENGTH: u16 = 0x0FFF;
-    skip(file, 24)?;
-    let mode = read_u32(file)?;
-    skip(file, 12 + hash_length)?;
-    let flags = u16::from_be_bytes(read_bytes(file)?);
-    let more_flags = if flags & EXTENDED == 0 { 0 } else { 2 };
-    skip(file, more_flags)?;
-    let dropped = if version == 4 {
-        read_varint(file)?
-    } else {
-        name.len()
-    };
-    name.truncate(name.len().checked_sub(dropped).ok_or(IndexError::Damaged)?);
-    let length = file.take(MAX_NAME).read_until(0, name)?;
-    if name.pop() != Some(0)
-        || name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH)
-    {
-        return Err(IndexError::Damaged);
-    }
-    if version < 4 {
-        let size = 42 + hash_length + more_flags + length;
-        skip(file, size.next_multiple_of(8) - size)?;
-    }
-    Ok(mode)
-}
-
-/// Only the table of offsets is written before the `link` extension.
-fn read_link_extension(file: &mut BufReader<File>) -> Result<Option<Vec<u8>>, IndexError> {
-    while let (Ok(signature), Ok(length)) = (read_bytes(file), read_u32(file)) {
-        match &signature {
-            b"IEOT" => file.seek_relative(length.into())?,
-            b"link" if length > MAX_LINK_EXTENSION_BYTES => return Err(IndexError::TooLarge),
-            b"link" => {
-                let mut link = vec![0; length as usize];
-                file.read_exact(&mut link)?;
-                return Ok(Some(link));
-            }
-            _ => break,
-        }
-    }
-    Ok(None)
-}
-
-/// The first `length` bits of an EWAH bitmap. In it, each marker word stands for a run of words whose bits are all
-/// alike, and says how many literal words follow.
-fn read_bitmap(input: &mut &[u8], length: usize) -> Result<Vec<bool>, IndexError> {
-    skip(input, 4)?;
-    let (mut bits, mut literals) = (Vec::new(), 0);
-    for _ in 0..read_u32(input)? {
-        let word = u64::from_be_bytes(read_bytes(input)?);
-        if literals > 0 {
-            bits.extend((0..64).map(|bit| word >> bit & 1 == 1));
-            literals -= 1;
-        } else {
-            let run = u64::from((word >> 1) as u32) * 64;
-            bits.extend(std::iter::repeat_n(
-                word & 1 == 1,
-                run.min(length as u64) as usize,
-            ));
-            literals = word >> 33;
-        }
-        bits.truncate(length);
-    }
-    skip(input, 4)?;
-    bits.resize(length, false);
-    Ok(bits)
-}
-
-fn read_bytes<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    input.read_exact(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn read_u32(input: &mut impl Read) -> io::Result<u32> {
-    read_bytes(input).map(u32::from_be_bytes)
-}
-
-/// Up to 64 bytes.
-fn skip(input: &mut impl Read, length: usize) -> io::Result<()> {
-    input.read_exact(&mut [0; 64][..length])
-}
-
-fn read_varint(input: &mut impl Read) -> Result<usize, IndexError> {
-    let mut value = 0_usize;
-    loop {
-        let [byte] = read_bytes(input)?;
-        value |= usize::from(byte & 0x7F);
-        if byte & 0x80 == 0 {
-            return Ok(value);
-        }
-        value = value
-            .checked_add(1)
-            .and_then(|value| value.checked_mul(0x80))
-            .ok_or(IndexError::Damaged)?;
+    /// The index file and why it was not read, if it was not.
+    pub fn read_error_message(&self) -> Option<String> {
+        let cause = self.tracked.as_ref().err()?;
+        Some(format!(
+            "{}, which has the exec bits that users receive: {cause}",
+            self.file.display()
+        ))
     }
 }

@@ -1,4 +1,4 @@
-//! One copy of each text, however many hooks run it and however many findings point into it.
+//! Keeps one copy of each text, however many hooks run it and however many findings point into it.
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -7,14 +7,14 @@ use std::rc::Rc;
 use hookwright_syntax::cache::Cache;
 
 pub fn intern_text(text: &str) -> Rc<str> {
-    thread_local!(static KNOWN: RefCell<Cache<u64, str>> = RefCell::default());
-    KNOWN.with_borrow_mut(|known| {
+    thread_local!(static CACHE: RefCell<Cache<u64, str>> = RefCell::default());
+    CACHE.with_borrow_mut(|cache| {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
-        if let Some(shared) = known.get(&hash).filter(|shared| **shared == *text) {
+        if let Some(shared) = cache.get(&hash).filter(|shared| **shared == *text) {
             return shared;
         }
         let shared = text.into();
-        known.insert(hash, &shared, text.len());
+        cache.insert(hash, &shared, text.len());
         shared
     })
 }

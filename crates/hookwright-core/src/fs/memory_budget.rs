@@ -1,4 +1,4 @@
-//! How much a run may hold in memory of configuration files: hooks files, settings, `.gitignore` and git's index.
+//! Bounds the memory that a run spends on configuration files: hooks files, settings, `.gitignore` and git's index.
 //!
 //! Every hook keeps its file's tree for the whole run, so only a cap on all of them together bounds the memory. Each is
 //! entered here with an estimate of its size, and counts for as long as something uses it. A reader asks for room
@@ -11,7 +11,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-/// The rest of the 200 MB that a run may take is for scripts, traces, findings and output.
+/// The rest of the 200 MB that a run may take is for scripts, analyses, findings and output.
 const MAX_TOTAL_BYTES: usize = 80 << 20;
 /// Large things stop earlier, so that one plugin with huge files leaves room for its neighbours.
 const MAX_TOTAL_BYTES_FOR_LARGE_VALUE: usize = 72 << 20;
@@ -23,7 +23,7 @@ const OVERHEAD: usize = 256;
 
 struct BudgetEntry {
     size: usize,
-    /// Owns the value.
+    /// Tells whether anything else holds the value. It also keeps the value alive.
     is_in_use: Box<dyn Fn() -> bool>,
 }
 
@@ -33,13 +33,13 @@ thread_local! {
     static BYTES_SINCE_EVICTION: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Whether a thing of this size may be made.
-pub fn fits_in_budget(size: usize) -> bool {
+/// Whether the budget has room for a new value of this size.
+pub(super) fn fits_in_budget(size: usize) -> bool {
     can_grow_by(size, size)
 }
 
-fn can_grow_by(more: usize, whole: usize) -> bool {
-    let ceiling = if whole > LARGE_VALUE_BYTES {
+fn can_grow_by(more: usize, value_size: usize) -> bool {
+    let ceiling = if value_size > LARGE_VALUE_BYTES {
         MAX_TOTAL_BYTES_FOR_LARGE_VALUE
     } else {
         MAX_TOTAL_BYTES
@@ -50,7 +50,7 @@ fn can_grow_by(more: usize, whole: usize) -> bool {
     TOTAL.get() + more <= ceiling
 }
 
-/// The newest go first, since they may be all that uses an older one.
+/// Drops the values that nothing uses. The newest go first, since they may be all that uses an older one.
 fn evict_unused() {
     let mut entries = ENTRIES.take();
     entries.reverse();
@@ -67,12 +67,13 @@ fn evict_unused() {
 }
 
 /// A cache's handle on a value. The value stays while it is in use, and after that until its room is needed.
-pub struct Cached<T: ?Sized>(Weak<Rc<T>>);
+pub(super) struct Cached<T: ?Sized>(Weak<Rc<T>>);
 
 impl<T: ?Sized + 'static> Cached<T> {
     pub fn new(value: &Rc<T>, size: usize) -> Self {
         // A weak pointer to the value itself would keep the memory of a slice.
-        let (owner, size) = (Rc::new(value.clone()), size + OVERHEAD);
+        let owner = Rc::new(value.clone());
+        let size = size + OVERHEAD;
         let cached = Self(Rc::downgrade(&owner));
         let is_in_use = Box::new(move || Rc::<T>::strong_count(&owner) > 1);
         ENTRIES.with_borrow_mut(|entries| entries.push(BudgetEntry { size, is_in_use }));
@@ -88,14 +89,14 @@ impl<T: ?Sized + 'static> Cached<T> {
 
 /// Room for a value that grows. It is given back when this is dropped.
 #[derive(Debug, Default)]
-pub struct MemoryReservation(usize);
+pub(super) struct MemoryReservation(usize);
 
 impl MemoryReservation {
-    /// Takes more, unless there is none.
+    /// Reserves `more` bytes, and says whether there was room for them.
     pub fn try_grow(&mut self, more: usize) -> bool {
         /// No one value may crowd out all others.
-        const LARGEST: usize = 32 << 20;
-        if self.0 + more > LARGEST || !can_grow_by(more, self.0 + more) {
+        const MAX_RESERVATION_BYTES: usize = 32 << 20;
+        if self.0 + more > MAX_RESERVATION_BYTES || !can_grow_by(more, self.0 + more) {
             return false;
         }
         self.0 += more;
@@ -124,16 +125,18 @@ mod tests {
         assert!(fits_in_budget(LARGE_VALUE_BYTES + 1));
         assert_eq!(cached.get(), None);
 
-        let mut rooms = [
+        let mut reservations = [
             MemoryReservation::default(),
             MemoryReservation::default(),
             MemoryReservation::default(),
         ];
         assert_eq!(
-            rooms.each_mut().map(|room| room.try_grow(30 << 20)),
+            reservations
+                .each_mut()
+                .map(|reservation| reservation.try_grow(30 << 20)),
             [true, true, false]
         );
-        drop(rooms);
+        drop(reservations);
         assert!(fits_in_budget(MAX_TOTAL_BYTES_FOR_LARGE_VALUE));
     }
 }

@@ -1,28 +1,12 @@
-//! Changes that are staged on the view of the disk, and not yet written.
+//! Stages changes on the view of the disk, to be written later.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Files, ReadError};
-
-/// A value as it is on disk and as it is to become.
-#[derive(Debug, Clone)]
-pub struct Staged<T> {
-    pub before: T,
-    pub after: T,
-}
-
-/// What is to happen to one file.
-#[derive(Debug, Clone, Default)]
-pub struct StagedChange {
-    pub bytes: Option<Staged<Rc<[u8]>>>,
-    pub mode: Option<Staged<u32>>,
-    /// The file goes, and so do the folders that it leaves empty, up to this one.
-    pub removes_below: Option<PathBuf>,
-    /// Changes that have the same one are all written, or none is.
-    pub atomic_group: Option<Rc<Path>>,
-}
+use super::disk::ReadError;
+use super::files::Files;
+use super::staged_change::{Staged, StagedChange};
 
 impl Files {
     pub(super) fn staged_change(&self, path: &Path) -> Option<StagedChange> {
@@ -38,10 +22,10 @@ impl Files {
 
     /// Stages new bytes for an existing file, and says whether they differ from what it held.
     pub fn stage_bytes(&self, path: &Path, bytes: Vec<u8>) -> bool {
-        let Some(now) = self.read(path).ok().filter(|now| **now != *bytes) else {
+        let Some(current) = self.read(path).ok().filter(|current| **current != *bytes) else {
             return false;
         };
-        self.stage(path, now, bytes);
+        self.stage(path, current, bytes);
         true
     }
 
@@ -49,43 +33,50 @@ impl Files {
     pub fn stage_file(&self, path: &Path, bytes: Vec<u8>) -> Result<(), ReadError> {
         match self.read(path) {
             Err(ReadError::Missing) => self.stage(path, Rc::default(), bytes),
-            read => _ = self.stage_bytes(path, read.map(|_| bytes)?),
+            Err(error) => return Err(error),
+            Ok(_) => {
+                self.stage_bytes(path, bytes);
+            }
         }
         Ok(())
     }
 
     /// Stages the removal of a file, and of the folders below `kept` that it leaves empty. Says whether it was there.
     pub fn stage_removal(&self, path: &Path, kept: &Path) -> bool {
-        let Ok(now) = self.read(path) else {
+        let Ok(current) = self.read(path) else {
             return false;
         };
-        self.stage(path, now, Vec::new());
+        self.stage(path, current, Vec::new());
         let mode = self.mode(path).map(|mode| Staged {
             before: mode,
             after: mode,
         });
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real_path(path).into()).or_default();
-        (change.mode, change.removes_below) =
-            (change.mode.take().or(mode), Some(self.real_path(kept)));
+        change.mode = change.mode.take().or(mode);
+        change.removes_below = Some(self.real_path(kept));
         self.has_removals.set(true);
         true
     }
 
     /// Stages a last line for a file that may be new, and says whether the file now ends in it.
     pub fn stage_appended_line(&self, path: &Path, line: &str) -> bool {
-        let now = match self.read(path) {
+        let current = match self.read(path) {
             Err(ReadError::Missing) => Rc::default(),
-            Ok(now) if !now.contains(&0) => now,
+            Ok(current) if !current.contains(&0) => current,
             _ => return false,
         };
-        let end = if now.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-        let gap = if now.is_empty() || now.ends_with(b"\n") {
+        let newline = if current.ends_with(b"\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        let gap = if current.is_empty() || current.ends_with(b"\n") {
             ""
         } else {
-            end
+            newline
         };
-        if !now
+        if !current
             .split(|byte| *byte == b'\n')
             .rev()
             .take(2)
@@ -93,17 +84,17 @@ impl Files {
         {
             self.stage(
                 path,
-                now.clone(),
-                [&now, format!("{gap}{line}{end}").as_bytes()].concat(),
+                current.clone(),
+                [&current, format!("{gap}{line}{newline}").as_bytes()].concat(),
             );
         }
         true
     }
 
-    fn stage(&self, path: &Path, now: Rc<[u8]>, bytes: Vec<u8>) {
+    fn stage(&self, path: &Path, current: Rc<[u8]>, bytes: Vec<u8>) {
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real_path(path).into()).or_default();
-        let before = change.bytes.take().map_or(now, |staged| staged.before);
+        let before = change.bytes.take().map_or(current, |staged| staged.before);
         change.bytes = Some(Staged {
             before,
             after: bytes.into(),
@@ -113,15 +104,15 @@ impl Files {
 
     /// Stages a new mode for a file that exists or is staged, and says whether it differs from what it had.
     pub fn stage_mode(&self, path: &Path, mode: u32) -> bool {
-        let now = self
+        let current = self
             .mode(path)
             .or_else(|| self.staged_change(path).map(|_| 0o644));
-        let Some(now) = now.filter(|now| *now != mode) else {
+        let Some(current) = current.filter(|current| *current != mode) else {
             return false;
         };
         let mut changes = self.changes.borrow_mut();
         let change = changes.entry(self.real_path(path).into()).or_default();
-        let before = change.mode.take().map_or(now, |staged| staged.before);
+        let before = change.mode.take().map_or(current, |staged| staged.before);
         change.mode = Some(Staged {
             before,
             after: mode,
@@ -129,7 +120,7 @@ impl Files {
         true
     }
 
-    /// Makes what is staged for these files, and for those already tied to one of them, stand or fall together.
+    /// Puts the changes to these files, and any already grouped with one of them, in one group: all are written or none.
     pub fn group_atomically<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) {
         let mut paths: Vec<_> = paths
             .into_iter()
@@ -139,20 +130,23 @@ impl Files {
         paths.retain(|path| changes.contains_key(path.as_os_str()));
         paths.dedup();
         let [first, _, ..] = &paths[..] else { return };
-        let tie = changes[first.as_os_str()]
+        let group = changes[first.as_os_str()]
             .atomic_group
             .clone()
             .unwrap_or_else(|| first.clone());
         for path in &paths {
-            let earlier = changes
+            let old_group = changes
                 .get_mut(path.as_os_str())
-                .and_then(|change| change.atomic_group.replace(tie.clone()));
-            if earlier.as_ref().is_some_and(|earlier| *earlier != tie) {
+                .and_then(|change| change.atomic_group.replace(group.clone()));
+            if old_group
+                .as_ref()
+                .is_some_and(|old_group| *old_group != group)
+            {
                 for change in changes
                     .values_mut()
-                    .filter(|change| change.atomic_group == earlier)
+                    .filter(|change| change.atomic_group == old_group)
                 {
-                    change.atomic_group = Some(tie.clone());
+                    change.atomic_group = Some(group.clone());
                 }
             }
         }

@@ -1,10 +1,12 @@
-//! A machine that nobody here has: a fresh install of a system, with node and git, and a space in the home's name.
+//! A target that is described and not probed: a fresh install of a system, with node and git, and a space in the home's name.
 
 use std::path::PathBuf;
 
 use hookwright_protocol::{Dialect, Os, Runtime, program_name};
 
-use super::{LauncherHealth, ProgramStatus, ShImplementation, System, Target};
+use super::interface::{LauncherHealth, ProgramStatus, Target};
+use super::sh::ShImplementation;
+use super::system::System;
 
 const EVERYWHERE: &[&str] = &["git", "node", "npm", "npx"];
 /// On macOS, on a small Linux and in Git for Windows.
@@ -58,7 +60,7 @@ const POWERSHELL: &[&str] = &[
 
 pub struct DescribedMachine {
     pub system: System,
-    /// It was asked for by name, so what it lacks is lacking for certain.
+    /// The user named this system, so a program that it lacks counts as missing for certain.
     pub is_explicit: bool,
 }
 
@@ -67,7 +69,7 @@ fn is_in_any(lists: &[&[&str]], name: &str) -> bool {
 }
 
 impl DescribedMachine {
-    /// Nothing is ever there on the machine that does the checking.
+    /// The home of the described user. It does not exist on the machine that runs the check.
     pub fn home() -> PathBuf {
         PathBuf::from("/described/Jo Doe")
     }
@@ -89,8 +91,8 @@ impl DescribedMachine {
         }
     }
 
-    /// Only the system's own programs have a place that is the same on every machine.
-    fn has_at(&self, path: &str, shell: Option<Dialect>) -> bool {
+    /// Whether an absolute path names a program. Only the system's own are at the same path on every machine.
+    fn has_at_path(&self, path: &str, shell: Option<Dialect>) -> bool {
         let name = program_name(path);
         let is_in = |folder: &str| path.strip_prefix(folder) == Some(&name);
         let is_system_folder = match self.os() {
@@ -134,7 +136,7 @@ impl Target for DescribedMachine {
             return ProgramStatus::Unknown;
         }
         if name.contains(['/', '\\']) {
-            return if self.has_at(name, shell) {
+            return if self.has_at_path(name, shell) {
                 ProgramStatus::Works
             } else {
                 ProgramStatus::Absent
@@ -146,8 +148,8 @@ impl Target for DescribedMachine {
         } else {
             name.to_owned()
         };
-        let dead = |folder: &str, why: &str| {
-            ProgramStatus::Broken(format!(r"{folder}\{name}.exe").into(), why.into())
+        let broken = |folder: &str, reason: &str| {
+            ProgramStatus::Broken(format!(r"{folder}\{name}.exe").into(), reason.into())
         };
         match name.as_str() {
             name if self.has_on_path(name, shell) => ProgramStatus::Works,
@@ -156,11 +158,11 @@ impl Target for DescribedMachine {
             {
                 ProgramStatus::Unknown
             }
-            "python" | "python3" if is_windows => dead(
+            "python" | "python3" if is_windows => broken(
                 r"%LOCALAPPDATA%\Microsoft\WindowsApps",
                 "is often only a link to the Microsoft Store",
             ),
-            "bash" if is_windows => dead(
+            "bash" if is_windows => broken(
                 r"C:\Windows\System32",
                 "starts WSL, which cannot open Windows paths",
             ),

@@ -1,16 +1,16 @@
-//! Disks from which the system starts no program.
+//! Detects disks from which the system starts no program.
 
 use std::path::Path;
 
-/// Known on Linux only. Elsewhere only a start shows it.
-pub fn is_on_noexec_mount(place: &Path) -> bool {
+/// Whether `path` is on a disk that is mounted with `noexec`. Always false outside Linux.
+pub fn is_on_noexec_mount(path: &Path) -> bool {
     cfg_select! {
         target_os = "linux" => {{
-            let found = place.ancestors().find_map(|path| rustix::fs::statvfs(path).ok());
-            found.is_some_and(|found| found.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
+            let stats = path.ancestors().find_map(|ancestor| rustix::fs::statvfs(ancestor).ok());
+            stats.is_some_and(|stats| stats.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
         }}
         _ => {{
-            let _ = place;
+            let _ = path;
             false
         }}
     }

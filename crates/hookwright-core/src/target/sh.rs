@@ -1,4 +1,4 @@
-//! The shells that `/bin/sh` can be.
+//! Tells which shell `/bin/sh` is.
 
 use std::path::Path;
 
@@ -37,18 +37,18 @@ impl ShImplementation {
         let shell = link.canonicalize().unwrap_or_default();
         let name = shell.file_name().unwrap_or_default().to_string_lossy();
         // An image may hold a copy or a hard link, which has the size of its original.
-        let size = |file: &Path| file.metadata().map(|found| found.len()).ok();
-        let is = |other: &str| {
+        let size = |file: &Path| file.metadata().map(|metadata| metadata.len()).ok();
+        let is_shell = |other: &str| {
             name.starts_with(other)
                 || (name == "sh" && size(&shell) == size(&root.join("bin").join(other)))
         };
-        if os == Os::Macos && (name.is_empty() || is("bash")) {
+        if os == Os::Macos && (name.is_empty() || is_shell("bash")) {
             Self::MacosBash
-        } else if is("bash") {
+        } else if is_shell("bash") {
             Self::Bash
-        } else if is("dash") {
+        } else if is_shell("dash") {
             Self::Dash
-        } else if is("busybox") {
+        } else if is_shell("busybox") {
             Self::Busybox
         } else {
             Self::Unknown

@@ -36,18 +36,20 @@ impl System {
     }
 }
 
-impl FromStr for System {
-    type Err = String;
+/// A name that is none of [`System::ALL`].
+#[derive(Debug, thiserror::Error)]
+#[error("`{name}` is not a system; the systems are {}", System::ALL.map(System::as_str).join(", "))]
+pub struct UnknownSystem {
+    name: String,
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
+impl FromStr for System {
+    type Err = UnknownSystem;
+
+    fn from_str(name: &str) -> Result<Self, UnknownSystem> {
         Self::ALL
             .into_iter()
             .find(|system| system.as_str() == name)
-            .ok_or_else(|| {
-                format!(
-                    "`{name}` is not a system; the systems are {}",
-                    Self::ALL.map(Self::as_str).join(", ")
-                )
-            })
+            .ok_or_else(|| UnknownSystem { name: name.into() })
     }
 }

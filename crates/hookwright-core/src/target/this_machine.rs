@@ -2,19 +2,19 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use foldhash::HashMap;
-use hookwright_protocol::{Dialect, Os, Runtime, Version, program_name};
-use hookwright_run::process::run_with_timeout;
+use hookwright_protocol::{Dialect, Os, Runtime, program_name};
+
 use hookwright_run::runtime::{
     Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, RuntimeFinder, RuntimeRequirements,
-    git_bash_to_windows_path, is_resource_shortage,
+    git_bash_to_windows_path,
 };
 use hookwright_run::state::StateDir;
 
-use super::{LauncherHealth, ProgramStatus, ShImplementation, Target};
+use super::interface::{LauncherHealth, ProgramStatus, Target};
+use super::launcher_health::check_launcher_health;
+use super::sh::ShImplementation;
 use crate::fs::Files;
 
 pub struct ThisMachine {
@@ -39,9 +39,9 @@ impl ThisMachine {
         files: &Files,
         state: Option<StateDir>,
     ) -> Self {
-        let mut of_hooks = environment.clone();
+        let mut hook_environment = environment.clone();
         for (name, value) in settings {
-            of_hooks.set(name, value);
+            hook_environment.set(name, value);
             if affects_program_lookup(name) {
                 environment.set(name, value);
             }
@@ -50,7 +50,7 @@ impl ThisMachine {
             finder: RuntimeFinder::uncached_with_resolver(environment, untrusted, |folder| {
                 files.real_path(folder)
             }),
-            hook_environment: of_hooks,
+            hook_environment,
             state,
             programs: RefCell::default(),
             runtimes: RefCell::default(),
@@ -64,18 +64,22 @@ impl ThisMachine {
 
     /// Hands what was learnt to the launcher, so that the first hook need not probe again.
     pub fn save_probes(&self) {
-        self.state.iter().for_each(|state| self.finder.save(state));
+        if let Some(state) = &self.state {
+            self.finder.save(state);
+        }
     }
 
-    /// The launcher as it is on disk, whatever is expected.
+    /// The launcher as it is on disk, even if it is assumed to be installed.
     fn installed_launcher_health(&self) -> LauncherHealth {
-        let examine = || {
+        let check = || {
             self.launcher_path()
                 .map_or(LauncherHealth::Missing, |path| check_launcher_health(&path))
         };
-        self.installed_launcher_health.get_or_init(examine).clone()
+        self.installed_launcher_health.get_or_init(check).clone()
     }
 
+    /// Whether a relative entry of `PATH` holds the program.
+    ///
     /// Such a file is never probed, and whether a hook gets it depends on the hook's folder and shell.
     fn is_in_relative_path_entry(&self, name: &str) -> bool {
         let environment = self.finder.environment();
@@ -84,14 +88,14 @@ impl ThisMachine {
             .into_iter()
             .filter(|entry| entry.is_relative())
             .any(|entry| {
-                let in_home = entry
-                    .strip_prefix("~")
-                    .ok()
-                    .zip(environment.shell_home())
-                    .map(|(rest, home)| home.join(rest));
-                self.finder
-                    .program_at(&in_home.unwrap_or(entry).join(name))
-                    .is_some()
+                let folder = if let Ok(rest) = entry.strip_prefix("~")
+                    && let Some(home) = environment.shell_home()
+                {
+                    home.join(rest)
+                } else {
+                    entry
+                };
+                self.finder.program_at(&folder.join(name)).is_some()
             })
     }
 
@@ -134,7 +138,7 @@ impl ThisMachine {
         match (on_path, Runtime::from_program(name)) {
             (Some(path), Some(runtime)) => match self.finder.probe(runtime, &path) {
                 Ok(()) => ProgramStatus::Works,
-                Err(ProbeFailure::Fails(why)) => ProgramStatus::Broken(path, why),
+                Err(ProbeFailure::Fails(reason)) => ProgramStatus::Broken(path, reason),
                 // It may only be slow, so it is at fault only where the launcher would start another.
                 Err(hangs @ ProbeFailure::Hangs) => {
                     match self.finder.choose_runtime(
@@ -207,12 +211,12 @@ impl Target for ThisMachine {
 
     fn sh(&self) -> ShImplementation {
         *self.sh.get_or_init(|| {
-            let stand_in = self
+            let override_root = self
                 .finder
                 .environment()
                 .var("HOOKWRIGHT_SYSTEM_ROOT")
                 .map(Path::new);
-            let root = stand_in
+            let root = override_root
                 .filter(|root| root.join("bin/sh").exists())
                 .unwrap_or(Path::new("/"));
             ShImplementation::detect(self.os(), root)
@@ -231,9 +235,11 @@ impl Target for ThisMachine {
         let is_git_bash_own = absolute[1..].split_once('/').is_some_and(|(top, _)| {
             ["tmp", "usr", "bin", "etc"].contains(&top) || GIT_FOR_WINDOWS_PREFIXES.contains(&top)
         });
-        git_bash_to_windows_path(absolute)
-            .or_else(|| (!is_git_bash_own).then(|| absolute.into()))
-            .map(PathBuf::from)
+        match git_bash_to_windows_path(absolute) {
+            Some(path) => Some(path.into()),
+            None if is_git_bash_own => None,
+            None => Some(absolute.into()),
+        }
     }
 
     fn launcher_path(&self) -> Option<PathBuf> {
@@ -253,6 +259,8 @@ impl Target for ThisMachine {
     }
 }
 
+/// Whether a variable from the settings is passed on to probes.
+///
 /// A project's settings could name any other variable, and `LD_PRELOAD` or `NODE_OPTIONS` would put its code into a probe.
 fn affects_program_lookup(variable: &str) -> bool {
     let overrides = Runtime::ALL
@@ -262,29 +270,4 @@ fn affects_program_lookup(variable: &str) -> bool {
         .into_iter()
         .chain(overrides);
     names.any(|name| name.eq_ignore_ascii_case(variable))
-}
-
-/// Asks a copy of hookwright for its version.
-fn check_launcher_health(path: &Path) -> LauncherHealth {
-    if !path.exists() {
-        return LauncherHealth::Missing;
-    }
-    let mut command = Command::new(path);
-    command.arg("--version");
-    // A start that fails for lack of resources says nothing against the copy.
-    let printed = match run_with_timeout(command, Duration::from_secs(10), 256) {
-        Ok(finished) if finished.was_busy => return LauncherHealth::Healthy,
-        Ok(finished) => String::from_utf8_lossy(&finished.stdout.bytes).into_owned(),
-        Err(error) if is_resource_shortage(&error) => return LauncherHealth::Healthy,
-        Err(_) => String::new(),
-    };
-    match printed.trim().strip_prefix("hookwright ") {
-        Some(version)
-            if Version::find_in(version) < Version::find_in(env!("CARGO_PKG_VERSION")) =>
-        {
-            LauncherHealth::Outdated(version.into())
-        }
-        Some(_) => LauncherHealth::Healthy,
-        None => LauncherHealth::Damaged,
-    }
 }

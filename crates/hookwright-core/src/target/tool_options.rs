@@ -84,15 +84,12 @@ pub fn find_unsupported_option(os: Os, arguments: &[Option<&str>]) -> Option<Uns
         .skip(1)
         .take_while(|(_, word)| **word != Some("--"));
     options
-        .filter_map(|(at, word)| Some((at, (*word)?)))
+        .filter_map(|(index, word)| Some((index, (*word)?)))
         .find_map(|(argument, word)| {
             let next = arguments.get(argument + 1).copied().flatten();
-            let instead = advice_by_operand(family, program, word, next)
+            let advice = advice_by_operand(family, program, word, next)
                 .or_else(|| advice_by_name(family, program, word))?;
-            Some(UnsupportedOption {
-                argument,
-                advice: instead,
-            })
+            Some(UnsupportedOption { argument, advice })
         })
 }
 
@@ -107,12 +104,14 @@ fn advice_by_name(family: ToolFamily, program: &str, word: &str) -> Option<&'sta
         _ => rest.chars().next(),
     });
     let name = word.split('=').next().unwrap_or(word);
-    let (.., instead) = OPTIONS.iter().find(|(tool, owner, letters, long, _)| {
-        let is_it = letter.is_some_and(|letter| letters.contains(letter))
-            || (name == *long && !long.is_empty());
-        *tool == program && *owner != family && is_it
-    })?;
-    Some(instead)
+    let (.., advice) = OPTIONS
+        .iter()
+        .find(|(tool, only_family, letters, long, _)| {
+            let is_match = letter.is_some_and(|letter| letters.contains(letter))
+                || (name == *long && !long.is_empty());
+            *tool == program && *only_family != family && is_match
+        })?;
+    Some(advice)
 }
 
 /// Options that both families have, and follow with different things.

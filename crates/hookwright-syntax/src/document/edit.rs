@@ -1,6 +1,9 @@
-//! The smallest edits that change a document's values. JSON is valid YAML, so one spelling serves both.
+//! Builds the smallest edits that change a document's values. JSON is valid YAML, so new values are JSON in both.
 
-use super::{Document, Member, Node, Span, Syntax, TextEdit, apply_edits};
+use super::file::Document;
+use super::node::{Member, Node};
+use super::syntax::Syntax;
+use super::text_edit::{Span, TextEdit, apply_edits};
 
 /// A value as one line of JSON.
 fn to_inline_json(value: &serde_json::Value) -> String {
@@ -20,16 +23,16 @@ fn to_inline_json(value: &serde_json::Value) -> String {
 impl Document {
     pub fn replace(&self, node: &Node, value: impl Into<serde_json::Value>) -> TextEdit {
         let value = value.into();
-        let spelt = self
+        let json = self
             .format_like_existing_list(node, &value)
             .unwrap_or_else(|| to_inline_json(&value));
         TextEdit::replace(
             self.value_start_with_block_header(node)..node.span.end,
-            spelt,
+            json,
         )
     }
 
-    /// A list that takes the place of one with a line for each item has the same.
+    /// Formats a list with one line for each item, if the list that it replaces is formatted so.
     fn format_like_existing_list(&self, old: &Node, value: &serde_json::Value) -> Option<String> {
         let before = &self.text[old.span.start..old.items().first()?.span.start];
         let gap = before
@@ -54,11 +57,11 @@ impl Document {
         }
     }
 
-    /// Adds a member whose value is already spelt, laid out as its neighbour is.
-    pub fn add_member(&self, object: &Node, key: &str, spelt: &str, neighbour: &str) -> TextEdit {
+    /// Adds a member whose value is given as JSON text, laid out as its neighbour is.
+    pub fn add_member(&self, object: &Node, key: &str, json: &str, neighbour: &str) -> TextEdit {
         let quoted = serde_json::Value::from(key);
         let Some(last) = object.member(neighbour).or(object.members().last()) else {
-            return TextEdit::insert(object.span.start + 1, format!("{quoted}: {spelt}"));
+            return TextEdit::insert(object.span.start + 1, format!("{quoted}: {json}"));
         };
         let before = &self.text[..last.key_span.start];
         if self.is_yaml_block(object) {
@@ -77,7 +80,7 @@ impl Document {
             };
             return TextEdit::insert(
                 self.line_end(last),
-                format!("{newline}{indent}{key}: {spelt}"),
+                format!("{newline}{indent}{key}: {json}"),
             );
         }
         let gap = &before[before.trim_end().len()..];
@@ -86,17 +89,15 @@ impl Document {
         } else {
             ": "
         };
-        TextEdit::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{spelt}"))
+        TextEdit::insert(last.node.span.end, format!(",{gap}{quoted}{colon}{json}"))
     }
 
     /// Removes a member, with the comma or the line that goes with it.
     pub fn remove_member(&self, object: &Node, key: &str) -> Option<TextEdit> {
         let members = object.members();
         let index = members.iter().rposition(|member| member.key == key)?;
-        let (member, previous) = (
-            &members[index],
-            index.checked_sub(1).map(|index| &members[index]),
-        );
+        let member = &members[index];
+        let previous = members[..index].last();
         Some(TextEdit::remove(match (previous, members.get(index + 1)) {
             (Some(previous), _) if self.is_yaml_block(object) => {
                 self.line_end(previous)..self.line_end(member)
@@ -109,16 +110,14 @@ impl Document {
         }))
     }
 
-    /// What goes with the only member or item: the lines around it, if it has one to itself.
+    /// The span to remove for the only member or item. If that has a line to itself, the line breaks go too.
     pub(super) fn only_child_removal_span(&self, parent: &Node, child: Span) -> Span {
         if self.syntax != Syntax::Json {
             return child;
         }
         let inside = parent.span.start + 1..parent.span.end - 1;
-        let (before, after) = (
-            &self.text[inside.start..child.start],
-            &self.text[child.end..inside.end],
-        );
+        let before = &self.text[inside.start..child.start];
+        let after = &self.text[child.end..inside.end];
         if before.contains('\n') && before.trim().is_empty() && after.trim().is_empty() {
             inside
         } else {
@@ -127,20 +126,20 @@ impl Document {
     }
 
     /// Turns edits of a string's value into edits of the file, keeping the escapes around them.
-    pub fn edit_string(&self, node: &Node, splices: &[TextEdit]) -> Option<Vec<TextEdit>> {
+    pub fn edit_string(&self, node: &Node, edits: &[TextEdit]) -> Option<Vec<TextEdit>> {
         if self.syntax != Syntax::Json {
             return Some(vec![
-                self.replace(node, apply_edits(node.as_str()?, splices)?),
+                self.replace(node, apply_edits(node.as_str()?, edits)?),
             ]);
         }
-        let in_file = |splice: &TextEdit| {
-            let quoted = serde_json::Value::from(splice.text.as_str()).to_string();
+        let in_file = |edit: &TextEdit| {
+            let quoted = serde_json::Value::from(edit.text.as_str()).to_string();
             TextEdit::replace(
-                self.span_in_string(node, &splice.span),
+                self.span_in_string(node, &edit.span),
                 &quoted[1..quoted.len() - 1],
             )
         };
-        Some(splices.iter().map(in_file).collect())
+        Some(edits.iter().map(in_file).collect())
     }
 
     /// Where a span of a string's value stands in the file.
@@ -153,7 +152,7 @@ impl Document {
         let start = node
             .as_str()
             .and_then(|value| raw.find(value))
-            .map(|at| node.span.start + at);
+            .map(|offset| node.span.start + offset);
         start.map_or(node.span.clone(), |start| {
             start + inner.start..start + inner.end
         })
@@ -186,21 +185,23 @@ impl Document {
 
 /// The offset in a JSON string literal of a byte offset in its value.
 fn offset_in_literal(literal: &str, wanted: usize) -> usize {
-    let (bytes, mut raw, mut value) = (literal.as_bytes(), 1, 0);
-    while value < wanted && raw + 1 < bytes.len() {
+    let bytes = literal.as_bytes();
+    let mut literal_offset = 1;
+    let mut value_offset = 0;
+    while value_offset < wanted && literal_offset + 1 < bytes.len() {
         let unit = literal
-            .get(raw + 2..raw + 6)
+            .get(literal_offset + 2..literal_offset + 6)
             .and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let (width, decoded) = match (bytes[raw], bytes[raw + 1], unit) {
+        let (width, decoded) = match (bytes[literal_offset], bytes[literal_offset + 1], unit) {
             (b'\\', b'u', Some(0xD800..=0xDBFF)) => (12, 4),
             (b'\\', b'u', Some(unit)) => (6, char::from_u32(unit).map_or(3, char::len_utf8)),
             (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', _) => (2, 1),
             _ => (1, 1),
         };
-        raw += width;
-        value += decoded;
+        literal_offset += width;
+        value_offset += decoded;
     }
-    literal.floor_char_boundary(raw.min(bytes.len() - 1))
+    literal.floor_char_boundary(literal_offset.min(bytes.len() - 1))
 }
 
 #[cfg(test)]
@@ -209,10 +210,10 @@ mod tests {
 
     use super::*;
 
-    fn edit(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<TextEdit>) -> String {
+    fn apply(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<TextEdit>) -> String {
         let document = Document::parse(Path::new(name), text.as_bytes());
-        let splices = make(&document, document.get("hooks").unwrap());
-        String::from_utf8(document.apply_edits(&splices).unwrap()).unwrap()
+        let edits = make(&document, document.get("hooks").unwrap());
+        String::from_utf8(document.apply_edits(&edits).unwrap()).unwrap()
     }
 
     #[test]
@@ -240,7 +241,7 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                edit(name, before, |d, hooks| vec![d.set_member(
+                apply(name, before, |document, hooks| vec![document.set_member(
                     hooks,
                     "b",
                     vec!["x", "y"],
@@ -249,8 +250,8 @@ mod tests {
                 after
             );
             assert_eq!(
-                edit(name, after, |d, hooks| vec![
-                    d.remove_member(hooks, "b").unwrap()
+                apply(name, after, |document, hooks| vec![
+                    document.remove_member(hooks, "b").unwrap()
                 ]),
                 before
             );
@@ -264,24 +265,22 @@ mod tests {
                 .replace("  ", "\t")
                 .replace('\n', "\r\n")
         };
-        let (group, before) = (
-            serde_json::json!([{"hooks": [{"a": 1}]}]),
-            pretty(serde_json::json!({"hooks": {}})),
-        );
-        let after = edit("a.json", &before, |d, hooks| {
-            vec![d.add_member(hooks, "Stop", &group.to_string(), "")]
+        let group = serde_json::json!([{"hooks": [{"a": 1}]}]);
+        let before = pretty(serde_json::json!({"hooks": {}}));
+        let after = apply("a.json", &before, |document, hooks| {
+            vec![document.add_member(hooks, "Stop", &group.to_string(), "")]
         });
         assert_eq!(after, pretty(serde_json::json!({"hooks": {"Stop": group}})));
         assert_eq!(
-            edit("a.json", &after, |d, hooks| vec![
-                d.remove_member(hooks, "Stop").unwrap()
+            apply("a.json", &after, |document, hooks| vec![
+                document.remove_member(hooks, "Stop").unwrap()
             ]),
             before
         );
 
         let list = pretty(serde_json::json!({"hooks": ["a"]}));
-        let longer = edit("a.json", &list, |d, hooks| {
-            vec![d.replace(hooks, vec!["b", "c"])]
+        let longer = apply("a.json", &list, |document, hooks| {
+            vec![document.replace(hooks, vec!["b", "c"])]
         });
         assert_eq!(longer, pretty(serde_json::json!({"hooks": ["b", "c"]})));
     }
@@ -289,10 +288,10 @@ mod tests {
     #[test]
     fn an_edit_inside_a_string_keeps_the_other_escapes() {
         let quote = [TextEdit::insert(7, "\""), TextEdit::insert(10, "\"")];
-        let edited = edit(
+        let edited = apply(
             "a.json",
             r#"{"hooks": "\u00e9\ud83d\ude42 a\/b c"}"#,
-            |d, n| d.edit_string(n, &quote).unwrap(),
+            |document, node| document.edit_string(node, &quote).unwrap(),
         );
         assert_eq!(edited, r#"{"hooks": "\u00e9\ud83d\ude42 \"a\/b\" c"}"#);
     }
@@ -300,17 +299,17 @@ mod tests {
     #[test]
     fn a_yaml_block_of_text_is_replaced_with_its_header() {
         let before = "---\nhooks:\n  a: |-\n    one\n    two\n  b: 2\n---\n";
-        let edited = edit("a.md", before, |d, hooks| {
-            vec![d.set_member(hooks, "a", "x", "")]
+        let edited = apply("a.md", before, |document, hooks| {
+            vec![document.set_member(hooks, "a", "x", "")]
         });
         assert_eq!(edited, "---\nhooks:\n  a: \"x\"\n  b: 2\n---\n");
     }
 
     #[test]
-    fn slips_with_one_reading_are_mended() {
+    fn faults_with_one_reading_are_repaired() {
         let before = "{ // why\n \"hooks\": [\"C:\\Users\\nina\\x.js\", \"a//b\", /* c */ ], }";
-        let edited = edit("a.json", before, |d, _| {
-            d.syntax_error.clone().unwrap().repair_edits
+        let edited = apply("a.json", before, |document, _| {
+            document.syntax_error.clone().unwrap().repair_edits
         });
         assert_eq!(
             edited,

@@ -1,8 +1,11 @@
-//! Reads the YAML block at the top of a skill's or an agent's Markdown file.
+//! Reads one entry of the YAML block at the top of a Markdown file.
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{MAX_DEPTH, Member, Node, NodeValue, Span, SyntaxError};
+use super::limits::MAX_DEPTH;
+use super::node::{Member, Node, NodeValue};
+use super::syntax::SyntaxError;
+use super::text_edit::Span;
 
 /// Only the `hooks` entry is parsed: descriptions are often not valid YAML, and the host forgives that.
 pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
@@ -12,7 +15,7 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
     let yaml = &text[block.clone()];
     let offsets = yaml
         .char_indices()
-        .map(|(at, _)| block.start + at)
+        .map(|(offset, _)| block.start + offset)
         .chain([block.end])
         .collect();
     let mut reader = YamlReader {
@@ -22,13 +25,13 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
     };
     match reader.read_node(0) {
         Ok(root) => (root, None),
-        Err(flaw) => (None, Some(flaw)),
+        Err(error) => (None, Some(error)),
     }
 }
 
 pub(super) fn find_hooks_block(text: &str) -> Option<Span> {
     let mut lines = text.split_inclusive('\n');
-    let mut at = lines
+    let mut offset = lines
         .next()
         .filter(|first| first.trim_end() == "---")?
         .len();
@@ -37,12 +40,14 @@ pub(super) fn find_hooks_block(text: &str) -> Option<Span> {
         let is_top_level =
             !line.starts_with([' ', '\t', '\r', '\n', '#']) && !line.starts_with("- ");
         match start {
-            Some(start) if is_top_level && !line.starts_with(['}', ']']) => return Some(start..at),
+            Some(start) if is_top_level && !line.starts_with(['}', ']']) => {
+                return Some(start..offset);
+            }
             None if line.trim_end() == "---" => return None,
-            None if line.starts_with("hooks:") => start = Some(at),
+            None if line.starts_with("hooks:") => start = Some(offset),
             _ => {}
         }
-        at += line.len();
+        offset += line.len();
     }
     None
 }
@@ -61,22 +66,16 @@ impl YamlReader<'_> {
 
     /// The next value, or `None` at the end of the collection that holds it.
     fn read_node(&mut self, depth: usize) -> Result<Option<Node>, SyntaxError> {
-        let flaw = |at: usize, cause: &str| SyntaxError {
-            span: at..at,
-            cause: cause.into(),
-            repair_edits: Vec::new(),
-        };
+        let error_at = |offset: usize, cause: &str| SyntaxError::new(offset..offset, cause);
         let Some(next) = self.parser.next_event() else {
             return Ok(None);
         };
         let (event, marks) =
-            next.map_err(|error| flaw(self.byte_offset(error.marker().index()), error.info()))?;
-        let (start, end) = (
-            self.byte_offset(marks.start.index()),
-            self.byte_offset(marks.end.index()),
-        );
+            next.map_err(|error| error_at(self.byte_offset(error.marker().index()), error.info()))?;
+        let start = self.byte_offset(marks.start.index());
+        let end = self.byte_offset(marks.end.index());
         if depth > MAX_DEPTH {
-            return Err(flaw(start, "it is nested too deeply"));
+            return Err(error_at(start, "it is nested too deeply"));
         }
         let (value, end) = match event {
             Event::StreamStart | Event::DocumentStart(_) => return self.read_node(depth),
@@ -85,7 +84,7 @@ impl YamlReader<'_> {
                 self.scalar_end(start..end, style),
             ),
             Event::Alias(_) => {
-                return Err(flaw(
+                return Err(error_at(
                     start,
                     "it uses a YAML alias, which hookwright does not follow",
                 ));
@@ -131,24 +130,27 @@ impl YamlReader<'_> {
             ScalarStyle::SingleQuoted => b"'",
             _ => return span.start + raw.trim_end().len(),
         };
-        let (bytes, mut at) = (raw.as_bytes(), 1);
-        while at < bytes.len() {
-            let is_escape =
-                bytes[at] == escape[0] && (escape == b"\\" || bytes.get(at + 1) == Some(&b'\''));
-            if !is_escape && bytes[at] == bytes[0] {
-                return span.start + at + 1;
+        let bytes = raw.as_bytes();
+        let mut offset = 1;
+        while offset < bytes.len() {
+            let is_escape = bytes[offset] == escape[0]
+                && (escape == b"\\" || bytes.get(offset + 1) == Some(&b'\''));
+            if !is_escape && bytes[offset] == bytes[0] {
+                return span.start + offset + 1;
             }
-            at += if is_escape { 2 } else { 1 };
+            offset += if is_escape { 2 } else { 1 };
         }
         span.end
     }
 
     /// A collection in brackets ends at its closing one.
     fn collection_end(&self, start: usize, last_item_end: usize) -> usize {
-        let closer = self.text[last_item_end..].find([']', '}']);
-        closer
-            .filter(|_| self.text[start..].starts_with(['[', '{']))
-            .map_or(last_item_end, |at| last_item_end + at + 1)
+        if self.text[start..].starts_with(['[', '{'])
+            && let Some(offset) = self.text[last_item_end..].find([']', '}'])
+        {
+            return last_item_end + offset + 1;
+        }
+        last_item_end
     }
 }
 

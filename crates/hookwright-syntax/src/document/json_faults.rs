@@ -1,9 +1,9 @@
-//! Finds the slips in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
+//! Finds the faults in hand-written JSON that have only one reading: comments, a last comma, Windows paths.
 //!
 //! The scanner of `jsonc-parser` cannot do this: it stops at the first lone backslash.
 
-use super::limits::MAX_JSON_VALUES;
-use super::{MAX_DEPTH, Span, TextEdit, apply_edits};
+use super::limits::{MAX_DEPTH, MAX_JSON_VALUES};
+use super::text_edit::{Span, TextEdit, apply_edits};
 
 pub(super) struct JsonFault {
     pub span: Span,
@@ -50,80 +50,86 @@ impl JsonFault {
 pub(super) struct JsonScan {
     pub faults: Vec<JsonFault>,
     pub too_deep_at: Option<usize>,
-    /// About how many the text has. The survey ends where they are too many.
+    /// About how many values the text has. The scan ends once there are too many.
     pub value_count: usize,
 }
 
-/// A text with more than these is left to its author.
+/// A text with more faults than this is not repaired.
 const MAX_FAULTS: usize = 5_000;
 const COMMENT_CAUSE: &str = "JSON allows no comments";
 
 pub(super) fn scan_json(text: &str) -> JsonScan {
-    let (bytes, mut survey) = (text.as_bytes(), JsonScan::default());
-    let (mut at, mut depth, mut open_comma) = (0, 0_usize, None);
-    while let Some(&byte) = bytes.get(at) {
-        let mut end = at + 1;
+    let bytes = text.as_bytes();
+    let mut scan = JsonScan::default();
+    let mut offset = 0;
+    let mut depth = 0_usize;
+    let mut open_comma = None;
+    while let Some(&byte) = bytes.get(offset) {
+        let mut end = offset + 1;
         match (byte, bytes.get(end)) {
             (b'/', Some(b'/')) => {
-                end = text[at..]
+                end = text[offset..]
                     .find(['\r', '\n'])
-                    .map_or(text.len(), |length| at + length);
-                survey.faults.push(JsonFault::comment(text, at..end));
+                    .map_or(text.len(), |length| offset + length);
+                scan.faults.push(JsonFault::comment(text, offset..end));
             }
             (b'/', Some(b'*')) => {
-                let Some(length) = text[at + 2..].find("*/") else {
+                let Some(length) = text[offset + 2..].find("*/") else {
                     break;
                 };
-                end = at + length + 4;
-                survey.faults.push(JsonFault::comment(text, at..end));
+                end = offset + length + 4;
+                scan.faults.push(JsonFault::comment(text, offset..end));
             }
             (b' ' | b'\t' | b'\r' | b'\n', _) => {}
-            (b',', _) => (open_comma, survey.value_count) = (Some(at), survey.value_count + 1),
+            (b',', _) => {
+                open_comma = Some(offset);
+                scan.value_count += 1;
+            }
             (b'}' | b']', _) => {
                 depth = depth.saturating_sub(1);
-                let cause = "JSON allows no comma after the last item";
-                survey.faults.extend(
-                    open_comma
-                        .take()
-                        .map(|comma| JsonFault::repaired_by_removal(comma..comma + 1, cause)),
-                );
+                if let Some(comma) = open_comma.take() {
+                    let cause = "JSON allows no comma after the last item";
+                    scan.faults
+                        .push(JsonFault::repaired_by_removal(comma..comma + 1, cause));
+                }
             }
             _ => {
                 open_comma = None;
                 if byte == b'"' {
-                    end = string_end(bytes, at);
-                    survey
-                        .faults
-                        .extend(unescaped_backslashes(bytes, at + 1..end));
+                    end = string_end(bytes, offset);
+                    scan.faults
+                        .extend(unescaped_backslashes(bytes, offset + 1..end));
                 } else if matches!(byte, b'{' | b'[') {
                     depth += 1;
-                    survey.value_count += 1;
-                    survey.too_deep_at = survey.too_deep_at.or((depth > MAX_DEPTH).then_some(at));
+                    scan.value_count += 1;
+                    if depth > MAX_DEPTH {
+                        scan.too_deep_at.get_or_insert(offset);
+                    }
                 }
             }
         }
-        survey.faults.truncate(MAX_FAULTS);
-        if survey.value_count > MAX_JSON_VALUES {
+        scan.faults.truncate(MAX_FAULTS);
+        if scan.value_count > MAX_JSON_VALUES {
             break;
         }
-        at = end;
+        offset = end;
     }
-    survey.faults.sort_by_key(|slip| slip.span.start);
-    survey
+    scan.faults.sort_by_key(|fault| fault.span.start);
+    scan
 }
 
 /// The text with spaces for its comments, so that every offset and line stays where it is.
 pub(super) fn without_comments(text: &str) -> String {
-    let blank = |slip: &JsonFault| {
-        let spaces = text[slip.span.clone()]
+    let blank = |fault: &JsonFault| {
+        let spaces = text[fault.span.clone()]
             .bytes()
             .map(|byte| if byte == b'\n' { '\n' } else { ' ' });
-        TextEdit::replace(slip.span.clone(), spaces.collect::<String>())
+        TextEdit::replace(fault.span.clone(), spaces.collect::<String>())
     };
     let blanks: Vec<_> = scan_json(text)
         .faults
         .iter()
-        .filter(|slip| slip.cause == COMMENT_CAUSE)
+        .filter(|fault| fault.cause == COMMENT_CAUSE)
         .map(blank)
         .collect();
     apply_edits(text, &blanks).unwrap_or_else(|| text.into())
@@ -131,11 +137,11 @@ pub(super) fn without_comments(text: &str) -> String {
 
 /// The offset after the string whose opening quote is at `start`.
 pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while at < bytes.len() && bytes[at] != b'"' {
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    let mut offset = start + 1;
+    while offset < bytes.len() && bytes[offset] != b'"' {
+        offset += if bytes[offset] == b'\\' { 2 } else { 1 };
     }
-    (at + 1).min(bytes.len())
+    (offset + 1).min(bytes.len())
 }
 
 /// The lone backslashes of a string that holds an invalid escape.
@@ -143,38 +149,41 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
 /// Whoever wrote `\U` meant a backslash, so the `\n` of `C:\Users\nina` is one too. That holds only in a
 /// string with no doubled backslash: its writer knew the rule, and a `\n` there may be meant.
 fn unescaped_backslashes(bytes: &[u8], content: Span) -> Vec<JsonFault> {
-    let (mut invalid, mut doubtful, mut knows_the_rule) = (Vec::new(), Vec::new(), false);
-    let mut at = content.start;
-    while at + 1 < content.end && invalid.len() + doubtful.len() <= MAX_FAULTS {
-        if bytes[at] == b'\\' {
+    let mut invalid = Vec::new();
+    let mut ambiguous = Vec::new();
+    let mut has_doubled_backslash = false;
+    let mut offset = content.start;
+    while offset + 1 < content.end && invalid.len() + ambiguous.len() <= MAX_FAULTS {
+        if bytes[offset] == b'\\' {
             let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
-            match bytes[at + 1] {
-                b'\\' => knows_the_rule = true,
+            match bytes[offset + 1] {
+                b'\\' => has_doubled_backslash = true,
                 b'"' | b'/' => {}
-                b'u' if bytes.get(at + 2..at + 6).is_some_and(is_hex) => {}
-                b'b' | b'f' | b'n' | b'r' | b't' => doubtful.push(at),
-                _ => invalid.push(at),
+                b'u' if bytes.get(offset + 2..offset + 6).is_some_and(is_hex) => {}
+                b'b' | b'f' | b'n' | b'r' | b't' => ambiguous.push(offset),
+                _ => invalid.push(offset),
             }
-            at += 1;
+            offset += 1;
         }
-        at += 1;
+        offset += 1;
     }
-    if at + 1 < content.end {
+    if offset + 1 < content.end {
         return Vec::new();
     }
-    let is_path = |at: &usize| continues_path(&bytes[content.start..*at]);
-    let is_certain = doubtful.is_empty() || (!knows_the_rule && doubtful.iter().all(is_path));
+    let is_path = |offset: &usize| continues_path(&bytes[content.start..*offset]);
+    let is_certain =
+        ambiguous.is_empty() || (!has_doubled_backslash && ambiguous.iter().all(is_path));
     if invalid.is_empty() || !is_certain {
         return Vec::new();
     }
     let cause = "in JSON a backslash must be written twice";
-    let slip = |at| JsonFault {
-        span: at..at + 1,
+    let fault = |offset| JsonFault {
+        span: offset..offset + 1,
         cause,
-        repair: TextEdit::replace(at..at + 1, r"\\"),
+        repair: TextEdit::replace(offset..offset + 1, r"\\"),
         filler: '/',
     };
-    invalid.into_iter().chain(doubtful).map(slip).collect()
+    invalid.into_iter().chain(ambiguous).map(fault).collect()
 }
 
 /// Whether what follows `before` continues a path that began with a drive, a variable or a dot.

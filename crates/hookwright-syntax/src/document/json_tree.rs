@@ -3,20 +3,22 @@
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast, parse_to_ast};
 
-use super::{Member, Node, NodeValue, Span, SyntaxError, json_faults};
+use super::json_faults;
+use super::node::{Member, Node, NodeValue};
+use super::syntax::SyntaxError;
+use super::text_edit::Span;
 
-/// The text must have passed `serde_json`, since this parser accepts more than the hosts do.
+/// The text must have passed `serde_json`, since this parser accepts more than JSON allows.
 ///
 /// Fails only on half a surrogate pair, which is valid JSON and no character.
 pub(super) fn build_tree(valid: &str) -> Result<Node, SyntaxError> {
     let parsed = parse_to_ast(valid, &CollectOptions::default(), &ParseOptions::default());
     match parsed.ok().and_then(|parsed| parsed.value) {
         Some(root) => Ok(node(root)),
-        None => Err(SyntaxError {
-            span: refused_string(valid),
-            cause: "a \\u escape in it is half a character".into(),
-            repair_edits: Vec::new(),
-        }),
+        None => Err(SyntaxError::new(
+            refused_string(valid),
+            "a \\u escape in it is half a character",
+        )),
     }
 }
 
@@ -73,7 +75,9 @@ mod tests {
                 serde_json::from_str::<serde_json::Value>(spanned).unwrap(),
                 node.to_json()
             );
-            node.items().iter().for_each(|item| check(text, item));
+            for item in node.items() {
+                check(text, item);
+            }
             for member in node.members() {
                 assert_eq!(
                     serde_json::from_str::<String>(&text[member.key_span.clone()]).unwrap(),
@@ -91,7 +95,7 @@ mod tests {
     }
 
     #[test]
-    fn half_a_character_is_a_flaw_of_its_string() {
+    fn half_a_character_is_an_error_at_its_string() {
         assert_eq!(build_tree(r#"["\ud83d"]"#).unwrap_err().span, 1..9);
         assert_eq!(
             build_tree(r#"{"a": 1, "\"\ude42\"": 2}"#).unwrap_err().span,

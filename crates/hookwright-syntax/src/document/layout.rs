@@ -1,28 +1,29 @@
 //! Lays out what an edit adds to a JSON text as the rest of it is, and indents what the edit has moved.
 
-use super::{Node, Span, TextEdit};
+use super::node::Node;
+use super::text_edit::{Span, TextEdit};
 
-/// The changes of white space for `new`, which is `old` after `splices`. A text that is not indented gets none.
+/// The changes of white space for `new`, which is `old` after `edits`. A text that is not indented gets none.
 pub(super) fn whitespace_edits(
     old: &str,
-    splices: &[TextEdit],
+    edits: &[TextEdit],
     new: &str,
     root: &Node,
 ) -> Vec<TextEdit> {
-    let Some(step) = detect_indent_unit(old) else {
+    let Some(indent_unit) = detect_indent_unit(old) else {
         return Vec::new();
     };
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut layout = Reindenter {
+    let mut reindenter = Reindenter {
         old,
         new,
-        edits: applied_edits(splices),
-        indent_unit: step,
+        edits: applied_edits(edits),
+        indent_unit,
         newline,
         adjustments: Vec::new(),
     };
-    layout.reindent_node(root, indent_at(new, root.span.start), true);
-    layout.adjustments
+    reindenter.reindent_node(root, indent_at(new, root.span.start), true);
+    reindenter.adjustments
 }
 
 /// One level of indentation.
@@ -32,12 +33,14 @@ fn detect_indent_unit(text: &str) -> Option<&str> {
         .filter(|line| line.trim_start().starts_with('"'));
     let first = indent_at(keys.find(|line| line.starts_with([' ', '\t']))?, 0);
     let outer = indent_at(text, text.find(['{', '['])?);
-    first.strip_prefix(outer).filter(|step| !step.is_empty())
+    first
+        .strip_prefix(outer)
+        .filter(|indent_unit| !indent_unit.is_empty())
 }
 
 /// The indentation of the line that holds an offset.
 fn indent_at(text: &str, offset: usize) -> &str {
-    let line = &text[text[..offset].rfind('\n').map_or(0, |at| at + 1)..];
+    let line = &text[text[..offset].rfind('\n').map_or(0, |offset| offset + 1)..];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
@@ -48,20 +51,20 @@ struct AppliedEdit {
     old_end: usize,
 }
 
-fn applied_edits(splices: &[TextEdit]) -> Vec<AppliedEdit> {
-    let mut ordered: Vec<_> = splices.iter().collect();
-    ordered.sort_by_key(|splice| (splice.span.start, splice.span.end));
-    let mut edits = Vec::<AppliedEdit>::new();
+fn applied_edits(edits: &[TextEdit]) -> Vec<AppliedEdit> {
+    let mut ordered: Vec<_> = edits.iter().collect();
+    ordered.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let mut applied = Vec::<AppliedEdit>::new();
     for TextEdit { span, text } in ordered {
-        let start = edits.last().map_or(span.start, |last| {
+        let start = applied.last().map_or(span.start, |last| {
             last.added.end + span.start - last.old_end
         });
-        edits.push(AppliedEdit {
+        applied.push(AppliedEdit {
             added: start..start + text.len(),
             old_end: span.end,
         });
     }
-    edits
+    applied
 }
 
 /// Each member or item of a node: where it starts, and its value.
@@ -106,24 +109,26 @@ impl Reindenter<'_> {
         let Some((first, _)) = children(node).next() else {
             return;
         };
-        let (text, origin) = (
-            &self.new[node.span.clone()],
-            self.old_offset(node.span.start),
-        );
+        let text = &self.new[node.span.clone()];
+        let old_start = self.old_offset(node.span.start);
         let has_lines = text.contains('\n');
-        let was_empty =
-            || origin.is_some_and(|at| self.old[at + 1..].trim_start().starts_with(['}', ']']));
+        let was_empty = || {
+            old_start
+                .is_some_and(|offset| self.old[offset + 1..].trim_start().starts_with(['}', ']']))
+        };
         let is_list_of_words =
             node.is_array() && node.items().iter().all(|item| children(item).count() == 0);
-        match origin {
+        match old_start {
             Some(_) if was_empty() && self.old_offset(first).is_none() => {
                 if has_own_line && !is_list_of_words {
                     self.put_children_on_own_lines(node, indent);
                 }
             }
-            Some(at) if has_lines => self.shift_indent(node, indent_at(self.old, at), indent),
+            Some(offset) if has_lines => {
+                self.shift_indent(node, indent_at(self.old, offset), indent)
+            }
             Some(_) => {}
-            // It is new, around what was there.
+            // The node is new, and wraps something that was there before.
             None if !self.is_all_added(&node.span) => {
                 if has_lines {
                     self.put_children_on_own_lines(node, indent);
@@ -142,17 +147,20 @@ impl Reindenter<'_> {
 
     /// Gives each child a line of its own.
     fn put_children_on_own_lines(&mut self, node: &Node, indent: &str) {
-        let (inner, newline) = (format!("{indent}{}", self.indent_unit), self.newline);
-        let (mut end, mut comma) = (node.span.start + 1, "");
+        let inner = format!("{indent}{}", self.indent_unit);
+        let newline = self.newline;
+        let mut end = node.span.start + 1;
+        let mut comma = "";
         for (start, child) in children(node) {
             self.set_gap(end..start, format!("{comma}{newline}{inner}"));
             self.reindent_node(child, &inner, true);
-            (end, comma) = (child.span.end, ",");
+            end = child.span.end;
+            comma = ",";
         }
         self.set_gap(end..node.span.end - 1, format!("{newline}{indent}"));
-        node.members()
-            .iter()
-            .for_each(|member| self.space_after_key(member.key_span.end, &member.node));
+        for member in node.members() {
+            self.space_after_key(member.key_span.end, &member.node);
+        }
     }
 
     fn space_after_key(&mut self, key_end: usize, value: &Node) {
@@ -163,20 +171,21 @@ impl Reindenter<'_> {
 
     /// A gap that holds a comment stays as it is.
     fn set_gap(&mut self, gap: Span, text: String) {
-        let now = &self.new[gap.clone()];
-        if now != text && !now.contains('/') {
+        let current = &self.new[gap.clone()];
+        if current != text && !current.contains('/') {
             self.adjustments.push(TextEdit::replace(gap, text));
         }
     }
 
     /// Keeps a node's own lines, with `indent` in place of `old_indent` at the start of each.
     fn shift_indent(&mut self, node: &Node, old_indent: &str, indent: &str) {
-        let (mut end, mut current) = (node.span.start + 1, indent.to_owned());
+        let mut end = node.span.start + 1;
+        let mut child_indent = indent.to_owned();
         for (start, child) in children(node) {
-            let own = self.shift_gap(end..start, old_indent, indent);
-            let has_own_line = own.is_some();
-            current = own.unwrap_or(current);
-            self.reindent_node(child, &current, has_own_line);
+            let line_indent = self.shift_gap(end..start, old_indent, indent);
+            let has_own_line = line_indent.is_some();
+            child_indent = line_indent.unwrap_or(child_indent);
+            self.reindent_node(child, &child_indent, has_own_line);
             end = child.span.end;
         }
         self.shift_gap(end..node.span.end - 1, old_indent, indent);
@@ -185,17 +194,17 @@ impl Reindenter<'_> {
     /// Gives the indentation of the last line that starts in the gap, if any does.
     fn shift_gap(&mut self, gap: Span, old_indent: &str, indent: &str) -> Option<String> {
         let mut last = None;
-        for (at, _) in self.new[gap.clone()].match_indices('\n') {
-            let start = gap.start + at + 1;
-            let own = indent_at(self.new, start);
-            let is_blank = self.new[start + own.len()..].starts_with(['\r', '\n']);
-            last = Some(match own.strip_prefix(old_indent) {
+        for (offset, _) in self.new[gap.clone()].match_indices('\n') {
+            let start = gap.start + offset + 1;
+            let line_indent = indent_at(self.new, start);
+            let is_blank = self.new[start + line_indent.len()..].starts_with(['\r', '\n']);
+            last = Some(match line_indent.strip_prefix(old_indent) {
                 Some(rest) if indent != old_indent && !is_blank => {
                     self.adjustments
                         .push(TextEdit::replace(start..start + old_indent.len(), indent));
                     format!("{indent}{rest}")
                 }
-                _ => own.to_owned(),
+                _ => line_indent.to_owned(),
             });
         }
         last

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Span;
+use super::text_edit::Span;
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -105,12 +105,13 @@ impl Node {
 
     /// The strings of an array that holds nothing else.
     pub fn as_strings(&self) -> Option<Vec<String>> {
-        self.is_array().then(|| {
-            self.items()
-                .iter()
-                .map(|item| item.as_str().map(String::from))
-                .collect()
-        })?
+        if !self.is_array() {
+            return None;
+        }
+        self.items()
+            .iter()
+            .map(|item| item.as_str().map(String::from))
+            .collect()
     }
 
     /// Completes "it is ...".
@@ -137,7 +138,7 @@ impl Node {
             NodeValue::Array(items) => items.iter().map(Self::to_json).collect(),
             NodeValue::Object(members) => members
                 .iter()
-                .map(|m| (m.key.clone(), m.node.to_json()))
+                .map(|member| (member.key.clone(), member.node.to_json()))
                 .collect(),
         }
     }

@@ -1,4 +1,4 @@
-//! Stretches of a text: pointing at one, and replacing one.
+//! Locations in a text, and edits of it.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -35,7 +35,7 @@ impl Location {
         )
     }
 
-    /// Sorts places by file and position.
+    /// Sorts locations by file and position.
     pub fn sort_key(&self) -> (&OsStr, usize) {
         (self.file.as_os_str(), self.span.start)
     }
@@ -65,8 +65,8 @@ impl TextEdit {
         }
     }
 
-    pub fn insert(at: usize, text: impl Into<String>) -> Self {
-        Self::replace(at..at, text)
+    pub fn insert(offset: usize, text: impl Into<String>) -> Self {
+        Self::replace(offset..offset, text)
     }
 
     pub fn remove(span: Span) -> Self {
@@ -79,16 +79,17 @@ impl TextEdit {
     }
 }
 
-/// `text` with all of `splices` made. `None` if two overlap or one lies outside it.
-pub fn apply_edits(text: &str, splices: &[TextEdit]) -> Option<String> {
-    let mut ordered: Vec<_> = splices.iter().collect();
-    ordered.sort_by_key(|splice| (splice.span.start, splice.span.end));
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
-    for splice in ordered {
-        result.push_str(text.get(done..splice.span.start)?);
-        result.push_str(&splice.text);
-        done = splice.span.end;
+/// `text` with all of `edits` made. `None` if two overlap or one lies outside it.
+pub fn apply_edits(text: &str, edits: &[TextEdit]) -> Option<String> {
+    let mut ordered: Vec<_> = edits.iter().collect();
+    ordered.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let mut result = String::with_capacity(text.len());
+    let mut copied_up_to = 0;
+    for edit in ordered {
+        result.push_str(text.get(copied_up_to..edit.span.start)?);
+        result.push_str(&edit.text);
+        copied_up_to = edit.span.end;
     }
-    result.push_str(text.get(done..)?);
+    result.push_str(text.get(copied_up_to..)?);
     Some(result)
 }

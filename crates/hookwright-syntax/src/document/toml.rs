@@ -1,41 +1,32 @@
-//! Reads TOML into the same tree as JSON. It is only ever read: Codex keeps its approvals in it.
+//! Reads TOML into the same tree as JSON. TOML is only ever read, and never edited.
 
 use toml_edit::{Item, TableLike};
 
-use super::{Member, Node, NodeValue, Span, SyntaxError};
+use super::node::{Member, Node, NodeValue};
+use super::syntax::SyntaxError;
+use super::text_edit::Span;
 
 pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
     match toml_edit::Document::parse(text) {
         Ok(document) => (Some(convert_table(document.as_table(), 0..0)), None),
         Err(error) => {
-            let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-            let cause = error
-                .message()
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned();
-            (
-                None,
-                Some(SyntaxError {
-                    span: at..text.ceil_char_boundary(at + 1),
-                    cause,
-                    repair_edits: Vec::new(),
-                }),
-            )
+            let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let cause = error.message().lines().next().unwrap_or_default();
+            let span = offset..text.ceil_char_boundary(offset + 1);
+            (None, Some(SyntaxError::new(span, cause)))
         }
     }
 }
 
 fn convert_table(table: &dyn TableLike, span: Span) -> Node {
-    let member = |(key, found): (&str, &Item)| {
+    let member = |(key, item): (&str, &Item)| {
         let key_span = table
             .key(key)
             .and_then(toml_edit::Key::span)
             .unwrap_or_else(|| span.clone());
         Member {
             key: key.into(),
-            node: convert_item(found, &key_span),
+            node: convert_item(item, &key_span),
             key_span,
         }
     };
@@ -46,19 +37,19 @@ fn convert_table(table: &dyn TableLike, span: Span) -> Node {
 }
 
 /// A table that only a dotted key implies has no text of its own, and stands at that key.
-fn convert_item(item: &Item, key: &Span) -> Node {
-    let span = item.span().unwrap_or_else(|| key.clone());
+fn convert_item(item: &Item, key_span: &Span) -> Node {
+    let span = item.span().unwrap_or_else(|| key_span.clone());
     match item {
         Item::None => Node {
             span,
             value: NodeValue::Null,
         },
-        Item::Value(found) => convert_value(found, key),
-        Item::Table(found) => convert_table(found, span),
+        Item::Value(value) => convert_value(value, key_span),
+        Item::Table(table) => convert_table(table, span),
         Item::ArrayOfTables(tables) => {
-            let tables = tables
-                .iter()
-                .map(|found| convert_table(found, found.span().unwrap_or_else(|| key.clone())));
+            let tables = tables.iter().map(|table| {
+                convert_table(table, table.span().unwrap_or_else(|| key_span.clone()))
+            });
             Node {
                 span,
                 value: NodeValue::Array(tables.collect()),
@@ -67,19 +58,19 @@ fn convert_item(item: &Item, key: &Span) -> Node {
     }
 }
 
-fn convert_value(found: &toml_edit::Value, key: &Span) -> Node {
+fn convert_value(toml: &toml_edit::Value, key_span: &Span) -> Node {
     use toml_edit::Value as Toml;
-    let span = found.span().unwrap_or_else(|| key.clone());
-    let value = match found {
+    let span = toml.span().unwrap_or_else(|| key_span.clone());
+    let value = match toml {
         Toml::String(text) => NodeValue::String(text.value().as_str().into()),
         Toml::Integer(number) => NodeValue::Number(*number.value() as f64),
         Toml::Float(number) => NodeValue::Number(*number.value()),
-        Toml::Boolean(switch) => NodeValue::Bool(*switch.value()),
+        Toml::Boolean(flag) => NodeValue::Bool(*flag.value()),
         Toml::Datetime(time) => NodeValue::String(time.value().to_string().into()),
         Toml::Array(items) => NodeValue::Array(
             items
                 .iter()
-                .map(|inner| convert_value(inner, key))
+                .map(|inner| convert_value(inner, key_span))
                 .collect(),
         ),
         Toml::InlineTable(inner) => return convert_table(inner, span),
@@ -115,7 +106,7 @@ mod tests {
     }
 
     #[test]
-    fn a_flaw_has_its_line_and_deep_nesting_is_one() {
+    fn a_syntax_error_has_its_line_and_deep_nesting_is_an_error() {
         let document = read("a = 1\nb = \"C:\\Users\"\n");
         assert_eq!(
             document

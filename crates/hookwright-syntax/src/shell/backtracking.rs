@@ -10,12 +10,13 @@ const STEPS_PER_DOLLAR: usize = 50;
 
 /// The constructs that are open at some point of a text.
 #[derive(Default)]
-struct Open {
+struct OpenConstructs {
     /// What closes each, and how often its inside is read.
     levels: Vec<(&'static str, usize)>,
 }
 
-impl Open {
+impl OpenConstructs {
+    /// How many times the parser reads what stands inside all of them.
     fn readings(&self) -> usize {
         self.levels.last().map_or(1, |(_, readings)| *readings)
     }
@@ -38,11 +39,13 @@ impl Open {
 
 /// Parentheses are tried as arithmetic and then as subshells, and an arm of a `case` with its `;;` and then without.
 /// `if`, loops, braces and functions are read once, even before a syntax error.
-pub(super) fn of_tokens(tokens: &[Token]) -> usize {
-    let (mut open, mut steps) = (Open::default(), 0_usize);
-    for (at, token) in tokens.iter().enumerate() {
-        let (before, after) = (&tokens[..at], &tokens[at + 1..]);
-        let mut own = STEPS_PER_TOKEN + token.to_str().len() / 16;
+pub(super) fn steps_for_tokens(tokens: &[Token]) -> usize {
+    let mut open = OpenConstructs::default();
+    let mut steps = 0_usize;
+    for (index, token) in tokens.iter().enumerate() {
+        let before = &tokens[..index];
+        let after = &tokens[index + 1..];
+        let mut own_steps = STEPS_PER_TOKEN + token.to_str().len() / 16;
         match token {
             Token::Operator(operator, _) if operator == "(" => open.push(")", 2),
             Token::Operator(operator, _) if operator == ")" => open.close(")"),
@@ -56,11 +59,11 @@ pub(super) fn of_tokens(tokens: &[Token]) -> usize {
             }
             // Every word is tried as an assignment, which reads the index of `name[index]`.
             Token::Word(word, _) if word.trim_start_matches(is_in_name).starts_with('[') => {
-                own = own.saturating_add(of_word(word));
+                own_steps = own_steps.saturating_add(steps_for_word(word));
             }
             _ => {}
         }
-        steps = steps.saturating_add(own.saturating_mul(open.readings()));
+        steps = steps.saturating_add(own_steps.saturating_mul(open.readings()));
     }
     steps
 }
@@ -101,18 +104,18 @@ fn is_rest_of_pattern(tokens: &[Token]) -> bool {
         == Some(")")
 }
 
-pub(super) fn of_word(word: &str) -> usize {
-    of_text(word, None)
+pub(super) fn steps_for_word(word: &str) -> usize {
+    steps_for_text(word, None)
 }
 
-pub(super) fn of_here_document(text: &str) -> usize {
-    of_text(text, Some(END_OF_DOCUMENT))
+pub(super) fn steps_for_here_document(text: &str) -> usize {
+    steps_for_text(text, Some(END_OF_DOCUMENT))
 }
 
 /// Stands for the closer of a here-document, which no character is.
 const END_OF_DOCUMENT: &str = "";
 
-fn of_text(text: &str, outermost: Option<&'static str>) -> usize {
+fn steps_for_text(text: &str, outermost: Option<&'static str>) -> usize {
     let (steps, is_closed) = scan(text, outermost, true);
     if is_closed {
         return steps;
@@ -123,13 +126,15 @@ fn of_text(text: &str, outermost: Option<&'static str>) -> usize {
 
 /// The steps, and whether all that the text opens is closed.
 fn scan(text: &str, outermost: Option<&'static str>, heeds_quotes: bool) -> (usize, bool) {
-    let (mut open, mut steps) = (Open::default(), 0_usize);
+    let mut open = OpenConstructs::default();
+    let mut steps = 0_usize;
     if let Some(closer) = outermost {
         open.push(closer, 1);
     }
-    let mut at = 0;
-    while let Some(c) = text[at..].chars().next() {
-        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+    let mut offset = 0;
+    while let Some(c) = text[offset..].chars().next() {
+        let before = &text[..offset];
+        let after = &text[offset + c.len_utf8()..];
         let is_quoted = matches!(open.closer(), Some("\"" | END_OF_DOCUMENT));
         let mut length = c.len_utf8();
         match c {
@@ -152,9 +157,9 @@ fn scan(text: &str, outermost: Option<&'static str>, heeds_quotes: bool) -> (usi
             ']' => open.close("]"),
             _ => {}
         }
-        let own = if c == '$' { STEPS_PER_DOLLAR } else { length };
-        steps = steps.saturating_add(own.saturating_mul(open.readings()));
-        at += length;
+        let own_steps = if c == '$' { STEPS_PER_DOLLAR } else { length };
+        steps = steps.saturating_add(own_steps.saturating_mul(open.readings()));
+        offset += length;
     }
     (steps, open.closer() == outermost)
 }

@@ -1,6 +1,6 @@
-//! The simple commands of a statement, wherever in it they stand.
+//! Lists the simple commands of a statement, however deep in it they are.
 
-use super::{SimpleCommand, Statement, WordPartKind};
+use super::tree::{SimpleCommand, Statement, WordPartKind};
 
 impl Statement {
     /// In the order of the text, with those of each `$(...)` after the command that holds it.

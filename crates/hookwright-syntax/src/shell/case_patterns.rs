@@ -1,4 +1,4 @@
-//! A `case` inside `$(...)`. The parser takes the `)` of its first pattern for the end of the substitution.
+//! Works around a `case` inside `$(...)`, where the parser takes the `)` of a pattern for the end of the substitution.
 
 use std::sync::LazyLock;
 
@@ -22,7 +22,8 @@ pub(super) fn balance_case_patterns(text: &str) -> Option<String> {
     let mut balanced = text.to_owned();
     for arm in CASE_ARM.as_ref()?.captures_iter(&text[start..]) {
         let pattern = arm.get(1)?;
-        let (from, to) = (start + pattern.start(), start + pattern.end() + 1);
+        let from = start + pattern.start();
+        let to = start + pattern.end() + 1;
         let word = pattern.as_str().trim_start();
         if word.is_empty() || word.starts_with("esac") {
             continue;

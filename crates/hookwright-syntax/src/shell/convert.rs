@@ -1,83 +1,62 @@
 //! Turns `brush-parser`'s tree into ours, noting on the way what only bash understands.
 
 use brush_parser::SourceSpan;
-use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
+use brush_parser::ast::{self, CompoundCommand as Compound};
 
-use super::limits::Allowance;
-use super::word::WordParser;
-use super::{
-    Bashism, ChainOperator, Quoting, Redirect, RedirectKind, SimpleCommand, Statement, Word,
-    WordPartKind,
-};
+use super::context::ParseContext;
+use super::tree::{ChainOperator, Quoting, SimpleCommand, Statement, Word, WordPartKind};
+use super::word_parser::WordParser;
 use crate::document::Span;
-
-const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
-const BASH_BUILTINS: [&str; 9] = [
-    "source",
-    "declare",
-    "typeset",
-    "shopt",
-    "pushd",
-    "popd",
-    "mapfile",
-    "readarray",
-    "let",
-];
 
 pub(super) struct AstConverter<'a> {
     text: &'a str,
-    base: usize,
+    /// The offset of `text` in the whole script.
+    pub base: usize,
     /// The parser counts characters; this is the byte offset of each, unless the text is ASCII.
     offsets: Option<Vec<usize>>,
-    bashisms: &'a mut Vec<Bashism>,
-    allowance: &'a Allowance,
+    pub context: &'a mut ParseContext,
 }
 
 impl<'a> AstConverter<'a> {
-    pub fn new(
-        text: &'a str,
-        base: usize,
-        bashisms: &'a mut Vec<Bashism>,
-        allowance: &'a Allowance,
-    ) -> Self {
-        let offsets = (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect());
+    pub fn new(text: &'a str, base: usize, context: &'a mut ParseContext) -> Self {
+        let offsets =
+            (!text.is_ascii()).then(|| text.char_indices().map(|(offset, _)| offset).collect());
         Self {
             text,
             base,
             offsets,
-            bashisms,
-            allowance,
+            context,
         }
     }
 
     pub fn byte_offset(&self, index: usize) -> usize {
-        let at = self
+        let offset = self
             .offsets
             .as_ref()
             .map_or(Some(index), |offsets| offsets.get(index).copied());
-        self.base + at.unwrap_or(usize::MAX).min(self.text.len())
+        self.base + offset.unwrap_or(usize::MAX).min(self.text.len())
     }
 
-    fn span(&self, location: &SourceSpan) -> Span {
+    pub fn span(&self, location: &SourceSpan) -> Span {
         let start = self.byte_offset(location.start.index);
         start..self.byte_offset(location.end.index).max(start)
     }
 
-    fn slice(&self, span: &Span) -> &'a str {
+    pub fn slice(&self, span: &Span) -> &'a str {
         self.text
             .get(span.start - self.base..span.end - self.base)
             .unwrap_or_default()
     }
 
-    fn record_bashism(&mut self, span: Span, what: &'static str) {
-        self.bashisms.push(Bashism { span, what });
+    pub fn record_bashism(&mut self, span: Span, what: &'static str) {
+        self.context.record_bashism(span, what);
     }
 
     pub fn program(&mut self, program: &ast::Program) -> Statement {
         self.items(program.complete_commands.iter().flat_map(|list| &list.0))
     }
 
-    fn list(&mut self, list: &ast::CompoundList) -> Statement {
+    pub fn list(&mut self, list: &ast::CompoundList) -> Statement {
         self.items(list.0.iter())
     }
 
@@ -119,9 +98,9 @@ impl<'a> AstConverter<'a> {
                 .map(|call| call.span.end)
             {
                 let rest = self.slice(&(end..self.base + self.text.len()));
-                let at = end + rest.len() - rest.trim_start().len();
+                let offset = end + rest.len() - rest.trim_start().len();
                 if rest.trim_start().starts_with("|&") {
-                    self.record_bashism(at..at + 2, "|&");
+                    self.record_bashism(offset..offset + 2, "|&");
                 }
             }
         }
@@ -161,7 +140,10 @@ impl<'a> AstConverter<'a> {
         match redirects {
             Some(list) => Statement::Redirected(
                 Box::new(statement),
-                list.0.iter().filter_map(|r| self.redirect(r)).collect(),
+                list.0
+                    .iter()
+                    .filter_map(|redirect| self.redirect(redirect))
+                    .collect(),
             ),
             None => statement,
         }
@@ -218,13 +200,14 @@ impl<'a> AstConverter<'a> {
                 )
             }
             Compound::IfClause(branch) => {
-                let (condition, mut bodies) =
-                    (self.list(&branch.condition), vec![self.list(&branch.then)]);
+                let condition = self.list(&branch.condition);
+                let mut bodies = vec![self.list(&branch.then)];
                 for other in branch.elses.iter().flatten() {
-                    let (condition, body) = (
-                        other.condition.as_ref().map(|c| self.list(c)),
-                        self.list(&other.body),
-                    );
+                    let condition = other
+                        .condition
+                        .as_ref()
+                        .map(|condition| self.list(condition));
+                    let body = self.list(&other.body);
                     bodies.push(match condition {
                         Some(condition) => Statement::Branch(Box::new(condition), vec![body]),
                         None => body,
@@ -264,162 +247,8 @@ impl<'a> AstConverter<'a> {
         }
     }
 
-    fn call(&mut self, simple: &ast::SimpleCommand) -> SimpleCommand {
-        let mut call = SimpleCommand::default();
-        for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
-            self.add_call_item(item, true, &mut call);
-        }
-        call.words
-            .extend(simple.word_or_name.as_ref().map(|name| self.word(name)));
-        let declares = call
-            .name()
-            .is_some_and(|name| DECLARATIONS.contains(&&*name));
-        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
-            self.add_call_item(item, declares, &mut call);
-        }
-        let words = call.words.iter().chain(
-            call.redirects
-                .iter()
-                .filter(|r| r.kind != RedirectKind::Here)
-                .map(|r| &r.target),
-        );
-        let spans: Vec<_> = words
-            .map(|word| word.span.clone())
-            .chain([call.span.clone()])
-            .filter(|s| !s.is_empty())
-            .collect();
-        let (starts, ends) = (
-            spans.iter().map(|span| span.start),
-            spans.iter().map(|span| span.end),
-        );
-        call.span = starts.min().unwrap_or(self.base)..ends.max().unwrap_or(self.base);
-        self.record_bash_builtin(&call);
-        self.bashisms
-            .extend(super::newer_bash::find_bash_4_option(&call));
-        call
-    }
-
-    fn record_bash_builtin(&mut self, call: &SimpleCommand) {
-        let Some(name) = call.name() else { return };
-        let has = |wanted: &str| {
-            call.words
-                .iter()
-                .any(|word| word.literal().as_deref() == Some(wanted))
-        };
-        let what = match &*name {
-            "set" if has("pipefail") => Some("set -o pipefail"),
-            "[" | "test" if has("==") => Some("== in a test"),
-            _ => BASH_BUILTINS.into_iter().find(|builtin| *builtin == name),
-        };
-        self.bashisms.extend(what.map(|what| Bashism {
-            span: call.span.clone(),
-            what,
-        }));
-    }
-
-    fn add_call_item(&mut self, item: &Item, assigns: bool, call: &mut SimpleCommand) {
-        match item {
-            Item::AssignmentWord(assignment, whole) if assigns => {
-                let span = self.word_span(whole);
-                let (ast::AssignmentName::VariableName(name)
-                | ast::AssignmentName::ArrayElementName(name, _)) = &assignment.name;
-                let value = match &assignment.value {
-                    ast::AssignmentValue::Scalar(value) => Some(self.parse_word(
-                        &value.value,
-                        span.end.saturating_sub(value.value.len()).max(span.start)..span.end,
-                    )),
-                    ast::AssignmentValue::Array(_) => {
-                        self.record_bashism(span.clone(), "an array");
-                        None
-                    }
-                };
-                call.assignments
-                    .push((name.clone(), value.filter(|_| !assignment.append)));
-                call.span = if call.span.is_empty() {
-                    span
-                } else {
-                    call.span.start..span.end
-                };
-            }
-            Item::Word(word) | Item::AssignmentWord(_, word) => call.words.push(self.word(word)),
-            Item::IoRedirect(redirect) => call.redirects.extend(self.redirect(redirect)),
-            Item::ProcessSubstitution(_, subshell) => call.words.push(self.substitution(subshell)),
-        }
-    }
-
-    fn substitution(&mut self, subshell: &ast::SubshellCommand) -> Word {
-        let span = self.span(&subshell.loc);
-        self.record_bashism(span.clone(), "<( ... )");
-        let commands = Statement::Sequence(vec![self.list(&subshell.list)]);
-        Word::from_part(
-            span,
-            Quoting::Double,
-            WordPartKind::CommandSubstitution(commands.into()),
-        )
-    }
-
-    fn redirect(&mut self, redirect: &ast::IoRedirect) -> Option<Redirect> {
-        use ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect as Io};
-        let (kind, target) = match redirect {
-            Io::File(descriptor, kind, target) => {
-                let is_read =
-                    matches!(kind, Kind::Read | Kind::ReadAndWrite | Kind::DuplicateInput);
-                let target = match target {
-                    Target::Filename(word) | Target::Duplicate(word) => self.word(word),
-                    Target::ProcessSubstitution(_, subshell) => self.substitution(subshell),
-                    Target::Fd(_) => return None,
-                };
-                (
-                    if is_read {
-                        RedirectKind::Read
-                    } else {
-                        RedirectKind::Write(descriptor.unwrap_or(1))
-                    },
-                    target,
-                )
-            }
-            Io::HereDocument(_, here) => {
-                let span = self.word_span(&here.doc);
-                let expands = here.requires_expansion && self.slice(&span) == here.doc.value;
-                let cutter = WordParser {
-                    raw: &here.doc.value,
-                    base: span.start,
-                    bashisms: self.bashisms,
-                    allowance: self.allowance,
-                };
-                let verbatim = || {
-                    Word::from_part(
-                        span,
-                        Quoting::Single,
-                        WordPartKind::Text(here.doc.value.as_str().into()),
-                    )
-                };
-                (
-                    RedirectKind::Here,
-                    if expands {
-                        cutter.here_document()
-                    } else {
-                        verbatim()
-                    },
-                )
-            }
-            Io::HereString(_, word) => (RedirectKind::Here, self.word_with_bashism(word, "<<<")),
-            Io::OutputAndError(word, appends) => (
-                RedirectKind::Write(1),
-                self.word_with_bashism(word, if *appends { "&>>" } else { "&>" }),
-            ),
-        };
-        Some(Redirect { kind, target })
-    }
-
-    fn word_with_bashism(&mut self, word: &ast::Word, what: &'static str) -> Word {
-        let word = self.word(word);
-        self.record_bashism(word.span.clone(), what);
-        word
-    }
-
     /// The parser's span can take in the blanks and line continuations before a word.
-    fn word_span(&self, word: &ast::Word) -> Span {
+    pub fn word_span(&self, word: &ast::Word) -> Span {
         let span = word
             .loc
             .as_ref()
@@ -430,24 +259,23 @@ impl<'a> AstConverter<'a> {
         let start = self
             .slice(&span)
             .find(&word.value)
-            .map(|at| span.start + at);
+            .map(|offset| span.start + offset);
         start.map_or(span, |start| start..start + word.value.len())
     }
 
-    fn word(&mut self, word: &ast::Word) -> Word {
+    pub fn word(&mut self, word: &ast::Word) -> Word {
         self.parse_word(&word.value, self.word_span(word))
     }
 
     /// A word that the parser has rewritten cannot be mapped back to the text, so nothing is known of it.
-    fn parse_word(&mut self, raw: &str, span: Span) -> Word {
+    pub fn parse_word(&mut self, raw: &str, span: Span) -> Word {
         if self.slice(&span) != raw {
             return Word::from_part(span, Quoting::Bare, WordPartKind::Unknown);
         }
         WordParser {
             raw,
             base: span.start,
-            bashisms: self.bashisms,
-            allowance: self.allowance,
+            context: self.context,
         }
         .word(Quoting::Bare)
     }
@@ -457,7 +285,7 @@ fn single_or_group(statements: Vec<Statement>, many: fn(Vec<Statement>) -> State
     <[Statement; 1]>::try_from(statements).map_or_else(many, |[one]| one)
 }
 
-/// Words that the shell expands without splitting, and perhaps the variable that takes their values.
+/// A call of `[[` for words that the shell expands without splitting. `variable` is the one that a loop assigns.
 fn non_splitting_call(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement {
     let words = [Word::from_text(span.start..span.start, "[[")]
         .into_iter()

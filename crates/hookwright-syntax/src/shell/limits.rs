@@ -2,11 +2,10 @@
 //!
 //! They count what is in the script's text, so that a script is read or refused alike on every machine.
 
-use std::cell::Cell;
-
 use brush_parser::Token;
 
-use super::{ShellParseError, Statement, backtracking};
+use super::backtracking;
+use super::tree::ShellParseError;
 
 /// Real scripts stay under 100 KB, and nest less than ten deep.
 pub(super) const MAX_BYTES: usize = 256 << 10;
@@ -28,26 +27,32 @@ pub const STACK_BYTES: usize = 48 << 20;
 /// What one script has used of its limits, together with every `$(...)` in it, which is parsed by itself.
 #[derive(Default)]
 pub(super) struct Allowance {
-    steps: Cell<usize>,
-    /// Those of the text that is being read, and of the texts around it.
-    openers: Cell<usize>,
-    depth: Cell<usize>,
+    steps: usize,
+    nesting: Nesting,
+}
+
+/// How deep the text that is being read lies in its script.
+#[derive(Default, Clone, Copy)]
+pub(super) struct Nesting {
+    /// The tokens that may open a level, in this text and in the texts around it.
+    openers: usize,
+    depth: usize,
 }
 
 impl Allowance {
     /// Whether some part of the script was left unread because it would have taken too long.
     pub fn is_exceeded(&self) -> bool {
-        self.steps.get() > MAX_STEPS
+        self.steps > MAX_STEPS
     }
 
-    /// Whether the parser may take this many steps more.
-    pub fn take_steps(&self, steps: usize) -> bool {
-        self.steps.set(self.steps.get().saturating_add(steps));
+    /// Counts this many steps more, and says whether the parser may take them.
+    pub fn take_steps(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_add(steps);
         !self.is_exceeded()
     }
 
-    /// Whether the parser may be given these tokens.
-    pub fn take_tokens(&self, tokens: &[Token]) -> bool {
+    /// Counts these tokens, and says whether the parser may be given them.
+    pub fn take_tokens(&mut self, tokens: &[Token]) -> bool {
         let count = |wanted: &[&str]| {
             tokens
                 .iter()
@@ -57,38 +62,37 @@ impl Allowance {
         let openers = count(&[
             "(", "{", "if", "case", "for", "while", "until", "coproc", "!",
         ]);
-        self.openers.set(self.openers.get() + openers);
+        self.nesting.openers += openers;
         let keywords = tokens.iter().map(|token| match token.to_str() {
             "if" | "do" | "case" => 1,
             "fi" | "done" | "esac" => -1,
             _ => 0,
         });
         tokens.len() <= MAX_TOKENS
-            && self.openers.get() <= MAX_OPENERS
+            && self.nesting.openers <= MAX_OPENERS
             && count(&["&&", "||"]) <= MAX_LINKS
             && max_nesting(keywords) <= MAX_DEPTH
-            && self.take_steps(backtracking::of_tokens(tokens))
+            && self.take_steps(backtracking::steps_for_tokens(tokens))
     }
 
-    /// Runs `parse` for a script or for a `$(...)` in it.
-    pub fn one_level_down(
-        &self,
-        parse: impl FnOnce() -> Result<Statement, ShellParseError>,
-    ) -> Result<Statement, ShellParseError> {
-        let (depth, openers) = (self.depth.get(), self.openers.get());
-        if depth > MAX_DEPTH {
+    /// Starts on a script or on a `$(...)` in it. Pass the result to [`Self::return_to`] at its end.
+    pub fn enter_level(&mut self) -> Result<Nesting, ShellParseError> {
+        let outer = self.nesting;
+        if outer.depth > MAX_DEPTH {
             return Err(ShellParseError::Limit);
         }
-        self.depth.set(depth + 1);
-        let parsed = parse();
-        self.depth.set(depth);
-        self.openers.set(openers);
-        parsed
+        self.nesting.depth += 1;
+        Ok(outer)
+    }
+
+    pub fn return_to(&mut self, outer: Nesting) {
+        self.nesting = outer;
     }
 }
 
 fn max_nesting(changes: impl Iterator<Item = isize>) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
     for change in changes {
         depth = depth.saturating_add_signed(change);
         deepest = deepest.max(depth);

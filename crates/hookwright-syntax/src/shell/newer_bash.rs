@@ -1,8 +1,8 @@
-//! What bash learnt after 3.2, the version that macOS has.
+//! Recognises the features that bash gained after 3.2, the version that macOS has.
 
 use std::borrow::Cow;
 
-use super::{Bashism, SimpleCommand};
+use super::tree::{Bashism, SimpleCommand};
 
 /// Each construct as the parser names it, and what works in 3.2 as well.
 const BASH_4_FEATURES: [(&str, &str); 15] = [
@@ -31,10 +31,10 @@ pub fn bash_3_alternative(bashism: &Bashism) -> Option<&'static str> {
     BASH_4_FEATURES
         .iter()
         .find(|(what, _)| *what == bashism.what)
-        .map(|(_, instead)| *instead)
+        .map(|(_, alternative)| *alternative)
 }
 
-/// A newer option of an old builtin.
+/// Finds an option that bash 3.2 lacks in a call of a builtin that it has.
 pub(super) fn find_bash_4_option(call: &SimpleCommand) -> Option<Bashism> {
     let name = call.name().filter(|name| {
         ["declare", "typeset", "local", "shopt", "wait", "read"].contains(&&**name)

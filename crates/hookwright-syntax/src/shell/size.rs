@@ -1,6 +1,6 @@
-//! About how much memory a tree takes.
+//! Estimates how much memory a script's tree takes.
 
-use super::{
+use super::tree::{
     Bashism, Expansion, ParsedScript, Redirect, SimpleCommand, Statement, Word, WordPart,
     WordPartKind,
 };

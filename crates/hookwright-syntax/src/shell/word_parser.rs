@@ -1,112 +1,31 @@
-//! One shell word, cut into its literal and expanding parts.
-
-use std::borrow::Cow;
-use std::rc::Rc;
+//! Cuts one shell word into its literal and expanding parts.
 
 use brush_parser::ParserOptions;
 use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::limits::{self, Allowance};
-use super::{Bashism, Statement, backtracking, parse_at};
+use super::context::ParseContext;
+use super::tree::{Expansion, Quoting, Word, WordPart, WordPartKind};
+use super::{backtracking, limits};
 use crate::document::Span;
 
 /// Of a word with more bytes, or more quotes and expansions, nothing is known: the parser would keep its pieces.
 const MAX_BYTES: usize = 64 << 10;
 const MAX_SPECIAL_CHARS: usize = 1_000;
 
-#[derive(Debug, Clone)]
-pub struct Word {
-    pub span: Span,
-    pub parts: Rc<[WordPart]>,
-}
-
-#[derive(Debug, Clone)]
-pub struct WordPart {
-    /// Without the quotes around it.
-    pub span: Span,
-    pub quoting: Quoting,
-    pub kind: WordPartKind,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Quoting {
-    Bare,
-    Single,
-    Double,
-}
-
-#[derive(Debug, Clone)]
-pub enum WordPartKind {
-    Text(Rc<str>),
-    /// A backslash and this text, which is all that the shell keeps.
-    Escape(Rc<str>),
-    Home,
-    Variable(String, Expansion),
-    /// `$(...)`, or a process substitution.
-    CommandSubstitution(Rc<Statement>),
-    Unknown,
-}
-
-#[derive(Debug, Clone)]
-pub enum Expansion {
-    Plain,
-    /// `${NAME:-word}`
-    Default(Word),
-    /// `${NAME%/*}`
-    Dirname,
-    Other,
-}
-
-impl Word {
-    pub fn from_text(span: Span, text: &str) -> Self {
-        Self::from_part(span, Quoting::Bare, WordPartKind::Text(text.into()))
-    }
-
-    pub(super) fn from_part(span: Span, quoting: Quoting, kind: WordPartKind) -> Self {
-        Self {
-            span: span.clone(),
-            parts: [WordPart {
-                span,
-                quoting,
-                kind,
-            }]
-            .into(),
-        }
-    }
-
-    /// The word's value, if nothing in it expands.
-    pub fn literal(&self) -> Option<Cow<'_, str>> {
-        match &*self.parts {
-            [only] => only.literal().map(Cow::from),
-            parts => parts.iter().map(WordPart::literal).collect(),
-        }
-    }
-}
-
-impl WordPart {
-    pub fn literal(&self) -> Option<&str> {
-        match &self.kind {
-            WordPartKind::Text(text) | WordPartKind::Escape(text) => Some(text),
-            _ => None,
-        }
-    }
-}
-
 /// Cuts up the word `raw`, which starts at `base`.
 pub(super) struct WordParser<'a> {
     pub raw: &'a str,
     pub base: usize,
-    pub bashisms: &'a mut Vec<Bashism>,
-    pub allowance: &'a Allowance,
+    pub context: &'a mut ParseContext,
 }
 
 impl WordParser<'_> {
     pub fn word(mut self, quoting: Quoting) -> Word {
         let span = self.base..self.base + self.raw.len();
-        let marks = self.raw.matches(['$', '`', '\'', '"', '\\', '~']).count();
-        if marks == 0 {
+        let special_chars = self.raw.matches(['$', '`', '\'', '"', '\\', '~']).count();
+        if special_chars == 0 {
             return Word::from_part(span, quoting, WordPartKind::Text(self.raw.into()));
         }
         // Such as a whole program after `python -c`. It is one piece, however much it holds.
@@ -114,10 +33,13 @@ impl WordParser<'_> {
             && self.raw.ends_with('\'')
             && self.raw.matches('\'').count() == 2;
         let is_too_large = self.raw.len() > MAX_BYTES
-            || marks > MAX_SPECIAL_CHARS
+            || special_chars > MAX_SPECIAL_CHARS
             || limits::may_nest_too_deep(self.raw);
         if (is_too_large && !is_one_quotation)
-            || !self.allowance.take_steps(backtracking::of_word(self.raw))
+            || !self
+                .context
+                .allowance
+                .take_steps(backtracking::steps_for_word(self.raw))
         {
             return Word::from_part(span, quoting, WordPartKind::Unknown);
         }
@@ -135,8 +57,9 @@ impl WordParser<'_> {
         let span = self.base..self.base + self.raw.len();
         if limits::may_nest_too_deep(self.raw)
             || !self
+                .context
                 .allowance
-                .take_steps(backtracking::of_here_document(self.raw))
+                .take_steps(backtracking::steps_for_here_document(self.raw))
         {
             return Word::from_part(span, Quoting::Double, WordPartKind::Unknown);
         }
@@ -191,10 +114,7 @@ impl WordParser<'_> {
                     self.command_substitution(&text, span.start + 1)
                 }
                 WordPiece::AnsiCQuotedText(_) => {
-                    self.bashisms.push(Bashism {
-                        span: span.clone(),
-                        what: "$'...' quoting",
-                    });
+                    self.context.record_bashism(span.clone(), "$'...' quoting");
                     WordPartKind::Unknown
                 }
                 WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => {
@@ -210,18 +130,17 @@ impl WordParser<'_> {
         parts
     }
 
-    /// Backquotes lose their escapes on the way, and then the inner spans would not fit.
+    /// Unknown where the parser has removed escapes, as it does in backquotes, since the inner spans would not fit.
     fn command_substitution(&mut self, text: &str, start: usize) -> WordPartKind {
         let is_verbatim = self
             .raw
             .get(start - self.base..)
             .is_some_and(|rest| rest.starts_with(text));
-        let statement = is_verbatim
-            .then(|| parse_at(text, start, self.bashisms, self.allowance).ok())
-            .flatten();
-        statement.map_or(WordPartKind::Unknown, |statement| {
+        if is_verbatim && let Ok(statement) = self.context.parse_at(text, start) {
             WordPartKind::CommandSubstitution(statement.into())
-        })
+        } else {
+            WordPartKind::Unknown
+        }
     }
 
     fn variable(
@@ -230,72 +149,65 @@ impl WordParser<'_> {
         span: &Span,
         quoting: Quoting,
     ) -> WordPartKind {
-        use ParameterExpr as E;
+        use ParameterExpr as Expr;
         let (parameter, expansion, bashism) = match expression {
-            E::Parameter {
+            Expr::Parameter {
                 parameter,
                 indirect: true,
             } => (parameter, Expansion::Other, Some("${!name}")),
-            E::Parameter { parameter, .. } | E::IndicateErrorIfNullOrUnset { parameter, .. } => {
+            Expr::Parameter { parameter, .. }
+            | Expr::IndicateErrorIfNullOrUnset { parameter, .. } => {
                 (parameter, Expansion::Plain, None)
             }
-            E::UseDefaultValues {
+            Expr::UseDefaultValues {
                 parameter,
                 default_value,
                 ..
             }
-            | E::AssignDefaultValues {
+            | Expr::AssignDefaultValues {
                 parameter,
                 default_value,
                 ..
             } => {
                 let raw = default_value.as_deref().unwrap_or_default();
                 let base = (span.end - 1).saturating_sub(raw.len());
-                (
-                    parameter,
-                    Expansion::Default(
-                        WordParser {
-                            raw,
-                            base,
-                            bashisms: self.bashisms,
-                            allowance: self.allowance,
-                        }
-                        .word(quoting),
-                    ),
-                    None,
-                )
+                let parser = WordParser {
+                    raw,
+                    base,
+                    context: self.context,
+                };
+                (parameter, Expansion::Default(parser.word(quoting)), None)
             }
-            E::RemoveSmallestSuffixPattern {
+            Expr::RemoveSmallestSuffixPattern {
                 parameter,
                 pattern: Some(pattern),
                 ..
             } if pattern == "/*" => (parameter, Expansion::Dirname, None),
-            E::UseAlternativeValue { parameter, .. }
-            | E::ParameterLength { parameter, .. }
-            | E::RemoveSmallestSuffixPattern { parameter, .. }
-            | E::RemoveLargestSuffixPattern { parameter, .. }
-            | E::RemoveSmallestPrefixPattern { parameter, .. }
-            | E::RemoveLargestPrefixPattern { parameter, .. } => {
+            Expr::UseAlternativeValue { parameter, .. }
+            | Expr::ParameterLength { parameter, .. }
+            | Expr::RemoveSmallestSuffixPattern { parameter, .. }
+            | Expr::RemoveLargestSuffixPattern { parameter, .. }
+            | Expr::RemoveSmallestPrefixPattern { parameter, .. }
+            | Expr::RemoveLargestPrefixPattern { parameter, .. } => {
                 (parameter, Expansion::Other, None)
             }
-            E::Substring { parameter, .. } => (parameter, Expansion::Other, Some("${name:offset}")),
-            E::ReplaceSubstring { parameter, .. } => {
+            Expr::Substring { parameter, .. } => {
+                (parameter, Expansion::Other, Some("${name:offset}"))
+            }
+            Expr::ReplaceSubstring { parameter, .. } => {
                 (parameter, Expansion::Other, Some("${name/old/new}"))
             }
-            E::Transform { parameter, .. } => {
+            Expr::Transform { parameter, .. } => {
                 (parameter, Expansion::Other, Some("${name@operator}"))
             }
-            E::UppercaseFirstChar { parameter, .. }
-            | E::UppercasePattern { parameter, .. }
-            | E::LowercaseFirstChar { parameter, .. }
-            | E::LowercasePattern { parameter, .. } => {
+            Expr::UppercaseFirstChar { parameter, .. }
+            | Expr::UppercasePattern { parameter, .. }
+            | Expr::LowercaseFirstChar { parameter, .. }
+            | Expr::LowercasePattern { parameter, .. } => {
                 (parameter, Expansion::Other, Some("${name^^} or ${name,,}"))
             }
-            E::VariableNames { .. } | E::MemberKeys { .. } => {
-                self.bashisms.push(Bashism {
-                    span: span.clone(),
-                    what: "${!name[@]}",
-                });
+            Expr::VariableNames { .. } | Expr::MemberKeys { .. } => {
+                self.context.record_bashism(span.clone(), "${!name[@]}");
                 return WordPartKind::Unknown;
             }
         };
@@ -310,13 +222,13 @@ impl WordParser<'_> {
         };
         let is_from_end =
             matches!(parameter, Parameter::NamedWithIndex { index, .. } if index.starts_with('-'));
-        let bashism = bashism
-            .or(is_from_end.then_some("${array[-1]}"))
-            .or(is_array.then_some("an array"));
-        self.bashisms.extend(bashism.map(|what| Bashism {
-            span: span.clone(),
-            what,
-        }));
+        if let Some(what) = bashism {
+            self.context.record_bashism(span.clone(), what);
+        } else if is_from_end {
+            self.context.record_bashism(span.clone(), "${array[-1]}");
+        } else if is_array {
+            self.context.record_bashism(span.clone(), "an array");
+        }
         WordPartKind::Variable(name, expansion)
     }
 }

@@ -1,4 +1,4 @@
-//! A shell text met on the way, and how a span or an edit of it maps back to the file that holds it.
+//! A command or script that the analysis reads, and how its spans and edits map back to the file that holds it.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -7,10 +7,9 @@ use hookwright_protocol::Dialect;
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_syntax::document::{Location, Span, TextEdit};
 use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
-use hookwright_syntax::shell::{
-    self, ParsedScript, Quoting, SimpleCommand, Statement, Word, WordPart, WordPartKind,
-};
+use hookwright_syntax::shell::{self, ParsedScript, Quoting, Word, WordPart, WordPartKind};
 
+use super::command_text::{normalize_to_posix, parse_exec_form};
 use crate::fs::intern_text;
 use crate::model::{Hook, HookInvocation, RepairAction};
 
@@ -39,13 +38,13 @@ enum SourceOrigin {
 }
 
 impl ShellSource {
-    pub(super) fn from_command(target: &OriginalCommand, launch: &HookInvocation) -> Self {
-        let dialect = launch.dialect;
-        let (text, dialect, parsed) = match target {
+    pub(super) fn from_command(command: &OriginalCommand, invocation: &HookInvocation) -> Self {
+        let dialect = invocation.dialect;
+        let (text, dialect, parsed) = match command {
             OriginalCommand::ShellForm(text) => (
                 text.clone(),
                 Some(dialect),
-                shell::parse(&normalize_to_posix(text, launch)),
+                shell::parse(&normalize_to_posix(text, invocation)),
             ),
             OriginalCommand::ExecForm(words) => {
                 let text = words.join("\0");
@@ -78,13 +77,15 @@ impl ShellSource {
         }
     }
 
-    /// What the outer shell expands is kept as written: the inner one then splits it just the same.
+    /// The code in the argument of `bash -c`. What the outer shell expands is kept as written, since the inner shell
+    /// splits it just the same.
     pub(super) fn from_word(
         outer: &Rc<ShellSource>,
         word: &Word,
         dialect: Dialect,
     ) -> Option<Self> {
-        let (mut text, mut pieces) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut pieces = Vec::new();
         for part in word.parts.iter() {
             let start = text.len();
             text += match &part.kind {
@@ -142,7 +143,7 @@ impl ShellSource {
         self.text.get(span.clone()).unwrap_or_default()
     }
 
-    /// Words to put before another word.
+    /// Joins words, with a separator at the end, for insertion before another word of this text.
     pub fn format_prefix_words(&self, words: &[&str]) -> String {
         let separator = if self.dialect.is_some() { " " } else { "\0" };
         words.join(separator) + separator
@@ -156,17 +157,21 @@ impl ShellSource {
                 span: span.clone(),
             },
             (SourceOrigin::Inline { outer, pieces }, _) => {
-                let outward =
-                    |at, is_end| to_outer_offset(pieces, at, is_end).map_or(0, |(at, _)| at);
-                outer.location(hook, &(outward(span.start, false)..outward(span.end, true)))
+                let to_outer = |offset, is_end| {
+                    to_outer_offset(pieces, offset, is_end).map_or(0, |(offset, _)| offset)
+                };
+                outer.location(
+                    hook,
+                    &(to_outer(span.start, false)..to_outer(span.end, true)),
+                )
             }
             (SourceOrigin::Command, Some(command)) if command.wrapper.is_none() => {
-                let before = self
-                    .text
-                    .get(..span.start)
-                    .filter(|_| self.dialect.is_none())
-                    .unwrap_or_default();
-                let word_start = before.rfind('\0').map_or(0, |at| at + 1);
+                // The words of an exec-form command are joined by NUL, and each has a node of its own.
+                let before = match self.dialect {
+                    None => self.text.get(..span.start).unwrap_or_default(),
+                    Some(_) => "",
+                };
+                let word_start = before.rfind('\0').map_or(0, |offset| offset + 1);
                 let mut words = std::iter::once(&command.node)
                     .chain(command.args.iter().flat_map(|args| args.items()));
                 let node = words
@@ -180,36 +185,38 @@ impl ShellSource {
             (SourceOrigin::Command, command) => hook.location(
                 &command
                     .as_ref()
-                    .map_or(&hook.handler, |c| c.args.as_ref().unwrap_or(&c.node))
+                    .map_or(&hook.handler, |command| {
+                        command.args.as_ref().unwrap_or(&command.node)
+                    })
                     .span,
             ),
         }
     }
 
     /// The action that makes these edits, if they can be made for certain.
-    pub fn edit_action(&self, splices: Vec<TextEdit>) -> Option<RepairAction> {
+    pub fn edit_action(&self, edits: Vec<TextEdit>) -> Option<RepairAction> {
         match &self.origin {
-            SourceOrigin::Command => Some(RepairAction::EditCommand(splices)),
+            SourceOrigin::Command => Some(RepairAction::EditCommand(edits)),
             SourceOrigin::File { path, is_clean } => {
-                is_clean.then(|| RepairAction::EditScript(path.clone(), splices))
+                is_clean.then(|| RepairAction::EditScript(path.clone(), edits))
             }
             SourceOrigin::Inline { outer, pieces } => {
-                let lift = |splice: &TextEdit| {
-                    let (start, quoting) = to_outer_offset(pieces, splice.span.start, false)?;
+                let to_outer_edit = |edit: &TextEdit| {
+                    let (start, quoting) = to_outer_offset(pieces, edit.span.start, false)?;
                     let (end, end_quoting) =
-                        to_outer_offset(pieces, splice.span.end, !splice.span.is_empty())?;
+                        to_outer_offset(pieces, edit.span.end, !edit.span.is_empty())?;
                     let text = match quoting {
                         _ if quoting != end_quoting => return None,
-                        _ if outer.dialect.is_none() => splice.text.clone(),
-                        Quoting::Single if !splice.text.contains('\'') => splice.text.clone(),
-                        Quoting::Double if !splice.text.contains(['\\', '`']) => {
-                            splice.text.replace('"', "\\\"")
+                        _ if outer.dialect.is_none() => edit.text.clone(),
+                        Quoting::Single if !edit.text.contains('\'') => edit.text.clone(),
+                        Quoting::Double if !edit.text.contains(['\\', '`']) => {
+                            edit.text.replace('"', "\\\"")
                         }
                         _ => return None,
                     };
                     Some(TextEdit::replace(start..end, text))
                 };
-                outer.edit_action(splices.iter().map(lift).collect::<Option<_>>()?)
+                outer.edit_action(edits.iter().map(to_outer_edit).collect::<Option<_>>()?)
             }
         }
     }
@@ -218,105 +225,16 @@ impl ShellSource {
 /// An offset of an inline text as one of the outer text, with the quoting there.
 fn to_outer_offset(
     pieces: &[(Span, WordPart)],
-    at: usize,
+    offset: usize,
     is_end: bool,
 ) -> Option<(usize, Quoting)> {
-    let holds = |(inner, _): &&(Span, WordPart)| at < inner.end || (is_end && at == inner.end);
+    let holds =
+        |(inner, _): &&(Span, WordPart)| offset < inner.end || (is_end && offset == inner.end);
     let (inner, part) = pieces.iter().find(holds).or(pieces.last())?;
-    let offset = if at >= inner.end {
+    let offset = if offset >= inner.end {
         part.span.end
     } else {
-        part.span.start + (at - inner.start)
+        part.span.start + (offset - inner.start)
     };
     Some((offset, part.quoting))
-}
-
-/// Blanks, at the same length, what the host takes out before a shell sees it, and the call operator of PowerShell.
-fn normalize_to_posix(text: &str, launch: &HookInvocation) -> String {
-    let mut text = match text.contains("${user_config.") {
-        true => text.replace("${user_config.", "${user_config_"),
-        false => text.to_owned(),
-    };
-    if let Some(at) = text.find('&').filter(|at| text[..*at].trim().is_empty()) {
-        text.replace_range(at..=at, " ");
-    }
-    for separator in &launch.separators {
-        text = text.replace(separator, &"/".repeat(separator.len()));
-    }
-    if launch.dialect == Dialect::Cmd {
-        text = rewrite_cmd_variables(&text);
-    }
-    match launch.dialect {
-        Dialect::Sh | Dialect::Bash => text,
-        Dialect::Pwsh | Dialect::Cmd => text.replace('\\', "/").replace("${env:", "${____"),
-    }
-}
-
-/// cmd.exe's `%NAME%` as `$NAME/` before a separator, and elsewhere as a variable of which nothing is known.
-fn rewrite_cmd_variables(text: &str) -> String {
-    let is_name = |name: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    let Some((before, after)) = text.split_once('%') else {
-        return text.into();
-    };
-    let (mut spelt, mut pieces) = (before.to_owned(), after.split('%').peekable());
-    while let Some(piece) = pieces.next() {
-        spelt += &match pieces.next_if(|_| is_name(piece)) {
-            Some(rest) if rest.starts_with(['/', '\\']) => format!("${piece}/{rest}"),
-            Some(rest) => format!("${piece}_{rest}"),
-            None => format!("%{piece}"),
-        };
-    }
-    spelt
-}
-
-/// Exec form has no shell, but the host pastes in `${NAME}`.
-fn parse_exec_form(arguments: &[String]) -> ParsedScript {
-    let (mut words, mut start) = (Vec::new(), 0);
-    for argument in arguments {
-        let (mut parts, mut done) = (Vec::new(), 0);
-        let mut push = |span: Span, kind| {
-            parts.push(WordPart {
-                span: start + span.start..start + span.end,
-                quoting: Quoting::Double,
-                kind,
-            });
-        };
-        for (open, _) in argument.match_indices("${") {
-            let Some(close) = argument[open..]
-                .find('}')
-                .map(|length| open + length)
-                .filter(|_| open >= done)
-            else {
-                continue;
-            };
-            if done < open {
-                push(done..open, WordPartKind::Text(argument[done..open].into()));
-            }
-            push(
-                open..close + 1,
-                WordPartKind::Variable(argument[open + 2..close].into(), shell::Expansion::Plain),
-            );
-            done = close + 1;
-        }
-        push(
-            done..argument.len(),
-            WordPartKind::Text(argument[done..].into()),
-        );
-        words.push(Word {
-            span: start..start + argument.len(),
-            parts: parts.into(),
-        });
-        start += argument.len() + 1;
-    }
-    let call = SimpleCommand {
-        span: 0..start.saturating_sub(1),
-        words,
-        ..SimpleCommand::default()
-    };
-    ParsedScript {
-        root: Ok(Statement::Call(call)),
-        bashisms: Vec::new(),
-    }
 }

@@ -1,0 +1,109 @@
+//! Prepares a hook's own command for the shell parser, whichever shell runs it, or none.
+
+use hookwright_protocol::Dialect;
+use hookwright_syntax::document::Span;
+use hookwright_syntax::shell::{
+    Expansion, ParsedScript, Quoting, SimpleCommand, Statement, Word, WordPart, WordPartKind,
+};
+
+use crate::model::HookInvocation;
+
+/// Stands for PowerShell's `env:` in a variable's name. It has the same length.
+pub(super) const POWERSHELL_ENV_PREFIX: &str = "____";
+
+/// Rewrites a command so that a POSIX parser can read it, and keeps every offset. That covers the host's
+/// placeholders, PowerShell's call operator, and the variables and backslashes of Windows' shells.
+pub(super) fn normalize_to_posix(text: &str, invocation: &HookInvocation) -> String {
+    let mut text = text.replace("${user_config.", "${user_config_");
+    if let Some(offset) = text
+        .find('&')
+        .filter(|offset| text[..*offset].trim().is_empty())
+    {
+        text.replace_range(offset..=offset, " ");
+    }
+    for separator in &invocation.separators {
+        text = text.replace(separator, &"/".repeat(separator.len()));
+    }
+    if invocation.dialect == Dialect::Cmd {
+        text = rewrite_cmd_variables(&text);
+    }
+    match invocation.dialect {
+        Dialect::Sh | Dialect::Bash => text,
+        Dialect::Pwsh | Dialect::Cmd => text
+            .replace('\\', "/")
+            .replace("${env:", &format!("${{{POWERSHELL_ENV_PREFIX}")),
+    }
+}
+
+/// Rewrites cmd.exe's `%NAME%` as `$NAME/` before a separator, and elsewhere as a variable of which nothing is known.
+fn rewrite_cmd_variables(text: &str) -> String {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let Some((before, after)) = text.split_once('%') else {
+        return text.into();
+    };
+    let mut rewritten = before.to_owned();
+    let mut pieces = after.split('%');
+    while let Some(piece) = pieces.next() {
+        let rest = if is_name(piece) { pieces.next() } else { None };
+        rewritten += &match rest {
+            Some(rest) if rest.starts_with(['/', '\\']) => format!("${piece}/{rest}"),
+            Some(rest) => format!("${piece}_{rest}"),
+            None => format!("%{piece}"),
+        };
+    }
+    rewritten
+}
+
+/// Builds the tree of an exec-form command. No shell reads it, but the host pastes in `${NAME}`.
+pub(super) fn parse_exec_form(arguments: &[String]) -> ParsedScript {
+    let mut words = Vec::new();
+    let mut start = 0;
+    for argument in arguments {
+        let mut parts = Vec::new();
+        let mut done = 0;
+        let mut push = |span: Span, kind| {
+            parts.push(WordPart {
+                span: start + span.start..start + span.end,
+                quoting: Quoting::Double,
+                kind,
+            });
+        };
+        for (open, _) in argument.match_indices("${") {
+            if open < done {
+                continue;
+            }
+            let Some(length) = argument[open..].find('}') else {
+                continue;
+            };
+            let close = open + length;
+            if done < open {
+                push(done..open, WordPartKind::Text(argument[done..open].into()));
+            }
+            push(
+                open..close + 1,
+                WordPartKind::Variable(argument[open + 2..close].into(), Expansion::Plain),
+            );
+            done = close + 1;
+        }
+        push(
+            done..argument.len(),
+            WordPartKind::Text(argument[done..].into()),
+        );
+        words.push(Word {
+            span: start..start + argument.len(),
+            parts: parts.into(),
+        });
+        start += argument.len() + 1;
+    }
+    let call = SimpleCommand {
+        span: 0..start.saturating_sub(1),
+        words,
+        ..SimpleCommand::default()
+    };
+    ParsedScript {
+        root: Ok(Statement::Call(call)),
+        bashisms: Vec::new(),
+    }
+}
