@@ -17,8 +17,8 @@ use hookwright_syntax::document::Location;
 use super::fix_policy::FixPolicy;
 use super::options::CheckOptions;
 use super::package_group::PackageGroup;
+use super::settings::CheckSettings;
 use super::unused_packages::is_unused;
-use super::waivers::Waivers;
 use crate::config::Config;
 
 pub(super) struct CheckInputs<'a> {
@@ -26,24 +26,24 @@ pub(super) struct CheckInputs<'a> {
     pub groups: Vec<PackageGroup>,
     /// About files that were passed over.
     pub notes: Vec<Finding>,
-    pub waivers: Vec<Rc<Waivers>>,
+    pub settings: Vec<Rc<CheckSettings>>,
     /// Each of the paths on the command line, made real, and whether it holds another agent's hooks.
     paths: Vec<(PathBuf, bool)>,
 }
 
 /// Every `hookwright.toml` that has been read.
 #[derive(Default)]
-struct ConfigCache(HashMap<PathBuf, Rc<Waivers>>);
+struct ConfigCache(HashMap<PathBuf, Rc<CheckSettings>>);
 
 impl ConfigCache {
     /// The nearest first.
-    fn configs_above(&mut self, path: &Path, files: &Files) -> Result<Vec<Rc<Waivers>>> {
+    fn configs_above(&mut self, path: &Path, files: &Files) -> Result<Vec<Rc<CheckSettings>>> {
         let mut found = Vec::new();
         for path in Config::paths_above(path, files) {
             if !self.0.contains_key(&path) {
                 self.0.insert(
                     path.clone(),
-                    Waivers::new(Config::read(&path, files)?)?.into(),
+                    CheckSettings::new(Config::read(&path, files)?)?.into(),
                 );
             }
             found.push(self.0[&path].clone());
@@ -73,15 +73,15 @@ pub(super) fn collect_inputs<'a>(
         let nearest = configs.configs_above(&real, files)?;
         let hosts = [&options.hosts]
             .into_iter()
-            .chain(nearest.iter().map(|waivers| &waivers.section().hosts))
+            .chain(nearest.iter().map(|settings| &settings.section().hosts))
             .find(|hosts| !hosts.is_empty())
             .unwrap_or(&options.hosts);
         let mut found = discover::find(path, hosts, files)?;
         // What is asked for by name is checked, even if a wider run leaves it out.
-        let is_excluded = |above: &[Rc<Waivers>], path: &Path| {
+        let is_excluded = |above: &[Rc<CheckSettings>], path: &Path| {
             above
                 .iter()
-                .any(|waivers| waivers.excludes(path) && !waivers.excludes(&real))
+                .any(|settings| settings.excludes(path) && !settings.excludes(&real))
         };
         for package in found.packages {
             let package = Package {
@@ -133,7 +133,7 @@ pub(super) fn collect_inputs<'a>(
         options,
         groups: groups.into_values().collect(),
         notes,
-        waivers: configs.0.into_values().collect(),
+        settings: configs.0.into_values().collect(),
         paths,
     })
 }
@@ -152,11 +152,11 @@ fn add_package(group: &mut PackageGroup, package: Package, path_index: usize) {
     }
 }
 
-fn target_machines(options: &CheckOptions, above: &[Rc<Waivers>]) -> Vec<DescribedMachine> {
+fn target_machines(options: &CheckOptions, above: &[Rc<CheckSettings>]) -> Vec<DescribedMachine> {
     let is_explicit = !options.systems.is_empty();
     let mut lists = [&options.systems]
         .into_iter()
-        .chain(above.iter().map(|waivers| &waivers.section().os));
+        .chain(above.iter().map(|settings| &settings.section().os));
     let systems = lists
         .find(|systems| !systems.is_empty())
         .map_or(System::DEFAULTS.as_slice(), Vec::as_slice);
@@ -195,15 +195,15 @@ impl CheckInputs<'_> {
         if !self.options.systems.is_empty() || !self.options.hosts.is_empty() {
             return Vec::new();
         }
-        let is_covered = |waivers: &&Rc<Waivers>| {
+        let is_covered = |settings: &&Rc<CheckSettings>| {
             self.paths
                 .iter()
-                .any(|(path, _)| waivers.folder().starts_with(path))
+                .any(|(path, _)| settings.folder().starts_with(path))
         };
-        self.waivers
+        self.settings
             .iter()
             .filter(is_covered)
-            .flat_map(|waivers| waivers.unused_waiver_findings())
+            .flat_map(|settings| settings.unused_waiver_findings())
             .collect()
     }
 }

@@ -7,9 +7,9 @@ mod options;
 mod package_findings;
 mod package_group;
 pub mod pipeline;
+mod settings;
 mod shared_files;
 mod unused_packages;
-mod waivers;
 
 use std::path::PathBuf;
 

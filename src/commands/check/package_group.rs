@@ -21,8 +21,8 @@ use hookwright_protocol::HostName;
 use super::fix_policy::FixPolicy;
 use super::merge::CappedFindings;
 use super::package_findings::adapt_for_author;
+use super::settings::CheckSettings;
 use super::shared_files::SharedFiles;
-use super::waivers::Waivers;
 
 /// A fix for one system or host can uncover a fault for one that has had its turn.
 const MAX_PASSES: usize = 4;
@@ -32,7 +32,7 @@ pub(super) struct PackageGroup {
     pub machines: Vec<DescribedMachine>,
     /// The paths on the command line, by index, that lead here.
     pub path_indexes: Vec<usize>,
-    waivers: Vec<Rc<Waivers>>,
+    settings: Vec<Rc<CheckSettings>>,
     requested_path: PathBuf,
     fix_policy: Rc<FixPolicy>,
 }
@@ -69,7 +69,7 @@ fn read_inventory(package: &Package, machine: &DescribedMachine, files: &Files) 
 impl PackageGroup {
     pub fn new(
         machines: Vec<DescribedMachine>,
-        waivers: Vec<Rc<Waivers>>,
+        settings: Vec<Rc<CheckSettings>>,
         requested_path: &Path,
         fix_policy: Rc<FixPolicy>,
     ) -> Self {
@@ -77,7 +77,7 @@ impl PackageGroup {
             packages: Vec::new(),
             machines,
             path_indexes: Vec::new(),
-            waivers,
+            settings,
             requested_path: requested_path.to_owned(),
             fix_policy,
         }
@@ -255,9 +255,9 @@ impl PackageGroup {
     }
 
     fn waives(&self, finding: &Finding) -> bool {
-        self.waivers
+        self.settings
             .iter()
-            .filter(|waivers| waivers.waive(finding))
+            .filter(|settings| settings.waive(finding))
             .count()
             > 0
     }
@@ -290,8 +290,9 @@ impl PackageGroup {
         shared_files: &SharedFiles,
     ) -> Vec<Finding> {
         let is_excluded = |finding: &Finding| {
-            self.waivers.iter().any(|waivers| {
-                waivers.excludes(&finding.location.file) && !waivers.excludes(&self.requested_path)
+            self.settings.iter().any(|settings| {
+                settings.excludes(&finding.location.file)
+                    && !settings.excludes(&self.requested_path)
             })
         };
         let mut findings = rules::check(host_context);

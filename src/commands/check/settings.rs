@@ -6,18 +6,18 @@ use std::path::Path;
 use hookwright_core::model::Finding;
 use hookwright_core::rules;
 
-use crate::config::{self, CheckSection, Config};
+use crate::config::{CheckSection, Config, Waivers};
 
-pub(super) struct Waivers {
+pub(super) struct CheckSettings {
     section: CheckSection,
-    waivers: config::Waivers,
+    waivers: Waivers,
 }
 
-impl Waivers {
+impl CheckSettings {
     pub fn new(config: Config) -> anyhow::Result<Self> {
         let mut section = config.check;
         let entries = mem::take(&mut section.ignore);
-        let waivers = config::Waivers::new(&config.source, entries, rules::find_by_id)?;
+        let waivers = Waivers::new(&config.source, entries, rules::find_by_id)?;
         Ok(Self { section, waivers })
     }
 
