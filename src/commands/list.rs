@@ -6,12 +6,12 @@ use super::local_hooks::collect_status;
 use super::status;
 use crate::output;
 
-pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
-    let survey = collect_status(&scope.open_context()?);
-    match scope.format {
-        OutputFormat::Json => output::print_json(&output::list_json(&survey)),
-        OutputFormat::Text if survey.hosts.is_empty() => {}
-        OutputFormat::Text => output::print(&output::list_text(&survey)),
+pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
+    let status = collect_status(&args.open_context()?);
+    match args.format {
+        OutputFormat::Json => output::print_json(&output::list_json(&status)),
+        OutputFormat::Text if status.hosts.is_empty() => {}
+        OutputFormat::Text => output::print(&output::list_text(&status)),
     }
-    status::exit_status(&survey).map(|_| Exit::Success)
+    status::exit_status(&status).map(|_| Exit::Success)
 }

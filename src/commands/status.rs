@@ -5,30 +5,30 @@ use super::exit::Exit;
 use super::local_hooks::{StatusReport, collect_status, healing_status};
 use crate::output;
 
-pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
-    let here = scope.open_context()?;
-    let survey = collect_status(&here);
-    let healing = healing_status(&here, &survey);
-    match scope.format {
+pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
+    let local = args.open_context()?;
+    let status = collect_status(&local);
+    let healing = healing_status(&local, &status);
+    match args.format {
         OutputFormat::Json => output::print_json(&output::heal::add_healing_json(
-            output::status_json(&survey),
+            output::status_json(&status),
             &healing,
         )),
-        OutputFormat::Text if survey.hosts.is_empty() => {}
+        OutputFormat::Text if status.hosts.is_empty() => {}
         OutputFormat::Text => {
-            output::print(&(output::status_text(&survey) + &output::heal::healing_text(&healing)))
+            output::print(&(output::status_text(&status) + &output::heal::healing_text(&healing)))
         }
     }
-    exit_status(&survey)
+    exit_status(&status)
 }
 
-/// Finding nothing must not read as healthy.
-pub(super) fn exit_status(survey: &StatusReport) -> anyhow::Result<Exit> {
+/// A machine with no host is an error, so that finding nothing does not read as healthy.
+pub(super) fn exit_status(status: &StatusReport) -> anyhow::Result<Exit> {
     anyhow::ensure!(
-        !survey.hosts.is_empty(),
-        output::no_host_message(&survey.absent)
+        !status.hosts.is_empty(),
+        output::no_host_message(&status.absent)
     );
-    Ok(if survey.has_errors() {
+    Ok(if status.has_errors() {
         Exit::FaultsRemain
     } else {
         Exit::Success

@@ -25,11 +25,11 @@ pub struct WhichArgs {
 
 pub fn run(args: WhichArgs) -> anyhow::Result<Exit> {
     let context = LocalContext::open(None)?;
-    let mut untrusted = vec![context.places.project.clone()];
+    let mut untrusted = vec![context.roots.project.clone()];
     for (_, inventory) in context.discover().hosts {
         untrusted.extend(inventory.plugins.iter().map(|plugin| plugin.root.clone()));
     }
-    let finder = RuntimeFinder::uncached(context.places.environment, untrusted);
+    let finder = RuntimeFinder::uncached(context.roots.environment, untrusted);
     let requirements = RuntimeRequirements {
         python: args.python.as_ref(),
         script: None,

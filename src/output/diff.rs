@@ -9,7 +9,8 @@ use hookwright_core::fs::StagedChange;
 use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
 use similar::TextDiff;
 
-use super::{STRONG, display_path, sanitise_multiline};
+use super::findings::display_path;
+use super::terminal::{STRONG, sanitise_multiline};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_LINES: usize = 50_000;
@@ -23,19 +24,20 @@ pub fn change_text(change: &StagedChange) -> String {
     let Some(bytes) = &change.bytes else {
         return text;
     };
-    let (was, becomes) = (
-        Encoding::detect(&bytes.before),
-        Encoding::detect(&bytes.after),
-    );
-    if was != becomes {
+    let old_encoding = Encoding::detect(&bytes.before);
+    let new_encoding = Encoding::detect(&bytes.after);
+    if old_encoding != new_encoding {
         let _ = writeln!(
             text,
             "saved {}, no longer {}",
-            becomes.describe(),
-            was.describe()
+            new_encoding.describe(),
+            old_encoding.describe()
         );
     }
-    let [before, after] = [was.decode(&bytes.before).0, becomes.decode(&bytes.after).0];
+    let [before, after] = [
+        old_encoding.decode(&bytes.before).0,
+        new_encoding.decode(&bytes.after).0,
+    ];
     if before.contains("\r\n") && !after.contains("\r\n") {
         text += "line ends CRLF become LF\n";
     }
@@ -45,8 +47,9 @@ pub fn change_text(change: &StagedChange) -> String {
     {
         return text + "the file is too long for its lines to be shown\n";
     }
-    let [before, after] = [before, after]
-        .map(|it| String::from_utf8_lossy(&without_carriage_returns(it.as_bytes())).into_owned());
+    let [before, after] = [before, after].map(|text| {
+        String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned()
+    });
     let _ = write!(
         text,
         "{}",

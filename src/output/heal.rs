@@ -6,7 +6,9 @@ use hookwright_core::model::{Approval, LoadState};
 use hookwright_protocol::HostName;
 use serde_json::{Value, json};
 
-use super::{FAINT, WARNING, activation_steps, pluralise, sanitise};
+use super::patch::activation_steps;
+use super::terminal::{FAINT, WARNING, pluralise, sanitise};
+use crate::commands::heal::counts::HealCounts;
 use crate::commands::heal::unattended::HealResult;
 use crate::commands::local_hooks::{HealerState, HealingStatus};
 
@@ -14,29 +16,24 @@ use crate::commands::local_hooks::{HealerState, HealingStatus};
 const MAX_NAMED_HOOKS: usize = 3;
 
 /// One line, about the calling host and any other that needs attention.
-pub fn announcement(
-    HealResult {
-        patched,
-        log_entry: line,
-    }: &HealResult,
-    from: Option<HostName>,
-) -> String {
+pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
+    let HealResult { patched, log_entry } = healed;
     let mut parts = Vec::new();
-    let mut hosts: Vec<_> = patched.survey.hosts.iter().collect();
+    let mut hosts: Vec<_> = patched.status.hosts.iter().collect();
     hosts.sort_by_key(|(host, _)| Some(host.name()) != from);
-    for (host, judged) in hosts {
-        let counts = patched.heal_counts(judged);
+    for (host, checked) in hosts {
+        let counts = HealCounts::new(patched, checked);
         let waits = |approval| {
             matches!(
                 approval,
                 Approval::Missing | Approval::HookChanged | Approval::PluginChanged
             )
         };
-        let unapproved = judged
+        let unapproved = checked
             .inventory
             .hooks
             .iter()
-            .filter(|it| it.load_state == LoadState::Loaded && waits(it.approval))
+            .filter(|hook| hook.load_state == LoadState::Loaded && waits(hook.approval))
             .count();
         if from.is_none_or(|from| from == host.name()) || counts.repaired + counts.unresolved > 0 {
             let checked = pluralise(counts.checked, "hook");
@@ -59,27 +56,28 @@ pub fn announcement(
     if parts.is_empty() {
         parts.push("found no coding agent, so nothing was checked.".into());
     }
-    if !line.now_running.is_empty() {
-        let more = line
+    if !log_entry.now_running.is_empty() {
+        let (named, others) = log_entry
             .now_running
-            .len()
-            .checked_sub(MAX_NAMED_HOOKS)
-            .filter(|more| *more > 0)
-            .map(|more| format!(" and {more} more"));
-        let named = line.now_running[..line.now_running.len().min(MAX_NAMED_HOOKS)].join(", ");
-        parts.push(format!("Now running: {named}{}.", more.unwrap_or_default()));
+            .split_at(log_entry.now_running.len().min(MAX_NAMED_HOOKS));
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" and {} more", others.len())
+        };
+        parts.push(format!("Now running: {}{more}.", named.join(", ")));
     }
     parts.extend(activation_steps(patched).into_iter().map(String::from));
     if patched
-        .survey
+        .status
         .findings()
         .any(|finding| finding.is_error() && !finding.repairs.is_empty())
     {
         parts.push("`hookwright patch` can repair more.".into());
-    } else if line.open > 0 {
+    } else if log_entry.open > 0 {
         parts.push("`hookwright status` says why.".into());
     }
-    parts.extend(line.notices.iter().cloned());
+    parts.extend(log_entry.notices.iter().cloned());
     sanitise(&format!("hookwright: {}", parts.join(" "))).into_owned()
 }
 
@@ -87,7 +85,7 @@ pub fn add_healing_json(mut report: Value, healing: &HealingStatus) -> Value {
     let hosts = healing
         .hosts
         .iter()
-        .map(|(host, standing)| (host.name().as_str().to_owned(), json!(standing.as_str())));
+        .map(|(host, state)| (host.name().as_str().to_owned(), json!(state.as_str())));
     report["healing"] = Value::Object(hosts.collect());
     report["heals"] = json!(healing.recent_heals);
     report
@@ -95,8 +93,8 @@ pub fn add_healing_json(mut report: Value, healing: &HealingStatus) -> Value {
 
 pub fn healing_text(healing: &HealingStatus) -> String {
     let mut text = String::new();
-    for (host, standing) in &healing.hosts {
-        let trouble = match standing {
+    for (host, state) in &healing.hosts {
+        let problem = match state {
             HealerState::NotInstalled | HealerState::Working => continue,
             HealerState::Incomplete => {
                 "a copy of hookwright that it needs is gone. Run `hookwright install`.".into()
@@ -117,25 +115,23 @@ pub fn healing_text(healing: &HealingStatus) -> String {
         };
         let _ = writeln!(
             text,
-            "{WARNING}Self-healing is installed for {}, but{WARNING:#} {trouble}",
+            "{WARNING}Self-healing is installed for {}, but{WARNING:#} {problem}",
             host.display_name()
         );
     }
     if healing
         .hosts
         .iter()
-        .all(|(_, standing)| *standing == HealerState::NotInstalled)
+        .all(|(_, state)| *state == HealerState::NotInstalled)
     {
         let _ = writeln!(
             text,
             "{FAINT}`hookwright install` keeps hooks repaired when plugins update.{FAINT:#}"
         );
     }
-    text += if healing.recent_heals.is_empty() {
-        ""
-    } else {
-        "The last heals:\n"
-    };
+    if !healing.recent_heals.is_empty() {
+        text += "The last heals:\n";
+    }
     for heal in &healing.recent_heals {
         let from = heal
             .from

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use hookwright_core::model::Hook;
 use serde_json::{Value, json};
 
-use super::{
-    GOOD, WARNING, display_path, patch_json, repairs_text, restore_json, restore_text, sanitise,
-};
+use super::findings::display_path;
+use super::patch::{patch_json, repairs_text, restore_json, restore_text};
+use super::terminal::{GOOD, WARNING, sanitise};
 use crate::commands::install::path_setup::PathSetup;
-use crate::commands::install::register::{GuardMode, HostInstall, InstallResult};
-use crate::commands::patch::apply::PatchResult;
+use crate::commands::install::plan::{GuardMode, HostInstall};
+use crate::commands::install::register::InstallResult;
+use crate::commands::patch::result::PatchResult;
 use crate::commands::uninstall::unregister::UninstallResult;
 
 pub fn replace_guard_question(hook: &Hook) -> String {
@@ -22,13 +23,13 @@ pub fn replace_guard_question(hook: &Hook) -> String {
     )
 }
 
-pub fn path_question(offer: &PathSetup) -> String {
-    let script = offer
+pub fn path_question(setup: &PathSetup) -> String {
+    let script = setup
         .scripts
         .last()
         .map(|(path, _)| display_path(path))
         .unwrap_or_default();
-    let profile = offer
+    let profile = setup
         .profile
         .as_ref()
         .map(|(path, _)| format!(", and a line in {}", display_path(path)));
@@ -40,19 +41,19 @@ pub fn path_question(offer: &PathSetup) -> String {
 
 pub fn json(patched: &PatchResult, installed: &InstallResult) -> Value {
     let hosts = installed.hosts.iter().map(|(host, outcome)| match outcome {
-        Ok(lodged) => json!({
+        Ok(plan) => json!({
             "host": host.name().as_str(),
-            "file": lodged.paths.hooks_file.to_string_lossy(),
-            "guard": lodged.guard,
-            "replaced": lodged.replaced_guards.iter().map(|hook| &hook.id).collect::<Vec<_>>(),
-            "other_guard": lodged.existing_guard.as_ref().map(|hook| &hook.id),
+            "file": plan.paths.hooks_file.to_string_lossy(),
+            "guard": plan.guard,
+            "replaced": plan.replaced_guards.iter().map(|hook| &hook.id).collect::<Vec<_>>(),
+            "other_guard": plan.existing_guard.as_ref().map(|hook| &hook.id),
         }),
         Err(error) => json!({"host": host.name().as_str(), "error": format!("{error:#}")}),
     });
     let mut report = patch_json(patched, false);
     report["installed"] = hosts.collect();
     report["notices"] = patched
-        .survey
+        .status
         .notices
         .iter()
         .chain(&installed.notices)
@@ -64,7 +65,7 @@ pub fn json(patched: &PatchResult, installed: &InstallResult) -> Value {
 /// `off_path` is the launcher, if the user's shell does not find the command.
 pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<PathBuf>) -> String {
     let mut text = repairs_text(patched, false) + "\n";
-    for (host, lodged) in installed
+    for (host, plan) in installed
         .hosts
         .iter()
         .filter_map(|(host, outcome)| Some((host, outcome.as_ref().ok()?)))
@@ -73,14 +74,14 @@ pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<P
             text,
             "{GOOD}installed{GOOD:#} for {}, in {}",
             host.display_name(),
-            display_path(&lodged.paths.hooks_file)
+            display_path(&plan.paths.hooks_file)
         );
         let _ = writeln!(
             text,
             "  From its next start, hooks are checked with each session and each prompt. {}",
             host.how_to_approve()
         );
-        let _ = writeln!(text, "  {}", guard_line(lodged));
+        let _ = writeln!(text, "  {}", guard_line(plan));
     }
     text.extend(
         installed
@@ -97,13 +98,13 @@ pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<P
     text.replace(". \n", ".\n")
 }
 
-fn guard_line(lodged: &HostInstall) -> String {
-    let replaced = if lodged.replaced_guards.is_empty() {
+fn guard_line(plan: &HostInstall) -> String {
+    let replaced = if plan.replaced_guards.is_empty() {
         ""
     } else {
         " It replaces the one that you had."
     };
-    match (&lodged.existing_guard, lodged.guard) {
+    match (&plan.existing_guard, plan.guard) {
         (Some(hook), _) => format!(
             "The stop guard was not added, because {} already runs one. Where that is your own file, `install --yes` replaces it.",
             display_path(&hook.document().path)
@@ -134,11 +135,10 @@ pub fn uninstall_text(uninstalled: &UninstallResult, state: &Path) -> String {
         .iter()
         .map(|host| format!("{GOOD}uninstalled{GOOD:#} from {}\n", host.display_name()));
     let state = display_path(state);
-    let last = match uninstalled.restored.needs_state_folder {
-        true => format!("Keep {state}: some hooks or records still depend on it.\n"),
-        false => {
-            format!("Sessions that are still open use {state}. Delete it once they have ended.\n")
-        }
+    let last = if uninstalled.restored.needs_state_folder {
+        format!("Keep {state}: some hooks or records still depend on it.\n")
+    } else {
+        format!("Sessions that are still open use {state}. Delete it once they have ended.\n")
     };
     hosts.collect::<String>() + &restore_text(&uninstalled.restored) + &last
 }

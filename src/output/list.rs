@@ -6,7 +6,8 @@ use hookwright_core::model::Hook;
 use hookwright_protocol::wrapped::OriginalCommand;
 use serde_json::{Value, json};
 
-use super::{BAD, FAINT, GOOD, STRONG, WARNING, display_path, sanitise};
+use super::findings::display_path;
+use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, sanitise};
 use crate::commands::local_hooks::{HookState, StatusReport, hook_states};
 
 const MAX_COMMAND_CHARS: usize = 100;
@@ -27,35 +28,36 @@ fn truncate(text: &str) -> String {
     }
 }
 
-pub fn list_text(survey: &StatusReport) -> String {
+pub fn list_text(status: &StatusReport) -> String {
     let mut text = String::new();
-    for (host, judged) in &survey.hosts {
+    for (host, checked) in &status.hosts {
         let mut file = None;
-        for (hook, condition) in hook_states(judged) {
-            let (holder, path) = (&hook.file.hook_source, &hook.document().path);
-            if file.replace((&holder.name, path)) != Some((&holder.name, path)) {
+        for (hook, state) in hook_states(checked) {
+            let hook_source = &hook.file.hook_source;
+            let path = &hook.document().path;
+            if file.replace((&hook_source.name, path)) != Some((&hook_source.name, path)) {
                 let gap = if text.is_empty() { "" } else { "\n" };
                 let _ = writeln!(
                     text,
                     "{gap}{STRONG}{}, {}{STRONG:#}  {FAINT}{}{FAINT:#}",
                     host.display_name(),
-                    sanitise(&holder.display_name()),
+                    sanitise(&hook_source.display_name()),
                     display_path(path)
                 );
             }
-            let style = match condition {
+            let style = match state {
                 HookState::Working => GOOD,
                 HookState::Broken => BAD,
                 HookState::Off => WARNING,
                 HookState::Disabled => FAINT,
             };
             let matcher = Some(hook.matcher_text())
-                .filter(|it| !it.is_empty())
-                .map(|it| format!("  on {}", truncate(it)));
+                .filter(|matcher| !matcher.is_empty())
+                .map(|matcher| format!("  on {}", truncate(matcher)));
             let condition_text = hook
                 .handler
                 .get_str("if")
-                .map(|it| format!("  if {}", truncate(it)));
+                .map(|condition| format!("  if {}", truncate(condition)));
             let kind = if hook.handler_type() == "command" {
                 String::new()
             } else {
@@ -64,7 +66,7 @@ pub fn list_text(survey: &StatusReport) -> String {
             let _ = writeln!(
                 text,
                 "  {style}{:8}{style:#}  {}{}{}",
-                condition.as_str(),
+                state.as_str(),
                 sanitise(&hook.id),
                 matcher.unwrap_or_default(),
                 condition_text.unwrap_or_default()
@@ -76,11 +78,11 @@ pub fn list_text(survey: &StatusReport) -> String {
             );
         }
     }
-    text + "\n" + &super::status::summary(survey)
+    text + "\n" + &super::status::summary(status)
 }
 
-pub fn list_json(survey: &StatusReport) -> Value {
-    let hooks = survey.hooks().map(|(hook, condition)| {
+pub fn list_json(status: &StatusReport) -> Value {
+    let hooks = status.hooks().map(|(hook, state)| {
         let (command, args) = match hook.command.as_ref().map(|command| &command.original) {
             Some(OriginalCommand::ShellForm(text)) => (Some(text), None),
             Some(OriginalCommand::ExecForm(words)) => (words.first(), words.get(1..)),
@@ -102,8 +104,8 @@ pub fn list_json(survey: &StatusReport) -> Value {
             "summary": hook.summary(),
             "launcher": hook.wrapper().is_some(),
             "approval": hook.approval.as_str(),
-            "state": condition.as_str(),
+            "state": state.as_str(),
         })
     });
-    json!({"version": 1, "hooks": hooks.collect::<Vec<_>>(), "summary": survey.state_counts()})
+    json!({"version": 1, "hooks": hooks.collect::<Vec<_>>(), "summary": status.state_counts()})
 }

@@ -1,4 +1,4 @@
-//! What `patch` and `restore` did.
+//! What `patch`, `restore`, `disable` and `enable` did.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -9,12 +9,13 @@ use hookwright_core::model::{Finding, Hook};
 use hookwright_core::repair::{UndoOutcome, WriteError};
 use serde_json::{Value, json};
 
-use super::status::{remaining_findings_text, summary};
-use super::{
-    BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json,
-    finding_subject, hook_line, pluralise, sanitise, status_json,
-};
-use crate::commands::patch::apply::PatchResult;
+use super::diff::{change_text, diff};
+use super::findings::{display_path, finding_json, finding_subject};
+use super::list::hook_line;
+use super::status::{remaining_findings_text, status_json, summary};
+use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
+
+use crate::commands::patch::result::PatchResult;
 use crate::commands::restore::undo::RestoreResult;
 use crate::commands::switch::toggle::SelectedHooks;
 
@@ -46,11 +47,11 @@ pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
 }
 
 pub fn patch_json(patched: &PatchResult, is_dry_run: bool) -> Value {
-    let of = |silenced| {
+    let findings_json = |silenced| {
         patched
             .repaired
             .iter()
-            .filter(|it| is_switched_off_by_repair(it) == silenced)
+            .filter(|finding| is_switched_off_by_repair(finding) == silenced)
             .map(finding_json)
             .collect::<Vec<_>>()
     };
@@ -58,37 +59,37 @@ pub fn patch_json(patched: &PatchResult, is_dry_run: bool) -> Value {
         .changes
         .iter()
         .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
-    let mut report = status_json(&patched.survey);
+    let mut report = status_json(&patched.status);
     report["dry_run"] = is_dry_run.into();
-    report["repaired"] = of(false).into();
-    report["switched_off"] = of(true).into();
+    report["repaired"] = findings_json(false).into();
+    report["switched_off"] = findings_json(true).into();
     report["now_running"] = patched
         .now_running
         .iter()
         .map(|hook| hook.id.as_str())
         .collect();
     report["changes"] = changes.collect();
-    report["not_written"] = refusals_json(&patched.refusals);
+    report["not_written"] = write_errors_json(&patched.write_errors);
     report["takes_effect"] = activation_steps(patched).into_iter().collect();
     report
 }
 
-fn refusals_json(refusals: &[WriteError]) -> Value {
-    refusals
+fn write_errors_json(write_errors: &[WriteError]) -> Value {
+    write_errors
         .iter()
-        .map(|refusal| json!({"file": refusal.path.to_string_lossy(), "cause": refusal.cause}))
+        .map(|write_error| json!({"file": write_error.path.to_string_lossy(), "cause": write_error.cause}))
         .collect()
 }
 
-fn refusals_text(refusals: &[WriteError]) -> String {
-    let line = |it: &WriteError| {
+fn write_errors_text(write_errors: &[WriteError]) -> String {
+    let line = |error: &WriteError| {
         format!(
             "{BAD}error{BAD:#}: cannot write {}: {}. It is as it was.\n",
-            display_path(&it.path),
-            sanitise(&it.cause)
+            display_path(&error.path),
+            sanitise(&error.cause)
         )
     };
-    refusals.iter().map(line).collect()
+    write_errors.iter().map(line).collect()
 }
 
 pub fn patch_text(patched: &PatchResult, is_dry_run: bool) -> String {
@@ -106,20 +107,20 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
     } else {
         String::new()
     };
-    let verbs = if is_dry_run {
-        ["would repair", "would switch off"]
+    let (repaired, switched_off) = if is_dry_run {
+        ("would repair", "would switch off")
     } else {
-        ["repaired", "switched off"]
+        ("repaired", "switched off")
     };
     let mut lines: Vec<_> = patched
         .repaired
         .iter()
-        .map(|it| {
+        .map(|finding| {
             (
-                finding_subject(it),
-                is_switched_off_by_repair(it),
-                it.rule.id,
-                &it.message,
+                finding_subject(finding),
+                is_switched_off_by_repair(finding),
+                finding.rule.id,
+                &finding.message,
             )
         })
         .collect();
@@ -127,9 +128,9 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
     lines.dedup();
     for (subject, silenced, rule, message) in &lines {
         let (style, verb) = if *silenced {
-            (WARNING, verbs[1])
+            (WARNING, switched_off)
         } else {
-            (GOOD, verbs[0])
+            (GOOD, repaired)
         };
         let _ = writeln!(
             text,
@@ -137,7 +138,9 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
             sanitise(message)
         );
     }
-    text += if lines.is_empty() { "" } else { "\n" };
+    if !lines.is_empty() {
+        text.push('\n');
+    }
     if !patched.now_running.is_empty() {
         let _ = writeln!(
             text,
@@ -152,7 +155,7 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
         );
         text.push('\n');
     }
-    text += &(remaining_findings_text(&patched.survey) + &refusals_text(&patched.refusals));
+    text += &(remaining_findings_text(&patched.status) + &write_errors_text(&patched.write_errors));
     if is_dry_run && !lines.is_empty() {
         text += "This was a dry run, so nothing was changed. Afterwards it would be:\n";
     } else if !lines.is_empty() {
@@ -166,23 +169,23 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
             "{FAINT}`hookwright restore` undoes the repairs to this machine's own files.{FAINT:#}"
         );
     }
-    text + &summary(&patched.survey)
+    text + &summary(&patched.status)
 }
 
 pub fn restore_json(restored: &RestoreResult) -> Value {
     let files = restored
         .files
         .iter()
-        .map(|(path, undone)| json!({"file": path.to_string_lossy(), "exact": *undone == UndoOutcome::Exact}));
+        .map(|(path, outcome)| json!({"file": path.to_string_lossy(), "exact": *outcome == UndoOutcome::Exact}));
     let left = restored
         .not_restored
         .iter()
-        .map(|(path, why)| json!({"file": path.to_string_lossy(), "cause": why}));
+        .map(|(path, reason)| json!({"file": path.to_string_lossy(), "cause": reason}));
     json!({
         "version": 1,
         "restored": files.collect::<Vec<_>>(),
         "not_restored": left.collect::<Vec<_>>(),
-        "not_written": refusals_json(&restored.refusals),
+        "not_written": write_errors_json(&restored.write_errors),
         "notices": restored.notices,
     })
 }
@@ -193,25 +196,25 @@ pub fn restore_text(restored: &RestoreResult) -> String {
         .iter()
         .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
         .collect();
-    for (path, undone) in &restored.files {
-        let how = if *undone == UndoOutcome::Exact {
+    for (path, outcome) in &restored.files {
+        let how = if *outcome == UndoOutcome::Exact {
             ""
         } else {
             " (hook by hook, keeping every other edit)"
         };
         let _ = writeln!(text, "{GOOD}restored{GOOD:#} {}{how}", display_path(path));
     }
-    for (path, why) in &restored.not_restored {
+    for (path, reason) in &restored.not_restored {
         let _ = writeln!(
             text,
             "{BAD}error{BAD:#}: cannot undo the repair of {}: {}.",
             display_path(path),
-            sanitise(why)
+            sanitise(reason)
         );
     }
-    text += &refusals_text(&restored.refusals);
+    text += &write_errors_text(&restored.write_errors);
     if restored.files.is_empty() {
-        let is_all_done = restored.refusals.is_empty() && restored.not_restored.is_empty();
+        let is_all_done = restored.write_errors.is_empty() && restored.not_restored.is_empty();
         return if is_all_done {
             text + "There is no repair to undo.\n"
         } else {
@@ -235,33 +238,34 @@ pub fn restore_text(restored: &RestoreResult) -> String {
     text
 }
 
-pub fn switch_json(chosen: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> Value {
-    let hooks = chosen.hooks.iter().map(|hook| {
+pub fn switch_json(selected: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> Value {
+    let hooks = selected.hooks.iter().map(|hook| {
         json!({"id": hook.id, "host": hook.host.as_str(), "file": hook.document().path.to_string_lossy()})
     });
     json!({
         "version": 1,
-        "id": chosen.id,
+        "id": selected.id,
         "enabled": is_enabled,
         "hooks": hooks.collect::<Vec<_>>(),
         "takes_effect": activation_steps(patched),
     })
 }
 
-pub fn switch_text(chosen: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> String {
-    let (id, mut text) = (sanitise(&chosen.id), String::new());
+pub fn switch_text(selected: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> String {
+    let id = sanitise(&selected.id);
+    let mut text = String::new();
     let (style, verb) = if is_enabled {
         (GOOD, "enabled")
     } else {
         (WARNING, "disabled")
     };
     let _ = writeln!(text, "{style}{verb}{style:#} {id}");
-    for hook in &chosen.hooks {
+    for hook in &selected.hooks {
         let title = host(hook.host).map_or("", |host| host.display_name());
         let condition = hook
             .handler
             .get_str("if")
-            .map(|it| format!(", if {}", sanitise(it)))
+            .map(|condition| format!(", if {}", sanitise(condition)))
             .unwrap_or_default();
         let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));
     }
@@ -271,7 +275,8 @@ pub fn switch_text(chosen: &SelectedHooks, is_enabled: bool, patched: &PatchResu
             "`patch` and `heal` keep it off until `hookwright enable {id}`, and tell you if an update changes its command."
         );
     }
-    activation_steps(patched)
-        .into_iter()
-        .fold(text, |text, step| text + step + "\n")
+    for step in activation_steps(patched) {
+        let _ = writeln!(text, "{step}");
+    }
+    text
 }

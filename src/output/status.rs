@@ -7,29 +7,27 @@ use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Severity};
 use serde_json::{Value, json};
 
-use super::{
-    BAD, FAINT, GOOD, STRONG, WARNING, display_path, finding_json, finding_subject, pluralise,
-    render_findings, sanitise,
-};
+use super::findings::{display_path, finding_json, finding_subject, render_findings};
+use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
 use crate::commands::local_hooks::{HookStateCounts, StatusReport};
 
-pub fn status_json(survey: &StatusReport) -> Value {
-    let present = survey.hosts.iter().map(|(host, judged)| {
-        let inventory = &judged.inventory;
+pub fn status_json(status: &StatusReport) -> Value {
+    let present = status.hosts.iter().map(|(host, checked)| {
+        let inventory = &checked.inventory;
         json!({"host": host.name().as_str(), "found": true, "hooks": inventory.hooks.len(), "looked_in": paths(&inventory.searched_paths)})
     });
-    let absent = survey.absent.iter().map(|(host, looked_in)| {
+    let absent = status.absent.iter().map(|(host, looked_in)| {
         json!({"host": host.name().as_str(), "found": false, "hooks": 0, "looked_in": paths(looked_in)})
     });
     json!({
         "version": 1,
-        "hooks": survey.hooks().count(),
-        "findings": survey.findings().map(finding_json).collect::<Vec<_>>(),
-        "summary": survey.state_counts(),
+        "hooks": status.hooks().count(),
+        "findings": status.findings().map(finding_json).collect::<Vec<_>>(),
+        "summary": status.state_counts(),
         "hosts": present.chain(absent).collect::<Vec<_>>(),
-        "install": survey.install_commands(),
-        "failures": survey.launcher_failures,
-        "notices": survey.notices,
+        "install": status.install_commands(),
+        "failures": status.launcher_failures,
+        "notices": status.notices,
     })
 }
 
@@ -55,9 +53,9 @@ pub fn no_host_message(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
     text
 }
 
-pub fn status_text(survey: &StatusReport) -> String {
-    let mut text = remaining_findings_text(survey) + &launcher_failures(survey) + &summary(survey);
-    let errors = || survey.findings().filter(|finding| finding.is_error());
+pub fn status_text(status: &StatusReport) -> String {
+    let mut text = remaining_findings_text(status) + &launcher_failures(status) + &summary(status);
+    let errors = || status.findings().filter(|finding| finding.is_error());
     let repairable = errors()
         .filter(|finding| !finding.repairs.is_empty())
         .count();
@@ -76,18 +74,20 @@ pub fn status_text(survey: &StatusReport) -> String {
 }
 
 /// Errors come last, next to the summary. A note gets one line.
-pub(super) fn remaining_findings_text(survey: &StatusReport) -> String {
-    let of = |severity| {
-        survey
+pub(super) fn remaining_findings_text(status: &StatusReport) -> String {
+    let with_severity = |severity| {
+        status
             .findings()
             .filter(move |finding| finding.severity == severity)
     };
-    let mut notes: Vec<_> = of(Severity::Note).map(note).collect();
+    let mut notes: Vec<_> = with_severity(Severity::Note).map(note).collect();
     notes.dedup();
-    notes.extend((!notes.is_empty()).then(|| "\n".into()));
+    if !notes.is_empty() {
+        notes.push("\n".into());
+    }
     notes.concat()
         + &render_findings(
-            of(Severity::Warning).chain(of(Severity::Error)),
+            with_severity(Severity::Warning).chain(with_severity(Severity::Error)),
             repair_hint,
         )
 }
@@ -126,19 +126,17 @@ fn repair_hint(finding: &Finding) -> Option<String> {
     })
 }
 
-fn launcher_failures(survey: &StatusReport) -> String {
+fn launcher_failures(status: &StatusReport) -> String {
     let mut text = String::new();
-    for failure in &survey.launcher_failures {
+    for failure in &status.launcher_failures {
         let plugin = failure
             .plugin
             .as_ref()
             .map(|root| format!(" of {}", display_path(root.as_ref())))
             .unwrap_or_default();
-        let (command, reason, times) = (
-            sanitise(&failure.command),
-            sanitise(&failure.reason),
-            pluralise(failure.count as usize, "time"),
-        );
+        let command = sanitise(&failure.command);
+        let reason = sanitise(&failure.reason);
+        let times = pluralise(failure.count as usize, "time");
         let _ = writeln!(text, "  `{command}`{plugin} {reason} ({times})");
     }
     if text.is_empty() {
@@ -151,13 +149,13 @@ fn launcher_failures(survey: &StatusReport) -> String {
 }
 
 /// How many hooks work, are off and are broken, and what to install.
-pub(super) fn summary(survey: &StatusReport) -> String {
-    let mut text: String = survey
+pub(super) fn summary(status: &StatusReport) -> String {
+    let mut text: String = status
         .notices
         .iter()
         .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
         .collect();
-    let hosts = survey
+    let hosts = status
         .hosts
         .iter()
         .map(|(host, _)| host.display_name())
@@ -168,18 +166,16 @@ pub(super) fn summary(survey: &StatusReport) -> String {
         off,
         broken,
         disabled,
-    } = survey.state_counts();
-    let (total, style) = (
-        working + off + broken + disabled,
-        if survey.has_errors() { BAD } else { GOOD },
-    );
+    } = status.state_counts();
+    let total = working + off + broken + disabled;
+    let style = if status.has_errors() { BAD } else { GOOD };
     let disabled = if disabled > 0 {
         format!(", {disabled} disabled")
     } else {
         String::new()
     };
     let _ = match total {
-        0 if survey.has_errors() => {
+        0 if status.has_errors() => {
             writeln!(text, "{style}{hosts}: no hook could be read.{style:#}")
         }
         0 => writeln!(text, "{hosts}: no hooks are set up."),
@@ -189,7 +185,7 @@ pub(super) fn summary(survey: &StatusReport) -> String {
             pluralise(total, "hook")
         ),
     };
-    let unread = survey
+    let unread = status
         .findings()
         .filter(|finding| finding.is_error() && finding.hook.is_none())
         .count();
@@ -200,7 +196,7 @@ pub(super) fn summary(survey: &StatusReport) -> String {
             pluralise(unread, "error")
         );
     }
-    for command in survey.install_commands() {
+    for command in status.install_commands() {
         let _ = writeln!(
             text,
             "To install what is missing: {STRONG}{command}{STRONG:#}"

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{BAD, GOOD, display_path, hook_line};
+use super::findings::display_path;
+use super::list::hook_line;
+use super::terminal::{BAD, GOOD};
 use crate::commands::vendor::copy_launcher::VendorResult;
 
 pub fn json(vendored: &VendorResult) -> Value {
@@ -29,20 +31,16 @@ pub fn text(vendored: &VendorResult) -> String {
             .iter()
             .map(|hook| format!("{GOOD}pointed{GOOD:#} at it: {}\n", hook_line(hook))),
     );
-    text += if vendored.wrapped_hooks.is_empty() {
-        "No hook had to change.\n"
-    } else {
-        ""
-    };
+    if vendored.wrapped_hooks.is_empty() {
+        text += "No hook had to change.\n";
+    }
     let _ = writeln!(
         text,
         "Commit it with its exec bits (git add --chmod=+x {folder}/hookwright-run*), and run `hookwright check`."
     );
     if !vendored.missing_platforms.is_empty() {
-        let (release, missing) = (
-            display_path(&vendored.release),
-            vendored.missing_platforms.join(", "),
-        );
+        let release = display_path(&vendored.release);
+        let missing = vendored.missing_platforms.join(", ");
         let _ = writeln!(
             text,
             "{BAD}error{BAD:#}: {release} has no launcher for {missing}. Hooks that use it do not run there."

@@ -1,5 +1,6 @@
 //! `hookwright heal`. A host starts it, so whatever goes wrong in it ends with exit code 0.
 
+pub mod counts;
 pub mod unattended;
 
 use std::ffi::OsString;
@@ -11,11 +12,10 @@ use hookwright_run::runtime::Environment;
 use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
 use serde_json::json;
 
-use self::unattended::{HealOptions, HealResult};
+use self::unattended::{HealOptions, HealResult, heal};
 use super::args::{OutputFormat, clap_error_summary, print_clap_error};
 use super::exit::Exit;
 use super::stack::on_large_stack;
-use crate::commands::heal::unattended::heal;
 use crate::output;
 
 /// Repair with nobody watching, as the hooks of `install` do
@@ -47,13 +47,11 @@ pub(super) fn main(args: &[OsString]) -> Exit {
         [flag, from, _] => flag == "--changed-only" && from == "--from",
         _ => false,
     };
-    if is_usual
-        && (HealOptions {
-            changed_only: true,
-            ..HealOptions::default()
-        })
-        .can_skip(&Environment::current())
-    {
+    let usual_options = HealOptions {
+        changed_only: true,
+        ..HealOptions::default()
+    };
+    if is_usual && usual_options.can_skip(&Environment::current()) {
         return Exit::Success;
     }
     let is_quiet = args.iter().any(|arg| arg == "--changed-only");
@@ -67,14 +65,17 @@ pub(super) fn main(args: &[OsString]) -> Exit {
             is_quiet,
         ),
         Ok(args) => {
-            let call = HealOptions {
+            let options = HealOptions {
                 only_host: args.host,
                 calling_host: args.from,
                 changed_only: args.changed_only,
                 announce: args.announce,
             };
             let outcome = on_large_stack(|| {
-                heal(&call).map(|healed| healed.iter().for_each(|it| print_result(&args, it)))
+                if let Some(healed) = heal(&options)? {
+                    print_result(&args, &healed);
+                }
+                Ok(())
             });
             if let Err(error) = outcome {
                 report_failure(
@@ -95,17 +96,15 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
         state.clear_failure(FailureKind::Crashed, COMMAND, None);
     }
     if args.changed_only {
-        healed
-            .log_entry
-            .notices
-            .iter()
-            .for_each(|notice| output::print_error(notice));
+        for notice in &healed.log_entry.notices {
+            output::print_error(notice);
+        }
     } else if args.announce {
         print_system_message(&output::heal::announcement(healed, args.from));
     } else if args.format == OutputFormat::Json {
         output::print_json(&output::patch_json(&healed.patched, false));
-    } else if healed.patched.survey.hosts.is_empty() {
-        output::print_error(&output::no_host_message(&healed.patched.survey.absent));
+    } else if healed.patched.status.hosts.is_empty() {
+        output::print_error(&output::no_host_message(&healed.patched.status.absent));
     } else {
         output::print(&output::patch_text(&healed.patched, false));
     }

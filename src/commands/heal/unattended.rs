@@ -1,27 +1,26 @@
 //! `heal`: `patch` with nobody watching.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use hookwright_core::hosts::HOSTS;
-use hookwright_core::model::{Finding, Owner};
+use hookwright_core::model::Owner;
 use hookwright_core::repair::{
-    CheckedInventory, HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope,
-    StateFile, WatchList, WatchSnapshot, WatchStatus,
+    HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope, StateFile, WatchList,
+    WatchSnapshot, WatchStatus,
 };
 use hookwright_core::rules;
 use hookwright_protocol::HostName;
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::StateDir;
 
-use crate::commands::install::register::ensure_binary_copies;
+use super::counts::HealCounts;
+use crate::commands::local_hooks::binary_copies::{ensure_binary_copies, healer_binary};
 use crate::commands::local_hooks::context::DiscoveredHosts;
-use crate::commands::local_hooks::healing_status::healer_binary;
-use crate::commands::local_hooks::{
-    HookState, LocalContext, RepairGoal, RepairRequest, hook_states,
-};
-use crate::commands::patch::apply::{PatchResult, patch_locked};
+use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
+use crate::commands::patch::apply::patch_locked;
+use crate::commands::patch::result::PatchResult;
 
 /// The variables that move a host's files.
 const HOST_FOLDER_VARIABLES: [&str; 4] = [
@@ -46,14 +45,6 @@ pub struct HealResult {
     pub log_entry: HealLogEntry,
 }
 
-/// One host's hooks, not counting hookwright's own.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct HealCounts {
-    pub checked: usize,
-    pub repaired: usize,
-    pub unresolved: usize,
-}
-
 impl HealOptions {
     fn watch_list(&self, state: &StateDir, environment: &Environment) -> WatchList {
         let folders =
@@ -68,7 +59,7 @@ impl HealOptions {
         )
     }
 
-    /// All that runs on a prompt when nothing has changed.
+    /// Whether `--changed-only` finds that nothing has changed. This is all that runs on most prompts.
     pub fn can_skip(&self, environment: &Environment) -> bool {
         self.changed_only
             && StateDir::locate(environment).is_some_and(|state| {
@@ -85,75 +76,70 @@ impl HealOptions {
     }
 }
 
-/// `None` when there was nothing to do.
-pub fn heal(call: &HealOptions) -> anyhow::Result<Option<HealResult>> {
-    let (started, mut here) = (Instant::now(), LocalContext::open(call.only_host)?);
-    let store = LockedState::lock(&here.state)?;
+/// Repairs what may be repaired unattended, and logs the run. `None` when there was nothing to do.
+pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
+    let started = Instant::now();
+    let mut local = LocalContext::open(options.only_host)?;
+    let locked = LockedState::lock(&local.state)?;
     // Another heal may have done the work while this one waited.
-    if call.can_skip(&here.places.environment) {
+    if options.can_skip(&local.roots.environment) {
         return Ok(None);
     }
-    let mut notices = Vec::from_iter(record_calling_host(call, &mut here, &store)?);
-    let found = here.discover();
-    for (_, inventory) in found
-        .hosts
-        .iter()
-        .filter(|(_, it)| it.hooks.iter().any(|hook| hook.is_installed_by_us()))
-    {
-        notices.extend(
-            ensure_binary_copies(&here, &store, inventory)
-                .err()
-                .map(|error| format!("{error:#}.")),
-        );
+    let mut notices = Vec::from_iter(record_calling_host(options, &mut local, &locked)?);
+    let discovered = local.discover();
+    for (_, inventory) in &discovered.hosts {
+        if inventory.hooks.iter().any(|hook| hook.is_installed_by_us())
+            && let Err(error) = ensure_binary_copies(&locked, inventory)
+        {
+            notices.push(format!("{error:#}."));
+        }
     }
-    // Files are sighted before they are judged, so that no change falls between the two.
     let request = RepairRequest {
         goal: RepairGoal::Unattended,
-        reach: RepairScope::Machine,
+        scope: RepairScope::Machine,
         is_dry_run: false,
         confirm_reapproval: |_| false,
     };
-    let mut sighting = WatchSnapshot::capture(watched_paths(&here, &found));
-    let mut patched = patch_locked(&here.with_fresh_files(), &request, &store)?;
+    // The snapshot is taken before the files are checked, so that no change falls between the two.
+    let mut snapshot = WatchSnapshot::capture(watched_paths(&local, &discovered));
+    let mut patched = patch_locked(&local.with_fresh_files(), &request, &locked)?;
     if !patched.repaired.is_empty() {
-        sighting =
-            WatchSnapshot::capture(watched_paths(&here, &here.with_fresh_files().discover()));
-        patched.merge_later_run(patch_locked(&here.with_fresh_files(), &request, &store)?);
+        snapshot =
+            WatchSnapshot::capture(watched_paths(&local, &local.with_fresh_files().discover()));
+        patched.merge_later_run(patch_locked(&local.with_fresh_files(), &request, &locked)?);
     }
     notices.extend(
-        call.watch_list(&here.state, &here.places.environment)
-            .save(&store, &sighting)?,
+        options
+            .watch_list(&local.state, &local.roots.environment)
+            .save(&locked, &snapshot)?,
     );
-    notices.extend(patched.survey.notices.iter().cloned());
+    notices.extend(patched.status.notices.iter().cloned());
     notices.extend(
         patched
-            .refusals
+            .write_errors
             .iter()
-            .map(|it| format!("cannot write {}: {}.", it.path.display(), it.cause)),
+            .map(|error| format!("cannot write {}: {}.", error.path.display(), error.cause)),
     );
-    let is_running_again = |finding: &&Finding| finding.rule.id == rules::DISABLED_HOOK.id;
-    notices.extend(
-        patched
-            .survey
-            .findings()
-            .filter(is_running_again)
-            .map(|finding| format!("{} {}.", finding.message, finding.advice)),
-    );
+    for finding in patched.status.findings() {
+        if finding.rule.id == rules::DISABLED_HOOK.id {
+            notices.push(format!("{} {}.", finding.message, finding.advice));
+        }
+    }
 
     let counts: Vec<_> = patched
-        .survey
+        .status
         .hosts
         .iter()
-        .map(|(_, judged)| patched.heal_counts(judged))
+        .map(|(_, checked)| HealCounts::new(&patched, checked))
         .collect();
-    let mut line = HealLogEntry {
+    let mut log_entry = HealLogEntry {
         time: format!("{:.0}", jiff::Timestamp::now()),
-        trigger: call.trigger().into(),
-        from: call.calling_host.map(|host| host.as_str().into()),
+        trigger: options.trigger().into(),
+        from: options.calling_host.map(|host| host.as_str().into()),
         duration_ms: started.elapsed().as_millis() as u64,
-        checked: counts.iter().map(|it| it.checked).sum(),
-        repaired: counts.iter().map(|it| it.repaired).sum(),
-        open: counts.iter().map(|it| it.unresolved).sum(),
+        checked: counts.iter().map(|counts| counts.checked).sum(),
+        repaired: counts.iter().map(|counts| counts.repaired).sum(),
+        open: counts.iter().map(|counts| counts.unresolved).sum(),
         now_running: patched
             .now_running
             .iter()
@@ -161,72 +147,73 @@ pub fn heal(call: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             .collect(),
         notices,
     };
-    HealLog::read(&here.state).append(&store, &mut line)?;
-    Ok(Some(HealResult {
-        patched,
-        log_entry: line,
-    }))
+    HealLog::read(&local.state).append(&locked, &mut log_entry)?;
+    Ok(Some(HealResult { patched, log_entry }))
 }
 
 /// Records the calling host's PATH, and passes over the hosts from which healing was uninstalled.
 fn record_calling_host(
-    call: &HealOptions,
-    here: &mut LocalContext,
-    store: &LockedState,
+    options: &HealOptions,
+    local: &mut LocalContext,
+    locked: &LockedState,
 ) -> anyhow::Result<Option<String>> {
-    let mut healers = StateFile::<HealStates>::read(&here.state)?;
-    let mut is_changed = healers.damage.is_some();
+    let mut heal_states = StateFile::<HealStates>::read(&local.state)?;
+    let mut is_changed = heal_states.damage.is_some();
     for host in HOSTS {
-        let is_caller = call.calling_host == Some(host.name());
-        if call.calling_host.is_none() || !(is_caller || here.includes_host(host.name().as_str())) {
+        let is_caller = options.calling_host == Some(host.name());
+        if options.calling_host.is_none()
+            || !(is_caller || local.includes_host(host.name().as_str()))
+        {
             continue;
         }
-        let inventory = host.discover(&here.places, &here.files);
+        let inventory = host.discover(&local.roots, &local.files);
         // A session that starts with the hook has been set up again.
-        let is_uninstalled = here.healer(&healers.content, &inventory).is_uninstalled
-            && (call.changed_only || !is_caller);
+        let is_uninstalled = local
+            .heal_state(&heal_states.content, &inventory)
+            .is_uninstalled
+            && (options.changed_only || !is_caller);
         if is_uninstalled {
-            here.exclude_host(host.name().as_str());
+            local.exclude_host(host.name().as_str());
         } else if is_caller {
-            let path = here.places.environment.var_str("PATH").map(String::from);
-            is_changed |= here.set_healer(
-                &mut healers.content,
+            let path = local.roots.environment.var_str("PATH").map(String::from);
+            is_changed |= local.set_heal_state(
+                &mut heal_states.content,
                 &inventory,
                 HealState::new(path, false),
             );
         }
     }
     if is_changed {
-        healers.save(store)
+        heal_states.save(locked)
     } else {
         Ok(None)
     }
 }
 
 /// The hook files that `heal` may change, their folders in plugins, the hosts' registries, and hookwright's copies.
-fn watched_paths(here: &LocalContext, found: &DiscoveredHosts) -> BTreeSet<PathBuf> {
-    let mut paths = BTreeSet::from([here.state.launcher_path()]);
+fn watched_paths(local: &LocalContext, discovered: &DiscoveredHosts) -> BTreeSet<PathBuf> {
+    let mut paths = BTreeSet::from([local.state.launcher_path()]);
     paths.extend(
-        found
+        discovered
             .absent
             .iter()
             .filter_map(|(_, looked_in)| looked_in.first().cloned()),
     );
-    for (host, inventory) in &found.hosts {
-        paths.extend(host.watched_paths(&here.places, inventory));
+    for (host, inventory) in &discovered.hosts {
+        paths.extend(host.watched_paths(&local.roots, inventory));
         paths.insert(healer_binary(inventory));
         let damaged = inventory
             .faults
             .iter()
-            .filter_map(|defect| defect.file.as_ref());
-        for source in inventory
+            .filter_map(|fault| fault.file.as_ref());
+        for hook_file in inventory
             .hooks
             .iter()
             .map(|hook| &hook.file)
             .chain(damaged)
-            .filter(|it| it.owner == Owner::Machine)
+            .filter(|file| file.owner == Owner::Machine)
         {
-            let path = &source.document.path;
+            let path = &hook_file.document.path;
             // A host's own folder changes all the time.
             paths.extend(
                 path.ancestors()
@@ -237,51 +224,4 @@ fn watched_paths(here: &LocalContext, found: &DiscoveredHosts) -> BTreeSet<PathB
         }
     }
     paths
-}
-
-impl PatchResult {
-    /// Takes in a later run.
-    fn merge_later_run(&mut self, mut later: Self) {
-        later.survey.notices.append(&mut self.survey.notices);
-        (self.survey, self.refusals) = (later.survey, later.refusals);
-        self.repaired.extend(later.repaired);
-        self.now_running.extend(later.now_running);
-    }
-
-    pub fn heal_counts(&self, judged: &CheckedInventory) -> HealCounts {
-        let host = judged.inventory.host;
-        let hooks: Vec<_> = hook_states(judged)
-            .filter(|(hook, _)| !hook.is_installed_by_us())
-            .collect();
-        let mended = self
-            .repaired
-            .iter()
-            .filter(|it| !it.repairs[0].only_silences)
-            .filter_map(|it| it.hook.as_ref());
-        let repaired: HashSet<_> = mended
-            .chain(&self.now_running)
-            .filter(|it| it.host == host)
-            .map(|it| &it.id)
-            .collect();
-        // A file that cannot be read counts as one, since nobody knows how many hooks it has.
-        let is_unread =
-            |file: &&PathBuf| !hooks.iter().any(|(hook, _)| hook.document().path == **file);
-        let of_files = judged
-            .findings
-            .iter()
-            .filter(|it| it.is_error() && it.hook.is_none());
-        let unread: HashSet<_> = of_files
-            .map(|it| &it.location.file)
-            .filter(is_unread)
-            .collect();
-        let open = hooks
-            .iter()
-            .filter(|(_, it)| matches!(it, HookState::Broken | HookState::Off))
-            .count();
-        HealCounts {
-            checked: hooks.len(),
-            repaired: repaired.len(),
-            unresolved: open + unread.len(),
-        }
-    }
 }

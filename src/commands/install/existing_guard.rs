@@ -8,7 +8,7 @@ use hookwright_syntax::document::Syntax;
 
 pub(super) fn find_stop_guards<'a>(
     inventory: &'a Inventory,
-    lodging: &InstallPaths,
+    install_paths: &InstallPaths,
 ) -> Vec<&'a Rc<Hook>> {
     let is_guard = |hook: &Hook| match hook.built_in() {
         Some(own) => own.kind != BuiltInKind::Heal && !hook.is_installed_by_us(),
@@ -19,7 +19,9 @@ pub(super) fn find_stop_guards<'a>(
         .hooks
         .iter()
         .filter(|hook| {
-            lodging.stop_events.contains(&hook.event.as_str()) && is_live(hook) && is_guard(hook)
+            install_paths.stop_events.contains(&hook.event.as_str())
+                && is_live(hook)
+                && is_guard(hook)
         })
         .collect()
 }

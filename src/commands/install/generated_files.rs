@@ -28,27 +28,27 @@ fn skill_text(launcher: &Path) -> String {
     text.replace("{LAUNCHER}", &quoted)
 }
 
-fn generated_files(lodging: &InstallPaths, launcher: &Path) -> Vec<(PathBuf, String)> {
+fn generated_files(install_paths: &InstallPaths, launcher: &Path) -> Vec<(PathBuf, String)> {
     let manifest = json!({
         "name": "hookwright",
         "version": env!("CARGO_PKG_VERSION"),
         "description": format!("{}. {MARKER}", env!("CARGO_PKG_DESCRIPTION")),
     });
     // They name paths of this machine, so a repository of dotfiles must not pick them up.
-    let mut folders = lodging
+    let mut folders = install_paths
         .skill
         .ancestors()
         .filter(|folder| folder.ends_with("hookwright"));
     let folder = folders.find(|folder| {
-        lodging
+        install_paths
             .manifest
             .as_ref()
-            .is_none_or(|it| it.starts_with(folder))
+            .is_none_or(|manifest| manifest.starts_with(folder))
     });
-    let mut files = vec![(lodging.skill.clone(), skill_text(launcher))];
+    let mut files = vec![(install_paths.skill.clone(), skill_text(launcher))];
     files.extend(folder.map(|folder| (folder.join(".gitignore"), format!("# {MARKER}\n*\n"))));
     files.extend(
-        lodging
+        install_paths
             .manifest
             .clone()
             .map(|path| (path, format!("{manifest:#}\n"))),
@@ -60,14 +60,14 @@ fn has_marker(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, MARKER.as_bytes()).is_some()
 }
 
-/// Stages none if one of them is in the way.
+/// Stages the files, or none of them if a file of the user's has one of their names.
 pub(super) fn stage_creation(
     files: &Files,
-    lodging: &InstallPaths,
+    install_paths: &InstallPaths,
     launcher: &Path,
 ) -> anyhow::Result<()> {
-    let own = generated_files(lodging, launcher);
-    for (path, _) in &own {
+    let generated = generated_files(install_paths, launcher);
+    for (path, _) in &generated {
         match files.read(path) {
             Ok(bytes) if !has_marker(&bytes) => {
                 bail!(
@@ -81,22 +81,23 @@ pub(super) fn stage_creation(
             _ => {}
         }
     }
-    own.into_iter()
-        .for_each(|(path, text)| _ = files.stage_file(&path, text.into()));
+    for (path, text) in generated {
+        let _ = files.stage_file(&path, text.into());
+    }
     Ok(())
 }
 
-/// The manifest stays while the plugin holds hooks that the user added.
+/// Stages the removal of the files. The manifest stays while the plugin holds hooks that the user added.
 pub fn stage_removal(
     files: &Files,
     journal: &Journal,
-    lodging: &InstallPaths,
+    install_paths: &InstallPaths,
     config_folder: &Path,
 ) {
     let is_needed = |path: &PathBuf| {
-        lodging.manifest.as_ref() == Some(path) && files.exists(&lodging.hooks_file)
+        install_paths.manifest.as_ref() == Some(path) && files.exists(&install_paths.hooks_file)
     };
-    for (path, _) in generated_files(lodging, Path::new(""))
+    for (path, _) in generated_files(install_paths, Path::new(""))
         .iter()
         .filter(|(path, _)| !is_needed(path))
     {

@@ -2,27 +2,29 @@
 
 mod existing_guard;
 pub mod generated_files;
+mod own_hooks;
 pub mod path_setup;
+pub mod plan;
 pub mod register;
 
 use hookwright_core::model::Hook;
 use hookwright_core::repair::RepairScope;
 
 use self::path_setup::{add_to_path, plan_path_setup};
-use self::register::{GuardMode, InstallOptions};
+use self::plan::{GuardMode, InstallOptions};
+use self::register::install;
 use super::args::{HostArgs, OutputFormat};
 use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest, collect_status};
+use super::patch::apply::patch;
 use super::patch::reapproval_prompt;
 use super::status;
-use crate::commands::install::register::install;
-use crate::commands::patch::apply::patch;
-use crate::output::{self, install as shown};
+use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct InstallArgs {
     #[command(flatten)]
-    scope: HostArgs,
+    host_args: HostArgs,
     /// What the stop guard does about a turn that ends with nothing done [default: as it is, or else observe]
     #[arg(long, value_enum, value_name = "MODE")]
     guard: Option<GuardMode>,
@@ -35,25 +37,25 @@ pub(super) struct InstallArgs {
 }
 
 pub(super) fn run(args: &InstallArgs) -> anyhow::Result<Exit> {
-    let here = args.scope.open_context()?;
+    let local = args.host_args.open_context()?;
     let request = RepairRequest {
         goal: RepairGoal::Errors,
-        reach: RepairScope::Local,
+        scope: RepairScope::Local,
         is_dry_run: false,
         confirm_reapproval: reapproval_prompt(args.yes),
     };
-    let mut patched = patch(&here, &request)?;
-    status::exit_status(&patched.survey)?;
-    let replaces: fn(&Hook) -> bool = if args.yes {
+    let mut patched = patch(&local, &request)?;
+    status::exit_status(&patched.status)?;
+    let confirm_replace: fn(&Hook) -> bool = if args.yes {
         |_| true
     } else {
-        |hook| output::confirm(&shown::replace_guard_question(hook))
+        |hook| output::confirm(&output::install::replace_guard_question(hook))
     };
     let mut installed = install(
-        &here.with_fresh_files(),
+        &local.with_fresh_files(),
         &InstallOptions {
             guard: args.guard,
-            confirm_replace: replaces,
+            confirm_replace,
         },
     )?;
     anyhow::ensure!(
@@ -61,25 +63,29 @@ pub(super) fn run(args: &InstallArgs) -> anyhow::Result<Exit> {
         "no coding agent has a folder in your home yet. Start yours once, and try again"
     );
 
-    let mut offer = plan_path_setup(&here)
-        .filter(|_| installed.hosts.iter().any(|(_, outcome)| outcome.is_ok()));
-    if let Some(taken) =
-        offer.take_if(|offer| args.path || output::confirm(&shown::path_question(offer)))
-    {
-        installed.notices.push(match add_to_path(&here, &taken) {
+    let is_installed = installed.hosts.iter().any(|(_, outcome)| outcome.is_ok());
+    let mut path_setup = if is_installed {
+        plan_path_setup(&local)
+    } else {
+        None
+    };
+    if let Some(setup) = path_setup.take_if(|path_setup| {
+        args.path || output::confirm(&output::install::path_question(path_setup))
+    }) {
+        installed.notices.push(match add_to_path(&local, &setup) {
             Ok(()) => "`hookwright` is on PATH in new terminals.".into(),
             Err(error) => format!("`hookwright` is not on PATH: {error:#}."),
         });
     }
-    let notices = std::mem::take(&mut patched.survey.notices);
-    patched.survey = collect_status(&here.with_fresh_files());
-    patched.survey.notices.extend(notices);
-    match args.scope.format {
-        OutputFormat::Json => output::print_json(&shown::json(&patched, &installed)),
-        OutputFormat::Text => output::print(&shown::text(
+    let notices = std::mem::take(&mut patched.status.notices);
+    patched.status = collect_status(&local.with_fresh_files());
+    patched.status.notices.extend(notices);
+    match args.host_args.format {
+        OutputFormat::Json => output::print_json(&output::install::json(&patched, &installed)),
+        OutputFormat::Text => output::print(&output::install::text(
             &patched,
             &installed,
-            offer.map(|_| here.state.launcher_path()),
+            path_setup.map(|_| local.state.launcher_path()),
         )),
     }
     let failures = installed
@@ -90,5 +96,5 @@ pub(super) fn run(args: &InstallArgs) -> anyhow::Result<Exit> {
         .map(|(host, error)| format!("not installed for {}: {error:#}", host.display_name()))
         .collect();
     anyhow::ensure!(failures.is_empty(), failures.join("; "));
-    status::exit_status(&patched.survey)
+    status::exit_status(&patched.status)
 }

@@ -15,66 +15,68 @@ use crate::commands::local_hooks::LocalContext;
 const MARKER: &str = "added by hookwright install";
 const LOGIN_FILES: [&str; 3] = [".bash_profile", ".bash_login", ".profile"];
 
-/// What would be written.
+/// The files that put `hookwright` on PATH, each with the text to write or append.
 pub struct PathSetup {
     pub scripts: Vec<(PathBuf, String)>,
     pub profile: Option<(PathBuf, String)>,
 }
 
 /// `None` when the shell already finds the command.
-pub fn plan_path_setup(here: &LocalContext) -> Option<PathSetup> {
-    let environment = &here.places.environment;
+pub fn plan_path_setup(local: &LocalContext) -> Option<PathSetup> {
+    let environment = &local.roots.environment;
     if RuntimeFinder::uncached(environment.clone(), Vec::new())
         .on_path("hookwright")
         .is_some()
     {
         return None;
     }
-    let is_on_path = environment.path_entries().contains(&bin_folder(here));
+    let is_on_path = environment.path_entries().contains(&bin_folder(local));
     let shell = program_name(environment.var_str("SHELL").unwrap_or_default());
-    let profiles = shell_profiles(here);
+    let profiles = shell_profiles(local);
     let profile = profiles
         .iter()
         .find(|(name, ..)| *name == shell)
         .or(profiles.last());
-    let profile = profile
-        .filter(|_| !is_on_path)
-        .map(|(_, path, line)| (path.clone(), line.clone()));
+    let profile = match profile {
+        Some((_, path, line)) if !is_on_path => Some((path.clone(), line.clone())),
+        _ => None,
+    };
     Some(PathSetup {
-        scripts: shim_scripts(here),
+        scripts: shim_scripts(local),
         profile,
     })
 }
 
-fn bin_folder(here: &LocalContext) -> PathBuf {
-    let home = &here.places.home;
+fn bin_folder(local: &LocalContext) -> PathBuf {
+    let home = &local.roots.home;
     match Os::CURRENT {
         Os::Windows => {
-            let local = here
-                .places
+            let app_data = local
+                .roots
                 .path_from_variable("LOCALAPPDATA")
                 .unwrap_or_else(|| home.join("AppData").join("Local"));
-            local.join("Microsoft").join("WindowsApps")
+            app_data.join("Microsoft").join("WindowsApps")
         }
         _ => home.join(".local").join("bin"),
     }
 }
 
-fn shim_scripts(here: &LocalContext) -> Vec<(PathBuf, String)> {
-    let (folder, launcher) = (bin_folder(here), here.state.launcher_path());
-    let spelt =
+fn shim_scripts(local: &LocalContext) -> Vec<(PathBuf, String)> {
+    let folder = bin_folder(local);
+    let launcher = local.state.launcher_path();
+    let launcher_text =
         hookwright_core::model::HookInvocation::with_forward_slashes(&launcher, Os::CURRENT);
     let mut scripts = vec![(
         folder.join("hookwright"),
         format!(
             "#!/bin/sh\n# {MARKER}\nexec {} \"$@\"\n",
-            posix_quote(&spelt)
+            posix_quote(&launcher_text)
         ),
     )];
     if Os::CURRENT == Os::Windows {
         // cmd.exe reads a batch file in the console's code page, which may lack the letters of the user's name.
         let from_home = launcher
-            .strip_prefix(&here.places.home)
+            .strip_prefix(&local.roots.home)
             .map(|rest| Path::new("%USERPROFILE%").join(rest));
         let text = format!(
             "@rem {MARKER}\r\n@\"{}\" %*\r\n",
@@ -86,16 +88,21 @@ fn shim_scripts(here: &LocalContext) -> Vec<(PathBuf, String)> {
 }
 
 /// Each shell's start-up file and its line. The last serves any other shell.
-fn shell_profiles(here: &LocalContext) -> Vec<(&'static str, PathBuf, String)> {
-    let (home, export) = (&here.places.home, export_line());
-    let config = here
-        .places
+fn shell_profiles(local: &LocalContext) -> Vec<(&'static str, PathBuf, String)> {
+    if Os::CURRENT == Os::Windows {
+        return Vec::new();
+    }
+    let home = &local.roots.home;
+    let export = export_line();
+    let config = local
+        .roots
         .path_from_variable("XDG_CONFIG_HOME")
         .unwrap_or_else(|| home.join(".config"));
-    let all = vec![
+    vec![
         (
             "zsh",
-            here.places
+            local
+                .roots
                 .path_from_variable("ZDOTDIR")
                 .unwrap_or_else(|| home.clone())
                 .join(".zshrc"),
@@ -112,12 +119,7 @@ fn shell_profiles(here: &LocalContext) -> Vec<(&'static str, PathBuf, String)> {
             fish_line(),
         ),
         ("sh", home.join(".profile"), export),
-    ];
-    if Os::CURRENT == Os::Windows {
-        Vec::new()
-    } else {
-        all
-    }
+    ]
 }
 
 /// On macOS a terminal starts bash as a login shell, which reads only the first of these files that is there. Making
@@ -139,19 +141,18 @@ fn has_marker(files: &Files, path: &Path) -> bool {
         .is_ok_and(|bytes| memchr::memmem::find(&bytes, MARKER.as_bytes()).is_some())
 }
 
-pub fn add_to_path(here: &LocalContext, offer: &PathSetup) -> anyhow::Result<()> {
-    let (store, files) = (LockedState::lock(&here.state)?, Files::default());
-    let mut journal = here.open_journal(&store)?;
-    for (path, text) in &offer.scripts {
+pub fn add_to_path(local: &LocalContext, setup: &PathSetup) -> anyhow::Result<()> {
+    let locked = LockedState::lock(&local.state)?;
+    let files = Files::default();
+    let mut journal = local.open_journal(&locked)?;
+    for (path, text) in &setup.scripts {
         let is_free = path.symlink_metadata().is_err() || has_marker(&files, path);
         anyhow::ensure!(is_free, "{} is in the way", path.display());
         let _ = files.stage_file(path, text.clone().into());
         files.stage_mode(path, 0o755);
     }
-    if let Some((path, line)) = offer
-        .profile
-        .as_ref()
-        .filter(|(path, _)| !has_marker(&files, path))
+    if let Some((path, line)) = &setup.profile
+        && !has_marker(&files, path)
     {
         let old_length = files.read(path).map(|bytes| bytes.len());
         anyhow::ensure!(
@@ -171,28 +172,31 @@ pub fn add_to_path(here: &LocalContext, offer: &PathSetup) -> anyhow::Result<()>
         );
     }
     files.group_atomically(files.changes().keys().map(PathBuf::as_path));
-    files
-        .changes()
-        .keys()
-        .for_each(|path| journal.record_empty_folder(path));
-    journal.save(&store)?;
-    match commit(&store.writer, &files.changes()).first() {
-        Some(refusal) => {
-            anyhow::bail!("cannot write {}: {}", refusal.path.display(), refusal.cause)
+    for path in files.changes().keys() {
+        journal.record_empty_folder(path);
+    }
+    journal.save(&locked)?;
+    match commit(&locked.writer, &files.changes()).first() {
+        Some(write_error) => {
+            anyhow::bail!(
+                "cannot write {}: {}",
+                write_error.path.display(),
+                write_error.cause
+            )
         }
         None => Ok(()),
     }
 }
 
 pub fn remove_from_path(
-    here: &LocalContext,
-    store: &LockedState,
+    local: &LocalContext,
+    locked: &LockedState,
     journal: &mut Journal,
 ) -> Vec<WriteError> {
     let files = Files::default();
-    let home = files.real_path(&here.places.home);
+    let home = files.real_path(&local.roots.home);
     let outermost = if Os::CURRENT == Os::Windows {
-        files.real_path(&bin_folder(here))
+        files.real_path(&bin_folder(local))
     } else {
         home.clone()
     };
@@ -202,13 +206,13 @@ pub fn remove_from_path(
             journal.folder_to_keep(&files.real_path(path), &outermost),
         )
     };
-    for (path, _) in shim_scripts(here)
+    for (path, _) in shim_scripts(local)
         .iter()
         .filter(|(path, _)| has_marker(&files, path))
     {
         remove(path);
     }
-    let usual = shell_profiles(here)
+    let usual = shell_profiles(local)
         .into_iter()
         .map(|(_, path, _)| path)
         .chain(LOGIN_FILES.map(|name| home.join(name)));
@@ -218,23 +222,28 @@ pub fn remove_from_path(
         }
         let appended = journal.profiles.get(&files.real_path(&path));
         let rest = without_our_line(&files.read(&path).unwrap_or_default(), appended);
-        if rest.is_empty() && !path.is_symlink() && appended.is_none_or(|it| it.is_new_file) {
+        if rest.is_empty()
+            && !path.is_symlink()
+            && appended.is_none_or(|appended| appended.is_new_file)
+        {
             remove(&path);
         } else {
             files.stage_bytes(&path, rest);
         }
     }
-    let refusals = commit(&store.writer, &files.changes());
-    journal
-        .profiles
-        .retain(|path, _| refusals.iter().any(|refusal| refusal.path == *path));
-    refusals
+    let write_errors = commit(&locked.writer, &files.changes());
+    journal.profiles.retain(|path, _| {
+        write_errors
+            .iter()
+            .any(|write_error| write_error.path == *path)
+    });
+    write_errors
 }
 
 /// The line feed that ended the user's last line goes too, unless they have written more since.
 fn without_our_line(bytes: &[u8], appended: Option<&AppendedText>) -> Vec<u8> {
     let bytes = appended
-        .and_then(|it| bytes.strip_suffix(it.text.as_bytes()))
+        .and_then(|appended| bytes.strip_suffix(appended.text.as_bytes()))
         .unwrap_or(bytes);
     let is_ours = |line: &[u8]| {
         [export_line(), fish_line()]

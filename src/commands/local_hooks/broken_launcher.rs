@@ -9,60 +9,60 @@ use hookwright_core::repair::{
 };
 use hookwright_core::rules;
 
-use super::LocalContext;
+use super::context::LocalContext;
 
 /// Takes away the repairs that need such a launcher, and reports the hooks that already name it.
 pub(super) fn adjust_for_broken_launcher(
-    here: &LocalContext,
-    site: HostContext,
+    local: &LocalContext,
+    context: HostContext,
     record: &FolderRecord,
     findings: &mut Vec<Finding>,
 ) {
-    let launcher = here.state.launcher_path();
-    let names_it = |hook: &Hook| match (hook.wrapper(), hook.built_in()) {
+    let launcher = local.state.launcher_path();
+    let names_launcher = |hook: &Hook| match (hook.wrapper(), hook.built_in()) {
         (Some(wrapper), _) => Path::new(&wrapper.launcher) == launcher,
-        (_, own) => own.is_some_and(|own| own.program == launcher),
+        (_, built_in) => built_in.is_some_and(|built_in| built_in.program == launcher),
     };
-    let behind: Vec<_> = site
+    let dependent_hooks: Vec<_> = context
         .inventory
         .hooks
         .iter()
-        .filter(|hook| hook.load_state != LoadState::Disabled && names_it(hook))
+        .filter(|hook| hook.load_state != LoadState::Disabled && names_launcher(hook))
         .collect();
     let is_wanted = findings
         .iter()
         .flat_map(|finding| &finding.repairs)
         .any(|repair| !repair.is_portable());
-    if behind.is_empty() && !is_wanted {
+    if dependent_hooks.is_empty() && !is_wanted {
         return;
     }
-    let Some(no_start) = here.launcher_start_failure() else {
+    let Some(error) = local.launcher_start_failure() else {
         return;
     };
     let rule = rules::STALE_LAUNCHER;
     // Whatever seemed wrong with the copy, a fresh one would not help.
     findings.retain(|finding| {
-        finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_it)
+        finding.rule.id != rule.id || !finding.hook.as_deref().is_some_and(names_launcher)
     });
-    if matches!(no_start, LauncherStartError::Unknown(_)) {
+    if matches!(error, LauncherStartError::Unknown(_)) {
         return;
     }
-    let why = no_start.explain(&launcher);
+    let reason = error.explain(&launcher);
     for finding in findings
         .iter_mut()
         .filter(|finding| !finding.repairs.is_empty())
     {
         finding.repairs.retain(Repair::is_portable);
         if finding.repairs.is_empty() {
-            finding.obstacle = Some(why.clone());
+            finding.obstacle = Some(reason.clone());
         }
     }
-    for hook in behind {
+    for hook in dependent_hooks {
         // A hook that the user has disabled must not start running.
-        let may_unwrap = was_wrapped_by_repair(site, hook)
-            && !is_handwritten(site.inventory, record.wrapped.as_ref(), hook)
+        let may_unwrap = was_wrapped_by_repair(context, hook)
+            && !is_handwritten(context.inventory, record.wrapped.as_ref(), hook)
             && !record.choices.disabled.contains(&hook.id);
-        let message = format!("This hook does not run, because {why}.");
+        let message = format!("This hook does not run, because {reason}.");
         let mut finding = Finding::for_hook(rule, hook, hook.location(&hook.handler.span), message);
         if may_unwrap {
             finding = finding
@@ -70,7 +70,7 @@ pub(super) fn adjust_for_broken_launcher(
                 .with_repair(Some(RepairAction::Unwrap));
         }
         findings.push(Finding {
-            systems: vec![site.target.name()],
+            systems: vec![context.target.name()],
             ..finding
         });
     }

@@ -15,10 +15,10 @@ use hookwright_core::target::ThisMachine;
 use hookwright_protocol::HostName;
 use hookwright_run::state::StateDir;
 
-use crate::commands::install::register::upgrade_binary_copies;
+use super::binary_copies::upgrade_binary_copies;
 
 pub struct LocalContext {
-    pub places: SearchRoots,
+    pub roots: SearchRoots,
     pub state: StateDir,
     pub files: Files,
     /// The hosts that this run is about.
@@ -33,17 +33,17 @@ pub struct DiscoveredHosts {
 }
 
 impl LocalContext {
-    /// With a host's name, the others are passed over.
+    /// Covers the host `only`, or else all hosts.
     pub fn open(only: Option<HostName>) -> anyhow::Result<Self> {
-        let places = SearchRoots::detect()?;
-        let state = StateDir::locate(&places.environment)
+        let roots = SearchRoots::detect()?;
+        let state = StateDir::locate(&roots.environment)
             .context("cannot tell where your home folder is: set HOME")?;
-        let covered = only.map_or(HostName::ALL.to_vec(), |host| vec![host]);
+        let selected_hosts = only.map_or(HostName::ALL.to_vec(), |host| vec![host]);
         Ok(Self {
-            places,
+            roots,
             state,
             files: Files::default(),
-            selected_hosts: covered,
+            selected_hosts,
             launcher_failure: OnceCell::new(),
         })
     }
@@ -51,7 +51,7 @@ impl LocalContext {
     /// The same machine, with nothing staged and nothing remembered of its files.
     pub fn with_fresh_files(&self) -> Self {
         Self {
-            places: self.places.clone(),
+            roots: self.roots.clone(),
             state: self.state.clone(),
             files: Files::default(),
             selected_hosts: self.selected_hosts.clone(),
@@ -62,16 +62,16 @@ impl LocalContext {
     pub fn includes_host(&self, host: &str) -> bool {
         self.selected_hosts
             .iter()
-            .any(|covered| covered.as_str() == host)
+            .any(|selected| selected.as_str() == host)
     }
 
     pub fn exclude_host(&mut self, host: &str) {
         self.selected_hosts
-            .retain(|covered| covered.as_str() != host);
+            .retain(|selected| selected.as_str() != host);
     }
 
     pub fn discover(&self) -> DiscoveredHosts {
-        let mut found = DiscoveredHosts {
+        let mut discovered = DiscoveredHosts {
             hosts: Vec::new(),
             absent: Vec::new(),
         };
@@ -79,12 +79,12 @@ impl LocalContext {
             .into_iter()
             .filter(|host| self.includes_host(host.name().as_str()))
         {
-            match host.discover(&self.places, &self.files) {
-                inventory if inventory.is_host_present => found.hosts.push((host, inventory)),
-                inventory => found.absent.push((host, inventory.searched_paths)),
+            match host.discover(&self.roots, &self.files) {
+                inventory if inventory.is_host_present => discovered.hosts.push((host, inventory)),
+                inventory => discovered.absent.push((host, inventory.searched_paths)),
             }
         }
-        found
+        discovered
     }
 
     /// Why hooks cannot count on the launcher, if they cannot.
@@ -94,51 +94,48 @@ impl LocalContext {
             .as_ref()
     }
 
-    /// For a writer. Copies of hookwright that would refuse the journal once it is migrated are replaced first.
-    pub fn open_journal(&self, store: &LockedState) -> anyhow::Result<JournalFile> {
-        let journal = JournalFile::open_for_writing(store, &self.places)?;
+    /// Opens the journal for writing. Copies of hookwright that would refuse the journal once it is migrated are replaced first.
+    pub fn open_journal(&self, locked: &LockedState) -> anyhow::Result<JournalFile> {
+        let journal = JournalFile::open_for_writing(locked, &self.roots)?;
         if journal.is_outdated() {
-            upgrade_binary_copies(self, store, &journal);
+            upgrade_binary_copies(locked, &journal);
         }
         Ok(journal)
     }
 
-    pub fn healer(&self, healers: &HealStates, inventory: &Inventory) -> HealState {
-        healers.get(
+    pub fn heal_state(&self, heal_states: &HealStates, inventory: &Inventory) -> HealState {
+        heal_states.get(
             &ConfigFolder::from_inventory(inventory, &self.files),
-            &self.files.real_path(&self.places.home),
+            &self.files.real_path(&self.roots.home),
         )
     }
 
-    /// Says whether that is a change.
-    pub fn set_healer(
+    /// Stores the state of this host's config folder, and says whether that changed anything.
+    pub fn set_heal_state(
         &self,
-        healers: &mut HealStates,
+        heal_states: &mut HealStates,
         inventory: &Inventory,
-        healer: HealState,
+        heal_state: HealState,
     ) -> bool {
-        healers.set(
+        heal_states.set(
             &ConfigFolder::from_inventory(inventory, &self.files),
-            &self.files.real_path(&self.places.home),
-            healer,
+            &self.files.real_path(&self.roots.home),
+            heal_state,
         )
     }
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn target_for(&self, inventory: &Inventory) -> ThisMachine {
-        let mut environment = self.places.environment.clone();
-        let healers = StateFile::<HealStates>::read(&self.state)
+        let mut environment = self.roots.environment.clone();
+        let heal_states = StateFile::<HealStates>::read(&self.state)
             .map(|stored| stored.content)
             .unwrap_or_default();
-        if let Some(path) = self.healer(&healers, inventory).path {
+        if let Some(path) = self.heal_state(&heal_states, inventory).path {
             environment.set("PATH", path);
         }
-        let project = Some(&self.places.project).filter(|project| {
-            !self
-                .files
-                .real_path(&self.places.home)
-                .starts_with(self.files.real_path(project))
-        });
+        let home = self.files.real_path(&self.roots.home);
+        let is_home_in_project = home.starts_with(self.files.real_path(&self.roots.project));
+        let project = (!is_home_in_project).then_some(&self.roots.project);
         let untrusted = project
             .into_iter()
             .chain(inventory.plugins.iter().map(|plugin| &plugin.root))

@@ -1,13 +1,11 @@
 //! Whether self-healing is installed, and whether it works.
 
-use std::path::{Path, PathBuf};
-
 use hookwright_core::hosts::Host;
 use hookwright_core::model::{Approval, BuiltInKind, Inventory, LoadState};
 use hookwright_core::repair::{HealLog, HealLogEntry, HealStates, StateFile};
-use hookwright_protocol::Os;
 
-use super::{LocalContext, StatusReport};
+use super::context::LocalContext;
+use super::status_report::StatusReport;
 
 /// How many runs `status` shows.
 const RECENT_HEALS_SHOWN: usize = 5;
@@ -43,32 +41,33 @@ impl HealerState {
     }
 }
 
-pub fn healing_status(here: &LocalContext, survey: &StatusReport) -> HealingStatus {
-    let healers = StateFile::<HealStates>::read(&here.state)
+pub fn healing_status(local: &LocalContext, status: &StatusReport) -> HealingStatus {
+    let heal_states = StateFile::<HealStates>::read(&local.state)
         .map(|stored| stored.content)
         .unwrap_or_default();
-    let standing = |inventory: &Inventory| {
-        let own = inventory.hooks.iter().filter_map(|hook| {
+    let state_of = |inventory: &Inventory| {
+        let heal_hooks = inventory.hooks.iter().filter_map(|hook| {
             Some((
                 hook,
-                hook.built_in().filter(|it| it.kind == BuiltInKind::Heal)?,
+                hook.built_in()
+                    .filter(|built_in| built_in.kind == BuiltInKind::Heal)?,
             ))
         });
-        let own: Vec<_> = own.collect();
-        let has_fired = here.healer(&healers, inventory).path.is_some();
-        if own.is_empty() {
+        let heal_hooks: Vec<_> = heal_hooks.collect();
+        let has_fired = local.heal_state(&heal_states, inventory).path.is_some();
+        if heal_hooks.is_empty() {
             HealerState::NotInstalled
-        } else if own
+        } else if heal_hooks
             .iter()
-            .any(|(_, call)| call.is_installed() && !call.program.exists())
+            .any(|(_, built_in)| built_in.is_installed() && !built_in.program.exists())
         {
             HealerState::Incomplete
-        } else if own
+        } else if heal_hooks
             .iter()
             .all(|(hook, _)| hook.load_state != LoadState::Loaded)
         {
             HealerState::NotLoaded
-        } else if own
+        } else if heal_hooks
             .iter()
             .any(|(hook, _)| matches!(hook.approval, Approval::Missing | Approval::HookChanged))
         {
@@ -79,37 +78,21 @@ pub fn healing_status(here: &LocalContext, survey: &StatusReport) -> HealingStat
             HealerState::NotFired
         }
     };
-    let hosts = survey
+    let hosts = status
         .hosts
         .iter()
-        .map(|(host, judged)| (*host, standing(&judged.inventory)))
+        .map(|(host, checked)| (*host, state_of(&checked.inventory)))
         .collect();
     HealingStatus {
         hosts,
-        recent_heals: HealLog::read(&here.state).last(RECENT_HEALS_SHOWN),
+        recent_heals: HealLog::read(&local.state).last(RECENT_HEALS_SHOWN),
     }
 }
 
-/// Also one that a plugin brought, or that the user wrote.
+/// Whether any hook runs `heal`, also one that a plugin brought or that the user wrote.
 pub fn has_heal_hook(inventory: &Inventory) -> bool {
     inventory.hooks.iter().any(|hook| {
         hook.built_in()
-            .is_some_and(|own| own.kind == BuiltInKind::Heal)
+            .is_some_and(|heal_hooks| heal_hooks.kind == BuiltInKind::Heal)
     })
-}
-
-/// The folder of the second copy, which outlives the state folder.
-pub fn healer_folder(inventory: &Inventory) -> PathBuf {
-    inventory.config_dir.join("hookwright")
-}
-
-pub fn healer_binary(inventory: &Inventory) -> PathBuf {
-    healer_binary_in(&inventory.config_dir)
-}
-
-pub fn healer_binary_in(config_folder: &Path) -> PathBuf {
-    config_folder
-        .join("hookwright")
-        .join("bin")
-        .join(Os::CURRENT.executable_name("hookwright"))
 }

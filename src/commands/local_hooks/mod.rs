@@ -1,6 +1,7 @@
 //! What several verbs share: this machine's hooks, their state, and what is to be repaired.
 
-pub mod broken_launcher;
+pub mod binary_copies;
+mod broken_launcher;
 pub mod context;
 pub mod folder_record;
 pub mod healing_status;

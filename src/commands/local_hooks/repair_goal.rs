@@ -9,11 +9,12 @@ use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices,
 use hookwright_core::rules;
 use hookwright_syntax::document::{Node, Span};
 
-use super::{LocalContext, broken_launcher};
+use super::broken_launcher;
+use super::context::LocalContext;
 
 pub struct RepairRequest {
     pub goal: RepairGoal,
-    pub reach: RepairScope,
+    pub scope: RepairScope,
     pub is_dry_run: bool,
     /// Says whether the repairs may cost the approval of these hooks. It is asked only if they would.
     pub confirm_reapproval: fn(&[&Rc<Hook>]) -> bool,
@@ -32,73 +33,74 @@ pub enum RepairGoal {
 }
 
 impl RepairGoal {
-    /// The choices as they are once this is done.
+    /// Changes the user's choices to what they are once this goal is reached.
     pub fn update_choices(
         &self,
-        site: HostContext,
-        lasting: &StableIds,
+        context: HostContext,
+        stable_ids: &StableIds,
         choices: &mut UserChoices,
     ) {
         if let Self::Disable(ids) | Self::Enable(ids) = self {
             let is_disabled = matches!(self, Self::Disable(_));
-            for id in ids
-                .iter()
-                .filter(|id| !is_disabled || site.inventory.hooks.iter().any(|it| it.id == **id))
-            {
-                choices.set_disabled(site.inventory, lasting, id, is_disabled);
+            for id in ids.iter().filter(|id| {
+                !is_disabled || context.inventory.hooks.iter().any(|hook| hook.id == **id)
+            }) {
+                choices.set_disabled(context.inventory, stable_ids, id, is_disabled);
             }
         }
-        choices.record_sibling_hooks(site.inventory);
+        choices.record_sibling_hooks(context.inventory);
     }
 
     pub fn collect_findings(
         &self,
-        here: &LocalContext,
-        site: HostContext,
+        local: &LocalContext,
+        context: HostContext,
         record: &FolderRecord,
     ) -> Vec<Finding> {
-        let is_users = |hook: &Hook| is_handwritten(site.inventory, record.wrapped.as_ref(), hook);
-        let mut findings = rules::check(site);
-        findings.retain(|it| {
-            !it.rule.skips_handwritten_entries || !it.hook.as_deref().is_some_and(is_users)
+        let is_users =
+            |hook: &Hook| is_handwritten(context.inventory, record.wrapped.as_ref(), hook);
+        let mut findings = rules::check(context);
+        findings.retain(|finding| {
+            !finding.rule.skips_handwritten_entries
+                || !finding.hook.as_deref().is_some_and(is_users)
         });
-        rules::check_disabled_hooks(site, &record.choices, &mut findings);
+        rules::check_disabled_hooks(context, &record.choices, &mut findings);
         if let Self::Enable(ids) = self {
-            for hook in site
+            for hook in context
                 .inventory
                 .hooks
                 .iter()
-                .filter(|it| ids.contains(&it.id) && it.is_switched_off())
+                .filter(|hook| ids.contains(&hook.id) && hook.is_switched_off())
             {
                 let action = if is_users(hook) {
-                    clear_off_flag(site, hook)
+                    clear_off_flag(context, hook)
                 } else {
                     Some(RepairAction::SwitchOn)
                 };
-                let place = hook.location(&hook.handler.span);
+                let location = hook.location(&hook.handler.span);
                 findings.push(
-                    Finding::for_hook(rules::DISABLED_HOOK, hook, place, "This hook is off.")
+                    Finding::for_hook(rules::DISABLED_HOOK, hook, location, "This hook is off.")
                         .with_repair(action),
                 );
             }
         }
-        broken_launcher::adjust_for_broken_launcher(here, site, record, &mut findings);
+        broken_launcher::adjust_for_broken_launcher(local, context, record, &mut findings);
         findings
     }
 
     pub fn should_repair(&self, finding: &Finding, choices: &UserChoices) -> bool {
         let repair = finding.repairs.first();
         let is_upkeep = finding.rule.is_upkeep
-            || repair.is_some_and(|it| {
-                it.actions.iter().all(|it| {
+            || repair.is_some_and(|repair| {
+                repair.actions.iter().all(|action| {
                     matches!(
-                        it,
+                        action,
                         RepairAction::InstallLauncher | RepairAction::RemoveFile(_)
                     )
                 })
             });
         let is_due = finding.is_error() || is_upkeep;
-        let is_of = |ids: &BTreeSet<String>| {
+        let is_about = |ids: &BTreeSet<String>| {
             finding
                 .hook
                 .as_ref()
@@ -111,23 +113,25 @@ impl RepairGoal {
                 (is_due && !needs_user_review(finding))
                     || allowed_repair_key(finding).is_some_and(|key| choices.allowed.contains(&key))
             }
-            Self::Disable(ids) => is_of(ids) && is_upkeep,
-            Self::Enable(ids) => is_of(ids) && is_due && repair.is_none_or(|it| !it.only_silences),
+            Self::Disable(ids) => is_about(ids) && is_upkeep,
+            Self::Enable(ids) => {
+                is_about(ids) && is_due && repair.is_none_or(|repair| !repair.only_silences)
+            }
         }
     }
 }
 
-/// Switches on a launcher entry that is to keep all else.
-fn clear_off_flag(site: HostContext, hook: &Hook) -> Option<RepairAction> {
+/// Switches on a hook that its user wrapped by hand, and keeps the launcher and its other options.
+fn clear_off_flag(context: HostContext, hook: &Hook) -> Option<RepairAction> {
     let mut wrapper = hook.wrapper()?.clone();
     wrapper.wrapped.options.off = false;
-    let splices = site.host.rewrite_command(
+    let edits = context.host.rewrite_command(
         hook,
         &CommandForm::Wrapped(wrapper),
-        site.inventory,
-        site.target,
+        context.inventory,
+        context.target,
     );
-    Some(RepairAction::EditDocument(hook.document().clone(), splices))
+    Some(RepairAction::EditDocument(hook.document().clone(), edits))
 }
 
 /// How the journal remembers a repair that `heal` would not have made by itself. Only a plugin's are remembered:
@@ -137,8 +141,13 @@ pub fn allowed_repair_key(finding: &Finding) -> Option<String> {
         .hook
         .as_ref()
         .map_or(&finding.message, |hook| &hook.id);
-    (!is_users_own(finding) && (needs_user_review(finding) || !finding.is_error()))
-        .then(|| format!("{} {} {subject}", finding.rule.id, finding.hook_source.name))
+    if is_users_own(finding) || (finding.is_error() && !needs_user_review(finding)) {
+        return None;
+    }
+    Some(format!(
+        "{} {} {subject}",
+        finding.rule.id, finding.hook_source.name
+    ))
 }
 
 fn is_users_own(finding: &Finding) -> bool {
@@ -146,20 +155,19 @@ fn is_users_own(finding: &Finding) -> bool {
         plugin
             .root
             .parent()
-            .is_some_and(|it| it.ends_with("skills"))
+            .is_some_and(|folder| folder.ends_with("skills"))
     })
 }
 
-/// Such a repair can start hooks at moments, or from a file, that their user has never seen.
+/// Whether `heal` must leave the repair to the user, because it can start
+/// hooks at moments, or from a file, that their user has never seen.
 fn needs_user_review(finding: &Finding) -> bool {
-    let edits_wiring = |action: &RepairAction| match action {
-        RepairAction::EditDocument(document, splices) => {
-            document.root.as_ref().is_some_and(|root| {
-                splices
-                    .iter()
-                    .any(|it| touches_matcher_or_timeout(root, &it.span))
-            })
-        }
+    let edits_matcher_or_timeout = |action: &RepairAction| match action {
+        RepairAction::EditDocument(document, edits) => document.root.as_ref().is_some_and(|root| {
+            edits
+                .iter()
+                .any(|edit| touches_matcher_or_timeout(root, &edit.span))
+        }),
         _ => false,
     };
     let is_reserved = match finding.rule.unattended {
@@ -168,13 +176,13 @@ fn needs_user_review(finding: &Finding) -> bool {
             .repairs
             .iter()
             .flat_map(|repair| &repair.actions)
-            .any(edits_wiring),
+            .any(edits_matcher_or_timeout),
         Unattended::Allowed => false,
     };
     is_reserved || (finding.hook.is_none() && is_users_own(finding))
 }
 
-/// Whether the span reaches into a matcher or a timeout.
+/// Whether the span overlaps a matcher or a timeout.
 fn touches_matcher_or_timeout(node: &Node, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
     ["matcher", "timeout"]

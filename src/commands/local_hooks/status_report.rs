@@ -1,4 +1,4 @@
-//! `status` and `list`: this machine's hooks, and how each of them fares.
+//! `status` and `list`: this machine's hooks, and the state of each.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -9,14 +9,15 @@ use hookwright_core::model::{Finding, Hook, LoadState};
 use hookwright_core::repair::{CheckedInventory, JournalFile, RepairScope, filter_by_owner};
 use hookwright_run::state::FailureRecord;
 
+use super::context::LocalContext;
 use super::folder_record::load_folder_record;
-use super::{LocalContext, RepairGoal};
+use super::repair_goal::RepairGoal;
 
 pub struct StatusReport {
     pub hosts: Vec<(&'static dyn Host, Rc<CheckedInventory>)>,
     /// The hosts of which there is no sign, and where they were looked for.
     pub absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
-    /// What the launcher had to answer for in the last week.
+    /// The failures of hooks that the launcher recorded in the last week.
     pub launcher_failures: Vec<FailureRecord>,
     pub notices: Vec<String>,
 }
@@ -39,9 +40,9 @@ pub struct HookStateCounts {
     pub disabled: usize,
 }
 
-/// Changes nothing.
-pub fn collect_status(here: &LocalContext) -> StatusReport {
-    let (journal, notice) = match JournalFile::read(&here.state, &here.places) {
+/// Checks every host's hooks, and changes nothing.
+pub fn collect_status(local: &LocalContext) -> StatusReport {
+    let (journal, notice) = match JournalFile::read(&local.state, &local.roots) {
         Ok(journal) => {
             let notice = journal
                 .damage()
@@ -50,21 +51,21 @@ pub fn collect_status(here: &LocalContext) -> StatusReport {
         }
         Err(error) => (JournalFile::default(), Some(format!("{error:#}."))),
     };
-    let found = here.discover();
-    let hosts = found.hosts.into_iter().map(|(host, mut inventory)| {
+    let discovered = local.discover();
+    let hosts = discovered.hosts.into_iter().map(|(host, mut inventory)| {
         journal.ids.apply(&mut inventory);
-        let site = HostContext {
+        let context = HostContext {
             host,
             inventory: &inventory,
-            target: &here.target_for(&inventory),
-            files: &here.files,
+            target: &local.target_for(&inventory),
+            files: &local.files,
         };
         let mut findings = RepairGoal::Errors.collect_findings(
-            here,
-            site,
-            &load_folder_record(here, &journal, site),
+            local,
+            context,
+            &load_folder_record(local, &journal, context),
         );
-        filter_by_owner(site, RepairScope::Local, &mut findings);
+        filter_by_owner(context, RepairScope::Local, &mut findings);
         (
             host,
             Rc::new(CheckedInventory {
@@ -74,26 +75,26 @@ pub fn collect_status(here: &LocalContext) -> StatusReport {
         )
     });
     StatusReport::new(
-        here,
+        local,
         hosts.collect(),
-        found.absent,
+        discovered.absent,
         notice.into_iter().collect(),
     )
 }
 
 impl StatusReport {
     pub fn new(
-        here: &LocalContext,
+        local: &LocalContext,
         hosts: Vec<(&'static dyn Host, Rc<CheckedInventory>)>,
         absent: Vec<(&'static dyn Host, Vec<PathBuf>)>,
         notices: Vec<String>,
     ) -> Self {
-        let mut failures = here.state.failures();
+        let mut failures = local.state.failures();
         failures.retain(|failure| {
             failure
                 .host
                 .as_deref()
-                .is_none_or(|host| here.includes_host(host))
+                .is_none_or(|host| local.includes_host(host))
         });
         Self {
             hosts,
@@ -104,13 +105,13 @@ impl StatusReport {
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.hosts.iter().flat_map(|(_, judged)| &judged.findings)
+        self.hosts.iter().flat_map(|(_, checked)| &checked.findings)
     }
 
     pub fn hooks(&self) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
         self.hosts
             .iter()
-            .flat_map(|(_, judged)| hook_states(judged))
+            .flat_map(|(_, checked)| hook_states(checked))
     }
 
     pub fn has_errors(&self) -> bool {
@@ -118,16 +119,16 @@ impl StatusReport {
     }
 
     pub fn state_counts(&self) -> HookStateCounts {
-        let mut tally = HookStateCounts::default();
-        for (_, condition) in self.hooks() {
-            *match condition {
-                HookState::Working => &mut tally.working,
-                HookState::Broken => &mut tally.broken,
-                HookState::Off => &mut tally.off,
-                HookState::Disabled => &mut tally.disabled,
+        let mut counts = HookStateCounts::default();
+        for (_, state) in self.hooks() {
+            *match state {
+                HookState::Working => &mut counts.working,
+                HookState::Broken => &mut counts.broken,
+                HookState::Off => &mut counts.off,
+                HookState::Disabled => &mut counts.disabled,
             } += 1;
         }
-        tally
+        counts
     }
 
     /// The commands that install what hooks are missing, each once.
@@ -142,42 +143,40 @@ impl StatusReport {
     }
 }
 
-pub fn hook_states(judged: &CheckedInventory) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
+pub fn hook_states(checked: &CheckedInventory) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
     let mut worst = HashMap::default();
-    for finding in judged.findings.iter().filter(|finding| finding.is_error()) {
-        let key = (
-            finding.hook.as_ref().map(Rc::as_ptr),
-            finding
-                .hook
-                .is_none()
-                .then_some(finding.location.file.as_os_str()),
-        );
-        let (condition, spans) = worst.entry(key).or_insert((HookState::Broken, Vec::new()));
-        *condition = (*condition).max(if finding.is_silenced {
+    for finding in checked.findings.iter().filter(|finding| finding.is_error()) {
+        // A finding counts against its hook or, if it has none, against its file.
+        let key = match &finding.hook {
+            Some(hook) => (Some(Rc::as_ptr(hook)), None),
+            None => (None, Some(finding.location.file.as_os_str())),
+        };
+        let (state, spans) = worst.entry(key).or_insert((HookState::Broken, Vec::new()));
+        *state = (*state).max(if finding.is_silenced {
             HookState::Off
         } else {
             HookState::Broken
         });
         spans.push(&finding.location.span);
     }
-    judged.inventory.hooks.iter().map(move |hook| {
-        // A defect of the file counts against the hook in whose entry it stands.
+    checked.inventory.hooks.iter().map(move |hook| {
+        // A fault of the file counts against the hook in whose entry it stands.
         let in_file = worst
             .get(&(None, Some(hook.document().path.as_os_str())))
             .map_or(&[][..], |(_, spans)| spans);
-        let is_defective = in_file
+        let has_faulty_entry = in_file
             .iter()
             .any(|span| hook.handler.span.contains(&span.start));
-        let condition = match (hook.load_state, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
+        let state = match (hook.load_state, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
             (LoadState::Disabled, _) => HookState::Disabled,
             (LoadState::Rejected, _) => HookState::Broken,
-            (_, Some((condition, _))) => *condition,
-            _ if is_defective => HookState::Broken,
+            (_, Some((state, _))) => *state,
+            _ if has_faulty_entry => HookState::Broken,
             _ if hook.is_switched_off() => HookState::Disabled,
-            _ if judged.inventory.loads_only_elsewhere(hook) => HookState::Disabled,
+            _ if checked.inventory.loads_only_elsewhere(hook) => HookState::Disabled,
             _ => HookState::Working,
         };
-        (hook, condition)
+        (hook, state)
     })
 }
 

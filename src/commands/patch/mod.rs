@@ -1,6 +1,8 @@
 //! `hookwright patch`.
 
 pub mod apply;
+pub mod plan;
+pub mod result;
 
 use std::rc::Rc;
 
@@ -8,17 +10,17 @@ use hookwright_core::model::{Hook, Rule};
 use hookwright_core::repair::RepairScope;
 use hookwright_core::rules;
 
+use self::apply::patch;
 use super::args::{HostArgs, OutputFormat};
 use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest};
 use super::status;
-use crate::commands::patch::apply::patch;
 use crate::output;
 
 #[derive(Default, clap::Args)]
 pub(super) struct PatchArgs {
     #[command(flatten)]
-    scope: HostArgs,
+    host_args: HostArgs,
     /// Show the changes, and make none
     #[arg(long)]
     dry_run: bool,
@@ -34,48 +36,46 @@ pub(super) struct PatchArgs {
 }
 
 pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
-    let reach = if args.shared {
+    let scope = if args.shared {
         RepairScope::Shared
     } else {
         RepairScope::Local
     };
-    let consents = if args.dry_run && !args.yes {
+    let confirm_reapproval = if args.dry_run && !args.yes {
         |_: &[&Rc<Hook>]| false
     } else {
         reapproval_prompt(args.yes)
     };
-    let aim = if args.rules.is_empty() {
+    let goal = if args.rules.is_empty() {
         RepairGoal::Errors
     } else {
         RepairGoal::Rules(args.rules)
     };
     let request = RepairRequest {
-        goal: aim,
-        reach,
+        goal,
+        scope,
         is_dry_run: args.dry_run,
-        confirm_reapproval: consents,
+        confirm_reapproval,
     };
-    let here = args.scope.open_context()?;
-    let patched = patch(&here, &request)?;
-    match args.scope.format {
+    let local = args.host_args.open_context()?;
+    let patched = patch(&local, &request)?;
+    match args.host_args.format {
         OutputFormat::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
-        OutputFormat::Text if patched.survey.hosts.is_empty() => {}
+        OutputFormat::Text if patched.status.hosts.is_empty() => {}
         OutputFormat::Text => output::print(&output::patch_text(&patched, args.dry_run)),
     }
     // After a dry run, what it would repair is still there.
-    let is_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
-    status::exit_status(&patched.survey).map(|exit| {
-        if is_left || !patched.refusals.is_empty() {
-            Exit::FaultsRemain
-        } else {
-            exit
-        }
-    })
+    let has_errors_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());
+    let exit = status::exit_status(&patched.status)?;
+    if has_errors_left || !patched.write_errors.is_empty() {
+        return Ok(Exit::FaultsRemain);
+    }
+    Ok(exit)
 }
 
-/// How to find out whether repairs may cost approvals.
-pub(super) fn reapproval_prompt(is_given: bool) -> fn(&[&Rc<Hook>]) -> bool {
-    if is_given {
+/// The function that says whether repairs may cost approvals. Without `--yes`, it asks the user.
+pub(super) fn reapproval_prompt(is_confirmed: bool) -> fn(&[&Rc<Hook>]) -> bool {
+    if is_confirmed {
         |_| true
     } else {
         |hooks| output::confirm(&output::approval_question(hooks))

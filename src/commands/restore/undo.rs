@@ -22,7 +22,7 @@ pub struct RestoreResult {
     pub files: BTreeMap<PathBuf, UndoOutcome>,
     /// The files in which some or all of one is left, and why. They keep their records.
     pub not_restored: BTreeMap<PathBuf, String>,
-    pub refusals: Vec<WriteError>,
+    pub write_errors: Vec<WriteError>,
     /// The hosts on this machine.
     pub hosts: Vec<&'static dyn Host>,
     /// The others, and where they were looked for.
@@ -34,39 +34,39 @@ pub struct RestoreResult {
     pub needs_state_folder: bool,
 }
 
-/// The undoing, staged.
+/// A restore that is staged and not yet written.
 #[derive(Default)]
 struct RestorePlan {
     restored: RestoreResult,
     /// The files whose records it has dealt with.
     handled_files: Vec<PathBuf>,
-    /// With the hooks as the journal's records leave them.
+    /// Each config folder's record, and its hooks as they are once the journal's records are undone.
     folders: Vec<(FolderRecord, Inventory)>,
 }
 
-/// The launcher stays, for sessions that are still open.
-pub fn restore(here: &LocalContext) -> anyhow::Result<RestoreResult> {
-    let mut journal = JournalFile::read(&here.state, &here.places)?;
+/// Undoes every repair. The launcher stays, for sessions that are still open.
+pub fn restore(local: &LocalContext) -> anyhow::Result<RestoreResult> {
+    let mut journal = JournalFile::read(&local.state, &local.roots)?;
     let hosts = journal.files.values().map(|history| &history.host);
     if !hosts
         .chain(journal.folders.iter().map(|record| &record.folder.host))
-        .any(|host| here.includes_host(host))
+        .any(|host| local.includes_host(host))
     {
-        let restored = plan_restore(here, &mut journal).restored;
-        if here.files.changes().is_empty() {
+        let restored = plan_restore(local, &mut journal).restored;
+        if local.files.changes().is_empty() {
             return Ok(restored);
         }
     }
-    restore_locked(here, &LockedState::lock(&here.state)?)
+    restore_locked(local, &LockedState::lock(&local.state)?)
 }
 
 /// There is room in memory for only so many large files, so after a pass that has restored some, another follows.
-pub fn restore_locked(here: &LocalContext, store: &LockedState) -> anyhow::Result<RestoreResult> {
+pub fn restore_locked(local: &LocalContext, locked: &LockedState) -> anyhow::Result<RestoreResult> {
     let size = |path: &PathBuf| path.metadata().map_or(0, |found| found.len());
-    let mut restored = restore_once(&here.with_fresh_files(), store)?;
+    let mut restored = restore_once(&local.with_fresh_files(), locked)?;
     let mut written: u64 = restored.files.keys().map(size).sum();
     while written > MAX_FILE_BYTES {
-        let mut later = restore_once(&here.with_fresh_files(), store)?;
+        let mut later = restore_once(&local.with_fresh_files(), locked)?;
         later
             .files
             .retain(|path, _| !restored.files.contains_key(path));
@@ -81,35 +81,40 @@ pub fn restore_locked(here: &LocalContext, store: &LockedState) -> anyhow::Resul
     Ok(restored)
 }
 
-fn restore_once(here: &LocalContext, store: &LockedState) -> anyhow::Result<RestoreResult> {
-    let mut journal = here.open_journal(store)?;
+fn restore_once(local: &LocalContext, locked: &LockedState) -> anyhow::Result<RestoreResult> {
+    let mut journal = local.open_journal(locked)?;
     let RestorePlan {
         mut restored,
-        handled_files: recorded,
+        handled_files,
         folders,
-    } = plan_restore(here, &mut journal);
+    } = plan_restore(local, &mut journal);
     restored.notices.extend(plugin_update_notices(&journal));
-    restored.refusals = journal.commit(store, &here.files.changes());
-    let refused = restored.refusals.iter().map(|refusal| &refusal.path);
+    restored.write_errors = journal.commit(locked, &local.files.changes());
+    let refused = restored
+        .write_errors
+        .iter()
+        .map(|write_error| &write_error.path);
     let pending: BTreeSet<_> = refused
         .chain(restored.not_restored.keys())
-        .map(|it| here.files.real_path(it))
+        .map(|path| local.files.real_path(path))
         .collect();
-    let is_pending = |path: &Path| pending.contains(&here.files.real_path(path));
+    let is_pending = |path: &Path| pending.contains(&local.files.real_path(path));
     restored.files.retain(|path, _| !is_pending(path));
-    for path in recorded.iter().filter(|path| !is_pending(path)) {
+    for path in handled_files.iter().filter(|path| !is_pending(path)) {
         journal.files.remove(path);
     }
-    for (path, why) in &mut restored.not_restored {
-        let first = journal
-            .files
-            .get_mut(path)
-            .and_then(|it| it.changes.iter_mut().find_map(|it| it.bytes.as_mut()));
+    for (path, reason) in &mut restored.not_restored {
+        let first = journal.files.get_mut(path).and_then(|history| {
+            history
+                .changes
+                .iter_mut()
+                .find_map(|record| record.bytes.as_mut())
+        });
         if let Some(copy) = first
-            .and_then(|bytes| bytes.before.store_externally(store).ok())
-            .filter(|it| it.exists())
+            .and_then(|bytes| bytes.before.store_externally(locked).ok())
+            .filter(|copy| copy.exists())
         {
-            *why += &format!(". The original is kept as {}", copy.display());
+            *reason += &format!(". The original is kept as {}", copy.display());
         }
     }
     for (mut record, inventory) in folders {
@@ -134,7 +139,7 @@ fn restore_once(here: &LocalContext, store: &LockedState) -> anyhow::Result<Rest
     }
     restored.needs_state_folder |=
         !pending.is_empty() || !journal.files.is_empty() || !journal.registrations.is_empty();
-    restored.notices.extend(journal.save(store)?);
+    restored.notices.extend(journal.save(locked)?);
     Ok(restored)
 }
 
@@ -152,17 +157,17 @@ pub fn plugin_update_notices(journal: &JournalFile) -> impl Iterator<Item = Stri
         .map(notice)
 }
 
-fn plan_restore(here: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
+fn plan_restore(local: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
     let mut plan = RestorePlan::default();
-    let found = here.discover();
-    follow_moved_project(here, &found, journal);
+    let found = local.discover();
+    follow_moved_project(local, &found, journal);
     let mut elsewhere = BTreeSet::new();
     for (path, history) in journal
         .files
         .iter()
-        .filter(|(_, history)| here.includes_host(&history.host))
+        .filter(|(_, history)| local.includes_host(&history.host))
     {
-        if !belongs_to_current_config(here, &found, path, history) {
+        if !belongs_to_current_config(local, &found, path, history) {
             elsewhere.extend(&history.folder);
             continue;
         }
@@ -173,7 +178,7 @@ fn plan_restore(here: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
         if !is_removal
             && path
                 .parent()
-                .is_some_and(|folder| folder.try_exists().is_ok_and(|is_there| !is_there))
+                .is_some_and(|folder| folder.try_exists().is_ok_and(|exists| !exists))
         {
             let notice = format!(
                 "{} was repaired, and its folder is gone. Its record is kept.",
@@ -182,11 +187,13 @@ fn plan_restore(here: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
             plan.restored.notices.push(notice);
             continue;
         }
-        let (undone, obstacle) = undo_file(&here.files, &here.state, path, history);
-        plan.restored.files.insert(path.clone(), undone);
-        plan.restored
-            .not_restored
-            .extend(obstacle.map(|why| (path.clone(), why)));
+        let (outcome, obstacle) = undo_file(&local.files, &local.state, path, history);
+        plan.restored.files.insert(path.clone(), outcome);
+        if let Some(error) = obstacle {
+            plan.restored
+                .not_restored
+                .insert(path.clone(), error.to_string());
+        }
         plan.handled_files.push(path.clone());
     }
     plan.restored
@@ -197,101 +204,109 @@ fn plan_restore(here: &LocalContext, journal: &mut JournalFile) -> RestorePlan {
                 folder.display()
             )
         }));
-    let found = here.discover();
+    let found = local.discover();
     for (host, mut inventory) in found.hosts {
         journal.ids.apply(&mut inventory);
-        let site = HostContext {
+        let context = HostContext {
             host,
             inventory: &inventory,
-            target: &here.target_for(&inventory),
-            files: &here.files,
+            target: &local.target_for(&inventory),
+            files: &local.files,
         };
-        let record = load_folder_record(here, journal, site);
-        unwrap_remaining_entries(site, &record, &mut plan.restored);
+        let record = load_folder_record(local, journal, context);
+        unwrap_remaining_entries(context, &record, &mut plan.restored);
         plan.restored.hosts.push(host);
         plan.restored.will_heal |= has_heal_hook(&inventory);
         plan.folders.push((record, inventory));
     }
     plan.restored
         .files
-        .retain(|_, undone| *undone != UndoOutcome::NothingToUndo);
+        .retain(|_, outcome| *outcome != UndoOutcome::NothingToUndo);
     plan.restored.absent = found.absent;
     plan
 }
 
 /// Whether the file was repaired for a config folder of this run's, or is one that such a folder shares with another.
 fn belongs_to_current_config(
-    here: &LocalContext,
+    local: &LocalContext,
     found: &DiscoveredHosts,
     path: &Path,
     history: &FileHistory,
 ) -> bool {
-    let serves = |inventory: &Inventory| {
-        let folder = ConfigFolder::from_inventory(inventory, &here.files);
+    let uses_file = |inventory: &Inventory| {
+        let folder = ConfigFolder::from_inventory(inventory, &local.files);
         folder.owns(&history.host, history.folder.as_deref())
             || inventory
                 .plugins
                 .iter()
-                .any(|plugin| here.files.resolves_into(path, &plugin.root))
-            || local_settings(here, inventory).any(|local| local == path)
+                .any(|plugin| local.files.resolves_into(path, &plugin.root))
+            || local_settings(local, inventory).any(|settings| settings == path)
     };
     let mut own = found
         .hosts
         .iter()
         .filter(|(host, _)| host.name().as_str() == history.host);
-    history.folder.is_none() || own.any(|(_, inventory)| serves(inventory))
+    history.folder.is_none() || own.any(|(_, inventory)| uses_file(inventory))
 }
 
-fn local_settings(here: &LocalContext, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
-    let local = inventory
+fn local_settings(local: &LocalContext, inventory: &Inventory) -> impl Iterator<Item = PathBuf> {
+    let hooks = inventory
         .hooks
         .iter()
         .filter(|hook| hook.file.hook_source.kind == SourceKind::Local);
-    local.map(|hook| here.files.real_path(&hook.document().path))
+    hooks.map(|hook| local.files.real_path(&hook.document().path))
 }
 
-/// This project's settings may be the ones that were repaired under another name.
-fn follow_moved_project(here: &LocalContext, found: &DiscoveredHosts, journal: &mut JournalFile) {
+/// Points the journal at this project's settings if they were repaired before the project was moved.
+fn follow_moved_project(local: &LocalContext, found: &DiscoveredHosts, journal: &mut JournalFile) {
     let files: BTreeSet<_> = found
         .hosts
         .iter()
-        .flat_map(|(_, it)| local_settings(here, it))
+        .flat_map(|(_, inventory)| local_settings(local, inventory))
         .collect();
     for new in files {
-        let is_it = |(old, history): &(&PathBuf, &FileHistory)| {
+        let is_same_file = |(old, history): &(&PathBuf, &FileHistory)| {
             old.file_name() == new.file_name() && !old.exists() && history.last_record_matches(&new)
         };
         if !journal.files.contains_key(&new)
-            && let Some(old) = journal.files.iter().find(is_it).map(|(old, _)| old.clone())
+            && let Some(old) = journal
+                .files
+                .iter()
+                .find(is_same_file)
+                .map(|(old, _)| old.clone())
         {
             journal.rewrite_path_prefix(&old, &new);
         }
     }
 }
 
-/// For the launcher entries that the journal's records have not taken out.
+/// Unwraps the hooks that are still wrapped once the journal's records are undone.
 fn unwrap_remaining_entries(
-    site: HostContext,
+    context: HostContext,
     record: &FolderRecord,
     restored: &mut RestoreResult,
 ) {
     let wrapped = record.wrapped.as_ref();
-    let (changed, left) = unwrap_entries(site, wrapped);
+    let (changed, left) = unwrap_entries(context, wrapped);
     restored.files.extend(
         changed
             .into_iter()
-            .map(|path| (site.files.real_path(path), UndoOutcome::KeptLaterEdits)),
+            .map(|path| (context.files.real_path(path), UndoOutcome::KeptLaterEdits)),
     );
-    for WriteError { path, cause } in left {
-        restored.not_restored.entry(path).or_insert(cause);
+    for (path, error) in left {
+        restored
+            .not_restored
+            .entry(path)
+            .or_insert_with(|| error.to_string());
     }
-    let launcher = site.target.launcher_path();
-    for hook in &site.inventory.hooks {
-        let names_it = hook
+    let launcher = context.target.launcher_path();
+    for hook in &context.inventory.hooks {
+        let names_launcher = hook
             .wrapper()
-            .is_some_and(|it| Some(Path::new(&it.launcher)) == launcher.as_deref());
-        if names_it
-            && (!was_wrapped_by_repair(site, hook) || is_handwritten(site.inventory, wrapped, hook))
+            .is_some_and(|wrapper| Some(Path::new(&wrapper.launcher)) == launcher.as_deref());
+        if names_launcher
+            && (!was_wrapped_by_repair(context, hook)
+                || is_handwritten(context.inventory, wrapped, hook))
         {
             restored.needs_state_folder = true;
             restored.notices.push(format!(

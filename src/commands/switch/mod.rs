@@ -24,27 +24,27 @@ pub(super) struct SwitchArgs {
 }
 
 pub(super) fn run(args: &SwitchArgs, is_enabled: bool) -> anyhow::Result<Exit> {
-    let here = LocalContext::open(None)?;
-    let chosen = select_hooks(&here, &args.id, is_enabled)?;
-    let aim = if is_enabled {
-        RepairGoal::Enable(chosen.ids.clone())
+    let local = LocalContext::open(None)?;
+    let selected = select_hooks(&local, &args.id, is_enabled)?;
+    let goal = if is_enabled {
+        RepairGoal::Enable(selected.ids.clone())
     } else {
-        RepairGoal::Disable(chosen.ids.clone())
+        RepairGoal::Disable(selected.ids.clone())
     };
     let patched = switch_hooks(
-        &here,
-        &chosen,
+        &local,
+        &selected,
         &RepairRequest {
-            goal: aim,
-            reach: RepairScope::Local,
+            goal,
+            scope: RepairScope::Local,
             is_dry_run: false,
             confirm_reapproval: reapproval_prompt(args.yes),
         },
     )?;
     match args.format {
-        OutputFormat::Text => output::print(&output::switch_text(&chosen, is_enabled, &patched)),
+        OutputFormat::Text => output::print(&output::switch_text(&selected, is_enabled, &patched)),
         OutputFormat::Json => {
-            output::print_json(&output::switch_json(&chosen, is_enabled, &patched))
+            output::print_json(&output::switch_json(&selected, is_enabled, &patched))
         }
     }
     Ok(Exit::Success)

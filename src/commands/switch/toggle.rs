@@ -10,8 +10,9 @@ use hookwright_core::repair::{ConfigFolder, JournalFile};
 use crate::commands::local_hooks::{
     LocalContext, RepairGoal, RepairRequest, StatusReport, collect_status,
 };
-use crate::commands::patch::apply::{self, PatchResult, switch_failed};
-use crate::commands::switch::toggle::apply::patch;
+use crate::commands::patch::apply::patch;
+use crate::commands::patch::plan::switch_failed;
+use crate::commands::patch::result::PatchResult;
 
 /// What the user named.
 pub struct SelectedHooks {
@@ -22,24 +23,22 @@ pub struct SelectedHooks {
     pub hooks: Vec<Rc<Hook>>,
 }
 
-/// The user may give only the last part of an id.
+/// Finds the hooks that `given` names. It may be only the last part of an id.
 pub fn select_hooks(
-    here: &LocalContext,
+    local: &LocalContext,
     given: &str,
     is_enabling: bool,
 ) -> anyhow::Result<SelectedHooks> {
-    let (survey, journal) = (
-        collect_status(here),
-        JournalFile::read(&here.state, &here.places)?,
-    );
+    let status = collect_status(local);
+    let journal = JournalFile::read(&local.state, &local.roots)?;
     let choices = |inventory: &Inventory| {
         Some(
             &journal
-                .folder_record(&ConfigFolder::from_inventory(inventory, &here.files))?
+                .folder_record(&ConfigFolder::from_inventory(inventory, &local.files))?
                 .choices,
         )
     };
-    let inventories = || survey.hosts.iter().map(|(_, judged)| &judged.inventory);
+    let inventories = || status.hosts.iter().map(|(_, checked)| &checked.inventory);
     let hooks = inventories()
         .flat_map(|inventory| inventory.hooks.iter().map(move |hook| (inventory, hook)));
     let hooks: Vec<_> = hooks
@@ -51,18 +50,18 @@ pub fn select_hooks(
     let current = hooks.iter().map(|(_, hook, _)| &hook.id);
     let known = current
         .clone()
-        .chain(hooks.iter().map(|(.., former)| former))
+        .chain(hooks.iter().map(|(.., legacy_id)| legacy_id))
         .chain(remembered)
         .collect();
-    let id = resolve_id(&known, given, &survey)?;
+    let id = resolve_id(&known, given, &status)?;
 
     let is_current = current.clone().any(|current| *current == id);
     let mut ids = BTreeSet::from([id.clone()]);
-    for (inventory, hook, _) in hooks.iter().filter(|(.., former)| *former == id) {
+    for (inventory, hook, _) in hooks.iter().filter(|(.., legacy_id)| *legacy_id == id) {
         // One `enable` undoes what one `disable` did under that id.
-        let went_off_with_it =
-            choices(inventory).is_some_and(|it| it.formerly_disabled.contains(&id));
-        if !is_current || (is_enabling && went_off_with_it) {
+        let was_disabled_by_it =
+            choices(inventory).is_some_and(|choices| choices.formerly_disabled.contains(&id));
+        if !is_current || (is_enabling && was_disabled_by_it) {
             ids.insert(hook.id.clone());
         }
     }
@@ -78,16 +77,16 @@ pub fn select_hooks(
 fn resolve_id(
     known: &BTreeSet<&String>,
     given: &str,
-    survey: &StatusReport,
+    status: &StatusReport,
 ) -> anyhow::Result<String> {
-    let meant: Vec<_> = known
+    let matches: Vec<_> = known
         .iter()
         .filter(|id| **id == given || id.ends_with(&format!(":{given}")))
         .collect();
-    match meant[..] {
+    match matches[..] {
         [id] => Ok(id.to_string()),
         [] => {
-            let listed = survey.hooks().map(|(hook, _)| &hook.id);
+            let listed = status.hooks().map(|(hook, _)| &hook.id);
             let nearest = listed
                 .min_by_key(|id| strsim::levenshtein(id, given))
                 .context("this machine has no hooks")?;
@@ -97,19 +96,19 @@ fn resolve_id(
         }
         _ => bail!(
             "`{given}` ends the ids of {} hooks: give the whole id",
-            meant.len()
+            matches.len()
         ),
     }
 }
 
-/// `request` has one of the two aims.
+/// Switches the hooks off or on. The goal of `request` must be `Disable` or `Enable`.
 pub fn switch_hooks(
-    here: &LocalContext,
-    chosen: &SelectedHooks,
+    local: &LocalContext,
+    selected: &SelectedHooks,
     request: &RepairRequest,
 ) -> anyhow::Result<PatchResult> {
     if matches!(request.goal, RepairGoal::Disable(_)) {
-        for hook in &chosen.hooks {
+        for hook in &selected.hooks {
             let file = hook.document().path.display();
             ensure!(
                 hook.command.is_some(),
@@ -122,26 +121,30 @@ pub fn switch_hooks(
             );
         }
     }
-    let patched = patch(&here.with_fresh_files(), request)?;
-    if let Some(refusal) = patched.refusals.first() {
-        bail!("cannot write {}: {}", refusal.path.display(), refusal.cause);
+    let patched = patch(&local.with_fresh_files(), request)?;
+    if let Some(write_error) = patched.write_errors.first() {
+        bail!(
+            "cannot write {}: {}",
+            write_error.path.display(),
+            write_error.cause
+        );
     }
     if let Some(finding) = patched
-        .survey
+        .status
         .findings()
         .find(|finding| switch_failed(&request.goal, finding))
     {
-        let why = finding
+        let reason = finding
             .obstacle
             .as_deref()
             .unwrap_or("its file cannot be edited");
         let which = match &finding.hook {
-            Some(hook) if chosen.hooks.len() > 1 => &hook.id,
+            Some(hook) if selected.hooks.len() > 1 => &hook.id,
             _ => "the hook",
         };
         bail!(
             "{which} is as it was, because {}",
-            why.replace("`hookwright patch --yes`", "--yes")
+            reason.replace("`hookwright patch --yes`", "--yes")
         );
     }
     Ok(patched)

@@ -5,19 +5,22 @@ pub mod unregister;
 use self::unregister::uninstall;
 use super::args::{HostArgs, OutputFormat};
 use super::exit::Exit;
-use crate::output::{self, install as shown};
+use crate::output;
 
-pub(super) fn run(scope: &HostArgs) -> anyhow::Result<Exit> {
-    let here = scope.open_context()?;
-    let found = here.discover();
+pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
+    let local = args.open_context()?;
+    let discovered = local.discover();
     anyhow::ensure!(
-        !found.hosts.is_empty(),
-        output::no_host_message(&found.absent)
+        !discovered.hosts.is_empty(),
+        output::no_host_message(&discovered.absent)
     );
-    let uninstalled = uninstall(&here.with_fresh_files())?;
-    match scope.format {
-        OutputFormat::Json => output::print_json(&shown::uninstall_json(&uninstalled)),
-        OutputFormat::Text => output::print(&shown::uninstall_text(&uninstalled, here.state.dir())),
+    let uninstalled = uninstall(&local.with_fresh_files())?;
+    match args.format {
+        OutputFormat::Json => output::print_json(&output::install::uninstall_json(&uninstalled)),
+        OutputFormat::Text => output::print(&output::install::uninstall_text(
+            &uninstalled,
+            local.state.dir(),
+        )),
     }
     Ok(super::restore::exit_status(&uninstalled.restored))
 }

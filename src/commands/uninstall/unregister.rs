@@ -13,7 +13,8 @@ use hookwright_core::repair::{
 
 use crate::commands::install::{generated_files, path_setup};
 use crate::commands::local_hooks::LocalContext;
-use crate::commands::local_hooks::healing_status::{has_heal_hook, healer_binary, healer_folder};
+use crate::commands::local_hooks::binary_copies::{healer_binary, healer_folder};
+use crate::commands::local_hooks::healing_status::has_heal_hook;
 use crate::commands::restore::undo::{RestoreResult, plugin_update_notices, restore_locked};
 
 pub struct UninstallResult {
@@ -22,33 +23,41 @@ pub struct UninstallResult {
     pub restored: RestoreResult,
 }
 
-/// The launcher stays, for sessions that are still open.
-pub fn uninstall(here: &LocalContext) -> anyhow::Result<UninstallResult> {
-    let store = LockedState::lock(&here.state)?;
-    let mut journal = here.open_journal(&store)?;
-    let (mut healers, found) = (StateFile::<HealStates>::read(&here.state)?, here.discover());
+/// Removes hookwright's hooks and undoes its repairs. The launcher stays, for sessions that are still open.
+pub fn uninstall(local: &LocalContext) -> anyhow::Result<UninstallResult> {
+    let locked = LockedState::lock(&local.state)?;
+    let mut journal = local.open_journal(&locked)?;
+    let mut heal_states = StateFile::<HealStates>::read(&local.state)?;
+    let found = local.discover();
     for (_, inventory) in &found.hosts {
-        here.set_healer(&mut healers.content, inventory, HealState::new(None, true));
+        local.set_heal_state(
+            &mut heal_states.content,
+            inventory,
+            HealState::new(None, true),
+        );
     }
-    let mut notices = Vec::from_iter(healers.save(&store)?);
+    let mut notices = Vec::from_iter(heal_states.save(&locked)?);
     notices.extend(plugin_update_notices(&journal));
-    let (mut hosts, mut refusals) = (Vec::new(), Vec::new());
+    let mut hosts = Vec::new();
+    let mut write_errors = Vec::new();
     for (host, inventory) in &found.hosts {
         let files = Files::default();
-        let mut refused = stage_uninstall(here, &files, *host, inventory, &journal);
-        refused.extend(journal.commit(&store, &files.changes()));
+        let mut refused = stage_uninstall(local, &files, *host, inventory, &journal);
+        refused.extend(journal.commit(&locked, &files.changes()));
         if refused.is_empty() {
             let folder = ConfigFolder::from_inventory(inventory, &files);
-            journal
-                .registrations
-                .retain(|_, it| !folder.owns(&it.host, it.folder.as_deref()));
+            journal.registrations.retain(|_, registration| {
+                !folder.owns(&registration.host, registration.folder.as_deref())
+            });
             journal
                 .empty_folders
                 .retain(|empty| !empty.starts_with(&folder.path));
             refused.extend(remove_healer(inventory));
         }
-        hosts.extend((!files.changes().is_empty()).then_some(*host));
-        refusals.extend(refused);
+        if !files.changes().is_empty() {
+            hosts.push(*host);
+        }
+        write_errors.extend(refused);
     }
     let is_installed_elsewhere = journal.registrations.keys().any(|path| path.exists())
         || LocalContext::open(None)?
@@ -57,31 +66,28 @@ pub fn uninstall(here: &LocalContext) -> anyhow::Result<UninstallResult> {
             .iter()
             .any(|(_, inventory)| has_heal_hook(inventory));
     if !is_installed_elsewhere {
-        refusals.extend(path_setup::remove_from_path(here, &store, &mut journal));
+        write_errors.extend(path_setup::remove_from_path(local, &locked, &mut journal));
     }
-    notices.extend(journal.save(&store)?);
-    let mut restored = restore_locked(here, &store)?;
-    restored.needs_state_folder |= is_installed_elsewhere || !refusals.is_empty();
-    restored.refusals.extend(refusals);
+    notices.extend(journal.save(&locked)?);
+    let mut restored = restore_locked(local, &locked)?;
+    restored.needs_state_folder |= is_installed_elsewhere || !write_errors.is_empty();
+    restored.write_errors.extend(write_errors);
     restored.notices.extend(notices);
     Ok(UninstallResult { hosts, restored })
 }
 
 fn stage_uninstall(
-    here: &LocalContext,
+    local: &LocalContext,
     files: &Files,
     host: &dyn Host,
     inventory: &Inventory,
     journal: &Journal,
 ) -> Vec<WriteError> {
-    let (lodging, folder) = (
-        host.install_paths(inventory),
-        ConfigFolder::from_inventory(inventory, files),
-    );
-    let recorded = journal
-        .registrations
-        .iter()
-        .filter(|(_, it)| folder.owns(&it.host, it.folder.as_deref()));
+    let install_paths = host.install_paths(inventory);
+    let folder = ConfigFolder::from_inventory(inventory, files);
+    let recorded = journal.registrations.iter().filter(|(_, registration)| {
+        folder.owns(&registration.host, registration.folder.as_deref())
+    });
     let recorded: Vec<_> = recorded.map(|(path, _)| path).collect();
     // With no record, any of the user's settings may be where an earlier version of the host took the hooks.
     let own = inventory
@@ -90,10 +96,13 @@ fn stage_uninstall(
         .filter(|hook| hook.is_installed_by_us() && hook.file.hook_source.kind.is_settings())
         .map(|hook| &hook.document().path)
         .filter(|path| {
-            **path == lodging.hooks_file
+            **path == install_paths.hooks_file
                 || (recorded.is_empty() && path.starts_with(&inventory.config_dir))
         });
-    let in_plugin = Some(&lodging.hooks_file).filter(|_| lodging.manifest.is_some());
+    let in_plugin = install_paths
+        .manifest
+        .is_some()
+        .then_some(&install_paths.hooks_file);
     let paths: BTreeSet<PathBuf> = own
         .chain(recorded.iter().copied())
         .chain(in_plugin)
@@ -101,24 +110,24 @@ fn stage_uninstall(
         .collect();
     let attempt = |path: &PathBuf| {
         let is_ours_alone = in_plugin.is_some_and(|own| files.real_path(own) == *path);
-        let outcome = unregister(here, files, inventory, path, journal, is_ours_alone);
+        let outcome = unregister(local, files, inventory, path, journal, is_ours_alone);
         outcome.err().map(|error| WriteError {
             path: path.clone(),
             cause: format!("{error:#}"),
         })
     };
-    let refusals = paths
+    let write_errors = paths
         .iter()
         .filter(|path| files.exists(path))
         .filter_map(attempt)
         .collect();
-    generated_files::stage_removal(files, journal, &lodging, &inventory.config_dir);
-    refusals
+    generated_files::stage_removal(files, journal, &install_paths, &inventory.config_dir);
+    write_errors
 }
 
-/// The old bytes where nobody has edited the file since, and otherwise hook by hook.
+/// Takes hookwright's hooks out of a file: by its old bytes where nobody has edited it since, and otherwise one by one.
 fn unregister(
-    here: &LocalContext,
+    local: &LocalContext,
     files: &Files,
     inventory: &Inventory,
     path: &Path,
@@ -134,7 +143,7 @@ fn unregister(
     });
     // A second install that followed an edit by the user has our first hooks in its `before`.
     if let Some(before) =
-        untouched.and_then(|record| record.before.as_ref()?.load(&here.state).ok())
+        untouched.and_then(|record| record.before.as_ref()?.load(&local.state).ok())
     {
         files.stage_bytes(path, before.to_vec());
         file = HooksFileEditor::open(files, inventory.host, path)?;
@@ -142,9 +151,9 @@ fn unregister(
     file.remove(&is_installed_by_us)?;
     let present = file.groups(&|_| true);
     let displaced = record.iter().flat_map(|record| &record.displaced);
-    displaced
-        .filter(|group| !present.contains(group))
-        .try_for_each(|group| file.add(group))?;
+    for group in displaced.filter(|group| !present.contains(group)) {
+        file.add(group)?;
+    }
     if file.is_blank() && (is_ours_alone || record.is_some_and(|record| record.before.is_none())) {
         files.stage_removal(
             path,
@@ -157,15 +166,20 @@ fn unregister(
 }
 
 fn remove_healer(inventory: &Inventory) -> Option<WriteError> {
-    let (folder, copy) = (healer_folder(inventory), healer_binary(inventory));
+    let folder = healer_folder(inventory);
+    let pointer = folder.join(hookwright_run::state::POINTER_FILE);
+    // Without the pointer file, the folder is not one that `install` made.
+    if !pointer.exists() {
+        return None;
+    }
+    let healer = healer_binary(inventory);
     let paths = [
-        copy.with_added_extension("old"),
-        copy,
+        healer.with_added_extension("old"),
+        healer,
         folder.join(".gitignore"),
-        folder.join(hookwright_run::state::POINTER_FILE),
+        pointer,
     ];
-    let is_ours = paths[3].exists();
-    paths.into_iter().filter(|_| is_ours).find_map(|path| {
+    paths.into_iter().find_map(|path| {
         let cause = remove_file_and_empty_folders(&path, &inventory.config_dir)
             .err()?
             .to_string();

@@ -1,4 +1,4 @@
-//! A repair, as data.
+//! Describes a repair as data, so that rules can propose it and the repair engine can stage it.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -17,7 +17,7 @@ pub struct Repair {
 
 #[derive(Debug, Clone)]
 pub enum RepairAction {
-    /// To UTF-8 with no byte-order mark.
+    /// Saves a file as UTF-8 with no byte-order mark.
     Reencode(PathBuf),
     ConvertLineEnds(PathBuf),
     MakeExecutable(PathBuf),
@@ -25,7 +25,7 @@ pub enum RepairAction {
     AddLine(PathBuf, String),
     EditScript(PathBuf, Vec<TextEdit>),
     EditDocument(Rc<Document>, Vec<TextEdit>),
-    /// Edits the author's command of the finding's hook. An exec-form one is its words joined by NUL.
+    /// Edits the author's command of the finding's hook. The text of an exec-form command is its words joined by NUL.
     EditCommand(Vec<TextEdit>),
     /// Puts the finding's hook behind this machine's launcher.
     Wrap(LauncherNeeds),
@@ -37,7 +37,7 @@ pub enum RepairAction {
     Unwrap,
     /// Removes a file of a plugin, and the folders in the plugin that it leaves empty.
     RemoveFile(PathBuf),
-    /// Copies the launcher to its lasting place.
+    /// Copies the launcher into the state folder.
     InstallLauncher,
 }
 
@@ -53,9 +53,9 @@ pub struct LauncherNeeds {
 }
 
 impl Repair {
-    pub fn silence(wanted: LauncherNeeds) -> Self {
+    pub fn silence(needs: LauncherNeeds) -> Self {
         Self {
-            actions: vec![RepairAction::Wrap(wanted)],
+            actions: vec![RepairAction::Wrap(needs)],
             only_silences: true,
         }
     }
@@ -87,8 +87,8 @@ impl From<Vec<RepairAction>> for Repair {
 }
 
 impl From<LauncherNeeds> for Repair {
-    fn from(wanted: LauncherNeeds) -> Self {
-        RepairAction::Wrap(wanted).into()
+    fn from(needs: LauncherNeeds) -> Self {
+        RepairAction::Wrap(needs).into()
     }
 }
 
@@ -153,6 +153,7 @@ impl LauncherNeeds {
         }
     }
 
+    /// Adds these needs to those that `entry` has. An entry that names no dialect is given none.
     pub fn add_to(&self, entry: &mut WrappedCommand) {
         fn include<T: Clone + Ord>(list: &mut Vec<T>, more: &[T]) {
             if more.iter().any(|item| !list.contains(item)) {
@@ -181,8 +182,8 @@ impl LauncherNeeds {
     }
 
     pub fn is_met_by(&self, entry: &WrappedCommand) -> bool {
-        let mut with = entry.clone();
-        self.add_to(&mut with);
-        with == *entry
+        let mut extended = entry.clone();
+        self.add_to(&mut extended);
+        extended == *entry
     }
 }

@@ -14,9 +14,9 @@ pub enum ApprovalPolicy {
     AllowLoss,
 }
 
-/// Drops the repairs that would cost one. Where none is left, the finding names the hooks at stake.
-pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut [Finding]) {
-    let approved = site
+/// Drops a finding's repairs if the first would cost an approval. The finding then names the hooks at risk.
+pub(super) fn drop_repairs_that_lose_approval(context: HostContext, findings: &mut [Finding]) {
+    let approved = context
         .inventory
         .hooks
         .iter()
@@ -28,12 +28,12 @@ pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut 
         .iter_mut()
         .filter(|finding| !finding.repairs.is_empty())
     {
-        let at_stake = |repair: &Repair| -> Vec<Rc<Hook>> {
+        let at_risk = |repair: &Repair| -> Vec<Rc<Hook>> {
             let loses = |hook: &Hook| {
                 repair
                     .actions
                     .iter()
-                    .any(|action| invalidates_approval(site, finding, action, hook))
+                    .any(|action| invalidates_approval(context, finding, action, hook))
             };
             approved
                 .iter()
@@ -42,13 +42,11 @@ pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut 
                 .cloned()
                 .collect()
         };
-        let first = at_stake(&finding.repairs[0]);
+        let first = at_risk(&finding.repairs[0]);
         // A lesser repair must not take the place of one that a yes would allow.
         if !first.is_empty() {
-            let (host, hooks) = (
-                site.host.display_name(),
-                if first.len() == 1 { "a hook" } else { "hooks" },
-            );
+            let host = context.host.display_name();
+            let hooks = if first.len() == 1 { "a hook" } else { "hooks" };
             finding.obstacle = Some(format!(
                 "{host} would then skip {hooks} that you have approved, until you approve again. `hookwright patch --yes` goes ahead"
             ));
@@ -60,25 +58,29 @@ pub(super) fn drop_repairs_that_lose_approval(site: HostContext, findings: &mut 
 
 /// An approval covers a hook's entry and its matcher, and every byte of its plugin, but no file's mode.
 fn invalidates_approval(
-    site: HostContext,
+    context: HostContext,
     finding: &Finding,
     action: &RepairAction,
     approved: &Hook,
 ) -> bool {
-    let changed = finding.hook.as_ref().filter(|_| action.changes_command());
+    let changed = if action.changes_command() {
+        finding.hook.as_ref()
+    } else {
+        None
+    };
     match (action, approved.plugin()) {
         (RepairAction::MakeExecutable(_), _) => false,
         (_, Some(plugin)) => {
             let file = action
                 .file()
                 .or(changed.map(|hook| hook.document().path.as_path()));
-            file.is_some_and(|file| site.files.resolves_into(file, &plugin.root))
+            file.is_some_and(|file| context.files.resolves_into(file, &plugin.root))
         }
-        (RepairAction::EditDocument(document, splices), None) => {
+        (RepairAction::EditDocument(document, edits), None) => {
             let is_edited = |span: &Span| {
-                splices
+                edits
                     .iter()
-                    .any(|it| it.touches(&TextEdit::remove(span.clone())))
+                    .any(|edit| edit.touches(&TextEdit::remove(span.clone())))
             };
             let mut nodes = approved.matcher.iter().chain([&approved.handler]);
             document.path == approved.document().path && nodes.any(|node| is_edited(&node.span))

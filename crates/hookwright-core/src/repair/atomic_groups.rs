@@ -7,25 +7,25 @@ use foldhash::HashMap;
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook};
 
-/// `site` has the hooks as they are once `repaired` is staged.
-pub fn group_repairs_atomically(site: HostContext, repaired: &[Finding]) {
+/// `context` must hold the hooks as they are once `repaired` is staged.
+pub fn group_repairs_atomically(context: HostContext, repaired: &[Finding]) {
     if repaired.is_empty() {
         return;
     }
     for finding in repaired {
-        site.files.group_atomically(finding.changed_files());
+        context.files.group_atomically(finding.changed_files());
     }
-    // A twin's file changes with no finding of its own. If only one of two twins changed, both would run.
+    // A duplicate hook's file changes with no finding of its own. If only one of two duplicates changed, both would run.
     let mut alike = HashMap::<_, Vec<&Rc<Hook>>>::default();
-    for hook in &site.inventory.hooks {
+    for hook in &context.inventory.hooks {
         let others = alike.entry((&hook.event, hook.summary())).or_default();
         match others
             .iter()
-            .find(|other| site.host.deduplicates(hook, other))
+            .find(|other| context.host.deduplicates(hook, other))
         {
-            Some(twin) => site
+            Some(duplicate) => context
                 .files
-                .group_atomically([&*hook.document().path, &*twin.document().path]),
+                .group_atomically([&*hook.document().path, &*duplicate.document().path]),
             None => others.push(hook),
         }
     }

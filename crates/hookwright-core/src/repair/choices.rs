@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::StableIds;
+use super::ids::StableIds;
 use crate::model::{Hook, Inventory, LoadState, SourceKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,34 +41,34 @@ impl UserChoices {
             .iter()
             .map(|hook| (ids.legacy_id(inventory, hook), hook))
             .collect();
-        for (former, _) in pairs
+        for (legacy_id, _) in pairs
             .iter()
-            .filter(|(former, _)| self.formerly_disabled.contains(former))
+            .filter(|(legacy_id, _)| self.formerly_disabled.contains(legacy_id))
         {
-            self.disabled.remove(former);
+            self.disabled.remove(legacy_id);
         }
-        for (former, hook) in &pairs {
-            if self.formerly_disabled.contains(former) {
+        for (legacy_id, hook) in &pairs {
+            if self.formerly_disabled.contains(legacy_id) {
                 self.disabled.insert(hook.id.clone());
             }
-            if *former != hook.id {
-                let ending = format!(" {former}");
+            if *legacy_id != hook.id {
+                let ending = format!(" {legacy_id}");
                 let own = self.allowed.iter().filter(|key| key.ends_with(&ending));
                 let rules: Vec<_> = own
                     .filter_map(|key| key.split(' ').next())
                     .map(String::from)
                     .collect();
-                let holder = &hook.file.hook_source.name;
+                let hook_source = &hook.file.hook_source.name;
                 self.allowed.extend(
                     rules
                         .iter()
-                        .map(|rule| format!("{rule} {holder} {}", hook.id)),
+                        .map(|rule| format!("{rule} {hook_source} {}", hook.id)),
                 );
             }
         }
     }
 
-    /// Also settles the doubt about a disabled hook in whose place this one came.
+    /// Records that the hook is to be off or on. Also forgets each disabled hook that this one may have replaced.
     pub fn set_disabled(
         &mut self,
         inventory: &Inventory,
@@ -76,29 +76,28 @@ impl UserChoices {
         id: &str,
         is_disabled: bool,
     ) {
-        let own = inventory.hooks.iter().find(|hook| hook.id == id);
         let successors = self.possible_replacements(inventory).into_iter();
-        let mut over: Vec<_> = successors
+        let mut forgotten: Vec<_> = successors
             .filter(|(_, hook)| hook.id == id)
             .map(|(gone, _)| gone)
             .collect();
-        over.push(id.to_owned());
-        for id in &over {
+        forgotten.push(id.to_owned());
+        for id in &forgotten {
             self.disabled.remove(id);
             self.formerly_disabled.remove(id);
             self.neighbours.remove(id);
         }
-        match own {
-            Some(_) if is_disabled => _ = self.disabled.insert(id.to_owned()),
-            Some(hook) => {
-                _ = self
-                    .formerly_disabled
-                    .remove(&ids.legacy_id(inventory, hook))
+        if let Some(hook) = inventory.hooks.iter().find(|hook| hook.id == id) {
+            if is_disabled {
+                self.disabled.insert(id.to_owned());
+            } else {
+                self.formerly_disabled
+                    .remove(&ids.legacy_id(inventory, hook));
             }
-            None => {}
         }
     }
 
+    /// Notes which hooks stand beside each disabled one, so that a replacement for it can be told from them.
     pub fn record_sibling_hooks(&mut self, inventory: &Inventory) {
         for hook in inventory
             .hooks

@@ -1,4 +1,4 @@
-//! Writes staged changes to the disk. Files that are tied together all change, or none does.
+//! Writes staged changes to the disk. The files of an atomic group all change, or none does.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,14 +8,13 @@ use hookwright_run::runtime::{mode, set_mode};
 use hookwright_run::state::create_folders;
 use tempfile::TempPath;
 
-use super::AtomicWriter;
 use super::write::{
-    CHANGED_MEANWHILE, TempFile, fill_with_bytes, is_hard_linked, overwrite_in_place,
+    AtomicWriter, CHANGED_MEANWHILE, TempFile, fill_with_bytes, is_hard_linked, overwrite_in_place,
     remove_stale_temp_files, temp_dir_near,
 };
 use crate::fs::{ReadError, StagedChange, read_at_most};
 
-/// Drafts that are written together share most of the cost of their syncs. Each holds a file open.
+/// Temporary files that are written together share most of the cost of their syncs. Each holds a file open.
 const BATCH_SIZE: usize = 32;
 
 const GROUP_FAILED_PREFIX: &str = "it must change together with";
@@ -42,7 +41,7 @@ fn file_has_bytes(path: &Path, bytes: &[u8]) -> bool {
     }
 }
 
-/// One file on its way.
+/// One file's change, and how far the writing of it has come.
 struct PendingWrite<'a> {
     path: &'a Path,
     change: &'a StagedChange,
@@ -53,104 +52,113 @@ struct PendingWrite<'a> {
     error: Option<String>,
 }
 
-/// One file's failure stops only the files that are tied to it. Every draft is made before the first file changes.
-/// New files come first and removals last, so that at no moment does a hook name a file that is gone. The files that
-/// failed by themselves are the first that are returned.
+/// Writes the changes, and returns the files that could not be written: first those that failed by themselves.
+///
+/// One file's failure stops only the files of its atomic group. Every temporary file is made before the first file
+/// changes. New files come first and removals last, so that at no moment does a hook name a file that is gone.
 pub fn commit(writer: &AtomicWriter, changes: &BTreeMap<PathBuf, StagedChange>) -> Vec<WriteError> {
-    let mut steps: Vec<_> = changes
+    let mut writes: Vec<_> = changes
         .iter()
         .map(|(path, change)| PendingWrite::new(path, change))
         .collect();
-    steps.sort_by_key(|step| {
+    writes.sort_by_key(|pending| {
         (
-            step.change.removes_below.is_some(),
-            step.existing_ancestor.is_none(),
+            pending.change.removes_below.is_some(),
+            pending.existing_ancestor.is_none(),
         )
     });
     if cfg!(windows) && writer.temp_dir.is_some() {
-        steps
+        let folders: BTreeSet<_> = writes
             .iter()
-            .map(|step| temp_dir_near(step.path))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .for_each(remove_stale_temp_files);
-    }
-    for batch in steps.chunks_mut(BATCH_SIZE) {
-        let drafts: Vec<_> = batch
-            .iter()
-            .map(|step| step.write_temp_file(writer))
+            .map(|pending| temp_dir_near(pending.path))
             .collect();
-        for (step, draft) in batch.iter_mut().zip(drafts) {
-            match draft.and_then(|draft| draft.map(TempFile::sync_and_close).transpose()) {
-                Ok(draft) => step.temp_file = draft,
-                Err(error) => step.error = Some(error.to_string()),
+        for folder in folders {
+            remove_stale_temp_files(folder);
+        }
+    }
+    for batch in writes.chunks_mut(BATCH_SIZE) {
+        let temp_files: Vec<_> = batch
+            .iter()
+            .map(|pending| pending.write_temp_file(writer))
+            .collect();
+        for (pending, temp_file) in batch.iter_mut().zip(temp_files) {
+            match temp_file
+                .and_then(|temp_file| temp_file.map(TempFile::sync_and_close).transpose())
+            {
+                Ok(temp_file) => pending.temp_file = temp_file,
+                Err(error) => pending.error = Some(error.to_string()),
             }
         }
     }
-    let undrafted: Vec<_> = (0..steps.len())
-        .filter(|at| steps[*at].error.is_some())
+    let failed: Vec<_> = (0..writes.len())
+        .filter(|index| writes[*index].error.is_some())
         .collect();
-    for at in undrafted {
-        abort_atomic_group(writer, &mut steps, at);
+    for index in failed {
+        abort_atomic_group(writer, &mut writes, index);
     }
-    for at in 0..steps.len() {
-        if steps[at].error.is_some() {
+    for index in 0..writes.len() {
+        if writes[index].error.is_some() {
             continue;
         }
-        let has_failed_below = |kept: &PathBuf| {
-            steps
+        let has_failed_below = |kept_folder: &PathBuf| {
+            writes
                 .iter()
-                .any(|step| step.error.is_some() && step.path.starts_with(kept))
+                .any(|pending| pending.error.is_some() && pending.path.starts_with(kept_folder))
         };
-        let outcome = match steps[at]
+        let outcome = if writes[index]
             .change
             .removes_below
             .as_ref()
             .is_some_and(has_failed_below)
         {
-            true => Err(io::Error::other(
+            Err(io::Error::other(
                 "a file that may still need it could not be changed",
-            )),
-            false => steps[at].write(writer),
+            ))
+        } else {
+            writes[index].write(writer)
         };
         match outcome {
-            Ok(()) => steps[at].is_written = true,
+            Ok(()) => writes[index].is_written = true,
             Err(error) => {
-                steps[at].error = Some(error.to_string());
-                abort_atomic_group(writer, &mut steps, at);
+                writes[index].error = Some(error.to_string());
+                abort_atomic_group(writer, &mut writes, index);
             }
         }
     }
-    let mut refusals: Vec<_> = steps
+    let mut write_errors: Vec<_> = writes
         .into_iter()
         .filter_map(PendingWrite::into_write_error)
         .collect();
-    refusals.sort_by_key(|refusal| refusal.cause.starts_with(GROUP_FAILED_PREFIX));
-    refusals
+    write_errors.sort_by_key(|write_error| write_error.cause.starts_with(GROUP_FAILED_PREFIX));
+    write_errors
 }
 
-/// Gives up the files that are tied to one that has failed, and turns back those that are written.
-fn abort_atomic_group(writer: &AtomicWriter, steps: &mut [PendingWrite], failed: usize) {
-    let (culprit, Some(tie)) = (steps[failed].path, &steps[failed].change.atomic_group) else {
+/// Gives up the atomic group of a file that has failed, and rolls back those that are written.
+fn abort_atomic_group(writer: &AtomicWriter, writes: &mut [PendingWrite], failed: usize) {
+    let culprit = writes[failed].path;
+    let Some(group) = &writes[failed].change.atomic_group else {
         return;
     };
     let mut stuck = String::new();
-    for step in steps.iter_mut().rev() {
-        if step.error.is_some() || step.change.atomic_group.as_ref() != Some(tie) {
+    for pending in writes.iter_mut().rev() {
+        if pending.error.is_some() || pending.change.atomic_group.as_ref() != Some(group) {
             continue;
         }
-        if step.is_written
-            && let Err(error) = step.roll_back(writer)
+        if pending.is_written
+            && let Err(error) = pending.roll_back(writer)
         {
             stuck += &format!(
                 "; {} changed with it, and cannot be put back: {error}",
-                step.path.display()
+                pending.path.display()
             );
         } else {
-            step.error = Some(format!("{GROUP_FAILED_PREFIX} {}", culprit.display()));
+            pending.error = Some(format!("{GROUP_FAILED_PREFIX} {}", culprit.display()));
         }
     }
-    steps[failed].error.get_or_insert_default().push_str(&stuck);
+    writes[failed]
+        .error
+        .get_or_insert_default()
+        .push_str(&stuck);
 }
 
 impl<'a> PendingWrite<'a> {
@@ -160,7 +168,7 @@ impl<'a> PendingWrite<'a> {
             .as_ref()
             .is_some_and(|staged| staged.before.is_empty())
             && !path.exists();
-        let new_below = if is_new {
+        let existing_ancestor = if is_new {
             path.ancestors().find(|folder| folder.exists())
         } else {
             None
@@ -168,7 +176,7 @@ impl<'a> PendingWrite<'a> {
         Self {
             path,
             change,
-            existing_ancestor: new_below,
+            existing_ancestor,
             temp_file: None,
             is_written: false,
             error: None,
@@ -176,7 +184,7 @@ impl<'a> PendingWrite<'a> {
     }
 
     fn current_mode(&self) -> Option<u32> {
-        fs::metadata(self.path).map_or(Some(0o644), |found| mode(&found))
+        fs::metadata(self.path).map_or(Some(0o644), |metadata| mode(&metadata))
     }
 
     fn new_mode(&self) -> Option<u32> {
@@ -204,45 +212,47 @@ impl<'a> PendingWrite<'a> {
     }
 
     fn write(&mut self, writer: &AtomicWriter) -> io::Result<()> {
-        let (path, change) = (self.path, self.change);
+        let Self { path, change, .. } = *self;
         let set_new_mode = || {
             change
                 .mode
                 .as_ref()
                 .map_or(Ok(()), |staged| set_mode(path, staged.after))
         };
-        match (
-            &change.removes_below,
-            self.temp_file.take().zip(change.bytes.as_ref()),
-        ) {
-            (Some(kept), _) if is_unchanged_on_disk(path, change) => {
-                remove_file_and_empty_folders(path, kept)
+        if let Some(kept_folder) = &change.removes_below {
+            if !is_unchanged_on_disk(path, change) {
+                return Err(io::Error::other(CHANGED_MEANWHILE));
             }
-            (Some(_), _) => Err(io::Error::other(CHANGED_MEANWHILE)),
-            (None, None) => set_new_mode(),
-            (None, Some((_, staged))) if is_hard_linked(path) => {
-                // It may have had the same change a moment ago, under its other name.
-                if !file_has_bytes(path, &staged.after) {
-                    if !is_unchanged_on_disk(path, change) {
-                        return Err(io::Error::other(CHANGED_MEANWHILE));
-                    }
-                    overwrite_in_place(path, &staged.before, &staged.after)?;
-                }
-                set_new_mode()
-                    .inspect_err(|_| drop(overwrite_in_place(path, &staged.after, &staged.before)))
-            }
-            (None, Some((draft, staged))) => {
-                let fill = fill_with_bytes(path, &staged.after, self.new_mode());
-                writer.rename_into_place(draft, path, &|| is_unchanged_on_disk(path, change), &fill)
-            }
+            return remove_file_and_empty_folders(path, kept_folder);
         }
+        let (Some(temp_file), Some(staged)) = (self.temp_file.take(), &change.bytes) else {
+            return set_new_mode();
+        };
+        if !is_hard_linked(path) {
+            let fill = fill_with_bytes(path, &staged.after, self.new_mode());
+            return writer.rename_into_place(
+                temp_file,
+                path,
+                &|| is_unchanged_on_disk(path, change),
+                &fill,
+            );
+        }
+        // It may have had the same change a moment ago, under its other name.
+        if !file_has_bytes(path, &staged.after) {
+            if !is_unchanged_on_disk(path, change) {
+                return Err(io::Error::other(CHANGED_MEANWHILE));
+            }
+            overwrite_in_place(path, &staged.before, &staged.after)?;
+        }
+        set_new_mode()
+            .inspect_err(|_| drop(overwrite_in_place(path, &staged.after, &staged.before)))
     }
 
     fn roll_back(&self, writer: &AtomicWriter) -> io::Result<()> {
         let old_mode = self.change.mode.as_ref().map(|staged| staged.before);
         let set_old_mode = || old_mode.map_or(Ok(()), |mode| set_mode(self.path, mode));
         match (&self.change.bytes, self.existing_ancestor) {
-            (_, Some(kept)) => remove_file_and_empty_folders(self.path, kept),
+            (_, Some(kept_folder)) => remove_file_and_empty_folders(self.path, kept_folder),
             (None, None) => set_old_mode(),
             (Some(staged), None) if is_hard_linked(self.path) => {
                 overwrite_in_place(self.path, &staged.after, &staged.before)
@@ -261,8 +271,8 @@ impl<'a> PendingWrite<'a> {
     fn into_write_error(self) -> Option<WriteError> {
         let cause = self.error?;
         drop(self.temp_file);
-        if let Some(kept) = self.existing_ancestor {
-            remove_empty_folders(self.path, kept);
+        if let Some(kept_folder) = self.existing_ancestor {
+            remove_empty_folders(self.path, kept_folder);
         }
         Some(WriteError {
             path: self.path.to_owned(),
@@ -271,23 +281,25 @@ impl<'a> PendingWrite<'a> {
     }
 }
 
-/// Removes a file if it is there, and the folders below `kept` that are then empty.
-pub fn remove_file_and_empty_folders(path: &Path, kept: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| {
-        if error.kind() == io::ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })?;
-    remove_empty_folders(path, kept);
+/// Removes a file if it is there, and the folders below `kept_folder` that are then empty.
+pub fn remove_file_and_empty_folders(path: &Path, kept_folder: &Path) -> io::Result<()> {
+    if let Err(error) = fs::remove_file(path)
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        return Err(error);
+    }
+    remove_empty_folders(path, kept_folder);
     Ok(())
 }
 
-fn remove_empty_folders(file: &Path, kept: &Path) {
+fn remove_empty_folders(file: &Path, kept_folder: &Path) {
     let folders = file
         .ancestors()
         .skip(1)
-        .take_while(|folder| folder.starts_with(kept) && *folder != kept);
-    let _ = folders.into_iter().try_for_each(fs::remove_dir);
+        .take_while(|folder| folder.starts_with(kept_folder) && *folder != kept_folder);
+    for folder in folders {
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
 }

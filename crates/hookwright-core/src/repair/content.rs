@@ -1,4 +1,4 @@
-//! A file's bytes in the journal. Small ones stand in it, and large ones lie beside it under their hash, so that
+//! A file's bytes in the journal. Small files are stored in it, and large ones beside it under their hash, so that
 //! reading the journal takes little memory whatever has been repaired.
 
 use std::collections::BTreeSet;
@@ -12,9 +12,9 @@ use hookwright_run::state::{StateDir, create_folders};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::LockedState;
+use super::locked_state::LockedState;
 
-/// The most bytes of one file that stand in the journal itself.
+/// The most bytes of one file that are stored in the journal itself.
 pub(super) const MAX_INLINE: usize = 16 << 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,6 +34,23 @@ enum SerializedContent {
     Sha256(String),
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    #[error(transparent)]
+    Base64(#[from] base64::DecodeError),
+    #[error("a hash is not 64 hex digits")]
+    BadHash,
+}
+
+/// Why the bytes that lie beside the journal are of no use.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("the journal's copy, {}, is damaged", .0.display())]
+    Damaged(PathBuf),
+    #[error("the journal's copy, {}, cannot be read: {cause}", file.display())]
+    Unreadable { file: PathBuf, cause: io::Error },
+}
+
 impl From<JournalContent> for SerializedContent {
     fn from(content: JournalContent) -> Self {
         match content {
@@ -47,17 +64,15 @@ impl From<JournalContent> for SerializedContent {
 }
 
 impl TryFrom<SerializedContent> for JournalContent {
-    type Error = String;
+    type Error = DecodeError;
 
     /// Version 1 has large files inline. Only their hash is kept here, and saving copies their bytes out.
-    fn try_from(spelt: SerializedContent) -> Result<Self, String> {
-        let bytes = match spelt {
+    fn try_from(serialized: SerializedContent) -> Result<Self, DecodeError> {
+        let bytes = match serialized {
             SerializedContent::Text(text) => text.into_bytes(),
-            SerializedContent::Base64(digits) => BASE64_STANDARD
-                .decode(digits)
-                .map_err(|error| error.to_string())?,
+            SerializedContent::Base64(digits) => BASE64_STANDARD.decode(digits)?,
             SerializedContent::Sha256(hash) if is_hash(&hash) => return Ok(Self::External(hash)),
-            SerializedContent::Sha256(_) => return Err("a hash is not 64 hex digits".into()),
+            SerializedContent::Sha256(_) => return Err(DecodeError::BadHash),
         };
         Ok(if bytes.len() > MAX_INLINE {
             Self::External(sha256_hex(&bytes))
@@ -97,33 +112,27 @@ impl JournalContent {
         }
     }
 
-    /// The error completes "cannot be restored, because".
-    pub fn load(&self, state: &StateDir) -> Result<Rc<[u8]>, String> {
+    /// The bytes, from the journal or from the file beside it.
+    pub fn load(&self, state: &StateDir) -> Result<Rc<[u8]>, LoadError> {
         let file = match self {
             Self::Inline(bytes) => return Ok(bytes.clone()),
             Self::External(hash) => external_content_dir(state).join(hash),
         };
         match fs::read(&file) {
             Ok(bytes) if self.matches_bytes(&bytes) => Ok(bytes.into()),
-            Ok(_) => Err(format!(
-                "the journal's copy, {}, is damaged",
-                file.display()
-            )),
-            Err(error) => Err(format!(
-                "the journal's copy, {}, cannot be read: {error}",
-                file.display()
-            )),
+            Ok(_) => Err(LoadError::Damaged(file)),
+            Err(cause) => Err(LoadError::Unreadable { file, cause }),
         }
     }
 
     /// Moves the bytes out of the journal, and returns the file that has them.
-    pub fn store_externally(&mut self, store: &LockedState) -> io::Result<PathBuf> {
+    pub fn store_externally(&mut self, locked: &LockedState) -> io::Result<PathBuf> {
         let hash = self.hash();
-        let file = external_content_dir(&store.state).join(&hash);
+        let file = external_content_dir(&locked.state).join(&hash);
         if let Self::Inline(bytes) = self {
             if sha256_of_file(&file).as_ref() != Some(&hash) {
-                create_folders(&external_content_dir(&store.state))?;
-                store.writer.replace(&file, bytes, Some(0o600), &|| true)?;
+                create_folders(&external_content_dir(&locked.state))?;
+                locked.writer.replace(&file, bytes, Some(0o600), &|| true)?;
             }
             *self = Self::External(hash);
         }
@@ -165,13 +174,14 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
     to_hex(&Sha256::digest(bytes))
 }
 
-/// Of an ordinary file of any size.
+/// The hash of an ordinary file of any size.
 pub(super) fn sha256_of_file(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }
-    let (mut file, mut hasher, mut buffer) =
-        (File::open(path).ok()?, Sha256::new(), vec![0; 64 << 10]);
+    let mut file = File::open(path).ok()?;
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 64 << 10];
     loop {
         match file.read(&mut buffer).ok()? {
             0 => return Some(to_hex(&hasher.finalize())),

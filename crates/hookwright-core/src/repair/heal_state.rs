@@ -9,8 +9,9 @@ use hookwright_run::state::StateDir;
 use hookwright_syntax::encoding::Encoding;
 use serde::{Deserialize, Serialize};
 
+use super::config_folder::ConfigFolder;
+use super::locked_state::LockedState;
 use super::state_file::{StateFileFormat, set_aside_damaged};
-use super::{ConfigFolder, LockedState};
 
 const KEPT_LINES: usize = 50;
 const VERSION: u64 = 1;
@@ -28,24 +29,24 @@ impl HealStates {
             .hosts
             .get(&folder_key(folder, home))
             .or_else(|| self.hosts.get(&folder.host));
-        let mut healer = found.cloned().unwrap_or_default();
-        if healer.home.take().is_some_and(|seen_in| seen_in != home) {
-            healer.path = None;
+        let mut state = found.cloned().unwrap_or_default();
+        if state.home.take().is_some_and(|seen_in| seen_in != home) {
+            state.path = None;
         }
-        healer
+        state
     }
 
-    /// Says whether that is a change.
-    pub fn set(&mut self, folder: &ConfigFolder, home: &Path, healer: HealState) -> bool {
-        let healer = HealState {
+    /// Stores the folder's state, and says whether that changed anything.
+    pub fn set(&mut self, folder: &ConfigFolder, home: &Path, state: HealState) -> bool {
+        let state = HealState {
             home: Some(home.to_owned()),
-            ..healer
+            ..state
         };
-        self.hosts.insert(folder_key(folder, home), healer.clone()) != Some(healer)
+        self.hosts.insert(folder_key(folder, home), state.clone()) != Some(state)
     }
 }
 
-/// It stays the same when the home is renamed.
+/// The key of a config folder. It stays the same when the home is renamed.
 fn folder_key(folder: &ConfigFolder, home: &Path) -> String {
     format!(
         "{} {}",
@@ -125,7 +126,7 @@ impl HealLog {
         }
     }
 
-    /// Oldest first.
+    /// The last `count` entries, oldest first.
     pub fn last(&self, count: usize) -> Vec<HealLogEntry> {
         let recent = &self.lines[self.lines.len().saturating_sub(count)..];
         recent
@@ -134,20 +135,20 @@ impl HealLog {
             .collect()
     }
 
-    /// A damaged log is set aside, its whole lines are kept, and `heal` gets a notice.
-    pub fn append(mut self, store: &LockedState, heal: &mut HealLogEntry) -> anyhow::Result<()> {
+    /// Adds a line. A damaged log is set aside, its whole lines are kept, and `entry` gets a notice.
+    pub fn append(mut self, locked: &LockedState, entry: &mut HealLogEntry) -> anyhow::Result<()> {
         if self.is_damaged {
-            heal.notices.push(set_aside_damaged(
+            entry.notices.push(set_aside_damaged(
                 &self.file,
                 &format!("{} is damaged", self.file.display()),
             )?);
         }
-        let mut line = serde_json::to_value(&*heal)?;
+        let mut line = serde_json::to_value(&*entry)?;
         line["version"] = VERSION.into();
         self.lines.push(line);
         let kept = &self.lines[self.lines.len().saturating_sub(KEPT_LINES)..];
         let text: String = kept.iter().map(|line| format!("{line}\n")).collect();
-        let written = store
+        let written = locked
             .writer
             .replace(&self.file, text.as_bytes(), Some(0o600), &|| true);
         written.with_context(|| format!("cannot write {}", self.file.display()))

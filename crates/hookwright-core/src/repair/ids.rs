@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Hook, Inventory};
 
-/// From the [plain id](Hook::plain_id) that a repaired hook's text gives, to the one that its author's gave.
+/// Maps the [base id](Hook::base_id) of each repaired hook to the one that it had as its author wrote it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StableIds(BTreeMap<String, String>);
 
@@ -20,7 +20,7 @@ impl StableIds {
         let ids: Vec<_> = inventory
             .hooks
             .iter()
-            .map(|hook| hook.qualify_id(self.original_plain_id(inventory, hook)))
+            .map(|hook| hook.qualify_id(self.original_base_id(inventory, hook)))
             .collect();
         for (hook, id) in inventory
             .hooks
@@ -32,8 +32,8 @@ impl StableIds {
         }
     }
 
-    /// The plain id of the hook as its author wrote it.
-    fn original_plain_id(&self, inventory: &Inventory, hook: &Hook) -> String {
+    /// The base id of the hook as its author wrote it.
+    fn original_base_id(&self, inventory: &Inventory, hook: &Hook) -> String {
         let derived = hook.base_id();
         if let Some(first) = self.0.get(&derived) {
             return first.clone();
@@ -53,8 +53,8 @@ impl StableIds {
 
     /// The id that release 0.1 gave the hook.
     pub fn legacy_id(&self, inventory: &Inventory, hook: &Hook) -> String {
-        let plain = self.original_plain_id(inventory, hook);
-        inventory.former_id(&plain).unwrap_or(plain)
+        let base_id = self.original_base_id(inventory, hook);
+        inventory.former_id(&base_id).unwrap_or(base_id)
     }
 
     /// Gives the hooks of `after` the ids that they had one round of repairs ago.
@@ -65,13 +65,15 @@ impl StableIds {
                 .entry(hook.document().path.as_os_str())
                 .or_default()
                 .0
-                .push(self.original_plain_id(before, hook));
+                .push(self.original_base_id(before, hook));
         }
         for hook in &after.hooks {
             let (gone, new) = files.entry(hook.document().path.as_os_str()).or_default();
-            let plain = self.original_plain_id(after, hook);
-            match gone.iter().position(|id| *id == plain) {
-                Some(at) => _ = gone.remove(at),
+            let base_id = self.original_base_id(after, hook);
+            match gone.iter().position(|id| *id == base_id) {
+                Some(index) => {
+                    gone.remove(index);
+                }
                 None => new.push(hook.base_id()),
             }
         }

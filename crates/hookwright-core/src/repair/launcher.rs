@@ -12,9 +12,8 @@ use hookwright_run::process::{ProcessExit, run_with_timeout};
 use hookwright_run::runtime::{mode, set_mode};
 use hookwright_run::state::create_folders;
 
-use super::AtomicWriter;
 use super::content::sha256_of_file;
-use super::write::with_retries;
+use super::write::{AtomicWriter, with_retries};
 use crate::target::is_on_noexec_mount;
 
 const START_TIMEOUT: Duration = Duration::from_secs(20);
@@ -36,10 +35,10 @@ enum StartAttempt {
     Failed(LauncherStartError),
 }
 
-/// Why hooks could not count on a copy at `place`, as far as that shows without making one.
-pub fn check_launcher_starts(place: &Path) -> Option<LauncherStartError> {
-    if let StartAttempt::Failed(why) = try_start(place) {
-        Some(why)
+/// Why hooks could not count on a copy at `path`, as far as that shows without making one.
+pub fn check_launcher_starts(path: &Path) -> Option<LauncherStartError> {
+    if let StartAttempt::Failed(reason) = try_start(path) {
+        Some(reason)
     } else {
         None
     }
@@ -48,56 +47,56 @@ pub fn check_launcher_starts(place: &Path) -> Option<LauncherStartError> {
 /// Makes a copy if what is there is missing, damaged or older. `None` once the copy has been seen to start.
 pub fn ensure_launcher_installed(
     writer: &AtomicWriter,
-    place: &Path,
+    path: &Path,
 ) -> anyhow::Result<Option<LauncherStartError>> {
-    let mut tried = try_start(place);
-    if matches!(tried, StartAttempt::NeedsCopy) {
-        copy_self(writer, place)
-            .with_context(|| format!("cannot copy hookwright to {}", place.display()))?;
-        tried = try_start(place);
+    let mut attempt = try_start(path);
+    if matches!(attempt, StartAttempt::NeedsCopy) {
+        copy_self(writer, path)
+            .with_context(|| format!("cannot copy hookwright to {}", path.display()))?;
+        attempt = try_start(path);
     }
-    Ok(match tried {
+    Ok(match attempt {
         StartAttempt::Started => None,
         StartAttempt::NeedsCopy => Some(LauncherStartError::Forbidden(
             "a fresh copy is changed or removed at once".into(),
         )),
-        StartAttempt::Failed(why) => Some(why),
+        StartAttempt::Failed(reason) => Some(reason),
     })
 }
 
 impl LauncherStartError {
     /// A sentence without its full stop.
-    pub fn explain(&self, place: &Path) -> String {
-        let place = place.display();
+    pub fn explain(&self, path: &Path) -> String {
+        let path = path.display();
         match self {
-            Self::Forbidden(why) => format!(
-                "hookwright's launcher cannot start from {place}: {why}. Set HOOKWRIGHT_HOME to a folder from which programs may start"
+            Self::Forbidden(reason) => format!(
+                "hookwright's launcher cannot start from {path}: {reason}. Set HOOKWRIGHT_HOME to a folder from which programs may start"
             ),
-            Self::Unknown(why) => {
-                format!("{place} could not be started just now ({why}). Try again")
+            Self::Unknown(reason) => {
+                format!("{path} could not be started just now ({reason}). Try again")
             }
         }
     }
 }
 
-fn try_start(place: &Path) -> StartAttempt {
-    if std::env::current_exe().is_ok_and(|own| own == place) {
+fn try_start(path: &Path) -> StartAttempt {
+    if std::env::current_exe().is_ok_and(|current_exe| current_exe == path) {
         return StartAttempt::Started;
     }
-    if is_on_noexec_mount(place) {
+    if is_on_noexec_mount(path) {
         return StartAttempt::Failed(LauncherStartError::Forbidden(
             "its file system is mounted noexec".into(),
         ));
     }
-    if !place.is_file() {
+    if !path.is_file() {
         return StartAttempt::NeedsCopy;
     }
     let start = || {
-        let mut command = Command::new(place);
+        let mut command = Command::new(path);
         command.arg("--version");
         run_with_timeout(command, START_TIMEOUT, 256)
     };
-    let why = match with_retries(start, is_still_being_written, std::thread::sleep) {
+    let reason = match with_retries(start, is_still_being_written, std::thread::sleep) {
         Ok(finished) => {
             let printed = String::from_utf8_lossy(&finished.stdout.bytes);
             match (printed.trim().strip_prefix("hookwright "), finished.exit) {
@@ -124,8 +123,8 @@ fn try_start(place: &Path) -> StartAttempt {
         Err(error) if is_forbidden(&error) => LauncherStartError::Forbidden(error.to_string()),
         Err(error) => LauncherStartError::Unknown(error.to_string()),
     };
-    if is_identical_copy(place) {
-        StartAttempt::Failed(why)
+    if is_identical_copy(path) {
+        StartAttempt::Failed(reason)
     } else {
         StartAttempt::NeedsCopy
     }
@@ -157,34 +156,36 @@ fn is_forbidden(error: &io::Error) -> bool {
 }
 
 /// Whether a fresh copy would be the same file.
-fn is_identical_copy(place: &Path) -> bool {
-    let (Ok(own), Ok(found)) = (std::env::current_exe(), place.metadata()) else {
+fn is_identical_copy(path: &Path) -> bool {
+    let (Ok(current_exe), Ok(metadata)) = (std::env::current_exe(), path.metadata()) else {
         return false;
     };
-    mode(&found).is_none_or(|mode| mode & 0o555 == 0o555)
-        && own.metadata().is_ok_and(|own| own.len() == found.len())
-        && sha256_of_file(place) == sha256_of_file(&own)
+    mode(&metadata).is_none_or(|mode| mode & 0o555 == 0o555)
+        && current_exe
+            .metadata()
+            .is_ok_and(|current_exe| current_exe.len() == metadata.len())
+        && sha256_of_file(path) == sha256_of_file(&current_exe)
 }
 
-fn copy_self(writer: &AtomicWriter, place: &Path) -> io::Result<()> {
-    let own = std::env::current_exe()?;
-    create_folders(place.parent().unwrap_or(place))?;
+fn copy_self(writer: &AtomicWriter, path: &Path) -> io::Result<()> {
+    let current_exe = std::env::current_exe()?;
+    create_folders(path.parent().unwrap_or(path))?;
     let copy = || {
-        writer.replace_with(place, &|| true, &|draft, mut file| {
-            io::copy(&mut File::open(&own)?, &mut file)?;
+        writer.replace_with(path, &|| true, &|temp_file, mut file| {
+            io::copy(&mut File::open(&current_exe)?, &mut file)?;
             // By its time and size, a later run knows the copy without starting it.
-            let _ = own
+            let _ = current_exe
                 .metadata()
-                .and_then(|own| file.set_modified(own.modified()?));
-            set_mode(draft, 0o755)
+                .and_then(|current_exe| file.set_modified(current_exe.modified()?));
+            set_mode(temp_file, 0o755)
         })
     };
     // Windows refuses to replace a program that is running, but lets it be renamed.
-    let aside = place.with_added_extension("old");
+    let aside = path.with_added_extension("old");
     let _ = fs::remove_file(&aside);
     copy().or_else(|error| match error.kind() {
-        ErrorKind::PermissionDenied if fs::rename(place, &aside).is_ok() => {
-            copy().inspect_err(|_| drop(fs::rename(&aside, place)))
+        ErrorKind::PermissionDenied if fs::rename(path, &aside).is_ok() => {
+            copy().inspect_err(|_| drop(fs::rename(&aside, path)))
         }
         _ => Err(error),
     })

@@ -1,4 +1,4 @@
-//! A repair in words, for a TOML file, which hookwright never writes.
+//! Describes a repair in words, for a TOML file, which hookwright never writes.
 
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_syntax::document::apply_edits;
@@ -14,11 +14,12 @@ pub(super) fn manual_instruction(finding: &Finding, repair: &Repair) -> Option<S
         );
     }
     match &repair.actions[..] {
-        [RepairAction::EditCommand(splices)] => {
-            let (hook, command) = finding
-                .hook
-                .as_ref()
-                .and_then(|hook| Some((hook, hook.command.as_ref()?)))?;
+        [RepairAction::EditCommand(edits)] => {
+            let hook = finding.hook.as_ref()?;
+            let command = hook.command.as_ref()?;
+            if command.wrapper.is_some() {
+                return None;
+            }
             let OriginalCommand::ShellForm(text) = &command.original else {
                 return None;
             };
@@ -27,27 +28,17 @@ pub(super) fn manual_instruction(finding: &Finding, repair: &Repair) -> Option<S
                 .members()
                 .iter()
                 .find(|member| member.node.span == command.node.span)?;
-            let (line, text) = (
-                hook.location(&member.key_span).line(),
-                apply_edits(text, splices)?,
-            );
-            // A string in JSON's spelling is one in TOML's too.
+            let line = hook.location(&member.key_span).line();
+            let text = apply_edits(text, edits)?;
+            // A JSON string is a valid TOML string too.
             let written = format!("{} = {}", member.key, serde_json::Value::from(text));
-            command
-                .wrapper
-                .is_none()
-                .then(|| format!("In line {line}, write: {written}"))
+            Some(format!("In line {line}, write: {written}"))
         }
-        [RepairAction::EditDocument(document, splices)] => {
-            let [splice] = &splices[..] else { return None };
-            let (line, old) = (
-                document.location(splice.span.clone()).line(),
-                &document.text[splice.span.clone()],
-            );
-            Some(format!(
-                "In line {line}, replace {old} with {}",
-                splice.text
-            ))
+        [RepairAction::EditDocument(document, edits)] => {
+            let [edit] = &edits[..] else { return None };
+            let line = document.location(edit.span.clone()).line();
+            let old = &document.text[edit.span.clone()];
+            Some(format!("In line {line}, replace {old} with {}", edit.text))
         }
         _ => None,
     }

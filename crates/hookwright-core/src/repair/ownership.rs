@@ -25,8 +25,8 @@ pub enum RepairScope {
     Shared,
 }
 
-/// Drops the repairs that are out of reach, and says why where none is left.
-pub fn filter_by_owner(site: HostContext, reach: RepairScope, findings: &mut [Finding]) {
+/// Drops the repairs that are outside `scope`, and says why where none is left.
+pub fn filter_by_owner(context: HostContext, scope: RepairScope, findings: &mut [Finding]) {
     for finding in findings
         .iter_mut()
         .filter(|finding| !finding.repairs.is_empty())
@@ -34,7 +34,7 @@ pub fn filter_by_owner(site: HostContext, reach: RepairScope, findings: &mut [Fi
         let repairs = std::mem::take(&mut finding.repairs);
         let mut obstacles = Vec::new();
         for repair in repairs {
-            match find_obstacle(site, reach, finding, &repair) {
+            match find_obstacle(context, scope, finding, &repair) {
                 Some(obstacle) => obstacles.push((repair, obstacle)),
                 None => finding.repairs.push(repair),
             }
@@ -44,18 +44,17 @@ pub fn filter_by_owner(site: HostContext, reach: RepairScope, findings: &mut [Fi
             .into_iter()
             .filter(|(repair, _)| !repair.only_silences || !finding.is_error())
             .min_by_key(|(repair, _)| !repair.is_portable());
-        finding.obstacle =
-            obstacle
-                .filter(|_| finding.repairs.is_empty())
-                .map(|(repair, obstacle)| {
-                    let instruction = is_in_toml(finding, &repair)
-                        .then(|| manual::manual_instruction(finding, &repair));
-                    [obstacle]
-                        .into_iter()
-                        .chain(instruction.flatten())
-                        .collect::<Vec<_>>()
-                        .join(". ")
-                });
+        finding.obstacle = None;
+        if finding.repairs.is_empty()
+            && let Some((repair, mut obstacle)) = obstacle
+        {
+            if is_in_toml(finding, &repair)
+                && let Some(instruction) = manual::manual_instruction(finding, &repair)
+            {
+                obstacle = format!("{obstacle}. {instruction}");
+            }
+            finding.obstacle = Some(obstacle);
+        }
     }
 }
 
@@ -66,13 +65,13 @@ fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
     finding
         .file
         .as_ref()
-        .is_some_and(|source| source.document.syntax == Syntax::Toml)
+        .is_some_and(|hook_file| hook_file.document.syntax == Syntax::Toml)
         && repair.actions.iter().all(edits_source)
 }
 
 /// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
 fn with_duplicates<'a>(
-    site: HostContext<'a>,
+    context: HostContext<'a>,
     hook: &'a Rc<Hook>,
 ) -> impl Iterator<Item = &'a Rc<Hook>> {
     let text = |hook: &'a Hook| {
@@ -80,17 +79,17 @@ fn with_duplicates<'a>(
             .as_ref()
             .and_then(|command| command.node.as_str())
     };
-    site.inventory.hooks.iter().filter(move |other| {
+    context.inventory.hooks.iter().filter(move |other| {
         let is_alike = other.event == hook.event
             && text(other) == text(hook)
             && other.load_state != LoadState::Disabled;
-        Rc::ptr_eq(other, hook) || (is_alike && site.host.deduplicates(hook, other))
+        Rc::ptr_eq(other, hook) || (is_alike && context.host.deduplicates(hook, other))
     })
 }
 
-/// The hooks whose command a repair changes. Twins with another matcher or `if` are switched on and off by themselves.
+/// The hooks whose command a repair changes. Duplicates with another matcher or `if` are switched on and off by themselves.
 pub(super) fn changed_hooks<'a>(
-    site: HostContext<'a>,
+    context: HostContext<'a>,
     hook: &'a Rc<Hook>,
     repair: &Repair,
 ) -> Vec<&'a Rc<Hook>> {
@@ -100,26 +99,26 @@ pub(super) fn changed_hooks<'a>(
             RepairAction::SwitchOn | RepairAction::Wrap(LauncherNeeds { off: true, .. })
         )
     };
-    let mut twins: Vec<_> = with_duplicates(site, hook).collect();
+    let mut duplicates: Vec<_> = with_duplicates(context, hook).collect();
     if repair.actions.iter().any(is_switch) {
-        twins.retain(|twin| {
-            twin.matcher_text() == hook.matcher_text()
-                && twin.handler.get("if") == hook.handler.get("if")
+        duplicates.retain(|duplicate| {
+            duplicate.matcher_text() == hook.matcher_text()
+                && duplicate.handler.get("if") == hook.handler.get("if")
         });
     }
-    twins
+    duplicates
 }
 
 fn find_obstacle(
-    site: HostContext,
-    reach: RepairScope,
+    context: HostContext,
+    scope: RepairScope,
     finding: &Finding,
     repair: &Repair,
 ) -> Option<String> {
-    let Some(source) = &finding.file else {
+    let Some(hook_file) = &finding.file else {
         return Some("the file could not be read".into());
     };
-    let loses_hook = |action: &RepairAction| matches!(action, RepairAction::EditDocument(document, splices) if removes_hook(document, splices));
+    let loses_hook = |action: &RepairAction| matches!(action, RepairAction::EditDocument(document, edits) if removes_hook(document, edits));
     if repair.actions.iter().any(loses_hook) {
         return Some(HOOK_LOSS_OBSTACLE.into());
     }
@@ -129,68 +128,74 @@ fn find_obstacle(
         .find_map(|action| match (action.file(), &finding.hook) {
             // An edit that is portable by itself is no use without the launcher that goes with it.
             (Some(path), _) => file_obstacle(
-                site,
-                reach,
-                source,
+                context,
+                scope,
+                hook_file,
                 path,
                 repair.is_portable(),
                 matches!(action, RepairAction::MakeExecutable(_)),
             ),
             (None, Some(hook)) if action.changes_command() => {
-                command_obstacle(site, reach, hook, repair)
+                command_obstacle(context, scope, hook, repair)
             }
             (None, _) => None,
         })
 }
 
 fn command_obstacle(
-    site: HostContext,
-    reach: RepairScope,
+    context: HostContext,
+    scope: RepairScope,
     hook: &Rc<Hook>,
     repair: &Repair,
 ) -> Option<String> {
     if !repair.is_portable() {
-        if site.target.launcher_path().is_none() {
+        if context.target.launcher_path().is_none() {
             return Some(
                 "only hookwright's launcher can repair it: see `hookwright vendor`".into(),
             );
         }
-        if let Some(reason) = site.host.launcher_obstacle(hook) {
+        if let Some(reason) = context.host.launcher_obstacle(hook) {
             return Some(format!(
                 "hookwright's launcher cannot start it, because {reason}"
             ));
         }
     }
-    changed_hooks(site, hook, repair)
+    changed_hooks(context, hook, repair)
         .into_iter()
-        .find_map(|twin| {
-            let path = &twin.document().path;
-            let obstacle =
-                file_obstacle(site, reach, &twin.file, path, repair.is_portable(), false)?;
-            Some(match *path == hook.document().path {
-                true => obstacle,
-                false => format!(
-                    "the same command is in {}, the two must stay alike, and {obstacle}",
-                    twin.file.hook_source.display_name()
-                ),
-            })
+        .find_map(|duplicate| {
+            let path = &duplicate.document().path;
+            let obstacle = file_obstacle(
+                context,
+                scope,
+                &duplicate.file,
+                path,
+                repair.is_portable(),
+                false,
+            )?;
+            if *path == hook.document().path {
+                return Some(obstacle);
+            }
+            Some(format!(
+                "the same command is in {}, the two must stay alike, and {obstacle}",
+                duplicate.file.hook_source.display_name()
+            ))
         })
 }
 
 fn file_obstacle(
-    site: HostContext,
-    reach: RepairScope,
-    source: &HookFile,
+    context: HostContext,
+    scope: RepairScope,
+    hook_file: &HookFile,
     path: &Path,
     is_portable: bool,
-    is_mode: bool,
+    changes_only_mode: bool,
 ) -> Option<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let why = match site.inventory.owner_of(site.files, source, path) {
+    let reason = match context.inventory.owner_of(context.files, hook_file, path) {
         _ if Syntax::from_path(path) == Syntax::Toml => {
             "is the host's own file, which hookwright never writes"
         }
-        _ if is_link_as_text(site.files, path) => {
+        _ if is_link_as_text(context.files, path) => {
             "is a link that git has checked out as text, and an edit would break the link for everyone else"
         }
         None => "lies outside the plugin's own folder",
@@ -200,20 +205,23 @@ fn file_obstacle(
         Some(Owner::Shared) if !is_portable => {
             "is shared with other machines, so it cannot name this machine's launcher. Its author can use `hookwright vendor`"
         }
-        Some(Owner::Shared) if reach < RepairScope::Shared => {
+        Some(Owner::Shared) if scope < RepairScope::Shared => {
             "is shared with other machines. `hookwright patch --shared` changes it"
         }
-        Some(Owner::Local) if reach < RepairScope::Local => {
+        Some(Owner::Local) if scope < RepairScope::Local => {
             "is inside a project. `hookwright patch` changes it"
         }
-        // An author has asked for this very file to be mended, as with any formatter.
-        _ if !is_mode && site.target.system().is_none() && site.files.is_read_only(path) => {
+        // An author has asked for this very file to be repaired, as with any formatter.
+        _ if !changes_only_mode
+            && context.target.system().is_none()
+            && context.files.is_read_only(path) =>
+        {
             "is read-only"
         }
-        _ if path == source.document.path && !source.document.is_lossless => {
+        _ if path == hook_file.document.path && !hook_file.document.is_lossless => {
             "holds bytes that are not valid text, and would lose them"
         }
         _ => return None,
     };
-    Some(format!("{name} {why}"))
+    Some(format!("{name} {reason}"))
 }

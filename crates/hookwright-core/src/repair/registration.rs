@@ -1,16 +1,11 @@
-//! Adds whole hooks to a file and takes them out, for `install` and `uninstall`. Every other byte stays.
+//! The journal's record of the hooks that `install` added to a file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
-use hookwright_protocol::HostName;
-use hookwright_syntax::document::{Document, Node, TextEdit};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{JournalContent, undo_fields};
-use crate::fs::{Files, ReadError};
-use crate::model::{HookCommand, is_written_by_install};
+use super::content::JournalContent;
 
 /// What `install` did to one file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -22,7 +17,7 @@ pub struct Registration {
     /// `None` for a file that was not there.
     pub before: Option<JournalContent>,
     pub after: JournalContent,
-    /// The hooks that made way, to be put back.
+    /// The hooks that `install` removed, which `uninstall` puts back.
     pub displaced: Vec<MatcherGroup>,
 }
 
@@ -31,179 +26,4 @@ pub struct Registration {
 pub struct MatcherGroup {
     pub event: String,
     pub group: Value,
-}
-
-/// A file with `{"hooks": {EVENT: [GROUP]}}` in it.
-pub struct HooksFileEditor {
-    document: Document,
-    /// `None` for a file that is not there.
-    pub original_bytes: Option<Vec<u8>>,
-}
-
-const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
-
-/// Whether `install` wrote this handler.
-pub fn is_installed_by_us(handler: &Node) -> bool {
-    let command = handler
-        .get("command")
-        .and_then(|node| HookCommand::from_nodes(node, handler.get("args"), None));
-    command.as_ref().is_some_and(is_written_by_install)
-}
-
-impl HooksFileEditor {
-    /// Refuses a file that it cannot understand, and names the line.
-    pub fn open(files: &Files, host: HostName, path: &Path) -> anyhow::Result<Self> {
-        let found = match files.read(path) {
-            Err(ReadError::Missing) => None,
-            Err(cause) => bail!("cannot read {}: {cause}", path.display()),
-            Ok(bytes) => Some(bytes.to_vec()),
-        };
-        let parse = if host == HostName::Gemini {
-            undo_fields::parse_leniently
-        } else {
-            Document::parse
-        };
-        let document = parse(
-            path,
-            found.as_deref().unwrap_or(EMPTY_HOOKS_FILE.as_bytes()),
-        );
-        let refuse = |span, cause: &str| {
-            anyhow::anyhow!(
-                "{}, line {}: {cause}. Mend that, and try again",
-                path.display(),
-                document.location(span).line()
-            )
-        };
-        if let Some(flaw) = &document.syntax_error {
-            return Err(refuse(flaw.span.clone(), flaw.cause.trim_end_matches('.')));
-        }
-        let events = document.get("hooks");
-        if let Some(node) = document
-            .root
-            .iter()
-            .chain(events)
-            .find(|node| !node.is_object())
-        {
-            return Err(refuse(
-                node.span.clone(),
-                &format!("{} stands where an object belongs", node.describe_type()),
-            ));
-        }
-        if let Some(member) = events
-            .map_or(&[][..], Node::members)
-            .iter()
-            .find(|it| !it.node.is_array())
-        {
-            return Err(refuse(
-                member.key_span.clone(),
-                &format!("`{}` is not a list", member.key),
-            ));
-        }
-        ensure!(
-            document.is_lossless,
-            "{} holds bytes that are not valid text",
-            path.display()
-        );
-        ensure!(!files.is_read_only(path), "{} is read-only", path.display());
-        Ok(Self {
-            document,
-            original_bytes: found,
-        })
-    }
-
-    pub fn bytes(&self) -> Vec<u8> {
-        self.document.encoding.encode(&self.document.text)
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.document
-            .root
-            .as_ref()
-            .is_some_and(|root| [json!({}), json!({"hooks": {}})].contains(&root.to_json()))
-    }
-
-    /// Each chosen handler, as a group of its own.
-    pub fn groups(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Vec<MatcherGroup> {
-        let mut found = Vec::new();
-        for event in self.document.get("hooks").map_or(&[][..], Node::members) {
-            for group in event.node.items() {
-                for handler in handlers(group).iter().filter(|handler| is_chosen(handler)) {
-                    let mut alone = group.to_json();
-                    alone["hooks"] = json!([handler.to_json()]);
-                    found.push(MatcherGroup {
-                        event: event.key.clone(),
-                        group: alone,
-                    });
-                }
-            }
-        }
-        found
-    }
-
-    /// At the end of its event's list: Codex's approvals go by position.
-    pub fn add(&mut self, MatcherGroup { event, group }: &MatcherGroup) -> anyhow::Result<()> {
-        let (document, root) = (
-            &self.document,
-            self.document.root.as_ref().context("the file is empty")?,
-        );
-        let splice = match root.get("hooks").map(|events| (events, events.get(event))) {
-            Some((_, Some(list))) => document.append_item(list, &group.to_string()),
-            Some((events, None)) => {
-                document.add_member(events, event, &json!([group]).to_string(), "")
-            }
-            None => document.add_member(root, "hooks", &json!({event: [group]}).to_string(), ""),
-        };
-        self.edit(splice)?;
-        if self.original_bytes.is_none() {
-            let whole = self
-                .document
-                .root
-                .as_ref()
-                .map(Node::to_json)
-                .unwrap_or_default();
-            self.document = Document::parse(&self.document.path, format!("{whole:#}\n").as_bytes());
-        }
-        Ok(())
-    }
-
-    /// Also removes the groups and events that held nothing else.
-    pub fn remove(&mut self, is_chosen: &dyn Fn(&Node) -> bool) -> anyhow::Result<()> {
-        while let Some(splice) = self.first_removal(is_chosen) {
-            self.edit(splice)?;
-        }
-        Ok(())
-    }
-
-    fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<TextEdit> {
-        let (document, events) = (&self.document, self.document.get("hooks")?);
-        events.members().iter().find_map(|event| {
-            event
-                .node
-                .items()
-                .iter()
-                .enumerate()
-                .find_map(|(index, group)| {
-                    let at = handlers(group).iter().position(is_chosen)?;
-                    match (handlers(group).len(), event.node.items().len()) {
-                        (1, 1) => document.remove_member(events, &event.key),
-                        (1, _) => Some(document.remove_item(&event.node, index)),
-                        _ => Some(document.remove_item(group.get("hooks")?, at)),
-                    }
-                })
-        })
-    }
-
-    fn edit(&mut self, splice: TextEdit) -> anyhow::Result<()> {
-        let path = self.document.path.clone();
-        let bytes = self
-            .document
-            .apply_edits(&[splice])
-            .with_context(|| format!("cannot edit {}", path.display()))?;
-        self.document = undo_fields::parse_leniently(&path, &bytes);
-        Ok(())
-    }
-}
-
-fn handlers(group: &Node) -> &[Node] {
-    group.get("hooks").map_or(&[], Node::items)
 }

@@ -1,9 +1,11 @@
-//! Judges, stages repairs and judges again, until nothing more can be done. One fault often hides the next.
+//! Checks, stages repairs and checks again, until nothing more can be done. One fault often hides the next.
 
 use std::rc::Rc;
 
-use super::stage::stage_repairs;
-use super::{ApprovalPolicy, RepairScope, StableIds, approvals, filter_by_owner};
+use super::approvals::{ApprovalPolicy, drop_repairs_that_lose_approval};
+use super::ids::StableIds;
+use super::ownership::{RepairScope, filter_by_owner};
+use super::stage::{StageError, stage_repairs};
 use crate::fs::Files;
 use crate::hosts::{Host, HostContext};
 use crate::model::{Finding, Inventory};
@@ -20,10 +22,12 @@ pub struct CheckedInventory {
 
 pub struct RepairOutcome {
     pub before: Rc<CheckedInventory>,
-    /// As it is once the staged changes are written.
+    /// The hooks and findings as they are once the staged changes are written.
     pub after: Rc<CheckedInventory>,
-    /// Each with the repair that was staged as its first.
+    /// The repaired findings. The first repair of each is the one that was staged.
     pub repaired: Vec<Finding>,
+    /// The findings of `after` whose repair was wanted and could not be staged. The obstacle of each says why.
+    pub unstaged: Vec<Finding>,
 }
 
 /// What stays the same from round to round.
@@ -40,40 +44,61 @@ pub struct RepairOptions<'a> {
     pub should_repair: &'a dyn Fn(&Finding) -> bool,
 }
 
-/// Starts from `inventory`, which `discover` gave. Stages on `files`, and writes nothing.
+/// Repairs `inventory`, which `options.discover` gave. The changes are staged on `options.files`, and nothing is written.
 pub fn repair_until_stable(
-    how: &RepairOptions,
+    options: &RepairOptions,
     mut inventory: Inventory,
     ids: &mut StableIds,
 ) -> RepairOutcome {
     ids.apply(&mut inventory);
-    let before = how.check_inventory(inventory);
-    let (mut after, mut repaired) = (before.clone(), Vec::new());
+    let mut current = options.check_inventory(inventory);
+    let mut first = None;
+    let mut repaired = Vec::new();
+    let mut errors = Vec::new();
     for _ in 0..MAX_ROUNDS {
-        let wanted: Vec<_> = after
+        let (indexes, wanted): (Vec<usize>, Vec<&Finding>) = current
             .findings
             .iter()
-            .filter(|it| !it.repairs.is_empty() && (how.should_repair)(it))
-            .collect();
-        let staged = stage_repairs(how.host_context(&after.inventory), &wanted);
-        if staged.is_empty() {
+            .enumerate()
+            .filter(|(_, finding)| !finding.repairs.is_empty() && (options.should_repair)(finding))
+            .unzip();
+        let round = stage_repairs(options.host_context(&current.inventory), &wanted);
+        if round.staged.is_empty() {
+            // No round follows, so what was left out of this one is left for good.
+            for index in indexes {
+                errors.push((index, round.error_for(&current.findings[index])));
+            }
             break;
         }
-        if staged
+        if round
+            .staged
             .iter()
             .any(|finding| !finding.repairs[0].is_portable())
         {
-            how.target.assume_launcher_installed();
+            options.target.assume_launcher_installed();
         }
-        repaired.extend(staged.into_iter().cloned());
-        let mut next = (how.discover)();
-        ids.carry_over(&after.inventory, &mut next);
-        after = how.check_inventory(next);
+        repaired.extend(round.staged.into_iter().cloned());
+        let mut next = (options.discover)();
+        ids.carry_over(&current.inventory, &mut next);
+        let previous = std::mem::replace(&mut current, options.check_inventory(next));
+        first.get_or_insert(previous);
     }
+    let mut unstaged = Vec::new();
+    for (index, error) in errors {
+        let finding = &mut current.findings[index];
+        finding.obstacle = Some(error.to_string());
+        // A repair that only lacked memory is still on offer.
+        if error != StageError::MemoryFull {
+            finding.repairs.clear();
+        }
+        unstaged.push(finding.clone());
+    }
+    let after = Rc::new(current);
     RepairOutcome {
-        before,
+        before: first.map_or_else(|| after.clone(), Rc::new),
         after,
         repaired,
+        unstaged,
     }
 }
 
@@ -87,19 +112,16 @@ impl RepairOptions<'_> {
         }
     }
 
-    fn check_inventory(&self, inventory: Inventory) -> Rc<CheckedInventory> {
+    fn check_inventory(&self, inventory: Inventory) -> CheckedInventory {
         let mut findings = (self.check)(self.host_context(&inventory));
         filter_by_owner(self.host_context(&inventory), self.scope, &mut findings);
         if self.approvals == ApprovalPolicy::Keep {
-            approvals::drop_repairs_that_lose_approval(
-                self.host_context(&inventory),
-                &mut findings,
-            );
+            drop_repairs_that_lose_approval(self.host_context(&inventory), &mut findings);
         }
-        Rc::new(CheckedInventory {
+        CheckedInventory {
             inventory,
             findings,
-        })
+        }
     }
 }
 

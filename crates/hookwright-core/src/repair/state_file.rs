@@ -10,7 +10,7 @@ use hookwright_syntax::encoding::Encoding;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::LockedState;
+use super::locked_state::LockedState;
 
 /// A larger file is parsed as it is read, and never held whole.
 const MAX_IN_MEMORY_BYTES: u64 = 8 << 20;
@@ -125,15 +125,15 @@ impl<T: StateFileFormat> StateFile<T> {
         }
     }
 
-    /// Also sets a damaged file aside, and then returns a notice.
-    pub fn save(&mut self, store: &LockedState) -> anyhow::Result<Option<String>> {
-        let path = store.state.dir().join(T::NAME);
+    /// Writes the file. If the one on disk was damaged, it is set aside and a notice is returned.
+    pub fn save(&mut self, locked: &LockedState) -> anyhow::Result<Option<String>> {
+        let path = locked.state.dir().join(T::NAME);
         let notice = self
             .damage
             .take()
             .map(|damage| set_aside_damaged(&path, &damage))
             .transpose()?;
-        let written = store
+        let written = locked
             .writer
             .replace(&path, &self.to_bytes()?, Some(0o600), &|| true);
         written.with_context(|| format!("cannot write {}", path.display()))?;

@@ -1,4 +1,4 @@
-//! The watch list: the files that the last full heal stood on, and what each was like.
+//! The watch list: the files that the last full heal depended on, and what each was like.
 //!
 //! It is read on every prompt, so it is no JSON. After the first line come records that end in NUL, each a digest in
 //! sixteen hex digits and a path. An empty record ends the list.
@@ -11,7 +11,7 @@ use anyhow::Context;
 use hookwright_run::runtime::Identity;
 use hookwright_run::state::{StateDir, create_folders, file_name_for};
 
-use super::LockedState;
+use super::locked_state::LockedState;
 use super::state_file::set_aside_damaged;
 
 const HEADER_LINE: &str = "hookwright watch list 1\n";
@@ -80,20 +80,21 @@ impl WatchList {
         WatchStatus::Unchanged
     }
 
-    /// Also sets a damaged list aside, and then returns a notice.
+    /// Writes the list. If the one on disk was damaged, it is set aside and a notice is returned.
     pub fn save(
         &self,
-        store: &LockedState,
-        sighting: &WatchSnapshot,
+        locked: &LockedState,
+        snapshot: &WatchSnapshot,
     ) -> anyhow::Result<Option<String>> {
-        let damage = format!("{} is damaged", self.file.display());
-        let notice = (self.compare() == WatchStatus::Damaged)
-            .then(|| set_aside_damaged(&self.file, &damage))
-            .transpose()?;
+        let mut notice = None;
+        if self.compare() == WatchStatus::Damaged {
+            let damage = format!("{} is damaged", self.file.display());
+            notice = Some(set_aside_damaged(&self.file, &damage)?);
+        }
         let written = create_folders(self.file.parent().unwrap_or(&self.file)).and_then(|()| {
-            store
+            locked
                 .writer
-                .replace(&self.file, sighting.0.as_bytes(), Some(0o600), &|| true)
+                .replace(&self.file, snapshot.0.as_bytes(), Some(0o600), &|| true)
         });
         written.with_context(|| format!("cannot write {}", self.file.display()))?;
         Ok(notice)

@@ -1,7 +1,7 @@
-//! Which launcher entries are a repair's and which their user's, and taking the launcher out of a repair's.
+//! Tells the hooks that a repair wrapped in the launcher from those that their user wrapped, and unwraps the former.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hookwright_protocol::HostName;
@@ -9,24 +9,27 @@ use hookwright_protocol::wrapped::{OnFailure, OriginalCommand, unescape};
 use hookwright_run::state::StateDir;
 use hookwright_syntax::document::{Document, TextEdit};
 
-use super::journal::{FileHistory, FolderRecord};
-use super::{Journal, WriteError, undo_fields};
+use super::handlers::{find_handlers, parse_leniently};
+use super::history::FileHistory;
+use super::journal::{FolderRecord, Journal};
+use super::undo::UndoError;
 use crate::hosts::{CommandForm, HostContext};
 use crate::model::{Hook, HookCommand, Inventory, Owner, SourceKind};
 
 /// Whether the entry has the form that a repair writes, which is all there is to go by without a journal. One that
 /// somebody wrote by hand, or that an author vendored, is theirs.
-pub fn was_wrapped_by_repair(site: HostContext, hook: &Hook) -> bool {
+pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
     let (Some(command), Some(wrapper)) = (&hook.command, hook.wrapper()) else {
         return false;
     };
-    let (entry, options) = (&wrapper.wrapped, &wrapper.wrapped.options);
-    let is_lasting_copy = Some(Path::new(&wrapper.launcher))
-        == site.target.launcher_path().as_deref()
+    let entry = &wrapper.wrapped;
+    let options = &entry.options;
+    let names_our_launcher = Some(Path::new(&wrapper.launcher))
+        == context.target.launcher_path().as_deref()
         || wrapper.launcher.contains(".hookwright");
     let unescaped =
         |args: Vec<String>| -> Vec<_> { args.iter().map(|arg| unescape(arg)).collect() };
-    let is_spelt_so = match &command.args {
+    let has_repair_syntax = match &command.args {
         Some(args) => args.as_strings().map(unescaped) == Some(unescaped(entry.to_args())),
         None => command
             .node
@@ -38,12 +41,13 @@ pub fn was_wrapped_by_repair(site: HostContext, hook: &Hook) -> bool {
         OriginalCommand::ShellForm(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
         OriginalCommand::ExecForm(_) => entry.dialect.is_none(),
     };
-    let fails_closed =
-        |other: &Rc<Hook>| site.host.fails_closed(other) && site.host.deduplicates(hook, other);
+    let fails_closed = |other: &Rc<Hook>| {
+        context.host.fails_closed(other) && context.host.deduplicates(hook, other)
+    };
     let is_asked_to_block =
-        || site.host.fails_closed(hook) || site.inventory.hooks.iter().any(fails_closed);
-    is_lasting_copy
-        && is_spelt_so
+        || context.host.fails_closed(hook) || context.inventory.hooks.iter().any(fails_closed);
+    names_our_launcher
+        && has_repair_syntax
         && entry.host.is_some()
         && has_fitting_dialect
         && (!options.supervise && options.python.is_none() && options.timeout.is_none())
@@ -66,19 +70,19 @@ pub fn is_handwritten(
 ) -> bool {
     let Some(wrapped) = wrapped else { return false };
     let owner = format!("{}:", hook.file.hook_source.name);
-    let is_there = |id: &String| inventory.hooks.iter().any(|other| other.id == *id);
+    let exists = |id: &String| inventory.hooks.iter().any(|other| other.id == *id);
     hook.wrapper().is_some()
         && is_tracked_by_journal(hook)
         && !wrapped.contains(&hook.id)
         && wrapped
             .iter()
             .filter(|id| id.starts_with(&owner))
-            .all(is_there)
+            .all(exists)
 }
 
 /// The ids of the user's hooks that repairs have wrapped, as far as the journal tells. `None` if it does not.
 pub fn wrapped_ids_from_journal(
-    site: HostContext,
+    context: HostContext,
     state: &StateDir,
     journal: &Journal,
     known: Option<&FolderRecord>,
@@ -90,10 +94,10 @@ pub fn wrapped_ids_from_journal(
     let is_recorded = |hook: &Hook| {
         let history = journal
             .files
-            .get(&site.files.real_path(&hook.document().path));
+            .get(&context.files.real_path(&hook.document().path));
         history.is_some_and(|history| !was_wrapped_before_repairs(state, history, hook))
     };
-    Some(tracked_wrapped_ids(site, is_recorded))
+    Some(tracked_wrapped_ids(context, is_recorded))
 }
 
 fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Hook) -> bool {
@@ -101,10 +105,10 @@ fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Ho
         .changes
         .iter()
         .find_map(|record| record.bytes.as_ref()?.before.load(state).ok());
-    let original = undo_fields::parse_leniently(&hook.document().path, &first.unwrap_or_default());
-    let commands = undo_fields::find_handlers(&original).into_iter();
-    let mut commands = commands.filter_map(|it| {
-        HookCommand::from_nodes(it.node.get("command")?, it.node.get("args"), None)
+    let original = parse_leniently(&hook.document().path, &first.unwrap_or_default());
+    let commands = find_handlers(&original).into_iter();
+    let mut commands = commands.filter_map(|handler| {
+        HookCommand::from_nodes(handler.node.get("command")?, handler.node.get("args"), None)
     });
     commands.any(|old| {
         old.wrapper.is_some()
@@ -115,25 +119,28 @@ fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Ho
     })
 }
 
-/// The same for a folder that the journal meets for the first time: the entries may be from a journal that is lost.
+/// Guesses the ids of the hooks that repairs have wrapped, for a folder that is new to the journal, as when one was lost.
 /// Nobody writes an escaped command by hand, but `run --host claude -- PROGRAM` is a repair's only if hookwright has
 /// been here before.
-pub fn infer_wrapped_ids(site: HostContext, has_been_here: bool) -> BTreeSet<String> {
+pub fn infer_wrapped_ids(context: HostContext, was_used_before: bool) -> BTreeSet<String> {
     let is_escaped = |hook: &Hook| {
         hook.wrapper()
-            .is_some_and(|it| matches!(it.wrapped.command, OriginalCommand::ShellForm(_)))
+            .is_some_and(|wrapper| matches!(wrapper.wrapped.command, OriginalCommand::ShellForm(_)))
     };
-    tracked_wrapped_ids(site, |hook| {
-        has_been_here || is_escaped(hook) || hook.is_switched_off()
+    tracked_wrapped_ids(context, |hook| {
+        was_used_before || is_escaped(hook) || hook.is_switched_off()
     })
 }
 
-fn tracked_wrapped_ids(site: HostContext, is_chosen: impl Fn(&Hook) -> bool) -> BTreeSet<String> {
-    let hooks = site
+fn tracked_wrapped_ids(
+    context: HostContext,
+    is_chosen: impl Fn(&Hook) -> bool,
+) -> BTreeSet<String> {
+    let hooks = context
         .inventory
         .hooks
         .iter()
-        .filter(|hook| is_tracked_by_journal(hook) && was_wrapped_by_repair(site, hook));
+        .filter(|hook| is_tracked_by_journal(hook) && was_wrapped_by_repair(context, hook));
     hooks
         .filter(|hook| is_chosen(hook))
         .map(|hook| hook.id.clone())
@@ -149,78 +156,80 @@ pub fn update_wrapped_ids(wrapped: &mut BTreeSet<String>, before: &Inventory, af
             .filter(|hook| is_tracked_by_journal(hook) && hook.wrapper().is_some() == is_wrapped);
         hooks.map(|hook| hook.id.clone()).collect()
     };
-    let (behind, bare, were_behind) = (ids(after, true), ids(after, false), ids(before, true));
-    wrapped.retain(|id| behind.contains(id) || !bare.contains(id));
-    wrapped.extend(behind.difference(&were_behind).cloned());
+    let wrapped_now = ids(after, true);
+    let unwrapped_now = ids(after, false);
+    let wrapped_before = ids(before, true);
+    wrapped.retain(|id| wrapped_now.contains(id) || !unwrapped_now.contains(id));
+    wrapped.extend(wrapped_now.difference(&wrapped_before).cloned());
 }
 
 /// Takes the launcher out of every entry that a repair wrote, which needs no journal. Returns the files that it
 /// changes, and those that it should and cannot.
 pub fn unwrap_entries<'a>(
-    site: HostContext<'a>,
+    context: HostContext<'a>,
     wrapped: Option<&BTreeSet<String>>,
-) -> (Vec<&'a Path>, Vec<WriteError>) {
-    let mut edits = BTreeMap::<&Path, (&Document, Vec<TextEdit>)>::new();
-    let hooks = site
+) -> (Vec<&'a Path>, Vec<(PathBuf, UndoError)>) {
+    let mut edits_by_file = BTreeMap::<&Path, (&Document, Vec<TextEdit>)>::new();
+    let hooks = context
         .inventory
         .hooks
         .iter()
-        .filter(|hook| was_wrapped_by_repair(site, hook));
-    for hook in hooks.filter(|hook| !is_handwritten(site.inventory, wrapped, hook)) {
+        .filter(|hook| was_wrapped_by_repair(context, hook));
+    for hook in hooks.filter(|hook| !is_handwritten(context.inventory, wrapped, hook)) {
         let Some(command) = &hook.command else {
             continue;
         };
-        let splices = site.host.rewrite_command(
+        let edits = context.host.rewrite_command(
             hook,
             &CommandForm::Plain(command.original.clone()),
-            site.inventory,
-            site.target,
+            context.inventory,
+            context.target,
         );
-        let taken = &mut edits
+        let taken = &mut edits_by_file
             .entry(&hook.document().path)
             .or_insert((hook.document(), Vec::new()))
             .1;
         // One file may be read under two names.
-        if !splices.iter().all(|splice| taken.contains(splice)) {
-            taken.extend(splices);
+        if !edits.iter().all(|edit| taken.contains(edit)) {
+            taken.extend(edits);
         }
     }
-    let (mut changed, mut left) = (Vec::new(), Vec::new());
-    let mut leave = |path: &Path, cause: String| {
-        left.push(WriteError {
-            path: site.files.real_path(path),
-            cause,
-        })
-    };
-    for (path, (document, splices)) in edits {
-        match document.apply_edits(&splices) {
-            Some(bytes) => changed.extend(site.files.stage_bytes(path, bytes).then_some(path)),
-            None => leave(path, "its text cannot be edited without loss".into()),
+    let mut changed = Vec::new();
+    let mut left = Vec::new();
+    let mut leave = |path: &Path, error| left.push((context.files.real_path(path), error));
+    for (path, (document, edits)) in edits_by_file {
+        match document.apply_edits(&edits) {
+            Some(bytes) => {
+                if context.files.stage_bytes(path, bytes) {
+                    changed.push(path);
+                }
+            }
+            None => leave(path, UndoError::LossyEdit),
         }
     }
-    let launcher = site.target.launcher_path().unwrap_or_default();
+    let launcher = context.target.launcher_path().unwrap_or_default();
     let state_name = launcher
         .iter()
         .nth_back(2)
         .unwrap_or_default()
         .to_string_lossy();
-    for source in site
+    for hook_file in context
         .inventory
         .faults
         .iter()
-        .filter_map(|defect| defect.file.as_ref())
+        .filter_map(|fault| fault.file.as_ref())
     {
-        let document = &source.document;
+        let document = &hook_file.document;
         let names_launcher = || {
             [&*state_name, "hookwright", "--host"]
                 .iter()
-                .all(|it| document.text.contains(it))
+                .all(|word| document.text.contains(word))
         };
         if document.root.is_none()
-            && matches!(source.owner, Owner::Machine | Owner::Local)
+            && matches!(hook_file.owner, Owner::Machine | Owner::Local)
             && names_launcher()
         {
-            leave(&document.path, undo_fields::describe_parse_error(document));
+            leave(&document.path, UndoError::unparsable(document));
         }
     }
     (changed, left)

@@ -16,10 +16,10 @@ const TEMP_FILE_PREFIX: &str = ".hookwright-draft-";
 /// How long to wait before each new try at a file that another program holds open, in milliseconds.
 const RETRY_DELAYS_MS: [u64; 7] = [10, 20, 50, 100, 200, 400, 800];
 
-/// Writes a draft, and renames it into place.
+/// Writes a temporary file, and renames it into place.
 #[derive(Default)]
 pub struct AtomicWriter {
-    /// Where drafts go, so that a host never sees one. Without it, or on another disk, they go near the file.
+    /// Where temporary files go, so that a host never sees one. Without it, or on another disk, they go near the file.
     pub temp_dir: Option<PathBuf>,
 }
 
@@ -54,23 +54,23 @@ impl AtomicWriter {
         )
     }
 
-    /// On Windows a file keeps the access list of the folder in which it was made, so its draft is made near it.
+    /// On Windows a file keeps the access list of the folder in which it was made, so its temporary file is made near it.
     pub(super) fn write_temp_file(&self, path: &Path, fill: FillTempFile) -> io::Result<TempFile> {
         match &self.temp_dir {
-            Some(drafts) if !cfg!(windows) => TempFile::new(drafts, path, fill),
+            Some(temp_dir) if !cfg!(windows) => TempFile::new(temp_dir, path, fill),
             _ => TempFile::new(temp_dir_near(path), path, fill),
         }
     }
 
-    /// Renames a draft that is synced. One that turns out to lie on another disk is made again near the file.
+    /// Renames a temporary file that is synced. One that turns out to lie on another disk is made again near the file.
     pub(super) fn rename_into_place(
         &self,
-        draft: TempPath,
+        temp_file: TempPath,
         path: &Path,
         is_unchanged: &dyn Fn() -> bool,
         fill: FillTempFile,
     ) -> io::Result<()> {
-        match rename_if_unchanged(draft, path, is_unchanged) {
+        match rename_if_unchanged(temp_file, path, is_unchanged) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => rename_if_unchanged(
                 TempFile::new(temp_dir_near(path), path, fill)?.sync_and_close()?,
                 path,
@@ -83,17 +83,20 @@ impl AtomicWriter {
 
 /// Unlike `persist`, the standard rename replaces a file on Windows that node or an indexer has open.
 fn rename_if_unchanged(
-    draft: TempPath,
+    temp_file: TempPath,
     path: &Path,
     is_unchanged: &dyn Fn() -> bool,
 ) -> io::Result<()> {
-    let draft = draft.keep()?;
-    let attempt = || match is_unchanged() {
-        true => fs::rename(&draft, path),
-        false => Err(io::Error::other(CHANGED_MEANWHILE)),
+    let temp_file = temp_file.keep()?;
+    let attempt = || {
+        if is_unchanged() {
+            fs::rename(&temp_file, path)
+        } else {
+            Err(io::Error::other(CHANGED_MEANWHILE))
+        }
     };
     with_retries(attempt, is_held_open, std::thread::sleep)
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
+        .inspect_err(|_| drop(fs::remove_file(&temp_file)))
 }
 
 /// Windows' "access denied", "sharing violation" and "lock violation", which a virus scanner causes for a moment.
@@ -103,12 +106,12 @@ fn is_held_open(error: &io::Error) -> bool {
 
 pub(super) fn with_retries<T>(
     mut attempt: impl FnMut() -> io::Result<T>,
-    may_pass: impl Fn(&io::Error) -> bool,
+    is_transient: impl Fn(&io::Error) -> bool,
     mut wait: impl FnMut(Duration),
 ) -> io::Result<T> {
     for pause in RETRY_DELAYS_MS {
         match attempt() {
-            Err(error) if may_pass(&error) => wait(Duration::from_millis(pause)),
+            Err(error) if is_transient(&error) => wait(Duration::from_millis(pause)),
             outcome => return outcome,
         }
     }
@@ -117,14 +120,13 @@ pub(super) fn with_retries<T>(
 
 impl TempFile {
     fn new(folder: &Path, path: &Path, fill: FillTempFile) -> io::Result<Self> {
-        let draft = tempfile::Builder::new()
+        let temp_file = tempfile::Builder::new()
             .prefix(TEMP_FILE_PREFIX)
             .tempfile_in(folder)?;
-        inherit_owner(draft.path(), path.parent().unwrap_or(path));
-        fill(draft.path(), draft.as_file()).map(|()| Self(draft))
+        inherit_owner(temp_file.path(), path.parent().unwrap_or(path));
+        fill(temp_file.path(), temp_file.as_file()).map(|()| Self(temp_file))
     }
 
-    /// Also closes it.
     pub fn sync_and_close(self) -> io::Result<TempPath> {
         self.0
             .as_file()
@@ -141,16 +143,16 @@ pub(super) fn temp_dir_near(path: &Path) -> &Path {
         .unwrap_or(path)
 }
 
-/// Gives a draft its bytes and its mode, and the owner and extended attributes of the file at `old`.
+/// Gives a temporary file its bytes and its mode, and the owner and extended attributes of the file at `old`.
 pub(super) fn fill_with_bytes(
     old: &Path,
     bytes: &[u8],
     mode: Option<u32>,
 ) -> impl Fn(&Path, &File) -> io::Result<()> {
-    move |draft, mut file| {
+    move |temp_file, mut file| {
         file.write_all(bytes)?;
         copy_owner_and_attributes(old, file);
-        mode.map_or(Ok(()), |mode| set_mode(draft, mode))
+        mode.map_or(Ok(()), |mode| set_mode(temp_file, mode))
     }
 }
 
@@ -161,8 +163,10 @@ fn copy_owner_and_attributes(old: &Path, new: &File) {
 
     use xattr::FileExt;
 
-    let Ok(found) = fs::metadata(old) else { return };
-    let _ = fchown(new, Some(found.uid()), Some(found.gid()));
+    let Ok(metadata) = fs::metadata(old) else {
+        return;
+    };
+    let _ = fchown(new, Some(metadata.uid()), Some(metadata.gid()));
     for name in xattr::list_deref(old).into_iter().flatten() {
         if let Ok(Some(value)) = xattr::get_deref(old, &name) {
             let _ = new.set_xattr(&name, &value);
@@ -176,7 +180,7 @@ fn copy_owner_and_attributes(_old: &Path, _new: &File) {}
 /// Whether the file has a second name, from which a rename would cut it off.
 pub(super) fn is_hard_linked(path: &Path) -> bool {
     cfg_select! {
-        unix => { fs::metadata(path).is_ok_and(|found| std::os::unix::fs::MetadataExt::nlink(&found) > 1) }
+        unix => { fs::metadata(path).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1) }
         _ => {{
             let _ = path;
             false
@@ -195,7 +199,7 @@ pub(super) fn overwrite_in_place(path: &Path, old: &[u8], new: &[u8]) -> io::Res
     write(new).inspect_err(|_| drop(write(old)))
 }
 
-/// Removes the drafts that a killed run left in a folder.
+/// Removes the temporary files that a killed run left in a folder.
 pub(super) fn remove_stale_temp_files(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry
@@ -213,7 +217,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_failure_that_may_pass_is_tried_again_and_not_for_ever() {
+    fn only_a_failure_that_is_transient_is_tried_again_and_not_for_ever() {
         let busy = io::ErrorKind::ResourceBusy;
         for (kind, failures, expected) in [
             (busy, 3, (true, 3)),

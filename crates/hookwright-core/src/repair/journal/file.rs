@@ -8,15 +8,19 @@ use std::path::PathBuf;
 use anyhow::Context;
 use hookwright_run::state::StateDir;
 
-use super::release::ModifiedTimes;
-use super::{ConfigFolder, Journal, moves, version_1};
+use super::format::Journal;
+use super::home::HomeAndStateDirs;
+use super::modified_times::ModifiedTimes;
+use super::{large_files, moves, version_1};
 use crate::fs::{Files, StagedChange};
 use crate::hosts::{HOSTS, SearchRoots};
+use crate::repair::commit::{WriteError, commit};
+use crate::repair::config_folder::ConfigFolder;
 use crate::repair::content::{self, JournalContent, MAX_INLINE};
-use crate::repair::state_file::set_aside_damaged;
-use crate::repair::{LockedState, StateFile, WriteError, commit};
+use crate::repair::locked_state::LockedState;
+use crate::repair::state_file::{StateFile, set_aside_damaged};
 
-/// The most bytes of all files together that stand in the journal itself.
+/// The most bytes of all files together that are stored in the journal itself.
 const INLINE_BUDGET: usize = 4 << 20;
 
 #[derive(Default)]
@@ -43,20 +47,20 @@ impl DerefMut for JournalFile {
 
 impl JournalFile {
     /// Follows a home or a config folder that has moved, and migrates version 1. It writes nothing.
-    pub fn read(state: &StateDir, places: &SearchRoots) -> anyhow::Result<Self> {
+    pub fn read(state: &StateDir, roots: &SearchRoots) -> anyhow::Result<Self> {
         let mut stored = StateFile::<Journal>::read(state)?;
         let in_use = || {
             let files = Files::default();
-            HOSTS.map(|host| ConfigFolder::from_inventory(&host.discover(places, &files), &files))
+            HOSTS
+                .map(|host| ConfigFolder::from_inventory(&host.discover(roots, &files), &files))
+                .to_vec()
         };
-        let (journal, whereabouts) = (
-            &mut stored.content,
-            moves::HomeAndStateDirs::new(state, places),
-        );
+        let journal = &mut stored.content;
+        let dirs = HomeAndStateDirs::new(state, roots);
         if stored.is_outdated {
-            version_1::migrate(journal, state, &whereabouts, &in_use());
+            version_1::migrate(journal, state, &dirs, &in_use());
         }
-        moves::follow_moved_folders(journal, whereabouts, &in_use);
+        moves::follow_moved_folders(journal, dirs, &in_use);
         Ok(Self {
             stored,
             modified_times: ModifiedTimes::default(),
@@ -64,13 +68,13 @@ impl JournalFile {
         })
     }
 
-    /// For a writer. The records of plugins that have been updated since are dropped.
-    pub fn open_for_writing(store: &LockedState, places: &SearchRoots) -> anyhow::Result<Self> {
-        let mut file = Self::read(&store.state, places)?;
+    /// Reads the journal in order to change it. The records of plugins that have been updated since are dropped.
+    pub fn open_for_writing(locked: &LockedState, roots: &SearchRoots) -> anyhow::Result<Self> {
+        let mut file = Self::read(&locked.state, roots)?;
         if file.stored.is_outdated {
-            version_1::copy_out_large_files(&mut file.stored.content, store)?;
+            large_files::copy_out_large_files(&mut file.stored.content, locked)?;
         }
-        file.modified_times = ModifiedTimes::read(&store.state);
+        file.modified_times = ModifiedTimes::read(&locked.state);
         file.stored.content.forget_deleted();
         let replaced = file.stored.content.files.extract_if(.., |path, history| {
             !file.modified_times.history_still_applies(path, history)
@@ -88,47 +92,50 @@ impl JournalFile {
         self.stored.is_outdated
     }
 
-    /// Also sets a damaged journal aside, and then returns a notice.
-    pub fn save(&mut self, store: &LockedState) -> anyhow::Result<Option<String>> {
-        let copies = content::external_content_dir(&store.state);
+    /// Writes the journal. If the one on disk was damaged, it is set aside and a notice is returned.
+    pub fn save(&mut self, locked: &LockedState) -> anyhow::Result<Option<String>> {
+        let copies = content::external_content_dir(&locked.state);
         if self.stored.damage.is_some() && copies.exists() {
             set_aside_damaged(&copies, "")?;
         }
-        let (mut room, mut used) = (INLINE_BUDGET, BTreeSet::new());
+        let mut room = INLINE_BUDGET;
+        let mut used = BTreeSet::new();
         for content in self.stored.content.contents_mut() {
             match content {
                 JournalContent::Inline(bytes) if bytes.len() <= MAX_INLINE.min(room) => {
                     room -= bytes.len()
                 }
                 _ => {
-                    _ = content
-                        .store_externally(store)
-                        .with_context(|| format!("cannot write {}", copies.display()))?
+                    content
+                        .store_externally(locked)
+                        .with_context(|| format!("cannot write {}", copies.display()))?;
                 }
             }
             if let JournalContent::External(hash) = content {
                 used.insert(hash.clone());
             }
         }
-        let notice = self.stored.save(store)?;
-        content::remove_unused(&store.state, &used);
+        let notice = self.stored.save(locked)?;
+        content::remove_unused(&locked.state, &used);
         Ok(notice)
     }
 
     /// Writes changes to files that may have records, and notes what those files are then like.
     pub fn commit(
         &mut self,
-        store: &LockedState,
+        locked: &LockedState,
         changes: &BTreeMap<PathBuf, StagedChange>,
     ) -> Vec<WriteError> {
-        // If this run is killed, no times are better than those of the files that it has replaced.
-        let _ = fs::remove_file(ModifiedTimes::file(&store.state));
-        let refusals = commit(&store.writer, changes);
-        let written = changes
-            .keys()
-            .filter(|path| !refusals.iter().any(|refusal| refusal.path == **path));
+        // If this run is killed, the old times would make its own writes look like an update of the plugin.
+        let _ = fs::remove_file(ModifiedTimes::file(&locked.state));
+        let write_errors = commit(&locked.writer, changes);
+        let written = changes.keys().filter(|path| {
+            !write_errors
+                .iter()
+                .any(|write_error| write_error.path == **path)
+        });
         self.modified_times
-            .update_and_save(&store.state, &self.stored.content, written);
-        refusals
+            .update_and_save(&locked.state, &self.stored.content, written);
+        write_errors
     }
 }

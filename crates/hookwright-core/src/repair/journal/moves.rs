@@ -5,42 +5,15 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use hookwright_run::runtime::real_path;
-use hookwright_run::state::StateDir;
-use serde::{Deserialize, Serialize};
 
-use super::{ConfigFolder, FileHistory, Journal};
-use crate::hosts::SearchRoots;
-
-/// Real paths.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct HomeAndStateDirs {
-    pub home: PathBuf,
-    pub state: PathBuf,
-}
-
-impl HomeAndStateDirs {
-    pub fn new(state: &StateDir, places: &SearchRoots) -> Self {
-        let home = real_path(&places.home);
-        // The state folder may not be there yet.
-        let state = match state.dir().strip_prefix(&places.home) {
-            Ok(rest) => home.join(rest),
-            Err(_) => real_path(state.dir()),
-        };
-        Self { home, state }
-    }
-
-    /// Whether this is the home that `earlier` was. Two homes can also share one state folder.
-    fn was_moved_from(&self, earlier: &Self) -> bool {
-        let below_home = |it: &Self| it.state.strip_prefix(&it.home).map(Path::to_owned).ok();
-        let came_along = below_home(self).is_some() && below_home(self) == below_home(earlier);
-        self.home != earlier.home && (came_along || !earlier.home.exists())
-    }
-}
+use super::format::Journal;
+use super::home::HomeAndStateDirs;
+use crate::repair::config_folder::ConfigFolder;
 
 pub(super) fn follow_moved_folders(
     journal: &mut Journal,
     now: HomeAndStateDirs,
-    in_use: &dyn Fn() -> [ConfigFolder; 3],
+    in_use: &dyn Fn() -> Vec<ConfigFolder>,
 ) {
     if let Some(earlier) = journal.written_in.take()
         && now.was_moved_from(&earlier)
@@ -53,8 +26,8 @@ pub(super) fn follow_moved_folders(
         .iter()
         .map(|record| record.folder.clone())
         .collect();
-    let (there, gone): (Vec<_>, Vec<_>) = known.iter().partition(|folder| folder.path.exists());
-    for folder in there {
+    let (existing, gone): (Vec<_>, Vec<_>) = known.iter().partition(|folder| folder.path.exists());
+    for folder in existing {
         // It may have been moved, with a link left in its place.
         journal.rewrite_path_prefix(&folder.path, &real_path(&folder.path));
     }
@@ -75,21 +48,6 @@ pub(super) fn follow_moved_folders(
     }
 }
 
-impl FileHistory {
-    /// Whether `file` is what the last repair left, or has the bytes whose mode it changed.
-    pub fn last_record_matches(&self, file: &Path) -> bool {
-        self.changes
-            .last()
-            .is_some_and(|last| match (&last.bytes, &last.sha256) {
-                (Some(bytes), _) => bytes.after.matches_file(file),
-                (None, Some(hash)) => {
-                    crate::repair::JournalContent::External(hash.clone()).matches_file(file)
-                }
-                (None, None) => false,
-            })
-    }
-}
-
 impl Journal {
     /// The files with a record below `folder`, as relative paths.
     fn recorded_paths_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
@@ -102,14 +60,15 @@ impl Journal {
     /// Whether a file that was changed in `old` lies in `new`, as it was left.
     fn has_moved_to(&self, old: &Path, new: &Path) -> bool {
         self.recorded_paths_in(old).any(|rest| {
-            let (was, is) = (old.join(rest), new.join(rest));
+            let old_path = old.join(rest);
+            let new_path = new.join(rest);
             self.files
-                .get(&was)
-                .is_some_and(|history| history.last_record_matches(&is))
+                .get(&old_path)
+                .is_some_and(|history| history.last_record_matches(&new_path))
                 || self
                     .registrations
-                    .get(&was)
-                    .is_some_and(|registration| registration.after.matches_file(&is))
+                    .get(&old_path)
+                    .is_some_and(|registration| registration.after.matches_file(&new_path))
         })
     }
 
@@ -137,23 +96,25 @@ impl Journal {
             .map(renamed)
             .collect();
         for history in self.files.values_mut() {
-            history.folder.iter_mut().for_each(rename);
-            history
-                .release
-                .iter_mut()
-                .for_each(|release| rename(&mut release.manifest));
-            history
-                .changes
-                .iter_mut()
-                .flat_map(|record| &mut record.removed_below)
-                .for_each(rename);
+            if let Some(folder) = &mut history.folder {
+                rename(folder);
+            }
+            if let Some(release) = &mut history.release {
+                rename(&mut release.manifest);
+            }
+            for record in &mut history.changes {
+                if let Some(folder) = &mut record.removed_below {
+                    rename(folder);
+                }
+            }
         }
-        self.registrations
-            .values_mut()
-            .flat_map(|registration| &mut registration.folder)
-            .for_each(rename);
-        self.folders
-            .iter_mut()
-            .for_each(|record| rename(&mut record.folder.path));
+        for registration in self.registrations.values_mut() {
+            if let Some(folder) = &mut registration.folder {
+                rename(folder);
+            }
+        }
+        for record in &mut self.folders {
+            rename(&mut record.folder.path);
+        }
     }
 }

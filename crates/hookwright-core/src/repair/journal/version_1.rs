@@ -1,22 +1,21 @@
-//! Migrates a journal of version 1, which named no home, config folder or release, and held every file whole.
+//! Migrates a journal of version 1, which named no home, config folder or release.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Context;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use hookwright_run::state::StateDir;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::moves::HomeAndStateDirs;
-use super::release::{PluginRelease, modified_time};
-use super::{ConfigFolder, FileHistory, FolderRecord, Journal};
-use crate::repair::content::{MAX_INLINE, sha256_hex};
-use crate::repair::state_file::{StateFileFormat, StateFileText};
+use super::format::{FolderRecord, Journal};
+use super::home::HomeAndStateDirs;
+use super::modified_times::modified_time;
+use crate::repair::choices::UserChoices;
+use crate::repair::config_folder::ConfigFolder;
+use crate::repair::content::JournalContent;
+use crate::repair::history::FileHistory;
+use crate::repair::plugin_release::PluginRelease;
+use crate::repair::state_file::StateFileFormat;
 use crate::repair::undo::can_undo_by_field;
-use crate::repair::{JournalContent, LockedState, UserChoices};
 
 pub(super) fn migrate(
     journal: &mut Journal,
@@ -35,7 +34,7 @@ pub(super) fn migrate(
         journal
             .registrations
             .iter()
-            .map(|(path, it)| (path, &it.host)),
+            .map(|(path, registration)| (path, &registration.host)),
     );
     let mut folders = BTreeSet::from_iter(in_use.iter().cloned());
     for (path, host) in recorded {
@@ -83,13 +82,14 @@ pub(super) fn migrate(
                 }
             })
             .collect();
-        records
-            .into_iter()
-            .for_each(|record| journal.set_folder_record(record));
+        for record in records {
+            journal.set_folder_record(record);
+        }
     }
 }
 
-/// A folder that is gone, or has a journal of its own, whose recorded files are found in today's home.
+/// The home in which the journal was written, if that is not today's: a folder that is gone or has a journal of its
+/// own, and whose recorded files are found in today's home.
 fn detect_previous_home(journal: &Journal, now: &HomeAndStateDirs) -> Option<PathBuf> {
     let state = now.state.strip_prefix(&now.home).ok();
     let was_home = |folder: &Path| {
@@ -129,28 +129,27 @@ fn enclosing_config_folder(file: &Path) -> Option<&Path> {
         None => ["extensions", "skills", "agents"]
             .into_iter()
             .find_map(above)
-            .or_else(|| match is_own {
-                true => file.parent(),
-                false => above("hooks"),
+            .or_else(|| {
+                if is_own {
+                    file.parent()
+                } else {
+                    above("hooks")
+                }
             }),
     }
 }
 
-/// Each update in place added a record that starts from bytes which the one before had not left.
+/// Drops the records from before the last update in place, which shows as a record that starts from other bytes than
+/// the previous one left.
 fn drop_earlier_versions(history: &mut FileHistory) {
-    let (mut start, mut left) = (0, None);
-    for (at, bytes) in history
-        .changes
-        .iter()
-        .enumerate()
-        .filter_map(|(at, it)| Some((at, it.bytes.as_ref()?)))
-    {
-        if left
-            .replace(&bytes.after)
-            .is_some_and(|left| *left != bytes.before)
-        {
-            start = at;
+    let mut start = 0;
+    let mut previous: Option<&JournalContent> = None;
+    for (index, record) in history.changes.iter().enumerate() {
+        let Some(bytes) = &record.bytes else { continue };
+        if previous.is_some_and(|previous| *previous != bytes.before) {
+            start = index;
         }
+        previous = Some(&bytes.after);
     }
     history.changes.drain(..start);
 }
@@ -177,107 +176,4 @@ fn has_disabled_hooks(journal: &Journal, folder: &ConfigFolder) -> bool {
             JournalContent::Inline(bytes) => memchr::memmem::find(bytes, b"--off").is_some(),
             JournalContent::External(_) => true,
         })
-}
-
-/// Reads the old journal once more, for the large files of which only the hash was kept.
-pub(super) fn copy_out_large_files(
-    journal: &mut Journal,
-    store: &LockedState,
-) -> anyhow::Result<()> {
-    let hash = |content: &mut JournalContent| {
-        if let JournalContent::External(hash) = content {
-            Some(hash.clone())
-        } else {
-            None
-        }
-    };
-    let wanted: BTreeSet<_> = journal.contents_mut().filter_map(hash).collect();
-    if wanted.is_empty() {
-        return Ok(());
-    }
-    let path = store.state.dir().join(Journal::NAME);
-    let copy = || -> anyhow::Result<()> {
-        let text = StateFileText::open(&path)?;
-        let mut json = serde_json::Deserializer::from_reader(text.reader()?);
-        Ok(LargeFileExtractor {
-            store,
-            wanted: &wanted,
-            is_base64: false,
-        }
-        .deserialize(&mut json)?)
-    };
-    copy().with_context(|| format!("cannot migrate {}, so nothing was changed", path.display()))
-}
-
-/// Walks any JSON, holding one string at a time.
-#[derive(Clone, Copy)]
-struct LargeFileExtractor<'a> {
-    store: &'a LockedState,
-    wanted: &'a BTreeSet<String>,
-    is_base64: bool,
-}
-
-impl<'de> DeserializeSeed<'de> for LargeFileExtractor<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for LargeFileExtractor<'_> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("JSON")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        let bytes = if self.is_base64 {
-            BASE64_STANDARD.decode(text).unwrap_or_default()
-        } else {
-            text.into()
-        };
-        if bytes.len() > MAX_INLINE && self.wanted.contains(&sha256_hex(&bytes)) {
-            JournalContent::Inline(bytes.into())
-                .store_externally(self.store)
-                .map_err(E::custom)?;
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(key) = map.next_key::<String>()? {
-            map.next_value_seed(Self {
-                is_base64: key == "base64",
-                ..self
-            })?;
-        }
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(self)?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_u64<E>(self, _: u64) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_f64<E>(self, _: f64) -> Result<(), E> {
-        Ok(())
-    }
 }

@@ -17,11 +17,12 @@ pub struct LockedState {
 impl LockedState {
     /// Waits for any other writer.
     pub fn lock(state: &StateDir) -> anyhow::Result<Self> {
-        let drafts = state.dir().join("drafts");
+        let temp_dir = state.dir().join("drafts");
         let open = || {
             state.create()?;
-            create_folders(&drafts)?;
-            let (path, mut options) = (state.dir().join("lock"), File::options());
+            create_folders(&temp_dir)?;
+            let path = state.dir().join("lock");
+            let mut options = File::options();
             let lock = match options
                 .append(true)
                 .read(true)
@@ -46,14 +47,14 @@ impl LockedState {
                 state.dir().display()
             )
         })?;
-        remove_stale_temp_files(&drafts);
+        remove_stale_temp_files(&temp_dir);
         if cfg!(windows) {
             remove_stale_temp_files(state.dir());
         }
         Ok(Self {
             state: state.clone(),
             writer: AtomicWriter {
-                temp_dir: Some(drafts),
+                temp_dir: Some(temp_dir),
             },
             _lock: lock,
         })

@@ -8,61 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use hookwright_run::state::{StateDir, write_atomically};
-use hookwright_syntax::document::Document;
+
 use serde::{Deserialize, Serialize};
 
-use super::{FileHistory, Journal};
-use crate::fs::{MAX_FILE_BYTES, read_at_most};
-use crate::repair::StateFile;
-use crate::repair::state_file::StateFileFormat;
-
-const MANIFESTS: [&str; 3] = [
-    ".claude-plugin/plugin.json",
-    ".codex-plugin/plugin.json",
-    "gemini-extension.json",
-];
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct PluginRelease {
-    pub manifest: PathBuf,
-    version: Option<String>,
-}
-
-impl PluginRelease {
-    /// The release that is installed around `file`, if that is a plugin's.
-    pub fn containing(file: &Path, config_folder: &Path) -> Option<Self> {
-        let folders = file
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !config_folder.starts_with(folder));
-        let mut manifests = folders.flat_map(|folder| MANIFESTS.map(|name| folder.join(name)));
-        let manifest: PathBuf = manifests
-            .find(|manifest| manifest.is_file())?
-            .components()
-            .collect();
-        // A plugin that its author works on has its project's settings beside it, which no update replaces.
-        if file.ends_with("settings.local.json") {
-            return None;
-        }
-        Some(Self {
-            version: manifest_version(&manifest),
-            manifest,
-        })
-    }
-}
-
-fn manifest_version(manifest: &Path) -> Option<String> {
-    if !manifest.is_file() {
-        return None;
-    }
-    let bytes = read_at_most(manifest, MAX_FILE_BYTES).ok()?;
-    Some(
-        Document::parse(manifest, &bytes)
-            .get("version")?
-            .to_json()
-            .to_string(),
-    )
-}
+use super::format::Journal;
+use crate::repair::history::FileHistory;
+use crate::repair::plugin_release::{PluginRelease, manifest_version};
+use crate::repair::state_file::{StateFile, StateFileFormat};
 
 pub(super) fn modified_time(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|found| found.modified()).ok()
@@ -72,7 +24,7 @@ pub(super) fn modified_time(path: &Path) -> Option<SystemTime> {
 /// these times, only a new version in the manifest shows an update.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct ModifiedTimes {
-    /// That of the state folder's lock file, which is never written. A copy of the home that gives it a new time has
+    /// The time of the state folder's lock file, which is never written. A copy of the home that gives it a new time has
     /// given one to every file.
     lock: Option<SystemTime>,
     files: BTreeMap<PathBuf, SystemTime>,
@@ -120,7 +72,7 @@ impl ModifiedTimes {
         was_rewritten(path) == Some(false) && (has_new_bytes || !is_new_version)
     }
 
-    /// Failing to write the times is no error.
+    /// Notes the times of the `written` files and keeps those of the others. Failing to save them is no error.
     pub fn update_and_save<'a>(
         &mut self,
         state: &StateDir,
@@ -128,17 +80,19 @@ impl ModifiedTimes {
         written: impl Iterator<Item = &'a PathBuf>,
     ) {
         let mut earlier = std::mem::take(&mut self.files);
-        written.for_each(|path| _ = earlier.remove(path));
+        for path in written {
+            earlier.remove(path);
+        }
         for (path, history) in &journal.files {
             let Some(PluginRelease { manifest, .. }) = &history.release else {
                 continue;
             };
-            let own = earlier.get(path).copied().or_else(|| modified_time(path));
-            if let Some(time) = own {
+            if let Some(time) = earlier.get(path).copied().or_else(|| modified_time(path)) {
                 self.files.entry(path.clone()).or_insert(time);
             }
-            self.files
-                .extend(modified_time(manifest).map(|time| (manifest.clone(), time)));
+            if let Some(time) = modified_time(manifest) {
+                self.files.insert(manifest.clone(), time);
+            }
         }
         let stored = StateFile {
             content: std::mem::take(self),

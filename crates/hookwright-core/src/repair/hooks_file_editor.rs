@@ -1,0 +1,190 @@
+//! Adds whole hooks to a file and takes them out, for `install` and `uninstall`. Every other byte stays.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use hookwright_protocol::HostName;
+use hookwright_syntax::document::{Document, Node, TextEdit};
+use serde_json::json;
+
+use super::handlers::parse_leniently;
+use super::registration::MatcherGroup;
+use crate::fs::{Files, ReadError};
+use crate::model::{HookCommand, is_written_by_install};
+
+/// A file with `{"hooks": {EVENT: [GROUP]}}` in it.
+pub struct HooksFileEditor {
+    document: Document,
+    /// `None` for a file that is not there.
+    pub original_bytes: Option<Vec<u8>>,
+}
+
+const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
+
+/// Whether `install` wrote this handler.
+pub fn is_installed_by_us(handler: &Node) -> bool {
+    let command = handler
+        .get("command")
+        .and_then(|node| HookCommand::from_nodes(node, handler.get("args"), None));
+    command.as_ref().is_some_and(is_written_by_install)
+}
+
+impl HooksFileEditor {
+    /// Refuses a file that it cannot understand, and names the line.
+    pub fn open(files: &Files, host: HostName, path: &Path) -> anyhow::Result<Self> {
+        let found = match files.read(path) {
+            Err(ReadError::Missing) => None,
+            Err(cause) => bail!("cannot read {}: {cause}", path.display()),
+            Ok(bytes) => Some(bytes.to_vec()),
+        };
+        let parse = if host == HostName::Gemini {
+            parse_leniently
+        } else {
+            Document::parse
+        };
+        let document = parse(
+            path,
+            found.as_deref().unwrap_or(EMPTY_HOOKS_FILE.as_bytes()),
+        );
+        let refuse = |span, cause: &str| {
+            anyhow::anyhow!(
+                "{}, line {}: {cause}. Mend that, and try again",
+                path.display(),
+                document.location(span).line()
+            )
+        };
+        if let Some(error) = &document.syntax_error {
+            return Err(refuse(
+                error.span.clone(),
+                error.cause.trim_end_matches('.'),
+            ));
+        }
+        let events = document.get("hooks");
+        if let Some(node) = document
+            .root
+            .iter()
+            .chain(events)
+            .find(|node| !node.is_object())
+        {
+            return Err(refuse(
+                node.span.clone(),
+                &format!("{} stands where an object belongs", node.describe_type()),
+            ));
+        }
+        if let Some(member) = events
+            .map_or(&[][..], Node::members)
+            .iter()
+            .find(|member| !member.node.is_array())
+        {
+            return Err(refuse(
+                member.key_span.clone(),
+                &format!("`{}` is not a list", member.key),
+            ));
+        }
+        ensure!(
+            document.is_lossless,
+            "{} holds bytes that are not valid text",
+            path.display()
+        );
+        ensure!(!files.is_read_only(path), "{} is read-only", path.display());
+        Ok(Self {
+            document,
+            original_bytes: found,
+        })
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        self.document.encoding.encode(&self.document.text)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.document
+            .root
+            .as_ref()
+            .is_some_and(|root| [json!({}), json!({"hooks": {}})].contains(&root.to_json()))
+    }
+
+    /// Each chosen handler, as a group of its own.
+    pub fn groups(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Vec<MatcherGroup> {
+        let mut found = Vec::new();
+        for event in self.document.get("hooks").map_or(&[][..], Node::members) {
+            for group in event.node.items() {
+                for handler in handlers(group).iter().filter(|handler| is_chosen(handler)) {
+                    let mut alone = group.to_json();
+                    alone["hooks"] = json!([handler.to_json()]);
+                    found.push(MatcherGroup {
+                        event: event.key.clone(),
+                        group: alone,
+                    });
+                }
+            }
+        }
+        found
+    }
+
+    /// Adds a group at the end of its event's list, because Codex's approvals go by position.
+    pub fn add(&mut self, MatcherGroup { event, group }: &MatcherGroup) -> anyhow::Result<()> {
+        let document = &self.document;
+        let root = document.root.as_ref().context("the file is empty")?;
+        let edit = match root.get("hooks").map(|events| (events, events.get(event))) {
+            Some((_, Some(list))) => document.append_item(list, &group.to_string()),
+            Some((events, None)) => {
+                document.add_member(events, event, &json!([group]).to_string(), "")
+            }
+            None => document.add_member(root, "hooks", &json!({event: [group]}).to_string(), ""),
+        };
+        self.edit(edit)?;
+        if self.original_bytes.is_none() {
+            let whole = self
+                .document
+                .root
+                .as_ref()
+                .map(Node::to_json)
+                .unwrap_or_default();
+            self.document = Document::parse(&self.document.path, format!("{whole:#}\n").as_bytes());
+        }
+        Ok(())
+    }
+
+    /// Removes the chosen handlers, and the groups and events that held nothing else.
+    pub fn remove(&mut self, is_chosen: &dyn Fn(&Node) -> bool) -> anyhow::Result<()> {
+        while let Some(edit) = self.first_removal(is_chosen) {
+            self.edit(edit)?;
+        }
+        Ok(())
+    }
+
+    fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<TextEdit> {
+        let document = &self.document;
+        let events = document.get("hooks")?;
+        events.members().iter().find_map(|event| {
+            event
+                .node
+                .items()
+                .iter()
+                .enumerate()
+                .find_map(|(index, group)| {
+                    let position = handlers(group).iter().position(is_chosen)?;
+                    match (handlers(group).len(), event.node.items().len()) {
+                        (1, 1) => document.remove_member(events, &event.key),
+                        (1, _) => Some(document.remove_item(&event.node, index)),
+                        _ => Some(document.remove_item(group.get("hooks")?, position)),
+                    }
+                })
+        })
+    }
+
+    fn edit(&mut self, edit: TextEdit) -> anyhow::Result<()> {
+        let path = self.document.path.clone();
+        let bytes = self
+            .document
+            .apply_edits(&[edit])
+            .with_context(|| format!("cannot edit {}", path.display()))?;
+        self.document = parse_leniently(&path, &bytes);
+        Ok(())
+    }
+}
+
+fn handlers(group: &Node) -> &[Node] {
+    group.get("hooks").map_or(&[], Node::items)
+}
