@@ -78,7 +78,7 @@ enum Verb {
     /// Start a hook on whatever this machine has
     #[command(override_help = hookwright_run::launch::HELP)]
     Run,
-    /// Repair with nobody watching, as the hooks of `install` do
+    /// Repair without asking anything, as the hooks of `install` do
     Heal(heal::HealArgs),
     /// The built-in hooks: rescue dead turns, and fence subagents
     #[command(subcommand)]

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use hookwright_core::model::Hook;
+use hookwright_protocol::keys::entry::COMMAND;
 use hookwright_protocol::wrapped::OriginalCommand;
 use serde_json::{Value, json};
 
@@ -55,10 +56,9 @@ pub fn list_text(status: &StatusReport) -> String {
                 .filter(|matcher| !matcher.is_empty())
                 .map(|matcher| format!("  on {}", truncate(matcher)));
             let condition_text = hook
-                .handler
-                .get_str("if")
+                .condition()
                 .map(|condition| format!("  if {}", truncate(condition)));
-            let kind = if hook.handler_type() == "command" {
+            let kind = if hook.handler_type() == COMMAND {
                 String::new()
             } else {
                 format!("{}: ", sanitise(hook.handler_type()))
@@ -97,7 +97,7 @@ pub fn list_json(status: &StatusReport) -> Value {
             "line": hook.location(&hook.handler.span).line(),
             "event": hook.event,
             "matcher": hook.matcher.as_ref().map(|node| node.to_json()),
-            "if": hook.handler.get_str("if"),
+            "if": hook.condition(),
             "type": hook.handler_type(),
             "command": command,
             "args": args,

@@ -22,7 +22,7 @@ pub mod which;
 
 pub use diff::*;
 pub use explain::{rule_index_text, rule_json, rule_text};
-pub use findings::{display_path, finding_json, finding_subject};
+pub use findings::{display_path, finding_json};
 pub use list::*;
 pub use patch::*;
 pub use snippet::render_findings;

@@ -263,8 +263,7 @@ pub fn switch_text(selected: &SelectedHooks, is_enabled: bool, patched: &PatchRe
     for hook in &selected.hooks {
         let title = host(hook.host).map_or("", |host| host.display_name());
         let condition = hook
-            .handler
-            .get_str("if")
+            .condition()
             .map(|condition| format!(", if {}", sanitise(condition)))
             .unwrap_or_default();
         let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));

@@ -7,7 +7,8 @@ use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Severity};
 use serde_json::{Value, json};
 
-use super::findings::{display_path, finding_json, finding_subject, render_findings};
+use super::findings::{display_path, finding_json, finding_subject};
+use super::snippet::render_findings;
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
 use crate::commands::local_hooks::{HookStateCounts, StatusReport};
 

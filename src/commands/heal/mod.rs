@@ -7,10 +7,9 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use clap::Parser;
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, answer};
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::{FailureKind, FailureRecord, StateDir};
-use serde_json::json;
 
 use self::unattended::{HealOptions, HealResult, heal};
 use super::args::{OutputFormat, clap_error_summary, print_clap_error};
@@ -18,7 +17,7 @@ use super::exit::Exit;
 use super::stack::on_large_stack;
 use crate::output;
 
-/// Repair with nobody watching, as the hooks of `install` do
+/// Repair without asking anything, as the hooks of `install` do
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright heal")]
 pub(super) struct HealArgs {
@@ -124,5 +123,5 @@ fn report_failure(kind: FailureKind, reason: String, is_quiet: bool) {
 }
 
 fn print_system_message(line: &str) {
-    output::print_json_text(&json!({"systemMessage": line}).to_string());
+    output::print_json_text(&answer::notice(line).to_string());
 }

@@ -1,4 +1,4 @@
-//! `heal`: `patch` with nobody watching.
+//! One run of `heal`: it repairs as `patch` does, but asks nothing, and logs what it did.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,11 +7,11 @@ use std::time::Instant;
 use hookwright_core::hosts::HOSTS;
 use hookwright_core::model::Owner;
 use hookwright_core::repair::{
-    HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope, StateFile, WatchList,
-    WatchSnapshot, WatchStatus,
+    ConfigFolder, HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope,
+    StateFile, WatchList, WatchSnapshot, WatchStatus,
 };
 use hookwright_core::rules;
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, all_specs};
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::StateDir;
 
@@ -21,14 +21,6 @@ use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
 use crate::commands::patch::apply::patch_locked;
 use crate::commands::patch::result::PatchResult;
-
-/// The variables that move a host's files.
-const HOST_FOLDER_VARIABLES: [&str; 4] = [
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_PLUGIN_CACHE_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct HealOptions {
@@ -47,8 +39,10 @@ pub struct HealResult {
 
 impl HealOptions {
     fn watch_list(&self, state: &StateDir, environment: &Environment) -> WatchList {
-        let folders =
-            HOST_FOLDER_VARIABLES.map(|name| environment.var_str(name).unwrap_or_default());
+        let folders: Vec<_> = all_specs()
+            .flat_map(|spec| spec.folders.variables)
+            .map(|name| environment.var_str(name).unwrap_or_default())
+            .collect();
         WatchList::new(
             state,
             &format!(
@@ -166,10 +160,11 @@ fn record_calling_host(
         {
             continue;
         }
-        let inventory = host.discover(&local.roots, &local.files);
+        let config_dir = host.config_dir(&local.roots);
+        let folder = ConfigFolder::new(host.name(), &config_dir, &local.files);
         // A session that starts with the hook has been set up again.
         let is_uninstalled = local
-            .heal_state(&heal_states.content, &inventory)
+            .heal_state(&heal_states.content, &folder)
             .is_uninstalled
             && (options.changed_only || !is_caller);
         if is_uninstalled {
@@ -178,7 +173,7 @@ fn record_calling_host(
             let path = local.roots.environment.var_str("PATH").map(String::from);
             is_changed |= local.set_heal_state(
                 &mut heal_states.content,
-                &inventory,
+                &folder,
                 HealState::new(path, false),
             );
         }

@@ -25,7 +25,7 @@ use crate::output;
 pub(super) struct InstallArgs {
     #[command(flatten)]
     host_args: HostArgs,
-    /// What the stop guard does about a turn that ends with nothing done [default: as it is, or else observe]
+    /// What the stop guard does about a turn that ends with nothing done [default: the installed mode, or else observe]
     #[arg(long, value_enum, value_name = "MODE")]
     guard: Option<GuardMode>,
     /// Put the command `hookwright` on PATH without asking

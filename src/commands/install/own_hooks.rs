@@ -6,6 +6,8 @@ use anyhow::Context;
 use hookwright_core::hosts::Host;
 use hookwright_core::model::Inventory;
 use hookwright_core::repair::MatcherGroup;
+use hookwright_protocol::EventKind;
+use hookwright_protocol::keys::entry::{ARGS, COMMAND, HOOKS, TIMEOUT, TYPE};
 use hookwright_protocol::wrapped::hookwright_command_line;
 use serde_json::json;
 
@@ -31,26 +33,26 @@ pub(super) fn own_hook_groups(
             .to_str()
             .with_context(|| format!("{} is not valid text", program.display()))?;
         let mut handler = if inventory.has_exec_form {
-            json!({"type": "command", "command": program, "args": args})
+            json!({TYPE: COMMAND, COMMAND: program, ARGS: args})
         } else {
             let line =
                 hookwright_command_line(program, args, host.name(), local.roots.environment.os());
-            json!({"type": "command", "command": line})
+            json!({TYPE: COMMAND, COMMAND: line})
         };
-        let timeout = if host.timeout_is_milliseconds() {
-            seconds * 1000
-        } else {
-            seconds
-        };
-        handler["timeout"] = timeout.into();
+        let milliseconds_per_unit = host.spec().entry.timeout_unit.as_millis() as u64;
+        handler[TIMEOUT] = (seconds * 1000 / milliseconds_per_unit).into();
         anyhow::Ok(MatcherGroup {
             event: event.into(),
-            group: json!({"hooks": [handler]}),
+            group: json!({HOOKS: [handler]}),
         })
     };
+    let session_start = host
+        .spec()
+        .event_of_kind(EventKind::SessionStart)
+        .context("the host has no event for the start of a session")?;
     let mut groups = vec![
         group(
-            "SessionStart",
+            session_start.name,
             healer,
             &["heal", "--announce", "--from", name],
             HEAL_TIMEOUT_SECONDS,

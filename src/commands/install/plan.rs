@@ -14,6 +14,7 @@ pub enum GuardMode {
     On,
     /// Log dead turns, and never block
     Observe,
+    /// Add no stop guard
     Off,
 }
 

@@ -10,6 +10,7 @@ use hookwright_core::repair::{
     ConfigFolder, HealState, HealStates, HooksFileEditor, Journal, JournalContent, LockedState,
     MatcherGroup, Registration, StateFile, is_installed_by_us,
 };
+use hookwright_protocol::keys::entry::HOOKS;
 use hookwright_syntax::document::Node;
 
 use super::generated_files;
@@ -57,10 +58,11 @@ pub fn install(local: &LocalContext, options: &InstallOptions) -> anyhow::Result
         );
         if let Ok(notice) = &outcome {
             installed.notices.extend(notice.clone());
-            let path = local.heal_state(&heal_states.content, &inventory).path;
+            let folder = local.config_folder(&inventory);
+            let path = local.heal_state(&heal_states.content, &folder).path;
             local.set_heal_state(
                 &mut heal_states.content,
-                &inventory,
+                &folder,
                 HealState::new(path, false),
             );
         }
@@ -143,7 +145,7 @@ fn install_for_host(
                 is_installed_by_us(handler)
                     && !wanted
                         .iter()
-                        .any(|group| group.group["hooks"][0] == handler.to_json())
+                        .any(|group| group.group[HOOKS][0] == handler.to_json())
             })?;
             let present = file.groups(&is_installed_by_us);
             for group in wanted.iter().filter(|group| !present.contains(group)) {

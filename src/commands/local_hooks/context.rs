@@ -103,25 +103,22 @@ impl LocalContext {
         Ok(journal)
     }
 
-    pub fn heal_state(&self, heal_states: &HealStates, inventory: &Inventory) -> HealState {
-        heal_states.get(
-            &ConfigFolder::from_inventory(inventory, &self.files),
-            &self.files.real_path(&self.roots.home),
-        )
+    pub fn config_folder(&self, inventory: &Inventory) -> ConfigFolder {
+        ConfigFolder::from_inventory(inventory, &self.files)
     }
 
-    /// Stores the state of this host's config folder, and says whether that changed anything.
+    pub fn heal_state(&self, states: &HealStates, folder: &ConfigFolder) -> HealState {
+        states.get(folder, &self.files.real_path(&self.roots.home))
+    }
+
+    /// Stores the state of a config folder, and says whether that changed anything.
     pub fn set_heal_state(
         &self,
-        heal_states: &mut HealStates,
-        inventory: &Inventory,
-        heal_state: HealState,
+        states: &mut HealStates,
+        folder: &ConfigFolder,
+        state: HealState,
     ) -> bool {
-        heal_states.set(
-            &ConfigFolder::from_inventory(inventory, &self.files),
-            &self.files.real_path(&self.roots.home),
-            heal_state,
-        )
+        states.set(folder, &self.files.real_path(&self.roots.home), state)
     }
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
@@ -130,7 +127,10 @@ impl LocalContext {
         let heal_states = StateFile::<HealStates>::read(&self.state)
             .map(|stored| stored.content)
             .unwrap_or_default();
-        if let Some(path) = self.heal_state(&heal_states, inventory).path {
+        if let Some(path) = self
+            .heal_state(&heal_states, &self.config_folder(inventory))
+            .path
+        {
             environment.set("PATH", path);
         }
         let home = self.files.real_path(&self.roots.home);

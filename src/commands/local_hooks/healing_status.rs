@@ -54,7 +54,10 @@ pub fn healing_status(local: &LocalContext, status: &StatusReport) -> HealingSta
             ))
         });
         let heal_hooks: Vec<_> = heal_hooks.collect();
-        let has_fired = local.heal_state(&heal_states, inventory).path.is_some();
+        let has_fired = local
+            .heal_state(&heal_states, &local.config_folder(inventory))
+            .path
+            .is_some();
         if heal_hooks.is_empty() {
             HealerState::NotInstalled
         } else if heal_hooks

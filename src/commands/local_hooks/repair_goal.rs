@@ -7,6 +7,7 @@ use hookwright_core::hosts::{CommandForm, HostContext};
 use hookwright_core::model::{Finding, Hook, RepairAction, Rule, Unattended};
 use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
 use hookwright_core::rules;
+use hookwright_protocol::keys::entry::{MATCHER, TIMEOUT};
 use hookwright_syntax::document::{Node, Span};
 
 use super::broken_launcher;
@@ -185,7 +186,7 @@ fn needs_user_review(finding: &Finding) -> bool {
 /// Whether the span overlaps a matcher or a timeout.
 fn touches_matcher_or_timeout(node: &Node, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
-    ["matcher", "timeout"]
+    [MATCHER, TIMEOUT]
         .iter()
         .filter_map(|key| node.get(key))
         .any(overlaps)

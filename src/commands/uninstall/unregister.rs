@@ -32,7 +32,7 @@ pub fn uninstall(local: &LocalContext) -> anyhow::Result<UninstallResult> {
     for (_, inventory) in &found.hosts {
         local.set_heal_state(
             &mut heal_states.content,
-            inventory,
+            &local.config_folder(inventory),
             HealState::new(None, true),
         );
     }

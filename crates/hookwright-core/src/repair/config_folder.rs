@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::HostName;
 use serde::{Deserialize, Serialize};
 
 use crate::fs::Files;
@@ -16,11 +17,15 @@ pub struct ConfigFolder {
 }
 
 impl ConfigFolder {
-    pub fn from_inventory(inventory: &Inventory, files: &Files) -> Self {
+    pub fn new(host: HostName, config_dir: &Path, files: &Files) -> Self {
         Self {
-            host: inventory.host.as_str().into(),
-            path: files.real_path(&inventory.config_dir),
+            host: host.as_str().into(),
+            path: files.real_path(config_dir),
         }
+    }
+
+    pub fn from_inventory(inventory: &Inventory, files: &Files) -> Self {
+        Self::new(inventory.host, &inventory.config_dir, files)
     }
 
     /// Whether a record of this host and folder is its own. A record of version 1 may name no folder.

@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use foldhash::HashMap;
+use hookwright_protocol::keys::entry::{
+    ARGS, COMMAND, CONDITION, HOOKS, MATCHER, PROMPT, TOOL, URL,
+};
 use hookwright_syntax::document::{Document, Node, Syntax};
 use serde_json::json;
 
 /// The fields by which a handler is recognised.
-const IDENTITY_FIELDS: [&str; 5] = ["command", "args", "prompt", "url", "tool"];
+const IDENTITY_FIELDS: [&str; 5] = [COMMAND, ARGS, PROMPT, URL, TOOL];
 /// A handler, and where it stands in its file.
 pub(super) struct LocatedHandler<'a> {
     pub node: &'a Node,
@@ -32,8 +35,9 @@ impl LocatedHandler<'_> {
     }
 
     fn identity_and_matcher(&self) -> String {
-        let matcher = self.group.and_then(|group| group.get("matcher"));
-        self.identity() + &json!([matcher.map(Node::to_json), self.node.get_str("if")]).to_string()
+        let matcher = self.group.and_then(|group| group.get(MATCHER));
+        self.identity()
+            + &json!([matcher.map(Node::to_json), self.node.get_str(CONDITION)]).to_string()
     }
 
     fn full_identity(&self) -> String {
@@ -45,7 +49,7 @@ impl LocatedHandler<'_> {
 pub(super) fn find_handlers(document: &Document) -> Vec<LocatedHandler<'_>> {
     fn collect<'a>(position: LocatedHandler<'a>, found: &mut Vec<LocatedHandler<'a>>) {
         let node = position.node;
-        if node.get("hooks").is_none()
+        if node.get(HOOKS).is_none()
             && IDENTITY_FIELDS
                 .iter()
                 .any(|key| node.get_str(key).is_some())
@@ -53,13 +57,13 @@ pub(super) fn find_handlers(document: &Document) -> Vec<LocatedHandler<'_>> {
             return found.push(position);
         }
         for member in node.members() {
-            let is_event = member.node.is_array() && member.key != "hooks";
+            let is_event = member.node.is_array() && member.key != HOOKS;
             let event = if is_event {
                 Some((node, member.key.as_str()))
             } else {
                 position.event
             };
-            let group = (position.event.is_some() && member.key == "hooks").then_some(node);
+            let group = (position.event.is_some() && member.key == HOOKS).then_some(node);
             collect(
                 LocatedHandler {
                     node: &member.node,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use hookwright_protocol::HostName;
+use hookwright_protocol::keys::entry::{ARGS, COMMAND, HOOKS};
 use hookwright_syntax::document::{Document, Node, TextEdit};
 use serde_json::json;
 
@@ -24,8 +25,8 @@ const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
 /// Whether `install` wrote this handler.
 pub fn is_installed_by_us(handler: &Node) -> bool {
     let command = handler
-        .get("command")
-        .and_then(|node| HookCommand::from_nodes(node, handler.get("args"), None));
+        .get(COMMAND)
+        .and_then(|node| HookCommand::from_nodes(node, handler.get(ARGS), None));
     command.as_ref().is_some_and(is_written_by_install)
 }
 
@@ -37,7 +38,7 @@ impl HooksFileEditor {
             Err(cause) => bail!("cannot read {}: {cause}", path.display()),
             Ok(bytes) => Some(bytes.to_vec()),
         };
-        let parse = if host == HostName::Gemini {
+        let parse = if host.spec().entry.allows_comments {
             parse_leniently
         } else {
             Document::parse
@@ -59,7 +60,7 @@ impl HooksFileEditor {
                 error.cause.trim_end_matches('.'),
             ));
         }
-        let events = document.get("hooks");
+        let events = document.get(HOOKS);
         if let Some(node) = document
             .root
             .iter()
@@ -101,17 +102,17 @@ impl HooksFileEditor {
         self.document
             .root
             .as_ref()
-            .is_some_and(|root| [json!({}), json!({"hooks": {}})].contains(&root.to_json()))
+            .is_some_and(|root| [json!({}), json!({HOOKS: {}})].contains(&root.to_json()))
     }
 
     /// Each chosen handler, as a group of its own.
     pub fn groups(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Vec<MatcherGroup> {
         let mut found = Vec::new();
-        for event in self.document.get("hooks").map_or(&[][..], Node::members) {
+        for event in self.document.get(HOOKS).map_or(&[][..], Node::members) {
             for group in event.node.items() {
                 for handler in handlers(group).iter().filter(|handler| is_chosen(handler)) {
                     let mut alone = group.to_json();
-                    alone["hooks"] = json!([handler.to_json()]);
+                    alone[HOOKS] = json!([handler.to_json()]);
                     found.push(MatcherGroup {
                         event: event.key.clone(),
                         group: alone,
@@ -126,12 +127,12 @@ impl HooksFileEditor {
     pub fn add(&mut self, MatcherGroup { event, group }: &MatcherGroup) -> anyhow::Result<()> {
         let document = &self.document;
         let root = document.root.as_ref().context("the file is empty")?;
-        let edit = match root.get("hooks").map(|events| (events, events.get(event))) {
+        let edit = match root.get(HOOKS).map(|events| (events, events.get(event))) {
             Some((_, Some(list))) => document.append_item(list, &group.to_string()),
             Some((events, None)) => {
                 document.add_member(events, event, &json!([group]).to_string(), "")
             }
-            None => document.add_member(root, "hooks", &json!({event: [group]}).to_string(), ""),
+            None => document.add_member(root, HOOKS, &json!({event: [group]}).to_string(), ""),
         };
         self.edit(edit)?;
         if self.original_bytes.is_none() {
@@ -156,7 +157,7 @@ impl HooksFileEditor {
 
     fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<TextEdit> {
         let document = &self.document;
-        let events = document.get("hooks")?;
+        let events = document.get(HOOKS)?;
         events.members().iter().find_map(|event| {
             event
                 .node
@@ -168,7 +169,7 @@ impl HooksFileEditor {
                     match (handlers(group).len(), event.node.items().len()) {
                         (1, 1) => document.remove_member(events, &event.key),
                         (1, _) => Some(document.remove_item(&event.node, index)),
-                        _ => Some(document.remove_item(group.get("hooks")?, position)),
+                        _ => Some(document.remove_item(group.get(HOOKS)?, position)),
                     }
                 })
         })
@@ -186,5 +187,5 @@ impl HooksFileEditor {
 }
 
 fn handlers(group: &Node) -> &[Node] {
-    group.get("hooks").map_or(&[], Node::items)
+    group.get(HOOKS).map_or(&[], Node::items)
 }

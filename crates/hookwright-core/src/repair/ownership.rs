@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hookwright_protocol::keys::entry::CONDITION;
 use hookwright_syntax::document::Syntax;
 
 use super::manual;
@@ -103,7 +104,7 @@ pub(super) fn changed_hooks<'a>(
     if repair.actions.iter().any(is_switch) {
         duplicates.retain(|duplicate| {
             duplicate.matcher_text() == hook.matcher_text()
-                && duplicate.handler.get("if") == hook.handler.get("if")
+                && duplicate.handler.get(CONDITION) == hook.handler.get(CONDITION)
         });
     }
     duplicates

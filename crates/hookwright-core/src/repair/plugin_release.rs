@@ -2,16 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::all_specs;
 use hookwright_syntax::document::Document;
 use serde::{Deserialize, Serialize};
 
 use crate::fs::{MAX_FILE_BYTES, read_at_most};
-
-const MANIFESTS: [&str; 3] = [
-    ".claude-plugin/plugin.json",
-    ".codex-plugin/plugin.json",
-    "gemini-extension.json",
-];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct PluginRelease {
@@ -26,7 +21,8 @@ impl PluginRelease {
             .ancestors()
             .skip(1)
             .take_while(|folder| !config_folder.starts_with(folder));
-        let mut manifests = folders.flat_map(|folder| MANIFESTS.map(|name| folder.join(name)));
+        let mut manifests = folders
+            .flat_map(|folder| all_specs().map(|spec| folder.join(spec.folders.plugin_manifest)));
         let manifest: PathBuf = manifests
             .find(|manifest| manifest.is_file())?
             .components()

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hookwright_protocol::HostName;
+use hookwright_protocol::UnixShell;
+use hookwright_protocol::keys::entry::{ARGS, COMMAND};
 use hookwright_protocol::wrapped::{OnFailure, OriginalCommand, unescape};
 use hookwright_run::state::StateDir;
 use hookwright_syntax::document::{Document, TextEdit};
@@ -36,16 +37,17 @@ pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
             .as_str()
             .is_some_and(|line| line.contains(" -e \"") || line.contains(" --escaped -- ")),
     };
-    // On a zsh account, a Codex entry leaves the shell to the launcher.
+    // Where the host uses the account's own shell and that is zsh, a repair leaves the dialect to the launcher.
     let has_fitting_dialect = match entry.command {
-        OriginalCommand::ShellForm(_) => entry.dialect.is_some() || hook.host == HostName::Codex,
+        OriginalCommand::ShellForm(_) => {
+            entry.dialect.is_some() || hook.host.spec().shell.unix == UnixShell::Login
+        }
         OriginalCommand::ExecForm(_) => entry.dialect.is_none(),
     };
-    let fails_closed = |other: &Rc<Hook>| {
-        context.host.fails_closed(other) && context.host.deduplicates(hook, other)
-    };
+    let fails_closed =
+        |other: &Rc<Hook>| other.fails_closed() && context.host.deduplicates(hook, other);
     let is_asked_to_block =
-        || context.host.fails_closed(hook) || context.inventory.hooks.iter().any(fails_closed);
+        || hook.fails_closed() || context.inventory.hooks.iter().any(fails_closed);
     names_our_launcher
         && has_repair_syntax
         && entry.host.is_some()
@@ -108,7 +110,7 @@ fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Ho
     let original = parse_leniently(&hook.document().path, &first.unwrap_or_default());
     let commands = find_handlers(&original).into_iter();
     let mut commands = commands.filter_map(|handler| {
-        HookCommand::from_nodes(handler.node.get("command")?, handler.node.get("args"), None)
+        HookCommand::from_nodes(handler.node.get(COMMAND)?, handler.node.get(ARGS), None)
     });
     commands.any(|old| {
         old.wrapper.is_some()

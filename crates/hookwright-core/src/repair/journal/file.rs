@@ -52,7 +52,7 @@ impl JournalFile {
         let in_use = || {
             let files = Files::default();
             HOSTS
-                .map(|host| ConfigFolder::from_inventory(&host.discover(roots, &files), &files))
+                .map(|host| ConfigFolder::new(host.name(), &host.config_dir(roots), &files))
                 .to_vec()
         };
         let journal = &mut stored.content;

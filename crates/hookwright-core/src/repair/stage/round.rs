@@ -152,9 +152,7 @@ impl<'f> Round<'_, 'f> {
             .flat_map(|finding| &first_repair(finding).actions)
             .collect();
         let changed = changed_hooks(self.context, hook, first_repair(chosen[0]));
-        let fails_closed = changed
-            .iter()
-            .any(|hook| self.context.host.fails_closed(hook));
+        let fails_closed = changed.iter().any(|hook| hook.fails_closed());
         let mut all_edits = Vec::new();
         for hook in changed {
             match rewrite_entry(self.context, hook, &edits, &actions, fails_closed) {

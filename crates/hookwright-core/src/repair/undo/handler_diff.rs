@@ -3,19 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use hookwright_protocol::all_specs;
+use hookwright_protocol::keys::entry::{COMMAND, HOOKS};
 use hookwright_syntax::document::{Document, TextEdit};
 
 use crate::repair::handlers::{LocatedHandler, find_handlers, match_handlers, parse_leniently};
 
-/// The fields that say what is started, which stay in the handler however its file is reshaped.
-const COMMAND_FIELDS: [&str; 6] = [
-    "command",
-    "args",
-    "commandWindows",
-    "command_windows",
-    "bash",
-    "powershell",
-];
+/// Whether the field says what is started. Such a field stays in the handler however its file is reshaped.
+fn is_command_key(key: &str) -> bool {
+    all_specs().any(|spec| spec.entry.command_keys.contains(&key))
+}
 
 /// A file's handlers on both sides of a repair, which adds none, removes none and keeps their order.
 pub(super) struct HandlerDiff<'a> {
@@ -56,7 +53,7 @@ impl<'a> HandlerDiff<'a> {
                     .iter()
                     .chain(new.members())
                     .map(|member| member.key.as_str());
-                keys.extend(named.filter(|key| *key != "hooks" && old.get(key) != new.get(key)));
+                keys.extend(named.filter(|key| *key != HOOKS && old.get(key) != new.get(key)));
             }
         }
         let mut bytes = now.to_vec();
@@ -89,9 +86,7 @@ impl<'a> HandlerDiff<'a> {
             let Some(now) = positions[index].and_then(|position| present.get(position)) else {
                 continue;
             };
-            if !before.key_path.eq_ignore_ascii_case(&after.key_path)
-                && !COMMAND_FIELDS.contains(&key)
-            {
+            if !before.key_path.eq_ignore_ascii_case(&after.key_path) && !is_command_key(key) {
                 continue;
             }
             let mut nodes = vec![(before.node, after.node, now.node)];
@@ -102,7 +97,7 @@ impl<'a> HandlerDiff<'a> {
                 if old.get(key) != new.get(key) && node.get(key) == new.get(key) {
                     edits.extend(match old.get(key) {
                         Some(value) => {
-                            Some(document.set_member(node, key, value.to_json(), "command"))
+                            Some(document.set_member(node, key, value.to_json(), COMMAND))
                         }
                         None => document.remove_member(node, key),
                     });
