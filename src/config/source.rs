@@ -31,11 +31,7 @@ impl ConfigSource {
     }
 
     pub(super) fn location(&self, span: Span) -> Location {
-        Location {
-            file: self.path.clone(),
-            text: self.text.clone(),
-            span,
-        }
+        Location::new(self.path.clone(), self.text.clone(), span)
     }
 
     /// An error that names the file and the line.

@@ -100,7 +100,8 @@ impl Excerpt {
     /// `None` for a finding about a whole file, and for an empty line.
     fn of(location: &Location) -> Option<Self> {
         let text = &*location.text;
-        let start = text.floor_char_boundary(location.span.start);
+        let span = location.span_in_text();
+        let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |offset| offset + 1);
         let line_end = text[start..]
             .find('\n')
@@ -108,9 +109,7 @@ impl Excerpt {
         if location.span == (0..0) || line_start == line_end {
             return None;
         }
-        let end = text
-            .floor_char_boundary(location.span.end)
-            .clamp(start, line_end);
+        let end = text.floor_char_boundary(span.end).clamp(start, line_end);
         let before = tail(&text[line_start..start]);
         let marked = head(&text[start..end], MARKED_CHARS);
         let after = head(text[end..line_end].trim_end(), AFTER_CHARS);
@@ -150,11 +149,7 @@ mod tests {
     use crate::output::is_unsafe_to_print;
 
     fn drawn(text: &str, span: Span) -> String {
-        let location = Location {
-            file: "x.sh".into(),
-            text: text.into(),
-            span,
-        };
+        let location = Location::new("x.sh".into(), text.into(), span);
         let heading = Group::with_title(Level::ERROR.primary_title("wrong"));
         let drawn = render(
             heading,

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::ffi::OsStr;
 
+use foldhash::HashMap;
 use hookwright_core::model::{Finding, Severity};
-use hookwright_core::rules::drop_largest_texts;
 use hookwright_core::target::System;
 use hookwright_protocol::HostName;
 
 const MAX_FINDINGS: usize = 10_000;
-const MAX_NEW_TEXT: usize = 4 << 20;
+/// This many of a file's gravest findings are kept before any more of another file's.
+const SHARE_PER_FILE: usize = 100;
 
 /// Findings, of which only the gravest are kept once there are too many to hold.
 #[derive(Default)]
@@ -17,24 +18,11 @@ pub(super) struct CappedFindings {
     findings: Vec<Finding>,
     /// How many were left out, some perhaps once for each system.
     omitted: usize,
-    /// The bytes of text that have come in since the largest texts were last dropped.
-    new_text: usize,
 }
 
 impl CappedFindings {
     pub fn push(&mut self, finding: Finding) {
-        if self
-            .findings
-            .last()
-            .is_none_or(|last| last.location.file != finding.location.file)
-        {
-            self.new_text += finding.location.text.len();
-        }
         self.findings.push(finding);
-        if self.new_text > MAX_NEW_TEXT {
-            drop_largest_texts(&mut self.findings);
-            self.new_text = 0;
-        }
         if self.findings.len() >= MAX_FINDINGS + MAX_FINDINGS / 5 {
             self.merge_and_truncate();
         }
@@ -58,11 +46,22 @@ impl CappedFindings {
 
     fn merge_and_truncate(&mut self) {
         self.findings = merge(std::mem::take(&mut self.findings));
-        if self.findings.len() > MAX_FINDINGS {
-            self.findings
-                .sort_by_key(|finding| Reverse(finding.severity));
-            self.omitted += self.findings.drain(MAX_FINDINGS..).len();
+        if self.findings.len() <= MAX_FINDINGS {
+            return;
         }
+        self.omitted += self.findings.len() - MAX_FINDINGS;
+        self.findings
+            .sort_by_key(|finding| Reverse(finding.severity));
+        let mut counts = HashMap::<_, usize>::default();
+        let (mut within_share, surplus): (Vec<_>, Vec<_>) =
+            self.findings.drain(..).partition(|finding| {
+                let count = counts.entry(finding.location.file.clone()).or_default();
+                *count += 1;
+                *count <= SHARE_PER_FILE
+            });
+        within_share.extend(surplus);
+        within_share.truncate(MAX_FINDINGS);
+        self.findings = within_share;
     }
 }
 

@@ -183,12 +183,7 @@ impl Case {
     }
 
     pub(super) fn line(&self, span: Span) -> usize {
-        Location {
-            file: PathBuf::new(),
-            text: self.text.as_str().into(),
-            span,
-        }
-        .line()
+        Location::new(PathBuf::new(), self.text.as_str().into(), span).line()
     }
 
     fn timeout(&self) -> Result<Option<Duration>> {

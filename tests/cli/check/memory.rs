@@ -150,22 +150,7 @@ fn a_scripts_findings_are_the_same_beside_hostile_and_huge_scripts() {
         "x".repeat(200_000)
     );
     sandbox.claude_plugin("victim", &file).write("x.sh", faulty);
-    let findings = || {
-        [
-            &["check", "--os", "linux", sandbox.claude.as_str()][..],
-            &["status"],
-        ]
-        .map(|args| {
-            let printed: Value = serde_json::from_str(&within_200_mb(&sandbox, args)).unwrap();
-            let all = printed["findings"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(Value::to_string);
-            all.filter(|finding| finding.contains("victim"))
-                .collect::<Vec<_>>()
-        })
-    };
+    let findings = || findings_with(&sandbox, "victim");
     let alone = findings();
     assert!(
         alone
@@ -185,6 +170,87 @@ fn a_scripts_findings_are_the_same_beside_hostile_and_huge_scripts() {
         }
     }
     assert_eq!(findings(), alone);
+}
+
+/// The findings of `check` and of `status` whose JSON holds `text`.
+fn findings_with(sandbox: &Sandbox, text: &str) -> [Vec<String>; 2] {
+    [
+        &["check", "--os", "linux", sandbox.claude.as_str()][..],
+        &["status"],
+    ]
+    .map(|args| {
+        let printed: Value = serde_json::from_str(&within_200_mb(sandbox, args)).unwrap();
+        let all = printed["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(Value::to_string);
+        all.filter(|finding| finding.contains(text)).collect()
+    })
+}
+
+#[test]
+fn a_small_script_keeps_its_findings_beside_thousands_of_others() {
+    let sandbox = Sandbox::new();
+    let file = hooks("Stop", &[&rooted(X)]);
+    sandbox
+        .claude_plugin("victim", &file)
+        .write("x.sh", "nosuch1\nnosuch2\nnosuch3\n");
+    let alone = findings_with(&sandbox, "victim");
+    assert!(alone.iter().all(|found| found.len() >= 3), "{alone:?}");
+
+    let noisy: String = (0..2_500)
+        .map(|number| format!("absent{number}\n"))
+        .collect();
+    sandbox.claude_plugin("a-noisy", &file).write("x.sh", noisy);
+    assert_eq!(findings_with(&sandbox, "victim"), alone);
+}
+
+#[test]
+fn a_finding_keeps_its_line_beside_others_in_huge_scripts() {
+    let sandbox = Sandbox::new();
+    let file = hooks("Stop", &[&rooted(X)]);
+    let script = |name: &str, size: usize| format!("#{name}\ntrue\r\n#{}", "x".repeat(size));
+    sandbox
+        .claude_plugin("victim", &file)
+        .write("x.sh", script("victim", 6 << 20));
+    let alone = findings_with(&sandbox, "victim");
+    let has_line = |finding: &String| finding.contains(r#""line":2,"#) && finding.contains("crlf");
+    assert!(
+        alone.iter().all(|found| found.iter().any(has_line)),
+        "{alone:?}"
+    );
+
+    for name in ["a", "b", "x", "y"] {
+        sandbox
+            .claude_plugin(name, &file)
+            .write("x.sh", script(name, 5 << 20));
+    }
+    assert_eq!(findings_with(&sandbox, "victim"), alone);
+}
+
+#[test]
+fn a_script_is_known_to_serve_two_events_with_huge_scripts_between_them() {
+    let sandbox = Sandbox::new();
+    let huge = ["a", "b", "c", "d"].map(|name| rooted(&format!(r#"bash "R/{name}.sh""#)));
+    let groups = |commands: &[&str]| hooks("Stop", commands)["hooks"]["Stop"].clone();
+    let file = json!({"hooks": {
+        "PermissionRequest": groups(&[&rooted(X)]),
+        "PostToolUse": groups(&huge.each_ref().map(String::as_str)),
+        "PreToolUse": groups(&[&rooted(X)]),
+    }});
+    let plugin = sandbox.claude_plugin("guard", &file);
+    plugin.write("x.sh", "exit 2\n");
+    let alone = findings_with(&sandbox, "lost-exit-code");
+    assert!(alone.iter().all(|found| found.len() == 1), "{alone:?}");
+
+    for name in ["a", "b", "c", "d"] {
+        plugin.write(
+            format!("{name}.sh"),
+            format!("#{name}{}", "x".repeat(6 << 20)),
+        );
+    }
+    assert_eq!(findings_with(&sandbox, "lost-exit-code"), alone);
 }
 
 #[test]

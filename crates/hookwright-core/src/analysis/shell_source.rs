@@ -151,11 +151,9 @@ impl ShellSource {
 
     pub fn location(&self, hook: &Hook, span: &Span) -> Location {
         match (&self.origin, &hook.command) {
-            (SourceOrigin::File { path, .. }, _) => Location {
-                file: path.clone(),
-                text: self.text.clone(),
-                span: span.clone(),
-            },
+            (SourceOrigin::File { path, .. }, _) => {
+                Location::new(path.clone(), self.text.clone(), span.clone())
+            }
             (SourceOrigin::Inline { outer, pieces }, _) => {
                 let to_outer = |offset, is_end| {
                     to_outer_offset(pieces, offset, is_end).map_or(0, |(offset, _)| offset)

@@ -44,7 +44,7 @@ mod unused_waiver;
 mod wrong_shell;
 
 pub use self::disabled_hook::check_disabled_hooks;
-pub use self::engine::{check, drop_largest_texts};
+pub use self::engine::check;
 pub use self::roster::{
     BAD_OUTPUT, DISABLED_HOOK, HANGS, OTHER_HOST, STALE_LAUNCHER, STOP_LOOP, UNREAD_FILE,
     UNUSED_WAIVER, UnknownRule, all, find_by_id,

@@ -92,11 +92,7 @@ impl Document {
     }
 
     pub fn location(&self, span: Span) -> Location {
-        Location {
-            file: self.path.clone(),
-            text: self.text.clone(),
-            span,
-        }
+        Location::new(self.path.clone(), self.text.clone(), span)
     }
 
     /// The file's bytes after `edits`, in the encoding and the layout that it has. `None` unless the result can be

@@ -19,4 +19,4 @@ pub use file::Document;
 pub use limits::SizeLimitError;
 pub use node::{Member, Node, NodeValue};
 pub use syntax::{Syntax, SyntaxError};
-pub use text_edit::{Location, Span, TextEdit, apply_edits};
+pub use text_edit::{Excerpt, Location, Span, TextEdit, apply_edits};

@@ -186,11 +186,7 @@ impl<'a> AnalysedStep<'a> {
         let finding = Finding::for_hook(
             rule,
             self.hook,
-            Location {
-                file: script.path.clone(),
-                text,
-                span,
-            },
+            Location::new(script.path.clone(), text, span),
             message,
         );
         Finding {

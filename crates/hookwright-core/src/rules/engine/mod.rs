@@ -14,21 +14,18 @@ use super::roster::ROSTER;
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, LoadState, RepairAction, Severity, StartFailure};
 
-pub use self::limit::drop_largest_texts;
-
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn check(host_context: HostContext) -> Vec<Finding> {
     let mut context = RuleContext::new(host_context);
     let mut findings = Vec::new();
-    let mut limit = FindingLimit::default();
+    let mut limit = FindingLimit::new();
     loop {
         check_batch(&context, &mut findings, &mut limit);
         if !context.next_batch() {
             break;
         }
-        drop_largest_texts(&mut findings);
     }
-    findings.extend(limit.into_overflow_finding());
+    findings.extend(limit.into_overflow_findings());
     for finding in &mut findings {
         downgrade_if_disabled(finding);
         add_blocking_note(host_context, finding);
@@ -46,8 +43,7 @@ fn check_batch(context: &RuleContext, findings: &mut Vec<Finding>, limit: &mut F
     for (_, check) in ROSTER {
         let mut found = check(context);
         found.retain_mut(still_applies_with_launcher);
-        findings.append(&mut found);
-        limit.apply(findings);
+        limit.add(findings, found);
     }
     remove_duplicates(findings);
     let mut start_failures = HashMap::<_, Vec<_>>::default();
@@ -81,7 +77,8 @@ fn remove_duplicates(findings: &mut Vec<Finding>) {
     });
 }
 
-/// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or silenced.
+/// Rules judge the author's command. Where its launcher already does what would repair it, the fault is gone or
+/// silenced.
 fn still_applies_with_launcher(finding: &mut Finding) -> bool {
     let Some(wrapper) = finding.hook.as_ref().and_then(|hook| hook.wrapper()) else {
         return true;
