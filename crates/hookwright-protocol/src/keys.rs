@@ -73,6 +73,8 @@ pub mod answer {
     pub const CONTINUE: &str = "continue";
     pub const SYSTEM_MESSAGE: &str = "systemMessage";
     pub const PERMISSION_DECISION: &str = "permissionDecision";
+    /// In the decision on a request for permission.
+    pub const BEHAVIOR: &str = "behavior";
     /// The keys by which a JSON object shows that it is meant for a host.
     pub const TELLING: [&str; 5] = [
         DECISION,
@@ -102,8 +104,35 @@ pub mod home {
     pub const SESSIONS: &str = ".claude/projects";
 }
 
+/// In the paths that hooks name.
+pub mod path {
+    /// The folders below which hosts install plugins.
+    pub const PLUGIN_FOLDERS: [&str; 2] = ["plugins", "extensions"];
+    /// Where Gemini CLI installs an extension under its bare name, unless the user links it or moves the folder.
+    pub const USUAL_EXTENSION_FOLDER: &str = "/.gemini/extensions/";
+}
+
 /// In the environment.
 pub mod variable {
+    /// The variables that authors expect and no host sets: how each name starts, and the payload's field that holds it.
+    pub const IMAGINED: [(&str, &str); 12] = [
+        ("TOOL_INPUT", "tool_input"),
+        ("TOOL_FILE_PATH", "tool_input.file_path"),
+        ("TOOL_COMMAND", "tool_input.command"),
+        ("TOOL_ARGS", "tool_input"),
+        ("TOOL_PARAMS", "tool_input"),
+        ("TOOL_NAME", "tool_name"),
+        ("TOOL_OUTPUT", "tool_response"),
+        ("TOOL_RESULT", "tool_response"),
+        ("TOOL_RESPONSE", "tool_response"),
+        ("FILE_PATH", "tool_input.file_path"),
+        ("USER_PROMPT", "prompt"),
+        ("STDIN_JSON", ""),
+    ];
+    /// What authors often put before those names.
+    pub const IMAGINED_PREFIX: &str = "CLAUDE_";
+    /// The usual name for the folder in which a plugin keeps its own files.
+    pub const PLUGIN_DATA: &str = "CLAUDE_PLUGIN_DATA";
     /// Tells Claude Code where Git Bash is.
     pub const GIT_BASH_PATH: &str = "CLAUDE_CODE_GIT_BASH_PATH";
     /// The usual names for a plugin's folder and the project's. Only some hosts set each.

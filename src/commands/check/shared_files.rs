@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use foldhash::HashMap;
 use hookwright_core::hosts::host;
-use hookwright_core::model::{ConfigFaultKind, Finding, InSharedFile, Inventory};
+use hookwright_core::model::{Bindings, ConfigFaultKind, Finding, InSharedFile, Inventory};
 use hookwright_protocol::HostName;
 
 #[derive(Default)]
 pub(super) struct SharedFiles {
-    hosts_by_file: HashMap<PathBuf, BTreeSet<HostName>>,
+    bindings: Bindings,
     /// The fields that each host ignores, by file and name.
     ignored_fields: BTreeSet<(HostName, PathBuf, String)>,
 }
@@ -20,11 +19,7 @@ impl SharedFiles {
         let mut shared_files = Self::default();
         for inventory in inventories {
             for hook in &inventory.hooks {
-                shared_files
-                    .hosts_by_file
-                    .entry(hook.document().path.clone())
-                    .or_default()
-                    .insert(inventory.host);
+                shared_files.bindings.add(hook);
             }
             let is_field = |kind| {
                 matches!(
@@ -53,13 +48,14 @@ impl SharedFiles {
     /// False for a finding about what is meant for another host. Drops a repair that would break the hook for one.
     pub fn adjust_for_other_hosts(&self, finding: &mut Finding) -> bool {
         let file = finding.declaring_file().to_owned();
-        let readers = self.hosts_by_file.get(&file).into_iter().flatten();
+        let readers = self.bindings.hosts_of_file(&file);
         let Some(own) = host(finding.host) else {
             return false;
         };
         for other in readers
-            .filter(|name| **name != own.name())
-            .filter_map(|name| host(*name))
+            .into_iter()
+            .filter(|name| *name != own.name())
+            .filter_map(host)
         {
             let is_its_event =
                 |event: &String| own.event(event).is_none() && other.event(event).is_some();

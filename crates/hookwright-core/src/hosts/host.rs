@@ -98,6 +98,12 @@ pub trait Host {
         None
     }
 
+    /// What may be wrong with a wrapped entry that is not written as it would be today. `None` where the old form is
+    /// to stay, as on a host where a new one would cost the hook its approval.
+    fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the host runs only one of these two hooks, taking them for the same.
     fn deduplicates(&self, _one: &Hook, _other: &Hook) -> bool {
         false

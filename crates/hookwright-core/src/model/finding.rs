@@ -96,7 +96,7 @@ impl Finding {
     pub fn for_file(rule: &'static Rule, location: Location, message: String) -> Self {
         Self::new(
             rule,
-            HostName::Claude,
+            HostName::default(),
             &HookSource::settings(SourceKind::Project),
             location,
             message,

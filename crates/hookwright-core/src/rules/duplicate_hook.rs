@@ -31,12 +31,10 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         let Some(words) = resolved_words(analysed_hook) else {
             continue;
         };
-        let key = firsts.hasher().hash_one((
-            &hook.event,
-            hook.matcher_text(),
-            hook.handler.get_str("if"),
-            words,
-        ));
+        let key =
+            firsts
+                .hasher()
+                .hash_one((&hook.event, hook.matcher_text(), hook.condition(), words));
         let first = firsts.entry(key).or_insert_with(|| hook.clone());
         if !Rc::ptr_eq(first, hook) && !context.host.deduplicates(first, hook) {
             let message = format!(

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use hookwright_protocol::keys::entry;
+
 use super::context::RuleContext;
 use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, Hook, Severity, Unattended};
@@ -44,7 +46,7 @@ fn check_handler_type(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding>
     let finding = Finding::for_hook(
         &RULE,
         hook,
-        hook.location(&hook.handler.get("type")?.span),
+        hook.location(&hook.handler.get(entry::TYPE)?.span),
         message,
     );
     Some(

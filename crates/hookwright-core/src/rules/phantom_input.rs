@@ -1,6 +1,7 @@
 //! Input that the hook expects in a variable or template, where no host puts it.
 
 use foldhash::HashSet;
+use hookwright_protocol::keys::variable;
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
@@ -11,22 +12,6 @@ rule! {
     severity: Error,
     summary: "The hook reads its input from a variable that no host sets",
 }
-
-/// The start of a name that authors expect, without `CLAUDE_`, and the field of stdin that holds it.
-const PAYLOAD_FIELD_BY_VARIABLE: [(&str, &str); 12] = [
-    ("TOOL_INPUT", "tool_input"),
-    ("TOOL_FILE_PATH", "tool_input.file_path"),
-    ("TOOL_COMMAND", "tool_input.command"),
-    ("TOOL_ARGS", "tool_input"),
-    ("TOOL_PARAMS", "tool_input"),
-    ("TOOL_NAME", "tool_name"),
-    ("TOOL_OUTPUT", "tool_response"),
-    ("TOOL_RESULT", "tool_response"),
-    ("TOOL_RESPONSE", "tool_response"),
-    ("FILE_PATH", "tool_input.file_path"),
-    ("USER_PROMPT", "prompt"),
-    ("STDIN_JSON", ""),
-];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     context
@@ -40,8 +25,8 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn payload_field_for(name: &str) -> Option<&'static str> {
-    let name = name.strip_prefix("CLAUDE_").unwrap_or(name);
-    PAYLOAD_FIELD_BY_VARIABLE
+    let name = name.strip_prefix(variable::IMAGINED_PREFIX).unwrap_or(name);
+    variable::IMAGINED
         .into_iter()
         .find(|(start, _)| name.starts_with(start))
         .map(|(_, field)| field)
@@ -76,7 +61,7 @@ fn check_variables(analysed_hook: AnalysedHook) -> Vec<Finding> {
     let mut reported = HashSet::default();
     for read in &analysed_hook.analysis.unset_reads {
         let may_be_own_variable = read.text.is_in_script_file()
-            && (read.has_default || !read.name.starts_with("CLAUDE_"));
+            && (read.has_default || !read.name.starts_with(variable::IMAGINED_PREFIX));
         let Some(field) = payload_field_for(&read.name) else {
             continue;
         };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwright_protocol::HostName;
+use hookwright_protocol::keys::entry;
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
@@ -34,25 +34,17 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         .collect()
 }
 
-/// An entry that a repair or `vendor` would write otherwise today. On Codex, a new form would cost its approval.
+/// An entry that a repair or `vendor` would write otherwise today.
 fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
     let hook = analysed_hook.hook;
     let host_context = analysed_hook.context;
     let wrapper = hook.wrapper()?;
     let command = hook.command.as_ref()?;
-    let message = match hook.host {
-        HostName::Claude if command.args.is_some() => {
-            "Another agent that reads this file, such as Copilot CLI or Cursor, starts this entry without its arguments, so the hook does not run there."
-        }
-        HostName::Gemini => {
-            "This entry has an older form, in which the launcher can take its variables amiss."
-        }
-        _ => return None,
-    };
+    let message = host_context.host.entry_form_fault(command)?;
     let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
     let finding = finding.cap_severity(Severity::Warning);
     if wrapper.launcher.starts_with('$') {
-        let lacks_line = command.args.is_some() && hook.handler.get("bash").is_none();
+        let lacks_line = command.args.is_some() && hook.handler.get(entry::BASH).is_none();
         return (lacks_line && analysed_hook.is_for_author())
             .then(|| finding.with_advice("Run `hookwright vendor` again."));
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use hookwright_protocol::keys::entry;
+
 use super::context::RuleContext;
 use super::declaration::rule;
 use crate::model::{Finding, Hook, InSharedFile, RepairAction, Severity};
@@ -26,7 +28,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let node = hook.handler.get("timeout")?;
+    let node = hook.handler.get(entry::TIMEOUT)?;
     let number = node.as_number().filter(|number| !number.is_nan())?;
     let host = context.host.display_name();
     let (severity, message, meant) = if context.host.timeout_is_milliseconds() {

@@ -37,7 +37,7 @@ use super::{
     UnsupportedHandler,
 };
 use crate::fs::Files;
-use crate::model::{Hook, Inventory};
+use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
 
 pub(super) use package::local_marketplace_plugins;
@@ -117,6 +117,10 @@ impl Host for Claude {
 
     fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
         launch::launcher_obstacle(hook)
+    }
+
+    fn entry_form_fault(&self, command: &HookCommand) -> Option<&'static str> {
+        command.args.is_some().then_some("Another agent that reads this file, such as Copilot CLI or Cursor, starts this entry without its arguments, so the hook does not run there.")
     }
 
     fn rewrite_command(

@@ -21,7 +21,7 @@ use super::reader::InventoryReader;
 use super::transcript::RowParser;
 use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
-use crate::model::{Hook, Inventory};
+use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
 
 pub struct Gemini;
@@ -85,6 +85,10 @@ impl Host for Gemini {
             && is_same("command")
             && is_same("name")
             && !is_apart
+    }
+
+    fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {
+        Some("This entry has an older form, in which the launcher can take its variables amiss.")
     }
 
     fn rewrite_command(

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_protocol::Dialect;
+use hookwright_protocol::keys::entry;
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_run::launch::is_simple;
 use hookwright_run::runtime::Environment;
@@ -71,7 +72,7 @@ impl<'a> AnalysedHook<'a> {
         let is_async = self
             .hook
             .handler
-            .get("async")
+            .get(entry::ASYNC)
             .and_then(|node| node.as_bool())
             == Some(true);
         !is_async

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
+use hookwright_protocol::keys::entry;
 
 use super::rule::RULE;
 use crate::hosts::MatcherSubject;
@@ -17,6 +18,7 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     else {
         return Vec::new();
     };
+    let bash = context.host.spec().tools.shell;
     // Many hooks share one matcher.
     let mut matches = HashMap::default();
     let mut for_bash_alone = Vec::new();
@@ -34,16 +36,15 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
                 let matcher = context
                     .host
                     .matcher(hook.matcher_text(), MatcherSubject::Tool);
-                ["Bash", tool].map(|name| matcher.matches(name))
+                [bash, tool].map(|name| matcher.matches(name))
             });
         let condition = hook
-            .handler
-            .get_str("if")
+            .condition()
             .map(|rule| rule.split('(').next().unwrap_or(rule));
         // An author's condition is about one tool's commands on purpose. The user still needs to know what it leaves.
         let is_spared = context.is_for_author() && matches_tool;
         let allows = |name| condition.is_none_or(|only| only == name);
-        let sees_bash = matches_bash && allows("Bash");
+        let sees_bash = matches_bash && allows(bash);
         let sees_tool = matches_tool && allows(tool);
         if sees_bash && !sees_tool && !is_spared {
             for_bash_alone.push((hook, matches_tool));
@@ -66,17 +67,18 @@ fn missed_shell_finding(
     tool: &str,
     by_condition: bool,
 ) -> Option<Finding> {
+    let tools = &context.host.spec().tools;
     let (part, node, advice) = if by_condition {
         (
             "condition",
-            hook.handler.get("if")?,
+            hook.handler.get(entry::CONDITION)?,
             format!("Add a second hook whose `if` is {tool}(...)"),
         )
     } else {
         (
             "matcher",
             hook.matcher.as_ref()?,
-            format!("Match Bash|{tool}"),
+            format!("Match {}|{tool}", tools.shell),
         )
     };
     let message = format!(
@@ -85,7 +87,8 @@ fn missed_shell_finding(
         context.host.display_name()
     );
     let advice = format!(
-        "{advice}, if the hook understands {tool} commands. CLAUDE_CODE_USE_POWERSHELL_TOOL=0 turns that tool off."
+        "{advice}, if the hook understands {tool} commands. {}=0 turns that tool off.",
+        tools.powershell.as_ref()?.switch_variable
     );
     let kind = context.host.event(&hook.event)?.kind;
     let guards = matches!(kind, EventKind::BeforeTool | EventKind::Permission);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use foldhash::HashSet;
+use hookwright_protocol::keys::{entry, tool};
 use hookwright_syntax::document::TextEdit;
 
 use super::rule::RULE;
@@ -44,7 +45,7 @@ fn check_condition(
     if subject == MatcherSubject::Tool || !context.host.supports_if_condition() {
         return None;
     }
-    let member = hook.handler.member("if")?;
+    let member = hook.handler.member(entry::CONDITION)?;
     let message = format!(
         "`if` tests a tool call, and {} has none, so this hook never runs.",
         hook.event
@@ -113,7 +114,7 @@ fn check_matcher(
         ));
     }
     let shell_tool = context.host.shell_tool(context.target);
-    if matched.contains(&"Bash") && !matcher.matches(shell_tool) {
+    if matched.contains(&context.host.spec().tools.shell) && !matcher.matches(shell_tool) {
         let finding = finding(&format!(
             "misses shell commands, which go through the {shell_tool} tool without Git Bash"
         ));
@@ -159,7 +160,7 @@ fn close_parenthesis_repair(
 /// The edits that give unmatched names their right capitals.
 fn case_corrections(text: &str, names: &[&str], matched: &[&str]) -> Vec<TextEdit> {
     // The words of a tool server's name, or of an argument, are not tools.
-    if text.contains("mcp_") || text.contains("==") {
+    if text.contains(tool::MCP_PREFIX) || text.contains("==") {
         return Vec::new();
     }
     let mut edits = Vec::new();

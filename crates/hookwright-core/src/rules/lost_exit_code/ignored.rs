@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
+use hookwright_protocol::EventKind;
+use hookwright_protocol::answer::permission_refusal_example;
+use hookwright_protocol::keys::answer::BEHAVIOR;
 
 use super::rule::RULE;
 use crate::model::{Finding, Severity};
@@ -38,7 +41,7 @@ fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Find
         .collect();
     let decides_in_json = sources
         .iter()
-        .any(|source| String::from_utf8_lossy(source).contains("behavior"));
+        .any(|source| String::from_utf8_lossy(source).contains(BEHAVIOR));
     if decides_in_json || !sources.iter().any(|source| can_exit_2(source)) {
         return None;
     }
@@ -53,9 +56,11 @@ fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Find
         context.host.display_name(),
         event.name
     );
+    let earlier = context.host.spec().event_of_kind(EventKind::BeforeTool)?;
     let advice = format!(
-        r#"Have it print {{"hookSpecificOutput": {{"hookEventName": "{}", "decision": {{"behavior": "deny"}}}}}}, or move it to PreToolUse."#,
-        event.name
+        "Have it print {}, or move it to {}.",
+        permission_refusal_example(event.name),
+        earlier.name
     );
     let finding = analysed_hook.command_finding(
         &RULE,

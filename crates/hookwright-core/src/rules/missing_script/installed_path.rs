@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwright_protocol::keys::path::{PLUGIN_FOLDERS, USUAL_EXTENSION_FOLDER};
 use hookwright_syntax::document::TextEdit;
 
 use super::paths::code_argument;
@@ -33,7 +34,7 @@ pub(super) fn intended_installed_script<'a>(
     let names: Vec<_> = path.split('/').collect();
     let installed = names
         .iter()
-        .position(|name| ["plugins", "extensions"].contains(name))?;
+        .position(|name| PLUGIN_FOLDERS.contains(name))?;
     if [&plugin.root, &plugin.data_dir]
         .iter()
         .any(|folder| Path::new(path).starts_with(folder))
@@ -67,12 +68,12 @@ fn is_version(name: &str) -> bool {
 
 pub(super) fn check_step(analysed: AnalysedStep) -> Option<Finding> {
     let (argument, file) = intended_installed_script(analysed)?;
-    // Gemini CLI does install an extension under its bare name, unless the user links it or moves the folder.
+
     let may_be_right = analysed.is_for_author()
         && argument
             .intended_value
             .as_deref()?
-            .contains("/.gemini/extensions/");
+            .contains(USUAL_EXTENSION_FOLDER);
     let outcome = if may_be_right {
         "which is not the same for everyone"
     } else {

@@ -1,5 +1,6 @@
 //! Finds the call of a command before which nothing happens, and without which nothing does.
 
+use hookwright_protocol::keys::variable::PLUGIN_DATA;
 use hookwright_syntax::shell::{
     ChainOperator, Expansion, RedirectKind, SimpleCommand, Statement, Word, WordPartKind,
 };
@@ -7,14 +8,7 @@ use hookwright_syntax::shell::{
 use crate::analysis::ROOT_VARIABLES;
 
 /// Variables that change what a name or a path leads to.
-const LOOKUP_VARIABLES: [&str; 6] = [
-    "PATH",
-    "HOME",
-    "BASH_ENV",
-    "ENV",
-    "CDPATH",
-    "CLAUDE_PLUGIN_DATA",
-];
+const LOOKUP_VARIABLES: [&str; 6] = ["PATH", "HOME", "BASH_ENV", "ENV", "CDPATH", PLUGIN_DATA];
 
 /// Commands that do nothing but print.
 const PRINT_ONLY_COMMANDS: [&str; 11] = [

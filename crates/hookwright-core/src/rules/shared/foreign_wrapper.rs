@@ -1,5 +1,6 @@
 //! Recognises a command that starts the dispatcher of the plugin win-hooks.
 
+use hookwright_protocol::{Meaning, exported_names};
 use hookwright_syntax::document::Node;
 
 use crate::model::Hook;
@@ -20,7 +21,8 @@ impl<'a> DispatcherCall<'a> {
             .trim_start_matches('"')
             .replace('\\', "/");
         let (root, folder) = start.split_once('/')?;
-        let is_root = ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"].contains(&root);
+        let is_root =
+            exported_names(Meaning::PluginRoot).any(|name| root == format!("${{{name}}}"));
         let rest = rest.trim_start_matches('"').trim();
         let (name, tail) = rest.split_once(' ').unwrap_or((rest, ""));
         (is_root && ["_hooks/", "_codex_hooks/"].contains(&folder)).then_some(Self { name, tail })

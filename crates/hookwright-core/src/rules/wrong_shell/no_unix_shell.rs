@@ -1,5 +1,6 @@
 //! A command for a Unix shell, where PowerShell or cmd.exe runs it or Git Bash is missing.
 
+use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime};
 use hookwright_syntax::document::{Span, TextEdit};
 use hookwright_syntax::shell::{Expansion, Quoting, Word, WordPartKind};
@@ -17,6 +18,11 @@ const UNIX_COMMANDS: [&str; 20] = [
     "[", "[[", "test", "export", "source", "exec", "command", "true", "false", "read", "printf", "sh", "bash", "env",
     "grep", "sed", "awk", "xargs", "tr", "touch",
 ];
+/// How the names of PowerShell's own commands start.
+#[rustfmt::skip]
+const CMDLET_PREFIXES: [&str; 11] = [
+    "Get-", "Set-", "Test-", "Join-", "Write-", "Invoke-", "Start-", "New-", "Out-", "ConvertFrom-", "ConvertTo-",
+];
 
 pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
     match analysed_hook.analysis.command.dialect? {
@@ -28,22 +34,10 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
 
 pub(super) fn looks_like_powershell(text: &str) -> bool {
     let is_cmdlet = |word: &str| {
-        let verbs = [
-            "Get",
-            "Set",
-            "Test",
-            "Join",
-            "Write",
-            "Invoke",
-            "Start",
-            "New",
-            "Out",
-            "ConvertFrom",
-            "ConvertTo",
-        ];
-        word.split_once('-').is_some_and(|(verb, noun)| {
-            verbs.contains(&verb) && noun.starts_with(char::is_uppercase)
-        })
+        CMDLET_PREFIXES
+            .iter()
+            .filter_map(|prefix| word.strip_prefix(prefix))
+            .any(|noun| noun.starts_with(char::is_uppercase))
     };
     let lower = text.to_ascii_lowercase();
     let has_own_variable = ["$env:", "${env:", "$lastexitcode", "$null"]
@@ -84,9 +78,9 @@ fn check_git_bash(analysed_hook: AnalysedHook) -> Option<Finding> {
         &(0..analysed_hook.analysis.command.text.len()),
         message,
     );
-    let finding = finding.with_advice(
-        "If Git for Windows is installed, set CLAUDE_CODE_GIT_BASH_PATH to its bin\\bash.exe.",
-    );
+    let finding = finding.with_advice(format!(
+        "If Git for Windows is installed, set {GIT_BASH_PATH} to its bin\\bash.exe."
+    ));
     Some(with_launcher_repair(
         analysed_hook,
         finding,
