@@ -12,7 +12,8 @@ use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json, pluralise,
     render_findings, sanitise,
 };
-use crate::commands::check::pipeline::{CheckResult, FixMode};
+use crate::commands::check::options::FixMode;
+use crate::commands::check::pipeline::CheckResult;
 
 #[derive(Serialize)]
 struct CheckJson<List> {

@@ -3,7 +3,7 @@
 mod fix_policy;
 mod inputs;
 mod merge;
-mod options;
+pub mod options;
 mod package_findings;
 mod package_group;
 pub mod pipeline;

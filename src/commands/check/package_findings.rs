@@ -53,7 +53,8 @@ fn may_exist_when_installed(
     }
 }
 
-/// Names files as their author knows them, and the same on every laptop. `prefixes` are the ways to write the package's root.
+/// Names files as their author knows them, and the same on every laptop. `prefixes` are the ways to write the
+/// package's root.
 fn make_paths_relative(finding: &mut Finding, prefixes: &[String], files: &Files) {
     let file = &mut finding.location.file;
     // A hook's own file has been named that way from the start.

@@ -52,7 +52,14 @@ pub(super) struct Fixes {
 }
 
 /// How many hooks a file declares for a package, and how many of them load.
-type HookCountsByFile = HashMap<(usize, PathBuf), (usize, usize)>;
+#[derive(Default)]
+struct HookCounts {
+    declared: usize,
+    loaded: usize,
+}
+
+/// By the package's index and the file's path.
+type HookCountsByFile = HashMap<(usize, PathBuf), HookCounts>;
 
 fn read_inventory(package: &Package, machine: &DescribedMachine, files: &Files) -> Inventory {
     Package {
@@ -227,7 +234,7 @@ impl PackageGroup {
         if before.iter().all(|(file, was)| {
             after
                 .get(file)
-                .is_some_and(|now| now.0 >= was.0 && now.1 >= was.1)
+                .is_some_and(|now| now.declared >= was.declared && now.loaded >= was.loaded)
         }) {
             return Ok(made);
         }
@@ -244,22 +251,23 @@ impl PackageGroup {
             .filter(|(_, package)| !package.is_unused)
         {
             for hook in read_inventory(package, machine, files).hooks {
-                let (declared, loaded) = counts
+                let in_file = counts
                     .entry((index, hook.document().path.clone()))
                     .or_default();
-                *declared += 1;
-                *loaded += usize::from(hook.load_state == LoadState::Loaded);
+                in_file.declared += 1;
+                in_file.loaded += usize::from(hook.load_state == LoadState::Loaded);
             }
         }
         counts
     }
 
+    /// Asks every `hookwright.toml`, so that each waiver that covers the finding counts as needed.
     fn waives(&self, finding: &Finding) -> bool {
-        self.settings
-            .iter()
-            .filter(|settings| settings.waive(finding))
-            .count()
-            > 0
+        let mut is_waived = false;
+        for settings in &self.settings {
+            is_waived |= settings.waive(finding);
+        }
+        is_waived
     }
 
     fn package_machine_pairs(&self) -> impl Iterator<Item = (&Package, &DescribedMachine)> {

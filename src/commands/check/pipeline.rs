@@ -14,9 +14,8 @@ use hookwright_syntax::document::Location;
 use super::fix_policy::needs_unsafe_fixes;
 use super::inputs::{CheckInputs, collect_inputs};
 use super::merge::{CappedFindings, is_same_finding};
+use super::options::{CheckOptions, FixMode};
 use super::package_group::Fixes;
-
-pub use super::options::{CheckOptions, FixMode};
 
 #[derive(Default)]
 pub struct CheckResult {

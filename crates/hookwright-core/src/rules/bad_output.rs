@@ -41,7 +41,8 @@ fn stray_output_finding(analysed_hook: AnalysedHook, stray: &StrayOutput) -> Fin
     let finding = finding
         .with_advice("Send the text to stderr: put >&2 after it.")
         .cap_severity_if(Severity::Warning, !stray.is_certain);
-    // The repair puts into force a decision that this machine's user has never seen taken, so only the author may make it.
+    // The repair puts into force a decision that this machine's user has never seen taken, so only the author
+    // may make it.
     if !analysed_hook.is_for_author() {
         return finding;
     }

@@ -77,7 +77,8 @@ fn check_step(analysed: AnalysedStep) -> Option<Finding> {
     )
 }
 
-/// An author is shown the line that reads. The repair needs a script that is plainly the hook, with one place that reads.
+/// An author is shown the line that reads. The repair needs a script that is plainly the hook, with one place
+/// that reads.
 fn script_finding(analysed: AnalysedStep, script: &Script, source: &str, message: &str) -> Finding {
     const STDIN: &str = "sys.stdin";
     let code = without_strings_and_comments(source);

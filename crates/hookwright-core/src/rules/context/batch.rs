@@ -1,6 +1,7 @@
 //! A host's hooks as the rules get them, analysed one batch at a time.
 //!
-//! Analyses that do not fit in memory together go into separate batches, so that no script goes unread because of another.
+//! Analyses that do not fit in memory together go into separate batches, so that no script goes unread because
+//! of another.
 
 use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;

@@ -69,7 +69,8 @@ impl CrlfFileCache {
                 None => candidates.iter().find(is_shell_script).cloned(),
             };
         }
-        // Python and JavaScript are not analysed. One that came through the same checkout and names a script may start it.
+        // Python and JavaScript are not analysed. One that came through the same checkout and names a script
+        // may start it.
         let source = analysed
             .step
             .script

@@ -93,7 +93,12 @@ fn would_consume_later_steps_input(
         .as_ref()
         .filter(|program| program.presence.is_fault());
     let starts_after_repair = |other: usize| {
-        let is_same_program = matches!((missing, &steps[other].program), (Some(missing), Some(program)) if missing.name == program.name);
+        let is_same_program = missing.is_some_and(|missing| {
+            steps[other]
+                .program
+                .as_ref()
+                .is_some_and(|program| program.name == missing.name)
+        });
         is_same_program || with_callers(analysed_hook, other).any(|caller| caller == index)
     };
     let is_sound = |other: usize| {

@@ -11,7 +11,8 @@ use crate::analysis::Argument;
 use crate::model::{Finding, Severity};
 use crate::rules::context::AnalysedStep;
 
-/// For a path that guesses where its plugin is installed: the word, and the plugin's own file that it was meant to name.
+/// For a path that guesses where its plugin is installed: the word, and the plugin's own file that it was meant
+/// to name.
 pub(super) fn intended_installed_script<'a>(
     analysed: AnalysedStep<'a>,
 ) -> Option<(&'a Argument, PathBuf)> {
@@ -86,7 +87,8 @@ pub(super) fn check_step(analysed: AnalysedStep) -> Option<Finding> {
     let Some(replacement) = analysed.root_anchored_word(&file) else {
         return Some(finding.with_advice("Start the path at the plugin's root."));
     };
-    // A variable that holds the path may be used elsewhere too, and a script may be started without the root's variable.
+    // A variable that holds the path may be used elsewhere too, and a script may be started without the root's
+    // variable.
     let is_written_out = analysed.step.text.slice(&argument.word.span).contains('/')
         && !analysed.step.text.is_in_script_file();
     let finding = finding.with_advice(format!("Write {replacement}."));
