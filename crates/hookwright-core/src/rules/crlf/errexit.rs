@@ -1,8 +1,7 @@
 //! A script that gets further with its Windows line ends than it would without.
 //!
 //! The extra character voids `set -e`. A script of one-line commands then carries on past a program that is
-//! missing, and
-//! may refuse a call further down. Once converted, it would end at that program.
+//! missing, and may refuse a call further down. Once converted, it would end at that program.
 
 use std::path::PathBuf;
 

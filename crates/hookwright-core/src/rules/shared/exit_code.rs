@@ -20,8 +20,8 @@ pub fn can_exit_2(source: &[u8]) -> bool {
     })
 }
 
-/// Whether a line is a comment in any language. An arm of a shell's `case`, such as `*) exit 2` or `/*) exit
-/// 2`, starts much as a comment does.
+/// Whether a line is a comment in any language. An arm of a shell's `case`, such as `*) exit 2` or
+/// `/*) exit 2`, starts much as a comment does.
 fn is_comment(line: &str) -> bool {
     let in_block = line
         .strip_prefix("/**")
