@@ -49,6 +49,8 @@ pub(super) struct GroupSummary {
 pub(super) struct Fixes {
     pub made: CappedFindings,
     pub rolled_back: CappedFindings,
+    /// The findings whose fix could not be staged. The obstacle of each says why.
+    pub unstaged: CappedFindings,
 }
 
 /// How many hooks a file declares for a package, and how many of them load.
@@ -146,14 +148,19 @@ impl PackageGroup {
 
     /// Stages every portable fix on `files`.
     pub fn fix(&self, files: &Files, fixes: &mut Fixes) {
+        let mut unstaged = Vec::new();
         for _ in 0..MAX_PASSES {
+            // Only the last pass counts: this one may stage what the one before could not.
+            unstaged.clear();
             let shared_files = self.shared_files(files);
             let mut is_done = true;
             for (package, machine) in self
                 .package_machine_pairs()
                 .filter(|(package, _)| !package.is_unused)
             {
-                let attempt = |rule| self.try_fix(package, machine, files, &shared_files, rule);
+                let mut attempt = |rule| {
+                    self.try_fix(package, machine, files, &shared_files, rule, &mut unstaged)
+                };
                 let outcomes = match attempt(None) {
                     Ok(made) => vec![Ok(made)],
                     // The fixes of the other rules can still be made.
@@ -177,10 +184,11 @@ impl PackageGroup {
                 break;
             }
         }
+        fixes.unstaged.extend(unstaged);
     }
 
     /// Stages the fixes of one rule or of all, and gives what they were for. If any host has lost a hook by them,
-    /// it takes them back, and gives the same as an error.
+    /// it takes them back, and gives the same as an error. Findings whose fix cannot be staged go to `unstaged`.
     fn try_fix(
         &self,
         package: &Package,
@@ -188,6 +196,7 @@ impl PackageGroup {
         files: &Files,
         shared_files: &SharedFiles,
         rule: Option<&str>,
+        unstaged: &mut Vec<Finding>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
         let Some(host) = host(package.host) else {
             return Ok(Vec::new());
@@ -216,8 +225,10 @@ impl PackageGroup {
         let RepairOutcome {
             after,
             repaired: made,
+            unstaged: left,
             ..
         } = repair_until_stable(&options, (options.discover)(), &mut StableIds::default());
+        unstaged.extend(left);
         group_repairs_atomically(
             HostContext {
                 host,

@@ -64,6 +64,21 @@ impl CheckResult {
         }
         self
     }
+
+    /// Says on each finding whose fix could not be staged why that was.
+    fn with_staging_obstacles(mut self, unstaged: &[Finding]) -> Self {
+        for finding in &mut self.findings {
+            if finding.is_repairable()
+                && let Some(tried) = unstaged
+                    .iter()
+                    .find(|tried| is_same_finding(finding, tried))
+            {
+                finding.repairs.clone_from(&tried.repairs);
+                finding.obstacle.clone_from(&tried.obstacle);
+            }
+        }
+        self
+    }
 }
 
 pub fn check(options: &CheckOptions) -> anyhow::Result<CheckResult> {
@@ -84,12 +99,15 @@ pub fn check(options: &CheckOptions) -> anyhow::Result<CheckResult> {
     }
     let (fixed, _) = fixes.made.finish();
     let (rolled_back, _) = fixes.rolled_back.finish();
+    let (unstaged, _) = fixes.unstaged.finish();
     let mut changes = files.changes();
     if let Some(before) = before {
         return Ok(CheckResult {
             fixed,
             changes,
-            ..before.without_rolled_back_fixes(&rolled_back)
+            ..before
+                .without_rolled_back_fixes(&rolled_back)
+                .with_staging_obstacles(&unstaged)
         });
     }
     let refusals = commit(&AtomicWriter::default(), &changes);
@@ -97,7 +115,8 @@ pub fn check(options: &CheckOptions) -> anyhow::Result<CheckResult> {
     drop((inputs, files));
     let files = Files::default();
     let after = run_rules(&collect_inputs(options, &files)?, &files)?
-        .without_rolled_back_fixes(&rolled_back);
+        .without_rolled_back_fixes(&rolled_back)
+        .with_staging_obstacles(&unstaged);
     let is_left = |old: &Finding| after.findings.iter().any(|new| is_same_finding(old, new));
     let fixed = fixed
         .into_iter()

@@ -294,3 +294,19 @@ fn a_hook_under_an_invented_event_is_not_reshaped() {
         .prints("a name that is no event");
     assert_eq!(sandbox.project.read_json(".claude/settings.json"), file);
 }
+
+#[test]
+fn a_fix_that_cannot_be_staged_says_why() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, &[r#"bash "R/a.sh""#]);
+    plugin.folder(".git");
+    // As in UTF-16, which Windows PowerShell writes. No line can be added to such a file.
+    plugin.write(".gitattributes", "#\0\n\0");
+    let before = plugin.snapshot();
+    for flag in ["--dry-run", "--fix"] {
+        sandbox
+            .run(&["check", flag])
+            .prints("--fix leaves it, because .gitattributes holds bytes that are not valid text.");
+    }
+    before.assert_unchanged();
+}
