@@ -2,14 +2,15 @@
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::Context;
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HOSTS, Host, SearchRoots};
 use hookwright_core::model::Inventory;
 use hookwright_core::repair::{
-    ConfigFolder, HealState, HealStates, JournalFile, LauncherStartError, LockedState, StateFile,
-    check_launcher_starts,
+    ConfigFolder, HealState, HealStates, JournalFile, LauncherCheck, LauncherStartError,
+    LockedState, StateFile,
 };
 use hookwright_core::target::ThisMachine;
 use hookwright_protocol::HostName;
@@ -23,7 +24,8 @@ pub struct LocalContext {
     pub files: Files,
     /// The hosts that this run is about.
     selected_hosts: Vec<HostName>,
-    launcher_failure: OnceCell<Option<LauncherStartError>>,
+    /// Shared with each host's target, so that the launcher is started only once.
+    launcher_check: Rc<OnceCell<LauncherCheck>>,
 }
 
 /// The hosts that are on this machine, and where the others were looked for.
@@ -44,7 +46,7 @@ impl LocalContext {
             state,
             files: Files::default(),
             selected_hosts,
-            launcher_failure: OnceCell::new(),
+            launcher_check: Rc::default(),
         })
     }
 
@@ -55,7 +57,7 @@ impl LocalContext {
             state: self.state.clone(),
             files: Files::default(),
             selected_hosts: self.selected_hosts.clone(),
-            launcher_failure: OnceCell::new(),
+            launcher_check: Rc::default(),
         }
     }
 
@@ -89,12 +91,12 @@ impl LocalContext {
 
     /// Why hooks cannot count on the launcher, if they cannot.
     pub(super) fn launcher_start_failure(&self) -> Option<&LauncherStartError> {
-        self.launcher_failure
-            .get_or_init(|| check_launcher_starts(&self.state.launcher_path()))
-            .as_ref()
+        self.launcher_check
+            .get_or_init(|| LauncherCheck::run(&self.state.launcher_path()))
+            .start_error()
     }
 
-    /// Opens the journal for writing. Copies of hookwright that would refuse the journal once it is migrated are replaced first.
+    /// Opens the journal for writing. Copies of hookwright that would refuse it once it is migrated are replaced first.
     pub fn open_journal(&self, locked: &LockedState) -> anyhow::Result<JournalFile> {
         let journal = JournalFile::open_for_writing(locked, &self.roots)?;
         if journal.is_outdated() {
@@ -140,6 +142,14 @@ impl LocalContext {
             .into_iter()
             .chain(inventory.plugins.iter().map(|plugin| &plugin.root))
             .chain(&inventory.checkouts);
+        let launcher_check = self.launcher_check.clone();
+        let launcher = self.state.launcher_path();
+        let launcher_health = move || {
+            launcher_check
+                .get_or_init(|| LauncherCheck::run(&launcher))
+                .health
+                .clone()
+        };
         ThisMachine::new(
             environment,
             &inventory.environment,
@@ -147,5 +157,6 @@ impl LocalContext {
             &self.files,
             Some(self.state.clone()),
         )
+        .with_launcher_health(launcher_health)
     }
 }

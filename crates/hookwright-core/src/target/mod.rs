@@ -3,7 +3,6 @@
 mod described;
 mod install;
 mod interface;
-mod launcher_health;
 mod mount;
 mod sh;
 mod system;

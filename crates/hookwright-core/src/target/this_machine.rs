@@ -13,7 +13,6 @@ use hookwright_run::runtime::{
 use hookwright_run::state::StateDir;
 
 use super::interface::{LauncherHealth, ProgramStatus, Target};
-use super::launcher_health::check_launcher_health;
 use super::sh::ShImplementation;
 use crate::fs::Files;
 
@@ -26,7 +25,8 @@ pub struct ThisMachine {
     git_tools: OnceCell<Vec<PathBuf>>,
     git_bash_path: OnceCell<Vec<PathBuf>>,
     sh: OnceCell<ShImplementation>,
-    installed_launcher_health: OnceCell<LauncherHealth>,
+    /// Tells the health of the launcher as it is on disk, even if it is assumed to be installed.
+    installed_launcher_health: Box<dyn Fn() -> LauncherHealth>,
     assumes_launcher_installed: Cell<bool>,
 }
 
@@ -57,7 +57,7 @@ impl ThisMachine {
             git_tools: OnceCell::new(),
             git_bash_path: OnceCell::new(),
             sh: OnceCell::new(),
-            installed_launcher_health: OnceCell::new(),
+            installed_launcher_health: Box::new(|| LauncherHealth::Missing),
             assumes_launcher_installed: Cell::new(false),
         }
     }
@@ -69,13 +69,12 @@ impl ThisMachine {
         }
     }
 
-    /// The launcher as it is on disk, even if it is assumed to be installed.
-    fn installed_launcher_health(&self) -> LauncherHealth {
-        let check = || {
-            self.launcher_path()
-                .map_or(LauncherHealth::Missing, |path| check_launcher_health(&path))
-        };
-        self.installed_launcher_health.get_or_init(check).clone()
+    /// Sets the function that tells the installed launcher's health. Without one, the launcher counts as missing.
+    pub fn with_launcher_health(self, health: impl Fn() -> LauncherHealth + 'static) -> Self {
+        Self {
+            installed_launcher_health: Box::new(health),
+            ..self
+        }
     }
 
     /// Whether a relative entry of `PATH` holds the program.
@@ -250,7 +249,7 @@ impl Target for ThisMachine {
         if self.assumes_launcher_installed.get() {
             LauncherHealth::Healthy
         } else {
-            self.installed_launcher_health()
+            (self.installed_launcher_health)()
         }
     }
 
