@@ -22,6 +22,8 @@ pub mod entry {
     pub const TOOL: &str = "tool";
     /// Copilot CLI's field for a command in bash.
     pub const BASH: &str = "bash";
+    /// Copilot CLI's field for a command in PowerShell.
+    pub const POWERSHELL: &str = "powershell";
     /// What authors write for `timeout`, from other tools.
     pub const MISTAKEN_TIMEOUTS: [&str; 2] = ["timeoutMs", "timeoutSec"];
 }
@@ -110,6 +112,22 @@ pub mod path {
     pub const PLUGIN_FOLDERS: [&str; 2] = ["plugins", "extensions"];
     /// Where Gemini CLI installs an extension under its bare name, unless the user links it or moves the folder.
     pub const USUAL_EXTENSION_FOLDER: &str = "/.gemini/extensions/";
+}
+
+/// Among a host's files.
+pub mod layout {
+    pub const SETTINGS: &str = "settings.json";
+    /// A project's settings that stay on one machine.
+    pub const LOCAL_SETTINGS: &str = "settings.local.json";
+    pub const HOOKS_FILE: &str = "hooks.json";
+    /// A plugin's hooks, from the plugin's folder.
+    pub const PLUGIN_HOOKS_FILE: &str = "hooks/hooks.json";
+    /// The installed plugins, from the config folder.
+    pub const PLUGIN_CACHE: &str = "plugins/cache";
+    pub const HOOKS_FOLDER: &str = "hooks";
+    pub const EXTENSIONS_FOLDER: &str = "extensions";
+    pub const SKILLS_FOLDER: &str = "skills";
+    pub const AGENTS_FOLDER: &str = "agents";
 }
 
 /// In the environment.

@@ -8,6 +8,7 @@ use hookwright_core::model::{Finding, Hook, RepairAction, Rule, Unattended};
 use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
 use hookwright_core::rules;
 use hookwright_protocol::keys::entry::{MATCHER, TIMEOUT};
+use hookwright_protocol::keys::layout;
 use hookwright_syntax::document::{Node, Span};
 
 use super::broken_launcher;
@@ -156,7 +157,7 @@ fn is_users_own(finding: &Finding) -> bool {
         plugin
             .root
             .parent()
-            .is_some_and(|folder| folder.ends_with("skills"))
+            .is_some_and(|folder| folder.ends_with(layout::SKILLS_FOLDER))
     })
 }
 

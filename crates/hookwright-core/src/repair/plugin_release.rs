@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookwright_protocol::all_specs;
+use hookwright_protocol::keys::layout;
 use hookwright_syntax::document::Document;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +29,7 @@ impl PluginRelease {
             .components()
             .collect();
         // A plugin that its author works on has its project's settings beside it, which no update replaces.
-        if file.ends_with("settings.local.json") {
+        if file.ends_with(layout::LOCAL_SETTINGS) {
             return None;
         }
         Some(Self {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use hookwright_protocol::keys::layout;
 use hookwright_run::state::StateDir;
 
 use super::format::{FolderRecord, Journal};
@@ -121,21 +122,25 @@ fn enclosing_config_folder(file: &Path) -> Option<&Path> {
             .last()?
             .parent()
     };
-    let is_own = file.ends_with("settings.json")
-        || (file.ends_with("hooks.json") && !file.ends_with("hooks/hooks.json"));
-    match above("plugins/cache") {
+    let is_own = file.ends_with(layout::SETTINGS)
+        || (file.ends_with(layout::HOOKS_FILE) && !file.ends_with(layout::PLUGIN_HOOKS_FILE));
+    match above(layout::PLUGIN_CACHE) {
         Some(plugins) => plugins.parent(),
-        None if file.ends_with("settings.local.json") => None,
-        None => ["extensions", "skills", "agents"]
-            .into_iter()
-            .find_map(above)
-            .or_else(|| {
-                if is_own {
-                    file.parent()
-                } else {
-                    above("hooks")
-                }
-            }),
+        None if file.ends_with(layout::LOCAL_SETTINGS) => None,
+        None => [
+            layout::EXTENSIONS_FOLDER,
+            layout::SKILLS_FOLDER,
+            layout::AGENTS_FOLDER,
+        ]
+        .into_iter()
+        .find_map(above)
+        .or_else(|| {
+            if is_own {
+                file.parent()
+            } else {
+                above(layout::HOOKS_FOLDER)
+            }
+        }),
     }
 }
 
