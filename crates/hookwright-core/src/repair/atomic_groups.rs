@@ -15,7 +15,8 @@ pub fn group_repairs_atomically(context: HostContext, repaired: &[Finding]) {
     for finding in repaired {
         context.files.group_atomically(finding.changed_files());
     }
-    // A duplicate hook's file changes with no finding of its own. If only one of two duplicates changed, both would run.
+    // A duplicate hook's file changes with no finding of its own. If only one of two duplicates changed, both would
+    // run.
     let mut alike = HashMap::<_, Vec<&Rc<Hook>>>::default();
     for hook in &context.inventory.hooks {
         let others = alike.entry((&hook.event, hook.summary())).or_default();

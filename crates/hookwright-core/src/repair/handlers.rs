@@ -119,7 +119,8 @@ pub(super) fn match_handlers(
     wanted: &[LocatedHandler],
     present: &[LocatedHandler],
 ) -> Vec<Option<usize>> {
-    let (mut found, mut is_taken) = (vec![None; wanted.len()], vec![false; present.len()]);
+    let mut found = vec![None; wanted.len()];
+    let mut is_taken = vec![false; present.len()];
     let keys: [fn(&LocatedHandler) -> String; 3] = [
         |handler| handler.full_identity(),
         |handler| handler.identity_and_matcher(),

@@ -88,7 +88,8 @@ fn with_duplicates<'a>(
     })
 }
 
-/// The hooks whose command a repair changes. Duplicates with another matcher or `if` are switched on and off by themselves.
+/// The hooks whose command a repair changes. Duplicates with another matcher or `if` are switched on and off by
+/// themselves.
 pub(super) fn changed_hooks<'a>(
     context: HostContext<'a>,
     hook: &'a Rc<Hook>,

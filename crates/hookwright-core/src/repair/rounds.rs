@@ -44,7 +44,8 @@ pub struct RepairOptions<'a> {
     pub should_repair: &'a dyn Fn(&Finding) -> bool,
 }
 
-/// Repairs `inventory`, which `options.discover` gave. The changes are staged on `options.files`, and nothing is written.
+/// Repairs `inventory`, which `options.discover` gave. The changes are staged on `options.files`, and nothing is
+/// written.
 pub fn repair_until_stable(
     options: &RepairOptions,
     mut inventory: Inventory,

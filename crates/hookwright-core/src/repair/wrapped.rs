@@ -121,7 +121,8 @@ fn was_wrapped_before_repairs(state: &StateDir, history: &FileHistory, hook: &Ho
     })
 }
 
-/// Guesses the ids of the hooks that repairs have wrapped, for a folder that is new to the journal, as when one was lost.
+/// Guesses the ids of the hooks that repairs have wrapped, for a folder that is new to the journal, as when one was
+/// lost.
 /// Nobody writes an escaped command by hand, but `run --host claude -- PROGRAM` is a repair's only if hookwright has
 /// been here before.
 pub fn infer_wrapped_ids(context: HostContext, was_used_before: bool) -> BTreeSet<String> {

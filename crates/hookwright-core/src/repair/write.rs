@@ -54,7 +54,8 @@ impl AtomicWriter {
         )
     }
 
-    /// On Windows a file keeps the access list of the folder in which it was made, so its temporary file is made near it.
+    /// On Windows a file keeps the access list of the folder in which it was made, so its temporary file is made near
+    /// it.
     pub(super) fn write_temp_file(&self, path: &Path, fill: FillTempFile) -> io::Result<TempFile> {
         match &self.temp_dir {
             Some(temp_dir) if !cfg!(windows) => TempFile::new(temp_dir, path, fill),

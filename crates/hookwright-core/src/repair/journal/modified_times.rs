@@ -24,7 +24,8 @@ pub(super) fn modified_time(path: &Path) -> Option<SystemTime> {
 /// these times, only a new version in the manifest shows an update.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct ModifiedTimes {
-    /// The time of the state folder's lock file, which is never written. A copy of the home that gives it a new time has
+    /// The time of the state folder's lock file, which is never written. A copy of the home that gives it a new time
+    /// has
     /// given one to every file.
     lock: Option<SystemTime>,
     files: BTreeMap<PathBuf, SystemTime>,
