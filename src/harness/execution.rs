@@ -35,9 +35,8 @@ const CRASH_SIGNATURES: [&str; 14] = [
 pub enum StartError {
     #[error("it is not a command")]
     NotACommand,
-    /// The host has no way to start it here, for the reason given.
-    #[error("{0}")]
-    Host(String),
+    #[error(transparent)]
+    Host(#[from] hookwright_core::hosts::runtime::CannotStart),
     #[error("{} cannot be started: {cause}", program.display())]
     Spawn { program: PathBuf, cause: String },
 }

@@ -67,7 +67,7 @@ impl EventPlan {
             let spec = match &hook.command {
                 Some(command) => runtime
                     .process_spec(hook, command, &args, dirs)
-                    .map_err(|cause| StartError::Host(cause.to_string())),
+                    .map_err(StartError::Host),
                 None => Err(StartError::NotACommand),
             };
             PlannedProcess {

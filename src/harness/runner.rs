@@ -131,7 +131,7 @@ impl<'a> SuiteRunner<'a> {
             |inventory: &&Inventory| inventory.hooks.iter().any(|own| Rc::ptr_eq(own, hook));
         let inventory = self.suite.inventories_for(hook.host).find(holds)?;
         let command = hook.command.as_ref()?;
-        let invocation = hookwright_core::hosts::host(hook.host)?.invocation(
+        let invocation = hookwright_core::hosts::host(hook.host).invocation(
             hook,
             command,
             inventory,

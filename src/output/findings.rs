@@ -25,7 +25,7 @@ pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
     if finding.systems.is_empty() {
         return None;
     }
-    let host = host(finding.host)?.display_name();
+    let host = host(finding.host).display_name();
     Some(format!("{host} on {}", finding.systems.join(", ")))
 }
 

@@ -35,7 +35,7 @@ pub fn activation_steps(patched: &PatchResult) -> BTreeSet<&'static str> {
 pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
     let title = hooks
         .first()
-        .and_then(|hook| host(hook.host))
+        .map(|hook| host(hook.host))
         .map_or("The host", |host| host.display_name());
     let ids: String = hooks
         .iter()
@@ -261,7 +261,7 @@ pub fn switch_text(selected: &SelectedHooks, is_enabled: bool, patched: &PatchRe
     };
     let _ = writeln!(text, "{style}{verb}{style:#} {id}");
     for hook in &selected.hooks {
-        let title = host(hook.host).map_or("", |host| host.display_name());
+        let title = host(hook.host).display_name();
         let condition = hook
             .condition()
             .map(|condition| format!(", if {}", sanitise(condition)))

@@ -103,9 +103,7 @@ impl PackageGroup {
         let mut summary = GroupSummary::default();
         let mut hooks = HashSet::default();
         for package in &self.packages {
-            let Some(host) = host(package.host) else {
-                continue;
-            };
+            let host = host(package.host);
             let mut known = None;
             for machine in &self.machines {
                 if package.differs_by_system() {
@@ -198,9 +196,7 @@ impl PackageGroup {
         rule: Option<&str>,
         unstaged: &mut Vec<Finding>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
-        let Some(host) = host(package.host) else {
-            return Ok(Vec::new());
-        };
+        let host = host(package.host);
         let before = OnceCell::new();
         let wants = |finding: &Finding| {
             let is_wanted = finding.severity > Severity::Note

@@ -49,9 +49,7 @@ impl SharedFiles {
     pub fn adjust_for_other_hosts(&self, finding: &mut Finding) -> bool {
         let file = finding.declaring_file().to_owned();
         let readers = self.bindings.hosts_of_file(&file);
-        let Some(own) = host(finding.host) else {
-            return false;
-        };
+        let own = host(finding.host);
         for other in readers
             .into_iter()
             .filter(|name| *name != own.name())

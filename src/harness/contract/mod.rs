@@ -58,9 +58,7 @@ pub(super) fn check_hooks(
         if !violations[index].is_empty() {
             continue;
         }
-        let Some(host) = hookwright_core::hosts::host(hook.host) else {
-            continue;
-        };
+        let host = hookwright_core::hosts::host(hook.host);
         for (kind, label, input) in inputs::contract_inputs(host, hook, level, &runs[index]) {
             planned.push((index, kind, label));
             outcomes.push(prepare_single_hook(runner, host, hook, input));
@@ -108,7 +106,7 @@ pub(super) fn check_hooks(
 
 fn check_loads(runner: &SuiteRunner<'_>, hook: &Hook) -> Option<(Clause, String)> {
     let unknown = || {
-        names::resolve_event(&hook.event, &[hookwright_core::hosts::host(hook.host)?])
+        names::resolve_event(&hook.event, &[hookwright_core::hosts::host(hook.host)])
             .err()
             .map(|error| error.to_string())
     };

@@ -96,7 +96,7 @@ pub(super) fn check_source(runner: &SuiteRunner<'_>, hook: &Rc<Hook>) -> Result<
 /// The variables that the hook's host sets.
 fn host_variables(runner: &SuiteRunner<'_>, hook: &Hook) -> Vec<String> {
     let variables = || {
-        let host = hookwright_core::hosts::host(hook.host)?;
+        let host = hookwright_core::hosts::host(hook.host);
         let dirs = runner
             .prepare(host, EventInput::sample(host, host.event(&hook.event)?, ""))
             .dirs;

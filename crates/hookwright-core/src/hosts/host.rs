@@ -52,7 +52,7 @@ pub trait Host {
         self.spec().tools.names
     }
 
-    /// The name of the tool that runs shell commands on this machine.
+    /// The name of the tool that runs shell commands on the target.
     fn shell_tool(&self, target: &dyn Target) -> &'static str {
         let tools = &self.spec().tools;
         match &tools.powershell {
@@ -61,7 +61,7 @@ pub trait Host {
         }
     }
 
-    /// Another tool that runs shell commands on this machine, beside that one.
+    /// Another tool that runs shell commands on the target, beside that one.
     fn second_shell_tool(
         &self,
         _inventory: &Inventory,
@@ -141,21 +141,6 @@ pub trait Host {
         self.spec().entry.timeout_unit == Duration::from_millis(1)
     }
 
-    /// Whether a handler's `if` is a condition on the tool call.
-    fn supports_if_condition(&self) -> bool {
-        self.spec().entry.has_condition
-    }
-
-    /// Whether the entry asks that its failure blocks. At the end of a turn, that would never let the turn end.
-    fn fails_closed(&self, hook: &Hook) -> bool {
-        hook.fails_closed()
-    }
-
-    /// Whether a hook that cannot start, and says so, blocks the action like one that refuses it.
-    fn blocks_on_start_failure(&self) -> bool {
-        self.spec().blocks_on_start_failure
-    }
-
     /// For a host that asks before it runs a hook.
     fn how_to_approve(&self) -> &'static str {
         ""
@@ -176,7 +161,7 @@ pub trait Host {
     }
 }
 
-/// One host's hooks on one machine: what rules judge, and what repairs are made to.
+/// One host's hooks on one target: what rules judge, and what repairs are made to.
 #[derive(Clone, Copy)]
 pub struct HostContext<'a> {
     pub host: &'static dyn Host,

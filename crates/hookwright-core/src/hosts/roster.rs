@@ -5,8 +5,22 @@ use hookwright_protocol::HostName;
 use super::host::Host;
 use super::{claude, codex, gemini};
 
-pub const HOSTS: [&dyn Host; 3] = [&claude::Claude, &codex::Codex, &gemini::Gemini];
+/// In the order of [`HostName::ALL`].
+pub const HOSTS: [&dyn Host; HostName::ALL.len()] =
+    [&claude::Claude, &codex::Codex, &gemini::Gemini];
 
-pub fn host(name: HostName) -> Option<&'static dyn Host> {
-    HOSTS.into_iter().find(|host| host.name() == name)
+pub fn host(name: HostName) -> &'static dyn Host {
+    HOSTS[name as usize]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_leads_to_its_host() {
+        for name in HostName::ALL {
+            assert_eq!(host(name).name(), name);
+        }
+    }
 }

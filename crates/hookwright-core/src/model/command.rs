@@ -67,7 +67,11 @@ impl HookCommand {
         let (original, wrapped) = match args {
             Some(args) => {
                 let args = args.as_strings()?;
-                let entry = WrappedCommand::from_args(&args).filter(|_| is_launcher(text));
+                let entry = if is_launcher(text) {
+                    WrappedCommand::from_args(&args)
+                } else {
+                    None
+                };
                 (
                     OriginalCommand::ExecForm([vec![text.into()], args].concat()),
                     entry.map(|entry| (text.into(), entry)),

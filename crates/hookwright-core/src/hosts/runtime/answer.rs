@@ -70,8 +70,8 @@ impl Answer {
     }
 
     /// A failure that the output itself causes.
-    pub(in crate::hosts) fn invalid_output(why: impl Into<String>) -> Self {
-        let why = why.into();
+    pub(in crate::hosts) fn invalid_output(why: impl ToString) -> Self {
+        let why = why.to_string();
         Self {
             bad_output: Some(why.clone()),
             ..Self::failed(why)

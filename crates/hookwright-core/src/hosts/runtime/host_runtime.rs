@@ -7,7 +7,7 @@ use hookwright_run::process::ProcessSpec;
 use serde_json::Value;
 
 use super::answer::{Answer, HookExit};
-use super::process::{self, StartError, Variables};
+use super::process::{self, CannotStart, Variables};
 use super::samples::SamplePayloads;
 use super::session_dirs::SessionDirs;
 use crate::hosts::invocation::PluginFolders;
@@ -46,7 +46,7 @@ pub trait HostRuntime: Sync {
         command: &HookCommand,
         args: &[String],
         dirs: &SessionDirs,
-    ) -> Result<ProcessSpec, StartError> {
+    ) -> Result<ProcessSpec, CannotStart> {
         process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
     }
 

@@ -13,11 +13,19 @@ pub(in crate::hosts) enum FieldType {
     OneOf(&'static [&'static str]),
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("`{key}` is {value} where {wanted} belongs")]
+pub(in crate::hosts) struct WrongFieldType {
+    key: String,
+    value: String,
+    wanted: String,
+}
+
 /// The first of an object's known keys that holds the wrong kind of value.
 pub(in crate::hosts) fn check_fields(
     object: &Value,
     fields: &[(&str, FieldType)],
-) -> Result<(), String> {
+) -> Result<(), WrongFieldType> {
     for (key, field) in fields {
         let Some(value) = object.get(key) else {
             continue;
@@ -31,7 +39,11 @@ pub(in crate::hosts) fn check_fields(
             }
             _ => continue,
         };
-        return Err(format!("`{key}` is {value} where {wanted} belongs"));
+        return Err(WrongFieldType {
+            key: (*key).to_owned(),
+            value: value.to_string(),
+            wanted,
+        });
     }
     Ok(())
 }

@@ -17,8 +17,8 @@ use crate::model::{Hook, HookCommand};
 pub type Variables = Vec<(String, String)>;
 
 /// Why a host starts nothing for a hook.
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum CannotStart {
     #[error("it names {0}, which only a plugin's own hooks get")]
     PluginOnlyVariable(&'static str),
     #[error("it uses a plugin option, which only {} itself can fill in", .0.spec().display_name)]
@@ -99,7 +99,7 @@ pub(in crate::hosts) fn process_spec(
     extra_args: &[String],
     variables: Variables,
     dirs: &SessionDirs,
-) -> Result<ProcessSpec, StartError> {
+) -> Result<ProcessSpec, CannotStart> {
     let text = command.node.as_str().unwrap_or_default();
     let Some(own_args) = command.args.as_ref().and_then(|args| args.as_strings()) else {
         return shell_form_process(hook, command, extra_args, variables, dirs);
@@ -120,7 +120,7 @@ fn shell_form_process(
     extra_args: &[String],
     mut variables: Variables,
     dirs: &SessionDirs,
-) -> Result<ProcessSpec, StartError> {
+) -> Result<ProcessSpec, CannotStart> {
     let spec = hook.host.spec();
     let os = dirs.environment.os();
     let (program, dialect) = find_shell(hook.host, command.shell, dirs)?;
@@ -173,7 +173,7 @@ fn find_shell(
     host: HostName,
     requested: Option<Dialect>,
     dirs: &SessionDirs,
-) -> Result<(PathBuf, Dialect), StartError> {
+) -> Result<(PathBuf, Dialect), CannotStart> {
     let shell = &host.spec().shell;
     let os = dirs.environment.os();
     if os != Os::Windows && shell.unix == UnixShell::Login {
@@ -202,9 +202,9 @@ fn find_shell(
         Dialect::Pwsh => {
             powershell::choose(&dirs.environment, |path| Path::new(path).exists()).into()
         }
-        _ if os == Os::Windows => git_bash.ok_or(StartError::NoGitBash)?,
+        _ if os == Os::Windows => git_bash.ok_or(CannotStart::NoGitBash)?,
         Dialect::Sh => "/bin/sh".into(),
-        _ => dirs.finder().on_path("bash").ok_or(StartError::NoBash)?,
+        _ => dirs.finder().on_path("bash").ok_or(CannotStart::NoBash)?,
     };
     Ok((program, dialect))
 }
@@ -245,7 +245,7 @@ fn passwd_shell() -> Option<PathBuf> {
 }
 
 /// An exec-form program. No shell is there to run a script that has no `#!` line.
-fn find_exec_program(name: String, dirs: &SessionDirs) -> Result<PathBuf, StartError> {
+fn find_exec_program(name: String, dirs: &SessionDirs) -> Result<PathBuf, CannotStart> {
     let finder = dirs.finder();
     let is_path = name.contains(['/', '\\']);
     let found = if is_path {
@@ -254,17 +254,17 @@ fn find_exec_program(name: String, dirs: &SessionDirs) -> Result<PathBuf, StartE
         finder.on_path(&name)
     };
     let Some(path) = found else {
-        return Err(StartError::NoProgram(name));
+        return Err(CannotStart::NoProgram(name));
     };
     let Ok(head) = read_head(&path) else {
         return Ok(path);
     };
     if dirs.environment.os() == Os::Windows {
         if is_path && !head.starts_with(b"MZ") {
-            return Err(StartError::ScriptOnWindows(name));
+            return Err(CannotStart::ScriptOnWindows(name));
         }
     } else if !head.starts_with(b"#!") && !head.contains(&0) {
-        return Err(StartError::NoShebang(name));
+        return Err(CannotStart::NoShebang(name));
     }
     Ok(path)
 }

@@ -43,7 +43,7 @@ impl ReverseRows {
         let start = source.seek(SeekFrom::End(0))?;
         Ok(ReverseRows {
             source,
-            read_own_row: host(host_name).and_then(|host| host.own_row_parser()),
+            read_own_row: host(host_name).own_row_parser(),
             reader: RowReader::default(),
             stop_offset: skipped.min(start),
             unread: vec![],

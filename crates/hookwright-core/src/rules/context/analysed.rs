@@ -5,7 +5,6 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_protocol::Dialect;
-use hookwright_protocol::keys::entry;
 use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_run::launch::is_simple;
 use hookwright_run::runtime::Environment;
@@ -69,13 +68,7 @@ impl<'a> AnalysedHook<'a> {
     }
 
     pub fn can_block(&self) -> bool {
-        let is_async = self
-            .hook
-            .handler
-            .get(entry::ASYNC)
-            .and_then(|node| node.as_bool())
-            == Some(true);
-        !is_async
+        !self.hook.is_async()
             && self
                 .context
                 .host

@@ -42,7 +42,7 @@ fn check_condition(
     hook: &Rc<Hook>,
     subject: MatcherSubject,
 ) -> Option<Finding> {
-    if subject == MatcherSubject::Tool || !context.host.supports_if_condition() {
+    if subject == MatcherSubject::Tool || !context.host.spec().entry.has_condition {
         return None;
     }
     let member = hook.handler.member(entry::CONDITION)?;

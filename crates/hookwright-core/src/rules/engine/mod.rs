@@ -108,7 +108,7 @@ fn add_blocking_note(host_context: HostContext, finding: &mut Finding) {
                 .event(&hook.event)
                 .is_some_and(|event| event.can_block)
     };
-    if host_context.host.blocks_on_start_failure()
+    if host_context.host.spec().blocks_on_start_failure
         && finding.is_error()
         && !finding.is_silenced
         && finding.hook.as_ref().is_some_and(can_block)

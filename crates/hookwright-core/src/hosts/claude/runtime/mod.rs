@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{Claude, roots};
 use crate::hosts::runtime::{
-    Answer, HookExit, HostRuntime, RunLimits, SamplePayloads, SessionDirs, StartError, Variables,
+    Answer, CannotStart, HookExit, HostRuntime, RunLimits, SamplePayloads, SessionDirs, Variables,
     process,
 };
 use crate::model::{Hook, HookCommand};
@@ -66,17 +66,17 @@ impl HostRuntime for Claude {
         command: &HookCommand,
         args: &[String],
         dirs: &SessionDirs,
-    ) -> Result<ProcessSpec, StartError> {
+    ) -> Result<ProcessSpec, CannotStart> {
         let text = command.node.as_str().unwrap_or_default();
         let own_args = command.args.as_ref().and_then(|args| args.as_strings());
         let names = |word: &str| {
             text.contains(word) || own_args.iter().flatten().any(|arg| arg.contains(word))
         };
         if let Some(name) = roots::refused_placeholder(&hook.file, names) {
-            return Err(StartError::PluginOnlyVariable(name));
+            return Err(CannotStart::PluginOnlyVariable(name));
         }
         if names("${user_config.") {
-            return Err(StartError::PluginOption(HostName::Claude));
+            return Err(CannotStart::PluginOption(HostName::Claude));
         }
         process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
     }

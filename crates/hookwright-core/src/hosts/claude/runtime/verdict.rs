@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::hosts::runtime::{
-    Answer, EventKind, FieldType, HookExit, RunLimits, Verdict, check_fields,
+    Answer, EventKind, FieldType, HookExit, RunLimits, Verdict, WrongFieldType, check_fields,
     diagnose_unparsed_json,
 };
 use crate::hosts::{Event, Host};
@@ -28,6 +28,19 @@ const PRE_TOOL_USE_FIELDS: [(&str, FieldType); 3] = [
 const HOW_TO_DENY: &str =
     r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
 const DEFAULT_REASON: &str = "Blocked by hook";
+
+/// Why Claude Code refuses what a hook printed.
+#[derive(Debug, thiserror::Error)]
+enum OutputError {
+    #[error("its output is not valid JSON ({0})")]
+    NotJson(serde_json::Error),
+    #[error("`hookSpecificOutput` has no `hookEventName`")]
+    NoEventName,
+    #[error("`hookEventName` is \"{0}\", which is no event")]
+    UnknownEvent(String),
+    #[error(transparent)]
+    WrongFieldType(#[from] WrongFieldType),
+}
 
 pub(super) fn interpret(event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
     let (mut answer, is_failure) = match *exit {
@@ -97,7 +110,9 @@ fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> A
             bad_output: diagnose_unparsed_json(stdout),
             ..Answer::exited(code)
         },
-        Err(why) => Answer::invalid_output(diagnose_unparsed_json(stdout).unwrap_or(why)),
+        Err(error) => {
+            Answer::invalid_output(diagnose_unparsed_json(stdout).unwrap_or(error.to_string()))
+        }
     };
     if code == Some(2) && answer.verdict != Verdict::Block {
         let lower = stderr.to_lowercase();
@@ -124,7 +139,7 @@ fn read_exit(event: &Event, code: Option<i32>, stdout: &[u8], stderr: &str) -> A
 }
 
 /// `None` for plain text.
-fn parse(text: &str) -> Result<Option<Value>, String> {
+fn parse(text: &str) -> Result<Option<Value>, OutputError> {
     let is_unrelated = |line: &str| {
         serde_json::from_str::<Value>(line).is_ok_and(|line| {
             TOP_LEVEL_FIELDS
@@ -145,7 +160,7 @@ fn parse(text: &str) -> Result<Option<Value>, String> {
         {
             Ok(None)
         }
-        Err(error) => Err(format!("its output is not valid JSON ({error})")),
+        Err(error) => Err(OutputError::NotJson(error)),
     }
 }
 
@@ -218,23 +233,22 @@ fn read_json(event: &Event, json: &Value) -> Answer {
     answer
 }
 
-fn validate_answer(json: &Value) -> Result<(), String> {
+fn validate_answer(json: &Value) -> Result<(), OutputError> {
     check_fields(json, &TOP_LEVEL_FIELDS)?;
     let Some(specific) = json.get("hookSpecificOutput") else {
         return Ok(());
     };
     let named = specific["hookEventName"]
         .as_str()
-        .ok_or("`hookSpecificOutput` has no `hookEventName`")?;
+        .ok_or(OutputError::NoEventName)?;
     super::Claude
         .event(named)
-        .ok_or_else(|| format!("`hookEventName` is \"{named}\", which is no event"))?;
+        .ok_or_else(|| OutputError::UnknownEvent(named.to_owned()))?;
     check_fields(specific, &[("additionalContext", FieldType::Text)])?;
     if named == "PreToolUse" {
-        check_fields(specific, &PRE_TOOL_USE_FIELDS)
-    } else {
-        Ok(())
+        check_fields(specific, &PRE_TOOL_USE_FIELDS)?;
     }
+    Ok(())
 }
 
 /// A field that is ignored without a word where it stands.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::hosts::Event;
 use crate::hosts::runtime::{
-    Answer, EventKind, FieldType, HookExit, RunLimits, Verdict, check_fields,
+    Answer, EventKind, FieldType, HookExit, RunLimits, Verdict, WrongFieldType, check_fields,
     diagnose_unparsed_json,
 };
 
@@ -28,6 +28,25 @@ const PRE_TOOL_USE_FIELDS: FieldTable = &[
     ("permissionDecisionReason", FieldType::Text),
     ("updatedInput", FieldType::Object),
 ];
+
+/// Why Codex refuses a hook's JSON.
+#[derive(Debug, thiserror::Error)]
+enum OutputError {
+    #[error("{0} has no field `{1}`")]
+    UnknownField(&'static str, String),
+    #[error("{0} does not support `{1}`")]
+    UnsupportedField(&'static str, &'static str),
+    #[error("`hookSpecificOutput` has no valid `hookEventName`")]
+    NoEventName,
+    #[error("a bare \"{0}\" is not supported")]
+    BareDecision(String),
+    #[error("`updatedInput` comes without \"allow\"")]
+    InputWithoutAllow,
+    #[error("it gives a reason and no decision")]
+    ReasonWithoutDecision,
+    #[error(transparent)]
+    WrongFieldType(#[from] WrongFieldType),
+}
 
 pub(super) fn interpret(event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer {
     let mut answer = match *exit {
@@ -82,26 +101,28 @@ fn block_if_reason_given(event: &Event, reason: Option<&str>, complaint: &str) -
 fn read_stdout(event: &Event, stdout: &[u8]) -> Answer {
     let text = String::from_utf8_lossy(stdout);
     let text = text.trim();
-    let lost = diagnose_unparsed_json(stdout);
+    let diagnosis = diagnose_unparsed_json(stdout);
     match serde_json::from_str::<Value>(text) {
         Ok(json) if json.is_object() => {
             read_json(event, without_nulls(event, json)).unwrap_or_else(Answer::invalid_output)
         }
         _ if text.is_empty() => Answer::default(),
         _ if text.starts_with(['{', '[']) => Answer::invalid_output(
-            lost.unwrap_or("its output starts like JSON, and is not one JSON object".into()),
+            diagnosis.unwrap_or("its output starts like JSON, and is not one JSON object".into()),
         ),
-        _ if event.kind == EventKind::Stop => Answer::invalid_output(lost.unwrap_or_else(|| {
-            format!("it prints plain text, and {} takes only JSON", event.name)
-        })),
+        _ if event.kind == EventKind::Stop => {
+            Answer::invalid_output(diagnosis.unwrap_or_else(|| {
+                format!("it prints plain text, and {} takes only JSON", event.name)
+            }))
+        }
         _ => {
             let mut answer = Answer {
-                bad_output: lost,
+                bad_output: diagnosis,
                 ..Answer::default()
             };
-            answer.tell_model(
-                matches!(event.kind, EventKind::SessionStart | EventKind::Prompt).then_some(text),
-            );
+            if matches!(event.kind, EventKind::SessionStart | EventKind::Prompt) {
+                answer.tell_model(Some(text));
+            }
             answer
         }
     }
@@ -120,8 +141,8 @@ fn without_nulls(event: &Event, mut json: Value) -> Value {
 }
 
 /// An event's own fields, and those inside `hookSpecificOutput`.
-fn allowed_fields(stage: EventKind) -> (FieldTable, FieldTable) {
-    match stage {
+fn allowed_fields(kind: EventKind) -> (FieldTable, FieldTable) {
+    match kind {
         EventKind::SessionStart => (
             &[HOOK_SPECIFIC_OUTPUT],
             &[HOOK_EVENT_NAME, ADDITIONAL_CONTEXT],
@@ -147,21 +168,21 @@ fn validate_fields(
     event: &Event,
     object: &Value,
     fields: &[(&str, FieldType)],
-) -> Result<(), String> {
+) -> Result<(), OutputError> {
     let mut keys = object
         .as_object()
         .into_iter()
         .flat_map(|object| object.keys());
     match keys.find(|key| fields.iter().all(|(known, _)| known != key)) {
-        Some(key) => Err(format!("{} has no field `{key}`", event.name)),
-        None => check_fields(object, fields),
+        Some(key) => Err(OutputError::UnknownField(event.name, key.clone())),
+        None => Ok(check_fields(object, fields)?),
     }
 }
 
-fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
-    let stage = event.kind;
+fn read_json(event: &Event, json: Value) -> Result<Answer, OutputError> {
+    let kind = event.kind;
     let specific = &json["hookSpecificOutput"];
-    let (outer, inner) = allowed_fields(stage);
+    let (outer, inner) = allowed_fields(kind);
     validate_fields(event, &json, &[COMMON_FIELDS, outer].concat())?;
     validate_fields(event, specific, inner)?;
     if specific.is_object()
@@ -170,19 +191,19 @@ fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
             .and_then(crate::hosts::codex::events::find)
             .is_none()
     {
-        return Err("`hookSpecificOutput` has no valid `hookEventName`".into());
+        return Err(OutputError::NoEventName);
     }
-    let is_before = matches!(stage, EventKind::BeforeTool | EventKind::Permission);
+    let is_before = matches!(kind, EventKind::BeforeTool | EventKind::Permission);
     let unsupported = [
         ("continue", is_before && json["continue"] == false),
         ("stopReason", is_before && json["stopReason"].is_string()),
         (
             "suppressOutput",
-            (is_before || stage == EventKind::AfterTool) && json["suppressOutput"] == true,
+            (is_before || kind == EventKind::AfterTool) && json["suppressOutput"] == true,
         ),
     ];
     if let Some((key, _)) = unsupported.iter().find(|(_, is_there)| *is_there) {
-        return Err(format!("{} does not support `{key}`", event.name));
+        return Err(OutputError::UnsupportedField(event.name, key));
     }
     let mut answer = read_decision(event, &json)?;
     answer.tell_user(json["systemMessage"].as_str());
@@ -192,7 +213,7 @@ fn read_json(event: &Event, json: Value) -> Result<Answer, String> {
     Ok(answer)
 }
 
-fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
+fn read_decision(event: &Event, json: &Value) -> Result<Answer, OutputError> {
     let specific = &json["hookSpecificOutput"];
     let reason = json["reason"].as_str();
     let updated_input = specific.get("updatedInput").cloned();
@@ -222,9 +243,9 @@ fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
                 ..answer
             };
         }
-        (Some(other), _) => return Err(format!("a bare \"{other}\" is not supported")),
+        (Some(other), _) => return Err(OutputError::BareDecision(other.to_owned())),
         (None, _) if updated_input.is_some() => {
-            return Err("`updatedInput` comes without \"allow\"".into());
+            return Err(OutputError::InputWithoutAllow);
         }
         (None, _) if json["decision"] == "block" => {
             answer = block_if_reason_given(event, reason, no_reason)
@@ -233,7 +254,7 @@ fn read_decision(event: &Event, json: &Value) -> Result<Answer, String> {
             if (is_tool && reason.is_some())
                 || specific.get("permissionDecisionReason").is_some() =>
         {
-            return Err("it gives a reason and no decision".into());
+            return Err(OutputError::ReasonWithoutDecision);
         }
         (None, _) => {}
     }
