@@ -23,7 +23,7 @@ pub(super) fn findings_for_run(
         let span = &hook
             .command
             .as_ref()
-            .map_or(&hook.handler, |command| &command.node)
+            .map_or(&hook.entry, |command| &command.node)
             .span;
         Finding::for_hook(rule, hook, hook.location(span), message).with_advice(advice)
     };

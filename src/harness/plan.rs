@@ -55,7 +55,7 @@ impl EventPlan {
             .collect();
         let process = |hook: &Rc<Hook>| {
             let limits = runtime.run_limits(hook);
-            let default_limit = if hook.handler.get(keys::entry::TIMEOUT).is_some() {
+            let default_limit = if hook.entry.get(keys::entry::TIMEOUT).is_some() {
                 MAX_DECLARED_TIMEOUT
             } else {
                 DEFAULT_TIMEOUT

@@ -177,7 +177,7 @@ pub fn summary(result: &CheckResult) -> String {
     let hosts: Vec<_> = result
         .hosts
         .iter()
-        .filter_map(|name| Some(host(*name)?.display_name()))
+        .map(|name| host(*name).display_name())
         .collect();
     let systems: Vec<_> = result
         .systems

@@ -94,7 +94,7 @@ pub fn list_json(status: &StatusReport) -> Value {
             "origin": hook.file.hook_source.kind.as_str(),
             "plugin": hook.plugin().map(|plugin| &plugin.id),
             "file": hook.document().path.to_string_lossy(),
-            "line": hook.location(&hook.handler.span).line(),
+            "line": hook.location(&hook.entry.span).line(),
             "event": hook.event,
             "matcher": hook.matcher.as_ref().map(|node| node.to_json()),
             "if": hook.condition(),

@@ -25,18 +25,16 @@ fn is_switched_off_by_repair(finding: &Finding) -> bool {
 
 /// What the user must do before the repairs count.
 pub fn activation_steps(patched: &PatchResult) -> BTreeSet<&'static str> {
-    let step = |finding: &Finding| {
-        Some(host(finding.host)?.reload_advice(finding.hook_source.plugin.is_some()))
-    };
-    patched.repaired.iter().filter_map(step).collect()
+    let step =
+        |finding: &Finding| host(finding.host).reload_advice(finding.hook_source.plugin.is_some());
+    patched.repaired.iter().map(step).collect()
 }
 
 /// Asks whether repairs may cost the approval of these hooks.
 pub fn approval_question(hooks: &[&Rc<Hook>]) -> String {
     let title = hooks
         .first()
-        .map(|hook| host(hook.host))
-        .map_or("The host", |host| host.display_name());
+        .map_or("The host", |hook| host(hook.host).display_name());
     let ids: String = hooks
         .iter()
         .map(|hook| format!("  {}\n", sanitise(&hook.id)))

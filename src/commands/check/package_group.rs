@@ -114,7 +114,7 @@ impl PackageGroup {
                     for hook in &inventory.hooks {
                         hooks.insert((
                             hook.document().path.clone().into_os_string(),
-                            hook.handler.span.start,
+                            hook.entry.span.start,
                         ));
                     }
                     summary

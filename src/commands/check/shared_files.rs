@@ -53,7 +53,7 @@ impl SharedFiles {
         for other in readers
             .into_iter()
             .filter(|name| *name != own.name())
-            .filter_map(host)
+            .map(host)
         {
             let is_its_event =
                 |event: &String| own.event(event).is_none() && other.event(event).is_some();

@@ -117,7 +117,7 @@ fn install_for_host(
         .map(|path| (path.clone(), journal.registrations.get(&path).cloned()))
         .collect();
     for hook in &plan.replaced_guards {
-        let is_replaced = |handler: &Node| *handler == hook.handler;
+        let is_replaced = |handler: &Node| *handler == hook.entry;
         stage_hooks_file_edit(
             files,
             &mut journal,

@@ -63,7 +63,7 @@ pub(super) fn adjust_for_broken_launcher(
             && !is_handwritten(context.inventory, record.wrapped.as_ref(), hook)
             && !record.choices.disabled.contains(&hook.id);
         let message = format!("This hook does not run, because {reason}.");
-        let mut finding = Finding::for_hook(rule, hook, hook.location(&hook.handler.span), message);
+        let mut finding = Finding::for_hook(rule, hook, hook.location(&hook.entry.span), message);
         if may_unwrap {
             finding = finding
                 .with_advice("Put the original command back.")

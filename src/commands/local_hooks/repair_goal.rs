@@ -79,7 +79,7 @@ impl RepairGoal {
                 } else {
                     Some(RepairAction::SwitchOn)
                 };
-                let location = hook.location(&hook.handler.span);
+                let location = hook.location(&hook.entry.span);
                 findings.push(
                     Finding::for_hook(rules::DISABLED_HOOK, hook, location, "This hook is off.")
                         .with_repair(action),

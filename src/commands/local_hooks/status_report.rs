@@ -166,7 +166,7 @@ pub fn hook_states(checked: &CheckedInventory) -> impl Iterator<Item = (&Rc<Hook
             .map_or(&[][..], |(_, spans)| spans);
         let has_faulty_entry = in_file
             .iter()
-            .any(|span| hook.handler.span.contains(&span.start));
+            .any(|span| hook.entry.span.contains(&span.start));
         let state = match (hook.load_state, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
             (LoadState::Disabled, _) => HookState::Disabled,
             (LoadState::Rejected, _) => HookState::Broken,

@@ -227,7 +227,7 @@ pub(super) fn runs_json(outcome: &EventOutcome) -> Value {
 
 /// The fields that name a hook, and then `more`.
 pub(super) fn hook_json_with(hook: &Hook, more: Value) -> Value {
-    let location = hook.location(&hook.handler.span);
+    let location = hook.location(&hook.entry.span);
     let mut value = json!({"id": hook.id, "command": hook.summary(), "file": location.file.to_string_lossy(), "line": location.line()});
     hookwright_core::hosts::runtime::merge(&mut value, &more);
     value

@@ -183,7 +183,7 @@ impl ShellSource {
             (SourceOrigin::Command, command) => hook.location(
                 &command
                     .as_ref()
-                    .map_or(&hook.handler, |command| {
+                    .map_or(&hook.entry, |command| {
                         command.args.as_ref().unwrap_or(&command.node)
                     })
                     .span,

@@ -17,13 +17,13 @@ pub struct Declaration {
     pub event_map: Rc<Node>,
     pub matcher: Option<Node>,
     /// The object with the handler's fields.
-    pub handler: Node,
+    pub entry: Node,
 }
 
 impl Declaration {
     /// Its file and its offset there, which are the same for every host that loads it.
     pub fn position(&self) -> (&Path, usize) {
-        (&self.document().path, self.handler.span.start)
+        (&self.document().path, self.entry.span.start)
     }
 
     pub fn document(&self) -> &Rc<Document> {
@@ -47,11 +47,11 @@ impl Declaration {
 
     /// The handler's `type`, as it is written.
     pub fn handler_type(&self) -> &str {
-        self.handler.get_str(entry::TYPE).unwrap_or(entry::COMMAND)
+        self.entry.get_str(entry::TYPE).unwrap_or(entry::COMMAND)
     }
 
     /// The handler's `if`, which only some hosts obey.
     pub fn condition(&self) -> Option<&str> {
-        self.handler.get_str(entry::CONDITION)
+        self.entry.get_str(entry::CONDITION)
     }
 }

@@ -19,7 +19,8 @@ pub struct Hook {
     pub id: String,
     pub host: HostName,
     pub declaration: Rc<Declaration>,
-    pub typed: Handler,
+    /// What the host makes of the entry.
+    pub handler: Handler,
     /// `None` for the handler types that start no process.
     pub command: Option<HookCommand>,
     pub load_state: LoadState,
@@ -90,12 +91,12 @@ impl Hook {
     }
 
     pub fn is_async(&self) -> bool {
-        self.typed.is_async
+        self.handler.is_async
     }
 
     /// Whether its failure must block. At the end of a turn it must not, or the turn would never end.
     pub fn fails_closed(&self) -> bool {
-        self.typed.blocks_on_failure && self.event_kind() != EventKind::Stop
+        self.handler.blocks_on_failure && self.event_kind() != EventKind::Stop
     }
 
     pub fn wrapper(&self) -> Option<&Wrapper> {
@@ -123,7 +124,7 @@ impl Hook {
             Some(OriginalCommand::ExecForm(words)) => words.join(" "),
             None => {
                 let fields = [entry::URL, entry::SERVER, entry::TOOL, entry::PROMPT]
-                    .map(|key| self.handler.get_str(key));
+                    .map(|key| self.entry.get_str(key));
                 fields.into_iter().flatten().collect::<Vec<_>>().join(" ")
             }
         }

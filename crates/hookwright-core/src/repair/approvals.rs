@@ -82,7 +82,7 @@ fn invalidates_approval(
                     .iter()
                     .any(|edit| edit.touches(&TextEdit::remove(span.clone())))
             };
-            let mut nodes = approved.matcher.iter().chain([&approved.handler]);
+            let mut nodes = approved.matcher.iter().chain([&approved.entry]);
             document.path == approved.document().path && nodes.any(|node| is_edited(&node.span))
         }
         (_, None) => changed.is_some_and(|hook| std::ptr::eq(&**hook, approved)),

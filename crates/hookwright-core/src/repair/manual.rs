@@ -24,7 +24,7 @@ pub(super) fn manual_instruction(finding: &Finding, repair: &Repair) -> Option<S
                 return None;
             };
             let member = hook
-                .handler
+                .entry
                 .members()
                 .iter()
                 .find(|member| member.node.span == command.node.span)?;

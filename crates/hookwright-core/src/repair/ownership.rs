@@ -105,7 +105,7 @@ pub(super) fn changed_hooks<'a>(
     if repair.actions.iter().any(is_switch) {
         duplicates.retain(|duplicate| {
             duplicate.matcher_text() == hook.matcher_text()
-                && duplicate.handler.get(CONDITION) == hook.handler.get(CONDITION)
+                && duplicate.entry.get(CONDITION) == hook.entry.get(CONDITION)
         });
     }
     duplicates

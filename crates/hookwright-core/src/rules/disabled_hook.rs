@@ -56,7 +56,7 @@ pub fn check_disabled_hooks(
         let finding = Finding::for_hook(
             &RULE,
             hook,
-            hook.location(&hook.handler.span),
+            hook.location(&hook.entry.span),
             "You disabled this hook, and it is on.",
         );
         let finding = finding
@@ -77,7 +77,7 @@ pub fn check_disabled_hooks(
             "To switch it off: hookwright disable {0}. To let it run: hookwright enable {0}",
             hook.id
         );
-        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message)
+        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message)
             .with_advice(advice);
         findings.push(Finding {
             systems: vec![host_context.target.name()],

@@ -46,7 +46,7 @@ fn check_handler_type(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding>
     let finding = Finding::for_hook(
         &RULE,
         hook,
-        hook.location(&hook.handler.get(entry::TYPE)?.span),
+        hook.location(&hook.entry.get(entry::TYPE)?.span),
         message,
     );
     Some(

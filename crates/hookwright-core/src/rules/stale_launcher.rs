@@ -44,7 +44,7 @@ fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
     let finding = Finding::for_hook(&RULE, hook, hook.location(&command.node.span), message);
     let finding = finding.cap_severity(Severity::Warning);
     if wrapper.launcher.starts_with('$') {
-        let lacks_line = command.args.is_some() && hook.handler.get(entry::BASH).is_none();
+        let lacks_line = command.args.is_some() && hook.entry.get(entry::BASH).is_none();
         return (lacks_line && analysed_hook.is_for_author())
             .then(|| finding.with_advice("Run `hookwright vendor` again."));
     }

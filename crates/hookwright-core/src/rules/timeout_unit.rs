@@ -28,7 +28,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let node = hook.handler.get(entry::TIMEOUT)?;
+    let node = hook.entry.get(entry::TIMEOUT)?;
     let number = node.as_number().filter(|number| !number.is_nan())?;
     let host = context.host.display_name();
     let (severity, message, meant) = if context.host.timeout_is_milliseconds() {

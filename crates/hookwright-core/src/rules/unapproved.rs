@@ -27,9 +27,8 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let host = context.host.display_name();
     let approve = context.host.how_to_approve();
-    let of_entry = |message: String| {
-        Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message)
-    };
+    let of_entry =
+        |message: String| Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message);
     // What holds for a whole file is shown once, however many hooks it has.
     let of_file = |message: String| Finding {
         event: None,

@@ -22,7 +22,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     ));
     for hook in &context.truncated_hooks {
         let message = "This hook is past hookwright's limits on size and nesting, so it is not checked to its end.";
-        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.handler.span), message);
+        let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message);
         findings.push(finding.cap_severity(Severity::Warning));
     }
     findings

@@ -20,7 +20,7 @@ pub(super) fn unsupported_handler(hook: &Hook) -> Option<UnsupportedHandler> {
         })
     };
     let before_servers = "no MCP server is connected yet when the program starts";
-    match (hook.typed.kind, hook.event.as_str()) {
+    match (hook.handler.kind, hook.event.as_str()) {
         (HandlerKind::Prompt | HandlerKind::Agent, event)
             if WITHOUT_CONVERSATION.contains(&event) =>
         {

@@ -173,12 +173,8 @@ pub(super) fn read_plugin(
                     "Claude Code does not run hooks in the frontmatter of a plugin's {}.",
                     component.singular_name()
                 );
-                let fault = ConfigFault::at_span(
-                    Kind::SwitchedOff,
-                    &hook.file,
-                    &hook.handler.span,
-                    message,
-                );
+                let fault =
+                    ConfigFault::at_span(Kind::SwitchedOff, &hook.file, &hook.entry.span, message);
                 reader
                     .inventory
                     .faults

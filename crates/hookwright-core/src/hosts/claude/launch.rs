@@ -49,7 +49,7 @@ pub(super) fn rewrite(
         ),
     };
     let document = hook.document();
-    let handler = &hook.handler;
+    let handler = &hook.entry;
     let mut edits = Vec::new();
     if handler.get_str("command") != Some(&command) {
         edits.push(document.set_member(handler, "command", command, ""));
@@ -90,7 +90,7 @@ pub(super) fn rewrite(
 fn needs_shell_form(hook: &Hook, inventory: &Inventory, target: &dyn Target) -> bool {
     let has_unix_shell = target.os() != Os::Windows || target.has_git_bash();
     has_unix_shell
-        && hook.handler.get_str("shell") != Some("powershell")
+        && hook.entry.get_str("shell") != Some("powershell")
         && inventory.home.join(".cursor").is_dir()
 }
 

@@ -179,7 +179,7 @@ fn read_file(reader: &mut InventoryReader<'_>, file: &Path, plugin: Option<Rc<Pl
             "Claude Code does not look for hooks inside .claude-plugin, so these do not run.";
         let location = Location {
             span: 0..0,
-            ..hook.location(&hook.handler.span)
+            ..hook.location(&hook.entry.span)
         };
         let fault = ConfigFault::at_location(
             ConfigFaultKind::NotLoaded,

@@ -25,7 +25,7 @@ pub(super) fn deduplicates(one: &Hook, other: &Hook) -> bool {
     let a = &one.file.hook_source;
     let b = &other.file.hook_source;
     let is_together = a.name == b.name || (a.kind.is_settings() && b.kind.is_settings());
-    let is_same = |key| one.handler.get(key) == other.handler.get(key);
+    let is_same = |key| one.entry.get(key) == other.entry.get(key);
     is_together
         && one.event == other.event
         && one.command.is_some()

@@ -31,7 +31,7 @@ pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> b
             .replace("${CLAUDE_PLUGIN_ROOT}", ROOT)
     };
     if plugins.is_empty() {
-        return hook.handler.get_str("statusMessage") == Some(name)
+        return hook.entry.get_str("statusMessage") == Some(name)
             || plain(&hook.summary()) == plain(name);
     }
     hook.plugin()

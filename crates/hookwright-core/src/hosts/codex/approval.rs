@@ -115,7 +115,7 @@ fn approval_keys(hook: &Hook, files: &Files) -> Vec<String> {
             group,
             handlers
                 .iter()
-                .position(|handler| handler.span == hook.handler.span)?,
+                .position(|handler| handler.span == hook.entry.span)?,
         ))
     });
     let Some((group, handler)) = position else {
@@ -142,7 +142,7 @@ fn file_names(hook: &Hook, files: &Files) -> Vec<String> {
             .map(|path| path.to_string_lossy().into_owned())
             .collect();
     };
-    let holds_hook = |inline: &Node| inline.span.contains(&hook.handler.span.start);
+    let holds_hook = |inline: &Node| inline.span.contains(&hook.entry.span.start);
     let inline = hook
         .document()
         .get("hooks")

@@ -37,7 +37,7 @@ pub(super) fn snake_case_event(event: &str) -> String {
 /// The seconds that Codex gives a hook, after its defaults and limits.
 pub(super) fn effective_timeout_seconds(hook: &Hook) -> u64 {
     let written = hook
-        .handler
+        .entry
         .get("timeout")
         .and_then(Node::as_number)
         .map(|seconds| seconds as u64);
@@ -50,7 +50,7 @@ pub(super) fn effective_timeout_seconds(hook: &Hook) -> u64 {
 /// A hook as Codex understood it: with its defaults, with this system's command, and without what is ignored.
 pub(super) fn hash_declaration(hook: &Hook) -> String {
     let given = |key| {
-        hook.handler
+        hook.entry
             .get(key)
             .filter(|node| !matches!(node.value, NodeValue::Null))
     };

@@ -38,7 +38,7 @@ pub(super) fn for_login_shell(entry: &WrappedCommand) -> WrappedCommand {
 /// On Windows the launcher goes into `commandWindows`, and `command` stays as its author wrote it.
 pub(super) fn rewrite(hook: &Hook, form: &CommandForm, target: &dyn Target) -> Vec<TextEdit> {
     let document = hook.document();
-    let handler = &hook.handler;
+    let handler = &hook.entry;
     let os = target.os();
     let line = match form {
         CommandForm::Wrapped(wrapper) if is_zsh(target) && hook.wrapper().is_none() => {

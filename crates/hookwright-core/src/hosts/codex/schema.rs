@@ -125,17 +125,17 @@ pub(super) fn mark_skipped_hooks(reader: &mut InventoryReader<'_>, os: Os) {
         .iter_mut()
         .filter(|hook| hook.load_state == LoadState::Loaded)
     {
-        let key = command_key(&hook.handler, os);
+        let key = command_key(&hook.entry, os);
         let is_blank = hook.command.is_some()
             && hook
-                .handler
+                .entry
                 .get_str(key)
                 .is_some_and(|text| text.trim().is_empty());
         if is_blank && key != "command" {
             // This is how an author says "not on Windows".
             Rc::make_mut(hook).load_state = LoadState::Disabled;
         } else if let Some((key, message, advice)) = skip_reason(hook, is_blank) {
-            let node = hook.handler.get(key).unwrap_or(&hook.handler);
+            let node = hook.entry.get(key).unwrap_or(&hook.entry);
             let fault = ConfigFault::at_span(Kind::Unstartable, &hook.file, &node.span, message)
                 .with_advice(advice);
             reader.inventory.faults.push(ConfigFault {
@@ -166,7 +166,7 @@ fn skip_reason(hook: &Hook, is_blank: bool) -> Option<(&'static str, String, &'s
             "This hook's command is empty, so Codex skips it.".into(),
             "Fill it in, or delete the hook.",
         ))
-    } else if cannot_block && hook.typed.blocks_on_failure {
+    } else if cannot_block && hook.handler.blocks_on_failure {
         let message = "This hook cannot block, yet `onFailure` asks it to, so Codex skips it.";
         Some(("onFailure", message.into(), "Remove `onFailure`."))
     } else {

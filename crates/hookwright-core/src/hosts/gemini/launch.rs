@@ -17,13 +17,10 @@ pub(super) fn rewrite(hook: &Hook, form: &CommandForm, os: Os) -> Vec<TextEdit> 
             &shell_args_in_extension(&wrapper.wrapped, os),
         );
     }
-    if hook.handler.get_str("command") == Some(&line) {
+    if hook.entry.get_str("command") == Some(&line) {
         return Vec::new();
     }
-    vec![
-        hook.document()
-            .set_member(&hook.handler, "command", line, ""),
-    ]
+    vec![hook.document().set_member(&hook.entry, "command", line, "")]
 }
 
 /// One line serves every system: after a dot, bash reads the dispatcher and PowerShell starts the `.exe`.

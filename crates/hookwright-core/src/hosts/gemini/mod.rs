@@ -74,9 +74,9 @@ impl Host for Gemini {
 
     /// Hooks with one name and one command run once. Each extension's folder is pasted in before that is judged.
     fn deduplicates(&self, one: &Hook, other: &Hook) -> bool {
-        let is_same = |key| one.handler.get_str(key) == other.handler.get_str(key);
+        let is_same = |key| one.entry.get_str(key) == other.entry.get_str(key);
         let names_own_folder = one
-            .handler
+            .entry
             .get_str("command")
             .is_some_and(|text| text.contains("${extensionPath}"));
         let is_apart = names_own_folder && one.file.hook_source.name != other.file.hook_source.name;

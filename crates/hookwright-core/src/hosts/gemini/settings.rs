@@ -25,10 +25,10 @@ pub(super) struct GeminiSettings {
 impl GeminiSettings {
     pub fn switches_off(&self, hook: &Hook) -> bool {
         let name = hook
-            .handler
+            .entry
             .get_str("name")
             .filter(|name| !name.is_empty())
-            .or(hook.handler.get_str("command"));
+            .or(hook.entry.get_str("command"));
         let root = hook
             .plugin()
             .map(|plugin| plugin.root.to_string_lossy())

@@ -381,14 +381,14 @@ impl InventoryReader<'_> {
             event: event.into(),
             event_map: events.clone(),
             matcher: matcher.cloned(),
-            handler: handler.clone(),
+            entry: handler.clone(),
         };
         let host = self.inventory.host;
         let mut hook = Hook {
             id: String::new(),
             host,
             declaration: declaration.into(),
-            typed: Handler::read(handler, &host.spec().entry),
+            handler: Handler::read(handler, &host.spec().entry),
             command: self.schema.parse_command(handler),
             load_state: if is_valid {
                 LoadState::Loaded

@@ -78,11 +78,11 @@ impl RunLimits {
     pub(in crate::hosts) fn from_entry(hook: &Hook, default_seconds: f64) -> Self {
         Self {
             time_limit: hook
-                .typed
+                .handler
                 .timeout
                 .unwrap_or(Duration::from_secs_f64(default_seconds)),
-            is_async: hook.typed.is_async,
-            fails_closed: hook.typed.blocks_on_failure,
+            is_async: hook.handler.is_async,
+            fails_closed: hook.handler.blocks_on_failure,
             ..Self::default()
         }
     }

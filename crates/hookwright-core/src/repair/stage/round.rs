@@ -49,7 +49,7 @@ pub fn stage_repairs<'f>(context: HostContext, findings: &[&'f Finding]) -> Roun
         } else if let Some(hook) = &finding.hook {
             let position = (
                 hook.document().path.as_os_str(),
-                hook.handler.span.start,
+                hook.entry.span.start,
                 Rc::as_ptr(hook),
             );
             command_findings.entry(position).or_default().push(finding);

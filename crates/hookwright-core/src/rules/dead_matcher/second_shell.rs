@@ -71,7 +71,7 @@ fn missed_shell_finding(
     let (part, node, advice) = if by_condition {
         (
             "condition",
-            hook.handler.get(entry::CONDITION)?,
+            hook.entry.get(entry::CONDITION)?,
             format!("Add a second hook whose `if` is {tool}(...)"),
         )
     } else {

@@ -45,7 +45,7 @@ fn check_condition(
     if subject == MatcherSubject::Tool || !context.host.spec().entry.has_condition {
         return None;
     }
-    let member = hook.handler.member(entry::CONDITION)?;
+    let member = hook.entry.member(entry::CONDITION)?;
     let message = format!(
         "`if` tests a tool call, and {} has none, so this hook never runs.",
         hook.event

@@ -123,9 +123,7 @@ fn command_in_backup(context: &RuleContext, hook: &Hook) -> Option<String> {
             .is_some_and(|old| wrapped.was_generated_from(old)),
         None => old.is_some(),
     };
-    let (_, old) = pairs
-        .iter()
-        .find(|(now, _)| now.span == hook.handler.span)?;
+    let (_, old) = pairs.iter().find(|(now, _)| now.span == hook.entry.span)?;
     if !pairs.iter().all(fits) {
         return None;
     }

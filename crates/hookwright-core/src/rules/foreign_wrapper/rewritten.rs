@@ -19,11 +19,11 @@ pub(super) fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Findi
     let finding = |node: &Node| Finding::for_hook(&RULE, hook, hook.location(&node.span), message);
     // On Codex win-hooks adds a field, and leaves the author's command as it was.
     if let Some(node) = hook
-        .handler
+        .entry
         .get(WINDOWS_KEY)
         .filter(|node| parse_dispatcher_call(node).is_some())
     {
-        let removal = document.remove_member(&hook.handler, WINDOWS_KEY);
+        let removal = document.remove_member(&hook.entry, WINDOWS_KEY);
         let repair = removal.map(|edit| RepairAction::EditDocument(document.clone(), vec![edit]));
         return Some(
             finding(node)
@@ -31,7 +31,7 @@ pub(super) fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Findi
                 .with_repair(repair),
         );
     }
-    let node = hook.handler.get("command")?;
+    let node = hook.entry.get("command")?;
     let Some(command) = parse_dispatcher_call(node)?.recover_original(context, hook) else {
         let advice = format!(
             "The author's command cannot be recovered for certain, so nothing is changed. Install the plugin {} again.",

@@ -31,7 +31,7 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     );
     let (_, old) = pair_with_old_handlers(&hook.event_map, backup.get("hooks")?)
         .into_iter()
-        .find(|(now, _)| now.span == hook.handler.span)?;
+        .find(|(now, _)| now.span == hook.entry.span)?;
     let old = old?.get_str("command")?;
     let OriginalCommand::ShellForm(now) = &command.original else {
         return None;

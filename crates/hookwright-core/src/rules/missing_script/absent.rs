@@ -47,7 +47,7 @@ pub(super) fn check_absent_script(analysed: AnalysedStep) -> Option<Finding> {
 fn is_unstartable_entry(analysed: AnalysedStep) -> bool {
     let is_own = |location: &Location| {
         location.file == analysed.hook.document().path
-            && analysed.hook.handler.span.contains(&location.span.start)
+            && analysed.hook.entry.span.contains(&location.span.start)
     };
     let faults = &analysed.context.inventory.faults;
     analysed.step.text.dialect.is_none()

@@ -25,8 +25,8 @@ impl HostRuntime for Codex {
     fn run_limits(&self, hook: &Hook) -> RunLimits {
         RunLimits {
             time_limit: Duration::from_secs(super::fingerprint::effective_timeout_seconds(hook)),
-            is_async: hook.typed.is_async && hook.event != "SessionEnd",
-            fails_closed: hook.typed.blocks_on_failure,
+            is_async: hook.handler.is_async && hook.event != "SessionEnd",
+            fails_closed: hook.handler.blocks_on_failure,
             ..RunLimits::default()
         }
     }

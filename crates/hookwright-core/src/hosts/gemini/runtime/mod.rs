@@ -35,7 +35,7 @@ impl HostRuntime for Gemini {
         };
         let mut own = Vec::new();
         process::with_expander(hook, None, &variables, dirs, |expander| {
-            for member in hook.handler.get("env").map_or(&[][..], Node::members) {
+            for member in hook.entry.get("env").map_or(&[][..], Node::members) {
                 if let Some(text) = member.node.as_str() {
                     own.push((member.key.clone(), expander.expand_at_load(text)));
                 }
@@ -49,7 +49,7 @@ impl HostRuntime for Gemini {
         let groups = hook.event_map.get(&hook.event).map_or(&[][..], Node::items);
         let group = groups
             .iter()
-            .find(|group| group.span.contains(&hook.handler.span.start));
+            .find(|group| group.span.contains(&hook.entry.span.start));
         let takes_turns = group.and_then(|group| group.get("sequential")?.as_bool()) == Some(true);
         RunLimits {
             is_sequential: takes_turns,
