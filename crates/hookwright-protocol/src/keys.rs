@@ -24,6 +24,8 @@ pub mod entry {
     pub const BASH: &str = "bash";
     /// Copilot CLI's field for a command in PowerShell.
     pub const POWERSHELL: &str = "powershell";
+    /// How Claude Code's placeholder for one of a plugin's options starts, as in `${user_config.NAME}`.
+    pub const USER_CONFIG_PREFIX: &str = "${user_config.";
     /// What authors write for `timeout`, from other tools.
     pub const MISTAKEN_TIMEOUTS: [&str; 2] = ["timeoutMs", "timeoutSec"];
 }
@@ -77,6 +79,8 @@ pub mod answer {
     pub const PERMISSION_DECISION: &str = "permissionDecision";
     /// In the decision on a request for permission.
     pub const BEHAVIOR: &str = "behavior";
+    pub const ADDITIONAL_CONTEXT: &str = "additionalContext";
+    pub const SUPPRESS_OUTPUT: &str = "suppressOutput";
     /// The keys by which a JSON object shows that it is meant for a host.
     pub const TELLING: [&str; 5] = [
         DECISION,

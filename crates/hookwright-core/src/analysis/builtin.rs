@@ -1,8 +1,9 @@
 //! Applies the effects of the shell's own commands, and of a few programs that only print a path.
 
+use hookwright_run::runtime::ShellOptions;
+
 use super::analyser::Analyser;
 use super::argument::Argument;
-use super::shell_options::ShellOptions;
 use super::shell_state::{ShellState, ShellValue, WorkingDir};
 
 #[rustfmt::skip]
@@ -108,7 +109,7 @@ fn apply_set_builtin(arguments: &[Argument], shell: &mut ShellState) {
     let words: Vec<_> = arguments.iter().map(Argument::text).collect();
     let options = ShellOptions::parse(&words);
     shell.exits_on_error = options.exits_on_error.unwrap_or(shell.exits_on_error);
-    if options.has_operands {
+    if options.operands_start.is_some() {
         shell.parameters = None;
     }
 }

@@ -1,6 +1,7 @@
 //! Prepares a hook's own command for the shell parser, whichever shell runs it, or none.
 
 use hookwright_protocol::Dialect;
+use hookwright_protocol::keys::entry::USER_CONFIG_PREFIX;
 use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::{
     Expansion, ParsedScript, Quoting, SimpleCommand, Statement, Word, WordPart, WordPartKind,
@@ -14,7 +15,8 @@ pub(super) const POWERSHELL_ENV_PREFIX: &str = "____";
 /// Rewrites a command so that a POSIX parser can read it, and keeps every offset. That covers the host's
 /// placeholders, PowerShell's call operator, and the variables and backslashes of Windows' shells.
 pub(super) fn normalize_to_posix(text: &str, invocation: &HookInvocation) -> String {
-    let mut text = text.replace("${user_config.", "${user_config_");
+    // A shell allows no dot in the name of a variable.
+    let mut text = text.replace(USER_CONFIG_PREFIX, &USER_CONFIG_PREFIX.replace('.', "_"));
     if let Some(offset) = text
         .find('&')
         .filter(|offset| text[..*offset].trim().is_empty())

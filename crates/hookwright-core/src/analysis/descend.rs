@@ -3,10 +3,11 @@
 use std::mem;
 use std::rc::Rc;
 
+use hookwright_run::runtime::ShellOptions;
+
 use super::analyser::Analyser;
 use super::argument::Argument;
 use super::builtin::set_script_name;
-use super::shell_options::ShellOptions;
 use super::shell_state::{Function, ShellState, ShellValue};
 use super::step::{ScriptInvocation, Step};
 

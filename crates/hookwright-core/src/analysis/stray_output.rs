@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hookwright_protocol::keys::answer;
 use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::{
     ChainOperator, Redirect, RedirectKind, SimpleCommand, Statement, Word, WordPart, WordPartKind,
@@ -14,12 +15,12 @@ use super::shell_source::ShellSource;
 
 /// A JSON object with one of these keys is meant for the host.
 const ANSWER_KEYS: [&str; 6] = [
-    "hookSpecificOutput",
-    "decision",
-    "systemMessage",
-    "continue",
-    "additionalContext",
-    "suppressOutput",
+    answer::SPECIFIC_OUTPUT,
+    answer::DECISION,
+    answer::SYSTEM_MESSAGE,
+    answer::CONTINUE,
+    answer::ADDITIONAL_CONTEXT,
+    answer::SUPPRESS_OUTPUT,
 ];
 const MAX_STATEMENTS: usize = 20_000;
 const MAX_DEPTH: usize = 160;

@@ -1,5 +1,6 @@
 //! Looks up the values of shell variables.
 
+use hookwright_protocol::keys::variable::ROOTS;
 use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::Expansion;
 
@@ -8,15 +9,6 @@ use super::command_text::POWERSHELL_ENV_PREFIX;
 use super::control_flow::ControlFlow;
 use super::result::VariableRead;
 use super::shell_state::{ShellState, ShellValue, WorkingDir};
-
-/// The names that some host has for a plugin's folder or the project's. Only that host sets them.
-pub const ROOT_VARIABLES: [&str; 5] = [
-    "CLAUDE_PLUGIN_ROOT",
-    "PLUGIN_ROOT",
-    "extensionPath",
-    "CLAUDE_PROJECT_DIR",
-    "GEMINI_PROJECT_DIR",
-];
 
 impl Analyser<'_> {
     pub fn expand_variable(
@@ -83,7 +75,7 @@ impl Analyser<'_> {
             Err(_) if name == "PWD" => Some(self.working_folder(shell)),
             Err(_) if name == "HOME" => self.home().map(|home| Some(ShellValue::new(home))),
             // hookwright may itself be running as another host's hook.
-            Err(_) if ROOT_VARIABLES.contains(&name) => root().map(Some),
+            Err(_) if ROOTS.contains(&name) => root().map(Some),
             Err(_) => root()
                 .or_else(|| self.target.variable(name).map(ShellValue::new))
                 .map(Some),

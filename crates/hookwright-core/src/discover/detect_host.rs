@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use hookwright_protocol::HostName;
+use hookwright_protocol::keys::entry::{BASH, COMMAND, HOOKS, MATCHER};
 use hookwright_syntax::document::{Document, Node};
 
 use super::layouts::layouts;
@@ -37,7 +38,7 @@ pub(super) fn declares_hooks(document: &Document) -> bool {
         return false;
     };
     let is_handler = |node: &Node| {
-        ["command", "bash", "hooks"]
+        [COMMAND, BASH, HOOKS]
             .iter()
             .any(|key| node.get(key).is_some())
     };
@@ -49,11 +50,11 @@ pub(super) fn declares_hooks(document: &Document) -> bool {
             .flat_map(|host| host.events())
             .any(|event| event.name.eq_ignore_ascii_case(key))
     };
-    match root.get("hooks") {
+    match root.get(HOOKS) {
         Some(hooks) if hooks.is_array() => hooks.items().iter().any(|hook| {
             let event = hook
                 .get_str("event")
-                .or_else(|| hook.get("matcher")?.get_str("event"));
+                .or_else(|| hook.get(MATCHER)?.get_str("event"));
             event.is_some_and(is_event)
         }),
         Some(hooks) => hooks.members().iter().any(|member| {
@@ -78,7 +79,7 @@ pub(super) fn detect(document: &Document) -> DetectedHost {
         return DetectedHost::Hosts(by_file_name);
     }
     if let Some(folder) = document.path.parent()
-        && let Some(layout) = layouts().find(|layout| folder.ends_with(layout.config_dir_name))
+        && let Some(layout) = layouts().find(|layout| folder.ends_with(layout.config_dir_name()))
     {
         return DetectedHost::Hosts(vec![layout.host]);
     }
@@ -94,7 +95,7 @@ pub(super) fn detect(document: &Document) -> DetectedHost {
     if by_folder.len() == 1 {
         return DetectedHost::Hosts(by_folder);
     }
-    DetectedHost::Hosts(hosts_where(|layout| layout.is_default_host))
+    DetectedHost::Hosts(vec![HostName::default()])
 }
 
 fn hosts_where(is_wanted: impl Fn(&PackageLayout) -> bool) -> Vec<HostName> {
@@ -111,7 +112,7 @@ pub(super) fn has_host_markers(layout: &PackageLayout, document: &Document) -> b
             .iter()
             .all(|host| host.event(event).is_some() == (host.name() == layout.host))
     };
-    let events = document.get("hooks").map_or(&[][..], Node::members);
+    let events = document.get(HOOKS).map_or(&[][..], Node::members);
     events.iter().any(|event| is_exclusive_event(&event.key))
         || layout
             .plugin_root_placeholders
@@ -138,16 +139,16 @@ fn other_agent(document: &Document) -> Option<&'static str> {
     if let Some((_, display_name)) = OTHER_AGENTS.iter().find(is_named_in_path) {
         return Some(display_name);
     }
-    let events = document.get("hooks").map_or(&[][..], Node::members);
+    let events = document.get(HOOKS).map_or(&[][..], Node::members);
     let handlers = || events.iter().flat_map(|event| event.node.items());
     let is_in_github = document
         .path
         .parent()
         .is_some_and(|folder| folder.ends_with(".github/hooks"));
-    if is_in_github || handlers().any(|handler| handler.get("bash").is_some()) {
+    if is_in_github || handlers().any(|handler| handler.get(BASH).is_some()) {
         return Some("GitHub Copilot");
     }
-    let is_flat = handlers().all(|handler| handler.get("hooks").is_none());
+    let is_flat = handlers().all(|handler| handler.get(HOOKS).is_none());
     let is_camel_case = events
         .iter()
         .all(|event| event.key.starts_with(char::is_lowercase));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use foldhash::HashMap;
 use hookwright_protocol::HostName;
+use hookwright_protocol::keys::entry::HOOKS;
 use hookwright_run::runtime::Environment;
 use hookwright_syntax::document::Document;
 use hookwright_syntax::encoding::Encoding;
@@ -116,9 +117,9 @@ impl PackageSearch<'_> {
     fn add_by_file_name(&mut self, file: &Path) -> bool {
         for layout in layouts() {
             let project_root = |name: &&str| {
-                strip_relative_suffix(strip_relative_suffix(file, name)?, layout.config_dir_name)
+                strip_relative_suffix(strip_relative_suffix(file, name)?, layout.config_dir_name())
             };
-            if let Some(root) = strip_relative_suffix(file, layout.manifest) {
+            if let Some(root) = strip_relative_suffix(file, layout.manifest()) {
                 if self.is_meant_for(layout, root) {
                     self.add(Package::new(layout.host, PackageKind::Plugin, root));
                 }
@@ -203,7 +204,7 @@ impl PackageSearch<'_> {
             return;
         }
         let is_hooks_file = is_named_file || file.ends_with("hooks.json");
-        if !is_hooks_file && !mentions(file, &["hooks"]) {
+        if !is_hooks_file && !mentions(file, &[HOOKS]) {
             return;
         }
         let plugins_above_file = self.plugins_above(file);

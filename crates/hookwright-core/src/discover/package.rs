@@ -30,7 +30,7 @@ impl Package {
             project
         };
         let layout = layout_of(self.host);
-        let config_dir = home.join(layout.map_or("", |layout| layout.config_dir_name));
+        let config_dir = home.join(layout.map_or("", |layout| layout.config_dir_name()));
         let mut inventory = Inventory::new(self.host, config_dir, home, working_dir);
         inventory.is_host_present = true;
         inventory.has_exec_form = true;
@@ -58,7 +58,7 @@ impl Package {
     fn as_plugin(&self, config_dir: &Path, files: &Files) -> Rc<Plugin> {
         let name_in_manifest = |layout: &PackageLayout| {
             let manifest = files
-                .document(&join_normalized(&self.root, layout.manifest))
+                .document(&join_normalized(&self.root, layout.manifest()))
                 .ok()?;
             manifest.get("name")?.as_str().map(String::from)
         };

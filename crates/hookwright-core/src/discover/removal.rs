@@ -1,11 +1,12 @@
 //! Tells whether edits would take a hook out of a file, even a malformed hook that no host would load.
 
+use hookwright_protocol::keys::entry::{COMMAND, HOOKS, PROMPT, TOOL, URL};
 use hookwright_syntax::document::{Document, Node, Span, TextEdit};
 
 use crate::hosts::HOSTS;
 
 /// What makes an object a handler.
-const HANDLER_KEYS: [&str; 4] = ["command", "prompt", "url", "tool"];
+const HANDLER_KEYS: [&str; 4] = [COMMAND, PROMPT, URL, TOOL];
 const SCRIPT_EXTENSIONS: [&str; 10] = [
     ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".ps1", ".cmd", ".bat",
 ];
@@ -48,7 +49,7 @@ fn count_hooks_in(key: &str, node: &Node, is_chosen: &dyn Fn(&Span) -> bool) -> 
     let members = node
         .members()
         .iter()
-        .filter(|member| command.is_none() || member.key == "hooks");
+        .filter(|member| command.is_none() || member.key == HOOKS);
     let members = members.map(|member| count_hooks_in(&member.key, &member.node, is_chosen));
     let items = node
         .items()

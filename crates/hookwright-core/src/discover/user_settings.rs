@@ -7,8 +7,8 @@ use hookwright_protocol::HostName;
 
 use super::layouts::{layout_of, layouts};
 use crate::fs::Files;
-use crate::hosts::SearchRoots;
 use crate::hosts::package_layout::{Package, PackageKind, join_normalized};
+use crate::hosts::{HOSTS, SearchRoots};
 use crate::model::{HookFile, HookSource, Inventory, SourceKind};
 
 /// Each host's folder on this machine: where its variable puts it, and where it is without that.
@@ -17,12 +17,9 @@ pub struct HostFolders(Vec<(HostName, PathBuf)>);
 
 impl HostFolders {
     pub fn new(roots: &SearchRoots) -> Self {
-        let folders = layouts().flat_map(|layout| {
-            [
-                (layout.user_config_dir)(roots),
-                roots.home.join(layout.config_dir_name),
-            ]
-            .map(|folder| (layout.host, folder))
+        let folders = HOSTS.into_iter().flat_map(|host| {
+            let default_dir = roots.home.join(host.spec().folders.name);
+            [host.config_dir(roots), default_dir].map(|folder| (host.name(), folder))
         });
         Self(folders.collect())
     }
@@ -33,7 +30,7 @@ impl HostFolders {
             self.0.iter().find(
                 |(host, user_dir)| match (&package.kind, layout_of(package.host)) {
                     (PackageKind::Project, Some(layout)) if *host == package.host => {
-                        let config_dir = package.root.join(layout.config_dir_name);
+                        let config_dir = package.root.join(layout.config_dir_name());
                         let mut names = layout
                             .project_files
                             .iter()

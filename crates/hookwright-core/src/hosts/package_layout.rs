@@ -6,7 +6,6 @@ use std::rc::Rc;
 use hookwright_protocol::{HostName, Os};
 use hookwright_syntax::document::Document;
 
-use super::search_roots::SearchRoots;
 use crate::fs::Files;
 use crate::model::{Inventory, Plugin};
 
@@ -15,15 +14,9 @@ pub const PLUGIN_HOOKS_FILE: &str = "hooks/hooks.json";
 /// The folder, below a host's own, that holds one data folder for each plugin.
 pub const PLUGIN_DATA_DIR: &str = "plugins/data";
 
-/// Everything that discovery needs to know about one host. Relative paths are written with slashes.
+/// What discovery needs to know about one host, beyond its `HostSpec`. Relative paths are written with slashes.
 pub struct PackageLayout {
     pub host: HostName,
-    /// Whether a hooks file that shows no sign of any host is taken to be for this one.
-    pub is_default_host: bool,
-    /// The name of the host's folder in a home and in a project.
-    pub config_dir_name: &'static str,
-    /// Where that folder is for this user.
-    pub user_config_dir: fn(&SearchRoots) -> PathBuf,
     /// The files with hooks that the host reads in the user's folder.
     pub user_files: &'static [&'static str],
     /// The folder, below the user's, to which the host copies the plugins that it installs.
@@ -32,8 +25,6 @@ pub struct PackageLayout {
     pub project_files: &'static [&'static str],
     /// Whether a file that is not JSON may hold hooks, going by its path. Every JSON file may.
     pub may_hold_hooks: fn(&Path) -> bool,
-    /// The file that makes a folder a plugin for this host.
-    pub manifest: &'static str,
     /// False if the host also loads a folder that has only [`PLUGIN_HOOKS_FILE`].
     pub requires_manifest: bool,
     /// False if plugins often have the manifest only for their skills, with hooks for another host.
@@ -54,8 +45,18 @@ pub struct PackageLayout {
 }
 
 impl PackageLayout {
+    /// The name of the host's folder in a home and in a project.
+    pub fn config_dir_name(&self) -> &'static str {
+        self.host.spec().folders.name
+    }
+
+    /// The file that makes a folder a plugin for this host.
+    pub fn manifest(&self) -> &'static str {
+        self.host.spec().folders.plugin_manifest
+    }
+
     pub fn has_manifest(&self, root: &Path, files: &Files) -> bool {
-        files.exists(&join_normalized(root, self.manifest))
+        files.exists(&join_normalized(root, self.manifest()))
     }
 }
 

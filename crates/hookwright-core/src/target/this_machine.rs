@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime, program_name};
 
 use hookwright_run::runtime::{
@@ -265,7 +266,7 @@ fn affects_program_lookup(variable: &str) -> bool {
     let overrides = Runtime::ALL
         .iter()
         .map(|runtime| runtime.override_variable());
-    let mut names = ["PATH", "PATHEXT", "CLAUDE_CODE_GIT_BASH_PATH"]
+    let mut names = ["PATH", "PATHEXT", GIT_BASH_PATH]
         .into_iter()
         .chain(overrides);
     names.any(|name| name.eq_ignore_ascii_case(variable))

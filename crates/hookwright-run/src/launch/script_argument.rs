@@ -6,7 +6,7 @@ use std::path::Path;
 use hookwright_protocol::Runtime;
 
 use super::powershell;
-use crate::runtime::{Environment, RuntimeFinder};
+use crate::runtime::{Environment, RuntimeFinder, ShellOptions};
 
 /// The position of the file that must exist; `None` if there is none, or in doubt.
 pub(super) fn script_index(
@@ -26,31 +26,13 @@ pub(super) fn script_index(
 }
 
 fn shell_script_index(words: &[&str], environment: &Environment) -> Option<usize> {
-    let mut reads_start_up_files = environment.var("BASH_ENV").is_some();
-    let mut index = 0;
-    loop {
-        let word = *words.get(index)?;
-        index += 1;
-        match word {
-            "--" | "-" => break,
-            "--rcfile" | "--init-file" => index += 1,
-            "--login" => reads_start_up_files = true,
-            "--norc" | "--noprofile" | "--posix" | "--noediting" | "--verbose" => {}
-            _ if word.starts_with("--") => return None,
-            _ if word.starts_with(['-', '+']) => {
-                if word.contains(['c', 's']) {
-                    return None;
-                }
-                reads_start_up_files |= word.contains(['l', 'i']);
-                // Each of these takes the next word, wherever it stands among the letters.
-                index += word.matches(['o', 'O']).count();
-            }
-            _ => {
-                index -= 1;
-                break;
-            }
-        }
+    let known_words: Vec<_> = words.iter().copied().map(Some).collect();
+    let options = ShellOptions::parse(&known_words);
+    if options.runs_no_script || options.has_unknown_long_option {
+        return None;
     }
+    let index = options.operands_start?;
+    let reads_start_up_files = options.reads_profile || environment.var("BASH_ENV").is_some();
     // bash also looks on PATH, and a start-up file may change that and the working directory.
     let script = Path::new(words.get(index)?);
     let may_lie_elsewhere = reads_start_up_files

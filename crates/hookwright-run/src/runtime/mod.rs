@@ -14,6 +14,7 @@ mod resource_shortage;
 mod search;
 mod shebang;
 mod shell;
+mod shell_options;
 mod text;
 
 pub use crate::environment::Environment;
@@ -30,4 +31,5 @@ pub use resource_shortage::is_resource_shortage;
 pub use search::GIT_FOR_WINDOWS_PREFIXES;
 pub use shebang::Shebang;
 pub use shell::{Shell, ShellError};
+pub use shell_options::ShellOptions;
 pub use text::{is_unsafe_to_print, sanitize_line};

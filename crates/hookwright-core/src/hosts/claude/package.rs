@@ -21,9 +21,6 @@ const MARKETPLACE_FILE: &str = ".claude-plugin/marketplace.json";
 
 pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Claude,
-    is_default_host: true,
-    config_dir_name: ".claude",
-    user_config_dir: super::folders::config_dir,
     user_files: &["settings.json"],
     installed_plugins_dir: "plugins/cache",
     project_files: &[
@@ -35,7 +32,6 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
         "commands/*",
     ],
     may_hold_hooks: is_skill_agent_or_command,
-    manifest: super::manifest::MANIFEST,
     requires_manifest: false,
     manifest_implies_hooks: true,
     compatible_manifests: &[],

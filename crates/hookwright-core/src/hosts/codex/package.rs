@@ -18,14 +18,10 @@ const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 
 pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Codex,
-    is_default_host: false,
-    config_dir_name: ".codex",
-    user_config_dir: super::folders::config_dir,
     user_files: &["hooks.json", "config.toml"],
     installed_plugins_dir: "plugins/cache",
     project_files: &["hooks.json", "config.toml"],
     may_hold_hooks: |file| file.ends_with("config.toml"),
-    manifest: ".codex-plugin/plugin.json",
     requires_manifest: true,
     manifest_implies_hooks: true,
     compatible_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
@@ -67,7 +63,7 @@ fn read(package: &Package, plugin: Rc<Plugin>, inventory: Inventory, files: &Fil
         PackageKind::Project => {
             config::read_layer(
                 &mut reader,
-                &package.root.join(LAYOUT.config_dir_name),
+                &package.root.join(LAYOUT.config_dir_name()),
                 SourceKind::Project,
                 |_| Owner::Shared,
             );

@@ -12,14 +12,10 @@ use crate::model::{Inventory, Owner, Plugin, SourceKind};
 
 pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Gemini,
-    is_default_host: false,
-    config_dir_name: ".gemini",
-    user_config_dir: super::folders::config_dir,
     user_files: &["settings.json"],
     installed_plugins_dir: "extensions",
     project_files: &["settings.json", "hooks.json"],
     may_hold_hooks: |_| false,
-    manifest: extension::MANIFEST,
     requires_manifest: true,
     manifest_implies_hooks: false,
     compatible_manifests: &[],

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hookwright_protocol::keys::variable::ROOTS;
 use hookwright_syntax::document::{Location, TextEdit};
 use hookwright_syntax::shell::{Expansion, WordPart, WordPartKind};
 
@@ -11,7 +12,7 @@ use super::other_folder::main_checkout_advice;
 use super::paths::{is_build_product, is_placeholder};
 use super::rule::RULE;
 use super::unshipped::explains_absence;
-use crate::analysis::{FailureEffect, ROOT_VARIABLES, Script, ScriptInvocation};
+use crate::analysis::{FailureEffect, Script, ScriptInvocation};
 use crate::model::{ConfigFaultKind, Finding, LauncherNeeds, RepairAction, Severity};
 use crate::rules::context::AnalysedStep;
 use crate::rules::shared::interpreter::moved_program_name;
@@ -195,8 +196,7 @@ pub(super) fn check_other_hosts_variable(analysed: AnalysedStep) -> Option<Findi
                 return None;
             };
             let rest = next.literal().filter(|rest| rest.starts_with('/'))?;
-            (ROOT_VARIABLES.contains(&name.as_str()) && is_unset(part))
-                .then_some((name, part, rest))
+            (ROOTS.contains(&name.as_str()) && is_unset(part)).then_some((name, part, rest))
         })?;
     let message = format!(
         "{} does not set ${name} for this hook, so its script is not found.",

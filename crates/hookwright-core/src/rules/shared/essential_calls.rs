@@ -1,11 +1,9 @@
 //! Finds the call of a command before which nothing happens, and without which nothing does.
 
-use hookwright_protocol::keys::variable::PLUGIN_DATA;
+use hookwright_protocol::keys::variable::{PLUGIN_DATA, ROOTS};
 use hookwright_syntax::shell::{
     ChainOperator, Expansion, RedirectKind, SimpleCommand, Statement, Word, WordPartKind,
 };
-
-use crate::analysis::ROOT_VARIABLES;
 
 /// Variables that change what a name or a path leads to.
 const LOOKUP_VARIABLES: [&str; 6] = ["PATH", "HOME", "BASH_ENV", "ENV", "CDPATH", PLUGIN_DATA];
@@ -96,8 +94,7 @@ impl EssentialCallFinder {
 
     /// Whether a call's words start nothing that acts, and set nothing that steers the search.
     fn has_harmless_words(&self, call: &SimpleCommand) -> bool {
-        let steers =
-            |name: &str| LOOKUP_VARIABLES.contains(&name) || ROOT_VARIABLES.contains(&name);
+        let steers = |name: &str| LOOKUP_VARIABLES.contains(&name) || ROOTS.contains(&name);
         let assigns_by_env = |word: &Word| {
             let start = word.parts.first().and_then(|part| part.literal());
             start

@@ -6,12 +6,13 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hookwright_protocol::keys::variable::ROOTS;
 use hookwright_protocol::wrapped::SuppliedProgram;
 use hookwright_syntax::shell::{Expansion, SimpleCommand, Word, WordPartKind};
 
 use super::essential_calls::EssentialCallFinder;
 use super::interpreter::usual_name;
-use crate::analysis::{ROOT_VARIABLES, Script, ShellSource};
+use crate::analysis::{Script, ShellSource};
 use crate::model::{LauncherNeeds, Repair};
 use crate::rules::context::{AnalysedHook, AnalysedStep};
 
@@ -193,6 +194,5 @@ fn root_relative_path(word: &Word) -> Option<String> {
         .iter()
         .map(|part| part.literal())
         .collect::<Option<_>>()?;
-    (ROOT_VARIABLES.contains(&name.as_str()) && rest.starts_with('/'))
-        .then(|| format!("${{{name}}}{rest}"))
+    (ROOTS.contains(&name.as_str()) && rest.starts_with('/')).then(|| format!("${{{name}}}{rest}"))
 }
