@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use hookwright_core::fs::parse_document;
 use hookwright_core::hosts::transcript::{RowError, RowReader};
 use hookwright_protocol::wrapped::{
     LauncherOptions, OriginalCommand, WrappedCommand, escape, unescape,
@@ -93,7 +94,7 @@ fn fuzz_transcript_rows(bytes: &[u8]) {
 /// Each span holds its own value, an edit inside a string lands where it was aimed, and a syntax error's repair gives valid JSON.
 fn fuzz_document_spans(bytes: &[u8]) {
     fn check(document: &Document, node: &Node) {
-        let alone = Document::parse(
+        let alone = parse_document(
             &document.path,
             format!("[{}]", &document.text[node.span.clone()]).as_bytes(),
         );
@@ -122,7 +123,7 @@ fn fuzz_document_spans(bytes: &[u8]) {
             check(document, child);
         }
     }
-    let document = Document::parse(Path::new("a.json"), bytes);
+    let document = parse_document(Path::new("a.json"), bytes);
     match (&document.syntax_error, &document.root) {
         (None, Some(root)) if document.text.matches(['[', '{']).count() < 60 => {
             check(&document, root)

@@ -15,7 +15,7 @@ use super::detect_host::{self, DetectedHost};
 use super::layouts::{layout_of, layouts};
 use super::select::select_for_hosts;
 use super::{foreign, marketplace, walk};
-use crate::fs::{Files, read_uncached};
+use crate::fs::{Files, parse_document, read_uncached};
 use crate::hosts::package_layout::{
     PLUGIN_HOOKS_FILE, Package, PackageKind, PackageLayout, join_normalized,
 };
@@ -231,7 +231,7 @@ impl PackageSearch<'_> {
                 }
                 return;
             }
-            Err(_) => Document::parse(file, b"").into(),
+            Err(_) => parse_document(file, b"").into(),
         };
         let is_json = file
             .extension()

@@ -3,6 +3,7 @@
 use hookwright_protocol::keys::entry::{COMMAND, HOOKS, PROMPT, TOOL, URL};
 use hookwright_syntax::document::{Document, Node, Span, TextEdit};
 
+use crate::fs::parse_document;
 use crate::hosts::HOSTS;
 
 /// What makes an object a handler.
@@ -23,7 +24,7 @@ pub fn removes_hook(document: &Document, edits: &[TextEdit]) -> bool {
     // The hook may only have been moved or rewritten.
     let after = document
         .apply_edits(edits)
-        .map(|bytes| Document::parse(&document.path, &bytes));
+        .map(|bytes| parse_document(&document.path, &bytes));
     after.is_some_and(|after| count_hooks(&after, &|_| true) < count_hooks(document, &|_| true))
 }
 

@@ -6,11 +6,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hookwright_protocol::keys::entry::HOOKS;
 use hookwright_syntax::document::Document;
 
 use super::disk::ReadError;
 use super::files::Files;
 use super::memory_budget::{Cached, fits_in_budget};
+
+/// Parses a configuration file's bytes, outside the budget. Of a Markdown file, only the hooks are read.
+pub fn parse_document(path: &Path, bytes: &[u8]) -> Document {
+    Document::parse(path, bytes, HOOKS)
+}
 
 impl Files {
     /// Parses a file. The last result for each path is kept: a file is read again for each target and each round of repairs.
@@ -22,7 +28,7 @@ impl Files {
             if let Some(document) = last.filter(|document| document.bytes == bytes) {
                 return Ok(document);
             }
-            let unparsed = Document::decode(path, bytes);
+            let unparsed = Document::decode(path, bytes, HOOKS);
             let tree_size = unparsed.estimate_tree_size()?;
             // A document keeps its bytes, and a repair stages a second copy of them.
             let size = tree_size + 2 * unparsed.bytes.len();

@@ -18,6 +18,7 @@ mod tracked_files;
 
 pub(crate) use disk::read_uncached;
 pub use disk::{MAX_FILE_BYTES, ReadError, read_at_most};
+pub use documents::parse_document;
 pub use files::Files;
 pub use intern::intern_text;
 pub use staged_change::StagedChange;

@@ -9,6 +9,8 @@ use hookwright_protocol::keys::entry::{
 use hookwright_syntax::document::{Document, Node, Syntax};
 use serde_json::json;
 
+use crate::fs::parse_document;
+
 /// The fields by which a handler is recognised.
 const IDENTITY_FIELDS: [&str; 5] = [COMMAND, ARGS, PROMPT, URL, TOOL];
 /// A handler, and where it stands in its file.
@@ -102,7 +104,7 @@ pub(super) fn find_handlers(document: &Document) -> Vec<LocatedHandler<'_>> {
 
 /// Parses a file, allowing comments in JSON, as Gemini CLI does in its settings.
 pub(super) fn parse_leniently(path: &Path, bytes: &[u8]) -> Document {
-    let strict = Document::parse(path, bytes);
+    let strict = parse_document(path, bytes);
     if strict.syntax != Syntax::Json || strict.syntax_error.is_none() {
         return strict;
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::handlers::parse_leniently;
 use super::registration::MatcherGroup;
-use crate::fs::{Files, ReadError};
+use crate::fs::{Files, ReadError, parse_document};
 use crate::model::{HookCommand, is_written_by_install};
 
 /// A file with `{"hooks": {EVENT: [GROUP]}}` in it.
@@ -41,7 +41,7 @@ impl HooksFileEditor {
         let parse = if host.spec().entry.allows_comments {
             parse_leniently
         } else {
-            Document::parse
+            parse_document
         };
         let document = parse(
             path,
@@ -142,7 +142,7 @@ impl HooksFileEditor {
                 .as_ref()
                 .map(Node::to_json)
                 .unwrap_or_default();
-            self.document = Document::parse(&self.document.path, format!("{whole:#}\n").as_bytes());
+            self.document = parse_document(&self.document.path, format!("{whole:#}\n").as_bytes());
         }
         Ok(())
     }

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::all_specs;
 use hookwright_protocol::keys::layout;
-use hookwright_syntax::document::Document;
 use serde::{Deserialize, Serialize};
 
-use crate::fs::{MAX_FILE_BYTES, read_at_most};
+use crate::fs::{MAX_FILE_BYTES, parse_document, read_at_most};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct PluginRelease {
@@ -45,7 +44,7 @@ pub(super) fn manifest_version(manifest: &Path) -> Option<String> {
     }
     let bytes = read_at_most(manifest, MAX_FILE_BYTES).ok()?;
     Some(
-        Document::parse(manifest, &bytes)
+        parse_document(manifest, &bytes)
             .get("version")?
             .to_json()
             .to_string(),

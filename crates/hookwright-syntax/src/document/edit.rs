@@ -211,7 +211,7 @@ mod tests {
     use super::*;
 
     fn apply(name: &str, text: &str, make: impl Fn(&Document, &Node) -> Vec<TextEdit>) -> String {
-        let document = Document::parse(Path::new(name), text.as_bytes());
+        let document = Document::parse(Path::new(name), text.as_bytes(), "hooks");
         let edits = make(&document, document.get("hooks").unwrap());
         String::from_utf8(document.apply_edits(&edits).unwrap()).unwrap()
     }
@@ -325,7 +325,7 @@ mod tests {
             "{\"a\": ",
             "",
         ] {
-            let document = Document::parse(Path::new("a.json"), text.as_bytes());
+            let document = Document::parse(Path::new("a.json"), text.as_bytes(), "hooks");
             assert!(
                 document.root.is_none() && document.syntax_error.unwrap().repair_edits.is_empty(),
                 "{text}"

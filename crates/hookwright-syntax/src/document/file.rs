@@ -23,12 +23,16 @@ pub struct Document {
     pub syntax_error: Option<SyntaxError>,
     /// What it was read from.
     pub bytes: Rc<[u8]>,
+    /// The one top-level entry that is read of a Markdown file's YAML.
+    frontmatter_key: &'static str,
 }
 
 impl Document {
+    /// Parses `bytes` in the syntax that `path` implies. Of a Markdown file, only the entry `frontmatter_key` is read.
+    ///
     /// A text that is past the limits on size has a syntax error that says so.
-    pub fn parse(path: &Path, bytes: &[u8]) -> Self {
-        let unparsed = Self::decode(path, bytes.into());
+    pub fn parse(path: &Path, bytes: &[u8], frontmatter_key: &'static str) -> Self {
+        let unparsed = Self::decode(path, bytes.into(), frontmatter_key);
         match unparsed.estimate_tree_size() {
             Ok(_) => unparsed.with_tree(),
             Err(error) => Self {
@@ -39,7 +43,7 @@ impl Document {
     }
 
     /// A document with its text and no tree yet, for a caller that first asks how much memory the tree will take.
-    pub fn decode(path: &Path, bytes: Rc<[u8]>) -> Self {
+    pub fn decode(path: &Path, bytes: Rc<[u8]>, frontmatter_key: &'static str) -> Self {
         let encoding = Encoding::detect(&bytes);
         let (text, is_lossless) = encoding.decode(&bytes);
         Self {
@@ -51,19 +55,20 @@ impl Document {
             root: None,
             syntax_error: None,
             bytes,
+            frontmatter_key,
         }
     }
 
     /// About how many bytes the tree takes, or which limit on size the text is past.
     pub fn estimate_tree_size(&self) -> Result<usize, SizeLimitError> {
-        size::estimate_tree_size(self.syntax, &self.text)
+        size::estimate_tree_size(self.syntax, &self.text, self.frontmatter_key)
     }
 
     /// Parses the text of a document that [`Self::decode`] gave.
     pub fn with_tree(self) -> Self {
         let (root, syntax_error) = match self.syntax {
             Syntax::Json => json::parse(&self.text),
-            Syntax::Frontmatter => frontmatter::parse(&self.text),
+            Syntax::Frontmatter => frontmatter::parse(&self.text, self.frontmatter_key),
             Syntax::Toml => toml::parse(&self.text),
         };
         Self {
@@ -104,6 +109,7 @@ impl Document {
         let edited = Self::parse(
             &self.path,
             &self.encoding.encode(&apply_edits(&self.text, edits)?),
+            self.frontmatter_key,
         );
         let root = edited.root.as_ref()?;
         let adjustments = match self.syntax {

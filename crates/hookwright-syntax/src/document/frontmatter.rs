@@ -7,9 +7,9 @@ use super::node::{Member, Node, NodeValue};
 use super::syntax::SyntaxError;
 use super::text_edit::Span;
 
-/// Only the `hooks` entry is parsed: descriptions are often not valid YAML, and the host forgives that.
-pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
-    let Some(block) = find_hooks_block(text) else {
+/// Only the entry `key` is parsed: others, such as a description, are often not valid YAML.
+pub(super) fn parse(text: &str, key: &str) -> (Option<Node>, Option<SyntaxError>) {
+    let Some(block) = find_entry(text, key) else {
         return (None, None);
     };
     let yaml = &text[block.clone()];
@@ -29,7 +29,9 @@ pub(super) fn parse(text: &str) -> (Option<Node>, Option<SyntaxError>) {
     }
 }
 
-pub(super) fn find_hooks_block(text: &str) -> Option<Span> {
+/// The lines of the top-level entry `key`.
+pub(super) fn find_entry(text: &str, key: &str) -> Option<Span> {
+    let entry_start = format!("{key}:");
     let mut lines = text.split_inclusive('\n');
     let mut offset = lines
         .next()
@@ -44,7 +46,7 @@ pub(super) fn find_hooks_block(text: &str) -> Option<Span> {
                 return Some(start..offset);
             }
             None if line.trim_end() == "---" => return None,
-            None if line.starts_with("hooks:") => start = Some(offset),
+            None if line.starts_with(&entry_start) => start = Some(offset),
             _ => {}
         }
         offset += line.len();

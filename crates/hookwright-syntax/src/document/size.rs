@@ -7,12 +7,17 @@ use super::{frontmatter, json_faults};
 const BYTES_PER_VALUE: usize = 160;
 
 /// An estimate in bytes, or else why the text is not parsed.
-pub(super) fn estimate_tree_size(syntax: Syntax, text: &str) -> Result<usize, SizeLimitError> {
+pub(super) fn estimate_tree_size(
+    syntax: Syntax,
+    text: &str,
+    frontmatter_key: &str,
+) -> Result<usize, SizeLimitError> {
     let values = match syntax {
         Syntax::Json => count_json_values(text)?,
         Syntax::Toml => count_separators(text)?,
         Syntax::Frontmatter => {
-            count_separators(frontmatter::find_hooks_block(text).map_or("", |block| &text[block]))?
+            let entry = frontmatter::find_entry(text, frontmatter_key);
+            count_separators(entry.map_or("", |block| &text[block]))?
         }
     };
     // The text, its strings in the tree, and one copy of those for the caller.

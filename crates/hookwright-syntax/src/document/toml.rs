@@ -85,7 +85,7 @@ mod tests {
     use crate::document::{Document, TextEdit};
 
     fn read(text: &str) -> Document {
-        Document::parse(Path::new("config.toml"), text.as_bytes())
+        Document::parse(Path::new("config.toml"), text.as_bytes(), "hooks")
     }
 
     #[test]

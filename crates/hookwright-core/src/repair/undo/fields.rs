@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use hookwright_syntax::document::Document;
-
 use super::error::UndoError;
 use super::handler_diff::HandlerDiff;
+use crate::fs::parse_document;
 use crate::repair::handlers::{find_handlers, match_handlers, parse_leniently};
 
 /// The bytes of `now` without the repair that made `after` of `before`, and what kind of change is left, if one is.
@@ -35,7 +34,7 @@ pub(super) fn undo_fields(
     if !repair.after.is_empty() && as_before.iter().chain(&as_after).all(Option::is_none) {
         return Ok((undone, None));
     }
-    let has_syntax_error = |bytes| Document::parse(path, bytes).syntax_error.is_some();
+    let has_syntax_error = |bytes| parse_document(path, bytes).syntax_error.is_some();
     let is_reshaped = repair
         .pairs()
         .any(|(_, before, after)| before.key_path != after.key_path);

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hookwright_syntax::document::{Document, Node};
+use hookwright_syntax::document::Node;
 use regex::Regex;
 
+use crate::fs::parse_document;
 use crate::model::Hook;
 use crate::rules::context::RuleContext;
 use crate::rules::shared::foreign_wrapper::DispatcherCall;
@@ -109,7 +110,7 @@ fn is_path_truncated(command: &str, path: &str) -> bool {
 /// handler of the file still fits it.
 fn command_in_backup(context: &RuleContext, hook: &Hook) -> Option<String> {
     let path = &hook.document().path;
-    let backup = Document::parse(
+    let backup = parse_document(
         path,
         &context.files.read(&path.with_added_extension("bak")).ok()?,
     );

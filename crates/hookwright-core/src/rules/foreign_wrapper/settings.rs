@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use hookwright_protocol::wrapped::OriginalCommand;
-use hookwright_syntax::document::{Document, TextEdit};
+use hookwright_syntax::document::TextEdit;
 
 use super::original::pair_with_old_handlers;
 use super::rule::RULE;
+use crate::fs::parse_document;
 use crate::model::{Finding, Hook, RepairAction, SourceKind};
 use crate::rules::context::RuleContext;
 
@@ -22,7 +23,7 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
 fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
     let path = &hook.document().path;
     let command = hook.command.as_ref()?;
-    let backup = Document::parse(
+    let backup = parse_document(
         path,
         &context
             .files

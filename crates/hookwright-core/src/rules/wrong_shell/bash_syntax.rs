@@ -1,5 +1,6 @@
 //! Under a Unix shell: what only bash understands, and what not even bash does.
 
+use hookwright_protocol::keys::entry::USER_CONFIG_PREFIX;
 use hookwright_protocol::{Dialect, Runtime, posix_quote};
 use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::shell::ShellParseError;
@@ -162,7 +163,7 @@ fn check_bashisms(
 /// could read a command that had single quotes or several lines already.
 fn wrap_in_bash_repair(analysed_hook: AnalysedHook) -> Option<RepairAction> {
     let text = &analysed_hook.analysis.command.text;
-    let is_pasted_into = text.contains("${user_config.")
+    let is_pasted_into = text.contains(USER_CONFIG_PREFIX)
         || (analysed_hook.analysis.launch.substitutes_roots && text.contains("${"));
     let edit = TextEdit::replace(0..text.len(), format!("bash -c {}", posix_quote(text)));
     let is_possible = analysed_hook.context.target.has_runtime(Runtime::Bash) && !is_pasted_into;
