@@ -52,7 +52,7 @@ impl<'a> Analyser<'a> {
     /// Whether a path starts with one of the folders that the host gives the hook, such as its plugin's.
     pub fn starts_with_root(&self, path: &str) -> bool {
         self.analysis
-            .launch
+            .invocation
             .roots
             .iter()
             .any(|(_, root)| path.starts_with(root))

@@ -199,7 +199,7 @@ impl Analyser<'_> {
         step.script =
             self.resolve_script(&step.arguments, 0, ScriptInvocation::Direct, None, shell);
         let Some(script) = &step.script else { return };
-        let is_given_to_bash = self.analysis.launch.runs_sh_files_with_bash
+        let is_given_to_bash = self.analysis.invocation.runs_sh_files_with_bash
             && Rc::ptr_eq(&step.text, &self.analysis.command)
             && step.arguments[0].word.span.start == 0
             && script.name().ends_with(".sh");

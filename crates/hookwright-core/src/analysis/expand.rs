@@ -116,7 +116,7 @@ impl Analyser<'_> {
     fn is_single_path(&self, value: &str) -> bool {
         let roots = self
             .analysis
-            .launch
+            .invocation
             .roots
             .iter()
             .map(|(_, root)| root.clone())
@@ -130,7 +130,7 @@ impl Analyser<'_> {
 
     /// Turns the runs of slashes that stand in for the host's separator placeholders into one slash each.
     fn collapse_separator_placeholders(&self, text: &Rc<str>) -> Rc<str> {
-        let longest_first = self.analysis.launch.separators.iter().rev();
+        let longest_first = self.analysis.invocation.separators.iter().rev();
         longest_first.fold(text.clone(), |text, separator| {
             text.replace(&"/".repeat(separator.len()), "/").into()
         })
@@ -140,7 +140,7 @@ impl Analyser<'_> {
         if shell.text.is_in_script_file() {
             Substitution::ByShell
         } else {
-            self.analysis.launch.substitution_of(written)
+            self.analysis.invocation.substitution_of(written)
         }
     }
 
@@ -172,7 +172,7 @@ impl Analyser<'_> {
         {
             return Some(intended);
         }
-        for (name, root) in &self.analysis.launch.roots {
+        for (name, root) in &self.analysis.invocation.roots {
             let forms = [format!("${{{name}}}"), format!("${name}")];
             let Some(form) = forms
                 .iter()

@@ -237,7 +237,7 @@ impl Analyser<'_> {
         ResolvedProgram {
             name: name.into(),
             runtime: Runtime::from_program(name),
-            presence: status,
+            status,
             is_shebang,
             is_checked_for,
         }

@@ -13,7 +13,7 @@ use crate::model::HookInvocation;
 #[derive(Debug)]
 pub struct Analysis {
     /// How the host starts the hook.
-    pub launch: HookInvocation,
+    pub invocation: HookInvocation,
     /// The hook's own command.
     pub command: Rc<ShellSource>,
     /// Every simple command that may run, in order.

@@ -45,7 +45,7 @@ pub struct Step {
 pub struct ResolvedProgram {
     pub name: String,
     pub runtime: Option<Runtime>,
-    pub presence: ProgramStatus,
+    pub status: ProgramStatus,
     /// A script's first line names it, not the command.
     pub is_shebang: bool,
     /// `command -v` or its like has looked for it.

@@ -54,7 +54,7 @@ impl Analyser<'_> {
         let name = name.trim_start_matches(POWERSHELL_ENV_PREFIX);
         let root = || {
             self.analysis
-                .launch
+                .invocation
                 .roots
                 .iter()
                 .find(|(root, _)| *root == name)
@@ -85,7 +85,7 @@ impl Analyser<'_> {
     pub fn working_folder(&self, shell: &ShellState) -> Option<ShellValue> {
         match &shell.working_dir {
             WorkingDir::Session => Some(ShellValue::new(
-                self.analysis.launch.working_dir.to_string_lossy(),
+                self.analysis.invocation.working_dir.to_string_lossy(),
             )),
             WorkingDir::Known(folder) => Some(ShellValue::new(folder.to_string_lossy())),
             WorkingDir::Unknown => None,

@@ -32,7 +32,7 @@ pub fn analyse(
     }
     let text = Rc::new(ShellSource::from_command(&command.original, &invocation));
     let analysis = Analysis {
-        launch: invocation,
+        invocation,
         command: text.clone(),
         steps: Vec::new(),
         unset_reads: Vec::new(),
@@ -69,7 +69,7 @@ impl Analyser<'_> {
             self.target
                 .local_path(&self.target.variable("ZDOTDIR").or_else(|| self.home())?)
         };
-        self.analysis.launch.is_zsh
+        self.analysis.invocation.is_zsh
             && self.analysis.command.is_posix()
             && folder().is_some_and(|folder| self.files.exists(&folder.join(".zshenv")))
     }

@@ -55,7 +55,7 @@ fn is_named_by_path(program: &ResolvedProgram) -> bool {
 }
 
 fn is_dead(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
-    if !program.presence.is_fault() || (program.runtime.is_none() && !program.is_shebang) {
+    if !program.status.is_fault() || (program.runtime.is_none() && !program.is_shebang) {
         return false;
     }
     let is_probed = analysed
@@ -65,7 +65,7 @@ fn is_dead(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
         .any(|step| step.name() == program.name && is_probe(step));
     // `command -v` finds a Store alias, which then fails all the same.
     let is_looked_for =
-        program.is_checked_for && !matches!(program.presence, ProgramStatus::Broken(..));
+        program.is_checked_for && !matches!(program.status, ProgramStatus::Broken(..));
     let is_reported_elsewhere = is_in_chain(analysed)
         || analysed
             .step
@@ -103,7 +103,7 @@ fn dead_interpreter_finding(analysed: AnalysedStep, program: &ResolvedProgram) -
         Some(script) if program.is_shebang => format!("{} asks for `{name}`", script.name()),
         _ => format!("This hook runs `{name}`"),
     };
-    let why = match &program.presence {
+    let why = match &program.status {
         ProgramStatus::Broken(path, why) => format!("but {} {why}", path.display()),
         ProgramStatus::OffPath(path) => {
             format!(

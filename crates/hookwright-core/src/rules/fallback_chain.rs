@@ -46,7 +46,7 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
                 .step
                 .program
                 .as_ref()
-                .is_some_and(|program| !program.presence.is_fault())
+                .is_some_and(|program| !program.status.is_fault())
     };
     let span = first.step.span.start..last.step.span.end;
     let name = usual_name(runtime);

@@ -68,14 +68,14 @@ fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
 
 fn is_absent(analysed_hook: AnalysedHook, need: &str) -> bool {
     if need.contains(['/', '\\']) {
-        let roots = analysed_hook.analysis.launch.roots.iter();
+        let roots = analysed_hook.analysis.invocation.roots.iter();
         let path = roots.fold(need.to_owned(), |path, (name, root)| {
             path.replace(&format!("${{{name}}}"), root)
         });
         return !analysed_hook
             .context
             .files
-            .exists(&analysed_hook.analysis.launch.working_dir.join(path));
+            .exists(&analysed_hook.analysis.invocation.working_dir.join(path));
     }
     match Runtime::from_program(need) {
         Some(runtime) => !analysed_hook.context.target.has_runtime(runtime),

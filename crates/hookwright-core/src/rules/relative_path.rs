@@ -33,7 +33,7 @@ fn check_step(analysed: AnalysedStep) -> Option<Finding> {
     let word = &analysed.script_argument(script).word;
     let works_here = script.bytes.is_some();
     let is_in_plugin = analysed.hook.plugin().is_some();
-    let policy = analysed.analysis.launch.working_dir_policy;
+    let policy = analysed.analysis.invocation.working_dir_policy;
     if works_here
         && policy == WorkingDirPolicy::ProjectRoot
         && analysed.hook.file.hook_source.kind == SourceKind::Project
@@ -102,11 +102,11 @@ fn portable_path_word(analysed: AnalysedStep, relative: &str, path: &Path) -> Op
         }
         // With no variable for the project, only git knows where it is on another machine.
         SourceKind::Project
-            if analysed.analysis.launch.roots.is_empty() && !analysed.step.text.is_posix() =>
+            if analysed.analysis.invocation.roots.is_empty() && !analysed.step.text.is_posix() =>
         {
             None
         }
-        SourceKind::Project if analysed.analysis.launch.roots.is_empty() => {
+        SourceKind::Project if analysed.analysis.invocation.roots.is_empty() => {
             let root = analysed
                 .context
                 .inventory

@@ -49,7 +49,7 @@ fn check_word_splitting(analysed: AnalysedStep, argument: &Argument) -> Option<F
         !text.is_in_script_file()
             && analysed
                 .analysis
-                .launch
+                .invocation
                 .substitution_of(text.slice(&argument.word.parts[index].span))
                 == Substitution::ByHost
     };

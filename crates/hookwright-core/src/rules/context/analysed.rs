@@ -99,7 +99,7 @@ impl<'a> AnalysedHook<'a> {
         };
         let roots: Vec<_> = self
             .analysis
-            .launch
+            .invocation
             .roots
             .iter()
             .map(|(name, root)| (*name, root.as_str()))
@@ -113,12 +113,16 @@ impl<'a> AnalysedHook<'a> {
 
     /// The path as `${ROOT}/rest`, from the nearest root that holds it, so that it survives an update of the plugin.
     pub fn anchor_at_root(&self, path: &str) -> Option<String> {
-        self.analysis.launch.roots.iter().find_map(|(name, root)| {
-            let rest = path
-                .strip_prefix(root.as_str())
-                .filter(|rest| rest.starts_with('/'))?;
-            Some(format!("${{{name}}}{rest}"))
-        })
+        self.analysis
+            .invocation
+            .roots
+            .iter()
+            .find_map(|(name, root)| {
+                let rest = path
+                    .strip_prefix(root.as_str())
+                    .filter(|rest| rest.starts_with('/'))?;
+                Some(format!("${{{name}}}{rest}"))
+            })
     }
 
     /// Adds the command that installs `program`, and the advice to run it.
@@ -208,7 +212,7 @@ impl<'a> AnalysedStep<'a> {
     pub fn is_launched_directly(&self) -> bool {
         std::ptr::eq(self.step, &self.analysis.steps[0])
             && self.is_in_command()
-            && self.runs_without_shell(self.analysis.launch.dialect)
+            && self.runs_without_shell(self.analysis.invocation.dialect)
     }
 
     /// A repair that only wraps the hook, where the launcher would start this step itself.
@@ -275,7 +279,7 @@ impl<'a> AnalysedStep<'a> {
                 .step
                 .program
                 .as_ref()
-                .is_some_and(|program| !program.presence.is_fault())
+                .is_some_and(|program| !program.status.is_fault())
         })
     }
 }

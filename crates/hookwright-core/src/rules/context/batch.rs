@@ -132,10 +132,10 @@ impl<'a> RuleContext<'a> {
         if is_ours || runs_dispatcher(hook) {
             return None;
         }
-        let launch = self
+        let invocation = self
             .host
             .invocation(hook, command, self.inventory, self.target);
-        Some(analyse(command, launch, self.target, self.files))
+        Some(analyse(command, invocation, self.target, self.files))
     }
 
     /// Whether a limit kept some of the hook or its scripts from being read.

@@ -72,9 +72,9 @@ fn is_unavailable(analysed: AnalysedStep) -> bool {
     else {
         return false;
     };
-    match (program.runtime, &program.presence) {
-        (Some(runtime), presence) => {
-            presence.is_fault() && !analysed.context.target.has_runtime(runtime)
+    match (program.runtime, &program.status) {
+        (Some(runtime), status) => {
+            status.is_fault() && !analysed.context.target.has_runtime(runtime)
         }
         _ if program.name == "jq" => false,
         // The launcher is asked to find it only where the hook surely needs it.
@@ -82,6 +82,6 @@ fn is_unavailable(analysed: AnalysedStep) -> bool {
             !(analysed.step.flow.always_runs
                 && analysed.step.flow.on_failure == FailureEffect::Fatal)
         }
-        (None, presence) => presence.is_fault(),
+        (None, status) => status.is_fault(),
     }
 }

@@ -91,7 +91,7 @@ fn would_consume_later_steps_input(
     let missing = steps[index]
         .program
         .as_ref()
-        .filter(|program| program.presence.is_fault());
+        .filter(|program| program.status.is_fault());
     let starts_after_repair = |other: usize| {
         let is_same_program = missing.is_some_and(|missing| {
             steps[other]
@@ -117,7 +117,7 @@ fn would_consume_later_steps_input(
 fn is_program_available(step: &Step) -> bool {
     step.program
         .as_ref()
-        .is_none_or(|program| !program.presence.is_fault())
+        .is_none_or(|program| !program.status.is_fault())
 }
 
 /// The file name of the script or program.

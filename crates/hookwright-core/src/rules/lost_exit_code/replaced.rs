@@ -63,7 +63,7 @@ fn check_powershell_command(analysed: AnalysedStep) -> Option<Finding> {
     let source = analysed
         .context
         .files
-        .read(&analysed.analysis.launch.working_dir.join(path))
+        .read(&analysed.analysis.invocation.working_dir.join(path))
         .ok();
     if source.as_deref().is_some_and(|source| !can_exit_2(source)) {
         return None;
@@ -105,7 +105,7 @@ fn check_host_powershell(analysed: AnalysedStep) -> Option<Finding> {
         .text
         .to_ascii_lowercase()
         .contains("lastexitcode");
-    if !analysed.analysis.launch.loses_exit_2
+    if !analysed.analysis.invocation.loses_exit_2
         || analysed.step.flow.on_failure != FailureEffect::Fatal
         || is_passed_on
     {

@@ -166,8 +166,9 @@ pub(super) fn check_link_as_text(analysed: AnalysedStep) -> Option<Finding> {
 
 /// A path below a folder that another host names to its hooks, and this one does not.
 pub(super) fn check_other_hosts_variable(analysed: AnalysedStep) -> Option<Finding> {
-    let launch = &analysed.analysis.launch;
-    if !analysed.is_in_command() || (!launch.substitutes_roots && analysed.hook.plugin().is_none())
+    let invocation = &analysed.analysis.invocation;
+    if !analysed.is_in_command()
+        || (!invocation.substitutes_roots && analysed.hook.plugin().is_none())
     {
         return None;
     }
@@ -208,7 +209,7 @@ pub(super) fn check_other_hosts_variable(analysed: AnalysedStep) -> Option<Findi
     // A plugin's first root is its own folder.
     if analysed.hook.plugin().is_some()
         && !name.ends_with("_DIR")
-        && let Some((root, _)) = launch.roots.first()
+        && let Some((root, _)) = invocation.roots.first()
     {
         let own = format!("${{{root}}}");
         return Some(

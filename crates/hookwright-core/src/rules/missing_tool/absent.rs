@@ -52,7 +52,7 @@ fn is_missing(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
     if program.runtime.is_some()
         || program.is_shebang
         || program.is_checked_for
-        || !program.presence.is_fault()
+        || !program.status.is_fault()
     {
         return false;
     }
@@ -70,7 +70,7 @@ fn is_missing(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
         analysed.analysis.steps[before]
             .program
             .as_ref()
-            .is_some_and(|first| !first.presence.is_fault())
+            .is_some_and(|first| !first.status.is_fault())
     });
     let has_other_way = is_unneeded_fallback
         || analysed.has_working_fallback()
@@ -110,7 +110,7 @@ fn missing_tool_finding(analysed: AnalysedStep, program: &ResolvedProgram) -> Fi
     let is_needed = flow.always_runs
         && (flow.on_failure == FailureEffect::Fatal
             || (flow.on_failure == FailureEffect::Ignored && !hides_complaints));
-    if let ProgramStatus::OffPath(path) = &program.presence {
+    if let ProgramStatus::OffPath(path) = &program.status {
         let finding = finding(format!(
             "is installed as {}, where {} does not look",
             path.display(),

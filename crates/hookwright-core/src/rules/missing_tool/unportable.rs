@@ -29,7 +29,7 @@ fn check_tool_option(analysed: AnalysedStep) -> Option<Finding> {
     let program = step
         .program
         .as_ref()
-        .filter(|program| program.presence == ProgramStatus::Works)?;
+        .filter(|program| program.status == ProgramStatus::Works)?;
     let refused = find_unsupported_option(
         os,
         &step

@@ -30,7 +30,7 @@ pub fn moved_program_name(analysed: AnalysedStep) -> Option<String> {
         (_, Some(program))
             if program.runtime.is_none()
                 && !program.is_shebang
-                && program.presence == ProgramStatus::Absent =>
+                && program.status == ProgramStatus::Absent =>
         {
             &program.name
         }

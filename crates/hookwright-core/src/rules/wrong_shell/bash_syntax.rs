@@ -164,7 +164,7 @@ fn check_bashisms(
 fn wrap_in_bash_repair(analysed_hook: AnalysedHook) -> Option<RepairAction> {
     let text = &analysed_hook.analysis.command.text;
     let is_pasted_into = text.contains(USER_CONFIG_PREFIX)
-        || (analysed_hook.analysis.launch.substitutes_roots && text.contains("${"));
+        || (analysed_hook.analysis.invocation.substitutes_roots && text.contains("${"));
     let edit = TextEdit::replace(0..text.len(), format!("bash -c {}", posix_quote(text)));
     let is_possible = analysed_hook.context.target.has_runtime(Runtime::Bash) && !is_pasted_into;
     (is_possible && !text.contains(['\'', '\n'])).then(|| RepairAction::EditCommand(vec![edit]))

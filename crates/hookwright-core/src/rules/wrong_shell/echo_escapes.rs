@@ -54,7 +54,9 @@ fn echo_finding(echoes: &[(AnalysedStep, &str)]) -> Finding {
 /// bash's own `echo` leaves a backslash alone, unless it runs as the `sh` of macOS.
 fn shell_expanding_escapes(analysed: AnalysedStep) -> Option<&'static str> {
     let target = analysed.context.target;
-    if analysed.is_in_command() && analysed.analysis.launch.is_zsh && analysed.step.text.is_posix()
+    if analysed.is_in_command()
+        && analysed.analysis.invocation.is_zsh
+        && analysed.step.text.is_posix()
     {
         return Some("zsh");
     }

@@ -49,7 +49,7 @@ fn may_run_partly(analysed_hook: AnalysedHook) -> bool {
     }
     let acts = |analysed: AnalysedStep| match (&analysed.step.script, &analysed.step.program) {
         (Some(script), _) if script.bytes.is_none() || cannot_start(analysed, script) => false,
-        (_, Some(program)) => !program.presence.is_fault(),
+        (_, Some(program)) => !program.status.is_fault(),
         (Some(_), None) => true,
         (None, None) => {
             analysed.step.unresolved_argument.is_some()

@@ -136,7 +136,7 @@ fn check_under_windows_shell(analysed_hook: AnalysedHook, shell: &str) -> Option
     // A Unix shell would eat the backslashes of a command that was written for Windows.
     let keeps_dialect = is_native
         || (text.contains('\\')
-            && analysed_hook.runs_without_shell(analysed_hook.analysis.launch.dialect));
+            && analysed_hook.runs_without_shell(analysed_hook.analysis.invocation.dialect));
     let needs = if keeps_dialect {
         analysed_hook.steps().next()?.launcher_repair()
     } else {
@@ -181,11 +181,11 @@ fn check_early_expansion(analysed: AnalysedStep) -> Option<Finding> {
 /// A quoted text or a variable, which to PowerShell is a value and not a command.
 fn starts_with_value(analysed_hook: AnalysedHook) -> bool {
     let text = analysed_hook.analysis.command.text.trim_start();
-    let is_root = text.starts_with("${") && !analysed_hook.analysis.launch.substitutes_roots;
+    let is_root = text.starts_with("${") && !analysed_hook.analysis.invocation.substitutes_roots;
     let is_root = is_root
         || analysed_hook
             .analysis
-            .launch
+            .invocation
             .quoted_roots
             .iter()
             .any(|name| text.starts_with(&format!("${name}")));
@@ -212,7 +212,7 @@ fn find_unix_syntax(analysed: AnalysedStep, is_native: bool) -> Option<(Span, &'
         && step
             .program
             .as_ref()
-            .is_none_or(|program| program.presence.is_fault());
+            .is_none_or(|program| program.status.is_fault());
     let targets = step.redirects.iter().map(|(_, target)| target);
     let mut words = step
         .arguments
@@ -262,22 +262,22 @@ fn why_word_is_misread(analysed: AnalysedStep, word: &Word) -> Option<&'static s
     let is_root = |name: &str| {
         analysed
             .analysis
-            .launch
+            .invocation
             .roots
             .iter()
             .any(|(root, _)| *root == name)
     };
     let is_unfilled = word.parts.iter().any(|part| match &part.kind {
         WordPartKind::Variable(name, Expansion::Plain) => {
-            let launch = &analysed.analysis.launch;
+            let invocation = &analysed.analysis.invocation;
             let written = analysed.step.text.slice(&part.span);
-            match launch.substitution_of(written) {
+            match invocation.substitution_of(written) {
                 Substitution::ByHost => false,
                 // The host's own quotes end the word, or become part of it.
                 Substitution::ByHostQuoted => word.parts.len() > 1 || part.quoting != Quoting::Bare,
                 // A host that pastes nothing turns `${ROOT}` into PowerShell's own spelling.
                 Substitution::ByShell => {
-                    is_root(name) && (launch.substitutes_roots || !written.ends_with('}'))
+                    is_root(name) && (invocation.substitutes_roots || !written.ends_with('}'))
                 }
             }
         }
