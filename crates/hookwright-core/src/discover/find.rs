@@ -7,6 +7,7 @@ use anyhow::Context;
 use foldhash::HashMap;
 use hookwright_protocol::HostName;
 use hookwright_protocol::keys::entry::HOOKS;
+use hookwright_protocol::keys::layout::{HOOKS_FILE, HOOKS_FOLDER, PLUGIN_HOOKS_FILE};
 use hookwright_run::runtime::Environment;
 use hookwright_syntax::document::Document;
 use hookwright_syntax::encoding::Encoding;
@@ -16,9 +17,7 @@ use super::layouts::{layout_of, layouts};
 use super::select::select_for_hosts;
 use super::{foreign, marketplace, walk};
 use crate::fs::{Files, parse_document, read_uncached};
-use crate::hosts::package_layout::{
-    PLUGIN_HOOKS_FILE, Package, PackageKind, PackageLayout, join_normalized,
-};
+use crate::hosts::package_layout::{Package, PackageKind, PackageLayout, join_normalized};
 use crate::hosts::{HOSTS, ancestors_below_home};
 
 #[derive(Debug, Default)]
@@ -203,7 +202,7 @@ impl PackageSearch<'_> {
         if is_loaded && !mentions(file, &["\"version\""]) {
             return;
         }
-        let is_hooks_file = is_named_file || file.ends_with("hooks.json");
+        let is_hooks_file = is_named_file || file.ends_with(HOOKS_FILE);
         if !is_hooks_file && !mentions(file, &[HOOKS]) {
             return;
         }
@@ -317,7 +316,7 @@ fn standalone_file_package(host: HostName, document: &Document, plugin: Option<&
         return Package::new(host, PackageKind::Snippet(file.clone()), folder);
     }
     let is_hooks_folder =
-        |folder: &&Path| folder.to_string_lossy().ends_with("hooks") || is_hidden(folder);
+        |folder: &&Path| folder.to_string_lossy().ends_with(HOOKS_FOLDER) || is_hidden(folder);
     let outside = folder
         .ancestors()
         .take(3)

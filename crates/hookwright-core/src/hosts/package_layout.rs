@@ -9,8 +9,6 @@ use hookwright_syntax::document::Document;
 use crate::fs::Files;
 use crate::model::{Inventory, Plugin};
 
-/// The hooks file of a plugin. Every host uses this path, so it does not tell which host a plugin is for.
-pub const PLUGIN_HOOKS_FILE: &str = "hooks/hooks.json";
 /// The folder, below a host's own, that holds one data folder for each plugin.
 pub const PLUGIN_DATA_DIR: &str = "plugins/data";
 
@@ -25,7 +23,7 @@ pub struct PackageLayout {
     pub project_files: &'static [&'static str],
     /// Whether a file that is not JSON may hold hooks, going by its path. Every JSON file may.
     pub may_hold_hooks: fn(&Path) -> bool,
-    /// False if the host also loads a folder that has only [`PLUGIN_HOOKS_FILE`].
+    /// False if the host also loads a folder that has only a plugin's hooks file.
     pub requires_manifest: bool,
     /// False if plugins often have the manifest only for their skills, with hooks for another host.
     pub manifest_implies_hooks: bool,
