@@ -1,7 +1,6 @@
 //! A plugin's files cannot make hookwright run them, write outside the plugin, hang or crash.
-#![cfg(unix)]
 
-use crate::support::{Sandbox, Value, feed, hooks, json, labels};
+use crate::support::{Sandbox, Value, feed, hooks, json, labels, slashed};
 
 const X: &str = r#"bash "${CLAUDE_PLUGIN_ROOT}/x.sh""#;
 
@@ -10,7 +9,13 @@ fn survives(file: &Value, script: &str) -> String {
     let sandbox = Sandbox::new();
     sandbox.claude_plugin("hostile", file).write("x.sh", script);
     let neighbour = sandbox.claude_plugin("neighbour", &hooks("Stop", &[X]));
-    neighbour.write("x.sh", "exit 0\r\n");
+    // Git Bash ignores CRLF, but not a byte-order mark.
+    let faulty = if cfg!(windows) {
+        "\u{feff}exit 0\n"
+    } else {
+        "exit 0\r\n"
+    };
+    neighbour.write("x.sh", faulty);
     let mut found = labels(&sandbox.run(&["heal", "--format", "json"]).exits(0).json());
     assert_eq!(neighbour.read("x.sh"), "exit 0\n");
     found.dedup();
@@ -84,6 +89,7 @@ fn a_pathological_matcher_or_a_flood_of_hooks_ends_at_once() {
 }
 
 #[test]
+#[cfg(unix)] // Named pipes, devices and symlinks.
 fn pipes_devices_and_link_loops_are_never_opened() {
     let sandbox = Sandbox::new();
     let commands = ["fifo.sh", "zero.sh", "loop.sh"].map(|name| X.replace("x.sh", name));
@@ -127,25 +133,28 @@ fn nothing_of_a_plugin_is_run_and_nothing_outside_it_written() {
         "hostile",
         &hooks("Stop", &commands.each_ref().map(String::as_str)),
     );
-    plugin.symlink("link.sh", &victim);
     for name in ["python3", "node", "hookwright"] {
-        plugin.script(
-            format!("bin/{name}"),
-            format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.project.as_str()),
+        plugin.program(
+            &format!("bin/{name}"),
+            format!("#!/bin/sh\n: >'{}/ran'\n", slashed(&sandbox.project)),
         );
     }
-    // Leftovers of win-hooks are removed, so they too may lead elsewhere.
-    sandbox.home.write("folder/run-hook.cmd", "mine");
-    sandbox
-        .claude_plugin("linked", &hooks("Stop", &["true"]))
-        .symlink("_hooks", sandbox.home.join("folder"));
-    let outside = sandbox.home.write(
-        "outside.json",
-        format!("\u{feff}{}", hooks("Stop", &["true"])),
-    );
-    sandbox
-        .claude_plugin("named", &json!({}))
-        .symlink("hooks/hooks.json", &outside);
+    #[cfg(unix)] // Symlinks.
+    {
+        plugin.symlink("link.sh", &victim);
+        // Leftovers of win-hooks are removed, so they too may lead elsewhere.
+        sandbox.home.write("folder/run-hook.cmd", "mine");
+        sandbox
+            .claude_plugin("linked", &hooks("Stop", &["true"]))
+            .symlink("_hooks", sandbox.home.join("folder"));
+        let outside = sandbox.home.write(
+            "outside.json",
+            format!("\u{feff}{}", hooks("Stop", &["true"])),
+        );
+        sandbox
+            .claude_plugin("named", &json!({}))
+            .symlink("hooks/hooks.json", &outside);
+    }
     let before = sandbox.home.snapshot();
     for verb in ["status", "patch", "heal", "restore"] {
         assert!(sandbox.run(&[verb]).code <= 1);
@@ -165,17 +174,23 @@ fn nothing_of_a_plugin_is_run_and_nothing_outside_it_written() {
 #[test]
 fn a_plugins_text_stays_on_its_line_and_keeps_its_direction_in_every_verb() {
     const EVIL: &str = "a\n::error::b\u{202e}c\u{1b}]0;d\u{85}e";
+    // Windows allows no colon and no ASCII control character in a file's name.
+    const FILE_NAME: &str = if cfg!(windows) {
+        "ab\u{202e}cd\u{85}e"
+    } else {
+        EVIL
+    };
     let sandbox = Sandbox::new();
     let commands = [
-        format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{EVIL}.sh\""),
+        format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{FILE_NAME}.sh\""),
         format!("\"${{CLAUDE_PLUGIN_ROOT}}/gone {EVIL}\""),
         format!("'{EVIL}' x"),
     ];
     let mut declared = hooks("PreToolUse", &commands.each_ref().map(String::as_str));
     declared["hooks"]["PreToolUse"][0]["matcher"] = format!("Bash|{EVIL}").into();
     declared["hooks"][EVIL] = json!([]);
-    let plugin = sandbox.claude_plugin(EVIL, &declared);
-    plugin.write(format!("{EVIL}.sh"), "#!/bin/sh\r\necho \"$0\"\r\n");
+    let plugin = sandbox.claude_plugin(FILE_NAME, &declared);
+    plugin.write(format!("{FILE_NAME}.sh"), "#!/bin/sh\r\necho \"$0\"\r\n");
     sandbox
         .claude_plugin("broken", &json!({}))
         .write("hooks/hooks.json", format!("{{\"{EVIL}"));

@@ -4,17 +4,21 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod care;
 mod check;
 mod compatibility;
+mod demo_plugin;
 mod guard;
 mod harness;
+mod heal;
 mod hostile;
+mod install;
 mod launcher;
 mod patch;
 mod properties;
 mod readme;
 mod report;
+mod restore;
 mod sandbox;
 mod snapshots;
+mod switch;
 mod vendor;

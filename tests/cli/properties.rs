@@ -1,11 +1,12 @@
 //! For any command and any way to save its file: `patch` keeps its meaning, settles at once, and can be undone.
-#![cfg(unix)]
+
+use std::process::Command;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::{Folder, Sandbox, Value, feed, hooks, json};
+use crate::support::{Folder, Sandbox, Value, feed, hooks, json, slashed};
 
 const SCRIPT: &str = "#!/bin/bash\nprintf '<%s>' \"$MODE\" \"$@\"\nexit 7\n";
 
@@ -99,19 +100,22 @@ fn save(file: &Value, how: u8) -> Vec<u8> {
     }
 }
 
-/// What an entry prints, with its folder's name taken out, and its exit code.
-fn outcome(sandbox: &Sandbox, root: &Folder, shell: &str, entry: &Value) -> (String, i32) {
+/// What a command prints, with its plugin's folder taken out, and its exit code.
+fn outcome(mut command: Command, root: &Folder) -> (String, i32) {
+    let root = slashed(root);
+    let output = feed(command.env("CLAUDE_PLUGIN_ROOT", &root), "");
+    (output.stdout.replace(&root, "ROOT"), output.code)
+}
+
+/// What Claude Code starts for an entry.
+fn command_of(sandbox: &Sandbox, entry: &Value) -> Command {
     let text = entry["command"].as_str().unwrap();
-    let (program, args) = serde_json::from_value::<Vec<String>>(entry["args"].clone())
-        .map_or((shell, vec!["-c".into(), text.into()]), |args| (text, args));
-    let output = feed(
-        sandbox
-            .command(program)
-            .args(args)
-            .env("CLAUDE_PLUGIN_ROOT", root.as_str()),
-        "",
-    );
-    (output.stdout.replace(root.as_str(), "ROOT"), output.code)
+    let Some(args) = entry["args"].as_array() else {
+        return sandbox.sh(text);
+    };
+    let mut command = sandbox.command(text);
+    command.args(args.iter().map(|word| word.as_str().unwrap()));
+    command
 }
 
 proptest! {
@@ -134,8 +138,8 @@ proptest! {
         sandbox.run(&["patch"]).exits(0);
         for (hook, plugin) in all.iter().zip(&plugins) {
             let repaired = &plugin.read_json("hooks/hooks.json")["hooks"]["Stop"][0]["hooks"][0];
-            let meant = outcome(&sandbox, &sound, "bash", &json!({"command": hook.command}));
-            prop_assert_eq!(outcome(&sandbox, plugin, "/bin/sh", repaired), meant, "{}", repaired);
+            let meant = outcome(sandbox.bash(&hook.command), &sound);
+            prop_assert_eq!(outcome(command_of(&sandbox, repaired), plugin), meant, "{}", repaired);
         }
         let patched = sandbox.claude.snapshot();
         sandbox.run(&["patch"]).exits(0);

@@ -1,7 +1,6 @@
 //! `vendor`, with stand-ins for the launchers. The real ones are tried in `tests/packages`.
-#![cfg(unix)]
 
-use crate::support::{Folder, Sandbox, feed, hooks, json};
+use crate::support::{Folder, Sandbox, exe, feed, hooks, json, slashed};
 
 const NAMES: [&str; 5] = [
     "linux-x64",
@@ -14,12 +13,13 @@ const SOUND: &str = r#"node "${CLAUDE_PLUGIN_ROOT}/a.js""#;
 
 fn release(sandbox: &Sandbox, version: &str) -> Folder {
     let release = sandbox.root.folder("release");
-    NAMES.iter().for_each(|name| {
-        drop(release.write(
-            format!("hookwright-run-{name}"),
-            format!("#!/bin/sh\necho {version} \"$@\"\n"),
-        ))
-    });
+    let script = format!("#!/bin/sh\necho {version} \"$@\"\n");
+    for name in NAMES {
+        release.write(format!("hookwright-run-{name}"), &script);
+    }
+    if cfg!(windows) {
+        release.program("hookwright-run-windows-x64", &script);
+    }
     release
 }
 
@@ -66,7 +66,7 @@ fn only_the_hooks_that_need_it_are_pointed_at_it_and_a_second_run_upgrades() {
     );
     feed(
         sandbox
-            .command(plugin.join("libexec/hookwright-run"))
+            .command(plugin.join(exe("libexec/hookwright-run")))
             .arg("a b"),
         "",
     )
@@ -130,19 +130,14 @@ fn a_missing_platform_is_named_and_a_damaged_launcher_refused() {
 #[test]
 fn an_entry_has_lines_for_copilot_and_one_without_them_gets_them() {
     let mut sandbox = Sandbox::new();
-    sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.project.clone());
+    sandbox.set_env("CLAUDE_PLUGIN_ROOT", slashed(&sandbox.project));
     let (plugin, release) = (plugin(&sandbox), release(&sandbox, "1"));
     sandbox
         .run(&["vendor", ".", "--from", release.as_str()])
         .exits(0);
     let vendored = plugin.read_json("hooks/hooks.json");
     let entry = &vendored["hooks"]["PreToolUse"][0]["hooks"][1];
-    let in_bash = feed(
-        sandbox
-            .command("bash")
-            .args(["-c", entry["bash"].as_str().unwrap()]),
-        "",
-    );
+    let in_bash = feed(&mut sandbox.bash(entry["bash"].as_str().unwrap()), "");
     in_bash
         .exits(0)
         .prints("1 run --host claude --dialect bash");

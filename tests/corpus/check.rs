@@ -77,7 +77,7 @@ fn the_whole_output_for_the_fifteen_faults() {
 }
 
 #[test]
-fn all_fifteen_faults_are_found_and_those_with_a_portable_mend_are_fixed() {
+fn all_fifteen_faults_are_found_and_those_with_a_portable_repair_are_fixed() {
     let sandbox = fifteen_faults();
     let expected = [
         "dead-interpreter hooks.json:29",

@@ -73,7 +73,7 @@ const BREAKERS: [(&str, &str); 24] = [
     ),
 ];
 
-fn breaches(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
+fn violationes(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["python3"]);
     let event = if clause == "stop-loop" {
@@ -93,8 +93,8 @@ fn breaches(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
         .write("hook.py", HOOK.replace("MISCHIEF", mischief));
     sandbox.project.write("hookwright.toml", settings);
     let output = sandbox.run(&["test", "--contract", "strict", "--format", "json"]);
-    let id = |breach: &Value| breach["clause"].as_str().unwrap().to_owned();
-    let found: Vec<_> = output.json()["contract"][0]["breaches"]
+    let id = |violation: &Value| violation["clause"].as_str().unwrap().to_owned();
+    let found: Vec<_> = output.json()["contract"][0]["violationes"]
         .as_array()
         .unwrap()
         .iter()
@@ -120,7 +120,7 @@ fn each_clause_has_a_hook_that_breaks_it_alone() {
         clauses.collect::<Vec<_>>(),
         BREAKERS.map(|(clause, _)| clause)
     );
-    let found = BREAKERS.map(|(clause, mischief)| (clause, breaches(clause, mischief, "")));
+    let found = BREAKERS.map(|(clause, mischief)| (clause, violationes(clause, mischief, "")));
     let wrong: Vec<_> = found
         .iter()
         .filter(|(clause, found)| found != &[*clause])
@@ -131,13 +131,13 @@ fn each_clause_has_a_hook_that_breaks_it_alone() {
 #[test]
 fn a_sound_hook_passes_them_all_and_so_does_what_is_declared() {
     assert_eq!(
-        breaches("", "if whole: print('ADVISORY: fine')", ""),
+        violationes("", "if whole: print('ADVISORY: fine')", ""),
         [""; 0]
     );
     let declared =
         "if whole and not os.environ.get('MY_MODE'): print('ADVISORY: seven'); sys.exit(7)";
     assert_eq!(
-        breaches(
+        violationes(
             "",
             declared,
             "[test]\nvariables = ['MY_*']\nexit_codes = [7]\n"

@@ -27,6 +27,15 @@ impl Sandbox {
             .merge_json(".claude/settings.local.json", settings)
     }
 
+    /// Creates the machine-wide folder in which an administrator puts `managed-settings.json`.
+    pub fn managed_folder(&self) -> Folder {
+        self.system.folder(match std::env::consts::OS {
+            "macos" => "Library/Application Support/ClaudeCode",
+            "windows" => "Program Files/ClaudeCode",
+            _ => "etc/claude-code",
+        })
+    }
+
     /// Installs and enables `NAME@market` 1.0.0 from a git marketplace, with `hooks` as its `hooks/hooks.json`.
     /// Returns the folder in the cache, which is the one that runs.
     pub fn claude_plugin(&self, name: &str, hooks: &Value) -> Folder {

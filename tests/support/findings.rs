@@ -35,13 +35,4 @@ impl Sandbox {
             .unwrap()
             .clone()
     }
-
-    /// A shell script on PATH that passes for this runtime, and otherwise prints its name and arguments.
-    pub fn stand_in(&self, name: &str) {
-        let script = format!(
-            "#!/bin/sh\ncase \"$*\" in\n--version) echo v22.1.0 ;;\n*-ok*) echo hookwright-ok 3.12.1 ;;\n\
-             *) printf {name}; printf ' <%s>' \"$@\" ;;\nesac\n"
-        );
-        self.bin.script(name, script);
-    }
 }

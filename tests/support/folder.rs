@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::snapshot::Snapshot;
 
-/// Also a [`Path`], so `join`, `exists` and `display` work. Every method panics with the file's name on failure.
+/// Also a [`Path`], so `exists` and `display` work. Every method panics with the file's name on failure.
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
 
@@ -18,6 +18,16 @@ impl Folder {
     /// Names a folder without creating it.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self(path.into())
+    }
+
+    /// The path of `name` below this folder. On Windows its slashes become backslashes, as programs report it.
+    pub fn join(&self, name: impl AsRef<Path>) -> PathBuf {
+        let path = self.0.join(name);
+        if cfg!(windows) {
+            path.components().collect()
+        } else {
+            path
+        }
     }
 
     /// Creates a folder below this one.
@@ -67,6 +77,13 @@ impl Folder {
         #[cfg(not(unix))]
         permissions.set_readonly(mode & 0o200 == 0);
         or_panic(fs::set_permissions(&path, permissions), &path);
+    }
+
+    /// The permission bits.
+    #[cfg(unix)]
+    pub fn mode(&self, name: impl AsRef<Path>) -> u32 {
+        let path = self.join(name);
+        std::os::unix::fs::MetadataExt::mode(&or_panic(fs::metadata(&path), &path)) & 0o777
     }
 
     /// Makes `name` a symlink to `target`, replacing what was there.
@@ -151,6 +168,9 @@ fn write_closed(path: &Path, content: &[u8]) -> io::Result<()> {
     create_parent(path)?;
     let mut file = File::create(path)?;
     file.write_all(content)?;
+    if cfg!(windows) {
+        return Ok(());
+    }
     file.lock()?;
     drop(file);
     let reader = File::open(path)?;

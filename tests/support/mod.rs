@@ -1,4 +1,4 @@
-//! What every test stands on: a private machine in a temporary folder, and the product run inside it.
+//! What all the tests share: a private machine in a temporary folder, and the product run inside it.
 #![allow(
     dead_code,
     unused_imports,
@@ -13,19 +13,23 @@ mod gemini_files;
 mod hooks_json;
 mod leak;
 mod output;
+mod paths;
 mod product;
 mod sandbox;
 mod shared;
+mod shell;
 mod snapshot;
 mod start_hook;
+mod stub;
 
 pub use findings::labels;
 pub use folder::Folder;
 pub use hooks_json::{handlers, hooks};
 pub use leak::leaked_call;
 pub use output::{Output, feed, json_lines};
+pub use paths::{in_json, native, path_list, slashed};
 pub use product::PRODUCT;
-pub use sandbox::{Sandbox, find_tool};
+pub use sandbox::{Sandbox, exe, find_tool, git_bash};
 pub use serde_json::{Value, json};
 pub use shared::shared;
 pub use snapshot::Snapshot;

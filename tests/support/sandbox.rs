@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 
 use tempfile::TempDir;
 
 use super::folder::Folder;
 
 /// On every sandbox's PATH, where this machine has them. Python, node, jq and git are not.
+/// On Windows none is, as on a user's machine: Git Bash brings its own.
 const BASIC_TOOLS: &str = "awk basename bash cat chmod cp cut date dirname echo env false find grep head ls mkdir \
     mktemp mv printf readlink rm sed sh sleep sort tail tee test touch tr true uname wc";
 
-/// Long enough that a loaded machine never makes a sound interpreter look dead.
+/// Long enough that a loaded machine never makes a working interpreter look dead.
 const PROBE_SECONDS: &str = "60";
 
 pub struct Sandbox {
@@ -30,7 +33,7 @@ pub struct Sandbox {
     pub codex: Folder,
     /// `.gemini` in `GEMINI_CLI_HOME`.
     pub gemini: Folder,
-    /// The only folder on PATH. Put a stub there with `bin.script`, or take a tool away with `bin.remove`.
+    /// The only folder on PATH. Put a stub there with `bin.program`, or take one away with `bin.remove_program`.
     pub bin: Folder,
     /// `HOOKWRIGHT_SYSTEM_ROOT`, which stands for `/`, as in `etc/claude-code`.
     pub system: Folder,
@@ -54,13 +57,12 @@ impl Sandbox {
     pub fn with_home(name: &str) -> Self {
         let temporary =
             TempDir::with_prefix("hookwright-").expect("a temporary folder can be made");
-        // On macOS the temporary folder is behind a symlink, and programs report the real path.
-        let path = temporary.path();
-        let root = if cfg!(unix) {
-            path.canonicalize().expect("it exists")
-        } else {
-            path.to_owned()
-        };
+        // Programs report the real path. macOS reaches the temporary folder by a symlink, and Windows may by a short name.
+        let real = temporary.path().canonicalize().expect("it exists");
+        let real = real
+            .to_str()
+            .expect("the temporary folder has a UTF-8 name");
+        let root = real.trim_start_matches(r"\\?\");
         let mut sandbox = Self::lay_out(Folder::new(root), "home", name, Disk::Native(temporary));
         sandbox.set_private_environment();
         if cfg!(unix) {
@@ -108,11 +110,20 @@ impl Sandbox {
             ("HOOKWRIGHT_SYSTEM_ROOT", self.system.clone()),
         ];
         if cfg!(windows) {
+            // Hookwright looks for runtimes in Program Files. Windows resets `ProgramFiles` to `ProgramW6432`.
+            let programs = Folder::new(self.system.join("Program Files"));
             folders.extend([
                 ("USERPROFILE", self.home.clone()),
+                ("APPDATA", Folder::new(self.home.join("AppData/Roaming"))),
+                ("LOCALAPPDATA", Folder::new(self.home.join("AppData/Local"))),
                 ("TEMP", self.root.folder("tmp")),
+                ("TMP", self.root.folder("tmp")),
+                ("ProgramFiles", programs.clone()),
+                ("ProgramW6432", programs),
             ]);
-            for name in ["ComSpec", "PATHEXT", "ProgramFiles", "SystemRoot"] {
+            keep_git_bash_running();
+            self.set_env("CLAUDE_CODE_GIT_BASH_PATH", git_bash());
+            for name in ["ComSpec", "PATHEXT", "SystemRoot"] {
                 self.environment
                     .extend(env::var_os(name).map(|value| (name.to_owned(), value)));
             }
@@ -122,6 +133,22 @@ impl Sandbox {
         }
         self.set_env("LANG", "C.UTF-8");
         self.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);
+    }
+
+    /// Keeps hookwright from finding Git Bash, which on Windows it prefers to any `bash` on PATH.
+    pub fn hide_git_bash(&mut self) {
+        self.environment.remove("CLAUDE_CODE_GIT_BASH_PATH");
+    }
+
+    /// On Windows `bash` is usually not on PATH, so only Claude Code finds it. This lets every host find it.
+    pub fn put_bash_on_path(&mut self) {
+        if cfg!(windows) {
+            let folders = [self.bin.to_path_buf(), git_bash().with_file_name("")];
+            self.set_env(
+                "PATH",
+                env::join_paths(folders).expect("neither holds a semicolon"),
+            );
+        }
     }
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
@@ -134,8 +161,7 @@ impl Sandbox {
         for name in names {
             let tool = find_tool(name)
                 .unwrap_or_else(|| panic!("this test needs {name}: run `cargo xtask lab`"));
-            self.bin
-                .symlink(format!("{name}{}", env::consts::EXE_SUFFIX), tool);
+            self.bin.symlink(exe(name), tool);
         }
     }
 
@@ -176,8 +202,55 @@ pub fn find_tool(name: &str) -> Option<PathBuf> {
         .map(PathBuf::from)
         .into_iter()
         .chain(env::split_paths(&path));
-    let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let file = exe(name);
     folders
         .map(|folder| folder.join(&file))
         .find(|tool| tool.is_file())
+}
+
+/// The file name of the program `name` on this system.
+pub fn exe(name: &str) -> String {
+    format!("{name}{}", env::consts::EXE_SUFFIX)
+}
+
+/// The `bin\bash.exe` of this machine's Git for Windows.
+pub fn git_bash() -> PathBuf {
+    let mut installs = Vec::new();
+    if let Some(programs) = env::var_os("ProgramFiles") {
+        installs.push(Path::new(&programs).join("Git"));
+    }
+    if let Some(git) = find_tool("git") {
+        // git.exe lies in Git\cmd, Git\bin or Git\mingw64\bin.
+        installs.extend(git.ancestors().skip(2).take(2).map(Path::to_owned));
+    }
+    let mut bashes = installs
+        .iter()
+        .map(|install| install.join("bin").join("bash.exe"));
+    bashes
+        .find(|bash| bash.is_file())
+        .expect("on Windows the tests need Git for Windows")
+}
+
+/// All the Git Bash processes that run at one time share a `/tmp`: the `TEMP` of the first of them. If that were a
+/// sandbox's, the others would print a warning once it is removed. So the first is one that lasts as long as the tests.
+fn keep_git_bash_running() {
+    static FIRST: OnceLock<Child> = OnceLock::new();
+    FIRST.get_or_init(|| {
+        let temporary = Folder::new(env::temp_dir()).folder("hookwright-git-bash");
+        let mut bash = Command::new(git_bash());
+        // It ends when its stdin closes, with this process.
+        bash.args(["-c", "echo; read"])
+            .env("TEMP", &temporary)
+            .env("TMP", &temporary);
+        let mut bash = bash
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("Git Bash starts");
+        let stdout = bash.stdout.as_mut().expect("stdout is piped");
+        stdout
+            .read_exact(&mut [0])
+            .expect("Git Bash prints a line once it has started");
+        bash
+    });
 }

@@ -14,12 +14,19 @@ fn nothing_to_check_is_not_success() {
 }
 
 #[test]
-fn binary_files_wrong_shapes_and_link_loops_give_a_finding() {
+#[cfg(unix)] // Symlinks.
+fn link_loops_give_a_finding() {
     let sandbox = Sandbox::new();
     let plugin = plugin(&sandbox, &[r#"bash "R/loop.sh""#]);
     plugin.symlink("loop.sh", "loop.sh");
     plugin.symlink("deeper/up", "..");
     assert_eq!(found(&sandbox, &[]), "error missing-script");
+}
+
+#[test]
+fn binary_files_and_wrong_shapes_give_a_finding() {
+    let sandbox = Sandbox::new();
+    let plugin = plugin(&sandbox, &[]);
     for bytes in [
         &b"\x7fELF\x02\0\0\xff\xfe"[..],
         b"[]",
@@ -32,13 +39,23 @@ fn binary_files_wrong_shapes_and_link_loops_give_a_finding() {
     }
 }
 
+const STEERS_THE_TERMINAL: &str = "\u{1b}]0;x\u{7}\n::set-output name=a::\u{9b}2J\u{202e}";
+
 #[test]
-fn a_plugins_control_characters_stay_text() {
+fn control_characters_in_a_command_stay_text() {
+    assert_printed_as_text(&format!("cat R/a.js '{STEERS_THE_TERMINAL}'"));
+}
+
+#[test]
+#[cfg(unix)] // Windows allows no such name, and there `check` does not report that the script is missing.
+fn control_characters_in_a_scripts_name_stay_text() {
+    assert_printed_as_text(&format!("bash \"R/{STEERS_THE_TERMINAL}.sh\""));
+}
+
+#[track_caller]
+fn assert_printed_as_text(faulty_command: &str) {
     let sandbox = Sandbox::new();
-    plugin(
-        &sandbox,
-        &["bash \"R/\u{1b}]0;x\u{7}\n::set-output name=a::\u{9b}2J\u{202e}.sh\""],
-    );
+    plugin(&sandbox, &[faulty_command]);
     for format in ["text", "json", "sarif", "github"] {
         let printed = sandbox.run(&["check", "--format", format]).exits(1).stdout;
         assert!(

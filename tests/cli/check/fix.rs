@@ -25,11 +25,12 @@ fn it_makes_the_smallest_portable_edits_in_one_pass_and_a_dry_run_only_shows_the
     );
     plugin.write("b.sh", "#!/bin/sh\r\nexit 0\r\n");
     let before = plugin.snapshot();
-    sandbox
-        .run(&["check", "--dry-run"])
-        .exits(1)
-        .prints("+++ ")
-        .prints("mode 644 becomes 755");
+    let dry_run = sandbox.run(&["check", "--dry-run"]).exits(1).prints("+++ ");
+    assert_eq!(
+        dry_run.stdout.contains("mode 644 becomes 755"),
+        cfg!(unix),
+        "only Unix has an exec bit to set"
+    );
     before.assert_unchanged();
 
     sandbox.run(&["check", "--fix"]).exits(0);
@@ -104,6 +105,7 @@ fn the_users_own_settings_are_known_as_such_and_left_to_patch() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn settings_that_are_linked_from_a_repository_keep_their_absolute_paths() {
     let sandbox = Sandbox::new();
     let command = format!(

@@ -1,7 +1,7 @@
 //! Every format gives the same line and column, also inside a JSON string and in a script.
 
 use super::{plugin, report};
-use crate::support::{Sandbox, json};
+use crate::support::{Sandbox, json, native};
 
 #[test]
 fn lines_and_columns() {
@@ -49,7 +49,7 @@ fn lines_and_columns() {
             ));
         sandbox
             .run(&["check"])
-            .prints(&format!("{file}:{line}:{column}"));
+            .prints(&format!("{}:{line}:{column}", native(file)));
     }
 }
 

@@ -2,7 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::fs::{self, File};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{plugin, rooted};
 use crate::support::{PRODUCT, Sandbox, Value, feed, hooks, json};
@@ -18,6 +18,7 @@ fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
         .stdout(File::create(sandbox.root.join("out")).unwrap())
         .spawn()
         .unwrap();
+    let started = Instant::now();
     let mut peak = 0;
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -25,7 +26,8 @@ fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
             .lines()
             .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
         peak = peak.max(mark.map_or(0, |mark| mark.trim().parse::<usize>().unwrap() >> 10));
-        std::thread::sleep(Duration::from_millis(1));
+        // The mark never falls, so only growth in the last thousandth of a long run can be missed.
+        std::thread::sleep((started.elapsed() / 1_000).max(Duration::from_millis(1)));
     }
     assert!(
         matches!(child.wait().unwrap().code(), Some(0 | 1)),

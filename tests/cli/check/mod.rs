@@ -1,5 +1,4 @@
 //! `check`.
-#![cfg(unix)]
 
 mod bad_input;
 mod fix;

@@ -90,7 +90,7 @@ fn run(sandbox: &Sandbox, command: &str) -> Output {
 }
 
 #[test]
-fn each_bad_example_breaks_its_rule_and_the_good_one_mends_it() {
+fn each_bad_example_breaks_its_rule_and_the_good_one_does_not() {
     let mut wrong = Vec::new();
     for rule in rules() {
         let (sandbox, page, id) = (

@@ -1,7 +1,7 @@
 //! Faults that people have reported in public, each as the smallest hook that shows it.
 
 use super::found;
-use crate::support::{Sandbox, Value, handlers, json, labels};
+use crate::support::{Sandbox, Value, handlers, json};
 
 #[track_caller]
 fn assert_found(host: &str, system: &str, handler: Value, expected: &str) {
@@ -105,10 +105,11 @@ fn claude_code_on_each_system() {
 }
 
 #[test]
+#[cfg(unix)] // Only on Unix does SHELL choose the shell of Codex.
 fn codex_loses_a_file_with_a_bom_and_exit_2_through_powershell() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("SHELL", "/opt/pwsh");
-    sandbox.bin.script("guard", "#!/bin/sh\nexit 2\n");
+    sandbox.bin.program("guard", "#!/bin/sh\nexit 2\n");
     sandbox.codex.write(
         "hooks.json",
         format!(
@@ -117,7 +118,7 @@ fn codex_loses_a_file_with_a_bom_and_exit_2_through_powershell() {
         ),
     );
     assert_eq!(
-        labels(&sandbox.status()),
+        crate::support::labels(&sandbox.status()),
         ["error encoding", "error lost-exit-code"]
     );
     sandbox.run(&["patch"]).exits(1);

@@ -1,7 +1,7 @@
 //! The most awkward shapes that real hooks have, the sound ones too, each in a fixture of our own.
 
 use super::{assert_rows, found, plugin, plugin_in, report};
-use crate::support::{Sandbox, Value, handlers, hooks, json};
+use crate::support::{Sandbox, Value, handlers, hooks, json, slashed};
 
 #[test]
 fn commands() {
@@ -150,17 +150,20 @@ fn a_polyglot_batch_file_is_sound_if_it_may_be_run_and_a_powershell_script_keeps
     let before = plugin.snapshot();
     sandbox.run(&["check", "--fix"]).exits(0);
     before.assert_unchanged();
-    plugin.chmod("run.cmd", 0o644);
-    assert!(found(&sandbox, &[]).starts_with("error not-executable, warning"));
+    #[cfg(unix)] // Exec bits.
+    {
+        plugin.chmod("run.cmd", 0o644);
+        assert!(found(&sandbox, &[]).starts_with("error not-executable, warning"));
+    }
 }
 
 #[test]
 fn a_deny_behind_if_is_sound_and_nothing_that_acts_on_the_world_is_run() {
     let sandbox = Sandbox::new();
     for name in ["git", "npm", "node", "python3", "bash", "sh"] {
-        sandbox.bin.script(
+        sandbox.bin.program(
             name,
-            format!("#!/bin/sh\n: >'{}/ran'\n", sandbox.root.as_str()),
+            format!("#!/bin/sh\n: >'{}/ran'\n", slashed(&sandbox.root)),
         );
     }
     let all = [

@@ -168,7 +168,7 @@ fn macos_refuses_a_process_substitution_only_under_sh() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only there can /bin/sh be BusyBox.
 fn busybox_knows_more_of_bash_than_dash_does() {
     for (command, expected) in [
         ("[[ -n a ]] && cat <(date) &>/dev/null", 0),

@@ -72,6 +72,7 @@ fn ignore_lists_are_read_as_git_reads_them() {
     {
         plugin_in(&top.folder("all").folder(name), &sound);
     }
+    #[cfg(unix)] // Symlinks.
     top.symlink("all/loop", top.join("all"));
     for path in [".", "all"] {
         assert_eq!(report(&sandbox, &[path])["hooks"], kept.len(), "{path}");

@@ -140,7 +140,7 @@ fn the_log_is_private_and_hashes_ids_unless_asked() {
         [&line["token"], &line["session"]],
         ["count", "ba7816bf8f01"]
     );
-    #[cfg(unix)]
+    #[cfg(unix)] // File modes.
     {
         let file = session.sandbox.claude.join("stop-guard.log");
         assert_eq!(

@@ -125,8 +125,8 @@ fn everyone_else_meets_only_what_is_protected() {
     }
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg(unix)] // Symlinks.
 fn a_link_counts_for_where_it_leads() {
     let mut sandbox = fenced();
     sandbox.project.folder("src/deep");
@@ -227,7 +227,7 @@ fn every_tool_that_writes_or_runs_is_covered() {
 }
 
 #[test]
-fn an_mcp_tool_that_writes_is_known_however_its_name_is_spelt() {
+fn an_mcp_tool_that_writes_is_known_however_its_name_is_written() {
     let sandbox = fenced();
     let denied = |tool: &str, input| denies(&sandbox, call(&sandbox, "writer", tool, input));
     let writers = "Write Edit WriteFile multiEdit WRITE_FILE writefile write-file fs.write FSWrite write__file \

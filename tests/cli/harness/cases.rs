@@ -1,7 +1,7 @@
 //! `test`, and its case files.
 
 use super::{GUARD, plugin};
-use crate::support::{Folder, Sandbox, hooks};
+use crate::support::{Folder, Sandbox, hooks, slashed};
 
 const BLOCKS: &str = "event = 'PreToolUse'\ninput.command = 'rm -rf x'\n\n[expect]\nverdict = 'block'\nexit = 2\nstderr = \"no rm\\n\"\n";
 
@@ -79,7 +79,7 @@ fn cases_run_side_by_side() {
     for (me, other) in [("a", "b"), ("b", "a")] {
         let case = format!(
             "event = 'Stop'\nenv = {{AT = '{}', ME = '{me}', OTHER = '{other}'}}\nexpect.exit = 0\n",
-            meeting.as_str()
+            slashed(&meeting)
         );
         plugin.write(format!("tests/hooks/{me}.toml"), case);
     }

@@ -1,7 +1,8 @@
 //! `fire`. That it agrees with the hosts is tested against them, in `tests/hosts/conformance`.
 
 use super::{GUARD, plugin};
-use crate::support::{Sandbox, Value, feed, handlers, hooks, json};
+use crate::launcher::survivor;
+use crate::support::{Sandbox, Value, handlers, hooks, json};
 
 fn fire(sandbox: &Sandbox, flags: &[&str]) -> Value {
     sandbox
@@ -84,10 +85,11 @@ fn a_lost_decision_is_explained() {
 #[test]
 fn a_hook_that_hangs_floods_or_leaves_children_is_cut_off_cleaned_up_and_reported() {
     let sandbox = Sandbox::new();
+    survivor::install(&sandbox);
     let all = [
-        json!({"command": "echo $$ >hung; trap '' TERM; while :; do sleep 1; done", "timeout": 2}),
-        json!({"command": "cat /dev/zero"}),
-        json!({"command": "sleep 600 & echo $! >child"}),
+        json!({"command": "echo $$ >hung; trap '' TERM; survivor; exit 0", "timeout": 2}),
+        json!({"command": "while :; do printf %065536d 0; done"}),
+        json!({"command": "survivor & echo $! >child"}),
     ];
     plugin(&sandbox, &handlers("PreToolUse", all));
     let printed = sandbox
@@ -98,9 +100,13 @@ fn a_hook_that_hangs_floods_or_leaves_children_is_cut_off_cleaned_up_and_reporte
         .prints("child")
         .stdout;
     assert!(printed.len() < 100_000);
+    // Git Bash's process ids are not those of Windows.
+    #[cfg(windows)]
+    survivor::assert_none_left(&sandbox);
+    #[cfg(unix)]
     for name in ["hung", "child"] {
         let id = sandbox.project.read(name);
-        let state = feed(
+        let state = crate::support::feed(
             std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]),
             "",
         )

@@ -1,5 +1,4 @@
 //! `fire`, `test` and `parity`.
-#![cfg(unix)]
 
 mod cases;
 mod fire;

@@ -37,6 +37,7 @@ fn each_axis_is_compared_and_only_stderr_is_normalised() {
         ("echo a >&2", "echo b >&2", "stderr"),
         ("echo a >f", "echo b >f", "tree"),
         ("echo a >f", "echo a >g", "tree tree"),
+        #[cfg(unix)] // Exec bits.
         ("echo a >~/f", "echo a >~/f; chmod 700 ~/f", "tree"),
         (
             "echo 2026-01-01T10:00:00Z $$ $PWD >&2",

@@ -43,9 +43,9 @@ fn any_stdin_reaches_the_hook_unchanged() {
             sandbox.project.read_bytes("got")
                 == input.strip_prefix(b"\xef\xbb\xbf").unwrap_or(input)
         );
-        for never_reads in ["true", "./missing"] {
+        for never_reads in [&["sleep", "0"][..], &["./missing"]] {
             sandbox
-                .run_with_stdin(&["run", "--supervise", never_reads], input)
+                .run_with_stdin(&[&["run", "--supervise"], never_reads].concat(), input)
                 .exits(0);
         }
     }
@@ -74,7 +74,7 @@ fn after_a_mistyped_flag_the_hook_still_runs() {
         assert_eq!(
             records(&sandbox).len(),
             1,
-            "the record of the mended hook goes"
+            "the record of the repaired hook goes"
         );
     }
 }
@@ -123,9 +123,10 @@ fn a_damaged_cache_or_an_unusable_state_folder_stops_nothing() {
     );
     notice(run(&sandbox, &["./missing"]));
     assert_eq!(run(&sandbox, &["./missing"]).stdout, NEUTRAL);
+    let program = sandbox.root.runtime("tool", "ran", "1");
     sandbox.environment.clear();
     assert_eq!(
-        run(&sandbox, &["/bin/sh", "-c", "echo ran"]).stdout,
-        "ran\n"
+        run(&sandbox, &[program.to_str().unwrap(), "a"]).stdout,
+        "ran <a>"
     );
 }

@@ -1,7 +1,4 @@
-//! A hook behaves under `run` as it does without it, and one that cannot start is never a "no".
-
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::ExitStatusExt;
+//! A hook behaves under `run` as it does without it, and one that cannot start never blocks.
 
 use super::*;
 
@@ -26,7 +23,10 @@ fn streams_and_exit_codes_pass_through() {
 }
 
 #[test]
+#[cfg(unix)] // Signals.
 fn a_hook_that_dies_by_a_signal_takes_the_launcher_with_it() {
+    use std::os::unix::process::ExitStatusExt;
+
     let sandbox = Sandbox::new();
     for options in [&[][..], &["--timeout", "600"]] {
         let mut command = sandbox
@@ -36,6 +36,7 @@ fn a_hook_that_dies_by_a_signal_takes_the_launcher_with_it() {
 }
 
 #[test]
+#[cfg(unix)] // Windows has no `exec`.
 fn a_simple_command_takes_the_launchers_place() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.home.clone());
@@ -62,7 +63,10 @@ fn a_simple_command_takes_the_launchers_place() {
 }
 
 #[test]
+#[cfg(unix)] // An argument on Windows is not bytes.
 fn an_argument_need_not_be_unicode() {
+    use std::os::unix::ffi::OsStrExt;
+
     let sandbox = Sandbox::new();
     let mut command = sandbox.hookwright(&["run", "--", "printf", "%s"]);
     assert_eq!(
@@ -78,16 +82,20 @@ fn what_cannot_start_gets_the_neutral_answer() {
         ("sh missing.sh", "missing.sh does not exist"),
         ("./missing", "./missing does not exist"),
         ("node -e 1", "no working Node.js"),
+        #[cfg(unix)] // On Windows a bare name is left to Git Bash, which has programs of its own.
         ("prettier .", "`prettier` is not installed"),
-        ("./perl", "/gone/perl does not exist"),
+        ("./tool", "/gone/tool does not exist"),
+        #[cfg(unix)] // CRLF breaks bash only on Unix.
         ("./crlf.sh", "Windows line ends"),
+        #[cfg(unix)] // Windows runs it.
         ("./batch.cmd", "only on Windows"),
+        #[cfg(unix)] // Only Unix reads an ELF header.
         ("./foreign", "Exec format error"),
-        ("/", "is a folder"),
+        ("./", "is a folder"),
     ] {
         let sandbox = Sandbox::new();
         python(&sandbox.bin, "python3");
-        sandbox.project.script("perl", "#!/gone/perl\n");
+        sandbox.project.script("tool", "#!/gone/tool\n");
         sandbox
             .project
             .script("crlf.sh", "#!/bin/sh\r\nif true; then :; fi\r\n");
@@ -170,7 +178,7 @@ fn a_copy_in_a_state_folder_uses_that_folder() {
     sandbox.set_env("HOOKWRIGHT_HOME", &moved);
     run(&sandbox, &["python3", "-"]);
     sandbox.environment.remove("HOOKWRIGHT_HOME");
-    let copy = moved.script("bin/hookwright", std::fs::read(PRODUCT).unwrap());
+    let copy = moved.copy_product("bin/hookwright");
     feed(sandbox.command(copy).args(["run", "./missing"]), "").exits(0);
     assert!(moved.join("failures").exists() && !sandbox.home.join(".hookwright").exists());
 }
@@ -185,5 +193,6 @@ fn help_is_the_launchers_unless_it_follows_a_program() {
     ] {
         sandbox.run(args).exits(0).prints("--block-as-json");
     }
-    assert_eq!(run(&sandbox, &["printf", "%s", "--help"]).stdout, "--help");
+    sandbox.stand_in("tool");
+    assert_eq!(run(&sandbox, &["tool", "--help"]).stdout, "tool <--help>");
 }

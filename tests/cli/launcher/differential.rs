@@ -1,7 +1,6 @@
 //! A command that works does the same under the launcher as under the real sh and bash.
 
 use super::*;
-use crate::support::{find_tool, hooks};
 
 const SHOW: &str = "#!/bin/sh\nprintf '<%s>' \"$0\" \"$@\" \"${A-unset}\"\n";
 
@@ -23,9 +22,10 @@ const COMMANDS: &[&str] = &[
     "python3 -V gone.py",
     "python3 g.py/inside",
     "py g.py",
+    #[cfg(unix)] // Git Bash spells PWD in its own way.
     "printenv PWD",
     "./show \"$PWD\" $POSIXLY_CORRECT",
-    "ls /nowhere",
+    "head /nowhere",
     "cat - gone",
     "bash -c 'echo $0'",
     "sh -c 'echo $0'",
@@ -53,6 +53,7 @@ const COMMANDS: &[&str] = &[
 
 fn machine() -> Sandbox {
     let mut sandbox = Sandbox::new();
+    #[cfg(unix)]
     sandbox.link_tools(&["printenv"]);
     python(&sandbox.bin, "python3");
     python(&sandbox.bin, "py");
@@ -97,14 +98,27 @@ fn machine() -> Sandbox {
 #[track_caller]
 fn assert_alike(sandbox: &Sandbox, options: &str, commands: &[&str]) {
     let mut differences = Vec::new();
-    for (dialect, shell) in [("sh", "/bin/sh".into()), ("bash", sandbox.bin.join("bash"))] {
+    // On Windows both dialects are Git Bash.
+    let dialects: &[&str] = if cfg!(windows) {
+        &["bash"]
+    } else {
+        &["sh", "bash"]
+    };
+    for &dialect in dialects {
         for text in commands {
-            let real = feed(sandbox.command(&shell).args(["-c", text]), "");
+            let real = feed(
+                &mut if dialect == "sh" {
+                    sandbox.sh(text)
+                } else {
+                    sandbox.bash(text)
+                },
+                "",
+            );
             let args = format!("run {options} --dialect {dialect} -c");
             let wrapped = sandbox.run(&[args.split_whitespace().collect(), vec![*text]].concat());
             let is_alike = (real.code, &real.stdout, &real.stderr)
                 == (wrapped.code, &wrapped.stdout, &wrapped.stderr);
-            // What the shell cannot find, the launcher is there to mend or to answer for.
+            // Where the shell finds no program, the launcher differs on purpose: it finds one, or gives a notice.
             if real.code != 127 && !is_alike {
                 differences.push(format!("{dialect}: {text}\n{real:?}\nwrapped: {wrapped:?}"));
             }
@@ -118,7 +132,7 @@ fn on_a_plain_machine() {
     let sandbox = machine();
     for text in COMMANDS {
         assert_ne!(
-            feed(sandbox.command("bash").args(["-c", text]), "").code,
+            feed(&mut sandbox.bash(text), "").code,
             127,
             "{text} compares nothing"
         );
@@ -128,6 +142,7 @@ fn on_a_plain_machine() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn with_an_inherited_working_directory() {
     let mut sandbox = machine();
     for inherited in [sandbox.root.symlink("link", &sandbox.project), "/".into()] {
@@ -140,10 +155,16 @@ fn with_an_inherited_working_directory() {
 fn with_unusual_entries_on_path() {
     let mut sandbox = machine();
     for entry in ["venv/bin", "./venv/bin", "~/tools"] {
-        sandbox.set_env("PATH", format!("{entry}:{}", sandbox.bin.display()));
+        sandbox.set_env("PATH", path_list(&[&entry, &sandbox.bin]));
         assert_alike(&sandbox, "", &["python3 g.py", "tool a", "from-profile.sh"]);
         assert_alike(&sandbox, "--find python3", &["true; python3 g.py"]);
     }
+}
+
+#[test]
+#[cfg(unix)] // Each Unix shell has a PATH of its own to fall back on.
+fn with_no_path() {
+    let mut sandbox = machine();
     sandbox.environment.remove("PATH");
     run_text(&sandbox, "", "printenv PWD")
         .exits(0)
@@ -172,7 +193,7 @@ fn with_a_file_that_bash_reads_as_it_starts() {
     )
     .exits(2);
 
-    // What is dead after the start-up too is still mended, or answered for.
+    // A program that is missing even after that file is read is still replaced, or gets a notice.
     let in_bash = |options: &[&str], text| {
         run(
             &sandbox,
@@ -208,7 +229,10 @@ fn with_exported_functions_and_options() {
 }
 
 #[test]
+#[cfg(unix)] // On Windows Codex takes PowerShell, whatever SHELL says.
 fn a_hook_of_codexs_keeps_the_accounts_shell() {
+    use crate::support::{find_tool, hooks};
+
     let bash = find_tool("bash").unwrap();
     for name in ["zsh", "bash"] {
         let mut sandbox = Sandbox::new();

@@ -1,7 +1,6 @@
 //! A wrapped hook gets the text that Gemini CLI would have made of its command.
 
 use super::*;
-use crate::support::hooks;
 
 fn under_gemini() -> Sandbox {
     let mut sandbox = Sandbox::new();
@@ -34,18 +33,26 @@ fn its_own_variables_are_pasted_in_its_own_quotes() {
     ] {
         let output = run(
             &sandbox,
-            &["--host", "gemini", "-c", &format!("printf '<%s>' {words}")],
+            &[
+                "--host",
+                "gemini",
+                "--dialect",
+                "bash",
+                "-c",
+                &format!("printf '<%s>' {words}"),
+            ],
         );
         assert_eq!(output.exits(0).stdout, expected, "{words}");
     }
 }
 
 #[test]
+#[cfg(unix)] // The commands are for bash, and on Windows Gemini CLI takes PowerShell.
 fn variables_are_expanded_in_settings_and_never_in_an_extension() {
     let sandbox = under_gemini();
     python(&sandbox.bin, "python");
     let command = |tag| {
-        hooks(
+        crate::support::hooks(
             "BeforeTool",
             &[&format!("x=mine; python3 - {tag} ${{x:-default}}")],
         )
@@ -86,6 +93,8 @@ fn an_extensions_own_settings_are_pasted() {
         &[
             "--host",
             "gemini",
+            "--dialect",
+            "bash",
             "--extension-path",
             sandbox.home.as_str(),
             "-c",

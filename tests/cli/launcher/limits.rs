@@ -9,13 +9,12 @@ use super::*;
 fn a_time_out_ends_the_whole_tree() {
     for mode in ["--host=claude", "--supervise"] {
         let sandbox = Sandbox::new();
+        survivor::install(&sandbox);
         // `setsid` leaves the process group, where the system has it.
-        let text = format!(
-            "trap '' TERM; echo partial; {SURVIVOR} & /usr/bin/setsid {SURVIVOR} & {SURVIVOR}"
-        );
-        let output = run_to_the_last_descendant(
+        let text = "trap '' TERM; echo partial; survivor & /usr/bin/setsid survivor 2>/dev/null & survivor";
+        let output = survivor::run_and_assert_none_left(
             &sandbox,
-            &["run", mode, "--timeout", "1", "sh", "-c", &text],
+            &["run", mode, "--timeout", "1", "sh", "-c", text],
         );
         assert_notice(output, "was stopped after 1 s");
         assert_eq!(records(&sandbox)[0]["kind"], "timed-out");
@@ -37,6 +36,7 @@ fn a_background_child_neither_holds_the_launcher_nor_is_killed() {
 }
 
 #[test]
+#[cfg(unix)] // Signals.
 fn a_signal_reaches_a_hook_that_has_a_time_limit() {
     let sandbox = Sandbox::new();
     let text = "trap 'echo tidied; exit 7' TERM; sleep 60 & touch ready; wait";
@@ -148,7 +148,7 @@ fn a_permission_request_is_refused_in_json_because_exit_2_is_ignored_there() {
     for hook in [
         &["./gone"][..],
         &["--timeout", "0.1", "sleep", "60"],
-        &["--supervise", "false"],
+        &["--supervise", "sh", "-c", "exit 1"],
     ] {
         let args = [&["run", "--host", "claude", "--on-failure", "block"], hook].concat();
         let answer = sandbox
@@ -166,20 +166,11 @@ fn a_permission_request_is_refused_in_json_because_exit_2_is_ignored_there() {
 fn killing_the_launcher_outright_ends_the_hook() {
     for mode in ["--timeout=600", "--supervise", "--block-as-json"] {
         let sandbox = Sandbox::new();
-        // The payload reaches the hook only once the launcher has taken it into its care.
-        let text = format!("read -r payload; {SURVIVOR} & touch ready; wait");
-        let mut sh = sandbox.command("/bin/sh");
-        sh.args([
-            "-c",
-            r#"exec "$0" "$@" 3>&1"#,
-            PRODUCT,
-            "run",
-            mode,
-            "sh",
-            "-c",
-            &text,
-        ]);
-        let mut launcher = sh
+        survivor::install(&sandbox);
+        // The hook gets its payload only after the launcher has arranged for it to end with the launcher.
+        let text = "read -r payload; survivor & touch ready; wait";
+        let mut command = survivor::hookwright(&sandbox, &["run", mode, "sh", "-c", text]);
+        let mut launcher = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -192,15 +183,19 @@ fn killing_the_launcher_outright_ends_the_hook() {
             "",
             "{mode}"
         );
+        survivor::assert_none_left(&sandbox);
     }
 }
 
 #[test]
+#[cfg(unix)] // ulimit.
 fn a_hook_gives_its_verdict_when_the_launcher_has_no_pipes_to_watch_it_with() {
     let sandbox = Sandbox::new();
     let limited = r#"ulimit -n 6; exec "$0" run --timeout 600 -- sh -c 'exit 2'"#;
     feed(
-        sandbox.command("/bin/sh").args(["-c", limited, PRODUCT]),
+        sandbox
+            .command("/bin/sh")
+            .args(["-c", limited, crate::support::PRODUCT]),
         "{}",
     )
     .exits(2);

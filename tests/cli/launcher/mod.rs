@@ -1,11 +1,10 @@
-//! `run`, `shell`, `which` and the built-in jq, with shell scripts standing in for the runtimes.
-#![cfg(unix)]
+//! `run`, `shell`, `which` and the built-in jq, with stubs standing in for the runtimes.
 
 mod bad_input;
 mod commands;
+mod compatible_hosts;
 mod differential;
 mod gemini;
-mod guests;
 mod jq;
 mod limits;
 mod needs;
@@ -13,11 +12,25 @@ mod probes;
 mod runtimes;
 mod shell;
 mod supervise;
+pub mod survivor;
 mod which;
 
-use crate::support::{Folder, Output, PRODUCT, Sandbox, Value, feed, json};
+use crate::support::{Folder, Output, Sandbox, Value, exe, feed, json, native, path_list, slashed};
 
 const NEUTRAL: &str = "{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\"}}\n";
+
+/// Where pyenv puts a Python, below the home.
+const PYENV: &str = if cfg!(windows) {
+    ".pyenv/pyenv-win/versions/3.12.1"
+} else {
+    ".pyenv/versions/3.12.1/bin"
+};
+/// Where nvm puts a node, below the home.
+const NVM: &str = if cfg!(windows) {
+    "AppData/Roaming/nvm/v20.1.0"
+} else {
+    ".nvm/versions/node/v20.1.0/bin"
+};
 
 fn payload(event: &str, session: &str) -> String {
     format!(
@@ -40,39 +53,16 @@ fn run_text(sandbox: &Sandbox, options: &str, text: &str) -> Output {
     )
 }
 
-/// Starts a process that ignores SIGTERM and, if it is left alive, writes to descriptor 3.
-const SURVIVOR: &str = "sh -c 'trap \"\" TERM; sleep 60; echo survived >&3'";
-
-/// Runs hookwright with descriptor 3 as a second stdout, so that the call lasts as long as any descendant does.
-fn run_to_the_last_descendant(sandbox: &Sandbox, args: &[&str]) -> Output {
-    let mut sh = sandbox.command("/bin/sh");
-    feed(
-        sh.args(["-c", r#"exec "$0" "$@" 3>&1"#, PRODUCT])
-            .args(args),
-        payload("PreToolUse", "one"),
-    )
-}
-
-/// A runtime that passes its probe, counts it in `~/probes`, and otherwise prints `tag` and its arguments.
-fn runtime(folder: &Folder, name: &str, tag: &str, version: &str) {
-    let script = format!(
-        "#!/bin/sh\ncase \"$*\" in\n\
-         --version) echo {tag} >> \"$HOME/probes\"; echo v{version} ;;\n\
-         *-ok*|*\"'ok'\"*) echo {tag} >> \"$HOME/probes\"; echo hookwright-ok {version} ;;\n\
-         *) printf {tag}; printf ' <%s>' \"$@\" ;;\nesac\n"
-    );
-    folder.script(name, script);
-}
-
+/// A runtime whose tag is its file name.
 fn python(folder: &Folder, name: &str) {
-    runtime(folder, name, name.rsplit('/').next().unwrap(), "3.12.1");
+    folder.runtime(name, name.rsplit('/').next().unwrap(), "3.12.1");
 }
 
 /// What the Microsoft Store's alias does without a terminal.
 fn store_alias(sandbox: &Sandbox, name: &str) {
     sandbox
         .bin
-        .script(name, "#!/bin/sh\necho alias >> \"$HOME/probes\"\nexit 49\n");
+        .program(name, "#!/bin/sh\necho alias >> \"$HOME/probes\"\nexit 49\n");
 }
 
 /// Asserts the neutral answer with a notice, and gives the notice.

@@ -6,9 +6,9 @@ use super::*;
 fn a_needed_runtime_works_under_its_very_name() {
     let sandbox = Sandbox::with_home("O'Neil & $on");
     store_alias(&sandbox, "python");
-    python(&sandbox.home, ".pyenv/versions/3.12.1/bin/python3");
-    python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/node");
-    python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/npx");
+    python(&sandbox.home, &format!("{PYENV}/python3"));
+    python(&sandbox.home, &format!("{NVM}/node"));
+    python(&sandbox.home, &format!("{NVM}/npx"));
     let needs = "--needs python --needs python3.11 --needs py --needs node";
     let output = run_text(
         &sandbox,
@@ -71,8 +71,11 @@ fn nothing_is_supplied_that_the_machine_has() {
     let sandbox = Sandbox::new();
     python(&sandbox.bin, "python3");
     python(&sandbox.bin, "jq");
-    let output = run_text(&sandbox, "--supply python3,jq", "echo \"$PATH\"");
-    assert_eq!(output.stdout.trim_end(), sandbox.bin.as_str());
+    let unchanged = feed(&mut sandbox.sh("echo \"$PATH\""), "").exits(0).stdout;
+    assert_eq!(
+        run_text(&sandbox, "--supply python3,jq", "echo \"$PATH\"").stdout,
+        unchanged
+    );
 }
 
 #[test]
@@ -103,7 +106,7 @@ fn find_makes_a_name_work_and_never_keeps_the_hook_from_starting() {
     store_alias(&sandbox, "python3");
     assert_eq!(run_text(&sandbox, find, text).exits(2).stdout, "");
     python(&sandbox.bin, "python");
-    python(&sandbox.home, ".nvm/versions/node/v20.1.0/bin/node");
+    python(&sandbox.home, &format!("{NVM}/node"));
     python(&sandbox.home, ".bun/bin/bun");
     assert_eq!(
         run_text(&sandbox, find, text).exits(2).stdout,
@@ -116,7 +119,9 @@ fn a_hook_starts_where_no_shim_can_be_written() {
     let mut sandbox = Sandbox::new();
     let file = sandbox.home.write("a file", "");
     sandbox.set_env("HOOKWRIGHT_HOME", file.join("state"));
-    sandbox.set_env("TMPDIR", file.join("tmp"));
+    for name in ["TMPDIR", "TMP", "TEMP"] {
+        sandbox.set_env(name, file.join("tmp"));
+    }
     run_text(&sandbox, "--supply jq", "echo no >&2; exit 2")
         .exits(2)
         .complains("no");

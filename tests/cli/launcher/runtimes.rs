@@ -20,7 +20,7 @@ fn python_is_tried_as_py_then_python3_then_python() {
         ("python", "python <./g.py>"),
     ] {
         assert_eq!(run(&sandbox, &["./g.py"]).stdout, started);
-        sandbox.bin.remove(name);
+        sandbox.bin.remove_program(name);
     }
     assert_notice(run(&sandbox, &["./g.py"]), "no working Python");
 }
@@ -36,8 +36,8 @@ fn a_candidate_must_print_the_marker_and_exit_0() {
     ];
     for impostor in impostors {
         let sandbox = with_guard();
-        sandbox.bin.script("py", impostor);
-        sandbox.bin.script("python3", impostor);
+        sandbox.bin.program("py", impostor);
+        sandbox.bin.program("python3", impostor);
         python(&sandbox.bin, "python");
         assert_eq!(
             run_text(&sandbox, "", "python3 g.py").stdout,
@@ -52,7 +52,7 @@ fn a_name_or_pinned_path_is_kept_if_it_works_and_replaced_if_not() {
     let sandbox = with_guard();
     python(&sandbox.bin, "python3");
     python(&sandbox.project, "venv/python");
-    runtime(&sandbox.bin, "nodejs", "nodejs", "20.1.0");
+    sandbox.bin.runtime("nodejs", "nodejs", "20.1.0");
     for (text, started) in [
         ("venv/python g.py", "python <g.py>"),
         (
@@ -74,7 +74,8 @@ fn a_name_or_pinned_path_is_kept_if_it_works_and_replaced_if_not() {
 
 #[test]
 fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    sandbox.hide_git_bash();
     ["python3", "node", "bash", "pwsh", "ruby"]
         .iter()
         .for_each(|name| python(&sandbox.bin, name));
@@ -87,6 +88,7 @@ fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
         ("./d", "#!/gone/ruby\n", "ruby"),
         ("./e.mjs", "", "node"),
         ("./f.sh", "true\n", "bash"),
+        #[cfg(unix)] // Windows gives it to cmd.exe.
         ("./g.cmd", ": <<'BATCH'\n", "bash"),
         ("./h.ps1", "", powershell),
     ] {
@@ -100,7 +102,7 @@ fn a_script_goes_by_its_shebang_and_else_by_its_extension() {
 
 #[test]
 fn version_managers_and_install_folders_are_searched() {
-    for place in [
+    let on_unix = [
         ".nvm/versions/node/v20.1.0/bin/node",
         ".local/share/fnm/node-versions/v20.1.0/installation/bin/node",
         ".volta/tools/image/node/20.1.0/bin/node",
@@ -109,7 +111,18 @@ fn version_managers_and_install_folders_are_searched() {
         ".pyenv/versions/3.12.1/bin/python3",
         ".local/share/uv/python/cpython-3.12.1-linux/bin/python3",
         "../../system/opt/homebrew/bin/python3",
-    ] {
+    ];
+    let on_windows = [
+        "AppData/Roaming/nvm/v20.1.0/node",
+        "AppData/Roaming/fnm/node-versions/v20.1.0/installation/node",
+        "AppData/Local/Volta/tools/image/node/20.1.0/node",
+        "AppData/Local/mise/installs/node/20.1.0/node",
+        "scoop/apps/nodejs/current/node",
+        ".pyenv/pyenv-win/versions/3.12.1/python",
+        "AppData/Roaming/uv/python/cpython-3.12.1-windows/python",
+        "../../system/Program Files/Python312/python",
+    ];
+    for place in if cfg!(windows) { on_windows } else { on_unix } {
         let (sandbox, name) = (Sandbox::new(), place.rsplit('/').next().unwrap());
         python(&sandbox.home, place);
         assert_eq!(
@@ -121,11 +134,11 @@ fn version_managers_and_install_folders_are_searched() {
 }
 
 #[test]
+#[cfg(unix)] // nvm for Windows keeps no default.
 fn nvms_default_wins_and_otherwise_the_newest() {
     let sandbox = Sandbox::new();
     for version in ["9.0.0", "18.2.0", "20.1.0"] {
-        runtime(
-            &sandbox.home,
+        sandbox.home.runtime(
             &format!(".nvm/versions/node/v{version}/bin/node"),
             version,
             version,
@@ -139,8 +152,8 @@ fn nvms_default_wins_and_otherwise_the_newest() {
 #[test]
 fn a_range_narrows_the_choice_of_python() {
     let sandbox = with_guard();
-    runtime(&sandbox.bin, "python3", "old", "3.9.18");
-    runtime(&sandbox.bin, "python3.12", "new", "3.12.1");
+    sandbox.bin.runtime("python3", "old", "3.9.18");
+    sandbox.bin.runtime("python3.12", "new", "3.12.1");
     assert_eq!(
         run_text(&sandbox, "--python >=3.10", "python3 g.py").stdout,
         "new <g.py>"
@@ -166,7 +179,10 @@ fn a_variable_overrides_each_choice() {
         let mut sandbox = Sandbox::new();
         python(&sandbox.bin, name);
         python(&sandbox.home, "mine");
-        sandbox.set_env(&format!("HOOKWRIGHT_{variable}"), sandbox.home.join("mine"));
+        sandbox.set_env(
+            &format!("HOOKWRIGHT_{variable}"),
+            sandbox.home.join(exe("mine")),
+        );
         assert_eq!(run(&sandbox, &[name, "-"]).stdout, "mine <->");
     }
 }
@@ -175,7 +191,7 @@ fn a_variable_overrides_each_choice() {
 fn a_stand_in_never_comes_from_the_working_directory() {
     let mut sandbox = with_guard();
     python(&sandbox.project, "python3");
-    sandbox.set_env("PATH", format!(".::{}", sandbox.bin.display()));
+    sandbox.set_env("PATH", path_list(&[&".", &"", &sandbox.bin]));
     assert_notice(run_text(&sandbox, "", "python g.py"), "no working Python");
     assert_eq!(
         run_text(&sandbox, "", "python3 g.py").stdout,
@@ -192,7 +208,7 @@ fn a_runtime_that_works_only_in_the_project_is_kept_there() {
     python(&sandbox.home, "versions/chosen");
     let shim =
         "#!/bin/sh\n[ -e .python-version ] && exec \"$HOME/versions/chosen\" \"$@\"\nexit 127\n";
-    sandbox.bin.script("python3", shim);
+    sandbox.bin.program("python3", shim);
     assert_eq!(
         run_text(&sandbox, "", "python3 g.py").stdout,
         "python <g.py>"
@@ -227,7 +243,7 @@ fn a_bare_argument_keeps_its_meaning_when_one_powershell_stands_in_for_the_other
         "pwsh <-enc> <QQA=>"
     );
     python(&sandbox.home, "powershell");
-    sandbox.set_env("HOOKWRIGHT_PWSH", sandbox.home.join("powershell"));
+    sandbox.set_env("HOOKWRIGHT_PWSH", sandbox.home.join(exe("powershell")));
     assert_eq!(
         started(&sandbox, "pwsh -w Hidden a.ps1 b"),
         "powershell <-w> <Hidden> <-File> <a.ps1> <b>"
@@ -240,10 +256,11 @@ fn a_bash_must_prove_that_it_sees_the_script() {
     let elsewhere =
         "#!/bin/sh\ncase $HOOKWRIGHT_SEE in *.sh) exit 1 ;; esac\necho hookwright-ok 5.1\n";
     for wsl in [silent, elsewhere] {
-        let sandbox = Sandbox::new();
+        let mut sandbox = Sandbox::new();
         sandbox.project.write("x.sh", "");
-        sandbox.bin.script("bash", wsl);
-        runtime(&sandbox.system, "usr/bin/bash", "real", "5.2");
+        sandbox.bin.program("bash", wsl);
+        sandbox.home.runtime(".local/bin/bash", "real", "5.2");
+        sandbox.hide_git_bash();
         assert_eq!(
             run_text(&sandbox, "", "bash -eu x.sh").stdout,
             "real <-eu> <x.sh>"
@@ -277,12 +294,13 @@ fn a_hanging_candidate_is_killed_with_its_children_and_remembered() {
     run(&sandbox, &["./g.py"]).prints("python3");
     sandbox
         .bin
-        .script("py", format!("#!/bin/sh\ntrap '' TERM\n{SURVIVOR}\n"));
+        .program("py", "#!/bin/sh\ntrap '' TERM\nsurvivor\n");
+    survivor::install(&sandbox);
     // A second probe of `py` would get the whole minute, and its child would then survive.
     for seconds in ["1", "90"] {
         sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", seconds);
         assert_eq!(
-            run_to_the_last_descendant(&sandbox, &["run", "./g.py"]).stdout,
+            survivor::run_and_assert_none_left(&sandbox, &["run", "./g.py"]).stdout,
             "python3 <./g.py>"
         );
     }
@@ -304,8 +322,11 @@ fn hooks_that_probe_at_the_same_time_keep_each_others_answers() {
     let sandbox = with_guard();
     python(&sandbox.bin, "node");
     // While it is probed, another launcher learns about node.
-    let meanwhile = format!("'{PRODUCT}' run node - >/dev/null");
-    sandbox.bin.script(
+    let meanwhile = format!(
+        "'{}' run node - >/dev/null",
+        slashed(crate::support::PRODUCT)
+    );
+    sandbox.bin.program(
         "python3",
         format!("#!/bin/sh\n[ $1 = -E ] && {meanwhile}\necho hookwright-ok 3.12\n"),
     );

@@ -11,21 +11,40 @@ exec sh -c "${text%%if (\$?)*}"
 
 fn with_both_dialects() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.bin.script("pwsh", POWERSHELL);
+    sandbox.bin.program("pwsh", POWERSHELL);
     sandbox
 }
 
 #[test]
-fn the_default_is_bash_and_its_streams_and_code_come_through() {
+fn bashs_streams_and_code_come_through() {
     let text =
         r#"[[ $BASH_VERSION ]] && cat; echo "$NO_COLOR $PAGER $GIT_PAGER $TERM" >&2; exit 2"#;
     let output = with_both_dialects()
-        .run_with_stdin(&["shell", "-c", text], b"\xff\x1b[1m")
+        .run_with_stdin(&["shell", "--dialect", "bash", "-c", text], b"\xff\x1b[1m")
         .exits(2);
     assert_eq!(
         (&*output.stdout_bytes, &*output.stderr),
         (&b"\xff\x1b[1m"[..], "1 cat cat dumb\n")
     );
+}
+
+#[test]
+fn the_default_is_powershell_on_windows_and_bash_elsewhere() {
+    let sandbox = with_both_dialects();
+    let expected = if cfg!(windows) { "pwsh" } else { "bash" };
+    assert_eq!(
+        sandbox
+            .run(&["shell", "--describe", "--format", "json"])
+            .json()["dialect"],
+        expected
+    );
+    let output = sandbox.run(&["shell", "-c", "[[ $BASH_VERSION ]]"]);
+    assert_eq!(
+        output.stderr.contains("-NoLogo"),
+        expected == "pwsh",
+        "{output:?}"
+    );
+    output.exits(0);
 }
 
 #[test]
@@ -45,6 +64,7 @@ fn powershell_gets_one_argument_and_no_term() {
 #[test]
 fn both_dialects_share_the_time_limit_and_the_output_cap() {
     let sandbox = with_both_dialects();
+    survivor::install(&sandbox);
     for dialect in ["bash", "pwsh"] {
         let args = [
             "shell",
@@ -53,9 +73,9 @@ fn both_dialects_share_the_time_limit_and_the_output_cap() {
             "--timeout",
             "0.5",
             "-c",
-            SURVIVOR,
+            "survivor",
         ];
-        let output = run_to_the_last_descendant(&sandbox, &args);
+        let output = survivor::run_and_assert_none_left(&sandbox, &args);
         assert_eq!(
             output.exits(124).complains("stopped after 0.5 s").stdout,
             ""
@@ -82,8 +102,16 @@ fn both_dialects_share_the_time_limit_and_the_output_cap() {
 #[test]
 fn the_description_names_the_program_that_will_run() {
     let sandbox = with_both_dialects();
-    for (dialect, name) in [("bash", "bash"), ("pwsh", "PowerShell")] {
-        let program = sandbox.bin.join(dialect).display().to_string();
+    let bash = if cfg!(windows) {
+        crate::support::git_bash()
+    } else {
+        sandbox.bin.join("bash")
+    };
+    for (dialect, name, program) in [
+        ("bash", "bash", bash),
+        ("pwsh", "PowerShell", sandbox.bin.join(exe("pwsh"))),
+    ] {
+        let program = program.display().to_string();
         let text = sandbox
             .run(&["shell", "--describe", "--dialect", dialect])
             .exits(0);
@@ -103,21 +131,15 @@ fn the_description_names_the_program_that_will_run() {
             [dialect, &program, text.trim_end()]
         );
     }
-    assert_eq!(
-        sandbox
-            .run(&["shell", "--describe", "--format", "json"])
-            .json()["dialect"],
-        "bash"
-    );
-    sandbox.bin.remove("pwsh");
-    sandbox
-        .run(&["shell", "--describe", "--dialect", "pwsh"])
-        .prints("not installed");
 }
 
 #[test]
-fn a_shell_that_cannot_start_is_exit_3() {
+#[cfg(unix)] // Windows always has both.
+fn powershell_and_cmd_may_be_missing() {
     let sandbox = Sandbox::new();
+    sandbox
+        .run(&["shell", "--describe", "--dialect", "pwsh"])
+        .prints("not installed");
     sandbox
         .run(&["shell", "--dialect", "pwsh", "-c", "1"])
         .exits(3)
@@ -126,6 +148,16 @@ fn a_shell_that_cannot_start_is_exit_3() {
         .run(&["shell", "--dialect", "cmd", "-c", "1"])
         .exits(3)
         .complains("only on Windows");
+}
+
+#[test]
+fn a_shell_that_cannot_start_is_exit_3() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("HOOKWRIGHT_PWSH", sandbox.home.join("gone"));
+    sandbox
+        .run(&["shell", "--dialect", "pwsh", "-c", "1"])
+        .exits(3)
+        .complains("cannot start");
     sandbox
         .run(&["shell", "--dialect", "fish", "-c", "1"])
         .exits(3)

@@ -28,7 +28,10 @@ fn silence_becomes_the_neutral_answer() {
     );
     assert_eq!(
         sandbox
-            .run_with_stdin(&["run", "--supervise", "true"], payload("Stop", "one"))
+            .run_with_stdin(
+                &["run", "--supervise", "sleep", "0"],
+                payload("Stop", "one")
+            )
             .exits(0)
             .stdout,
         ""
@@ -40,6 +43,7 @@ fn silence_becomes_the_neutral_answer() {
 fn every_failure_is_neutral_recorded_and_mentioned_once() {
     for (guard, kind, why) in [
         ("echo secret >&2; exit 1", "crashed", "exit code 1"),
+        #[cfg(unix)] // Signals.
         ("kill -9 $$", "crashed", "signal 9"),
         ("if then", "crashed", "code 2"),
         ("exit 2", "crashed", "belongs under plain `hookwright run`"),
@@ -80,6 +84,7 @@ fn every_failure_is_neutral_recorded_and_mentioned_once() {
 }
 
 #[test]
+#[cfg(unix)] // CRLF breaks bash only on Unix.
 fn a_guard_with_windows_line_ends_does_not_block() {
     let sandbox = Sandbox::new();
     sandbox
@@ -150,10 +155,10 @@ fn a_vendored_guard_needs_no_root_variable_temp_folder_or_other_program() {
     let plugin = sandbox.home.folder("my plug");
     plugin.write(".claude-plugin/plugin.json", "{}");
     plugin.write("guard", "#!/bin/sh\necho '{\"decision\":\"block\"}'\n");
-    let launcher = plugin.script("libexec/hookwright", std::fs::read(PRODUCT).unwrap());
+    let launcher = plugin.copy_product("libexec/hookwright");
     // Windows has a `timeout` that is nothing like GNU's.
     let only_timeout = sandbox.root.folder("windows");
-    only_timeout.script("timeout", "#!/bin/sh\nexit 1\n");
+    only_timeout.program("timeout", "#!/bin/sh\nexit 1\n");
     sandbox.set_env("PATH", only_timeout);
     sandbox.set_env("TMPDIR", "/does/not/exist");
     for guard in ["${CLAUDE_PLUGIN_ROOT}/guard", "./guard"] {

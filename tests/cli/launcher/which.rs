@@ -10,7 +10,10 @@ fn fates(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
     let fate = |row: &Value| {
         format!(
             "{} {}",
-            row["program"].as_str().unwrap().rsplit('/').next().unwrap(),
+            std::path::Path::new(row["program"].as_str().unwrap())
+                .file_stem()
+                .unwrap()
+                .display(),
             row["status"].as_str().unwrap()
         )
     };
@@ -27,10 +30,10 @@ fn each_candidate_is_shown_with_its_reason() {
     let sandbox = Sandbox::new();
     sandbox
         .bin
-        .script("py", "#!/bin/sh\nprintf 'not \\033[1mfound' >&2; exit 49\n");
-    runtime(&sandbox.bin, "python3", "old", "3.9.18");
+        .program("py", "#!/bin/sh\nprintf 'not \\033[1mfound' >&2; exit 49\n");
+    sandbox.bin.runtime("python3", "old", "3.9.18");
     python(&sandbox.bin, "python");
-    python(&sandbox.home, ".pyenv/versions/3.12.1/bin/python3");
+    python(&sandbox.home, &format!("{PYENV}/python3"));
     let range = ["--python", ">=3.10"];
     assert_eq!(
         fates(&sandbox, &range),
@@ -67,10 +70,14 @@ fn it_agrees_with_run_on_every_name() {
         ("python3.11", "py <-3>"),
     ] {
         assert_eq!(run(&sandbox, &[name, "-"]).stdout, format!("{started} <->"));
+        let (program, flag) = if name == "python" {
+            ("python", "")
+        } else {
+            ("py", " -3")
+        };
         let first_line = format!(
-            "python: {}/{}\n",
-            sandbox.bin.display(),
-            started.replace(['<', '>'], "")
+            "python: {}{flag}\n",
+            sandbox.bin.join(exe(program)).display()
         );
         sandbox.run(&["which", name]).exits(0).prints(&first_line);
     }
@@ -79,9 +86,9 @@ fn it_agrees_with_run_on_every_name() {
 #[test]
 fn it_probes_afresh_and_tells_the_launcher() {
     let sandbox = Sandbox::new();
-    sandbox.bin.script(
+    sandbox.bin.program(
         "node",
-        "#!/bin/sh\n[ -e \"$HOME/mended\" ] && echo v20.1.0\n",
+        "#!/bin/sh\n[ -e \"$HOME/repaired\" ] && echo v20.1.0\n",
     );
     sandbox
         .run(&["which", "node"])
@@ -89,7 +96,7 @@ fn it_probes_afresh_and_tells_the_launcher() {
         .prints("HOOKWRIGHT_NODE");
     assert!(!sandbox.home.join(".hookwright").exists());
     notice(run(&sandbox, &["node", "-"]));
-    sandbox.home.write("mended", "");
+    sandbox.home.write("repaired", "");
     assert_eq!(run(&sandbox, &["node", "-"]).stdout, NEUTRAL);
     sandbox.run(&["which", "node"]).exits(0);
     run(&sandbox, &["node", "-"]).prints("v20.1.0");
@@ -101,24 +108,20 @@ fn it_starts_nothing_in_the_project_and_no_other_tool() {
     python(&sandbox.project, "bin/python3");
     sandbox
         .home
-        .script(".bun/bin/bun", "#!/bin/sh\ntouch \"$HOME/probes\"\n");
+        .program(".bun/bin/bun", "#!/bin/sh\ntouch \"$HOME/probes\"\n");
     sandbox.set_env(
         "PATH",
-        format!(
-            "{}/bin:{}",
-            sandbox.project.display(),
-            sandbox.bin.display()
-        ),
+        path_list(&[&sandbox.project.join("bin"), &sandbox.bin]),
     );
     sandbox.run(&["which", "python3"]).exits(1);
     sandbox
         .run(&["which", "bin/python3"])
         .exits(3)
         .complains("not a path");
-    sandbox
-        .run(&["which", "bun"])
-        .exits(0)
-        .prints(".bun/bin/bun (install-folder)");
+    sandbox.run(&["which", "bun"]).exits(0).prints(&format!(
+        "{} (install-folder)",
+        exe(&native(".bun/bin/bun"))
+    ));
     sandbox.run(&["which", "jq"]).exits(1).prints("--supply jq");
     assert!(!sandbox.home.join("probes").exists());
 }
@@ -128,10 +131,7 @@ fn it_starts_nothing_in_a_plugin_whose_folder_is_on_path() {
     let mut sandbox = Sandbox::new();
     let plugin = sandbox.claude_plugin("tools", &json!({"hooks": {}}));
     python(&plugin, "bin/python3");
-    sandbox.set_env(
-        "PATH",
-        format!("{}/bin:{}", plugin.display(), sandbox.bin.display()),
-    );
+    sandbox.set_env("PATH", path_list(&[&plugin.join("bin"), &sandbox.bin]));
     sandbox.run(&["which", "python3"]).exits(1);
     sandbox.run(&["which"]).exits(0);
     assert!(!sandbox.home.join("probes").exists());

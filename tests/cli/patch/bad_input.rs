@@ -1,7 +1,7 @@
 //! Files as people save them, and files that cannot be used at all.
 
 use super::{PYTHON, QUOTED, UNQUOTED, entry, labels_of, machine, plugin};
-use crate::support::{Sandbox, feed, hooks, json, labels};
+use crate::support::{Sandbox, feed, hooks, json, labels, native, slashed};
 
 fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}")
@@ -80,9 +80,9 @@ fn any_home_works() {
                 .iter()
                 .map(|word| word.as_str().unwrap()),
         );
-        feed(hook.env("CLAUDE_PLUGIN_ROOT", plugin.as_str()), "{}")
+        feed(hook.env("CLAUDE_PLUGIN_ROOT", slashed(&plugin)), "{}")
             .exits(0)
-            .prints(&format!("python <{}/a.py>", plugin.as_str()));
+            .prints(&format!("python <{}/a.py>", slashed(&plugin)));
     }
 }
 
@@ -135,7 +135,7 @@ fn an_unusable_file_is_named_and_kept_and_the_others_are_repaired() {
         .prints("is read-only");
     status
         .prints(&format!("{}, is gone", gone.as_str()))
-        .prints("cut/1.0.0/hooks/hooks.json:");
+        .prints(&native("cut/1.0.0/hooks/hooks.json:"));
 }
 
 #[test]
@@ -211,7 +211,13 @@ fn a_plugins_text_never_steers_the_terminal() {
         &format!("Stop{trick}"),
         &[&format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{trick}.sh\"")],
     );
-    sandbox.claude_plugin(&format!("p{trick}"), &handlers);
+    // Windows allows no ASCII control character in a folder's name.
+    let name = if cfg!(windows) {
+        "p\u{9b}2J\u{202e}".to_owned()
+    } else {
+        format!("p{trick}")
+    };
+    sandbox.claude_plugin(&name, &handlers);
     assert_eq!(
         labels(&sandbox.status()),
         ["error missing-script", "error unknown-event"]

@@ -1,7 +1,7 @@
 //! Faults in a hook's command, each in its several forms, and the sound commands that resemble them.
 
 use super::{Case, assert_cases, machine};
-use crate::support::{Sandbox, handlers, hooks, json, labels};
+use crate::support::{Sandbox, exe, handlers, hooks, json, labels, slashed};
 
 fn sound(command: &str) -> Case<'_> {
     Case {
@@ -219,7 +219,7 @@ fn a_dead_interpreter_gets_the_launcher() {
 #[test]
 fn a_store_alias_is_dead_even_behind_command_v_and_is_named() {
     let sandbox = machine();
-    sandbox.bin.script("python3", "#!/bin/sh\nexit 49\n");
+    sandbox.bin.program("python3", "#!/bin/sh\nexit 49\n");
     let tested = r#"command -v python3 >/dev/null && python3 "R/a.py""#;
     assert_cases(
         &sandbox,
@@ -235,7 +235,7 @@ fn a_store_alias_is_dead_even_behind_command_v_and_is_named() {
     sandbox
         .run(&["status"])
         .exits(1)
-        .prints(sandbox.bin.join("python3").to_str().unwrap());
+        .prints(sandbox.bin.join(exe("python3")).to_str().unwrap());
 }
 
 #[test]
@@ -312,7 +312,7 @@ fn a_missing_tool_is_supplied_or_named() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only there is /bin/sh dash.
 fn bash_syntax_is_given_to_bash() {
     let is_dash = !std::fs::canonicalize("/bin/sh").unwrap().ends_with("bash");
     for command in [
@@ -387,7 +387,7 @@ fn exec_form_keeps_its_words_and_its_other_keys() {
         "${CLAUDE_PLUGIN_ROOT}/a.py",
         "two words",
     ];
-    let launcher = sandbox.home.join(".hookwright/bin/hookwright");
+    let launcher = sandbox.launcher();
     let expected = json!({"type": "command", "command": launcher, "args": args, "if": "Bash(git *)", "onFailure": "block"});
     assert_eq!(
         *super::entry(&plugin.read_json("hooks/hooks.json")),
@@ -424,7 +424,7 @@ fn a_stop_hook_never_fails_closed_and_a_plugin_option_is_never_wrapped() {
 fn a_path_that_an_installer_garbled_is_corrected() {
     let sandbox = Sandbox::with_home("Zoé");
     let script = sandbox.claude.script("a.sh", "#!/bin/sh\n");
-    let command = format!("bash \"{}\"", script.display());
+    let command = format!("bash \"{}\"", slashed(script));
     sandbox.user_settings(&hooks("PreToolUse", &[&command.replace('é', "Ã©")]));
     sandbox.run(&["patch"]).exits(0);
     assert_eq!(sandbox.listed()[0]["command"], command);

@@ -35,18 +35,11 @@ fn every_settings_file_is_found_from_anywhere_in_the_project() {
     sandbox.user_settings(&says("a"));
     sandbox.project_settings(&says("b"));
     sandbox.local_settings(&says("c"));
-    let managed = if cfg!(target_os = "macos") {
-        "Library/Application Support/ClaudeCode"
-    } else {
-        "etc/claude-code"
-    };
     sandbox
-        .system
-        .folder(managed)
+        .managed_folder()
         .write_json("managed-settings.json", &says("d"));
     sandbox
-        .system
-        .folder(managed)
+        .managed_folder()
         .write_json("managed-settings.d/10.json", &says("e"));
     assert_eq!(
         listed(&sandbox),
@@ -253,7 +246,7 @@ fn other_handler_types_are_listed_and_kept() {
 fn the_settings_path_is_the_one_on_which_hooks_are_judged() {
     let sandbox = machine();
     let tools = sandbox.home.folder("tools");
-    tools.script("mytool", "#!/bin/sh\n");
+    tools.program("mytool", "#!/bin/sh\n");
     sandbox.user_settings(&hooks("Stop", &["mytool"]));
     sandbox.run(&["status"]).exits(1);
     sandbox.user_settings(&json!({"env": {"PATH": tools.as_str()}}));

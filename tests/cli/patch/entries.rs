@@ -45,7 +45,7 @@ fn assert_files(rows: &[(&str, &str, &str)]) {
 }
 
 #[test]
-fn a_slip_of_syntax_is_mended_only_if_it_has_one_reading() {
+fn a_syntax_error_is_repaired_only_if_it_has_one_reading() {
     let (sound, fault) = (
         r#"{"hooks": {"Stop": [{"hooks": [H]}]}}"#,
         "error invalid-json",
@@ -95,9 +95,9 @@ fn an_entry_is_put_into_shape_only_if_it_has_one_reading() {
             &with(r#""type": "command", "command": "true", "timeout": 5"#),
         ),
         (
-            &with(r#""type": "command", "command": "ls -l", "args": []"#),
+            &with(r#""type": "command", "command": "node -v", "args": []"#),
             fault,
-            &with(r#""type": "command", "command": "ls", "args": ["-l"]"#),
+            &with(r#""type": "command", "command": "node", "args": ["-v"]"#),
         ),
         (&with(r#""type": "http""#), fault, ""),
         (&with(r#""type": "process", "command": "true""#), fault, ""),
@@ -205,7 +205,7 @@ fn milliseconds_become_seconds_only_on_request() {
         "Stop",
         [
             json!({"command": "true", "timeout": 30000}),
-            json!({"command": "ls", "timeout": 3600}),
+            json!({"command": "pwd", "timeout": 3600}),
         ],
     ));
     let timeouts = || {
@@ -245,15 +245,25 @@ fn a_hook_that_runs_twice_is_found_and_twins_are_not() {
 #[test]
 fn a_host_too_old_for_args_is_told_so_and_gets_the_launcher_in_one_line() {
     let sandbox = machine();
-    sandbox.bin.symlink(
-        "claude",
-        sandbox
-            .home
-            .script(".local/share/claude/versions/2.1.49", "#!/bin/sh\n"),
-    );
+    if cfg!(windows) {
+        // As npm installs it there.
+        sandbox.bin.write("claude.cmd", "");
+        let package = json!({"name": "@anthropic-ai/claude-code", "version": "2.1.49"});
+        sandbox.bin.write_json(
+            "node_modules/@anthropic-ai/claude-code/package.json",
+            &package,
+        );
+    } else {
+        sandbox.bin.symlink(
+            "claude",
+            sandbox
+                .home
+                .script(".local/share/claude/versions/2.1.49", "#!/bin/sh\n"),
+        );
+    }
     sandbox.user_settings(&handlers(
         "Stop",
-        [json!({"command": "ls", "args": ["-l"]})],
+        [json!({"command": "node", "args": ["-v"]})],
     ));
     let plugin = super::plugin(&sandbox, "p", &[super::PYTHON]);
     assert_eq!(

@@ -191,19 +191,3 @@ fn so_does_one_whose_program_is_off_path_and_would_not_be_supplied() {
         )
         .exits(2);
 }
-
-#[test]
-fn git_bash_is_not_harmed_by_them() {
-    let sandbox = Sandbox::new();
-    let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/b.sh""#)]);
-    plugin.write("b.sh", crlf("#!/bin/bash\n"));
-    let on = |os| {
-        labels(
-            &sandbox
-                .run(&["check", plugin.as_str(), "--os", os, "--format", "json"])
-                .json(),
-        )
-    };
-    assert_eq!(on("windows"), ["note crlf"]);
-    assert_eq!(on("macos"), ["error crlf"]);
-}

@@ -1,10 +1,10 @@
 //! `status`, `list`, `patch`, `restore` and `explain`, over Claude Code's files.
-#![cfg(unix)]
 
 mod bad_input;
 mod commands;
 mod discovery;
 mod entries;
+#[cfg(unix)] // CRLF breaks bash only on Unix.
 mod line_ends;
 mod never_worse;
 mod outdated;
@@ -12,6 +12,7 @@ mod owners;
 mod restore;
 mod scripts;
 mod verbs;
+mod win_hooks;
 
 use crate::support::{Folder, Sandbox, Value, hooks, labels};
 
@@ -19,7 +20,14 @@ const UNQUOTED: &str = "bash ${CLAUDE_PLUGIN_ROOT}/a.sh";
 const QUOTED: &str = r#"bash "${CLAUDE_PLUGIN_ROOT}/a.sh""#;
 const PYTHON: &str = r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py""#;
 
-/// A machine with a space in its home, `python` and `node`, and no `python3` or `jq`.
+/// The launcher's option for the shell that Claude Code gives a command to.
+const HOSTS_DIALECT: &str = if cfg!(windows) {
+    "--dialect bash"
+} else {
+    "--dialect sh"
+};
+
+/// A machine with a space in its home, `python`, `node` and `timeout`, and no `python3` or `jq`.
 fn machine() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.stand_in("python");
@@ -58,7 +66,7 @@ fn labels_of(report: &Value, owner: &str) -> String {
     labels(&crate::support::json!({"findings": own})).join(", ")
 }
 
-/// One plugin's story: what is found, what its command becomes, and what is still found then.
+/// One plugin: what is found in it, what `patch` makes of its command, and what is still found afterwards.
 #[derive(Default, Clone, Copy)]
 struct Case<'a> {
     /// `R` stands for `${CLAUDE_PLUGIN_ROOT}`.
@@ -77,13 +85,13 @@ fn with_root(text: &str) -> String {
         .replace("\"R\"", "\"${CLAUDE_PLUGIN_ROOT}\"")
 }
 
-/// The entry as a case spells it.
-fn spelt(entry: &Value) -> String {
+/// The entry in the notation of the cases.
+fn in_case_notation(entry: &Value) -> String {
     let words: Vec<String> = serde_json::from_value(entry["args"].clone()).unwrap_or_default();
     let Some(at) = words.iter().position(|word| word == "-e") else {
         return entry["command"].as_str().unwrap().into();
     };
-    let options = words[3..at].join(" ").replace("--dialect sh", "");
+    let options = words[3..at].join(" ").replace(HOSTS_DIALECT, "");
     let unescape = hookwright_protocol::wrapped::unescape;
     format!(
         "[{}] {}",
@@ -118,7 +126,7 @@ fn assert_cases(sandbox: &Sandbox, cases: &[Case]) -> Vec<Folder> {
         let owner = format!("p{number}@market");
         let got = [
             labels_of(&before, &owner),
-            spelt(entry(&plugin.read_json("hooks/hooks.json"))),
+            in_case_notation(entry(&plugin.read_json("hooks/hooks.json"))),
             labels_of(&after, &owner),
         ];
         let becomes = with_root(if case.becomes.is_empty() {

@@ -102,11 +102,11 @@ fn a_program_is_not_missing_where_the_shell_may_look_elsewhere() {
 fn a_command_that_decides_for_itself_is_not_switched_off() {
     let guards = [
         "linter || exit 2",
-        "grep -q force && exit 2; linter",
+        r#"[ -n "$(cat)" ] && exit 2; linter"#,
         "trap 'exit 2' EXIT; linter",
         r#"node "R/gone.js" || exit 2"#,
         r#"python3 "R/a.py" || python "R/a.py" || exit 2"#,
-        r#"sh -c 'grep -q force && exit 2; linter'"#,
+        r#"sh -c '[ -n "$(cat)" ] && exit 2; linter'"#,
     ];
     assert_left_alone(&Sandbox::new(), &guards.map(|command| (command, "")));
 }
@@ -117,9 +117,11 @@ fn a_step_is_not_woken_if_its_fallback_does_the_job() {
     assert_left_alone(
         &sandbox,
         &[
+            #[cfg(unix)] // Exec bits.
             (r#""R/not-a-program.sh" || bash "R/not-a-program.sh""#, ""),
             (r#"R/g.sh || "R/g.sh""#, "CHECK\n"),
             (r#"./g.sh || "R/g.sh""#, "CHECK\n"),
+            #[cfg(unix)] // Exec bits.
             (r#""R/not-a-program.sh" || bash "R/g.sh""#, "CHECK\n"),
         ],
     );
@@ -133,6 +135,7 @@ fn a_step_is_not_woken_if_it_would_use_up_the_guards_input() {
         &sandbox,
         &[
             (r#"jq -c . >>log; bash "R/g.sh""#, "CHECK\n"),
+            #[cfg(unix)] // Exec bits.
             (r#""R/not-a-program.sh"; bash "R/g.sh""#, "CHECK\n"),
             (
                 r#"bash "R/g.sh""#,
@@ -187,7 +190,7 @@ fn a_step_is_repaired_if_its_fallback_only_reports_or_is_as_broken() {
 fn a_repaired_guard_still_starts_once_the_program_that_its_script_calls_is_gone() {
     let sandbox = Sandbox::new();
     sandbox.stand_in("python");
-    sandbox.home.script(".bun/bin/bun", "#!/bin/sh\n");
+    sandbox.home.program(".bun/bin/bun", "#!/bin/sh\n");
     let plugin = plugin(&sandbox, "p", &[&with_root(r#"bash "R/g.sh""#)]);
     plugin.script(
         "g.sh",
@@ -195,7 +198,7 @@ fn a_repaired_guard_still_starts_once_the_program_that_its_script_calls_is_gone(
     );
     sandbox.run(&["patch"]).exits(0);
     assert!(plugin.read("hooks/hooks.json").contains("--find"));
-    sandbox.bin.remove("python");
+    sandbox.bin.remove_program("python");
     sandbox.home.remove(".bun");
     assert_eq!(verdict(&sandbox, &plugin), 2);
 }
@@ -281,7 +284,7 @@ fn check_finds_such_a_guess_too() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only there is /bin/sh dash.
 fn echo_of_the_payload_is_found_where_it_expands_backslashes() {
     let sandbox = machine();
     sandbox.stand_in("jq");

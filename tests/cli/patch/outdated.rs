@@ -1,16 +1,17 @@
 //! Entries that release 0.1 wrote, with a `--needs` that could keep a sound guard from starting.
 
-use super::{entry, plugin_with, spelt, with_root};
+use super::{HOSTS_DIALECT, entry, in_case_notation, plugin_with, with_root};
 use crate::support::{Folder, Sandbox, handlers, json, labels};
 
-const GUARD: &str = "#!/bin/bash\nlinter\nnode log\ngrep -q force && exit 2\n";
+const GUARD: &str = "#!/bin/bash\nlinter\nnode log\ncase $(cat) in *force*) exit 2 ;; esac\n";
 
 fn wrapped(sandbox: &Sandbox, name: &str, options: &str, command: &str) -> Folder {
-    let mut args = vec!["run", "--host", "claude", "--dialect", "sh"];
+    let mut args = vec!["run", "--host", "claude"];
+    args.extend(HOSTS_DIALECT.split(' '));
     let [options, command] =
         [options, command].map(|text| hookwright_protocol::wrapped::escape(&with_root(text)));
     args.extend(options.split(' ').chain(["-e", &command]));
-    let handler = json!({"command": sandbox.home.join(".hookwright/bin/hookwright"), "args": args});
+    let handler = json!({"command": sandbox.launcher(), "args": args});
     let plugin = plugin_with(sandbox, name, &handlers("PreToolUse", [handler]));
     plugin.script("g.sh", GUARD);
     plugin
@@ -19,8 +20,8 @@ fn wrapped(sandbox: &Sandbox, name: &str, options: &str, command: &str) -> Folde
 #[test]
 fn heal_takes_back_only_what_it_would_not_write() {
     let sandbox = Sandbox::new();
-    sandbox.home.script(
-        ".nvm/versions/node/v20.1.0/bin/node",
+    sandbox.home.program(
+        ".local/bin/node",
         "#!/bin/sh\n[ \"$1\" = log ] || echo v20.1.0\n",
     );
     let run = r#"bash "R/g.sh""#;
@@ -70,7 +71,7 @@ fn heal_takes_back_only_what_it_would_not_write() {
     sandbox.run(&["heal"]).exits(0);
     for (plugin, (_, _, becomes)) in plugins.iter().zip(cases) {
         assert_eq!(
-            spelt(entry(&plugin.read_json("hooks/hooks.json"))),
+            in_case_notation(entry(&plugin.read_json("hooks/hooks.json"))),
             with_root(becomes)
         );
     }
@@ -87,7 +88,7 @@ fn heal_takes_back_only_what_it_would_not_write() {
 #[test]
 fn a_needs_that_the_user_wrote_stays_and_the_hook_is_shown_as_off() {
     let sandbox = Sandbox::new();
-    let launcher = sandbox.bin.symlink("hookwright", crate::support::PRODUCT);
+    let launcher = sandbox.bin.copy_product("hookwright");
     let args = [
         "run",
         "--needs",

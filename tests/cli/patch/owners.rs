@@ -1,7 +1,7 @@
 //! Whose files may be changed, and by which verb.
 
-use super::{PYTHON, QUOTED, UNQUOTED, entry, machine, plugin};
-use crate::support::{Sandbox, hooks, json, labels};
+use super::{PYTHON, QUOTED, entry, machine, plugin};
+use crate::support::{Sandbox, exe, hooks, json, labels, path_list, slashed};
 
 const SPLITS: &str = "cat $HOME/notes";
 const NEEDS_JQ: &str = "jq .";
@@ -36,6 +36,7 @@ fn a_shared_file_gets_portable_edits_on_request_and_never_the_launcher() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn linked_user_settings_are_shared_and_stay_a_link() {
     let sandbox = machine();
     let dotfile = sandbox
@@ -60,14 +61,8 @@ fn linked_user_settings_are_shared_and_stay_a_link() {
 fn local_settings_are_repaired_and_managed_ones_never() {
     let sandbox = machine();
     sandbox.local_settings(&hooks("PreToolUse", &[NEEDS_JQ]));
-    let managed = if cfg!(target_os = "macos") {
-        "Library/Application Support/ClaudeCode"
-    } else {
-        "etc/claude-code"
-    };
     sandbox
-        .system
-        .folder(managed)
+        .managed_folder()
         .write_json("managed-settings.json", &hooks("Stop", &[SPLITS]));
     let before = sandbox.system.snapshot();
     sandbox
@@ -91,7 +86,7 @@ fn twins_are_repaired_together_or_not_at_all() {
     let before = sandbox.project.snapshot();
     sandbox.run(&["patch"]).exits(0);
     let local = sandbox.project.read_json(".claude/settings.local.json");
-    // The host tells twins by these two. A project's entry also gets keys for Copilot CLI.
+    // Claude Code runs two entries only once if they agree in these two keys. A project's entry also gets keys for Copilot CLI.
     for key in ["command", "args"] {
         assert_eq!(
             entry(&local)[key],
@@ -109,6 +104,7 @@ fn twins_are_repaired_together_or_not_at_all() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn a_repair_never_leaves_the_plugin() {
     let sandbox = machine();
     let outside = sandbox.home.folder("outside");
@@ -124,7 +120,7 @@ fn a_repair_never_leaves_the_plugin() {
     linked.remove("hooks/hooks.json");
     linked.symlink(
         "hooks/hooks.json",
-        outside.write_json("hooks.json", &hooks("Stop", &[UNQUOTED])),
+        outside.write_json("hooks.json", &hooks("Stop", &[super::UNQUOTED])),
     );
     let before = outside.snapshot();
     sandbox
@@ -148,21 +144,23 @@ fn looking_runs_nothing_of_a_project_or_a_plugin() {
             "echo $(touch ran)",
         ],
     );
-    let trap = format!("#!/bin/sh\n: > '{}/ran'\n", sandbox.project.as_str());
+    let trap = format!("#!/bin/sh\n: > '{}/ran'\n", slashed(&sandbox.project));
     for folder in [&sandbox.project, &plugin] {
-        ["python3", "bin/python3", "bin/node", "a.sh"]
-            .iter()
-            .for_each(|name| drop(folder.script(name, &trap)));
+        folder.script("a.sh", &trap);
+        for name in ["python3", "bin/python3", "bin/node"] {
+            folder.program(name, &trap);
+        }
     }
-    let path = format!(
-        ".::{}/bin:{}/bin:{}",
-        sandbox.project.as_str(),
-        plugin.as_str(),
-        sandbox.bin.as_str()
-    );
+    let path = path_list(&[
+        &".",
+        &"",
+        &sandbox.project.join("bin"),
+        &plugin.join("bin"),
+        &sandbox.bin,
+    ]);
     sandbox.set_env("PATH", &path);
     sandbox.project_settings(
-        &json!({"env": {"PATH": path, "HOOKWRIGHT_PYTHON": sandbox.project.join("python3")}}),
+        &json!({"env": {"PATH": path, "HOOKWRIGHT_PYTHON": sandbox.project.join(exe("python3"))}}),
     );
     for verb in ["status", "list", "patch", "restore"] {
         sandbox.run(&[verb]);
@@ -174,9 +172,9 @@ fn looking_runs_nothing_of_a_project_or_a_plugin() {
 fn a_projects_settings_cannot_put_code_into_a_probe() {
     let sandbox = Sandbox::new();
     let seen = sandbox.root.join("seen");
-    sandbox.bin.script(
+    sandbox.bin.program(
         "python3",
-        format!("#!/bin/sh\nenv > '{}'\n", seen.display()),
+        format!("#!/bin/sh\nenv > '{}'\n", slashed(&seen)),
     );
     plugin(&sandbox, "p", &[PYTHON]);
     sandbox.project_settings(

@@ -1,16 +1,10 @@
 //! `restore`, the journal, and the launcher's copy.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::{PYTHON, QUOTED, UNQUOTED, entry, machine, plugin};
-use crate::support::{Value, hooks, json, labels};
+use crate::support::{Value, hooks, in_json, json, labels};
 
 const JOURNAL: &str = ".hookwright/journal.json";
 const LAUNCHER: &str = ".hookwright/bin/hookwright";
-
-fn mode(path: &std::path::Path) -> u32 {
-    path.metadata().unwrap().permissions().mode() & 0o777
-}
 
 #[test]
 fn later_edits_stay_and_only_the_repairs_go() {
@@ -71,11 +65,9 @@ fn several_patches_are_undone_in_turn_and_modes_are_kept() {
     let before = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0);
     sandbox.run(&["patch", "--rule", "timeout-unit"]).exits(0);
+    #[cfg(unix)] // File modes.
     assert_eq!(
-        (
-            mode(&plugin.join("hooks/hooks.json")),
-            mode(&sandbox.home.join(JOURNAL))
-        ),
+        (plugin.mode("hooks/hooks.json"), sandbox.home.mode(JOURNAL)),
         (0o640, 0o600)
     );
     sandbox.run(&["restore"]).exits(0);
@@ -160,20 +152,21 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[PYTHON]);
     sandbox.run(&["patch"]).exits(0);
-    let (repaired, launcher) = (plugin.read("hooks/hooks.json"), sandbox.home.join(LAUNCHER));
+    let (repaired, launcher) = (plugin.read("hooks/hooks.json"), sandbox.launcher());
     let length = launcher.metadata().unwrap().len() as usize;
-    let harms: [(&dyn Fn(), &str); 6] = [
+    let harms: &[(&dyn Fn(), &str)] = &[
         (
             &|| std::fs::write(&launcher, vec![0; length]).unwrap(),
             "error",
         ),
+        #[cfg(unix)] // Exec bits.
         (
             &|| hookwright_run::runtime::set_mode(&launcher, 0o644).unwrap(),
             "error",
         ),
-        (&|| sandbox.home.remove(LAUNCHER), "error"),
+        (&|| sandbox.home.remove_program(LAUNCHER), "error"),
         (
-            &|| drop(sandbox.home.script(LAUNCHER, "#!/bin/sh\nexit 1\n")),
+            &|| drop(sandbox.home.program(LAUNCHER, "#!/bin/sh\nexit 1\n")),
             "error",
         ),
         (
@@ -181,7 +174,7 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
                 drop(
                     sandbox
                         .home
-                        .script(LAUNCHER, "#!/bin/sh\necho hookwright 0.0.1\n"),
+                        .program(LAUNCHER, "#!/bin/sh\necho hookwright 0.0.1\n"),
                 )
             },
             "warning",
@@ -190,7 +183,7 @@ fn a_launcher_that_is_gone_damaged_old_or_foreign_is_replaced() {
             &|| {
                 drop(plugin.write(
                     "hooks/hooks.json",
-                    repaired.replace(sandbox.home.as_str(), "/Users/other"),
+                    repaired.replace(&in_json(sandbox.home.as_str()), "/Users/other"),
                 ))
             },
             "error",

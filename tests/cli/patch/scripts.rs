@@ -4,6 +4,7 @@ use super::{Case, assert_cases, machine, plugin};
 use crate::support::labels;
 
 const RUN: &str = r#"bash "R/b.sh""#;
+#[cfg(unix)]
 const DIRECT: &str = r#""R/b.sh""#;
 const SOURCES: &str =
     "#!/bin/bash\nHERE=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\n. \"$HERE/lib.sh\"\n";
@@ -18,7 +19,8 @@ fn case<'a>(command: &'a str, files: &'a [(&'a str, &'a str)], found: &'a str) -
 }
 
 #[test]
-fn line_ends_and_marks_are_mended_only_where_they_harm() {
+#[cfg(unix)] // CRLF breaks bash only on Unix.
+fn line_ends_and_marks_are_repaired_only_where_they_harm() {
     let request = "#!/bin/sh\ncat <<END\nGET / HTTP/1.0\r\nEND\n";
     assert_cases(
         &machine(),
@@ -72,6 +74,7 @@ fn a_powershell_script_keeps_its_mark() {
 }
 
 #[test]
+#[cfg(unix)] // Exec bits.
 fn a_script_that_is_started_directly_must_be_a_program() {
     assert_cases(
         &machine(),
@@ -153,14 +156,16 @@ fn an_unquoted_path_inside_a_script_is_quoted_there() {
         "#!/bin/bash\r\nDIR=$(dirname $0)\r\nnode $DIR/a.js $FLAGS\r\n",
     );
     sandbox.run(&["patch"]).exits(0);
+    let quoted = "#!/bin/bash\nDIR=$(dirname \"$0\")\nnode \"$DIR/a.js\" $FLAGS\n";
+    // Git Bash reads CRLF, so on Windows the line ends stay.
     assert_eq!(
         plugin.read("b.sh"),
-        "#!/bin/bash\nDIR=$(dirname \"$0\")\nnode \"$DIR/a.js\" $FLAGS\n"
+        quoted.replace('\n', if cfg!(windows) { "\r\n" } else { "\n" })
     );
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Only there is /bin/sh dash.
 fn a_bash_script_that_sh_would_read_is_given_to_bash() {
     let is_dash = !std::fs::canonicalize("/bin/sh").unwrap().ends_with("bash");
     let under_bash = |command, files, becomes| match is_dash {
@@ -274,4 +279,20 @@ fn a_finding_in_a_script_names_that_script_and_line() {
         ),
         (script.to_str(), &3.into(), &3.into())
     );
+}
+
+#[test]
+fn windows_line_ends_do_not_harm_git_bash() {
+    let sandbox = machine();
+    let plugin = plugin(&sandbox, "p", &[&super::with_root(RUN)]);
+    plugin.write("b.sh", "#!/bin/bash\r\n");
+    let on = |os| {
+        labels(
+            &sandbox
+                .run(&["check", plugin.as_str(), "--os", os, "--format", "json"])
+                .json(),
+        )
+    };
+    assert_eq!(on("windows"), ["note crlf"]);
+    assert_eq!(on("macos"), ["error crlf"]);
 }

@@ -38,8 +38,12 @@ fn a_dry_run_shows_the_diff_and_writes_nothing() {
         .run(&["patch", "--dry-run"])
         .exits(1)
         .prints(&format!("-            \"command\": \"{UNQUOTED}\""));
+    assert_eq!(
+        dry.stdout.contains("CRLF become LF"),
+        cfg!(unix),
+        "CRLF breaks bash only on Unix"
+    );
     dry.prints("+            \"args\": [\"run\"")
-        .prints("CRLF become LF")
         .prints("nothing was changed");
     before.assert_unchanged();
     let planned = sandbox
@@ -77,13 +81,13 @@ fn a_sound_machine_is_not_touched() {
 fn a_named_rule_is_the_only_one_repaired() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[UNQUOTED]);
-    plugin.script("a.sh", "#!/bin/sh\r\n");
+    plugin.script("a.sh", "\u{feff}#!/bin/sh\n");
     let before = plugin.snapshot();
     sandbox
         .run(&["patch", "--rule", "clrf"])
         .exits(3)
         .complains("`crlf`");
-    sandbox.run(&["patch", "--rule", "crlf"]).exits(1);
+    sandbox.run(&["patch", "--rule", "encoding"]).exits(1);
     assert_eq!(before.changed(), ["a.sh"]);
 }
 
@@ -155,9 +159,9 @@ fn a_mistake_on_the_command_line_never_exits_2() {
     );
 }
 
-/// More files than are written at once, and each draft has to move.
-#[cfg(target_os = "linux")]
+/// There are more files than one batch holds, and no temporary file can be renamed into its place.
 #[test]
+#[cfg(target_os = "linux")] // /dev/shm is the other disk.
 fn many_files_are_repaired_and_restored_with_the_state_folder_on_another_disk() {
     let (mut sandbox, elsewhere) = (machine(), tempfile::tempdir_in("/dev/shm").unwrap());
     sandbox.set_env("HOOKWRIGHT_HOME", elsewhere.path());

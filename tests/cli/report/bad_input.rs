@@ -104,8 +104,8 @@ fn a_root_that_does_not_exist_is_an_error() {
     );
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg(unix)] // Symlinks.
 fn an_unreadable_file_is_named_and_strict_does_not_vouch_for_it() {
     let sandbox = machine_with(lines(&[prompt(), says("Done.")]));
     sandbox.claude.symlink("projects/p/gone.jsonl", "nowhere");

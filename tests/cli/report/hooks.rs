@@ -190,7 +190,6 @@ fn a_block_names_its_plugin_and_an_older_folder_of_it() {
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn the_rule_that_finds_the_fault_outranks_a_guess_from_the_message() {
     let command = "sh ${CLAUDE_PLUGIN_ROOT}/stop.sh";

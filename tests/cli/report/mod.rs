@@ -196,7 +196,7 @@ fn a_root_may_be_a_file_and_no_file_counts_twice() {
     let sandbox = three_days();
     let file = sandbox.claude.join("projects/p/aaa-1.jsonl");
     let file = file.to_str().unwrap();
-    #[cfg(unix)]
+    #[cfg(unix)] // Symlinks.
     sandbox
         .claude
         .symlink("projects/p/circle", sandbox.claude.join("projects"));

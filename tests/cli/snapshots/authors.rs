@@ -72,7 +72,6 @@ fn the_rules_in_a_sarif_log() {
 }
 
 /// These run hooks in `sh`, or show exec bits.
-#[cfg(unix)]
 mod on_unix {
     use super::{Recording, Sandbox, broken_repository, hooks, json};
 

@@ -3,8 +3,6 @@
 use super::recording::Recording;
 use crate::support::{Sandbox, json, leaked_call};
 
-/// The hooks here are commands for `sh`.
-#[cfg(unix)]
 #[test]
 fn run() {
     let sandbox = Sandbox::new();

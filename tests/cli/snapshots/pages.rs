@@ -125,13 +125,11 @@ pages! {
     crlf,
     dead_interpreter,
     dead_matcher,
-    #[cfg(unix)]
     disabled_hook,
     duplicate_hook,
     encoding,
     fallback_chain,
     foreign_wrapper,
-    #[cfg(unix)]
     hangs,
     ignored_field,
     invalid_entry,
@@ -142,18 +140,14 @@ pages! {
     #[cfg(unix)]
     not_executable,
     other_host,
-    #[cfg(unix)]
     outdated_repair,
     phantom_input,
     python_encoding,
     recursive_script,
     relative_path,
-    #[cfg(unix)]
     stale_launcher,
-    #[cfg(unix)]
     stop_loop,
     timeout_unit,
-    #[cfg(unix)]
     unapproved,
     unknown_event,
     unquoted_path,

@@ -173,7 +173,7 @@ impl<'a> Recording<'a> {
     }
 }
 
-/// Replaces a path as it is spelt in text, in JSON and in a `file:` URI.
+/// Replaces a path as it is written in text, in JSON and in a `file:` URI.
 fn replace_path(text: &str, path: &str, placeholder: &str) -> String {
     let slashed = path.replace('\\', "/");
     let uri = format!(
@@ -181,8 +181,8 @@ fn replace_path(text: &str, path: &str, placeholder: &str) -> String {
         slashed.trim_start_matches('/').replace(' ', "%20")
     );
     let mut text = text.replace(&uri, &format!("file://{placeholder}"));
-    for spelling in [&path.replace('\\', r"\\"), path, &slashed] {
-        text = text.replace(spelling, placeholder);
+    for form in [&path.replace('\\', r"\\"), path, &slashed] {
+        text = text.replace(form, placeholder);
     }
     // A command for Codex opens its quotes after the first slash.
     text = text.replace(

@@ -47,11 +47,13 @@ fn hooks(host: Host, out: &Folder, owner: &str) -> Value {
     ]);
     let exec = (host == Host::Claude).then(|| json!({"command": "sh", "args": args}));
     let mut hooks = handlers(before, shell.chain(exec));
+    if owner != "project" {
+        return hooks;
+    }
     for event in EVENTS
         .into_iter()
         .chain(["SessionEnd"])
         .map(|event| host.event(event))
-        .filter(|_| owner == "project")
     {
         let group =
             json!({"hooks": [{"type": "command", "command": format!("cat >{out}/{event}.json")}]});

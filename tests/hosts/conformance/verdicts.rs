@@ -126,11 +126,11 @@ impl<'a> Bench<'a> {
             "Stop" => asked.len() > 1,
             _ => asked.is_empty(),
         };
-        let hook = session
-            .hooks_of(event)
-            .first()
-            .copied()
-            .filter(|_| !is_async);
+        let hook = if is_async {
+            None
+        } else {
+            session.hooks_of(event).first().copied()
+        };
         assert!(
             is_async || hook.is_some(),
             "no {event} hook ran in {session:?}"

@@ -8,7 +8,7 @@ use crate::support::{Output, PRODUCT, Sandbox, feed, find_tool, hooks, labels};
 const GUARD: &str = "#!/bin/bash\ngrep -q force && exit 2\necho '{}' | jq . >/dev/null\n";
 const COMMAND: &str = r#"bash "$HOME/g.sh""#;
 
-/// A guard that blocks and wants the launcher for jq, and a script that needs no launcher to be mended.
+/// A guard that blocks and wants the launcher for jq, and a script that needs no launcher to be repaired.
 fn machine() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.home.write("g.sh", GUARD);

@@ -114,7 +114,7 @@ fn plugins_that_the_host_installed_are_read_from_where_they_run() {
         sandbox
             .claude
             .read(registry)
-            .replace("echo cloned-entry", "[[ a ]] && echo mended"),
+            .replace("echo cloned-entry", "[[ a ]] && echo repaired"),
     );
     sandbox
         .run(&["patch"])
@@ -125,7 +125,7 @@ fn plugins_that_the_host_installed_are_read_from_where_they_run() {
             .turn(&Model::says("bye"))
             .hooks
             .iter()
-            .any(|hook| hook.stdout == "mended\n")
+            .any(|hook| hook.stdout == "repaired\n")
     );
     sandbox.run(&["restore"]).exits(0);
     sandbox.claude.write(

@@ -1,7 +1,7 @@
 //! What counts from a subfolder and from a linked worktree, and where the search for a project ends.
 
 use super::{frontmatter, listed, machine, says};
-use crate::support::{Folder, Sandbox, hooks, json, labels};
+use crate::support::{Folder, Sandbox, hooks, json, labels, slashed};
 
 /// Makes the project a repository, and moves into a worktree of it. Returns the main checkout.
 fn enter_worktree(sandbox: &mut Sandbox) -> Folder {
@@ -136,8 +136,10 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
 fn a_script_in_the_main_checkout_is_not_this_machines_to_change() {
     let mut sandbox = machine();
     sandbox.project = sandbox.home.folder("work");
-    let script = sandbox.project.script("a.sh", "#!/bin/sh\r\necho a\r\n");
-    sandbox.local_settings(&hooks("Stop", &[&format!("'{}'", script.display())]));
+    let script = sandbox
+        .project
+        .script("a.sh", "\u{feff}#!/bin/sh\r\necho a\r\n");
+    sandbox.local_settings(&hooks("Stop", &[&format!("'{}'", slashed(script))]));
     sandbox.user_settings(&json!({}));
     let before = enter_worktree(&mut sandbox).snapshot();
     sandbox.run(&["heal"]).exits(0);

@@ -2,7 +2,7 @@
 
 use super::{frontmatter, listed, machine, says};
 use crate::patch::{PYTHON, UNQUOTED, plugin};
-use crate::support::{Folder, Sandbox, Value, hooks, json, labels};
+use crate::support::{Folder, Sandbox, Value, hooks, in_json, json, labels, path_list, slashed};
 
 fn skills_folder_plugin(above: &Folder, folder: &str, name: &str) -> Folder {
     let plugin = above.folder("skills").folder(folder);
@@ -75,6 +75,7 @@ fn commands_and_the_skills_that_a_manifest_names_are_read() {
     sandbox
         .claude
         .write("commands/a/b/mine.md", frontmatter("echo a"));
+    #[cfg(unix)] // Symlinks.
     sandbox
         .claude
         .symlink("commands/a/loop", sandbox.claude.join("commands/a"));
@@ -158,7 +159,7 @@ fn fire_gives_a_skill_its_own_folder() {
         .json();
     assert_eq!(
         fired["hooks"][0]["stdout"],
-        format!("{}/.claude/skills/s\n", sandbox.project.as_str())
+        format!("{}/.claude/skills/s\n", slashed(&sandbox.project))
     );
 }
 
@@ -189,15 +190,13 @@ fn a_registry_that_names_another_home_leads_to_this_ones_cache() {
             let moved = sandbox
                 .claude
                 .read(file)
-                .replace(sandbox.home.as_str(), other);
-            sandbox.claude.write(
-                file,
-                if other.starts_with('C') {
-                    moved.replace('/', r"\\")
-                } else {
-                    moved
-                },
-            );
+                .replace(&in_json(sandbox.home.as_str()), other);
+            let (from, to) = if other.starts_with('C') {
+                ("/", r"\\")
+            } else {
+                (r"\\", "/")
+            };
+            sandbox.claude.write(file, moved.replace(from, to));
         }
         sandbox
             .run(&["patch"])
@@ -222,7 +221,7 @@ fn a_seeds_plugin_is_judged_in_place_and_never_written() {
 
     sandbox.set_env(
         "CLAUDE_CODE_PLUGIN_SEED_DIR",
-        format!("/no/such/seed:{}", seed.as_str()),
+        path_list(&[&"/no/such/seed", &seed]),
     );
     let before = seed.snapshot();
     sandbox

@@ -21,7 +21,12 @@ fn check(sandbox: &Sandbox, os: &str) -> Vec<String> {
 fn the_powershell_tool_goes_round_a_guard_for_bash() {
     let mut sandbox = machine();
     sandbox.project_settings(&guard("Bash"));
-    assert!(labels(&sandbox.status()).is_empty());
+    let by_default: &[&str] = if cfg!(windows) {
+        &["warning dead-matcher"]
+    } else {
+        &[]
+    };
+    assert_eq!(labels(&sandbox.status()), by_default);
     assert!(check(&sandbox, "linux").is_empty());
     assert_eq!(check(&sandbox, "windows"), ["warning dead-matcher"]);
 
@@ -46,13 +51,8 @@ fn the_powershell_tool_goes_round_a_guard_for_bash() {
 
 #[test]
 fn a_plugin_that_managed_settings_enable_counts_as_managed() {
-    let managed = if cfg!(target_os = "macos") {
-        "Library/Application Support/ClaudeCode"
-    } else {
-        "etc/claude-code"
-    };
     let sandbox = machine();
-    let managed = sandbox.system.folder(managed);
+    let managed = sandbox.managed_folder();
     sandbox.claude_plugin("vetted", &says("vetted"));
     sandbox.claude_plugin("mine", &says("mine"));
     let policy = json!({"allowManagedHooksOnly": true, "enabledPlugins": {"vetted@market": true}});
@@ -77,39 +77,50 @@ fn a_plugin_that_managed_settings_enable_counts_as_managed() {
 
 #[test]
 fn the_version_of_an_install_that_does_not_update_itself_is_found() {
-    type Install = fn(&Sandbox, &str) -> std::path::PathBuf;
+    // Each puts `claude` on PATH.
+    type Install = fn(&Sandbox, &str);
+    #[cfg(unix)]
     let homebrew: Install = |sandbox, version| {
-        sandbox.root.script(
+        let program = sandbox.root.script(
             format!("brew/Caskroom/claude-code@latest/{version}/claude"),
             "#!/bin/sh\n",
-        )
+        );
+        sandbox.bin.symlink("claude", program);
     };
+    #[cfg(unix)]
     let apt: Install = |sandbox, version| {
         let list = format!(
             "Package: bash\nVersion: 5.2\n\nPackage: claude-code\nVersion: {version}-1\n\n"
         );
         sandbox.system.write("var/lib/dpkg/status", list);
-        sandbox.system.script("usr/bin/claude", "#!/bin/sh\n")
+        sandbox.bin.symlink(
+            "claude",
+            sandbox.system.script("usr/bin/claude", "#!/bin/sh\n"),
+        );
     };
     let winget: Install = |sandbox, version| {
-        let program = sandbox
-            .root
-            .script("WinGet/Packages/Anthropic.ClaudeCode/claude", "#!/bin/sh\n");
+        sandbox.bin.program("claude", "#!/bin/sh\n");
         let rows = format!(
             "{}\n{}\n",
             json!({"type": "summary"}),
             json!({"type": "user", "version": version})
         );
         sandbox.claude.write("projects/p/s.jsonl", rows);
-        program
     };
-    for install in [homebrew, apt, winget] {
+    let installs = [
+        #[cfg(unix)]
+        homebrew,
+        #[cfg(unix)]
+        apt,
+        winget,
+    ];
+    for install in installs {
         for (version, expected) in [("2.1.90", &["error ignored-field"][..]), ("2.1.139", &[])] {
             let sandbox = machine();
-            sandbox.bin.symlink("claude", install(&sandbox, version));
+            install(&sandbox, version);
             sandbox.user_settings(&handlers(
                 "Stop",
-                [json!({"command": "ls", "args": ["-l"]})],
+                [json!({"command": "node", "args": ["-v"]})],
             ));
             assert_eq!(labels(&sandbox.status()), expected, "{version}");
         }
@@ -122,14 +133,16 @@ fn a_session_from_before_an_upgrade_says_nothing_of_the_version() {
     let transcript = sandbox
         .claude
         .write("projects/p/s.jsonl", "{\"version\": \"2.1.90\"}\n");
-    std::fs::File::open(transcript)
+    std::fs::File::options()
+        .write(true)
+        .open(transcript)
         .unwrap()
         .set_modified(std::time::UNIX_EPOCH)
         .unwrap();
-    sandbox.bin.script("claude", "#!/bin/sh\n");
+    sandbox.bin.program("claude", "#!/bin/sh\n");
     sandbox.user_settings(&handlers(
         "Stop",
-        [json!({"command": "ls", "args": ["-l"]})],
+        [json!({"command": "node", "args": ["-v"]})],
     ));
     sandbox.run(&["status"]).exits(0);
 }

@@ -1,6 +1,6 @@
 //! Taking over a machine that win-hooks has patched.
 
-use super::{entry, release};
+use crate::demo_plugin::{entry, release};
 use crate::support::{Folder, Sandbox, Value, hooks, json, labels};
 
 const DISPATCH: &str = r#""${CLAUDE_PLUGIN_ROOT}/_hooks/run-hook.cmd""#;
@@ -198,7 +198,7 @@ fn an_overwritten_script_needs_a_reinstall_and_an_authors_own_dispatcher_is_no_s
 }
 
 #[test]
-fn a_spoilt_pattern_in_settings_is_mended_and_later_edits_stay() {
+fn a_damaged_pattern_in_settings_is_repaired_and_later_edits_stay() {
     let sandbox = Sandbox::new();
     sandbox.claude.write_json(
         "settings.json.winhooks.bak",

@@ -1,6 +1,6 @@
 //! `disable` and `enable`.
 
-use super::{QUOTED, broken, entry, release, state};
+use crate::demo_plugin::{QUOTED, UNQUOTED, broken, entry, release, state};
 use crate::support::{Folder, Sandbox, Value, feed, handlers, hooks, json, labels};
 
 fn id(sandbox: &Sandbox) -> String {
@@ -60,11 +60,7 @@ fn a_disabled_hook_stays_off_across_updates_and_a_damaged_journal() {
 #[test]
 fn only_that_hook_changes_and_enable_gives_the_same_bytes_back() {
     let sandbox = Sandbox::new();
-    let plugin = release(
-        &sandbox,
-        "1.0.0",
-        &hooks("PreToolUse", &[QUOTED, super::UNQUOTED]),
-    );
+    let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[QUOTED, UNQUOTED]));
     let (before, id) = (plugin.snapshot(), id(&sandbox));
     sandbox.run(&["disable", &id]).exits(0);
     assert_eq!(

@@ -10,7 +10,7 @@ fn with_dead_guard() -> Sandbox {
     let mut sandbox = Sandbox::with_home("O'Neil B");
     sandbox.set_env("CLAUDE_PROJECT_DIR", sandbox.project.clone());
     sandbox.project.write("g.py", "");
-    sandbox.bin.script(
+    sandbox.bin.program(
         "python",
         "#!/bin/sh\ncase \"$*\" in *-ok*) echo hookwright-ok 3.12 ;; *) exit 2 ;; esac\n",
     );
@@ -22,10 +22,7 @@ fn first_entry(sandbox: &Sandbox, file: &std::path::Path) -> Value {
 }
 
 fn in_bash(sandbox: &Sandbox, line: &Value) -> Output {
-    feed(
-        sandbox.command("bash").args(["-c", line.as_str().unwrap()]),
-        "{}",
-    )
+    feed(&mut sandbox.bash(line.as_str().unwrap()), "{}")
 }
 
 fn from_copilot(event: &str) -> String {
@@ -48,11 +45,13 @@ fn a_repair_in_a_projects_settings_has_a_line_for_copilot_that_goes_with_it() {
         sandbox.run(&["patch"]).exits(0);
         let entry = first_entry(&sandbox, &file);
         assert_eq!(entry["args"][0], "run");
+        let launcher = exe(&native("O''Neil B/.hookwright/bin/hookwright"));
         assert!(
             entry["powershell"]
                 .as_str()
                 .unwrap()
-                .contains("O''Neil B/.hookwright/bin/hookwright' run ")
+                .contains(&format!("{launcher}' run ")),
+            "{entry}"
         );
         assert!(
             !entry["bash"].as_str().unwrap().contains("--dialect sh"),
@@ -167,7 +166,7 @@ fn copilot_gets_notices_and_blocks_in_its_own_form() {
     );
     for args in [
         &["--on-failure", "block", "./gone"][..],
-        &["--block-as-json", "-c", "exit 2"],
+        &["--block-as-json", "--dialect", "sh", "-c", "exit 2"],
     ] {
         assert_eq!(
             call(args, "PermissionRequest").exits(0).json()["behavior"],

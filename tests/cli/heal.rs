@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use super::{QUOTED, UNQUOTED, broken, entry, release, state};
+use crate::demo_plugin::{QUOTED, UNQUOTED, broken, entry, release, state};
 use crate::support::{Sandbox, hooks, json, json_lines, labels};
 
 fn announced(sandbox: &Sandbox) -> String {
@@ -14,7 +14,7 @@ fn announced(sandbox: &Sandbox) -> String {
     output.json()["systemMessage"].as_str().unwrap().into()
 }
 
-/// Says whether it made a full run.
+/// Runs `heal` as the hook before each prompt does, and says whether it made a full run.
 fn prompt(sandbox: &Sandbox) -> bool {
     let log = || std::fs::read(state(sandbox).join("heals.jsonl")).ok();
     let before = log();
@@ -79,7 +79,8 @@ fn only_a_change_by_somebody_else_starts_a_full_run() {
 
 #[test]
 fn one_hosts_trigger_heals_the_others_even_one_that_arrives_later() {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    sandbox.put_bash_on_path();
     broken(&sandbox, "1.0.0");
     prompt(&sandbox);
     let extension = sandbox.gemini_extension(
@@ -200,7 +201,7 @@ fn damaged_records_are_set_aside_and_rebuilt_with_a_notice() {
 }
 
 #[test]
-fn its_own_trouble_is_a_notice_and_never_an_exit_code() {
+fn its_own_failure_is_a_notice_and_never_an_exit_code() {
     let sandbox = Sandbox::new();
     broken(&sandbox, "1.0.0");
     sandbox
@@ -253,7 +254,8 @@ fn eight_at_once_leave_the_same_files_as_one() {
         ];
         sandbox.run(&["restore"]).exits(0);
         original.assert_unchanged();
-        files.map(|text| text.replace(sandbox.root.as_str(), ""))
+        let random_name = sandbox.root.file_name().unwrap().to_str().unwrap();
+        files.map(|text| text.replace(random_name, ""))
     };
     assert_eq!(outcome(8), outcome(1));
 }
@@ -263,7 +265,7 @@ fn hooks_are_judged_on_the_path_that_their_host_has() {
     let sandbox = Sandbox::new();
     sandbox.user_settings(&hooks("Stop", &["only-for-the-host"]));
     let tools = sandbox.root.folder("tools");
-    tools.script("only-for-the-host", "#!/bin/sh\n");
+    tools.program("only-for-the-host", "#!/bin/sh\n");
     assert_eq!(labels(&sandbox.status()), ["error missing-tool"]);
     let mut from_host = sandbox.hookwright(&["heal", "--announce", "--from", "claude"]);
     crate::support::feed(from_host.env("PATH", tools.as_str()), "").prints("0 still open");

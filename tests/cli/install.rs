@@ -1,7 +1,7 @@
 //! `install` and `uninstall`.
 
-use super::{QUOTED, broken, entry, state};
-use crate::support::{Folder, Output, PRODUCT, Sandbox, Value, feed, hooks, json};
+use crate::demo_plugin::{ON_PATH, QUOTED, broken, entry, has_command_on_path, state};
+use crate::support::{Folder, Output, Sandbox, Value, exe, feed, hooks, json, native};
 
 const OWN: &str = "skills/hookwright/hooks/hooks.json";
 
@@ -24,16 +24,15 @@ fn guards(sandbox: &Sandbox) -> Vec<String> {
         .listed()
         .into_iter()
         .filter(|hook| hook["event"] == "Stop");
+    let without_folder = |summary: &str| {
+        summary
+            .rsplit(&native("/bin/"))
+            .next()
+            .unwrap()
+            .replace(&exe("hookwright"), "hookwright")
+    };
     at_stop
-        .map(|hook| {
-            hook["summary"]
-                .as_str()
-                .unwrap()
-                .rsplit("/bin/")
-                .next()
-                .unwrap()
-                .into()
-        })
+        .map(|hook| without_folder(hook["summary"].as_str().unwrap()))
         .collect()
 }
 
@@ -102,7 +101,7 @@ fn it_registers_with_every_host_in_its_unit_and_uninstall_undoes_all() {
     // A session that is still open goes on calling.
     feed(
         sandbox
-            .command(state(&sandbox).join("bin/hookwright"))
+            .command(sandbox.launcher())
             .args(["heal", "--changed-only", "--from", "claude"]),
         "",
     )
@@ -141,16 +140,14 @@ fn each_copy_brings_the_other_back_with_the_installer_gone() {
     let state = sandbox.root.folder("moved state");
     sandbox.set_env("HOOKWRIGHT_HOME", &state);
     broken(&sandbox, "1.0.0");
-    let installer = sandbox
-        .root
-        .script("download/hookwright", std::fs::read(PRODUCT).unwrap());
+    let installer = sandbox.root.copy_product("download/hookwright");
     feed(sandbox.command(installer).arg("install"), "").exits(0);
     sandbox.root.remove("download");
 
     sandbox.root.remove("moved state");
     let update = broken(&sandbox, "2.0.0");
     fire(&sandbox, "SessionStart").prints("1 repaired");
-    assert!(entry(&update)["command"] == QUOTED && state.join("bin/hookwright").exists());
+    assert!(entry(&update)["command"] == QUOTED && state.join(exe("bin/hookwright")).exists());
 
     sandbox.claude.remove("hookwright");
     assert_eq!(sandbox.status()["healing"]["claude"], "incomplete");
@@ -164,12 +161,13 @@ fn an_older_copy_is_upgraded_and_a_newer_one_kept() {
     let sandbox = Sandbox::new();
     sandbox.claude.folder("");
     for (version, is_replaced) in [("0.0.1", true), ("99.0.0", false)] {
-        let copy = state(&sandbox).script(
+        let copy = state(&sandbox).program(
             "bin/hookwright",
             format!("#!/bin/sh\necho hookwright {version}\n"),
         );
+        let stub = sandbox.root.read_bytes(&copy);
         sandbox.run(&["install"]).exits(0);
-        assert_eq!(copy.metadata().unwrap().len() > 1000, is_replaced);
+        assert_eq!(sandbox.root.read_bytes(&copy) != stub, is_replaced);
     }
 }
 
@@ -188,15 +186,18 @@ fn a_file_that_cannot_be_parsed_or_is_shared_is_refused_and_the_other_hosts_go_o
         .prints("installed for Claude Code");
     before.assert_unchanged();
 
-    sandbox.codex.symlink(
-        "hooks.json",
-        sandbox.home.write("dotfiles/hooks.json", "{}"),
-    );
-    sandbox
-        .run(&["install", "codex"])
-        .exits(3)
-        .complains("reaches other machines");
-    assert_eq!(sandbox.home.read("dotfiles/hooks.json"), "{}");
+    #[cfg(unix)] // Symlinks.
+    {
+        sandbox.codex.symlink(
+            "hooks.json",
+            sandbox.home.write("dotfiles/hooks.json", "{}"),
+        );
+        sandbox
+            .run(&["install", "codex"])
+            .exits(3)
+            .complains("reaches other machines");
+        assert_eq!(sandbox.home.read("dotfiles/hooks.json"), "{}");
+    }
 
     sandbox.claude.write("skills/hookwright/SKILL.md", "mine");
     sandbox
@@ -221,9 +222,7 @@ fn the_skill_names_the_launcher_the_symptoms_and_every_rule() {
         .lines()
         .find(|line| line.ends_with(" status"))
         .unwrap();
-    feed(sandbox.command("/bin/sh").args(["-c", call]), "")
-        .exits(0)
-        .prints("4 working");
+    feed(&mut sandbox.sh(call), "").exits(0).prints("4 working");
     let listed = sandbox.run(&["explain"]).stdout;
     let rules = listed
         .lines()
@@ -264,7 +263,7 @@ fn the_guard_observes_by_default_and_then_keeps_its_mode() {
 #[test]
 fn stop_guard_is_replaced_on_a_yes_never_doubled_and_put_back() {
     let sandbox = Sandbox::new();
-    sandbox.bin.script("stop-guard", "#!/bin/sh\n");
+    sandbox.bin.program("stop-guard", "#!/bin/sh\n");
     sandbox.user_settings(&hooks("Stop", &["stop-guard", "echo mine"]));
     let before = sandbox.claude.snapshot();
     sandbox
@@ -301,6 +300,10 @@ fn stop_guard_is_replaced_on_a_yes_never_doubled_and_put_back() {
 fn the_command_goes_on_path_only_when_asked() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("SHELL", "/bin/bash");
+    if cfg!(windows) {
+        // Windows has that folder on every user's PATH.
+        sandbox.set_env("PATH", sandbox.home.join(ON_PATH));
+    }
     sandbox.claude.folder("");
     let profile = if cfg!(target_os = "macos") {
         ".bash_profile"
@@ -312,22 +315,22 @@ fn the_command_goes_on_path_only_when_asked() {
         .run(&["install"])
         .exits(0)
         .prints("`install --path` puts it on PATH");
-    assert!(!sandbox.home.join(".local").exists());
+    assert!(!has_command_on_path(&sandbox));
     for _ in 0..2 {
         sandbox.run(&["install", "--path"]).exits(0);
     }
     let line = format!(". \"$HOME/{profile}\"; hookwright --version");
-    feed(sandbox.command("/bin/sh").args(["-c", &line]), "")
+    feed(&mut sandbox.sh(&line), "")
         .exits(0)
         .prints("hookwright ");
     sandbox.run(&["uninstall"]).exits(0);
-    assert!(sandbox.home.read(profile) == "alias a=b\n" && !sandbox.home.join(".local").exists());
+    assert!(sandbox.home.read(profile) == "alias a=b\n" && !has_command_on_path(&sandbox));
 }
 
 #[test]
 fn a_stop_guard_on_gemini_is_not_doubled_either() {
     let sandbox = Sandbox::new();
-    sandbox.bin.script("stop-guard", "#!/bin/sh\n");
+    sandbox.bin.program("stop-guard", "#!/bin/sh\n");
     sandbox.gemini.write(
         "settings.json",
         format!("// mine\n{}", hooks("AfterAgent", &["stop-guard"])),

@@ -1,13 +1,15 @@
 //! Undoing is exact, or says that it is not.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+mod config_folders;
 
-use super::{QUOTED, UNQUOTED, broken, entry, release, state};
-use crate::support::{Folder, Sandbox, Value, feed, handlers, hooks, json};
+use std::fs;
+
+use crate::demo_plugin::{QUOTED, UNQUOTED, broken, entry, release, state};
+use crate::support::{Sandbox, Value, handlers, hooks, json};
 
 const DIRECT: &str = r#""${CLAUDE_PLUGIN_ROOT}/b.sh""#;
-const CRLF: &str = "#!/bin/sh\r\nexit 0\r\n";
+/// A script that needs a repair on every system: it has a byte-order mark, and line ends that matter on Unix.
+const FAULTY: &str = "\u{feff}#!/bin/sh\r\nexit 0\r\n";
 
 fn records(sandbox: &Sandbox) -> usize {
     state(sandbox).read_json("journal.json")["files"]
@@ -22,7 +24,7 @@ fn edit_settings(sandbox: &Sandbox, edit: impl Fn(&mut Value)) {
     sandbox.claude.write_json("settings.json", &settings);
 }
 
-/// Dates a file that has just been written a minute on, since a quick test may stay within one tick of the clock.
+/// Moves a file's time a minute ahead, since a quick test may write it twice within one tick of the clock.
 fn later(file: std::path::PathBuf) {
     let time = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
     fs::File::options()
@@ -34,12 +36,24 @@ fn later(file: std::path::PathBuf) {
 }
 
 #[test]
-fn an_update_in_place_keeps_its_authors_own_mends_even_if_they_are_the_repairs() {
+fn an_update_in_place_keeps_its_authors_own_fixes_even_if_they_are_the_repairs() {
+    assert_an_update_is_kept("bash ${extensionPath}/g.sh", "\u{feff}#!/bin/sh\n");
+}
+
+#[test]
+#[cfg(unix)] // Exec bits.
+fn an_update_in_place_keeps_an_exec_bit_that_was_also_the_repair() {
+    assert_an_update_is_kept("${extensionPath}/g.sh", "#!/bin/sh\n");
+}
+
+/// `command` and `script` are repaired, and then an update brings the same corrections.
+#[track_caller]
+fn assert_an_update_is_kept(command: &str, script: &str) {
     for (version, is_healed) in [("2", true), ("2", false), ("1.0.0", true), ("1.0.0", false)] {
-        let sandbox = Sandbox::new();
-        let extension =
-            sandbox.gemini_extension("e", &hooks("BeforeTool", &["${extensionPath}/g.sh"]));
-        extension.write("g.sh", "#!/bin/sh\n");
+        let mut sandbox = Sandbox::new();
+        sandbox.put_bash_on_path();
+        let extension = sandbox.gemini_extension("e", &hooks("BeforeTool", &[command]));
+        extension.write("g.sh", script);
         sandbox.run(&["patch"]).exits(0);
         later(extension.write_json(
             "gemini-extension.json",
@@ -75,11 +89,11 @@ fn a_file_that_an_update_has_not_replaced_is_still_restored() {
 }
 
 #[test]
-fn settings_with_a_typo_are_named_and_restored_once_they_are_mended() {
+fn settings_with_a_typo_are_named_and_restored_once_it_is_fixed() {
     for has_journal in [true, false] {
         let sandbox = Sandbox::new();
         sandbox.user_settings(&json!({"model": "a"}));
-        let file = sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
+        let file = sandbox.user_settings(&hooks("Stop", &["jq .a"]));
         let original = sandbox.claude.snapshot();
         sandbox.run(&["patch"]).exits(0);
         let repaired = sandbox.claude.read("settings.json");
@@ -114,7 +128,7 @@ fn settings_with_a_typo_are_named_and_restored_once_they_are_mended() {
 fn an_edited_script_is_named_with_its_original_and_the_other_files_are_restored() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[UNQUOTED, DIRECT]));
-    plugin.write("b.sh", CRLF);
+    plugin.write("b.sh", FAULTY);
     let original = plugin.snapshot();
     sandbox.run(&["patch"]).exits(0);
     let repaired = plugin.read("b.sh");
@@ -133,16 +147,14 @@ fn an_edited_script_is_named_with_its_original_and_the_other_files_are_restored(
             .1;
         assert_eq!(
             (&left["file"], fs::read_to_string(copy).unwrap()),
-            (&json!(plugin.join("b.sh")), CRLF.into())
+            (&json!(plugin.join("b.sh")), FAULTY.into())
         );
         assert_eq!(
             (original.changed(), records(&sandbox)),
             (vec!["b.sh".to_owned()], 1)
         );
-        assert_eq!(
-            plugin.join("b.sh").metadata().unwrap().mode() & 0o777,
-            0o755
-        );
+        #[cfg(unix)] // Exec bits.
+        assert_eq!(plugin.mode("b.sh"), 0o755);
     }
     plugin.write("b.sh", repaired);
     sandbox.run(&["restore"]).exits(0);
@@ -151,7 +163,7 @@ fn an_edited_script_is_named_with_its_original_and_the_other_files_are_restored(
 
 #[test]
 fn what_cannot_be_undone_around_an_edit_is_named_and_all_else_is_undone() {
-    let dead = r#"{"hooks": {"stop": [{"hooks": [{"command": "[[ a ]]", "async": "true"}]}]}}"#;
+    let dead = r#"{"hooks": {"stop": [{"hooks": [{"command": "jq .a", "async": "true"}]}]}}"#;
     for (text, code) in [(dead.to_owned(), 0), (dead.replace("]}}", "],}}"), 1)] {
         let sandbox = Sandbox::new();
         sandbox.claude.write("settings.json", text);
@@ -189,8 +201,8 @@ fn the_lines_for_copilot_go_with_the_launcher_and_an_authors_own_stay() {
     let file = handlers(
         "Stop",
         [
-            json!({"command": "[[ a ]]"}),
-            json!({"command": "[[ b ]]", "bash": "mine"}),
+            json!({"command": "jq .a"}),
+            json!({"command": "jq .b", "bash": "mine"}),
         ],
     );
     for has_journal in [true, false] {
@@ -220,7 +232,7 @@ fn the_lines_for_copilot_go_with_the_launcher_and_an_authors_own_stay() {
 #[test]
 fn an_entry_in_an_older_form_is_written_afresh_and_still_undone() {
     let sandbox = Sandbox::new();
-    let name = sandbox.local_settings(&hooks("Stop", &["[[ a ]]"]));
+    let name = sandbox.local_settings(&hooks("Stop", &["jq .a"]));
     let original = sandbox.project.read_json(&name);
     sandbox.run(&["patch"]).exits(0);
     let (repaired, mut older) = (
@@ -256,7 +268,7 @@ fn with_no_journal_a_codex_entry_is_unwrapped_whatever_the_accounts_shell() {
 
 fn own_entry(sandbox: &Sandbox, options: &[&str]) -> Value {
     let args = [&["run", "--host", "claude"], options].concat();
-    json!({"command": state(sandbox).join("bin/hookwright"), "args": args})
+    json!({"command": sandbox.launcher(), "args": args})
 }
 
 #[test]
@@ -316,7 +328,7 @@ fn a_launcher_entry_that_the_user_wrote_comes_back_as_they_wrote_it() {
 #[test]
 fn the_journal_tells_a_users_entry_from_a_repairs_of_the_same_form() {
     let sandbox = Sandbox::new();
-    sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
+    sandbox.user_settings(&hooks("Stop", &["jq .a"]));
     sandbox.run(&["patch"]).exits(0);
     let own = handlers(
         "PreToolUse",
@@ -331,7 +343,7 @@ fn the_journal_tells_a_users_entry_from_a_repairs_of_the_same_form() {
     for args in [&["disable", &id][..], &["enable", &id], &["restore"]] {
         sandbox.run(args).exits(0);
     }
-    let mut expected = hooks("Stop", &["[[ a ]]"]);
+    let mut expected = hooks("Stop", &["jq .a"]);
     expected["hooks"]["PreToolUse"] = own["hooks"]["PreToolUse"].clone();
     assert_eq!(sandbox.claude.read_json("settings.json"), expected);
 }
@@ -339,19 +351,19 @@ fn the_journal_tells_a_users_entry_from_a_repairs_of_the_same_form() {
 #[test]
 fn a_repairs_entry_is_unwrapped_after_an_edit_of_it_or_a_new_journal() {
     let sandbox = Sandbox::new();
-    sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
+    sandbox.user_settings(&hooks("Stop", &["jq .a"]));
     sandbox.run(&["patch"]).exits(0);
     sandbox.claude.write(
         "settings.json",
         sandbox
             .claude
             .read("settings.json")
-            .replace("[[ a ]]", "[[ b ]]"),
+            .replace("jq .a", "jq .b"),
     );
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(
         sandbox.claude.read_json("settings.json"),
-        hooks("Stop", &["[[ b ]]"])
+        hooks("Stop", &["jq .b"])
     );
 
     sandbox.run(&["patch"]).exits(0);
@@ -360,15 +372,14 @@ fn a_repairs_entry_is_unwrapped_after_an_edit_of_it_or_a_new_journal() {
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(
         sandbox.claude.read_json("settings.json"),
-        hooks("Stop", &["[[ b ]]"])
+        hooks("Stop", &["jq .b"])
     );
 }
 
 #[test]
 fn uninstall_leaves_a_call_of_hookwright_that_the_user_wrote() {
     let sandbox = Sandbox::new();
-    let call =
-        json!({"command": state(&sandbox).join("bin/hookwright"), "args": ["heal", "--announce"]});
+    let call = json!({"command": sandbox.launcher(), "args": ["heal", "--announce"]});
     sandbox.user_settings(&handlers("SessionStart", [call]));
     sandbox.claude.folder("skills");
     let original = sandbox.claude.snapshot();
@@ -393,12 +404,7 @@ fn state_bytes(sandbox: &Sandbox) -> u64 {
 fn the_journal_keeps_one_version_of_a_file_and_no_large_one_inside() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[DIRECT]));
-    let script = |number| {
-        format!(
-            "#!/bin/sh\r\n# {number}\r\n{}",
-            "# padding\r\n".repeat(10_000)
-        )
-    };
+    let script = |number| format!("{FAULTY}# {number}\r\n{}", "# padding\r\n".repeat(10_000));
     let mut sizes = Vec::new();
     for number in 0..4 {
         plugin.script("b.sh", script(number));
@@ -416,7 +422,7 @@ fn the_journal_keeps_one_version_of_a_file_and_no_large_one_inside() {
 #[test]
 fn switching_between_edits_adds_no_records() {
     let sandbox = Sandbox::new();
-    let file = sandbox.user_settings(&hooks("Stop", &["true", "[[ a ]]"]));
+    let file = sandbox.user_settings(&hooks("Stop", &["true", "jq .a"]));
     sandbox.run(&["patch"]).exits(0);
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
     for (number, verb) in ["disable", "enable", "disable", "enable", "disable"]
@@ -435,7 +441,7 @@ fn switching_between_edits_adds_no_records() {
         2
     );
     sandbox.run(&["restore"]).exits(0);
-    let expected = json!({"hooks": hooks("Stop", &["true", "[[ a ]]"])["hooks"], "number": 4});
+    let expected = json!({"hooks": hooks("Stop", &["true", "jq .a"])["hooks"], "number": 4});
     assert_eq!(sandbox.claude.read_json("settings.json"), expected);
 }
 
@@ -443,7 +449,7 @@ fn switching_between_edits_adds_no_records() {
 fn a_lost_copy_of_a_large_file_is_named() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[DIRECT]));
-    plugin.script("b.sh", CRLF.repeat(2_000));
+    plugin.script("b.sh", FAULTY.to_owned() + &"# padding\r\n".repeat(4_000));
     sandbox.run(&["patch"]).exits(0);
     state(&sandbox).remove("journal.d");
     let repaired = plugin.snapshot();
@@ -455,10 +461,13 @@ fn a_lost_copy_of_a_large_file_is_named() {
 }
 
 #[test]
+#[cfg(unix)] // Inodes and extended attributes.
 fn a_hard_link_and_extended_attributes_outlast_a_repair_and_its_undoing() {
+    use std::os::unix::fs::MetadataExt;
+
     let sandbox = Sandbox::new();
     let (settings, plugin) = (
-        sandbox.user_settings(&hooks("Stop", &["[[ a ]]"])),
+        sandbox.user_settings(&hooks("Stop", &["jq .a"])),
         broken(&sandbox, "1.0.0"),
     );
     let (link, marked) = (
@@ -483,6 +492,7 @@ fn a_hard_link_and_extended_attributes_outlast_a_repair_and_its_undoing() {
 }
 
 #[test]
+#[cfg(unix)] // On Windows no start-up file is changed.
 fn a_start_up_file_comes_back_to_its_last_byte() {
     for (before, added) in [
         (None, ""),
@@ -516,15 +526,18 @@ fn a_start_up_file_comes_back_to_its_last_byte() {
     }
 }
 
-/// Runs a verb as somebody to whom `folder` is closed, which it never is to root.
-fn run_with_closed(sandbox: &Sandbox, folder: &Folder, args: &[&str]) -> crate::support::Output {
+/// Runs hookwright while `folder` is read-only. Root could still write there, so root runs it as `nobody`.
+#[cfg(unix)]
+fn run_with_closed(
+    sandbox: &Sandbox,
+    folder: &crate::support::Folder,
+    args: &[&str],
+) -> crate::support::Output {
+    use crate::support::feed;
+    use std::os::unix::fs::MetadataExt;
     use std::os::unix::process::CommandExt;
     const NOBODY: u32 = 65_534;
-    let mut command = sandbox.command(
-        sandbox
-            .root
-            .script("hookwright", fs::read(crate::support::PRODUCT).unwrap()),
-    );
+    let mut command = sandbox.command(sandbox.root.copy_product("hookwright"));
     sandbox.root.remove("mine");
     if sandbox.root.write("mine", "").metadata().unwrap().uid() == 0 {
         feed(
@@ -543,6 +556,7 @@ fn run_with_closed(sandbox: &Sandbox, folder: &Folder, args: &[&str]) -> crate::
 }
 
 #[test]
+#[cfg(unix)] // Ownership and the modes of folders.
 fn a_repair_of_several_scripts_is_written_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
     let plugin = release(&sandbox, "1.0.0", &hooks("PreToolUse", &[DIRECT]));
@@ -567,10 +581,11 @@ fn a_repair_of_several_scripts_is_written_whole_or_not_at_all() {
 }
 
 #[test]
+#[cfg(unix)] // Ownership and the modes of folders.
 fn twins_are_written_together_and_a_disable_that_failed_is_not_remembered() {
     let sandbox = Sandbox::new();
-    sandbox.user_settings(&hooks("Stop", &["[[ a ]]"]));
-    sandbox.local_settings(&hooks("Stop", &["[[ a ]]"]));
+    sandbox.user_settings(&hooks("Stop", &["jq .a"]));
+    sandbox.local_settings(&hooks("Stop", &["jq .a"]));
     let (original, closed) = (sandbox.claude.snapshot(), sandbox.project.folder(".claude"));
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
     run_with_closed(&sandbox, &closed, &["patch"]).exits(1);

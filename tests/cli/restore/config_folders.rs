@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use super::{QUOTED, UNQUOTED, broken, entry};
-use crate::support::{Folder, Sandbox, feed, hooks};
+use crate::demo_plugin::{ON_PATH, QUOTED, UNQUOTED, broken, entry, has_command_on_path};
+use crate::support::{Folder, Sandbox, feed, hooks, in_json, native};
 
 fn use_folder(sandbox: &mut Sandbox, name: &str) {
     sandbox.claude = sandbox.home.folder(name);
@@ -14,7 +14,7 @@ fn use_folder(sandbox: &mut Sandbox, name: &str) {
 
 fn use_home(sandbox: &mut Sandbox, home: &Folder) {
     sandbox.home = home.clone();
-    for variable in ["HOME", "GEMINI_CLI_HOME"] {
+    for variable in ["HOME", "USERPROFILE", "GEMINI_CLI_HOME"] {
         sandbox.set_env(variable, home);
     }
     use_folder(sandbox, ".claude");
@@ -30,11 +30,11 @@ fn uninstalling_from_one_folder_leaves_the_other_repaired_healing_and_on_path() 
         originals.extend([sandbox.claude.snapshot(), sandbox.codex.snapshot()]);
         sandbox.run(&["install", "--path"]).exits(1);
     }
-    let others = ["own", "own-codex", ".local"].map(|name| sandbox.home.folder(name).snapshot());
+    let others = ["own", "own-codex", ON_PATH].map(|name| sandbox.home.folder(name).snapshot());
     sandbox
         .run(&["uninstall"])
         .exits(0)
-        .prints("/own stay")
+        .prints(&native("/own stay"))
         .prints("Keep ");
     others
         .iter()
@@ -55,14 +55,14 @@ fn uninstalling_from_one_folder_leaves_the_other_repaired_healing_and_on_path() 
     );
     sandbox.run(&["uninstall"]).exits(0).prints("Delete it");
     originals[1].assert_unchanged();
-    assert!(!sandbox.home.join(".local").exists());
+    assert!(!has_command_on_path(&sandbox));
 }
 
 #[test]
 fn a_choice_and_a_hosts_path_hold_for_one_folder() {
     let mut sandbox = Sandbox::new();
     let tools = sandbox.root.folder("tools");
-    tools.script("tool", "#!/bin/sh\n");
+    tools.program("tool", "#!/bin/sh\n");
     for name in ["own", "work"] {
         use_folder(&mut sandbox, name);
         sandbox.user_settings(&hooks("Stop", &["true", "tool"]));
@@ -103,13 +103,16 @@ fn a_renamed_or_copied_home_is_restored_with_or_without_new_repairs() {
         let (old, new) = (sandbox.home.clone(), sandbox.root.folder("new"));
         use_home(&mut sandbox, &old);
         old.write("a.sh", "#!/bin/sh\r\n");
-        sandbox.user_settings(&hooks("Stop", &[r#""$HOME/a.sh""#, "[[ a ]]"]));
+        sandbox.user_settings(&hooks("Stop", &[r#""$HOME/a.sh""#, "jq .a"]));
         sandbox
             .gemini_extension("e", &hooks("BeforeTool", &["sh ${extensionPath}/g.sh"]))
             .write("g.sh", "true\r\n");
         let copy = |sandbox: &Sandbox| {
             feed(
-                sandbox.command("cp").arg("-R").arg(old.join(".")).arg(&new),
+                sandbox
+                    .sh(r#"cp -R "$FROM/." "$TO""#)
+                    .env("FROM", &old)
+                    .env("TO", &new),
                 "",
             )
             .exits(0)
@@ -127,7 +130,12 @@ fn a_renamed_or_copied_home_is_restored_with_or_without_new_repairs() {
         use_home(&mut sandbox, &new);
         if is_installed_again {
             sandbox.run(&["install"]).exits(1);
-            assert!(!sandbox.claude.read("settings.json").contains(old.as_str()));
+            assert!(
+                !sandbox
+                    .claude
+                    .read("settings.json")
+                    .contains(&in_json(old.as_str()))
+            );
         }
         sandbox.run(&["uninstall"]).exits(0);
         new.remove(".hookwright");
