@@ -37,7 +37,7 @@ pub(super) struct CheckArgs {
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(HostName::ALL.map(HostName::as_str)).try_map(|name| name.parse::<HostName>()))]
     hosts: Vec<HostName>,
-    /// Make the mends that work on every machine
+    /// Make the fixes that work on every machine
     #[arg(long)]
     fix: bool,
     /// Let --fix edit the code of hooks' scripts too
