@@ -259,16 +259,13 @@ fn a_script_is_known_to_serve_two_events_with_huge_scripts_between_them() {
 fn the_verbs_work_in_512_mb_of_address_space() {
     let sandbox = Sandbox::new();
     let plugin = sandbox.claude_plugin("small", &hooks("Stop", &[&rooted(X)]));
-    let limited = |args: &[&str]| {
+    let limited_command = |args: &[&str]| {
+        let mut command = sandbox.command("/bin/sh");
         let script = r#"ulimit -v 524288 && exec "$0" "$@""#;
-        feed(
-            sandbox
-                .command("/bin/sh")
-                .args(["-c", script, PRODUCT])
-                .args(args),
-            "{}",
-        )
+        command.args(["-c", script, PRODUCT]).args(args);
+        command
     };
+    let limited = |args: &[&str]| feed(&mut limited_command(args), "{}");
     limited(&["--help"]).exits(0).prints("Usage");
     for repair in [&["patch"][..], &["heal", "--announce"]] {
         plugin.write("x.sh", "exit 0\r\n");
@@ -287,8 +284,11 @@ fn the_verbs_work_in_512_mb_of_address_space() {
         "block"
     );
     plugin.write("x.sh", "exit 0\n");
-    limited(&["test", plugin.as_str(), "--contract"]).exits(0);
     limited(&["jq", "-n", "1 + 1"]).exits(0).prints("2");
+
+    // glibc reserves 64 MB for each thread until none is left, and `test` has threads enough for that.
+    let mut test = limited_command(&["test", plugin.as_str(), "--contract"]);
+    feed(test.env("MALLOC_ARENA_MAX", "2"), "").exits(0);
 }
 
 #[test]

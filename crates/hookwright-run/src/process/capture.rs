@@ -9,6 +9,11 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Instant;
 
+/// A thread that only moves bytes or waits. Each process has several, so the default stack of 2 MB would add up.
+pub(super) fn small_thread() -> thread::Builder {
+    thread::Builder::new().stack_size(128 << 10)
+}
+
 /// What a process wrote to one stream.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct CapturedStream {
@@ -73,7 +78,7 @@ impl Capture {
             fence_writer: writer.try_clone()?,
         };
         let shared = capture.shared.clone();
-        thread::Builder::new().spawn(move || drain(reader, &shared, cap))?;
+        small_thread().spawn(move || drain(reader, &shared, cap))?;
         Ok((capture, writer))
     }
 

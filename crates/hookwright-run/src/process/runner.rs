@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::capture::{Capture, CapturedStream};
+use super::capture::{Capture, CapturedStream, small_thread};
 use super::exit::ProcessExit;
 use super::system::{self, ProcessTree, Watchdog};
 
@@ -291,7 +291,7 @@ impl Limits {
 /// Starts a thread that waits for one value and then does `work` on it. It ends idle if the sender is dropped.
 fn spawn_worker<T: Send + 'static>(work: impl FnOnce(T) + Send + 'static) -> io::Result<Sender<T>> {
     let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || {
+    small_thread().spawn(move || {
         if let Ok(value) = receiver.recv() {
             work(value);
         }
