@@ -25,13 +25,14 @@ const DEFAULT_CONTEXT_LIMIT: f64 = 2500.0;
 
 /// `pre_tool_use` for `PreToolUse`.
 pub(super) fn snake_case_event(event: &str) -> String {
-    let spell = |(at, c): (usize, char)| {
-        (at > 0 && c.is_uppercase())
-            .then_some('_')
-            .into_iter()
-            .chain(c.to_lowercase())
-    };
-    event.char_indices().flat_map(spell).collect()
+    let mut name = String::new();
+    for letter in event.chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.extend(letter.to_lowercase());
+    }
+    name
 }
 
 /// The seconds that Codex gives a hook, after its defaults and limits.

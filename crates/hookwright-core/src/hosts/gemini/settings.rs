@@ -100,7 +100,11 @@ pub(super) fn read(reader: &mut InventoryReader<'_>, roots: &SearchRoots) -> Gem
             SourceKind::User,
             Owner::Machine.unless_shared(files, &folder, &user),
         ),
-        (!is_home).then(|| read_project_here(reader)).flatten(),
+        if is_home {
+            None
+        } else {
+            read_project_here(reader)
+        },
         read_file(reader, &system, SourceKind::Managed, Owner::Administrator),
     ];
     report_ignored_file(reader, &folder, SourceKind::User);
