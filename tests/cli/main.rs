@@ -18,6 +18,7 @@ mod properties;
 mod readme;
 mod report;
 mod restore;
+mod rule_examples;
 mod sandbox;
 mod snapshots;
 mod switch;
