@@ -123,7 +123,7 @@ impl Sandbox {
             ]);
             keep_git_bash_running();
             self.set_env("CLAUDE_CODE_GIT_BASH_PATH", git_bash());
-            for name in ["ComSpec", "PATHEXT", "SystemRoot"] {
+            for name in ["ComSpec", "OS", "PATHEXT", "SystemRoot"] {
                 self.environment
                     .extend(env::var_os(name).map(|value| (name.to_owned(), value)));
             }

@@ -20,6 +20,7 @@ pub(super) fn adapt_for_author(
     let root = package.root.to_string_lossy();
     let prefixes = [
         format!("{root}{MAIN_SEPARATOR}"),
+        format!("{root}/"),
         format!("{}/", root.replace(MAIN_SEPARATOR, "/")),
     ];
     for finding in &mut findings {

@@ -31,7 +31,8 @@ fn each_bad_example_breaks_its_rule_and_the_good_one_does_not() {
             assert!(page.contains(heading), "{quoted_id} lacks {heading}");
         }
         let (bad, good) = examples(page);
-        if cfg!(windows) && bad.contains("no exec bit") {
+        // These examples need an exec bit, or hold a Unix home's path.
+        if cfg!(windows) && (bad.contains("no exec bit") || page.contains("spelt out")) {
             continue;
         }
         let sandbox = Sandbox::new();

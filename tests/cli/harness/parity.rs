@@ -40,10 +40,12 @@ fn each_axis_is_compared_and_only_stderr_is_normalised() {
         #[cfg(unix)] // Exec bits.
         ("echo a >~/f", "echo a >~/f; chmod 700 ~/f", "tree"),
         (
-            "echo 2026-01-01T10:00:00Z $$ $PWD >&2",
-            "echo 2027-02-02T11:11:11.5+01:00 $$ $PWD >&2",
+            "echo 2026-01-01T10:00:00Z >&2",
+            "echo 2027-02-02T11:11:11.5+01:00 >&2",
             "",
         ),
+        #[cfg(unix)] // Git Bash has process ids and paths of its own.
+        ("echo $$ $PWD >&2", "echo $$ $PWD >&2", ""),
         (
             "echo 2026-01-01T10:00:00Z",
             "echo 2027-02-02T11:11:11Z",

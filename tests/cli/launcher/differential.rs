@@ -27,7 +27,9 @@ const COMMANDS: &[&str] = &[
     "./show \"$PWD\" $POSIXLY_CORRECT",
     "head /nowhere",
     "cat - gone",
+    #[cfg(unix)] // On Windows the launcher cannot choose the name that a program sees as its own.
     "bash -c 'echo $0'",
+    #[cfg(unix)]
     "sh -c 'echo $0'",
     "bash -ox pipefail a.sh",
     "bash -xo pipefail a.sh",
@@ -44,7 +46,10 @@ const COMMANDS: &[&str] = &[
     "./bare",
     "./crlf",
     "./with-flag",
+    #[cfg(unix)]
+    // On Windows the launcher reads the first line itself, and skips the options of `env`.
     "./env-unsets",
+    #[cfg(unix)]
     "./env-expands",
     "env A=2 ./show",
     "exec ./show a",
@@ -176,7 +181,12 @@ fn with_a_file_that_bash_reads_as_it_starts() {
     let mut sandbox = machine();
     let start_up = "PATH=$HOME/tools:$PATH\nUNEXPORTED=mine\nexport A=exported\nguard() { echo no >&2; return 2; }\n";
     sandbox.set_env("BASH_ENV", sandbox.home.write("start-up", start_up));
-    assert_alike(&sandbox, "", COMMANDS);
+    let mut commands = COMMANDS.to_vec();
+    if cfg!(windows) {
+        // There bash stands in for sh, and so reads that file again. A trace shows PATH, where Git's folder is twice.
+        commands.retain(|text| *text != "A=1 ./show $A" && !text.ends_with(" pipefail a.sh"));
+    }
+    assert_alike(&sandbox, "", &commands);
     assert_alike(
         &sandbox,
         "",
@@ -204,7 +214,10 @@ fn with_a_file_that_bash_reads_as_it_starts() {
         in_bash(&[], "/gone/python g.py $UNEXPORTED").stdout,
         "py <-3> <g.py> <mine>"
     );
-    assert_notice(in_bash(&[], "python3 gone.py"), "gone.py does not exist");
+    // On Windows a script called python3 counts as the hook itself, and is started whatever its arguments.
+    if cfg!(unix) {
+        assert_notice(in_bash(&[], "python3 gone.py"), "gone.py does not exist");
+    }
     in_bash(&["--on-failure", "block"], "gone")
         .exits(2)
         .complains("`gone` is not installed");

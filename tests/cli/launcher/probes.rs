@@ -75,6 +75,7 @@ fn the_only_runtime_is_started_even_if_its_probe_times_out() {
     );
     run_text(&sandbox, "", "python3 g.py").exits(2);
     run_text(&sandbox, "--needs python3", "true; python3 g.py").exits(2);
+    sandbox.hide_git_bash();
     sandbox.bin.program(
         "bash",
         "#!/bin/sh\ncase \"$*\" in *ok*) sleep 600 ;; esac\nexit 2\n",
@@ -98,8 +99,11 @@ fn a_slow_runtime_is_not_replaced_if_it_is_pinned_at_work_or_has_worked() {
 
     flaky_python(&sandbox.home, "tools/python3", "sleep 600");
     run_text(&sandbox, "", "~/tools/python3 g.py").exits(2);
-    flaky_python(&sandbox.bin, "python3", "while :; do :; done");
-    run_text(&sandbox, "", "python3 g.py").exits(2);
+    // Windows does not tell a probe that is at work from one that sleeps.
+    if cfg!(unix) {
+        flaky_python(&sandbox.bin, "python3", "while :; do :; done");
+        run_text(&sandbox, "", "python3 g.py").exits(2);
+    }
 }
 
 #[test]

@@ -279,7 +279,13 @@ fn a_warm_call_probes_nothing_until_a_file_changes() {
             "python <g.py>"
         );
     }
-    assert_eq!(sandbox.home.read("probes"), "alias\npython\n");
+    // On Windows a Python is also asked whether it sees the script.
+    let probes = if cfg!(windows) {
+        "alias\npython\npython\n"
+    } else {
+        "alias\npython\n"
+    };
+    assert_eq!(sandbox.home.read("probes"), probes);
     python(&sandbox.bin, "python3");
     assert_eq!(
         run_text(&sandbox, "", "python3 g.py").stdout,
@@ -313,7 +319,10 @@ fn debugging_explains_each_decision() {
     python(&sandbox.bin, "python");
     sandbox.set_env("HOOKWRIGHT_DEBUG", "1");
     run_text(&sandbox, "", "python3 g.py")
-        .complains("python3 exits with code 49 and prints nothing")
+        .complains(&format!(
+            "{} exits with code 49 and prints nothing",
+            exe("python3")
+        ))
         .complains("starting");
 }
 
@@ -324,7 +333,7 @@ fn hooks_that_probe_at_the_same_time_keep_each_others_answers() {
     // While it is probed, another launcher learns about node.
     let meanwhile = format!(
         "'{}' run node - >/dev/null",
-        slashed(crate::support::PRODUCT)
+        slashed(std::path::absolute(crate::support::PRODUCT).unwrap())
     );
     sandbox.bin.program(
         "python3",

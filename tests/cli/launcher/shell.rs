@@ -52,12 +52,12 @@ fn powershell_gets_one_argument_and_no_term() {
     let output = with_both_dialects()
         .run(&["shell", "--dialect", "pwsh", "-c", "echo $NO_COLOR"])
         .exits(0);
+    // The stub runs in Git Bash there, which sets a TERM where there is none.
+    let term = if cfg!(windows) { "xterm-256color" } else { "" };
+    assert_eq!(output.stdout, "1\n");
     assert_eq!(
-        (&*output.stdout, &*output.stderr),
-        (
-            "1\n",
-            "TERM= -NoLogo -NoProfile -NonInteractive -Command 5\n"
-        )
+        output.stderr,
+        format!("TERM={term} -NoLogo -NoProfile -NonInteractive -Command 5\n")
     );
 }
 

@@ -207,16 +207,16 @@ fn a_plugins_text_never_steers_the_terminal() {
     let mut sandbox = machine();
     sandbox.set_env("CLICOLOR_FORCE", "1");
     let trick = "\u{1b}]0;x\u{7}\u{9b}2J\u{202e}\r";
-    let handlers = hooks(
-        &format!("Stop{trick}"),
-        &[&format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{trick}.sh\"")],
-    );
-    // Windows allows no ASCII control character in a folder's name.
+    // Windows allows no ASCII control character in a file's name.
     let name = if cfg!(windows) {
         "p\u{9b}2J\u{202e}".to_owned()
     } else {
         format!("p{trick}")
     };
+    let handlers = hooks(
+        &format!("Stop{trick}"),
+        &[&format!("bash \"${{CLAUDE_PLUGIN_ROOT}}/{name}.sh\"")],
+    );
     sandbox.claude_plugin(&name, &handlers);
     assert_eq!(
         labels(&sandbox.status()),

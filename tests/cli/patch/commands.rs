@@ -90,6 +90,7 @@ fn only_paths_lose_their_backslashes() {
         &machine(),
         &[
             case(r#"node "R"\a.js"#, r#"node "R"/a.js"#),
+            #[cfg(unix)] // On Windows a backslash between quotes works.
             case(
                 r#"node "R\a.js" | grep -E "id:\s+\d""#,
                 r#"node "R/a.js" | grep -E "id:\s+\d""#,
@@ -209,6 +210,7 @@ fn a_dead_interpreter_gets_the_launcher() {
                 "x=$(python3 -c 'print(1)' || echo)",
                 "[--find python3] x=$(python3 -c 'print(1)' || echo)",
             ),
+            #[cfg(unix)] // Windows has no grep on PATH to take its place.
             case("/opt/Cellar/grep/1.0/bin/grep x", "grep x"),
             sound(r#"command -v python3 >/dev/null && python3 "R/a.py""#),
             sound("echo python3 is gone"),
@@ -254,7 +256,11 @@ fn with_no_python_at_all_the_hook_is_off_and_the_way_to_install_it_is_given() {
         .run(&["patch"])
         .exits(1)
         .prints("0 working, 1 off, 0 broken")
-        .prints(" install python");
+        .prints(if cfg!(windows) {
+            "winget install Python"
+        } else {
+            " install python"
+        });
     sandbox.stand_in("python");
     sandbox.run(&["status"]).exits(0).prints("1 working");
 }
@@ -343,7 +349,10 @@ fn other_shells_habits_are_found() {
                 "error wrong-shell",
                 r#""node" "R/a.js""#,
             ),
+            #[cfg(unix)]
             reported("echo a >NUL", "warning wrong-shell"),
+            #[cfg(windows)]
+            repaired("echo a >NUL", "error wrong-shell", "echo a >/dev/null"),
             reported("echo 'unclosed", "error wrong-shell"),
             sound("bash -c '[[ -n $A ]] || exit 0'"),
             sound("echo '[[ a ]] &> <<<'"),

@@ -184,7 +184,7 @@ fn fields_that_do_nothing_or_worse_are_found() {
     );
     assert_eq!(
         found(
-            json!({"command": "true", "timeout": 900, "if": "Bash(git *)"}),
+            json!({"command": "true", "timeout": 900, "if": "Edit(*.rs)"}),
             "PreToolUse"
         ),
         [""; 0]

@@ -29,7 +29,9 @@ const HOSTS_DIALECT: &str = if cfg!(windows) {
 
 /// A machine with a space in its home, `python`, `node` and `timeout`, and no `python3` or `jq`.
 fn machine() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    // On Windows a hook for Bash alone would be reported for missing that tool's calls.
+    sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "0");
     sandbox.stand_in("python");
     sandbox.stand_in("node");
     sandbox.stand_in("timeout");

@@ -82,7 +82,9 @@ fn a_program_is_not_missing_where_the_shell_may_look_elsewhere() {
         "bash --login -c 'python3 -m guard'",
         r#". ~/.bash_profile && myguard"#,
         r#"eval "$(cat ~/.bash_profile)"; myguard"#,
+        #[cfg(unix)] // On Windows the root has a colon, at which PATH splits.
         r#"PATH="$(echo "R/tools"):$PATH" myguard"#,
+        #[cfg(unix)]
         r#"env PATH="$(echo "R/tools"):$PATH" myguard"#,
         r#"BASH_ENV=~/.bash_profile bash -c myguard"#,
     ];
@@ -139,7 +141,7 @@ fn a_step_is_not_woken_if_it_would_use_up_the_guards_input() {
             (r#""R/not-a-program.sh"; bash "R/g.sh""#, "CHECK\n"),
             (
                 r#"bash "R/g.sh""#,
-                "python3 -c 'import sys; sys.stdin.read()'\nCHECK\n",
+                "python3 -c 'import sys; sys.stdin.buffer.read()'\nCHECK\n",
             ),
         ],
     );

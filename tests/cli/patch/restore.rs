@@ -43,7 +43,7 @@ fn with_no_journal_every_launcher_entry_is_unwrapped_but_a_handwritten_one() {
     let plugin = plugin(
         &sandbox,
         "p",
-        &[PYTHON, "hookwright run --host claude -e ls"],
+        &[PYTHON, "hookwright run --host claude -e cat"],
     );
     let before = plugin.snapshot();
     sandbox.run(&["patch"]);

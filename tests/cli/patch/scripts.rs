@@ -151,17 +151,13 @@ fn what_a_script_calls_is_supplied() {
 fn an_unquoted_path_inside_a_script_is_quoted_there() {
     let sandbox = machine();
     let plugin = plugin(&sandbox, "p", &[&super::with_root(RUN)]);
-    plugin.script(
-        "b.sh",
-        "#!/bin/bash\r\nDIR=$(dirname $0)\r\nnode $DIR/a.js $FLAGS\r\n",
-    );
+    // A script is edited only once its CRLF is gone. Git Bash reads CRLF, so on Windows it would stay.
+    let line_end = if cfg!(windows) { "\n" } else { "\r\n" };
+    let script = "#!/bin/bash\nDIR=$(dirname $0)\nnode $DIR/a.js $FLAGS\n";
+    plugin.script("b.sh", script.replace('\n', line_end));
     sandbox.run(&["patch"]).exits(0);
     let quoted = "#!/bin/bash\nDIR=$(dirname \"$0\")\nnode \"$DIR/a.js\" $FLAGS\n";
-    // Git Bash reads CRLF, so on Windows the line ends stay.
-    assert_eq!(
-        plugin.read("b.sh"),
-        quoted.replace('\n', if cfg!(windows) { "\r\n" } else { "\n" })
-    );
+    assert_eq!(plugin.read("b.sh"), quoted);
 }
 
 #[test]
@@ -273,11 +269,11 @@ fn a_finding_in_a_script_names_that_script_and_line() {
     let finding = &report["findings"][0];
     assert_eq!(
         (
-            finding["file"].as_str(),
+            finding["file"].as_str().map(std::path::Path::new),
             &finding["line"],
             &finding["column"]
         ),
-        (script.to_str(), &3.into(), &3.into())
+        (Some(script.as_path()), &3.into(), &3.into())
     );
 }
 

@@ -71,143 +71,139 @@ fn the_rules_in_a_sarif_log() {
     recording.assert_matches("sarif-rules");
 }
 
-/// These run hooks in `sh`, or show exec bits.
-mod on_unix {
-    use super::{Recording, Sandbox, broken_repository, hooks, json};
-
-    const GUARD: &str = r#"case $(cat) in
+const GUARD: &str = r#"case $(cat) in
 *'rm -rf'*) echo 'no rm' >&2; exit 2 ;;
 *'git status'*) echo '{"decision":"allow"}' ;;
 *'ls -l'*) echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}' ;;
 *crash*) echo 'it broke' >&2; exit 1 ;;
 esac
 "#;
-    const CONTEXT: &str = r#"echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"Be brief"}}'"#;
+const CONTEXT: &str = r#"echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"Be brief"}}'"#;
 
-    /// The project as a plugin or extension with a guard and a hook that adds context.
-    fn guarded(manifest: &str, event: &str, root: &str) -> Sandbox {
-        let sandbox = Sandbox::new();
-        let plugin = &sandbox.project;
-        plugin.folder(".git");
-        plugin.write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
-        for (event, script, text) in [
-            (event, "guard.sh", GUARD),
-            ("SessionStart", "context.sh", CONTEXT),
-        ] {
-            plugin.merge_json(
-                "hooks/hooks.json",
-                &hooks(event, &[&format!(r#"sh "${{{root}}}/{script}""#)]),
-            );
-            plugin.write(script, text);
-        }
-        sandbox
+/// The project as a plugin or extension with a guard and a hook that adds context.
+fn guarded(manifest: &str, event: &str, root: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let plugin = &sandbox.project;
+    plugin.folder(".git");
+    plugin.write_json(manifest, &json!({"name": "demo", "version": "1.0.0"}));
+    for (event, script, text) in [
+        (event, "guard.sh", GUARD),
+        ("SessionStart", "context.sh", CONTEXT),
+    ] {
+        plugin.merge_json(
+            "hooks/hooks.json",
+            &hooks(event, &[&format!(r#"sh "${{{root}}}/{script}""#)]),
+        );
+        plugin.write(script, text);
     }
+    sandbox
+}
 
-    #[test]
-    fn fire() {
-        for (host, manifest, event, root, allowed) in [
-            (
-                "claude",
-                ".claude-plugin/plugin.json",
-                "PreToolUse",
-                "CLAUDE_PLUGIN_ROOT",
-                "ls -l",
-            ),
-            (
-                "codex",
-                ".codex-plugin/plugin.json",
-                "PreToolUse",
-                "PLUGIN_ROOT",
-                "ls -l",
-            ),
-            (
-                "gemini",
-                "gemini-extension.json",
-                "BeforeTool",
-                "extensionPath",
-                "git status",
-            ),
-        ] {
-            let sandbox = guarded(manifest, event, root);
-            let mut recording = Recording::new(&sandbox);
-            recording.hide_durations();
-            for command in ["rm -rf x", allowed, "crash"] {
-                let input = json!({"command": command}).to_string();
-                for format in ["text", "json"] {
-                    recording.feed(
-                        &[
-                            "fire", event, ".", "--host", host, "--input", &input, "--format",
-                            format,
-                        ],
-                        "",
-                    );
-                }
-            }
-            recording.text_and_json(&format!("fire SessionStart . --host {host}"));
-            recording.run(&format!("fire SesionStart . --host {host}"));
-            recording.assert_matches(&format!("fire-{host}"));
-        }
-    }
-
-    #[test]
-    fn test() {
-        let sandbox = guarded(
+#[test]
+fn fire() {
+    for (host, manifest, event, root, allowed) in [
+        (
+            "claude",
             ".claude-plugin/plugin.json",
             "PreToolUse",
             "CLAUDE_PLUGIN_ROOT",
-        );
-        let case =
-            "event = 'PreToolUse'\ninput.command = 'rm -rf x'\n\n[expect]\nverdict = 'block'\n";
-        sandbox.project.write("tests/hooks/right.toml", case);
-        sandbox.project.write(
-            "tests/hooks/wrong.toml",
-            format!("{case}stderr = \"no way\\n\"\n"),
-        );
+            "ls -l",
+        ),
+        #[cfg(unix)] // On Windows Codex and Gemini CLI give a command to PowerShell.
+        (
+            "codex",
+            ".codex-plugin/plugin.json",
+            "PreToolUse",
+            "PLUGIN_ROOT",
+            "ls -l",
+        ),
+        #[cfg(unix)]
+        (
+            "gemini",
+            "gemini-extension.json",
+            "BeforeTool",
+            "extensionPath",
+            "git status",
+        ),
+    ] {
+        let sandbox = guarded(manifest, event, root);
         let mut recording = Recording::new(&sandbox);
         recording.hide_durations();
-        recording.hide(r#"time="[\d.]+""#, r#"time="[DURATION]""#);
-        recording.text_and_json("test");
-        recording.run_and_show_files("test --contract off --junit junit.xml");
-        recording.run_and_show_files("test --contract off --update");
-        recording.assert_matches("test");
-    }
-
-    #[test]
-    fn parity() {
-        let sandbox = Sandbox::new();
-        sandbox.project.write("cases/alike.json", "{}");
-        sandbox.project.write("cases/unlike.json", r#"{"a": 1}"#);
-        sandbox.project.write("old.sh", "cat\n");
-        sandbox.project.write(
-            "new.sh",
-            "if grep a; then echo x >made; chmod 644 made; echo oh >&2; exit 1; fi; printf {}\n",
-        );
-        let mut recording = Recording::new(&sandbox);
-        recording.hide_durations();
-        recording.text_and_json("parity old.sh new.sh --cases cases");
-        recording.assert_matches("parity");
-    }
-
-    #[test]
-    fn vendor() {
-        let sandbox = broken_repository();
-        for system in [
-            "linux-x64",
-            "linux-arm64",
-            "macos-x64",
-            "macos-arm64",
-            "windows-x64.exe",
-        ] {
-            sandbox.root.write(
-                format!("release/hookwright-run-{system}"),
-                format!("{system}\n"),
-            );
+        for command in ["rm -rf x", allowed, "crash"] {
+            let input = json!({"command": command}).to_string();
+            for format in ["text", "json"] {
+                recording.feed(
+                    &[
+                        "fire", event, ".", "--host", host, "--input", &input, "--format", format,
+                    ],
+                    "",
+                );
+            }
         }
-        let mut recording = Recording::new(&sandbox);
-        recording.run_and_show_files("vendor claude --from ../release");
-        recording.run("vendor claude --from ../release --format json");
-        recording.run("vendor gemini --from ../release");
-        recording.run("vendor codex --from ../nowhere");
-        recording.assert_matches("vendor");
+        recording.text_and_json(&format!("fire SessionStart . --host {host}"));
+        recording.run(&format!("fire SesionStart . --host {host}"));
+        recording.assert_matches(&format!("fire-{host}"));
     }
+}
+
+#[test]
+fn test() {
+    let sandbox = guarded(
+        ".claude-plugin/plugin.json",
+        "PreToolUse",
+        "CLAUDE_PLUGIN_ROOT",
+    );
+    let case = "event = 'PreToolUse'\ninput.command = 'rm -rf x'\n\n[expect]\nverdict = 'block'\n";
+    sandbox.project.write("tests/hooks/right.toml", case);
+    sandbox.project.write(
+        "tests/hooks/wrong.toml",
+        format!("{case}stderr = \"no way\\n\"\n"),
+    );
+    let mut recording = Recording::new(&sandbox);
+    recording.hide_durations();
+    recording.hide(r#"time="[\d.]+""#, r#"time="[DURATION]""#);
+    recording.text_and_json("test");
+    recording.run_and_show_files("test --contract off --junit junit.xml");
+    recording.run_and_show_files("test --contract off --update");
+    recording.assert_matches("test");
+}
+
+#[test]
+#[cfg(unix)] // The modes of files.
+fn parity() {
+    let sandbox = Sandbox::new();
+    sandbox.project.write("cases/alike.json", "{}");
+    sandbox.project.write("cases/unlike.json", r#"{"a": 1}"#);
+    sandbox.project.write("old.sh", "cat\n");
+    sandbox.project.write(
+        "new.sh",
+        "if grep a; then echo x >made; chmod 644 made; echo oh >&2; exit 1; fi; printf {}\n",
+    );
+    let mut recording = Recording::new(&sandbox);
+    recording.hide_durations();
+    recording.text_and_json("parity old.sh new.sh --cases cases");
+    recording.assert_matches("parity");
+}
+
+#[test]
+fn vendor() {
+    let sandbox = broken_repository();
+    for system in [
+        "linux-x64",
+        "linux-arm64",
+        "macos-x64",
+        "macos-arm64",
+        "windows-x64.exe",
+    ] {
+        sandbox.root.write(
+            format!("release/hookwright-run-{system}"),
+            format!("{system}\n"),
+        );
+    }
+    let mut recording = Recording::new(&sandbox);
+    recording.run_and_show_files("vendor claude --from ../release");
+    recording.run("vendor claude --from ../release --format json");
+    recording.run("vendor gemini --from ../release");
+    recording.run("vendor codex --from ../nowhere");
+    recording.assert_matches("vendor");
 }

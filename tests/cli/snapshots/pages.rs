@@ -53,12 +53,14 @@ macro_rules! pages {
     };
 }
 
+// The examples that are for Unix only need an exec bit, or show where a Unix machine keeps its files.
 pages! {
     backslash_path,
     bad_output,
     crlf,
     dead_interpreter,
     dead_matcher,
+    #[cfg(unix)]
     disabled_hook,
     duplicate_hook,
     encoding,
@@ -71,17 +73,20 @@ pages! {
     lost_exit_code,
     missing_script,
     missing_tool,
-    #[cfg(unix)] // Windows has no exec bit.
+    #[cfg(unix)]
     not_executable,
     other_host,
+    #[cfg(unix)]
     outdated_repair,
     phantom_input,
     python_encoding,
     recursive_script,
     relative_path,
+    #[cfg(unix)]
     stale_launcher,
     stop_loop,
     timeout_unit,
+    #[cfg(unix)]
     unapproved,
     unknown_event,
     unquoted_path,

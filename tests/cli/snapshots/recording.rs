@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use similar::TextDiff;
 
 use crate::support::{Output, PRODUCT, Sandbox, Snapshot, Value};
 
@@ -11,7 +12,10 @@ use crate::support::{Output, PRODUCT, Sandbox, Snapshot, Value};
 /// Spaces at the end of a line are marked, so that an editor cannot drop them unseen.
 const VARYING: &[(&str, &str)] = &[
     (r"20(2[5-9]|[3-9][0-9])-[0-9-]{5}T[0-9:.]+Z", "[TIME]"),
-    (r"/tmp/hookwright-[[:alnum:]]{6}", "/tmp/[SCRATCH]"),
+    (
+        r"[/\\]+tmp[/\\]+hookwright-[[:alnum:]]{6}",
+        "/tmp/[SCRATCH]",
+    ),
     (r"(?m)[ \t]+$", "$0[EOL]"),
 ];
 
@@ -151,6 +155,9 @@ impl<'a> Recording<'a> {
     #[track_caller]
     pub fn assert_matches(self, name: &str) {
         let text = self.with_placeholders();
+        if cfg!(windows) {
+            return assert_matches_unix_recording(name, &text);
+        }
         insta::with_settings!(
             {snapshot_path => "recorded", prepend_module_to_snapshot => false, omit_expression => true},
             { insta::assert_snapshot!(name, text.trim_start()) }
@@ -173,6 +180,29 @@ impl<'a> Recording<'a> {
     }
 }
 
+/// The snapshots are recorded on Unix. Windows must give the same, but for its path separator and exec bits.
+#[track_caller]
+fn assert_matches_unix_recording(name: &str, text: &str) {
+    let path = format!(
+        "{}/tests/cli/snapshots/recorded/{name}.snap",
+        env!("CARGO_MANIFEST_DIR")
+    );
+    let file = std::fs::read_to_string(path).unwrap();
+    let (_header, recorded) = file.split_once("\n---\n").unwrap();
+    let [recorded, text] = [recorded, text].map(|text| {
+        text.trim()
+            .replace(r"\\", "/")
+            .replace('\\', "/")
+            .replace("--- executable ", "--- file ")
+    });
+    let diff = TextDiff::from_lines(&recorded, &text);
+    assert!(
+        recorded == text,
+        "{name}.snap differs:\n{}",
+        diff.unified_diff()
+    );
+}
+
 /// Replaces a path as it is written in text, in JSON and in a `file:` URI.
 fn replace_path(text: &str, path: &str, placeholder: &str) -> String {
     let slashed = path.replace('\\', "/");
@@ -185,21 +215,10 @@ fn replace_path(text: &str, path: &str, placeholder: &str) -> String {
         text = text.replace(form, placeholder);
     }
     // A command for Codex opens its quotes after the first slash.
-    text = text.replace(
+    text.replace(
         &format!("\"{}", path.trim_start_matches('/')),
         &format!("\"{placeholder}"),
-    );
-    if cfg!(windows) {
-        let below = Regex::new(&format!(
-            r#"{}(\\+[\w.-]+( Doe)?)+"#,
-            regex::escape(placeholder)
-        ))
-        .unwrap();
-        let with_slashes =
-            |found: &regex::Captures| found[0].replace(r"\\", "/").replace('\\', "/");
-        text = below.replace_all(&text, with_slashes).into_owned();
-    }
-    text
+    )
 }
 
 #[cfg(unix)]

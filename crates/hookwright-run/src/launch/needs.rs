@@ -96,6 +96,10 @@ impl Planner<'_> {
         if self.finder.on_path(name).as_ref() == Some(&resolved.program) {
             return Ok(None);
         }
+        // A shim on Windows can start no script, and Git Bash finds this one by itself.
+        if self.on_windows() && self.is_wrapper_script(&resolved.program) {
+            return Ok(None);
+        }
         Ok(Some(Shim {
             name: name.to_owned(),
             program: resolved.program,

@@ -202,7 +202,7 @@ impl Planner<'_> {
 
     /// A plugin's wrapper that is called `node` or `python3` is the hook itself, and nothing may replace it.
     /// Neither may one that only Git Bash can start, as people keep in `~/bin`.
-    fn is_wrapper_script(&self, program: &Path) -> bool {
+    pub(super) fn is_wrapper_script(&self, program: &Path) -> bool {
         let is_script = |file: &Path| read_head(file).is_ok_and(|head| head.starts_with(b"#!"));
         if self
             .hook

@@ -3,6 +3,13 @@
 use super::{frontmatter, listed, machine, says};
 use crate::support::{Folder, Sandbox, hooks, json, labels, slashed};
 
+/// How the root's local hook `echo a` is listed in a subfolder. On Windows Claude Code does not read it from there.
+const ROOTS_LOCAL_HOOK: &str = if cfg!(windows) {
+    "local a disabled"
+} else {
+    "local a works"
+};
+
 /// Makes the project a repository, and moves into a worktree of it. Returns the main checkout.
 fn enter_worktree(sandbox: &mut Sandbox) -> Folder {
     let (main, worktree) = (
@@ -26,6 +33,7 @@ fn enter_subfolder(sandbox: &mut Sandbox) -> Folder {
 }
 
 #[test]
+#[cfg(unix)] // On Windows Claude Code reads local settings only in the folder where it starts.
 fn from_a_subfolder_the_roots_settings_do_not_run_and_its_local_ones_do() {
     let mut sandbox = machine();
     sandbox.project_settings(&hooks("Stop", &["touch shared"]));
@@ -78,7 +86,7 @@ fn gemini_reads_no_project_settings_from_a_subfolder() {
     let mut sandbox = machine();
     sandbox
         .project
-        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
+        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["node -v"]));
     enter_subfolder(&mut sandbox);
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
 }
@@ -94,7 +102,12 @@ fn a_subfolder_with_settings_of_its_own_also_gets_the_roots_local_ones_and_skill
     sandbox.local_settings(&says("own"));
     assert_eq!(
         listed(&sandbox),
-        ["local own works", "local root works", "skill skill works"]
+        [
+            "local own works",
+            #[cfg(unix)]
+            "local root works",
+            "skill skill works"
+        ]
     );
 }
 
@@ -108,15 +121,24 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
         .write(".claude/commands/c.md", frontmatter("echo command"));
     sandbox
         .project
-        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["true"]));
+        .write_json(".gemini/settings.json", &hooks("AfterAgent", &["node -v"]));
     sandbox.gemini_settings(&json!({}));
     sandbox.user_settings(&json!({}));
     enter_worktree(&mut sandbox);
     assert_eq!(
         listed(&sandbox),
-        ["local main works", "skill command works"]
+        [
+            #[cfg(unix)]
+            "local main works",
+            "skill command works"
+        ]
     );
-    assert_eq!(labels(&sandbox.status()), ["warning unread-file"; 2]);
+    // On Windows the main checkout's local settings are not read either.
+    let unread_local = usize::from(cfg!(windows));
+    assert_eq!(
+        labels(&sandbox.status()),
+        vec!["warning unread-file"; 2 + unread_local]
+    );
     sandbox
         .run(&["status"])
         .exits(0)
@@ -127,9 +149,16 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
     sandbox.project.folder(".claude/commands");
     assert_eq!(
         listed(&sandbox),
-        ["local main works", "project copied works"]
+        [
+            #[cfg(unix)]
+            "local main works",
+            "project copied works"
+        ]
     );
-    assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
+    assert_eq!(
+        labels(&sandbox.status()),
+        vec!["warning unread-file"; 1 + unread_local]
+    );
 }
 
 #[test]
@@ -218,7 +247,7 @@ fn a_repository_with_a_claude_json_of_its_own_is_a_project() {
     let mut sandbox = machine();
     sandbox.local_settings(&says("a"));
     enter_subfolder(&mut sandbox).write(".claude.json", "{}");
-    assert_eq!(listed(&sandbox), ["local a works"]);
+    assert_eq!(listed(&sandbox), [ROOTS_LOCAL_HOOK]);
 }
 
 #[test]
@@ -228,7 +257,7 @@ fn a_repository_that_holds_the_home_is_a_project() {
     sandbox
         .root
         .write_json(".claude/settings.local.json", &says("a"));
-    assert_eq!(listed(&sandbox), ["local a works"]);
+    assert_eq!(listed(&sandbox), [ROOTS_LOCAL_HOOK]);
 }
 
 #[test]
@@ -249,6 +278,7 @@ fn a_script_that_only_the_main_checkout_has_is_named_as_such() {
 }
 
 #[test]
+#[cfg(unix)] // On Windows Claude Code reads local settings only in the folder where it starts.
 fn a_local_hook_misses_the_roots_script_from_a_subfolder_and_is_left_alone() {
     let mut sandbox = machine();
     sandbox.project.write("a.js", "\n");

@@ -212,9 +212,10 @@ fn a_seeds_plugin_is_judged_in_place_and_never_written() {
     plugin(&sandbox, "p", &[PYTHON]);
     let (registry, seed) = (
         sandbox.claude.read("plugins/installed_plugins.json"),
-        sandbox.root.folder("seed"),
+        sandbox.root.join("seed"),
     );
-    std::fs::rename(sandbox.claude.join("plugins"), &seed).unwrap();
+    std::fs::rename(sandbox.claude.join("plugins"), seed).unwrap();
+    let seed = sandbox.root.folder("seed");
     let variable = json!({"env": {"CLAUDE_CODE_PLUGIN_SEED_DIR": seed.as_str()}});
     sandbox.project_settings(&variable);
     assert!(listed(&sandbox).is_empty(), "a project cannot name a seed");
