@@ -8,5 +8,5 @@ use hookwright_syntax::encoding::Encoding;
 pub(super) fn read_stdin() -> String {
     let mut bytes = Vec::new();
     let _ = io::stdin().lock().read_to_end(&mut bytes);
-    Encoding::detect(&bytes).decode(&bytes).0.into()
+    Encoding::detect(&bytes).decode(&bytes).0
 }

@@ -214,13 +214,13 @@ fn with_a_file_that_bash_reads_as_it_starts() {
         in_bash(&[], "/gone/python g.py $UNEXPORTED").stdout,
         "py <-3> <g.py> <mine>"
     );
-    // On Windows a script called python3 counts as the hook itself, and is started whatever its arguments.
+    // On Windows a script called python3 counts as the hook itself, and only Git Bash looks a bare name up.
     if cfg!(unix) {
         assert_notice(in_bash(&[], "python3 gone.py"), "gone.py does not exist");
+        in_bash(&["--on-failure", "block"], "gone")
+            .exits(2)
+            .complains("`gone` is not installed");
     }
-    in_bash(&["--on-failure", "block"], "gone")
-        .exits(2)
-        .complains("`gone` is not installed");
     assert_eq!(
         in_bash(&["--needs", "gone"], "true; gone").exits(0).stdout,
         NEUTRAL

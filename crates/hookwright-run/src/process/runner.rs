@@ -227,6 +227,10 @@ impl Running {
             let _ = self.exit.recv_timeout(KILL_TIMEOUT);
         }
 
+        #[allow(
+            clippy::drop_non_drop,
+            reason = "only the watchdog for Windows is empty"
+        )]
         drop(self.watchdog);
         let mut linger = self.limits.linger;
         let tree_to_end = if self.limits.is_contained() {
@@ -312,7 +316,8 @@ fn kill_after(tree: &ProcessTree, grace: Duration) -> bool {
     false
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -1,7 +1,7 @@
 //! What counts from a subfolder and from a linked worktree, and where the search for a project ends.
 
 use super::{frontmatter, listed, machine, says};
-use crate::support::{Folder, Sandbox, hooks, json, labels, slashed};
+use crate::support::{Folder, Sandbox, hooks, json, labels, native, slashed};
 
 /// How the root's local hook `echo a` is listed in a subfolder. On Windows Claude Code does not read it from there.
 const ROOTS_LOCAL_HOOK: &str = if cfg!(windows) {
@@ -143,7 +143,7 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
         .run(&["status"])
         .exits(0)
         .prints("main checkout")
-        .prints(".claude/settings.json is not tracked");
+        .prints(&native(".claude/settings.json is not tracked"));
 
     sandbox.project_settings(&says("copied"));
     sandbox.project.folder(".claude/commands");

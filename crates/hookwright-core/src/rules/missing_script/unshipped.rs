@@ -256,10 +256,10 @@ fn check_outside_plugin(analysed: AnalysedStep, script: &Script) -> Option<Findi
 
 fn check_gitignored(analysed: AnalysedStep, script: &Script) -> Option<Finding> {
     let files = analysed.context.files;
-    if script.bytes.is_none() {
-        return None;
-    }
-    let list = files.ignored_by(&script.path)?;
+    let list = match script.bytes {
+        Some(_) => files.ignored_by(&script.path)?,
+        None => return None,
+    };
     // If the hook itself is not shared, nobody misses its script.
     if analysed.hook.file.hook_source.kind == SourceKind::Local
         || files.ignored_by(&analysed.hook.document().path).is_some()
