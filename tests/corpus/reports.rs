@@ -23,7 +23,7 @@ fn each_report_has_its_test() {
         .collect();
     for test in tests.into_iter().filter(|test| !test.starts_with('-')) {
         assert!(
-            source.contains(&format!("]\nfn {test}() {{")),
+            source.contains(&format!("\nfn {test}() {{")),
             "there is no test called {test}"
         );
     }

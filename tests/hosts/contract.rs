@@ -73,7 +73,7 @@ const BREAKERS: [(&str, &str); 24] = [
     ),
 ];
 
-fn violationes(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
+fn broken_clauses(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
     let sandbox = Sandbox::new();
     sandbox.link_tools(&["python3"]);
     let event = if clause == "stop-loop" {
@@ -94,7 +94,7 @@ fn violationes(clause: &str, mischief: &str, settings: &str) -> Vec<String> {
     sandbox.project.write("hookwright.toml", settings);
     let output = sandbox.run(&["test", "--contract", "strict", "--format", "json"]);
     let id = |violation: &Value| violation["clause"].as_str().unwrap().to_owned();
-    let found: Vec<_> = output.json()["contract"][0]["violationes"]
+    let found: Vec<_> = output.json()["contract"][0]["breaches"]
         .as_array()
         .unwrap()
         .iter()
@@ -120,7 +120,7 @@ fn each_clause_has_a_hook_that_breaks_it_alone() {
         clauses.collect::<Vec<_>>(),
         BREAKERS.map(|(clause, _)| clause)
     );
-    let found = BREAKERS.map(|(clause, mischief)| (clause, violationes(clause, mischief, "")));
+    let found = BREAKERS.map(|(clause, mischief)| (clause, broken_clauses(clause, mischief, "")));
     let wrong: Vec<_> = found
         .iter()
         .filter(|(clause, found)| found != &[*clause])
@@ -131,13 +131,13 @@ fn each_clause_has_a_hook_that_breaks_it_alone() {
 #[test]
 fn a_sound_hook_passes_them_all_and_so_does_what_is_declared() {
     assert_eq!(
-        violationes("", "if whole: print('ADVISORY: fine')", ""),
+        broken_clauses("", "if whole: print('ADVISORY: fine')", ""),
         [""; 0]
     );
     let declared =
         "if whole and not os.environ.get('MY_MODE'): print('ADVISORY: seven'); sys.exit(7)";
     assert_eq!(
-        violationes(
+        broken_clauses(
             "",
             declared,
             "[test]\nvariables = ['MY_*']\nexit_codes = [7]\n"

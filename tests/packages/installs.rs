@@ -38,10 +38,11 @@ fn assert_repairs(script: &str) {
     assert!(blocks(&sandbox));
 }
 
+/// `ldd` says "statically linked" only of a static program that is position-independent.
 #[test]
 fn the_archive() {
     assert_repairs(
-        r#"sh "$DIST/install.sh"; ldd ~/.local/bin/hookwright 2>&1 | grep -q 'not a dynamic'; ~/.local/bin/hookwright patch"#,
+        r#"sh "$DIST/install.sh"; ldd ~/.local/bin/hookwright 2>&1 | grep -q 'statically linked'; ~/.local/bin/hookwright patch"#,
     );
 }
 

@@ -194,11 +194,12 @@ fn every_built_in_is_among_those_compared() {
         .unwrap()
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
         .collect();
-    let starts = ["\ndef ", "function!(\"", "of_one!(\"", "\n        (\""];
-    let names: Vec<&str> = starts
-        .iter()
-        .flat_map(|start| sources.split(start).skip(1))
-        .filter_map(|rest| rest.split(|sign| !is_in_name(sign)).next())
+    // A definition in jq, a call of one of the two macros, or a tuple in a table.
+    let definition = r#"(?m)(?:^def |(?:function|unary)!\(\s*"|^ {8}\(\s*")([\w@]+)"#;
+    let definition = regex::Regex::new(definition).unwrap();
+    let names: Vec<&str> = definition
+        .captures_iter(&sources)
+        .map(|found| found.get(1).unwrap().as_str())
         .collect();
     assert!(names.len() > 200, "{names:?}");
     let missing: Vec<_> = names

@@ -31,15 +31,25 @@ impl PlaceholderExpander<'_> {
     /// A shell-form command exactly as the host gives it to the shell.
     pub fn expand_as_host(&self, text: &str) -> String {
         self.expand_command(text, |name| {
-            self.pasting_of(name) == Some(Pasting::InExecForm)
+            if self.pasting_of(name) == Some(Pasting::InExecForm) {
+                self.powershell_variable(name)
+            } else {
+                None
+            }
         })
     }
 
-    /// The same, but PowerShell gets `${env:NAME}` for the variables of every host, where it would find nothing.
+    /// The same, and more where the shell would find nothing: PowerShell gets `${env:NAME}` for the variables of every
+    /// host, and a hook in settings gets what the host pastes only into a plugin's.
     pub(super) fn expand_for_launcher(&self, text: &str) -> String {
         self.expand_command(text, |name| {
-            all_variables()
-                .any(|variable| variable.name == name && variable.is_exported_and_pasted())
+            let is_of_any_host = all_variables()
+                .any(|variable| variable.name == name && variable.is_exported_and_pasted());
+            if is_of_any_host {
+                self.powershell_variable(name)
+            } else {
+                self.unexported_value(name)
+            }
         })
     }
 
@@ -79,7 +89,8 @@ impl PlaceholderExpander<'_> {
         }
     }
 
-    fn expand_command(&self, text: &str, needs_env_prefix: impl Fn(&str) -> bool) -> String {
+    /// `otherwise` gives the text for a `${NAME}` whose value the host does not paste.
+    fn expand_command(&self, text: &str, otherwise: impl Fn(&str) -> Option<String>) -> String {
         let mut expanded = replace(text, |placeholder| {
             let name = placeholder.name;
             if let Some(value) = self.value_at_load(placeholder) {
@@ -93,8 +104,7 @@ impl PlaceholderExpander<'_> {
             {
                 return Some(value);
             }
-            let is_for_powershell = self.shell == Some(Dialect::Pwsh) && needs_env_prefix(name);
-            is_for_powershell.then(|| format!("${{env:{name}}}"))
+            otherwise(name)
         });
         for variable in self.spec().map_or(&[][..], |spec| spec.variables) {
             if variable.pasting == Pasting::Quoted
@@ -107,10 +117,16 @@ impl PlaceholderExpander<'_> {
         expanded
     }
 
+    /// How the shell reads this variable, if the shell is PowerShell.
+    fn powershell_variable(&self, name: &str) -> Option<String> {
+        (self.shell == Some(Dialect::Pwsh)).then(|| format!("${{env:{name}}}"))
+    }
+
     fn value_at_load(&self, placeholder: &Placeholder) -> Option<String> {
         let spec = self.spec()?;
         let name = placeholder.name;
         if placeholder.is_plain()
+            && self.declared_in != DeclaredIn::Settings
             && let Some(value) = self.unexported_value(name)
         {
             return Some(value);
