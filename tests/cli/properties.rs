@@ -118,8 +118,11 @@ fn command_of(sandbox: &Sandbox, entry: &Value) -> Command {
     command
 }
 
+/// Each case starts many shells, and Git Bash is slow to start.
+const CASES: u32 = if cfg!(windows) { 4 } else { 12 };
+
 proptest! {
-    #![proptest_config(Config { cases: 12, max_shrink_iters: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: CASES, max_shrink_iters: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn patch_keeps_the_meaning_settles_at_once_and_restore_undoes_it(all in prop::collection::vec(hook(), 1..25)) {
