@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use regex::Regex;
+
 use crate::support::shared;
 
 #[test]
@@ -21,10 +23,12 @@ fn each_report_has_its_test() {
     let source: String = files
         .filter_map(|entry| fs::read_to_string(entry.ok()?.path()).ok())
         .collect();
+    let test_function = Regex::new(r"#\[test\]\n(?:#\[.*\n)*fn (\w+)\(\) \{").unwrap();
+    let defined: Vec<&str> = test_function
+        .captures_iter(&source)
+        .map(|found| found.get(1).unwrap().as_str())
+        .collect();
     for test in tests.into_iter().filter(|test| !test.starts_with('-')) {
-        assert!(
-            source.contains(&format!("\nfn {test}() {{")),
-            "there is no test called {test}"
-        );
+        assert!(defined.contains(&test), "there is no test called {test}");
     }
 }

@@ -214,18 +214,22 @@ fn with_a_file_that_bash_reads_as_it_starts() {
         in_bash(&[], "/gone/python g.py $UNEXPORTED").stdout,
         "py <-3> <g.py> <mine>"
     );
-    assert_notice(
-        in_bash(&["--needs", "gone"], "true; gone"),
-        "`gone` is not installed",
-    );
     // On Windows a script called python3 counts as the hook itself, and only Git Bash looks a bare name up.
-    if cfg!(unix) {
-        // The session has had its one notice.
-        assert_eq!(in_bash(&[], "python3 gone.py").exits(0).stdout, NEUTRAL);
-        in_bash(&["--on-failure", "block"], "gone")
-            .exits(2)
-            .complains("`gone` is not installed");
+    if cfg!(windows) {
+        assert_notice(
+            in_bash(&["--needs", "gone"], "true; gone"),
+            "`gone` is not installed",
+        );
+        return;
     }
+    assert_notice(in_bash(&[], "python3 gone.py"), "gone.py does not exist");
+    in_bash(&["--on-failure", "block"], "gone")
+        .exits(2)
+        .complains("`gone` is not installed");
+    assert_eq!(
+        in_bash(&["--needs", "gone"], "true; gone").exits(0).stdout,
+        NEUTRAL
+    );
 }
 
 #[test]

@@ -377,7 +377,7 @@ fn input_that_no_host_sets_is_reported_with_the_field_to_read() {
 
 #[test]
 fn exec_form_keeps_its_words_and_its_other_keys() {
-    let sandbox = machine();
+    let sandbox = super::without_powershell_tool(machine());
     let handler = json!({"command": "python3", "args": ["$CLAUDE_PLUGIN_ROOT/a.py", "two words"], "if": "Bash(git *)", "onFailure": "block"});
     let plugin = super::plugin_with(&sandbox, "p", &handlers("PreToolUse", [handler]));
     assert_eq!(

@@ -1,6 +1,6 @@
 //! Faults in a hooks file and its entries: syntax, shape, events, matchers, timeouts.
 
-use super::{labels_of, machine, plugin_with};
+use super::{labels_of, machine, plugin_with, without_powershell_tool};
 use crate::support::{Sandbox, Value, handlers, hooks, json, labels};
 
 const H: &str = r#"{"type": "command", "command": "true"}"#;
@@ -8,7 +8,7 @@ const H: &str = r#"{"type": "command", "command": "true"}"#;
 /// Each row is a hooks file, what is found, and what `patch` makes of it (nothing, if empty). `H` is a sound handler.
 #[track_caller]
 fn assert_files(rows: &[(&str, &str, &str)]) {
-    let sandbox = machine();
+    let sandbox = without_powershell_tool(machine());
     // The same command in two plugins would be a duplicate.
     let spell = |text: &str, number: usize| {
         text.replace('H', H)
@@ -167,7 +167,7 @@ fn a_matcher_that_matches_nothing_is_found() {
 }
 
 fn found(handler: Value, event: &str) -> Vec<String> {
-    let sandbox = Sandbox::new();
+    let sandbox = without_powershell_tool(Sandbox::new());
     sandbox.user_settings(&handlers(event, [handler]));
     labels(&sandbox.status())
 }
@@ -184,7 +184,7 @@ fn fields_that_do_nothing_or_worse_are_found() {
     );
     assert_eq!(
         found(
-            json!({"command": "true", "timeout": 900, "if": "Edit(*.rs)"}),
+            json!({"command": "true", "timeout": 900, "if": "Bash(git *)"}),
             "PreToolUse"
         ),
         [""; 0]

@@ -29,12 +29,16 @@ const HOSTS_DIALECT: &str = if cfg!(windows) {
 
 /// A machine with a space in its home, `python`, `node` and `timeout`, and no `python3` or `jq`.
 fn machine() -> Sandbox {
-    let mut sandbox = Sandbox::new();
-    // On Windows a hook for Bash alone would be reported for missing that tool's calls.
-    sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "0");
+    let sandbox = Sandbox::new();
     sandbox.stand_in("python");
     sandbox.stand_in("node");
     sandbox.stand_in("timeout");
+    sandbox
+}
+
+/// Where that tool is on, as it is on Windows, a hook for Bash alone is reported for missing its calls.
+fn without_powershell_tool(mut sandbox: Sandbox) -> Sandbox {
+    sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "0");
     sandbox
 }
 

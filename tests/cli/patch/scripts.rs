@@ -1,7 +1,7 @@
 //! Faults in the scripts that a command runs or sources.
 
 use super::{Case, assert_cases, machine, plugin};
-use crate::support::labels;
+use crate::support::{labels, slashed};
 
 const RUN: &str = r#"bash "R/b.sh""#;
 #[cfg(unix)]
@@ -269,11 +269,11 @@ fn a_finding_in_a_script_names_that_script_and_line() {
     let finding = &report["findings"][0];
     assert_eq!(
         (
-            finding["file"].as_str().map(std::path::Path::new),
+            finding["file"].as_str(),
             &finding["line"],
             &finding["column"]
         ),
-        (Some(script.as_path()), &3.into(), &3.into())
+        (Some(slashed(script).as_str()), &3.into(), &3.into())
     );
 }
 

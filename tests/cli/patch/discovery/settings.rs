@@ -20,9 +20,6 @@ fn check(sandbox: &Sandbox, os: &str) -> Vec<String> {
 #[test]
 fn the_powershell_tool_goes_round_a_guard_for_bash() {
     let mut sandbox = machine();
-    sandbox
-        .environment
-        .remove("CLAUDE_CODE_USE_POWERSHELL_TOOL");
     sandbox.project_settings(&guard("Bash"));
     let by_default: &[&str] = if cfg!(windows) {
         &["warning dead-matcher"]
