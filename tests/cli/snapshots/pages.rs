@@ -64,6 +64,7 @@ pages! {
     disabled_hook,
     duplicate_hook,
     encoding,
+    failing_hook,
     fallback_chain,
     foreign_wrapper,
     hangs,
@@ -82,6 +83,7 @@ pages! {
     python_encoding,
     recursive_script,
     relative_path,
+    slow_start,
     #[cfg(unix)]
     stale_launcher,
     stop_loop,

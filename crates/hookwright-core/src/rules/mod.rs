@@ -17,6 +17,7 @@ mod dead_matcher;
 mod disabled_hook;
 mod duplicate_hook;
 mod encoding;
+mod failing_hook;
 mod fallback_chain;
 mod foreign_wrapper;
 mod hangs;
@@ -33,6 +34,7 @@ mod phantom_input;
 mod python_encoding;
 mod recursive_script;
 mod relative_path;
+mod slow_start;
 mod stale_launcher;
 mod stop_loop;
 mod timeout_unit;
@@ -46,7 +48,7 @@ mod wrong_shell;
 pub use self::disabled_hook::check_disabled_hooks;
 pub use self::engine::check;
 pub use self::roster::{
-    BAD_OUTPUT, DISABLED_HOOK, HANGS, OTHER_HOST, STALE_LAUNCHER, STOP_LOOP, UNREAD_FILE,
-    UNUSED_WAIVER, UnknownRule, all, find_by_id,
+    BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, OTHER_HOST, STALE_LAUNCHER, STOP_LOOP,
+    UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
 };
 pub use self::shared::event_name::is_made_up_event;

@@ -38,6 +38,7 @@ pub(super) static ROSTER: &[(&Rule, CheckFn)] = &[
     (&super::lost_exit_code::RULE, super::lost_exit_code::check),
     (&super::phantom_input::RULE, super::phantom_input::check),
     (&super::bad_output::RULE, super::bad_output::check),
+    (&super::slow_start::RULE, super::slow_start::check),
     (&super::stale_launcher::RULE, super::stale_launcher::check),
     (&super::outdated_repair::RULE, super::outdated_repair::check),
     (&super::foreign_wrapper::RULE, super::foreign_wrapper::check),
@@ -46,6 +47,7 @@ pub(super) static ROSTER: &[(&Rule, CheckFn)] = &[
 // The rules of which other code makes findings too.
 pub static BAD_OUTPUT: &Rule = &super::bad_output::RULE;
 pub static DISABLED_HOOK: &Rule = &super::disabled_hook::RULE;
+pub static FAILING_HOOK: &Rule = &super::failing_hook::RULE;
 pub static HANGS: &Rule = &super::hangs::RULE;
 pub static OTHER_HOST: &Rule = &super::other_host::RULE;
 pub static STALE_LAUNCHER: &Rule = &super::stale_launcher::RULE;
@@ -57,6 +59,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     ROSTER.iter().map(|(rule, _)| *rule).chain([
         HANGS,
         STOP_LOOP,
+        FAILING_HOOK,
         DISABLED_HOOK,
         OTHER_HOST,
         UNUSED_WAIVER,
