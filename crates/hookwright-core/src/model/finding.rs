@@ -36,6 +36,9 @@ pub struct Finding {
     pub approvals_at_risk: Vec<Rc<Hook>>,
     /// The command that installs what is missing.
     pub install_command: Option<String>,
+    /// What users must have for the finding not to apply: a program, a package or a version, such as `bun`, `yaml` or
+    /// `python3>=3.10`. An author who states that in `hookwright.toml` is not shown the finding.
+    pub requirement: Option<String>,
     /// The script that is not there, as the hook names it.
     pub missing_script: Option<String>,
     /// The launcher keeps the hook from failing noisily, but it still does not run.
@@ -67,6 +70,7 @@ impl Finding {
             obstacle: None,
             approvals_at_risk: Vec::new(),
             install_command: None,
+            requirement: None,
             missing_script: None,
             is_silenced: false,
         }
@@ -145,6 +149,13 @@ impl Finding {
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self {
             advice: advice.into(),
+            ..self
+        }
+    }
+
+    pub fn with_requirement(self, requirement: impl Into<String>) -> Self {
+        Self {
+            requirement: Some(requirement.into()),
             ..self
         }
     }

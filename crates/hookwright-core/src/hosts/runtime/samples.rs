@@ -13,9 +13,12 @@ pub struct SamplePayloads {
     /// Fields that several events share. An event takes them in with the key `"...NAME"`.
     parts: Object,
     events: Object,
+    /// For each event, the fields that it may have and its sample lacks. Those under `"*"` are for every event.
+    optional: Object,
     /// For each event but those of tools, the field that matchers are compared with.
     subjects: Object,
-    /// The `input` and `response` of a harmless call of each tool. The shell comes first.
+    /// The `input` and `response` of a harmless call of each tool. The shell comes first. Where all the fields of
+    /// a tool's input are known, `optional` lists those that the sample lacks.
     tools: Object,
 }
 
@@ -59,6 +62,38 @@ impl SamplePayloads {
         }
     }
 
+    /// Every top-level field that the event's payload may have.
+    pub fn event_fields(&self, event: &Event) -> Vec<&str> {
+        let mut fields = Vec::new();
+        self.collect_field_names(&mut fields, self.parts.get("base"));
+        self.collect_field_names(&mut fields, self.events.get(event.name));
+        for name in ["*", event.name] {
+            fields.extend(strings(self.optional.get(name)));
+        }
+        fields.sort_unstable();
+        fields.dedup();
+        fields
+    }
+
+    fn collect_field_names<'a>(&'a self, names: &mut Vec<&'a str>, fields: Option<&'a Value>) {
+        for (key, _) in fields.and_then(Value::as_object).into_iter().flatten() {
+            match key.strip_prefix("...") {
+                Some(part) => self.collect_field_names(names, self.parts.get(part)),
+                None => names.push(key),
+            }
+        }
+    }
+
+    /// Every field that the tool's input may have, as a hook is given it. `None` where the full list is not known.
+    pub fn tool_input_fields(&self, tool: &str) -> Option<Vec<&str>> {
+        let sample = self.tools.get(tool)?;
+        let optional = sample.get("optional")?;
+        let mut fields = Vec::new();
+        self.collect_field_names(&mut fields, sample.get("input"));
+        fields.extend(strings(Some(optional)));
+        Some(fields)
+    }
+
     /// The field of the payload that this event's matchers are compared with.
     pub fn matcher_field(&self, event: &Event) -> Option<&str> {
         match event.matcher_subject {
@@ -72,6 +107,11 @@ impl SamplePayloads {
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         self.tools.keys().map(String::as_str)
     }
+}
+
+fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {
+    let items = list.and_then(Value::as_array).into_iter().flatten();
+    items.filter_map(Value::as_str)
 }
 
 /// Lays `changes` over `value`: objects are merged, and all else is replaced.
@@ -89,6 +129,26 @@ pub fn merge(value: &mut Value, changes: &Value) {
 #[cfg(test)]
 mod tests {
     use crate::hosts::HOSTS;
+
+    #[test]
+    fn the_lists_of_fields_hold_those_of_the_samples_and_the_optional_ones() {
+        for host in HOSTS {
+            let samples = host.runtime().samples();
+            let shell = samples.tools().next().unwrap();
+            let input_fields = samples.tool_input_fields(shell).unwrap();
+            assert!(input_fields.contains(&"command") && input_fields.contains(&"description"));
+            assert_eq!(samples.tool_input_fields("mcp__demo__tool"), None);
+            for name in samples.optional.keys() {
+                assert!(name == "*" || host.event(name).is_some(), "{name}");
+            }
+            for event in host.events() {
+                let fields = samples.event_fields(event);
+                for key in samples.payload(event, shell).as_object().unwrap().keys() {
+                    assert!(fields.contains(&key.as_str()), "{}: {key}", event.name);
+                }
+            }
+        }
+    }
 
     #[test]
     fn every_event_has_a_payload_with_its_subject() {
