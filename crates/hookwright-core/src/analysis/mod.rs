@@ -26,7 +26,7 @@ pub use argument::Argument;
 pub use control_flow::{ControlFlow, FailureEffect};
 pub use interpreter::Language;
 pub use locate::is_link_as_text;
-pub use result::{Analysis, VariableRead};
+pub use result::{Analysis, Unread, VariableRead};
 pub use shell_source::ShellSource;
 pub use step::{ResolvedProgram, Script, ScriptInvocation, Step};
 pub use stray_output::StrayOutput;

@@ -1,7 +1,7 @@
 //! The result of analysing one hook's command.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hookwright_syntax::document::Span;
@@ -22,10 +22,34 @@ pub struct Analysis {
     pub unset_reads: Vec<VariableRead>,
     /// Some of it is past the limits on size and nesting.
     pub is_truncated: bool,
+    /// What of the hook's code could not be read.
+    pub unread: Vec<Unread>,
+    /// The files that its scripts import.
+    pub imported_files: Vec<PathBuf>,
     /// About how much memory it takes, without its scripts.
     pub own_size: usize,
     /// About how much memory each script takes. Other analyses may share a script.
     pub script_sizes: HashMap<PathBuf, usize>,
+}
+
+impl Analysis {
+    /// Every file of code that the hook reaches.
+    pub fn files_read(&self) -> impl Iterator<Item = &Path> {
+        let scripts = self.steps.iter().filter_map(|step| step.script.as_ref());
+        scripts
+            .filter(|script| script.bytes.is_some())
+            .map(|script| script.path.as_path())
+            .chain(self.imported_files.iter().map(PathBuf::as_path))
+    }
+}
+
+/// Code of a hook about which nothing is known.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unread {
+    /// `None` for the hook's own command, and for a program that it names.
+    pub path: Option<PathBuf>,
+    /// A whole clause, such as "it is a compiled program".
+    pub reason: String,
 }
 
 /// One expansion of a variable.

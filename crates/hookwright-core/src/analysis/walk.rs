@@ -37,6 +37,8 @@ pub fn analyse(
         steps: Vec::new(),
         unset_reads: Vec::new(),
         is_truncated: false,
+        unread: Vec::new(),
+        imported_files: Vec::new(),
         own_size: text.size(),
         script_sizes: Default::default(),
     };
