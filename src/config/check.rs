@@ -1,4 +1,4 @@
-//! The `[check]` section: the default systems and hosts, and the findings that are waived.
+//! The `[check]` section: the default systems and hosts, what users must have, and the findings that are waived.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -8,6 +8,7 @@ use hookwright_protocol::HostName;
 use serde::{Deserialize, Deserializer};
 
 use super::glob::PathGlob;
+use super::requirement::Requirement;
 use super::waiver::{Waiver, deserialize_rule_waivers};
 
 #[derive(Debug, Default, Deserialize)]
@@ -17,13 +18,16 @@ pub struct CheckSection {
     pub os: Vec<System>,
     #[serde(deserialize_with = "deserialize_names")]
     pub hosts: Vec<HostName>,
+    /// What the author tells users to install.
+    #[serde(deserialize_with = "deserialize_names")]
+    pub requires: Vec<Requirement>,
     /// What is not checked at all.
     pub exclude: Vec<PathGlob>,
     #[serde(deserialize_with = "deserialize_rule_waivers")]
     pub ignore: Vec<Waiver>,
 }
 
-fn deserialize_names<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+pub(super) fn deserialize_names<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     list: D,
 ) -> Result<Vec<T>, D::Error> {
     let names = Vec::<String>::deserialize(list)?;

@@ -10,7 +10,8 @@ use hookwright_run::runtime::Environment;
 use hookwright_syntax::encoding::Encoding;
 use serde::Deserialize;
 
-use super::check::CheckSection;
+use super::check::{CheckSection, deserialize_names};
+use super::requirement::Requirement;
 use super::source::ConfigSource;
 use super::test::TestSection;
 
@@ -32,6 +33,9 @@ pub struct Config {
 struct Sections {
     #[serde(rename = "version")]
     _version: Option<i64>,
+    /// The same as in `[check]`.
+    #[serde(deserialize_with = "deserialize_names")]
+    requires: Vec<Requirement>,
     check: CheckSection,
     test: TestSection,
 }
@@ -88,8 +92,14 @@ impl Config {
                 path.display()
             );
         }
-        let Sections { check, test, .. } = toml_edit::de::from_document(document)
+        let Sections {
+            requires,
+            mut check,
+            test,
+            ..
+        } = toml_edit::de::from_document(document)
             .map_err(|error| source.error_at(error.span().unwrap_or_default(), error.message()))?;
+        check.requires.extend(requires);
         Ok(Self {
             source,
             check,

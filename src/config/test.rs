@@ -15,7 +15,7 @@ pub struct TestSection {
     pub contract: Option<ContractLevel>,
     /// The variables that hooks may read. A final `*` stands for any ending.
     pub variables: Vec<String>,
-    /// The exit codes that hooks may use besides 0, 1 and 2.
+    /// The exit codes that hooks may use besides 0 and 2.
     pub exit_codes: Vec<i32>,
     /// More files and folders of the project to copy into each temporary project.
     pub copy: Vec<Spanned<String>>,

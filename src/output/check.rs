@@ -7,11 +7,13 @@ use hookwright_core::model::{Finding, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::findings::{LazyFindingList, affected_platforms, fix_hint};
+use super::findings::LazyFindingList;
+use super::snippet::write_finding;
 use super::{
-    BAD, FAINT, GOOD, STRONG, WARNING, change_text, diff, display_path, finding_json, pluralise,
-    render_findings, sanitise,
+    BAD, FAINT, GOOD, STRONG, WARNING, cause, change_text, diff, display_path, finding_json,
+    pluralise, sanitise,
 };
+use crate::commands::check::causes::{Cause, group_by_cause};
 use crate::commands::check::options::FixMode;
 use crate::commands::check::pipeline::CheckResult;
 
@@ -62,26 +64,27 @@ fn check_finding_json(finding: &Finding) -> Value {
 
 /// The report for people. Errors come last, next to the summary. A note gets one line.
 pub fn text(result: &CheckResult, fix_mode: FixMode) -> String {
+    let causes = result.causes();
+    let fixed = group_by_cause(&result.fixed);
     let with_severity = |severity| {
-        result
-            .findings
+        causes
             .iter()
-            .filter(move |finding| finding.severity == severity)
+            .filter(move |cause| cause.severity() == severity)
     };
-    let mut text = one_line_findings("note", with_severity(Severity::Note));
+    let mut text = one_line_each("note", with_severity(Severity::Note));
     if fix_mode == FixMode::Apply {
-        text += &one_line_findings("fixed", result.fixed.iter());
+        text += &one_line_each("fixed", fixed.iter());
     }
-    text += &render_findings(
-        with_severity(Severity::Warning).chain(with_severity(Severity::Error)),
-        |finding| footer(finding, &result.findings),
-    );
-    let fixes = pluralise(result.fixed.len(), "finding");
+    for cause in with_severity(Severity::Warning).chain(with_severity(Severity::Error)) {
+        write_finding(&mut text, cause.first(), &cause::notes(cause));
+    }
+    let fixes = pluralise(fixed.len(), "finding");
     let files = pluralise(result.changes.len(), "file");
-    let fixable = result
-        .findings
+    let fixable = causes
         .iter()
-        .filter(|finding| finding.severity > Severity::Note && finding.is_repairable())
+        .filter(|cause| {
+            cause.severity() > Severity::Note && cause.findings().any(Finding::is_repairable)
+        })
         .count();
     if fix_mode == FixMode::DryRun {
         text += &diff(&result.changes);
@@ -123,45 +126,37 @@ pub fn text(result: &CheckResult, fix_mode: FixMode) -> String {
     text
 }
 
-fn one_line_findings<'a>(label: &str, findings: impl Iterator<Item = &'a Finding>) -> String {
-    let line = |finding: &Finding| {
-        let file = display_path(&finding.location.file);
-        let line = finding.location.line();
-        format!(
-            "{FAINT}{label}[{}]{FAINT:#}: {file}:{line}: {}\n",
-            finding.rule.id,
-            sanitise(&finding.message)
-        )
-    };
-    let mut lines: Vec<_> = findings.map(line).collect();
-    lines.dedup();
-    if lines.is_empty() {
-        String::new()
-    } else {
-        lines.concat() + "\n"
+fn one_line_each<'a>(label: &str, causes: impl Iterator<Item = &'a Cause<'a>>) -> String {
+    let mut text = String::new();
+    for cause in causes {
+        let first = cause.first();
+        let extent = cause::extent(cause).unwrap_or_default();
+        let _ = writeln!(
+            text,
+            "{FAINT}{label}[{}]{FAINT:#}: {}:{}: {}",
+            first.rule.id,
+            display_path(&first.location.file),
+            first.location.line(),
+            sanitise(format!("{} {extent}", first.message).trim_end())
+        );
     }
+    if !text.is_empty() {
+        text.push('\n');
+    }
+    text
 }
 
-/// A fault that several hosts have alike is shown once, for all of them. `all` is sorted by location.
-fn footer(finding: &Finding, all: &[Finding]) -> Option<String> {
-    let key = finding.location.sort_key();
-    let first = all.partition_point(|other| other.location.sort_key() < key);
-    let at_same_location = all[first..]
-        .iter()
-        .take_while(|other| other.location.sort_key() == key);
-    let platforms: Vec<_> = at_same_location
-        .filter(|other| other.message == finding.message)
-        .filter_map(affected_platforms)
-        .collect();
-    let hint = fix_hint(finding)
-        .map(|hint| format!(" {hint}"))
-        .unwrap_or_default();
-    (!platforms.is_empty()).then(|| format!("Affects {}.{hint}", platforms.join("; ")))
-}
-
+/// Counts each cause once, however many hooks and hosts have it.
 pub fn summary(result: &CheckResult) -> String {
-    let errors = result.count(Severity::Error);
-    let warnings = result.count(Severity::Warning);
+    let causes = result.causes();
+    let count = |severity| {
+        causes
+            .iter()
+            .filter(|cause| cause.severity() == severity)
+            .count()
+    };
+    let errors = count(Severity::Error);
+    let warnings = count(Severity::Warning);
     let (style, found) = match (errors, warnings) {
         (0, 0) => (GOOD, "nothing wrong".into()),
         (0, _) => (WARNING, pluralise(warnings, "warning")),

@@ -21,7 +21,7 @@ pub fn finding_subject(finding: &Finding) -> String {
 }
 
 /// Such as "Claude Code on windows, macos". A finding that is not about a hook has none.
-pub(super) fn affected_platforms(finding: &Finding) -> Option<String> {
+fn affected_platforms(finding: &Finding) -> Option<String> {
     if finding.systems.is_empty() {
         return None;
     }

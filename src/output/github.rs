@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use hookwright_core::model::{Finding, Severity};
+use hookwright_core::model::Severity;
 
-use super::findings::full_message;
-use super::sanitise;
+use super::{cause, sanitise};
+use crate::commands::check::causes::Cause;
 
-/// One line for each finding. GitHub shows only the first few annotations of a step, so errors come first.
-pub fn annotations(findings: &[Finding]) -> String {
+/// One line for each cause. GitHub shows only the first few annotations of a step, so errors come first.
+pub fn annotations(causes: &[Cause<'_>]) -> String {
     let mut text = String::new();
     let root = repository_root();
     for (severity, command) in [
@@ -17,10 +17,8 @@ pub fn annotations(findings: &[Finding]) -> String {
         (Severity::Warning, "warning"),
         (Severity::Note, "notice"),
     ] {
-        for finding in findings
-            .iter()
-            .filter(|finding| finding.severity == severity)
-        {
+        for cause in causes.iter().filter(|cause| cause.severity() == severity) {
+            let finding = cause.first();
             let location = &finding.location;
             let [(line, column), (end_line, end_column)] = [location.span.start, location.span.end]
                 .map(|offset| location.line_and_column(offset));
@@ -34,7 +32,10 @@ pub fn annotations(findings: &[Finding]) -> String {
                 String::new()
             };
             let rule = finding.rule.id;
-            let message = full_message(finding).replace('%', "%25");
+            let mut parts = vec![finding.message.clone(), finding.advice.clone()];
+            parts.extend(cause::notes(cause));
+            parts.retain(|part| !part.is_empty());
+            let message = sanitise(&parts.join(" ")).replace('%', "%25");
             let _ = writeln!(
                 text,
                 "::{command} file={file},line={line},endLine={end_line}{columns},title={rule}::{message}"

@@ -1,5 +1,6 @@
 //! What the verbs print: one file per format or subject.
 
+mod cause;
 pub mod check;
 mod diff;
 mod explain;

@@ -25,14 +25,14 @@ pub fn render_findings<'a>(
     for finding in findings {
         let location = &finding.location;
         if seen.insert((location.file.as_os_str(), &location.span, &finding.message)) {
-            write_finding(&mut text, finding, footer(finding).as_deref());
+            write_finding(&mut text, finding, footer(finding).as_slice());
         }
     }
     text
 }
 
-/// Appends a finding and an empty line.
-fn write_finding(text: &mut String, finding: &Finding, footer: Option<&str>) {
+/// Appends a finding with its notes, and an empty line.
+pub(super) fn write_finding(text: &mut String, finding: &Finding, notes: &[String]) {
     let level = match finding.severity {
         Severity::Error if finding.is_silenced => Level::ERROR.with_name("off"),
         Severity::Error => Level::ERROR,
@@ -45,10 +45,8 @@ fn write_finding(text: &mut String, finding: &Finding, footer: Option<&str>) {
         sanitise(&finding.message)
     );
     let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
-    let remarks = [
-        (Level::HELP, finding.advice.as_str()),
-        (Level::NOTE, footer.unwrap_or_default()),
-    ];
+    let mut remarks = vec![(Level::HELP, finding.advice.as_str())];
+    remarks.extend(notes.iter().map(|note| (Level::NOTE, note.as_str())));
     text.push_str(&render(heading, level, &finding.location, &remarks));
     text.push_str("\n\n");
 }

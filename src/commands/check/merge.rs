@@ -92,11 +92,21 @@ fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
                 .into_iter()
                 .filter(is_affected)
                 .collect();
+            kept.other_hooks.extend(later.hook.take());
+            kept.other_hooks.append(&mut later.other_hooks);
             if !kept.is_repairable() {
                 kept.repairs.append(&mut later.repairs);
             }
         }
         is_same
     });
+    for finding in &mut findings {
+        let own = finding.hook.as_ref().map(|hook| hook.position());
+        let others = &mut finding.other_hooks;
+        others.retain(|hook| Some(hook.position()) != own);
+        others.sort_by(|one, other| one.position().cmp(&other.position()));
+        others.dedup_by(|one, other| one.position() == other.position());
+        others.shrink_to_fit();
+    }
     findings
 }

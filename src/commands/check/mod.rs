@@ -1,7 +1,9 @@
 //! `hookwright check`: its arguments, its output and its exit code.
 
+pub mod causes;
 mod fix_policy;
 mod inputs;
+mod lock_files;
 mod merge;
 pub mod options;
 mod package_findings;
@@ -84,7 +86,7 @@ pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
         CheckFormat::Json => output::print_json(&output::check::json(&result, fix_mode)),
         CheckFormat::Sarif => output::print_json(&output::sarif::log(&result.findings)),
         CheckFormat::Github => output::print(
-            &(output::github::annotations(&result.findings) + &output::check::summary(&result)),
+            &(output::github::annotations(&result.causes()) + &output::check::summary(&result)),
         ),
     }
     for refusal in &result.refusals {
@@ -97,8 +99,15 @@ pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
     if !result.refusals.is_empty() {
         return Ok(Exit::Error);
     }
-    let has_faults =
-        result.count(Severity::Error) > 0 || (args.strict && result.count(Severity::Warning) > 0);
+    let least_failing = if args.strict {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let has_faults = result
+        .findings
+        .iter()
+        .any(|finding| finding.severity >= least_failing);
     Ok(if has_faults {
         Exit::FaultsRemain
     } else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use hookwright_core::discover::Package;
+use hookwright_core::discover::{Package, PackageKind};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HostContext, host};
 use hookwright_core::model::{Finding, Inventory, LoadState, Severity};
@@ -19,10 +19,12 @@ use hookwright_core::target::{DescribedMachine, Target};
 use hookwright_protocol::HostName;
 
 use super::fix_policy::FixPolicy;
+use super::lock_files::locked_programs;
 use super::merge::CappedFindings;
 use super::package_findings::adapt_for_author;
 use super::settings::CheckSettings;
 use super::shared_files::SharedFiles;
+use crate::config::Requirement;
 
 /// A fix for one system or host can uncover a fault for one that has had its turn.
 const MAX_PASSES: usize = 4;
@@ -35,6 +37,7 @@ pub(super) struct PackageGroup {
     settings: Vec<Rc<CheckSettings>>,
     requested_path: PathBuf,
     fix_policy: Rc<FixPolicy>,
+    locked_programs: OnceCell<Vec<Requirement>>,
 }
 
 #[derive(Default)]
@@ -89,10 +92,11 @@ impl PackageGroup {
             settings,
             requested_path: requested_path.to_owned(),
             fix_policy,
+            locked_programs: OnceCell::new(),
         }
     }
 
-    /// Adds each finding to `found` or to `waived`.
+    /// Adds each finding to `found` or to `waived`, unless users are known to have what it asks for.
     pub fn collect_findings(
         &self,
         files: &Files,
@@ -132,7 +136,7 @@ impl PackageGroup {
                     summary.has_findings = true;
                     if self.waives(&finding) {
                         waived.push(finding)
-                    } else {
+                    } else if !self.is_requirement_met(&finding, package, files) {
                         found.push(finding)
                     }
                 }
@@ -201,7 +205,8 @@ impl PackageGroup {
         let wants = |finding: &Finding| {
             let is_wanted = finding.severity > Severity::Note
                 && rule.is_none_or(|rule| rule == finding.rule.id)
-                && !self.waives(finding);
+                && !self.waives(finding)
+                && !self.is_requirement_met(finding, package, files);
             // Nothing is staged before the first finding is wanted, and most turns want none.
             if is_wanted {
                 before.get_or_init(|| (files.checkpoint(), self.count_hooks(machine, files)));
@@ -275,6 +280,30 @@ impl PackageGroup {
             is_waived |= settings.waive(finding);
         }
         is_waived
+    }
+
+    /// A lock file counts only in a project: those who install a plugin never use its lock file.
+    fn is_requirement_met(&self, finding: &Finding, package: &Package, files: &Files) -> bool {
+        let Some(Ok(needed)) = finding
+            .requirement
+            .as_deref()
+            .map(str::parse::<Requirement>)
+        else {
+            return false;
+        };
+        let mut locked = &[][..];
+        if package.kind == PackageKind::Project && !package.is_user_settings {
+            locked = self
+                .locked_programs
+                .get_or_init(|| locked_programs(&package.root, files));
+        }
+        let stated = self
+            .settings
+            .iter()
+            .flat_map(|settings| &settings.section().requires);
+        stated
+            .chain(locked)
+            .any(|requirement| requirement.meets(&needed))
     }
 
     fn package_machine_pairs(&self) -> impl Iterator<Item = (&Package, &DescribedMachine)> {

@@ -11,6 +11,7 @@ use hookwright_core::target::System;
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::Location;
 
+use super::causes::{Cause, group_by_cause, group_by_place};
 use super::fix_policy::needs_unsafe_fixes;
 use super::inputs::{CheckInputs, collect_inputs};
 use super::merge::{CappedFindings, is_same_finding};
@@ -32,19 +33,16 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.findings
-            .iter()
-            .filter(|finding| finding.severity == severity)
-            .count()
+    pub fn causes(&self) -> Vec<Cause<'_>> {
+        group_by_cause(&self.findings)
     }
 
-    /// How many findings are left for want of `--unsafe-fixes`.
+    /// How many causes are left for want of `--unsafe-fixes`.
     pub fn unsafe_fix_count(&self) -> usize {
-        self.findings
-            .iter()
-            .filter(|finding| finding.severity > Severity::Note && needs_unsafe_fixes(finding))
-            .count()
+        let waits = |cause: &&Cause<'_>| {
+            cause.severity() > Severity::Note && cause.findings().any(needs_unsafe_fixes)
+        };
+        self.causes().iter().filter(waits).count()
     }
 
     /// Withdraws the offer of fixes that have been tried and taken back.
@@ -173,7 +171,7 @@ fn run_rules(inputs: &CheckInputs, files: &Files) -> anyhow::Result<CheckResult>
     result.systems.dedup();
     Ok(CheckResult {
         findings,
-        waived: waived.len() + more_waived,
+        waived: group_by_place(&waived).len() + more_waived,
         ..result
     })
 }

@@ -5,6 +5,7 @@ mod fix;
 mod formats;
 mod layout;
 mod memory;
+mod noise;
 mod other_agents;
 mod pages;
 mod reported;

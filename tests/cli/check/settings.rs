@@ -61,6 +61,10 @@ fn a_mistake_in_it_names_the_line() {
         ),
         ("[[check.ignore]]\nrule = 'crlf'", "missing field `reason`"),
         ("[check]\n\nos = ['bsd']", "line 3"),
+        (
+            "[check]\nrequires = ['bun==1']",
+            "line 2: `bun==1` is not a requirement",
+        ),
         ("version = 2", "update it"),
     ] {
         let sandbox = Sandbox::new();

@@ -20,6 +20,8 @@ pub struct Finding {
     pub hook_source: HookSource,
     pub file: Option<Rc<HookFile>>,
     pub hook: Option<Rc<Hook>>,
+    /// The other hooks that have the same finding, where `check` has made one of several.
+    pub other_hooks: Vec<Rc<Hook>>,
     /// The index, in the hook's analysis, of the step that it is about.
     pub step: Option<usize>,
     pub event: Option<String>,
@@ -61,6 +63,7 @@ impl Finding {
             hook_source: hook_source.clone(),
             file: None,
             hook: None,
+            other_hooks: Vec::new(),
             step: None,
             event: None,
             location,

@@ -136,6 +136,7 @@ fn dead_interpreter_finding(analysed: AnalysedStep, program: &ResolvedProgram) -
             .unwrap_or_else(|| LauncherNeeds::needs(name));
         let finding = analysed
             .advise_install(finding, &bare)
+            .with_requirement(name)
             .with_repair(analysed.silencing_repair(needs));
         return finding.cap_severity_if(
             Severity::Warning,

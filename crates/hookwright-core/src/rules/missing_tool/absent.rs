@@ -31,6 +31,7 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
                 && is_missing(analysed, program)
             {
                 let finding = missing_tool_finding(analysed, program)
+                    .with_requirement(&program.name)
                     .cap_severity_if(Severity::Warning, context.target.is_approximate());
                 found.push((&program.name, finding));
             }
