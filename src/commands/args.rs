@@ -49,3 +49,9 @@ pub fn clap_error_summary(error: &clap::Error) -> String {
         None => "it names no guard".to_owned(),
     }
 }
+
+/// The systems whose paths a payload can be given on any other.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum PayloadOs {
+    Windows,
+}

@@ -10,7 +10,7 @@ use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 use serde_json::Value;
 
-use super::args::OutputFormat;
+use super::args::{OutputFormat, PayloadOs};
 use super::exit::Exit;
 use crate::harness::EventOutcome;
 use crate::harness::fire::{self, FireOptions};
@@ -35,6 +35,9 @@ pub struct FireArgs {
     /// claude, codex or gemini [default: the first that has hooks for the event]
     #[arg(long)]
     host: Option<HostName>,
+    /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]
+    #[arg(long, value_enum)]
+    os: Option<PayloadOs>,
     /// End a hook after this long, unless its host's limit is shorter [default: its own timeout, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
     timeout: Option<Duration>,
@@ -72,12 +75,13 @@ pub fn run(args: FireArgs) -> anyhow::Result<Exit> {
         input: args.input.as_ref(),
         payload: args.payload.as_ref(),
         timeout: args.timeout,
+        has_windows_paths: args.os == Some(PayloadOs::Windows),
     };
     let prepared = fire::prepare(&options, &SearchRoots::detect()?)?;
     if args.path.is_none() && !args.yes && !prepared.outcome.hooks.is_empty() {
         confirm_run(&prepared.outcome)?;
     }
-    let result = prepared.fire();
+    let result = prepared.fire()?;
     match args.format {
         OutputFormat::Text => output::print(&render::text(&result)),
         OutputFormat::Json => output::print_json(&render::json(&result)),

@@ -20,6 +20,9 @@ pub struct ParityArgs {
     /// The folder of cases. A .json file in it is a case too, and is sent as stdin
     #[arg(long, value_name = "DIR")]
     cases: PathBuf,
+    /// Compare JSON by value, whatever its spacing, escapes and order of keys
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     case_args: CaseArgs,
 }
@@ -28,6 +31,7 @@ pub fn run(args: ParityArgs) -> anyhow::Result<Exit> {
     let options = ParityOptions {
         commands: [&args.old, &args.new],
         cases: &args.cases,
+        compares_json_values: args.json,
         case_options: args.case_args.options(),
     };
     let report = parity::run(&options, &SearchRoots::detect()?)?;

@@ -9,7 +9,7 @@ use hookwright_core::hosts::SearchRoots;
 use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 
-use super::args::OutputFormat;
+use super::args::{OutputFormat, PayloadOs};
 use super::exit::Exit;
 use crate::config::ContractLevel;
 use crate::harness::case::CaseOptions;
@@ -47,6 +47,9 @@ pub struct CaseArgs {
     /// claude, codex or gemini: the host of the cases that name none
     #[arg(long)]
     host: Option<HostName>,
+    /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]
+    #[arg(long, value_enum)]
+    os: Option<PayloadOs>,
     /// Cut a command off after this long [default: the hook's own timeout, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
     timeout: Option<Duration>,
@@ -64,6 +67,7 @@ impl CaseArgs {
             filters: &self.filter,
             host: self.host,
             timeout: self.timeout,
+            has_windows_paths: self.os == Some(PayloadOs::Windows),
             jobs: self.jobs,
         }
     }

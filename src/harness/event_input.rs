@@ -9,7 +9,7 @@ use hookwright_core::hosts::{Event, Host, MatcherSubject};
 use hookwright_protocol::keys;
 use serde_json::Value;
 
-use super::names;
+use super::{input_check, names, windows_paths};
 
 #[derive(Clone)]
 pub enum Stdin {
@@ -64,6 +64,10 @@ pub struct EventInput {
     pub event: &'static Event,
     /// With placeholders for the folders.
     pub payload: Value,
+    /// Whether the hooks get the payload's paths as on Windows, whichever system this is.
+    pub has_windows_paths: bool,
+    /// How the author's input differs from what the host really sends.
+    pub warnings: Vec<String>,
     pub stdin: Stdin,
     pub environment: Vec<(String, String)>,
     pub args: Vec<String>,
@@ -81,6 +85,8 @@ impl EventInput {
         Self {
             event,
             payload: host.runtime().samples().payload(event, tool),
+            has_windows_paths: false,
+            warnings: Vec::new(),
             stdin: Stdin::Payload,
             environment: Vec::new(),
             args: Vec::new(),
@@ -91,7 +97,17 @@ impl EventInput {
         }
     }
 
+    /// The payload as the hooks get it.
     pub fn filled_payload(&self, dirs: &SessionDirs) -> Value {
+        let mut payload = self.local_payload(dirs);
+        if self.has_windows_paths {
+            windows_paths::convert_payload(&mut payload);
+        }
+        payload
+    }
+
+    /// The payload with this system's paths, with which a hook's conditions can be compared.
+    pub fn local_payload(&self, dirs: &SessionDirs) -> Value {
         let mut payload = self.payload.clone();
         dirs.expand_placeholders_in_json(&mut payload);
         payload
@@ -133,6 +149,15 @@ impl EventInput {
             input.into_iter().chain(fields).all(Value::is_object),
             "a payload or an input must be an object"
         );
+        if let Some(fields) = input_fields {
+            sample.warnings = input_check::check_payload(host, event, fields, &sample.payload);
+        }
+        if let Some(given) = tool_input.or_else(|| input_fields?.get(keys::payload::TOOL_INPUT)) {
+            let real = &sample.payload[keys::payload::TOOL_INPUT];
+            sample
+                .warnings
+                .extend(input_check::check_tool_input(host, &tool, given, real));
+        }
         if let Some(tool_input) = tool_input {
             merge(&mut sample.payload[keys::payload::TOOL_INPUT], tool_input);
         }

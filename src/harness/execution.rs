@@ -7,6 +7,8 @@ use hookwright_core::hosts::Event;
 use hookwright_core::hosts::runtime::{Answer, HookExit, HostRuntime, RunLimits};
 use hookwright_run::process::{ProcessExit, ProcessOutput};
 
+use super::errexit::ErrexitStop;
+
 /// How many bytes a hook may print before it is cut off.
 pub const OUTPUT_CAP: usize = 8 << 20;
 /// How much of each stream is kept when a hook prints more than [`OUTPUT_CAP`].
@@ -49,6 +51,8 @@ pub struct HookExecution {
     pub time_limit: Duration,
     pub process: Result<ProcessOutput, StartError>,
     pub answer: Answer,
+    /// Where `set -e` ended one of its scripts, if bash said so.
+    pub errexit_stop: Option<ErrexitStop>,
 }
 
 impl HookExecution {
@@ -65,6 +69,7 @@ impl HookExecution {
             time_limit,
             process,
             answer: Answer::default(),
+            errexit_stop: None,
         };
         execution.answer = execution.interpret(runtime, event);
         if execution.exceeded_output_cap()
@@ -96,6 +101,15 @@ impl HookExecution {
             },
         };
         runtime.interpret(event, &self.limits, &exit)
+    }
+
+    /// Takes `stop` for the reason of its end, unless it refused in words: a script under `set -e` may well end
+    /// with the command that does so.
+    pub(super) fn with_errexit_stop(mut self, stop: Option<ErrexitStop>) -> Self {
+        if self.answer.reason.is_none() || self.crash_description().is_some() {
+            self.errexit_stop = stop;
+        }
+        self
     }
 
     fn process_satisfies(&self, test: impl Fn(&ProcessOutput) -> bool) -> bool {

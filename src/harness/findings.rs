@@ -1,16 +1,22 @@
-//! The findings that only a run of a hook can show: output that its host cannot use, and hangs.
+//! The findings that only a run of a hook can show: output that its host cannot use, hangs and slowness.
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Hook, Rule, Severity};
-use hookwright_core::rules::{BAD_OUTPUT, HANGS};
+use hookwright_core::rules::{BAD_OUTPUT, HANGS, SLOW_START};
+use hookwright_protocol::EventKind;
+use hookwright_run::runtime::Environment;
 
 use super::execution::{HookExecution, OUTPUT_CAP};
 
 /// A wait for a hook's streams that is too long to be the load of the machine.
 const NOTICEABLE_LINGER: Duration = Duration::from_secs(1);
+/// A run of this length is slow, as it is for `report`.
+const SLOW_RUN: Duration = Duration::from_secs(1);
+/// Gives another length, in seconds.
+const SLOW_VARIABLE: &str = "HOOKWRIGHT_SLOW_SECONDS";
 
 pub(super) fn findings_for_run(
     host: &dyn Host,
@@ -20,12 +26,7 @@ pub(super) fn findings_for_run(
     let host_name = host.display_name();
     let limit = run.time_limit;
     let finding = |rule: &'static Rule, message: String, advice: &str| {
-        let span = &hook
-            .command
-            .as_ref()
-            .map_or(&hook.entry, |command| &command.node)
-            .span;
-        Finding::for_hook(rule, hook, hook.location(span), message).with_advice(advice)
+        command_finding(rule, hook, message).with_advice(advice)
     };
     let mut findings = Vec::new();
     if run.exceeded_output_cap() {
@@ -89,4 +90,45 @@ pub(super) fn findings_for_run(
         findings.push(finding(HANGS, message, "").cap_severity_if(Severity::Note, true));
     }
     findings
+}
+
+/// For a hook that ended in time, and kept its host waiting.
+pub(super) fn slow_finding(
+    hook: &Rc<Hook>,
+    run: &HookExecution,
+    environment: &Environment,
+) -> Option<Finding> {
+    let threshold = environment
+        .var_str(SLOW_VARIABLE)
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok())
+        .unwrap_or(SLOW_RUN);
+    if run.elapsed() < threshold || run.exit_code().is_none() || run.limits.is_async {
+        return None;
+    }
+    let (occasion, severity) = match hook.event_kind() {
+        EventKind::BeforeTool | EventKind::AfterTool => {
+            ("each tool call that it matches", Severity::Warning)
+        }
+        EventKind::Prompt => ("each prompt", Severity::Warning),
+        _ => ("this event", Severity::Note),
+    };
+    let message = format!(
+        "This hook is slow: it took {:.1} s, and {} waits for it on {occasion}.",
+        run.elapsed().as_secs_f64(),
+        hook.host.spec().display_name
+    );
+    let advice = "Start it without a package runner, narrow its matcher, or move its work to the background.";
+    Some(
+        command_finding(SLOW_START, hook, message)
+            .with_advice(advice)
+            .cap_severity(severity),
+    )
+}
+
+fn command_finding(rule: &'static Rule, hook: &Rc<Hook>, message: String) -> Finding {
+    let node = hook
+        .command
+        .as_ref()
+        .map_or(&hook.entry, |command| &command.node);
+    Finding::for_hook(rule, hook, hook.location(&node.span), message)
 }

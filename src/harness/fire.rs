@@ -1,13 +1,15 @@
 //! `fire`: one event, in the user's own project and with the user's own variables.
 
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::SearchRoots;
 use hookwright_core::hosts::runtime::SessionDirs;
-use hookwright_core::model::{ConfigFault, LoadState};
+use hookwright_core::model::{ConfigFault, Finding, LoadState};
+use hookwright_core::target::ThisMachine;
 use hookwright_protocol::HostName;
 use serde_json::Value;
 
@@ -25,6 +27,7 @@ pub struct FireOptions<'a> {
     pub input: Option<&'a Value>,
     pub payload: Option<&'a Value>,
     pub timeout: Option<Duration>,
+    pub has_windows_paths: bool,
 }
 
 /// An event whose hooks are chosen, and have not run.
@@ -32,11 +35,14 @@ pub struct PreparedEvent {
     pub outcome: EventOutcome,
     /// The faults that keep this event's hooks from loading, and those of files that cannot be read.
     config_faults: Vec<ConfigFault>,
+    suite: Suite,
+    files: Files,
     workspace: TempWorkspace,
 }
 
 pub struct FireResult {
     pub outcome: EventOutcome,
+    pub findings: Vec<Finding>,
     pub config_faults: Vec<ConfigFault>,
     /// How many daemons the hooks left, and hookwright ended.
     pub orphans: usize,
@@ -56,11 +62,13 @@ pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<Prepare
         EventInput::with_overrides(host, event, options.tool, options.input, options.payload)?;
     let input = EventInput {
         timeout: options.timeout,
+        has_windows_paths: options.has_windows_paths,
         ..input
     };
 
     let workspace = TempWorkspace::open(&roots.environment, None)?;
-    let temporary = workspace.new_session_dirs(&suite.root, &input, &[]);
+    let copies = workspace.plugin_copies(&suite, host.name());
+    let temporary = workspace.new_session_dirs(&suite.root, copies, &input, &[]);
     workspace::create_session(&temporary, &input.fixtures)?;
     let mut dirs = SessionDirs {
         project: match suite.kind {
@@ -85,8 +93,7 @@ pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<Prepare
     let candidates = suite
         .hooks(host.name())
         .filter(|hook| hook.event == event.name);
-    let (hooks, skipped) =
-        suite.select_hooks(host, candidates, &input.filled_payload(&dirs), &dirs);
+    let (hooks, skipped) = suite.select_hooks(host, candidates, &input.local_payload(&dirs), &dirs);
     let keeps_hooks_from_loading = |fault: &&ConfigFault| {
         let is_unreadable = fault
             .file
@@ -102,27 +109,44 @@ pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<Prepare
         .inventories_for(host.name())
         .flat_map(|inventory| &inventory.faults);
     let faults = faults.filter(keeps_hooks_from_loading).cloned().collect();
+    let mut outcome = EventOutcome::new(host, input, dirs);
+    outcome.hooks = hooks;
+    outcome.skipped = skipped;
     Ok(PreparedEvent {
-        outcome: EventOutcome {
-            host,
-            input,
-            dirs,
-            hooks,
-            skipped,
-            runs: Vec::new(),
-        },
+        outcome,
         config_faults: faults,
+        suite,
+        files,
         workspace,
     })
 }
 
 impl PreparedEvent {
-    pub fn fire(mut self) -> FireResult {
-        self.outcome.runs = self.outcome.plan().run();
-        FireResult {
-            outcome: self.outcome,
-            config_faults: self.config_faults,
-            orphans: self.workspace.close(),
-        }
+    pub fn fire(self) -> Result<FireResult> {
+        let Self {
+            mut outcome,
+            config_faults,
+            suite,
+            files,
+            workspace,
+        } = self;
+        let untrusted = vec![suite.root.clone(), outcome.dirs.project.clone()];
+        let target = ThisMachine::new(
+            outcome.dirs.environment.clone(),
+            &[],
+            untrusted,
+            &files,
+            None,
+        );
+        let plan = outcome.plan(|hook| suite.analyse(hook, &target, &files).map(Rc::new))?;
+        outcome.runs = plan.run();
+        let mut findings = outcome.findings();
+        findings.extend(outcome.slow_findings());
+        Ok(FireResult {
+            outcome,
+            findings,
+            config_faults,
+            orphans: workspace.close(),
+        })
     }
 }

@@ -5,19 +5,24 @@
 pub mod case;
 mod clause;
 pub mod contract;
+mod errexit;
 mod event_input;
 mod execution;
+mod failure;
 mod findings;
 pub mod fire;
+mod input_check;
 mod names;
 mod outcome;
 pub mod parity;
 mod plan;
+mod plugin_copy;
 mod runner;
 mod settings;
 mod suite;
 pub mod test;
 mod tree;
+mod windows_paths;
 mod workspace;
 
 pub use execution::HookExecution;

@@ -2,15 +2,19 @@
 
 use std::rc::Rc;
 
-use hookwright_core::hosts::runtime::{Answer, EventKind, SessionDirs, Verdict};
+use anyhow::Result;
+use hookwright_core::analysis::Analysis;
+use hookwright_core::hosts::runtime::{Answer, EventKind, PluginCopy, SessionDirs, Verdict};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::{Finding, Hook};
 use serde_json::Value;
 
 use super::event_input::EventInput;
 use super::execution::HookExecution;
-use super::findings::findings_for_run;
+use super::failure::explain_failure;
+use super::findings::{findings_for_run, slow_finding};
 use super::plan::EventPlan;
+use super::plugin_copy;
 
 pub struct SkippedHook {
     pub hook: Rc<Hook>,
@@ -24,19 +28,55 @@ pub struct EventOutcome {
     pub dirs: SessionDirs,
     pub hooks: Vec<Rc<Hook>>,
     pub skipped: Vec<SkippedHook>,
+    /// One for each of `hooks`, once there is a plan.
+    analyses: Vec<Option<Rc<Analysis>>>,
     /// One for each of `hooks`, once the plan has run.
     pub(super) runs: Vec<HookExecution>,
 }
 
 impl EventOutcome {
-    pub(super) fn plan(&self) -> EventPlan {
-        EventPlan::new(
+    /// No hook is chosen yet.
+    pub(super) fn new(host: &'static dyn Host, input: EventInput, dirs: SessionDirs) -> Self {
+        Self {
+            host,
+            input,
+            dirs,
+            hooks: Vec::new(),
+            skipped: Vec::new(),
+            analyses: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    /// Gets the chosen hooks ready to run, and makes the copies of their plugins.
+    pub(super) fn plan(
+        &mut self,
+        analyse: impl Fn(&Rc<Hook>) -> Option<Rc<Analysis>>,
+    ) -> Result<EventPlan> {
+        for copy in self.plugin_copies() {
+            plugin_copy::create(copy)?;
+        }
+        self.analyses = self.hooks.iter().map(analyse).collect();
+        Ok(EventPlan::new(
             self.host,
             &self.hooks,
+            &self.analyses,
             &self.input,
             self.payload(),
             &self.dirs,
-        )
+        ))
+    }
+
+    /// The copies that the chosen hooks run from.
+    pub fn plugin_copies(&self) -> impl Iterator<Item = &PluginCopy> {
+        self.dirs.plugin_copies.iter().filter(|copy| {
+            let mut plugins = self.hooks.iter().filter_map(|hook| hook.plugin());
+            plugins.any(|plugin| plugin.root == copy.source)
+        })
+    }
+
+    pub fn input_warnings(&self) -> &[String] {
+        &self.input.warnings
     }
 
     pub fn event(&self) -> &'static Event {
@@ -112,9 +152,23 @@ impl EventOutcome {
             .find_map(|answer| answer.updated_input.as_ref())
     }
 
+    /// What is wrong with the hooks' answers and their ends.
     pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (hook, run) in self.runs() {
+            findings.extend(findings_for_run(self.host, hook, run));
+            findings.extend(self.explain_failure(hook, run));
+        }
+        findings
+    }
+
+    pub fn slow_findings(&self) -> impl Iterator<Item = Finding> {
         self.runs()
-            .flat_map(|(hook, run)| findings_for_run(self.host, hook, run))
-            .collect()
+            .filter_map(|(hook, run)| slow_finding(hook, run, &self.dirs.environment))
+    }
+
+    pub(super) fn explain_failure(&self, hook: &Rc<Hook>, run: &HookExecution) -> Option<Finding> {
+        let index = self.hooks.iter().position(|own| Rc::ptr_eq(own, hook))?;
+        explain_failure(hook, self.analyses.get(index)?.as_deref()?, run)
     }
 }

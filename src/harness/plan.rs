@@ -6,13 +6,17 @@ use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
+use hookwright_core::analysis::Analysis;
 use hookwright_core::hosts::runtime::{HostRuntime, RunLimits, SessionDirs};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::Hook;
 use hookwright_protocol::keys;
-use hookwright_run::process::{BoundedCommand, Cleanup, ProcessInput, ProcessOutput, ProcessSpec};
+use hookwright_run::process::{
+    BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
+};
 use serde_json::Value;
 
+use super::errexit::ErrexitPlan;
 use super::event_input::{EventInput, Stdin};
 use super::execution::{HookExecution, OUTPUT_CAP, StartError};
 
@@ -27,6 +31,7 @@ pub struct EventPlan {
     payload: Value,
     stdin: Stdin,
     working_dir: PathBuf,
+    session_dir: PathBuf,
     processes: Vec<PlannedProcess>,
 }
 
@@ -36,13 +41,15 @@ struct PlannedProcess {
     time_limit: Duration,
     linger: Duration,
     grace: Option<Duration>,
+    errexit: Option<ErrexitPlan>,
 }
 
 impl EventPlan {
-    /// `payload` has its placeholders filled.
+    /// `payload` has its placeholders filled. `analyses` has an item for each of `hooks`.
     pub fn new(
         host: &dyn Host,
         hooks: &[Rc<Hook>],
+        analyses: &[Option<Rc<Analysis>>],
         input: &EventInput,
         payload: Value,
         dirs: &SessionDirs,
@@ -53,7 +60,7 @@ impl EventPlan {
             .iter()
             .map(|arg| dirs.expand_placeholders(arg))
             .collect();
-        let process = |hook: &Rc<Hook>| {
+        let process = |(hook, analysis): (&Rc<Hook>, &Option<Rc<Analysis>>)| {
             let limits = runtime.run_limits(hook);
             let default_limit = if hook.entry.get(keys::entry::TIMEOUT).is_some() {
                 MAX_DECLARED_TIMEOUT
@@ -76,6 +83,7 @@ impl EventPlan {
                 time_limit,
                 linger,
                 grace: input.grace_period,
+                errexit: analysis.as_deref().and_then(ErrexitPlan::new),
             }
         };
         Self {
@@ -84,7 +92,8 @@ impl EventPlan {
             payload,
             stdin: input.stdin.fill_placeholders(dirs),
             working_dir: dirs.project.clone(),
-            processes: hooks.iter().map(process).collect(),
+            session_dir: dirs.session.clone(),
+            processes: hooks.iter().zip(analyses).map(process).collect(),
         }
     }
 
@@ -130,7 +139,16 @@ impl EventPlan {
     }
 
     fn run_one(&self, planned: &PlannedProcess, payload: &Value) -> HookExecution {
-        let process = self.run_process(planned, payload);
+        let mut spec = planned.spec.clone();
+        let mut watch = None;
+        if let (Ok(spec), Some(errexit)) = (&mut spec, &planned.errexit) {
+            watch = errexit.watch(&self.session_dir, &mut spec.environment);
+        }
+        let process = spec.and_then(|spec| self.run_process(&spec, planned, payload));
+        let errexit_stop = match (watch, process.as_ref().map(|process| process.exit)) {
+            (Some(watch), Ok(ProcessExit::Exited(code))) => watch.finish(code),
+            _ => None,
+        };
         HookExecution::new(
             process,
             planned.limits,
@@ -138,14 +156,15 @@ impl EventPlan {
             self.runtime,
             self.event,
         )
+        .with_errexit_stop(errexit_stop)
     }
 
     fn run_process(
         &self,
+        spec: &ProcessSpec,
         planned: &PlannedProcess,
         payload: &Value,
     ) -> Result<ProcessOutput, StartError> {
-        let spec = planned.spec.as_ref().map_err(StartError::clone)?;
         let mut command = spec.to_command();
         command.current_dir(&self.working_dir);
         BoundedCommand::new(command)

@@ -1,20 +1,22 @@
 //! Runs events for one plugin or project under test, each in a temporary session of its own.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwright_core::analysis::{Analysis, analyse};
+use foldhash::HashMap;
+use hookwright_core::analysis::Analysis;
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::Host;
 use hookwright_core::hosts::runtime::SessionDirs;
-use hookwright_core::model::{Hook, Inventory};
+use hookwright_core::model::Hook;
 use hookwright_core::target::ThisMachine;
 use hookwright_run::runtime::Environment;
 
+use super::case::CaseOptions;
 use super::event_input::EventInput;
 use super::outcome::EventOutcome;
 use super::settings::TestSettings;
@@ -37,7 +39,9 @@ pub struct SuiteRunner<'a> {
     pub files: &'a Files,
     /// For inputs that have none of their own.
     pub default_timeout: Option<Duration>,
+    has_windows_paths: bool,
     target: ThisMachine,
+    analyses: RefCell<HashMap<*const Hook, Option<Rc<Analysis>>>>,
     project_copies: OnceCell<Vec<(PathBuf, PathBuf)>>,
 }
 
@@ -46,7 +50,7 @@ impl<'a> SuiteRunner<'a> {
         suite: Suite,
         workspace: &'a TempWorkspace,
         files: &'a Files,
-        timeout: Option<Duration>,
+        options: &CaseOptions<'_>,
     ) -> Result<Self> {
         // With nothing else set, the analysis shows every variable that a script reads.
         let mut bare = Environment::new(workspace.environment().os(), &[]);
@@ -60,7 +64,9 @@ impl<'a> SuiteRunner<'a> {
             settings,
             workspace,
             files,
-            default_timeout: timeout,
+            default_timeout: options.timeout,
+            has_windows_paths: options.has_windows_paths,
+            analyses: RefCell::default(),
             target,
             project_copies: OnceCell::new(),
         })
@@ -69,6 +75,7 @@ impl<'a> SuiteRunner<'a> {
     /// Names a session's folders for the input. Nothing has run, and no hook is chosen yet.
     pub fn prepare(&self, host: &'static dyn Host, mut input: EventInput) -> EventOutcome {
         input.timeout = input.timeout.or(self.default_timeout);
+        input.has_windows_paths |= self.has_windows_paths;
         let own = std::mem::take(&mut input.fixtures.copies)
             .into_iter()
             .filter(|copy| !self.project_copies().contains(copy));
@@ -87,17 +94,11 @@ impl<'a> SuiteRunner<'a> {
             .inventories_for(host.name())
             .flat_map(|inventory| inventory.environment.clone())
             .collect();
+        let copies = self.workspace.plugin_copies(&self.suite, host.name());
         let dirs = self
             .workspace
-            .new_session_dirs(&self.suite.root, &input, &settings);
-        EventOutcome {
-            host,
-            input,
-            dirs,
-            hooks: Vec::new(),
-            skipped: Vec::new(),
-            runs: Vec::new(),
-        }
+            .new_session_dirs(&self.suite.root, copies, &input, &settings);
+        EventOutcome::new(host, input, dirs)
     }
 
     /// Runs each event in its own session. Returns what `inspect` finds in each session before it is removed.
@@ -106,9 +107,14 @@ impl<'a> SuiteRunner<'a> {
         outcomes: &mut [EventOutcome],
         inspect: impl Fn(usize, &SessionDirs) -> T + Sync,
     ) -> Result<Vec<T>> {
+        let plans = outcomes
+            .iter_mut()
+            .map(|outcome| outcome.plan(|hook| self.shared_analysis(hook)))
+            .collect::<Result<Vec<_>>>()?;
         let work: Vec<_> = outcomes
             .iter()
-            .map(|outcome| (outcome.plan(), &outcome.dirs, &outcome.input.fixtures))
+            .zip(plans)
+            .map(|(outcome, plan)| (plan, &outcome.dirs, &outcome.input.fixtures))
             .enumerate()
             .collect();
         let results = self
@@ -127,17 +133,16 @@ impl<'a> SuiteRunner<'a> {
 
     /// Analyses the hook's command and scripts without running them.
     pub fn analyse(&self, hook: &Rc<Hook>) -> Option<Analysis> {
-        let holds =
-            |inventory: &&Inventory| inventory.hooks.iter().any(|own| Rc::ptr_eq(own, hook));
-        let inventory = self.suite.inventories_for(hook.host).find(holds)?;
-        let command = hook.command.as_ref()?;
-        let invocation = hookwright_core::hosts::host(hook.host).invocation(
-            hook,
-            command,
-            inventory,
-            &self.target,
-        );
-        Some(analyse(command, invocation, &self.target, self.files))
+        self.suite.analyse(hook, &self.target, self.files)
+    }
+
+    /// One analysis for all the runs of a hook.
+    fn shared_analysis(&self, hook: &Rc<Hook>) -> Option<Rc<Analysis>> {
+        let mut analyses = self.analyses.borrow_mut();
+        let entry = analyses.entry(Rc::as_ptr(hook));
+        entry
+            .or_insert_with(|| self.analyse(hook).map(Rc::new))
+            .clone()
     }
 
     /// The paths that a project's hook needs: the folder of each script, or the script alone where that folder is

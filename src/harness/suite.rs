@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
-use hookwright_core::discover::{self, PackageKind};
+use hookwright_core::analysis::{Analysis, analyse};
+use hookwright_core::discover::{self, Package, PackageKind};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_core::hosts::{Event, HOSTS, Host, SearchRoots};
 use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
+use hookwright_core::target::ThisMachine;
 use hookwright_protocol::{HostName, keys};
 use serde_json::Value;
 
@@ -22,6 +24,31 @@ pub struct Suite {
     pub root: PathBuf,
     pub inventories: Vec<Rc<Inventory>>,
     pub kind: SuiteKind,
+    pub installations: Vec<Installation>,
+}
+
+/// Where one host would install one of a suite's plugins.
+#[derive(Clone)]
+pub struct Installation {
+    pub host: HostName,
+    pub source: PathBuf,
+    /// From the user's home.
+    pub folder: PathBuf,
+}
+
+impl Installation {
+    /// `None` for what is no plugin, and for one that already lies where its host runs it.
+    fn of(package: &Package, roots: &SearchRoots, files: &Files) -> Option<Self> {
+        let config_dir = hookwright_core::hosts::host(package.host).config_dir(roots);
+        if package.kind != PackageKind::Plugin || files.resolves_into(&package.root, &config_dir) {
+            return None;
+        }
+        Some(Self {
+            host: package.host,
+            source: package.root.clone(),
+            folder: package.installed_folder(files)?,
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +69,7 @@ impl Suite {
             root: roots.project.clone(),
             inventories,
             kind: SuiteKind::Machine,
+            installations: Vec::new(),
         }
     }
 
@@ -65,13 +93,17 @@ impl Suite {
                 root: package.root.clone(),
                 inventories: Vec::new(),
                 kind,
+                installations: Vec::new(),
             };
-            let suite = suites.entry(package.root).or_insert(new.clone());
+            let suite = suites.entry(package.root.clone()).or_insert(new.clone());
             if suite.kind == SuiteKind::Project && kind == SuiteKind::Plugin {
                 *suite = new;
             }
             if suite.kind == kind {
                 suite.inventories.push(inventory.into());
+                suite
+                    .installations
+                    .extend(Installation::of(&package, roots, files));
             }
         }
         ensure!(
@@ -94,6 +126,10 @@ impl Suite {
                 .flat_map(|suite| suite.inventories.clone())
                 .collect(),
             kind: SuiteKind::Plugin,
+            installations: suites
+                .iter()
+                .flat_map(|suite| suite.installations.clone())
+                .collect(),
         })
     }
 
@@ -114,6 +150,22 @@ impl Suite {
     pub fn hooks(&self, host: HostName) -> impl Iterator<Item = &Rc<Hook>> {
         self.inventories_for(host)
             .flat_map(|inventory| &inventory.hooks)
+    }
+
+    /// Analyses the hook's command and scripts without running them.
+    pub fn analyse(
+        &self,
+        hook: &Rc<Hook>,
+        target: &ThisMachine,
+        files: &Files,
+    ) -> Option<Analysis> {
+        let holds =
+            |inventory: &&Inventory| inventory.hooks.iter().any(|own| Rc::ptr_eq(own, hook));
+        let inventory = self.inventories_for(hook.host).find(holds)?;
+        let command = hook.command.as_ref()?;
+        let invocation =
+            hookwright_core::hosts::host(hook.host).invocation(hook, command, inventory, target);
+        Some(analyse(command, invocation, target, files))
     }
 
     /// The event of this name, on the host that is asked for, or else the first that has hooks for it.

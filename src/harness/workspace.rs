@@ -1,20 +1,21 @@
 //! The temporary folder of one run of hookwright, and the fresh projects and homes inside it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::num::NonZero;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hookwright_core::hosts::runtime::SessionDirs;
-use hookwright_protocol::Os;
+use hookwright_core::hosts::runtime::{PluginCopy, SessionDirs};
 use hookwright_protocol::keys::variable::GIT_BASH_PATH;
+use hookwright_protocol::{HostName, Os};
 use hookwright_run::process::{OnSignal, OrphanReaper, on_signal};
 use hookwright_run::runtime::Environment;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::event_input::{EventInput, Fixtures};
+use super::suite::Suite;
 use super::tree;
 
 /// What the system and the version managers need to find and start a runtime. A case inherits only these,
@@ -27,6 +28,8 @@ pub struct TempWorkspace {
     folder: PathBuf,
     environment: Environment,
     session_count: Cell<usize>,
+    /// The plugins that have a folder for their copies, in the order of those folders' numbers.
+    copied_plugins: RefCell<Vec<PathBuf>>,
     workers: rayon::ThreadPool,
     orphan_reaper: OrphanReaper,
     _removed_on_drop: TempDir,
@@ -55,6 +58,7 @@ impl TempWorkspace {
             folder: dunce::canonicalize(temporary.path())?,
             environment,
             session_count: Cell::new(0),
+            copied_plugins: RefCell::default(),
             workers: rayon::ThreadPoolBuilder::new()
                 .num_threads(jobs.map_or(processors.max(4), NonZero::get))
                 .build()?,
@@ -68,10 +72,38 @@ impl TempWorkspace {
         &self.environment
     }
 
+    /// Names the copies from which a host runs the suite's plugins. All sessions share them.
+    pub fn plugin_copies(&self, suite: &Suite, host: HostName) -> Vec<PluginCopy> {
+        let mut known = self.copied_plugins.borrow_mut();
+        let mut copies = Vec::new();
+        for installation in suite.installations.iter().filter(|one| one.host == host) {
+            let source = installation.source.clone();
+            let number = known
+                .iter()
+                .position(|path| *path == source)
+                .unwrap_or(known.len());
+            if number == known.len() {
+                known.push(source.clone());
+            }
+            copies.push(PluginCopy {
+                source,
+                folder: self
+                    .folder
+                    .join(format!("plugin-{number}"))
+                    .join(&installation.folder),
+                keeps_links: hookwright_core::hosts::host(host)
+                    .package_layout()
+                    .installs_links,
+            });
+        }
+        copies
+    }
+
     /// Names the folders of a new session. [`create_session`] makes them.
     pub fn new_session_dirs(
         &self,
         root: &Path,
+        plugin_copies: Vec<PluginCopy>,
         input: &EventInput,
         settings: &[(String, String)],
     ) -> SessionDirs {
@@ -101,8 +133,10 @@ impl TempWorkspace {
             plugin_data: Some(folder.join("data")),
             session: folder,
             root: root.to_owned(),
+            plugin_copies,
             environment,
         };
+        dirs.root = dirs.running_folder(root).to_owned();
         for (name, value) in settings.iter().chain(&input.environment) {
             dirs.environment.set(name, dirs.expand_placeholders(value));
         }

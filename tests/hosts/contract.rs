@@ -54,7 +54,7 @@ const BREAKERS: [(&str, &str); 24] = [
     ),
     (
         "exit-codes",
-        "if whole: print('ADVISORY: seven'); sys.exit(7)",
+        "if whole and '\\n ' in raw: print('ADVISORY: seven'); sys.exit(7)",
     ),
     ("declared-variables", "os.environ.get('SECRET_MODE')"),
     ("python-imports", "if False: import requests"),

@@ -132,6 +132,8 @@ impl Sandbox {
             self.set_env(name, folder);
         }
         self.set_env("LANG", "C.UTF-8");
+        // A loaded machine must not make a hook look slow.
+        self.set_env("HOOKWRIGHT_SLOW_SECONDS", "600");
         self.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);
     }
 

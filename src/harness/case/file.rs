@@ -30,6 +30,7 @@ pub struct CaseOptions<'a> {
     pub filters: &'a [String],
     pub host: Option<HostName>,
     pub timeout: Option<Duration>,
+    pub has_windows_paths: bool,
     pub jobs: Option<NonZero<usize>>,
 }
 

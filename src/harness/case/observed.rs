@@ -6,7 +6,7 @@ use hookwright_protocol::Os;
 use crate::harness::execution::HookExecution;
 use crate::harness::outcome::EventOutcome;
 use crate::harness::tree::{self, TreeContent};
-use crate::harness::workspace;
+use crate::harness::{windows_paths, workspace};
 
 /// What happened, with placeholders for the folders.
 pub struct Observed {
@@ -64,11 +64,31 @@ fn with_placeholders(text: &str, dirs: &SessionDirs) -> String {
     } else {
         text.into()
     };
+    // Where several plugins lie below the root, a case names each by its place there.
+    for copy in &dirs.plugin_copies {
+        if copy.source.starts_with(&dirs.root) {
+            let [folder, source] =
+                [&copy.folder, &copy.source].map(|path| spellings(&path.to_string_lossy()));
+            for (folder, source) in folder.iter().zip(&source) {
+                text = text.replace(folder, source);
+            }
+        }
+    }
     for (name, path) in dirs.placeholders() {
-        text = text
-            .replace(&path, name)
-            .replace(&path.replace('\\', "/"), name)
-            .replace(&path.replace('\\', r"\\"), name);
+        for spelling in spellings(&path) {
+            text = text.replace(&spelling, name);
+        }
     }
     text
+}
+
+/// A path with slashes, as on Windows, and as on Windows inside JSON.
+fn spellings(path: &str) -> [String; 3] {
+    let on_windows = windows_paths::convert(path);
+    let in_json = on_windows.replace('\\', r"\\");
+    [
+        path.replace(std::path::MAIN_SEPARATOR, "/"),
+        on_windows,
+        in_json,
+    ]
 }

@@ -10,6 +10,7 @@ use hookwright_syntax::encoding::Encoding;
 
 use super::result::ClauseViolations;
 use super::run::{ContractRun, InputKind};
+use crate::config::FILE_NAME;
 use crate::harness::clause::Clause;
 use crate::harness::findings::findings_for_run;
 use crate::harness::settings::TestSettings;
@@ -29,14 +30,13 @@ pub(super) fn check_basic_clauses(
         .iter()
         .filter_map(|run| check_output(hook, run))
         .collect();
-    match undeclared_crash(ordinary, settings) {
-        Some(description) => violations.push((
-            Clause::Runs,
-            format!("On {} it {description}", ordinary.label),
-        )),
+    match undeclared_crash(ordinary, settings).or_else(|| undeclared_exit(ordinary, settings)) {
+        Some(description) => {
+            violations.push((Clause::Runs, failure_message(hook, ordinary, &description)))
+        }
         None => violations.extend(
             runs.iter()
-                .filter_map(|run| check_odd_input(run, ordinary, settings)),
+                .filter_map(|run| check_odd_input(hook, run, ordinary, settings)),
         ),
     }
     violations
@@ -52,7 +52,33 @@ fn undeclared_crash(run: &ContractRun<'_>, settings: &TestSettings) -> Option<St
     run.execution.crash_description()
 }
 
+/// Exit code 0 passes and 2 refuses. Any other is an error that the host shows each time.
+fn undeclared_exit(run: &ContractRun<'_>, settings: &TestSettings) -> Option<String> {
+    let code = run.execution.exit_code()?;
+    if matches!(code, 0 | 2) || settings.exit_codes.contains(&code) {
+        return None;
+    }
+    Some(format!(
+        "exits {code}, which `exit_codes` in {FILE_NAME} does not declare."
+    ))
+}
+
+/// `description` is the rest of a sentence that starts with "it".
+fn failure_message(hook: &Rc<Hook>, run: &ContractRun<'_>, description: &str) -> String {
+    let message = format!("On {} it {description}", run.label);
+    match run.outcome.explain_failure(hook, run.execution) {
+        Some(cause) => format!(
+            "{}. {} {}",
+            message.trim_end_matches('.'),
+            cause.message,
+            cause.advice
+        ),
+        None => message,
+    }
+}
+
 fn check_odd_input(
+    hook: &Rc<Hook>,
     run: &ContractRun<'_>,
     ordinary: &ContractRun<'_>,
     settings: &TestSettings,
@@ -101,7 +127,7 @@ fn check_odd_input(
     } else {
         return None;
     };
-    Some((clause, format!("On {label} it {description}")))
+    Some((clause, failure_message(hook, run, &description)))
 }
 
 /// The one thing that is most wrong with a run's output.

@@ -41,7 +41,11 @@ impl MarkerSearch {
         let in_session = tree::list(&dirs.session)
             .into_iter()
             .filter(|path| *path != dirs.project && !is_planted(path));
-        let in_root = ignore::WalkBuilder::new(&self.root)
+        let mut walk = ignore::WalkBuilder::new(&self.root);
+        for copy in &dirs.plugin_copies {
+            walk.add(&copy.folder);
+        }
+        let in_root = walk
             .standard_filters(false)
             .filter_entry(|entry| !is_skipped_folder(entry.path()))
             .build();

@@ -14,13 +14,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use hookwright_core::hosts::Host;
-use hookwright_core::model::Hook;
+use hookwright_core::model::{Finding, Hook};
 use hookwright_protocol::Os;
 
 use self::result::ClauseViolations;
 use self::run::{ContractRun, InputKind};
 use super::clause::Clause;
 use super::event_input::EventInput;
+use super::findings::slow_finding;
 use super::names;
 use super::outcome::EventOutcome;
 use super::runner::SuiteRunner;
@@ -99,7 +100,10 @@ pub(super) fn check_hooks(
             violations.extend(source::check_source(runner, hook)?);
             violations.extend(check_sigterm(runner, hook, runs)?);
         }
-        results.push(build_result(runner, hook, level, violations));
+        results.push(ContractResult {
+            findings: check_speed(hook, runs).into_iter().collect(),
+            ..build_result(runner, hook, level, violations)
+        });
     }
     Ok(results)
 }
@@ -140,10 +144,18 @@ fn prepare_single_hook(
     hook: &Rc<Hook>,
     input: EventInput,
 ) -> EventOutcome {
-    EventOutcome {
-        hooks: vec![hook.clone()],
-        ..runner.prepare(host, input)
-    }
+    let mut outcome = runner.prepare(host, input);
+    outcome.hooks = vec![hook.clone()];
+    outcome
+}
+
+/// Goes by the quickest run on a harmless payload, since runs that share the machine slow each other down.
+fn check_speed(hook: &Rc<Hook>, runs: &[ContractRun<'_>]) -> Option<Finding> {
+    let run = runs
+        .iter()
+        .filter(|run| matches!(run.input_kind, InputKind::Ordinary | InputKind::NonAscii))
+        .min_by_key(|run| run.execution.elapsed())?;
+    slow_finding(hook, run.execution, &run.outcome.dirs.environment)
 }
 
 /// Repeats the hook's longest run, and interrupts it. Windows has no such signal.
@@ -190,6 +202,9 @@ fn build_result(
     {
         violations.retain(|(clause, _)| *clause != Clause::QuietOnEmpty);
     }
+    if violations.iter().any(|(clause, _)| *clause == Clause::Runs) {
+        violations.retain(|(clause, _)| *clause != Clause::ExitCodes);
+    }
     violations.retain(|(clause, _)| clause.level() <= level);
     violations.sort_by_key(|(clause, _)| *clause);
     violations.dedup_by_key(|(clause, _)| *clause);
@@ -205,5 +220,6 @@ fn build_result(
         hook: hook.clone(),
         level,
         violations: violations.into_iter().map(violation).collect(),
+        findings: Vec::new(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_core::model::Hook;
+use hookwright_core::model::{Finding, Hook};
 
 use crate::config::ContractLevel;
 use crate::harness::clause::Clause;
@@ -12,6 +12,8 @@ pub struct ContractResult {
     pub level: ContractLevel,
     /// At most one for each clause.
     pub violations: Vec<Violation>,
+    /// What its ordinary run showed, and no clause forbids.
+    pub findings: Vec<Finding>,
 }
 
 pub struct Violation {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use hookwright_run::process::{ProcessExit, ProcessOutput};
 
+use super::json::respell_both;
 use super::normalise::normalised_stderr;
 use super::report::{Difference, DifferenceKind};
 use crate::harness::tree::{TreeContent, TreeEntry};
@@ -15,6 +16,20 @@ pub(super) struct CommandResult {
     pub process: ProcessOutput,
     /// The session's files afterwards.
     pub tree: BTreeMap<String, TreeEntry>,
+}
+
+/// Gives one spelling to each stream and file that is JSON for both commands.
+pub(super) fn respell_json(old: &mut CommandResult, new: &mut CommandResult) {
+    respell_both(&mut old.process.stdout.bytes, &mut new.process.stdout.bytes);
+    respell_both(&mut old.process.stderr.bytes, &mut new.process.stderr.bytes);
+    for (name, entry) in &mut old.tree {
+        let other = new.tree.get_mut(name).map(|entry| &mut entry.content);
+        if let (TreeContent::Bytes(old), Some(TreeContent::Bytes(new))) =
+            (&mut entry.content, other)
+        {
+            respell_both(old, new);
+        }
+    }
 }
 
 /// The differences in stdout, exit code, stderr and files, in that order. `session` is the folder in which both ran.

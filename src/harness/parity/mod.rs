@@ -2,6 +2,7 @@
 
 mod command;
 mod compare;
+mod json;
 mod normalise;
 mod report;
 
@@ -15,7 +16,7 @@ use hookwright_core::hosts::{HOSTS, SearchRoots};
 use hookwright_run::process::{BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessSpec};
 use hookwright_run::runtime::RuntimeFinder;
 
-use self::compare::{CommandResult, find_differences};
+use self::compare::{CommandResult, find_differences, respell_json};
 use super::case::{self, Case};
 use super::event_input::{EventInput, Fixtures};
 use super::execution::OUTPUT_CAP;
@@ -30,6 +31,8 @@ pub struct ParityOptions<'a> {
     /// The old command and the new one.
     pub commands: [&'a str; 2],
     pub cases: &'a Path,
+    /// Whether what both commands write as JSON is compared by value, and not byte for byte.
+    pub compares_json_values: bool,
     pub case_options: case::CaseOptions<'a>,
 }
 
@@ -72,7 +75,9 @@ pub fn run(options: &ParityOptions<'_>, roots: &SearchRoots) -> Result<ParityRep
         .iter()
         .map(|case| prepare_case(case, &commands, options, &workspace, &current_dir))
         .collect::<Result<Vec<_>>>()?;
-    let results = workspace.in_parallel(&prepared, run_and_compare);
+    let results = workspace.in_parallel(&prepared, |case| {
+        run_and_compare(case, options.compares_json_values)
+    });
     let orphans = workspace.close();
     let mut comparisons = Vec::new();
     for (case, result) in cases.into_iter().zip(results) {
@@ -105,8 +110,11 @@ fn prepare_case(
         Err(_) if case.needs_no_event() => (hosts[0], &hosts[0].events()[0]),
         found => found?,
     };
-    let input: EventInput = case.event_input(host, event)?;
-    let mut dirs = workspace.new_session_dirs(current_dir, &input, &[]);
+    let input = EventInput {
+        has_windows_paths: options.case_options.has_windows_paths,
+        ..case.event_input(host, event)?
+    };
+    let mut dirs = workspace.new_session_dirs(current_dir, Vec::new(), &input, &[]);
     for (name, value) in host.runtime().variables(None, &dirs) {
         if !input.environment.iter().any(|(own, _)| *own == name) {
             dirs.environment.set(name, value);
@@ -135,12 +143,12 @@ fn prepare_case(
 }
 
 /// Both run in the same folder, one after the other, so that a path in their output is the same too.
-fn run_and_compare(case: &PreparedCase) -> Result<Vec<Difference>> {
+fn run_and_compare(case: &PreparedCase, compares_json_values: bool) -> Result<Vec<Difference>> {
     let run_in_session =
         |spec| workspace::with_session(&case.dirs, &case.fixtures, || run_command(spec, case));
     let [old, new] = case.specs.each_ref().map(run_in_session);
-    let old = old??;
-    let new = new??;
+    let mut old = old??;
+    let mut new = new??;
     // A shell exits with 126 or 127 when it cannot start a command.
     let did_not_start =
         |result: &CommandResult| matches!(result.process.exit, ProcessExit::Exited(126 | 127));
@@ -149,6 +157,9 @@ fn run_and_compare(case: &PreparedCase) -> Result<Vec<Difference>> {
             "neither command starts: {}",
             String::from_utf8_lossy(&old.process.stderr.bytes).trim()
         );
+    }
+    if compares_json_values {
+        respell_json(&mut old, &mut new);
     }
     Ok(find_differences(
         &old,

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use hookwright_core::hosts::runtime::Verdict;
-use hookwright_core::model::{Finding, Hook};
+use hookwright_core::model::{Finding, Hook, Severity};
+use hookwright_core::rules::FAILING_HOOK;
 use hookwright_protocol::HostName;
 
 use super::report::CaseResult;
@@ -30,8 +31,9 @@ pub(super) fn prepare_case(
                 .hook_filter()
                 .is_none_or(|text| hook_contains(hook, text))
     });
+    let payload = outcome.input.local_payload(&outcome.dirs);
     (outcome.hooks, outcome.skipped) =
-        suite.select_hooks(host, candidates, &outcome.payload(), &outcome.dirs);
+        suite.select_hooks(host, candidates, &payload, &outcome.dirs);
     Ok(outcome)
 }
 
@@ -70,6 +72,12 @@ fn judge_case(
     };
     let mut findings = outcome.findings();
     findings.retain(|finding| !is_waived(finding));
+    // Whether a hook may fail is for the case to say, so what explains a failure does not decide it.
+    for finding in &mut findings {
+        if finding.rule.id == FAILING_HOOK.id {
+            finding.severity = Severity::Note;
+        }
+    }
     // `--update` must not record what a broken hook did as what is expected of it.
     let is_sound = !findings.iter().any(Finding::is_error)
         && outcome
@@ -86,6 +94,7 @@ fn judge_case(
             .filter_map(|(hook, run)| failure_message(hook, run));
         mismatches.extend(failures.map(Mismatch::from_message));
     }
+    findings.extend(outcome.slow_findings());
     Ok(CaseResult {
         name: case.name,
         path: case.path,

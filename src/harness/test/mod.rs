@@ -58,7 +58,7 @@ pub fn run(options: &TestOptions<'_>, roots: &SearchRoots) -> Result<TestReport>
     // Every case is read before any hook runs, so that a bad one stops the run at once.
     let mut prepared = Vec::new();
     for suite in suites {
-        let runner = SuiteRunner::new(suite, &workspace, &files, options.case_options.timeout)?;
+        let runner = SuiteRunner::new(suite, &workspace, &files, &options.case_options)?;
         let mut cases = case::read_all(options.cases.unwrap_or(&runner.settings.cases), &files)?;
         let prefix = match runner.suite.root.strip_prefix(&folder) {
             Ok(prefix) if has_many_suites => prefix,

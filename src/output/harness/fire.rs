@@ -37,6 +37,7 @@ pub fn hooks_to_run_text(outcome: &EventOutcome) -> String {
 pub fn text(result: &FireResult) -> String {
     let FireResult {
         outcome,
+        findings,
         config_faults,
         orphans,
     } = result;
@@ -47,7 +48,9 @@ pub fn text(result: &FireResult) -> String {
     let event = outcome.event().name;
     let host = outcome.host.display_name();
     let mut text = format!(
-        "{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}",
+        "{STRONG}{event}{tool}, as {host} fires it{STRONG:#}\n\n{}{}{}",
+        input_warnings_text(outcome, 0),
+        plugin_copies_text(outcome),
         runs_text(outcome, 0)
     );
     for fault in config_faults {
@@ -65,7 +68,7 @@ pub fn text(result: &FireResult) -> String {
     let _ = write!(
         text,
         "\n{}{}",
-        render_findings(&outcome.findings(), |_| None),
+        render_findings(findings, |_| None),
         orphans_note(*orphans)
     );
     let style = match outcome.verdict() {
@@ -96,6 +99,29 @@ pub fn text(result: &FireResult) -> String {
             format!(":\n{}", quote_block(&sees, 2))
         };
         let _ = write!(text, "The {who} sees{what}");
+    }
+    text
+}
+
+pub(super) fn input_warnings_text(outcome: &EventOutcome, indent: usize) -> String {
+    let line = |warning: &String| {
+        format!(
+            "{:indent$}{WARNING}warning{WARNING:#}: {}\n",
+            "",
+            sanitise(warning)
+        )
+    };
+    outcome.input_warnings().iter().map(line).collect()
+}
+
+fn plugin_copies_text(outcome: &EventOutcome) -> String {
+    let mut text = String::new();
+    for copy in outcome.plugin_copies() {
+        let folder = display_path(&copy.folder);
+        let _ = writeln!(
+            text,
+            "{FAINT}The plugin runs as if installed, from a copy in {folder}{FAINT:#}"
+        );
     }
     text
 }
@@ -148,7 +174,15 @@ fn describe_exit(run: &HookExecution) -> String {
         (Some(_), Verdict::Pass) => "failed",
         (_, verdict) => verdict.as_str(),
     };
-    format!("{how} after {} ms: {meaning}", run.elapsed().as_millis())
+    let mut text = format!("{how} after {} ms: {meaning}", run.elapsed().as_millis());
+    if let Some(stop) = &run.errexit_stop {
+        text += &format!(
+            " (`set -e` ended {} at line {})",
+            stop.script_name(),
+            stop.line
+        );
+    }
+    text
 }
 
 fn describe_verdict(outcome: &EventOutcome) -> String {
@@ -181,6 +215,7 @@ fn describe_verdict(outcome: &EventOutcome) -> String {
 pub fn json(result: &FireResult) -> Value {
     let FireResult {
         outcome,
+        findings,
         config_faults,
         orphans,
     } = result;
@@ -200,7 +235,8 @@ pub fn json(result: &FireResult) -> Value {
         "hooks": runs_json(outcome),
         "skipped": outcome.skipped.iter().map(|skipped| hook_json_with(&skipped.hook, json!({"reason": skipped.reason}))).collect::<Value>(),
         "not_loaded": unloaded.collect::<Value>(),
-        "findings": outcome.findings().iter().map(finding_json).collect::<Value>(),
+        "input_warnings": outcome.input_warnings(),
+        "findings": findings.iter().map(finding_json).collect::<Value>(),
         "processes_ended": orphans,
         "payload": outcome.payload(),
     })
@@ -215,6 +251,7 @@ pub(super) fn runs_json(outcome: &EventOutcome) -> Value {
             "stderr": String::from_utf8_lossy(run.stderr()),
             "verdict": run.answer.verdict,
             "failure": run.answer.failure,
+            "errexit": run.errexit_stop.as_ref().map(|stop| json!({"script": stop.script_name(), "line": stop.line})),
             "timed_out": run.timed_out(),
             "async": run.limits.is_async,
         })

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use hookwright_core::model::Finding;
 use serde_json::{Value, json};
 
 use super::excerpt::{orphans_note, quote_block, render_diff};
-use super::fire::{hook_json_with, runs_json, runs_text};
+use super::fire::{hook_json_with, input_warnings_text, runs_json, runs_text};
 use crate::config::ContractLevel;
 use crate::harness::case::Mismatch;
 use crate::harness::contract::ContractResult;
@@ -81,7 +82,7 @@ fn pass_fail_summary(noun: &str, results: impl Iterator<Item = bool>) -> Option<
 }
 
 pub(super) fn case_details(case: &CaseResult) -> String {
-    let mut text = String::new();
+    let mut text = input_warnings_text(&case.outcome, 5);
     for Mismatch {
         line,
         message,
@@ -103,20 +104,22 @@ pub(super) fn case_details(case: &CaseResult) -> String {
             (_, actual) => quote_block(actual.as_deref().unwrap_or_default(), 7),
         };
     }
-    for finding in &case.findings {
-        let _ = writeln!(
-            text,
-            "     {}[{}]: {}",
-            finding.severity.as_str(),
-            finding.rule.id,
-            sanitise(&finding.message)
-        );
-    }
+    text.extend(case.findings.iter().map(finding_line));
     if case.passes() {
         text
     } else {
         text + &runs_text(&case.outcome, 5)
     }
+}
+
+fn finding_line(finding: &Finding) -> String {
+    let text = format!("{} {}", finding.message, finding.advice);
+    format!(
+        "     {}[{}]: {}\n",
+        finding.severity.as_str(),
+        finding.rule.id,
+        sanitise(text.trim_end())
+    )
 }
 
 fn level_name(level: ContractLevel) -> &'static str {
@@ -153,7 +156,9 @@ pub(super) fn contract_details(result: &ContractResult) -> String {
                 sanitise(&violation.message)
             ),
         });
-    lines.collect()
+    lines
+        .chain(result.findings.iter().map(finding_line))
+        .collect()
 }
 
 pub fn json(report: &TestReport) -> Value {
@@ -177,6 +182,7 @@ fn case_json(case: &CaseResult) -> Value {
         "event": case.outcome.event().name,
         "verdict": case.outcome.verdict(),
         "mismatches": case.mismatches,
+        "input_warnings": case.outcome.input_warnings(),
         "findings": case.findings.iter().map(finding_json).collect::<Value>(),
         "hooks": runs_json(&case.outcome),
     })
@@ -192,6 +198,7 @@ fn contract_json(result: &ContractResult) -> Value {
         "level": level_name(result.level),
         "passed": result.passes(),
         "breaches": violations.collect::<Value>(),
+        "findings": result.findings.iter().map(finding_json).collect::<Value>(),
     });
     hook_json_with(&result.hook, fields)
 }

@@ -1,15 +1,8 @@
 //! `fire`. That it agrees with the hosts is tested against them, in `tests/hosts/conformance`.
 
-use super::{GUARD, plugin};
+use super::{GUARD, fire, plugin};
 use crate::launcher::survivor;
 use crate::support::{Sandbox, Value, handlers, hooks, json};
-
-fn fire(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    sandbox
-        .run(&[&["fire", "PreToolUse", ".", "--format", "json"], flags].concat())
-        .exits(0)
-        .json()
-}
 
 #[test]
 fn it_shows_each_hook_and_the_outcome_and_exits_0_whatever_they_decide() {

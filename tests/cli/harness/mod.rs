@@ -1,7 +1,9 @@
 //! `fire`, `test` and `parity`.
 
 mod cases;
+mod explaining;
 mod fire;
+mod inputs;
 mod parity;
 
 use crate::support::{Folder, Sandbox, Value, json};
@@ -18,4 +20,11 @@ fn plugin(sandbox: &Sandbox, hooks: &Value) -> Folder {
         "case $(cat) in *'rm -rf'*) echo 'no rm' >&2; exit 2 ;; esac\n",
     );
     plugin
+}
+
+fn fire(sandbox: &Sandbox, flags: &[&str]) -> Value {
+    sandbox
+        .run(&[&["fire", "PreToolUse", ".", "--format", "json"], flags].concat())
+        .exits(0)
+        .json()
 }

@@ -3,12 +3,12 @@
 use crate::support::{Sandbox, Value};
 
 /// The axes on which two scripts differ.
-fn differences(old: &str, new: &str) -> Vec<String> {
+fn differences(old: &str, new: &str, flags: &[&str]) -> Vec<String> {
     let sandbox = Sandbox::new();
     sandbox.project.write("cases/bare.json", r#"{"a": 1}"#);
     sandbox.project.write("old.sh", old);
     sandbox.project.write("new.sh", new);
-    let output = sandbox.run(&[
+    let args = [
         "parity",
         "bash old.sh",
         "bash new.sh",
@@ -16,7 +16,8 @@ fn differences(old: &str, new: &str) -> Vec<String> {
         "cases",
         "--format",
         "json",
-    ]);
+    ];
+    let output = sandbox.run(&[&args, flags].concat());
     let axis = |difference: &Value| difference["axis"].as_str().unwrap().to_owned();
     let axes: Vec<_> = output.json()["cases"][0]["differences"]
         .as_array()
@@ -54,7 +55,29 @@ fn each_axis_is_compared_and_only_stderr_is_normalised() {
         ("echo $$ >f", "echo $$ >f", "tree"),
         ("echo 12 >&2", "echo 13 >&2", "stderr"),
     ] {
-        assert_eq!(differences(old, new).join(" "), expected, "{old} and {new}");
+        assert_eq!(
+            differences(old, new, &[]).join(" "),
+            expected,
+            "{old} and {new}"
+        );
+    }
+}
+
+#[test]
+fn json_is_compared_by_value_on_request() {
+    let write = |text: &str| format!("echo '{text}'; echo '{text}' >f");
+    let old = r#"{"a": [1.0, 2], "b": "\u0041"}"#;
+    for (new, flags, expected) in [
+        (r#"{"b":"A","a":[1,2]}"#, &["--json"][..], ""),
+        (r#"{"b":"A","a":[1,2]}"#, &[], "stdout tree"),
+        (r#"{"b":"A","a":[2,1]}"#, &["--json"], "stdout tree"),
+        (r#"{"b":"A","a":[1,2]} done"#, &["--json"], "stdout tree"),
+    ] {
+        assert_eq!(
+            differences(&write(old), &write(new), flags).join(" "),
+            expected,
+            "{new}"
+        );
     }
 }
 

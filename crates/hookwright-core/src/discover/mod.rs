@@ -6,6 +6,7 @@ mod detect_host;
 mod find;
 mod foreign;
 mod ignore_stack;
+mod installed_name;
 mod layouts;
 mod marketplace;
 mod package;

@@ -54,25 +54,27 @@ impl Package {
         }
     }
 
-    /// The package as a plugin, under the name in its manifest or else that of its folder.
-    fn as_plugin(&self, config_dir: &Path, files: &Files) -> Rc<Plugin> {
-        let name_in_manifest = |layout: &PackageLayout| {
+    /// A text in the package's manifest. That of its own host comes first.
+    pub(super) fn manifest_text(&self, key: &str, files: &Files) -> Option<String> {
+        let in_manifest = |layout: &PackageLayout| {
             let manifest = files
                 .document(&join_normalized(&self.root, layout.manifest()))
                 .ok()?;
-            manifest.get("name")?.as_str().map(String::from)
-        };
-        let folder_name = || {
-            self.root
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into()
+            manifest.get(key)?.as_str().map(String::from)
         };
         let mut own_layout_first = layout_of(self.host).into_iter().chain(layouts());
-        let id = own_layout_first
-            .find_map(name_in_manifest)
-            .unwrap_or_else(folder_name);
+        own_layout_first.find_map(in_manifest)
+    }
+
+    /// The name in its manifest, or else that of its folder.
+    pub(super) fn plugin_name(&self, files: &Files) -> String {
+        let folder_name = self.root.file_name().unwrap_or_default();
+        self.manifest_text("name", files)
+            .unwrap_or_else(|| folder_name.to_string_lossy().into())
+    }
+
+    fn as_plugin(&self, config_dir: &Path, files: &Files) -> Rc<Plugin> {
+        let id = self.plugin_name(files);
         let data_name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let mut data_dir = config_dir.to_owned();
         data_dir.extend(PLUGIN_DATA_DIR.split('/'));

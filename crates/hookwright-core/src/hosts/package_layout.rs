@@ -19,6 +19,8 @@ pub struct PackageLayout {
     pub user_files: &'static [&'static str],
     /// The folder, below the user's, to which the host copies the plugins that it installs.
     pub installed_plugins_dir: &'static str,
+    /// False if it leaves symbolic links out of those copies.
+    pub installs_links: bool,
     /// The files that the host reads in its folder in a project. `*` is any one name.
     pub project_files: &'static [&'static str],
     /// Whether a file that is not JSON may hold hooks, going by its path. Every JSON file may.
@@ -62,6 +64,8 @@ impl PackageLayout {
 pub struct MarketplaceLayout {
     /// The file that makes a folder a marketplace.
     pub catalogue: &'static str,
+    /// The name of the version's folder, for an installed plugin that states no version.
+    pub default_version: &'static str,
     /// Lists the plugins that a catalogue keeps on disk, given the marketplace's folder.
     pub local_plugins: fn(&Document, &Path) -> Vec<ListedPlugin>,
 }

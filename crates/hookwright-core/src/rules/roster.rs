@@ -50,6 +50,7 @@ pub static DISABLED_HOOK: &Rule = &super::disabled_hook::RULE;
 pub static FAILING_HOOK: &Rule = &super::failing_hook::RULE;
 pub static HANGS: &Rule = &super::hangs::RULE;
 pub static OTHER_HOST: &Rule = &super::other_host::RULE;
+pub static SLOW_START: &Rule = &super::slow_start::RULE;
 pub static STALE_LAUNCHER: &Rule = &super::stale_launcher::RULE;
 pub static STOP_LOOP: &Rule = &super::stop_loop::RULE;
 pub static UNREAD_FILE: &Rule = &super::unread_file::RULE;

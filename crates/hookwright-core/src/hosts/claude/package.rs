@@ -23,6 +23,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Claude,
     user_files: &["settings.json"],
     installed_plugins_dir: "plugins/cache",
+    installs_links: true,
     project_files: &[
         "settings.json",
         "settings.local.json",
@@ -37,6 +38,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     compatible_manifests: &[],
     marketplace: Some(MarketplaceLayout {
         catalogue: MARKETPLACE_FILE,
+        default_version: "unknown",
         local_plugins: local_marketplace_plugins,
     }),
     plugin_root_placeholders: &["CLAUDE_PLUGIN_ROOT"],

@@ -20,6 +20,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Codex,
     user_files: &["hooks.json", "config.toml"],
     installed_plugins_dir: "plugins/cache",
+    installs_links: false,
     project_files: &["hooks.json", "config.toml"],
     may_hold_hooks: |file| file.ends_with("config.toml"),
     requires_manifest: true,
@@ -27,6 +28,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     compatible_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
     marketplace: Some(MarketplaceLayout {
         catalogue: MARKETPLACE_FILE,
+        default_version: "local",
         local_plugins: local_marketplace_plugins,
     }),
     plugin_root_placeholders: &["${PLUGIN_ROOT}", "$PLUGIN_ROOT"],

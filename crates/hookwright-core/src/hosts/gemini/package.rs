@@ -14,6 +14,7 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Gemini,
     user_files: &["settings.json"],
     installed_plugins_dir: "extensions",
+    installs_links: true,
     project_files: &["settings.json", "hooks.json"],
     may_hold_hooks: |_| false,
     requires_manifest: true,

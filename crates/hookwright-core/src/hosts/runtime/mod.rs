@@ -14,4 +14,4 @@ pub use host_runtime::{HostRuntime, RunLimits};
 pub(super) use output::{FieldType, WrongFieldType, check_fields, diagnose_unparsed_json};
 pub use process::{CannotStart, Variables, append_quoted_args};
 pub use samples::{SamplePayloads, merge};
-pub use session_dirs::{SESSION_ID, SessionDirs};
+pub use session_dirs::{PluginCopy, SESSION_ID, SessionDirs};

@@ -49,7 +49,9 @@ pub(in crate::hosts) fn exported_variables(
         .filter(|variable| variable.is_exported())
     {
         let value = match variable.meaning {
-            Meaning::PluginRoot => folders.root.map(Path::to_owned),
+            Meaning::PluginRoot => folders
+                .root
+                .map(|root| dirs.running_folder(root).to_owned()),
             Meaning::PluginData => folders
                 .data
                 .map(|own| dirs.plugin_data.clone().unwrap_or(own.to_owned())),
@@ -79,7 +81,9 @@ pub(in crate::hosts) fn with_expander<T>(
         environment.unset(variable.name);
     }
     set_all(&mut environment, variables);
-    let root = hook.plugin().map(|plugin| plugin.root.to_string_lossy());
+    let root = hook
+        .plugin()
+        .map(|plugin| dirs.running_folder(&plugin.root).to_string_lossy());
     let declared_in = match &root {
         Some(root) => DeclaredIn::Plugin(Some(root)),
         None => DeclaredIn::Settings,

@@ -1,6 +1,6 @@
 //! The session in which an event happens: its folders and its variables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_run::runtime::{Environment, RuntimeFinder};
 use serde_json::Value;
@@ -19,11 +19,27 @@ pub struct SessionDirs {
     pub plugin_data: Option<PathBuf>,
     /// The plugin or project that is under test.
     pub root: PathBuf,
+    /// The plugins that run from elsewhere than their author's folder.
+    pub plugin_copies: Vec<PluginCopy>,
     /// The host's own.
     pub environment: Environment,
 }
 
+/// A copy of an author's plugin, in a folder that is named as a host would name it.
+#[derive(Debug, Clone)]
+pub struct PluginCopy {
+    pub source: PathBuf,
+    pub folder: PathBuf,
+    pub keeps_links: bool,
+}
+
 impl SessionDirs {
+    /// The folder from which the plugin at `root` runs.
+    pub fn running_folder<'a>(&'a self, root: &'a Path) -> &'a Path {
+        let copy = self.plugin_copies.iter().find(|copy| copy.source == root);
+        copy.map_or(root, |copy| &copy.folder)
+    }
+
     pub fn transcript(&self) -> PathBuf {
         self.session.join("transcript.jsonl")
     }

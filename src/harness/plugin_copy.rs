@@ -1,0 +1,152 @@
+//! Copies a plugin to the folder in which it is tested, at a cost that does not grow with the plugin.
+//!
+//! A link to the whole plugin would not do: Python and node follow it, and see the name of the author's folder.
+
+use std::collections::VecDeque;
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hookwright_core::hosts::runtime::PluginCopy;
+
+/// Once this many files or bytes are copied, the folders that are left, which are the deepest, become links.
+const MAX_FILES: usize = 5_000;
+const MAX_BYTES: u64 = 64 << 20;
+/// A larger file becomes a hard link, where the file system allows one.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const LEFT_OUT: [&str; 2] = [".git", "__pycache__"];
+/// A folder with one of these in it is a virtual environment or a build's cache.
+const TOOL_FOLDER_MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+
+/// Makes the copy, unless it is there.
+pub(super) fn create(plugin: &PluginCopy) -> Result<()> {
+    if plugin.folder.exists() {
+        return Ok(());
+    }
+    let mut copier = Copier {
+        plugin,
+        pending: VecDeque::new(),
+        files: 0,
+        bytes: 0,
+    };
+    copier.copy_folder(&plugin.source, &plugin.folder)?;
+    while let Some((from, to)) = copier.pending.pop_front() {
+        let prefers_link = copier.is_spent() || is_made_by_tool(&from);
+        // Windows lets only some accounts make links.
+        if !prefers_link || link(&from, &to).is_err() {
+            copier.copy_folder(&from, &to)?;
+        }
+    }
+    Ok(())
+}
+
+struct Copier<'a> {
+    plugin: &'a PluginCopy,
+    /// The folders that are still to copy, each with its place in the copy.
+    pending: VecDeque<(PathBuf, PathBuf)>,
+    files: usize,
+    bytes: u64,
+}
+
+impl Copier<'_> {
+    fn is_spent(&self) -> bool {
+        self.files > MAX_FILES || self.bytes > MAX_BYTES
+    }
+
+    fn copy_folder(&mut self, from: &Path, to: &Path) -> Result<()> {
+        fs::create_dir_all(to).with_context(|| format!("cannot make {}", to.display()))?;
+        let entries = match fs::read_dir(from) {
+            Err(error) if is_out_of_reach(&error) => return Ok(()),
+            entries => entries.with_context(|| format!("cannot read {}", from.display()))?,
+        };
+        for entry in entries.flatten() {
+            if let Err(error) = self.copy_entry(&entry, &to.join(entry.file_name()))
+                && !is_out_of_reach(&error)
+            {
+                return Err(error).context(format!("cannot copy {}", entry.path().display()));
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_entry(&mut self, entry: &DirEntry, to: &Path) -> io::Result<()> {
+        let from = entry.path();
+        // The temporary folder may lie inside the plugin.
+        if LEFT_OUT.iter().any(|name| from.ends_with(name)) || self.plugin.folder.starts_with(&from)
+        {
+            return Ok(());
+        }
+        self.files += 1;
+        let kind = entry.file_type()?;
+        if kind.is_dir() {
+            self.pending.push_back((from, to.to_owned()));
+        } else if kind.is_file() {
+            self.copy_file(&from, to, entry.metadata()?.len())?;
+        } else if kind.is_symlink() && self.plugin.keeps_links {
+            self.copy_link(&from, to)?;
+        }
+        Ok(())
+    }
+
+    fn copy_file(&mut self, from: &Path, to: &Path, size: u64) -> io::Result<()> {
+        if size > MAX_FILE_BYTES && fs::hard_link(from, to).is_ok() {
+            return Ok(());
+        }
+        if size > MAX_BYTES && link(from, to).is_ok() {
+            return Ok(());
+        }
+        self.bytes += fs::copy(from, to)?;
+        Ok(())
+    }
+
+    /// A link to another part of the plugin leads to that part of the copy. One that leads nowhere is left out.
+    fn copy_link(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let Ok(target) = dunce::canonicalize(from) else {
+            return Ok(());
+        };
+        let new_target = match target.strip_prefix(&self.plugin.source) {
+            Ok(inside) => self.plugin.folder.join(inside),
+            Err(_) => target.clone(),
+        };
+        match symlink(&new_target, to, target.is_dir()) {
+            Err(_) if target.is_file() => fs::copy(target, to).map(drop),
+            result => result,
+        }
+    }
+}
+
+/// What is gone or closed to this user is also missing for a hook that runs in the author's folder.
+fn is_out_of_reach(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+    )
+}
+
+fn is_made_by_tool(folder: &Path) -> bool {
+    folder.ends_with("node_modules")
+        || TOOL_FOLDER_MARKERS
+            .iter()
+            .any(|name| folder.join(name).exists())
+}
+
+/// Succeeds only if the target can then be reached through the link.
+fn link(target: &Path, name: &Path) -> io::Result<()> {
+    symlink(target, name, target.is_dir())?;
+    name.metadata().map(drop)
+}
+
+#[cfg(unix)]
+fn symlink(target: &Path, name: &Path, _is_folder: bool) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, name)
+}
+
+#[cfg(windows)]
+fn symlink(target: &Path, name: &Path, is_folder: bool) -> io::Result<()> {
+    if is_folder {
+        std::os::windows::fs::symlink_dir(target, name)
+    } else {
+        std::os::windows::fs::symlink_file(target, name)
+    }
+}
