@@ -1,9 +1,10 @@
-//! Tests over other people's real hook files and bug reports. Their commands are never run.
+//! Tests over the corpus. The commands in other people's real hook files are never run.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cases;
 mod check;
 mod configs;
 mod guard;
