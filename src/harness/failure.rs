@@ -34,16 +34,16 @@ pub(super) fn explain_failure(
     run: &HookExecution,
 ) -> Option<Finding> {
     let code = run.exit_code().filter(|code| *code != 0)?;
-    let has_failed = run.answer.failure.is_some() && run.answer.verdict != Verdict::Block;
-    if !has_failed && run.crash_description().is_none() {
-        return None;
-    }
     let finding = |location, message: String, advice| {
         Finding::for_hook(FAILING_HOOK, hook, location, message).with_advice(advice)
     };
     if let Some(stop) = &run.errexit_stop {
+        let effect = match run.answer.verdict {
+            Verdict::Block => " The host takes that for a refusal.",
+            _ => "",
+        };
         let message = format!(
-            "`set -e` ended {} at line {}, where a command failed with exit code {code}.",
+            "`set -e` ended {} at line {}, where a command failed with exit code {code}.{effect}",
             stop.script_name(),
             stop.line
         );
@@ -53,7 +53,8 @@ pub(super) fn explain_failure(
             ERREXIT_ADVICE,
         ));
     }
-    if !run.stderr().trim_ascii().is_empty() {
+    let has_failed = run.answer.failure.is_some() && run.answer.verdict != Verdict::Block;
+    if !has_failed || !run.stderr().trim_ascii().is_empty() {
         return None;
     }
     let mut fatal_steps = analysis

@@ -10,11 +10,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use hookwright_core::hosts::runtime::PluginCopy;
 
-/// Once this many files or bytes are copied, the folders that are left, which are the deepest, become links.
-const MAX_FILES: usize = 5_000;
-const MAX_BYTES: u64 = 64 << 20;
+/// Once this many entries are copied, the folders that are left, which are the deepest, become links.
+const MAX_ENTRIES: usize = 5_000;
+/// A folder with more entries becomes a link, so that it does not crowd out those with the hooks' scripts.
+const MAX_FOLDER_ENTRIES: usize = 1_000;
 /// A larger file becomes a hard link, where the file system allows one.
 const MAX_FILE_BYTES: u64 = 1 << 20;
+/// Where it allows none, this much of such files is copied, and the rest become symbolic links.
+const MAX_LARGE_BYTES: u64 = 64 << 20;
 const LEFT_OUT: [&str; 2] = [".git", "__pycache__"];
 /// A folder with one of these in it is a virtual environment or a build's cache.
 const TOOL_FOLDER_MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
@@ -27,12 +30,13 @@ pub(super) fn create(plugin: &PluginCopy) -> Result<()> {
     let mut copier = Copier {
         plugin,
         pending: VecDeque::new(),
-        files: 0,
-        bytes: 0,
+        entries: 0,
+        large_bytes: 0,
     };
     copier.copy_folder(&plugin.source, &plugin.folder)?;
     while let Some((from, to)) = copier.pending.pop_front() {
-        let prefers_link = copier.is_spent() || is_made_by_tool(&from);
+        let prefers_link =
+            copier.entries > MAX_ENTRIES || is_made_by_tool(&from) || is_crowded(&from);
         // Windows lets only some accounts make links.
         if !prefers_link || link(&from, &to).is_err() {
             copier.copy_folder(&from, &to)?;
@@ -45,15 +49,11 @@ struct Copier<'a> {
     plugin: &'a PluginCopy,
     /// The folders that are still to copy, each with its place in the copy.
     pending: VecDeque<(PathBuf, PathBuf)>,
-    files: usize,
-    bytes: u64,
+    entries: usize,
+    large_bytes: u64,
 }
 
 impl Copier<'_> {
-    fn is_spent(&self) -> bool {
-        self.files > MAX_FILES || self.bytes > MAX_BYTES
-    }
-
     fn copy_folder(&mut self, from: &Path, to: &Path) -> Result<()> {
         fs::create_dir_all(to).with_context(|| format!("cannot make {}", to.display()))?;
         let entries = match fs::read_dir(from) {
@@ -77,7 +77,7 @@ impl Copier<'_> {
         {
             return Ok(());
         }
-        self.files += 1;
+        self.entries += 1;
         let kind = entry.file_type()?;
         if kind.is_dir() {
             self.pending.push_back((from, to.to_owned()));
@@ -90,14 +90,14 @@ impl Copier<'_> {
     }
 
     fn copy_file(&mut self, from: &Path, to: &Path, size: u64) -> io::Result<()> {
-        if size > MAX_FILE_BYTES && fs::hard_link(from, to).is_ok() {
-            return Ok(());
+        if size > MAX_FILE_BYTES {
+            let fits = self.large_bytes + size <= MAX_LARGE_BYTES;
+            if fs::hard_link(from, to).is_ok() || (!fits && link(from, to).is_ok()) {
+                return Ok(());
+            }
+            self.large_bytes += size;
         }
-        if size > MAX_BYTES && link(from, to).is_ok() {
-            return Ok(());
-        }
-        self.bytes += fs::copy(from, to)?;
-        Ok(())
+        fs::copy(from, to).map(drop)
     }
 
     /// A link to another part of the plugin leads to that part of the copy. One that leads nowhere is left out.
@@ -124,6 +124,10 @@ fn is_out_of_reach(error: &io::Error) -> bool {
     )
 }
 
+fn is_crowded(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.nth(MAX_FOLDER_ENTRIES).is_some())
+}
+
 fn is_made_by_tool(folder: &Path) -> bool {
     folder.ends_with("node_modules")
         || TOOL_FOLDER_MARKERS
@@ -148,5 +152,42 @@ fn symlink(target: &Path, name: &Path, is_folder: bool) -> io::Result<()> {
         std::os::windows::fs::symlink_dir(target, name)
     } else {
         std::os::windows::fs::symlink_file(target, name)
+    }
+}
+
+#[cfg(all(test, unix))] // Symbolic links.
+mod tests {
+    use super::*;
+    use crate::harness::tree;
+
+    #[test]
+    fn scripts_are_copied_bulk_is_linked_and_the_source_outlives_the_copy() {
+        let temporary = tempfile::tempdir().unwrap();
+        let root = temporary.path().canonicalize().unwrap();
+        let source = root.join("source");
+        let assets = (0..=MAX_FOLDER_ENTRIES).map(|number| format!("assets/{number}"));
+        let others = ["hooks/a.py", "node_modules/a.js", ".git/HEAD"].map(String::from);
+        for name in assets.chain(others) {
+            tree::write(&source.join(name), "").unwrap();
+        }
+        symlink(Path::new("."), &source.join("kit"), true).unwrap();
+        for keeps_links in [true, false] {
+            let folder = root.join("copy");
+            create(&PluginCopy {
+                source: source.clone(),
+                folder: folder.clone(),
+                keeps_links,
+            })
+            .unwrap();
+            let real = |name| folder.join(name).canonicalize().ok();
+            assert_eq!(real("hooks/a.py"), Some(folder.join("hooks/a.py")));
+            assert_eq!(real("kit"), keeps_links.then(|| folder.clone()));
+            assert_eq!(real(".git"), None);
+            for name in ["assets/0", "node_modules/a.js"] {
+                assert_eq!(real(name), Some(source.join(name)));
+            }
+            tree::remove(&folder);
+            assert!(source.join("node_modules/a.js").exists());
+        }
     }
 }

@@ -8,6 +8,7 @@ fn the_line_at_which_set_e_ends_a_script_is_named_and_the_hook_runs_once_as_it_w
     // Each row is a script, its exit code, its stdout and the line.
     let rows = [
         ("set -e\nx=$(false)\necho no", 1, "", json!(2)),
+        ("set -e\n\n(exit 2)\nexit 0", 2, "", json!(3)),
         (
             "set -euo pipefail\ntrap 'echo bye' EXIT\nmain() {\n  (exit 5)\n}\nmain",
             5,
