@@ -5,6 +5,7 @@
 
 mod commands;
 mod config;
+mod evidence;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod guard;

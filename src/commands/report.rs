@@ -7,10 +7,13 @@ use hookwright_core::hosts::SearchRoots;
 
 use super::args::OutputFormat;
 use super::exit::Exit;
-use super::local_hooks::{LocalContext, StatusReport, collect_status};
+use super::local_hooks::{LocalContext, RecordOptions, StatusReport, add_records, collect_status};
+use crate::evidence::{Recovery, project_of};
 use crate::output;
-use crate::output::report::{ReportView, ScanProgressBar};
-use crate::transcript::{self, HookHistory, HookRecords, StallOutcome, StartTime, TranscriptFiles};
+use crate::output::report::{HookToday, ReportView, ScanProgressBar};
+use crate::transcript::{
+    self, HookHistory, HookRecords, LocalHook, StallOutcome, StartTime, TranscriptFiles,
+};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -48,14 +51,23 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
         args.root
     };
     let files = TranscriptFiles::find(roots, args.session.as_deref(), since)?;
+    let hosts_without_hook_records = files.hosts_without_hook_records();
     let progress = ScanProgressBar::new(files.total_bytes());
     let mut report = transcript::scan(files, since, &|bytes| progress.advance(bytes));
     drop(progress);
 
-    let hooks = attribute_to_local_hooks(std::mem::take(&mut report.hooks));
+    let records = std::mem::take(&mut report.hooks);
+    let status = if records.is_empty() {
+        None
+    } else {
+        local_status(&report.roots)
+    };
+    let hooks = attribute_to_local_hooks(records, status.as_ref());
     let view = ReportView {
         report: &report,
         hooks: &hooks,
+        today: &|history| hook_today(history, status.as_ref()?),
+        hosts_without_hook_records: &hosts_without_hook_records,
         since,
         lists_all: args.list,
     };
@@ -78,23 +90,59 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// Matches the recorded runs to the hooks of this machine. One that has no home folder has no hooks, and can still
-/// read transcripts from elsewhere.
-fn attribute_to_local_hooks(records: HookRecords) -> Vec<HookHistory> {
-    if records.is_empty() {
-        return Vec::new();
+/// This machine's hooks, judged as `status` does by the transcripts in `roots`. A machine that has no home folder has
+/// no hooks, and can still read transcripts from elsewhere.
+fn local_status(roots: &[PathBuf]) -> Option<StatusReport> {
+    let local = LocalContext::open(None).ok()?;
+    let mut status = collect_status(&local);
+    let options = RecordOptions {
+        roots: Some(roots),
+        ..RecordOptions::default()
+    };
+    add_records(&local, &mut status, &options);
+    Some(status)
+}
+
+fn attribute_to_local_hooks(
+    records: HookRecords,
+    status: Option<&StatusReport>,
+) -> Vec<HookHistory> {
+    let mut hooks = Vec::new();
+    let mut findings = Vec::new();
+    for (_, checked) in status.iter().flat_map(|status| &status.hosts) {
+        let inventory = &checked.inventory;
+        hooks.extend(inventory.hooks.iter().map(|hook| {
+            // A linked worktree runs some hooks of its main checkout.
+            let own = project_of(hook, inventory).filter(|it| inventory.start_dir.starts_with(it));
+            LocalHook {
+                hook: hook.clone(),
+                project: own.map(PathBuf::from),
+            }
+        }));
+        findings.extend(checked.findings.iter().cloned());
     }
-    let context = LocalContext::open(None).ok();
-    let status = context.as_ref().map(collect_status);
-    let hooks: Vec<_> = status
-        .iter()
-        .flat_map(StatusReport::hooks)
-        .map(|(hook, _)| hook.clone())
-        .collect();
-    let findings: Vec<_> = status
-        .iter()
-        .flat_map(StatusReport::findings)
-        .cloned()
-        .collect();
     transcript::attribute_runs(records, &hooks, &findings)
+}
+
+/// What has become of a hook that went wrong. `None` if that is not known.
+fn hook_today(history: &HookHistory, status: &StatusReport) -> Option<HookToday> {
+    if history.runs.failure_count() == 0 {
+        return None;
+    }
+    let candidates = history.candidates.iter();
+    let records: Vec<_> = candidates.filter_map(|hook| status.record(hook)).collect();
+    if records.iter().any(|record| record.failure.is_some()) {
+        return Some(HookToday::Failing);
+    }
+    let has_fault = history.causes.iter().any(|cause| cause.finding.is_some());
+    let last_failure = history.runs.last_failure_time;
+    records.iter().find_map(|record| match record.recovery {
+        Some(Recovery::RanSoundly) => Some(HookToday::Recovered),
+        _ if has_fault => None,
+        Some(Recovery::Repaired) => Some(HookToday::Repaired),
+        // The failure is older than the part of the transcripts that `status` reads.
+        None => {
+            (last_failure.is_some() && record.changed > last_failure).then_some(HookToday::Repaired)
+        }
+    })
 }

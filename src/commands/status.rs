@@ -2,12 +2,12 @@
 
 use super::args::{HostArgs, OutputFormat};
 use super::exit::Exit;
-use super::local_hooks::{StatusReport, collect_status, healing_status};
+use super::local_hooks::{StatusReport, collect_status_with_records, healing_status};
 use crate::output;
 
 pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
     let local = args.open_context()?;
-    let status = collect_status(&local);
+    let status = collect_status_with_records(&local);
     let healing = healing_status(&local, &status);
     match args.format {
         OutputFormat::Json => output::print_json(&output::heal::add_healing_json(

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stdin, stdout};
 
 use super::exit::Exit;
-use super::local_hooks::{LocalContext, collect_status};
+use super::local_hooks::{LocalContext, collect_status_with_records};
 use super::{patch, status};
 use crate::output;
 
@@ -13,7 +13,7 @@ pub(super) fn is_interactive() -> bool {
 }
 
 pub(super) fn run() -> anyhow::Result<Exit> {
-    let status = collect_status(&LocalContext::open(None)?);
+    let status = collect_status_with_records(&LocalContext::open(None)?);
     let exit = status::exit_status(&status)?;
     output::print(&output::status_text(&status));
     let can_repair = status

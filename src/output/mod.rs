@@ -3,6 +3,7 @@
 mod cause;
 pub mod check;
 mod diff;
+mod evidence;
 mod explain;
 mod findings;
 pub mod github;

@@ -10,6 +10,7 @@ use hookwright_core::repair::{UndoOutcome, WriteError};
 use serde_json::{Value, json};
 
 use super::diff::{change_text, diff};
+use super::evidence::unread_section;
 use super::findings::{display_path, finding_json, finding_subject};
 use super::list::hook_line;
 use super::status::{remaining_findings_text, status_json, summary};
@@ -154,6 +155,7 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
         text.push('\n');
     }
     text += &(remaining_findings_text(&patched.status) + &write_errors_text(&patched.write_errors));
+    text += &unread_section(&patched.status);
     if is_dry_run && !lines.is_empty() {
         text += "This was a dry run, so nothing was changed. Afterwards it would be:\n";
     } else if !lines.is_empty() {

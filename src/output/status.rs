@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Severity};
+use hookwright_core::rules;
 use serde_json::{Value, json};
 
+use super::evidence::{add_evidence_json, unread_section};
 use super::findings::{display_path, finding_json, finding_subject};
 use super::snippet::render_findings;
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
-use crate::commands::local_hooks::{HookStateCounts, StatusReport};
+use crate::commands::local_hooks::{HookStateCounts, HookStatus, StatusReport};
 
 pub fn status_json(status: &StatusReport) -> Value {
     let present = status.hosts.iter().map(|(host, checked)| {
@@ -19,6 +21,11 @@ pub fn status_json(status: &StatusReport) -> Value {
     });
     let absent = status.absent.iter().map(|(host, looked_in)| {
         json!({"host": host.name().as_str(), "found": false, "hooks": 0, "looked_in": paths(looked_in)})
+    });
+    let hook_states = status.hooks().map(|listed| {
+        let hook = listed.hook;
+        let fields = json!({"id": hook.id, "host": hook.host.as_str(), "event": hook.event});
+        add_evidence_json(fields, &listed, status)
     });
     json!({
         "version": 1,
@@ -29,6 +36,7 @@ pub fn status_json(status: &StatusReport) -> Value {
         "install": status.install_commands(),
         "failures": status.launcher_failures,
         "notices": status.notices,
+        "hook_states": hook_states.collect::<Vec<_>>(),
     })
 }
 
@@ -55,7 +63,10 @@ pub fn no_host_message(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
 }
 
 pub fn status_text(status: &StatusReport) -> String {
-    let mut text = remaining_findings_text(status) + &launcher_failures(status) + &summary(status);
+    let mut text = remaining_findings_text(status)
+        + &launcher_failures(status)
+        + &unread_section(status)
+        + &summary(status);
     let errors = || status.findings().filter(|finding| finding.is_error());
     let repairable = errors()
         .filter(|finding| !finding.repairs.is_empty())
@@ -89,7 +100,7 @@ pub(super) fn remaining_findings_text(status: &StatusReport) -> String {
     notes.concat()
         + &render_findings(
             with_severity(Severity::Warning).chain(with_severity(Severity::Error)),
-            repair_hint,
+            |finding| footer(status, finding),
         )
 }
 
@@ -105,6 +116,19 @@ fn note(finding: &Finding) -> String {
         finding_subject(finding),
         sanitise(&finding.message)
     )
+}
+
+/// What the records show of a hook with an error that may explain it, and what `patch` can do.
+fn footer(status: &StatusReport, finding: &Finding) -> Option<String> {
+    let may_explain = finding.is_error() && finding.rule.id != rules::FAILING_HOOK.id;
+    let recorded = match &finding.hook {
+        Some(hook) if may_explain => status.recorded_failure(hook),
+        _ => None,
+    };
+    match (repair_hint(finding), recorded) {
+        (Some(hint), Some(recorded)) => Some(format!("{hint} {recorded}")),
+        (hint, recorded) => hint.or(recorded),
+    }
 }
 
 fn repair_hint(finding: &Finding) -> Option<String> {
@@ -149,7 +173,17 @@ fn launcher_failures(status: &StatusReport) -> String {
     }
 }
 
-/// How many hooks work, are off and are broken, and what to install.
+/// Such as "2 working, 5 with no fault found". A hook is working only if it was seen to work.
+fn sound_hooks_text(status: &StatusReport, without_fault: usize) -> String {
+    let seen = status.hooks().filter(HookStatus::is_seen_to_work).count();
+    match (seen, without_fault - seen) {
+        (_, 0) => format!("{seen} working"),
+        (0, others) => format!("{others} with no fault found"),
+        (_, others) => format!("{seen} working, {others} with no fault found"),
+    }
+}
+
+/// How many hooks work, have no fault that was found, are off and are broken, and what to install.
 pub(super) fn summary(status: &StatusReport) -> String {
     let mut text: String = status
         .notices
@@ -182,8 +216,9 @@ pub(super) fn summary(status: &StatusReport) -> String {
         0 => writeln!(text, "{hosts}: no hooks are set up."),
         _ => writeln!(
             text,
-            "{style}{hosts}: {}: {working} working, {off} off, {broken} broken{disabled}.{style:#}",
-            pluralise(total, "hook")
+            "{style}{hosts}: {}: {}, {off} off, {broken} broken{disabled}.{style:#}",
+            pluralise(total, "hook"),
+            sound_hooks_text(status, working)
         ),
     };
     let unread = status

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use hookwright_core::hosts::transcript::FORMATS;
@@ -10,6 +11,13 @@ use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand, is_launcher,
 
 use super::hooks::{HookRecords, RunStats};
 use super::symptom;
+
+/// One of this machine's hooks.
+pub struct LocalHook {
+    pub hook: Rc<Hook>,
+    /// The only project in which it runs, if it belongs to one.
+    pub project: Option<PathBuf>,
+}
 
 /// The recorded runs of one hook, and the likely causes of its failures.
 pub struct HookHistory {
@@ -32,7 +40,7 @@ pub struct Cause {
 /// Matches recorded runs to this machine's hooks. Those that failed come first, and then those that took the most time.
 pub fn attribute_runs(
     records: HookRecords,
-    hooks: &[Rc<Hook>],
+    hooks: &[LocalHook],
     findings: &[Finding],
 ) -> Vec<HookHistory> {
     let mut merged: BTreeMap<_, (RunStats, Vec<Rc<Hook>>)> = BTreeMap::new();
@@ -65,7 +73,7 @@ pub fn attribute_runs(
 }
 
 /// The author's command in a launcher entry, which the host records as a line, or as words joined by spaces.
-fn unwrap_launcher_command(name: &str) -> Option<String> {
+pub fn unwrap_launcher_command(name: &str) -> Option<String> {
     if name.ends_with('"')
         && let Some((_, wrapped)) = WrappedCommand::from_shell_line(name)
     {
@@ -91,20 +99,27 @@ fn unwrap_launcher_command(name: &str) -> Option<String> {
 }
 
 fn hooks_with_recorded_name(
-    hooks: &[Rc<Hook>],
+    hooks: &[LocalHook],
     event: &str,
     name: &str,
     runs: &RunStats,
 ) -> Vec<Rc<Hook>> {
+    let plugins: Vec<_> = runs.plugins.iter().map(String::as_str).collect();
     let is_named = |hook: &Hook| {
         FORMATS.iter().any(|format| {
-            format.host() == hook.host && format.matches_recorded_name(hook, name, &runs.plugins)
+            format.host() == hook.host && format.matches_recorded_name(hook, name, &plugins)
         })
     };
     let mut named: Vec<_> = hooks
         .iter()
-        .filter(|hook| hook.event == event && is_named(hook))
-        .cloned()
+        .filter(|local| local.hook.event == event && is_named(&local.hook))
+        .filter(|local| {
+            local
+                .project
+                .as_ref()
+                .is_none_or(|project| runs.may_have_run_in(project))
+        })
+        .map(|local| local.hook.clone())
         .collect();
     retain_if_any(&mut named, |hook| hook.load_state == LoadState::Loaded);
     named
@@ -158,11 +173,13 @@ fn findings_for_hook<'a>(
 }
 
 fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> Vec<Cause> {
-    let symptom = runs.failure_message().and_then(symptom::likely_rule);
+    let message = runs.failure_message().unwrap_or_default();
+    let symptom = symptom::likely_rule(message);
     // A warning says that something may happen. It explains a failure whose message shows that it did.
     let explains = |finding: &&Finding| {
-        let shows_as = finding.rule.fails_like.unwrap_or(finding.rule.id);
-        finding.is_error() || (finding.severity == Severity::Warning && symptom == Some(shows_as))
+        let is_borne_out =
+            finding.severity == Severity::Warning && symptom::is_borne_out(finding, message);
+        finding.is_error() || is_borne_out
     };
     let mut causes = Vec::new();
     if runs.failure_count() > 0 {
@@ -180,6 +197,9 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
     }
     if runs.bad_output > 0 {
         add_cause(&mut causes, "bad-output", None);
+    }
+    if runs.looped > 0 {
+        add_cause(&mut causes, "stop-loop", None);
     }
     if runs.timed_out > 0 {
         add_cause(&mut causes, "hangs", None);

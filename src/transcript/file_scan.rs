@@ -92,7 +92,8 @@ impl FileScan {
             time: self.latest_time,
         };
         if self.since.includes(position.time) {
-            self.hooks.add(&row.kind, row.hooks, position.time);
+            self.hooks
+                .add(&row.kind, row.hooks, position.time, row.working_dir);
         }
         self.turns[usize::from(row.is_sidechain)].add_row(row.kind, position);
     }

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, ensure};
 use hookwright_core::hosts::SearchRoots;
 use hookwright_core::hosts::transcript::FORMATS;
+use hookwright_protocol::HostName;
 use ignore::{DirEntry, WalkBuilder};
 use jiff::Timestamp;
 
@@ -44,7 +45,7 @@ impl SeenPaths {
 pub(super) struct TranscriptFile {
     pub path: PathBuf,
     pub bytes: u64,
-    modified: Option<Timestamp>,
+    pub modified: Option<Timestamp>,
 }
 
 impl TranscriptFiles {
@@ -100,6 +101,18 @@ impl TranscriptFiles {
 
     pub fn total_bytes(&self) -> u64 {
         self.files.iter().map(|file| file.bytes).sum()
+    }
+
+    /// The hosts that wrote some of these files, and that record no runs of hooks in them.
+    pub fn hosts_without_hook_records(&self) -> Vec<HostName> {
+        let mut hosts = Vec::new();
+        for format in FORMATS.iter().filter(|format| !format.records_hook_runs()) {
+            let is_its_own = |file: &TranscriptFile| format.session_id(&file.path).is_some();
+            if self.files.iter().any(is_its_own) {
+                hosts.push(format.host());
+            }
+        }
+        hosts
     }
 
     /// Adds a root, or what a link leads to.

@@ -1,15 +1,17 @@
 //! Adds up the recorded runs of each hook.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
-use hookwright_core::hosts::transcript::{RecordedRun, RowKind, RunOutcome};
-use hookwright_protocol::{EventKind, event_kind};
+use hookwright_core::hosts::transcript::{RecordedRun, RowKind, UNNAMED};
 use jiff::Timestamp;
 
+use super::runs::{RunJudge, RunResult};
 use super::symptom;
 
 /// A hook is slow when one run in twenty takes this long: the agent and its user wait for it.
 const SLOW_MILLISECONDS: u32 = 1000;
+const MAX_WORKING_DIRS: usize = 256;
 
 /// The runs of each hook, by its event and the name that the host recorded.
 #[derive(Default)]
@@ -37,19 +39,36 @@ pub struct RunStats {
     pub blocked_by_accident: usize,
     pub bad_output: usize,
     pub timed_out: usize,
-    /// When it last failed, gave bad output or timed out.
+    /// The blocks with which it kept a turn going round in a loop.
+    pub looped: usize,
+    /// When it last went wrong in any of these ways.
     pub last_failure_time: Option<Timestamp>,
     /// The plugins that the host named, which it does only for some runs.
     pub plugins: BTreeSet<String>,
+    /// The folders that the agent was in.
+    working_dirs: BTreeSet<PathBuf>,
     /// The latest message of each kind of failure.
-    latest_messages: BTreeMap<RunOutcome, (Option<Timestamp>, String)>,
+    latest_messages: BTreeMap<RunResult, (Option<Timestamp>, String)>,
     /// How many runs took each number of milliseconds.
     duration_counts: BTreeMap<u32, usize>,
 }
 
 impl RunStats {
     pub fn failure_count(&self) -> usize {
-        self.failed + self.bad_output + self.timed_out
+        self.failed + self.bad_output + self.timed_out + self.looped
+    }
+
+    /// False if all its runs are known to have been outside this folder.
+    pub(super) fn may_have_run_in(&self, folder: &Path) -> bool {
+        let is_known = (1..MAX_WORKING_DIRS).contains(&self.working_dirs.len());
+        !is_known || self.working_dirs.iter().any(|dir| dir.starts_with(folder))
+    }
+
+    fn add_working_dirs(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
+        let room = MAX_WORKING_DIRS - self.working_dirs.len();
+        let is_new = |folder: &PathBuf| !self.working_dirs.contains(folder);
+        let new: Vec<_> = folders.into_iter().filter(is_new).take(room).collect();
+        self.working_dirs.extend(new);
     }
 
     pub fn is_slow(&self) -> bool {
@@ -83,33 +102,28 @@ impl RunStats {
 
     pub(super) fn failure_message(&self) -> Option<&str> {
         self.latest_messages
-            .get(&RunOutcome::Failed)
+            .get(&RunResult::Failed)
             .map(|(_, message)| message.as_str())
     }
 
-    fn add(&mut self, outcome: RunOutcome, message: String, time: Option<Timestamp>) {
-        let is_accident = outcome == RunOutcome::Blocked && symptom::is_accidental_block(&message);
-        let outcome = if is_accident {
-            RunOutcome::Failed
-        } else {
-            outcome
-        };
+    fn add(&mut self, result: RunResult, message: String, time: Option<Timestamp>) {
         self.total += 1;
-        self.blocked_by_accident += usize::from(is_accident);
-        match outcome {
-            RunOutcome::Succeeded => return,
-            RunOutcome::Blocked => {
-                self.blocked += 1;
-                return;
+        self.blocked += usize::from(matches!(result, RunResult::Blocked | RunResult::Looped));
+        self.blocked_by_accident += usize::from(result == RunResult::BlockedByAccident);
+        let (count, kind) = match result {
+            RunResult::Succeeded | RunResult::Inconclusive | RunResult::Blocked => return,
+            RunResult::Failed | RunResult::BlockedByAccident | RunResult::FailedQuietly => {
+                (&mut self.failed, RunResult::Failed)
             }
-            RunOutcome::Failed => self.failed += 1,
-            RunOutcome::BadOutput => self.bad_output += 1,
-            RunOutcome::TimedOut => self.timed_out += 1,
-        }
-        self.keep_latest_message(outcome, (time, message));
+            RunResult::BadOutput => (&mut self.bad_output, result),
+            RunResult::TimedOut => (&mut self.timed_out, result),
+            RunResult::Looped => (&mut self.looped, result),
+        };
+        *count += 1;
+        self.keep_latest_message(kind, (time, message));
     }
 
-    fn keep_latest_message(&mut self, outcome: RunOutcome, message: (Option<Timestamp>, String)) {
+    fn keep_latest_message(&mut self, outcome: RunResult, message: (Option<Timestamp>, String)) {
         self.last_failure_time = self.last_failure_time.max(message.0);
         let latest = self.latest_messages.entry(outcome).or_default();
         if message > *latest {
@@ -130,7 +144,9 @@ impl RunStats {
         self.blocked_by_accident += other.blocked_by_accident;
         self.bad_output += other.bad_output;
         self.timed_out += other.timed_out;
+        self.looped += other.looped;
         self.plugins.extend(other.plugins);
+        self.add_working_dirs(other.working_dirs);
         self.add_durations(other.duration_counts);
         for (outcome, message) in other.latest_messages {
             self.keep_latest_message(outcome, message);
@@ -142,50 +158,30 @@ impl RunStats {
 #[derive(Default)]
 pub(super) struct HookRunCollector {
     pub records: HookRecords,
-    /// The runs of Stop hooks since the model last spoke, which their summary repeats.
-    recent_stop_runs: Vec<RecordedRun>,
+    judge: RunJudge,
 }
 
 impl HookRunCollector {
-    pub fn add(&mut self, kind: &RowKind, runs: Vec<RecordedRun>, time: Option<Timestamp>) {
-        let is_summary = *kind == RowKind::StopHooksRan;
-        for run in runs {
-            let earlier = if is_summary {
-                self.take_earlier(&run)
-            } else {
-                None
-            };
-            if !is_summary && event_kind(&run.event) == EventKind::Stop {
-                self.recent_stop_runs.push(run.clone());
+    pub fn add(
+        &mut self,
+        kind: &RowKind,
+        runs: Vec<RecordedRun>,
+        time: Option<Timestamp>,
+        working_dir: Option<PathBuf>,
+    ) {
+        for judged in self.judge.add_row(kind, runs) {
+            let run = judged.record;
+            // Such a record is of use only for the failure that it shows.
+            if run.name == UNNAMED && !judged.result.is_some_and(RunResult::is_failure) {
+                continue;
             }
             let runs = self.records.0.entry((run.event, run.name)).or_default();
-            let is_timed_already = earlier
-                .as_ref()
-                .is_some_and(|earlier| earlier.milliseconds.is_some());
-            if !is_timed_already && let Some(milliseconds) = run.milliseconds {
-                runs.add_durations([(milliseconds, 1)]);
-            }
+            runs.add_durations(run.milliseconds.map(|milliseconds| (milliseconds, 1)));
+            runs.add_working_dirs(working_dir.clone());
             runs.plugins.extend(run.plugin);
-            if earlier.is_none() {
-                runs.add(run.outcome, run.message, time);
+            if let Some(result) = judged.result {
+                runs.add(result, run.message, time);
             }
         }
-        if is_summary || matches!(kind, RowKind::Reply(_) | RowKind::Prompt) {
-            self.recent_stop_runs.clear();
-        }
-    }
-
-    /// Takes the earlier record of a run that a summary repeats. A hook that blocked can go by another name in the
-    /// summary, where it has no time.
-    fn take_earlier(&mut self, run: &RecordedRun) -> Option<RecordedRun> {
-        let is_renamed = |earlier: &RecordedRun| {
-            earlier.outcome == RunOutcome::Blocked && run.milliseconds.is_none()
-        };
-        let same = self
-            .recent_stop_runs
-            .iter()
-            .position(|earlier| earlier.name == run.name);
-        let index = same.or_else(|| self.recent_stop_runs.iter().position(is_renamed))?;
-        Some(self.recent_stop_runs.swap_remove(index))
     }
 }

@@ -1,4 +1,6 @@
-//! What a failed hook's message says about its cause, for when its files cannot be examined.
+//! What a failed hook's message says about its cause.
+
+use hookwright_core::model::Finding;
 
 /// Words that shells and interpreters print, and the rule that they point to. The first match counts.
 const SYMPTOMS: [(&str, &str); 24] = [
@@ -32,53 +34,143 @@ const SYMPTOMS: [(&str, &str); 24] = [
 const SHELL_ONLY_SYMPTOMS: [&str; 2] = [": Permission denied", ": No such file or directory"];
 const INTERPRETERS: [&str; 6] = ["python", "python3", "py", "node", "bash", "pwsh"];
 
-pub(super) fn likely_rule(message: &str) -> Option<&'static str> {
-    let (line, words, rule) = match_symptom(message)?;
+/// The runtimes that wrappers look for, as they spell them.
+const RUNTIMES: [&str; 13] = [
+    "bash", "git bash", "bun", "node", "node.js", "nodejs", "python", "python3", "python 3", "uv",
+    "deno", "jq", "pwsh",
+];
+/// The ways to say that `{}` is missing, in lower case and without punctuation.
+#[rustfmt::skip]
+const MISSING_PHRASES: [&str; 19] = [
+    "{} not found", "{} is not found", "{} was not found", "{} could not be found", "{} not installed",
+    "{} is not installed", "{} not available", "{} is not available", "{} is required", "{} is missing",
+    "{} not on path", "{} is not on path", "no {} found", "no {} on", "no {} available", "no {} was found",
+    "could not find {}", "cannot find {}", "unable to find {}",
+];
+/// Words that may stand in such a phrase and add nothing.
+const FILLERS: [&str; 8] = [
+    "a",
+    "working",
+    "usable",
+    "runtime",
+    "binary",
+    "executable",
+    "interpreter",
+    "command",
+];
+pub(super) const TRACEBACK: &str = "Traceback (most recent call last)";
+
+pub fn likely_rule(message: &str) -> Option<&'static str> {
+    let (_, _, rule) = match_symptom(message)?;
     if rule != "missing-tool" {
         return Some(rule);
     }
-    let (before, after) = line.split_once(words)?;
-    let program = if words.ends_with(": ") {
-        after
-    } else {
-        before.rsplit(": ").next()?
-    };
-    Some(match program.trim_matches(['"', '\'', ' ']) {
+    Some(match missing_program(message)? {
         program if program.contains(['/', '\\']) => "missing-script",
         program if INTERPRETERS.contains(&program) => "dead-interpreter",
         _ => rule,
     })
 }
 
-/// Whether an exit code 2 came from Python or dash, which could not run the hook. A hook that passes on what
-/// a linter said has words of its own first.
-pub(super) fn is_accidental_block(message: &str) -> bool {
-    let first = message.lines().next().unwrap_or_default();
-    let is_of_interpreter = [
-        ": can't open file '",
-        ": 0: cannot open ",
-        ": Bad substitution",
-        ": Illegal option -",
-    ]
-    .iter()
-    .any(|words| first.contains(words));
-    is_of_interpreter || (is_shell_message(first) && first.contains(": Syntax error: "))
+/// Whether a finding describes what a failure's message shows.
+pub fn is_borne_out(finding: &Finding, message: &str) -> bool {
+    likely_rule(message) == Some(finding.rule.fails_like.unwrap_or(finding.rule.id))
 }
 
-/// The line that says the most.
-pub(super) fn most_telling_line(message: &str) -> Option<&str> {
-    let mut lines = message
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty());
-    let recognised = match_symptom(message).map(|(line, ..)| line.trim());
-    recognised.or_else(|| {
-        if message.starts_with("Traceback") {
-            lines.next_back()
-        } else {
-            lines.next()
-        }
-    })
+/// The program that a shell or a host could not find.
+pub fn missing_program(message: &str) -> Option<&str> {
+    let (line, words, _) = match_symptom(message).filter(|(.., rule)| *rule == "missing-tool")?;
+    let (before, after) = line.split_once(words)?;
+    let program = if words.ends_with(": ") {
+        after
+    } else {
+        before.rsplit(": ").next()?
+    };
+    Some(program.trim_matches(['"', '\'', ' ']))
+}
+
+/// The runtime that a wrapper says, in its own words, that it has not found.
+pub fn missing_runtime(line: &str) -> Option<&'static str> {
+    let line = line.to_lowercase().replace(".exe", "");
+    if !RUNTIMES.iter().any(|runtime| line.contains(runtime)) {
+        return None;
+    }
+    let words: Vec<_> = line
+        .split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c))
+        .map(|word| word.trim_end_matches('.'))
+        .filter(|word| !word.is_empty() && !FILLERS.contains(word))
+        .collect();
+    let plain = format!(" {} ", words.join(" "));
+    let is_said_missing = |runtime: &&str| {
+        let says = |phrase: &&str| plain.contains(&format!(" {} ", phrase.replace("{}", runtime)));
+        plain.contains(runtime) && MISSING_PHRASES.iter().any(says)
+    };
+    RUNTIMES.into_iter().find(is_said_missing)
+}
+
+/// The module that Python, node or bun could not import.
+pub fn missing_module(line: &str) -> Option<&str> {
+    let leads = [
+        "No module named ",
+        "Cannot find module ",
+        "Cannot find package ",
+    ];
+    let (_, rest) = leads.iter().find_map(|lead| line.split_once(lead))?;
+    rest.split(['\'', '"']).nth(1)
+}
+
+/// The line that names the cause. Interpreters put it among stack frames and excerpts of source.
+pub fn most_telling_line(message: &str) -> Option<&str> {
+    let exception = if message.contains(TRACEBACK) {
+        lines(message).rfind(|line| is_exception(line))
+    } else {
+        lines(message).find(|line| is_exception(line))
+    };
+    let names_error = |line: &&str| {
+        let line = line.to_lowercase();
+        line.starts_with("error") || line.starts_with("fatal") || line.contains(" error")
+    };
+    let has_words = |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("at ");
+    exception
+        .or_else(|| match_symptom(message).map(|(line, ..)| line.trim()))
+        .or_else(|| lines(message).find(|line| missing_runtime(line).is_some()))
+        .or_else(|| lines(message).find(names_error))
+        .or_else(|| lines(message).rfind(|_| message.contains(TRACEBACK)))
+        .or_else(|| lines(message).find(has_words))
+        .or_else(|| lines(message).next())
+}
+
+/// The lines that are not blank, trimmed.
+pub(super) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// Such as `KeyError: 'x'`, `json.decoder.JSONDecodeError: ...` or `Error [ERR_X]: ...`.
+pub(super) fn is_exception(line: &str) -> bool {
+    let name = line.split([':', ' ']).next().unwrap_or_default();
+    let rest = &line[name.len()..];
+    (name.ends_with("Error") || name.ends_with("Exception"))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "._".contains(c))
+        && (rest.is_empty() || rest.starts_with(':') || rest.starts_with(" ["))
+}
+
+pub(super) fn has_javascript_stack(text: &str) -> bool {
+    let is_frame = |line: &str| {
+        let place = line.trim_end_matches([')', '{', ' ']);
+        line.starts_with("at ") && place.ends_with(|c: char| c.is_ascii_digit())
+    };
+    let mut from_error = lines(text).skip_while(|line| {
+        !line.contains("Error:") && !line.contains("Error [") && !line.starts_with("error: ")
+    });
+    from_error.any(is_frame)
+}
+
+/// Whether the line starts as a shell's own messages do: `sh: `, `x.sh: line 3: ` or `x.sh: 3: `.
+pub(super) fn has_shell_location(line: &str) -> bool {
+    let place = line.split(": ").nth(1).unwrap_or_default();
+    is_shell_message(line) || place.trim_start_matches("line ").parse::<u32>().is_ok()
 }
 
 fn match_symptom(message: &str) -> Option<(&str, &'static str, &'static str)> {
@@ -93,7 +185,7 @@ fn match_symptom(message: &str) -> Option<(&str, &'static str, &'static str)> {
     })
 }
 
-fn is_shell_message(line: &str) -> bool {
+pub(super) fn is_shell_message(line: &str) -> bool {
     let program = line
         .split(": ")
         .next()
@@ -135,18 +227,22 @@ mod tests {
     }
 
     #[test]
-    fn a_guard_that_quotes_an_error_blocks_on_purpose() {
-        assert!(is_accidental_block(
-            "python3: can't open file '/x.py': [Errno 2] No such file or directory\n"
-        ));
-        assert!(is_accidental_block(
-            "/bin/sh: 1: Syntax error: \"(\" unexpected"
-        ));
-        assert!(!is_accidental_block(
-            "Fix this first:\nbuild.sh: 3: Bad substitution"
-        ));
-        assert!(!is_accidental_block(
-            "build.sh: 3: Syntax error: \"fi\" unexpected"
-        ));
+    fn the_cause_is_picked_from_among_frames_and_excerpts() {
+        // Each message marks its telling line with `>`.
+        let cases = [
+            "node:internal/modules/cjs/loader:1210\n  throw err;\n  ^\n\n>Error: Cannot find module 'x'\nRequire stack:\n- /p/a.js\n    at f (node:internal:1:2)",
+            "node:internal/modules/esm/resolve:873\n  throw new ERR_MODULE_NOT_FOUND(name);\n>Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'x'",
+            "/p/a.js:3\n  throw new Error('no key');\n  ^\n>Error: no key\n    at /p/a.js:3:9\nNode.js v22.1.0",
+            "1 | const a = b();\n              ^\n>error: Cannot find package \"x\" from \"/p/a.ts\"\nBun v1.2",
+            "Traceback (most recent call last):\n  File \"a.py\"\nKeyError: 1\nDuring handling:\nTraceback (most recent call last):\n>OSError: full\ngiving up",
+            "  File \"/p/a.py\", line 1\n    def (\n        ^\n>SyntaxError: invalid syntax",
+            "usage: a.py [-h]\n>a.py: error: unrecognized arguments: --x",
+            "Starting\n>/p/a.sh: line 3: jq: command not found",
+            "=====\n>3 tests failed\nsee above",
+        ];
+        for marked in cases {
+            let expected = marked.lines().find_map(|line| line.strip_prefix('>'));
+            assert_eq!(most_telling_line(&marked.replace('>', "")), expected);
+        }
     }
 }

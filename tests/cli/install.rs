@@ -222,7 +222,9 @@ fn the_skill_names_the_launcher_the_symptoms_and_every_rule() {
         .lines()
         .find(|line| line.ends_with(" status"))
         .unwrap();
-    feed(&mut sandbox.sh(call), "").exits(0).prints("4 working");
+    feed(&mut sandbox.sh(call), "")
+        .exits(0)
+        .prints("4 with no fault found");
     let listed = sandbox.run(&["explain"]).stdout;
     let rules = listed
         .lines()

@@ -12,6 +12,7 @@ mod codex_repairs;
 mod conformance;
 mod contract;
 mod drivers;
+mod evidence;
 mod gemini_repairs;
 mod guard;
 mod healing;

@@ -32,7 +32,9 @@ fn blocks(sandbox: &Sandbox) -> bool {
 #[track_caller]
 fn assert_repairs(script: &str) {
     let sandbox = broken_machine();
-    sh(&sandbox, script).exits(0).prints("1 working");
+    sh(&sandbox, script)
+        .exits(0)
+        .prints("1 with no fault found");
     sandbox.root.remove("project");
     sandbox.root.folder("project");
     assert!(blocks(&sandbox));

@@ -80,6 +80,7 @@ pub(super) fn run(args: &InstallArgs) -> anyhow::Result<Exit> {
     let notices = std::mem::take(&mut patched.status.notices);
     patched.status = collect_status(&local.with_fresh_files());
     patched.status.notices.extend(notices);
+    patched.add_records(&local);
     match args.host_args.format {
         OutputFormat::Json => output::print_json(&output::install::json(&patched, &installed)),
         OutputFormat::Text => output::print(&output::install::text(

@@ -5,10 +5,14 @@ mod broken_launcher;
 pub mod context;
 pub mod folder_record;
 pub mod healing_status;
+pub mod hook_state;
+pub mod recorded_runs;
 pub mod repair_goal;
 pub mod status_report;
 
 pub use context::LocalContext;
 pub use healing_status::{HealerState, HealingStatus, healing_status};
+pub use hook_state::{Evidence, HookState, hook_states};
+pub use recorded_runs::{RecordOptions, add_records, collect_status_with_records};
 pub use repair_goal::{RepairGoal, RepairRequest};
-pub use status_report::{HookState, HookStateCounts, StatusReport, collect_status, hook_states};
+pub use status_report::{HookStateCounts, HookStatus, StatusReport, collect_status};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hookwright_core::hosts::{CommandForm, HostContext};
 use hookwright_core::model::{Finding, Hook, RepairAction, Rule, Unattended};
 use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
-use hookwright_core::rules;
+use hookwright_core::rules::{self, HookCode};
 use hookwright_protocol::keys::entry::{MATCHER, TIMEOUT};
 use hookwright_protocol::keys::layout;
 use hookwright_syntax::document::{Node, Span};
@@ -58,10 +58,10 @@ impl RepairGoal {
         local: &LocalContext,
         context: HostContext,
         record: &FolderRecord,
-    ) -> Vec<Finding> {
+    ) -> (Vec<Finding>, Vec<HookCode>) {
         let is_users =
             |hook: &Hook| is_handwritten(context.inventory, record.wrapped.as_ref(), hook);
-        let mut findings = rules::check(context);
+        let (mut findings, code) = rules::check_with_code(context);
         findings.retain(|finding| {
             !finding.rule.skips_handwritten_entries
                 || !finding.hook.as_deref().is_some_and(is_users)
@@ -87,7 +87,7 @@ impl RepairGoal {
             }
         }
         broken_launcher::adjust_for_broken_launcher(local, context, record, &mut findings);
-        findings
+        (findings, code)
     }
 
     pub fn should_repair(&self, finding: &Finding, choices: &UserChoices) -> bool {

@@ -1,17 +1,21 @@
 //! `status` and `list`: this machine's hooks, and the state of each.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hookwright_core::analysis::Unread;
 use hookwright_core::hosts::{Host, HostContext};
-use hookwright_core::model::{Finding, Hook, LoadState};
+use hookwright_core::model::{Finding, Hook};
 use hookwright_core::repair::{CheckedInventory, JournalFile, RepairScope, filter_by_owner};
 use hookwright_run::state::FailureRecord;
 
 use super::context::LocalContext;
 use super::folder_record::load_folder_record;
+use super::hook_state::{Evidence, HookState, hook_states};
 use super::repair_goal::RepairGoal;
+use crate::evidence::{CodeByHook, HookRecord, describe_failure};
 
 pub struct StatusReport {
     pub hosts: Vec<(&'static dyn Host, Rc<CheckedInventory>)>,
@@ -20,27 +24,32 @@ pub struct StatusReport {
     /// The failures of hooks that the launcher recorded in the last week.
     pub launcher_failures: Vec<FailureRecord>,
     pub notices: Vec<String>,
+    pub code: CodeByHook,
+    /// What the records show of each hook, once they have been read.
+    pub(super) records: HashMap<*const Hook, HookRecord>,
+    /// The recorded failures that no rule explains.
+    pub(super) recorded_findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum HookState {
-    Working,
-    Broken,
-    /// It does not run, and the launcher keeps it from failing noisily.
-    Off,
-    /// Somebody chose that it should not run.
-    Disabled,
+/// One hook, by the rules and by the records.
+pub struct HookStatus<'a> {
+    pub hook: &'a Rc<Hook>,
+    pub state: HookState,
+    pub evidence: Evidence,
+    /// What of its code could not be read.
+    pub unread: Cow<'a, [Unread]>,
 }
 
 #[derive(Debug, Default, serde::Serialize)]
 pub struct HookStateCounts {
+    /// Those with no fault found, whether or not they were seen to work.
     pub working: usize,
     pub off: usize,
     pub broken: usize,
     pub disabled: usize,
 }
 
-/// Checks every host's hooks, and changes nothing.
+/// Checks every host's hooks by the rules alone, and changes nothing.
 pub fn collect_status(local: &LocalContext) -> StatusReport {
     let (journal, notice) = match JournalFile::read(&local.state, &local.roots) {
         Ok(journal) => {
@@ -52,6 +61,7 @@ pub fn collect_status(local: &LocalContext) -> StatusReport {
         Err(error) => (JournalFile::default(), Some(format!("{error:#}."))),
     };
     let discovered = local.discover();
+    let mut code = CodeByHook::default();
     let hosts = discovered.hosts.into_iter().map(|(host, mut inventory)| {
         journal.ids.apply(&mut inventory);
         let context = HostContext {
@@ -60,11 +70,12 @@ pub fn collect_status(local: &LocalContext) -> StatusReport {
             target: &local.target_for(&inventory),
             files: &local.files,
         };
-        let mut findings = RepairGoal::Errors.collect_findings(
+        let (mut findings, own_code) = RepairGoal::Errors.collect_findings(
             local,
             context,
             &load_folder_record(local, &journal, context),
         );
+        code.extend(own_code);
         filter_by_owner(context, RepairScope::Local, &mut findings);
         (
             host,
@@ -74,12 +85,13 @@ pub fn collect_status(local: &LocalContext) -> StatusReport {
             }),
         )
     });
-    StatusReport::new(
+    let status = StatusReport::new(
         local,
         hosts.collect(),
         discovered.absent,
         notice.into_iter().collect(),
-    )
+    );
+    StatusReport { code, ..status }
 }
 
 impl StatusReport {
@@ -101,17 +113,71 @@ impl StatusReport {
             absent,
             launcher_failures: failures,
             notices,
+            code: CodeByHook::default(),
+            records: HashMap::default(),
+            recorded_findings: Vec::new(),
         }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.hosts.iter().flat_map(|(_, checked)| &checked.findings)
+        let by_rules = self.hosts.iter().flat_map(|(_, checked)| &checked.findings);
+        by_rules.chain(&self.recorded_findings)
     }
 
-    pub fn hooks(&self) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
+    pub fn hooks(&self) -> impl Iterator<Item = HookStatus<'_>> {
         self.hosts
             .iter()
             .flat_map(|(_, checked)| hook_states(checked))
+            .map(|(hook, state)| self.hook_status(hook, state))
+    }
+
+    pub fn record(&self, hook: &Rc<Hook>) -> Option<&HookRecord> {
+        self.records.get(&Rc::as_ptr(hook))
+    }
+
+    /// The sentence about the failure that the records show of this hook, if they show one.
+    pub fn recorded_failure(&self, hook: &Rc<Hook>) -> Option<String> {
+        let failure = self.record(hook)?.failure.as_ref()?;
+        Some(describe_failure(hook, self.code.get(hook), failure))
+    }
+
+    fn hook_status<'a>(&'a self, hook: &'a Rc<Hook>, by_rules: HookState) -> HookStatus<'a> {
+        let is_failing = self.record(hook).is_some_and(HookRecord::is_failing);
+        let state = match by_rules {
+            HookState::NoFaultFound if is_failing => HookState::Broken,
+            state => state,
+        };
+        let is_seen_to_work = state == HookState::NoFaultFound
+            && self.record(hook).is_some_and(HookRecord::is_seen_to_work);
+        let unread = self.unread_code(hook);
+        let evidence = if is_failing || is_seen_to_work {
+            Evidence::Seen
+        } else if unread.is_empty() {
+            Evidence::Read
+        } else {
+            Evidence::Unread
+        };
+        HookStatus {
+            hook,
+            state,
+            evidence,
+            unread,
+        }
+    }
+
+    fn unread_code(&self, hook: &Rc<Hook>) -> Cow<'_, [Unread]> {
+        let reason = match self.code.get(hook) {
+            _ if hook.built_in().is_some() => return Cow::default(),
+            Some(code) => return Cow::from(&code.unread),
+            None if hook.command.is_none() => {
+                format!(
+                    "a hook of the type {} has no code to read",
+                    hook.handler_type()
+                )
+            }
+            None => "another tool's wrapper hides its command".into(),
+        };
+        Cow::from(vec![Unread { path: None, reason }])
     }
 
     pub fn has_errors(&self) -> bool {
@@ -120,9 +186,9 @@ impl StatusReport {
 
     pub fn state_counts(&self) -> HookStateCounts {
         let mut counts = HookStateCounts::default();
-        for (_, state) in self.hooks() {
-            *match state {
-                HookState::Working => &mut counts.working,
+        for status in self.hooks() {
+            *match status.state {
+                HookState::NoFaultFound => &mut counts.working,
                 HookState::Broken => &mut counts.broken,
                 HookState::Off => &mut counts.off,
                 HookState::Disabled => &mut counts.disabled,
@@ -143,50 +209,8 @@ impl StatusReport {
     }
 }
 
-pub fn hook_states(checked: &CheckedInventory) -> impl Iterator<Item = (&Rc<Hook>, HookState)> {
-    let mut worst = HashMap::default();
-    for finding in checked.findings.iter().filter(|finding| finding.is_error()) {
-        // A finding counts against its hook or, if it has none, against its file.
-        let key = match &finding.hook {
-            Some(hook) => (Some(Rc::as_ptr(hook)), None),
-            None => (None, Some(finding.location.file.as_os_str())),
-        };
-        let (state, spans) = worst.entry(key).or_insert((HookState::Broken, Vec::new()));
-        *state = (*state).max(if finding.is_silenced {
-            HookState::Off
-        } else {
-            HookState::Broken
-        });
-        spans.push(&finding.location.span);
-    }
-    checked.inventory.hooks.iter().map(move |hook| {
-        // A fault of the file counts against the hook in whose entry it stands.
-        let in_file = worst
-            .get(&(None, Some(hook.document().path.as_os_str())))
-            .map_or(&[][..], |(_, spans)| spans);
-        let has_faulty_entry = in_file
-            .iter()
-            .any(|span| hook.entry.span.contains(&span.start));
-        let state = match (hook.load_state, worst.get(&(Some(Rc::as_ptr(hook)), None))) {
-            (LoadState::Disabled, _) => HookState::Disabled,
-            (LoadState::Rejected, _) => HookState::Broken,
-            (_, Some((state, _))) => *state,
-            _ if has_faulty_entry => HookState::Broken,
-            _ if hook.is_switched_off() => HookState::Disabled,
-            _ if checked.inventory.loads_only_elsewhere(hook) => HookState::Disabled,
-            _ => HookState::Working,
-        };
-        (hook, state)
-    })
-}
-
-impl HookState {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Working => "works",
-            Self::Broken => "broken",
-            Self::Off => "off",
-            Self::Disabled => "disabled",
-        }
+impl HookStatus<'_> {
+    pub fn is_seen_to_work(&self) -> bool {
+        self.state == HookState::NoFaultFound && self.evidence == Evidence::Seen
     }
 }

@@ -58,7 +58,8 @@ pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
         confirm_reapproval,
     };
     let local = args.host_args.open_context()?;
-    let patched = patch(&local, &request)?;
+    let mut patched = patch(&local, &request)?;
+    patched.add_records(&local);
     match args.host_args.format {
         OutputFormat::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         OutputFormat::Text if patched.status.hosts.is_empty() => {}

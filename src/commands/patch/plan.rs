@@ -1,5 +1,6 @@
 //! Works out and stages the repairs for every host. Nothing is written here.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -73,6 +74,8 @@ impl PatchPlan {
             let mut record = load_folder_record(local, journal, context);
             let mut next = record_to_store(local, journal, context, record.clone());
             goal.update_choices(context, &plan.ids, &mut record.choices);
+            // The last round checks the hooks as the repairs leave them.
+            let last_code = Cell::default();
             let options = RepairOptions {
                 host,
                 target: &target,
@@ -80,7 +83,11 @@ impl PatchPlan {
                 scope: request.scope,
                 approvals,
                 discover: &|| host.discover(&local.roots, &local.files),
-                check: &|context| goal.collect_findings(local, context, &record),
+                check: &|context| {
+                    let (findings, code) = goal.collect_findings(local, context, &record);
+                    last_code.set(code);
+                    findings
+                },
                 should_repair: &|finding| goal.should_repair(finding, &record.choices),
             };
             let outcome = repair_until_stable(&options, inventory, &mut plan.ids);
@@ -129,6 +136,7 @@ impl PatchPlan {
                 .extend(newly_working_hooks(&outcome));
             plan.patched.repaired.extend(outcome.repaired);
             plan.patched.status.hosts.push((host, outcome.after));
+            plan.patched.status.code.extend(last_code.take());
             plan.targets.push(target);
         }
         plan.patched.changes = local.files.changes();
@@ -200,7 +208,7 @@ fn files_to_journal<'a>(
 fn newly_working_hooks(outcome: &RepairOutcome) -> Vec<Rc<Hook>> {
     let working = |checked| {
         hook_states(checked)
-            .filter(|(_, condition)| *condition == HookState::Working)
+            .filter(|(_, condition)| *condition == HookState::NoFaultFound)
             .map(|(hook, _)| hook)
     };
     let before: HashSet<_> = working(&outcome.before).map(|hook| &hook.id).collect();

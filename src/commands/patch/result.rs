@@ -9,14 +9,16 @@ use hookwright_core::fs::StagedChange;
 use hookwright_core::model::{Finding, Hook};
 use hookwright_core::repair::WriteError;
 
-use crate::commands::local_hooks::{HookState, LocalContext, StatusReport, collect_status};
+use crate::commands::local_hooks::{
+    HookState, LocalContext, RecordOptions, StatusReport, add_records, collect_status,
+};
 
 pub struct PatchResult {
     /// The machine afterwards.
     pub status: StatusReport,
     /// The repaired findings. The first repair of each is the one that was made.
     pub repaired: Vec<Finding>,
-    /// The hooks that did not work before, and do now.
+    /// The hooks that had an error before, and have none now.
     pub now_running: Vec<Rc<Hook>>,
     pub changes: BTreeMap<PathBuf, StagedChange>,
     pub write_errors: Vec<WriteError>,
@@ -30,6 +32,15 @@ impl PatchResult {
         self.write_errors = later.write_errors;
         self.repaired.extend(later.repaired);
         self.now_running.extend(later.now_running);
+    }
+
+    /// Judges the hooks by their records too. Those from before a repair do not count.
+    pub fn add_records(&mut self, local: &LocalContext) {
+        let options = RecordOptions {
+            repaired: &self.repaired,
+            ..RecordOptions::default()
+        };
+        add_records(local, &mut self.status, &options);
     }
 
     /// Drops the repairs whose files could not be written, and checks the machine again.
@@ -49,8 +60,8 @@ impl PatchResult {
         let working: HashSet<_> = self
             .status
             .hooks()
-            .filter(|(_, state)| *state == HookState::Working)
-            .map(|(hook, _)| &hook.id)
+            .filter(|status| status.state == HookState::NoFaultFound)
+            .map(|status| &status.hook.id)
             .collect();
         self.now_running.retain(|hook| working.contains(&hook.id));
     }

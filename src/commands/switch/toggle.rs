@@ -86,7 +86,7 @@ fn resolve_id(
     match matches[..] {
         [id] => Ok(id.to_string()),
         [] => {
-            let listed = status.hooks().map(|(hook, _)| &hook.id);
+            let listed = status.hooks().map(|listed| &listed.hook.id);
             let nearest = listed
                 .min_by_key(|id| strsim::levenshtein(id, given))
                 .context("this machine has no hooks")?;

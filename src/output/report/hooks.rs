@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::view::ReportView;
+use hookwright_core::hosts::transcript::UNNAMED;
+use hookwright_protocol::HostName;
+
+use super::view::{HookToday, ReportView};
 use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
 use crate::transcript::{Cause, HookHistory};
 
@@ -41,9 +44,14 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
         if let Some(message) = hook.runs.message() {
             lines.push(format!("    said: {}", shorten(message, MESSAGE_CHARS)));
         }
-        lines.extend(hook.causes.iter().map(|cause| cause_line(hook, cause)));
+        let today = (view.today)(hook);
+        if today != Some(HookToday::Repaired) {
+            lines.extend(hook.causes.iter().map(|cause| cause_line(hook, cause)));
+        }
+        lines.extend(today.map(today_line));
     }
-    let causes = || failing.iter().flat_map(|hook| &hook.causes);
+    let is_open = |hook: &&&HookHistory| (view.today)(hook) != Some(HookToday::Repaired);
+    let causes = || failing.iter().filter(is_open).flat_map(|hook| &hook.causes);
     if causes().any(|cause| cause.finding.is_some()) {
         lines.push(
             "  `hookwright patch` repairs what it can, and `hookwright explain RULE` explains a rule.".into(),
@@ -52,6 +60,26 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
         lines.push("  `hookwright explain RULE` explains a rule.".into());
     }
     lines
+}
+
+fn today_line(today: HookToday) -> String {
+    match today {
+        HookToday::Failing => {
+            format!("    {BAD}still failing{BAD:#}: `hookwright status` says what to do")
+        }
+        HookToday::Repaired => format!("    {GOOD}repaired since{GOOD:#}"),
+        HookToday::Recovered => format!("    {GOOD}has run without failing since{GOOD:#}"),
+    }
+}
+
+pub(super) fn unrecorded_section(view: &ReportView) -> Vec<String> {
+    let line = |host: &HostName| {
+        format!(
+            "{} records no hook runs, so its hooks may fail without a trace here. `hookwright status` checks them.",
+            host.spec().display_name
+        )
+    };
+    view.hosts_without_hook_records.iter().map(line).collect()
 }
 
 pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
@@ -114,6 +142,7 @@ fn failure_counts_text(hook: &HookHistory) -> String {
         ),
         ("timed out", runs.timed_out),
         ("gave unusable output", runs.bad_output),
+        ("kept a turn in a loop", runs.looped),
     ];
     let parts = kinds
         .iter()
@@ -135,6 +164,7 @@ fn cause_line(hook: &HookHistory, cause: &Cause) -> String {
         (None, "hangs") => {
             "the host ended it at its time limit, and went on without its answer".into()
         }
+        (None, "stop-loop") => "it blocked again and again, with no tool call in between".into(),
         (None, "bad-output") => {
             "it must print one JSON object that the host accepts, and nothing else".into()
         }
@@ -164,6 +194,8 @@ fn origin_text(hook: &HookHistory) -> String {
 fn command_text(hook: &HookHistory) -> String {
     if hook.command.is_empty() {
         "a background hook".into()
+    } else if hook.command == UNNAMED {
+        "a hook that its record does not name".into()
     } else {
         shorten(&hook.command, COMMAND_CHARS)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::view::{RECENT_DAYS, ReportView};
+use super::view::{HookToday, RECENT_DAYS, ReportView};
 use crate::transcript::{HookHistory, Incident, IncidentKind, StallOutcome, TranscriptReport};
 
 pub fn json(view: &ReportView) -> Value {
@@ -37,7 +37,8 @@ pub fn json(view: &ReportView) -> Value {
         "per_session": per_session(report),
         IncidentKind::EmptyRetry.as_str(): report.count(IncidentKind::EmptyRetry),
         "turns": turns_json(report),
-        "hooks": view.hooks.iter().map(hook_json).collect::<Value>(),
+        "hooks": view.hooks.iter().map(|hook| hook_json(view, hook)).collect::<Value>(),
+        "hosts_without_hook_records": view.hosts_without_hook_records.iter().map(|host| host.as_str()).collect::<Value>(),
     });
     if view.lists_all {
         value["incidents"] = report
@@ -78,7 +79,7 @@ fn turns_json(report: &TranscriptReport) -> Value {
     )
 }
 
-fn hook_json(hook: &HookHistory) -> Value {
+fn hook_json(view: &ReportView, hook: &HookHistory) -> Value {
     let runs = &hook.runs;
     let installed = hook
         .candidates
@@ -114,6 +115,8 @@ fn hook_json(hook: &HookHistory) -> Value {
         "plugins": plugins,
         "origins": origins.collect::<Value>(),
         "rules": hook.causes.iter().map(|cause| json!({"rule": cause.rule, "finding": cause.finding})).collect::<Value>(),
+        "looped": runs.looped,
+        "now": (view.today)(hook).map(HookToday::as_str),
     })
 }
 

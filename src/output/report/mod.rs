@@ -10,4 +10,4 @@ mod view;
 pub use json::json;
 pub use progress::ScanProgressBar;
 pub use text::text;
-pub use view::ReportView;
+pub use view::{HookToday, ReportView};

@@ -21,6 +21,7 @@ pub fn text(view: &ReportView) -> String {
     if report.scanned_files > 0 {
         parts.extend([
             hooks::failures_section(view),
+            hooks::unrecorded_section(view),
             hooks::timing_section(view),
             incidents_section(report),
             chart::chart(report),

@@ -39,7 +39,10 @@ fn settings_keep_the_form_in_which_they_were_saved() {
         );
 
         sandbox.claude.write("settings.json", saved(&text("jq é")));
-        sandbox.run(&["patch"]).exits(0).prints("1 working");
+        sandbox
+            .run(&["patch"])
+            .exits(0)
+            .prints("1 with no fault found");
         sandbox.run(&["restore"]).exits(0);
         assert_eq!(
             sandbox.claude.read_bytes("settings.json"),
@@ -55,7 +58,10 @@ fn a_stack_of_faults_in_one_file_is_settled_in_one_run() {
     let text = r#"{"preToolUse": [{"matcher": "bash", "command": "python3 ${CLAUDE_PLUGIN_ROOT}\\a.py",}]} // mine"#;
     plugin.write("hooks/hooks.json", utf16(text));
     let before = plugin.snapshot();
-    sandbox.run(&["patch"]).exits(0).prints("1 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("1 with no fault found");
     assert_eq!(
         plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["matcher"],
         "Bash"

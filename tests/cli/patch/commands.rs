@@ -262,7 +262,10 @@ fn with_no_python_at_all_the_hook_is_off_and_the_way_to_install_it_is_given() {
             " install python"
         });
     sandbox.stand_in("python");
-    sandbox.run(&["status"]).exits(0).prints("1 working");
+    sandbox
+        .run(&["status"])
+        .exits(0)
+        .prints("1 with no fault found");
 }
 
 #[test]

@@ -207,7 +207,10 @@ fn a_hook_in_frontmatter_is_repaired_in_place() {
         frontmatter("python3 ${CLAUDE_PLUGIN_ROOT}/a.py # why"),
     );
     let before = plugin.snapshot();
-    sandbox.run(&["patch"]).exits(0).prints("1 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("1 with no fault found");
     let text = plugin.read("skills/s/SKILL.md");
     assert!(
         text.contains("# why\n          args: [\"run\",") && text.ends_with("---\nText.\n"),
@@ -229,7 +232,10 @@ fn other_handler_types_are_listed_and_kept() {
     let all = others.iter().cloned().chain([json!({"command": UNQUOTED})]);
     let plugin = super::plugin_with(&sandbox, "p", &handlers("PreToolUse", all));
     let before = plugin.read("hooks/hooks.json");
-    sandbox.run(&["patch"]).exits(0).prints("5 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("5 with no fault found");
     assert_eq!(
         plugin.read("hooks/hooks.json"),
         before.replace(UNQUOTED, &super::QUOTED.replace('"', "\\\""))

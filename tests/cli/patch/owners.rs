@@ -68,7 +68,7 @@ fn local_settings_are_repaired_and_managed_ones_never() {
     sandbox
         .run(&["patch", "--shared"])
         .exits(1)
-        .prints("1 working, 0 off, 1 broken")
+        .prints("1 with no fault found, 0 off, 1 broken")
         .prints("administrator");
     before.assert_unchanged();
 }

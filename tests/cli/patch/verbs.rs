@@ -64,7 +64,7 @@ fn patch_names_what_starts_running_and_when() {
         .run(&["patch"])
         .exits(1)
         .prints(&format!("now start running:\n  {id}  {QUOTED}\n\n"));
-    let end = "3 hooks: 2 working, 1 off, 0 broken.\nTo install what is missing: npm install --global prettier\n";
+    let end = "3 hooks: 2 with no fault found, 1 off, 0 broken.\nTo install what is missing: npm install --global prettier\n";
     assert!(patched.prints("/reload-plugins").stdout.ends_with(end));
 }
 
@@ -73,7 +73,10 @@ fn a_sound_machine_is_not_touched() {
     let sandbox = machine();
     plugin(&sandbox, "p", &[QUOTED]);
     let before = sandbox.root.snapshot();
-    sandbox.run(&["patch"]).exits(0).prints("1 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("1 with no fault found");
     before.assert_unchanged();
 }
 

@@ -79,7 +79,10 @@ fn the_backup_gives_each_command_back_by_position_and_the_leftovers_go() {
         plugin.read_json("hooks/hooks.json.bak"),
     );
     assert_eq!(labels(&sandbox.status()), ["error foreign-wrapper"; 6]);
-    sandbox.run(&["patch"]).exits(0).prints("6 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("6 with no fault found");
     assert_eq!(plugin.read_json("hooks/hooks.json"), backup);
     assert!(!plugin.join("_hooks").exists() && !plugin.join("hooks/hooks.json.bak").exists());
     sandbox

@@ -213,9 +213,6 @@ fn the_rule_that_finds_the_fault_outranks_a_guess_from_the_message() {
 
     let id = hooks_in(&sandbox)[0]["origins"][0]["id"].clone();
     sandbox.run(&["patch"]).exits(0);
-    sandbox
-        .run(&["report"])
-        .exits(0)
-        .prints("no rule finds a fault in the hook now");
+    sandbox.run(&["report"]).exits(0).prints("repaired since");
     assert_eq!(hooks_in(&sandbox)[0]["origins"][0]["id"], id);
 }

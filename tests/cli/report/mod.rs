@@ -1,6 +1,7 @@
 //! `report`: which transcripts it reads, and what it prints.
 
 mod bad_input;
+mod evidence;
 mod hooks;
 mod rows;
 mod turns;

@@ -65,5 +65,8 @@ fn twins_are_written_together_and_a_disable_that_failed_is_not_remembered() {
         .complains("Permission denied");
     original.assert_unchanged();
     assert_eq!(records(&sandbox), 0);
-    sandbox.run(&["patch"]).exits(0).prints("2 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("2 with no fault found");
 }

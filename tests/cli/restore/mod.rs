@@ -171,7 +171,10 @@ fn what_cannot_be_undone_around_an_edit_is_named_and_all_else_is_undone() {
     for (text, code) in [(dead.to_owned(), 0), (dead.replace("]}}", "],}}"), 1)] {
         let sandbox = Sandbox::new();
         sandbox.claude.write("settings.json", text);
-        sandbox.run(&["patch"]).exits(0).prints("1 working");
+        sandbox
+            .run(&["patch"])
+            .exits(0)
+            .prints("1 with no fault found");
         edit_settings(&sandbox, |settings| settings["model"] = "mine".into());
         let output = sandbox.run(&["restore"]).exits(code);
         assert_eq!(

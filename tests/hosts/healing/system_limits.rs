@@ -83,7 +83,7 @@ fn no_entry_names_a_launcher_that_cannot_start_and_the_other_repairs_are_made() 
         run(&sandbox, &["patch"])
             .exits(1)
             .prints("launcher cannot start from")
-            .prints("1 working, 0 off, 1 broken");
+            .prints("1 with no fault found, 0 off, 1 broken");
         assert_eq!(sandbox.home.read("crlf.sh"), "true\n");
         run(&sandbox, &["heal"]).exits(0);
         run(&sandbox, &["disable", id.as_str().unwrap()])

@@ -35,7 +35,10 @@ fn guards_that_run_are_not_switched_off() {
     );
     let before = snapshot(&sandbox);
     sandbox.run(&["heal"]).exits(0);
-    sandbox.run(&["patch"]).exits(0).prints("4 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("4 with no fault found");
     assert!(before == snapshot(&sandbox), "a hook was changed");
     let session = turn(&sandbox);
     assert!(

@@ -122,6 +122,9 @@ fn each_shape_behaves_after_repair_as_on_a_sound_machine() {
         "{broken:#?}"
     );
 
-    sandbox.run(&["patch"]).exits(0).prints("25 working");
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("25 with no fault found");
     assert_eq!(behaviour(&sandbox), sound);
 }

@@ -169,7 +169,9 @@ fn commands_for_the_wrong_windows_shell_work_after_patch() {
         (11..=14).all(|code| !dead.codes("PreToolUse").contains(&code)),
         "{dead:?}"
     );
-    wine.run(&["patch"]).exits(0).prints("6 working");
+    wine.run(&["patch"])
+        .exits(0)
+        .prints("6 with no fault found");
     let repaired = wine.claude(&model);
     assert_eq!(
         repaired.codes("PreToolUse"),

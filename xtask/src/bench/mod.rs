@@ -6,9 +6,11 @@ mod context;
 mod guard;
 mod heal;
 mod patch;
+mod plugins;
 mod race;
 mod report;
 mod run;
+mod status;
 mod support;
 
 use std::env;
@@ -32,6 +34,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("patch", patch::run),
     ("report", report::run),
     ("run", run::run),
+    ("status", status::run),
 ];
 
 /// Runs the named benchmarks, or all of them.

@@ -96,7 +96,7 @@ fn lay_out(sandbox: &Sandbox) -> Result<()> {
 }
 
 /// Writes rows with the keys that Claude Code 2.1.358 gives them, about 1.8 KB each. Tools print this project's code.
-struct Writer {
+pub(super) struct Writer {
     code: String,
     prose: String,
     random: fastrand::Rng,
@@ -104,7 +104,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let prose = fs::read_to_string(repository().join("LICENSE-APACHE"))?;
         Ok(Self {
             code: sources(&repository().join("crates/hookwright-core/src/hosts"))?,
@@ -114,7 +114,7 @@ impl Writer {
         })
     }
 
-    fn session(&mut self, number: usize) -> String {
+    pub fn session(&mut self, number: usize) -> String {
         self.day = 1 + number % 28;
         let mut session = String::new();
         while session.len() < FILE_BYTES {

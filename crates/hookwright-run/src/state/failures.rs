@@ -36,6 +36,9 @@ pub struct FailureRecord {
     pub count: u64,
     /// When it last happened, in seconds since 1970.
     pub last: u64,
+    /// When the file of a record that was read was written, which is more exact.
+    #[serde(skip)]
+    pub written: Option<SystemTime>,
 }
 
 impl FailureRecord {
@@ -55,6 +58,7 @@ impl FailureRecord {
             reason,
             count: 1,
             last: now(),
+            written: None,
         }
     }
 }
@@ -83,7 +87,11 @@ impl StateDir {
             file.extension()
                 .is_some_and(|extension| extension == "json")
         });
-        let mut failures: Vec<_> = records.filter_map(|file| read(&file)).collect();
+        let read_with_time = |file: PathBuf| {
+            let written = fs::metadata(&file).and_then(|it| it.modified()).ok();
+            read(&file).map(|record| FailureRecord { written, ..record })
+        };
+        let mut failures: Vec<_> = records.filter_map(read_with_time).collect();
         failures.sort_by(|a, b| b.last.cmp(&a.last).then_with(|| a.command.cmp(&b.command)));
         failures
     }

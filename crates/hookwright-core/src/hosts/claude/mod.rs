@@ -19,7 +19,9 @@ mod skills_folder;
 pub mod stop_guard;
 mod store;
 mod transcript;
+mod transcript_activity;
 mod transcript_hooks;
+mod transcript_names;
 mod vendored;
 mod version;
 

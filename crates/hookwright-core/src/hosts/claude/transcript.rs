@@ -1,14 +1,14 @@
 //! Claude Code's transcripts: where they are, and what each row means for the turn.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hookwright_protocol::HostName;
 
-use super::transcript_hooks as hooks;
+use super::{transcript_activity, transcript_hooks as hooks, transcript_names};
 use crate::hosts::SearchRoots;
 use crate::hosts::transcript::{
-    LazyValue, Reply, RetryReason, RowError, RowKind, TranscriptFormat, TranscriptRow,
+    Activity, EntryMatch, LazyValue, OccasionKind, Reply, RetryReason, RowError, RowKind,
+    TranscriptFormat, TranscriptRow,
 };
 use crate::model::Hook;
 
@@ -77,8 +77,36 @@ impl TranscriptFormat for Transcripts {
         })
     }
 
-    fn matches_recorded_name(&self, hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
-        hooks::is_named(hook, name, plugins)
+    fn records_hook_runs(&self) -> bool {
+        true
+    }
+
+    fn matches_recorded_name(&self, hook: &Hook, name: &str, plugins: &[&str]) -> bool {
+        transcript_names::is_named(hook, name, plugins)
+    }
+
+    fn compare_with_entry(&self, hook: &Hook, name: &str) -> EntryMatch {
+        transcript_names::compare_with_entry(hook, name)
+    }
+
+    fn working_dir(&self, row: LazyValue) -> Option<PathBuf> {
+        Some(row.get("cwd").text()?.into_owned().into())
+    }
+
+    fn activity(&self, kind: &RowKind, row: LazyValue) -> Vec<Activity> {
+        transcript_activity::activity(kind, row)
+    }
+
+    fn occasion_of(&self, event: &str) -> Option<OccasionKind> {
+        transcript_activity::occasion_of(event)
+    }
+
+    fn new_session_subject(&self) -> &'static str {
+        "startup"
+    }
+
+    fn is_filed_under(&self, transcript: &Path, start_dir: &Path) -> bool {
+        transcript_activity::is_filed_under(transcript, start_dir)
     }
 }
 
@@ -192,18 +220,19 @@ fn user(row: LazyValue) -> TranscriptRow {
 }
 
 fn system(row: LazyValue) -> TranscriptRow {
-    let [kind, infos, notice, content, is_sidechain] = row.fields([
+    let [kind, infos, notice, content, is_sidechain, occasion] = row.fields([
         "subtype",
         "hookInfos",
         "promptHookNotice",
         "content",
         "isSidechain",
+        "toolUseID",
     ]);
     let is_sidechain = is_sidechain.is_true();
     let (entry, hooks) = match kind.plain_str() {
         "stop_hook_summary" => (
             RowKind::StopHooksRan,
-            hooks::stop_summary(infos, is_sidechain),
+            hooks::stop_summary(infos, occasion, is_sidechain),
         ),
         "informational" => (
             RowKind::Other,

@@ -1,9 +1,8 @@
 //! The records of hook runs in Claude Code's transcripts. A silent success leaves none, except on Stop.
 
-use std::collections::BTreeSet;
-
-use crate::hosts::transcript::{LazyValue, RecordedRun, RowKind, RunOutcome, TranscriptRow};
-use crate::model::Hook;
+use crate::hosts::transcript::{
+    LazyValue, NO_MESSAGE, RecordedRun, RowKind, RunOutcome, TranscriptRow, UNNAMED,
+};
 
 /// How the host opens the message of a failed hook.
 const FAILURE_LEADS: [&str; 3] = [
@@ -11,43 +10,14 @@ const FAILURE_LEADS: [&str; 3] = [
     "Failed to run: ",
     "Error occurred while executing hook command: ",
 ];
-const ROOT: &str = "$CLAUDE_PLUGIN_ROOT";
+/// No real event has more hooks.
+const MAX_SUMMARY_RUNS: usize = 1000;
 const VERDICT_KEYS: [&str; 4] = [
     "\"decision\"",
     "\"hookSpecificOutput\"",
     "\"continue\"",
     "\"systemMessage\"",
 ];
-
-/// A record has the hook's `statusMessage` if there is one, else its command, and for a background hook nothing.
-/// After exit 2 it names the plugin, and has the command with its folder pasted in, perhaps an older version's.
-pub(super) fn is_named(hook: &Hook, name: &str, plugins: &BTreeSet<String>) -> bool {
-    if name.is_empty() {
-        return hook.is_async();
-    }
-    // The commonest text repair adds quotes, and the hook is still the same one.
-    let plain = |text: &str| {
-        text.replace(['"', '\''], "")
-            .replace("${CLAUDE_PLUGIN_ROOT}", ROOT)
-    };
-    if plugins.is_empty() {
-        return hook.entry.get_str("statusMessage") == Some(name)
-            || plain(&hook.summary()) == plain(name);
-    }
-    hook.plugin()
-        .is_some_and(|plugin| plugins.contains(&plugin.id))
-        && fits(&plain(&hook.summary()), &plain(name))
-}
-
-/// Whether `name` is `command`, as it is or with some folder for the plugin's root.
-fn fits(command: &str, name: &str) -> bool {
-    let (Some(start), roots) = (command.find(ROOT), command.matches(ROOT).count()) else {
-        return command == name;
-    };
-    let length = (name.len() + roots * ROOT.len()).saturating_sub(command.len()) / roots;
-    name.get(start..start + length)
-        .is_some_and(|folder| command.replace(ROOT, folder) == name)
-}
 
 pub(super) fn attachment(row: LazyValue) -> TranscriptRow {
     let [record, is_sidechain] = row.fields(["attachment", "isSidechain"]);
@@ -64,7 +34,12 @@ pub(super) fn attachment(row: LazyValue) -> TranscriptRow {
     let run = if event.is_empty() {
         None
     } else {
-        recorded_run(kind, event, record)
+        let [name, occasion] = record.fields(["hookName", "toolUseID"]);
+        recorded_run(kind, event, record).map(|run| RecordedRun {
+            subject: subject(name.plain_str()),
+            occasion_id: occasion.plain_str().into(),
+            ..run
+        })
     };
     TranscriptRow {
         is_sidechain: is_sidechain.is_true(),
@@ -93,21 +68,45 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
         "timedOut",
         "blockingError",
     ]);
-    let has_failed = code.number().is_some_and(|code| code != 0.0);
-    let (outcome, message) = match kind {
-        "hook_success" if holds_verdict(&text(plain)) => (
-            RunOutcome::BadOutput,
-            "its JSON was read as plain text, so its verdict was lost".into(),
-        ),
-        "hook_success" => launcher_notice(stdout).unwrap_or((RunOutcome::Succeeded, String::new())),
-        "hook_non_blocking_error" if code.number() == Some(0.0) => {
-            (RunOutcome::BadOutput, text(stderr))
+    let mut run = RecordedRun {
+        event: event.into(),
+        name: text(command),
+        milliseconds: milliseconds(duration),
+        exit_code: code.number().map(|code| code as i32),
+        ..RecordedRun::default()
+    };
+    let has_failed = run.exit_code.is_some_and(|code| code != 0);
+    match kind {
+        "hook_success" if holds_verdict(&text(plain)) => {
+            run.outcome = RunOutcome::BadOutput;
+            run.message = "its JSON was read as plain text, so its verdict was lost".into();
         }
-        "async_hook_response" if !has_failed => (RunOutcome::Succeeded, String::new()),
+        "hook_success" | "async_hook_response" if !has_failed => {
+            run.message = text(stderr);
+            run.output = words_for_people(&text(stdout));
+        }
+        // Claude Code 2.1.358 leaves no other record of a JSON answer at this event.
+        "hook_system_message" if event == "UserPromptSubmit" => {
+            run.name = UNNAMED.into();
+            run.output = text(plain);
+        }
+        // It exited with an error, and the host obeyed its JSON all the same.
+        "hook_success" => {}
+        "hook_non_blocking_error" if run.exit_code == Some(0) => {
+            run.outcome = RunOutcome::BadOutput;
+            run.message = text(stderr);
+        }
         "hook_non_blocking_error" | "async_hook_response" => {
-            (RunOutcome::Failed, failure(stderr, code))
+            run.outcome = RunOutcome::Failed;
+            run.message = failure(stderr, code);
+            // Exit code 2 at an event that cannot be blocked is worded as a block is.
+            if let Some(worded) =
+                self::block(event, &run.message).filter(|_| run.exit_code == Some(2))
+            {
+                (run.name, run.plugin, run.message) = (worded.name, worded.plugin, worded.message);
+            }
         }
-        "hook_cancelled" if timed_out.is_true() => (RunOutcome::TimedOut, String::new()),
+        "hook_cancelled" if timed_out.is_true() => run.outcome = RunOutcome::TimedOut,
         "hook_blocking_error" => {
             let name = text(block.get("command"));
             let said = text(block.get("blockingError"));
@@ -118,18 +117,32 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
             ));
         }
         _ => return None,
-    };
-    let event = event.into();
-    let name = text(command);
-    let milliseconds = milliseconds(duration);
-    Some(RecordedRun {
-        event,
-        name,
-        plugin: None,
-        outcome,
-        milliseconds,
-        message,
-    })
+    }
+    // The launcher answers for a failed hook with exit 0, and says so once in a session.
+    if run.output.starts_with("hookwright: the hook ") {
+        run.outcome = RunOutcome::Failed;
+        run.message = std::mem::take(&mut run.output).replacen("hookwright: ", "", 1);
+    }
+    Some(run)
+}
+
+/// What follows the event in `PreToolUse:Bash`.
+fn subject(hook_name: &str) -> String {
+    let (_, subject) = hook_name.split_once(':').unwrap_or_default();
+    subject.into()
+}
+
+/// The message for the user in a JSON answer, or all of any other output.
+fn words_for_people(stdout: &str) -> String {
+    if !stdout.trim_start().starts_with('{') {
+        return stdout.into();
+    }
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Answer {
+        system_message: String,
+    }
+    serde_json::from_str::<Answer>(stdout).map_or(String::new(), |answer| answer.system_message)
 }
 
 /// Whether output that the host took for plain text begins or ends with a verdict, or is one in UTF-16.
@@ -139,28 +152,13 @@ fn holds_verdict(plain: &str) -> bool {
     is_at_edge && VERDICT_KEYS.iter().any(|key| plain.contains(key))
 }
 
-/// The launcher answers for a failed hook with exit 0, and says so once in a session.
-fn launcher_notice(stdout: LazyValue) -> Option<(RunOutcome, String)> {
-    let stdout = stdout
-        .text()
-        .filter(|stdout| stdout.contains("hookwright: the hook "))?;
-    let answer: serde_json::Value = serde_json::from_str(&stdout).ok()?;
-    Some((
-        RunOutcome::Failed,
-        answer["systemMessage"]
-            .as_str()?
-            .strip_prefix("hookwright: ")?
-            .to_owned(),
-    ))
-}
-
 fn failure(stderr: LazyValue, code: LazyValue) -> String {
     let stderr = text(stderr);
     let said = FAILURE_LEADS.iter().fold(stderr.as_str(), |said, lead| {
         said.strip_prefix(lead).unwrap_or(said)
     });
     match (said.trim(), code.number()) {
-        ("" | "No stderr output", Some(code)) => format!("exit code {code}, with no message"),
+        ("" | "No stderr output", Some(code)) => format!("exit code {code}, {NO_MESSAGE}"),
         (said, _) => said.to_owned(),
     }
 }
@@ -170,7 +168,11 @@ pub(super) fn denial(permission: LazyValue, result: LazyValue) -> Option<Recorde
     let is_by_hook =
         permission.get("source").plain_str() == "hook" || result.starts_with("PreToolUse:");
     let said = is_by_hook.then(|| text(result))?;
-    block("PreToolUse", said.split_once(" hook error: ")?.1)
+    let (hook_name, said) = said.split_once(" hook error: ")?;
+    Some(RecordedRun {
+        subject: subject(hook_name),
+        ..block("PreToolUse", said)?
+    })
 }
 
 /// The same for the end of a turn. A block in JSON has an attachment instead.
@@ -212,19 +214,24 @@ fn blocked(event: &str, name: &str, said: &str) -> RecordedRun {
         name,
         plugin,
         outcome: RunOutcome::Blocked,
-        milliseconds: None,
         message,
+        ..RecordedRun::default()
     }
 }
 
-pub(super) fn stop_summary(infos: LazyValue, is_sidechain: bool) -> Vec<RecordedRun> {
+pub(super) fn stop_summary(
+    infos: LazyValue,
+    occasion: LazyValue,
+    is_sidechain: bool,
+) -> Vec<RecordedRun> {
     let run = |info: LazyValue| RecordedRun {
         event: stop_event(is_sidechain).into(),
         name: text(info.get("command")),
         milliseconds: milliseconds(info.get("durationMs")),
+        occasion_id: occasion.plain_str().into(),
         ..RecordedRun::default()
     };
-    infos.items().map(run).collect()
+    infos.items().take(MAX_SUMMARY_RUNS).map(run).collect()
 }
 
 fn stop_event(is_sidechain: bool) -> &'static str {

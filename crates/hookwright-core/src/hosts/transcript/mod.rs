@@ -9,8 +9,11 @@ mod tail;
 #[cfg(test)]
 mod tests;
 
-pub use format::{RowParser, TranscriptFormat};
+pub use format::{EntryMatch, RowParser, TranscriptFormat};
 pub(super) use lazy_value::LazyValue;
-pub use row::{RecordedRun, Reply, RetryReason, RowError, RowKind, RunOutcome, TranscriptRow};
+pub use row::{
+    Activity, NO_MESSAGE, OccasionKind, RecordedRun, Reply, RetryReason, RowError, RowKind,
+    RunOutcome, TranscriptRow, UNNAMED,
+};
 pub use row_reader::{FORMATS, MAX_LINE_BYTES, RowReader};
 pub use tail::{LostRow, ReverseRows};

@@ -1,6 +1,13 @@
 //! What a row of a transcript means, whichever host wrote it.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
+
+/// Stands for the name in a record that is known to be of some hook that the host waited for.
+pub const UNNAMED: &str = "(not named)";
+/// Ends the message of a failed run that printed none of its own.
+pub const NO_MESSAGE: &str = "with no message";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TranscriptRow {
@@ -9,6 +16,33 @@ pub struct TranscriptRow {
     pub is_sidechain: bool,
     pub kind: RowKind,
     pub hooks: Vec<RecordedRun>,
+    /// The agent's folder. Read only from rows with `hooks`, or by [`super::RowReader::with_activity`].
+    pub working_dir: Option<PathBuf>,
+    /// Read only by [`super::RowReader::with_activity`].
+    pub activity: Vec<Activity>,
+}
+
+/// Something that makes the host run hooks, or tells that it has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Activity {
+    UserPrompt,
+    /// A turn that the user did not type as a prompt, such as a slash command.
+    HostCommand,
+    CallStarted {
+        id: String,
+        tool: String,
+    },
+    CallSucceeded {
+        id: String,
+    },
+}
+
+/// The moments that a transcript shows even where every hook was silent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OccasionKind {
+    NewSession,
+    Prompt,
+    ToolCall,
 }
 
 /// A row's part in the conversation.
@@ -114,8 +148,15 @@ pub struct RecordedRun {
     pub plugin: Option<String>,
     pub outcome: RunOutcome,
     pub milliseconds: Option<u32>,
-    /// What the hook or the host said, unless the run succeeded.
+    pub exit_code: Option<i32>,
+    /// What the host said of the run, or else the hook's stderr.
     pub message: String,
+    /// After exit code 0, what the hook had to say: its message for the user, or its plain stdout.
+    pub output: String,
+    /// What the matcher was compared with, such as the tool's name. Empty if that is not recorded.
+    pub subject: String,
+    /// The same for all hooks that ran side by side. Empty if that is not recorded.
+    pub occasion_id: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

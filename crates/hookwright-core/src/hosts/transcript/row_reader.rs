@@ -17,9 +17,20 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Reads one line after another, reusing its memory.
 #[derive(Default)]
-pub struct RowReader(JsonIndex);
+pub struct RowReader {
+    index: JsonIndex,
+    reads_activity: bool,
+}
 
 impl RowReader {
+    /// A slower reader, which also fills in each row's activity and working folder.
+    pub fn with_activity() -> Self {
+        Self {
+            reads_activity: true,
+            ..Self::default()
+        }
+    }
+
     /// A byte-order mark and the line's end may be there or not.
     pub fn read(&mut self, line: &[u8]) -> Result<TranscriptRow, RowError> {
         let line = line
@@ -32,14 +43,22 @@ impl RowReader {
             _ => return Err(RowError::TooLong),
         }
         let line = simdutf8::basic::from_utf8(line).map_err(|_| RowError::Damaged)?;
-        let root = LazyValue::root(line, self.0.read(line)?);
+        let root = LazyValue::root(line, self.index.read(line)?);
         let mut unknown = TranscriptRow::from(RowKind::Unknown);
         let mut has_kind = false;
         for format in FORMATS {
             let [kind, time] = format.kind_and_time(root);
             let time = parse_timestamp(time.plain_str());
             if let Some(row) = format.parse_row(kind.plain_str(), root) {
-                return Ok(TranscriptRow { time, ..row? });
+                let mut row = row?;
+                row.time = time;
+                if self.reads_activity {
+                    row.activity = format.activity(&row.kind, root);
+                }
+                if self.reads_activity || !row.hooks.is_empty() {
+                    row.working_dir = format.working_dir(root);
+                }
+                return Ok(row);
             }
             has_kind |= kind.is_string();
             unknown.time = unknown.time.or(time);

@@ -1,5 +1,6 @@
 //! Runs all rules over a host's hooks, and does to their findings what holds for every rule.
 
+mod hook_code;
 mod limit;
 mod working_fallback;
 
@@ -7,6 +8,8 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use self::hook_code::CodeCollector;
+pub use self::hook_code::HookCode;
 use self::limit::FindingLimit;
 use self::working_fallback::withhold_unsafe_repairs;
 use super::context::RuleContext;
@@ -16,11 +19,30 @@ use crate::model::{Finding, Hook, LoadState, RepairAction, Severity, StartFailur
 
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn check(host_context: HostContext) -> Vec<Finding> {
+    run_rules(host_context, |_| {})
+}
+
+/// The same findings, and the code of each hook that was analysed for them.
+pub fn check_with_code(host_context: HostContext) -> (Vec<Finding>, Vec<HookCode>) {
+    let mut collector = CodeCollector::default();
+    let findings = run_rules(host_context, |context| {
+        let truncated = context.truncated_hooks.iter().copied();
+        let truncated: HashSet<_> = truncated.map(Rc::as_ptr).collect();
+        for analysed in context.analysed_hooks() {
+            let is_truncated = truncated.contains(&Rc::as_ptr(analysed.hook));
+            collector.add(analysed.hook, analysed.analysis, is_truncated);
+        }
+    });
+    (findings, collector.code)
+}
+
+fn run_rules(host_context: HostContext, mut after_batch: impl FnMut(&RuleContext)) -> Vec<Finding> {
     let mut context = RuleContext::new(host_context);
     let mut findings = Vec::new();
     let mut limit = FindingLimit::new();
     loop {
         check_batch(&context, &mut findings, &mut limit);
+        after_batch(&context);
         if !context.next_batch() {
             break;
         }
