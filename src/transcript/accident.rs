@@ -67,6 +67,20 @@ pub(super) fn is_accidental_block(run: &RecordedRun) -> bool {
     if first.starts_with(TRACEBACK) {
         return symptom::is_exception(last) && is_own_traceback(run);
     }
+    // The launcher, for a hook that is set to block when it fails.
+    if first.starts_with("hookwright: the hook ") {
+        return true;
+    }
+    // A guard that cannot do without something refuses everything, and says what it lacks.
+    if !may_relay(run) && is_notice_of_failure(&run.message) {
+        return true;
+    }
+    // `node guard.js || exit 2`
+    if symptom::has_javascript_stack(&run.message) && !may_relay(run) {
+        return last.starts_with("at ")
+            || last.starts_with("Node.js v")
+            || last.starts_with("Bun v");
+    }
     if first.starts_with("usage: ") {
         // Python's argparse, which exits with 2.
         return last
@@ -75,7 +89,8 @@ pub(super) fn is_accidental_block(run: &RecordedRun) -> bool {
     }
     let is_error = |line: &str| {
         TOOL_ERRORS.iter().any(|lead| line.starts_with(lead))
-            || (symptom::has_shell_location(line) && has_any(line, &SHELL_MISTAKES))
+            || (symptom::has_shell_location(line)
+                && (has_any(line, &SHELL_MISTAKES) || symptom::missing_program(line).is_some()))
     };
     is_error(first) && is_error(last)
 }
@@ -103,8 +118,11 @@ pub(super) fn hidden_failure(run: &RecordedRun) -> Option<&str> {
     (has_printed_crash || is_notice_of_failure(output)).then_some(output)
 }
 
-/// Whether a run with exit code 0 complained of something, so that it is no proof that the hook works.
+/// Whether a run that the host took for a success complained of something, and so is no proof that the hook works.
 pub(super) fn has_complained(run: &RecordedRun) -> bool {
+    if run.exit_code.is_some_and(|code| code != 0) {
+        return true;
+    }
     let words = [
         "error",
         "fail",
@@ -126,6 +144,7 @@ fn is_notice_of_failure(text: &str) -> bool {
         "fall back",
         "fallback",
         "instead",
+        " use ",
         "installing",
         "optional",
     ];
@@ -228,6 +247,12 @@ mod tests {
             ("PreToolUse", "x", "grep: /p/rules.txt: No such file or directory", true),
             ("PreToolUse", "x", "/p/g.sh: 4: MODE: parameter not set", true),
             ("PreToolUse", "x", CRASH, true),
+            ("PreToolUse", "x", "Error: jq is required but not installed", true),
+            ("PreToolUse", "g || exit 2", "/bin/sh: 1: g: not found", true),
+            ("PreToolUse", "x", "Error: no key\n    at /p/a.js:3:9\n\nNode.js v22.1.0", true),
+            ("PreToolUse", "x", "hookwright: the hook `g` could not start.", true),
+            ("PreToolUse", "x", "bun is required in this project. Do not use npm.", false),
+            ("PreToolUse", "x", "python is not available here, use uv", false),
             ("PostToolUse", "python3 hook.py", CRASH, true),
             ("PostToolUse", "lint.sh", CRASH, false),
             ("PostToolUse", "lint.sh", conflict, false),

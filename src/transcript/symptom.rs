@@ -43,7 +43,7 @@ const RUNTIMES: [&str; 13] = [
 #[rustfmt::skip]
 const MISSING_PHRASES: [&str; 19] = [
     "{} not found", "{} is not found", "{} was not found", "{} could not be found", "{} not installed",
-    "{} is not installed", "{} not available", "{} is not available", "{} is required", "{} is missing",
+    "{} is not installed", "{} not available", "{} is not available", "{} is required but", "{} is missing",
     "{} not on path", "{} is not on path", "no {} found", "no {} on", "no {} available", "no {} was found",
     "could not find {}", "cannot find {}", "unable to find {}",
 ];

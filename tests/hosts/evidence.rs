@@ -116,14 +116,26 @@ fn a_prompt_that_is_blocked_by_accident_shows_its_hook_to_be_broken() {
     let script = "eval \"$(cat \"$CLAUDE_PROJECT_DIR/work.txt\")\"\n";
     sandbox.project.write("note.sh", script);
     sandbox.project.write("work.txt", "grep -q x /no/rules");
-    let entry = json!({"command": "bash", "args": ["${CLAUDE_PROJECT_DIR}/note.sh"]});
-    sandbox.project_settings(&handlers("UserPromptSubmit", [entry]));
+    let mut entry = json!({"command": "bash", "args": ["${CLAUDE_PROJECT_DIR}/note.sh"]});
+    sandbox.project_settings(&handlers("UserPromptSubmit", [entry.clone()]));
     Claude(&sandbox).turn(&Model::says("Hello."));
     sandbox
         .run(&["status"])
         .exits(1)
         .prints("error[failing-hook]")
         .prints("blocked the prompt by accident: grep: /no/rules");
+
+    // The host words this failure as it does a refusal.
+    sandbox
+        .project
+        .write("work.txt", "echo 'Out of order.' >&2; exit 1");
+    entry["onFailure"] = "block".into();
+    sandbox.project_settings(&handlers("UserPromptSubmit", [entry]));
+    Claude(&sandbox).turn(&Model::says("Hello."));
+    sandbox
+        .run(&["status"])
+        .exits(1)
+        .prints("failed (2 times): Out of order.");
 
     sandbox.project.write("work.txt", "");
     Claude(&sandbox).turn(&Model::says("Hello."));

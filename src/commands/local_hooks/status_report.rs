@@ -144,7 +144,7 @@ impl StatusReport {
     fn hook_status<'a>(&'a self, hook: &'a Rc<Hook>, by_rules: HookState) -> HookStatus<'a> {
         let is_failing = self.record(hook).is_some_and(HookRecord::is_failing);
         let state = match by_rules {
-            HookState::NoFaultFound if is_failing => HookState::Broken,
+            HookState::NoFaultFound | HookState::Disabled if is_failing => HookState::Broken,
             state => state,
         };
         let is_seen_to_work = state == HookState::NoFaultFound

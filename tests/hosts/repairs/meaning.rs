@@ -77,6 +77,7 @@ fn behaviour(sandbox: &Sandbox) -> BTreeMap<(Option<i32>, String, String), usize
             .entry((hook.code, hook.stdout, hook.stderr))
             .or_default() += 1;
     }
+    super::forget_runs(sandbox);
     seen
 }
 

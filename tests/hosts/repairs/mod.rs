@@ -62,7 +62,14 @@ fn call(command: &str, code: i32) -> String {
 }
 
 fn turn(sandbox: &Sandbox) -> Session {
-    Claude(sandbox).turn(&Model::runs("touch ran"))
+    let session = Claude(sandbox).turn(&Model::runs("touch ran"));
+    forget_runs(sandbox);
+    session
+}
+
+/// Recorders tell who they are by their exit codes, which `status` would take for failures if it saw the transcripts.
+fn forget_runs(sandbox: &Sandbox) {
+    sandbox.claude.remove("projects");
 }
 
 /// Whether the recorder with this code ran once, with its author's arguments and the stdin that the sound one got.

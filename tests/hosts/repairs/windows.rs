@@ -1,5 +1,6 @@
 //! Windows' own faults, with `hookwright.exe` and `claude.exe` under Wine: dead, repaired, restored.
 
+use super::forget_runs;
 use crate::lab::{Model, Session, Wine};
 use crate::support::{Folder, Sandbox, Value, handlers, hooks, json, json_lines, labels};
 
@@ -38,6 +39,12 @@ fn install(sandbox: &Sandbox) -> Folder {
     sandbox.bin.write("record.js", RECORD_JS);
     sandbox.user_settings(&hooks("PreToolUse", &[BACKSLASHES_IN_SETTINGS]));
     plugin
+}
+
+fn turn(wine: &Wine, model: &Model) -> Session {
+    let session = wine.claude(model);
+    forget_runs(&wine.sandbox);
+    session
 }
 
 #[track_caller]
@@ -89,6 +96,7 @@ fn dead_hooks_work_after_patch_even_without_git_bash_and_restore_is_exact() {
         "python-encoding",
         "backslash-path",
         "unquoted-path",
+        "failing-hook",
     ] {
         let is_error = |finding: &Value| finding["rule"] == rule && finding["severity"] == "error";
         assert!(
@@ -96,13 +104,14 @@ fn dead_hooks_work_after_patch_even_without_git_bash_and_restore_is_exact() {
             "no {rule} in {status:#}"
         );
     }
+    forget_runs(sandbox);
     wine.run(&["patch"]).exits(0);
     assert_eq!(
         plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"],
         SOUND
     );
 
-    let repaired = wine.claude(&model);
+    let repaired = turn(&wine, &model);
     assert_eq!(
         repaired.codes("PreToolUse"),
         [2, 10, 11, 12, 13, 14],
@@ -112,7 +121,7 @@ fn dead_hooks_work_after_patch_even_without_git_bash_and_restore_is_exact() {
     assert_guard_blocks(&repaired);
 
     wine.remove_git_bash();
-    let without_bash = wine.claude(&model);
+    let without_bash = turn(&wine, &model);
     assert_eq!(
         recorded(&without_bash, 11)["args"],
         recorded(&repaired, 11)["args"]
@@ -163,7 +172,7 @@ fn commands_for_the_wrong_windows_shell_work_after_patch() {
     sandbox.bin.write("exit.cmd", "@exit /b %1\r\n");
     let model = Model::runs("echo ok");
 
-    let dead = wine.claude(&model);
+    let dead = turn(&wine, &model);
     let files = plugin.snapshot();
     assert!(
         (11..=14).all(|code| !dead.codes("PreToolUse").contains(&code)),
@@ -172,7 +181,7 @@ fn commands_for_the_wrong_windows_shell_work_after_patch() {
     wine.run(&["patch"])
         .exits(0)
         .prints("6 with no fault found");
-    let repaired = wine.claude(&model);
+    let repaired = turn(&wine, &model);
     assert_eq!(
         repaired.codes("PreToolUse"),
         [10, 11, 12, 13, 14, 15],
@@ -203,7 +212,7 @@ fn without_git_bash_what_can_run_does_and_the_rest_is_off() {
     sandbox.user_settings(&json!({"hooks": {"PreToolUse": [on_bash]}}));
     let model = Model::runs("echo ok");
 
-    assert_eq!(wine.claude(&model).codes("PreToolUse"), [1, 1, 1, 10]);
+    assert_eq!(turn(&wine, &model).codes("PreToolUse"), [1, 1, 1, 10]);
     let report = wine.run(&["patch", "--format", "json"]).exits(1).json();
     assert_eq!(
         labels(&report),
@@ -214,7 +223,7 @@ fn without_git_bash_what_can_run_does_and_the_rest_is_off() {
         ]
     );
     assert_eq!(report["install"], json!(["winget install Git.Git"]));
-    let repaired = wine.claude(&model);
+    let repaired = turn(&wine, &model);
     assert_eq!(
         repaired.codes("PreToolUse"),
         [0, 10, 11, 13],
@@ -245,7 +254,7 @@ fn git_bash_runs_scripts_with_windows_line_ends_and_they_are_left_alone() {
         "#!/bin/bash\r\n. \"$CLAUDE_PLUGIN_ROOT/exit.sh\"\r\n",
     );
     assert_eq!(
-        wine.claude(&Model::runs("echo ok")).codes("PreToolUse"),
+        turn(&wine, &Model::runs("echo ok")).codes("PreToolUse"),
         [11, 12, 13]
     );
     let before = plugin.snapshot();

@@ -10,6 +10,9 @@ const FAILURE_LEADS: [&str; 3] = [
     "Failed to run: ",
     "Error occurred while executing hook command: ",
 ];
+const NO_STDERR: &str = "No stderr output";
+/// The host words a failure as a block where the entry asks for that.
+const FAILS_CLOSED: &str = "; blocking because onFailure is \"block\"";
 /// No real event has more hooks.
 const MAX_SUMMARY_RUNS: usize = 1000;
 const VERDICT_KEYS: [&str; 4] = [
@@ -81,7 +84,8 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
             run.outcome = RunOutcome::BadOutput;
             run.message = "its JSON was read as plain text, so its verdict was lost".into();
         }
-        "hook_success" | "async_hook_response" if !has_failed => {
+        // A hook that answers in JSON has this type whatever its exit code.
+        "hook_success" | "async_hook_response" if kind == "hook_success" || !has_failed => {
             run.message = text(stderr);
             run.output = words_for_people(&text(stdout));
         }
@@ -90,8 +94,6 @@ fn recorded_run(kind: &str, event: &str, record: LazyValue) -> Option<RecordedRu
             run.name = UNNAMED.into();
             run.output = text(plain);
         }
-        // It exited with an error, and the host obeyed its JSON all the same.
-        "hook_success" => {}
         "hook_non_blocking_error" if run.exit_code == Some(0) => {
             run.outcome = RunOutcome::BadOutput;
             run.message = text(stderr);
@@ -158,7 +160,7 @@ fn failure(stderr: LazyValue, code: LazyValue) -> String {
         said.strip_prefix(lead).unwrap_or(said)
     });
     match (said.trim(), code.number()) {
-        ("" | "No stderr output", Some(code)) => format!("exit code {code}, {NO_MESSAGE}"),
+        ("" | NO_STDERR, Some(code)) => format!("exit code {code}, {NO_MESSAGE}"),
         (said, _) => said.to_owned(),
     }
 }
@@ -206,14 +208,19 @@ fn blocked(event: &str, name: &str, said: &str) -> RecordedRun {
     let (message, plugin) = signed.map_or((said, None), |(message, plugin)| {
         (message, Some(plugin.into()))
     });
-    let event = event.into();
-    let name = name.into();
-    let message = message.into();
+    let (outcome, message) = match message.split_once(FAILS_CLOSED) {
+        Some(("failed", stderr)) => match stderr.trim() {
+            "" | NO_STDERR => (RunOutcome::Failed, format!("an error, {NO_MESSAGE}")),
+            stderr => (RunOutcome::Failed, stderr.into()),
+        },
+        Some(("timed out", _)) => (RunOutcome::TimedOut, String::new()),
+        _ => (RunOutcome::Blocked, message.into()),
+    };
     RecordedRun {
-        event,
-        name,
+        event: event.into(),
+        name: name.into(),
         plugin,
-        outcome: RunOutcome::Blocked,
+        outcome,
         message,
         ..RecordedRun::default()
     }
