@@ -17,6 +17,8 @@ use crate::transcript::{RecentSession, TimedRun, symptom, unwrap_launcher_comman
 /// These bound the work on hostile records. Real ones have a few hundred names, each of a few hooks.
 const MAX_GROUPS: usize = 4000;
 const MAX_CANDIDATES: usize = 32;
+/// A recorded command is no longer than its entry, but for the folders that the host pastes in.
+const MAX_PASTED_BYTES: usize = 4096;
 /// Only so many of the newest runs under one name are looked at.
 const MAX_RUNS_PER_GROUP: usize = 100;
 /// A message is looked for in scripts up to this size, if it is at least this long.
@@ -177,6 +179,7 @@ impl<'a> CandidateFinder<'a> {
         let hooks = self.hooks.inventory.hooks.iter();
         let mut named: Vec<_> = hooks
             .filter(|hook| hook.event == record.event)
+            .filter(|hook| name.len() <= hook.entry.span.len() + MAX_PASTED_BYTES)
             .filter(|hook| {
                 self.format
                     .matches_recorded_name(hook, name, plugin.as_slice())

@@ -6,7 +6,7 @@ use hookwright_core::hosts::host;
 use hookwright_core::hosts::transcript::NO_MESSAGE;
 use hookwright_core::model::{Finding, Hook, Owner, Severity};
 use hookwright_core::rules::{self, HookCode};
-use hookwright_protocol::{EventKind, Os};
+use hookwright_protocol::{EventKind, HostName, Os};
 use jiff::Timestamp;
 
 use super::record::{Doubt, Failure, Source};
@@ -41,7 +41,7 @@ pub fn failing_hook_finding(
         Some(warning) => warning_advice(warning),
         None => advice(hook, code, failure),
     };
-    if hook.plugin().is_some() && hook.command.is_some() && hook.file.owner == Owner::Machine {
+    if is_worth_disabling(hook) {
         advice += &format!(" `hookwright disable {}` switches it off.", hook.id);
     }
     let mut finding = Finding::for_hook(rules::FAILING_HOOK, hook, hook.location(span), message)
@@ -180,17 +180,26 @@ fn advice(hook: &Hook, code: Option<&HookCode>, failure: &Failure) -> String {
 }
 
 fn fire_advice(hook: &Hook) -> String {
-    let Some(plugin) = hook.plugin() else {
-        return format!(
-            "`hookwright fire {}` runs it again, and shows all that it prints.",
-            hook.event
-        );
-    };
-    format!(
-        "`hookwright fire {} \"{}\"` runs it again, and shows all that it prints.",
-        hook.event,
-        plugin.root.display()
-    )
+    if hook.command.is_none() {
+        return "Check what its entry calls on.".into();
+    }
+    let mut command = format!("hookwright fire {}", hook.event);
+    if let Some(plugin) = hook.plugin() {
+        command += &format!(" \"{}\"", plugin.root.display());
+    }
+    if hook.host != HostName::default() {
+        command += &format!(" --host {}", hook.host.as_str());
+    }
+    format!("`{command}` runs it again, and shows all that it prints.")
+}
+
+/// Whether it is a plugin's hook, which its user cannot mend, and `disable` would accept it.
+fn is_worth_disabling(hook: &Hook) -> bool {
+    hook.plugin().is_some()
+        && hook.command.is_some()
+        && hook.file.owner == Owner::Machine
+        && hook.built_in().is_none()
+        && host(hook.host).launcher_obstacle(hook).is_none()
 }
 
 fn has_no_message(failure: &Failure) -> bool {

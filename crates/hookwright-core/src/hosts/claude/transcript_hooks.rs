@@ -139,6 +139,9 @@ fn words_for_people(stdout: &str) -> String {
     if !stdout.trim_start().starts_with('{') {
         return stdout.into();
     }
+    if !stdout.contains("\"systemMessage\"") {
+        return String::new();
+    }
     #[derive(serde::Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Answer {
