@@ -39,13 +39,14 @@ const RUNTIMES: [&str; 13] = [
     "bash", "git bash", "bun", "node", "node.js", "nodejs", "python", "python3", "python 3", "uv",
     "deno", "jq", "pwsh",
 ];
-/// The ways to say that `{}` is missing, in lower case and without punctuation.
+/// The ways to say that something is missing: the words before its name and after it, without punctuation.
 #[rustfmt::skip]
-const MISSING_PHRASES: [&str; 19] = [
-    "{} not found", "{} is not found", "{} was not found", "{} could not be found", "{} not installed",
-    "{} is not installed", "{} not available", "{} is not available", "{} is required but", "{} is missing",
-    "{} not on path", "{} is not on path", "no {} found", "no {} on", "no {} available", "no {} was found",
-    "could not find {}", "cannot find {}", "unable to find {}",
+const MISSING_PHRASES: [(&str, &str); 19] = [
+    ("", " not found "), ("", " is not found "), ("", " was not found "), ("", " could not be found "),
+    ("", " not installed "), ("", " is not installed "), ("", " not available "), ("", " is not available "),
+    ("", " is required but "), ("", " is missing "), ("", " not on path "), ("", " is not on path "),
+    (" no ", " found "), (" no ", " on "), (" no ", " available "), (" no ", " was found "),
+    (" could not find ", " "), (" cannot find ", " "), (" unable to find ", " "),
 ];
 /// Words that may stand in such a phrase and add nothing.
 const FILLERS: [&str; 8] = [
@@ -102,8 +103,12 @@ pub fn missing_runtime(line: &str) -> Option<&'static str> {
         .collect();
     let plain = format!(" {} ", words.join(" "));
     let is_said_missing = |runtime: &&str| {
-        let says = |phrase: &&str| plain.contains(&format!(" {} ", phrase.replace("{}", runtime)));
-        plain.contains(runtime) && MISSING_PHRASES.iter().any(says)
+        plain.match_indices(runtime).any(|(start, _)| {
+            let (before, after) = (&plain[..start], &plain[start + runtime.len()..]);
+            let fits =
+                |(lead, end): &(&str, &str)| before.ends_with(lead) && after.starts_with(end);
+            before.ends_with(' ') && MISSING_PHRASES.iter().any(fits)
+        })
     };
     RUNTIMES.into_iter().find(is_said_missing)
 }

@@ -241,7 +241,8 @@ pub(super) fn stop_summary(
         occasion_id: occasion.plain_str().into(),
         ..RecordedRun::default()
     };
-    infos.items().take(MAX_SUMMARY_RUNS).map(run).collect()
+    let named = infos.items().filter(|info| info.get("command").is_string());
+    named.take(MAX_SUMMARY_RUNS).map(run).collect()
 }
 
 fn stop_event(is_sidechain: bool) -> &'static str {
