@@ -29,6 +29,11 @@ pub fn neutral(event: Option<&str>, notice: Option<&str>) -> Option<Value> {
     }
 }
 
+/// Gives the model a text, at the events that take one.
+pub fn context(event: &str, text: &str) -> Value {
+    json!({SPECIFIC_OUTPUT: {"hookEventName": event, "additionalContext": text}})
+}
+
 /// At the end of a turn, makes the model go on. Every host takes this form there.
 pub fn keep_going(reason: &str) -> Value {
     refusal_in_form(RefusalForm::Block, "", reason)

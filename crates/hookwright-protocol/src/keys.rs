@@ -74,6 +74,8 @@ pub mod tool {
 pub mod answer {
     pub const DECISION: &str = "decision";
     pub const SPECIFIC_OUTPUT: &str = "hookSpecificOutput";
+    /// Inside `hookSpecificOutput`.
+    pub const EVENT_NAME: &str = "hookEventName";
     pub const CONTINUE: &str = "continue";
     pub const SYSTEM_MESSAGE: &str = "systemMessage";
     pub const PERMISSION_DECISION: &str = "permissionDecision";

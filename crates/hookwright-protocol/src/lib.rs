@@ -7,6 +7,7 @@ mod compatible_host;
 mod dialect;
 mod event;
 mod hosts;
+pub mod intent;
 pub mod keys;
 mod os;
 pub mod payload;

@@ -25,6 +25,7 @@ mod ignored_field;
 mod invalid_entry;
 mod invalid_json;
 mod lost_exit_code;
+mod lost_refusal;
 mod missing_script;
 mod missing_tool;
 mod not_executable;
@@ -48,7 +49,7 @@ mod wrong_shell;
 pub use self::disabled_hook::check_disabled_hooks;
 pub use self::engine::{HookCode, check, check_with_code};
 pub use self::roster::{
-    BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, OTHER_HOST, SLOW_START, STALE_LAUNCHER,
+    BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, LOST_REFUSAL, OTHER_HOST, SLOW_START, STALE_LAUNCHER,
     STOP_LOOP, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
 };
 pub use self::shared::event_name::is_made_up_event;

@@ -49,6 +49,7 @@ pub static BAD_OUTPUT: &Rule = &super::bad_output::RULE;
 pub static DISABLED_HOOK: &Rule = &super::disabled_hook::RULE;
 pub static FAILING_HOOK: &Rule = &super::failing_hook::RULE;
 pub static HANGS: &Rule = &super::hangs::RULE;
+pub static LOST_REFUSAL: &Rule = &super::lost_refusal::RULE;
 pub static OTHER_HOST: &Rule = &super::other_host::RULE;
 pub static SLOW_START: &Rule = &super::slow_start::RULE;
 pub static STALE_LAUNCHER: &Rule = &super::stale_launcher::RULE;
@@ -60,6 +61,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     ROSTER.iter().map(|(rule, _)| *rule).chain([
         HANGS,
         STOP_LOOP,
+        LOST_REFUSAL,
         FAILING_HOOK,
         DISABLED_HOOK,
         OTHER_HOST,

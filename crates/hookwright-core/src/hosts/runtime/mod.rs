@@ -3,6 +3,7 @@
 
 mod answer;
 mod host_runtime;
+mod mistake;
 mod output;
 pub(super) mod process;
 mod samples;
@@ -11,6 +12,7 @@ mod session_dirs;
 pub use answer::{Answer, HookExit, Verdict};
 pub use hookwright_protocol::EventKind;
 pub use host_runtime::{HostRuntime, RunLimits};
+pub use mistake::{Mistake, context_form, find_mistake, how_to_refuse};
 pub(super) use output::{FieldType, WrongFieldType, check_fields, diagnose_unparsed_json};
 pub use process::{CannotStart, Variables, append_quoted_args};
 pub use samples::{SamplePayloads, merge};
