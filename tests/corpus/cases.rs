@@ -98,7 +98,7 @@ const EXPECTATIONS: &[(&str, &[Expectation])] = &[
         Finds(CHECK, "invalid-entry", ERROR, "`prompt`"),
     ]),
     ("worktree-no-helper", &[Finds(STATUS, "missing-script", ERROR, "untracked")]),
-    ("badfix-deletes-hook", &[Keeps(FIX), Finds(FIX, "invalid-entry", ERROR, "`Stop`")]),
+    ("badfix-deletes-hook", &[Keeps(FIX), Finds(FIX, "invalid-entry", ERROR, r#"{"hooks": {"Stop""#)]),
     ("badfix-stringio", &[Keeps(FIX)]),
     ("false-droid", &[Lacks(CHECK, ERROR), Finds(CHECK, "other-host", "note", "Factory"), Keeps(FIX)]),
     ("false-fallback-never-refuses", &[Omits(CHECK, "refusal")]),

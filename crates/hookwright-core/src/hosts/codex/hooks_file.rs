@@ -73,9 +73,16 @@ pub(super) fn read_object(reader: &mut InventoryReader<'_>, file: &OpenedFile, o
             } else {
                 None
             };
+            let advice = match HostName::Codex.spec().event(&member.key) {
+                Some(event) => format!(
+                    r#"Write it as {{"hooks": {{"{}": [{{"hooks": [{{"type": "command", "command": ...}}]}}]}}}}."#,
+                    event.name
+                ),
+                None => "Remove it.".into(),
+            };
             faults.push(
                 invalid(&member.key_span, message)
-                    .with_advice("Remove it.")
+                    .with_advice(advice)
                     .with_edits(edit),
             );
         }
