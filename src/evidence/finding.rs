@@ -16,7 +16,7 @@ const MAX_LINE_CHARS: usize = 240;
 const SECONDS_IN_A_DAY: i64 = 24 * 60 * 60;
 
 /// The exit codes with which curl says that the other end is not there or not well.
-const CURL_ERRORS: [(i32, &str); 6] = [
+pub const CURL_ERRORS: [(i32, &str); 6] = [
     (6, "could not find the server's name"),
     (7, "could not connect"),
     (22, "got an error from the server"),

@@ -9,7 +9,7 @@ mod record;
 mod scope;
 mod subject;
 
-pub use finding::{describe_failure, failing_hook_finding};
+pub use finding::{CURL_ERRORS, describe_failure, failing_hook_finding};
 pub use judge::judge_hooks;
 pub use record::{HookRecord, Recovery};
 pub use scope::project_of;

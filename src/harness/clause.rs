@@ -1,5 +1,8 @@
 //! The list of the contract's clauses, each with its id and level.
 
+use hookwright_core::model::Finding;
+use hookwright_core::rules::{BAD_OUTPUT, HANGS, LOST_REFUSAL};
+
 use super::names::closest_name;
 use crate::config::ContractLevel;
 
@@ -58,6 +61,19 @@ pub struct UnknownClause {
 }
 
 impl Clause {
+    /// The clause that a finding about a run breaks if it is an error, and whose waiver covers it.
+    pub fn of_finding(finding: &Finding) -> Option<Self> {
+        let clauses = [
+            (BAD_OUTPUT, Self::BadOutput),
+            (LOST_REFUSAL, Self::BadOutput),
+            (HANGS, Self::Hangs),
+        ];
+        let (_, clause) = clauses
+            .into_iter()
+            .find(|(rule, _)| rule.id == finding.rule.id)?;
+        Some(clause)
+    }
+
     pub fn from_id(id: &str) -> Result<Self, UnknownClause> {
         Self::ALL
             .into_iter()

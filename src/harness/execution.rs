@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hookwright_core::hosts::Event;
-use hookwright_core::hosts::runtime::{Answer, HookExit, HostRuntime, RunLimits};
+use hookwright_core::hosts::runtime::{
+    Answer, HookExit, HostRuntime, Mistake, RunLimits, Verdict, find_mistake,
+};
+use hookwright_core::hosts::{Event, host};
+use hookwright_core::model::Hook;
 use hookwright_run::process::{ProcessExit, ProcessOutput};
 
 use super::errexit::ErrexitStop;
@@ -93,14 +96,30 @@ impl HookExecution {
             Ok(_) if self.timed_out() || self.exceeded_output_cap() => {
                 HookExit::TimedOut(self.time_limit)
             }
-            Ok(_) => HookExit::Exited {
-                code: self.exit_code(),
-                stdout: self.stdout(),
-                stderr: self.stderr(),
-                is_held_open: self.is_held_open(),
-            },
+            Ok(_) => self.own_exit(),
         };
         runtime.interpret(event, &self.limits, &exit)
+    }
+
+    fn own_exit(&self) -> HookExit<'_> {
+        HookExit::Exited {
+            code: self.exit_code(),
+            stdout: self.stdout(),
+            stderr: self.stderr(),
+            is_held_open: self.is_held_open(),
+        }
+    }
+
+    /// How the host misses what `hook` meant by this run.
+    pub(super) fn mistake(&self, hook: &Hook) -> Option<Mistake> {
+        let is_an_answer =
+            !self.timed_out() && !self.exceeded_output_cap() && self.crash_description().is_none();
+        // An entry that blocks on failure refuses with any exit code.
+        let refuses_by_failing = self.limits.fails_closed && self.answer.verdict == Verdict::Block;
+        if !is_an_answer || refuses_by_failing || self.limits.is_async {
+            return None;
+        }
+        find_mistake(host(hook.host), hook.known_event()?, &self.own_exit())
     }
 
     /// Takes `stop` for the reason of its end, unless it refused in words: a script under `set -e` may well end

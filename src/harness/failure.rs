@@ -5,26 +5,17 @@ use std::rc::Rc;
 use hookwright_core::analysis::{Analysis, FailureEffect, Step};
 use hookwright_core::hosts::runtime::Verdict;
 use hookwright_core::model::{Finding, Hook};
-use hookwright_core::rules::FAILING_HOOK;
+use hookwright_core::rules::{FAILING_HOOK, LOST_REFUSAL};
 use hookwright_protocol::program_name;
 use hookwright_syntax::document::Location;
 
 use super::errexit::ErrexitStop;
 use super::execution::HookExecution;
+use crate::evidence::CURL_ERRORS;
 
 /// These answer "no" with exit code 1, and print nothing.
 const QUIET_TESTS: [&str; 12] = [
     "[", "[[", "cmp", "command", "egrep", "false", "grep", "let", "pgrep", "read", "test", "which",
-];
-/// From curl's manual.
-const CURL_FAILURES: [(i32, &str); 7] = [
-    (6, "could not resolve the host"),
-    (7, "could not connect"),
-    (22, "got an HTTP error"),
-    (28, "ran out of time"),
-    (35, "could not set up TLS"),
-    (52, "got no reply"),
-    (56, "lost its connection"),
 ];
 const ERREXIT_ADVICE: &str = "If that command may fail, add `|| true` to it, or test it with `if`.";
 
@@ -34,6 +25,13 @@ pub(super) fn explain_failure(
     run: &HookExecution,
 ) -> Option<Finding> {
     let code = run.exit_code().filter(|code| *code != 0)?;
+    // To tell the author of a guard to ignore its exit code would weaken the guard.
+    if run
+        .mistake(hook)
+        .is_some_and(|mistake| mistake.rule == LOST_REFUSAL.id)
+    {
+        return None;
+    }
     let finding = |location, message: String, advice| {
         Finding::for_hook(FAILING_HOOK, hook, location, message).with_advice(advice)
     };
@@ -61,7 +59,7 @@ pub(super) fn explain_failure(
         .steps
         .iter()
         .filter(|step| step.flow.on_failure == FailureEffect::Fatal);
-    if let Some((_, what)) = CURL_FAILURES.iter().find(|(known, _)| *known == code)
+    if let Some((_, what)) = CURL_ERRORS.iter().find(|(known, _)| *known == code)
         && let Some(step) = fatal_steps.find(|step| program_name(step.name()) == "curl")
     {
         let message = format!("`curl` {what} (exit code {code}), and its message is thrown away.");

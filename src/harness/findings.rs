@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Hook, Rule, Severity};
-use hookwright_core::rules::{BAD_OUTPUT, HANGS, SLOW_START};
+use hookwright_core::rules::{BAD_OUTPUT, HANGS, LOST_REFUSAL, SLOW_START};
 use hookwright_protocol::EventKind;
 use hookwright_run::runtime::Environment;
 
@@ -40,15 +40,7 @@ pub(super) fn findings_for_run(
             "Print only the answer, and send logs to a file.",
         )];
     }
-    if let Some(reason) = &run.answer.bad_output {
-        let message =
-            format!("{host_name} does not take this hook's output as it is meant: {reason}.");
-        findings.push(finding(
-            BAD_OUTPUT,
-            message,
-            "Print one JSON object that this event accepts, and nothing else.",
-        ));
-    }
+    findings.extend(answer_finding(host, hook, run));
     let detach = "Start the child with its output sent elsewhere: COMMAND >/dev/null 2>&1 &";
     let waiting = if limit < run.limits.time_limit {
         format!(
@@ -90,6 +82,28 @@ pub(super) fn findings_for_run(
         findings.push(finding(HANGS, message, "").cap_severity_if(Severity::Note, true));
     }
     findings
+}
+
+/// For an answer that its host does not take as it was meant. Output that the host cannot use is always `bad-output`
+/// and an error, since waivers and scripts go by that.
+fn answer_finding(host: &dyn Host, hook: &Rc<Hook>, run: &HookExecution) -> Option<Finding> {
+    let Some(mistake) = run.mistake(hook) else {
+        let reason = run.answer.bad_output.as_ref()?;
+        let message = format!(
+            "{} does not take this hook's output as it is meant: {reason}.",
+            host.display_name()
+        );
+        let advice = "Print one JSON object that this event accepts, and nothing else.";
+        return Some(command_finding(BAD_OUTPUT, hook, message).with_advice(advice));
+    };
+    let is_unusable = run.answer.bad_output.is_some();
+    let rule = if mistake.rule == LOST_REFUSAL.id && !is_unusable {
+        LOST_REFUSAL
+    } else {
+        BAD_OUTPUT
+    };
+    let finding = command_finding(rule, hook, mistake.message).with_advice(mistake.advice);
+    Some(finding.cap_severity_if(Severity::Warning, !mistake.is_certain && !is_unusable))
 }
 
 /// For a hook that ended in time, and kept its host waiting.

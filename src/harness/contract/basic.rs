@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hookwright_core::hosts::runtime::Verdict;
 use hookwright_core::model::Hook;
-use hookwright_core::rules::HANGS;
 use hookwright_protocol::keys::payload::STOP_HOOK_ACTIVE;
 use hookwright_syntax::encoding::Encoding;
 
@@ -176,10 +175,6 @@ fn check_output(hook: &Rc<Hook>, run: &ContractRun<'_>) -> Option<(Clause, Strin
     }
     let findings = findings_for_run(run.outcome.host, hook, execution);
     let finding = findings.iter().find(|finding| finding.is_error())?;
-    let clause = if finding.rule.id == HANGS.id {
-        Clause::Hangs
-    } else {
-        Clause::BadOutput
-    };
-    Some((clause, format!("On {label}: {}", finding.message)))
+    let message = format!("On {label}: {} {}", finding.message, finding.advice);
+    Some((Clause::of_finding(finding)?, message))
 }

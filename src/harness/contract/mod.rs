@@ -14,14 +14,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use hookwright_core::hosts::Host;
-use hookwright_core::model::{Finding, Hook};
+use hookwright_core::model::{Finding, Hook, Severity};
 use hookwright_protocol::Os;
 
 use self::result::ClauseViolations;
 use self::run::{ContractRun, InputKind};
 use super::clause::Clause;
 use super::event_input::EventInput;
-use super::findings::slow_finding;
+use super::findings::{findings_for_run, slow_finding};
 use super::names;
 use super::outcome::EventOutcome;
 use super::runner::SuiteRunner;
@@ -101,7 +101,7 @@ pub(super) fn check_hooks(
             violations.extend(check_sigterm(runner, hook, runs)?);
         }
         results.push(ContractResult {
-            findings: check_speed(hook, runs).into_iter().collect(),
+            findings: warnings(runner, hook, runs),
             ..build_result(runner, hook, level, violations)
         });
     }
@@ -147,6 +147,24 @@ fn prepare_single_hook(
     let mut outcome = runner.prepare(host, input);
     outcome.hooks = vec![hook.clone()];
     outcome
+}
+
+/// What the run on an ordinary payload shows that breaks no clause, and is not waived.
+fn warnings(runner: &SuiteRunner<'_>, hook: &Rc<Hook>, runs: &[ContractRun<'_>]) -> Vec<Finding> {
+    let is_waived = |finding: &Finding| {
+        Clause::of_finding(finding)
+            .is_some_and(|clause| runner.settings.waiver_reason(clause.id(), hook).is_some())
+    };
+    let mut findings = Vec::new();
+    if let Some(run) = runs
+        .iter()
+        .find(|run| run.input_kind == InputKind::Ordinary)
+    {
+        findings = findings_for_run(run.outcome.host, hook, run.execution);
+    }
+    findings.retain(|finding| finding.severity == Severity::Warning && !is_waived(finding));
+    findings.extend(check_speed(hook, runs));
+    findings
 }
 
 /// Goes by the quickest run on a harmless payload, since runs that share the machine slow each other down.

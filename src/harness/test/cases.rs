@@ -11,6 +11,7 @@ use hookwright_protocol::HostName;
 use super::report::CaseResult;
 use crate::config::hook_contains;
 use crate::harness::case::{self, Case, Mismatch, Observed};
+use crate::harness::clause::Clause;
 use crate::harness::execution::HookExecution;
 use crate::harness::outcome::EventOutcome;
 use crate::harness::runner::SuiteRunner;
@@ -63,12 +64,14 @@ fn judge_case(
     update: bool,
 ) -> Result<CaseResult> {
     let is_waived = |finding: &Finding| {
-        finding.hook.as_ref().is_some_and(|hook| {
-            runner
-                .settings
-                .waiver_reason(finding.rule.id, hook)
-                .is_some()
-        })
+        let clause = Clause::of_finding(finding);
+        finding
+            .hook
+            .as_ref()
+            .zip(clause)
+            .is_some_and(|(hook, clause)| {
+                runner.settings.waiver_reason(clause.id(), hook).is_some()
+            })
     };
     let mut findings = outcome.findings();
     findings.retain(|finding| !is_waived(finding));

@@ -102,6 +102,51 @@ fn any_exit_but_0_or_2_fails_the_runs_clause_unless_it_is_declared() {
 }
 
 #[test]
+fn an_answer_that_is_meant_as_a_refusal_and_is_none_is_reported() {
+    let exits_1 = "echo 'BLOCKED: no' >&2; exit 1";
+    let sandbox = Sandbox::new();
+    for (handler, expected) in [
+        (json!({"command": exits_1}), "warning lost-refusal"),
+        (json!({"command": exits_1, "onFailure": "block"}), ""),
+        (json!({"command": exits_1, "async": true}), ""),
+        (
+            json!({"command": "echo no; exit 2"}),
+            "warning lost-refusal",
+        ),
+        (
+            json!({"command": r#"echo '{"additionalContext": "hi"}'"#}),
+            "error bad-output",
+        ),
+    ] {
+        plugin(&sandbox, &handlers("PreToolUse", [handler.clone()]));
+        assert_eq!(
+            labels(&fire(&sandbox, &[])).join(", "),
+            expected,
+            "{handler}"
+        );
+    }
+
+    let plugin = plugin(
+        &sandbox,
+        &hooks("PreToolUse", &[r#"echo '{"block": true}'"#]),
+    );
+    plugin.write(
+        "tests/hooks/a.toml",
+        "event = 'PreToolUse'\nexpect.exit = 0\n",
+    );
+    sandbox
+        .run(&["test"])
+        .exits(1)
+        .prints("error[lost-refusal]")
+        .prints("bad-output: On an ordinary payload");
+    plugin.write(
+        "hookwright.toml",
+        "[[test.waive]]\nclause = 'bad-output'\nreason = 'A log'\n",
+    );
+    sandbox.run(&["test"]).exits(0);
+}
+
+#[test]
 fn a_slow_hook_is_called_slow_unless_nobody_waits_for_it() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("HOOKWRIGHT_SLOW_SECONDS", "0");

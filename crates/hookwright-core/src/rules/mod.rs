@@ -49,7 +49,7 @@ mod wrong_shell;
 pub use self::disabled_hook::check_disabled_hooks;
 pub use self::engine::{HookCode, check, check_with_code};
 pub use self::roster::{
-    BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, LOST_REFUSAL, OTHER_HOST, SLOW_START, STALE_LAUNCHER,
-    STOP_LOOP, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
+    BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, LOST_REFUSAL, OTHER_HOST, SLOW_START,
+    STALE_LAUNCHER, STOP_LOOP, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
 };
 pub use self::shared::event_name::is_made_up_event;
