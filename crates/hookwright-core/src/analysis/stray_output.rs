@@ -134,7 +134,7 @@ impl StdoutWalker<'_> {
                     .map(|alternative| alternative.iter().map(|(_, next)| next).collect());
                 self.walk_alternatives(alternatives.collect(), text, stdout);
             }
-            Statement::Branch(condition, bodies) => {
+            Statement::Branch(condition, bodies, _) => {
                 self.walk_statement(condition, text, stdout);
                 self.walk_alternatives(
                     bodies.iter().map(|body| vec![body]).collect(),

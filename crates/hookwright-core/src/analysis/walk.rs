@@ -146,7 +146,7 @@ impl Analyser<'_> {
                 }
                 self.walk_statement(inner, shell, flow.redirected(redirects));
             }
-            Statement::Branch(condition, bodies) => {
+            Statement::Branch(condition, bodies, _) => {
                 self.walk_statement(
                     condition,
                     shell,

@@ -27,7 +27,7 @@ impl Statement {
                 .into_iter()
                 .chain(rest.iter().map(|(_, next)| next))
                 .collect(),
-            Self::Branch(first, rest) => [&**first].into_iter().chain(rest).collect(),
+            Self::Branch(first, rest, _) => [&**first].into_iter().chain(rest).collect(),
             Self::Not(inner)
             | Self::Background(inner)
             | Self::Subshell(inner)

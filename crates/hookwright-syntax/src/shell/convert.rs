@@ -4,7 +4,7 @@ use brush_parser::SourceSpan;
 use brush_parser::ast::{self, CompoundCommand as Compound};
 
 use super::context::ParseContext;
-use super::tree::{ChainOperator, Quoting, SimpleCommand, Statement, Word, WordPartKind};
+use super::tree::{BranchKind, ChainOperator, Quoting, SimpleCommand, Statement, Test, Word, WordPartKind};
 use super::word_parser::WordParser;
 use crate::document::Span;
 
@@ -119,8 +119,12 @@ impl<'a> AstConverter<'a> {
                 let span = self.span(&test.loc);
                 self.record_bashism(span.clone(), "[[ ... ]]");
                 let mut words = Vec::new();
-                self.collect_test_words(&test.expr, &mut words);
-                (non_splitting_call(span, words, None), redirects)
+                let test = self.test(&test.expr, &mut words);
+                let call = SimpleCommand {
+                    test: Some(Box::new(test)),
+                    ..non_splitting_call(span, words, None)
+                };
+                (Statement::Call(call), redirects)
             }
             ast::Command::Function(function) => {
                 let name = self.word(&function.fname).span;
@@ -150,7 +154,7 @@ impl<'a> AstConverter<'a> {
     }
 
     fn compound(&mut self, compound: &Compound) -> Statement {
-        let (condition, bodies) = match compound {
+        let (condition, bodies, kind) = match compound {
             Compound::BraceGroup(group) => return self.list(&group.list),
             Compound::Subshell(subshell) => {
                 return Statement::Subshell(Box::new(self.list(&subshell.list)));
@@ -159,91 +163,87 @@ impl<'a> AstConverter<'a> {
                 return Statement::Background(Box::new(self.command(&coprocess.body)));
             }
             Compound::Arithmetic(arithmetic) => {
-                self.record_bashism(self.span(&arithmetic.loc), "(( ... ))");
-                return non_splitting_call(self.span(&arithmetic.loc), Vec::new(), None);
+                let span = self.span(&arithmetic.loc);
+                self.record_bashism(span.clone(), "(( ... ))");
+                return Statement::Call(non_splitting_call(span, Vec::new(), None));
             }
             Compound::ArithmeticForClause(head) => {
                 self.record_bashism(self.span(&head.loc), "for (( ... ))");
-                (
-                    Statement::Sequence(Vec::new()),
-                    vec![self.list(&head.body.list)],
-                )
+                let body = self.list(&head.body.list);
+                (Statement::Sequence(Vec::new()), vec![body], BranchKind::For)
             }
             Compound::ForClause(head) => {
-                let words = head
-                    .values
-                    .iter()
-                    .flatten()
-                    .map(|value| self.word(value))
-                    .collect();
-                (
-                    non_splitting_call(self.span(&head.loc), words, Some(&head.variable_name)),
-                    vec![self.list(&head.body.list)],
-                )
+                let values = head.values.iter().flatten();
+                let words = values.map(|value| self.word(value)).collect();
+                let call = non_splitting_call(self.span(&head.loc), words, Some(&head.variable_name));
+                let body = self.list(&head.body.list);
+                (Statement::Call(call), vec![body], BranchKind::For)
             }
-            Compound::CaseClause(case) => {
-                if case
-                    .cases
-                    .iter()
-                    .any(|item| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase))
-                {
-                    self.record_bashism(self.span(&case.loc), ";& in a case");
-                }
-                let head =
-                    non_splitting_call(self.span(&case.loc), vec![self.word(&case.value)], None);
-                (
-                    head,
-                    case.cases
-                        .iter()
-                        .filter_map(|item| Some(self.list(item.cmd.as_ref()?)))
-                        .collect(),
-                )
-            }
+            Compound::CaseClause(case) => self.case(case),
             Compound::IfClause(branch) => {
                 let condition = self.list(&branch.condition);
                 let mut bodies = vec![self.list(&branch.then)];
+                let mut has_else = false;
                 for other in branch.elses.iter().flatten() {
-                    let condition = other
-                        .condition
-                        .as_ref()
-                        .map(|condition| self.list(condition));
+                    let condition = other.condition.as_ref().map(|condition| self.list(condition));
                     let body = self.list(&other.body);
+                    has_else = condition.is_none();
                     bodies.push(match condition {
-                        Some(condition) => Statement::Branch(Box::new(condition), vec![body]),
+                        Some(condition) => {
+                            Statement::Branch(Box::new(condition), vec![body], BranchKind::If { has_else })
+                        }
                         None => body,
                     });
                 }
-                (condition, bodies)
+                (condition, bodies, BranchKind::If { has_else })
             }
             Compound::WhileClause(head) | Compound::UntilClause(head) => {
-                (self.list(&head.0), vec![self.list(&head.1.list)])
+                (self.list(&head.0), vec![self.list(&head.1.list)], BranchKind::While)
             }
         };
-        Statement::Branch(Box::new(condition), bodies)
+        Statement::Branch(Box::new(condition), bodies, kind)
     }
 
-    fn collect_test_words(&mut self, test: &ast::ExtendedTestExpr, words: &mut Vec<Word>) {
-        use ast::ExtendedTestExpr as Test;
+    fn case(&mut self, case: &ast::CaseClauseCommand) -> (Statement, Vec<Statement>, BranchKind) {
+        let falls_through = |item: &ast::CaseItem| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
+        if case.cases.iter().any(falls_through) {
+            self.record_bashism(self.span(&case.loc), ";& in a case");
+        }
+        let head = non_splitting_call(self.span(&case.loc), vec![self.word(&case.value)], None);
+        let mut bodies = Vec::new();
+        let mut patterns = Vec::new();
+        for item in &case.cases {
+            bodies.push(match &item.cmd {
+                Some(body) => self.list(body),
+                None => Statement::Sequence(Vec::new()),
+            });
+            patterns.push(item.patterns.iter().map(|word| word.value.clone()).collect());
+        }
+        (Statement::Call(head), bodies, BranchKind::Case(patterns))
+    }
+
+    /// Adds the test's operands to `words`, which will follow the word `[[`.
+    fn test(&mut self, test: &ast::ExtendedTestExpr, words: &mut Vec<Word>) -> Test {
+        use ast::ExtendedTestExpr as Expr;
+        let index = words.len() + 1;
         match test {
-            Test::And(left, right) | Test::Or(left, right) => {
-                self.collect_test_words(left, words);
-                self.collect_test_words(right, words);
-            }
-            Test::Not(inner) | Test::Parenthesized(inner) => self.collect_test_words(inner, words),
-            Test::UnaryTest(predicate, operand) => {
+            Expr::And(left, right) => Test::And(self.test(left, words).into(), self.test(right, words).into()),
+            Expr::Or(left, right) => Test::Or(self.test(left, words).into(), self.test(right, words).into()),
+            Expr::Not(inner) => Test::Not(self.test(inner, words).into()),
+            Expr::Parenthesized(inner) => self.test(inner, words),
+            Expr::UnaryTest(predicate, operand) => {
                 let operand = self.word(operand);
                 if predicate.to_string() == "-v" {
                     self.record_bashism(operand.span.clone(), "[[ -v name ]]");
                 }
-                words.extend([
-                    Word::from_text(
-                        operand.span.start..operand.span.start,
-                        &predicate.to_string(),
-                    ),
-                    operand,
-                ]);
+                let start = operand.span.start;
+                words.extend([Word::from_text(start..start, &predicate.to_string()), operand]);
+                Test::Unary(index)
             }
-            Test::BinaryTest(_, left, right) => words.extend([self.word(left), self.word(right)]),
+            Expr::BinaryTest(predicate, left, right) => {
+                words.extend([self.word(left), self.word(right)]);
+                Test::Binary(predicate.to_string(), index)
+            }
         }
     }
 
@@ -286,7 +286,7 @@ fn single_or_group(statements: Vec<Statement>, many: fn(Vec<Statement>) -> State
 }
 
 /// A call of `[[` for words that the shell expands without splitting. `variable` is the one that a loop assigns.
-fn non_splitting_call(span: Span, words: Vec<Word>, variable: Option<&String>) -> Statement {
+fn non_splitting_call(span: Span, words: Vec<Word>, variable: Option<&String>) -> SimpleCommand {
     let words = [Word::from_text(span.start..span.start, "[[")]
         .into_iter()
         .chain(words)
@@ -295,10 +295,10 @@ fn non_splitting_call(span: Span, words: Vec<Word>, variable: Option<&String>) -
         .map(|name| (name.clone(), None))
         .into_iter()
         .collect();
-    Statement::Call(SimpleCommand {
+    SimpleCommand {
         span,
         assignments,
         words,
-        redirects: Vec::new(),
-    })
+        ..SimpleCommand::default()
+    }
 }

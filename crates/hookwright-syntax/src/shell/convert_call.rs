@@ -4,7 +4,7 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
 use super::convert::AstConverter;
 use super::newer_bash::find_bash_4_option;
-use super::tree::{Quoting, Redirect, RedirectKind, SimpleCommand, Statement, Word, WordPartKind};
+use super::tree::{ArrayAssignment, Quoting, Redirect, RedirectForm, RedirectKind, SimpleCommand, Statement, Word, WordPartKind};
 use super::word_parser::WordParser;
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
@@ -81,7 +81,11 @@ impl AstConverter<'_> {
                         &value.value,
                         span.end.saturating_sub(value.value.len()).max(span.start)..span.end,
                     )),
-                    ast::AssignmentValue::Array(_) => {
+                    ast::AssignmentValue::Array(items) => {
+                        call.arrays.push(ArrayAssignment {
+                            name: name.clone(),
+                            is_empty: items.is_empty() && !assignment.append,
+                        });
                         self.record_bashism(span.clone(), "an array");
                         None
                     }
@@ -136,7 +140,12 @@ impl AstConverter<'_> {
                 self.word_with_bashism(word, if *appends { "&>>" } else { "&>" }),
             ),
         };
-        Some(Redirect { kind, target })
+        let form = match redirect {
+            Io::OutputAndError(..) => RedirectForm::BothStreams,
+            Io::File(_, _, Target::Duplicate(_)) => RedirectForm::Descriptor,
+            _ => RedirectForm::Plain,
+        };
+        Some(Redirect { kind, target, form })
     }
 
     fn here_document(&mut self, here: &ast::IoHereDocument) -> Word {

@@ -17,6 +17,6 @@ pub use limits::STACK_BYTES;
 pub use newer_bash::bash_3_alternative;
 pub use parser::{build_within_limits, parse};
 pub use tree::{
-    Bashism, ChainOperator, Expansion, ParsedScript, Quoting, Redirect, RedirectKind,
+    ArrayAssignment, Bashism, BranchKind, ChainOperator, RedirectForm, Test, Expansion, ParsedScript, Quoting, Redirect, RedirectKind,
     ShellParseError, SimpleCommand, Statement, Word, WordPart, WordPartKind,
 };

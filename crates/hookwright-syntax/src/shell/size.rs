@@ -29,7 +29,7 @@ impl Statement {
                         .map(|(_, next)| next.estimated_size())
                         .sum::<usize>()
             }
-            Self::Branch(first, rest) => first.estimated_size() + all(rest),
+            Self::Branch(first, rest, _) => first.estimated_size() + all(rest),
             Self::Not(inner) | Self::Background(inner) | Self::Subshell(inner) => {
                 inner.estimated_size()
             }

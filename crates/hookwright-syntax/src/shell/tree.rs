@@ -17,8 +17,38 @@ pub enum Statement {
     Subshell(Box<Statement>),
     Redirected(Box<Statement>, Vec<Redirect>),
     /// An `if`, a `case` or a loop: a condition, and the bodies that may run after it.
-    Branch(Box<Statement>, Vec<Statement>),
+    Branch(Box<Statement>, Vec<Statement>, BranchKind),
     Function(String, Rc<Statement>),
+}
+
+#[derive(Debug, Clone)]
+pub enum BranchKind {
+    /// The first body runs if the condition holds. Each further one is an `elif` or the `else`.
+    If { has_else: bool },
+    /// The patterns of each body, as they are written.
+    Case(Vec<Vec<String>>),
+    For,
+    While,
+}
+
+/// The expression of a `[[ ... ]]`. Numbers are indexes of the command's words.
+#[derive(Debug, Clone)]
+pub enum Test {
+    And(Box<Test>, Box<Test>),
+    Or(Box<Test>, Box<Test>),
+    Not(Box<Test>),
+    /// The operator's word. Its operand is the next.
+    Unary(usize),
+    /// The operator, and the left operand. The right one is the next word.
+    Binary(String, usize),
+}
+
+/// `NAME=( ... )` or `NAME+=( ... )`.
+#[derive(Debug, Clone)]
+pub struct ArrayAssignment {
+    pub name: String,
+    /// Whether it leaves the array with no item.
+    pub is_empty: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,12 +65,24 @@ pub struct SimpleCommand {
     pub assignments: Vec<(String, Option<Word>)>,
     pub words: Vec<Word>,
     pub redirects: Vec<Redirect>,
+    pub arrays: Vec<ArrayAssignment>,
+    pub test: Option<Box<Test>>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Redirect {
     pub kind: RedirectKind,
     pub target: Word,
+    pub form: RedirectForm,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RedirectForm {
+    Plain,
+    /// The target is another descriptor, as in `>&2`.
+    Descriptor,
+    /// `&>`
+    BothStreams,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,61 @@
+//! Runs Ruff's parser on a whole script.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use ruff_python_ast::PythonVersion;
+use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxError, parse_unchecked};
+
+use super::metadata::dependencies;
+use super::nesting::exceeded_limit;
+use super::translator::{Translator, span_of};
+use crate::code::{NewerSyntax, ParseError, Program, cached};
+
+pub fn parse(text: &str) -> Rc<Program> {
+    cached("python", text, || parse_uncached(text))
+}
+
+fn parse_uncached(text: &str) -> Program {
+    if let Some(limit) = exceeded_limit(text) {
+        return Program::failed(ParseError::Limit(limit));
+    }
+    let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY37);
+    let parsed = parse_unchecked(text, options);
+    if let Some(error) = parsed.errors().first() {
+        let syntax = ParseError::Syntax(span_of(&error.location), error.error.to_string());
+        return Program::failed(ParseError::merge_marker(text).unwrap_or(syntax));
+    }
+    let mut newer_syntax: Vec<_> = parsed.unsupported_syntax_errors().iter().filter_map(newer_syntax).collect();
+    newer_syntax.sort_by_key(|syntax| Reverse(syntax.minor));
+    let statements = parsed.syntax().as_module().map_or(&[][..], |module| &module.body);
+    Program {
+        newer_syntax,
+        dependencies: dependencies(text),
+        ..Program::of_node(Translator::default().statements(statements))
+    }
+}
+
+/// The parser tells the version only in its message: "Cannot use X on Python 3.7 (syntax was added in Python 3.10)".
+fn newer_syntax(error: &UnsupportedSyntaxError) -> Option<NewerSyntax> {
+    let message = error.to_string();
+    let (what, rest) = message.split_once(" on Python ")?;
+    let minor = rest.split_once("added in Python 3.")?.1.trim_end_matches(')');
+    let what = match what.strip_prefix("Cannot use ") {
+        Some(used) => used.to_owned(),
+        None => format!("newer syntax ({})", what.to_lowercase()),
+    };
+    Some(NewerSyntax { span: span_of(&error.range), minor: minor.parse().ok()?, what })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn newer_syntax_is_named_with_its_version() {
+        let program = parse("match a:\n    case 1: pass\nf'{a['b']}'\n");
+        let found: Vec<_> = program.newer_syntax.iter().map(|syntax| syntax.minor).collect();
+        assert_eq!(found, [12, 10]);
+        assert_eq!(program.newer_syntax[1].what, "`match` statement");
+    }
+}
