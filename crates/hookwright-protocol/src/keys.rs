@@ -155,6 +155,13 @@ pub mod variable {
     ];
     /// What authors often put before those names.
     pub const IMAGINED_PREFIX: &str = "CLAUDE_";
+
+    /// The payload's field that holds what an author expects in this variable.
+    pub fn payload_field_for(name: &str) -> Option<&'static str> {
+        let name = name.strip_prefix(IMAGINED_PREFIX).unwrap_or(name);
+        IMAGINED.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, field)| field)
+    }
+
     /// The usual name for the folder in which a plugin keeps its own files.
     pub const PLUGIN_DATA: &str = "CLAUDE_PLUGIN_DATA";
     /// Tells Claude Code where Git Bash is.

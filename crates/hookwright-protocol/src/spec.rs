@@ -94,6 +94,10 @@ pub struct FolderSpec {
     pub variables: &'static [&'static str],
     /// A plugin's manifest, from the plugin's folder.
     pub plugin_manifest: &'static str,
+    /// Whether an installed plugin's folder has its version for a name.
+    pub names_plugins_by_version: bool,
+    /// With one of these in a plugin's folder, it installs the plugin's npm packages along with it.
+    pub installs_from_lock_files: &'static [&'static str],
     /// Where, from a project, it makes the worktrees of isolated agents.
     pub worktrees: Option<&'static str>,
 }

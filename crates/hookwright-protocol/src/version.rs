@@ -26,6 +26,10 @@ impl Version {
         )
     }
 
+    pub fn minor(&self) -> Option<u32> {
+        self.0.get(1).copied()
+    }
+
     pub fn major(&self) -> Option<u32> {
         self.0.first().copied()
     }

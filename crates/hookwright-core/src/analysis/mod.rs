@@ -5,6 +5,7 @@
 
 mod analyser;
 mod argument;
+pub mod behaviour;
 mod builtin;
 mod call;
 mod command_text;
@@ -23,10 +24,11 @@ mod variables;
 mod walk;
 
 pub use argument::Argument;
+pub use behaviour::Unread;
 pub use control_flow::{ControlFlow, FailureEffect};
 pub use interpreter::Language;
 pub use locate::is_link_as_text;
-pub use result::{Analysis, Unread, VariableRead};
+pub use result::{Analysis, VariableRead};
 pub use shell_source::ShellSource;
 pub use step::{ResolvedProgram, Script, ScriptInvocation, Step};
 pub use stray_output::StrayOutput;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use hookwright_syntax::document::Span;
 
+use super::behaviour::{Behaviour, Unread};
 use super::shell_source::ShellSource;
 use super::step::Step;
 use crate::model::HookInvocation;
@@ -24,8 +25,8 @@ pub struct Analysis {
     pub is_truncated: bool,
     /// What of the hook's code could not be read.
     pub unread: Vec<Unread>,
-    /// The files that its scripts import.
-    pub imported_files: Vec<PathBuf>,
+    /// What its code would do.
+    pub behaviour: Behaviour,
     /// About how much memory it takes, without its scripts.
     pub own_size: usize,
     /// About how much memory each script takes. Other analyses may share a script.
@@ -39,17 +40,8 @@ impl Analysis {
         scripts
             .filter(|script| script.bytes.is_some())
             .map(|script| script.path.as_path())
-            .chain(self.imported_files.iter().map(PathBuf::as_path))
+            .chain(self.behaviour.texts.iter().filter_map(|(path, ..)| path.as_deref()))
     }
-}
-
-/// Code of a hook about which nothing is known.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unread {
-    /// `None` for the hook's own command, and for a program that it names.
-    pub path: Option<PathBuf>,
-    /// A whole clause, such as "it is a compiled program".
-    pub reason: String,
 }
 
 /// One expansion of a variable.

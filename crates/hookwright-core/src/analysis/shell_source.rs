@@ -20,6 +20,8 @@ pub struct ShellSource {
     /// The shell that reads it. `None` for the words of an exec-form hook.
     pub dialect: Option<Dialect>,
     pub parsed: Rc<ParsedScript>,
+    /// PowerShell runs it, and it was meant for PowerShell.
+    pub is_written_in_powershell: bool,
 }
 
 #[derive(Debug)]
@@ -57,6 +59,7 @@ impl ShellSource {
             text: text.into(),
             dialect,
             parsed,
+            is_written_in_powershell: false,
         }
     }
 
@@ -74,6 +77,7 @@ impl ShellSource {
             parsed: shell::parse(&text),
             text: intern_text(&text),
             dialect: Some(dialect),
+            is_written_in_powershell: false,
         }
     }
 
@@ -103,6 +107,7 @@ impl ShellSource {
             parsed: shell::parse(&text),
             text: intern_text(&text),
             dialect: Some(dialect),
+            is_written_in_powershell: false,
         })
     }
 

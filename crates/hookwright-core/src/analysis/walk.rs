@@ -38,7 +38,7 @@ pub fn analyse(
         unset_reads: Vec::new(),
         is_truncated: false,
         unread: Vec::new(),
-        imported_files: Vec::new(),
+        behaviour: Default::default(),
         own_size: text.size(),
         script_sizes: Default::default(),
     };

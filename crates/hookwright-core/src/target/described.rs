@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hookwright_protocol::{Dialect, Os, Runtime, program_name};
+use hookwright_protocol::{Dialect, Os, Runtime, Version, program_name};
 
 use super::interface::{LauncherHealth, ProgramStatus, Target};
 use super::sh::ShImplementation;
@@ -66,6 +66,11 @@ pub struct DescribedMachine {
 
 fn is_in_any(lists: &[&[&str]], name: &str) -> bool {
     lists.iter().any(|list| list.binary_search(&name).is_ok())
+}
+
+/// Whether a program comes with some system, and runs no code of a hook's.
+pub fn is_standard_tool(name: &str) -> bool {
+    name == "git" || is_in_any(&[UNIX, GNU, LINUX, MACOS, GIT_FOR_WINDOWS, WINDOWS], name)
 }
 
 impl DescribedMachine {
@@ -176,6 +181,19 @@ impl Target for DescribedMachine {
             Runtime::Bash => self.system != System::WindowsNoBash,
             Runtime::Pwsh => self.os() == Os::Windows,
         }
+    }
+
+    /// The oldest that such a machine commonly has: Apple's developer tools, Ubuntu 22.04, and node's oldest LTS.
+    fn runtime_version(&self, name: &str) -> Option<Version> {
+        let version = match (Runtime::from_program(name)?, self.os()) {
+            (Runtime::Python, _) if !matches!(name, "python" | "python3" | "/usr/bin/python3") => return None,
+            (Runtime::Python, Os::Macos) => "3.9",
+            (Runtime::Python, Os::Linux) => "3.10",
+            (Runtime::Python, Os::Windows) => "3.13",
+            (Runtime::Node, _) => "22.12",
+            _ => return None,
+        };
+        Some(Version::find_in(version))
     }
 
     fn has_git_bash(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hookwright_protocol::{Dialect, Os, Runtime};
+use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange};
 
 use super::sh::ShImplementation;
 use super::system::System;
@@ -60,6 +60,19 @@ pub trait Target {
 
     /// Whether the launcher would find an interpreter that works, or one that could not be probed.
     fn has_runtime(&self, runtime: Runtime) -> bool;
+
+    /// Whether the launcher would find a Python within this range of versions.
+    fn has_python(&self, _versions: &VersionRange) -> bool {
+        false
+    }
+
+    /// The version of the Python or node that this name starts, if it is known.
+    fn runtime_version(&self, name: &str) -> Option<Version>;
+
+    /// The folders from which the Python of this name imports, if they are known.
+    fn python_search_path(&self, _name: &str) -> Option<Vec<PathBuf>> {
+        None
+    }
 
     /// Whether the hosts find Git for Windows' bash.
     fn has_git_bash(&self) -> bool;

@@ -9,7 +9,7 @@ mod system;
 mod this_machine;
 mod tool_options;
 
-pub use described::DescribedMachine;
+pub use described::{DescribedMachine, is_standard_tool};
 pub use install::install_command;
 pub use interface::{LauncherHealth, ProgramStatus, Target};
 pub use mount::is_on_noexec_mount;

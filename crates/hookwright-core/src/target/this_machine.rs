@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use hookwright_protocol::keys::variable::GIT_BASH_PATH;
-use hookwright_protocol::{Dialect, Os, Runtime, program_name};
+use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange, program_name};
 
 use hookwright_run::runtime::{
     Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, RuntimeFinder, RuntimeRequirements,
-    git_bash_to_windows_path,
+    ResolvedRuntime, git_bash_to_windows_path, python_search_path,
 };
 use hookwright_run::state::StateDir;
 
@@ -23,6 +23,8 @@ pub struct ThisMachine {
     state: Option<StateDir>,
     programs: RefCell<HashMap<(String, bool), ProgramStatus>>,
     runtimes: RefCell<HashMap<&'static str, bool>>,
+    resolved_runtimes: RefCell<HashMap<String, Option<ResolvedRuntime>>>,
+    python_search_paths: RefCell<HashMap<PathBuf, Option<Vec<PathBuf>>>>,
     git_tools: OnceCell<Vec<PathBuf>>,
     git_bash_path: OnceCell<Vec<PathBuf>>,
     sh: OnceCell<ShImplementation>,
@@ -55,6 +57,8 @@ impl ThisMachine {
             state,
             programs: RefCell::default(),
             runtimes: RefCell::default(),
+            resolved_runtimes: RefCell::default(),
+            python_search_paths: RefCell::default(),
             git_tools: OnceCell::new(),
             git_bash_path: OnceCell::new(),
             sh: OnceCell::new(),
@@ -97,6 +101,19 @@ impl ThisMachine {
                 };
                 self.finder.program_at(&folder.join(name)).is_some()
             })
+    }
+
+    /// The runtime that a name starts: the one on `PATH`, or where that is dead the one that the launcher would take.
+    fn resolve_runtime(&self, name: &str) -> Option<ResolvedRuntime> {
+        let runtime = Runtime::from_program(name)?;
+        let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        // A path that a plugin names is started for a probe only if PATH leads there too.
+        if bare != name && self.finder.on_path(bare) != self.finder.program_at(Path::new(name)) {
+            return None;
+        }
+        let mut resolved = self.resolved_runtimes.borrow_mut();
+        let choose = || self.finder.choose_runtime(runtime, Some(bare), RuntimeRequirements::default());
+        resolved.entry(bare.into()).or_insert_with(choose).clone()
     }
 
     fn probe_program(&self, name: &str, in_git_bash: bool) -> ProgramStatus {
@@ -203,6 +220,21 @@ impl Target for ThisMachine {
                     .choose_runtime(runtime, None, RuntimeRequirements::default())
                     .is_some()
             })
+    }
+
+    fn has_python(&self, versions: &VersionRange) -> bool {
+        let requirements = RuntimeRequirements { python: Some(versions), script: None };
+        self.finder.find_runtime_for(Runtime::Python, requirements).is_some()
+    }
+
+    fn runtime_version(&self, name: &str) -> Option<Version> {
+        Some(self.resolve_runtime(name)?.version).filter(|version| version.major().is_some())
+    }
+
+    fn python_search_path(&self, name: &str) -> Option<Vec<PathBuf>> {
+        let python = self.resolve_runtime(name)?;
+        let mut paths = self.python_search_paths.borrow_mut();
+        paths.entry(python.program.clone()).or_insert_with(|| python_search_path(self.finder.environment(), &python)).clone()
     }
 
     fn has_git_bash(&self) -> bool {

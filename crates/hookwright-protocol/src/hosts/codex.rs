@@ -49,6 +49,8 @@ pub static SPEC: HostSpec = HostSpec {
         name: ".codex",
         variables: &["CODEX_HOME"],
         plugin_manifest: ".codex-plugin/plugin.json",
+        names_plugins_by_version: true,
+        installs_from_lock_files: &[],
         worktrees: None,
     },
     refusal_form: None,

@@ -50,6 +50,8 @@ pub static SPEC: HostSpec = HostSpec {
         name: ".gemini",
         variables: &["GEMINI_CLI_HOME"],
         plugin_manifest: "gemini-extension.json",
+        names_plugins_by_version: false,
+        installs_from_lock_files: &[],
         worktrees: None,
     },
     refusal_form: Some(Form::Deny),

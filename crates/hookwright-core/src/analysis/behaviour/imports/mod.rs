@@ -1,0 +1,7 @@
+//! Finds what an import names, as the runtime would, and follows it if it is the hook's own.
+
+mod javascript;
+mod node_packages;
+mod python;
+mod python_packages;
+mod shipping;
