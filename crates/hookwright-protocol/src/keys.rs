@@ -83,6 +83,16 @@ pub mod answer {
     pub const BEHAVIOR: &str = "behavior";
     pub const ADDITIONAL_CONTEXT: &str = "additionalContext";
     pub const SUPPRESS_OUTPUT: &str = "suppressOutput";
+    /// The keys that take no free text, each with a value that every host accepts there.
+    pub const TYPED: [(&str, &str); 7] = [
+        (CONTINUE, "true"),
+        (SUPPRESS_OUTPUT, "false"),
+        (DECISION, "\"block\""),
+        (PERMISSION_DECISION, "\"deny\""),
+        (BEHAVIOR, "\"deny\""),
+        ("updatedInput", "{}"),
+        (SPECIFIC_OUTPUT, "{}"),
+    ];
     /// The keys by which a JSON object shows that it is meant for a host.
     pub const TELLING: [&str; 5] = [
         DECISION,

@@ -9,6 +9,7 @@ mod event;
 mod hosts;
 pub mod intent;
 pub mod keys;
+pub mod mistaken_fields;
 mod os;
 pub mod payload;
 mod program;

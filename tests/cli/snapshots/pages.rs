@@ -72,10 +72,13 @@ pages! {
     invalid_entry,
     invalid_json,
     lost_exit_code,
+    lost_refusal,
+    missing_import,
     missing_script,
     missing_tool,
     #[cfg(unix)]
     not_executable,
+    not_portable,
     other_host,
     #[cfg(unix)]
     outdated_repair,
@@ -87,6 +90,7 @@ pages! {
     #[cfg(unix)]
     stale_launcher,
     stop_loop,
+    syntax_error,
     timeout_unit,
     #[cfg(unix)]
     unapproved,

@@ -48,6 +48,8 @@ pub struct LauncherNeeds {
     pub needs: Vec<String>,
     pub supply: Vec<SuppliedProgram>,
     pub find: Vec<String>,
+    /// The versions of Python that will do.
+    pub python: Option<String>,
     pub block_as_json: bool,
     pub off: bool,
 }
@@ -165,6 +167,9 @@ impl LauncherNeeds {
         entry.dialect = entry.dialect.map(|asked| self.dialect.unwrap_or(asked));
         entry.options.block_as_json |= self.block_as_json;
         entry.options.off |= self.off;
+        if self.python.is_some() {
+            entry.options.python.clone_from(&self.python);
+        }
         include(&mut entry.options.needs, &self.needs);
         include(&mut entry.options.supply, &self.supply);
         // `--needs` and `--supply` find a program too.

@@ -1,7 +1,5 @@
 //! `python3 g.py || python g.py`: a refusal is taken for a missing interpreter.
 
-use std::path::PathBuf;
-
 use hookwright_syntax::document::TextEdit;
 
 use super::context::{AnalysedStep, RuleContext};
@@ -101,37 +99,12 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
     )
 }
 
-/// Whether the script names no way to end but with 0, and no file beside it that might.
+/// Whether all of the script was read, and it has no way to end but with 0.
 fn always_succeeds(analysed: AnalysedStep) -> bool {
-    let Some(script) = &analysed.step.script else {
-        return false;
-    };
-    let (Some(bytes), Some(folder)) = (&script.bytes, script.path.parent()) else {
-        return false;
-    };
-    let source = String::from_utf8_lossy(bytes).to_lowercase();
-    let is_zero = |rest: &str| {
-        ["(0)", "()", " 0"]
-            .iter()
-            .any(|code| rest.starts_with(code))
-    };
-    let imports: Vec<_> = source
-        .lines()
-        .filter(|line| line.contains("import") || line.contains("require"))
-        .collect();
-    let is_imported = |neighbour: &PathBuf| {
-        let name = neighbour
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        *neighbour != script.path && imports.iter().any(|line| line.contains(&name))
-    };
-    source.split("exit").skip(1).all(is_zero)
-        && !["raise", "throw", "assert"]
-            .iter()
-            .any(|word| source.contains(word))
-        && !analysed.context.files.list(folder).iter().any(is_imported)
+    let behaviour = analysed.behaviour();
+    analysed.step.script.as_ref().is_some_and(|script| script.bytes.is_some())
+        && !behaviour.is_partial
+        && behaviour.endings.iter().all(|ending| ending.code == Some(0))
 }
 
 /// Keeps only the last alternative, under `name`. It is the one whose error messages the author left visible.

@@ -1,104 +1,108 @@
-//! Python on Windows, reading the UTF-8 payload in the ANSI code page.
+//! Python on Windows, reading or writing UTF-8 in the ANSI code page.
 
 use std::path::Path;
 
-use hookwright_protocol::{Os, Runtime};
-use hookwright_syntax::document::TextEdit;
-use hookwright_syntax::python::{
-    detect_indent_unit, statement_start, without_strings_and_comments,
-};
+use hookwright_protocol::Os;
+use hookwright_syntax::python::insert_if_before;
 
-use super::context::{AnalysedStep, RuleContext};
+use super::context::{AnalysedHook, AnalysedStep, RuleContext};
 use super::declaration::rule;
 use crate::analysis::Script;
+use crate::analysis::behaviour::{Fact, FactKind, Handling};
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 
 rule! {
     id: "python-encoding",
     severity: Error,
-    summary: "On Windows, Python misreads accented and non-Latin text in its input",
+    summary: "On Windows, Python misreads, or cannot print, accented and non-Latin text",
     unattended: Unattended::Allowed,
     has_safe_fix: true,
 }
-
-/// Ways in which a script chooses the encoding itself.
-const ENCODING_OVERRIDES: [&str; 4] = [
-    "stdin.reconfigure",
-    "TextIOWrapper",
-    "getreader",
-    "sys.stdin = ",
-];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     if context.target.os() != Os::Windows {
         return Vec::new();
     }
-    context
-        .analysed_hooks()
-        .filter_map(|analysed_hook| analysed_hook.steps().find_map(check_step))
-        .collect()
+    let mut findings = Vec::new();
+    for analysed_hook in context.analysed_hooks() {
+        findings.extend(check_input(analysed_hook));
+        findings.extend(analysed_hook.facts().find_map(|fact| check_output(analysed_hook, fact)));
+        findings.extend(analysed_hook.facts().find_map(|fact| check_file(analysed_hook, fact)));
+    }
+    findings
 }
 
-fn check_step(analysed: AnalysedStep) -> Option<Finding> {
-    let step = analysed.step;
-    let asks_for_utf8 =
-        step.has_argument("utf8") || step.has_argument("-Xutf8") || step.has_utf8_python;
-    if asks_for_utf8 {
-        return None;
-    }
-    let source = match &step.script {
-        Some(script) if script.is_python() => String::from_utf8_lossy(script.bytes.as_deref()?),
-        None if step.runtime() == Some(Runtime::Python) => step
-            .arguments
-            .iter()
-            .skip_while(|word| word.text() != Some("-c"))
-            .nth(1)?
-            .text()?
-            .into(),
-        _ => return None,
-    };
-    if !reads_stdin_in_default_encoding(&source) {
-        return None;
-    }
+/// Whether the script may choose a stream's encoding itself, in code that was passed over.
+fn may_set_encoding(fact: &Fact, stream: &str) -> bool {
+    let code = fact.place.whole_text().lines().filter(|line| !line.trim_start().starts_with('#'));
+    let mut setting = code.filter(|line| line.contains(".reconfigure(") || line.contains("TextIOWrapper("));
+    setting.any(|line| line.contains(stream) || !line.contains("sys.std"))
+}
+
+fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
+    let is_text_read = |fact: &&Fact| fact.kind == FactKind::ReadsStdin { in_default_encoding: true };
+    let fact = analysed_hook.facts().find(is_text_read).filter(|fact| !may_set_encoding(fact, "stdin"))?;
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
-    let finding = match &step.script {
-        Some(script) if analysed.is_for_author() => {
-            script_finding(analysed, script, &source, message)
+    let finding = match analysed_hook.step_of(fact) {
+        Some(analysed) if analysed_hook.is_for_author() && analysed.step.script.is_some() => {
+            let finding = analysed_hook.finding_at(&RULE, &fact.place, message);
+            finding.with_repair(reconfigure_before(analysed, fact))
         }
-        _ => analysed.finding(&RULE, analysed.first_word_span(), message),
+        Some(analysed) => analysed.finding(&RULE, analysed.first_word_span(), message),
+        None => analysed_hook.finding_at(&RULE, &fact.place, message),
     };
-    let finding = finding
-        .with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
-    Some(
-        finding
-            .cap_severity_if(Severity::Warning, analysed.context.target.is_approximate())
-            .with_repair(Some(LauncherNeeds::default())),
-    )
+    let finding = finding.with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
+    Some(finding.cap_severity_if(Severity::Warning, analysed_hook.context.target.is_approximate()).with_repair(Some(LauncherNeeds::default())))
 }
 
-/// An author is shown the line that reads. The repair needs a script that is plainly the hook, with one place
-/// that reads.
-fn script_finding(analysed: AnalysedStep, script: &Script, source: &str, message: &str) -> Finding {
-    const STDIN: &str = "sys.stdin";
-    let code = without_strings_and_comments(source);
-    let mut ends = code
-        .match_indices(STDIN)
-        .map(|(start, _)| start + STDIN.len())
-        .filter(|end| is_text_read(&code[*end..]));
-    let first = ends.next();
-    let is_only = ends.next().is_none();
-    let span = first.map_or(0..0, |end| end - STDIN.len()..end);
-    let finding = analysed.script_finding(&RULE, script, span.clone(), message.into());
-    let is_exact = script.bytes.as_deref() == Some(source.as_bytes());
-    let reads_all = code[span.end..].starts_with(".read()")
-        || code[..span.end].ends_with("json.load(sys.stdin");
-    if !(is_only && is_exact && reads_all && is_hook_entry_point(analysed, script)) {
-        return finding;
+fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
+    let FactKind::PrintsInDefaultEncoding(letter) = fact.kind else {
+        return None;
+    };
+    if !fact.reach.is_usual() || may_set_encoding(fact, "stdout") {
+        return None;
     }
-    let edit = reconfigure_before(source, span.start)
-        .map(|edit| RepairAction::EditScript(script.path.clone(), vec![edit]));
-    finding.with_repair(edit)
+    let message = match letter {
+        Some(letter) => format!("On Windows, Python cannot print {letter} to a host, and fails at this line."),
+        None => "On Windows, Python prints this JSON in the wrong encoding, and fails on a letter that it lacks.".into(),
+    };
+    let is_certain = letter.is_some() && fact.handling == Handling::Unhandled && !analysed_hook.context.target.is_approximate();
+    let finding = analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(r#"In the script, before it prints: sys.stdout.reconfigure(encoding="utf-8")"#);
+    Some(finding.cap_severity_if(Severity::Warning, !is_certain).with_repair(Some(LauncherNeeds::default())))
+}
+
+fn check_file(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
+    let FactKind::UsesDefaultEncoding { writes, is_program } = fact.kind else {
+        return None;
+    };
+    // A supervised hook runs in Python's UTF-8 mode.
+    if !fact.reach.is_usual() || analysed_hook.hook.wrapper().is_some_and(|wrapper| wrapper.wrapped.options.supervise) {
+        return None;
+    }
+    let what = match (writes, is_program) {
+        (_, true) => "reads this program's output",
+        (true, _) => "writes this file",
+        _ => "reads this file",
+    };
+    let message = format!("On Windows, Python {what} in the wrong encoding. Accented letters are garbled, and some symbols make it fail.");
+    Some(analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(r#"Add encoding="utf-8"."#).cap_severity(Severity::Warning))
+}
+
+/// Two lines before the statement that reads. It takes a script that is plainly the hook, with one place that reads
+/// all of its input. Reading `sys.stdin.buffer` would be shorter, and would break each test that puts a `StringIO` or a
+/// mock in the place of `sys.stdin`.
+fn reconfigure_before(analysed: AnalysedStep, fact: &Fact) -> Option<RepairAction> {
+    let script = analysed.step.script.as_ref().filter(|script| fact.place.file() == Some(&script.path))?;
+    let (text, span) = (fact.place.whole_text(), &fact.place.span);
+    let reads_elsewhere = |other: &Fact| matches!(other.kind, FactKind::ReadsStdin { .. }) && other.step == fact.step && !other.place.is_same(&fact.place);
+    let reads_all = text[span.end..].starts_with(".read()") || text[..span.end].ends_with("json.load(sys.stdin");
+    let is_exact = script.bytes.as_deref() == Some(text.as_bytes());
+    if analysed.facts().any(reads_elsewhere) || !(is_exact && reads_all && is_hook_entry_point(analysed, script)) {
+        return None;
+    }
+    let edit = insert_if_before(text, span.start, r#"hasattr(sys.stdin, "reconfigure")"#, r#"sys.stdin.reconfigure(encoding="utf-8")"#)?;
+    Some(RepairAction::EditScript(script.path.clone(), vec![edit]))
 }
 
 /// The hook's command names it, or a wrapper in its own folder starts it. What else a hook calls has other callers too.
@@ -126,49 +130,4 @@ fn is_hook_entry_point(analysed: AnalysedStep, script: &Script) -> bool {
                 || caller.path.file_stem() == script.path.file_stem())
     });
     !analysed.step.text.is_in_script_file() || is_given || is_beside
-}
-
-/// Two lines before the statement at `offset`. Reading `sys.stdin.buffer` would be shorter, and would break each test
-/// that puts a `StringIO` or a mock in the place of `sys.stdin`.
-fn reconfigure_before(code: &str, offset: usize) -> Option<TextEdit> {
-    let start = statement_start(code, offset);
-    let statement = code[start..offset].trim_start_matches([' ', '\t']);
-    let indent = &code[start..offset - statement.len()];
-    let first_word = statement
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .next()?;
-    let takes_no_line_before = [
-        "async", "case", "class", "def", "elif", "else", "except", "finally",
-    ];
-    if takes_no_line_before.contains(&first_word)
-        || statement.contains(';')
-        || statement.contains("lambda")
-    {
-        return None;
-    }
-    let unit = detect_indent_unit(code);
-    let end = if code.contains("\r\n") { "\r\n" } else { "\n" };
-    let lines = format!(
-        "{indent}if hasattr(sys.stdin, \"reconfigure\"):{end}{indent}{unit}sys.stdin.reconfigure(encoding=\"utf-8\"){end}"
-    );
-    Some(TextEdit::insert(start, lines))
-}
-
-fn is_text_read(after_stdin: &str) -> bool {
-    after_stdin.starts_with([')', ':']) || after_stdin.starts_with(".read")
-}
-
-fn reads_stdin_in_default_encoding(source: &str) -> bool {
-    let code: Vec<_> = source
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-        .collect();
-    let reads = |line: &&str| line.split("sys.stdin").skip(1).any(is_text_read);
-    let reconfigures = |line: &&str| {
-        ENCODING_OVERRIDES
-            .iter()
-            .any(|marker| line.contains(marker))
-    };
-    let loops_over_streams = source.contains(".reconfigure(") && source.contains("(sys.stdin, ");
-    code.iter().any(reads) && !code.iter().any(reconfigures) && !loops_over_streams
 }

@@ -33,11 +33,17 @@ pub(super) static ROSTER: &[(&Rule, CheckFn)] = &[
         &super::recursive_script::RULE,
         super::recursive_script::check,
     ),
+    (&super::syntax_error::RULE, super::syntax_error::check),
+    (&super::missing_import::RULE, super::missing_import::check),
+    (&super::not_portable::RULE, super::not_portable::check),
     (&super::python_encoding::RULE, super::python_encoding::check),
     (&super::fallback_chain::RULE, super::fallback_chain::check),
     (&super::lost_exit_code::RULE, super::lost_exit_code::check),
+    (&super::lost_refusal::RULE, super::lost_refusal::check),
     (&super::phantom_input::RULE, super::phantom_input::check),
     (&super::bad_output::RULE, super::bad_output::check),
+    (&super::hangs::RULE, super::hangs::check),
+    (&super::stop_loop::RULE, super::stop_loop::check),
     (&super::slow_start::RULE, super::slow_start::check),
     (&super::stale_launcher::RULE, super::stale_launcher::check),
     (&super::outdated_repair::RULE, super::outdated_repair::check),
@@ -59,9 +65,6 @@ pub static UNUSED_WAIVER: &Rule = &super::unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     ROSTER.iter().map(|(rule, _)| *rule).chain([
-        HANGS,
-        STOP_LOOP,
-        LOST_REFUSAL,
         FAILING_HOOK,
         DISABLED_HOOK,
         OTHER_HOST,

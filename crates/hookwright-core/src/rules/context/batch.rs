@@ -11,6 +11,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::analysed::{AnalysedHook, AnalysedStep};
+use crate::analysis::behaviour::read_behaviour;
 use crate::analysis::{Analysis, Script, analyse};
 use crate::hosts::HostContext;
 use crate::model::{ConfigFault, ConfigFaultKind, Finding, Hook, Rule, Severity};
@@ -37,6 +38,8 @@ pub struct AcrossBatches {
     pub first_hooks: RefCell<HashMap<u64, Rc<Hook>>>,
     /// The scripts that would end early with their line ends converted.
     pub scripts_unsafe_to_convert: OnceCell<HashSet<PathBuf>>,
+    /// The plugins and settings of which some hook installs packages or builds.
+    pub sources_that_install: OnceCell<HashSet<String>>,
     /// The events on which each script runs.
     pub events_by_script: OnceCell<HashMap<PathBuf, HashSet<String>>>,
 }
@@ -135,7 +138,9 @@ impl<'a> RuleContext<'a> {
         let invocation = self
             .host
             .invocation(hook, command, self.inventory, self.target);
-        Some(analyse(command, invocation, self.target, self.files))
+        let mut analysis = analyse(command, invocation, self.target, self.files);
+        read_behaviour(&mut analysis, hook, self.host_context);
+        Some(analysis)
     }
 
     /// Whether a limit kept some of the hook or its scripts from being read.

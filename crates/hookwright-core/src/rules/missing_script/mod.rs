@@ -4,6 +4,7 @@ mod absent;
 mod installed_path;
 mod other_folder;
 mod paths;
+mod redirect_folder;
 mod rule;
 mod unshipped;
 
@@ -29,6 +30,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     );
     findings.extend(context.steps().filter_map(absent::check_link_as_text));
     findings.extend(context.steps().filter_map(installed_path::check_step));
+    findings.extend(redirect_folder::check(context));
     if context.is_for_author() {
         findings.extend(unshipped::check(context));
     }

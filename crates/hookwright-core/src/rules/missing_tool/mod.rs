@@ -1,7 +1,9 @@
 //! A program that the command or its script needs, and that is not installed.
 
 mod absent;
+mod given_up;
 mod rule;
+mod unix_only;
 mod unportable;
 
 use super::context::RuleContext;
@@ -11,6 +13,8 @@ pub(super) use self::rule::RULE;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = absent::check(context);
+    findings.extend(given_up::check(context));
+    findings.extend(context.analysed_hooks().flat_map(unix_only::check));
     if context.is_for_author() {
         findings.extend(unportable::check(context));
     }

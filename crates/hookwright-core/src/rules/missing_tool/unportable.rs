@@ -1,26 +1,15 @@
-//! An option that a system's own tool lacks, or a module that its Python lacks.
+//! An option that a system's own tool lacks.
 
 use hookwright_protocol::Os;
-use hookwright_syntax::encoding::Encoding;
-use hookwright_syntax::python::unix_only_imports;
 
 use super::rule::RULE;
-use crate::analysis::{Argument, FailureEffect, Script};
-use crate::fs::intern_text;
+use crate::analysis::{Argument, FailureEffect};
 use crate::model::{Finding, Severity};
 use crate::rules::context::{AnalysedStep, RuleContext};
 use crate::target::{ProgramStatus, find_unsupported_option};
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
-    let mut findings: Vec<_> = context.steps().filter_map(check_tool_option).collect();
-    if context.target.os() == Os::Windows {
-        for (analysed, script, bytes) in context.scripts() {
-            if script.is_python() {
-                findings.extend(check_python_imports(analysed, script, bytes));
-            }
-        }
-    }
-    findings
+    context.steps().filter_map(check_tool_option).collect()
 }
 
 fn check_tool_option(analysed: AnalysedStep) -> Option<Finding> {
@@ -92,20 +81,4 @@ fn has_variant_for_other_os(analysed: AnalysedStep) -> bool {
         )
         .is_some()
     })
-}
-
-fn check_python_imports(analysed: AnalysedStep, script: &Script, bytes: &[u8]) -> Vec<Finding> {
-    let text = Encoding::detect(bytes).decode(bytes).0;
-    let findings = unix_only_imports(&text).into_iter().map(|(module, span)| {
-        let message = format!(
-            "Python for Windows has no module `{module}`, so {} stops at this line.",
-            script.name()
-        );
-        let mut finding = analysed.script_finding(&RULE, script, span, message);
-        finding.location.text = intern_text(&text);
-        finding
-            .with_advice("Import it inside `try:`, and do without it on `except ImportError:`.")
-            .cap_severity_if(Severity::Warning, !analysed.step.flow.always_runs)
-    });
-    findings.collect()
 }

@@ -1,5 +1,6 @@
 //! Analyses that several rules need. They are here so that no rule calls another.
 
+pub mod answers;
 mod essential_calls;
 mod essential_steps;
 pub mod event_name;

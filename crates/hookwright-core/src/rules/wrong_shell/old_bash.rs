@@ -4,6 +4,7 @@ use hookwright_protocol::Os;
 use hookwright_syntax::shell::bash_3_alternative;
 
 use super::rule::RULE;
+use crate::analysis::behaviour::{Fact, FactKind};
 use crate::analysis::{FailureEffect, ShellSource};
 use crate::model::{Finding, Severity};
 use crate::rules::context::{AnalysedHook, RuleContext};
@@ -30,9 +31,19 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
                     .iter()
                     .flat_map(|text| check_text(analysed_hook, text)),
             );
+            findings.extend(analysed_hook.facts().filter_map(|fact| check_empty_array(analysed_hook, fact)));
         }
     }
     findings
+}
+
+fn check_empty_array(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
+    let FactKind::ExpandsEmptyArray(name) = &fact.kind else {
+        return None;
+    };
+    let message = format!("The list `{name}` can be empty here. Under `set -u` that ends the script in bash 3.2, which macOS has.");
+    let finding = analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(format!("Write ${{{name}[@]+\"${{{name}[@]}}\"}}."));
+    Some(finding.cap_severity(Severity::Warning))
 }
 
 fn check_text(analysed_hook: AnalysedHook, text: &ShellSource) -> Vec<Finding> {

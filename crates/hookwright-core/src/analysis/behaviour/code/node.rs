@@ -187,7 +187,7 @@ impl Reader<'_> {
         if matches!(&list, Value::Library(name) if name.contains("stdin")) {
             list = self.read_text_from_stdin(&self.place(&target.span));
         }
-        let mut round = |reader: &mut Self, item: &Value| {
+        let round = |reader: &mut Self, item: &Value| {
             reader.declare_or_assign(target, item.clone());
             reader.follow(body);
         };

@@ -41,10 +41,8 @@ impl Reader<'_> {
     }
 
     pub fn note_open(&mut self, path: &Value, writes: bool, place: &Place) {
-        // Where there are alternatives, one may be meant for each system.
-        if let Value::Text(text, written) = path.usual() {
-            self.note(FactKind::Opens { path: text.to_string(), writes }, written.as_ref().unwrap_or(place).clone());
-        }
+        let place = path.place().unwrap_or(place).clone();
+        self.note(FactKind::Opens { path: path.spelt().to_string(), writes }, place);
     }
 
     pub fn note_new_folder(&mut self, path: &Value, place: &Place) {

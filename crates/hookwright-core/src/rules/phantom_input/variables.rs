@@ -1,19 +1,13 @@
 //! Input that the hook expects in a variable or template, where no host puts it.
 
 use foldhash::HashSet;
-use hookwright_protocol::keys::variable;
+use hookwright_protocol::keys::variable::{self, payload_field_for};
 
-use super::context::{AnalysedHook, RuleContext};
-use super::declaration::rule;
+use super::rule::RULE;
+use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::model::{Finding, Severity};
 
-rule! {
-    id: "phantom-input",
-    severity: Error,
-    summary: "The hook reads its input from a variable that no host sets",
-}
-
-pub fn check(context: &RuleContext) -> Vec<Finding> {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     context
         .analysed_hooks()
         .flat_map(|analysed_hook| {
@@ -22,14 +16,6 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
                 .chain(check_template(analysed_hook))
         })
         .collect()
-}
-
-fn payload_field_for(name: &str) -> Option<&'static str> {
-    let name = name.strip_prefix(variable::IMAGINED_PREFIX).unwrap_or(name);
-    variable::IMAGINED
-        .into_iter()
-        .find(|(start, _)| name.starts_with(start))
-        .map(|(_, field)| field)
 }
 
 /// The field that `{{name}}` was meant to stand for. A name in capitals is an installer's placeholder.
@@ -43,7 +29,7 @@ fn payload_field_for_template(name: &str) -> Option<&'static str> {
     }
 }
 
-fn advice(field: &str) -> String {
+pub(super) fn advice(field: &str) -> String {
     format!("The input arrives as JSON on stdin. Read it there, for example with: jq -r .{field}")
 }
 

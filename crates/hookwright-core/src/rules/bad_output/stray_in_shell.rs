@@ -1,20 +1,13 @@
-//! Text on stdout beside the JSON answer. What only a run can show is found by `fire` and `test`.
+//! Text that a shell script prints beside its JSON answer.
 
 use hookwright_syntax::document::TextEdit;
 
-use super::context::{AnalysedHook, RuleContext};
-use super::declaration::rule;
+use super::rule::RULE;
+use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
 
-rule! {
-    id: "bad-output",
-    severity: Error,
-    summary: "The host cannot use what the hook prints, so its decision is lost",
-    has_safe_fix: true,
-}
-
-pub fn check(context: &RuleContext) -> Vec<Finding> {
+pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     context
         .analysed_hooks()
         .flat_map(|analysed_hook| {

@@ -1,0 +1,15 @@
+//! Output that the host refuses or ignores. What only a run can show is found by `fire` and `test`.
+
+mod answers;
+mod rule;
+mod stray_in_shell;
+
+pub use self::rule::RULE;
+use super::context::RuleContext;
+use crate::model::Finding;
+
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = stray_in_shell::check(context);
+    findings.extend(context.analysed_hooks().flat_map(answers::check));
+    findings
+}

@@ -1,0 +1,126 @@
+//! A package or file that a script imports, and that is not installed or not shipped.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use hookwright_protocol::posix_quote;
+
+use super::context::{AnalysedHook, RuleContext};
+use super::declaration::rule;
+use crate::analysis::behaviour::{Fact, FactKind, Handling, ImportFault, SourceLanguage};
+use crate::model::{Finding, Severity};
+
+rule! {
+    id: "missing-import",
+    severity: Error,
+    summary: "The script imports a package or file that is not installed or not shipped",
+    reports_missing_files: true,
+}
+
+const INSTALLING_WORDS: [&str; 6] = ["install", "ci", "sync", "build", "add", "venv"];
+const OTHER_PROGRAMS: [&str; 3] = ["git", "gh", "claude"];
+
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for analysed_hook in context.analysed_hooks() {
+        let mut reported = HashSet::default();
+        let failures = analysed_hook.facts().filter(|fact| fact.handling != Handling::Fallback && !fact.reach.is_error_handling);
+        for fact in failures {
+            let finding = match &fact.kind {
+                FactKind::FailedImport(name, fault) if !is_installed_by_a_hook(context, analysed_hook, fault) => import_finding(analysed_hook, fact, name, fault),
+                FactKind::UndefinedName(name) => {
+                    let message = format!("{} uses `{name}` and never imports it, so it fails at this line.", fact.place.file_name());
+                    analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(format!("Import `{name}` at the top of the file."))
+                }
+                _ => continue,
+            };
+            let is_certain = fact.reach.is_sure() && fact.handling != Handling::Swallowed;
+            if reported.insert(finding.message.clone()) {
+                findings.push(finding.cap_severity_if(Severity::Warning, !is_certain));
+            }
+        }
+    }
+    findings
+}
+
+/// Whether some hook of the same plugin or settings runs a package manager, which may bring what is missing.
+fn is_installed_by_a_hook(context: &RuleContext, analysed_hook: AnalysedHook, fault: &ImportFault) -> bool {
+    if !matches!(fault, ImportFault::MissingPackage { .. } | ImportFault::MissingFile(_) | ImportFault::Ignored(_)) {
+        return false;
+    }
+    let installs = |kind: &FactKind| match kind {
+        FactKind::Starts { words, .. } => {
+            words.iter().skip(1).take(4).any(|word| INSTALLING_WORDS.contains(&word.as_str())) && !OTHER_PROGRAMS.contains(&words[0].as_str())
+        }
+        _ => false,
+    };
+    let sources = context.across_batches.sources_that_install.get_or_init(|| {
+        let mut sources = HashSet::default();
+        context.visit_all_hooks(|other| {
+            if other.behaviour().has_fact(installs) {
+                sources.insert(other.hook.file.hook_source.name.clone());
+            }
+        });
+        sources
+    });
+    sources.contains(&analysed_hook.hook.file.hook_source.name)
+}
+
+fn import_finding(analysed_hook: AnalysedHook, fact: &Fact, name: &str, fault: &ImportFault) -> Finding {
+    let script = fact.place.file_name();
+    let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let finding = |message: String, advice: &str| analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice);
+    match fault {
+        ImportFault::MissingPackage { package, listed_in, is_certain } => {
+            package_finding(analysed_hook, fact, package, listed_in.as_deref()).cap_severity_if(Severity::Warning, !is_certain)
+        }
+        ImportFault::MissingFile(path) => {
+            let is_built = path.iter().rev().take(4).any(|name| name == "dist" || name == "build");
+            let advice = if is_built { "Build it, and ship the result: no host runs a plugin's build step." } else { "Add the file, or correct the name." };
+            finding(format!("{script} imports `{name}`, but there is no {}.", file_name(path)), advice).cap_severity_if(Severity::Warning, is_built && analysed_hook.is_for_author())
+        }
+        ImportFault::NeedsExtension(full) => finding(format!("{script} is a module, so node adds no ending to `{name}` and does not find it."), &format!("Write `{full}`.")),
+        ImportFault::Ignored(path) => finding(
+            format!("{script} imports {}, which git ignores, so nobody who clones this repository has it.", file_name(path)),
+            "Commit it (git add --force), unless a package delivers it.",
+        )
+        .cap_severity(Severity::Warning),
+        ImportFault::OutsidePlugin(path) => finding(
+            format!("{script} imports {} from outside the plugin's folder, which is all that an install copies.", file_name(path)),
+            "Put the file itself into the plugin.",
+        ),
+        ImportFault::FolderName(folder) => finding(
+            format!("This import works only while the plugin's folder is named `{folder}`. Once installed, that folder has the plugin's version for a name."),
+            &format!("Put the plugin's own folder on sys.path, and leave `{folder}.` out of the import."),
+        ),
+        ImportFault::RelativeInScript => finding(
+            format!("{script} is run as a script, where an import that starts with a dot fails."),
+            "Leave the dot out: Python looks in the script's own folder.",
+        ),
+    }
+}
+
+fn package_finding(analysed_hook: AnalysedHook, fact: &Fact, package: &str, listed_in: Option<&Path>) -> Finding {
+    let is_python = fact.language == SourceLanguage::Python;
+    let is_uv = analysed_hook.step_of(fact).is_some_and(|step| step.step.program.as_ref().is_some_and(|program| program.name.ends_with("uv")));
+    let folder = listed_in.or(analysed_hook.hook.plugin().map(|plugin| &*plugin.root)).or(fact.place.file().and_then(Path::parent));
+    let is_plain = package.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.".contains(c)) && !package.starts_with('-');
+    let command = match (is_python, folder.map(|folder| posix_quote(&folder.to_string_lossy()))) {
+        _ if is_uv || !is_plain || analysed_hook.is_for_author() => None,
+        (true, _) => Some(format!("python3 -m pip install {package}")),
+        (false, Some(folder)) if listed_in.is_some() => Some(format!("npm install --prefix {folder}")),
+        (false, folder) => folder.map(|folder| format!("npm install --prefix {folder} {package}")),
+    };
+    let (state, advice) = match &command {
+        _ if is_uv => ("its inline metadata does not list", format!("Add \"{package}\" to `dependencies` in the script's `# /// script` block.")),
+        Some(command) => ("is not installed", format!("Install it: {command}")),
+        None if is_python => ("users may not have", "Do without it, import it inside `try:` with a fallback, or list it in inline metadata for `uv run`.".into()),
+        None => ("is not shipped with it", "Bundle the script with its packages into one file, and commit that.".into()),
+    };
+    let message = format!("This hook imports the package `{package}`, which {state}.");
+    Finding {
+        install_command: command,
+        requirement: Some(package.into()),
+        ..analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice)
+    }
+}
