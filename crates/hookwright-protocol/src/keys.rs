@@ -169,7 +169,10 @@ pub mod variable {
     /// The payload's field that holds what an author expects in this variable.
     pub fn payload_field_for(name: &str) -> Option<&'static str> {
         let name = name.strip_prefix(IMAGINED_PREFIX).unwrap_or(name);
-        IMAGINED.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, field)| field)
+        IMAGINED
+            .into_iter()
+            .find(|(start, _)| name.starts_with(start))
+            .map(|(_, field)| field)
     }
 
     /// The usual name for the folder in which a plugin keeps its own files.

@@ -40,7 +40,12 @@ impl Analysis {
         scripts
             .filter(|script| script.bytes.is_some())
             .map(|script| script.path.as_path())
-            .chain(self.behaviour.texts.iter().filter_map(|(path, ..)| path.as_deref()))
+            .chain(
+                self.behaviour
+                    .texts
+                    .iter()
+                    .filter_map(|(path, ..)| path.as_deref()),
+            )
     }
 }
 

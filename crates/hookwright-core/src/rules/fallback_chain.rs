@@ -102,9 +102,16 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
 /// Whether all of the script was read, and it has no way to end but with 0.
 fn always_succeeds(analysed: AnalysedStep) -> bool {
     let behaviour = analysed.behaviour();
-    analysed.step.script.as_ref().is_some_and(|script| script.bytes.is_some())
+    analysed
+        .step
+        .script
+        .as_ref()
+        .is_some_and(|script| script.bytes.is_some())
         && !behaviour.is_partial
-        && behaviour.endings.iter().all(|ending| ending.code == Some(0))
+        && behaviour
+            .endings
+            .iter()
+            .all(|ending| ending.code == Some(0))
 }
 
 /// Keeps only the last alternative, under `name`. It is the one whose error messages the author left visible.

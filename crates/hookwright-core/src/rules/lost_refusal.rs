@@ -4,7 +4,9 @@ use hookwright_protocol::{Event, EventKind};
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
-use super::shared::answers::{Printed, classify, exit_with, json_findings, possible_answers, prints_of};
+use super::shared::answers::{
+    Printed, classify, exit_with, json_findings, possible_answers, prints_of,
+};
 use crate::analysis::behaviour::{Ending, FactKind, Stream, is_hole};
 use crate::hosts::runtime::{Verdict, find_mistake, how_to_refuse};
 use crate::model::{Finding, Severity};
@@ -17,19 +19,47 @@ rule! {
 
 /// With one of these, a message is about the hook's own trouble and not about the action.
 const TROUBLE_WORDS: [&str; 12] = [
-    "json", "input", "stdin", "not found", "missing", "required", "install", "usage", "failed to", "could not", "unknown", "warn",
+    "json",
+    "input",
+    "stdin",
+    "not found",
+    "missing",
+    "required",
+    "install",
+    "usage",
+    "failed to",
+    "could not",
+    "unknown",
+    "warn",
 ];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for analysed_hook in context.analysed_hooks().filter(AnalysedHook::can_block) {
-        let Some(event) = analysed_hook.hook.known_event() else { continue };
-        findings.extend(json_findings(analysed_hook, &RULE).into_iter().map(|(finding, _)| finding));
-        let endings = analysed_hook.behaviour().endings.iter().filter(|ending| !ending.reach.is_guess);
+        let Some(event) = analysed_hook.hook.known_event() else {
+            continue;
+        };
+        findings.extend(
+            json_findings(analysed_hook, &RULE)
+                .into_iter()
+                .map(|(finding, _)| finding),
+        );
+        let endings = analysed_hook
+            .behaviour()
+            .endings
+            .iter()
+            .filter(|ending| !ending.reach.is_guess);
         findings.extend(endings.filter_map(|ending| check_ending(analysed_hook, event, ending)));
-        for fact in analysed_hook.facts().filter(|fact| fact.kind == FactKind::CatchesExit && event.blocks_on_exit_2) {
+        for fact in analysed_hook
+            .facts()
+            .filter(|fact| fact.kind == FactKind::CatchesExit && event.blocks_on_exit_2)
+        {
             let message = "The bare `except:` around this line catches `sys.exit(2)` too, so the hook never refuses.";
-            findings.push(analysed_hook.finding_at(&RULE, &fact.place, message).with_advice("Write `except Exception:`."));
+            findings.push(
+                analysed_hook
+                    .finding_at(&RULE, &fact.place, message)
+                    .with_advice("Write `except Exception:`."),
+            );
         }
     }
     findings
@@ -45,25 +75,54 @@ fn check_ending(analysed_hook: AnalysedHook, event: &Event, ending: &Ending) -> 
     }
     // What is printed on only some of the ways to a shared `exit` is not that exit's message.
     let message_on = |stream| {
-        let own = ending.certain_prints.iter().filter(|index| **index >= ending.branch_start);
-        let prints = own.map(|index| &behaviour.prints[*index]).filter(|print| print.stream == stream);
-        let texts = prints.filter_map(|print| print.outputs.first()).filter(|output| !matches!(classify(&output.text), Printed::Unclear) || output.text.contains(char::is_alphabetic));
-        texts.map(|output| output.text.replace(is_hole, "…")).collect::<Vec<_>>().join("\n")
+        let own = ending
+            .certain_prints
+            .iter()
+            .filter(|index| **index >= ending.branch_start);
+        let prints = own
+            .map(|index| &behaviour.prints[*index])
+            .filter(|print| print.stream == stream);
+        let texts = prints
+            .filter_map(|print| print.outputs.first())
+            .filter(|output| {
+                !matches!(classify(&output.text), Printed::Unclear)
+                    || output.text.contains(char::is_alphabetic)
+            });
+        texts
+            .map(|output| output.text.replace(is_hole, "…"))
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     let (stdout, mut stderr) = (message_on(Stream::Stdout), message_on(Stream::Stderr));
-    let is_unclear = |stream| outputs(stream).next().is_some() || behaviour.is_partial && ending.branch_start == 0;
-    if code == 2 && stderr.is_empty() && (is_unclear(Stream::Stderr) || (stdout.is_empty() && is_unclear(Stream::Stdout))) {
+    let is_unclear = |stream| {
+        outputs(stream).next().is_some() || behaviour.is_partial && ending.branch_start == 0
+    };
+    if code == 2
+        && stderr.is_empty()
+        && (is_unclear(Stream::Stderr) || (stdout.is_empty() && is_unclear(Stream::Stdout)))
+    {
         stderr = "…".into();
     }
     let host = analysed_hook.context.host;
     let finding = match find_mistake(host, event, &exit_with(code, &stdout, &stderr)) {
         Some(mistake) if mistake.rule == RULE.id => {
             let is_certain = mistake.is_certain && ending.reach.is_usual() && !behaviour.is_partial;
-            analysed_hook.finding_at(&RULE, place, mistake.message).with_advice(mistake.advice).cap_severity_if(Severity::Warning, !is_certain)
+            analysed_hook
+                .finding_at(&RULE, place, mistake.message)
+                .with_advice(mistake.advice)
+                .cap_severity_if(Severity::Warning, !is_certain)
         }
-        _ if code == 1 && objects_to_action(analysed_hook, event, ending, &[stdout, stderr].concat()) => {
-            let message = format!("This hook objects to the action, and exits with code 1. {} does not take that for a no, so the action goes ahead.", host.display_name());
-            analysed_hook.finding_at(&RULE, place, message).with_advice(how_to_refuse(host, event)).cap_severity(Severity::Warning)
+        _ if code == 1
+            && objects_to_action(analysed_hook, event, ending, &[stdout, stderr].concat()) =>
+        {
+            let message = format!(
+                "This hook objects to the action, and exits with code 1. {} does not take that for a no, so the action goes ahead.",
+                host.display_name()
+            );
+            analysed_hook
+                .finding_at(&RULE, place, message)
+                .with_advice(how_to_refuse(host, event))
+                .cap_severity(Severity::Warning)
         }
         _ => return None,
     };
@@ -71,12 +130,22 @@ fn check_ending(analysed_hook: AnalysedHook, event: &Event, ending: &Ending) -> 
 }
 
 /// Whether a guard with no other way to say no complains because of what the payload holds.
-fn objects_to_action(analysed_hook: AnalysedHook, event: &Event, ending: &Ending, message: &str) -> bool {
+fn objects_to_action(
+    analysed_hook: AnalysedHook,
+    event: &Event,
+    ending: &Ending,
+    message: &str,
+) -> bool {
     let behaviour = analysed_hook.behaviour();
     let message = message.to_lowercase();
     let refuses_elsewhere = || {
-        behaviour.endings.iter().any(|ending| ending.code == Some(2))
-            || possible_answers(behaviour).iter().any(|answer| answer.meaning(analysed_hook.context.host, event).verdict == Verdict::Block)
+        behaviour
+            .endings
+            .iter()
+            .any(|ending| ending.code == Some(2))
+            || possible_answers(behaviour).iter().any(|answer| {
+                answer.meaning(analysed_hook.context.host, event).verdict == Verdict::Block
+            })
     };
     event.kind == EventKind::BeforeTool
         && ending.reach.depends_on_input

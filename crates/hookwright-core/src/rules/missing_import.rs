@@ -24,13 +24,24 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for analysed_hook in context.analysed_hooks() {
         let mut reported = HashSet::default();
-        let failures = analysed_hook.facts().filter(|fact| fact.handling != Handling::Fallback && !fact.reach.is_error_handling);
+        let failures = analysed_hook
+            .facts()
+            .filter(|fact| fact.handling != Handling::Fallback && !fact.reach.is_error_handling);
         for fact in failures {
             let finding = match &fact.kind {
-                FactKind::FailedImport(name, fault) if !is_installed_by_a_hook(context, analysed_hook, fault) => import_finding(analysed_hook, fact, name, fault),
+                FactKind::FailedImport(name, fault)
+                    if !is_installed_by_a_hook(context, analysed_hook, fault) =>
+                {
+                    import_finding(analysed_hook, fact, name, fault)
+                }
                 FactKind::UndefinedName(name) => {
-                    let message = format!("{} uses `{name}` and never imports it, so it fails at this line.", fact.place.file_name());
-                    analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(format!("Import `{name}` at the top of the file."))
+                    let message = format!(
+                        "{} uses `{name}` and never imports it, so it fails at this line.",
+                        fact.place.file_name()
+                    );
+                    analysed_hook
+                        .finding_at(&RULE, &fact.place, message)
+                        .with_advice(format!("Import `{name}` at the top of the file."))
                 }
                 _ => continue,
             };
@@ -44,13 +55,25 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 /// Whether some hook of the same plugin or settings runs a package manager, which may bring what is missing.
-fn is_installed_by_a_hook(context: &RuleContext, analysed_hook: AnalysedHook, fault: &ImportFault) -> bool {
-    if !matches!(fault, ImportFault::MissingPackage { .. } | ImportFault::MissingFile(_) | ImportFault::Ignored(_)) {
+fn is_installed_by_a_hook(
+    context: &RuleContext,
+    analysed_hook: AnalysedHook,
+    fault: &ImportFault,
+) -> bool {
+    if !matches!(
+        fault,
+        ImportFault::MissingPackage { .. } | ImportFault::MissingFile(_) | ImportFault::Ignored(_)
+    ) {
         return false;
     }
     let installs = |kind: &FactKind| match kind {
         FactKind::Starts { words, .. } => {
-            words.iter().skip(1).take(4).any(|word| INSTALLING_WORDS.contains(&word.as_str())) && !OTHER_PROGRAMS.contains(&words[0].as_str())
+            words
+                .iter()
+                .skip(1)
+                .take(4)
+                .any(|word| INSTALLING_WORDS.contains(&word.as_str()))
+                && !OTHER_PROGRAMS.contains(&words[0].as_str())
         }
         _ => false,
     };
@@ -66,10 +89,24 @@ fn is_installed_by_a_hook(context: &RuleContext, analysed_hook: AnalysedHook, fa
     sources.contains(&analysed_hook.hook.file.hook_source.name)
 }
 
-fn import_finding(analysed_hook: AnalysedHook, fact: &Fact, name: &str, fault: &ImportFault) -> Finding {
+fn import_finding(
+    analysed_hook: AnalysedHook,
+    fact: &Fact,
+    name: &str,
+    fault: &ImportFault,
+) -> Finding {
     let script = fact.place.file_name();
-    let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let finding = |message: String, advice: &str| analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice);
+    let file_name = |path: &Path| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
+    let finding = |message: String, advice: &str| {
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
+    };
     match fault {
         ImportFault::MissingPackage { package, listed_in, is_certain } => {
             package_finding(analysed_hook, fact, package, listed_in.as_deref()).cap_severity_if(Severity::Warning, !is_certain)
@@ -100,15 +137,35 @@ fn import_finding(analysed_hook: AnalysedHook, fact: &Fact, name: &str, fault: &
     }
 }
 
-fn package_finding(analysed_hook: AnalysedHook, fact: &Fact, package: &str, listed_in: Option<&Path>) -> Finding {
+fn package_finding(
+    analysed_hook: AnalysedHook,
+    fact: &Fact,
+    package: &str,
+    listed_in: Option<&Path>,
+) -> Finding {
     let is_python = fact.language == SourceLanguage::Python;
-    let is_uv = analysed_hook.step_of(fact).is_some_and(|step| step.step.program.as_ref().is_some_and(|program| program.name.ends_with("uv")));
-    let folder = listed_in.or(analysed_hook.hook.plugin().map(|plugin| &*plugin.root)).or(fact.place.file().and_then(Path::parent));
-    let is_plain = package.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.".contains(c)) && !package.starts_with('-');
-    let command = match (is_python, folder.map(|folder| posix_quote(&folder.to_string_lossy()))) {
+    let is_uv = analysed_hook.step_of(fact).is_some_and(|step| {
+        step.step
+            .program
+            .as_ref()
+            .is_some_and(|program| program.name.ends_with("uv"))
+    });
+    let folder = listed_in
+        .or(analysed_hook.hook.plugin().map(|plugin| &*plugin.root))
+        .or(fact.place.file().and_then(Path::parent));
+    let is_plain = package
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "@/-_.".contains(c))
+        && !package.starts_with('-');
+    let command = match (
+        is_python,
+        folder.map(|folder| posix_quote(&folder.to_string_lossy())),
+    ) {
         _ if is_uv || !is_plain || analysed_hook.is_for_author() => None,
         (true, _) => Some(format!("python3 -m pip install {package}")),
-        (false, Some(folder)) if listed_in.is_some() => Some(format!("npm install --prefix {folder}")),
+        (false, Some(folder)) if listed_in.is_some() => {
+            Some(format!("npm install --prefix {folder}"))
+        }
         (false, folder) => folder.map(|folder| format!("npm install --prefix {folder} {package}")),
     };
     let (state, advice) = match &command {
@@ -121,6 +178,8 @@ fn package_finding(analysed_hook: AnalysedHook, fact: &Fact, package: &str, list
     Finding {
         install_command: command,
         requirement: Some(package.into()),
-        ..analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice)
+        ..analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
     }
 }

@@ -26,22 +26,43 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for analysed_hook in context.analysed_hooks() {
         findings.extend(check_input(analysed_hook));
-        findings.extend(analysed_hook.facts().find_map(|fact| check_output(analysed_hook, fact)));
-        findings.extend(analysed_hook.facts().find_map(|fact| check_file(analysed_hook, fact)));
+        findings.extend(
+            analysed_hook
+                .facts()
+                .find_map(|fact| check_output(analysed_hook, fact)),
+        );
+        findings.extend(
+            analysed_hook
+                .facts()
+                .find_map(|fact| check_file(analysed_hook, fact)),
+        );
     }
     findings
 }
 
 /// Whether the script may choose a stream's encoding itself, in code that was passed over.
 fn may_set_encoding(fact: &Fact, stream: &str) -> bool {
-    let code = fact.place.whole_text().lines().filter(|line| !line.trim_start().starts_with('#'));
-    let mut setting = code.filter(|line| line.contains(".reconfigure(") || line.contains("TextIOWrapper("));
+    let code = fact
+        .place
+        .whole_text()
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    let mut setting =
+        code.filter(|line| line.contains(".reconfigure(") || line.contains("TextIOWrapper("));
     setting.any(|line| line.contains(stream) || !line.contains("sys.std"))
 }
 
 fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
-    let is_text_read = |fact: &&Fact| fact.kind == FactKind::ReadsStdin { in_default_encoding: true };
-    let fact = analysed_hook.facts().find(is_text_read).filter(|fact| !may_set_encoding(fact, "stdin"))?;
+    let is_text_read = |fact: &&Fact| {
+        fact.kind
+            == FactKind::ReadsStdin {
+                in_default_encoding: true,
+            }
+    };
+    let fact = analysed_hook
+        .facts()
+        .find(is_text_read)
+        .filter(|fact| !may_set_encoding(fact, "stdin"))?;
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
     let finding = match analysed_hook.step_of(fact) {
@@ -52,8 +73,16 @@ fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
         Some(analysed) => analysed.finding(&RULE, analysed.first_word_span(), message),
         None => analysed_hook.finding_at(&RULE, &fact.place, message),
     };
-    let finding = finding.with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
-    Some(finding.cap_severity_if(Severity::Warning, analysed_hook.context.target.is_approximate()).with_repair(Some(LauncherNeeds::default())))
+    let finding = finding
+        .with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
+    Some(
+        finding
+            .cap_severity_if(
+                Severity::Warning,
+                analysed_hook.context.target.is_approximate(),
+            )
+            .with_repair(Some(LauncherNeeds::default())),
+    )
 }
 
 fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
@@ -67,9 +96,19 @@ fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         Some(letter) => format!("On Windows, Python cannot print {letter} to a host, and fails at this line."),
         None => "On Windows, Python prints this JSON in the wrong encoding, and fails on a letter that it lacks.".into(),
     };
-    let is_certain = letter.is_some() && fact.handling == Handling::Unhandled && !analysed_hook.context.target.is_approximate();
-    let finding = analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(r#"In the script, before it prints: sys.stdout.reconfigure(encoding="utf-8")"#);
-    Some(finding.cap_severity_if(Severity::Warning, !is_certain).with_repair(Some(LauncherNeeds::default())))
+    let is_certain = letter.is_some()
+        && fact.handling == Handling::Unhandled
+        && !analysed_hook.context.target.is_approximate();
+    let finding = analysed_hook
+        .finding_at(&RULE, &fact.place, message)
+        .with_advice(
+            r#"In the script, before it prints: sys.stdout.reconfigure(encoding="utf-8")"#,
+        );
+    Some(
+        finding
+            .cap_severity_if(Severity::Warning, !is_certain)
+            .with_repair(Some(LauncherNeeds::default())),
+    )
 }
 
 fn check_file(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
@@ -77,7 +116,12 @@ fn check_file(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         return None;
     };
     // A supervised hook runs in Python's UTF-8 mode.
-    if !fact.reach.is_usual() || analysed_hook.hook.wrapper().is_some_and(|wrapper| wrapper.wrapped.options.supervise) {
+    if !fact.reach.is_usual()
+        || analysed_hook
+            .hook
+            .wrapper()
+            .is_some_and(|wrapper| wrapper.wrapped.options.supervise)
+    {
         return None;
     }
     let what = match (writes, is_program) {
@@ -85,23 +129,46 @@ fn check_file(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         (true, _) => "writes this file",
         _ => "reads this file",
     };
-    let message = format!("On Windows, Python {what} in the wrong encoding. Accented letters are garbled, and some symbols make it fail.");
-    Some(analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(r#"Add encoding="utf-8"."#).cap_severity(Severity::Warning))
+    let message = format!(
+        "On Windows, Python {what} in the wrong encoding. Accented letters are garbled, and some symbols make it fail."
+    );
+    Some(
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(r#"Add encoding="utf-8"."#)
+            .cap_severity(Severity::Warning),
+    )
 }
 
 /// Two lines before the statement that reads. It takes a script that is plainly the hook, with one place that reads
 /// all of its input. Reading `sys.stdin.buffer` would be shorter, and would break each test that puts a `StringIO` or a
 /// mock in the place of `sys.stdin`.
 fn reconfigure_before(analysed: AnalysedStep, fact: &Fact) -> Option<RepairAction> {
-    let script = analysed.step.script.as_ref().filter(|script| fact.place.file() == Some(&script.path))?;
+    let script = analysed
+        .step
+        .script
+        .as_ref()
+        .filter(|script| fact.place.file() == Some(&script.path))?;
     let (text, span) = (fact.place.whole_text(), &fact.place.span);
-    let reads_elsewhere = |other: &Fact| matches!(other.kind, FactKind::ReadsStdin { .. }) && other.step == fact.step && !other.place.is_same(&fact.place);
-    let reads_all = text[span.end..].starts_with(".read()") || text[..span.end].ends_with("json.load(sys.stdin");
+    let reads_elsewhere = |other: &Fact| {
+        matches!(other.kind, FactKind::ReadsStdin { .. })
+            && other.step == fact.step
+            && !other.place.is_same(&fact.place)
+    };
+    let reads_all = text[span.end..].starts_with(".read()")
+        || text[..span.end].ends_with("json.load(sys.stdin");
     let is_exact = script.bytes.as_deref() == Some(text.as_bytes());
-    if analysed.facts().any(reads_elsewhere) || !(is_exact && reads_all && is_hook_entry_point(analysed, script)) {
+    if analysed.facts().any(reads_elsewhere)
+        || !(is_exact && reads_all && is_hook_entry_point(analysed, script))
+    {
         return None;
     }
-    let edit = insert_if_before(text, span.start, r#"hasattr(sys.stdin, "reconfigure")"#, r#"sys.stdin.reconfigure(encoding="utf-8")"#)?;
+    let edit = insert_if_before(
+        text,
+        span.start,
+        r#"hasattr(sys.stdin, "reconfigure")"#,
+        r#"sys.stdin.reconfigure(encoding="utf-8")"#,
+    )?;
     Some(RepairAction::EditScript(script.path.clone(), vec![edit]))
 }
 

@@ -17,37 +17,73 @@ rule! {
 }
 
 /// How scripts name the record by which they limit their own blocks.
-const COUNTING_WORDS: [&str; 9] = ["iteration", "retries", "retry", "attempts", "marker", "already", "cooldown", "block_count", "blockcount"];
+const COUNTING_WORDS: [&str; 9] = [
+    "iteration",
+    "retries",
+    "retry",
+    "attempts",
+    "marker",
+    "already",
+    "cooldown",
+    "block_count",
+    "blockcount",
+];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.analysed_hooks().filter_map(check_hook).collect()
 }
 
 fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
-    let event = analysed_hook.hook.known_event().filter(|event| event.kind == EventKind::Stop && analysed_hook.can_block())?;
+    let event = analysed_hook
+        .hook
+        .known_event()
+        .filter(|event| event.kind == EventKind::Stop && analysed_hook.can_block())?;
     let behaviour = analysed_hook.behaviour();
     let host = analysed_hook.context.host;
     let answers = possible_answers(behaviour);
-    let in_json = answers.iter().find(|answer| answer.code == 0 && answer.print.reach.is_usual() && answer.meaning(host, event).verdict == Verdict::Block);
-    let by_code = behaviour.endings.iter().find(|ending| ending.code == Some(2) && ending.reach.is_usual());
-    let place = in_json.map(|answer| &answer.output.place).or_else(|| by_code?.place.as_ref())?;
-    if behaviour.mentions(STOP_HOOK_ACTIVE) || !analysed_hook.analysis.unread.is_empty() || keeps_count(behaviour) {
+    let in_json = answers.iter().find(|answer| {
+        answer.code == 0
+            && answer.print.reach.is_usual()
+            && answer.meaning(host, event).verdict == Verdict::Block
+    });
+    let by_code = behaviour
+        .endings
+        .iter()
+        .find(|ending| ending.code == Some(2) && ending.reach.is_usual());
+    let place = in_json
+        .map(|answer| &answer.output.place)
+        .or_else(|| by_code?.place.as_ref())?;
+    if behaviour.mentions(STOP_HOOK_ACTIVE)
+        || !analysed_hook.analysis.unread.is_empty()
+        || keeps_count(behaviour)
+    {
         return None;
     }
-    let message = format!("This keeps the turn going, and the hook never reads `{STOP_HOOK_ACTIVE}`. If the model cannot satisfy it, the turn does not end.");
+    let message = format!(
+        "This keeps the turn going, and the hook never reads `{STOP_HOOK_ACTIVE}`. If the model cannot satisfy it, the turn does not end."
+    );
     let advice = format!("Exit with 0 when `{STOP_HOOK_ACTIVE}` in the payload is true.");
-    Some(analysed_hook.finding_at(&RULE, place, message).with_advice(advice).cap_severity(Severity::Warning))
+    Some(
+        analysed_hook
+            .finding_at(&RULE, place, message)
+            .with_advice(advice)
+            .cap_severity(Severity::Warning),
+    )
 }
 
 fn keeps_count(behaviour: &Behaviour) -> bool {
     let changes_file = behaviour.has_fact(|kind| match kind {
         FactKind::Opens { writes, .. } => *writes,
-        FactKind::Starts { words, .. } => matches!(words.first().map(String::as_str), Some("touch" | "rm" | "mv")),
+        FactKind::Starts { words, .. } => matches!(
+            words.first().map(String::as_str),
+            Some("touch" | "rm" | "mv")
+        ),
         _ => false,
     });
     let names_count = |text: &str| {
         let text = text.to_lowercase();
         COUNTING_WORDS.iter().any(|word| text.contains(word))
     };
-    (changes_file || behaviour.is_partial) && behaviour.texts.iter().any(|(.., text)| names_count(text))
+    (changes_file || behaviour.is_partial)
+        && behaviour.texts.iter().any(|(.., text)| names_count(text))
 }

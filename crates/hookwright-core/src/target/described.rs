@@ -186,7 +186,9 @@ impl Target for DescribedMachine {
     /// The oldest that such a machine commonly has: Apple's developer tools, Ubuntu 22.04, and node's oldest LTS.
     fn runtime_version(&self, name: &str) -> Option<Version> {
         let version = match (Runtime::from_program(name)?, self.os()) {
-            (Runtime::Python, _) if !matches!(name, "python" | "python3" | "/usr/bin/python3") => return None,
+            (Runtime::Python, _) if !matches!(name, "python" | "python3" | "/usr/bin/python3") => {
+                return None;
+            }
             (Runtime::Python, Os::Macos) => "3.9",
             (Runtime::Python, Os::Linux) => "3.10",
             (Runtime::Python, Os::Windows) => "3.13",

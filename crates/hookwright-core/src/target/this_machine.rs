@@ -8,8 +8,8 @@ use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange, program_name};
 
 use hookwright_run::runtime::{
-    Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, RuntimeFinder, RuntimeRequirements,
-    ResolvedRuntime, git_bash_to_windows_path, python_search_path,
+    Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, ResolvedRuntime, RuntimeFinder,
+    RuntimeRequirements, git_bash_to_windows_path, python_search_path,
 };
 use hookwright_run::state::StateDir;
 
@@ -112,7 +112,10 @@ impl ThisMachine {
             return None;
         }
         let mut resolved = self.resolved_runtimes.borrow_mut();
-        let choose = || self.finder.choose_runtime(runtime, Some(bare), RuntimeRequirements::default());
+        let choose = || {
+            self.finder
+                .choose_runtime(runtime, Some(bare), RuntimeRequirements::default())
+        };
         resolved.entry(bare.into()).or_insert_with(choose).clone()
     }
 
@@ -223,8 +226,13 @@ impl Target for ThisMachine {
     }
 
     fn has_python(&self, versions: &VersionRange) -> bool {
-        let requirements = RuntimeRequirements { python: Some(versions), script: None };
-        self.finder.find_runtime_for(Runtime::Python, requirements).is_some()
+        let requirements = RuntimeRequirements {
+            python: Some(versions),
+            script: None,
+        };
+        self.finder
+            .find_runtime_for(Runtime::Python, requirements)
+            .is_some()
     }
 
     fn runtime_version(&self, name: &str) -> Option<Version> {
@@ -234,7 +242,10 @@ impl Target for ThisMachine {
     fn python_search_path(&self, name: &str) -> Option<Vec<PathBuf>> {
         let python = self.resolve_runtime(name)?;
         let mut paths = self.python_search_paths.borrow_mut();
-        paths.entry(python.program.clone()).or_insert_with(|| python_search_path(self.finder.environment(), &python)).clone()
+        paths
+            .entry(python.program.clone())
+            .or_insert_with(|| python_search_path(self.finder.environment(), &python))
+            .clone()
     }
 
     fn has_git_bash(&self) -> bool {

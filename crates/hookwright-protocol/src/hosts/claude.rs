@@ -66,7 +66,12 @@ pub static SPEC: HostSpec = HostSpec {
         variables: &["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"],
         plugin_manifest: ".claude-plugin/plugin.json",
         names_plugins_by_version: true,
-        installs_from_lock_files: &["package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"],
+        installs_from_lock_files: &[
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "bun.lock",
+            "bun.lockb",
+        ],
         worktrees: Some(".claude/worktrees"),
     },
     refusal_form: None,

@@ -11,7 +11,10 @@ use crate::process::{ProcessExit, ProcessSpec, run_with_timeout};
 const PROBE: &str = r"import sys;sys.stdout.buffer.write('\n'.join(filter(None,sys.path)).encode('utf-8','replace'))";
 
 /// Its `sys.path`, without `PYTHONPATH` and the working directory. `None` if it gives no answer.
-pub fn python_search_path(environment: &Environment, python: &ResolvedRuntime) -> Option<Vec<PathBuf>> {
+pub fn python_search_path(
+    environment: &Environment,
+    python: &ResolvedRuntime,
+) -> Option<Vec<PathBuf>> {
     let mut spec = ProcessSpec::new(&python.program, environment.clone());
     spec.push_args(&python.args);
     spec.push_args(["-E", "-c", PROBE]);

@@ -11,7 +11,10 @@ pub(crate) const MAX_DEPTH: usize = 200;
 
 impl Kind {
     pub fn at(self, span: &Span) -> Node {
-        Node { span: span.clone(), kind: self }
+        Node {
+            span: span.clone(),
+            kind: self,
+        }
     }
 
     pub(crate) fn unknown() -> Self {
@@ -51,8 +54,13 @@ impl Kind {
     }
 
     pub(crate) fn call(callee: Node, values: impl IntoIterator<Item = Node>) -> Self {
-        let arguments = values.into_iter().map(|value| Argument { name: None, value });
-        Self::Call(Box::new(Call { callee, arguments: arguments.collect() }))
+        let arguments = values
+            .into_iter()
+            .map(|value| Argument { name: None, value });
+        Self::Call(Box::new(Call {
+            callee,
+            arguments: arguments.collect(),
+        }))
     }
 
     /// A loop that runs an unknown number of times.
@@ -83,9 +91,11 @@ impl Node {
         if clauses.len() > MAX_DEPTH {
             return Kind::TooDeep.at(&otherwise.span);
         }
-        clauses.into_iter().rfold(otherwise, |rest, (condition, body)| {
-            let span = condition.span.clone();
-            Kind::branch(condition, body, rest).at(&span)
-        })
+        clauses
+            .into_iter()
+            .rfold(otherwise, |rest, (condition, body)| {
+                let span = condition.span.clone();
+                Kind::branch(condition, body, rest).at(&span)
+            })
     }
 }

@@ -14,12 +14,21 @@ const TREE_TO_TEXT: usize = 8;
 /// Calls `parse`, unless this text has been parsed in this `mode` before.
 pub(crate) fn cached(mode: &str, text: &str, parse: impl FnOnce() -> Program) -> Rc<Program> {
     thread_local!(static CACHE: RefCell<Cache<[u8; 32], Program>> = RefCell::default());
-    let key = Sha256::new().chain_update(mode).chain_update([0]).chain_update(text).finalize().into();
+    let key = Sha256::new()
+        .chain_update(mode)
+        .chain_update([0])
+        .chain_update(text)
+        .finalize()
+        .into();
     if let Some(program) = CACHE.with_borrow(|cache| cache.get(&key)) {
         return program;
     }
     let program = Rc::new(parse());
-    let size = if program.is_bundle { text.len() } else { text.len() * TREE_TO_TEXT };
+    let size = if program.is_bundle {
+        text.len()
+    } else {
+        text.len() * TREE_TO_TEXT
+    };
     CACHE.with_borrow_mut(|cache| cache.insert(key, &program, size));
     program
 }

@@ -10,4 +10,6 @@ mod tree;
 pub(crate) use build::MAX_DEPTH;
 pub(crate) use cache::cached;
 pub use program::{NewerSyntax, ParseError, Program};
-pub use tree::{Argument, Call, Catch, Function, Import, Kind, Name, Node, Operator, Parameter, Try};
+pub use tree::{
+    Argument, Call, Catch, Function, Import, Kind, Name, Node, Operator, Parameter, Try,
+};

@@ -40,7 +40,10 @@ impl Program {
     pub(crate) const TOO_DEEP: ParseError = ParseError::Limit("nests too deep");
 
     pub(crate) fn failed(error: ParseError) -> Self {
-        Self { error: Some(error), ..Self::default() }
+        Self {
+            error: Some(error),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn of_node(node: Node) -> Self {
@@ -48,7 +51,10 @@ impl Program {
             Kind::Sequence(nodes) => nodes,
             _ => vec![node],
         };
-        Self { body, ..Self::default() }
+        Self {
+            body,
+            ..Self::default()
+        }
     }
 }
 
@@ -61,6 +67,9 @@ impl ParseError {
         };
         let start = at_line_start("<<<<<<< ")?;
         at_line_start(">>>>>>> ")?;
-        Some(Self::Syntax(start..start + 7, "it holds the markers of an unfinished git merge".into()))
+        Some(Self::Syntax(
+            start..start + 7,
+            "it holds the markers of an unfinished git merge".into(),
+        ))
     }
 }

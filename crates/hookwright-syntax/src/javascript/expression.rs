@@ -1,7 +1,8 @@
 //! Translates expressions.
 
 use oxc_ast::ast::{
-    self, AssignmentOperator, BinaryOperator, Expression, LogicalOperator, MemberExpression, UnaryOperator,
+    self, AssignmentOperator, BinaryOperator, Expression, LogicalOperator, MemberExpression,
+    UnaryOperator,
 };
 
 use super::translator::Translator;
@@ -13,16 +14,22 @@ const MAX_ENTRIES: usize = 2_000;
 
 impl Translator {
     pub fn expression(&mut self, expression: &Expression) -> Node {
-        self.nested(expression, |this, span| this.expression_kind(expression.get_inner_expression(), span))
+        self.nested(expression, |this, span| {
+            this.expression_kind(expression.get_inner_expression(), span)
+        })
     }
 
     fn expression_kind(&mut self, expression: &Expression, span: &Span) -> Kind {
         match expression {
             Expression::NullLiteral(_) => Kind::Null,
             Expression::BooleanLiteral(literal) => Kind::Bool(literal.value),
-            Expression::NumericLiteral(literal) if literal.value.fract() == 0.0 => Kind::Number(literal.value as i64),
+            Expression::NumericLiteral(literal) if literal.value.fract() == 0.0 => {
+                Kind::Number(literal.value as i64)
+            }
             Expression::StringLiteral(literal) => Kind::text(&literal.value),
-            Expression::RegExpLiteral(literal) => Kind::Pattern(literal.regex.pattern.text.as_str().into()),
+            Expression::RegExpLiteral(literal) => {
+                Kind::Pattern(literal.regex.pattern.text.as_str().into())
+            }
             Expression::TemplateLiteral(template) => self.template(template),
             Expression::Identifier(name) if name.name == "undefined" => Kind::Null,
             Expression::Identifier(name) => Kind::name(&name.name),
@@ -31,24 +38,32 @@ impl Translator {
                 self.module_syntax.get_or_insert(span.clone());
                 Kind::Builtin("import.meta")
             }
-            Expression::ArrayExpression(array) if array.elements.len() <= MAX_ENTRIES => self.list(array),
-            Expression::ObjectExpression(object) if object.properties.len() <= MAX_ENTRIES => self.object(object),
+            Expression::ArrayExpression(array) if array.elements.len() <= MAX_ENTRIES => {
+                self.list(array)
+            }
+            Expression::ObjectExpression(object) if object.properties.len() <= MAX_ENTRIES => {
+                self.object(object)
+            }
             Expression::FunctionExpression(function) => self.function(function),
             Expression::ArrowFunctionExpression(arrow) => self.arrow(arrow),
             Expression::ClassExpression(class) => self.class(class),
             Expression::CallExpression(call) => self.call(&call.callee, &call.arguments),
             Expression::NewExpression(call) => self.call(&call.callee, &call.arguments),
-            Expression::ImportExpression(import) => {
-                Kind::call(Kind::Builtin("import").at(span), [self.expression(&import.source)])
-            }
+            Expression::ImportExpression(import) => Kind::call(
+                Kind::Builtin("import").at(span),
+                [self.expression(&import.source)],
+            ),
             Expression::ChainExpression(chain) => match &chain.expression {
                 ast::ChainElement::CallExpression(call) => self.call(&call.callee, &call.arguments),
-                ast::ChainElement::TSNonNullExpression(inner) => self.expression(&inner.expression).kind,
+                ast::ChainElement::TSNonNullExpression(inner) => {
+                    self.expression(&inner.expression).kind
+                }
                 member => self.member(member.to_member_expression()),
             },
             Expression::AwaitExpression(inner) => {
                 if self.function_depth == 0 {
-                    self.module_syntax.get_or_insert(span.start..span.start + "await".len());
+                    self.module_syntax
+                        .get_or_insert(span.start..span.start + "await".len());
                 }
                 self.expression(&inner.argument).kind
             }
@@ -57,27 +72,42 @@ impl Translator {
                 self.expression(&choice.consequent),
                 self.expression(&choice.alternate),
             ),
-            Expression::SequenceExpression(sequence) => {
-                Kind::Sequence(sequence.expressions.iter().map(|item| self.expression(item)).collect())
-            }
+            Expression::SequenceExpression(sequence) => Kind::Sequence(
+                sequence
+                    .expressions
+                    .iter()
+                    .map(|item| self.expression(item))
+                    .collect(),
+            ),
             Expression::LogicalExpression(logical) => {
                 let operator = match logical.operator {
                     LogicalOperator::And => Operator::And,
                     LogicalOperator::Or => Operator::Or,
                     LogicalOperator::Coalesce => Operator::OrIfNull,
                 };
-                Kind::binary(operator, self.expression(&logical.left), self.expression(&logical.right))
+                Kind::binary(
+                    operator,
+                    self.expression(&logical.left),
+                    self.expression(&logical.right),
+                )
             }
             Expression::BinaryExpression(binary) => self.binary(binary, span),
             Expression::UnaryExpression(unary) => self.unary(unary, span),
             Expression::AssignmentExpression(assignment) => self.assignment(assignment, span),
-            Expression::UpdateExpression(update) => {
-                Kind::assign(self.simple_target(&update.argument), Kind::unknown().at(span))
-            }
-            Expression::YieldExpression(inner) => {
-                Kind::Unknown(inner.argument.iter().map(|value| self.expression(value)).collect())
-            }
-            other => other.as_member_expression().map_or(Kind::unknown(), |member| self.member(member)),
+            Expression::UpdateExpression(update) => Kind::assign(
+                self.simple_target(&update.argument),
+                Kind::unknown().at(span),
+            ),
+            Expression::YieldExpression(inner) => Kind::Unknown(
+                inner
+                    .argument
+                    .iter()
+                    .map(|value| self.expression(value))
+                    .collect(),
+            ),
+            other => other
+                .as_member_expression()
+                .map_or(Kind::unknown(), |member| self.member(member)),
         }
     }
 
@@ -90,9 +120,10 @@ impl Translator {
             MemberExpression::PrivateFieldExpression(private) => {
                 Kind::member(object, &private.field.name, &self.span(&private.field))
             }
-            MemberExpression::ComputedMemberExpression(computed) => {
-                Kind::Member(Box::new(object), Box::new(self.expression(&computed.expression)))
-            }
+            MemberExpression::ComputedMemberExpression(computed) => Kind::Member(
+                Box::new(object),
+                Box::new(self.expression(&computed.expression)),
+            ),
         }
     }
 
@@ -127,13 +158,18 @@ impl Translator {
 
     fn object(&mut self, object: &ast::ObjectExpression) -> Kind {
         let entries = object.properties.iter().map(|property| match property {
-            ast::ObjectPropertyKind::SpreadProperty(spread) => (None, self.expression(&spread.argument)),
-            ast::ObjectPropertyKind::ObjectProperty(entry) if entry.kind == ast::PropertyKind::Init => {
+            ast::ObjectPropertyKind::SpreadProperty(spread) => {
+                (None, self.expression(&spread.argument))
+            }
+            ast::ObjectPropertyKind::ObjectProperty(entry)
+                if entry.kind == ast::PropertyKind::Init =>
+            {
                 (Some(self.key(&entry.key)), self.expression(&entry.value))
             }
-            ast::ObjectPropertyKind::ObjectProperty(accessor) => {
-                (Some(self.key(&accessor.key)), Kind::unknown().at(&self.span(property)))
-            }
+            ast::ObjectPropertyKind::ObjectProperty(accessor) => (
+                Some(self.key(&accessor.key)),
+                Kind::unknown().at(&self.span(property)),
+            ),
         });
         Kind::Object(entries.collect())
     }
@@ -143,18 +179,28 @@ impl Translator {
         for (index, text) in template.quasis.iter().enumerate() {
             let cooked = text.value.cooked.as_ref().unwrap_or(&text.value.raw);
             parts.push(Kind::text(cooked).at(&self.span(text)));
-            parts.extend(template.expressions.get(index).map(|value| self.expression(value)));
+            parts.extend(
+                template
+                    .expressions
+                    .get(index)
+                    .map(|value| self.expression(value)),
+            );
         }
         Kind::Template(parts)
     }
 
     fn binary(&mut self, binary: &ast::BinaryExpression, span: &Span) -> Kind {
         use BinaryOperator as Js;
-        let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
+        let (left, right) = (
+            self.expression(&binary.left),
+            self.expression(&binary.right),
+        );
         match binary.operator {
             Js::Addition => Kind::binary(Operator::Add, left, right),
             Js::Equality | Js::StrictEquality => Kind::binary(Operator::Equal, left, right),
-            Js::Inequality | Js::StrictInequality => Kind::binary(Operator::Equal, left, right).not(span),
+            Js::Inequality | Js::StrictInequality => {
+                Kind::binary(Operator::Equal, left, right).not(span)
+            }
             Js::LessThan => Kind::binary(Operator::Less, left, right),
             Js::GreaterThan => Kind::binary(Operator::Less, right, left),
             Js::GreaterEqualThan => Kind::binary(Operator::Less, left, right).not(span),
@@ -168,11 +214,16 @@ impl Translator {
         let operand = self.expression(&unary.argument);
         match (unary.operator, &operand.kind) {
             (UnaryOperator::LogicalNot, _) => Kind::Not(Box::new(operand)),
-            (UnaryOperator::UnaryNegation, Kind::Number(number)) => Kind::Number(number.saturating_neg()),
+            (UnaryOperator::UnaryNegation, Kind::Number(number)) => {
+                Kind::Number(number.saturating_neg())
+            }
             (UnaryOperator::Void, _) => Kind::Sequence(vec![operand, Kind::Null.at(span)]),
             (UnaryOperator::Delete, _) => Kind::assign(operand, Kind::Null.at(span)),
             // Asking for the type of a name that does not exist is no error.
-            (UnaryOperator::Typeof, Kind::Name(name)) if ["require", "module", "exports"].contains(&&**name) || name.starts_with("__") => {
+            (UnaryOperator::Typeof, Kind::Name(name))
+                if ["require", "module", "exports"].contains(&&**name)
+                    || name.starts_with("__") =>
+            {
                 Kind::call(Kind::Builtin("typeof-global").at(span), [])
             }
             (UnaryOperator::Typeof, _) => Kind::call(Kind::Builtin("typeof").at(span), [operand]),
@@ -181,7 +232,10 @@ impl Translator {
     }
 
     fn assignment(&mut self, assignment: &ast::AssignmentExpression, span: &Span) -> Kind {
-        let (target, value) = (self.target(&assignment.left), self.expression(&assignment.right));
+        let (target, value) = (
+            self.target(&assignment.left),
+            self.expression(&assignment.right),
+        );
         let operator = match assignment.operator {
             AssignmentOperator::Assign => return Kind::assign(target, value),
             // The target is copied, so with assignments inside it the tree would double at each level.

@@ -33,7 +33,9 @@ pub(super) fn nests_too_deep(text: &str) -> bool {
     while !rest.is_empty() {
         let length = scanner.take_token(rest);
         rest = &rest[length.min(rest.len())..];
-        if scanner.outer.len() > MAX_BRACKETS || scanner.outer_depth + scanner.level.depth() > MAX_LEVELS {
+        if scanner.outer.len() > MAX_BRACKETS
+            || scanner.outer_depth + scanner.level.depth() > MAX_LEVELS
+        {
             return true;
         }
     }
@@ -56,7 +58,9 @@ impl<'a> Scanner<'a> {
                 return 1;
             }
             [b'/', b'/', ..] => return memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-            [b'/', b'*', tail @ ..] => return memchr::memmem::find(tail, b"*/").map_or(rest.len(), |end| end + 4),
+            [b'/', b'*', tail @ ..] => {
+                return memchr::memmem::find(tail, b"*/").map_or(rest.len(), |end| end + 4);
+            }
             [first, ..] if is_word_byte(*first) => return self.take_word(rest),
             _ => {}
         }
@@ -68,7 +72,10 @@ impl<'a> Scanner<'a> {
             [b'/', ..] if !was_after_operand => return self.take_literal(rest),
             [b'`', ..] => return self.take_template(rest),
             [bracket @ (b'(' | b'[' | b'{'), ..] => {
-                self.open(*bracket, matches!(word_before, b"if" | b"for" | b"while" | b"with"));
+                self.open(
+                    *bracket,
+                    matches!(word_before, b"if" | b"for" | b"while" | b"with"),
+                );
             }
             [b')' | b']' | b'}', ..] => {
                 let closed = self.close();
@@ -83,7 +90,9 @@ impl<'a> Scanner<'a> {
                 self.is_after_operand = true;
                 return 2;
             }
-            [b'*', b'*', ..] | [b'?' | b':' | b'=' | b'<' | b'!' | b'~' | b'@', ..] => self.level.operators += 1,
+            [b'*', b'*', ..] | [b'?' | b':' | b'=' | b'<' | b'!' | b'~' | b'@', ..] => {
+                self.level.operators += 1
+            }
             [b'+' | b'-', ..] if !was_after_operand => self.level.operators += 1,
             _ => {}
         }
@@ -91,7 +100,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn take_word(&mut self, rest: &'a [u8]) -> usize {
-        let length = rest.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(rest.len());
+        let length = rest
+            .iter()
+            .position(|byte| !is_word_byte(*byte))
+            .unwrap_or(rest.len());
         let word = &rest[..length];
         let is_infix = matches!(word, b"in" | b"of" | b"instanceof" | b"as" | b"extends");
         let starts_statement = self.is_after_operand && self.is_after_line_or_block && !is_infix;
@@ -100,8 +112,20 @@ impl<'a> Scanner<'a> {
         }
         let is_prefix = matches!(
             word,
-            b"new" | b"typeof" | b"void" | b"delete" | b"await" | b"yield" | b"keyof" | b"if" | b"for" | b"while"
-                | b"do" | b"with" | b"class" | b"readonly"
+            b"new"
+                | b"typeof"
+                | b"void"
+                | b"delete"
+                | b"await"
+                | b"yield"
+                | b"keyof"
+                | b"if"
+                | b"for"
+                | b"while"
+                | b"do"
+                | b"with"
+                | b"class"
+                | b"readonly"
         );
         match word {
             b"else" => self.level.elses += 1,
@@ -109,7 +133,8 @@ impl<'a> Scanner<'a> {
             _ => {}
         }
         self.level.operators += usize::from(is_prefix);
-        self.is_after_operand = !(is_prefix || is_infix || matches!(word, b"return" | b"throw" | b"case" | b"else"));
+        self.is_after_operand =
+            !(is_prefix || is_infix || matches!(word, b"return" | b"throw" | b"case" | b"else"));
         self.is_after_line_or_block = false;
         self.last_word = word;
         length
@@ -153,7 +178,14 @@ impl<'a> Scanner<'a> {
     }
 
     fn open(&mut self, bracket: u8, is_head: bool) {
-        let outer = std::mem::replace(&mut self.level, Level { bracket, is_head, ..Level::default() });
+        let outer = std::mem::replace(
+            &mut self.level,
+            Level {
+                bracket,
+                is_head,
+                ..Level::default()
+            },
+        );
         self.outer_depth += outer.depth();
         self.outer.push(outer);
     }
@@ -177,10 +209,33 @@ mod tests {
 
     #[test]
     fn what_nests_counts_and_what_repeats_does_not() {
-        for nesting in ["(", "(\")\",", "!", "a=", "a=>", "a?b:", "if(a)\n", "if(a)b;else ", "`${", "new ", "a:", "f<"] {
+        for nesting in [
+            "(",
+            "(\")\",",
+            "!",
+            "a=",
+            "a=>",
+            "a?b:",
+            "if(a)\n",
+            "if(a)b;else ",
+            "`${",
+            "new ",
+            "a:",
+            "f<",
+        ] {
             assert!(nests_too_deep(&nesting.repeat(3_000)), "{nesting}");
         }
-        for flat in ["a=1\n", "a=1,", "if(a){b}", "if(a)b;else c;", "'(';", "x=/[(]/;", "a+", "`${a}(`;", "case 1:"] {
+        for flat in [
+            "a=1\n",
+            "a=1,",
+            "if(a){b}",
+            "if(a)b;else c;",
+            "'(';",
+            "x=/[(]/;",
+            "a+",
+            "`${a}(`;",
+            "case 1:",
+        ] {
             assert!(!nests_too_deep(&flat.repeat(3_000)), "{flat}");
         }
     }

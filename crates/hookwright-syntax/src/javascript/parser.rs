@@ -32,7 +32,9 @@ pub fn parse(text: &Rc<str>, flavour: Flavour) -> Rc<Program> {
 
 fn parse_uncached(text: &Rc<str>, source_type: SourceType) -> Program {
     if text.len() > MAX_PUNCTUATION && count_operators(text) > MAX_PUNCTUATION {
-        return Program::failed(ParseError::Limit("has more code than hookwright holds in memory"));
+        return Program::failed(ParseError::Limit(
+            "has more code than hookwright holds in memory",
+        ));
     }
     if nests_too_deep(text) {
         return Program::failed(Program::TOO_DEEP);
@@ -44,7 +46,10 @@ fn parse_uncached(text: &Rc<str>, source_type: SourceType) -> Program {
     };
     // A top-level `await` makes a module too, which the parser does not always infer.
     allocator.reset();
-    match translate(run_parser(&allocator, text, source_type.with_module(true)), text) {
+    match translate(
+        run_parser(&allocator, text, source_type.with_module(true)),
+        text,
+    ) {
         Ok(program) => program,
         Err(_) => Program::failed(ParseError::merge_marker(text).unwrap_or(error)),
     }
@@ -62,11 +67,15 @@ fn translate(parsed: ParserReturn, text: &Rc<str>) -> Result<Program, ParseError
         let span = start..text.ceil_char_boundary(start + 1);
         let message = error.message.to_string();
         // Runtimes strip types without checking them, so they accept much that TypeScript's compiler refuses.
-        return Err(if error.code.scope.as_deref() == Some("TS") && parsed.program.source_type.is_typescript() {
-            ParseError::Unsupported(span, message)
-        } else {
-            ParseError::Syntax(span, message)
-        });
+        return Err(
+            if error.code.scope.as_deref() == Some("TS")
+                && parsed.program.source_type.is_typescript()
+            {
+                ParseError::Unsupported(span, message)
+            } else {
+                ParseError::Syntax(span, message)
+            },
+        );
     }
     let mut translator = Translator::new(text, 0..text.len(), parsed.program.source_type);
     Ok(Program {

@@ -11,9 +11,14 @@ use crate::document::Span;
 impl Translator {
     /// Functions come first, since they can be called before their declaration.
     pub fn statements(&mut self, statements: &[Statement]) -> Vec<Node> {
-        let is_function = |statement: &&Statement| matches!(statement, Statement::FunctionDeclaration(_));
+        let is_function =
+            |statement: &&Statement| matches!(statement, Statement::FunctionDeclaration(_));
         let (functions, rest): (Vec<_>, Vec<_>) = statements.iter().partition(is_function);
-        functions.into_iter().chain(rest).map(|statement| self.statement(statement)).collect()
+        functions
+            .into_iter()
+            .chain(rest)
+            .map(|statement| self.statement(statement))
+            .collect()
     }
 
     pub fn statement(&mut self, statement: &Statement) -> Node {
@@ -24,20 +29,29 @@ impl Translator {
         match statement {
             Statement::ExpressionStatement(inner) => self.expression(&inner.expression).kind,
             Statement::BlockStatement(block) => self.block(block).kind,
-            Statement::LabeledStatement(inner) => Kind::Switch(Box::new(self.statement(&inner.body))),
+            Statement::LabeledStatement(inner) => {
+                Kind::Switch(Box::new(self.statement(&inner.body)))
+            }
             Statement::IfStatement(branch) => Kind::branch(
                 self.expression(&branch.test),
                 self.statement(&branch.consequent),
-                branch.alternate.as_ref().map_or(Kind::Null.at(span), |other| self.statement(other)),
+                branch
+                    .alternate
+                    .as_ref()
+                    .map_or(Kind::Null.at(span), |other| self.statement(other)),
             ),
             Statement::ReturnStatement(inner) => {
                 let value = inner.argument.as_ref().map(|value| self.expression(value));
                 Kind::Return(Box::new(value.unwrap_or(Kind::Null.at(span))))
             }
-            Statement::ThrowStatement(inner) => Kind::Throw(Box::new(self.expression(&inner.argument))),
+            Statement::ThrowStatement(inner) => {
+                Kind::Throw(Box::new(self.expression(&inner.argument)))
+            }
             Statement::BreakStatement(_) => Kind::Break,
             Statement::ContinueStatement(_) => Kind::Continue,
-            Statement::WhileStatement(head) => self.repeat_while(Some(&head.test), &head.body, span),
+            Statement::WhileStatement(head) => {
+                self.repeat_while(Some(&head.test), &head.body, span)
+            }
             Statement::DoWhileStatement(head) => self.repeat_while(None, &head.body, span),
             Statement::ForStatement(head) => self.counting_loop(head, span),
             Statement::ForOfStatement(head) => {
@@ -53,14 +67,23 @@ impl Translator {
                 let body = self.block(&attempt.block);
                 let catches = attempt.handler.iter().map(|handler| Catch {
                     errors: Vec::new(),
-                    target: handler.param.as_ref().map(|error| self.pattern(&error.pattern)),
+                    target: handler
+                        .param
+                        .as_ref()
+                        .map(|error| self.pattern(&error.pattern)),
                     body: self.block(&handler.body),
                 });
                 let catches = catches.collect();
                 let finally = attempt.finalizer.as_ref().map(|block| self.block(block));
-                Kind::Try(Box::new(Try { body, catches, finally }))
+                Kind::Try(Box::new(Try {
+                    body,
+                    catches,
+                    finally,
+                }))
             }
-            other => other.as_declaration().map_or(Kind::Null, |declaration| self.declaration(declaration, span)),
+            other => other.as_declaration().map_or(Kind::Null, |declaration| {
+                self.declaration(declaration, span)
+            }),
         }
     }
 
@@ -76,19 +99,31 @@ impl Translator {
     pub fn declaration(&mut self, declaration: &Declaration, span: &Span) -> Kind {
         let (name, value) = match declaration {
             Declaration::VariableDeclaration(variables) => return self.variables(variables),
-            Declaration::FunctionDeclaration(function) if function.body.is_some() => (function.id.as_ref(), self.function(function)),
+            Declaration::FunctionDeclaration(function) if function.body.is_some() => {
+                (function.id.as_ref(), self.function(function))
+            }
             Declaration::ClassDeclaration(class) => (class.id.as_ref(), self.class(class)),
-            Declaration::TSEnumDeclaration(choices) => (Some(&choices.id), self.enumeration(choices)),
+            Declaration::TSEnumDeclaration(choices) => {
+                (Some(&choices.id), self.enumeration(choices))
+            }
             _ => return Kind::Null,
         };
-        name.map_or(Kind::Null, |name| Kind::declare(Kind::name(&name.name).at(span), value.at(span)))
+        name.map_or(Kind::Null, |name| {
+            Kind::declare(Kind::name(&name.name).at(span), value.at(span))
+        })
     }
 
     fn enumeration(&mut self, choices: &ast::TSEnumDeclaration) -> Kind {
         let entries = choices.body.members.iter().map(|member| {
             let span = self.span(member);
-            let value = member.initializer.as_ref().map(|value| self.expression(value));
-            (Some(Kind::text(&member.id.static_name()).at(&span)), value.unwrap_or(Kind::unknown().at(&span)))
+            let value = member
+                .initializer
+                .as_ref()
+                .map(|value| self.expression(value));
+            (
+                Some(Kind::text(&member.id.static_name()).at(&span)),
+                value.unwrap_or(Kind::unknown().at(&span)),
+            )
         });
         Kind::Object(entries.collect())
     }
@@ -101,7 +136,9 @@ impl Translator {
         for variable in &variables.declarations {
             let span = self.span(variable);
             let value = match &variable.init {
-                Some(value) if self.can_wait(variable, value) => Kind::Lazy(Rc::new(self.returning(Vec::new(), value))).at(&span),
+                Some(value) if self.can_wait(variable, value) => {
+                    Kind::Lazy(Rc::new(self.returning(Vec::new(), value))).at(&span)
+                }
                 Some(value) => self.expression(value),
                 // One function may set it, in a call that is not followed, for another to read.
                 None if self.function_depth == 0 => Kind::unknown().at(&span),
@@ -119,14 +156,26 @@ impl Translator {
         let is_import = source.len() < MAX_IMPORT_BYTES && source.contains("require(");
         let is_computed = matches!(
             value,
-            ast::Expression::CallExpression(_) | ast::Expression::NewExpression(_) | ast::Expression::ObjectExpression(_)
-                | ast::Expression::ArrayExpression(_) | ast::Expression::ClassExpression(_)
+            ast::Expression::CallExpression(_)
+                | ast::Expression::NewExpression(_)
+                | ast::Expression::ObjectExpression(_)
+                | ast::Expression::ArrayExpression(_)
+                | ast::Expression::ClassExpression(_)
                 | ast::Expression::StaticMemberExpression(_)
         );
-        self.is_bundle && self.function_depth == 0 && variable.id.is_binding_identifier() && is_computed && !is_import
+        self.is_bundle
+            && self.function_depth == 0
+            && variable.id.is_binding_identifier()
+            && is_computed
+            && !is_import
     }
 
-    fn repeat_while(&mut self, test: Option<&ast::Expression>, body: &Statement, span: &Span) -> Kind {
+    fn repeat_while(
+        &mut self,
+        test: Option<&ast::Expression>,
+        body: &Statement,
+        span: &Span,
+    ) -> Kind {
         let mut steps: Vec<_> = test.map(|test| self.expression(test)).into_iter().collect();
         steps.push(self.statement(body));
         Kind::repeat(Kind::Sequence(steps).at(span))
@@ -136,21 +185,28 @@ impl Translator {
     fn counting_loop(&mut self, head: &ast::ForStatement, span: &Span) -> Kind {
         let mut steps = Vec::new();
         match &head.init {
-            Some(ast::ForStatementInit::VariableDeclaration(variables)) => steps.push(self.variables(variables).at(span)),
+            Some(ast::ForStatementInit::VariableDeclaration(variables)) => {
+                steps.push(self.variables(variables).at(span))
+            }
             Some(value) => steps.push(self.expression(value.to_expression())),
             None => {}
         }
         steps.extend(head.update.iter().map(|update| self.expression(update)));
-        steps.push(self.repeat_while(head.test.as_ref(), &head.body, span).at(span));
+        steps.push(
+            self.repeat_while(head.test.as_ref(), &head.body, span)
+                .at(span),
+        );
         Kind::Sequence(steps)
     }
 
     fn each(&mut self, item: &ast::ForStatementLeft, list: Node, body: &Statement) -> Kind {
         let item = match item {
-            ast::ForStatementLeft::VariableDeclaration(variables) => match variables.declarations.first() {
-                Some(variable) => self.pattern(&variable.id),
-                None => Kind::Null.at(&list.span),
-            },
+            ast::ForStatementLeft::VariableDeclaration(variables) => {
+                match variables.declarations.first() {
+                    Some(variable) => self.pattern(&variable.id),
+                    None => Kind::Null.at(&list.span),
+                }
+            }
             target => self.target(target.to_assignment_target()),
         };
         Kind::Loop(Box::new([item, list, self.statement(body)]))
@@ -159,7 +215,8 @@ impl Translator {
     /// A case with no statements shares the next one's. No other fall-through is followed.
     fn switch(&mut self, switch: &ast::SwitchStatement, span: &Span) -> Kind {
         let subject = Kind::name("switch").at(span);
-        let declared = Kind::declare(subject.clone(), self.expression(&switch.discriminant)).at(span);
+        let declared =
+            Kind::declare(subject.clone(), self.expression(&switch.discriminant)).at(span);
         let mut clauses = Vec::new();
         let mut otherwise = Kind::Null.at(span);
         let mut labels = Vec::new();
@@ -176,9 +233,14 @@ impl Translator {
             if std::mem::take(&mut is_default) {
                 otherwise = body;
             } else {
-                clauses.push((Kind::binary(Operator::In, subject.clone(), labels).at(&span), body));
+                clauses.push((
+                    Kind::binary(Operator::In, subject.clone(), labels).at(&span),
+                    body,
+                ));
             }
         }
-        Kind::Switch(Box::new(Kind::Block(vec![declared, Node::first_of(clauses, otherwise)]).at(span)))
+        Kind::Switch(Box::new(
+            Kind::Block(vec![declared, Node::first_of(clauses, otherwise)]).at(span),
+        ))
     }
 }

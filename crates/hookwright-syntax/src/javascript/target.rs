@@ -19,13 +19,21 @@ impl Translator {
                 for property in &object.properties {
                     entries.push((Some(this.key(&property.key)), this.pattern(&property.value)));
                 }
-                entries.extend(object.rest.iter().map(|rest| (None, this.pattern(&rest.argument))));
+                entries.extend(
+                    object
+                        .rest
+                        .iter()
+                        .map(|rest| (None, this.pattern(&rest.argument))),
+                );
                 Kind::Object(entries)
             }
             BindingPattern::ArrayPattern(array) => {
                 let mut items = Vec::new();
                 for item in &array.elements {
-                    items.push(item.as_ref().map_or(Kind::Null.at(span), |item| this.pattern(item)));
+                    items.push(
+                        item.as_ref()
+                            .map_or(Kind::Null.at(span), |item| this.pattern(item)),
+                    );
                 }
                 items.extend(array.rest.iter().map(|rest| this.rest(rest)));
                 Kind::List(items)
@@ -65,20 +73,28 @@ impl Translator {
                         let (name, span) = (&short.binding.name, this.span(&short.binding));
                         (Some(Kind::text(name).at(&span)), Kind::name(name).at(&span))
                     }
-                    AssignmentTargetProperty::AssignmentTargetPropertyProperty(long) => {
-                        (Some(this.key(&long.name)), this.target_with_default(&long.binding))
-                    }
+                    AssignmentTargetProperty::AssignmentTargetPropertyProperty(long) => (
+                        Some(this.key(&long.name)),
+                        this.target_with_default(&long.binding),
+                    ),
                 });
                 Kind::Object(entries.collect())
             }
-            simple => this.simple_target(simple.to_simple_assignment_target()).kind,
+            simple => {
+                this.simple_target(simple.to_simple_assignment_target())
+                    .kind
+            }
         })
     }
 
     fn target_with_default(&mut self, target: &ast::AssignmentTargetMaybeDefault) -> Node {
         match target {
             ast::AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(pair) => {
-                let kind = Kind::binary(Operator::OrIfNull, self.target(&pair.binding), self.expression(&pair.init));
+                let kind = Kind::binary(
+                    Operator::OrIfNull,
+                    self.target(&pair.binding),
+                    self.expression(&pair.init),
+                );
                 kind.at(&self.span(target))
             }
             plain => self.target(plain.to_assignment_target()),

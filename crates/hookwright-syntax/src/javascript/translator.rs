@@ -15,13 +15,19 @@ pub(super) const BUNDLE_BYTES: usize = 100 << 10;
 /// A shorter part of a bundle is cheaper to translate at once.
 const MIN_DEFERRED_BYTES: usize = 40;
 
-pub(super) fn run_parser<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -> ParserReturn<'a> {
+pub(super) fn run_parser<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    source_type: SourceType,
+) -> ParserReturn<'a> {
     let options = ParseOptions {
         allow_return_outside_function: true,
         preserve_parens: false,
         ..ParseOptions::default()
     };
-    Parser::new(allocator, text, source_type).with_options(options).parse()
+    Parser::new(allocator, text, source_type)
+        .with_options(options)
+        .parse()
 }
 
 pub(super) struct Translator {
@@ -67,7 +73,11 @@ impl Translator {
     }
 
     /// Calls `translate` one level deeper, unless that is too deep.
-    pub fn nested(&mut self, node: &impl GetSpan, translate: impl FnOnce(&mut Self, &Span) -> Kind) -> Node {
+    pub fn nested(
+        &mut self,
+        node: &impl GetSpan,
+        translate: impl FnOnce(&mut Self, &Span) -> Kind,
+    ) -> Node {
         let span = self.span(node);
         if self.depth > MAX_DEPTH {
             return Kind::TooDeep.at(&span);
@@ -84,7 +94,10 @@ impl Translator {
         };
         let parameters = self.parameters(&function.params);
         let function = self.with_body(parameters, body);
-        Kind::Function(Rc::new(Function { has_this: true, ..function }))
+        Kind::Function(Rc::new(Function {
+            has_this: true,
+            ..function
+        }))
     }
 
     pub fn arrow(&mut self, arrow: &ast::ArrowFunctionExpression) -> Kind {
@@ -117,7 +130,9 @@ impl Translator {
         };
         if self.is_bundle && span.len() > MIN_DEFERRED_BYTES {
             let (text, source_type) = (self.text.clone(), self.source_type);
-            return Function::new(parameters, move || returned(translate_expression(&text, span, source_type)));
+            return Function::new(parameters, move || {
+                returned(translate_expression(&text, span, source_type))
+            });
         }
         self.function_depth += 1;
         let value = self.expression(value);
@@ -130,23 +145,37 @@ impl Translator {
         for item in &parameters.items {
             all.push(Parameter {
                 target: self.pattern(&item.pattern),
-                default: item.initializer.as_ref().map(|value| self.expression(value)),
+                default: item
+                    .initializer
+                    .as_ref()
+                    .map(|value| self.expression(value)),
             });
         }
         if let Some(rest) = &parameters.rest {
-            all.push(Parameter { target: self.rest(&rest.rest), default: None });
+            all.push(Parameter {
+                target: self.rest(&rest.rest),
+                default: None,
+            });
         }
         all
     }
 
     pub fn class(&mut self, class: &ast::Class) -> Kind {
-        let bases = class.heritage.iter().map(|base| self.expression(&base.expression)).collect();
+        let bases = class
+            .heritage
+            .iter()
+            .map(|base| self.expression(&base.expression))
+            .collect();
         let mut members = Vec::new();
         for element in &class.body.body {
             let span = self.span(element);
             let (key, value) = match element {
-                ast::ClassElement::MethodDefinition(method) if method.kind.is_accessor() => (&method.key, Kind::unknown()),
-                ast::ClassElement::MethodDefinition(method) => (&method.key, self.function(&method.value)),
+                ast::ClassElement::MethodDefinition(method) if method.kind.is_accessor() => {
+                    (&method.key, Kind::unknown())
+                }
+                ast::ClassElement::MethodDefinition(method) => {
+                    (&method.key, self.function(&method.value))
+                }
                 ast::ClassElement::PropertyDefinition(field) => match &field.value {
                     Some(value) => (&field.key, self.expression(value).kind),
                     None => continue,
@@ -164,18 +193,28 @@ impl Translator {
 /// Out of its function, a body may hold what the parser objects to, such as `super`. It mostly recovers.
 fn translate_body(text: &Rc<str>, span: Span, source_type: SourceType) -> Node {
     let allocator = Allocator::default();
-    let parsed = run_parser(&allocator, &text[span.clone()], source_type.with_module(true));
+    let parsed = run_parser(
+        &allocator,
+        &text[span.clone()],
+        source_type.with_module(true),
+    );
     let mut translator = Translator::new(text, span.clone(), source_type);
     translator.function_depth = 1;
     match parsed.program.body.first() {
-        Some(ast::Statement::BlockStatement(block)) => Kind::Sequence(translator.statements(&block.body)).at(&span),
+        Some(ast::Statement::BlockStatement(block)) => {
+            Kind::Sequence(translator.statements(&block.body)).at(&span)
+        }
         _ => Kind::Return(Box::new(Kind::unknown().at(&span))).at(&span),
     }
 }
 
 fn translate_expression(text: &Rc<str>, span: Span, source_type: SourceType) -> Node {
     let allocator = Allocator::default();
-    let parser = Parser::new(&allocator, &text[span.clone()], source_type.with_module(true));
+    let parser = Parser::new(
+        &allocator,
+        &text[span.clone()],
+        source_type.with_module(true),
+    );
     let mut translator = Translator::new(text, span.clone(), source_type);
     translator.function_depth = 1;
     match parser.parse_expression() {

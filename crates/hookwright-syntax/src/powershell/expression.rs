@@ -25,14 +25,17 @@ impl Translator<'_> {
             NodeKind::Variable(name) => self.variable(name, span),
             NodeKind::Number(digits) => digits.parse().map_or(Kind::unknown(), Kind::Number),
             NodeKind::BareWord(word) => word.parse().map_or(Kind::text(word), Kind::Number),
-            NodeKind::TypeExpression(name) => {
-                Kind::name(&format!("[{}]", name.to_lowercase().trim_start_matches("system.")))
-            }
+            NodeKind::TypeExpression(name) => Kind::name(&format!(
+                "[{}]",
+                name.to_lowercase().trim_start_matches("system.")
+            )),
             NodeKind::StringLiteral { kind, value, parts } => {
-                let parts = string_parts(*kind, value, span.start, parts).into_iter().map(|part| match part {
-                    StringPart::Text(span, text) => Kind::text(&text).at(&span),
-                    StringPart::Expansion(inner) => self.expression(inner),
-                });
+                let parts = string_parts(*kind, value, span.start, parts)
+                    .into_iter()
+                    .map(|part| match part {
+                        StringPart::Text(span, text) => Kind::text(&text).at(&span),
+                        StringPart::Expansion(inner) => self.expression(inner),
+                    });
                 Kind::Template(parts.collect())
             }
             NodeKind::Paren(inner) => self.expression(inner).kind,
@@ -41,30 +44,59 @@ impl Translator<'_> {
                 Kind::Sequence(vec![self.expression(operand), Kind::Null.at(span)])
             }
             NodeKind::Cast { operand, .. } => self.expression(operand).kind,
-            NodeKind::ArrayLiteral(items) => Kind::List(items.iter().map(|item| self.expression(item)).collect()),
+            NodeKind::ArrayLiteral(items) => {
+                Kind::List(items.iter().map(|item| self.expression(item)).collect())
+            }
             NodeKind::Array(items) => match &items[..] {
-                [list @ Source { kind: NodeKind::ArrayLiteral(_), .. }] => self.expression(list).kind,
+                [
+                    list @ Source {
+                        kind: NodeKind::ArrayLiteral(_),
+                        ..
+                    },
+                ] => self.expression(list).kind,
                 _ => Kind::Unknown(items.iter().map(|item| self.expression(item)).collect()),
             },
-            NodeKind::Hashtable(entries) => {
-                Kind::Object(entries.iter().map(|(key, value)| (Some(self.expression(key)), self.expression(value))).collect())
-            }
+            NodeKind::Hashtable(entries) => Kind::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| (Some(self.expression(key)), self.expression(value)))
+                    .collect(),
+            ),
             NodeKind::MemberAccess { target, member, .. } => {
                 let start = span.end.saturating_sub(member.len());
                 members(self.expression(target), member, &(start..span.end)).kind
             }
-            NodeKind::InvokeMember { target, member, args, .. } => {
+            NodeKind::InvokeMember {
+                target,
+                member,
+                args,
+                ..
+            } => {
                 let callee = members(self.expression(target), &member.to_lowercase(), span);
-                Kind::call(callee, args.iter().map(|argument| self.expression(argument)))
+                Kind::call(
+                    callee,
+                    args.iter().map(|argument| self.expression(argument)),
+                )
             }
-            NodeKind::Index { target, index } => Kind::Member(Box::new(self.expression(target)), Box::new(self.expression(index))),
-            NodeKind::Ternary { condition, if_true, if_false } => {
-                Kind::branch(self.expression(condition), self.expression(if_true), self.expression(if_false))
-            }
+            NodeKind::Index { target, index } => Kind::Member(
+                Box::new(self.expression(target)),
+                Box::new(self.expression(index)),
+            ),
+            NodeKind::Ternary {
+                condition,
+                if_true,
+                if_false,
+            } => Kind::branch(
+                self.expression(condition),
+                self.expression(if_true),
+                self.expression(if_false),
+            ),
             NodeKind::Unary { op, operand } if op == "!" || op.eq_ignore_ascii_case("-not") => {
                 Kind::Not(Box::new(self.expression(operand)))
             }
-            NodeKind::Unary { op, operand } | NodeKind::PostfixUnary { op, operand } if op == "++" || op == "--" => {
+            NodeKind::Unary { op, operand } | NodeKind::PostfixUnary { op, operand }
+                if op == "++" || op == "--" =>
+            {
                 let update = Kind::assign(self.expression(operand), Kind::unknown().at(span));
                 Kind::Sequence(vec![update.at(span), Kind::Null.at(span)])
             }
@@ -75,16 +107,26 @@ impl Translator<'_> {
             NodeKind::Command { .. } | NodeKind::Pipeline(_) => {
                 Kind::Capture(Box::new(output(self.pipeline(source)).at(span)))
             }
-            NodeKind::Script(_) | NodeKind::If { .. } | NodeKind::Switch { .. } | NodeKind::Try { .. }
-            | NodeKind::ForEach { .. } | NodeKind::PipelineChain { .. } => Kind::Capture(Box::new(self.statement(source))),
+            NodeKind::Script(_)
+            | NodeKind::If { .. }
+            | NodeKind::Switch { .. }
+            | NodeKind::Try { .. }
+            | NodeKind::ForEach { .. }
+            | NodeKind::PipelineChain { .. } => Kind::Capture(Box::new(self.statement(source))),
             _ => Kind::unknown(),
         }
     }
 
     pub fn variable(&mut self, written: &str, span: &Span) -> Kind {
-        let name = written.trim_start_matches(['$', '@', '{']).trim_end_matches('}');
+        let name = written
+            .trim_start_matches(['$', '@', '{'])
+            .trim_end_matches('}');
         match name.to_lowercase().split_once(':') {
-            Some(("env", _)) => Kind::member(Kind::Builtin("process.env").at(span), &name["env:".len()..].to_uppercase(), span),
+            Some(("env", _)) => Kind::member(
+                Kind::Builtin("process.env").at(span),
+                &name["env:".len()..].to_uppercase(),
+                span,
+            ),
             Some((_, name)) => {
                 self.outer_names.push(format!("${name}").into());
                 Kind::name(&format!("${name}"))
@@ -98,7 +140,13 @@ impl Translator<'_> {
         }
     }
 
-    pub fn assignment(&mut self, target: &Source, operator: &str, value: &Source, span: &Span) -> Kind {
+    pub fn assignment(
+        &mut self,
+        target: &Source,
+        operator: &str,
+        value: &Source,
+        span: &Span,
+    ) -> Kind {
         let (target, value) = (self.expression(target), self.expression(value));
         let value = match (operator, &target.kind) {
             ("=", _) => value,

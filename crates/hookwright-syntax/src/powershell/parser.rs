@@ -33,5 +33,9 @@ pub(super) fn parse_tree(text: &str) -> Result<Node, ParseError> {
     let (span, message) = (error.span.start..error.span.end, error.message.clone());
     // The parser does not know all of the language. A string or bracket that is open at the end is beyond doubt.
     let is_left_open = message.contains("unterminated") || span.start >= text.trim_end().len();
-    Err(if is_left_open { ParseError::Syntax(span, message) } else { ParseError::Unsupported(span, message) })
+    Err(if is_left_open {
+        ParseError::Syntax(span, message)
+    } else {
+        ParseError::Unsupported(span, message)
+    })
 }

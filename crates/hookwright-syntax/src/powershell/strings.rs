@@ -11,7 +11,12 @@ pub(super) enum StringPart<'a> {
 }
 
 /// `written` includes the quotes, and starts at the offset `base`.
-pub(super) fn string_parts<'a>(kind: StringKind, written: &str, base: usize, expansions: &'a [Source]) -> Vec<StringPart<'a>> {
+pub(super) fn string_parts<'a>(
+    kind: StringKind,
+    written: &str,
+    base: usize,
+    expansions: &'a [Source],
+) -> Vec<StringPart<'a>> {
     let inside = match kind {
         StringKind::Single | StringKind::Double => {
             let first = written.chars().next().map_or(0, char::len_utf8);

@@ -23,11 +23,19 @@ pub(super) struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, depth: 0, outer_names: Vec::new() }
+        Self {
+            text,
+            depth: 0,
+            outer_names: Vec::new(),
+        }
     }
 
     /// Calls `translate` one level deeper, unless that is too deep.
-    pub fn nested(&mut self, node: &Source, translate: impl FnOnce(&mut Self, &Span) -> Kind) -> Node {
+    pub fn nested(
+        &mut self,
+        node: &Source,
+        translate: impl FnOnce(&mut Self, &Span) -> Kind,
+    ) -> Node {
         let span = span_of(node);
         if self.depth > MAX_DEPTH {
             return Kind::TooDeep.at(&span);

@@ -11,4 +11,4 @@ mod translator;
 
 pub use edit::insert_if_before;
 pub use parser::parse;
-pub use standard_library::{is_unix_only, minors_with_module, minor_that_adds};
+pub use standard_library::{is_unix_only, minor_that_adds, minors_with_module};

@@ -28,7 +28,9 @@ pub(super) fn exceeded_limit(text: &str) -> Option<&'static str> {
             Token::Rpar | Token::Rsqb | Token::Rbrace | Token::Dedent if item_starts.len() > 1 => {
                 depth = item_starts.pop().unwrap_or_default();
             }
-            Token::Comma | Token::Newline | Token::Semi => depth = item_starts.last().copied().unwrap_or_default(),
+            Token::Comma | Token::Newline | Token::Semi => {
+                depth = item_starts.last().copied().unwrap_or_default()
+            }
             Token::String | Token::Comment | Token::NonLogicalNewline | Token::Name => {}
             _ => depth += 1,
         }
@@ -46,7 +48,10 @@ mod tests {
     #[test]
     fn what_nests_counts_and_what_repeats_does_not() {
         for nesting in ["(", "a+", "not ", "a.", "lambda a,b:", "f()", "f'{"] {
-            assert!(exceeded_limit(&nesting.repeat(5_000)).is_some(), "{nesting}");
+            assert!(
+                exceeded_limit(&nesting.repeat(5_000)).is_some(),
+                "{nesting}"
+            );
         }
         for flat in ["a = f(1)\n", "1,", "if a:\n  b\n", "'('\n"] {
             assert_eq!(exceeded_limit(&flat.repeat(5_000)), None, "{flat}");

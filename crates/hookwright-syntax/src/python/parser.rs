@@ -25,9 +25,16 @@ fn parse_uncached(text: &str) -> Program {
         let syntax = ParseError::Syntax(span_of(&error.location), error.error.to_string());
         return Program::failed(ParseError::merge_marker(text).unwrap_or(syntax));
     }
-    let mut newer_syntax: Vec<_> = parsed.unsupported_syntax_errors().iter().filter_map(newer_syntax).collect();
+    let mut newer_syntax: Vec<_> = parsed
+        .unsupported_syntax_errors()
+        .iter()
+        .filter_map(newer_syntax)
+        .collect();
     newer_syntax.sort_by_key(|syntax| Reverse(syntax.minor));
-    let statements = parsed.syntax().as_module().map_or(&[][..], |module| &module.body);
+    let statements = parsed
+        .syntax()
+        .as_module()
+        .map_or(&[][..], |module| &module.body);
     Program {
         newer_syntax,
         dependencies: dependencies(text),
@@ -39,12 +46,19 @@ fn parse_uncached(text: &str) -> Program {
 fn newer_syntax(error: &UnsupportedSyntaxError) -> Option<NewerSyntax> {
     let message = error.to_string();
     let (what, rest) = message.split_once(" on Python ")?;
-    let minor = rest.split_once("added in Python 3.")?.1.trim_end_matches(')');
+    let minor = rest
+        .split_once("added in Python 3.")?
+        .1
+        .trim_end_matches(')');
     let what = match what.strip_prefix("Cannot use ") {
         Some(used) => used.to_owned(),
         None => format!("newer syntax ({})", what.to_lowercase()),
     };
-    Some(NewerSyntax { span: span_of(&error.range), minor: minor.parse().ok()?, what })
+    Some(NewerSyntax {
+        span: span_of(&error.range),
+        minor: minor.parse().ok()?,
+        what,
+    })
 }
 
 #[cfg(test)]
@@ -54,7 +68,11 @@ mod tests {
     #[test]
     fn newer_syntax_is_named_with_its_version() {
         let program = parse("match a:\n    case 1: pass\nf'{a['b']}'\n");
-        let found: Vec<_> = program.newer_syntax.iter().map(|syntax| syntax.minor).collect();
+        let found: Vec<_> = program
+            .newer_syntax
+            .iter()
+            .map(|syntax| syntax.minor)
+            .collect();
         assert_eq!(found, [12, 10]);
         assert_eq!(program.newer_syntax[1].what, "`match` statement");
     }

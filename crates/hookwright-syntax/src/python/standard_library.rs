@@ -32,23 +32,54 @@ pub fn minors_with_module(module: &str) -> Option<RangeInclusive<u8>> {
     let mut minors = KNOWN_MINORS.filter(|minor| is_known_standard_library(*minor, module));
     let first = minors.next()?;
     let last = minors.next_back().unwrap_or(first);
-    let start = if first == *KNOWN_MINORS.start() { 0 } else { first };
-    let end = if last == *KNOWN_MINORS.end() { u8::MAX } else { last };
+    let start = if first == *KNOWN_MINORS.start() {
+        0
+    } else {
+        first
+    };
+    let end = if last == *KNOWN_MINORS.end() {
+        u8::MAX
+    } else {
+        last
+    };
     Some(start..=end)
 }
 
 /// For a dotted name such as `datetime.UTC`, which older versions of its module lack.
 pub fn minor_that_adds(name: &str) -> Option<u8> {
-    NEWER_NAMES.iter().find(|(known, _)| *known == name).map(|(_, minor)| *minor)
+    NEWER_NAMES
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, minor)| *minor)
 }
 
 /// Whether Python for Windows lacks this module, or this dotted name of a module.
 pub fn is_unix_only(name: &str) -> bool {
     matches!(
         name,
-        "curses" | "fcntl" | "grp" | "posix" | "pty" | "pwd" | "readline" | "resource" | "syslog" | "termios" | "tty"
-            | "os.fork" | "os.getuid" | "os.geteuid" | "os.killpg" | "os.setsid" | "os.uname" | "signal.alarm"
-            | "signal.SIGALRM" | "signal.SIGHUP" | "signal.SIGKILL" | "signal.SIGPIPE" | "socket.AF_UNIX"
+        "curses"
+            | "fcntl"
+            | "grp"
+            | "posix"
+            | "pty"
+            | "pwd"
+            | "readline"
+            | "resource"
+            | "syslog"
+            | "termios"
+            | "tty"
+            | "os.fork"
+            | "os.getuid"
+            | "os.geteuid"
+            | "os.killpg"
+            | "os.setsid"
+            | "os.uname"
+            | "signal.alarm"
+            | "signal.SIGALRM"
+            | "signal.SIGHUP"
+            | "signal.SIGKILL"
+            | "signal.SIGPIPE"
+            | "socket.AF_UNIX"
     )
 }
 

@@ -8,7 +8,11 @@ use crate::code::{Catch, Import, Kind, Name, Node, Operator, Try};
 use crate::document::Span;
 
 fn import(module: &str, member: Option<&str>, span: &Span) -> Node {
-    Kind::Import(Box::new(Import { module: module.into(), member: member.map(Name::from) })).at(span)
+    Kind::Import(Box::new(Import {
+        module: module.into(),
+        member: member.map(Name::from),
+    }))
+    .at(span)
 }
 
 fn bind(name: &str, value: Node) -> Node {
@@ -17,12 +21,18 @@ fn bind(name: &str, value: Node) -> Node {
 }
 
 fn error_names(errors: &[Expr]) -> Vec<Name> {
-    errors.iter().map(|error| last_name(error).unwrap_or("Exception").into()).collect()
+    errors
+        .iter()
+        .map(|error| last_name(error).unwrap_or("Exception").into())
+        .collect()
 }
 
 impl Translator {
     pub fn statements(&mut self, statements: &[Stmt]) -> Node {
-        let nodes: Vec<_> = statements.iter().map(|statement| self.nested(statement, |this, span| this.statement(statement, span))).collect();
+        let nodes: Vec<_> = statements
+            .iter()
+            .map(|statement| self.nested(statement, |this, span| this.statement(statement, span)))
+            .collect();
         let span = nodes.first().map_or(0..0, |first| first.span.clone());
         Kind::Sequence(nodes).at(&span)
     }
@@ -42,7 +52,11 @@ impl Translator {
             Stmt::Continue(_) => Kind::Continue,
             Stmt::Assign(assignment) => self.assignment(assignment, span),
             Stmt::AugAssign(update) => {
-                let value = arithmetic(update.op, self.expression(&update.target), self.expression(&update.value));
+                let value = arithmetic(
+                    update.op,
+                    self.expression(&update.target),
+                    self.expression(&update.value),
+                );
                 Kind::assign(self.expression(&update.target), value.at(span))
             }
             Stmt::AnnAssign(variable) => {
@@ -52,31 +66,47 @@ impl Translator {
                     steps.extend(self.annotation(&variable.annotation));
                 }
                 if let Some(value) = &variable.value {
-                    steps.push(Kind::assign(self.expression(&variable.target), self.expression(value)).at(span));
+                    steps.push(
+                        Kind::assign(self.expression(&variable.target), self.expression(value))
+                            .at(span),
+                    );
                 }
                 Kind::Sequence(steps)
             }
             Stmt::Delete(removal) => {
-                let steps = removal.targets.iter().map(|target| Kind::assign(self.expression(target), Kind::Builtin("absent").at(span)).at(span));
+                let steps = removal.targets.iter().map(|target| {
+                    Kind::assign(self.expression(target), Kind::Builtin("absent").at(span)).at(span)
+                });
                 Kind::Sequence(steps.collect())
             }
-            Stmt::Global(ast::StmtGlobal { names, .. }) | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
-                self.outer_names.extend(names.iter().map(|name| name.as_str().into()));
+            Stmt::Global(ast::StmtGlobal { names, .. })
+            | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
+                self.outer_names
+                    .extend(names.iter().map(|name| name.as_str().into()));
                 Kind::Null
             }
             Stmt::If(branch) => self.branch(branch, span),
             Stmt::Match(choice) => self.choice(choice, span),
             Stmt::For(head) => {
-                let parts = [self.expression(&head.target), self.expression(&head.iter), self.statements(&head.body)];
+                let parts = [
+                    self.expression(&head.target),
+                    self.expression(&head.iter),
+                    self.statements(&head.body),
+                ];
                 self.with_else(Kind::Loop(Box::new(parts)), &head.orelse, span)
             }
             Stmt::While(head) => {
-                let body = Kind::Sequence(vec![self.expression(&head.test), self.statements(&head.body)]);
+                let body = Kind::Sequence(vec![
+                    self.expression(&head.test),
+                    self.statements(&head.body),
+                ]);
                 self.with_else(Kind::repeat(body.at(span)), &head.orelse, span)
             }
             Stmt::With(block) => self.with(block, span),
             Stmt::Try(attempt) => self.attempt(attempt, span),
-            Stmt::Import(imports) => Kind::Sequence(imports.names.iter().flat_map(import_module).collect()),
+            Stmt::Import(imports) => {
+                Kind::Sequence(imports.names.iter().flat_map(import_module).collect())
+            }
             Stmt::ImportFrom(imports) => self.import_from(imports, span),
             _ => Kind::Null,
         }
@@ -99,7 +129,11 @@ impl Translator {
         if otherwise.is_empty() {
             return the_loop;
         }
-        let otherwise = Kind::branch(Kind::unknown().at(span), self.statements(otherwise), Kind::Null.at(span));
+        let otherwise = Kind::branch(
+            Kind::unknown().at(span),
+            self.statements(otherwise),
+            Kind::Null.at(span),
+        );
         Kind::Sequence(vec![the_loop.at(span), otherwise.at(span)])
     }
 
@@ -123,14 +157,24 @@ impl Translator {
                 Pattern::MatchOr(any) => &any.patterns[..],
                 one => std::slice::from_ref(one),
             };
-            let values: Option<Vec<_>> = patterns.iter().map(|pattern| Some(self.expression(&pattern.as_match_value()?.value))).collect();
+            let values: Option<Vec<_>> = patterns
+                .iter()
+                .map(|pattern| Some(self.expression(&pattern.as_match_value()?.value)))
+                .collect();
             let condition = match values {
                 _ if case.guard.is_some() => Kind::unknown(),
                 _ if case.pattern.is_irrefutable() => Kind::Bool(true),
-                Some(values) => Kind::binary(Operator::In, Kind::name("match").at(span), Kind::List(values).at(span)),
+                Some(values) => Kind::binary(
+                    Operator::In,
+                    Kind::name("match").at(span),
+                    Kind::List(values).at(span),
+                ),
                 None => Kind::unknown(),
             };
-            clauses.push((condition.at(&span_of(&case.pattern)), self.statements(&case.body)));
+            clauses.push((
+                condition.at(&span_of(&case.pattern)),
+                self.statements(&case.body),
+            ));
         }
         Kind::Sequence(vec![subject, Node::first_of(clauses, Kind::Null.at(span))])
     }
@@ -142,7 +186,11 @@ impl Translator {
             if let Expr::Call(call) = &item.context_expr
                 && last_name(&call.func) == Some("suppress")
             {
-                catches.push(Catch { errors: error_names(&call.arguments.args), target: None, body: Kind::Null.at(span) });
+                catches.push(Catch {
+                    errors: error_names(&call.arguments.args),
+                    target: None,
+                    body: Kind::Null.at(span),
+                });
             }
             let value = self.expression(&item.context_expr);
             steps.push(match &item.optional_vars {
@@ -154,11 +202,19 @@ impl Translator {
         if catches.is_empty() {
             return Kind::Sequence(steps);
         }
-        Kind::Try(Box::new(Try { body: Kind::Sequence(steps).at(span), catches, finally: None }))
+        Kind::Try(Box::new(Try {
+            body: Kind::Sequence(steps).at(span),
+            catches,
+            finally: None,
+        }))
     }
 
     fn attempt(&mut self, attempt: &ast::StmtTry, span: &Span) -> Kind {
-        let body = Kind::Sequence(vec![self.statements(&attempt.body), self.statements(&attempt.orelse)]).at(span);
+        let body = Kind::Sequence(vec![
+            self.statements(&attempt.body),
+            self.statements(&attempt.orelse),
+        ])
+        .at(span);
         let mut catches = Vec::new();
         for ast::ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
             catches.push(Catch {
@@ -172,14 +228,22 @@ impl Translator {
             });
         }
         let finally = (!attempt.finalbody.is_empty()).then(|| self.statements(&attempt.finalbody));
-        Kind::Try(Box::new(Try { body, catches, finally }))
+        Kind::Try(Box::new(Try {
+            body,
+            catches,
+            finally,
+        }))
     }
 
     fn import_from(&mut self, imports: &ast::StmtImportFrom, span: &Span) -> Kind {
-        let module = ".".repeat(imports.level as usize) + imports.module.as_deref().unwrap_or_default();
+        let module =
+            ".".repeat(imports.level as usize) + imports.module.as_deref().unwrap_or_default();
         let module_span = imports.module.as_ref().map_or(span.clone(), span_of);
         if module == "__future__" {
-            self.defers_annotations |= imports.names.iter().any(|alias| alias.name.as_str() == "annotations");
+            self.defers_annotations |= imports
+                .names
+                .iter()
+                .any(|alias| alias.name.as_str() == "annotations");
             return Kind::Null;
         }
         let steps = imports.names.iter().map(|alias| {

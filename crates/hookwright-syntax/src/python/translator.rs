@@ -24,7 +24,11 @@ pub(super) struct Translator {
 
 impl Translator {
     /// Calls `translate` one level deeper, unless that is too deep.
-    pub fn nested(&mut self, node: &impl Ranged, translate: impl FnOnce(&mut Self, &Span) -> Kind) -> Node {
+    pub fn nested(
+        &mut self,
+        node: &impl Ranged,
+        translate: impl FnOnce(&mut Self, &Span) -> Kind,
+    ) -> Node {
         let span = span_of(node);
         if self.depth > MAX_DEPTH {
             return Kind::TooDeep.at(&span);
@@ -41,7 +45,12 @@ impl Translator {
             target: name(&parameter.parameter),
             default: parameter.default().map(|value| self.expression(value)),
         };
-        let mut all: Vec<_> = parameters.posonlyargs.iter().chain(&parameters.args).map(&mut plain).collect();
+        let mut all: Vec<_> = parameters
+            .posonlyargs
+            .iter()
+            .chain(&parameters.args)
+            .map(&mut plain)
+            .collect();
         all.extend(parameters.vararg.iter().map(|rest| Parameter {
             target: Kind::Spread(Box::new(name(rest))).at(&span_of(&**rest)),
             default: None,
@@ -57,32 +66,58 @@ impl Translator {
     /// The function, after what its annotations need.
     pub fn function(&mut self, function: &ast::StmtFunctionDef) -> Node {
         let span = span_of(function);
-        let annotations = function.parameters.iter().filter_map(|parameter| parameter.annotation());
-        let mut steps: Vec<_> = annotations.chain(function.returns.as_deref()).filter_map(|annotation| self.annotation(annotation)).collect();
+        let annotations = function
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.annotation());
+        let mut steps: Vec<_> = annotations
+            .chain(function.returns.as_deref())
+            .filter_map(|annotation| self.annotation(annotation))
+            .collect();
         let parameters = self.parameters(&function.parameters);
         let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         let names_of_outer = std::mem::take(&mut self.outer_names);
         let body = self.statements(&function.body);
         self.is_in_function = was_in_function;
         let outer_names = std::mem::replace(&mut self.outer_names, names_of_outer);
-        let is_property = |decorator: &ast::Decorator| last_name(&decorator.expression).is_some_and(|name| name.ends_with("property") || name == "setter");
+        let is_property = |decorator: &ast::Decorator| {
+            last_name(&decorator.expression)
+                .is_some_and(|name| name.ends_with("property") || name == "setter")
+        };
         steps.push(if function.decorator_list.iter().any(is_property) {
             Kind::unknown().at(&span)
         } else {
-            Kind::Function(Rc::new(Function { outer_names, ..Function::new(parameters, move || body) })).at(&span)
+            Kind::Function(Rc::new(Function {
+                outer_names,
+                ..Function::new(parameters, move || body)
+            }))
+            .at(&span)
         });
         Kind::Sequence(steps).at(&span)
     }
 
     pub fn class(&mut self, class: &ast::StmtClassDef) -> Node {
         let span = span_of(class);
-        let mut steps: Vec<_> = class.decorator_list.iter().map(|decorator| self.expression(&decorator.expression)).collect();
-        let bases = class.bases().iter().map(|base| self.expression(base)).collect();
+        let mut steps: Vec<_> = class
+            .decorator_list
+            .iter()
+            .map(|decorator| self.expression(&decorator.expression))
+            .collect();
+        let bases = class
+            .bases()
+            .iter()
+            .map(|base| self.expression(base))
+            .collect();
         let mut members = Vec::new();
         for statement in &class.body {
             let (name, value) = match statement {
-                ast::Stmt::FunctionDef(method) => (Some(method.name.as_str()), self.function(method)),
-                ast::Stmt::Assign(field) => (field.targets.first().and_then(last_name), self.expression(&field.value)),
+                ast::Stmt::FunctionDef(method) => {
+                    (Some(method.name.as_str()), self.function(method))
+                }
+                ast::Stmt::Assign(field) => (
+                    field.targets.first().and_then(last_name),
+                    self.expression(&field.value),
+                ),
                 ast::Stmt::AnnAssign(field) => {
                     steps.extend(self.annotation(&field.annotation));
                     (last_name(&field.target), Kind::unknown().at(&span))

@@ -4,7 +4,9 @@ use brush_parser::SourceSpan;
 use brush_parser::ast::{self, CompoundCommand as Compound};
 
 use super::context::ParseContext;
-use super::tree::{BranchKind, ChainOperator, Quoting, SimpleCommand, Statement, Test, Word, WordPartKind};
+use super::tree::{
+    BranchKind, ChainOperator, Quoting, SimpleCommand, Statement, Test, Word, WordPartKind,
+};
 use super::word_parser::WordParser;
 use crate::document::Span;
 
@@ -175,7 +177,8 @@ impl<'a> AstConverter<'a> {
             Compound::ForClause(head) => {
                 let values = head.values.iter().flatten();
                 let words = values.map(|value| self.word(value)).collect();
-                let call = non_splitting_call(self.span(&head.loc), words, Some(&head.variable_name));
+                let call =
+                    non_splitting_call(self.span(&head.loc), words, Some(&head.variable_name));
                 let body = self.list(&head.body.list);
                 (Statement::Call(call), vec![body], BranchKind::For)
             }
@@ -185,27 +188,35 @@ impl<'a> AstConverter<'a> {
                 let mut bodies = vec![self.list(&branch.then)];
                 let mut has_else = false;
                 for other in branch.elses.iter().flatten() {
-                    let condition = other.condition.as_ref().map(|condition| self.list(condition));
+                    let condition = other
+                        .condition
+                        .as_ref()
+                        .map(|condition| self.list(condition));
                     let body = self.list(&other.body);
                     has_else = condition.is_none();
                     bodies.push(match condition {
-                        Some(condition) => {
-                            Statement::Branch(Box::new(condition), vec![body], BranchKind::If { has_else })
-                        }
+                        Some(condition) => Statement::Branch(
+                            Box::new(condition),
+                            vec![body],
+                            BranchKind::If { has_else },
+                        ),
                         None => body,
                     });
                 }
                 (condition, bodies, BranchKind::If { has_else })
             }
-            Compound::WhileClause(head) | Compound::UntilClause(head) => {
-                (self.list(&head.0), vec![self.list(&head.1.list)], BranchKind::While)
-            }
+            Compound::WhileClause(head) | Compound::UntilClause(head) => (
+                self.list(&head.0),
+                vec![self.list(&head.1.list)],
+                BranchKind::While,
+            ),
         };
         Statement::Branch(Box::new(condition), bodies, kind)
     }
 
     fn case(&mut self, case: &ast::CaseClauseCommand) -> (Statement, Vec<Statement>, BranchKind) {
-        let falls_through = |item: &ast::CaseItem| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
+        let falls_through =
+            |item: &ast::CaseItem| !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
         if case.cases.iter().any(falls_through) {
             self.record_bashism(self.span(&case.loc), ";& in a case");
         }
@@ -217,7 +228,12 @@ impl<'a> AstConverter<'a> {
                 Some(body) => self.list(body),
                 None => Statement::Sequence(Vec::new()),
             });
-            patterns.push(item.patterns.iter().map(|word| word.value.clone()).collect());
+            patterns.push(
+                item.patterns
+                    .iter()
+                    .map(|word| word.value.clone())
+                    .collect(),
+            );
         }
         (Statement::Call(head), bodies, BranchKind::Case(patterns))
     }
@@ -227,8 +243,14 @@ impl<'a> AstConverter<'a> {
         use ast::ExtendedTestExpr as Expr;
         let index = words.len() + 1;
         match test {
-            Expr::And(left, right) => Test::And(self.test(left, words).into(), self.test(right, words).into()),
-            Expr::Or(left, right) => Test::Or(self.test(left, words).into(), self.test(right, words).into()),
+            Expr::And(left, right) => Test::And(
+                self.test(left, words).into(),
+                self.test(right, words).into(),
+            ),
+            Expr::Or(left, right) => Test::Or(
+                self.test(left, words).into(),
+                self.test(right, words).into(),
+            ),
             Expr::Not(inner) => Test::Not(self.test(inner, words).into()),
             Expr::Parenthesized(inner) => self.test(inner, words),
             Expr::UnaryTest(predicate, operand) => {
@@ -237,7 +259,10 @@ impl<'a> AstConverter<'a> {
                     self.record_bashism(operand.span.clone(), "[[ -v name ]]");
                 }
                 let start = operand.span.start;
-                words.extend([Word::from_text(start..start, &predicate.to_string()), operand]);
+                words.extend([
+                    Word::from_text(start..start, &predicate.to_string()),
+                    operand,
+                ]);
                 Test::Unary(index)
             }
             Expr::BinaryTest(predicate, left, right) => {

@@ -4,7 +4,10 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
 use super::convert::AstConverter;
 use super::newer_bash::find_bash_4_option;
-use super::tree::{ArrayAssignment, Quoting, Redirect, RedirectForm, RedirectKind, SimpleCommand, Statement, Word, WordPartKind};
+use super::tree::{
+    ArrayAssignment, Quoting, Redirect, RedirectForm, RedirectKind, SimpleCommand, Statement, Word,
+    WordPartKind,
+};
 use super::word_parser::WordParser;
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];

@@ -17,6 +17,7 @@ pub use limits::STACK_BYTES;
 pub use newer_bash::bash_3_alternative;
 pub use parser::{build_within_limits, parse};
 pub use tree::{
-    ArrayAssignment, Bashism, BranchKind, ChainOperator, RedirectForm, Test, Expansion, ParsedScript, Quoting, Redirect, RedirectKind,
-    ShellParseError, SimpleCommand, Statement, Word, WordPart, WordPartKind,
+    ArrayAssignment, Bashism, BranchKind, ChainOperator, Expansion, ParsedScript, Quoting,
+    Redirect, RedirectForm, RedirectKind, ShellParseError, SimpleCommand, Statement, Test, Word,
+    WordPart, WordPartKind,
 };

@@ -24,7 +24,9 @@ pub enum Statement {
 #[derive(Debug, Clone)]
 pub enum BranchKind {
     /// The first body runs if the condition holds. Each further one is an `elif` or the `else`.
-    If { has_else: bool },
+    If {
+        has_else: bool,
+    },
     /// The patterns of each body, as they are written.
     Case(Vec<Vec<String>>),
     For,

@@ -26,8 +26,14 @@ impl Behaviour {
     /// About how much memory it takes, without its texts.
     pub(super) fn size(&self) -> usize {
         let outputs = self.prints.iter().flat_map(|print| &print.outputs);
-        let lists = self.endings.iter().map(|ending| 2 * ending.possible_prints.len()).chain(self.prints.iter().map(|print| print.after.len()));
-        outputs.map(|output| size_of::<Output>() + output.text.len()).sum::<usize>()
+        let lists = self
+            .endings
+            .iter()
+            .map(|ending| 2 * ending.possible_prints.len())
+            .chain(self.prints.iter().map(|print| print.after.len()));
+        outputs
+            .map(|output| size_of::<Output>() + output.text.len())
+            .sum::<usize>()
             + lists.sum::<usize>() * size_of::<usize>()
             + 2 * self.facts.len() * size_of::<Fact>()
     }
@@ -111,7 +117,11 @@ pub enum FactKind {
     TypeScriptUnderNode,
     /// A name that nothing defines.
     UndefinedName(String),
-    NeedsPython { needed: u8, present: u8, what: String },
+    NeedsPython {
+        needed: u8,
+        present: u8,
+        what: String,
+    },
     /// A module or function that Python for Windows lacks.
     UnixOnly(String),
     /// The name as it is written.
@@ -119,27 +129,42 @@ pub enum FactKind {
     /// `import()` of a path, where Windows needs a URL.
     ImportsPath,
     /// The payload is read.
-    ReadsStdin { in_default_encoding: bool },
+    ReadsStdin {
+        in_default_encoding: bool,
+    },
     /// It is read again, when nothing is left of it.
     ReadsStdinAgain,
     /// A dotted path in the payload. `has_alternative` if it is one side of an `||` whose other side is a real field.
-    ReadsField { path: String, is_absent: bool, has_alternative: bool },
+    ReadsField {
+        path: String,
+        is_absent: bool,
+        has_alternative: bool,
+    },
     /// A variable of the environment that nothing sets.
     ReadsVariable(String),
     /// An argument that the script is not given.
     ReadsMissingArgument,
     /// A path field of the payload is compared with this text or pattern.
     TestsPath(String),
-    Opens { path: String, writes: bool },
+    Opens {
+        path: String,
+        writes: bool,
+    },
     /// Text in a file or from a program is read or written in the system's code page.
-    UsesDefaultEncoding { writes: bool, is_program: bool },
+    UsesDefaultEncoding {
+        writes: bool,
+        is_program: bool,
+    },
     /// Python prints this character in the system's code page, or else JSON that may hold any.
     PrintsInDefaultEncoding(Option<char>),
     /// A bare `except:` catches this `sys.exit(2)`.
     CatchesExit,
     MakesFolder(Option<String>),
     /// A program is started, with these words where they are known.
-    Starts { words: Vec<String>, has_shell: bool },
+    Starts {
+        words: Vec<String>,
+        has_shell: bool,
+    },
     /// A child that the hook does not wait for keeps its stdout or stderr.
     LeavesChild,
     /// The hook does not find this runtime, and then does nothing more.
@@ -161,7 +186,11 @@ pub enum ImportFault {
     /// The file is there, outside the plugin's folder.
     OutsidePlugin(PathBuf),
     /// A package that is not installed, or not shipped. The folder is that of the manifest which lists it.
-    MissingPackage { package: String, listed_in: Option<PathBuf>, is_certain: bool },
+    MissingPackage {
+        package: String,
+        listed_in: Option<PathBuf>,
+        is_certain: bool,
+    },
     /// The package is the plugin's own folder, under a name that it loses when it is installed.
     FolderName(String),
     /// Python's `from . import x` in the script that is run, which is in no package.

@@ -30,7 +30,11 @@ pub(super) enum Condition {
 
 impl Condition {
     pub fn on(value: &Value) -> Self {
-        if value.is_from_input() { Self::Input } else { Self::Unknown }
+        if value.is_from_input() {
+            Self::Input
+        } else {
+            Self::Unknown
+        }
     }
 }
 
@@ -41,7 +45,11 @@ impl Truth {
         let first = answers.next().flatten();
         match first {
             Some(answer) if answers.all(|other| other == first) => {
-                if matches!(value, Value::ByDefault(_)) { Self::Usually(answer) } else { Self::Known(answer) }
+                if matches!(value, Value::ByDefault(_)) {
+                    Self::Usually(answer)
+                } else {
+                    Self::Known(answer)
+                }
             }
             _ => Self::Unknown(Condition::on(value)),
         }
@@ -58,7 +66,13 @@ impl Truth {
     /// `yes` where it holds and `no` where it does not.
     pub fn choose(self, yes: Value, no: Value) -> Value {
         match self {
-            Self::Known(holds) => if holds { yes } else { no },
+            Self::Known(holds) => {
+                if holds {
+                    yes
+                } else {
+                    no
+                }
+            }
             Self::Usually(holds) => if holds { yes } else { no }.by_default(),
             Self::Unknown(Condition::Input) => Value::FromInput,
             Self::Unknown(_) => Value::Unknown,
@@ -72,10 +86,16 @@ impl Truth {
 
 impl Reader<'_> {
     /// Calls `follow` for each side of a condition that may be taken.
-    pub fn branch(&mut self, truth: Truth, mut follow: impl FnMut(&mut Self, bool) -> Value) -> Value {
+    pub fn branch(
+        &mut self,
+        truth: Truth,
+        mut follow: impl FnMut(&mut Self, bool) -> Value,
+    ) -> Value {
         match truth {
             Truth::Known(side) => follow(self, side),
-            Truth::Unknown(condition) => self.alternatives([(condition, true), (condition, false)], follow),
+            Truth::Unknown(condition) => {
+                self.alternatives([(condition, true), (condition, false)], follow)
+            }
             Truth::Usually(side) => {
                 let before = self.trail;
                 let mut outcome = self.try_way(Condition::None, |reader| follow(reader, side));
@@ -83,13 +103,18 @@ impl Reader<'_> {
                 if outcome.is_none() {
                     outcome = self.try_way(Condition::Setting, |reader| follow(reader, !side));
                 }
-                self.rejoin(before, outcome.into_iter().collect()).by_default()
+                self.rejoin(before, outcome.into_iter().collect())
+                    .by_default()
             }
         }
     }
 
     /// Follows each of several ways from the same start.
-    pub fn alternatives<T>(&mut self, ways: impl IntoIterator<Item = (Condition, T)>, mut follow: impl FnMut(&mut Self, T) -> Value) -> Value {
+    pub fn alternatives<T>(
+        &mut self,
+        ways: impl IntoIterator<Item = (Condition, T)>,
+        mut follow: impl FnMut(&mut Self, T) -> Value,
+    ) -> Value {
         let before = self.trail;
         let mut outcomes = Vec::new();
         for (condition, way) in ways {
@@ -99,19 +124,30 @@ impl Reader<'_> {
     }
 
     /// Follows code that may or may not run.
-    pub fn maybe(&mut self, condition: Condition, mut follow: impl FnMut(&mut Self) -> Value) -> Value {
+    pub fn maybe(
+        &mut self,
+        condition: Condition,
+        mut follow: impl FnMut(&mut Self) -> Value,
+    ) -> Value {
         let mut value = Value::Unknown;
-        self.alternatives([(condition, true), (Condition::None, false)], |reader, runs| {
-            if runs {
-                value = follow(reader);
-            }
-            Value::Null
-        });
+        self.alternatives(
+            [(condition, true), (Condition::None, false)],
+            |reader, runs| {
+                if runs {
+                    value = follow(reader);
+                }
+                Value::Null
+            },
+        );
         value
     }
 
     /// Follows one way, and goes back to its start. `None` if it does not come to its end.
-    pub fn try_way(&mut self, condition: Condition, follow: impl FnOnce(&mut Self) -> Value) -> Option<Outcome> {
+    pub fn try_way(
+        &mut self,
+        condition: Condition,
+        follow: impl FnOnce(&mut Self) -> Value,
+    ) -> Option<Outcome> {
         if self.has_left {
             return None;
         }
@@ -139,13 +175,20 @@ impl Reader<'_> {
     fn outcome(&mut self, mark: Mark, value: Value) -> Outcome {
         let writes = self.store.writes_since(mark);
         self.spend(writes.len() / 8);
-        Outcome { writes, trail: self.trail, value }
+        Outcome {
+            writes,
+            trail: self.trail,
+            value,
+        }
     }
 
     /// Goes on from whichever of these ways was taken, and returns their value.
     pub fn rejoin(&mut self, before: Trail, mut outcomes: Vec<Outcome>) -> Value {
         let count = outcomes.len();
-        if outcomes.iter().any(|outcome| !outcome.trail.reach.needs_setting) {
+        if outcomes
+            .iter()
+            .any(|outcome| !outcome.trail.reach.needs_setting)
+        {
             outcomes.retain(|outcome| !outcome.trail.reach.needs_setting);
         }
         self.trail = before;
@@ -155,7 +198,9 @@ impl Reader<'_> {
         };
         self.trail.certain = first.trail.certain;
         self.trail.reach.needs_setting = first.trail.reach.needs_setting;
-        self.trail.reach.is_error_handling = outcomes.iter().all(|outcome| outcome.trail.reach.is_error_handling);
+        self.trail.reach.is_error_handling = outcomes
+            .iter()
+            .all(|outcome| outcome.trail.reach.is_error_handling);
         for outcome in &outcomes {
             self.trail.certain = self.trail.certain.intersection(outcome.trail.certain);
             self.trail.possible = self.trail.possible.union(outcome.trail.possible);
@@ -163,18 +208,31 @@ impl Reader<'_> {
         self.apply_writes(&outcomes);
         let is_by_default = outcomes.len() < count;
         let value = Value::any_of(outcomes.into_iter().map(|outcome| outcome.value));
-        if is_by_default { value.by_default() } else { value }
+        if is_by_default {
+            value.by_default()
+        } else {
+            value
+        }
     }
 
     fn apply_writes(&mut self, outcomes: &[Outcome]) {
-        let mut slots: Vec<Slot> = outcomes.iter().flat_map(|outcome| &outcome.writes).map(|(slot, _)| *slot).collect();
+        let mut slots: Vec<Slot> = outcomes
+            .iter()
+            .flat_map(|outcome| &outcome.writes)
+            .map(|(slot, _)| *slot)
+            .collect();
         slots.sort_unstable();
         slots.dedup();
         self.spend(slots.len() * outcomes.len() / 8);
         for slot in slots {
-            let values = outcomes.iter().map(|outcome| match outcome.writes.binary_search_by_key(&slot, |(slot, _)| *slot) {
-                Ok(index) => outcome.writes[index].1.clone(),
-                Err(_) => self.store.get(slot).clone(),
+            let values = outcomes.iter().map(|outcome| {
+                match outcome
+                    .writes
+                    .binary_search_by_key(&slot, |(slot, _)| *slot)
+                {
+                    Ok(index) => outcome.writes[index].1.clone(),
+                    Err(_) => self.store.get(slot).clone(),
+                }
             });
             let joined = Value::any_of(values);
             self.store.set(slot, joined);
@@ -182,11 +240,23 @@ impl Reader<'_> {
     }
 
     /// Follows code that a jump can leave, and returns the ways out of it. The store is as it was before.
-    pub fn outcomes_of(&mut self, kind: FrameKind, follow: impl FnOnce(&mut Self) -> Value) -> Vec<Outcome> {
+    pub fn outcomes_of(
+        &mut self,
+        kind: FrameKind,
+        follow: impl FnOnce(&mut Self) -> Value,
+    ) -> Vec<Outcome> {
         let mark = self.store.mark();
-        self.frames.push(Frame { kind, mark, outcomes: Vec::new() });
+        self.frames.push(Frame {
+            kind,
+            mark,
+            outcomes: Vec::new(),
+        });
         let value = follow(self);
-        let mut outcomes = self.frames.pop().map(|frame| frame.outcomes).unwrap_or_default();
+        let mut outcomes = self
+            .frames
+            .pop()
+            .map(|frame| frame.outcomes)
+            .unwrap_or_default();
         if !self.has_left {
             outcomes.push(self.outcome(mark, value));
         }
@@ -203,19 +273,32 @@ impl Reader<'_> {
         let outcomes = self.outcomes_of(kind, follow);
         let resumes_at = self.behaviour.prints.len();
         let value = self.rejoin(before, outcomes);
-        if !value.alternatives().iter().any(|value| matches!(value, Value::Number(_, Some(_)))) {
+        if !value
+            .alternatives()
+            .iter()
+            .any(|value| matches!(value, Value::Number(_, Some(_))))
+        {
             return value;
         }
         value.map(|value| match value {
-            Value::Number(code, Some(choice)) => Value::Number(*code, Some(Rc::new(Choice { resumes_at, ..(**choice).clone() }))),
+            Value::Number(code, Some(choice)) => Value::Number(
+                *code,
+                Some(Rc::new(Choice {
+                    resumes_at,
+                    ..(**choice).clone()
+                })),
+            ),
             other => other.clone(),
         })
     }
 
     /// Jumps out of the innermost frame of one of these kinds. No jump leaves its process.
     pub fn leave(&mut self, kinds: &[FrameKind], value: Value) -> Value {
-        let is_target = |frame: &Frame| kinds.contains(&frame.kind) || frame.kind == FrameKind::Process;
-        if !self.has_left && let Some(index) = self.frames.iter().rposition(is_target) {
+        let is_target =
+            |frame: &Frame| kinds.contains(&frame.kind) || frame.kind == FrameKind::Process;
+        if !self.has_left
+            && let Some(index) = self.frames.iter().rposition(is_target)
+        {
             let outcome = self.outcome(self.frames[index].mark, value);
             self.frames[index].outcomes.push(outcome);
         }
@@ -231,7 +314,11 @@ impl Reader<'_> {
 
     /// The value, with each number that could be an exit code tied to what has been printed on the way to it.
     pub fn chosen_here(&self, value: &Value, place: &Place) -> Value {
-        if !value.alternatives().iter().any(|value| matches!(value, Value::Number(0..=2, _))) {
+        if !value
+            .alternatives()
+            .iter()
+            .any(|value| matches!(value, Value::Number(0..=2, _)))
+        {
             return value.clone();
         }
         let resumes_at = self.behaviour.prints.len();
@@ -240,8 +327,16 @@ impl Reader<'_> {
                 return value.clone();
             };
             let choice = match earlier {
-                Some(choice) => Choice { place: choice.place.clone(), trail: choice.continued(&self.trail), resumes_at },
-                None => Choice { place: place.clone(), trail: self.trail, resumes_at },
+                Some(choice) => Choice {
+                    place: choice.place.clone(),
+                    trail: choice.continued(&self.trail),
+                    resumes_at,
+                },
+                None => Choice {
+                    place: place.clone(),
+                    trail: self.trail,
+                    resumes_at,
+                },
             };
             Value::Number(*code, Some(Rc::new(choice)))
         })
@@ -261,7 +356,10 @@ impl Reader<'_> {
         };
         once(self);
         // What one round has set can send the next down another branch.
-        if self.store.write_count() > writes && self.behaviour.prints.len() == prints && self.calls.loops <= MAX_REPEATED_LOOPS {
+        if self.store.write_count() > writes
+            && self.behaviour.prints.len() == prints
+            && self.calls.loops <= MAX_REPEATED_LOOPS
+        {
             once(self);
         }
         self.store.keep(mark);

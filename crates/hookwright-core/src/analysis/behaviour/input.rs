@@ -26,23 +26,42 @@ impl Reader<'_> {
         let host = self.context.host;
         let samples = host.runtime().samples();
         let matcher = self.hook.matcher_text();
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         let mut tools = Vec::new();
         if event.matcher_subject == MatcherSubject::Tool && matcher.split('|').all(is_name) {
             let real_name = |name: &str| {
-                let alias = host.spec().tools.aliases.iter().find(|(alias, _)| *alias == name);
+                let alias = host
+                    .spec()
+                    .tools
+                    .aliases
+                    .iter()
+                    .find(|(alias, _)| *alias == name);
                 alias.map_or(name, |(_, tool)| tool).to_owned()
             };
-            let is_exact = matches!(host.matcher(matcher, event.matcher_subject), Matcher::Names(_));
+            let is_exact = matches!(
+                host.matcher(matcher, event.matcher_subject),
+                Matcher::Names(_)
+            );
             tools = matcher.split('|').map(real_name).collect();
-            if !is_exact && !tools.iter().all(|tool| host.tools().contains(&tool.as_str())) {
+            if !is_exact
+                && !tools
+                    .iter()
+                    .all(|tool| host.tools().contains(&tool.as_str()))
+            {
                 tools.clear();
             }
         }
-        let inputs: Option<Vec<_>> = tools.iter().map(|tool| samples.tool_input_fields(tool)).collect();
+        let inputs: Option<Vec<_>> = tools
+            .iter()
+            .map(|tool| samples.tool_input_fields(tool))
+            .collect();
         PayloadShape {
             fields: samples.event_fields(event),
-            input_fields: inputs.filter(|inputs| !inputs.is_empty()).map(|inputs| inputs.into_iter().flatten().collect()),
+            input_fields: inputs
+                .filter(|inputs| !inputs.is_empty())
+                .map(|inputs| inputs.into_iter().flatten().collect()),
             tools,
         }
     }
@@ -50,25 +69,49 @@ impl Reader<'_> {
     /// Reads a member of a part of the payload.
     pub fn field(&mut self, parent: &str, name: &str, place: Place) -> Value {
         let is_absent = match (parent, &self.payload.input_fields) {
-            ("", _) => self.event.is_some() && !self.payload.fields.iter().any(|field| self.is_same_name(field, name)),
-            (key::TOOL_INPUT, Some(fields)) => !fields.iter().any(|field| self.is_same_name(field, name)),
+            ("", _) => {
+                self.event.is_some()
+                    && !self
+                        .payload
+                        .fields
+                        .iter()
+                        .any(|field| self.is_same_name(field, name))
+            }
+            (key::TOOL_INPUT, Some(fields)) => {
+                !fields.iter().any(|field| self.is_same_name(field, name))
+            }
             _ if parent.contains('.') => return Value::FromInput,
             _ => false,
         };
-        let path = if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") };
-        self.note(FactKind::ReadsField { path: path.clone(), is_absent, has_alternative: false }, place);
+        let path = if parent.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{parent}.{name}")
+        };
+        self.note(
+            FactKind::ReadsField {
+                path: path.clone(),
+                is_absent,
+                has_alternative: false,
+            },
+            place,
+        );
         match &*path {
             _ if is_absent => Value::Null,
             key::EVENT => Value::text(self.hook.event.as_str()),
-            key::TOOL_NAME if !self.payload.tools.is_empty() => {
-                Value::any_of(self.payload.tools.iter().map(|tool| Value::text(tool.as_str())))
-            }
+            key::TOOL_NAME if !self.payload.tools.is_empty() => Value::any_of(
+                self.payload
+                    .tools
+                    .iter()
+                    .map(|tool| Value::text(tool.as_str())),
+            ),
             _ => Value::Field(path.into()),
         }
     }
 
     fn is_same_name(&self, field: &str, name: &str) -> bool {
-        field == name || (self.language() == SourceLanguage::PowerShell && field.eq_ignore_ascii_case(name))
+        field == name
+            || (self.language() == SourceLanguage::PowerShell && field.eq_ignore_ascii_case(name))
     }
 
     /// Notes that the fields which were read since this many facts stand in for one another.
@@ -77,7 +120,10 @@ impl Reader<'_> {
             return;
         }
         for fact in &mut self.behaviour.facts[since..] {
-            if let FactKind::ReadsField { has_alternative, .. } = &mut fact.kind {
+            if let FactKind::ReadsField {
+                has_alternative, ..
+            } = &mut fact.kind
+            {
                 *has_alternative = true;
             }
         }
@@ -85,18 +131,24 @@ impl Reader<'_> {
 
     fn is_event_or_tool(&self, value: &Value) -> bool {
         let mut texts = value.alternatives().iter().filter_map(Value::known_text);
-        texts.any(|text| text == self.hook.event || self.payload.tools.iter().any(|tool| tool == text))
+        texts.any(|text| {
+            text == self.hook.event || self.payload.tools.iter().any(|tool| tool == text)
+        })
     }
 
     /// Notes a comparison of a path in the payload with a text or a pattern.
     pub fn note_path_test(&mut self, subject: &Value, pattern: &Value, place: &Place) {
-        let is_path = |value: &Value| matches!(value, Value::Field(path) if path.ends_with(key::FILE_PATH));
+        let is_path =
+            |value: &Value| matches!(value, Value::Field(path) if path.ends_with(key::FILE_PATH));
         if self.os() != Os::Windows || !subject.alternatives().iter().any(is_path) {
             return;
         }
         for pattern in pattern.alternatives() {
             if let Value::Text(text, written) | Value::Pattern(text, written) = pattern {
-                self.note(FactKind::TestsPath(text.to_string()), written.as_ref().unwrap_or(place).clone());
+                self.note(
+                    FactKind::TestsPath(text.to_string()),
+                    written.as_ref().unwrap_or(place).clone(),
+                );
             }
         }
     }
@@ -105,7 +157,12 @@ impl Reader<'_> {
     pub fn read_stdin(&mut self, in_default_encoding: bool, place: &Place) -> Value {
         let text = self.store.get(self.streams.stdin).clone();
         match text {
-            Value::Stdin => self.note(FactKind::ReadsStdin { in_default_encoding }, place.clone()),
+            Value::Stdin => self.note(
+                FactKind::ReadsStdin {
+                    in_default_encoding,
+                },
+                place.clone(),
+            ),
             Value::Null => {
                 self.note(FactKind::ReadsStdinAgain, place.clone());
                 return Value::Unknown;
@@ -127,9 +184,13 @@ impl Reader<'_> {
         let spec = self.context.host.spec();
         let is_windows = self.os() == Os::Windows;
         // Git Bash sets `HOME` for whatever it starts. Nothing else on Windows does.
-        let has_home = !is_windows || (invocation.dialect.is_posix() && self.analysis.command.dialect.is_some()) || self.language() == SourceLanguage::Shell;
+        let has_home = !is_windows
+            || (invocation.dialect.is_posix() && self.analysis.command.dialect.is_some())
+            || self.language() == SourceLanguage::Shell;
         let is_imagined = variable::payload_field_for(name).is_some();
-        let is_the_hosts = name.to_lowercase().starts_with(spec.name) && !is_imagined && !variable::ROOTS.contains(&name);
+        let is_the_hosts = name.to_lowercase().starts_with(spec.name)
+            && !is_imagined
+            && !variable::ROOTS.contains(&name);
         let own = self.context.target.variable(name);
         match name {
             "HOME" if has_home => own.map_or(Value::Unknown, Value::text),
@@ -138,7 +199,13 @@ impl Reader<'_> {
             "MSYSTEM" if is_windows => Value::text(format!("MINGW{HOLE}")),
             _ if spec.variable(name).is_some() => Value::Unknown,
             _ if is_the_hosts && !name.contains("DEBUG") => Value::Unknown,
-            _ if SYSTEM_VARIABLES.split_whitespace().any(|known| known.eq_ignore_ascii_case(name)) || name.starts_with("BASH") => Value::Unknown,
+            _ if SYSTEM_VARIABLES
+                .split_whitespace()
+                .any(|known| known.eq_ignore_ascii_case(name))
+                || name.starts_with("BASH") =>
+            {
+                Value::Unknown
+            }
             _ => match own {
                 // hookwright may itself be running as another host's hook.
                 Some(value) if !variable::ROOTS.contains(&name) => Value::text(value).by_default(),
@@ -167,7 +234,10 @@ impl Reader<'_> {
 
     /// Whether a path leads into the repository that holds the hook.
     fn is_in_checkout(&self, path: &str) -> bool {
-        let root = self.context.files.repository_root(&self.hook.document().path);
+        let root = self
+            .context
+            .files
+            .repository_root(&self.hook.document().path);
         root.is_some_and(|root| Path::new(path).starts_with(root))
     }
 
@@ -178,16 +248,27 @@ impl Reader<'_> {
                 return Value::derived_from([path]);
             };
             let files = self.context.files;
-            let is_in_plugin = self.hook.plugin().is_some_and(|plugin| local.starts_with(&plugin.root));
-            let is_shipped = is_in_plugin && files.exists(&local) && !(self.is_for_author() && files.ignored_by(&local).is_some());
+            let is_in_plugin = self
+                .hook
+                .plugin()
+                .is_some_and(|plugin| local.starts_with(&plugin.root));
+            let is_shipped = is_in_plugin
+                && files.exists(&local)
+                && !(self.is_for_author() && files.ignored_by(&local).is_some());
             self.tested_paths.insert(local);
-            if is_shipped { Value::Bool(true) } else { Value::Unknown }
+            if is_shipped {
+                Value::Bool(true)
+            } else {
+                Value::Unknown
+            }
         })
     }
 
     /// Whether the hook has looked for this file, or for a folder above it that is not there.
     pub fn has_tested(&self, path: &Path) -> bool {
-        let is_missing_folder = |folder: &Path| self.tested_paths.contains(folder) && !self.context.files.exists(folder);
+        let is_missing_folder = |folder: &Path| {
+            self.tested_paths.contains(folder) && !self.context.files.exists(folder)
+        };
         self.tested_paths.contains(path) || path.ancestors().any(is_missing_folder)
     }
 }

@@ -45,7 +45,11 @@ impl Reader<'_> {
                 let mut texts = Vec::new();
                 for state in self.states(*slot) {
                     let forms = self.json_of_record(&state, 0);
-                    texts.extend(forms.iter().map(|json| Value::Text(json.to_string().into(), state.place.clone())));
+                    texts.extend(
+                        forms
+                            .iter()
+                            .map(|json| Value::Text(json.to_string().into(), state.place.clone())),
+                    );
                 }
                 Value::any_of(texts.into_iter().take(MAX_TEXTS))
             }
@@ -62,11 +66,14 @@ impl Reader<'_> {
             match alternative {
                 Value::Null if self.language() == SourceLanguage::JavaScript => forms.push(None),
                 // A `None` among other values has mostly been ruled out by a test.
-                Value::Null if value.alternatives().len() > 1 || matches!(value, Value::ByDefault(_)) => {}
+                Value::Null
+                    if value.alternatives().len() > 1 || matches!(value, Value::ByDefault(_)) => {}
                 Value::Null => forms.push(Some(Json::Null)),
                 Value::Bool(holds) => forms.push(Some((*holds).into())),
                 Value::Number(number, _) => forms.push(Some((*number).into())),
-                Value::Text(text, _) => forms.push(Some(text[..text.floor_char_boundary(MAX_STRING_BYTES)].into())),
+                Value::Text(text, _) => forms.push(Some(
+                    text[..text.floor_char_boundary(MAX_STRING_BYTES)].into(),
+                )),
                 Value::Object(slot) if depth < MAX_DEPTH && self.steps_left > 0 => {
                     for state in self.states(*slot).iter().take(MAX_TEXTS) {
                         forms.extend(self.json_of_record(state, depth + 1).into_iter().map(Some));
@@ -89,8 +96,16 @@ impl Reader<'_> {
             RecordKind::Class | RecordKind::Instance => return vec![unknown()],
             RecordKind::Object => {}
         }
-        let mut fields: Vec<_> = record.entries.iter().map(|(key, value)| (key, self.json_forms(value, depth))).collect();
-        let is_prose = |form: &Option<Json>| form.as_ref().and_then(Json::as_str).is_some_and(|text| text.contains([' ', HOLE]));
+        let mut fields: Vec<_> = record
+            .entries
+            .iter()
+            .map(|(key, value)| (key, self.json_forms(value, depth)))
+            .collect();
+        let is_prose = |form: &Option<Json>| {
+            form.as_ref()
+                .and_then(Json::as_str)
+                .is_some_and(|text| text.contains([' ', HOLE]))
+        };
         for (_, forms) in &mut fields {
             if forms.len() > 1 && forms.iter().any(is_prose) {
                 *forms = vec![Some(unknown())];
@@ -107,7 +122,10 @@ impl Reader<'_> {
                 object.extend(form.clone().map(|form| (key.to_string(), form)));
                 object
             };
-            objects = objects.iter().flat_map(|object| forms.iter().map(|form| with(object, form))).collect();
+            objects = objects
+                .iter()
+                .flat_map(|object| forms.iter().map(|form| with(object, form)))
+                .collect();
             self.spend(objects.len());
         }
         if record.is_open {
@@ -135,10 +153,15 @@ impl Reader<'_> {
         match json {
             Json::Null => Value::Null,
             Json::Bool(holds) => Value::Bool(*holds),
-            Json::String(text) if text.starts_with(HOLE) && text.chars().count() == 1 => Value::Unknown,
+            Json::String(text) if text.starts_with(HOLE) && text.chars().count() == 1 => {
+                Value::Unknown
+            }
             Json::String(text) => Value::Text(text.as_str().into(), place.clone()),
             Json::Object(fields) => {
-                let mut record = Record { place: place.clone(), ..Record::default() };
+                let mut record = Record {
+                    place: place.clone(),
+                    ..Record::default()
+                };
                 for (key, field) in fields {
                     if key.contains(HOLE) {
                         record.is_open = true;

@@ -24,7 +24,9 @@ mod store;
 mod text;
 mod value;
 
-pub use facts::{Behaviour, Ending, Fact, FactKind, Handling, ImportFault, Output, Print, Reach, Stream, Unread};
+pub use facts::{
+    Behaviour, Ending, Fact, FactKind, Handling, ImportFault, Output, Print, Reach, Stream, Unread,
+};
 pub use json::quote_holes;
 pub use place::{Place, SourceLanguage};
 pub use start::read_behaviour;

@@ -18,7 +18,11 @@ impl Reader<'_> {
             Sink::Captured(slot) => {
                 let so_far = self.store.get(slot);
                 let is_first = so_far.known_text() == Some("");
-                let all = if is_first { text.clone() } else { so_far.joined(text) };
+                let all = if is_first {
+                    text.clone()
+                } else {
+                    so_far.joined(text)
+                };
                 return self.store.set(slot, all);
             }
             Sink::Host(stream) => stream,
@@ -34,7 +38,10 @@ impl Reader<'_> {
             if text.len() < whole.len() {
                 text.push(HOLE);
             }
-            Output { text, place: value.place().unwrap_or(place).clone() }
+            Output {
+                text,
+                place: value.place().unwrap_or(place).clone(),
+            }
         };
         let outputs: Vec<_> = text.alternatives().iter().map(output).collect();
         self.spend(outputs.iter().map(|output| output.text.len() / 64).sum());
@@ -62,11 +69,18 @@ impl Reader<'_> {
         let says_so_already = |index: usize| {
             Sink::Host(prints[index].stream) == sink
                 && self.trail.certain.contains(index)
-                && prints[index].outputs.iter().all(|output| output.text == HOLE.to_string())
+                && prints[index]
+                    .outputs
+                    .iter()
+                    .all(|output| output.text == HOLE.to_string())
         };
         let recent = self.trail.branch_start.max(prints.len().saturating_sub(2))..prints.len();
         if !recent.into_iter().any(says_so_already) {
-            let text = if matches!(sink, Sink::Host(_)) { Value::Unknown } else { Value::derived_from([from]) };
+            let text = if matches!(sink, Sink::Host(_)) {
+                Value::Unknown
+            } else {
+                Value::derived_from([from])
+            };
             self.print(sink, &text, place);
         }
     }

@@ -48,7 +48,9 @@ impl Place {
     /// The file's name, for a sentence.
     pub fn file_name(&self) -> String {
         let name = self.file().and_then(Path::file_name);
-        name.map_or("the command".into(), |name| name.to_string_lossy().into_owned())
+        name.map_or("the command".into(), |name| {
+            name.to_string_lossy().into_owned()
+        })
     }
 
     /// The whole script or command that holds it.
@@ -64,19 +66,26 @@ impl Place {
     }
 
     pub(super) fn with_span(&self, span: Span) -> Self {
-        Self { source: self.source.clone(), span }
+        Self {
+            source: self.source.clone(),
+            span,
+        }
     }
 
     /// The first `part` within it, or else all of it.
     pub fn narrowed_to(&self, part: &str) -> Self {
         match self.text().find(part) {
-            Some(offset) => self.with_span(self.span.start + offset..self.span.start + offset + part.len()),
+            Some(offset) => {
+                self.with_span(self.span.start + offset..self.span.start + offset + part.len())
+            }
             None => self.clone(),
         }
     }
 
     pub(super) fn is_within(&self, outer: &Self) -> bool {
-        outer.span.start <= self.span.start && self.span.end <= outer.span.end && Rc::ptr_eq(self.whole_text(), outer.whole_text())
+        outer.span.start <= self.span.start
+            && self.span.end <= outer.span.end
+            && Rc::ptr_eq(self.whole_text(), outer.whole_text())
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

@@ -67,7 +67,11 @@ impl Choice {
     pub fn continued(&self, later: &Trail) -> Trail {
         Trail {
             certain: self.trail.certain.union(later.certain),
-            possible: self.trail.possible.union(later.certain).union(later.possible.starting_at(self.resumes_at)),
+            possible: self
+                .trail
+                .possible
+                .union(later.certain)
+                .union(later.possible.starting_at(self.resumes_at)),
             ..self.trail
         }
     }

@@ -20,7 +20,20 @@ use crate::target::is_standard_tool;
 const MAX_PROCESSES: usize = 12;
 /// Options of interpreters whose value is the next word.
 const OPTIONS_WITH_VALUE: [&str; 14] = [
-    "-r", "--require", "--import", "--loader", "--env-file", "--input-type", "-X", "-W", "--with", "--python", "--project", "--directory", "-executionpolicy", "-o",
+    "-r",
+    "--require",
+    "--import",
+    "--loader",
+    "--env-file",
+    "--input-type",
+    "-X",
+    "-W",
+    "--with",
+    "--python",
+    "--project",
+    "--directory",
+    "-executionpolicy",
+    "-o",
 ];
 
 /// A program's code, and what follows it among the words.
@@ -44,7 +57,10 @@ enum Code {
 impl Reader<'_> {
     /// Follows a program with the current streams, and returns its exit code. `step` is the step that starts it.
     pub fn start_program(&mut self, words: &[Value], step: Option<usize>, place: &Place) -> Value {
-        let name = words.first().and_then(Value::known_text).map(|name| program_name(name).into_owned());
+        let name = words
+            .first()
+            .and_then(Value::known_text)
+            .map(|name| program_name(name).into_owned());
         let is_own_command = place.file().is_none();
         let Some(start) = self.find_code(words, step) else {
             let name = name.unwrap_or_default();
@@ -52,14 +68,25 @@ impl Reader<'_> {
             if !is_standard_tool(&name) {
                 self.missing_runtime = None;
                 if is_own_command && !name.is_empty() {
-                    self.note_unread(None, format!("it runs `{name}`, whose code is not the hook's own"));
+                    self.note_unread(
+                        None,
+                        format!("it runs `{name}`, whose code is not the hook's own"),
+                    );
                 }
             }
             return self.unknown_program(words, place);
         };
         self.missing_runtime = None;
-        let depth = self.frames.iter().filter(|frame| frame.kind == FrameKind::Process).count();
-        let code = if depth < MAX_PROCESSES { self.follow_start(start, step, place) } else { None };
+        let depth = self
+            .frames
+            .iter()
+            .filter(|frame| frame.kind == FrameKind::Process)
+            .count();
+        let code = if depth < MAX_PROCESSES {
+            self.follow_start(start, step, place)
+        } else {
+            None
+        };
         code.unwrap_or_else(|| {
             self.behaviour.is_partial = true;
             self.unknown_program(words, place)
@@ -85,24 +112,50 @@ impl Reader<'_> {
             Some(script) if script.argument_index == index => Some(script.path.clone()),
             _ => self.local_path(words.get(index)?.known_text()?),
         };
-        let names: Vec<_> = first.alternatives().iter().filter_map(Value::known_text).collect();
-        let interpreter = names.iter().find(|name| Language::from_program(name).is_some() || matches!(&*program_name(name), "npx" | "bunx" | UNKNOWN_PYTHON));
+        let names: Vec<_> = first
+            .alternatives()
+            .iter()
+            .filter_map(Value::known_text)
+            .collect();
+        let interpreter = names.iter().find(|name| {
+            Language::from_program(name).is_some()
+                || matches!(&*program_name(name), "npx" | "bunx" | UNKNOWN_PYTHON)
+        });
         let program = match interpreter {
             Some(name) => (*name).to_owned(),
             None => {
-                if let Some(path) = file_at(0).filter(|_| of_step.is_some() || names.iter().any(|name| name.contains(['/', '\\']))) {
-                    return Some(Start { program: String::new(), options: Vec::new(), code: Code::File(path), arguments: words[1..].to_vec() });
+                if let Some(path) = file_at(0).filter(|_| {
+                    of_step.is_some() || names.iter().any(|name| name.contains(['/', '\\']))
+                }) {
+                    return Some(Start {
+                        program: String::new(),
+                        options: Vec::new(),
+                        code: Code::File(path),
+                        arguments: words[1..].to_vec(),
+                    });
                 }
                 // A variable that holds an interpreter.
                 if names.iter().any(|name| !name.is_empty()) {
                     return None;
                 }
-                let index = (1..words.len().min(4)).find(|index| file_at(*index).is_some_and(|path| Language::from_extension(&path).is_some()))?;
+                let index = (1..words.len().min(4)).find(|index| {
+                    file_at(*index).is_some_and(|path| Language::from_extension(&path).is_some())
+                })?;
                 let code = Code::File(file_at(index)?);
-                return Some(Start { program: "?".into(), options: Vec::new(), code, arguments: words[index + 1..].to_vec() });
+                return Some(Start {
+                    program: "?".into(),
+                    options: Vec::new(),
+                    code,
+                    arguments: words[index + 1..].to_vec(),
+                });
             }
         };
-        let mut start = Start { program, options: Vec::new(), code: Code::Stdin, arguments: Vec::new() };
+        let mut start = Start {
+            program,
+            options: Vec::new(),
+            code: Code::Stdin,
+            arguments: Vec::new(),
+        };
         let mut index = 1;
         while index < words.len() {
             let word = words[index].spelt();
@@ -119,8 +172,12 @@ impl Reader<'_> {
                     start.arguments = words[index + 1..].to_vec();
                     break;
                 }
-                "-c" | "-command" | "-e" | "-p" | "--eval" | "--print" if (lower.starts_with("-c") || !is_shell) && !(is_python && *word != *"-c") => {
-                    start.code = words.get(index + 1).map_or(Code::Unknown, |code| Code::Inline(code.clone()));
+                "-c" | "-command" | "-e" | "-p" | "--eval" | "--print"
+                    if (lower.starts_with("-c") || !is_shell) && !(is_python && *word != *"-c") =>
+                {
+                    start.code = words
+                        .get(index + 1)
+                        .map_or(Code::Unknown, |code| Code::Inline(code.clone()));
                     start.arguments = words.get(index + 2..).unwrap_or_default().to_vec();
                     break;
                 }
@@ -131,14 +188,24 @@ impl Reader<'_> {
                 }
                 _ if lower.starts_with('-') => {
                     start.options.push(word.to_string());
-                    if OPTIONS_WITH_VALUE.iter().any(|option| *option == &*word || *option == lower) {
+                    if OPTIONS_WITH_VALUE
+                        .iter()
+                        .any(|option| *option == &*word || *option == lower)
+                    {
                         index += 1;
-                        start.options.extend(words.get(index).map(|value| value.spelt().to_string()));
+                        start
+                            .options
+                            .extend(words.get(index).map(|value| value.spelt().to_string()));
                     }
                 }
                 _ => {
-                    let is_script = |path: &PathBuf| Language::from_program(&name) != Some(Language::Other) && !is_runner || Language::from_extension(path).is_some();
-                    start.code = file_at(index).filter(is_script).map_or(Code::Unknown, Code::File);
+                    let is_script = |path: &PathBuf| {
+                        Language::from_program(&name) != Some(Language::Other) && !is_runner
+                            || Language::from_extension(path).is_some()
+                    };
+                    start.code = file_at(index)
+                        .filter(is_script)
+                        .map_or(Code::Unknown, Code::File);
                     start.arguments = words[index + 1..].to_vec();
                     break;
                 }
@@ -149,26 +216,50 @@ impl Reader<'_> {
     }
 
     /// `None` if the code cannot be read.
-    fn follow_start(&mut self, mut start: Start, step: Option<usize>, place: &Place) -> Option<Value> {
+    fn follow_start(
+        &mut self,
+        mut start: Start,
+        step: Option<usize>,
+        place: &Place,
+    ) -> Option<Value> {
         let of_step = step.map(|step| &self.analysis.steps[step]);
-        let shell_text = of_step.and_then(|step| step.inline_code.clone().or_else(|| step.script.as_ref()?.text.clone()));
+        let shell_text = of_step.and_then(|step| {
+            step.inline_code
+                .clone()
+                .or_else(|| step.script.as_ref()?.text.clone())
+        });
         let (path, text) = match &start.code {
             _ if shell_text.is_some() && !matches!(start.code, Code::File(_)) => (None, "".into()),
             Code::File(path) => (Some(path.clone()), self.read_code(path)?),
             Code::Inline(code) => (None, self.inline_text(code, place)?),
-            Code::Stdin => (None, self.inline_text(&self.store.get(self.streams.stdin).clone(), place)?),
+            Code::Stdin => (
+                None,
+                self.inline_text(&self.store.get(self.streams.stdin).clone(), place)?,
+            ),
             Code::Unknown => {
                 if place.file().is_none() {
-                    self.note_unread(None, format!("it has `{}` run code that is not found by reading", program_name(&start.program)));
+                    self.note_unread(
+                        None,
+                        format!(
+                            "it has `{}` run code that is not found by reading",
+                            program_name(&start.program)
+                        ),
+                    );
                 }
                 return None;
             }
         };
-        if let Some(path) = path.as_deref().filter(|_| matches!(&*start.program, "" | "?")) {
+        if let Some(path) = path
+            .as_deref()
+            .filter(|_| matches!(&*start.program, "" | "?"))
+        {
             name_interpreter(&mut start, path, &text);
         }
         let Some(interpreter) = interpreter_of(&start, path.as_deref()) else {
-            self.note_unread(path.as_deref(), "it is in a language that hookwright does not read");
+            self.note_unread(
+                path.as_deref(),
+                "it is in a language that hookwright does not read",
+            );
             return None;
         };
         let language = match interpreter {
@@ -183,11 +274,20 @@ impl Reader<'_> {
             _ => None,
         };
         let unit = match &path {
-            Some(path) => Unit { is_main: true, ..Unit::file(language, path, text) },
+            Some(path) => Unit {
+                is_main: true,
+                ..Unit::file(language, path, text)
+            },
             None => Unit::inline(language, text, written.unwrap_or_else(|| place.clone())),
         };
         let shell_text = match (language, &path) {
-            (SourceLanguage::Shell, Some(path)) => Some(shell_text.unwrap_or_else(|| Rc::new(ShellSource::from_file(path, unit.text.as_bytes(), Dialect::Bash)))),
+            (SourceLanguage::Shell, Some(path)) => Some(shell_text.unwrap_or_else(|| {
+                Rc::new(ShellSource::from_file(
+                    path,
+                    unit.text.as_bytes(),
+                    Dialect::Bash,
+                ))
+            })),
             (SourceLanguage::Shell, None) => Some(shell_text?),
             _ => None,
         };
@@ -228,28 +328,48 @@ impl Reader<'_> {
         let encoding = Encoding::detect(&bytes);
         self.code_bytes += bytes.len();
         let reason = match files.read(path) {
-            _ if encoding == Encoding::Utf8 && bytes.iter().take(512).any(|byte| *byte == 0) => "it is a compiled program".into(),
+            _ if encoding == Encoding::Utf8 && bytes.iter().take(512).any(|byte| *byte == 0) => {
+                "it is a compiled program".into()
+            }
             Err(error) => error.to_string(),
-            _ if self.code_bytes > MAX_CODE_BYTES => "the hook has more code than hookwright reads".into(),
+            _ if self.code_bytes > MAX_CODE_BYTES => {
+                "the hook has more code than hookwright reads".into()
+            }
             Ok(_) => return Some(intern_text(&encoding.decode(&bytes).0)),
         };
         self.note_unread(Some(path), reason);
         None
     }
 
-    fn new_process(&mut self, start: &Start, interpreter: Interpreter, step: Option<usize>, script: Option<PathBuf>, shell_text: Option<Rc<ShellSource>>) -> Process {
-        let is_set = |name: &str| self.process.variables.contains_key(name) || self.context.target.variable(name).is_some();
-        let has_utf8_files = is_set("PYTHONUTF8") || start.options.iter().any(|option| option.contains("utf8"));
+    fn new_process(
+        &mut self,
+        start: &Start,
+        interpreter: Interpreter,
+        step: Option<usize>,
+        script: Option<PathBuf>,
+        shell_text: Option<Rc<ShellSource>>,
+    ) -> Process {
+        let is_set = |name: &str| {
+            self.process.variables.contains_key(name)
+                || self.context.target.variable(name).is_some()
+        };
+        let has_utf8_files =
+            is_set("PYTHONUTF8") || start.options.iter().any(|option| option.contains("utf8"));
         let has_utf8_streams = has_utf8_files || is_set("PYTHONIOENCODING");
         let is_known = |argument: &Value| !matches!(argument, Value::AnyWords);
-        let mut shell = ShellState::new(shell_text.unwrap_or_else(|| self.process.shell.text.clone()));
+        let mut shell =
+            ShellState::new(shell_text.unwrap_or_else(|| self.process.shell.text.clone()));
         shell.folder = self.process.shell.folder.clone();
         shell.apply_options(&start.options);
         Process {
             interpreter,
             step: step.or(self.process.step),
             script,
-            arguments: start.arguments.iter().all(is_known).then(|| start.arguments.clone()),
+            arguments: start
+                .arguments
+                .iter()
+                .all(is_known)
+                .then(|| start.arguments.clone()),
             variables: self.process.variables.clone(),
             status: self.store.add(Value::number(0)),
             modules: Default::default(),
@@ -266,7 +386,11 @@ impl Reader<'_> {
     }
 
     /// Follows code in a process of its own, and returns that one's exit code.
-    pub fn in_process(&mut self, mut process: Process, follow: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub fn in_process(
+        &mut self,
+        mut process: Process,
+        follow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         process.first_own_slot = self.store.add(Value::Null);
         let outer_process = std::mem::replace(&mut self.process, process);
         let (outer_scope, outer_streams) = (self.scope.clone(), self.streams);
@@ -285,19 +409,28 @@ impl Reader<'_> {
     }
 
     pub fn note_start(&mut self, words: &[Value], has_shell: bool, place: &Place) {
-        let words = words.iter().take(8).map(|word| word.spelt().chars().take(200).collect()).collect();
+        let words = words
+            .iter()
+            .take(8)
+            .map(|word| word.spelt().chars().take(200).collect())
+            .collect();
         self.note(FactKind::Starts { words, has_shell }, place.clone());
     }
 }
 
 /// Names the interpreter of a script that is run directly, by its first line or its extension.
 fn name_interpreter(start: &mut Start, path: &Path, text: &str) {
-    if start.program.is_empty() && let Some(shebang) = Shebang::parse(text.as_bytes()) {
+    if start.program.is_empty()
+        && let Some(shebang) = Shebang::parse(text.as_bytes())
+    {
         (start.program, start.options) = (shebang.program, shebang.args);
         return;
     }
     let is_direct = start.program.is_empty();
-    start.program = match (Language::from_extension(path), path.extension().and_then(|extension| extension.to_str())) {
+    start.program = match (
+        Language::from_extension(path),
+        path.extension().and_then(|extension| extension.to_str()),
+    ) {
         (Some(Language::Python), _) => UNKNOWN_PYTHON,
         (Some(Language::Node), _) if is_direct => "node",
         (Some(Language::Node), _) | (_, Some("ts" | "mts")) => "tsx",
@@ -311,16 +444,41 @@ fn name_interpreter(start: &mut Start, path: &Path, text: &str) {
 
 fn interpreter_of(start: &Start, script: Option<&Path>) -> Option<Interpreter> {
     let name = program_name(&start.program).into_owned();
-    let has_loader = start.options.iter().any(|option| option.contains("tsx") || option.contains("ts-node") || option.contains("-types"));
+    let has_loader = start.options.iter().any(|option| {
+        option.contains("tsx") || option.contains("ts-node") || option.contains("-types")
+    });
     Some(match (Language::from_program(&name), &*name) {
         (Some(Language::Shell(Dialect::Pwsh)), _) => Interpreter::PowerShell,
         (Some(Language::Shell(_)), _) => Interpreter::Shell,
-        (Some(Language::Python), _) | (_, UNKNOWN_PYTHON) => Interpreter::Python(start.program.clone()),
-        (Some(Language::Node), _) if !has_loader && !start.options.iter().any(|option| option.ends_with("module")) => Interpreter::Node(start.program.clone()),
-        (Some(Language::Node), _) | (_, "bun" | "tsx" | "ts-node" | "deno") => Interpreter::Bundling(name),
+        (Some(Language::Python), _) | (_, UNKNOWN_PYTHON) => {
+            Interpreter::Python(start.program.clone())
+        }
+        (Some(Language::Node), _)
+            if !has_loader
+                && !start
+                    .options
+                    .iter()
+                    .any(|option| option.ends_with("module")) =>
+        {
+            Interpreter::Node(start.program.clone())
+        }
+        (Some(Language::Node), _) | (_, "bun" | "tsx" | "ts-node" | "deno") => {
+            Interpreter::Bundling(name)
+        }
         (_, "npx" | "bunx") if has_loader => Interpreter::Bundling("tsx".into()),
-        (_, "uv") if script.is_none_or(|path| matches!(Language::from_extension(path), None | Some(Language::Python))) => {
-            let installs_more = start.options.iter().any(|option| option.starts_with("--with") || option.starts_with("--project") || option.starts_with("--directory"));
+        (_, "uv")
+            if script.is_none_or(|path| {
+                matches!(
+                    Language::from_extension(path),
+                    None | Some(Language::Python)
+                )
+            }) =>
+        {
+            let installs_more = start.options.iter().any(|option| {
+                option.starts_with("--with")
+                    || option.starts_with("--project")
+                    || option.starts_with("--directory")
+            });
             Interpreter::Uv((!installs_more).then(Vec::new))
         }
         _ => return None,

@@ -208,7 +208,10 @@ impl<'a> Reader<'a> {
         let command = analysis.command.clone();
         let mut steps_by_place = HashMap::<_, Vec<_>>::default();
         for (index, step) in analysis.steps.iter().enumerate() {
-            steps_by_place.entry((Rc::as_ptr(&step.text), step.span.start)).or_default().push(index);
+            steps_by_place
+                .entry((Rc::as_ptr(&step.text), step.span.start))
+                .or_default()
+                .push(index);
         }
         Self {
             context,
@@ -243,7 +246,14 @@ impl<'a> Reader<'a> {
                 stdout: Sink::Host(Stream::Stdout),
                 stderr: Sink::Host(Stream::Stderr),
             },
-            scope: Scope::top(Unit::inline(SourceLanguage::Shell, "".into(), Place { source: Source::Shell(command), span: 0..0 })),
+            scope: Scope::top(Unit::inline(
+                SourceLanguage::Shell,
+                "".into(),
+                Place {
+                    source: Source::Shell(command),
+                    span: 0..0,
+                },
+            )),
             store,
             hook_stdin,
             calls: Calls::default(),
@@ -273,7 +283,10 @@ impl<'a> Reader<'a> {
     /// A span of the code that is being read.
     pub fn place(&self, span: &Span) -> Place {
         if self.language() == SourceLanguage::Shell {
-            Place { source: Source::Shell(self.process.shell.text.clone()), span: span.clone() }
+            Place {
+                source: Source::Shell(self.process.shell.text.clone()),
+                span: span.clone(),
+            }
         } else {
             self.scope.unit.place_of(span)
         }
@@ -318,15 +331,25 @@ impl<'a> Reader<'a> {
 
     pub fn note_unread(&mut self, path: Option<&Path>, reason: impl Into<String>) {
         self.behaviour.is_partial = true;
-        let unread = Unread { path: path.map(Path::to_owned), reason: reason.into() };
+        let unread = Unread {
+            path: path.map(Path::to_owned),
+            reason: reason.into(),
+        };
         if !self.unread.contains(&unread) {
             self.unread.push(unread);
         }
     }
 
     pub fn note_text(&mut self, path: Option<&Path>, language: SourceLanguage, text: &Rc<str>) {
-        if !self.behaviour.texts.iter().any(|(.., known)| Rc::ptr_eq(known, text)) {
-            self.behaviour.texts.push((path.map(Path::to_owned), language, text.clone()));
+        if !self
+            .behaviour
+            .texts
+            .iter()
+            .any(|(.., known)| Rc::ptr_eq(known, text))
+        {
+            self.behaviour
+                .texts
+                .push((path.map(Path::to_owned), language, text.clone()));
         }
     }
 }
@@ -334,8 +357,15 @@ impl<'a> Reader<'a> {
 impl ShellState {
     /// Takes in the words after `set`, or the options with which the shell is started.
     pub fn apply_options(&mut self, words: &[String]) {
-        for (index, word) in words.iter().enumerate().filter(|(_, word)| word.starts_with(['-', '+']) && !word.starts_with("--")) {
-            let named = words.get(index + 1).filter(|_| word.ends_with('o')).map_or("", String::as_str);
+        for (index, word) in words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| word.starts_with(['-', '+']) && !word.starts_with("--"))
+        {
+            let named = words
+                .get(index + 1)
+                .filter(|_| word.ends_with('o'))
+                .map_or("", String::as_str);
             if word.contains('e') || named == "errexit" {
                 self.exits_on_error = word.starts_with('-');
             }

@@ -19,11 +19,19 @@ impl Record {
     pub fn list(mut items: Vec<Value>) -> Self {
         let is_open = items.len() > MAX_ENTRIES;
         items.truncate(MAX_ENTRIES);
-        Self { kind: RecordKind::List, items, is_open, ..Self::default() }
+        Self {
+            kind: RecordKind::List,
+            items,
+            is_open,
+            ..Self::default()
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.entries.iter().find(|(name, _)| &**name == key).map(|(_, value)| value)
+        self.entries
+            .iter()
+            .find(|(name, _)| &**name == key)
+            .map(|(_, value)| value)
     }
 
     pub fn set(&mut self, key: Name, value: Value) {
@@ -37,11 +45,20 @@ impl Record {
 
     /// One record for an object that is any of these.
     pub fn merged(states: &[Rc<Record>]) -> Self {
-        let mut merged = Self { is_open: true, ..states.first().map(|first| (**first).clone()).unwrap_or_default() };
+        let mut merged = Self {
+            is_open: true,
+            ..states
+                .first()
+                .map(|first| (**first).clone())
+                .unwrap_or_default()
+        };
         merged.items.clear();
         merged.entries.retain_mut(|(key, value)| {
-            let values: Option<Vec<_>> = states.iter().map(|state| state.get(key).cloned()).collect();
-            values.map(|values| *value = Value::any_of(values)).is_some()
+            let values: Option<Vec<_>> =
+                states.iter().map(|state| state.get(key).cloned()).collect();
+            values
+                .map(|values| *value = Value::any_of(values))
+                .is_some()
         });
         merged
     }
@@ -58,17 +75,32 @@ impl Reader<'_> {
 
     /// An object with these entries, and others that are unknown.
     pub fn new_open_object(&mut self, entries: &[(&str, Value)]) -> Value {
-        let entries = entries.iter().map(|(key, value)| (Name::from(*key), value.clone())).collect();
-        self.new_object(Record { entries, is_open: true, ..Record::default() })
+        let entries = entries
+            .iter()
+            .map(|(key, value)| (Name::from(*key), value.clone()))
+            .collect();
+        self.new_object(Record {
+            entries,
+            is_open: true,
+            ..Record::default()
+        })
     }
 
     /// Each state that an object may be in.
     pub fn states(&self, slot: Slot) -> Vec<Rc<Record>> {
         let state = |value: &Value| match value {
             Value::Record(record) => record.clone(),
-            _ => Rc::new(Record { is_open: true, ..Record::default() }),
+            _ => Rc::new(Record {
+                is_open: true,
+                ..Record::default()
+            }),
         };
-        self.store.get(slot).alternatives().iter().map(state).collect()
+        self.store
+            .get(slot)
+            .alternatives()
+            .iter()
+            .map(state)
+            .collect()
     }
 
     /// The one state of the one object that a value is.
@@ -98,17 +130,23 @@ impl Reader<'_> {
     }
 
     pub fn entry(&self, slot: Slot, key: &str) -> Value {
-        Value::any_of(self.states(slot).iter().map(|record| match record.get(key) {
-            Some(value) => value.clone(),
-            None if record.is_open || record.kind != RecordKind::Object => Value::Unknown,
-            None => Value::Null,
-        }))
+        Value::any_of(
+            self.states(slot)
+                .iter()
+                .map(|record| match record.get(key) {
+                    Some(value) => value.clone(),
+                    None if record.is_open || record.kind != RecordKind::Object => Value::Unknown,
+                    None => Value::Null,
+                }),
+        )
     }
 
     /// Makes a change to each state of an object.
     pub fn change(&mut self, object: &Value, change: impl Fn(&mut Record)) {
         for alternative in object.alternatives() {
-            let Value::Object(slot) = alternative else { continue };
+            let Value::Object(slot) = alternative else {
+                continue;
+            };
             let mut states = self.states(*slot);
             if states.len() > MAX_STATES {
                 states = vec![Rc::new(Record::merged(&states))];
@@ -136,14 +174,19 @@ impl Reader<'_> {
             match alternative {
                 Value::Object(slot) => ways.extend(self.states(*slot)),
                 Value::Null | Value::Bool(_) => ways.push(Rc::default()),
-                _ => ways.push(Rc::new(Record { is_open: true, ..Record::default() })),
+                _ => ways.push(Rc::new(Record {
+                    is_open: true,
+                    ..Record::default()
+                })),
             }
         }
         if ways.len() > MAX_STATES {
             ways = vec![Rc::new(Record::merged(&ways))];
         }
         for alternative in target.alternatives() {
-            let Value::Object(slot) = alternative else { continue };
+            let Value::Object(slot) = alternative else {
+                continue;
+            };
             let mut states = Vec::new();
             for state in self.states(*slot).iter().take(MAX_STATES) {
                 for way in &ways {
@@ -176,10 +219,15 @@ impl Reader<'_> {
             Value::Text(text, _) => (!text.chars().all(is_hole)).then_some(true),
             Value::Stdin | Value::Function(_) | Value::Module(_) | Value::Pattern(..) => Some(true),
             Value::Field(path) if path.is_empty() => Some(true),
-            Value::Object(_) if matches!(language, SourceLanguage::JavaScript | SourceLanguage::Jq) => Some(true),
+            Value::Object(_)
+                if matches!(language, SourceLanguage::JavaScript | SourceLanguage::Jq) =>
+            {
+                Some(true)
+            }
             Value::Object(_) => {
                 let record = self.record(value)?;
-                let has_content = !(record.entries.is_empty() && record.items.is_empty()) || record.kind == RecordKind::Instance;
+                let has_content = !(record.entries.is_empty() && record.items.is_empty())
+                    || record.kind == RecordKind::Instance;
                 (has_content || !record.is_open).then_some(has_content)
             }
             _ => None,

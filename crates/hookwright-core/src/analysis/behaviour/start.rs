@@ -23,10 +23,17 @@ pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext
         reader.note(FactKind::GivesUpWithout(runtime), place);
     }
     if reader.steps_left == 0 {
-        let path = reader.behaviour.texts.iter().rev().find_map(|(path, ..)| path.clone());
+        let path = reader
+            .behaviour
+            .texts
+            .iter()
+            .rev()
+            .find_map(|(path, ..)| path.clone());
         reader.note_unread(path.as_deref(), "it is too long to follow to its end");
     }
-    let Reader { behaviour, unread, .. } = reader;
+    let Reader {
+        behaviour, unread, ..
+    } = reader;
     analysis.own_size += behaviour.size();
     for (path, _, text) in &behaviour.texts {
         if let Some(path) = path {
@@ -40,10 +47,17 @@ pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext
 impl Reader<'_> {
     fn follow_command(&mut self) -> Value {
         let command = self.analysis.command.clone();
-        let whole = Place { source: Source::Shell(command.clone()), span: 0..command.text.len() };
+        let whole = Place {
+            source: Source::Shell(command.clone()),
+            span: 0..command.text.len(),
+        };
         if command.dialect == Some(Dialect::Pwsh) && command.is_written_in_powershell {
             self.process.interpreter = Interpreter::PowerShell;
-            return self.follow_main(Unit::inline(SourceLanguage::PowerShell, command.text.clone(), whole));
+            return self.follow_main(Unit::inline(
+                SourceLanguage::PowerShell,
+                command.text.clone(),
+                whole,
+            ));
         }
         self.follow_shell_text(&command);
         self.store.get(self.process.status).clone()

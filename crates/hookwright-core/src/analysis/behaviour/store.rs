@@ -54,7 +54,10 @@ impl Store {
     /// Starts a branch.
     pub fn mark(&mut self) -> Mark {
         let first_young = std::mem::replace(&mut self.first_young, self.values.len());
-        Mark { log_length: self.log.len(), first_young }
+        Mark {
+            log_length: self.log.len(),
+            first_young,
+        }
     }
 
     pub fn write_count(&self) -> usize {
@@ -63,10 +66,16 @@ impl Store {
 
     /// The slots that were written since `mark`, in order, with what they hold now.
     pub fn writes_since(&self, mark: Mark) -> Vec<(Slot, Value)> {
-        let mut slots: Vec<_> = self.log[mark.log_length..].iter().map(|(slot, _)| *slot).collect();
+        let mut slots: Vec<_> = self.log[mark.log_length..]
+            .iter()
+            .map(|(slot, _)| *slot)
+            .collect();
         slots.sort_unstable();
         slots.dedup();
-        slots.into_iter().map(|slot| (slot, self.values[slot].clone())).collect()
+        slots
+            .into_iter()
+            .map(|slot| (slot, self.values[slot].clone()))
+            .collect()
     }
 
     /// Ends a branch, and takes back its writes.

@@ -25,9 +25,13 @@ pub(super) fn normalise_path(path: &str) -> String {
     let mut names: Vec<&str> = Vec::new();
     for (index, name) in path.split(['/', '\\']).enumerate() {
         match (name, names.last()) {
-            ("", _) if index > 0 && (index > 1 || !names.last().is_some_and(|last| last.is_empty())) => {}
+            ("", _)
+                if index > 0
+                    && (index > 1 || !names.last().is_some_and(|last| last.is_empty())) => {}
             (".", Some(_)) => {}
-            ("..", Some(last)) if !matches!(*last, "" | "." | "..") && !has_holes(last) => _ = names.pop(),
+            ("..", Some(last)) if !matches!(*last, "" | "." | "..") && !has_holes(last) => {
+                _ = names.pop()
+            }
             _ => names.push(name),
         }
     }
@@ -42,7 +46,11 @@ pub(super) fn parent_path(path: &str) -> String {
 }
 
 pub(super) fn last_name(path: &str) -> String {
-    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or_default().into()
+    path.trim_end_matches('/')
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .into()
 }
 
 /// Undoes the backslash escapes of `printf` and `echo -e`.
@@ -71,7 +79,13 @@ mod tests {
 
     #[test]
     fn a_path_loses_its_dots() {
-        for (path, plain) in [("/a/b/../c/./d/", "/a/c/d"), ("C:\\a\\..\\b", "C:/b"), ("./a//b", "./a/b"), ("../a", "../a"), ("//host/a", "//host/a")] {
+        for (path, plain) in [
+            ("/a/b/../c/./d/", "/a/c/d"),
+            ("C:\\a\\..\\b", "C:/b"),
+            ("./a//b", "./a/b"),
+            ("../a", "../a"),
+            ("//host/a", "//host/a"),
+        ] {
             assert_eq!(normalise_path(path), plain);
         }
     }

@@ -130,7 +130,10 @@ impl Unit {
             language,
             path: Some(path.to_owned()),
             is_verbatim: true,
-            place: Place { source, span: 0..text.len() },
+            place: Place {
+                source,
+                span: 0..text.len(),
+            },
             text,
             is_main: false,
             lacks_require: false,
@@ -143,18 +146,29 @@ impl Unit {
             let base = self.place.span.start;
             self.place.with_span(base + span.start..base + span.end)
         } else {
-            self.place.narrowed_to(self.text.get(span.clone()).unwrap_or_default())
+            self.place
+                .narrowed_to(self.text.get(span.clone()).unwrap_or_default())
         }
     }
 }
 
 impl Scope {
     pub fn top(unit: Unit) -> Rc<Self> {
-        Rc::new(Self { variables: RefCell::default(), parent: None, unit: Rc::new(unit), function: None })
+        Rc::new(Self {
+            variables: RefCell::default(),
+            parent: None,
+            unit: Rc::new(unit),
+            function: None,
+        })
     }
 
     pub fn inner(self: &Rc<Self>, function: Option<Rc<Function>>) -> Rc<Self> {
-        Rc::new(Self { variables: RefCell::default(), parent: Some(self.clone()), unit: self.unit.clone(), function })
+        Rc::new(Self {
+            variables: RefCell::default(),
+            parent: Some(self.clone()),
+            unit: self.unit.clone(),
+            function,
+        })
     }
 
     pub fn own(&self, name: &str) -> Option<Slot> {
@@ -185,7 +199,11 @@ impl Value {
 
     /// An unknown value that is worked out from these.
     pub fn derived_from<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
-        if values.into_iter().any(Self::is_from_input) { Self::FromInput } else { Self::Unknown }
+        if values.into_iter().any(Self::is_from_input) {
+            Self::FromInput
+        } else {
+            Self::Unknown
+        }
     }
 
     pub fn is_from_input(&self) -> bool {
@@ -210,7 +228,11 @@ impl Value {
 
     /// What it is for a user who has set nothing.
     pub fn usual(&self) -> &Self {
-        if let Self::ByDefault(value) = self { value } else { self }
+        if let Self::ByDefault(value) = self {
+            value
+        } else {
+            self
+        }
     }
 
     /// Its text, if that is one text with no holes.
@@ -231,14 +253,18 @@ impl Value {
     /// The same, with each text that has no place of its own written out at `place`.
     pub fn placed_at(&self, place: &Place) -> Self {
         self.map(|value| match value {
-            Self::Text(text, own) if own.as_ref().is_none_or(|own| own.is_within(place)) => Self::Text(text.clone(), Some(place.clone())),
+            Self::Text(text, own) if own.as_ref().is_none_or(|own| own.is_within(place)) => {
+                Self::Text(text.clone(), Some(place.clone()))
+            }
             other => other.clone(),
         })
     }
 
     pub fn by_default(self) -> Self {
         match self {
-            Self::Null | Self::Bool(_) | Self::Number(..) | Self::Text(..) | Self::OneOf(_) => Self::ByDefault(Rc::new(self)),
+            Self::Null | Self::Bool(_) | Self::Number(..) | Self::Text(..) | Self::OneOf(_) => {
+                Self::ByDefault(Rc::new(self))
+            }
             other => other,
         }
     }
@@ -250,13 +276,17 @@ impl Value {
         for value in values {
             is_by_default |= matches!(value, Self::ByDefault(_));
             for alternative in value.alternatives() {
-                if all.len() <= MAX_ALTERNATIVES && !all.iter().any(|known| known.is_same(alternative)) {
+                if all.len() <= MAX_ALTERNATIVES
+                    && !all.iter().any(|known| known.is_same(alternative))
+                {
                     all.push(alternative.clone());
                 }
             }
         }
         // What a script takes when it cannot read the payload is of no interest.
-        let is_payload = |value: &&Value| matches!(value, Self::Stdin) || matches!(value, Self::Field(path) if path.is_empty());
+        let is_payload = |value: &&Value| {
+            matches!(value, Self::Stdin) || matches!(value, Self::Field(path) if path.is_empty())
+        };
         if let Some(payload) = all.iter().find(is_payload) {
             return payload.clone();
         }
@@ -266,7 +296,11 @@ impl Value {
             count if count > MAX_ALTERNATIVES => Self::derived_from(&all),
             _ => Self::OneOf(all.into()),
         };
-        if is_by_default { joined.by_default() } else { joined }
+        if is_by_default {
+            joined.by_default()
+        } else {
+            joined
+        }
     }
 
     /// Applies `change` to each thing that it may be.
@@ -275,10 +309,18 @@ impl Value {
             [one] => change(one),
             several => Self::any_of(several.iter().map(change)),
         };
-        if matches!(self, Self::ByDefault(_)) { changed.by_default() } else { changed }
+        if matches!(self, Self::ByDefault(_)) {
+            changed.by_default()
+        } else {
+            changed
+        }
     }
 
-    pub fn map_pairs(&self, other: &Self, mut combine: impl FnMut(&Value, &Value) -> Value) -> Self {
+    pub fn map_pairs(
+        &self,
+        other: &Self,
+        mut combine: impl FnMut(&Value, &Value) -> Value,
+    ) -> Self {
         if self.alternatives().len() * other.alternatives().len() > 4 * MAX_ALTERNATIVES {
             return Self::derived_from([self, other]);
         }
@@ -295,13 +337,23 @@ impl Value {
 
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Unknown, Self::Unknown) | (Self::FromInput, Self::FromInput) | (Self::Null, Self::Null) | (Self::Stdin, Self::Stdin) => true,
+            (Self::Unknown, Self::Unknown)
+            | (Self::FromInput, Self::FromInput)
+            | (Self::Null, Self::Null)
+            | (Self::Stdin, Self::Stdin) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a, first), Self::Number(b, second)) => a == b && first.as_ref().map(Rc::as_ptr) == second.as_ref().map(Rc::as_ptr),
-            (Self::Text(a, _), Self::Text(b, _)) | (Self::Pattern(a, _), Self::Pattern(b, _)) | (Self::Field(a), Self::Field(b)) | (Self::Library(a), Self::Library(b)) => a == b,
+            (Self::Number(a, first), Self::Number(b, second)) => {
+                a == b && first.as_ref().map(Rc::as_ptr) == second.as_ref().map(Rc::as_ptr)
+            }
+            (Self::Text(a, _), Self::Text(b, _))
+            | (Self::Pattern(a, _), Self::Pattern(b, _))
+            | (Self::Field(a), Self::Field(b))
+            | (Self::Library(a), Self::Library(b)) => a == b,
             (Self::Object(a), Self::Object(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => Rc::ptr_eq(a, b),
-            (Self::Function(a), Self::Function(b)) | (Self::Lazy(a), Self::Lazy(b)) => Rc::ptr_eq(a, b),
+            (Self::Function(a), Self::Function(b)) | (Self::Lazy(a), Self::Lazy(b)) => {
+                Rc::ptr_eq(a, b)
+            }
             (Self::Module(a), Self::Module(b)) => Rc::ptr_eq(a, b),
             (Self::Resolver(a), Self::Resolver(b)) => Rc::ptr_eq(a, b),
             _ => false,
@@ -323,20 +375,43 @@ impl Value {
         let (mut left, mut right) = (self.clone(), other.clone());
         if left.alternatives().len() * right.alternatives().len() > MAX_TEXTS {
             // An answer starts with a brace, and its alternatives matter more than those of its parts.
-            let starts_answer = |value: &Value| value.alternatives().iter().any(|one| one.spelt().trim_start().starts_with('{'));
-            if starts_answer(&left) { right = Self::derived_from([&right]) } else { left = Self::derived_from([&left]) }
+            let starts_answer = |value: &Value| {
+                value
+                    .alternatives()
+                    .iter()
+                    .any(|one| one.spelt().trim_start().starts_with('{'))
+            };
+            if starts_answer(&left) {
+                right = Self::derived_from([&right])
+            } else {
+                left = Self::derived_from([&left])
+            }
         }
         left.map_pairs(&right, Self::join_one)
     }
 
     fn join_one(left: &Self, right: &Self) -> Self {
         match (left, right) {
-            (Self::Text(text, _), other) | (other, Self::Text(text, _)) if text.is_empty() && !matches!(other, Self::Object(_) | Self::Null) => other.clone(),
-            (Self::Stdin, Self::Stdin | Self::Unknown) | (Self::Unknown, Self::Stdin) => Self::Stdin,
-            (input @ (Self::Stdin | Self::Field(_)), Self::Text(text, _)) if text.trim().is_empty() => input.clone(),
+            (Self::Text(text, _), other) | (other, Self::Text(text, _))
+                if text.is_empty() && !matches!(other, Self::Object(_) | Self::Null) =>
+            {
+                other.clone()
+            }
+            (Self::Stdin, Self::Stdin | Self::Unknown) | (Self::Unknown, Self::Stdin) => {
+                Self::Stdin
+            }
+            (input @ (Self::Stdin | Self::Field(_)), Self::Text(text, _))
+                if text.trim().is_empty() =>
+            {
+                input.clone()
+            }
             _ => {
                 let (start, end) = (left.spelt(), right.spelt());
-                let text = if start.len() + end.len() > MAX_TEXT_BYTES { HOLE.into() } else { [&*start, &end].concat() };
+                let text = if start.len() + end.len() > MAX_TEXT_BYTES {
+                    HOLE.into()
+                } else {
+                    [&*start, &end].concat()
+                };
                 Self::Text(text.into(), left.place().or(right.place()).cloned())
             }
         }
@@ -352,14 +427,21 @@ impl Value {
                 (true, true) => None,
             },
             (Self::Number(a, _), Self::Number(b, _)) => Some(a == b),
-            (Self::Number(number, _), Self::Text(text, _)) | (Self::Text(text, _), Self::Number(number, _)) => {
+            (Self::Number(number, _), Self::Text(text, _))
+            | (Self::Text(text, _), Self::Number(number, _)) => {
                 (!has_holes(text)).then(|| text.parse() == Ok(*number))
             }
             (Self::Bool(a), Self::Bool(b)) => Some(a == b),
             (Self::Null, Self::Null) => Some(true),
             (Self::Null, other) | (other, Self::Null) => match other {
                 Self::Text(text, _) if text.chars().all(is_hole) && !text.is_empty() => None,
-                Self::Bool(_) | Self::Number(..) | Self::Text(..) | Self::Object(_) | Self::Function(_) | Self::Module(_) | Self::Stdin => Some(false),
+                Self::Bool(_)
+                | Self::Number(..)
+                | Self::Text(..)
+                | Self::Object(_)
+                | Self::Function(_)
+                | Self::Module(_)
+                | Self::Stdin => Some(false),
                 Self::Field(path) if path.is_empty() => Some(false),
                 _ => None,
             },

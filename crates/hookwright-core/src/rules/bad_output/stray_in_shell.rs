@@ -3,9 +3,9 @@
 use hookwright_syntax::document::TextEdit;
 
 use super::rule::RULE;
-use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
+use crate::rules::context::{AnalysedHook, RuleContext};
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     context

@@ -69,17 +69,28 @@ impl<'a> AnalysedHook<'a> {
 
     /// What its code would do, but for code that may be meant for another event.
     pub fn facts(self) -> impl Iterator<Item = &'a Fact> {
-        self.behaviour().facts.iter().filter(|fact| !fact.reach.is_guess)
+        self.behaviour()
+            .facts
+            .iter()
+            .filter(|fact| !fact.reach.is_guess)
     }
 
     /// A finding at a place in the hook's code.
-    pub fn finding_at(&self, rule: &'static Rule, place: &Place, message: impl Into<String>) -> Finding {
+    pub fn finding_at(
+        &self,
+        rule: &'static Rule,
+        place: &Place,
+        message: impl Into<String>,
+    ) -> Finding {
         Finding::for_hook(rule, self.hook, place.location(self.hook), message)
     }
 
     /// The step that started the process in which a fact stands.
     pub fn step_of(self, fact: &Fact) -> Option<AnalysedStep<'a>> {
-        Some(AnalysedStep { analysed_hook: self, step: &self.analysis.steps[fact.step?] })
+        Some(AnalysedStep {
+            analysed_hook: self,
+            step: &self.analysis.steps[fact.step?],
+        })
     }
 
     /// Whether the reader is the hook's author, and the machine one of their users'.

@@ -11,12 +11,21 @@ use crate::rules::context::AnalysedHook;
 
 pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     let behaviour = analysed_hook.behaviour();
-    let reads_stdin = behaviour.has_fact(|kind| matches!(kind, FactKind::ReadsStdin { .. })) || behaviour.mentions("stdin");
+    let reads_stdin = behaviour.has_fact(|kind| matches!(kind, FactKind::ReadsStdin { .. }))
+        || behaviour.mentions("stdin");
     let mut findings: Vec<Finding> = Vec::new();
     for fact in analysed_hook.facts().filter(|fact| fact.reach.is_usual()) {
-        let finding = if reads_stdin { None } else { check_other_source(analysed_hook, fact) };
+        let finding = if reads_stdin {
+            None
+        } else {
+            check_other_source(analysed_hook, fact)
+        };
         let finding = finding.or_else(|| check_empty_source(analysed_hook, fact));
-        findings.extend(finding.filter(|finding| findings.iter().all(|earlier| earlier.message != finding.message)));
+        findings.extend(finding.filter(|finding| {
+            findings
+                .iter()
+                .all(|earlier| earlier.message != finding.message)
+        }));
     }
     findings
 }
@@ -28,22 +37,45 @@ fn check_other_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Findin
     let (message, field, is_certain) = match &fact.kind {
         FactKind::ReadsVariable(name) => {
             // A shell's variable with no default has been reported already.
-            let is_reported = is_in_shell && (fact.place.file().is_none() || (name.starts_with(IMAGINED_PREFIX) && !fact.place.text().contains(':')));
+            let is_reported = is_in_shell
+                && (fact.place.file().is_none()
+                    || (name.starts_with(IMAGINED_PREFIX) && !fact.place.text().contains(':')));
             let field = payload_field_for(name).filter(|_| !is_reported)?;
-            (format!("{host} never sets ${name}, so this hook works on nothing."), field, name.starts_with(IMAGINED_PREFIX) && !is_partial && fact.reach.is_sure())
+            (
+                format!("{host} never sets ${name}, so this hook works on nothing."),
+                field,
+                name.starts_with(IMAGINED_PREFIX) && !is_partial && fact.reach.is_sure(),
+            )
         }
         FactKind::ReadsMissingArgument if fact.reach.is_sure() && !is_partial => {
             let field = match analysed_hook.hook.event_kind() {
-                EventKind::BeforeTool | EventKind::AfterTool | EventKind::Permission => payload_field_for("TOOL_INPUT")?,
+                EventKind::BeforeTool | EventKind::AfterTool | EventKind::Permission => {
+                    payload_field_for("TOOL_INPUT")?
+                }
                 EventKind::Prompt => payload_field_for("USER_PROMPT")?,
                 _ => return None,
             };
-            (format!("{host} gives this script no argument here, and it does not read its input from stdin, so it works on nothing."), field, false)
+            (
+                format!(
+                    "{host} gives this script no argument here, and it does not read its input from stdin, so it works on nothing."
+                ),
+                field,
+                false,
+            )
         }
         _ => return None,
     };
-    let advice = if is_in_shell { advice(field) } else { format!("The input arrives as JSON on stdin. Read `{field}` there.") };
-    Some(analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice).cap_severity_if(Severity::Warning, !is_certain))
+    let advice = if is_in_shell {
+        advice(field)
+    } else {
+        format!("The input arrives as JSON on stdin. Read `{field}` there.")
+    };
+    Some(
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
+            .cap_severity_if(Severity::Warning, !is_certain),
+    )
 }
 
 fn check_empty_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
@@ -58,5 +90,10 @@ fn check_empty_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Findin
         ),
         _ => return None,
     };
-    Some(analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(advice).cap_severity(Severity::Warning))
+    Some(
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
+            .cap_severity(Severity::Warning),
+    )
 }

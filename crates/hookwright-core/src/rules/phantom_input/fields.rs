@@ -20,7 +20,12 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     let mut reported = HashSet::default();
     let mut findings = Vec::new();
     for fact in analysed_hook.facts().filter(|fact| fact.reach.is_usual()) {
-        let FactKind::ReadsField { path, is_absent: true, has_alternative: false } = &fact.kind else {
+        let FactKind::ReadsField {
+            path,
+            is_absent: true,
+            has_alternative: false,
+        } = &fact.kind
+        else {
             continue;
         };
         let Some(meant) = meant_path(host, event, analysed_hook.hook.matcher_text(), path) else {
@@ -28,14 +33,27 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
         };
         // A script for several hosts, events or versions reads each one's field.
         let reads_meant = behaviour.has_fact(|kind| matches!(kind, FactKind::ReadsField { path, is_absent: false, .. } if *path == meant));
-        let is_for_other_event = host.events().iter().any(|other| host.runtime().samples().event_fields(other).contains(&path.as_str()) && behaviour.mentions(other.name));
+        let is_for_other_event = host.events().iter().any(|other| {
+            host.runtime()
+                .samples()
+                .event_fields(other)
+                .contains(&path.as_str())
+                && behaviour.mentions(other.name)
+        });
         if reads_meant || is_for_other_event || !reported.insert(meant.clone()) {
             continue;
         }
-        let message = format!("{} sends no `{path}` on {}, so this is always empty.", host.display_name(), event.name);
+        let message = format!(
+            "{} sends no `{path}` on {}, so this is always empty.",
+            host.display_name(),
+            event.name
+        );
         let last_name = meant.rsplit('.').next().unwrap_or_default();
-        let is_certain = !behaviour.is_partial && fact.reach.is_sure() && !behaviour.mentions(last_name);
-        let finding = analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(format!("Read `{meant}`."));
+        let is_certain =
+            !behaviour.is_partial && fact.reach.is_sure() && !behaviour.mentions(last_name);
+        let finding = analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(format!("Read `{meant}`."));
         findings.push(finding.cap_severity_if(Severity::Warning, !is_certain));
     }
     findings
@@ -46,13 +64,20 @@ fn meant_path(host: &dyn Host, event: &Event, matcher: &str, path: &str) -> Opti
     let samples = host.runtime().samples();
     let fields = samples.event_fields(event);
     let in_tool_input = |name: &str| {
-        let tools = samples.tools().filter(|tool| host.matcher(matcher, event.matcher_subject).matches(tool));
-        let inputs: Vec<_> = tools.filter_map(|tool| samples.tool_input_fields(tool)).flatten().collect();
+        let tools = samples
+            .tools()
+            .filter(|tool| host.matcher(matcher, event.matcher_subject).matches(tool));
+        let inputs: Vec<_> = tools
+            .filter_map(|tool| samples.tool_input_fields(tool))
+            .flatten()
+            .collect();
         Some(format!("{TOOL_INPUT}.{}", meant_field(name, &inputs)?))
     };
     match path.split_once('.') {
         Some((_, name)) => in_tool_input(name),
-        None if fields.contains(&TOOL_INPUT) => meant_field(path, &fields).map(String::from).or_else(|| in_tool_input(path)),
+        None if fields.contains(&TOOL_INPUT) => meant_field(path, &fields)
+            .map(String::from)
+            .or_else(|| in_tool_input(path)),
         None => meant_field(path, &fields).map(String::from),
     }
 }

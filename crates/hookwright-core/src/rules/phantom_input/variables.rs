@@ -4,8 +4,8 @@ use foldhash::HashSet;
 use hookwright_protocol::keys::variable::{self, payload_field_for};
 
 use super::rule::RULE;
-use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::model::{Finding, Severity};
+use crate::rules::context::{AnalysedHook, RuleContext};
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     context

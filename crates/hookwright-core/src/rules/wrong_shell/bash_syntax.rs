@@ -2,8 +2,8 @@
 
 use hookwright_protocol::keys::entry::USER_CONFIG_PREFIX;
 use hookwright_protocol::{Dialect, Runtime, posix_quote};
-use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::code::ParseError;
+use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::shell::ShellParseError;
 
 use super::launcher_repair::with_launcher_repair;
@@ -48,9 +48,18 @@ fn check_syntax_error(analysed_hook: AnalysedHook, text: &ShellSource) -> Option
         return None;
     };
     if let Some(ParseError::Syntax(span, why)) = ParseError::merge_marker(&text.text) {
-        let message = format!("The shell cannot read this script: {why}. It stops here with exit code 2, which a host takes for a no.");
-        let finding = Finding::for_hook(&RULE, analysed_hook.hook, text.location(analysed_hook.hook, &span), message);
-        return Some(finding.with_advice("Keep one side of the merge, and remove the marker lines."));
+        let message = format!(
+            "The shell cannot read this script: {why}. It stops here with exit code 2, which a host takes for a no."
+        );
+        let finding = Finding::for_hook(
+            &RULE,
+            analysed_hook.hook,
+            text.location(analysed_hook.hook, &span),
+            message,
+        );
+        return Some(
+            finding.with_advice("Keep one side of the merge, and remove the marker lines."),
+        );
     }
     let location = text.location(analysed_hook.hook, &(offset..offset));
     if std::ptr::eq(text, &*analysed_hook.analysis.command) && looks_like_powershell(&text.text) {

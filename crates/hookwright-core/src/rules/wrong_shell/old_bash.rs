@@ -31,7 +31,11 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
                     .iter()
                     .flat_map(|text| check_text(analysed_hook, text)),
             );
-            findings.extend(analysed_hook.facts().filter_map(|fact| check_empty_array(analysed_hook, fact)));
+            findings.extend(
+                analysed_hook
+                    .facts()
+                    .filter_map(|fact| check_empty_array(analysed_hook, fact)),
+            );
         }
     }
     findings
@@ -41,8 +45,12 @@ fn check_empty_array(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding
     let FactKind::ExpandsEmptyArray(name) = &fact.kind else {
         return None;
     };
-    let message = format!("The list `{name}` can be empty here. Under `set -u` that ends the script in bash 3.2, which macOS has.");
-    let finding = analysed_hook.finding_at(&RULE, &fact.place, message).with_advice(format!("Write ${{{name}[@]+\"${{{name}[@]}}\"}}."));
+    let message = format!(
+        "The list `{name}` can be empty here. Under `set -u` that ends the script in bash 3.2, which macOS has."
+    );
+    let finding = analysed_hook
+        .finding_at(&RULE, &fact.place, message)
+        .with_advice(format!("Write ${{{name}[@]+\"${{{name}[@]}}\"}}."));
     Some(finding.cap_severity(Severity::Warning))
 }
 

@@ -11,9 +11,15 @@ use crate::analysis::behaviour::value::Value;
 fn errors_raised(fact: &Fact) -> &'static [&'static str] {
     match fact.kind {
         FactKind::FailedImport(..) => &["ImportError", "ModuleNotFoundError"],
-        FactKind::UnixOnly(_) | FactKind::NeedsPython { .. } => &["ImportError", "ModuleNotFoundError", "AttributeError"],
-        FactKind::Opens { .. } | FactKind::Starts { .. } => &["OSError", "IOError", "FileNotFoundError"],
-        FactKind::PrintsInDefaultEncoding(_) => &["UnicodeEncodeError", "UnicodeError", "ValueError"],
+        FactKind::UnixOnly(_) | FactKind::NeedsPython { .. } => {
+            &["ImportError", "ModuleNotFoundError", "AttributeError"]
+        }
+        FactKind::Opens { .. } | FactKind::Starts { .. } => {
+            &["OSError", "IOError", "FileNotFoundError"]
+        }
+        FactKind::PrintsInDefaultEncoding(_) => {
+            &["UnicodeEncodeError", "UnicodeError", "ValueError"]
+        }
         FactKind::UndefinedName(_) => &["NameError"],
         FactKind::SyntaxError(_) => &["SyntaxError"],
         _ => &[],
@@ -21,13 +27,21 @@ fn errors_raised(fact: &Fact) -> &'static [&'static str] {
 }
 
 fn takes(catch: &Catch, fact: &Fact) -> bool {
-    let is_match = |name: &&str| ["Exception", "BaseException"].contains(name) || errors_raised(fact).contains(name);
+    let is_match = |name: &&str| {
+        ["Exception", "BaseException"].contains(name) || errors_raised(fact).contains(name)
+    };
     catch.errors.is_empty() || catch.errors.iter().any(|name| is_match(&&**name))
 }
 
 /// Whether nothing after it in the `try` block runs.
 fn is_certain_failure(fact: &Fact) -> bool {
-    matches!(fact.kind, FactKind::FailedImport(..) | FactKind::UnixOnly(_) | FactKind::NeedsPython { .. } | FactKind::NotInModule(_))
+    matches!(
+        fact.kind,
+        FactKind::FailedImport(..)
+            | FactKind::UnixOnly(_)
+            | FactKind::NeedsPython { .. }
+            | FactKind::NotInModule(_)
+    )
 }
 
 impl Reader<'_> {
@@ -37,7 +51,10 @@ impl Reader<'_> {
         let refusals = self.calls.refusals.len();
         let counts = usize::from(!attempt.catches.is_empty());
         self.calls.tries += counts;
-        let mut outcomes: Vec<_> = self.try_way(Condition::None, |reader| reader.follow(&attempt.body)).into_iter().collect();
+        let mut outcomes: Vec<_> = self
+            .try_way(Condition::None, |reader| reader.follow(&attempt.body))
+            .into_iter()
+            .collect();
         self.calls.tries -= counts;
         let facts = first_fact..self.behaviour.facts.len();
         self.note_caught_exit(attempt, refusals);
@@ -47,20 +64,40 @@ impl Reader<'_> {
                 fact.handling == Handling::Unhandled && takes(catch, fact)
             };
             let caught: Vec<_> = facts.clone().filter(is_caught).collect();
-            let always_runs = caught.iter().map(|index| &self.behaviour.facts[*index]).any(|fact| {
-                is_certain_failure(fact) && fact.call_depth == depth && fact.reach == before.reach
-            });
-            let is_for_imports = !catch.errors.is_empty() && catch.errors.iter().all(|name| name.contains("Import") || name.contains("Module"));
-            if is_for_imports && caught.is_empty() && !outcomes.is_empty() && !self.behaviour.is_partial {
+            let always_runs = caught
+                .iter()
+                .map(|index| &self.behaviour.facts[*index])
+                .any(|fact| {
+                    is_certain_failure(fact)
+                        && fact.call_depth == depth
+                        && fact.reach == before.reach
+                });
+            let is_for_imports = !catch.errors.is_empty()
+                && catch
+                    .errors
+                    .iter()
+                    .all(|name| name.contains("Import") || name.contains("Module"));
+            if is_for_imports
+                && caught.is_empty()
+                && !outcomes.is_empty()
+                && !self.behaviour.is_partial
+            {
                 continue;
             }
             let exits = self.calls.exits;
-            let outcome = self.try_way(if always_runs { Condition::None } else { Condition::Error }, |reader| {
-                if let Some(target) = &catch.target {
-                    reader.declare(target, Value::Unknown);
-                }
-                reader.follow(&catch.body)
-            });
+            let outcome = self.try_way(
+                if always_runs {
+                    Condition::None
+                } else {
+                    Condition::Error
+                },
+                |reader| {
+                    if let Some(target) = &catch.target {
+                        reader.declare(target, Value::Unknown);
+                    }
+                    reader.follow(&catch.body)
+                },
+            );
             let gives_up = outcome.is_none() && self.calls.exits > exits;
             for index in caught {
                 let fact = &mut self.behaviour.facts[index];
@@ -84,11 +121,25 @@ impl Reader<'_> {
 
     /// In Python `sys.exit` raises an error, which a bare `except:` takes like any other.
     fn note_caught_exit(&mut self, attempt: &Try, earlier_refusals: usize) {
-        let takes_exit = |catch: &&Catch| catch.errors.is_empty() || catch.errors.iter().any(|name| matches!(&**name, "BaseException" | "SystemExit"));
-        let Some(catch) = attempt.catches.iter().find(takes_exit) else { return };
+        let takes_exit = |catch: &&Catch| {
+            catch.errors.is_empty()
+                || catch
+                    .errors
+                    .iter()
+                    .any(|name| matches!(&**name, "BaseException" | "SystemExit"))
+        };
+        let Some(catch) = attempt.catches.iter().find(takes_exit) else {
+            return;
+        };
         let refusals = self.calls.refusals.split_off(earlier_refusals);
         let hides_it = match &catch.body.kind {
-            Kind::Sequence(body) => body.len() == 1 && matches!(self.place(&body[0].span).text(), "pass" | "sys.exit(0)" | "exit(0)"),
+            Kind::Sequence(body) => {
+                body.len() == 1
+                    && matches!(
+                        self.place(&body[0].span).text(),
+                        "pass" | "sys.exit(0)" | "exit(0)"
+                    )
+            }
             _ => false,
         };
         if hides_it && let Some(place) = refusals.into_iter().next() {

@@ -24,7 +24,11 @@ pub(in crate::analysis::behaviour) struct Arguments {
 
 impl Arguments {
     pub fn new(values: Vec<Value>, place: Place) -> Self {
-        Self { values, named: Vec::new(), place }
+        Self {
+            values,
+            named: Vec::new(),
+            place,
+        }
     }
 
     /// The same call with other values.
@@ -34,12 +38,23 @@ impl Arguments {
 
     /// Null if it is not given.
     pub fn at(&self, index: usize) -> &Value {
-        let is_hidden = self.values.iter().take(index + 1).any(|value| matches!(value, Value::AnyWords));
-        if is_hidden { &Value::Unknown } else { self.values.get(index).unwrap_or(&Value::Null) }
+        let is_hidden = self
+            .values
+            .iter()
+            .take(index + 1)
+            .any(|value| matches!(value, Value::AnyWords));
+        if is_hidden {
+            &Value::Unknown
+        } else {
+            self.values.get(index).unwrap_or(&Value::Null)
+        }
     }
 
     pub fn named(&self, name: &str) -> Option<&Value> {
-        self.named.iter().find(|(own, _)| &**own == name).map(|(_, value)| value)
+        self.named
+            .iter()
+            .find(|(own, _)| &**own == name)
+            .map(|(_, value)| value)
     }
 
     /// An argument that may be given by its name or its position.
@@ -48,7 +63,9 @@ impl Arguments {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value> {
-        self.values.iter().chain(self.named.iter().map(|(_, value)| value))
+        self.values
+            .iter()
+            .chain(self.named.iter().map(|(_, value)| value))
     }
 
     /// An unknown result that depends on them.
@@ -64,11 +81,19 @@ impl Reader<'_> {
             Kind::Member(object, key) => (self.follow(object), Some(self.follow(key))),
             _ => (self.follow(&call.callee), None),
         };
-        let plain = call.arguments.iter().filter(|argument| argument.name.is_none());
-        let mut arguments = Arguments::new(self.follow_spreading(plain.map(|argument| &argument.value)), self.place(span));
+        let plain = call
+            .arguments
+            .iter()
+            .filter(|argument| argument.name.is_none());
+        let mut arguments = Arguments::new(
+            self.follow_spreading(plain.map(|argument| &argument.value)),
+            self.place(span),
+        );
         for argument in &call.arguments {
             if let Some(name) = &argument.name {
-                arguments.named.push((name.clone(), self.follow(&argument.value)));
+                arguments
+                    .named
+                    .push((name.clone(), self.follow(&argument.value)));
             }
         }
         if self.has_left {
@@ -81,7 +106,9 @@ impl Reader<'_> {
             let function = self.member(&callee, &key, span);
             return self.call(&function, None, &arguments);
         };
-        let value = self.each_alternative(&callee, Condition::Unknown, |reader, object| reader.call_method(object, name, &arguments, span));
+        let value = self.each_alternative(&callee, Condition::Unknown, |reader, object| {
+            reader.call_method(object, name, &arguments, span)
+        });
         // Python's `data.get("a", data.get("b"))`.
         if name == "get" && arguments.at(1).is_from_input() {
             self.note_alternatives(facts, arguments.at(1));
@@ -90,19 +117,49 @@ impl Reader<'_> {
     }
 
     /// Calls `follow` for each thing that a value may be. Those that can run code are followed as branches.
-    fn each_alternative(&mut self, value: &Value, condition: Condition, mut follow: impl FnMut(&mut Self, &Value) -> Value) -> Value {
-        let runs_code = |value: &&Value| matches!(value, Value::Function(_) | Value::Object(_) | Value::Module(_));
-        if value.alternatives().iter().filter(runs_code).count() > 1 || (value.alternatives().len() > 1 && condition == Condition::Guess) {
-            return self.alternatives(value.alternatives().iter().map(|one| (condition, one)), follow);
+    fn each_alternative(
+        &mut self,
+        value: &Value,
+        condition: Condition,
+        mut follow: impl FnMut(&mut Self, &Value) -> Value,
+    ) -> Value {
+        let runs_code = |value: &&Value| {
+            matches!(
+                value,
+                Value::Function(_) | Value::Object(_) | Value::Module(_)
+            )
+        };
+        if value.alternatives().iter().filter(runs_code).count() > 1
+            || (value.alternatives().len() > 1 && condition == Condition::Guess)
+        {
+            return self.alternatives(
+                value.alternatives().iter().map(|one| (condition, one)),
+                follow,
+            );
         }
         value.map(|one| follow(self, one))
     }
 
-    pub fn call_method(&mut self, object: &Value, name: &str, arguments: &Arguments, span: &Span) -> Value {
+    pub fn call_method(
+        &mut self,
+        object: &Value,
+        name: &str,
+        arguments: &Arguments,
+        span: &Span,
+    ) -> Value {
         let own = match object {
-            Value::Object(slot) if self.states(*slot).iter().any(|state| state.get(name).is_some()) => self.entry(*slot, name),
+            Value::Object(slot)
+                if self
+                    .states(*slot)
+                    .iter()
+                    .any(|state| state.get(name).is_some()) =>
+            {
+                self.entry(*slot, name)
+            }
             Value::Module(_) => self.named_member(object, name, span),
-            Value::Library(_) if !matches!(name, "then" | "catch" | "finally" | "bind") => self.named_member(object, name, span),
+            Value::Library(_) if !matches!(name, "then" | "catch" | "finally" | "bind") => {
+                self.named_member(object, name, span)
+            }
             _ => return self.standard_method(object, name, arguments),
         };
         self.call(&own, Some(object), arguments)
@@ -110,8 +167,16 @@ impl Reader<'_> {
 
     /// `this` is the object whose method it is.
     pub fn call(&mut self, callee: &Value, this: Option<&Value>, arguments: &Arguments) -> Value {
-        let functions = callee.alternatives().iter().filter(|value| matches!(value, Value::Function(_))).count();
-        let condition = if functions > 1 { Condition::Guess } else { Condition::Unknown };
+        let functions = callee
+            .alternatives()
+            .iter()
+            .filter(|value| matches!(value, Value::Function(_)))
+            .count();
+        let condition = if functions > 1 {
+            Condition::Guess
+        } else {
+            Condition::Unknown
+        };
         self.each_alternative(callee, condition, |reader, callee| match callee {
             Value::Function(closure) => reader.call_closure(closure, this, arguments),
             Value::Library(name) => reader.call_library(name, arguments),
@@ -120,9 +185,13 @@ impl Reader<'_> {
                 Value::Null
             }
             _ => match reader.record(callee) {
-                Some(class) if class.kind == RecordKind::Class => reader.instantiate(&class, arguments),
+                Some(class) if class.kind == RecordKind::Class => {
+                    reader.instantiate(&class, arguments)
+                }
                 _ => {
-                    arguments.all().for_each(|argument| reader.mark_open(argument));
+                    arguments
+                        .all()
+                        .for_each(|argument| reader.mark_open(argument));
                     reader.call_unknown(arguments)
                 }
             },
@@ -133,21 +202,35 @@ impl Reader<'_> {
     pub fn call_unknown(&mut self, arguments: &Arguments) -> Value {
         for argument in arguments.all() {
             if let Value::Function(_) = argument {
-                self.call_later(argument, arguments.derived(), Condition::Unknown, &arguments.place);
+                self.call_later(
+                    argument,
+                    arguments.derived(),
+                    Condition::Unknown,
+                    &arguments.place,
+                );
             }
         }
         arguments.derived()
     }
 
     /// Follows a callback, whose exit does not end the code after it.
-    pub fn call_later(&mut self, callback: &Value, argument: Value, condition: Condition, place: &Place) -> Value {
+    pub fn call_later(
+        &mut self,
+        callback: &Value,
+        argument: Value,
+        condition: Condition,
+        place: &Place,
+    ) -> Value {
         let arguments = Arguments::new(vec![argument, Value::AnyWords], place.clone());
         self.maybe(condition, |reader| reader.call(callback, None, &arguments))
     }
 
     fn instantiate(&mut self, class: &Record, arguments: &Arguments) -> Value {
         let constructor = class.get("__init__").or(class.get("constructor"));
-        let mut instance = Record { kind: RecordKind::Instance, ..class.clone() };
+        let mut instance = Record {
+            kind: RecordKind::Instance,
+            ..class.clone()
+        };
         if constructor.is_none() {
             for (name, value) in &arguments.named {
                 instance.set(name.clone(), value.clone());
@@ -160,14 +243,29 @@ impl Reader<'_> {
         instance
     }
 
-    pub fn call_closure(&mut self, closure: &Closure, this: Option<&Value>, arguments: &Arguments) -> Value {
+    pub fn call_closure(
+        &mut self,
+        closure: &Closure,
+        this: Option<&Value>,
+        arguments: &Arguments,
+    ) -> Value {
         let function = &closure.function;
         let address = Rc::as_ptr(function);
         let calls = &self.calls;
-        let is_quiet = calls.quiet_counts.get(&address).is_some_and(|count| *count >= MAX_QUIET_CALLS);
+        let is_quiet = calls
+            .quiet_counts
+            .get(&address)
+            .is_some_and(|count| *count >= MAX_QUIET_CALLS);
         let is_recursive = calls.stack.contains(&address.addr());
-        if is_quiet || is_recursive || calls.stack.len() > MAX_CALL_DEPTH || self.steps_left < calls.floor {
-            arguments.all().chain(this).for_each(|argument| self.mark_open(argument));
+        if is_quiet
+            || is_recursive
+            || calls.stack.len() > MAX_CALL_DEPTH
+            || self.steps_left < calls.floor
+        {
+            arguments
+                .all()
+                .chain(this)
+                .for_each(|argument| self.mark_open(argument));
             return arguments.derived();
         }
         let effects = |reader: &Self| (reader.behaviour.prints.len(), reader.calls.exits);
@@ -181,19 +279,33 @@ impl Reader<'_> {
         });
         self.calls.stack.pop();
         self.scope = outer;
-        let makes_answer = value.alternatives().iter().any(|value| matches!(value, Value::Object(_) | Value::Function(_)));
+        let makes_answer = value
+            .alternatives()
+            .iter()
+            .any(|value| matches!(value, Value::Object(_) | Value::Function(_)));
         if effects(self) == before && !(makes_answer && function.body.span.len() < 600) {
             *self.calls.quiet_counts.entry(address).or_default() += 1;
         }
         value
     }
 
-    pub fn bind_parameters(&mut self, function: &Function, this: Option<&Value>, arguments: &Arguments) {
+    pub fn bind_parameters(
+        &mut self,
+        function: &Function,
+        this: Option<&Value>,
+        arguments: &Arguments,
+    ) {
         let mut arguments = arguments.clone();
-        let first = function.parameters.first().map(|parameter| &parameter.target.kind);
+        let first = function
+            .parameters
+            .first()
+            .map(|parameter| &parameter.target.kind);
         match (self.language(), this) {
-            (SourceLanguage::JavaScript, _) if function.has_this => self.define(&"this".into(), this.cloned().unwrap_or(Value::Unknown)),
-            (SourceLanguage::Python, Some(this @ Value::Object(_))) if matches!(first, Some(Kind::Name(name)) if matches!(&**name, "self" | "cls")) => {
+            (SourceLanguage::JavaScript, _) if function.has_this => {
+                self.define(&"this".into(), this.cloned().unwrap_or(Value::Unknown))
+            }
+            (SourceLanguage::Python, Some(this @ Value::Object(_))) if matches!(first, Some(Kind::Name(name)) if matches!(&**name, "self" | "cls")) =>
+            {
                 arguments.values.insert(0, this.clone());
             }
             (SourceLanguage::PowerShell, _) => {
@@ -204,22 +316,38 @@ impl Reader<'_> {
         }
         let mut position = 0;
         for parameter in &function.parameters {
-            let named = if let Kind::Name(name) = &parameter.target.kind { arguments.named(name) } else { None };
+            let named = if let Kind::Name(name) = &parameter.target.kind {
+                arguments.named(name)
+            } else {
+                None
+            };
             let value = match (&parameter.target.kind, named) {
                 (_, Some(value)) => value.clone(),
                 (Kind::Spread(_), _) => {
-                    let rest = arguments.values.get(position..).unwrap_or_default().to_vec();
+                    let rest = arguments
+                        .values
+                        .get(position..)
+                        .unwrap_or_default()
+                        .to_vec();
                     position = position.max(arguments.values.len());
-                    if rest.iter().any(|value| matches!(value, Value::AnyWords)) { Value::Unknown } else { self.new_list(rest) }
+                    if rest.iter().any(|value| matches!(value, Value::AnyWords)) {
+                        Value::Unknown
+                    } else {
+                        self.new_list(rest)
+                    }
                 }
                 _ => {
                     position += 1;
                     arguments.at(position - 1).clone()
                 }
             };
-            let is_given = named.is_some() || (position <= arguments.values.len() && self.language() != SourceLanguage::JavaScript);
+            let is_given = named.is_some()
+                || (position <= arguments.values.len()
+                    && self.language() != SourceLanguage::JavaScript);
             let value = match &parameter.default {
-                Some(default) if !is_given || matches!(parameter.target.kind, Kind::Spread(_)) => self.or_default(&value, default),
+                Some(default) if !is_given || matches!(parameter.target.kind, Kind::Spread(_)) => {
+                    self.or_default(&value, default)
+                }
                 _ => value,
             };
             self.declare(&parameter.target, value);

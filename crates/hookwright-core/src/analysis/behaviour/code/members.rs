@@ -25,13 +25,17 @@ impl Reader<'_> {
     pub fn named_member(&mut self, object: &Value, name: &str, span: &Span) -> Value {
         let is_python = self.language() == SourceLanguage::Python;
         match object {
-            Value::Object(_) if name.eq_ignore_ascii_case("length") || name == "Count" => self.length(object),
+            Value::Object(_) if name.eq_ignore_ascii_case("length") || name == "Count" => {
+                self.length(object)
+            }
             Value::Object(slot) => match self.entry(*slot, name) {
                 // A module that has no default export is imported whole.
                 Value::Null if name == "default" => object.clone(),
                 value => value,
             },
-            Value::Field(_) if matches!(name, "length" | "PSObject" | "constructor") => Value::FromInput,
+            Value::Field(_) if matches!(name, "length" | "PSObject" | "constructor") => {
+                Value::FromInput
+            }
             Value::Field(path) => self.field(path, name, self.place(span)),
             Value::Module(scope) => match scope.own(name) {
                 Some(slot) => self.read_slot(slot, span),
@@ -42,7 +46,9 @@ impl Reader<'_> {
             Value::Null => Value::Null,
             Value::Text(..) if is_python => self.path_property(object, name),
             Value::Text(..) if name == "href" => object.clone(),
-            Value::Text(..) if name == "pathname" => object.map_text(|url| url.trim_start_matches("file://").into()),
+            Value::Text(..) if name == "pathname" => {
+                object.map_text(|url| url.trim_start_matches("file://").into())
+            }
             other => Value::derived_from([other]),
         }
     }
@@ -55,9 +61,14 @@ impl Reader<'_> {
             "parent" => path.map_text(parent_path),
             "name" if path.spelt().contains('/') => path.map_text(last_name),
             "parents" => {
-                let parents = std::iter::successors(Some(path.clone()), |path| Some(path.map_text(parent_path)));
+                let parents = std::iter::successors(Some(path.clone()), |path| {
+                    Some(path.map_text(parent_path))
+                });
                 let parents = Record::list(parents.skip(1).take(MAX_PARENTS).collect());
-                self.new_object(Record { is_open: true, ..parents })
+                self.new_object(Record {
+                    is_open: true,
+                    ..parents
+                })
             }
             _ => Value::derived_from([path]),
         }
@@ -73,10 +84,14 @@ impl Reader<'_> {
     fn item(&mut self, slot: Slot, index: i64, span: &Span) -> Value {
         let mut values = Vec::new();
         for record in self.states(slot) {
-            let item = usize::try_from(index).ok().and_then(|index| record.items.get(index));
+            let item = usize::try_from(index)
+                .ok()
+                .and_then(|index| record.items.get(index));
             values.push(match item {
                 Some(item) => item.clone(),
-                None if record.is_open || record.kind != RecordKind::List || index < 0 => Value::Unknown,
+                None if record.is_open || record.kind != RecordKind::List || index < 0 => {
+                    Value::Unknown
+                }
                 None => {
                     if record.get(ARGUMENTS_MARK).is_some() {
                         self.note(FactKind::ReadsMissingArgument, self.place(span));
@@ -93,7 +108,10 @@ impl Reader<'_> {
         match (self.record(list), usize::try_from(start)) {
             (Some(record), Ok(start)) if record.kind == RecordKind::List => {
                 let items = record.items.get(start..).unwrap_or_default().to_vec();
-                self.new_object(Record { items, ..(*record).clone() })
+                self.new_object(Record {
+                    items,
+                    ..(*record).clone()
+                })
             }
             _ => Value::derived_from([list]),
         }
@@ -103,19 +121,26 @@ impl Reader<'_> {
     fn any_entry(&self, slot: Slot, key: &Value) -> Value {
         let states = self.states(slot);
         let entries = states.iter().flat_map(|record| &record.entries);
-        let functions = entries.map(|(_, value)| value).filter(|value| matches!(value, Value::Function(_)));
+        let functions = entries
+            .map(|(_, value)| value)
+            .filter(|value| matches!(value, Value::Function(_)));
         Value::any_of(functions.cloned().chain([Value::derived_from([key])]))
     }
 
     pub fn set_member(&mut self, object: &Value, key: &Value, value: Value) {
         match (object.usual(), key.known_text()) {
-            (Value::Library(parent), name) => self.set_library_member(parent, name.unwrap_or(&HOLE.to_string()), value),
+            (Value::Library(parent), name) => {
+                self.set_library_member(parent, name.unwrap_or(&HOLE.to_string()), value)
+            }
             (Value::Module(scope), Some(name)) => {
                 let slot = self.store.add(value);
                 scope.variables.borrow_mut().insert(name.into(), slot);
             }
-            (_, Some(name)) if matches!(&value, Value::Library(library) if &**library == "absent") => {
-                self.change(object, |record| record.entries.retain(|(key, _)| &**key != name));
+            (_, Some(name)) if matches!(&value, Value::Library(library) if &**library == "absent") =>
+            {
+                self.change(object, |record| {
+                    record.entries.retain(|(key, _)| &**key != name)
+                });
             }
             (_, Some(name)) => self.change(object, |record| record.set(name.into(), value.clone())),
             (_, None) => self.mark_open(object),

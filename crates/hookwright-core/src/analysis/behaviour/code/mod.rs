@@ -7,5 +7,3 @@ mod names;
 mod node;
 mod operators;
 mod unit;
-
-

@@ -39,7 +39,13 @@ impl Reader<'_> {
         // JavaScript's `var` may declare a variable twice.
         match self.scope.own(name) {
             Some(slot) => self.store.set(slot, value),
-            None => _ = self.scope.variables.borrow_mut().insert(name.clone(), self.store.add(value)),
+            None => {
+                _ = self
+                    .scope
+                    .variables
+                    .borrow_mut()
+                    .insert(name.clone(), self.store.add(value))
+            }
         }
     }
 
@@ -54,7 +60,15 @@ impl Reader<'_> {
     /// Gives the variable of a loop its value.
     pub fn declare_or_assign(&mut self, target: &Node, value: Value) {
         let is_new = self.language() == SourceLanguage::JavaScript;
-        self.bind(target, value, if is_new { Binding::New } else { Binding::Existing });
+        self.bind(
+            target,
+            value,
+            if is_new {
+                Binding::New
+            } else {
+                Binding::Existing
+            },
+        );
     }
 
     fn bind(&mut self, target: &Node, value: Value, binding: Binding) {
@@ -100,7 +114,12 @@ impl Reader<'_> {
             Kind::Call(slice) => {
                 if let Kind::Member(list, _) = &slice.callee.kind {
                     let list = self.follow(list);
-                    self.call_method(&list, "extend", &Arguments::new(vec![value], self.place(&target.span)), &target.span);
+                    self.call_method(
+                        &list,
+                        "extend",
+                        &Arguments::new(vec![value], self.place(&target.span)),
+                        &target.span,
+                    );
                 }
             }
             _ => {}
@@ -109,12 +128,22 @@ impl Reader<'_> {
 
     /// The value, with `default` in the place of null.
     pub fn or_default(&mut self, value: &Value, default: &Node) -> Value {
-        value.map(|value| if matches!(value, Value::Null) { self.follow(default) } else { value.clone() })
+        value.map(|value| {
+            if matches!(value, Value::Null) {
+                self.follow(default)
+            } else {
+                value.clone()
+            }
+        })
     }
 
     /// In Python and PowerShell, to assign a name in a function makes it that function's own.
     fn assign_name(&mut self, name: &Name, value: Value) {
-        let is_outer = self.scope.function.as_ref().is_some_and(|function| function.outer_names.contains(name));
+        let is_outer = self
+            .scope
+            .function
+            .as_ref()
+            .is_some_and(|function| function.outer_names.contains(name));
         if self.language() != SourceLanguage::JavaScript && !is_outer {
             return self.define(name, value);
         }
@@ -122,7 +151,11 @@ impl Reader<'_> {
             Some(slot) => self.store.set(slot, value),
             None => {
                 let slot = self.store.add(value);
-                self.scope.outermost().variables.borrow_mut().insert(name.clone(), slot);
+                self.scope
+                    .outermost()
+                    .variables
+                    .borrow_mut()
+                    .insert(name.clone(), slot);
             }
         }
     }

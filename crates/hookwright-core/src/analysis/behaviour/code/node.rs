@@ -60,8 +60,14 @@ impl Reader<'_> {
             Kind::Object(entries) => self.object(entries, node),
             Kind::List(items) => self.list(items),
             Kind::Spread(inner) => Value::derived_from([&self.follow(inner)]),
-            Kind::Function(function) => Value::Function(Rc::new(Closure { function: function.clone(), scope: self.scope.clone() })),
-            Kind::Lazy(function) => Value::Lazy(Rc::new(Closure { function: function.clone(), scope: self.scope.clone() })),
+            Kind::Function(function) => Value::Function(Rc::new(Closure {
+                function: function.clone(),
+                scope: self.scope.clone(),
+            })),
+            Kind::Lazy(function) => Value::Lazy(Rc::new(Closure {
+                function: function.clone(),
+                scope: self.scope.clone(),
+            })),
             Kind::Class(bases, members) => self.class(bases, members),
             Kind::Not(inner) => {
                 let value = self.follow(inner);
@@ -72,7 +78,9 @@ impl Reader<'_> {
                 let [condition, then, otherwise] = &**parts;
                 let facts = self.behaviour.facts.len();
                 let tested = self.follow(condition);
-                let value = self.branch(self.truth(&tested), |reader, holds| reader.follow(if holds { then } else { otherwise }));
+                let value = self.branch(self.truth(&tested), |reader, holds| {
+                    reader.follow(if holds { then } else { otherwise })
+                });
                 if !matches!(then.kind, Kind::Sequence(_) | Kind::Block(_)) {
                     self.note_alternatives(facts, &value);
                 }
@@ -123,7 +131,10 @@ impl Reader<'_> {
     }
 
     fn object(&mut self, entries: &[(Option<Node>, Node)], node: &Node) -> Value {
-        let mut record = Record { place: Some(self.place(&node.span)), ..Record::default() };
+        let mut record = Record {
+            place: Some(self.place(&node.span)),
+            ..Record::default()
+        };
         let plain = entries.iter().take_while(|(key, _)| key.is_some()).count();
         for (key, value) in &entries[..plain] {
             let key = key.as_ref().map_or(Value::Unknown, |key| self.follow(key));
@@ -140,7 +151,9 @@ impl Reader<'_> {
             match key {
                 Some(key) => self.set_member(&object, &key, value),
                 // `{...input, extra}` is how a script passes its payload on.
-                None if matches!(&value, Value::Field(path) if path.is_empty()) && plain == 0 => return Value::FromInput,
+                None if matches!(&value, Value::Field(path) if path.is_empty()) && plain == 0 => {
+                    return Value::FromInput;
+                }
                 None => self.copy_entries(&object, &value),
             }
         }
@@ -149,7 +162,10 @@ impl Reader<'_> {
 
     fn list(&mut self, nodes: &[Node]) -> Value {
         let items = self.follow_spreading(nodes.iter());
-        let known = items.iter().take_while(|item| !matches!(item, Value::AnyWords)).count();
+        let known = items
+            .iter()
+            .take_while(|item| !matches!(item, Value::AnyWords))
+            .count();
         let mut record = Record::list(items[..known].to_vec());
         record.is_open |= known < items.len();
         self.new_object(record)
@@ -171,10 +187,17 @@ impl Reader<'_> {
     }
 
     fn class(&mut self, bases: &[Node], members: &[(Name, Node)]) -> Value {
-        let mut class = Record { kind: RecordKind::Class, ..Record::default() };
+        let mut class = Record {
+            kind: RecordKind::Class,
+            ..Record::default()
+        };
         for base in bases {
             let base = self.follow(base);
-            class.entries.extend(self.record(&base).iter().flat_map(|base| base.entries.clone()));
+            class.entries.extend(
+                self.record(&base)
+                    .iter()
+                    .flat_map(|base| base.entries.clone()),
+            );
         }
         for (name, member) in members {
             class.set(name.clone(), self.follow(member));
@@ -199,7 +222,11 @@ impl Reader<'_> {
             }
             _ => {
                 let item = self.any_item(&list);
-                let condition = if matches!(list, Value::Object(_)) { Condition::Input } else { Condition::on(&list) };
+                let condition = if matches!(list, Value::Object(_)) {
+                    Condition::Input
+                } else {
+                    Condition::on(&list)
+                };
                 self.repeat(condition, |reader| round(reader, &item));
             }
         }

@@ -27,13 +27,19 @@ impl Reader<'_> {
         let second = self.follow(right);
         match operator {
             Operator::Add => self.add(&first, &second),
-            Operator::Divide if self.language() == SourceLanguage::Python => self.join_paths(&[first, second], true),
+            Operator::Divide if self.language() == SourceLanguage::Python => {
+                self.join_paths(&[first, second], true)
+            }
             Operator::Format => {
                 let values = self.items(&second).unwrap_or(vec![second]);
                 self.printf(&first, &values)
             }
-            Operator::Equal => first.map_pairs(&second, |left, right| known_or_derived(self.equals(left, right), [left, right])),
-            Operator::Less => first.map_pairs(&second, |left, right| known_or_derived(self.is_less(left, right), [left, right])),
+            Operator::Equal => first.map_pairs(&second, |left, right| {
+                known_or_derived(self.equals(left, right), [left, right])
+            }),
+            Operator::Less => first.map_pairs(&second, |left, right| {
+                known_or_derived(self.is_less(left, right), [left, right])
+            }),
             Operator::In => self.contains(&second, &first, &self.place(span)),
             _ => Value::derived_from([&first, &second]),
         }
@@ -51,25 +57,43 @@ impl Reader<'_> {
             if !is_settled {
                 return reader.follow(right);
             }
-            let settling = left.alternatives().iter().filter(|value| settles(reader, value) != Some(false));
+            let settling = left
+                .alternatives()
+                .iter()
+                .filter(|value| settles(reader, value) != Some(false));
             Value::any_of(settling.map(|value| match value {
                 // Whatever it is, it is false here, so that `unknown && false` is known.
-                _ if operator == Operator::And && settles(reader, value).is_none() => Value::Bool(false),
+                _ if operator == Operator::And && settles(reader, value).is_none() => {
+                    Value::Bool(false)
+                }
                 _ => value.clone(),
             }))
         });
-        let is_undecided = operator == Operator::And && matches!(self.truth(&value), Truth::Unknown(_));
-        if is_undecided && left.is_from_input() { Value::any_of([value, Value::FromInput]) } else { value }
+        let is_undecided =
+            operator == Operator::And && matches!(self.truth(&value), Truth::Unknown(_));
+        if is_undecided && left.is_from_input() {
+            Value::any_of([value, Value::FromInput])
+        } else {
+            value
+        }
     }
 
     fn add(&mut self, left: &Value, right: &Value) -> Value {
-        let is_text = |value: &Value| value.alternatives().iter().any(|value| matches!(value, Value::Text(..) | Value::Stdin));
+        let is_text = |value: &Value| {
+            value
+                .alternatives()
+                .iter()
+                .any(|value| matches!(value, Value::Text(..) | Value::Stdin))
+        };
         match (self.record(left), self.items(right)) {
             (Some(list), more) if list.kind == RecordKind::List => {
                 let is_open = list.is_open || more.is_none();
                 let more = more.filter(|_| !list.is_open).unwrap_or_default();
                 let list = Record::list([list.items.clone(), more].concat());
-                self.new_object(Record { is_open: is_open || list.is_open, ..list })
+                self.new_object(Record {
+                    is_open: is_open || list.is_open,
+                    ..list
+                })
             }
             (Some(object), _) => {
                 let sum = self.new_object((*object).clone());
@@ -84,8 +108,18 @@ impl Reader<'_> {
     fn equals(&self, left: &Value, right: &Value) -> Option<bool> {
         match (left, right) {
             (Value::Library(a), Value::Library(b)) if a == b => Some(true),
-            (Value::Text(a, _), Value::Text(b, _)) if self.language() == SourceLanguage::PowerShell && a.eq_ignore_ascii_case(b) && !has_holes(a) => Some(true),
-            (Value::Object(a), Value::Object(b)) if self.language() == SourceLanguage::JavaScript => Some(a == b),
+            (Value::Text(a, _), Value::Text(b, _))
+                if self.language() == SourceLanguage::PowerShell
+                    && a.eq_ignore_ascii_case(b)
+                    && !has_holes(a) =>
+            {
+                Some(true)
+            }
+            (Value::Object(a), Value::Object(b))
+                if self.language() == SourceLanguage::JavaScript =>
+            {
+                Some(a == b)
+            }
             _ => left.equals(right),
         }
     }
@@ -93,7 +127,17 @@ impl Reader<'_> {
     fn is_less(&self, left: &Value, right: &Value) -> Option<bool> {
         let numbers = |value: &Value| match value {
             Value::Number(number, _) => Some(vec![*number]),
-            _ => self.items(value)?.iter().map(|item| if let Value::Number(number, _) = item { Some(*number) } else { None }).collect(),
+            _ => self
+                .items(value)?
+                .iter()
+                .map(|item| {
+                    if let Value::Number(number, _) = item {
+                        Some(*number)
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
         };
         Some(numbers(left)? < numbers(right)?)
     }
@@ -105,14 +149,30 @@ impl Reader<'_> {
             let answer = match (within, wanted.known_text(), self.record(within)) {
                 (Value::Text(text, _), Some(part), _) if text.contains(part) => Some(true),
                 (Value::Text(text, _), Some(_), _) if !has_holes(text) => Some(false),
-                (Value::Field(path), Some(name), _) if path.is_empty() && !self.payload.fields.is_empty() => {
+                (Value::Field(path), Some(name), _)
+                    if path.is_empty() && !self.payload.fields.is_empty() =>
+                {
                     (!self.payload.fields.contains(&name)).then_some(false)
                 }
                 (.., Some(record)) => {
-                    let keys = record.entries.iter().map(|(key, _)| Value::text(key.clone()));
-                    let answers: Vec<_> = record.items.iter().cloned().chain(keys).map(|item| self.equals(&item, wanted)).collect();
-                    let is_absent = !record.is_open && answers.iter().all(|answer| *answer == Some(false));
-                    if answers.contains(&Some(true)) { Some(true) } else { is_absent.then_some(false) }
+                    let keys = record
+                        .entries
+                        .iter()
+                        .map(|(key, _)| Value::text(key.clone()));
+                    let answers: Vec<_> = record
+                        .items
+                        .iter()
+                        .cloned()
+                        .chain(keys)
+                        .map(|item| self.equals(&item, wanted))
+                        .collect();
+                    let is_absent =
+                        !record.is_open && answers.iter().all(|answer| *answer == Some(false));
+                    if answers.contains(&Some(true)) {
+                        Some(true)
+                    } else {
+                        is_absent.then_some(false)
+                    }
                 }
                 _ => None,
             };

@@ -20,7 +20,12 @@ const OWN_STATEMENTS_IN_BUNDLE: usize = 12;
 const STEPS_FOR_LIBRARY: usize = 40;
 
 fn flavour_of(unit: &Unit, interpreter: &Interpreter) -> Flavour {
-    match unit.path.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str()) {
+    match unit
+        .path
+        .as_deref()
+        .and_then(Path::extension)
+        .and_then(|extension| extension.to_str())
+    {
         Some("ts" | "mts" | "cts") => Flavour::TypeScript,
         Some("tsx" | "jsx") => Flavour::Tsx,
         None if matches!(interpreter, Interpreter::Bundling(_)) => Flavour::TypeScript,
@@ -43,13 +48,18 @@ impl Reader<'_> {
     }
 
     /// Follows a unit's top level in a scope of its own, which `prepare` is given first. `None` if it cannot be parsed.
-    pub fn follow_unit(&mut self, mut unit: Unit, prepare: impl FnOnce(&mut Self, &Rc<Scope>)) -> Option<Rc<Scope>> {
+    pub fn follow_unit(
+        &mut self,
+        mut unit: Unit,
+        prepare: impl FnOnce(&mut Self, &Rc<Scope>),
+    ) -> Option<Rc<Scope>> {
         if unit.language != SourceLanguage::Jq {
             self.note_text(unit.path.as_deref(), unit.language, &unit.text);
         }
         let program = self.parse(&unit);
         unit.is_bundle = program.is_bundle;
-        unit.lacks_require = unit.language == SourceLanguage::JavaScript && self.is_loaded_as_module(&unit, &program);
+        unit.lacks_require = unit.language == SourceLanguage::JavaScript
+            && self.is_loaded_as_module(&unit, &program);
         let scope = Scope::top(unit);
         let outer = std::mem::replace(&mut self.scope, scope.clone());
         let is_parsed = self.check_syntax(&program);
@@ -58,7 +68,9 @@ impl Reader<'_> {
                 self.set_up_javascript();
             }
             prepare(self, &scope);
-            self.within(FrameKind::Function, |reader| reader.follow_top_level(&program));
+            self.within(FrameKind::Function, |reader| {
+                reader.follow_top_level(&program)
+            });
         }
         self.scope = outer;
         is_parsed.then_some(scope)
@@ -66,9 +78,15 @@ impl Reader<'_> {
 
     fn parse(&self, unit: &Unit) -> Rc<Program> {
         // A name of the same length takes the place of what a shell pastes in.
-        let text: Rc<str> = if has_holes(&unit.text) { unit.text.replace(is_hole, "_x_").into() } else { unit.text.clone() };
+        let text: Rc<str> = if has_holes(&unit.text) {
+            unit.text.replace(is_hole, "_x_").into()
+        } else {
+            unit.text.clone()
+        };
         match unit.language {
-            SourceLanguage::JavaScript => javascript::parse(&text, flavour_of(unit, &self.process.interpreter)),
+            SourceLanguage::JavaScript => {
+                javascript::parse(&text, flavour_of(unit, &self.process.interpreter))
+            }
             SourceLanguage::Python => python::parse(&text),
             SourceLanguage::PowerShell => powershell::parse(&text),
             SourceLanguage::Jq | SourceLanguage::Shell => jq::parse(&text),
@@ -110,7 +128,13 @@ impl Reader<'_> {
             SourceLanguage::PowerShell => self.call_powershell_script(program),
             _ if program.is_bundle => {
                 let does_something = |(_, node): &(usize, &Node)| !is_declaration(node);
-                let own = program.body.iter().enumerate().filter(does_something).rev().nth(OWN_STATEMENTS_IN_BUNDLE);
+                let own = program
+                    .body
+                    .iter()
+                    .enumerate()
+                    .filter(does_something)
+                    .rev()
+                    .nth(OWN_STATEMENTS_IN_BUNDLE);
                 let (libraries, own) = program.body.split_at(own.map_or(0, |(index, _)| index));
                 let (steps_left, floor) = (self.steps_left, self.calls.floor);
                 for node in libraries {
@@ -127,14 +151,26 @@ impl Reader<'_> {
 
     /// A PowerShell script is translated as a function, whose body runs in the script's own scope.
     fn call_powershell_script(&mut self, program: &Program) -> Value {
-        let Some(Node { kind: Kind::Function(script), span }) = program.body.first() else {
+        let Some(Node {
+            kind: Kind::Function(script),
+            span,
+        }) = program.body.first()
+        else {
             return Value::Null;
         };
         let mut arguments = Arguments::new(Vec::new(), self.place(span));
-        let mut words = self.process.arguments.clone().unwrap_or(vec![Value::AnyWords]).into_iter();
+        let mut words = self
+            .process
+            .arguments
+            .clone()
+            .unwrap_or(vec![Value::AnyWords])
+            .into_iter();
         while let Some(word) = words.next() {
             match word.known_text().and_then(|word| word.strip_prefix('-')) {
-                Some(name) => arguments.named.push((format!("${}", name.to_lowercase()).into(), words.next().unwrap_or(Value::Bool(true)))),
+                Some(name) => arguments.named.push((
+                    format!("${}", name.to_lowercase()).into(),
+                    words.next().unwrap_or(Value::Bool(true)),
+                )),
                 None => arguments.values.push(word),
             }
         }

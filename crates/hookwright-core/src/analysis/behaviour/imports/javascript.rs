@@ -25,7 +25,9 @@ enum Loader {
 }
 
 fn extension_of(path: &Path) -> &str {
-    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+    path.extension()
+        .and_then(|extension| extension.to_str())
+        .unwrap_or_default()
 }
 
 impl Reader<'_> {
@@ -40,9 +42,18 @@ impl Reader<'_> {
     pub fn import_at_run_time(&mut self, name: &Value, place: &Place) -> Value {
         let is_path = |name: &Value| {
             let text = name.spelt();
-            is_absolute(&text) || (text.starts_with(is_hole) && text.contains('/') && name.place().is_some_and(|place| !place.text().contains("${")))
+            is_absolute(&text)
+                || (text.starts_with(is_hole)
+                    && text.contains('/')
+                    && name
+                        .place()
+                        .is_some_and(|place| !place.text().contains("${")))
         };
-        if self.os() == Os::Windows && matches!(self.process.interpreter, Interpreter::Node(_)) && name.alternatives().iter().all(is_path) && !place.text().contains("URL") {
+        if self.os() == Os::Windows
+            && matches!(self.process.interpreter, Interpreter::Node(_))
+            && name.alternatives().iter().all(is_path)
+            && !place.text().contains("URL")
+        {
             self.note(FactKind::ImportsPath, place.clone());
         }
         self.load_computed(name, Loader::Import, place)
@@ -60,7 +71,9 @@ impl Reader<'_> {
         });
         if name.alternatives().len() > 1 {
             let later = self.behaviour.facts.split_off(facts);
-            self.behaviour.facts.extend(later.into_iter().filter(|fact| !fact.place.is_same(place)));
+            self.behaviour
+                .facts
+                .extend(later.into_iter().filter(|fact| !fact.place.is_same(place)));
         }
         module
     }
@@ -68,15 +81,25 @@ impl Reader<'_> {
     fn load(&mut self, name: &str, loader: Loader, place: &Place) -> Value {
         let bare = name.trim_start_matches("node:");
         let first = bare.split('/').next().unwrap_or_default();
-        if name.starts_with("node:") || BUILT_IN_MODULES.split_whitespace().any(|module| module == first) {
+        if name.starts_with("node:")
+            || BUILT_IN_MODULES
+                .split_whitespace()
+                .any(|module| module == first)
+        {
             return Value::library(bare.trim_end_matches("/promises"));
         }
         let written = name.trim_start_matches("file://");
         let importer = self.scope.unit.path.clone();
         let path = match &importer {
             _ if is_absolute(written) => self.local_path(written),
-            Some(importer) if written.starts_with('.') => Some(normalise_path(&importer.with_file_name(written).to_string_lossy()).into()),
-            Some(importer) if !name.contains(':') && !name.starts_with(['#', '~', '$']) && !name.starts_with("@/") => {
+            Some(importer) if written.starts_with('.') => {
+                Some(normalise_path(&importer.with_file_name(written).to_string_lossy()).into())
+            }
+            Some(importer)
+                if !name.contains(':')
+                    && !name.starts_with(['#', '~', '$'])
+                    && !name.starts_with("@/") =>
+            {
                 if let Some(fault) = self.node_package_fault(name, importer) {
                     self.note(FactKind::FailedImport(name.into(), fault), place.clone());
                 }
@@ -89,14 +112,21 @@ impl Reader<'_> {
             return Value::Unknown;
         };
         let (found, fault) = self.find_module_file(&path, written, loader);
-        if let Some(fault) = fault.filter(|_| !self.has_tested(&path) && !self.has_tested(&path.with_added_extension("js"))) {
+        if let Some(fault) = fault.filter(|_| {
+            !self.has_tested(&path) && !self.has_tested(&path.with_added_extension("js"))
+        }) {
             self.note(FactKind::FailedImport(name.into(), fault), place.clone());
         }
         found.map_or(Value::Unknown, |file| self.follow_module(&file))
     }
 
     /// Only `require`, and runtimes such as bun, add an extension or look into a folder.
-    fn find_module_file(&self, path: &Path, written: &str, loader: Loader) -> (Option<PathBuf>, Option<ImportFault>) {
+    fn find_module_file(
+        &self,
+        path: &Path,
+        written: &str,
+        loader: Loader,
+    ) -> (Option<PathBuf>, Option<ImportFault>) {
         let files = self.context.files;
         let is_node = matches!(self.process.interpreter, Interpreter::Node(_));
         if files.is_file(path) {
@@ -105,17 +135,35 @@ impl Reader<'_> {
         let endings: &[&str] = if is_node {
             &[".js", ".json", ".node", "/index.js", "/package.json"]
         } else {
-            &[".ts", ".tsx", ".js", ".mjs", ".cjs", ".jsx", ".json", "/index.ts", "/index.tsx", "/index.js", "/package.json"]
+            &[
+                ".ts",
+                ".tsx",
+                ".js",
+                ".mjs",
+                ".cjs",
+                ".jsx",
+                ".json",
+                "/index.ts",
+                "/index.tsx",
+                "/index.js",
+                "/package.json",
+            ]
         };
         for ending in endings {
             let file = PathBuf::from(format!("{}{ending}", path.display()));
             if files.is_file(&file) {
-                let fault = if is_node && loader == Loader::Import { Some(ImportFault::NeedsExtension(format!("{written}{ending}"))) } else { self.shipping_fault(&file) };
+                let fault = if is_node && loader == Loader::Import {
+                    Some(ImportFault::NeedsExtension(format!("{written}{ending}")))
+                } else {
+                    self.shipping_fault(&file)
+                };
                 return (Some(file), fault);
             }
         }
         // TypeScript names a file by what it would be compiled to.
-        let mut sources = ["ts", "tsx", "mts", "d.ts"].into_iter().map(|extension| path.with_extension(extension));
+        let mut sources = ["ts", "tsx", "mts", "d.ts"]
+            .into_iter()
+            .map(|extension| path.with_extension(extension));
         match sources.find(|source| files.is_file(source)) {
             Some(source) if !is_node => (Some(source), None),
             _ => (None, Some(ImportFault::MissingFile(path.into()))),
@@ -126,17 +174,26 @@ impl Reader<'_> {
         if let Some(module) = self.process.modules.get(path) {
             return module.clone();
         }
-        if matches!(extension_of(path), "json" | "node" | "md" | "txt" | "toml") || path.iter().any(|name| name == "node_modules") {
+        if matches!(extension_of(path), "json" | "node" | "md" | "txt" | "toml")
+            || path.iter().any(|name| name == "node_modules")
+        {
             return Value::Unknown;
         }
         // A module that is imported again while it loads is unknown to that importer.
         self.process.modules.insert(path.into(), Value::Unknown);
-        let scope = self.read_code(path).and_then(|text| self.follow_unit(Unit::file(SourceLanguage::JavaScript, path, text), |_, _| {}));
+        let scope = self.read_code(path).and_then(|text| {
+            self.follow_unit(
+                Unit::file(SourceLanguage::JavaScript, path, text),
+                |_, _| {},
+            )
+        });
         let Some(scope) = scope else {
             return Value::Unknown;
         };
         let exported = match (scope.own("module"), scope.own(EXPORTS)) {
-            (Some(module), _) if !scope.unit.lacks_require => self.option(self.store.get(module), "exports"),
+            (Some(module), _) if !scope.unit.lacks_require => {
+                self.option(self.store.get(module), "exports")
+            }
             (_, Some(exports)) => self.store.get(exports).clone(),
             _ => Value::Unknown,
         };
@@ -157,7 +214,10 @@ impl Reader<'_> {
 
     /// The `type` in the nearest `package.json`.
     fn package_type(&self, file: &Path) -> Option<String> {
-        let mut manifests = self.folders_above(file).into_iter().filter_map(|folder| self.read_manifest(folder));
+        let mut manifests = self
+            .folders_above(file)
+            .into_iter()
+            .filter_map(|folder| self.read_manifest(folder));
         manifests.next()?["type"].as_str().map(String::from)
     }
 
@@ -180,15 +240,27 @@ impl Reader<'_> {
             return;
         };
         let version = self.context.target.runtime_version(node);
-        let is_in = |range: &str| range.parse::<VersionRange>().is_ok_and(|range| version.as_ref().is_some_and(|version| range.contains(version)));
+        let is_in = |range: &str| {
+            range.parse::<VersionRange>().is_ok_and(|range| {
+                version
+                    .as_ref()
+                    .is_some_and(|version| range.contains(version))
+            })
+        };
         if flavour != Flavour::JavaScript && (is_in("<22.18") || is_in(">=23,<23.6")) {
             return self.note(FactKind::TypeScriptUnderNode, self.place(&(0..0)));
         }
-        let Some(span) = &program.module_syntax else { return };
-        let is_declared = matches!(extension_of(path), "mjs" | "mts") || self.package_type(path).as_deref() == Some("module");
+        let Some(span) = &program.module_syntax else {
+            return;
+        };
+        let is_declared = matches!(extension_of(path), "mjs" | "mts")
+            || self.package_type(path).as_deref() == Some("module");
         // Since 20.19 and 22.7, node takes a file with such syntax for a module where nothing says otherwise.
         if !unit.lacks_require || (!is_declared && (is_in("<20.19") || is_in(">=21,<22.7"))) {
-            self.note(FactKind::NotInCommonJs(!unit.lacks_require), self.place(span));
+            self.note(
+                FactKind::NotInCommonJs(!unit.lacks_require),
+                self.place(span),
+            );
         }
     }
 }

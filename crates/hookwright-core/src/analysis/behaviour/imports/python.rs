@@ -17,17 +17,48 @@ use crate::analysis::behaviour::value::{Scope, Unit, Value};
 impl Reader<'_> {
     /// Fills in `sys.path`, and the packages that uv would install.
     pub fn set_up_python(&mut self, unit: &Unit) {
-        let folder = unit.path.as_deref().map(|path| self.context.files.real_path(path)).and_then(|path| Some(normalise_path(path.parent()?.to_str()?)));
-        let written = unit.path.as_deref().and_then(Path::parent).map(|folder| normalise_path(&folder.to_string_lossy()));
+        let folder = unit
+            .path
+            .as_deref()
+            .map(|path| self.context.files.real_path(path))
+            .and_then(|path| Some(normalise_path(path.parent()?.to_str()?)));
+        let written = unit
+            .path
+            .as_deref()
+            .and_then(Path::parent)
+            .map(|folder| normalise_path(&folder.to_string_lossy()));
         // Inline code imports from the working directory, which is known after a `cd`.
-        self.process.search_path.extend([written, folder, self.process.shell.folder.clone().filter(|_| unit.path.is_none())].into_iter().flatten().map(Some));
+        self.process.search_path.extend(
+            [
+                written,
+                folder,
+                self.process
+                    .shell
+                    .folder
+                    .clone()
+                    .filter(|_| unit.path.is_none()),
+            ]
+            .into_iter()
+            .flatten()
+            .map(Some),
+        );
         let inherited = self.context.target.variable("PYTHONPATH").map(Value::text);
-        let own = self.process.variables.get("PYTHONPATH").map(|slot| self.store.get(*slot).clone());
+        let own = self
+            .process
+            .variables
+            .get("PYTHONPATH")
+            .map(|slot| self.store.get(*slot).clone());
         for list in own.or(inherited).iter().flat_map(Value::alternatives) {
             let list = list.spelt();
-            let separator = if self.os() == Os::Windows && list.contains(';') { ';' } else { ':' };
+            let separator = if self.os() == Os::Windows && list.contains(';') {
+                ';'
+            } else {
+                ':'
+            };
             let folders = list.split(separator).filter(|folder| !folder.is_empty());
-            self.process.search_path.extend(folders.map(|folder| Value::text(folder).known_text().map(String::from)));
+            self.process
+                .search_path
+                .extend(folders.map(|folder| Value::text(folder).known_text().map(String::from)));
         }
         if let Interpreter::Uv(packages @ Some(_)) = &mut self.process.interpreter {
             // With no inline metadata, uv takes the packages of whatever project it is in.
@@ -36,33 +67,65 @@ impl Reader<'_> {
     }
 
     pub fn python_minor(&self) -> Option<u8> {
-        let version = self.context.target.runtime_version(self.process.interpreter.python_program()?)?;
-        u8::try_from(version.minor()?).ok().filter(|_| version.major() == Some(3))
+        let version = self
+            .context
+            .target
+            .runtime_version(self.process.interpreter.python_program()?)?;
+        u8::try_from(version.minor()?)
+            .ok()
+            .filter(|_| version.major() == Some(3))
     }
 
     pub fn require_python(&mut self, needed: u8, what: &str, place: Place) {
         if let Some(present) = self.python_minor().filter(|present| *present < needed) {
-            self.note(FactKind::NeedsPython { needed, present, what: what.into() }, place);
+            self.note(
+                FactKind::NeedsPython {
+                    needed,
+                    present,
+                    what: what.into(),
+                },
+                place,
+            );
         }
     }
 
     pub fn import_python(&mut self, import: &Import, span: &Span) -> Value {
         let place = self.place(span);
-        let names: Vec<_> = import.module.split('.').filter(|name| !name.is_empty()).collect();
+        let names: Vec<_> = import
+            .module
+            .split('.')
+            .filter(|name| !name.is_empty())
+            .collect();
         let level = import.module.len() - import.module.trim_start_matches('.').len();
         let member = import.member.as_deref().filter(|member| *member != "*");
         let start = match (level, names.first()) {
-            (0, Some(top)) if self.process.modules.contains_key(Path::new(top)) => return Value::Unknown,
-            (0, Some(top)) => self.find_top_module(top, &names, &place),
-            _ if self.scope.unit.is_main => {
-                self.note(FactKind::FailedImport(import.module.to_string(), ImportFault::RelativeInScript), place);
+            (0, Some(top)) if self.process.modules.contains_key(Path::new(top)) => {
                 return Value::Unknown;
             }
-            _ => self.scope.unit.path.as_deref().and_then(|path| path.ancestors().nth(level)).map(Path::to_owned),
+            (0, Some(top)) => self.find_top_module(top, &names, &place),
+            _ if self.scope.unit.is_main => {
+                self.note(
+                    FactKind::FailedImport(
+                        import.module.to_string(),
+                        ImportFault::RelativeInScript,
+                    ),
+                    place,
+                );
+                return Value::Unknown;
+            }
+            _ => self
+                .scope
+                .unit
+                .path
+                .as_deref()
+                .and_then(|path| path.ancestors().nth(level))
+                .map(Path::to_owned),
         };
         let Some(mut stem) = start else {
             let module = Value::library(import.module.clone());
-            return member.map_or(module.clone(), |member| self.named_member(&module, member, span));
+            return member.map_or(module.clone(), |member| {
+                self.named_member(&module, member, span)
+            });
         };
         let mut module = self.follow_python_module(&stem, &import.module, &place);
         for name in &names[usize::from(level == 0)..] {
@@ -75,7 +138,9 @@ impl Reader<'_> {
             module = inner;
         }
         match (member, &module) {
-            (Some(member), Value::Module(scope)) if scope.own(member).is_none() && self.is_python_module(&stem.join(member)) => {
+            (Some(member), Value::Module(scope))
+                if scope.own(member).is_none() && self.is_python_module(&stem.join(member)) =>
+            {
                 self.follow_python_module(&stem.join(member), member, &place)
             }
             (Some(member), _) => self.named_member(&module, member, span),
@@ -84,7 +149,8 @@ impl Reader<'_> {
     }
 
     fn is_python_module(&self, stem: &Path) -> bool {
-        self.context.files.is_file(&stem.with_added_extension("py")) || self.context.files.is_folder(stem)
+        self.context.files.is_file(&stem.with_added_extension("py"))
+            || self.context.files.is_folder(stem)
     }
 
     /// The path, less its extension, of a top-level module that is the hook's own. Notes one that is not to be had.
@@ -93,29 +159,58 @@ impl Reader<'_> {
             if self.os() == Os::Windows && is_unix_only(top) {
                 self.note(FactKind::UnixOnly(top.into()), place.narrowed_to(top));
             }
-            self.require_python(*minors.start(), &format!("the module `{top}`"), place.clone());
-            if self.python_minor().is_none_or(|minor| minor <= *minors.end()) {
+            self.require_python(
+                *minors.start(),
+                &format!("the module `{top}`"),
+                place.clone(),
+            );
+            if self
+                .python_minor()
+                .is_none_or(|minor| minor <= *minors.end())
+            {
                 return None;
             }
         }
-        let folders: Vec<_> = self.process.search_path.iter().flatten().filter_map(|folder| self.local_path(folder)).collect();
+        let folders: Vec<_> = self
+            .process
+            .search_path
+            .iter()
+            .flatten()
+            .filter_map(|folder| self.local_path(folder))
+            .collect();
         let root = self.hook.plugin().map(|plugin| plugin.root.clone());
-        let loses_name = self.is_for_author() && self.context.host.spec().folders.names_plugins_by_version;
+        let loses_name =
+            self.is_for_author() && self.context.host.spec().folders.names_plugins_by_version;
         let mut stems = folders.iter().map(|folder| folder.join(top));
-        if let Some(stem) = stems.find(|stem| self.is_python_module(stem) && !(loses_name && Some(stem) == root.as_ref())) {
+        if let Some(stem) = stems.find(|stem| {
+            self.is_python_module(stem) && !(loses_name && Some(stem) == root.as_ref())
+        }) {
             return Some(stem);
         }
         let is_root_meant = |root: &PathBuf| {
-            let is_above_root = folders.iter().any(|folder| Some(&**folder) == root.parent());
-            let is_its_name = self.hook.plugin().is_some_and(|plugin| plugin.id.split('@').next() == Some(top));
-            is_above_root && names.get(1).map_or(is_its_name, |name| self.is_python_module(&root.join(name)))
+            let is_above_root = folders
+                .iter()
+                .any(|folder| Some(&**folder) == root.parent());
+            let is_its_name = self
+                .hook
+                .plugin()
+                .is_some_and(|plugin| plugin.id.split('@').next() == Some(top));
+            is_above_root
+                && names
+                    .get(1)
+                    .map_or(is_its_name, |name| self.is_python_module(&root.join(name)))
         };
         if let Some(root) = root.filter(is_root_meant) {
-            self.note(FactKind::FailedImport(names.join("."), ImportFault::FolderName(top.into())), place.clone());
+            self.note(
+                FactKind::FailedImport(names.join("."), ImportFault::FolderName(top.into())),
+                place.clone(),
+            );
             return Some(root);
         }
         self.behaviour.is_partial |= folders.len() < self.process.search_path.len();
-        if let Some(fault) = self.python_package_fault(top, folders.len() == self.process.search_path.len()) {
+        if let Some(fault) =
+            self.python_package_fault(top, folders.len() == self.process.search_path.len())
+        {
             self.note(FactKind::FailedImport(top.into(), fault), place.clone());
         }
         None
@@ -126,14 +221,31 @@ impl Reader<'_> {
             return module.clone();
         }
         let files = self.context.files;
-        let file = [stem.join("__init__.py"), stem.with_added_extension("py")].into_iter().find(|file| files.is_file(file));
+        let file = [stem.join("__init__.py"), stem.with_added_extension("py")]
+            .into_iter()
+            .find(|file| files.is_file(file));
         let Some(file) = file else {
             let is_compiled = |entry: &PathBuf| entry.file_prefix() == stem.file_name();
-            if !files.list(stem.parent().unwrap_or(stem)).iter().any(is_compiled) && !self.has_tested(stem) {
-                self.note(FactKind::FailedImport(written.into(), ImportFault::MissingFile(stem.with_added_extension("py"))), place.clone());
+            if !files
+                .list(stem.parent().unwrap_or(stem))
+                .iter()
+                .any(is_compiled)
+                && !self.has_tested(stem)
+            {
+                self.note(
+                    FactKind::FailedImport(
+                        written.into(),
+                        ImportFault::MissingFile(stem.with_added_extension("py")),
+                    ),
+                    place.clone(),
+                );
                 return Value::Unknown;
             }
-            let folder = Value::Module(Scope::top(Unit::file(SourceLanguage::Python, stem, "".into())));
+            let folder = Value::Module(Scope::top(Unit::file(
+                SourceLanguage::Python,
+                stem,
+                "".into(),
+            )));
             self.process.modules.insert(stem.into(), folder.clone());
             return folder;
         };
@@ -142,8 +254,15 @@ impl Reader<'_> {
         }
         self.process.modules.insert(stem.into(), Value::Unknown);
         // A module that is imported again while it loads has only the names that it has defined so far.
-        let register = |reader: &mut Self, scope: &Rc<Scope>| _ = reader.process.modules.insert(stem.into(), Value::Module(scope.clone()));
-        let scope = self.read_code(&file).and_then(|text| self.follow_unit(Unit::file(SourceLanguage::Python, &file, text), register));
+        let register = |reader: &mut Self, scope: &Rc<Scope>| {
+            _ = reader
+                .process
+                .modules
+                .insert(stem.into(), Value::Module(scope.clone()))
+        };
+        let scope = self.read_code(&file).and_then(|text| {
+            self.follow_unit(Unit::file(SourceLanguage::Python, &file, text), register)
+        });
         scope.map_or(Value::Unknown, Value::Module)
     }
 }

@@ -51,8 +51,12 @@ impl Reader<'_> {
                 let code = self.chosen_here(&value, &self.scope.unit.place);
                 self.store.set(self.process.status, code);
             }
-            ("console" | "process.stdout" | "process.stderr", _) => self.process.has_replaced_streams = true,
-            _ if self.language() == SourceLanguage::Python => self.set_python_member(parent, name, &value),
+            ("console" | "process.stdout" | "process.stderr", _) => {
+                self.process.has_replaced_streams = true
+            }
+            _ if self.language() == SourceLanguage::Python => {
+                self.set_python_member(parent, name, &value)
+            }
             _ => {}
         }
     }
@@ -78,7 +82,8 @@ impl Reader<'_> {
 
     /// Reads stdin as the current language does when it is given no encoding.
     pub fn read_text_from_stdin(&mut self, place: &Place) -> Value {
-        let in_default_encoding = self.language() == SourceLanguage::Python && !self.process.has_utf8_stdin;
+        let in_default_encoding =
+            self.language() == SourceLanguage::Python && !self.process.has_utf8_stdin;
         self.read_stdin(in_default_encoding, place)
     }
 

@@ -15,18 +15,38 @@ use crate::analysis::behaviour::value::{RecordKind, Value};
 
 /// What scripts take from node's modules, and sometimes forget to.
 const OFTEN_IMPORTED: [&str; 10] = [
-    "fs", "path", "os", "execSync", "execFileSync", "spawnSync", "existsSync", "readFileSync", "writeFileSync", "mkdirSync",
+    "fs",
+    "path",
+    "os",
+    "execSync",
+    "execFileSync",
+    "spawnSync",
+    "existsSync",
+    "readFileSync",
+    "writeFileSync",
+    "mkdirSync",
 ];
 
 impl Reader<'_> {
     pub fn javascript_global(&mut self, name: &str, span: &Span) -> Value {
         let unit = self.scope.unit.clone();
-        let is_commonjs_only = matches!(name, "require" | "__dirname" | "__filename" | "module" | "exports");
-        if is_commonjs_only && unit.lacks_require && !unit.text.contains(&format!("typeof {name}")) && !declares(&unit.text, name) {
+        let is_commonjs_only = matches!(
+            name,
+            "require" | "__dirname" | "__filename" | "module" | "exports"
+        );
+        if is_commonjs_only
+            && unit.lacks_require
+            && !unit.text.contains(&format!("typeof {name}"))
+            && !declares(&unit.text, name)
+        {
             self.note(FactKind::NotInModule(name.into()), self.place(span));
         }
         // Code after `node -e` has all of node's modules as globals.
-        if OFTEN_IMPORTED.contains(&name) && unit.path.is_some() && !unit.is_bundle && !declares(&unit.text, name) {
+        if OFTEN_IMPORTED.contains(&name)
+            && unit.path.is_some()
+            && !unit.is_bundle
+            && !declares(&unit.text, name)
+        {
             self.note(FactKind::UndefinedName(name.into()), self.place(span));
         }
         match name {
@@ -40,7 +60,9 @@ impl Reader<'_> {
     /// The path of the file that is being read.
     pub fn own_path(&self) -> Value {
         let path = self.scope.unit.path.as_ref();
-        path.map_or(Value::Unknown, |path| Value::text(normalise_path(&path.to_string_lossy())))
+        path.map_or(Value::Unknown, |path| {
+            Value::text(normalise_path(&path.to_string_lossy()))
+        })
     }
 
     pub fn javascript_member(&mut self, parent: &str, name: &str) -> Value {
@@ -48,14 +70,22 @@ impl Reader<'_> {
             (_, "default") | ("fs", "promises") | ("path", "posix") => Value::library(parent),
             ("globalThis" | "global", _) => Value::library(name),
             ("Bun" | "import.meta", "env") => Value::library("process.env"),
-            ("Bun" | "Deno", "stdin" | "stdout" | "stderr") => Value::library(format!("process.{name}")),
+            ("Bun" | "Deno", "stdin" | "stdout" | "stderr") => {
+                Value::library(format!("process.{name}"))
+            }
             ("process", "platform") => self.node_platform(),
             ("process", "execPath") => match &self.process.interpreter {
-                Interpreter::Node(program) | Interpreter::Bundling(program) => Value::text(program.as_str()),
+                Interpreter::Node(program) | Interpreter::Bundling(program) => {
+                    Value::text(program.as_str())
+                }
                 _ => Value::Unknown,
             },
             ("process" | "Bun", "argv") => {
-                let script = self.process.script.as_ref().map(|path| Value::text(normalise_path(&path.to_string_lossy())));
+                let script = self
+                    .process
+                    .script
+                    .as_ref()
+                    .map(|path| Value::text(normalise_path(&path.to_string_lossy())));
                 self.argument_list([Value::Unknown].into_iter().chain(script).collect())
             }
             ("process", "exitCode") => self.store.get(self.process.status).clone(),
@@ -92,11 +122,27 @@ impl Reader<'_> {
             "console.log" | "console.info" | "console.debug" | "console.error" | "console.warn" => {
                 let is_error = matches!(name, "console.error" | "console.warn");
                 let line = self.shown(&arguments.values);
-                self.print_from_code(if is_error { self.streams.stderr } else { self.streams.stdout }, &line, place);
+                self.print_from_code(
+                    if is_error {
+                        self.streams.stderr
+                    } else {
+                        self.streams.stdout
+                    },
+                    &line,
+                    place,
+                );
                 Value::Null
             }
             "process.stdout.write" | "process.stderr.write" | "process.stdout.end" => {
-                self.print_from_code(if name.contains("err") { self.streams.stderr } else { self.streams.stdout }, first, place);
+                self.print_from_code(
+                    if name.contains("err") {
+                        self.streams.stderr
+                    } else {
+                        self.streams.stdout
+                    },
+                    first,
+                    place,
+                );
                 if let Some(callback @ Value::Function(_)) = arguments.values.last() {
                     self.call_later(callback, Value::Null, Condition::None, place);
                 }
@@ -104,32 +150,78 @@ impl Reader<'_> {
             }
             "process.exit" | "Deno.exit" => {
                 let status = self.store.get(self.process.status).clone();
-                self.exit(&first.map(|code| if matches!(code, Value::Null) { status.clone() } else { code.clone() }), place)
+                self.exit(
+                    &first.map(|code| {
+                        if matches!(code, Value::Null) {
+                            status.clone()
+                        } else {
+                            code.clone()
+                        }
+                    }),
+                    place,
+                )
             }
-            "process.stdin.on" | "process.stdin.once" | "process.stdin.addListener" => self.listen_to_stdin(arguments),
-            "process.stdin.setEncoding" | "process.stdin.resume" | "process.stdin.stream" | "readline.createInterface" => Value::library("process.stdin"),
-            "process.stdin.read" | "process.stdin.text" | "process.stdin.toArray" => self.read_text_from_stdin(place),
+            "process.stdin.on" | "process.stdin.once" | "process.stdin.addListener" => {
+                self.listen_to_stdin(arguments)
+            }
+            "process.stdin.setEncoding"
+            | "process.stdin.resume"
+            | "process.stdin.stream"
+            | "readline.createInterface" => Value::library("process.stdin"),
+            "process.stdin.read" | "process.stdin.text" | "process.stdin.toArray" => {
+                self.read_text_from_stdin(place)
+            }
             "Response" | "stream/consumers.text" if matches!(first, Value::Library(stream) if stream.contains("stdin")) => {
-                if name == "Response" { Value::library("process.stdin") } else { self.read_text_from_stdin(place) }
+                if name == "Response" {
+                    Value::library("process.stdin")
+                } else {
+                    self.read_text_from_stdin(place)
+                }
             }
             "process.stdin.json" | "stream/consumers.json" => {
                 let text = self.read_text_from_stdin(place);
                 self.parse_json(&text)
             }
             "process.on" | "process.once" | "setTimeout" | "setInterval" => {
-                for callback in arguments.all().filter(|value| matches!(value, Value::Function(_))) {
+                for callback in arguments
+                    .all()
+                    .filter(|value| matches!(value, Value::Function(_)))
+                {
                     self.call_later(callback, Value::Unknown, Condition::Error, place);
                 }
                 Value::Unknown
             }
             "JSON.parse" => self.parse_json(first),
             "JSON.stringify" => self.to_json(first),
-            "String" | "Object.freeze" | "Promise.resolve" | "Buffer.from" | "structuredClone" | "Set" | "util.promisify" if !matches!(first, Value::Null) => first.clone(),
-            "RegExp" => first.map(|source| if let Value::Text(text, place) = source { Value::Pattern(text.clone(), place.clone()) } else { Value::Unknown }),
+            "String" | "Object.freeze" | "Promise.resolve" | "Buffer.from" | "structuredClone"
+            | "Set" | "util.promisify"
+                if !matches!(first, Value::Null) =>
+            {
+                first.clone()
+            }
+            "RegExp" => first.map(|source| {
+                if let Value::Text(text, place) = source {
+                    Value::Pattern(text.clone(), place.clone())
+                } else {
+                    Value::Unknown
+                }
+            }),
             "Boolean" => self.truth(first).to_value(),
-            "Buffer.concat" => self.standard_method(first, "join", &arguments.with(vec![Value::text("")])),
-            "Array.isArray" => first.map(|value| self.type_of(value).map_or(Value::derived_from([value]), |kind| Value::Bool(kind == "list"))),
-            "typeof" => first.map(|value| self.type_of(value).map_or(Value::derived_from([value]), |kind| Value::text(kind.replace("list", "object")))),
+            "Buffer.concat" => {
+                self.standard_method(first, "join", &arguments.with(vec![Value::text("")]))
+            }
+            "Array.isArray" => first.map(|value| {
+                self.type_of(value)
+                    .map_or(Value::derived_from([value]), |kind| {
+                        Value::Bool(kind == "list")
+                    })
+            }),
+            "typeof" => first.map(|value| {
+                self.type_of(value)
+                    .map_or(Value::derived_from([value]), |kind| {
+                        Value::text(kind.replace("list", "object"))
+                    })
+            }),
             "Object.assign" => {
                 for source in arguments.values.iter().skip(1) {
                     self.copy_entries(first, source);
@@ -142,7 +234,14 @@ impl Reader<'_> {
             }
             "Promise" => {
                 let values = Rc::new(RefCell::new(Vec::new()));
-                self.call(first, None, &arguments.with(vec![Value::Resolver(values.clone()), Value::library("reject")]));
+                self.call(
+                    first,
+                    None,
+                    &arguments.with(vec![
+                        Value::Resolver(values.clone()),
+                        Value::library("reject"),
+                    ]),
+                );
                 Value::any_of(values.take())
             }
             "Promise.race" | "Promise.any" => self.any_item(first),
@@ -189,6 +288,11 @@ fn declares(text: &str, name: &str) -> bool {
         let is_whole = !before.ends_with(is_in_name) && !after.starts_with(is_in_name);
         let is_used = after.starts_with(['.', '(']) && !before.ends_with("function ");
         let is_argument = before.ends_with('(') && name.starts_with("__");
-        is_whole && !is_used && !is_argument && after.trim_start().starts_with(['=', ',', '}', ')', ':', '(', 'f'])
+        is_whole
+            && !is_used
+            && !is_argument
+            && after
+                .trim_start()
+                .starts_with(['=', ',', '}', ')', ':', '(', 'f'])
     })
 }

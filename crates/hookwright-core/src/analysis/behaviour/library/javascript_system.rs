@@ -21,14 +21,20 @@ impl Reader<'_> {
             "url.pathToFileURL" => Value::text("file://").joined(first),
             "URL" | "url.URL" if arguments.values.len() == 1 => first.clone(),
             "URL" | "url.URL" => {
-                let folder = arguments.at(1).map_text(|url| parent_path(url.trim_start_matches("file://")));
+                let folder = arguments
+                    .at(1)
+                    .map_text(|url| parent_path(url.trim_start_matches("file://")));
                 Value::text("file://").joined(&self.join_paths(&[folder, first.clone()], true))
             }
             "os.homedir" => self.home_folder(),
             "os.platform" => self.node_platform(),
             "fs.exists" | "fs.access" | "fs.stat" => {
                 let exists = self.test_path(first);
-                if name == "fs.existsSync" { exists } else { self.call_unknown(arguments) }
+                if name == "fs.existsSync" {
+                    exists
+                } else {
+                    self.call_unknown(arguments)
+                }
             }
             "fs.mkdir" => {
                 self.note_new_folder(first, place);
@@ -44,10 +50,17 @@ impl Reader<'_> {
                 self.call_unknown(arguments)
             }
             "fs.open" | "fs.createWriteStream" | "fs.createReadStream" => {
-                self.note_open(first, name.contains("Write") || arguments.at(1).known_text().is_some_and(|mode| mode != "r"), place);
+                self.note_open(
+                    first,
+                    name.contains("Write")
+                        || arguments.at(1).known_text().is_some_and(|mode| mode != "r"),
+                    place,
+                );
                 Value::Unknown
             }
-            "child_process.exec" | "child_process.execFile" | "child_process.spawn" => self.spawn(name, arguments),
+            "child_process.exec" | "child_process.execFile" | "child_process.spawn" => {
+                self.spawn(name, arguments)
+            }
             _ => return None,
         })
     }
@@ -77,7 +90,11 @@ impl Reader<'_> {
         let takes_line = name.ends_with("exec") || name.ends_with("execSync");
         let has_list = !takes_line && self.type_of(arguments.at(1)) != Some("object");
         let options = arguments.at(if has_list { 2 } else { 1 });
-        let has_shell = takes_line || !matches!(self.truth(&self.option(options, "shell")), Truth::Known(false));
+        let has_shell = takes_line
+            || !matches!(
+                self.truth(&self.option(options, "shell")),
+                Truth::Known(false)
+            );
         let mut words = self.command_words(arguments.at(0), has_shell);
         if has_list && !matches!(arguments.at(1), Value::Null) {
             match self.record(arguments.at(1)) {
@@ -87,16 +104,26 @@ impl Reader<'_> {
         }
         let stdio = self.option(options, "stdio");
         let inherits = |index: usize| {
-            let own = self.items(&stdio).and_then(|streams| streams.get(index).cloned());
+            let own = self
+                .items(&stdio)
+                .and_then(|streams| streams.get(index).cloned());
             own.as_ref().unwrap_or(&stdio).known_text() == Some("inherit")
         };
         let input = match self.option(options, "input") {
             Value::Null => Value::Unknown,
             input => input,
         };
-        let connection = Connection { stdin: (!inherits(0)).then_some(input), shares_stdout: inherits(1), shares_stderr: inherits(2) };
+        let connection = Connection {
+            stdin: (!inherits(0)).then_some(input),
+            shares_stdout: inherits(1),
+            shares_stderr: inherits(2),
+        };
         let is_detached = self.truth(&self.option(options, "detached")) == Truth::Known(true);
-        if is_detached && !name.ends_with("Sync") && connection.shares_stdout && matches!(self.streams.stdout, Sink::Host(_)) {
+        if is_detached
+            && !name.ends_with("Sync")
+            && connection.shares_stdout
+            && matches!(self.streams.stdout, Sink::Host(_))
+        {
             self.note(FactKind::LeavesChild, place.clone());
         }
         let (code, output) = self.start_child(&words, has_shell, connection, place);
@@ -104,7 +131,9 @@ impl Reader<'_> {
             self.call_later(callback, Value::Unknown, Condition::Unknown, place);
         }
         match name {
-            "child_process.spawnSync" => self.new_open_object(&[("status", code), ("stdout", output)]),
+            "child_process.spawnSync" => {
+                self.new_open_object(&[("status", code), ("stdout", output)])
+            }
             _ if name.ends_with("Sync") => output,
             _ => Value::Unknown,
         }

@@ -13,7 +13,12 @@ impl Reader<'_> {
         match (object, name) {
             (_, "then") => {
                 let value = self.call(first, None, &arguments.with(vec![object.clone()]));
-                self.call_later(arguments.at(1), Value::Unknown, Condition::Error, &arguments.place);
+                self.call_later(
+                    arguments.at(1),
+                    Value::Unknown,
+                    Condition::Error,
+                    &arguments.place,
+                );
                 return value;
             }
             (_, "catch") => {
@@ -24,7 +29,9 @@ impl Reader<'_> {
                 self.call(first, None, &arguments.with(Vec::new()));
                 return object.clone();
             }
-            (Value::Function(_) | Value::Library(_), "bind") if arguments.values.len() <= 1 => return object.clone(),
+            (Value::Function(_) | Value::Library(_), "bind") if arguments.values.len() <= 1 => {
+                return object.clone();
+            }
             (Value::Function(_), "call") => {
                 let rest = arguments.values.get(1..).unwrap_or_default().to_vec();
                 return self.call(object, Some(first), &arguments.with(rest));
@@ -35,14 +42,29 @@ impl Reader<'_> {
         let is_python = self.language() == SourceLanguage::Python;
         let known = match object {
             Value::Object(_) => self.collection_method(object, name, arguments),
-            Value::Field(path) if is_python && matches!(name, "get" | "pop") => Some(self.field_or_default(path, arguments)),
+            Value::Field(path) if is_python && matches!(name, "get" | "pop") => {
+                Some(self.field_or_default(path, arguments))
+            }
             _ => self.text_method(object, name, arguments),
         };
-        let known = known.or_else(|| if is_python { self.python_file_method(object, name, arguments) } else { None });
+        let known = known.or_else(|| {
+            if is_python {
+                self.python_file_method(object, name, arguments)
+            } else {
+                None
+            }
+        });
         known.unwrap_or_else(|| {
             let item = self.any_item(object);
-            let condition = if name == "on" && first.known_text() == Some("error") { Condition::Error } else { Condition::on(&item) };
-            for callback in arguments.all().filter(|argument| matches!(argument, Value::Function(_))) {
+            let condition = if name == "on" && first.known_text() == Some("error") {
+                Condition::Error
+            } else {
+                Condition::on(&item)
+            };
+            for callback in arguments
+                .all()
+                .filter(|argument| matches!(argument, Value::Function(_)))
+            {
                 self.call_later(callback, item.clone(), condition, &arguments.place);
             }
             Value::derived_from(arguments.all().chain([object]))
@@ -54,22 +76,48 @@ impl Reader<'_> {
             let Some(name) = key.known_text() else {
                 return Value::FromInput;
             };
-            match self.field(parent, name, key.place().unwrap_or(&arguments.place).clone()) {
+            match self.field(
+                parent,
+                name,
+                key.place().unwrap_or(&arguments.place).clone(),
+            ) {
                 Value::Null => arguments.at(1).clone(),
                 field => field,
             }
         })
     }
 
-    fn collection_method(&mut self, object: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
-        let Value::Object(slot) = object else { return None };
+    fn collection_method(
+        &mut self,
+        object: &Value,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        let Value::Object(slot) = object else {
+            return None;
+        };
         let (first, second) = (arguments.at(0), arguments.at(1));
-        let holds_stdin = |reader: &Self| reader.states(*slot).iter().flat_map(|list| &list.items).any(|item| matches!(item, Value::Stdin));
-        let is_dictionary = self.states(*slot).iter().all(|state| state.kind == RecordKind::Object);
+        let holds_stdin = |reader: &Self| {
+            reader
+                .states(*slot)
+                .iter()
+                .flat_map(|list| &list.items)
+                .any(|item| matches!(item, Value::Stdin))
+        };
+        let is_dictionary = self
+            .states(*slot)
+            .iter()
+            .all(|state| state.kind == RecordKind::Object);
         Some(match name {
             "get" if is_dictionary => {
                 let found = self.member(object, first, &(0..0));
-                found.map(|found| if matches!(found, Value::Null) { second.clone() } else { found.clone() })
+                found.map(|found| {
+                    if matches!(found, Value::Null) {
+                        second.clone()
+                    } else {
+                        found.clone()
+                    }
+                })
             }
             "update" => {
                 self.copy_entries(object, first);
@@ -80,7 +128,13 @@ impl Reader<'_> {
             }
             "setdefault" => {
                 let found = self.member(object, first, &(0..0));
-                let value = found.map(|found| if matches!(found, Value::Null) { second.clone() } else { found.clone() });
+                let value = found.map(|found| {
+                    if matches!(found, Value::Null) {
+                        second.clone()
+                    } else {
+                        found.clone()
+                    }
+                });
                 self.set_member(object, first, value.clone());
                 value
             }
@@ -104,18 +158,34 @@ impl Reader<'_> {
                 Value::Number(start, _) => self.slice(object, *start),
                 _ => Value::Unknown,
             },
-            "includes" | "has" | "contains" | "containskey" => self.contains(object, first, &arguments.place),
+            "includes" | "has" | "contains" | "containskey" => {
+                self.contains(object, first, &arguments.place)
+            }
             "filter" if matches!(first, Value::Library(name) if &**name == "Boolean") => {
                 let items = self.items(object)?;
-                let kept = items.into_iter().filter(|item| self.holds(item.usual()) != Some(false)).collect();
+                let kept = items
+                    .into_iter()
+                    .filter(|item| self.holds(item.usual()) != Some(false))
+                    .collect();
                 self.new_list(kept)
             }
             "find" if matches!(first, Value::Function(_)) => self.find_item(object, arguments)?,
-            "forEach" | "map" | "filter" | "some" | "every" | "flatMap" | "reduce" | "keys" | "values" | "items" | "entries" | "indexOf" | "index" | "concat" => return None,
+            "forEach" | "map" | "filter" | "some" | "every" | "flatMap" | "reduce" | "keys"
+            | "values" | "items" | "entries" | "indexOf" | "index" | "concat" => return None,
             _ => {
                 self.change(object, |record| {
                     record.is_open = true;
-                    if matches!(name, "shift" | "unshift" | "insert" | "splice" | "pop" | "remove" | "sort" | "reverse") {
+                    if matches!(
+                        name,
+                        "shift"
+                            | "unshift"
+                            | "insert"
+                            | "splice"
+                            | "pop"
+                            | "remove"
+                            | "sort"
+                            | "reverse"
+                    ) {
                         record.items.clear();
                     }
                 });
@@ -145,11 +215,15 @@ impl Reader<'_> {
         let Some(items) = self.items(list) else {
             // All that is known of a list that grows is how it starts.
             let states = self.states(*slot);
-            let starts = states.iter().map(|list| list.items.first().cloned().unwrap_or(Value::Unknown));
+            let starts = states
+                .iter()
+                .map(|list| list.items.first().cloned().unwrap_or(Value::Unknown));
             return Value::any_of(starts).joined(&Value::text(HOLE.to_string()));
         };
         self.spend(items.len());
-        let joined = items.into_iter().reduce(|text, item| text.joined(separator).joined(&item));
+        let joined = items
+            .into_iter()
+            .reduce(|text, item| text.joined(separator).joined(&item));
         joined.unwrap_or(Value::text(""))
     }
 
@@ -162,9 +236,16 @@ impl Reader<'_> {
         };
         Some(match &*name.to_lowercase() {
             "tostring" | "decode" | "encode" | "copy" => text.clone(),
-            "trim" | "strip" | "trimend" | "rstrip" | "trimstart" | "lstrip" | "tolowercase" | "lower" | "tolower" if is_input => text.clone(),
+            "trim" | "strip" | "trimend" | "rstrip" | "trimstart" | "lstrip" | "tolowercase"
+            | "lower" | "tolower"
+                if is_input =>
+            {
+                text.clone()
+            }
             "replace" | "slice" | "substring" if matches!(text, Value::Stdin) => Value::Stdin,
-            "trim" | "strip" | "trimend" | "rstrip" if matches!(first, Value::Null) => text.map_text(|text| text.trim().into()),
+            "trim" | "strip" | "trimend" | "rstrip" if matches!(first, Value::Null) => {
+                text.map_text(|text| text.trim().into())
+            }
             "tolowercase" | "lower" | "tolower" => text.map_text(str::to_lowercase),
             "touppercase" | "upper" | "toupper" => text.map_text(str::to_uppercase),
             "includes" | "contains" => self.contains(text, first, &arguments.place),
@@ -181,12 +262,22 @@ impl Reader<'_> {
                 Value::derived_from([first])
             }
             "replace" | "replaceall" => match (first, arguments.at(1).known_text()) {
-                (Value::Text(old, _), Some(new)) if !has_holes(old) && new.len() <= old.len() && !old.is_empty() => text.map_text(|text| text.replace(&**old, new)),
+                (Value::Text(old, _), Some(new))
+                    if !has_holes(old) && new.len() <= old.len() && !old.is_empty() =>
+                {
+                    text.map_text(|text| text.replace(&**old, new))
+                }
                 // Backslashes to slashes, as every path already has here.
-                (Value::Pattern(old, _), Some("/")) if &**old == r"\\" => text.map_text(|text| text.replace('\\', "/")),
+                (Value::Pattern(old, _), Some("/")) if &**old == r"\\" => {
+                    text.map_text(|text| text.replace('\\', "/"))
+                }
                 _ => return None,
             },
-            "join" if matches!(text, Value::Text(..)) && self.language() == SourceLanguage::Python => self.join_items(first, text),
+            "join"
+                if matches!(text, Value::Text(..)) && self.language() == SourceLanguage::Python =>
+            {
+                self.join_items(first, text)
+            }
             "format" => text.map_text(without_fields),
             _ => return None,
         })
@@ -204,13 +295,18 @@ impl Reader<'_> {
             let (value, rest) = match piece.find(|c: char| c.is_ascii_alphabetic()) {
                 None if piece.is_empty() => (Value::text("%"), pieces.next().unwrap_or_default()),
                 None => (Value::Unknown, piece),
-                Some(0) if piece.starts_with('s') => (values.next().cloned().unwrap_or(Value::text("")), &piece[1..]),
+                Some(0) if piece.starts_with('s') => (
+                    values.next().cloned().unwrap_or(Value::text("")),
+                    &piece[1..],
+                ),
                 Some(letter) => (Value::derived_from(values.next()), &piece[letter + 1..]),
             };
             text = text.joined(&value).joined(&Value::text(rest));
         }
         match place {
-            Some(place) if !format.trim_start().starts_with('%') => text.map(|text| Value::Text(text.spelt(), Some(place.clone()))),
+            Some(place) if !format.trim_start().starts_with('%') => {
+                text.map(|text| Value::Text(text.spelt(), Some(place.clone())))
+            }
             _ => text,
         }
     }

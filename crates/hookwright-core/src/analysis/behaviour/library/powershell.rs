@@ -12,7 +12,15 @@ use crate::analysis::behaviour::value::{Unit, Value};
 
 /// Commands that print nothing of their own, whatever they are given.
 const QUIET_COMMANDS: [&str; 9] = [
-    "out-null", "out-file", "set-content", "add-content", "set-strictmode", "set-location", "remove-item", "start-sleep", "write-verbose",
+    "out-null",
+    "out-file",
+    "set-content",
+    "add-content",
+    "set-strictmode",
+    "set-location",
+    "remove-item",
+    "start-sleep",
+    "write-verbose",
 ];
 
 impl Reader<'_> {
@@ -29,8 +37,11 @@ impl Reader<'_> {
             _ if name.starts_with('$') => {
                 let roots = &self.analysis.invocation.roots;
                 // A host may paste a root into the command before PowerShell reads it.
-                let root = roots.iter().find(|(root, _)| root.eq_ignore_ascii_case(&name[1..]));
-                root.filter(|_| self.scope.unit.path.is_none()).map_or(Value::Unknown, |(_, root)| Value::text(root.as_str()))
+                let root = roots
+                    .iter()
+                    .find(|(root, _)| root.eq_ignore_ascii_case(&name[1..]));
+                root.filter(|_| self.scope.unit.path.is_none())
+                    .map_or(Value::Unknown, |(_, root)| Value::text(root.as_str()))
             }
             _ => Value::library(name),
         }
@@ -38,37 +49,74 @@ impl Reader<'_> {
 
     pub fn call_powershell(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let place = &arguments.place;
-        let named = ["|", "$inputobject", "$object", "$message", "$path", "$literalpath"].into_iter().find_map(|name| arguments.named(name));
+        let named = [
+            "|",
+            "$inputobject",
+            "$object",
+            "$message",
+            "$path",
+            "$literalpath",
+        ]
+        .into_iter()
+        .find_map(|name| arguments.named(name));
         let first = named.unwrap_or(arguments.at(0));
         Some(match name {
             "write-output" | "echo" => {
                 match first {
                     Value::Null => {}
-                    unknown if unknown.is_unknown() => self.print_unknown_to(self.streams.stdout, first, place),
+                    unknown if unknown.is_unknown() => {
+                        self.print_unknown_to(self.streams.stdout, first, place)
+                    }
                     _ => self.print(self.streams.stdout, first, place),
                 }
                 Value::Null
             }
-            "write-host" | "write-warning" | "[console].writeline" | "[console].write" | "[console].out.writeline" | "[console].out.write" => {
+            "write-host"
+            | "write-warning"
+            | "[console].writeline"
+            | "[console].write"
+            | "[console].out.writeline"
+            | "[console].out.write" => {
                 self.print(self.process.stdout, first, place);
                 Value::Null
             }
-            "write-error" | "[console].error.writeline" | "[console].error.write" | "$host.ui.writeerrorline" => {
+            "write-error"
+            | "[console].error.writeline"
+            | "[console].error.write"
+            | "$host.ui.writeerrorline" => {
                 self.print(self.streams.stderr, first, place);
                 Value::Null
             }
-            "exit" | "[environment].exit" => self.exit(&first.map(|code| if matches!(code, Value::Null) { Value::number(0) } else { code.clone() }), place),
-            "[console].in.readtoend" | "[console].in.readline" | "[console].readline" => self.read_text_from_stdin(place),
+            "exit" | "[environment].exit" => self.exit(
+                &first.map(|code| {
+                    if matches!(code, Value::Null) {
+                        Value::number(0)
+                    } else {
+                        code.clone()
+                    }
+                }),
+                place,
+            ),
+            "[console].in.readtoend" | "[console].in.readline" | "[console].readline" => {
+                self.read_text_from_stdin(place)
+            }
             "[console].openstandardinput" => {
                 self.read_text_from_stdin(place);
                 Value::Unknown
             }
-            "[string].isnullorempty" | "[string].isnullorwhitespace" => self.truth(first).negated().to_value(),
+            "[string].isnullorempty" | "[string].isnullorwhitespace" => {
+                self.truth(first).negated().to_value()
+            }
             "convertfrom-json" => self.parse_json(first),
             "convertto-json" => self.to_json(first),
             "out-string" | "resolve-path" => first.clone(),
             "join-path" => {
-                let parts: Vec<_> = named.into_iter().chain(&arguments.values).chain(arguments.named("$childpath")).cloned().collect();
+                let parts: Vec<_> = named
+                    .into_iter()
+                    .chain(&arguments.values)
+                    .chain(arguments.named("$childpath"))
+                    .cloned()
+                    .collect();
                 self.join_paths(&parts, false)
             }
             "split-path" => match (arguments.named("$leaf"), arguments.named("$parent")) {
@@ -78,11 +126,16 @@ impl Reader<'_> {
             },
             "test-path" => self.test_path(first),
             "." | "import-module" => self.dot_source(first, place),
-            "&" if matches!(first, Value::Function(_)) => self.call(first, None, &arguments.with(arguments.values[1..].to_vec())),
+            "&" if matches!(first, Value::Function(_)) => {
+                self.call(first, None, &arguments.with(arguments.values[1..].to_vec()))
+            }
             "&" => self.start_from_powershell(arguments.values.clone(), arguments),
             _ if QUIET_COMMANDS.contains(&name) => Value::Null,
             _ if !name.contains(['-', '[', '$']) => {
-                let words = [Value::text(name)].into_iter().chain(arguments.values.iter().cloned()).collect();
+                let words = [Value::text(name)]
+                    .into_iter()
+                    .chain(arguments.values.iter().cloned())
+                    .collect();
                 self.start_from_powershell(words, arguments)
             }
             _ => return None,
@@ -98,9 +151,18 @@ impl Reader<'_> {
                 options.extend((!matches!(value, Value::Bool(_))).then(|| value.clone()));
             }
         }
-        let names_script = words.iter().skip(1).any(|word| word.spelt().contains(['.', HOLE]));
-        let is_script = words.first().is_some_and(|word| word.spelt().ends_with(".ps1"));
-        let at = if names_script || is_script { words.len() } else { words.len().min(1) };
+        let names_script = words
+            .iter()
+            .skip(1)
+            .any(|word| word.spelt().contains(['.', HOLE]));
+        let is_script = words
+            .first()
+            .is_some_and(|word| word.spelt().ends_with(".ps1"));
+        let at = if names_script || is_script {
+            words.len()
+        } else {
+            words.len().min(1)
+        };
         words.splice(at..at, options);
         let outer = self.streams.stdin;
         if let Some(piped) = arguments.named("|") {
@@ -118,14 +180,29 @@ impl Reader<'_> {
             self.behaviour.is_partial = true;
             return Value::Null;
         };
-        let written = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let fault = if self.context.files.exists(&path) { self.shipping_fault(&path) } else { Some(ImportFault::MissingFile(path.clone())) };
+        let written = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let fault = if self.context.files.exists(&path) {
+            self.shipping_fault(&path)
+        } else {
+            Some(ImportFault::MissingFile(path.clone()))
+        };
         if let Some(fault) = fault.filter(|_| !self.has_tested(&path)) {
             self.note(FactKind::FailedImport(written, fault), place.clone());
         }
-        if self.process.modules.insert(path.clone(), Value::Null).is_none()
+        if self
+            .process
+            .modules
+            .insert(path.clone(), Value::Null)
+            .is_none()
             && let Some(text) = self.read_code(&path)
-            && let Some(scope) = self.follow_unit(Unit::file(SourceLanguage::PowerShell, &path, text), |_, _| {})
+            && let Some(scope) = self.follow_unit(
+                Unit::file(SourceLanguage::PowerShell, &path, text),
+                |_, _| {},
+            )
         {
             self.import_all_names(&Value::Module(scope));
         }

@@ -17,14 +17,24 @@ impl Reader<'_> {
         let text = self.scope.unit.text.clone();
         // It may be imported or assigned in a branch that was passed over.
         let is_bound = || {
-            let binds = |line: &str| line.contains("import ") || line.contains(&format!("{name} =")) || line.contains(&format!("as {name}"));
-            text.lines().any(|line| line.contains(name) && binds(line)) || text.contains("import *") || text.contains("import (")
+            let binds = |line: &str| {
+                line.contains("import ")
+                    || line.contains(&format!("{name} ="))
+                    || line.contains(&format!("as {name}"))
+            };
+            text.lines().any(|line| line.contains(name) && binds(line))
+                || text.contains("import *")
+                || text.contains("import (")
         };
         if minors_with_module(name).is_some() && self.scope.unit.is_verbatim && !is_bound() {
             self.note(FactKind::UndefinedName(name.into()), self.place(span));
         }
         match name {
-            "__name__" => Value::text(if self.scope.unit.is_main { "__main__" } else { "module" }),
+            "__name__" => Value::text(if self.scope.unit.is_main {
+                "__main__"
+            } else {
+                "module"
+            }),
             "__file__" => self.own_path(),
             "__package__" if self.scope.unit.is_main => Value::Null,
             _ => Value::library(name),
@@ -40,13 +50,28 @@ impl Reader<'_> {
         if self.os() == Os::Windows && is_unix_only(&dotted) && !is_tested() {
             self.note(FactKind::UnixOnly(dotted.clone()), self.place(span));
         }
-        let by_system = |names: [&str; 3]| Value::text(names[[Os::Windows, Os::Macos, Os::Linux].iter().position(|os| *os == self.os()).unwrap_or_default()]);
+        let by_system = |names: [&str; 3]| {
+            Value::text(
+                names[[Os::Windows, Os::Macos, Os::Linux]
+                    .iter()
+                    .position(|os| *os == self.os())
+                    .unwrap_or_default()],
+            )
+        };
         match &*dotted {
             "sys.platform" => by_system(["win32", "darwin", "linux"]),
             "os.name" => by_system(["nt", "posix", "posix"]),
-            "sys.executable" => self.process.interpreter.python_program().map_or(Value::text(UNKNOWN_PYTHON), Value::text),
+            "sys.executable" => self
+                .process
+                .interpreter
+                .python_program()
+                .map_or(Value::text(UNKNOWN_PYTHON), Value::text),
             "sys.argv" => {
-                let script = self.process.script.as_ref().map_or("-c".into(), |path| path.to_string_lossy().into_owned());
+                let script = self
+                    .process
+                    .script
+                    .as_ref()
+                    .map_or("-c".into(), |path| path.to_string_lossy().into_owned());
                 self.argument_list(vec![Value::text(script)])
             }
             "sys.version_info" => match self.python_minor() {
@@ -54,8 +79,12 @@ impl Reader<'_> {
                 None => Value::Unknown,
             },
             "typing.TYPE_CHECKING" => Value::Bool(false),
-            "sys.__stdout__" | "sys.__stderr__" | "sys.__stdin__" => Value::library(dotted.replace('_', "")),
-            _ if parent == "os.environ" && name.starts_with(|c: char| !c.is_lowercase()) => self.environment_variable(name, &self.place(span)),
+            "sys.__stdout__" | "sys.__stderr__" | "sys.__stdin__" => {
+                Value::library(dotted.replace('_', ""))
+            }
+            _ if parent == "os.environ" && name.starts_with(|c: char| !c.is_lowercase()) => {
+                self.environment_variable(name, &self.place(span))
+            }
             _ => Value::library(dotted),
         }
     }
@@ -65,7 +94,8 @@ impl Reader<'_> {
             ("sys", "stdin") => self.process.has_utf8_stdin = true,
             ("sys", "stdout" | "stderr") => {
                 self.process.has_utf8_stdout |= name == "stdout";
-                self.process.has_replaced_streams |= !matches!(value, Value::Library(stream) if stream.contains(name));
+                self.process.has_replaced_streams |=
+                    !matches!(value, Value::Library(stream) if stream.contains(name));
             }
             ("sys", "path") => self.process.search_path.push(None),
             ("sys.modules", _) if has_holes(name) => self.process.search_path.push(None),
@@ -79,13 +109,28 @@ impl Reader<'_> {
         Some(match name {
             "print" => {
                 let line = self.shown(&arguments.values);
-                self.write_to(arguments.named("file").unwrap_or(&Value::library("sys.stdout")), &line, place)
+                self.write_to(
+                    arguments
+                        .named("file")
+                        .unwrap_or(&Value::library("sys.stdout")),
+                    &line,
+                    place,
+                )
             }
-            "sys.stdout.write" | "sys.stderr.write" | "sys.stdout.buffer.write" | "sys.stderr.buffer.write" => {
-                self.write_to(&Value::library(name.trim_end_matches(".write")), first, place)
+            "sys.stdout.write"
+            | "sys.stderr.write"
+            | "sys.stdout.buffer.write"
+            | "sys.stderr.buffer.write" => self.write_to(
+                &Value::library(name.trim_end_matches(".write")),
+                first,
+                place,
+            ),
+            "sys.exit" | "exit" | "quit" | "SystemExit" | "os._exit" => {
+                self.python_exit(first, place)
             }
-            "sys.exit" | "exit" | "quit" | "SystemExit" | "os._exit" => self.python_exit(first, place),
-            "sys.stdin.read" | "sys.stdin.readline" | "input" => self.read_text_from_stdin(&place.narrowed_to("sys.stdin")),
+            "sys.stdin.read" | "sys.stdin.readline" | "input" => {
+                self.read_text_from_stdin(&place.narrowed_to("sys.stdin"))
+            }
             "sys.stdin.buffer.read" | "sys.stdin.buffer.readline" => self.read_stdin(false, place),
             "sys.stdin.isatty" | "sys.stdout.isatty" | "sys.stderr.isatty" => Value::Bool(false),
             "sys.stdin.reconfigure" | "sys.stdout.reconfigure" => {
@@ -101,8 +146,12 @@ impl Reader<'_> {
             "json.loads" => self.parse_json(first),
             "json.load" => {
                 let text = match first {
-                    Value::Library(stream) if &**stream == "sys.stdin" => self.read_text_from_stdin(&place.narrowed_to("sys.stdin")),
-                    Value::Library(stream) if stream.contains("stdin") => self.read_stdin(false, place),
+                    Value::Library(stream) if &**stream == "sys.stdin" => {
+                        self.read_text_from_stdin(&place.narrowed_to("sys.stdin"))
+                    }
+                    Value::Library(stream) if stream.contains("stdin") => {
+                        self.read_stdin(false, place)
+                    }
                     _ => Value::Unknown,
                 };
                 self.parse_json(&text)
@@ -112,7 +161,12 @@ impl Reader<'_> {
                 let text = self.dump_json(arguments);
                 self.write_to(arguments.get(1, "fp"), &text, place)
             }
-            "str" | "os.fspath" | "list" | "tuple" | "set" | "frozenset" | "textwrap.dedent" | "asyncio.run" | "copy.deepcopy" if !matches!(first, Value::Null) => first.clone(),
+            "str" | "os.fspath" | "list" | "tuple" | "set" | "frozenset" | "textwrap.dedent"
+            | "asyncio.run" | "copy.deepcopy"
+                if !matches!(first, Value::Null) =>
+            {
+                first.clone()
+            }
             "typing.cast" => arguments.at(1).clone(),
             "int" if matches!(first, Value::Number(..)) => first.clone(),
             "bool" => self.truth(first).to_value(),
@@ -124,16 +178,32 @@ impl Reader<'_> {
                 object
             }
             "isinstance" => self.is_instance(first, arguments.at(1)),
-            "hasattr" if matches!(first, Value::Library(stream) if stream.starts_with("sys.std")) => Value::Bool(true),
-            "getattr" if matches!(first, Value::Library(parent) if parent.starts_with("sys")) || matches!(first, Value::Module(_)) => {
+            "hasattr" if matches!(first, Value::Library(stream) if stream.starts_with("sys.std")) => {
+                Value::Bool(true)
+            }
+            "getattr"
+                if matches!(first, Value::Library(parent) if parent.starts_with("sys"))
+                    || matches!(first, Value::Module(_)) =>
+            {
                 self.member(first, arguments.at(1), &(0..0))
             }
-            "re.compile" => first.map(|source| if let Value::Text(text, place) = source { Value::Pattern(text.clone(), place.clone()) } else { Value::Unknown }),
+            "re.compile" => first.map(|source| {
+                if let Value::Text(text, place) = source {
+                    Value::Pattern(text.clone(), place.clone())
+                } else {
+                    Value::Unknown
+                }
+            }),
             "re.search" | "re.match" | "re.fullmatch" => {
                 self.note_path_test(arguments.at(1), first, place);
                 arguments.derived()
             }
-            "dataclasses.dataclass" if arguments.named("slots").or(arguments.named("kw_only")).is_some() => {
+            "dataclasses.dataclass"
+                if arguments
+                    .named("slots")
+                    .or(arguments.named("kw_only"))
+                    .is_some() =>
+            {
                 self.require_python(10, "this option of `dataclass`", place.clone());
                 Value::Unknown
             }
@@ -170,7 +240,11 @@ impl Reader<'_> {
             Value::Text(..) => Value::number(1),
             other => other.clone(),
         });
-        if code.alternatives().iter().any(|code| matches!(code, Value::Number(2, _))) {
+        if code
+            .alternatives()
+            .iter()
+            .any(|code| matches!(code, Value::Number(2, _)))
+        {
             self.calls.refusals.push(place.clone());
         }
         self.exit(&code, place)
@@ -179,21 +253,35 @@ impl Reader<'_> {
     /// By default all that is not ASCII is escaped, and so is safe in any code page.
     fn dump_json(&mut self, arguments: &Arguments) -> Value {
         let json = self.to_json(arguments.at(0));
-        if arguments.named("ensure_ascii").is_some_and(|flag| self.truth(flag) == Truth::Known(false)) {
-            self.process.has_unescaped_json |= json.alternatives().iter().any(|json| has_holes(&json.spelt()));
+        if arguments
+            .named("ensure_ascii")
+            .is_some_and(|flag| self.truth(flag) == Truth::Known(false))
+        {
+            self.process.has_unescaped_json |= json
+                .alternatives()
+                .iter()
+                .any(|json| has_holes(&json.spelt()));
             return json;
         }
         json.map(|json| match json {
-            Value::Text(text, place) if !text.is_ascii() => Value::Text(text.replace(|c: char| !c.is_ascii() && !is_hole(c), "?").into(), place.clone()),
+            Value::Text(text, place) if !text.is_ascii() => Value::Text(
+                text.replace(|c: char| !c.is_ascii() && !is_hole(c), "?")
+                    .into(),
+                place.clone(),
+            ),
             other => other.clone(),
         })
     }
 
     fn write_to(&mut self, file: &Value, text: &Value, place: &Place) -> Value {
         let (sink, is_text) = match file.usual() {
-            Value::Library(stream) if stream.starts_with("sys.stdout") => (self.streams.stdout, !stream.ends_with("buffer")),
+            Value::Library(stream) if stream.starts_with("sys.stdout") => {
+                (self.streams.stdout, !stream.ends_with("buffer"))
+            }
             // Python escapes what stderr cannot encode.
-            Value::Library(stream) if stream.starts_with("sys.stderr") => (self.streams.stderr, false),
+            Value::Library(stream) if stream.starts_with("sys.stderr") => {
+                (self.streams.stderr, false)
+            }
             Value::Object(_) => return self.write_to_file(file, text, place),
             _ => {
                 self.print_unknown(text, place);
@@ -219,8 +307,12 @@ impl Reader<'_> {
 pub(super) fn outside_code_page(text: &Value) -> Option<(char, Option<&Place>)> {
     const BEYOND_LATIN_1: &str = "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
     text.alternatives().iter().find_map(|text| {
-        let Value::Text(text, place) = text else { return None };
-        let letter = text.chars().find(|c| *c > '\u{ff}' && !is_hole(*c) && !BEYOND_LATIN_1.contains(*c))?;
+        let Value::Text(text, place) = text else {
+            return None;
+        };
+        let letter = text
+            .chars()
+            .find(|c| *c > '\u{ff}' && !is_hole(*c) && !BEYOND_LATIN_1.contains(*c))?;
         Some((letter, place.as_ref()))
     })
 }

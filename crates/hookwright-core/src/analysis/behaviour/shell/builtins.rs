@@ -14,11 +14,17 @@ use crate::target::ProgramStatus;
 const OTHER_RUNTIMES: [&str; 4] = ["bun", "deno", "uv", "tsx"];
 
 fn is_option(word: &&Value) -> bool {
-    word.known_text().is_some_and(|text| text.starts_with('-') && text.len() > 1)
+    word.known_text()
+        .is_some_and(|text| text.starts_with('-') && text.len() > 1)
 }
 
 fn as_number(value: &Value) -> Value {
-    value.map(|value| value.known_text().and_then(|text| text.parse().ok()).map_or(value.clone(), Value::number))
+    value.map(|value| {
+        value
+            .known_text()
+            .and_then(|text| text.parse().ok())
+            .map_or(value.clone(), Value::number)
+    })
 }
 
 impl Reader<'_> {
@@ -42,29 +48,65 @@ impl Reader<'_> {
             "echo" => self.echo(arguments, place),
             "printf" => self.shell_printf(arguments, place),
             "test" | "[" => {
-                let truth = self.plain_test(&arguments[..arguments.len().saturating_sub(usize::from(name == "["))]);
+                let truth = self.plain_test(
+                    &arguments[..arguments.len().saturating_sub(usize::from(name == "["))],
+                );
                 status = truth.choose(Value::number(0), Value::number(1));
             }
             "cd" | "pushd" | "popd" => {
-                let folder = operands.first().and_then(Value::known_text).and_then(|path| self.local_path(path));
-                status = if folder.as_ref().is_some_and(|folder| self.context.files.is_folder(folder)) { status } else { Value::Unknown };
-                self.process.shell.folder = folder.map(|folder| normalise_path(&folder.to_string_lossy()));
+                let folder = operands
+                    .first()
+                    .and_then(Value::known_text)
+                    .and_then(|path| self.local_path(path));
+                status = if folder
+                    .as_ref()
+                    .is_some_and(|folder| self.context.files.is_folder(folder))
+                {
+                    status
+                } else {
+                    Value::Unknown
+                };
+                self.process.shell.folder =
+                    folder.map(|folder| normalise_path(&folder.to_string_lossy()));
             }
-            "pwd" => self.print(self.streams.stdout, &self.process.shell.folder.clone().map_or(Value::Unknown, Value::text), place),
+            "pwd" => self.print(
+                self.streams.stdout,
+                &self
+                    .process
+                    .shell
+                    .folder
+                    .clone()
+                    .map_or(Value::Unknown, Value::text),
+                place,
+            ),
             "set" => {
-                let words: Vec<_> = arguments.iter().map(|word| word.spelt().to_string()).collect();
+                let words: Vec<_> = arguments
+                    .iter()
+                    .map(|word| word.spelt().to_string())
+                    .collect();
                 self.process.shell.apply_options(&words);
-                if words.first().is_some_and(|word| word == "--" || !word.starts_with(['-', '+'])) {
+                if words
+                    .first()
+                    .is_some_and(|word| word == "--" || !word.starts_with(['-', '+']))
+                {
                     self.process.arguments = None;
                 }
             }
             "shift" => match &mut self.process.arguments {
-                Some(all) if arguments.is_empty() && self.calls.loops == 0 => drop(all.drain(..all.len().min(1))),
+                Some(all) if arguments.is_empty() && self.calls.loops == 0 => {
+                    drop(all.drain(..all.len().min(1)))
+                }
                 unknown => *unknown = None,
             },
             "local" | "declare" | "typeset" | "unset" => self.declare_names(name, &operands),
-            "read" | "mapfile" | "readarray" | "getopts" => status = self.read_into_variables(name, arguments, place),
-            "command" | "type" | "which" | "hash" => status = self.look_for_program(&operands, place).choose(Value::number(0), Value::number(1)),
+            "read" | "mapfile" | "readarray" | "getopts" => {
+                status = self.read_into_variables(name, arguments, place)
+            }
+            "command" | "type" | "which" | "hash" => {
+                status = self
+                    .look_for_program(&operands, place)
+                    .choose(Value::number(0), Value::number(1))
+            }
             "eval" | "trap" | "alias" => {
                 let ends_script = arguments.iter().any(|word| word.spelt().contains("exit"));
                 self.process.shell.has_unknown_definitions |= name == "eval";
@@ -79,25 +121,45 @@ impl Reader<'_> {
     }
 
     fn echo(&mut self, arguments: &[Value], place: &Place) {
-        let is_flag = |word: &&Value| matches!(word.known_text(), Some("-n" | "-e" | "-E" | "-ne" | "-en"));
-        let has_escapes = arguments.iter().take_while(is_flag).any(|flag| flag.spelt().contains('e'));
+        let is_flag =
+            |word: &&Value| matches!(word.known_text(), Some("-n" | "-e" | "-E" | "-ne" | "-en"));
+        let has_escapes = arguments
+            .iter()
+            .take_while(is_flag)
+            .any(|flag| flag.spelt().contains('e'));
         let words = arguments.iter().skip_while(is_flag).cloned();
-        let line = words.reduce(|line, word| line.joined(&Value::text(" ")).joined(&word)).unwrap_or(Value::text(""));
-        self.print(self.streams.stdout, &if has_escapes { line.map_text(unescape) } else { line }, place);
+        let line = words
+            .reduce(|line, word| line.joined(&Value::text(" ")).joined(&word))
+            .unwrap_or(Value::text(""));
+        self.print(
+            self.streams.stdout,
+            &if has_escapes {
+                line.map_text(unescape)
+            } else {
+                line
+            },
+            place,
+        );
     }
 
     fn shell_printf(&mut self, arguments: &[Value], place: &Place) {
         let (variable, rest) = match arguments {
-            [option, name, rest @ ..] if option.known_text() == Some("-v") => (name.known_text(), rest),
+            [option, name, rest @ ..] if option.known_text() == Some("-v") => {
+                (name.known_text(), rest)
+            }
             [dashes, rest @ ..] if dashes.known_text() == Some("--") => (None, rest),
             _ => (None, arguments),
         };
-        let Some((format, values)) = rest.split_first() else { return };
+        let Some((format, values)) = rest.split_first() else {
+            return;
+        };
         let format = format.map_text(|format| unescape(&format.replace("\\\"", "\"")));
         let mut text = self.printf(&format, values);
         // The format is used again for the values that are left over.
         if values.len() > format.spelt().matches('%').count() {
-            text = text.joined(&Value::text("\n")).joined(&Value::derived_from(values));
+            text = text
+                .joined(&Value::text("\n"))
+                .joined(&Value::derived_from(values));
         }
         match variable {
             Some(name) => self.set_variable(name, text),
@@ -117,13 +179,24 @@ impl Reader<'_> {
 
     fn read_into_variables(&mut self, command: &str, arguments: &[Value], place: &Place) -> Value {
         let is_name = |word: &&str| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        let names: Vec<_> = arguments.iter().filter_map(Value::known_text).filter(is_name).collect();
+        let names: Vec<_> = arguments
+            .iter()
+            .filter_map(Value::known_text)
+            .filter(is_name)
+            .collect();
         let text = match self.store.get(self.streams.stdin).clone() {
             Value::Stdin if command != "getopts" => self.read_stdin(false, place),
             other => Value::derived_from([&other]),
         };
         for name in &names {
-            self.set_variable(name, if names.len() == 1 { text.clone() } else { Value::derived_from([&text]) });
+            self.set_variable(
+                name,
+                if names.len() == 1 {
+                    text.clone()
+                } else {
+                    Value::derived_from([&text])
+                },
+            );
             if self.process.variables.contains_key(&*format!("{name}[]")) {
                 self.set_variable(&format!("{name}[]"), Value::Unknown);
             }
@@ -137,15 +210,26 @@ impl Reader<'_> {
             self.print_unknown_to(self.streams.stdout, &Value::Unknown, place);
             return Truth::Unknown(Condition::Unknown);
         };
-        let has_own_path = self.process.variables.contains_key("PATH") || self.process.shell.has_unknown_definitions;
+        let has_own_path = self.process.variables.contains_key("PATH")
+            || self.process.shell.has_unknown_definitions;
         let is_runtime = Runtime::from_program(name).is_some() || OTHER_RUNTIMES.contains(&name);
-        let truth = match self.context.target.program_status(name, self.process.shell.text.dialect) {
+        let truth = match self
+            .context
+            .target
+            .program_status(name, self.process.shell.text.dialect)
+        {
             _ if self.process.shell.functions.contains_key(name) => Truth::Known(true),
             // The rest of the script is worth reading, and the launcher can supply jq.
             _ if name == "jq" => Truth::Usually(true),
             ProgramStatus::Works | ProgramStatus::Broken(..) => Truth::Usually(true),
-            ProgramStatus::Absent | ProgramStatus::OffPath(_) if is_runtime && !self.is_for_author() && !has_own_path && !self.is_found_by_launcher(name) => {
-                self.missing_runtime.get_or_insert((name.into(), place.clone()));
+            ProgramStatus::Absent | ProgramStatus::OffPath(_)
+                if is_runtime
+                    && !self.is_for_author()
+                    && !has_own_path
+                    && !self.is_found_by_launcher(name) =>
+            {
+                self.missing_runtime
+                    .get_or_insert((name.into(), place.clone()));
                 return Truth::Known(false);
             }
             _ if is_runtime => Truth::Usually(true),
@@ -161,7 +245,12 @@ impl Reader<'_> {
     fn is_found_by_launcher(&self, name: &str) -> bool {
         self.hook.wrapper().is_some_and(|wrapper| {
             let options = &wrapper.wrapped.options;
-            options.find.iter().chain(&options.needs).any(|found| found == name) || (name.starts_with("python") && options.finds_python())
+            options
+                .find
+                .iter()
+                .chain(&options.needs)
+                .any(|found| found == name)
+                || (name.starts_with("python") && options.finds_python())
         })
     }
 }

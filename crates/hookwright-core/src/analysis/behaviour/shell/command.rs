@@ -43,9 +43,22 @@ impl Reader<'_> {
             return self.set_status_from(truth);
         }
         let mut words = self.words(&call.words);
-        let name = words.first().and_then(Value::known_text).unwrap_or_default().to_owned();
-        let (outer_streams, outer_variables, first_own_slot) = (self.streams, self.process.variables.clone(), self.process.first_own_slot);
-        let is_temporary = !call.assignments.is_empty() && !words.is_empty() && !matches!(&*name, "export" | "local" | "readonly" | "declare" | "typeset" | "read" | "[[");
+        let name = words
+            .first()
+            .and_then(Value::known_text)
+            .unwrap_or_default()
+            .to_owned();
+        let (outer_streams, outer_variables, first_own_slot) = (
+            self.streams,
+            self.process.variables.clone(),
+            self.process.first_own_slot,
+        );
+        let is_temporary = !call.assignments.is_empty()
+            && !words.is_empty()
+            && !matches!(
+                &*name,
+                "export" | "local" | "readonly" | "declare" | "typeset" | "read" | "[["
+            );
         if is_temporary || name == "env" {
             self.process.first_own_slot = self.store.add(Value::Null);
         }
@@ -67,7 +80,8 @@ impl Reader<'_> {
             self.streams = outer_streams;
         }
         if is_temporary || name == "env" {
-            (self.process.variables, self.process.first_own_slot) = (outer_variables, first_own_slot);
+            (self.process.variables, self.process.first_own_slot) =
+                (outer_variables, first_own_slot);
         }
     }
 
@@ -75,12 +89,16 @@ impl Reader<'_> {
         let mut has_set_status = false;
         for (name, word) in &call.assignments {
             let value = word.as_ref().map_or(Value::Unknown, |word| self.word(word));
-            has_set_status |= word.as_ref().is_some_and(|word| self.place(&word.span).text().contains(['(', '`']));
+            has_set_status |= word
+                .as_ref()
+                .is_some_and(|word| self.place(&word.span).text().contains(['(', '`']));
             if command == "local" {
                 self.make_local(name);
             }
             let value = match value.known_text().and_then(|text| text.parse().ok()) {
-                Some(code @ (1 | 2)) if matches!(value, Value::Text(..)) => self.chosen_here(&Value::number(code), place),
+                Some(code @ (1 | 2)) if matches!(value, Value::Text(..)) => {
+                    self.chosen_here(&Value::number(code), place)
+                }
                 _ => value,
             };
             self.set_variable(name, value);
@@ -101,7 +119,10 @@ impl Reader<'_> {
     pub fn make_local(&mut self, name: &str) {
         let slot = self.store.add_shared(Value::text(""));
         let hidden = Rc::make_mut(&mut self.process.variables).insert(name.into(), slot);
-        self.process.shell.hidden_variables.push((name.into(), hidden));
+        self.process
+            .shell
+            .hidden_variables
+            .push((name.into(), hidden));
     }
 
     fn run_words(&mut self, words: &[Value], call: &SimpleCommand, place: &Place) {
@@ -125,13 +146,28 @@ impl Reader<'_> {
 
     /// The step that the analysis made of this command. In a function there is one for each call.
     fn step_of(&self, call: &SimpleCommand, words: &[Value]) -> Option<usize> {
-        let indexes = self.steps_by_place.get(&(Rc::as_ptr(&self.process.shell.text), call.span.start))?;
+        let indexes = self
+            .steps_by_place
+            .get(&(Rc::as_ptr(&self.process.shell.text), call.span.start))?;
         let script_of = |index: &usize| self.analysis.steps[*index].script.as_ref();
-        let is_named = |index: &&usize| script_of(index).is_some_and(|script| words.iter().any(|word| last_name(&word.spelt()) == script.name()));
+        let is_named = |index: &&usize| {
+            script_of(index).is_some_and(|script| {
+                words
+                    .iter()
+                    .any(|word| last_name(&word.spelt()) == script.name())
+            })
+        };
         let last = indexes.last()?;
         let path_of = |index: &usize| script_of(index).map(|script| &script.path);
-        let is_only = indexes.iter().filter_map(path_of).all(|path| Some(path) == path_of(last));
-        indexes.iter().find(is_named).or(is_only.then_some(last)).copied()
+        let is_only = indexes
+            .iter()
+            .filter_map(path_of)
+            .all(|path| Some(path) == path_of(last));
+        indexes
+            .iter()
+            .find(is_named)
+            .or(is_only.then_some(last))
+            .copied()
     }
 
     fn call_function(&mut self, (body, text): &ShellFunction, arguments: &[Value]) {
@@ -140,8 +176,13 @@ impl Reader<'_> {
             let status = self.unknown_program(arguments, &self.place(&(0..0)));
             return self.set_status(status);
         }
-        let is_known = !arguments.iter().any(|argument| matches!(argument, Value::AnyWords));
-        let outer_arguments = std::mem::replace(&mut self.process.arguments, is_known.then(|| arguments.to_vec()));
+        let is_known = !arguments
+            .iter()
+            .any(|argument| matches!(argument, Value::AnyWords));
+        let outer_arguments = std::mem::replace(
+            &mut self.process.arguments,
+            is_known.then(|| arguments.to_vec()),
+        );
         let shell = &mut self.process.shell;
         let outer_text = std::mem::replace(&mut shell.text, text.clone());
         let was_in_function = std::mem::replace(&mut shell.is_in_function, true);
@@ -149,14 +190,19 @@ impl Reader<'_> {
         self.calls.stack.push(address);
         self.until_return(|reader| reader.statement(body));
         self.calls.stack.pop();
-        for (name, hidden) in std::mem::replace(&mut self.process.shell.hidden_variables, outer_hidden).into_iter().rev() {
+        for (name, hidden) in
+            std::mem::replace(&mut self.process.shell.hidden_variables, outer_hidden)
+                .into_iter()
+                .rev()
+        {
             let variables = Rc::make_mut(&mut self.process.variables);
             match hidden {
                 Some(slot) => variables.insert(name, slot),
                 None => variables.remove(&name),
             };
         }
-        (self.process.shell.text, self.process.shell.is_in_function) = (outer_text, was_in_function);
+        (self.process.shell.text, self.process.shell.is_in_function) =
+            (outer_text, was_in_function);
         self.process.arguments = outer_arguments;
     }
 
@@ -169,22 +215,47 @@ impl Reader<'_> {
     }
 
     fn source(&mut self, words: &[Value], call: &SimpleCommand, place: &Place) {
-        let of_step = self.step_of(call, words).and_then(|step| self.analysis.steps[step].script.as_ref());
-        let text = match (of_step, words.get(1).and_then(Value::known_text).and_then(|path| self.local_path(path))) {
+        let of_step = self
+            .step_of(call, words)
+            .and_then(|step| self.analysis.steps[step].script.as_ref());
+        let text = match (
+            of_step,
+            words
+                .get(1)
+                .and_then(Value::known_text)
+                .and_then(|path| self.local_path(path)),
+        ) {
             (Some(script), _) => script.text.clone(),
             (None, Some(path)) => {
                 // `missing-script` reports the files that the analysis has found the names of.
-                if !self.context.files.exists(&path) && !self.has_tested(&path) && !self.process.shell.is_in_condition && self.hook.plugin().is_some_and(|plugin| path.starts_with(&plugin.root)) {
-                    self.note(FactKind::FailedImport(last_name(&path.to_string_lossy()), ImportFault::MissingFile(path.clone())), place.clone());
+                if !self.context.files.exists(&path)
+                    && !self.has_tested(&path)
+                    && !self.process.shell.is_in_condition
+                    && self
+                        .hook
+                        .plugin()
+                        .is_some_and(|plugin| path.starts_with(&plugin.root))
+                {
+                    self.note(
+                        FactKind::FailedImport(
+                            last_name(&path.to_string_lossy()),
+                            ImportFault::MissingFile(path.clone()),
+                        ),
+                        place.clone(),
+                    );
                 }
                 let dialect = self.process.shell.text.dialect.unwrap_or(Dialect::Bash);
-                self.read_code(&path).map(|text| Rc::new(ShellSource::from_file(&path, text.as_bytes(), dialect)))
+                self.read_code(&path)
+                    .map(|text| Rc::new(ShellSource::from_file(&path, text.as_bytes(), dialect)))
             }
             (None, None) => None,
         };
         let address = text.as_ref().map(|text| Rc::as_ptr(&text.text).addr());
         match (text, address) {
-            (Some(text), Some(address)) if !self.process.shell.sourcing.contains(&address) && self.process.shell.sourcing.len() < MAX_CALL_DEPTH => {
+            (Some(text), Some(address))
+                if !self.process.shell.sourcing.contains(&address)
+                    && self.process.shell.sourcing.len() < MAX_CALL_DEPTH =>
+            {
                 self.process.shell.sourcing.push(address);
                 self.until_return(|reader| reader.follow_shell_text(&text));
                 self.process.shell.sourcing.pop();

@@ -14,7 +14,10 @@ fn fits(value: &Value, pattern: &str) -> Option<bool> {
     if pattern == "*" {
         return Some(true);
     }
-    if pattern.contains(['?', '[', '$', '\\', '(']) || has_holes(pattern) || !matches!(value, Value::Text(..) | Value::Number(..)) {
+    if pattern.contains(['?', '[', '$', '\\', '('])
+        || has_holes(pattern)
+        || !matches!(value, Value::Text(..) | Value::Number(..))
+    {
         return None;
     }
     let text = value.spelt();
@@ -25,8 +28,12 @@ fn fits(value: &Value, pattern: &str) -> Option<bool> {
     let Some((middle, end)) = pattern[start.len()..].rsplit_once('*') else {
         return Some(*text == *pattern);
     };
-    let inner = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    let rest = middle.split('*').fold(inner, |rest, piece| Some(rest?.split_once(piece)?.1));
+    let inner = text
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end));
+    let rest = middle
+        .split('*')
+        .fold(inner, |rest, piece| Some(rest?.split_once(piece)?.1));
     Some(rest.is_some())
 }
 
@@ -47,8 +54,15 @@ impl Reader<'_> {
         let word = |index: usize| words.get(index).unwrap_or(&Value::Unknown);
         match test {
             _ if words.len() > 100 => Truth::Unknown(Condition::Unknown),
-            Test::And(left, right) => both(self.extended_test(left, words, place), self.extended_test(right, words, place)),
-            Test::Or(left, right) => both(self.extended_test(left, words, place).negated(), self.extended_test(right, words, place).negated()).negated(),
+            Test::And(left, right) => both(
+                self.extended_test(left, words, place),
+                self.extended_test(right, words, place),
+            ),
+            Test::Or(left, right) => both(
+                self.extended_test(left, words, place).negated(),
+                self.extended_test(right, words, place).negated(),
+            )
+            .negated(),
             Test::Not(inner) => self.extended_test(inner, words, place).negated(),
             Test::Unary(index) => self.unary_test(word(*index), word(index + 1)),
             Test::Binary(operator, index) => {
@@ -66,8 +80,12 @@ impl Reader<'_> {
     /// The words of `test` or `[`.
     pub fn plain_test(&mut self, words: &[Value]) -> Truth {
         match words {
-            _ if words.len() > 4 || words.iter().any(|word| matches!(word, Value::AnyWords)) => Truth::Unknown(Condition::on(&Value::derived_from(words))),
-            [not, rest @ ..] if not.known_text() == Some("!") && !rest.is_empty() => self.plain_test(rest).negated(),
+            _ if words.len() > 4 || words.iter().any(|word| matches!(word, Value::AnyWords)) => {
+                Truth::Unknown(Condition::on(&Value::derived_from(words)))
+            }
+            [not, rest @ ..] if not.known_text() == Some("!") && !rest.is_empty() => {
+                self.plain_test(rest).negated()
+            }
             [value] => Truth::of(value, has_text),
             [operator, operand] => self.unary_test(operator, operand),
             [left, operator, right] => self.comparison(left, &operator.spelt(), right),
@@ -89,7 +107,10 @@ impl Reader<'_> {
     }
 
     fn comparison(&self, left: &Value, operator: &str, right: &Value) -> Truth {
-        let equal = left.map_pairs(right, |left, right| left.equals(right).map_or_else(|| Value::derived_from([left, right]), Value::Bool));
+        let equal = left.map_pairs(right, |left, right| {
+            left.equals(right)
+                .map_or_else(|| Value::derived_from([left, right]), Value::Bool)
+        });
         match operator {
             "=" | "==" | "-eq" => self.truth(&equal),
             "!=" | "-ne" => self.truth(&equal).negated(),
@@ -98,7 +119,12 @@ impl Reader<'_> {
     }
 
     pub fn case(&mut self, head: &Statement, bodies: &[Statement], patterns: &[Vec<String>]) {
-        let Some((call, word)) = head.as_call().and_then(|call| Some((call, call.words.get(1)?))) else { return };
+        let Some((call, word)) = head
+            .as_call()
+            .and_then(|call| Some((call, call.words.get(1)?)))
+        else {
+            return;
+        };
         let subject = self.word(word);
         let place = self.place(&call.span);
         let mut ways = Vec::new();
@@ -107,8 +133,16 @@ impl Reader<'_> {
             let mut truth = Truth::Known(false);
             for written in patterns {
                 let pattern = written.replace(['"', '\''], "");
-                self.note_path_test(&subject, &Value::Text(pattern.as_str().into(), Some(place.narrowed_to(written))), &place);
-                truth = both(truth.negated(), Truth::of(&subject, |subject| fits(subject, &pattern)).negated()).negated();
+                self.note_path_test(
+                    &subject,
+                    &Value::Text(pattern.as_str().into(), Some(place.narrowed_to(written))),
+                    &place,
+                );
+                truth = both(
+                    truth.negated(),
+                    Truth::of(&subject, |subject| fits(subject, &pattern)).negated(),
+                )
+                .negated();
             }
             match truth {
                 Truth::Known(false) | Truth::Usually(false) => continue,
@@ -123,12 +157,19 @@ impl Reader<'_> {
         if !is_settled {
             ways.push(None);
         }
-        let condition = if ways.len() == 1 { Condition::None } else { Condition::on(&subject) };
+        let condition = if ways.len() == 1 {
+            Condition::None
+        } else {
+            Condition::on(&subject)
+        };
         self.set_status(Value::number(0));
-        self.alternatives(ways.into_iter().map(|way| (condition, way)), |reader, body| {
-            body.into_iter().for_each(|body| reader.statement(body));
-            Value::Null
-        });
+        self.alternatives(
+            ways.into_iter().map(|way| (condition, way)),
+            |reader, body| {
+                body.into_iter().for_each(|body| reader.statement(body));
+                Value::Null
+            },
+        );
     }
 }
 
@@ -138,8 +179,18 @@ mod tests {
 
     #[test]
     fn a_star_fits_any_text() {
-        for (text, pattern, expected) in [("Darwin", "Darwin*", true), ("Linux", "MINGW*", false), ("a-b-c", "*-b*c", true), ("ab", "ab*b", false), ("a", "a", true)] {
-            assert_eq!(fits(&Value::text(text), pattern), Some(expected), "{text} {pattern}");
+        for (text, pattern, expected) in [
+            ("Darwin", "Darwin*", true),
+            ("Linux", "MINGW*", false),
+            ("a-b-c", "*-b*c", true),
+            ("ab", "ab*b", false),
+            ("a", "a", true),
+        ] {
+            assert_eq!(
+                fits(&Value::text(text), pattern),
+                Some(expected),
+                "{text} {pattern}"
+            );
         }
         assert_eq!(fits(&Value::text("a"), "[ab]"), None);
     }

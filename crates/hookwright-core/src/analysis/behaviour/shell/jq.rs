@@ -33,7 +33,11 @@ impl Reader<'_> {
         let result = match call.filter.map(Value::usual) {
             None => input,
             Some(Value::Text(filter, written)) if !has_holes(filter) && !has('f') => {
-                let unit = Unit::inline(SourceLanguage::Jq, filter.clone(), written.as_ref().unwrap_or(place).clone());
+                let unit = Unit::inline(
+                    SourceLanguage::Jq,
+                    filter.clone(),
+                    written.as_ref().unwrap_or(place).clone(),
+                );
                 self.follow_filter(unit, input, &call)
             }
             Some(_) => Value::derived_from([&input]),
@@ -45,7 +49,11 @@ impl Reader<'_> {
             _ => self.to_json(result),
         });
         self.print(self.streams.stdout, &output, place);
-        if has('e') || text.is_unknown() { Value::derived_from([&result]) } else { Value::number(0).by_default() }
+        if has('e') || text.is_unknown() {
+            Value::derived_from([&result])
+        } else {
+            Value::number(0).by_default()
+        }
     }
 
     fn parse_jq_call<'a>(&mut self, arguments: &'a [Value]) -> JqCall<'a> {
@@ -54,9 +62,17 @@ impl Reader<'_> {
         while let Some(word) = words.next() {
             match &*word.spelt() {
                 option @ ("--arg" | "--argjson" | "--slurpfile" | "--rawfile") => {
-                    let (Some(name), Some(value)) = (words.next(), words.next()) else { break };
+                    let (Some(name), Some(value)) = (words.next(), words.next()) else {
+                        break;
+                    };
                     let value = match option {
-                        "--arg" => value.map(|value| if let Value::Number(..) = value { Value::text(value.spelt()) } else { value.clone() }),
+                        "--arg" => value.map(|value| {
+                            if let Value::Number(..) = value {
+                                Value::text(value.spelt())
+                            } else {
+                                value.clone()
+                            }
+                        }),
                         "--argjson" => self.parse_json(value),
                         _ => Value::Unknown,
                     };

@@ -19,7 +19,11 @@ impl Reader<'_> {
                 RedirectKind::Read => {
                     self.note_redirect(&target, false, &place);
                     let is_substitution = place.text().starts_with(['(', '<']);
-                    self.streams.stdin = self.store.add(if is_substitution { target } else { Value::Unknown });
+                    self.streams.stdin = self.store.add(if is_substitution {
+                        target
+                    } else {
+                        Value::Unknown
+                    });
                 }
                 RedirectKind::Write(descriptor) => {
                     let sink = self.sink(&target, redirect.form, &place);
@@ -41,7 +45,8 @@ impl Reader<'_> {
             (Some("/dev/null" | "-"), _) => Sink::Elsewhere,
             _ => {
                 // Another descriptor, or another program, may lead back to the host.
-                self.behaviour.is_partial |= form == RedirectForm::Descriptor || place.text().starts_with(['(', '>']);
+                self.behaviour.is_partial |=
+                    form == RedirectForm::Descriptor || place.text().starts_with(['(', '>']);
                 self.note_redirect(target, true, place);
                 Sink::Elsewhere
             }

@@ -12,7 +12,11 @@ use crate::analysis::behaviour::value::Value;
 use crate::analysis::shell_source::ShellSource;
 
 fn succeeds(status: &Value) -> Option<bool> {
-    if let Value::Number(code, _) = status { Some(*code == 0) } else { None }
+    if let Value::Number(code, _) = status {
+        Some(*code == 0)
+    } else {
+        None
+    }
 }
 
 impl Reader<'_> {
@@ -23,7 +27,14 @@ impl Reader<'_> {
             Ok(root) => self.statement(root),
             Err(error) => {
                 let is_limit = matches!(error, ShellParseError::Limit);
-                self.note_unread(text.file(), if is_limit { "it is past the limits of the shell parser" } else { "it cannot be parsed" });
+                self.note_unread(
+                    text.file(),
+                    if is_limit {
+                        "it is past the limits of the shell parser"
+                    } else {
+                        "it cannot be parsed"
+                    },
+                );
                 self.process.shell.has_unknown_definitions = true;
                 let status = self.unknown_program(&[], &self.place(&(0..0)));
                 self.set_status(status);
@@ -59,7 +70,9 @@ impl Reader<'_> {
                 self.command(call);
                 self.exit_on_error();
             }
-            Statement::Sequence(statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Statement::Sequence(statements) => statements
+                .iter()
+                .for_each(|statement| self.statement(statement)),
             Statement::Chain(first, rest) => self.chain(first, rest),
             Statement::Pipeline(stages) => {
                 self.pipeline(stages);
@@ -81,17 +94,22 @@ impl Reader<'_> {
                 let (then, others) = bodies.split_at(bodies.len().min(1));
                 self.if_statement(condition, then, others, *has_else);
             }
-            Statement::Branch(head, bodies, BranchKind::Case(patterns)) => self.case(head, bodies, patterns),
+            Statement::Branch(head, bodies, BranchKind::Case(patterns)) => {
+                self.case(head, bodies, patterns)
+            }
             Statement::Branch(head, bodies, BranchKind::For) => self.for_loop(head, bodies),
             Statement::Branch(condition, bodies, BranchKind::While) => {
                 self.condition(condition);
                 let on = Condition::on(&self.status());
-                self.repeat(on, |reader| bodies.iter().for_each(|body| reader.statement(body)));
+                self.repeat(on, |reader| {
+                    bodies.iter().for_each(|body| reader.statement(body))
+                });
                 self.set_status(Value::Unknown);
             }
             Statement::Function(name, body) => {
                 let shell = &mut self.process.shell;
-                Rc::make_mut(&mut shell.functions).insert(name.clone(), (body.clone(), shell.text.clone()));
+                Rc::make_mut(&mut shell.functions)
+                    .insert(name.clone(), (body.clone(), shell.text.clone()));
             }
         }
     }
@@ -107,8 +125,15 @@ impl Reader<'_> {
     fn branch_on_status(&mut self, mut follow: impl FnMut(&mut Self, bool)) {
         let status = self.status();
         self.branch(Truth::of(&status, succeeds), |reader, has_succeeded| {
-            let failures = status.alternatives().iter().filter(|code| succeeds(code) != Some(true));
-            reader.set_status(if has_succeeded { Value::number(0) } else { Value::any_of(failures.cloned()) });
+            let failures = status
+                .alternatives()
+                .iter()
+                .filter(|code| succeeds(code) != Some(true));
+            reader.set_status(if has_succeeded {
+                Value::number(0)
+            } else {
+                Value::any_of(failures.cloned())
+            });
             follow(reader, has_succeeded);
             Value::Null
         });
@@ -119,7 +144,11 @@ impl Reader<'_> {
         let shell = &self.process.shell;
         let status = self.status();
         let is_chosen_failure = |code: &Value| matches!(code, Value::Number(1.., Some(_)));
-        if !shell.exits_on_error || shell.is_in_condition || self.has_left || !status.alternatives().iter().any(is_chosen_failure) {
+        if !shell.exits_on_error
+            || shell.is_in_condition
+            || self.has_left
+            || !status.alternatives().iter().any(is_chosen_failure)
+        {
             return;
         }
         self.branch_on_status(|reader, has_succeeded| {
@@ -134,7 +163,11 @@ impl Reader<'_> {
         let mut links = rest;
         while let Some((operator, _)) = links.first() {
             // Whatever fails among several `&&` skips all the others, so they nest.
-            let length = links.iter().take(32).take_while(|(own, _)| own == operator).count();
+            let length = links
+                .iter()
+                .take(32)
+                .take_while(|(own, _)| own == operator)
+                .count();
             let (run, later) = links.split_at(length);
             self.links(run, later.is_empty());
             links = later;
@@ -142,18 +175,30 @@ impl Reader<'_> {
     }
 
     fn links(&mut self, links: &[(ChainOperator, Statement)], ends_chain: bool) {
-        let Some(((operator, statement), rest)) = links.split_first() else { return };
+        let Some(((operator, statement), rest)) = links.split_first() else {
+            return;
+        };
         self.branch_on_status(|reader, has_succeeded| {
             if has_succeeded != (*operator == ChainOperator::And) {
                 return;
             }
-            if rest.is_empty() && ends_chain { reader.statement(statement) } else { reader.condition(statement) }
+            if rest.is_empty() && ends_chain {
+                reader.statement(statement)
+            } else {
+                reader.condition(statement)
+            }
             reader.links(rest, ends_chain);
         });
     }
 
     /// `others` are the `elif`s, and then the `else` if there is one.
-    fn if_statement(&mut self, condition: &Statement, then: &[Statement], others: &[Statement], has_else: bool) {
+    fn if_statement(
+        &mut self,
+        condition: &Statement,
+        then: &[Statement],
+        others: &[Statement],
+        has_else: bool,
+    ) {
         self.condition(condition);
         self.branch_on_status(|reader, holds| match others {
             _ if holds => then.iter().for_each(|body| reader.statement(body)),
@@ -179,8 +224,14 @@ impl Reader<'_> {
             }
             bodies.iter().for_each(|body| reader.statement(body));
         };
-        let is_one_word = |item: &Value| item.known_text().is_some_and(|text| !text.contains(['*', '?', '{']));
-        if (1..=MAX_ROUNDS).contains(&items.len()) && items.iter().all(is_one_word) && self.calls.loops < 2 {
+        let is_one_word = |item: &Value| {
+            item.known_text()
+                .is_some_and(|text| !text.contains(['*', '?', '{']))
+        };
+        if (1..=MAX_ROUNDS).contains(&items.len())
+            && items.iter().all(is_one_word)
+            && self.calls.loops < 2
+        {
             self.calls.loops += 1;
             self.for_each(&items, round);
             self.calls.loops -= 1;
@@ -200,7 +251,9 @@ impl Reader<'_> {
     }
 
     fn pipeline(&mut self, stages: &[Statement]) {
-        let Some((last, earlier)) = stages.split_last() else { return };
+        let Some((last, earlier)) = stages.split_last() else {
+            return;
+        };
         let outer = self.streams.stdin;
         for stage in earlier {
             let output = self.capture(|reader| reader.subshell(|reader| reader.condition(stage)));
@@ -216,13 +269,25 @@ impl Reader<'_> {
         self.redirect(lasting_redirects(statement));
         self.behaviour.facts.truncate(facts);
         self.behaviour.is_partial = is_partial;
-        let keeps_stream = [self.streams.stdout, self.streams.stderr].iter().any(|sink| matches!(sink, Sink::Host(_)));
+        let keeps_stream = [self.streams.stdout, self.streams.stderr]
+            .iter()
+            .any(|sink| matches!(sink, Sink::Host(_)));
         self.streams = outer;
         let is_ended_later = |text: &ShellSource| {
-            let calls = text.parsed.root.as_ref().map(Statement::calls).unwrap_or_default();
-            calls.iter().any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
+            let calls = text
+                .parsed
+                .root
+                .as_ref()
+                .map(Statement::calls)
+                .unwrap_or_default();
+            calls
+                .iter()
+                .any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
         };
-        if keeps_stream && !is_ended_later(&self.process.shell.text) && let Some(first) = statement.calls().first() {
+        if keeps_stream
+            && !is_ended_later(&self.process.shell.text)
+            && let Some(first) = statement.calls().first()
+        {
             self.note(FactKind::LeavesChild, self.place(&first.span));
         }
         // What it prints may come at any time, or never be read.
@@ -241,7 +306,11 @@ fn lasting_redirects(statement: &Statement) -> &[Redirect] {
         Statement::Redirected(_, redirects) => redirects,
         Statement::Subshell(inner) | Statement::Background(inner) => lasting_redirects(inner),
         Statement::Pipeline(stages) => stages.last().map_or(&[], lasting_redirects),
-        Statement::Sequence(all) => match all.iter().filter_map(Statement::as_call).find(|call| call.name().as_deref() == Some("exec")) {
+        Statement::Sequence(all) => match all
+            .iter()
+            .filter_map(Statement::as_call)
+            .find(|call| call.name().as_deref() == Some("exec"))
+        {
             Some(exec) => &exec.redirects,
             None => &[],
         },

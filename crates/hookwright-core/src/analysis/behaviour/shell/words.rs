@@ -33,8 +33,14 @@ impl Reader<'_> {
             Some(slot) if slot >= self.process.first_own_slot => slot,
             None if self.process.variables.len() > MAX_VARIABLES => return,
             inherited => {
-                let is_environment = name.starts_with(|c: char| c.is_uppercase()) && self.context.target.variable(name).is_some() || name == "PATH";
-                let unset = if is_environment { Value::Unknown } else { Value::Null };
+                let is_environment = name.starts_with(|c: char| c.is_uppercase())
+                    && self.context.target.variable(name).is_some()
+                    || name == "PATH";
+                let unset = if is_environment {
+                    Value::Unknown
+                } else {
+                    Value::Null
+                };
                 let before = inherited.map_or(unset, |slot| self.store.get(slot).clone());
                 let slot = self.store.add_shared(before);
                 self.spend(self.process.variables.len() / 64);
@@ -50,12 +56,23 @@ impl Reader<'_> {
         let mut values = Vec::new();
         for word in words {
             let (name, quoting) = match &*word.parts {
-                [WordPart { kind: WordPartKind::Variable(name, _), quoting, .. }] => (name.as_str(), *quoting),
+                [
+                    WordPart {
+                        kind: WordPartKind::Variable(name, _),
+                        quoting,
+                        ..
+                    },
+                ] => (name.as_str(), *quoting),
                 _ => ("", Quoting::Single),
             };
             let value = self.word(word);
             match value.known_text() {
-                _ if name == "@" => values.extend(self.process.arguments.clone().unwrap_or(vec![Value::AnyWords])),
+                _ if name == "@" => values.extend(
+                    self.process
+                        .arguments
+                        .clone()
+                        .unwrap_or(vec![Value::AnyWords]),
+                ),
                 _ if name.ends_with("[]") => values.push(Value::AnyWords),
                 Some(text) if quoting == Quoting::Bare && !text.contains('/') => {
                     values.extend(text.split_whitespace().take(16).map(Value::text));
@@ -78,7 +95,12 @@ impl Reader<'_> {
     fn word_part(&mut self, part: &WordPart) -> Value {
         match &part.kind {
             WordPartKind::Text(text) => Value::Text(text.clone(), Some(self.place(&part.span))),
-            WordPartKind::Escape(text) if part.quoting == Quoting::Double && !matches!(&**text, "" | "\"" | "\\" | "$" | "`") => Value::text(format!("\\{text}")),
+            WordPartKind::Escape(text)
+                if part.quoting == Quoting::Double
+                    && !matches!(&**text, "" | "\"" | "\\" | "$" | "`") =>
+            {
+                Value::text(format!("\\{text}"))
+            }
             WordPartKind::Escape(text) => Value::text(text.clone()),
             WordPartKind::Home => self.home_folder(),
             WordPartKind::Variable(name, expansion) => self.expand(name, expansion, part),
@@ -90,7 +112,9 @@ impl Reader<'_> {
                     });
                 });
                 output.map(|output| match output {
-                    Value::Text(text, place) => Value::Text(text.trim_end_matches('\n').into(), place.clone()),
+                    Value::Text(text, place) => {
+                        Value::Text(text.trim_end_matches('\n').into(), place.clone())
+                    }
                     other => other.clone(),
                 })
             }
@@ -99,18 +123,41 @@ impl Reader<'_> {
     }
 
     fn expand(&mut self, name: &str, expansion: &Expansion, part: &WordPart) -> Value {
-        let value = self.variable(name.trim_start_matches(POWERSHELL_ENV_PREFIX), part, matches!(expansion, Expansion::Plain));
-        let as_text = |value: &Value| value.map(|value| if matches!(value, Value::Null) { Value::text("") } else { value.clone() });
+        let value = self.variable(
+            name.trim_start_matches(POWERSHELL_ENV_PREFIX),
+            part,
+            matches!(expansion, Expansion::Plain),
+        );
+        let as_text = |value: &Value| {
+            value.map(|value| {
+                if matches!(value, Value::Null) {
+                    Value::text("")
+                } else {
+                    value.clone()
+                }
+            })
+        };
         match expansion {
             Expansion::Plain => as_text(&value),
             Expansion::Dirname => value.map_text(parent_path),
             Expansion::Other => Value::derived_from([&value]),
             Expansion::Default(default) => {
-                let result = self.branch(Truth::of(&value, has_text), |reader, is_set| match is_set {
-                    true => Value::any_of(value.alternatives().iter().filter(|value| has_text(value) != Some(false)).cloned()),
-                    false => reader.word(default),
-                });
-                if self.place(&part.span).text().starts_with(&format!("${{{name}:=")) {
+                let result =
+                    self.branch(Truth::of(&value, has_text), |reader, is_set| match is_set {
+                        true => Value::any_of(
+                            value
+                                .alternatives()
+                                .iter()
+                                .filter(|value| has_text(value) != Some(false))
+                                .cloned(),
+                        ),
+                        false => reader.word(default),
+                    });
+                if self
+                    .place(&part.span)
+                    .text()
+                    .starts_with(&format!("${{{name}:="))
+                {
                     self.set_variable(name, result.clone());
                 }
                 result
@@ -121,20 +168,38 @@ impl Reader<'_> {
     /// Null if it is not set. `is_required` if `set -u` then ends the script.
     fn variable(&mut self, name: &str, part: &WordPart, is_required: bool) -> Value {
         let place = self.place(&part.span);
-        let script = || self.process.shell.text.file().map_or(Value::Unknown, |path| Value::text(normalise_path(&path.to_string_lossy())));
+        let script = || {
+            self.process
+                .shell
+                .text
+                .file()
+                .map_or(Value::Unknown, |path| {
+                    Value::text(normalise_path(&path.to_string_lossy()))
+                })
+        };
         let is_refused = is_required && self.process.shell.refuses_unset;
         let value = match (name, name.parse::<usize>()) {
-            ("0", _) => self.process.script.as_ref().map_or(Value::Unknown, |path| Value::text(normalise_path(&path.to_string_lossy()))),
+            ("0", _) => self.process.script.as_ref().map_or(Value::Unknown, |path| {
+                Value::text(normalise_path(&path.to_string_lossy()))
+            }),
             ("BASH_SOURCE", _) => script(),
             ("?", _) => self.status(),
-            ("#", _) => self.process.arguments.as_ref().map_or(Value::Unknown, |all| Value::number(all.len() as i64)),
+            ("#", _) => self
+                .process
+                .arguments
+                .as_ref()
+                .map_or(Value::Unknown, |all| Value::number(all.len() as i64)),
             ("@" | "*", _) => match self.process.arguments.as_deref() {
-                Some([first, rest @ ..]) => rest.iter().fold(first.clone(), |all, next| all.joined(&Value::text(" ")).joined(next)),
+                Some([first, rest @ ..]) => rest.iter().fold(first.clone(), |all, next| {
+                    all.joined(&Value::text(" ")).joined(next)
+                }),
                 Some([]) => Value::text(""),
                 None => Value::Unknown,
             },
             (_, Ok(number)) => {
-                let Some(arguments) = &self.process.arguments else { return Value::Unknown };
+                let Some(arguments) = &self.process.arguments else {
+                    return Value::Unknown;
+                };
                 let argument = arguments.get(number.saturating_sub(1)).cloned();
                 let has_default = !is_required && !place.text().ends_with(":-}");
                 if argument.is_none() && !self.process.shell.is_in_function && !has_default {
@@ -151,14 +216,23 @@ impl Reader<'_> {
                 self.note_empty_array(name, is_refused, part);
                 Value::Unknown
             }
-            _ if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') || name.starts_with("user_config") => Value::Unknown,
-            _ if self.process.shell.has_unknown_definitions && !self.process.variables.contains_key(name) => match self.environment_variable(name, &place) {
-                Value::ByDefault(_) => Value::Unknown,
-                value => value,
-            },
+            _ if !name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                || name.starts_with("user_config") =>
+            {
+                Value::Unknown
+            }
+            _ if self.process.shell.has_unknown_definitions
+                && !self.process.variables.contains_key(name) =>
+            {
+                match self.environment_variable(name, &place) {
+                    Value::ByDefault(_) => Value::Unknown,
+                    value => value,
+                }
+            }
             _ => self.environment_variable(name, &place),
         };
-        if is_refused && matches!(value.usual(), Value::Null) && !place.text().contains(['?', '[']) {
+        if is_refused && matches!(value.usual(), Value::Null) && !place.text().contains(['?', '['])
+        {
             self.note(FactKind::ExpandsUnset(name.into()), place);
         }
         value
@@ -166,8 +240,15 @@ impl Reader<'_> {
 
     /// An array is held as whether it is empty.
     fn note_empty_array(&mut self, name: &str, is_refused: bool, part: &WordPart) {
-        let Some(slot) = self.process.variables.get(name) else { return };
-        let may_be_empty = self.store.get(*slot).alternatives().iter().any(|value| matches!(value, Value::Bool(true)));
+        let Some(slot) = self.process.variables.get(name) else {
+            return;
+        };
+        let may_be_empty = self
+            .store
+            .get(*slot)
+            .alternatives()
+            .iter()
+            .any(|value| matches!(value, Value::Bool(true)));
         let name = name.trim_end_matches("[]");
         let place = self.place(&part.span);
         let is_counted = place.whole_text().contains(&format!("${{#{name}["));
