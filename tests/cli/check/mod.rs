@@ -9,6 +9,7 @@ mod noise;
 mod other_agents;
 mod pages;
 mod reported;
+mod scripts;
 mod settings;
 mod shapes;
 mod structure;
