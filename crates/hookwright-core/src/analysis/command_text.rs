@@ -3,37 +3,50 @@
 use hookwright_protocol::Dialect;
 use hookwright_protocol::keys::entry::USER_CONFIG_PREFIX;
 use hookwright_syntax::document::Span;
+use hookwright_syntax::powershell::{looks_like_powershell, parse_calls};
 use hookwright_syntax::shell::{
     Expansion, ParsedScript, Quoting, SimpleCommand, Statement, Word, WordPart, WordPartKind,
 };
 
 use crate::model::HookInvocation;
 
-/// Stands for PowerShell's `env:` in a variable's name. It has the same length.
-pub(super) const POWERSHELL_ENV_PREFIX: &str = "____";
+/// The calls of a command that PowerShell runs, if it was written for PowerShell. One that was written for a Unix shell
+/// is read as its author meant it, so that it can be repaired.
+pub(super) fn parse_powershell(text: &str, invocation: &HookInvocation) -> Option<ParsedScript> {
+    let is_native = looks_like_powershell(text) || text.trim_start().starts_with('&');
+    if invocation.dialect != Dialect::Pwsh || !is_native {
+        return None;
+    }
+    parse_calls(&without_placeholders(text, invocation).replace('\\', "/"))
+}
 
-/// Rewrites a command so that a POSIX parser can read it, and keeps every offset. That covers the host's
-/// placeholders, PowerShell's call operator, and the variables and backslashes of Windows' shells.
-pub(super) fn normalize_to_posix(text: &str, invocation: &HookInvocation) -> String {
+/// Rewrites the host's placeholders that no shell could read, and keeps every offset.
+fn without_placeholders(text: &str, invocation: &HookInvocation) -> String {
     // A shell allows no dot in the name of a variable.
     let mut text = text.replace(USER_CONFIG_PREFIX, &USER_CONFIG_PREFIX.replace('.', "_"));
+    for separator in &invocation.separators {
+        text = text.replace(separator, &"/".repeat(separator.len()));
+    }
+    text
+}
+
+/// Rewrites a command so that a POSIX parser can read it, and keeps every offset. That covers the host's
+/// placeholders, the backslashes of Windows' shells, and the variables of cmd.exe.
+pub(super) fn normalize_to_posix(text: &str, invocation: &HookInvocation) -> String {
+    let mut text = without_placeholders(text, invocation);
+    // Where a Unix shell is given PowerShell's call operator, the rest still names the hook's script.
     if let Some(offset) = text
         .find('&')
         .filter(|offset| text[..*offset].trim().is_empty())
     {
         text.replace_range(offset..=offset, " ");
     }
-    for separator in &invocation.separators {
-        text = text.replace(separator, &"/".repeat(separator.len()));
-    }
     if invocation.dialect == Dialect::Cmd {
         text = rewrite_cmd_variables(&text);
     }
     match invocation.dialect {
         Dialect::Sh | Dialect::Bash => text,
-        Dialect::Pwsh | Dialect::Cmd => text
-            .replace('\\', "/")
-            .replace("${env:", &format!("${{{POWERSHELL_ENV_PREFIX}")),
+        Dialect::Pwsh | Dialect::Cmd => text.replace('\\', "/"),
     }
 }
 

@@ -9,7 +9,7 @@ use hookwright_syntax::document::{Location, Span, TextEdit};
 use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
 use hookwright_syntax::shell::{self, ParsedScript, Quoting, Word, WordPart, WordPartKind};
 
-use super::command_text::{normalize_to_posix, parse_exec_form};
+use super::command_text::{normalize_to_posix, parse_exec_form, parse_powershell};
 use crate::fs::intern_text;
 use crate::model::{Hook, HookInvocation, RepairAction};
 
@@ -42,12 +42,17 @@ enum SourceOrigin {
 impl ShellSource {
     pub(super) fn from_command(command: &OriginalCommand, invocation: &HookInvocation) -> Self {
         let dialect = invocation.dialect;
+        let mut is_written_in_powershell = false;
         let (text, dialect, parsed) = match command {
-            OriginalCommand::ShellForm(text) => (
-                text.clone(),
-                Some(dialect),
-                shell::parse(&normalize_to_posix(text, invocation)),
-            ),
+            OriginalCommand::ShellForm(text) => {
+                let calls = parse_powershell(text, invocation);
+                is_written_in_powershell = calls.is_some();
+                let parsed = match calls {
+                    Some(calls) => Rc::new(calls),
+                    None => shell::parse(&normalize_to_posix(text, invocation)),
+                };
+                (text.clone(), Some(dialect), parsed)
+            }
             OriginalCommand::ExecForm(words) => {
                 let text = words.join("\0");
                 let parsed = shell::build_within_limits(&text, || parse_exec_form(words));
@@ -59,7 +64,7 @@ impl ShellSource {
             text: text.into(),
             dialect,
             parsed,
-            is_written_in_powershell: false,
+            is_written_in_powershell,
         }
     }
 

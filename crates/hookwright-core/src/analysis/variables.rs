@@ -2,10 +2,10 @@
 
 use hookwright_protocol::keys::variable::ROOTS;
 use hookwright_syntax::document::Span;
+use hookwright_syntax::powershell;
 use hookwright_syntax::shell::Expansion;
 
 use super::analyser::Analyser;
-use super::command_text::POWERSHELL_ENV_PREFIX;
 use super::control_flow::ControlFlow;
 use super::result::VariableRead;
 use super::shell_state::{ShellState, ShellValue, WorkingDir};
@@ -51,7 +51,7 @@ impl Analyser<'_> {
 
     /// `None` when nothing sets it; `Some(None)` when it is set to something unknown.
     pub fn lookup_variable(&self, name: &str, shell: &ShellState) -> Option<Option<ShellValue>> {
-        let name = name.trim_start_matches(POWERSHELL_ENV_PREFIX);
+        let name = name.trim_start_matches(powershell::ENV_PREFIX);
         let root = || {
             self.analysis
                 .invocation

@@ -305,7 +305,20 @@ impl<'a> Reader<'a> {
         self.depth += 1;
         let value = follow(self);
         self.depth -= 1;
+        self.spend_on_text(&value);
         value
+    }
+
+    /// Counts the text that was put together for a value, so that the limit on steps bounds memory too.
+    pub fn spend_on_text(&mut self, value: &Value) {
+        const BYTES_PER_STEP: usize = 128;
+        for alternative in value.alternatives() {
+            if let Value::Text(text, _) = alternative
+                && Rc::strong_count(text) == 1
+            {
+                self.spend(text.len() / BYTES_PER_STEP);
+            }
+        }
     }
 
     /// Counts work that is not a node of its own against the hook's limit.

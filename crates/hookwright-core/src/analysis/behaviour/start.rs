@@ -1,7 +1,5 @@
 //! Reads one hook, from its command to its endings.
 
-use hookwright_protocol::Dialect;
-
 use super::facts::{Ending, FactKind};
 use super::place::{Place, Source, SourceLanguage};
 use super::reader::{FrameKind, Interpreter, Outcome, Reader};
@@ -51,7 +49,7 @@ impl Reader<'_> {
             source: Source::Shell(command.clone()),
             span: 0..command.text.len(),
         };
-        if command.dialect == Some(Dialect::Pwsh) && command.is_written_in_powershell {
+        if command.is_written_in_powershell {
             self.process.interpreter = Interpreter::PowerShell;
             return self.follow_main(Unit::inline(
                 SourceLanguage::PowerShell,

@@ -3,6 +3,7 @@
 use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime};
 use hookwright_syntax::document::{Span, TextEdit};
+use hookwright_syntax::powershell::looks_like_powershell;
 use hookwright_syntax::shell::{Expansion, Quoting, Word, WordPartKind};
 
 use super::launcher_repair::{script_runtime, with_launcher_repair};
@@ -18,11 +19,6 @@ const UNIX_COMMANDS: [&str; 20] = [
     "[", "[[", "test", "export", "source", "exec", "command", "true", "false", "read", "printf", "sh", "bash", "env",
     "grep", "sed", "awk", "xargs", "tr", "touch",
 ];
-/// How the names of PowerShell's own commands start.
-#[rustfmt::skip]
-const CMDLET_PREFIXES: [&str; 11] = [
-    "Get-", "Set-", "Test-", "Join-", "Write-", "Invoke-", "Start-", "New-", "Out-", "ConvertFrom-", "ConvertTo-",
-];
 
 pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
     match analysed_hook.analysis.command.dialect? {
@@ -30,23 +26,6 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
         Dialect::Cmd => check_under_windows_shell(analysed_hook, "cmd.exe"),
         Dialect::Pwsh => check_under_windows_shell(analysed_hook, "PowerShell"),
     }
-}
-
-pub(super) fn looks_like_powershell(text: &str) -> bool {
-    let is_cmdlet = |word: &str| {
-        CMDLET_PREFIXES
-            .iter()
-            .filter_map(|prefix| word.strip_prefix(prefix))
-            .any(|noun| noun.starts_with(char::is_uppercase))
-    };
-    let lower = text.to_ascii_lowercase();
-    let has_own_variable = ["$env:", "${env:", "$lastexitcode", "$null"]
-        .iter()
-        .any(|name| lower.contains(name));
-    has_own_variable
-        || text
-            .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .any(is_cmdlet)
 }
 
 /// What the launcher would need to run the command as a Unix shell reads it.

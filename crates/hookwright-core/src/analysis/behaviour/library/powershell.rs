@@ -1,5 +1,7 @@
 //! PowerShell's variables and commands. Their names are in lower case.
 
+use std::rc::Rc;
+
 use hookwright_protocol::Os;
 use hookwright_syntax::document::Span;
 
@@ -169,7 +171,10 @@ impl Reader<'_> {
             self.streams.stdin = self.store.add(piped.clone());
         }
         self.note_start(&words, true, &arguments.place);
-        self.start_program(&words, None, &arguments.place);
+        let in_command = (Rc::as_ptr(&self.analysis.command), arguments.place.span.start);
+        let steps = self.steps_by_place.get(&in_command);
+        let step = steps.filter(|_| arguments.place.file().is_none()).and_then(|steps| steps.last());
+        self.start_program(&words, step.copied(), &arguments.place);
         self.streams.stdin = outer;
         Value::Null
     }

@@ -263,6 +263,14 @@ impl Reader<'_> {
         self.streams.stdin = outer;
     }
 
+    /// Whether the current text has a command that ends a background job.
+    fn waits_or_kills(&mut self) -> bool {
+        let parsed = self.process.shell.text.parsed.clone();
+        let calls = parsed.root.as_ref().map(Statement::calls).unwrap_or_default();
+        self.spend(calls.len());
+        calls.iter().any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
+    }
+
     fn background(&mut self, statement: &Statement) {
         let outer = self.streams;
         let (facts, is_partial) = (self.behaviour.facts.len(), self.behaviour.is_partial);
@@ -273,19 +281,7 @@ impl Reader<'_> {
             .iter()
             .any(|sink| matches!(sink, Sink::Host(_)));
         self.streams = outer;
-        let is_ended_later = |text: &ShellSource| {
-            let calls = text
-                .parsed
-                .root
-                .as_ref()
-                .map(Statement::calls)
-                .unwrap_or_default();
-            calls
-                .iter()
-                .any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
-        };
-        if keeps_stream
-            && !is_ended_later(&self.process.shell.text)
+        if keeps_stream && !self.waits_or_kills()
             && let Some(first) = statement.calls().first()
         {
             self.note(FactKind::LeavesChild, self.place(&first.span));

@@ -10,10 +10,11 @@ use crate::analysis::behaviour::flow::Truth;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{is_hole, normalise_path, parent_path};
 use crate::analysis::behaviour::value::Value;
-use crate::analysis::command_text::POWERSHELL_ENV_PREFIX;
 
 /// A script with more is a table of data.
 const MAX_VARIABLES: usize = 2_000;
+/// Further words of a command are unknown.
+const MAX_WORDS: usize = 200;
 
 /// Whether a value is not empty.
 pub(super) fn has_text(value: &Value) -> Option<bool> {
@@ -55,6 +56,11 @@ impl Reader<'_> {
     pub fn words(&mut self, words: &[Word]) -> Vec<Value> {
         let mut values = Vec::new();
         for word in words {
+            if values.len() > MAX_WORDS {
+                values.truncate(MAX_WORDS);
+                values.push(Value::AnyWords);
+                break;
+            }
             let (name, quoting) = match &*word.parts {
                 [
                     WordPart {
@@ -80,14 +86,19 @@ impl Reader<'_> {
                 _ => values.push(value),
             }
         }
+        self.spend(values.len());
         values
     }
 
     pub fn word(&mut self, word: &Word) -> Value {
-        self.spend(word.parts.len());
         let mut value = Value::text("");
         for part in word.parts.iter() {
+            if self.steps_left == 0 {
+                return Value::Unknown;
+            }
             value = value.joined(&self.word_part(part));
+            self.spend(1);
+            self.spend_on_text(&value);
         }
         value.placed_at(&self.place(&word.span))
     }
@@ -124,7 +135,7 @@ impl Reader<'_> {
 
     fn expand(&mut self, name: &str, expansion: &Expansion, part: &WordPart) -> Value {
         let value = self.variable(
-            name.trim_start_matches(POWERSHELL_ENV_PREFIX),
+            name,
             part,
             matches!(expansion, Expansion::Plain),
         );
