@@ -97,7 +97,7 @@ pub(super) fn check_hooks(
                 runs.iter()
                     .flat_map(|run| style::check_style(run, &runner.settings)),
             );
-            violations.extend(source::check_source(runner, hook)?);
+            violations.extend(source::check_source(runner, hook));
             violations.extend(check_sigterm(runner, hook, runs)?);
         }
         results.push(ContractResult {

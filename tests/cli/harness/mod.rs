@@ -5,6 +5,7 @@ mod explaining;
 mod fire;
 mod inputs;
 mod parity;
+mod source_clauses;
 
 use crate::support::{Folder, Sandbox, Value, json};
 

@@ -6,6 +6,7 @@ mod build;
 mod cache;
 mod program;
 mod tree;
+mod walk;
 
 pub(crate) use build::MAX_DEPTH;
 pub(crate) use cache::cached;
