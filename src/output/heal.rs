@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use hookwright_core::model::{Approval, LoadState};
+use hookwright_core::hosts::HOSTS;
 use hookwright_protocol::HostName;
 use serde_json::{Value, json};
 
 use super::patch::activation_steps;
 use super::terminal::{FAINT, WARNING, pluralise, sanitise};
-use crate::commands::heal::counts::HealCounts;
 use crate::commands::heal::unattended::HealResult;
 use crate::commands::local_hooks::{HealerState, HealingStatus};
 
@@ -17,24 +16,19 @@ const MAX_NAMED_HOOKS: usize = 3;
 
 /// One line, about the calling host and any other that needs attention.
 pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
-    let HealResult { patched, log_entry } = healed;
+    let HealResult {
+        patched,
+        summary,
+        log_entry,
+    } = healed;
     let mut parts = Vec::new();
-    let mut hosts: Vec<_> = patched.status.hosts.iter().collect();
-    hosts.sort_by_key(|(host, _)| Some(host.name()) != from);
-    for (host, checked) in hosts {
-        let counts = HealCounts::new(patched, checked);
-        let waits = |approval| {
-            matches!(
-                approval,
-                Approval::Missing | Approval::HookChanged | Approval::PluginChanged
-            )
+    let mut hosts = HOSTS;
+    hosts.sort_by_key(|host| Some(host.name()) != from);
+    for host in hosts {
+        let name = host.name().as_str();
+        let Some((_, counts)) = summary.hosts.iter().find(|(found, _)| found == name) else {
+            continue;
         };
-        let unapproved = checked
-            .inventory
-            .hooks
-            .iter()
-            .filter(|hook| hook.load_state == LoadState::Loaded && waits(hook.approval))
-            .count();
         if from.is_none_or(|from| from == host.name()) || counts.repaired + counts.unresolved > 0 {
             let checked = pluralise(counts.checked, "hook");
             parts.push(format!(
@@ -44,11 +38,11 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
                 counts.unresolved
             ));
         }
-        if unapproved > 0 {
+        if counts.unapproved > 0 {
             parts.push(format!(
                 "{} skips {} that you have not approved. {}",
                 host.display_name(),
-                pluralise(unapproved, "hook"),
+                pluralise(counts.unapproved, "hook"),
                 host.how_to_approve()
             ));
         }
@@ -67,12 +61,8 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
         };
         parts.push(format!("Now running: {}{more}.", named.join(", ")));
     }
-    parts.extend(activation_steps(patched).into_iter().map(String::from));
-    if patched
-        .status
-        .findings()
-        .any(|finding| finding.is_error() && !finding.repairs.is_empty())
-    {
+    parts.extend(patched.iter().flat_map(activation_steps).map(String::from));
+    if summary.can_patch_more {
         parts.push("`hookwright patch` can repair more.".into());
     } else if log_entry.open > 0 {
         parts.push("`hookwright status` says why.".into());

@@ -10,6 +10,7 @@ mod demo_plugin;
 mod guard;
 mod harness;
 mod heal;
+mod heal_reuse;
 mod hostile;
 mod install;
 mod launcher;

@@ -5,7 +5,7 @@ mod system_limits;
 use std::process::Stdio;
 
 use crate::lab::{Claude, Codex, Gemini, Model, Reply, Wine};
-use crate::support::{Folder, Sandbox, hooks, json, leaked_call};
+use crate::support::{Folder, Sandbox, hooks, json, json_lines, leaked_call};
 
 const GUARD: &str = "#!/bin/bash\r\necho no >&2\r\nexit 2\r\n";
 
@@ -59,6 +59,21 @@ fn an_update_is_healed_at_the_start_of_claude_code_also_with_the_state_folder_go
         last.hooks_of("SessionStart").is_empty() && !last.tool().blocked,
         "{last:?}"
     );
+}
+
+#[test]
+fn the_second_start_of_claude_code_reuses_the_result_of_the_first() {
+    let (sandbox, model) = (Sandbox::new(), Model::runs("echo ok"));
+    let command = r#"echo "export ID=$CLAUDE_CODE_SESSION_ID-$CLAUDE_PID" >> "$CLAUDE_ENV_FILE""#;
+    sandbox.claude_plugin("exports", &hooks("SessionStart", &[command]));
+    sandbox.run(&["install"]).exits(0);
+    let reused = [(); 2].map(|()| {
+        Claude(&sandbox).turn(&model);
+        let mut log = json_lines(&sandbox.home.read(".hookwright/heals.jsonl"));
+        log.retain(|line| line["trigger"] == "session-start");
+        log.last().unwrap()["reused"] == true
+    });
+    assert_eq!(reused, [false, true]);
 }
 
 #[test]

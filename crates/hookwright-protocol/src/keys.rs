@@ -148,6 +148,14 @@ pub mod layout {
 
 /// In the environment.
 pub mod variable {
+    /// What a host sets anew for each session.
+    pub const PER_SESSION: [&str; 5] = [
+        "CLAUDE_CODE_SESSION_ID",
+        "CLAUDE_ENV_FILE",
+        "CLAUDE_PID",
+        "GEMINI_PLANS_DIR",
+        "GEMINI_SESSION_ID",
+    ];
     /// The variables that authors expect and no host sets: how each name starts, and the payload's field that holds it.
     pub const IMAGINED: [(&str, &str); 12] = [
         ("TOOL_INPUT", "tool_input"),

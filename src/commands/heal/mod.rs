@@ -1,6 +1,7 @@
 //! `hookwright heal`. A host starts it, so whatever goes wrong in it ends with exit code 0.
 
-pub mod counts;
+mod reuse;
+pub mod summary;
 pub mod unattended;
 
 use std::ffi::OsString;
@@ -100,12 +101,14 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
         }
     } else if args.announce {
         print_system_message(&output::heal::announcement(healed, args.from));
-    } else if args.format == OutputFormat::Json {
-        output::print_json(&output::patch_json(&healed.patched, false));
-    } else if healed.patched.status.hosts.is_empty() {
-        output::print_error(&output::no_host_message(&healed.patched.status.absent));
-    } else {
-        output::print(&output::patch_text(&healed.patched, false));
+    } else if let Some(patched) = &healed.patched {
+        if args.format == OutputFormat::Json {
+            output::print_json(&output::patch_json(patched, false));
+        } else if patched.status.hosts.is_empty() {
+            output::print_error(&output::no_host_message(&patched.status.absent));
+        } else {
+            output::print(&output::patch_text(patched, false));
+        }
     }
 }
 

@@ -7,15 +7,15 @@ use std::time::Instant;
 use hookwright_core::hosts::HOSTS;
 use hookwright_core::model::Owner;
 use hookwright_core::repair::{
-    ConfigFolder, HealLog, HealLogEntry, HealState, HealStates, LockedState, RepairScope,
-    StateFile, WatchList, WatchSnapshot, WatchStatus,
+    ConfigFolder, HealLog, HealLogEntry, HealResultFile, HealState, HealStates, LockedState,
+    RepairScope, StateFile, WatchList, WatchSnapshot, WatchStatus,
 };
-use hookwright_core::rules;
 use hookwright_protocol::{HostName, all_specs};
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::StateDir;
 
-use super::counts::HealCounts;
+use super::reuse::{patch_and_store, reusable_summary};
+use super::summary::HealSummary;
 use crate::commands::local_hooks::binary_copies::{ensure_binary_copies, healer_binary};
 use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
@@ -32,25 +32,43 @@ pub struct HealOptions {
 }
 
 pub struct HealResult {
-    pub patched: PatchResult,
+    /// `None` if an earlier result was reused, which happens only at the start of a session.
+    pub patched: Option<PatchResult>,
+    pub summary: HealSummary,
     /// As it was logged.
     pub log_entry: HealLogEntry,
 }
 
 impl HealOptions {
-    fn watch_list(&self, state: &StateDir, environment: &Environment) -> WatchList {
+    /// Tells apart the sets of host folders that are healed from one state folder.
+    fn folders_key(&self, environment: &Environment) -> String {
         let folders: Vec<_> = all_specs()
             .flat_map(|spec| spec.folders.variables)
             .map(|name| environment.var_str(name).unwrap_or_default())
             .collect();
-        WatchList::new(
-            state,
-            &format!(
-                "{}\n{}",
-                self.only_host.map_or("", HostName::as_str),
-                folders.join("\n")
-            ),
+        format!(
+            "{}\n{}",
+            self.only_host.map_or("", HostName::as_str),
+            folders.join("\n")
         )
+    }
+
+    fn watch_list(&self, state: &StateDir, environment: &Environment) -> WatchList {
+        WatchList::new(state, &self.folders_key(environment))
+    }
+
+    /// Where the start of a session keeps its result. Other heals keep none.
+    fn result_file(&self, local: &LocalContext) -> Option<HealResultFile> {
+        if !self.announce || self.changed_only {
+            return None;
+        }
+        let key = format!(
+            "{}\n{}\n{}",
+            self.folders_key(&local.roots.environment),
+            self.calling_host.map_or("", HostName::as_str),
+            local.roots.start_dir.display()
+        );
+        Some(HealResultFile::new(&local.state, &key))
     }
 
     /// Whether `--changed-only` finds that nothing has changed. This is all that runs on most prompts.
@@ -88,61 +106,69 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             notices.push(format!("{error:#}."));
         }
     }
+    // The snapshot is taken before the files are checked, so that no change falls between the two.
+    let mut snapshot = WatchSnapshot::capture(watched_paths(&local, &discovered));
+    let result_file = options.result_file(&local);
+    let reusable = result_file
+        .as_ref()
+        .and_then(|file| reusable_summary(&local, file));
+    let (summary, patched) = match reusable {
+        Some(summary) => (summary, None),
+        None => {
+            let mut patched = patch_once(&local, &locked, result_file.as_ref())?;
+            if !patched.repaired.is_empty() {
+                snapshot = WatchSnapshot::capture(watched_paths(
+                    &local,
+                    &local.with_fresh_files().discover(),
+                ));
+                patched.merge_later_run(patch_once(&local, &locked, result_file.as_ref())?);
+            }
+            (HealSummary::new(&patched), Some(patched))
+        }
+    };
+    notices.extend(
+        options
+            .watch_list(&local.state, &local.roots.environment)
+            .save(&locked, &snapshot)?,
+    );
+    notices.extend(summary.notices.iter().cloned());
+
+    let mut log_entry = HealLogEntry {
+        time: format!("{:.0}", jiff::Timestamp::now()),
+        trigger: options.trigger().into(),
+        from: options.calling_host.map(|host| host.as_str().into()),
+        duration_ms: started.elapsed().as_millis() as u64,
+        checked: summary.total(|counts| counts.checked),
+        repaired: summary.total(|counts| counts.repaired),
+        open: summary.total(|counts| counts.unresolved),
+        reused: patched.is_none(),
+        now_running: summary.now_running.clone(),
+        notices,
+    };
+    HealLog::read(&local.state).append(&locked, &mut log_entry)?;
+    Ok(Some(HealResult {
+        patched,
+        summary,
+        log_entry,
+    }))
+}
+
+/// Judges every hook afresh, and repairs what may be repaired unattended.
+fn patch_once(
+    local: &LocalContext,
+    locked: &LockedState,
+    result_file: Option<&HealResultFile>,
+) -> anyhow::Result<PatchResult> {
     let request = RepairRequest {
         goal: RepairGoal::Unattended,
         scope: RepairScope::Machine,
         is_dry_run: false,
         confirm_reapproval: |_| false,
     };
-    // The snapshot is taken before the files are checked, so that no change falls between the two.
-    let mut snapshot = WatchSnapshot::capture(watched_paths(&local, &discovered));
-    let mut patched = patch_locked(&local.with_fresh_files(), &request, &locked)?;
-    if !patched.repaired.is_empty() {
-        snapshot =
-            WatchSnapshot::capture(watched_paths(&local, &local.with_fresh_files().discover()));
-        patched.merge_later_run(patch_locked(&local.with_fresh_files(), &request, &locked)?);
+    match result_file {
+        Some(file) => patch_and_store(local, &request, locked, file),
+        None => patch_locked(&local.with_fresh_files(), &request, locked),
     }
-    notices.extend(
-        options
-            .watch_list(&local.state, &local.roots.environment)
-            .save(&locked, &snapshot)?,
-    );
-    notices.extend(patched.status.notices.iter().cloned());
-    notices.extend(
-        patched
-            .write_errors
-            .iter()
-            .map(|error| format!("cannot write {}: {}.", error.path.display(), error.cause)),
-    );
-    for finding in patched.status.findings() {
-        if finding.rule.id == rules::DISABLED_HOOK.id {
-            notices.push(format!("{} {}.", finding.message, finding.advice));
-        }
-    }
-
-    let counts: Vec<_> = patched
-        .status
-        .hosts
-        .iter()
-        .map(|(_, checked)| HealCounts::new(&patched, checked))
-        .collect();
-    let mut log_entry = HealLogEntry {
-        time: format!("{:.0}", jiff::Timestamp::now()),
-        trigger: options.trigger().into(),
-        from: options.calling_host.map(|host| host.as_str().into()),
-        duration_ms: started.elapsed().as_millis() as u64,
-        checked: counts.iter().map(|counts| counts.checked).sum(),
-        repaired: counts.iter().map(|counts| counts.repaired).sum(),
-        open: counts.iter().map(|counts| counts.unresolved).sum(),
-        now_running: patched
-            .now_running
-            .iter()
-            .map(|hook| hook.id.clone())
-            .collect(),
-        notices,
-    };
-    HealLog::read(&local.state).append(&locked, &mut log_entry)?;
-    Ok(Some(HealResult { patched, log_entry }))
 }
 
 /// Records the calling host's PATH, and passes over the hosts from which healing was uninstalled.

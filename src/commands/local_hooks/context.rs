@@ -1,6 +1,7 @@
 //! This machine, as one run sees it: its folders, its files and the hosts on it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,8 +13,8 @@ use hookwright_core::repair::{
     ConfigFolder, HealState, HealStates, JournalFile, LauncherCheck, LauncherStartError,
     LockedState, StateFile,
 };
-use hookwright_core::target::ThisMachine;
-use hookwright_protocol::HostName;
+use hookwright_core::target::{TargetAnswers, TargetRecorder, ThisMachine};
+use hookwright_protocol::{HostName, keys};
 use hookwright_run::state::StateDir;
 
 use super::binary_copies::upgrade_binary_copies;
@@ -26,6 +27,8 @@ pub struct LocalContext {
     selected_hosts: Vec<HostName>,
     /// Shared with each host's target, so that the launcher is started only once.
     launcher_check: Rc<OnceCell<LauncherCheck>>,
+    /// Empty unless this context is recording.
+    target_recorders: BTreeMap<HostName, TargetRecorder>,
 }
 
 /// The hosts that are on this machine, and where the others were looked for.
@@ -47,6 +50,7 @@ impl LocalContext {
             files: Files::default(),
             selected_hosts,
             launcher_check: Rc::default(),
+            target_recorders: BTreeMap::new(),
         })
     }
 
@@ -58,7 +62,25 @@ impl LocalContext {
             files: Files::default(),
             selected_hosts: self.selected_hosts.clone(),
             launcher_check: Rc::default(),
+            target_recorders: BTreeMap::new(),
         }
+    }
+
+    /// Like [`Self::with_fresh_files`], and records what its files and its targets are asked outside [`Self::discover`].
+    pub fn recording(&self) -> Self {
+        let recorders = HostName::ALL.map(|host| (host, TargetRecorder::default()));
+        Self {
+            files: Files::recording(),
+            target_recorders: recorders.into(),
+            ..self.with_fresh_files()
+        }
+    }
+
+    /// What this host's targets have been asked, if this context is recording.
+    pub fn target_answers(&self, host: HostName) -> Option<TargetAnswers> {
+        self.target_recorders
+            .get(&host)
+            .map(TargetRecorder::answers)
     }
 
     pub fn includes_host(&self, host: &str) -> bool {
@@ -81,7 +103,8 @@ impl LocalContext {
             .into_iter()
             .filter(|host| self.includes_host(host.name().as_str()))
         {
-            match host.discover(&self.roots, &self.files) {
+            let discover = || host.discover(&self.roots, &self.files);
+            match self.files.without_recording(discover) {
                 inventory if inventory.is_host_present => discovered.hosts.push((host, inventory)),
                 inventory => discovered.absent.push((host, inventory.searched_paths)),
             }
@@ -91,9 +114,18 @@ impl LocalContext {
 
     /// Why hooks cannot count on the launcher, if they cannot.
     pub(super) fn launcher_start_failure(&self) -> Option<&LauncherStartError> {
+        self.launcher_check().start_error()
+    }
+
+    /// Starts the launcher, unless this context has done so.
+    pub fn launcher_check(&self) -> &LauncherCheck {
         self.launcher_check
             .get_or_init(|| LauncherCheck::run(&self.state.launcher_path()))
-            .start_error()
+    }
+
+    /// `None` if nothing has asked about the launcher.
+    pub fn finished_launcher_check(&self) -> Option<&LauncherCheck> {
+        self.launcher_check.get()
     }
 
     /// Opens the journal for writing. Copies of hookwright that would refuse it once it is migrated are replaced first.
@@ -126,6 +158,10 @@ impl LocalContext {
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn target_for(&self, inventory: &Inventory) -> ThisMachine {
         let mut environment = self.roots.environment.clone();
+        // The values that hookwright inherits say nothing of those that a hook will get.
+        for name in keys::variable::PER_SESSION {
+            environment.unset(name);
+        }
         let heal_states = StateFile::<HealStates>::read(&self.state)
             .map(|stored| stored.content)
             .unwrap_or_default();
@@ -150,13 +186,17 @@ impl LocalContext {
                 .health
                 .clone()
         };
-        ThisMachine::new(
+        let target = ThisMachine::new(
             environment,
             &inventory.environment,
             untrusted.cloned().collect(),
             &self.files,
             Some(self.state.clone()),
         )
-        .with_launcher_health(launcher_health)
+        .with_launcher_health(launcher_health);
+        match self.target_recorders.get(&inventory.host) {
+            Some(recorder) => target.with_recorder(recorder.clone()),
+            None => target,
+        }
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod folders;
+mod heal_result;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 

@@ -20,7 +20,7 @@ impl Files {
     /// The top of the git work tree that holds a file.
     pub fn repository_root(&self, file: &Path) -> Option<PathBuf> {
         Some(
-            self.git_index(self.cached_real_path(file).parent()?)?
+            self.git_index_above(&self.cached_real_path(file))?
                 .root()
                 .to_owned(),
         )
@@ -29,7 +29,7 @@ impl Files {
     /// The mode that git has for a file that it tracks.
     pub fn tracked_mode(&self, file: &Path) -> Option<u32> {
         let real = self.real_path(file);
-        self.git_index(real.parent()?)?.mode(&real)
+        self.git_index_above(&real)?.mode(&real)
     }
 
     /// The `.gitignore` that keeps a file out of its repository.

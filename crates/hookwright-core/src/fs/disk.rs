@@ -12,7 +12,7 @@ use hookwright_syntax::document::SizeLimitError;
 /// The largest hooks file or script that is read. Real ones stay under 1 MB.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum FileKind {
     File,
     Folder,
@@ -102,16 +102,19 @@ pub(crate) fn read_uncached(path: &Path) -> Result<Rc<[u8]>, ReadError> {
 }
 
 /// A name in a folder.
+#[derive(Hash)]
 pub struct FolderEntry {
     pub name: OsString,
     /// False for a link to a folder.
     pub is_folder: bool,
+    pub is_link: bool,
 }
 
 pub(super) fn read_entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
     let convert = |entry: fs::DirEntry| FolderEntry {
         name: entry.file_name(),
         is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        is_link: entry.file_type().is_ok_and(|kind| kind.is_symlink()),
     };
     let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(convert).collect();
     entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));

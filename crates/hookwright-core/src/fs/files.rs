@@ -11,6 +11,7 @@ use hookwright_run::runtime::real_path;
 use hookwright_syntax::cache::Cache;
 use ignore::gitignore::Gitignore;
 
+use super::answers::{FileQuestion, FileRecorder, digest};
 use super::disk::{FileKind, FileMetadata, FolderEntry, ReadError, read_entries};
 use super::git_index::GitIndex;
 use super::memory_budget::Cached;
@@ -36,6 +37,7 @@ pub struct Files {
     /// By real path.
     pub(super) changes: PathCache<StagedChange>,
     pub(super) has_removals: Cell<bool>,
+    pub(super) recorder: FileRecorder,
 }
 
 /// The changes that were staged at some moment.
@@ -63,7 +65,14 @@ pub(super) fn get_or_compute<T: Clone>(
 impl Files {
     /// What is on the disk, whatever is staged.
     pub(super) fn metadata(&self, path: &Path) -> Result<FileMetadata, ReadError> {
-        get_or_compute(&self.metadata, path, || FileMetadata::read(path))
+        let metadata = get_or_compute(&self.metadata, path, || FileMetadata::read(path));
+        self.recorder
+            .note(FileQuestion::Kind, path, || match &metadata {
+                Ok(found) => digest((found.kind, found.mode, found.is_read_only)),
+                // A link that leads nowhere is not judged as a missing file is.
+                Err(error) => digest((error.to_string(), path.is_symlink())),
+            });
+        metadata
     }
 
     /// What is at `path`, following links.
@@ -104,11 +113,21 @@ impl Files {
     }
 
     pub(super) fn cached_real_path(&self, path: &Path) -> Rc<Path> {
-        get_or_compute(&self.real_paths, path, || real_path(path).into())
+        let real: Rc<Path> = get_or_compute(&self.real_paths, path, || real_path(path).into());
+        self.recorder
+            .note(FileQuestion::RealPath, path, || digest(real.as_os_str()));
+        real
     }
 
     /// A folder's entries, sorted. Empty when it cannot be listed.
     pub fn list(&self, folder: &Path) -> Rc<[PathBuf]> {
+        let paths = self.cached_listing(folder);
+        self.recorder
+            .note(FileQuestion::Names, folder, || digest(&paths));
+        paths
+    }
+
+    fn cached_listing(&self, folder: &Path) -> Rc<[PathBuf]> {
         if let Some(cached) = self.listings.borrow().get(folder.as_os_str()) {
             return cached;
         }
@@ -125,7 +144,11 @@ impl Files {
 
     /// A folder's entries with their kinds, sorted. They are not cached.
     pub fn entries(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
-        read_entries(folder)
+        let entries = read_entries(folder);
+        self.recorder.note(FileQuestion::Entries, folder, || {
+            digest(entries.as_ref().map_err(io::Error::kind))
+        });
+        entries
     }
 
     pub fn read(&self, path: &Path) -> Result<Rc<[u8]>, ReadError> {

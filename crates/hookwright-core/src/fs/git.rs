@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::answers::{FileQuestion, digest};
 use super::disk::read_at_most;
 use super::files::{Files, get_or_compute};
 use super::tracked_files::TrackedFiles;
@@ -14,6 +15,8 @@ pub use super::git_index::GitIndex;
 impl Files {
     /// The index of the work tree that holds a real folder.
     pub fn git_index(&self, folder: &Path) -> Option<Rc<GitIndex>> {
+        // What the caller does with a whole index cannot be recorded.
+        self.recorder.give_up();
         get_or_compute(&self.git_indexes, folder, || {
             let marker = folder.join(".git");
             if !self.exists(&marker) {
@@ -29,10 +32,21 @@ impl Files {
         })
     }
 
+    /// The index of the work tree that holds a real path, for questions about that path alone. git writes the index
+    /// all the time, so only that path's entry is recorded.
+    pub(super) fn git_index_above(&self, real: &Path) -> Option<Rc<GitIndex>> {
+        let index = self.recorder.paused(|| self.git_index(real.parent()?));
+        self.recorder.note(FileQuestion::Git, real, || {
+            let index = index.as_ref();
+            digest(index.map(|index| (index.root(), index.tracks(real), index.mode(real))))
+        });
+        index
+    }
+
     /// Whether git tracks the file. An index that cannot be read counts as tracking everything.
     pub fn is_tracked(&self, path: &Path) -> bool {
         let real = self.real_path(path);
-        let index = real.parent().and_then(|folder| self.git_index(folder));
+        let index = self.git_index_above(&real);
         index.is_some_and(|index| index.tracks(&real))
     }
 }

@@ -96,6 +96,9 @@ pub struct HealLogEntry {
     pub checked: usize,
     pub repaired: usize,
     pub open: usize,
+    /// Nothing had changed, so the counts are those of an earlier run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub now_running: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,5 +1,6 @@
 //! What the rules may ask about the machine that a hook runs on.
 
+mod answers;
 mod described;
 mod install;
 mod interface;
@@ -9,6 +10,7 @@ mod system;
 mod this_machine;
 mod tool_options;
 
+pub use answers::{TargetAnswers, TargetRecorder};
 pub use described::{DescribedMachine, is_standard_tool};
 pub use install::install_command;
 pub use interface::{LauncherHealth, ProgramStatus, Target};

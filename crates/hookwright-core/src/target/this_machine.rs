@@ -1,6 +1,7 @@
 //! This machine, as its probes find it.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -13,6 +14,7 @@ use hookwright_run::runtime::{
 };
 use hookwright_run::state::StateDir;
 
+use super::answers::{TargetAnswers, TargetQuestion, TargetRecorder};
 use super::interface::{LauncherHealth, ProgramStatus, Target};
 use super::sh::ShImplementation;
 use crate::fs::Files;
@@ -31,6 +33,7 @@ pub struct ThisMachine {
     /// Tells the health of the launcher as it is on disk, even if it is assumed to be installed.
     installed_launcher_health: Box<dyn Fn() -> LauncherHealth>,
     assumes_launcher_installed: Cell<bool>,
+    recorder: Option<TargetRecorder>,
 }
 
 impl ThisMachine {
@@ -64,6 +67,7 @@ impl ThisMachine {
             sh: OnceCell::new(),
             installed_launcher_health: Box::new(|| LauncherHealth::Missing),
             assumes_launcher_installed: Cell::new(false),
+            recorder: None,
         }
     }
 
@@ -79,6 +83,44 @@ impl ThisMachine {
         Self {
             installed_launcher_health: Box::new(health),
             ..self
+        }
+    }
+
+    /// Has every answer noted, but for the launcher's health, which the caller supplies.
+    pub fn with_recorder(self, recorder: TargetRecorder) -> Self {
+        Self {
+            recorder: Some(recorder),
+            ..self
+        }
+    }
+
+    /// Whether the machine gives each of these answers now. Interpreters are probed again: a version manager's shim
+    /// or a removed library changes what one does, and leaves its file as it was.
+    pub fn still_gives(self, answers: &TargetAnswers) -> bool {
+        let recorder = TargetRecorder::default();
+        let machine = self.with_recorder(recorder.clone());
+        for question in &answers.questions {
+            question.ask(&machine);
+        }
+        recorder.answers() == *answers
+    }
+
+    /// Passes an answer on, and notes it if there is a recorder.
+    fn noted<T: Debug>(&self, answer: T, question: impl FnOnce() -> TargetQuestion) -> T {
+        if let Some(recorder) = &self.recorder {
+            recorder.note(question(), &answer);
+        }
+        answer
+    }
+
+    fn hook_variable(&self, name: &str) -> Option<String> {
+        let environment = &self.hook_environment;
+        match name {
+            "HOME" if self.os() == Os::Windows => {
+                let home = environment.shell_home()?.to_str()?.replace('\\', "/");
+                Some(git_bash_to_windows_path(&home).unwrap_or(home))
+            }
+            _ => environment.var_str(name).map(String::from),
         }
     }
 
@@ -184,6 +226,7 @@ impl ThisMachine {
     }
 }
 
+/// Every answer that can change from one run to the next must pass through [`ThisMachine::noted`].
 impl Target for ThisMachine {
     fn name(&self) -> &'static str {
         self.os().as_str()
@@ -194,27 +237,25 @@ impl Target for ThisMachine {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        let environment = &self.hook_environment;
-        match name {
-            "HOME" if self.os() == Os::Windows => {
-                let home = environment.shell_home()?.to_str()?.replace('\\', "/");
-                Some(git_bash_to_windows_path(&home).unwrap_or(home))
-            }
-            _ => environment.var_str(name).map(String::from),
-        }
+        self.noted(self.hook_variable(name), || {
+            TargetQuestion::Variable(name.into())
+        })
     }
 
     fn program_status(&self, name: &str, shell: Option<Dialect>) -> ProgramStatus {
         let in_git_bash = self.os() == Os::Windows && shell.is_some_and(Dialect::is_posix);
         let mut programs = self.programs.borrow_mut();
-        programs
+        let status = programs
             .entry((name.into(), in_git_bash))
-            .or_insert_with(|| self.probe_program(name, in_git_bash))
-            .clone()
+            .or_insert_with(|| self.probe_program(name, in_git_bash));
+        self.noted(status.clone(), || TargetQuestion::ProgramStatus {
+            name: name.into(),
+            in_git_bash,
+        })
     }
 
     fn has_runtime(&self, runtime: Runtime) -> bool {
-        *self
+        let is_found = *self
             .runtimes
             .borrow_mut()
             .entry(runtime.as_str())
@@ -222,7 +263,10 @@ impl Target for ThisMachine {
                 self.finder
                     .choose_runtime(runtime, None, RuntimeRequirements::default())
                     .is_some()
-            })
+            });
+        self.noted(is_found, || {
+            TargetQuestion::HasRuntime(runtime.as_str().into())
+        })
     }
 
     fn has_python(&self, versions: &VersionRange) -> bool {
@@ -230,30 +274,38 @@ impl Target for ThisMachine {
             python: Some(versions),
             script: None,
         };
-        self.finder
-            .find_runtime_for(Runtime::Python, requirements)
-            .is_some()
+        let python = self.finder.find_runtime_for(Runtime::Python, requirements);
+        self.noted(python.is_some(), || {
+            TargetQuestion::HasPython(versions.to_string())
+        })
     }
 
     fn runtime_version(&self, name: &str) -> Option<Version> {
-        Some(self.resolve_runtime(name)?.version).filter(|version| version.major().is_some())
+        let version = self
+            .resolve_runtime(name)
+            .map(|runtime| runtime.version)
+            .filter(|version| version.major().is_some());
+        self.noted(version, || TargetQuestion::RuntimeVersion(name.into()))
     }
 
     fn python_search_path(&self, name: &str) -> Option<Vec<PathBuf>> {
-        let python = self.resolve_runtime(name)?;
-        let mut paths = self.python_search_paths.borrow_mut();
-        paths
-            .entry(python.program.clone())
-            .or_insert_with(|| python_search_path(self.finder.environment(), &python))
-            .clone()
+        let folders = self.resolve_runtime(name).and_then(|python| {
+            let mut paths = self.python_search_paths.borrow_mut();
+            paths
+                .entry(python.program.clone())
+                .or_insert_with(|| python_search_path(self.finder.environment(), &python))
+                .clone()
+        });
+        self.noted(folders, || TargetQuestion::PythonSearchPath(name.into()))
     }
 
     fn has_git_bash(&self) -> bool {
-        self.os() == Os::Windows && self.finder.git_bash().is_some()
+        let is_found = self.os() == Os::Windows && self.finder.git_bash().is_some();
+        self.noted(is_found, || TargetQuestion::HasGitBash)
     }
 
     fn sh(&self) -> ShImplementation {
-        *self.sh.get_or_init(|| {
+        let sh = *self.sh.get_or_init(|| {
             let override_root = self
                 .finder
                 .environment()
@@ -263,7 +315,8 @@ impl Target for ThisMachine {
                 .filter(|root| root.join("bin/sh").exists())
                 .unwrap_or(Path::new("/"));
             ShImplementation::detect(self.os(), root)
-        })
+        });
+        self.noted(sh, || TargetQuestion::Sh)
     }
 
     fn splits_unquoted(&self, folder: &str) -> bool {
