@@ -23,6 +23,7 @@ pub(super) enum TargetQuestion {
     PythonSearchPath(String),
     HasGitBash,
     Sh,
+    PythonSearchPathWithin(String),
 }
 
 impl TargetQuestion {
@@ -47,6 +48,11 @@ impl TargetQuestion {
             Self::PythonSearchPath(name) => _ = target.python_search_path(name),
             Self::HasGitBash => _ = target.has_git_bash(),
             Self::Sh => _ = target.sh(),
+            Self::PythonSearchPathWithin(versions) => {
+                if let Ok(versions) = versions.parse() {
+                    target.python_search_path_within(&versions);
+                }
+            }
         }
     }
 }

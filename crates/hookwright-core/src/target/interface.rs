@@ -74,6 +74,11 @@ pub trait Target {
         None
     }
 
+    /// The same for the Python that the launcher takes within this range of versions.
+    fn python_search_path_within(&self, _versions: &VersionRange) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     /// Whether the hosts find Git for Windows' bash.
     fn has_git_bash(&self) -> bool;
 

@@ -161,6 +161,14 @@ impl ThisMachine {
         resolved.entry(bare.into()).or_insert_with(choose).clone()
     }
 
+    fn search_path_of(&self, python: &ResolvedRuntime) -> Option<Vec<PathBuf>> {
+        let mut paths = self.python_search_paths.borrow_mut();
+        paths
+            .entry(python.program.clone())
+            .or_insert_with(|| python_search_path(self.finder.environment(), python))
+            .clone()
+    }
+
     fn probe_program(&self, name: &str, in_git_bash: bool) -> ProgramStatus {
         let is_path = name.contains(['/', '\\']);
         let in_git_tools = || {
@@ -289,14 +297,24 @@ impl Target for ThisMachine {
     }
 
     fn python_search_path(&self, name: &str) -> Option<Vec<PathBuf>> {
-        let folders = self.resolve_runtime(name).and_then(|python| {
-            let mut paths = self.python_search_paths.borrow_mut();
-            paths
-                .entry(python.program.clone())
-                .or_insert_with(|| python_search_path(self.finder.environment(), &python))
-                .clone()
-        });
+        let folders = self
+            .resolve_runtime(name)
+            .and_then(|python| self.search_path_of(&python));
         self.noted(folders, || TargetQuestion::PythonSearchPath(name.into()))
+    }
+
+    fn python_search_path_within(&self, versions: &VersionRange) -> Option<Vec<PathBuf>> {
+        let requirements = RuntimeRequirements {
+            python: Some(versions),
+            script: None,
+        };
+        let python = self
+            .finder
+            .choose_runtime(Runtime::Python, Some("python3"), requirements);
+        let folders = python.and_then(|python| self.search_path_of(&python));
+        self.noted(folders, || {
+            TargetQuestion::PythonSearchPathWithin(versions.to_string())
+        })
     }
 
     fn has_git_bash(&self) -> bool {

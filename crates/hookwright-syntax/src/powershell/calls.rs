@@ -49,12 +49,22 @@ fn statement(text: &str, source: &Source, depth: usize) -> Option<Statement> {
         return None;
     }
     let inner = |source: &Source| statement(text, source, depth + 1);
-    let children = || source.children().into_iter().map(inner).collect::<Option<Vec<_>>>();
+    let children = || {
+        source
+            .children()
+            .into_iter()
+            .map(inner)
+            .collect::<Option<Vec<_>>>()
+    };
     Some(match &source.kind {
         NodeKind::Command { name, elements, .. } => command(text, source, name, elements, depth)?,
         NodeKind::Pipeline(_) => Statement::Pipeline(children()?),
         NodeKind::PipelineChain { left, op, right } => {
-            let operator = if op == "&&" { ChainOperator::And } else { ChainOperator::Or };
+            let operator = if op == "&&" {
+                ChainOperator::And
+            } else {
+                ChainOperator::Or
+            };
             Statement::Chain(Box::new(inner(left)?), vec![(operator, inner(right)?)])
         }
         NodeKind::Assignment { target, op, value } => {
@@ -62,7 +72,9 @@ fn statement(text: &str, source: &Source, depth: usize) -> Option<Statement> {
                 return inner(value);
             };
             let value = word(text, value, depth + 1)?;
-            let name = variable_name(name).trim_start_matches(ENV_PREFIX).to_owned();
+            let name = variable_name(name)
+                .trim_start_matches(ENV_PREFIX)
+                .to_owned();
             Statement::Call(SimpleCommand {
                 span: span_of(source),
                 assignments: vec![(name, (op == "=").then_some(value))],
@@ -72,19 +84,32 @@ fn statement(text: &str, source: &Source, depth: usize) -> Option<Statement> {
         NodeKind::Flow { keyword, .. } => {
             let mut statements = children()?;
             // `exit $LASTEXITCODE` leaves the last program's failure as it is.
-            if keyword == "exit" && text[span_of(source)].to_lowercase().ends_with("$lastexitcode") {
+            if keyword == "exit"
+                && text[span_of(source)]
+                    .to_lowercase()
+                    .ends_with("$lastexitcode")
+            {
                 return Some(Statement::Sequence(Vec::new()));
             }
             statements.push(call(source, vec![Word::from_text(span_of(source), "exit")]));
             Statement::Sequence(statements)
         }
-        NodeKind::If { conditions, blocks, else_block } => {
+        NodeKind::If {
+            conditions,
+            blocks,
+            else_block,
+        } => {
             let conditions = conditions.iter().map(inner).collect::<Option<_>>()?;
             let bodies = blocks.iter().chain(else_block.as_deref()).map(inner);
-            branch(Statement::Sequence(conditions), bodies.collect::<Option<_>>()?)
+            branch(
+                Statement::Sequence(conditions),
+                bodies.collect::<Option<_>>()?,
+            )
         }
         NodeKind::Try { body, .. } => branch(inner(body)?, children()?.split_off(1)),
-        NodeKind::Function { name, body, .. } => Statement::Function(name.clone(), Rc::new(inner(body)?)),
+        NodeKind::Function { name, body, .. } => {
+            Statement::Function(name.clone(), Rc::new(inner(body)?))
+        }
         NodeKind::Script(_) | NodeKind::Paren(_) | NodeKind::SubExpression(_) => {
             let mut statements = children()?;
             statements.retain(|one| !matches!(one, Statement::Sequence(all) if all.is_empty()));
@@ -100,7 +125,13 @@ fn branch(condition: Statement, bodies: Vec<Statement>) -> Statement {
     Statement::Branch(Box::new(condition), bodies, BranchKind::While)
 }
 
-fn command(text: &str, source: &Source, name: &Source, elements: &[Source], depth: usize) -> Option<Statement> {
+fn command(
+    text: &str,
+    source: &Source,
+    name: &Source,
+    elements: &[Source],
+    depth: usize,
+) -> Option<Statement> {
     let mut words = vec![word(text, name, depth + 1)?];
     for element in elements {
         let mut span = span_of(element);
@@ -125,7 +156,12 @@ fn command(text: &str, source: &Source, name: &Source, elements: &[Source], dept
     };
     let span = words.remove(0).span;
     words.retain(|word| !word.literal().is_some_and(|word| word.starts_with('-')));
-    words.splice(..0, unix_words.iter().map(|word| Word::from_text(span.clone(), word)));
+    words.splice(
+        ..0,
+        unix_words
+            .iter()
+            .map(|word| Word::from_text(span.clone(), word)),
+    );
     Some(call(source, words))
 }
 
@@ -150,18 +186,33 @@ fn word_parts(text: &str, source: &Source, depth: usize) -> Option<Vec<WordPart>
         return None;
     }
     let span = span_of(source);
-    let part = |span, quoting, kind| WordPart { span, quoting, kind };
+    let part = |span, quoting, kind| WordPart {
+        span,
+        quoting,
+        kind,
+    };
     let (quoting, kind) = match &source.kind {
-        NodeKind::BareWord(word) | NodeKind::Number(word) => (Quoting::Bare, WordPartKind::Text(word.as_str().into())),
-        NodeKind::Variable(name) => (Quoting::Double, WordPartKind::Variable(variable_name(name), Expansion::Plain)),
+        NodeKind::BareWord(word) | NodeKind::Number(word) => {
+            (Quoting::Bare, WordPartKind::Text(word.as_str().into()))
+        }
+        NodeKind::Variable(name) => (
+            Quoting::Double,
+            WordPartKind::Variable(variable_name(name), Expansion::Plain),
+        ),
         NodeKind::StringLiteral { kind, value, parts } => {
             let expands = matches!(kind, StringKind::Double | StringKind::HereDouble);
-            let quoting = if expands { Quoting::Double } else { Quoting::Single };
+            let quoting = if expands {
+                Quoting::Double
+            } else {
+                Quoting::Single
+            };
             let mut all = Vec::new();
             for piece in string_parts(*kind, value, span.start, parts) {
                 match piece {
                     StringPart::Text(_, text) if text.is_empty() => {}
-                    StringPart::Text(span, text) => all.push(part(span, quoting, WordPartKind::Text(text.into()))),
+                    StringPart::Text(span, text) => {
+                        all.push(part(span, quoting, WordPartKind::Text(text.into())))
+                    }
                     StringPart::Expansion(inner) => all.extend(word_parts(text, inner, depth + 1)?),
                 }
             }
@@ -172,7 +223,11 @@ fn word_parts(text: &str, source: &Source, depth: usize) -> Option<Vec<WordPart>
             let mut all = word_parts(text, &elements[0], depth + 1)?;
             for element in &elements[1..] {
                 let start = element.span.start;
-                all.push(part(start..start, Quoting::Double, WordPartKind::Text("/".into())));
+                all.push(part(
+                    start..start,
+                    Quoting::Double,
+                    WordPartKind::Text("/".into()),
+                ));
                 all.extend(word_parts(text, element, depth + 1)?);
             }
             return Some(all);
@@ -181,7 +236,10 @@ fn word_parts(text: &str, source: &Source, depth: usize) -> Option<Vec<WordPart>
             // A branch leaves no output that could be taken for the value.
             let calls = branch(statement(text, source, depth + 1)?, Vec::new());
             let calls = Statement::Pipeline(vec![calls]);
-            (Quoting::Double, WordPartKind::CommandSubstitution(Rc::new(calls)))
+            (
+                Quoting::Double,
+                WordPartKind::CommandSubstitution(Rc::new(calls)),
+            )
         }
     };
     Some(vec![part(span, quoting, kind)])
@@ -202,24 +260,50 @@ mod tests {
     #[test]
     fn finds_the_calls_in_powershell() {
         let rows: [(&str, &[&str]); 9] = [
-            (r#"& "$env:ROOT/a.ps1" -Mode x"#, &["<____ROOT>/a.ps1 -Mode x"]),
+            (
+                r#"& "$env:ROOT/a.ps1" -Mode x"#,
+                &["<____ROOT>/a.ps1 -Mode x"],
+            ),
             (r#"& $env:ROOT/a.ps1"#, &["<____ROOT>/a.ps1"]),
-            (r#"node ${env:ROOT}/a.js --mode=x"#, &["node <____ROOT>/a.js --mode=x"]),
+            (
+                r#"node ${env:ROOT}/a.js --mode=x"#,
+                &["node <____ROOT>/a.js --mode=x"],
+            ),
             (r#". "$env:ROOT/a.ps1""#, &["<____ROOT>/a.ps1"]),
             (r#""$env:ROOT/a.ps1""#, &["<____ROOT>/a.ps1"]),
-            ("if (Get-Command node -ea 0) { node a.js }", &["command -v node 0", "node a.js"]),
-            ("python (Join-Path $env:ROOT 'a.py'); exit $LASTEXITCODE", &["python <____ROOT>/a.py"]),
-            ("try { $input | node a.js } catch { Write-Host no }", &["node a.js", ": no"]),
-            ("pwsh -NoProfile -File ./a.ps1 2>$null", &["pwsh -NoProfile -File ./a.ps1"]),
+            (
+                "if (Get-Command node -ea 0) { node a.js }",
+                &["command -v node 0", "node a.js"],
+            ),
+            (
+                "python (Join-Path $env:ROOT 'a.py'); exit $LASTEXITCODE",
+                &["python <____ROOT>/a.py"],
+            ),
+            (
+                "try { $input | node a.js } catch { Write-Host no }",
+                &["node a.js", ": no"],
+            ),
+            (
+                "pwsh -NoProfile -File ./a.ps1 2>$null",
+                &["pwsh -NoProfile -File ./a.ps1"],
+            ),
         ];
         let show_part = |part: &WordPart| match &part.kind {
             WordPartKind::Variable(name, _) => format!("<{name}>"),
             _ => part.literal().unwrap_or("?").to_owned(),
         };
         for (text, expected) in rows {
-            let root = parse_calls(text).and_then(|script| script.root.ok()).expect(text);
+            let root = parse_calls(text)
+                .and_then(|script| script.root.ok())
+                .expect(text);
             let show_word = |word: &Word| word.parts.iter().map(show_part).collect::<String>();
-            let show_call = |call: &&SimpleCommand| call.words.iter().map(show_word).collect::<Vec<_>>().join(" ");
+            let show_call = |call: &&SimpleCommand| {
+                call.words
+                    .iter()
+                    .map(show_word)
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            };
             let calls: Vec<_> = root.calls().iter().map(show_call).collect();
             assert_eq!(calls, expected, "{text}");
         }

@@ -9,7 +9,9 @@ const CMDLET_VERBS: [&str; 21] = [
 
 pub(super) fn is_cmdlet(name: &str) -> bool {
     let verb = name.split_once('-').map_or("", |(verb, _)| verb);
-    CMDLET_VERBS.iter().any(|own| own.eq_ignore_ascii_case(verb))
+    CMDLET_VERBS
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(verb))
 }
 
 /// Whether it has a variable or a command that only PowerShell has.

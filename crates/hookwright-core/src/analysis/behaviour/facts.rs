@@ -121,11 +121,15 @@ pub enum FactKind {
         needed: u8,
         present: u8,
         what: String,
+        /// The name by which that Python is started.
+        program: String,
     },
     /// A module or function that Python for Windows lacks.
     UnixOnly(String),
     /// The name as it is written.
     FailedImport(String, ImportFault),
+    /// Python imports this module from the packages that are installed for it.
+    ImportsInstalled(String),
     /// `import()` of a path, where Windows needs a URL.
     ImportsPath,
     /// The payload is read.

@@ -1,10 +1,10 @@
 //! Under a Unix shell: what only bash understands, and what not even bash does.
 
 use hookwright_protocol::keys::entry::USER_CONFIG_PREFIX;
-use hookwright_syntax::powershell::looks_like_powershell;
 use hookwright_protocol::{Dialect, Runtime, posix_quote};
 use hookwright_syntax::code::ParseError;
 use hookwright_syntax::document::TextEdit;
+use hookwright_syntax::powershell::looks_like_powershell;
 use hookwright_syntax::shell::ShellParseError;
 
 use super::launcher_repair::with_launcher_repair;

@@ -1,8 +1,8 @@
 //! A command for cmd.exe, where PowerShell runs it.
 
 use hookwright_protocol::{Dialect, Os, program_name};
-use hookwright_syntax::powershell::looks_like_powershell;
 use hookwright_syntax::document::Span;
+use hookwright_syntax::powershell::looks_like_powershell;
 
 use super::rule::RULE;
 use crate::model::{Finding, LauncherNeeds};

@@ -5,3 +5,5 @@ mod node_packages;
 mod python;
 mod python_packages;
 mod shipping;
+
+pub use python_packages::is_installed_in;

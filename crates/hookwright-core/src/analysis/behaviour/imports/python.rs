@@ -8,6 +8,7 @@ use hookwright_syntax::code::Import;
 use hookwright_syntax::document::Span;
 use hookwright_syntax::python::{self, is_unix_only, minors_with_module};
 
+use super::is_installed_in;
 use crate::analysis::behaviour::facts::{FactKind, ImportFault};
 use crate::analysis::behaviour::place::{Place, SourceLanguage};
 use crate::analysis::behaviour::reader::{Interpreter, Reader};
@@ -83,6 +84,12 @@ impl Reader<'_> {
                     needed,
                     present,
                     what: what.into(),
+                    program: self
+                        .process
+                        .interpreter
+                        .python_program()
+                        .unwrap_or_default()
+                        .into(),
                 },
                 place,
             );
@@ -187,6 +194,14 @@ impl Reader<'_> {
         }) {
             return Some(stem);
         }
+        if self
+            .package_folders()
+            .is_some_and(|folders| is_installed_in(self.context.files, &folders, top))
+        {
+            self.behaviour.is_partial |= folders.len() < self.process.search_path.len();
+            self.note(FactKind::ImportsInstalled(top.into()), place.clone());
+            return None;
+        }
         let is_root_meant = |root: &PathBuf| {
             let is_above_root = folders
                 .iter()
@@ -225,7 +240,8 @@ impl Reader<'_> {
             .into_iter()
             .find(|file| files.is_file(file));
         let Some(file) = file else {
-            let is_compiled = |entry: &PathBuf| entry.file_prefix() == stem.file_name();
+            let is_compiled =
+                |entry: &PathBuf| entry == stem || entry.file_prefix() == stem.file_name();
             if !files
                 .list(stem.parent().unwrap_or(stem))
                 .iter()

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::behaviour::facts::ImportFault;
 use crate::analysis::behaviour::reader::{Interpreter, Reader};
+use crate::fs::Files;
 
 /// Modules that hooks often import, each with the name under which it is installed.
 const PACKAGES: [(&str, &str); 22] = [
@@ -98,14 +99,7 @@ impl Reader<'_> {
                 false
             }
             Interpreter::Python(_) => {
-                let folders = self
-                    .context
-                    .target
-                    .python_search_path(self.process.interpreter.python_program()?)?;
-                if folders
-                    .iter()
-                    .any(|folder| self.is_installed_in(folder, module))
-                {
+                if is_installed_in(self.context.files, &self.package_folders()?, module) {
                     return None;
                 }
                 let project = &self.context.inventory.project;
@@ -122,13 +116,30 @@ impl Reader<'_> {
         })
     }
 
-    /// A package that is installed for editing leaves only a file with its name.
-    fn is_installed_in(&self, folder: &Path, module: &str) -> bool {
-        let is_it = |entry: &PathBuf| {
-            let name = entry.file_name().unwrap_or_default().to_string_lossy();
-            name.split('.').next() == Some(module)
-                || (name.contains("editable") && comparable(&name).contains(&comparable(module)))
-        };
-        self.context.files.list(folder).iter().any(is_it)
+    /// The folders of the current Python's own packages. The launcher's `--python` may make it another Python.
+    pub fn package_folders(&self) -> Option<Vec<PathBuf>> {
+        let (target, program) = (
+            self.context.target,
+            self.process.interpreter.python_program()?,
+        );
+        let asked = self
+            .hook
+            .wrapper()
+            .and_then(|wrapper| wrapper.wrapped.options.python.as_ref()?.parse().ok());
+        asked
+            .and_then(|versions| target.python_search_path_within(&versions))
+            .or_else(|| target.python_search_path(program))
     }
+}
+
+/// Whether one of a Python's folders has this module. One that is installed for editing leaves only a file with its name.
+pub fn is_installed_in(files: &Files, folders: &[PathBuf], module: &str) -> bool {
+    let is_it = |entry: &PathBuf| {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        name.split('.').next() == Some(module)
+            || (name.contains("editable") && comparable(&name).contains(&comparable(module)))
+    };
+    folders
+        .iter()
+        .any(|folder| files.list(folder).iter().any(is_it))
 }

@@ -171,9 +171,14 @@ impl Reader<'_> {
             self.streams.stdin = self.store.add(piped.clone());
         }
         self.note_start(&words, true, &arguments.place);
-        let in_command = (Rc::as_ptr(&self.analysis.command), arguments.place.span.start);
+        let in_command = (
+            Rc::as_ptr(&self.analysis.command),
+            arguments.place.span.start,
+        );
         let steps = self.steps_by_place.get(&in_command);
-        let step = steps.filter(|_| arguments.place.file().is_none()).and_then(|steps| steps.last());
+        let step = steps
+            .filter(|_| arguments.place.file().is_none())
+            .and_then(|steps| steps.last());
         self.start_program(&words, step.copied(), &arguments.place);
         self.streams.stdin = outer;
         Value::Null

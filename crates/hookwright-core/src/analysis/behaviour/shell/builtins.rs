@@ -243,14 +243,20 @@ impl Reader<'_> {
     }
 
     fn is_found_by_launcher(&self, name: &str) -> bool {
-        self.hook.wrapper().is_some_and(|wrapper| {
-            let options = &wrapper.wrapped.options;
-            options
-                .find
-                .iter()
-                .chain(&options.needs)
-                .any(|found| found == name)
-                || (name.starts_with("python") && options.finds_python())
-        })
+        let target = self.context.target;
+        let is_installed = target.program_status(name, None) != ProgramStatus::Absent
+            || Runtime::from_program(name).is_some_and(|runtime| target.has_runtime(runtime));
+        self.hook
+            .wrapper()
+            .filter(|_| is_installed)
+            .is_some_and(|wrapper| {
+                let options = &wrapper.wrapped.options;
+                options
+                    .find
+                    .iter()
+                    .chain(&options.needs)
+                    .any(|found| found == name)
+                    || (name.starts_with("python") && options.finds_python())
+            })
     }
 }

@@ -266,9 +266,15 @@ impl Reader<'_> {
     /// Whether the current text has a command that ends a background job.
     fn waits_or_kills(&mut self) -> bool {
         let parsed = self.process.shell.text.parsed.clone();
-        let calls = parsed.root.as_ref().map(Statement::calls).unwrap_or_default();
+        let calls = parsed
+            .root
+            .as_ref()
+            .map(Statement::calls)
+            .unwrap_or_default();
         self.spend(calls.len());
-        calls.iter().any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
+        calls
+            .iter()
+            .any(|call| matches!(call.name().as_deref(), Some("wait" | "kill")))
     }
 
     fn background(&mut self, statement: &Statement) {
@@ -281,7 +287,8 @@ impl Reader<'_> {
             .iter()
             .any(|sink| matches!(sink, Sink::Host(_)));
         self.streams = outer;
-        if keeps_stream && !self.waits_or_kills()
+        if keeps_stream
+            && !self.waits_or_kills()
             && let Some(first) = statement.calls().first()
         {
             self.note(FactKind::LeavesChild, self.place(&first.span));

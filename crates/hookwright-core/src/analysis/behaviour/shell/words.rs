@@ -134,11 +134,7 @@ impl Reader<'_> {
     }
 
     fn expand(&mut self, name: &str, expansion: &Expansion, part: &WordPart) -> Value {
-        let value = self.variable(
-            name,
-            part,
-            matches!(expansion, Expansion::Plain),
-        );
+        let value = self.variable(name, part, matches!(expansion, Expansion::Plain));
         let as_text = |value: &Value| {
             value.map(|value| {
                 if matches!(value, Value::Null) {
