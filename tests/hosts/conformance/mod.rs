@@ -5,6 +5,7 @@ mod choosing;
 mod loading;
 mod refusing;
 mod rows;
+mod specific_output;
 mod starting;
 mod verdicts;
 

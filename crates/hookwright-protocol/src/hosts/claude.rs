@@ -66,12 +66,8 @@ pub static SPEC: HostSpec = HostSpec {
         variables: &["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"],
         plugin_manifest: ".claude-plugin/plugin.json",
         names_plugins_by_version: true,
-        installs_from_lock_files: &[
-            "package-lock.json",
-            "npm-shrinkwrap.json",
-            "bun.lock",
-            "bun.lockb",
-        ],
+        // It refuses the lock files of yarn and pnpm, and bun's binary one.
+        installs_from_lock_files: &["package-lock.json", "npm-shrinkwrap.json", "bun.lock"],
         worktrees: Some(".claude/worktrees"),
     },
     refusal_form: None,

@@ -25,6 +25,12 @@ const PRE_TOOL_USE_FIELDS: [(&str, FieldType); 3] = [
     ("permissionDecisionReason", FieldType::Text),
     ("updatedInput", FieldType::Object),
 ];
+/// Claude Code 2.1.358 rejects an answer whose `hookSpecificOutput` names one of these events.
+#[rustfmt::skip]
+const WITHOUT_SPECIFIC_OUTPUT: [&str; 12] = [
+    "ConfigChange", "DirectoryAdded", "InstructionsLoaded", "Interrupt", "PostCompact", "PreCompact", "SessionEnd",
+    "StopFailure", "TaskCompleted", "TaskCreated", "TeammateIdle", "WorktreeRemove",
+];
 const HOW_TO_DENY: &str =
     r#"only `"decision": {"behavior": "deny"}` inside `hookSpecificOutput` refuses"#;
 const DEFAULT_REASON: &str = "Blocked by hook";
@@ -38,6 +44,8 @@ enum OutputError {
     NoEventName,
     #[error("`hookEventName` is \"{0}\", which is no event")]
     UnknownEvent(String),
+    #[error("there is no `hookSpecificOutput` for {0}")]
+    NoSpecificOutput(String),
     #[error(transparent)]
     WrongFieldType(#[from] WrongFieldType),
 }
@@ -244,6 +252,9 @@ fn validate_answer(json: &Value) -> Result<(), OutputError> {
     super::Claude
         .event(named)
         .ok_or_else(|| OutputError::UnknownEvent(named.to_owned()))?;
+    if WITHOUT_SPECIFIC_OUTPUT.contains(&named) {
+        return Err(OutputError::NoSpecificOutput(named.to_owned()));
+    }
     check_fields(specific, &[("additionalContext", FieldType::Text)])?;
     if named == "PreToolUse" {
         check_fields(specific, &PRE_TOOL_USE_FIELDS)?;
