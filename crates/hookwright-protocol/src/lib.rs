@@ -17,6 +17,7 @@ mod quote;
 mod runtime;
 mod shell;
 mod spec;
+pub mod unnamed_answer;
 mod variable;
 mod version;
 pub mod wrapped;

@@ -122,6 +122,16 @@ impl Environment {
         );
     }
 
+    /// Puts `folder` at the end of a list of folders such as `PYTHONPATH`.
+    pub fn append_to_list(&mut self, name: &str, folder: &Path) {
+        let mut list = self.var(name).unwrap_or_default().to_owned();
+        if !list.is_empty() {
+            list.push(self.path_separator());
+        }
+        list.push(folder);
+        self.set(name, list);
+    }
+
     /// Puts `folder` at the end of PATH, where it hides nothing, unless it is there already.
     pub fn append_path(&mut self, folder: &Path) {
         if !self.path_entries().iter().any(|entry| entry == folder) {

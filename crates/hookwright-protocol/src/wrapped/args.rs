@@ -7,8 +7,14 @@ use super::escape::{escape_with_extra, unescape};
 use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand};
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
-const SWITCHES: [&str; 4] = ["--supervise", "--block-as-json", "--off", "--escaped"];
-const FLAGS_WITH_VALUE: [&str; 9] = [
+const SWITCHES: [&str; 5] = [
+    "--supervise",
+    "--block-as-json",
+    "--add-event-name",
+    "--off",
+    "--escaped",
+];
+const FLAGS_WITH_VALUE: [&str; 10] = [
     "--host",
     "--dialect",
     "--timeout",
@@ -17,8 +23,12 @@ const FLAGS_WITH_VALUE: [&str; 9] = [
     "--supply",
     "--find",
     "--python",
+    "--python-package",
     "--extension-path",
 ];
+
+/// The options that the first releases of the launcher do not know.
+pub const LATER_OPTIONS: [&str; 2] = ["--python-package", "--add-event-name"];
 
 impl WrappedCommand {
     /// The arguments that follow the launcher's path, starting with `run`.
@@ -86,6 +96,9 @@ impl WrappedCommand {
         if let Some(range) = &options.python {
             add("--python", &escape_with_extra(range, also));
         }
+        for name in &options.python_packages {
+            add("--python-package", name);
+        }
         for need in &options.needs {
             add("--needs", &escape_with_extra(need, also));
         }
@@ -95,6 +108,7 @@ impl WrappedCommand {
         let switches = [
             ("--supervise", options.supervise),
             ("--block-as-json", options.block_as_json),
+            ("--add-event-name", options.add_event_name),
             ("--off", options.off),
         ];
         for (flag, is_on) in switches {
@@ -171,6 +185,7 @@ impl ParsedRunArgs {
         match (flag, value) {
             ("--supervise", None) => options.supervise = true,
             ("--block-as-json", None) => options.block_as_json = true,
+            ("--add-event-name", None) => options.add_event_name = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
@@ -188,6 +203,12 @@ impl ParsedRunArgs {
             ("--find", Some(name)) => options.find.push(unescaped(name)?),
             ("--python", Some(range)) => {
                 options.python = Some(unescaped(range)?.parse::<VersionRange>()?.to_string())
+            }
+            ("--python-package", Some(name)) if is_package_name(name) => {
+                options.python_packages.push(name.to_owned())
+            }
+            ("--python-package", Some(other)) => {
+                return Err(ArgumentError::PackageName(other.into()));
             }
             ("--supply", Some(names)) => {
                 for name in names.split(',') {
@@ -213,6 +234,12 @@ impl ParsedRunArgs {
 
 fn unescaped(text: &str) -> Result<String, ArgumentError> {
     unescape(text).ok_or(ArgumentError::DamagedEscapes)
+}
+
+/// Whether `--python-package` takes this name, which becomes that of a file.
+pub fn is_package_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Reads a number of seconds above zero.

@@ -39,7 +39,11 @@ pub struct LauncherOptions {
     pub find: Vec<String>,
     /// The versions of Python that will do, such as `>=3.10`.
     pub python: Option<String>,
+    /// The names under which Python can import the plugin's folder.
+    pub python_packages: Vec<String>,
     pub block_as_json: bool,
+    /// Completes an answer that does not name its event, if it only refuses, asks or informs.
+    pub add_event_name: bool,
     pub off: bool,
 }
 
@@ -48,6 +52,11 @@ impl LauncherOptions {
     pub fn finds_python(&self) -> bool {
         self.supply.contains(&SuppliedProgram::Python3)
             || self.find.iter().any(|name| name == "python3")
+    }
+
+    /// Whether any of [`super::LATER_OPTIONS`] is set.
+    pub fn has_later_options(&self) -> bool {
+        !self.python_packages.is_empty() || self.add_event_name
     }
 
     /// Lets the hook start without these programs and files.

@@ -18,6 +18,8 @@ pub enum ArgumentError {
     OnFailure(String),
     #[error("--supply takes python3 and jq, not `{0}`")]
     Supply(String),
+    #[error("--python-package takes a name of letters, digits and `_`, not `{0}`")]
+    PackageName(String),
     #[error("--timeout takes seconds above 0, not `{0}`")]
     Timeout(String),
     #[error("its ~XX escapes are damaged")]

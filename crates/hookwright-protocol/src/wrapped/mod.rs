@@ -8,7 +8,7 @@ mod shell_line;
 #[cfg(test)]
 mod tests;
 
-pub use args::{ParsedRunArgs, parse_timeout};
+pub use args::{LATER_OPTIONS, ParsedRunArgs, is_package_name, parse_timeout};
 pub use command::{
     LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, UNNAMED_EXTENSION,
     WrappedCommand, is_launcher,

@@ -43,6 +43,7 @@ fn every_option_is_frozen() {
         python: Some(">=3.10".to_owned()),
         block_as_json: true,
         off: true,
+        ..LauncherOptions::default()
     };
     let full = WrappedCommand {
         options,
@@ -54,6 +55,18 @@ fn every_option_is_frozen() {
     );
     assert_eq!(full.to_args(), args);
     assert_eq!(WrappedCommand::from_args(&args), Some(full));
+}
+
+#[test]
+fn the_later_options_are_frozen() {
+    let mut later = entry(HostName::Claude, Dialect::Sh, "x");
+    later.options.python_packages = words("kit rule_kit");
+    later.options.add_event_name = true;
+    let args = words(
+        "run --host claude --dialect sh --python-package kit --python-package rule_kit --add-event-name -e x",
+    );
+    assert_eq!(later.to_args(), args);
+    assert_eq!(WrappedCommand::from_args(&args), Some(later));
 }
 
 #[test]

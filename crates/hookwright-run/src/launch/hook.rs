@@ -124,9 +124,14 @@ impl PreparedHook {
             supervise,
             timeout,
             block_as_json,
+            add_event_name,
             ..
         } = self.options;
-        supervise || timeout.is_some() || block_as_json || !self.argument_errors.is_empty()
+        supervise
+            || timeout.is_some()
+            || block_as_json
+            || add_event_name
+            || !self.argument_errors.is_empty()
     }
 }
 

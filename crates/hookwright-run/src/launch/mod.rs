@@ -14,6 +14,7 @@ mod payload;
 mod placeholders;
 mod plan;
 mod powershell;
+mod python_package;
 mod roots;
 mod script;
 mod script_argument;
@@ -55,7 +56,10 @@ Options:
       --find PROGRAM       Make this name work if it can, and start the hook either way; repeatable
       --supply LIST        Make python3, jq or both work for the hook and its scripts
       --python RANGE       The versions of Python that will do, such as '>=3.10'
+      --python-package NAME
+                           Let Python import the plugin's folder under this name; repeatable
       --block-as-json      Turn the hook's exit 2 into the host's JSON block
+      --add-event-name     Add a missing hookEventName to an answer that refuses, asks or informs
       --off                Run nothing and give the neutral answer
 
 Set HOOKWRIGHT_DEBUG=1 to see each decision.

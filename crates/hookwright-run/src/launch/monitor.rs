@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use hookwright_protocol::answer::is_answer;
 use hookwright_protocol::payload::BOM;
+use hookwright_protocol::unnamed_answer::with_event_name;
 use hookwright_protocol::wrapped::OnFailure;
 
 use super::answer::{self, LaunchFailure};
@@ -121,6 +122,9 @@ fn deliver(
 ) -> ExitCode {
     let (stdout, stderr) = (&finished.stdout.bytes, &finished.stderr.bytes);
     let as_json = match delivery {
+        Delivery::PassThrough if hook.options.add_event_name => {
+            print_with_event_name(finished, payload)
+        }
         Delivery::PassThrough => None,
         Delivery::Neutral => {
             answer::write_streams(b"", stderr);
@@ -140,6 +144,19 @@ fn deliver(
         answer::write_streams(stdout, stderr);
         process::exit_like(finished.exit)
     })
+}
+
+/// Prints the hook's answer with the name of the payload's event. `None` if its output is to pass on as it is.
+fn print_with_event_name(finished: &ProcessOutput, payload: PendingPayload) -> Option<ExitCode> {
+    if finished.exit != ProcessExit::Exited(0) {
+        return None;
+    }
+    let stdout = &finished.stdout.bytes;
+    let text = String::from_utf8_lossy(stdout.strip_prefix(BOM).unwrap_or(stdout));
+    let unnamed = serde_json::from_str(&text).ok()?;
+    let named = with_event_name(unnamed, &payload.wait_for_fields().event?)?;
+    answer::write_streams(b"", &finished.stderr.bytes);
+    Some(answer::print_json(&named))
 }
 
 /// A supervised guard decides through JSON with exit 0. Anything else is its failure, and never the user's.

@@ -54,10 +54,10 @@ impl Planner<'_> {
         self.install_shims(shims)
     }
 
-    /// `--python` also holds for the Python that a shell will look up.
+    /// `--python` also holds for the Python that a shell will look up. `--supply` and `--find` have seen to that.
     pub(super) fn apply_python_range(&mut self) -> Result<(), PlanError> {
         let options = &self.hook.options;
-        if options.python.is_none() || options.supply.contains(&SuppliedProgram::Python3) {
+        if options.python.is_none() || options.finds_python() {
             return Ok(());
         }
         let shims = self.python_shims()?;
@@ -65,11 +65,12 @@ impl Planner<'_> {
     }
 
     fn python_shims(&mut self) -> Result<Vec<Shim>, PlanError> {
-        let Some(python3) = self.shim_for(Runtime::Python, "python3")? else {
-            return Ok(Vec::new());
-        };
-        let mut shims = vec![python3];
-        shims.extend(self.shim_for(Runtime::Python, "python")?);
+        let mut shims = Vec::from_iter(self.shim_for(Runtime::Python, "python3")?);
+        // `python` may be outside the range where `python3` is within it.
+        let may_be_too_old = self.python.is_some() && self.finder.on_path("python").is_some();
+        if !shims.is_empty() || may_be_too_old {
+            shims.extend(self.shim_for(Runtime::Python, "python")?);
+        }
         Ok(shims)
     }
 

@@ -56,6 +56,7 @@ impl Planner<'_> {
             return Err(LaunchFailure::bad_arguments(self.hook));
         };
         self.set_variables();
+        self.supply_python_packages();
         self.plan_command(command)
             .map_err(|error| LaunchFailure::could_not_start(&error.to_string()))
     }
