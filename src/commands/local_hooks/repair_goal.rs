@@ -179,6 +179,11 @@ fn needs_user_review(finding: &Finding) -> bool {
             .iter()
             .flat_map(|repair| &repair.actions)
             .any(edits_matcher_or_timeout),
+        Unattended::ThroughLauncher => {
+            let mut actions = finding.repairs.iter().flat_map(|repair| &repair.actions);
+            finding.repairs.is_empty()
+                || actions.any(|action| !matches!(action, RepairAction::Wrap(_)))
+        }
         Unattended::Allowed => false,
     };
     is_reserved || (finding.hook.is_none() && is_users_own(finding))

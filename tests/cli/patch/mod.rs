@@ -4,9 +4,13 @@ mod bad_input;
 mod commands;
 mod discovery;
 mod entries;
+mod event_name;
+mod folder_name;
+mod given_up;
 #[cfg(unix)] // CRLF breaks bash only on Unix.
 mod line_ends;
 mod never_worse;
+mod newer_python;
 mod outdated;
 mod owners;
 mod restore;

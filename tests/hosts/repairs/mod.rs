@@ -5,6 +5,7 @@ mod left_alone;
 mod meaning;
 mod never_worse;
 mod rules;
+mod scripts;
 mod windows;
 
 use crate::lab::{Claude, Model, Session};

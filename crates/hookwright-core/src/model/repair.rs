@@ -50,7 +50,10 @@ pub struct LauncherNeeds {
     pub find: Vec<String>,
     /// The versions of Python that will do.
     pub python: Option<String>,
+    /// The names under which Python is to import the plugin's folder.
+    pub python_packages: Vec<String>,
     pub block_as_json: bool,
+    pub add_event_name: bool,
     pub off: bool,
 }
 
@@ -166,10 +169,12 @@ impl LauncherNeeds {
         }
         entry.dialect = entry.dialect.map(|asked| self.dialect.unwrap_or(asked));
         entry.options.block_as_json |= self.block_as_json;
+        entry.options.add_event_name |= self.add_event_name;
         entry.options.off |= self.off;
         if self.python.is_some() {
             entry.options.python.clone_from(&self.python);
         }
+        include(&mut entry.options.python_packages, &self.python_packages);
         include(&mut entry.options.needs, &self.needs);
         include(&mut entry.options.supply, &self.supply);
         // `--needs` and `--supply` find a program too.

@@ -84,6 +84,8 @@ pub enum Unattended {
     Never,
     /// Only where the repair leaves every matcher and timeout as it is.
     KeepingMatcherAndTimeout,
+    /// Only where the repair changes no more than the launcher's options.
+    ThroughLauncher,
     Allowed,
 }
 

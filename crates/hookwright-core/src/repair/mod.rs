@@ -52,7 +52,7 @@ pub use state_file::StateFile;
 pub use undo::{UndoError, UndoOutcome, undo_file};
 pub use watch::{WatchList, WatchSnapshot, WatchStatus};
 pub use wrapped::{
-    infer_wrapped_ids, is_handwritten, unwrap_entries, update_wrapped_ids, was_wrapped_by_repair,
-    wrapped_ids_from_journal,
+    infer_wrapped_ids, is_handwritten, is_minimum_python, unwrap_entries, update_wrapped_ids,
+    was_wrapped_by_repair, wrapped_ids_from_journal,
 };
 pub use write::AtomicWriter;

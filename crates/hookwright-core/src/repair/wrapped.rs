@@ -52,9 +52,17 @@ pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
         && has_repair_syntax
         && entry.host.is_some()
         && has_fitting_dialect
-        && (!options.supervise && options.python.is_none() && options.timeout.is_none())
+        && (!options.supervise && options.timeout.is_none())
+        && options.python.as_deref().is_none_or(is_minimum_python)
         && (options.on_failure == OnFailure::Pass || is_asked_to_block())
         && matches!(hook.file.owner, Owner::Machine | Owner::Local)
+}
+
+/// Whether a range of versions has the form that a repair writes, such as `>=3.10`.
+pub fn is_minimum_python(range: &str) -> bool {
+    range
+        .strip_prefix(">=3.")
+        .is_some_and(|minor| minor.parse::<u8>().is_ok())
 }
 
 /// The journal follows only the user's own files. A plugin's author cannot name this machine's launcher, and a

@@ -42,7 +42,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         findings.extend(
             json_findings(analysed_hook, &RULE)
                 .into_iter()
-                .map(|(finding, _)| finding),
+                .map(|(finding, ..)| finding),
         );
         let endings = analysed_hook
             .behaviour()

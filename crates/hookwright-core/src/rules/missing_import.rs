@@ -4,16 +4,21 @@ use std::path::Path;
 
 use foldhash::HashSet;
 use hookwright_protocol::posix_quote;
+use hookwright_protocol::wrapped::is_package_name;
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
+use super::shared::inherited_list::keeps_inherited;
+use crate::analysis::Argument;
 use crate::analysis::behaviour::{Fact, FactKind, Handling, ImportFault, SourceLanguage};
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Unattended};
 
 rule! {
     id: "missing-import",
     severity: Error,
     summary: "The script imports a package or file that is not installed or not shipped",
+    unattended: Unattended::Allowed,
+    start_failure: StartFailure::AnyExitCode,
     reports_missing_files: true,
 }
 
@@ -126,15 +131,58 @@ fn import_finding(
             format!("{script} imports {} from outside the plugin's folder, which is all that an install copies.", file_name(path)),
             "Put the file itself into the plugin.",
         ),
-        ImportFault::FolderName(folder) => finding(
-            format!("This import works only while the plugin's folder is named `{folder}`. Once installed, that folder has the plugin's version for a name."),
-            &format!("Put the plugin's own folder on sys.path, and leave `{folder}.` out of the import."),
-        ),
+        ImportFault::FolderName(folder) => folder_name_finding(analysed_hook, fact, folder),
         ImportFault::RelativeInScript => finding(
             format!("{script} is run as a script, where an import that starts with a dot fails."),
             "Leave the dot out: Python looks in the script's own folder.",
         ),
     }
+}
+
+fn folder_name_finding(analysed_hook: AnalysedHook, fact: &Fact, folder: &str) -> Finding {
+    let message = format!(
+        "This import works only while the plugin's folder is named `{folder}`. Once installed, that folder has the plugin's version for a name."
+    );
+    let advice = format!(
+        "Put the plugin's own folder on sys.path, and leave `{folder}.` out of the import."
+    );
+    let mut finding = analysed_hook
+        .finding_at(&RULE, &fact.place, message)
+        .with_advice(advice);
+    finding.step = fact.step;
+    if !inherits_python_path(analysed_hook, fact) {
+        finding.obstacle = Some("the hook starts Python without the launcher's PYTHONPATH".into());
+        return finding;
+    }
+    finding.with_repair(is_package_name(folder).then(|| LauncherNeeds {
+        python_packages: vec![folder.into()],
+        ..LauncherNeeds::default()
+    }))
+}
+
+/// Whether the Python in which a fact stands gets the `PYTHONPATH` that the hook is started with, and reads it.
+fn inherits_python_path(analysed_hook: AnalysedHook, fact: &Fact) -> bool {
+    let Some(analysed) = analysed_hook.step_of(fact) else {
+        return false;
+    };
+    let step = analysed.step;
+    let script = step.script.as_ref();
+    let options = step
+        .arguments
+        .iter()
+        .take(script.map_or(usize::MAX, |script| script.argument_index));
+    let shebang = script
+        .filter(|script| script.argument_index == 0)
+        .and_then(|script| script.shebang.as_ref());
+    let shebang_options = shebang
+        .iter()
+        .flat_map(|shebang| &shebang.args)
+        .map(String::as_str);
+    let isolates = options
+        .filter_map(Argument::text)
+        .chain(shebang_options)
+        .any(|word| word.starts_with('-') && word.contains(['E', 'I']));
+    !isolates && keeps_inherited(analysed_hook, "PYTHONPATH")
 }
 
 fn package_finding(

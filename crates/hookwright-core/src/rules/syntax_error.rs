@@ -2,18 +2,21 @@
 
 use std::cmp::Reverse;
 
-use hookwright_protocol::{Version, VersionRange};
+use hookwright_protocol::{Runtime, Version, VersionRange};
 
-use super::context::{AnalysedHook, RuleContext};
+use super::context::{AnalysedHook, AnalysedStep, RuleContext};
 use super::declaration::rule;
-use crate::analysis::behaviour::{Fact, FactKind, Handling};
-use crate::model::{Finding, LauncherNeeds, Severity, Unattended};
+use super::shared::inherited_list::keeps_inherited_first;
+use crate::analysis::behaviour::{Fact, FactKind, Handling, is_installed_in};
+use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Unattended};
+use crate::repair::is_minimum_python;
 
 rule! {
     id: "syntax-error",
     severity: Error,
     summary: "The script does not parse, or not for the interpreter that will run it",
     unattended: Unattended::Allowed,
+    start_failure: StartFailure::AnyExitCode,
 }
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
@@ -99,26 +102,28 @@ fn check_python_version(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Find
         needed,
         present,
         what,
+        program,
     } = &fact.kind
     else {
         return None;
     };
-    let range = format!(">=3.{needed}");
+    let asked = analysed_hook
+        .hook
+        .wrapper()
+        .and_then(|wrapper| wrapper.wrapped.options.python.as_deref());
+    let minimum = format!(">=3.{needed}");
+    let range = match asked {
+        Some(asked) if is_all_newer(asked, *needed) => asked.into(),
+        // The bounds that somebody wrote by hand still hold.
+        Some(asked) if !is_minimum_python(asked) => format!("{asked},{minimum}"),
+        _ => minimum.clone(),
+    };
     let versions: VersionRange = range.parse().ok()?;
     let has_newer = analysed_hook.context.target.has_python(&versions);
-    let asked = analysed_hook.hook.wrapper().and_then(|wrapper| {
-        wrapper
-            .wrapped
-            .options
-            .python
-            .as_ref()?
-            .parse::<VersionRange>()
-            .ok()
-    });
-    let too_old = format!("3.{}", needed - 1);
-    if asked.is_some_and(|asked| !asked.contains(&Version::find_in(&too_old)))
-        && (has_newer || analysed_hook.is_for_author())
-    {
+    let needs = analysed_hook
+        .step_of(fact)
+        .and_then(|analysed| needs_to_choose_python(analysed, program));
+    if asked == Some(&range) && needs.is_some() && (has_newer || analysed_hook.is_for_author()) {
         return None;
     }
     let whose = if analysed_hook.is_for_author() {
@@ -130,32 +135,71 @@ fn check_python_version(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Find
         "{} uses {what}, which needs Python 3.{needed} or later, and {whose}.",
         fact.place.file_name()
     );
-    let advice = match what.contains('|') {
-        _ if has_newer => {
+    let lost_package = package_lost_with(analysed_hook, &versions);
+    let advice = match lost_package {
+        Some(package) => {
+            format!("Install `{package}` for the newer Python that this machine has, too.")
+        }
+        None if has_newer && needs.is_some() => {
             "A newer Python is installed, and hookwright's launcher picks it at each start.".into()
         }
-        true => {
+        None if has_newer => "A newer Python is installed. Have the hook start that one.".into(),
+        None if what.contains('|') => {
             "Put `from __future__ import annotations` before the script's other imports.".into()
         }
-        false if analysed_hook.is_for_author() => "Do without it.".into(),
-        false => format!("Install Python 3.{needed} or later."),
+        None if analysed_hook.is_for_author() => "Do without it.".into(),
+        None => format!("Install Python 3.{needed} or later."),
     };
     let is_certain = !analysed_hook.is_for_author() && fact.reach.is_sure();
     let mut finding = analysed_hook
         .finding_at(&RULE, &fact.place, message)
         .with_advice(advice)
+        .with_requirement(format!("python3{minimum}"))
         .cap_severity_if(Severity::Warning, !is_certain);
-    finding.requirement = Some(format!("python3{range}"));
-    // The launcher can only choose what a bare name starts.
-    let step = analysed_hook.step_of(fact).filter(|_| has_newer);
-    let needs = step.and_then(|step| {
-        let name = &step.step.program.as_ref()?.name;
-        step.launcher_repair().or_else(|| {
-            matches!(name.as_str(), "python" | "python3").then(|| LauncherNeeds::find("python3"))
-        })
-    });
+    finding.step = fact.step;
+    if let Some(package) = lost_package {
+        finding.obstacle = Some(format!(
+            "the newer Python lacks `{package}`, which the hook imports"
+        ));
+        return Some(finding);
+    }
+    let needs = needs.filter(|_| has_newer);
     Some(finding.with_repair(needs.map(|needs| LauncherNeeds {
         python: Some(range),
         ..needs
     })))
+}
+
+/// Whether a range of versions shuts out every Python 3 before this minor version.
+fn is_all_newer(range: &str, minor: u8) -> bool {
+    let Ok(range) = range.parse::<VersionRange>() else {
+        return false;
+    };
+    !(0..minor).any(|older| range.contains(&Version::find_in(&format!("3.{older}.99"))))
+}
+
+/// What it takes for the launcher to choose the Python that a step starts as `name`. Unless the launcher starts that
+/// Python itself, it can only choose what a bare name leads to.
+fn needs_to_choose_python(analysed: AnalysedStep, name: &str) -> Option<LauncherNeeds> {
+    if analysed.step.runtime() == Some(Runtime::Python) && analysed.is_launched_directly() {
+        return Some(LauncherNeeds::default());
+    }
+    let is_bare = matches!(name, "python" | "python3");
+    (is_bare && keeps_inherited_first(analysed.analysed_hook, "PATH"))
+        .then(|| LauncherNeeds::find("python3"))
+}
+
+/// A package that the hook imports today, and that the Python within `versions` does not have.
+fn package_lost_with<'a>(
+    analysed_hook: AnalysedHook<'a>,
+    versions: &VersionRange,
+) -> Option<&'a str> {
+    let context = analysed_hook.context;
+    analysed_hook.facts().find_map(|fact| {
+        let FactKind::ImportsInstalled(module) = &fact.kind else {
+            return None;
+        };
+        let folders = context.target.python_search_path_within(versions)?;
+        (!is_installed_in(context.files, &folders, module)).then_some(module.as_str())
+    })
 }

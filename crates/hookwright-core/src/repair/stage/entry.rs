@@ -65,6 +65,10 @@ pub(super) fn rewrite_entry(
             _ => {}
         }
     }
+    // A launcher that somebody else put there may be too old for the options.
+    if wraps && wrapper.wrapped.options.has_later_options() {
+        wrapper.launcher = launcher_path(context)?;
+    }
     Ok(rewrite(CommandForm::Wrapped(wrapper)))
 }
 

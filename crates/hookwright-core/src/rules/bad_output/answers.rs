@@ -2,6 +2,7 @@
 
 use hookwright_protocol::{Event, EventKind};
 
+use super::event_name::with_event_name_repair;
 use super::rule::RULE;
 use crate::analysis::behaviour::{Print, SourceLanguage, Stream, is_hole};
 use crate::hosts::runtime::context_form;
@@ -24,7 +25,13 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     };
     let mut findings: Vec<_> = json_findings(analysed_hook, &RULE)
         .into_iter()
-        .map(|(finding, _)| finding)
+        .map(|(finding, mistake, answer)| {
+            if mistake.lacks_only_event_name {
+                with_event_name_repair(analysed_hook, finding, &answer)
+            } else {
+                finding
+            }
+        })
         .collect();
     let answers = possible_answers(analysed_hook.behaviour());
     let succeeding = || {

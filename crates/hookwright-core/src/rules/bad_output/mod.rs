@@ -1,6 +1,7 @@
 //! Output that the host refuses or ignores. What only a run can show is found by `fire` and `test`.
 
 mod answers;
+mod event_name;
 mod rule;
 mod stray_in_shell;
 

@@ -1,5 +1,7 @@
 //! A wrapper that looks for a runtime, finds none, and ends as if all were well.
 
+use hookwright_protocol::Runtime;
+
 use super::rule::RULE;
 use crate::analysis::behaviour::FactKind;
 use crate::model::{Finding, LauncherNeeds};
@@ -36,15 +38,16 @@ fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
             "This hook looks for `{runtime}`, does not find it, and ends without doing its job."
         ),
     );
-    Some(
-        match analysed_hook.context.target.program_status(runtime, None) {
-            ProgramStatus::OffPath(path) => finding
-                .with_advice(format!(
-                    "It is installed as {}. hookwright's launcher finds it at each start.",
-                    path.display()
-                ))
-                .with_repair(Some(LauncherNeeds::find(runtime))),
-            _ => analysed_hook.advise_install(finding, runtime),
-        },
-    )
+    let target = analysed_hook.context.target;
+    let has_other_name =
+        Runtime::from_program(runtime).is_some_and(|runtime| target.has_runtime(runtime));
+    let advice = match target.program_status(runtime, None) {
+        ProgramStatus::OffPath(path) => format!("It is installed as {}.", path.display()),
+        _ if has_other_name => "It is installed under another name.".into(),
+        _ => return Some(analysed_hook.advise_install(finding, runtime)),
+    };
+    let finding = finding.with_advice(format!(
+        "{advice} hookwright's launcher finds it at each start."
+    ));
+    Some(finding.with_repair(Some(LauncherNeeds::find(runtime))))
 }

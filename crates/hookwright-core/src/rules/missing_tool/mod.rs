@@ -1,6 +1,7 @@
 //! A program that the command or its script needs, and that is not installed.
 
 mod absent;
+mod batch_without_bash;
 mod given_up;
 mod rule;
 mod unix_only;
@@ -14,6 +15,7 @@ pub(super) use self::rule::RULE;
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = absent::check(context);
     findings.extend(given_up::check(context));
+    findings.extend(batch_without_bash::check(context));
     findings.extend(context.analysed_hooks().flat_map(unix_only::check));
     if context.is_for_author() {
         findings.extend(unportable::check(context));

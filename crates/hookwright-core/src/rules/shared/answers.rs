@@ -242,7 +242,10 @@ fn fill_unknown_values(json: &mut Value, event: &Event, keeps: bool) {
 }
 
 /// The findings of one rule about the JSON that a hook would print.
-pub fn json_findings(analysed_hook: AnalysedHook, rule: &'static Rule) -> Vec<(Finding, Mistake)> {
+pub fn json_findings<'a>(
+    analysed_hook: AnalysedHook<'a>,
+    rule: &'static Rule,
+) -> Vec<(Finding, Mistake, PossibleAnswer<'a>)> {
     let Some(event) = analysed_hook
         .hook
         .known_event()
@@ -271,6 +274,7 @@ pub fn json_findings(analysed_hook: AnalysedHook, rule: &'static Rule) -> Vec<(F
         findings.push((
             finding.cap_severity_if(Severity::Warning, !is_certain),
             mistake,
+            answer,
         ));
     }
     findings

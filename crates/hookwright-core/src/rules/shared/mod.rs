@@ -6,6 +6,7 @@ mod essential_steps;
 pub mod event_name;
 pub mod exit_code;
 pub mod foreign_wrapper;
+pub mod inherited_list;
 pub mod interpreter;
 pub mod interpreter_chain;
 pub mod relative_script;
