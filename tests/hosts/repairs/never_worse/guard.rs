@@ -96,12 +96,20 @@ enum LineEnds {
     WindowsInLibrary,
 }
 
+/// A fault in a guard's code that the launcher can bridge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum CodeFault {
+    NoEventName,
+    ImportByFolderName,
+}
+
 #[derive(Debug, Clone)]
 pub struct Guard {
     language: Language,
     /// The options, a chore, the reader, the loader and another chore.
     lines: [&'static str; 5],
     refuses_in_json: bool,
+    code_fault: Option<CodeFault>,
     /// `None` for exec form.
     command: Option<&'static str>,
     line_ends: LineEnds,
@@ -118,6 +126,10 @@ pub fn guards() -> impl Strategy<Value = Guard> {
         select(vec![Sh, Bash, Bash, Python, Node]),
         lines,
         any::<bool>(),
+        prop::option::weighted(
+            0.3,
+            select(vec![CodeFault::NoEventName, CodeFault::ImportByFolderName]),
+        ),
         prop::option::weighted(0.9, select(COMMANDS.to_vec())),
         select(vec![Unix, Unix, Unix, Unix, Windows, WindowsInLibrary]),
         prop::bool::weighted(0.8),
@@ -128,6 +140,7 @@ pub fn guards() -> impl Strategy<Value = Guard> {
                 language,
                 lines,
                 refuses_in_json,
+                code_fault,
                 command,
                 line_ends,
                 is_executable,
@@ -137,6 +150,7 @@ pub fn guards() -> impl Strategy<Value = Guard> {
                     language,
                     lines,
                     refuses_in_json,
+                    code_fault,
                     command,
                     line_ends,
                     is_executable,
@@ -201,9 +215,17 @@ impl Guard {
         json!({"command": command.replace("R/", &format!("{root}/")).replace("\"R\"", &format!("\"{root}\""))})
     }
 
+    fn denial(&self) -> String {
+        if self.code_fault == Some(CodeFault::NoEventName) {
+            DENY.replace(r#""hookEventName":"PreToolUse","#, "")
+        } else {
+            DENY.into()
+        }
+    }
+
     fn check(&self) -> String {
         let refusal = if self.refuses_in_json {
-            format!("echo '{DENY}'; exit 0")
+            format!("echo '{}'; exit 0", self.denial())
         } else {
             format!("echo {REFUSED} >&2; exit 2")
         };
@@ -220,17 +242,23 @@ impl Guard {
 
     fn python(&self) -> String {
         let refusal = match self.refuses_in_json {
-            true => format!("print('{DENY}')"),
+            true => format!("print('{}')", self.denial()),
             false => format!("print('{REFUSED}', file=sys.stderr); sys.exit(2)"),
         };
+        let import = if self.is_in_plugin && self.code_fault == Some(CodeFault::ImportByFolderName)
+        {
+            "import os\nsys.path.append(os.path.dirname(os.environ['CLAUDE_PLUGIN_ROOT']))\nimport kit.lib\n"
+        } else {
+            ""
+        };
         format!(
-            "#!/usr/bin/env python3\nimport sys\nif 'force' in sys.stdin.read():\n    {refusal}\nelse:\n    print('{ENDED}')\n"
+            "#!/usr/bin/env python3\nimport sys\n{import}if 'force' in sys.stdin.read():\n    {refusal}\nelse:\n    print('{ENDED}')\n"
         )
     }
 
     fn node(&self) -> String {
         let refusal = match self.refuses_in_json {
-            true => format!("console.log('{DENY}')"),
+            true => format!("console.log('{}')", self.denial()),
             false => format!("console.error('{REFUSED}'); process.exitCode = 2"),
         };
         format!(
