@@ -173,7 +173,7 @@ impl Analyser<'_> {
         } else if !(has_shell && is_builtin(&name)) {
             step.program = Some(self.resolve_program(&name, false, shell));
             self.resolve_interpreted_code(&mut step, Language::from_program(&name), shell);
-            if shell.text.dialect == Some(Dialect::Pwsh)
+            if !shell.text.is_posix()
                 && let Some(index) = batch_file_index(&step.arguments)
             {
                 step.script = self.resolve_script(
