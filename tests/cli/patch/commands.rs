@@ -212,7 +212,11 @@ fn a_dead_interpreter_gets_the_launcher() {
             ),
             #[cfg(unix)] // Windows has no grep on PATH to take its place.
             case("/opt/Cellar/grep/1.0/bin/grep x", "grep x"),
-            sound(r#"command -v python3 >/dev/null && python3 "R/a.py""#),
+            repaired(
+                r#"command -v python3 >/dev/null && python3 "R/a.py""#,
+                "error missing-tool",
+                r#"[--find python3] command -v python3 >/dev/null && python3 "R/a.py""#,
+            ),
             sound("echo python3 is gone"),
         ],
     );
