@@ -75,7 +75,7 @@ const EXPECTATIONS: &[(&str, &[Expectation])] = &[
     ]),
     ("worktree-no-settings", &[Finds(STATUS, "unread-file", EITHER, "worktree")]),
     ("check-fix-user-settings", &[Lacks(CHECK, ERROR), Keeps(FIX)]),
-    ("codex-bracket-text", &[Finds(STATUS, "bad-output", ERROR, "[")]),
+    ("codex-bracket-text", &[Finds(STATUS, "bad-output", ERROR, "starts like JSON")]),
     ("codex-nested-field", &[
         Finds(STATUS, "bad-output", ERROR, "systemMessage"),
         Finds(CHECK, "bad-output", ERROR, "systemMessage"),
@@ -85,7 +85,7 @@ const EXPECTATIONS: &[(&str, &[Expectation])] = &[
         Finds(STATUS, "bad-output", ERROR, "decision"),
         Finds(CHECK, "bad-output", ERROR, "decision"),
     ]),
-    ("merge-conflict", &[Finds(STATUS, "syntax-error", ERROR, "")]),
+    ("merge-conflict", &[Finds(STATUS, "wrong-shell", ERROR, "merge")]),
     ("no-event-name", &[Finds(STATUS, "bad-output", ERROR, "hookEventName")]),
     ("path-without-version", &[
         Finds(CHECK, "missing-script", ERROR, "${CLAUDE_PLUGIN_ROOT}/scripts/bye.js"),
@@ -115,7 +115,7 @@ const EXPECTATIONS: &[(&str, &[Expectation])] = &[
     ("py-tmp", &[Finds(CHECK, "not-portable", WARNING, "/tmp")]),
     ("sh-background-pipe", &[Finds(CHECK, "hangs", WARNING, "background")]),
     ("sh-dev-tty", &[Finds(CHECK, "not-portable", WARNING, "/dev/tty")]),
-    ("sh-empty-array", &[Finds(CHECK, "not-portable", EITHER, "3.2")]),
+    ("sh-empty-array", &[Finds(CHECK, "wrong-shell", EITHER, "3.2")]),
     ("sh-exit-1-guard", &[Finds(CHECK, "lost-refusal", EITHER, "2"), Finds(FIRE_PUSH, "lost-refusal", EITHER, "2")]),
     ("sh-no-event-name", &[Finds(CHECK, "bad-output", ERROR, "hookEventName")]),
     ("sh-reason-on-stdout", &[

@@ -171,6 +171,8 @@ pub mod variable {
         ("USER_PROMPT", "prompt"),
         ("STDIN_JSON", ""),
     ];
+    /// Claude Code fills this in within a skill's text, and gives no hook a variable of that name.
+    pub const IMAGINED_SESSION_ID: &str = "CLAUDE_SESSION_ID";
     /// What authors often put before those names.
     pub const IMAGINED_PREFIX: &str = "CLAUDE_";
 

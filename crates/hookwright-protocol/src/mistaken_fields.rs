@@ -63,6 +63,11 @@ const MISTAKEN: [(&[&str], &[&str]); 13] = [
     (&["cmd"], &["command"]),
 ];
 
+/// Whether an author expects a command's exit code under this name. Neither Claude Code nor Codex sends one.
+pub fn is_exit_code(name: &str) -> bool {
+    ["exit_code", "exitCode", "returncode", "return_code"].contains(&name)
+}
+
 /// Which of the `real` fields an author means by `name`.
 pub fn meant_field<'a>(name: &str, real: &[&'a str]) -> Option<&'a str> {
     let plain = |name: &str| name.replace('_', "").to_lowercase();

@@ -1,13 +1,14 @@
 //! A hook that means to refuse, in a way that its host does not take for a no.
 
-use hookwright_protocol::{Event, EventKind};
+use hookwright_protocol::{Event, EventKind, intent};
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
 use super::shared::answers::{
     Printed, classify, exit_with, json_findings, possible_answers, prints_of,
 };
-use crate::analysis::behaviour::{Ending, FactKind, Stream, is_hole};
+use crate::analysis::FailureEffect;
+use crate::analysis::behaviour::{Ending, Fact, FactKind, SourceLanguage, Stream, is_hole};
 use crate::hosts::runtime::{Verdict, find_mistake, how_to_refuse};
 use crate::model::{Finding, Severity};
 
@@ -35,10 +36,15 @@ const TROUBLE_WORDS: [&str; 12] = [
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for analysed_hook in context.analysed_hooks().filter(AnalysedHook::can_block) {
+    for analysed_hook in context.analysed_hooks() {
         let Some(event) = analysed_hook.hook.known_event() else {
             continue;
         };
+        if !analysed_hook.can_block() {
+            findings.extend(check_unblockable(analysed_hook, event));
+            continue;
+        }
+        findings.extend(check_dropped_code(analysed_hook, event));
         findings.extend(
             json_findings(analysed_hook, &RULE)
                 .into_iter()
@@ -54,7 +60,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             .facts()
             .filter(|fact| fact.kind == FactKind::CatchesExit && event.blocks_on_exit_2)
         {
-            let message = "The bare `except:` around this line catches `sys.exit(2)` too, so the hook never refuses.";
+            let message = "The `except` around this line catches `sys.exit(2)` too, so the hook never refuses.";
             findings.push(
                 analysed_hook
                     .finding_at(&RULE, &fact.place, message)
@@ -63,6 +69,99 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A refusal at an event that only reports what has happened.
+fn check_unblockable(analysed_hook: AnalysedHook, event: &Event) -> Option<Finding> {
+    let behaviour = analysed_hook.behaviour();
+    let says_refused = |ending: &&Ending| {
+        let mut outputs =
+            prints_of(behaviour, ending, Stream::Stderr).flat_map(|print| &print.outputs);
+        ending.code == Some(2)
+            && ending.reach.is_usual()
+            && outputs.any(|output| intent::says_refused(&output.text))
+    };
+    let host = analysed_hook.context.host;
+    let serves_others = || {
+        host.events().iter().any(|other| {
+            other.can_block
+                && behaviour.uses_name(other.name)
+                && analysed_hook.analysis.command.text.contains(other.name)
+        })
+    };
+    let place = behaviour
+        .endings
+        .iter()
+        .find(says_refused)?
+        .place
+        .as_ref()?;
+    if event.can_block || event.kind != EventKind::SessionStart || serves_others() {
+        return None;
+    }
+    let message = format!(
+        "This hook means to refuse, but nothing can be refused on {}, so {} goes on.",
+        event.name,
+        host.display_name()
+    );
+    let earlier = host.spec().event_of_kind(EventKind::Prompt)?;
+    let finding = analysed_hook.finding_at(&RULE, place, message);
+    Some(
+        finding
+            .with_advice(format!("Move the check to {}.", earlier.name))
+            .cap_severity(Severity::Warning),
+    )
+}
+
+/// An exit code 2 that no ending of the hook has, since a subshell, a trap or a caller drops it.
+fn check_dropped_code(analysed_hook: AnalysedHook, event: &Event) -> Option<Finding> {
+    let (behaviour, host) = (analysed_hook.behaviour(), analysed_hook.context.host);
+    let is_refusal = |fact: &&Fact| {
+        fact.kind == FactKind::ChoosesExit2 && fact.reach.is_usual() && fact.reach.depends_on_input
+    };
+    let fact = analysed_hook.facts().find(is_refusal)?;
+    let may_exit_2 = behaviour
+        .endings
+        .iter()
+        .any(|ending| ending.code.is_none_or(|code| code == 2));
+    let says_refused = behaviour
+        .prints
+        .iter()
+        .flat_map(|print| &print.outputs)
+        .any(|output| intent::says_refused(&output.text));
+    let may_answer = possible_answers(behaviour)
+        .iter()
+        .any(|answer| !matches!(answer.printed, Printed::Text));
+    // `lost-exit-code` reports a `|| true`.
+    let is_masked = analysed_hook
+        .analysis
+        .steps
+        .iter()
+        .any(|step| step.script.is_some() && step.flow.on_failure == FailureEffect::Masked);
+    if !event.blocks_on_exit_2
+        || !says_refused
+        || may_exit_2
+        || may_answer
+        || is_masked
+        || behaviour.is_partial
+    {
+        return None;
+    }
+    let message = format!(
+        "This exit code 2 never reaches {}: the hook goes on and ends with another, so it refuses nothing.",
+        host.display_name()
+    );
+    let advice = match fact.language {
+        SourceLanguage::Shell => {
+            "Exit in the script itself: not in a pipeline or $(...), and not under a trap that exits with 0."
+        }
+        _ => "Have the caller exit with this code.",
+    };
+    Some(
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
+            .cap_severity(Severity::Warning),
+    )
 }
 
 /// An exit code with plain text, or with no output.
@@ -93,7 +192,27 @@ fn check_ending(analysed_hook: AnalysedHook, event: &Event, ending: &Ending) -> 
             .collect::<Vec<_>>()
             .join("\n")
     };
-    let (stdout, mut stderr) = (message_on(Stream::Stdout), message_on(Stream::Stderr));
+    let (mut stdout, mut stderr) = (message_on(Stream::Stdout), message_on(Stream::Stderr));
+    // Reasons that are printed in a loop.
+    if code == 2 && stdout.is_empty() && ending.branch_start > 0 {
+        let own = ending
+            .possible_prints
+            .iter()
+            .filter(|index| **index >= ending.branch_start);
+        let mut texts = own
+            .map(|index| &behaviour.prints[*index])
+            .filter(|print| print.stream == Stream::Stdout)
+            .flat_map(|print| &print.outputs);
+        if texts.any(|output| matches!(classify(&output.text), Printed::Text)) {
+            stdout = "…".into();
+        }
+    }
+    let is_one_of_two = |other: &Ending| {
+        other.code == Some(2) && other.place.as_ref().is_some_and(|own| own.is_same(place))
+    };
+    if code == 1 && behaviour.endings.iter().any(is_one_of_two) {
+        return None;
+    }
     let is_unclear = |stream| {
         outputs(stream).next().is_some() || behaviour.is_partial && ending.branch_start == 0
     };

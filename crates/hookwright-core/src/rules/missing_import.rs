@@ -10,7 +10,9 @@ use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
 use super::shared::inherited_list::keeps_inherited;
 use crate::analysis::Argument;
-use crate::analysis::behaviour::{Fact, FactKind, Handling, ImportFault, SourceLanguage};
+use crate::analysis::behaviour::{
+    Fact, FactKind, Handling, ImportFault, SourceLanguage, is_known_package,
+};
 use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Unattended};
 
 rule! {
@@ -23,7 +25,7 @@ rule! {
 }
 
 const INSTALLING_WORDS: [&str; 6] = ["install", "ci", "sync", "build", "add", "venv"];
-const OTHER_PROGRAMS: [&str; 3] = ["git", "gh", "claude"];
+const OTHER_PROGRAMS: [&str; 2] = ["git", "gh"];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -79,6 +81,7 @@ fn is_installed_by_a_hook(
                 .take(4)
                 .any(|word| INSTALLING_WORDS.contains(&word.as_str()))
                 && !OTHER_PROGRAMS.contains(&words[0].as_str())
+                && words[0] != context.host.spec().name
         }
         _ => false,
     };
@@ -119,16 +122,18 @@ fn import_finding(
         ImportFault::MissingFile(path) => {
             let is_built = path.iter().rev().take(4).any(|name| name == "dist" || name == "build");
             let advice = if is_built { "Build it, and ship the result: no host runs a plugin's build step." } else { "Add the file, or correct the name." };
-            finding(format!("{script} imports `{name}`, but there is no {}.", file_name(path)), advice).cap_severity_if(Severity::Warning, is_built && analysed_hook.is_for_author())
+            let shown = if name.len() > 60 { file_name(path) } else { name.into() };
+            finding(format!("{script} imports `{shown}`, but there is no such file."), advice).cap_severity_if(Severity::Warning, is_built && analysed_hook.is_for_author())
         }
+        ImportFault::MissingName(member) => finding(format!("{script} imports `{member}` from `{name}`, which has nothing of that name."), "Correct the name, or add it there."),
         ImportFault::NeedsExtension(full) => finding(format!("{script} is a module, so node adds no ending to `{name}` and does not find it."), &format!("Write `{full}`.")),
         ImportFault::Ignored(path) => finding(
             format!("{script} imports {}, which git ignores, so nobody who clones this repository has it.", file_name(path)),
             "Commit it (git add --force), unless a package delivers it.",
         )
         .cap_severity(Severity::Warning),
-        ImportFault::OutsidePlugin(path) => finding(
-            format!("{script} imports {} from outside the plugin's folder, which is all that an install copies.", file_name(path)),
+        ImportFault::OutsidePlugin(_) => finding(
+            format!("{script} imports `{name}` from outside the plugin's folder, which is all that an install copies."),
             "Put the file itself into the plugin.",
         ),
         ImportFault::FolderName(folder) => folder_name_finding(analysed_hook, fact, folder),
@@ -210,7 +215,8 @@ fn package_finding(
         folder.map(|folder| posix_quote(&folder.to_string_lossy())),
     ) {
         _ if is_uv || !is_plain || analysed_hook.is_for_author() => None,
-        (true, _) => Some(format!("python3 -m pip install {package}")),
+        // Any other name may be a file that is missing, and a stranger's package of that name is no cure.
+        (true, _) => is_known_package(package).then(|| format!("python3 -m pip install {package}")),
         (false, Some(folder)) if listed_in.is_some() => {
             Some(format!("npm install --prefix {folder}"))
         }
@@ -219,7 +225,9 @@ fn package_finding(
     let (state, advice) = match &command {
         _ if is_uv => ("its inline metadata does not list", format!("Add \"{package}\" to `dependencies` in the script's `# /// script` block.")),
         Some(command) => ("is not installed", format!("Install it: {command}")),
+        None if is_python && !analysed_hook.is_for_author() => ("is not installed", "If it is a file of the hook's own, put it back. Otherwise install the package that its author names.".into()),
         None if is_python => ("users may not have", "Do without it, import it inside `try:` with a fallback, or list it in inline metadata for `uv run`.".into()),
+        None if analysed_hook.hook.plugin().is_none() => ("the project does not list", "Add it to the project's package.json.".into()),
         None => ("is not shipped with it", "Bundle the script with its packages into one file, and commit that.".into()),
     };
     let message = format!("This hook imports the package `{package}`, which {state}.");

@@ -1,7 +1,7 @@
 //! Code that works on one system only.
 
-use hookwright_protocol::Os;
 use hookwright_protocol::keys::payload::FILE_PATH;
+use hookwright_protocol::{EventKind, Os};
 
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
@@ -28,6 +28,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             .filter(|fact| !fact.reach.is_error_handling && !fact.reach.needs_setting)
         {
             let finding = check_terminal(analysed_hook, fact)
+                .or_else(|| check_payload_size(analysed_hook, fact))
                 .or_else(|| check_on_windows(analysed_hook, fact));
             found.extend(finding.filter(|finding| {
                 found
@@ -42,11 +43,13 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 
 fn check_terminal(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
     let is_terminal = matches!(&fact.kind, FactKind::Opens { path, .. } if path == "/dev/tty");
-    let is_tested = ["-w /dev/tty", "-e /dev/tty", "-c /dev/tty", "-r /dev/tty"]
-        .iter()
-        .any(|test| fact.place.whole_text().contains(test));
+    let is_tested = || {
+        ["-w /dev/tty", "-e /dev/tty", "-c /dev/tty", "-r /dev/tty"]
+            .iter()
+            .any(|test| fact.place.whole_text().contains(test))
+    };
     if !is_terminal
-        || is_tested
+        || is_tested()
         || fact.handling != Handling::Unhandled
         || !(analysed_hook.is_for_author() || analysed_hook.context.target.os() == Os::Windows)
     {
@@ -58,6 +61,29 @@ fn check_terminal(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         .finding_at(&RULE, &fact.place, message)
         .with_advice("Let it fail quietly, as in: { COMMAND >/dev/tty; } 2>/dev/null || true");
     Some(finding.cap_severity(Severity::Warning))
+}
+
+/// A tool's result, or the text of a file that is written, is often larger than Linux lets one string be.
+fn check_payload_size(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
+    let FactKind::PassesPayload { is_exported } = fact.kind else {
+        return None;
+    };
+    if analysed_hook.context.target.os() != Os::Linux
+        || analysed_hook.hook.event_kind() != EventKind::AfterTool
+    {
+        return None;
+    }
+    let message = if is_exported {
+        "This exports the whole payload. After a tool's result of over 128 KB, Linux starts no further program for the script."
+    } else {
+        "This hands the whole payload over as an argument. After a tool's result of over 128 KB, Linux does not start the program."
+    };
+    let finding = analysed_hook.finding_at(&RULE, &fact.place, message);
+    Some(
+        finding
+            .with_advice("Pass it on stdin.")
+            .cap_severity(Severity::Warning),
+    )
 }
 
 fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
@@ -98,7 +124,7 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
                 true,
             )
         }
-        FactKind::Opens { path, writes: true } if path.starts_with("/tmp/") => (
+        FactKind::Opens { path, writes: true } if path.starts_with("/tmp/") && !makes_folder_in_tmp(behaviour) => (
             format!("{runtime} for Windows has no /tmp, so this file cannot be written there."),
             by_language("Use tempfile.gettempdir().", "Use os.tmpdir()."),
             false,
@@ -122,6 +148,16 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
                 true,
             )
         }
+        FactKind::TakesUrlForPath { is_compared: true } => (
+            "On Windows, and wherever a path has a space, these two are never equal, so the script does nothing there.".into(),
+            "Compare import.meta.url with pathToFileURL(process.argv[1]).href.".into(),
+            false,
+        ),
+        FactKind::TakesUrlForPath { is_compared: false } => (
+            "On Windows a URL's `pathname` is no path: it starts with /C:.".into(),
+            "Write fileURLToPath(URL).".into(),
+            false,
+        ),
         FactKind::ImportsPath => (
             "On Windows, `import()` refuses an absolute path.".into(),
             "Write import(pathToFileURL(PATH).href).".into(),
@@ -153,6 +189,13 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
     )
 }
 
+/// Making a folder with its parents gives Windows a `\tmp`.
+fn makes_folder_in_tmp(behaviour: &Behaviour) -> bool {
+    behaviour.has_fact(
+        |kind| matches!(kind, FactKind::MakesFolder(folder) if folder.starts_with("/tmp")),
+    )
+}
+
 fn reads_stdin_otherwise(behaviour: &Behaviour) -> bool {
     behaviour.mentions("process.stdin")
         || behaviour.mentions("readFileSync(0")
@@ -167,4 +210,6 @@ fn needs_forward_slash(pattern: &str, behaviour: &Behaviour) -> bool {
         && has_name
         && !pattern.starts_with("/tmp")
         && !behaviour.has_fact(allows_backslash)
+        && !behaviour.mentions("os.sep")
+        && !behaviour.mentions("path.sep")
 }

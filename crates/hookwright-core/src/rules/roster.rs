@@ -45,6 +45,7 @@ pub(super) static ROSTER: &[(&Rule, CheckFn)] = &[
     (&super::hangs::RULE, super::hangs::check),
     (&super::stop_loop::RULE, super::stop_loop::check),
     (&super::slow_start::RULE, super::slow_start::check),
+    (&super::failing_hook::RULE, super::failing_hook::check),
     (&super::stale_launcher::RULE, super::stale_launcher::check),
     (&super::outdated_repair::RULE, super::outdated_repair::check),
     (&super::foreign_wrapper::RULE, super::foreign_wrapper::check),
@@ -64,12 +65,10 @@ pub static UNREAD_FILE: &Rule = &super::unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &super::unused_waiver::RULE;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ROSTER.iter().map(|(rule, _)| *rule).chain([
-        FAILING_HOOK,
-        DISABLED_HOOK,
-        OTHER_HOST,
-        UNUSED_WAIVER,
-    ])
+    ROSTER
+        .iter()
+        .map(|(rule, _)| *rule)
+        .chain([DISABLED_HOOK, OTHER_HOST, UNUSED_WAIVER])
 }
 
 #[derive(Debug, thiserror::Error)]

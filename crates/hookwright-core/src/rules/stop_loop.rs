@@ -53,14 +53,14 @@ fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
     let place = in_json
         .map(|answer| &answer.output.place)
         .or_else(|| by_code?.place.as_ref())?;
-    if behaviour.mentions(STOP_HOOK_ACTIVE)
+    if behaviour.uses_name(STOP_HOOK_ACTIVE)
         || !analysed_hook.analysis.unread.is_empty()
         || keeps_count(behaviour)
     {
         return None;
     }
     let message = format!(
-        "This keeps the turn going, and the hook never reads `{STOP_HOOK_ACTIVE}`. If the model cannot satisfy it, the turn does not end."
+        "This keeps the turn going, and the hook never reads `{STOP_HOOK_ACTIVE}`. If the model cannot satisfy it, it blocks again and again."
     );
     let advice = format!("Exit with 0 when `{STOP_HOOK_ACTIVE}` in the payload is true.");
     Some(
@@ -84,6 +84,18 @@ fn keeps_count(behaviour: &Behaviour) -> bool {
         let text = text.to_lowercase();
         COUNTING_WORDS.iter().any(|word| text.contains(word))
     };
-    (changes_file || behaviour.is_partial)
-        && behaviour.texts.iter().any(|(.., text)| names_count(text))
+    let is_changed = |path: &String| {
+        behaviour.has_fact(|kind| match kind {
+            FactKind::Opens { path: own, writes } => *writes && own == path,
+            FactKind::Starts { words, .. } => {
+                words.contains(path) && ["touch", "rm", "mv"].contains(&words[0].as_str())
+            }
+            _ => false,
+        })
+    };
+    let has_own_record =
+        behaviour.has_fact(|kind| matches!(kind, FactKind::TestsFile(path) if is_changed(path)));
+    has_own_record
+        || ((changes_file || behaviour.is_partial)
+            && behaviour.texts.iter().any(|(.., text)| names_count(text)))
 }

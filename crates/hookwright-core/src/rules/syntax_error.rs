@@ -50,7 +50,7 @@ fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
     let (message, advice) = match &fact.kind {
         FactKind::SyntaxError(why) => (
             format!(
-                "The code in {script} cannot be read, so none of it runs: {}.",
+                "The code in {script} has a syntax error, so none of it runs: {}.",
                 why.trim_end_matches('.')
             ),
             "Correct it here.".into(),
@@ -77,6 +77,15 @@ fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
                 "Give the file the ending .mjs, or use `require`.".into(),
             )
         }
+        FactKind::NotForWindowsPowerShell(why) => (
+            format!("Windows PowerShell 5.1 cannot run {script}. {why}"),
+            if why.contains("byte-order") {
+                "Save the file as UTF-8 with a byte-order mark, or keep to ASCII."
+            } else {
+                "Do without it, or start the script with `pwsh`."
+            }
+            .into(),
+        ),
         FactKind::TypeScriptUnderNode => {
             depends_on_version = true;
             (

@@ -1,6 +1,9 @@
 //! Hooks that the host never gets to.
 
-use super::context::RuleContext;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
 use crate::model::{ConfigFaultKind, Finding, Severity, Unattended};
 
@@ -25,5 +28,34 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message);
         findings.push(finding.cap_severity(Severity::Warning));
     }
+    // `status` names such code with each hook's state.
+    if context.is_for_author() {
+        findings.extend(
+            context
+                .analysed_hooks()
+                .filter_map(|analysed_hook| check_code(context, analysed_hook)),
+        );
+    }
     findings
+}
+
+fn check_code(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Finding> {
+    let (hook, unread) = (
+        analysed_hook.hook,
+        analysed_hook.behaviour().unparsed.first()?,
+    );
+    if context
+        .truncated_hooks
+        .iter()
+        .any(|truncated| Rc::ptr_eq(truncated, hook))
+    {
+        return None;
+    }
+    let name = unread.path.as_deref().and_then(Path::file_name);
+    let name = name.map_or("The code in this command".into(), |name| {
+        name.to_string_lossy()
+    });
+    let message = format!("{name} is not checked to its end: {}.", unread.reason);
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message);
+    Some(finding.cap_severity(Severity::Note))
 }

@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 use super::program::Program;
 use crate::cache::Cache;
 
-/// A tree takes about this many times the bytes of its text. A bundle's is made only as far as it is used.
-const TREE_TO_TEXT: usize = 8;
+/// A tree takes about this many times the bytes of its text.
+pub(crate) const TREE_TO_TEXT: usize = 8;
 
 /// Calls `parse`, unless this text has been parsed in this `mode` before.
 pub(crate) fn cached(mode: &str, text: &str, parse: impl FnOnce() -> Program) -> Rc<Program> {
@@ -24,11 +24,7 @@ pub(crate) fn cached(mode: &str, text: &str, parse: impl FnOnce() -> Program) ->
         return program;
     }
     let program = Rc::new(parse());
-    let size = if program.is_bundle {
-        text.len()
-    } else {
-        text.len() * TREE_TO_TEXT
-    };
-    CACHE.with_borrow_mut(|cache| cache.insert(key, &program, size));
+
+    CACHE.with_borrow_mut(|cache| cache.insert(key, &program, program.size));
     program
 }

@@ -9,7 +9,7 @@ mod tree;
 mod walk;
 
 pub(crate) use build::MAX_DEPTH;
-pub(crate) use cache::cached;
+pub(crate) use cache::{TREE_TO_TEXT, cached};
 pub use program::{NewerSyntax, ParseError, Program};
 pub use tree::{
     Argument, Call, Catch, Function, Import, Kind, Name, Node, Operator, Parameter, Try,

@@ -8,11 +8,13 @@ pub struct Program {
     /// Empty if there is an error.
     pub body: Vec<Node>,
     pub error: Option<ParseError>,
+    /// About how many bytes of memory it takes.
+    pub size: usize,
     /// JavaScript: the first `import`, `export` or top-level `await`, which only a module may have.
     pub module_syntax: Option<Span>,
     /// JavaScript: it is so large that it must hold libraries, of which the hook uses little.
     pub is_bundle: bool,
-    /// Python: syntax that older versions refuse, the newest first.
+    /// Syntax that older versions refuse, the newest first.
     pub newer_syntax: Vec<NewerSyntax>,
     /// Python: the packages that its inline metadata asks uv for. `None` if it has no such metadata.
     pub dependencies: Option<Vec<String>>,
@@ -31,12 +33,14 @@ pub enum ParseError {
 #[derive(Debug, Clone)]
 pub struct NewerSyntax {
     pub span: Span,
-    /// The first Python 3 that has it.
+    /// The first Python 3, or PowerShell 7, that has it.
     pub minor: u8,
     pub what: String,
 }
 
 impl Program {
+    pub(crate) const TOO_LARGE: ParseError =
+        ParseError::Limit("has more code than hookwright holds in memory");
     pub(crate) const TOO_DEEP: ParseError = ParseError::Limit("nests too deep");
 
     pub(crate) fn failed(error: ParseError) -> Self {

@@ -31,6 +31,10 @@ impl Translator {
                 Kind::Pattern(literal.regex.pattern.text.as_str().into())
             }
             Expression::TemplateLiteral(template) => self.template(template),
+            Expression::TaggedTemplateExpression(tagged) => Kind::Unknown(vec![
+                self.expression(&tagged.tag),
+                self.template(&tagged.quasi).at(span),
+            ]),
             Expression::Identifier(name) if name.name == "undefined" => Kind::Null,
             Expression::Identifier(name) => Kind::name(&name.name),
             Expression::ThisExpression(_) => Kind::name("this"),
@@ -168,7 +172,7 @@ impl Translator {
             }
             ast::ObjectPropertyKind::ObjectProperty(accessor) => (
                 Some(self.key(&accessor.key)),
-                Kind::unknown().at(&self.span(property)),
+                Kind::Unknown(vec![self.expression(&accessor.value)]).at(&self.span(property)),
             ),
         });
         Kind::Object(entries.collect())

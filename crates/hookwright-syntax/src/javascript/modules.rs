@@ -26,6 +26,9 @@ impl Translator {
     pub fn top_level(&mut self, statements: &[Statement]) -> Vec<Node> {
         let mut top = TopLevel::default();
         for statement in statements {
+            if self.is_full() {
+                break;
+            }
             let span = self.span(statement);
             if statement.is_module_declaration() && !statement.is_typescript_syntax() {
                 self.module_syntax

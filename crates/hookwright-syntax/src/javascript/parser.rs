@@ -1,8 +1,10 @@
 //! Runs oxc on a whole script.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
+use oxc_ast::ast::Statement;
 use oxc_parser::ParserReturn;
 use oxc_span::SourceType;
 
@@ -31,10 +33,8 @@ pub fn parse(text: &Rc<str>, flavour: Flavour) -> Rc<Program> {
 }
 
 fn parse_uncached(text: &Rc<str>, source_type: SourceType) -> Program {
-    if text.len() > MAX_PUNCTUATION && count_operators(text) > MAX_PUNCTUATION {
-        return Program::failed(ParseError::Limit(
-            "has more code than hookwright holds in memory",
-        ));
+    if text.len() > MAX_PUNCTUATION / 2 && count_operators(text) > MAX_PUNCTUATION {
+        return Program::failed(Program::TOO_LARGE);
     }
     if nests_too_deep(text) {
         return Program::failed(Program::TOO_DEEP);
@@ -55,9 +55,45 @@ fn parse_uncached(text: &Rc<str>, source_type: SourceType) -> Program {
     }
 }
 
+/// What may end a statement counts twice.
 fn count_operators(text: &str) -> usize {
-    let is_operator = |byte: &u8| b"([{,;.=+-*/%!~?&|<^`\n".contains(byte);
-    text.bytes().filter(is_operator).count()
+    let weight = |byte: u8| match byte {
+        b';' | b'\n' => 2,
+        _ => usize::from(b"([{,.=+-*/%!~?&|<^`".contains(&byte)),
+    };
+    text.bytes().map(weight).sum()
+}
+
+/// The second of two `const`, `let`, `class` or `import` declarations of one name, as a merge often leaves them.
+fn find_redeclaration(statements: &[Statement]) -> Option<ParseError> {
+    let mut names = HashSet::new();
+    for statement in statements {
+        let declared: Vec<_> = match statement {
+            Statement::VariableDeclaration(variables) if !variables.kind.is_var() => {
+                let variables = variables.declarations.iter();
+                variables
+                    .flat_map(|variable| variable.id.get_binding_identifiers())
+                    .collect()
+            }
+            Statement::ClassDeclaration(class) => class.id.iter().collect(),
+            Statement::ImportDeclaration(import) => {
+                let specifiers = import.specifiers.iter().flatten();
+                specifiers.map(|specifier| specifier.local()).collect()
+            }
+            _ => continue,
+        };
+        if let Some(again) = declared
+            .iter()
+            .find(|name| !names.insert(name.name.as_str()))
+        {
+            let span = again.span.start as usize..again.span.end as usize;
+            return Some(ParseError::Syntax(
+                span,
+                format!("`{}` is declared twice", again.name),
+            ));
+        }
+    }
+    None
 }
 
 fn translate(parsed: ParserReturn, text: &Rc<str>) -> Result<Program, ParseError> {
@@ -77,9 +113,20 @@ fn translate(parsed: ParserReturn, text: &Rc<str>) -> Result<Program, ParseError
             },
         );
     }
+    // In TypeScript a type and a value may share a name.
+    if !parsed.program.source_type.is_typescript()
+        && let Some(error) = find_redeclaration(&parsed.program.body)
+    {
+        return Ok(Program::failed(error));
+    }
     let mut translator = Translator::new(text, 0..text.len(), parsed.program.source_type);
+    let body = translator.top_level(&parsed.program.body);
+    if translator.is_full() {
+        return Ok(Program::failed(Program::TOO_LARGE));
+    }
     Ok(Program {
-        body: translator.top_level(&parsed.program.body),
+        body,
+        size: translator.size() + text.len(),
         module_syntax: translator.module_syntax,
         is_bundle: text.len() > BUNDLE_BYTES,
         ..Program::default()

@@ -14,11 +14,15 @@ impl Translator {
         let is_function =
             |statement: &&Statement| matches!(statement, Statement::FunctionDeclaration(_));
         let (functions, rest): (Vec<_>, Vec<_>) = statements.iter().partition(is_function);
-        functions
-            .into_iter()
-            .chain(rest)
-            .map(|statement| self.statement(statement))
-            .collect()
+        let mut nodes = Vec::new();
+        for statement in functions.into_iter().chain(rest) {
+            if self.is_full() {
+                nodes.push(Kind::TooDeep.at(&self.span(statement)));
+                break;
+            }
+            nodes.push(self.statement(statement));
+        }
+        nodes
     }
 
     pub fn statement(&mut self, statement: &Statement) -> Node {
@@ -114,7 +118,9 @@ impl Translator {
     }
 
     fn enumeration(&mut self, choices: &ast::TSEnumDeclaration) -> Kind {
-        let entries = choices.body.members.iter().map(|member| {
+        let members = &choices.body.members;
+        let counts = members.iter().all(|member| member.initializer.is_none());
+        let entries = members.iter().zip(0..).map(|(member, number)| {
             let span = self.span(member);
             let value = member
                 .initializer
@@ -122,7 +128,14 @@ impl Translator {
                 .map(|value| self.expression(value));
             (
                 Some(Kind::text(&member.id.static_name()).at(&span)),
-                value.unwrap_or(Kind::unknown().at(&span)),
+                value.unwrap_or(
+                    if counts {
+                        Kind::Number(number)
+                    } else {
+                        Kind::unknown()
+                    }
+                    .at(&span),
+                ),
             )
         });
         Kind::Object(entries.collect())

@@ -14,6 +14,10 @@ use crate::document::Span;
 pub(super) const BUNDLE_BYTES: usize = 100 << 10;
 /// A shorter part of a bundle is cheaper to translate at once.
 const MIN_DEFERRED_BYTES: usize = 40;
+/// The nodes of one translation. A bundle of 8 MB has about 100,000 outside its functions.
+const MAX_NODES: usize = 300_000;
+/// What one node takes, with its name and its share of a list.
+const NODE_BYTES: usize = 100;
 
 pub(super) fn run_parser<'a>(
     allocator: &'a Allocator,
@@ -37,6 +41,7 @@ pub(super) struct Translator {
     source_type: SourceType,
     pub is_bundle: bool,
     depth: usize,
+    nodes: usize,
     pub function_depth: usize,
     pub module_syntax: Option<Span>,
 }
@@ -50,6 +55,7 @@ impl Translator {
             source_type,
             is_bundle: part.len() > BUNDLE_BYTES,
             depth: 0,
+            nodes: 0,
             function_depth: 0,
             module_syntax: None,
         }
@@ -58,6 +64,16 @@ impl Translator {
     pub fn span(&self, node: &impl GetSpan) -> Span {
         let span = node.span();
         self.base + span.start as usize..self.base + span.end as usize
+    }
+
+    /// Whether it has made as many nodes as it may. Further statements are left out.
+    pub fn is_full(&self) -> bool {
+        self.nodes > MAX_NODES
+    }
+
+    /// About how much memory the nodes take.
+    pub fn size(&self) -> usize {
+        self.nodes * NODE_BYTES
     }
 
     pub fn is_typescript(&self) -> bool {
@@ -82,6 +98,7 @@ impl Translator {
         if self.depth > MAX_DEPTH {
             return Kind::TooDeep.at(&span);
         }
+        self.nodes += 1;
         self.depth += 1;
         let kind = translate(self, &span);
         self.depth -= 1;
@@ -170,8 +187,16 @@ impl Translator {
         for element in &class.body.body {
             let span = self.span(element);
             let (key, value) = match element {
-                ast::ClassElement::MethodDefinition(method) if method.kind.is_accessor() => {
-                    (&method.key, Kind::unknown())
+                ast::ClassElement::MethodDefinition(method) if method.kind.is_accessor() => (
+                    &method.key,
+                    Kind::Unknown(vec![self.function(&method.value).at(&span)]),
+                ),
+                ast::ClassElement::StaticBlock(block) => {
+                    members.push((
+                        "static".into(),
+                        Kind::Block(self.statements(&block.body)).at(&span),
+                    ));
+                    continue;
                 }
                 ast::ClassElement::MethodDefinition(method) => {
                     (&method.key, self.function(&method.value))

@@ -86,11 +86,14 @@ impl Translator<'_> {
                 condition,
                 if_true,
                 if_false,
-            } => Kind::branch(
-                self.expression(condition),
-                self.expression(if_true),
-                self.expression(if_false),
-            ),
+            } => {
+                self.needs_version_7("? :", span);
+                Kind::branch(
+                    self.expression(condition),
+                    self.expression(if_true),
+                    self.expression(if_false),
+                )
+            }
             NodeKind::Unary { op, operand } if op == "!" || op.eq_ignore_ascii_case("-not") => {
                 Kind::Not(Box::new(self.expression(operand)))
             }
@@ -162,7 +165,10 @@ impl Translator<'_> {
             "+" => Kind::binary(Operator::Add, left, right),
             "-and" => Kind::binary(Operator::And, left, right),
             "-or" => Kind::binary(Operator::Or, left, right),
-            "??" => Kind::binary(Operator::OrIfNull, left, right),
+            "??" => {
+                self.needs_version_7(operator, span);
+                Kind::binary(Operator::OrIfNull, left, right)
+            }
             "-eq" | "-ceq" => Kind::binary(Operator::Equal, left, right),
             "-ne" | "-cne" => Kind::binary(Operator::Equal, left, right).not(span),
             "-in" => Kind::binary(Operator::In, left, right),

@@ -12,5 +12,5 @@ mod strings;
 mod translator;
 
 pub use calls::{ENV_PREFIX, parse_calls};
-pub use parser::parse;
+pub use parser::{misread_as_quote, parse};
 pub use recognise::looks_like_powershell;

@@ -97,7 +97,8 @@ impl Translator<'_> {
                     .map_or(Kind::Null.at(span), |body| self.block(body));
                 Node::first_of(clauses, otherwise).kind
             }
-            NodeKind::PipelineChain { left, right, .. } => {
+            NodeKind::PipelineChain { left, op, right } => {
+                self.needs_version_7(op, span);
                 let first = self.statement(left);
                 let second = Kind::branch(
                     Kind::unknown().at(span),
@@ -134,6 +135,14 @@ impl Translator<'_> {
             } => self.attempt(body, catches, finally_block.as_deref()),
             NodeKind::Flow { keyword, value } => self.flow(keyword, value.as_deref(), span),
             NodeKind::Command { .. } | NodeKind::Pipeline(_) => output(self.pipeline(source)),
+            // The parser drops a redirection after an expression.
+            _ if self
+                .text
+                .get(span.end..)
+                .is_some_and(|rest| rest.trim_start().starts_with('>')) =>
+            {
+                Kind::Sequence(vec![self.expression(source), Kind::Null.at(span)])
+            }
             _ => output(self.expression(source)),
         }
     }

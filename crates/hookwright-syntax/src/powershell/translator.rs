@@ -2,7 +2,7 @@
 
 use poshtree::v2::Node as Source;
 
-use crate::code::{Kind, MAX_DEPTH, Name, Node};
+use crate::code::{Kind, MAX_DEPTH, Name, NewerSyntax, Node};
 use crate::document::Span;
 
 pub(super) fn span_of(node: &Source) -> Span {
@@ -19,6 +19,7 @@ pub(super) struct Translator<'a> {
     depth: usize,
     /// The `$script:` and `$global:` variables that the current function names.
     pub outer_names: Vec<Name>,
+    pub newer_syntax: Vec<NewerSyntax>,
 }
 
 impl<'a> Translator<'a> {
@@ -27,7 +28,17 @@ impl<'a> Translator<'a> {
             text,
             depth: 0,
             outer_names: Vec::new(),
+            newer_syntax: Vec::new(),
         }
+    }
+
+    /// Notes an operator that Windows PowerShell does not have.
+    pub fn needs_version_7(&mut self, operator: &str, span: &Span) {
+        self.newer_syntax.push(NewerSyntax {
+            span: span.clone(),
+            minor: 0,
+            what: format!("`{operator}`"),
+        });
     }
 
     /// Calls `translate` one level deeper, unless that is too deep.

@@ -52,6 +52,14 @@ impl Translator {
                 });
                 Kind::Object(entries.collect())
             }
+            Expr::Yield(inner) => Kind::Unknown(
+                inner
+                    .value
+                    .iter()
+                    .map(|value| self.expression(value))
+                    .collect(),
+            ),
+            Expr::YieldFrom(inner) => Kind::Unknown(vec![self.expression(&inner.value)]),
             Expr::Await(inner) => self.expression(&inner.value).kind,
             Expr::Named(named) => Kind::assign(
                 self.expression(&named.target),

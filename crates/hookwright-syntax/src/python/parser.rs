@@ -9,7 +9,7 @@ use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxError, parse_unche
 use super::metadata::dependencies;
 use super::nesting::exceeded_limit;
 use super::translator::{Translator, span_of};
-use crate::code::{NewerSyntax, ParseError, Program, cached};
+use crate::code::{NewerSyntax, ParseError, Program, TREE_TO_TEXT, cached};
 
 pub fn parse(text: &str) -> Rc<Program> {
     cached("python", text, || parse_uncached(text))
@@ -22,7 +22,16 @@ fn parse_uncached(text: &str) -> Program {
     let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY37);
     let parsed = parse_unchecked(text, options);
     if let Some(error) = parsed.errors().first() {
-        let syntax = ParseError::Syntax(span_of(&error.location), error.error.to_string());
+        let span = span_of(&error.location);
+        let is_python_2 = text
+            .get(..span.start)
+            .is_some_and(|before| before.ends_with("print "));
+        let message = if is_python_2 {
+            "`print` without brackets is Python 2".into()
+        } else {
+            error.error.to_string()
+        };
+        let syntax = ParseError::Syntax(span, message);
         return Program::failed(ParseError::merge_marker(text).unwrap_or(syntax));
     }
     let mut newer_syntax: Vec<_> = parsed
@@ -38,6 +47,7 @@ fn parse_uncached(text: &str) -> Program {
     Program {
         newer_syntax,
         dependencies: dependencies(text),
+        size: text.len() * TREE_TO_TEXT,
         ..Program::of_node(Translator::default().statements(statements))
     }
 }
@@ -51,6 +61,7 @@ fn newer_syntax(error: &UnsupportedSyntaxError) -> Option<NewerSyntax> {
         .1
         .trim_end_matches(')');
     let what = match what.strip_prefix("Cannot use ") {
+        Some(used) if used.ends_with(" statement") => format!("the {used}"),
         Some(used) => used.to_owned(),
         None => format!("newer syntax ({})", what.to_lowercase()),
     };
@@ -74,6 +85,6 @@ mod tests {
             .map(|syntax| syntax.minor)
             .collect();
         assert_eq!(found, [12, 10]);
-        assert_eq!(program.newer_syntax[1].what, "`match` statement");
+        assert_eq!(program.newer_syntax[1].what, "the `match` statement");
     }
 }

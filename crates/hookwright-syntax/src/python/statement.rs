@@ -48,6 +48,7 @@ impl Translator {
             Stmt::ClassDef(class) => bind(&class.name, self.class(class)).kind,
             Stmt::Return(inner) => Kind::Return(self.optional(inner.value.as_deref(), span)),
             Stmt::Raise(inner) => Kind::Throw(self.optional(inner.exc.as_deref(), span)),
+            Stmt::Assert(claim) => Kind::Unknown(vec![self.expression(&claim.test)]),
             Stmt::Break(_) => Kind::Break,
             Stmt::Continue(_) => Kind::Continue,
             Stmt::Assign(assignment) => self.assignment(assignment, span),
@@ -162,7 +163,9 @@ impl Translator {
                 .map(|pattern| Some(self.expression(&pattern.as_match_value()?.value)))
                 .collect();
             let condition = match values {
-                _ if case.guard.is_some() => Kind::unknown(),
+                _ if case.guard.is_some() => {
+                    Kind::Unknown(vec![*self.optional(case.guard.as_deref(), span)])
+                }
                 _ if case.pattern.is_irrefutable() => Kind::Bool(true),
                 Some(values) => Kind::binary(
                     Operator::In,

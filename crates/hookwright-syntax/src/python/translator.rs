@@ -84,15 +84,18 @@ impl Translator {
             last_name(&decorator.expression)
                 .is_some_and(|name| name.ends_with("property") || name == "setter")
         };
-        steps.push(if function.decorator_list.iter().any(is_property) {
-            Kind::unknown().at(&span)
-        } else {
-            Kind::Function(Rc::new(Function {
-                outer_names,
-                ..Function::new(parameters, move || body)
-            }))
-            .at(&span)
-        });
+        for decorator in &function.decorator_list {
+            steps.push(self.expression(&decorator.expression));
+        }
+        let translated = Function {
+            outer_names,
+            ..Function::new(parameters, move || body)
+        };
+        let mut value = Kind::Function(Rc::new(translated)).at(&span);
+        if function.decorator_list.iter().any(is_property) {
+            value = Kind::Unknown(vec![value]).at(&span);
+        }
+        steps.push(value);
         Kind::Sequence(steps).at(&span)
     }
 
@@ -120,8 +123,16 @@ impl Translator {
                 ),
                 ast::Stmt::AnnAssign(field) => {
                     steps.extend(self.annotation(&field.annotation));
-                    (last_name(&field.target), Kind::unknown().at(&span))
+                    let default = field.value.iter().map(|value| self.expression(value));
+                    (
+                        last_name(&field.target),
+                        Kind::Unknown(default.collect()).at(&span),
+                    )
                 }
+                ast::Stmt::ClassDef(inner) => (
+                    Some(inner.name.as_str()),
+                    self.nested(inner, |this, _| this.class(inner).kind),
+                ),
                 _ => continue,
             };
             members.extend(name.map(|name| (name.into(), value)));

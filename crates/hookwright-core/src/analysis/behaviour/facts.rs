@@ -15,12 +15,38 @@ pub struct Behaviour {
     pub texts: Vec<(Option<PathBuf>, SourceLanguage, Rc<str>)>,
     /// Some of what the hook runs was not followed, so it may do more than is listed here.
     pub is_partial: bool,
+    /// The code that cannot be parsed or is past a limit, though its interpreter may well run it.
+    pub unparsed: Vec<Unread>,
 }
 
 impl Behaviour {
     /// Whether a word stands anywhere in the hook's code, even in a part that was passed over.
     pub fn mentions(&self, word: &str) -> bool {
-        self.texts.iter().any(|(.., text)| text.contains(word))
+        self.occurrences(word).next().is_some()
+    }
+
+    /// The same for a whole name, outside of the lines that are comments.
+    pub fn uses_name(&self, name: &str) -> bool {
+        /// A line that starts further back than this is minified code.
+        const MAX_LINE_BYTES: usize = 300;
+        let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+        self.occurrences(name).any(|(before, after)| {
+            let near =
+                &before[before.floor_char_boundary(before.len().saturating_sub(MAX_LINE_BYTES))..];
+            let line = near.rsplit('\n').next().unwrap_or_default().trim_start();
+            let is_comment = ["#", "//", "* ", "/*"]
+                .iter()
+                .any(|mark| line.starts_with(mark));
+            !is_comment && !before.ends_with(is_in_name) && !after.starts_with(is_in_name)
+        })
+    }
+
+    /// The code before and after each place that has this word.
+    fn occurrences<'a>(&'a self, word: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.texts.iter().flat_map(move |(.., text)| {
+            let starts = memchr::memmem::find_iter(text.as_bytes(), word);
+            starts.map(|start| (&text[..start], &text[start + word.len()..]))
+        })
     }
 
     /// About how much memory it takes, without its texts.
@@ -115,6 +141,8 @@ pub enum FactKind {
     NotInCommonJs(bool),
     /// TypeScript under a node that cannot read it.
     TypeScriptUnderNode,
+    /// Windows PowerShell 5.1 refuses this, which is a whole sentence.
+    NotForWindowsPowerShell(String),
     /// A name that nothing defines.
     UndefinedName(String),
     NeedsPython {
@@ -132,6 +160,20 @@ pub enum FactKind {
     ImportsInstalled(String),
     /// `import()` of a path, where Windows needs a URL.
     ImportsPath,
+    /// A module's URL is compared with a path, or taken for one.
+    TakesUrlForPath {
+        is_compared: bool,
+    },
+    /// All of the payload goes into a variable of the environment, or into a program's argument.
+    PassesPayload {
+        is_exported: bool,
+    },
+    /// The hook looks whether this file is there.
+    TestsFile(String),
+    /// Some script exits with code 2, or returns that from its main function.
+    ChoosesExit2,
+    /// Under `set -e`, a variable that is then tested for being empty is assigned from a command that fails in that case.
+    EndsBeforeTest(String),
     /// The payload is read.
     ReadsStdin {
         in_default_encoding: bool,
@@ -163,7 +205,7 @@ pub enum FactKind {
     PrintsInDefaultEncoding(Option<char>),
     /// A bare `except:` catches this `sys.exit(2)`.
     CatchesExit,
-    MakesFolder(Option<String>),
+    MakesFolder(String),
     /// A program is started, with these words where they are known.
     Starts {
         words: Vec<String>,
@@ -183,6 +225,8 @@ pub enum FactKind {
 pub enum ImportFault {
     /// No such file, which would be this one.
     MissingFile(PathBuf),
+    /// The module is there, and has nothing of this name.
+    MissingName(String),
     /// A module must name the file in full, which is this.
     NeedsExtension(String),
     /// The file is there, and git ignores it.
@@ -218,6 +262,8 @@ pub struct Print {
     pub outputs: Vec<Output>,
     /// The indexes of the prints that always come before it.
     pub after: Vec<usize>,
+    /// The print on the same stream just before it, if that stands in a branch from which the way leads straight here.
+    pub after_branch: Option<usize>,
 }
 
 #[derive(Debug, Clone)]

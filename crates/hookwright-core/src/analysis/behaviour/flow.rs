@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::facts::FactKind;
 use super::place::Place;
 use super::printed::{Choice, Trail};
 use super::reader::{Frame, FrameKind, Outcome, Reader};
@@ -301,6 +302,7 @@ impl Reader<'_> {
         {
             let outcome = self.outcome(self.frames[index].mark, value);
             self.frames[index].outcomes.push(outcome);
+            self.calls.prints_at_last_jump = self.behaviour.prints.len();
         }
         self.has_left = true;
         Value::Unknown
@@ -309,7 +311,16 @@ impl Reader<'_> {
     pub fn exit(&mut self, code: &Value, place: &Place) -> Value {
         self.calls.exits += 1;
         let code = self.chosen_here(code, place);
+        self.note_exit_2(&code);
         self.leave(&[], code)
+    }
+
+    pub fn note_exit_2(&mut self, code: &Value) {
+        if let Value::Number(2, Some(choice)) = code
+            && !self.has_left
+        {
+            self.note(FactKind::ChoosesExit2, choice.place.clone());
+        }
     }
 
     /// The value, with each number that could be an exit code tied to what has been printed on the way to it.

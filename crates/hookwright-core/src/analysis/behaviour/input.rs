@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookwright_protocol::keys::{payload as key, variable};
+use hookwright_protocol::mistaken_fields::is_exit_code;
 use hookwright_protocol::{MatcherSubject, Os};
 
 use super::facts::FactKind;
@@ -17,6 +18,14 @@ use crate::hosts::Matcher;
 const SYSTEM_VARIABLES: &str = "APPDATA COMSPEC DISPLAY EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME HOMEDRIVE HOMEPATH HOSTNAME IFS \
     LANG LINENO LOCALAPPDATA LOGNAME OLDPWD OPTARG OPTIND PATH PATHEXT PIPESTATUS PPID PROGRAMFILES PWD RANDOM REPLY SECONDS SHELL \
     SHLVL SYSTEMROOT TEMP TERM TERM_PROGRAM TMP TMPDIR TMUX UID USER USERNAME WINDIR WT_SESSION";
+
+pub(super) fn field_path(parent: &str, name: &str) -> String {
+    if parent.is_empty() {
+        name.into()
+    } else {
+        format!("{parent}.{name}")
+    }
+}
 
 impl Reader<'_> {
     pub fn payload_shape(&self) -> PayloadShape {
@@ -63,11 +72,16 @@ impl Reader<'_> {
                 .filter(|inputs| !inputs.is_empty())
                 .map(|inputs| inputs.into_iter().flatten().collect()),
             tools,
+            own_fields: Default::default(),
         }
     }
 
     /// Reads a member of a part of the payload.
     pub fn field(&mut self, parent: &str, name: &str, place: Place) -> Value {
+        let path = field_path(parent, name);
+        if self.payload.own_fields.contains(&path) {
+            return Value::FromInput;
+        }
         let is_absent = match (parent, &self.payload.input_fields) {
             ("", _) => {
                 self.event.is_some()
@@ -80,14 +94,14 @@ impl Reader<'_> {
             (key::TOOL_INPUT, Some(fields)) => {
                 !fields.iter().any(|field| self.is_same_name(field, name))
             }
+            (key::TOOL_RESPONSE, _) => {
+                let spec = self.context.host.spec();
+                self.payload.tools == [spec.tools.shell] && is_exit_code(name)
+            }
             _ if parent.contains('.') => return Value::FromInput,
             _ => false,
         };
-        let path = if parent.is_empty() {
-            name.to_owned()
-        } else {
-            format!("{parent}.{name}")
-        };
+
         self.note(
             FactKind::ReadsField {
                 path: path.clone(),
@@ -187,7 +201,8 @@ impl Reader<'_> {
         let has_home = !is_windows
             || (invocation.dialect.is_posix() && self.analysis.command.dialect.is_some())
             || self.language() == SourceLanguage::Shell;
-        let is_imagined = variable::payload_field_for(name).is_some();
+        let is_imagined =
+            variable::payload_field_for(name).is_some() || name == variable::IMAGINED_SESSION_ID;
         let is_the_hosts = name.to_lowercase().starts_with(spec.name)
             && !is_imagined
             && !variable::ROOTS.contains(&name);
@@ -243,6 +258,9 @@ impl Reader<'_> {
 
     /// Whether a file is there. That is known only of code in the plugin, which neither the hook nor its user makes.
     pub fn test_path(&mut self, path: &Value) -> Value {
+        if let Some(place) = path.place() {
+            self.note(FactKind::TestsFile(path.spelt().to_string()), place.clone());
+        }
         path.map(|path| {
             let Some(local) = path.known_text().and_then(|path| self.local_path(path)) else {
                 return Value::derived_from([path]);

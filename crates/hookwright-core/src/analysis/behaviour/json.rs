@@ -1,11 +1,14 @@
 //! Turns values into JSON text with holes, and such text into values.
 
+use std::rc::Rc;
+
+use hookwright_protocol::keys::answer::{CONTINUE, DECISION, PERMISSION_DECISION};
 use serde_json::Value as Json;
 
 use super::place::{Place, SourceLanguage};
 use super::reader::Reader;
 use super::text::{HOLE, is_hole};
-use super::value::{Record, RecordKind, Value};
+use super::value::{Record, RecordKind, Slot, Value};
 
 /// How many different texts are kept for one value.
 const MAX_TEXTS: usize = 24;
@@ -35,6 +38,10 @@ fn unknown() -> Json {
     HOLE.to_string().into()
 }
 
+#[allow(
+    clippy::wrong_self_convention,
+    reason = "`to_json` converts its argument, not the reader"
+)]
 impl Reader<'_> {
     /// Each JSON text that a value may give. An object that may hold more has a hole as a key.
     pub fn to_json(&mut self, value: &Value) -> Value {
@@ -43,7 +50,7 @@ impl Reader<'_> {
             Value::Field(_) => value.clone(),
             Value::Object(slot) => {
                 let mut texts = Vec::new();
-                for state in self.states(*slot) {
+                for state in self.printed_states(*slot) {
                     let forms = self.json_of_record(&state, 0);
                     texts.extend(
                         forms
@@ -56,6 +63,20 @@ impl Reader<'_> {
             Value::Text(text, _) => Value::text(Json::from(&**text).to_string()),
             other => Value::derived_from([other]),
         })
+    }
+
+    /// An object's states, in which the decisions that the hook has looked at are unknown.
+    fn printed_states(&self, slot: Slot) -> Vec<Rc<Record>> {
+        let mut states = self.states(slot);
+        for key in [DECISION, PERMISSION_DECISION, CONTINUE] {
+            if !self.tested_entries.contains(&(slot, key.into())) {
+                continue;
+            }
+            for state in states.iter_mut().filter(|state| state.get(key).is_some()) {
+                Rc::make_mut(state).set(key.into(), Value::Unknown);
+            }
+        }
+        states
     }
 
     /// `None` is a value that JavaScript leaves out.
@@ -75,7 +96,7 @@ impl Reader<'_> {
                     text[..text.floor_char_boundary(MAX_STRING_BYTES)].into(),
                 )),
                 Value::Object(slot) if depth < MAX_DEPTH && self.steps_left > 0 => {
-                    for state in self.states(*slot).iter().take(MAX_TEXTS) {
+                    for state in self.printed_states(*slot).iter().take(MAX_TEXTS) {
                         forms.extend(self.json_of_record(state, depth + 1).into_iter().map(Some));
                     }
                 }

@@ -27,7 +27,7 @@ mod value;
 pub use facts::{
     Behaviour, Ending, Fact, FactKind, Handling, ImportFault, Output, Print, Reach, Stream, Unread,
 };
-pub use imports::is_installed_in;
+pub use imports::{is_installed_in, is_known_package};
 pub use json::quote_holes;
 pub use place::{Place, SourceLanguage};
 pub use start::read_behaviour;

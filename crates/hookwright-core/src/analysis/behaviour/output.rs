@@ -45,7 +45,18 @@ impl Reader<'_> {
         };
         let outputs: Vec<_> = text.alternatives().iter().map(output).collect();
         self.spend(outputs.iter().map(|output| output.text.len() / 64).sum());
+        let previous = self
+            .behaviour
+            .prints
+            .iter()
+            .rposition(|print| print.stream == stream);
+        let after_branch = previous.filter(|previous| {
+            *previous >= self.trail.branch_start.max(self.calls.prints_at_last_jump)
+                && self.trail.possible.contains(*previous)
+                && !self.trail.certain.contains(*previous)
+        });
         self.behaviour.prints.push(Print {
+            after_branch,
             stream,
             place: place.clone(),
             language: self.language(),

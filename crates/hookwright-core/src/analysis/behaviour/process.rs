@@ -183,7 +183,15 @@ impl Reader<'_> {
                 }
                 "--version" | "-v" | "--check" | "--test" => return None,
                 "-m" => {
-                    start.code = Code::Unknown;
+                    let module = words
+                        .get(index + 1)
+                        .and_then(Value::known_text)
+                        .filter(|_| is_python);
+                    start.code = module
+                        .and_then(|name| self.find_main_module(name))
+                        .map_or(Code::Unknown, Code::File);
+                    start.options.push(word.to_string());
+                    start.arguments = words.get(index + 2..).unwrap_or_default().to_vec();
                     break;
                 }
                 _ if lower.starts_with('-') => {
@@ -266,7 +274,7 @@ impl Reader<'_> {
             Interpreter::Shell => SourceLanguage::Shell,
             Interpreter::Node(_) | Interpreter::Bundling(_) => SourceLanguage::JavaScript,
             Interpreter::Python(_) | Interpreter::Uv(_) => SourceLanguage::Python,
-            Interpreter::PowerShell => SourceLanguage::PowerShell,
+            Interpreter::PowerShell | Interpreter::WindowsPowerShell => SourceLanguage::PowerShell,
         };
         let written = match &start.code {
             Code::Inline(code) => code.place().cloned(),
@@ -321,15 +329,16 @@ impl Reader<'_> {
 
     /// A script's text. `None` if it is missing, or cannot be read.
     pub fn read_code(&mut self, path: &Path) -> Option<Rc<str>> {
-        /// All the code of one hook.
-        const MAX_CODE_BYTES: usize = 24 << 20;
+        /// All the code of one hook, with its trees.
+        const MAX_CODE_BYTES: usize = 48 << 20;
         let files = self.context.files;
         let bytes = files.read_whole_or_head(path).ok()?;
         let encoding = Encoding::detect(&bytes);
         self.code_bytes += bytes.len();
         let reason = match files.read(path) {
             _ if encoding == Encoding::Utf8 && bytes.iter().take(512).any(|byte| *byte == 0) => {
-                "it is a compiled program".into()
+                self.note_unread(Some(path), "it is a compiled program");
+                return None;
             }
             Err(error) => error.to_string(),
             _ if self.code_bytes > MAX_CODE_BYTES => {
@@ -337,7 +346,7 @@ impl Reader<'_> {
             }
             Ok(_) => return Some(intern_text(&encoding.decode(&bytes).0)),
         };
-        self.note_unread(Some(path), reason);
+        self.note_unparsed(Some(path), reason);
         None
     }
 
@@ -365,6 +374,7 @@ impl Reader<'_> {
             interpreter,
             step: step.or(self.process.step),
             script,
+            is_module: start.options.last().is_some_and(|option| option == "-m"),
             arguments: start
                 .arguments
                 .iter()
@@ -409,6 +419,16 @@ impl Reader<'_> {
     }
 
     pub fn note_start(&mut self, words: &[Value], has_shell: bool, place: &Place) {
+        if words
+            .iter()
+            .skip(1)
+            .any(|word| matches!(word, Value::Stdin))
+        {
+            self.note(
+                FactKind::PassesPayload { is_exported: false },
+                place.clone(),
+            );
+        }
         let words = words
             .iter()
             .take(8)
@@ -448,6 +468,7 @@ fn interpreter_of(start: &Start, script: Option<&Path>) -> Option<Interpreter> {
         option.contains("tsx") || option.contains("ts-node") || option.contains("-types")
     });
     Some(match (Language::from_program(&name), &*name) {
+        (_, "powershell") => Interpreter::WindowsPowerShell,
         (Some(Language::Shell(Dialect::Pwsh)), _) => Interpreter::PowerShell,
         (Some(Language::Shell(_)), _) => Interpreter::Shell,
         (Some(Language::Python), _) | (_, UNKNOWN_PYTHON) => {

@@ -46,14 +46,16 @@ pub(super) struct Reader<'a> {
     pub scope: Rc<Scope>,
     pub calls: Calls,
     pub payload: PayloadShape,
-    /// The paths that the hook has looked for, and so may do without.
+    /// The paths and packages that the hook has looked for, and so may do without.
     pub tested_paths: HashSet<PathBuf>,
+    /// The entries that the hook has looked at in one of several objects, which may be how it sorts some out.
+    pub tested_entries: HashSet<(Slot, Name)>,
     /// The runtime that the hook last looked for in vain, unless it has done something since.
     pub missing_runtime: Option<(String, Place)>,
     /// The indexes of the analysis's steps, by the address of their text and their offset in it.
     pub steps_by_place: HashMap<(*const ShellSource, usize), Vec<usize>>,
     pub steps_left: usize,
-    /// The bytes of all code that has been parsed for this hook.
+    /// The memory that all code of this hook takes, with its trees.
     pub code_bytes: usize,
     pub depth: usize,
 }
@@ -66,6 +68,8 @@ pub(super) struct PayloadShape {
     pub tools: Vec<String>,
     /// `None` if the input of some tool is not known.
     pub input_fields: Option<BTreeSet<&'static str>>,
+    /// The dotted paths of the fields that the hook has put into it itself.
+    pub own_fields: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -77,6 +81,8 @@ pub(super) struct Calls {
     /// How many `try` blocks enclose the current point.
     pub tries: usize,
     pub exits: usize,
+    /// How many prints there were at the last `return`, `break` or exit.
+    pub prints_at_last_jump: usize,
     /// Each `sys.exit(2)` so far.
     pub refusals: Vec<Place>,
     pub loops: usize,
@@ -119,6 +125,8 @@ pub(super) enum Interpreter {
     /// `uv run`, with the packages that it is told to install. `None` if it may install others.
     Uv(Option<Vec<String>>),
     PowerShell,
+    /// Version 5.1, which comes with Windows.
+    WindowsPowerShell,
 }
 
 impl Interpreter {
@@ -143,6 +151,8 @@ pub(super) struct Process {
     /// The index of the step that started it.
     pub step: Option<usize>,
     pub script: Option<PathBuf>,
+    /// Python was started with `-m`, so the script is in a package.
+    pub is_module: bool,
     /// A shell's change with each function. `None` if they are not known.
     pub arguments: Option<Vec<Value>>,
     /// A shell's variables, and for any process those that it inherits from one.
@@ -175,6 +185,9 @@ pub(super) struct ShellState {
     pub folder: Option<String>,
     pub exits_on_error: bool,
     pub refuses_unset: bool,
+    pub has_pipefail: bool,
+    /// A trap on `EXIT` ends it with 0, whatever it exits with.
+    pub always_succeeds: bool,
     pub is_in_condition: bool,
     pub is_in_function: bool,
     /// The variables that the current function has made its own, with the slots that they had before.
@@ -227,6 +240,7 @@ impl<'a> Reader<'a> {
                 interpreter: Interpreter::Shell,
                 step: None,
                 script: None,
+                is_module: false,
                 arguments: Some(Vec::new()),
                 variables: Rc::default(),
                 status: store.add(Value::number(0)),
@@ -259,6 +273,7 @@ impl<'a> Reader<'a> {
             calls: Calls::default(),
             payload: PayloadShape::default(),
             tested_paths: HashSet::default(),
+            tested_entries: HashSet::default(),
             missing_runtime: None,
             steps_by_place,
             steps_left: MAX_STEPS,
@@ -353,6 +368,15 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// For code that only hookwright's own parsers or limits keep from being read.
+    pub fn note_unparsed(&mut self, path: Option<&Path>, reason: impl Into<String>) {
+        let count = self.unread.len();
+        self.note_unread(path, reason);
+        self.behaviour
+            .unparsed
+            .extend_from_slice(&self.unread[count..]);
+    }
+
     pub fn note_text(&mut self, path: Option<&Path>, language: SourceLanguage, text: &Rc<str>) {
         if !self
             .behaviour
@@ -382,6 +406,9 @@ impl ShellState {
             if word.contains('e') || named == "errexit" {
                 self.exits_on_error = word.starts_with('-');
             }
+            if named == "pipefail" {
+                self.has_pipefail = word.starts_with('-');
+            }
             if word.contains('u') || named == "nounset" {
                 self.refuses_unset = word.starts_with('-');
             }
@@ -395,6 +422,8 @@ impl ShellState {
             folder: None,
             exits_on_error: false,
             refuses_unset: false,
+            has_pipefail: false,
+            always_succeeds: false,
             is_in_condition: false,
             is_in_function: false,
             hidden_variables: Vec::new(),

@@ -27,7 +27,7 @@ pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext
             .iter()
             .rev()
             .find_map(|(path, ..)| path.clone());
-        reader.note_unread(path.as_deref(), "it is too long to follow to its end");
+        reader.note_unparsed(path.as_deref(), "it is too long to follow to its end");
     }
     let Reader {
         behaviour, unread, ..

@@ -2,7 +2,7 @@
 //!
 //! `fire` asks about what a hook printed, and the rules about what its code would print.
 
-use hookwright_protocol::keys::answer::{EVENT_NAME, SPECIFIC_OUTPUT};
+use hookwright_protocol::keys::answer::{DECISION, EVENT_NAME, SPECIFIC_OUTPUT};
 use hookwright_protocol::{Event, EventKind, answer, intent};
 use serde_json::Value;
 
@@ -163,6 +163,9 @@ impl Run<'_> {
             return None;
         }
         let result = match event.kind {
+            EventKind::BeforeTool if self.answer.ends_turn => {
+                "the action goes ahead before the turn ends"
+            }
             EventKind::Stop => "the turn ends all the same",
             EventKind::AfterTool => "the model is not told",
             _ => "the action goes ahead",
@@ -174,10 +177,19 @@ impl Run<'_> {
             .map_or(String::new(), |why| format!(" ({why})"));
         let says_refused = self.json.is_null()
             && (intent::says_refused(self.stdout) || intent::says_refused(self.stderr));
+        let is_nested = self
+            .json
+            .get(SPECIFIC_OUTPUT)
+            .is_some_and(|inner| inner[DECISION].is_string());
+        let place = if is_nested {
+            format!(" inside `{SPECIFIC_OUTPUT}`")
+        } else {
+            String::new()
+        };
         let (message, is_certain) = match intent::refusing_field(&self.json, event.kind) {
             Some(field) => (
                 format!(
-                    "This hook means to refuse with {field}. {host} does not take that for a no{why}, so {result}."
+                    "This hook means to refuse with {field}{place}. {host} does not take that for a no{why}, so {result}."
                 ),
                 true,
             ),

@@ -14,6 +14,8 @@ use crate::rules::shared::answers::{
 
 /// A text with this many words is written to be read by the model, and is no line of a log.
 const WORDS_OF_INSTRUCTIONS: usize = 25;
+/// Fewer are enough where the text names a slash command for the reader to run.
+const WORDS_WITH_COMMAND: usize = 8;
 
 pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     let Some(event) = analysed_hook
@@ -74,6 +76,20 @@ fn check_company(analysed_hook: AnalysedHook, later: &PossibleAnswer) -> Option<
         )
     };
     let host = analysed_hook.context.host.display_name();
+    let in_branch = later.print.after_branch.map(|index| &prints[index]);
+    if in_branch.is_some_and(|earlier| is_an_answer(earlier) && earlier.reach.is_usual())
+        && is_an_answer(later.print)
+    {
+        let message = format!(
+            "When the answer before it is printed, this is a second one. {host} then reads neither."
+        );
+        let finding = analysed_hook.finding_at(&RULE, &later.print.place, message);
+        return Some(
+            finding
+                .with_advice("Exit after the first.")
+                .cap_severity(Severity::Warning),
+        );
+    }
     for earlier in later.print.after.iter().map(|index| &prints[*index]) {
         let are_in_shell = earlier.language == SourceLanguage::Shell
             && later.print.language == SourceLanguage::Shell;
@@ -166,6 +182,12 @@ fn check_ignored_text(
             .filter(|word| word.contains(char::is_alphabetic))
             .count()
     };
+    let names_command = usual().any(|answer| answer.output.text.to_lowercase().contains("run /"));
+    let enough = if names_command {
+        WORDS_WITH_COMMAND
+    } else {
+        WORDS_OF_INSTRUCTIONS
+    };
     let meaning = first.meaning(host, event);
     let is_read = !meaning.to_model.is_empty() || !meaning.to_user.is_empty();
     let refuses = analysed_hook
@@ -177,9 +199,12 @@ fn check_ignored_text(
         || refuses
         || !matches!(
             event.kind,
-            EventKind::BeforeTool | EventKind::AfterTool | EventKind::Stop
+            EventKind::BeforeTool
+                | EventKind::AfterTool
+                | EventKind::Stop
+                | EventKind::SessionStart
         )
-        || usual().map(words).sum::<usize>() < WORDS_OF_INSTRUCTIONS
+        || usual().map(words).sum::<usize>() < enough
     {
         return None;
     }

@@ -42,10 +42,16 @@ fn check_condition(
     hook: &Rc<Hook>,
     subject: MatcherSubject,
 ) -> Option<Finding> {
-    if subject == MatcherSubject::Tool || !context.host.spec().entry.has_condition {
+    if !context.host.spec().entry.has_condition {
         return None;
     }
     let member = hook.entry.member(entry::CONDITION)?;
+    if subject == MatcherSubject::Tool {
+        let message = "`if` takes one rule. Several are read as one pattern that no call matches, so this hook never runs.";
+        let finding = Finding::for_hook(&RULE, hook, hook.location(&member.node.span), message);
+        return joins_rules(hook.condition()?)
+            .then(|| finding.with_advice("Repeat the hook once for each rule."));
+    }
     let message = format!(
         "`if` tests a tool call, and {} has none, so this hook never runs.",
         hook.event
@@ -54,6 +60,17 @@ fn check_condition(
         Finding::for_hook(&RULE, hook, hook.location(&member.key_span), message)
             .with_advice("Remove `if`."),
     )
+}
+
+/// Whether a condition is such as `Bash(a)|Bash(b)`.
+fn joins_rules(condition: &str) -> bool {
+    condition.split(')').skip(1).any(|rest| {
+        let next = rest.trim_start_matches(['|', ',', ' ']);
+        let tool = next.split_once('(').map_or("", |(tool, _)| tool);
+        next.len() < rest.len()
+            && tool.starts_with(char::is_uppercase)
+            && tool.chars().all(char::is_alphanumeric)
+    })
 }
 
 fn check_matcher(

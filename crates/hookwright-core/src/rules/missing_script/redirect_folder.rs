@@ -15,7 +15,25 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
             .take_while(|fact| !matches!(fact.kind, FactKind::MakesFolder(_)));
         before_any_folder.find_map(|fact| check_fact(analysed_hook, fact))
     };
-    context.analysed_hooks().filter_map(of_hook).collect()
+    let is_made_by_another = |analysed_hook: &AnalysedHook| {
+        let source = &analysed_hook.hook.file.hook_source.name;
+        let mut others = context
+            .analysed_hooks()
+            .filter(|other| other.hook.file.hook_source.name == *source);
+        others.any(|other| {
+            other
+                .behaviour()
+                .has_fact(|kind| matches!(kind, FactKind::MakesFolder(_)))
+                && of_hook(other).is_none()
+        })
+    };
+    let suspects = context
+        .analysed_hooks()
+        .filter_map(|analysed_hook| Some((analysed_hook, of_hook(analysed_hook)?)));
+    suspects
+        .filter(|(analysed_hook, _)| !is_made_by_another(analysed_hook))
+        .map(|(_, finding)| finding)
+        .collect()
 }
 
 fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
@@ -49,7 +67,15 @@ fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
     {
         return None;
     }
-    let name = folder.rsplit('/').next().unwrap_or_default();
+    let roots = [
+        &inventory.project,
+        &inventory.home,
+        &DescribedMachine::home(),
+    ];
+    let name = roots
+        .iter()
+        .find_map(|root| Path::new(folder).strip_prefix(root).ok())?
+        .display();
     let message = if analysed_hook.is_for_author() {
         format!(
             "A fresh project or home has no folder `{name}` for this file, and then the shell does not start the command."

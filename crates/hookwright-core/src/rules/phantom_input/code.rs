@@ -1,7 +1,10 @@
 //! A script that looks for its input in its environment or its arguments, or on a stdin that is used up.
 
 use hookwright_protocol::EventKind;
-use hookwright_protocol::keys::variable::{IMAGINED_PREFIX, payload_field_for};
+use hookwright_protocol::keys::payload::SESSION_ID;
+use hookwright_protocol::keys::variable::{
+    IMAGINED_PREFIX, IMAGINED_SESSION_ID, payload_field_for,
+};
 
 use super::rule::RULE;
 use super::variables::advice;
@@ -80,6 +83,10 @@ fn check_other_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Findin
 
 fn check_empty_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
     let (message, advice): (String, String) = match &fact.kind {
+        FactKind::ReadsVariable(name) if name == IMAGINED_SESSION_ID && !analysed_hook.behaviour().uses_name(SESSION_ID) && !reads_real_session(analysed_hook) => (
+            format!("{} never sets ${name}, so this hook cannot tell one session from another.", analysed_hook.context.host.display_name()),
+            format!("Read `{SESSION_ID}` from the JSON on stdin."),
+        ),
         FactKind::ReadsStdinAgain if fact.reach.is_sure() => (
             "Nothing is left on stdin here: an earlier command has read the payload, or stdin holds this code itself.".into(),
             "Read the payload once, as in input=$(cat), and hand it on from that variable.".into(),
@@ -96,4 +103,11 @@ fn check_empty_source(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Findin
             .with_advice(advice)
             .cap_severity(Severity::Warning),
     )
+}
+
+fn reads_real_session(analysed_hook: AnalysedHook) -> bool {
+    let mut variables = analysed_hook.context.host.spec().variables.iter();
+    variables.any(|variable| {
+        variable.name.ends_with("SESSION_ID") && analysed_hook.behaviour().uses_name(variable.name)
+    })
 }

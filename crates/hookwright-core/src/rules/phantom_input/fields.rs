@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 use hookwright_protocol::Event;
-use hookwright_protocol::keys::payload::TOOL_INPUT;
+use hookwright_protocol::keys::payload::{FILE_PATH, TOOL_INPUT, TOOL_RESPONSE};
 use hookwright_protocol::mistaken_fields::meant_field;
 
 use super::rule::RULE;
-use crate::analysis::behaviour::FactKind;
+use crate::analysis::behaviour::{Fact, FactKind};
 use crate::hosts::Host;
 use crate::model::{Finding, Severity};
 use crate::rules::context::AnalysedHook;
@@ -29,6 +29,9 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
             continue;
         };
         let Some(meant) = meant_path(host, event, analysed_hook.hook.matcher_text(), path) else {
+            if reported.insert(path.clone()) {
+                findings.extend(check_without_substitute(analysed_hook, fact, path));
+            }
             continue;
         };
         // A script for several hosts, events or versions reads each one's field.
@@ -44,13 +47,13 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
             continue;
         }
         let message = format!(
-            "{} sends no `{path}` on {}, so this is always empty.",
+            "{} sends no `{path}` on {}, so the hook never finds it.",
             host.display_name(),
             event.name
         );
         let last_name = meant.rsplit('.').next().unwrap_or_default();
         let is_certain =
-            !behaviour.is_partial && fact.reach.is_sure() && !behaviour.mentions(last_name);
+            !behaviour.is_partial && fact.reach.is_sure() && !behaviour.uses_name(last_name);
         let finding = analysed_hook
             .finding_at(&RULE, &fact.place, message)
             .with_advice(format!("Read `{meant}`."));
@@ -59,10 +62,45 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     findings
 }
 
+/// An absent field of a tool, where no other field holds the same.
+fn check_without_substitute(
+    analysed_hook: AnalysedHook,
+    fact: &Fact,
+    path: &str,
+) -> Option<Finding> {
+    let behaviour = analysed_hook.behaviour();
+    let (parent, name) = path.split_once('.')?;
+    let reads_real_input = |kind: &FactKind| matches!(kind, FactKind::ReadsField { path, is_absent: false, .. } if path.starts_with(TOOL_INPUT) && path.contains('.'));
+    let advice = match parent {
+        TOOL_RESPONSE => {
+            "Judge the command by its output. `hookwright fire` shows what the hook gets."
+        }
+        _ if name == FILE_PATH
+            && fact.reach.is_sure()
+            && !behaviour.is_partial
+            && !behaviour.has_fact(reads_real_input) =>
+        {
+            "Read the fields that this tool has. `hookwright fire` shows them."
+        }
+        _ => return None,
+    };
+    let message = format!(
+        "{} sends no `{path}` for the tools that this hook matches, so the hook never finds it.",
+        analysed_hook.context.host.display_name()
+    );
+    Some(
+        analysed_hook
+            .finding_at(&RULE, &fact.place, message)
+            .with_advice(advice)
+            .cap_severity(Severity::Warning),
+    )
+}
+
 /// The dotted path of the real field that an author means by an absent one.
 fn meant_path(host: &dyn Host, event: &Event, matcher: &str, path: &str) -> Option<String> {
     let samples = host.runtime().samples();
     let fields = samples.event_fields(event);
+    let has_few_tools = !matches!(matcher, "" | "*" | ".*");
     let in_tool_input = |name: &str| {
         let tools = samples
             .tools()
@@ -71,10 +109,14 @@ fn meant_path(host: &dyn Host, event: &Event, matcher: &str, path: &str) -> Opti
             .filter_map(|tool| samples.tool_input_fields(tool))
             .flatten()
             .collect();
-        Some(format!("{TOOL_INPUT}.{}", meant_field(name, &inputs)?))
+        // Among the inputs of all tools, almost any word is some tool's field.
+        let field = meant_field(name, &inputs)
+            .filter(|field| has_few_tools || ["command", FILE_PATH].contains(field))?;
+        Some(format!("{TOOL_INPUT}.{field}"))
     };
     match path.split_once('.') {
-        Some((_, name)) => in_tool_input(name),
+        Some((TOOL_INPUT, name)) => in_tool_input(name),
+        Some(_) => None,
         None if fields.contains(&TOOL_INPUT) => meant_field(path, &fields)
             .map(String::from)
             .or_else(|| in_tool_input(path)),

@@ -1,6 +1,8 @@
 //! Under a Unix shell, Git Bash among them: habits of cmd.exe and PowerShell.
 
-use hookwright_protocol::{Os, program_name};
+use std::rc::Rc;
+
+use hookwright_protocol::{Os, Runtime, program_name};
 use hookwright_syntax::document::TextEdit;
 use hookwright_syntax::shell::RedirectKind;
 
@@ -16,6 +18,7 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
     {
         findings.extend(check_cmd_switch(analysed));
         findings.extend(check_nul_redirect(analysed));
+        findings.extend(check_powershell_variable(analysed));
     }
     findings
 }
@@ -38,6 +41,40 @@ fn check_call_operator(analysed_hook: AnalysedHook) -> Option<Finding> {
             .with_repair(Some(RepairAction::EditCommand(vec![TextEdit::remove(
                 span,
             )]))),
+    )
+}
+
+/// `pwsh -Command "$input | ..."`, where the Unix shell fills in the variable first.
+fn check_powershell_variable(analysed: AnalysedStep) -> Option<Finding> {
+    const OWN_VARIABLES: [&str; 7] = [
+        "env",
+        "false",
+        "input",
+        "lastexitcode",
+        "null",
+        "psscriptroot",
+        "true",
+    ];
+    let step = analysed.step;
+    if step.runtime() != Some(Runtime::Pwsh) {
+        return None;
+    }
+    let read = analysed.analysis.unset_reads.iter().find(|read| {
+        Rc::ptr_eq(&read.text, &step.text)
+            && step
+                .arguments
+                .iter()
+                .any(|argument| argument.word.span.contains(&read.span.start))
+            && OWN_VARIABLES.contains(&read.name.to_lowercase().as_str())
+    })?;
+    let message = format!(
+        "A Unix shell runs this, and puts nothing in the place of ${} before PowerShell sees it.",
+        read.name
+    );
+    let finding = analysed.finding(&RULE, &read.span, message);
+    Some(
+        finding
+            .with_advice("Put a backslash before the $, or move the code into a script for -File."),
     )
 }
 

@@ -1,9 +1,11 @@
 //! Follows `try` and `throw`, and works out what becomes of each failure in between.
 
+use hookwright_protocol::intent;
 use hookwright_syntax::code::{Catch, Kind, Try};
 
 use crate::analysis::behaviour::facts::{Fact, FactKind, Handling};
 use crate::analysis::behaviour::flow::Condition;
+use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::value::Value;
 
@@ -48,7 +50,7 @@ impl Reader<'_> {
     pub fn attempt(&mut self, attempt: &Try) -> Value {
         let before = self.trail;
         let (first_fact, depth) = (self.behaviour.facts.len(), self.calls.stack.len());
-        let refusals = self.calls.refusals.len();
+        let (refusals, first_print) = (self.calls.refusals.len(), self.behaviour.prints.len());
         let counts = usize::from(!attempt.catches.is_empty());
         self.calls.tries += counts;
         let mut outcomes: Vec<_> = self
@@ -58,6 +60,12 @@ impl Reader<'_> {
         self.calls.tries -= counts;
         let facts = first_fact..self.behaviour.facts.len();
         self.note_caught_exit(attempt, refusals);
+        let is_only_attempt = facts.len() == 1 && self.behaviour.prints.len() == first_print;
+        let reads_input = |fact: &Fact| matches!(fact.kind, FactKind::ReadsField { .. });
+        let is_import = |fact: &Fact| matches!(fact.kind, FactKind::FailedImport(..));
+        let within = &self.behaviour.facts[facts.clone()];
+        // A `try` around the import and the work on the payload is no fallback for the import.
+        let is_whole_job = within.iter().any(reads_input) && within.iter().any(is_import);
         for catch in &attempt.catches {
             let is_caught = |index: &usize| {
                 let fact = &self.behaviour.facts[*index];
@@ -101,7 +109,8 @@ impl Reader<'_> {
             let gives_up = outcome.is_none() && self.calls.exits > exits;
             for index in caught {
                 let fact = &mut self.behaviour.facts[index];
-                fact.handling = match fact.call_depth == depth {
+                fact.handling = match is_only_attempt || (fact.call_depth == depth && !is_whole_job)
+                {
                     _ if gives_up => Handling::GivesUp,
                     true => Handling::Fallback,
                     false => Handling::Swallowed,
@@ -147,8 +156,32 @@ impl Reader<'_> {
         }
     }
 
+    /// Marks the failures since this many facts as caught by a promise's handler.
+    pub fn catch_rejections(&mut self, since: usize) {
+        let depth = self.calls.stack.len();
+        for fact in &mut self.behaviour.facts[since..] {
+            if fact.handling == Handling::Unhandled && fact.call_depth == depth {
+                fact.handling = Handling::Fallback;
+            }
+        }
+    }
+
     /// The way ends here. Where a `try` encloses it, that one's handler stands for the rest.
-    pub fn throw(&mut self) -> Value {
+    pub fn throw(&mut self, error: &Value, place: &Place) -> Value {
+        let is_uncaught = self.calls.tries == 0
+            && error.place().is_some()
+            && ![
+                "uncaughtException",
+                "unhandledRejection",
+                "excepthook",
+                "trap {",
+            ]
+            .iter()
+            .any(|handler| self.scope.unit.text.contains(handler));
+        if is_uncaught && intent::says_refused(&error.spelt()) {
+            self.print(self.streams.stderr, error, place);
+            return self.exit(&Value::number(1), place);
+        }
         if self.calls.tries == 0 {
             self.calls.exits += 1;
             return self.leave(&[], Value::Unknown);

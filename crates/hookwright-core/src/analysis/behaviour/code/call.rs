@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_syntax::code::{Call, Function, Kind, Name};
+use hookwright_syntax::code::{Call, Function, Kind, Name, Node};
 use hookwright_syntax::document::Span;
 
 use crate::analysis::behaviour::flow::Condition;
@@ -78,6 +78,13 @@ impl Reader<'_> {
     pub fn follow_call(&mut self, call: &Call, span: &Span) -> Value {
         let facts = self.behaviour.facts.len();
         let (callee, method) = match &call.callee.kind {
+            Kind::Member(object, key) if handles_rejection(key, call) => {
+                self.calls.tries += 1;
+                let promise = self.follow(object);
+                self.calls.tries -= 1;
+                self.catch_rejections(facts);
+                (promise, Some(self.follow(key)))
+            }
             Kind::Member(object, key) => (self.follow(object), Some(self.follow(key))),
             _ => (self.follow(&call.callee), None),
         };
@@ -106,6 +113,9 @@ impl Reader<'_> {
             let function = self.member(&callee, &key, span);
             return self.call(&function, None, &arguments);
         };
+        if name == "get" {
+            self.note_tested_entry(&callee, arguments.at(0));
+        }
         let value = self.each_alternative(&callee, Condition::Unknown, |reader, object| {
             reader.call_method(object, name, &arguments, span)
         });
@@ -353,4 +363,9 @@ impl Reader<'_> {
             self.declare(&parameter.target, value);
         }
     }
+}
+
+/// Whether a call of this method gives a promise its handler for errors.
+fn handles_rejection(method: &Node, call: &Call) -> bool {
+    matches!(&method.kind, Kind::Text(name) if &**name == "catch" || (&**name == "then" && call.arguments.len() == 2))
 }

@@ -3,6 +3,7 @@
 use hookwright_syntax::document::Span;
 
 use crate::analysis::behaviour::facts::FactKind;
+use crate::analysis::behaviour::input::field_path;
 use crate::analysis::behaviour::place::SourceLanguage;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{HOLE, has_holes, last_name, parent_path};
@@ -20,6 +21,19 @@ impl Reader<'_> {
             (Value::Object(slot), _) => self.any_entry(*slot, key),
             _ => Value::derived_from([object, key]),
         })
+    }
+
+    /// Notes a look at an entry of one of several objects. Which of them is then printed is not followed.
+    pub fn note_tested_entry(&mut self, object: &Value, key: &Value) {
+        let Some(key) = key.known_text() else { return };
+        let are_several = object.alternatives().len() > 1;
+        for alternative in object.alternatives() {
+            if let Value::Object(slot) = alternative
+                && (are_several || self.store.get(*slot).alternatives().len() > 1)
+            {
+                self.tested_entries.insert((*slot, key.into()));
+            }
+        }
     }
 
     pub fn named_member(&mut self, object: &Value, name: &str, span: &Span) -> Value {
@@ -46,7 +60,14 @@ impl Reader<'_> {
             Value::Null => Value::Null,
             Value::Text(..) if is_python => self.path_property(object, name),
             Value::Text(..) if name == "href" => object.clone(),
-            Value::Text(..) if name == "pathname" => {
+            Value::Text(url, _) if name == "pathname" => {
+                let rest = self.scope.unit.text.get(span.end..).unwrap_or_default();
+                if url.starts_with("file://") && !rest.starts_with('.') {
+                    self.note(
+                        FactKind::TakesUrlForPath { is_compared: false },
+                        self.place(span),
+                    );
+                }
                 object.map_text(|url| url.trim_start_matches("file://").into())
             }
             other => Value::derived_from([other]),
@@ -131,6 +152,9 @@ impl Reader<'_> {
         match (object.usual(), key.known_text()) {
             (Value::Library(parent), name) => {
                 self.set_library_member(parent, name.unwrap_or(&HOLE.to_string()), value)
+            }
+            (Value::Field(parent), Some(name)) => {
+                self.payload.own_fields.insert(field_path(parent, name));
             }
             (Value::Module(scope), Some(name)) => {
                 let slot = self.store.add(value);

@@ -35,7 +35,10 @@ impl Reader<'_> {
                 Value::derived_from(&values)
             }
             Kind::TooDeep => {
-                self.note_unread(self.place(span).file(), "a part of it nests too deep");
+                self.note_unparsed(
+                    self.place(span).file(),
+                    "a part of it is too long or nests too deep",
+                );
                 Value::Unknown
             }
             Kind::Null => Value::Null,
@@ -53,7 +56,13 @@ impl Reader<'_> {
             Kind::Name(name) => self.read_name(name, span),
             Kind::Builtin(name) => self.builtin(name),
             Kind::Member(object, key) => {
+                let is_import = matches!(object.kind, Kind::Import(_));
+                let place = is_import.then(|| self.place(&object.span));
                 let (object, name) = (self.follow(object), self.follow(key));
+                if let Some(place) = place {
+                    self.check_export(&object, &name.spelt(), place);
+                }
+                self.note_tested_entry(&object, &name);
                 self.member(&object, &name, &key.span)
             }
             Kind::Call(call) => self.follow_call(call, span),
@@ -113,11 +122,14 @@ impl Reader<'_> {
             Kind::Return(value) => {
                 let value = self.follow(value);
                 let value = self.chosen_here(&value, &self.place(span));
+                if self.calls.stack.len() == 1 && self.scope.unit.is_main {
+                    self.note_exit_2(&value);
+                }
                 self.leave(&[FrameKind::Function], value)
             }
             Kind::Throw(error) => {
-                self.follow(error);
-                self.throw()
+                let error = self.follow(error);
+                self.throw(&error, &self.place(span))
             }
             Kind::Break => self.leave(&[FrameKind::Breakable, FrameKind::Function], Value::Null),
             Kind::Continue => self.leave(&[FrameKind::Round, FrameKind::Function], Value::Null),
@@ -145,14 +157,24 @@ impl Reader<'_> {
             }
         }
         let object = self.new_object(record);
-        for (key, value) in &entries[plain..] {
+        for (key, value_node) in &entries[plain..] {
             let key = key.as_ref().map(|key| self.follow(key));
-            let value = self.follow(value);
+            let value = self.follow(value_node);
             match key {
                 Some(key) => self.set_member(&object, &key, value),
                 // `{...input, extra}` is how a script passes its payload on.
                 None if matches!(&value, Value::Field(path) if path.is_empty()) && plain == 0 => {
                     return Value::FromInput;
+                }
+                // A script that copies a member has tested that it is there.
+                None if plain == 0
+                    && matches!(value_node.kind, Kind::Member(..))
+                    && value
+                        .alternatives()
+                        .iter()
+                        .any(|one| matches!(one, Value::Null)) =>
+                {
+                    self.mark_open(&object)
                 }
                 None => self.copy_entries(&object, &value),
             }

@@ -3,6 +3,7 @@
 use hookwright_syntax::code::{Node, Operator};
 use hookwright_syntax::document::Span;
 
+use crate::analysis::behaviour::facts::FactKind;
 use crate::analysis::behaviour::flow::Truth;
 use crate::analysis::behaviour::place::{Place, SourceLanguage};
 use crate::analysis::behaviour::reader::Reader;
@@ -25,6 +26,18 @@ impl Reader<'_> {
             return value;
         }
         let second = self.follow(right);
+        if operator == Operator::Equal && self.language() == SourceLanguage::JavaScript {
+            let place = self.place(span);
+            let is_short = place.text().len() < 100;
+            if is_short
+                && ["import.meta.url", "file://", "argv[1]"]
+                    .iter()
+                    .all(|part| place.text().contains(part))
+                && !place.text().contains('(')
+            {
+                self.note(FactKind::TakesUrlForPath { is_compared: true }, place);
+            }
+        }
         match operator {
             Operator::Add => self.add(&first, &second),
             Operator::Divide if self.language() == SourceLanguage::Python => {

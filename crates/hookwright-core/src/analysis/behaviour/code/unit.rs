@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hookwright_protocol::Os;
 use hookwright_syntax::code::{Kind, Node, ParseError, Program};
+use hookwright_syntax::encoding::Encoding;
 use hookwright_syntax::javascript::Flavour;
 use hookwright_syntax::{javascript, jq, powershell, python};
 
@@ -57,6 +59,7 @@ impl Reader<'_> {
             self.note_text(unit.path.as_deref(), unit.language, &unit.text);
         }
         let program = self.parse(&unit);
+        self.code_bytes += program.size;
         unit.is_bundle = program.is_bundle;
         unit.lacks_require = unit.language == SourceLanguage::JavaScript
             && self.is_loaded_as_module(&unit, &program);
@@ -100,27 +103,66 @@ impl Reader<'_> {
         match &program.error {
             None => {}
             Some(_) if unit.language == SourceLanguage::Jq => return false,
-            Some(ParseError::Syntax(span, message)) if !unit.text.contains(is_hole) => {
+            Some(ParseError::Syntax(span, message)) if self.is_as_written(&unit) => {
                 self.note(FactKind::SyntaxError(message.clone()), self.place(span));
                 self.note_unread(path, "it cannot be parsed");
                 return false;
             }
             Some(ParseError::Limit(limit)) => {
-                self.note_unread(path, format!("it {limit}"));
+                self.note_unparsed(path, format!("it {limit}"));
                 return false;
             }
             Some(_) => {
-                self.note_unread(path, "it cannot be parsed");
+                self.note_unparsed(path, "it cannot be parsed");
                 return false;
             }
         }
         if let Some(syntax) = program.newer_syntax.first() {
             self.require_python(syntax.minor, &syntax.what, self.place(&syntax.span));
         }
+        if self.process.interpreter == Interpreter::WindowsPowerShell && self.os() == Os::Windows {
+            self.check_for_windows_powershell(program);
+        }
         if unit.language == SourceLanguage::JavaScript {
             self.check_module_kind(program, flavour_of(&unit, &self.process.interpreter));
         }
         true
+    }
+
+    /// Whether the interpreter gets the unit's very text. Windows' shells have escapes of their own.
+    fn is_as_written(&self, unit: &Unit) -> bool {
+        let command = &self.analysis.command;
+        let has_other_escapes = unit.place.file().is_none()
+            && command.dialect.is_some()
+            && !command.is_posix()
+            && command.text.contains(['\\', '`', '^']);
+        !has_other_escapes && !unit.text.contains(is_hole)
+    }
+
+    fn check_for_windows_powershell(&mut self, program: &Program) {
+        let unit = self.scope.unit.clone();
+        if let Some(syntax) = program.newer_syntax.first() {
+            let why = format!("It has no {}, which came with PowerShell 7.", syntax.what);
+            self.note(
+                FactKind::NotForWindowsPowerShell(why),
+                self.place(&syntax.span),
+            );
+        }
+        let bytes = unit
+            .path
+            .as_ref()
+            .and_then(|path| self.context.files.read(path).ok());
+        if bytes.is_some_and(|bytes| Encoding::detect(&bytes) == Encoding::Utf8)
+            && let Some((offset, character)) = powershell::misread_as_quote(&unit.text)
+        {
+            let why = format!(
+                "In a file with no byte-order mark, it takes a part of {character} for a closing quote."
+            );
+            self.note(
+                FactKind::NotForWindowsPowerShell(why),
+                self.place(&(offset..offset + character.len_utf8())),
+            );
+        }
     }
 
     fn follow_top_level(&mut self, program: &Program) -> Value {

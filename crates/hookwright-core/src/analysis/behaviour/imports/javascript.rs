@@ -52,7 +52,7 @@ impl Reader<'_> {
         if self.os() == Os::Windows
             && matches!(self.process.interpreter, Interpreter::Node(_))
             && name.alternatives().iter().all(is_path)
-            && !place.text().contains("URL")
+            && !place.text().contains("pathToFileURL")
         {
             self.note(FactKind::ImportsPath, place.clone());
         }
@@ -90,6 +90,13 @@ impl Reader<'_> {
         }
         let written = name.trim_start_matches("file://");
         let importer = self.scope.unit.path.clone();
+        let is_package = !written.starts_with('.') && !is_absolute(written);
+        // Code in an argument finds packages from the folder in which the agent works.
+        let importer = importer.or_else(|| {
+            let is_in_project =
+                is_package && self.process.shell.folder.is_none() && self.hook.plugin().is_some();
+            is_in_project.then(|| self.context.inventory.project.join("inline"))
+        });
         let path = match &importer {
             _ if is_absolute(written) => self.local_path(written),
             Some(importer) if written.starts_with('.') => {
@@ -199,6 +206,41 @@ impl Reader<'_> {
         };
         self.process.modules.insert(path.into(), exported.clone());
         exported
+    }
+
+    /// Notes a name that an `import` statement takes from one of the hook's modules, and that no such module spells.
+    pub fn check_export(&mut self, module: &Value, name: &str, place: Place) {
+        let is_absent = self
+            .record(module)
+            .is_some_and(|exports| !exports.is_open && exports.get(name).is_none());
+        let is_plain_node = matches!(self.process.interpreter, Interpreter::Node(_))
+            && self
+                .scope
+                .unit
+                .path
+                .as_deref()
+                .is_some_and(|path| extension_of(path).ends_with("js"));
+        if !is_absent || !is_plain_node || name == "default" {
+            return;
+        }
+        let mut modules = self.process.modules.iter();
+        let path = modules
+            .find(|(_, known)| known.equals(module) == Some(true))
+            .map(|(path, _)| path);
+        let mut texts = self
+            .behaviour
+            .texts
+            .iter()
+            .filter(|(own, ..)| own.as_ref() == path);
+        if texts.next().is_some_and(|(.., text)| {
+            !text.contains(name) && !text.contains("export *") && !text.contains("require(")
+        }) {
+            let written = place.text().trim_matches(['"', '\'']).to_owned();
+            self.note(
+                FactKind::FailedImport(written, ImportFault::MissingName(name.into())),
+                place,
+            );
+        }
     }
 
     /// Gives the current unit its `exports` and, unless it is a module, its `module`.

@@ -6,4 +6,4 @@ mod python;
 mod python_packages;
 mod shipping;
 
-pub use python_packages::is_installed_in;
+pub use python_packages::{is_installed_in, is_known_package};

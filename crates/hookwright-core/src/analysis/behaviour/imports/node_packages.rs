@@ -89,7 +89,8 @@ impl Reader<'_> {
         let is_itself = manifests
             .iter()
             .any(|(_, manifest)| manifest["name"] == package);
-        if has_own_way
+        if self.tested_paths.contains(Path::new(package))
+            || has_own_way
             || has_search_path
             || is_itself
             || listed_in.is_some_and(|folder| self.users_install_from(folder))

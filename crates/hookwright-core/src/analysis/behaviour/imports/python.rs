@@ -37,18 +37,28 @@ impl Reader<'_> {
                     .shell
                     .folder
                     .clone()
-                    .filter(|_| unit.path.is_none()),
+                    .filter(|_| unit.path.is_none() || self.process.is_module),
             ]
             .into_iter()
             .flatten()
             .map(Some),
         );
+        self.process.search_path.extend(self.python_path());
+        if let Interpreter::Uv(packages @ Some(_)) = &mut self.process.interpreter {
+            // With no inline metadata, uv takes the packages of whatever project it is in.
+            *packages = python::parse(&unit.text).dependencies.clone();
+        }
+    }
+
+    /// The folders in `PYTHONPATH`. `None` is an unknown one.
+    fn python_path(&self) -> Vec<Option<String>> {
         let inherited = self.context.target.variable("PYTHONPATH").map(Value::text);
         let own = self
             .process
             .variables
             .get("PYTHONPATH")
             .map(|slot| self.store.get(*slot).clone());
+        let mut folders = Vec::new();
         for list in own.or(inherited).iter().flat_map(Value::alternatives) {
             let list = list.spelt();
             let separator = if self.os() == Os::Windows && list.contains(';') {
@@ -56,15 +66,26 @@ impl Reader<'_> {
             } else {
                 ':'
             };
-            let folders = list.split(separator).filter(|folder| !folder.is_empty());
-            self.process
-                .search_path
-                .extend(folders.map(|folder| Value::text(folder).known_text().map(String::from)));
+            let named = list.split(separator).filter(|folder| !folder.is_empty());
+            folders.extend(named.map(|folder| Value::text(folder).known_text().map(String::from)));
         }
-        if let Interpreter::Uv(packages @ Some(_)) = &mut self.process.interpreter {
-            // With no inline metadata, uv takes the packages of whatever project it is in.
-            *packages = python::parse(&unit.text).dependencies.clone();
-        }
+        folders
+    }
+
+    /// The file that `python -m NAME` runs, if it is the hook's own.
+    pub fn find_main_module(&self, name: &str) -> Option<PathBuf> {
+        let folders = self
+            .process
+            .shell
+            .folder
+            .clone()
+            .into_iter()
+            .chain(self.python_path().into_iter().flatten());
+        let stems = folders
+            .filter_map(|folder| Some(self.local_path(&folder)?.join(name.replace('.', "/"))));
+        let mut files =
+            stems.flat_map(|stem| [stem.join("__main__.py"), stem.with_added_extension("py")]);
+        files.find(|file| self.context.files.is_file(file))
     }
 
     pub fn python_minor(&self) -> Option<u8> {
@@ -110,7 +131,7 @@ impl Reader<'_> {
                 return Value::Unknown;
             }
             (0, Some(top)) => self.find_top_module(top, &names, &place),
-            _ if self.scope.unit.is_main => {
+            _ if self.scope.unit.is_main && !self.process.is_module => {
                 self.note(
                     FactKind::FailedImport(
                         import.module.to_string(),
@@ -149,6 +170,14 @@ impl Reader<'_> {
                 if scope.own(member).is_none() && self.is_python_module(&stem.join(member)) =>
             {
                 self.follow_python_module(&stem.join(member), member, &place)
+            }
+            (Some(member), Value::Module(scope)) if lacks_name(scope, member) => {
+                let fault = ImportFault::MissingName(member.into());
+                self.note(
+                    FactKind::FailedImport(import.module.to_string(), fault),
+                    place,
+                );
+                Value::Unknown
             }
             (Some(member), _) => self.named_member(&module, member, span),
             (None, _) => module,
@@ -281,4 +310,19 @@ impl Reader<'_> {
         });
         scope.map_or(Value::Unknown, Value::Module)
     }
+}
+
+/// Whether a module's source has neither this name nor a way to get names that it does not spell.
+fn lacks_name(module: &Scope, name: &str) -> bool {
+    let text = &module.unit.text;
+    let signs = [
+        name,
+        "import *",
+        "__getattr__",
+        "globals()",
+        "sys.modules",
+        "__path__",
+        "exec(",
+    ];
+    !text.is_empty() && !name.starts_with("__") && !signs.iter().any(|sign| text.contains(sign))
 }

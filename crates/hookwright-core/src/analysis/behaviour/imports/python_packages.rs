@@ -48,6 +48,11 @@ const OWN_PYTHON_SIGNS: [&str; 6] = [
     "venv",
 ];
 
+/// Whether it is the name under which a well-known module is installed.
+pub fn is_known_package(name: &str) -> bool {
+    PACKAGES.iter().any(|(_, package)| *package == name)
+}
+
 fn comparable(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }
@@ -59,7 +64,7 @@ impl Reader<'_> {
             .iter()
             .find(|(name, _)| *name == module)
             .map(|(_, package)| *package);
-        if !knows_path && known.is_none() {
+        if (!knows_path && known.is_none()) || self.tested_paths.contains(Path::new(module)) {
             return None;
         }
         let package = known.unwrap_or(module);

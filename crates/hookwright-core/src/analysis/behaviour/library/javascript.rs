@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hookwright_protocol::Os;
+use hookwright_protocol::{Os, intent};
 use hookwright_syntax::document::Span;
 
 use crate::analysis::behaviour::code::call::Arguments;
@@ -118,6 +118,13 @@ impl Reader<'_> {
         Some(match name {
             "require" => self.require(first, place),
             "import" => self.import_at_run_time(first, place),
+            "require.resolve" | "import.meta.resolve" => {
+                self.tested_paths.extend(first.known_text().map(Into::into));
+                Value::Unknown
+            }
+            "Error" if first.place().is_some() && intent::says_refused(&first.spelt()) => {
+                first.clone()
+            }
             "module.createRequire" => Value::library("require"),
             "console.log" | "console.info" | "console.debug" | "console.error" | "console.warn" => {
                 let is_error = matches!(name, "console.error" | "console.warn");
@@ -283,7 +290,7 @@ impl Reader<'_> {
 /// Whether some line that has the name could declare it. A function may use a name that is declared further down.
 fn declares(text: &str, name: &str) -> bool {
     let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-    text.match_indices(name).any(|(start, _)| {
+    memchr::memmem::find_iter(text.as_bytes(), name).any(|start| {
         let (before, after) = (&text[..start], &text[start + name.len()..]);
         let is_whole = !before.ends_with(is_in_name) && !after.starts_with(is_in_name);
         let is_used = after.starts_with(['.', '(']) && !before.ends_with("function ");

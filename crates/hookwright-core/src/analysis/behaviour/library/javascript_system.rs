@@ -52,7 +52,7 @@ impl Reader<'_> {
             "fs.open" | "fs.createWriteStream" | "fs.createReadStream" => {
                 self.note_open(
                     first,
-                    name.contains("Write")
+                    name.ends_with("WriteStream")
                         || arguments.at(1).known_text().is_some_and(|mode| mode != "r"),
                     place,
                 );

@@ -42,6 +42,10 @@ impl Reader<'_> {
         let is_python = self.language() == SourceLanguage::Python;
         let known = match object {
             Value::Object(_) => self.collection_method(object, name, arguments),
+            Value::Field(_) if is_python && name == "setdefault" => {
+                self.set_member(object, first, Value::Unknown);
+                None
+            }
             Value::Field(path) if is_python && matches!(name, "get" | "pop") => {
                 Some(self.field_or_default(path, arguments))
             }
@@ -56,10 +60,13 @@ impl Reader<'_> {
         });
         known.unwrap_or_else(|| {
             let item = self.any_item(object);
-            let condition = if name == "on" && first.known_text() == Some("error") {
-                Condition::Error
-            } else {
-                Condition::on(&item)
+            let condition = match name {
+                "on" if first.known_text() == Some("error") => Condition::Error,
+                // A parser of arguments runs one of the functions that it is given.
+                "set_defaults" | "action" | "command" | "add_command" | "register" => {
+                    Condition::Guess
+                }
+                _ => Condition::on(&item),
             };
             for callback in arguments
                 .all()
@@ -137,6 +144,11 @@ impl Reader<'_> {
                 });
                 self.set_member(object, first, value.clone());
                 value
+            }
+            "pop" if is_dictionary && first.known_text().is_some() => {
+                let found = self.member(object, first, &(0..0));
+                self.set_member(object, first, Value::library("absent"));
+                Value::derived_from([&found])
             }
             "copy" => {
                 let copy = self.new_object(Default::default());

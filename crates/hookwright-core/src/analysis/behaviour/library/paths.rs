@@ -62,7 +62,7 @@ impl Reader<'_> {
 
     pub fn note_new_folder(&mut self, path: &Value, place: &Place) {
         self.note(
-            FactKind::MakesFolder(path.known_text().map(normalise_path)),
+            FactKind::MakesFolder(normalise_path(&path.spelt())),
             place.clone(),
         );
     }

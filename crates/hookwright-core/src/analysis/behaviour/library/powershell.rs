@@ -82,6 +82,21 @@ impl Reader<'_> {
                 self.print(self.process.stdout, first, place);
                 Value::Null
             }
+            "write-error" if self.stops_on_error() && arguments.named("$erroraction").is_none() => {
+                self.print(self.streams.stderr, first, place);
+                if self.calls.tries == 0 {
+                    self.exit(&Value::number(1), place)
+                } else {
+                    self.throw(first, place)
+                }
+            }
+            "add-member" => {
+                self.mark_open(first);
+                Value::Null
+            }
+            "get-location" if self.process.shell.folder.is_none() => {
+                Value::text(self.analysis.invocation.working_dir.to_string_lossy())
+            }
             "write-error"
             | "[console].error.writeline"
             | "[console].error.write"
@@ -142,6 +157,16 @@ impl Reader<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn stops_on_error(&self) -> bool {
+        let preference = self
+            .scope
+            .find("$erroractionpreference")
+            .map(|slot| self.store.get(slot));
+        preference
+            .and_then(Value::known_text)
+            .is_some_and(|text| text.eq_ignore_ascii_case("stop"))
     }
 
     /// An option's value is known only by the option's name, so options are put before the other words.

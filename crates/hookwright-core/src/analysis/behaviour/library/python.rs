@@ -21,12 +21,15 @@ impl Reader<'_> {
                 line.contains("import ")
                     || line.contains(&format!("{name} ="))
                     || line.contains(&format!("as {name}"))
+                    || line.contains(&format!("class {name}"))
             };
-            text.lines().any(|line| line.contains(name) && binds(line))
+            text.split(['\n', ';'])
+                .any(|line| line.contains(name) && binds(line))
                 || text.contains("import *")
                 || text.contains("import (")
         };
-        if minors_with_module(name).is_some() && self.scope.unit.is_verbatim && !is_bound() {
+        let is_often_imported = name == "Path" || minors_with_module(name).is_some();
+        if is_often_imported && !has_holes(&text) && !is_bound() {
             self.note(FactKind::UndefinedName(name.into()), self.place(span));
         }
         match name {
@@ -167,6 +170,22 @@ impl Reader<'_> {
             {
                 first.clone()
             }
+            "Exception" | "RuntimeError" | "ValueError" | "PermissionError"
+                if first.place().is_some() =>
+            {
+                first.clone()
+            }
+            "importlib.util.find_spec" => {
+                self.tested_paths.extend(first.known_text().map(Into::into));
+                Value::Unknown
+            }
+            "select.select" if self.os() == Os::Windows && place.text().contains("stdin") => {
+                self.note(
+                    FactKind::UnixOnly("select.select([sys.stdin])".into()),
+                    place.clone(),
+                );
+                Value::Unknown
+            }
             "typing.cast" => arguments.at(1).clone(),
             "int" if matches!(first, Value::Number(..)) => first.clone(),
             "bool" => self.truth(first).to_value(),
@@ -257,10 +276,12 @@ impl Reader<'_> {
             .named("ensure_ascii")
             .is_some_and(|flag| self.truth(flag) == Truth::Known(false))
         {
-            self.process.has_unescaped_json |= json
-                .alternatives()
-                .iter()
-                .any(|json| has_holes(&json.spelt()));
+            // A text that was read in the code page is written back as it was.
+            self.process.has_unescaped_json |= self.type_of(arguments.at(0)) == Some("object")
+                && json
+                    .alternatives()
+                    .iter()
+                    .any(|json| has_holes(&json.spelt()));
             return json;
         }
         json.map(|json| match json {

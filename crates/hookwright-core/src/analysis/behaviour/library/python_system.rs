@@ -68,6 +68,10 @@ impl Reader<'_> {
             "os.path.expanduser" => self.expand_home(first),
             "pathlib.Path.home" => self.home_folder(),
             "os.path.exists" | "os.path.isfile" | "os.path.isdir" => self.test_path(first),
+            "logging.basicConfig" | "logging.FileHandler" => {
+                self.note_open(arguments.get(0, "filename"), true, place);
+                Value::Unknown
+            }
             "os.makedirs" | "os.mkdir" => {
                 self.note_new_folder(first, place);
                 Value::Null
@@ -242,8 +246,16 @@ impl Reader<'_> {
         let is_word = |wanted: &str| words.iter().any(|word| word.known_text() == Some(wanted));
         let prints_text = is_word("git")
             && GIT_TEXT_COMMANDS.into_iter().any(is_word)
-            && !is_word("--name-only")
-            && !is_word("--numstat");
+            && ![
+                "--name-only",
+                "--name-status",
+                "--numstat",
+                "--stat",
+                "--shortstat",
+                "--quiet",
+            ]
+            .into_iter()
+            .any(is_word);
         if decodes && prints_text && self.os() == Os::Windows && !self.process.has_utf8_files {
             self.note(
                 FactKind::UsesDefaultEncoding {

@@ -37,7 +37,10 @@ impl Reader<'_> {
             "false" => status = Value::number(1),
             "exit" | "return" => {
                 let code = arguments.first().map_or(self.status(), as_number);
-                if name == "exit" {
+                if name == "exit" && self.process.shell.always_succeeds {
+                    self.note_exit_2(&self.chosen_here(&code, place));
+                    self.exit(&Value::number(0), place);
+                } else if name == "exit" {
                     self.exit(&code, place);
                 } else {
                     self.leave(&[FrameKind::Function], self.chosen_here(&code, place));
@@ -107,7 +110,12 @@ impl Reader<'_> {
                     .look_for_program(&operands, place)
                     .choose(Value::number(0), Value::number(1))
             }
+            "trap" if matches!(arguments, [action, signal] if action.known_text() == Some("exit 0") && signal.known_text() == Some("EXIT")) =>
+            {
+                self.process.shell.always_succeeds = true;
+            }
             "eval" | "trap" | "alias" => {
+                self.process.shell.always_succeeds = false;
                 let ends_script = arguments.iter().any(|word| word.spelt().contains("exit"));
                 self.process.shell.has_unknown_definitions |= name == "eval";
                 self.behaviour.is_partial |= name == "eval" || ends_script;
@@ -186,6 +194,12 @@ impl Reader<'_> {
             .collect();
         let text = match self.store.get(self.streams.stdin).clone() {
             Value::Stdin if command != "getopts" => self.read_stdin(false, place),
+            all @ Value::Text(..)
+                if command == "read"
+                    && arguments.iter().any(|word| word.known_text() == Some("")) =>
+            {
+                all
+            }
             other => Value::derived_from([&other]),
         };
         for name in &names {

@@ -101,8 +101,10 @@ impl Reader<'_> {
                 }
                 _ => value,
             };
-            self.set_variable(name, value);
-            // An item that is assigned by its index fills the array too.
+            if command == "export" && matches!(value, Value::Stdin) {
+                self.note(FactKind::PassesPayload { is_exported: true }, place.clone());
+            }
+            self.set_variable(name, value); // An item that is assigned by its index fills the array too.
             if self.process.variables.contains_key(&*format!("{name}[]")) {
                 self.set_variable(&format!("{name}[]"), Value::Bool(false));
             }

@@ -4,6 +4,7 @@ mod builtins;
 mod command;
 mod conditions;
 mod jq;
+mod lookup;
 mod redirects;
 mod statement;
 mod tools;

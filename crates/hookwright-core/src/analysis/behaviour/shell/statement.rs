@@ -68,6 +68,7 @@ impl Reader<'_> {
         match statement {
             Statement::Call(call) => {
                 self.command(call);
+                self.check_lookup(call);
                 self.exit_on_error();
             }
             Statement::Sequence(statements) => statements
@@ -244,6 +245,7 @@ impl Reader<'_> {
     /// Follows code whose variables, folder and `exit` are its own.
     pub fn subshell(&mut self, follow: impl FnOnce(&mut Self)) {
         let status = self.in_process(self.process.clone(), |reader| {
+            reader.process.shell.always_succeeds = false;
             follow(reader);
             reader.status()
         });
@@ -280,7 +282,13 @@ impl Reader<'_> {
     fn background(&mut self, statement: &Statement) {
         let outer = self.streams;
         let (facts, is_partial) = (self.behaviour.facts.len(), self.behaviour.is_partial);
+        let function = statement
+            .as_call()
+            .and_then(|call| self.process.shell.functions.get(&*call.name()?).cloned());
         self.redirect(lasting_redirects(statement));
+        if let Some((body, _)) = function {
+            self.redirect(lasting_redirects(&body));
+        }
         self.behaviour.facts.truncate(facts);
         self.behaviour.is_partial = is_partial;
         let keeps_stream = [self.streams.stdout, self.streams.stderr]
