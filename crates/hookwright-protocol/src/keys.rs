@@ -11,6 +11,7 @@ pub mod entry {
     pub const ARGS: &str = "args";
     pub const TIMEOUT: &str = "timeout";
     pub const CONDITION: &str = "if";
+    pub const ASYNC_REWAKE: &str = "asyncRewake";
     pub const ASYNC: &str = "async";
     pub const ON_FAILURE: &str = "onFailure";
     pub const PROMPT: &str = "prompt";

@@ -51,7 +51,12 @@ const MISTAKEN: [(&[&str], &[&str]); 13] = [
         &["transcript_path"],
     ),
     (
-        &["assistant_message", "last_message", "response"],
+        &[
+            "assistant_message",
+            "last_message",
+            "response",
+            "last_assistant_message",
+        ],
         &["last_assistant_message", "prompt_response"],
     ),
     (

@@ -230,8 +230,41 @@ fn no_refusal_is_lost_by_a_script_that_never_refuses() {
         let sandbox = Sandbox::new();
         let plugin = plugin(&sandbox, &[r#"python3 "R/a.py" || python "R/a.py""#]);
         plugin.write("a.py", source);
-        plugin.write("rules.py", "\n");
+        plugin.write("rules.py", "import os, sys\nsys.exit(os.getpid() % 2)\n");
         assert_eq!(found(&sandbox, &["--os", "linux"]), expected, "{source}");
         assert!(!sandbox.run(&["check"]).stdout.contains("refusal is lost"));
     }
+}
+
+#[test]
+fn a_condition_is_one_rule() {
+    for (condition, is_dead) in [
+        ("Bash(git commit *)|Bash(git push *)", true),
+        ("Write(*.ts), Edit(*.ts)", true),
+        ("Bash(git commit *)", false),
+        ("Bash(echo $(date) | cat)", false),
+    ] {
+        let sandbox = Sandbox::new();
+        let handler = json!({"command": "true", "if": condition});
+        plugin_in(&sandbox.project, &handlers("PreToolUse", [handler]));
+        let found = found(&sandbox, &["--os", "linux"]);
+        assert_eq!(
+            found.contains("error dead-matcher"),
+            is_dead,
+            "{condition}: {found}"
+        );
+    }
+}
+
+#[test]
+fn a_script_that_users_install_into_their_home_is_read_from_the_repository() {
+    let sandbox = Sandbox::new();
+    let command = r#"bash "$HOME/.claude/hooks/guard.sh""#;
+    sandbox
+        .project
+        .write_json(".claude/settings.json", &hooks("PreToolUse", &[command]));
+    sandbox
+        .project
+        .write(".claude/hooks/guard.sh", r#"echo '{"block": true}'"#);
+    assert!(found(&sandbox, &["--os", "linux"]).contains("error lost-refusal"));
 }

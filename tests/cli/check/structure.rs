@@ -142,9 +142,13 @@ fn an_arm_of_a_case_is_no_comment() {
     assert_rows(
         &[],
         &[
-            (masked, "case $1 in\n  *) exit 2 ;;\nesac", lost),
-            (masked, "case $1 in\n  *\"rm -rf\"*) exit 2 ;;\nesac", lost),
-            (masked, "case $1 in\n  /*) exit 2 ;;\nesac", lost),
+            (masked, "case $(cat) in\n  *) exit 2 ;;\nesac", lost),
+            (
+                masked,
+                "case $(cat) in\n  *\"rm -rf\"*) exit 2 ;;\nesac",
+                lost,
+            ),
+            (masked, "case $(cat) in\n  /*) exit 2 ;;\nesac", lost),
             (masked, "# exit 2\n: '\n * exit 2 blocks\n'", ""),
         ],
     );

@@ -41,7 +41,7 @@ fn without_the_flag_no_code_is_edited_and_the_output_says_that_it_could_be() {
 
 #[test]
 fn python_keeps_reading_whatever_stands_in_for_stdin() {
-    let source = "'''Use:\r\n  h.py'''\r\nimport json, sys\r\ndef main():\r\n\tx = dict(\r\n\t\ta='''\r\n''', b=json.load(sys.stdin))\r\n";
+    let source = "'''Use:\r\n  h.py'''\r\nimport json, sys\r\ndef main():\r\n\tx = dict(\r\n\t\ta='''\r\n''', b=json.load(sys.stdin))\r\nmain()\r\n";
     let added = "\tif hasattr(sys.stdin, \"reconfigure\"):\r\n\t\tsys.stdin.reconfigure(encoding=\"utf-8\")\r\n";
     assert_eq!(
         fixed(PYTHON, source),

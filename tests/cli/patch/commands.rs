@@ -374,7 +374,7 @@ fn input_that_no_host_sets_is_reported_with_the_field_to_read() {
         &sandbox,
         &[
             reported(r#"cat "$CLAUDE_FILE_PATHS""#, "error phantom-input"),
-            reported("echo '{{tool_input}}' | cat", "error phantom-input"),
+            reported("echo '{{tool_input}}' | cat >&2", "error phantom-input"),
             reported(r#"bash "R/a.sh" "$TOOL_INPUT""#, "warning phantom-input"),
             sound(r#"TOOL_INPUT=$(cat); echo "$TOOL_INPUT" '$TOOL_NAME' '{{.Id}}'"#),
         ],

@@ -1,5 +1,6 @@
 //! A hook that means to refuse, in a way that its host does not take for a no.
 
+use hookwright_protocol::keys::entry;
 use hookwright_protocol::{Event, EventKind, intent};
 
 use super::context::{AnalysedHook, RuleContext};
@@ -8,7 +9,9 @@ use super::shared::answers::{
     Printed, classify, exit_with, json_findings, possible_answers, prints_of,
 };
 use crate::analysis::FailureEffect;
-use crate::analysis::behaviour::{Ending, Fact, FactKind, SourceLanguage, Stream, is_hole};
+use crate::analysis::behaviour::{
+    Behaviour, Ending, Fact, FactKind, SourceLanguage, Stream, is_hole,
+};
 use crate::hosts::runtime::{Verdict, find_mistake, how_to_refuse};
 use crate::model::{Finding, Severity};
 
@@ -40,6 +43,15 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         let Some(event) = analysed_hook.hook.known_event() else {
             continue;
         };
+        // Its exit code 2 wakes the model with what it has printed, on either stream.
+        if analysed_hook
+            .hook
+            .entry
+            .member(entry::ASYNC_REWAKE)
+            .is_some()
+        {
+            continue;
+        }
         if !analysed_hook.can_block() {
             findings.extend(check_unblockable(analysed_hook, event));
             continue;
@@ -71,31 +83,28 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     findings
 }
 
+fn find_exit_2(analysed_hook: AnalysedHook<'_>) -> Option<&Fact> {
+    analysed_hook
+        .facts()
+        .find(|fact| fact.kind == FactKind::ChoosesExit2 && fact.reach.is_usual())
+}
+
+fn says_refused(behaviour: &Behaviour) -> bool {
+    let on_stderr = behaviour
+        .prints
+        .iter()
+        .filter(|print| print.stream == Stream::Stderr);
+    on_stderr
+        .flat_map(|print| &print.outputs)
+        .any(|output| intent::says_refused(&output.text))
+}
+
 /// A refusal at an event that only reports what has happened.
 fn check_unblockable(analysed_hook: AnalysedHook, event: &Event) -> Option<Finding> {
     let behaviour = analysed_hook.behaviour();
-    let says_refused = |ending: &&Ending| {
-        let mut outputs =
-            prints_of(behaviour, ending, Stream::Stderr).flat_map(|print| &print.outputs);
-        ending.code == Some(2)
-            && ending.reach.is_usual()
-            && outputs.any(|output| intent::says_refused(&output.text))
-    };
     let host = analysed_hook.context.host;
-    let serves_others = || {
-        host.events().iter().any(|other| {
-            other.can_block
-                && behaviour.uses_name(other.name)
-                && analysed_hook.analysis.command.text.contains(other.name)
-        })
-    };
-    let place = behaviour
-        .endings
-        .iter()
-        .find(says_refused)?
-        .place
-        .as_ref()?;
-    if event.can_block || event.kind != EventKind::SessionStart || serves_others() {
+    let place = &find_exit_2(analysed_hook)?.place;
+    if event.can_block || event.kind != EventKind::SessionStart || !says_refused(behaviour) {
         return None;
     }
     let message = format!(
@@ -115,19 +124,14 @@ fn check_unblockable(analysed_hook: AnalysedHook, event: &Event) -> Option<Findi
 /// An exit code 2 that no ending of the hook has, since a subshell, a trap or a caller drops it.
 fn check_dropped_code(analysed_hook: AnalysedHook, event: &Event) -> Option<Finding> {
     let (behaviour, host) = (analysed_hook.behaviour(), analysed_hook.context.host);
-    let is_refusal = |fact: &&Fact| {
-        fact.kind == FactKind::ChoosesExit2 && fact.reach.is_usual() && fact.reach.depends_on_input
-    };
-    let fact = analysed_hook.facts().find(is_refusal)?;
+    let fact = find_exit_2(analysed_hook)?;
     let may_exit_2 = behaviour
         .endings
         .iter()
         .any(|ending| ending.code.is_none_or(|code| code == 2));
-    let says_refused = behaviour
-        .prints
-        .iter()
-        .flat_map(|print| &print.outputs)
-        .any(|output| intent::says_refused(&output.text));
+    // A function may return 2 for any reason.
+    let is_refusal = says_refused(behaviour)
+        || (event.kind == EventKind::BeforeTool && fact.place.text().contains("exit"));
     let may_answer = possible_answers(behaviour)
         .iter()
         .any(|answer| !matches!(answer.printed, Printed::Text));
@@ -138,7 +142,7 @@ fn check_dropped_code(analysed_hook: AnalysedHook, event: &Event) -> Option<Find
         .iter()
         .any(|step| step.script.is_some() && step.flow.on_failure == FailureEffect::Masked);
     if !event.blocks_on_exit_2
-        || !says_refused
+        || !is_refusal
         || may_exit_2
         || may_answer
         || is_masked
@@ -194,7 +198,10 @@ fn check_ending(analysed_hook: AnalysedHook, event: &Event, ending: &Ending) -> 
     };
     let (mut stdout, mut stderr) = (message_on(Stream::Stdout), message_on(Stream::Stderr));
     // Reasons that are printed in a loop.
-    if code == 2 && stdout.is_empty() && ending.branch_start > 0 {
+    if code == 2
+        && stdout.is_empty()
+        && (ending.reach.depends_on_input || ending.reach.depends_on_unknown)
+    {
         let own = ending
             .possible_prints
             .iter()

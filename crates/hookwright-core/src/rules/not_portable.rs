@@ -68,7 +68,9 @@ fn check_payload_size(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Findin
     let FactKind::PassesPayload { is_exported } = fact.kind else {
         return None;
     };
-    if analysed_hook.context.target.os() != Os::Linux
+    let checks_length = fact.place.whole_text().contains("\"${#");
+    if checks_length
+        || analysed_hook.context.target.os() != Os::Linux
         || analysed_hook.hook.event_kind() != EventKind::AfterTool
     {
         return None;

@@ -70,8 +70,10 @@ fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
             let finding = analysed_hook.finding_at(&RULE, &fact.place, message);
             finding.with_repair(reconfigure_before(analysed, fact))
         }
-        Some(analysed) => analysed.finding(&RULE, analysed.first_word_span(), message),
-        None => analysed_hook.finding_at(&RULE, &fact.place, message),
+        Some(analysed) if !analysed_hook.is_for_author() || fact.place.file().is_none() => {
+            analysed.finding(&RULE, analysed.first_word_span(), message)
+        }
+        _ => analysed_hook.finding_at(&RULE, &fact.place, message),
     };
     let finding = finding
         .with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
@@ -93,7 +95,7 @@ fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         return None;
     }
     let message = match letter {
-        Some(letter) => format!("On Windows, Python cannot print {letter} to a host, and fails at this line."),
+        Some(letter) => format!("On Windows, Python cannot print {letter} to a host, and fails where it tries."),
         None => "On Windows, Python prints this JSON in the wrong encoding, and fails on a letter that it lacks.".into(),
     };
     let is_certain = letter.is_some()

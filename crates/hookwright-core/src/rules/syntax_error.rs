@@ -48,6 +48,15 @@ fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
     let script = fact.place.file_name();
     let mut depends_on_version = false;
     let (message, advice) = match &fact.kind {
+        // `recursive-script` reports a shell script under another language's name.
+        FactKind::SyntaxError(_)
+            if ["#!/bin/bash", "#!/bin/sh", "#!/usr/bin/env bash"]
+                .iter()
+                .any(|line| fact.place.whole_text().starts_with(line))
+                && fact.place.whole_text().contains(&script) =>
+        {
+            return None;
+        }
         FactKind::SyntaxError(why) => (
             format!(
                 "The code in {script} has a syntax error, so none of it runs: {}.",

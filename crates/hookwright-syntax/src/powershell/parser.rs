@@ -37,7 +37,10 @@ pub(super) fn parse_tree(text: &str) -> Result<Node, ParseError> {
     if let Some(marker) = ParseError::merge_marker(text) {
         return Err(marker);
     }
-    let Ok(parsed) = std::panic::catch_unwind(|| poshtree::v2::parse(text)) else {
+    // The parser stumbles over an empty `param()` after this attribute.
+    let attribute = "[CmdletBinding()]";
+    let readable = text.replace(attribute, &" ".repeat(attribute.len()));
+    let Ok(parsed) = std::panic::catch_unwind(|| poshtree::v2::parse(&readable)) else {
         return Err(ParseError::Limit("is more than the parser can take"));
     };
     let Some(error) = parsed.errors.first() else {

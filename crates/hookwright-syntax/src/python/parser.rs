@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use ruff_python_ast::PythonVersion;
+use ruff_python_ast::{PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxError, parse_unchecked};
 
 use super::metadata::dependencies;
@@ -44,12 +44,31 @@ fn parse_uncached(text: &str) -> Program {
         .syntax()
         .as_module()
         .map_or(&[][..], |module| &module.body);
+    let mut translator = Translator::default();
+    let body = translator.statements(statements);
+    if let Some(error) = late_future_import(statements).or(translator.error) {
+        return Program::failed(error);
+    }
     Program {
         newer_syntax,
         dependencies: dependencies(text),
         size: text.len() * TREE_TO_TEXT,
-        ..Program::of_node(Translator::default().statements(statements))
+        ..Program::of_node(body)
     }
+}
+
+fn late_future_import(statements: &[Stmt]) -> Option<ParseError> {
+    let is_future = |statement: &&Stmt| matches!(statement, Stmt::ImportFrom(import) if import.module.as_deref() == Some("__future__"));
+    let has_docstring = statements.first().is_some_and(Stmt::is_expr_stmt);
+    let late = statements
+        .iter()
+        .skip(usize::from(has_docstring))
+        .skip_while(is_future)
+        .find(is_future)?;
+    Some(ParseError::Syntax(
+        span_of(late),
+        "an import from `__future__` must come first".into(),
+    ))
 }
 
 /// The parser tells the version only in its message: "Cannot use X on Python 3.7 (syntax was added in Python 3.10)".

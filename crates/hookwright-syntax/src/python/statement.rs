@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Expr, Pattern, Stmt};
 
 use super::expression::arithmetic;
 use super::translator::{Translator, last_name, span_of};
-use crate::code::{Catch, Import, Kind, Name, Node, Operator, Try};
+use crate::code::{Catch, Import, Kind, Name, Node, Operator, ParseError, Try};
 use crate::document::Span;
 
 fn import(module: &str, member: Option<&str>, span: &Span) -> Node {
@@ -46,6 +46,12 @@ impl Translator {
             Stmt::Expr(inner) => self.expression(&inner.value).kind,
             Stmt::FunctionDef(function) => bind(&function.name, self.function(function)).kind,
             Stmt::ClassDef(class) => bind(&class.name, self.class(class)).kind,
+            Stmt::Return(_) if !self.is_in_function => {
+                let error =
+                    ParseError::Syntax(span.clone(), "`return` stands outside a function".into());
+                self.error.get_or_insert(error);
+                Kind::Null
+            }
             Stmt::Return(inner) => Kind::Return(self.optional(inner.value.as_deref(), span)),
             Stmt::Raise(inner) => Kind::Throw(self.optional(inner.exc.as_deref(), span)),
             Stmt::Assert(claim) => Kind::Unknown(vec![self.expression(&claim.test)]),

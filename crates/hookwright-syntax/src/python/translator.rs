@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
-use crate::code::{Function, Kind, MAX_DEPTH, Name, Node, Parameter};
+use crate::code::{Function, Kind, MAX_DEPTH, Name, Node, Parameter, ParseError};
 use crate::document::Span;
 
 pub(super) fn span_of(node: &impl Ranged) -> Span {
@@ -20,6 +20,8 @@ pub(super) struct Translator {
     pub defers_annotations: bool,
     /// The `global` and `nonlocal` names of the current function.
     pub outer_names: Vec<Name>,
+    /// What Python refuses once it has parsed the script.
+    pub error: Option<ParseError>,
 }
 
 impl Translator {

@@ -137,12 +137,19 @@ impl<'a> AstConverter<'a> {
                 {
                     self.record_bashism(name, "the `function` keyword");
                 }
-                return Statement::Function(
-                    function.fname.value.clone(),
-                    self.compound(&function.body.0).into(),
-                );
+                let body = self.compound(&function.body.0);
+                let body = self.redirected(body, &function.body.1);
+                return Statement::Function(function.fname.value.clone(), body.into());
             }
         };
+        self.redirected(statement, redirects)
+    }
+
+    fn redirected(
+        &mut self,
+        statement: Statement,
+        redirects: &Option<ast::RedirectList>,
+    ) -> Statement {
         match redirects {
             Some(list) => Statement::Redirected(
                 Box::new(statement),
@@ -292,8 +299,24 @@ impl<'a> AstConverter<'a> {
         self.parse_word(&word.value, self.word_span(word))
     }
 
-    /// A word that the parser has rewritten cannot be mapped back to the text, so nothing is known of it.
+    /// The parser drops the line continuations in a word. One that it has rewritten in another way cannot be mapped
+    /// back to the text, so nothing is known of it.
     pub fn parse_word(&mut self, raw: &str, span: Span) -> Word {
+        let written = self.slice(&span);
+        if written != raw && written.contains("\\\n") {
+            let word = written
+                .trim_start_matches([' ', '\t', '\\', '\n'])
+                .to_owned();
+            if word.replace("\\\n", "") == raw {
+                let (raw, base) = (&word, span.end - word.len());
+                return WordParser {
+                    raw,
+                    base,
+                    context: self.context,
+                }
+                .word(Quoting::Bare);
+            }
+        }
         if self.slice(&span) != raw {
             return Word::from_part(span, Quoting::Bare, WordPartKind::Unknown);
         }

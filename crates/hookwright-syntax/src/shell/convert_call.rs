@@ -80,10 +80,11 @@ impl AstConverter<'_> {
                 let (ast::AssignmentName::VariableName(name)
                 | ast::AssignmentName::ArrayElementName(name, _)) = &assignment.name;
                 let value = match &assignment.value {
-                    ast::AssignmentValue::Scalar(value) => Some(self.parse_word(
-                        &value.value,
-                        span.end.saturating_sub(value.value.len()).max(span.start)..span.end,
-                    )),
+                    ast::AssignmentValue::Scalar(value) => {
+                        let name_length = whole.value.len().saturating_sub(value.value.len());
+                        let start = (span.start + name_length).min(span.end);
+                        Some(self.parse_word(&value.value, start..span.end))
+                    }
                     ast::AssignmentValue::Array(items) => {
                         call.arrays.push(ArrayAssignment {
                             name: name.clone(),

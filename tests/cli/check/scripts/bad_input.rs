@@ -60,6 +60,14 @@ fn assert_unread(rows: &[(&str, String, &str)]) {
         });
         assert!(is_named && state["evidence"] == "unread", "{state}");
 
+        let in_check = findings_of(&check, &name);
+        let names_it = |finding: &String| {
+            ["unread-file", "syntax-error", "wrong-shell"]
+                .iter()
+                .any(|rule| finding.contains(rule))
+        };
+        assert!(in_check.iter().any(names_it), "{name}: {in_check:?}");
+
         let refusal = format!("error lost-refusal {}:2", importer_of(part).0);
         for report in [&status, &check] {
             let found = findings_of(report, &name);
@@ -97,6 +105,7 @@ fn a_file_that_nests_too_deep() {
         ("part.py", nested("", "1", " + 1"), "too deep"),
         ("part.ps1", nested("(", "1", ")"), "cannot be parsed"),
         ("part.ps1", nested("if ($a) {", "", "}"), "cannot be parsed"),
+        ("part.ps1", nested("\"$(", "1", ")\""), "subexpressions"),
         ("part.sh", nested("{ ", "true; ", "}; "), "limits"),
     ]);
 }
@@ -105,6 +114,7 @@ fn a_file_that_nests_too_deep() {
 fn a_file_that_is_too_large() {
     assert_unread(&[
         ("part.js", "a;".repeat(2_000_000), "more code"),
+        ("part.js", "a;".repeat(400_000), "more code"),
         ("part.py", "a = 1\n".repeat(100_000), "more code"),
         ("part.ps1", "$a = 1\n".repeat(40_000), "larger than"),
         ("part.sh", "a=1\n".repeat(70_000), "limits"),

@@ -197,7 +197,11 @@ fn codex_takes_a_worktrees_hooks_from_the_main_checkout() {
         sandbox.listed()[0]["file"],
         json!(main.join(".codex/hooks.json"))
     );
-    assert_eq!(labels(&sandbox.status()), ["error unapproved"]);
+    // Codex takes no plain text on Stop.
+    assert_eq!(
+        labels(&sandbox.status()),
+        ["error bad-output", "error unapproved"]
+    );
 
     sandbox
         .project

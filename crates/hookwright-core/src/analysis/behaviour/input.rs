@@ -11,6 +11,7 @@ use super::place::{Place, SourceLanguage};
 use super::reader::{PayloadShape, Reader};
 use super::text::{HOLE, normalise_path};
 use super::value::Value;
+use crate::analysis::interpreter::Language;
 use crate::analysis::locate::is_absolute;
 use crate::hosts::Matcher;
 
@@ -206,7 +207,8 @@ impl Reader<'_> {
         let is_the_hosts = name.to_lowercase().starts_with(spec.name)
             && !is_imagined
             && !variable::ROOTS.contains(&name);
-        let own = self.context.target.variable(name);
+        let lacks_home = name == "HOME" && !has_home && self.is_for_author();
+        let own = self.context.target.variable(name).filter(|_| !lacks_home);
         match name {
             "HOME" if has_home => own.map_or(Value::Unknown, Value::text),
             "USERPROFILE" if is_windows => own.map_or(Value::Unknown, Value::text),
@@ -243,8 +245,30 @@ impl Reader<'_> {
         if self.analysis.invocation.roots.iter().any(is_in_root) || self.is_in_checkout(&path) {
             Some(path.into())
         } else {
-            self.context.target.local_path(&path)
+            self.source_of_installed(&path)
+                .or_else(|| self.context.target.local_path(&path))
         }
+    }
+
+    /// The author's own copy of a file that their users install into their home.
+    fn source_of_installed(&self, path: &str) -> Option<PathBuf> {
+        let home = self
+            .context
+            .target
+            .variable("HOME")
+            .filter(|_| self.is_for_author())?;
+        let in_home = Path::new(path).strip_prefix(normalise_path(&home)).ok()?;
+        let source = match self.hook.plugin() {
+            Some(plugin) => {
+                let name = plugin.id.split('@').next()?;
+                let in_plugin = in_home.iter().skip_while(|part| *part != name).skip(1);
+                plugin.root.join(in_plugin.collect::<PathBuf>())
+            }
+            None => self.context.inventory.project.join(in_home),
+        };
+        let is_code = Language::from_extension(&source).is_some()
+            || source.extension().is_some_and(|ending| ending == "ts");
+        (is_code && self.context.files.is_file(&source)).then_some(source)
     }
 
     /// Whether a path leads into the repository that holds the hook.

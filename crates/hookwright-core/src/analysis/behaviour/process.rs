@@ -9,7 +9,9 @@ use hookwright_syntax::encoding::Encoding;
 
 use super::facts::FactKind;
 use super::place::{Place, SourceLanguage};
-use super::reader::{Calls, FrameKind, Interpreter, Process, Reader, ShellState, UNKNOWN_PYTHON};
+use super::reader::{
+    Calls, FrameKind, Interpreter, Process, Reader, ShellState, Sink, UNKNOWN_PYTHON,
+};
 use super::value::{Scope, Unit, Value};
 use crate::analysis::interpreter::Language;
 use crate::analysis::shell_source::ShellSource;
@@ -82,11 +84,28 @@ impl Reader<'_> {
             .iter()
             .filter(|frame| frame.kind == FrameKind::Process)
             .count();
+        // A wrapper starts the same script with each interpreter that it may find.
+        let key = match &start.code {
+            Code::File(path)
+                if matches!(self.streams.stdout, Sink::Host(_))
+                    && self.trail.reach.depends_on_unknown =>
+            {
+                Some((
+                    path.clone(),
+                    start.arguments.iter().map(Value::spelt).collect(),
+                ))
+            }
+            _ => None,
+        };
+        if let Some(code) = key.as_ref().and_then(|key| self.followed_scripts.get(key)) {
+            return code.clone();
+        }
         let code = if depth < MAX_PROCESSES {
             self.follow_start(start, step, place)
         } else {
             None
         };
+        self.followed_scripts.extend(key.zip(code.clone()));
         code.unwrap_or_else(|| {
             self.behaviour.is_partial = true;
             self.unknown_program(words, place)
@@ -109,8 +128,25 @@ impl Reader<'_> {
         let first = words.first()?;
         let of_step = step.and_then(|step| self.analysis.steps[step].script.as_ref());
         let file_at = |index: usize| match of_step {
-            Some(script) if script.argument_index == index => Some(script.path.clone()),
-            _ => self.local_path(words.get(index)?.known_text()?),
+            Some(script)
+                if script.argument_index == index && self.context.files.exists(&script.path) =>
+            {
+                Some(script.path.clone())
+            }
+            _ => {
+                let written = words
+                    .get(index)?
+                    .known_text()
+                    .and_then(|path| self.local_path(path));
+                written.or_else(|| {
+                    Some(
+                        of_step
+                            .filter(|script| script.argument_index == index)?
+                            .path
+                            .clone(),
+                    )
+                })
+            }
         };
         let names: Vec<_> = first
             .alternatives()
@@ -245,9 +281,10 @@ impl Reader<'_> {
                 self.inline_text(&self.store.get(self.streams.stdin).clone(), place)?,
             ),
             Code::Unknown => {
-                if place.file().is_none() {
+                // A script's `python -m json.tool` is a tool like any other.
+                if place.file().is_none() || !start.options.iter().any(|option| option == "-m") {
                     self.note_unread(
-                        None,
+                        place.file(),
                         format!(
                             "it has `{}` run code that is not found by reading",
                             program_name(&start.program)
@@ -380,6 +417,7 @@ impl Reader<'_> {
                 .iter()
                 .all(is_known)
                 .then(|| start.arguments.clone()),
+            argument_list: None,
             variables: self.process.variables.clone(),
             status: self.store.add(Value::number(0)),
             modules: Default::default(),

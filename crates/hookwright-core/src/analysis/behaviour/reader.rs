@@ -54,6 +54,8 @@ pub(super) struct Reader<'a> {
     pub missing_runtime: Option<(String, Place)>,
     /// The indexes of the analysis's steps, by the address of their text and their offset in it.
     pub steps_by_place: HashMap<(*const ShellSource, usize), Vec<usize>>,
+    /// The exit codes of the scripts that have been followed with the host's stdout, by their path and arguments.
+    pub followed_scripts: HashMap<(PathBuf, Vec<Rc<str>>), Value>,
     pub steps_left: usize,
     /// The memory that all code of this hook takes, with its trees.
     pub code_bytes: usize,
@@ -155,6 +157,8 @@ pub(super) struct Process {
     pub is_module: bool,
     /// A shell's change with each function. `None` if they are not known.
     pub arguments: Option<Vec<Value>>,
+    /// `process.argv` or `sys.argv`, once it has been used.
+    pub argument_list: Option<Value>,
     /// A shell's variables, and for any process those that it inherits from one.
     pub variables: Rc<HashMap<Name, Slot>>,
     /// A shell's `$?`, or the exit code that another language has set.
@@ -242,6 +246,7 @@ impl<'a> Reader<'a> {
                 script: None,
                 is_module: false,
                 arguments: Some(Vec::new()),
+                argument_list: None,
                 variables: Rc::default(),
                 status: store.add(Value::number(0)),
                 modules: HashMap::default(),
@@ -276,6 +281,7 @@ impl<'a> Reader<'a> {
             tested_entries: HashSet::default(),
             missing_runtime: None,
             steps_by_place,
+            followed_scripts: HashMap::default(),
             steps_left: MAX_STEPS,
             code_bytes: 0,
             depth: 0,

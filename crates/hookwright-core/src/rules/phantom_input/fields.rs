@@ -1,14 +1,16 @@
 //! A field that the payload of this event or tool lacks.
 
+use std::rc::Rc;
+
 use foldhash::HashSet;
-use hookwright_protocol::Event;
 use hookwright_protocol::keys::payload::{FILE_PATH, TOOL_INPUT, TOOL_RESPONSE};
 use hookwright_protocol::mistaken_fields::meant_field;
+use hookwright_protocol::{Event, EventKind};
 
 use super::rule::RULE;
-use crate::analysis::behaviour::{Fact, FactKind};
+use crate::analysis::behaviour::{Fact, FactKind, SourceLanguage};
 use crate::hosts::Host;
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Hook, Severity};
 use crate::rules::context::AnalysedHook;
 
 pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
@@ -52,14 +54,76 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
             event.name
         );
         let last_name = meant.rsplit('.').next().unwrap_or_default();
-        let is_certain =
-            !behaviour.is_partial && fact.reach.is_sure() && !behaviour.uses_name(last_name);
+        let sign = if last_name == path {
+            TOOL_INPUT
+        } else {
+            last_name
+        };
+        let may_read_meant = match fact.language {
+            // There the name is mostly a variable's.
+            SourceLanguage::Jq => [".", "'", "\""]
+                .iter()
+                .any(|before| behaviour.mentions(&format!("{before}{sign}"))),
+            _ => behaviour.uses_name(sign),
+        };
+        let is_certain = !behaviour.is_partial && fact.reach.is_sure() && !may_read_meant;
         let finding = analysed_hook
             .finding_at(&RULE, &fact.place, message)
             .with_advice(format!("Read `{meant}`."));
         findings.push(finding.cap_severity_if(Severity::Warning, !is_certain));
     }
     findings
+}
+
+/// A hook that reads nothing but another event's fields is on the wrong event.
+fn check_other_events_field(
+    analysed_hook: AnalysedHook,
+    fact: &Fact,
+    name: &str,
+) -> Option<Finding> {
+    let (behaviour, host) = (analysed_hook.behaviour(), analysed_hook.context.host);
+    let reads_real_field = behaviour.has_fact(|kind| {
+        matches!(
+            kind,
+            FactKind::ReadsField {
+                is_absent: false,
+                ..
+            }
+        )
+    });
+    let command = |hook: &Hook| {
+        hook.command
+            .as_ref()
+            .map(|command| command.original.clone())
+    };
+    let mut hooks = analysed_hook.context.inventory.hooks.iter();
+    let serves_other_event = |other: &Rc<Hook>| {
+        other.event != analysed_hook.hook.event && command(other) == command(analysed_hook.hook)
+    };
+    if reads_real_field
+        || hooks.any(serves_other_event)
+        || behaviour.is_partial
+        || !fact.reach.is_sure()
+    {
+        return None;
+    }
+    let samples = host.runtime().samples();
+    let mut events = host
+        .events()
+        .iter()
+        .filter(|event| event.kind != EventKind::Other);
+    let other = events.find(|event| samples.event_fields(event).contains(&name))?;
+    let message = format!(
+        "{} sends no `{name}` on {}, so the hook never finds it.",
+        host.display_name(),
+        analysed_hook.hook.event
+    );
+    let finding = analysed_hook.finding_at(&RULE, &fact.place, message);
+    Some(
+        finding
+            .with_advice(format!("{} has that field.", other.name))
+            .cap_severity(Severity::Warning),
+    )
 }
 
 /// An absent field of a tool, where no other field holds the same.
@@ -69,7 +133,9 @@ fn check_without_substitute(
     path: &str,
 ) -> Option<Finding> {
     let behaviour = analysed_hook.behaviour();
-    let (parent, name) = path.split_once('.')?;
+    let Some((parent, name)) = path.split_once('.') else {
+        return check_other_events_field(analysed_hook, fact, path);
+    };
     let reads_real_input = |kind: &FactKind| matches!(kind, FactKind::ReadsField { path, is_absent: false, .. } if path.starts_with(TOOL_INPUT) && path.contains('.'));
     let advice = match parent {
         TOOL_RESPONSE => {
@@ -100,7 +166,10 @@ fn check_without_substitute(
 fn meant_path(host: &dyn Host, event: &Event, matcher: &str, path: &str) -> Option<String> {
     let samples = host.runtime().samples();
     let fields = samples.event_fields(event);
-    let has_few_tools = !matches!(matcher, "" | "*" | ".*");
+    let matched = samples
+        .tools()
+        .filter(|tool| host.matcher(matcher, event.matcher_subject).matches(tool));
+    let has_few_tools = matched.count() <= 3;
     let in_tool_input = |name: &str| {
         let tools = samples
             .tools()

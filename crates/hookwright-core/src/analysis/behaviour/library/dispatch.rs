@@ -1,5 +1,7 @@
 //! Hands a name that the hook does not define to its language.
 
+use std::rc::Rc;
+
 use hookwright_syntax::document::Span;
 
 use crate::analysis::behaviour::code::call::Arguments;
@@ -51,8 +53,8 @@ impl Reader<'_> {
                 let code = self.chosen_here(&value, &self.scope.unit.place);
                 self.store.set(self.process.status, code);
             }
-            ("console" | "process.stdout" | "process.stderr", _) => {
-                self.process.has_replaced_streams = true
+            ("console" | "process.stdout", _) => {
+                self.process.has_replaced_streams |= self.trail.reach.is_usual()
             }
             _ if self.language() == SourceLanguage::Python => {
                 self.set_python_member(parent, name, &value)
@@ -73,11 +75,16 @@ impl Reader<'_> {
 
     /// The process's arguments as a list, after the words that its language puts before them.
     pub fn argument_list(&mut self, mut first: Vec<Value>) -> Value {
+        if let Some(list) = &self.process.argument_list {
+            return list.clone();
+        }
         first.extend(self.process.arguments.iter().flatten().cloned());
         let mut list = Record::list(first);
         list.is_open |= self.process.arguments.is_none();
         list.entries.push((ARGUMENTS_MARK.into(), Value::Null));
-        self.new_object(list)
+        let list = Value::Object(self.store.add_shared(Value::Record(Rc::new(list))));
+        self.process.argument_list = Some(list.clone());
+        list
     }
 
     /// Reads stdin as the current language does when it is given no encoding.

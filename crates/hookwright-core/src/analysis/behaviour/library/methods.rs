@@ -170,6 +170,14 @@ impl Reader<'_> {
                 Value::Number(start, _) => self.slice(object, *start),
                 _ => Value::Unknown,
             },
+            "splice" | "insert" => return self.splice(object, name, arguments),
+            "shift" if self.calls.loops == 0 && self.items(object).is_some() => {
+                let first = self.items(object)?.first().cloned().unwrap_or(Value::Null);
+                self.change(object, |list| {
+                    drop(list.items.drain(..list.items.len().min(1)))
+                });
+                first
+            }
             "includes" | "has" | "contains" | "containskey" => {
                 self.contains(object, first, &arguments.place)
             }
@@ -189,14 +197,7 @@ impl Reader<'_> {
                     record.is_open = true;
                     if matches!(
                         name,
-                        "shift"
-                            | "unshift"
-                            | "insert"
-                            | "splice"
-                            | "pop"
-                            | "remove"
-                            | "sort"
-                            | "reverse"
+                        "shift" | "unshift" | "pop" | "remove" | "sort" | "reverse"
                     ) {
                         record.items.clear();
                     }
@@ -204,6 +205,32 @@ impl Reader<'_> {
                 return None;
             }
         })
+    }
+
+    /// Puts items into a list. Unless the place is known, the list becomes unknown.
+    fn splice(&mut self, list: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
+        let known = match (&arguments.values[..], self.calls.loops) {
+            ([Value::Number(start, _), item], 0) if name == "insert" => {
+                Some((*start, std::slice::from_ref(item)))
+            }
+            ([Value::Number(start, _), Value::Number(0, _), items @ ..], 0) => {
+                Some((*start, items))
+            }
+            _ => None,
+        };
+        self.change(list, |list| {
+            let known =
+                known.and_then(|(start, items)| Some((usize::try_from(start).ok()?, items)));
+            match known.filter(|(start, items)| {
+                *start <= list.items.len() && list.items.len() + items.len() < 32
+            }) {
+                Some((start, items)) => {
+                    drop(list.items.splice(start..start, items.iter().cloned()))
+                }
+                None => (list.items, list.is_open) = (Vec::new(), true),
+            }
+        });
+        None
     }
 
     /// The first item of a short list for which a function holds, or each for which it may.

@@ -73,8 +73,11 @@ impl Reader<'_> {
                 }
                 Value::Null
             }
+            "write-warning" => {
+                self.print_unknown_to(self.process.stdout, first, place);
+                Value::Null
+            }
             "write-host"
-            | "write-warning"
             | "[console].writeline"
             | "[console].write"
             | "[console].out.writeline"
@@ -204,7 +207,11 @@ impl Reader<'_> {
         let step = steps
             .filter(|_| arguments.place.file().is_none())
             .and_then(|steps| steps.last());
-        self.start_program(&words, step.copied(), &arguments.place);
+        let code = self.start_program(&words, step.copied(), &arguments.place);
+        // A command ends as its last program does, and a script with 0.
+        if self.scope.unit.path.is_none() {
+            self.set_status(code);
+        }
         self.streams.stdin = outer;
         Value::Null
     }

@@ -9,6 +9,7 @@ use crate::analysis::behaviour::facts::FactKind;
 use crate::analysis::behaviour::flow::Truth;
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::{Reader, Sink};
+use crate::analysis::behaviour::shell::is_runtime;
 use crate::analysis::behaviour::text::{last_name, parent_path};
 use crate::analysis::behaviour::value::Value;
 
@@ -67,6 +68,17 @@ impl Reader<'_> {
             "os.path.basename" => first.map_text(last_name),
             "os.path.expanduser" => self.expand_home(first),
             "pathlib.Path.home" => self.home_folder(),
+            // A script that has looked at its payload is no mere wrapper, and may do without the program.
+            "shutil.which"
+                if arguments.all().count() == 1
+                    && !self
+                        .behaviour
+                        .has_fact(|kind| matches!(kind, FactKind::ReadsField { .. })) =>
+            {
+                let name = first.known_text().filter(|name| is_runtime(name))?;
+                self.finds_program(name, place)
+                    .choose(first.clone(), Value::Null)
+            }
             "os.path.exists" | "os.path.isfile" | "os.path.isdir" => self.test_path(first),
             "logging.basicConfig" | "logging.FileHandler" => {
                 self.note_open(arguments.get(0, "filename"), true, place);

@@ -13,6 +13,10 @@ use crate::target::ProgramStatus;
 /// Programs that only run code, beside those that hookwright probes.
 const OTHER_RUNTIMES: [&str; 4] = ["bun", "deno", "uv", "tsx"];
 
+pub fn is_runtime(name: &str) -> bool {
+    Runtime::from_program(name).is_some() || OTHER_RUNTIMES.contains(&name)
+}
+
 fn is_option(word: &&Value) -> bool {
     word.known_text()
         .is_some_and(|text| text.starts_with('-') && text.len() > 1)
@@ -88,10 +92,11 @@ impl Reader<'_> {
                     .map(|word| word.spelt().to_string())
                     .collect();
                 self.process.shell.apply_options(&words);
-                if words
+                let sets_arguments = words
                     .first()
-                    .is_some_and(|word| word == "--" || !word.starts_with(['-', '+']))
-                {
+                    .is_some_and(|word| word == "--" || !word.starts_with(['-', '+']));
+                // A wrapper that turns its arguments into Windows' paths still names the same files.
+                if sets_arguments && !place.whole_text().contains("cygpath") {
                     self.process.arguments = None;
                 }
             }
@@ -110,7 +115,7 @@ impl Reader<'_> {
                     .look_for_program(&operands, place)
                     .choose(Value::number(0), Value::number(1))
             }
-            "trap" if matches!(arguments, [action, signal] if action.known_text() == Some("exit 0") && signal.known_text() == Some("EXIT")) =>
+            "trap" if matches!(arguments, [action, signal] if action.known_text() == Some("exit 0") && matches!(signal.known_text(), Some("EXIT" | "0"))) =>
             {
                 self.process.shell.always_succeeds = true;
             }
@@ -218,15 +223,24 @@ impl Reader<'_> {
         Value::derived_from([&text])
     }
 
-    /// `command -v`. What a described machine lacks, a real one may have.
+    /// `command -v`
     fn look_for_program(&mut self, names: &[Value], place: &Place) -> Truth {
         let Some(name) = names.first().and_then(Value::known_text) else {
             self.print_unknown_to(self.streams.stdout, &Value::Unknown, place);
             return Truth::Unknown(Condition::Unknown);
         };
+        let truth = self.finds_program(name, place);
+        if truth != Truth::Known(false) {
+            self.print(self.streams.stdout, &names[0], place);
+        }
+        truth
+    }
+
+    /// Whether a program is on `PATH`. What a described machine lacks, a real one may have.
+    pub fn finds_program(&mut self, name: &str, place: &Place) -> Truth {
         let has_own_path = self.process.variables.contains_key("PATH")
             || self.process.shell.has_unknown_definitions;
-        let is_runtime = Runtime::from_program(name).is_some() || OTHER_RUNTIMES.contains(&name);
+        let is_runtime = is_runtime(name);
         let truth = match self
             .context
             .target
@@ -252,7 +266,6 @@ impl Reader<'_> {
         if is_runtime {
             self.missing_runtime = None;
         }
-        self.print(self.streams.stdout, &names[0], place);
         truth
     }
 

@@ -31,7 +31,11 @@ impl Reader<'_> {
         let is_chosen_failure = |code: &Value| matches!(code, Value::Number(1, Some(_)));
         let may_fail = self.status().alternatives().iter().any(is_chosen_failure)
             || fails_without_match(statement, shell.has_pipefail);
-        if is_tested && may_fail && !shell.always_succeeds {
+        let before = &shell.text.text[..call.span.start];
+        let has_looked = before
+            [before.floor_char_boundary(before.len().saturating_sub(4 * NEARBY_BYTES))..]
+            .contains("grep -q");
+        if is_tested && may_fail && !has_looked && !shell.always_succeeds {
             self.note(
                 FactKind::EndsBeforeTest(name.clone()),
                 self.place(&call.span),

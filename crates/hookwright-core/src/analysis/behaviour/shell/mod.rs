@@ -9,3 +9,5 @@ mod redirects;
 mod statement;
 mod tools;
 mod words;
+
+pub(super) use builtins::is_runtime;
