@@ -333,6 +333,7 @@ fn prepare_machine(id: &str, sandbox: &mut Sandbox, plugins: &[Folder]) {
                 "-c user.name=Jo -c user.email=jo@example.com commit -qm first",
             );
             git(sandbox, "worktree add -q worktrees/w -b w");
+            sandbox.user_settings(&json!({}));
             sandbox.project = sandbox.project.folder("worktrees/w");
         }
         _ => {}

@@ -135,12 +135,14 @@ fn check_dropped_code(analysed_hook: AnalysedHook, event: &Event) -> Option<Find
     let may_answer = possible_answers(behaviour)
         .iter()
         .any(|answer| !matches!(answer.printed, Printed::Text));
-    // `lost-exit-code` reports a `|| true`.
-    let is_masked = analysed_hook
-        .analysis
-        .steps
-        .iter()
-        .any(|step| step.script.is_some() && step.flow.on_failure == FailureEffect::Masked);
+    // `lost-exit-code` and `fallback-chain` report what follows a `||`.
+    let is_masked = analysed_hook.analysis.steps.iter().any(|step| {
+        step.script.is_some()
+            && matches!(
+                step.flow.on_failure,
+                FailureEffect::Masked | FailureEffect::Handled
+            )
+    });
     if !event.blocks_on_exit_2
         || !is_refusal
         || may_exit_2

@@ -209,7 +209,11 @@ fn codex_takes_a_worktrees_hooks_from_the_main_checkout() {
     assert_eq!(listed(&sandbox), ["project main broken"]);
     assert_eq!(
         labels(&sandbox.status()),
-        ["error unapproved", "warning unread-file"]
+        [
+            "error bad-output",
+            "error unapproved",
+            "warning unread-file"
+        ]
     );
 }
 

@@ -108,10 +108,15 @@ fn check_other_events_field(
         return None;
     }
     let samples = host.runtime().samples();
-    let mut events = host
-        .events()
-        .iter()
-        .filter(|event| event.kind != EventKind::Other);
+    let kinds = [
+        EventKind::Prompt,
+        EventKind::BeforeTool,
+        EventKind::AfterTool,
+        EventKind::Stop,
+    ];
+    let mut events = kinds
+        .into_iter()
+        .filter_map(|kind| host.spec().event_of_kind(kind));
     let other = events.find(|event| samples.event_fields(event).contains(&name))?;
     let message = format!(
         "{} sends no `{name}` on {}, so the hook never finds it.",

@@ -108,6 +108,10 @@ impl Reader<'_> {
                 self.note_unread(path, "it cannot be parsed");
                 return false;
             }
+            Some(ParseError::Syntax(..)) => {
+                self.note_unread(path, "it cannot be parsed");
+                return false;
+            }
             Some(ParseError::Limit(limit)) => {
                 self.note_unparsed(path, format!("it {limit}"));
                 return false;
