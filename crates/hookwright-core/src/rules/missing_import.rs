@@ -85,16 +85,16 @@ fn is_installed_by_a_hook(
         }
         _ => false,
     };
-    let sources = context.across_batches.sources_that_install.get_or_init(|| {
-        let mut sources = HashSet::default();
-        context.visit_all_hooks(|other| {
-            if other.behaviour().has_fact(installs) {
-                sources.insert(other.hook.file.hook_source.name.clone());
-            }
-        });
-        sources
-    });
-    sources.contains(&analysed_hook.hook.file.hook_source.name)
+    let source = &analysed_hook.hook.file.hook_source.name;
+    let mut known = context.across_batches.source_installs.borrow_mut();
+    *known.entry(source.clone()).or_insert_with(|| {
+        let mut is_found = false;
+        context.visit_hooks(
+            |hook| hook.file.hook_source.name == *source,
+            |other| is_found |= other.behaviour().has_fact(installs),
+        );
+        is_found
+    })
 }
 
 fn import_finding(

@@ -57,11 +57,14 @@ fn parse_uncached(text: &Rc<str>, source_type: SourceType) -> Program {
 
 /// What may end a statement counts twice.
 fn count_operators(text: &str) -> usize {
-    let weight = |byte: u8| match byte {
-        b';' | b'\n' => 2,
-        _ => usize::from(b"([{,.=+-*/%!~?&|<^`".contains(&byte)),
-    };
-    text.bytes().map(weight).sum()
+    let mut counts = [0; 256];
+    for byte in text.as_bytes() {
+        counts[usize::from(*byte)] += 1;
+    }
+    b";;\n\n([{,.=+-*/%!~?&|<^`"
+        .iter()
+        .map(|byte| counts[usize::from(*byte)])
+        .sum()
 }
 
 /// The second of two `const`, `let`, `class` or `import` declarations of one name, as a merge often leaves them.

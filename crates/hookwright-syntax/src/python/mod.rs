@@ -11,4 +11,4 @@ mod translator;
 
 pub use edit::insert_if_before;
 pub use parser::parse;
-pub use standard_library::{is_unix_only, minor_that_adds, minors_with_module};
+pub use standard_library::{is_standard_module, is_unix_only, minor_that_adds, minors_with_module};

@@ -45,6 +45,11 @@ pub fn minors_with_module(module: &str) -> Option<RangeInclusive<u8>> {
     Some(start..=end)
 }
 
+/// Whether the newest known Python has this top-level module.
+pub fn is_standard_module(module: &str) -> bool {
+    is_known_standard_library(*KNOWN_MINORS.end(), module)
+}
+
 /// For a dotted name such as `datetime.UTC`, which older versions of its module lack.
 pub fn minor_that_adds(name: &str) -> Option<u8> {
     NEWER_NAMES

@@ -9,6 +9,9 @@ use super::reader::{Frame, FrameKind, Outcome, Reader};
 use super::store::Mark;
 use super::value::{Slot, Value};
 
+/// No rule judges code that may be meant for another event, so calls in it are followed only this far.
+const STEPS_FOR_GUESS: usize = 600;
+
 /// Whether a condition holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Truth {
@@ -166,7 +169,14 @@ impl Reader<'_> {
         if condition != Condition::None {
             self.trail.branch_start = self.behaviour.prints.len();
         }
+        let floor = self.calls.floor;
+        if condition == Condition::Guess {
+            self.calls.floor = floor.max(self.steps_left.saturating_sub(STEPS_FOR_GUESS));
+        }
         let value = follow(self);
+        self.behaviour.is_partial |=
+            condition == Condition::Guess && self.steps_left < self.calls.floor;
+        self.calls.floor = floor;
         let outcome = (!self.has_left).then(|| self.outcome(mark, value));
         self.store.undo(mark);
         (self.trail, self.has_left) = (before, false);

@@ -88,7 +88,7 @@ pub(super) struct Calls {
     /// Each `sys.exit(2)` so far.
     pub refusals: Vec<Place>,
     pub loops: usize,
-    /// While a bundle sets up its libraries, no call is followed once `steps_left` is below this.
+    /// While a bundle sets up its libraries, and in a guess, no call is followed once `steps_left` is below this.
     pub floor: usize,
 }
 

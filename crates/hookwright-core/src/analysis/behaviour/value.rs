@@ -271,9 +271,16 @@ impl Value {
 
     /// A value that may be any of these.
     pub fn any_of(values: impl IntoIterator<Item = Value>) -> Self {
+        let mut values = values.into_iter().peekable();
+        let Some(first) = values.next() else {
+            return Self::Unknown;
+        };
+        if values.peek().is_none() {
+            return first;
+        }
         let mut all: Vec<Value> = Vec::new();
         let mut is_by_default = false;
-        for value in values {
+        for value in std::iter::once(first).chain(values) {
             is_by_default |= matches!(value, Self::ByDefault(_));
             for alternative in value.alternatives() {
                 if all.len() <= MAX_ALTERNATIVES
@@ -291,7 +298,6 @@ impl Value {
             return payload.clone();
         }
         let joined = match all.len() {
-            0 => Self::Unknown,
             1 => all.swap_remove(0),
             count if count > MAX_ALTERNATIVES => Self::derived_from(&all),
             _ => Self::OneOf(all.into()),

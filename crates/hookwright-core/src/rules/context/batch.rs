@@ -20,7 +20,7 @@ use crate::rules::shared::foreign_wrapper::runs_dispatcher;
 /// What a rule's `check` is given, once for each batch.
 pub struct RuleContext<'a> {
     host_context: HostContext<'a>,
-    analyses: Vec<(&'a Rc<Hook>, Analysis)>,
+    analyses: Vec<(&'a Rc<Hook>, Rc<Analysis>)>,
     /// The hooks of this batch that were not followed to their end.
     pub truncated_hooks: Vec<&'a Rc<Hook>>,
     /// For the rules that need no analysis: all hooks with the first batch, and none after it.
@@ -38,8 +38,8 @@ pub struct AcrossBatches {
     pub first_hooks: RefCell<HashMap<u64, Rc<Hook>>>,
     /// The scripts that would end early with their line ends converted.
     pub scripts_unsafe_to_convert: OnceCell<HashSet<PathBuf>>,
-    /// The plugins and settings of which some hook installs packages or builds.
-    pub sources_that_install: OnceCell<HashSet<String>>,
+    /// Whether some hook of a plugin or settings file installs packages or builds.
+    pub source_installs: RefCell<HashMap<String, bool>>,
     /// The events on which each script runs.
     pub events_by_script: OnceCell<HashMap<PathBuf, HashSet<String>>>,
 }
@@ -108,7 +108,10 @@ impl<'a> RuleContext<'a> {
         let mut source_size = Size::default();
         while let Some((hook, rest)) = self.remaining.split_first() {
             self.remaining = rest;
-            if let Some(analysis) = self.analyse_hook(hook) {
+            let analysis = self
+                .analysis_of_twin(hook)
+                .or_else(|| self.analyse_hook(hook).map(Rc::new));
+            if let Some(analysis) = analysis {
                 if self.is_incomplete(&analysis) {
                     self.truncated_hooks.push(hook);
                 }
@@ -126,6 +129,28 @@ impl<'a> RuleContext<'a> {
                 source_size = Size::default();
             }
         }
+    }
+
+    /// The analysis of a hook just before this one that differs only in what no analysis looks at, such as its `if`.
+    fn analysis_of_twin(&self, hook: &Hook) -> Option<Rc<Analysis>> {
+        const NEIGHBOURS: usize = 8;
+        let command = hook
+            .command
+            .as_ref()
+            .filter(|command| command.wrapper.is_none())?;
+        let is_twin = |other: &Hook| {
+            Rc::ptr_eq(&other.file, &hook.file)
+                && (&other.event, other.matcher_text()) == (&hook.event, hook.matcher_text())
+                && other.command.as_ref().is_some_and(|own| {
+                    own.original == command.original
+                        && own.shell == command.shell
+                        && own.wrapper.is_none()
+                })
+        };
+        let mut earlier = self.analyses.iter().rev().take(NEIGHBOURS);
+        earlier
+            .find(|(other, _)| is_twin(other))
+            .map(|(_, analysis)| analysis.clone())
     }
 
     fn analyse_hook(&self, hook: &Hook) -> Option<Analysis> {
@@ -165,12 +190,25 @@ impl<'a> RuleContext<'a> {
 
     /// Visits the command hooks of all batches. Those of other batches are analysed anew, so keep the result in
     /// [`AcrossBatches`].
-    pub fn visit_all_hooks(&self, mut visit: impl FnMut(AnalysedHook)) {
+    pub fn visit_all_hooks(&self, visit: impl FnMut(AnalysedHook)) {
+        self.visit_hooks(|_| true, visit);
+    }
+
+    /// The same for only some hooks.
+    pub fn visit_hooks(
+        &self,
+        is_wanted: impl Fn(&Hook) -> bool,
+        mut visit: impl FnMut(AnalysedHook),
+    ) {
         let mut in_batch = self.analysed_hooks().peekable();
         for hook in &self.inventory.hooks {
             if let Some(analysed_hook) = in_batch.next_if(|next| Rc::ptr_eq(next.hook, hook)) {
-                visit(analysed_hook);
-            } else if let Some(analysis) = &self.analyse_hook(hook) {
+                if is_wanted(hook) {
+                    visit(analysed_hook);
+                }
+            } else if is_wanted(hook)
+                && let Some(analysis) = &self.analyse_hook(hook)
+            {
                 visit(AnalysedHook {
                     context: self.host_context,
                     hook,

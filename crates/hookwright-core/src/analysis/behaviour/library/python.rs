@@ -2,7 +2,7 @@
 
 use hookwright_protocol::Os;
 use hookwright_syntax::document::Span;
-use hookwright_syntax::python::{is_unix_only, minor_that_adds, minors_with_module};
+use hookwright_syntax::python::{is_standard_module, is_unix_only, minor_that_adds};
 
 use crate::analysis::behaviour::code::call::Arguments;
 use crate::analysis::behaviour::facts::{FactKind, Stream};
@@ -28,7 +28,7 @@ impl Reader<'_> {
                 || text.contains("import *")
                 || text.contains("import (")
         };
-        let is_often_imported = name == "Path" || minors_with_module(name).is_some();
+        let is_often_imported = name == "Path" || is_standard_module(name);
         if is_often_imported && !has_holes(&text) && !is_bound() {
             self.note(FactKind::UndefinedName(name.into()), self.place(span));
         }
