@@ -268,3 +268,21 @@ fn a_script_that_users_install_into_their_home_is_read_from_the_repository() {
         .write(".claude/hooks/guard.sh", r#"echo '{"block": true}'"#);
     assert!(found(&sandbox, &["--os", "linux"]).contains("error lost-refusal"));
 }
+
+#[test]
+fn a_projects_script_is_named_by_its_authors_clone() {
+    for (folder, is_reported) in [("$HOME/work/app/.claude", true), ("$HOME/.claude", false)] {
+        let sandbox = Sandbox::new();
+        let command = format!(r#"bash "{folder}/hooks/a.sh""#);
+        sandbox
+            .project
+            .write_json(".claude/settings.json", &hooks("Stop", &[&command]));
+        sandbox.project.write(".claude/hooks/a.sh", "exit 0\n");
+        let found = found(&sandbox, &["--os", "linux"]);
+        assert_eq!(
+            found.contains("warning missing-script"),
+            is_reported,
+            "{folder}: {found}"
+        );
+    }
+}

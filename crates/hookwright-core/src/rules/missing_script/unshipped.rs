@@ -23,6 +23,7 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
         let script = analysed.step.script.as_ref();
         check_machine_specific_path(analysed)
             .or_else(|| check_placeholder(analysed))
+            .or_else(|| check_clone_in_home(analysed))
             .or_else(|| {
                 let script = script.filter(|script| !script.is_checked_for)?;
                 check_path_case(analysed, script)
@@ -58,6 +59,31 @@ fn is_for_one_machine(analysed: AnalysedStep) -> bool {
         && analysed.context.inventory.project == DescribedMachine::project();
     matches!(kind, SourceKind::Local | SourceKind::User)
         || (is_outside_project && !kind.is_settings())
+}
+
+/// A project's settings that name the project's own script by where its author keeps the clone.
+fn check_clone_in_home(analysed: AnalysedStep) -> Option<Finding> {
+    if analysed.hook.file.hook_source.kind != SourceKind::Project || !analysed.step.flow.always_runs
+    {
+        return None;
+    }
+    let argument = code_argument(analysed)?;
+    let in_home = Path::new(argument.intended_value.as_deref()?)
+        .strip_prefix(DescribedMachine::home())
+        .ok()?;
+    let host_folder = analysed.context.host.spec().folders.name;
+    let in_clone: PathBuf = in_home
+        .iter()
+        .skip_while(|name| *name != host_folder)
+        .collect();
+    let own = analysed.context.inventory.project.join(&in_clone);
+    if in_clone == in_home || !analysed.context.files.is_file(&own) {
+        return None;
+    }
+    let message = "This names the project's own script by a folder in one person's home, which others do not have.";
+    let advice = format!("Write {}.", analysed.root_anchored_word(&own)?);
+    let finding = analysed.finding(&RULE, &argument.word.span, message);
+    Some(finding.with_advice(advice).cap_severity(Severity::Warning))
 }
 
 fn check_placeholder(analysed: AnalysedStep) -> Option<Finding> {

@@ -15,8 +15,8 @@ use crate::analysis::behaviour::value::Value;
 
 /// The entry of an open file that says that it has the system's code page.
 const DEFAULT_ENCODING: &str = "has the default encoding";
-/// What git prints here holds the text of files or commits.
-const GIT_TEXT_COMMANDS: [&str; 4] = ["diff", "log", "show", "blame"];
+/// With one of these words, git prints the text of files or commits, or a path that it does not escape.
+const GIT_TEXT_COMMANDS: [&str; 5] = ["diff", "log", "show", "blame", "--show-toplevel"];
 
 impl Reader<'_> {
     pub fn call_python_system(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
