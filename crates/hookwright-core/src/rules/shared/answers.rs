@@ -221,6 +221,15 @@ fn fill_unknown_values(json: &mut Value, event: &Event, keeps: bool) {
     };
     let is_unknown = |value: &Value| value.as_str().is_some_and(|text| text.contains(HOLE));
     fields.shift_remove(&HOLE.to_string());
+    // An object of which nothing is known may be a copy of one that is not always there.
+    let is_all_unknown = |value: &Value| {
+        value
+            .as_object()
+            .is_some_and(|inner| inner.len() == 1 && inner.contains_key(&HOLE.to_string()))
+    };
+    if fields.get(SPECIFIC_OUTPUT).is_some_and(is_all_unknown) {
+        fields.shift_remove(SPECIFIC_OUTPUT);
+    }
     for (key, accepted) in answer::TYPED {
         if fields.get(key).is_some_and(is_unknown) {
             match serde_json::from_str(accepted) {
