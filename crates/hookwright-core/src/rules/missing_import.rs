@@ -36,6 +36,12 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             .filter(|fact| fact.handling != Handling::Fallback && !fact.reach.is_error_handling);
         for fact in failures {
             let finding = match &fact.kind {
+                // An optional feature, whose caller does without it.
+                FactKind::FailedImport(_, ImportFault::MissingPackage { .. })
+                    if fact.handling == Handling::Swallowed && fact.reach.depends_on_unknown =>
+                {
+                    continue;
+                }
                 FactKind::FailedImport(name, fault)
                     if !is_installed_by_a_hook(context, analysed_hook, fault) =>
                 {

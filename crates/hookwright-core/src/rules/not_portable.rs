@@ -210,7 +210,11 @@ fn needs_forward_slash(pattern: &str, behaviour: &Behaviour) -> bool {
     let has_name = pattern.contains(char::is_alphabetic);
     pattern.contains('/')
         && has_name
-        && !pattern.starts_with("/tmp")
+        && ![
+            "/tmp", "/private", "/var", "/etc", "/dev", "/usr", "/home", "/Users",
+        ]
+        .iter()
+        .any(|folder| pattern.starts_with(folder))
         && !behaviour.has_fact(allows_backslash)
         && !behaviour.mentions("os.sep")
         && !behaviour.mentions("path.sep")

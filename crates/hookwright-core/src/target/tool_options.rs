@@ -78,6 +78,13 @@ pub fn find_unsupported_option(os: Os, arguments: &[Option<&str>]) -> Option<Uns
         ToolFamily::Gnu
     };
     let program = (*arguments.first()?)?;
+    if program == "sed"
+        && family == ToolFamily::Bsd
+        && let Some(argument) = find_gnu_pattern(arguments)
+    {
+        let advice = r"Use sed -E, and write + for \+.";
+        return Some(UnsupportedOption { argument, advice });
+    }
     let options = arguments
         .iter()
         .enumerate()
@@ -91,6 +98,17 @@ pub fn find_unsupported_option(os: Os, arguments: &[Option<&str>]) -> Option<Uns
                 .or_else(|| advice_by_name(family, program, word))?;
             Some(UnsupportedOption { argument, advice })
         })
+}
+
+/// A script for sed with `\+`, which only GNU's takes for "one or more".
+fn find_gnu_pattern(arguments: &[Option<&str>]) -> Option<usize> {
+    let is_extended = |word: &&str| word.starts_with('-') && word.contains(['E', 'r']);
+    if arguments.iter().flatten().any(is_extended) {
+        return None;
+    }
+    arguments
+        .iter()
+        .position(|word| word.is_some_and(|word| word.replace(r"\\", "").contains(r"\+")))
 }
 
 fn advice_by_name(family: ToolFamily, program: &str, word: &str) -> Option<&'static str> {
@@ -144,6 +162,8 @@ mod tests {
             ("sed -i s/a/b/ f", true, false),
             ("sed -i  s/a/b/ f", false, true),
             ("sed -i.bak s/a/b/ f", false, false),
+            (r"sed -n s/a\+/b/p", true, false),
+            (r"sed -nE s/a\+/b/p", false, false),
             ("grep -oP x", true, false),
             ("grep -eP", false, false),
             ("grep -- -P", false, false),

@@ -183,6 +183,12 @@ impl WordParser<'_> {
                 pattern: Some(pattern),
                 ..
             } if pattern == "/*" => (parameter, Expansion::Dirname, None),
+            // A path names the same with a slash at its end.
+            Expr::RemoveSmallestSuffixPattern {
+                parameter,
+                pattern: Some(pattern),
+                ..
+            } if pattern == "/" => (parameter, Expansion::Plain, None),
             Expr::UseAlternativeValue { parameter, .. }
             | Expr::ParameterLength { parameter, .. }
             | Expr::RemoveSmallestSuffixPattern { parameter, .. }

@@ -211,6 +211,8 @@ pub enum FactKind {
         words: Vec<String>,
         has_shell: bool,
     },
+    /// A script in the plugin is started, and is not there.
+    StartsAbsentScript(PathBuf),
     /// A child that the hook does not wait for keeps its stdout or stderr.
     LeavesChild,
     /// The hook does not find this runtime, and then does nothing more.

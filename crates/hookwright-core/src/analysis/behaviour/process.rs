@@ -86,18 +86,15 @@ impl Reader<'_> {
             .count();
         // A wrapper starts the same script with each interpreter that it may find.
         let key = match &start.code {
-            Code::File(path)
-                if matches!(self.streams.stdout, Sink::Host(_))
-                    && self.trail.reach.depends_on_unknown =>
-            {
-                Some((
-                    path.clone(),
-                    start.arguments.iter().map(Value::spelt).collect(),
-                ))
-            }
+            Code::File(path) if matches!(self.streams.stdout, Sink::Host(_)) => Some((
+                path.clone(),
+                start.arguments.iter().map(Value::spelt).collect(),
+            )),
             _ => None,
         };
-        if let Some(code) = key.as_ref().and_then(|key| self.followed_scripts.get(key)) {
+        if !self.trail.reach.is_sure()
+            && let Some(code) = key.as_ref().and_then(|key| self.followed_scripts.get(key))
+        {
             return code.clone();
         }
         let code = if depth < MAX_PROCESSES {
@@ -267,6 +264,11 @@ impl Reader<'_> {
         place: &Place,
     ) -> Option<Value> {
         let of_step = step.map(|step| &self.analysis.steps[step]);
+        if let Code::File(path) = &start.code
+            && of_step.is_none_or(|step| step.script.is_none())
+        {
+            self.note_if_absent(path, place);
+        }
         let shell_text = of_step.and_then(|step| {
             step.inline_code
                 .clone()
@@ -351,6 +353,17 @@ impl Reader<'_> {
         });
         self.streams.stdin = stdin;
         Some(code)
+    }
+
+    /// For a script of the plugin whose path the steps do not have.
+    fn note_if_absent(&mut self, path: &Path, place: &Place) {
+        let is_in_plugin = self
+            .hook
+            .plugin()
+            .is_some_and(|plugin| path.starts_with(&plugin.root));
+        if is_in_plugin && !self.context.files.exists(path) && !self.has_tested(path) {
+            self.note(FactKind::StartsAbsentScript(path.to_owned()), place.clone());
+        }
     }
 
     /// Code in an argument. What a shell pastes into it may change its syntax, so such code is only guessed at.

@@ -80,6 +80,8 @@ pub(super) struct Calls {
     pub stack: Vec<usize>,
     /// How often each function has been followed without printing or exiting.
     pub quiet_counts: HashMap<*const Function, usize>,
+    /// The same for a shell's functions, by their address.
+    pub quiet_shell_functions: HashMap<usize, QuietFunction>,
     /// How many `try` blocks enclose the current point.
     pub tries: usize,
     pub exits: usize,
@@ -90,6 +92,13 @@ pub(super) struct Calls {
     pub loops: usize,
     /// While a bundle sets up its libraries, and in a guess, no call is followed once `steps_left` is below this.
     pub floor: usize,
+}
+
+#[derive(Default)]
+pub(super) struct QuietFunction {
+    pub steps: usize,
+    /// The slots of the variables that it has set for its caller.
+    pub variables: Vec<Slot>,
 }
 
 /// One way through a part of the code.

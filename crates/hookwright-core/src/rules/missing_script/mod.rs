@@ -1,6 +1,7 @@
 //! A script that is not there.
 
 mod absent;
+mod computed_path;
 mod installed_path;
 mod other_folder;
 mod paths;
@@ -30,6 +31,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     );
     findings.extend(context.steps().filter_map(absent::check_link_as_text));
     findings.extend(context.steps().filter_map(installed_path::check_step));
+    findings.extend(context.analysed_hooks().filter_map(computed_path::check));
     findings.extend(redirect_folder::check(context));
     if context.is_for_author() {
         findings.extend(unshipped::check(context));

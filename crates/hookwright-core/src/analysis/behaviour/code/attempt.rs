@@ -16,7 +16,7 @@ fn errors_raised(fact: &Fact) -> &'static [&'static str] {
         FactKind::UnixOnly(_) | FactKind::NeedsPython { .. } => {
             &["ImportError", "ModuleNotFoundError", "AttributeError"]
         }
-        FactKind::Opens { .. } | FactKind::Starts { .. } => {
+        FactKind::Opens { .. } | FactKind::Starts { .. } | FactKind::StartsAbsentScript(_) => {
             &["OSError", "IOError", "FileNotFoundError"]
         }
         FactKind::PrintsInDefaultEncoding(_) => {

@@ -119,7 +119,13 @@ impl Reader<'_> {
             shares_stderr: inherits(2),
         };
         let is_detached = self.truth(&self.option(options, "detached")) == Truth::Known(true);
+        let is_waited_for = || {
+            ["('exit'", "(\"exit\"", "('close'", "(\"close\""]
+                .iter()
+                .any(|event| self.scope.unit.text.contains(event))
+        };
         if is_detached
+            && !is_waited_for()
             && !name.ends_with("Sync")
             && connection.shares_stdout
             && matches!(self.streams.stdout, Sink::Host(_))

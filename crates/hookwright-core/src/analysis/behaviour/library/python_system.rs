@@ -256,7 +256,15 @@ impl Reader<'_> {
             && !is_on("errors")
             && !has_unknown_options;
         let is_word = |wanted: &str| words.iter().any(|word| word.known_text() == Some(wanted));
+        let is_plain_format = |word: &Value| {
+            let word = word.spelt();
+            word.starts_with("--format=")
+                && !["%s", "%b", "%B", "%an"]
+                    .iter()
+                    .any(|field| word.contains(field))
+        };
         let prints_text = is_word("git")
+            && !words.iter().any(is_plain_format)
             && GIT_TEXT_COMMANDS.into_iter().any(is_word)
             && ![
                 "--name-only",

@@ -3,16 +3,19 @@
 use std::rc::Rc;
 
 use hookwright_protocol::{Dialect, program_name};
-use hookwright_syntax::shell::SimpleCommand;
+use hookwright_syntax::shell::{SimpleCommand, Statement};
 
 use crate::analysis::behaviour::facts::{FactKind, ImportFault};
 use crate::analysis::behaviour::place::Place;
-use crate::analysis::behaviour::reader::{FrameKind, Reader, ShellFunction};
+use crate::analysis::behaviour::reader::{FrameKind, Reader, ShellFunction, Sink};
 use crate::analysis::behaviour::text::last_name;
 use crate::analysis::behaviour::value::Value;
 use crate::analysis::shell_source::ShellSource;
 
 const MAX_CALL_DEPTH: usize = 16;
+/// A function that has neither printed nor exited in this many steps, and this many calls, is not followed again.
+const MAX_QUIET_STEPS: usize = 2_000;
+const MIN_QUIET_CALLS: usize = 8;
 
 /// How many words belong to a program that only starts another, such as `timeout 5`.
 fn wrapper_length(words: &[Value]) -> Option<usize> {
@@ -178,6 +181,53 @@ impl Reader<'_> {
             let status = self.unknown_program(arguments, &self.place(&(0..0)));
             return self.set_status(status);
         }
+        if let Some(quiet) = self
+            .calls
+            .quiet_shell_functions
+            .get(&address)
+            .filter(|quiet| quiet.steps > MAX_QUIET_STEPS)
+        {
+            for slot in quiet.variables.clone() {
+                self.store.set(slot, Value::Unknown);
+            }
+            let result = Value::derived_from(arguments.iter().chain(self.piped_input()));
+            if let Sink::Captured(_) = self.streams.stdout {
+                self.print(self.streams.stdout, &result, &self.place(&(0..0)));
+            }
+            return self.set_status(result);
+        }
+        let effects = |reader: &Self| {
+            (
+                reader.behaviour.prints.len(),
+                reader.frames[0].outcomes.len(),
+                reader.followed_scripts.len(),
+            )
+        };
+        let (before, steps_left, mark) = (effects(self), self.steps_left, self.store.mark());
+        self.follow_function(body, text, arguments);
+        let written = self.store.writes_since(mark);
+        self.store.keep(mark);
+        if effects(self) == before {
+            let variables: Vec<_> = self
+                .process
+                .variables
+                .values()
+                .copied()
+                .filter(|slot| written.binary_search_by_key(slot, |(own, _)| *own).is_ok())
+                .collect();
+            let quiet = self.calls.quiet_shell_functions.entry(address).or_default();
+            quiet.steps += (steps_left - self.steps_left).min(MAX_QUIET_STEPS / MIN_QUIET_CALLS);
+            quiet.variables = variables;
+        }
+    }
+
+    fn follow_function(
+        &mut self,
+        body: &Rc<Statement>,
+        text: &Rc<ShellSource>,
+        arguments: &[Value],
+    ) {
+        let address = Rc::as_ptr(body).addr();
         let is_known = !arguments
             .iter()
             .any(|argument| matches!(argument, Value::AnyWords));
