@@ -245,8 +245,9 @@ pub(super) fn read_file(
     hook_source: HookSource,
     owner: impl FnOnce() -> Owner,
 ) {
-    let declares_hooks =
-        |bytes: &[u8]| bytes.windows(7).any(|window| window == b"\nhooks:") || bytes.contains(&0);
+    let declares_hooks = |bytes: &[u8]| {
+        memchr::memmem::find(bytes, b"\nhooks:").is_some() || memchr::memchr(0, bytes).is_some()
+    };
     if !reader
         .files
         .read(path)
