@@ -52,14 +52,6 @@ fn may_set_encoding(fact: &Fact, stream: &str) -> bool {
     setting.any(|line| line.contains(stream) || !line.contains("sys.std"))
 }
 
-/// Whether the script only empties its stdin.
-fn is_thrown_away(fact: &Fact) -> bool {
-    let (before, after) = fact.place.whole_text().split_at(fact.place.span.start);
-    let start = before.rsplit('\n').next().unwrap_or_default().trim_start();
-    let line = after.split(['\n', '#']).next().unwrap_or_default();
-    start.starts_with("_ = ") || (start.is_empty() && line.trim_end() == "sys.stdin.read()")
-}
-
 fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
     let is_text_read = |fact: &&Fact| {
         fact.kind
@@ -70,7 +62,7 @@ fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
     let fact = analysed_hook
         .facts()
         .find(is_text_read)
-        .filter(|fact| !may_set_encoding(fact, "stdin") && !is_thrown_away(fact))?;
+        .filter(|fact| !may_set_encoding(fact, "stdin"))?;
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
     let finding = match analysed_hook.step_of(fact) {

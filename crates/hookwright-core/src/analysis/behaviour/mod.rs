@@ -6,6 +6,7 @@
 //! environment to be unset.
 
 mod code;
+mod command_line;
 mod facts;
 mod flow;
 mod imports;
