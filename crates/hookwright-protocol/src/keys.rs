@@ -35,6 +35,16 @@ pub mod entry {
 pub mod payload {
     pub const EVENT: &str = "hook_event_name";
     pub const SESSION_ID: &str = "session_id";
+    /// The fields whose values the host chooses, and never takes from a user, a file or the model.
+    pub const ASCII_FIELDS: [&str; 7] = [
+        SESSION_ID,
+        EVENT,
+        TOOL_NAME,
+        STOP_HOOK_ACTIVE,
+        "agent_type",
+        "permission_mode",
+        "source",
+    ];
     pub const TRANSCRIPT_PATH: &str = "transcript_path";
     pub const TIMESTAMP: &str = "timestamp";
     pub const TOOL_NAME: &str = "tool_name";

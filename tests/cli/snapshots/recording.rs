@@ -37,7 +37,11 @@ impl<'a> Recording<'a> {
         Self {
             sandbox,
             text: String::new(),
-            patterns: Vec::new(),
+            // The ids of hookwright's own hooks follow from commands that hold the sandbox's path.
+            patterns: vec![(
+                Regex::new(r"(hookwright@skills-dir:\w+):[0-9a-f]{8}").unwrap(),
+                "$1:[ID]",
+            )],
         }
     }
 

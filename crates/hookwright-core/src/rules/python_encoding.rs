@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use hookwright_protocol::Os;
+use hookwright_protocol::keys::payload::ASCII_FIELDS;
 use hookwright_syntax::python::insert_if_before;
 
 use super::context::{AnalysedHook, AnalysedStep, RuleContext};
 use super::declaration::rule;
 use crate::analysis::Script;
-use crate::analysis::behaviour::{Fact, FactKind, Handling};
+use crate::analysis::behaviour::{Behaviour, Fact, FactKind, Handling};
 use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
 
 rule! {
@@ -52,6 +53,28 @@ fn may_set_encoding(fact: &Fact, stream: &str) -> bool {
     setting.any(|line| line.contains(stream) || !line.contains("sys.std"))
 }
 
+/// Whether the hook does its work with no part of the payload that may hold more than ASCII.
+fn uses_no_text(behaviour: &Behaviour) -> bool {
+    let fields: Vec<_> = behaviour
+        .facts
+        .iter()
+        .filter_map(|fact| match &fact.kind {
+            FactKind::ReadsField { path, .. } => Some(path.as_str()),
+            _ => None,
+        })
+        .collect();
+    let mut reaches = behaviour
+        .prints
+        .iter()
+        .map(|print| print.reach)
+        .chain(behaviour.endings.iter().map(|ending| ending.reach));
+    let ignores_input =
+        !behaviour.prints.is_empty() && !reaches.any(|reach| reach.depends_on_input);
+    !behaviour.is_partial
+        && fields.iter().all(|field| ASCII_FIELDS.contains(field))
+        && (ignores_input || !fields.is_empty())
+}
+
 fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
     let is_text_read = |fact: &&Fact| {
         fact.kind
@@ -63,6 +86,9 @@ fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
         .facts()
         .find(is_text_read)
         .filter(|fact| !may_set_encoding(fact, "stdin"))?;
+    if analysed_hook.is_for_author() && uses_no_text(analysed_hook.behaviour()) {
+        return None;
+    }
     let message = "On Windows, Python reads this hook's input in the wrong encoding. \
         Accented and non-Latin letters arrive garbled, so the hook can miss them or crash.";
     let finding = match analysed_hook.step_of(fact) {
