@@ -39,7 +39,7 @@ impl<'a> Recording<'a> {
             text: String::new(),
             // The ids of hookwright's own hooks follow from commands that hold the sandbox's path.
             patterns: vec![(
-                Regex::new(r"(hookwright@skills-dir:\w+):[0-9a-f]{8}").unwrap(),
+                Regex::new(r"(hookwright(?:@[\w-]+)?:\w+):[0-9a-f]{8}").unwrap(),
                 "$1:[ID]",
             )],
         }
