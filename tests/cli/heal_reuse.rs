@@ -220,9 +220,12 @@ fn hookwrights_own_copies_and_records_are_noticed() {
         .exits(0);
     assert_judged_afresh(&sandbox, 0);
 
-    feed(sandbox.command(sandbox.launcher()).args(START), "").exits(0);
-    let log = json_lines(&state(&sandbox).read("heals.jsonl"));
-    assert_eq!(log.last().unwrap().get("reused"), None);
+    // A copy of hookwright keeps its original's size and time, so only its inode tells it apart.
+    if cfg!(unix) {
+        feed(sandbox.command(sandbox.launcher()).args(START), "").exits(0);
+        let log = json_lines(&state(&sandbox).read("heals.jsonl"));
+        assert_eq!(log.last().unwrap().get("reused"), None);
+    }
 }
 
 #[test]

@@ -223,7 +223,7 @@ fn a_line_end_rule_makes_no_other_file_show_as_changed() {
 fn the_python_fix_reads_utf_8_and_keeps_the_authors_tests_passing() {
     let sandbox = repository(&[r#"python3 "${CLAUDE_PLUGIN_ROOT}/h.py""#]);
     sandbox.link_tools(&["python3"]);
-    let source = "import json, sys\ndef main():\n    return json.load(sys.stdin)\n";
+    let source = "import json, sys\ndef main():\n    return json.load(sys.stdin)\nif __name__ == '__main__':\n    main()\n";
     sandbox.project.write("h.py", source);
     sandbox.run(&["check", "--fix", "--unsafe-fixes"]).exits(0);
     let test = r#"

@@ -35,12 +35,20 @@ pub fn ours(list: &Value, status: &Value) -> BTreeMap<String, String> {
         let names_it = |found: &Value| found["rule"] == "unapproved" && found["hook"] == hook["id"];
         status["findings"].as_array().unwrap().iter().any(names_it)
     };
+    // Codex runs a hook all the same whose text it then rejects, as it does that of `echo` on Stop.
+    let has_only_bad_output = |hook: &Value| {
+        let findings = status["findings"].as_array().unwrap().iter();
+        let errors: Vec<_> = findings
+            .filter(|found| found["hook"] == hook["id"] && found["severity"] == "error")
+            .collect();
+        !errors.is_empty() && errors.iter().all(|found| found["rule"] == "bad-output")
+    };
     let verdict = |hook: &Value| {
-        let status = match (
-            hook["state"].as_str().unwrap(),
-            hook["approval"].as_str(),
-            is_unapproved(hook),
-        ) {
+        let state = match hook["state"].as_str().unwrap() {
+            "broken" if has_only_bad_output(hook) => "works",
+            state => state,
+        };
+        let status = match (state, hook["approval"].as_str(), is_unapproved(hook)) {
             ("disabled", ..) => "disabled",
             ("works", Some("given"), false) => "trusted",
             ("works", None, false) => "managed",

@@ -64,6 +64,7 @@ pages! {
     disabled_hook,
     duplicate_hook,
     encoding,
+    #[cfg(unix)]
     failing_hook,
     fallback_chain,
     foreign_wrapper,

@@ -241,7 +241,7 @@ impl Reader<'_> {
             Some(folder) => normalise_path(&format!("{folder}/{path}")),
             None => return None,
         };
-        let is_in_root = |(_, root): &(_, String)| path.starts_with(root.as_str());
+        let is_in_root = |(_, root): &(_, String)| path.starts_with(&normalise_path(root));
         if self.analysis.invocation.roots.iter().any(is_in_root) || self.is_in_checkout(&path) {
             Some(path.into())
         } else {

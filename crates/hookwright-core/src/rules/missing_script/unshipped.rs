@@ -81,7 +81,10 @@ fn check_clone_in_home(analysed: AnalysedStep) -> Option<Finding> {
         return None;
     }
     let message = "This names the project's own script by a folder in one person's home, which others do not have.";
-    let advice = format!("Write {}.", analysed.root_anchored_word(&own)?);
+    let advice = match analysed.root_anchored_word(&own) {
+        Some(word) => format!("Write {word}."),
+        None => "Start the path at the project's root.".into(),
+    };
     let finding = analysed.finding(&RULE, &argument.word.span, message);
     Some(finding.with_advice(advice).cap_severity(Severity::Warning))
 }

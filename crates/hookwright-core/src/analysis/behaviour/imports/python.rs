@@ -61,12 +61,9 @@ impl Reader<'_> {
         let mut folders = Vec::new();
         for list in own.or(inherited).iter().flat_map(Value::alternatives) {
             let list = list.spelt();
-            let separator = if self.os() == Os::Windows && list.contains(';') {
-                ';'
-            } else {
-                ':'
-            };
-            let named = list.split(separator).filter(|folder| !folder.is_empty());
+            let named = split_path_list(&list)
+                .into_iter()
+                .filter(|folder| !folder.is_empty());
             folders.extend(named.map(|folder| Value::text(folder).known_text().map(String::from)));
         }
         folders
@@ -325,4 +322,21 @@ fn lacks_name(module: &Scope, name: &str) -> bool {
         "exec(",
     ];
     !text.is_empty() && !name.starts_with("__") && !signs.iter().any(|sign| text.contains(sign))
+}
+
+/// The folders of a list that `:` or `;` separates. The colon after a drive's letter separates nothing.
+fn split_path_list(list: &str) -> Vec<&str> {
+    let mut folders = Vec::new();
+    let mut start = 0;
+    for (offset, separator) in list.match_indices([':', ';']) {
+        let is_drive = separator == ":"
+            && offset == start + 1
+            && list[start..].starts_with(|c: char| c.is_ascii_alphabetic());
+        if !is_drive {
+            folders.push(&list[start..offset]);
+            start = offset + 1;
+        }
+    }
+    folders.push(&list[start..]);
+    folders
 }
