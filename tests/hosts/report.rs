@@ -93,7 +93,7 @@ fn claude_codes_hooks_are_traced_to_their_plugin_and_rule() {
         );
         assert_eq!(hook["rules"][0]["rule"].as_str(), rule, "{hook:#}");
         let is_in_its_files =
-            rule.is_some_and(|rule| rule.starts_with("missing-")) || command == "echo Welcome";
+            rule.is_some_and(|rule| rule.starts_with("missing-")) || rule == Some("bad-output");
         assert_eq!(
             hook["rules"][0]["finding"].is_string(),
             is_in_its_files,

@@ -53,7 +53,9 @@ fn check_fact(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
             if ["#!/bin/bash", "#!/bin/sh", "#!/usr/bin/env bash"]
                 .iter()
                 .any(|line| fact.place.whole_text().starts_with(line))
-                && fact.place.whole_text().contains(&script) =>
+                && [script.as_str(), "$0"]
+                    .iter()
+                    .any(|own| fact.place.whole_text().contains(own)) =>
         {
             return None;
         }
