@@ -136,8 +136,11 @@ fn command(
     for element in elements {
         let mut span = span_of(element);
         match &element.kind {
-            NodeKind::CommandParameter { name, argument } => {
-                span.end = span.end.min(span.start + name.len() + 1);
+            NodeKind::CommandParameter { argument, .. } => {
+                let end = argument
+                    .as_ref()
+                    .map_or(span.end, |argument| argument.span.start);
+                span.end = span.start + text.get(span.start..end)?.trim_end().len();
                 words.push(Word::from_text(span.clone(), text.get(span)?));
                 if let Some(argument) = argument {
                     words.push(word(text, argument, depth + 1)?);
@@ -146,6 +149,15 @@ fn command(
             _ => words.push(word(text, element, depth + 1)?),
         }
     }
+    // The parser ends a word after a variable, where PowerShell goes on to the next blank.
+    words.dedup_by(|next, before| {
+        let is_joined = before.span.end == next.span.start;
+        if is_joined {
+            before.parts = [&*before.parts, &*next.parts].concat().into();
+            before.span.end = next.span.end;
+        }
+        is_joined
+    });
     let written = words[0].literal().unwrap_or_default().to_lowercase();
     let unix_words: &[&str] = match &*written {
         "get-command" => &["command", "-v"],
