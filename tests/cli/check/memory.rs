@@ -12,7 +12,7 @@ const X: &str = r#"bash "R/x.sh""#;
 
 /// What it prints. The kernel's mark of the highest use is read until the process ends.
 #[track_caller]
-fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
+pub(super) fn within_200_mb(sandbox: &Sandbox, args: &[&str]) -> String {
     let mut command = sandbox.hookwright(&[args, &["--format", "json"]].concat());
     let mut child = command
         .stdout(File::create(sandbox.root.join("out")).unwrap())

@@ -1,36 +1,21 @@
 //! Large code, and small code whose values grow, is judged to its last line in under 200 MB.
 #![cfg(target_os = "linux")]
 
-use std::fs::{self, File};
-use std::time::Duration;
-
 use super::rows::{command_for, findings_of};
+use crate::check::memory::within_200_mb;
 use crate::check::plugin;
 use crate::support::Sandbox;
 
 const JAVASCRIPT_REFUSAL: &str = "console.log(JSON.stringify({ block: true }));";
 const PYTHON_REFUSAL: &str = r#"print('{"block": true}')"#;
 
-/// The script's last line is a lost refusal. The kernel's mark of the highest use is read until `check` ends.
+/// The script's last line is a lost refusal.
 #[track_caller]
 fn assert_judged_within_200_mb(name: &str, script: &str) {
     let sandbox = Sandbox::new();
     plugin(&sandbox, &[&command_for(name)]).write(name, script);
-    let mut child = sandbox
-        .hookwright(&["check", "--os", "linux", "--format", "json"])
-        .stdout(File::create(sandbox.root.join("out")).unwrap())
-        .spawn()
-        .unwrap();
-    let mut peak_kb = 0;
-    while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        if let Some(mark) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
-            peak_kb = mark.trim_end_matches("kB").trim().parse().unwrap();
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    assert!(peak_kb < 200 << 10, "it took {peak_kb} KB");
-    let found = findings_of(&sandbox.root.read_json("out"), "demo");
+    let printed = within_200_mb(&sandbox, &["check", "--os", "linux"]);
+    let found = findings_of(&serde_json::from_str(&printed).unwrap(), "demo");
     let refusal = format!("error lost-refusal {name}:{}", script.lines().count());
     assert!(found.contains(&refusal), "{found:?}");
 }
