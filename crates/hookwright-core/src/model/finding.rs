@@ -28,6 +28,9 @@ pub struct Finding {
     pub location: Location,
     /// What goes wrong, for someone who has never heard of a shebang.
     pub message: String,
+    /// A few words for the first screen, the same for every finding with this cause, such as "jq is not installed".
+    /// Without them, the rule's summary stands for the cause.
+    pub cause: Option<String>,
     /// What to do about it by hand.
     pub advice: String,
     /// The ways to repair it, best first.
@@ -68,6 +71,7 @@ impl Finding {
             event: None,
             location,
             message,
+            cause: None,
             advice: String::new(),
             repairs: Vec::new(),
             obstacle: None,
@@ -152,6 +156,13 @@ impl Finding {
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self {
             advice: advice.into(),
+            ..self
+        }
+    }
+
+    pub fn with_cause(self, cause: impl Into<String>) -> Self {
+        Self {
+            cause: Some(cause.into()),
             ..self
         }
     }
