@@ -13,6 +13,7 @@ source "$HERE/../steps.sh"
 source "$HERE/targets.sh"
 source "$HERE/wine.sh"
 source "$HERE/programs.sh"
+source "$HERE/text_tools.sh"
 
 commands() {
   install -m 755 "$HERE/win" "$HERE/winbox" "$LAB/bin"
@@ -34,7 +35,10 @@ C=$LAB/prefix/drive_c
 RUSTLIB=$LAB/sysroot/lib/rustlib
 mkdir -p "$LAB/boxes" "$RUSTLIB"
 
-debian g++ gcc-mingw-w64-x86-64-win32 iproute2 musl-tools patchelf python3
+debian g++ gcc-mingw-w64-x86-64-win32 iproute2 make musl-tools patchelf python3
+trap wait EXIT
+step grep_and_sed "$GREP $SED" "$(cat "$HERE/binary-streams.c")" &
+text_tools=$!
 step rust_src "$RUST"
 (
   recipe=$(declare -f build_std)
@@ -43,16 +47,17 @@ step rust_src "$RUST"
   step std_darwin "$RUST" "$recipe"
 ) &
 targets=$!
-trap wait EXIT
 step wine10 "$WINE"
 step prefix
 step small_programs "$(cat "$HERE"/{winpipe,spy,store-alias}.c)"
 step runtimes "$NODE $PYTHON $PWSH"
 step git_bash "$MSYS_BASH $MSYS_RUNTIME" "$(cat "$HERE/gitbash.c")"
+step gawk "$GAWK"
 step hosts "$CLAUDE $CODEX"
 step pwsh_linux "$PWSH"
 step commands "$(cat "$HERE"/{win,winbox} "$HERE"/../mock_model/*.py)"
 wait $targets
 step coreutils "$COREUTILS" "${GIT_TOOLS[*]}"
-step git_tools
+wait $text_tools
+step git_tools "$(cat "$HERE"/{native-tool,utf8.manifest})"
 rm -rf "$TMP"

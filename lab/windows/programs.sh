@@ -58,9 +58,15 @@ coreutils() {
 }
 
 git_tools() {
-  local tool
+  local tool bin="$C/Program Files/Git/usr/bin"
   for tool in "${GIT_TOOLS[@]}"; do
-    ln -f "$LAB/coreutils.exe" "$C/Program Files/Git/usr/bin/$tool.exe"
+    ln -f "$LAB/coreutils.exe" "$bin/$tool.exe"
+  done
+  ln -f "$LAB"/gawk/* "$bin"
+  for tool in grep sed; do
+    ln -f "$LAB/gnu/$tool.exe" "$bin/gnu-$tool.exe"
+    install -m 644 "$HERE/utf8.manifest" "$bin/gnu-$tool.exe.manifest"
+    install -m 755 "$HERE/native-tool" "$bin/$tool"
   done
 }
 
