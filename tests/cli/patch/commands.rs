@@ -235,7 +235,11 @@ fn a_store_alias_is_dead_even_behind_command_v_and_is_named() {
                 "error dead-interpreter",
                 &format!("[--find python3] {tested}"),
             ),
-            sound(r#"if python3 --version; then python3 "R/a.py"; fi"#),
+            repaired(
+                r#"if python3 --version; then python3 "R/a.py"; fi"#,
+                "error missing-tool",
+                r#"[--find python3] if python3 --version; then python3 "R/a.py"; fi"#,
+            ),
         ],
     );
     sandbox
@@ -317,7 +321,11 @@ fn a_missing_tool_is_supplied_or_named() {
             ),
             reported("prettier --write . || true", "warning missing-tool"),
             reported(r#"bash "R/a.sh"; prettier ."#, "error missing-tool"),
-            sound("command -v jq >/dev/null && jq ."),
+            repaired(
+                "command -v jq >/dev/null && jq .",
+                "error missing-tool",
+                "[--supply jq] command -v jq >/dev/null && jq .",
+            ),
             sound(r#"if [ "$(uname)" = Darwin ]; then osascript -e x; fi"#),
             sound("prettier . || cat"),
         ],

@@ -1,6 +1,7 @@
 //! Repairs, with the real Claude Code as the judge: dead before `patch`, working after, and restored byte for byte.
 
 mod discovery;
+mod given_up;
 mod left_alone;
 mod meaning;
 mod never_worse;

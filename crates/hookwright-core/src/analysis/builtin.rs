@@ -6,6 +6,8 @@ use super::analyser::Analyser;
 use super::argument::Argument;
 use super::shell_state::{ShellState, ShellValue, WorkingDir};
 
+const MAX_LOOKUPS: usize = 200;
+
 #[rustfmt::skip]
 const BUILTINS: [&str; 57] = [
     ".", ":", "[", "[[", "alias", "bg", "break", "builtin", "caller", "cd", "command", "compgen", "continue", "declare",
@@ -74,6 +76,12 @@ impl Analyser<'_> {
             "command" | "which" | "type" | "hash" | "where" => {
                 self.checked_for
                     .extend(operands().map(|operand| operand.text().map(String::from)));
+                for name in operands().filter_map(Argument::text).take(MAX_LOOKUPS) {
+                    if self.analysis.lookups.len() < MAX_LOOKUPS {
+                        let program = self.resolve_program(name, false, shell);
+                        self.analysis.lookups.push(program);
+                    }
+                }
             }
             "[" | "[[" | "test" => {
                 let is_file_test = |flag: &Argument| {

@@ -211,6 +211,7 @@ impl Analyser<'_> {
                 .target
                 .variable(&format!("BASH_FUNC_{name}%%"))
                 .is_some();
+        let is_path_unknown = search_path.is_none();
         let status = match search_path {
             _ if is_function => ProgramStatus::Unknown,
             _ if is_absolute(name) => self.target.program_status(name, shell.text.dialect),
@@ -240,6 +241,7 @@ impl Analyser<'_> {
             status,
             is_shebang,
             is_checked_for,
+            is_path_unknown,
         }
     }
 }

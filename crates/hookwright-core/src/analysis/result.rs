@@ -8,7 +8,7 @@ use hookwright_syntax::document::Span;
 
 use super::behaviour::{Behaviour, Unread};
 use super::shell_source::ShellSource;
-use super::step::Step;
+use super::step::{ResolvedProgram, Step};
 use crate::model::HookInvocation;
 
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct Analysis {
     pub command: Rc<ShellSource>,
     /// Every simple command that may run, in order.
     pub steps: Vec<Step>,
+    /// The programs that `command -v` and its like look for by name.
+    pub lookups: Vec<ResolvedProgram>,
     /// The variables that are read, and that nothing sets.
     pub unset_reads: Vec<VariableRead>,
     /// Some of it is past the limits on size and nesting.

@@ -50,6 +50,8 @@ pub struct ResolvedProgram {
     pub is_shebang: bool,
     /// `command -v` or its like has looked for it.
     pub is_checked_for: bool,
+    /// A profile or a computed `PATH` decides where the shell looks.
+    pub is_path_unknown: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,6 +123,20 @@ impl Step {
             _ => self.runtime().is_some() && self.inline_code.is_none() && words().any(names_stdin),
         };
         reads && self.flow.has_payload
+    }
+
+    /// Whether it only finds out that its program works.
+    pub fn is_probe(&self) -> bool {
+        let words = self.arguments.iter().skip(1).filter_map(Argument::text);
+        let words: Vec<_> = words.filter(|word| *word != "-3").collect();
+        match words[..] {
+            ["--version" | "-V" | "-v"] => true,
+            ["-c" | "-e", code] => {
+                ["", "0", "1", "pass", "import sys", "import json"].contains(&code.trim())
+                    || (code.contains("version") && code.len() < 100)
+            }
+            _ => false,
+        }
     }
 
     pub fn has_argument(&self, wanted: &str) -> bool {

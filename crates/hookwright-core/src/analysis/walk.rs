@@ -35,6 +35,7 @@ pub fn analyse(
         invocation,
         command: text.clone(),
         steps: Vec::new(),
+        lookups: Vec::new(),
         unset_reads: Vec::new(),
         is_truncated: false,
         unread: Vec::new(),

@@ -15,6 +15,11 @@ fn failing_hook() {
 }
 
 #[test]
+fn giving_up() {
+    assert_table(include_str!("tables/given_up.txt"));
+}
+
+#[test]
 fn hangs() {
     assert_table(include_str!("tables/hangs.txt"));
 }

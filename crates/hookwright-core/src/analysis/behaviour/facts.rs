@@ -215,12 +215,30 @@ pub enum FactKind {
     StartsAbsentScript(PathBuf),
     /// A child that the hook does not wait for keeps its stdout or stderr.
     LeavesChild,
-    /// The hook does not find this runtime, and then does nothing more.
-    GivesUpWithout(String),
+    /// The hook tests for this program, which this machine lacks, and has no other way to do its work.
+    GivesUpWithout {
+        program: String,
+        loss: Loss,
+        /// It prints or logs a sentence about the program.
+        complains: bool,
+    },
     /// `"${name[@]}"` of an array that may be empty, under `set -u`.
     ExpandsEmptyArray(String),
     /// A variable that is not set, under `set -u`.
     ExpandsUnset(String),
+}
+
+/// What comes of a hook's giving up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    /// It would refuse some calls, and now looks no further.
+    Checks,
+    /// It skips a check that can refuse, and makes others.
+    SomeChecks,
+    /// It refuses in place of checking.
+    RefusesEverything,
+    /// It never refuses, and now does nothing.
+    Job,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

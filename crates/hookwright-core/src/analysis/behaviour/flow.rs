@@ -215,6 +215,8 @@ impl Reader<'_> {
         for outcome in &outcomes {
             self.trail.certain = self.trail.certain.intersection(outcome.trail.certain);
             self.trail.possible = self.trail.possible.union(outcome.trail.possible);
+            self.trail.is_past_miss |= outcome.trail.is_past_miss;
+            self.trail.has_worked |= outcome.trail.has_worked;
         }
         self.apply_writes(&outcomes);
         let is_by_default = outcomes.len() < count;

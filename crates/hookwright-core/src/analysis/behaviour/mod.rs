@@ -9,9 +9,11 @@ mod code;
 mod command_line;
 mod facts;
 mod flow;
+mod giving_up;
 mod imports;
 mod input;
 mod json;
+mod lacking;
 mod library;
 mod output;
 mod place;
@@ -24,9 +26,11 @@ mod start;
 mod store;
 mod text;
 mod value;
+mod work;
 
 pub use facts::{
-    Behaviour, Ending, Fact, FactKind, Handling, ImportFault, Output, Print, Reach, Stream, Unread,
+    Behaviour, Ending, Fact, FactKind, Handling, ImportFault, Loss, Output, Print, Reach, Stream,
+    Unread,
 };
 pub use imports::{is_installed_in, is_known_package};
 pub use json::quote_holes;

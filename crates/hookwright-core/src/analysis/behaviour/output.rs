@@ -1,6 +1,6 @@
 //! Follows what is written to stdout and stderr.
 
-use super::facts::{Output, Print};
+use super::facts::{Output, Print, Stream};
 use super::place::Place;
 use super::printed::MAX_PRINTS;
 use super::reader::{Reader, Sink};
@@ -27,6 +27,9 @@ impl Reader<'_> {
             }
             Sink::Host(stream) => stream,
         };
+        if stream == Stream::Stdout {
+            self.note_work_of_answer(text, place);
+        }
         let index = self.behaviour.prints.len();
         if index == MAX_PRINTS {
             self.behaviour.is_partial = true;

@@ -50,6 +50,10 @@ pub(super) struct Trail {
     pub reach: Reach,
     /// How many prints there were when the innermost branch began.
     pub branch_start: usize,
+    /// On some way here the hook has missed a program that this machine lacks.
+    pub is_past_miss: bool,
+    /// On some way here it has started a program or given an answer.
+    pub has_worked: bool,
 }
 
 /// The point at which a number was chosen that may become the exit code. It keeps the code together with the message

@@ -8,15 +8,21 @@ use hookwright_syntax::encoding::Encoding;
 
 use super::command_line::{Code, Start, interpreter_of, name_interpreter};
 use super::facts::FactKind;
+use super::lacking::Assumption;
 use super::place::{Place, SourceLanguage};
-use super::reader::{Calls, FrameKind, Interpreter, Process, Reader, ShellState, Sink};
+use super::reader::{
+    Calls, FrameKind, Interpreter, Process, Reader, ShellState, Sink, UNKNOWN_PYTHON,
+};
 use super::value::{Scope, Unit, Value};
+use super::work::WorkKind;
 use crate::analysis::shell_source::ShellSource;
 use crate::fs::intern_text;
 use crate::target::is_standard_tool;
 
 /// How many programs deep a hook is followed.
 const MAX_PROCESSES: usize = 12;
+/// A shell's exit code for a program that it cannot start.
+pub(super) const NOT_FOUND: i64 = 127;
 
 impl Reader<'_> {
     /// Follows a program with the current streams, and returns its exit code. `step` is the step that starts it.
@@ -29,18 +35,15 @@ impl Reader<'_> {
         let Some(start) = self.find_code(words, step) else {
             let name = name.unwrap_or_default();
             self.behaviour.is_partial |= name.is_empty();
-            if !is_standard_tool(&name) {
-                self.missing_runtime = None;
-                if is_own_command && !name.is_empty() {
-                    self.note_unread(
-                        None,
-                        format!("it runs `{name}`, whose code is not the hook's own"),
-                    );
-                }
+            if !is_standard_tool(&name) && is_own_command && !name.is_empty() {
+                self.note_unread(
+                    None,
+                    format!("it runs `{name}`, whose code is not the hook's own"),
+                );
             }
+            self.note_work_of_program(words, place);
             return self.unknown_program(words, place);
         };
-        self.missing_runtime = None;
         let depth = self
             .frames
             .iter()
@@ -67,6 +70,7 @@ impl Reader<'_> {
         self.followed_scripts.extend(key.zip(code.clone()));
         code.unwrap_or_else(|| {
             self.behaviour.is_partial = true;
+            self.note_work(WorkKind::Runs, place);
             self.unknown_program(words, place)
         })
     }
@@ -127,7 +131,13 @@ impl Reader<'_> {
             .as_deref()
             .filter(|_| matches!(&*start.program, "" | "?"))
         {
+            let is_direct = start.program.is_empty();
             name_interpreter(&mut start, path, &text);
+            // With no shebang a shell takes the script for its own, as after a `$PYTHON` that is empty.
+            let lacks_shebang = self.is_comparing() && start.program == UNKNOWN_PYTHON;
+            if is_direct && (lacks_shebang || self.fails_to_start(&start.program, place)) {
+                return Some(Value::number(NOT_FOUND));
+            }
         }
         let Some(interpreter) = interpreter_of(&start, path.as_deref()) else {
             self.note_unread(
@@ -142,6 +152,15 @@ impl Reader<'_> {
             Interpreter::Python(_) | Interpreter::Uv(_) => SourceLanguage::Python,
             Interpreter::PowerShell | Interpreter::WindowsPowerShell => SourceLanguage::PowerShell,
         };
+        if language != SourceLanguage::Shell {
+            let had_worked = self.trail.has_worked;
+            self.note_work(WorkKind::Runs, place);
+            if self.is_needless_to_read() {
+                return None;
+            }
+            // This code may itself be the wrapper that gives up.
+            self.trail.has_worked = had_worked;
+        }
         let written = match &start.code {
             Code::Inline(code) => code.place().cloned(),
             Code::Stdin => self.store.get(self.streams.stdin).place().cloned(),
@@ -179,7 +198,17 @@ impl Reader<'_> {
             None => reader.follow_main(unit),
         });
         self.streams.stdin = stdin;
+        self.trail.has_worked |= language != SourceLanguage::Shell;
         Some(code)
+    }
+
+    /// Whether the code that was last noted as started says nothing about the lack of a program. Only what a supplied
+    /// program adds is read, for its refusals.
+    fn is_needless_to_read(&self) -> bool {
+        let (Some(known), Some(start)) = (&self.known_work, self.work.last()) else {
+            return false;
+        };
+        matches!(self.assumption, Assumption::AsIs) || start.is_among(known)
     }
 
     /// For a script of the plugin whose path the steps do not have.

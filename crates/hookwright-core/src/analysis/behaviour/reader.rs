@@ -11,10 +11,12 @@ use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::Statement;
 
 use super::facts::{Behaviour, Fact, FactKind, Handling, Stream, Unread};
+use super::lacking::{Assumption, Miss};
 use super::place::{Place, Source, SourceLanguage};
 use super::printed::Trail;
 use super::store::{Mark, Store};
 use super::value::{Scope, Slot, Unit, Value};
+use super::work::Work;
 use crate::analysis::result::Analysis;
 use crate::analysis::shell_source::ShellSource;
 use crate::hosts::HostContext;
@@ -50,8 +52,14 @@ pub(super) struct Reader<'a> {
     pub tested_paths: HashSet<PathBuf>,
     /// The entries that the hook has looked at in one of several objects, which may be how it sorts some out.
     pub tested_entries: HashSet<(Slot, Name)>,
-    /// The runtime that the hook last looked for in vain, unless it has done something since.
-    pub missing_runtime: Option<(String, Place)>,
+    pub assumption: Assumption,
+    pub misses: Vec<Miss>,
+    /// The names that a lookup has printed in place of their paths.
+    pub found_programs: HashSet<String>,
+    /// Listed only for a comparison.
+    pub work: Vec<Work>,
+    /// The work of the reading that this one is compared with. `None` if all code is to be read all the same.
+    pub known_work: Option<Vec<Work>>,
     /// The indexes of the analysis's steps, by the address of their text and their offset in it.
     pub steps_by_place: HashMap<(*const ShellSource, usize), Vec<usize>>,
     /// The exit codes of the scripts that have been followed with the host's stdout, by their path and arguments.
@@ -288,7 +296,11 @@ impl<'a> Reader<'a> {
             payload: PayloadShape::default(),
             tested_paths: HashSet::default(),
             tested_entries: HashSet::default(),
-            missing_runtime: None,
+            assumption: Assumption::default(),
+            misses: Vec::new(),
+            found_programs: HashSet::default(),
+            work: Vec::new(),
+            known_work: None,
             steps_by_place,
             followed_scripts: HashMap::default(),
             steps_left: MAX_STEPS,
@@ -357,6 +369,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn note(&mut self, kind: FactKind, place: Place) {
+        self.note_work_of_fact(&kind, &place);
         if self.behaviour.facts.len() == MAX_FACTS {
             self.behaviour.is_partial = true;
             return;

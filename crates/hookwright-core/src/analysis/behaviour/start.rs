@@ -1,6 +1,6 @@
 //! Reads one hook, from its command to its endings.
 
-use super::facts::{Ending, FactKind};
+use super::facts::Ending;
 use super::place::{Place, Source, SourceLanguage};
 use super::reader::{FrameKind, Interpreter, Outcome, Reader};
 use super::value::{Unit, Value};
@@ -11,15 +11,8 @@ use crate::model::Hook;
 /// Fills in the analysis's behaviour, and what of the hook's code could not be read.
 pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext) {
     let mut reader = Reader::new(context, hook, analysis);
-    reader.payload = reader.payload_shape();
-    let outcomes = reader.outcomes_of(FrameKind::Process, Reader::follow_command);
-    for outcome in outcomes {
-        reader.add_endings(&outcome);
-    }
-    if let Some((runtime, place)) = reader.missing_runtime.take() {
-        reader.trail = Default::default();
-        reader.note(FactKind::GivesUpWithout(runtime), place);
-    }
+    reader.read_to_end();
+    reader.note_giving_up();
     if reader.steps_left == 0 {
         let path = reader
             .behaviour
@@ -43,6 +36,13 @@ pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext
 }
 
 impl Reader<'_> {
+    pub(super) fn read_to_end(&mut self) {
+        self.payload = self.payload_shape();
+        for outcome in self.outcomes_of(FrameKind::Process, Self::follow_command) {
+            self.add_endings(&outcome);
+        }
+    }
+
     fn follow_command(&mut self) -> Value {
         let command = self.analysis.command.clone();
         let whole = Place {

@@ -7,20 +7,12 @@ use hookwright_protocol::program_name;
 use hookwright_protocol::wrapped::SuppliedProgram;
 use hookwright_syntax::shell::RedirectKind;
 
-use super::rule::RULE;
-use crate::analysis::{FailureEffect, ResolvedProgram};
+use super::rule::{RULE, cause};
+use crate::analysis::{FailureEffect, ResolvedProgram, is_os_specific_tool};
 use crate::model::{Finding, LauncherNeeds, Severity};
 use crate::rules::context::{AnalysedStep, RuleContext};
 use crate::rules::shared::interpreter::moved_program_name;
 use crate::target::{ProgramStatus, install_command};
-
-/// Each belongs to one system. Behind a condition, that condition has almost always asked for the system.
-#[rustfmt::skip]
-const OS_SPECIFIC_TOOLS: [&str; 24] = [
-    "osascript", "afplay", "say", "open", "pbcopy", "pbpaste", "sw_vers", "terminal-notifier", "md5", "gtimeout", "gdate",
-    "security", "notify-send", "paplay", "aplay", "xdg-open", "xclip", "md5sum", "cygpath", "wslpath", "cmd", "taskkill",
-    "tasklist", "start",
-];
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -32,6 +24,7 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
             {
                 let finding = missing_tool_finding(analysed, program)
                     .with_requirement(&program.name)
+                    .with_cause(cause(&program.name, &program.status))
                     .cap_severity_if(Severity::Warning, context.target.is_approximate());
                 found.push((&program.name, finding));
             }
@@ -65,8 +58,7 @@ fn is_missing(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
     let is_program = analysed.step.text.is_posix()
         || analysed.step.text.dialect.is_none()
         || install_command(name, analysed.context.target.os()).is_some();
-    let is_for_another_system =
-        !analysed.step.flow.always_runs && OS_SPECIFIC_TOOLS.contains(&&*program_name(name));
+    let is_for_another_system = !analysed.step.flow.always_runs && is_os_specific_tool(name);
     let is_unneeded_fallback = analysed.step.fallback_of.is_some_and(|before| {
         analysed.analysis.steps[before]
             .program

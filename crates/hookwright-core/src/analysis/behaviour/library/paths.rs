@@ -112,6 +112,7 @@ impl Reader<'_> {
             },
         };
         let code = if has_shell {
+            self.note_work_of_program(words, place);
             self.unknown_program(words, place)
         } else {
             self.start_program(words, None, place)

@@ -9,9 +9,9 @@ use crate::analysis::behaviour::facts::FactKind;
 use crate::analysis::behaviour::flow::Truth;
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::{Reader, Sink};
-use crate::analysis::behaviour::shell::is_runtime;
 use crate::analysis::behaviour::text::{last_name, parent_path};
 use crate::analysis::behaviour::value::Value;
+use crate::analysis::programs::is_runtime;
 
 /// The entry of an open file that says that it has the system's code page.
 const DEFAULT_ENCODING: &str = "has the default encoding";

@@ -1,21 +1,13 @@
 //! The shell's own commands.
 
-use hookwright_protocol::Runtime;
-
+use super::conditions::both;
 use crate::analysis::behaviour::flow::{Condition, Truth};
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::{FrameKind, Reader};
 use crate::analysis::behaviour::text::{normalise_path, unescape};
 use crate::analysis::behaviour::value::Value;
+use crate::analysis::behaviour::work::WorkKind;
 use crate::analysis::builtin::is_builtin;
-use crate::target::ProgramStatus;
-
-/// Programs that only run code, beside those that hookwright probes.
-const OTHER_RUNTIMES: [&str; 4] = ["bun", "deno", "uv", "tsx"];
-
-pub fn is_runtime(name: &str) -> bool {
-    Runtime::from_program(name).is_some() || OTHER_RUNTIMES.contains(&name)
-}
 
 fn is_option(word: &&Value) -> bool {
     word.known_text()
@@ -58,6 +50,7 @@ impl Reader<'_> {
                 let truth = self.plain_test(
                     &arguments[..arguments.len().saturating_sub(usize::from(name == "["))],
                 );
+                self.note_test(truth, place);
                 status = truth.choose(Value::number(0), Value::number(1));
             }
             "cd" | "pushd" | "popd" => {
@@ -112,7 +105,7 @@ impl Reader<'_> {
             }
             "command" | "type" | "which" | "hash" => {
                 status = self
-                    .look_for_program(&operands, place)
+                    .look_for_programs(name, &operands, place)
                     .choose(Value::number(0), Value::number(1))
             }
             "trap" if matches!(arguments, [action, signal] if action.known_text() == Some("exit 0") && matches!(signal.known_text(), Some("EXIT" | "0"))) =>
@@ -121,6 +114,9 @@ impl Reader<'_> {
             }
             "eval" | "trap" | "alias" => {
                 self.process.shell.always_succeeds = false;
+                if name == "eval" {
+                    self.note_work(WorkKind::Runs, place);
+                }
                 let ends_script = arguments.iter().any(|word| word.spelt().contains("exit"));
                 self.process.shell.has_unknown_definitions |= name == "eval";
                 self.behaviour.is_partial |= name == "eval" || ends_script;
@@ -223,67 +219,22 @@ impl Reader<'_> {
         Value::derived_from([&text])
     }
 
-    /// `command -v`
-    fn look_for_program(&mut self, names: &[Value], place: &Place) -> Truth {
-        let Some(name) = names.first().and_then(Value::known_text) else {
-            self.print_unknown_to(self.streams.stdout, &Value::Unknown, place);
-            return Truth::Unknown(Condition::Unknown);
-        };
-        let truth = self.finds_program(name, place);
-        if truth != Truth::Known(false) {
-            self.print(self.streams.stdout, &names[0], place);
-        }
-        truth
-    }
-
-    /// Whether a program is on `PATH`. What a described machine lacks, a real one may have.
-    pub fn finds_program(&mut self, name: &str, place: &Place) -> Truth {
-        let has_own_path = self.process.variables.contains_key("PATH")
-            || self.process.shell.has_unknown_definitions;
-        let is_runtime = is_runtime(name);
-        let truth = match self
-            .context
-            .target
-            .program_status(name, self.process.shell.text.dialect)
-        {
-            _ if self.process.shell.functions.contains_key(name) => Truth::Known(true),
-            // The rest of the script is worth reading, and the launcher can supply jq.
-            _ if name == "jq" => Truth::Usually(true),
-            ProgramStatus::Works | ProgramStatus::Broken(..) => Truth::Usually(true),
-            ProgramStatus::Absent | ProgramStatus::OffPath(_)
-                if is_runtime
-                    && !self.is_for_author()
-                    && !has_own_path
-                    && !self.is_found_by_launcher(name) =>
-            {
-                self.missing_runtime
-                    .get_or_insert((name.into(), place.clone()));
-                return Truth::Known(false);
+    /// `command -v` and its like. Only that one is content with some of several names.
+    fn look_for_programs(&mut self, command: &str, names: &[Value], place: &Place) -> Truth {
+        let count = if command == "command" { 1 } else { names.len() };
+        let mut all = Truth::Known(!names.is_empty());
+        for word in names.iter().take(count) {
+            let Some(name) = word.known_text() else {
+                self.print_unknown_to(self.streams.stdout, &Value::Unknown, place);
+                return Truth::Unknown(Condition::Unknown);
+            };
+            let truth = self.finds_program(name, place);
+            if truth != Truth::Known(false) && command != "hash" {
+                self.found_programs.insert(name.into());
+                self.print(self.streams.stdout, word, place);
             }
-            _ if is_runtime => Truth::Usually(true),
-            _ => Truth::Unknown(Condition::Unknown),
-        };
-        if is_runtime {
-            self.missing_runtime = None;
+            all = both(all, truth);
         }
-        truth
-    }
-
-    fn is_found_by_launcher(&self, name: &str) -> bool {
-        let target = self.context.target;
-        let is_installed = target.program_status(name, None) != ProgramStatus::Absent
-            || Runtime::from_program(name).is_some_and(|runtime| target.has_runtime(runtime));
-        self.hook
-            .wrapper()
-            .filter(|_| is_installed)
-            .is_some_and(|wrapper| {
-                let options = &wrapper.wrapped.options;
-                options
-                    .find
-                    .iter()
-                    .chain(&options.needs)
-                    .any(|found| found == name)
-                    || (name.starts_with("python") && options.finds_python())
-            })
+        all
     }
 }

@@ -7,9 +7,11 @@ use hookwright_syntax::shell::{SimpleCommand, Statement};
 
 use crate::analysis::behaviour::facts::{FactKind, ImportFault};
 use crate::analysis::behaviour::place::Place;
+use crate::analysis::behaviour::process::NOT_FOUND;
 use crate::analysis::behaviour::reader::{FrameKind, Reader, ShellFunction, Sink};
 use crate::analysis::behaviour::text::last_name;
 use crate::analysis::behaviour::value::Value;
+use crate::analysis::behaviour::work::WorkKind;
 use crate::analysis::shell_source::ShellSource;
 
 const MAX_CALL_DEPTH: usize = 16;
@@ -43,6 +45,7 @@ impl Reader<'_> {
         if let Some(test) = &call.test {
             let words: Vec<_> = call.words.iter().map(|word| self.word(word)).collect();
             let truth = self.extended_test(test, &words, &place);
+            self.note_test(truth, &place);
             return self.set_status_from(truth);
         }
         let mut words = self.words(&call.words);
@@ -132,6 +135,9 @@ impl Reader<'_> {
 
     fn run_words(&mut self, words: &[Value], call: &SimpleCommand, place: &Place) {
         let name = words[0].known_text().unwrap_or_default();
+        if self.is_comparing() && words[1..].iter().any(|word| self.is_complaint(word)) {
+            self.note_work(WorkKind::Complains, place);
+        }
         if let Some(function) = self.process.shell.functions.get(name).cloned() {
             return self.call_function(&function, &words[1..]);
         }
@@ -140,6 +146,10 @@ impl Reader<'_> {
         }
         if self.builtin_command(name, &words[1..], place) {
             return;
+        }
+        let is_empty = self.is_comparing() && words[0].known_text() == Some("");
+        if is_empty || self.fails_to_start(name, place) {
+            return self.set_status(Value::number(NOT_FOUND));
         }
         self.note_start(words, true, place);
         let status = match self.standard_tool(&program_name(name), &words[1..], place) {
@@ -315,6 +325,7 @@ impl Reader<'_> {
             _ => {
                 self.process.shell.has_unknown_definitions = true;
                 self.behaviour.is_partial = true;
+                self.note_work(WorkKind::Runs, place);
                 self.set_status(Value::Unknown);
             }
         }

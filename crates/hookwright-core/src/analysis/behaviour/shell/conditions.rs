@@ -8,6 +8,7 @@ use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{could_be, has_holes};
 use crate::analysis::behaviour::value::Value;
+use crate::analysis::behaviour::work::WorkKind;
 
 /// Whether a value fits a pattern in which only `*` is special. `None` if there is no telling.
 fn fits(value: &Value, pattern: &str) -> Option<bool> {
@@ -37,7 +38,7 @@ fn fits(value: &Value, pattern: &str) -> Option<bool> {
     Some(rest.is_some())
 }
 
-fn both(first: Truth, second: Truth) -> Truth {
+pub(super) fn both(first: Truth, second: Truth) -> Truth {
     match (first, second) {
         (Truth::Known(false), _) | (_, Truth::Known(false)) => Truth::Known(false),
         (Truth::Usually(false), _) | (_, Truth::Usually(false)) => Truth::Usually(false),
@@ -48,6 +49,13 @@ fn both(first: Truth, second: Truth) -> Truth {
 }
 
 impl Reader<'_> {
+    /// A test whose result the payload decides is a look at the payload.
+    pub fn note_test(&mut self, truth: Truth, place: &Place) {
+        if truth == Truth::Unknown(Condition::Input) {
+            self.note_work(WorkKind::Inspects, place);
+        }
+    }
+
     /// `[[ ... ]]`
     pub fn extended_test(&mut self, test: &Test, words: &[Value], place: &Place) -> Truth {
         self.spend(1);
@@ -98,12 +106,21 @@ impl Reader<'_> {
             Some("-n") => Truth::of(operand, has_text),
             Some("-z") => Truth::of(operand, has_text).negated(),
             Some("-t") => Truth::Known(false),
+            // `[ -x "$(command -v jq)" ]`
+            Some("-f" | "-e" | "-x") if self.is_comparing() && self.is_from_lookup(operand) => {
+                Truth::of(operand, has_text)
+            }
             Some("-f" | "-e" | "-d" | "-r" | "-x" | "-s" | "-w" | "-c") => {
                 let exists = self.test_path(operand);
                 self.truth(&exists)
             }
             _ => Truth::Unknown(Condition::on(operand)),
         }
+    }
+
+    fn is_from_lookup(&self, value: &Value) -> bool {
+        let text = value.known_text();
+        text.is_some_and(|text| text.is_empty() || self.found_programs.contains(text))
     }
 
     fn comparison(&self, left: &Value, operator: &str, right: &Value) -> Truth {
@@ -162,6 +179,7 @@ impl Reader<'_> {
         } else {
             Condition::on(&subject)
         };
+        self.note_test(Truth::Unknown(condition), &place);
         self.set_status(Value::number(0));
         self.alternatives(
             ways.into_iter().map(|way| (condition, way)),

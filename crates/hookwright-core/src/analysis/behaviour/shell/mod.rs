@@ -9,5 +9,3 @@ mod redirects;
 mod statement;
 mod tools;
 mod words;
-
-pub(super) use builtins::is_runtime;

@@ -6,6 +6,7 @@ use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{last_name, normalise_path, parent_path};
 use crate::analysis::behaviour::value::Value;
+use crate::analysis::behaviour::work::WorkKind;
 
 /// They print what they make of their input, and complain only of their arguments.
 const FILTERS: [&str; 13] = [
@@ -31,7 +32,10 @@ impl Reader<'_> {
                 .any(|word| word.known_text() == Some(option))
         };
         let output = match (name, &operands[..]) {
-            ("jq", _) => return Some(self.jq(arguments, place)),
+            ("jq", _) => {
+                self.note_work(WorkKind::Runs, place);
+                return Some(self.jq(arguments, place));
+            }
             ("cat", []) | ("tee", _) => self.drain_stdin(place),
             ("cat", [file]) if file.known_text() == Some("/dev/stdin") => self.drain_stdin(place),
             ("head", _)
@@ -108,6 +112,9 @@ impl Reader<'_> {
             self.note_path_test(&input, pattern, place);
         }
         let result = Value::derived_from(arguments.iter().chain([&input]));
+        if result.is_from_input() {
+            self.note_work(WorkKind::Inspects, place);
+        }
         let is_quiet = name.ends_with("grep")
             && arguments.iter().any(|word| {
                 word.known_text()
