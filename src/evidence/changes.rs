@@ -8,6 +8,7 @@ use std::time::Duration;
 use hookwright_core::hosts::transcript::EntryMatch;
 use hookwright_core::model::Hook;
 use hookwright_protocol::Os;
+use hookwright_run::intercept;
 use jiff::Timestamp;
 
 use super::attribution::Sighting;
@@ -151,6 +152,14 @@ fn own_files(hooks: &HostHooks, hook: &Rc<Hook>) -> Vec<PathBuf> {
         hook.wrapper()
             .map(|wrapper| PathBuf::from(&wrapper.launcher)),
     );
+    if hook.is_intercepted()
+        && let Some(state) = hook
+            .wrapper()
+            .and_then(|it| Path::new(&it.launcher).ancestors().nth(2))
+    {
+        // Its entry stays the same when it is repaired. The folder's time is that of the last change to its table.
+        files.push(state.join(intercept::FOLDER_NAME).join(hook.host.as_str()));
+    }
     files
 }
 

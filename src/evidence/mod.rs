@@ -11,6 +11,6 @@ mod subject;
 
 pub use finding::{CURL_ERRORS, describe_failure, failing_hook_finding};
 pub use judge::judge_hooks;
-pub use record::{HookRecord, Recovery};
+pub use record::{Failure, HookRecord, Recovery};
 pub use scope::project_of;
 pub use subject::{CodeByHook, HostHooks};

@@ -90,6 +90,22 @@ pub fn missing_program(message: &str) -> Option<&str> {
     Some(program.trim_matches(['"', '\'', ' ']))
 }
 
+/// The same for an interpreter too, and for the one that a script's first line asks `env` for.
+pub fn program_not_found(line: &str) -> Option<&str> {
+    let line = line.trim_end();
+    let by_env = line
+        .strip_suffix(": No such file or directory")
+        .filter(|rest| rest.contains("env: "));
+    let by_shell = [": command not found", ": not found"]
+        .iter()
+        .find_map(|words| line.strip_suffix(words));
+    let by_host = line
+        .split_once("Executable not found in $PATH: ")
+        .map(|(_, name)| name);
+    let name = by_env.or(by_shell).or(by_host)?.rsplit(": ").next()?;
+    Some(name.trim_matches(['"', '\'', '\u{2018}', '\u{2019}', ' ']))
+}
+
 /// The runtime that a wrapper says, in its own words, that it has not found.
 pub fn missing_runtime(line: &str) -> Option<&'static str> {
     let line = line.to_lowercase().replace(".exe", "");

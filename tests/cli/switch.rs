@@ -78,12 +78,14 @@ fn only_that_hook_changes_and_enable_gives_the_same_bytes_back() {
 #[test]
 fn what_cannot_be_switched_off_says_why_and_is_not_remembered() {
     let sandbox = Sandbox::new();
-    sandbox.project_settings(&hooks("Stop", &["echo shared"]));
+    let exec_form = json!({"command": "echo", "args": ["shared"]});
+    sandbox.project_settings(&handlers("Stop", [exec_form]));
     let (before, shared) = (sandbox.project.snapshot(), id(&sandbox));
     sandbox
         .run(&["disable", &shared])
         .exits(3)
-        .complains("shared with other machines");
+        .complains("shared with other machines")
+        .complains("disableAllHooks");
     sandbox
         .run(&["disable", "project:Stop:0"])
         .exits(3)

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use hookwright_protocol::Os;
 
+use crate::intercept::is_intercept_script;
+
 /// The variables that a program sees.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Environment {
@@ -14,11 +16,14 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// This process's own variables.
+    /// This process's own variables, but for one that names hookwright's own script. That script has no bearing on
+    /// what runs from here, and taking it for somebody's start-up file would cost each hook a shell.
     pub fn current() -> Environment {
+        let is_foreign =
+            |(_, value): &(OsString, OsString)| !value.to_str().is_some_and(is_intercept_script);
         Environment {
             os: Os::CURRENT,
-            variables: std::env::vars_os().collect(),
+            variables: std::env::vars_os().filter(is_foreign).collect(),
         }
     }
 

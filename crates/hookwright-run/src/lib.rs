@@ -2,6 +2,7 @@
 
 mod environment;
 mod files;
+pub mod intercept;
 pub mod launch;
 pub mod process;
 pub mod runtime;

@@ -11,10 +11,12 @@ use hookwright_core::hosts::{HOSTS, Host, SearchRoots};
 use hookwright_core::model::Inventory;
 use hookwright_core::repair::{
     ConfigFolder, HealState, HealStates, JournalFile, LauncherCheck, LauncherStartError,
-    LockedState, StateFile,
+    LockedState, StateFile, apply_intercepts,
 };
 use hookwright_core::target::{TargetAnswers, TargetRecorder, ThisMachine};
 use hookwright_protocol::{HostName, keys};
+use hookwright_run::intercept::is_intercept_script;
+use hookwright_run::runtime::RuntimeFinder;
 use hookwright_run::state::StateDir;
 
 use super::binary_copies::upgrade_binary_copies;
@@ -23,6 +25,8 @@ pub struct LocalContext {
     pub roots: SearchRoots,
     pub state: StateDir,
     pub files: Files,
+    /// By hook id, an installed program that the host's records say was not found.
+    pub not_found: BTreeMap<String, String>,
     /// The hosts that this run is about.
     selected_hosts: Vec<HostName>,
     /// Shared with each host's target, so that the launcher is started only once.
@@ -48,6 +52,7 @@ impl LocalContext {
             roots,
             state,
             files: Files::default(),
+            not_found: BTreeMap::new(),
             selected_hosts,
             launcher_check: Rc::default(),
             target_recorders: BTreeMap::new(),
@@ -60,9 +65,18 @@ impl LocalContext {
             roots: self.roots.clone(),
             state: self.state.clone(),
             files: Files::default(),
+            not_found: self.not_found.clone(),
             selected_hosts: self.selected_hosts.clone(),
             launcher_check: Rc::default(),
             target_recorders: BTreeMap::new(),
+        }
+    }
+
+    /// Like [`Self::with_fresh_files`], and knows which programs the hosts did not find.
+    pub fn with_programs_not_found(&self, not_found: BTreeMap<String, String>) -> Self {
+        Self {
+            not_found,
+            ..self.with_fresh_files()
         }
     }
 
@@ -103,13 +117,26 @@ impl LocalContext {
             .into_iter()
             .filter(|host| self.includes_host(host.name().as_str()))
         {
-            let discover = || host.discover(&self.roots, &self.files);
-            match self.files.without_recording(discover) {
+            match self.files.without_recording(|| self.discover_host(host)) {
                 inventory if inventory.is_host_present => discovered.hosts.push((host, inventory)),
                 inventory => discovered.absent.push((host, inventory.searched_paths)),
             }
         }
         discovered
+    }
+
+    /// One host's hooks, with the launcher before those that this machine intercepts.
+    pub fn discover_host(&self, host: &'static dyn Host) -> Inventory {
+        let mut inventory = host.discover(&self.roots, &self.files);
+        let mut variables = inventory
+            .variable_files
+            .iter()
+            .flat_map(|file| &file.variables);
+        if variables.any(|(_, value)| is_intercept_script(value)) {
+            let target = self.unrecorded_target_for(&inventory);
+            apply_intercepts(host, &mut inventory, &target, &self.files);
+        }
+        inventory
     }
 
     /// Why hooks cannot count on the launcher, if they cannot.
@@ -157,6 +184,14 @@ impl LocalContext {
 
     /// The machine as this host's hooks meet it. No probe starts a program from the project or a plugin.
     pub fn target_for(&self, inventory: &Inventory) -> ThisMachine {
+        let target = self.unrecorded_target_for(inventory);
+        match self.target_recorders.get(&inventory.host) {
+            Some(recorder) => target.with_recorder(recorder.clone()),
+            None => target,
+        }
+    }
+
+    fn unrecorded_target_for(&self, inventory: &Inventory) -> ThisMachine {
         let mut environment = self.roots.environment.clone();
         // The values that hookwright inherits say nothing of those that a hook will get.
         for name in keys::variable::PER_SESSION {
@@ -165,19 +200,12 @@ impl LocalContext {
         let heal_states = StateFile::<HealStates>::read(&self.state)
             .map(|stored| stored.content)
             .unwrap_or_default();
-        if let Some(path) = self
+        let hosts_path = self
             .heal_state(&heal_states, &self.config_folder(inventory))
-            .path
-        {
+            .path;
+        if let Some(path) = &hosts_path {
             environment.set("PATH", path);
         }
-        let home = self.files.real_path(&self.roots.home);
-        let is_home_in_project = home.starts_with(self.files.real_path(&self.roots.project));
-        let project = (!is_home_in_project).then_some(&self.roots.project);
-        let untrusted = project
-            .into_iter()
-            .chain(inventory.plugins.iter().map(|plugin| &plugin.root))
-            .chain(&inventory.checkouts);
         let launcher_check = self.launcher_check.clone();
         let launcher = self.state.launcher_path();
         let launcher_health = move || {
@@ -186,17 +214,33 @@ impl LocalContext {
                 .health
                 .clone()
         };
-        let target = ThisMachine::new(
+        ThisMachine::new(
             environment,
             &inventory.environment,
-            untrusted.cloned().collect(),
+            self.untrusted_folders(inventory),
             &self.files,
             Some(self.state.clone()),
         )
-        .with_launcher_health(launcher_health);
-        match self.target_recorders.get(&inventory.host) {
-            Some(recorder) => target.with_recorder(recorder.clone()),
-            None => target,
-        }
+        .with_hosts_path(hosts_path.is_some())
+        .with_launcher_health(launcher_health)
+    }
+
+    /// Finds programs on the PATH of the terminal in which hookwright runs.
+    pub fn terminal(&self, inventory: &Inventory) -> RuntimeFinder {
+        RuntimeFinder::uncached(
+            self.roots.environment.clone(),
+            self.untrusted_folders(inventory),
+        )
+    }
+
+    fn untrusted_folders(&self, inventory: &Inventory) -> Vec<PathBuf> {
+        let home = self.files.real_path(&self.roots.home);
+        let is_home_in_project = home.starts_with(self.files.real_path(&self.roots.project));
+        let project = (!is_home_in_project).then_some(&self.roots.project);
+        let untrusted = project
+            .into_iter()
+            .chain(inventory.plugins.iter().map(|plugin| &plugin.root))
+            .chain(&inventory.checkouts);
+        untrusted.cloned().collect()
     }
 }

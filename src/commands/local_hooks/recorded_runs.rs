@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hookwright_core::hosts::HostContext;
 use hookwright_core::hosts::transcript::FORMATS;
 use hookwright_core::model::{Finding, Hook, Inventory, Severity};
+use hookwright_core::repair::{RepairScope, filter_by_owner};
+use hookwright_core::rules;
 use hookwright_core::target::Target;
 
 use super::context::LocalContext;
 use super::hook_state::{HookState, hook_states};
 use super::status_report::{StatusReport, collect_status};
-use crate::evidence::{HostHooks, failing_hook_finding, judge_hooks};
-use crate::transcript::recent_sessions;
+use crate::evidence::{Failure, HostHooks, failing_hook_finding, judge_hooks};
+use crate::transcript::{recent_sessions, symptom};
 
 /// Where the records are, and what they cannot know of yet.
 #[derive(Default)]
@@ -45,7 +48,14 @@ pub fn add_records(local: &LocalContext, status: &mut StatusReport, options: &Re
         }
         let has_error = |state| matches!(state, HookState::Broken | HookState::Off);
         let repaired = options.repaired.iter().filter_map(|it| it.hook.as_ref());
-        let path = local.target_for(inventory).variable("PATH");
+        let target = local.target_for(inventory);
+        let path = target.variable("PATH");
+        let context = HostContext {
+            host: *host,
+            inventory,
+            target: &target,
+            files: &local.files,
+        };
         let hooks = HostHooks {
             host: *host,
             inventory,
@@ -75,12 +85,38 @@ pub fn add_records(local: &LocalContext, status: &mut StatusReport, options: &Re
             {
                 let mut warnings = findings.remove(&key).unwrap_or_default();
                 warnings.retain(|finding| finding.severity == Severity::Warning);
-                let finding = failing_hook_finding(hook, status.code.get(hook), failure, &warnings);
+                let finding =
+                    off_path_finding(local, context, hook, failure).unwrap_or_else(|| {
+                        failing_hook_finding(hook, status.code.get(hook), failure, &warnings)
+                    });
                 status.recorded_findings.push(finding);
             }
             status.records.insert(key, record);
         }
     }
+}
+
+/// A finding with a repair, if the host did not find a program that the terminal does. Its requirement is that program.
+fn off_path_finding(
+    local: &LocalContext,
+    context: HostContext,
+    hook: &Rc<Hook>,
+    failure: &Failure,
+) -> Option<Finding> {
+    let line = symptom::most_telling_line(&failure.message)?;
+    let program = symptom::program_not_found(line).filter(|_| failure.doubt.is_none())?;
+    let terminal = local.terminal(context.inventory);
+    let file = terminal.on_path(program)?;
+    if !terminal
+        .lasting_path_folders()
+        .contains(&local.files.real_path(file.parent()?))
+    {
+        return None;
+    }
+    let finding = rules::not_found_by_host(rules::FAILING_HOOK, hook, program)?;
+    let mut findings = [finding.with_requirement(program)];
+    filter_by_owner(context, RepairScope::Local, &mut findings);
+    findings.into_iter().next()
 }
 
 /// The ways in which a host may spell the folder that a session of this project starts in.

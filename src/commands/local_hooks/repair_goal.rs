@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hookwright_core::hosts::{CommandForm, HostContext};
-use hookwright_core::model::{Finding, Hook, RepairAction, Rule, Unattended};
-use hookwright_core::repair::{FolderRecord, RepairScope, StableIds, UserChoices, is_handwritten};
+use hookwright_core::model::{Finding, Hook, Repair, RepairAction, Rule, Unattended};
+use hookwright_core::repair::{
+    FolderRecord, RepairScope, StableIds, UserChoices, check_intercepts, is_handwritten,
+};
 use hookwright_core::rules::{self, HookCode};
 use hookwright_protocol::keys::entry::{MATCHER, TIMEOUT};
 use hookwright_protocol::keys::layout;
@@ -59,13 +61,21 @@ impl RepairGoal {
         context: HostContext,
         record: &FolderRecord,
     ) -> (Vec<Finding>, Vec<HookCode>) {
-        let is_users =
-            |hook: &Hook| is_handwritten(context.inventory, record.wrapped.as_ref(), hook);
+        let is_users = |hook: &Hook| {
+            !hook.is_intercepted()
+                && is_handwritten(context.inventory, record.wrapped.as_ref(), hook)
+        };
         let (mut findings, code) = rules::check_with_code(context);
         findings.retain(|finding| {
             !finding.rule.skips_handwritten_entries
                 || !finding.hook.as_deref().is_some_and(is_users)
         });
+        for hook in &context.inventory.hooks {
+            if let Some(program) = local.not_found.get(&hook.id) {
+                findings.extend(rules::not_found_by_host(rules::FAILING_HOOK, hook, program));
+            }
+        }
+        findings.extend(check_intercepts(context, rules::STALE_LAUNCHER));
         rules::check_disabled_hooks(context, &record.choices, &mut findings);
         if let Self::Enable(ids) = self {
             for hook in context
@@ -101,7 +111,8 @@ impl RepairGoal {
                     )
                 })
             });
-        let is_due = finding.is_error() || is_upkeep;
+        let is_due =
+            finding.is_error() || is_upkeep || repair.is_some_and(|repair| repair.is_precaution);
         let is_about = |ids: &BTreeSet<String>| {
             finding
                 .hook
@@ -143,7 +154,9 @@ pub fn allowed_repair_key(finding: &Finding) -> Option<String> {
         .hook
         .as_ref()
         .map_or(&finding.message, |hook| &hook.id);
-    if is_users_own(finding) || (finding.is_error() && !needs_user_review(finding)) {
+    let is_routine =
+        finding.is_error() || finding.repairs.iter().any(|repair| repair.is_precaution);
+    if is_users_own(finding) || (is_routine && !needs_user_review(finding)) {
         return None;
     }
     Some(format!(
@@ -180,7 +193,7 @@ fn needs_user_review(finding: &Finding) -> bool {
             .flat_map(|repair| &repair.actions)
             .any(edits_matcher_or_timeout),
         Unattended::ThroughLauncher => {
-            let mut actions = finding.repairs.iter().flat_map(|repair| &repair.actions);
+            let mut actions = finding.repairs.iter().flat_map(Repair::effects);
             finding.repairs.is_empty()
                 || actions.any(|action| !matches!(action, RepairAction::Wrap(_)))
         }

@@ -1,5 +1,6 @@
 //! Journals and writes the repairs of a plan.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -7,6 +8,7 @@ use hookwright_core::repair::{
     ApprovalPolicy, FolderRecord, JournalFile, LauncherStartError, LockedState,
     ensure_launcher_installed,
 };
+use hookwright_core::rules;
 
 use super::plan::PatchPlan;
 use super::result::PatchResult;
@@ -18,6 +20,18 @@ const MAX_ATTEMPTS: usize = 3;
 pub fn patch(local: &LocalContext, request: &RepairRequest) -> anyhow::Result<PatchResult> {
     let journal = JournalFile::read(&local.state, &local.roots)?;
     let mut plan = PatchPlan::build(local, request, ApprovalPolicy::Keep, &journal);
+    let mut local = local;
+    let informed;
+    if matches!(request.goal, RepairGoal::Errors | RepairGoal::Rules(_)) {
+        let has_new_folders =
+            !request.is_dry_run && local.state.dir().exists() && remember_terminal(local, &plan);
+        let not_found = programs_not_found(local, &mut plan);
+        if has_new_folders || !not_found.is_empty() {
+            informed = local.with_programs_not_found(not_found);
+            local = &informed;
+            plan = PatchPlan::build(local, request, ApprovalPolicy::Keep, &journal);
+        }
+    }
     let mut seen = HashSet::default();
     let at_risk: Vec<_> = plan
         .needing_reapproval
@@ -32,13 +46,38 @@ pub fn patch(local: &LocalContext, request: &RepairRequest) -> anyhow::Result<Pa
     if request.is_dry_run || plan.has_nothing_to_write(&journal) {
         return Ok(plan.patched);
     }
-    apply(
-        plan,
-        local,
-        request,
-        approvals,
-        &LockedState::lock(&local.state)?,
-    )
+    let locked = LockedState::lock(&local.state)?;
+    remember_terminal(local, &plan);
+    apply(plan, local, request, approvals, &locked)
+}
+
+/// Tells the launcher of the terminal's folders, and says whether any was new to it. A failure costs only their use.
+fn remember_terminal(local: &LocalContext, plan: &PatchPlan) -> bool {
+    let known = local.state.terminal_folders();
+    let hosts = plan.patched.status.hosts.iter();
+    let lists: Vec<_> = hosts
+        .map(|(_, checked)| local.terminal(&checked.inventory).lasting_path_folders())
+        .collect();
+    let mut folders = lists.first().cloned().unwrap_or_default();
+    folders.retain(|folder| lists.iter().all(|list| list.contains(folder)));
+    let has_new = folders.iter().any(|folder| !known.contains(folder));
+    has_new && local.state.remember_terminal_folders(folders).is_ok()
+}
+
+/// By hook id, the program that the terminal has and that the host's records say was not found.
+fn programs_not_found(local: &LocalContext, plan: &mut PatchPlan) -> BTreeMap<String, String> {
+    plan.patched.add_records(local);
+    let findings = plan.patched.status.findings();
+    let repairable = findings
+        .filter(|finding| finding.rule.id == rules::FAILING_HOOK.id && finding.is_repairable());
+    repairable
+        .filter_map(|finding| {
+            Some((
+                finding.hook.as_ref()?.id.clone(),
+                finding.requirement.clone()?,
+            ))
+        })
+        .collect()
 }
 
 /// Like [`patch`], for a caller that holds the lock. It asks nothing, and costs no approval.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use hookwright_core::hosts::HostContext;
-use hookwright_core::model::{Finding, Hook, Owner};
+use hookwright_core::model::{Finding, Hook, Owner, RepairAction};
 use hookwright_core::repair::{
     ApprovalPolicy, ConfigFolder, FolderRecord, JournalFile, RepairOptions, RepairOutcome,
     StableIds, UserChoices, group_repairs_atomically, is_unchanged_on_disk, repair_until_stable,
@@ -53,6 +53,7 @@ impl PatchPlan {
                 now_running: Vec::new(),
                 changes: BTreeMap::new(),
                 write_errors: Vec::new(),
+                has_records: false,
             },
             ids: journal.ids.clone(),
             records: Vec::new(),
@@ -82,7 +83,7 @@ impl PatchPlan {
                 files: &local.files,
                 scope: request.scope,
                 approvals,
-                discover: &|| host.discover(&local.roots, &local.files),
+                discover: &|| local.discover_host(host),
                 check: &|context| {
                     let (findings, code) = goal.collect_findings(local, context, &record);
                     last_code.set(code);
@@ -181,7 +182,8 @@ pub fn switch_failed(goal: &RepairGoal, finding: &Finding) -> bool {
             .is_some_and(|hook| ids.contains(&hook.id))
 }
 
-/// The files whose changes the journal records. Shared files are not among them: version control has their past.
+/// The files whose changes the journal records. Shared files are not among them: version control has their past. Nor
+/// is the table of intercepts, which is its own record.
 fn files_to_journal<'a>(
     local: &'a LocalContext,
     outcome: &'a RepairOutcome,
@@ -190,6 +192,7 @@ fn files_to_journal<'a>(
     let named = outcome
         .repaired
         .iter()
+        .filter(|finding| !finding.repairs[0].intercepts())
         .filter_map(|finding| Some((finding.file.as_ref()?, finding)));
     let named = named.flat_map(|(hook_file, finding)| {
         finding.changed_files().map(move |path| (hook_file, path))
@@ -202,7 +205,15 @@ fn files_to_journal<'a>(
     let own = named.chain(sources).filter(|(hook_file, path)| {
         inventory.owner_of(&local.files, hook_file, path) != Some(Owner::Shared)
     });
-    own.map(|(_, path)| local.files.real_path(path))
+    let repairs = outcome.repaired.iter().map(|finding| &finding.repairs[0]);
+    let connected = repairs
+        .filter(|repair| repair.intercepts())
+        .flat_map(|repair| &repair.actions)
+        .filter(|action| !matches!(action, RepairAction::Intercept(..)))
+        .filter_map(RepairAction::file);
+    own.map(|(_, path)| path)
+        .chain(connected)
+        .map(|path| local.files.real_path(path))
 }
 
 fn newly_working_hooks(outcome: &RepairOutcome) -> Vec<Rc<Hook>> {

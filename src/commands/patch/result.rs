@@ -22,6 +22,8 @@ pub struct PatchResult {
     pub now_running: Vec<Rc<Hook>>,
     pub changes: BTreeMap<PathBuf, StagedChange>,
     pub write_errors: Vec<WriteError>,
+    /// Whether `status` has been judged by the records.
+    pub(super) has_records: bool,
 }
 
 impl PatchResult {
@@ -29,6 +31,7 @@ impl PatchResult {
     pub fn merge_later_run(&mut self, mut later: Self) {
         later.status.notices.append(&mut self.status.notices);
         self.status = later.status;
+        self.has_records = later.has_records;
         self.write_errors = later.write_errors;
         self.repaired.extend(later.repaired);
         self.now_running.extend(later.now_running);
@@ -36,6 +39,9 @@ impl PatchResult {
 
     /// Judges the hooks by their records too. Those from before a repair do not count.
     pub fn add_records(&mut self, local: &LocalContext) {
+        if std::mem::replace(&mut self.has_records, true) {
+            return;
+        }
         let options = RecordOptions {
             repaired: &self.repaired,
             ..RecordOptions::default()
@@ -46,6 +52,7 @@ impl PatchResult {
     /// Drops the repairs whose files could not be written, and checks the machine again.
     pub(super) fn keep_only_what_was_written(&mut self, local: &LocalContext) {
         self.status = collect_status(&local.with_fresh_files());
+        self.has_records = false;
         let refused: HashSet<_> = self
             .write_errors
             .iter()

@@ -8,7 +8,7 @@ use hookwright_core::hosts::{Host, HostContext};
 use hookwright_core::model::{Inventory, SourceKind};
 use hookwright_core::repair::{
     ConfigFolder, FileHistory, FolderRecord, JournalFile, LockedState, UndoOutcome, WriteError,
-    is_handwritten, undo_file, unwrap_entries, was_wrapped_by_repair,
+    is_handwritten, remove_intercepts, undo_file, unwrap_entries, was_wrapped_by_repair,
 };
 
 use crate::commands::local_hooks::LocalContext;
@@ -204,6 +204,26 @@ fn plan_restore(local: &LocalContext, journal: &mut JournalFile) -> RestorePlan 
                 folder.display()
             )
         }));
+    for (host, inventory) in &local.discover().hosts {
+        let context = HostContext {
+            host: *host,
+            inventory,
+            target: &local.target_for(inventory),
+            files: &local.files,
+        };
+        match remove_intercepts(context) {
+            Ok(changed) => {
+                let outcomes = changed
+                    .into_iter()
+                    .map(|path| (path, UndoOutcome::KeptLaterEdits));
+                plan.restored.files.extend(outcomes);
+            }
+            Err(reason) => {
+                let folder = local.state.dir().to_owned();
+                plan.restored.not_restored.insert(folder, reason);
+            }
+        }
+    }
     let found = local.discover();
     for (host, mut inventory) in found.hosts {
         journal.ids.apply(&mut inventory);

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::{Context, bail, ensure};
-use hookwright_core::model::{Hook, Inventory};
+use hookwright_core::hosts::host;
+use hookwright_core::model::{Hook, Inventory, Owner};
 use hookwright_core::repair::{ConfigFolder, JournalFile};
 
 use crate::commands::local_hooks::{
@@ -142,8 +143,14 @@ pub fn switch_hooks(
             Some(hook) if selected.hooks.len() > 1 => &hook.id,
             _ => "the hook",
         };
+        let other_way = match &finding.hook {
+            Some(hook) if hook.file.owner == Owner::Shared => {
+                format!(". {}", host(hook.host).how_to_disable(hook))
+            }
+            _ => String::new(),
+        };
         bail!(
-            "{which} is as it was, because {}",
+            "{which} is as it was, because {}{other_way}",
             reason.replace("`hookwright patch --yes`", "--yes")
         );
     }

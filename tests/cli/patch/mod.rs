@@ -7,6 +7,7 @@ mod entries;
 mod event_name;
 mod folder_name;
 mod given_up;
+mod intercepts;
 #[cfg(unix)] // CRLF breaks bash only on Unix.
 mod line_ends;
 mod never_worse;

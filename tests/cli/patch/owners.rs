@@ -11,27 +11,15 @@ fn a_shared_file_gets_portable_edits_on_request_and_never_the_launcher() {
     let sandbox = machine();
     sandbox.project_settings(&hooks("PreToolUse", &[SPLITS, NEEDS_JQ]));
     let before = sandbox.project.snapshot();
-    sandbox
-        .run(&["patch"])
-        .exits(1)
-        .prints("hookwright patch --shared")
-        .prints("hookwright vendor");
-    before.assert_unchanged();
+    let report = sandbox.run(&["patch", "--format", "json"]).exits(1);
+    assert_eq!(labels(&report.json()), ["error unquoted-path"]);
+    report.prints("hookwright patch --shared");
+    assert_eq!(before.changed(), [".claude/settings.local.json"]);
 
-    assert_eq!(
-        labels(
-            &sandbox
-                .run(&["patch", "--shared", "--format", "json"])
-                .json()
-        ),
-        ["error missing-tool"]
-    );
+    sandbox.run(&["patch", "--shared"]).exits(0);
     let expected = hooks("PreToolUse", &[r#"cat "$HOME/notes""#, NEEDS_JQ]);
     assert_eq!(sandbox.project.read_json(".claude/settings.json"), expected);
-    sandbox
-        .run(&["restore"])
-        .exits(0)
-        .prints("no repair to undo");
+    sandbox.run(&["restore"]).exits(0);
     assert_eq!(sandbox.project.read_json(".claude/settings.json"), expected);
 }
 
@@ -98,9 +86,17 @@ fn twins_are_repaired_together_or_not_at_all() {
     before.assert_unchanged();
 
     let sandbox = twins(Sandbox::project_settings);
-    let before = sandbox.root.snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("must stay alike");
-    before.assert_unchanged();
+    let (own, shared) = (sandbox.claude.snapshot(), sandbox.project.snapshot());
+    sandbox.run(&["patch"]).exits(0);
+    // One intercept serves both entries, which stay alike.
+    assert_eq!(
+        entry(&sandbox.claude.read_json("settings.json"))["command"],
+        NEEDS_JQ
+    );
+    assert!(!shared.changed().contains(&".claude/settings.json".into()));
+    sandbox.run(&["restore"]).exits(0);
+    own.assert_unchanged();
+    shared.assert_unchanged();
 }
 
 #[test]

@@ -98,6 +98,25 @@ pub trait Host {
         None
     }
 
+    /// The host's way to put a program before each command, where its shell reads no start-up file.
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
+        None
+    }
+
+    /// Whether a hook's stdin is a socket. A bash that is nobody's subshell then takes itself for a remote one, and
+    /// does not read `BASH_ENV`.
+    fn has_socket_for_stdin(&self) -> bool {
+        false
+    }
+
+    /// A variable that the agent's own commands get and hooks do not, where nothing else tells the two apart.
+    fn tool_call_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What switches off a hook that hookwright cannot, with no shared file changed. A sentence.
+    fn how_to_disable(&self, hook: &Hook) -> String;
+
     /// What may be wrong with a wrapped entry that is not written as it would be today. `None` where the old form is
     /// to stay, as on a host where a new one would cost the hook its approval.
     fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {
@@ -168,6 +187,14 @@ pub struct HostContext<'a> {
     pub inventory: &'a Inventory,
     pub target: &'a dyn Target,
     pub files: &'a Files,
+}
+
+/// A program that the host starts in place of its shell, with the command as its one argument.
+pub struct ShellPrefix {
+    /// The variable that names it.
+    pub variable: &'static str,
+    /// Shell code that runs the command `$1` as the host would have run it.
+    pub start_unchanged: &'static str,
 }
 
 /// Why a host does not run some type of handler on some event.

@@ -16,12 +16,13 @@ pub mod runtime;
 mod search_roots;
 mod subfolder;
 pub mod transcript;
+pub(crate) mod variable_file;
 mod worktree;
 
 pub use claude::stop_guard;
 pub use command_form::CommandForm;
 pub use hookwright_protocol::{Event, MatcherSubject};
-pub use host::{Host, HostContext, UnsupportedHandler};
+pub use host::{Host, HostContext, ShellPrefix, UnsupportedHandler};
 pub use install_paths::InstallPaths;
 pub use invocation::PluginFolders;
 pub use matcher::Matcher;

@@ -20,6 +20,8 @@ pub struct HookCommand {
     /// The shell that the entry asks for.
     pub shell: Option<Dialect>,
     pub wrapper: Option<Wrapper>,
+    /// Whether the wrapper is not in the entry, and comes from a script that the host's shell runs first.
+    pub is_intercepted: bool,
 }
 
 /// The launcher in front of a command.
@@ -95,6 +97,7 @@ impl HookCommand {
             args: args.cloned(),
             shell,
             wrapper,
+            is_intercepted: false,
         })
     }
 

@@ -103,6 +103,12 @@ impl Hook {
         self.command.as_ref()?.wrapper.as_ref()
     }
 
+    pub fn is_intercepted(&self) -> bool {
+        self.command
+            .as_ref()
+            .is_some_and(|command| command.is_intercepted)
+    }
+
     pub fn built_in(&self) -> Option<BuiltInHook> {
         self.command.as_ref()?.built_in()
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hookwright_protocol::HostName;
 use hookwright_syntax::document::{Location, Span, TextEdit};
 
-use super::{Hook, HookFile, HookSource, Owner, Plugin};
+use super::{Hook, HookFile, HookSource, Owner, Plugin, VariableFile};
 use crate::fs::Files;
 
 #[derive(Debug)]
@@ -34,6 +34,8 @@ pub struct Inventory {
     pub loses_exit_2: bool,
     /// Variables that its settings give to hooks.
     pub environment: Vec<(String, String)>,
+    /// The files from which it takes variables for its hooks, the later overriding the earlier.
+    pub variable_files: Vec<VariableFile>,
     pub plugins: Vec<Rc<Plugin>>,
     pub hooks: Vec<Rc<Hook>>,
     pub faults: Vec<ConfigFault>,
@@ -55,6 +57,7 @@ impl Inventory {
             has_exec_form: false,
             loses_exit_2: false,
             environment: Vec::new(),
+            variable_files: Vec::new(),
             plugins: Vec::new(),
             hooks: Vec::new(),
             faults: Vec::new(),

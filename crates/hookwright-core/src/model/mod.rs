@@ -12,6 +12,7 @@ mod owner;
 mod repair;
 mod rule;
 mod source;
+mod variable_file;
 
 pub use bindings::Bindings;
 pub use command::{BuiltInHook, BuiltInKind, HookCommand, HookInvocation, Substitution, Wrapper};
@@ -26,3 +27,4 @@ pub use owner::Owner;
 pub use repair::{Repair, RepairAction};
 pub use rule::{InSharedFile, Rule, Severity, StartFailure, Superseded, Unattended};
 pub use source::{HookFile, HookSource, Plugin, SourceKind};
+pub use variable_file::VariableFile;

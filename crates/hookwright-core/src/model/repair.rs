@@ -13,6 +13,8 @@ pub struct Repair {
     pub actions: Vec<RepairAction>,
     /// It only stops the noise: the hook is then off, and the finding stays.
     pub only_silences: bool,
+    /// It changes nothing where the hook works, so it is made for a warning too.
+    pub is_precaution: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -39,6 +41,11 @@ pub enum RepairAction {
     RemoveFile(PathBuf),
     /// Copies the launcher into the state folder.
     InstallLauncher,
+    /// Takes these actions on the launcher around the finding's hook, in this table of intercepted commands. The hook's
+    /// own file stays as it is.
+    Intercept(PathBuf, Vec<RepairAction>),
+    /// Sets a variable in a file from which the host takes them, which is made if it is not there.
+    SetVariable(PathBuf, &'static str, String),
 }
 
 impl Repair {
@@ -46,6 +53,7 @@ impl Repair {
         Self {
             actions: vec![RepairAction::Wrap(needs)],
             only_silences: true,
+            is_precaution: false,
         }
     }
 
@@ -54,9 +62,27 @@ impl Repair {
         !self.actions.iter().any(|action| {
             matches!(
                 action,
-                RepairAction::Wrap(_) | RepairAction::InstallLauncher
+                RepairAction::Wrap(_) | RepairAction::InstallLauncher | RepairAction::Intercept(..)
             )
         })
+    }
+
+    /// Its actions, with those on an intercepted command in place of the interception.
+    pub fn effects(&self) -> &[RepairAction] {
+        match self.actions.last() {
+            Some(RepairAction::Intercept(_, changes)) => changes,
+            _ => &self.actions,
+        }
+    }
+
+    pub fn intercepts(&self) -> bool {
+        matches!(self.actions.last(), Some(RepairAction::Intercept(..)))
+    }
+
+    pub fn switches_off(&self) -> bool {
+        let is_off =
+            |action: &RepairAction| matches!(action, RepairAction::Wrap(needs) if needs.off);
+        self.effects().iter().any(is_off)
     }
 }
 
@@ -71,6 +97,7 @@ impl From<Vec<RepairAction>> for Repair {
         Self {
             actions,
             only_silences: false,
+            is_precaution: false,
         }
     }
 }
@@ -90,6 +117,8 @@ impl RepairAction {
             | Self::MakeExecutable(path)
             | Self::RemoveFile(path)
             | Self::AddLine(path, _)
+            | Self::Intercept(path, _)
+            | Self::SetVariable(path, ..)
             | Self::EditScript(path, _) => Some(path),
             Self::EditDocument(document, _) => Some(&document.path),
             Self::EditCommand(_)

@@ -16,6 +16,9 @@ pub struct FileHistory {
     /// For a plugin's file. The history ends with this release.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) release: Option<PluginRelease>,
+    /// A repair made the file, and the folders between it and this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) created_below: Option<PathBuf>,
     /// Oldest first. Between two of them somebody else may have changed the file.
     pub changes: Vec<JournalRecord>,
 }

@@ -25,6 +25,7 @@ pub fn inventory_digest(inventory: &Inventory) -> u64 {
         has_exec_form,
         loses_exit_2,
         environment,
+        variable_files,
         plugins,
         hooks,
         faults,
@@ -33,7 +34,7 @@ pub fn inventory_digest(inventory: &Inventory) -> u64 {
     parts.add((host, is_host_present, has_exec_form, loses_exit_2));
     parts.add((config_dir, home, project, start_dir, checkouts));
     parts.add((not_loaded_here, searched_paths));
-    parts.add((former_names, environment, plugins));
+    parts.add((former_names, environment, variable_files, plugins));
     for hook in hooks {
         parts.add_hook(hook);
     }

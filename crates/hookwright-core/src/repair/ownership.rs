@@ -4,8 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_protocol::keys::entry::CONDITION;
+use hookwright_protocol::wrapped::SuppliedProgram;
 use hookwright_syntax::document::Syntax;
 
+use super::intercept::{is_launcher_only, reroute};
 use super::manual;
 use crate::analysis::is_link_as_text;
 use crate::discover::removes_hook;
@@ -13,6 +15,7 @@ use crate::hosts::HostContext;
 use crate::model::{
     Finding, Hook, HookFile, LauncherNeeds, LoadState, Owner, Repair, RepairAction,
 };
+use crate::target::install_command;
 
 pub const HOOK_LOSS_OBSTACLE: &str = "a hook would be lost with that edit";
 
@@ -35,10 +38,14 @@ pub fn filter_by_owner(context: HostContext, scope: RepairScope, findings: &mut 
         let repairs = std::mem::take(&mut finding.repairs);
         let mut obstacles = Vec::new();
         for repair in repairs {
-            match find_obstacle(context, scope, finding, &repair) {
-                Some(obstacle) => obstacles.push((repair, obstacle)),
-                None => finding.repairs.push(repair),
+            match permit(context, scope, finding, &repair) {
+                Ok(permitted) => finding.repairs.push(permitted),
+                Err(obstacle) => obstacles.push((repair, obstacle)),
             }
+        }
+        // Whoever may edit a shared file repairs it for everyone.
+        if scope == RepairScope::Shared {
+            finding.repairs.sort_by_key(Repair::intercepts);
         }
         // What stands in the way of a portable repair is the more useful thing to know.
         let obstacle = obstacles
@@ -55,8 +62,57 @@ pub fn filter_by_owner(context: HostContext, scope: RepairScope, findings: &mut 
                 obstacle = format!("{obstacle}. {instruction}");
             }
             finding.obstacle = Some(obstacle);
+            if finding.install_command.is_none() && context.target.system().is_none() {
+                finding.install_command = install_in_place_of(context, &repair);
+            }
         }
     }
+}
+
+/// The repair in the form in which it may be made, or else what stands in its way.
+fn permit(
+    context: HostContext,
+    scope: RepairScope,
+    finding: &Finding,
+    repair: &Repair,
+) -> Result<Repair, String> {
+    if repair.intercepts() {
+        return Ok(repair.clone());
+    }
+    match &finding.hook {
+        Some(hook) if needs_intercept(context, hook, repair) => {
+            if let Some(reason) = context.host.launcher_obstacle(hook) {
+                return Err(format!(
+                    "hookwright's launcher cannot start it, because {reason}"
+                ));
+            }
+            reroute(context, hook, repair, scope > RepairScope::Machine)
+        }
+        _ => find_obstacle(context, scope, finding, repair).map_or(Ok(repair.clone()), Err),
+    }
+}
+
+/// Whether the launcher can come before this hook only by way of this machine's own script. Stopping the noise of a
+/// hook that stays dead is not worth that.
+fn needs_intercept(context: HostContext, hook: &Rc<Hook>, repair: &Repair) -> bool {
+    if context.target.launcher_path().is_none() || !is_launcher_only(repair) {
+        return false;
+    }
+    let owners = || with_duplicates(context, hook).map(|hook| hook.file.owner);
+    hook.is_intercepted()
+        || (owners().any(|owner| owner == Owner::Shared)
+            && owners().all(|owner| owner != Owner::Administrator)
+            && (!repair.only_silences || repair.switches_off()))
+}
+
+/// The command that installs the program which the launcher would have supplied.
+fn install_in_place_of(context: HostContext, repair: &Repair) -> Option<String> {
+    repair.actions.iter().find_map(|action| match action {
+        RepairAction::Wrap(needs) if needs.supply.contains(&SuppliedProgram::Jq) => {
+            install_command(SuppliedProgram::Jq.as_str(), context.target.os())
+        }
+        _ => None,
+    })
 }
 
 fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
@@ -205,7 +261,7 @@ fn file_obstacle(
             "is not yours to change: it belongs to an administrator or to the host"
         }
         Some(Owner::Shared) if !is_portable => {
-            "is shared with other machines, so it cannot name this machine's launcher. Its author can use `hookwright vendor`"
+            "is shared with other machines, so it cannot name this machine's launcher"
         }
         Some(Owner::Shared) if scope < RepairScope::Shared => {
             "is shared with other machines. `hookwright patch --shared` changes it"

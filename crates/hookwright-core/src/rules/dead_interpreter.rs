@@ -8,6 +8,7 @@ use super::declaration::rule;
 use super::shared::interpreter::{moved_program_name, usual_name};
 use super::shared::interpreter_chain::is_in_chain;
 use super::shared::script_start::cannot_start;
+use super::shared::terminal_path::check_version_managers;
 use crate::analysis::{Argument, ResolvedProgram, Step};
 use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Superseded, Unattended};
 use crate::target::ProgramStatus;
@@ -26,6 +27,7 @@ rule! {
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for analysed_hook in context.analysed_hooks() {
+        findings.extend(check_version_managers(&RULE, analysed_hook));
         let mut reported = HashSet::default();
         for analysed in analysed_hook.steps() {
             if let Some(name) = moved_program_name(analysed) {
@@ -116,7 +118,16 @@ fn dead_interpreter_finding(analysed: AnalysedStep, program: &ResolvedProgram) -
         _ if is_named_by_path(program) => "which does not exist".into(),
         _ => "which is not installed under that name".into(),
     };
-    let finding = analysed.finding(&RULE, analysed.first_word_span(), format!("{asks}, {why}."));
+    let short_name = program_name(name);
+    let cause = match &program.status {
+        ProgramStatus::Broken(..) => format!("{short_name} does not start"),
+        ProgramStatus::OffPath(_) => format!("{short_name} is not on the agent's PATH"),
+        _ if is_named_by_path(program) => format!("{short_name} is not where the hook looks"),
+        _ => format!("{short_name} is not installed"),
+    };
+    let finding = analysed
+        .finding(&RULE, analysed.first_word_span(), format!("{asks}, {why}."))
+        .with_cause(cause);
     let bare = program
         .runtime
         .map_or_else(|| program_name(name), |runtime| usual_name(runtime).into());
@@ -169,6 +180,7 @@ fn moved_program_finding(analysed: AnalysedStep, name: &str) -> Finding {
     );
     let finding = analysed
         .finding(&RULE, analysed.first_word_span(), message)
+        .with_cause(format!("{name} is not where the hook looks"))
         .with_advice(format!("Write just `{name}`, which is installed."));
     finding.with_repair(analysed.rename_program(name))
 }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::declaration::rule;
 use crate::hosts::HostContext;
-use crate::model::{Finding, Hook, LauncherNeeds, LoadState, Repair, Severity, Unattended};
+use crate::model::{
+    Finding, Hook, LauncherNeeds, LoadState, Repair, RepairAction, Severity, Unattended,
+};
 use crate::repair::UserChoices;
 
 rule! {
@@ -66,6 +68,19 @@ pub fn check_disabled_hooks(
             systems: vec![host_context.target.name()],
             ..finding
         });
+    }
+    // An intercept goes by the command, so it also switches off a hook that was given that command later.
+    for hook in &host_context.inventory.hooks {
+        if hook.is_intercepted() && hook.is_switched_off() && !disabled.contains(&hook.id) {
+            let message = "This hook is off, because it has the command of one that you disabled.";
+            let finding = Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message)
+                .with_advice("Switch both on.")
+                .with_repair(Some(RepairAction::SwitchOn));
+            findings.push(Finding {
+                systems: vec![host_context.target.name()],
+                ..finding
+            });
+        }
     }
     // A hook that replaces a disabled one may as well be a new guard, so only the user can say whether it is to be off.
     for (gone, hook) in choices.possible_replacements(host_context.inventory) {

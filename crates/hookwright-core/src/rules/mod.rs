@@ -56,3 +56,4 @@ pub use self::roster::{
     STALE_LAUNCHER, STOP_LOOP, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
 };
 pub use self::shared::event_name::is_made_up_event;
+pub use self::shared::terminal_path::not_found_by_host;

@@ -24,6 +24,7 @@ pub(super) enum TargetQuestion {
     HasGitBash,
     Sh,
     PythonSearchPathWithin(String),
+    IsOnlyInTerminal(String),
 }
 
 impl TargetQuestion {
@@ -47,6 +48,7 @@ impl TargetQuestion {
             Self::RuntimeVersion(name) => _ = target.runtime_version(name),
             Self::PythonSearchPath(name) => _ = target.python_search_path(name),
             Self::HasGitBash => _ = target.has_git_bash(),
+            Self::IsOnlyInTerminal(name) => _ = target.is_only_in_terminal(name),
             Self::Sh => _ = target.sh(),
             Self::PythonSearchPathWithin(versions) => {
                 if let Ok(versions) = versions.parse() {

@@ -58,6 +58,11 @@ pub trait Target {
     /// Looks a program up by its bare name or absolute path, as this shell would, or as a start with no shell would.
     fn program_status(&self, name: &str, shell: Option<Dialect>) -> ProgramStatus;
 
+    /// Whether this bare name is found only through a version manager, on a PATH that the host may not have.
+    fn is_only_in_terminal(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether the launcher would find an interpreter that works, or one that could not be probed.
     fn has_runtime(&self, runtime: Runtime) -> bool;
 

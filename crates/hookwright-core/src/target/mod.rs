@@ -9,6 +9,7 @@ mod sh;
 mod system;
 mod this_machine;
 mod tool_options;
+mod version_managers;
 
 pub use answers::{TargetAnswers, TargetRecorder};
 pub use described::{DescribedMachine, is_standard_tool};

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange, program_name};
 
+use hookwright_run::intercept::is_intercept_script;
 use hookwright_run::runtime::{
     Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, ResolvedRuntime, RuntimeFinder,
     RuntimeRequirements, git_bash_to_windows_path, python_search_path,
@@ -17,6 +18,7 @@ use hookwright_run::state::StateDir;
 use super::answers::{TargetAnswers, TargetQuestion, TargetRecorder};
 use super::interface::{LauncherHealth, ProgramStatus, Target};
 use super::sh::ShImplementation;
+use super::version_managers::is_under_node_manager;
 use crate::fs::Files;
 
 pub struct ThisMachine {
@@ -34,6 +36,9 @@ pub struct ThisMachine {
     installed_launcher_health: Box<dyn Fn() -> LauncherHealth>,
     assumes_launcher_installed: Cell<bool>,
     recorder: Option<TargetRecorder>,
+    /// Whether PATH is known to be the host's, and not just that of the terminal in which hookwright runs.
+    has_hosts_path: bool,
+    terminal_only: RefCell<HashMap<String, bool>>,
 }
 
 impl ThisMachine {
@@ -46,7 +51,10 @@ impl ThisMachine {
         state: Option<StateDir>,
     ) -> Self {
         let mut hook_environment = environment.clone();
-        for (name, value) in settings {
+        for (name, value) in settings
+            .iter()
+            .filter(|(_, value)| !is_intercept_script(value))
+        {
             hook_environment.set(name, value);
             if affects_program_lookup(name) {
                 environment.set(name, value);
@@ -68,6 +76,10 @@ impl ThisMachine {
             installed_launcher_health: Box::new(|| LauncherHealth::Missing),
             assumes_launcher_installed: Cell::new(false),
             recorder: None,
+            has_hosts_path: settings
+                .iter()
+                .any(|(name, _)| name.eq_ignore_ascii_case("PATH")),
+            terminal_only: RefCell::default(),
         }
     }
 
@@ -84,6 +96,12 @@ impl ThisMachine {
             installed_launcher_health: Box::new(health),
             ..self
         }
+    }
+
+    /// Says whether the environment has the PATH that the host was seen to have.
+    pub fn with_hosts_path(mut self, is_recorded: bool) -> Self {
+        self.has_hosts_path |= is_recorded;
+        self
     }
 
     /// Has every answer noted, but for the launcher's health, which the caller supplies.
@@ -260,6 +278,17 @@ impl Target for ThisMachine {
             name: name.into(),
             in_git_bash,
         })
+    }
+
+    fn is_only_in_terminal(&self, name: &str) -> bool {
+        let look_up = || {
+            let mut found = self.finder.all_on_path(name);
+            let is_managed = |program: PathBuf| is_under_node_manager(&program, self.os());
+            found.next().is_some_and(is_managed) && found.all(is_managed)
+        };
+        let mut known = self.terminal_only.borrow_mut();
+        let answer = !self.has_hosts_path && *known.entry(name.into()).or_insert_with(look_up);
+        self.noted(answer, || TargetQuestion::IsOnlyInTerminal(name.into()))
     }
 
     fn has_runtime(&self, runtime: Runtime) -> bool {

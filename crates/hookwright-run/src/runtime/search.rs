@@ -8,6 +8,7 @@ use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use super::finder::RuntimeFinder;
 use super::install_folders;
 use crate::files::{git_bash_to_windows_path, is_program, real_path};
+use crate::state::StateDir;
 
 /// Each build of Git for Windows keeps its native programs in one of these.
 pub const GIT_FOR_WINDOWS_PREFIXES: [&str; 4] = ["ucrt64", "mingw64", "clangarm64", "mingw32"];
@@ -16,6 +17,29 @@ impl RuntimeFinder {
     /// What a shell would find for `name` in the absolute entries of PATH.
     pub fn on_path(&self, name: &str) -> Option<PathBuf> {
         self.search(&self.environment().path_entries(), name).next()
+    }
+
+    /// Every program of this name in the absolute entries of PATH, in their order.
+    pub fn all_on_path(&self, name: &str) -> std::vec::IntoIter<PathBuf> {
+        let found: Vec<_> = self
+            .search(&self.environment().path_entries(), name)
+            .collect();
+        found.into_iter()
+    }
+
+    /// The folders of PATH that belong to the user, and not to a project, a plugin or a virtual environment.
+    pub fn lasting_path_folders(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for entry in self.environment().path_entries() {
+            // fnm gives each terminal a link of its own, which does not outlast it.
+            let folder = real_path(&entry);
+            let is_virtual = folder.with_file_name("pyvenv.cfg").exists();
+            let is_lasting = entry.is_absolute() && folder.is_dir() && !is_virtual;
+            if is_lasting && self.is_trusted(&entry.join("program")) && !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        folders
     }
 
     /// `name` on PATH, or else under a version manager, in a known install folder or among Git's tools.
@@ -133,8 +157,16 @@ impl RuntimeFinder {
     }
 
     pub(super) fn install_folders(&self) -> &[PathBuf] {
-        self.install_folders
-            .get_or_init(|| install_folders::install_folders(self.environment()))
+        self.install_folders.get_or_init(|| {
+            let mut folders = install_folders::install_folders(self.environment());
+            let state = StateDir::locate(self.environment());
+            for folder in state.iter().flat_map(StateDir::terminal_folders) {
+                if !folders.contains(&folder) {
+                    folders.push(folder);
+                }
+            }
+            folders
+        })
     }
 
     /// Whether `file` lies outside the project and the plugins, by its name and by where it leads.

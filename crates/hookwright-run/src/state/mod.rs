@@ -6,6 +6,7 @@ mod notices;
 mod ownership;
 mod probes;
 mod storage;
+mod terminal_path;
 
 pub use dir::{FORMAT_VERSION, POINTER_FILE, StateDir};
 pub use failures::{FailureKind, FailureRecord};

@@ -18,7 +18,7 @@ pub(super) fn needs_keys(hook: &Hook, inventory: &Inventory) -> bool {
         matches!(
             hook.file.hook_source.kind,
             SourceKind::Project | SourceKind::Local
-        )
+        ) && hook.event != super::status_line::KEY
     };
     is_read(hook)
         || inventory

@@ -4,7 +4,7 @@ use hookwright_protocol::Os;
 use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
 use hookwright_syntax::document::{Node, TextEdit};
 
-use super::copilot;
+use super::{copilot, status_line};
 use crate::hosts::CommandForm;
 use crate::model::{Hook, Inventory};
 use crate::target::Target;
@@ -86,12 +86,14 @@ pub(super) fn rewrite(
 }
 
 /// Cursor's editor runs all of Claude Code's hooks, drops `args` and has no field of its own, so on a machine that
-/// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1.
+/// has it the launcher is written as a line. Not for PowerShell, which would turn the line's exit 2 into 1. The
+/// status line has no `args` at all.
 fn needs_shell_form(hook: &Hook, inventory: &Inventory, target: &dyn Target) -> bool {
     let has_unix_shell = target.os() != Os::Windows || target.has_git_bash();
-    has_unix_shell
+    let is_for_cursor = has_unix_shell
         && hook.entry.get_str("shell") != Some("powershell")
-        && inventory.home.join(".cursor").is_dir()
+        && inventory.home.join(".cursor").is_dir();
+    is_for_cursor || hook.event == status_line::KEY
 }
 
 /// Whether `line` is the launcher in front of this wrapped hook's own command, and so not the author's.

@@ -16,19 +16,21 @@ mod schema;
 mod selection;
 mod settings;
 mod skills_folder;
+mod status_line;
 pub mod stop_guard;
 mod store;
 mod transcript;
 mod transcript_activity;
 mod transcript_hooks;
 mod transcript_names;
+mod variable_files;
 mod vendored;
 mod version;
 
 use std::path::PathBuf;
 
 use hookwright_protocol::wrapped::WrappedCommand;
-use hookwright_protocol::{HostName, Os};
+use hookwright_protocol::{HostName, Os, posix_quote};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
@@ -36,7 +38,7 @@ use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::{
     CommandForm, Host, InstallPaths, Matcher, MatcherSubject, PluginFolders, SearchRoots,
-    UnsupportedHandler,
+    ShellPrefix, UnsupportedHandler,
 };
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
@@ -119,6 +121,17 @@ impl Host for Claude {
 
     fn launcher_obstacle(&self, hook: &Hook) -> Option<&'static str> {
         launch::launcher_obstacle(hook)
+    }
+
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
+        Some(&variable_files::SHELL_PREFIX)
+    }
+
+    fn how_to_disable(&self, hook: &Hook) -> String {
+        match hook.plugin() {
+            Some(plugin) => format!("To switch its whole plugin off here, run: claude plugin disable {} --scope local", posix_quote(&plugin.id)),
+            None => "Claude Code has no switch for one hook. `\"disableAllHooks\": true` in .claude/settings.local.json switches all off here.".into(),
+        }
     }
 
     fn entry_form_fault(&self, command: &HookCommand) -> Option<&'static str> {

@@ -10,6 +10,7 @@ use hookwright_syntax::document::{Node, TextEdit};
 
 use super::store::LOCATION_VARIABLES;
 use super::version::ClaudeVersion;
+use super::{status_line, variable_files};
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 use crate::hosts::search_roots::have_same_owner;
 use crate::hosts::{SearchRoots, subfolder, worktree};
@@ -25,6 +26,8 @@ pub(super) struct ClaudeSettings {
     pub enabled_elsewhere: HashSet<String>,
     /// The plugins that managed settings enable, whose hooks count as managed.
     managed_plugins: HashSet<String>,
+    /// The last file that sets the status line.
+    status_line_file: Option<OpenedFile>,
     /// The file in which `disableAllHooks` is on.
     all_disabled_by: Option<OpenedFile>,
     /// The file in which `allowManagedHooksOnly` is on.
@@ -64,11 +67,13 @@ pub(super) fn read(
     let local = project.join("settings.local.json");
     let managed = managed_folder(roots);
     let is_home = files.real_path(&project) == files.real_path(&folder);
-    let mut layers = vec![(
-        SourceKind::User,
-        Owner::Machine.unless_shared(files, &folder, &user),
-        user,
-    )];
+    let user_owner = Owner::Machine.unless_shared(files, &folder, &user);
+    // That file is large, and hookwright has a use for it only when the settings are not its to change.
+    if user_owner == Owner::Shared {
+        let record = variable_files::of_host_record(files, roots);
+        reader.inventory.variable_files.push(record);
+    }
+    let mut layers = vec![(SourceKind::User, user_owner, user)];
     if !is_home {
         layers.push((
             SourceKind::Project,
@@ -140,15 +145,16 @@ pub(super) fn read(
         &folder,
     );
 
-    read_layers(
-        reader,
-        layers,
-        if roots.start_dir == roots.project {
-            &[]
-        } else {
-            &only_at_start
-        },
-    )
+    if roots.start_dir == roots.project {
+        only_at_start.clear();
+    }
+    let settings = read_layers(reader, layers, &only_at_start);
+    let status_line = settings
+        .status_line_file
+        .as_ref()
+        .and_then(status_line::read);
+    reader.inventory.hooks.extend(status_line.map(Into::into));
+    settings
 }
 
 /// The checkout whose `settings.local.json` counts in all of the repository's folders and worktrees.
@@ -191,9 +197,14 @@ fn read_layers(
 ) -> ClaudeSettings {
     let mut settings = ClaudeSettings::default();
     for (source_kind, owner, path) in layers {
-        let Some(file) = read_file(reader, &path, source_kind, owner) else {
-            continue;
-        };
+        let file = read_file(reader, &path, source_kind, owner);
+        if !not_loaded.contains(&path) {
+            let mut variables =
+                variable_files::of_settings(reader.files, path.clone(), source_kind, owner);
+            variables.is_faulty |= file.as_ref().is_some_and(|file| file.is_rejected);
+            reader.inventory.variable_files.push(variables);
+        }
+        let Some(file) = file else { continue };
         if not_loaded.contains(&path) {
             subfolder::report_not_loaded(reader, &path, "Claude Code");
             settings.enabled_elsewhere.extend(
@@ -328,6 +339,9 @@ fn merge_layer(settings: &mut ClaudeSettings, reader: &mut InventoryReader<'_>, 
     reader.inventory.environment.extend(variables);
     if file.is_rejected {
         return;
+    }
+    if file.get(status_line::KEY).is_some() {
+        settings.status_line_file = Some(file.clone());
     }
     let is_on = |key| file.get(key).and_then(Node::as_bool);
     if let Some(is_on) = is_on("disableAllHooks") {

@@ -25,9 +25,10 @@ use serde_json::Value;
 
 use self::folders::config_dir;
 use super::reader::InventoryReader;
+use super::variable_file::{self, BASH_START_UP, DOTENV, ZSH_START_UP};
 use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
-use crate::model::{Hook, Inventory};
+use crate::model::{Hook, Inventory, Owner};
 use crate::target::Target;
 
 pub(super) use transcript::Transcripts;
@@ -55,6 +56,14 @@ impl Host for Codex {
         }
         inventory.loses_exit_2 =
             os == Os::Windows && version::loses_exit_2_on_windows(files, &inventory.config_dir);
+        let dotenv = inventory.config_dir.join(DOTENV);
+        let owner = Owner::Machine.unless_shared(files, &inventory.config_dir, &dotenv);
+        inventory.variable_files = vec![variable_file::read(
+            files,
+            dotenv,
+            owner,
+            &[BASH_START_UP, ZSH_START_UP],
+        )];
         let mut reader = InventoryReader {
             files,
             schema: &schema::CodexSchema { os },
@@ -140,6 +149,14 @@ impl Host for Codex {
             key,
             format!("{launcher} {}", entry.to_shell_args(os)).into(),
         )]
+    }
+
+    fn tool_call_variable(&self) -> Option<&'static str> {
+        Some("CODEX_TOOL_CALL_ID")
+    }
+
+    fn how_to_disable(&self, _: &Hook) -> String {
+        "Start `codex`, type /hooks, and switch it off there.".into()
     }
 
     fn how_to_approve(&self) -> &'static str {

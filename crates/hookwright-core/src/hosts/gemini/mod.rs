@@ -8,6 +8,7 @@ mod runtime;
 mod schema;
 mod settings;
 mod transcript;
+mod variable_file;
 
 use std::path::PathBuf;
 
@@ -44,6 +45,7 @@ impl Host for Gemini {
         if !inventory.is_host_present {
             return inventory;
         }
+        inventory.variable_files = vec![variable_file::find(files, &inventory)];
         let mut reader = InventoryReader {
             files,
             schema: &schema::GeminiSchema,
@@ -85,6 +87,15 @@ impl Host for Gemini {
             && is_same("command")
             && is_same("name")
             && !is_apart
+    }
+
+    fn has_socket_for_stdin(&self) -> bool {
+        true
+    }
+
+    fn how_to_disable(&self, _: &Hook) -> String {
+        "Add its name, or else its command, to `hooksConfig.disabled` in your own settings.json."
+            .into()
     }
 
     fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {

@@ -136,9 +136,18 @@ impl Journal {
         } else {
             None
         };
-        let earlier = self.files.remove(path).map(|history| history.changes);
+        let earlier = self.files.remove(path);
+        let created_below = if path.exists() {
+            earlier
+                .as_ref()
+                .and_then(|history| history.created_below.clone())
+        } else {
+            path.ancestors()
+                .find(|folder| folder.exists())
+                .map(Path::to_owned)
+        };
         let mut changes = earlier.map_or(Vec::new(), |earlier| {
-            squash_records(state, path, earlier, change)
+            squash_records(state, path, earlier.changes, change)
         });
         changes.push(JournalRecord {
             bytes,
@@ -150,6 +159,7 @@ impl Journal {
             host: folder.host.clone(),
             folder: Some(folder.path.clone()),
             release: PluginRelease::containing(path, &folder.path),
+            created_below,
             changes,
         };
         self.files.insert(path.to_owned(), history);

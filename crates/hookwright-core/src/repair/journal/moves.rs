@@ -99,6 +99,9 @@ impl Journal {
             if let Some(folder) = &mut history.folder {
                 rename(folder);
             }
+            if let Some(folder) = &mut history.created_below {
+                rename(folder);
+            }
             if let Some(release) = &mut history.release {
                 rename(&mut release.manifest);
             }

@@ -7,9 +7,11 @@ use hookwright_syntax::document::apply_edits;
 use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
 
 use super::edits::FileEdits;
-use super::error::{StageError, file_name};
 use crate::fs::{Files, ReadError};
+use crate::hosts::HostContext;
 use crate::model::{Finding, RepairAction};
+use crate::repair::intercept::{stage_intercept, stage_variable};
+use crate::repair::stage_error::{StageError, file_name};
 
 pub(super) fn stage_edits(files: &Files, file: &FileEdits) -> Result<(), StageError> {
     let name = || file_name(&file.path);
@@ -30,7 +32,11 @@ pub(super) fn stage_edits(files: &Files, file: &FileEdits) -> Result<(), StageEr
 }
 
 /// Stages those actions of the finding's first repair that are no text edits.
-pub(super) fn stage_whole_file_actions(files: &Files, finding: &Finding) -> Result<(), StageError> {
+pub(super) fn stage_whole_file_actions(
+    context: HostContext,
+    finding: &Finding,
+) -> Result<(), StageError> {
+    let files = context.files;
     let actions = &finding.repairs[0].actions;
     // All files are read before any is converted, and held meanwhile, so that the repair is whole or not made.
     let _held = actions
@@ -40,12 +46,17 @@ pub(super) fn stage_whole_file_actions(files: &Files, finding: &Finding) -> Resu
         .map(|path| read(files, path))
         .collect::<Result<Vec<_>, _>>()?;
     for action in actions {
-        stage_action(files, finding, action)?;
+        stage_action(context, finding, action)?;
     }
     Ok(())
 }
 
-fn stage_action(files: &Files, finding: &Finding, action: &RepairAction) -> Result<(), StageError> {
+fn stage_action(
+    context: HostContext,
+    finding: &Finding,
+    action: &RepairAction,
+) -> Result<(), StageError> {
+    let files = context.files;
     match action {
         RepairAction::RemoveFile(path) => {
             let Some(plugin) = &finding.hook_source.plugin else {
@@ -79,6 +90,8 @@ fn stage_action(files: &Files, finding: &Finding, action: &RepairAction) -> Resu
             // Whoever may read it may run it.
             files.stage_mode(path, mode | (mode & 0o444) >> 2);
         }
+        RepairAction::SetVariable(path, name, value) => stage_variable(files, path, name, value)?,
+        RepairAction::Intercept(path, changes) => stage_intercept(context, finding, path, changes)?,
         _ => {}
     }
     Ok(())

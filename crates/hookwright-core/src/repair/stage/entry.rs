@@ -3,9 +3,9 @@
 use hookwright_protocol::wrapped::{LauncherOptions, OnFailure, OriginalCommand, WrappedCommand};
 use hookwright_syntax::document::{TextEdit, apply_edits};
 
-use super::error::{StageError, file_name};
 use crate::hosts::{CommandForm, HostContext};
 use crate::model::{Hook, HookCommand, RepairAction, Wrapper};
+use crate::repair::stage_error::{StageError, file_name};
 use crate::repair::wrapped::was_wrapped_by_repair;
 
 /// `edits` apply to the command as its author wrote it, and `actions` say what becomes of the launcher around it.
@@ -35,7 +35,8 @@ pub(super) fn rewrite_entry(
     let wraps = actions
         .iter()
         .any(|action| matches!(action, RepairAction::Wrap(_)));
-    let mut wrapper = match (&command.wrapper, &edited) {
+    let in_entry = command.wrapper.as_ref().filter(|_| !command.is_intercepted);
+    let mut wrapper = match (in_entry, &edited) {
         // A vendored launcher, whose path starts with a variable, is the slim build. This machine's takes its place.
         (Some(wrapper), _) if wrapper.launcher.starts_with('$') => Wrapper {
             launcher: launcher_path(context)?,

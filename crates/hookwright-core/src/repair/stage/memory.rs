@@ -4,9 +4,9 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::error::StageError;
 use crate::fs::Files;
 use crate::model::{Repair, RepairAction};
+use crate::repair::stage_error::StageError;
 
 const MAX_STAGED_BYTES: usize = 32 << 20;
 /// Large repairs stop earlier, so that they leave room for the usual ones.

@@ -3,9 +3,7 @@
 mod actions;
 mod edits;
 mod entry;
-mod error;
 mod memory;
 mod round;
 
-pub use error::StageError;
 pub(super) use round::stage_repairs;

@@ -10,11 +10,11 @@ use foldhash::{HashMap, HashSet};
 use super::actions::{stage_edits, stage_whole_file_actions};
 use super::edits::{FileEdits, can_merge_edits, command_edits, file_edits, merge_edits};
 use super::entry::rewrite_entry;
-use super::error::{StageError, file_name};
 use super::memory::MemoryBudget;
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, Repair, RepairAction};
 use crate::repair::ownership::changed_hooks;
+use crate::repair::stage_error::{StageError, file_name};
 
 pub struct RoundOutcome<'f> {
     /// The findings whose first repair is staged.
@@ -182,7 +182,7 @@ impl<'f> Round<'_, 'f> {
         for (finding, paths) in &self.accepted {
             let result = match paths.iter().find_map(|path| failed_files.get(path)) {
                 Some(error) => Err(error.clone()),
-                None => stage_whole_file_actions(files, finding),
+                None => stage_whole_file_actions(self.context, finding),
             };
             if let Err(error) = result {
                 outcome.errors.insert(ptr::from_ref(*finding), error);

@@ -7,9 +7,11 @@ use hookwright_run::state::StateDir;
 
 use super::error::UndoError;
 use super::fields::{can_undo_by_field, has_crlf, undo_fields};
+use super::lines::without_added_lines;
 use crate::fs::{Files, ReadError};
 use crate::repair::content::{JournalContent, sha256_hex, sha256_of_file};
 use crate::repair::history::{BeforeAfter, FileHistory, JournalRecord};
+use crate::repair::intercept::without_connection;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum UndoOutcome {
@@ -90,11 +92,18 @@ pub fn undo_file(
     if snapshot == found {
         return (UndoOutcome::NothingToUndo, obstacle);
     }
-    if let Some(bytes) = snapshot.bytes {
-        let _ = files.stage_file(path, bytes.to_vec());
-    }
-    if let Some(mode) = snapshot.mode {
-        files.stage_mode(path, mode);
+    match (snapshot.bytes, &history.created_below) {
+        (Some(bytes), Some(folder)) if bytes.is_empty() => {
+            files.stage_removal(path, folder);
+        }
+        (bytes, _) => {
+            if let Some(bytes) = bytes {
+                let _ = files.stage_file(path, bytes.to_vec());
+            }
+            if let Some(mode) = snapshot.mode {
+                files.stage_mode(path, mode);
+            }
+        }
     }
     let outcome = if is_exact {
         UndoOutcome::Exact
@@ -136,8 +145,13 @@ pub fn revert_records(
             }
             (None, None) => true,
         };
+        // A file that a repair made has no mode to go back to.
         if let Some(mode) = &record.mode
             && progress.snapshot.mode == Some(mode.after)
+            && !record
+                .bytes
+                .as_ref()
+                .is_some_and(|bytes| bytes.before.matches_bytes(b""))
         {
             if is_same_version {
                 progress.snapshot.mode = Some(mode.before);
@@ -165,7 +179,7 @@ impl UndoProgress {
         BeforeAfter { before, after }: &BeforeAfter<JournalContent>,
         max_parsed: usize,
     ) -> Result<(), UndoError> {
-        let now = self.snapshot.bytes.clone().ok_or(UndoError::EditedSince)?;
+        let mut now = self.snapshot.bytes.clone().ok_or(UndoError::EditedSince)?;
         if after.matches_bytes(&now) {
             self.snapshot.bytes = Some(before.load(state)?);
             return Ok(());
@@ -174,8 +188,24 @@ impl UndoProgress {
             return Ok(());
         }
         self.is_exact = false;
-        let before = before.load(state)?;
-        let after = after.load(state)?;
+        let mut before = before.load(state)?;
+        let mut after = after.load(state)?;
+        if let Some(rest) = without_added_lines(path, &before, &after, &now) {
+            self.snapshot.bytes = Some(rest.into());
+            return Ok(());
+        }
+        // The variable that intercepts hooks is no field of a hook, so it is taken out first.
+        if can_undo_by_field(path)
+            && let Some(unconnected) = without_connection(path, &after)
+        {
+            now = without_connection(path, &now).map_or(now, Rc::from);
+            self.snapshot.bytes = Some(now.clone());
+            before = without_connection(path, &before).map_or(before, Rc::from);
+            after = unconnected.into();
+            if before.trim_ascii().is_empty() || after == before {
+                return Ok(());
+            }
+        }
         if !can_undo_by_field(path) {
             let is_fault_back = has_crlf(&before) && !has_crlf(&after) && has_crlf(&now);
             return if is_fault_back {

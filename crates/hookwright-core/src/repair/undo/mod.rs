@@ -4,6 +4,7 @@ mod error;
 mod fields;
 mod file;
 mod handler_diff;
+mod lines;
 
 pub use error::UndoError;
 pub(super) use fields::can_undo_by_field;

@@ -11,3 +11,4 @@ pub mod interpreter;
 pub mod interpreter_chain;
 pub mod relative_script;
 pub mod script_start;
+pub mod terminal_path;

@@ -31,6 +31,8 @@ pub enum StageError {
     NoCommand,
     #[error("there is no launcher whose path can be written into the hook")]
     NoLauncher,
+    #[error("{0}")]
+    Table(String),
 }
 
 pub(super) fn file_name(path: &Path) -> String {
