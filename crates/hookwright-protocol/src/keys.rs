@@ -93,6 +93,7 @@ pub mod answer {
     /// In the decision on a request for permission.
     pub const BEHAVIOR: &str = "behavior";
     pub const ADDITIONAL_CONTEXT: &str = "additionalContext";
+    pub const UPDATED_INPUT: &str = "updatedInput";
     pub const SUPPRESS_OUTPUT: &str = "suppressOutput";
     /// The keys that take no free text, each with a value that every host accepts there.
     pub const TYPED: [(&str, &str); 7] = [
@@ -101,7 +102,7 @@ pub mod answer {
         (DECISION, "\"block\""),
         (PERMISSION_DECISION, "\"deny\""),
         (BEHAVIOR, "\"deny\""),
-        ("updatedInput", "{}"),
+        (UPDATED_INPUT, "{}"),
         (SPECIFIC_OUTPUT, "{}"),
     ];
     /// The keys by which a JSON object shows that it is meant for a host.

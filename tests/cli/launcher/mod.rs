@@ -1,6 +1,7 @@
 //! `run`, `shell`, `which` and the built-in jq, with stubs standing in for the runtimes.
 
 mod bad_input;
+mod bridges;
 mod commands;
 mod compatible_hosts;
 mod differential;
@@ -16,6 +17,7 @@ mod shell;
 mod supervise;
 pub mod survivor;
 mod which;
+mod wider_matcher;
 
 use crate::support::{Folder, Output, Sandbox, Value, exe, feed, json, native, path_list, slashed};
 

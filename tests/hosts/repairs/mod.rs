@@ -1,5 +1,6 @@
 //! Repairs, with the real Claude Code as the judge: dead before `patch`, working after, and restored byte for byte.
 
+mod bridges;
 mod discovery;
 mod given_up;
 mod left_alone;

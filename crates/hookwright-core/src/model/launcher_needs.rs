@@ -16,6 +16,12 @@ pub struct LauncherNeeds {
     pub python_packages: Vec<String>,
     pub block_as_json: bool,
     pub add_event_name: bool,
+    /// Python is to open text files as UTF-8, which takes `PYTHONUTF8=1`.
+    pub python_utf8: bool,
+    /// The payload's paths are to have `/` for `\`.
+    pub forward_slashes: bool,
+    /// A native Windows program is to find a `/tmp`.
+    pub make_tmp: bool,
     pub off: bool,
 }
 
@@ -60,6 +66,9 @@ impl LauncherNeeds {
         entry.dialect = entry.dialect.map(|asked| self.dialect.unwrap_or(asked));
         entry.options.block_as_json |= self.block_as_json;
         entry.options.add_event_name |= self.add_event_name;
+        entry.options.python_utf8 |= self.python_utf8;
+        entry.options.forward_slashes |= self.forward_slashes;
+        entry.options.make_tmp |= self.make_tmp;
         entry.options.off |= self.off;
         if self.python.is_some() {
             entry.options.python.clone_from(&self.python);

@@ -1,6 +1,7 @@
 //! A host's payload as a built-in guard receives it, and the answers that the host obeys.
 
 mod scanner;
+mod slashes;
 mod tools;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use crate::{EventKind, HostName, Meaning, answer, event_kind};
 
 pub use scanner::{BOM, PayloadFields, PayloadScanner};
+pub use slashes::with_forward_slashes;
 pub use tools::ToolEffect;
 
 #[derive(Debug)]

@@ -7,10 +7,13 @@ use super::escape::{escape_with_extra, unescape};
 use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand};
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
-const SWITCHES: [&str; 5] = [
+const SWITCHES: [&str; 8] = [
     "--supervise",
     "--block-as-json",
     "--add-event-name",
+    "--python-utf8",
+    "--forward-slashes",
+    "--make-tmp",
     "--off",
     "--escaped",
 ];
@@ -28,7 +31,13 @@ const FLAGS_WITH_VALUE: [&str; 10] = [
 ];
 
 /// The options that the first releases of the launcher do not know.
-pub const LATER_OPTIONS: [&str; 2] = ["--python-package", "--add-event-name"];
+pub const LATER_OPTIONS: [&str; 5] = [
+    "--python-package",
+    "--add-event-name",
+    "--python-utf8",
+    "--forward-slashes",
+    "--make-tmp",
+];
 
 impl WrappedCommand {
     /// The arguments that follow the launcher's path, starting with `run`.
@@ -109,6 +118,9 @@ impl WrappedCommand {
             ("--supervise", options.supervise),
             ("--block-as-json", options.block_as_json),
             ("--add-event-name", options.add_event_name),
+            ("--python-utf8", options.python_utf8),
+            ("--forward-slashes", options.forward_slashes),
+            ("--make-tmp", options.make_tmp),
             ("--off", options.off),
         ];
         for (flag, is_on) in switches {
@@ -186,6 +198,9 @@ impl ParsedRunArgs {
             ("--supervise", None) => options.supervise = true,
             ("--block-as-json", None) => options.block_as_json = true,
             ("--add-event-name", None) => options.add_event_name = true,
+            ("--python-utf8", None) => options.python_utf8 = true,
+            ("--forward-slashes", None) => options.forward_slashes = true,
+            ("--make-tmp", None) => options.make_tmp = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
@@ -259,6 +274,7 @@ fn takes_value(flag: &str, rest: &[String]) -> bool {
     let resembles = |known: &&str| letter_distance(flag, known) <= 2;
     match rest {
         _ if matches!(flag, "-c" | "-e") => true,
+        _ if SWITCHES.contains(&flag) => false,
         [next, ..] if is_flag(next) => false,
         _ if FLAGS_WITH_VALUE.iter().any(resembles) => true,
         _ if SWITCHES.iter().any(resembles) => false,

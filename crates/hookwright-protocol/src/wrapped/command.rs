@@ -44,6 +44,12 @@ pub struct LauncherOptions {
     pub block_as_json: bool,
     /// Completes an answer that does not name its event, if it only refuses, asks or informs.
     pub add_event_name: bool,
+    /// Python reads and writes text files as UTF-8, whatever the system's code page.
+    pub python_utf8: bool,
+    /// On Windows, the payload's path fields reach the hook with `/` for `\`.
+    pub forward_slashes: bool,
+    /// On Windows, the folder that native programs take `/tmp` for is made before the hook starts.
+    pub make_tmp: bool,
     pub off: bool,
 }
 
@@ -56,7 +62,11 @@ impl LauncherOptions {
 
     /// Whether any of [`super::LATER_OPTIONS`] is set.
     pub fn has_later_options(&self) -> bool {
-        !self.python_packages.is_empty() || self.add_event_name
+        !self.python_packages.is_empty()
+            || self.add_event_name
+            || self.python_utf8
+            || self.forward_slashes
+            || self.make_tmp
     }
 
     /// Lets the hook start without these programs and files.

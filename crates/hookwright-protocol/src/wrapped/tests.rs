@@ -70,6 +70,27 @@ fn the_later_options_are_frozen() {
 }
 
 #[test]
+fn the_options_for_windows_are_frozen() {
+    let mut bridged = entry(HostName::Claude, Dialect::Bash, "x");
+    bridged.options.python_utf8 = true;
+    bridged.options.forward_slashes = true;
+    bridged.options.make_tmp = true;
+    let args =
+        words("run --host claude --dialect bash --python-utf8 --forward-slashes --make-tmp -e x");
+    assert_eq!(bridged.to_args(), args);
+    assert_eq!(WrappedCommand::from_args(&args), Some(bridged));
+}
+
+#[test]
+fn a_switch_does_not_take_the_program_for_its_value() {
+    for switch in ["--python-utf8", "--forward-slashes", "--make-tmp"] {
+        let parsed = ParsedRunArgs::parse(&words(&format!("{switch} guard --strict")));
+        let command = OriginalCommand::ExecForm(words("guard --strict"));
+        assert_eq!((parsed.command, parsed.errors), (Some(command), Vec::new()));
+    }
+}
+
+#[test]
 fn the_lines_are_frozen() {
     assert_eq!(
         entry(HostName::Codex, Dialect::Pwsh, r"a\b")

@@ -118,6 +118,11 @@ impl PreparedHook {
         self.dialect.is_some_and(Dialect::is_posix)
     }
 
+    /// Anywhere but on Windows, a backslash is a part of a file's name.
+    pub(super) fn gets_forward_slashes(&self) -> bool {
+        self.options.forward_slashes && self.environment.os() == Os::Windows
+    }
+
     /// Whether the launcher must own the pipes. After an error in its arguments it does, to get its notice to the user.
     pub(super) fn needs_monitoring(&self) -> bool {
         let LauncherOptions {
@@ -131,6 +136,7 @@ impl PreparedHook {
             || timeout.is_some()
             || block_as_json
             || add_event_name
+            || self.gets_forward_slashes()
             || !self.argument_errors.is_empty()
     }
 }

@@ -21,6 +21,8 @@ mod script_argument;
 mod shell;
 mod shims;
 mod simple;
+mod slashes;
+mod tmp;
 
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
@@ -60,6 +62,9 @@ Options:
                            Let Python import the plugin's folder under this name; repeatable
       --block-as-json      Turn the hook's exit 2 into the host's JSON block
       --add-event-name     Add a missing hookEventName to an answer that refuses, asks or informs
+      --python-utf8        Make Python read and write text files as UTF-8
+      --forward-slashes    On Windows, write the paths in the hook's input with / for \\
+      --make-tmp           On Windows, make the folder that node and Python take /tmp for
       --off                Run nothing and give the neutral answer
 
 Set HOOKWRIGHT_DEBUG=1 to see each decision.
@@ -135,6 +140,7 @@ fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
             );
         }
     }
+    tmp::make_if_asked(hook);
     if hook.needs_monitoring() {
         return monitor::run(hook, &process);
     }

@@ -13,6 +13,7 @@ use super::answer::{self, LaunchFailure};
 use super::exec::exec_hook;
 use super::hook::PreparedHook;
 use super::payload::{PendingPayload, RelayMode};
+use super::slashes::SlashWriter;
 use crate::process::{
     self, BoundedCommand, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
 };
@@ -34,6 +35,8 @@ pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     });
     let input = if io::stdin().is_terminal() {
         ProcessInput::Null
+    } else if hook.gets_forward_slashes() {
+        ProcessInput::Streamed(Box::new(|pipe| relay.copy_to(SlashWriter::new(pipe))))
     } else {
         ProcessInput::Streamed(Box::new(|pipe| relay.copy_to(pipe)))
     };

@@ -91,8 +91,8 @@ impl Planner<'_> {
         let windows = self.on_windows();
         let environment = self.finder.environment_mut();
         environment.set("PYTHONIOENCODING", "utf-8");
-        // This one also changes how a hook reads the files it already has, so only a supervised hook gets it.
-        if self.hook.options.supervise {
+        // This one also changes how a hook reads the files it already has, so not every hook gets it.
+        if self.hook.options.supervise || self.hook.options.python_utf8 {
             environment.set("PYTHONUTF8", "1");
         }
         if windows && self.hook.dialect == Some(Dialect::Pwsh) {

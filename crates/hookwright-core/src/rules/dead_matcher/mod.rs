@@ -3,6 +3,7 @@
 mod rule;
 mod second_shell;
 mod unmatched;
+mod wider_matcher;
 
 use super::context::RuleContext;
 use crate::model::Finding;

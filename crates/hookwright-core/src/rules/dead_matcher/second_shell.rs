@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use hookwright_protocol::keys::entry;
+use hookwright_protocol::keys::{entry, layout};
 
 use super::rule::RULE;
+use super::wider_matcher::WiderMatchers;
 use crate::hosts::MatcherSubject;
 use crate::hosts::runtime::EventKind;
 use crate::model::{Finding, Hook, Severity};
@@ -55,10 +56,35 @@ pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     // An author who wrote a hook for the other tool alone has thought of it.
     for_bash_alone
         .retain(|(hook, _)| !covered.contains(&(&hook.file.hook_source.name, &hook.event)));
-    for_bash_alone
+    let mut findings: Vec<_> = for_bash_alone
         .into_iter()
         .filter_map(|(hook, by_condition)| missed_shell_finding(context, hook, tool, by_condition))
-        .collect()
+        .collect();
+    if !context.is_for_author() {
+        offer_wider_matchers(context, tool, &mut findings);
+    }
+    findings
+}
+
+fn offer_wider_matchers(context: &RuleContext, tool: &str, findings: &mut [Finding]) {
+    let mut guards: Vec<_> = findings
+        .iter_mut()
+        .filter(|finding| finding.severity == Severity::Warning)
+        .filter_map(|finding| Some((finding.hook.clone()?, finding)))
+        .collect();
+    let matchers = WiderMatchers::new(context, tool, guards.iter().map(|(hook, _)| hook));
+    for (hook, finding) in &mut guards {
+        match matchers.repair_for(hook) {
+            Ok(repair) => {
+                finding.advice += &format!(
+                    " Or match {}|{tool}: the hook then sees those commands, though it may not understand them.",
+                    context.host.spec().tools.shell
+                );
+                finding.repairs.push(repair.into());
+            }
+            Err(obstacle) => finding.obstacle = Some(obstacle),
+        }
+    }
 }
 
 fn missed_shell_finding(
@@ -68,7 +94,7 @@ fn missed_shell_finding(
     by_condition: bool,
 ) -> Option<Finding> {
     let tools = &context.host.spec().tools;
-    let (part, node, advice) = if by_condition {
+    let (part, node, authors_edit) = if by_condition {
         (
             "condition",
             hook.entry.get(entry::CONDITION)?,
@@ -86,10 +112,14 @@ fn missed_shell_finding(
         node.as_str()?,
         context.host.display_name()
     );
-    let advice = format!(
-        "{advice}, if the hook understands {tool} commands. {}=0 turns that tool off.",
-        tools.powershell.as_ref()?.switch_variable
-    );
+    let switch = tools.powershell.as_ref()?.switch_variable;
+    let advice = if context.is_for_author() {
+        format!(
+            "{authors_edit}, if the hook understands {tool} commands. {switch}=0 turns that tool off."
+        )
+    } else {
+        switch_advice(context, switch)
+    };
     let kind = context.host.event(&hook.event)?.kind;
     let guards = matches!(kind, EventKind::BeforeTool | EventKind::Permission);
     let severity = if guards {
@@ -97,8 +127,25 @@ fn missed_shell_finding(
     } else {
         Severity::Note
     };
+    let finding = Finding::for_hook(&RULE, hook, hook.location(&node.span), message)
+        .with_cause(format!("{tool} commands go round the hook"))
+        .with_advice(advice);
     Some(Finding {
         severity,
-        ..Finding::for_hook(&RULE, hook, hook.location(&node.span), message).with_advice(advice)
+        ..finding
     })
+}
+
+/// Settings outweigh the host's own environment, and a project's outweigh the user's.
+fn switch_advice(context: &RuleContext, switch: &str) -> String {
+    let inventory = context.inventory;
+    if inventory.environment.iter().any(|(name, _)| name == switch) {
+        return format!(
+            "Turn that tool off: set {switch} to \"0\" in each settings file whose \"env\" has it."
+        );
+    }
+    format!(
+        "Turn that tool off: put \"env\": {{\"{switch}\": \"0\"}} into {}.",
+        inventory.config_dir.join(layout::SETTINGS).display()
+    )
 }

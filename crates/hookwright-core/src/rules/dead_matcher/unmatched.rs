@@ -10,6 +10,7 @@ use super::rule::RULE;
 use crate::hosts::{Matcher, MatcherSubject};
 use crate::model::{Finding, Hook, RepairAction, Severity};
 use crate::rules::context::RuleContext;
+use crate::target::install_command;
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -139,9 +140,14 @@ fn check_matcher(
             "Install Git for Windows, or have the author make the hook understand {shell_tool} too."
         );
         return Some(
-            finding
-                .with_advice(advice)
-                .cap_severity_if(Severity::Warning, matched.len() > 1),
+            Finding {
+                install_command: install_command("bash", context.target.os())
+                    .filter(|_| !context.is_for_author()),
+                ..finding
+            }
+            .with_cause("Git for Windows is not installed")
+            .with_advice(advice)
+            .cap_severity_if(Severity::Warning, matched.len() > 1),
         );
     }
     if !matched.is_empty() {

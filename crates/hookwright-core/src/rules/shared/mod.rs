@@ -1,6 +1,7 @@
 //! Analyses that several rules need. They are here so that no rule calls another.
 
 pub mod answers;
+pub mod decisions;
 mod essential_calls;
 mod essential_steps;
 pub mod event_name;

@@ -1,18 +1,18 @@
 //! Code that works on one system only.
 
-use hookwright_protocol::keys::payload::FILE_PATH;
+mod consequence;
+mod rule;
+mod slashes;
+mod tmp;
+mod tokens;
+
 use hookwright_protocol::{EventKind, Os};
 
 use super::context::{AnalysedHook, RuleContext};
-use super::declaration::rule;
 use crate::analysis::behaviour::{Behaviour, Fact, FactKind, Handling, SourceLanguage};
 use crate::model::{Finding, Severity};
 
-rule! {
-    id: "not-portable",
-    severity: Error,
-    summary: "The script works on one operating system only",
-}
+pub(super) use self::rule::RULE;
 
 /// On Windows these are batch files, which only a shell can start.
 const BATCH_PROGRAMS: [&str; 10] = [
@@ -37,6 +37,10 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             }));
         }
         findings.extend(found);
+        if context.target.os() == Os::Windows {
+            findings.extend(slashes::check(analysed_hook));
+            findings.extend(tmp::check(analysed_hook));
+        }
     }
     findings
 }
@@ -96,7 +100,7 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
     let (runtime, is_python) = match fact.language {
         SourceLanguage::Python => ("Python", true),
         SourceLanguage::JavaScript => ("node", false),
-        _ => ("", false),
+        _ => return None,
     };
     let by_language = |python: &str, javascript: &str| {
         if is_python {
@@ -106,14 +110,6 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
         }
     };
     let (message, advice, always_fails) = match &fact.kind {
-        FactKind::TestsPath(pattern) if needs_forward_slash(pattern, behaviour) => (
-            format!(
-                "On Windows, `{FILE_PATH}` has backslashes, so a test for a path with `/` never matches there."
-            ),
-            "Turn the path's backslashes into slashes before the test.".into(),
-            false,
-        ),
-        _ if runtime.is_empty() => return None,
         FactKind::Opens { path, .. }
             if path == "/dev/stdin"
                 && (fact.handling != Handling::Fallback || !reads_stdin_otherwise(behaviour)) =>
@@ -126,11 +122,6 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
                 true,
             )
         }
-        FactKind::Opens { path, writes: true } if path.starts_with("/tmp/") && !makes_folder_in_tmp(behaviour) => (
-            format!("{runtime} for Windows has no /tmp, so this file cannot be written there."),
-            by_language("Use tempfile.gettempdir().", "Use os.tmpdir()."),
-            false,
-        ),
         FactKind::Starts {
             words,
             has_shell: false,
@@ -191,31 +182,8 @@ fn check_on_windows(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding>
     )
 }
 
-/// Making a folder with its parents gives Windows a `\tmp`.
-fn makes_folder_in_tmp(behaviour: &Behaviour) -> bool {
-    behaviour.has_fact(
-        |kind| matches!(kind, FactKind::MakesFolder(folder) if folder.starts_with("/tmp")),
-    )
-}
-
 fn reads_stdin_otherwise(behaviour: &Behaviour) -> bool {
     behaviour.mentions("process.stdin")
         || behaviour.mentions("readFileSync(0")
         || behaviour.mentions("sys.stdin")
-}
-
-/// Whether a pattern can only match a path with slashes, and no test of the hook allows for backslashes.
-fn needs_forward_slash(pattern: &str, behaviour: &Behaviour) -> bool {
-    let allows_backslash = |kind: &FactKind| matches!(kind, FactKind::TestsPath(other) if other.contains(r"\\") || other.ends_with('\\'));
-    let has_name = pattern.contains(char::is_alphabetic);
-    pattern.contains('/')
-        && has_name
-        && ![
-            "/tmp", "/private", "/var", "/etc", "/dev", "/usr", "/home", "/Users",
-        ]
-        .iter()
-        .any(|folder| pattern.starts_with(folder))
-        && !behaviour.has_fact(allows_backslash)
-        && !behaviour.mentions("os.sep")
-        && !behaviour.mentions("path.sep")
 }

@@ -1,5 +1,8 @@
 //! Python on Windows, reading or writing UTF-8 in the ANSI code page.
 
+mod files;
+mod rule;
+
 use std::path::Path;
 
 use hookwright_protocol::Os;
@@ -7,18 +10,12 @@ use hookwright_protocol::keys::payload::ASCII_FIELDS;
 use hookwright_syntax::python::insert_if_before;
 
 use super::context::{AnalysedHook, AnalysedStep, RuleContext};
-use super::declaration::rule;
 use crate::analysis::Script;
 use crate::analysis::behaviour::{Behaviour, Fact, FactKind, Handling};
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, Unattended};
+use crate::model::{Finding, LauncherNeeds, RepairAction, Severity};
 
-rule! {
-    id: "python-encoding",
-    severity: Error,
-    summary: "On Windows, Python misreads, or cannot print, accented and non-Latin text",
-    unattended: Unattended::Allowed,
-    has_safe_fix: true,
-}
+use self::rule::CAUSE;
+pub(super) use self::rule::RULE;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     if context.target.os() != Os::Windows {
@@ -32,11 +29,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
                 .facts()
                 .find_map(|fact| check_output(analysed_hook, fact)),
         );
-        findings.extend(
-            analysed_hook
-                .facts()
-                .find_map(|fact| check_file(analysed_hook, fact)),
-        );
+        findings.extend(files::check(analysed_hook));
     }
     findings
 }
@@ -102,6 +95,7 @@ fn check_input(analysed_hook: AnalysedHook) -> Option<Finding> {
         _ => analysed_hook.finding_at(&RULE, &fact.place, message),
     };
     let finding = finding
+        .with_cause(CAUSE)
         .with_advice(r#"In the script, before it reads: sys.stdin.reconfigure(encoding="utf-8")"#);
     Some(
         finding
@@ -129,6 +123,7 @@ fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         && !analysed_hook.context.target.is_approximate();
     let finding = analysed_hook
         .finding_at(&RULE, &fact.place, message)
+        .with_cause(CAUSE)
         .with_advice(
             r#"In the script, before it prints: sys.stdout.reconfigure(encoding="utf-8")"#,
         );
@@ -136,35 +131,6 @@ fn check_output(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         finding
             .cap_severity_if(Severity::Warning, !is_certain)
             .with_repair(Some(LauncherNeeds::default())),
-    )
-}
-
-fn check_file(analysed_hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
-    let FactKind::UsesDefaultEncoding { writes, is_program } = fact.kind else {
-        return None;
-    };
-    // A supervised hook runs in Python's UTF-8 mode.
-    if !fact.reach.is_usual()
-        || analysed_hook
-            .hook
-            .wrapper()
-            .is_some_and(|wrapper| wrapper.wrapped.options.supervise)
-    {
-        return None;
-    }
-    let what = match (writes, is_program) {
-        (_, true) => "reads this program's output",
-        (true, _) => "writes this file",
-        _ => "reads this file",
-    };
-    let message = format!(
-        "On Windows, Python {what} in the wrong encoding. Accented letters are garbled, and some symbols make it fail."
-    );
-    Some(
-        analysed_hook
-            .finding_at(&RULE, &fact.place, message)
-            .with_advice(r#"Add encoding="utf-8"."#)
-            .cap_severity(Severity::Warning),
     )
 }
 
