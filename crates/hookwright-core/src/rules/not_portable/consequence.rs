@@ -19,8 +19,8 @@ const MAX_PATHS: usize = 100;
 
 /// What may turn a test round, in lower case.
 #[rustfmt::skip]
-const NEGATIONS: [&str; 14] = [
-    "!", "?", "not", "notmatch", "notlike", "notcontains", "ne", "false", "none", "null", "undefined", "unless",
+const NEGATIONS: [&str; 13] = [
+    "!", "not", "notmatch", "notlike", "notcontains", "ne", "false", "none", "null", "undefined", "unless",
     "until", "filter",
 ];
 /// What leaves the branch that a match has entered, or starts another.
@@ -93,7 +93,7 @@ fn pattern_leads_to_refusal(tokens: &[Token], pattern: &Span) -> bool {
 
 struct Script<'a> {
     tokens: &'a [Token<'a>],
-    /// The signs of a pattern that stands in no quotes are not code.
+    /// A `?` in a pattern that stands in no quotes is not code.
     pattern: &'a Span,
 }
 
@@ -125,6 +125,12 @@ impl<'a> Script<'a> {
     /// Follows the code from the start of the statement that holds the test at `test`.
     fn refuses_from(&self, start: usize, test: usize, names_followed: usize) -> bool {
         let mut conditions = 0;
+        // After a loop's head, the test itself is still to come.
+        let own_end = if self.text(start) == "for" {
+            usize::MAX
+        } else {
+            self.statement_around(test).end
+        };
         for index in start..self.tokens.len() {
             let word = self.text(index).to_lowercase();
             conditions += usize::from(CONDITIONS.contains(&word.as_str()));
@@ -148,7 +154,8 @@ impl<'a> Script<'a> {
                 return (index..self.statement_around(index).end).any(|index| self.refuses(index));
             }
             let ends_case = word == ";" && self.text(index + 1) == ";";
-            if ends_case || WAYS_OUT.contains(&word.as_str()) {
+            let has_further_condition = index > own_end && self.is_bare_condition(index);
+            if ends_case || has_further_condition || WAYS_OUT.contains(&word.as_str()) {
                 return false;
             }
         }
@@ -157,21 +164,35 @@ impl<'a> Script<'a> {
 
     fn negates(&self, index: usize) -> bool {
         let token = &self.tokens[index];
-        if self.pattern.start <= token.span.start
-            && token.span.end <= self.pattern.end
-            && self.pattern.len() > 1
-        {
-            return false;
+        let previous = index.checked_sub(1).map_or("", |index| self.text(index));
+        let is_in_pattern = self.pattern.contains(&token.span.start);
+        let is_in_grep = || {
+            self.statement_around(index)
+                .any(|index| self.text(index).ends_with("grep"))
+        };
+        match (previous, token.text) {
+            (_, "?") => !is_in_pattern,
+            // A pattern that matches where its inner part does not.
+            (_, text) if token.is_string() && (text.contains("(?!") || text.contains("(?<!")) => {
+                true
+            }
+            // A comparison with what a search gives when it finds nothing.
+            ("-", "z" | "1" | "eq" | "lt") | ("=" | "<", "0" | "\"\"" | "''") => true,
+            ("-", flags) if flags.contains(['v', 'L']) && is_in_grep() => true,
+            (_, word) => NEGATIONS.contains(&word.to_lowercase().as_str()),
         }
-        let follows_dash = index > 0 && self.text(index - 1) == "-";
-        // `grep -v`, `test -z`, and a comparison with -1 or 0.
-        let is_inverting_flag =
-            follows_dash && (token.text.contains(['v', 'z', 'L', '1']) || token.text == "eq");
-        let is_compared_with_zero =
-            token.text == "0" && index > 0 && matches!(self.text(index - 1), "=" | "<");
-        is_inverting_flag
-            || is_compared_with_zero
-            || NEGATIONS.contains(&token.text.to_lowercase().as_str())
+    }
+
+    /// Whether `A && B` or `A || B` stands here, as a statement of its own.
+    fn is_bare_condition(&self, index: usize) -> bool {
+        let is_operator = matches!(
+            (self.text(index), self.text(index + 1)),
+            ("&", "&") | ("|", "|")
+        );
+        is_operator
+            && !self
+                .statement_around(index)
+                .any(|index| CONDITIONS.contains(&self.text(index)))
     }
 
     fn refuses(&self, index: usize) -> bool {
