@@ -2,7 +2,7 @@
 //! Windows. `tests/hosts` has the real host run the repaired hooks.
 
 use super::run_text;
-use crate::support::{Sandbox, hooks, json};
+use crate::support::{Sandbox, handlers, hooks, json};
 
 const SLASHES: &str = "--forward-slashes";
 const UTF8: &str = "--python-utf8";
@@ -184,4 +184,27 @@ fn only_on_windows_and_only_in_paths_are_slashes_turned() {
     assert!(through_launcher(&payload(r"C:\p\a")) == payload(expected));
     let unfinished = r#"{"cwd": "C:\\p""#;
     assert_eq!(through_launcher(unfinished), unfinished);
+}
+
+#[test]
+fn the_options_outlast_an_outdated_repair_and_are_undone_with_no_journal() {
+    let sandbox = Sandbox::new();
+    let dialect = if cfg!(windows) { "bash" } else { "sh" };
+    let args = |needs: &str| -> Vec<String> {
+        let line =
+            format!("run --host claude --dialect {dialect} {needs} {UTF8} {SLASHES} {TMP} -e true");
+        line.split_whitespace().map(String::from).collect()
+    };
+    let wrapped =
+        json!({"command": sandbox.spell(sandbox.launcher()), "args": args("--needs absent-tool")});
+    let plugin = sandbox.claude_plugin("bridged", &handlers("PreToolUse", [wrapped]));
+    let entry =
+        || plugin.read_json("hooks/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0].clone();
+
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!(entry()["args"], json!(args("")));
+
+    sandbox.home.remove(".hookwright");
+    sandbox.run(&["restore"]).exits(0);
+    assert_eq!(entry(), json!({"type": "command", "command": "true"}));
 }
