@@ -191,3 +191,45 @@ fn so_does_one_whose_program_is_off_path_and_would_not_be_supplied() {
         )
         .exits(2);
 }
+
+#[test]
+fn a_script_that_a_runners_argument_starts_is_converted() {
+    let sandbox = super::machine();
+    let starts = r#"node "R/run.js" scripts/observe.js"#;
+    let starts_nothing = r#"node "R/run.js" scripts/plain.js"#;
+    let plugins = [("starts", starts), ("plain", starts_nothing)].map(|(name, command)| {
+        let plugin = plugin(&sandbox, name, &[&with_root(command)]);
+        plugin.write(
+            "run.js",
+            crlf("require(process.env.X + process.argv[2]);\n"),
+        );
+        plugin.write("scripts/plain.js", crlf("console.log('{}');\n"));
+        plugin.write(
+            "scripts/observe.js",
+            crlf("require('child_process').spawnSync('bash', [process.env.X + '/observe.sh']);\n"),
+        );
+        plugin.write("tools/observe.sh", crlf("set -e\necho seen\n"));
+        plugin
+    });
+    assert_eq!(labels(&sandbox.status()), ["error crlf"]);
+    sandbox.run(&["patch"]).exits(0);
+    let has_crlf = plugins.map(|plugin| plugin.read("tools/observe.sh").contains('\r'));
+    assert_eq!(has_crlf, [false, true]);
+}
+
+#[test]
+fn a_script_that_the_command_picks_from_a_list_is_converted_with_its_neighbours() {
+    let sandbox = Sandbox::new();
+    sandbox.link_tools(&["ls"]);
+    let command = r#"SH=$(ls "$HOME/none/guard.sh" "$HOME/.claude/kit/guard.sh" 2>/dev/null | head -1); bash "$SH""#;
+    sandbox.user_settings(&hooks("PreToolUse", &[command]));
+    let kit = sandbox.claude.folder("kit");
+    kit.write("guard.sh", crlf(&guard(WAYS_TO_SOURCE[0])));
+    write_library(&kit);
+    assert_eq!(labels(&sandbox.status()), ["error crlf"]);
+    sandbox.run(&["patch"]).exits(0);
+    let file = sandbox.claude.read_json("settings.json");
+    for (call, code) in [("git push --force", 2), ("git push", 0)] {
+        assert_eq!(sandbox.start_hook(entry(&file), None, call).code, code);
+    }
+}

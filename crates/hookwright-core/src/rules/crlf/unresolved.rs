@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use memchr::memmem;
 
 use super::here_document::is_only_in_here_documents;
+use crate::analysis::Argument;
 use crate::fs::{Files, ReadError};
 use crate::model::Owner;
 use crate::rules::context::{AnalysedHook, AnalysedStep};
@@ -51,6 +52,11 @@ impl CrlfFileCache {
             }
         }
         let mut found = Vec::new();
+        for script in analysed_hook.steps().flat_map(spelt_out_scripts) {
+            // It was not read, so it may use whatever lies beside it.
+            let folder = script.parent().filter(|it| !is_wide(analysed_hook, it))?;
+            found.extend_from_slice(&self.crlf_files_in(analysed_hook.context.files, folder)?);
+        }
         for folder in folders {
             found.extend_from_slice(&self.crlf_files_in(analysed_hook.context.files, folder)?);
         }
@@ -69,28 +75,27 @@ impl CrlfFileCache {
                 None => candidates.iter().find(is_shell_script).cloned(),
             };
         }
-        // Python and JavaScript are not analysed. One that came through the same checkout and names a script
-        // may start it.
-        let source = analysed
-            .step
-            .script
-            .as_ref()
-            .filter(|script| script.text.is_none())?
-            .bytes
-            .as_deref()?;
-        let starts_programs = SUBPROCESS_MARKERS
-            .iter()
-            .any(|word| memmem::find(source, word.as_bytes()).is_some());
-        if !has_windows_line_ends(source) || !starts_programs {
-            return None;
+        if let Some(file) = spelt_out_scripts(analysed).into_iter().next() {
+            return Some(file);
         }
-        let candidates =
-            self.crlf_files_in(files, installed_plugin_root(analysed.analysed_hook)?)?;
-        candidates
-            .iter()
-            .filter(is_shell_script)
-            .find(|file| is_named_in(source, file))
-            .cloned()
+        // What Python and JavaScript start is often computed. Code that came through the same checkout and names a
+        // script may start it.
+        let root = installed_plugin_root(analysed.analysed_hook)?;
+        for file in code_given_to(analysed, root) {
+            let source = files.read_whole_or_head(&file).unwrap_or_default();
+            let starts_programs = SUBPROCESS_MARKERS
+                .iter()
+                .any(|word| memmem::find(&source, word.as_bytes()).is_some());
+            if !has_windows_line_ends(&source) || !(starts_programs || is_shell_script(&&file)) {
+                continue;
+            }
+            let candidates = self.crlf_files_in(files, root)?;
+            let mut scripts = candidates.iter().filter(is_shell_script);
+            if let Some(script) = scripts.find(|it| **it == file || is_named_in(&source, it)) {
+                return Some(script.clone());
+            }
+        }
+        None
     }
 
     fn crlf_files_in(&mut self, files: &Files, folder: &Path) -> Option<Rc<[PathBuf]>> {
@@ -111,20 +116,64 @@ fn installed_plugin_root(analysed_hook: AnalysedHook<'_>) -> Option<&Path> {
 
 /// The plugin, or else the folder of the script in which the step stands, unless that holds much else.
 fn folder_to_search(analysed: AnalysedStep<'_>) -> Option<&Path> {
-    let inventory = analysed.context.inventory;
-    let is_wide = |folder: &Path| {
-        [&inventory.home, &inventory.project, &inventory.config_dir]
-            .iter()
-            .any(|wide| wide.starts_with(folder))
-    };
     installed_plugin_root(analysed.analysed_hook).or_else(|| {
         analysed
             .step
             .text
             .file()?
             .parent()
-            .filter(|folder| !is_wide(folder))
+            .filter(|folder| !is_wide(analysed.analysed_hook, folder))
     })
+}
+
+fn is_wide(analysed_hook: AnalysedHook, folder: &Path) -> bool {
+    let inventory = analysed_hook.context.inventory;
+    [&inventory.home, &inventory.project, &inventory.config_dir]
+        .iter()
+        .any(|wide| wide.starts_with(folder))
+}
+
+/// The step's script, unless that is a shell's, and the plugin's files that a runner such as `node run.js hook.js` is
+/// given.
+fn code_given_to(analysed: AnalysedStep, root: &Path) -> Vec<PathBuf> {
+    let step = analysed.step;
+    let script = step.script.as_ref();
+    let is_code = script.map_or(step.runtime().is_some(), |script| script.text.is_none());
+    if !is_code || step.inline_code.is_some() {
+        return Vec::new();
+    }
+    let words = step.arguments.iter().skip(1).filter_map(Argument::text);
+    let given = words
+        .filter(|word| word.contains('/') && !word.contains(['\n', '(']))
+        .map(|word| root.join(word))
+        .filter(|file| file.starts_with(root) && analysed.context.files.is_file(file));
+    let own = script.map(|script| script.path.clone());
+    own.into_iter().chain(given).collect()
+}
+
+/// For `sh "$SCRIPT"`, where the command chooses among several paths: those of them that have Windows line ends.
+fn spelt_out_scripts(analysed: AnalysedStep) -> Vec<PathBuf> {
+    let step = analysed.step;
+    let is_shell = matches!(step.name(), "sh" | "bash");
+    if !is_shell || step.unresolved_argument.is_none() || unresolved_script_name(analysed).is_some()
+    {
+        return Vec::new();
+    }
+    let searches = analysed.analysis.steps[..analysed.index()]
+        .iter()
+        .filter(|other| Rc::ptr_eq(&other.text, &step.text))
+        .filter(|other| matches!(other.name(), "ls" | "[" | "[[" | "test"));
+    let words = searches.flat_map(|other| other.arguments.iter().filter_map(Argument::text));
+    let has_crlf = |file: &PathBuf| {
+        let bytes = analysed.context.files.read(file).unwrap_or_default();
+        has_windows_line_ends(&bytes) && !is_only_in_here_documents(&bytes)
+    };
+    words
+        .filter(|word| word.starts_with('/'))
+        .filter_map(|word| analysed.context.target.local_path(word))
+        .filter(|file| SHELL_EXTENSIONS.contains(&&*lowercase_extension(file)))
+        .filter(has_crlf)
+        .collect()
 }
 
 /// For a step whose script could not be resolved: that script's file name, if its word ends in one.
