@@ -11,8 +11,10 @@ use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_core::hosts::{Event, HOSTS, Host, SearchRoots};
 use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
+use hookwright_core::repair::apply_intercepts;
 use hookwright_core::target::ThisMachine;
 use hookwright_protocol::{HostName, keys};
+use hookwright_run::state::StateDir;
 use serde_json::Value;
 
 use super::names;
@@ -63,7 +65,16 @@ impl Suite {
     pub fn from_this_machine(roots: &SearchRoots, files: &Files) -> Self {
         let inventories = HOSTS
             .iter()
-            .map(|host| host.discover(roots, files).into())
+            .map(|host| {
+                let mut inventory = host.discover(roots, files);
+                let environment = roots.environment.clone();
+                let state = StateDir::locate(&environment);
+                let untrusted = vec![roots.project.clone()];
+                let target =
+                    ThisMachine::new(environment, &inventory.environment, untrusted, files, state);
+                apply_intercepts(*host, &mut inventory, &target, files);
+                inventory.into()
+            })
             .collect();
         Self {
             root: roots.project.clone(),

@@ -111,7 +111,7 @@ fn a_teams_project_on_claude_code() {
         ),
     );
     sandbox.set_env("PATH", path);
-    let probe = "[[ $BASH ]] && type -P python3; type -P jq || echo no jq";
+    let probe = "[[ a ]] && command -v python3; command -v jq || echo no jq";
     let session = Claude(&sandbox).turn(&Model::runs(probe));
     assert!(
         session
@@ -154,6 +154,38 @@ fn linked_dotfiles_on_claude_code_work_in_every_project() {
     assert!(
         record.get("env").is_none() && record.get("userID").is_some(),
         "{record}"
+    );
+}
+
+#[test]
+fn a_plugin_that_runs_from_its_source_folder() {
+    let sandbox = machine();
+    sandbox.project.folder(".git");
+    let source = sandbox.root.folder("my plugin");
+    let plugins = json!([{"name": "guards", "source": "./"}]);
+    let catalogue = json!({"name": "mine", "owner": {"name": "tests"}, "plugins": plugins});
+    source.write_json(".claude-plugin/marketplace.json", &catalogue);
+    source.write_json(".claude-plugin/plugin.json", &json!({"name": "guards"}));
+    commit(
+        &source,
+        "hooks/hooks.json",
+        &guards("PreToolUse", "\"${CLAUDE_PLUGIN_ROOT}\""),
+    );
+    let claude = Claude(&sandbox);
+    claude
+        .run(&["plugin", "marketplace", "add", source.as_str()])
+        .exits(0);
+    claude.run(&["plugin", "install", "guards@mine"]).exits(0);
+    sandbox.run(&["install"]).exits(0);
+    assert_guards_work(&claude.turn(&model()));
+    assert_clean(&source);
+    sandbox.run(&["uninstall"]).exits(0);
+    assert!(
+        sandbox
+            .claude
+            .read_json("settings.json")
+            .get("env")
+            .is_none()
     );
 }
 

@@ -117,6 +117,21 @@ fn restore_removes_what_was_made_and_keeps_later_edits() {
 }
 
 #[test]
+fn fire_starts_the_hook_as_the_host_now_does() {
+    let sandbox = team_project();
+    let guard = r#"test "$(jq -r .tool_name)" != Bash || exit 2"#;
+    sandbox.project_settings(&hooks("PreToolUse", &[guard]));
+    let fire = || {
+        sandbox
+            .run(&["fire", "PreToolUse", "--yes", "--format", "json"])
+            .json()
+    };
+    assert_eq!(fire()["verdict"], "pass");
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!(fire()["verdict"], "block");
+}
+
+#[test]
 fn restore_needs_no_journal() {
     let sandbox = team_project();
     sandbox.run(&["patch"]).exits(0);

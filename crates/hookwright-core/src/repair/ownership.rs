@@ -99,10 +99,9 @@ fn needs_intercept(context: HostContext, hook: &Rc<Hook>, repair: &Repair) -> bo
         return false;
     }
     let owners = || with_duplicates(context, hook).map(|hook| hook.file.owner);
-    hook.is_intercepted()
-        || (owners().any(|owner| owner == Owner::Shared)
-            && owners().all(|owner| owner != Owner::Administrator)
-            && (!repair.only_silences || repair.switches_off()))
+    let is_shared = owners().any(|owner| owner == Owner::Shared)
+        && owners().all(|owner| owner != Owner::Administrator);
+    (is_shared || hook.is_intercepted()) && (!repair.only_silences || repair.switches_off())
 }
 
 /// The command that installs the program which the launcher would have supplied.

@@ -128,9 +128,14 @@ fn shell_form_process(
     let spec = hook.host.spec();
     let os = dirs.environment.os();
     let (program, dialect) = find_shell(hook.host, command.shell, dirs)?;
-    let written = command.node.as_str().unwrap_or_default();
+    let written = match &command.wrapper {
+        Some(wrapper) if command.is_intercepted => {
+            wrapper.wrapped.to_shell_line(&wrapper.launcher, os)
+        }
+        _ => command.node.as_str().unwrap_or_default().to_owned(),
+    };
     let text = with_expander(hook, Some(dialect), &variables, dirs, |expander| {
-        expander.expand_as_host(written)
+        expander.expand_as_host(&written)
     });
     let mut text = append_quoted_args(&text, extra_args, dialect);
     let mut process = ProcessSpec::new(program, dirs.environment.clone());

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use hookwright_protocol::wrapped::{OriginalCommand, UNNAMED_EXTENSION, WrappedCommand};
-use hookwright_protocol::{HostSpec, Meaning, Os, UnixShell, posix_quote};
+use hookwright_protocol::wrapped::{
+    OriginalCommand, SuppliedProgram, UNNAMED_EXTENSION, WrappedCommand,
+};
+use hookwright_protocol::{HostSpec, Meaning, Os, Pasting, UnixShell, posix_quote};
 use hookwright_run::intercept::{BASH_SCRIPT, PREFIX_SCRIPT};
 use regex::Regex;
 
@@ -147,7 +149,14 @@ fn case_statement(context: HostContext, launcher: &str, entry: &Entry) -> Option
 
 /// Whether the host may replace parts of the command before its shell sees it.
 pub(super) fn is_pasted_into(spec: &HostSpec, command: &str) -> bool {
-    spec.pastes_into_shell_form() && VARIABLE.is_match(command)
+    spec.variables
+        .iter()
+        .any(|variable| match variable.pasting {
+            Pasting::Never | Pasting::InExecForm => false,
+            Pasting::Raw => command.contains(&format!("${{{}}}", variable.name)),
+            // Such a host also expands the variables of its own environment.
+            Pasting::Quoted | Pasting::AtLoad => VARIABLE.is_match(command),
+        })
 }
 
 /// Whether enough of such a command is left to know it by.
@@ -172,12 +181,20 @@ fn wildcard_pattern(command: &str) -> String {
     parts.join("*")
 }
 
-/// A pattern may fit another command too, so the launcher gets the text that the shell got, and pastes nothing more.
+/// A pattern may fit another command too. So the launcher gets the text that the shell got, pastes nothing more, and
+/// insists on no program.
 fn args_for_pasted_command(wrapped: &WrappedCommand, os: Os) -> Option<String> {
-    let without_command = WrappedCommand {
+    let mut without_command = WrappedCommand {
         command: OriginalCommand::ShellForm(String::new()),
         ..wrapped.clone()
     };
+    let mut required = wrapped.options.needs.clone();
+    if wrapped.options.supply.contains(&SuppliedProgram::Python3) {
+        required.push(SuppliedProgram::Python3.as_str().into());
+    }
+    without_command.options.drop_requirements(&required);
+    required.retain(|name| !name.contains('/'));
+    without_command.options.find.extend(required);
     let args = without_command.to_shell_args(os);
     let options = args.strip_suffix(" -e \"\"")?;
     Some(format!(
