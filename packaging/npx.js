@@ -12,7 +12,9 @@ function main() {
   const name = `hookwright-${systems[process.platform] ?? process.platform}-${process.arch}`;
   try {
     const program = require.resolve(`${name}/hookwright${process.platform === "win32" ? ".exe" : ""}`);
-    const ended = spawnSync(program, process.argv.slice(2), { stdio: "inherit" });
+    // Under npx there is no `hookwright` on the user's PATH, so advice must name npx.
+    const env = process.env.npm_command === "exec" ? { HOOKWRIGHT_COMMAND: "npx hookwright", ...process.env } : process.env;
+    const ended = spawnSync(program, process.argv.slice(2), { stdio: "inherit", env });
     if (ended.error) throw ended.error;
     return ended.signal ? 128 + constants.signals[ended.signal] : (ended.status ?? 3);
   } catch (error) {

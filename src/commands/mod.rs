@@ -6,6 +6,7 @@ mod completions;
 mod exit;
 mod explain;
 mod fire;
+pub mod forecast;
 mod guard;
 pub mod heal;
 pub mod install;
@@ -20,6 +21,7 @@ mod stack;
 mod status;
 pub mod switch;
 mod test;
+pub mod triage;
 pub mod uninstall;
 pub mod vendor;
 mod welcome;
@@ -46,7 +48,7 @@ struct Cli {
 #[command(defer = true)]
 enum Verb {
     /// Show what is wrong with this machine's hooks. Changes nothing
-    Status(HostArgs),
+    Status(status::StatusArgs),
     /// Repair this machine's hooks
     Patch(patch::PatchArgs),
     /// Undo every repair
@@ -101,7 +103,14 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         _ if args.len() < 2 && !welcome::is_interactive() => {
             hookwright_run::launch::report_missing_args()
         }
-        _ => parse_and_dispatch(&args).into(),
+        _ => {
+            let exit = parse_and_dispatch(&args);
+            #[cfg(windows)]
+            if args.len() < 2 {
+                welcome::wait_if_window_would_close();
+            }
+            exit.into()
+        }
     }
 }
 
@@ -111,7 +120,7 @@ fn parse_and_dispatch(args: &[OsString]) -> Exit {
         Err(error) => Ok(print_clap_error(&error)),
     };
     on_large_stack(work).unwrap_or_else(|error| {
-        output::print_error(&format!("{error:#}"));
+        output::print_error(&output::with_command_name(&format!("{error:#}")));
         Exit::Error
     })
 }

@@ -1,14 +1,37 @@
 //! `hookwright status`.
 
-use super::args::{HostArgs, OutputFormat};
+use hookwright_protocol::HostName;
+
+use super::args::OutputFormat;
 use super::exit::Exit;
-use super::local_hooks::{StatusReport, collect_status_with_records, healing_status};
+use super::forecast::forecast_patch;
+use super::local_hooks::{LocalContext, StatusReport, collect_status_with_records, healing_status};
+use super::triage::open_faults;
 use crate::output;
 
-pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
-    let local = args.open_context()?;
-    let status = collect_status_with_records(&local);
+#[derive(clap::Args)]
+pub(super) struct StatusArgs {
+    /// claude, codex or gemini, for that host alone. Or a plugin's name or a hook's id, for its faults in full
+    #[arg(value_name = "HOST|NAME")]
+    name: Option<String>,
+    /// Show each fault in full, with its line and what to do
+    #[arg(long, short)]
+    verbose: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: OutputFormat,
+}
+
+pub(super) fn run(args: &StatusArgs) -> anyhow::Result<Exit> {
+    let name = args.name.as_deref();
+    let host = name.and_then(|name| name.parse::<HostName>().ok());
+    let local = LocalContext::open(host)?;
+    let mut status = collect_status_with_records(&local);
     let healing = healing_status(&local, &status);
+    if let Some(name) = name.filter(|_| host.is_none()) {
+        exit_status(&status)?;
+        status.focus_on(name)?;
+    }
     match args.format {
         OutputFormat::Json => output::print_json(&output::heal::add_healing_json(
             output::status_json(&status),
@@ -16,7 +39,16 @@ pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
         )),
         OutputFormat::Text if status.hosts.is_empty() => {}
         OutputFormat::Text => {
-            output::print(&(output::status_text(&status) + &output::heal::healing_text(&healing)))
+            let unstaged = local.with_fresh_files();
+            let forecast = forecast_patch(local, &mut status);
+            output::print(&if status.has_focus() {
+                output::focused_status_text(&status, &forecast)
+            } else if args.verbose {
+                output::status_text(&status, &forecast) + &output::heal::healing_text(&healing)
+            } else {
+                let faults = open_faults(&unstaged, &status);
+                output::screen::status_screen(&status, &faults, &forecast, &healing)
+            });
         }
     }
     exit_status(&status)

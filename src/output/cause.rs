@@ -6,6 +6,7 @@ use hookwright_core::hosts::host;
 use hookwright_core::model::Finding;
 use hookwright_core::target::System;
 
+use super::command_name::with_command_name;
 use super::findings::{display_path, fix_hint};
 use super::terminal::pluralise;
 use crate::commands::check::causes::Cause;
@@ -124,5 +125,5 @@ fn fix_note(cause: &Cause<'_>) -> Option<String> {
         ));
     }
     let repaired = cause.findings().find(|finding| finding.is_repairable());
-    fix_hint(repaired.unwrap_or(cause.first()))
+    fix_hint(repaired.unwrap_or(cause.first())).map(|hint| with_command_name(&hint))
 }

@@ -7,6 +7,7 @@ use hookwright_core::model::{Finding, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::findings::LazyFindingList;
 use super::snippet::write_finding;
 use super::{
@@ -120,7 +121,8 @@ pub fn text(result: &CheckResult, fix_mode: FixMode) -> String {
     {
         let _ = writeln!(
             text,
-            "{FAINT}`hookwright explain RULE` shows a rule's page.{FAINT:#}"
+            "{FAINT}{}{FAINT:#}",
+            with_command_name("`hookwright explain RULE` shows a rule's page.")
         );
     }
     text

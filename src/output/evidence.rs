@@ -6,6 +6,7 @@ use hookwright_core::analysis::Unread;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::findings::display_path;
 use super::terminal::{FAINT, pluralise, sanitise};
 use crate::commands::local_hooks::{Evidence, HookState, HookStatus, StatusReport};
@@ -60,7 +61,9 @@ pub(super) fn unread_section(status: &StatusReport) -> String {
     }
     if sources_by_cause.len() > MAX_UNREAD_LINES {
         let more = sources_by_cause.len() - MAX_UNREAD_LINES;
-        let _ = writeln!(text, "  and {more} more, which `hookwright list` names");
+        text += &with_command_name(&format!(
+            "  and {more} more, which `hookwright list` names\n"
+        ));
     }
     text + &format!("{FAINT:#}")
 }

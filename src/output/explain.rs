@@ -6,6 +6,7 @@ use hookwright_core::model::Rule;
 use serde_json::{Value, json};
 
 use super::STRONG;
+use super::command_name::with_command_name;
 
 pub fn rule_json(rule: &Rule) -> Value {
     json!({"rule": rule.id, "severity": rule.severity.as_str(), "summary": rule.summary, "page": rule.page})
@@ -38,5 +39,6 @@ pub fn rule_text(rule: &Rule) -> String {
 
 pub fn rule_index_text<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
     let line = |rule: &Rule| format!("{STRONG}{:17}{STRONG:#} {}\n", rule.id, rule.summary);
-    rules.map(line).collect::<String>() + "\n`hookwright explain RULE` shows a rule's page.\n"
+    rules.map(line).collect::<String>()
+        + &with_command_name("\n`hookwright explain RULE` shows a rule's page.\n")
 }

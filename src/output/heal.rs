@@ -6,6 +6,7 @@ use hookwright_core::hosts::HOSTS;
 use hookwright_protocol::HostName;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::patch::activation_steps;
 use super::terminal::{FAINT, WARNING, pluralise, sanitise};
 use crate::commands::heal::unattended::HealResult;
@@ -63,11 +64,11 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
     }
     parts.extend(patched.iter().flat_map(activation_steps).map(String::from));
     if summary.can_patch_more {
-        parts.push("`hookwright patch` can repair more.".into());
+        parts.push(with_command_name("`hookwright patch` can repair more."));
     } else if log_entry.open > 0 {
-        parts.push("`hookwright status` says why.".into());
+        parts.push(with_command_name("`hookwright status` says why."));
     }
-    parts.extend(log_entry.notices.iter().cloned());
+    parts.extend(log_entry.notices.iter().map(|it| with_command_name(it)));
     sanitise(&format!("hookwright: {}", parts.join(" "))).into_owned()
 }
 
@@ -81,8 +82,9 @@ pub fn add_healing_json(mut report: Value, healing: &HealingStatus) -> Value {
     report
 }
 
-pub fn healing_text(healing: &HealingStatus) -> String {
-    let mut text = String::new();
+/// A sentence for each host whose healing is installed and does not work.
+pub(super) fn healing_problems(healing: &HealingStatus) -> Vec<String> {
+    let mut problems = Vec::new();
     for (host, state) in &healing.hosts {
         let problem = match state {
             HealerState::NotInstalled | HealerState::Working => continue,
@@ -103,21 +105,37 @@ pub fn healing_text(healing: &HealingStatus) -> String {
                 host.display_name()
             ),
         };
-        let _ = writeln!(
-            text,
-            "{WARNING}Self-healing is installed for {}, but{WARNING:#} {problem}",
-            host.display_name()
-        );
+        let host = host.display_name();
+        problems.push(format!(
+            "Self-healing is installed for {host}, but {problem}"
+        ));
     }
-    if healing
-        .hosts
-        .iter()
-        .all(|(_, state)| *state == HealerState::NotInstalled)
-    {
-        let _ = writeln!(
-            text,
-            "{FAINT}`hookwright install` keeps hooks repaired when plugins update.{FAINT:#}"
-        );
+    problems
+}
+
+/// The advice for a machine on which no host has healing.
+pub(super) fn lacks_healing(healing: &HealingStatus) -> Option<&'static str> {
+    let mut states = healing.hosts.iter().map(|(_, state)| *state);
+    let is_absent = states.all(|state| state == HealerState::NotInstalled);
+    (is_absent && healing.can_install)
+        .then_some("`hookwright install` keeps hooks repaired when plugins update.")
+}
+
+pub(super) fn last_heal_sentence(healing: &HealingStatus) -> Option<String> {
+    let heal = healing.recent_heals.last()?;
+    Some(format!(
+        "The last heal, at {}: {} checked, {} repaired, {} open.",
+        heal.time, heal.checked, heal.repaired, heal.open
+    ))
+}
+
+pub fn healing_text(healing: &HealingStatus) -> String {
+    let mut text = String::new();
+    for problem in healing_problems(healing) {
+        let _ = writeln!(text, "{WARNING}{}{WARNING:#}", with_command_name(&problem));
+    }
+    if let Some(advice) = lacks_healing(healing) {
+        let _ = writeln!(text, "{FAINT}{}{FAINT:#}", with_command_name(advice));
     }
     if !healing.recent_heals.is_empty() {
         text += "The last heals:\n";

@@ -1,14 +1,16 @@
 //! What `install` asks, and what it and `uninstall` did.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use hookwright_core::model::Hook;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::findings::display_path;
 use super::patch::{patch_json, repairs_text, restore_json, restore_text};
-use super::terminal::{GOOD, WARNING, sanitise};
+use super::status::notice_line;
+use super::terminal::{GOOD, sanitise};
 use crate::commands::install::path_setup::PathSetup;
 use crate::commands::install::plan::{GuardMode, HostInstall};
 use crate::commands::install::register::InstallResult;
@@ -62,8 +64,10 @@ pub fn json(patched: &PatchResult, installed: &InstallResult) -> Value {
     report
 }
 
-/// `off_path` is the launcher, if the user's shell does not find the command.
-pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<PathBuf>) -> String {
+pub(super) const OFF_PATH: &str = "`hookwright install --path` puts the command on your PATH.";
+
+/// Each repair and each host in full.
+pub fn text(patched: &PatchResult, installed: &InstallResult, is_off_path: bool) -> String {
     let mut text = repairs_text(patched, false) + "\n";
     for (host, plan) in installed
         .hosts
@@ -81,24 +85,16 @@ pub fn text(patched: &PatchResult, installed: &InstallResult, off_path: Option<P
             "  From its next start, hooks are checked with each session and each prompt. {}",
             host.how_to_approve()
         );
-        let _ = writeln!(text, "  {}", guard_line(plan));
+        let _ = writeln!(text, "  {}", with_command_name(&guard_line(plan)));
     }
-    text.extend(
-        installed
-            .notices
-            .iter()
-            .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice))),
-    );
-    text.extend(off_path.map(|launcher| {
-        format!(
-            "The command is {}. `install --path` puts it on PATH.\n",
-            display_path(&launcher)
-        )
-    }));
+    text.extend(installed.notices.iter().map(|it| notice_line(it)));
+    if is_off_path {
+        let _ = writeln!(text, "{}", with_command_name(OFF_PATH));
+    }
     text.replace(". \n", ".\n")
 }
 
-fn guard_line(plan: &HostInstall) -> String {
+pub(super) fn guard_line(plan: &HostInstall) -> String {
     let replaced = if plan.replaced_guards.is_empty() {
         ""
     } else {
@@ -106,14 +102,14 @@ fn guard_line(plan: &HostInstall) -> String {
     };
     match (&plan.existing_guard, plan.guard) {
         (Some(hook), _) => format!(
-            "The stop guard was not added, because {} already runs one. Where that is your own file, `install --yes` replaces it.",
+            "The stop guard was not added, because {} already runs one. Where that is your own file, `hookwright install --yes` replaces it.",
             display_path(&hook.document().path)
         ),
         (_, GuardMode::On) => {
             format!("The stop guard rescues turns that end with nothing done.{replaced}")
         }
         (_, GuardMode::Observe) => format!(
-            "The stop guard logs turns that end with nothing done; `install --guard on` rescues them.{replaced}"
+            "The stop guard logs turns that end with nothing done; `hookwright install --guard on` rescues them.{replaced}"
         ),
         (_, GuardMode::Off) => "The stop guard is off.".into(),
     }

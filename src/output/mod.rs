@@ -2,6 +2,7 @@
 
 mod cause;
 pub mod check;
+mod command_name;
 mod diff;
 mod evidence;
 mod explain;
@@ -15,13 +16,17 @@ mod list;
 mod patch;
 pub mod report;
 pub mod sarif;
+pub mod screen;
 pub mod shell;
+mod shorten;
 mod snippet;
 mod status;
 mod terminal;
 pub mod vendor;
 pub mod which;
+mod wrap;
 
+pub use command_name::with_command_name;
 pub use diff::*;
 pub use explain::{rule_index_text, rule_json, rule_text};
 pub use findings::{display_path, finding_json};

@@ -9,16 +9,20 @@ use hookwright_core::model::{Finding, Hook};
 use hookwright_core::repair::{UndoOutcome, WriteError};
 use serde_json::{Value, json};
 
-use super::diff::{change_text, diff};
+use super::command_name::with_command_name;
+use super::diff::change_text;
 use super::evidence::unread_section;
 use super::findings::{display_path, finding_json, finding_subject};
-use super::list::hook_line;
-use super::status::{remaining_findings_text, status_json, summary};
+use super::list::hook_lines;
+use super::status::{notice_line, remaining_findings_text, status_json, summary};
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
 
 use crate::commands::patch::result::PatchResult;
 use crate::commands::restore::undo::RestoreResult;
 use crate::commands::switch::toggle::SelectedHooks;
+
+pub(super) const UNDO_HINT: &str =
+    "`hookwright restore` undoes the repairs to this machine's own files.";
 
 fn is_switched_off_by_repair(finding: &Finding) -> bool {
     finding.repairs[0].only_silences
@@ -80,17 +84,20 @@ fn write_errors_json(write_errors: &[WriteError]) -> Value {
         .collect()
 }
 
+pub(super) fn write_error_sentence(error: &WriteError) -> String {
+    format!(
+        "cannot write {}: {}. It is as it was.",
+        display_path(&error.path),
+        sanitise(&error.cause)
+    )
+}
+
 fn write_errors_text(write_errors: &[WriteError]) -> String {
-    let line = |error: &WriteError| {
-        format!(
-            "{BAD}error{BAD:#}: cannot write {}: {}. It is as it was.\n",
-            display_path(&error.path),
-            sanitise(&error.cause)
-        )
-    };
+    let line = |error| format!("{BAD}error{BAD:#}: {}\n", write_error_sentence(error));
     write_errors.iter().map(line).collect()
 }
 
+/// Each repair, and each fault that is left, in full.
 pub fn patch_text(patched: &PatchResult, is_dry_run: bool) -> String {
     let first = if patched.repaired.is_empty() {
         "Nothing was changed.\n\n"
@@ -101,11 +108,7 @@ pub fn patch_text(patched: &PatchResult, is_dry_run: bool) -> String {
 }
 
 pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
-    let mut text = if is_dry_run {
-        diff(&patched.changes)
-    } else {
-        String::new()
-    };
+    let mut text = String::new();
     let (repaired, switched_off) = if is_dry_run {
         ("would repair", "would switch off")
     } else {
@@ -146,12 +149,9 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
             "{STRONG}These hooks {} now start running:{STRONG:#}",
             if is_dry_run { "would" } else { "will" }
         );
-        text.extend(
-            patched
-                .now_running
-                .iter()
-                .map(|hook| format!("  {}\n", hook_line(hook))),
-        );
+        for line in hook_lines(&patched.now_running) {
+            let _ = writeln!(text, "{line}");
+        }
         text.push('\n');
     }
     text += &(remaining_findings_text(&patched.status) + &write_errors_text(&patched.write_errors));
@@ -164,10 +164,7 @@ pub(super) fn repairs_text(patched: &PatchResult, is_dry_run: bool) -> String {
                 .into_iter()
                 .map(|step| format!("{step}\n")),
         );
-        let _ = writeln!(
-            text,
-            "{FAINT}`hookwright restore` undoes the repairs to this machine's own files.{FAINT:#}"
-        );
+        let _ = writeln!(text, "{FAINT}{}{FAINT:#}", with_command_name(UNDO_HINT));
     }
     text + &summary(&patched.status)
 }
@@ -191,11 +188,7 @@ pub fn restore_json(restored: &RestoreResult) -> Value {
 }
 
 pub fn restore_text(restored: &RestoreResult) -> String {
-    let mut text: String = restored
-        .notices
-        .iter()
-        .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
-        .collect();
+    let mut text: String = restored.notices.iter().map(|it| notice_line(it)).collect();
     for (path, outcome) in &restored.files {
         let how = if *outcome == UndoOutcome::Exact {
             ""
@@ -227,7 +220,9 @@ pub fn restore_text(restored: &RestoreResult) -> String {
         pluralise(restored.files.len(), "file")
     );
     if restored.will_heal {
-        text += "Self-healing is installed, and will repair them again. `hookwright uninstall` stops that.\n";
+        text += &with_command_name(
+            "Self-healing is installed, and will repair them again. `hookwright uninstall` stops that.\n",
+        );
     }
     text.extend(
         restored
@@ -266,13 +261,13 @@ pub fn switch_text(selected: &SelectedHooks, is_enabled: bool, patched: &PatchRe
             .condition()
             .map(|condition| format!(", if {}", sanitise(condition)))
             .unwrap_or_default();
-        let _ = writeln!(text, "  {title}{condition}: {}", hook_line(hook));
+        let line = hook_lines(std::slice::from_ref(hook)).concat();
+        let _ = writeln!(text, "  {title}{condition}: {}", line.trim_start());
     }
     if !is_enabled {
-        let _ = writeln!(
-            text,
-            "`patch` and `heal` keep it off until `hookwright enable {id}`, and tell you if an update changes its command."
-        );
+        text += &with_command_name(&format!(
+            "It stays off until `hookwright enable {id}`, and you are told if an update changes its command.\n"
+        ));
     }
     for step in activation_steps(patched) {
         let _ = writeln!(text, "{step}");

@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use hookwright_core::model::{Finding, Severity};
 use hookwright_syntax::document::{Location, Span};
 
+use super::command_name::with_command_name;
 use super::findings::{display_path, finding_subject};
 use super::terminal::{BAD, GOOD, IS_COLOUR_OFF, WARNING, sanitise};
 
@@ -45,7 +46,8 @@ pub(super) fn write_finding(text: &mut String, finding: &Finding, notes: &[Strin
         sanitise(&finding.message)
     );
     let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
-    let mut remarks = vec![(Level::HELP, finding.advice.as_str())];
+    let advice = with_command_name(&finding.advice);
+    let mut remarks = vec![(Level::HELP, advice.as_str())];
     remarks.extend(notes.iter().map(|note| (Level::NOTE, note.as_str())));
     text.push_str(&render(heading, level, &finding.location, &remarks));
     text.push_str("\n\n");

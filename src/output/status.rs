@@ -1,17 +1,22 @@
 //! The state of this machine's hooks, for `status` and for the end of `patch`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use anstyle::Style;
 use hookwright_core::hosts::Host;
 use hookwright_core::model::{Finding, Severity};
 use hookwright_core::rules;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::evidence::{add_evidence_json, unread_section};
 use super::findings::{display_path, finding_json, finding_subject};
 use super::snippet::render_findings;
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
+use super::wrap::wrap;
+use crate::commands::forecast::Forecast;
 use crate::commands::local_hooks::{HookStateCounts, HookStatus, StatusReport};
 
 pub fn status_json(status: &StatusReport) -> Value {
@@ -62,27 +67,44 @@ pub fn no_host_message(absent: &[(&dyn Host, Vec<PathBuf>)]) -> String {
     text
 }
 
-pub fn status_text(status: &StatusReport) -> String {
-    let mut text = remaining_findings_text(status)
+/// Each fault in full.
+pub fn status_text(status: &StatusReport, forecast: &Forecast) -> String {
+    let report = "`hookwright report` shows which hooks failed or were slow in past sessions.";
+    remaining_findings_text(status)
         + &launcher_failures(status)
         + &unread_section(status)
-        + &summary(status);
-    let errors = || status.findings().filter(|finding| finding.is_error());
-    let repairable = errors()
-        .filter(|finding| !finding.repairs.is_empty())
-        .count();
-    if repairable > 0 {
-        let errors = pluralise(errors().count(), "error");
-        let _ = writeln!(
-            text,
-            "{STRONG}hookwright patch{STRONG:#} deals with {repairable} of {errors}. Add --dry-run to see how."
-        );
-    }
-    let _ = writeln!(
-        text,
-        "{FAINT}`hookwright report` shows which hooks failed or were slow in past sessions.{FAINT:#}"
-    );
-    text
+        + &summary(status)
+        + &patch_offer_line(forecast)
+        + &format!("{FAINT}{}{FAINT:#}\n", with_command_name(report))
+}
+
+/// The same for the one plugin or hook that the user named.
+pub fn focused_status_text(status: &StatusReport, forecast: &Forecast) -> String {
+    remaining_findings_text(status)
+        + &unread_section(status)
+        + &summary(status)
+        + &patch_offer_line(forecast)
+}
+
+fn patch_offer_line(forecast: &Forecast) -> String {
+    let line = |offer: String| format!("{STRONG}{}{STRONG:#}\n", wrap(&offer).join("\n"));
+    patch_offer(forecast).map(line).unwrap_or_default()
+}
+
+pub(super) fn patch_offer(forecast: &Forecast) -> Option<String> {
+    let effect = match (forecast.running, forecast.silenced) {
+        _ if forecast.errors == 0 => return None,
+        (0, 0) => format!("repairs {}", pluralise(forecast.errors, "error")),
+        (0, off) => format!("switches off {} that cannot run", pluralise(off, "hook")),
+        (running, 0) => format!("repairs {}", pluralise(running, "hook")),
+        (running, off) => format!(
+            "repairs {}, and switches off {off} that cannot run",
+            pluralise(running, "hook")
+        ),
+    };
+    Some(format!(
+        "`hookwright patch` {effect}. Add --dry-run to see how."
+    ))
 }
 
 /// Errors come last, next to the summary. A note gets one line.
@@ -125,7 +147,8 @@ fn footer(status: &StatusReport, finding: &Finding) -> Option<String> {
         Some(hook) if may_explain => status.recorded_failure(hook),
         _ => None,
     };
-    match (repair_hint(finding), recorded) {
+    let hint = repair_hint(finding).map(|hint| with_command_name(&hint));
+    match (hint, recorded) {
         (Some(hint), Some(recorded)) => Some(format!("{hint} {recorded}")),
         (hint, recorded) => hint.or(recorded),
     }
@@ -183,19 +206,16 @@ fn sound_hooks_text(status: &StatusReport, without_fault: usize) -> String {
     }
 }
 
-/// How many hooks work, have no fault that was found, are off and are broken, and what to install.
-pub(super) fn summary(status: &StatusReport) -> String {
-    let mut text: String = status
-        .notices
-        .iter()
-        .map(|notice| format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(notice)))
-        .collect();
+/// Such as "Claude Code: 9 hooks: 5 with no fault found, 1 off, 3 broken."
+pub(super) fn counts_sentence(status: &StatusReport) -> (Style, String) {
+    let shown: BTreeSet<_> = status.hooks().map(|listed| listed.hook.host).collect();
+    let is_shown = |name| !status.has_focus() || shown.is_empty() || shown.contains(&name);
     let hosts = status
         .hosts
         .iter()
-        .map(|(host, _)| host.display_name())
-        .collect::<Vec<_>>()
-        .join(", ");
+        .filter(|(host, _)| is_shown(host.name()));
+    let hosts: Vec<_> = hosts.map(|(host, _)| host.display_name()).collect();
+    let hosts = hosts.join(", ");
     let HookStateCounts {
         working,
         off,
@@ -209,23 +229,30 @@ pub(super) fn summary(status: &StatusReport) -> String {
     } else {
         String::new()
     };
-    let _ = match total {
-        0 if status.has_errors() => {
-            writeln!(text, "{style}{hosts}: no hook could be read.{style:#}")
+    match total {
+        0 if status.has_errors() => (style, format!("{hosts}: no hook could be read.")),
+        0 if status.has_focus() => (Style::new(), "It has no hooks.".into()),
+        0 => (Style::new(), format!("{hosts}: no hooks are set up.")),
+        _ => {
+            let hooks = pluralise(total, "hook");
+            let sound = sound_hooks_text(status, working);
+            let counts = format!("{sound}, {off} off, {broken} broken{disabled}");
+            (style, format!("{hosts}: {hooks}: {counts}."))
         }
-        0 => writeln!(text, "{hosts}: no hooks are set up."),
-        _ => writeln!(
-            text,
-            "{style}{hosts}: {}: {}, {off} off, {broken} broken{disabled}.{style:#}",
-            pluralise(total, "hook"),
-            sound_hooks_text(status, working)
-        ),
-    };
+    }
+}
+
+/// The notices, the counts, and what to install.
+pub(super) fn summary(status: &StatusReport) -> String {
+    let mut text: String = status.notices.iter().map(|it| notice_line(it)).collect();
+    let (style, counts) = counts_sentence(status);
+    let _ = writeln!(text, "{style}{counts}{style:#}");
+    let has_hooks = status.hooks().next().is_some();
     let unread = status
         .findings()
         .filter(|finding| finding.is_error() && finding.hook.is_none())
         .count();
-    if unread > 0 && broken == 0 && total > 0 {
+    if unread > 0 && has_hooks && status.state_counts().broken == 0 {
         let _ = writeln!(
             text,
             "Hooks that could not be read are not counted: see the {} above.",
@@ -239,4 +266,9 @@ pub(super) fn summary(status: &StatusReport) -> String {
         );
     }
     text
+}
+
+pub(super) fn notice_line(notice: &str) -> String {
+    let notice = with_command_name(notice);
+    format!("{WARNING}notice{WARNING:#}: {}\n", sanitise(&notice))
 }

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::findings::display_path;
-use super::list::hook_line;
+use super::list::hook_lines;
 use super::terminal::{BAD, GOOD};
 use crate::commands::vendor::copy_launcher::VendorResult;
 
@@ -25,19 +26,16 @@ pub fn text(vendored: &VendorResult) -> String {
         "{GOOD}copied{GOOD:#} the launcher for {} into {folder}\n",
         vendored.platforms.join(", ")
     );
-    text.extend(
-        vendored
-            .wrapped_hooks
-            .iter()
-            .map(|hook| format!("{GOOD}pointed{GOOD:#} at it: {}\n", hook_line(hook))),
-    );
+    if !vendored.wrapped_hooks.is_empty() {
+        let _ = writeln!(text, "{GOOD}pointed{GOOD:#} at it:");
+        let _ = writeln!(text, "{}", hook_lines(&vendored.wrapped_hooks).join("\n"));
+    }
     if vendored.wrapped_hooks.is_empty() {
         text += "No hook had to change.\n";
     }
-    let _ = writeln!(
-        text,
-        "Commit it with its exec bits (git add --chmod=+x {folder}/hookwright-run*), and run `hookwright check`."
-    );
+    text += &with_command_name(&format!(
+        "Commit it with its exec bits (git add --chmod=+x {folder}/hookwright-run*), and run `hookwright check`.\n"
+    ));
     if !vendored.missing_platforms.is_empty() {
         let release = display_path(&vendored.release);
         let missing = vendored.missing_platforms.join(", ");

@@ -21,6 +21,7 @@ mod report;
 mod restore;
 mod rule_examples;
 mod sandbox;
+mod screens;
 mod snapshots;
 mod switch;
 mod vendor;

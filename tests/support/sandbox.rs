@@ -72,6 +72,13 @@ impl Sandbox {
                     .filter(|name| find_tool(name).is_some())
                     .collect::<Vec<_>>(),
             );
+            // Advice names only a package manager that is there. This one installs nothing.
+            let manager = if cfg!(target_os = "macos") {
+                "brew"
+            } else {
+                "apt"
+            };
+            sandbox.bin.script(manager, "#!/bin/sh\nexit 1\n");
         }
         sandbox
     }
@@ -80,6 +87,7 @@ impl Sandbox {
     pub fn on_drive_c(drive: &Path, user: &str) -> Self {
         let mut sandbox = Self::lay_out(Folder::new(drive), "users", user, Disk::DriveC);
         sandbox.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);
+        sandbox.set_env("HOOKWRIGHT_COMMAND", "hookwright");
         sandbox
     }
 
@@ -132,6 +140,8 @@ impl Sandbox {
             self.set_env(name, folder);
         }
         self.set_env("LANG", "C.UTF-8");
+        // Otherwise advice names the binary by its path, which differs from one checkout to the next.
+        self.set_env("HOOKWRIGHT_COMMAND", "hookwright");
         // A loaded machine must not make a hook look slow.
         self.set_env("HOOKWRIGHT_SLOW_SECONDS", "600");
         self.set_env("HOOKWRIGHT_PROBE_SECONDS", PROBE_SECONDS);

@@ -12,6 +12,8 @@ const RECENT_HEALS_SHOWN: usize = 5;
 
 pub struct HealingStatus {
     pub hosts: Vec<(&'static dyn Host, HealerState)>,
+    /// Whether some host has a folder in the home, which `install` needs.
+    pub can_install: bool,
     /// Oldest first.
     pub recent_heals: Vec<HealLogEntry>,
 }
@@ -88,6 +90,10 @@ pub fn healing_status(local: &LocalContext, status: &StatusReport) -> HealingSta
         .collect();
     HealingStatus {
         hosts,
+        can_install: status
+            .hosts
+            .iter()
+            .any(|(_, checked)| local.files.is_folder(&checked.inventory.config_dir)),
         recent_heals: HealLog::read(&local.state).last(RECENT_HEALS_SHOWN),
     }
 }

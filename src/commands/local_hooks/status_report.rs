@@ -7,8 +7,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hookwright_core::analysis::Unread;
 use hookwright_core::hosts::{Host, HostContext};
-use hookwright_core::model::{Finding, Hook};
+use hookwright_core::model::{Finding, Hook, HookSource};
 use hookwright_core::repair::{CheckedInventory, JournalFile, RepairScope, filter_by_owner};
+use hookwright_protocol::HostName;
 use hookwright_run::state::FailureRecord;
 
 use super::context::LocalContext;
@@ -29,6 +30,8 @@ pub struct StatusReport {
     pub(super) records: HashMap<*const Hook, HookRecord>,
     /// The recorded failures that no rule explains.
     pub(super) recorded_findings: Vec<Finding>,
+    /// The plugin or hook that the report is narrowed to, as the user named it.
+    focus: Option<String>,
 }
 
 /// One hook, by the rules and by the records.
@@ -116,18 +119,71 @@ impl StatusReport {
             code: CodeByHook::default(),
             records: HashMap::default(),
             recorded_findings: Vec::new(),
+            focus: None,
         }
+    }
+
+    /// Narrows the report to a plugin, a kind of settings, or a hook.
+    pub fn focus_on(&mut self, name: &str) -> anyhow::Result<()> {
+        let mut known: Vec<&str> = HostName::ALL.map(HostName::as_str).into();
+        let mut is_plugin = false;
+        for (_, checked) in &self.hosts {
+            for plugin in &checked.inventory.plugins {
+                is_plugin |= is_name_of(name, &plugin.id);
+                known.push(short_name(&plugin.id));
+            }
+            for hook in &checked.inventory.hooks {
+                known.extend([short_name(&hook.file.hook_source.name), &hook.id]);
+            }
+        }
+        let nearest = known.iter().min_by_key(|it| strsim::levenshtein(it, name));
+        let nearest = nearest.map_or_else(String::new, |it| it.to_string());
+        self.focus = Some(name.into());
+        anyhow::ensure!(
+            is_plugin || self.hooks().next().is_some() || self.findings().next().is_some(),
+            "no host, plugin or hook is called `{name}`. The nearest is `{nearest}`, and `hookwright list` shows them all"
+        );
+        Ok(())
+    }
+
+    pub fn has_focus(&self) -> bool {
+        self.focus.is_some()
+    }
+
+    fn is_in_focus(&self, source: &HookSource, hook: Option<&Hook>) -> bool {
+        let Some(name) = &self.focus else {
+            return true;
+        };
+        let is_hook = |hook: &Hook| hook.has_id(name) || hook.id.ends_with(&format!(":{name}"));
+        is_name_of(name, &source.name)
+            || *name == source.display_name()
+            || hook.is_some_and(is_hook)
+    }
+
+    fn shows(&self, finding: &Finding) -> bool {
+        if self.is_in_focus(&finding.hook_source, finding.hook.as_deref()) {
+            return true;
+        }
+        // A fault of a whole file is also one of the hook that was asked for.
+        let mut hooks = self.hosts.iter().flat_map(|(_, it)| &it.inventory.hooks);
+        finding.hook.is_none()
+            && hooks.any(|hook| {
+                hook.document().path == finding.location.file
+                    && self.is_in_focus(&hook.file.hook_source, Some(hook))
+            })
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         let by_rules = self.hosts.iter().flat_map(|(_, checked)| &checked.findings);
-        by_rules.chain(&self.recorded_findings)
+        let all = by_rules.chain(&self.recorded_findings);
+        all.filter(|finding| self.shows(finding))
     }
 
     pub fn hooks(&self) -> impl Iterator<Item = HookStatus<'_>> {
         self.hosts
             .iter()
             .flat_map(|(_, checked)| hook_states(checked))
+            .filter(|(hook, _)| self.is_in_focus(&hook.file.hook_source, Some(hook)))
             .map(|(hook, state)| self.hook_status(hook, state))
     }
 
@@ -207,6 +263,16 @@ impl StatusReport {
         commands.dedup();
         commands
     }
+}
+
+/// A plugin's id without its marketplace.
+fn short_name(id: &str) -> &str {
+    id.split('@').next().unwrap_or(id)
+}
+
+fn is_name_of(name: &str, id: &str) -> bool {
+    let of_skill = id.split_once('/').map(|(_, own)| own);
+    name == id || name == short_name(id) || of_skill == Some(name)
 }
 
 impl HookStatus<'_> {

@@ -15,6 +15,7 @@ use super::args::{HostArgs, OutputFormat};
 use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest};
 use super::status;
+use super::triage::{cured_faults, open_faults};
 use crate::output;
 
 #[derive(Default, clap::Args)]
@@ -33,6 +34,9 @@ pub(super) struct PatchArgs {
     /// Do not ask before a repair after which Codex needs hooks approved again
     #[arg(long, short)]
     yes: bool,
+    /// Show each repair, and each fault that is left, in full
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
@@ -63,7 +67,24 @@ pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
     match args.host_args.format {
         OutputFormat::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
         OutputFormat::Text if patched.status.hosts.is_empty() => {}
-        OutputFormat::Text => output::print(&output::patch_text(&patched, args.dry_run)),
+        OutputFormat::Text => {
+            output::print(&if args.verbose {
+                output::patch_text(&patched, args.dry_run)
+            } else {
+                // Only after a dry run does the disk lack the repairs.
+                let local = if args.dry_run {
+                    local
+                } else {
+                    local.with_fresh_files()
+                };
+                let open = open_faults(&local, &patched.status);
+                let cured = cured_faults(&local, &patched);
+                output::screen::patch_screen(&patched, &open, &cured, args.dry_run)
+            });
+            if args.dry_run && !patched.changes.is_empty() {
+                output::print(&format!("\n{}", output::diff(&patched.changes)));
+            }
+        }
     }
     // After a dry run, what it would repair is still there.
     let has_errors_left = args.dry_run && patched.repaired.iter().any(|finding| finding.is_error());

@@ -6,7 +6,8 @@ use hookwright_core::hosts::transcript::UNNAMED;
 use hookwright_protocol::HostName;
 
 use super::view::{HookToday, ReportView};
-use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
+use crate::output::shorten::shorten_apart;
+use crate::output::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise, with_command_name};
 use crate::transcript::{Cause, HookHistory};
 
 /// How many hooks the table of times holds without `--list`. Slow ones are shown beyond that.
@@ -29,12 +30,11 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
         "{STRONG}{} went wrong{STRONG:#}",
         pluralise(failing.len(), "hook")
     )];
-    for hook in &failing {
+    for (hook, command) in failing.iter().zip(command_texts(&failing)) {
         lines.push(format!(
-            "  {STRONG}{}{STRONG:#} ({}): {}",
+            "  {STRONG}{}{STRONG:#} ({}): {command}",
             sanitise(&hook.event),
-            origin_text(hook),
-            command_text(hook)
+            origin_text(hook)
         ));
         lines.push(format!(
             "    {BAD}{}{BAD:#}{}",
@@ -52,21 +52,19 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
     }
     let is_open = |hook: &&&HookHistory| (view.today)(hook) != Some(HookToday::Repaired);
     let causes = || failing.iter().filter(is_open).flat_map(|hook| &hook.causes);
-    if causes().any(|cause| cause.finding.is_some()) {
-        lines.push(
-            "  `hookwright patch` repairs what it can, and `hookwright explain RULE` explains a rule.".into(),
-        );
-    } else if causes().next().is_some() {
-        lines.push("  `hookwright explain RULE` explains a rule.".into());
+    if causes().next().is_some() {
+        lines.push(with_command_name(
+            "  `hookwright explain RULE` explains a rule.",
+        ));
     }
     lines
 }
 
 fn today_line(today: HookToday) -> String {
     match today {
-        HookToday::Failing => {
-            format!("    {BAD}still failing{BAD:#}: `hookwright status` says what to do")
-        }
+        HookToday::Failing => with_command_name(&format!(
+            "    {BAD}still failing{BAD:#}: `hookwright status` says what to do"
+        )),
         HookToday::Repaired => format!("    {GOOD}repaired since{GOOD:#}"),
         HookToday::Recovered => format!("    {GOOD}has run without failing since{GOOD:#}"),
     }
@@ -74,10 +72,10 @@ fn today_line(today: HookToday) -> String {
 
 pub(super) fn unrecorded_section(view: &ReportView) -> Vec<String> {
     let line = |host: &HostName| {
-        format!(
+        with_command_name(&format!(
             "{} records no hook runs, so its hooks may fail without a trace here. `hookwright status` checks them.",
             host.spec().display_name
-        )
+        ))
     };
     view.hosts_without_hook_records.iter().map(line).collect()
 }
@@ -95,11 +93,11 @@ pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
     let is_shown = |(rank, hook): &(usize, &&HookHistory)| {
         view.lists_all || *rank < MAX_TIMED_HOOKS || hook.runs.is_slow()
     };
-    let rows: Vec<_> = timed
-        .iter()
-        .enumerate()
-        .filter(is_shown)
-        .map(|(_, hook)| time_row(hook))
+    let shown = timed.iter().enumerate().filter(is_shown);
+    let shown: Vec<_> = shown.map(|(_, hook)| *hook).collect();
+    let rows = shown.iter().zip(command_texts(&shown));
+    let rows: Vec<_> = rows
+        .map(|(hook, command)| time_row(hook, &command))
         .collect();
     let hidden = timed.len() - rows.len();
     let heading = format!(
@@ -114,7 +112,7 @@ pub(super) fn timing_section(view: &ReportView) -> Vec<String> {
     lines
 }
 
-fn time_row(hook: &HookHistory) -> String {
+fn time_row(hook: &HookHistory, command: &str) -> String {
     let [median, high] =
         [50, 95].map(|percent| format_duration(hook.runs.percentile(percent).unwrap_or(0).into()));
     let runs = hook.runs.total;
@@ -128,7 +126,7 @@ fn time_row(hook: &HookHistory) -> String {
         "  {runs:>7}{median:>10}{high:>10}{total:>10}  {slow}{} ({}): {}",
         sanitise(&hook.event),
         origin_text(hook),
-        command_text(hook)
+        command
     )
 }
 
@@ -191,13 +189,18 @@ fn origin_text(hook: &HookHistory) -> String {
     }
 }
 
+fn command_texts(hooks: &[&HookHistory]) -> Vec<String> {
+    let whole: Vec<_> = hooks.iter().map(|hook| command_text(hook)).collect();
+    shorten_apart(&whole, COMMAND_CHARS)
+}
+
 fn command_text(hook: &HookHistory) -> String {
     if hook.command.is_empty() {
         "a background hook".into()
     } else if hook.command == UNNAMED {
         "a hook that its record does not name".into()
     } else {
-        shorten(&hook.command, COMMAND_CHARS)
+        sanitise(&hook.command).into()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::view::ReportView;
 use super::{chart, hooks};
-use crate::output::{BAD, GOOD, STRONG, WARNING, pluralise, sanitise};
+use crate::output::{BAD, GOOD, STRONG, WARNING, pluralise, sanitise, with_command_name};
 use crate::transcript::{Incident, IncidentKind, StallOutcome, TranscriptReport};
 
 const KINDS: [IncidentKind; 5] = [
@@ -170,7 +170,9 @@ fn turns_section(report: &TranscriptReport) -> Vec<String> {
         }
     }
     if report.count_stalls(|outcome| outcome == StallOutcome::DiedUnguarded) > 0 {
-        lines.push("  `hookwright install --guard on` switches the guard on.".into());
+        lines.push(with_command_name(
+            "  `hookwright install --guard on` switches the guard on.",
+        ));
     }
     lines
 }

@@ -29,7 +29,7 @@ pub struct Finding {
     /// What goes wrong, for someone who has never heard of a shebang.
     pub message: String,
     /// A few words for the first screen, the same for every finding with this cause, such as "jq is not installed".
-    /// Without them, the rule's summary stands for the cause.
+    /// Without them, `rules::short_cause` has words for the rule.
     pub cause: Option<String>,
     /// What to do about it by hand.
     pub advice: String,

@@ -91,6 +91,11 @@ fn check_chain(chain: &[AnalysedStep]) -> Option<Finding> {
     let advice = format!("Run it once, with `{name}`. hookwright's launcher makes that name work.");
     let repair = collapse_chain_repair(first, *last, name)
         .map(|edit| vec![edit, RepairAction::Wrap(LauncherNeeds::find(name))]);
+    let finding = if is_dead {
+        finding.with_cause(format!("{name} does not start"))
+    } else {
+        finding
+    };
     Some(
         finding
             .with_advice(advice)

@@ -58,10 +58,7 @@ fn check_script(analysed: AnalysedStep, script: &Script, bytes: &[u8]) -> Option
     let message = format!(
         "{name} holds no {language}, only shell lines that start itself. Its real code is lost."
     );
-    let advice = format!(
-        "Install the plugin again, or switch the hook off: hookwright disable {}",
-        analysed.hook.id
-    );
+    let advice = analysed.or_switch_off("Install the plugin again");
     let finding = analysed
         .finding(&RULE, &analysed.script_argument(script).word.span, message)
         .with_advice(advice);

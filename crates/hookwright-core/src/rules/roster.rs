@@ -61,6 +61,7 @@ pub static OTHER_HOST: &Rule = &super::other_host::RULE;
 pub static SLOW_START: &Rule = &super::slow_start::RULE;
 pub static STALE_LAUNCHER: &Rule = &super::stale_launcher::RULE;
 pub static STOP_LOOP: &Rule = &super::stop_loop::RULE;
+pub static UNAPPROVED: &Rule = &super::unapproved::RULE;
 pub static UNREAD_FILE: &Rule = &super::unread_file::RULE;
 pub static UNUSED_WAIVER: &Rule = &super::unused_waiver::RULE;
 

@@ -55,11 +55,13 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
         Approval::Unapprovable => of_file(format!(
             "This plugin holds a link or a file that cannot be read, so {host} refuses its hooks."
         ))
+        .with_cause("the plugin cannot be approved")
         .with_advice("Remove that from the plugin's folder, or install the plugin again."),
         Approval::UntrustedProject => {
             of_file(format!(
                 "You have not told {host} to trust this project, so it does not read these hooks."
             ))
+            .with_cause("the project is not trusted")
             .with_advice(format!(
                 "If you do trust it, say so when {host} asks. {approve}"
             ))

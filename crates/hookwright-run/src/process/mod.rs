@@ -12,4 +12,6 @@ pub use capture::CapturedStream;
 pub use exit::{OnSignal, ProcessExit};
 pub use runner::{BoundedCommand, Cleanup, ProcessInput, ProcessOutput, run_with_timeout};
 pub use spec::ProcessSpec;
+#[cfg(windows)]
+pub use system::has_console_to_itself;
 pub use system::{OrphanReaper, exec_or_wait, exit_like, on_signal};

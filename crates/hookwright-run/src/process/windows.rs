@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitCode, ExitStatus};
 use std::{io, ptr};
 
 use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
-use windows_sys::Win32::System::Console::GetConsoleCP;
+use windows_sys::Win32::System::Console::{GetConsoleCP, GetConsoleProcessList};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
     JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
@@ -42,6 +42,13 @@ pub fn exit_like(exit: ProcessExit) -> ExitCode {
         }
         ProcessExit::TimedOut => ExitCode::from(124),
     }
+}
+
+/// Whether no other process shares this one's console, whose window then closes when this one ends.
+pub fn has_console_to_itself() -> bool {
+    let mut ids = [0; 2];
+    // SAFETY: the pointer and the count describe `ids`. The result is the number of processes, also where that is more.
+    unsafe { GetConsoleProcessList(ids.as_mut_ptr(), ids.len() as u32) == 1 }
 }
 
 /// Nothing to arrange: a child's job dies with this process.

@@ -15,7 +15,6 @@ use crate::analysis::{Analysis, Argument, Script, Step};
 use crate::fs::intern_text;
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, LauncherNeeds, RepairAction, Rule};
-use crate::target::install_command;
 
 /// One command hook, with the steps that it takes.
 #[derive(Clone, Copy)]
@@ -154,27 +153,6 @@ impl<'a> AnalysedHook<'a> {
                     .filter(|rest| rest.starts_with('/'))?;
                 Some(format!("${{{name}}}{rest}"))
             })
-    }
-
-    /// Adds the command that installs `program`, and the advice to run it.
-    pub fn advise_install(&self, finding: Finding, program: &str) -> Finding {
-        if self.is_for_author() {
-            return finding.with_advice(format!(
-                "Do without it, or test for it (command -v {program}) and say that it is needed."
-            ));
-        }
-        let install = install_command(program, self.context.target.os());
-        let advice = match &install {
-            Some(command) => format!("Install it: {command}"),
-            None => format!(
-                "Install {program}, or switch the hook off: hookwright disable {}",
-                self.hook.id
-            ),
-        };
-        Finding {
-            install_command: install,
-            ..finding.with_advice(advice)
-        }
     }
 }
 

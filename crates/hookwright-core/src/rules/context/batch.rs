@@ -76,14 +76,19 @@ impl<'a> Deref for RuleContext<'a> {
 impl<'a> RuleContext<'a> {
     /// Starts with the first batch.
     pub fn new(host_context: HostContext<'a>) -> Self {
+        Self::for_hooks(host_context, &host_context.inventory.hooks)
+    }
+
+    /// The same for some of the host's hooks.
+    pub fn for_hooks(host_context: HostContext<'a>, hooks: &'a [Rc<Hook>]) -> Self {
         let inventory = host_context.inventory;
         let mut context = Self {
             host_context,
             analyses: Vec::new(),
             truncated_hooks: Vec::new(),
-            declared: &inventory.hooks,
+            declared: hooks,
             faults: &inventory.faults,
-            remaining: &inventory.hooks,
+            remaining: hooks,
             across_batches: AcrossBatches::default(),
         };
         context.analyse_batch();

@@ -2,6 +2,7 @@
 
 mod analysed;
 mod batch;
+mod install_advice;
 
 pub use self::analysed::{AnalysedHook, AnalysedStep};
 pub use self::batch::RuleContext;
