@@ -147,7 +147,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Which(args)) => which::run(args),
         Some(Verb::Completions(args)) => completions::run(args, Cli::command()),
         Some(Verb::Run | Verb::Heal(_) | Verb::Guard(_)) => {
-            anyhow::bail!("name a verb: see `hookwright --help`")
+            anyhow::bail!("this verb must be the first argument")
         }
     }
 }

@@ -24,7 +24,7 @@ const DETAIL_INDENT: &str = "      ";
 /// An indented line for each hook, with its id and what it does.
 pub(super) fn hook_lines(hooks: &[Rc<Hook>]) -> Vec<String> {
     /// Where the id leaves less room than this, the command gets a line of its own.
-    const MIN_COMMAND_CHARS: usize = 40;
+    const MIN_COMMAND_CHARS: usize = 32;
     let ids: Vec<_> = hooks.iter().map(|hook| sanitise(&hook.id)).collect();
     let longest = ids.iter().map(|id| id.chars().count()).max().unwrap_or(0);
     let beside = terminal_width().saturating_sub(longest + 4);

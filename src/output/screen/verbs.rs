@@ -162,7 +162,7 @@ pub fn install_screen(
 
 fn machine_screen(status: &StatusReport, faults: &[Fault]) -> Screen {
     let mut screen = Screen::default();
-    add_open_sections(&mut screen, status, faults, "");
+    add_open_sections(&mut screen, status, faults, Moment::Now);
     add_warnings(&mut screen, status);
     add_counts(&mut screen, status, faults);
     screen
@@ -176,12 +176,12 @@ fn repairs_screen(
 ) -> Screen {
     let status = &patched.status;
     let mut screen = Screen::default();
-    let still = match (patched.repaired.is_empty(), is_dry_run) {
-        (true, _) => "",
-        (false, true) => "would still ",
-        (false, false) => "still ",
+    let moment = match (patched.repaired.is_empty(), is_dry_run) {
+        (true, _) => Moment::Now,
+        (false, true) => Moment::AfterDryRun,
+        (false, false) => Moment::AfterRepairs,
     };
-    add_open_sections(&mut screen, status, open, still);
+    add_open_sections(&mut screen, status, open, moment);
     add_repaired_sections(&mut screen, patched, cured, is_dry_run);
     if !patched.now_running.is_empty() {
         let will = if is_dry_run { "would" } else { "will" };
@@ -210,11 +210,38 @@ fn repairs_screen(
     screen
 }
 
-/// Such as "1 guard lets everything through:". `verb` has the forms for one hook and for several.
-fn heading(count: usize, noun: &str, before: &str, verb: [&str; 2], rest: &str) -> String {
-    let is_inflected = count == 1 && !before.starts_with("would");
-    let verb = verb[usize::from(!is_inflected)];
-    format!("{} {before}{verb}{rest}:", pluralise(count, noun))
+/// Such as "1 guard lets everything through:". The two forms are for one hook and for several.
+fn heading(count: usize, noun: &str, [one, several]: [&str; 2]) -> String {
+    let predicate = if count == 1 { one } else { several };
+    format!("{} {predicate}:", pluralise(count, noun))
+}
+
+/// When the faults on a screen hold.
+#[derive(Clone, Copy)]
+enum Moment {
+    Now,
+    AfterRepairs,
+    AfterDryRun,
+}
+
+fn open_heading(impact: Impact, moment: Moment) -> [&'static str; 2] {
+    match (impact, moment) {
+        (Impact::OpenGuard, Moment::Now) => ["lets everything through", "let everything through"],
+        (Impact::OpenGuard, Moment::AfterRepairs) => [
+            "still lets everything through",
+            "still let everything through",
+        ],
+        (Impact::OpenGuard, Moment::AfterDryRun) => ["would still let everything through"; 2],
+        (Impact::BlocksByAccident, Moment::Now) => ["blocks by accident", "block by accident"],
+        (Impact::BlocksByAccident, Moment::AfterRepairs) => {
+            ["still blocks by accident", "still block by accident"]
+        }
+        (Impact::BlocksByAccident, Moment::AfterDryRun) => ["would still block by accident"; 2],
+        (Impact::DoubtfulGuard, _) => ["may let through what should be refused"; 2],
+        (Impact::Other, Moment::Now) => ["does not work", "do not work"],
+        (Impact::Other, Moment::AfterRepairs) => ["still does not work", "still do not work"],
+        (Impact::Other, Moment::AfterDryRun) => ["would still not work"; 2],
+    }
 }
 
 fn count_hooks(faults: &[&Fault]) -> usize {
@@ -222,7 +249,7 @@ fn count_hooks(faults: &[&Fault]) -> usize {
     hooks.collect::<HashSet<_>>().len()
 }
 
-fn add_open_sections(screen: &mut Screen, status: &StatusReport, faults: &[Fault], still: &str) {
+fn add_open_sections(screen: &mut Screen, status: &StatusReport, faults: &[Fault], moment: Moment) {
     let impacts = [
         Impact::OpenGuard,
         Impact::BlocksByAccident,
@@ -233,33 +260,15 @@ fn add_open_sections(screen: &mut Screen, status: &StatusReport, faults: &[Fault
         let own: Vec<_> = faults.iter().filter(|it| it.impact == impact).collect();
         let count = count_hooks(&own);
         let is_first = screen.sections.iter().all(|it| it.rows.is_empty());
-        let hook = if is_first { "hook" } else { "other hook" };
-        let (style, heading) = match impact {
-            Impact::OpenGuard => (
-                BAD,
-                heading(
-                    count,
-                    "guard",
-                    still,
-                    ["lets", "let"],
-                    " everything through",
-                ),
-            ),
-            Impact::BlocksByAccident => (
-                BAD,
-                heading(count, "hook", still, ["blocks", "block"], " by accident"),
-            ),
-            Impact::DoubtfulGuard => {
-                let rest = " through what should be refused";
-                let verb = if still.is_empty() {
-                    "may let"
-                } else {
-                    "may still let"
-                };
-                (WARNING, heading(count, "hook", "", [verb; 2], rest))
-            }
-            Impact::Other if count == 0 => (WARNING, "Some hooks do not load:".into()),
-            Impact::Other => (WARNING, heading(count, hook, still, ["fails", "fail"], "")),
+        let (style, noun) = match impact {
+            Impact::OpenGuard => (BAD, "guard"),
+            Impact::BlocksByAccident => (BAD, "hook"),
+            Impact::Other if !is_first => (WARNING, "other hook"),
+            Impact::DoubtfulGuard | Impact::Other => (WARNING, "hook"),
+        };
+        let heading = match count {
+            0 => "Some hooks do not load:".into(),
+            _ => heading(count, noun, open_heading(impact, moment)),
         };
         screen.sections.push(Section {
             heading,
@@ -275,38 +284,34 @@ fn add_repaired_sections(
     cured: &[Fault],
     is_dry_run: bool,
 ) {
-    let mut add = |heading, style, faults: Vec<&Fault>| {
+    let mut add = |heading, faults: Vec<&Fault>| {
         screen.sections.push(Section {
             heading,
-            style,
+            style: GOOD,
             rows: group(faults, patched.status.hosts.len() > 1, |_| Remedy::None),
         });
-    };
-    let (would, is) = if is_dry_run {
-        ("would ", ["be"; 2])
-    } else {
-        ("", ["is", "are"])
     };
     let (guards, others): (Vec<_>, Vec<_>) = cured
         .iter()
         .partition(|fault| fault.impact == Impact::OpenGuard);
-    let active = if is_dry_run { " active" } else { " now active" };
-    let rest = format!("{active}, after the repair of this");
+    let (active, run) = if is_dry_run {
+        (
+            ["would be active. To be repaired"; 2],
+            ["would run. To be repaired"; 2],
+        )
+    } else {
+        (
+            ["is now active. Repaired", "are now active. Repaired"],
+            ["now runs. Repaired", "now run. Repaired"],
+        )
+    };
     let noun = if guards.is_empty() {
         "hook"
     } else {
         "other hook"
     };
-    add(
-        heading(count_hooks(&guards), "guard", would, is, &rest),
-        GOOD,
-        guards,
-    );
-    add(
-        heading(count_hooks(&others), noun, would, is, " repaired"),
-        GOOD,
-        others,
-    );
+    add(heading(count_hooks(&guards), "guard", active), guards);
+    add(heading(count_hooks(&others), noun, run), others);
 
     // What is left are warnings, files, and hooks that have another fault too.
     let running: HashSet<_> = patched.now_running.iter().map(|hook| &hook.id).collect();
@@ -328,17 +333,21 @@ fn add_repaired_sections(
         .partition(|fault| fault.finding.repairs[0].only_silences);
     let also = match (cured.is_empty(), is_dry_run) {
         (true, false) => "Repaired:",
-        (true, true) => "This would be repaired:",
+        (true, true) => "To be repaired:",
         (false, false) => "Also repaired:",
-        (false, true) => "This would be repaired too:",
+        (false, true) => "Also to be repaired:",
     };
-    add(also.into(), GOOD, partly);
-    let off = " switched off, and so no longer failing";
-    add(
-        heading(count_hooks(&silenced), "hook", would, is, off),
-        WARNING,
-        silenced,
-    );
+    add(also.into(), partly);
+    if !silenced.is_empty() {
+        let verb = if is_dry_run {
+            "Would switch"
+        } else {
+            "Switched"
+        };
+        let hooks = pluralise(count_hooks(&silenced), "hook");
+        let off = format!("{verb} off {hooks} that cannot run, until the cause is gone.");
+        screen.say(WARNING, &off);
+    }
 }
 
 fn add_warnings(screen: &mut Screen, status: &StatusReport) {

@@ -46,7 +46,7 @@ fn with_nothing_left_to_do_it_asks_nothing() {
     sandbox.set_env("PATH", std::env::join_paths(path).unwrap());
     let shown = first_run(&sandbox, "");
     assert!(
-        shown.contains("2 hooks fail") && !shown.contains("[y/N]"),
+        shown.contains("2 hooks do not work") && !shown.contains("[y/N]"),
         "{shown}"
     );
 }

@@ -6,7 +6,7 @@ use crate::support::{Sandbox, Value, handlers, hooks, json};
 const OPEN: &str = "everything through";
 const BLOCKS: &str = "by accident";
 const DOUBTFUL: &str = "may let through";
-const OTHER: &str = "hook fails";
+const OTHER: &str = "hook does not work";
 
 const GUARD: &str = "#!/bin/sh\nif grep -q rm; then\n  echo Blocked >&2\n  exit 2\nfi\n";
 const LOGGER: &str = "#!/bin/sh\n# exit 2 would block\ncat >/dev/null\n";

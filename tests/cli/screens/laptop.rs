@@ -49,7 +49,7 @@ pub fn laptop() -> Sandbox {
         "run.sh",
         "#!/bin/sh\r\necho ok\r\n",
     );
-    add("lint", "PostToolUse", "shellcheck --version", "README", "");
+    add("lint", "PostToolUse", "shellcheck ./*.sh", "README", "");
     add(
         "memory",
         "SessionStart",
@@ -70,8 +70,8 @@ fn patch_says_which_guards_are_now_active_and_what_is_left() {
         assert!(active.contains(plugin), "{screen}");
     }
     assert!(!active.contains("journal") && !screen.contains("everything through"));
-    assert!(section(&screen, "2 other hooks are repaired").contains("journal"));
-    assert!(section(&screen, "2 hooks still fail").contains("sudo apt install shellcheck"));
+    assert!(section(&screen, "2 other hooks now run").contains("journal"));
+    assert!(section(&screen, "2 hooks still do not work").contains("sudo apt install shellcheck"));
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn git_for_windows_stands_for_all_its_tools() {
         json!(["winget install Git.Git"])
     );
     let screen = sandbox.run(&["status"]).stdout;
-    let rows = super::section(&screen, "4 hooks fail");
+    let rows = super::section(&screen, "4 hooks do not work");
     assert_eq!(rows.lines().count(), 1, "{screen}");
     assert!(
         rows.contains("Git for Windows is not installed"),

@@ -56,7 +56,8 @@ pub use self::engine::{HookCode, check, check_with_code};
 pub use self::impact::{ErrorsByHook, Impact, assess_impact};
 pub use self::roster::{
     BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, LOST_REFUSAL, OTHER_HOST, SLOW_START,
-    STALE_LAUNCHER, STOP_LOOP, UNAPPROVED, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all, find_by_id,
+    STALE_LAUNCHER, STOP_LOOP, UNAPPROVED, UNREAD_FILE, UNUSED_WAIVER, UnknownRule, all,
+    find_by_id,
 };
 pub use self::shared::event_name::is_made_up_event;
 pub use self::shared::terminal_path::not_found_by_host;

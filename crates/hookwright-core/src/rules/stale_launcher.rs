@@ -46,7 +46,7 @@ fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
     if wrapper.launcher.starts_with('$') {
         let lacks_line = command.args.is_some() && hook.entry.get(entry::BASH).is_none();
         return (lacks_line && analysed_hook.is_for_author())
-            .then(|| finding.with_advice("Run `hookwright vendor` again."));
+            .then(|| finding.with_advice("Run `hookwright vendor PLUGIN --from RELEASE` again."));
     }
     if host_context.target.launcher_path()? != Path::new(&wrapper.launcher)
         || !was_wrapped_by_repair(host_context, hook)
@@ -90,7 +90,7 @@ fn check_launcher(analysed_hook: AnalysedHook) -> Option<Finding> {
     let Some(own) = target.launcher_path() else {
         let is_shipped = analysed_hook.is_for_author()
             && analysed_hook.hook.file.hook_source.kind != SourceKind::Local;
-        let advice = "Put the original command back, or ship the launcher: `hookwright vendor`.";
+        let advice = "Put the original command back, or ship the launcher: `hookwright vendor PLUGIN --from RELEASE`.";
         return (is_full_path && is_shipped)
             .then(|| finding("only one machine has").with_advice(advice));
     };

@@ -105,9 +105,7 @@ fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
         endings.iter().all(|ending| ending.code != Some(2))
     } else if finding.rule.id == missing_tool::RULE.id {
         // A script goes on past a missing program, and then only that program's part is lost.
-        step.is_none_or(|step| {
-            step.name() == "jq" || (step.flow.always_runs && ends_hook(step))
-        })
+        step.is_none_or(|step| step.name() == "jq" || (step.flow.always_runs && ends_hook(step)))
     } else if finding.rule.start_failure != StartFailure::None {
         true
     } else {
@@ -153,7 +151,8 @@ fn failure_blocks(
         return false;
     };
     let is_loud = finding.rule.start_failure == StartFailure::Loud
-        && !(is_any_of(finding, &WRONG_PATH) && step.and_then(Step::runtime) == Some(Runtime::Node));
+        && !(is_any_of(finding, &WRONG_PATH)
+            && step.and_then(Step::runtime) == Some(Runtime::Node));
     hook.fails_closed()
         || (is_loud && context.host.spec().blocks_on_start_failure)
         || (event.blocks_on_exit_2 && exits_2(context, analysis, finding, step))
@@ -192,8 +191,8 @@ fn exits_2(
     if finding.rule.id == crlf::RULE.id {
         return script.bytes.as_deref().is_some_and(breaks_on_line_ends);
     }
-    let cannot_open_exits_2 = script.is_python()
-        || (is_dash && script.language == Language::Shell(Dialect::Sh));
+    let cannot_open_exits_2 =
+        script.is_python() || (is_dash && script.language == Language::Shell(Dialect::Sh));
     is_any_of(finding, &WRONG_PATH) && cannot_open_exits_2
 }
 

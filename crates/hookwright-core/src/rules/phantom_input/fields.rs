@@ -142,19 +142,20 @@ fn check_without_substitute(
         return check_other_events_field(analysed_hook, fact, path);
     };
     let reads_real_input = |kind: &FactKind| matches!(kind, FactKind::ReadsField { path, is_absent: false, .. } if path.starts_with(TOOL_INPUT) && path.contains('.'));
+    let event = &analysed_hook.hook.event;
     let advice = match parent {
-        TOOL_RESPONSE => {
-            "Judge the command by its output. `hookwright fire` shows what the hook gets."
-        }
+        TOOL_RESPONSE => "Judge the command by its output.",
         _ if name == FILE_PATH
             && fact.reach.is_sure()
             && !behaviour.is_partial
             && !behaviour.has_fact(reads_real_input) =>
         {
-            "Read the fields that this tool has. `hookwright fire` shows them."
+            "Read the fields that this tool has."
         }
         _ => return None,
     };
+    let advice =
+        format!("{advice} `hookwright fire {event} PATH --format json` shows what the hook gets.");
     let message = format!(
         "{} sends no `{path}` for the tools that this hook matches, so the hook never finds it.",
         analysed_hook.context.host.display_name()
