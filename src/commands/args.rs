@@ -1,11 +1,14 @@
 //! The arguments that several verbs share, and the reporting of mistaken ones.
 
+use std::io::Write;
+
 use clap::ValueEnum;
 use clap::error::ErrorKind;
 use hookwright_protocol::HostName;
 
 use super::exit::Exit;
 use super::local_hooks::LocalContext;
+use crate::output::with_command_name;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {
@@ -30,7 +33,13 @@ impl HostArgs {
 }
 
 pub fn print_clap_error(error: &clap::Error) -> Exit {
-    let _ = error.print();
+    if error.kind() == ErrorKind::ValueValidation {
+        // Its reason is hookwright's own, and may advise a command.
+        let text = with_command_name(&error.render().ansi().to_string());
+        let _ = write!(anstream::stderr(), "{text}");
+    } else {
+        let _ = error.print();
+    }
     match error.kind() {
         ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Exit::Success,
         ErrorKind::InvalidSubcommand => Exit::FaultsRemain,

@@ -29,7 +29,11 @@ pub(super) fn run(args: &StatusArgs) -> anyhow::Result<Exit> {
     let mut status = collect_status_with_records(&local);
     let healing = healing_status(&local, &status);
     if let Some(name) = name.filter(|_| host.is_none()) {
-        exit_status(&status)?;
+        anyhow::ensure!(
+            !status.hosts.is_empty(),
+            "no host is called `{name}`: the hosts are {}",
+            HostName::ALL.map(HostName::as_str).join(", ")
+        );
         status.focus_on(name)?;
     }
     match args.format {

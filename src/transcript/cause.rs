@@ -35,6 +35,8 @@ pub struct Cause {
     pub rule: &'static str,
     /// What the rule finds in the hook's files now. `None` where only the transcripts point to the rule.
     pub finding: Option<String>,
+    /// Whether `patch` would repair that.
+    pub is_repairable: bool,
 }
 
 /// Matches recorded runs to this machine's hooks. Those that failed come first, and then those that took the most time.

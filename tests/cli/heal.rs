@@ -162,7 +162,7 @@ fn the_log_keeps_fifty_lines_and_status_shows_the_last() {
     sandbox.run(&["heal"]).exits(0);
     assert_eq!(state(&sandbox).read("heals.jsonl").lines().count(), 50);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("command: 1 checked, 0 repaired, 0 open");
 }
@@ -218,7 +218,7 @@ fn its_own_failure_is_a_notice_and_never_an_exit_code() {
     state(&sandbox).write("journal.json", r#"{"version": 99}"#);
     assert!(announced(&sandbox).contains("a newer hookwright wrote it"));
     assert_eq!(state(&sandbox).read("journal.json"), r#"{"version": 99}"#);
-    sandbox.run(&["status"]).prints("`hookwright heal` failed");
+    sandbox.run(&["status", "--verbose"]).prints("`hookwright heal` failed");
 }
 
 #[test]

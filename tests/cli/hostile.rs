@@ -110,7 +110,7 @@ fn pipes_devices_and_link_loops_are_never_opened() {
     plugin.symlink("loop.sh", "loop.sh");
     plugin.symlink("agents/up", "..");
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("not an ordinary file");
     sandbox.run(&["check", plugin.as_str()]).exits(1);

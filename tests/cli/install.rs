@@ -48,7 +48,7 @@ fn it_registers_with_every_host_in_its_unit_and_uninstall_undoes_all() {
     let before = [&sandbox.claude, &sandbox.codex, &sandbox.gemini].map(Folder::snapshot);
 
     sandbox
-        .run(&["install"])
+        .run(&["install", "--verbose"])
         .exits(1)
         .prints("installed for Gemini CLI")
         .prints("type /hooks");
@@ -314,9 +314,9 @@ fn the_command_goes_on_path_only_when_asked() {
     };
     sandbox.home.write(profile, "alias a=b\n");
     sandbox
-        .run(&["install"])
+        .run(&["install", "--verbose"])
         .exits(0)
-        .prints("`install --path` puts it on PATH");
+        .prints("`hookwright install --path` puts the command on your PATH");
     assert!(!has_command_on_path(&sandbox));
     for _ in 0..2 {
         sandbox.run(&["install", "--path"]).exits(0);

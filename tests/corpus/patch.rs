@@ -161,7 +161,7 @@ fn as_installed_plugins() {
     }
     assert!(
         !sandbox
-            .run(&["status"])
+            .run(&["status", "--verbose"])
             .stdout
             .contains("hookwright's limits"),
         "a real hook is past a limit"

@@ -73,7 +73,7 @@ fn on_linux() {
     let files = [plugin.snapshot(), other.snapshot()];
     let [own, config] = ["hooks.json", "config.toml"].map(|name| sandbox.codex.read_bytes(name));
     sandbox
-        .run(&["patch", "--yes"])
+        .run(&["patch", "--yes", "--verbose"])
         .exits(1)
         .prints("error[unapproved]");
     assert_eq!(sandbox.codex.read_bytes("config.toml"), config);

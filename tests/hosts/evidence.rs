@@ -120,7 +120,7 @@ fn a_prompt_that_is_blocked_by_accident_shows_its_hook_to_be_broken() {
     sandbox.project_settings(&handlers("UserPromptSubmit", [entry.clone()]));
     Claude(&sandbox).turn(&Model::says("Hello."));
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("error[failing-hook]")
         .prints("blocked the prompt by accident: grep: /no/rules");
@@ -133,7 +133,7 @@ fn a_prompt_that_is_blocked_by_accident_shows_its_hook_to_be_broken() {
     sandbox.project_settings(&handlers("UserPromptSubmit", [entry]));
     Claude(&sandbox).turn(&Model::says("Hello."));
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("failed (2 times): Out of order.");
 

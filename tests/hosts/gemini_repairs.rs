@@ -100,7 +100,7 @@ fn a_hook_that_cannot_start_stops_blocking_every_call() {
         .write("settings.json", format!("\u{feff}{settings}"));
     assert_eq!(Gemini(&sandbox).turn(&Model::default()).output.code, 52);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("Gemini CLI refuses to start");
     sandbox.run(&["patch"]).exits(1).prints("2 off");

@@ -39,6 +39,11 @@ impl Screen {
             .extend(lines.map(|line| format!("{style}{line}{style:#}")));
     }
 
+    /// The same for a sentence with a path, which must stay in one piece. The terminal wraps it.
+    pub fn say_unbroken(&mut self, style: Style, sanitised: &str) {
+        self.closing.push(format!("{style}{sanitised}{style:#}"));
+    }
+
     pub fn skip_line(&mut self) {
         self.closing.push(String::new());
     }

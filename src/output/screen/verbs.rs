@@ -53,6 +53,11 @@ pub fn status_screen(
     for problem in healing_problems(healing) {
         screen.say(WARNING, &problem);
     }
+    if !status.launcher_failures.is_empty() {
+        let hooks = pluralise(status.launcher_failures.len(), "hook");
+        let answered = format!("In the last week the launcher had to answer for {hooks}: add --verbose.");
+        screen.say(FAINT, &answered);
+    }
     if let Some(last) = last_heal_sentence(healing) {
         screen.say(FAINT, &last);
     }
@@ -117,6 +122,7 @@ pub fn patch_screen(
 ) -> String {
     let mut screen = repairs_screen(patched, open, cured, is_dry_run);
     if patched.repaired.is_empty() {
+        add_warnings(&mut screen, &patched.status);
         screen.say(PLAIN, "Nothing was changed.");
     } else if !is_dry_run {
         screen.say(FAINT, UNDO_HINT);
@@ -190,7 +196,7 @@ fn repairs_screen(
         screen.if_room.extend(hook_lines(&patched.now_running));
     }
     for error in patched.write_errors.iter().take(MAX_WRITE_ERRORS) {
-        screen.say(BAD, &format!("error: {}", write_error_sentence(error)));
+        screen.say_unbroken(BAD, &format!("error: {}", write_error_sentence(error)));
     }
     if let Some(next) = patched.write_errors.get(MAX_WRITE_ERRORS) {
         let more = pluralise(patched.write_errors.len() - MAX_WRITE_ERRORS, "more file");

@@ -2,7 +2,7 @@
 
 use super::{Scenario, Stage};
 use crate::demo_plugin::{QUOTED, UNQUOTED, broken, entry, release};
-use crate::support::{Output, feed, hooks, json};
+use crate::support::{Output, PRODUCT, feed, handlers, hooks, json};
 
 pub const SCENARIOS: &[Scenario] = &[
     install_and_uninstall,
@@ -13,6 +13,7 @@ pub const SCENARIOS: &[Scenario] = &[
     another_stop_guard,
     what_heal_leaves,
     a_hook_that_the_launcher_cannot_start,
+    line_ends_behind_the_launcher,
     a_host_that_drops_arguments,
     help,
 ];
@@ -131,6 +132,16 @@ fn a_hook_that_the_launcher_cannot_start(stage: &mut Stage) {
     stage
         .follow_with(&which, "`hookwright run --supply jq` gives", with_hook)
         .prints("2");
+}
+
+fn line_ends_behind_the_launcher(stage: &mut Stage) {
+    let args = ["run", "--host", "claude", "--", "${CLAUDE_PLUGIN_ROOT}/a.sh"];
+    let handler = json!({"command": PRODUCT, "args": args});
+    let plugin = release(stage, "1.0.0", &handlers("PreToolUse", [handler.clone()]));
+    plugin.script("a.sh", "#!/bin/sh\r\necho ran\r\n");
+    let notice = from_launcher(stage.start_hook(&handler, Some(&plugin), "ls"));
+    stage.follow(&notice, "which `hookwright patch` repairs");
+    stage.start_hook(&handler, Some(&plugin), "ls").prints("ran");
 }
 
 fn a_host_that_drops_arguments(stage: &mut Stage) {

@@ -24,12 +24,17 @@ fn every_advised_command_does_what_was_promised() {
         records::SCENARIOS,
         authors::SCENARIOS,
     ];
-    let mut followed = Vec::new();
-    for scenario in scenarios.concat() {
-        let mut stage = Stage::new();
-        scenario(&mut stage);
-        followed.append(&mut stage.followed);
-    }
+    // Every scenario runs, also after one has failed.
+    let play = |scenario: Scenario| {
+        std::panic::catch_unwind(|| {
+            let mut stage = Stage::new();
+            scenario(&mut stage);
+            stage.followed
+        })
+    };
+    let results: Vec<_> = scenarios.concat().into_iter().map(play).collect();
+    let failed = results.iter().filter(|result| result.is_err()).count();
+    let mut followed: Vec<_> = results.into_iter().flatten().flatten().collect();
 
     // Each place in the sources needs a run of its own, also where two have the same words.
     let mut unfollowed = Vec::new();
@@ -40,8 +45,8 @@ fn every_advised_command_does_what_was_promised() {
         }
     }
     assert!(
-        unfollowed.is_empty(),
-        "no scenario in tests/cli/advice follows this advice:\n{}",
+        failed == 0 && unfollowed.is_empty(),
+        "{failed} scenarios failed, and none in tests/cli/advice follows this advice:\n{}",
         unfollowed.join("\n")
     );
 }

@@ -2,13 +2,14 @@
 
 use super::healing::has_active_stop_guard;
 use super::{Scenario, Stage};
-use crate::demo_plugin::release;
+use crate::demo_plugin::{UNQUOTED, release};
 use crate::support::{Value, hooks, json, labels, leaked_call};
 
 pub const SCENARIOS: &[Scenario] = &[
     a_failure_with_no_known_cause,
     a_hook_that_timed_out,
     a_failure_that_bears_out_a_warning,
+    a_failure_that_a_rule_explains,
     a_dead_turn,
     a_host_without_records,
 ];
@@ -81,6 +82,14 @@ fn a_failure_that_bears_out_a_warning(stage: &mut Stage) {
     let status = stage.run(&["status", "local"]);
     stage.follow(&status, "`hookwright patch --rule {rule}` repairs that");
     stage.assert_no_findings();
+}
+
+fn a_failure_that_a_rule_explains(stage: &mut Stage) {
+    let plugin = release(stage, "1.0.0", &hooks("Stop", &[UNQUOTED]));
+    record(stage, [failure(UNQUOTED, "bash: /home/Jo: No such file or directory")]);
+    let report = stage.run(&["report"]);
+    stage.follow(&report, "`hookwright patch` repairs what it can");
+    assert!(!plugin.read("hooks/hooks.json").contains(UNQUOTED));
 }
 
 fn a_dead_turn(stage: &mut Stage) {

@@ -269,7 +269,7 @@ fn the_verbs_work_in_512_mb_of_address_space() {
     limited(&["--help"]).exits(0).prints("Usage");
     for repair in [&["patch"][..], &["heal", "--announce"]] {
         plugin.write("x.sh", "exit 0\r\n");
-        limited(&["status"]).exits(1).prints("crlf");
+        limited(&["status", "--verbose"]).exits(1).prints("crlf");
         limited(&["check", plugin.as_str()]).exits(1).prints("crlf");
         limited(repair).exits(0);
         assert_eq!(plugin.read("x.sh"), "exit 0\n");

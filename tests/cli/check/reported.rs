@@ -76,7 +76,7 @@ fn gemini_on_windows() {
         &json!({"hooks": {"BeforeTool": [{"type": "command", "command": "echo flat"}]}}),
     );
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("repaired[invalid-entry]");
 }

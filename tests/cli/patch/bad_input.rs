@@ -135,7 +135,7 @@ fn an_unusable_file_is_named_and_kept_and_the_others_are_repaired() {
         QUOTED
     );
     let status = sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .prints("cut off")
         .prints("not an ordinary file")
         .prints("is read-only");
@@ -158,7 +158,7 @@ fn a_damaged_registry_does_not_read_as_healthy_and_is_never_rewritten() {
             .claude
             .write("plugins/installed_plugins.json", registry);
         sandbox
-            .run(&["patch"])
+            .run(&["patch", "--verbose"])
             .exits(1)
             .prints("installed_plugins.json");
         assert_eq!(
@@ -174,7 +174,7 @@ fn one_bad_entry_under_pre_tool_use_is_said_to_cost_the_whole_file() {
     sandbox.user_settings(&hooks("Stop", &["true"]));
     sandbox.user_settings(&json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "shell"}]}]}}));
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("whole file is ignored")
         .prints("0 working");

@@ -243,7 +243,7 @@ fn a_store_alias_is_dead_even_behind_command_v_and_is_named() {
         ],
     );
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints(sandbox.bin.join(exe("python3")).to_str().unwrap());
 }
@@ -387,7 +387,7 @@ fn input_that_no_host_sets_is_reported_with_the_field_to_read() {
             sound(r#"TOOL_INPUT=$(cat); echo "$TOOL_INPUT" '$TOOL_NAME' '{{.Id}}'"#),
         ],
     );
-    sandbox.run(&["status"]).prints("tool_input.file_path");
+    sandbox.run(&["status", "--verbose"]).prints("tool_input.file_path");
 }
 
 #[test]
@@ -436,7 +436,7 @@ fn a_stop_hook_never_fails_closed_and_a_plugin_option_is_never_wrapped() {
         &[&format!("{} ${{user_config.level}}", super::PYTHON)],
     );
     let before = option.snapshot();
-    sandbox.run(&["patch"]).exits(1).prints("plugin option");
+    sandbox.run(&["patch", "--verbose"]).exits(1).prints("plugin option");
     assert!(
         stop.read("hooks/hooks.json").contains("\"run\"")
             && !stop.read("hooks/hooks.json").contains("--on-failure")

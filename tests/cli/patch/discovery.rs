@@ -102,7 +102,7 @@ fn a_disabled_plugin_is_listed_and_left_alone() {
     let before = plugin(&sandbox, "p", &[UNQUOTED]).snapshot();
     sandbox.user_settings(&json!({"enabledPlugins": {"p@market": false}}));
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("1 disabled")
         .prints("note[unquoted-path]");

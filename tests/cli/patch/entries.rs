@@ -214,7 +214,7 @@ fn milliseconds_become_seconds_only_on_request() {
         })
     };
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("warning[timeout-unit]");
     assert_eq!(timeouts(), [30000, 3600]);

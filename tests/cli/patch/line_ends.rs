@@ -157,7 +157,7 @@ fn a_guard_that_gets_past_a_missing_program_only_by_its_line_ends_keeps_them() {
     };
     let before = plugin.snapshot();
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("would then end it early");
     assert_eq!(

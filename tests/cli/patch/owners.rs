@@ -32,7 +32,7 @@ fn linked_user_settings_are_shared_and_stay_a_link() {
         .write_json("dotfiles/settings.json", &hooks("PreToolUse", &[SPLITS]));
     let link = sandbox.claude.symlink("settings.json", &dotfile);
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("shared with other machines");
     sandbox.run(&["patch", "--shared"]).exits(0);
@@ -54,7 +54,7 @@ fn local_settings_are_repaired_and_managed_ones_never() {
         .write_json("managed-settings.json", &hooks("Stop", &[SPLITS]));
     let before = sandbox.system.snapshot();
     sandbox
-        .run(&["patch", "--shared"])
+        .run(&["patch", "--shared", "--verbose"])
         .exits(1)
         .prints("1 with no fault found, 0 off, 1 broken")
         .prints("administrator");
@@ -120,7 +120,7 @@ fn a_repair_never_leaves_the_plugin() {
     );
     let before = outside.snapshot();
     sandbox
-        .run(&["patch", "--shared"])
+        .run(&["patch", "--shared", "--verbose"])
         .exits(1)
         .prints("3 broken")
         .prints("outside the plugin");

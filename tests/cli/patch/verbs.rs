@@ -9,7 +9,7 @@ fn status_shows_the_source_changes_nothing_and_has_its_json_form() {
     let file = plugin(&sandbox, "p", &[UNQUOTED]).join("hooks/hooks.json");
     let before = sandbox.root.snapshot();
     let status = sandbox
-        .run(&["status", "claude"])
+        .run(&["status", "claude", "--verbose"])
         .exits(1)
         .prints("error[unquoted-path]: plugin p@market, PreToolUse: ");
     status
@@ -61,7 +61,7 @@ fn patch_names_what_starts_running_and_when() {
     plugin(&sandbox, "p", &[UNQUOTED, "echo sound", "prettier ."]);
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
     let patched = sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints(&format!("now start running:\n  {id}  {QUOTED}\n\n"));
     let end = "3 hooks: 2 with no fault found, 1 off, 0 broken.\nTo install what is missing: npm install --global prettier\n";
@@ -117,7 +117,7 @@ fn status_shows_what_the_launcher_had_to_answer_for() {
         )
         .exits(0);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .prints("the launcher had to answer")
         .prints("gone.py");
 }

@@ -109,7 +109,7 @@ fn with_no_backup_only_a_command_that_was_kept_whole_is_certain() {
     plugin.write_json("_hooks/hooks.map.json", &map);
     let before = plugin.snapshot();
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("Install the plugin demo@market again");
     let commands = [
@@ -134,7 +134,7 @@ fn a_stale_backup_or_an_active_win_hooks_changes_nothing() {
         let sandbox = Sandbox::new();
         let before = patched(&sandbox, &["a new", "a"], backup).snapshot();
         sandbox
-            .run(&["patch"])
+            .run(&["patch", "--verbose"])
             .exits(1)
             .prints("Install the plugin demo@market again");
         before.assert_unchanged();
@@ -143,7 +143,7 @@ fn a_stale_backup_or_an_active_win_hooks_changes_nothing() {
     let before = patched(&sandbox, &["a"], &[r#"bash "R/a.sh""#]).snapshot();
     sandbox.claude_plugin("win-hooks", &json!({"hooks": {}}));
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("Disable or uninstall the plugin win-hooks@market first");
     before.assert_unchanged();
@@ -197,7 +197,7 @@ fn an_overwritten_script_needs_a_reinstall_and_an_authors_own_dispatcher_is_no_s
     );
     plugin.script("hooks/run-hook.cmd", ": <<'CMDBLOCK'\nCMDBLOCK\n");
     assert_eq!(labels(&sandbox.status()), ["error foreign-wrapper"]);
-    sandbox.run(&["patch"]).exits(1).prints("kept no copy");
+    sandbox.run(&["patch", "--verbose"]).exits(1).prints("kept no copy");
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn a_failure_stands_until_a_sound_run_follows_it() {
     }
 
     let before = sandbox.root.snapshot();
-    let status = sandbox.run(&["status"]).exits(1);
+    let status = sandbox.run(&["status", "--verbose"]).exits(1);
     let status = status.prints(r"Error: Cannot find module 'x\u{1b}[2J'");
     assert!(!status.stdout.contains("loader:1210") && !status.stdout.contains('\u{1b}'));
     let patched = sandbox.run(&["patch", "--format", "json"]).exits(1).json();
@@ -147,10 +147,10 @@ fn a_failure_from_before_a_change_does_not_count() {
 
     let lacks_tool = failure("Stop", quoted, "a.sh: line 2: mytool: command not found");
     session(&sandbox, &sandbox.project, 1, &[lacks_tool]);
-    sandbox.run(&["status"]).exits(1).prints("Install `mytool`");
+    sandbox.run(&["status", "--verbose"]).exits(1).prints("Install `mytool`");
     sandbox.bin.program("mytool", "true");
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("1 with no fault found");
 }
@@ -219,7 +219,7 @@ fn a_failure_is_explained_where_its_message_does_not_do_that() {
     ];
     session(&sandbox, &sandbox.project, 1, &rows);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("curl could not connect (exit 7), and its message is thrown away")
         .prints("put `|| true` after")
@@ -235,7 +235,7 @@ fn a_failure_is_explained_where_its_message_does_not_do_that() {
         ]
     );
     // The repair is later than the failure, also when it is not written.
-    let patched = sandbox.run(&["patch", "--dry-run"]).exits(1);
+    let patched = sandbox.run(&["patch", "--dry-run", "--verbose"]).exits(1);
     assert!(!patched.stdout.contains("it is gone"), "{patched:?}");
 }
 
@@ -263,7 +263,7 @@ fn the_launchers_answer_for_a_hook_that_crashed_is_no_sound_run() {
         .claude
         .write("projects/p/s.jsonl", lines(&[stop_summary(recorded)]));
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("The launcher recorded that this hook crashed with exit code 3")
         .prints("0 working");

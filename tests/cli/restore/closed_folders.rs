@@ -40,7 +40,7 @@ fn a_repair_of_several_scripts_is_written_whole_or_not_at_all() {
     let other = sandbox.claude_plugin("other", &hooks("PreToolUse", &[UNQUOTED]));
     other.script("a.sh", "#!/bin/sh\n");
     let original = plugin.snapshot();
-    let output = run_with_closed(&sandbox, &plugin.folder("lib"), &["patch"]);
+    let output = run_with_closed(&sandbox, &plugin.folder("lib"), &["patch", "--verbose"]);
     output
         .exits(1)
         .prints("c.sh: Permission denied")

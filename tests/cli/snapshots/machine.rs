@@ -48,6 +48,8 @@ fn status_and_list() {
     let sandbox = broken_machine();
     let mut recording = Recording::new(&sandbox);
     recording.text_and_json("status");
+    recording.run("status --verbose");
+    recording.run("status demo");
     recording.run("status gemini");
     recording.run("");
     recording.text_and_json("list");
@@ -95,7 +97,7 @@ fn assert_changes(name: &str, play: impl Fn(&Sandbox, &mut dyn FnMut(&str))) {
 #[test]
 fn patch_and_restore() {
     assert_changes("patch-and-restore", |_, run| {
-        run("patch --dry-run");
+        run("patch --dry-run --verbose");
         run("patch --yes");
         run("patch claude --shared --rule relative-path");
         run("restore");

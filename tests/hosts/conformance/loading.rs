@@ -392,7 +392,7 @@ fn gemini_loads_what_list_says_and_complains_of_what_status_does() {
         "a dead python3 blocks the prompt"
     );
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("repaired[dead-interpreter]");
     assert_eq!(

@@ -62,7 +62,7 @@ fn a_script_on_a_noexec_home_gets_its_interpreter() {
             .clone()
     };
     assert_ne!(verdict(), "block");
-    on_noexec_home(&sandbox, &["status"])
+    on_noexec_home(&sandbox, &["status", "--verbose"])
         .exits(1)
         .prints("noexec");
     on_noexec_home(&sandbox, &["patch"]).exits(0);
@@ -80,7 +80,7 @@ fn no_entry_names_a_launcher_that_cannot_start_and_the_other_repairs_are_made() 
             sandbox.claude.read("settings.json"),
             sandbox.listed()[0]["id"].clone(),
         );
-        run(&sandbox, &["patch"])
+        run(&sandbox, &["patch", "--verbose"])
             .exits(1)
             .prints("launcher cannot start from")
             .prints("1 with no fault found, 0 off, 1 broken");

@@ -99,7 +99,7 @@ fn a_hook_of_geminis_gets_the_same_words_once_it_is_wrapped() {
     sandbox.bin.remove("python3");
     sandbox.bin.symlink("python", &python);
     sandbox
-        .run(&["patch", "gemini", "--rule", "dead-interpreter"])
+        .run(&["patch", "gemini", "--rule", "dead-interpreter", "--verbose"])
         .prints("repaired[dead-interpreter]");
     assert_eq!(printed(), unwrapped);
 }

@@ -117,7 +117,7 @@ fn plugins_that_the_host_installed_are_read_from_where_they_run() {
             .replace("echo cloned-entry", "[[ a ]] && echo repaired"),
     );
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("repaired[wrong-shell]");
     assert!(

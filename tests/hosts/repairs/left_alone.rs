@@ -106,7 +106,7 @@ fn a_link_that_git_checked_out_as_text_is_reported_and_never_edited() {
         "real/guard.sh"
     );
     sandbox
-        .run(&["patch", "--shared"])
+        .run(&["patch", "--shared", "--verbose"])
         .exits(1)
         .prints("core.symlinks");
     sandbox

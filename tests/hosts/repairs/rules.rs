@@ -363,7 +363,7 @@ fn stale_launcher() {
     sandbox.home.remove(".hookwright/bin");
     assert!(!works(&turn(&sandbox), 11));
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("repaired[stale-launcher]");
     assert!(works(&turn(&sandbox), 11));

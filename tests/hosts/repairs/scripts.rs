@@ -207,7 +207,7 @@ fn a_newer_python_is_taken_only_once_it_has_the_hooks_packages() {
             .exits(2)
     };
 
-    sandbox.run(&["patch"]).exits(1).prints("`policy`");
+    sandbox.run(&["patch", "--verbose"]).exits(1).prints("`policy`");
     assert_refuses().complains("SyntaxError");
     install_package(newer_python());
     sandbox.run(&["patch"]).exits(0);
@@ -252,7 +252,7 @@ fn under_wine_python_prints_and_imports_after_patch_and_a_polyglot_needs_bash() 
     forget_runs(sandbox);
 
     wine.remove_git_bash();
-    wine.run(&["patch"])
+    wine.run(&["patch", "--verbose"])
         .exits(1)
         .prints("hands this hook to bash");
     let without_bash = status();

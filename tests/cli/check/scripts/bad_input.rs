@@ -139,7 +139,7 @@ fn the_name_of_an_import_stays_text() {
     for arguments in [
         &["check"][..],
         &["check", "--format", "github"],
-        &["status"],
+        &["status", "--verbose"],
     ] {
         let output = sandbox
             .run(arguments)

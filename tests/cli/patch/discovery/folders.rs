@@ -46,7 +46,7 @@ fn from_a_subfolder_the_roots_settings_do_not_run_and_its_local_ones_do() {
     );
     assert_eq!(labels(&sandbox.status()), ["warning unread-file"]);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints(&format!("Start Claude Code in {}", root.as_str()));
     sandbox
@@ -140,7 +140,7 @@ fn a_worktree_gets_the_main_checkouts_local_settings_and_is_told_what_it_lacks()
         vec!["warning unread-file"; 2 + unread_local]
     );
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("main checkout")
         .prints(&native(".claude/settings.json is not tracked"));
@@ -185,7 +185,7 @@ fn codex_takes_a_worktrees_hooks_from_the_main_checkout() {
     let main = enter_worktree(&mut sandbox);
     assert!(listed(&sandbox).is_empty());
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("main checkout")
         .prints("It may be empty");
@@ -278,7 +278,7 @@ fn a_script_that_only_the_main_checkout_has_is_named_as_such() {
         &[r#"node "$CLAUDE_PROJECT_DIR/.claude/helpers/sync.js""#],
     ));
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("missing-script")
         .prints("main checkout")
@@ -294,7 +294,7 @@ fn a_local_hook_misses_the_roots_script_from_a_subfolder_and_is_left_alone() {
     sandbox.run(&["status"]).exits(0);
     let before = enter_subfolder(&mut sandbox).snapshot();
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(1)
         .prints("src/deep/a.js does not exist");
     before.assert_unchanged();

@@ -61,7 +61,7 @@ fn a_projects_skills_folder_plugin_runs_once_the_project_is_trusted() {
     skills_folder_plugin(&sandbox.project.folder(".claude"), "ours", "ours");
     assert_eq!(listed(&sandbox), ["plugin ours disabled"]);
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("trust this project");
     let trust = json!({"projects": {sandbox.project.as_str(): {"hasTrustDialogAccepted": true}}});
@@ -139,7 +139,7 @@ fn a_skill_outside_any_plugin_has_its_own_folder_for_a_root() {
         frontmatter("sh \"${CLAUDE_PLUGIN_ROOT}/a.sh\""),
     );
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(1)
         .prints("skills/s/a.sh does not exist");
     sandbox.claude.write("skills/s/a.sh", "true\n");
@@ -199,7 +199,7 @@ fn a_registry_that_names_another_home_leads_to_this_ones_cache() {
             sandbox.claude.write(file, moved.replace(from, to));
         }
         sandbox
-            .run(&["patch"])
+            .run(&["patch", "--verbose"])
             .exits(0)
             .prints("repaired[unquoted-path]");
         assert!(!plugin.read("hooks/hooks.json").contains(UNQUOTED));
@@ -226,7 +226,7 @@ fn a_seeds_plugin_is_judged_in_place_and_never_written() {
     );
     let before = seed.snapshot();
     sandbox
-        .run(&["patch", "--shared"])
+        .run(&["patch", "--shared", "--verbose"])
         .exits(1)
         .prints("dead-interpreter");
     // After its first start the host has a record, which names a folder that it never makes.
@@ -236,7 +236,7 @@ fn a_seeds_plugin_is_judged_in_place_and_never_written() {
     sandbox.environment.remove("CLAUDE_CODE_PLUGIN_SEED_DIR");
     sandbox.user_settings(&variable);
     sandbox
-        .run(&["patch", "--shared"])
+        .run(&["patch", "--shared", "--verbose"])
         .exits(1)
         .prints("dead-interpreter");
     assert_eq!(sandbox.listed().len(), 1);
@@ -276,7 +276,7 @@ fn a_plugin_that_nothing_enables_here_does_not_run_and_is_still_repaired() {
     plugin(&sandbox, "p", &[UNQUOTED]);
     sandbox.claude.write_json("settings.json", &json!({}));
     sandbox
-        .run(&["patch"])
+        .run(&["patch", "--verbose"])
         .exits(0)
         .prints("repaired[unquoted-path]");
     assert_eq!(sandbox.listed()[0]["state"], "disabled");

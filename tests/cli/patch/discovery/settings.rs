@@ -32,7 +32,7 @@ fn the_powershell_tool_goes_round_a_guard_for_bash() {
 
     sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1");
     sandbox
-        .run(&["status"])
+        .run(&["status", "--verbose"])
         .exits(0)
         .prints("warning[dead-matcher]")
         .prints("Bash|PowerShell");
@@ -195,7 +195,7 @@ fn a_switch_among_geminis_events_is_reported_and_removed_on_request() {
     // Whoever wrote `false` meant something, which only they can put right.
     sandbox.gemini_settings(&json!({"hooks": {"enabled": false}}));
     sandbox
-        .run(&["patch", "--rule", "invalid-entry"])
+        .run(&["patch", "--rule", "invalid-entry", "--verbose"])
         .prints("Nothing was changed")
         .prints("hooksConfig");
 }

@@ -1,6 +1,6 @@
 //! What the host makes of a hook that has these errors.
 
-use hookwright_protocol::{Dialect, Runtime};
+use hookwright_protocol::{Dialect, Os, Runtime};
 use hookwright_syntax::shell::ShellParseError;
 
 use crate::analysis::behaviour::FactKind;
@@ -8,7 +8,7 @@ use crate::analysis::{Analysis, FailureEffect, Language, ScriptInvocation, Shell
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, LoadState, Rule, StartFailure};
 use crate::rules::{
-    backslash_path, crlf, dead_matcher, fallback_chain, invalid_entry, invalid_json,
+    backslash_path, crlf, dead_matcher, encoding, fallback_chain, invalid_entry, invalid_json,
     lost_exit_code, lost_refusal, missing_script, missing_tool, phantom_input, recursive_script,
     relative_path, stale_launcher, stop_loop, timeout_unit, unapproved, unknown_event,
     unquoted_path, unread_file, wrong_shell,
@@ -107,7 +107,7 @@ fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
         // A script goes on past a missing program, and then only that program's part is lost.
         step.is_none_or(|step| step.name() == "jq" || (step.flow.always_runs && ends_hook(step)))
     } else if finding.rule.start_failure != StartFailure::None {
-        true
+        !may_run_on(finding, step)
     } else {
         is_any_of(finding, &NEVER_REFUSES)
     };
@@ -115,6 +115,25 @@ fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
         Outcome::LosesAllRefusals
     } else {
         Outcome::MayLoseRefusals
+    }
+}
+
+/// Whether the rest of the hook may still do its job, after this step has failed to start properly.
+fn may_run_on(finding: &Finding, step: Option<&Step>) -> bool {
+    let script = step.and_then(|step| step.script.as_ref());
+    if is_any_of(finding, &[&crlf::RULE, &encoding::RULE]) {
+        // A shell that is handed the script fails line by line.
+        return script.is_some_and(|script| script.invocation != ScriptInvocation::Direct);
+    }
+    let Some(step) = step else {
+        // So does a Unix shell that meets the syntax of bash.
+        return finding.rule.id == wrong_shell::RULE.id
+            && !finding.systems.contains(&Os::Windows.as_str());
+    };
+    match step.flow.on_failure {
+        FailureEffect::Fatal | FailureEffect::Masked => false,
+        FailureEffect::Ignored => step.runtime().is_none() || script.is_some(),
+        FailureEffect::Handled => true,
     }
 }
 
