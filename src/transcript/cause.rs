@@ -189,7 +189,7 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
             .iter()
             .flat_map(|hook| findings_for_hook(hook, findings));
         for finding in findings.filter(explains) {
-            add_cause(&mut causes, finding.rule.id, Some(&finding.message));
+            add_cause(&mut causes, finding.rule.id, Some(finding));
         }
     }
     if causes.is_empty()
@@ -210,11 +210,12 @@ fn likely_causes(runs: &RunStats, hooks: &[Rc<Hook>], findings: &[Finding]) -> V
 }
 
 /// Each rule is named once, with its first finding.
-fn add_cause(causes: &mut Vec<Cause>, rule: &'static str, finding: Option<&str>) {
+fn add_cause(causes: &mut Vec<Cause>, rule: &'static str, finding: Option<&Finding>) {
     if causes.iter().all(|earlier| earlier.rule != rule) {
         causes.push(Cause {
             rule,
-            finding: finding.map(str::to_owned),
+            finding: finding.map(|it| it.message.clone()),
+            is_repairable: finding.is_some_and(|it| it.is_error() && it.is_repairable()),
         });
     }
 }

@@ -218,7 +218,9 @@ fn its_own_failure_is_a_notice_and_never_an_exit_code() {
     state(&sandbox).write("journal.json", r#"{"version": 99}"#);
     assert!(announced(&sandbox).contains("a newer hookwright wrote it"));
     assert_eq!(state(&sandbox).read("journal.json"), r#"{"version": 99}"#);
-    sandbox.run(&["status", "--verbose"]).prints("`hookwright heal` failed");
+    sandbox
+        .run(&["status", "--verbose"])
+        .prints("`hookwright heal` failed");
 }
 
 #[test]

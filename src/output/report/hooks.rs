@@ -53,7 +53,9 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
     let is_open = |hook: &&&HookHistory| (view.today)(hook) != Some(HookToday::Repaired);
     let causes = || failing.iter().filter(is_open).flat_map(|hook| &hook.causes);
     if causes().any(|cause| cause.is_repairable) {
-        lines.push(with_command_name("  `hookwright patch` repairs what it can."));
+        lines.push(with_command_name(
+            "  `hookwright patch` repairs what it can.",
+        ));
     }
     if causes().next().is_some() {
         lines.push(with_command_name(

@@ -55,7 +55,8 @@ pub fn status_screen(
     }
     if !status.launcher_failures.is_empty() {
         let hooks = pluralise(status.launcher_failures.len(), "hook");
-        let answered = format!("In the last week the launcher had to answer for {hooks}: add --verbose.");
+        let answered =
+            format!("In the last week the launcher had to answer for {hooks}: add --verbose.");
         screen.say(FAINT, &answered);
     }
     if let Some(last) = last_heal_sentence(healing) {

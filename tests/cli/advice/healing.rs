@@ -135,13 +135,21 @@ fn a_hook_that_the_launcher_cannot_start(stage: &mut Stage) {
 }
 
 fn line_ends_behind_the_launcher(stage: &mut Stage) {
-    let args = ["run", "--host", "claude", "--", "${CLAUDE_PLUGIN_ROOT}/a.sh"];
+    let args = [
+        "run",
+        "--host",
+        "claude",
+        "--",
+        "${CLAUDE_PLUGIN_ROOT}/a.sh",
+    ];
     let handler = json!({"command": PRODUCT, "args": args});
     let plugin = release(stage, "1.0.0", &handlers("PreToolUse", [handler.clone()]));
     plugin.script("a.sh", "#!/bin/sh\r\necho ran\r\n");
     let notice = from_launcher(stage.start_hook(&handler, Some(&plugin), "ls"));
     stage.follow(&notice, "which `hookwright patch` repairs");
-    stage.start_hook(&handler, Some(&plugin), "ls").prints("ran");
+    stage
+        .start_hook(&handler, Some(&plugin), "ls")
+        .prints("ran");
 }
 
 fn a_host_that_drops_arguments(stage: &mut Stage) {

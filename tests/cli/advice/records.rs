@@ -86,7 +86,13 @@ fn a_failure_that_bears_out_a_warning(stage: &mut Stage) {
 
 fn a_failure_that_a_rule_explains(stage: &mut Stage) {
     let plugin = release(stage, "1.0.0", &hooks("Stop", &[UNQUOTED]));
-    record(stage, [failure(UNQUOTED, "bash: /home/Jo: No such file or directory")]);
+    record(
+        stage,
+        [failure(
+            UNQUOTED,
+            "bash: /home/Jo: No such file or directory",
+        )],
+    );
     let report = stage.run(&["report"]);
     stage.follow(&report, "`hookwright patch` repairs what it can");
     assert!(!plugin.read("hooks/hooks.json").contains(UNQUOTED));

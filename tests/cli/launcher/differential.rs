@@ -263,7 +263,9 @@ fn a_hook_of_codexs_keeps_the_accounts_shell() {
         let file = sandbox
             .codex
             .write_json("hooks.json", &hooks("Stop", &["cat | python3 -"]));
-        sandbox.run(&["patch", "--yes", "--verbose"]).prints("repaired");
+        sandbox
+            .run(&["patch", "--yes", "--verbose"])
+            .prints("repaired");
         let line = &sandbox.root.read_json(file)["hooks"]["Stop"][0]["hooks"][0]["command"];
         let output = feed(
             sandbox

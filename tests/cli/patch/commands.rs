@@ -387,7 +387,9 @@ fn input_that_no_host_sets_is_reported_with_the_field_to_read() {
             sound(r#"TOOL_INPUT=$(cat); echo "$TOOL_INPUT" '$TOOL_NAME' '{{.Id}}'"#),
         ],
     );
-    sandbox.run(&["status", "--verbose"]).prints("tool_input.file_path");
+    sandbox
+        .run(&["status", "--verbose"])
+        .prints("tool_input.file_path");
 }
 
 #[test]
@@ -436,7 +438,10 @@ fn a_stop_hook_never_fails_closed_and_a_plugin_option_is_never_wrapped() {
         &[&format!("{} ${{user_config.level}}", super::PYTHON)],
     );
     let before = option.snapshot();
-    sandbox.run(&["patch", "--verbose"]).exits(1).prints("plugin option");
+    sandbox
+        .run(&["patch", "--verbose"])
+        .exits(1)
+        .prints("plugin option");
     assert!(
         stop.read("hooks/hooks.json").contains("\"run\"")
             && !stop.read("hooks/hooks.json").contains("--on-failure")

@@ -25,7 +25,10 @@ fn output_of(sandbox: &Sandbox, plugin: &Folder) -> String {
 fn a_runtime_that_is_not_installed_is_reported_and_nothing_is_changed() {
     let sandbox = machine();
     let before = install(&sandbox, "bun").snapshot();
-    sandbox.run(&["patch", "--verbose"]).exits(1).prints("looks for `bun`");
+    sandbox
+        .run(&["patch", "--verbose"])
+        .exits(1)
+        .prints("looks for `bun`");
     before.assert_unchanged();
 }
 

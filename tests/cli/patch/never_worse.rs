@@ -127,7 +127,9 @@ fn a_step_is_not_woken_if_its_fallback_does_the_job() {
             (r#""R/not-a-program.sh" || bash "R/g.sh""#, "CHECK\n"),
         ],
     );
-    sandbox.run(&["status", "--verbose"]).prints("with no input, and allow");
+    sandbox
+        .run(&["status", "--verbose"])
+        .prints("with no input, and allow");
 }
 
 #[test]

@@ -129,7 +129,10 @@ fn a_damaged_journal_is_set_aside_and_a_newer_one_is_refused() {
             .exits(3)
             .complains("journal.json has version 99");
     }
-    sandbox.run(&["status", "--verbose"]).exits(1).prints("newer hookwright");
+    sandbox
+        .run(&["status", "--verbose"])
+        .exits(1)
+        .prints("newer hookwright");
     before.assert_unchanged();
 
     sandbox.home.write(JOURNAL, "{\"version\": 1, \"fi");

@@ -58,6 +58,7 @@ fn a_dry_run_shows_the_diff_and_writes_nothing() {
 #[test]
 fn patch_names_what_starts_running_and_when() {
     let sandbox = machine();
+    sandbox.stand_in("npm");
     plugin(&sandbox, "p", &[UNQUOTED, "echo sound", "prettier ."]);
     let id = sandbox.listed()[0]["id"].as_str().unwrap().to_owned();
     let patched = sandbox

@@ -197,7 +197,10 @@ fn an_overwritten_script_needs_a_reinstall_and_an_authors_own_dispatcher_is_no_s
     );
     plugin.script("hooks/run-hook.cmd", ": <<'CMDBLOCK'\nCMDBLOCK\n");
     assert_eq!(labels(&sandbox.status()), ["error foreign-wrapper"]);
-    sandbox.run(&["patch", "--verbose"]).exits(1).prints("kept no copy");
+    sandbox
+        .run(&["patch", "--verbose"])
+        .exits(1)
+        .prints("kept no copy");
 }
 
 #[test]

@@ -147,7 +147,10 @@ fn a_failure_from_before_a_change_does_not_count() {
 
     let lacks_tool = failure("Stop", quoted, "a.sh: line 2: mytool: command not found");
     session(&sandbox, &sandbox.project, 1, &[lacks_tool]);
-    sandbox.run(&["status", "--verbose"]).exits(1).prints("Install `mytool`");
+    sandbox
+        .run(&["status", "--verbose"])
+        .exits(1)
+        .prints("Install `mytool`");
     sandbox.bin.program("mytool", "true");
     sandbox
         .run(&["status", "--verbose"])
@@ -286,9 +289,13 @@ fn only_a_hook_that_was_seen_to_work_is_said_to() {
         states(&sandbox),
         ["works seen", "works read", "works unread", "works unread"]
     );
-    for verb in ["status", "list", "patch"] {
+    for args in [
+        &["status", "--verbose"][..],
+        &["list"],
+        &["patch", "--verbose"],
+    ] {
         sandbox
-            .run(&[verb])
+            .run(args)
             .exits(0)
             .prints("1 working, 3 with no fault found")
             .prints("`mytool` is a program with no script to read");

@@ -18,7 +18,9 @@ fn an_entry_in_an_older_form_is_written_afresh_and_still_undone() {
         .unwrap()
         .retain(|key, _| key != "bash" && key != "powershell");
     sandbox.project.write_json(&name, &older);
-    sandbox.run(&["status", "--verbose"]).prints("without its arguments");
+    sandbox
+        .run(&["status", "--verbose"])
+        .prints("without its arguments");
     sandbox.run(&["patch"]).exits(0);
     assert_eq!(sandbox.project.read_json(&name), repaired);
     sandbox.run(&["restore"]).exits(0);

@@ -93,6 +93,22 @@ fn a_python_that_cannot_open_its_script_blocks_and_so_does_any_failed_start_on_g
 }
 
 #[test]
+fn a_guard_that_gave_up_without_jq_is_said_to_be_active_after_patch() {
+    let sandbox = Sandbox::new();
+    let check = "[ \"$(jq -r .tool_input.command)\" = rm ] && { echo Blocked >&2; exit 2; }";
+    let script = format!("#!/bin/bash\ncommand -v jq >/dev/null || exit 0\n{check}\nexit 0\n");
+    sandbox.home.script("guard.sh", script);
+    sandbox.user_settings(&hooks("PreToolUse", &["~/guard.sh"]));
+    sandbox.gemini_settings(&hooks("BeforeTool", &["~/guard.sh"]));
+    let screen = sandbox.run(&["status"]).stdout;
+    assert!(section(&screen, "2 guards let everything through").contains("jq is not installed"));
+    sandbox
+        .run(&["patch"])
+        .exits(0)
+        .prints("2 guards are now active");
+}
+
+#[test]
 fn a_guard_that_is_off_or_unapproved_stays_on_top() {
     let sandbox = Sandbox::new();
     let command = r#"python3 "${CLAUDE_PLUGIN_ROOT}/a.py""#;

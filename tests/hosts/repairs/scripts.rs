@@ -207,7 +207,10 @@ fn a_newer_python_is_taken_only_once_it_has_the_hooks_packages() {
             .exits(2)
     };
 
-    sandbox.run(&["patch", "--verbose"]).exits(1).prints("`policy`");
+    sandbox
+        .run(&["patch", "--verbose"])
+        .exits(1)
+        .prints("`policy`");
     assert_refuses().complains("SyntaxError");
     install_package(newer_python());
     sandbox.run(&["patch"]).exits(0);

@@ -3,7 +3,7 @@
 use hookwright_protocol::{Dialect, Os, Runtime};
 use hookwright_syntax::shell::ShellParseError;
 
-use crate::analysis::behaviour::FactKind;
+use crate::analysis::behaviour::{FactKind, Loss};
 use crate::analysis::{Analysis, FailureEffect, Language, ScriptInvocation, ShellSource, Step};
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook, LoadState, Rule, StartFailure};
@@ -96,6 +96,12 @@ fn may_match_something(hook: &Hook) -> bool {
 
 /// The outcome of one error that does not block.
 fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
+    match analysis.and_then(|analysis| loss_by_giving_up(finding, analysis)) {
+        Some(Loss::RefusesEverything) => return Outcome::Blocks,
+        Some(Loss::Checks | Loss::Job) => return Outcome::LosesAllRefusals,
+        Some(Loss::SomeChecks) => return Outcome::MayLoseRefusals,
+        None => {}
+    }
     let step = analysis.and_then(|analysis| analysis.steps.get(finding.step?));
     let loses_all = if finding.rule.id == stop_loop::RULE.id {
         return Outcome::Blocks;
@@ -116,6 +122,19 @@ fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
     } else {
         Outcome::MayLoseRefusals
     }
+}
+
+/// What the hook loses, if the finding is that it looks for a program and gives up.
+pub(super) fn loss_by_giving_up(finding: &Finding, analysis: &Analysis) -> Option<Loss> {
+    let hook = finding.hook.as_ref()?;
+    analysis.behaviour.facts.iter().find_map(|fact| {
+        let FactKind::GivesUpWithout { loss, .. } = &fact.kind else {
+            return None;
+        };
+        let place = fact.place.location(hook);
+        (place.file == finding.location.file && place.span == finding.location.span)
+            .then_some(*loss)
+    })
 }
 
 /// Whether the rest of the hook may still do its job, after this step has failed to start properly.
@@ -151,13 +170,11 @@ fn failure_blocks(
     let Some(event) = hook.known_event() else {
         return false;
     };
-    let gives_up = |kind: &FactKind| matches!(kind, FactKind::GivesUpWithout(_));
-    if analysis.behaviour.has_fact(gives_up) {
-        return false;
-    }
     let failures = errors
         .iter()
         .filter(|finding| finding.rule.start_failure != StartFailure::None)
+        // A script that only looks for a program chooses its own exit code.
+        .filter(|finding| finding.rule.id != missing_tool::RULE.id || finding.step.is_some())
         .map(|finding| (*finding, failing_step(finding, analysis)))
         .filter(|(_, step)| step.is_none_or(ends_hook));
     // Within a step, the program starts before its script is opened, and that before the script is read.

@@ -9,8 +9,9 @@ use hookwright_protocol::keys::answer::{BEHAVIOR, DECISION, PERMISSION_DECISION}
 use hookwright_protocol::{EventKind, intent};
 use regex::Regex;
 
+use super::failure::loss_by_giving_up;
 use crate::analysis::Analysis;
-use crate::analysis::behaviour::FactKind;
+use crate::analysis::behaviour::{FactKind, Loss};
 use crate::hosts::HostContext;
 use crate::model::{Finding, Hook};
 use crate::rules::shared::answers::{Printed, possible_answers};
@@ -59,7 +60,13 @@ pub(super) fn refusal(
     let Some(analysis) = analysis else {
         return if_unread;
     };
-    if is_seen_to_refuse(hook, analysis) {
+    let skips_checks = |finding: &&Finding| {
+        matches!(
+            loss_by_giving_up(finding, analysis),
+            Some(Loss::Checks | Loss::SomeChecks)
+        )
+    };
+    if is_seen_to_refuse(hook, analysis) || errors.iter().any(skips_checks) {
         return Refusal::InItsCode;
     }
     let refuses_in = |path: &Path| {
@@ -109,7 +116,7 @@ fn is_followed_to_its_end(analysis: &Analysis) -> bool {
             kind,
             FactKind::SyntaxError(_)
                 | FactKind::FailedImport(..)
-                | FactKind::GivesUpWithout(_)
+                | FactKind::GivesUpWithout { .. }
                 | FactKind::NeedsPython { .. }
                 | FactKind::UnixOnly(_)
         )
