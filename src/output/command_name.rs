@@ -16,7 +16,7 @@ const NAME: &str = "hookwright";
 static ADVISED: LazyLock<Regex> = LazyLock::new(|| {
     let verbs = "status|patch|restore|list|disable|enable|install|uninstall|explain|report|check|fire|vendor|which";
     Regex::new(&format!(
-        r"(`|: ){NAME}( (?:{verbs}|guard --help|--help)(?:[ `.]|$))"
+        r"(`|: ){NAME}( (?:{verbs}|guard --help|--help)(?:[ `.]|$)| run --supply jq`)"
     ))
     .expect("the pattern is valid")
 });

@@ -6,6 +6,7 @@ use hookwright_run::runtime::{CandidateOrigin, RuntimeChoice};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::command_name::with_command_name;
 use super::{BAD, FAINT, GOOD, STRONG, sanitise};
 
 /// The search for one program.
@@ -111,7 +112,7 @@ impl ProgramLookup {
             name: name.to_owned(),
             chosen: program.clone().map(|program| vec![program]),
             candidates: program.map(row).into_iter().collect(),
-            advice: advice.to_owned(),
+            advice: with_command_name(advice),
         }
     }
 

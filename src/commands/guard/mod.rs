@@ -34,9 +34,9 @@ pub(super) fn main(args: &[OsString]) -> Exit {
             self_test: true, ..
         })) => return self_test(),
         Ok(_) if io::stdin().is_terminal() => {
-            output::print_error(
+            output::print_error(&output::with_command_name(
                 "a host starts this guard, with a payload on stdin: see `hookwright guard --help`",
-            );
+            ));
             return Exit::Success;
         }
         Ok(GuardCommand::Stop(stop_args)) => run_stop_guard(&stop_args),

@@ -11,6 +11,7 @@ use crate::config::ContractLevel;
 use crate::harness::case::Mismatch;
 use crate::harness::contract::ContractResult;
 use crate::harness::test::{CaseResult, TestReport};
+use crate::output::with_command_name;
 use crate::output::{BAD, FAINT, GOOD, display_path, finding_json, pluralise, sanitise};
 
 pub fn text(report: &TestReport) -> String {
@@ -153,7 +154,7 @@ pub(super) fn contract_details(result: &ContractResult) -> String {
             None => format!(
                 "     {BAD}{}{BAD:#}: {}\n",
                 violation.clause.id(),
-                sanitise(&violation.message)
+                sanitise(&with_command_name(&violation.message))
             ),
         });
     lines

@@ -68,7 +68,7 @@ pub(super) fn failures_section(view: &ReportView) -> Vec<String> {
 fn today_line(today: HookToday) -> String {
     match today {
         HookToday::Failing => with_command_name(&format!(
-            "    {BAD}still failing{BAD:#}: `hookwright status` says what to do"
+            "    {BAD}still failing{BAD:#}: `hookwright status --verbose` says what to do"
         )),
         HookToday::Repaired => format!("    {GOOD}repaired since{GOOD:#}"),
         HookToday::Recovered => format!("    {GOOD}has run without failing since{GOOD:#}"),

@@ -46,7 +46,7 @@ fn a_hook_that_never_runs(stage: &mut Stage) {
         stage,
         &handlers("Stop", [json!({"command": "true", "timeout": "soon"})]),
     );
-    let tested = stage.run(&["test"]);
+    let tested = stage.run(&["test", "--contract", "basic"]);
     stage
         .follow(&tested, "`hookwright check` says more")
         .prints("error[invalid-entry]");
@@ -79,13 +79,22 @@ fn vendoring(stage: &mut Stage) {
     stage.project.write("a.py", "");
 
     plugin(stage, &hooks("Stop", &[guard]));
-    let checked = stage.run(&["check"]).exits(1);
+    let checked = stage.run(&["check", "--strict"]).exits(1);
     let vendored = stage.follow_with(&checked, "see `hookwright vendor", |command| {
         format!("{command} . --from {}", release.as_str())
     });
     stage
         .follow(&vendored, "and run `hookwright check`")
         .exits(0);
+
+    let sound = stage.project.read("hooks/hooks.json");
+    let with_slip = hooks("Stop", &[guard]).to_string().replace("}]}]", "},]}]");
+    stage.project.write("hooks/hooks.json", with_slip);
+    let refused = stage.run(&["vendor", ".", "--from", release.as_str()]);
+    stage
+        .follow(&refused, ": see `hookwright check`")
+        .prints("error[invalid-json]");
+    stage.project.write("hooks/hooks.json", sound);
 
     let mut declared = stage.project.read_json("hooks/hooks.json");
     let entry = declared["hooks"]["Stop"][0]["hooks"][0]

@@ -2,7 +2,7 @@
 
 use super::{Scenario, Stage};
 use crate::demo_plugin::{QUOTED, UNQUOTED, broken, entry, release};
-use crate::support::{Output, PRODUCT, feed, handlers, hooks, json};
+use crate::support::{Output, PRODUCT, feed, handlers, hooks, json, labels};
 
 pub const SCENARIOS: &[Scenario] = &[
     install_and_uninstall,
@@ -12,6 +12,7 @@ pub const SCENARIOS: &[Scenario] = &[
     hookwrights_own_hook,
     another_stop_guard,
     what_heal_leaves,
+    what_heal_leaves_in_a_project,
     a_hook_that_the_launcher_cannot_start,
     line_ends_behind_the_launcher,
     a_host_that_drops_arguments,
@@ -30,7 +31,7 @@ pub fn has_active_stop_guard(stage: &Stage) -> bool {
     })
 }
 
-/// The launcher runs inside a host, and always gives the plain name.
+/// What runs inside a host, or is written to a file, always gives the plain name.
 fn from_launcher(said: Output) -> Output {
     Output {
         stdout: said.stdout.replace("`hookwright ", "`hw "),
@@ -115,6 +116,37 @@ fn what_heal_leaves(stage: &mut Stage) {
     stage
         .follow(&healed, "`hookwright status` says why")
         .prints("absent-program is not installed");
+}
+
+fn what_heal_leaves_in_a_project(stage: &mut Stage) {
+    stage.claude.folder("");
+    stage.local_settings(&hooks("Stop", &["cat $HOME/notes"]));
+    stage.home.write("notes", "");
+    let healed = stage.run(&["heal"]);
+    stage.follow(&healed, "inside a project. `hookwright patch` changes it");
+    stage.assert_no_findings();
+
+    stage.project_settings(&hooks("Stop", &["jq .cwd >log"]));
+    let healed = stage.run(&["heal"]);
+    stage.follow(
+        &healed,
+        "`hookwright patch` repairs it on this machine only",
+    );
+    stage.assert_no_findings();
+
+    let scripts = stage.home.join(".hookwright");
+    let scripts = feed(
+        stage
+            .command("grep")
+            .args(["-rhI", "empties it"])
+            .arg(scripts),
+        "",
+    );
+    stage.follow(&from_launcher(scripts), "`hookwright restore` empties it");
+    assert_eq!(
+        labels(&stage.status()),
+        ["error missing-tool", "error unquoted-path"]
+    );
 }
 
 fn a_hook_that_the_launcher_cannot_start(stage: &mut Stage) {

@@ -44,7 +44,7 @@ fn a_failure_with_no_known_cause(stage: &mut Stage) {
     let report = stage.follow(&status, "`hookwright report` shows which hooks failed");
     let report = report.prints("something odd");
     stage
-        .follow(&report, "`hookwright status` says what to do")
+        .follow(&report, "`hookwright status --verbose` says what to do")
         .prints("= help: ");
     stage.follow(&status, "`hookwright disable {}` switches it off");
     assert_eq!(stage.listed()[0]["state"], "disabled");
@@ -114,9 +114,10 @@ fn a_dead_turn(stage: &mut Stage) {
 fn a_host_without_records(stage: &mut Stage) {
     stage.codex_hooks(&hooks("Stop", &["true"]));
     let start = json!({"type": "session_meta", "payload": {}, "timestamp": "2024-03-01T12:00:00Z"});
-    stage
-        .codex
-        .write("sessions/2024/03/01/rollout-1.jsonl", format!("{start}\n"));
+    stage.codex.write(
+        "sessions/2024/03/01/rollout-2024-03-01T12-00-00-a.jsonl",
+        format!("{start}\n"),
+    );
     let report = stage.run(&["report"]);
     stage
         .follow(&report, "`hookwright status` checks them")

@@ -31,6 +31,9 @@ pub struct Finding {
     /// A few words for the first screen, the same for every finding with this cause, such as "jq is not installed".
     /// Without them, `rules::short_cause` has words for the rule.
     pub cause: Option<String>,
+    /// The cause in terms of what a person installs, such as "Git for Windows is not installed" for a missing `cat`.
+    /// It outranks `cause`.
+    pub install_cause: Option<String>,
     /// What to do about it by hand.
     pub advice: String,
     /// The ways to repair it, best first.
@@ -72,6 +75,7 @@ impl Finding {
             location,
             message,
             cause: None,
+            install_cause: None,
             advice: String::new(),
             repairs: Vec::new(),
             obstacle: None,

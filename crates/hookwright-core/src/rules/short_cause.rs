@@ -45,7 +45,8 @@ const BY_RULE: [(&str, &str); 37] = [
 
 pub fn short_cause(finding: &Finding) -> &str {
     let by_rule = BY_RULE.iter().find(|(id, _)| *id == finding.rule.id);
-    match (&finding.cause, by_rule) {
+    let own = finding.install_cause.as_ref().or(finding.cause.as_ref());
+    match (own, by_rule) {
         (Some(cause), _) => cause,
         (None, Some((_, cause))) => cause,
         (None, None) => finding.rule.summary,

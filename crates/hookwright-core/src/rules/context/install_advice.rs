@@ -41,37 +41,40 @@ impl AnalysedHook<'_> {
                 "Do without it, or test for it (command -v {program}) and say that it is needed."
             ));
         }
+        let (cause, advice, install_command) = self.how_to_get(program);
+        Finding {
+            install_cause: Some(cause),
+            install_command,
+            ..finding.with_advice(advice)
+        }
+    }
+
+    /// The cause, the advice, and the command.
+    fn how_to_get(&self, program: &str) -> (String, String, Option<String>) {
         let target = self.context.target;
         if let Some(systems) = only_for_other_systems(program, target.os()) {
-            return finding
-                .with_cause(format!("{program} is only for {systems}"))
-                .with_advice(format!(
-                    "Only {systems} can have {program}. {}",
-                    self.or_switch_off("Have its author make it optional")
-                ));
+            let cure = self.or_switch_off("Have its author make it optional");
+            let advice = format!("Only {systems} can have {program}. {cure}");
+            return (format!("{program} is only for {systems}"), advice, None);
         }
         let is_from_git = target.os() == Os::Windows && comes_with_git_for_windows(program);
-        let (name, install) = if is_from_git && !target.has_git_bash() {
+        let (name, command) = if is_from_git && !target.has_git_bash() {
             ("Git for Windows", target.command_to_install("git"))
         } else {
             (product_name(program), target.command_to_install(program))
         };
-        let advice = match &install {
+        let advice = match &command {
             Some(command) if name != program => format!("Install {name}: {command}"),
             Some(command) => format!("Install it: {command}"),
             None if is_from_git => {
-                return finding.with_cause("Git Bash's tools are not found").with_advice(format!(
+                let advice = format!(
                     "{program} comes with Git for Windows. Have Git Bash run this hook, or install Git for Windows again."
-                ));
+                );
+                return ("Git Bash's tools are not found".into(), advice, None);
             }
             None => self.or_switch_off(&format!("Install {name}")),
         };
-        Finding {
-            install_command: install,
-            ..finding
-                .with_cause(format!("{name} is not installed"))
-                .with_advice(advice)
-        }
+        (format!("{name} is not installed"), advice, command)
     }
 
     /// Ends a sentence of advice with the way to do without the hook. It names `disable` only where that is sure to work.
