@@ -102,9 +102,13 @@ pub(super) fn patch_offer(forecast: &Forecast) -> Option<String> {
             pluralise(running, "hook")
         ),
     };
-    Some(format!(
-        "`hookwright patch` {effect}. Add --dry-run to see how."
-    ))
+    // The longer sentence fills a line by itself.
+    let hint = if forecast.silenced == 0 {
+        " Add --dry-run to see how."
+    } else {
+        ""
+    };
+    Some(format!("`hookwright patch` {effect}.{hint}"))
 }
 
 /// Errors come last, next to the summary. A note gets one line.

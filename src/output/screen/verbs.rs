@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use hookwright_core::hosts::host;
 use hookwright_core::model::{Finding, Severity};
 use hookwright_core::rules::Impact;
+use hookwright_protocol::HostName;
 
 use super::layout::{Screen, Section};
 use super::rows::{Remedy, group, remedy};
@@ -171,7 +172,8 @@ fn machine_screen(status: &StatusReport, faults: &[Fault]) -> Screen {
     let mut screen = Screen::default();
     add_open_sections(&mut screen, status, faults, Moment::Now);
     add_warnings(&mut screen, status);
-    add_counts(&mut screen, status, faults);
+    add_counts(&mut screen, status);
+    add_approval_steps(&mut screen, faults, &[]);
     screen
 }
 
@@ -208,8 +210,10 @@ fn repairs_screen(
         let dry_run = "This was a dry run, so nothing was changed. Afterwards it would be:";
         screen.say(PLAIN, dry_run);
     }
-    add_counts(&mut screen, status, open);
+    add_counts(&mut screen, status);
     if !is_dry_run {
+        let repaired: Vec<_> = patched.repaired.iter().map(|it| it.host).collect();
+        add_approval_steps(&mut screen, open, &repaired);
         for step in activation_steps(patched) {
             screen.say(STRONG, step);
         }
@@ -370,7 +374,7 @@ fn add_warnings(screen: &mut Screen, status: &StatusReport) {
     });
 }
 
-fn add_counts(screen: &mut Screen, status: &StatusReport, faults: &[Fault]) {
+fn add_counts(screen: &mut Screen, status: &StatusReport) {
     for notice in &status.notices {
         screen.say(WARNING, &format!("notice: {notice}"));
     }
@@ -384,17 +388,16 @@ fn add_counts(screen: &mut Screen, status: &StatusReport, faults: &[Fault]) {
             &format!("Not all of {hooks} could be read: `hookwright list` says which."),
         );
     }
-    let unapproved = faults
+}
+
+/// Says how to approve, for each host that waits for it and is not among `already_told`.
+fn add_approval_steps(screen: &mut Screen, faults: &[Fault], already_told: &[HostName]) {
+    let waiting = faults
         .iter()
         .filter(|it| remedy(it.finding) == Remedy::Approve);
-    for name in unapproved
-        .map(|it| it.finding.host)
-        .collect::<BTreeSet<_>>()
-    {
-        screen.say(
-            PLAIN,
-            &format!("To approve: {}", host(name).how_to_approve()),
-        );
+    let hosts: BTreeSet<_> = waiting.map(|it| it.finding.host).collect();
+    for name in hosts.into_iter().filter(|it| !already_told.contains(it)) {
+        screen.say(PLAIN, host(name).how_to_approve());
     }
 }
 

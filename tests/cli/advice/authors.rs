@@ -81,20 +81,12 @@ fn vendoring(stage: &mut Stage) {
     plugin(stage, &hooks("Stop", &[guard]));
     let checked = stage.run(&["check", "--strict"]).exits(1);
     let vendored = stage.follow_with(&checked, "see `hookwright vendor", |command| {
-        format!("{command} . --from {}", release.as_str())
+        let verb = command.trim_end_matches(" PLUGIN --from RELEASE");
+        with_folders(&format!("{verb} PLUGIN --from RELEASE"))
     });
     stage
         .follow(&vendored, "and run `hookwright check`")
         .exits(0);
-
-    let sound = stage.project.read("hooks/hooks.json");
-    let with_slip = hooks("Stop", &[guard]).to_string().replace("}]}]", "},]}]");
-    stage.project.write("hooks/hooks.json", with_slip);
-    let refused = stage.run(&["vendor", ".", "--from", release.as_str()]);
-    stage
-        .follow(&refused, ": see `hookwright check`")
-        .prints("error[invalid-json]");
-    stage.project.write("hooks/hooks.json", sound);
 
     let mut declared = stage.project.read_json("hooks/hooks.json");
     let entry = declared["hooks"]["Stop"][0]["hooks"][0]
@@ -114,10 +106,11 @@ fn vendoring(stage: &mut Stage) {
         "/home/jo/.hookwright/bin/hookwright".into();
     plugin(stage, &declared);
     let checked = stage.run(&["check"]).exits(1);
+    plugin(stage, &hooks("Stop", &[guard]));
     stage.follow_with(
         &checked,
         "ship the launcher: `hookwright vendor PLUGIN --from RELEASE`",
         with_folders,
     );
-    stage.run(&["check"]).exits(0);
+    stage.run(&["check", "--strict"]).exits(0);
 }

@@ -32,7 +32,7 @@ fn patch_and_restore(stage: &mut Stage) {
         .prints("error[unquoted-path]");
     let status = status.prints("repairs 1 hook.");
     let patched = stage
-        .follow(&status, "`hookwright patch` {effect}. Add")
+        .follow(&status, "`hookwright patch` {effect}.")
         .exits(0);
     assert_eq!(entry(&plugin)["command"], QUOTED);
     stage.follow(&patched, "`hookwright restore` undoes the repairs");

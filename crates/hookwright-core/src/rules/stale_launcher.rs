@@ -90,7 +90,7 @@ fn check_launcher(analysed_hook: AnalysedHook) -> Option<Finding> {
     let Some(own) = target.launcher_path() else {
         let is_shipped = analysed_hook.is_for_author()
             && analysed_hook.hook.file.hook_source.kind != SourceKind::Local;
-        let advice = "Put the original command back, or ship the launcher: `hookwright vendor PLUGIN --from RELEASE`.";
+        let advice = "Put the original command back. Then you can ship the launcher: `hookwright vendor PLUGIN --from RELEASE`.";
         return (is_full_path && is_shipped)
             .then(|| finding("only one machine has").with_advice(advice));
     };
