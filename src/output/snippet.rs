@@ -1,5 +1,8 @@
 //! One finding, laid out as a compiler would: what is wrong, the line with the fault marked, and what to do.
 
+use std::io::IsTerminal;
+use std::sync::LazyLock;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
 use foldhash::HashSet;
 use hookwright_core::model::{Finding, Severity};
@@ -8,11 +11,16 @@ use hookwright_syntax::document::{Location, Span};
 use super::command_name::with_command_name;
 use super::findings::{display_path, finding_subject};
 use super::terminal::{BAD, GOOD, IS_COLOUR_OFF, WARNING, sanitise};
+use super::wrap::{break_lines, known_width};
 
 /// How many characters of a long line are shown before the marked text, of it, and after it.
 const BEFORE_CHARS: usize = 40;
 const MARKED_CHARS: usize = 100;
 const AFTER_CHARS: usize = 80;
+/// What the renderer puts before a remark, as in "123 = help: ".
+const REMARK_INDENT: usize = 12;
+/// The line's number, and the dots that mark each cut.
+const EXCERPT_MARGIN: usize = 16;
 /// Wider than any [`Excerpt`], even one that is all escapes, so that the renderer does not cut it a second time.
 const TERMINAL_WIDTH: usize = 10_000;
 
@@ -45,12 +53,27 @@ pub(super) fn write_finding(text: &mut String, finding: &Finding, notes: &[Strin
         finding_subject(finding),
         sanitise(&finding.message)
     );
+    // The renderer indents each further line by the length of "warning[RULE]: ".
+    let title = fitted(&title, finding.rule.id.len() + "warning[]: ".len());
     let heading = Group::with_title(level.clone().primary_title(title).id(finding.rule.id));
     let advice = with_command_name(&finding.advice);
     let mut remarks = vec![(Level::HELP, advice.as_str())];
     remarks.extend(notes.iter().map(|note| (Level::NOTE, note.as_str())));
     text.push_str(&render(heading, level, &finding.location, &remarks));
     text.push_str("\n\n");
+}
+
+/// In a terminal, the text in lines that fit beside an indent. A file or a pipe gets one line, for the sake of grep.
+fn fitted(text: &str, indent: usize) -> String {
+    match snippet_width() {
+        Some(width) => break_lines(text, width.saturating_sub(indent), "").join("\n"),
+        None => text.into(),
+    }
+}
+
+fn snippet_width() -> Option<usize> {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| std::io::stdout().is_terminal());
+    known_width().filter(|_| *IS_TERMINAL && !cfg!(test))
 }
 
 fn render<'a>(
@@ -67,7 +90,11 @@ fn render<'a>(
     let renderer = renderer.term_width(TERMINAL_WIDTH);
     let origin = Origin::path(display_path(&location.file));
     let remarks = remarks.iter().filter(|(_, remark)| !remark.is_empty());
-    let remarks = remarks.map(|(level, remark)| level.clone().message(sanitise(remark)));
+    let remarks = remarks.map(|(level, remark)| {
+        level
+            .clone()
+            .message(fitted(&sanitise(remark), REMARK_INDENT))
+    });
     let Some(excerpt) = Excerpt::of(location) else {
         return renderer.render(&[heading.element(origin).elements(remarks)]);
     };
@@ -110,9 +137,18 @@ impl Excerpt {
             return None;
         }
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
-        let before = tail(&text[line_start..start]);
-        let marked = head(&text[start..end], MARKED_CHARS);
-        let after = head(text[end..line_end].trim_end(), AFTER_CHARS);
+        let parts = [
+            &text[line_start..start],
+            &text[start..end],
+            text[end..line_end].trim_end(),
+        ];
+        let [before, marked, after] = match snippet_width() {
+            Some(width) => share_out(parts, width - EXCERPT_MARGIN),
+            None => [BEFORE_CHARS, MARKED_CHARS, AFTER_CHARS],
+        };
+        let before = tail(parts[0], before);
+        let marked = head(parts[1], marked);
+        let after = head(parts[2], after);
         Some(Self {
             marked: before.len()..before.len() + marked.len(),
             text: before + &marked + &after,
@@ -120,7 +156,16 @@ impl Excerpt {
     }
 }
 
-/// The first `most` characters.
+/// How many characters each part of a line gets. The marked text comes first, and indentation last.
+fn share_out([before, marked, after]: [&str; 3], room: usize) -> [usize; 3] {
+    let length = |text: &str| text.chars().take(room).count();
+    let marked = length(marked).min(room * 3 / 4);
+    let rest = room - marked;
+    let after = length(after).min((rest / 2).max(rest.saturating_sub(length(before.trim_start()))));
+    [rest - after, marked, after]
+}
+
+/// The first `limit` characters.
 fn head(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((cut, _)) => printable(&text[..cut]) + "...",
@@ -129,11 +174,17 @@ fn head(text: &str, limit: usize) -> String {
 }
 
 /// The last characters of the start of a line. Its indentation is kept if all the rest fits.
-fn tail(indented: &str) -> String {
+fn tail(indented: &str, limit: usize) -> String {
     let text = indented.trim_start();
-    match text.char_indices().nth_back(BEFORE_CHARS) {
+    match text.char_indices().nth_back(limit) {
         Some((cut, _)) => format!("...{}", printable(&text[cut..])),
-        None => " ".repeat((indented.len() - text.len()).min(BEFORE_CHARS)) + &printable(text),
+        None => {
+            let room = match snippet_width() {
+                Some(_) => limit - text.chars().count(),
+                None => limit,
+            };
+            " ".repeat((indented.len() - text.len()).min(room)) + &printable(text)
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Breaks sentences into lines of the terminal's width.
 
+use std::sync::LazyLock;
+
 use console::Term;
 use textwrap::{Options, WordSeparator, WordSplitter};
 
@@ -13,22 +15,43 @@ const UNBREAKABLE: &str = "\u{e000}";
 
 /// `COLUMNS`, or else the terminal's own width, within what is pleasant to read.
 pub(super) fn terminal_width() -> usize {
-    let chosen = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
-    let own = || Term::stdout().size_checked().map(|(_, it)| usize::from(it));
-    let width = chosen.or_else(own).unwrap_or(MAX_WIDTH);
-    width.clamp(MIN_WIDTH, MAX_WIDTH)
+    known_width().unwrap_or(MAX_WIDTH).min(MAX_WIDTH)
 }
 
-/// One of hookwright's own sentences, in lines that fit. A command in backticks stays on one line, so that it can be copied.
+/// The same with no upper limit, or `None` where there is no terminal. Behind a pager, stderr still is one.
+pub(super) fn known_width() -> Option<usize> {
+    static WIDTH: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let chosen = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
+        let size = || {
+            Term::stdout()
+                .size_checked()
+                .or_else(|| Term::stderr().size_checked())
+        };
+        chosen.or_else(|| size().map(|(_, columns)| usize::from(columns)))
+    });
+    WIDTH.map(|width| width.max(MIN_WIDTH))
+}
+
+/// One of hookwright's own sentences, in lines that fit.
 pub(super) fn wrap(sentence: &str) -> Vec<String> {
     let sentence = with_command_name(sentence);
-    let sentence = sanitise(&sentence);
+    break_lines(&sanitise(&sentence), terminal_width(), "  ")
+}
+
+/// A command stays on one line, so that it can be copied. It stands in backticks, or ends the text after a colon.
+pub(super) fn break_lines(text: &str, width: usize, indent: &str) -> Vec<String> {
+    let sentence = match text.rsplit_once(": ") {
+        Some((start, command)) if !command.ends_with(['.', ':']) => {
+            format!("{start}: {}", command.replace(' ', UNBREAKABLE))
+        }
+        _ => text.into(),
+    };
     let mut parts: Vec<_> = sentence.split('`').map(String::from).collect();
     for command in parts.iter_mut().skip(1).step_by(2) {
         *command = command.replace(' ', UNBREAKABLE);
     }
-    let options = Options::new(terminal_width())
-        .subsequent_indent("  ")
+    let options = Options::new(width)
+        .subsequent_indent(indent)
         .break_words(false)
         .word_separator(WordSeparator::AsciiSpace)
         .word_splitter(WordSplitter::NoHyphenation);

@@ -95,7 +95,7 @@ pub fn first_run_screen(
         screen.say(PLAIN, &format!("- {repairs}"));
     }
     if offer.heals {
-        let healing = "- add hooks of its own, which repair again after a plugin's update";
+        let healing = "- add hooks of its own, which repair after updates and log stalled turns";
         screen.say(PLAIN, healing);
     }
     if let Some(setup) = &offer.path {
@@ -397,7 +397,8 @@ fn add_approval_steps(screen: &mut Screen, faults: &[Fault], already_told: &[Hos
         .filter(|it| remedy(it.finding) == Remedy::Approve);
     let hosts: BTreeSet<_> = waiting.map(|it| it.finding.host).collect();
     for name in hosts.into_iter().filter(|it| !already_told.contains(it)) {
-        screen.say(PLAIN, host(name).how_to_approve());
+        let (title, how) = (host(name).display_name(), host(name).how_to_approve());
+        screen.say(PLAIN, &format!("{title} waits for your approval. {how}"));
     }
 }
 
@@ -405,7 +406,7 @@ fn add_details_hint(screen: &mut Screen, status: &StatusReport) {
     if status.findings().any(|it| it.severity > Severity::Note) {
         screen.say(
             PLAIN,
-            "`hookwright status NAME` explains one plugin's faults, and --verbose all.",
+            "`hookwright status NAME` explains a plugin, and --verbose all.",
         );
     }
 }

@@ -1,14 +1,29 @@
-//! `hookwright` with no arguments, in a terminal.
+//! `hookwright` in a terminal, above all with no arguments.
 
 use super::laptop::laptop;
-use crate::support::{PRODUCT, Sandbox, feed};
+use crate::support::{PRODUCT, Sandbox, feed, find_tool};
 
 /// Types `answer` ahead, and returns all that the terminal showed.
-pub fn first_run(sandbox: &Sandbox, answer: &str) -> String {
-    let mut script = sandbox.command(crate::support::find_tool("script").unwrap());
-    script.args(["--quiet", "--command", "exec \"$PRODUCT\"", "/dev/null"]);
+fn in_terminal(sandbox: &Sandbox, arguments: &str, answer: &str) -> String {
+    let mut script = sandbox.command(find_tool("script").unwrap());
+    let command = format!("exec \"$PRODUCT\" {arguments}");
+    script.args(["--quiet", "--command", &command, "/dev/null"]);
     script.env("PRODUCT", PRODUCT).env("NO_COLOR", "1");
     feed(&mut script, answer).stdout.replace("\r\n", "\n")
+}
+
+fn first_run(sandbox: &Sandbox, answer: &str) -> String {
+    in_terminal(sandbox, "", answer)
+}
+
+#[test]
+fn snippets_fit_the_terminal_but_for_paths_and_commands() {
+    let shown = in_terminal(&laptop(), "status --verbose", "");
+    let fits = |line: &str| {
+        line.len() <= 80 || line.contains("/hookwright-") || line.contains("hookwright disable")
+    };
+    assert!(shown.lines().all(fits), "{shown}");
+    assert!(shown.contains("sudo apt install shellcheck\n"), "{shown}");
 }
 
 #[test]

@@ -11,6 +11,8 @@ const OTHER: &str = "hook does not work";
 const GUARD: &str = "#!/bin/sh\nif grep -q rm; then\n  echo Blocked >&2\n  exit 2\nfi\n";
 const LOGGER: &str = "#!/bin/sh\n# exit 2 would block\ncat >/dev/null\n";
 const JSON_GUARD: &str = "import json, sys\nif 'rm' in sys.stdin.read():\n    print(json.dumps({'hookSpecificOutput': {'hookEventName': 'PreToolUse', 'permissionDecision': 'deny'}}))\n";
+const EXITS_2_ON_ERRORS: &str =
+    "import json, sys\ntry:\n    json.load(sys.stdin)\nexcept ValueError:\n    sys.exit(2)\n";
 const LIBRARY: &str = "deny() { echo Blocked >&2; exit 2; }\nlog() { cat >/dev/null; }\n";
 
 /// Installs one hook, and checks its heading against what it does to a harmless call.
@@ -58,6 +60,12 @@ fn only_a_hook_that_would_refuse_is_called_a_guard() {
             &uses("grep -q rm && deny"),
         ),
         (OTHER, "PreToolUse", not_executable, &uses("log")),
+        (
+            OTHER,
+            "PreToolUse",
+            r#"python3 "ROOT/hook""#,
+            EXITS_2_ON_ERRORS,
+        ),
         (DOUBTFUL, "PreToolUse", r#"bash "ROOT/gone.sh""#, ""),
         (OTHER, "PostToolUse", r#"bash "ROOT/gone.sh""#, ""),
     ] {

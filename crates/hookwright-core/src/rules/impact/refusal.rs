@@ -69,20 +69,26 @@ pub(super) fn refusal(
     if is_seen_to_refuse(hook, analysis) || errors.iter().any(skips_checks) {
         return Refusal::InItsCode;
     }
-    let refuses_in = |path: &Path| {
-        let bytes = context.files.read(path);
-        bytes.is_ok_and(|bytes| has_refusal(&bytes))
+    let text_of = |path: &Path| context.files.read(path).unwrap_or_default();
+    let scripts = analysis.steps.iter().filter(|step| step.parent.is_none());
+    let mut scripts = scripts.filter_map(|step| step.script.as_ref());
+    let is_whole = is_followed_to_its_end(analysis);
+    // Where the reader has met exit code 2, it was only on the way out after an error.
+    let exits_2_on_errors = is_whole
+        && analysis
+            .behaviour
+            .has_fact(|kind| *kind == FactKind::ChoosesExit2);
+    let in_own_script = scripts.any(|script| {
+        let text = text_of(&script.path);
+        has_refusing_answer(&text) || (can_exit_2(&text) && !exits_2_on_errors)
+    });
+    // A library's refusal may be in a function that only other hooks call, and its `return 2` may mean anything.
+    let in_library = |path: &Path| {
+        let text = String::from_utf8_lossy(&text_of(path)).replace("return 2", "");
+        has_refusal(text.as_bytes())
     };
-    if analysis.files_read().any(refuses_in) {
-        // That may be a library's function which only other hooks call.
-        let scripts = analysis.steps.iter().filter(|step| step.parent.is_none());
-        let mut scripts = scripts.filter_map(|step| step.script.as_ref());
-        let is_in_own_script = scripts.any(|script| refuses_in(&script.path));
-        return if is_in_own_script || !is_followed_to_its_end(analysis) {
-            Refusal::InItsCode
-        } else {
-            Refusal::Never
-        };
+    if in_own_script || (!is_whole && analysis.files_read().any(in_library)) {
+        return Refusal::InItsCode;
     }
     if has_unread_code(analysis) {
         if_unread
@@ -92,16 +98,19 @@ pub(super) fn refusal(
 }
 
 fn has_refusal(source: &[u8]) -> bool {
+    can_exit_2(source) || has_refusing_answer(source)
+}
+
+fn has_refusing_answer(source: &[u8]) -> bool {
     let text = String::from_utf8_lossy(source);
-    can_exit_2(source) || (DECIDES.is_match(&text) && REFUSES.is_match(&text))
+    DECIDES.is_match(&text) && REFUSES.is_match(&text)
 }
 
 fn is_seen_to_refuse(hook: &Hook, analysis: &Analysis) -> bool {
     let behaviour = &analysis.behaviour;
-    let exits_2 = behaviour
-        .facts
-        .iter()
-        .any(|fact| fact.kind == FactKind::ChoosesExit2 && !fact.reach.is_guess);
+    let exits_2 = behaviour.facts.iter().any(|fact| {
+        fact.kind == FactKind::ChoosesExit2 && !fact.reach.is_guess && !fact.reach.is_error_handling
+    });
     exits_2
         || possible_answers(behaviour).iter().any(|answer| {
             matches!(&answer.printed, Printed::Json(json) if intent::refusing_field(json, hook.event_kind()).is_some())
