@@ -1,12 +1,12 @@
 //! A hook that tests for a program, finds none that works, and gives up.
 
-use hookwright_protocol::wrapped::SuppliedProgram;
-use hookwright_protocol::{Dialect, Runtime};
+use hookwright_protocol::Dialect;
 
 use super::rule::{RULE, cause};
+use super::supply::with_repair_or_install;
 use crate::analysis::behaviour::{Fact, FactKind, Loss};
 use crate::analysis::is_runtime;
-use crate::model::{Finding, LauncherNeeds, Severity};
+use crate::model::{Finding, Severity};
 use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::target::ProgramStatus;
 
@@ -64,30 +64,8 @@ fn check_fact(hook: AnalysedHook, fact: &Fact) -> Option<Finding> {
         .with_cause(cause(program, &status))
         .cap_severity_if(Severity::Warning, is_optional || target.is_approximate());
     // That refusal is the author's choice, and no repair turns a refusal into a pass.
-    let repair = supply(hook, program, &status).filter(|_| loss != Loss::RefusesEverything);
-    Some(match repair {
-        Some((advice, needs)) => finding.with_advice(advice).with_repair(Some(needs)),
-        None => hook.advise_install(finding, program),
-    })
-}
-
-/// How the launcher can give the hook its program, in words and as a repair.
-fn supply(
-    hook: AnalysedHook,
-    program: &str,
-    status: &ProgramStatus,
-) -> Option<(String, LauncherNeeds)> {
-    if program == "jq" {
-        let advice = "hookwright's launcher has a jq built in, and supplies it.";
-        return Some((advice.into(), LauncherNeeds::supply(SuppliedProgram::Jq)));
+    if loss == Loss::RefusesEverything {
+        return Some(hook.advise_install(finding, program));
     }
-    let has_other_name = Runtime::from_program(program)
-        .is_some_and(|runtime| hook.context.target.has_runtime(runtime));
-    let place = match status {
-        ProgramStatus::OffPath(path) => format!("as {}", path.display()),
-        _ if has_other_name => "under another name".into(),
-        _ => return None,
-    };
-    let advice = format!("It is installed {place}. hookwright's launcher finds it at each start.");
-    Some((advice, LauncherNeeds::find(program)))
+    Some(with_repair_or_install(hook, finding, program, &status))
 }

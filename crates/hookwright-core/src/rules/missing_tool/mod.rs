@@ -4,6 +4,8 @@ mod absent;
 mod batch_without_bash;
 mod given_up;
 mod rule;
+mod subprocess;
+mod supply;
 mod unix_only;
 mod unportable;
 
@@ -17,6 +19,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     findings.extend(given_up::check(context));
     findings.extend(batch_without_bash::check(context));
     findings.extend(context.analysed_hooks().flat_map(unix_only::check));
+    findings.extend(context.analysed_hooks().flat_map(subprocess::check));
     if context.is_for_author() {
         findings.extend(unportable::check(context));
     }
