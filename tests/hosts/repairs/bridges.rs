@@ -61,6 +61,13 @@ fn install(sandbox: &Sandbox) -> Folder {
     plugin.write("secrets.sh", SECRETS_SH);
     plugin.write("native.py", NATIVE_PY);
     sandbox.project.write("rules/word.md", RULE);
+    let teams_command = r#"bash "$CLAUDE_PROJECT_DIR/tokens.sh""#;
+    let teams_guard =
+        json!({"matcher": "Write", "hooks": [{"type": "command", "command": teams_command}]});
+    sandbox.project_settings(&json!({"hooks": {"PreToolUse": [teams_guard]}}));
+    sandbox
+        .project
+        .write("tokens.sh", SECRETS_SH.replace("secrets", "tokens"));
     sandbox.user_settings(&json!({"env": {SWITCH: "1"}}));
     plugin
 }
@@ -91,16 +98,18 @@ fn guards_from_a_mac_refuse_on_windows_after_patch() {
         write(r"secrets\a.txt"),
         write(r"keys\a.txt"),
         write("notes.txt"),
+        write(r"tokens\a.txt"),
     ]);
     let dead = wine.claude(&model);
     assert_eq!(
         refusals(&dead),
-        [false, false, false, false, true, false],
+        [false, false, false, false, true, false, false],
         "{dead:?}"
     );
     forget_runs(sandbox);
     sandbox.project.remove("secrets");
     sandbox.project.remove("notes.txt");
+    sandbox.project.remove("tokens");
     let original = plugin.snapshot();
     let patch = |options: &[&str]| {
         wine.run(&[&["patch", "--format=json"], options].concat())
@@ -126,7 +135,7 @@ fn guards_from_a_mac_refuse_on_windows_after_patch() {
     let repaired = wine.claude(&model);
     assert_eq!(
         refusals(&repaired),
-        [true, true, true, true, true, false],
+        [true, true, true, true, true, false, true],
         "{repaired:?}"
     );
     let results: Vec<_> = repaired
@@ -151,8 +160,11 @@ fn guards_from_a_mac_refuse_on_windows_after_patch() {
 
     // A script that learns of backslashes gets them back.
     let edited = format!("{SECRETS_SH}[[ $path != *\\\\keys\\\\* ]] || exit 2\n");
-    plugin.write("secrets.sh", edited);
-    patch(&[]);
+    plugin.write("secrets.sh", &edited);
+    sandbox.project.write("tokens.sh", &edited);
+    let status = wine.run(&["status", "--format=json"]).json();
+    assert_eq!(errors(&status), ["error not-portable"; 3]);
+    assert_eq!(errors(&patch(&[])), ["error not-portable"]);
     assert_eq!(["--forward-slashes", "--supply"].map(has_option), [0, 1]);
     plugin.write("secrets.sh", SECRETS_SH);
 

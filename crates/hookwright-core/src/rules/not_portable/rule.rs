@@ -7,5 +7,5 @@ rule! {
     id: "not-portable",
     severity: Error,
     summary: "The script works on one operating system only",
-    unattended: Unattended::ThroughLauncher,
+    unattended: Unattended::Allowed,
 }

@@ -2,7 +2,7 @@
 //!
 //! The repair has the launcher turn the slashes. It is withheld wherever that could undo a refusal of today.
 
-use hookwright_protocol::keys::payload::FILE_PATH;
+use hookwright_protocol::keys::payload::{FILE_PATH, TRANSCRIPT_PATH};
 
 use super::consequence::{match_leads_to_refusal, written_paths};
 use super::rule::RULE;
@@ -20,9 +20,9 @@ const UNIX_FOLDERS: [&str; 8] = [
 /// What gives a script a path in Windows' own spelling.
 #[rustfmt::skip]
 const NATIVE_PATH_SOURCES: [&str; 27] = [
-    "_PROJECT_DIR", "PLUGIN_ROOT", "USERPROFILE", "APPDATA", "getcwd", ".cwd()", ".home()", "homedir", "expanduser",
+    "_PROJECT_DIR", "_ROOT", "USERPROFILE", "APPDATA", "getcwd", ".cwd()", ".home()", "homedir", "expanduser",
     "gettempdir", "tmpdir", "__file__", "__dirname", "path.join", "Path(", "abspath", "realpath", "normpath", "resolve(",
-    "normalize(", "cygpath", "Join-Path", "Resolve-Path", "Get-Location", "PSScriptRoot", "env:", "transcript_path",
+    "normalize(", "cygpath", "Join-Path", "Resolve-Path", "Get-Location", "PSScriptRoot", "env:", TRANSCRIPT_PATH,
 ];
 
 const STDIN_DESCRIPTOR: &str = "0";
@@ -76,7 +76,8 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
 /// The script may have been edited since its repair. Whatever else the launcher did is repaired anew.
 fn check_repaired(analysed_hook: AnalysedHook) -> Option<Finding> {
     let hook = analysed_hook.hook;
-    if !was_wrapped_by_repair(analysed_hook.context, hook) || !decides(analysed_hook) {
+    let is_repair = hook.is_intercepted() || was_wrapped_by_repair(analysed_hook.context, hook);
+    if !is_repair || !decides(analysed_hook) {
         return None;
     }
     let reason = lost_refusal(analysed_hook.behaviour())?;
@@ -86,7 +87,7 @@ fn check_repaired(analysed_hook: AnalysedHook) -> Option<Finding> {
     Some(
         Finding::for_hook(&RULE, hook, location, message)
             .with_cause("the hook has changed since its repair")
-            .with_advice("Take --forward-slashes out of its entry.")
+            .with_advice("Let it have its paths as the host sends them.")
             .with_repair(Some(RepairAction::Unwrap)),
     )
 }

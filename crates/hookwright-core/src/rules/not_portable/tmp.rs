@@ -16,8 +16,13 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Option<Finding> {
         .find(|fact| fact.handling != Handling::Fallback);
     let fact = fatal.or(writes.first())?;
     let (context, is_for_author) = (analysed_hook.context, analysed_hook.is_for_author());
-    // This keeps the working directory's drive, as Windows does.
-    let folder = analysed_hook.analysis.invocation.working_dir.join(r"\tmp");
+    let drive = analysed_hook
+        .analysis
+        .invocation
+        .working_dir
+        .ancestors()
+        .last()?;
+    let folder = drive.join("tmp");
     if makes_folder_in_tmp(analysed_hook.behaviour())
         || (!is_for_author && context.files.is_folder(&folder))
     {
