@@ -5,11 +5,10 @@
 
 use hookwright_protocol::Runtime;
 
+use super::comparison::{Assumption, Miss, Work, WorkKind};
 use super::facts::{Fact, FactKind, Handling, Loss};
-use super::lacking::{Assumption, Miss};
 use super::place::SourceLanguage;
 use super::reader::Reader;
-use super::work::{Work, WorkKind};
 use crate::target::ProgramStatus;
 
 /// Each costs one more reading of the hook's shell code.

@@ -3,9 +3,9 @@
 use hookwright_protocol::Runtime;
 use hookwright_protocol::wrapped::SuppliedProgram;
 
-use super::facts::Reach;
+use super::comparison::{Assumption, Miss};
 use super::flow::{Condition, Truth};
-use super::place::{Place, SourceLanguage};
+use super::place::Place;
 use super::reader::Reader;
 use super::value::Value;
 use crate::analysis::programs::{is_os_specific_tool, is_runtime};
@@ -13,31 +13,6 @@ use crate::target::ProgramStatus;
 
 /// A hook that misses more programs than this is taking stock of the machine.
 const MAX_MISSES: usize = 16;
-
-/// What a reading takes the programs to be that this machine lacks.
-#[derive(Debug, Default)]
-pub(super) enum Assumption {
-    /// Whatever lets the most code be read. The rules get this reading.
-    #[default]
-    Usual,
-    /// They are as they are.
-    AsIs,
-    /// They work, except for these.
-    SuppliedExcept(Vec<String>),
-}
-
-/// The first place at which the hook looks for a program that this machine lacks, or starts it.
-#[derive(Debug, Clone)]
-pub(super) struct Miss {
-    pub program: String,
-    pub place: Place,
-    pub language: SourceLanguage,
-    pub reach: Reach,
-    /// The hook has read its payload by then, so the program could not use it up.
-    pub is_payload_read: bool,
-    /// It has done something by then, to which the program may only add.
-    pub is_after_work: bool,
-}
 
 impl Reader<'_> {
     /// Whether a program is on `PATH`. What a described machine lacks, a real one may have.

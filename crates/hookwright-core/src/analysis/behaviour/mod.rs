@@ -7,6 +7,7 @@
 
 mod code;
 mod command_line;
+mod comparison;
 mod facts;
 mod flow;
 mod giving_up;

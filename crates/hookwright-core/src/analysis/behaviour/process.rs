@@ -7,14 +7,13 @@ use hookwright_protocol::{Dialect, program_name};
 use hookwright_syntax::encoding::Encoding;
 
 use super::command_line::{Code, Start, interpreter_of, name_interpreter};
+use super::comparison::{Assumption, WorkKind};
 use super::facts::FactKind;
-use super::lacking::Assumption;
 use super::place::{Place, SourceLanguage};
 use super::reader::{
     Calls, FrameKind, Interpreter, Process, Reader, ShellState, Sink, UNKNOWN_PYTHON,
 };
 use super::value::{Scope, Unit, Value};
-use super::work::WorkKind;
 use crate::analysis::shell_source::ShellSource;
 use crate::fs::intern_text;
 use crate::target::is_standard_tool;

@@ -10,13 +10,12 @@ use hookwright_syntax::code::{Function, Name};
 use hookwright_syntax::document::Span;
 use hookwright_syntax::shell::Statement;
 
+use super::comparison::{Assumption, Miss, Work};
 use super::facts::{Behaviour, Fact, FactKind, Handling, Stream, Unread};
-use super::lacking::{Assumption, Miss};
 use super::place::{Place, Source, SourceLanguage};
 use super::printed::Trail;
 use super::store::{Mark, Store};
 use super::value::{Scope, Slot, Unit, Value};
-use super::work::Work;
 use crate::analysis::result::Analysis;
 use crate::analysis::shell_source::ShellSource;
 use crate::hosts::HostContext;

@@ -2,8 +2,8 @@
 
 use hookwright_protocol::program_name;
 
-use super::facts::{FactKind, Reach};
-use super::lacking::Assumption;
+use super::comparison::{Assumption, Work, WorkKind};
+use super::facts::FactKind;
 use super::place::Place;
 use super::reader::Reader;
 use super::text::has_holes;
@@ -13,47 +13,6 @@ use crate::target::is_standard_tool;
 const MAX_WORK: usize = 1_000;
 /// A fixed answer up to this length only says that the hook has no objection.
 const MAX_NEUTRAL_BYTES: usize = 120;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum WorkKind {
-    /// It searches or tests the payload.
-    Inspects,
-    /// It starts a program that is not one of the system's small tools.
-    Runs,
-    /// It gives the host something to show or to use.
-    Answers,
-    Writes,
-    Refuses,
-    /// It says that a program is missing.
-    Complains,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Work {
-    pub kind: WorkKind,
-    pub place: Place,
-    pub reach: Reach,
-    /// On the way here the hook has missed a program.
-    pub is_past_miss: bool,
-}
-
-impl Work {
-    /// Whether a verdict may come of it.
-    pub fn can_decide(&self) -> bool {
-        matches!(self.kind, WorkKind::Inspects | WorkKind::Runs)
-    }
-
-    /// Whether it is the same work, in this reading or another.
-    pub fn is_same(&self, other: &Work) -> bool {
-        self.kind == other.kind
-            && self.place.span == other.place.span
-            && self.place.file() == other.place.file()
-    }
-
-    pub fn is_among(&self, others: &[Work]) -> bool {
-        others.iter().any(|other| self.is_same(other))
-    }
-}
 
 impl Reader<'_> {
     pub fn is_comparing(&self) -> bool {

@@ -1,12 +1,12 @@
 //! The shell's own commands.
 
 use super::conditions::both;
+use crate::analysis::behaviour::comparison::WorkKind;
 use crate::analysis::behaviour::flow::{Condition, Truth};
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::{FrameKind, Reader};
 use crate::analysis::behaviour::text::{normalise_path, unescape};
 use crate::analysis::behaviour::value::Value;
-use crate::analysis::behaviour::work::WorkKind;
 use crate::analysis::builtin::is_builtin;
 
 fn is_option(word: &&Value) -> bool {

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use hookwright_protocol::{Dialect, program_name};
 use hookwright_syntax::shell::{SimpleCommand, Statement};
 
+use crate::analysis::behaviour::comparison::WorkKind;
 use crate::analysis::behaviour::facts::{FactKind, ImportFault};
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::process::NOT_FOUND;
 use crate::analysis::behaviour::reader::{FrameKind, Reader, ShellFunction, Sink};
 use crate::analysis::behaviour::text::last_name;
 use crate::analysis::behaviour::value::Value;
-use crate::analysis::behaviour::work::WorkKind;
 use crate::analysis::shell_source::ShellSource;
 
 const MAX_CALL_DEPTH: usize = 16;

@@ -3,12 +3,12 @@
 use hookwright_syntax::shell::{Statement, Test};
 
 use super::words::has_text;
+use crate::analysis::behaviour::comparison::WorkKind;
 use crate::analysis::behaviour::flow::{Condition, Truth};
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{could_be, has_holes};
 use crate::analysis::behaviour::value::Value;
-use crate::analysis::behaviour::work::WorkKind;
 
 /// Whether a value fits a pattern in which only `*` is special. `None` if there is no telling.
 fn fits(value: &Value, pattern: &str) -> Option<bool> {

@@ -2,11 +2,11 @@
 
 use hookwright_protocol::Os;
 
+use crate::analysis::behaviour::comparison::WorkKind;
 use crate::analysis::behaviour::place::Place;
 use crate::analysis::behaviour::reader::Reader;
 use crate::analysis::behaviour::text::{last_name, normalise_path, parent_path};
 use crate::analysis::behaviour::value::Value;
-use crate::analysis::behaviour::work::WorkKind;
 
 /// They print what they make of their input, and complain only of their arguments.
 const FILTERS: [&str; 13] = [
